@@ -1,1 +1,9 @@
-//! connect
+//! One module per kind of connection, behind the [`Connection`] trait.
+
+mod connection;
+mod error;
+mod target;
+
+pub use connection::*;
+pub use error::{Error, ErrorCode, Result};
+pub use target::*;

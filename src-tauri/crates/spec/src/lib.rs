@@ -1,1 +1,26 @@
-//! spec
+//! What Quarterdeck knows about objects: their models, rows, rules and forms. No I/O.
+
+pub mod detail;
+pub mod edit;
+pub mod finding;
+pub mod json;
+pub mod kind;
+pub mod kubernetes;
+pub mod labels;
+pub mod path;
+pub mod printer;
+pub mod quantity;
+pub mod registry;
+pub mod row;
+pub mod snapshot;
+pub mod step;
+
+pub use edit::Edit;
+pub use finding::{Finding, Report, Severity};
+pub use json::Json;
+pub use kind::{ConnectionId, Key, KindId, KindInfo, Object, Reference};
+pub use labels::{Labels, Selector};
+pub use path::FieldPath;
+pub use quantity::Quantity;
+pub use row::{Cell, Column, Health, Row};
+pub use snapshot::{Availability, Entry, Snapshot};

@@ -1,0 +1,108 @@
+//! What every connection does, and what only some can.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use futures::stream::BoxStream;
+use qd_spec::step::{Body, Step};
+use qd_spec::{Key, KindId, KindInfo, Object};
+use serde::Serialize;
+use serde_json::Value;
+use specta::Type;
+use tokio::sync::watch;
+
+use crate::{Error, Result};
+
+/// The window asks for these, never for the type of a connection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum Capability {
+    /// Shows a running system, as opposed to saved files.
+    Live,
+    DryRun,
+    /// Refuses a write to an object that changed since it was read.
+    Versions,
+    /// Stores the user's text as written, comments included.
+    KeepsText,
+    Schemas,
+    Logs,
+    Terminal,
+    Forward,
+    Metrics,
+}
+
+/// Something that the user should know about a connection, such as a file that was skipped.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
+pub struct Remark {
+    pub subject: String,
+    pub message: String,
+}
+
+/// What is true of an open connection just now.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Standing {
+    pub kinds: Arc<[KindInfo]>,
+    /// Why it does not answer. The connection keeps trying by itself, and clears this when it gets through.
+    pub trouble: Option<Error>,
+    /// The server's version, where it tells.
+    pub version: Option<String>,
+    /// Where new objects go unless the user says otherwise.
+    pub default_namespace: Option<String>,
+    pub remarks: Vec<Remark>,
+}
+
+/// A subscription is `Listing`, any number of `Objects`, `Listed`, then `Objects` and `Deleted` as things change.
+/// It may start over with `Listing` at any time, and never ends by itself.
+#[derive(Debug)]
+pub enum Event {
+    /// A full list begins. When it is through, what it did not mention is gone.
+    Listing,
+    /// Added or changed.
+    Objects(Vec<Object>),
+    /// `namespaces` names those that were read, where the user may not read them all.
+    Listed {
+        namespaces: Option<Vec<String>>,
+    },
+    Deleted(Key),
+    /// What was delivered may be out of date, or (code `Forbidden`) may not be read. The connection retries.
+    Interrupted(Error),
+    /// The interruption is over and nothing was missed.
+    Resumed,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Only with [`Capability::DryRun`].
+    DryRun,
+    Apply,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Outcome {
+    pub key: Option<Key>,
+    /// The object as the connection now holds it, or would after a dry run.
+    pub after: Option<Body>,
+    /// The job that will do the work, where the step was only accepted.
+    pub job: Option<(KindId, Key)>,
+    pub warnings: Vec<String>,
+}
+
+/// Dropping the last handle ends all of a connection's background work.
+#[async_trait]
+pub trait Connection: Send + Sync {
+    fn capabilities(&self) -> Vec<Capability>;
+
+    fn standing(&self) -> watch::Receiver<Standing>;
+
+    /// Every object of the kind that the user may read. Dropping the stream ends the watch or the polling.
+    fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event>;
+
+    async fn get(&self, kind: &KindId, key: &Key) -> Result<Body>;
+
+    async fn execute(&self, step: &Step, mode: Mode) -> Result<Outcome>;
+
+    /// The OpenAPI v3 schema of a kind, with any `components.schemas` that it refers to beside it.
+    async fn schema(&self, _kind: &KindId) -> Result<Option<Value>> {
+        Ok(None)
+    }
+}

@@ -1,0 +1,116 @@
+//! What the detail pane shows of an object, as data that one renderer draws.
+
+use serde::Serialize;
+use specta::Type;
+
+use crate::row::CellView;
+use crate::{Cell, FieldPath, Health};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct Fact {
+    pub label: String,
+    pub value: CellView,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct Card {
+    pub title: String,
+    pub status: CellView,
+    pub facts: Vec<Fact>,
+}
+
+impl Card {
+    pub fn new<L: Into<String>>(
+        title: impl Into<String>,
+        status: Cell,
+        facts: impl IntoIterator<Item = (L, Cell)>,
+    ) -> Self {
+        Self { title: title.into(), status: status.view(), facts: stated(facts) }
+    }
+}
+
+/// A value that stays in Rust until the user asks for it.
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct HiddenValue {
+    pub label: String,
+    pub path: FieldPath,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Block {
+    Notice { health: Health, text: String },
+    Facts { facts: Vec<Fact> },
+    Cards { cards: Vec<Card> },
+    Table { columns: Vec<String>, rows: Vec<Vec<CellView>> },
+    Chips { chips: Vec<String> },
+    Code { text: String },
+    Hidden { values: Vec<HiddenValue> },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct DetailSection {
+    /// Empty for a block that needs no heading.
+    pub title: String,
+    pub block: Block,
+}
+
+/// Sections in the order they are added. Those with nothing to show are left out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Detail {
+    pub sections: Vec<DetailSection>,
+}
+
+impl Detail {
+    fn add(&mut self, title: &str, is_empty: bool, block: Block) -> &mut Self {
+        if !is_empty {
+            self.sections.push(DetailSection { title: title.to_owned(), block });
+        }
+        self
+    }
+
+    pub fn notice(&mut self, health: Health, text: impl Into<String>) -> &mut Self {
+        let text = text.into();
+        self.add("", text.is_empty(), Block::Notice { health, text })
+    }
+
+    pub fn facts<L: Into<String>>(&mut self, title: &str, facts: impl IntoIterator<Item = (L, Cell)>) -> &mut Self {
+        let facts = stated(facts);
+        self.add(title, facts.is_empty(), Block::Facts { facts })
+    }
+
+    pub fn cards(&mut self, title: &str, cards: impl IntoIterator<Item = Card>) -> &mut Self {
+        let cards: Vec<_> = cards.into_iter().collect();
+        self.add(title, cards.is_empty(), Block::Cards { cards })
+    }
+
+    pub fn table<const N: usize>(
+        &mut self,
+        title: &str,
+        columns: [&str; N],
+        rows: impl IntoIterator<Item = [Cell; N]>,
+    ) -> &mut Self {
+        let rows: Vec<_> = rows.into_iter().map(|row| row.iter().map(Cell::view).collect()).collect();
+        self.add(title, rows.is_empty(), Block::Table { columns: columns.map(str::to_owned).into(), rows })
+    }
+
+    pub fn chips(&mut self, title: &str, chips: impl IntoIterator<Item = String>) -> &mut Self {
+        let chips: Vec<_> = chips.into_iter().collect();
+        self.add(title, chips.is_empty(), Block::Chips { chips })
+    }
+
+    pub fn code(&mut self, title: &str, text: impl Into<String>) -> &mut Self {
+        let text = text.into();
+        self.add(title, text.is_empty(), Block::Code { text })
+    }
+
+    pub fn hidden(&mut self, title: &str, values: impl IntoIterator<Item = HiddenValue>) -> &mut Self {
+        let values: Vec<_> = values.into_iter().collect();
+        self.add(title, values.is_empty(), Block::Hidden { values })
+    }
+}
+
+fn stated<L: Into<String>>(facts: impl IntoIterator<Item = (L, Cell)>) -> Vec<Fact> {
+    let facts = facts.into_iter().filter(|(_, cell)| *cell != Cell::Empty);
+    facts.map(|(label, cell)| Fact { label: label.into(), value: cell.view() }).collect()
+}

@@ -1,0 +1,5 @@
+//! Kubernetes' built-in kinds.
+
+mod kinds;
+
+pub use kinds::*;

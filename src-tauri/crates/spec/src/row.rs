@@ -1,0 +1,220 @@
+//! What a table shows of an object.
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::{Key, KindId};
+
+/// Ordered from the most to the least alarming. It is always shown with a word.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum Health {
+    Failing,
+    Warning,
+    /// On its way, with nothing wrong so far.
+    Working,
+    Healthy,
+    /// Finished, switched off, or with no health to speak of.
+    #[default]
+    Neutral,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum Width {
+    Narrow,
+    Medium,
+    Wide,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct Column {
+    /// The title in lower case; also the key in `qdeck get --json`.
+    pub id: String,
+    pub title: String,
+    pub width: Width,
+    /// Hidden until the user asks for it.
+    pub optional: bool,
+}
+
+impl Column {
+    fn new(title: &str, width: Width) -> Self {
+        Self { id: title.to_lowercase(), title: title.to_owned(), width, optional: false }
+    }
+
+    /// For counts, ages and single short words.
+    pub fn number(title: &str) -> Self {
+        Self::new(title, Width::Narrow)
+    }
+
+    pub fn text(title: &str) -> Self {
+        Self::new(title, Width::Medium)
+    }
+
+    pub fn wide(title: &str) -> Self {
+        Self::new(title, Width::Wide)
+    }
+
+    pub fn optional(self) -> Self {
+        Self { optional: true, ..self }
+    }
+}
+
+/// Another object on the same connection.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct Link {
+    pub kind: KindId,
+    pub key: Key,
+}
+
+/// One value of a table or a detail pane. Kept small: the store holds several per object.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Cell {
+    #[default]
+    Empty,
+    Text(Box<str>),
+    Number(i64),
+    /// So many of so many: `2/3`.
+    Ratio(i64, i64),
+    /// Text that sorts by a number: `512 MiB`.
+    Amount(Box<(String, i64)>),
+    /// Seconds since 1970, shown as an age.
+    Time(i64),
+    Status(Health, Box<str>),
+    /// A bar filled to a share of 1, with its caption.
+    Bar(f32, Box<str>),
+    Link(Box<(String, Link)>),
+    /// An http or https address that opens in the browser.
+    Url(Box<str>),
+}
+
+/// A cell as the window draws it.
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum CellView {
+    Text { text: String },
+    Time { time: String },
+    Status { text: String, health: Health },
+    Bar { text: String, percent: u32 },
+    Link { text: String, link: Link },
+    Url { text: String },
+}
+
+impl Cell {
+    pub fn text(text: impl Into<Box<str>>) -> Self {
+        Some(text.into()).filter(|text| !text.is_empty()).map_or(Self::Empty, Self::Text)
+    }
+
+    pub fn joined<T: AsRef<str>>(parts: impl IntoIterator<Item = T>) -> Self {
+        let parts: Vec<T> = parts.into_iter().collect();
+        Self::text(parts.iter().map(AsRef::as_ref).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", "))
+    }
+
+    pub fn number(number: Option<i64>) -> Self {
+        number.map_or(Self::Empty, Self::Number)
+    }
+
+    pub fn amount(text: impl Into<String>, amount: i64) -> Self {
+        Self::Amount(Box::new((text.into(), amount)))
+    }
+
+    pub fn time(seconds: Option<i64>) -> Self {
+        seconds.map_or(Self::Empty, Self::Time)
+    }
+
+    pub fn status(health: Health, word: impl Into<Box<str>>) -> Self {
+        Self::Status(health, word.into())
+    }
+
+    pub fn bar(used: i64, total: i64, caption: impl Into<Box<str>>) -> Self {
+        Self::Bar(if total > 0 { used as f32 / total as f32 } else { 0.0 }, caption.into())
+    }
+
+    pub fn link(text: impl Into<String>, kind: impl Into<KindId>, key: Key) -> Self {
+        Self::Link(Box::new((text.into(), Link { kind: kind.into(), key })))
+    }
+
+    /// A link to an object by namespace and name; empty where the name is.
+    pub fn named(kind: impl Into<KindId>, namespace: &str, name: &str) -> Self {
+        if name.is_empty() { Self::Empty } else { Self::link(name, kind, Key::named(namespace, name)) }
+    }
+
+    pub fn as_text(&self) -> Cow<'_, str> {
+        match self {
+            Self::Empty => "".into(),
+            Self::Text(text) | Self::Status(_, text) | Self::Bar(_, text) | Self::Url(text) => (&**text).into(),
+            Self::Number(number) => number.to_string().into(),
+            Self::Ratio(part, whole) => format!("{part}/{whole}").into(),
+            Self::Amount(amount) => amount.0.as_str().into(),
+            Self::Link(link) => link.0.as_str().into(),
+            Self::Time(seconds) => timestamp(*seconds).into(),
+        }
+    }
+
+    pub fn view(&self) -> CellView {
+        let text = self.as_text().into_owned();
+        match self {
+            Self::Time(_) => CellView::Time { time: text },
+            Self::Status(health, _) => CellView::Status { text, health: *health },
+            Self::Bar(share, _) => CellView::Bar { text, percent: (share * 100.0).round() as u32 },
+            Self::Link(link) => CellView::Link { text, link: link.1.clone() },
+            Self::Url(_) => CellView::Url { text },
+            _ => CellView::Text { text },
+        }
+    }
+
+    /// Where the cell stands in its column: by number first, then by text. Times sort as ages, youngest first.
+    pub fn sort_key(&self) -> (i64, &str) {
+        match self {
+            Self::Empty => (i64::MIN, ""),
+            Self::Text(text) | Self::Url(text) => (0, text),
+            Self::Link(link) => (0, &link.0),
+            Self::Number(number) => (*number, ""),
+            Self::Ratio(part, whole) => (part.saturating_mul(1 << 24).saturating_add(*whole), ""),
+            Self::Amount(amount) => (amount.1, ""),
+            Self::Time(seconds) => (seconds.saturating_neg(), ""),
+            Self::Status(health, word) => (*health as i64, word),
+            Self::Bar(share, _) => ((share * 1e6) as i64, ""),
+        }
+    }
+
+    pub fn compare(&self, other: &Self) -> Ordering {
+        self.sort_key().cmp(&other.sort_key())
+    }
+}
+
+/// Seconds since 1970 as RFC 3339, the form in which times cross to the window.
+pub fn timestamp(seconds: i64) -> String {
+    jiff::Timestamp::from_second(seconds).map(|time| time.to_string()).unwrap_or_default()
+}
+
+/// A kind's own cells. Tables add the name, the namespace and the age themselves.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Row {
+    pub cells: Box<[Cell]>,
+    pub health: Health,
+    /// Why the object needs attention, if it does.
+    pub problem: Option<Box<str>>,
+}
+
+impl Row {
+    /// A row that is as healthy as its worst status cell.
+    pub fn new(cells: impl Into<Box<[Cell]>>) -> Self {
+        let cells = cells.into();
+        let statuses =
+            cells.iter().filter_map(|cell| if let Cell::Status(health, _) = cell { Some(*health) } else { None });
+        Self { health: statuses.min().unwrap_or_default(), cells, problem: None }
+    }
+
+    pub fn with_problem(self, problem: Option<impl Into<Box<str>>>) -> Self {
+        Self { problem: problem.map(Into::into), ..self }
+    }
+
+    /// The word of the first status cell.
+    pub fn status(&self) -> Option<&str> {
+        self.cells.iter().find_map(|cell| if let Cell::Status(_, word) = cell { Some(&**word) } else { None })
+    }
+}
