@@ -1,0 +1,22 @@
+//! The programs as conda-forge builds them.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use super::KUBERNETES_SERIES;
+use crate::error::{During, Error, Result};
+
+pub(super) fn install(installer: &Path, prefix: &Path) -> Result<()> {
+    let output = Command::new(installer)
+        .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"])
+        .arg(prefix)
+        .args(["server", "client"].map(|part| format!("kubernetes-{part}={KUBERNETES_SERIES}")))
+        .arg("etcd>=3.4,<3.7")
+        .stdin(Stdio::null())
+        .output()
+        .during(&format!("run {}", installer.display()))?;
+    if output.status.success() {
+        return Ok(());
+    }
+    Err(Error::Install(format!("{} says: {}", installer.display(), String::from_utf8_lossy(&output.stderr).trim())))
+}

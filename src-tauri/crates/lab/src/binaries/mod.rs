@@ -1,0 +1,186 @@
+//! Finds the lab's programs, and installs them into the user's cache folder where they are missing.
+
+mod conda;
+mod releases;
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fmt};
+
+use crate::error::{During, Error, Result};
+
+const KUBERNETES_SERIES: &str = "1.34";
+pub(crate) const KUBERNETES_RELEASE: &str = "1.34.3";
+
+pub(crate) const ETCD: &str = "etcd";
+pub(crate) const API_SERVER: &str = "kube-apiserver";
+pub(crate) const SCHEDULER: &str = "kube-scheduler";
+pub(crate) const CONTROLLER_MANAGER: &str = "kube-controller-manager";
+pub(crate) const KUBECTL: &str = "kubectl";
+const PROGRAMS: [&str; 5] = [ETCD, API_SERVER, SCHEDULER, CONTROLLER_MANAGER, KUBECTL];
+
+/// Where each of the five programs is.
+#[derive(Clone, Debug)]
+pub struct Binaries(HashMap<&'static str, PathBuf>);
+
+impl Binaries {
+    pub(crate) fn path(&self, program: &str) -> &Path {
+        &self.0[program]
+    }
+}
+
+/// What an installation would do, for asking the user first.
+#[derive(Clone, Debug)]
+pub struct Download {
+    pub missing: Vec<&'static str>,
+    pub folder: PathBuf,
+    /// micromamba, mamba or conda. With none, the projects' official releases are used.
+    pub installer: Option<PathBuf>,
+}
+
+impl fmt::Display for Download {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let source = if self.installer.is_some() { "conda-forge" } else { "their official releases" };
+        write!(out, "Kubernetes {KUBERNETES_SERIES} and etcd from {source}, into {}", self.folder.display())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Progress {
+    pub step: String,
+    /// How much of the step is done, where that is known.
+    pub percent: Option<u8>,
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.step)?;
+        self.percent.map_or(Ok(()), |percent| write!(out, ": {percent}%"))
+    }
+}
+
+/// The programs, or what it would take to get them. Nothing is downloaded.
+pub fn find() -> Result<Binaries, Download> {
+    Places::of_this_user().find()
+}
+
+/// The programs, installed first if some are missing and `consent` agrees.
+pub fn ensure(consent: impl FnOnce(&Download) -> bool, report: &dyn Fn(Progress)) -> Result<Binaries> {
+    let download = match find() {
+        Ok(binaries) => return Ok(binaries),
+        Err(download) => download,
+    };
+    if !consent(&download) {
+        return Err(Error::Declined(download.missing));
+    }
+    install(&download, report)?;
+    find().map_err(|still| Error::Install(format!("{} did not arrive", still.missing.join(", "))))
+}
+
+/// Fills a scratch folder and renames it, so that the cache never holds half a program.
+fn install(download: &Download, report: &dyn Fn(Progress)) -> Result<()> {
+    let step = format!("write to {}", download.folder.display());
+    let parent = download.folder.parent().unwrap_or(&download.folder);
+    fs::create_dir_all(parent).during(&step)?;
+    let lock = File::create(parent.join("lab.lock")).during(&step)?;
+    lock.lock().during(&step)?;
+    if find().is_ok() {
+        return Ok(());
+    }
+    report(Progress { step: format!("Installing {download}"), percent: None });
+    let scratch = tempfile::tempdir_in(parent).during(&step)?;
+    let prefix = scratch.path().join("lab");
+    match download.installer.as_deref().map(|installer| conda::install(installer, &prefix)) {
+        Some(Ok(())) => {}
+        Some(Err(first)) => {
+            report(Progress { step: format!("{first} Trying the official releases"), percent: None });
+            releases::install(&prefix, report)?;
+        }
+        None => releases::install(&prefix, report)?,
+    }
+    if download.folder.exists() {
+        fs::remove_dir_all(&download.folder).during(&step)?;
+    }
+    fs::rename(prefix, &download.folder).during(&step)
+}
+
+struct Places {
+    assets: Option<PathBuf>,
+    cache: PathBuf,
+    path: Vec<PathBuf>,
+}
+
+impl Places {
+    fn of_this_user() -> Self {
+        let cache = dirs::cache_dir().unwrap_or_else(env::temp_dir);
+        Self {
+            assets: env::var_os("KUBEBUILDER_ASSETS").map(PathBuf::from),
+            cache: cache.join("quarterdeck").join(format!("lab-{KUBERNETES_SERIES}")),
+            path: env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect(),
+        }
+    }
+
+    fn find(&self) -> Result<Binaries, Download> {
+        let found: HashMap<_, _> = PROGRAMS.into_iter().filter_map(|name| Some((name, self.locate(name)?))).collect();
+        let missing: Vec<_> = PROGRAMS.into_iter().filter(|name| !found.contains_key(name)).collect();
+        if missing.is_empty() {
+            return Ok(Binaries(found));
+        }
+        let installer = ["micromamba", "mamba", "conda"].into_iter().find_map(|name| which::which(name).ok());
+        Err(Download { missing, folder: self.cache.clone(), installer })
+    }
+
+    /// Our own cache holds the right version; any other copy is asked for its version.
+    fn locate(&self, name: &str) -> Option<PathBuf> {
+        let checked = |folder: &PathBuf| std::path::absolute(folder.join(name)).ok().filter(|file| fits(name, file));
+        let cached = || Some(self.cache.join("bin").join(name)).filter(|file| file.is_file());
+        self.assets.iter().find_map(checked).or_else(cached).or_else(|| self.path.iter().find_map(checked))
+    }
+}
+
+fn fits(name: &str, file: &Path) -> bool {
+    let arguments: &[&str] = if name == KUBECTL { &["version", "--client"] } else { &["--version"] };
+    let output = Command::new(file).args(arguments).stdin(Stdio::null()).output();
+    output.is_ok_and(|output| is_supported(name, &String::from_utf8_lossy(&output.stdout)))
+}
+
+fn is_supported(name: &str, version_output: &str) -> bool {
+    let version = version_output.lines().next().and_then(|line| line.split_whitespace().last()).unwrap_or_default();
+    let series: &[&str] = if name == ETCD { &["3.4", "3.5", "3.6"] } else { &[KUBERNETES_SERIES] };
+    series.iter().any(|series| version.trim_start_matches('v').starts_with(&format!("{series}.")))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn accepts_only_the_versions_that_work_together() {
+        assert!(is_supported(KUBECTL, "Client Version: v1.34.3\nKustomize Version: v5.7.1\n"));
+        assert!(is_supported(API_SERVER, "Kubernetes v1.34.0\n"));
+        assert!(is_supported(ETCD, "etcd Version: 3.4.16\nGit SHA: d19fbe5\n"));
+        assert!(!is_supported(KUBECTL, "Client Version: v1.20.2\n"));
+        assert!(!is_supported(SCHEDULER, "Kubernetes v1.340.1\n"));
+        assert!(!is_supported(ETCD, "etcd Version: 3.3.25\n"));
+        assert!(!is_supported(ETCD, ""));
+    }
+
+    #[test]
+    fn passes_over_another_version_earlier_on_the_path() {
+        let root = tempfile::tempdir().unwrap();
+        let folder_with_kubectl = |version: &str| {
+            let folder = root.path().join(version);
+            fs::create_dir(&folder).unwrap();
+            // Written by a child: a file that this process holds open while another test forks cannot be run.
+            let script = format!("printf '#!/bin/sh\\necho Client Version: {version}\\n' >kubectl; chmod +x kubectl");
+            assert!(Command::new("sh").args(["-c", &script]).current_dir(&folder).status().unwrap().success());
+            folder
+        };
+        let (old, right) = (folder_with_kubectl("v1.20.2"), folder_with_kubectl("v1.34.1"));
+        let places = Places { assets: Some(old.clone()), cache: root.path().into(), path: vec![old, right.clone()] };
+        assert_eq!(places.locate(KUBECTL), Some(right.join(KUBECTL)));
+        assert_eq!(places.find().unwrap_err().missing, [ETCD, API_SERVER, SCHEDULER, CONTROLLER_MANAGER]);
+    }
+}

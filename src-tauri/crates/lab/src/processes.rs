@@ -1,0 +1,129 @@
+//! Child processes and their folder, which end with this value or with this process, however it ends.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use tempfile::TempDir;
+
+use crate::error::{During, Result};
+
+pub(crate) struct Processes {
+    running: HashMap<&'static str, Child>,
+    watchdog: watchdog::Watchdog,
+    folder: TempDir,
+}
+
+impl Processes {
+    pub fn new() -> Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        builder.prefix("quarterdeck-lab-");
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.tempdir().during("create its folder")?;
+        let watchdog = watchdog::Watchdog::start(folder.path()).during("start its watchdog")?;
+        Ok(Self { running: HashMap::new(), watchdog, folder })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn spawn(&mut self, name: &'static str, program: &Path, arguments: &[String]) -> Result<()> {
+        self.kill(name);
+        let step = format!("start {}", program.display());
+        let log = File::options().create(true).append(true).open(self.log_file(name)).during(&step)?;
+        let mut command = Command::new(program);
+        // The user's ETCD_* and proxy variables would change what the flags mean.
+        command.args(arguments).env_clear().env("HOME", self.folder()).current_dir(self.folder());
+        command.stdin(Stdio::null()).stdout(log.try_clone().during(&step)?).stderr(log);
+        self.watchdog.cover(&mut command);
+        self.running.insert(name, command.spawn().during(&step)?);
+        Ok(())
+    }
+
+    pub fn kill(&mut self, name: &str) {
+        if let Some(child) = self.running.remove(name) {
+            end(child);
+        }
+    }
+
+    /// One of the processes that stopped by itself.
+    pub fn exited(&mut self) -> Option<&'static str> {
+        self.running.iter_mut().find_map(|(name, child)| child.try_wait().ok().flatten().map(|_| *name))
+    }
+
+    pub fn log(&self, name: &str) -> String {
+        String::from_utf8_lossy(&fs::read(self.log_file(name)).unwrap_or_default()).into_owned()
+    }
+
+    pub fn log_tail(&self, name: &str) -> String {
+        let log = self.log(name);
+        let lines: Vec<_> = log.lines().collect();
+        lines[lines.len().saturating_sub(10)..].join("\n")
+    }
+
+    fn log_file(&self, name: &str) -> PathBuf {
+        self.folder().join(format!("{name}.log"))
+    }
+}
+
+impl Drop for Processes {
+    fn drop(&mut self) {
+        self.running.drain().for_each(|(_, child)| end(child));
+    }
+}
+
+fn end(mut child: Child) {
+    let _ = child.kill();
+    let _ = child.wait();
+}
+
+#[cfg(unix)]
+mod watchdog {
+    use std::io;
+    use std::os::unix::process::CommandExt;
+    use std::path::Path;
+    use std::process::{Child, Command, Stdio};
+
+    /// A shell that leads the children's process group and reads a pipe from us. No destructor runs for a static or
+    /// after SIGKILL, but the pipe always closes. The shell then ends the group, itself last.
+    pub struct Watchdog(Child);
+
+    /// On SIGQUIT a Go program exits at once, while the shell lives on to remove the folder.
+    const SCRIPT: &str = r#"trap '' QUIT HUP; read -r _; kill -s QUIT 0; sleep 1; rm -rf -- "$1"; kill -s KILL 0"#;
+
+    impl Watchdog {
+        pub fn start(folder: &Path) -> io::Result<Self> {
+            let mut shell = Command::new("/bin/sh");
+            shell.args(["-c", SCRIPT, "lab-watchdog"]).arg(folder).process_group(0);
+            shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
+        }
+
+        pub fn cover(&self, command: &mut Command) {
+            command.process_group(self.0.id().cast_signed());
+        }
+    }
+
+    impl Drop for Watchdog {
+        fn drop(&mut self) {
+            let _ = self.0.kill();
+            let _ = self.0.wait();
+        }
+    }
+}
+
+/// Kubernetes publishes no control plane for other systems.
+#[cfg(not(unix))]
+mod watchdog {
+    pub struct Watchdog;
+
+    impl Watchdog {
+        pub fn start(_: &std::path::Path) -> std::io::Result<Self> {
+            Err(std::io::Error::other("the lab runs on Linux and macOS only"))
+        }
+
+        pub fn cover(&self, _: &mut std::process::Command) {}
+    }
+}
