@@ -8,6 +8,7 @@ pub mod kind;
 pub mod kubernetes;
 pub mod labels;
 pub mod path;
+pub mod plan;
 pub mod printer;
 pub mod quantity;
 pub mod registry;

@@ -8,6 +8,7 @@ use serde_json::Value;
 use specta::Type;
 
 use crate::detail::Detail;
+use crate::plan::{Plan, Write};
 use crate::printer::PrinterColumn;
 use crate::snapshot::{Meta, Summary};
 use crate::{Column, Entry, FieldPath, Key, KindId, KindInfo, Object, Report, Row, Snapshot, kubernetes};
@@ -60,6 +61,8 @@ pub struct KindDef {
     pub rules: Option<fn(&Value, &Surroundings, &mut Report)>,
     /// The fields that hold secrets: hidden on screen, left out of snapshots, never stored plain.
     pub secrets: fn(&Value) -> Vec<FieldPath>,
+    /// Adds steps, review notes or a typed confirmation to a write. Its snapshot holds the kinds in `reads`.
+    pub plan: Option<fn(&Write, &mut Plan)>,
 }
 
 impl KindDef {
@@ -78,6 +81,7 @@ impl KindDef {
             detail: |_, _, _, _| {},
             rules: None,
             secrets: |_| Vec::new(),
+            plan: None,
         }
     }
 

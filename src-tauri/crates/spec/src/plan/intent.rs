@@ -1,0 +1,62 @@
+//! What the user asks for, before anything is known of the live objects.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{ConnectionId, Edit, Key, KindId, Object, Reference};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Intent {
+    /// Each document is merged with the live object that it was opened from, or else created.
+    Save {
+        connection: ConnectionId,
+        text: String,
+        bases: Vec<Base>,
+    },
+    /// Creates a generated object, or lays it over the one of that name. A null removes a field.
+    Put {
+        connection: ConnectionId,
+        kind: KindId,
+        value: Value,
+    },
+    /// Edits the object as it is at the time of the review.
+    Edit {
+        reference: Reference,
+        edits: Vec<Edit>,
+    },
+    Delete {
+        reference: Reference,
+    },
+    /// Something that only the connection knows how to do, such as `evict` or `prune`.
+    Action {
+        connection: ConnectionId,
+        kind: KindId,
+        key: Option<Key>,
+        name: String,
+        arguments: Value,
+    },
+}
+
+/// An object that a draft was opened from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Base {
+    pub kind: KindId,
+    pub key: Key,
+    /// The one document that the editor first showed. What it leaves out, such as the status, stays as it is live.
+    pub text: String,
+}
+
+impl Intent {
+    pub fn put(connection: &ConnectionId, object: Object) -> Self {
+        Self::Put { connection: connection.clone(), kind: object.kind, value: object.value }
+    }
+
+    pub fn connection(&self) -> &ConnectionId {
+        match self {
+            Self::Save { connection, .. } | Self::Put { connection, .. } | Self::Action { connection, .. } => {
+                connection
+            }
+            Self::Edit { reference, .. } | Self::Delete { reference } => &reference.connection,
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! What Review says about a step besides its difference.
+
+use serde::Serialize;
+use specta::Type;
+
+use crate::Cell;
+use crate::row::CellView;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum NoteLevel {
+    /// The change cannot be applied.
+    Refusal,
+    /// Something is lost for good. The step counts as destructive.
+    Danger,
+    Warning,
+    Info,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct Note {
+    pub level: NoteLevel,
+    pub text: String,
+    /// What the text is about, a row each: the claims still bound, the workloads that would move.
+    pub rows: Vec<Vec<CellView>>,
+}
+
+impl Note {
+    pub fn new(level: NoteLevel, text: impl Into<String>) -> Self {
+        Self { level, text: text.into(), rows: Vec::new() }
+    }
+
+    pub fn rows<R: IntoIterator<Item = Cell>>(&mut self, rows: impl IntoIterator<Item = R>) -> &mut Self {
+        self.rows.extend(rows.into_iter().map(|row| row.into_iter().map(|cell| cell.view()).collect()));
+        self
+    }
+}
