@@ -3,6 +3,7 @@
 pub mod detail;
 pub mod edit;
 pub mod finding;
+pub mod form;
 pub mod json;
 pub mod kind;
 pub mod kubernetes;

@@ -8,6 +8,7 @@ use serde_json::Value;
 use specta::Type;
 
 use crate::detail::Detail;
+use crate::form::Form;
 use crate::plan::{Plan, Write};
 use crate::printer::PrinterColumn;
 use crate::snapshot::{Meta, Summary};
@@ -59,6 +60,10 @@ pub struct KindDef {
     /// The kind's own sections. The pane adds metadata, conditions, events and owned objects itself.
     pub detail: fn(&Value, &Entry, &Snapshot, &mut Detail),
     pub rules: Option<fn(&Value, &Surroundings, &mut Report)>,
+    /// The designed form for a document. With none, the kind's schema gives one.
+    pub form: Option<fn(&Value) -> Form>,
+    /// The text that a new object starts as, given the namespace to put it in.
+    pub blank: Option<fn(&str) -> String>,
     /// The fields that hold secrets: hidden on screen, left out of snapshots, never stored plain.
     pub secrets: fn(&Value) -> Vec<FieldPath>,
     /// Adds steps, review notes or a typed confirmation to a write. Its snapshot holds the kinds in `reads`.
@@ -80,6 +85,8 @@ impl KindDef {
             reads: &[],
             detail: |_, _, _, _| {},
             rules: None,
+            form: None,
+            blank: None,
             secrets: |_| Vec::new(),
             plan: None,
         }

@@ -35,7 +35,11 @@ pub const CRD: &str = "CustomResourceDefinition.apiextensions.k8s.io";
 
 /// Each aspect of a kind (its dashboard, rules, form) is attached by the module that owns that aspect.
 pub(crate) fn kinds() -> Vec<KindDef> {
-    bare_kinds()
+    let mut kinds = bare_kinds();
+    for kind in &mut kinds {
+        super::forms::attach(kind);
+    }
+    kinds
 }
 
 fn bare_kinds() -> Vec<KindDef> {

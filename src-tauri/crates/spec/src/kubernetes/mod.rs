@@ -1,5 +1,6 @@
 //! Kubernetes' built-in kinds.
 
+pub mod forms;
 mod kinds;
 
 pub use kinds::*;

@@ -1,0 +1,85 @@
+//! Forms as data. A kind describes its fields with the builders here; [`Form::view`] lays that description over a
+//! document for the window to draw, and [`Form::edits`] turns what the user did there into edits of the text.
+//!
+//! A field's path is relative to the group, list item or map entry that holds it; `""` is that value itself.
+
+mod action;
+mod codec;
+mod containers;
+mod field;
+mod inputs;
+mod pickers;
+mod resolve;
+mod scope;
+#[cfg(test)]
+mod tests;
+mod view;
+
+pub use action::{FormAction, InputError};
+pub use containers::*;
+pub use field::Field;
+pub use inputs::*;
+pub use pickers::*;
+pub use scope::{Context, Scope};
+pub use view::{Choice, FieldView, FieldWidth, Widget};
+
+use crate::{Edit, Finding, KindId};
+use resolve::Bound;
+
+pub struct Form {
+    sections: Vec<Field>,
+}
+
+impl Form {
+    pub fn new(sections: impl IntoIterator<Item = Field>) -> Self {
+        Self { sections: sections.into_iter().collect() }
+    }
+
+    /// The kinds that the fields now in sight look up in the snapshot.
+    pub fn reads(&self, context: &Context) -> Vec<KindId> {
+        let bound = self.bind(context);
+        let mut kinds: Vec<_> = resolve::all(&bound).flat_map(|bound| bound.field.reads.clone()).collect();
+        kinds.sort();
+        kinds.dedup();
+        kinds
+    }
+
+    /// The sections as the window draws them, each finding of this document on the field nearest to it.
+    pub fn view(&self, context: &Context, findings: &[Finding]) -> Vec<FieldView> {
+        view::draw(&self.bind(context), context, findings)
+    }
+
+    /// What an action on the field with this id does to the document.
+    pub fn edits(&self, context: &Context, field: &str, action: &FormAction) -> Result<Vec<Edit>, InputError> {
+        let bound = self.bind(context);
+        let target = resolve::all(&bound).find(|bound| bound.id == field).ok_or(InputError::Gone)?;
+        action::edits(target, context, action)
+    }
+
+    fn bind(&self, context: &Context) -> Vec<Bound> {
+        resolve::bind(&self.sections, context)
+    }
+}
+
+/// A camel-case name as a label: `podIPFamily` gives `Pod IP family`.
+pub fn words(name: &str) -> String {
+    let letters: Vec<char> = name.chars().collect();
+    let lower = |at: usize| letters.get(at).is_some_and(|letter| letter.is_lowercase());
+    let mut label = String::new();
+    for (at, &letter) in letters.iter().enumerate() {
+        // The `s` of `externalIPs` belongs to the abbreviation.
+        let ends_plural = at > 0 && !lower(at - 1) && letters.get(at + 1) == Some(&'s') && !lower(at + 2);
+        let starts_word = lower(at + 1) && !ends_plural;
+        if at == 0 {
+            label.extend(letter.to_uppercase());
+        } else if letter == '_' {
+            label.push(' ');
+        } else if letter.is_uppercase() && (starts_word || lower(at - 1)) {
+            label.push(' ');
+            label.push(if starts_word { letter.to_ascii_lowercase() } else { letter });
+        } else {
+            label.push(letter);
+        }
+    }
+    label
+}

@@ -1,0 +1,112 @@
+//! Fields that are filled from the connection. Each still takes any text, since its target may come later.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Choice, Field, Scope, choice, group, list, map, rows, text};
+use crate::path::Segment;
+use crate::{Availability, Entry, Json, KindId, Selector, registry};
+
+/// The objects of a kind that the document can refer to: those of its namespace, and cluster-wide ones.
+pub fn in_reach<'a>(scope: &Scope<'a>, kind: &str) -> impl Iterator<Item = &'a Entry> + use<'a> {
+    let namespace = scope.namespace();
+    let entries = scope.snapshot.entries(kind).iter().map(|entry| &**entry);
+    entries.filter(move |entry| entry.meta.namespace.is_empty() || *entry.meta.namespace == *namespace)
+}
+
+/// The name of an object of `kind`.
+pub fn reference(path: &str, label: &str, kind: &'static str) -> Field {
+    text(path, label).reads(kind).options_from(move |scope| {
+        let named = |entry: &Entry| Choice::from(&*entry.meta.name).detail(entry.row.status().unwrap_or_default());
+        in_reach(scope, kind).map(named).collect()
+    })
+}
+
+/// A plain map of labels that selects objects of `kind`, with what it matches now.
+pub fn selector(path: &str, label: &str, kind: &'static str) -> Field {
+    label_pairs(path, label, kind).note(move |scope| {
+        let selector = Some(Selector::from_map(scope.value)).filter(|selector| !selector.is_empty())?;
+        matches(scope, kind, &selector)
+    })
+}
+
+/// `matchLabels` and `matchExpressions` over objects of `kind`, with what they match now.
+pub fn label_selector(path: &str, label: &str, kind: &'static str) -> Field {
+    let fields = [
+        label_pairs("matchLabels", "Match labels", kind),
+        expressions("matchExpressions", "Match expressions", kind, &["In", "NotIn", "Exists", "DoesNotExist"]).rare(),
+    ];
+    group(path, label, fields).note(move |scope| matches(scope, kind, &Selector::from_json(scope.value)?))
+}
+
+/// A list of `key`, `operator` and `values` over the labels of `kind`.
+pub fn expressions(path: &str, label: &str, kind: &'static str, operators: &[&str]) -> Field {
+    let value = text("", "").options_from(move |scope| label_values(scope, kind, scope.above(2).text("key")));
+    let fields = [
+        label_key("key", "Label", kind).required(),
+        choice("operator", "Operator", operators.iter().copied()).required().narrow().then(|operator, scope| {
+            Vec::from_iter(matches!(operator, "Exists" | "DoesNotExist").then(|| scope.remove("values")))
+        }),
+        rows("values", "Values", [value]).noun("value").when_is("operator", &["In", "NotIn", "Gt", "Lt"]),
+    ];
+    list(path, label, fields)
+        .noun("expression")
+        .titled_by("key")
+        .initial(serde_json::json!({"key": "", "operator": "In", "values": [""]}))
+}
+
+/// The key of a label that objects of `kind` carry.
+pub fn label_key(path: &str, label: &str, kind: &'static str) -> Field {
+    text(path, label).reads(kind).options_from(move |scope| label_keys(scope, kind))
+}
+
+/// A map of labels that suggests the keys and values which objects of `kind` carry.
+pub fn label_pairs(path: &str, label: &str, kind: &'static str) -> Field {
+    let value = text("", "").options_from(move |scope| match scope.path.segments().last() {
+        Some(Segment::Key(key)) => label_values(scope, kind, key),
+        _ => Vec::new(),
+    });
+    map(path, label, [value]).noun("label").reads(kind).options_from(move |scope| label_keys(scope, kind))
+}
+
+fn label_keys(scope: &Scope, kind: &str) -> Vec<Choice> {
+    let keys: BTreeSet<_> =
+        in_reach(scope, kind).flat_map(|entry| entry.meta.labels.iter().map(|(key, _)| key)).collect();
+    keys.into_iter().map(Choice::from).collect()
+}
+
+fn label_values(scope: &Scope, kind: &str, key: &str) -> Vec<Choice> {
+    let mut counts = BTreeMap::new();
+    for value in in_reach(scope, kind).filter_map(|entry| entry.meta.labels.get(key)) {
+        *counts.entry(value).or_insert(0) += 1;
+    }
+    counts.into_iter().map(|(value, count)| Choice::from(value).detail(counted(count, kind))).collect()
+}
+
+/// What a selector matches now, in words.
+pub fn matches(scope: &Scope, kind: &str, selector: &Selector) -> Option<String> {
+    const NAMED: usize = 4;
+    match scope.snapshot.availability(kind) {
+        Availability::Absent | Availability::Loading => return None,
+        Availability::Forbidden | Availability::Failed => {
+            return Some(format!("What this matches is unknown: the {} could not be read.", plural(kind)));
+        }
+        Availability::Complete | Availability::Partial | Availability::Stale => {}
+    }
+    let matching = in_reach(scope, kind).filter(|entry| selector.matches(&entry.meta.labels));
+    let names: Vec<&str> = matching.map(|entry| &*entry.meta.name).collect();
+    let count = counted(names.len(), kind);
+    Some(match names.len() {
+        0 => format!("Matches no {} now.", plural(kind)),
+        1..=NAMED => format!("Matches {count} now: {}.", names.join(", ")),
+        all => format!("Matches {count} now: {} and {} more.", names[..NAMED].join(", "), all - NAMED),
+    })
+}
+
+fn counted(count: usize, kind: &str) -> String {
+    let noun = if count == 1 { super::words(KindId::from(kind).name()).to_lowercase() } else { plural(kind) };
+    format!("{count} {noun}")
+}
+
+fn plural(kind: &str) -> String {
+    registry::known(kind).map_or_else(|| "objects".to_owned(), |definition| definition.title.to_lowercase())
+}

@@ -1,0 +1,111 @@
+//! Where a pod may run: selectors, tolerations, affinity and spread.
+
+use serde_json::{Value, json};
+
+use crate::Json;
+use crate::form::*;
+use crate::kubernetes::{NODE, POD, PRIORITY_CLASS};
+
+const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
+const HOST: &str = "kubernetes.io/hostname";
+
+pub(super) fn placement() -> Field {
+    let fields = [
+        selector("nodeSelector", "Node selector", NODE).help("The pod runs only on nodes with all of these labels."),
+        tolerations("tolerations").help("Let the pod onto nodes with these taints."),
+        node_affinity().rare(),
+        pod_affinity("affinity.podAffinity", "Near other pods").rare(),
+        pod_affinity("affinity.podAntiAffinity", "Away from other pods").rare(),
+        spread().rare(),
+        reference("nodeName", "Node", NODE).help("Pins the pod to one node, past the scheduler.").rare(),
+        reference("priorityClassName", "Priority class", PRIORITY_CLASS).rare(),
+        text("schedulerName", "Scheduler").placeholder("default-scheduler").rare(),
+    ];
+    section("Placement", fields)
+}
+
+pub fn tolerations(path: &str) -> Field {
+    let fields = [
+        text("key", "Taint key").placeholder("Any").narrow(),
+        choice("operator", "Operator", ["Equal", "Exists"])
+            .placeholder("Equal")
+            .narrow()
+            .then(|operator, scope| Vec::from_iter((operator == "Exists").then(|| scope.remove("value")))),
+        text("value", "Value").narrow().when_is("operator", &["", "Equal"]),
+        choice("effect", "Effect", EFFECTS).placeholder("Any").narrow(),
+        number("tolerationSeconds", "For (s)").placeholder("Ever").when_is("effect", &["NoExecute"]),
+    ];
+    list(path, "Tolerations", fields).noun("toleration").titled_by("key").initial(json!({"key": ""}))
+}
+
+pub fn taints(path: &str) -> Field {
+    let fields = [
+        text("key", "Key").required(),
+        text("value", "Value").narrow(),
+        choice("effect", "Effect", EFFECTS).required().narrow(),
+    ];
+    rows(path, "Taints", fields).noun("taint").initial(json!({"key": "", "effect": "NoSchedule"}))
+}
+
+fn weight() -> Field {
+    number("weight", "Weight").required().help("From 1 to 100.")
+}
+
+fn node_affinity() -> Field {
+    let all_of = |path| expressions(path, "All of", NODE, &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"]);
+    let term = json!({"matchExpressions": [{"key": "", "operator": "In", "values": [""]}]});
+    let required = "requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
+    let preferred = "preferredDuringSchedulingIgnoredDuringExecution";
+    let fields = [
+        list(required, "Required", [all_of("matchExpressions")])
+            .noun("alternative")
+            .help("A node must meet one of these.")
+            .initial(term.clone()),
+        list(preferred, "Preferred", [weight(), all_of("preference.matchExpressions")])
+            .noun("preference")
+            .initial(json!({"weight": 50, "preference": term})),
+    ];
+    group("affinity.nodeAffinity", "Node affinity", fields)
+}
+
+/// A selector for the pods of the document itself, which is what most of these rules are about.
+fn own_pods(scope: &Scope) -> Value {
+    let places = ["spec.jobTemplate.spec.template.metadata.labels", "spec.template.metadata.labels", "metadata.labels"];
+    let labels = places.into_iter().map(|place| scope.document.at(place)).find(|labels| labels.is_object());
+    labels.map_or_else(|| json!({}), |labels| json!({"matchLabels": labels}))
+}
+
+fn topology_key() -> Field {
+    label_key("topologyKey", "Topology", NODE).required().help("Nodes with the same value of this label are one place.")
+}
+
+fn pod_affinity(path: &str, label: &str) -> Field {
+    let term = || {
+        let namespaces = strings("namespaces", "Namespaces").noun("namespace").rare();
+        [topology_key(), label_selector("labelSelector", "Pods", POD), namespaces]
+    };
+    let fresh = |scope: &Scope| json!({"topologyKey": HOST, "labelSelector": own_pods(scope)});
+    let preference = [weight(), group("podAffinityTerm", "", term())];
+    let fields = [
+        list("requiredDuringSchedulingIgnoredDuringExecution", "Required", term()).noun("rule").initial_from(fresh),
+        list("preferredDuringSchedulingIgnoredDuringExecution", "Preferred", preference)
+            .noun("preference")
+            .initial_from(move |scope| json!({"weight": 50, "podAffinityTerm": fresh(scope)})),
+    ];
+    group(path, label, fields)
+}
+
+fn spread() -> Field {
+    let otherwise = [("DoNotSchedule", "Stay pending"), ("ScheduleAnyway", "Run anyway")];
+    let fields = [
+        topology_key(),
+        number("maxSkew", "Most skew").required().help("How many more pods one place may have than another."),
+        choice("whenUnsatisfiable", "Otherwise", otherwise).required().narrow(),
+        label_selector("labelSelector", "Pods counted", POD),
+        number("minDomains", "Fewest places").rare(),
+    ];
+    list("topologySpreadConstraints", "Spread", fields).noun("constraint").titled_by("topologyKey").initial_from(|it| {
+        let zone = "topology.kubernetes.io/zone";
+        json!({"topologyKey": zone, "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule", "labelSelector": own_pods(it)})
+    })
+}

@@ -1,0 +1,70 @@
+//! A pod's sections, shared by the Pod form and every workload's template.
+
+use serde_json::{Value, json};
+
+use super::{container, identity, labels_and_annotations, placement, volumes};
+use crate::form::*;
+use crate::kubernetes::{SECRET, SERVICE_ACCOUNT};
+
+pub(super) fn form(_: &Value) -> Form {
+    let restart = restart_policy("spec.restartPolicy", &["Always", "OnFailure", "Never"]).placeholder("Always");
+    let basics = section("Basics", [identity(true), restart]);
+    Form::new([basics].into_iter().chain(sections("spec")).chain([labels_and_annotations()]))
+}
+
+pub(super) fn blank(namespace: &str) -> String {
+    super::blank("v1", "Pod", namespace, &blank_spec(0))
+}
+
+/// A `spec` with one container, indented by so many spaces.
+pub(super) fn blank_spec(indent: usize) -> String {
+    let lines = ["spec:", "  containers:", "    - name: main", "      image: \"\""];
+    lines.map(|line| format!("{:indent$}{line}\n", "")).concat()
+}
+
+pub(super) fn restart_policy(path: &str, policies: &[&str]) -> Field {
+    choice(path, "Restart policy", policies.iter().copied()).help("When a container that has exited is started again.")
+}
+
+/// The sections of the pod spec at `path`.
+pub(super) fn sections(path: &str) -> [Field; 4] {
+    [container::containers(), volumes::volumes(), placement::placement(), runtime()].map(|section| section.under(path))
+}
+
+fn runtime() -> Field {
+    let security = [
+        number("runAsUser", "User ID"),
+        number("runAsGroup", "Group ID"),
+        number("fsGroup", "Volume group ID").help("Owns the files of mounted volumes."),
+        yes_no("runAsNonRoot", "Refuse root"),
+        choice("seccompProfile.type", "Seccomp profile", ["RuntimeDefault", "Unconfined", "Localhost"]),
+        text("seccompProfile.localhostProfile", "Profile file").when_is("seccompProfile.type", &["Localhost"]),
+    ];
+    let alias = [text("ip", "IP address").required(), strings("hostnames", "Host names").noun("host name")];
+    let fields = [
+        reference("serviceAccountName", "Service account", SERVICE_ACCOUNT)
+            .placeholder("default")
+            .help("Who the pod is to the API server."),
+        number("terminationGracePeriodSeconds", "Grace period")
+            .placeholder("30")
+            .help("Seconds between the stop signal and the kill."),
+        rows("imagePullSecrets", "Image pull secrets", [reference("name", "Secret", SECRET).required()])
+            .noun("pull secret")
+            .initial(json!({"name": ""}))
+            .rare(),
+        yes_no("automountServiceAccountToken", "Mount API token").rare(),
+        number("activeDeadlineSeconds", "Deadline").help("Seconds that the pod may run.").rare(),
+        choice("dnsPolicy", "DNS policy", ["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"])
+            .placeholder("ClusterFirst")
+            .rare(),
+        text("hostname", "Host name").rare(),
+        text("subdomain", "Subdomain").help("The headless Service that gives the pod a DNS name.").rare(),
+        text("runtimeClassName", "Runtime class").rare(),
+        toggle("hostNetwork", "Use the node's network").rare(),
+        toggle("hostPID", "See the node's processes").rare(),
+        toggle("shareProcessNamespace", "Share processes between containers").rare(),
+        list("hostAliases", "Host aliases", alias).noun("alias").titled_by("ip").rare(),
+        group("securityContext", "Pod security", security).rare(),
+    ];
+    section("Runtime", fields)
+}
