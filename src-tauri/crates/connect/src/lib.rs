@@ -2,6 +2,7 @@
 
 mod connection;
 mod error;
+pub mod kubernetes;
 mod target;
 
 pub use connection::*;

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Connection, Error, Result};
+use crate::{Connection, Error, Result, kubernetes};
 
 /// Stored in the settings, so it holds no secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +17,13 @@ pub enum Target {
     Context {
         file: PathBuf,
         name: String,
+    },
+    /// A Kubernetes API server that takes a token, which is [`Options::credential`].
+    Server {
+        url: String,
+        /// PEM. Where it is empty, the system's authorities are trusted.
+        authority: String,
+        namespace: String,
     },
     Folder {
         path: PathBuf,
@@ -49,9 +57,53 @@ pub struct Options {
     /// Namespaces to read besides the context's own, for a user who may not read them all.
     pub namespaces: Vec<String>,
     pub credential: Option<Secret>,
+    pub timing: Timing,
+}
+
+/// How patient a connection is. With the defaults, any silence is noticed within 30 seconds.
+#[derive(Clone, Copy, Debug)]
+pub struct Timing {
+    /// How long the server may be quiet before it is asked for a sign of life.
+    pub quiet: Duration,
+    /// How long a sign of life may take.
+    pub answer: Duration,
+    /// How long any other answer may stall.
+    pub request: Duration,
+    /// How long one watch lasts. One that outstays this by `answer` is dead.
+    pub watch: Duration,
+    /// The first pause after a failure. Pauses double from there, up to `quiet`.
+    pub retry: Duration,
+    /// How often to read what cannot be watched.
+    pub poll: Duration,
+}
+
+impl Default for Timing {
+    fn default() -> Self {
+        Self {
+            quiet: Duration::from_secs(10),
+            answer: Duration::from_secs(9),
+            request: Duration::from_secs(65),
+            watch: Duration::from_secs(20),
+            retry: Duration::from_millis(500),
+            poll: Duration::from_secs(15),
+        }
+    }
+}
+
+impl Timing {
+    /// The pause after so many failures in a row.
+    pub(crate) fn backoff(&self, failures: u32) -> Duration {
+        self.retry.saturating_mul(1 << failures.saturating_sub(1).min(16)).min(self.quiet)
+    }
 }
 
 /// Returns once the connection has answered and its kinds are known.
-pub async fn open(target: &Target, _options: &Options) -> Result<Arc<dyn Connection>> {
-    Err(Error::unsupported(&format!("{target:?}")))
+pub async fn open(target: &Target, options: &Options) -> Result<Arc<dyn Connection>> {
+    match target {
+        Target::Context { file, name } => kubernetes::open_context(file, name, options).await,
+        Target::Server { url, authority, namespace } => {
+            kubernetes::open_server(url, authority, namespace, options).await
+        }
+        Target::Folder { .. } => Err(Error::unsupported("folders")),
+    }
 }

@@ -1,0 +1,257 @@
+//! Requests to the API server, with credentials that renew themselves and a limit on every wait.
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT, WARNING};
+use http::{Method, Request, Response};
+use http_body_util::BodyExt;
+use kube::client::Body;
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tokio::sync::Notify;
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
+
+use super::client::{Client, Source};
+use super::failure::Failure;
+use super::kubeconfig::Context;
+use super::plugin::Plugin;
+use crate::{Error, ErrorCode, Result, Timing};
+
+const JSON: &str = "application/json";
+/// How often a request that the server puts off is sent again.
+const RETRIES: usize = 3;
+
+pub(super) type Answer<T> = Result<T, Failure>;
+
+#[derive(Clone)]
+pub(super) struct Call {
+    method: Method,
+    path: String,
+    accept: &'static str,
+    body: Vec<u8>,
+    patience: Option<Duration>,
+}
+
+impl Call {
+    pub fn get(path: impl Into<String>) -> Self {
+        Self { method: Method::GET, path: path.into(), accept: JSON, body: Vec::new(), patience: None }
+    }
+
+    /// The body of a PATCH is a JSON merge patch.
+    pub fn write(method: Method, path: impl Into<String>, body: &Value) -> Self {
+        Self { method, body: body.to_string().into_bytes(), ..Self::get(path) }
+    }
+
+    pub fn accepting(self, accept: &'static str) -> Self {
+        Self { accept, ..self }
+    }
+
+    /// The longest that the answer may stall, in place of [`Timing::request`].
+    pub fn within(self, patience: Duration) -> Self {
+        Self { patience: Some(patience), ..self }
+    }
+
+    fn request(&self) -> Result<Request<Body>> {
+        Request::builder()
+            .method(&self.method)
+            .uri(&self.path)
+            .header(ACCEPT, self.accept)
+            .header(CONTENT_TYPE, if self.method == Method::PATCH { "application/merge-patch+json" } else { JSON })
+            .header(USER_AGENT, concat!("quarterdeck/", env!("CARGO_PKG_VERSION")))
+            .body(self.body.clone().into())
+            .map_err(|_| Error::invalid(format!("{} is not a path on an API server.", self.path)))
+    }
+}
+
+pub(super) struct Api {
+    pub timing: Timing,
+    /// Signalled when a request goes unanswered or is refused entry, which casts doubt on the whole connection.
+    pub doubt: Notify,
+    server: String,
+    source: Source,
+    current: Mutex<Current>,
+    /// Held while a client is made, so that a crowd of requests makes one.
+    renewing: tokio::sync::Mutex<()>,
+    heard: Mutex<Instant>,
+}
+
+#[derive(Default)]
+struct Current {
+    client: Option<Arc<Client>>,
+    /// Of the kubeconfig files, when the client was made.
+    stamp: Vec<Option<(SystemTime, u64)>>,
+    /// Shared by all the clients made since the server was last given up.
+    abandoned: CancellationToken,
+}
+
+impl Api {
+    pub async fn sign_in(source: Source, context: &Context, timing: Timing) -> Result<Self> {
+        if let Some(plugin) = Plugin::of(context)? {
+            plugin.forgive();
+        }
+        let api = Self {
+            timing,
+            doubt: Notify::new(),
+            server: context.server(),
+            source,
+            current: Mutex::default(),
+            renewing: tokio::sync::Mutex::default(),
+            heard: Mutex::new(Instant::now()),
+        };
+        api.client().await?;
+        Ok(api)
+    }
+
+    pub async fn client(&self) -> Result<Arc<Client>> {
+        let _turn = self.renewing.lock().await;
+        let stamp = self.source.stamp();
+        let (client, abandoned) = {
+            let current = self.current.lock();
+            (current.client.clone().filter(|_| current.stamp == stamp), current.abandoned.clone())
+        };
+        if let Some(client) = client.filter(|client| !client.credential.as_ref().is_some_and(|it| it.has_expired())) {
+            return Ok(client);
+        }
+        let context = self.source.resolve()?;
+        if context.server() != self.server {
+            // Following it would show one cluster's objects under the name of another.
+            let (old, new) = (&self.server, context.server());
+            return Err(Error::failed(format!("This context led to {old} and now leads to {new}. Connect again.")));
+        }
+        let mut client = Client::new(&context, abandoned).await?;
+        let mut current = self.current.lock();
+        client.abandoned = current.abandoned.clone();
+        current.stamp = stamp;
+        Ok(current.client.insert(Arc::new(client)).clone())
+    }
+
+    /// Ends every request under way and drops the pooled sockets, which may be as dead.
+    pub fn abandon(&self) {
+        std::mem::take(&mut *self.current.lock()).abandoned.cancel();
+    }
+
+    /// When the server last sent anything of use.
+    pub fn heard(&self) -> Instant {
+        *self.heard.lock()
+    }
+
+    pub fn silence(&self) -> Failure {
+        Failure::silence(&self.server)
+    }
+
+    /// The reply, if it is a success. After a 401 the credentials are read afresh and tried once more.
+    pub async fn send(&self, call: &Call) -> Answer<Reply<'_>> {
+        let reply = match self.send_once(call).await {
+            Err(failure) if failure.status == Some(401) => self.send_once(call).await,
+            reply => reply,
+        };
+        reply.inspect_err(|failure| {
+            if failure.status.is_none() || failure.error.code == ErrorCode::SignIn {
+                self.doubt.notify_one();
+            }
+        })
+    }
+
+    /// Like [`Self::send`], but waits its turn where the server names a short time to come back.
+    pub async fn send_patiently(&self, call: &Call) -> Answer<Reply<'_>> {
+        for _ in 0..RETRIES {
+            match self.send(call).await {
+                Err(Failure { status: Some(429), retry_after: Some(pause), .. }) if pause <= self.timing.quiet => {
+                    sleep(pause).await;
+                }
+                reply => return reply,
+            }
+        }
+        self.send(call).await
+    }
+
+    pub async fn json(&self, call: &Call) -> Answer<Value> {
+        self.send_patiently(call).await?.json().await
+    }
+
+    async fn send_once(&self, call: &Call) -> Answer<Reply<'_>> {
+        let client = self.client().await?;
+        let patience = call.patience.unwrap_or(self.timing.request);
+        let response = self.awaited(&client, patience, client.http.send(call.request()?)).await?;
+        let status = response.status();
+        if let Some(credential) = &client.credential {
+            credential.note_answer(status != 401);
+        }
+        if status == 401 {
+            self.current.lock().client.take_if(|current| Arc::ptr_eq(current, &client));
+        }
+        let reply = Reply { api: self, client, patience, response };
+        if status.is_success() {
+            return Ok(reply);
+        }
+        let retry_after = reply.response.headers().get(RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());
+        let body = reply.bytes().await.unwrap_or_default();
+        let answer = serde_json::from_slice(&body).unwrap_or_else(
+            |_| json!({ "message": String::from_utf8_lossy(&body).chars().take(300).collect::<String>() }),
+        );
+        let retry_after = retry_after.map(|seconds: u16| Duration::from_secs(seconds.into()));
+        Err(Failure { retry_after, ..Failure::of_answer(status.as_u16(), answer) })
+    }
+
+    async fn awaited<T>(
+        &self,
+        client: &Client,
+        patience: Duration,
+        work: impl Future<Output = kube::Result<T>>,
+    ) -> Answer<T> {
+        tokio::select! {
+            biased;
+            done = work => done.map_err(|error| Failure::of_transport(&self.server, &error)),
+            () = client.abandoned.cancelled() => Err(self.silence()),
+            () = sleep(patience) => Err(self.silence()),
+        }
+    }
+}
+
+/// An answer whose body is yet to be read.
+pub(super) struct Reply<'a> {
+    api: &'a Api,
+    client: Arc<Client>,
+    patience: Duration,
+    response: Response<Body>,
+}
+
+impl Reply<'_> {
+    /// The texts of headers such as `Warning: 299 - "this version is deprecated"`.
+    pub fn warnings(&self) -> Vec<String> {
+        let text = |header: &http::HeaderValue| {
+            let header = String::from_utf8_lossy(header.as_bytes());
+            let quoted = header.splitn(3, ' ').nth(2)?;
+            Some(serde_json::from_str(quoted).unwrap_or_else(|_| quoted.trim_matches('"').to_owned()))
+        };
+        self.response.headers().get_all(WARNING).iter().filter_map(text).collect()
+    }
+
+    /// Appends the next piece of the body; false at its end.
+    pub async fn read_into(&mut self, buffer: &mut Vec<u8>) -> Answer<bool> {
+        let (api, body) = (self.api, self.response.body_mut());
+        let frame = api.awaited(&self.client, self.patience, async { body.frame().await.transpose() }).await;
+        let frame = frame.inspect_err(|_| api.doubt.notify_one())?;
+        if self.response.status().is_success() {
+            *api.heard.lock() = Instant::now();
+        }
+        buffer.extend_from_slice(frame.as_ref().and_then(|frame| frame.data_ref()).map_or(&[][..], |data| data));
+        Ok(frame.is_some())
+    }
+
+    pub async fn bytes(mut self) -> Answer<Vec<u8>> {
+        let mut body = Vec::new();
+        while self.read_into(&mut body).await? {}
+        Ok(body)
+    }
+
+    pub async fn json(self) -> Answer<Value> {
+        let server = &self.api.server;
+        serde_json::from_slice(&self.bytes().await?).map_err(|error| Failure {
+            sent: true,
+            ..Error::failed(format!("{server} does not answer as a Kubernetes API server does: {error}.")).into()
+        })
+    }
+}

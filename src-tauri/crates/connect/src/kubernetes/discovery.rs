@@ -1,0 +1,219 @@
+//! Which kinds the server serves, kept up to date as custom resource definitions come and go.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use futures::{StreamExt, stream};
+use qd_spec::kind::Verb;
+use qd_spec::kubernetes::CRD;
+use qd_spec::{Json, Key, KindId, KindInfo};
+use serde_json::{Value, json};
+use tokio::runtime::Handle;
+use tokio::sync::oneshot;
+use tokio::task::JoinSet;
+use tokio::time::{sleep, timeout};
+
+use super::api::{Answer, Api, Call};
+use super::resource::{Resource, prefix};
+use super::{Cluster, subscription};
+use crate::{Error, Event, Remark, Result};
+
+const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
+/// The same objects as the core group's events, under other field names.
+const SECOND_EVENT_KIND: &str = "Event.events.k8s.io";
+
+pub(super) struct Catalogue {
+    resources: BTreeMap<KindId, Resource>,
+    /// Group versions that the server names and cannot describe.
+    broken: Vec<String>,
+    /// Each definition's versions, for their printer columns.
+    definitions: HashMap<Key, Vec<KindInfo>>,
+    kubeconfig_remarks: Vec<Remark>,
+}
+
+/// One version of one API group, with no resources where it does not answer.
+struct GroupVersion {
+    api_version: String,
+    resources: Option<Vec<Resource>>,
+}
+
+impl Catalogue {
+    pub fn new(kubeconfig_remarks: Vec<Remark>) -> Self {
+        Self { resources: BTreeMap::new(), broken: Vec::new(), definitions: HashMap::new(), kubeconfig_remarks }
+    }
+
+    /// Versions come in order of preference, and a kind is read in the first that serves it.
+    fn replace(&mut self, versions: Vec<GroupVersion>) {
+        let mut before = std::mem::take(&mut self.resources);
+        self.broken.clear();
+        for GroupVersion { api_version, resources } in versions {
+            // A group that is down keeps its kinds, so that their tables say what is wrong instead of vanishing.
+            let resources = resources.unwrap_or_else(|| {
+                let kept = before.extract_if(.., |_, resource| resource.info.api_version == api_version);
+                let kept = kept.map(|(_, resource)| resource).collect();
+                self.broken.push(api_version);
+                kept
+            });
+            for resource in resources.into_iter().filter(|resource| resource.info.id != SECOND_EVENT_KIND) {
+                self.resources.entry(resource.info.id.clone()).or_insert(resource);
+            }
+        }
+    }
+
+    fn kinds(&self) -> Arc<[KindInfo]> {
+        let defined = self.definitions.values().flatten();
+        let defined: HashMap<_, _> = defined.map(|info| ((&info.id, &info.api_version), info)).collect();
+        let with_columns = |Resource { info, .. }: &Resource| {
+            let columns = defined.get(&(&info.id, &info.api_version)).map(|info| info.printer_columns.clone());
+            KindInfo { printer_columns: columns.unwrap_or_default(), ..info.clone() }
+        };
+        self.resources.values().map(with_columns).collect()
+    }
+
+    fn remarks(&self) -> Vec<Remark> {
+        let broken = self.broken.iter().map(|api_version| Remark {
+            subject: api_version.clone(),
+            message: "This API does not answer, so its kinds cannot be read. Check its APIService.".to_owned(),
+        });
+        self.kubeconfig_remarks.iter().cloned().chain(broken).collect()
+    }
+}
+
+impl Cluster {
+    pub(super) async fn discover(&self) -> Answer<()> {
+        let (core, groups) = tokio::try_join!(versions_at(&self.api, "/api"), versions_at(&self.api, "/apis"))?;
+        self.catalogue.write().replace(core.into_iter().chain(groups).collect());
+        self.publish();
+        Ok(())
+    }
+
+    fn publish(&self) {
+        let catalogue = self.catalogue.read();
+        self.update(|standing| (standing.kinds, standing.remarks) = (catalogue.kinds(), catalogue.remarks()));
+    }
+
+    pub(super) fn served(&self, kind: &str) -> Result<Resource> {
+        let missing = || Error::not_found(format!("This cluster does not serve the kind {kind}."));
+        self.catalogue.read().resources.get(kind).cloned().ok_or_else(missing)
+    }
+
+    /// Asks the server again before giving up, since the kind may have been defined a moment ago.
+    pub(super) async fn resource(&self, kind: &str) -> Result<Resource> {
+        if self.served(kind).is_err() {
+            self.discover().await?;
+        }
+        self.served(kind)
+    }
+}
+
+/// Starts the background work, and returns once the printer columns are known or are slow to come.
+pub(super) async fn follow(cluster: &Arc<Cluster>, background: &mut JoinSet<()>) {
+    let (listed, columns_known) = oneshot::channel();
+    background.spawn(follow_definitions(cluster.clone(), listed));
+    background.spawn(rediscover(cluster.clone()));
+    let _ = timeout(cluster.api.timing.answer / 2, columns_known).await;
+}
+
+async fn follow_definitions(cluster: Arc<Cluster>, listed: oneshot::Sender<()>) {
+    let mut events = subscription::start(cluster.clone(), CRD.into(), &Handle::current());
+    let (mut listed, mut listing, mut definitions) = (Some(listed), true, HashMap::new());
+    while let Some(event) = events.next().await {
+        match event {
+            Event::Listing => (listing, definitions) = (true, HashMap::new()),
+            Event::Objects(all) => definitions.extend(all.into_iter().map(|crd| (crd.key, versions_of(&crd.value)))),
+            Event::Listed { .. } => listing = false,
+            Event::Deleted(key) => drop(definitions.remove(&key)),
+            Event::Interrupted(_) | Event::Resumed => {
+                listed = None;
+                continue;
+            }
+        }
+        if !listing {
+            cluster.catalogue.write().definitions.clone_from(&definitions);
+            cluster.publish();
+            if listed.take().is_none() {
+                cluster.kinds_changed.notify_one();
+            }
+        }
+    }
+}
+
+fn versions_of(crd: &Value) -> Vec<KindInfo> {
+    let spec = crd.at("spec");
+    let alone = |version: &Value| {
+        let version =
+            json!({ "name": version["name"], "additionalPrinterColumns": version["additionalPrinterColumns"] });
+        KindInfo::from_crd(
+            &json!({ "spec": { "group": spec["group"], "names": spec["names"], "versions": [version] } }),
+        )
+    };
+    spec.list("versions").iter().filter_map(alone).collect()
+}
+
+/// Also runs unprompted, for aggregated APIs and for users who may not watch definitions.
+async fn rediscover(cluster: Arc<Cluster>) {
+    let timing = cluster.api.timing;
+    let mut prompted = false;
+    loop {
+        // Discovery trails a definition by a moment, so every prompt gets a second look.
+        let pause = if prompted { timing.retry * 4 } else { timing.poll * 4 };
+        prompted = timeout(pause, cluster.kinds_changed.notified()).await.is_ok();
+        sleep(timing.retry / 2).await;
+        if let Err(failure) = cluster.discover().await {
+            tracing::debug!(error = %failure.error, "discovery failed");
+        }
+    }
+}
+
+async fn versions_at(api: &Api, root: &str) -> Answer<Vec<GroupVersion>> {
+    let index = api.json(&Call::get(root).accepting(AGGREGATED)).await?;
+    if index.text("kind") == "APIGroupDiscoveryList" {
+        return Ok(index.list("items").iter().flat_map(aggregated).collect());
+    }
+    let mut api_versions: Vec<String> = index.texts("versions").map(str::to_owned).collect();
+    for group in index.list("groups") {
+        let preferred = group.at("preferredVersion");
+        let others = group.list("versions").iter().filter(|version| *version != preferred);
+        let named = [preferred].into_iter().chain(others).filter_map(|version| version.stated("groupVersion"));
+        api_versions.extend(named.map(str::to_owned));
+    }
+    Ok(stream::iter(api_versions).map(|api_version| asked_singly(api, api_version)).buffered(16).collect().await)
+}
+
+fn aggregated(group: &Value) -> impl Iterator<Item = GroupVersion> {
+    group.list("versions").iter().map(|version| {
+        let name = version.text("version");
+        let api_version =
+            group.stated("metadata.name").map_or_else(|| name.to_owned(), |group| format!("{group}/{name}"));
+        let resources = version.list("resources").iter().filter_map(|listed| {
+            let (kind, namespaced) = (listed.text("responseKind.kind"), listed.text("scope") == "Namespaced");
+            resource(&api_version, kind, listed.text("resource"), namespaced, listed)
+        });
+        let resources = (version.text("freshness") != "Stale").then(|| resources.collect());
+        GroupVersion { api_version, resources }
+    })
+}
+
+/// For servers before 1.30, which describe one group version at a time.
+async fn asked_singly(api: &Api, api_version: String) -> GroupVersion {
+    let answer = api.json(&Call::get(prefix(&api_version)).within(api.timing.answer)).await.ok();
+    let described = |listed: &Value| {
+        resource(&api_version, listed.text("kind"), listed.text("name"), listed.flag("namespaced"), listed)
+    };
+    let resources = answer.map(|answer| answer.list("resources").iter().filter_map(described).collect());
+    GroupVersion { api_version, resources }
+}
+
+/// `None` for a subresource, or for what cannot be listed.
+fn resource(api_version: &str, kind: &str, plural: &str, namespaced: bool, listed: &Value) -> Option<Resource> {
+    let allows = |verb: &str| listed.texts("verbs").any(|allowed| allowed == verb);
+    let verbs = [("create", Verb::Create), ("patch", Verb::Update), ("delete", Verb::Delete)];
+    (allows("list") && !kind.is_empty() && !plural.contains('/')).then(|| Resource {
+        info: KindInfo {
+            short_names: listed.texts("shortNames").map(str::to_owned).collect(),
+            verbs: verbs.into_iter().filter(|(name, _)| allows(name)).map(|(_, verb)| verb).collect(),
+            ..KindInfo::new(KindId::kubernetes(api_version, kind), api_version, plural, namespaced)
+        },
+        watchable: allows("watch"),
+    })
+}

@@ -1,0 +1,178 @@
+//! Reading kubeconfig files as tolerantly as client-go, each file and each context on its own.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use qd_spec::Json;
+use serde_json::{Value, json};
+use serde_saphyr::options::DuplicateKeyPolicy;
+
+use crate::{Error, Remark, Result};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ContextListing {
+    pub file: PathBuf,
+    /// For a file that cannot be read, the file's name.
+    pub name: String,
+    pub server: String,
+    /// The one that kubectl would use.
+    pub current: bool,
+    pub problem: Option<String>,
+}
+
+/// A context with its references followed and its paths made absolute. It holds secrets, so it does not print.
+#[derive(Clone, PartialEq)]
+pub(super) struct Context {
+    pub cluster: Value,
+    pub user: Value,
+    pub namespace: Option<String>,
+    pub remarks: Vec<Remark>,
+}
+
+struct Kubeconfig {
+    path: PathBuf,
+    content: Value,
+}
+
+/// The files that kubectl would read, in its order.
+pub fn kubeconfig_files() -> Vec<PathBuf> {
+    let named = match env::var_os("KUBECONFIG").filter(|list| !list.is_empty()) {
+        Some(list) => env::split_paths(&list).collect(),
+        None => Vec::from_iter(dirs::home_dir().map(|home| home.join(".kube").join("config"))),
+    };
+    let mut files = Vec::new();
+    for file in named.iter().filter_map(|file| std::path::absolute(file).ok()) {
+        if !files.contains(&file) {
+            files.push(file);
+        }
+    }
+    files
+}
+
+/// Every context of every file. As in kubectl, a file that does not exist is passed over.
+pub fn contexts(files: &[PathBuf]) -> Vec<ContextListing> {
+    let loaded: Vec<_> = files.iter().filter(|file| file.exists()).map(|file| (file, Kubeconfig::read(file))).collect();
+    let readable: Vec<_> = loaded.iter().filter_map(|(_, config)| config.as_ref().ok()).collect();
+    let mut current = readable.iter().find_map(|config| config.content.stated("current-context"));
+    let mut listings = Vec::new();
+    for (file, config) in &loaded {
+        let listing = |name, server, current, problem| ContextListing {
+            file: file.to_path_buf(),
+            name,
+            server,
+            current,
+            problem,
+        };
+        match config {
+            Ok(config) => listings.extend(config.context_names().into_iter().map(|name| {
+                let context = config.resolve(&name, &readable);
+                let server = context.as_ref().map(Context::server).unwrap_or_default();
+                let is_current = current.take_if(|current| *current == name).is_some();
+                listing(name, server, is_current, context.err().map(|error| error.message))
+            })),
+            Err(error) => {
+                let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
+                listings.push(listing(name, String::new(), false, Some(error.message.clone())));
+            }
+        }
+    }
+    listings
+}
+
+pub(super) fn resolve(file: &Path, name: &str, others: &[PathBuf]) -> Result<Context> {
+    let own = Kubeconfig::read(file)?;
+    let all: Vec<_> = others.iter().map(|other| (other != file).then(|| Kubeconfig::read(other))).collect();
+    let readable = all.iter().filter_map(|config| config.as_ref().map_or(Some(&own), |other| other.as_ref().ok()));
+    own.resolve(name, &readable.collect::<Vec<_>>())
+}
+
+impl Context {
+    /// The server's address, without any user name and password in it.
+    pub fn server(&self) -> String {
+        let server = self.cluster.text("server").trim();
+        let (scheme, rest) = server.split_once("://").unwrap_or(("https", server));
+        let host_end = rest.find('/').unwrap_or(rest.len());
+        let host_start = rest[..host_end].rfind('@').map_or(0, |at| at + 1);
+        format!("{scheme}://{}", rest[host_start..].trim_end_matches('/'))
+    }
+}
+
+impl Kubeconfig {
+    fn read(path: &Path) -> Result<Self> {
+        let problem = |cause: String| Error::failed(format!("The kubeconfig {} {cause}.", path.display()));
+        let unreadable = |error: io::Error| problem(format!("cannot be read: {error}"));
+        let text = fs::read_to_string(path).map_err(unreadable)?;
+        let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins };
+        // The parser's own message quotes the lines around the fault, and those may hold a token.
+        let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| {
+            let place = error.location().map(|place| format!(" at line {}", place.line())).unwrap_or_default();
+            problem(format!("is not valid YAML{place}"))
+        })?;
+        let content = documents.into_iter().next().unwrap_or_default();
+        let list_or_absent = |section: &&str| content.at(section).is_array() || !content.has(section);
+        if !(content.is_object() || content.is_null()) || !["clusters", "users", "contexts"].iter().all(list_or_absent)
+        {
+            return Err(problem("does not hold lists of clusters, users and contexts".to_owned()));
+        }
+        Ok(Self { path: path.to_owned(), content })
+    }
+
+    fn context_names(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for name in self.content.list("contexts").iter().map(|context| context.shown("name")) {
+            if !name.is_empty() && !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        names
+    }
+
+    /// The `cluster`, `user` or `context` of that name.
+    fn entry(&self, what: &str, name: &str) -> Option<&Value> {
+        let mut entries = self.content.list(&format!("{what}s")).iter();
+        entries.find(|entry| entry.shown("name") == name).map(|entry| entry.at(what))
+    }
+
+    /// A reference is looked up in this file first, and then in `all` as kubectl merges them: the first wins.
+    fn resolve(&self, name: &str, all: &[&Self]) -> Result<Context> {
+        let file = self.path.display();
+        let context = self.entry("context", name);
+        let context = context.ok_or_else(|| Error::not_found(format!("{file} has no context named {name}.")))?;
+        let mut remarks = Vec::new();
+        let mut follow = |what: &str| {
+            let name = context.shown(what);
+            let merged = all.iter().find_map(|config| Some((*config, config.entry(what, &name)?)));
+            let (source, entry) = self.entry(what, &name).map(|entry| (self, entry)).or(merged)?;
+            if let Some((first, _)) = merged.filter(|(_, first)| *first != entry) {
+                let first = first.path.display();
+                remarks.push(Remark {
+                    subject: format!("The {what} {name}"),
+                    message: format!("Taken from {file}. kubectl would take the different one in {first}."),
+                });
+            }
+            Some(source.anchored(entry))
+        };
+        let user = follow("user").unwrap_or_else(|| json!({}));
+        let cluster = follow("cluster").filter(|cluster| cluster.stated("server").is_some()).ok_or_else(|| {
+            let cluster = context.shown("cluster");
+            Error::failed(format!("No kubeconfig gives a server for the cluster \"{cluster}\" of the context {name}."))
+        })?;
+        let namespace = Some(context.shown("namespace")).filter(|namespace| !namespace.is_empty());
+        Ok(Context { cluster, user, namespace, remarks })
+    }
+
+    /// The entry without its null and empty fields, and with its paths resolved against this file's folder.
+    fn anchored(&self, entry: &Value) -> Value {
+        let stated = entry.entries("").filter(|(_, value)| !value.is_null() && *value != "");
+        let mut entry: Value = stated.map(|(key, value)| (key, value.clone())).collect();
+        let folder = self.path.parent().unwrap_or(Path::new(""));
+        for field in ["/certificate-authority", "/client-certificate", "/client-key", "/tokenFile", "/exec/command"] {
+            if let Some(Value::String(path)) = entry.pointer_mut(field)
+                && (field != "/exec/command" || path.contains(std::path::is_separator))
+            {
+                *path = folder.join(&*path).to_string_lossy().into_owned();
+            }
+        }
+        entry
+    }
+}

@@ -1,0 +1,75 @@
+//! Notices a server that stopped answering, which a watch alone cannot tell from one with nothing to say.
+
+use std::sync::Arc;
+
+use qd_spec::Json;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+
+use super::Cluster;
+use super::api::{Answer, Api, Call};
+use crate::ErrorCode;
+
+/// The cheapest question there is. A refusal to tell is still a sign of life.
+pub(super) async fn server_version(api: &Api) -> Answer<Option<String>> {
+    let asked = async { api.send(&Call::get("/version")).await?.json().await };
+    match timeout(api.timing.answer, asked).await.unwrap_or_else(|_| Err(api.silence())) {
+        Ok(version) => Ok(version.stated("gitVersion").map(str::to_owned)),
+        Err(failure) if matches!(failure.status, Some(403 | 404 | 429)) => Ok(None),
+        Err(failure) => Err(failure),
+    }
+}
+
+/// Keeps [`Standing::trouble`](crate::Standing::trouble) true.
+pub(super) async fn keep_watch(cluster: Arc<Cluster>) {
+    let (api, timing) = (&cluster.api, cluster.api.timing);
+    let (mut failures, mut asked) = (0, Instant::now());
+    loop {
+        if failures > 0 {
+            sleep(timing.backoff(failures)).await;
+        } else {
+            sleep_until(asked + timing.retry).await;
+            tokio::select! {
+                () = gone_quiet(api, asked) => {}
+                () = api.doubt.notified() => {}
+            }
+        }
+        asked = Instant::now();
+        match server_version(api).await {
+            // On a slow line the question may only be stuck behind a long list.
+            Err(failure) if failure.error.code == ErrorCode::Unreachable && failures == 0 && api.heard() > asked => {}
+            Err(failure) => {
+                failures += 1;
+                let trouble = Some(failure.error);
+                cluster.update(|standing| standing.trouble = trouble);
+                api.abandon();
+            }
+            Ok(version) => {
+                if std::mem::take(&mut failures) > 0 {
+                    cluster.kinds_changed.notify_one();
+                }
+                cluster.update(|standing| {
+                    standing.trouble = None;
+                    standing.version = version.or(standing.version.take());
+                });
+            }
+        }
+    }
+}
+
+async fn gone_quiet(api: &Api, asked: Instant) {
+    let due = || api.heard().max(asked) + api.timing.quiet;
+    while due() > Instant::now() {
+        sleep_until(due()).await;
+    }
+}
+
+impl Cluster {
+    /// Changes the standing, and tells its readers only if that made a difference.
+    pub(super) fn update(&self, change: impl FnOnce(&mut crate::Standing)) {
+        self.standing.send_if_modified(|standing| {
+            let before = standing.clone();
+            change(standing);
+            *standing != before
+        });
+    }
+}

@@ -1,0 +1,137 @@
+//! A Kubernetes API server, reached through a kubeconfig context or by URL and token.
+
+mod api;
+mod client;
+mod discovery;
+mod failure;
+mod kubeconfig;
+mod liveness;
+mod page;
+mod plugin;
+mod refusal;
+mod resource;
+mod subscription;
+mod write;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use futures::stream::BoxStream;
+use parking_lot::RwLock;
+use qd_spec::step::{Body, Step};
+use qd_spec::{Json, Key, KindId};
+use serde_json::Value;
+use tokio::runtime::Handle;
+use tokio::sync::{Notify, watch};
+use tokio::task::JoinSet;
+
+use self::api::{Api, Call};
+use self::client::Source;
+use self::discovery::Catalogue;
+pub use self::kubeconfig::{ContextListing, contexts, kubeconfig_files};
+use crate::{Capability, Connection, Error, Event, Mode, Options, Outcome, Result, Standing};
+
+/// What a connection shares with its background work.
+struct Cluster {
+    api: Api,
+    standing: watch::Sender<Standing>,
+    catalogue: RwLock<Catalogue>,
+    /// Signalled where the served kinds may have changed.
+    kinds_changed: Notify,
+    /// Where to look, for a user who may not read the whole cluster.
+    namespaces: Vec<String>,
+}
+
+struct Kubernetes {
+    cluster: Arc<Cluster>,
+    runtime: Handle,
+    _background: JoinSet<()>,
+}
+
+pub(crate) async fn open_context(file: &Path, name: &str, options: &Options) -> Result<Arc<dyn Connection>> {
+    open(Source::Context { file: file.to_owned(), name: name.to_owned(), others: options.kubeconfigs.clone() }, options)
+        .await
+}
+
+pub(crate) async fn open_server(
+    url: &str,
+    authority: &str,
+    namespace: &str,
+    options: &Options,
+) -> Result<Arc<dyn Connection>> {
+    open(Source::token(url, authority, namespace, options.credential.as_ref())?, options).await
+}
+
+async fn open(source: Source, options: &Options) -> Result<Arc<dyn Connection>> {
+    let context = source.resolve()?;
+    let api = Api::sign_in(source, &context, options.timing).await?;
+    let version = liveness::server_version(&api).await?;
+
+    let default_namespace = context.namespace.unwrap_or_else(|| "default".to_owned());
+    let mut namespaces: Vec<_> = options.namespaces.iter().chain([&default_namespace]).cloned().collect();
+    namespaces.retain(|namespace| !namespace.is_empty());
+    namespaces.sort();
+    namespaces.dedup();
+    let cluster = Arc::new(Cluster {
+        api,
+        standing: watch::Sender::new(Standing {
+            version,
+            default_namespace: Some(default_namespace),
+            ..Standing::default()
+        }),
+        catalogue: RwLock::new(Catalogue::new(context.remarks)),
+        kinds_changed: Notify::new(),
+        namespaces,
+    });
+    cluster.discover().await?;
+
+    let mut background = JoinSet::new();
+    background.spawn(liveness::keep_watch(cluster.clone()));
+    discovery::follow(&cluster, &mut background).await;
+    Ok(Arc::new(Kubernetes { cluster, runtime: Handle::current(), _background: background }))
+}
+
+#[async_trait]
+impl Connection for Kubernetes {
+    fn capabilities(&self) -> Vec<Capability> {
+        vec![Capability::Live, Capability::DryRun, Capability::Versions, Capability::Schemas]
+    }
+
+    fn standing(&self) -> watch::Receiver<Standing> {
+        self.cluster.standing.subscribe()
+    }
+
+    fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event> {
+        subscription::start(self.cluster.clone(), kind.clone(), &self.runtime)
+    }
+
+    async fn get(&self, kind: &KindId, key: &Key) -> Result<Body> {
+        let path = self.cluster.resource(kind).await?.object_path(key)?;
+        Ok(self.cluster.api.json(&Call::get(path)).await?.into())
+    }
+
+    async fn execute(&self, step: &Step, mode: Mode) -> Result<Outcome> {
+        write::execute(&self.cluster, step, mode).await
+    }
+
+    async fn schema(&self, kind: &KindId) -> Result<Option<Value>> {
+        let resource = self.cluster.resource(kind).await?;
+        match self.cluster.api.json(&Call::get(format!("/openapi/v3{}", resource.prefix()))).await {
+            Ok(document) => Ok(schema_in(document, kind)),
+            Err(failure) if matches!(failure.status, Some(403 | 404)) => Ok(None),
+            Err(failure) => Err(Error::from(failure)),
+        }
+    }
+}
+
+/// Picks a kind's schema from its group's OpenAPI document, and keeps the rest beside it for references.
+fn schema_in(mut document: Value, kind: &KindId) -> Option<Value> {
+    let describes = |named: &Value| named.text("kind") == kind.name() && named.text("group") == kind.group();
+    let mut schemas = document.entries("components.schemas").map(|(_, schema)| schema);
+    let mut schema =
+        schemas.find(|schema| schema.list("x-kubernetes-group-version-kind").iter().any(describes))?.clone();
+    drop(schemas);
+    schema["components"] = document["components"].take();
+    Some(schema)
+}

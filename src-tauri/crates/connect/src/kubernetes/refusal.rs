@@ -1,0 +1,163 @@
+//! Puts the server's refusal of a write on the fields that it is about.
+
+use qd_spec::finding::Rule;
+use qd_spec::path::Segment;
+use qd_spec::{Edit, FieldPath, Json, Quantity, Report, Severity};
+use serde_json::Value;
+
+use super::failure::Failure;
+use crate::{Error, ErrorCode};
+
+const REFUSED: &Rule = &Rule { id: "server", severity: Severity::Error, summary: "The API server refused the field." };
+
+/// `written` is the object that was sent.
+pub(super) fn explained(failure: Failure, written: &Value) -> Error {
+    let Failure { mut error, answer, status, .. } = failure;
+    let causes = answer.list("details.causes");
+    let mut report = Report::default();
+    match status {
+        Some(400 | 422) if !written.is_null() => {
+            for cause in causes {
+                match cause.text("field") {
+                    "patch" => undecodable(after_quoted_value(cause.text("message")), written, &mut report),
+                    field => drop(report.add(REFUSED, located(field, written), first_line(cause.text("message")))),
+                }
+            }
+            if causes.is_empty() {
+                undecodable(answer.text("message"), written, &mut report);
+            }
+            // The server's own summary may quote the whole object, secrets and all.
+            let told = report.findings.iter().map(|finding| match finding.path.segments() {
+                [] => finding.message.clone(),
+                _ => format!("{}: {}", finding.path, finding.message),
+            });
+            error.message = format!("The server refused it. {}", told.collect::<Vec<_>>().join("; "));
+            if causes.iter().any(|cause| cause.text("field") == "metadata.uid") {
+                return Error::new(ErrorCode::Conflict, "Another object has taken this one's name since it was read.");
+            }
+        }
+        Some(409) if answer.text("reason") == "AlreadyExists" => {
+            report.add(REFUSED, FieldPath::of("metadata.name"), "This name is taken.");
+        }
+        Some(404) if answer.text("details.kind") == "namespaces" && written.has("metadata.namespace") => {
+            report.add(REFUSED, FieldPath::of("metadata.namespace"), "There is no such namespace.");
+        }
+        Some(429) => error.message.extend(causes.iter().flat_map(|cause| [" ", cause.text("message")])),
+        _ => {}
+    }
+    Error { findings: report.findings, ..error }
+}
+
+/// A refused change to a pod goes on with a diff of its whole spec.
+fn first_line(message: &str) -> &str {
+    message.lines().next().unwrap_or_default()
+}
+
+/// What follows `Invalid value: "...": `.
+fn after_quoted_value(message: &str) -> &str {
+    let Some(quoted) = message.strip_prefix("Invalid value: \"") else { return message };
+    let mut escaped = false;
+    let end = quoted.find(|c| {
+        let closes = c == '"' && !escaped;
+        escaped = c == '\\' && !escaped;
+        closes
+    });
+    end.map_or("", |end| quoted[end + 1..].trim_start_matches([':', ' ']))
+}
+
+/// The decoder names fields in prose, or not at all, so they are looked for in what was sent.
+fn undecodable(message: &str, written: &Value, report: &mut Report) {
+    let before = report.findings.len();
+    for named in message.split("unknown field \"").skip(1) {
+        let path = located(named.split('"').next().unwrap_or_default(), written);
+        let finding = report.add(REFUSED, path.clone(), "The server does not know this field.");
+        finding.with_fix("Remove it", [Edit::Remove { path }]);
+    }
+    for (path, value) in fields_of(written, FieldPath::root()) {
+        if let Some(complaint) = complaint(message, &path, value) {
+            report.add(REFUSED, path, complaint);
+        }
+    }
+    if report.findings.len() == before {
+        report.add(REFUSED, FieldPath::root(), first_line(message));
+    }
+}
+
+/// What the decoder's message holds against this field, if it is about it.
+fn complaint(message: &str, path: &FieldPath, value: &Value) -> Option<String> {
+    let keys = path.segments().iter().filter_map(|segment| match segment {
+        Segment::Key(key) => Some(key.as_str()),
+        Segment::Index(_) => None,
+    });
+    let keys: Vec<_> = keys.collect();
+    let holder = keys.iter().rev().nth(1).copied().unwrap_or_default();
+    if message.contains("quantities must match") || message.contains("unable to parse quantity") {
+        let is_quantity = ["requests", "limits", "hard", "capacity", "overhead", "default"].contains(&holder)
+            || keys.last() == Some(&"sizeLimit");
+        return Quantity::from_json(value).err().filter(|_| is_quantity).map(|error| format!("{error}."));
+    }
+    if message.contains("illegal base64 data") {
+        let decodes =
+            base64::Engine::decode(&base64::prelude::BASE64_STANDARD, value.text("").replace('\n', "")).is_ok();
+        let encoded = holder == "data" || holder == "binaryData";
+        return (encoded && !decodes).then(|| "This must be base64.".to_owned());
+    }
+
+    // cannot unmarshal string into Go struct field ContainerPort.spec.containers.ports.containerPort of type int32
+    let (given, rest) = message.split_once("cannot unmarshal ")?.1.split_once(" into Go struct field ")?;
+    let (field, wanted) = rest.split_once(" of type ")?;
+    // Embedded structs appear by their Go names, and the keys of maps not at all.
+    let named: Vec<_> = field.split('.').skip(1).filter(|key| !key.starts_with(char::is_uppercase)).collect();
+    let here = keys == named || (keys.len() == named.len() + 1 && keys.starts_with(&named));
+    let found = match value {
+        Value::String(_) => "string".to_owned(),
+        Value::Bool(_) => "bool".to_owned(),
+        Value::Array(_) => "array".to_owned(),
+        Value::Object(_) => "object".to_owned(),
+        Value::Number(number) if given.contains(' ') => format!("number {number}"),
+        Value::Number(_) => "number".to_owned(),
+        Value::Null => return None,
+    };
+    let wanted = match wanted {
+        "string" => "text; put it in quotes",
+        "bool" => "true or false",
+        _ if wanted.starts_with("int") => "a whole number within range",
+        _ if wanted.starts_with("[]") => "a list",
+        _ => "a map",
+    };
+    // Where a list or a map is wanted, the field itself is wrong and not something inside it.
+    let is_inside = keys.len() > named.len() || matches!(path.segments().last(), Some(Segment::Index(_)));
+    let misplaced = is_inside && wanted == "a list";
+    (here && found == given && !misplaced).then(|| format!("This must be {wanted}."))
+}
+
+fn fields_of(value: &Value, path: FieldPath) -> Vec<(FieldPath, &Value)> {
+    let entries = value.entries("").map(|(key, field)| (path.key(key), field));
+    let items = value.list("").iter().enumerate().map(|(index, item)| (path.index(index), item));
+    let inside: Vec<_> = entries.chain(items).flat_map(|(path, field)| fields_of(field, path)).collect();
+    [(path, value)].into_iter().chain(inside).collect()
+}
+
+/// The server writes keys bare, dots and all: `metadata.labels.a.b/c`, `limits[nvidia.com/gpu]`.
+fn located(field: &str, written: &Value) -> FieldPath {
+    let (mut path, mut value) = (FieldPath::root(), written);
+    let mut rest = if field == "<nil>" { "" } else { field };
+    while !rest.is_empty() {
+        let (name, after) = match rest.strip_prefix('[') {
+            Some(inside) => inside.split_once(']').unwrap_or((inside, "")),
+            None => {
+                let ends_here = |key: &&str| {
+                    rest.strip_prefix(key).is_some_and(|after| after.is_empty() || after.starts_with(['.', '[']))
+                };
+                let present = value.entries("").map(|(key, _)| key).filter(ends_here).map(str::len).max();
+                rest.split_at(present.filter(|length| *length > 0).or(rest.find(['.', '['])).unwrap_or(rest.len()))
+            }
+        };
+        (path, value) = match name.parse::<usize>() {
+            Ok(index) if rest.starts_with('[') && !value.is_object() => (path.index(index), &value[index]),
+            _ => (path.key(name), &value[name]),
+        };
+        rest = after.strip_prefix('.').unwrap_or(after);
+    }
+    path
+}

@@ -1,0 +1,75 @@
+//! Where a kind's objects are on the server.
+
+use std::fmt::Write;
+
+use qd_spec::{Json, Key, KindInfo};
+use serde_json::Value;
+
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Resource {
+    pub info: KindInfo,
+    pub watchable: bool,
+}
+
+impl Resource {
+    /// The same kind in the version that a document is written in.
+    pub fn in_version_of(mut self, document: &Value) -> Self {
+        if let Some(version) = document.stated("apiVersion") {
+            self.info.api_version = version.to_owned();
+        }
+        self
+    }
+
+    pub fn prefix(&self) -> String {
+        prefix(&self.info.api_version)
+    }
+
+    /// With no namespace, the objects of all.
+    pub fn collection_path(&self, namespace: &str) -> String {
+        if self.info.namespaced && !namespace.is_empty() {
+            format!("{}/namespaces/{}/{}", self.prefix(), escaped(namespace), self.info.plural)
+        } else {
+            format!("{}/{}", self.prefix(), self.info.plural)
+        }
+    }
+
+    pub fn object_path(&self, key: &Key) -> Result<String> {
+        let (namespace, name) = split(key);
+        // Without a name the path would be the collection's, and a delete there removes every object.
+        if ["", ".", ".."].contains(&name) || self.info.namespaced == namespace.is_empty() {
+            return Err(Error::not_found(format!("\"{key}\" does not name a {}.", self.info.id.name())));
+        }
+        Ok(format!("{}/{}", self.collection_path(namespace), escaped(name)))
+    }
+}
+
+pub(super) fn prefix(api_version: &str) -> String {
+    match api_version.split_once('/') {
+        Some((group, version)) => format!("/apis/{}/{}", escaped(group), escaped(version)),
+        None => format!("/api/{}", escaped(api_version)),
+    }
+}
+
+pub(super) fn key_of(object: &Value) -> Key {
+    let metadata = object.at("metadata");
+    Key::named(metadata.text("namespace"), metadata.text("name"))
+}
+
+/// A key's namespace and name.
+pub(super) fn split(key: &Key) -> (&str, &str) {
+    key.split_once('/').unwrap_or(("", key))
+}
+
+/// Safe as one segment of a path, or as a value in a query.
+pub(super) fn escaped(text: &str) -> String {
+    text.bytes().fold(String::new(), |mut out, byte| {
+        if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) {
+            out.push(byte.into());
+        } else {
+            let _ = write!(out, "%{byte:02X}");
+        }
+        out
+    })
+}

@@ -1,0 +1,92 @@
+use qd_connect::{ErrorCode, Mode, Options};
+use qd_lab::{USER_CONTEXT, USER_NAMESPACE};
+use qd_spec::Json;
+use serde_json::json;
+
+use crate::support::*;
+
+#[tokio::test]
+async fn the_built_in_kinds_are_served_once_each() {
+    let standing = admin().await.standing().borrow().clone();
+    assert!(standing.version.as_ref().unwrap().starts_with("v1."));
+    assert!(serves(&standing, "Deployment.apps") && serves(&standing, "Event"));
+    assert!(!serves(&standing, "Event.events.k8s.io") && !serves(&standing, "Binding"));
+    let autoscaler = standing.kinds.iter().find(|kind| kind.answers_to("hpa")).unwrap();
+    assert_eq!(autoscaler.api_version, "autoscaling/v2");
+}
+
+#[tokio::test]
+async fn a_list_comes_in_pages_and_changes_follow() {
+    let connection = admin().await;
+    for number in 0..300 {
+        let mut range = object("LimitRange", "default", &format!("n{number:03}"));
+        range["metadata"]["labels"] = json!({"seen": "no"});
+        create(&*connection, range, Mode::Apply).await.unwrap();
+    }
+    let mut mirror = Mirror::of(&*connection, "LimitRange");
+    mirror.until(|mirror| !mirror.objects.is_empty()).await;
+    assert!(mirror.objects.len() < 300);
+    mirror.until(|mirror| mirror.listed).await;
+    assert_eq!((mirror.objects.len(), &mirror.namespaces), (300, &None));
+    let first = &mirror.objects["default/n000"];
+    assert_eq!((first.text("apiVersion"), first.text("kind")), ("v1", "LimitRange"));
+
+    LAB.kubectl(&["delete", "limitrange", "n000"]).unwrap();
+    LAB.kubectl(&["label", "limitrange", "n001", "seen=yes", "--overwrite"]).unwrap();
+    mirror.until(|mirror| mirror.objects["default/n001"].text("metadata.labels.seen") == "yes").await;
+    assert!(!mirror.objects.contains_key("default/n000"));
+    assert!(!mirror.objects["default/n001"].has("metadata.managedFields"));
+    let whole = connection.get(&"LimitRange".into(), &"default/n001".into()).await.unwrap();
+    assert!(whole.value.has("metadata.managedFields"));
+}
+
+#[tokio::test]
+async fn custom_kinds_come_and_go_with_their_columns() {
+    let connection = admin().await;
+    let version = json!({
+        "name": "v1", "served": true, "storage": true,
+        "schema": {"openAPIV3Schema": {"type": "object", "properties": {"size": {"type": "integer"}}}},
+        "additionalPrinterColumns": [{"name": "Size", "type": "integer", "jsonPath": ".size"}],
+    });
+    LAB.create(&[json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+        "metadata": {"name": "sails.example.test"},
+        "spec": {"group": "example.test", "scope": "Cluster", "names": {"kind": "Sail", "plural": "sails"}, "versions": [version]},
+    })])
+    .unwrap();
+    let has_column = |kind: &qd_spec::KindInfo| kind.id == "Sail.example.test" && kind.printer_columns.len() == 1;
+    standing_once(&*connection, |standing| standing.kinds.iter().any(has_column)).await;
+
+    let mut mirror = Mirror::listed(&*connection, "Sail.example.test").await;
+    let sail = json!({"apiVersion": "example.test/v1", "kind": "Sail", "metadata": {"name": "jib"}, "size": 3});
+    create(&*connection, sail, Mode::Apply).await.unwrap();
+    mirror.until(|mirror| mirror.keys() == ["jib"]).await;
+
+    LAB.kubectl(&["delete", "crd", "sails.example.test"]).unwrap();
+    standing_once(&*connection, |standing| !serves(standing, "Sail.example.test")).await;
+    mirror.until(|mirror| mirror.interruption.as_ref().is_some_and(|error| error.code == ErrorCode::NotFound)).await;
+}
+
+#[tokio::test]
+async fn a_schema_comes_with_what_it_refers_to() {
+    let schema = admin().await.schema(&"Deployment.apps".into()).await.unwrap().unwrap();
+    let reference = schema.list("properties.spec.allOf")[0].text("$ref");
+    assert!(schema.pointer(&reference[1..]).unwrap().has("properties.replicas"));
+}
+
+#[tokio::test]
+async fn a_confined_user_reads_the_namespaces_open_to_them() {
+    LAB.create(&[object("ConfigMap", USER_NAMESPACE, "ours"), object("ConfigMap", "default", "theirs")]).unwrap();
+    let connection =
+        open_lab(USER_CONTEXT, &Options { namespaces: vec!["default".into()], ..Options::default() }).await;
+    let mut maps = Mirror::listed(&*connection, "ConfigMap").await;
+    assert_eq!(maps.namespaces, Some(vec![USER_NAMESPACE.to_owned()]));
+    assert!(maps.objects.contains_key("team-a/ours") && !maps.objects.contains_key("default/theirs"));
+    LAB.create(&[object("ConfigMap", USER_NAMESPACE, "later")]).unwrap();
+    maps.until(|maps| maps.objects.contains_key("team-a/later")).await;
+
+    let mut nodes = Mirror::of(&*connection, "Node");
+    nodes.until(|nodes| nodes.interruption.is_some()).await;
+    assert_eq!((nodes.interruption.unwrap().code, nodes.listed), (ErrorCode::Forbidden, false));
+    assert_eq!(connection.standing().borrow().trouble, None);
+}
