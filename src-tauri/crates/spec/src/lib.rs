@@ -8,6 +8,7 @@ pub mod json;
 pub mod kind;
 pub mod kubernetes;
 pub mod labels;
+pub mod manifest;
 pub mod path;
 pub mod plan;
 pub mod printer;

@@ -1,0 +1,97 @@
+//! Why a text cannot be read or edited.
+
+use std::fmt;
+
+use super::{MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH, Position};
+use crate::FieldPath;
+use crate::edit::EditError;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Problem {
+    #[error("the file is larger than the limit of {} GiB. Split it into several files", MAX_BYTES >> 30)]
+    TooLarge,
+    #[error("the text is not UTF-8 or UTF-16. Save the file as UTF-8")]
+    Encoding,
+    #[error("the file holds binary data, not text")]
+    Binary,
+    #[error("a tab is used for indentation, which YAML forbids. Indent with spaces")]
+    Tab,
+    #[error("`{{{{ }}}}` marks a Helm template, which is not YAML yet. Render it first, with `helm template`")]
+    Template,
+    #[error("this is a merge conflict marker. Resolve the conflict first")]
+    Conflict,
+    #[error("duplicate key `{key}`, first set on line {first_line}. Remove one of the two")]
+    DuplicateKey { key: String, first_line: u32 },
+    #[error("maps and lists nest deeper than the limit of {MAX_DEPTH} levels")]
+    TooDeep,
+    #[error("aliases expand to more than the limit of {MAX_ALIASED_VALUES} values")]
+    AliasExpansion,
+    #[error("{0}")]
+    Syntax(String),
+    #[error("one document is expected, and the text holds {0}")]
+    NotOneDocument(usize),
+    #[error("the text has no document number {}", .0 + 1)]
+    NoSuchDocument(usize),
+    #[error(transparent)]
+    Edit(#[from] EditError),
+    #[error("`{0}` cannot be changed without disturbing the text around it. Change it in the YAML")]
+    Entangled(FieldPath),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    pub problem: Problem,
+    pub position: Option<Position>,
+}
+
+impl Error {
+    pub(super) fn at(problem: Problem, text: &str, offset: usize) -> Self {
+        Self { problem, position: Some(Position::of(text, offset)) }
+    }
+
+    /// A parser's complaint, unless the text shows a more telling cause.
+    pub(super) fn syntax(complaint: impl Into<String>, text: &str, offset: usize) -> Self {
+        let offset = text.floor_char_boundary(offset);
+        let mut start = 0;
+        for line in text.split_inclusive('\n') {
+            let failing = start + line.len() > offset || start + line.len() == text.len();
+            let content = line.trim_start_matches([' ', '\t', '-']);
+            let template = line.find("{{").filter(|_| failing || content.starts_with("{{-"));
+            let indentation = &line[..line.len() - content.len()];
+            let cause = match (template, indentation.find('\t')) {
+                _ if line.starts_with("<<<<<<< ") => Some((Problem::Conflict, 0)),
+                (Some(column), _) => Some((Problem::Template, column)),
+                _ if line.starts_with("{{") => Some((Problem::Template, 0)),
+                (_, Some(column)) if failing => Some((Problem::Tab, column)),
+                _ => None,
+            };
+            if let Some((problem, column)) = cause {
+                return Self::at(problem, text, start + column);
+            }
+            if failing {
+                break;
+            }
+            start += line.len();
+        }
+        Self::at(Problem::Syntax(complaint.into()), text, offset)
+    }
+}
+
+impl<P: Into<Problem>> From<P> for Error {
+    fn from(problem: P) -> Self {
+        Self { problem: problem.into(), position: None }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.position {
+            Some(Position { line, .. }) => write!(out, "line {line}: {}", self.problem),
+            None => self.problem.fmt(out),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

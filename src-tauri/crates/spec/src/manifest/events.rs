@@ -1,0 +1,204 @@
+//! YAML and JSON as one stream of events.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use serde::de::IgnoredAny;
+use serde_saphyr::granit_parser::{self as yaml, ErrorKind, ScalarStyle, StrInput, StructureStyle};
+
+use super::node::Style;
+use super::{Error, Problem, Result};
+
+pub(super) enum Event<'a> {
+    /// `marked` with `---`.
+    DocumentStart {
+        marked: bool,
+    },
+    DocumentEnd,
+    /// `tag` is a tag's name without its `!`, such as `str`.
+    Scalar {
+        text: Cow<'a, str>,
+        style: Style,
+        tag: Option<String>,
+    },
+    Alias(usize),
+    Open {
+        map: bool,
+        flow: bool,
+    },
+    Close,
+    End,
+}
+
+pub(super) struct Token<'a> {
+    pub event: Event<'a>,
+    pub range: Range<usize>,
+    pub anchor: Option<usize>,
+}
+
+pub(super) struct Events<'a> {
+    text: &'a str,
+    source: Source<'a>,
+}
+
+enum Source<'a> {
+    Yaml(Box<yaml::Parser<'a, StrInput<'a>>>),
+    Json(JsonLexer),
+}
+
+/// Whether the text is JSON objects, one after another. That is not YAML when there are several.
+pub(super) fn is_json(text: &str) -> bool {
+    let text = text.trim_start_matches('\u{feff}');
+    text.trim_ascii_start().starts_with('{')
+        && serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>().all(|value| value.is_ok())
+}
+
+impl<'a> Events<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let source = if is_json(text) {
+            Source::Json(JsonLexer::default())
+        } else {
+            let options = yaml::options! { emit_comments: false };
+            Source::Yaml(Box::new(yaml::Parser::new_from_str_with_options(text, options)))
+        };
+        Self { text, source }
+    }
+
+    pub fn next(&mut self) -> Result<Token<'a>> {
+        match &mut self.source {
+            Source::Json(lexer) => lexer.next(self.text),
+            Source::Yaml(parser) => loop {
+                match parser.next_event() {
+                    Some(Ok((event, span))) => {
+                        let anchor = event.anchor_id();
+                        if let Some(event) = translate(event) {
+                            return Ok(Token { event, range: span.byte_range().unwrap_or_default(), anchor });
+                        }
+                    }
+                    Some(Err(error)) => return Err(explain(&error, self.text)),
+                    None => return Ok(end(self.text)),
+                }
+            },
+        }
+    }
+}
+
+fn end(text: &str) -> Token<'_> {
+    Token { event: Event::End, range: text.len()..text.len(), anchor: None }
+}
+
+fn translate(event: yaml::Event<'_>) -> Option<Event<'_>> {
+    Some(match event {
+        yaml::Event::DocumentStart { explicit, .. } => Event::DocumentStart { marked: explicit },
+        yaml::Event::DocumentEnd { .. } => Event::DocumentEnd,
+        yaml::Event::Alias { anchor_id, .. } => Event::Alias(anchor_id),
+        yaml::Event::Scalar { value, style, tag, .. } => {
+            let style = match style {
+                ScalarStyle::Plain { implicit: true, .. } => Style::Omitted,
+                ScalarStyle::Plain { .. } => Style::Plain,
+                ScalarStyle::SingleQuoted { .. } => Style::Single,
+                ScalarStyle::DoubleQuoted { .. } => Style::Double,
+                _ => Style::Block,
+            };
+            let text = if style == Style::Omitted { Cow::Borrowed("") } else { value };
+            Event::Scalar { text, style, tag: tag.map(|tag| tag.core_suffix().unwrap_or(tag.suffix()).to_owned()) }
+        }
+        yaml::Event::SequenceStart { style, .. } => Event::Open { map: false, flow: style == StructureStyle::Flow },
+        yaml::Event::MappingStart { style, .. } => Event::Open { map: true, flow: style == StructureStyle::Flow },
+        yaml::Event::SequenceEnd { .. } | yaml::Event::MappingEnd { .. } => Event::Close,
+        _ => return None,
+    })
+}
+
+fn explain(error: &yaml::ScanError, text: &str) -> Error {
+    let offset = error.marker().byte_offset().unwrap_or_default();
+    let complaint = match error.kind() {
+        ErrorKind::RecursionLimitExceeded => return Error::at(Problem::TooDeep, text, offset),
+        ErrorKind::TabNotAllowed
+        | ErrorKind::TabInBlockIndentation
+        | ErrorKind::TabInIndentation
+        | ErrorKind::TabInPlainScalar
+        | ErrorKind::TabAtBlockScalarStart => return tab_near(text, offset),
+        ErrorKind::MappingValueNotAllowed | ErrorKind::InvalidColonPlacement => {
+            "a `:` is out of place. Check this line's indentation, or quote a value that holds `: `"
+        }
+        ErrorKind::ExpectedBlockMappingKey | ErrorKind::ExpectedBlockSequenceEntry => {
+            "this line does not line up with the ones above it. Check its indentation"
+        }
+        ErrorKind::SimpleKeyExpected => "a key needs a `:` and a space after it",
+        ErrorKind::UnclosedQuotedScalar => "a quote is never closed",
+        ErrorKind::UnknownAnchor => "this alias names no anchor. Quote a value that starts with `*`",
+        _ => &format!("this is not valid YAML: {}", error.info()),
+    };
+    Error::syntax(complaint, text, offset)
+}
+
+/// The parser may blame the start of the value before the tab.
+fn tab_near(text: &str, offset: usize) -> Error {
+    let from = super::lines::line_start(text, text.floor_char_boundary(offset));
+    Error::at(Problem::Tab, text, text[from..].find('\t').map_or(offset, |at| from + at))
+}
+
+/// Splits text that is known to be valid JSON.
+#[derive(Default)]
+struct JsonLexer {
+    offset: usize,
+    depth: usize,
+    in_document: bool,
+    /// The document's last brace was the previous event.
+    closed: bool,
+}
+
+impl JsonLexer {
+    fn next<'a>(&mut self, text: &'a str) -> Result<Token<'a>> {
+        let bytes = text.as_bytes();
+        if std::mem::take(&mut self.closed) {
+            self.in_document = false;
+            return Ok(Token { event: Event::DocumentEnd, range: self.offset..self.offset, anchor: None });
+        }
+        while matches!(bytes.get(self.offset), Some(b' ' | b'\t' | b'\r' | b'\n' | b',' | b':' | 0x80..)) {
+            self.offset += 1;
+        }
+        let start = self.offset;
+        let (event, length) = match bytes.get(start) {
+            None => return Ok(end(text)),
+            Some(b'{') if !self.in_document => {
+                self.in_document = true;
+                (Event::DocumentStart { marked: false }, 0)
+            }
+            Some(_) if !self.in_document => return Err(Error::syntax("an object is expected here", text, start)),
+            Some(opener @ (b'{' | b'[')) => {
+                self.depth += 1;
+                (Event::Open { map: *opener == b'{', flow: true }, 1)
+            }
+            Some(b'}' | b']') => {
+                self.depth -= 1;
+                self.closed = self.depth == 0;
+                (Event::Close, 1)
+            }
+            Some(b'"') => string(text, start)?,
+            Some(_) => {
+                let length = text[start..].find([',', '}', ']', ' ', '\t', '\r', '\n']).unwrap_or(text.len() - start);
+                (Event::Scalar { text: text[start..start + length].into(), style: Style::Plain, tag: None }, length)
+            }
+        };
+        self.offset += length;
+        Ok(Token { event, range: start..self.offset, anchor: None })
+    }
+}
+
+fn string(text: &str, start: usize) -> Result<(Event<'_>, usize)> {
+    let (mut end, mut escaped) = (start + 1, false);
+    while text.as_bytes()[end] != b'"' {
+        let escape = text.as_bytes()[end] == b'\\';
+        escaped |= escape;
+        end += 1 + usize::from(escape);
+    }
+    let content = if escaped {
+        let unescaped = serde_json::from_str(&text[start..=end]);
+        Cow::Owned(unescaped.map_err(|_| Error::syntax("a `\\u` escape is not a character", text, start))?)
+    } else {
+        Cow::Borrowed(&text[start + 1..end])
+    };
+    Ok((Event::Scalar { text: content, style: Style::Double, tag: None }, end + 1 - start))
+}

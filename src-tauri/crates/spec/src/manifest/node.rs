@@ -1,0 +1,145 @@
+//! A document's syntax tree: what was written, and where.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::rc::Rc;
+
+use serde_json::{Map, Value};
+
+use crate::path::Segment;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Style {
+    /// Nothing is written, as after `key:`.
+    Omitted,
+    Plain,
+    Single,
+    Double,
+    /// `|` or `>`.
+    Block,
+}
+
+pub(super) struct Node<'a> {
+    /// Without anchor and tag.
+    pub range: Range<usize>,
+    pub anchor: Option<usize>,
+    pub shape: Shape<'a>,
+}
+
+pub(super) enum Shape<'a> {
+    Text(Cow<'a, str>, Style),
+    /// A number, a boolean or null.
+    Typed(Value, Style),
+    Alias(Rc<Value>),
+    Collection {
+        map: bool,
+        flow: bool,
+        entries: Vec<Entry<'a>>,
+    },
+}
+
+/// A key with its value, or a list's item.
+pub(super) struct Entry<'a> {
+    /// The key as written, the item's dash, or nothing before an item in brackets.
+    pub head: Range<usize>,
+    /// After the `:` or the dash.
+    pub lead: usize,
+    pub key: Cow<'a, str>,
+    /// The key is `<<`.
+    pub merges: bool,
+    pub node: Node<'a>,
+}
+
+impl<'a> Node<'a> {
+    pub fn value(&self) -> Value {
+        match &self.shape {
+            Shape::Text(text, _) => Value::from(&**text),
+            Shape::Typed(value, _) => value.clone(),
+            Shape::Alias(value) => Value::clone(value),
+            Shape::Collection { map: false, entries, .. } => entries.iter().map(|entry| entry.node.value()).collect(),
+            Shape::Collection { entries, .. } => {
+                let mut fields = Map::with_capacity(entries.len());
+                for entry in entries {
+                    // As in kubectl, and unlike the YAML specification, a merge overrides the keys above it.
+                    if entry.merges {
+                        fields.extend(entry.merged());
+                    } else {
+                        fields.insert(entry.key.to_string(), entry.node.value());
+                    }
+                }
+                Value::Object(fields)
+            }
+        }
+    }
+
+    pub fn entries(&self) -> &[Entry<'a>] {
+        match &self.shape {
+            Shape::Collection { entries, .. } => entries,
+            _ => &[],
+        }
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.shape, Shape::Collection { map: true, .. })
+    }
+
+    pub fn is_flow(&self) -> bool {
+        matches!(self.shape, Shape::Collection { flow: true, .. })
+    }
+
+    pub fn is_block(&self) -> bool {
+        matches!(self.shape, Shape::Collection { flow: false, .. })
+    }
+
+    pub fn style(&self) -> Option<Style> {
+        match self.shape {
+            Shape::Text(_, style) | Shape::Typed(_, style) => Some(style),
+            _ => None,
+        }
+    }
+
+    /// Where among its own entries the segment leads.
+    pub fn position(&self, segment: &Segment) -> Option<usize> {
+        match segment {
+            Segment::Key(key) if self.is_map() => {
+                self.entries().iter().position(|entry| entry.key == *key && !entry.merges)
+            }
+            Segment::Index(index) if !self.is_map() => Some(*index).filter(|index| *index < self.entries().len()),
+            _ => None,
+        }
+    }
+
+    pub fn entry(&self, segment: &Segment) -> Option<&Entry<'a>> {
+        self.position(segment).map(|position| &self.entries()[position])
+    }
+
+    /// The entries along a path, as far as it is written here.
+    pub fn walk<'n>(&'n self, path: &[Segment]) -> Vec<&'n Entry<'a>> {
+        let mut node = self;
+        path.iter().map_while(|segment| node.entry(segment).inspect(|entry| node = &entry.node)).collect()
+    }
+
+    /// The anchors set on it and inside it.
+    pub fn anchors(&self) -> Vec<usize> {
+        self.anchor.into_iter().chain(self.entries().iter().flat_map(|entry| entry.node.anchors())).collect()
+    }
+}
+
+impl Entry<'_> {
+    /// The fields that a `<<` entry brings. Of several maps, the first wins.
+    pub fn merged(&self) -> Map<String, Value> {
+        let maps = match self.node.value() {
+            Value::Array(maps) => maps,
+            map => vec![map],
+        };
+        let mut fields = Map::new();
+        for map in maps {
+            if let Value::Object(map) = map {
+                for (key, value) in map {
+                    fields.entry(key).or_insert(value);
+                }
+            }
+        }
+        fields
+    }
+}

@@ -1,0 +1,370 @@
+//! Builds syntax trees from events, one document at a time.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::Value;
+
+use super::events::{Event, Events, Token};
+use super::lines::{after, line_end, line_start, next_line, skip_blanks, skip_properties, starts_line};
+use super::node::{Entry, Node, Shape, Style};
+use super::{Document, Error, MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH, Position, Problem, Result, scalar};
+use crate::{FieldPath, Json};
+
+/// One use of an anchor.
+pub(super) struct Alias {
+    pub anchor: usize,
+    pub range: Range<usize>,
+    pub value: Rc<Value>,
+}
+
+/// One document, and the tree that it is part of. The other items of its `List` are stubs.
+pub(super) struct Tree<'a> {
+    pub document: Document,
+    pub root: Node<'a>,
+    pub aliases: Vec<Alias>,
+}
+
+impl Tree<'_> {
+    /// From the root to the document.
+    pub fn prefix(&self) -> FieldPath {
+        self.document.item.map_or_else(FieldPath::root, |item| FieldPath::of("items").index(item))
+    }
+}
+
+pub(super) fn scan(text: &str, visit: &mut dyn FnMut(Document, &Node)) -> Result<()> {
+    Reader::new(text, None, visit).run().map(drop)
+}
+
+/// The tree of one document, if the text has it, and how many documents there are.
+pub(super) fn find(text: &str, index: usize) -> Result<(Option<Tree<'_>>, usize)> {
+    Reader::new(text, Some(index), &mut |_, _| {}).run()
+}
+
+/// The `List` whose items are being read.
+#[derive(Default)]
+struct List {
+    api_version: String,
+    /// Empty while unknown: in kubectl's dumps it follows the items.
+    kind: String,
+    handed_over: usize,
+}
+
+struct Anchored {
+    value: Rc<Value>,
+    weight: usize,
+    height: usize,
+}
+
+struct Reader<'a, 'v> {
+    text: &'a str,
+    events: Events<'a>,
+    /// The end of what has been read.
+    cursor: usize,
+    anchors: HashMap<usize, Anchored>,
+    aliases: Vec<Alias>,
+    alias_allowance: usize,
+    list: List,
+    count: usize,
+    wanted: Option<usize>,
+    found: Option<Document>,
+    visit: &'v mut dyn FnMut(Document, &Node),
+}
+
+impl<'a, 'v> Reader<'a, 'v> {
+    fn new(text: &'a str, wanted: Option<usize>, visit: &'v mut dyn FnMut(Document, &Node)) -> Self {
+        Self {
+            text,
+            events: Events::new(text),
+            cursor: 0,
+            anchors: HashMap::new(),
+            aliases: Vec::new(),
+            alias_allowance: MAX_ALIASED_VALUES + text.len() / 8,
+            list: List::default(),
+            count: 0,
+            wanted,
+            found: None,
+            visit,
+        }
+    }
+
+    fn run(mut self) -> Result<(Option<Tree<'a>>, usize)> {
+        if self.text.len() > MAX_BYTES {
+            return Err(Problem::TooLarge.into());
+        }
+        let mut tree = None;
+        let mut previous_end = 0;
+        while let Token { event: Event::DocumentStart { marked }, range, .. } = self.events.next()? {
+            self.cursor = if marked { range.end } else { range.start };
+            let start = match after(self.text, self.cursor).trim_ascii() {
+                _ if !marked && previous_end == 0 => 0,
+                rest if marked && (rest.is_empty() || rest.starts_with('#')) => next_line(self.text, self.cursor),
+                _ => skip_blanks(self.text, self.cursor),
+            };
+            let first = self.events.next()?;
+            let root = self.node(first, 0, false)?;
+            self.events.next()?;
+            previous_end = self.document_end().max(start);
+            self.finish(&root, start..previous_end);
+            let aliases = std::mem::take(&mut self.aliases);
+            self.anchors.clear();
+            if let Some(document) = self.found.take() {
+                tree = Some(Tree { document, root, aliases });
+            }
+        }
+        Ok((tree, self.count))
+    }
+
+    /// After the comments that follow the document's last value.
+    fn document_end(&self) -> usize {
+        match skip_blanks(self.text, self.cursor) {
+            next if next == self.text.len() || !starts_line(self.text, next) => next,
+            next => line_start(self.text, next),
+        }
+    }
+
+    fn finish(&mut self, root: &Node, range: Range<usize>) {
+        let handed_over = self.list.handed_over;
+        self.list = List { handed_over, ..list_head(root.entries()) };
+        let items = root.entries().iter().find(|entry| entry.key == "items");
+        match items.filter(|_| handed_over > 0 || self.list.kind.ends_with("List")) {
+            Some(items) => items.node.entries()[handed_over..].iter().for_each(|item| self.hand_over_item(&item.node)),
+            None if matches!(root.shape, Shape::Typed(Value::Null, _)) => {}
+            None => self.hand_over(root, range, None),
+        }
+        self.list = List::default();
+    }
+
+    fn hand_over_item(&mut self, item: &Node) {
+        self.hand_over(item, item.range.clone(), Some(self.list.handed_over));
+        self.list.handed_over += 1;
+    }
+
+    fn hand_over(&mut self, node: &Node, range: Range<usize>, item: Option<usize>) {
+        if self.wanted.is_none_or(|wanted| wanted == self.count) {
+            let mut value = node.value();
+            // The API's own lists, such as a PodList, name the kind only once.
+            let implied = self.list.kind.strip_suffix("List").filter(|kind| !kind.is_empty() && item.is_some());
+            if let (Some(kind), false, Some(fields)) = (implied, value.has("kind"), value.as_object_mut()) {
+                fields.shift_insert(0, "kind".into(), kind.into());
+                if !fields.contains_key("apiVersion") {
+                    fields.shift_insert(0, "apiVersion".into(), self.list.api_version.as_str().into());
+                }
+            }
+            let document = Document { value, range, item };
+            match self.wanted {
+                Some(_) => self.found = Some(document),
+                None => (self.visit)(document, node),
+            }
+        }
+        self.count += 1;
+    }
+
+    fn node(&mut self, token: Token<'a>, depth: usize, list_items: bool) -> Result<Node<'a>> {
+        let Token { event, mut range, anchor } = token;
+        let shape = match event {
+            Event::Scalar { text, style, tag } => {
+                range = self.scalar_range(range, style, &text, anchor.is_some() || tag.is_some());
+                self.scalar(text, style, tag.as_deref(), range.start)?
+            }
+            Event::Alias(anchor) => self.alias(anchor, range.clone(), depth)?,
+            Event::Open { .. } if depth >= MAX_DEPTH => {
+                return Err(Error::at(Problem::TooDeep, self.text, range.start));
+            }
+            Event::Open { map, flow } => {
+                let bracketed = flow && self.text[range.start..].starts_with(['{', '[']) && !range.is_empty();
+                if bracketed {
+                    self.cursor = range.start + 1;
+                }
+                let streamed = list_items && !map && anchor.is_none();
+                let (entries, close) = self.entries(map, flow, depth, streamed)?;
+                range = match entries.first() {
+                    Some(first) if !bracketed => first.head.start..self.cursor,
+                    _ => range.start..self.text.len().min(close + 1),
+                };
+                Shape::Collection { map, flow, entries }
+            }
+            _ => return Err(Error::syntax("a value is missing", self.text, range.start)),
+        };
+        self.cursor = range.end;
+        let node = Node { range, anchor, shape };
+        if let Some(anchor) = anchor {
+            let value = node.value();
+            let (weight, height) = measure(&value);
+            self.anchors.insert(anchor, Anchored { value: Rc::new(value), weight, height });
+        }
+        Ok(node)
+    }
+
+    fn scalar_range(&self, span: Range<usize>, style: Style, content: &str, has_properties: bool) -> Range<usize> {
+        match style {
+            Style::Omitted if !has_properties => self.cursor..self.cursor,
+            // The parser's span starts below the header and runs into the next line.
+            Style::Block => {
+                let start = skip_properties(self.text, self.cursor).min(span.end);
+                let mut end = line_end(self.text, start + self.text[start..span.end].trim_ascii_end().len());
+                let kept_breaks = content.len() - content.trim_end_matches('\n').len();
+                for _ in usize::from(kept_breaks < content.len())..kept_breaks {
+                    end = line_end(self.text, next_line(self.text, end));
+                }
+                start..end
+            }
+            _ => span,
+        }
+    }
+
+    fn scalar(&self, text: Cow<'a, str>, style: Style, tag: Option<&str>, start: usize) -> Result<Shape<'a>> {
+        let refuse = |complaint: String| Err(Error::syntax(complaint, self.text, start));
+        let typed = match tag {
+            None if matches!(style, Style::Plain | Style::Omitted) => scalar::resolve(&text),
+            Some(tag @ ("int" | "float" | "bool" | "null")) => match (tag, scalar::resolve(&text)) {
+                ("int" | "float", value @ Some(Value::Number(_)))
+                | ("bool", value @ Some(Value::Bool(_)))
+                | ("null", value @ Some(Value::Null)) => value,
+                _ => return refuse(format!("this value does not fit its tag `!!{tag}`")),
+            },
+            Some("binary") => match BASE64_STANDARD.decode(text.split_whitespace().collect::<String>()) {
+                Ok(bytes) => return Ok(Shape::Text(String::from_utf8_lossy(&bytes).into_owned().into(), style)),
+                Err(_) => return refuse("a `!!binary` value must be base64".into()),
+            },
+            _ => None,
+        };
+        match typed {
+            Some(value) => Ok(Shape::Typed(value, style)),
+            None if tag.is_none() && style == Style::Plain && scalar::is_unsendable(&text) => {
+                refuse(format!("`{text}` is a number that Kubernetes cannot hold. Quote it if it is text"))
+            }
+            None => Ok(Shape::Text(text, style)),
+        }
+    }
+
+    fn alias(&mut self, anchor: usize, range: Range<usize>, depth: usize) -> Result<Shape<'a>> {
+        let refuse = |problem| Error::at(problem, self.text, range.start);
+        let unknown = Problem::Syntax("an alias must follow its anchor's value, in the same document".into());
+        let anchored = self.anchors.get(&anchor).ok_or_else(|| refuse(unknown))?;
+        if depth + anchored.height > MAX_DEPTH {
+            return Err(refuse(Problem::TooDeep));
+        }
+        let left = self.alias_allowance.checked_sub(anchored.weight);
+        self.alias_allowance = left.ok_or_else(|| refuse(Problem::AliasExpansion))?;
+        self.aliases.push(Alias { anchor, range, value: anchored.value.clone() });
+        Ok(Shape::Alias(anchored.value.clone()))
+    }
+
+    /// With the offset of the closing bracket, if the collection has one.
+    fn entries(&mut self, map: bool, flow: bool, depth: usize, streamed: bool) -> Result<(Vec<Entry<'a>>, usize)> {
+        let mut entries: Vec<Entry> = Vec::new();
+        loop {
+            let token = self.events.next()?;
+            if let Event::Close = token.event {
+                if map {
+                    self.refuse_duplicates(&entries)?;
+                }
+                return Ok((entries, token.range.start));
+            }
+            let mut entry = if map { self.field(token, depth, &entries)? } else { self.item(token, flow, depth)? };
+            let named = || self.list.kind.ends_with("List") && self.list.kind != "List" || has_kind(&entry.node);
+            if streamed && self.list.handed_over == entries.len() && named() {
+                self.hand_over_item(&entry.node);
+                if self.wanted != Some(self.count - 1) {
+                    entry.node.shape = Shape::Typed(Value::Null, Style::Plain);
+                }
+            }
+            entries.push(entry);
+        }
+    }
+
+    fn item(&mut self, token: Token<'a>, flow: bool, depth: usize) -> Result<Entry<'a>> {
+        let head = if flow {
+            self.skip(b',');
+            self.cursor = skip_blanks(self.text, self.cursor);
+            self.cursor..self.cursor
+        } else {
+            self.cursor = skip_properties(self.text, self.cursor);
+            let dash = self.cursor;
+            self.skip(b'-');
+            dash..self.cursor
+        };
+        let node = self.node(token, depth + 1, false)?;
+        Ok(Entry { lead: head.end, head, key: Cow::Borrowed(""), merges: false, node })
+    }
+
+    fn field(&mut self, token: Token<'a>, depth: usize, earlier: &[Entry]) -> Result<Entry<'a>> {
+        let Node { range: head, shape, .. } = self.node(token, depth + 1, false)?;
+        let merges = matches!(&shape, Shape::Text(key, Style::Plain) if key == "<<");
+        let key = match shape {
+            Shape::Text(key, _) => key,
+            Shape::Typed(key @ (Value::Bool(_) | Value::Number(_)), _) => key.to_string().into(),
+            Shape::Alias(key) if key.is_string() || key.is_number() => key.shown("").into(),
+            _ => return Err(Error::syntax("a key must be text. Quote this one", self.text, head.start)),
+        };
+        self.skip(b':');
+        let lead = self.cursor;
+        let mut list_items = depth == 0 && key == "items" && self.list.handed_over == 0;
+        if list_items {
+            self.list = list_head(earlier);
+            list_items = self.list.kind.is_empty() || self.list.kind.ends_with("List");
+        }
+        let token = self.events.next()?;
+        let node = self.node(token, depth + 1, list_items)?;
+        if merges && !is_mergeable(&node) {
+            return Err(Error::syntax("`<<` takes a map, or a list of maps", self.text, head.start));
+        }
+        Ok(Entry { head, lead, key, merges, node })
+    }
+
+    /// Moves past `sign` if it comes next.
+    fn skip(&mut self, sign: u8) {
+        let next = skip_blanks(self.text, self.cursor);
+        if self.text.as_bytes().get(next) == Some(&sign) {
+            self.cursor = next + 1;
+        }
+    }
+
+    fn refuse_duplicates(&self, entries: &[Entry]) -> Result<()> {
+        let mut keys: Vec<_> = entries.iter().filter(|entry| !entry.merges).collect();
+        keys.sort_by_key(|entry| &*entry.key);
+        match keys.array_windows().filter(|[a, b]| a.key == b.key).min_by_key(|[_, again]| again.head.start) {
+            Some([first, again]) => {
+                let first_line = Position::of(self.text, first.head.start).line;
+                let problem = Problem::DuplicateKey { key: first.key.to_string(), first_line };
+                Err(Error::at(problem, self.text, again.head.start))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn list_head(fields: &[Entry]) -> List {
+    let text = |key| fields.iter().find(|entry| entry.key == key).map(|entry| entry.node.value().shown(""));
+    List { api_version: text("apiVersion").unwrap_or_default(), kind: text("kind").unwrap_or_default(), handed_over: 0 }
+}
+
+fn has_kind(node: &Node) -> bool {
+    node.entries().iter().any(|entry| entry.key == "kind")
+}
+
+fn is_mergeable(node: &Node) -> bool {
+    let is_map = |node: &Node| node.is_map() || matches!(&node.shape, Shape::Alias(value) if value.is_object());
+    is_map(node) || node.style().is_none() && node.entries().iter().all(|item| is_map(&item.node)) && !is_alias(node)
+}
+
+fn is_alias(node: &Node) -> bool {
+    matches!(node.shape, Shape::Alias(_))
+}
+
+/// A value's size in values, long text counting as several, and its levels of nesting.
+fn measure(value: &Value) -> (usize, usize) {
+    let add = |(weight, height): (usize, usize), (key, child): (&str, &Value)| {
+        let (child_weight, child_height) = measure(child);
+        (weight + key.len() / 64 + child_weight, height.max(child_height + 1))
+    };
+    match value {
+        Value::Array(items) => items.iter().map(|item| ("", item)).fold((1, 1), add),
+        Value::Object(_) => value.entries("").fold((1, 1), add),
+        _ => (1 + value.text("").len() / 64, 0),
+    }
+}

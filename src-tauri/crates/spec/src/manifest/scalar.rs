@@ -1,0 +1,74 @@
+//! What an unquoted word means to kubectl, which follows YAML 1.1 with Go's number syntax.
+
+use serde_json::Value;
+
+/// The value of a plain scalar that is not text.
+pub(super) fn resolve(word: &str) -> Option<Value> {
+    match word {
+        "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Some(true.into()),
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => Some(false.into()),
+        _ if word.starts_with(|c: char| c.is_ascii_digit() || matches!(c, '+' | '-' | '.')) => number(word),
+        _ => None,
+    }
+}
+
+/// Infinity and not-a-number, which YAML has and JSON lacks.
+pub(super) fn is_unsendable(word: &str) -> bool {
+    let unsigned = word.strip_prefix(['+', '-']).unwrap_or(word);
+    matches!(unsigned, ".inf" | ".Inf" | ".INF") || matches!(word, ".nan" | ".NaN" | ".NAN")
+}
+
+fn number(word: &str) -> Option<Value> {
+    if word.starts_with("._") {
+        return None;
+    }
+    let word = word.replace('_', "");
+    integer(&word).or_else(|| {
+        let numeric = word.bytes().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte));
+        word.parse().ok().filter(|float: &f64| numeric && float.is_finite()).map(from_float)
+    })
+}
+
+fn integer(word: &str) -> Option<Value> {
+    let unsigned = word.strip_prefix(['+', '-']).unwrap_or(word);
+    let (radix, digits) = match unsigned.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, &unsigned[2..]),
+        [b'0', b'o' | b'O', ..] => (8, &unsigned[2..]),
+        [b'0', b'b' | b'B', ..] => (2, &unsigned[2..]),
+        [b'0', ..] => (8, unsigned),
+        _ => (10, unsigned),
+    };
+    let magnitude = u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?;
+    if word.starts_with('-') { 0_i64.checked_sub_unsigned(magnitude).map(Value::from) } else { Some(magnitude.into()) }
+}
+
+/// kubectl sends `1.0` as `1`.
+fn from_float(float: f64) -> Value {
+    if float.fract() == 0.0 && float.abs() < i64::MAX as f64 { (float as i64).into() } else { float.into() }
+}
+
+/// Makes numbers what they would be after being written and read.
+pub(crate) fn normalise(value: &mut Value) {
+    match value {
+        Value::Number(number) if number.is_f64() => *value = number.as_f64().map_or(Value::Null, from_float),
+        Value::Array(items) => items.iter_mut().for_each(normalise),
+        Value::Object(fields) => fields.values_mut().for_each(normalise),
+        _ => {}
+    }
+}
+
+/// Whether any YAML 1.1 or 1.2 reader may take this unquoted text for something else.
+pub(super) fn is_ambiguous(text: &str) -> bool {
+    const WORDS: [&str; 11] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null", "=", "<<"];
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let starts_with_digit = unsigned.starts_with(|c: char| c.is_ascii_digit());
+    let made_of = |extra: &str| unsigned.chars().all(|c| c.is_ascii_digit() || extra.contains(c));
+    let base_60 = unsigned.contains(':') && made_of(":_.") && unsigned.matches('.').count() < 2;
+    let date = unsigned.find('-') == Some(4) && made_of("-:.+TtZ ");
+    let huge = unsigned.starts_with("0x") || made_of("eE+-_");
+    resolve(text).is_some()
+        || is_unsendable(text)
+        || WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
+        || starts_with_digit && (base_60 || date || huge)
+}

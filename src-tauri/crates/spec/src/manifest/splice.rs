@@ -1,0 +1,118 @@
+//! Whole documents: taking one out of a text, and putting one in.
+
+use serde_json::Value;
+
+use super::events::is_json;
+use super::lines::{before, line_break, line_end, line_start, next_line};
+use super::patch::Patch;
+use super::reader::{self, Tree};
+use super::surgeon::cut;
+use super::{Problem, Result, read_one, update, write};
+use crate::FieldPath;
+
+/// One document as a text of its own, with its comments.
+pub fn extract(text: &str, document: usize) -> Result<String> {
+    Ok(find(text, document)?.0.document.text(text))
+}
+
+impl super::Document {
+    /// As [`extract`], for a document that was read from `source`.
+    pub fn text(&self, source: &str) -> String {
+        let own = &source[self.range.clone()];
+        if self.item.is_none() {
+            return own.to_owned();
+        }
+        let flow = own.starts_with('{');
+        let own = if flow { own } else { &source[self.range.start..line_end(source, self.range.end)] };
+        let column = if own.contains('\n') { before(source, self.range.start).len() } else { 0 };
+        let outdent = |line: &'_ str| {
+            let spaces = line.len() - line.trim_start_matches([' ', '\t']).len();
+            line[spaces.min(column)..].to_owned()
+        };
+        let alone = own.split_inclusive('\n').map(outdent).collect::<String>() + line_break(own);
+        // An item may lean on its list, for an anchor or for its kind.
+        if reads_as(&alone, &self.value) { alone } else { write(&self.value) }
+    }
+}
+
+/// The text with one document replaced by `new`, which holds one document. JSON stays JSON.
+pub fn replace(text: &str, document: usize, new: &str) -> Result<String> {
+    let value = read_one(new)?;
+    let (tree, count) = find(text, document)?;
+    if tree.document.text(text) == new {
+        return Ok(text.to_owned());
+    }
+    if let Some(cuts) = Patch::new(text, &tree, &FieldPath::root()).detach_aliases(true).filter(|_| is_item(&tree)) {
+        return replace(&cut(text, cuts), document, new);
+    }
+    let new = new.replace("\r\n", "\n");
+    let mut range = tree.document.range.clone();
+    let body = if is_item(&tree) {
+        if !text[range.clone()].starts_with('{') {
+            range.end = line_end(text, range.end);
+        }
+        let indent = before(text, range.start).replace(|c| c != '\t', " ");
+        let line = |line: &str| if line.is_empty() { "\n".to_owned() } else { format!("\n{indent}{line}") };
+        without_marker(&new).lines().map(line).collect::<String>().trim_ascii_start().to_owned()
+    } else {
+        let body = if range.start == 0 { &new } else { without_marker(&new) };
+        if range.end < text.len() && !body.ends_with('\n') { format!("{body}\n") } else { body.to_owned() }
+    };
+    let changed = cut(text, [(range, body)]);
+    let holds =
+        matches!(reader::find(&changed, document), Ok((Some(tree), n)) if n == count && tree.document.value == value);
+    if holds && (!is_json(text) || is_json(&changed)) { Ok(changed) } else { update(text, document, &value) }
+}
+
+/// The text without one document. Without its last, what is left holds no document.
+pub fn remove(text: &str, document: usize) -> Result<String> {
+    let (tree, count) = find(text, document)?;
+    let entangled = || Problem::Entangled(tree.prefix());
+    let cuts = if let Some(item) = tree.document.item {
+        let patch = Patch::new(text, &tree, &FieldPath::root());
+        if let Some(cuts) = patch.detach_aliases(true) {
+            return remove(&cut(text, cuts), document);
+        }
+        patch.remove_item(item).ok_or_else(entangled)?
+    } else {
+        let mut range = tree.document.range.clone();
+        let marker = line_start(text, text[..range.start].trim_ascii_end().len());
+        if range.start > 0 && text[marker..].starts_with("---") {
+            range.start = marker;
+        } else if text[range.end..].starts_with("---") && text[range.end + 3..line_end(text, range.end)].is_empty() {
+            range.end = next_line(text, range.end);
+        }
+        vec![(range, String::new())]
+    };
+    let changed = cut(text, cuts);
+    match reader::find(&changed, count) {
+        Ok((_, left)) if left + 1 == count => Ok(changed),
+        _ => Err(entangled().into()),
+    }
+}
+
+/// The text followed by the documents of `new`.
+pub fn append(text: &str, new: &str) -> String {
+    let open_line = if text.is_empty() || text.ends_with(['\n', '\r']) { "" } else { "\n" };
+    let last = text.lines().map(str::trim_ascii_end).rfind(|line| !line.is_empty() && !line.starts_with('#'));
+    let marker = if last.is_none_or(|line| line == "---") { "" } else { "---\n" };
+    let new = new.replace("\r\n", "\n");
+    cut(text, [(text.len()..text.len(), format!("{open_line}{marker}{}", without_marker(&new)))])
+}
+
+fn find(text: &str, document: usize) -> Result<(Tree<'_>, usize)> {
+    let (tree, count) = reader::find(text, document)?;
+    Ok((tree.ok_or(Problem::NoSuchDocument(document))?, count))
+}
+
+fn is_item(tree: &Tree) -> bool {
+    tree.document.item.is_some()
+}
+
+fn reads_as(text: &str, value: &Value) -> bool {
+    read_one(text).is_ok_and(|read| read == *value)
+}
+
+fn without_marker(text: &str) -> &str {
+    text.strip_prefix("---\n").unwrap_or(text)
+}

@@ -1,0 +1,191 @@
+//! The smallest changes to a text that replace, add, remove or rename one entry of a collection.
+
+use std::ops::Range;
+
+use serde_json::Value;
+
+use super::lines::{
+    after, before, indentation, line_break, line_end, line_start, next_line, skip_blanks, skip_properties, starts_line,
+};
+use super::node::{Entry, Node, Style};
+use super::writer::{self, Writer, is_filled, new_line, requoted};
+
+/// Bytes to replace, and the new text with `\n` for line breaks.
+pub(super) type Cut = (Range<usize>, String);
+
+/// `cuts` are in the order of the text.
+pub(super) fn cut(text: &str, cuts: impl IntoIterator<Item = Cut>) -> String {
+    let (mut changed, mut kept_from) = (String::with_capacity(text.len()), 0);
+    let line_break = line_break(text);
+    for (range, new) in cuts {
+        changed.push_str(&text[kept_from..range.start.max(kept_from)]);
+        changed.push_str(&new.replace('\n', line_break));
+        kept_from = range.end.max(kept_from);
+    }
+    changed + &text[kept_from..]
+}
+
+pub(super) struct Surgeon<'a> {
+    pub text: &'a str,
+    pub root: &'a Node<'a>,
+    pub writer: Writer,
+}
+
+impl Surgeon<'_> {
+    pub fn replace_root(&self, value: &Value) -> Vec<Cut> {
+        let range = self.root.range.clone();
+        let new =
+            if self.writer.json { self.writer.spread(value, "", self.unit()) } else { self.writer.document(value) };
+        vec![(range, new)]
+    }
+
+    pub fn replace(&self, parent: &Node, entry: &Entry, value: &Value) -> Vec<Cut> {
+        let (text, old) = (self.text, &entry.node);
+        let start = skip_blanks(text, entry.lead).min(old.range.start);
+        let in_place = |new: String| {
+            let gap = match () {
+                _ if !old.range.is_empty() || start > entry.lead => "",
+                _ if entry.lead == entry.head.end && parent.is_map() => ": ",
+                _ => " ",
+            };
+            vec![(start..old.range.end, format!("{gap}{new}"))]
+        };
+        if let Some(quoted) = value.as_str().and_then(|word| requoted(word, old.style())) {
+            return in_place(quoted);
+        }
+        if parent.is_flow() || old.is_flow() && !old.entries().is_empty() && is_filled(value) {
+            return in_place(self.flow_value(entry, value));
+        }
+        let tail = self.writer.tail(value, self.column(entry), !parent.is_map());
+        let on_own_lines = old.is_block() || old.style() == Some(Style::Block);
+        if !on_own_lines && !tail.contains('\n') {
+            return in_place(tail.trim_ascii_start().to_owned());
+        }
+        let comment = self.comment(entry);
+        let (first, rest) = tail.split_at(tail.find('\n').unwrap_or(tail.len()));
+        vec![(entry.lead..line_end(text, old.range.end), format!("{first}{comment}{rest}"))]
+    }
+
+    /// The comment beside an entry's key or its one-line value, with the space before it.
+    fn comment(&self, entry: &Entry) -> &str {
+        let (text, node) = (self.text, &entry.node);
+        let rest = match node.style() {
+            Some(Style::Block) => after(text, node.range.start),
+            _ if node.is_block() => &text[entry.lead..line_end(text, entry.lead).min(node.range.start)],
+            _ => after(text, node.range.end),
+        };
+        rest.find('#').map_or("", |at| &rest[rest[..at].trim_ascii_end().len()..])
+    }
+
+    /// Adds an entry at `position`. The collection has some already.
+    pub fn insert(&self, parent: &Node, position: usize, key: Option<&str>, value: &Value) -> Vec<Cut> {
+        let (text, entries) = (self.text, parent.entries());
+        let neighbour = &entries[position.saturating_sub(1)];
+        if parent.is_flow() {
+            return self.insert_in_brackets(neighbour, position == 0, key, value);
+        }
+        let column = self.column(neighbour);
+        let new = self.writer.entry(key, value, column);
+        if position == 0 {
+            return vec![(neighbour.head.start..neighbour.head.start, new + &new_line(column))];
+        }
+        // Comments indented under the previous entry are part of it.
+        let mut end = line_end(text, neighbour.node.range.end);
+        while let next = next_line(text, end)
+            && after(text, next).trim_ascii_start().starts_with('#')
+            && indentation(text, next).len() > column
+        {
+            end = line_end(text, next);
+        }
+        vec![(end..end, new_line(column) + &new)]
+    }
+
+    fn insert_in_brackets(&self, neighbour: &Entry, first: bool, key: Option<&str>, value: &Value) -> Vec<Cut> {
+        let (text, start, end) = (self.text, neighbour.head.start, neighbour.node.range.end);
+        let new = self.writer.flow_head(key) + &self.flow_value(neighbour, value);
+        let own_line = starts_line(text, start);
+        let gap = if own_line { format!("\n{}", indentation(text, start)) } else { " ".to_owned() };
+        let rest = after(text, end).trim_ascii_start();
+        let past_comma = rest.strip_prefix(',').map(str::trim_ascii_start);
+        let line_end = line_end(text, end);
+        match past_comma {
+            _ if first => vec![(start..start, format!("{new},{gap}"))],
+            Some(rest) if own_line && rest.starts_with('#') => vec![(line_end..line_end, format!("{gap}{new},"))],
+            None if own_line && rest.starts_with('#') => vec![(end..end, ",".into()), (line_end..line_end, gap + &new)],
+            _ => vec![(end..end, format!(",{gap}{new}"))],
+        }
+    }
+
+    /// Removes an entry of a collection that has others.
+    pub fn remove(&self, parent: &Node, position: usize) -> Vec<Cut> {
+        let (text, entries) = (self.text, parent.entries());
+        let (start, end) = (entries[position].head.start, entries[position].node.range.end);
+        let next = entries.get(position + 1).map(|next| next.head.start);
+        let whole_lines = || match next_line(text, end) {
+            // The last line has no break of its own to take along.
+            next if next == line_end(text, end) => line_start(text, start).saturating_sub(line_break(text).len())..next,
+            next => line_start(text, start)..next,
+        };
+        let gone = |range| (range, String::new());
+        if parent.is_flow() {
+            let rest = after(text, end).trim_ascii_start();
+            let has_comma = rest.starts_with(',');
+            let rest = rest.trim_start_matches([',', ' ', '\t']);
+            let alone = starts_line(text, start) && (rest.is_empty() || rest.starts_with('#'));
+            return match next {
+                _ if alone && has_comma => vec![gone(whole_lines())],
+                Some(next) => vec![gone(start..next)],
+                None => {
+                    let previous_end = entries[position - 1].node.range.end;
+                    let comma = skip_blanks(text, previous_end);
+                    if alone {
+                        vec![gone(comma..comma + 1), gone(whole_lines())]
+                    } else {
+                        vec![gone(previous_end..end)]
+                    }
+                }
+            };
+        }
+        match next {
+            _ if starts_line(text, start) => vec![gone(whole_lines())],
+            // It shares its line with a dash, which the next entry takes over unless a comment comes between.
+            Some(next) if line_start(text, next) == next_line(text, end) => vec![gone(start..next)],
+            _ => vec![gone(text[..start].trim_ascii_end().len()..line_end(text, end))],
+        }
+    }
+
+    pub fn rename(&self, parent: &Node, entry: &Entry, key: &str) -> Vec<Cut> {
+        let new = if parent.is_flow() { self.writer.flow_text(key) } else { writer::text(key, false) };
+        vec![(entry.head.clone(), new)]
+    }
+
+    /// Writes out the fields that a `<<` entry stands for. There is at least one.
+    pub fn unmerge(&self, parent: &Node, entry: &Entry, fields: &serde_json::Map<String, Value>) -> Vec<Cut> {
+        let column = self.column(entry);
+        let writer = Writer { literals: false, ..self.writer };
+        let write = |(key, value): (&String, &Value)| match parent.is_flow() {
+            true => writer.flow_head(Some(key)) + &writer.inline(value),
+            false => writer.entry(Some(key), value, column),
+        };
+        let separator = if parent.is_flow() { ", ".to_owned() } else { new_line(column) };
+        vec![(entry.head.start..entry.node.range.end, fields.iter().map(write).collect::<Vec<_>>().join(&separator))]
+    }
+
+    /// Indented JSON stays indented; anything else in brackets takes one line.
+    fn flow_value(&self, entry: &Entry, value: &Value) -> String {
+        if self.writer.json && starts_line(self.text, entry.head.start) {
+            self.writer.spread(value, indentation(self.text, entry.head.start), self.unit())
+        } else {
+            self.writer.inline(value)
+        }
+    }
+
+    fn unit(&self) -> &str {
+        let first = skip_properties(self.text, self.root.range.start + 1);
+        Some(indentation(self.text, first)).filter(|unit| !unit.is_empty()).unwrap_or("  ")
+    }
+
+    fn column(&self, entry: &Entry) -> usize {
+        before(self.text, entry.head.start).len()
+    }
+}

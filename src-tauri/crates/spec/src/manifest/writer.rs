@@ -1,0 +1,167 @@
+//! Values as YAML or JSON text, in the manner of the text around them.
+
+use serde_json::Value;
+
+use super::node::{Node, Style};
+use super::{lines, scalar};
+
+/// A value as a tidy YAML document.
+pub fn write(value: &Value) -> String {
+    Writer::default().document(value) + "\n"
+}
+
+/// Lines are joined with `\n`, and the last is left open.
+#[derive(Clone, Copy)]
+pub(super) struct Writer {
+    /// How far a map is indented under its key.
+    pub step: usize,
+    /// How far a list's dashes are.
+    pub list_step: usize,
+    /// Text of several lines may be written with `|`.
+    pub literals: bool,
+    /// Within brackets, JSON is written.
+    pub json: bool,
+}
+
+impl Default for Writer {
+    fn default() -> Self {
+        Self { step: 2, list_step: 2, literals: true, json: false }
+    }
+}
+
+impl Writer {
+    /// Indents as this tree does.
+    pub fn like(text: &str, root: &Node) -> Self {
+        let step = first_step(text, root, true).unwrap_or(2);
+        let json = root.is_flow() && root.entries().iter().all(|entry| text[entry.head.start..].starts_with('"'));
+        Self { step, list_step: first_step(text, root, false).unwrap_or(step), literals: true, json }
+    }
+
+    pub fn document(self, value: &Value) -> String {
+        if is_filled(value) { self.block(value, 0) } else { self.inline(value) }
+    }
+
+    /// A filled map or list whose entries start at `column`. The first line is not indented.
+    fn block(self, value: &Value, column: usize) -> String {
+        let entries: Vec<_> = children(value).map(|(key, child)| self.entry(key, child, column)).collect();
+        entries.join(&new_line(column))
+    }
+
+    /// `key: value`, or `- value` with no key.
+    pub fn entry(self, key: Option<&str>, value: &Value, column: usize) -> String {
+        let head = key.map_or_else(|| "-".to_owned(), |key| text(key, false) + ":");
+        head + &self.tail(value, column, key.is_none())
+    }
+
+    /// What follows the `:` or the dash of an entry at `column`.
+    pub fn tail(self, value: &Value, column: usize, in_list: bool) -> String {
+        match value {
+            _ if is_filled(value) && in_list => format!(" {}", self.block(value, column + 2)),
+            _ if is_filled(value) => {
+                let column = column + if value.is_array() { self.list_step } else { self.step };
+                new_line(column) + &self.block(value, column)
+            }
+            Value::String(text) if self.literals && suits_literal(text) => {
+                let indent = new_line(column + self.step);
+                let body =
+                    text.lines().map(|line| if line.is_empty() { "\n".into() } else { format!("{indent}{line}") });
+                format!(" |{}{}", if text.ends_with('\n') { "" } else { "-" }, body.collect::<String>())
+            }
+            Value::String(word) => format!(" {}", text(word, false)),
+            _ => format!(" {}", self.inline(value)),
+        }
+    }
+
+    /// On one line, and fit to stand within brackets.
+    pub fn inline(self, value: &Value) -> String {
+        let entries = || children(value).map(|(key, child)| self.flow_head(key) + &self.inline(child));
+        match value {
+            Value::String(word) => self.flow_text(word),
+            Value::Array(_) => format!("[{}]", entries().collect::<Vec<_>>().join(", ")),
+            Value::Object(_) => format!("{{{}}}", entries().collect::<Vec<_>>().join(", ")),
+            other => other.to_string(),
+        }
+    }
+
+    /// In brackets, an entry to a line. `indent` is that of the line it starts on.
+    pub fn spread(self, value: &Value, indent: &str, unit: &str) -> String {
+        if !is_filled(value) {
+            return self.inline(value);
+        }
+        let inner = format!("{indent}{unit}");
+        let entry = |(key, child)| format!("\n{inner}{}{}", self.flow_head(key), self.spread(child, &inner, unit));
+        let (open, close) = if value.is_array() { ('[', ']') } else { ('{', '}') };
+        format!("{open}{}\n{indent}{close}", children(value).map(entry).collect::<Vec<_>>().join(","))
+    }
+
+    pub fn flow_head(self, key: Option<&str>) -> String {
+        key.map_or_else(String::new, |key| self.flow_text(key) + ": ")
+    }
+
+    pub fn flow_text(self, word: &str) -> String {
+        if self.json { double_quoted(word) } else { text(word, true) }
+    }
+}
+
+/// The text in the quotes that its predecessor had, if it had some and they can hold it.
+pub(super) fn requoted(word: &str, style: Option<Style>) -> Option<String> {
+    match style? {
+        Style::Single if word.chars().all(is_printable) => Some(format!("'{}'", word.replace('\'', "''"))),
+        Style::Single | Style::Double if !suits_literal(word) => Some(double_quoted(word)),
+        _ => None,
+    }
+}
+
+pub(super) fn text(word: &str, in_flow: bool) -> String {
+    let indicator = match word.as_bytes() {
+        [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..] | [b'-'] | [b'-', b' ', ..] | [] => true,
+        [first, ..] => b" ?:,[]{}#&*!|>'\"%@`".contains(first),
+    };
+    let breaks_off = word.ends_with([' ', ':']) || word.contains(": ") || word.contains(" #");
+    let bracket = in_flow && (word.contains([',', '[', ']', '{', '}', '?', ':']) || word.ends_with(" -"));
+    let plain = !(indicator || breaks_off || bracket || scalar::is_ambiguous(word)) && word.chars().all(is_printable);
+    if plain { word.to_owned() } else { double_quoted(word) }
+}
+
+/// Valid as YAML and as JSON.
+fn double_quoted(word: &str) -> String {
+    let escape = |c: char| if is_printable(c) { c.to_string() } else { format!("\\u{:04x}", u32::from(c)) };
+    Value::from(word).to_string().chars().map(escape).collect()
+}
+
+fn is_printable(character: char) -> bool {
+    !character.is_control() && !matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+fn suits_literal(text: &str) -> bool {
+    text.contains('\n')
+        && !text.starts_with([' ', '\t', '\n'])
+        && !text.ends_with("\n\n")
+        && text.lines().all(|line| line.is_empty() || !line.trim_ascii().is_empty())
+        && text.chars().all(|character| is_printable(character) || matches!(character, '\n' | '\t'))
+}
+
+pub(super) fn is_filled(value: &Value) -> bool {
+    children(value).next().is_some()
+}
+
+fn children(value: &Value) -> impl Iterator<Item = (Option<&str>, &Value)> {
+    let fields = value.as_object().into_iter().flatten().map(|(key, child)| (Some(key.as_str()), child));
+    fields.chain(value.as_array().into_iter().flatten().map(|item| (None, item)))
+}
+
+pub(super) fn new_line(column: usize) -> String {
+    format!("\n{}", " ".repeat(column))
+}
+
+/// How far the first block map, or list, is indented under its key.
+fn first_step(text: &str, node: &Node, of_map: bool) -> Option<usize> {
+    let column = |offset| lines::before(text, offset).len();
+    node.entries().iter().filter(|entry| entry.node.is_block()).find_map(|entry| {
+        if node.is_map() && entry.node.is_map() == of_map {
+            column(entry.node.range.start).checked_sub(column(entry.head.start)).filter(|step| *step > 0 || !of_map)
+        } else {
+            first_step(text, &entry.node, of_map)
+        }
+    })
+}
