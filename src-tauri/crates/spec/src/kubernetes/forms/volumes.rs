@@ -1,11 +1,12 @@
-//! A pod's volumes.
+//! A pod's volumes, and the claims behind them.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::container::{data_key, unused_name};
+use super::{blank, identity, labels_and_annotations};
 use crate::Json;
 use crate::form::*;
-use crate::kubernetes::{CLAIM, CONFIG_MAP, SECRET};
+use crate::kubernetes::{CLAIM, CONFIG_MAP, SECRET, STORAGE_CLASS, VOLUME};
 
 pub(super) fn volumes() -> Field {
     let volume = [text("name", "Volume name").required(), one_of("", "Source", sources())];
@@ -48,4 +49,31 @@ fn files(path: &str, label: &str, name: &str, kind: &'static str) -> Field {
         rows("items", "Only these keys", [key, text("path", "File").required()]).noun("key").rare(),
     ];
     variant(path, label, fields).initial(json!({name: ""}))
+}
+
+pub(super) fn claim(_: &Value) -> Form {
+    Form::new([section("Basics", [identity(true)]), section("Storage", [claim_spec()]), labels_and_annotations()])
+}
+
+pub(super) fn claim_spec() -> Field {
+    let modes = [
+        ("ReadWriteOnce", "One node writes"),
+        ("ReadOnlyMany", "Many nodes read"),
+        ("ReadWriteMany", "Many nodes write"),
+        ("ReadWriteOncePod", "One pod writes"),
+    ];
+    let fields = [
+        bytes("resources.requests.storage", "Size").required(),
+        reference("storageClassName", "Storage class", STORAGE_CLASS).placeholder("The cluster's default"),
+        multi_choice("accessModes", "Access", modes).required(),
+        choice("volumeMode", "Mode", ["Filesystem", "Block"]).placeholder("Filesystem").rare(),
+        reference("volumeName", "Volume", VOLUME).help("Binds the claim to this one volume.").rare(),
+        label_selector("selector", "Volume selector", VOLUME).rare(),
+    ];
+    group("spec", "", fields)
+}
+
+pub(super) fn blank_claim(namespace: &str) -> String {
+    let rest = "spec:\n  accessModes:\n    - ReadWriteOnce\n  resources:\n    requests:\n      storage: 1Gi\n";
+    blank("v1", "PersistentVolumeClaim", namespace, rest)
 }
