@@ -26,6 +26,7 @@ pub const PRIORITY_CLASS: &str = "PriorityClass.scheduling.k8s.io";
 pub const CLAIM: &str = "PersistentVolumeClaim";
 pub const VOLUME: &str = "PersistentVolume";
 pub const STORAGE_CLASS: &str = "StorageClass.storage.k8s.io";
+pub const CSI_NODE: &str = "CSINode.storage.k8s.io";
 pub const SERVICE_ACCOUNT: &str = "ServiceAccount";
 pub const ROLE: &str = "Role.rbac.authorization.k8s.io";
 pub const ROLE_BINDING: &str = "RoleBinding.rbac.authorization.k8s.io";
@@ -38,6 +39,7 @@ pub(crate) fn kinds() -> Vec<KindDef> {
     let mut kinds = bare_kinds();
     for kind in &mut kinds {
         super::forms::attach(kind);
+        super::placement::attach(kind);
     }
     kinds
 }
@@ -77,6 +79,7 @@ fn bare_kinds() -> Vec<KindDef> {
         KindDef::new(STORAGE_CLASS, "storage.k8s.io/v1", "storageclasses", "Storage classes", Area::Storage)
             .cluster_wide()
             .short_name("sc"),
+        KindDef::new(CSI_NODE, "storage.k8s.io/v1", "csinodes", "CSI nodes", Area::Other).cluster_wide(),
         KindDef::new(SERVICE_ACCOUNT, "v1", "serviceaccounts", "Service accounts", Area::Access).short_name("sa"),
         KindDef::new(ROLE, RBAC, "roles", "Roles", Area::Access),
         KindDef::new(ROLE_BINDING, RBAC, "rolebindings", "Role bindings", Area::Access),

@@ -2,5 +2,6 @@
 
 pub mod forms;
 mod kinds;
+pub mod placement;
 
 pub use kinds::*;

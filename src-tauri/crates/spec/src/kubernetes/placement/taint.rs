@@ -1,0 +1,80 @@
+//! Taints and the tolerations that answer them.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use specta::Type;
+
+use crate::Json;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
+pub enum Effect {
+    NoSchedule,
+    PreferNoSchedule,
+    NoExecute,
+}
+
+impl Effect {
+    pub fn parse(text: &str) -> Option<Self> {
+        match text {
+            "NoSchedule" => Some(Self::NoSchedule),
+            "PreferNoSchedule" => Some(Self::PreferNoSchedule),
+            "NoExecute" => Some(Self::NoExecute),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
+pub struct Taint {
+    pub key: String,
+    pub value: String,
+    pub effect: Effect,
+}
+
+impl Taint {
+    /// `None` for an unknown effect.
+    pub fn from_json(taint: &Value) -> Option<Self> {
+        let effect = Effect::parse(taint.text("effect"))?;
+        Some(Self { key: taint.shown("key"), value: taint.shown("value"), effect })
+    }
+}
+
+/// As `kubectl taint` writes it: `dedicated=gpu:NoSchedule`.
+impl fmt::Display for Taint {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let equals = if self.value.is_empty() { "" } else { "=" };
+        write!(out, "{}{equals}{}:{:?}", self.key, self.value, self.effect)
+    }
+}
+
+/// Each `None` stands for any.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Toleration {
+    pub key: Option<Box<str>>,
+    pub value: Option<Box<str>>,
+    pub effect: Option<Effect>,
+}
+
+impl Toleration {
+    /// `None` for an unknown operator or effect, which tolerates nothing.
+    pub fn from_json(toleration: &Value) -> Option<Self> {
+        let value = match toleration.text("operator") {
+            "Exists" => None,
+            "" | "Equal" => Some(toleration.shown("value").into()),
+            _ => return None,
+        };
+        let effect = match toleration.stated("effect") {
+            Some(effect) => Some(Effect::parse(effect)?),
+            None => None,
+        };
+        Some(Self { key: toleration.stated("key").map(Into::into), value, effect })
+    }
+
+    pub fn tolerates(&self, taint: &Taint) -> bool {
+        self.effect.is_none_or(|effect| effect == taint.effect)
+            && self.key.as_deref().is_none_or(|key| key == taint.key)
+            && self.value.as_deref().is_none_or(|value| value == taint.value)
+    }
+}
