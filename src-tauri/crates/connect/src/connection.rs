@@ -51,6 +51,17 @@ pub struct Standing {
     pub remarks: Vec<Remark>,
 }
 
+impl Standing {
+    /// Changes a standing, and tells its readers only if that made a difference.
+    pub(crate) fn update(standing: &watch::Sender<Self>, change: impl FnOnce(&mut Self)) {
+        standing.send_if_modified(|standing| {
+            let before = standing.clone();
+            change(standing);
+            *standing != before
+        });
+    }
+}
+
 /// A subscription is `Listing`, any number of `Objects`, `Listed`, then `Objects` and `Deleted` as things change.
 /// It may start over with `Listing` at any time, and never ends by itself.
 #[derive(Debug)]

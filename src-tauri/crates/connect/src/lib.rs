@@ -2,6 +2,7 @@
 
 mod connection;
 mod error;
+mod folder;
 pub mod kubernetes;
 mod target;
 

@@ -7,17 +7,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Connection, Error, Result, kubernetes};
+use crate::{Connection, Result, folder, kubernetes};
 
 /// Stored in the settings, so it holds no secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Target {
     /// A context is known by its file as well as its name, since names repeat across files.
-    Context {
-        file: PathBuf,
-        name: String,
-    },
+    Context { file: PathBuf, name: String },
     /// A Kubernetes API server that takes a token, which is [`Options::credential`].
     Server {
         url: String,
@@ -25,9 +22,8 @@ pub enum Target {
         authority: String,
         namespace: String,
     },
-    Folder {
-        path: PathBuf,
-    },
+    /// A tree of manifests, or one file.
+    Folder { path: PathBuf },
 }
 
 /// A password or token. It cannot be serialised, and prints as a placeholder.
@@ -104,6 +100,6 @@ pub async fn open(target: &Target, options: &Options) -> Result<Arc<dyn Connecti
         Target::Server { url, authority, namespace } => {
             kubernetes::open_server(url, authority, namespace, options).await
         }
-        Target::Folder { .. } => Err(Error::unsupported("folders")),
+        Target::Folder { path } => folder::open(path, options.timing).await,
     }
 }

@@ -16,7 +16,7 @@ use tokio::time::{sleep, timeout};
 use super::api::{Answer, Api, Call};
 use super::resource::{Resource, prefix};
 use super::{Cluster, subscription};
-use crate::{Error, Event, Remark, Result};
+use crate::{Error, Event, Remark, Result, Standing};
 
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
 /// The same objects as the core group's events, under other field names.
@@ -89,7 +89,9 @@ impl Cluster {
 
     fn publish(&self) {
         let catalogue = self.catalogue.read();
-        self.update(|standing| (standing.kinds, standing.remarks) = (catalogue.kinds(), catalogue.remarks()));
+        Standing::update(&self.standing, |standing| {
+            (standing.kinds, standing.remarks) = (catalogue.kinds(), catalogue.remarks())
+        });
     }
 
     pub(super) fn served(&self, kind: &str) -> Result<Resource> {

@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::Cluster;
 use super::api::{Answer, Api, Call};
-use crate::ErrorCode;
+use crate::{ErrorCode, Standing};
 
 /// The cheapest question there is. A refusal to tell is still a sign of life.
 pub(super) async fn server_version(api: &Api) -> Answer<Option<String>> {
@@ -19,7 +19,7 @@ pub(super) async fn server_version(api: &Api) -> Answer<Option<String>> {
     }
 }
 
-/// Keeps [`Standing::trouble`](crate::Standing::trouble) true.
+/// Keeps [`Standing::trouble`] true.
 pub(super) async fn keep_watch(cluster: Arc<Cluster>) {
     let (api, timing) = (&cluster.api, cluster.api.timing);
     let (mut failures, mut asked) = (0, Instant::now());
@@ -40,14 +40,14 @@ pub(super) async fn keep_watch(cluster: Arc<Cluster>) {
             Err(failure) => {
                 failures += 1;
                 let trouble = Some(failure.error);
-                cluster.update(|standing| standing.trouble = trouble);
+                Standing::update(&cluster.standing, |standing| standing.trouble = trouble);
                 api.abandon();
             }
             Ok(version) => {
                 if std::mem::take(&mut failures) > 0 {
                     cluster.kinds_changed.notify_one();
                 }
-                cluster.update(|standing| {
+                Standing::update(&cluster.standing, |standing| {
                     standing.trouble = None;
                     standing.version = version.or(standing.version.take());
                 });
@@ -60,16 +60,5 @@ async fn gone_quiet(api: &Api, asked: Instant) {
     let due = || api.heard().max(asked) + api.timing.quiet;
     while due() > Instant::now() {
         sleep_until(due()).await;
-    }
-}
-
-impl Cluster {
-    /// Changes the standing, and tells its readers only if that made a difference.
-    pub(super) fn update(&self, change: impl FnOnce(&mut crate::Standing)) {
-        self.standing.send_if_modified(|standing| {
-            let before = standing.clone();
-            change(standing);
-            *standing != before
-        });
     }
 }

@@ -1,0 +1,192 @@
+//! All that touches the file system. Links are never followed, so nothing outside the folder is read or written.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsStr;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::SystemTime;
+use std::{fs, iter};
+
+use qd_spec::manifest::{self, Encoding, Problem};
+use tempfile::NamedTempFile;
+use walkdir::{DirEntry, WalkDir};
+
+use super::file::File;
+use crate::{Error, ErrorCode, Result};
+
+/// When a file was changed, and its length.
+type Stamp = Option<(SystemTime, u64)>;
+pub(super) type Files = BTreeMap<PathBuf, (Stamp, Arc<File>)>;
+
+pub(super) struct Disk {
+    /// With no link in it.
+    pub root: PathBuf,
+    /// The name of the one file, where that was opened and not a folder.
+    pub only: Option<PathBuf>,
+}
+
+impl Disk {
+    pub fn at(path: &Path) -> Result<Self> {
+        let real = path.canonicalize().map_err(|error| unreadable(path, &error))?;
+        Ok(match (real.parent(), real.file_name()) {
+            (Some(folder), Some(name)) if !real.is_dir() => Self { root: folder.into(), only: Some(name.into()) },
+            _ => Self { root: real, only: None },
+        })
+    }
+
+    /// Whether a change at this path, relative to the folder, can matter.
+    pub fn covers(&self, path: &Path) -> bool {
+        self.only.as_ref().map_or_else(|| !path.iter().any(is_ignored), |only| only == path)
+    }
+
+    pub fn scan(&self, known: &Files, touched: &HashSet<PathBuf>) -> Result<Files> {
+        let start = self.only.as_ref().map_or_else(|| self.root.clone(), |only| self.root.join(only));
+        let walk = WalkDir::new(&start).follow_root_links(false).into_iter();
+        let mut files = Files::new();
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_ignored(entry.file_name())) {
+            match entry {
+                Ok(entry) if self.only.is_some() || is_wanted(&entry) => {
+                    let path = self.relative(entry.path());
+                    let stamp = entry.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len())));
+                    let file = match known.get(&path) {
+                        Some((old, file)) if *old == stamp && !touched.contains(&path) => file.clone(),
+                        old => read(&entry, path.clone(), old.map(|(_, file)| file)),
+                    };
+                    files.insert(path, (stamp, file));
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    let (path, at_root) = (self.relative(error.path().unwrap_or(&start)), error.depth() == 0);
+                    let error = error.into_io_error().unwrap_or_else(|| io::ErrorKind::Other.into());
+                    if at_root {
+                        return Err(unreadable(&start, &error));
+                    }
+                    files.insert(path.clone(), (None, Arc::new(File::skipped(path, error))));
+                }
+            }
+        }
+        Ok(files)
+    }
+
+    fn relative(&self, path: &Path) -> PathBuf {
+        path.strip_prefix(&self.root).unwrap_or(path).to_owned()
+    }
+
+    /// Puts `text` in the file's place in one step, in the same encoding and with the same permissions.
+    pub fn replace(&self, file: &File, text: &str) -> Result<()> {
+        let path = self.inside(&file.path)?;
+        let failed = |error: io::Error| unwritable(&file.path, &error);
+        let permissions = fs::metadata(&path).map_err(failed)?.permissions();
+        if permissions.readonly() {
+            return Err(failed(io::ErrorKind::PermissionDenied.into()));
+        }
+        let draft = draft_beside(&path, &file.encoding.encode(text), true).map_err(failed)?;
+        draft.as_file().set_permissions(permissions).map_err(failed)?;
+        self.unchanged(file)?;
+        draft.persist(&path).map(drop).map_err(|error| failed(error.error))
+    }
+
+    pub fn remove(&self, file: &File) -> Result<()> {
+        self.unchanged(file)?;
+        fs::remove_file(self.inside(&file.path)?).map_err(|error| unwritable(&file.path, &error))
+    }
+
+    /// Writes a file that did not exist, in `subfolder` if there is one of that name. Returns its path.
+    pub fn create(&self, subfolder: &str, stem: &str, text: &str, private: bool) -> Result<PathBuf> {
+        let subfolder = PathBuf::from(file_name(subfolder));
+        let usable = self.covers(&subfolder) && self.inside(&subfolder).is_ok_and(|folder| folder.is_dir());
+        let (subfolder, stem) = (if usable { subfolder } else { PathBuf::new() }, file_name(stem));
+        let suffixes = iter::once(String::new()).chain((2..).map(|number| format!("-{number}")));
+        let mut paths = suffixes.map(|suffix| subfolder.join(format!("{stem}{suffix}.yaml")));
+        let path = paths.find(|path| self.root.join(path).symlink_metadata().is_err()).unwrap_or_default();
+        let whole = self.inside(&subfolder)?.join(path.file_name().unwrap_or_default());
+        let written = draft_beside(&whole, text.as_bytes(), private)
+            .and_then(|draft| draft.persist_noclobber(&whole).map_err(|error| error.error));
+        written.map_err(|error| unwritable(&path, &error))?;
+        Ok(path)
+    }
+
+    /// The whole path, provided that no part of it has become a link.
+    fn inside(&self, path: &Path) -> Result<PathBuf> {
+        let whole = self.root.join(path);
+        if whole.canonicalize().map_err(|error| unwritable(path, &error))? != whole {
+            return Err(Error::failed(format!("{} is behind a link, and links are not followed.", path.display())));
+        }
+        Ok(whole)
+    }
+
+    fn unchanged(&self, file: &File) -> Result<()> {
+        let now = fs::read(self.root.join(&file.path)).map_err(|error| unwritable(&file.path, &error))?;
+        if now == file.encoding.encode(&file.text) { Ok(()) } else { Err(changed_on_disk(&file.path)) }
+    }
+}
+
+fn is_ignored(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || name == "node_modules"
+}
+
+/// Manifests, and links to folders, which the user should hear are not followed.
+fn is_wanted(entry: &DirEntry) -> bool {
+    let extension = entry.path().extension().unwrap_or_default();
+    let is_manifest = ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known));
+    !entry.file_type().is_dir() && (is_manifest || entry.path_is_symlink() && entry.path().is_dir())
+}
+
+fn read(entry: &DirEntry, path: PathBuf, old: Option<&Arc<File>>) -> Arc<File> {
+    match (decoded(entry), old) {
+        (Ok((encoding, text)), Some(old)) if old.encoding == encoding && old.text == text && !text.is_empty() => {
+            old.clone()
+        }
+        (Ok((encoding, text)), _) => Arc::new(File::parse(path, encoding, text)),
+        (Err(cause), _) => Arc::new(File::skipped(path, cause)),
+    }
+}
+
+fn decoded(entry: &DirEntry) -> Result<(Encoding, String), Box<dyn std::error::Error>> {
+    if entry.path_is_symlink() {
+        return Err("it is a link, and links are not followed".into());
+    }
+    if !entry.file_type().is_file() {
+        return Err("it is not a plain file".into());
+    }
+    if entry.metadata()?.len() > manifest::MAX_BYTES as u64 {
+        return Err(Problem::TooLarge.into());
+    }
+    let bytes = fs::read(entry.path())?;
+    Ok((Encoding::of(&bytes), manifest::decode(&bytes)?))
+}
+
+/// A hidden file with the whole content safely on disk. Dropping it removes it.
+fn draft_beside(path: &Path, content: &[u8], private: bool) -> io::Result<NamedTempFile> {
+    let open = |draft: &Path| {
+        let mut options = fs::File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, if private { 0o600 } else { 0o666 });
+        #[cfg(not(unix))]
+        let _ = private;
+        options.write(true).create_new(true).open(draft)
+    };
+    let mut draft = tempfile::Builder::new().prefix(".quarterdeck-").make_in(path.parent().unwrap_or(path), open)?;
+    draft.write_all(content)?;
+    draft.as_file().sync_all()?;
+    Ok(draft)
+}
+
+/// One harmless part of a path, whatever the text holds.
+fn file_name(text: &str) -> String {
+    let plain = text.chars().map(|c| if c.is_ascii_alphanumeric() || c == '_' { c.to_ascii_lowercase() } else { '-' });
+    plain.take(120).collect()
+}
+
+pub(super) fn changed_on_disk(path: &Path) -> Error {
+    Error::new(ErrorCode::Conflict, format!("{} changed on disk since it was read. Review it again.", path.display()))
+}
+
+fn unreadable(path: &Path, error: &io::Error) -> Error {
+    Error::new(ErrorCode::Unreachable, format!("{} cannot be read: {error}.", path.display()))
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Error {
+    Error::failed(format!("{} cannot be written: {error}. It is as it was.", path.display()))
+}

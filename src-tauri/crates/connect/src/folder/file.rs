@@ -1,0 +1,92 @@
+//! One file as it was read. Its objects are kept as compact JSON, which takes a fraction of their size as values.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use qd_spec::manifest::{self, Document, Encoding};
+use qd_spec::step::Body;
+use qd_spec::{KindId, registry};
+use serde_json::Value;
+
+#[derive(Default)]
+pub(super) struct File {
+    /// Relative to the folder.
+    pub path: PathBuf,
+    pub encoding: Encoding,
+    pub text: String,
+    pub objects: Vec<Stored>,
+    /// Why it, or a part of it, was skipped.
+    pub note: Option<String>,
+}
+
+pub(super) struct Stored {
+    pub kind: KindId,
+    /// As stated: it may be empty.
+    pub namespace: Box<str>,
+    pub name: Box<str>,
+    /// Its position among the file's documents.
+    pub document: usize,
+    /// Its position in a `List`.
+    pub item: Option<usize>,
+    range: Range<usize>,
+    json: Box<str>,
+}
+
+/// One object of one file.
+#[derive(Clone)]
+pub(super) struct Place {
+    pub file: Arc<File>,
+    pub position: usize,
+}
+
+impl File {
+    pub fn skipped(path: PathBuf, cause: impl std::fmt::Display) -> Self {
+        Self { path, note: Some(format!("Skipped: {cause}.")), ..Self::default() }
+    }
+
+    pub fn parse(path: PathBuf, encoding: Encoding, text: String) -> Self {
+        let (mut objects, mut count) = (Vec::new(), 0);
+        let read = manifest::read_each(&text, |document| {
+            objects.extend(Stored::of(document, count));
+            count += 1;
+        });
+        let note = match (read, count - objects.len()) {
+            (Err(error), _) => return Self::skipped(path, error),
+            (Ok(()), 0) => None,
+            (Ok(()), _) if objects.is_empty() => Some("Skipped: it holds nothing with a kind and a name.".to_owned()),
+            (Ok(()), skipped) => {
+                Some(format!("Skipped {skipped} of its {count} documents, for lack of a kind or a name."))
+            }
+        };
+        Self { path, encoding, text, objects, note }
+    }
+}
+
+impl Stored {
+    fn of(Document { value, range, item }: Document, document: usize) -> Option<Self> {
+        let kind = registry::identify(&value)?;
+        let meta = (registry::definition(&kind).meta)(&value);
+        let (namespace, name) = (meta.namespace, Some(meta.name).filter(|name| !name.is_empty())?);
+        Some(Self { kind, namespace, name, document, item, range, json: serde_json::to_string(&value).ok()?.into() })
+    }
+}
+
+impl Place {
+    pub fn stored(&self) -> &Stored {
+        &self.file.objects[self.position]
+    }
+
+    pub fn value(&self) -> Value {
+        serde_json::from_str(&self.stored().json).unwrap_or_default()
+    }
+
+    pub fn body(&self) -> Body {
+        let document = Document { value: self.value(), range: self.stored().range.clone(), item: self.stored().item };
+        Body { text: Some(document.text(&self.file.text)), value: document.value }
+    }
+
+    pub fn has_value_of(&self, other: &Self) -> bool {
+        std::ptr::eq(self.stored(), other.stored()) || self.stored().json == other.stored().json
+    }
+}

@@ -1,0 +1,120 @@
+//! Manifests on disk: a checkout, a dump or a snapshot. Applying a change edits the files.
+
+mod disk;
+mod file;
+mod follow;
+mod index;
+mod kinds;
+mod subscription;
+mod write;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use futures::stream::BoxStream;
+use parking_lot::Mutex;
+use qd_spec::step::{Body, Step};
+use qd_spec::{Key, KindId};
+use serde_json::Value;
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+
+use self::disk::Disk;
+use self::index::Index;
+use crate::{Capability, Connection, Error, Event, Mode, Outcome, Result, Standing, Timing};
+
+/// What a connection shares with its background work.
+struct Tree {
+    disk: Disk,
+    index: watch::Sender<Arc<Index>>,
+    standing: watch::Sender<Standing>,
+    /// Held to read the files again or to write one.
+    turn: Mutex<()>,
+}
+
+struct Folder {
+    tree: Arc<Tree>,
+    _background: JoinSet<()>,
+}
+
+pub(crate) async fn open(path: &Path, timing: Timing) -> Result<Arc<dyn Connection>> {
+    let tree = Arc::new(Tree {
+        disk: Disk::at(path)?,
+        index: watch::Sender::default(),
+        standing: watch::Sender::new(Standing { default_namespace: Some("default".to_owned()), ..Standing::default() }),
+        turn: Mutex::default(),
+    });
+    tree.in_turn(|tree| tree.refresh(&HashSet::new())).await?;
+    let mut background = JoinSet::new();
+    background.spawn(follow::changes(tree.clone(), timing));
+    Ok(Arc::new(Folder { tree, _background: background }))
+}
+
+impl Tree {
+    async fn in_turn<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let tree = self.clone();
+        let done = tokio::task::spawn_blocking(move || {
+            let _turn = tree.turn.lock();
+            work(&tree)
+        });
+        done.await.map_err(|error| Error::failed(format!("The folder could not be read: {error}.")))?
+    }
+
+    fn current(&self) -> Arc<Index> {
+        self.index.borrow().clone()
+    }
+
+    /// Reads the files that look changed, and those in `touched` however they look.
+    fn refresh(&self, touched: &HashSet<PathBuf>) -> Result<Arc<Index>> {
+        let before = self.current();
+        let scanned = self.disk.scan(&before.files, touched);
+        let index = scanned.map(|files| if before.holds(&files) { before.clone() } else { Arc::new(Index::of(files)) });
+        if let Ok(index) = &index
+            && !Arc::ptr_eq(index, &before)
+        {
+            self.index.send_replace(index.clone());
+        }
+        let (current, trouble) = (self.current(), index.as_ref().err().cloned());
+        Standing::update(&self.standing, |standing| {
+            (standing.kinds, standing.remarks) = (current.kinds.clone(), current.remarks.clone());
+            standing.trouble = trouble;
+        });
+        index
+    }
+}
+
+#[async_trait]
+impl Connection for Folder {
+    fn capabilities(&self) -> Vec<Capability> {
+        vec![Capability::Versions, Capability::KeepsText, Capability::Schemas]
+    }
+
+    fn standing(&self) -> watch::Receiver<Standing> {
+        self.tree.standing.subscribe()
+    }
+
+    fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event> {
+        subscription::start(self.tree.index.subscribe(), kind.clone())
+    }
+
+    async fn get(&self, kind: &KindId, key: &Key) -> Result<Body> {
+        Ok(self.tree.current().find(kind, key)?.body())
+    }
+
+    async fn execute(&self, step: &Step, mode: Mode) -> Result<Outcome> {
+        if mode == Mode::DryRun {
+            return Err(Error::unsupported("dry runs"));
+        }
+        let step = step.clone();
+        self.tree.in_turn(move |tree| write::execute(tree, &step)).await
+    }
+
+    async fn schema(&self, kind: &KindId) -> Result<Option<Value>> {
+        Ok(self.tree.current().schema(kind))
+    }
+}

@@ -1,0 +1,207 @@
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use qd_connect::{Connection, ErrorCode, Mode, Options, Outcome, Result, Target};
+use qd_spec::registry::{self, Area};
+use qd_spec::step::{Body, Operation};
+use qd_spec::{Json, manifest};
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::support::*;
+
+fn map(name: &str, value: &str) -> String {
+    format!("# About {name}\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {name}\ndata:\n  a: {value} # why\n")
+}
+
+async fn open(path: &Path) -> Arc<dyn Connection> {
+    qd_connect::open(&Target::Folder { path: path.into() }, &Options::default()).await.unwrap()
+}
+
+async fn folder(files: &[(&str, &str)]) -> (TempDir, Arc<dyn Connection>) {
+    let root = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        fs::create_dir_all(root.path().join(name).parent().unwrap()).unwrap();
+        fs::write(root.path().join(name), text).unwrap();
+    }
+    let connection = open(root.path()).await;
+    (root, connection)
+}
+
+async fn read(connection: &dyn Connection, key: &str) -> Body {
+    connection.get(&"ConfigMap".into(), &key.into()).await.unwrap()
+}
+
+fn typed(text: &str) -> Body {
+    Body { value: manifest::read_one(text).unwrap(), text: Some(text.to_owned()) }
+}
+
+async fn apply(connection: &dyn Connection, operation: Operation) -> Result<Outcome> {
+    execute(connection, "ConfigMap", operation, Mode::Apply).await
+}
+
+fn remarks(connection: &dyn Connection) -> Vec<String> {
+    connection.standing().borrow().remarks.iter().map(|it| format!("{}: {}", it.subject, it.message)).collect()
+}
+
+#[tokio::test]
+async fn what_cannot_be_read_is_listed_and_the_rest_loads() {
+    let list =
+        json!({"apiVersion": "v1", "kind": "List", "items": [object("ConfigMap", "shop", "listed")]}).to_string();
+    let (_root, connection) = folder(&[
+        ("a/b/good.YML", &map("good", "x")),
+        ("dump.json", &list),
+        ("chart.yaml", "kind: Pod\nmetadata:\n  name: {{ .Values.name }}\n  x: {{ if }}: :\n"),
+        ("values.yaml", "replicas: 3\n"),
+        ("notes.txt", &map("text", "x")),
+        (".git/hidden.yaml", &map("hidden", "x")),
+    ])
+    .await;
+    assert_eq!(Mirror::listed(&*connection, "ConfigMap").await.keys(), ["default/good", "shop/listed"]);
+    let [chart, values] = <[String; 2]>::try_from(remarks(&*connection)).unwrap();
+    assert!(chart.starts_with("chart.yaml: Skipped: line 3") && chart.contains("Helm"), "{chart}");
+    assert!(values.starts_with("values.yaml: Skipped"), "{values}");
+}
+
+#[tokio::test]
+async fn changes_on_disk_are_followed_even_when_the_folder_is_replaced() {
+    let (root, connection) = folder(&[("one.yaml", &map("one", "x"))]).await;
+    let mut maps = Mirror::listed(&*connection, "ConfigMap").await;
+    fs::write(root.path().join("one.yaml"), map("one", "edited")).unwrap();
+    maps.until(|maps| maps.objects.get("default/one").is_some_and(|one| one.text("data.a") == "edited")).await;
+    fs::create_dir(root.path().join("new")).unwrap();
+    fs::write(root.path().join("new/two.yaml"), map("two", "x")).unwrap();
+    fs::remove_file(root.path().join("one.yaml")).unwrap();
+    maps.until(|maps| maps.keys() == ["default/two"]).await;
+
+    fs::remove_dir_all(root.path()).unwrap();
+    standing_once(&*connection, |standing| standing.trouble.is_some()).await;
+    fs::create_dir(root.path()).unwrap();
+    standing_once(&*connection, |standing| standing.trouble.is_none()).await;
+    fs::write(root.path().join("three.yaml"), map("three", "x")).unwrap();
+    maps.until(|maps| maps.keys() == ["default/three"]).await;
+}
+
+#[tokio::test]
+async fn kinds_come_from_the_registry_the_objects_and_the_definitions() {
+    let crd = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: sails.a.test}, \
+        spec: {group: a.test, scope: Namespaced, names: {kind: Sail, plural: sails}, versions: [{name: v1, storage: true, \
+        schema: {openAPIV3Schema: {type: object}}, additionalPrinterColumns: [{name: Size, jsonPath: .size}]}]}}";
+    let sail = "apiVersion: a.test/v1\nkind: Sail\nmetadata: {name: jib}\n";
+    let policy = "apiVersion: b.test/v1\nkind: Policy\nmetadata: {name: strict}\n";
+    let (_root, connection) = folder(&[("crd.yaml", crd), ("sail.yaml", sail), ("policy.yaml", policy)]).await;
+    let standing = connection.standing().borrow().clone();
+    let kind = |word| standing.kinds.iter().find(|kind| kind.answers_to(word)).unwrap();
+    assert!(kind("deploy").namespaced && !kind("policies").namespaced && kind("sails").printer_columns.len() == 1);
+    assert!(!standing.kinds.iter().any(|kind| matches!(registry::definition(&kind.id).area, Area::Fleet | Area::Fate)));
+    assert_eq!(Mirror::listed(&*connection, "Sail.a.test").await.keys(), ["default/jib"]);
+    assert_eq!(connection.schema(&"Sail.a.test".into()).await.unwrap(), Some(json!({"type": "object"})));
+}
+
+#[tokio::test]
+async fn a_repeated_name_is_listed_twice_and_each_edits_its_own_file() {
+    let (root, connection) = folder(&[("base.yaml", &map("same", "base")), ("prod.yaml", &map("same", "prod"))]).await;
+    let second = "default/same in prod.yaml";
+    assert_eq!(Mirror::listed(&*connection, "ConfigMap").await.keys(), ["default/same", second]);
+    assert_eq!(
+        remarks(&*connection),
+        ["prod.yaml: The ConfigMap default/same is already in base.yaml. Both are listed."]
+    );
+    let before = read(&*connection, second).await;
+    apply(&*connection, Operation::Update { key: second.into(), before, body: typed(&map("same", "new")) })
+        .await
+        .unwrap();
+    assert_eq!(fs::read_to_string(root.path().join("base.yaml")).unwrap(), map("same", "base"));
+    assert_eq!(fs::read_to_string(root.path().join("prod.yaml")).unwrap(), map("same", "new"));
+}
+
+#[tokio::test]
+async fn an_edit_changes_only_its_own_text_and_keeps_the_encoding() {
+    let saved = |second: &str| {
+        let text = format!("\u{feff}{}---\n{second}", map("one", "0644")).replace('\n', "\r\n");
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()
+    };
+    let root = tempfile::tempdir().unwrap();
+    let file = root.path().join("both.yaml");
+    fs::write(&file, saved(&map("two", "x"))).unwrap();
+    let connection = open(root.path()).await;
+
+    let before = read(&*connection, "default/two").await;
+    let mut value = before.value.clone();
+    value["data"]["a"] = "edited".into();
+    let edit = Operation::Update { key: "default/two".into(), before, body: value.into() };
+    let before = apply(&*connection, edit).await.unwrap().after.unwrap();
+    assert_eq!(fs::read(&file).unwrap(), saved(&map("two", "edited")));
+
+    let retyped = map("two", "edited").replace("why", "a better reason");
+    apply(&*connection, Operation::Update { key: "default/two".into(), before, body: typed(&retyped) }).await.unwrap();
+    assert_eq!(fs::read(&file).unwrap(), saved(&retyped));
+    assert_eq!(fs::read_dir(root.path()).unwrap().count(), 1);
+}
+
+#[tokio::test]
+async fn a_write_is_refused_where_its_object_changed_on_disk() {
+    let both = |one, two| format!("{}---\n{}", map("one", one), map("two", two));
+    let (root, connection) = folder(&[("both.yaml", &both("x", "x"))]).await;
+    let file = root.path().join("both.yaml");
+    let (one, two) = (read(&*connection, "default/one").await, read(&*connection, "default/two").await);
+    fs::write(&file, both("z", "x")).unwrap();
+    let stale = Operation::Update { key: "default/one".into(), before: one.clone(), body: typed(&map("one", "mine")) };
+    for operation in [stale, Operation::Delete { key: "default/one".into(), before: one }] {
+        assert_eq!(apply(&*connection, operation).await.unwrap_err().code, ErrorCode::Conflict);
+    }
+    let other = Operation::Update { key: "default/two".into(), before: two, body: typed(&map("two", "mine")) };
+    apply(&*connection, other).await.unwrap();
+    assert_eq!(fs::read_to_string(&file).unwrap(), both("z", "mine"));
+}
+
+#[tokio::test]
+async fn a_new_object_gets_a_new_file_which_goes_with_it() {
+    let (root, connection) = folder(&[("configmap-new.yaml", "# Not ours\n")]).await;
+    let create = Operation::Create { body: typed(&map("new", "x")) };
+    let created = apply(&*connection, create.clone()).await.unwrap();
+    let file = root.path().join("configmap-new-2.yaml");
+    assert_eq!(fs::read_to_string(&file).unwrap(), map("new", "x"));
+    assert_eq!(apply(&*connection, create).await.unwrap_err().code, ErrorCode::Conflict);
+    apply(&*connection, Operation::Delete { key: created.key.unwrap(), before: created.after.unwrap() }).await.unwrap();
+    assert!(!file.exists());
+    assert_eq!(fs::read_to_string(root.path().join("configmap-new.yaml")).unwrap(), "# Not ours\n");
+}
+
+#[tokio::test]
+async fn one_file_is_a_connection_of_its_own() {
+    let (root, _) = folder(&[("one.yaml", &map("one", "x")), ("other.yaml", &map("other", "x"))]).await;
+    let file = root.path().join("one.yaml");
+    let connection = open(&file).await;
+    apply(&*connection, Operation::Create { body: typed(&map("two", "x")) }).await.unwrap();
+    assert_eq!(Mirror::listed(&*connection, "ConfigMap").await.keys(), ["default/one", "default/two"]);
+    assert_eq!(fs::read_to_string(&file).unwrap(), format!("{}---\n{}", map("one", "x"), map("two", "x")));
+
+    fs::write(&file, "half: [written").unwrap();
+    apply(&*connection, Operation::Create { body: typed(&map("three", "x")) }).await.unwrap_err();
+    assert_eq!(fs::read_to_string(&file).unwrap(), "half: [written");
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn no_write_leaves_the_folder_by_a_name_or_a_link() {
+    use std::os::unix::fs::symlink;
+
+    let (root, _) = folder(&[("in/sub/one.yaml", &map("one", "x")), ("out/one.yaml", &map("one", "x"))]).await;
+    let (inside, outside) = (root.path().join("in"), root.path().join("out"));
+    symlink(&outside, inside.join("shop")).unwrap();
+    symlink(outside.join("planted.yaml"), inside.join("configmap-planted.yaml")).unwrap();
+    let connection = open(&inside).await;
+    assert_eq!(remarks(&*connection).iter().filter(|remark| remark.contains("not followed")).count(), 2);
+    for (namespace, name) in [("shop", "linked"), ("../out", "up"), ("", "/../../out/up"), ("", "planted")] {
+        create(&*connection, object("ConfigMap", namespace, name), Mode::Apply).await.unwrap();
+    }
+    let before = read(&*connection, "default/one").await;
+    fs::remove_dir_all(inside.join("sub")).unwrap();
+    symlink(&outside, inside.join("sub")).unwrap();
+    apply(&*connection, Operation::Delete { key: "default/one".into(), before }).await.unwrap_err();
+
+    assert_eq!((fs::read_dir(&outside).unwrap().count(), fs::read_dir(root.path()).unwrap().count()), (1, 2));
+    assert_eq!(fs::read_to_string(outside.join("one.yaml")).unwrap(), map("one", "x"));
+}
