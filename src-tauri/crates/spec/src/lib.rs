@@ -15,8 +15,10 @@ pub mod printer;
 pub mod quantity;
 pub mod registry;
 pub mod row;
+pub mod schema;
 pub mod snapshot;
 pub mod step;
+pub mod validate;
 
 pub use edit::Edit;
 pub use finding::{Finding, Report, Severity};

@@ -60,6 +60,10 @@ pub struct KindDef {
     /// The kind's own sections. The pane adds metadata, conditions, events and owned objects itself.
     pub detail: fn(&Value, &Entry, &Snapshot, &mut Detail),
     pub rules: Option<fn(&Value, &Surroundings, &mut Report)>,
+    /// `rules` check the whole document, and no schema is applied.
+    pub rules_only: bool,
+    /// Our own CustomResourceDefinition of the kind, whose schema stands in where no other is known.
+    pub crd: Option<fn(&KindInfo) -> Value>,
     /// The designed form for a document. With none, the kind's schema gives one.
     pub form: Option<fn(&Value) -> Form>,
     /// The text that a new object starts as, given the namespace to put it in.
@@ -85,6 +89,8 @@ impl KindDef {
             reads: &[],
             detail: |_, _, _, _| {},
             rules: None,
+            rules_only: false,
+            crd: None,
             form: None,
             blank: None,
             secrets: |_| Vec::new(),

@@ -25,6 +25,7 @@ use serde_json::Value;
 pub use encoding::{Encoding, decode};
 pub use error::{Error, Problem, Result};
 pub use patch::{apply, update};
+pub(crate) use position::place_with;
 pub use position::{Position, locate, place};
 pub(crate) use scalar::normalise;
 pub use splice::{append, extract, remove, replace};

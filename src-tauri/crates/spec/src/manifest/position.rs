@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::node::Node;
+use super::node::{Node, Style};
 use super::{Result, reader};
 use crate::{FieldPath, Finding};
 
@@ -37,6 +37,15 @@ pub fn locate(text: &str, document: usize, path: &FieldPath) -> Result<Option<Po
 
 /// Gives each finding the line and column of its document and path, in one pass over the text.
 pub fn place(text: &str, findings: &mut [Finding]) -> Result<()> {
+    place_with(text, findings, &mut |_, _| {})
+}
+
+/// Also shows `visit` each finding with the spelling of its value, if that is an unquoted word.
+pub(crate) fn place_with(
+    text: &str,
+    findings: &mut [Finding],
+    visit: &mut dyn FnMut(&mut Finding, Option<&str>),
+) -> Result<()> {
     if findings.is_empty() {
         return Ok(());
     }
@@ -46,8 +55,13 @@ pub fn place(text: &str, findings: &mut [Finding]) -> Result<()> {
     }
     let (mut offsets, mut document) = (Vec::new(), 0);
     reader::scan(text, &mut |_, node| {
-        let own = by_document.remove(&document).unwrap_or_default();
-        offsets.extend(own.into_iter().map(|index| (offset(node, &findings[index].path), index)));
+        for index in by_document.remove(&document).unwrap_or_default() {
+            let path = &findings[index].path;
+            offsets.push((offset(node, path), index));
+            let field = path.segments().iter().try_fold(node, |node, segment| Some(&node.entry(segment)?.node));
+            let word = field.filter(|field| field.style() == Some(Style::Plain));
+            visit(&mut findings[index], word.map(|word| &text[word.range.clone()]));
+        }
         document += 1;
     })?;
     offsets.sort_unstable();
