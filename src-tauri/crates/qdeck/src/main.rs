@@ -1,1 +1,41 @@
-fn main() {}
+//! `qdeck`: Quarterdeck's engine from a terminal or a CI job.
+
+mod input;
+mod output;
+mod set;
+mod validate;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Lists, checks and previews manifests with the same engine as the Quarterdeck app.
+#[derive(Parser)]
+#[command(name = "qdeck", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON array instead of a table
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check manifests offline, as the API server would
+    Validate(validate::Arguments),
+    /// Print a manifest with one field changed and all else as it was
+    Set(set::Arguments),
+}
+
+fn main() -> ExitCode {
+    let Arguments { command, json } = Arguments::parse();
+    let outcome = match command {
+        Command::Validate(arguments) => validate::run(arguments, json),
+        Command::Set(arguments) => set::run(arguments).map(|()| ExitCode::SUCCESS),
+    };
+    outcome.unwrap_or_else(|error| {
+        eprintln!("qdeck: {error}");
+        ExitCode::from(2)
+    })
+}

@@ -35,7 +35,7 @@ pub fn quantity(text: &str) -> Option<String> {
         unit => match unit.to_lowercase().as_bytes() {
             b"b" | b"bytes" | b"core" | b"cores" | b"cpu" | b"cpus" | b"vcpu" => String::new(),
             b"mc" | b"mcpu" | b"millicores" => "m".to_owned(),
-            [size @ (b'k' | b'm' | b'g' | b't' | b'p'), rest @ ..] if matches!(rest, b"" | b"b" | b"i" | b"ib") => {
+            [size @ (b'k' | b'm' | b'g' | b't' | b'p'), unit @ ..] if b"ib".starts_with(unit) || unit == b"b" => {
                 format!("{}i", size.to_ascii_uppercase() as char)
             }
             _ => return None,

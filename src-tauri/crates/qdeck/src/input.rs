@@ -1,0 +1,60 @@
+//! `PATH...` on a command line: files, folders of manifests, and `-` for standard input.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use qd_connect::{Error, Result};
+use qd_spec::manifest;
+use walkdir::{DirEntry, WalkDir};
+
+/// The files that the paths stand for, each once. A folder gives its YAML and JSON files, at any depth.
+pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let count = files.len();
+        let walk = WalkDir::new(path).sort_by_file_name().into_iter();
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
+            let file = entry.map_err(|cause| unusable(path, cause))?.into_path();
+            let extension = file.extension().unwrap_or_default();
+            if ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known)) && file.is_file() {
+                files.push(file);
+            }
+        }
+        if files.len() == count {
+            return Err(unusable(path, "the folder holds no .yaml, .yml or .json file"));
+        }
+    }
+    let mut seen = std::collections::HashSet::new();
+    files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
+    Ok(files)
+}
+
+/// A file's content, read no further than shows that it is beyond the limit.
+pub fn bytes(file: &Path) -> Result<Vec<u8>> {
+    let limit = manifest::MAX_BYTES as u64;
+    if file.metadata().is_ok_and(|metadata| metadata.len() > limit) {
+        return Err(unusable(file, manifest::Problem::TooLarge));
+    }
+    let mut bytes = Vec::new();
+    let read = if file == Path::new("-") {
+        std::io::stdin().take(limit + 1).read_to_end(&mut bytes)
+    } else {
+        File::open(file).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+    };
+    read.map_err(|cause| unusable(file, cause))?;
+    Ok(bytes)
+}
+
+pub fn unusable(file: &Path, cause: impl Display) -> Error {
+    Error::invalid(format!("{}: {cause}", file.display()))
+}
+
+fn is_hidden(entry: &DirEntry) -> bool {
+    entry.file_name().as_encoded_bytes().starts_with(b".") || entry.file_name() == "node_modules"
+}

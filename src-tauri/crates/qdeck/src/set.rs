@@ -1,0 +1,49 @@
+//! `qdeck set`: one edit, as a form would make it.
+
+use std::path::PathBuf;
+
+use qd_connect::Result;
+use qd_spec::manifest::{self, Encoding};
+use qd_spec::{Edit, FieldPath};
+
+use crate::{input, output};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The manifest, or - for standard input. The file itself is not changed
+    file: PathBuf,
+    /// A path such as spec.containers[0].image or metadata.labels["a.b/c"]
+    field: FieldPath,
+    /// The new value as JSON: 3, true, '"nginx:1.27"', '{"cpu": "1"}'
+    #[arg(value_name = "JSON", allow_hyphen_values = true)]
+    value: String,
+    /// Which document or List item to edit, from 1 [default: the first that has most of the field's path]
+    #[arg(long, short, value_name = "NUMBER", value_parser = clap::value_parser!(u32).range(1..))]
+    document: Option<u32>,
+}
+
+pub fn run(Arguments { file, field, value, document }: Arguments) -> Result<()> {
+    let bytes = input::bytes(&file)?;
+    let edited = manifest::decode(&bytes).and_then(|text| {
+        let document = match document {
+            Some(number) => number as usize - 1,
+            None => likeliest_document(&text, &field)?,
+        };
+        manifest::apply(&text, document, &[Edit::Set { path: field, json: value }])
+    });
+    output::bytes(&Encoding::of(&bytes).encode(&edited.map_err(|error| input::unusable(&file, error))?))
+}
+
+/// Says which it chose where there is a choice.
+fn likeliest_document(text: &str, field: &FieldPath) -> manifest::Result<usize> {
+    let mut missing = Vec::new();
+    manifest::read_each(text, |document| {
+        let ancestors = std::iter::successors(Some(field.clone()), FieldPath::parent);
+        missing.push(ancestors.take_while(|path| path.get(&document.value).is_none()).count());
+    })?;
+    let chosen = (0..missing.len()).min_by_key(|index| missing[*index]).unwrap_or(0);
+    if missing.len() > 1 {
+        eprintln!("qdeck: editing document {} of {}. Choose another with --document", chosen + 1, missing.len());
+    }
+    Ok(chosen)
+}
