@@ -58,6 +58,7 @@ pub struct DetailSection {
 /// Sections in the order they are added. Those with nothing to show are left out.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Detail {
+    pub summary: Vec<Fact>,
     pub sections: Vec<DetailSection>,
 }
 
@@ -77,6 +78,12 @@ impl Detail {
     pub fn facts<L: Into<String>>(&mut self, title: &str, facts: impl IntoIterator<Item = (L, Cell)>) -> &mut Self {
         let facts = stated(facts);
         self.add(title, facts.is_empty(), Block::Facts { facts })
+    }
+
+    /// Adds to the facts at the top of the pane, which begin with the cells of the object's row.
+    pub fn summary<L: Into<String>>(&mut self, facts: impl IntoIterator<Item = (L, Cell)>) -> &mut Self {
+        self.summary.extend(stated(facts));
+        self
     }
 
     pub fn cards(&mut self, title: &str, cards: impl IntoIterator<Item = Card>) -> &mut Self {

@@ -1,5 +1,6 @@
 //! The one table from a kind to its row, detail, rules and form.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
@@ -48,6 +49,8 @@ pub struct KindDef {
     /// Plural, for headings: `Stateful sets`.
     pub title: &'static str,
     pub area: Area,
+    /// Whether the overview gives the kind a tile and lists the problems of its rows.
+    pub on_overview: bool,
     pub meta: fn(&Value) -> Meta,
     /// With none, the kind's printer columns are shown.
     pub columns: Vec<Column>,
@@ -81,6 +84,7 @@ impl KindDef {
             info: KindInfo::new(id, api_version, plural, true),
             title,
             area,
+            on_overview: false,
             meta: Meta::kubernetes,
             columns: Vec::new(),
             row: |_| Row::default(),
@@ -108,11 +112,34 @@ impl KindDef {
         self
     }
 
+    /// For kinds whose aspects are attached by several modules.
+    pub fn also_reads(&mut self, kinds: &[&'static str]) {
+        // Definitions are built once and live as long as the program.
+        self.reads = self
+            .reads
+            .iter()
+            .chain(kinds.iter().filter(|kind| !self.reads.contains(kind)))
+            .copied()
+            .collect::<Vec<_>>()
+            .leak();
+    }
+
     pub fn columns_of(&self, served: Option<&KindInfo>) -> Vec<Column> {
         if self.columns.is_empty() {
             printed(served).map(PrinterColumn::column).collect()
         } else {
             self.columns.clone()
+        }
+    }
+
+    /// The entries of `kind`, each with the row that tables show of it.
+    pub fn rows<'a>(&self, snapshot: &'a Snapshot, kind: &str) -> Vec<(&'a Entry, Cow<'a, Row>)> {
+        let entries = snapshot.entries(kind);
+        match self.joined_rows {
+            Some((_, join)) => {
+                entries.iter().map(Arc::as_ref).zip(join(entries, snapshot).into_iter().map(Cow::Owned)).collect()
+            }
+            None => entries.iter().map(|entry| (&**entry, Cow::Borrowed(&entry.row))).collect(),
         }
     }
 

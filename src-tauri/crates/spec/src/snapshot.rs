@@ -138,6 +138,11 @@ impl Snapshot {
         self.availability(kind) == Availability::Complete
     }
 
+    /// Whether sums over the kind mean something: it is complete, or was when last seen.
+    pub fn holds_all(&self, kind: &str) -> bool {
+        matches!(self.availability(kind), Availability::Complete | Availability::Stale)
+    }
+
     pub fn kinds(&self) -> impl Iterator<Item = &KindId> {
         self.kinds.keys()
     }

@@ -38,6 +38,7 @@ pub const CRD: &str = "CustomResourceDefinition.apiextensions.k8s.io";
 pub(crate) fn kinds() -> Vec<KindDef> {
     let mut kinds = bare_kinds();
     for kind in &mut kinds {
+        super::dashboard::attach(kind);
         super::forms::attach(kind);
         super::placement::attach(kind);
     }

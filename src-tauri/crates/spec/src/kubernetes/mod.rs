@@ -1,5 +1,6 @@
 //! Kubernetes' built-in kinds.
 
+pub mod dashboard;
 pub mod forms;
 mod kinds;
 pub mod placement;
