@@ -31,6 +31,7 @@ pub enum ErrorCode {
 /// `message` names the cause and the next step, and never holds a secret.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type, thiserror::Error)]
 #[error("{message}")]
+#[serde(rename = "Failure")]
 pub struct Error {
     pub code: ErrorCode,
     pub message: String,

@@ -1,1 +1,21 @@
-//! console
+//! The engine behind the window and `qdeck`: connections, the live store, queries and the change pipeline.
+
+mod console;
+pub mod detail;
+pub mod find;
+pub mod live;
+pub mod logging;
+pub mod overview;
+pub mod preferences;
+pub mod profile;
+pub mod sample;
+pub mod session;
+pub mod status;
+pub mod storage;
+pub mod store;
+pub mod table;
+
+pub use console::{Config, Console};
+pub use live::ViewId;
+pub use qd_connect::{Error, ErrorCode, Result};
+pub use session::Session;

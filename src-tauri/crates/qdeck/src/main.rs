@@ -1,5 +1,6 @@
 //! `qdeck`: Quarterdeck's engine from a terminal or a CI job.
 
+mod get;
 mod input;
 mod output;
 mod set;
@@ -26,6 +27,8 @@ enum Command {
     Validate(validate::Arguments),
     /// Print a manifest with one field changed and all else as it was
     Set(set::Arguments),
+    /// List the objects of a kind
+    Get(get::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -33,6 +36,7 @@ fn main() -> ExitCode {
     let outcome = match command {
         Command::Validate(arguments) => validate::run(arguments, json),
         Command::Set(arguments) => set::run(arguments).map(|()| ExitCode::SUCCESS),
+        Command::Get(arguments) => get::run(arguments, json).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("qdeck: {error}");

@@ -1,0 +1,56 @@
+//! The console's state. Each feature adds its methods in its own module.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use crate::live::Views;
+use crate::profile::Profile;
+use crate::session::Sessions;
+use crate::storage::Database;
+use crate::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    /// Holds the database, the logs and the user's copy of the Sample.
+    pub data_dir: PathBuf,
+    pub kubeconfigs: Vec<PathBuf>,
+}
+
+impl Config {
+    /// The platform's data folder and the user's kubeconfig files.
+    pub fn from_environment() -> Result<Self> {
+        let data =
+            dirs::data_dir().ok_or_else(|| Error::failed("No data folder was found. Set HOME or XDG_DATA_HOME."))?;
+        Ok(Self { data_dir: data.join("quarterdeck"), kubeconfigs: qd_connect::kubernetes::kubeconfig_files() })
+    }
+}
+
+pub struct Console {
+    pub(crate) config: Config,
+    pub(crate) database: Arc<Database>,
+    pub(crate) profiles: Mutex<Vec<Profile>>,
+    pub(crate) sessions: Sessions,
+    pub(crate) views: Views,
+    /// Ticks whenever the list of connections, or the state of one, changes.
+    pub(crate) connections_changed: watch::Sender<()>,
+}
+
+impl Console {
+    /// Connects to nothing yet.
+    pub fn open(config: Config) -> Result<Arc<Self>> {
+        let database = Arc::new(Database::open(&config.data_dir)?);
+        let console = Arc::new(Self {
+            config,
+            database,
+            profiles: Mutex::default(),
+            sessions: Sessions::default(),
+            views: Views::default(),
+            connections_changed: watch::Sender::new(()),
+        });
+        console.reload_profiles()?;
+        Ok(console)
+    }
+}

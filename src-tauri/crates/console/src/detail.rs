@@ -1,0 +1,155 @@
+//! The detail pane of one object. The store has only its row, so the rest is fetched whenever that changes.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use qd_spec::detail::{Detail, DetailSection, Fact, HiddenValue};
+use qd_spec::kubernetes::SECRET;
+use qd_spec::kubernetes::dashboard::{COMMON_READS, common_sections, owner_cell};
+use qd_spec::path::Segment;
+use qd_spec::step::Body;
+use qd_spec::{
+    Availability, Cell, Edit, Entry, FieldPath, Health, Json, KindId, Reference, Snapshot, manifest, registry,
+};
+use serde::Serialize;
+use specta::Type;
+use tokio::runtime::Handle;
+
+use crate::table::Table;
+use crate::{Console, Error, Result, Session, ViewId};
+
+const HIDDEN: &str = "(hidden)";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct ObjectDetail {
+    pub name: String,
+    pub namespace: String,
+    pub health: Health,
+    pub status: Option<String>,
+    pub problem: Option<String>,
+    pub summary: Vec<Fact>,
+    pub sections: Vec<DetailSection>,
+    /// With secret values hidden.
+    pub yaml: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(tag = "state", rename_all = "camelCase")]
+pub enum DetailView {
+    Loading,
+    Gone,
+    Failed { error: Error },
+    Shown { detail: Box<ObjectDetail> },
+}
+
+/// Keeps the last body for as long as the store's entry is the same one.
+struct Pane {
+    session: Arc<Session>,
+    reference: Reference,
+    fetched: Option<(Arc<Entry>, Body)>,
+    runtime: Handle,
+}
+
+impl Pane {
+    fn view(&mut self, snapshot: &Snapshot) -> DetailView {
+        let Reference { kind, key, .. } = &self.reference;
+        let Some(entry) = snapshot.entries(kind).iter().find(|entry| entry.key == *key) else {
+            return match (snapshot.availability(kind), self.session.store.freshness(kind).cause) {
+                (Availability::Loading, _) => DetailView::Loading,
+                (Availability::Forbidden | Availability::Failed, Some(cause)) => {
+                    DetailView::Failed { error: Error::failed(cause) }
+                }
+                _ => DetailView::Gone,
+            };
+        };
+        let body = match self.fetched.take().filter(|(known, _)| Arc::ptr_eq(known, entry)) {
+            Some((_, body)) => body,
+            None => match self.runtime.block_on(self.session.connection.get(kind, key)) {
+                Ok(body) => body,
+                Err(error) if error.code == crate::ErrorCode::NotFound => return DetailView::Gone,
+                Err(error) => return DetailView::Failed { error },
+            },
+        };
+        let detail = Box::new(self.describe(entry, &body, snapshot));
+        self.fetched = Some((entry.clone(), body));
+        DetailView::Shown { detail }
+    }
+
+    fn describe(&self, entry: &Arc<Entry>, body: &Body, snapshot: &Snapshot) -> ObjectDetail {
+        let (kind, meta) = (&self.reference.kind, &entry.meta);
+        let definition = registry::definition(kind);
+        let joined = definition.joined_rows.and_then(|(_, join)| join(std::slice::from_ref(entry), snapshot).pop());
+        let row = joined.as_ref().unwrap_or(&entry.row);
+        let titles = definition.columns_of(self.session.served(kind).as_ref()).into_iter().map(|column| column.title);
+        let in_heading = |cell: &Cell| matches!(cell, Cell::Status(_, word) if Some(&**word) == row.status());
+
+        let mut detail = Detail::default();
+        detail.summary(titles.zip(row.cells.iter().cloned()).filter(|(_, cell)| !in_heading(cell)));
+        let owner = meta.owner.as_ref().map_or(Cell::Empty, |owner| owner_cell(owner, &meta.namespace));
+        detail.summary([("Owner", owner), ("Age", Cell::time(meta.created))]);
+        (definition.detail)(&body.value, entry, snapshot, &mut detail);
+        let secrets = (definition.secrets)(&body.value);
+        detail.hidden(
+            "Secret values",
+            secrets.iter().map(|path| HiddenValue { label: label(kind, path), path: path.clone() }),
+        );
+        common_sections(kind, &body.value, entry, snapshot, &mut detail);
+        ObjectDetail {
+            name: meta.name.to_string(),
+            namespace: meta.namespace.to_string(),
+            health: row.health,
+            status: row.status().map(str::to_owned),
+            problem: row.problem.as_deref().map(str::to_owned),
+            summary: detail.summary,
+            sections: detail.sections,
+            yaml: shown_text(body, secrets),
+        }
+    }
+}
+
+fn label(kind: &KindId, path: &FieldPath) -> String {
+    match path.segments().last() {
+        Some(Segment::Key(key)) if *kind == SECRET => key.clone(),
+        _ => path.to_string(),
+    }
+}
+
+/// A file's own text, unless it holds secrets: a comment or an anchor could repeat them.
+fn shown_text(body: &Body, secrets: Vec<FieldPath>) -> String {
+    if let Some(text) = body.text.as_ref().filter(|_| secrets.is_empty()) {
+        return text.clone();
+    }
+    let mut value = body.value.clone();
+    let hide = secrets.into_iter().map(|path| Edit::set(path, HIDDEN));
+    let edited = hide
+        .chain([Edit::Remove { path: FieldPath::of("metadata.managedFields") }])
+        .try_for_each(|edit| edit.apply_to(&mut value));
+    edited.map_or_else(|cause| format!("# {cause}"), |()| manifest::write(&value))
+}
+
+impl Console {
+    pub async fn watch_detail(
+        &self,
+        reference: Reference,
+        sink: impl Fn(DetailView) + Send + 'static,
+    ) -> Result<ViewId> {
+        let Reference { connection, kind, .. } = reference.clone();
+        let kinds = [&Table::reads(&kind), registry::definition(&kind).reads, COMMON_READS].concat();
+        let mut pane =
+            Pane { session: self.session(&connection).await?, reference, fetched: None, runtime: Handle::current() };
+        self.watch(&connection, &kinds, move |snapshot| pane.view(snapshot), sink).await
+    }
+
+    /// One secret value, as text.
+    pub async fn reveal(&self, reference: &Reference, path: &FieldPath) -> Result<String> {
+        let body = self.session(&reference.connection).await?.connection.get(&reference.kind, &reference.key).await?;
+        let value =
+            path.get(&body.value).ok_or_else(|| Error::not_found(format!("{path} is no longer there.")))?.shown("");
+        if reference.kind != SECRET || !path.starts_with(&FieldPath::of("data")) {
+            return Ok(value);
+        }
+        let decoded =
+            base64::prelude::BASE64_STANDARD.decode(&value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+        Ok(decoded.unwrap_or_else(|| format!("Not text; in base64: {value}")))
+    }
+}

@@ -1,0 +1,86 @@
+//! Finding objects by name across kinds, for the command palette.
+
+use qd_spec::row::Link;
+use qd_spec::{ConnectionId, Health, Snapshot, kubernetes, registry};
+use serde::Serialize;
+use specta::Type;
+
+use crate::table::Search;
+use crate::{Console, Result, ViewId};
+
+const MOST_MATCHES: usize = 12;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct FoundObject {
+    pub link: Link,
+    pub kind_name: String,
+    pub name: String,
+    pub namespace: String,
+    pub health: Health,
+    pub status: Option<String>,
+}
+
+/// The kinds that people look for by name. Listing every served kind would burden the server.
+fn searched_kinds() -> Vec<&'static str> {
+    use kubernetes::{CONFIG_MAP, CRON_JOB, INGRESS, NAMESPACE, SECRET, SERVICE};
+    let prominent = registry::definitions().iter().filter(|definition| definition.on_overview);
+    prominent
+        .map(|definition| &*definition.info.id)
+        .chain([CRON_JOB, SERVICE, INGRESS, CONFIG_MAP, SECRET, NAMESPACE])
+        .collect()
+}
+
+/// Shorter names first, which puts a workload before its pods.
+fn find(snapshot: &Snapshot, search: &Search) -> Vec<FoundObject> {
+    let all = snapshot.kinds().flat_map(|kind| snapshot.entries(kind).iter().map(move |entry| (kind, entry)));
+    let mut found: Vec<_> = all.filter(|(_, entry)| search.matches(entry, &qd_spec::Row::default())).collect();
+    found.sort_unstable_by_key(|(kind, entry)| (entry.meta.name.len(), &entry.key, *kind));
+    let found = found.into_iter().take(MOST_MATCHES).map(|(kind, entry)| FoundObject {
+        link: Link { kind: kind.clone(), key: entry.key.clone() },
+        kind_name: kind.name().to_owned(),
+        name: entry.meta.name.to_string(),
+        namespace: entry.meta.namespace.to_string(),
+        health: entry.row.health,
+        status: entry.row.status().map(str::to_owned),
+    });
+    found.collect()
+}
+
+impl Console {
+    pub async fn watch_found(
+        &self,
+        connection: &ConnectionId,
+        text: &str,
+        sink: impl Fn(Vec<FoundObject>) + Send + 'static,
+    ) -> Result<ViewId> {
+        let search = Search::parse(text).ok();
+        let compute =
+            move |snapshot: &Snapshot| search.as_ref().map(|search| find(snapshot, search)).unwrap_or_default();
+        self.watch(connection, &searched_kinds(), compute, sink).await
+    }
+
+    /// The names that the namespace picker offers: the listed ones, or those that a confined user can read.
+    pub async fn watch_namespaces(
+        &self,
+        connection: &ConnectionId,
+        sink: impl Fn(Vec<String>) + Send + 'static,
+    ) -> Result<ViewId> {
+        let session = self.session(connection).await?;
+        let standing = session.standing();
+        let mut named = self.profile(connection)?.namespaces;
+        named.extend(standing.default_namespace);
+        // Saved files and other systems may use namespaces that no object declares.
+        let undeclared = !session.connection.capabilities().contains(&qd_connect::Capability::DryRun);
+        let users = standing.kinds.iter().filter(|info| undeclared && info.namespaced).map(|info| &*info.id);
+        let kinds: Vec<_> = users.chain([kubernetes::NAMESPACE]).collect();
+        let compute = move |snapshot: &Snapshot| {
+            let declared = snapshot.entries(kubernetes::NAMESPACE).iter().map(|entry| &*entry.meta.name);
+            let used = snapshot.kinds().flat_map(|kind| snapshot.entries(kind)).map(|entry| &*entry.meta.namespace);
+            let names: std::collections::BTreeSet<_> =
+                declared.chain(used).chain(named.iter().map(String::as_str)).collect();
+            names.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect()
+        };
+        self.watch(connection, &kinds, compute, sink).await
+    }
+}

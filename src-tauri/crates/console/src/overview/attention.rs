@@ -1,0 +1,171 @@
+//! What needs attention, grouped by the workload that it belongs to.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+
+use qd_spec::kubernetes::dashboard::EventSummary;
+use qd_spec::kubernetes::{EVENT, POD};
+use qd_spec::row::Link;
+use qd_spec::{Entry, Health, KindId, Row, Snapshot};
+use serde::Serialize;
+use specta::Type;
+
+const MOST_SYMPTOMS: usize = 3;
+/// Owner references can form a loop.
+const DEEPEST_OWNER: usize = 8;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct Symptom {
+    pub link: Link,
+    pub name: String,
+    pub health: Health,
+    pub status: String,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Concern {
+    pub link: Link,
+    pub kind_name: String,
+    pub name: String,
+    pub namespace: String,
+    pub health: Health,
+    pub symptoms: Vec<Symptom>,
+    /// How many symptoms were left out.
+    pub more: u32,
+}
+
+type Found<'a> = (&'a KindId, &'a Entry);
+
+/// Finds objects by kind, namespace and name, indexing a kind when it is first asked about.
+struct Directory<'a> {
+    snapshot: &'a Snapshot,
+    kinds: HashMap<&'a KindId, HashMap<(&'a str, &'a str), &'a Entry>>,
+}
+
+impl<'a> Directory<'a> {
+    fn find(&mut self, kind: &'a KindId, namespace: &'a str, name: &'a str) -> Option<Found<'a>> {
+        let index = self.kinds.entry(kind).or_insert_with(|| {
+            self.snapshot
+                .entries(kind)
+                .iter()
+                .map(|entry| ((&*entry.meta.namespace, &*entry.meta.name), &**entry))
+                .collect()
+        });
+        index.get(&(namespace, name)).map(|entry| (kind, *entry))
+    }
+
+    fn top_owner(&mut self, start: Found<'a>) -> Found<'a> {
+        let owner = |(_, entry): &Found<'a>| {
+            let owner = entry.meta.owner.as_ref()?;
+            self.find(&owner.kind, &entry.meta.namespace, &owner.name)
+        };
+        std::iter::successors(Some(start), owner).take(DEEPEST_OWNER).last().unwrap_or(start)
+    }
+}
+
+pub(super) fn concerns<'a>(
+    snapshot: &'a Snapshot,
+    troubled: &[(&'a KindId, &'a Entry, Cow<'a, Row>)],
+    in_scope: impl Fn(&Entry) -> bool,
+) -> Vec<Concern> {
+    let mut directory = Directory { snapshot, kinds: HashMap::new() };
+    let mut found: Vec<_> = troubled
+        .iter()
+        .map(|(kind, entry, row)| {
+            let message = row.problem.as_deref().unwrap_or_default();
+            ((*kind, *entry), row.health.min(Health::Warning), row.status().unwrap_or_default(), message)
+        })
+        .collect();
+    let mut warnings: Vec<_> =
+        snapshot.summaries::<EventSummary>(EVENT).map(|(_, event)| event).filter(|event| event.warning).collect();
+    warnings.sort_by_key(|event| std::cmp::Reverse(event.last_seen));
+    for event in warnings {
+        let Some((kind, entry)) = directory.find(&event.subject.kind, &event.namespace, &event.subject.name) else {
+            continue;
+        };
+        // A pod that has come up since is past what it was warned about.
+        let recovered = *kind == POD && entry.row.health >= Health::Healthy;
+        if in_scope(entry) && event.concerns(kind, entry) && !recovered {
+            found.push(((kind, entry), Health::Warning, &event.reason, &event.message));
+        }
+    }
+
+    let link = |(kind, entry): Found| Link { kind: kind.clone(), key: entry.key.clone() };
+    let mut seen = std::collections::HashSet::new();
+    let mut groups = BTreeMap::new();
+    // An object's own status says more than its events, and a pod's cause more than its workload's count.
+    found.retain(|((kind, entry), ..)| seen.insert((*kind, &entry.key)));
+    found.sort_by_key(|((kind, _), health, ..)| (**kind != POD, *health));
+    for (subject, health, status, message) in found {
+        let (kind, owner) = directory.top_owner(subject);
+        let concern = groups.entry((&owner.key, kind)).or_insert_with(|| Concern {
+            link: link((kind, owner)),
+            kind_name: kind.name().to_owned(),
+            name: owner.meta.name.to_string(),
+            namespace: owner.meta.namespace.to_string(),
+            health,
+            symptoms: Vec::new(),
+            more: 0,
+        });
+        concern.health = concern.health.min(health);
+        if concern.symptoms.len() == MOST_SYMPTOMS {
+            concern.more += 1;
+        } else {
+            let name = subject.1.meta.name.to_string();
+            concern.symptoms.push(Symptom {
+                link: link(subject),
+                name,
+                health,
+                status: status.to_owned(),
+                message: message.to_owned(),
+            });
+        }
+    }
+    let mut concerns: Vec<_> = groups.into_values().collect();
+    concerns.sort_by_key(|concern| concern.health);
+    concerns
+}
+
+#[cfg(test)]
+mod tests {
+    use qd_spec::Object;
+    use serde_json::{Value, json};
+
+    use crate::overview::Overview;
+
+    use super::*;
+
+    fn object(kind: &str, name: &str, owner: Option<(&str, &str)>, status: Value) -> Value {
+        let owners: Vec<_> =
+            owner.iter().map(|(kind, name)| json!({"apiVersion": "apps/v1", "kind": kind, "name": name})).collect();
+        let api_version = if kind == "Pod" { "v1" } else { "apps/v1" };
+        json!({"apiVersion": api_version, "kind": kind, "metadata": {"name": name, "namespace": "shop", "ownerReferences": owners}, "status": status})
+    }
+
+    fn warning(kind: &str, api_version: &str, name: &str) -> Value {
+        let subject = json!({"apiVersion": api_version, "kind": kind, "name": name, "namespace": "shop"});
+        json!({"apiVersion": "v1", "kind": "Event", "metadata": {"name": name}, "type": "Warning", "reason": "Odd", "involvedObject": subject})
+    }
+
+    #[test]
+    fn symptoms_gather_under_their_workload_and_old_warnings_drop_out() {
+        let documents = [
+            object("Deployment", "web", None, json!({})),
+            object("ReplicaSet", "web-1", Some(("Deployment", "web")), json!({})),
+            object("Pod", "web-1-a", Some(("ReplicaSet", "web-1")), json!({"phase": "Failed"})),
+            object("Pod", "well-again", None, json!({"phase": "Running"})),
+            warning("Pod", "v1", "web-1-a"),
+            warning("ReplicaSet", "apps/v1", "web-1"),
+            warning("Pod", "v1", "well-again"),
+            warning("Pod", "v1", "long-gone"),
+        ];
+        let snapshot = Snapshot::of(&documents.into_iter().filter_map(Object::from_document).collect::<Vec<_>>());
+        let [concern] = &Overview::new(&snapshot, &[]).concerns[..] else { panic!("one concern is expected") };
+        let symptoms: Vec<_> = concern.symptoms.iter().map(|symptom| (&*symptom.name, &*symptom.status)).collect();
+        assert_eq!((&*concern.name, concern.health), ("web", Health::Failing));
+        assert_eq!(symptoms, [("web-1-a", "Failed"), ("web-1", "Odd")]);
+        assert!(Overview::new(&snapshot, &["other".into()]).concerns.is_empty());
+    }
+}

@@ -1,0 +1,183 @@
+//! The connections that the user can open, and their settings.
+
+use std::path::{Path, PathBuf};
+
+use aws_lc_rs::digest::{SHA256, digest};
+use qd_connect::Target;
+use qd_connect::kubernetes::{ContextListing, contexts};
+use qd_spec::ConnectionId;
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::sample::SAMPLE;
+use crate::{Console, Error, Result};
+
+const STORED: &str = "connection/";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum Colour {
+    #[default]
+    Slate,
+    Blue,
+    Teal,
+    Green,
+    Amber,
+    Red,
+    Violet,
+    Pink,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Profile {
+    pub id: ConnectionId,
+    pub name: String,
+    pub target: Target,
+    /// Where it leads, for people: a server or a path.
+    pub address: String,
+    pub colour: Colour,
+    pub read_only: bool,
+    pub production: bool,
+    pub namespaces: Vec<String>,
+    /// Why a kubeconfig context cannot be used.
+    #[serde(skip)]
+    pub problem: Option<String>,
+}
+
+/// What the user may change about a connection.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct ConnectionSettings {
+    pub name: String,
+    pub colour: Colour,
+    pub read_only: bool,
+    pub production: bool,
+    pub namespaces: Vec<String>,
+}
+
+impl Profile {
+    pub fn new(name: impl Into<String>, address: impl Into<String>, target: Target) -> Self {
+        use Colour::{Blue, Green, Pink, Teal, Violet};
+        let hash = digest(&SHA256, &serde_json::to_vec(&target).unwrap_or_default());
+        let hash = &hash.as_ref()[..6];
+        Self {
+            id: hash.iter().map(|byte| format!("{byte:02x}")).collect::<String>().into(),
+            name: name.into(),
+            target,
+            address: address.into(),
+            // Red and amber are left for the user to mean something by.
+            colour: [Blue, Teal, Green, Violet, Pink][usize::from(hash[0]) % 5],
+            read_only: false,
+            production: false,
+            namespaces: Vec::new(),
+            problem: None,
+        }
+    }
+
+    fn listed(context: ContextListing) -> Self {
+        let target = Target::Context { file: context.file, name: context.name.clone() };
+        Self { problem: context.problem, ..Self::new(context.name, context.server, target) }
+    }
+
+    /// The first context of that name, as kubectl picks it; with no name, the current one.
+    pub fn context(kubeconfigs: &[PathBuf], name: Option<&str>) -> Result<Self> {
+        let listed = contexts(kubeconfigs);
+        let names: Vec<_> =
+            listed.iter().map(|context| context.problem.as_ref().unwrap_or(&context.name).clone()).collect();
+        let found = listed.into_iter().find(|context| name.map_or(context.current, |name| context.name == name));
+        found.map(Self::listed).ok_or_else(|| {
+            let missing = name.map_or("no current context".to_owned(), |name| format!("no context named {name}"));
+            let instead = if names.is_empty() {
+                "Set KUBECONFIG, or use --folder".to_owned()
+            } else {
+                format!("It has: {}", names.join(", "))
+            };
+            Error::not_found(format!("The kubeconfig has {missing}. {instead}."))
+        })
+    }
+
+    pub fn settings(&self) -> ConnectionSettings {
+        let Self { name, colour, read_only, production, namespaces, .. } = self.clone();
+        ConnectionSettings { name, colour, read_only, production, namespaces }
+    }
+
+    fn with(self, settings: ConnectionSettings) -> Self {
+        let ConnectionSettings { name, colour, read_only, production, namespaces } = settings;
+        Self { name, colour, read_only, production, namespaces, ..self }
+    }
+
+    /// Whether the user added it here, as opposed to its coming with the app or from a kubeconfig.
+    pub fn is_added(&self) -> bool {
+        self.id != SAMPLE && !matches!(self.target, Target::Context { .. })
+    }
+}
+
+impl Console {
+    pub fn profile(&self, id: &ConnectionId) -> Result<Profile> {
+        let found = self.profiles.lock().iter().find(|profile| profile.id == *id).cloned();
+        found.ok_or_else(|| {
+            Error::not_found("This connection is no longer listed. Choose another on the home page.").on(id)
+        })
+    }
+
+    pub fn context_named(&self, name: &str) -> Result<ConnectionId> {
+        Ok(Profile::context(&self.config.kubeconfigs, Some(name))?.id)
+    }
+
+    pub fn profiles(&self) -> Vec<Profile> {
+        self.profiles.lock().clone()
+    }
+
+    /// Reads the kubeconfig files and the stored connections again.
+    pub fn reload_profiles(&self) -> Result<()> {
+        let stored: Vec<Profile> = self.database.settings(STORED)?.into_iter().map(|(_, profile)| profile).collect();
+        let contexts = contexts(&self.config.kubeconfigs).into_iter().map(Profile::listed);
+        let with_settings = |profile: Profile| match stored.iter().find(|own| own.id == profile.id) {
+            Some(own) => profile.with(own.settings()),
+            None => profile,
+        };
+        let added = stored.iter().filter(|profile| profile.is_added()).cloned();
+        *self.profiles.lock() = contexts.chain([self.sample_profile()]).map(with_settings).chain(added).collect();
+        self.connections_changed.send_replace(());
+        Ok(())
+    }
+
+    /// Remembers a connection. Adding the same target again finds the one that is there.
+    pub fn add_connection(&self, profile: Profile) -> Result<ConnectionId> {
+        if self.profile(&profile.id).is_err() {
+            self.store_profile(&profile)?;
+        }
+        Ok(profile.id)
+    }
+
+    pub fn add_folder(&self, path: &Path) -> Result<ConnectionId> {
+        let path =
+            path.canonicalize().map_err(|cause| Error::invalid(format!("Cannot open {}: {cause}", path.display())))?;
+        let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
+        self.add_connection(Profile::new(name, path.display().to_string(), Target::Folder { path }))
+    }
+
+    pub fn configure_connection(&self, id: &ConnectionId, settings: ConnectionSettings) -> Result<()> {
+        if settings.name.trim().is_empty() {
+            return Err(Error::invalid("A connection needs a name."));
+        }
+        let profile = self.profile(id)?;
+        if profile.namespaces != settings.namespaces {
+            self.disconnect(id);
+        }
+        self.store_profile(&profile.with(settings))
+    }
+
+    /// Forgets an added connection. What it leads to is untouched.
+    pub fn remove_connection(&self, id: &ConnectionId) -> Result<()> {
+        self.disconnect(id);
+        self.database.remove_setting(&format!("{STORED}{id}"))?;
+        self.reload_profiles()
+    }
+
+    fn store_profile(&self, profile: &Profile) -> Result<()> {
+        self.database.put_setting(&format!("{STORED}{}", profile.id), profile)?;
+        self.reload_profiles()
+    }
+}

@@ -1,0 +1,156 @@
+//! The list of connections as the window shows it, each with its state and its kinds.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use qd_connect::{Capability, Remark};
+use qd_spec::registry::{self, Area};
+use qd_spec::{ConnectionId, KindInfo};
+use serde::Serialize;
+use specta::Type;
+
+use crate::profile::{ConnectionSettings, Profile};
+use crate::session::RECONNECTING;
+use crate::{Console, Error, ErrorCode, Session, ViewId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum ConnectionState {
+    Closed,
+    Connecting,
+    Live,
+    /// Open on saved files.
+    Offline,
+    Reconnecting,
+    Stale,
+    Forbidden,
+    SignIn,
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct KindView {
+    pub info: KindInfo,
+    /// As its documents spell it: `StatefulSet`.
+    pub name: String,
+    pub title: String,
+    pub group: String,
+    pub area: Area,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct ConnectionView {
+    pub id: ConnectionId,
+    pub settings: ConnectionSettings,
+    pub address: String,
+    pub removable: bool,
+    pub state: ConnectionState,
+    pub cause: Option<String>,
+    /// When a connection in trouble last answered.
+    pub since: Option<String>,
+    /// Present while it is open.
+    pub open: Option<OpenConnection>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct OpenConnection {
+    /// Changes when the connection is opened anew, which ends every view of it.
+    pub session: u32,
+    pub capabilities: Vec<Capability>,
+    /// In the order of the navigation.
+    pub kinds: Vec<KindView>,
+    pub version: Option<String>,
+    pub default_namespace: Option<String>,
+    pub remarks: Vec<Remark>,
+}
+
+impl KindView {
+    fn new(info: &KindInfo) -> Self {
+        let (name, known) = (info.id.name(), registry::known(&info.id));
+        Self {
+            name: name.to_owned(),
+            title: known.map_or(name, |definition| definition.title).to_owned(),
+            group: info.id.group().to_owned(),
+            area: registry::definition(&info.id).area,
+            info: info.clone(),
+        }
+    }
+}
+
+impl ConnectionView {
+    fn closed(profile: Profile) -> Self {
+        Self {
+            settings: profile.settings(),
+            removable: profile.is_added(),
+            state: if profile.problem.is_some() { ConnectionState::Failed } else { ConnectionState::Closed },
+            id: profile.id,
+            address: profile.address,
+            cause: profile.problem,
+            since: None,
+            open: None,
+        }
+    }
+
+    fn troubled(self, cause: &Error, otherwise: ConnectionState) -> Self {
+        let state = match cause.code {
+            ErrorCode::Forbidden => ConnectionState::Forbidden,
+            ErrorCode::SignIn => ConnectionState::SignIn,
+            _ => otherwise,
+        };
+        Self { state, cause: Some(cause.message.clone()), ..self }
+    }
+
+    fn opened(self, session: &Session) -> Self {
+        let (standing, capabilities) = (session.standing(), session.connection.capabilities());
+        let state =
+            if capabilities.contains(&Capability::Live) { ConnectionState::Live } else { ConnectionState::Offline };
+        let mut kinds: Vec<_> = standing.kinds.iter().map(KindView::new).collect();
+        kinds.sort_by_cached_key(|kind| {
+            let listed = registry::definitions().iter().position(|definition| definition.info.id == kind.info.id);
+            (kind.area, listed.unwrap_or(usize::MAX), kind.group.clone(), kind.name.clone())
+        });
+        let open = OpenConnection {
+            session: session.serial,
+            capabilities,
+            kinds,
+            version: standing.version,
+            default_namespace: standing.default_namespace,
+            remarks: standing.remarks,
+        };
+        let since = *session.troubled_since.lock();
+        let view = Self { state, since: since.map(|since| since.to_string()), open: Some(open), ..self };
+        match &standing.trouble {
+            None => view,
+            Some(cause) if since.is_some_and(|since| since + RECONNECTING <= Timestamp::now()) => {
+                view.troubled(cause, ConnectionState::Stale)
+            }
+            Some(cause) => view.troubled(cause, ConnectionState::Reconnecting),
+        }
+    }
+}
+
+impl Console {
+    pub fn connections(&self) -> Vec<ConnectionView> {
+        let attempts = self.sessions.lock().clone();
+        let describe = |view: ConnectionView| match attempts.get(&view.id).map(|attempt| attempt.get()) {
+            None => view,
+            Some(None) => ConnectionView { state: ConnectionState::Connecting, cause: None, ..view },
+            Some(Some(Err(cause))) => view.troubled(cause, ConnectionState::Failed),
+            Some(Some(Ok(session))) => view.opened(session),
+        };
+        self.profiles().into_iter().map(ConnectionView::closed).map(describe).collect()
+    }
+
+    pub fn watch_connections(self: &Arc<Self>, sink: impl Fn(Vec<ConnectionView>) + Send + 'static) -> ViewId {
+        let (console, mut changed) = (self.clone(), self.connections_changed.subscribe());
+        changed.mark_changed();
+        self.start_view(None, async move {
+            while changed.changed().await.is_ok() {
+                sink(console.connections());
+            }
+        })
+    }
+}

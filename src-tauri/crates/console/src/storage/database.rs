@@ -1,0 +1,146 @@
+//! The one private SQLite file, with its schema version.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use rusqlite::{Connection, ErrorCode as Sqlite, OptionalExtension, TransactionBehavior};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result};
+
+/// Entry `n` takes a database from version `n` to `n + 1`. A released entry never changes.
+const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
+const FILE: &str = "quarterdeck.sqlite";
+
+pub struct Database {
+    connection: Mutex<Connection>,
+    /// Where a damaged file was moved when this one was started.
+    pub set_aside: Option<PathBuf>,
+}
+
+impl Database {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let file = folder.join(FILE);
+        let unusable =
+            |cause: &dyn std::fmt::Display| Error::failed(format!("Cannot open {}: {cause}", file.display()));
+        create_private(folder).map_err(|cause| unusable(&cause))?;
+        let mut set_aside = None;
+        let opened = match connect(&file) {
+            Err(cause) if matches!(cause.sqlite_error_code(), Some(Sqlite::NotADatabase | Sqlite::DatabaseCorrupt)) => {
+                set_aside = Some(move_aside(&file).map_err(|cause| unusable(&cause))?);
+                connect(&file)
+            }
+            other => other,
+        };
+        let (connection, version) = opened.map_err(|cause| unusable(&cause))?;
+        if version > MIGRATIONS.len() {
+            return Err(unusable(&"a newer Quarterdeck wrote it. Update Quarterdeck; the file is untouched."));
+        }
+        Ok(Self { connection: Mutex::new(connection), set_aside })
+    }
+
+    pub fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
+        work(&mut self.connection.lock())
+            .map_err(|cause| Error::failed(format!("Quarterdeck's database failed: {cause}")))
+    }
+
+    pub fn setting<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        let query = "SELECT json FROM settings WHERE name = ?";
+        let json: Option<String> = self.with(|db| db.query_row(query, [name], |row| row.get(0)).optional())?;
+        json.map(|json| decode(name, &json)).transpose()
+    }
+
+    /// The settings whose names start with `prefix`, oldest first.
+    pub fn settings<T: DeserializeOwned>(&self, prefix: &str) -> Result<Vec<(String, T)>> {
+        let query = "SELECT name, json FROM settings WHERE instr(name, ?) = 1 ORDER BY rowid";
+        let rows: Vec<(String, String)> =
+            self.with(|db| db.prepare(query)?.query_map([prefix], |row| row.try_into())?.collect())?;
+        rows.iter().map(|(name, json)| Ok((name[prefix.len()..].to_owned(), decode(name, json)?))).collect()
+    }
+
+    pub fn put_setting(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        let json =
+            serde_json::to_string(value).map_err(|cause| Error::failed(format!("Cannot store {name}: {cause}")))?;
+        let upsert = "INSERT INTO settings VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET json = ?2";
+        self.with(|db| db.execute(upsert, [name, &json]).map(drop))
+    }
+
+    pub fn remove_setting(&self, name: &str) -> Result<()> {
+        self.with(|db| db.execute("DELETE FROM settings WHERE name = ?", [name]).map(drop))
+    }
+}
+
+fn decode<T: DeserializeOwned>(name: &str, json: &str) -> Result<T> {
+    serde_json::from_str(json)
+        .map_err(|cause| Error::failed(format!("The stored setting {name} is unreadable: {cause}")))
+}
+
+/// The migrated connection, and the version that the file had.
+fn connect(file: &Path) -> rusqlite::Result<(Connection, usize)> {
+    let mut connection = Connection::open(file)?;
+    // Another instance may be writing.
+    connection.busy_timeout(Duration::from_secs(10))?;
+    if connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0))? != "ok" {
+        return Err(rusqlite::Error::SqliteFailure(rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT), None));
+    }
+    connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let version: u32 = transaction.query_row("PRAGMA user_version", [], |row| row.get(0))?;
+    for (migration, next) in MIGRATIONS.iter().zip(1_u32..).skip(version as usize) {
+        transaction.execute_batch(migration)?;
+        transaction.pragma_update(None, "user_version", next)?;
+    }
+    transaction.commit()?;
+    Ok((connection, version as usize))
+}
+
+fn move_aside(file: &Path) -> std::io::Result<PathBuf> {
+    let aside = file.with_extension(format!("damaged-{}.sqlite", jiff::Timestamp::now().as_millisecond()));
+    fs::rename(file, &aside)?;
+    tracing::warn!(file = %aside.display(), "the database was damaged and is kept aside");
+    Ok(aside)
+}
+
+fn create_private(folder: &Path) -> std::io::Result<()> {
+    fs::create_dir_all(folder)?;
+    #[cfg(unix)]
+    fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn two_instances_see_each_others_settings() {
+        let folder = tempfile::tempdir().unwrap();
+        let (first, second) = (Database::open(folder.path()).unwrap(), Database::open(folder.path()).unwrap());
+        first.put_setting("pane/a", &1).unwrap();
+        second.put_setting("pane/b", &2).unwrap();
+        second.put_setting("pane/a", &3).unwrap();
+        assert_eq!(first.settings::<u8>("pane/").unwrap(), [("a".to_owned(), 3), ("b".to_owned(), 2)]);
+    }
+
+    #[test]
+    fn a_damaged_file_is_kept_aside() {
+        let folder = tempfile::tempdir().unwrap();
+        let rubbish = "not a database ".repeat(100);
+        fs::write(folder.path().join(FILE), &rubbish).unwrap();
+        let database = Database::open(folder.path()).unwrap();
+        assert_eq!(fs::read_to_string(database.set_aside.as_ref().unwrap()).unwrap(), rubbish);
+        assert_eq!(database.setting::<u8>("any").unwrap(), None);
+    }
+
+    #[test]
+    fn a_newer_file_is_refused_and_left_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        Database::open(folder.path()).unwrap().with(|db| db.pragma_update(None, "user_version", 99)).unwrap();
+        let before = fs::read(folder.path().join(FILE)).unwrap();
+        assert!(Database::open(folder.path()).err().unwrap().message.contains("newer Quarterdeck"));
+        assert_eq!(fs::read(folder.path().join(FILE)).unwrap(), before);
+    }
+}

@@ -1,0 +1,5 @@
+//! What the console keeps between runs.
+
+mod database;
+
+pub use database::Database;

@@ -1,0 +1,79 @@
+//! Keeps one kind's collection in step with the connection.
+
+use std::sync::Arc;
+
+use futures::StreamExt;
+use futures::stream::{self, BoxStream};
+use parking_lot::Mutex;
+use qd_connect::{Connection, Event};
+use qd_spec::{Entry, KindId, KindInfo};
+use tokio::sync::watch;
+use tokio::task::AbortHandle;
+
+use super::collection::Collection;
+
+pub(super) struct Subscription {
+    pub kind: KindId,
+    pub collection: Arc<Mutex<Collection>>,
+    pub changed: watch::Receiver<()>,
+    task: AbortHandle,
+}
+
+impl Subscription {
+    pub fn start(connection: Arc<dyn Connection>, kind: KindId) -> Self {
+        let collection = Arc::<Mutex<Collection>>::default();
+        let (notify, changed) = watch::channel(());
+        let task = tokio::spawn(follow(connection, kind.clone(), collection.clone(), notify)).abort_handle();
+        Self { kind, collection, changed, task }
+    }
+}
+
+impl Drop for Subscription {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+/// Starts over whenever the kind appears, disappears or changes, as it does with its CRD.
+async fn follow(
+    connection: Arc<dyn Connection>,
+    kind: KindId,
+    collection: Arc<Mutex<Collection>>,
+    notify: watch::Sender<()>,
+) {
+    let mut standing = connection.standing();
+    let mut served: Option<KindInfo> = None;
+    let mut events: BoxStream<'static, Event> = stream::pending().boxed();
+    standing.mark_changed();
+    loop {
+        tokio::select! {
+            Ok(()) = standing.changed() => {
+                let now = standing.borrow_and_update().clone();
+                let info = now.kinds.iter().find(|info| info.id == kind);
+                if info.is_none() || info != served.as_ref() {
+                    served = info.cloned();
+                    events = if info.is_some() { connection.subscribe(&kind).fuse().boxed() } else { stream::pending().boxed() };
+                    collection.lock().reset(info.is_some());
+                }
+                collection.lock().set_connection_trouble(now.trouble);
+            }
+            Some(event) = events.next() => record(event, served.as_ref(), &collection),
+            else => return,
+        }
+        notify.send_replace(());
+    }
+}
+
+fn record(event: Event, served: Option<&KindInfo>, collection: &Mutex<Collection>) {
+    match event {
+        Event::Listing => collection.lock().begin_list(),
+        Event::Objects(objects) => {
+            let entries = objects.into_iter().map(|object| Arc::new(Entry::new(&object, served))).collect();
+            collection.lock().put(entries);
+        }
+        Event::Listed { namespaces } => collection.lock().end_list(namespaces),
+        Event::Deleted(key) => collection.lock().remove(&key),
+        Event::Interrupted(cause) => collection.lock().set_interruption(Some(cause)),
+        Event::Resumed => collection.lock().set_interruption(None),
+    }
+}

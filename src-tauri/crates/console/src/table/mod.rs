@@ -1,0 +1,240 @@
+//! Table queries: filter, sort, and only then the visible rows.
+
+mod search;
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use qd_spec::row::CellView;
+use qd_spec::{Cell, Column, ConnectionId, Entry, Health, Key, KindId, KindInfo, Row, Snapshot, registry};
+pub use search::Search;
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::store::Freshness;
+use crate::{Console, Result, ViewId};
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Type)]
+pub struct TableSort {
+    pub column: String,
+    pub descending: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Type)]
+pub struct TableQuery {
+    pub kind: KindId,
+    /// Empty for all.
+    pub namespaces: Vec<String>,
+    pub search: String,
+    pub health: Option<Health>,
+    pub sort: Option<TableSort>,
+    pub first: u32,
+    pub count: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct TableRow {
+    pub key: Key,
+    pub name: String,
+    pub namespace: String,
+    pub status: Option<String>,
+    pub cells: Vec<CellView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct HealthCount {
+    pub health: Health,
+    pub count: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct TableView {
+    pub columns: Vec<Column>,
+    /// The position of `rows[0]` among the matching rows.
+    pub first: u32,
+    pub rows: Vec<TableRow>,
+    pub matching: u32,
+    /// Before any filter.
+    pub total: u32,
+    /// Of the rows that match everything but the health filter.
+    pub health: Vec<HealthCount>,
+    pub freshness: Freshness,
+    pub search_problem: Option<String>,
+}
+
+/// One kind of a snapshot, with the columns that every table has around the kind's own.
+pub struct Table<'a> {
+    pub columns: Vec<Column>,
+    namespaced: bool,
+    rows: Vec<(&'a Entry, Cow<'a, Row>)>,
+}
+
+impl<'a> Table<'a> {
+    /// The kinds that a table of `kind` reads.
+    pub fn reads(kind: &str) -> Vec<&str> {
+        let joined = registry::definition(kind).joined_rows.map_or(&[][..], |(kinds, _)| kinds);
+        [&[kind], joined].concat()
+    }
+
+    pub fn new(snapshot: &'a Snapshot, kind: &str, served: Option<&KindInfo>) -> Self {
+        let definition = registry::definition(kind);
+        let namespaced = served.unwrap_or(&definition.info).namespaced;
+        let mut columns = vec![Column::wide("Name")];
+        columns.extend(namespaced.then(|| Column::text("Namespace")));
+        columns.extend(definition.columns_of(served));
+        columns.push(Column::number("Age"));
+        Self { columns, namespaced, rows: definition.rows(snapshot, kind) }
+    }
+
+    /// The positions of the rows in these namespaces (in any, if none is named) that the search finds.
+    pub fn filter(&self, namespaces: &[String], search: &Search) -> Vec<usize> {
+        let in_scope = |entry: &Entry| {
+            !self.namespaced || namespaces.is_empty() || namespaces.iter().any(|name| **name == *entry.meta.namespace)
+        };
+        let found =
+            self.rows.iter().enumerate().filter(|(_, (entry, row))| in_scope(entry) && search.matches(entry, row));
+        found.map(|(position, _)| position).collect()
+    }
+
+    /// One cell for each column.
+    pub fn cells(&self, position: usize) -> Vec<Cell> {
+        let (entry, row) = &self.rows[position];
+        let mut cells = vec![Cell::text(&*entry.meta.name)];
+        cells.extend(self.namespaced.then(|| Cell::text(&*entry.meta.namespace)));
+        cells.extend(row.cells.iter().cloned());
+        cells.resize(self.columns.len() - 1, Cell::Empty);
+        cells.push(Cell::time(entry.meta.created));
+        cells
+    }
+
+    fn sort_key(&self, position: usize, column: usize) -> (i64, &str) {
+        let (entry, row) = &self.rows[position];
+        let own_start = 1 + usize::from(self.namespaced);
+        match column {
+            0 => (0, &entry.meta.name),
+            _ if column < own_start => (0, &entry.meta.namespace),
+            _ if column == self.columns.len() - 1 => (Cell::time(entry.meta.created).sort_key().0, ""),
+            _ => row.cells.get(column - own_start).unwrap_or(&Cell::Empty).sort_key(),
+        }
+    }
+
+    /// The part `range` of the sorted rows. The rest is never put in order, which keeps this linear.
+    fn sorted(&self, positions: &[usize], sort: Option<&TableSort>, range: Range<usize>) -> Vec<usize> {
+        let by = sort
+            .and_then(|sort| Some((self.columns.iter().position(|column| column.id == sort.column)?, sort.descending)));
+        let Some((column, descending)) = by.filter(|_| !range.is_empty()) else { return positions[range].to_vec() };
+        let mut keyed: Vec<_> = positions.iter().map(|&position| (self.sort_key(position, column), position)).collect();
+        let order = |a: &((i64, &str), usize), b: &((i64, &str), usize)| -> Ordering {
+            if descending { b.0.cmp(&a.0) } else { a.0.cmp(&b.0) }.then(a.1.cmp(&b.1))
+        };
+        keyed.select_nth_unstable_by(range.end - 1, order);
+        keyed[..range.end].select_nth_unstable_by(range.start, order);
+        keyed[range.clone()].sort_unstable_by(order);
+        keyed[range].iter().map(|(_, position)| *position).collect()
+    }
+
+    pub fn view(&self, query: &TableQuery, freshness: Freshness) -> TableView {
+        let search = Search::parse(&query.search);
+        let mut positions = self.filter(&query.namespaces, search.as_ref().unwrap_or(&Search::default()));
+        let health = count_health(positions.iter().map(|&position| self.rows[position].1.health));
+        if let Some(wanted) = query.health {
+            positions.retain(|&position| self.rows[position].1.health == wanted);
+        }
+        let end = (query.first as usize).saturating_add(query.count as usize).min(positions.len());
+        let first = end.saturating_sub(query.count as usize).min(query.first as usize);
+        let rows = self.sorted(&positions, query.sort.as_ref(), first..end).into_iter().map(|position| {
+            let (entry, row) = &self.rows[position];
+            TableRow {
+                key: entry.key.clone(),
+                name: entry.meta.name.to_string(),
+                namespace: entry.meta.namespace.to_string(),
+                status: row.status().map(str::to_owned),
+                cells: self.cells(position).iter().map(Cell::view).collect(),
+            }
+        });
+        TableView {
+            columns: self.columns.clone(),
+            first: first as u32,
+            rows: rows.collect(),
+            matching: positions.len() as u32,
+            total: self.rows.len() as u32,
+            health,
+            freshness,
+            search_problem: search.err().map(|problem| problem.to_string()),
+        }
+    }
+}
+
+/// The healths that occur, the most alarming first.
+pub fn count_health(healths: impl Iterator<Item = Health>) -> Vec<HealthCount> {
+    use Health::{Failing, Healthy, Neutral, Warning, Working};
+    let mut counts = [Failing, Warning, Working, Healthy, Neutral].map(|health| HealthCount { health, count: 0 });
+    healths.for_each(|health| counts[health as usize].count += 1);
+    counts.into_iter().filter(|counted| counted.count > 0).collect()
+}
+
+impl Console {
+    pub async fn watch_table(
+        &self,
+        connection: &ConnectionId,
+        query: TableQuery,
+        sink: impl Fn(TableView) + Send + 'static,
+    ) -> Result<ViewId> {
+        let (session, kind) = (self.session(connection).await?, query.kind.clone());
+        let compute = move |snapshot: &Snapshot| {
+            // The snapshot's own word, since the store may have finished loading after it was taken.
+            let freshness =
+                Freshness { availability: snapshot.availability(&query.kind), ..session.store.freshness(&query.kind) };
+            Table::new(snapshot, &query.kind, session.served(&query.kind).as_ref()).view(&query, freshness)
+        };
+        self.watch(connection, &Table::reads(&kind), compute, sink).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use qd_spec::Object;
+    use serde_json::json;
+
+    use super::*;
+
+    fn names(query: TableQuery) -> Vec<String> {
+        let pod = |n: u32| {
+            let metadata = json!({"name": format!("Web-{n}"), "namespace": (["a", "b"][n as usize % 2]), "labels": {"n": n.to_string()}});
+            let status = json!({"phase": "Running", "containerStatuses": [{"restartCount": n * 7 % 10}]});
+            Object::named("Pod".into(), json!({"metadata": metadata, "status": status}))
+        };
+        let snapshot = Snapshot::of(&(0..10).map(pod).collect::<Vec<_>>());
+        let view = Table::new(&snapshot, "Pod", None).view(&query, Freshness::default());
+        view.search_problem.into_iter().chain(view.rows.into_iter().map(|row| row.name)).collect()
+    }
+
+    fn searched(search: &str) -> Vec<String> {
+        names(TableQuery { search: search.into(), count: 100, ..TableQuery::default() })
+    }
+
+    #[test]
+    fn a_range_is_cut_from_the_sorted_rows() {
+        let sort = Some(TableSort { column: "restarts".into(), descending: true });
+        assert_eq!(
+            names(TableQuery { sort, first: 2, count: 3, ..TableQuery::default() }),
+            ["Web-1", "Web-8", "Web-5"]
+        );
+    }
+
+    #[test]
+    fn a_range_past_the_end_gives_the_last_rows() {
+        let query = TableQuery { namespaces: vec!["b".into()], first: 50, count: 2, ..TableQuery::default() };
+        assert_eq!(names(query), ["Web-7", "Web-9"]);
+    }
+
+    #[test]
+    fn a_search_takes_words_and_selectors() {
+        assert_eq!(searched("web-3 running"), ["Web-3"]);
+        assert_eq!(searched("n in (1, 4)"), ["Web-1", "Web-4"]);
+        assert_eq!(searched("web n=2"), ["Web-2"]);
+        assert!(searched("n in (1")[0].contains("not a label selector"));
+    }
+}

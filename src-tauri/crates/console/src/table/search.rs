@@ -1,0 +1,35 @@
+//! The search box: words to find in a row, and label selectors.
+
+use qd_spec::labels::SelectorError;
+use qd_spec::{Entry, Row, Selector};
+
+#[derive(Debug, Default)]
+pub struct Search {
+    words: Vec<String>,
+    selector: Selector,
+}
+
+impl Search {
+    /// `web crash` finds rows that hold both words. A term with `=`, a leading `!` or a `(set)` selects by label.
+    pub fn parse(text: &str) -> Result<Self, SelectorError> {
+        let selects = |term: &&str| term.contains(['=', '(']) || term.starts_with('!');
+        if text.contains('(') || (selects(&text) && text.parse::<Selector>().is_ok()) {
+            return Ok(Self { words: Vec::new(), selector: text.parse()? });
+        }
+        let (terms, words): (Vec<_>, Vec<_>) = text.split_whitespace().partition(selects);
+        Ok(Self { words: words.into_iter().map(str::to_owned).collect(), selector: terms.join(",").parse()? })
+    }
+
+    pub fn matches(&self, entry: &Entry, row: &Row) -> bool {
+        let texts = || {
+            [&*entry.meta.name, &entry.meta.namespace].into_iter().chain(row.cells.iter().map(|cell| cell.sort_key().1))
+        };
+        self.selector.matches(&entry.meta.labels) && self.words.iter().all(|word| texts().any(|text| holds(text, word)))
+    }
+}
+
+fn holds(text: &str, word: &str) -> bool {
+    let first = word.as_bytes()[0].to_ascii_lowercase();
+    let mut parts = text.as_bytes().windows(word.len());
+    parts.any(|part| part[0].to_ascii_lowercase() == first && part.eq_ignore_ascii_case(word.as_bytes()))
+}

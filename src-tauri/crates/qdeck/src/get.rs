@@ -1,0 +1,121 @@
+//! `qdeck get`: the rows of the app's tables.
+
+use std::path::PathBuf;
+
+use qd_connect::{Error, Options, Result, Target, kubernetes};
+use qd_console::Session;
+use qd_console::profile::Profile;
+use qd_console::table::{Search, Table};
+use qd_spec::{Availability, Cell, KindInfo, registry};
+use serde_json::Value;
+
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A kind, as kubectl spells it: pods, deploy, fateclusters.app.kubefate.net
+    kind: String,
+    #[command(flatten)]
+    source: Source,
+    /// List every namespace
+    #[arg(short = 'A', long, conflicts_with = "namespace")]
+    all_namespaces: bool,
+    /// List this namespace [default: the context's own]
+    #[arg(short, long, value_name = "NS")]
+    namespace: Option<String>,
+    /// Keep the rows that hold these words or match this label selector
+    #[arg(short = 'l', long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+    search: String,
+}
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+struct Source {
+    /// A kubeconfig context [default: the current one]
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+    /// A folder of manifests
+    #[arg(long, value_name = "DIR")]
+    folder: Option<PathBuf>,
+}
+
+impl Source {
+    fn target(self, kubeconfigs: &[PathBuf]) -> Result<Target> {
+        match self.folder {
+            Some(path) => Ok(Target::Folder { path }),
+            None => Ok(Profile::context(kubeconfigs, self.context.as_deref())?.target),
+        }
+    }
+}
+
+#[tokio::main]
+pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
+    let search = Search::parse(&arguments.search).map_err(|cause| Error::invalid(cause.to_string()))?;
+    let namespaces = Vec::from_iter(arguments.namespace);
+    let options =
+        Options { kubeconfigs: kubernetes::kubeconfig_files(), namespaces: namespaces.clone(), ..Options::default() };
+    let target = arguments.source.target(&options.kubeconfigs)?;
+    let session = Session::new("qdeck".into(), qd_connect::open(&target, &options).await?);
+    let standing = session.standing();
+    let kind = served_kind(&standing.kinds, &arguments.kind)?;
+
+    let mut lease = session.store.lease(&Table::reads(&kind.id));
+    lease.loaded().await;
+    let (snapshot, freshness) = (lease.snapshot(), session.store.freshness(&kind.id));
+    if let Some(cause) = freshness.cause {
+        return Err(Error::failed(cause));
+    }
+    standing.remarks.iter().for_each(|remark| eprintln!("note: {}: {}", remark.subject, remark.message));
+    let own = || standing.default_namespace.clone().filter(|_| !arguments.all_namespaces);
+    let namespaces = if namespaces.is_empty() { Vec::from_iter(own()) } else { namespaces };
+    if freshness.availability == Availability::Partial {
+        let unread = namespaces.iter().find(|name| !freshness.namespaces.contains(name));
+        if let Some(name) = unread {
+            return Err(Error::failed(format!("You may not list {} in the namespace {name}.", kind.plural)));
+        } else if namespaces.is_empty() {
+            eprintln!("note: you may list only these namespaces: {}", freshness.namespaces.join(", "));
+        }
+    }
+
+    let table = Table::new(&snapshot, &kind.id, Some(kind));
+    let rows = table.filter(&namespaces, &search).into_iter().map(|position| table.cells(position));
+    if json {
+        let ids = || table.columns.iter().map(|column| column.id.clone());
+        output::json(&rows.map(|cells| Value::from_iter(ids().zip(cells.iter().map(json_value)))).collect::<Vec<_>>())
+    } else {
+        let shown = |cells: Vec<Cell>| {
+            table
+                .columns
+                .iter()
+                .zip(cells)
+                .filter(|(column, _)| !column.optional)
+                .map(|(_, cell)| text(&cell))
+                .collect()
+        };
+        let titles: Vec<_> =
+            table.columns.iter().filter(|column| !column.optional).map(|column| &*column.title).collect();
+        output::table(&titles, rows.map(shown))
+    }
+}
+
+/// Where two groups share a name, the kind that we know wins, as `events` and `pods` do in kubectl.
+fn served_kind<'a>(kinds: &'a [KindInfo], word: &str) -> Result<&'a KindInfo> {
+    let found =
+        kinds.iter().filter(|kind| kind.answers_to(word)).min_by_key(|kind| registry::known(&kind.id).is_none());
+    found.ok_or_else(|| Error::not_found(format!("This connection serves no kind called {word}.")))
+}
+
+fn json_value(cell: &Cell) -> Value {
+    match cell {
+        Cell::Number(number) => (*number).into(),
+        other => other.as_text().into(),
+    }
+}
+
+fn text(cell: &Cell) -> String {
+    let Cell::Time(time) = cell else { return cell.as_text().into_owned() };
+    let age = (jiff::Timestamp::now().as_second() - time).max(0);
+    let (length, unit) =
+        [(86_400, 'd'), (3600, 'h'), (60, 'm')].into_iter().find(|(length, _)| age >= 2 * length).unwrap_or((1, 's'));
+    format!("{}{unit}", age / length)
+}
