@@ -1,1 +1,97 @@
-fn main() {}
+//! The `quarterdeck` binary: the window, its menu, and the commands that it may call.
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
+
+mod commands;
+mod menu;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use commands::window::Launch;
+use qd_console::{Config, Console, logging};
+use tauri::webview::PageLoadEvent;
+
+/// A console for clusters that shows what will happen before you apply it.
+#[derive(Parser)]
+#[command(name = "quarterdeck", version)]
+struct Arguments {
+    /// Open on this kubeconfig context
+    #[arg(long, value_name = "NAME", conflicts_with = "folder")]
+    context: Option<String>,
+    /// Open on this folder of manifests
+    #[arg(long, value_name = "DIR")]
+    folder: Option<PathBuf>,
+    /// Write the front end's TypeScript bindings and exit
+    #[arg(long, value_name = "FILE", hide = true)]
+    write_bindings: Option<PathBuf>,
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(cause) => {
+            eprintln!("quarterdeck: {cause}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
+    let api = commands::api();
+    if let Some(file) = arguments.write_bindings {
+        return Ok(api.export(specta_typescript::Typescript::default(), file)?);
+    }
+    #[cfg(target_os = "linux")]
+    prepare_display()?;
+
+    let config = Config::from_environment()?;
+    if let Err(cause) = logging::start(&config.data_dir) {
+        eprintln!("quarterdeck: {cause}");
+    }
+    let runtime = tauri::async_runtime::handle();
+    let _inside_runtime = runtime.inner().enter();
+    let console = Console::open(config)?;
+    let requested = match (arguments.context, arguments.folder) {
+        (Some(name), _) => Some(console.context_named(&name)?),
+        (_, Some(folder)) => Some(console.add_folder(&folder)?),
+        _ => None,
+    };
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), "started");
+
+    let app = tauri::Builder::default()
+        .plugin(tauri_plugin_dialog::init())
+        .plugin(tauri_plugin_window_state::Builder::new().build())
+        .manage(Launch { requested })
+        .manage(console.clone())
+        .invoke_handler(api.invoke_handler())
+        .menu(menu::build)
+        .on_menu_event(menu::forward)
+        .on_page_load(move |_, page| {
+            if page.event() == PageLoadEvent::Started {
+                console.close_all_views();
+            }
+        })
+        .setup(move |app| {
+            api.mount_events(app);
+            Ok(())
+        });
+    Ok(app.run(tauri::generate_context!())?)
+}
+
+#[cfg(target_os = "linux")]
+fn prepare_display() -> Result<(), &'static str> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") {
+        return Err("there is no display to open a window on. From a terminal, use qdeck.");
+    }
+    // WebKitGTK's DMA-BUF renderer leaves the window white on some drivers. The user's own setting wins.
+    if !is_set("WEBKIT_DISABLE_DMABUF_RENDERER") {
+        #[expect(unsafe_code, reason = "no other thread has started yet")]
+        unsafe {
+            std::env::set_var("WEBKIT_DISABLE_DMABUF_RENDERER", "1");
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,47 @@
+//! Everything that the window may ask for. The work itself is the console's.
+
+mod connections;
+mod dashboards;
+pub mod window;
+
+use std::sync::Arc;
+
+use qd_console::Console;
+use serde::Serialize;
+use tauri::ipc::Channel;
+use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
+
+type Shared<'a> = tauri::State<'a, Arc<Console>>;
+
+/// Feeds a live view into a channel. Sending fails only when the window is gone, and its views with it.
+fn sink<T: Serialize + Send + Sync + 'static>(channel: Channel<T>) -> impl Fn(T) + Send + Sync + 'static {
+    move |view| drop(channel.send(view))
+}
+
+pub fn api() -> Builder<tauri::Wry> {
+    let builder = Builder::new()
+        .disable_serde_phases()
+        .error_handling(ErrorHandlingMode::Throw)
+        .events(collect_events![crate::menu::MenuChosen]);
+    builder.constant("SAMPLE", qd_console::sample::SAMPLE).commands(collect_commands![
+        connections::watch_connections,
+        connections::connect,
+        connections::reconnect,
+        connections::disconnect,
+        connections::reload_connections,
+        connections::open_folder,
+        connections::configure_connection,
+        connections::remove_connection,
+        connections::reset_sample,
+        dashboards::watch_table,
+        dashboards::watch_overview,
+        dashboards::watch_detail,
+        dashboards::watch_namespaces,
+        dashboards::watch_found,
+        dashboards::close_view,
+        dashboards::reveal,
+        window::start,
+        window::set_preference,
+        window::open_url,
+    ])
+}

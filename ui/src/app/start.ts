@@ -1,0 +1,57 @@
+import { Channel } from "@tauri-apps/api/core";
+import { type ConnectionView, commands, events } from "../bindings";
+import {
+  go,
+  href,
+  loadPreferences,
+  type Place,
+  preference,
+  setPreference,
+  toast,
+  useConnections,
+  usePlace,
+} from "../shared";
+import { runCommand } from "./commands";
+import { followTheme } from "./theme";
+
+const LAST_PLACE = "place";
+
+/** Everything that must be known before the first frame. */
+export async function start() {
+  const [{ requested, fallback, preferences, warning }] = await Promise.all([commands.start(), followConnections()]);
+  loadPreferences(preferences);
+  followTheme();
+  if (!location.hash)
+    go(requested ? { connection: requested } : (lastPlace() ?? { connection: fallback ?? undefined }), {
+      replace: true,
+    });
+  usePlace.subscribe((place) => setPreference(LAST_PLACE, place));
+  if (warning) toast(warning, "warning");
+
+  await events.menuChosen.listen(({ payload }) => runCommand(payload));
+  window.addEventListener("keydown", shortcuts);
+  // Contexts are usually added in a terminal, just before the user comes back.
+  window.addEventListener("focus", () => commands.reloadConnections());
+}
+
+function followConnections() {
+  return new Promise((arrived, failed) => {
+    const channel = new Channel<ConnectionView[]>((all) => arrived(useConnections.setState(all, true)));
+    commands.watchConnections(channel).catch(failed);
+  });
+}
+
+function lastPlace() {
+  const place = preference<Place | null>(LAST_PLACE, null);
+  const gone = place?.connection && !useConnections.getState().some(({ id }) => id === place.connection);
+  return place && !gone ? href(place) : undefined;
+}
+
+function shortcuts(event: KeyboardEvent) {
+  const typing = event.target instanceof HTMLElement && event.target.closest("input, textarea, [contenteditable]");
+  const history = event.altKey && !typing && { ArrowLeft: "back", ArrowRight: "forward" }[event.key];
+  const command = (event.ctrlKey || event.metaKey) && event.key === "k" ? "palette" : history;
+  if (!command || event.defaultPrevented) return;
+  event.preventDefault();
+  runCommand(command);
+}

@@ -1,0 +1,84 @@
+import { Copy, Eye, EyeOff } from "lucide-react";
+import { useState } from "react";
+import { commands, type DetailSection, type HiddenValue, type Reference } from "../bindings";
+import {
+  attempt,
+  CellValue,
+  Chip,
+  copyText,
+  Facts,
+  IconButton,
+  Notice,
+  numbered,
+  Row,
+  Section,
+  SimpleTable,
+} from "../shared";
+import styles from "./detail.module.css";
+
+interface SectionProps {
+  section: DetailSection;
+  reference: Reference;
+}
+
+export function SectionView(props: SectionProps) {
+  return (
+    <Section title={props.section.title}>
+      <BlockView {...props} />
+    </Section>
+  );
+}
+
+function BlockView({ section: { title, block }, reference }: SectionProps) {
+  switch (block.type) {
+    case "notice":
+      return <Notice health={block.health}>{block.text}</Notice>;
+    case "facts":
+      return <Facts facts={block.facts} />;
+    case "code":
+      return <pre className={styles.code}>{block.text}</pre>;
+    case "hidden":
+      return block.values.map((value) => <Hidden key={value.path} value={value} reference={reference} />);
+    case "table": {
+      const rows = block.rows.map((row) => numbered(row).map(([key, cell]) => <CellValue key={key} cell={cell} />));
+      return <SimpleTable label={title} columns={block.columns} rows={rows} />;
+    }
+    case "chips":
+      return (
+        <Row gap={1}>
+          {numbered(block.chips).map(([key, chip]) => (
+            <Chip key={key}>{chip}</Chip>
+          ))}
+        </Row>
+      );
+    case "cards":
+      return numbered(block.cards).map(([key, card]) => (
+        <div key={key} className={styles.card}>
+          <div className={styles.cardHeading}>
+            <strong className="truncate">{card.title}</strong>
+            <CellValue cell={card.status} />
+          </div>
+          {card.facts.length > 0 && <Facts facts={card.facts} />}
+        </div>
+      ));
+  }
+}
+
+function Hidden({ value: { label, path }, reference }: { value: HiddenValue; reference: Reference }) {
+  const [text, setText] = useState<string>();
+  const reveal = (use: (text: string) => unknown) => attempt(() => commands.reveal(reference, path).then(use));
+  return (
+    <div className={styles.card}>
+      <div className={styles.cardHeading}>
+        <code className="truncate">{label}</code>
+        {text === undefined ? (
+          <IconButton small icon={Eye} label={`Show ${label}`} onClick={() => reveal(setText)} />
+        ) : (
+          <IconButton small icon={EyeOff} label={`Hide ${label}`} onClick={() => setText(undefined)} />
+        )}
+        <IconButton small icon={Copy} label={`Copy ${label}`} onClick={() => reveal(copyText)} />
+      </div>
+      {text !== undefined && <pre className={styles.code}>{text}</pre>}
+    </div>
+  );
+}

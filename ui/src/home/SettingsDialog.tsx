@@ -1,0 +1,98 @@
+import { type SyntheticEvent, useId, useState } from "react";
+import { type Colour, type ConnectionSettings, type ConnectionView, commands, SAMPLE } from "../bindings";
+import { Button, Dialog, FailureNotice, go, Input, Labelled, Notice, Stack, Switch, useAction } from "../shared";
+import styles from "./home.module.css";
+
+const COLOURS: Colour[] = ["slate", "blue", "teal", "green", "amber", "red", "violet", "pink"];
+
+export function SettingsDialog({ connection, onClose }: { connection: ConnectionView; onClose: () => void }) {
+  const { id, address, removable, open } = connection;
+  const [settings, setSettings] = useState(connection.settings);
+  const [namespaces, setNamespaces] = useState(settings.namespaces.join(", "));
+  const [resetting, setResetting] = useState(false);
+  const { run, failure } = useAction();
+  const form = useId();
+
+  const change = (changes: Partial<ConnectionSettings>) => setSettings({ ...settings, ...changes });
+  const finish = (work: () => Promise<unknown>) => run(() => work().then(onClose));
+  const leave = (work: (id: string) => Promise<unknown>) => () => {
+    // The connection on screen would open again at once.
+    go({});
+    finish(() => work(id));
+  };
+  const save = (event: SyntheticEvent) => {
+    event.preventDefault();
+    finish(() =>
+      commands.configureConnection(id, { ...settings, namespaces: namespaces.split(/[\s,]+/).filter(Boolean) }),
+    );
+  };
+
+  const footer = (
+    <>
+      {id === SAMPLE && <Button onClick={() => setResetting(true)}>Reset…</Button>}
+      {removable && <Button onClick={leave(commands.removeConnection)}>Forget</Button>}
+      {open && <Button onClick={leave(commands.disconnect)}>Disconnect</Button>}
+      <Button className={styles.last} variant="primary" type="submit" form={form}>
+        Save
+      </Button>
+    </>
+  );
+  const reset = (
+    <Button small variant="danger" onClick={() => finish(commands.resetSample)}>
+      Reset the Sample
+    </Button>
+  );
+  return (
+    <Dialog title="Connection settings" connection={{ ...connection, settings }} onClose={onClose} footer={footer}>
+      <form id={form} onSubmit={save}>
+        <Stack gap={4}>
+          <Labelled label="Name" help={address}>
+            {(control) => (
+              <Input {...control} value={settings.name} onChange={(event) => change({ name: event.target.value })} />
+            )}
+          </Labelled>
+          <fieldset className={styles.colours}>
+            <legend>Colour</legend>
+            {COLOURS.map((colour) => (
+              <input
+                key={colour}
+                type="radio"
+                name="colour"
+                aria-label={colour}
+                style={{ background: `var(--colour-${colour})` }}
+                checked={settings.colour === colour}
+                onChange={() => change({ colour })}
+              />
+            ))}
+          </fieldset>
+          <div className={styles.guard}>
+            <Switch checked={settings.readOnly} onChange={(readOnly) => change({ readOnly })}>
+              Read-only
+            </Switch>
+            <p>Refuses every write, and terminals too.</p>
+          </div>
+          <div className={styles.guard}>
+            <Switch checked={settings.production} onChange={(production) => change({ production })}>
+              Production
+            </Switch>
+            <p>A destructive change needs the name typed first.</p>
+          </div>
+          <Labelled
+            label="Namespaces"
+            help="If you may not read every namespace, name the ones that you may, with commas between."
+          >
+            {(control) => (
+              <Input {...control} value={namespaces} onChange={(event) => setNamespaces(event.target.value)} />
+            )}
+          </Labelled>
+        </Stack>
+      </form>
+      {resetting && (
+        <Notice health="warning" action={reset}>
+          Your changes to the Sample's files will be lost.
+        </Notice>
+      )}
+      <FailureNotice failure={failure} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,15 @@
+import "./shared/style/base.css";
+import { createRoot } from "react-dom/client";
+import { App } from "./app/App";
+import { start } from "./app/start";
+import { asFailure, FailedState, type Feature, registerFeatures } from "./shared";
+
+registerFeatures(
+  Object.values(import.meta.glob<Feature>(["./*/feature.ts", "!./shared/*"], { eager: true, import: "default" })),
+);
+
+const root = createRoot(document.getElementById("root") ?? document.body);
+start().then(
+  () => root.render(<App />),
+  (thrown) => root.render(<FailedState failure={asFailure(thrown)} />),
+);

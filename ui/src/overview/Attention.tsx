@@ -1,0 +1,61 @@
+import { CircleCheck } from "lucide-react";
+import type { Concern, Overview } from "../bindings";
+import { Chip, count, EmptyState, Loading, ObjectLink, Panel, Status } from "../shared";
+import styles from "./overview.module.css";
+
+export function Attention({ overview: { concerns, concernCount, settled, tiles } }: { overview: Overview }) {
+  const unread = tiles.filter(({ availability }) => availability === "forbidden" || availability === "failed");
+  return (
+    <Panel
+      title="Needs attention"
+      actions={concernCount > 0 && <Chip health={concerns[0]?.health}>{count(concernCount)}</Chip>}
+    >
+      {concernCount === 0 &&
+        (settled ? (
+          <EmptyState icon={CircleCheck} health="healthy" title="Nothing needs attention">
+            {unread.length > 0 &&
+              `Not counting what could not be read: ${unread.map(({ title }) => title.toLowerCase()).join(", ")}.`}
+          </EmptyState>
+        ) : (
+          <Loading />
+        ))}
+      <ul className={styles.concerns}>
+        {concerns.map((concern) => (
+          <ConcernItem key={`${concern.link.kind}/${concern.link.key}`} concern={concern} />
+        ))}
+        {concernCount > concerns.length && (
+          <li className="muted">
+            And {count(concernCount - concerns.length)} more. Pick a namespace to narrow the list.
+          </li>
+        )}
+      </ul>
+    </Panel>
+  );
+}
+
+function ConcernItem({ concern: { link, name, namespace, kindName, health, symptoms, more } }: { concern: Concern }) {
+  return (
+    <li data-health={health}>
+      <div className={styles.subject}>
+        <ObjectLink className="truncate" link={link}>
+          {name}
+        </ObjectLink>
+        <span className="muted">{[kindName, namespace].filter(Boolean).join(" in ")}</span>
+      </div>
+      {symptoms.map((symptom) => (
+        <div key={`${symptom.link.kind}/${symptom.link.key}`} className={styles.symptom}>
+          <div>
+            <Status health={symptom.health}>{symptom.status}</Status>
+            {symptom.link.key !== link.key && (
+              <ObjectLink className="truncate" link={symptom.link}>
+                {symptom.name}
+              </ObjectLink>
+            )}
+          </div>
+          <p title={symptom.message}>{symptom.message}</p>
+        </div>
+      ))}
+      {more > 0 && <small className="muted">And {count(more)} more like these</small>}
+    </li>
+  );
+}

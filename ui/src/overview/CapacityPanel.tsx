@@ -1,0 +1,87 @@
+import { type CSSProperties, useState } from "react";
+import type { Availability, Gauge, NodeHeat, Overview } from "../bindings";
+import { Bar, fullness, href, Loading, Notice, objectPlace, Panel, Segmented, usePlace } from "../shared";
+import styles from "./overview.module.css";
+
+const RESOURCES = [
+  { value: "cpu", label: "CPU" },
+  { value: "memory", label: "Memory" },
+] as const;
+type Resource = (typeof RESOURCES)[number]["value"];
+
+/** Up to this many nodes, each cell has room for its name. */
+const NAMED_UP_TO = 36;
+
+const WHY_NOT: Partial<Record<Availability, string>> = {
+  forbidden: "You may not list this cluster's nodes and pods, so its capacity is unknown.",
+  partial: "You may list only some of the pods, so how full the nodes are is unknown.",
+  failed: "The nodes and pods did not load, so the capacity is unknown.",
+};
+
+export function CapacityPanel({ overview: { capacity, capacitySource } }: { overview: Overview }) {
+  const [resource, setResource] = useState<Resource>("cpu");
+  if (capacitySource === "absent" || capacity?.nodes.length === 0) return null;
+  if (!capacity)
+    return (
+      <Panel title="Capacity">
+        {capacitySource === "loading" ? <Loading /> : <Notice>{WHY_NOT[capacitySource]}</Notice>}
+      </Panel>
+    );
+
+  const zones = [...new Set(capacity.nodes.map((node) => node.zone))].sort();
+  return (
+    <div className={styles.stacked}>
+      <Panel title="Requested of allocatable">
+        <div className={styles.gauges}>
+          {RESOURCES.map(({ value, label }) => (
+            <TotalGauge key={value} label={label} gauge={capacity[value]} />
+          ))}
+        </div>
+      </Panel>
+      <Panel
+        title="Nodes"
+        actions={<Segmented label="Colour nodes by" options={RESOURCES} value={resource} onChange={setResource} />}
+      >
+        {zones.map((zone) => (
+          <div key={zone} className={styles.zone}>
+            {zones.length > 1 && <small className="muted">{zone || "No zone"}</small>}
+            <div className={styles.heat} data-named={capacity.nodes.length <= NAMED_UP_TO}>
+              {capacity.nodes.map(
+                (node) => node.zone === zone && <HeatCell key={node.key} node={node} resource={resource} />,
+              )}
+            </div>
+          </div>
+        ))}
+      </Panel>
+    </div>
+  );
+}
+
+function TotalGauge({ label, gauge }: { label: string; gauge: Gauge }) {
+  return (
+    <div>
+      <span className="muted">{label}</span>
+      <strong>{gauge.percent}%</strong>
+      <Bar percent={gauge.percent} />
+      <small className="muted">{gauge.text}</small>
+    </div>
+  );
+}
+
+function HeatCell({ node, resource }: { node: NodeHeat; resource: Resource }) {
+  const place = usePlace();
+  const { percent } = node[resource];
+  const troubled = node.health === "failing" || node.health === "warning";
+  return (
+    <a
+      href={href(objectPlace(place.connection ?? "", { kind: "Node", key: node.key }, place))}
+      title={`${node.name}: ${node.status}\nCPU ${node.cpu.text}\nMemory ${node.memory.text}\nPods ${node.pods}`}
+      data-health={troubled ? node.health : fullness(percent)}
+      data-troubled={troubled}
+      style={{ "--share": Math.min(100, percent) } as CSSProperties}
+    >
+      <span className="truncate">{node.name}</span>
+      <small className="truncate">{troubled ? node.status : `${percent}% requested`}</small>
+    </a>
+  );
+}

@@ -1,0 +1,79 @@
+import clsx from "clsx";
+import { ChevronDown, Search } from "lucide-react";
+import { type ComponentProps, type ReactNode, useId } from "react";
+import styles from "./controls.module.css";
+
+const verbatim = { spellCheck: false, autoComplete: "off", autoCapitalize: "off", autoCorrect: "off" };
+
+export function Input({ className, ...rest }: ComponentProps<"input">) {
+  return <input className={clsx(styles.input, className)} {...verbatim} {...rest} />;
+}
+
+export function TextArea({ className, ...rest }: ComponentProps<"textarea">) {
+  return <textarea className={clsx(styles.input, styles.area, className)} rows={4} {...verbatim} {...rest} />;
+}
+
+export function Select({ className, ...rest }: ComponentProps<"select">) {
+  return (
+    <span className={clsx(styles.adorned, styles.select, className)}>
+      <select className={styles.input} {...rest} />
+      <ChevronDown />
+    </span>
+  );
+}
+
+export function SearchInput({ className, ...rest }: ComponentProps<"input">) {
+  return (
+    <span className={clsx(styles.adorned, styles.search, className)}>
+      <Search />
+      <Input role="searchbox" {...rest} />
+    </span>
+  );
+}
+
+interface CheckProps extends Omit<ComponentProps<"input">, "onChange"> {
+  checked: boolean;
+  onChange: (checked: boolean) => void;
+}
+
+/** Its children are its label; without any, give it an `aria-label`. */
+export function Checkbox({ children, className, onChange, ...rest }: CheckProps) {
+  return (
+    <label className={clsx(styles.check, className)}>
+      <input
+        type="checkbox"
+        className={rest.role === "switch" ? styles.toggle : styles.box}
+        onChange={(event) => onChange(event.target.checked)}
+        {...rest}
+      />
+      {children}
+    </label>
+  );
+}
+
+export function Switch(props: CheckProps) {
+  return <Checkbox role="switch" {...props} />;
+}
+
+interface LabelledProps {
+  label: string;
+  help?: ReactNode;
+  /** Spread the argument on the control. */
+  children: (control: { id: string; "aria-describedby": string | undefined }) => ReactNode;
+}
+
+/** A label and help around one control, for dialogs. Manifests are edited through the form renderer instead. */
+export function Labelled({ label, help, children }: LabelledProps) {
+  const id = useId();
+  return (
+    <div className={styles.field}>
+      <label htmlFor={id}>{label}</label>
+      {children({ id, "aria-describedby": help ? `${id}-help` : undefined })}
+      {help && (
+        <p id={`${id}-help`} className={styles.help}>
+          {help}
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,15 @@
+import { create } from "zustand";
+import { age } from "../text";
+
+// One clock for every age on screen; each draws again only when its own text changes.
+const useNow = create(() => Date.now());
+setInterval(() => useNow.setState(Date.now(), true), 1000);
+
+export function Age({ time }: { time: string }) {
+  const text = useNow((now) => age(time, now));
+  return (
+    <time dateTime={time} title={new Date(time).toLocaleString()}>
+      {text}
+    </time>
+  );
+}

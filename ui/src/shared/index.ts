@@ -1,0 +1,24 @@
+import { lazy } from "react";
+
+export * from "./actions";
+export * from "./connections";
+export * from "./controls/Button";
+export * from "./controls/Choices";
+export * from "./controls/Inputs";
+export * from "./controls/Overlays";
+export * from "./controls/Splitter";
+export * from "./display/Age";
+export * from "./display/Connection";
+export * from "./display/Layout";
+export * from "./display/States";
+export * from "./display/Toasts";
+export * from "./display/Values";
+export * from "./failure";
+export * from "./feature";
+export * from "./live";
+export * from "./NamespacePicker";
+export * from "./place";
+export * from "./preferences";
+export * from "./text";
+
+export const YamlView = lazy(() => import("./code/YamlView"));

@@ -1,0 +1,68 @@
+import { Channel } from "@tauri-apps/api/core";
+import { useCallback, useEffect, useEffectEvent, useState } from "react";
+import { commands, type Failure, type ViewId } from "../bindings";
+import { asFailure } from "./failure";
+
+export interface Answer<T> {
+  /** The latest answer. It stays while the next is on its way, so that nothing flickers. */
+  value: T | undefined;
+  failure: Failure | undefined;
+  /** True until there is an answer to the current arguments. */
+  pending: boolean;
+}
+
+type Ask<A extends unknown[], T> = (args: A, deliver: (value: T) => void) => Promise<() => void>;
+
+/** Asks again whenever the arguments differ by value, and drops what earlier ones still deliver. */
+function useAnswer<A extends unknown[], T>(args: A | null, ask: Ask<A, T>): Answer<T> {
+  const question = args && JSON.stringify(args);
+  const [answer, setAnswer] = useState<{ question?: string; value?: T; failure?: Failure }>({});
+  const start = useEffectEvent((deliver: (value: T) => void) => ask(args as A, deliver));
+  useEffect(() => {
+    if (question === null) return;
+    let current = true;
+    const asked = start((value) => current && setAnswer({ question, value }));
+    asked.catch((thrown) => current && setAnswer({ question, failure: asFailure(thrown) }));
+    return () => {
+      current = false;
+      asked.then((stop) => stop(), ignore);
+    };
+  }, [question]);
+  return { value: answer.value, failure: answer.failure, pending: question !== null && answer.question !== question };
+}
+
+const ignore = () => {};
+
+/** Follows a live view: `useLive(commands.watchTable, [connection, query])`. With null, it waits. */
+export function useLive<A extends unknown[], T>(
+  watch: (...args: [...A, Channel<T>]) => Promise<ViewId>,
+  args: [...A] | null,
+): Answer<T> {
+  return useAnswer<A, T>(args, async (args, deliver) => {
+    const view = await watch(...args, new Channel(deliver));
+    return () => commands.closeView(view);
+  });
+}
+
+/** Calls a command that only reads: `useQuery(commands.preview, [draft, revision])`. With null, it waits. */
+export function useQuery<A extends unknown[], T>(command: (...args: A) => Promise<T>, args: [...A] | null): Answer<T> {
+  return useAnswer<A, T>(args, async (args, deliver) => {
+    deliver(await command(...args));
+    return ignore;
+  });
+}
+
+/** Work that the user starts, with its progress and its failure to show in place. */
+export function useAction() {
+  const [state, setState] = useState<{ busy: boolean; failure?: Failure }>({ busy: false });
+  const run = useCallback(async (work: () => Promise<unknown>) => {
+    setState({ busy: true });
+    try {
+      await work();
+      setState({ busy: false });
+    } catch (thrown) {
+      setState({ busy: false, failure: asFailure(thrown) });
+    }
+  }, []);
+  return { ...state, run };
+}

@@ -1,0 +1,26 @@
+import { useRef } from "react";
+import type { CellView, Column, TableRow, Width } from "../bindings";
+
+export interface PlacedColumn extends Column {
+  /** Where its cell is in a row. */
+  position: number;
+}
+
+const CHARACTER = 7.1;
+const PADDING = 22;
+const WIDEST: Record<Width, number> = { narrow: 150, medium: 210, wide: 340 };
+
+function needs(cell: CellView | undefined) {
+  if (!cell || cell.type === "time") return 4 * CHARACTER;
+  return cell.text.length * CHARACTER + (cell.type === "status" ? 18 : 0);
+}
+
+/** Widths that fit the rows seen so far. They only ever grow, so that scrolling does not make columns jump about. */
+export function useColumnWidths(columns: PlacedColumn[], rows: TableRow[]): number[] {
+  const known = useRef(new Map<string, number>()).current;
+  return columns.map(({ id, title, width, position }) => {
+    const widest = Math.max((title.length + 1) * CHARACTER, ...rows.map((row) => needs(row.cells[position])));
+    known.set(id, Math.max(known.get(id) ?? 0, Math.min(WIDEST[width], Math.ceil(widest) + PADDING)));
+    return known.get(id) ?? 0;
+  });
+}
