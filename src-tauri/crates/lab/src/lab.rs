@@ -167,4 +167,10 @@ impl Lab {
     pub fn restart_api_server(&self) -> Result<()> {
         self.plane.lock().start_api_server(&self.background)
     }
+
+    /// Restarts the API server with these flags added from now on.
+    pub fn reconfigure_api_server(&self, flags: Vec<String>) -> Result<()> {
+        self.plane.lock().processes.added_flags.insert(API_SERVER, flags);
+        self.restart_api_server()
+    }
 }

@@ -10,6 +10,8 @@ use tempfile::TempDir;
 use crate::error::{During, Result};
 
 pub(crate) struct Processes {
+    /// Given to a program after its usual arguments.
+    pub added_flags: HashMap<&'static str, Vec<String>>,
     running: HashMap<&'static str, Child>,
     watchdog: watchdog::Watchdog,
     folder: TempDir,
@@ -23,7 +25,7 @@ impl Processes {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = builder.tempdir().during("create its folder")?;
         let watchdog = watchdog::Watchdog::start(folder.path()).during("start its watchdog")?;
-        Ok(Self { running: HashMap::new(), watchdog, folder })
+        Ok(Self { added_flags: HashMap::new(), running: HashMap::new(), watchdog, folder })
     }
 
     pub fn folder(&self) -> &Path {
@@ -37,6 +39,7 @@ impl Processes {
         let mut command = Command::new(program);
         // The user's ETCD_* and proxy variables would change what the flags mean.
         command.args(arguments).env_clear().env("HOME", self.folder()).current_dir(self.folder());
+        command.args(self.added_flags.get(name).into_iter().flatten());
         command.stdin(Stdio::null()).stdout(log.try_clone().during(&step)?).stderr(log);
         self.watchdog.cover(&mut command);
         self.running.insert(name, command.spawn().during(&step)?);

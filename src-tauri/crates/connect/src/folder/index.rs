@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use qd_spec::kubernetes::CRD;
-use qd_spec::{Json, Key, KindId, KindInfo};
+use qd_spec::{Key, KindId, KindInfo, registry, schema};
 use serde_json::Value;
 
 use super::disk::Files;
@@ -65,18 +65,13 @@ impl Index {
 
     /// The key that an object of this name has, or would have as the first of its name.
     pub fn key(&self, kind: &KindId, namespace: &str, name: &str) -> Key {
-        let served =
-            self.kinds.iter().find(|served| served.id == *kind).or(qd_spec::registry::known(kind).map(|it| &it.info));
+        let served = self.kinds.iter().find(|served| served.id == *kind).or(registry::known(kind).map(|it| &it.info));
         key(served.map_or(!namespace.is_empty(), |served| served.namespaced), namespace, name)
     }
 
     pub fn schema(&self, kind: &KindId) -> Option<Value> {
-        self.places(CRD).values().map(Place::value).find_map(|crd| {
-            let info = KindInfo::from_crd(&crd).filter(|info| info.id == *kind)?;
-            let (_, stored) = info.api_version.split_once('/')?;
-            let version = crd.list("spec.versions").iter().find(|version| version.text("name") == stored)?;
-            Some(version.at("schema.openAPIV3Schema").clone()).filter(Value::is_object)
-        })
+        let defines = |crd: &Value| KindInfo::from_crd(crd).is_some_and(|info| info.id == *kind);
+        schema::from_crd(&self.places(CRD).values().map(Place::value).find(defines)?, None)
     }
 }
 

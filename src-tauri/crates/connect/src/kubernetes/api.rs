@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 use super::client::{Client, Source};
 use super::failure::Failure;
 use super::kubeconfig::Context;
-use super::plugin::Plugin;
+use super::login::Login;
 use crate::{Error, ErrorCode, Result, Timing};
 
 const JSON: &str = "application/json";
@@ -88,8 +88,8 @@ struct Current {
 
 impl Api {
     pub async fn sign_in(source: Source, context: &Context, timing: Timing) -> Result<Self> {
-        if let Some(plugin) = Plugin::of(context)? {
-            plugin.forgive();
+        if let Some(login) = Login::of(context)? {
+            login.forgive();
         }
         let api = Self {
             timing,

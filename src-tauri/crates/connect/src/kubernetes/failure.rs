@@ -8,31 +8,19 @@ use serde_json::Value;
 
 use crate::{Error, ErrorCode};
 
-/// Certificate faults by the TLS library's name for them, and what they mean to someone who has a kubeconfig.
-const CERTIFICATE_FAULTS: [(&str, &str); 7] = [
-    (
-        "UnsupportedCertVersion",
-        "A certificate is of X.509 version 1, which Quarterdeck cannot use. Issue it again as version 3, that is, \
-         with an extension such as extendedKeyUsage.",
-    ),
+const OTHER_AUTHORITY: &str = "Its certificate is not signed by the certificate authority given for it. If the cluster \
+    was made anew, fetch its kubeconfig again.";
+/// Faults of a server's certificate by the TLS library's words for them, and what to do.
+const CERTIFICATE_FAULTS: [(&str, &str); 6] = [
+    ("UnknownIssuer", OTHER_AUTHORITY),
+    ("BadSignature", OTHER_AUTHORITY),
     (
         "CaUsedAsEndEntity",
-        "The server presents a certificate authority's certificate as its own. Give it one with CA:FALSE, signed by \
-         that authority.",
+        "Its certificate is marked CA:TRUE. Give that very certificate as the certificate authority.",
     ),
-    (
-        "UnknownIssuer",
-        "The server's certificate is not signed by the certificate authority given for it. If the cluster was made \
-         anew, fetch its kubeconfig again.",
-    ),
-    (
-        "BadSignature",
-        "The server's certificate is not signed by the certificate authority given for it. If the cluster was made \
-         anew, fetch its kubeconfig again.",
-    ),
-    ("not valid for name", "The server's certificate is for another name. Set tls-server-name to one that it holds."),
-    ("KeyMismatch", "The client key does not belong to the client certificate."),
-    ("certificate expired", "The server's certificate has expired, or this computer's clock is wrong."),
+    ("UnsupportedCertVersion", "Its certificate is of X.509 version 1, which cannot name a host. Issue it again."),
+    ("not valid for name", "Set tls-server-name to a name that its certificate holds."),
+    ("certificate expired", "Renew its certificate, or check this computer's clock."),
 ];
 
 #[derive(Clone, Debug)]
@@ -69,15 +57,13 @@ impl Failure {
     }
 
     pub fn of_transport(server: &str, error: &kube::Error) -> Self {
-        if matches!(error, kube::Error::Auth(_)) {
-            return of_setup(error).into();
-        }
-        let cause = causes(error).last().map(ToString::to_string).unwrap_or_default();
+        let cause = root_cause(error);
+        let fault = CERTIFICATE_FAULTS.iter().find(|(words, _)| cause.contains(words));
         let error_while_connecting = causes(error)
             .filter_map(|cause| cause.downcast_ref::<hyper_util::client::legacy::Error>())
             .any(hyper_util::client::legacy::Error::is_connect);
-        let message = match (certificate_fault(error), error_while_connecting) {
-            (Some(fault), _) => format!("{server} is not trusted ({cause}). {fault}"),
+        let message = match (fault, error_while_connecting) {
+            (Some((_, advice)), _) => format!("{server} is not trusted ({cause}). {advice}"),
             (None, true) => format!("{server} cannot be reached: {cause}. Check the address, the network and any VPN."),
             (None, false) => format!("The connection to {server} broke: {cause}."),
         };
@@ -85,31 +71,18 @@ impl Failure {
     }
 }
 
-/// A client could not be made from the context, or its token could not be renewed.
-pub(super) fn of_setup(error: &kube::Error) -> Error {
-    match (certificate_fault(error), error) {
-        (Some(fault), _) => Error::failed(fault),
-        // These two quote a program's output and a proxy's password.
-        (_, kube::Error::Auth(kube::client::AuthError::AuthExecRun { cmd, .. })) => {
-            Error::new(ErrorCode::SignIn, format!("The sign-in program {cmd} failed. Sign in again."))
-        }
-        (_, kube::Error::ProxyProtocolUnsupported { .. }) => {
-            Error::failed("The proxy's address must begin with http://, https:// or socks5://.")
-        }
-        (_, kube::Error::Auth(cause)) => Error::new(ErrorCode::SignIn, format!("Sign in again: {cause}.")),
-        _ => Error::failed(format!("The credentials or certificates cannot be used: {error}.")),
-    }
+pub(super) fn of_credentials(error: &kube::Error) -> Error {
+    Error::new(ErrorCode::SignIn, format!("The credentials cannot be used: {error}."))
 }
 
-fn causes<'a>(error: &'a kube::Error) -> impl Iterator<Item = &'a (dyn StdError + 'static)> {
-    std::iter::successors(Some(error as &(dyn StdError + 'static)), |error: &&'a (dyn StdError + 'static)| {
-        (*error).source()
-    })
+type Cause = dyn StdError + 'static;
+
+fn causes(error: &Cause) -> impl Iterator<Item = &Cause> {
+    std::iter::successors(Some(error), |&error| error.source())
 }
 
-fn certificate_fault(error: &kube::Error) -> Option<&'static str> {
-    let told: String = causes(error).map(ToString::to_string).collect();
-    CERTIFICATE_FAULTS.iter().find(|(name, _)| told.contains(name)).map(|(_, meaning)| *meaning)
+pub(super) fn root_cause(error: &Cause) -> String {
+    causes(error).last().map(ToString::to_string).unwrap_or_default()
 }
 
 impl From<Error> for Failure {

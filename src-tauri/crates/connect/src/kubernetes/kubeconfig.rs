@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use qd_spec::Json;
-use serde_json::{Value, json};
+use qd_spec::{Json, manifest};
+use serde_json::Value;
 use serde_saphyr::options::DuplicateKeyPolicy;
 
 use crate::{Error, Remark, Result};
@@ -21,10 +21,12 @@ pub struct ContextListing {
 }
 
 /// A context with its references followed and its paths made absolute. It holds secrets, so it does not print.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default)]
 pub(super) struct Context {
     pub cluster: Value,
     pub user: Value,
+    /// The file that defines the user, and its name there.
+    pub user_origin: (PathBuf, String),
     pub namespace: Option<String>,
     pub remarks: Vec<Remark>,
 }
@@ -101,7 +103,8 @@ impl Kubeconfig {
     fn read(path: &Path) -> Result<Self> {
         let problem = |cause: String| Error::failed(format!("The kubeconfig {} {cause}.", path.display()));
         let unreadable = |error: io::Error| problem(format!("cannot be read: {error}"));
-        let text = fs::read_to_string(path).map_err(unreadable)?;
+        let bytes = fs::read(path).map_err(unreadable)?;
+        let text = manifest::decode(&bytes).map_err(|error| problem(format!("cannot be read: {error}")))?;
         let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins };
         // The parser's own message quotes the lines around the fault, and those may hold a token.
         let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| {
@@ -150,15 +153,20 @@ impl Kubeconfig {
                     message: format!("Taken from {file}. kubectl would take the different one in {first}."),
                 });
             }
-            Some(source.anchored(entry))
+            Some((source.anchored(entry), (source.path.clone(), name)))
         };
-        let user = follow("user").unwrap_or_else(|| json!({}));
-        let cluster = follow("cluster").filter(|cluster| cluster.stated("server").is_some()).ok_or_else(|| {
-            let cluster = context.shown("cluster");
-            Error::failed(format!("No kubeconfig gives a server for the cluster \"{cluster}\" of the context {name}."))
-        })?;
+        let (user, user_origin) = follow("user").unwrap_or_default();
+        let cluster = follow("cluster")
+            .map(|(cluster, _)| cluster)
+            .filter(|cluster| cluster.stated("server").is_some())
+            .ok_or_else(|| {
+                let cluster = context.shown("cluster");
+                Error::failed(format!(
+                    "No kubeconfig gives a server for the cluster \"{cluster}\" of the context {name}."
+                ))
+            })?;
         let namespace = Some(context.shown("namespace")).filter(|namespace| !namespace.is_empty());
-        Ok(Context { cluster, user, namespace, remarks })
+        Ok(Context { cluster, user, user_origin, namespace, remarks })
     }
 
     /// The entry without its null and empty fields, and with its paths resolved against this file's folder.

@@ -6,11 +6,15 @@ mod discovery;
 mod failure;
 mod kubeconfig;
 mod liveness;
+mod login;
+mod oidc;
 mod page;
 mod plugin;
+mod proxy;
 mod refusal;
 mod resource;
 mod subscription;
+mod tls;
 mod write;
 
 use std::path::Path;

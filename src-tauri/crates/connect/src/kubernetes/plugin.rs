@@ -1,16 +1,11 @@
-//! Exec credential plugins: found on the login shell's PATH, run once per user, and not again after a failure.
+//! Exec credential plugins: programs that print a credential, found on the login shell's PATH.
 
-use std::collections::HashMap;
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::process::{Output, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use futures::future::{BoxFuture, FutureExt, Shared};
-use parking_lot::Mutex;
 use qd_spec::Json;
 use serde_json::{Value, json};
 use tokio::process::Command;
@@ -19,39 +14,12 @@ use tokio::time::timeout;
 
 use super::client::pem_of;
 use super::kubeconfig::Context;
+use super::login::Credential;
 use crate::{Error, ErrorCode, Result};
 
 /// Long enough to sign in with a browser.
 const LOGIN_TIME: Duration = Duration::from_secs(300);
 const SHELL_TIME: Duration = Duration::from_secs(5);
-
-type Login = Shared<BoxFuture<'static, Result<Arc<Credential>>>>;
-
-/// The latest login of each plugin, shared by all the contexts that run it the same way.
-static LOGINS: LazyLock<Mutex<HashMap<String, Login>>> = LazyLock::new(Mutex::default);
-
-pub(super) struct Credential {
-    /// The fields of a kubeconfig user that carry it.
-    pub fields: Value,
-    expires: Option<i64>,
-    accepted: AtomicBool,
-    refused: AtomicBool,
-}
-
-impl Credential {
-    pub fn has_expired(&self) -> bool {
-        self.expires.is_some_and(|time| time <= jiff::Timestamp::now().as_second())
-    }
-
-    pub fn note_answer(&self, accepted: bool) {
-        (if accepted { &self.accepted } else { &self.refused }).store(true, Relaxed);
-    }
-
-    /// One that never worked is not renewed unasked: the next would fail too, and each may open a browser.
-    fn needs_renewal(&self) -> bool {
-        self.has_expired() || (self.refused.load(Relaxed) && self.accepted.load(Relaxed))
-    }
-}
 
 #[derive(Clone)]
 pub(super) struct Plugin {
@@ -84,37 +52,11 @@ impl Plugin {
         Ok(Some(Self { exec: exec.clone(), request }))
     }
 
-    fn identity(&self) -> String {
+    pub fn identity(&self) -> String {
         format!("{}{}", self.exec, self.request)
     }
 
-    /// Lets a failed login be tried again. Only the user's own request to connect leads here.
-    pub fn forgive(&self) {
-        let mut logins = LOGINS.lock();
-        let finished = logins.get(&self.identity()).and_then(Shared::peek);
-        if finished.is_some_and(|login| login.as_ref().map_or(true, |credential| credential.refused.load(Relaxed))) {
-            logins.remove(&self.identity());
-        }
-    }
-
-    pub async fn credential(&self) -> Result<Arc<Credential>> {
-        self.login().await
-    }
-
-    fn login(&self) -> Login {
-        let mut logins = LOGINS.lock();
-        let spent = |login: &Login| matches!(login.peek(), Some(Ok(credential)) if credential.needs_renewal());
-        if let Some(login) = logins.get(&self.identity()).filter(|login| !spent(login)) {
-            return login.clone();
-        }
-        let login = self.clone().run().boxed().shared();
-        // A caller that gives up must not cut a sign-in short.
-        tokio::spawn(login.clone());
-        logins.insert(self.identity(), login.clone());
-        login
-    }
-
-    async fn run(self) -> Result<Arc<Credential>> {
+    pub async fn run(self) -> Result<Credential> {
         let name = self.exec.text("command");
         let failed = |cause: String| Error::new(ErrorCode::SignIn, format!("The sign-in program {name} {cause}"));
         let path = search_path().await;
@@ -134,7 +76,7 @@ impl Plugin {
 
         // Its standard output is never shown: that is where the credential is.
         let credential = output.status.success().then(|| credential_in(&output.stdout)).flatten();
-        credential.map(Arc::new).ok_or_else(|| {
+        credential.ok_or_else(|| {
             failed(format!("gave no credential ({}). Sign in again.\n{}", output.status, last_words(&output)))
         })
     }
@@ -150,14 +92,7 @@ fn credential_in(stdout: &[u8]) -> Option<Credential> {
     for (given, field) in [("clientCertificateData", "client-certificate-data"), ("clientKeyData", "client-key-data")] {
         fields.extend(status.stated(given).map(|pem| (field.to_owned(), BASE64_STANDARD.encode(pem).into())));
     }
-    // Where clocks disagree it may be born expired. The server's refusal then renews it.
-    let expires = status.time("expirationTimestamp").filter(|time| *time > jiff::Timestamp::now().as_second());
-    (!fields.is_empty()).then(|| Credential {
-        fields: fields.into(),
-        expires,
-        accepted: AtomicBool::new(false),
-        refused: AtomicBool::new(false),
-    })
+    (!fields.is_empty()).then(|| Credential::new(fields.into(), status.time("expirationTimestamp")))
 }
 
 fn last_words(output: &Output) -> String {

@@ -27,7 +27,7 @@ const BATCH: usize = 250;
 pub(super) fn start(cluster: Arc<Cluster>, kind: KindId, runtime: &Handle) -> BoxStream<'static, Event> {
     let (events, mut received) = mpsc::channel(2);
     runtime.spawn(async move {
-        let mut subscription = Subscription { cluster, kind, events: events.clone(), failures: 0 };
+        let mut subscription = Subscription { cluster, kind, events: events.clone(), failures: 0, behind: false };
         tokio::select! {
             () = events.closed() => {}
             () = subscription.run() => {}
@@ -42,6 +42,8 @@ struct Subscription {
     events: mpsc::Sender<Event>,
     /// In a row; above zero, the subscriber has been told of an interruption.
     failures: u32,
+    /// Whether changes were missed, because the server no longer has them.
+    behind: bool,
 }
 
 /// How far one namespace, or with none the whole cluster, has been read.
@@ -63,7 +65,8 @@ impl Subscription {
     async fn list_and_follow(&mut self) -> Answer<()> {
         let timing = self.cluster.api.timing;
         let resource = self.cluster.served(&self.kind)?;
-        let mut positions = self.list(&resource).await?;
+        let mut positions = self.list_again(&resource).await?;
+        self.behind = false;
         let listed = Instant::now();
         self.failures = 0;
         if !resource.watchable {
@@ -77,6 +80,7 @@ impl Subscription {
                 // The user may list but not watch, or may now do neither. The next list tells which.
                 Err(failure) if matches!(failure.status, Some(403 | 405)) => break,
                 Err(failure) if failure.status == Some(410) => {
+                    self.behind = true;
                     sleep_until(listed + timing.retry).await;
                     return Ok(());
                 }
@@ -111,6 +115,19 @@ impl Subscription {
         }
         // While the whole server is away, only the liveness probe keeps knocking.
         let _ = standing.wait_for(|standing| standing.trouble.is_none()).await.map(drop);
+    }
+
+    /// Catching up goes unremarked only if it is over at once.
+    async fn list_again(&self, resource: &Resource) -> Answer<Vec<Position>> {
+        let mut listing = std::pin::pin!(self.list(resource));
+        if self.behind {
+            if let Ok(listed) = timeout(self.cluster.api.timing.retry, &mut listing).await {
+                return listed;
+            }
+            let notice = Error::new(ErrorCode::TryLater, "Some changes were missed, so the list is being read again.");
+            self.send(Event::Interrupted(notice)).await;
+        }
+        listing.await
     }
 
     async fn list(&self, resource: &Resource) -> Answer<Vec<Position>> {

@@ -96,7 +96,7 @@ async fn kinds_come_from_the_registry_the_objects_and_the_definitions() {
     assert!(kind("deploy").namespaced && !kind("policies").namespaced && kind("sails").printer_columns.len() == 1);
     assert!(!standing.kinds.iter().any(|kind| matches!(registry::definition(&kind.id).area, Area::Fleet | Area::Fate)));
     assert_eq!(Mirror::listed(&*connection, "Sail.a.test").await.keys(), ["default/jib"]);
-    assert_eq!(connection.schema(&"Sail.a.test".into()).await.unwrap(), Some(json!({"type": "object"})));
+    assert_eq!(connection.schema(&"Sail.a.test".into()).await.unwrap().unwrap().text("type"), "object");
 }
 
 #[tokio::test]

@@ -1,6 +1,11 @@
 //! Connections against a real API server and real folders.
 
+mod certificates;
 mod folder;
+mod kubeconfigs;
+#[cfg(unix)]
+mod logins;
 mod reading;
+mod routes;
 mod support;
 mod writing;

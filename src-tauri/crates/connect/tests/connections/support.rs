@@ -1,17 +1,23 @@
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use futures::StreamExt;
 use futures::stream::BoxStream;
-use qd_connect::{Connection, Error, Event, Mode, Options, Outcome, Result, Standing, Target};
+use qd_connect::{Connection, Error, Event, Mode, Options, Outcome, Result, Standing, Target, Timing};
 use qd_lab::{ADMIN_CONTEXT, Lab};
 use qd_spec::KindId;
 use qd_spec::step::{Operation, Step};
 use serde_json::{Value, json};
+use tempfile::TempDir;
 use tokio::time::timeout;
 
-pub static LAB: LazyLock<Lab> = LazyLock::new(|| Lab::start(qd_lab::Options::bare()).unwrap());
+pub static LAB: LazyLock<Lab> = LazyLock::new(|| {
+    let lab = Lab::start(qd_lab::Options::bare()).unwrap();
+    lab.reconfigure_api_server(crate::certificates::server_flags()).unwrap();
+    lab
+});
 
 const DEADLINE: Duration = Duration::from_secs(120);
 
@@ -21,6 +27,69 @@ pub async fn open_lab(context: &str, options: &Options) -> Arc<dyn Connection> {
 
 pub async fn admin() -> Arc<dyn Connection> {
     open_lab(ADMIN_CONTEXT, &Options::default()).await
+}
+
+/// Notices within moments, and still gives a busy machine time to answer.
+pub fn brisk() -> Options {
+    let moment = Duration::from_millis(200);
+    Options {
+        timing: Timing { quiet: moment, retry: moment / 4, answer: DEADLINE, ..Timing::default() },
+        ..Options::default()
+    }
+}
+
+/// The lab's cluster entry, with these fields changed.
+pub fn cluster(changes: Value) -> Value {
+    let mut cluster = json!({"server": LAB.server(), "certificate-authority": LAB.certificate_authority()});
+    cluster.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+    cluster
+}
+
+pub fn admin_user() -> Value {
+    json!({"token": LAB.admin_token()})
+}
+
+/// A kubeconfig in a folder of its own, with one context, named `it`.
+pub struct Kubeconfig {
+    pub folder: TempDir,
+    pub file: PathBuf,
+}
+
+impl Kubeconfig {
+    pub fn new(cluster: Value, user: Value) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let kubeconfig = Self { file: folder.path().join("config"), folder };
+        kubeconfig.rewrite(cluster, user);
+        kubeconfig
+    }
+
+    pub fn rewrite(&self, cluster: Value, user: Value) {
+        let content = json!({
+            "clusters": [{"name": "it", "cluster": cluster}],
+            "users": [{"name": "it", "user": user}],
+            "contexts": [{"name": "it", "context": {"cluster": "it", "user": "it"}}],
+        });
+        std::fs::rename(self.beside("draft", &qd_spec::manifest::write(&content)), &self.file).unwrap();
+    }
+
+    pub fn beside(&self, name: &str, text: &str) -> PathBuf {
+        let path = self.folder.path().join(name);
+        std::fs::write(&path, text).unwrap();
+        path
+    }
+
+    pub async fn open(&self) -> Result<Arc<dyn Connection>> {
+        qd_connect::open(&Target::Context { file: self.file.clone(), name: "it".into() }, &brisk()).await
+    }
+
+    pub async fn refusal(&self) -> Error {
+        self.open().await.err().expect("it should not open")
+    }
+}
+
+/// Whether the connection is the admin's, as opposed to nobody's or the confined user's.
+pub async fn is_admin(connection: &dyn Connection) -> bool {
+    connection.get(&"Namespace".into(), &"kube-system".into()).await.is_ok()
 }
 
 pub async fn execute(connection: &dyn Connection, kind: &str, operation: Operation, mode: Mode) -> Result<Outcome> {

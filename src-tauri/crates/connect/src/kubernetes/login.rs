@@ -1,0 +1,104 @@
+//! Credentials that must be fetched: one login at a time for each user, and none unasked after a failed one.
+
+use std::collections::HashMap;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, LazyLock};
+
+use futures::future::{BoxFuture, FutureExt, Shared, TryFutureExt};
+use parking_lot::Mutex;
+use qd_spec::Json;
+use serde_json::Value;
+
+use super::kubeconfig::Context;
+use super::oidc::Oidc;
+use super::plugin::Plugin;
+use crate::{Error, ErrorCode, Result};
+
+type Attempt = Shared<BoxFuture<'static, Result<Arc<Credential>>>>;
+
+/// The latest attempt of each login, shared by all the contexts that sign in the same way.
+static ATTEMPTS: LazyLock<Mutex<HashMap<String, Attempt>>> = LazyLock::new(Mutex::default);
+
+pub(super) struct Credential {
+    /// The fields of a kubeconfig user that carry it.
+    pub fields: Value,
+    expires: Option<i64>,
+    accepted: AtomicBool,
+    refused: AtomicBool,
+}
+
+impl Credential {
+    pub fn new(fields: Value, expires: Option<i64>) -> Self {
+        // Where clocks disagree it may be born expired. The server's refusal then renews it.
+        let expires = expires.filter(|time| *time > jiff::Timestamp::now().as_second());
+        Self { fields, expires, accepted: AtomicBool::new(false), refused: AtomicBool::new(false) }
+    }
+
+    pub fn has_expired(&self) -> bool {
+        self.expires.is_some_and(|time| time <= jiff::Timestamp::now().as_second())
+    }
+
+    pub fn note_answer(&self, accepted: bool) {
+        (if accepted { &self.accepted } else { &self.refused }).store(true, Relaxed);
+    }
+
+    /// One that never worked is not renewed unasked: the next would fail too, and each may open a browser.
+    fn needs_renewal(&self) -> bool {
+        if self.refused.load(Relaxed) { self.accepted.load(Relaxed) } else { self.has_expired() }
+    }
+}
+
+pub(super) enum Login {
+    Plugin(Plugin),
+    Oidc(Oidc),
+}
+
+impl Login {
+    pub fn of(context: &Context) -> Result<Option<Self>> {
+        match context.user.stated("auth-provider.name") {
+            None => Ok(Plugin::of(context)?.map(Self::Plugin)),
+            Some("oidc") => Ok(Some(Self::Oidc(Oidc::of(context)))),
+            Some(other) => Err(Error::failed(format!(
+                "kubectl no longer has the auth-provider \"{other}\", and neither has Quarterdeck. Fetch the \
+                 kubeconfig again, to get one with an exec plugin."
+            ))),
+        }
+    }
+
+    fn identity(&self) -> String {
+        match self {
+            Self::Plugin(plugin) => plugin.identity(),
+            Self::Oidc(oidc) => oidc.identity(),
+        }
+    }
+
+    /// Lets a failed login be tried again. Only the user's own request to connect leads here.
+    pub fn forgive(&self) {
+        let mut attempts = ATTEMPTS.lock();
+        let finished = attempts.get(&self.identity()).and_then(Shared::peek);
+        if finished.is_some_and(|result| result.as_ref().map_or(true, |credential| credential.refused.load(Relaxed))) {
+            attempts.remove(&self.identity());
+        }
+    }
+
+    pub fn credential(self) -> Attempt {
+        let (mut attempts, identity) = (ATTEMPTS.lock(), self.identity());
+        let stands = |attempt: &&Attempt| match attempt.peek() {
+            None => true,
+            Some(Ok(credential)) => !credential.needs_renewal(),
+            Some(Err(error)) => error.code != ErrorCode::Unreachable,
+        };
+        if let Some(attempt) = attempts.get(&identity).filter(stands) {
+            return attempt.clone();
+        }
+        let attempt = match self {
+            Self::Plugin(plugin) => plugin.run().map_ok(Arc::new).boxed().shared(),
+            Self::Oidc(oidc) => oidc.run().map_ok(Arc::new).boxed().shared(),
+        };
+        // A caller that gives up must not cut a sign-in short.
+        tokio::spawn(attempt.clone());
+        attempts.insert(identity, attempt.clone());
+        attempt
+    }
+}
