@@ -14,8 +14,8 @@ use crate::{Edit, FieldPath, Json};
 pub enum FormAction {
     /// The new text of an input, the chosen option or variant, or a press of a button.
     Input { text: String },
-    /// Adds an item to a list, an entry with this key to a map, or an optional group.
-    Add { key: String },
+    /// Adds an item to a list, an entry with a free key to a map, or an optional group.
+    Add,
     /// Removes an item, an entry or an optional group.
     Remove,
     /// Changes the key of a map entry.
@@ -48,12 +48,9 @@ pub(super) fn edits(bound: &Bound, context: &Context, action: &FormAction) -> Re
             edits.extend(field.then.iter().flat_map(|then| then(text, &scope)));
             Ok(edits)
         }
-        (FormAction::Add { key }, _) => Ok(vec![match field.widget {
+        (FormAction::Add, _) => Ok(vec![match field.widget {
             Widget::List | Widget::Rows => append(&scope, initial(field, &scope)),
-            Widget::Map => {
-                check_key(key, scope.value)?;
-                Edit::set(bound.path.key(key), initial(field, &scope))
-            }
+            Widget::Map => Edit::set(bound.path.key(free_key(scope.value)), initial(field, &scope)),
             Widget::Optional if scope.value.is_null() => Edit::set(bound.path.clone(), initial(field, &scope)),
             _ => return Err(InputError::Gone),
         }]),
@@ -136,6 +133,11 @@ fn removal(path: &FieldPath, anchor: &FieldPath, document: &Value) -> Edit {
         path = parent;
     }
     Edit::Remove { path }
+}
+
+fn free_key(map: &Value) -> String {
+    let mut keys = std::iter::once("key".to_owned()).chain((2..).map(|number| format!("key-{number}")));
+    keys.find(|key| map.get(key).is_none()).unwrap_or_default()
 }
 
 fn check_key(key: &str, map: &Value) -> Result<(), InputError> {

@@ -23,7 +23,8 @@ pub use pickers::*;
 pub use scope::{Context, Scope};
 pub use view::{Choice, FieldView, FieldWidth, Widget};
 
-use crate::{Edit, Finding, KindId};
+use crate::schema::{self, Schemas};
+use crate::{Edit, Finding, KindId, Object, kubernetes, registry};
 use resolve::Bound;
 
 pub struct Form {
@@ -33,6 +34,14 @@ pub struct Form {
 impl Form {
     pub fn new(sections: impl IntoIterator<Item = Field>) -> Self {
         Self { sections: sections.into_iter().collect() }
+    }
+
+    /// The kind's designed form, or else the one that its schema gives.
+    pub fn of(object: &Object, served: &Schemas) -> Self {
+        match registry::definition(&object.kind).form {
+            Some(designed) => designed(&object.value),
+            None => kubernetes::forms::derived::form(object, schema::find(object, served)),
+        }
     }
 
     /// The kinds that the fields now in sight look up in the snapshot.

@@ -79,7 +79,8 @@ fn choosing_a_variant_removes_the_others() {
 fn a_map_never_loses_an_entry_to_a_repeated_key() {
     let document = || json!({"m": {"a": "1", "b.c": "2"}});
     let key = || "b.c".to_owned();
-    assert!(act(pairs("m", "M"), document(), "m#M", FormAction::Add { key: key() }).is_err());
+    let added = act(pairs("m", "M"), json!({"m": {"key": "1"}}), "m#M", FormAction::Add);
+    assert_eq!(added, Ok(vec![set("m.key-2", json!(""))]));
     assert!(act(pairs("m", "M"), document(), "m.a#item", FormAction::Rename { key: key() }).is_err());
     let renamed = act(pairs("m", "M"), document(), "m.a#item", FormAction::Rename { key: "d".to_owned() });
     assert_eq!(renamed, Ok(vec![Edit::Rename { path: FieldPath::of("m.a"), key: "d".to_owned() }]));

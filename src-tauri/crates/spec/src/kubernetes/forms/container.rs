@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::Json;
 use crate::form::*;
+use crate::kubernetes::dashboard::DataKeys;
 use crate::kubernetes::{CONFIG_MAP, SECRET};
 
 pub(super) const PROTOCOLS: [&str; 3] = ["TCP", "UDP", "SCTP"];
@@ -110,8 +111,11 @@ fn variable() -> [Field; 2] {
 }
 
 /// A key of the Secret or ConfigMap that `name` reads from the document.
-pub(super) fn data_key(kind: &'static str, _name: for<'a> fn(&Scope<'a>) -> &'a str) -> Field {
-    text("key", "Key").required().reads(kind)
+pub(super) fn data_key(kind: &'static str, name: for<'a> fn(&Scope<'a>) -> &'a str) -> Field {
+    text("key", "Key").required().reads(kind).options_from(move |scope| {
+        let keys = scope.snapshot.find(kind, scope.namespace(), name(scope)).and_then(|it| it.summary::<DataKeys>());
+        keys.into_iter().flat_map(|keys| &keys.0).map(|key| Choice::from(&**key)).collect()
+    })
 }
 
 fn environment_source() -> [Field; 2] {

@@ -3,11 +3,14 @@
 mod cluster;
 mod config;
 mod container;
+pub(crate) mod derived;
 mod metadata;
 mod network;
 mod placement;
 mod pod;
 mod schedule;
+#[cfg(test)]
+mod tests;
 mod volumes;
 mod workloads;
 
