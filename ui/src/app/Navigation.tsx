@@ -6,7 +6,7 @@ import { Chip, ConnectionStatus, href, IconButton, toggled, usePlace, usePrefere
 import { AREAS, type Destination, destinations } from "./destinations";
 import styles from "./Navigation.module.css";
 
-const FOLDED_AT_FIRST: Area[] = ["access", "other"];
+const FOLDED_AT_FIRST: Area[] = ["network", "config", "storage", "fleet", "fate", "access", "other"];
 
 export function Navigation({ connection }: { connection: ConnectionView }) {
   const [folded, setFolded] = usePreference("folded-areas", FOLDED_AT_FIRST);
