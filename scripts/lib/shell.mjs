@@ -1,0 +1,71 @@
+import { spawnSync } from "node:child_process";
+import { accessSync, constants } from "node:fs";
+import { delimiter, join, resolve } from "node:path";
+import { createInterface } from "node:readline/promises";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+export function say(message) {
+  console.error(`==> ${message}`);
+}
+
+export function fail(message) {
+  console.error(message);
+  process.exit(1);
+}
+
+/** Runs a command in the project's folder with its output shown, and returns whether it succeeded. */
+export function attempt([program, ...args], options = {}) {
+  // On Windows npm is a batch file, which only a shell can start.
+  const shell = process.platform === "win32" && program === "npm";
+  const { status, error } = spawnSync(program, args, { cwd: ROOT, stdio: "inherit", shell, ...options });
+  if (error && options.stdio !== "ignore") console.error(`${program} could not be run: ${error.message}`);
+  return status === 0;
+}
+
+export function run(command, options) {
+  if (!attempt(command, options)) fail(`Failed: ${command.join(" ")}`);
+}
+
+export function succeeds(...command) {
+  return attempt(command, { stdio: "ignore" });
+}
+
+/** Runs every step, so that one run shows every failure, and exits with 1 if any failed. */
+export function runAll(steps) {
+  const failed = Object.entries(steps).filter(([name, step]) => {
+    say(name);
+    return !step();
+  });
+  if (failed.length > 0) fail(`Failed: ${failed.map(([name]) => name).join(", ")}`);
+}
+
+export function onPath(program) {
+  return (process.env.PATH ?? "").split(delimiter).some((folder) => {
+    try {
+      accessSync(join(folder, program), constants.X_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+/** With nobody to ask, the answer is no. */
+export async function confirm(question) {
+  if (!process.stdin.isTTY) return false;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question(`${question} [y/N] `);
+  terminal.close();
+  return /^y/i.test(answer.trim());
+}
+
+/** The command line of one of the project's npm tools. */
+export function tool(...command) {
+  return ["npm", "exec", "--no", "--", ...command];
+}
+
+export function built(name, profile = "debug") {
+  return resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", profile, name);
+}

@@ -1,0 +1,15 @@
+// Formatting, lints and types, over all Rust, TypeScript and scripts.
+import { buildUi } from "./lib/build.mjs";
+import { installRustComponents, prepare } from "./lib/prerequisites.mjs";
+import { attempt, runAll, tool } from "./lib/shell.mjs";
+
+await prepare();
+installRustComponents();
+buildUi();
+runAll({
+  rustfmt: () => attempt(["cargo", "fmt", "--all", "--check"]),
+  biome: () => attempt(tool("biome", "ci", "--error-on-warnings")),
+  "tsc on the interface": () => attempt(tool("tsc", "-p", "ui")),
+  "tsc on the test harness": () => attempt(tool("tsc", "-p", "tests")),
+  clippy: () => attempt(["cargo", "clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]),
+});
