@@ -8,7 +8,8 @@ import { fail, ROOT } from "./lib/shell.mjs";
 
 const USAGE = `npm run screenshot -- [OPTION...] [NAME=ROUTE...]
 
-A ROUTE is a location hash; without one, the page that the app opens on is pictured.
+A ROUTE is a location hash, in which a leading ~ stands for the open connection: 'pods=~/kind/Pod'.
+Without one, the page that the app opens on is pictured.
   --lab             open a lab seeded with the Sample, instead of the Sample
   --folder DIR      open this folder
   --size WxH        the window's size

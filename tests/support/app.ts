@@ -97,10 +97,13 @@ export class App {
     return this.browser.execute(() => location.hash.slice(1));
   }
 
+  /** A leading `~` stands for the connection on screen: `go("~/kind/Pod")`. */
   async go(route: string) {
+    const connection = async () => (await this.route()).match(/^\/[^/?]+/)?.[0];
+    const hash = route.startsWith("~") ? (await this.#until("a connection", connection)) + route.slice(1) : route;
     await this.browser.execute((hash) => {
       location.hash = hash;
-    }, route);
+    }, hash);
   }
 
   /** The matches just now, without waiting. */
