@@ -3,6 +3,7 @@
 mod connection;
 mod error;
 mod folder;
+pub mod http;
 pub mod kubernetes;
 mod target;
 

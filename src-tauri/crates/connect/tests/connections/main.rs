@@ -5,6 +5,7 @@ mod folder;
 mod kubeconfigs;
 #[cfg(unix)]
 mod logins;
+mod plain_http;
 mod reading;
 mod routes;
 mod support;

@@ -1,0 +1,169 @@
+//! An HTTP client with time-outs, a cap on replies and no redirects, whose errors say what to do next.
+
+use std::time::Duration;
+
+use reqwest::header::LOCATION;
+use reqwest::{Method, RequestBuilder, StatusCode};
+use serde_json::Value;
+use url::{Host, Url};
+
+use crate::{Error, ErrorCode, Result, Timing};
+
+/// No list that these services give comes near this.
+const MOST_BYTES: usize = 64 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Http {
+    client: reqwest::Client,
+    base: Url,
+    /// What should be answering, for messages: `KubeFATE`.
+    service: &'static str,
+    patience: Duration,
+    most_bytes: usize,
+}
+
+/// An answer of any status but a redirect.
+#[derive(Debug)]
+pub struct Reply {
+    pub status: StatusCode,
+    pub body: Vec<u8>,
+    was_write: bool,
+    base: Url,
+    service: &'static str,
+}
+
+impl Http {
+    /// The address as it is to be stored. One without a scheme is taken as `http://`.
+    pub fn address(typed: &str) -> Result<Url> {
+        let typed = typed.trim();
+        let full = if typed.contains("://") { typed.to_owned() } else { format!("http://{typed}") };
+        // The text is not repeated in messages, since it may hold a password.
+        let url = Url::parse(&full).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.has_host());
+        let mut url = url.ok_or_else(|| Error::invalid("Write the address like http://host:8080 or https://host."))?;
+        if !url.username().is_empty() || url.password().is_some() {
+            return Err(Error::invalid(
+                "Leave the user name and password out of the address, which is stored as typed.",
+            ));
+        }
+        url.set_query(None);
+        url.set_fragment(None);
+        Ok(url)
+    }
+
+    pub fn new(service: &'static str, address: &str, timing: Timing) -> Result<Self> {
+        let base = Self::address(address)?;
+        // A redirect could carry credentials, or a body that holds them, to another host.
+        let mut builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
+        let is_local = match base.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            other => other == Some(Host::Domain("localhost")),
+        };
+        if is_local {
+            builder = builder.no_proxy();
+        }
+        let client = builder.connect_timeout(timing.answer).read_timeout(timing.quiet + timing.answer).build();
+        let client = client.map_err(|cause| Error::failed(format!("No HTTP client could be set up: {cause}.")))?;
+        Ok(Self { client, base, service, patience: timing.request, most_bytes: MOST_BYTES })
+    }
+
+    pub fn with_cap(self, most_bytes: usize) -> Self {
+        Self { most_bytes, ..self }
+    }
+
+    pub fn base(&self) -> &Url {
+        &self.base
+    }
+
+    /// Each segment is escaped, so an id cannot change the route. A last `""` gives a trailing slash.
+    pub fn request(&self, method: Method, segments: &[&str]) -> RequestBuilder {
+        let mut url = self.base.clone();
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.pop_if_empty().extend(segments);
+        }
+        self.client.request(method, url).timeout(self.patience)
+    }
+
+    /// Sends once. A write that may have arrived fails with [`ErrorCode::OutcomeUnknown`].
+    pub async fn send(&self, request: RequestBuilder) -> Result<Reply> {
+        let request =
+            request.build().map_err(|_| Error::invalid("The token holds characters that HTTP cannot carry."))?;
+        let (was_write, service, base) = (!request.method().is_safe(), self.service, &self.base);
+        let mut response = self.client.execute(request).await.map_err(|cause| self.failure(&cause, was_write))?;
+        let status = response.status();
+        if status.is_redirection() {
+            let place = response.headers().get(LOCATION).and_then(|place| base.join(place.to_str().ok()?).ok());
+            let place = place.map_or("another place".to_owned(), |url| url.origin().ascii_serialization() + url.path());
+            let message = format!(
+                "{base} redirects to {place}. Redirects are not followed: if {service} is there, use that address."
+            );
+            return Err(Error::failed(message));
+        }
+        let mut body = Vec::new();
+        while let Some(chunk) = response.chunk().await.map_err(|cause| self.failure(&cause, was_write))? {
+            if body.len() + chunk.len() > self.most_bytes {
+                let size = qd_spec::quantity::show_bytes(self.most_bytes as u64);
+                let code = if was_write { ErrorCode::OutcomeUnknown } else { ErrorCode::Failed };
+                return Err(Error::new(
+                    code,
+                    format!("The reply from {base} is over {size}. Check that it is {service}."),
+                ));
+            }
+            body.extend_from_slice(&chunk);
+        }
+        Ok(Reply { status, body, was_write, base: base.clone(), service })
+    }
+
+    fn failure(&self, cause: &reqwest::Error, was_write: bool) -> Error {
+        let (service, base) = (self.service, &self.base);
+        let first: &dyn std::error::Error = cause;
+        let root = std::iter::successors(Some(first), |cause| cause.source()).last().unwrap_or(first);
+        let reason = if cause.is_timeout() { "it did not answer in time".to_owned() } else { root.to_string() };
+        if was_write && !cause.is_connect() {
+            let message = format!("The answer from {base} was lost ({reason}). Look whether the change was made.");
+            Error::new(ErrorCode::OutcomeUnknown, message)
+        } else {
+            let message = format!("{service} cannot be reached at {base}: {reason}. Check the address and its port.");
+            Error::new(ErrorCode::Unreachable, message)
+        }
+    }
+}
+
+impl Reply {
+    /// The body, whatever the status. One that is not JSON did not come from the service, and the error says so.
+    pub fn json(&self) -> Result<Value> {
+        serde_json::from_slice(&self.body).map_err(|_| {
+            let Self { status, base, service, .. } = self;
+            let what = match self.body.trim_ascii_start().first() {
+                None => "an empty reply",
+                Some(b'<') => "a web page",
+                Some(_) => "text that is not JSON",
+            };
+            let advice = match status.as_u16() {
+                401 | 403 => format!("A proxy in front of {service} wants other credentials."),
+                502..=504 => format!("A proxy answers there, but {service} behind it does not."),
+                500.. => format!("{service} failed; its own log tells why."),
+                _ => format!("Check that the address, with its port, is that of {service}."),
+            };
+            self.refusal(format!("{base} answered with {what} ({status}). {advice}"))
+        })
+    }
+
+    /// An error with the code that this reply's status stands for.
+    pub fn refusal(&self, message: impl Into<String>) -> Error {
+        let is_json = self.body.trim_ascii_start().starts_with(b"{");
+        let code = match self.status.as_u16() {
+            400 | 422 => ErrorCode::Invalid,
+            401 => ErrorCode::SignIn,
+            403 => ErrorCode::Forbidden,
+            // Some other server's 404 does not mean that an object is gone.
+            404 if is_json => ErrorCode::NotFound,
+            409 => ErrorCode::Conflict,
+            429 => ErrorCode::TryLater,
+            200..=299 | 502 | 504 if self.was_write => ErrorCode::OutcomeUnknown,
+            502..=504 => ErrorCode::Unreachable,
+            _ => ErrorCode::Failed,
+        };
+        Error::new(code, message)
+    }
+}

@@ -1,0 +1,101 @@
+//! Subscriptions for services that have no watch: read the list again, and tell what differs.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
+use std::time::Duration;
+
+use futures::stream::{self, BoxStream, StreamExt};
+use qd_spec::{Key, Object};
+use tokio::sync::watch;
+
+use crate::{ErrorCode, Event, Result, Standing, Timing};
+
+/// Polls only while a stream is held, and keeps the connection's [`Standing::trouble`] true.
+#[derive(Clone, Debug)]
+pub struct Poller {
+    standing: watch::Sender<Standing>,
+    wake: watch::Sender<()>,
+    timing: Timing,
+}
+
+impl Poller {
+    pub fn new(standing: Standing, timing: Timing) -> Self {
+        Self { standing: watch::Sender::new(standing), wake: watch::Sender::new(()), timing }
+    }
+
+    pub fn standing(&self) -> watch::Receiver<Standing> {
+        self.standing.subscribe()
+    }
+
+    /// Reads every list now, as after a write.
+    pub fn refresh(&self) {
+        self.wake.send_replace(());
+    }
+
+    /// For lists that people watch change: a fifth of [`Timing::poll`].
+    pub fn brisk(&self) -> Duration {
+        self.timing.poll / 5
+    }
+
+    /// Calls `list` every so often. After each failure in a row it waits twice as long, up to twice [`Timing::poll`].
+    pub fn subscribe<F>(&self, every: Duration, list: impl Fn() -> F + Send + 'static) -> BoxStream<'static, Event>
+    where
+        F: Future<Output = Result<Vec<Object>>> + Send + 'static,
+    {
+        let round = Round { poller: self.clone(), known: None, hasher: RandomState::new(), failures: 0 };
+        let rounds =
+            stream::unfold((round, self.wake.subscribe(), list), move |(mut round, mut wake, list)| async move {
+                if let Some(pause) = round.pause(every) {
+                    tokio::time::timeout(pause, wake.changed()).await.ok();
+                }
+                let listing = list();
+                let events = round.events(listing.await);
+                Some((stream::iter(events), (round, wake, list)))
+            });
+        stream::iter([Event::Listing]).chain(rounds.flatten()).boxed()
+    }
+}
+
+struct Round {
+    poller: Poller,
+    /// A hash of each object as last told; `None` until a list has been read.
+    known: Option<HashMap<Key, u64>>,
+    hasher: RandomState,
+    failures: u32,
+}
+
+impl Round {
+    fn pause(&self, every: Duration) -> Option<Duration> {
+        let longest = every.max(self.poller.timing.poll * 2);
+        let pause = every.saturating_mul(1 << self.failures.saturating_sub(1).min(16)).min(longest);
+        (self.known.is_some() || self.failures > 0).then_some(pause)
+    }
+
+    fn events(&mut self, listed: Result<Vec<Object>>) -> Vec<Event> {
+        let trouble = listed.as_ref().err().filter(|it| matches!(it.code, ErrorCode::Unreachable | ErrorCode::SignIn));
+        self.poller.standing.send_if_modified(|standing| {
+            std::mem::replace(&mut standing.trouble, trouble.cloned()).as_ref() != trouble
+        });
+        let mut objects = match listed {
+            Ok(objects) => objects,
+            Err(error) => {
+                self.failures += 1;
+                return vec![Event::Interrupted(error)];
+            }
+        };
+        let was_interrupted = std::mem::take(&mut self.failures) > 0;
+        let now: HashMap<_, _> =
+            objects.iter().map(|object| (object.key.clone(), self.hasher.hash_one(&object.value))).collect();
+        let events = match self.known.take() {
+            None => vec![Event::Objects(objects), Event::Listed { namespaces: None }],
+            Some(before) => {
+                objects.retain(|object| before.get(&object.key) != now.get(&object.key));
+                let gone = before.into_keys().filter(|key| !now.contains_key(key)).map(Event::Deleted);
+                let changed = (!objects.is_empty()).then_some(Event::Objects(objects));
+                changed.into_iter().chain(gone).chain(was_interrupted.then_some(Event::Resumed)).collect()
+            }
+        };
+        self.known = Some(now);
+        events
+    }
+}
