@@ -61,6 +61,28 @@ impl Step {
     }
 }
 
+impl Operation {
+    pub fn key(&self) -> Option<&Key> {
+        match self {
+            Self::Create { .. } => None,
+            Self::Update { key, .. } | Self::Delete { key, .. } => Some(key),
+            Self::Action { key, .. } => key.as_ref(),
+        }
+    }
+
+    pub fn before(&self) -> Option<&Body> {
+        if let Self::Update { before, .. } | Self::Delete { before, .. } = self { Some(before) } else { None }
+    }
+
+    pub fn body(&self) -> Option<&Body> {
+        if let Self::Create { body } | Self::Update { body, .. } = self { Some(body) } else { None }
+    }
+
+    pub fn body_mut(&mut self) -> Option<&mut Body> {
+        if let Self::Create { body } | Self::Update { body, .. } = self { Some(body) } else { None }
+    }
+}
+
 impl From<Value> for Body {
     fn from(value: Value) -> Self {
         Self { value, text: None }

@@ -39,6 +39,7 @@ pub(crate) fn kinds() -> Vec<KindDef> {
     let mut kinds = bare_kinds();
     for kind in &mut kinds {
         super::dashboard::attach(kind);
+        super::consequences::attach(kind);
         super::forms::attach(kind);
         super::placement::attach(kind);
     }

@@ -1,5 +1,7 @@
 //! Kubernetes' built-in kinds.
 
+pub mod actions;
+pub mod consequences;
 pub mod dashboard;
 pub mod forms;
 mod kinds;

@@ -8,10 +8,12 @@ use crate::{ConnectionId, Edit, Key, KindId, Object, Reference};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Intent {
     /// Each document is merged with the live object that it was opened from, or else created.
+    /// `kind` is for documents that do not state theirs.
     Save {
         connection: ConnectionId,
         text: String,
         bases: Vec<Base>,
+        kind: Option<KindId>,
     },
     /// Creates a generated object, or lays it over the one of that name. A null removes a field.
     Put {

@@ -1,0 +1,150 @@
+//! What follows from a write to a running cluster: who will overwrite it, and what goes with a deleted object.
+
+use serde_json::Value;
+
+use super::*;
+use crate::plan::{NoteLevel, Plan, Write};
+use crate::registry::KindDef;
+use crate::snapshot::{Meta, Owner};
+use crate::{Cell, Json, KindId};
+
+/// The workload whose replicas an autoscaler sets.
+struct Autoscaled {
+    kind: Option<KindId>,
+    name: String,
+    range: (i64, i64),
+}
+
+pub(super) fn attach(kind: &mut KindDef) {
+    if kind.info.id == AUTOSCALER {
+        kind.summary = Some(|autoscaler| {
+            let spec = autoscaler.at("spec");
+            Box::new(Autoscaled {
+                kind: KindId::stated_by(spec.at("scaleTargetRef")),
+                name: spec.text("scaleTargetRef.name").to_owned(),
+                range: (spec.int("minReplicas").unwrap_or(1), spec.int("maxReplicas").unwrap_or(1)),
+            })
+        });
+    }
+}
+
+/// Custom kinds can be autoscaled too.
+pub(crate) fn reads(kind: &KindId) -> &'static [&'static str] {
+    let scalable = [DEPLOYMENT, STATEFUL_SET, REPLICA_SET].contains(&&**kind) || crate::registry::known(kind).is_none();
+    if scalable { &[AUTOSCALER] } else { &[] }
+}
+
+pub(crate) fn explain(write: &Write, plan: &mut Plan) {
+    let Some(before) = write.before.filter(|_| write.live) else { return };
+    match write.action {
+        Some((actions::EVICT, _)) => return explain_eviction(before, plan),
+        Some(_) => return,
+        None => {}
+    }
+    if let Some(warning) = deployer(before) {
+        plan.note(NoteLevel::Warning, warning);
+    }
+    let controller =
+        replacing_controller(write.kind, before).map(|owner| format!("{} {}", owner.kind.name(), owner.name));
+    match (write.after, controller) {
+        (Some(_), Some(owner)) => {
+            plan.note(
+                NoteLevel::Warning,
+                format!("{owner} controls this object. The change lasts only until it is replaced."),
+            );
+        }
+        (None, Some(owner)) => {
+            plan.note(NoteLevel::Info, format!("{owner} makes a new one if it still needs it."));
+        }
+        (None, None) if !lost_with(write.kind).is_empty() => {
+            let holds_data = [NAMESPACE, CLAIM, VOLUME, CRD].contains(&&**write.kind);
+            plan.note(if holds_data { NoteLevel::Danger } else { NoteLevel::Info }, lost_with(write.kind));
+        }
+        _ => {}
+    }
+    if write.after.is_some_and(|after| after.at("spec.replicas") != before.at("spec.replicas")) {
+        warn_of_autoscaler(write, before, plan);
+    }
+}
+
+fn explain_eviction(pod: &Value, plan: &mut Plan) {
+    if ["Succeeded", "Failed"].contains(&pod.text("status.phase")) {
+        return;
+    }
+    if replacing_controller(POD, pod).is_none() {
+        plan.note(NoteLevel::Danger, "No controller replaces this pod, and Undo cannot bring it back.");
+    }
+    if pod.list("spec.volumes").iter().any(|volume| volume.has("emptyDir")) {
+        plan.note(NoteLevel::Danger, "The files in its emptyDir volumes are lost.");
+    }
+}
+
+fn warn_of_autoscaler(write: &Write, workload: &Value, plan: &mut Plan) {
+    let meta = Meta::kubernetes(workload);
+    for (entry, target) in write.snapshot.summaries::<Autoscaled>(AUTOSCALER) {
+        if entry.meta.namespace == meta.namespace
+            && *target.name == *meta.name
+            && target.kind.as_ref() == Some(write.kind)
+        {
+            let (least, most) = target.range;
+            let text =
+                format!("An autoscaler keeps the replicas between {least} and {most}, and will overwrite this number.");
+            plan.note(NoteLevel::Warning, text).rows([[Cell::link(&*entry.meta.name, AUTOSCALER, entry.key.clone())]]);
+        }
+    }
+}
+
+/// Flux and Argo CD come first, since they install Helm's charts too.
+fn deployer(object: &Value) -> Option<String> {
+    let marked = |key: &str| ["annotations", "labels"].iter().find_map(|map| object["metadata"][map][key].as_str());
+    let flux = marked("kustomize.toolkit.fluxcd.io/name").or(marked("helm.toolkit.fluxcd.io/name"));
+    let argo = marked("argocd.argoproj.io/tracking-id").or(marked("argocd.argoproj.io/instance"));
+    let (tool, name, occasion) = match (flux, argo, marked("meta.helm.sh/release-name")) {
+        (Some(name), ..) if marked("kustomize.toolkit.fluxcd.io/reconcile") != Some("disabled") => {
+            ("Flux", name, "reconciliation")
+        }
+        (_, Some(id), _) => ("Argo CD", id.split(':').next()?, "sync"),
+        (.., Some(release)) => ("Helm", release, "upgrade"),
+        _ => return None,
+    };
+    Some(format!(
+        "{tool} manages this object ({name}), and its next {occasion} can overwrite the change. Make it in the source too."
+    ))
+}
+
+/// The controller that stamps out objects like this one from a template.
+pub fn replacing_controller(kind: &str, object: &Value) -> Option<Owner> {
+    let controlled = object.list("metadata.ownerReferences").iter().any(|owner| owner.flag("controller"));
+    Meta::kubernetes(object).owner.filter(|_| controlled && [POD, REPLICA_SET].contains(&kind))
+}
+
+/// What deleting an object of the kind takes with it, beyond the reach of Undo.
+pub(crate) fn lost_with(kind: &str) -> &'static str {
+    match kind {
+        NAMESPACE => "Everything in the namespace goes with it, and Undo brings back only the empty namespace.",
+        CRD => "Every object of this kind goes with it, and Undo brings back only the definition.",
+        CLAIM | VOLUME => "The data on the volume may be erased, and Undo cannot bring it back.",
+        POD => "The pod's identity, IP address, logs and local files do not come back.",
+        DEPLOYMENT | STATEFUL_SET | DAEMON_SET | REPLICA_SET => "Its pods and its rollout history do not come back.",
+        JOB => "Its pods and their logs do not come back, and a job that is created again runs again.",
+        CRON_JOB => "Its jobs and their logs do not come back.",
+        SERVICE => "Its cluster IP and any load balancer address do not come back.",
+        SERVICE_ACCOUNT => "The tokens issued for it stop working, and do not come back.",
+        NODE => "The pods on it do not come back.",
+        _ => "",
+    }
+}
+
+/// Whether the API server's refusal of an update says that the field cannot change once it is set.
+pub fn is_immutable(refusal: &str) -> bool {
+    const PHRASES: &[&str] = &[
+        "immutable",
+        "may not change",
+        "cannot change roleRef",
+        "updates to statefulset spec",
+        "updates to parameters",
+        "updates to provisioner",
+        "may not be changed",
+    ];
+    PHRASES.iter().any(|phrase| refusal.contains(phrase))
+}

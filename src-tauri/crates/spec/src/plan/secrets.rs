@@ -1,0 +1,102 @@
+//! Keeping secret values out of differences, messages and plain storage.
+
+use std::sync::LazyLock;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use regex::Regex;
+use serde_json::Value;
+
+use super::assigned::LAST_APPLIED;
+use crate::kubernetes::SECRET;
+use crate::{Edit, FieldPath, Json, manifest, registry};
+
+const HIDDEN: &str = "(hidden)";
+
+/// Shorter values would blank out ordinary words of a message.
+const SHORTEST_REDACTED: usize = 4;
+
+/// The kind's secret fields, and kubectl's copy of the whole object where that repeats them.
+pub fn secret_fields(kind: &str, object: &Value) -> Vec<FieldPath> {
+    let mut fields = (registry::definition(kind).secrets)(object);
+    if kind == SECRET || !fields.is_empty() {
+        fields.push(FieldPath::of("metadata.annotations").key(LAST_APPLIED));
+    }
+    fields.retain(|field| field.get(object).is_some());
+    fields
+}
+
+/// The object with a placeholder for each secret, which says so where it differs from the one in `earlier`.
+pub fn masked(kind: &str, object: &Value, earlier: Option<&Value>) -> Value {
+    let mut shown = object.clone();
+    for field in secret_fields(kind, object) {
+        let changed = earlier.and_then(|earlier| field.get(earlier)).is_some_and(|old| Some(old) != field.get(object));
+        if Edit::set(field, if changed { "(hidden, changed)" } else { HIDDEN }).apply_to(&mut shown).is_err() {
+            return HIDDEN.into();
+        }
+    }
+    shown
+}
+
+/// Servers quote the values that they refuse. This takes an object's secrets out of such a message.
+pub fn redacted(message: &str, kind: &str, object: &Value) -> String {
+    let mut secrets = Vec::new();
+    for value in secret_fields(kind, object).iter().filter_map(|field| field.get(object)) {
+        let text = value.shown("");
+        secrets.extend(STANDARD.decode(&text).ok().and_then(|bytes| String::from_utf8(bytes).ok()));
+        secrets.extend([STANDARD.encode(&text), value.to_string().trim_matches('"').to_owned(), text]);
+    }
+    secrets.retain(|secret| secret.len() >= SHORTEST_REDACTED);
+    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+    secrets.iter().fold(message.to_owned(), |message, secret| message.replace(secret, HIDDEN))
+}
+
+/// Errs on the side of yes: it also goes by words, since a password can sit in any field of a half-written text.
+pub fn may_hold_secret(text: &str) -> bool {
+    static MERE_REFERENCES: LazyLock<Regex> = LazyLock::new(|| {
+        let words =
+            r#"(?i)secret(key)?ref|secretname|imagepullsecrets|serviceaccounttoken|/run/secrets/|path"?: ?"?token"#;
+        Regex::new(words).expect("the pattern is valid")
+    });
+    static TELLING: LazyLock<Regex> = LazyLock::new(|| {
+        let words = r"(?i)pass(w|phrase)|[_.-]pass\b|pwd|secret|token|credential|bearer|(api|access|private).?key|stringdata|://[^/\s]*:[^/\s]*@";
+        Regex::new(words).expect("the pattern is valid")
+    });
+    let declares_one =
+        |value: &Value| registry::identify(value).is_some_and(|kind| !secret_fields(&kind, value).is_empty());
+    TELLING.is_match(&MERE_REFERENCES.replace_all(text, ""))
+        || manifest::read(text).is_ok_and(|documents| documents.iter().any(|document| declares_one(&document.value)))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn secret(user: &str, word: &str) -> Value {
+        json!({"metadata": {"annotations": {LAST_APPLIED: word}}, "data": {"user": user, "word": word}})
+    }
+
+    #[test]
+    fn a_mask_shows_which_secret_changed_and_no_value() {
+        let shown = masked(SECRET, &secret("YWRh", "bmV3"), Some(&secret("YWRh", "b2xk")));
+        assert_eq!(shown, secret("(hidden)", "(hidden, changed)"));
+    }
+
+    #[test]
+    fn a_message_loses_secrets_in_either_encoding() {
+        let message = redacted("Invalid value aHVudGVyMg== (hunter2)", SECRET, &secret("x", "aHVudGVyMg=="));
+        assert_eq!(message, "Invalid value (hidden) ((hidden))");
+    }
+
+    #[test]
+    fn text_may_hold_a_secret_by_its_words_but_not_by_a_reference() {
+        for text in ["kind: Secret\ndata: {a: [", "env:\n- name: DB_PASSWORD", "url: postgres://ada:x@db/main"] {
+            assert!(may_hold_secret(text), "{text}");
+        }
+        for text in ["kind: Pod\nimage: nginx:1", "valueFrom: {secretKeyRef: {name: db}}", "url: http://db:5432/a@b"] {
+            assert!(!may_hold_secret(text), "{text}");
+        }
+    }
+}
