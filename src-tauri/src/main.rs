@@ -10,6 +10,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use commands::window::Launch;
+use qd_console::storage::Keychain;
 use qd_console::{Config, Console, logging};
 use tauri::webview::PageLoadEvent;
 
@@ -52,7 +53,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
     }
     let runtime = tauri::async_runtime::handle();
     let _inside_runtime = runtime.inner().enter();
-    let console = Console::open(config)?;
+    let console = Console::open_with(config, Keychain::System)?;
     let requested = match (arguments.context, arguments.folder) {
         (Some(name), _) => Some(console.context_named(&name)?),
         (_, Some(folder)) => Some(console.add_folder(&folder)?),

@@ -62,7 +62,7 @@ pub async fn configure_connection(
 #[tauri::command]
 #[specta::specta]
 pub async fn remove_connection(console: Shared<'_>, connection: ConnectionId) -> Result<()> {
-    console.remove_connection(&connection)
+    console.remove_connection(&connection).await
 }
 
 #[tauri::command]

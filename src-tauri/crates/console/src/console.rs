@@ -6,10 +6,11 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
+use crate::change::Changes;
 use crate::live::Views;
 use crate::profile::Profile;
 use crate::session::Sessions;
-use crate::storage::Database;
+use crate::storage::{Database, Keychain, Vault};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -31,6 +32,8 @@ impl Config {
 pub struct Console {
     pub(crate) config: Config,
     pub(crate) database: Arc<Database>,
+    pub vault: Vault,
+    pub(crate) changes: Changes,
     pub(crate) profiles: Mutex<Vec<Profile>>,
     pub(crate) sessions: Sessions,
     pub(crate) views: Views,
@@ -39,11 +42,17 @@ pub struct Console {
 }
 
 impl Console {
-    /// Connects to nothing yet.
+    /// Connects to nothing yet, and leaves the keychain alone.
     pub fn open(config: Config) -> Result<Arc<Self>> {
+        Self::open_with(config, Keychain::Off)
+    }
+
+    pub fn open_with(config: Config, keychain: Keychain) -> Result<Arc<Self>> {
         let database = Arc::new(Database::open(&config.data_dir)?);
         let console = Arc::new(Self {
             config,
+            vault: Vault::new(database.clone(), keychain),
+            changes: Changes::default(),
             database,
             profiles: Mutex::default(),
             sessions: Sessions::default(),

@@ -1,5 +1,6 @@
 //! The engine behind the window and `qdeck`: connections, the live store, queries and the change pipeline.
 
+pub mod change;
 mod console;
 pub mod detail;
 pub mod find;

@@ -170,8 +170,9 @@ impl Console {
     }
 
     /// Forgets an added connection. What it leads to is untouched.
-    pub fn remove_connection(&self, id: &ConnectionId) -> Result<()> {
+    pub async fn remove_connection(&self, id: &ConnectionId) -> Result<()> {
         self.disconnect(id);
+        self.vault.forget_credential(id).await?;
         self.database.remove_setting(&format!("{STORED}{id}"))?;
         self.reload_profiles()
     }

@@ -106,6 +106,7 @@ impl Console {
         let options = Options {
             kubeconfigs: self.config.kubeconfigs.clone(),
             namespaces: profile.namespaces,
+            credential: self.vault.credential(id).await,
             ..Options::default()
         };
         qd_connect::open(&profile.target, &options).await

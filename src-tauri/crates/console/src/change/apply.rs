@@ -1,0 +1,189 @@
+//! Applying a reviewed change, step by step.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use qd_connect::{Capability, Mode, Outcome};
+use qd_spec::kubernetes::actions::EVICT;
+use qd_spec::plan::{Planned, StepState};
+use qd_spec::registry;
+use qd_spec::row::Link;
+use qd_spec::step::Operation;
+use tokio::sync::watch;
+
+use super::check::lacks_prerequisite;
+use super::journal::{Bodies, Entry, Label};
+use super::propose::Proposal;
+use super::send::{assign, send};
+use super::{ChangeId, ReviewId};
+use crate::{Console, Error, ErrorCode, Result};
+
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+/// How long a new namespace or kind may take to become usable.
+const PREREQUISITE_PATIENCE: Duration = Duration::from_secs(30);
+
+impl Console {
+    /// Returns once the change is journalled. It goes on by itself, and [`Self::watch_change`] follows it.
+    pub async fn apply(self: &Arc<Self>, review: &ReviewId, typed: &[String]) -> Result<ChangeId> {
+        let proposal = self.proposal(review)?;
+        // The connection's settings may have changed since the review was shown.
+        let shown = self.present(&proposal).await?;
+        shown.connections.iter().try_for_each(|badge| self.ensure_writable(&badge.id))?;
+        if let Some(obstacle) = shown.blocked {
+            return Err(Error::invalid(obstacle));
+        }
+        if let Some(name) = shown.names_to_type.iter().find(|name| !typed.iter().any(|own| own.trim() == name.trim())) {
+            return Err(Error::invalid(format!("Type “{name}” to confirm this change.")));
+        }
+        let mut steps = Vec::new();
+        for planned in &proposal.change.steps {
+            steps.push((self.entry(planned).await?, Bodies { step: planned.step.clone(), after: None }));
+        }
+        self.close_review(review)?;
+
+        let id = ChangeId(uuid::Uuid::new_v4().to_string());
+        let (cancel, cancelled) = watch::channel(false);
+        self.changes.running.lock().insert(id.clone(), cancel);
+        let run = Run { console: self.clone(), id: id.clone(), proposal, steps, cancelled };
+        self.open_journal(&id, &shown.title, &run.proposal.subject, &run.steps).await?;
+        tokio::spawn(run.all_steps());
+        Ok(id)
+    }
+
+    /// Sends no further step. One that is on its way is seen through.
+    pub fn cancel_change(&self, change: &ChangeId) {
+        if let Some(cancel) = self.changes.running.lock().get(change) {
+            cancel.send_replace(true);
+        }
+    }
+
+    /// Of two clicks on Apply, only one gets past this.
+    fn close_review(&self, review: &ReviewId) -> Result<()> {
+        let mut proposals = self.changes.proposals.lock();
+        let position = proposals.iter().position(|proposal| proposal.id == *review);
+        position
+            .and_then(|at| proposals.remove(at))
+            .map(drop)
+            .ok_or_else(|| Error::invalid("This change is being applied."))
+    }
+
+    async fn entry(&self, planned: &Planned) -> Result<Entry> {
+        let step = &planned.step;
+        let object = step.operation.before().map(|body| &body.value).or(planned.target.as_ref());
+        Ok(Entry {
+            connection: step.connection.clone(),
+            connection_name: self.profile(&step.connection)?.name,
+            live: self.session(&step.connection).await?.can(Capability::Live),
+            kind: step.kind.clone(),
+            key: step.operation.key().cloned(),
+            uid: object.map(registry::definition(&step.kind).meta).unwrap_or_default().uid.into(),
+            label: Label::of(planned),
+            state: StepState::Pending,
+            removes: removes(&step.operation),
+            job: None,
+            message: None,
+        })
+    }
+}
+
+fn removes(operation: &Operation) -> bool {
+    matches!(operation, Operation::Delete { .. })
+        || matches!(operation, Operation::Action { name, .. } if name == EVICT)
+}
+
+struct Run {
+    console: Arc<Console>,
+    id: ChangeId,
+    proposal: Arc<Proposal>,
+    steps: Vec<(Entry, Bodies)>,
+    cancelled: watch::Receiver<bool>,
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        self.console.changes.running.lock().remove(&self.id);
+        self.console.changes.written.send_replace(());
+    }
+}
+
+impl Run {
+    async fn all_steps(mut self) {
+        let (mut pause, mut last_progress) = (FIRST_PAUSE, Instant::now());
+        loop {
+            let open: Vec<_> = (0..self.steps.len()).filter(|&at| !self.steps[at].0.state.is_done()).collect();
+            let mut held = false;
+            for position in open {
+                // Actions do not depend on each other, so one pod's budget does not hold up the rest of a drain.
+                let is_action = matches!(self.steps[position].1.step.operation, Operation::Action { .. });
+                if *self.cancelled.borrow() || (held && !is_action) {
+                    break;
+                }
+                match self.step(position, last_progress).await {
+                    Ok(StepState::Waiting) if is_action => held = true,
+                    Ok(StepState::Waiting) => {
+                        held = true;
+                        break;
+                    }
+                    Ok(state) if state.is_done() => (pause, last_progress) = (FIRST_PAUSE, Instant::now()),
+                    Ok(_) => return,
+                    Err(cause) => return tracing::error!(%cause, "a change stopped because its journal failed"),
+                }
+            }
+            if !held || tokio::time::timeout(pause, self.cancelled.wait_for(|cancelled| *cancelled)).await.is_ok() {
+                return;
+            }
+            pause = LONGEST_PAUSE.min(pause * 2);
+        }
+    }
+
+    async fn step(&mut self, position: usize, last_progress: Instant) -> Result<StepState> {
+        self.steps[position].0.state = StepState::Sending;
+        self.record(position).await?;
+        let sent = self.send(position).await;
+
+        let planned = &self.proposal.change.steps;
+        let worth_waiting = |cause: &Error| {
+            cause.code == ErrorCode::TryLater
+                || (cause.code == ErrorCode::Conflict && planned[position].awaits_removal)
+                || (lacks_prerequisite(planned, position, cause) && last_progress.elapsed() < PREREQUISITE_PATIENCE)
+        };
+        let (entry, bodies) = &mut self.steps[position];
+        (entry.state, entry.message) = match sent {
+            Ok(Outcome { key, after, job, warnings }) => {
+                if let Some(after) = &after {
+                    entry.uid = (registry::definition(&entry.kind).meta)(&after.value).uid.into();
+                    bodies.step.assigned.clear();
+                }
+                entry.key = key.or(entry.key.take());
+                entry.job = job.map(|(kind, key)| Link { kind, key });
+                bodies.after = after;
+                let state = if entry.job.is_some() { StepState::Accepted } else { StepState::Applied };
+                (state, (!warnings.is_empty()).then(|| warnings.join(" ")))
+            }
+            Err(cause) if cause.code == ErrorCode::NotFound && entry.removes => {
+                (StepState::Applied, Some("It was gone already.".to_owned()))
+            }
+            Err(cause) if cause.code == ErrorCode::OutcomeUnknown => (StepState::Unknown, Some(cause.message)),
+            Err(cause) if worth_waiting(&cause) => (StepState::Waiting, Some(cause.message)),
+            Err(cause) => (StepState::Failed, Some(cause.message)),
+        };
+        let state = entry.state;
+        tracing::info!(change = self.id.0, position, connection = %entry.connection, kind = %entry.kind, ?state, "step");
+        self.record(position).await?;
+        Ok(state)
+    }
+
+    async fn send(&mut self, position: usize) -> Result<Outcome> {
+        let (earlier, rest) = self.steps.split_at_mut(position);
+        let step = &mut rest[0].1.step;
+        self.console.ensure_writable(&step.connection)?;
+        assign(step, |source| Some(&earlier.get(source)?.1.after.as_ref()?.value))?;
+        send(&*self.console.session(&step.connection).await?, step, Mode::Apply).await
+    }
+
+    async fn record(&self, position: usize) -> Result<()> {
+        let (entry, bodies) = &self.steps[position];
+        self.console.journal(&self.id, position as u32, entry, bodies).await
+    }
+}

@@ -1,0 +1,45 @@
+//! The two texts that a difference is drawn from, with secrets masked.
+
+use qd_spec::plan::{editable, masked, overlay, portable, secret_fields};
+use qd_spec::step::{Body, Operation, Step};
+use qd_spec::{Edit, manifest};
+use serde::Serialize;
+use serde_json::Value;
+use specta::Type;
+
+/// A side is empty where the object does not exist.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Type)]
+pub struct StepDiff {
+    pub before: String,
+    pub after: String,
+}
+
+impl StepDiff {
+    /// `answer` is the object as the server has it, or would have it, after the step.
+    pub(super) fn new(step: &Step, answer: Option<&Value>, live: bool) -> Self {
+        let (kind, before, sent) = (&step.kind, step.operation.before(), step.operation.body());
+        if let Operation::Action { arguments, .. } = &step.operation {
+            let shown = (!arguments.is_null()).then(|| manifest::write(&masked(kind, arguments, None)));
+            return Self { before: String::new(), after: shown.unwrap_or_default() };
+        }
+        if !live && before.iter().chain(&sent).all(|body| secret_fields(kind, &body.value).is_empty()) {
+            let text = |body: &Body| body.text.clone().unwrap_or_else(|| manifest::write(&body.value));
+            return Self { before: before.map(text).unwrap_or_default(), after: sent.map(text).unwrap_or_default() };
+        }
+
+        let before = before.map(|body| editable(&body.value));
+        let after = sent.map(|sent| match answer {
+            // The names and addresses that a dry run makes up are not those that the object will get.
+            Some(answer) if before.is_none() => editable(&overlay(&portable(kind, answer), &sent.value)),
+            _ => editable(answer.unwrap_or(&sent.value)),
+        });
+        let after = after.map(|mut after| {
+            for assignment in &step.assigned {
+                Edit::set(assignment.to.clone(), "(assigned on apply)").apply_to(&mut after).ok();
+            }
+            manifest::write(&masked(kind, &after, before.as_ref()))
+        });
+        let before = before.map(|before| manifest::write(&masked(kind, &before, None)));
+        Self { before: before.unwrap_or_default(), after: after.unwrap_or_default() }
+    }
+}

@@ -1,0 +1,192 @@
+//! History: the journal as the user reads it.
+
+use std::sync::Arc;
+
+use qd_spec::plan::StepState;
+use qd_spec::row::timestamp;
+use qd_spec::{ConnectionId, Reference};
+use rusqlite::OptionalExtension;
+use serde::Serialize;
+use specta::Type;
+
+use super::journal::Entry;
+use super::{ChangeId, ChangedConnection, StepDiff, StepVerb};
+use crate::{Console, Error, Result, ViewId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum ChangeState {
+    Running,
+    Applied,
+    /// Every step went through, and at least one was left to a job.
+    Accepted,
+    /// Some steps were applied and others not.
+    Partial,
+    /// A step's answer was lost.
+    Unknown,
+    /// Nothing was applied.
+    Failed,
+    Cancelled,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct ChangeStep {
+    pub connection: ConnectionId,
+    pub verb: StepVerb,
+    pub title: String,
+    pub namespace: String,
+    /// The object, where the step left one to look at.
+    pub reference: Option<Reference>,
+    pub state: StepState,
+    pub message: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct ChangeSummary {
+    pub id: ChangeId,
+    pub title: String,
+    pub time: String,
+    pub state: ChangeState,
+    pub connections: Vec<ChangedConnection>,
+    pub steps: Vec<ChangeStep>,
+    /// Whether its reverse has been applied.
+    pub undone: bool,
+    pub can_undo: bool,
+    pub can_continue: bool,
+}
+
+impl Console {
+    /// The latest changes that touched the connection, or any, newest first.
+    pub fn history(&self, connection: Option<&ConnectionId>, limit: u32) -> Result<Vec<ChangeSummary>> {
+        let query = "SELECT id FROM changes
+                     WHERE ?1 IS NULL OR id IN (SELECT change FROM change_steps WHERE connection = ?1)
+                     ORDER BY rowid DESC LIMIT ?2";
+        self.change_ids(query, (connection.map(|id| &**id), limit))?.iter().map(|id| self.change(id)).collect()
+    }
+
+    pub fn watch_history(
+        self: &Arc<Self>,
+        connection: Option<ConnectionId>,
+        limit: u32,
+        sink: impl Fn(Vec<ChangeSummary>) + Send + 'static,
+    ) -> Result<ViewId> {
+        let (console, mut written) = (self.clone(), self.changes.written.subscribe());
+        sink(self.history(connection.as_ref(), limit)?);
+        Ok(self.start_view(None, async move {
+            while written.changed().await.is_ok() {
+                match console.history(connection.as_ref(), limit) {
+                    Ok(changes) => sink(changes),
+                    Err(cause) => tracing::warn!(%cause, "history could not be read"),
+                }
+                tokio::time::sleep(super::progress::BATCH).await;
+            }
+        }))
+    }
+
+    pub fn change(&self, id: &ChangeId) -> Result<ChangeSummary> {
+        self.change_with_entries(id).map(|(summary, _)| summary)
+    }
+
+    pub(super) fn change_with_entries(&self, id: &ChangeId) -> Result<(ChangeSummary, Vec<Entry>)> {
+        let query = "SELECT title, time FROM changes WHERE id = ?";
+        let found = self.database.with(|db| db.query_row(query, [&id.0], |row| row.try_into()).optional())?;
+        let (title, time): (String, i64) =
+            found.ok_or_else(|| Error::not_found("This change is not in the history."))?;
+        let (state, entries) = self.state_of(id)?;
+        let followed_by = |column: &str| -> Result<Vec<ChangeState>> {
+            let ids = self.change_ids(&format!("SELECT id FROM changes WHERE {column} = ?"), [&id.0])?;
+            ids.iter().map(|id| Ok(self.state_of(id)?.0)).collect()
+        };
+        let undone =
+            followed_by("undoes")?.iter().any(|state| matches!(state, ChangeState::Applied | ChangeState::Accepted));
+        let open = state != ChangeState::Running && !undone;
+        let unfinished = entries.iter().any(|entry| !entry.state.is_done());
+
+        let mut connections: Vec<ChangedConnection> = Vec::new();
+        for entry in &entries {
+            if connections.iter().all(|known| known.id != entry.connection) {
+                connections.push(self.badge(entry));
+            }
+        }
+        let summary = ChangeSummary {
+            id: id.clone(),
+            title,
+            time: timestamp(time),
+            state,
+            connections,
+            steps: entries.iter().map(step_of).collect(),
+            undone,
+            can_undo: open && entries.iter().any(|entry| entry.state.may_have_happened()),
+            can_continue: open && unfinished && followed_by("continues")?.is_empty(),
+        };
+        Ok((summary, entries))
+    }
+
+    /// The object before and after one step of a change.
+    pub async fn change_diff(&self, id: &ChangeId, position: u32) -> Result<StepDiff> {
+        let entry = self.entries(id, false)?.into_iter().nth(position as usize);
+        let entry = entry.ok_or_else(|| Error::not_found("This step is not in the history."))?;
+        let bodies = self.bodies(id, position).await?;
+        let answer = bodies.after.as_ref().filter(|_| entry.state == StepState::Applied);
+        Ok(StepDiff::new(&bodies.step, answer.map(|body| &body.value), entry.live))
+    }
+
+    /// The change, once it has stopped.
+    pub async fn settled(&self, id: &ChangeId) -> Result<ChangeSummary> {
+        let mut written = self.changes.written.subscribe();
+        while self.is_running(id) && written.changed().await.is_ok() {}
+        self.change(id)
+    }
+
+    pub(super) fn finished(&self, id: &ChangeId) -> Result<ChangeSummary> {
+        if self.is_running(id) {
+            return Err(Error::invalid("This change is still being applied. Cancel it, or wait for it to finish."));
+        }
+        self.change(id)
+    }
+
+    fn is_running(&self, id: &ChangeId) -> bool {
+        self.changes.running.lock().contains_key(id)
+    }
+
+    fn state_of(&self, id: &ChangeId) -> Result<(ChangeState, Vec<Entry>)> {
+        let running = self.is_running(id);
+        let entries = self.entries(id, running)?;
+        let any = |state: StepState| entries.iter().any(|entry| entry.state == state);
+        let done = entries.iter().filter(|entry| entry.state.is_done()).count();
+        let state = match done {
+            _ if running => ChangeState::Running,
+            _ if any(StepState::Unknown) => ChangeState::Unknown,
+            0 if any(StepState::Failed) => ChangeState::Failed,
+            0 => ChangeState::Cancelled,
+            _ if done < entries.len() => ChangeState::Partial,
+            _ if any(StepState::Accepted) => ChangeState::Accepted,
+            _ => ChangeState::Applied,
+        };
+        Ok((state, entries))
+    }
+
+    fn badge(&self, entry: &Entry) -> ChangedConnection {
+        self.profile(&entry.connection)
+            .map(Into::into)
+            .unwrap_or_else(|_| ChangedConnection { id: entry.connection.clone(), name: entry.connection_name.clone() })
+    }
+
+    fn change_ids(&self, query: &str, parameters: impl rusqlite::Params) -> Result<Vec<ChangeId>> {
+        self.database.with(|db| db.prepare(query)?.query_map(parameters, |row| row.get(0).map(ChangeId))?.collect())
+    }
+}
+
+fn step_of(entry: &Entry) -> ChangeStep {
+    let key = entry.key.clone().filter(|_| !(entry.removes && entry.state.is_done()));
+    ChangeStep {
+        connection: entry.connection.clone(),
+        verb: entry.label.verb,
+        title: entry.label.title.clone(),
+        namespace: entry.label.namespace.clone(),
+        reference: key.map(|key| Reference { connection: entry.connection.clone(), kind: entry.kind.clone(), key }),
+        state: entry.state,
+        message: entry.message.clone(),
+    }
+}

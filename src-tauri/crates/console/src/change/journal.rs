@@ -1,0 +1,174 @@
+//! The journal: every step of every change, written before it is sent.
+
+use qd_spec::plan::{Planned, Recorded, StepState, may_hold_secret, secret_fields};
+use qd_spec::row::Link;
+use qd_spec::step::{Body, Operation, Step};
+use qd_spec::{ConnectionId, Key, KindId, registry};
+use rusqlite::params;
+use rusqlite::types::Type as SqlType;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use super::propose::Subject;
+use crate::{Console, Error, Result};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
+pub struct ChangeId(pub(super) String);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum StepVerb {
+    Create,
+    Update,
+    Delete,
+    Action,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Label {
+    pub verb: StepVerb,
+    pub title: String,
+    pub namespace: String,
+}
+
+impl Label {
+    pub fn of(planned: &Planned) -> Self {
+        let Step { kind, operation, .. } = &planned.step;
+        let (verb, word) = match operation {
+            Operation::Create { .. } => (StepVerb::Create, "create"),
+            Operation::Update { .. } => (StepVerb::Update, "update"),
+            Operation::Delete { .. } => (StepVerb::Delete, "delete"),
+            Operation::Action { name, .. } => (StepVerb::Action, name.as_str()),
+        };
+        let object = operation.body().or(operation.before()).map(|body| &body.value).or(planned.target.as_ref());
+        let meta = object.map(registry::definition(kind).meta).unwrap_or_default();
+        let word: String = word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect();
+        let title = format!("{} {} {}", word.replace('-', " "), kind.name(), meta.name).trim_end().to_owned();
+        Self { verb, title, namespace: meta.namespace.into() }
+    }
+}
+
+/// The part of a step that lists show. It holds names and no values, and is stored plain.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub connection: ConnectionId,
+    /// For when the connection is no longer listed.
+    pub connection_name: String,
+    pub live: bool,
+    pub kind: KindId,
+    pub key: Option<Key>,
+    pub uid: String,
+    pub label: Label,
+    pub state: StepState,
+    /// Whether the step takes its object away.
+    pub removes: bool,
+    pub job: Option<Link>,
+    pub message: Option<String>,
+}
+
+/// The part that is sealed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Bodies {
+    pub step: Step,
+    pub after: Option<Body>,
+}
+
+impl Console {
+    pub(super) async fn open_journal(
+        &self,
+        id: &ChangeId,
+        title: &str,
+        subject: &Subject,
+        steps: &[(Entry, Bodies)],
+    ) -> Result<()> {
+        let mut rows = Vec::new();
+        for (position, (entry, bodies)) in (0_u32..).zip(steps) {
+            rows.push((position, &*entry.connection, encode(entry)?, self.sealed(id, position, bodies).await?));
+        }
+        let (undoes, continues) = match subject {
+            Subject::Intents(_) => (None, None),
+            Subject::Undo(change) => (Some(&change.0), None),
+            Subject::Continue(change) => (None, Some(&change.0)),
+        };
+        self.database.with(|db| {
+            let transaction = db.transaction()?;
+            let change = params![id.0, jiff::Timestamp::now().as_second(), title, undoes, continues];
+            transaction.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?)", change)?;
+            for (position, connection, entry, bodies) in rows {
+                let step = params![id.0, position, connection, entry, bodies];
+                transaction.execute("INSERT INTO change_steps VALUES (?, ?, ?, ?, ?)", step)?;
+            }
+            transaction.commit()
+        })?;
+        self.changes.written.send_replace(());
+        Ok(())
+    }
+
+    pub(super) async fn journal(&self, id: &ChangeId, position: u32, entry: &Entry, bodies: &Bodies) -> Result<()> {
+        let row = (encode(entry)?, self.sealed(id, position, bodies).await?, &id.0, position);
+        let update = "UPDATE change_steps SET entry = ?, bodies = ? WHERE change = ? AND position = ?";
+        self.database.with(|db| db.execute(update, row))?;
+        self.changes.written.send_replace(());
+        Ok(())
+    }
+
+    async fn sealed(&self, id: &ChangeId, position: u32, bodies: &Bodies) -> Result<Option<Vec<u8>>> {
+        let (text, Bodies { step, after }) = (encode(bodies)?, bodies);
+        let mut objects = step.operation.before().into_iter().chain(step.operation.body()).chain(after);
+        let secret = may_hold_secret(&text) || objects.any(|body| !secret_fields(&step.kind, &body.value).is_empty());
+        let sealed = self.vault.seal(&text, secret).await;
+        if sealed.is_none() {
+            self.changes.unsealed.lock().insert((id.clone(), position), text);
+        }
+        Ok(sealed)
+    }
+
+    /// A step that was being sent when Quarterdeck stopped reads as unknown.
+    pub(super) fn entries(&self, id: &ChangeId, running: bool) -> Result<Vec<Entry>> {
+        let query = "SELECT entry FROM change_steps WHERE change = ? ORDER BY position";
+        let mut entries: Vec<Entry> = self
+            .database
+            .with(|db| db.prepare(query)?.query_map([&id.0], |row| decode(&row.get::<_, String>(0)?))?.collect())?;
+        for entry in entries.iter_mut().filter(|_| !running) {
+            if entry.state == StepState::Sending {
+                (entry.state, entry.message) =
+                    (StepState::Unknown, Some("Quarterdeck stopped before the answer came.".to_owned()));
+            } else if entry.state == StepState::Waiting {
+                entry.state = StepState::Pending;
+            }
+        }
+        Ok(entries)
+    }
+
+    pub(super) async fn bodies(&self, id: &ChangeId, position: u32) -> Result<Bodies> {
+        let query = "SELECT bodies FROM change_steps WHERE change = ? AND position = ?";
+        let stored: Option<Vec<u8>> =
+            self.database.with(|db| db.query_row(query, (&id.0, position), |row| row.get(0)))?;
+        let text = match stored {
+            Some(stored) => self.vault.open(&stored).await?,
+            None => self.changes.unsealed.lock().get(&(id.clone(), position)).cloned().ok_or_else(|| {
+                Error::not_found("This change may have held a secret, and with no keychain its contents were not kept.")
+            })?,
+        };
+        decode(&text).map_err(|_| Error::failed("The stored change is damaged."))
+    }
+
+    pub(super) async fn recorded(&self, id: &ChangeId) -> Result<Vec<Recorded>> {
+        let mut steps = Vec::new();
+        for (position, Entry { state, live, key, .. }) in (0..).zip(self.entries(id, false)?) {
+            let Bodies { step, after } = self.bodies(id, position).await?;
+            steps.push(Recorded { step, state, live, key, after });
+        }
+        Ok(steps)
+    }
+}
+
+fn encode(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(|cause| Error::failed(format!("Cannot record the change: {cause}")))
+}
+
+fn decode<T: DeserializeOwned>(json: &str) -> rusqlite::Result<T> {
+    serde_json::from_str(json)
+        .map_err(|cause| rusqlite::Error::FromSqlConversionFailure(0, SqlType::Text, cause.into()))
+}

@@ -1,0 +1,38 @@
+//! The one pipeline that every write takes: propose, review, apply, progress, history.
+
+mod actions;
+mod apply;
+mod check;
+mod diff;
+mod guard;
+mod history;
+mod journal;
+mod progress;
+mod propose;
+mod review;
+mod send;
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+
+pub use diff::StepDiff;
+pub use history::{ChangeState, ChangeStep, ChangeSummary};
+pub use journal::{ChangeId, StepVerb};
+use parking_lot::Mutex;
+pub use progress::{ChangeProgress, StallCause, StepProgress};
+use propose::Proposal;
+pub use qd_spec::plan::{Base, Intent};
+pub use review::{ChangedConnection, Review, ReviewId, ReviewOffer, ReviewStep, ReviewedWrite, ServerCheck};
+use tokio::sync::watch;
+
+#[derive(Default)]
+pub(crate) struct Changes {
+    /// The latest reviews, oldest first.
+    proposals: Mutex<VecDeque<Arc<Proposal>>>,
+    /// The changes that are being applied, each with its switch for cancelling.
+    running: Mutex<HashMap<ChangeId, watch::Sender<bool>>>,
+    /// Step bodies that may hold a secret, where there is no keychain to seal them.
+    unsealed: Mutex<HashMap<(ChangeId, u32), String>>,
+    /// Ticks whenever the journal changes.
+    written: watch::Sender<()>,
+}

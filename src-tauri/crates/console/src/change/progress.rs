@@ -1,0 +1,192 @@
+//! How the objects of a change are coming along, and why they are not.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::{BoxFuture, FutureExt, select_all};
+use qd_spec::kubernetes::actions::evictable;
+use qd_spec::kubernetes::dashboard::EventSummary;
+use qd_spec::kubernetes::{EVENT, JOB, NODE, POD, REPLICA_SET};
+use qd_spec::row::Link;
+use qd_spec::{Availability, ConnectionId, Entry as Listed, Health, KindId, Snapshot};
+use serde::Serialize;
+use specta::Type;
+
+use super::journal::Entry;
+use super::{ChangeId, ChangeState, ChangeSummary};
+use crate::store::Lease;
+use crate::{Console, Result, ViewId};
+
+pub(super) const BATCH: Duration = Duration::from_millis(120);
+const MOST_CAUSES: usize = 4;
+
+/// Why an object is not ready, with the object that says so.
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct StallCause {
+    pub link: Link,
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct StepProgress {
+    pub health: Health,
+    pub status: String,
+    pub causes: Vec<StallCause>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct ChangeProgress {
+    pub change: ChangeSummary,
+    /// One for each step: nothing until it has gone through, or on saved files.
+    pub objects: Vec<Option<StepProgress>>,
+    pub health: Health,
+    pub headline: String,
+}
+
+impl Console {
+    pub fn watch_change(
+        self: &Arc<Self>,
+        id: ChangeId,
+        sink: impl Fn(ChangeProgress) + Send + 'static,
+    ) -> Result<ViewId> {
+        self.change(&id)?;
+        let (console, mut written) = (self.clone(), self.changes.written.subscribe());
+        Ok(self.start_view(None, async move {
+            let mut sent = None;
+            while let Ok((change, entries)) = console.change_with_entries(&id) {
+                let mut leases = console.lease_for(&entries);
+                let snapshots = leases.iter_mut().map(|(id, lease)| (id.clone(), lease.snapshot())).collect();
+                let progress = ChangeProgress::new(change, &entries, &snapshots);
+                if sent.as_ref() != Some(&progress) {
+                    sent = Some(progress.clone());
+                    sink(progress);
+                }
+                tokio::time::sleep(BATCH).await;
+                let mut changes: Vec<BoxFuture<()>> =
+                    leases.iter_mut().map(|(_, lease)| lease.changed().boxed()).collect();
+                changes.push(written.changed().map(drop).boxed());
+                select_all(changes).await;
+            }
+        }))
+    }
+
+    /// Looking at an old change opens no connection.
+    fn lease_for(&self, entries: &[Entry]) -> Vec<(ConnectionId, Lease)> {
+        let leases = self.open_sessions().into_iter().filter_map(|session| {
+            let own = entries.iter().filter(|entry| entry.live && entry.connection == session.id);
+            let mut kinds: BTreeSet<&str> =
+                own.map(|entry| entry.job.as_ref().map_or(&*entry.kind, |job| &job.kind)).collect();
+            if kinds.iter().any(|kind| *kind == NODE || matches!(KindId::from(*kind).group(), "apps" | "batch")) {
+                kinds.extend([POD, REPLICA_SET, JOB]);
+            }
+            let kinds: Vec<_> = kinds.into_iter().collect();
+            (!kinds.is_empty()).then(|| (session.id.clone(), session.store.lease(&[&kinds[..], &[EVENT]].concat())))
+        });
+        leases.collect()
+    }
+}
+
+impl ChangeProgress {
+    fn new(change: ChangeSummary, entries: &[Entry], snapshots: &HashMap<ConnectionId, Snapshot>) -> Self {
+        let of = |entry: &Entry| {
+            let snapshot = snapshots.get(&entry.connection).filter(|_| entry.live && entry.state.is_done())?;
+            undrained(entry, entries, snapshot).or_else(|| follow(entry, snapshot))
+        };
+        let objects: Vec<_> = entries.iter().map(of).collect();
+        let done = entries.iter().filter(|entry| entry.state.is_done()).count();
+        let worst = objects.iter().flatten().map(|object| object.health).min();
+        let (health, headline) = match (change.state, worst) {
+            (ChangeState::Running, _) => (Health::Working, format!("Applying: {done} of {} done", entries.len())),
+            (ChangeState::Partial, _) => (Health::Warning, format!("Stopped after {done} of {} steps", entries.len())),
+            (ChangeState::Unknown, _) => {
+                (Health::Warning, "An answer was lost: that step may have gone through".into())
+            }
+            (ChangeState::Failed, _) => (Health::Failing, "Failed, and nothing was changed".into()),
+            (ChangeState::Cancelled, _) => (Health::Neutral, "Cancelled, and nothing was changed".into()),
+            (_, Some(health @ (Health::Failing | Health::Warning))) => (health, "Applied, but not ready".into()),
+            (_, Some(Health::Working)) => (Health::Working, "Applied, and on its way".into()),
+            (_, Some(Health::Healthy)) => (Health::Healthy, "Applied and ready".into()),
+            (ChangeState::Accepted, None) => (Health::Working, "Accepted as a job".into()),
+            _ if entries.iter().all(|entry| !entry.live) => (Health::Healthy, "Saved".into()),
+            _ => (Health::Healthy, "Applied".into()),
+        };
+        Self { change, objects, health, headline }
+    }
+}
+
+fn plain(health: Health, status: &str) -> Option<StepProgress> {
+    Some(StepProgress { health, status: status.to_owned(), causes: Vec::new() })
+}
+
+fn follow(entry: &Entry, snapshot: &Snapshot) -> Option<StepProgress> {
+    let (kind, key) = match &entry.job {
+        Some(job) => (&job.kind, &job.key),
+        None => (&entry.kind, entry.key.as_ref()?),
+    };
+    let is_it = |listed: &&Arc<Listed>| listed.key == *key && (entry.job.is_some() || *listed.meta.uid == *entry.uid);
+    let removal = entry.removes && entry.job.is_none();
+    match (snapshot.entries(kind).iter().find(is_it), snapshot.availability(kind)) {
+        (_, Availability::Loading) => plain(Health::Working, "Checking"),
+        (_, Availability::Stale) => plain(Health::Warning, "Not answering"),
+        (_, Availability::Forbidden | Availability::Failed | Availability::Absent) => None,
+        (None, _) if removal => plain(Health::Neutral, "Gone"),
+        (None, _) => plain(Health::Neutral, "Not listed"),
+        (Some(_), _) if removal => plain(Health::Working, "Terminating"),
+        // A node is not unwell for being cordoned as asked.
+        (Some(node), _) if *kind == NODE && node.row.problem.is_none() => plain(Health::Neutral, node.row.status()?),
+        (Some(listed), _) => {
+            let settled = listed.row.health >= Health::Healthy;
+            let (health, causes) =
+                if settled { (listed.row.health, Vec::new()) } else { stall(kind, listed, snapshot) };
+            Some(StepProgress { health, status: listed.row.status()?.to_owned(), causes })
+        }
+    }
+}
+
+/// What the object, and all that it owns, have against becoming ready.
+fn stall(kind: &KindId, object: &Listed, snapshot: &Snapshot) -> (Health, Vec<StallCause>) {
+    let mut family = vec![(kind.clone(), object)];
+    for kind in [JOB, REPLICA_SET, POD] {
+        let owners: HashSet<_> = family.iter().map(|(_, member)| &member.meta.uid).collect();
+        let is_owned =
+            |listed: &&Arc<Listed>| listed.meta.owner.as_ref().is_some_and(|owner| owners.contains(&owner.uid));
+        let owned: Vec<_> =
+            snapshot.entries(kind).iter().filter(is_owned).map(|listed| (kind.into(), &**listed)).collect();
+        family.extend(owned);
+    }
+    family.retain(|(_, member)| member.row.health < Health::Healthy && !member.meta.deleting);
+    let warnings: Vec<_> = snapshot.summaries::<EventSummary>(EVENT).filter(|(_, event)| event.warning).collect();
+
+    let (mut health, mut causes) = (object.row.health, Vec::<StallCause>::new());
+    // Pods come first, since they know the cause and their owners only the effect.
+    for (kind, member) in family.into_iter().rev() {
+        let events = warnings.iter().map(|(_, event)| event).filter(|event| event.concerns(&kind, member));
+        let latest = events.max_by_key(|event| event.last_seen).map(|event| &event.message);
+        let Some(text) = member.row.problem.as_ref().or(latest) else { continue };
+        if kind == POD {
+            health = health.min(member.row.health);
+        }
+        if causes.len() < MOST_CAUSES && causes.iter().all(|cause| *cause.text != **text) {
+            causes.push(cause(kind, member, text));
+        }
+    }
+    (health, causes)
+}
+
+/// Pods that reached a node after its drain was planned, and before it was cordoned.
+fn undrained(node: &Entry, entries: &[Entry], snapshot: &Snapshot) -> Option<StepProgress> {
+    let evicted: HashSet<_> = entries.iter().filter(|entry| entry.removes).map(|entry| &*entry.uid).collect();
+    let key = node.key.as_ref().filter(|_| node.kind == NODE && !node.removes && !evicted.is_empty())?;
+    let name = &snapshot.entries(NODE).iter().find(|listed| listed.key == *key)?.meta.name;
+    let late = evictable(snapshot, name).filter(|pod| !evicted.contains(&*pod.meta.uid)).take(MOST_CAUSES);
+    let causes: Vec<_> =
+        late.map(|pod| cause(POD.into(), pod, "It came to the node after the review. Drain again.")).collect();
+    (!causes.is_empty()).then(|| StepProgress { health: Health::Warning, status: "Not empty".to_owned(), causes })
+}
+
+fn cause(kind: KindId, object: &Listed, text: &str) -> StallCause {
+    let name = format!("{} {}", kind.name(), object.meta.name);
+    StallCause { link: Link { kind, key: object.key.clone() }, name, text: text.to_owned() }
+}

@@ -1,0 +1,293 @@
+//! A proposed change as Review shows it.
+
+use qd_connect::Capability;
+use qd_spec::kubernetes::consequences::is_immutable;
+use qd_spec::plan::{FieldClash, Intent, Note, NoteLevel, Planned};
+use qd_spec::step::Operation;
+use qd_spec::{ConnectionId, Finding, KindId, Reference, Severity, manifest};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use specta::Type;
+
+use super::check::Checked;
+use super::guard::is_destructive;
+use super::journal::Label;
+use super::propose::{Proposal, Subject};
+use super::{StepDiff, StepVerb};
+use crate::profile::Profile;
+use crate::{Console, Result, Session};
+
+const IGNORE_FINDINGS: &str = "ignore-findings";
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct ReviewId(String);
+
+impl ReviewId {
+    pub(super) fn new() -> Self {
+        Self(uuid::Uuid::new_v4().to_string())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct ChangedConnection {
+    pub id: ConnectionId,
+    pub name: String,
+}
+
+impl From<Profile> for ChangedConnection {
+    fn from(Profile { id, name, .. }: Profile) -> Self {
+        Self { id, name }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum ServerCheck {
+    Passed,
+    Refused,
+    Held,
+    Deferred,
+    Skipped,
+}
+
+/// Another way to go about it.
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum ReviewOffer {
+    /// Taken up by accepting its question.
+    Instead {
+        question: String,
+        text: String,
+        label: String,
+    },
+    EditOwner {
+        reference: Reference,
+        text: String,
+        label: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct ReviewStep {
+    pub connection: ConnectionId,
+    pub kind: KindId,
+    pub verb: StepVerb,
+    /// `Create Pod web`.
+    pub title: String,
+    pub namespace: String,
+    pub diff: StepDiff,
+    pub check: ServerCheck,
+    pub notes: Vec<Note>,
+    pub clashes: Vec<FieldClash>,
+    pub offers: Vec<ReviewOffer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Review {
+    pub id: ReviewId,
+    pub title: String,
+    pub connections: Vec<ChangedConnection>,
+    pub steps: Vec<ReviewStep>,
+    pub notes: Vec<Note>,
+    /// What our own rules find in the saved text.
+    pub findings: Vec<Finding>,
+    /// What the server holds against the saved text, for the editor to show on its fields.
+    pub refusals: Vec<Finding>,
+    pub offers: Vec<ReviewOffer>,
+    pub destructive: bool,
+    pub names_to_type: Vec<String>,
+    /// Why it cannot be applied as it is.
+    pub blocked: Option<String>,
+}
+
+/// A step as a review panel reads it.
+#[derive(Clone, Debug)]
+pub struct ReviewedWrite {
+    pub connection: ConnectionId,
+    pub kind: KindId,
+    pub before: Option<Value>,
+    pub after: Option<Value>,
+}
+
+impl Console {
+    /// The creates, updates and deletes of an open review.
+    pub fn review_writes(&self, review: &ReviewId) -> Result<Vec<ReviewedWrite>> {
+        let proposal = self.proposal(review)?;
+        let writes = proposal.change.steps.iter().map(|Planned { step, .. }| ReviewedWrite {
+            connection: step.connection.clone(),
+            kind: step.kind.clone(),
+            before: step.operation.before().map(|body| body.value.clone()),
+            after: step.operation.body().map(|body| body.value.clone()),
+        });
+        Ok(writes.filter(|write| write.before.is_some() || write.after.is_some()).collect())
+    }
+
+    pub(super) async fn present(&self, proposal: &Proposal) -> Result<Review> {
+        let planned = &proposal.change.steps;
+        let mut review = Review {
+            id: proposal.id.clone(),
+            title: String::new(),
+            connections: Vec::new(),
+            steps: Vec::new(),
+            notes: proposal.change.notes.clone(),
+            findings: proposal.findings.clone(),
+            refusals: refusals(proposal),
+            offers: Vec::new(),
+            destructive: planned.iter().any(is_destructive),
+            names_to_type: self.names_to_type(planned)?,
+            blocked: None,
+        };
+        let asked = if let Subject::Intents(intents) = &proposal.subject { &intents[..] } else { &[] };
+        for id in planned.iter().map(|planned| &planned.step.connection).chain(asked.iter().map(Intent::connection)) {
+            if review.connections.iter().all(|known| known.id != *id) {
+                let profile = self.profile(id)?;
+                review.notes.extend(limits_of(&*self.session(id).await?, &profile.name, asked));
+                review.connections.push(profile.into());
+            }
+        }
+        for (position, Planned { step, .. }) in planned.iter().enumerate() {
+            let session = self.session(&step.connection).await?;
+            review.steps.push(step_of(proposal, position, &session));
+        }
+        review.title = proposal.title.clone().unwrap_or_else(|| title_of(&review.steps));
+        review.blocked = self.obstacle(&review);
+
+        // Our rules can be wrong about a cluster, and an object may have had its fault for years.
+        let errors = review.findings.iter().any(|finding| finding.severity == Severity::Error);
+        if review.blocked.is_none() && errors && !proposal.choices.contains_key(IGNORE_FINDINGS) {
+            review.blocked = Some("The draft has errors.".to_owned());
+            let text = "Nothing else stands in the way, if you are sure that these errors do not matter.";
+            review.offers.push(instead(IGNORE_FINDINGS, text, "Go on despite the errors"));
+        }
+        Ok(review)
+    }
+
+    fn obstacle(&self, review: &Review) -> Option<String> {
+        if let Some(locked) = review.connections.iter().find_map(|badge| self.ensure_writable(&badge.id).err()) {
+            return Some(locked.message);
+        }
+        let mut notes = review.notes.iter().chain(review.steps.iter().flat_map(|step| &step.notes));
+        let obstacle = if review.steps.iter().flat_map(|step| &step.clashes).any(|clash| clash.choice.is_none()) {
+            "Choose a side for each clash."
+        } else if notes.any(|note| note.level == NoteLevel::Refusal) {
+            "This change is refused as it stands."
+        } else if review.steps.is_empty() {
+            "There is nothing to change."
+        } else {
+            return None;
+        };
+        Some(obstacle.to_owned())
+    }
+}
+
+fn instead(question: &str, text: &str, label: &str) -> ReviewOffer {
+    ReviewOffer::Instead { question: question.to_owned(), text: text.to_owned(), label: label.to_owned() }
+}
+
+fn title_of(steps: &[ReviewStep]) -> String {
+    match steps {
+        [] => "No change".to_owned(),
+        [only] => only.title.clone(),
+        [first, rest @ ..] => format!("{} and {} more", first.title, rest.len()),
+    }
+}
+
+/// What the user should know about how this connection takes a change.
+fn limits_of(session: &Session, name: &str, intents: &[Intent]) -> Vec<Note> {
+    let commented = |intent: &Intent| matches!(intent, Intent::Save { connection, text, .. } if *connection == session.id && has_comment(text));
+    let live = session.can(Capability::Live);
+    let notes = [
+        (live && !session.can(Capability::DryRun))
+            .then(|| format!("{name} has no dry run, so it may still refuse this.")),
+        (live && !session.can(Capability::Versions)).then(|| {
+            format!("{name} keeps no versions. An object is read again just before its update, to catch a clash.")
+        }),
+        (!session.can(Capability::KeepsText) && intents.iter().any(commented))
+            .then(|| "The API server stores no comments. To keep yours, export the text to a file.".to_owned()),
+    ];
+    notes.into_iter().flatten().map(|text| Note::new(NoteLevel::Info, text)).collect()
+}
+
+/// A `#` that no key or value accounts for starts a comment.
+fn has_comment(text: &str) -> bool {
+    let documents = manifest::read(text).unwrap_or_default();
+    let in_strings: usize = documents.iter().map(|document| document.value.to_string().matches('#').count()).sum();
+    text.matches('#').count() > in_strings
+}
+
+fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewStep {
+    let (planned, checked) = (&proposal.change.steps[position], &proposal.checks[position]);
+    let Label { verb, title, namespace } = Label::of(planned);
+    let diff = StepDiff::new(&planned.step, checked.after(), session.can(Capability::Live));
+    let (mut notes, mut offers) = (planned.notes.clone(), Vec::new());
+    let mut note = |level, text: &str| notes.push(Note::new(level, text));
+
+    let check = match checked {
+        Checked::Passed(outcome) => {
+            outcome.warnings.iter().for_each(|warning| note(NoteLevel::Warning, warning));
+            if verb == StepVerb::Update && diff.before == diff.after && planned.clashes.is_empty() {
+                note(NoteLevel::Info, "The server would store the object just as it is now.");
+            }
+            ServerCheck::Passed
+        }
+        Checked::Refused(_) if planned.overwrite_question.is_some() => ServerCheck::Refused,
+        Checked::Refused(cause) => {
+            note(NoteLevel::Refusal, &cause.message);
+            if verb == StepVerb::Update && is_immutable(&cause.message) && proposal.owners[position].is_none() {
+                let text = "This field cannot change once it is set. The object can be deleted and created again with \
+                            your changes; it is gone in between, and comes back as a new one.";
+                offers.push(instead(&planned.recreate_question, text, "Delete and recreate"));
+            }
+            ServerCheck::Refused
+        }
+        Checked::Held(cause) => {
+            note(NoteLevel::Warning, &format!("{} Applying waits until it is allowed.", cause.message));
+            ServerCheck::Held
+        }
+        Checked::Deferred => ServerCheck::Deferred,
+        Checked::Skipped => ServerCheck::Skipped,
+    };
+    if let Some(question) = &planned.overwrite_question {
+        note(NoteLevel::Refusal, &format!("A {} of this name exists already.", planned.step.kind.name()));
+        offers.push(instead(
+            question,
+            "Choose another name, or lay your fields over the existing object.",
+            "Update it instead",
+        ));
+    }
+    if let Some((reference, title)) = &proposal.owners[position] {
+        let text = "A lasting change belongs in the template that this object was made from.".to_owned();
+        offers.push(ReviewOffer::EditOwner {
+            reference: reference.clone(),
+            text,
+            label: format!("Edit {title} instead"),
+        });
+    }
+    notes.sort_by_key(|note| note.level);
+    let (connection, kind) = (planned.step.connection.clone(), planned.step.kind.clone());
+    ReviewStep {
+        connection,
+        kind,
+        verb,
+        title,
+        namespace,
+        diff,
+        check,
+        notes,
+        clashes: planned.clashes.clone(),
+        offers,
+    }
+}
+
+fn refusals(proposal: &Proposal) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (planned, checked) in proposal.change.steps.iter().zip(&proposal.checks) {
+        if let (Checked::Refused(cause), Some(document)) = (checked, planned.document)
+            && !matches!(planned.step.operation, Operation::Delete { .. })
+        {
+            findings.extend(cause.findings.iter().map(|finding| Finding { document, ..finding.clone() }));
+        }
+    }
+    findings
+}

@@ -1,0 +1,155 @@
+//! Credentials, and the sealing of draft and history bodies with a key that the keychain holds.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use aws_lc_rs::aead::{AES_256_GCM, Aad, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+use aws_lc_rs::error::Unspecified;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use parking_lot::Mutex;
+use qd_connect::Secret;
+use qd_spec::ConnectionId;
+use tokio::sync::OnceCell;
+use uuid::Uuid;
+
+use super::Database;
+use super::keychain::{Keychain, Trouble};
+use crate::{Error, Result};
+
+/// A stored body is `PLAIN` and its text, or `SEALED`, the key's id, a nonce and the ciphertext.
+const PLAIN: u8 = 0;
+const SEALED: u8 = 1;
+
+const KEY_SETTING: &str = "vault/key";
+
+type Key = Arc<LessSafeKey>;
+
+/// The keychain is first asked when something needs it, never at start-up.
+pub struct Vault {
+    keychain: Keychain,
+    database: Arc<Database>,
+    sealing: OnceCell<Result<(Uuid, Key), Trouble>>,
+    /// A body names its key, so two instances that each made one can still read each other's.
+    keys: Mutex<HashMap<Uuid, Key>>,
+    credentials: Mutex<HashMap<ConnectionId, Secret>>,
+}
+
+impl Vault {
+    pub(crate) fn new(database: Arc<Database>, keychain: Keychain) -> Self {
+        Self { keychain, database, sealing: OnceCell::new(), keys: Mutex::default(), credentials: Mutex::default() }
+    }
+
+    /// What to tell the user where there is no keychain.
+    pub async fn notice(&self) -> Option<String> {
+        let trouble = self.sealing_key().await.as_ref().err()?;
+        Some(format!(
+            "The system keychain cannot be used ({trouble}). Passwords, and any draft or history entry that may hold \
+             a secret, last only until you quit. The rest is stored unencrypted."
+        ))
+    }
+
+    /// The bytes to store, or `None` for a body that must stay in memory.
+    pub async fn seal(&self, text: &str, may_hold_secret: bool) -> Option<Vec<u8>> {
+        match self.sealing_key().await {
+            Ok((id, key)) => encrypt(id, key, text).ok(),
+            Err(_) => (!may_hold_secret).then(|| [&[PLAIN], text.as_bytes()].concat()),
+        }
+    }
+
+    pub async fn open(&self, stored: &[u8]) -> Result<String> {
+        let damaged = || Error::failed("The stored text is damaged.");
+        let text = match stored.split_first() {
+            Some((&PLAIN, text)) => text.to_vec(),
+            Some((&SEALED, rest)) => {
+                let (id, sealed) = rest.split_first_chunk().ok_or_else(damaged)?;
+                let key = self.key(Uuid::from_bytes(*id)).await.map_err(|trouble| {
+                    Error::failed(format!("This is sealed with a key in the system keychain, but {trouble}."))
+                })?;
+                let key =
+                    key.ok_or_else(|| Error::failed("This was sealed with a key that the keychain no longer has."))?;
+                decrypt(&key, sealed).map_err(|_| damaged())?
+            }
+            _ => return Err(damaged()),
+        };
+        String::from_utf8(text).map_err(|_| damaged())
+    }
+
+    pub async fn credential(&self, connection: &ConnectionId) -> Option<Secret> {
+        if let Some(known) = self.credentials.lock().get(connection) {
+            return Some(known.clone());
+        }
+        // The setting spares a connection that has no credential the keychain's unlock prompt.
+        self.database.setting::<bool>(&credential_name(connection)).ok()??;
+        self.keychain.get(credential_name(connection)).await.ok()?.map(Secret::new)
+    }
+
+    /// With no keychain it lasts for this run.
+    pub async fn set_credential(&self, connection: &ConnectionId, secret: Secret) -> Result<()> {
+        self.credentials.lock().insert(connection.clone(), secret.clone());
+        match self.keychain.set(credential_name(connection), secret.expose().to_owned()).await {
+            Ok(()) => self.database.put_setting(&credential_name(connection), &true),
+            Err(_) => self.database.remove_setting(&credential_name(connection)),
+        }
+    }
+
+    pub async fn forget_credential(&self, connection: &ConnectionId) -> Result<()> {
+        self.credentials.lock().remove(connection);
+        if self.database.setting::<bool>(&credential_name(connection))?.is_some()
+            && let Err(trouble) = self.keychain.remove(credential_name(connection)).await
+        {
+            tracing::warn!(%connection, trouble, "a credential stays in the keychain");
+        }
+        self.database.remove_setting(&credential_name(connection))
+    }
+
+    async fn sealing_key(&self) -> &Result<(Uuid, Key), Trouble> {
+        self.sealing.get_or_init(|| self.find_or_make_key()).await
+    }
+
+    async fn find_or_make_key(&self) -> Result<(Uuid, Key), Trouble> {
+        let stored: Option<String> = self.database.setting(KEY_SETTING).map_err(|cause| cause.message)?;
+        if let Some(id) = stored.and_then(|id| id.parse().ok())
+            && let Some(key) = self.key(id).await?
+        {
+            return Ok((id, key));
+        }
+        let (id, mut bytes) = (Uuid::new_v4(), [0; 32]);
+        aws_lc_rs::rand::fill(&mut bytes).map_err(|_| "the system gave no random bytes")?;
+        self.keychain.set(key_name(id), BASE64_STANDARD.encode(bytes)).await?;
+        // Reading it back proves that what is sealed now can be opened later.
+        let key = self.key(id).await?.ok_or("it did not keep the key")?;
+        self.database.put_setting(KEY_SETTING, &id.to_string()).map_err(|cause| cause.message)?;
+        Ok((id, key))
+    }
+
+    async fn key(&self, id: Uuid) -> Result<Option<Key>, Trouble> {
+        if let Some(key) = self.keys.lock().get(&id) {
+            return Ok(Some(key.clone()));
+        }
+        let bytes = self.keychain.get(key_name(id)).await?.and_then(|text| BASE64_STANDARD.decode(text).ok());
+        let key =
+            bytes.and_then(|bytes| UnboundKey::new(&AES_256_GCM, &bytes).ok()).map(LessSafeKey::new).map(Arc::new);
+        self.keys.lock().extend(key.clone().map(|key| (id, key)));
+        Ok(key)
+    }
+}
+
+fn key_name(id: Uuid) -> String {
+    format!("storage-key/{id}")
+}
+
+fn credential_name(connection: &ConnectionId) -> String {
+    format!("credential/{connection}")
+}
+
+fn encrypt(id: &Uuid, key: &LessSafeKey, text: &str) -> Result<Vec<u8>, Unspecified> {
+    let (mut nonce, mut body) = ([0; NONCE_LEN], text.as_bytes().to_vec());
+    aws_lc_rs::rand::fill(&mut nonce)?;
+    key.seal_in_place_append_tag(Nonce::assume_unique_for_key(nonce), Aad::empty(), &mut body)?;
+    Ok([&[SEALED][..], id.as_bytes(), &nonce, &body].concat())
+}
+
+fn decrypt(key: &LessSafeKey, sealed: &[u8]) -> Result<Vec<u8>, Unspecified> {
+    let (nonce, body) = sealed.split_first_chunk::<NONCE_LEN>().ok_or(Unspecified)?;
+    Ok(key.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::empty(), &mut body.to_vec())?.to_vec())
+}

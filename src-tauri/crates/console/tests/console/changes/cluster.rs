@@ -1,0 +1,183 @@
+use qd_console::change::ServerCheck;
+use qd_spec::kubernetes::{CONFIG_MAP, DEPLOYMENT, POD, SERVICE};
+use qd_spec::plan::StepState;
+use qd_spec::{Health, Json};
+use serde_json::json;
+
+use super::*;
+
+#[tokio::test]
+async fn a_pod_is_dry_run_created_followed_until_ready_and_undone() {
+    let desk = Desk::on_lab("create");
+    let review = desk.save(format!("# ours\n{}", desk.pod("web", "app:1")), Vec::new()).await;
+    let step = &review.steps[0];
+    assert_eq!((&*review.title, step.check), ("Create Pod web", ServerCheck::Passed));
+    assert!(step.diff.after.contains("restartPolicy: Always") && !step.diff.after.contains("kube-api-access"));
+    assert!(notes(&review).contains("stores no comments"));
+    assert_eq!(desk.kubectl("get pods -o name"), "");
+
+    let change = desk.apply(review).await;
+    desk.progress(&change.id, |progress| progress.headline == "Applied and ready").await;
+    let undoing = desk.undo(&change).await;
+    desk.progress(&undoing.id, |progress| progress.objects[0].as_ref().is_some_and(|pod| pod.status == "Gone")).await;
+    assert!(desk.console.change(&change.id).unwrap().undone);
+}
+
+#[tokio::test]
+async fn a_stalled_rollout_names_the_pod_and_its_cause() {
+    let desk = Desk::on_lab("stall");
+    let text = desk.kubectl("create deployment web --image=app:missing --dry-run=client -o yaml");
+    let change = desk.create(text).await;
+    let stalled = desk.progress(&change.id, |progress| progress.health == Health::Failing).await;
+    let cause = &stalled.objects[0].as_ref().unwrap().causes[0];
+    assert!(cause.name.starts_with("Pod web-") && cause.text.contains("app:missing"), "{cause:?}");
+}
+
+#[tokio::test]
+async fn a_refusal_comes_back_on_its_field_and_document() {
+    let desk = Desk::on_lab("refusal");
+    let review = desk.save([desk.pod("good", "app:1"), desk.pod("Bad_Name", "app:1")].join("---\n"), Vec::new()).await;
+    let refusal = &review.refusals[0];
+    assert_eq!((refusal.document, &*refusal.path.to_string()), (1, "metadata.name"));
+    assert!(desk.console.apply(&review.id, &[]).await.is_err());
+    assert_eq!(desk.kubectl("get pods -o name"), "");
+}
+
+#[tokio::test]
+async fn others_changes_are_merged_and_only_a_real_clash_is_asked() {
+    let desk = Desk::on_lab("merge");
+    desk.kubectl("create configmap app --from-literal=a=old --from-literal=b=old --from-literal=gone=x");
+    let base = desk.base(CONFIG_MAP, "app").await;
+    desk.kubectl(r#"patch configmap app -p {"data":{"a":"theirs","c":"theirs"}}"#);
+    let review = desk.save(base.text.replace(": old", ": mine").replace("  gone: x\n", ""), vec![base]).await;
+    let [clash] = &review.steps[0].clashes[..] else { panic!("{review:#?}") };
+    assert!(desk.console.apply(&review.id, &[]).await.is_err());
+
+    let settled = desk.console.answer_review(&review.id, &clash.question, ReviewChoice::Theirs).await.unwrap();
+    let change = desk.apply(settled).await;
+    assert_eq!(desk.get("configmap/app")["data"], json!({"a": "theirs", "b": "mine", "c": "theirs"}));
+    desk.undo(&change).await;
+    assert_eq!(desk.get("configmap/app")["data"], json!({"a": "theirs", "b": "old", "c": "theirs", "gone": "x"}));
+}
+
+#[tokio::test]
+async fn a_change_after_the_review_is_kept_and_never_overwritten() {
+    let desk = Desk::on_lab("late");
+    desk.kubectl("create configmap app --from-literal=a=first");
+    let review = desk.edit(&desk.base(CONFIG_MAP, "app").await, "a: first", "a: second").await;
+    desk.kubectl("label configmap app late=too");
+    desk.apply(review).await;
+    assert_eq!(desk.get("configmap/app").text("metadata.labels.late"), "too");
+
+    let review = desk.edit(&desk.base(CONFIG_MAP, "app").await, "a: second", "a: third").await;
+    desk.kubectl(r#"patch configmap app -p {"data":{"a":"theirs"}}"#);
+    let failed = desk.attempt(review).await;
+    assert_eq!((failed.state, desk.get("configmap/app").text("data.a")), (ChangeState::Failed, "theirs"));
+    assert_eq!(desk.console.propose_continue(&failed.id).await.unwrap().steps[0].clashes.len(), 1);
+}
+
+#[tokio::test]
+async fn an_immutable_field_offers_to_recreate_and_that_can_be_undone() {
+    let desk = Desk::on_lab("immutable");
+    desk.create(desk.pod("web", "app:1")).await;
+    desk.kubectl("wait --for=condition=Ready pod/web --timeout=120s");
+    let review = desk.edit(&desk.base(POD, "web").await, "restartPolicy: Always", "restartPolicy: Never").await;
+    let recreating = desk.accept(&review).await;
+    assert!(recreating.destructive && notes(&recreating).contains("identity"));
+    let change = desk.apply(recreating).await;
+    assert_eq!(desk.get("pod/web").text("spec.restartPolicy"), "Never");
+    desk.undo(&change).await;
+    assert_eq!(desk.get("pod/web").text("spec.restartPolicy"), "Always");
+}
+
+#[tokio::test]
+async fn a_controllers_pod_offers_its_deployment() {
+    let desk = Desk::on_lab("owned");
+    desk.kubectl("create deployment web --image=app:1");
+    desk.kubectl("rollout status deployment/web");
+    let pod = desk.kubectl("get pods -o jsonpath={.items[0].metadata.name}");
+    let review = desk.edit(&desk.base(POD, &pod).await, "restartPolicy: Always", "restartPolicy: Never").await;
+    let [ReviewOffer::EditOwner { reference, .. }] = &review.steps[0].offers[..] else { panic!("{review:#?}") };
+    assert_eq!(*reference, desk.reference(DEPLOYMENT, "web"));
+}
+
+#[tokio::test]
+async fn deleted_objects_come_back_less_what_the_server_assigned() {
+    let desk = Desk::on_lab("restore");
+    desk.kubectl("create service clusterip web --tcp=80");
+    desk.kubectl("create job once --image=app:1");
+    for (kind, name, says) in [(SERVICE, "web", "cluster IP"), ("Job.batch", "once", "runs again")] {
+        let uid = || desk.get(&format!("{kind}/{name}")).shown("metadata.uid");
+        let first = uid();
+        let deletion = desk.apply(desk.act(kind, name, AdminAction::Delete).await).await;
+        let undoing = desk.console.propose_undo(&deletion.id).await.unwrap();
+        assert!(notes(&undoing).contains(says), "{undoing:#?}");
+        desk.apply(undoing).await;
+        assert_ne!(uid(), first);
+    }
+}
+
+#[tokio::test]
+async fn a_change_that_fails_midway_can_be_continued_or_undone() {
+    let desk = Desk::on_lab("midway");
+    let stop_at_second = async |names: [&str; 3]| {
+        let review =
+            desk.save(names.map(|name| desk.manifest("v1", "ConfigMap", name, "")).join("---\n"), Vec::new()).await;
+        desk.kubectl(&format!("create configmap {}", names[1]));
+        let change = desk.attempt(review).await;
+        let states: Vec<_> = change.steps.iter().map(|step| step.state).collect();
+        assert_eq!(states, [StepState::Applied, StepState::Failed, StepState::Pending]);
+        assert!(change.state == ChangeState::Partial && change.can_continue && change.can_undo);
+        change
+    };
+    let first = stop_at_second(["a", "b", "c"]).await;
+    desk.kubectl("delete configmap b");
+    desk.apply(desk.console.propose_continue(&first.id).await.unwrap()).await;
+    desk.undo(&stop_at_second(["d", "e", "f"]).await).await;
+    let names =
+        desk.kubectl("get configmaps --field-selector=metadata.name!=kube-root-ca.crt -o jsonpath={..metadata.name}");
+    assert_eq!(names, "a b c e");
+}
+
+#[tokio::test]
+async fn objects_wait_for_the_namespace_and_the_kind_that_come_before_them() {
+    let desk = Desk { namespace: "made-here", ..Desk::on_lab("prerequisites") };
+    let definition = json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": "buoys.changes.test"},
+        "spec": {
+            "group": "changes.test",
+            "scope": "Namespaced",
+            "names": {"kind": "Buoy", "plural": "buoys"},
+            "versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": {"type": "object"}}}],
+        },
+    });
+    let documents = [
+        "apiVersion: v1\nkind: Namespace\nmetadata: {name: made-here}\n".to_owned(),
+        manifest::write(&definition),
+        desk.manifest("changes.test/v1", "Buoy", "north", ""),
+        desk.pod("web", "app:1"),
+    ];
+    let review = desk.save(documents.join("---\n"), Vec::new()).await;
+    assert_eq!([review.steps[2].check, review.steps[3].check], [ServerCheck::Deferred; 2]);
+    desk.apply(review).await;
+    assert_eq!(desk.get("buoys.changes.test/north").text("kind"), "Buoy");
+}
+
+#[tokio::test]
+async fn one_change_spans_a_cluster_and_a_folder() {
+    let (desk, folder) = (Desk::on_lab("spanning"), tempfile::tempdir().unwrap());
+    let saved = desk.console.add_folder(folder.path()).unwrap();
+    let text = desk.manifest("v1", "ConfigMap", "both", "");
+    let save = |connection: &ConnectionId| Intent::Save {
+        connection: connection.clone(),
+        text: text.clone(),
+        bases: vec![],
+        kind: None,
+    };
+    let change = desk.apply(desk.console.propose(vec![save(&desk.connection), save(&saved)]).await.unwrap()).await;
+    assert_eq!(change.connections.len(), 2);
+    assert_eq!(desk.console.history(Some(&saved), 10).unwrap(), [change]);
+    assert_eq!(desk.get("configmap/both").text("metadata.name"), "both");
+}

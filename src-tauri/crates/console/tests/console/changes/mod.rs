@@ -1,0 +1,145 @@
+//! The change pipeline against a real API server, real folders and a real keychain.
+
+mod actions;
+mod cluster;
+mod folder;
+mod guards;
+mod secrets;
+
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use qd_console::change::{Base, ChangeId, ChangeProgress, ChangeState, ChangeSummary, Intent, Review, ReviewOffer};
+use qd_console::{Config, Console};
+use qd_lab::{ADMIN_CONTEXT, Lab, Options};
+use qd_spec::kubernetes::actions::AdminAction;
+use qd_spec::plan::{ReviewChoice, editable};
+use qd_spec::{ConnectionId, Key, Reference, manifest};
+use serde_json::Value;
+use tempfile::TempDir;
+
+static LAB: LazyLock<Lab> = LazyLock::new(|| Lab::start(Options::default()).unwrap());
+
+const PATIENCE: Duration = Duration::from_secs(120);
+
+/// A console with a data folder of its own, and a namespace of its own to work in.
+struct Desk {
+    console: Arc<Console>,
+    connection: ConnectionId,
+    namespace: &'static str,
+    data: TempDir,
+}
+
+impl Desk {
+    fn on_lab(namespace: &'static str) -> Self {
+        LAB.kubectl(&["create", "namespace", namespace]).unwrap();
+        LAB.kubectl(&["wait", "--for=create", "serviceaccount/default", "-n", namespace, "--timeout=120s"]).unwrap();
+        let data = tempfile::tempdir().unwrap();
+        let console =
+            Console::open(Config { data_dir: data.path().into(), kubeconfigs: vec![LAB.kubeconfig().into()] }).unwrap();
+        Self { connection: console.context_named(ADMIN_CONTEXT).unwrap(), console, namespace, data }
+    }
+
+    fn on_folder(folder: &Path) -> Self {
+        let data = tempfile::tempdir().unwrap();
+        let console = open(data.path());
+        Self { connection: console.add_folder(folder).unwrap(), console, namespace: "default", data }
+    }
+
+    fn reference(&self, kind: &str, name: &str) -> Reference {
+        let namespace = if kind == "Node" { "" } else { self.namespace };
+        Reference { connection: self.connection.clone(), kind: kind.into(), key: Key::named(namespace, name) }
+    }
+
+    fn kubectl(&self, command: &str) -> String {
+        LAB.kubectl(&command.split(' ').chain(["-n", self.namespace]).collect::<Vec<_>>()).unwrap()
+    }
+
+    fn get(&self, object: &str) -> Value {
+        LAB.get(&[object, "-n", self.namespace]).unwrap()
+    }
+
+    fn manifest(&self, api_version: &str, kind: &str, name: &str, rest: &str) -> String {
+        format!(
+            "apiVersion: {api_version}\nkind: {kind}\nmetadata:\n  name: {name}\n  namespace: {}\n{rest}\n",
+            self.namespace
+        )
+    }
+
+    fn pod(&self, name: &str, image: &str) -> String {
+        self.manifest("v1", "Pod", name, &format!("spec:\n  containers:\n  - name: app\n    image: {image}"))
+    }
+
+    /// As the editor opens it.
+    async fn base(&self, kind: &str, name: &str) -> Base {
+        let Reference { kind, key, .. } = self.reference(kind, name);
+        let body = self.console.session(&self.connection).await.unwrap().connection.get(&kind, &key).await.unwrap();
+        Base { kind, key, text: body.text.unwrap_or_else(|| manifest::write(&editable(&body.value))) }
+    }
+
+    async fn save(&self, text: String, bases: Vec<Base>) -> Review {
+        let intent = Intent::Save { connection: self.connection.clone(), text, bases, kind: None };
+        self.console.propose(vec![intent]).await.unwrap()
+    }
+
+    async fn create(&self, text: String) -> ChangeSummary {
+        self.apply(self.save(text, Vec::new()).await).await
+    }
+
+    async fn edit(&self, base: &Base, from: &str, to: &str) -> Review {
+        assert!(base.text.contains(from), "{from} is not in {}", base.text);
+        self.save(base.text.replace(from, to), vec![base.clone()]).await
+    }
+
+    async fn act(&self, kind: &str, name: &str, action: AdminAction) -> Review {
+        self.console.propose_action(&[self.reference(kind, name)], &action).await.unwrap()
+    }
+
+    async fn accept(&self, review: &Review) -> Review {
+        let offer = review.offers.iter().chain(review.steps.iter().flat_map(|step| &step.offers)).next();
+        let Some(ReviewOffer::Instead { question, .. }) = offer else { panic!("no offer in {review:#?}") };
+        self.console.answer_review(&review.id, question, ReviewChoice::Accept).await.unwrap()
+    }
+
+    async fn start(&self, review: Review) -> ChangeId {
+        assert_eq!(review.blocked, None, "{review:#?}");
+        self.console.apply(&review.id, &[]).await.unwrap()
+    }
+
+    async fn attempt(&self, review: Review) -> ChangeSummary {
+        let id = self.start(review).await;
+        tokio::time::timeout(PATIENCE, self.console.settled(&id)).await.unwrap().unwrap()
+    }
+
+    async fn apply(&self, review: Review) -> ChangeSummary {
+        let change = self.attempt(review).await;
+        assert_eq!(change.state, ChangeState::Applied, "{change:#?}");
+        change
+    }
+
+    async fn undo(&self, change: &ChangeSummary) -> ChangeSummary {
+        self.apply(self.console.propose_undo(&change.id).await.unwrap()).await
+    }
+
+    async fn progress(&self, change: &ChangeId, reached: impl Fn(&ChangeProgress) -> bool) -> ChangeProgress {
+        let (sender, mut updates) = tokio::sync::mpsc::unbounded_channel();
+        let view = self.console.watch_change(change.clone(), move |progress| drop(sender.send(progress))).unwrap();
+        let (mut latest, deadline) = (None, tokio::time::Instant::now() + PATIENCE);
+        while !latest.as_ref().is_some_and(&reached) {
+            let next = tokio::time::timeout_at(deadline, updates.recv()).await;
+            latest = next.unwrap_or_else(|_| panic!("progress stayed at {latest:#?}"));
+        }
+        self.console.close_view(view);
+        latest.unwrap()
+    }
+}
+
+fn open(data: &Path) -> Arc<Console> {
+    Console::open(Config { data_dir: data.into(), kubeconfigs: Vec::new() }).unwrap()
+}
+
+fn notes(review: &Review) -> String {
+    let notes = review.notes.iter().chain(review.steps.iter().flat_map(|step| &step.notes));
+    notes.map(|note| &*note.text).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,111 @@
+use std::fs;
+
+use qd_connect::Secret;
+use qd_console::storage::Keychain;
+use qd_spec::kubernetes::SECRET;
+
+use super::*;
+
+const PLANTED: [(&str, &str); 2] =
+    [("planted-first", "cGxhbnRlZC1maXJzdA=="), ("planted-other", "cGxhbnRlZC1vdGhlcg==")];
+
+fn assert_clean(what: &str, bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    for secret in PLANTED.iter().flat_map(|(plain, encoded)| [plain, encoded]) {
+        assert!(!text.contains(secret), "{secret} is in {what}");
+    }
+}
+
+fn assert_folder_clean(folder: &Path) {
+    for entry in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if entry.is_dir() {
+            assert_folder_clean(&entry);
+        } else {
+            assert_clean(&entry.to_string_lossy(), &fs::read(&entry).unwrap());
+        }
+    }
+}
+
+#[tokio::test]
+async fn with_no_keychain_secrets_reach_no_file_review_or_error_and_last_for_the_run() {
+    let desk = Desk::on_lab("planted");
+    qd_console::logging::start(desk.data.path()).unwrap();
+    let [(first, first_encoded), (other, other_encoded)] = PLANTED;
+    desk.console.vault.set_credential(&"service".into(), Secret::new(other)).await.unwrap();
+    let clean = |review: Review| {
+        assert_clean("a review", format!("{review:?}").as_bytes());
+        review
+    };
+    // kubectl keeps a copy of the values in an annotation.
+    LAB.apply(&desk.manifest("v1", "Secret", "db", &format!("stringData: {{word: {first}}}"))).unwrap();
+    let base = desk.base(SECRET, "db").await;
+    let review = clean(desk.edit(&base, first_encoded, other_encoded).await);
+    assert!(review.steps[0].diff.after.contains("(hidden, changed)"));
+    let edit = desk.apply(review).await;
+    assert_eq!(clean(desk.edit(&base, first_encoded, "eA==").await).steps[0].clashes.len(), 1);
+    let refused =
+        clean(desk.save(desk.manifest("v1", "Secret", "bad", &format!("data: {{word: {first}}}")), vec![]).await);
+    assert!(refused.blocked.is_some());
+    assert_clean("history", format!("{:?}", desk.console.change_diff(&edit.id, 0).await.unwrap()).as_bytes());
+    let variable = format!("{}    env: [{{name: DB_PASSWORD, value: {other}}}]\n", desk.pod("web", "app:1"));
+    desk.create(variable).await;
+    let ordinary = desk.create(desk.pod("plain", "app:1")).await;
+
+    let restarted = open(desk.data.path());
+    assert!(restarted.vault.notice().await.unwrap().contains("only until you quit"));
+    assert!(restarted.propose_undo(&edit.id).await.unwrap_err().message.contains("no keychain"));
+    assert!(restarted.change_diff(&ordinary.id, 0).await.unwrap().after.contains("app:1"));
+    assert_eq!(restarted.vault.credential(&"service".into()).await, None);
+    desk.undo(&edit).await;
+    assert_eq!(desk.get("secret/db")["data"]["word"], first_encoded);
+    assert!(fs::read_dir(desk.data.path().join("logs")).unwrap().any(|log| log.unwrap().metadata().unwrap().len() > 0));
+    assert_folder_clean(desk.data.path());
+}
+
+/// The keychain is found through the environment, so the test runs itself again in a session of its own.
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn with_gnome_keyring_bodies_are_sealed_and_outlast_the_run() {
+    const INSIDE: &str = "QUARTERDECK_TEST_KEYRING";
+    let home = tempfile::tempdir().unwrap();
+    if std::env::var_os(INSIDE).is_none() {
+        let script = r#"
+            printf test | gnome-keyring-daemon --foreground --unlock --components=secrets >/dev/null 2>&1 &
+            until dbus-send --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.ListNames | grep -q secrets
+            do kill -0 $! || exit 1; sleep 0.1; done
+            "$0" --exact "$1"; status=$?; kill $!; exit $status"#;
+        let output = std::process::Command::new("dbus-run-session")
+            .args(["--", "sh", "-c", script])
+            .arg(std::env::current_exe().unwrap())
+            .arg(std::thread::current().name().unwrap())
+            .env_clear()
+            .envs([("HOME", home.path()), ("XDG_RUNTIME_DIR", home.path()), (INSIDE, home.path())])
+            .env("PATH", std::env::var_os("PATH").unwrap())
+            .output()
+            .expect("this test needs dbus and gnome-keyring");
+        return assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
+    }
+
+    let (data, folder, service) = (tempfile::tempdir().unwrap(), home, ConnectionId::from("service"));
+    let config = Config { data_dir: data.path().into(), kubeconfigs: Vec::new() };
+    let launch = || Console::open_with(config.clone(), Keychain::System).unwrap();
+    let console = launch();
+    let desk = Desk { connection: console.add_folder(folder.path()).unwrap(), console, namespace: "default", data };
+    assert_eq!(desk.console.vault.notice().await, None);
+    desk.console.vault.set_credential(&service, Secret::new(PLANTED[1].0)).await.unwrap();
+    desk.create(desk.manifest("v1", "Secret", "db", &format!("stringData: {{word: {}}}", PLANTED[0].0))).await;
+    let deletion = desk.apply(desk.act(SECRET, "db", AdminAction::Delete).await).await;
+    assert_folder_clean(desk.data.path());
+
+    let desk = Desk { console: launch(), ..desk };
+    desk.undo(&deletion).await;
+    assert!(desk.base(SECRET, "db").await.text.contains(PLANTED[0].0));
+    assert_eq!(desk.console.vault.credential(&service).await, Some(Secret::new(PLANTED[1].0)));
+    desk.console.vault.forget_credential(&service).await.unwrap();
+    assert_eq!(launch().vault.credential(&service).await, None);
+
+    let mut sealed = desk.console.vault.seal("an ordinary draft", false).await.unwrap();
+    assert!(open(desk.data.path()).vault.open(&sealed).await.unwrap_err().message.contains("system keychain"));
+    *sealed.last_mut().unwrap() ^= 1;
+    assert!(desk.console.vault.open(&sealed).await.unwrap_err().message.contains("damaged"));
+}

@@ -1,0 +1,3 @@
+//! The console against a real API server and real folders.
+
+mod changes;
