@@ -5,6 +5,19 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 
 /** Commands */
 export const commands = {
+	proposeAction: (objects: Reference[], action: AdminAction) => __TAURI_INVOKE<Review>("propose_action", { objects, action }),
+	proposeUndo: (change: ChangeId) => __TAURI_INVOKE<Review>("propose_undo", { change }),
+	proposeContinue: (change: ChangeId) => __TAURI_INVOKE<Review>("propose_continue", { change }),
+	answerReview: (review: ReviewId, question: string, choice: ReviewChoice) => __TAURI_INVOKE<Review>("answer_review", { review, question, choice }),
+	applyReview: (review: ReviewId, typed: string[]) => __TAURI_INVOKE<ChangeId>("apply_review", { review, typed }),
+	cancelChange: (change: ChangeId) => __TAURI_INVOKE<null>("cancel_change", { change }),
+	settledChange: (change: ChangeId) => __TAURI_INVOKE<ChangeSummary>("settled_change", { change }),
+	watchChange: (change: ChangeId, channel: Channel<ChangeProgress>) => __TAURI_INVOKE<ViewId>("watch_change", { change, channel }),
+	watchHistory: (connection: ConnectionId | null, limit: number, channel: Channel<ChangeSummary[]>) => __TAURI_INVOKE<ViewId>("watch_history", { connection, limit, channel }),
+	changeDiff: (change: ChangeId, position: number) => __TAURI_INVOKE<StepDiff>("change_diff", { change, position }),
+	replicas: (workload: Reference) => __TAURI_INVOKE<number>("replicas", { workload }),
+	revisions: (workload: Reference) => __TAURI_INVOKE<RolloutRevision[]>("revisions", { workload }),
+	keychainNotice: () => __TAURI_INVOKE<string | null>("keychain_notice"),
 	watchConnections: (channel: Channel<ConnectionView[]>) => __TAURI_INVOKE<ViewId>("watch_connections", { channel }),
 	connect: (connection: ConnectionId) => __TAURI_INVOKE<null>("connect", { connection }),
 	reconnect: (connection: ConnectionId) => __TAURI_INVOKE<null>("reconnect", { connection }),
@@ -36,6 +49,10 @@ export const events = {
 export const SAMPLE = "sample" as const;
 
 /* Types */
+export type AdminAction = { type: "delete" } | 
+/**  Without a value, the label is removed. */
+{ type: "label"; key: string; value: string | null } | { type: "scale"; replicas: number } | { type: "restart" } | { type: "pause"; paused: boolean } | { type: "rollBack"; revision: number } | { type: "runNow" } | { type: "suspend"; suspended: boolean } | { type: "cordon"; cordoned: boolean } | { type: "drain" };
+
 /**  Where a kind is listed in the navigation. */
 export type Area = "cluster" | "workloads" | "network" | "config" | "storage" | "fleet" | "fate" | "access" | "other";
 
@@ -74,6 +91,55 @@ export type Card = {
 
 /**  A cell as the window draws it. */
 export type CellView = { type: "text"; text: string } | { type: "time"; time: string } | { type: "status"; text: string; health: Health } | { type: "bar"; text: string; percent: number } | { type: "link"; text: string; link: Link } | { type: "url"; text: string };
+
+export type ChangeId = string;
+
+export type ChangeProgress = {
+	change: ChangeSummary,
+	/**  One for each step: nothing until it has gone through, or on saved files. */
+	objects: (StepProgress | null)[],
+	health: Health,
+	headline: string,
+};
+
+export type ChangeState = "running" | "applied" | 
+/**  Every step went through, and at least one was left to a job. */
+"accepted" | 
+/**  Some steps were applied and others not. */
+"partial" | 
+/**  A step's answer was lost. */
+"unknown" | 
+/**  Nothing was applied. */
+"failed" | "cancelled";
+
+export type ChangeStep = {
+	connection: ConnectionId,
+	verb: StepVerb,
+	title: string,
+	namespace: string,
+	/**  The object, where the step left one to look at. */
+	reference: Reference | null,
+	state: StepState,
+	message: string | null,
+};
+
+export type ChangeSummary = {
+	id: ChangeId,
+	title: string,
+	time: string,
+	state: ChangeState,
+	connections: ChangedConnection[],
+	steps: ChangeStep[],
+	/**  Whether its reverse has been applied. */
+	undone: boolean,
+	canUndo: boolean,
+	canContinue: boolean,
+};
+
+export type ChangedConnection = {
+	id: ConnectionId,
+	name: string,
+};
 
 export type Colour = "slate" | "blue" | "teal" | "green" | "amber" | "red" | "violet" | "pink";
 
@@ -169,6 +235,16 @@ export type Failure = {
 	message: string,
 	connection: ConnectionId | null,
 	findings: Finding[],
+};
+
+/**  A clash as Review shows it: each side as text, or `None` where the field is absent. */
+export type FieldClash = {
+	question: string,
+	path: string,
+	base: string | null,
+	mine: string | null,
+	theirs: string | null,
+	choice: ReviewChoice | null,
 };
 
 export type Finding = {
@@ -279,6 +355,19 @@ export type NodeHeat = {
 	memory: Gauge,
 };
 
+export type Note = {
+	level: NoteLevel,
+	text: string,
+	/**  What the text is about, a row each: the claims still bound, the workloads that would move. */
+	rows: CellView[][],
+};
+
+export type NoteLevel = 
+/**  The change cannot be applied. */
+"refusal" | 
+/**  Something is lost for good. The step counts as destructive. */
+"danger" | "warning" | "info";
+
 export type ObjectDetail = {
 	name: string,
 	namespace: string,
@@ -325,7 +414,69 @@ export type Remark = {
 	message: string,
 };
 
+export type Review = {
+	id: ReviewId,
+	title: string,
+	connections: ChangedConnection[],
+	steps: ReviewStep[],
+	notes: Note[],
+	/**  What our own rules find in the saved text. */
+	findings: Finding[],
+	/**  What the server holds against the saved text, for the editor to show on its fields. */
+	refusals: Finding[],
+	offers: ReviewOffer[],
+	destructive: boolean,
+	namesToType: string[],
+	/**  Why it cannot be applied as it is. */
+	blocked: string | null,
+};
+
+/**  The user's answer to a question of Review's. */
+export type ReviewChoice = "mine" | "theirs" | 
+/**  Takes up an offer. */
+"accept";
+
+export type ReviewId = string;
+
+/**  Another way to go about it. */
+export type ReviewOffer = 
+/**  Taken up by accepting its question. */
+{ type: "instead"; question: string; text: string; label: string } | { type: "editOwner"; reference: Reference; text: string; label: string };
+
+export type ReviewStep = {
+	connection: ConnectionId,
+	kind: KindId,
+	verb: StepVerb,
+	/**  `Create Pod web`. */
+	title: string,
+	namespace: string,
+	diff: StepDiff,
+	check: ServerCheck,
+	notes: Note[],
+	clashes: FieldClash[],
+	offers: ReviewOffer[],
+};
+
+/**  A pod template that a workload has had. */
+export type RolloutRevision = {
+	number: number,
+	images: string[],
+	time: string,
+	/**  What its `kubernetes.io/change-cause` annotation says. */
+	cause: string | null,
+	current: boolean,
+};
+
+export type ServerCheck = "passed" | "refused" | "held" | "deferred" | "skipped";
+
 export type Severity = "error" | "warning";
+
+/**  Why an object is not ready, with the object that says so. */
+export type StallCause = {
+	link: Link,
+	name: string,
+	text: string,
+};
 
 export type Start = {
 	/**  Named on the command line; it wins over the last place. */
@@ -335,6 +486,32 @@ export type Start = {
 	preferences: { [key in string]: string },
 	warning: string | null,
 };
+
+/**  A side is empty where the object does not exist. */
+export type StepDiff = {
+	before: string,
+	after: string,
+};
+
+export type StepProgress = {
+	health: Health,
+	status: string,
+	causes: StallCause[],
+};
+
+export type StepState = 
+/**  Not sent. */
+"pending" | 
+/**  Sent, with no answer yet. */
+"sending" | 
+/**  Refused for now, and to be sent again. */
+"waiting" | "applied" | 
+/**  Taken on by a job of the connection's. */
+"accepted" | "failed" | 
+/**  Sent, but the answer was lost. */
+"unknown";
+
+export type StepVerb = "create" | "update" | "delete" | "action";
 
 export type Symptom = {
 	link: Link,

@@ -1,5 +1,6 @@
 //! Everything that the window may ask for. The work itself is the console's.
 
+mod changes;
 mod connections;
 mod dashboards;
 pub mod window;
@@ -24,6 +25,19 @@ pub fn api() -> Builder<tauri::Wry> {
         .error_handling(ErrorHandlingMode::Throw)
         .events(collect_events![crate::menu::MenuChosen]);
     builder.constant("SAMPLE", qd_console::sample::SAMPLE).commands(collect_commands![
+        changes::propose_action,
+        changes::propose_undo,
+        changes::propose_continue,
+        changes::answer_review,
+        changes::apply_review,
+        changes::cancel_change,
+        changes::settled_change,
+        changes::watch_change,
+        changes::watch_history,
+        changes::change_diff,
+        changes::replicas,
+        changes::revisions,
+        changes::keychain_notice,
         connections::watch_connections,
         connections::connect,
         connections::reconnect,

@@ -1,0 +1,37 @@
+import { useState } from "react";
+import { commands } from "../bindings";
+import { FailureNotice, Input, Labelled, useQuery } from "../shared";
+import { ActionDialog } from "./ActionDialog";
+import type { Chosen } from "./act";
+import styles from "./actions.module.css";
+
+export function ScaleDialog(chosen: Chosen) {
+  const { reference, name } = chosen.first;
+  const { value: now, failure } = useQuery(commands.replicas, [reference]);
+  const [typed, setTyped] = useState<string>();
+  const text = typed ?? now?.toString() ?? "";
+  const replicas = /^\d{1,9}$/.test(text) ? Number(text) : undefined;
+  const changed = replicas !== undefined && replicas !== now;
+  return (
+    <ActionDialog
+      {...chosen}
+      title={`Scale ${name}`}
+      size="medium"
+      action={changed ? { type: "scale", replicas } : "Enter another whole number."}
+    >
+      <FailureNotice failure={failure} />
+      <Labelled label="Replicas" help={now !== undefined && `It asks for ${now} now.`}>
+        {(control) => (
+          <Input
+            {...control}
+            className={styles.count}
+            type="number"
+            min={0}
+            value={text}
+            onChange={(event) => setTyped(event.target.value)}
+          />
+        )}
+      </Labelled>
+    </ActionDialog>
+  );
+}

@@ -1,0 +1,135 @@
+import { RefreshCw } from "lucide-react";
+import { type FormEvent, useEffect, useEffectEvent, useId, useState } from "react";
+import { commands, type Review, type ReviewChoice } from "../bindings";
+import {
+  Button,
+  contributions,
+  Dialog,
+  FailureNotice,
+  Input,
+  Labelled,
+  Loading,
+  numbered,
+  Slot,
+  useAction,
+  useConnection,
+} from "../shared";
+import styles from "./change.module.css";
+import { closeFlow, closeOnLink, openProgress, type ReviewHandlers } from "./flow";
+import { Findings, Notes, Offers } from "./Remarks";
+import { ReviewStepCard } from "./ReviewStepCard";
+
+/** With more steps than this, their differences start folded. */
+const UNFOLDED_STEPS = 3;
+
+export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Review>; handlers: ReviewHandlers }) {
+  const [review, setReview] = useState<Review>();
+  const [typed, setTyped] = useState<Record<string, string>>({});
+  const checking = useAction();
+  const applying = useAction();
+  const form = useId();
+  const connection = useConnection(review?.connections[0]?.id ?? "");
+
+  const load = (next: () => Promise<Review>) =>
+    checking.run(async () => {
+      const loaded = await next();
+      setReview(loaded);
+      if (loaded.refusals.length > 0) handlers.onRefused?.(loaded.refusals);
+    });
+  const start = useEffectEvent(() => load(propose));
+  useEffect(() => void start(), []);
+
+  const back = <Button onClick={closeFlow}>{handlers.onRefused ? "Back to editing" : "Cancel"}</Button>;
+  const again = (
+    <Button icon={RefreshCw} busy={checking.busy} onClick={() => load(propose)}>
+      Check again
+    </Button>
+  );
+  if (!review) {
+    const footer = (
+      <>
+        {back}
+        {checking.failure && again}
+      </>
+    );
+    return (
+      <Dialog title="Review" size="medium" onClose={closeFlow} footer={footer}>
+        {checking.failure ? <FailureNotice failure={checking.failure} /> : <Loading>Checking the change…</Loading>}
+      </Dialog>
+    );
+  }
+
+  const { steps, connections, namesToType, blocked } = review;
+  const answer = (question: string, choice: ReviewChoice) =>
+    load(() => commands.answerReview(review.id, question, choice));
+  const untyped = namesToType.find((name) => typed[name]?.trim() !== name.trim());
+  const obstacle = blocked ?? (untyped && `Type ${untyped} to confirm.`);
+  const apply = (event: FormEvent) => {
+    event.preventDefault();
+    if (obstacle || checking.busy || applying.busy) return;
+    applying.run(async () => {
+      const change = await commands.applyReview(review.id, Object.values(typed));
+      openProgress(change, handlers);
+      const settled = await commands.settledChange(change);
+      if (settled.state === "applied" || settled.state === "accepted") await handlers.onApplied?.(settled);
+    });
+  };
+  const deletesOnly = steps.length > 0 && steps.every((step) => step.verb === "delete");
+  const footer = (
+    <form id={form} className={styles.confirm} onSubmit={apply}>
+      <div className={styles.conditions}>
+        {blocked ? (
+          <span role="status">{blocked}</span>
+        ) : (
+          namesToType.map((name) => (
+            <Labelled key={name} label={`Type ${name} to confirm`}>
+              {(control) => (
+                <Input
+                  {...control}
+                  value={typed[name] ?? ""}
+                  onChange={(event) => setTyped({ ...typed, [name]: event.target.value })}
+                />
+              )}
+            </Labelled>
+          ))
+        )}
+      </div>
+      {steps.some((step) => step.check === "refused") && again}
+      {back}
+      <Button
+        type="submit"
+        variant={review.destructive ? "danger" : "primary"}
+        busy={applying.busy || checking.busy}
+        unavailable={obstacle}
+      >
+        {deletesOnly ? "Delete" : "Apply"}
+      </Button>
+    </form>
+  );
+  return (
+    <Dialog
+      title={review.title}
+      size={steps.some((step) => step.verb === "create" || step.verb === "update") ? "large" : "medium"}
+      connection={connections.length === 1 ? connection : undefined}
+      onClose={closeFlow}
+      footer={footer}
+    >
+      <div className={styles.stack} onClickCapture={closeOnLink}>
+        <FailureNotice failure={applying.failure ?? checking.failure} />
+        <Findings findings={review.findings} />
+        <Offers offers={review.offers} onAnswer={answer} />
+        <Notes notes={review.notes} connection={connection?.id} />
+        <Slot of={contributions("reviewPanels")} props={{ review }} />
+        {numbered(steps).map(([position, step]) => (
+          <ReviewStepCard
+            key={`${position} ${step.title}`}
+            step={step}
+            connection={connections.length > 1 ? connections.find(({ id }) => id === step.connection) : undefined}
+            unfolded={steps.length <= UNFOLDED_STEPS && step.verb !== "delete"}
+            onAnswer={answer}
+          />
+        ))}
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,2 @@
+export { openReview, type ReviewPanelProps } from "./flow";
+export { KeychainNotice } from "./KeychainNotice";

@@ -1,0 +1,9 @@
+import { History } from "lucide-react";
+import type { Feature } from "../shared";
+import { HistoryPage, RunningChanges } from "./HistoryPage";
+
+export default {
+  pages: [
+    { id: "history", title: "History", icon: History, listed: "foot", badge: RunningChanges, component: HistoryPage },
+  ],
+} satisfies Feature;
