@@ -56,6 +56,11 @@ export class App {
     return this.#desktop.home;
   }
 
+  /** The driver, whose descendants are the app's processes. */
+  get driverPid() {
+    return this.#driver?.pid;
+  }
+
   /** Starts the app on the same data, killing it first if it runs. */
   async relaunch(args = this.#options.args) {
     await this.kill();

@@ -23,6 +23,7 @@ type Process = ChildProcessByStdio<Writable, Readable, null>;
 export class Lab {
   readonly kubeconfig: string;
   readonly server: string;
+  readonly etcd: string;
   /** The admin's context. */
   readonly context: string;
   /** The context of a user who may act only in `userNamespace`. */
@@ -38,6 +39,7 @@ export class Lab {
     const described = JSON.parse(description);
     this.kubeconfig = described.kubeconfig;
     this.server = described.server;
+    this.etcd = described.etcd;
     this.context = described.context;
     this.userContext = described.userContext;
     this.userNamespace = described.userNamespace;

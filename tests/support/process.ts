@@ -23,6 +23,10 @@ export class Daemon {
     }
   }
 
+  get pid() {
+    return this.#child.pid;
+  }
+
   /** The end of what it and its children printed. */
   get output() {
     return this.#output;

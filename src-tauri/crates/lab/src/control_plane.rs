@@ -55,8 +55,12 @@ impl ControlPlane {
         self.processes.folder().join(AUTHORITY)
     }
 
+    pub fn etcd(&self) -> String {
+        format!("http://127.0.0.1:{}", self.etcd_port)
+    }
+
     fn start_etcd(&mut self) -> Result<()> {
-        let clients = format!("http://127.0.0.1:{}", self.etcd_port);
+        let clients = self.etcd();
         let peers = format!("http://127.0.0.1:{}", free_port()?);
         self.spawn(
             ETCD,

@@ -86,6 +86,11 @@ impl Lab {
         self.plane.lock().server()
     }
 
+    /// etcd's client address, for filling a lab faster than the API server allows.
+    pub fn etcd(&self) -> String {
+        self.plane.lock().etcd()
+    }
+
     /// The PEM file that verifies the server.
     pub fn certificate_authority(&self) -> PathBuf {
         self.plane.lock().authority()

@@ -112,6 +112,7 @@ fn serve(lab: &Lab) -> Outcome {
         "kubeconfig": lab.kubeconfig(),
         "kubectl": lab.kubectl_path(),
         "server": lab.server(),
+        "etcd": lab.etcd(),
         "context": qd_lab::ADMIN_CONTEXT,
         "userContext": qd_lab::USER_CONTEXT,
         "userNamespace": qd_lab::USER_NAMESPACE,

@@ -1,0 +1,69 @@
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
+import { type Lab, until } from "../support";
+import { descendants, memory, peakMemory } from "./processes";
+
+const since = (started: number) => (performance.now() - started) / 1000;
+
+async function inScratchHome<T>(lab: Lab, work: (env: NodeJS.ProcessEnv & { HOME: string }) => Promise<T>) {
+  const HOME = mkdtempSync(join(tmpdir(), "quarterdeck-bench-"));
+  try {
+    return await work({
+      HOME,
+      PATH: process.env.PATH,
+      KUBECONFIG: lab.kubeconfig,
+      LANG: "C.UTF-8",
+      TERM: "xterm-256color",
+    });
+  } finally {
+    rmSync(HOME, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+export function measureKubectl(lab: Lab, ...args: string[]) {
+  return inScratchHome(lab, async (env) => {
+    const started = performance.now();
+    const child = spawn(join(lab.programs, "kubectl"), args, { env, stdio: ["ignore", "ignore", "inherit"] });
+    const mebibytes = await peakMemory(() => [child.pid ?? 0], once(child, "exit"));
+    if (child.exitCode !== 0) throw new Error(`kubectl ${args.join(" ")} failed.`);
+    return { seconds: since(started), mebibytes };
+  });
+}
+
+/** k9s draws no row until it has them all, so one time serves for both. */
+export function measureK9s(lab: Lab, k9s: string, pods: number, settle: number) {
+  return inScratchHome(lab, async (env) => {
+    const tmux = async (...args: string[]) =>
+      (await promisify(execFile)("tmux", ["-S", join(env.HOME, "tmux"), ...args], { env })).stdout;
+    const started = performance.now();
+    await tmux(
+      "new-session",
+      "-d",
+      "-x",
+      "200",
+      "-y",
+      "50",
+      k9s,
+      "--all-namespaces",
+      "--splashless",
+      "--command",
+      "pods",
+    );
+    try {
+      await until("k9s to list every pod", async () =>
+        (await tmux("capture-pane", "-p")).replaceAll(",", "").includes(`[${pods}]`),
+      );
+      const seconds = since(started);
+      await sleep(settle);
+      const pane = Number(await tmux("display-message", "-p", "#{pane_pid}"));
+      return { seconds, mebibytes: memory([pane, ...descendants(pane)]) };
+    } finally {
+      await tmux("kill-server");
+    }
+  });
+}

@@ -1,0 +1,88 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type App, until } from "../support";
+import type { Estate } from "./estate";
+import { cpuSeconds, descendants, isNamed, startedAt } from "./processes";
+
+interface Probe {
+  firstRows?: number;
+  complete?: number;
+  /** The longest that the page's event loop was held up since this was last taken, in milliseconds. */
+  stall: number;
+  timer: number;
+}
+declare global {
+  var probe: Probe;
+}
+
+export const appProcesses = (app: App) =>
+  descendants(app.driverPid ?? 0).filter((pid) => isNamed(pid, /quarterdeck|WebKit/));
+
+/** Leaves the app on a page, so that its next start goes straight there. */
+export async function leaveOn(app: App, page: string) {
+  await app.go(`/${(await app.route()).split("/")[1]}/${page}`);
+  await app.find("heading");
+  await sleep(1000);
+}
+
+/** Seconds until the pod table has rows and has them all: from now, or from the start of the app's process. */
+export async function timeListing(app: App, pods: number, from = startedAt(appProcesses(app))) {
+  await app.browser.execute((rows) => {
+    let last = performance.now();
+    const look = () => {
+      const table = document.querySelector('table[aria-label="Pods"]');
+      probe.stall = Math.max(probe.stall, performance.now() - last);
+      last = performance.now();
+      if (table?.querySelector("tbody th")) probe.firstRows ??= Date.now();
+      if (table?.getAttribute("aria-rowcount") === `${rows + 1}`) probe.complete ??= Date.now();
+    };
+    globalThis.probe = { stall: 0, timer: window.setInterval(look, 16) };
+  }, pods);
+  const seen = await until("the whole list", async () => {
+    await sleep(500);
+    const { firstRows, complete } = await app.browser.execute(() => probe);
+    return firstRows && complete && { firstRows, complete };
+  });
+  return { firstRows: (seen.firstRows - from) / 1000, complete: (seen.complete - from) / 1000 };
+}
+
+export function takeLongestStall(app: App) {
+  return app.browser.execute(() => {
+    const { stall } = probe;
+    probe.stall = 0;
+    return stall;
+  });
+}
+
+/** Milliseconds from a write to etcd until a frame of the window shows it, for each of 20 writes. */
+export async function timeChanges(app: App, estate: Estate, base: number) {
+  const delays = [];
+  for (let restarts = base; restarts < base + 20; restarts++) {
+    await app.browser.execute((text) => {
+      probe.complete = undefined;
+      const row = document.querySelector('[aria-rowindex="2"]') as Element;
+      const observer = new MutationObserver(() => {
+        if (!row.textContent?.includes(text)) return;
+        observer.disconnect();
+        requestAnimationFrame(() => {
+          probe.complete = Date.now();
+        });
+      });
+      observer.observe(row, { subtree: true, childList: true, characterData: true });
+    }, `${restarts}`);
+    const written = Date.now();
+    await estate.restart(0, restarts);
+    await sleep(400);
+    delays.push((await until("the change to show", () => app.browser.execute(() => probe.complete))) - written);
+  }
+  return delays.sort((a, b) => a - b);
+}
+
+export const stopProbe = (app: App) => app.browser.execute(() => clearInterval(probe.timer));
+
+/** Percent of one core that the app's processes use during `work`. */
+export async function cpuShare(app: App, work: () => Promise<unknown>) {
+  const pids = appProcesses(app);
+  const [before, started] = [cpuSeconds(pids), performance.now()];
+  await work();
+  return ((cpuSeconds(pids) - before) / (performance.now() - started)) * 100_000;
+}
