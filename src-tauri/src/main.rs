@@ -7,11 +7,14 @@ mod menu;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::Parser;
 use commands::window::Launch;
+use qd_console::practice::PracticeState;
 use qd_console::storage::Keychain;
 use qd_console::{Config, Console, logging};
+use qd_spec::ConnectionId;
 use tauri::webview::PageLoadEvent;
 
 /// A console for clusters that shows what will happen before you apply it.
@@ -24,6 +27,9 @@ struct Arguments {
     /// Open on this folder of manifests
     #[arg(long, value_name = "DIR")]
     folder: Option<PathBuf>,
+    /// Start the practice cluster, downloading its programs if need be, and open on it
+    #[arg(long, conflicts_with_all = ["context", "folder"])]
+    practice: bool,
     /// Write the front end's TypeScript bindings and exit
     #[arg(long, value_name = "FILE", hide = true)]
     write_bindings: Option<PathBuf>,
@@ -57,6 +63,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
     let requested = match (arguments.context, arguments.folder) {
         (Some(name), _) => Some(console.context_named(&name)?),
         (_, Some(folder)) => Some(console.add_folder(&folder)?),
+        _ if arguments.practice => Some(start_practice(&console)?),
         _ => None,
     };
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "started");
@@ -79,6 +86,15 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
             Ok(())
         });
     Ok(app.run(tauri::generate_context!())?)
+}
+
+fn start_practice(console: &Arc<Console>) -> Result<ConnectionId, Box<dyn std::error::Error>> {
+    eprintln!("Starting the practice cluster");
+    match tauri::async_runtime::block_on(console.start_practice(true))? {
+        PracticeState::Running { connection } => Ok(connection),
+        PracticeState::Failed { message } => Err(message.into()),
+        other => Err(format!("the practice cluster did not start: {other:?}").into()),
+    }
 }
 
 #[cfg(target_os = "linux")]

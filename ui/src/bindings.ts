@@ -35,6 +35,9 @@ export const commands = {
 	watchFound: (connection: ConnectionId, text: string, channel: Channel<FoundObject[]>) => __TAURI_INVOKE<ViewId>("watch_found", { connection, text, channel }),
 	closeView: (view: ViewId) => __TAURI_INVOKE<void>("close_view", { view }),
 	reveal: (reference: Reference, path: string) => __TAURI_INVOKE<string>("reveal", { reference, path }),
+	watchPractice: (channel: Channel<PracticeState>) => __TAURI_INVOKE<ViewId>("watch_practice", { channel }),
+	startPractice: (mayDownload: boolean) => __TAURI_INVOKE<PracticeState>("start_practice", { mayDownload }),
+	stopPractice: () => __TAURI_INVOKE<null>("stop_practice"),
 	start: () => __TAURI_INVOKE<Start>("start"),
 	setPreference: (name: string, value: string) => __TAURI_INVOKE<null>("set_preference", { name, value }),
 	openUrl: (address: string) => __TAURI_INVOKE<null>("open_url", { address }),
@@ -401,6 +404,12 @@ export type Overview = {
 	/**  Whether everything has loaded, so that no concerns means there are none. */
 	settled: boolean,
 };
+
+export type PracticeState = 
+/**  Kubernetes' control plane is not built for this system, and no copy of it was found. */
+{ state: "unavailable" } | { state: "stopped" } | 
+/**  Waiting for the user to allow this download. */
+{ state: "asking"; download: string } | { state: "starting"; step: string; percent: number | null } | { state: "running"; connection: ConnectionId } | { state: "failed"; message: string };
 
 export type Reference = {
 	connection: ConnectionId,

@@ -3,6 +3,7 @@
 mod changes;
 mod connections;
 mod dashboards;
+mod practice;
 pub mod window;
 
 use std::sync::Arc;
@@ -54,6 +55,9 @@ pub fn api() -> Builder<tauri::Wry> {
         dashboards::watch_found,
         dashboards::close_view,
         dashboards::reveal,
+        practice::watch_practice,
+        practice::start_practice,
+        practice::stop_practice,
         window::start,
         window::set_preference,
         window::open_url,

@@ -23,6 +23,7 @@ import {
 } from "../shared";
 import { AddConnectionMenu } from "./AddConnection";
 import styles from "./home.module.css";
+import { PracticeCard } from "./PracticeCard";
 import { SettingsDialog } from "./SettingsDialog";
 
 const SEARCHABLE_FROM = 7;
@@ -67,7 +68,12 @@ export function HomePage() {
             </Section>
           ),
       )}
-      <Slot of={contributions("homePanels")} props={{}} />
+      <Section title="Try it">
+        <div className={styles.tasks}>
+          <Slot of={contributions("homePanels")} props={{}} />
+          <PracticeCard />
+        </div>
+      </Section>
     </Page>
   );
 }

@@ -6,7 +6,7 @@ export interface PlacedColumn extends Column {
   position: number;
 }
 
-const CHARACTER = 7.1;
+const CHARACTER = 6.9;
 const PADDING = 22;
 const WIDEST: Record<Width, number> = { narrow: 150, medium: 210, wide: 340 };
 

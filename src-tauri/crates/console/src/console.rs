@@ -8,6 +8,7 @@ use tokio::sync::watch;
 
 use crate::change::Changes;
 use crate::live::Views;
+use crate::practice::Practice;
 use crate::profile::Profile;
 use crate::session::Sessions;
 use crate::storage::{Database, Keychain, Vault};
@@ -37,6 +38,7 @@ pub struct Console {
     pub(crate) profiles: Mutex<Vec<Profile>>,
     pub(crate) sessions: Sessions,
     pub(crate) views: Views,
+    pub(crate) practice: Practice,
     /// Ticks whenever the list of connections, or the state of one, changes.
     pub(crate) connections_changed: watch::Sender<()>,
 }
@@ -57,6 +59,7 @@ impl Console {
             profiles: Mutex::default(),
             sessions: Sessions::default(),
             views: Views::default(),
+            practice: Practice::default(),
             connections_changed: watch::Sender::new(()),
         });
         console.reload_profiles()?;

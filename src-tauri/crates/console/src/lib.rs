@@ -7,6 +7,7 @@ pub mod find;
 pub mod live;
 pub mod logging;
 pub mod overview;
+pub mod practice;
 pub mod preferences;
 pub mod profile;
 pub mod sample;

@@ -138,7 +138,12 @@ impl Console {
             None => profile,
         };
         let added = stored.iter().filter(|profile| profile.is_added()).cloned();
-        *self.profiles.lock() = contexts.chain([self.sample_profile()]).map(with_settings).chain(added).collect();
+        *self.profiles.lock() = contexts
+            .chain(self.practice.profile())
+            .chain([self.sample_profile()])
+            .map(with_settings)
+            .chain(added)
+            .collect();
         self.connections_changed.send_replace(());
         Ok(())
     }

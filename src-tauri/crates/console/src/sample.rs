@@ -10,7 +10,7 @@ use crate::profile::{Colour, Profile};
 use crate::{Console, Error, Result};
 
 pub const SAMPLE: &str = "sample";
-static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/sample");
+pub(crate) static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/sample");
 
 impl Console {
     fn sample_folder(&self) -> PathBuf {

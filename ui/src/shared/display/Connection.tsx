@@ -24,9 +24,12 @@ function initials(name: string) {
 /** Its size is the CSS variable `--avatar`. */
 export function ConnectionAvatar({ connection: { settings } }: { connection: ConnectionView }) {
   return (
-    <span className={styles.avatar} style={{ background: `var(--colour-${settings.colour})` }} aria-hidden>
-      {initials(settings.name)}
-    </span>
+    <span
+      className={styles.avatar}
+      style={{ background: `var(--colour-${settings.colour})` }}
+      data-initials={initials(settings.name)}
+      aria-hidden
+    />
   );
 }
 

@@ -126,10 +126,14 @@ export function Facts({ facts }: { facts: Fact[] }) {
   );
 }
 
+function focusableIfScrolling(frame: HTMLElement | null) {
+  if (frame && frame.scrollWidth > frame.clientWidth) frame.tabIndex = 0;
+}
+
 /** A short table that is shown whole. */
 export function SimpleTable({ label, columns, rows }: { label: string; columns: string[]; rows: ReactNode[][] }) {
   return (
-    <div className={styles.tableFrame}>
+    <div className={styles.tableFrame} ref={focusableIfScrolling}>
       <table className={styles.table} aria-label={label}>
         <thead>
           <tr>

@@ -98,7 +98,8 @@ fn condition_row(condition: &Value) -> [Cell; 4] {
         ("True" | "False" | "Unknown", _) => Health::Warning,
         _ => Health::Neutral,
     };
-    let why = condition.stated("message").filter(|_| health != Health::Healthy).unwrap_or(condition.text("reason"));
+    let why =
+        if health == Health::Healthy { "" } else { condition.stated("message").unwrap_or(condition.text("reason")) };
     let since = condition.time("lastTransitionTime").or(condition.time("time"));
     [Cell::text(name), Cell::status(health, status), Cell::text(why), Cell::time(since)]
 }
