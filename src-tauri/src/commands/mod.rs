@@ -4,6 +4,7 @@ mod changes;
 mod connections;
 mod dashboards;
 mod practice;
+mod drafts;
 pub mod window;
 
 use std::sync::Arc;
@@ -58,6 +59,14 @@ pub fn api() -> Builder<tauri::Wry> {
         practice::watch_practice,
         practice::start_practice,
         practice::stop_practice,
+        drafts::open_draft,
+        drafts::import_draft,
+        drafts::export_draft,
+        drafts::watch_draft,
+        drafts::watch_drafts,
+        drafts::change_draft,
+        drafts::discard_draft,
+        drafts::propose_draft,
         window::start,
         window::set_preference,
         window::open_url,

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use crate::change::Changes;
+use crate::draft::Drafts;
 use crate::live::Views;
 use crate::practice::Practice;
 use crate::profile::Profile;
@@ -35,6 +36,7 @@ pub struct Console {
     pub(crate) database: Arc<Database>,
     pub vault: Vault,
     pub(crate) changes: Changes,
+    pub(crate) drafts: Drafts,
     pub(crate) profiles: Mutex<Vec<Profile>>,
     pub(crate) sessions: Sessions,
     pub(crate) views: Views,
@@ -55,6 +57,7 @@ impl Console {
             config,
             vault: Vault::new(database.clone(), keychain),
             changes: Changes::default(),
+            drafts: Drafts::default(),
             database,
             profiles: Mutex::default(),
             sessions: Sessions::default(),

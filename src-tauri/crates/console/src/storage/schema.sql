@@ -23,3 +23,10 @@ CREATE TABLE change_steps (
     PRIMARY KEY (change, position)
 );
 CREATE INDEX change_steps_by_connection ON change_steps (connection);
+
+CREATE TABLE drafts (
+    id TEXT PRIMARY KEY,
+    connection TEXT NOT NULL,
+    updated INTEGER NOT NULL,
+    body BLOB NOT NULL
+);

@@ -1,0 +1,118 @@
+//! What the user does to a draft, in the form or in the YAML.
+
+use std::sync::Arc;
+
+use qd_spec::form::{Form, FormAction};
+use qd_spec::{Edit, Finding, manifest};
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use super::opening::check_size;
+use super::state::{Draft, Refusal, refused_value};
+use super::{DraftId, retype};
+use crate::{Console, Error, ErrorCode, Result};
+
+#[derive(Clone, Debug, Deserialize, Type)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum DraftChange {
+    Field {
+        document: u32,
+        field: String,
+        action: FormAction,
+    },
+    /// A fix, or the edits of a custom widget or a side panel.
+    Edits {
+        document: u32,
+        edits: Vec<Edit>,
+    },
+    /// The whole text as the YAML view has it.
+    Text {
+        text: String,
+    },
+    Undo,
+    Redo,
+    /// Turns the form to another document.
+    Show {
+        document: u32,
+    },
+    /// What a review or the server refused, to be shown on the fields.
+    Refused {
+        findings: Vec<Finding>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
+pub struct DraftReply {
+    pub revision: u32,
+}
+
+impl Console {
+    /// `seen` is the revision that the user was looking at. A change that no longer means what they saw is refused
+    /// as a conflict. This never waits for the connection or the disk.
+    pub fn change_draft(self: &Arc<Self>, id: &DraftId, seen: u32, change: DraftChange) -> Result<DraftReply> {
+        let draft = self.draft(id)?;
+        let mut draft = draft.lock();
+        let before = draft.revision;
+        draft.change(seen, change)?;
+        draft.changed.send_replace(());
+        if draft.revision != before {
+            self.save_draft_soon(id);
+        }
+        Ok(DraftReply { revision: draft.revision })
+    }
+}
+
+impl Draft {
+    fn change(&mut self, seen: u32, change: DraftChange) -> Result<()> {
+        let (before, stale) = (self.revision, seen < self.reshaped);
+        let overtaken = || Error::new(ErrorCode::Conflict, "The draft changed meanwhile. Try that again.");
+        let keeps_places =
+            matches!(&change, DraftChange::Field { action, .. } if !matches!(action, FormAction::Remove));
+        match change {
+            DraftChange::Field { action: FormAction::Remove, .. } | DraftChange::Edits { .. } if stale => {
+                return Err(overtaken());
+            }
+            DraftChange::Text { .. } if seen != self.revision => return Err(overtaken()),
+            DraftChange::Field { document, field, action } => {
+                let edits = self.edits_of(document as usize, &field, &action)?;
+                self.edit(document, &edits, matches!(action, FormAction::Input { .. }).then_some(&field))?;
+            }
+            DraftChange::Edits { document, edits } => self.edit(document, &edits, None)?,
+            DraftChange::Text { text } => {
+                check_size(text.len())?;
+                self.write(retype::keeping_line_ends(&self.body.text, &text), Some("the text"));
+            }
+            DraftChange::Undo => self.undo(),
+            DraftChange::Redo => self.redo(),
+            DraftChange::Show { document } => {
+                self.shown = (document as usize).min(self.objects.len().saturating_sub(1))
+            }
+            DraftChange::Refused { findings } => {
+                let refusal = |finding| Refusal { refused: refused_value(&self.objects, &finding).cloned(), finding };
+                self.refusals = findings.into_iter().map(refusal).collect();
+            }
+        }
+        if self.revision != before && !keeps_places {
+            self.reshaped = self.revision;
+        }
+        Ok(())
+    }
+
+    fn edits_of(&self, document: usize, field: &str, action: &FormAction) -> Result<Vec<Edit>> {
+        let object = self.objects.get(document).ok_or_else(|| Error::invalid("This document is gone."))?;
+        let form = Form::of(object, &self.known.schemas);
+        form.edits(&self.known.context(&self.body, object), field, action)
+            .map_err(|cause| Error::invalid(cause.to_string()))
+    }
+
+    fn edit(&mut self, document: u32, edits: &[Edit], place: Option<&str>) -> Result<()> {
+        if let Some(cause) = &self.unreadable {
+            return Err(Error::invalid(format!("Mend the YAML first: {cause}.")));
+        }
+        let text = manifest::apply(&self.body.text, document as usize, edits);
+        let text = text.map_err(|cause| Error::invalid(format!("Nothing was changed: {cause}.")))?;
+        check_size(text.len())?;
+        self.write(text, place);
+        Ok(())
+    }
+}

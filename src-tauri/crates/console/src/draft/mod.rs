@@ -1,0 +1,62 @@
+//! Drafts: the text that the user is writing, with the form as a view on it.
+//!
+//! Only the user changes a draft. What the connection reports changes its findings and pickers, never its text.
+
+mod editing;
+mod opening;
+mod retype;
+mod saving;
+mod state;
+#[cfg(test)]
+mod tests;
+mod view;
+mod watching;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+pub use editing::{DraftChange, DraftReply};
+pub use opening::DraftSource;
+use parking_lot::Mutex;
+use qd_spec::plan::Intent;
+use qd_spec::{ConnectionId, Object};
+pub use saving::{DraftSummary, Keeping};
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use state::Draft;
+pub use view::{DocumentTab, DraftView};
+
+use crate::{Console, Error, Result};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
+pub struct DraftId(String);
+
+#[derive(Default)]
+pub(crate) struct Drafts {
+    open: Mutex<HashMap<DraftId, Arc<Mutex<Draft>>>>,
+    /// Held while the database is written, so that an older text never lands after a newer one.
+    storing: tokio::sync::Mutex<()>,
+    /// Ticks when a draft has been saved or discarded.
+    listed: tokio::sync::watch::Sender<()>,
+}
+
+impl Console {
+    fn draft(&self, id: &DraftId) -> Result<Arc<Mutex<Draft>>> {
+        let draft = self.drafts.open.lock().get(id).cloned();
+        draft.ok_or_else(|| Error::not_found("This draft was applied or discarded."))
+    }
+
+    /// The draft's connection and documents, as of the last time that its text could be read.
+    /// A document of no known kind has an empty one, so that positions match the editor's.
+    pub fn draft_objects(&self, id: &DraftId) -> Result<(ConnectionId, Vec<Object>)> {
+        let draft = self.draft(id)?;
+        let draft = draft.lock();
+        Ok((draft.body.connection.clone(), draft.objects.to_vec()))
+    }
+
+    /// What reviewing the draft proposes.
+    pub fn draft_intent(&self, id: &DraftId) -> Result<Intent> {
+        let body = self.draft(id)?.lock().body.clone();
+        Ok(Intent::Save { connection: body.connection, text: body.text, bases: body.bases, kind: body.kind })
+    }
+}

@@ -1,0 +1,166 @@
+//! One draft: its text, the documents read from it, and its undo history.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use qd_spec::form::Context;
+use qd_spec::plan::Base;
+use qd_spec::schema::Schemas;
+use qd_spec::{ConnectionId, Finding, KindId, Object, Snapshot, manifest, validate};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::sync::watch;
+
+use super::Keeping;
+
+const UNDO_STEPS: usize = 200;
+/// Typing in one place with no longer pause than this is undone as one step.
+const ONE_STEP: Duration = Duration::from_millis(1200);
+
+/// What outlives the app.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Body {
+    pub connection: ConnectionId,
+    pub text: String,
+    /// A draft that still reads like this holds no work, and is not kept.
+    pub untouched: String,
+    pub bases: Vec<Base>,
+    /// The kind of those documents that state none.
+    pub kind: Option<KindId>,
+}
+
+/// What is known so far of the connection.
+#[derive(Clone, Default)]
+pub(super) struct Known {
+    pub snapshot: Snapshot,
+    pub connected: bool,
+    pub schemas: Schemas,
+}
+
+/// A server's refusal. It stands until the value that was refused is changed.
+#[derive(Clone)]
+pub(super) struct Refusal {
+    pub finding: Finding,
+    pub refused: Option<Value>,
+}
+
+pub(super) struct Draft {
+    pub body: Body,
+    pub revision: u32,
+    /// The last revision that may have moved fields or items about.
+    pub reshaped: u32,
+    /// As of the last text that could be read.
+    pub objects: Arc<[Object]>,
+    pub unreadable: Option<manifest::Error>,
+    pub shown: usize,
+    pub refusals: Vec<Refusal>,
+    pub known: Known,
+    pub keeping: Keeping,
+    /// Seconds since 1970.
+    pub updated: i64,
+    pub undone: Vec<String>,
+    pub earlier: VecDeque<String>,
+    /// Ticks whenever the view may have changed.
+    pub changed: watch::Sender<()>,
+    typing: Option<(String, Instant)>,
+}
+
+impl Draft {
+    pub fn new(body: Body, updated: i64, keeping: Keeping) -> Self {
+        let mut draft = Self {
+            body,
+            revision: 0,
+            reshaped: 0,
+            objects: Arc::default(),
+            unreadable: None,
+            shown: 0,
+            refusals: Vec::new(),
+            known: Known::default(),
+            keeping,
+            updated,
+            undone: Vec::new(),
+            earlier: VecDeque::new(),
+            changed: watch::Sender::new(()),
+            typing: None,
+        };
+        draft.read();
+        draft
+    }
+
+    pub fn holds_work(&self) -> bool {
+        self.body.text != self.body.untouched
+    }
+
+    pub fn learn(&mut self, news: impl FnOnce(&mut Known)) {
+        news(&mut self.known);
+        self.changed.send_replace(());
+    }
+
+    /// `place` names where the user is typing, if that is what changes the text.
+    pub fn write(&mut self, text: String, place: Option<&str>) {
+        if text == self.body.text {
+            return;
+        }
+        let goes_on = self.typing.as_ref().is_some_and(|(last, at)| Some(&**last) == place && at.elapsed() < ONE_STEP);
+        let before = self.replace(text);
+        if !goes_on {
+            self.earlier.drain(..self.earlier.len().saturating_sub(UNDO_STEPS - 1));
+            self.earlier.push_back(before);
+        }
+        self.undone.clear();
+        self.typing = place.map(|place| (place.to_owned(), Instant::now()));
+    }
+
+    pub fn undo(&mut self) {
+        if let Some(text) = self.earlier.pop_back() {
+            let undone = self.replace(text);
+            self.undone.push(undone);
+        }
+    }
+
+    pub fn redo(&mut self) {
+        if let Some(text) = self.undone.pop() {
+            let before = self.replace(text);
+            self.earlier.push_back(before);
+        }
+    }
+
+    fn replace(&mut self, text: String) -> String {
+        let before = std::mem::replace(&mut self.body.text, text);
+        (self.revision, self.typing, self.keeping) = (self.revision + 1, None, Keeping::Saving);
+        self.updated = jiff::Timestamp::now().as_second();
+        self.read();
+        before
+    }
+
+    fn read(&mut self) {
+        let object = |document: manifest::Document| validate::object(document.value, self.body.kind.as_ref());
+        match manifest::read(&self.body.text) {
+            Ok(documents) => (self.objects, self.unreadable) = (documents.into_iter().map(object).collect(), None),
+            Err(cause) => self.unreadable = Some(cause),
+        }
+        self.shown = self.shown.min(self.objects.len().saturating_sub(1));
+        let objects = &self.objects;
+        self.refusals.retain(|refusal| refused_value(objects, &refusal.finding) == refusal.refused.as_ref());
+    }
+}
+
+pub(super) fn refused_value<'a>(objects: &'a [Object], finding: &Finding) -> Option<&'a Value> {
+    finding.path.get(&objects.get(finding.document as usize)?.value)
+}
+
+impl Body {
+    /// Whether the document is one that was opened from the connection, under the same name still.
+    pub fn edits_stored(&self, object: &Object) -> bool {
+        let mut bases = self.bases.iter().filter(|base| base.kind == object.kind);
+        let named = |base: &Base| manifest::read_one(&base.text).map(|value| Object::named(base.kind.clone(), value));
+        bases.any(|base| base.key == object.key || named(base).is_ok_and(|base| base.key == object.key))
+    }
+}
+
+impl Known {
+    pub fn context<'a>(&'a self, body: &Body, object: &'a Object) -> Context<'a> {
+        Context { document: &object.value, snapshot: &self.snapshot, existing: body.edits_stored(object) }
+    }
+}

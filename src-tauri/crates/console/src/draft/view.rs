@@ -1,0 +1,133 @@
+//! A draft as the editor draws it.
+
+use std::sync::Arc;
+
+use qd_spec::form::{FieldView, Form};
+use qd_spec::{Finding, KindId, Object, Severity, plan, registry, validate};
+use serde::Serialize;
+use specta::Type;
+
+use super::state::{Body, Draft, Known};
+use super::watching::Needs;
+use super::{Keeping, retype};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct DraftView {
+    pub revision: u32,
+    pub title: String,
+    /// With plain line feeds, whatever the draft's own line ends are.
+    pub text: String,
+    /// While it is not, `documents` and `sections` are as they last were.
+    pub readable: bool,
+    pub documents: Vec<DocumentTab>,
+    /// The document that `sections` shows.
+    pub shown: u32,
+    pub sections: Vec<FieldView>,
+    pub findings: Vec<Finding>,
+    pub holds_secrets: bool,
+    pub can_undo: bool,
+    pub can_redo: bool,
+    pub keeping: Keeping,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
+pub struct DocumentTab {
+    pub kind: KindId,
+    pub title: String,
+}
+
+/// What drawing needs of a draft, copied so that typing goes on meanwhile.
+pub(super) struct Scene {
+    view: DraftView,
+    body: Body,
+    objects: Arc<[Object]>,
+    known: Known,
+    refusals: Vec<Finding>,
+}
+
+impl Scene {
+    pub fn of(draft: &Draft) -> Self {
+        let view = DraftView {
+            revision: draft.revision,
+            title: title(&draft.objects),
+            text: retype::with_line_feeds(&draft.body.text),
+            readable: draft.unreadable.is_none(),
+            documents: draft
+                .objects
+                .iter()
+                .map(|it| DocumentTab { kind: it.kind.clone(), title: heading(it) })
+                .collect(),
+            shown: draft.shown as u32,
+            sections: Vec::new(),
+            findings: draft.unreadable.iter().map(validate::unreadable).collect(),
+            holds_secrets: draft.objects.iter().any(|it| !plan::secret_fields(&it.kind, &it.value).is_empty()),
+            can_undo: !draft.earlier.is_empty(),
+            can_redo: !draft.undone.is_empty(),
+            keeping: draft.keeping.clone(),
+        };
+        let refusals = draft.refusals.iter().map(|refusal| refusal.finding.clone()).collect();
+        Self { view, body: draft.body.clone(), objects: draft.objects.clone(), known: draft.known.clone(), refusals }
+    }
+
+    pub fn draw(mut self) -> (DraftView, Needs) {
+        let mut needs = Needs::default();
+        for object in self.objects.iter().filter(|object| !object.kind.is_empty()) {
+            needs.schemas.push(object.kind.clone());
+            needs.objects.extend(registry::definition(&object.kind).reads.iter().map(|&kind| kind.into()));
+        }
+        let mut own = Vec::new();
+        if self.view.readable {
+            self.view.findings = self.findings();
+            own.extend(self.view.findings.iter().filter(|finding| finding.document == self.view.shown).cloned());
+        }
+        if let Some(object) = self.objects.get(self.view.shown as usize) {
+            let (form, context) = (Form::of(object, &self.known.schemas), self.known.context(&self.body, object));
+            needs.objects.extend(form.reads(&context));
+            self.view.sections = form.view(&context, &own);
+        }
+        for kinds in [&mut needs.schemas, &mut needs.objects] {
+            kinds.sort();
+            kinds.dedup();
+        }
+        (self.view, needs)
+    }
+
+    fn findings(&self) -> Vec<Finding> {
+        let Known { snapshot, connected, schemas } = &self.known;
+        let context = validate::Context { snapshot: connected.then_some(snapshot), schemas: Some(schemas) };
+        let mut findings = validate::objects(&self.objects, context);
+        // The server's words for a mistake that is already explained add nothing.
+        let is_new = |refusal: &&Finding| {
+            let mut here = findings.iter().filter(|own| own.document == refusal.document && own.path == refusal.path);
+            !here.any(|own| own.severity == Severity::Error || own.rule == refusal.rule)
+        };
+        let refusals: Vec<_> = self.refusals.iter().filter(is_new).cloned().collect();
+        findings.extend(refusals);
+        if let Err(cause) = validate::place(&self.body.text, &mut findings) {
+            findings.push(validate::unreadable(&cause));
+        }
+        findings.sort_by_key(|finding| finding.severity);
+        findings
+    }
+}
+
+pub(super) fn name_of(object: &Object) -> String {
+    (registry::definition(&object.kind).meta)(&object.value).name.into()
+}
+
+fn heading(object: &Object) -> String {
+    match (object.kind.name(), &*name_of(object)) {
+        ("", _) => "Document".to_owned(),
+        (kind, "") => format!("New {kind}"),
+        (kind, name) => format!("{kind} {name}"),
+    }
+}
+
+pub(super) fn title(objects: &[Object]) -> String {
+    match objects {
+        [] => "New draft".to_owned(),
+        [only] => heading(only),
+        [first, rest @ ..] => format!("{} and {} more", heading(first), rest.len()),
+    }
+}

@@ -1,0 +1,96 @@
+//! The live view of a draft: drawn again when its text changes, or what it looks up on the connection does.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use qd_spec::KindId;
+use tokio::sync::watch;
+
+use super::DraftId;
+use super::state::Draft;
+use super::view::{DraftView, Scene};
+use crate::{Console, Error, Result, Session, ViewId};
+
+/// What the user did not just do is drawn no more often than this.
+pub(super) const CALM: Duration = Duration::from_millis(300);
+
+/// What a draft's findings and form look up.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Needs {
+    pub schemas: Vec<KindId>,
+    pub objects: Vec<KindId>,
+}
+
+impl Console {
+    /// The first view comes at once, whether or not the connection answers.
+    pub async fn watch_draft(
+        self: &Arc<Self>,
+        id: &DraftId,
+        sink: impl Fn(DraftView) + Send + 'static,
+    ) -> Result<ViewId> {
+        if self.draft(id).is_err() {
+            let unopened = self.restore_drafts().await?.into_iter().find(|stored| stored.id == *id);
+            if let Some(problem) = unopened.and_then(|stored| stored.problem) {
+                return Err(Error::failed(problem));
+            }
+        }
+        let (console, draft) = (self.clone(), self.draft(id)?);
+        Ok(self.start_view(None, async move {
+            let (needs, needed) = watch::channel(Needs::default());
+            let connection = draft.lock().body.connection.clone();
+            let learn = async {
+                if let Ok(session) = console.session(&connection).await {
+                    learn(&session, &draft, needed).await;
+                }
+            };
+            tokio::join!(draw(&draft, needs, sink), learn);
+        }))
+    }
+}
+
+async fn draw(draft: &Mutex<Draft>, needs: watch::Sender<Needs>, sink: impl Fn(DraftView)) {
+    let mut changed = draft.lock().changed.subscribe();
+    let mut sent = None;
+    loop {
+        let scene = Scene::of(&draft.lock());
+        let (view, needed) = match tokio::task::spawn_blocking(move || scene.draw()).await {
+            Ok(drawn) => drawn,
+            Err(cause) => return tracing::error!(%cause, "a draft's view stopped"),
+        };
+        needs.send_if_modified(|needs| std::mem::replace(needs, needed.clone()) != needed);
+        if sent.as_ref() != Some(&view) {
+            sent = Some(view.clone());
+            sink(view);
+        }
+        if changed.changed().await.is_err() {
+            return;
+        }
+    }
+}
+
+async fn learn(session: &Session, draft: &Mutex<Draft>, mut needed: watch::Receiver<Needs>) {
+    loop {
+        let needs = needed.borrow_and_update().clone();
+        let mut lease = session.store.lease(&needs.objects);
+        let objects = async {
+            loop {
+                let snapshot = lease.snapshot();
+                draft.lock().learn(|known| (known.snapshot, known.connected) = (snapshot, true));
+                tokio::join!(lease.changed(), tokio::time::sleep(CALM));
+            }
+        };
+        tokio::select! {
+            _ = async { tokio::join!(objects, learn_schemas(session, draft, &needs.schemas)) } => {}
+            next = needed.changed() => if next.is_err() { return },
+        }
+    }
+}
+
+async fn learn_schemas(session: &Session, draft: &Mutex<Draft>, kinds: &[KindId]) {
+    for kind in kinds {
+        if let Ok(Some(schema)) = session.connection.schema(kind).await {
+            draft.lock().learn(|known| drop(known.schemas.insert(kind.clone(), Arc::new(schema))));
+        }
+    }
+}

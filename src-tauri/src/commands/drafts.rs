@@ -1,0 +1,70 @@
+use qd_console::change::Review;
+use qd_console::draft::{DraftChange, DraftId, DraftReply, DraftSource, DraftSummary, DraftView};
+use qd_console::{Result, ViewId};
+use qd_spec::ConnectionId;
+use tauri::AppHandle;
+use tauri::ipc::Channel;
+use tauri_plugin_dialog::DialogExt;
+
+use super::window::chosen_path;
+use super::{Shared, sink};
+
+#[tauri::command]
+#[specta::specta]
+pub async fn open_draft(console: Shared<'_>, source: DraftSource) -> Result<DraftId> {
+    console.open_draft(source).await
+}
+
+/// Null if the user cancels.
+#[tauri::command]
+#[specta::specta]
+pub async fn import_draft(app: AppHandle, console: Shared<'_>, connection: ConnectionId) -> Result<Option<DraftId>> {
+    let dialog = app.dialog().file().set_title("Open a manifest").add_filter("Manifests", &["yaml", "yml", "json"]);
+    let Some(file) = chosen_path(|done| dialog.add_filter("All files", &["*"]).pick_file(done)).await else {
+        return Ok(None);
+    };
+    console.import_draft(connection, &file).await.map(Some)
+}
+
+/// Where the draft was written; null if the user cancels.
+#[tauri::command]
+#[specta::specta]
+pub async fn export_draft(app: AppHandle, console: Shared<'_>, draft: DraftId) -> Result<Option<String>> {
+    let dialog = app.dialog().file().set_title("Export the draft").set_file_name(console.draft_file_name(&draft)?);
+    let Some(file) = chosen_path(|done| dialog.save_file(done)).await else { return Ok(None) };
+    console.export_draft(&draft, &file).map(|()| Some(file.display().to_string()))
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn watch_draft(console: Shared<'_>, draft: DraftId, channel: Channel<DraftView>) -> Result<ViewId> {
+    console.watch_draft(&draft, sink(channel)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn watch_drafts(
+    console: Shared<'_>,
+    connection: ConnectionId,
+    channel: Channel<Vec<DraftSummary>>,
+) -> Result<ViewId> {
+    console.watch_drafts(connection, sink(channel)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn change_draft(console: Shared<'_>, draft: DraftId, seen: u32, change: DraftChange) -> Result<DraftReply> {
+    console.change_draft(&draft, seen, change)
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn discard_draft(console: Shared<'_>, draft: DraftId) -> Result<()> {
+    console.discard_draft(&draft).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn propose_draft(console: Shared<'_>, draft: DraftId) -> Result<Review> {
+    console.propose(vec![console.draft_intent(&draft)?]).await
+}
