@@ -38,6 +38,16 @@ export const commands = {
 	watchPractice: (channel: Channel<PracticeState>) => __TAURI_INVOKE<ViewId>("watch_practice", { channel }),
 	startPractice: (mayDownload: boolean) => __TAURI_INVOKE<PracticeState>("start_practice", { mayDownload }),
 	stopPractice: () => __TAURI_INVOKE<null>("stop_practice"),
+	openDraft: (source: DraftSource) => __TAURI_INVOKE<DraftId>("open_draft", { source }),
+	/**  Null if the user cancels. */
+	importDraft: (connection: ConnectionId) => __TAURI_INVOKE<DraftId | null>("import_draft", { connection }),
+	/**  Where the draft was written; null if the user cancels. */
+	exportDraft: (draft: DraftId) => __TAURI_INVOKE<string | null>("export_draft", { draft }),
+	watchDraft: (draft: DraftId, channel: Channel<DraftView>) => __TAURI_INVOKE<ViewId>("watch_draft", { draft, channel }),
+	watchDrafts: (connection: ConnectionId, channel: Channel<DraftSummary[]>) => __TAURI_INVOKE<ViewId>("watch_drafts", { connection, channel }),
+	changeDraft: (draft: DraftId, seen: number, change: DraftChange) => __TAURI_INVOKE<DraftReply>("change_draft", { draft, seen, change }),
+	discardDraft: (draft: DraftId) => __TAURI_INVOKE<null>("discard_draft", { draft }),
+	proposeDraft: (draft: DraftId) => __TAURI_INVOKE<Review>("propose_draft", { draft }),
 	start: () => __TAURI_INVOKE<Start>("start"),
 	setPreference: (name: string, value: string) => __TAURI_INVOKE<null>("set_preference", { name, value }),
 	openUrl: (address: string) => __TAURI_INVOKE<null>("open_url", { address }),
@@ -144,6 +154,14 @@ export type ChangedConnection = {
 	name: string,
 };
 
+export type Choice = {
+	value: string,
+	label: string,
+	detail: string,
+	/**  Ticked, in a multiple choice. */
+	chosen: boolean,
+};
+
 export type Colour = "slate" | "blue" | "teal" | "green" | "amber" | "red" | "violet" | "pink";
 
 export type Column = {
@@ -203,6 +221,61 @@ export type DetailSection = {
 
 export type DetailView = { state: "loading" } | { state: "gone" } | { state: "failed"; error: Failure } | { state: "shown"; detail: ObjectDetail };
 
+export type DocumentTab = {
+	kind: KindId,
+	title: string,
+};
+
+export type DraftChange = { type: "field"; document: number; field: string; action: FormAction } | 
+/**  A fix, or the edits of a custom widget or a side panel. */
+{ type: "edits"; document: number; edits: Edit[] } | 
+/**  The whole text as the YAML view has it. */
+{ type: "text"; text: string } | { type: "undo" } | { type: "redo" } | 
+/**  Turns the form to another document. */
+{ type: "show"; document: number } | 
+/**  What a review or the server refused, to be shown on the fields. */
+{ type: "refused"; findings: Finding[] };
+
+export type DraftId = string;
+
+export type DraftReply = {
+	revision: number,
+};
+
+export type DraftSource = { type: "new"; connection: ConnectionId; kind: KindId; namespace: string | null } | 
+/**  Takes up an unfinished draft of the object, if there is one. */
+{ type: "edit"; reference: Reference } | { type: "clone"; reference: Reference } | 
+/**  `kind` is for documents that state none. */
+{ type: "text"; connection: ConnectionId; text: string; kind: KindId | null };
+
+export type DraftSummary = {
+	id: DraftId,
+	connection: ConnectionId,
+	title: string,
+	updated: string,
+	keeping: Keeping,
+	/**  Why a stored draft cannot be opened just now. */
+	problem: string | null,
+};
+
+export type DraftView = {
+	revision: number,
+	title: string,
+	/**  With plain line feeds, whatever the draft's own line ends are. */
+	text: string,
+	/**  While it is not, `documents` and `sections` are as they last were. */
+	readable: boolean,
+	documents: DocumentTab[],
+	/**  The document that `sections` shows. */
+	shown: number,
+	sections: FieldView[],
+	findings: Finding[],
+	holdsSecrets: boolean,
+	canUndo: boolean,
+	canRedo: boolean,
+	keeping: Keeping,
+};
+
 /**  Values travel as JSON text, so that a 64-bit integer never becomes a JavaScript number. */
 export type Edit = 
 /**  Creates missing parents. An index one past a list's end appends. */
@@ -250,6 +323,35 @@ export type FieldClash = {
 	choice: ReviewChoice | null,
 };
 
+export type FieldView = {
+	/**  What an action names the field by. */
+	id: string,
+	path: string,
+	widget: Widget,
+	/**  For an item, its heading; for a map entry, its key. */
+	label: string,
+	help: string,
+	placeholder: string,
+	note: string | null,
+	width: FieldWidth,
+	value: string,
+	/**  Whether the document says anything here. */
+	stated: boolean,
+	required: boolean,
+	readOnly: boolean,
+	removable: boolean,
+	masked: boolean,
+	rare: boolean,
+	noun: string,
+	options: Choice[],
+	/**  The name of a custom widget, and its data as JSON. */
+	custom: [string, string] | null,
+	findings: Finding[],
+	children: FieldView[],
+};
+
+export type FieldWidth = "quarter" | "half" | "full";
+
 export type Finding = {
 	rule: string,
 	severity: Severity,
@@ -268,6 +370,16 @@ export type Fix = {
 	/**  Edits to the finding's own document. */
 	edits: Edit[],
 };
+
+export type FormAction = 
+/**  The new text of an input, the chosen option or variant, or a press of a button. */
+{ type: "input"; text: string } | 
+/**  Adds an item to a list, an entry with a free key to a map, or an optional group. */
+{ type: "add" } | 
+/**  Removes an item, an entry or an optional group. */
+{ type: "remove" } | 
+/**  Changes the key of a map entry. */
+{ type: "rename"; key: string };
 
 export type FoundObject = {
 	link: Link,
@@ -310,6 +422,13 @@ export type HiddenValue = {
 	label: string,
 	path: string,
 };
+
+/**  Whether a draft would survive the app. */
+export type Keeping = 
+/**  It holds no work yet. */
+{ type: "untouched" } | { type: "saving" } | { type: "saved" } | 
+/**  It may hold a secret, and there is no keychain to seal it with. */
+{ type: "thisRunOnly" } | { type: "failed"; message: string };
 
 /**  Chosen by the connection; only it may take a key apart. */
 export type Key = string;
@@ -579,6 +698,8 @@ export type Tile = {
 export type Verb = "create" | "update" | "delete";
 
 export type ViewId = number;
+
+export type Widget = "text" | "multiline" | "password" | "quantity" | "json" | "toggle" | "choice" | "multiChoice" | "custom" | "button" | "notice" | "group" | "optional" | "list" | "rows" | "map" | "oneOf";
 
 export type Width = "narrow" | "medium" | "wide";
 

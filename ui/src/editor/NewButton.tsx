@@ -1,0 +1,32 @@
+import { ChevronDown, ClipboardPaste, FileUp, Plus } from "lucide-react";
+import { attempt, Button, type KindContext, Menu, useNamespaces } from "../shared";
+import styles from "./editor.module.css";
+import { openEditor, openEmpty, openFile } from "./open";
+
+/** Writing a draft changes nothing, so it is offered under the read-only lock too. */
+export function NewButton({ connection: { id: connection }, kind: { info } }: KindContext) {
+  const [[namespace = null]] = useNamespaces(connection);
+  if (!info.verbs.includes("create")) return null;
+  const others = [
+    { label: "From a file…", icon: FileUp, run: () => attempt(() => openFile(connection)) },
+    {
+      label: "From pasted text",
+      icon: ClipboardPaste,
+      run: () => attempt(() => openEmpty(connection, info.apiVersion ? null : info.id)),
+    },
+  ];
+  return (
+    <div className={styles.split}>
+      <Button
+        variant="primary"
+        icon={Plus}
+        onClick={() => attempt(() => openEditor({ type: "new", connection, kind: info.id, namespace }))}
+      >
+        New
+      </Button>
+      <Menu items={others}>
+        <Button variant="primary" icon={ChevronDown} aria-label="Other ways to start" />
+      </Menu>
+    </div>
+  );
+}

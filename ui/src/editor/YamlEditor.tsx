@@ -1,0 +1,123 @@
+import { defaultKeymap, indentWithTab } from "@codemirror/commands";
+import { yaml } from "@codemirror/lang-yaml";
+import { foldGutter } from "@codemirror/language";
+import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
+import { searchKeymap } from "@codemirror/search";
+import { Annotation, type Text } from "@codemirror/state";
+import { EditorView, highlightActiveLineGutter, keymap, lineNumbers, placeholder } from "@codemirror/view";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import type { DraftView, Finding } from "../bindings";
+import { attempt } from "../shared";
+import { codeTheme } from "../shared/code/theme";
+import styles from "./editor.module.css";
+import type { DraftHandle } from "./useDraft";
+
+interface Props {
+  view: DraftView;
+  handle: DraftHandle;
+  /** The finding to put the cursor on. A new object moves it again. */
+  target: { finding: Finding } | undefined;
+  onFix: (finding: Finding) => void;
+  onTyped: () => void;
+}
+
+const fromDraft = Annotation.define<true>();
+
+export default function YamlEditor({ view, handle, target, onFix, onTyped }: Props) {
+  const host = useRef<HTMLDivElement>(null);
+  const [editor, setEditor] = useState<EditorView>();
+  const [sending, setSending] = useState(false);
+  const sync = useRef({ base: view.revision, unsent: false, sending: false }).current;
+
+  // Whatever is typed while one text is on its way goes with the next.
+  const typed = useEffectEvent(async (editor: EditorView) => {
+    onTyped();
+    sync.unsent = true;
+    if (sync.sending) return;
+    sync.sending = true;
+    setSending(true);
+    const whole = () => {
+      sync.unsent = false;
+      return { type: "text", text: editor.state.doc.toString() } as const;
+    };
+    await attempt(async () => {
+      while (sync.unsent) sync.base = await handle.send(whole, () => sync.base);
+    });
+    sync.sending = false;
+    setSending(false);
+  });
+  const firstText = useEffectEvent(() => view.text);
+  const fix = useEffectEvent(onFix);
+
+  useEffect(() => {
+    const created = new EditorView({
+      parent: host.current ?? undefined,
+      doc: firstText(),
+      extensions: [
+        EditorView.contentAttributes.of({ "aria-label": "YAML" }),
+        EditorView.updateListener.of((update) => {
+          if (update.docChanged && !update.transactions.some((it) => it.annotation(fromDraft))) typed(update.view);
+        }),
+        [lineNumbers(), foldGutter(), highlightActiveLineGutter(), yaml(), codeTheme, editingTheme],
+        placeholder("Paste or type manifests here"),
+        keymap.of([indentWithTab, ...defaultKeymap, ...searchKeymap, ...lintKeymap]),
+      ],
+    });
+    if (created.state.doc.length === 0) created.focus();
+    setEditor(created);
+    return () => created.destroy();
+  }, []);
+
+  useEffect(() => {
+    if (!editor || sending || sync.sending) return;
+    sync.base = view.revision;
+    const changes = difference(editor.state.doc.toString(), view.text);
+    if (changes) {
+      const effects = EditorView.scrollIntoView(changes.from, { y: "nearest", yMargin: 48 });
+      const selection = { anchor: changes.from + changes.insert.length };
+      editor.dispatch({ changes, selection, effects, annotations: fromDraft.of(true) });
+    }
+    const marks = view.findings.map((finding) => diagnostic(editor.state.doc, finding, fix));
+    editor.dispatch(setDiagnostics(editor.state, marks));
+  }, [editor, sending, sync, view.revision, view.text, view.findings]);
+
+  useEffect(() => {
+    if (!editor || !target) return;
+    const anchor = span(editor.state.doc, target.finding).from;
+    editor.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: "center" }) });
+    editor.focus();
+  }, [editor, target]);
+
+  return <div ref={host} className={styles.code} />;
+}
+
+/** One change that covers all that differs, so that the cursor, folds and scroll position stay. */
+function difference(old: string, text: string) {
+  if (old === text) return undefined;
+  const most = Math.min(old.length, text.length);
+  let from = 0;
+  while (from < most && old[from] === text[from]) from++;
+  let tail = 0;
+  while (tail < most - from && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
+  return { from, to: old.length - tail, insert: text.slice(from, text.length - tail) };
+}
+
+function span(doc: Text, finding: Finding) {
+  const line = doc.line(Math.min(Math.max(finding.line, 1), doc.lines));
+  const before = [...line.text].slice(0, Math.max(finding.column - 1, 0)).join("");
+  return { from: line.from + before.length, to: line.to };
+}
+
+function diagnostic(doc: Text, finding: Finding, fix: (finding: Finding) => void): Diagnostic {
+  const actions = finding.fix ? [{ name: finding.fix.label, apply: () => fix(finding) }] : [];
+  return { ...span(doc, finding), severity: finding.severity, message: finding.message, actions };
+}
+
+const editingTheme = EditorView.theme({
+  ".cm-placeholder": { color: "var(--text-muted)" },
+  ".cm-lintRange": { backgroundImage: "none !important", textUnderlineOffset: "3px", textDecorationSkipInk: "none" },
+  ".cm-lintRange-error": { textDecoration: "underline wavy var(--failing-fill)" },
+  ".cm-lintRange-warning": { textDecoration: "underline wavy var(--warning-fill)" },
+  ".cm-tooltip-lint, .cm-completionInfo": { maxWidth: "360px", fontFamily: "var(--font)" },
+  ".cm-diagnosticAction": { background: "var(--accent-fill)", color: "var(--on-fill)" },
+});

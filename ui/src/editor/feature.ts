@@ -1,0 +1,50 @@
+import { ClipboardPaste, CopyPlus, FilePen, FileUp, Pencil, Plus } from "lucide-react";
+import type { ConnectionView } from "../bindings";
+import type { AppCommand, Feature } from "../shared";
+import { DraftCount, DraftsPage } from "./DraftsPage";
+import { EditorPage } from "./EditorPage";
+import { NewButton } from "./NewButton";
+import { DRAFTS_PAGE, EDITOR_PAGE, openEditor, openEmpty, openFile } from "./open";
+
+function startCommands(connection: ConnectionView | undefined): AppCommand[] {
+  if (!connection?.open) return [];
+  const { id } = connection;
+  const creatable = connection.open.kinds.filter(({ info }) => info.verbs.includes("create"));
+  return [
+    { id: "new-from-file", label: "New from a file…", icon: FileUp, run: () => openFile(id) },
+    { id: "new-from-text", label: "New from pasted text", icon: ClipboardPaste, run: () => openEmpty(id) },
+    ...creatable.map(({ info, title }) => ({
+      id: `new-${info.id}`,
+      label: `New in ${title}`,
+      icon: Plus,
+      run: () => openEditor({ type: "new", connection: id, kind: info.id, namespace: null }),
+    })),
+  ];
+}
+
+export default {
+  order: 20,
+  pages: [
+    { id: DRAFTS_PAGE, title: "Drafts", icon: FilePen, listed: "foot", badge: DraftCount, component: DraftsPage },
+    { id: EDITOR_PAGE, title: "Editor", icon: Pencil, component: EditorPage },
+  ],
+  tableActions: [NewButton],
+  objectActions: [
+    {
+      id: "edit",
+      label: "Edit",
+      icon: Pencil,
+      primary: true,
+      verb: "update",
+      run: ({ reference }) => openEditor({ type: "edit", reference }),
+    },
+    {
+      id: "clone",
+      label: "Clone",
+      icon: CopyPlus,
+      verb: "create",
+      run: ({ reference }) => openEditor({ type: "clone", reference }),
+    },
+  ],
+  commands: [startCommands],
+} satisfies Feature;

@@ -1,0 +1,2 @@
+export { openEditor } from "./open";
+export type { EditorPanelProps } from "./SidePanel";

@@ -1,0 +1,156 @@
+import { ChevronRight, Plus, Trash2, X } from "lucide-react";
+import { useRef, useState } from "react";
+import type { Choice, FieldView } from "../bindings";
+import { asFailure, Button, IconButton } from "../shared";
+import { Combobox } from "./Combobox";
+import { Field, Fields } from "./Fields";
+import { focusWithin } from "./focus";
+import styles from "./form.module.css";
+import { Frame } from "./Groups";
+import { findingsIn } from "./host";
+import type { FieldProps } from "./InputField";
+import { Remarks } from "./Remarks";
+import { useAct } from "./useField";
+
+/** A list of more cards than this opens with them closed. */
+const MOST_OPEN = 3;
+
+/** A list or a map, with the buttons that add to it and remove from it. */
+export function Collection({ field, name }: FieldProps) {
+  const { press } = useAct(field);
+  const frame = useRef<HTMLFieldSetElement>(null);
+  const items = useRef<HTMLDivElement>(null);
+  const [atFirst] = useState(field.children.length);
+  const add = async () => {
+    await press({ type: "add" });
+    const { control } = focusWithin(items.current?.lastElementChild);
+    if (control instanceof HTMLInputElement) control.select();
+  };
+  const keepFocus = () =>
+    [...(frame.current?.querySelectorAll<HTMLElement>("[data-adds]") ?? [])].find(ownedBy(frame.current))?.focus();
+  const adder = !field.readOnly && (
+    <Button small icon={Plus} data-adds={field.path} className={styles.adder} onClick={add}>
+      Add {field.noun}
+    </Button>
+  );
+  const Item = { list: Card, map: Entry }[field.widget as string] ?? Line;
+  return (
+    <Frame ref={frame} field={field} name={name} action={adder}>
+      {field.children.length > 0 && (
+        <div ref={items} className={styles.items}>
+          {field.children.map((item, index) => (
+            <Item
+              key={index}
+              item={item}
+              name={`${field.noun} ${field.widget === "map" ? item.label : index + 1}`}
+              keys={field.options}
+              closed={atFirst > MOST_OPEN && index < atFirst}
+              onRemoved={keepFocus}
+            />
+          ))}
+        </div>
+      )}
+    </Frame>
+  );
+}
+
+const ownedBy = (frame: Element | null) => (button: Element) => button.closest("fieldset") === frame;
+
+interface ItemProps {
+  item: FieldView;
+  /** `port 2`, `label app`. */
+  name: string;
+  keys: Choice[];
+  closed: boolean;
+  onRemoved: () => void;
+}
+
+function Remover({ item, name, onRemoved, icon = X }: ItemProps & { icon?: typeof X }) {
+  const { press } = useAct(item);
+  const remove = () => press({ type: "remove" }).then(onRemoved);
+  return item.removable && <IconButton icon={icon} label={`Remove ${name}`} onClick={remove} />;
+}
+
+function Body({ item, name }: ItemProps) {
+  if (item.widget !== "group") return <Field field={item} name={name} />;
+  return (
+    <fieldset className={styles.frame} data-field={item.id} aria-label={name}>
+      <Fields of={item} />
+      <Remarks findings={item.findings} note={item.note} />
+    </fieldset>
+  );
+}
+
+function Line(props: ItemProps) {
+  return (
+    <div className={styles.line} data-labelled={props.item.widget === "group" || undefined}>
+      <Body {...props} />
+      <Remover {...props} />
+    </div>
+  );
+}
+
+const valuesIn = (field: FieldView): string[] =>
+  ["text", "multiline", "quantity", "choice"].includes(field.widget)
+    ? [field.masked ? "" : field.value]
+    : field.children.flatMap(valuesIn);
+
+function Card(props: ItemProps) {
+  const { item, name } = props;
+  const [closed, setClosed] = useState(props.closed);
+  if (closed && findingsIn(item).length > 0) setClosed(false);
+  const summary = valuesIn(item).filter((value) => value && value !== item.label);
+  return (
+    <div className={styles.card}>
+      <div className={styles.cardHeading}>
+        <button type="button" aria-expanded={!closed} onClick={() => setClosed(!closed)}>
+          <ChevronRight />
+          <strong className="truncate">{item.label || name}</strong>
+          {closed && <span className="muted truncate">{summary.slice(0, 3).join(" · ")}</span>}
+        </button>
+        <Remover {...props} icon={Trash2} />
+      </div>
+      {!closed && <Body {...props} />}
+    </div>
+  );
+}
+
+/** A key is changed when the user leaves it, since on the way it may equal another. */
+function Entry(props: ItemProps) {
+  const { item, name, keys } = props;
+  const { act } = useAct(item);
+  const [typed, setTyped] = useState<{ key: string; problem?: string }>();
+  const commit = (key: string) => {
+    const sent = { key };
+    setTyped(sent);
+    act({ type: "rename", key }).then(
+      () => setTyped((now) => (now === sent ? undefined : now)),
+      (thrown) => setTyped((now) => (now === sent ? { key, problem: asFailure(thrown).message } : now)),
+    );
+  };
+  const stacked = !["text", "multiline", "password", "quantity", "choice", "toggle"].includes(item.widget);
+  return (
+    <div className={styles.entry} data-stacked={stacked || item.value.includes("\n") || undefined}>
+      <div className={styles.field}>
+        <Combobox
+          aria-label={`Key of ${name}`}
+          aria-invalid={typed?.problem !== undefined}
+          data-unsent={typed && true}
+          value={typed?.key ?? item.label}
+          options={keys}
+          readOnly={!item.removable}
+          onChange={(key) => setTyped({ key })}
+          onPick={commit}
+          onBlur={() => typed && commit(typed.key)}
+          onKeyDown={({ key }) => {
+            if (key === "Enter" && typed) commit(typed.key);
+            if (key === "Escape") setTyped(undefined);
+          }}
+        />
+        <Remarks findings={[]} problem={typed?.problem} />
+      </div>
+      <Body {...props} />
+      <Remover {...props} />
+    </div>
+  );
+}

@@ -1,0 +1,137 @@
+import { Dices, Eye, EyeOff } from "lucide-react";
+import { useId, useState } from "react";
+import type { FieldView } from "../bindings";
+import { IconButton, Select, Switch, TextArea } from "../shared";
+import { Combobox } from "./Combobox";
+import controls from "./controls.module.css";
+import styles from "./form.module.css";
+import { healthOf, useHost } from "./host";
+import { Remarks } from "./Remarks";
+import { type Echo, useEcho } from "./useField";
+
+export interface FieldProps {
+  field: FieldView;
+  /** Names a field that shows no label of its own, such as an item of a list. */
+  name?: string;
+}
+
+/** One control with its label and remarks. */
+export function InputField({ field, name }: FieldProps) {
+  const id = useId();
+  const echo = useEcho(field);
+  const unreached = !useHost().insistent && !echo.visited && field.required && echo.text === "";
+  const findings = unreached ? [] : field.findings;
+  const shared = {
+    id,
+    "aria-label": name,
+    "aria-describedby": `${id}-remarks`,
+    "aria-invalid": echo.problem !== undefined || healthOf(findings) === "failing",
+    "data-path": field.path,
+    "data-unsent": echo.problem && true,
+    onBlur: echo.leave,
+  };
+  const width = field.widget === "oneOf" ? "half" : field.width;
+  return (
+    <div className={styles.field} data-field={field.id} data-width={width} data-widget={field.widget}>
+      {!name && (
+        <label htmlFor={id} data-required={field.required || undefined}>
+          {field.label}
+        </label>
+      )}
+      <Control field={field} echo={echo} shared={shared} />
+      <Remarks id={`${id}-remarks`} findings={findings} problem={echo.problem} note={field.note} help={field.help} />
+    </div>
+  );
+}
+
+interface ControlProps {
+  field: FieldView;
+  echo: Echo;
+  shared: { id: string; onBlur: () => void };
+}
+
+function Control(props: ControlProps) {
+  const { field, echo, shared } = props;
+  switch (field.widget) {
+    case "toggle": {
+      const checked = (echo.text || field.placeholder).toLowerCase() === "true";
+      return (
+        <Switch {...shared} checked={checked} disabled={field.readOnly} onChange={(on) => echo.send(String(on))} />
+      );
+    }
+    case "choice":
+    case "oneOf":
+      return <Chooser {...props} />;
+    default:
+      return <Text {...props} />;
+  }
+}
+
+function Chooser({ field, echo, shared }: ControlProps) {
+  const clearable = field.widget === "choice" && !field.required;
+  const hasEmpty = field.options.some(({ value }) => value === "");
+  const unset = field.placeholder ? `${field.placeholder} (default)` : "Not set";
+  return (
+    <Select {...shared} value={echo.text} disabled={field.readOnly} onChange={(event) => echo.send(event.target.value)}>
+      {!hasEmpty && (clearable || echo.text === "") && (
+        <option value="" disabled={!clearable}>
+          {clearable ? unset : "Choose…"}
+        </option>
+      )}
+      {field.options.map(({ value, label, detail }) => (
+        <option key={value} value={value}>
+          {detail ? `${label}: ${detail}` : label}
+        </option>
+      ))}
+    </Select>
+  );
+}
+
+const MOST_ROWS = 14;
+
+function Text({ field, echo, shared }: ControlProps) {
+  const [revealed, setRevealed] = useState(false);
+  const hidden = field.masked && !revealed;
+  const text = { ...shared, value: echo.text, placeholder: field.placeholder, readOnly: field.readOnly };
+  // A one-line input would drop the line breaks of a value that has some.
+  const lines = echo.text.split("\n").length;
+  const long = field.widget === "multiline" || field.widget === "json" || lines > 1;
+  return (
+    <div className={controls.text}>
+      {long ? (
+        <TextArea
+          {...text}
+          className={controls.area}
+          data-code={field.widget === "json" || lines > 1 || undefined}
+          data-hidden={hidden || undefined}
+          rows={Math.min(MOST_ROWS, Math.max(lines, field.widget === "json" ? 3 : 1))}
+          onChange={(event) => echo.send(event.target.value)}
+        />
+      ) : (
+        <Combobox
+          {...text}
+          type={hidden ? "password" : "text"}
+          aria-required={field.required}
+          options={field.options}
+          onChange={echo.send}
+        />
+      )}
+      {field.masked && (
+        <IconButton
+          icon={hidden ? Eye : EyeOff}
+          label={`${hidden ? "Show" : "Hide"} ${field.label}`}
+          onClick={() => setRevealed(hidden)}
+        />
+      )}
+      {field.widget === "password" && !field.readOnly && (
+        <IconButton icon={Dices} label={`Generate ${field.label}`} onClick={() => echo.send(generatePassword())} />
+      )}
+    </div>
+  );
+}
+
+/** Letters and digits only, since passwords end up in URLs and shell lines. 32 symbols divide a byte evenly. */
+function generatePassword() {
+  const symbols = "abcdefghjkmnpqrstuvwxyz23456789X";
+  return Array.from(crypto.getRandomValues(new Uint8Array(26)), (byte) => symbols[byte % symbols.length]).join("");
+}

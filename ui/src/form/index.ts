@@ -1,0 +1,2 @@
+export { FormView, revealField } from "./FormView";
+export type { FormHost, FormWidget, WidgetProps } from "./host";

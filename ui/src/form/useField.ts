@@ -1,0 +1,46 @@
+import { useRef, useState } from "react";
+import type { FieldView, FormAction } from "../bindings";
+import { asFailure, attempt } from "../shared";
+import { useHost } from "./host";
+
+/** Acts on a field, whatever its id is by then. */
+export function useAct(field: FieldView) {
+  const host = useHost();
+  const latest = useRef(field);
+  latest.current = field;
+  const act = (action: FormAction) => host.act(() => latest.current.id, action);
+  return { act, latest, press: (action: FormAction) => attempt(() => act(action)) };
+}
+
+interface Typed {
+  text: string;
+  /** The field's value once the text was answered. When the value moves on, as by an undo, it wins. */
+  settledOn?: string;
+  problem?: string;
+}
+
+/** Shows what is typed at once, and until the document has caught up. Only the last answer counts. */
+export function useEcho(field: FieldView) {
+  const { act, latest } = useAct(field);
+  const [typed, setTyped] = useState<Typed>();
+  const [visited, setVisited] = useState(false);
+  if (typed?.settledOn !== undefined && typed.settledOn !== field.value) setTyped(undefined);
+
+  const send = (text: string) => {
+    const sent = { text };
+    const settle = (problem?: string) =>
+      setTyped((now) => (now === sent ? { text, settledOn: latest.current.value, problem } : now));
+    setTyped(sent);
+    act({ type: "input", text }).then(
+      () => settle(),
+      (thrown) => settle(asFailure(thrown).message),
+    );
+  };
+  const leave = () => {
+    setVisited(true);
+    setTyped((now) => (now?.settledOn === undefined || now.problem ? now : undefined));
+  };
+  return { text: typed?.text ?? field.value, problem: typed?.problem, visited, send, leave };
+}
+
+export type Echo = ReturnType<typeof useEcho>;
