@@ -1,1 +1,3 @@
-//! scheduler
+//! Placement previews: pure functions from objects to a decision with its reasons. No I/O.
+
+pub mod nodes;

@@ -13,7 +13,7 @@ pub use affinity::{NodeTerm, PodTerm, Spread, any_term_matches};
 pub use node::{HOSTNAME_LABEL, NodeSummary, ZONE_LABEL};
 pub use pod::{Disk, HostPort, PodShape, PodSummary};
 pub use resources::Resources;
-pub use taint::{Effect, Taint, Toleration};
+pub use taint::{CORDON_TAINT, Effect, Taint, Toleration};
 pub use volume::{AttachLimits, ClaimSummary, StorageClassSummary, VolumeSummary};
 pub use workload::{BudgetSummary, Rollout, ServiceSummary, WorkloadSummary, template_path};
 

@@ -42,6 +42,12 @@ impl NodeSummary {
         }
     }
 
+    /// A new node of the same make: healthy, open, and with no images yet.
+    pub fn fresh(&self) -> Self {
+        let taints = self.taints.iter().filter(|taint| !taint.is_condition()).cloned().collect();
+        Self { allocatable: self.allocatable.clone(), max_pods: self.max_pods, taints, ..Self::default() }
+    }
+
     pub fn image_size(&self, name: &str) -> Option<i64> {
         self.images.binary_search_by(|(own, _)| (**own).cmp(name)).ok().map(|found| self.images[found].1)
     }

@@ -8,6 +8,9 @@ use specta::Type;
 
 use crate::Json;
 
+/// The key of the taint that mirrors a cordon.
+pub const CORDON_TAINT: &str = "node.kubernetes.io/unschedulable";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub enum Effect {
     NoSchedule,
@@ -38,6 +41,11 @@ impl Taint {
     pub fn from_json(taint: &Value) -> Option<Self> {
         let effect = Effect::parse(taint.text("effect"))?;
         Some(Self { key: taint.shown("key"), value: taint.shown("value"), effect })
+    }
+
+    /// Whether Kubernetes sets it to mirror the node's state, such as not ready or cordoned.
+    pub fn is_condition(&self) -> bool {
+        self.key.starts_with("node.kubernetes.io/")
     }
 }
 

@@ -1,0 +1,178 @@
+//! What stands behind a pod's volume claims, and which volumes earlier replicas have taken.
+
+use std::collections::{HashMap, HashSet};
+
+use qd_spec::kubernetes::placement::{ClaimSummary, StorageClassSummary, VolumeSummary, any_term_matches};
+use qd_spec::kubernetes::{CLAIM, STORAGE_CLASS, VOLUME};
+use qd_spec::{Entry, Key, Snapshot};
+
+use super::cluster::Node;
+use super::cycle::Candidate;
+use super::notes::is_unreadable;
+use super::obstacle::Obstacle;
+
+pub(super) type Volume<'s> = (&'s Entry, &'s VolumeSummary);
+
+pub(super) struct Claim<'a> {
+    pub namespace: &'a str,
+    pub name: &'a str,
+    pub summary: &'a ClaimSummary,
+    pub backing: Backing<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Backing<'a> {
+    Bound(Volume<'a>),
+    /// A volume is found or made once the pod has a node.
+    Awaiting(&'a str, &'a StorageClassSummary),
+    /// A volume is being made for this node.
+    Following(&'a str, &'a StorageClassSummary),
+    /// The claim is new, and its class will make a volume in a place that cannot be foreseen.
+    Promised(&'a StorageClassSummary),
+}
+
+/// What placing a pod settles about one of its claims.
+#[derive(Clone)]
+pub(super) enum Reservation {
+    Volume(Box<str>),
+    Node(Box<str>),
+}
+
+#[derive(Clone)]
+pub(super) struct Storage<'s> {
+    snapshot: &'s Snapshot,
+    claims: HashMap<(&'s str, &'s str), (&'s Entry, &'s ClaimSummary)>,
+    volumes: HashMap<&'s str, Volume<'s>>,
+    reserved: HashMap<Key, Reservation>,
+    taken: HashSet<Box<str>>,
+}
+
+impl<'s> Storage<'s> {
+    pub fn new(snapshot: &'s Snapshot) -> Self {
+        let claims = snapshot.summaries(CLAIM).map(|it| ((&*it.0.meta.namespace, &*it.0.meta.name), it));
+        Self {
+            snapshot,
+            claims: claims.collect(),
+            volumes: snapshot.summaries(VOLUME).map(|it| (&*it.0.meta.name, it)).collect(),
+            reserved: HashMap::new(),
+            taken: HashSet::new(),
+        }
+    }
+
+    pub fn reserve(&mut self, claim: Key, reservation: Reservation) {
+        if let Reservation::Volume(volume) = &reservation {
+            self.taken.insert(volume.clone());
+        }
+        self.reserved.insert(claim, reservation);
+    }
+
+    /// None where the user may not read them, and an obstacle where one keeps the pod from every node.
+    pub fn claims_of<'a>(&'a self, candidate: &'a Candidate) -> Result<Vec<Claim<'a>>, Obstacle<'a>> {
+        if [CLAIM, VOLUME, STORAGE_CLASS].iter().any(|kind| is_unreadable(self.snapshot, kind)) {
+            return Ok(Vec::new());
+        }
+        let namespace = &*candidate.pod.shape.namespace;
+        let resolve = |name: &'a str| {
+            let summary = match self.claims.get(&(namespace, name)) {
+                Some((entry, _)) if entry.meta.deleting => return Err(Obstacle::ClaimDeleted(name)),
+                Some((_, summary)) => *summary,
+                None => candidate.new_claims.get(name).ok_or(Obstacle::ClaimMissing(name))?,
+            };
+            Ok(Claim { namespace, name, summary, backing: self.backing(namespace, name, summary)? })
+        };
+        candidate.pod.shape.claims.iter().map(|name| resolve(name)).collect()
+    }
+
+    /// The CSI driver that attaches the claim of a pod that already has its node.
+    pub fn driver_of<'a>(&'a self, namespace: &'a str, name: &'a str) -> Option<&'a str> {
+        self.backing(namespace, name, self.claims.get(&(namespace, name))?.1).ok()?.driver()
+    }
+
+    fn backing<'a>(
+        &'a self,
+        namespace: &str,
+        name: &'a str,
+        claim: &'a ClaimSummary,
+    ) -> Result<Backing<'a>, Obstacle<'a>> {
+        let reserved = self.reserved.get(&Key::named(namespace, name));
+        let volume = match reserved {
+            Some(Reservation::Volume(volume)) => Some(&**volume),
+            _ => claim.volume.as_deref(),
+        };
+        if let Some(volume) = volume {
+            return match (&*claim.phase, self.volumes.get(volume)) {
+                ("Pending", _) if claim.volume.is_some() => Err(Obstacle::ClaimUnbound(name)),
+                ("Lost", _) | (_, None) => {
+                    Err(Obstacle::VolumeMissing { claim: name, volume, lost: &*claim.phase == "Lost" })
+                }
+                (_, Some(volume)) => Ok(Backing::Bound(*volume)),
+            };
+        }
+        let mut classes = self.snapshot.summaries::<StorageClassSummary>(STORAGE_CLASS);
+        let class = match &claim.class {
+            Some(name) => classes.find(|(class, _)| class.meta.name == *name),
+            None => classes.filter(|(_, class)| class.is_default).max_by_key(|(class, _)| class.meta.created),
+        };
+        let class_name = class.map(|(class, _)| &*class.meta.name).or(claim.class.as_deref()).unwrap_or_default();
+        match class.map(|(_, class)| class) {
+            Some(class) if class.waits_for_pod => Ok(match (reserved, &claim.selected_node) {
+                (Some(Reservation::Node(node)), _) | (_, Some(node)) => Backing::Following(node, class),
+                _ => Backing::Awaiting(class_name, class),
+            }),
+            // A claim that no cluster has seen is judged by what the volume controller is about to do with it.
+            class if claim.phase.is_empty() => self
+                .free_volume((namespace, name), claim, class_name, |_| true)
+                .map(Backing::Bound)
+                .or(class.filter(|class| class.provisioner.is_some()).map(Backing::Promised))
+                .ok_or(Obstacle::ClaimUnbound(name)),
+            _ => Err(Obstacle::ClaimUnbound(name)),
+        }
+    }
+
+    /// The volume reserved for the claim, or else the smallest free one that suits it.
+    pub fn free_volume(
+        &self,
+        (namespace, name): (&str, &str),
+        claim: &ClaimSummary,
+        class: &str,
+        usable: impl Fn(Volume) -> bool,
+    ) -> Option<Volume<'s>> {
+        let volumes = self.snapshot.summaries::<VolumeSummary>(VOLUME).filter(|(entry, volume)| {
+            *volume.class == *class && volume.size >= claim.size && volume.block == claim.block && !entry.meta.deleting
+        });
+        let mut smallest: Option<Volume> = None;
+        for (entry, volume) in volumes {
+            match &volume.claim {
+                Some(holder) if (&*holder.0, &*holder.1) == (namespace, name) => {
+                    return Some((entry, volume)).filter(|volume| usable(*volume));
+                }
+                None if matches!(&*volume.phase, "" | "Available")
+                    && smallest.is_none_or(|(_, smallest)| volume.size < smallest.size)
+                    && claim.selector.as_ref().is_none_or(|selector| selector.matches(&entry.meta.labels))
+                    && claim.access_modes.iter().all(|mode| volume.access_modes.contains(mode))
+                    && usable((entry, volume))
+                    && !self.taken.contains(&entry.meta.name) =>
+                {
+                    smallest = Some((entry, volume));
+                }
+                _ => {}
+            }
+        }
+        smallest
+    }
+}
+
+impl<'a> Backing<'a> {
+    pub fn driver(self) -> Option<&'a str> {
+        match self {
+            Self::Bound((_, volume)) => volume.csi_driver.as_deref(),
+            Self::Awaiting(_, class) | Self::Following(_, class) | Self::Promised(class) => {
+                class.provisioner.as_deref()
+            }
+        }
+    }
+}
+
+pub(super) fn reaches(volume: &VolumeSummary, node: &Node) -> bool {
+    any_term_matches(volume.required_nodes.as_deref(), node.name, &node.labels)
+}

@@ -1,0 +1,160 @@
+//! The nodes and what already runs on them: the state that placing a pod reads and changes.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use qd_spec::kubernetes::placement::{NodeSummary, PodShape, PodSummary, Resources, ZONE_LABEL};
+use qd_spec::kubernetes::{NAMESPACE, NODE, POD};
+use qd_spec::{Labels, Snapshot};
+
+use super::claims::Storage;
+
+#[derive(Clone)]
+pub(super) struct Node<'s> {
+    /// Its position in `Cluster::nodes`.
+    pub index: usize,
+    pub name: &'s str,
+    pub labels: Cow<'s, Labels>,
+    pub summary: Cow<'s, NodeSummary>,
+    pub requested: Resources,
+    pub scored_cpu: i64,
+    pub scored_memory: i64,
+    pub pods: i64,
+}
+
+impl<'s> Node<'s> {
+    pub fn empty(name: &'s str, labels: Cow<'s, Labels>, summary: Cow<'s, NodeSummary>) -> Self {
+        Self {
+            index: 0,
+            name,
+            labels,
+            summary,
+            requested: Resources::default(),
+            scored_cpu: 0,
+            scored_memory: 0,
+            pods: 0,
+        }
+    }
+
+    pub fn all_of(snapshot: &'s Snapshot) -> Vec<Self> {
+        let nodes = snapshot.summaries::<NodeSummary>(NODE);
+        nodes
+            .map(|(node, it)| Self::empty(&node.meta.name, Cow::Borrowed(&node.meta.labels), Cow::Borrowed(it)))
+            .collect()
+    }
+
+    pub fn zone(&self) -> &str {
+        self.labels.get(ZONE_LABEL).unwrap_or_default()
+    }
+
+    /// Negative on a node that is overcommitted.
+    pub fn free(&self, resource: &str) -> i64 {
+        self.summary.allocatable.get(resource) - self.requested.get(resource)
+    }
+}
+
+/// The pods of one shape. Selectors are matched once for each group, not once for each pod.
+#[derive(Clone)]
+pub(super) struct Group {
+    pub shape: Arc<PodShape>,
+    /// One entry for each pod.
+    pub nodes: Vec<usize>,
+}
+
+#[derive(Clone)]
+pub(super) struct Cluster<'s> {
+    pub snapshot: &'s Snapshot,
+    /// In the order of their names.
+    pub nodes: Vec<Node<'s>>,
+    pub groups: Vec<Group>,
+    pub storage: Storage<'s>,
+    node_by_name: HashMap<&'s str, usize>,
+    group_by_shape: HashMap<*const PodShape, usize>,
+    namespaces: HashMap<&'s str, &'s Labels>,
+}
+
+impl<'s> Cluster<'s> {
+    pub fn new(snapshot: &'s Snapshot) -> Self {
+        Self::with_nodes(snapshot, Node::all_of(snapshot))
+    }
+
+    /// The snapshot's pods on these empty nodes. A pod on any other node is left out.
+    pub fn with_nodes(snapshot: &'s Snapshot, mut nodes: Vec<Node<'s>>) -> Self {
+        nodes.sort_by_key(|node| node.name);
+        nodes.dedup_by_key(|node| node.name);
+        nodes.iter_mut().enumerate().for_each(|(index, node)| node.index = index);
+        let mut cluster = Self {
+            snapshot,
+            node_by_name: nodes.iter().map(|node| (node.name, node.index)).collect(),
+            nodes,
+            groups: Vec::new(),
+            storage: Storage::new(snapshot),
+            group_by_shape: HashMap::new(),
+            namespaces: snapshot.entries(NAMESPACE).iter().map(|it| (&*it.meta.name, &it.meta.labels)).collect(),
+        };
+        for (_, pod) in snapshot.summaries::<PodSummary>(POD) {
+            if let Some(node) = cluster.host_of(pod) {
+                cluster.add(pod, node);
+            }
+        }
+        cluster
+    }
+
+    pub fn node_named(&self, name: &str) -> Option<usize> {
+        self.node_by_name.get(name).copied()
+    }
+
+    /// The node on which the pod takes up room.
+    pub fn host_of(&self, pod: &PodSummary) -> Option<usize> {
+        self.node_named(pod.node.as_deref().filter(|_| !pod.finished)?)
+    }
+
+    pub fn add(&mut self, pod: &PodSummary, node: usize) {
+        let host = &mut self.nodes[node];
+        host.requested.add(&pod.requests);
+        host.scored_cpu = host.scored_cpu.saturating_add(pod.shape.scored_cpu);
+        host.scored_memory = host.scored_memory.saturating_add(pod.shape.scored_memory);
+        host.pods += 1;
+        let group = *self.group_by_shape.entry(Arc::as_ptr(&pod.shape)).or_insert_with(|| {
+            self.groups.push(Group { shape: Arc::clone(&pod.shape), nodes: Vec::new() });
+            self.groups.len() - 1
+        });
+        self.groups[group].nodes.push(node);
+    }
+
+    /// Takes one of the snapshot's pods off its node.
+    pub fn remove(&mut self, pod: &PodSummary) {
+        let (Some(node), Some(&group)) = (self.host_of(pod), self.group_by_shape.get(&Arc::as_ptr(&pod.shape))) else {
+            return;
+        };
+        let hosts = &mut self.groups[group].nodes;
+        let Some(position) = hosts.iter().position(|host| *host == node) else { return };
+        hosts.swap_remove(position);
+        let host = &mut self.nodes[node];
+        for (resource, amount) in pod.requests.iter() {
+            host.requested.set(resource, (host.requested.get(resource) - amount).max(0));
+        }
+        host.scored_cpu = (host.scored_cpu - pod.shape.scored_cpu).max(0);
+        host.scored_memory = (host.scored_memory - pod.shape.scored_memory).max(0);
+        host.pods -= 1;
+    }
+
+    /// For each node, how many of its pods are `wanted`.
+    pub fn count_per_node(&self, wanted: impl Fn(&PodShape) -> bool) -> Vec<i64> {
+        let mut counts = vec![0; self.nodes.len()];
+        let groups = self.groups.iter().filter(|group| wanted(&group.shape));
+        groups.flat_map(|group| &group.nodes).for_each(|node| counts[*node] += 1);
+        counts
+    }
+
+    /// The API server gives every namespace its name as a label, so a manifest need not.
+    pub fn namespace_label<'a>(&'a self, namespace: &'a str, key: &str) -> Option<&'a str> {
+        if key == "kubernetes.io/metadata.name" { Some(namespace) } else { self.namespaces.get(namespace)?.get(key) }
+    }
+
+    /// How many pods one preview places before it gives up counting, which keeps it quick on any input.
+    pub fn patience(&self) -> usize {
+        (1_000_000 / (self.nodes.len() + self.groups.len() + 1)).clamp(100, 2000)
+    }
+}

@@ -1,0 +1,25 @@
+//! Prefers nodes that hold the pod's images. An image that few nodes hold counts for less, so pods do not pile up.
+
+use super::MAX_SCORE;
+use crate::nodes::cluster::Node;
+use crate::nodes::cycle::Cycle;
+
+const NOT_WORTH_MOVING_FOR: i64 = 23 << 20;
+const MOST_PER_CONTAINER: i64 = 1000 << 20;
+
+pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
+    let all = &cycle.cluster.nodes;
+    let mut held = vec![0_i64; nodes.len()];
+    for image in &cycle.shape.images {
+        let tagged = image.rfind(':') > image.rfind('/');
+        let name = if tagged { image.to_string() } else { format!("{image}:latest") };
+        let sizes: Vec<_> = all.iter().map(|node| node.summary.image_size(&name)).collect();
+        let Some(size) = sizes.iter().flatten().next() else { continue };
+        let worth = (*size as f64 * (sizes.iter().flatten().count() as f64 / all.len() as f64)) as i64;
+        for (sum, _) in held.iter_mut().zip(nodes).filter(|(_, node)| sizes[node.index].is_some()) {
+            *sum = sum.saturating_add(worth);
+        }
+    }
+    let range = MOST_PER_CONTAINER * cycle.shape.images.len().max(1) as i64 - NOT_WORTH_MOVING_FOR;
+    Some(held.into_iter().map(|sum| MAX_SCORE * (sum - NOT_WORTH_MOVING_FOR).clamp(0, range) / range).collect())
+}

@@ -1,0 +1,114 @@
+//! Pods that seek or avoid each other: by the new pod's terms, and by those of the pods already placed.
+
+use std::collections::HashMap;
+
+use qd_spec::kubernetes::placement::{PodShape, PodTerm};
+
+use super::MAX_SCORE;
+use crate::nodes::cluster::{Cluster, Node};
+use crate::nodes::cycle::{Cycle, Filter};
+use crate::nodes::obstacle::Obstacle;
+
+/// What a placed pod's required affinity to the new pod is worth in the score.
+const REQUIRED_WEIGHT: i64 = 1;
+
+pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
+    let (cluster, shape) = (cycle.cluster, cycle.shape);
+    let required = |repels| shape.pod_terms.iter().filter(move |term| term.weight.is_none() && term.repels == repels);
+
+    // Only a pod that answers all the affinity terms together counts as a companion.
+    let is_companion = |other: &PodShape| required(false).all(|term| selects(cluster, term, shape, other));
+    let sought: Vec<_> = required(false).map(|term| (term, per_domain(cluster, term, is_companion))).collect();
+    let is_first_of_its_kind = sought.iter().all(|(_, counts)| counts.is_empty()) && is_companion(shape);
+
+    let avoided = |term| (term, per_domain(cluster, term, |other| selects(cluster, term, shape, other)));
+    let avoided: Vec<_> = required(true).map(avoided).collect();
+
+    let mut closed: Vec<(&str, HashMap<&str, &PodTerm>)> = Vec::new();
+    for (term, domain) in terms_towards(cycle, |term| term.repels && term.weight.is_none()) {
+        by_key(&mut closed, &term.topology_key).insert(domain, term);
+    }
+
+    Some(Box::new(move |node, obstacles| {
+        let lonely = sought.iter().find_map(|(term, counts)| {
+            let domain = node.labels.get(&term.topology_key);
+            let satisfied = domain.is_some_and(|domain| is_first_of_its_kind || counts.contains_key(domain));
+            (!satisfied).then_some(Obstacle::NoCompanion { term, domain })
+        });
+        let crowded = avoided.iter().find_map(|(term, counts)| {
+            let domain = node.labels.get(&term.topology_key)?;
+            Some(Obstacle::Avoids { term, domain, pods: *counts.get(domain)? })
+        });
+        let unwelcome = closed.iter().find_map(|(key, terms)| {
+            let domain = node.labels.get(key)?;
+            Some(Obstacle::Avoided { term: terms.get(domain)?, domain })
+        });
+        obstacles.extend([lonely, crowded, unwelcome].into_iter().flatten());
+    }))
+}
+
+pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
+    let (cluster, shape) = (cycle.cluster, cycle.shape);
+    let pull = |term: &PodTerm| term.weight.unwrap_or(REQUIRED_WEIGHT) * if term.repels { -1 } else { 1 };
+    let mut pulls: Vec<(&str, HashMap<&str, i64>)> = Vec::new();
+    for term in shape.pod_terms.iter().filter(|term| term.weight.is_some()) {
+        for (domain, pods) in per_domain(cluster, term, |other| selects(cluster, term, shape, other)) {
+            *by_key(&mut pulls, &term.topology_key).entry(domain).or_default() += pods * pull(term);
+        }
+    }
+    for (term, domain) in terms_towards(cycle, |term| term.weight.is_some() || !term.repels) {
+        *by_key(&mut pulls, &term.topology_key).entry(domain).or_default() += pull(term);
+    }
+    if pulls.is_empty() {
+        return None;
+    }
+    let sum = |node: &&Node| pulls.iter().filter_map(|(key, pulls)| pulls.get(node.labels.get(key)?)).sum();
+    let sums: Vec<i64> = nodes.iter().map(sum).collect();
+    let (least, most) = (*sums.iter().min()?, *sums.iter().max()?);
+    let range = (most - least).max(1) as f64;
+    Some(sums.into_iter().map(|sum| (MAX_SCORE as f64 * ((sum - least) as f64 / range)) as i64).collect())
+}
+
+/// Whether a term of the pod `owner` means the pod `other`.
+fn selects(cluster: &Cluster, term: &PodTerm, owner: &PodShape, other: &PodShape) -> bool {
+    let in_scope = || match &term.namespace_selector {
+        None if term.namespaces.is_empty() => other.namespace == owner.namespace,
+        _ if term.namespaces.contains(&other.namespace) => true,
+        None => false,
+        Some(selector) => selector.0.iter().all(|it| it.holds_for(cluster.namespace_label(&other.namespace, &it.key))),
+    };
+    term.selector.as_ref().is_some_and(|selector| selector.matches(&other.labels)) && in_scope()
+}
+
+/// How many `wanted` pods each of the term's domains holds, for those that hold any.
+fn per_domain<'a>(cluster: &'a Cluster, term: &PodTerm, wanted: impl Fn(&PodShape) -> bool) -> HashMap<&'a str, i64> {
+    let mut counts = HashMap::new();
+    for (node, pods) in cluster.nodes.iter().zip(cluster.count_per_node(wanted)).filter(|(_, pods)| *pods > 0) {
+        if let Some(domain) = node.labels.get(&term.topology_key) {
+            *counts.entry(domain).or_default() += pods;
+        }
+    }
+    counts
+}
+
+/// Each `wanted` term of each placed pod that means the new pod, with the domain in which that pod is.
+fn terms_towards<'a>(cycle: &Cycle<'a>, wanted: fn(&PodTerm) -> bool) -> impl Iterator<Item = (&'a PodTerm, &'a str)> {
+    let (cluster, shape) = (cycle.cluster, cycle.shape);
+    cluster.groups.iter().flat_map(move |group| {
+        let terms = group.shape.pod_terms.iter();
+        terms.filter(move |term| wanted(term) && selects(cluster, term, &group.shape, shape)).flat_map(move |term| {
+            group
+                .nodes
+                .iter()
+                .filter_map(move |node| Some((term, cluster.nodes[*node].labels.get(&term.topology_key)?)))
+        })
+    })
+}
+
+/// A cluster uses a handful of topology keys, so a list serves, and keeps their order.
+fn by_key<'l, 'a, T: Default>(list: &'l mut Vec<(&'a str, T)>, key: &'a str) -> &'l mut T {
+    match list.iter().position(|(own, _)| *own == key) {
+        Some(position) => &mut list[position].1,
+        None => &mut list.push_mut((key, T::default())).1,
+    }
+}

@@ -1,0 +1,74 @@
+//! The default profile: its plugins in upstream's order, with upstream's names and weights.
+
+mod balanced_allocation;
+mod image_locality;
+mod inter_pod_affinity;
+mod node_affinity;
+mod node_name;
+mod node_ports;
+mod node_resources_fit;
+mod node_unschedulable;
+mod node_volume_limits;
+mod pod_topology_spread;
+mod taint_toleration;
+mod volume_binding;
+mod volume_restrictions;
+mod volume_zone;
+
+pub(super) use node_affinity::{accepts as affinity_accepts, named_nodes};
+pub(super) use volume_binding::reservations;
+
+use super::cluster::Node;
+use super::cycle::{Cycle, Filter};
+
+const MAX_SCORE: i64 = 100;
+
+/// Looks at the whole cluster once. `None` where the plugin has nothing to check for this pod.
+type Prepare = for<'c, 'a> fn(&'c Cycle<'a>) -> Option<Filter<'c, 'a>>;
+
+pub(super) const SCHEDULER_FILTERS: &[Prepare] = &[
+    node_unschedulable::filter,
+    taint_toleration::filter,
+    node_affinity::filter,
+    node_ports::filter,
+    node_resources_fit::filter,
+    volume_restrictions::filter,
+    node_volume_limits::filter,
+    volume_binding::filter,
+    volume_zone::filter,
+    pod_topology_spread::filter,
+    inter_pod_affinity::filter,
+];
+
+/// A pod that names its node skips the scheduler, but the kubelet still checks this much.
+pub(super) const KUBELET_FILTERS: &[Prepare] = &[
+    node_name::filter,
+    taint_toleration::filter,
+    node_affinity::filter,
+    node_ports::filter,
+    node_resources_fit::filter,
+];
+
+pub(super) struct Scorer {
+    pub name: &'static str,
+    pub weight: i64,
+    /// From 0 to 100 for each of the nodes. `None` where the plugin sits this pod out.
+    pub score: fn(&Cycle, &[&Node]) -> Option<Vec<i64>>,
+}
+
+pub(super) const SCORERS: &[Scorer] = &[
+    Scorer { name: "TaintToleration", weight: 3, score: taint_toleration::score },
+    Scorer { name: "NodeAffinity", weight: 2, score: node_affinity::score },
+    Scorer { name: "NodeResourcesFit", weight: 1, score: node_resources_fit::score },
+    Scorer { name: "PodTopologySpread", weight: 2, score: pod_topology_spread::score },
+    Scorer { name: "InterPodAffinity", weight: 2, score: inter_pod_affinity::score },
+    Scorer { name: "NodeResourcesBalancedAllocation", weight: 1, score: balanced_allocation::score },
+    Scorer { name: "ImageLocality", weight: 1, score: image_locality::score },
+];
+
+/// Scales the scores so that the highest is 100.
+fn normalised(scores: impl Iterator<Item = i64>) -> Vec<i64> {
+    let scores: Vec<_> = scores.collect();
+    let highest = scores.iter().copied().max().unwrap_or(0).max(1);
+    scores.into_iter().map(|score| MAX_SCORE * score / highest).collect()
+}

@@ -1,0 +1,54 @@
+//! The pod's node selector, and its required and preferred node affinity.
+
+use qd_spec::kubernetes::placement::{NodeTerm, PodShape, any_term_matches};
+use qd_spec::labels::{Operator, Requirement};
+
+use super::normalised;
+use crate::nodes::cluster::Node;
+use crate::nodes::cycle::{Cycle, Filter};
+use crate::nodes::obstacle::Obstacle;
+
+pub(in crate::nodes) fn accepts(shape: &PodShape, node: &Node) -> bool {
+    shape.node_selector.matches(&node.labels)
+        && any_term_matches(shape.required_nodes.as_deref(), node.name, &node.labels)
+}
+
+/// The only nodes that the real scheduler looks at, where every term names some.
+pub(in crate::nodes) fn named_nodes(shape: &PodShape) -> Option<Vec<&str>> {
+    let mut names = Vec::new();
+    for term in shape.required_nodes.as_ref().filter(|terms| !terms.is_empty())? {
+        let lists = || term.names.iter().filter(|requirement| requirement.operator == Operator::In);
+        let listed = lists().next()?.values.iter().map(|name| &**name);
+        names.extend(listed.filter(|name| lists().all(|list| list.holds_for(Some(name)))));
+    }
+    Some(names)
+}
+
+pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
+    let shape = cycle.shape;
+    Some(Box::new(move |node, obstacles| {
+        obstacles.extend(shape.node_selector.0.iter().filter_map(|wanted| unmet(wanted, node.labels.get(&wanted.key))));
+        if !any_term_matches(shape.required_nodes.as_deref(), node.name, &node.labels) {
+            let misses = shape.required_nodes.iter().flatten().map(|term| misses(term, node));
+            let nearest = misses.filter(|misses| !misses.is_empty()).min_by_key(Vec::len);
+            obstacles.extend(nearest.unwrap_or_else(|| vec![Obstacle::EmptyNodeAffinity]));
+        }
+    }))
+}
+
+fn misses<'a>(term: &'a NodeTerm, node: &'a Node) -> Vec<Obstacle<'a>> {
+    let labels = term.labels.0.iter().filter_map(|wanted| unmet(wanted, node.labels.get(&wanted.key)));
+    labels.chain(term.names.iter().filter_map(|wanted| unmet(wanted, Some(node.name)))).collect()
+}
+
+fn unmet<'a>(wanted: &'a Requirement, found: Option<&'a str>) -> Option<Obstacle<'a>> {
+    (!wanted.holds_for(found)).then_some(Obstacle::Label { wanted, found })
+}
+
+pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
+    let preferred = &cycle.shape.preferred_nodes;
+    let weight = |node: &&Node| {
+        preferred.iter().filter(|(_, term)| term.matches(node.name, &node.labels)).map(|(weight, _)| weight).sum()
+    };
+    (!preferred.is_empty()).then(|| normalised(nodes.iter().map(weight)))
+}

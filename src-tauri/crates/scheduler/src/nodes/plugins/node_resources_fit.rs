@@ -1,0 +1,38 @@
+//! The pod's requests must fit, and the node with the most left over scores best.
+
+use super::MAX_SCORE;
+use crate::nodes::cluster::Node;
+use crate::nodes::cycle::{Cycle, Filter};
+use crate::nodes::obstacle::Obstacle;
+
+pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
+    let requests: Vec<_> = cycle.candidate.pod.requests.iter().collect();
+    Some(Box::new(move |node, obstacles| {
+        if node.pods >= node.summary.max_pods {
+            obstacles.push(Obstacle::TooManyPods(node.summary.max_pods));
+        }
+        for &(resource, needed) in &requests {
+            let free = node.free(resource);
+            if needed > free {
+                obstacles.push(Obstacle::Short { resource, needed, free });
+            }
+        }
+    }))
+}
+
+pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
+    let least_allocated = |node: &&Node| {
+        let allocatable = &node.summary.allocatable;
+        let resources = [
+            (allocatable.cpu, node.scored_cpu.saturating_add(cycle.shape.scored_cpu)),
+            (allocatable.memory, node.scored_memory.saturating_add(cycle.shape.scored_memory)),
+        ];
+        let (mut sum, mut present) = (0, 0);
+        for (capacity, requested) in resources.into_iter().filter(|(capacity, _)| *capacity > 0) {
+            sum += (i128::from((capacity - requested).max(0)) * i128::from(MAX_SCORE) / i128::from(capacity)) as i64;
+            present += 1;
+        }
+        sum / present.max(1)
+    };
+    Some(nodes.iter().map(least_allocated).collect())
+}

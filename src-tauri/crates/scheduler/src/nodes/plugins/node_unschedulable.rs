@@ -1,0 +1,14 @@
+//! A cordoned node takes only pods that tolerate the cordon.
+
+use qd_spec::kubernetes::placement::{CORDON_TAINT, Effect, Taint};
+
+use crate::nodes::cycle::{Cycle, Filter};
+use crate::nodes::obstacle::Obstacle;
+
+pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
+    let cordon = Taint { key: CORDON_TAINT.into(), value: String::new(), effect: Effect::NoSchedule };
+    if cycle.shape.tolerates(&cordon) {
+        return None;
+    }
+    Some(Box::new(|node, obstacles| obstacles.extend(node.summary.unschedulable.then_some(Obstacle::Cordoned))))
+}

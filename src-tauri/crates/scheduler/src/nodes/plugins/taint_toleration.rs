@@ -1,0 +1,32 @@
+//! Taints that the pod does not tolerate keep it away, or count against the node.
+
+use qd_spec::kubernetes::placement::{CORDON_TAINT, Effect, PodShape, Taint};
+
+use super::{MAX_SCORE, normalised};
+use crate::nodes::cluster::Node;
+use crate::nodes::cycle::{Cycle, Filter};
+use crate::nodes::obstacle::Obstacle;
+
+pub(super) fn untolerated<'a>(shape: &PodShape, node: &'a Node) -> impl Iterator<Item = &'a Taint> {
+    node.summary.taints.iter().filter(|taint| !shape.tolerates(taint))
+}
+
+pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
+    let scheduled = cycle.candidate.pod.node.is_none();
+    Some(Box::new(move |node, obstacles| {
+        let bars =
+            |taint: &&Taint| taint.effect == Effect::NoExecute || (scheduled && taint.effect == Effect::NoSchedule);
+        let repeats_cordon =
+            |taint: &&Taint| taint.key == CORDON_TAINT && matches!(obstacles[..], [Obstacle::Cordoned]);
+        let taints: Vec<_> =
+            untolerated(cycle.shape, node).filter(|taint| bars(taint) && !repeats_cordon(taint)).collect();
+        obstacles.extend(taints.into_iter().map(Obstacle::Taint));
+    }))
+}
+
+pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
+    let objections = |node: &&Node| {
+        untolerated(cycle.shape, node).map(|taint| i64::from(taint.effect == Effect::PreferNoSchedule)).sum()
+    };
+    Some(normalised(nodes.iter().map(objections)).into_iter().map(|score| MAX_SCORE - score).collect())
+}

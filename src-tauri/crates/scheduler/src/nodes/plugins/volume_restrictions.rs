@@ -1,0 +1,24 @@
+//! Disks that one node cannot mount twice, and claims that allow a single pod.
+
+use qd_spec::kubernetes::placement::Disk;
+
+use crate::nodes::claims::Claim;
+use crate::nodes::cycle::{Cycle, Filter};
+use crate::nodes::obstacle::Obstacle;
+
+pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
+    let clash = |one: &Disk, other: &Disk| one.id == other.id && !(one.shareable && other.shareable);
+    let users = |disk| cycle.cluster.count_per_node(|other| other.disks.iter().any(|used| clash(disk, used)));
+    let disks: Vec<_> = cycle.shape.disks.iter().map(|disk| (disk, users(disk))).collect();
+
+    let is_taken = |claim: &&Claim| {
+        let mut users = cycle.cluster.groups.iter().filter(|group| !group.nodes.is_empty()).map(|group| &group.shape);
+        claim.summary.access_modes.iter().any(|mode| &**mode == "ReadWriteOncePod")
+            && users.any(|user| *user.namespace == *claim.namespace && user.claims.iter().any(|it| **it == *claim.name))
+    };
+    let taken = cycle.claims.iter().find(is_taken).map(|claim| Obstacle::ClaimInUse(claim.name));
+    Some(Box::new(move |node, obstacles| {
+        let disk = disks.iter().find(|(_, users)| users[node.index] > 0);
+        obstacles.extend(disk.map(|(disk, _)| Obstacle::DiskInUse(&disk.id)).or(taken));
+    }))
+}

@@ -1,0 +1,158 @@
+//! The answer for a pod or a workload: where its pods would run, and why.
+
+use std::collections::BTreeMap;
+
+use qd_spec::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, NODE, POD, REPLICA_SET, STATEFUL_SET};
+use qd_spec::{Health, Json, Object, Snapshot};
+use serde::Serialize;
+use specta::Type;
+
+use super::cluster::Cluster;
+use super::rollout::{self, Outcome};
+use super::workload::Workload;
+use super::{NodeFit, NodeRanking, PlacementNote, count, counted, notes};
+
+/// How many of the pods a node or a zone holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct ReplicaShare {
+    pub name: String,
+    pub now: u32,
+    pub previewed: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct NodePreview {
+    pub kind: String,
+    pub namespace: String,
+    pub name: String,
+    pub headline: String,
+    pub health: Health,
+    pub replicas: u32,
+    pub pending: u32,
+    pub by_node: Vec<ReplicaShare>,
+    /// Empty where no node has a zone.
+    pub by_zone: Vec<ReplicaShare>,
+    /// For the first new pod, or for one more where there is none.
+    pub first: NodeRanking,
+    /// For the first pod that finds no node, unless that is the first of all.
+    pub stuck: Option<NodeRanking>,
+    pub notes: Vec<PlacementNote>,
+}
+
+pub fn has_pods(kind: &str) -> bool {
+    [POD, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB].contains(&kind)
+}
+
+/// Of the objects in a set of files: a pod without a node, or a workload that no other one controls.
+pub fn awaits_placement(object: &Object) -> bool {
+    let value = &object.value;
+    if object.kind == POD {
+        return value.stated("spec.nodeName").is_none()
+            && !matches!(value.text("status.phase"), "Succeeded" | "Failed");
+    }
+    let is_controlled =
+        value.list("metadata.ownerReferences").iter().any(|it| matches!(it.text("kind"), "Deployment" | "CronJob"));
+    has_pods(&object.kind) && !is_controlled && !value.has("status.completionTime")
+}
+
+/// One preview for each pod and workload among `objects`, each placed after those before it.
+/// The other objects, such as a claim beside its workload, count as applied.
+pub fn preview(snapshot: &Snapshot, objects: &[Object]) -> Vec<NodePreview> {
+    let (subjects, others): (Vec<_>, Vec<_>) = objects.iter().cloned().partition(|object| has_pods(&object.kind));
+    if subjects.is_empty() {
+        return Vec::new();
+    }
+    let snapshot = snapshot.with(&others);
+    let mut cluster = Cluster::new(&snapshot);
+    let previews = subjects.iter().map(|object| {
+        let workload = Workload::new(&snapshot, object);
+        let outcome = rollout::carry_out(&mut cluster, &workload);
+        NodePreview::new(&cluster, &workload, outcome)
+    });
+    previews.collect()
+}
+
+impl NodePreview {
+    fn new(cluster: &Cluster, workload: &Workload, mut outcome: Outcome) -> Self {
+        let mut on_node = BTreeMap::<usize, (u32, u32)>::new();
+        for node in workload.running.iter().filter_map(|(_, pod)| cluster.host_of(pod)) {
+            let (now, previewed) = on_node.entry(node).or_default();
+            (*now, *previewed) = (*now + 1, *previewed + 1);
+        }
+        for node in outcome.stopped.iter().filter_map(|(_, pod)| cluster.host_of(pod)) {
+            on_node.entry(node).or_default().1 -= 1;
+        }
+        outcome.started.iter().for_each(|(_, node)| on_node.entry(*node).or_default().1 += 1);
+        let mut in_zone = BTreeMap::<&str, (u32, u32)>::new();
+        for node in cluster.nodes.iter().filter(|node| !node.zone().is_empty()) {
+            let (now, previewed) = on_node.get(&node.index).unwrap_or(&(0, 0));
+            let zone = in_zone.entry(node.zone()).or_default();
+            *zone = (zone.0 + now, zone.1 + previewed);
+        }
+        let share = |name: &str, (now, previewed)| ReplicaShare { name: name.to_owned(), now, previewed };
+
+        let (health, headline) = headline(cluster, workload, &outcome);
+        let mut notes = notes::on_nodes_and_pods(cluster.snapshot);
+        if notes::is_unreadable(cluster.snapshot, NODE) {
+            outcome = Outcome { wanted: outcome.wanted, ..Outcome::default() };
+        } else {
+            notes.extend(outcome.notes.drain(..).chain([PlacementNote::general()]));
+        }
+        Self {
+            kind: workload.object.kind.name().to_owned(),
+            namespace: workload.meta.namespace.to_string(),
+            name: workload.meta.name.to_string(),
+            headline,
+            health,
+            replicas: count(outcome.wanted),
+            pending: count(outcome.pending),
+            by_node: on_node.into_iter().map(|(node, pods)| share(cluster.nodes[node].name, pods)).collect(),
+            by_zone: in_zone.into_iter().map(|(zone, pods)| share(zone, pods)).collect(),
+            first: outcome.first,
+            stuck: outcome.stuck,
+            notes,
+        }
+    }
+
+    /// Cut down to what a window can show. The counts still cover every node.
+    pub fn shortened(mut self) -> Self {
+        const LIMIT: usize = 50;
+        self.first.shorten(LIMIT);
+        self.stuck.iter_mut().for_each(|ranking| ranking.shorten(LIMIT));
+        if self.by_node.len() > LIMIT {
+            let rest = self.by_node.split_off(LIMIT - 1);
+            let (now, previewed) = (rest.iter().map(|it| it.now).sum(), rest.iter().map(|it| it.previewed).sum());
+            self.by_node.push(ReplicaShare { name: counted(rest.len(), "other node"), now, previewed });
+        }
+        self
+    }
+}
+
+fn headline(cluster: &Cluster, workload: &Workload, outcome: &Outcome) -> (Health, String) {
+    let Outcome { wanted, pending, started, stopped, first, .. } = outcome;
+    if notes::is_unreadable(cluster.snapshot, NODE) {
+        return (Health::Neutral, "Placement cannot be previewed".to_owned());
+    }
+    if cluster.nodes.is_empty() {
+        return (Health::Neutral, "There are no nodes to place pods on".to_owned());
+    }
+    if workload.object.kind == POD {
+        return match (&*first.names(NodeFit::Best), workload.template().stated("spec.nodeName")) {
+            ([], Some(node)) => (Health::Failing, format!("Would not start on {node}")),
+            ([], None) => (Health::Failing, "Would stay pending".to_owned()),
+            ([node], _) => (Health::Healthy, format!("Would run on {node}")),
+            (nodes, _) => (Health::Healthy, format!("Would run on one of {} equally good nodes", nodes.len())),
+        };
+    }
+    let running = (workload.running.len() - stopped.len() + started.len()) as i64;
+    let pods = counted(*wanted, "pod");
+    match pending {
+        1.. if running == 0 => (Health::Failing, format!("{pods} would stay pending")),
+        1.. => (Health::Warning, format!("{pending} of {pods} would stay pending")),
+        _ if *wanted == 0 => (Health::Neutral, "No pod would run".to_owned()),
+        _ if running < *wanted => (Health::Warning, format!("At least {running} of {pods} would run")),
+        _ if started.is_empty() && stopped.is_empty() => (Health::Healthy, format!("{pods} would stay in place")),
+        _ => (Health::Healthy, format!("{pods} would run")),
+    }
+}

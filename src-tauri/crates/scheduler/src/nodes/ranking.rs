@@ -1,0 +1,119 @@
+//! A decision as people read it: every node, best first, with its scores or its reasons.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+use specta::Type;
+
+use super::cycle::Decision;
+use super::{count, plugins, remedy};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum NodeFit {
+    /// Tied for the highest total.
+    Best,
+    Fits,
+    Refused,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct NodeVerdict {
+    pub name: String,
+    pub zone: String,
+    pub fit: NodeFit,
+    /// Weighted, in the order of `NodeRanking::plugins`. Empty for a refused node.
+    pub scores: Vec<u32>,
+    pub total: u32,
+    pub reasons: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct NodeRanking {
+    /// Which pod this is about: `Pod 4 of 6`.
+    pub subject: String,
+    pub node_count: u32,
+    pub fitting_count: u32,
+    /// Those that scored; none unless there were two nodes to choose from.
+    pub plugins: Vec<String>,
+    pub nodes: Vec<NodeVerdict>,
+    /// Where no node fits: the scheduler's own message, without its part on preemption.
+    pub summary: Option<String>,
+    /// Where no node fits: changes that would let the pod run, smallest first.
+    pub remedies: Vec<String>,
+}
+
+impl NodeRanking {
+    pub(super) fn new(subject: String, decision: &Decision) -> Self {
+        let all = &decision.cycle.cluster.nodes;
+        let mut nodes: Vec<_> = all
+            .iter()
+            .zip(&decision.verdicts)
+            .map(|(node, verdict)| NodeVerdict {
+                name: node.name.to_owned(),
+                zone: node.zone().to_owned(),
+                fit: NodeFit::Refused,
+                scores: Vec::new(),
+                total: 0,
+                reasons: decision.blocker.iter().chain(&verdict.obstacles).map(ToString::to_string).collect(),
+            })
+            .collect();
+        let highest = (0..decision.feasible.len()).map(|position| decision.total(position)).max();
+        for (position, node) in decision.feasible.iter().enumerate() {
+            let (verdict, total) = (&mut nodes[node.index], decision.total(position));
+            verdict.fit = if Some(total) == highest { NodeFit::Best } else { NodeFit::Fits };
+            verdict.scores = decision.scores.iter().map(|(_, scores)| count(scores[position])).collect();
+            verdict.total = count(total);
+        }
+        nodes.sort_by_key(|node| (node.fit, u32::MAX - node.total, node.reasons.len()));
+        let is_stuck = decision.feasible.is_empty();
+        Self {
+            subject,
+            node_count: count(all.len()),
+            fitting_count: count(decision.feasible.len()),
+            plugins: decision.scores.iter().map(|(name, _)| (*name).to_owned()).collect(),
+            nodes,
+            summary: is_stuck.then(|| summary(decision)),
+            remedies: if is_stuck { remedy::smallest(decision) } else { Vec::new() },
+        }
+    }
+
+    /// The names of the nodes that fit at least this well, sorted.
+    pub fn names(&self, fit: NodeFit) -> Vec<&str> {
+        let mut names: Vec<_> = self.nodes.iter().filter(|node| node.fit <= fit).map(|node| &*node.name).collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// Keeps at most this many of the nodes that fit, and as many of the others.
+    pub(super) fn shorten(&mut self, limit: usize) {
+        let fitting = self.nodes.partition_point(|node| node.fit != NodeFit::Refused);
+        self.nodes.truncate(fitting + limit);
+        self.nodes.drain(limit.min(fitting)..fitting);
+    }
+}
+
+pub(super) fn summary(decision: &Decision) -> String {
+    let nodes = &decision.cycle.cluster.nodes;
+    if nodes.is_empty() {
+        return "no nodes available to schedule pods".to_owned();
+    }
+    let named = plugins::named_nodes(decision.cycle.shape);
+    let mut tally = HashMap::<_, usize>::new();
+    for (node, verdict) in nodes.iter().zip(&decision.verdicts) {
+        let mut reasons: Vec<_> = match &named {
+            Some(named) if !named.contains(&node.name) => {
+                vec!["node(s) didn't satisfy plugin(s) [NodeAffinity]".into()]
+            }
+            _ => verdict.obstacles[..verdict.reported].iter().map(|obstacle| obstacle.upstream()).collect(),
+        };
+        reasons.sort();
+        reasons.dedup();
+        reasons.into_iter().for_each(|reason| *tally.entry(reason).or_default() += 1);
+    }
+    let mut reasons: Vec<_> = tally.into_iter().map(|(reason, nodes)| format!("{nodes} {reason}")).collect();
+    reasons.sort();
+    let reasons = decision.blocker.map_or_else(|| reasons.join(", ").into(), |blocker| blocker.upstream());
+    format!("0/{} nodes are available: {reasons}.", nodes.len())
+}

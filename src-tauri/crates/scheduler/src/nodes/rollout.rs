@@ -1,0 +1,158 @@
+//! Carries a workload out on the cluster: stops the pods that go, and places the new ones one after another.
+
+use qd_spec::Json;
+use qd_spec::kubernetes::placement::Rollout;
+use qd_spec::kubernetes::{DAEMON_SET, POD, STATEFUL_SET};
+
+use super::cluster::Cluster;
+use super::cycle::Decision;
+use super::notes::{self, PlacementNote};
+use super::obstacle::Obstacle;
+use super::workload::{Pod, Workload};
+use super::{NodeRanking, counted};
+
+#[derive(Default)]
+pub(super) struct Outcome<'a> {
+    pub wanted: i64,
+    pub stopped: Vec<Pod<'a>>,
+    /// The number and the node of each new pod.
+    pub started: Vec<(i64, usize)>,
+    pub pending: i64,
+    /// For the first new pod, or for one more where there is none.
+    pub first: NodeRanking,
+    /// For the first pod that finds no node, unless that is the first of all.
+    pub stuck: Option<NodeRanking>,
+    pub notes: Vec<PlacementNote>,
+}
+
+pub(super) fn carry_out<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
+    let surge = surge_note(cluster, workload);
+    let mut outcome =
+        if workload.object.kind == DAEMON_SET { on_every_node(cluster, workload) } else { in_turn(cluster, workload) };
+    // Where pods stay pending anyway, the lack of room to surge is no news.
+    outcome.notes.splice(..0, surge.filter(|_| outcome.pending == 0));
+    outcome
+}
+
+fn in_turn<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
+    let (stopped, mut ordinals) = workload.turnover();
+    stopped.iter().for_each(|(_, pod)| cluster.remove(pod));
+    let wanted = workload.replicas;
+    let kept = (workload.running.len() - stopped.len()) as i64;
+    let mut outcome = Outcome { wanted, stopped, ..Outcome::default() };
+    let spec = workload.template().at("spec");
+    // Other workloads' pods are alike, so after one that finds no node none would.
+    let each_on_its_own =
+        workload.object.kind == STATEFUL_SET && workload.object.value.text("spec.podManagementPolicy") == "Parallel";
+
+    let (patience, mut tried) = (cluster.patience() as i64, 0);
+    while kept + tried < wanted || tried == 0 {
+        let ordinal = ordinals.next();
+        let candidate = workload.candidate(ordinal.unwrap_or(wanted));
+        let decision = Decision::new(cluster, &candidate);
+        let subject = || match ordinal {
+            _ if workload.object.kind == POD => "The pod".to_owned(),
+            Some(_) => format!("Pod {} of {wanted}", kept + tried + 1),
+            None => "One more pod".to_owned(),
+        };
+        if tried == 0 {
+            outcome.first = NodeRanking::new(subject(), &decision);
+            outcome.notes = notes::on_pod(&decision, spec);
+        }
+        let Some(ordinal) = ordinal else { break };
+        match decision.binding() {
+            Some(binding) => outcome.started.push((ordinal, cluster.bind(&candidate, binding))),
+            None => {
+                if outcome.pending == 0 {
+                    outcome.stuck = (tried > 0).then(|| NodeRanking::new(subject(), &decision));
+                    outcome.notes.extend(notes::on_preemption(&decision, spec));
+                }
+                if !each_on_its_own {
+                    outcome.pending = wanted - kept - tried;
+                    break;
+                }
+                outcome.pending += 1;
+            }
+        }
+        tried += 1;
+        if tried == patience && kept + tried < wanted {
+            let rest = counted(wanted - kept - tried, "more pod");
+            outcome
+                .notes
+                .push(PlacementNote::warning(format!("The preview stops after {tried} pods; {rest} may not fit.")));
+            break;
+        }
+    }
+    outcome
+}
+
+fn on_every_node<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
+    workload.running.iter().for_each(|(_, pod)| cluster.remove(pod));
+    let candidate = workload.candidate(0);
+    let mut decision = Decision::new(cluster, &candidate);
+    decision.scores.clear();
+    let mut outcome = Outcome {
+        first: NodeRanking::new("Each node's pod".to_owned(), &decision),
+        notes: notes::on_pod(&decision, workload.template().at("spec")),
+        ..Outcome::default()
+    };
+    let mut staying = vec![None; cluster.nodes.len()];
+    for &(entry, pod) in &workload.running {
+        match cluster.host_of(pod).filter(|node| !workload.replaces_pods && staying[*node].is_none()) {
+            Some(node) => staying[node] = Some(pod),
+            None => outcome.stopped.push((entry, pod)),
+        }
+    }
+    let mut bindings = Vec::new();
+    for (node, verdict) in
+        cluster.nodes.iter().zip(&decision.verdicts).filter(|(node, _)| staying[node.index].is_none())
+    {
+        if decision.blocker.is_none() && verdict.obstacles.is_empty() {
+            bindings.push(decision.binding_to(node));
+        } else if !verdict.obstacles.iter().any(rules_the_node_out) {
+            outcome.pending += 1;
+        }
+    }
+    outcome.started =
+        (0..).zip(bindings).map(|(number, binding)| (number, cluster.bind(&candidate, binding))).collect();
+    staying.iter().enumerate().for_each(|(node, pod)| pod.iter().for_each(|pod| cluster.add(pod, node)));
+    outcome.wanted = (staying.iter().flatten().count() + outcome.started.len()) as i64 + outcome.pending;
+    outcome
+}
+
+/// Whether a DaemonSet makes no pod for the node at all, as against one that stays pending.
+fn rules_the_node_out(obstacle: &Obstacle) -> bool {
+    matches!(
+        obstacle,
+        Obstacle::Taint(_) | Obstacle::Label { .. } | Obstacle::EmptyNodeAffinity | Obstacle::OtherNodeNamed(_)
+    )
+}
+
+/// A rolling update starts new pods while the old ones still hold their room.
+fn surge_note(cluster: &Cluster, workload: &Workload) -> Option<PlacementNote> {
+    let rollout = Rollout::of(&workload.object.value, workload.replicas)?;
+    if !workload.replaces_pods || workload.running.is_empty() || workload.running.len() as i64 > workload.replicas {
+        return None;
+    }
+    let candidate = workload.candidate(0);
+    let decision = Decision::new(cluster, &candidate);
+    if workload.object.kind == DAEMON_SET {
+        let hosts = workload.running.iter().filter_map(|(_, pod)| cluster.host_of(pod));
+        let obstacles = hosts.map(|node| &decision.verdicts[node].obstacles);
+        let full = obstacles.filter(|it| !it.is_empty() && !it.iter().any(rules_the_node_out)).count();
+        return (full > 0).then(|| {
+            let full = counted(full, "node");
+            PlacementNote::warning(format!(
+                "No room to surge: on {full} the new pod does not fit beside the old, so the rollout would stall."
+            ))
+        });
+    }
+    decision.feasible.is_empty().then(|| {
+        let consequence = match rollout.unavailable {
+            ..=0 => "and none may stop first, so the rollout would stall. Allow one unavailable pod, or make room"
+                .to_owned(),
+            pods => format!("so the rollout runs up to {} short while it lasts", counted(pods, "pod")),
+        };
+        PlacementNote::warning(format!("No room to surge: no new pod fits beside the old ones, {consequence}."))
+    })
+}

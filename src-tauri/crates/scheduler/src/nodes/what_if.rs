@@ -1,0 +1,278 @@
+//! What would move, and what would no longer fit, if nodes or replica counts changed.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use qd_spec::kubernetes::placement::{BudgetSummary, Effect, PodSummary};
+use qd_spec::kubernetes::{DAEMON_SET, DISRUPTION_BUDGET, NODE, POD};
+use qd_spec::{Entry, Health, Key, Object, Snapshot};
+use serde::Serialize;
+use specta::Type;
+
+use super::changes::{ChangeError, Changed, NodeChange};
+use super::cluster::{Cluster, Node};
+use super::cycle::{Candidate, Decision};
+use super::loads::NodeLoad;
+use super::obstacle::Obstacle;
+use super::workload::{Pod, Workload, siblings_of};
+use super::{PlacementNote, count, counted, notes, plugins, ranking, rollout};
+
+/// From the most to the least alarming.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum PodFate {
+    Pending,
+    /// Evicted, with no controller to replace it.
+    Lost,
+    /// Keeps running, but its node would not take it again.
+    Stranded,
+    Moves,
+    Starts,
+    Stops,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct PodMove {
+    pub namespace: String,
+    pub name: String,
+    /// `None` for pods that do not exist yet.
+    pub key: Option<Key>,
+    /// How many pods the row stands for.
+    pub pods: u32,
+    pub fate: PodFate,
+    pub from: Option<String>,
+    pub to: Option<String>,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct NodeWhatIf {
+    pub headline: String,
+    pub health: Health,
+    pub moves: Vec<PodMove>,
+    pub nodes: Vec<NodeLoad>,
+    pub notes: Vec<PlacementNote>,
+}
+
+/// `workloads` holds the whole object of each workload that a change scales.
+pub fn what_if(snapshot: &Snapshot, changes: &[NodeChange], workloads: &[Object]) -> Result<NodeWhatIf, ChangeError> {
+    let before = Cluster::new(snapshot);
+    let Changed { nodes, drained, added } = Changed::new(Node::all_of(snapshot), changes)?;
+    let scaled = scaled(changes, workloads)?;
+    let scaled: Vec<_> = scaled.iter().map(|object| Workload::new(snapshot, object)).collect();
+    let after = Cluster::with_nodes(snapshot, nodes);
+    let mut scene = Scene { after, moves: Vec::new(), notes: notes::on_nodes_and_pods(snapshot) };
+
+    let mut pods: Vec<Pod> = snapshot.summaries(POD).collect();
+    pods.retain(|(entry, pod)| !pod.finished && !entry.meta.deleting);
+    // The least important pods are the first to be evicted and the last to be placed.
+    pods.sort_by_key(|(entry, pod)| (is_daemon(entry), pod.shape.priority, Reverse(entry.meta.created)));
+    for (name, like) in &added {
+        let Some(node) = scene.after.node_named(name) else { continue };
+        let daemons = pods.iter().filter(|(entry, pod)| is_daemon(entry) && pod.node.as_deref() == Some(like));
+        daemons.for_each(|(_, pod)| scene.after.add(pod, node));
+    }
+    for workload in &scaled {
+        let stopping: HashSet<_> = workload.turnover().0.iter().map(|(entry, _)| &entry.key).collect();
+        // Scaling makes up for the workload's pending pods itself.
+        pods.retain(|(entry, pod)| {
+            !(stopping.contains(&entry.key) || pod.node.is_none() && workload.owns(&entry.meta))
+        });
+    }
+    let shrinks = |workload: &&Workload| workload.replicas < workload.running.len() as i64;
+    scaled.iter().filter(shrinks).for_each(|workload| scene.scale(workload));
+
+    let evicted = scene.evict(&before, &pods, &drained);
+    let is_drained = |pod: &&Pod| pod.1.node.as_deref().is_some_and(|node| drained.contains(&node));
+    scene.notes.extend(budget_notes(snapshot, &evicted.iter().filter(is_drained).collect::<Vec<_>>()));
+    let mut homeless: Vec<_> =
+        pods.iter().filter(|(_, pod)| pod.node.is_none() && !changes.is_empty()).chain(&evicted).collect();
+    homeless.sort_by_key(|(entry, pod)| (Reverse(pod.shape.priority), pod.node.is_some(), entry.meta.created));
+    let patience = scene.after.patience();
+    if homeless.len() > patience {
+        let rest = counted(homeless.len() - patience, "more pod");
+        scene
+            .notes
+            .push(PlacementNote::warning(format!("The preview stops after {patience} pods; {rest} may not fit.")));
+    }
+    homeless.into_iter().take(patience).for_each(|pod| scene.rehouse(*pod));
+    scaled.iter().filter(|workload| !shrinks(workload)).for_each(|workload| scene.scale(workload));
+
+    scene.moves.sort_by(|a, b| (a.fate, &a.namespace, &a.name).cmp(&(b.fate, &b.namespace, &b.name)));
+    scene.notes.push(PlacementNote::general());
+    let (health, headline) = headline(&scene.moves);
+    Ok(NodeWhatIf {
+        headline,
+        health,
+        nodes: NodeLoad::all(&before, &scene.after),
+        moves: scene.moves,
+        notes: scene.notes,
+    })
+}
+
+/// The workloads with their new counts. Of two changes to one, the later holds.
+fn scaled(changes: &[NodeChange], workloads: &[Object]) -> Result<Vec<Object>, ChangeError> {
+    let mut scaled: Vec<Object> = Vec::new();
+    for change in changes {
+        let NodeChange::Scale { kind, key, replicas } = change else { continue };
+        let is_it = |object: &Object| object.kind == *kind && object.key == *key;
+        let unknown = || ChangeError::UnknownWorkload(key.clone());
+        let mut object = workloads.iter().find(|object| is_it(object)).ok_or_else(unknown)?.clone();
+        let spec = object.value.get_mut("spec").and_then(|spec| spec.as_object_mut()).ok_or_else(unknown)?;
+        spec.insert("replicas".to_owned(), (*replicas).into());
+        scaled.retain(|earlier| !is_it(earlier));
+        scaled.push(object);
+    }
+    Ok(scaled)
+}
+
+/// A DaemonSet's pod or a static pod: it belongs to its node.
+fn is_daemon(pod: &Entry) -> bool {
+    pod.meta.owner.as_ref().is_some_and(|owner| owner.kind == DAEMON_SET || owner.kind == NODE)
+}
+
+struct Scene<'s> {
+    after: Cluster<'s>,
+    moves: Vec<PodMove>,
+    notes: Vec<PlacementNote>,
+}
+
+impl Scene<'_> {
+    fn record(&mut self, (entry, pod): Pod, fate: PodFate, to: Option<usize>, reason: impl Into<String>) {
+        self.moves.push(PodMove {
+            namespace: entry.meta.namespace.to_string(),
+            name: entry.meta.name.to_string(),
+            key: Some(entry.key.clone()),
+            pods: 1,
+            fate,
+            from: pod.node.as_deref().map(str::to_owned),
+            to: to.map(|node| self.after.nodes[node].name.to_owned()),
+            reason: reason.into(),
+        });
+    }
+
+    /// Takes pods off the nodes that would no longer hold them.
+    fn evict<'p>(&mut self, before: &Cluster, pods: &[Pod<'p>], drained: &[&str]) -> Vec<Pod<'p>> {
+        let mut evicted = Vec::new();
+        for &(entry, pod) in pods {
+            let Some(old) = before.host_of(pod).map(|node| &before.nodes[node]) else { continue };
+            let new = self.after.host_of(pod).map(|node| &self.after.nodes[node]);
+            let is_drained = drained.contains(&old.name) && !is_daemon(entry);
+            if is_drained || new.is_none_or(|new| expels(old, new, pod)) {
+                self.after.remove(pod);
+                evicted.push((entry, pod));
+            } else if let Some(reason) = new.and_then(|new| strands(old, new, pod)) {
+                self.record((entry, pod), PodFate::Stranded, None, reason);
+            }
+        }
+        evicted
+    }
+
+    fn rehouse(&mut self, (entry, pod): Pod) {
+        let was_running = pod.node.is_some();
+        if was_running && is_daemon(entry) {
+            return self.record((entry, pod), PodFate::Stops, None, "It belongs to its node.");
+        }
+        if was_running && entry.meta.owner.is_none() {
+            return self.record((entry, pod), PodFate::Lost, None, "No controller would replace it.");
+        }
+        let siblings = siblings_of(self.after.snapshot, &entry.meta);
+        let candidate =
+            Candidate { pod: PodSummary { node: None, ..pod.clone() }, siblings, new_claims: HashMap::new() };
+        let decision = Decision::new(&self.after, &candidate);
+        match decision.binding() {
+            Some(binding) => {
+                let node = self.after.bind(&candidate, binding);
+                let (fate, reason) =
+                    if was_running { (PodFate::Moves, "") } else { (PodFate::Starts, "It is pending now.") };
+                self.record((entry, pod), fate, Some(node), reason);
+            }
+            None if was_running => self.record((entry, pod), PodFate::Pending, None, ranking::summary(&decision)),
+            None => {}
+        }
+    }
+
+    fn scale(&mut self, workload: &Workload) {
+        let outcome = rollout::carry_out(&mut self.after, workload);
+        outcome.stopped.into_iter().for_each(|pod| self.record(pod, PodFate::Stops, None, "Scaled down."));
+        let row = |pods, fate, to, reason| PodMove {
+            namespace: workload.meta.namespace.to_string(),
+            name: format!("{} ({})", workload.meta.name, counted(pods, "new pod")),
+            key: None,
+            pods,
+            fate,
+            from: None,
+            to,
+            reason,
+        };
+        let mut hosts: Vec<_> = outcome.started.into_iter().map(|(_, node)| self.after.nodes[node].name).collect();
+        hosts.sort_unstable();
+        for same in hosts.chunk_by(PartialEq::eq) {
+            self.moves.push(row(count(same.len()), PodFate::Starts, Some(same[0].to_owned()), String::new()));
+        }
+        if outcome.pending > 0 {
+            let reason = outcome.stuck.unwrap_or(outcome.first).summary.unwrap_or_default();
+            self.moves.push(row(count(outcome.pending), PodFate::Pending, None, reason));
+        }
+        self.notes.extend(outcome.notes.into_iter().filter(|note| note.warning));
+    }
+}
+
+/// A new NoExecute taint evicts the pod, and so does a node that has shrunk below what its pods ask for.
+fn expels(old: &Node, new: &Node, pod: &PodSummary) -> bool {
+    let mut taints = new.summary.taints.iter().filter(|taint| !old.summary.taints.contains(taint));
+    let has_shrunk = |resource| new.summary.allocatable.get(resource) < old.summary.allocatable.get(resource);
+    taints.any(|taint| taint.effect == Effect::NoExecute && !pod.shape.tolerates(taint))
+        || pod.requests.iter().any(|(resource, _)| has_shrunk(resource) && new.free(resource) < 0)
+        || (new.summary.max_pods < old.summary.max_pods && new.pods > new.summary.max_pods)
+}
+
+/// Labels and NoSchedule taints are checked only when a pod is placed.
+fn strands(old: &Node, new: &Node, pod: &PodSummary) -> Option<String> {
+    if old.labels != new.labels
+        && plugins::affinity_accepts(&pod.shape, old)
+        && !plugins::affinity_accepts(&pod.shape, new)
+    {
+        return Some("The node would no longer match its node selector or affinity.".to_owned());
+    }
+    let mut taints = new.summary.taints.iter().filter(|taint| !old.summary.taints.contains(taint));
+    let taint = taints.find(|taint| taint.effect == Effect::NoSchedule && !pod.shape.tolerates(taint))?;
+    Some(format!("The node {}.", Obstacle::Taint(taint)))
+}
+
+fn budget_notes(snapshot: &Snapshot, evicted: &[&Pod]) -> Vec<PlacementNote> {
+    let exceeded = snapshot.summaries::<BudgetSummary>(DISRUPTION_BUDGET).filter_map(|(entry, budget)| {
+        let (selector, allowed) = (budget.selector.as_ref()?, budget.disruptions_allowed?);
+        let covered = |pod: &Entry| pod.meta.namespace == entry.meta.namespace && selector.matches(&pod.meta.labels);
+        let covered = evicted.iter().filter(|(pod, _)| covered(pod)).count();
+        (covered as i64 > allowed).then(|| {
+            let allowed = counted(allowed.max(0), "eviction");
+            PlacementNote::warning(format!(
+                "The disruption budget {} allows {allowed} now and the drain needs {covered}, so the drain would wait.",
+                entry.key
+            ))
+        })
+    });
+    exceeded.collect()
+}
+
+fn headline(moves: &[PodMove]) -> (Health, String) {
+    let parts = moves.chunk_by(|a, b| a.fate == b.fate).map(|same| {
+        let what = match same[0].fate {
+            PodFate::Pending => "would not fit",
+            PodFate::Lost => "would be lost",
+            PodFate::Stranded => "could not restart in place",
+            PodFate::Moves => "would move",
+            PodFate::Starts => "would start",
+            PodFate::Stops => "would stop",
+        };
+        format!("{} {what}", counted(same.iter().map(|row| u64::from(row.pods)).sum::<u64>(), "pod"))
+    });
+    let health = match moves.first().map(|row| row.fate) {
+        None => return (Health::Healthy, "No pod would move".to_owned()),
+        Some(PodFate::Pending | PodFate::Lost) => Health::Failing,
+        Some(PodFate::Stranded) => Health::Warning,
+        Some(_) => Health::Healthy,
+    };
+    (health, parts.collect::<Vec<_>>().join(", "))
+}
