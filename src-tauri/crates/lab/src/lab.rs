@@ -159,6 +159,11 @@ impl Lab {
         serde_json::from_str(&text).during("read kubectl's answer")
     }
 
+    /// For a lab started without one. It reads all that exists before it places the first pod.
+    pub fn start_scheduler(&self, log_level: u8) -> Result<()> {
+        self.plane.lock().start_scheduler(log_level)
+    }
+
     pub fn scheduler_log(&self) -> String {
         self.plane.lock().processes.log(SCHEDULER)
     }

@@ -1,0 +1,9 @@
+//! The node preview: worked examples, seeded properties, and a comparison with the real scheduler.
+
+mod explanations;
+mod fixtures;
+mod generate;
+mod properties;
+mod real_scheduler;
+mod what_if;
+mod workloads;
