@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use qd_connect::{Error, Result};
-use qd_spec::manifest;
+use qd_spec::{Object, manifest};
 use walkdir::{DirEntry, WalkDir};
 
 /// The files that the paths stand for, each once. A folder gives its YAML and JSON files, at any depth.
@@ -49,6 +49,20 @@ pub fn bytes(file: &Path) -> Result<Vec<u8>> {
     };
     read.map_err(|cause| unusable(file, cause))?;
     Ok(bytes)
+}
+
+/// Every object in the files. A document of no kind is skipped with a note.
+pub fn objects(paths: &[PathBuf]) -> Result<Vec<Object>> {
+    let mut objects = Vec::new();
+    for file in files(paths)? {
+        let text = manifest::decode(&bytes(&file)?).map_err(|cause| unusable(&file, cause))?;
+        let read = manifest::read_each(&text, |document| match Object::from_document(document.value) {
+            Some(object) => objects.push(object),
+            None => eprintln!("qdeck: {}: skipped a document that states no kind", file.display()),
+        });
+        read.map_err(|cause| unusable(&file, cause))?;
+    }
+    Ok(objects)
 }
 
 pub fn unusable(file: &Path, cause: impl Display) -> Error {

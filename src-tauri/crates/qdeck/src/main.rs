@@ -3,6 +3,7 @@
 mod get;
 mod input;
 mod output;
+mod preview;
 mod set;
 mod validate;
 
@@ -25,6 +26,9 @@ struct Arguments {
 enum Command {
     /// Check manifests offline, as the API server would
     Validate(validate::Arguments),
+    /// Show where workloads would be placed, and why
+    #[command(subcommand)]
+    Preview(preview::Command),
     /// Print a manifest with one field changed and all else as it was
     Set(set::Arguments),
     /// List the objects of a kind
@@ -35,6 +39,7 @@ fn main() -> ExitCode {
     let Arguments { command, json } = Arguments::parse();
     let outcome = match command {
         Command::Validate(arguments) => validate::run(arguments, json),
+        Command::Preview(command) => preview::run(command, json).map(|()| ExitCode::SUCCESS),
         Command::Set(arguments) => set::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Get(arguments) => get::run(arguments, json).map(|()| ExitCode::SUCCESS),
     };

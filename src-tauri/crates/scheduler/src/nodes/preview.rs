@@ -67,8 +67,11 @@ pub fn preview(snapshot: &Snapshot, objects: &[Object]) -> Vec<NodePreview> {
     let mut cluster = Cluster::new(&snapshot);
     let previews = subjects.iter().map(|object| {
         let workload = Workload::new(&snapshot, object);
-        let outcome = rollout::carry_out(&mut cluster, &workload);
-        NodePreview::new(&cluster, &workload, outcome)
+        // A controller's pending pod is placed again with its workload, and must not take up room twice.
+        let mut aside = (object.kind == POD && workload.meta.owner.is_some()).then(|| cluster.clone());
+        let cluster = aside.as_mut().unwrap_or(&mut cluster);
+        let outcome = rollout::carry_out(cluster, &workload);
+        NodePreview::new(cluster, &workload, outcome)
     });
     previews.collect()
 }

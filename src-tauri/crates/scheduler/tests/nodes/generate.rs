@@ -66,7 +66,7 @@ impl Dice {
     }
 
     fn node(&mut self, name: &str) -> Value {
-        let mut node = node(name, self.pick(&ZONES), self.pick(&["2", "4", "7500m"]));
+        let mut node = node(name, self.pick(&ZONES), self.pick(&["4", "8", "15500m"]));
         node = node.with("metadata.labels.disk", self.pick(&["ssd", "hdd"]));
         if self.one_in(8) {
             node["metadata"]["labels"].as_object_mut().unwrap().remove(ZONE);

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use qd_lab::{Lab, Options};
 use qd_scheduler::nodes::{NodeFit, NodeRanking};
 use qd_spec::Json;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::fixtures::*;
 use crate::generate::Dice;
@@ -87,10 +87,25 @@ fn assert_agreement(ours: &NodeRanking, attempt: &Attempt, node: Option<&str>, p
     assert_eq!(scores.collect::<BTreeMap<_, _>>(), attempt.scores, "{context}");
 }
 
+/// Pods held to a node of their own, so that they meet refusals which chance seldom brings about.
+fn cornered() -> Vec<Value> {
+    let held = |name| pod(name, "0").with("metadata.labels.app", name).with("spec.nodeSelector.corner", "yes");
+    let apart = json!([{"labelSelector": {"matchLabels": {"app": "corner-2"}}, "topologyKey": HOST}]);
+    vec![
+        node("corner", "d", "64").with("metadata.labels.corner", "yes"),
+        volume("far", "", "1Gi").with("metadata.labels", json!({ZONE: "a"})),
+        claim("far", "", "1Gi").with("spec.volumeName", "far"),
+        held("corner-1").with(&format!("spec.affinity.podAntiAffinity.{REQUIRED}"), apart),
+        held("corner-2"),
+        held("corner-3").with("spec.volumes", mounting("far")),
+    ]
+}
+
 /// Returns every refusal and every plugin that came up.
 fn compare(seed: u64) -> BTreeSet<String> {
     let lab = Lab::start(Options { controller_manager: true, ..Options::bare() }).unwrap();
-    let written = Dice::new(seed).world(PODS);
+    let written = [Dice::new(seed).world(PODS), cornered()].concat();
+    let pods = written.iter().filter(|it| it["kind"] == "Pod").count() + REPLICAS;
     lab.create(&written).unwrap();
     lab.create(&[workload("Deployment", "api", REPLICAS as u32, "50m")]).unwrap();
 
@@ -99,8 +114,7 @@ fn compare(seed: u64) -> BTreeSet<String> {
         let all = list(&lab, everything);
         let is_busy =
             |it: &Value| it["status"]["phase"] == "Pending" && (it.has("spec.capacity") || it.has("spec.volumeName"));
-        (all.iter().filter(|it| it["kind"] == "Pod").count() == PODS + REPLICAS && !all.iter().any(is_busy))
-            .then_some(all)
+        (all.iter().filter(|it| it["kind"] == "Pod").count() == pods && !all.iter().any(is_busy)).then_some(all)
     });
     cluster.retain(|object| object["kind"] != "Pod");
 
@@ -113,7 +127,7 @@ fn compare(seed: u64) -> BTreeSet<String> {
         let end = list(&lab, "pods,pv,pvc");
         let is_settled =
             |it: &Attempt| it.refusal.is_some() || node_of(find(&end, "Pod", &it.pod).unwrap(), &end).is_some();
-        (attempts.len() == PODS + REPLICAS && attempts.iter().all(is_settled)).then_some((attempts, end))
+        (attempts.len() == pods && attempts.iter().all(is_settled)).then_some((attempts, end))
     });
 
     let mut covered = BTreeSet::new();

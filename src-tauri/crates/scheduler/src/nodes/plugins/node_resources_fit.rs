@@ -21,11 +21,12 @@ pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
 }
 
 pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
+    let (cpu, memory) = cycle.shape.scored_on_arrival;
     let least_allocated = |node: &&Node| {
         let allocatable = &node.summary.allocatable;
         let resources = [
-            (allocatable.cpu, node.scored_cpu.saturating_add(cycle.shape.scored_cpu)),
-            (allocatable.memory, node.scored_memory.saturating_add(cycle.shape.scored_memory)),
+            (allocatable.cpu, node.scored_cpu.saturating_add(cpu)),
+            (allocatable.memory, node.scored_memory.saturating_add(memory)),
         ];
         let (mut sum, mut present) = (0, 0);
         for (capacity, requested) in resources.into_iter().filter(|(capacity, _)| *capacity > 0) {

@@ -31,6 +31,8 @@ pub struct PodShape {
     /// The requests as scoring counts them: a container that states none counts as 100m and 200 MiB.
     pub scored_cpu: i64,
     pub scored_memory: i64,
+    /// CPU and memory as scored while the pod looks for a node, when upstream overlooks pod-level requests.
+    pub scored_on_arrival: (i64, i64),
     pub node_selector: Selector,
     pub required_nodes: Option<Vec<NodeTerm>>,
     pub preferred_nodes: Vec<(i64, NodeTerm)>,
@@ -88,11 +90,14 @@ impl PodShape {
         let mut unstated = Resources::default();
         (unstated.cpu, unstated.memory) = (100, 200 << 20);
         let scored = Resources::of_pod(pod, &unstated);
+        let mut on_arrival = Resources::of_containers(pod, &unstated);
+        on_arrival.add(&Resources::from_json(spec.at("overhead")));
         Self {
             namespace: pod.stated("metadata.namespace").unwrap_or("default").into(),
             terminating: pod.has("metadata.deletionTimestamp"),
             scored_cpu: scored.cpu,
             scored_memory: scored.memory,
+            scored_on_arrival: (on_arrival.cpu, on_arrival.memory),
             node_selector: Selector::from_map(spec.at("nodeSelector")),
             required_nodes: NodeTerm::alternatives(node_affinity.at("requiredDuringSchedulingIgnoredDuringExecution")),
             preferred_nodes: preferred

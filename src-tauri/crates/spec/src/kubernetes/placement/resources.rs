@@ -107,7 +107,7 @@ impl Resources {
     }
 
     /// The larger of all that runs together, and of each init container beside the sidecars started before it.
-    fn of_containers(pod: &Value, unstated: &Self) -> Self {
+    pub(super) fn of_containers(pod: &Value, unstated: &Self) -> Self {
         let (mut running, mut starting) = (Self::default(), Self::default());
         for container in pod.list("spec.initContainers") {
             let mut own = Self::of_container(container, pod.list("status.initContainerStatuses"), unstated);

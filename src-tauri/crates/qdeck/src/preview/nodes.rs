@@ -1,0 +1,87 @@
+//! `qdeck preview nodes`
+
+use std::path::PathBuf;
+
+use qd_connect::Result;
+use qd_scheduler::nodes::{self, NodeFit, NodePreview, NodeRanking, NodeVerdict};
+use qd_spec::Snapshot;
+use serde_json::{Value, json};
+
+use crate::{input, output};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Files or folders with the nodes, the pods on them and what is to be placed; `-` reads standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+pub fn run(arguments: Arguments, json: bool) -> Result<()> {
+    let mut objects = input::objects(&arguments.paths)?;
+    let snapshot = Snapshot::of(&objects);
+    objects.retain(nodes::awaits_placement);
+    let previews = nodes::preview(&snapshot, &objects);
+    if json {
+        return output::json(&previews.iter().map(row).collect::<Vec<_>>());
+    }
+    if previews.is_empty() {
+        return say("The files hold no workload, and no pod without a node.");
+    }
+    previews.into_iter().try_for_each(|preview| print(&preview.shortened()))
+}
+
+fn row(preview: &NodePreview) -> Value {
+    let first = &preview.first;
+    let scores = |node: &NodeVerdict| first.plugins.iter().cloned().zip(node.scores.iter().copied()).collect::<Value>();
+    let scored = first.nodes.iter().filter(|node| !node.scores.is_empty());
+    let refused = first.nodes.iter().filter(|node| node.fit == NodeFit::Refused);
+    let last = preview.stuck.as_ref().unwrap_or(first);
+    let mut row = json!({
+        "kind": preview.kind,
+        "namespace": preview.namespace,
+        "name": preview.name,
+        "feasible": first.names(NodeFit::Fits),
+        "best": first.names(NodeFit::Best),
+        "reasons": refused.map(|node| (&node.name, node.reasons.clone())).collect::<Value>(),
+        "replicas": preview.replicas,
+        "pending": preview.pending,
+        "placement": preview.by_node.iter().filter(|it| it.previewed > 0).map(|it| (&it.name, it.previewed)).collect::<Value>(),
+        "remedies": last.remedies,
+        "warnings": preview.notes.iter().filter(|note| note.warning).map(|note| &*note.text).collect::<Value>(),
+    });
+    if let Some(summary) = &first.summary {
+        row["summary"] = json!(summary);
+    }
+    if first.fitting_count > 1 {
+        row["scores"] = scored.map(|node| (&node.name, scores(node))).collect();
+    }
+    row
+}
+
+fn print(preview: &NodePreview) -> Result<()> {
+    say(&format!("{} {}/{}: {}", preview.kind, preview.namespace, preview.name, preview.headline))?;
+    if preview.kind != "Pod" && !preview.by_node.is_empty() {
+        let shares =
+            preview.by_node.iter().map(|it| vec![it.name.clone(), it.now.to_string(), it.previewed.to_string()]);
+        output::table(&["node", "now", "previewed"], shares)?;
+    }
+    [&preview.first].into_iter().chain(&preview.stuck).try_for_each(print_ranking)?;
+    for note in &preview.notes {
+        say(&format!("{}: {}", if note.warning { "warning" } else { "note" }, note.text))?;
+    }
+    say("")
+}
+
+fn print_ranking(ranking: &NodeRanking) -> Result<()> {
+    say(&format!("{} fits {} of {} nodes.", ranking.subject, ranking.fitting_count, ranking.node_count))?;
+    let line = |node: &NodeVerdict| {
+        let score = if node.scores.is_empty() { String::new() } else { node.total.to_string() };
+        vec![node.name.clone(), format!("{:?}", node.fit).to_lowercase(), score, node.reasons.join("; ")]
+    };
+    output::table(&["node", "verdict", "score", "reason"], ranking.nodes.iter().map(line))?;
+    ranking.remedies.iter().try_for_each(|remedy| say(remedy))
+}
+
+fn say(line: &str) -> Result<()> {
+    output::bytes(format!("{}\n", output::inert(line)).as_bytes())
+}
