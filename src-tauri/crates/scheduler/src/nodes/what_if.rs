@@ -46,12 +46,24 @@ pub struct PodMove {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
 pub struct NodeWhatIf {
     pub headline: String,
     pub health: Health,
     pub moves: Vec<PodMove>,
     pub nodes: Vec<NodeLoad>,
     pub notes: Vec<PlacementNote>,
+    pub unlisted_moves: u32,
+    pub unlisted_nodes: u32,
+}
+
+impl NodeWhatIf {
+    /// Cut down to what a window can show. The headline still counts every pod.
+    pub fn shortened(mut self) -> Self {
+        self.unlisted_moves = count(self.moves.drain(self.moves.len().min(200)..).count());
+        self.unlisted_nodes = count(self.nodes.drain(self.nodes.len().min(120)..).count());
+        self
+    }
 }
 
 /// `workloads` holds the whole object of each workload that a change scales.
@@ -107,6 +119,8 @@ pub fn what_if(snapshot: &Snapshot, changes: &[NodeChange], workloads: &[Object]
         nodes: NodeLoad::all(&before, &scene.after),
         moves: scene.moves,
         notes: scene.notes,
+        unlisted_moves: 0,
+        unlisted_nodes: 0,
     })
 }
 

@@ -12,38 +12,47 @@ use crate::nodes::obstacle::Obstacle;
 /// What a placed pod's required affinity to the new pod is worth in the score.
 const REQUIRED_WEIGHT: i64 = 1;
 
-pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
+fn required(shape: &PodShape, repels: bool) -> impl Iterator<Item = &PodTerm> {
+    shape.pod_terms.iter().filter(move |term| term.weight.is_none() && term.repels == repels)
+}
+
+pub(super) fn filter_sought<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     let (cluster, shape) = (cycle.cluster, cycle.shape);
-    let required = |repels| shape.pod_terms.iter().filter(move |term| term.weight.is_none() && term.repels == repels);
-
     // Only a pod that answers all the affinity terms together counts as a companion.
-    let is_companion = |other: &PodShape| required(false).all(|term| selects(cluster, term, shape, other));
-    let sought: Vec<_> = required(false).map(|term| (term, per_domain(cluster, term, is_companion))).collect();
+    let is_companion = |other: &PodShape| required(shape, false).all(|term| selects(cluster, term, shape, other));
+    let sought: Vec<_> = required(shape, false).map(|term| (term, per_domain(cluster, term, is_companion))).collect();
     let is_first_of_its_kind = sought.iter().all(|(_, counts)| counts.is_empty()) && is_companion(shape);
+    Some(Box::new(move |node, obstacles| {
+        obstacles.extend(sought.iter().find_map(|(term, counts)| {
+            let domain = node.labels.get(&term.topology_key);
+            let satisfied = domain.is_some_and(|domain| is_first_of_its_kind || counts.contains_key(domain));
+            (!satisfied).then_some(Obstacle::NoCompanion { term, domain })
+        }));
+    }))
+}
 
+pub(super) fn filter_avoided<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
+    let (cluster, shape) = (cycle.cluster, cycle.shape);
     let avoided = |term| (term, per_domain(cluster, term, |other| selects(cluster, term, shape, other)));
-    let avoided: Vec<_> = required(true).map(avoided).collect();
+    let avoided: Vec<_> = required(shape, true).map(avoided).collect();
+    Some(Box::new(move |node, obstacles| {
+        obstacles.extend(avoided.iter().find_map(|(term, counts)| {
+            let domain = node.labels.get(&term.topology_key)?;
+            Some(Obstacle::Avoids { term, domain, pods: *counts.get(domain)? })
+        }));
+    }))
+}
 
+pub(super) fn filter_unwelcome<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     let mut closed: Vec<(&str, HashMap<&str, &PodTerm>)> = Vec::new();
     for (term, domain) in terms_towards(cycle, |term| term.repels && term.weight.is_none()) {
         by_key(&mut closed, &term.topology_key).insert(domain, term);
     }
-
     Some(Box::new(move |node, obstacles| {
-        let lonely = sought.iter().find_map(|(term, counts)| {
-            let domain = node.labels.get(&term.topology_key);
-            let satisfied = domain.is_some_and(|domain| is_first_of_its_kind || counts.contains_key(domain));
-            (!satisfied).then_some(Obstacle::NoCompanion { term, domain })
-        });
-        let crowded = avoided.iter().find_map(|(term, counts)| {
-            let domain = node.labels.get(&term.topology_key)?;
-            Some(Obstacle::Avoids { term, domain, pods: *counts.get(domain)? })
-        });
-        let unwelcome = closed.iter().find_map(|(key, terms)| {
+        obstacles.extend(closed.iter().find_map(|(key, terms)| {
             let domain = node.labels.get(key)?;
             Some(Obstacle::Avoided { term: terms.get(domain)?, domain })
-        });
-        obstacles.extend([lonely, crowded, unwelcome].into_iter().flatten());
+        }));
     }))
 }
 

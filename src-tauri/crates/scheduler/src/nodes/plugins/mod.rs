@@ -37,7 +37,9 @@ pub(super) const SCHEDULER_FILTERS: &[Prepare] = &[
     volume_binding::filter,
     volume_zone::filter,
     pod_topology_spread::filter,
-    inter_pod_affinity::filter,
+    inter_pod_affinity::filter_sought,
+    inter_pod_affinity::filter_avoided,
+    inter_pod_affinity::filter_unwelcome,
 ];
 
 /// A pod that names its node skips the scheduler, but the kubelet still checks this much.
