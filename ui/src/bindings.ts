@@ -145,6 +145,8 @@ export type ChangeSummary = {
 	steps: ChangeStep[],
 	/**  Whether its reverse has been applied. */
 	undone: boolean,
+	/**  Whether a later change took up its remaining steps. */
+	continued: boolean,
 	canUndo: boolean,
 	canContinue: boolean,
 };

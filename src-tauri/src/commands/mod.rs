@@ -3,8 +3,8 @@
 mod changes;
 mod connections;
 mod dashboards;
-mod practice;
 mod drafts;
+mod practice;
 pub mod window;
 
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { commands } from "../bindings";
-import { Age, Chip, FailureNotice, Loading, Notice, useQuery } from "../shared";
+import { Age, Chip, FailureNotice, Loading, Notice, Radio, useQuery } from "../shared";
 import { ActionDialog } from "./ActionDialog";
 import type { Chosen } from "./act";
 import styles from "./actions.module.css";
@@ -18,13 +18,7 @@ export function RollBackDialog(chosen: Chosen) {
       <fieldset className={styles.revisions} aria-label="Revisions">
         {revisions?.map(({ number, images, time, cause, current }) => (
           <label key={number}>
-            <input
-              type="radio"
-              name="revision"
-              disabled={current}
-              checked={number === revision}
-              onChange={() => pick(number)}
-            />
+            <Radio name="revision" disabled={current} checked={number === revision} onChange={() => pick(number)} />
             <strong>Revision {number}</strong>
             <span className="truncate">
               <code>{images.join(", ")}</code> <span className="muted">{cause}</span>

@@ -41,10 +41,12 @@ export function ChangeSteps({ change, objects }: { change: ChangeSummary; object
         {step.message && <Notice health={step.state === "failed" ? "failing" : "warning"}>{step.message}</Notice>}
         {object?.causes.map(({ link, name, text }) => (
           <Notice key={name} health={object.health === "failing" ? "failing" : "warning"}>
-            <ObjectLink link={link} connection={step.connection}>
-              {name}
-            </ObjectLink>
-            : {text}
+            <p>
+              <ObjectLink link={link} connection={step.connection}>
+                {name}
+              </ObjectLink>
+              : {text}
+            </p>
           </Notice>
         ))}
       </StepCard>

@@ -1,5 +1,5 @@
 import type { FieldClash } from "../bindings";
-import { Notice, plural } from "../shared";
+import { Notice, plural, Radio } from "../shared";
 import styles from "./change.module.css";
 import type { Answer } from "./Remarks";
 
@@ -31,8 +31,7 @@ export function Clashes({ clashes, onAnswer }: { clashes: FieldClash[]; onAnswer
           {SIDES.map(([side, label]) => (
             <label key={side}>
               <span>
-                <input
-                  type="radio"
+                <Radio
                   name={clash.question}
                   checked={clash.choice === side}
                   onChange={() => onAnswer(clash.question, side)}

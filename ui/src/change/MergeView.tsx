@@ -22,7 +22,9 @@ const colours = EditorView.theme({
   ".cm-deletedChunk": { background: "var(--failing-soft)" },
   ".cm-deletedLine::before": mark("−", "var(--failing)"),
   "&.cm-merge-b .cm-deletedChunk .cm-deletedText": { background: "var(--failing-soft)", fontWeight: "600" },
+  "&.cm-editor .cm-collapsedLines::before, &.cm-editor .cm-collapsedLines::after": { content: "none" },
   "&.cm-editor .cm-collapsedLines": {
+    paddingLeft: "var(--space-4)",
     background: "var(--surface-sunken)",
     color: "var(--text-muted)",
     fontFamily: "var(--font)",

@@ -1,5 +1,6 @@
 import type { Finding, Health, Note, NoteLevel, ReviewChoice, ReviewOffer } from "../bindings";
-import { Button, CellValue, go, Notice, numbered, objectPlace, plural } from "../shared";
+import { openEditor } from "../editor";
+import { attempt, Button, CellValue, Notice, numbered, plural } from "../shared";
 import styles from "./change.module.css";
 import { closeFlow } from "./flow";
 
@@ -60,7 +61,7 @@ export function Offers({ offers, onAnswer }: { offers: ReviewOffer[]; onAnswer: 
   const take = (offer: ReviewOffer) => {
     if (offer.type === "instead") return onAnswer(offer.question, "accept");
     closeFlow();
-    return go(objectPlace(offer.reference.connection, offer.reference));
+    return attempt(() => openEditor({ type: "edit", reference: offer.reference }));
   };
   return offers.map((offer) => (
     <Notice

@@ -63,7 +63,7 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
   const answer = (question: string, choice: ReviewChoice) =>
     load(() => commands.answerReview(review.id, question, choice));
   const untyped = namesToType.find((name) => typed[name]?.trim() !== name.trim());
-  const obstacle = blocked ?? (untyped && `Type ${untyped} to confirm.`);
+  const obstacle = blocked ?? (untyped && `Type “${untyped}” to confirm.`);
   const apply = (event: FormEvent) => {
     event.preventDefault();
     if (obstacle || checking.busy || applying.busy) return;
@@ -82,7 +82,7 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
           <span role="status">{blocked}</span>
         ) : (
           namesToType.map((name) => (
-            <Labelled key={name} label={`Type ${name} to confirm`}>
+            <Labelled key={name} label={`Type “${name}” to confirm`}>
               {(control) => (
                 <Input
                   {...control}

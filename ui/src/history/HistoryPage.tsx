@@ -76,7 +76,8 @@ export function HistoryPage({ connection }: PageProps) {
 
 function ChangeRow({ change, named }: { change: ChangeSummary; named: boolean }) {
   const [open, setOpen] = useState(false);
-  const [health, word] = change.undone ? (["neutral", "Undone"] as const) : STATES[change.state];
+  const superseded = (change.undone && "Undone") || (change.continued && "Continued");
+  const [health, word] = superseded ? (["neutral", superseded] as const) : STATES[change.state];
   return (
     <li aria-label={change.title}>
       <div className={styles.row}>

@@ -55,6 +55,11 @@ export function Switch(props: CheckProps) {
   return <Checkbox role="switch" {...props} />;
 }
 
+/** Put it inside its label. */
+export function Radio(props: ComponentProps<"input">) {
+  return <input type="radio" className={styles.box} {...props} />;
+}
+
 interface LabelledProps {
   label: string;
   help?: ReactNode;

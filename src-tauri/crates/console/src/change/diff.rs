@@ -1,5 +1,6 @@
 //! The two texts that a difference is drawn from, with secrets masked.
 
+use qd_spec::kubernetes::actions::EVICT;
 use qd_spec::plan::{editable, masked, overlay, portable, secret_fields};
 use qd_spec::step::{Body, Operation, Step};
 use qd_spec::{Edit, manifest};
@@ -18,8 +19,9 @@ impl StepDiff {
     /// `answer` is the object as the server has it, or would have it, after the step.
     pub(super) fn new(step: &Step, answer: Option<&Value>, live: bool) -> Self {
         let (kind, before, sent) = (&step.kind, step.operation.before(), step.operation.body());
-        if let Operation::Action { arguments, .. } = &step.operation {
-            let shown = (!arguments.is_null()).then(|| manifest::write(&masked(kind, arguments, None)));
+        if let Operation::Action { name, arguments, .. } = &step.operation {
+            let shown =
+                (name != EVICT && !arguments.is_null()).then(|| manifest::write(&masked(kind, arguments, None)));
             return Self { before: String::new(), after: shown.unwrap_or_default() };
         }
         if !live && before.iter().chain(&sent).all(|body| secret_fields(kind, &body.value).is_empty()) {

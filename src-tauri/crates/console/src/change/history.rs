@@ -52,6 +52,8 @@ pub struct ChangeSummary {
     pub steps: Vec<ChangeStep>,
     /// Whether its reverse has been applied.
     pub undone: bool,
+    /// Whether a later change took up its remaining steps.
+    pub continued: bool,
     pub can_undo: bool,
     pub can_continue: bool,
 }
@@ -94,13 +96,17 @@ impl Console {
         let (title, time): (String, i64) =
             found.ok_or_else(|| Error::not_found("This change is not in the history."))?;
         let (state, entries) = self.state_of(id)?;
-        let followed_by = |column: &str| -> Result<Vec<ChangeState>> {
-            let ids = self.change_ids(&format!("SELECT id FROM changes WHERE {column} = ?"), [&id.0])?;
-            ids.iter().map(|id| Ok(self.state_of(id)?.0)).collect()
-        };
-        let undone =
-            followed_by("undoes")?.iter().any(|state| matches!(state, ChangeState::Applied | ChangeState::Accepted));
-        let open = state != ChangeState::Running && !undone;
+        let (mut undone, mut reversible) = (false, false);
+        let parts = self.parts_of(id)?;
+        for part in &parts {
+            for undoing in self.change_ids("SELECT id FROM changes WHERE undoes = ?", [&part.0])? {
+                undone |= matches!(self.state_of(&undoing)?.0, ChangeState::Applied | ChangeState::Accepted);
+            }
+            let has_reverse = |entry: &Entry| entry.state.may_have_happened() && entry.label.verb != StepVerb::Action;
+            reversible |= self.entries(part, false)?.iter().any(has_reverse);
+        }
+        let continued = parts.last() != Some(id);
+        let open = state != ChangeState::Running && !undone && !continued;
         let unfinished = entries.iter().any(|entry| !entry.state.is_done());
 
         let mut connections: Vec<ChangedConnection> = Vec::new();
@@ -117,8 +123,9 @@ impl Console {
             connections,
             steps: entries.iter().map(step_of).collect(),
             undone,
-            can_undo: open && entries.iter().any(|entry| entry.state.may_have_happened()),
-            can_continue: open && unfinished && followed_by("continues")?.is_empty(),
+            continued,
+            can_undo: open && reversible,
+            can_continue: open && unfinished,
         };
         Ok((summary, entries))
     }
@@ -144,6 +151,13 @@ impl Console {
             return Err(Error::invalid("This change is still being applied. Cancel it, or wait for it to finish."));
         }
         self.change(id)
+    }
+
+    /// A change that stopped and those that continued it, oldest first. They are undone as one.
+    pub(super) fn parts_of(&self, id: &ChangeId) -> Result<Vec<ChangeId>> {
+        let query = "WITH first (id) AS (SELECT coalesce(continues, id) FROM changes WHERE id = ?)
+                     SELECT id FROM changes WHERE id IN first OR continues IN first ORDER BY rowid";
+        self.change_ids(query, [&id.0])
     }
 
     fn is_running(&self, id: &ChangeId) -> bool {

@@ -89,7 +89,7 @@ impl Console {
         let (undoes, continues) = match subject {
             Subject::Intents(_) => (None, None),
             Subject::Undo(change) => (Some(&change.0), None),
-            Subject::Continue(change) => (None, Some(&change.0)),
+            Subject::Continue(change) => (None, self.parts_of(change)?.into_iter().next().map(|first| first.0)),
         };
         self.database.with(|db| {
             let transaction = db.transaction()?;

@@ -11,6 +11,8 @@ mod progress;
 mod propose;
 mod review;
 mod send;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;

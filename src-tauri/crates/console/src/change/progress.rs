@@ -9,7 +9,7 @@ use qd_spec::kubernetes::actions::evictable;
 use qd_spec::kubernetes::dashboard::EventSummary;
 use qd_spec::kubernetes::{EVENT, JOB, NODE, POD, REPLICA_SET};
 use qd_spec::row::Link;
-use qd_spec::{Availability, ConnectionId, Entry as Listed, Health, KindId, Snapshot};
+use qd_spec::{Availability, ConnectionId, Entry as Listed, Health, Key, KindId, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
@@ -120,20 +120,27 @@ fn plain(health: Health, status: &str) -> Option<StepProgress> {
     Some(StepProgress { health, status: status.to_owned(), causes: Vec::new() })
 }
 
+fn find<'a>(snapshot: &'a Snapshot, kind: &str, key: &Key) -> Option<&'a Listed> {
+    let sorted = snapshot.entries(kind);
+    sorted.binary_search_by(|listed| listed.key.cmp(key)).ok().map(|position| &*sorted[position])
+}
+
 fn follow(entry: &Entry, snapshot: &Snapshot) -> Option<StepProgress> {
     let (kind, key) = match &entry.job {
         Some(job) => (&job.kind, &job.key),
         None => (&entry.kind, entry.key.as_ref()?),
     };
-    let is_it = |listed: &&Arc<Listed>| listed.key == *key && (entry.job.is_some() || *listed.meta.uid == *entry.uid);
+    let listed = find(snapshot, kind, key).filter(|listed| entry.job.is_some() || *listed.meta.uid == *entry.uid);
     let removal = entry.removes && entry.job.is_none();
-    match (snapshot.entries(kind).iter().find(is_it), snapshot.availability(kind)) {
+    match (listed, snapshot.availability(kind)) {
         (_, Availability::Loading) => plain(Health::Working, "Checking"),
         (_, Availability::Stale) => plain(Health::Warning, "Not answering"),
         (_, Availability::Forbidden | Availability::Failed | Availability::Absent) => None,
         (None, _) if removal => plain(Health::Neutral, "Gone"),
         (None, _) => plain(Health::Neutral, "Not listed"),
-        (Some(_), _) if removal => plain(Health::Working, "Terminating"),
+        (Some(listed), _) if removal => {
+            plain(Health::Working, if listed.meta.deleting { "Terminating" } else { "Deleting" })
+        }
         // A node is not unwell for being cordoned as asked.
         (Some(node), _) if *kind == NODE && node.row.problem.is_none() => plain(Health::Neutral, node.row.status()?),
         (Some(listed), _) => {
@@ -177,9 +184,9 @@ fn stall(kind: &KindId, object: &Listed, snapshot: &Snapshot) -> (Health, Vec<St
 
 /// Pods that reached a node after its drain was planned, and before it was cordoned.
 fn undrained(node: &Entry, entries: &[Entry], snapshot: &Snapshot) -> Option<StepProgress> {
+    let key = node.key.as_ref().filter(|_| node.kind == NODE && !node.removes)?;
     let evicted: HashSet<_> = entries.iter().filter(|entry| entry.removes).map(|entry| &*entry.uid).collect();
-    let key = node.key.as_ref().filter(|_| node.kind == NODE && !node.removes && !evicted.is_empty())?;
-    let name = &snapshot.entries(NODE).iter().find(|listed| listed.key == *key)?.meta.name;
+    let name = &find(snapshot, NODE, key).filter(|_| !evicted.is_empty())?.meta.name;
     let late = evictable(snapshot, name).filter(|pod| !evicted.contains(&*pod.meta.uid)).take(MOST_CAUSES);
     let causes: Vec<_> =
         late.map(|pod| cause(POD.into(), pod, "It came to the node after the review. Drain again.")).collect();

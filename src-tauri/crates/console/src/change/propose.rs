@@ -122,7 +122,13 @@ impl Console {
                 }
                 Planner::new(intents.clone(), choices.clone()).map_err(unplannable)?
             }
-            Subject::Undo(change) => Planner::undoing(&self.recorded(change).await?, choices.clone()),
+            Subject::Undo(change) => {
+                let mut steps = Vec::new();
+                for part in self.parts_of(change)? {
+                    steps.extend(self.recorded(&part).await?);
+                }
+                Planner::undoing(&steps, choices.clone())
+            }
             Subject::Continue(change) => Planner::continuing(&self.recorded(change).await?, choices.clone()),
         };
         let change = self.plan(planner).await?;

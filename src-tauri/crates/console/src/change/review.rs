@@ -242,7 +242,10 @@ fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewSte
             ServerCheck::Refused
         }
         Checked::Held(cause) => {
-            note(NoteLevel::Warning, &format!("{} Applying waits until it is allowed.", cause.message));
+            note(
+                NoteLevel::Warning,
+                &format!("{}. Applying waits until it is allowed.", cause.message.trim_end_matches('.')),
+            );
             ServerCheck::Held
         }
         Checked::Deferred => ServerCheck::Deferred,

@@ -100,8 +100,9 @@ async fn a_drain_waits_for_a_budget_and_can_be_cancelled_and_continued() {
     let rest = desk.start(desk.console.propose_continue(&drain).await.unwrap()).await;
     desk.kubectl("delete poddisruptionbudget keep");
     assert_eq!(desk.console.settled(&rest).await.unwrap().state, ChangeState::Applied);
-    let undoing = desk.console.propose_undo(&drain).await.unwrap();
+    let undoing = desk.console.propose_undo(&rest).await.unwrap();
     assert!(notes(&undoing).contains("cannot be taken back"));
     desk.apply(undoing).await;
+    assert!(desk.console.change(&drain).unwrap().undone);
     assert!(!desk.get("node/drained").flag("spec.unschedulable"));
 }

@@ -79,3 +79,14 @@ async fn errors_in_the_draft_stop_it_until_the_user_insists() {
     desk.apply(desk.accept(&review).await).await;
     assert!(on_disk(&folder).contains("datta:"));
 }
+
+#[tokio::test]
+async fn one_change_edits_and_then_deletes_several_documents_of_a_file() {
+    let (desk, folder) = desk();
+    let both = [desk.reference(CONFIG_MAP, "app"), desk.reference(DEPLOYMENT, "web")];
+    let label = AdminAction::Label { key: "tier".into(), value: Some("gold".into()) };
+    desk.apply(desk.console.propose_action(&both, &label).await.unwrap()).await;
+    assert_eq!(on_disk(&folder).matches("tier: gold").count(), 2);
+    desk.apply(desk.console.propose_action(&both, &AdminAction::Delete).await.unwrap()).await;
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}

@@ -1,0 +1,119 @@
+//! What no API server does on demand: jobs, lost answers, and no dry run or versions.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use futures::StreamExt;
+use futures::stream::{self, BoxStream};
+use parking_lot::Mutex;
+use qd_connect::{Capability, Connection, Event, Mode, Outcome, Standing};
+use qd_spec::plan::StepState;
+use qd_spec::step::{Body, Step};
+use qd_spec::{Edit, FieldPath, Key, KindId, Reference};
+use serde_json::{Value, json};
+use tokio::sync::{Notify, OnceCell, watch};
+
+use super::*;
+use crate::{Config, Console, Error, ErrorCode, Result, Session};
+
+/// Holds one object, and answers every write with `reply`, or never.
+#[derive(Default)]
+struct Service {
+    object: Mutex<Value>,
+    reply: Option<Result<Outcome>>,
+    received: Mutex<Vec<Step>>,
+    reached: Notify,
+}
+
+#[async_trait]
+impl Connection for Service {
+    fn capabilities(&self) -> Vec<Capability> {
+        vec![Capability::Live]
+    }
+
+    fn standing(&self) -> watch::Receiver<Standing> {
+        watch::channel(Standing::default()).1
+    }
+
+    fn subscribe(&self, _: &KindId) -> BoxStream<'static, Event> {
+        stream::iter([Event::Listing, Event::Listed { namespaces: None }]).chain(stream::pending()).boxed()
+    }
+
+    async fn get(&self, _: &KindId, _: &Key) -> Result<Body> {
+        Ok(self.object.lock().clone().into())
+    }
+
+    async fn execute(&self, step: &Step, _: Mode) -> Result<Outcome> {
+        self.received.lock().push(step.clone());
+        self.reached.notify_one();
+        match &self.reply {
+            Some(reply) => reply.clone(),
+            None => std::future::pending().await,
+        }
+    }
+}
+
+struct Scene {
+    console: Arc<Console>,
+    service: Arc<Service>,
+    review: Review,
+    _data: tempfile::TempDir,
+}
+
+impl Scene {
+    /// With the review of setting `size` to 2.
+    async fn new(reply: Option<Result<Outcome>>) -> Self {
+        let data = tempfile::tempdir().unwrap();
+        let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: Vec::new() }).unwrap();
+        let connection = console.add_folder(data.path()).unwrap();
+        let service = Arc::new(Service { object: json!({"size": 1}).into(), reply, ..Service::default() });
+        let session = Arc::new(Session::new(connection.clone(), service.clone()));
+        console.sessions.lock().insert(connection.clone(), Arc::new(OnceCell::from(Ok(session))));
+        let reference = Reference { connection, kind: "ConfigMap".into(), key: "7".into() };
+        let edits = vec![Edit::set(FieldPath::of("size"), 2)];
+        let review = console.propose(vec![Intent::Edit { reference, edits }]).await.unwrap();
+        Self { console, service, review, _data: data }
+    }
+
+    async fn apply(&self) -> ChangeSummary {
+        self.console.settled(&self.console.apply(&self.review.id, &[]).await.unwrap()).await.unwrap()
+    }
+}
+
+#[tokio::test]
+async fn without_versions_an_update_reads_the_object_again() {
+    let merging = Scene::new(Some(Ok(Outcome::default()))).await;
+    assert!(merging.review.notes[0].text.contains("no dry run") && merging.service.received.lock().is_empty());
+    *merging.service.object.lock() = json!({"size": 1, "colour": "red"});
+    merging.apply().await;
+    assert_eq!(merging.service.received.lock()[0].operation.body().unwrap().value, json!({"size": 2, "colour": "red"}));
+
+    let clashing = Scene::new(Some(Ok(Outcome::default()))).await;
+    *clashing.service.object.lock() = json!({"size": 3});
+    assert!(clashing.apply().await.steps[0].message.as_ref().unwrap().contains("changed size"));
+    assert!(clashing.service.received.lock().is_empty());
+}
+
+#[tokio::test]
+async fn a_step_that_a_job_takes_on_is_accepted() {
+    let scene = Scene::new(Some(Ok(Outcome { job: Some(("Job".into(), "1".into())), ..Outcome::default() }))).await;
+    assert_eq!(scene.apply().await.state, ChangeState::Accepted);
+}
+
+#[tokio::test]
+async fn a_step_whose_answer_is_lost_is_not_sent_again() {
+    let scene = Scene::new(Some(Err(Error::new(ErrorCode::OutcomeUnknown, "No answer.")))).await;
+    let change = scene.apply().await;
+    assert_eq!((change.state, scene.service.received.lock().len()), (ChangeState::Unknown, 1));
+    assert!(scene.console.propose_continue(&change.id).await.unwrap().notes[0].text.contains("was lost"));
+}
+
+#[tokio::test]
+async fn a_step_is_journalled_before_it_is_sent() {
+    let scene = Scene::new(None).await;
+    let id = scene.console.apply(&scene.review.id, &[]).await.unwrap();
+    scene.service.reached.notified().await;
+    assert_eq!(scene.console.change(&id).unwrap().steps[0].state, StepState::Sending);
+    let after_a_crash = Console::open(scene.console.config.clone()).unwrap();
+    assert_eq!(after_a_crash.change(&id).unwrap().steps[0].state, StepState::Unknown);
+}
