@@ -24,17 +24,19 @@ pub(crate) struct ControlPlane {
     binaries: Binaries,
     etcd_port: u16,
     api_port: u16,
+    has_kubelets: bool,
 }
 
 impl ControlPlane {
     /// Starts etcd and the API server, and writes the kubeconfig.
-    pub fn start(binaries: &Binaries, background: &Background) -> Result<Self> {
+    pub fn start(binaries: &Binaries, has_kubelets: bool, background: &Background) -> Result<Self> {
         let mut plane = Self {
             processes: Processes::new()?,
             tokens: Tokens::random(),
             binaries: binaries.clone(),
             etcd_port: free_port()?,
             api_port: free_port()?,
+            has_kubelets,
         };
         plane.write("tokens.csv", &plane.tokens.auth_file())?;
         plane.write("signing.key", &access::signing_key()?)?;
@@ -74,6 +76,8 @@ impl ControlPlane {
     }
 
     pub fn start_api_server(&mut self, background: &Background) -> Result<()> {
+        // A seeded node's address is some other machine's, and a request for logs must not be sent there.
+        let kubelet_address = if self.has_kubelets { "Hostname" } else { "None" };
         self.spawn(
             API_SERVER,
             &format!(
@@ -82,6 +86,7 @@ impl ControlPlane {
                  --token-auth-file=tokens.csv --authorization-mode=RBAC --service-cluster-ip-range=10.96.0.0/16 \
                  --service-account-issuer=https://kubernetes.default.svc --service-account-key-file=signing.key \
                  --service-account-signing-key-file=signing.key --allow-privileged \
+                 --kubelet-preferred-address-types={kubelet_address} \
                  --disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
                 self.etcd_port, self.api_port
             ),

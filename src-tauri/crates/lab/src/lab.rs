@@ -52,11 +52,10 @@ impl Lab {
 
     pub fn start_with(binaries: &Binaries, options: Options) -> Result<Self> {
         let background = Background::new()?;
-        let mut plane = match ControlPlane::start(binaries, &background) {
+        let start = || ControlPlane::start(binaries, !options.simulate_pods, &background);
+        let mut plane = match start() {
             // Another program took a port between our choosing and using it.
-            Err(Error::Exited { log, .. }) if log.contains("address already in use") => {
-                ControlPlane::start(binaries, &background)
-            }
+            Err(Error::Exited { log, .. }) if log.contains("address already in use") => start(),
             started => started,
         }?;
         if options.scheduler {
