@@ -48,6 +48,16 @@ export const commands = {
 	changeDraft: (draft: DraftId, seen: number, change: DraftChange) => __TAURI_INVOKE<DraftReply>("change_draft", { draft, seen, change }),
 	discardDraft: (draft: DraftId) => __TAURI_INVOKE<null>("discard_draft", { draft }),
 	proposeDraft: (draft: DraftId) => __TAURI_INVOKE<Review>("propose_draft", { draft }),
+	watchLogs: (reference: Reference, choice: LogChoice, channel: Channel<LogView>) => __TAURI_INVOKE<ViewId>("watch_logs", { reference, choice, channel }),
+	moveLogWindow: (logs: ViewId, window: LogWindow) => __TAURI_INVOKE<void>("move_log_window", { logs, window }),
+	/**  False if the user cancels. */
+	saveLogs: (logs: ViewId, name: string) => __TAURI_INVOKE<boolean>("save_logs", { logs, name }),
+	openTerminal: (reference: Reference, container: string | null, channel: Channel<TerminalEvent>) => __TAURI_INVOKE<ViewId>("open_terminal", { reference, container, channel }),
+	sendToTerminal: (terminal: ViewId, input: TerminalInput) => __TAURI_INVOKE<null>("send_to_terminal", { terminal, input }),
+	terminalShown: (terminal: ViewId) => __TAURI_INVOKE<void>("terminal_shown", { terminal }),
+	declaredPorts: (reference: Reference) => __TAURI_INVOKE<DeclaredPort[]>("declared_ports", { reference }),
+	startForward: (reference: Reference, port: string, local: string) => __TAURI_INVOKE<ForwardView>("start_forward", { reference, port, local }),
+	watchForwards: (channel: Channel<ForwardView[]>) => __TAURI_INVOKE<ViewId>("watch_forwards", { channel }),
 	start: () => __TAURI_INVOKE<Start>("start"),
 	setPreference: (name: string, value: string) => __TAURI_INVOKE<null>("set_preference", { name, value }),
 	openUrl: (address: string) => __TAURI_INVOKE<null>("open_url", { address }),
@@ -213,6 +223,11 @@ export type ConnectionView = {
 	since: string | null,
 	/**  Present while it is open. */
 	open: OpenConnection | null,
+};
+
+export type DeclaredPort = {
+	port: number,
+	name: string,
 };
 
 export type DetailSection = {
@@ -383,6 +398,19 @@ export type FormAction =
 /**  Changes the key of a map entry. */
 { type: "rename"; key: string };
 
+export type ForwardView = {
+	/**  Closing this view stops the forward. */
+	id: ViewId,
+	reference: Reference,
+	title: string,
+	port: number,
+	address: string,
+	pod: string | null,
+	connections: number,
+	health: Health,
+	status: string,
+};
+
 export type FoundObject = {
 	link: Link,
 	kindName: string,
@@ -463,6 +491,46 @@ export type KindView = {
 export type Link = {
 	kind: KindId,
 	key: Key,
+};
+
+export type LogChoice = {
+	/**  All of them if absent. */
+	container: string | null,
+	previous: boolean,
+};
+
+export type LogRow = {
+	pod: string,
+	container: string,
+	/**  The same for all lines of one container. */
+	source: number,
+	time: string,
+	/**  The text, with matches of the search at the odd positions. */
+	pieces: string[],
+};
+
+export type LogView = {
+	id: ViewId,
+	loading: boolean,
+	/**  The position of the first row among the matching lines. */
+	first: number,
+	rows: LogRow[],
+	matching: number,
+	kept: number,
+	/**  Whether older lines were let go. */
+	trimmed: boolean,
+	/**  Lines that have arrived since the pause began. */
+	waiting: number,
+	sources: number,
+	containers: string[],
+	notes: string[],
+};
+
+export type LogWindow = {
+	search: string,
+	/**  Holds the lines still, and gives the position of the first one wanted. Without it, the latest are sent. */
+	pausedAt: number | null,
+	rows: number,
 };
 
 /**  The id of one of the window's app commands. */
@@ -688,6 +756,14 @@ export type TableView = {
 	freshness: Freshness,
 	searchProblem: string | null,
 };
+
+export type TerminalEvent = 
+/**  `containers` are those that a shell could be opened in. */
+{ type: "connecting"; pod: string; container: string; containers: string[] } | 
+/**  No more follows until [`Console::terminal_shown`], so that a flood cannot outrun the screen. */
+{ type: "output"; bytes: number[] } | { type: "ended"; message: string; failed: boolean };
+
+export type TerminalInput = { type: "keys"; text: string } | { type: "resize"; columns: number; rows: number };
 
 export type Tile = {
 	kind: KindId,

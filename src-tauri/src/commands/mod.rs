@@ -3,6 +3,7 @@
 mod changes;
 mod connections;
 mod dashboards;
+mod dock;
 mod drafts;
 mod practice;
 pub mod window;
@@ -67,6 +68,15 @@ pub fn api() -> Builder<tauri::Wry> {
         drafts::change_draft,
         drafts::discard_draft,
         drafts::propose_draft,
+        dock::watch_logs,
+        dock::move_log_window,
+        dock::save_logs,
+        dock::open_terminal,
+        dock::send_to_terminal,
+        dock::terminal_shown,
+        dock::declared_ports,
+        dock::start_forward,
+        dock::watch_forwards,
         window::start,
         window::set_preference,
         window::open_url,

@@ -11,7 +11,7 @@ use serde_json::Value;
 use specta::Type;
 use tokio::sync::watch;
 
-use crate::{Error, Result};
+use crate::{Containers, Error, Result};
 
 /// The window asks for these, never for the type of a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
@@ -115,5 +115,10 @@ pub trait Connection: Send + Sync {
     /// The OpenAPI v3 schema of a kind, with any `components.schemas` that it refers to beside it.
     async fn schema(&self, _kind: &KindId) -> Result<Option<Value>> {
         Ok(None)
+    }
+
+    /// Present with [`Capability::Logs`], [`Capability::Terminal`] and [`Capability::Forward`].
+    fn containers(&self) -> Option<&dyn Containers> {
+        None
     }
 }

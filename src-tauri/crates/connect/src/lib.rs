@@ -1,6 +1,7 @@
 //! One module per kind of connection, behind the [`Connection`] trait.
 
 mod connection;
+mod containers;
 mod error;
 mod folder;
 pub mod http;
@@ -8,5 +9,6 @@ pub mod kubernetes;
 mod target;
 
 pub use connection::*;
+pub use containers::*;
 pub use error::{Error, ErrorCode, Result};
 pub use target::*;

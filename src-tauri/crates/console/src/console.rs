@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use crate::change::Changes;
+use crate::dock::Dock;
 use crate::draft::Drafts;
 use crate::live::Views;
 use crate::practice::Practice;
@@ -41,6 +42,7 @@ pub struct Console {
     pub(crate) sessions: Sessions,
     pub(crate) views: Views,
     pub(crate) practice: Practice,
+    pub(crate) dock: Dock,
     /// Ticks whenever the list of connections, or the state of one, changes.
     pub(crate) connections_changed: watch::Sender<()>,
 }
@@ -63,6 +65,7 @@ impl Console {
             sessions: Sessions::default(),
             views: Views::default(),
             practice: Practice::default(),
+            dock: Dock::default(),
             connections_changed: watch::Sender::new(()),
         });
         console.reload_profiles()?;

@@ -3,6 +3,7 @@
 pub mod change;
 mod console;
 pub mod detail;
+pub mod dock;
 pub mod draft;
 pub mod find;
 pub mod live;

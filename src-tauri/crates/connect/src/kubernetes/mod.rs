@@ -2,6 +2,7 @@
 
 mod api;
 mod client;
+mod containers;
 mod discovery;
 mod failure;
 mod kubeconfig;
@@ -34,7 +35,7 @@ use self::api::{Api, Call};
 use self::client::Source;
 use self::discovery::Catalogue;
 pub use self::kubeconfig::{ContextListing, contexts, kubeconfig_files};
-use crate::{Capability, Connection, Error, Event, Mode, Options, Outcome, Result, Standing};
+use crate::{Capability, Connection, Containers, Error, Event, Mode, Options, Outcome, Result, Standing};
 
 /// What a connection shares with its background work.
 struct Cluster {
@@ -99,7 +100,15 @@ async fn open(source: Source, options: &Options) -> Result<Arc<dyn Connection>> 
 #[async_trait]
 impl Connection for Kubernetes {
     fn capabilities(&self) -> Vec<Capability> {
-        vec![Capability::Live, Capability::DryRun, Capability::Versions, Capability::Schemas]
+        vec![
+            Capability::Live,
+            Capability::DryRun,
+            Capability::Versions,
+            Capability::Schemas,
+            Capability::Logs,
+            Capability::Terminal,
+            Capability::Forward,
+        ]
     }
 
     fn standing(&self) -> watch::Receiver<Standing> {
@@ -117,6 +126,10 @@ impl Connection for Kubernetes {
 
     async fn execute(&self, step: &Step, mode: Mode) -> Result<Outcome> {
         write::execute(&self.cluster, step, mode).await
+    }
+
+    fn containers(&self) -> Option<&dyn Containers> {
+        Some(&*self.cluster)
     }
 
     async fn schema(&self, kind: &KindId) -> Result<Option<Value>> {

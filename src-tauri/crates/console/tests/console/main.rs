@@ -1,3 +1,4 @@
 //! The console against a real API server and real folders.
 
 mod changes;
+mod dock;

@@ -19,7 +19,7 @@ use qd_spec::{ConnectionId, Key, Reference, manifest};
 use serde_json::Value;
 use tempfile::TempDir;
 
-static LAB: LazyLock<Lab> = LazyLock::new(|| Lab::start(Options::default()).unwrap());
+pub static LAB: LazyLock<Lab> = LazyLock::new(|| Lab::start(Options::default()).unwrap());
 
 const PATIENCE: Duration = Duration::from_secs(120);
 

@@ -1,0 +1,106 @@
+//! A container's log, as lines with their times.
+
+use std::time::Duration;
+
+use crate::kubernetes::api::{Answer, Api, Call};
+use crate::kubernetes::resource::escaped;
+use crate::{LogLine, LogRequest, LogStart};
+
+/// Longer lines are delivered in pieces, so that output without line breaks cannot fill the memory.
+const LONGEST_LINE: usize = 16 * 1024;
+
+pub(super) async fn read(
+    api: &Api,
+    pod_path: &str,
+    request: &LogRequest,
+    sink: &(dyn Fn(Vec<LogLine>) + Sync),
+) -> Answer<()> {
+    let run = if request.previous { "previous" } else { "follow" };
+    let start = match request.start {
+        LogStart::Tail(lines) => format!("tailLines={lines}"),
+        LogStart::Since(time) => format!("sinceTime={}", escaped(&time.strftime("%Y-%m-%dT%H:%M:%SZ").to_string())),
+    };
+    let path = format!("{pod_path}/log?container={}&timestamps=true&{run}=true&{start}", escaped(&request.container));
+    // A container may be silent for days. A dead connection is found by the checks on the whole of it.
+    let mut reply = api.send(&Call::get(path).accepting("*/*").within(Duration::MAX)).await?;
+    sink(Vec::new());
+    let mut splitter = Splitter::default();
+    while reply.read_into(&mut splitter.pending).await? {
+        sink(splitter.take_lines());
+        // A flood is always ready to be read, and would keep other work off this thread.
+        tokio::task::yield_now().await;
+    }
+    if !splitter.pending.is_empty() {
+        splitter.pending.push(b'\n');
+        sink(splitter.take_lines());
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Splitter {
+    pending: Vec<u8>,
+    /// The time of the line whose first piece has gone out already.
+    unfinished: Option<Option<jiff::Timestamp>>,
+}
+
+impl Splitter {
+    fn take_lines(&mut self) -> Vec<LogLine> {
+        let (mut lines, mut rest) = (Vec::new(), &self.pending[..]);
+        loop {
+            let (length, is_whole) = match rest.iter().take(LONGEST_LINE + 1).position(|byte| *byte == b'\n') {
+                Some(length) => (length, true),
+                None if rest.len() > LONGEST_LINE => {
+                    let starts_character = |at: &usize| rest[*at] & 0b1100_0000 != 0b1000_0000;
+                    ((LONGEST_LINE - 3..=LONGEST_LINE).rfind(starts_character).unwrap_or(LONGEST_LINE), false)
+                }
+                None => break,
+            };
+            let text = String::from_utf8_lossy(&rest[..length]);
+            let stamped = || text.split_once(' ').and_then(|(time, text)| Some((Some(time.parse().ok()?), text)));
+            let (time, text) = self.unfinished.map(|time| (time, &*text)).or_else(stamped).unwrap_or((None, &text));
+            lines.push(LogLine { time, text: text.to_owned() });
+            self.unfinished = (!is_whole).then_some(time);
+            rest = &rest[length + usize::from(is_whole)..];
+        }
+        self.pending.drain(..self.pending.len() - rest.len());
+        lines
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn split(bytes: &[u8], chunk: usize) -> Vec<LogLine> {
+        let mut splitter = Splitter::default();
+        let lines = bytes.chunks(chunk).flat_map(|piece| {
+            splitter.pending.extend(piece);
+            splitter.take_lines()
+        });
+        lines.collect()
+    }
+
+    #[test]
+    fn lines_are_the_same_however_the_bytes_arrive() {
+        let bytes = "2026-01-02T03:04:05.5Z café au lait\n2026-01-02T03:04:06Z \nno time here\n".as_bytes();
+        let line = |time: &str, text: &str| LogLine { time: time.parse().ok(), text: text.to_owned() };
+        let expected = [
+            line("2026-01-02T03:04:05.5Z", "café au lait"),
+            line("2026-01-02T03:04:06Z", ""),
+            line("", "no time here"),
+        ];
+        for chunk in 1..bytes.len() {
+            assert_eq!(split(bytes, chunk), expected);
+        }
+    }
+
+    #[test]
+    fn an_endless_line_comes_in_whole_characters_with_its_time() {
+        let text = "€".repeat(20_000);
+        let pieces = split(format!("2026-01-02T03:04:05Z {text}\n").as_bytes(), 5000);
+        assert_eq!(pieces.len(), 4);
+        assert!(pieces.iter().all(|piece| piece.time.is_some() && piece.text.len() <= LONGEST_LINE));
+        assert_eq!(pieces.iter().map(|piece| &*piece.text).collect::<String>(), text);
+    }
+}

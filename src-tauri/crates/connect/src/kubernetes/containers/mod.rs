@@ -1,0 +1,168 @@
+//! A pod's `log`, `exec` and `portforward` subresources.
+
+mod channels;
+mod logs;
+
+use async_trait::async_trait;
+use qd_spec::kubernetes::POD;
+use qd_spec::{Json, Key};
+use serde_json::{Value, json};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio::sync::mpsc;
+
+use self::channels::Channels;
+use super::Cluster;
+use super::failure::Failure;
+use super::resource::escaped;
+use crate::{Containers, Error, LogLine, LogRequest, Result, TerminalInput};
+
+const SHELL: &str = "export TERM=xterm-256color; command -v bash >/dev/null && exec bash; exec sh";
+
+mod exec {
+    pub const INPUT: u8 = 0;
+    pub const OUTPUT: u8 = 1;
+    pub const STATUS: u8 = 3;
+    pub const RESIZE: u8 = 4;
+}
+
+mod port {
+    pub const DATA: u8 = 0;
+    pub const ERROR: u8 = 1;
+}
+
+#[async_trait]
+impl Containers for Cluster {
+    async fn logs(&self, request: &LogRequest, sink: &(dyn Fn(Vec<LogLine>) + Sync)) -> Result<()> {
+        logs::read(&self.api, &self.pod_path(&request.pod).await?, request, sink).await.map_err(explained)
+    }
+
+    async fn terminal(
+        &self,
+        pod: &Key,
+        container: &str,
+        mut input: mpsc::Receiver<TerminalInput>,
+        output: mpsc::Sender<Vec<u8>>,
+    ) -> Result<i32> {
+        let (pod, container, shell) = (self.pod_path(pod).await?, escaped(container), escaped(SHELL));
+        let streams = "stdin=true&stdout=true&tty=true";
+        let path = format!("{pod}/exec?container={container}&{streams}&command=sh&command=-c&command={shell}");
+        let channels = Channels::open(&self.api, &path).await?;
+        let typing = async {
+            while let Some(input) = input.recv().await {
+                match input {
+                    TerminalInput::Keys { text } => channels.send(exec::INPUT, text.as_bytes()).await?,
+                    TerminalInput::Resize { columns, rows } => {
+                        let size = json!({"Width": columns, "Height": rows});
+                        channels.send(exec::RESIZE, size.to_string().as_bytes()).await?;
+                    }
+                }
+            }
+            Err(Error::failed("The terminal was closed."))
+        };
+        let showing = async {
+            output.send(Vec::new()).await.ok();
+            while let Some((channel, data)) = channels.receive().await? {
+                match channel {
+                    exec::OUTPUT => drop(output.send(data).await),
+                    exec::STATUS if !data.is_empty() => return exit_status(&data),
+                    _ => {}
+                }
+            }
+            Err(Error::failed("The server closed the terminal."))
+        };
+        tokio::select! {
+            ended = showing => ended,
+            ended = typing => ended,
+            lost = channels.keep_alive() => Err(lost),
+        }
+    }
+
+    async fn forward(&self, pod: &Key, port: u16, mut local: TcpStream) -> Result<()> {
+        let path = format!("{}/portforward?ports={port}", self.pod_path(pod).await?);
+        let channels = Channels::open(&self.api, &path).await?;
+        let (mut reader, mut writer) = local.split();
+        let sending = async {
+            let mut buffer = vec![0; 32 * 1024];
+            while let Ok(length @ 1..) = reader.read(&mut buffer).await {
+                channels.send(port::DATA, &buffer[..length]).await?;
+            }
+            // The protocol cannot close one direction, and a client that has finished sending may await its answer.
+            channels.idle_for(self.api.timing.quiet).await;
+            Ok(())
+        };
+        let receiving = async {
+            // Each channel's first message only repeats the port's number.
+            let mut greeted = [false; 2];
+            while let Some((channel, data)) = channels.receive().await? {
+                if greeted.get_mut(usize::from(channel)).is_none_or(|seen| !std::mem::replace(seen, true)) {
+                    continue;
+                }
+                if channel == port::ERROR {
+                    return Err(forwarding_error(port, &String::from_utf8_lossy(&data)));
+                }
+                if writer.write_all(&data).await.is_err() {
+                    break;
+                }
+            }
+            Ok(())
+        };
+        tokio::select! {
+            ended = receiving => ended,
+            ended = sending => ended,
+            lost = channels.keep_alive() => Err(lost),
+        }
+    }
+}
+
+impl Cluster {
+    async fn pod_path(&self, pod: &Key) -> Result<String> {
+        self.resource(POD).await?.object_path(pod)
+    }
+}
+
+fn explained(failure: Failure) -> Error {
+    if failure.answer.text("message").contains("no preferred addresses found") {
+        return Error::new(
+            crate::ErrorCode::Unsupported,
+            "This pod's node has no kubelet to reach. On the lab's simulated nodes no container runs.",
+        );
+    }
+    failure.error
+}
+
+fn forwarding_error(port: u16, said: &str) -> Error {
+    if said.contains("connection refused") {
+        return Error::failed(format!("Nothing in the pod listens on port {port}."));
+    }
+    Error::failed(format!("The pod's node could not forward: {}", said.trim()))
+}
+
+fn exit_status(status: &[u8]) -> Result<i32> {
+    let status: Value =
+        serde_json::from_slice(status).unwrap_or_else(|_| json!({"message": status.escape_ascii().to_string()}));
+    let exit = status.list("details.causes").iter().find(|cause| cause.text("reason") == "ExitCode");
+    match (exit.and_then(|cause| cause.text("message").parse().ok()), status.text("message")) {
+        (Some(code), _) => Ok(code),
+        _ if status.text("status") == "Success" => Ok(0),
+        (_, message) if message.contains("executable file not found") => {
+            Err(Error::failed("This container's image has no shell."))
+        }
+        (_, message) => Err(Error::failed(format!("The shell did not start: {message}"))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_status_is_an_exit_code_or_a_cause() {
+        assert_eq!(exit_status(br#"{"status":"Success"}"#), Ok(0));
+        let exited = br#"{"status":"Failure","details":{"causes":[{"reason":"ExitCode","message":"7"}]}}"#;
+        assert_eq!(exit_status(exited), Ok(7));
+        let no_shell = br#"{"status":"Failure","message":"exec: \"sh\": executable file not found in $PATH"}"#;
+        assert_eq!(exit_status(no_shell).unwrap_err().message, "This container's image has no shell.");
+        assert_eq!(exit_status(b"not json").unwrap_err().message, "The shell did not start: not json");
+    }
+}

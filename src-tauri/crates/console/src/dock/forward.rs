@@ -1,0 +1,230 @@
+//! Ports on this computer's loopback that lead into pods.
+
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use qd_spec::kubernetes::{POD, SERVICE};
+use qd_spec::{Entry, Health, Json, Key, KindId, Reference};
+use serde::Serialize;
+use serde_json::Value;
+use specta::Type;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::{oneshot, watch};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+
+use super::pods::{self, PodSet};
+use crate::{Console, Error, Result, Session, ViewId};
+
+/// How long a new connection is held while there is no pod to take it.
+const WAIT_FOR_POD: Duration = Duration::from_secs(30);
+const LOOK_AGAIN: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct ForwardView {
+    /// Closing this view stops the forward.
+    pub id: ViewId,
+    pub reference: Reference,
+    pub title: String,
+    pub port: u16,
+    pub address: String,
+    pub pod: Option<String>,
+    pub connections: u32,
+    pub health: Health,
+    pub status: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct DeclaredPort {
+    pub port: u16,
+    pub name: String,
+}
+
+impl Console {
+    /// The TCP ports that a pod, a workload or a service declares.
+    pub async fn declared_ports(&self, reference: &Reference) -> Result<Vec<DeclaredPort>> {
+        let set = PodSet::of(&*self.session(&reference.connection).await?, reference).await?;
+        let ports =
+            if reference.kind == SERVICE { service_ports(&set.subject) } else { container_ports(set.pod_spec()) };
+        Ok(ports.into_iter().map(|(port, entry)| DeclaredPort { port, name: entry.shown("name") }).collect())
+    }
+
+    /// Listens on `local`; if that is empty, on the same number as `port` where that is free, else on any.
+    pub async fn start_forward(&self, reference: &Reference, port: &str, local: &str) -> Result<ForwardView> {
+        let (port, local) = (parse_port(port)?, (!local.trim().is_empty()).then(|| parse_port(local)).transpose()?);
+        let session = self.session(&reference.connection).await?;
+        let set = PodSet::of(&session, reference).await?.with_successors(&session).await;
+        let title = format!("{} {}/{}", reference.kind.name(), set.namespace, set.subject.text("metadata.name"));
+        let target = if reference.kind == SERVICE { service_target(&set.subject, port)? } else { Target::Number(port) };
+        let listener = listen(port, local).await?;
+        let address = listener.local_addr().map_err(|cause| Error::failed(cause.to_string()))?.to_string();
+
+        // The row travels in the channel, so that it is unlisted even if the view is closed before it first runs.
+        let (hand_over, row) = oneshot::channel();
+        let id = self.start_view(Some(&reference.connection), async move {
+            if let Ok(row) = row.await {
+                serve(&session, &set, target, listener, row).await;
+            }
+        });
+        let view = ForwardView {
+            id,
+            reference: reference.clone(),
+            title,
+            port,
+            address,
+            pod: None,
+            connections: 0,
+            health: Health::Working,
+            status: "Starting".into(),
+        };
+        self.dock.forwards.send_modify(|all| all.push(view.clone()));
+        hand_over.send(Listed { list: self.dock.forwards.clone(), id }).ok();
+        Ok(view)
+    }
+
+    pub fn watch_forwards(&self, sink: impl Fn(Vec<ForwardView>) + Send + 'static) -> ViewId {
+        let mut list = self.dock.forwards.subscribe();
+        list.mark_changed();
+        self.start_view(None, async move {
+            while list.changed().await.is_ok() {
+                let all = list.borrow_and_update().clone();
+                sink(all);
+                sleep(Duration::from_millis(100)).await;
+            }
+        })
+    }
+}
+
+/// A forward's row in the list, for as long as it runs.
+struct Listed {
+    list: watch::Sender<Vec<ForwardView>>,
+    id: ViewId,
+}
+
+impl Listed {
+    fn show(&self, pod: Option<&Entry>, connections: usize, trouble: Option<&Error>) {
+        let (health, status) = match (pod, trouble) {
+            (None, _) => (Health::Warning, "Waiting for a pod".to_owned()),
+            (_, Some(cause)) => (Health::Failing, cause.message.clone()),
+            _ => (Health::Healthy, "Active".to_owned()),
+        };
+        let (pod, connections) = (pod.map(|pod| pod.meta.name.to_string()), connections as u32);
+        self.list.send_if_modified(|all| {
+            let Some(row) = all.iter_mut().find(|row| row.id == self.id) else { return false };
+            let shown = ForwardView { pod, connections, health, status, ..row.clone() };
+            std::mem::replace(row, shown) != *row
+        });
+    }
+}
+
+impl Drop for Listed {
+    fn drop(&mut self) {
+        self.list.send_modify(|all| all.retain(|row| row.id != self.id));
+    }
+}
+
+/// A port as a service's `targetPort` gives it. A name may mean another number in each pod.
+#[derive(Clone, Debug, PartialEq)]
+enum Target {
+    Number(u16),
+    Named(String),
+}
+
+async fn serve(session: &Arc<Session>, set: &PodSet, target: Target, listener: TcpListener, row: Listed) {
+    let mut lease = session.store.lease(&[POD]);
+    lease.loaded().await;
+    let chosen = watch::Sender::new(set.pick(&lease.snapshot(), None));
+    let (mut connections, mut trouble, mut next_look) = (JoinSet::new(), None, Instant::now());
+    loop {
+        row.show(chosen.borrow().as_deref(), connections.len(), trouble.as_ref());
+        tokio::select! {
+            accepted = listener.accept() => match accepted {
+                Ok((local, _)) => drop(connections.spawn(carry(session.clone(), chosen.subscribe(), target.clone(), local))),
+                Err(cause) => {
+                    trouble = Some(Error::failed(format!("A connection was not accepted: {cause}.")));
+                    sleep(LOOK_AGAIN).await;
+                }
+            },
+            Some(ended) = connections.join_next() => trouble = ended.ok().and_then(Result::err),
+            () = async { sleep_until(next_look).await; lease.changed().await } => {
+                next_look = Instant::now() + LOOK_AGAIN;
+                let before = chosen.borrow().clone();
+                let pod = set.pick(&lease.snapshot(), before.as_ref().map(|pod| &pod.key));
+                if pod.as_ref().map(|pod| &pod.meta.uid) != before.as_ref().map(|pod| &pod.meta.uid) {
+                    trouble = None;
+                    chosen.send_replace(pod);
+                }
+            }
+        }
+    }
+}
+
+async fn carry(
+    session: Arc<Session>,
+    mut chosen: watch::Receiver<Option<Arc<Entry>>>,
+    target: Target,
+    local: TcpStream,
+) -> Result<()> {
+    let waited = timeout(WAIT_FOR_POD, chosen.wait_for(Option::is_some)).await;
+    let pod = waited.ok().and_then(|pod| pod.ok()?.clone()).ok_or_else(|| Error::failed("No pod became ready."))?;
+    let port = match target {
+        Target::Number(port) => port,
+        Target::Named(name) => named_port(&session, &pod.key, &name).await?,
+    };
+    local.set_nodelay(true).ok();
+    super::containers(&session)?.forward(&pod.key, port, local).await
+}
+
+async fn named_port(session: &Session, pod: &Key, name: &str) -> Result<u16> {
+    let object = pods::fetch(session, &KindId::from(POD), pod).await?;
+    let found = container_ports(object.at("spec")).into_iter().find(|(_, entry)| entry.text("name") == name);
+    found.map(|(port, _)| port).ok_or_else(|| Error::failed(format!("The pod has no port named {name}.")))
+}
+
+fn service_target(service: &Value, port: u16) -> Result<Target> {
+    let (_, entry) = service_ports(service)
+        .into_iter()
+        .find(|(own, _)| *own == port)
+        .ok_or_else(|| Error::invalid(format!("{} has no TCP port {port}.", service.text("metadata.name"))))?;
+    Ok(match entry.stated("targetPort") {
+        Some(name) => Target::Named(name.to_owned()),
+        None => Target::Number(number(entry, "targetPort").unwrap_or(port)),
+    })
+}
+
+fn service_ports(service: &Value) -> Vec<(u16, &Value)> {
+    tcp_ports(service.list("spec.ports"), "port").collect()
+}
+
+fn container_ports(spec: &Value) -> Vec<(u16, &Value)> {
+    let containers = spec.list("containers").iter().chain(spec.list("initContainers"));
+    containers.flat_map(|container| tcp_ports(container.list("ports"), "containerPort")).collect()
+}
+
+fn tcp_ports<'a>(ports: &'a [Value], field: &'static str) -> impl Iterator<Item = (u16, &'a Value)> {
+    let tcp = ports.iter().filter(|entry| matches!(entry.text("protocol"), "" | "TCP"));
+    tcp.filter_map(move |entry| Some((number(entry, field)?, entry)))
+}
+
+fn number(entry: &Value, field: &str) -> Option<u16> {
+    entry.int(field)?.try_into().ok()
+}
+
+fn parse_port(typed: &str) -> Result<u16> {
+    let valid = typed.trim().parse().ok().filter(|port| *port > 0);
+    valid.ok_or_else(|| Error::invalid(format!("\"{typed}\" is not a port. Type a number from 1 to 65535.")))
+}
+
+async fn listen(port: u16, local: Option<u16>) -> Result<TcpListener> {
+    let bind = async |port| {
+        TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(|cause| {
+            Error::invalid(format!("Local port {port} cannot be used: {cause}. Choose another, or leave it empty."))
+        })
+    };
+    match bind(local.unwrap_or(if port < 1024 { 0 } else { port })).await {
+        Err(_) if local.is_none() => bind(0).await,
+        bound => bound,
+    }
+}

@@ -1,0 +1,211 @@
+//! Keeps a stream open to each container of a set of pods, as pods come and containers restart.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use futures::future::join_all;
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use qd_connect::{LogLine, LogRequest, LogStart};
+use qd_spec::kubernetes::POD;
+use qd_spec::{Availability, Entry, Json, KindId};
+use serde_json::Value;
+use tokio::sync::Notify;
+use tokio::task::JoinSet;
+use tokio::time::sleep;
+
+use super::LogChoice;
+use super::buffer::{Buffer, Source};
+use crate::dock::containers;
+use crate::dock::pods::{self, PodSet};
+use crate::{Error, ErrorCode, Session};
+
+/// Each container costs the API server a connection.
+const MOST_PODS: usize = 50;
+/// How far back to read, shared among the pods that are there at the start.
+const BACKLOG: usize = 5000;
+const RETRY: Duration = Duration::from_secs(2);
+
+/// What the followers have gathered.
+#[derive(Default)]
+pub(super) struct Gathered {
+    pub buffer: Buffer,
+    pub containers: BTreeSet<String>,
+    /// By source number, why its lines are not coming.
+    pub troubles: BTreeMap<u32, (Arc<Source>, String)>,
+    /// About the set of pods as a whole.
+    pub note: Option<String>,
+    pub sources: u32,
+    /// Whether any request for lines has been answered, or there is nothing to ask.
+    pub answered: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Feed {
+    pub gathered: Mutex<Gathered>,
+    pub changed: Notify,
+}
+
+impl Feed {
+    fn update<T>(&self, change: impl FnOnce(&mut Gathered) -> T) -> T {
+        let result = change(&mut self.gathered.lock());
+        self.changed.notify_one();
+        result
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Follower {
+    pub session: Arc<Session>,
+    pub feed: Arc<Feed>,
+    pub choice: LogChoice,
+}
+
+impl Follower {
+    pub async fn follow_set(&self, set: PodSet) {
+        let mut lease = self.session.store.lease(&[POD]);
+        lease.loaded().await;
+        let (mut tasks, mut followed) = (JoinSet::new(), BTreeSet::<Box<str>>::new());
+        loop {
+            let snapshot = lease.snapshot();
+            let mut members: Vec<_> = set.members(&snapshot).collect();
+            members.sort_by_key(|pod| std::cmp::Reverse(pod.meta.created));
+            let present: BTreeSet<_> = members.iter().map(|pod| &pod.meta.uid).collect();
+            followed.retain(|uid| present.contains(uid));
+            while tasks.try_join_next().is_some() {}
+            let tail = (BACKLOG / members.len().clamp(1, MOST_PODS)) as u32;
+            for pod in &members {
+                if followed.len() < MOST_PODS && followed.insert(pod.meta.uid.clone()) {
+                    tasks.spawn(self.clone().follow_pod(Arc::clone(pod), tail));
+                }
+            }
+            let note = match (members.len(), snapshot.availability(POD)) {
+                (_, Availability::Forbidden | Availability::Failed) => self.session.store.freshness(POD).cause,
+                (0, _) => Some("There is no pod just now. Lines will follow when one starts.".to_owned()),
+                (count, _) => (count > MOST_PODS).then(|| format!("Following {MOST_PODS} of {count} pods.")),
+            };
+            self.feed.update(|gathered| {
+                gathered.answered |= members.is_empty();
+                gathered.note = note;
+                gathered.troubles.retain(|_, (source, _)| members.iter().any(|pod| *pod.meta.name == source.pod));
+            });
+            sleep(Duration::from_millis(250)).await;
+            lease.changed().await;
+        }
+    }
+
+    async fn follow_pod(self, pod: Arc<Entry>, tail: u32) {
+        let Some(object) = self.current(&pod).await else { return };
+        let mut names = pods::container_names(&object);
+        self.feed.update(|gathered| gathered.containers.extend(names.iter().cloned()));
+        names.retain(|name| self.choice.container.as_ref().is_none_or(|chosen| chosen == name));
+        self.feed.update(|gathered| gathered.answered |= names.is_empty());
+        join_all(names.into_iter().map(|name| self.follow_container(&pod, object.clone(), name, tail))).await;
+    }
+
+    /// `None` once the pod is gone, even if another has taken its name.
+    async fn current(&self, pod: &Entry) -> Option<Value> {
+        loop {
+            match pods::fetch(&self.session, &KindId::from(POD), &pod.key).await {
+                Ok(object) => return (*object.text("metadata.uid") == *pod.meta.uid).then_some(object),
+                Err(cause) if cause.code == ErrorCode::NotFound => return None,
+                // The connection's own state says that it is in trouble.
+                Err(cause) if cause.code != ErrorCode::Forbidden => {}
+                Err(cause) => {
+                    self.feed.update(|gathered| (gathered.note, gathered.answered) = (Some(cause.message), true));
+                    return None;
+                }
+            }
+            sleep(RETRY).await;
+        }
+    }
+
+    async fn follow_container(&self, pod: &Entry, mut object: Value, container: String, tail: u32) {
+        let source = self.feed.update(|gathered| {
+            gathered.sources += 1;
+            Arc::new(Source { pod: pod.meta.name.to_string(), container, number: gathered.sources - 1 })
+        });
+        let mut latest = None;
+        loop {
+            // Asked before reading, so that what a container prints as it ends is still read.
+            let is_last_read = self.choice.previous || has_ended(&object, &source.container);
+            let (opened, failure) = self.read(pod, &source, tail, &mut latest).await;
+            // Gateways cut quiet streams as a matter of course. That is news only if the next cannot be opened.
+            let failure = failure.filter(|_| is_last_read || !opened);
+            let is_hopeless =
+                failure.as_ref().is_some_and(|it| matches!(it.code, ErrorCode::Forbidden | ErrorCode::Unsupported));
+            let status = pods::container_status(&object, &source.container);
+            self.report(&source, failure.map(|cause| self.in_plain_words(&cause, status)));
+            if is_last_read || is_hopeless {
+                return;
+            }
+            sleep(RETRY).await;
+            match self.current(pod).await {
+                Some(now) => object = now,
+                None => return self.report(&source, None),
+            }
+        }
+    }
+
+    /// Reads on from `latest`, without repeating a line, and moves it along. Says whether the stream opened.
+    async fn read(
+        &self,
+        pod: &Entry,
+        source: &Arc<Source>,
+        tail: u32,
+        latest: &mut Option<Timestamp>,
+    ) -> (bool, Option<Error>) {
+        let seen = *latest;
+        let request = LogRequest {
+            pod: pod.key.clone(),
+            container: source.container.clone(),
+            previous: self.choice.previous,
+            start: seen.map_or(LogStart::Tail(tail), LogStart::Since),
+        };
+        let (latest, opened) = (Mutex::new(latest), AtomicBool::new(false));
+        let add = |lines: Vec<LogLine>| {
+            opened.store(true, Ordering::Relaxed);
+            let mut latest = latest.lock();
+            self.feed.update(|gathered| {
+                gathered.answered = true;
+                gathered.troubles.remove(&source.number);
+                // A line without a time is the kubelet's own remark, and comes again with every read.
+                for line in lines.iter().filter(|line| seen.is_none() || line.time > seen) {
+                    // One container's lines keep their order, even if its clock steps back.
+                    **latest = line.time.max(**latest);
+                    gathered.buffer.add(source, latest.unwrap_or_else(Timestamp::now), &line.text);
+                }
+            });
+        };
+        let ended = async { containers(&self.session)?.logs(&request, &add).await }.await;
+        (opened.into_inner(), ended.err())
+    }
+
+    fn in_plain_words(&self, cause: &Error, status: &Value) -> String {
+        match (cause.code, status.stated("state.waiting.reason")) {
+            (ErrorCode::Invalid, _) if self.choice.previous => "It has no previous run.".to_owned(),
+            (ErrorCode::Invalid, Some(reason)) => format!("It has not started: {reason}."),
+            _ => cause.message.clone(),
+        }
+    }
+
+    fn report(&self, source: &Arc<Source>, trouble: Option<String>) {
+        self.feed.update(|gathered| {
+            gathered.answered = true;
+            match trouble {
+                Some(message) => gathered.troubles.insert(source.number, (source.clone(), message)),
+                None => gathered.troubles.remove(&source.number),
+            }
+        });
+    }
+}
+
+/// Whether the container will not run again: its pod is over, or it is an init container that did its work.
+fn has_ended(pod: &Value, container: &str) -> bool {
+    let is_step = |init: &Value| init.text("name") == container && !init.has("restartPolicy");
+    let succeeded = pods::container_status(pod, container).int("state.terminated.exitCode") == Some(0);
+    matches!(pod.text("status.phase"), "Succeeded" | "Failed")
+        || (succeeded && pod.list("spec.initContainers").iter().any(is_step))
+}

@@ -1,0 +1,31 @@
+import { Cable, ScrollText, SquareTerminal } from "lucide-react";
+import type { Capability } from "../bindings";
+import { can, type Feature, type ObjectContext } from "../shared";
+import { Dock } from "./Dock";
+import { askForForward, ForwardDialog } from "./ForwardDialog";
+import { openForwards, openLogs, openTerminal } from "./tabs";
+
+const RUNS_PODS = ["Pod", "Deployment.apps", "StatefulSet.apps", "DaemonSet.apps", "ReplicaSet.apps", "Job.batch"];
+const HAS_PODS = [...RUNS_PODS, "Service"];
+
+const offered = (capability: Capability, kinds: string[]) => (object: ObjectContext) =>
+  can(object.connection, capability) && kinds.includes(object.reference.kind);
+
+export default {
+  order: 40,
+  objectActions: [
+    { id: "logs", label: "Logs", icon: ScrollText, primary: true, when: offered("logs", HAS_PODS), run: openLogs },
+    {
+      id: "terminal",
+      label: "Terminal",
+      icon: SquareTerminal,
+      verb: "create",
+      when: offered("terminal", RUNS_PODS),
+      run: openTerminal,
+    },
+    { id: "forward", label: "Forward a port", icon: Cable, when: offered("forward", HAS_PODS), run: askForForward },
+  ],
+  commands: [() => [{ id: "forwards", label: "Show port forwards", icon: Cable, run: openForwards }]],
+  overlays: [ForwardDialog],
+  footers: [Dock],
+} satisfies Feature;
