@@ -6,6 +6,7 @@ pub mod finding;
 pub mod form;
 pub mod json;
 pub mod kind;
+pub mod kubeadmiral;
 pub mod kubernetes;
 pub mod labels;
 pub mod manifest;

@@ -159,6 +159,7 @@ fn printed(served: Option<&KindInfo>) -> impl Iterator<Item = &PrinterColumn> {
 static DEFINITIONS: LazyLock<Vec<KindDef>> = LazyLock::new(|| {
     let mut all = Vec::new();
     all.extend(kubernetes::kinds());
+    all.extend(crate::kubeadmiral::kinds());
     all
 });
 

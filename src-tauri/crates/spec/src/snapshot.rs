@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
 
+use crate::kubeadmiral::Workload;
 use crate::{Json, Key, KindId, KindInfo, Labels, Object, Row, registry};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,6 +65,8 @@ pub struct Entry {
     pub key: Key,
     pub meta: Meta,
     pub row: Row,
+    /// For an object of any kind that names a propagation policy.
+    pub federated: Option<Box<Workload>>,
     summary: Option<Summary>,
 }
 
@@ -81,6 +84,7 @@ impl Entry {
         let row = definition.row_of(&object.value, served);
         Self {
             key: object.key.clone(),
+            federated: Workload::if_federated(&object.kind, &meta.labels, &object.value),
             meta,
             row,
             summary: definition.summary.map(|summarise| summarise(&object.value)),

@@ -1,5 +1,6 @@
 //! The built `qdeck`, run as a user runs it.
 
+mod preview_fleet;
 mod preview_nodes;
 mod set;
 mod validate;

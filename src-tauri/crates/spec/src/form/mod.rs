@@ -6,6 +6,7 @@
 mod action;
 mod codec;
 mod containers;
+mod embedded;
 mod field;
 mod inputs;
 mod pickers;
@@ -24,16 +25,22 @@ pub use scope::{Context, Scope};
 pub use view::{Choice, FieldView, FieldWidth, Widget};
 
 use crate::schema::{self, Schemas};
-use crate::{Edit, Finding, KindId, Object, kubernetes, registry};
+use crate::{Edit, FieldPath, Finding, KindId, Object, kubernetes, registry};
 use resolve::Bound;
 
 pub struct Form {
     sections: Vec<Field>,
+    embedded: Vec<FieldPath>,
 }
 
 impl Form {
     pub fn new(sections: impl IntoIterator<Item = Field>) -> Self {
-        Self { sections: sections.into_iter().collect() }
+        Self { sections: sections.into_iter().collect(), embedded: Vec::new() }
+    }
+
+    /// The strings at these paths hold JSON, which fields reach into as if it were part of the document.
+    pub fn with_embedded_json(self, places: impl IntoIterator<Item = FieldPath>) -> Self {
+        Self { embedded: places.into_iter().collect(), ..self }
     }
 
     /// The kind's designed form, or else the one that its schema gives.
@@ -46,6 +53,8 @@ impl Form {
 
     /// The kinds that the fields now in sight look up in the snapshot.
     pub fn reads(&self, context: &Context) -> Vec<KindId> {
+        let document = embedded::unpack(context.document, &self.embedded);
+        let context = &Context { document: &document, ..*context };
         let bound = self.bind(context);
         let mut kinds: Vec<_> = resolve::all(&bound).flat_map(|bound| bound.field.reads.clone()).collect();
         kinds.sort();
@@ -55,14 +64,18 @@ impl Form {
 
     /// The sections as the window draws them, each finding of this document on the field nearest to it.
     pub fn view(&self, context: &Context, findings: &[Finding]) -> Vec<FieldView> {
+        let document = embedded::unpack(context.document, &self.embedded);
+        let context = &Context { document: &document, ..*context };
         view::draw(&self.bind(context), context, findings)
     }
 
     /// What an action on the field with this id does to the document.
     pub fn edits(&self, context: &Context, field: &str, action: &FormAction) -> Result<Vec<Edit>, InputError> {
+        let document = embedded::unpack(context.document, &self.embedded);
+        let context = &Context { document: &document, ..*context };
         let bound = self.bind(context);
         let target = resolve::all(&bound).find(|bound| bound.id == field).ok_or(InputError::Gone)?;
-        action::edits(target, context, action)
+        embedded::pack(action::edits(target, context, action)?, &document, &self.embedded).map_err(InputError::Refused)
     }
 
     fn bind(&self, context: &Context) -> Vec<Bound> {

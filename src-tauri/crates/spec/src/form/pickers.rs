@@ -74,7 +74,7 @@ fn label_keys(scope: &Scope, kind: &str) -> Vec<Choice> {
     keys.into_iter().map(Choice::from).collect()
 }
 
-fn label_values(scope: &Scope, kind: &str, key: &str) -> Vec<Choice> {
+pub fn label_values(scope: &Scope, kind: &str, key: &str) -> Vec<Choice> {
     let mut counts = BTreeMap::new();
     for value in in_reach(scope, kind).filter_map(|entry| entry.meta.labels.get(key)) {
         *counts.entry(value).or_insert(0) += 1;

@@ -124,6 +124,7 @@ fn check(object: &Object, schema: &Option<Arc<Value>>, surroundings: &Surroundin
             report.add(UNCHECKED, FieldPath::of("kind"), message);
         }
     }
+    crate::kubeadmiral::check_federated(object, report);
     if let Some(rules) = definition.rules {
         let mut own = Report { document: report.document, findings: Vec::new() };
         rules(&object.value, surroundings, &mut own);

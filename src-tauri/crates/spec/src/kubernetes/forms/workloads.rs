@@ -5,6 +5,10 @@ use serde_json::{Value, json};
 use super::metadata::{annotations, labels, name, namespace};
 use super::{blank, pod, schedule, volumes};
 use crate::form::*;
+use crate::kubeadmiral::{
+    self,
+    forms::{JSON_ANNOTATIONS, fleet_section},
+};
 use crate::kubernetes::{POD, SERVICE};
 use crate::{Edit, FieldPath, Json};
 
@@ -91,19 +95,20 @@ fn workload(
     own_sections: impl IntoIterator<Item = Field>,
 ) -> Form {
     let named = name().then(|name, scope| relabel(scope.document, &FieldPath::root(), scope.value.text(""), name));
-    let basics = section("Basics", [named, namespace()].into_iter().chain(basics));
+    let basics = section("Basics", [named, namespace()].into_iter().chain(basics)).reads(kubeadmiral::CLUSTER);
     let selector = label_selector("spec.selector", "Selector", POD)
         .help("The pods that this workload owns. It must match the pod labels, and cannot be changed later.")
         .when(|scope| !scope.document.text("kind").ends_with("Job"));
     let pod_labels = [labels("metadata.labels"), annotations("metadata.annotations")];
     let labels = [
         labels("metadata.labels"),
-        annotations("metadata.annotations"),
+        annotations("metadata.annotations").except(JSON_ANNOTATIONS),
         group(template, "Pod labels", pod_labels),
         selector,
     ];
     let pod = pod::sections(&format!("{template}.spec"));
-    Form::new([basics].into_iter().chain(pod).chain(own_sections).chain([section("Labels", labels)]))
+    Form::new([basics, fleet_section()].into_iter().chain(pod).chain(own_sections).chain([section("Labels", labels)]))
+        .with_embedded_json(JSON_ANNOTATIONS.iter().map(|key| FieldPath::of("metadata.annotations").key(*key)))
 }
 
 /// Labels and selectors that repeat the name follow it, so that a new or cloned workload selects its own pods.

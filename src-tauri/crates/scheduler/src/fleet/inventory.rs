@@ -1,0 +1,138 @@
+//! The fleet's objects, indexed once for any number of previews.
+
+use std::collections::HashMap;
+
+use qd_spec::Snapshot;
+use qd_spec::kubeadmiral::{
+    self as ka, Cluster, Collected, Federated, Placement, PolicySpec, Readable, TypeConfig, Workload,
+};
+
+use super::{Failure, FailureCode};
+
+/// The kinds that a preview reads.
+pub const KINDS: &[&str] = &[
+    ka::CLUSTER,
+    ka::POLICY,
+    ka::CLUSTER_POLICY,
+    ka::PROFILE,
+    ka::WEBHOOK,
+    ka::TYPE_CONFIG,
+    ka::OBJECT,
+    ka::CLUSTER_OBJECT,
+];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// Seconds since 1970.
+    pub now: i64,
+    /// The controller manager's `--enable-katalyst-support`.
+    pub katalyst: bool,
+    /// Whether KubeAdmiral's default type configs stand in for those that the snapshot lacks.
+    pub default_types: bool,
+}
+
+type Named<'a, T> = HashMap<(&'a str, &'a str), &'a T>;
+
+#[derive(Clone)]
+pub struct Fleet<'a> {
+    pub(super) snapshot: &'a Snapshot,
+    pub(super) settings: Settings,
+    /// The joined clusters, by name.
+    pub(super) members: Vec<&'a Cluster>,
+    /// By namespace and name; a cluster policy's namespace is empty.
+    policies: Named<'a, Readable<PolicySpec>>,
+    records: Named<'a, Federated>,
+    pub(super) reports: Named<'a, Collected>,
+}
+
+/// A workload with what KubeAdmiral knows about it.
+#[derive(Clone)]
+pub(super) struct Subject<'a> {
+    pub workload: &'a Workload,
+    pub config: &'a TypeConfig,
+    /// Empty for a cluster-wide workload.
+    pub namespace: &'a str,
+    pub record: Option<&'a Federated>,
+    pub current: Placement,
+}
+
+impl Subject<'_> {
+    /// The replicas of a whole copy, for a kind that has any.
+    pub fn whole(&self) -> Option<i64> {
+        self.workload.own_replicas(self.config)
+    }
+}
+
+impl<'a> Fleet<'a> {
+    pub fn new(snapshot: &'a Snapshot, settings: Settings) -> Self {
+        let mut fleet = Self {
+            snapshot,
+            settings,
+            members: Vec::new(),
+            policies: index(snapshot, [ka::POLICY, ka::CLUSTER_POLICY]),
+            records: index(snapshot, [ka::OBJECT, ka::CLUSTER_OBJECT]),
+            reports: index(snapshot, [ka::COLLECTED, ka::CLUSTER_COLLECTED]),
+        };
+        fleet.set_clusters(snapshot.summaries(ka::CLUSTER).map(|(_, cluster)| cluster));
+        fleet
+    }
+
+    /// Of two clusters with one name, the first counts.
+    pub(super) fn set_clusters(&mut self, clusters: impl Iterator<Item = &'a Cluster>) {
+        self.members = clusters.filter(|cluster| cluster.joined).collect();
+        self.members.sort_by_key(|cluster| &cluster.name);
+        self.members.dedup_by_key(|cluster| &cluster.name);
+    }
+
+    pub(super) fn member(&self, name: &str) -> Option<&'a Cluster> {
+        self.members.binary_search_by(|cluster| cluster.name.as_str().cmp(name)).ok().map(|index| self.members[index])
+    }
+
+    pub(super) fn subject(&self, workload: &'a Workload) -> Result<Subject<'a>, Failure> {
+        let given = self.snapshot.summaries::<TypeConfig>(ka::TYPE_CONFIG).map(|(_, config)| config);
+        let defaults = if self.settings.default_types { TypeConfig::defaults() } else { &[] };
+        let config = given.chain(defaults).find(|config| config.type_id == workload.type_id).ok_or_else(|| {
+            let message =
+                format!("KubeAdmiral has no FederatedTypeConfig for {}, so it ignores the kind.", workload.type_id);
+            Failure::new(FailureCode::NoTypeConfig, message)
+        })?;
+        let namespace = if config.namespaced { &workload.namespace } else { "" };
+        let record = self.record(workload, config, namespace);
+        let current = record.map(|record| record.current(&config.replica_path)).unwrap_or_default();
+        Ok(Subject { workload, config, namespace, record, current })
+    }
+
+    fn record(&self, workload: &Workload, config: &TypeConfig, namespace: &str) -> Option<&'a Federated> {
+        let name = format!("{}-{}", workload.name, config.name);
+        if name.len() <= 253 && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-')) {
+            return self.records.get(&(namespace, &*name)).copied();
+        }
+        // Any other name was rewritten and given a hash.
+        let wraps = |record: &Federated| record.source.name == workload.name && record.source.kind == workload.kind;
+        self.records.iter().find(|((own, _), record)| *own == namespace && wraps(record)).map(|(_, record)| *record)
+    }
+
+    /// `None` where the workload names no policy.
+    pub(super) fn policy(&self, subject: &Subject<'a>) -> Result<Option<&'a PolicySpec>, Failure> {
+        let Some((kind, name)) = subject.workload.policy(subject.config.namespaced) else { return Ok(None) };
+        let namespace = if kind == ka::POLICY { subject.namespace } else { "" };
+        match self.policies.get(&(namespace, name)) {
+            Some(Ok(policy)) => Ok(Some(policy)),
+            Some(Err(why)) => {
+                Err(Failure::new(FailureCode::InvalidPolicy, format!("Policy {name} cannot be read: {why}.")))
+            }
+            None if namespace.is_empty() => {
+                Err(Failure::new(FailureCode::PolicyNotFound, format!("There is no cluster policy named {name}.")))
+            }
+            None => Err(Failure::new(
+                FailureCode::PolicyNotFound,
+                format!("There is no policy named {name} in {namespace}."),
+            )),
+        }
+    }
+}
+
+fn index<'a, T: 'static>(snapshot: &'a Snapshot, kinds: [&str; 2]) -> Named<'a, T> {
+    let all = kinds.into_iter().flat_map(|kind| snapshot.summaries::<T>(kind));
+    all.map(|(entry, model)| ((&*entry.meta.namespace, &*entry.meta.name), model)).collect()
+}

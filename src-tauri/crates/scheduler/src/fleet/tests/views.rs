@@ -1,0 +1,78 @@
+//! What moves under a change, and whether KubeAdmiral would act on it.
+
+use qd_spec::Object;
+use qd_spec::kubeadmiral::Workload;
+use serde_json::{Value, json};
+
+use super::{SETTINGS, Scene, own};
+use crate::fleet::{Fleet, FleetImpact, FleetPreview, FleetWorkloads, impact_of};
+
+fn halves() -> Scene {
+    Scene::new("a b", 8, json!({"schedulingMode": "Divide"})).running(json!({"a": 4, "b": 4}))
+}
+
+fn saving(scene: &Scene, document: Value) -> FleetImpact {
+    impact_of(&scene.snapshot(), SETTINGS, &[Object::from_document(document).unwrap()], &[])
+}
+
+/// `a 4>0, b 4>8 now`, for each workload that moves.
+fn moves(impact: &FleetImpact) -> Vec<String> {
+    let each = impact.moves.iter().map(|moved| {
+        let bars = moved
+            .replicas
+            .bars
+            .iter()
+            .map(|bar| format!("{} {}>{}", bar.cluster, bar.now.unwrap_or(0), bar.previewed.unwrap_or(0)));
+        format!("{} {}", bars.collect::<Vec<_>>().join(", "), if moved.acts { "now" } else { "later" })
+    });
+    each.collect()
+}
+
+#[test]
+fn a_policy_edit_acts_unless_its_trigger_is_off() {
+    let only_b = halves().with("placement", json!([{"cluster": "b"}]));
+    assert_eq!(moves(&saving(&halves(), only_b.policy.clone())), ["a 4>0, b 4>8 now"]);
+    let quiet = only_b.with("reschedulePolicy", json!({"replicaRescheduling": {"avoidDisruption": true}}));
+    assert_eq!(moves(&saving(&halves(), quiet.policy)), ["a 4>0, b 4>8 later"]);
+}
+
+#[test]
+fn an_edit_that_moves_nothing_says_why() {
+    let weights =
+        json!([{"cluster": "a", "preferences": {"weight": 3}}, {"cluster": "b", "preferences": {"weight": 1}}]);
+    let impact = saving(&halves(), halves().with("placement", weights).policy);
+    assert_eq!((impact.moves.len(), &*impact.held[0].warnings[0].id), (0, "default-avoids-disruption"));
+    let deleted = impact_of(&halves().snapshot(), SETTINGS, &[], &[Object::from_document(halves().policy).unwrap()]);
+    assert_eq!((deleted.moves.len(), &*deleted.held[0].warnings[0].id), (0, "PolicyNotFound"));
+}
+
+#[test]
+fn a_saved_cluster_keeps_its_status_and_a_run_makes_up_for_earlier_drift() {
+    let tainted = |effect: &str| own("FederatedCluster", "a", json!({"taints": [{"key": "k", "effect": effect}]}));
+    assert_eq!(moves(&saving(&halves(), tainted("NoExecute"))), ["a 4>0, b 4>8 now"]);
+    assert_eq!(moves(&saving(&halves(), tainted("NoSchedule"))), [""; 0]);
+
+    let drifted = Scene::new("a b", 2, json!({"schedulingMode": "Duplicate"})).running(json!({"a": null}));
+    assert_eq!(moves(&saving(&drifted, own("FederatedCluster", "a", json!({})))), [""; 0]);
+    assert_eq!(moves(&saving(&drifted, tainted("PreferNoSchedule"))), ["a 2>2, b 0>2 now"]);
+}
+
+#[test]
+fn a_preview_sets_the_record_and_reports_beside_the_decision() {
+    let mut collected = own("CollectedStatus", "web-deployments.apps", Value::Null);
+    collected["clusters"] = json!([{"cluster": "a", "collectedFields": {"status": {"readyReplicas": 3}}}]);
+    let scene = halves().with("placement", json!([{"cluster": "b"}])).edit(|scene| scene.others.push(collected));
+    let (snapshot, workload) = (scene.snapshot(), Workload::read(&scene.workload));
+    let fleet = Fleet::new(&snapshot, SETTINGS);
+    let preview = FleetPreview::new(&fleet, &workload);
+    let bar = &preview.replicas.bars[0];
+    assert_eq!(
+        (&*preview.headline, bar.now, bar.previewed, bar.ready),
+        ("8 replicas in 1 cluster", Some(4), None, Some(3))
+    );
+    assert!(preview.drift[0].starts_with("This differs from the record"));
+    let rows = preview.trace.unwrap().rows;
+    assert_eq!((rows[0].total, rows[1].passed, &*rows[1].remark), (Some(250), 2, "Not in the placement list"));
+    assert_eq!(FleetWorkloads::new(&fleet, "WEB").rows[0].differs.as_deref(), Some("Would go to: b 8"));
+    assert_eq!(FleetWorkloads::new(&fleet, "db").total, 0);
+}

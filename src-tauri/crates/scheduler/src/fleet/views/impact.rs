@@ -1,0 +1,122 @@
+//! Every workload that a change to the fleet would move, and whether KubeAdmiral would act on it now.
+
+use qd_spec::kubeadmiral::{self as ka, Cluster, Workload};
+use qd_spec::{Health, Json, Object, Snapshot};
+use serde::Serialize;
+use specta::Type;
+
+use super::preview::ReplicaBars;
+use super::triggers::{self, Trigger};
+use super::{FleetSubject, counted};
+use crate::fleet::{Fleet, FleetWarning, Settings, warnings};
+
+const MOST_CLUSTERS: usize = 12;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct FleetMove {
+    pub subject: FleetSubject,
+    pub replicas: ReplicaBars,
+    /// Whether the change itself starts a scheduling run.
+    pub acts: bool,
+    pub when: String,
+    /// Those that the change brings about.
+    pub warnings: Vec<FleetWarning>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct FleetImpact {
+    pub headline: String,
+    pub health: Health,
+    pub moves: Vec<FleetMove>,
+    /// Workloads that stay where they are, though the change was probably meant to move them or stops their scheduling.
+    pub held: Vec<FleetMove>,
+    /// What could not be read.
+    pub notes: Vec<FleetWarning>,
+}
+
+/// What saving and deleting these objects would do.
+pub fn impact_of(snapshot: &Snapshot, settings: Settings, saved: &[Object], deleted: &[Object]) -> FleetImpact {
+    let gone = |snapshot: Snapshot, object: &Object| snapshot.without(&object.kind, |entry| entry.key == object.key);
+    let changed = deleted.iter().fold(snapshot.with(saved), gone);
+    let before = Fleet::new(snapshot, settings);
+    // A saved cluster comes without its status, which stays as it is.
+    let statusless = saved.iter().filter(|object| object.kind == ka::CLUSTER && !object.value.has("status"));
+    let edited: Vec<_> = statusless
+        .map(|object| Cluster::read(&object.value))
+        .filter_map(|new| Some(Cluster { labels: new.labels, taints: new.taints, ..before.member(&new.name)?.clone() }))
+        .collect();
+    let mut after = Fleet::new(&changed, settings);
+    after.set_clusters(edited.iter().chain(after.members.clone()));
+    FleetImpact::new(&before, &after, &[])
+}
+
+impl FleetImpact {
+    /// `edited` stand in for the workloads of their names in `after`.
+    pub(super) fn new(before: &Fleet, after: &Fleet, edited: &[Workload]) -> Self {
+        let changes = Trigger::between(before, after);
+        let (mut moves, mut held) = (Vec::new(), Vec::new());
+        let all = before.workloads();
+        for &old in &all {
+            let new = edited.iter().rfind(|own| own.is_same_object(old)).unwrap_or(old);
+            match FleetMove::of((before, old), (after, new), changes.clone()) {
+                Some(moved) if moved.replicas.differ() => moves.push(moved),
+                stays => held.extend(stays.filter(|stays| !stays.warnings.is_empty())),
+            }
+        }
+        let worst =
+            |own: &FleetMove| own.warnings.iter().map(|warning| warning.health).fold(Health::Working, Health::min);
+        moves.sort_by_key(|own| (worst(own), !own.acts));
+        let waiting = moves.iter().filter(|own| !own.acts).count();
+        let headline = match (counted(moves.len() as i64, "workload"), waiting) {
+            _ if moves.is_empty() => format!("Nothing moves, of {}", counted(all.len() as i64, "federated workload")),
+            (moving, 0) => format!("{moving} would move at once"),
+            (moving, _) if waiting == moves.len() => format!("{moving} would move, but only on a later run"),
+            (moving, _) => format!("{moving} would move, {waiting} of them only on a later run"),
+        };
+        let health = moves.iter().chain(&held).map(worst).min().unwrap_or(Health::Healthy);
+        Self { headline, health, moves, held, notes: warnings::about_reading(after) }
+    }
+}
+
+impl FleetMove {
+    /// `None` where the change makes no difference to the workload.
+    fn of(
+        (before, old): (&Fleet, &Workload),
+        (after, new): (&Fleet, &Workload),
+        mut changes: Vec<Trigger>,
+    ) -> Option<Self> {
+        let (was, will) = (before.preview(old), after.preview(new));
+        let (subject, earlier) = (will.subject.as_ref()?, was.subject.as_ref()?);
+        let policies = (before.policy(earlier).ok().flatten(), after.policy(subject).ok().flatten());
+        let (acts, when) = match policies {
+            _ if will.outcome.is_err() => (false, "It stays where it is, and is no longer scheduled.".to_owned()),
+            _ if triggers::workload_changed(old, new, subject.config) => {
+                (true, "At once, as on any change to the workload.".to_owned())
+            }
+            (Some(old), Some(new)) => {
+                changes.extend(triggers::policy_changed(old, new).then_some(Trigger::Policy));
+                triggers::verdict(&changes, new)
+            }
+            _ => (true, "At once, now that its policy exists.".to_owned()),
+        };
+
+        let mut warnings = will.warnings.clone();
+        warnings.retain(|warning| warning.health != Health::Neutral && !was.warnings.contains(warning));
+        if let (Err(failure), true) = (&will.outcome, was.outcome != will.outcome) {
+            let id = format!("{:?}", failure.code);
+            warnings.insert(0, FleetWarning { id, health: Health::Failing, message: failure.message.clone() });
+        }
+        // A run that the change starts also makes up for any earlier change that started none.
+        let catches_up = acts && subject.record.is_some();
+        let now = match &was.outcome {
+            Ok(placement) if subject.record.is_none() => (placement, earlier.whole()),
+            _ => (&subject.current, if catches_up { earlier.whole() } else { subject.whole() }),
+        };
+        let then = match &will.outcome {
+            Ok(placement) if catches_up || was.outcome != will.outcome || old != new => (placement, subject.whole()),
+            _ => now,
+        };
+        let replicas = ReplicaBars::new(now, then).at_most(MOST_CLUSTERS);
+        Some(Self { subject: FleetSubject::new(new, Some(subject)), replicas, acts, when, warnings })
+    }
+}

@@ -1,0 +1,98 @@
+//! Every federated workload, with its record beside its preview.
+
+use std::collections::BTreeMap;
+
+use qd_spec::Health;
+use qd_spec::kubeadmiral::{self as ka, Federated, Workload};
+use qd_spec::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, STATEFUL_SET};
+use qd_spec::row::CellView;
+use serde::Serialize;
+use specta::Type;
+
+use super::preview::{ReplicaBars, policy_link, propagation};
+use super::{FleetSubject, small};
+use crate::fleet::Fleet;
+use crate::fleet::warnings::in_brief;
+
+/// These are read from the objects themselves. Any other kind is known by its FederatedObject.
+pub const WORKLOAD_KINDS: &[&str] = &[DEPLOYMENT, STATEFUL_SET, DAEMON_SET, JOB, CRON_JOB];
+
+const MOST_ROWS: usize = 200;
+const MOST_CLUSTERS: usize = 8;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct FleetWorkload {
+    pub subject: FleetSubject,
+    pub policy: Option<CellView>,
+    /// `None` until KubeAdmiral has a record of it.
+    pub propagation: Option<CellView>,
+    pub replicas: ReplicaBars,
+    /// What a run would decide now, where that is not the record.
+    pub differs: Option<String>,
+    pub health: Health,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct FleetWorkloads {
+    /// Those that need attention come first.
+    pub rows: Vec<FleetWorkload>,
+    pub total: i32,
+}
+
+impl<'a> Fleet<'a> {
+    /// The objects that name a policy, by namespace and name.
+    pub fn workloads(&self) -> Vec<&'a Workload> {
+        let records =
+            [ka::OBJECT, ka::CLUSTER_OBJECT].into_iter().flat_map(|kind| self.snapshot.summaries::<Federated>(kind));
+        let copies = records
+            .map(|(_, record)| &record.source)
+            .filter(|source| ka::names_policy(&source.labels) && !self.snapshot.is_complete(&source.kind));
+        let originals = self
+            .snapshot
+            .kinds()
+            .flat_map(|kind| self.snapshot.entries(kind))
+            .filter_map(|entry| entry.federated.as_deref());
+        let all: BTreeMap<_, _> =
+            copies.chain(originals).map(|own| ((&own.namespace, &own.name, &own.kind), own)).collect();
+        all.into_values().collect()
+    }
+}
+
+impl FleetWorkloads {
+    /// Those whose namespace, name or kind holds `search`.
+    pub fn new(fleet: &Fleet, search: &str) -> Self {
+        let search = search.trim().to_lowercase();
+        let mut found = fleet.workloads();
+        found.retain(|own| {
+            format!("{}/{} {}", own.namespace, own.name, own.kind.name()).to_lowercase().contains(&search)
+        });
+        let mut rows: Vec<_> = found.iter().map(|workload| FleetWorkload::new(fleet, workload)).collect();
+        rows.sort_by_key(|row| row.health);
+        rows.truncate(MOST_ROWS);
+        Self { rows, total: small(found.len() as i64) }
+    }
+}
+
+impl FleetWorkload {
+    fn new(fleet: &Fleet, workload: &Workload) -> Self {
+        let decision = fleet.decide(workload);
+        let (subject, replicas) = (decision.subject.as_ref(), ReplicaBars::with_reports(fleet, &decision));
+        let recorded =
+            subject.and_then(|subject| subject.record).map_or(Health::Working, |record| record.propagation().0);
+        let (health, differs) = match &decision.outcome {
+            Err(failure) => (Health::Failing, Some(failure.message.clone())),
+            Ok(placement) if replicas.differ() => {
+                (Health::Warning, Some(format!("Would go to: {}", in_brief(placement))))
+            }
+            Ok(_) => (Health::Healthy, None),
+        };
+        Self {
+            subject: FleetSubject::new(workload, subject),
+            policy: subject.and_then(policy_link),
+            propagation: subject.and_then(propagation),
+            replicas: replicas.at_most(MOST_CLUSTERS),
+            differs,
+            health: health.min(recorded),
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! Input that the scheduler ignores, and input that the preview cannot take into account.
+
+use qd_spec::kubeadmiral::{self as ka, Cluster, Preferences, Workload, annotations};
+use qd_spec::{Availability, Health, registry};
+
+use super::{Warnings, listed};
+use crate::fleet::{Decision, FailureCode, Fleet, KINDS};
+
+pub(super) fn check(fleet: &Fleet, workload: &Workload, decision: &Decision, found: &mut Warnings) {
+    unreadable(fleet, found);
+    ignored(workload, decision, found);
+    left_out(workload, decision, found);
+    let own = &workload.overrides;
+    let disabled = decision.outcome.as_ref().is_err_and(|failure| failure.code == FailureCode::SchedulingDisabled);
+    if let Some(value) = own.no_scheduling.as_ref().filter(|value| disabled && *value != "true") {
+        let message =
+            format!("no-scheduling is \"{value}\", but any value turns scheduling off. Remove the annotation.");
+        found.warn("no-scheduling-false", message);
+    }
+    let placed = decision.subject.as_ref().is_some_and(|subject| !subject.current.is_empty());
+    if placed && decision.outcome.is_ok() && decision.run.is_none() {
+        found.add(Health::Failing, "no-policy", "With no policy, this removes the workload from every cluster.");
+    }
+    if own.dry_run && !placed {
+        found.add(Health::Neutral, "dry-run", "With dry-run on, the workload is scheduled but sent to no cluster.");
+    }
+}
+
+pub(super) fn unreadable(fleet: &Fleet, found: &mut Warnings) {
+    for kind in KINDS {
+        let trouble = match fleet.snapshot.availability(kind) {
+            Availability::Complete | Availability::Absent => continue,
+            Availability::Partial => "may be read in some namespaces only",
+            Availability::Loading => "are still loading",
+            Availability::Stale => "may be out of date",
+            Availability::Forbidden => "may not be listed by this user",
+            Availability::Failed => "could not be read",
+        };
+        found.warn(
+            "not-readable",
+            format!("{} {trouble}, so the preview may be wrong.", registry::definition(kind).title),
+        );
+    }
+    for (_, cluster) in fleet.snapshot.summaries::<Cluster>(ka::CLUSTER) {
+        if let Some(why) = &cluster.unreadable {
+            found.warn(
+                "not-readable",
+                format!("Part of cluster {} cannot be read and is left out: {why}.", cluster.name),
+            );
+        }
+    }
+}
+
+fn ignored(workload: &Workload, decision: &Decision, found: &mut Warnings) {
+    let own = &workload.overrides;
+    for (key, wanted) in &own.ignored {
+        let instead = match *key {
+            annotations::MIGRATION => "The last accepted migration stays in force",
+            annotations::PLACEMENTS if own.names.is_some() => "Only its cluster names count",
+            _ => "The policy's value applies",
+        };
+        found.warn("annotation-ignored", format!("{key} is not {wanted}. {instead}."));
+    }
+    let is_negative = |own: Preferences| {
+        [own.weight, own.min_replicas, own.max_replicas, own.priority].iter().flatten().any(|value| *value < 0)
+    };
+    let negative = own.placements.iter().flatten().filter(|placement| is_negative(placement.preferences));
+    found.warn_of("annotation-ignored", negative.map(|placement| &placement.cluster), |names| {
+        format!("A preference for {names} is negative, so that preference comes from the policy for every cluster.")
+    });
+    if let (Some(asked), Some((unit, _))) = (&own.migration, &decision.run)
+        && asked != unit.migration
+    {
+        found.warn(
+            "annotation-ignored",
+            "The migration is ignored: it limits replicas, and this kind has none to divide.",
+        );
+    }
+}
+
+fn left_out(workload: &Workload, decision: &Decision, found: &mut Warnings) {
+    for (label, kind) in [
+        (annotations::OVERRIDE_LABEL, "OverridePolicy"),
+        (annotations::CLUSTER_OVERRIDE_LABEL, "ClusterOverridePolicy"),
+    ] {
+        if let Some(name) = workload.labels.get(label) {
+            let message = format!(
+                "{kind} {name} is applied after scheduling and is left out here. It can change replica counts."
+            );
+            found.add(Health::Neutral, "override-policy", message);
+        }
+    }
+    if let Some(names) = decision.run.as_ref().and_then(|(unit, _)| listed(unit.pipeline.webhooks.iter())) {
+        let message = format!(
+            "The preview cannot ask webhook plugin {names}, so it is not exact: a webhook may reject, score or reorder clusters."
+        );
+        found.warn("webhook-plugin", message);
+    }
+}

@@ -1,0 +1,95 @@
+use serde_json::{Value, json};
+
+use crate::form::{Context, FieldView, FormAction};
+use crate::kubeadmiral::annotations::{AFFINITY, MIGRATION, Overrides, POLICY_LABEL};
+use crate::kubeadmiral::{API_VERSION, POLICY, PolicySpec};
+use crate::kubernetes::DEPLOYMENT;
+use crate::{Json, Object, Snapshot, manifest, registry, validate};
+
+/// A new object's form on a fleet of one cluster and one policy.
+struct Filling(&'static str, Value);
+
+impl Filling {
+    fn new(kind: &'static str) -> Self {
+        Self(kind, manifest::read_one(&registry::definition(kind).blank.unwrap()("default")).unwrap())
+    }
+
+    fn act(&mut self, label: &str, action: FormAction) -> &mut Self {
+        fn find<'a>(fields: &'a [FieldView], label: &str) -> Option<&'a FieldView> {
+            fields
+                .iter()
+                .find_map(|field| find(&field.children, label).or(Some(field).filter(|own| own.label == label)))
+        }
+        let term = json!({"matchExpressions": [{"key": "tier", "operator": "Exists", "values": []}]});
+        let fleet = [
+            json!({"apiVersion": API_VERSION, "kind": "FederatedCluster", "metadata": {"name": "east"}, "status": {"conditions": [{"type": "Joined", "status": "True"}]}}),
+            json!({"apiVersion": API_VERSION, "kind": "PropagationPolicy", "metadata": {"name": "p"}, "spec": {"clusterAffinity": [term]}}),
+        ];
+        let snapshot = Snapshot::of(&fleet.map(|document| Object::from_document(document).unwrap()));
+        let (form, context) = (
+            registry::definition(self.0).form.unwrap()(&self.1),
+            Context { document: &self.1, snapshot: &snapshot, existing: false },
+        );
+        let id = find(&form.view(&context, &[]), label).unwrap_or_else(|| panic!("no field {label}")).id.clone();
+        form.edits(&context, &id, &action).unwrap().iter().for_each(|edit| edit.apply_to(&mut self.1).unwrap());
+        self
+    }
+
+    fn set(&mut self, label: &str, text: &str) -> &mut Self {
+        self.act(label, FormAction::Input { text: text.to_owned() })
+    }
+
+    fn add(&mut self, label: &str) -> &mut Self {
+        self.act(label, FormAction::Add)
+    }
+}
+
+#[test]
+fn a_workloads_json_annotations_are_edited_field_by_field() {
+    let mut form = Filling::new(DEPLOYMENT);
+    form.set("Policy", "p").add("Limit replicas").set("At most", "3");
+    form.add("Preferred clusters").set("Label", "region").set("Keep the policy's required affinity", "");
+    let notes = form.1.at("metadata.annotations");
+    assert_eq!(form.1["metadata"]["labels"][POLICY_LABEL], "p");
+    assert_eq!(notes[MIGRATION], r#"{"replicasMigrations":[{"cluster":"east","limitedCapacity":3}]}"#);
+    assert!(notes[AFFINITY].is_string());
+    let affinity = Overrides::read(notes).affinity.unwrap();
+    assert_eq!(affinity.preferred[0].1.match_expressions[0].key, "region");
+    assert_eq!(affinity.required.unwrap()[0].match_expressions[0].key, "tier");
+}
+
+#[test]
+fn a_policy_form_keeps_the_triggers_on_and_writes_what_the_crd_requires() {
+    let mut form = Filling::new(POLICY);
+    form.set("Name", "new").set("Avoid disruption", "false").add("Clusters and shares").set("Weight", "2");
+    form.add("Affinity").set("Label", "tier").set("Operator", "Exists").add("Auto migration");
+    let policy: PolicySpec = serde_json::from_value(form.1["spec"].clone()).unwrap();
+    assert!(!policy.avoids_disruption() && policy.triggers().unwrap().policy_content_changed);
+    assert_eq!(validate::objects(&[Object::from_document(form.1).unwrap()], validate::Context::default()), []);
+}
+
+#[test]
+fn a_policys_mistakes_are_found_on_their_fields() {
+    let spec = json!({
+        "schedulingMode": "Divide",
+        "maxClusters": -1,
+        "placement": [{"cluster": "a", "preferences": {"weight": 1, "minReplicas": 2, "maxReplicas": 1}}, {"cluster": "b"}],
+        "clusterAffinity": [{"matchFields": [{"key": "metadata.name", "operator": "In", "values": ["a", "b"]}]}],
+        "reschedulePolicy": {"replicaRescheduling": {"avoidDisruption": false}},
+        "sticky": true,
+    });
+    let policy =
+        json!({"apiVersion": API_VERSION, "kind": "PropagationPolicy", "metadata": {"name": "p"}, "spec": spec});
+    let found = validate::objects(&[Object::from_document(policy).unwrap()], validate::Context::default());
+    assert_eq!(
+        found.iter().map(|finding| format!("{} {}", finding.rule, finding.path)).collect::<Vec<_>>(),
+        [
+            "schema.unknown-field spec.sticky",
+            "fleet.bad-term spec.clusterAffinity[0].matchFields[0]",
+            "fleet.min-above-max spec.placement[0].preferences.minReplicas",
+            "fleet.partial-weights spec.placement[1].preferences.weight",
+            "fleet.max-clusters spec.maxClusters",
+            "fleet.triggers-off spec.reschedulePolicy",
+        ]
+    );
+}

@@ -1,0 +1,110 @@
+//! The Fleet section of a workload's form: its policy, its overrides of that policy, and migration.
+
+use serde_json::{Value, json};
+
+use super::parts::{MODES, conditions, fresh_term, member, placements, terms, unlisted_member};
+use crate::form::{self, *};
+use crate::kubeadmiral::annotations::*;
+use crate::kubeadmiral::{CLUSTER, CLUSTER_POLICY, POLICY, PolicySpec, Readable, Workload};
+use crate::kubernetes::forms::tolerations;
+use crate::{Availability, FieldPath, Json};
+
+/// The annotations whose JSON the section edits field by field.
+pub const JSON_ANNOTATIONS: &[&str] = &[SELECTOR, TOLERATIONS, AFFINITY, PLACEMENTS, MIGRATION];
+
+const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+
+fn label(key: &str) -> String {
+    FieldPath::of("metadata.labels").key(key).to_string()
+}
+
+fn note(key: &str) -> String {
+    FieldPath::of("metadata.annotations").key(key).to_string()
+}
+
+/// In sight on a fleet's host, and for any workload that already speaks to one.
+pub fn section() -> Field {
+    let yes_or_no = [("true", "Yes"), ("false", "No")];
+    let overrides = [
+        choice(&note(MODE), "Mode", MODES).placeholder("As the policy"),
+        number_as_string(&note(MAX_CLUSTERS), "Most clusters").placeholder("As the policy"),
+        choice(&note(STICKY), "Sticky", yes_or_no).placeholder("As the policy").narrow(),
+        placements(&note(PLACEMENTS), "Clusters and shares").help("Replaces the policy's list, with all its shares."),
+        affinity(),
+        selector(&note(SELECTOR), "Cluster labels", CLUSTER).rare(),
+        tolerations(&note(TOLERATIONS)).rare(),
+        choice(&note(DRY_RUN), "Dry run", yes_or_no)
+            .placeholder("No")
+            .help("Schedules it, and sends it nowhere.")
+            .rare(),
+    ];
+    let fields = [
+        reference(&label(POLICY_LABEL), "Policy", POLICY)
+            .placeholder("None")
+            .help("With no policy, it goes to no cluster."),
+        reference(&label(CLUSTER_POLICY_LABEL), "Cluster policy", CLUSTER_POLICY)
+            .placeholder("None")
+            .help("Applies where no policy is named."),
+        group("", "Overrides of the policy", overrides).when(names_a_policy),
+        migration().when(names_a_policy),
+    ];
+    form::section("Fleet", fields).when(|scope| {
+        let mut keys =
+            ["labels", "annotations"].into_iter().flat_map(|part| scope.document.at("metadata").entries(part));
+        scope.snapshot.availability(CLUSTER) != Availability::Absent
+            || keys.any(|(key, _)| key.starts_with("kubeadmiral.io/"))
+    })
+}
+
+fn names_a_policy(scope: &Scope) -> bool {
+    let (labels, notes) = (scope.document.at("metadata.labels"), scope.document.at("metadata.annotations"));
+    [POLICY_LABEL, CLUSTER_POLICY_LABEL].iter().any(|key| labels.get(key).is_some())
+        || JSON_ANNOTATIONS.iter().any(|key| notes.get(key).is_some())
+}
+
+fn affinity() -> Field {
+    let preference =
+        [number("weight", "Weight").required().help("From 1 to 100."), conditions("preference.matchExpressions")];
+    let fields = [
+        list(PREFERRED, "Preferred clusters", preference)
+            .noun("preference")
+            .help("Raises a cluster's score, which matters where the number of clusters is limited.")
+            .initial(json!({"weight": 50, "preference": fresh_term()})),
+        terms(&format!("{REQUIRED}.clusterSelectorTerms"), "Required affinity").rare(),
+        button("Keep the policy's required affinity", |scope| {
+            let terms = policy_terms(scope).unwrap_or_default();
+            vec![scope.set(&format!("{REQUIRED}.clusterSelectorTerms"), terms)]
+        })
+        .when(|scope| scope.here.has(PREFERRED) && !scope.here.has(REQUIRED) && policy_terms(scope).is_some()),
+    ];
+    group(&format!("{}.clusterAffinity", note(AFFINITY)), "", fields)
+}
+
+/// The annotation replaces these, even if it only states a preference.
+fn policy_terms(scope: &Scope) -> Option<Value> {
+    let workload = Workload::read(scope.document);
+    let (kind, name) = workload.policy(true)?;
+    let entry = scope.snapshot.find(kind, if kind == POLICY { scope.namespace() } else { "" }, name)?;
+    let terms = &entry.summary::<Readable<PolicySpec>>()?.as_ref().ok()?.cluster_affinity;
+    serde_json::to_value(terms).ok().filter(|_| !terms.is_empty())
+}
+
+fn migration() -> Field {
+    let until = text("validUntil", "Until").required().placeholder("2030-01-31T18:00:00Z");
+    let fields = [
+        rows(
+            "replicasMigrations",
+            "Limit replicas",
+            [member("cluster"), number("limitedCapacity", "At most").required()],
+        )
+        .noun("limit")
+        .reads(CLUSTER)
+        .initial_from(|scope| json!({"cluster": unlisted_member(scope), "limitedCapacity": 1})),
+        rows("workloadMigrations", "Evict", [member("cluster"), until])
+            .noun("eviction")
+            .initial_from(|scope| json!({"cluster": unlisted_member(scope), "validUntil": "2099-12-31T00:00:00Z"})),
+    ];
+    group(&note(MIGRATION), "Migration", fields)
+        .help("Moves replicas out of a cluster. Remove an entry to let them return.")
+}

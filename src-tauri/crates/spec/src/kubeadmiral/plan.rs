@@ -1,0 +1,22 @@
+//! What Review says about a cluster leaving the fleet.
+
+use super::annotations::CASCADING_DELETE;
+use crate::Json;
+use crate::plan::{NoteLevel, Plan, Write};
+
+pub(super) fn cluster(write: &Write, plan: &mut Plan) {
+    let Some(leaving) = write.before.filter(|_| write.is_delete() && write.live) else { return };
+    let name = leaving.text("metadata.name");
+    if leaving.at("metadata.annotations").get(CASCADING_DELETE).is_some() {
+        plan.note(
+            NoteLevel::Danger,
+            format!("{name} leaves the fleet, and everything propagated to it is deleted there."),
+        );
+    } else {
+        plan.note(
+            NoteLevel::Warning,
+            format!("{name} leaves the fleet. What was propagated to it keeps running there, unmanaged."),
+        );
+    }
+    plan.confirm_by_typing(name);
+}

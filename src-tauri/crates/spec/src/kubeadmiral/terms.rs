@@ -1,0 +1,89 @@
+//! Cluster affinity terms, and what makes one invalid.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::labels::{Operator, Requirement};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Term {
+    /// Conditions on the cluster's labels.
+    pub match_expressions: Vec<Expression>,
+    /// Conditions on `metadata.name`: In or NotIn, with exactly one value.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub match_fields: Vec<Expression>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(extend("required" = ["key", "operator", "values"]))]
+pub struct Expression {
+    pub key: String,
+    #[schemars(extend("enum" = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"]))]
+    pub operator: String,
+    pub values: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Affinity {
+    /// With `Some` and no terms, nothing matches.
+    pub required: Option<Vec<Term>>,
+    pub preferred: Vec<(i64, Term)>,
+}
+
+impl Expression {
+    /// As a condition on labels, or why the scheduler refuses it.
+    pub fn on_labels(&self) -> Result<Requirement, String> {
+        let (name, count) = (&self.operator, self.values.len());
+        let operator = match &**name {
+            "In" | "NotIn" if count == 0 => return Err(format!("{name} needs at least one value")),
+            "Exists" | "DoesNotExist" if count > 0 => return Err(format!("{name} takes no values")),
+            "Gt" | "Lt" if count != 1 || self.values[0].parse::<i64>().is_err() => {
+                return Err(format!("{name} needs exactly one whole number"));
+            }
+            "In" => Operator::In,
+            "NotIn" => Operator::NotIn,
+            "Exists" => Operator::Exists,
+            "DoesNotExist" => Operator::DoesNotExist,
+            "Gt" => Operator::Gt,
+            "Lt" => Operator::Lt,
+            _ => return Err(format!("`{name}` is not an operator")),
+        };
+        if !is_label_key(&self.key) {
+            return Err(format!("`{}` is not a label key", self.key));
+        }
+        match self.values.iter().find(|value| !value.is_empty() && !is_label_name(value)) {
+            Some(value) => Err(format!("`{value}` is not a label value")),
+            None => Ok(self.requirement(operator)),
+        }
+    }
+
+    /// As a condition on fields, or why the scheduler refuses it.
+    pub fn on_fields(&self) -> Result<Requirement, String> {
+        match (&*self.operator, self.values.len()) {
+            ("In", 1) => Ok(self.requirement(Operator::In)),
+            ("NotIn", 1) => Ok(self.requirement(Operator::NotIn)),
+            _ => Err("matchFields takes only In or NotIn, with exactly one value".to_owned()),
+        }
+    }
+
+    fn requirement(&self, operator: Operator) -> Requirement {
+        Requirement::new(&self.key, operator, self.values.iter().map(String::as_str))
+    }
+}
+
+fn is_label_key(key: &str) -> bool {
+    let in_domain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+    let is_domain = |text: &str| text.len() <= 253 && text.split('.').all(|part| is_word(part, in_domain));
+    key.split_once('/').map_or_else(|| is_label_name(key), |(domain, name)| is_domain(domain) && is_label_name(name))
+}
+
+fn is_label_name(name: &str) -> bool {
+    name.len() <= 63 && is_word(name, |c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+}
+
+fn is_word(text: &str, allowed: impl Fn(char) -> bool) -> bool {
+    let is_end = |c: char| c.is_ascii_alphanumeric();
+    text.starts_with(is_end) && text.ends_with(is_end) && text.chars().all(allowed)
+}
