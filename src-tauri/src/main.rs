@@ -2,6 +2,7 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod checkout_assets;
 mod commands;
 mod menu;
 
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use checkout_assets::CheckoutAssets;
 use clap::Parser;
 use commands::window::Launch;
 use qd_console::practice::PracticeState;
@@ -85,7 +87,11 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
             api.mount_events(app);
             Ok(())
         });
-    Ok(app.run(tauri::generate_context!())?)
+    let mut context = tauri::generate_context!();
+    if CheckoutAssets::are_at_hand() {
+        context.set_assets(Box::new(CheckoutAssets));
+    }
+    Ok(app.run(context)?)
 }
 
 fn start_practice(console: &Arc<Console>) -> Result<ConnectionId, Box<dyn std::error::Error>> {
