@@ -18,6 +18,9 @@ export const commands = {
 	replicas: (workload: Reference) => __TAURI_INVOKE<number>("replicas", { workload }),
 	revisions: (workload: Reference) => __TAURI_INVOKE<RolloutRevision[]>("revisions", { workload }),
 	keychainNotice: () => __TAURI_INVOKE<string | null>("keychain_notice"),
+	watchUsage: (connection: ConnectionId, object: Link | null, channel: Channel<UsageView>) => __TAURI_INVOKE<ViewId>("watch_usage", { connection, object, channel }),
+	denials: (connection: ConnectionId, permissions: Permission[], objects: ActedOn[]) => __TAURI_INVOKE<(string | null)[]>("denials", { connection, permissions, objects }),
+	addServer: (server: NewServer) => __TAURI_INVOKE<ConnectionId>("add_server", { server }),
 	watchConnections: (channel: Channel<ConnectionView[]>) => __TAURI_INVOKE<ViewId>("watch_connections", { channel }),
 	connect: (connection: ConnectionId) => __TAURI_INVOKE<null>("connect", { connection }),
 	reconnect: (connection: ConnectionId) => __TAURI_INVOKE<null>("reconnect", { connection }),
@@ -72,6 +75,15 @@ export const events = {
 export const SAMPLE = "sample" as const;
 
 /* Types */
+export type Access = "read" | "create" | "update" | "delete";
+
+/**  An object to act on. With no name it is yet to be made, and with no namespace it may be made in any. */
+export type ActedOn = {
+	kind: KindId,
+	namespace: string,
+	name: string,
+};
+
 export type AdminAction = { type: "delete" } | 
 /**  Without a value, the label is removed. */
 { type: "label"; key: string; value: string | null } | { type: "scale"; replicas: number } | { type: "restart" } | { type: "pause"; paused: boolean } | { type: "rollBack"; revision: number } | { type: "runNow" } | { type: "suspend"; suspended: boolean } | { type: "cordon"; cordoned: boolean } | { type: "drain" };
@@ -97,7 +109,9 @@ export type Capability =
 /**  Refuses a write to an object that changed since it was read. */
 "versions" | 
 /**  Stores the user's text as written, comments included. */
-"keepsText" | "schemas" | "logs" | "terminal" | "forward" | "metrics";
+"keepsText" | "schemas" | "logs" | "terminal" | "forward" | "metrics" | 
+/**  Can tell what the user may not do. */
+"permissions";
 
 /**  Requests against what is allocatable, over all namespaces. */
 export type Capacity = {
@@ -536,6 +550,15 @@ export type LogWindow = {
 /**  The id of one of the window's app commands. */
 export type MenuChosen = string;
 
+/**  As typed. It holds the token, so it does not print. */
+export type NewServer = {
+	name: string,
+	url: string,
+	authority: string,
+	token: string,
+	namespace: string,
+};
+
 export type NodeHeat = {
 	key: Key,
 	name: string,
@@ -592,6 +615,14 @@ export type Overview = {
 	concernCount: number,
 	/**  Whether everything has loaded, so that no concerns means there are none. */
 	settled: boolean,
+};
+
+/**  What an action must be allowed to do. */
+export type Permission = {
+	access: Access,
+	kind: KindId,
+	/**  Such as `log`, `exec` or `eviction`. */
+	subresource: string | null,
 };
 
 export type PracticeState = 
@@ -771,6 +802,36 @@ export type Tile = {
 	availability: Availability,
 	total: number,
 	health: HealthCount[],
+};
+
+export type UsageChart = {
+	title: string,
+	/**  Of the numbers in `points` and `requested`. */
+	unit: string,
+	/**  The span of time to draw, in seconds since 1970. */
+	span: [number, number],
+	points: UsagePoint[],
+	requested: UsageLevel | null,
+	allocatable: string | null,
+};
+
+export type UsageLevel = {
+	value: number | null,
+	text: string,
+};
+
+export type UsagePoint = {
+	time: number,
+	/**  Absent where nothing was measured for a while. */
+	level: UsageLevel | null,
+};
+
+export type UsageView = {
+	/**  What is added up, where that is more than one object. */
+	scope: string | null,
+	/**  Why there is no usage to show. */
+	absence: string | null,
+	charts: UsageChart[],
 };
 
 export type Verb = "create" | "update" | "delete";

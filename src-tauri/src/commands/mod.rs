@@ -1,6 +1,7 @@
 //! Everything that the window may ask for. The work itself is the console's.
 
 mod changes;
+mod cluster;
 mod connections;
 mod dashboards;
 mod dock;
@@ -41,6 +42,9 @@ pub fn api() -> Builder<tauri::Wry> {
         changes::replicas,
         changes::revisions,
         changes::keychain_notice,
+        cluster::watch_usage,
+        cluster::denials,
+        cluster::add_server,
         connections::watch_connections,
         connections::connect,
         connections::reconnect,

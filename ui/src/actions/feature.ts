@@ -64,7 +64,15 @@ export default {
       ...onMany({ type: "pause", paused: false }),
     },
     { id: "roll-back", label: "Roll back", icon: Undo2, when: rollsOut, ...onOne(RollBackDialog) },
-    { id: "run-now", label: "Run now", icon: Zap, primary: true, when: live(isCronJob), ...onOne({ type: "runNow" }) },
+    {
+      id: "run-now",
+      label: "Run now",
+      icon: Zap,
+      primary: true,
+      when: live(isCronJob),
+      ...onOne({ type: "runNow" }),
+      needs: { access: "create", kind: "Job.batch" },
+    },
     {
       id: "suspend",
       label: "Suspend",

@@ -1,11 +1,17 @@
 import { ChevronDown, ClipboardPaste, FileUp, Plus } from "lucide-react";
-import { attempt, Button, type KindContext, Menu, useNamespaces } from "../shared";
+import { attempt, Button, type KindContext, Menu, useDenials, useNamespaces } from "../shared";
 import styles from "./editor.module.css";
 import { openEditor, openEmpty, openFile } from "./open";
 
 /** Writing a draft changes nothing, so it is offered under the read-only lock too. */
-export function NewButton({ connection: { id: connection }, kind: { info } }: KindContext) {
+export function NewButton({ connection: view, kind: { info } }: KindContext) {
+  const connection = view.id;
   const [[namespace = null]] = useNamespaces(connection);
+  const [denial] = useDenials(
+    view,
+    [{ access: "create", kind: info.id, subresource: null }],
+    [{ kind: info.id, namespace: namespace ?? "", name: "" }],
+  );
   if (!info.verbs.includes("create")) return null;
   const others = [
     { label: "From a file…", icon: FileUp, run: () => attempt(() => openFile(connection)) },
@@ -20,6 +26,7 @@ export function NewButton({ connection: { id: connection }, kind: { info } }: Ki
       <Button
         variant="primary"
         icon={Plus}
+        unavailable={denial}
         onClick={() => attempt(() => openEditor({ type: "new", connection, kind: info.id, namespace }))}
       >
         New

@@ -43,6 +43,8 @@ export default {
       label: "Clone",
       icon: CopyPlus,
       verb: "create",
+      // The copy may go to any namespace.
+      needs: { access: "read" },
       run: ({ reference }) => openEditor({ type: "clone", reference }),
     },
   ],

@@ -1,6 +1,6 @@
 import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
-import type { Area, ConnectionView, KindView, Reference, Verb } from "../bindings";
+import type { Area, ConnectionView, KindView, Permission, Reference, Verb } from "../bindings";
 import type { Place } from "./place";
 
 export interface PageProps {
@@ -47,6 +47,8 @@ export interface ObjectAction {
   danger?: boolean;
   /** Set on anything that writes: the action is left out where the kind lacks the verb, and off under the lock. */
   verb?: Verb;
+  /** The permission that it takes, where that is not `verb` on the object's own kind. Without it, it is disabled. */
+  needs?: Partial<Permission>;
   when?: (object: ObjectContext) => boolean;
   run: (object: ObjectContext) => unknown;
   runMany?: (objects: ObjectContext[]) => unknown;

@@ -17,6 +17,7 @@ export * from "./failure";
 export * from "./feature";
 export * from "./live";
 export * from "./NamespacePicker";
+export * from "./permissions";
 export * from "./place";
 export * from "./preferences";
 export * from "./text";

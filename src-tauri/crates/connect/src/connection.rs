@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use futures::stream::BoxStream;
 use qd_spec::step::{Body, Step};
 use qd_spec::{Key, KindId, KindInfo, Object};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
 use tokio::sync::watch;
@@ -29,6 +29,8 @@ pub enum Capability {
     Terminal,
     Forward,
     Metrics,
+    /// Can tell what the user may not do.
+    Permissions,
 }
 
 /// Something that the user should know about a connection, such as a file that was skipped.
@@ -98,6 +100,24 @@ pub struct Outcome {
     pub warnings: Vec<String>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum Access {
+    Read,
+    Create,
+    Update,
+    Delete,
+}
+
+/// What an action must be allowed to do.
+#[derive(Clone, Debug, PartialEq, Deserialize, Type)]
+pub struct Permission {
+    pub access: Access,
+    pub kind: KindId,
+    /// Such as `log`, `exec` or `eviction`.
+    pub subresource: Option<String>,
+}
+
 /// Dropping the last handle ends all of a connection's background work.
 #[async_trait]
 pub trait Connection: Send + Sync {
@@ -111,6 +131,12 @@ pub trait Connection: Send + Sync {
     async fn get(&self, kind: &KindId, key: &Key) -> Result<Body>;
 
     async fn execute(&self, step: &Step, mode: Mode) -> Result<Outcome>;
+
+    /// Why the user may not do this, if they may not. With no name, to any object; with no namespace, in any that
+    /// they are known to use.
+    async fn denial(&self, _permission: &Permission, _namespace: &str, _name: &str) -> Result<Option<String>> {
+        Ok(None)
+    }
 
     /// The OpenAPI v3 schema of a kind, with any `components.schemas` that it refers to beside it.
     async fn schema(&self, _kind: &KindId) -> Result<Option<Value>> {

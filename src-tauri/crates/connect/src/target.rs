@@ -18,7 +18,7 @@ pub enum Target {
     /// A Kubernetes API server that takes a token, which is [`Options::credential`].
     Server {
         url: String,
-        /// PEM. Where it is empty, the system's authorities are trusted.
+        /// PEM, or that in base64. Where it is empty, the system's authorities are trusted.
         authority: String,
         namespace: String,
     },

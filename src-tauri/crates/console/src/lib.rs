@@ -9,15 +9,18 @@ pub mod find;
 pub mod live;
 pub mod logging;
 pub mod overview;
+pub mod permissions;
 pub mod practice;
 pub mod preferences;
 pub mod profile;
 pub mod sample;
+pub mod server;
 pub mod session;
 pub mod status;
 pub mod storage;
 pub mod store;
 pub mod table;
+pub mod usage;
 
 pub use console::{Config, Console};
 pub use live::ViewId;

@@ -13,6 +13,7 @@ use tokio::sync::{OnceCell, watch};
 
 use crate::sample::SAMPLE;
 use crate::store::Store;
+use crate::usage::History;
 use crate::{Console, Error, Result};
 
 /// Past this, a snapshot is given as it is, with its unfinished kinds marked as loading.
@@ -26,6 +27,7 @@ pub struct Session {
     pub(crate) serial: u32,
     pub connection: Arc<dyn Connection>,
     pub store: Store,
+    pub(crate) usage: History,
     pub(crate) troubled_since: Arc<Mutex<Option<Timestamp>>>,
 }
 
@@ -33,7 +35,14 @@ impl Session {
     pub fn new(id: ConnectionId, connection: Arc<dyn Connection>) -> Self {
         static OPENED: AtomicU32 = AtomicU32::new(0);
         let serial = OPENED.fetch_add(1, Ordering::Relaxed);
-        Self { id, serial, store: Store::new(connection.clone()), connection, troubled_since: Arc::default() }
+        Self {
+            id,
+            serial,
+            store: Store::new(connection.clone()),
+            connection,
+            usage: History::default(),
+            troubled_since: Arc::default(),
+        }
     }
 
     pub fn standing(&self) -> Standing {

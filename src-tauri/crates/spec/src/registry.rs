@@ -12,6 +12,7 @@ use crate::detail::Detail;
 use crate::form::Form;
 use crate::plan::{Plan, Write};
 use crate::printer::PrinterColumn;
+use crate::row::AmountColumn;
 use crate::snapshot::{Meta, Summary};
 use crate::{Column, Entry, FieldPath, Key, KindId, KindInfo, Object, Report, Row, Snapshot, kubernetes};
 
@@ -43,6 +44,8 @@ pub struct Surroundings<'a> {
 /// Rows that depend on other kinds, as a node's requests do on the pods. One for each entry, in order.
 pub type JoinedRows = fn(&[Arc<Entry>], &Snapshot) -> Vec<Row>;
 
+pub type AmountColumns = fn(&Snapshot) -> Vec<AmountColumn>;
+
 pub struct KindDef {
     /// How the kind is served where the connection cannot say, as in a Folder.
     pub info: KindInfo,
@@ -58,6 +61,8 @@ pub struct KindDef {
     pub summary: Option<fn(&Value) -> Summary>,
     /// Replaces `row` in tables, with the kinds that it reads.
     pub joined_rows: Option<(&'static [&'static str], JoinedRows)>,
+    /// Follow `columns` in tables, with the kinds that they read.
+    pub amount_columns: Option<(&'static [&'static str], AmountColumns)>,
     /// The kinds that `detail` and `rules` look up in their snapshot.
     pub reads: &'static [&'static str],
     /// The kind's own sections. The pane adds metadata, conditions, events and owned objects itself.
@@ -90,6 +95,7 @@ impl KindDef {
             row: |_| Row::default(),
             summary: None,
             joined_rows: None,
+            amount_columns: None,
             reads: &[],
             detail: |_, _, _, _| {},
             rules: None,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use qd_spec::kubernetes::CRD;
 use qd_spec::registry::{self, Area, KindDef};
+use qd_spec::schema::is_builtin;
 use qd_spec::{Json, KindId, KindInfo};
 
 use super::file::Place;
@@ -17,18 +18,14 @@ pub(super) fn served(present: &BTreeMap<KindId, Vec<Place>>) -> Arc<[KindInfo]> 
         let known = registry::known(kind).map(|definition| definition.info.clone());
         kinds.entry(kind.clone()).or_insert_with(|| known.unwrap_or_else(|| inferred(kind, places)));
     }
-    let seen: Vec<_> = kinds.keys().filter_map(|kind| registry::known(kind)).filter(|it| !is_built_in(it)).collect();
+    let seen: Vec<_> =
+        kinds.keys().filter_map(|kind| registry::known(kind)).filter(|it| !is_builtin(&it.info.id)).collect();
     for definition in registry::definitions().iter().filter(|definition| !definition.info.api_version.is_empty()) {
-        if is_built_in(definition) || seen.iter().any(|seen| same_system(seen, definition)) {
+        if is_builtin(&definition.info.id) || seen.iter().any(|seen| same_system(seen, definition)) {
             kinds.entry(definition.info.id.clone()).or_insert_with(|| definition.info.clone());
         }
     }
     kinds.into_values().collect()
-}
-
-fn is_built_in(definition: &KindDef) -> bool {
-    let group = definition.info.id.group();
-    !definition.info.api_version.is_empty() && (!group.contains('.') || group.ends_with(".k8s.io"))
 }
 
 fn same_system(one: &KindDef, other: &KindDef) -> bool {

@@ -192,7 +192,12 @@ impl Api {
             |_| json!({ "message": String::from_utf8_lossy(&body).chars().take(300).collect::<String>() }),
         );
         let retry_after = retry_after.map(|seconds: u16| Duration::from_secs(seconds.into()));
-        Err(Failure { retry_after, ..Failure::of_answer(status.as_u16(), answer) })
+        let mut failure = Failure { retry_after, ..Failure::of_answer(status.as_u16(), answer) };
+        if status == 401 && matches!(self.source, Source::Fixed(_)) {
+            failure.error.message =
+                "The server does not accept the token. Add the connection with a new one.".to_owned();
+        }
+        Err(failure)
     }
 
     async fn awaited<T>(

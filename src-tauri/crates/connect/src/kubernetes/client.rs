@@ -28,11 +28,13 @@ pub(super) enum Source {
 
 impl Source {
     pub fn token(url: &str, authority: &str, namespace: &str, token: Option<&Secret>) -> Result<Self> {
-        let missing = || Error::new(ErrorCode::SignIn, "The token of this connection is not stored. Enter it again.");
+        let missing =
+            || Error::new(ErrorCode::SignIn, "The token is not in the keychain. Add the connection again to enter it.");
         let mut cluster = json!({ "server": url });
-        if !authority.trim().is_empty() {
-            cluster["certificate-authority-data"] = BASE64_STANDARD.encode(authority).into();
-        }
+        // Copied from a kubeconfig, it is base64 already.
+        let is_encoded = BASE64_STANDARD.decode(authority.split_whitespace().collect::<String>()).is_ok();
+        let encoded = if is_encoded { authority.trim().to_owned() } else { BASE64_STANDARD.encode(authority) };
+        cluster["certificate-authority-data"] = encoded.into();
         Ok(Self::Fixed(Context {
             cluster,
             user: json!({ "token": token.ok_or_else(missing)?.expose() }),

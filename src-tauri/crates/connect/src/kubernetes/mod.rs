@@ -10,6 +10,7 @@ mod liveness;
 mod login;
 mod oidc;
 mod page;
+mod permission;
 mod plugin;
 mod proxy;
 mod refusal;
@@ -24,6 +25,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 use parking_lot::RwLock;
+use qd_spec::kubernetes::usage::POD_METRICS;
 use qd_spec::step::{Body, Step};
 use qd_spec::{Json, Key, KindId};
 use serde_json::Value;
@@ -35,7 +37,7 @@ use self::api::{Api, Call};
 use self::client::Source;
 use self::discovery::Catalogue;
 pub use self::kubeconfig::{ContextListing, contexts, kubeconfig_files};
-use crate::{Capability, Connection, Containers, Error, Event, Mode, Options, Outcome, Result, Standing};
+use crate::{Capability, Connection, Containers, Error, Event, Mode, Options, Outcome, Permission, Result, Standing};
 
 /// What a connection shares with its background work.
 struct Cluster {
@@ -46,6 +48,7 @@ struct Cluster {
     kinds_changed: Notify,
     /// Where to look, for a user who may not read the whole cluster.
     namespaces: Vec<String>,
+    answers: permission::Answers,
 }
 
 struct Kubernetes {
@@ -88,6 +91,7 @@ async fn open(source: Source, options: &Options) -> Result<Arc<dyn Connection>> 
         catalogue: RwLock::new(Catalogue::new(context.remarks)),
         kinds_changed: Notify::new(),
         namespaces,
+        answers: permission::Answers::default(),
     });
     cluster.discover().await?;
 
@@ -100,7 +104,7 @@ async fn open(source: Source, options: &Options) -> Result<Arc<dyn Connection>> 
 #[async_trait]
 impl Connection for Kubernetes {
     fn capabilities(&self) -> Vec<Capability> {
-        vec![
+        let mut capabilities = vec![
             Capability::Live,
             Capability::DryRun,
             Capability::Versions,
@@ -108,7 +112,10 @@ impl Connection for Kubernetes {
             Capability::Logs,
             Capability::Terminal,
             Capability::Forward,
-        ]
+            Capability::Permissions,
+        ];
+        capabilities.extend(self.cluster.served(POD_METRICS).is_ok().then_some(Capability::Metrics));
+        capabilities
     }
 
     fn standing(&self) -> watch::Receiver<Standing> {
@@ -130,6 +137,10 @@ impl Connection for Kubernetes {
 
     fn containers(&self) -> Option<&dyn Containers> {
         Some(&*self.cluster)
+    }
+
+    async fn denial(&self, permission: &Permission, namespace: &str, name: &str) -> Result<Option<String>> {
+        self.cluster.denial(permission, namespace, name).await
     }
 
     async fn schema(&self, kind: &KindId) -> Result<Option<Value>> {

@@ -1,4 +1,4 @@
-use qd_connect::{ErrorCode, Mode, Options};
+use qd_connect::{Access, ErrorCode, Mode, Options, Permission};
 use qd_lab::{USER_CONTEXT, USER_NAMESPACE};
 use qd_spec::Json;
 use serde_json::json;
@@ -89,4 +89,26 @@ async fn a_confined_user_reads_the_namespaces_open_to_them() {
     nodes.until(|nodes| nodes.interruption.is_some()).await;
     assert_eq!((nodes.interruption.unwrap().code, nodes.listed), (ErrorCode::Forbidden, false));
     assert_eq!(connection.standing().borrow().trouble, None);
+}
+
+#[tokio::test]
+async fn the_server_says_what_is_denied_down_to_names_and_subresources() {
+    LAB.kubectl(&["create", "role", "one-map", "--verb=patch", "--resource=configmaps", "--resource-name=mine"])
+        .unwrap();
+    LAB.kubectl(&["create", "rolebinding", "one-map", "--role=one-map", "--user=developer"]).unwrap();
+    let reachable = ["auth", "can-i", "patch", "configmaps/mine", "--as=developer"];
+    assert!((0..100).any(|_| LAB.kubectl(&reachable).is_ok()));
+    let connection = open_lab(USER_CONTEXT, &Options::default()).await;
+    let cases = [
+        (Access::Delete, "Pod", None, "team-a", "web", None),
+        (Access::Create, "Deployment.apps", None, "", "", None),
+        (Access::Update, "ConfigMap", None, "default", "mine", None),
+        (Access::Update, "ConfigMap", None, "default", "other", Some("You may not patch configmaps in default")),
+        (Access::Create, "Pod", Some("exec"), "default", "web", Some("You may not create pods/exec in default")),
+        (Access::Update, "Node", None, "", "n", Some("You may not patch nodes")),
+    ];
+    for (access, kind, part, namespace, name, expected) in cases {
+        let permission = Permission { access, kind: kind.into(), subresource: part.map(str::to_owned) };
+        assert_eq!(connection.denial(&permission, namespace, name).await.unwrap().as_deref(), expected);
+    }
 }

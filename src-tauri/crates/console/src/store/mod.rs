@@ -11,6 +11,7 @@ pub use collection::Freshness;
 use futures::future::{pending, select_all};
 use parking_lot::Mutex;
 use qd_connect::Connection;
+use qd_spec::snapshot::Entries;
 use qd_spec::{Availability, KindId, Snapshot};
 use subscription::Subscription;
 use tokio::runtime::Handle;
@@ -47,6 +48,14 @@ impl Store {
     pub fn freshness(&self, kind: &str) -> Freshness {
         let subscription = self.subscriptions.lock().get(kind).and_then(Weak::upgrade);
         subscription.map(|subscription| subscription.collection.lock().freshness()).unwrap_or_default()
+    }
+
+    /// The kind's entries, if it is being followed anyway and they are current.
+    pub(crate) fn peek(&self, kind: &str) -> Option<Entries> {
+        let subscription = self.subscriptions.lock().get(kind).and_then(Weak::upgrade)?;
+        let mut collection = subscription.collection.lock();
+        matches!(collection.availability(), Availability::Complete | Availability::Partial)
+            .then(|| collection.entries())
     }
 
     /// The kinds that are being followed just now.

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use qd_spec::row::AmountColumn;
 use qd_spec::row::CellView;
 use qd_spec::{Cell, Column, ConnectionId, Entry, Health, Key, KindId, KindInfo, Row, Snapshot, registry};
 pub use search::Search;
@@ -69,6 +70,8 @@ pub struct Table<'a> {
     pub columns: Vec<Column>,
     namespaced: bool,
     rows: Vec<(&'a Entry, Cow<'a, Row>)>,
+    /// The columns just before the age.
+    amounts: Vec<AmountColumn>,
 }
 
 impl<'a> Table<'a> {
@@ -84,8 +87,10 @@ impl<'a> Table<'a> {
         let mut columns = vec![Column::wide("Name")];
         columns.extend(namespaced.then(|| Column::text("Namespace")));
         columns.extend(definition.columns_of(served));
+        let amounts = definition.amount_columns.map(|(_, columns)| columns(snapshot)).unwrap_or_default();
+        columns.extend(amounts.iter().map(|amounts| amounts.column.clone()));
         columns.push(Column::number("Age"));
-        Self { columns, namespaced, rows: definition.rows(snapshot, kind) }
+        Self { columns, namespaced, amounts, rows: definition.rows(snapshot, kind) }
     }
 
     /// The positions of the rows in these namespaces (in any, if none is named) that the search finds.
@@ -104,9 +109,14 @@ impl<'a> Table<'a> {
         let mut cells = vec![Cell::text(&*entry.meta.name)];
         cells.extend(self.namespaced.then(|| Cell::text(&*entry.meta.namespace)));
         cells.extend(row.cells.iter().cloned());
-        cells.resize(self.columns.len() - 1, Cell::Empty);
+        cells.resize(self.amounts_start(), Cell::Empty);
+        cells.extend(self.amounts.iter().map(|amounts| amounts.cell(position)));
         cells.push(Cell::time(entry.meta.created));
         cells
+    }
+
+    fn amounts_start(&self) -> usize {
+        self.columns.len() - 1 - self.amounts.len()
     }
 
     fn sort_key(&self, position: usize, column: usize) -> (i64, &str) {
@@ -116,6 +126,7 @@ impl<'a> Table<'a> {
             0 => (0, &entry.meta.name),
             _ if column < own_start => (0, &entry.meta.namespace),
             _ if column == self.columns.len() - 1 => (Cell::time(entry.meta.created).sort_key().0, ""),
+            _ if column >= self.amounts_start() => (self.amounts[column - self.amounts_start()].sort_key(position), ""),
             _ => row.cells.get(column - own_start).unwrap_or(&Cell::Empty).sort_key(),
         }
     }
@@ -189,7 +200,8 @@ impl Console {
                 Freshness { availability: snapshot.availability(&query.kind), ..session.store.freshness(&query.kind) };
             Table::new(snapshot, &query.kind, session.served(&query.kind).as_ref()).view(&query, freshness)
         };
-        self.watch(connection, &Table::reads(&kind), compute, sink).await
+        let measured = registry::definition(&kind).amount_columns.map_or(&[][..], |(kinds, _)| kinds);
+        self.watch(connection, &[&Table::reads(&kind), measured].concat(), compute, sink).await
     }
 }
 

@@ -42,7 +42,9 @@ pub(crate) fn kinds() -> Vec<KindDef> {
         super::consequences::attach(kind);
         super::forms::attach(kind);
         super::placement::attach(kind);
+        super::usage::attach(kind);
     }
+    kinds.extend(super::usage::kinds());
     kinds
 }
 

@@ -6,5 +6,6 @@ pub mod dashboard;
 pub mod forms;
 mod kinds;
 pub mod placement;
+pub mod usage;
 
 pub use kinds::*;

@@ -1,0 +1,80 @@
+//! Asks the server what the user may do, whichever authoriser it runs.
+
+use std::collections::HashMap;
+
+use http::Method;
+use parking_lot::Mutex;
+use qd_spec::Json;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::Cluster;
+use super::api::Call;
+use crate::{Access, Permission, Result};
+
+const REVIEWS: &str = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
+
+/// Recent answers by question, since every menu that opens asks the same few.
+#[derive(Default)]
+pub(super) struct Answers(Mutex<HashMap<String, (Instant, bool)>>);
+
+impl Cluster {
+    pub(super) async fn denial(&self, permission: &Permission, namespace: &str, name: &str) -> Result<Option<String>> {
+        let info = self.served(&permission.kind)?.info;
+        let (verb, plural) = (verb(permission.access), &info.plural);
+        let question = |namespace: &str, name: &str| {
+            json!({
+                "group": info.id.group(), "resource": plural, "subresource": permission.subresource, "verb": verb,
+                "namespace": if info.namespaced { namespace } else { "" }, "name": name,
+            })
+        };
+        // The broad question comes first, since its answer serves a whole table.
+        let mut questions = vec![question(namespace, "")];
+        if !name.is_empty() {
+            questions.push(question(namespace, name));
+        } else if info.namespaced && namespace.is_empty() {
+            questions.extend(self.namespaces.iter().map(|namespace| question(namespace, "")));
+        }
+        for question in questions {
+            if self.allows(question).await? {
+                return Ok(None);
+            }
+        }
+        let part = permission.subresource.as_ref().map(|part| format!("/{part}")).unwrap_or_default();
+        let place = match (info.namespaced, namespace) {
+            (false, _) => String::new(),
+            (true, "") => format!(" in {}", self.namespaces.join(" or ")),
+            (true, namespace) => format!(" in {namespace}"),
+        };
+        Ok(Some(format!("You may not {verb} {plural}{part}{place}")))
+    }
+
+    async fn allows(&self, question: Value) -> Result<bool> {
+        let (timing, asked) = (self.api.timing, question.to_string());
+        let is_recent = |time: &Instant| time.elapsed() < timing.poll;
+        if let Some((_, allowed)) = self.answers.0.lock().get(&asked).filter(|(time, _)| is_recent(time)) {
+            return Ok(*allowed);
+        }
+        let review = json!({
+            "apiVersion": "authorization.k8s.io/v1",
+            "kind": "SelfSubjectAccessReview",
+            "spec": { "resourceAttributes": question },
+        });
+        let answer = self.api.json(&Call::write(Method::POST, REVIEWS, &review).within(timing.answer)).await?;
+        let allowed = answer.flag("status.allowed");
+        let mut answers = self.answers.0.lock();
+        answers.retain(|_, (time, _)| is_recent(time));
+        answers.insert(asked, (Instant::now(), allowed));
+        Ok(allowed)
+    }
+}
+
+/// The verb of the request that we would send.
+fn verb(access: Access) -> &'static str {
+    match access {
+        Access::Read => "get",
+        Access::Create => "create",
+        Access::Update => "patch",
+        Access::Delete => "delete",
+    }
+}

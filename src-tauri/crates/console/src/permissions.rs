@@ -1,0 +1,43 @@
+//! Which actions the user's permissions rule out, asked before they are tried.
+
+use futures::future::join_all;
+use qd_connect::Permission;
+use qd_spec::{ConnectionId, KindId};
+use serde::Deserialize;
+use specta::Type;
+
+use crate::{Console, Result};
+
+/// An object to act on. With no name it is yet to be made, and with no namespace it may be made in any.
+#[derive(Clone, Debug, Deserialize, Type)]
+pub struct ActedOn {
+    pub kind: KindId,
+    pub namespace: String,
+    pub name: String,
+}
+
+impl Console {
+    /// For each permission, why it is denied for one of the objects. What cannot be found out counts as allowed:
+    /// the server still has the last word.
+    pub async fn denials(
+        &self,
+        connection: &ConnectionId,
+        permissions: &[Permission],
+        objects: &[ActedOn],
+    ) -> Result<Vec<Option<String>>> {
+        let connection = &self.session(connection).await?.connection;
+        let mut denials = Vec::new();
+        for permission in permissions {
+            denials.push(async move {
+                for ActedOn { kind, namespace, name } in objects {
+                    let name = if *kind == permission.kind { name } else { "" };
+                    if let Some(denial) = connection.denial(permission, namespace, name).await.ok()? {
+                        return Some(denial);
+                    }
+                }
+                None
+            });
+        }
+        Ok(join_all(denials).await)
+    }
+}

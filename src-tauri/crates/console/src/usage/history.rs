@@ -1,0 +1,107 @@
+//! The recent past of usage. The metrics API knows only the present, so the past is what we have seen of it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock, Weak};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use qd_spec::kubernetes::usage::{NODE_METRICS, POD_METRICS, Reading};
+use qd_spec::{Entry, Key};
+
+use crate::Session;
+
+/// Seconds.
+pub(super) const SPAN: i64 = 30 * 60;
+/// For all the objects of a kind together: a large cluster gets a shorter past, not more memory.
+const MOST_READINGS: usize = 250_000;
+const LOOK_EVERY: Duration = Duration::from_secs(7);
+
+/// Each object's readings, oldest first. Their total has no key.
+type Series = HashMap<Option<Key>, Vec<Reading>>;
+
+#[derive(Default)]
+pub(crate) struct History {
+    /// By kind of metrics.
+    series: Mutex<HashMap<&'static str, Series>>,
+    added: Mutex<HashMap<&'static str, Weak<[Arc<Entry>]>>>,
+    recording: OnceLock<()>,
+}
+
+impl History {
+    /// From now until the session closes. Pods are many, so they are recorded only while some view follows them.
+    pub(super) fn record(session: &Arc<Session>) {
+        session.usage.recording.get_or_init(|| {
+            let (nodes, session) = (session.store.lease(&[NODE_METRICS]), Arc::downgrade(session));
+            tokio::spawn(async move {
+                keep_recording(session).await;
+                drop(nodes);
+            });
+        });
+    }
+
+    /// Adds the store's readings, unless they are the ones added last.
+    pub(super) fn catch_up(session: &Session, metrics: &'static str) {
+        let Some(entries) = session.store.peek(metrics) else { return };
+        let mut added = session.usage.added.lock();
+        if !added.insert(metrics, Arc::downgrade(&entries)).is_some_and(|last| last.ptr_eq(&Arc::downgrade(&entries))) {
+            session.usage.add(metrics, &entries);
+        }
+    }
+
+    pub(super) fn of(&self, metrics: &str, key: Option<&Key>) -> Vec<Reading> {
+        let series = self.series.lock();
+        series.get(metrics).and_then(|kind| kind.get(&key.cloned())).into_iter().flatten().copied().collect()
+    }
+
+    fn add(&self, metrics: &'static str, entries: &[Arc<Entry>]) {
+        let readings = entries.iter().filter_map(|entry| Some((Some(entry.key.clone()), *entry.summary::<Reading>()?)));
+        let total = Reading::total(readings.clone().map(|(_, reading)| reading));
+        let share = (MOST_READINGS / entries.len().max(1)).max(4);
+        let mut series = self.series.lock();
+        let mut before = series.remove(metrics).unwrap_or_default();
+        let extended = |(key, reading): (Option<Key>, Reading)| {
+            let mut past = before.remove(&key).unwrap_or_default();
+            past.retain(|old| (reading.time - SPAN..reading.time).contains(&old.time));
+            if key.is_some() {
+                past.drain(..past.len().saturating_sub(share - 1));
+            }
+            past.reserve_exact(1);
+            past.push(reading);
+            (key, past)
+        };
+        series.insert(metrics, readings.chain(total.map(|total| (None, total))).map(extended).collect());
+    }
+}
+
+async fn keep_recording(session: Weak<Session>) {
+    while let Some(session) = session.upgrade() {
+        [NODE_METRICS, POD_METRICS].into_iter().for_each(|metrics| History::catch_up(&session, metrics));
+        drop(session);
+        tokio::time::sleep(LOOK_EVERY).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use qd_spec::Object;
+    use qd_spec::row::timestamp;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_past_is_half_an_hour_of_distinct_readings_of_what_still_exists() {
+        let history = History::default();
+        for (time, names) in [(0, &["a"][..]), (600, &["a", "b"]), (600, &["a", "b"]), (SPAN + 1, &["a"])] {
+            let node = |name| json!({"metadata": {"name": name}, "timestamp": timestamp(time), "usage": {"cpu": "1"}});
+            let entry = |name| Arc::new(Entry::new(&Object::named(NODE_METRICS.into(), node(name)), None));
+            history.add(NODE_METRICS, &names.iter().map(entry).collect::<Vec<_>>());
+        }
+        let past = |key: Option<Key>| {
+            history.of(NODE_METRICS, key.as_ref()).iter().map(|it| (it.time, it.cpu)).collect::<Vec<_>>()
+        };
+        assert_eq!(past(Some("a".into())), [(600, 1000), (SPAN + 1, 1000)]);
+        assert_eq!(past(None), [(600, 2000), (SPAN + 1, 1000)]);
+        assert_eq!(past(Some("b".into())), []);
+    }
+}

@@ -1,0 +1,174 @@
+//! Charts of what a cluster, a node or a pod uses, beside what it requests.
+
+mod history;
+
+pub(crate) use history::History;
+use qd_spec::kubernetes::dashboard::{NodeLoad, node_loads};
+use qd_spec::kubernetes::placement::PodSummary;
+use qd_spec::kubernetes::usage::{NODE_METRICS, POD_METRICS, Reading, is_measured};
+use qd_spec::kubernetes::{NODE, POD};
+use qd_spec::quantity::{show_bytes, show_cpu};
+use qd_spec::row::Link;
+use qd_spec::{Availability, ConnectionId, Entry, Key, Snapshot};
+use serde::Serialize;
+use specta::Type;
+
+use crate::{Console, Result, Session, ViewId};
+
+/// Readings further apart than this, in seconds, are not joined by a line.
+const GAP: i64 = 150;
+/// The least time that a chart spans, in seconds.
+const SHORTEST: i64 = 5 * 60;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct UsageView {
+    /// What is added up, where that is more than one object.
+    pub scope: Option<String>,
+    /// Why there is no usage to show.
+    pub absence: Option<String>,
+    pub charts: Vec<UsageChart>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct UsageChart {
+    pub title: String,
+    /// Of the numbers in `points` and `requested`.
+    pub unit: String,
+    /// The span of time to draw, in seconds since 1970.
+    pub span: (u32, u32),
+    pub points: Vec<UsagePoint>,
+    pub requested: Option<UsageLevel>,
+    pub allocatable: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct UsagePoint {
+    pub time: u32,
+    /// Absent where nothing was measured for a while.
+    pub level: Option<UsageLevel>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct UsageLevel {
+    pub value: f32,
+    pub text: String,
+}
+
+/// The nodes or the pods, and one of them or all.
+struct Subject {
+    kind: &'static str,
+    metrics: &'static str,
+    key: Option<Key>,
+}
+
+impl Subject {
+    fn covers(&self, entry: &Entry) -> bool {
+        self.key.as_ref().is_none_or(|key| *key == entry.key)
+    }
+
+    /// What is requested and allocatable; nothing, where only a part of that is known.
+    fn load(&self, snapshot: &Snapshot) -> NodeLoad {
+        let loads = if self.kind == POD {
+            let running =
+                snapshot.summaries::<PodSummary>(POD).filter(|(entry, pod)| self.covers(entry) && !pod.finished);
+            running
+                .map(|(_, pod)| NodeLoad { pods: 1, cpu: (pod.requests.cpu, 0), memory: (pod.requests.memory, 0) })
+                .collect()
+        } else {
+            let nodes: Vec<_> = snapshot.entries(NODE).iter().filter(|node| self.covers(node)).cloned().collect();
+            let nothing = Snapshot::default();
+            node_loads(&nodes, if snapshot.holds_all(POD) { snapshot } else { &nothing })
+        };
+        loads.into_iter().fold(NodeLoad::default(), NodeLoad::plus)
+    }
+
+    fn view(&self, session: &Session, snapshot: &Snapshot) -> UsageView {
+        let measured = snapshot.summaries::<Reading>(self.metrics).filter(|(entry, _)| self.covers(entry));
+        let now = Reading::total(measured.map(|(_, reading)| *reading)).filter(|_| is_measured(snapshot, self.metrics));
+        History::catch_up(session, self.metrics);
+        let mut readings = session.usage.of(self.metrics, self.key.as_ref());
+        readings.retain(|old| now.is_some_and(|now| (now.time - history::SPAN..now.time).contains(&old.time)));
+        readings.extend(now);
+
+        let load = self.load(snapshot);
+        let cpu = Resource { title: "CPU", units: &[("cores", 1000)], show: cores, used: |it| it.cpu };
+        let units = &[("MiB", 1 << 20), ("GiB", 1 << 30), ("TiB", 1 << 40)];
+        let memory = Resource { title: "Memory", units, show: show_bytes, used: |it| it.memory };
+        let scope = if self.kind == NODE { "All nodes" } else { "The pods that you may read" };
+        UsageView {
+            scope: self.key.is_none().then(|| scope.to_owned()),
+            absence: now.is_none().then(|| self.absence(session, snapshot)),
+            charts: vec![cpu.chart(&readings, load.cpu), memory.chart(&readings, load.memory)],
+        }
+    }
+
+    fn absence(&self, session: &Session, snapshot: &Snapshot) -> String {
+        match snapshot.availability(self.metrics) {
+            Availability::Absent => "Usage is unknown: this cluster does not serve the metrics API.".to_owned(),
+            Availability::Forbidden => "Usage is unknown: you may not read the metrics API.".to_owned(),
+            Availability::Failed | Availability::Stale => {
+                let cause = session.store.freshness(self.metrics).cause.unwrap_or_default();
+                format!("Usage is unknown: the metrics API does not answer. {cause}")
+            }
+            Availability::Loading => "Reading the metrics API…".to_owned(),
+            Availability::Complete | Availability::Partial => "The metrics API has no reading for this yet.".to_owned(),
+        }
+    }
+}
+
+struct Resource {
+    title: &'static str,
+    /// From the smallest.
+    units: &'static [(&'static str, i64)],
+    show: fn(i64) -> String,
+    used: fn(&Reading) -> i64,
+}
+
+impl Resource {
+    fn chart(&self, readings: &[Reading], (requested, allocatable): (i64, i64)) -> UsageChart {
+        let highest = readings.iter().map(self.used).fold(requested, i64::max);
+        let (unit, size) = *self.units.iter().rfind(|(_, size)| *size <= highest).unwrap_or(&self.units[0]);
+        let level = |amount: i64| UsageLevel { value: amount as f32 / size as f32, text: (self.show)(amount) };
+        let seconds = |time: i64| u32::try_from(time).unwrap_or_default();
+        let mut points: Vec<UsagePoint> = Vec::new();
+        for reading in readings {
+            let last = points.last().map(|last| last.time).filter(|last| reading.time - i64::from(*last) > GAP);
+            points.extend(last.map(|last| UsagePoint { time: last + 1, level: None }));
+            points.push(UsagePoint { time: seconds(reading.time), level: Some(level((self.used)(reading))) });
+        }
+        let (first, last) =
+            readings.first().zip(readings.last()).map_or((0, 0), |(first, last)| (first.time, last.time));
+        UsageChart {
+            title: self.title.to_owned(),
+            unit: unit.to_owned(),
+            span: (seconds(first.min(last - SHORTEST)), seconds(last)),
+            points,
+            requested: (requested > 0).then(|| level(requested)),
+            allocatable: (allocatable > 0).then(|| (self.show)(allocatable)),
+        }
+    }
+}
+
+fn cores(millis: i64) -> String {
+    format!("{} {}", show_cpu(millis), if millis == 1000 { "core" } else { "cores" })
+}
+
+impl Console {
+    /// Of one node or pod. With neither, of all the nodes, or of the pods for a user who may not read the nodes.
+    pub async fn watch_usage(
+        &self,
+        connection: &ConnectionId,
+        object: Option<Link>,
+        sink: impl Fn(UsageView) + Send + 'static,
+    ) -> Result<ViewId> {
+        let session = self.session(connection).await?;
+        History::record(&session);
+        let of_pods = match &object {
+            Some(object) => object.kind == POD,
+            None => session.snapshot(&[NODE]).await.availability(NODE) == Availability::Forbidden,
+        };
+        let (kind, metrics) = if of_pods { (POD, POD_METRICS) } else { (NODE, NODE_METRICS) };
+        let subject = Subject { kind, metrics, key: object.map(|object| object.key) };
+        self.watch(connection, &[kind, metrics, POD], move |snapshot| subject.view(&session, snapshot), sink).await
+    }
+}

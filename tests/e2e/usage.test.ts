@@ -1,0 +1,91 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { App, Lab, until } from "../support";
+
+let lab: Lab;
+let app: App;
+
+/** The lab runs no containers to measure, so two definitions stand in for the metrics server at its own paths. */
+const definition = (kind: string, plural: string, scope: string) => ({
+  apiVersion: "apiextensions.k8s.io/v1",
+  kind: "CustomResourceDefinition",
+  metadata: {
+    name: `${plural}.metrics.k8s.io`,
+    annotations: { "api-approved.kubernetes.io": "unapproved, a stand-in" },
+  },
+  spec: {
+    group: "metrics.k8s.io",
+    scope,
+    names: { kind, plural },
+    versions: [
+      {
+        name: "v1beta1",
+        served: true,
+        storage: true,
+        schema: { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } },
+      },
+    ],
+  },
+});
+
+const pod = (name: string) => ({
+  apiVersion: "v1",
+  kind: "Pod",
+  metadata: { name },
+  spec: {
+    nodeName: "node-1",
+    containers: [{ name: "app", image: "app", resources: { requests: { cpu: "500m", memory: "256Mi" } } }],
+  },
+});
+
+function measure(minutesAgo: number, millicores: number) {
+  const common = { apiVersion: "metrics.k8s.io/v1beta1", timestamp: new Date(Date.now() - minutesAgo * 60_000) };
+  const usage = (times: number) => ({ cpu: `${millicores * times}m`, memory: `${millicores * times}Mi` });
+  return lab.apply(
+    { ...common, kind: "NodeMetrics", metadata: { name: "node-1" }, usage: usage(4) },
+    { ...common, kind: "NodeMetrics", metadata: { name: "node-2" }, usage: usage(1) },
+    { ...common, kind: "PodMetrics", metadata: { name: "idle" }, containers: [{ usage: usage(0) }] },
+    { ...common, kind: "PodMetrics", metadata: { name: "web" }, containers: [{ usage: usage(1) }] },
+  );
+}
+
+beforeAll(async () => {
+  lab = await Lab.start({ scheduler: false, controllerManager: false });
+  await lab.apply(pod("idle"), pod("web"));
+  app = await App.launch({ lab });
+});
+
+afterAll(async () => {
+  await app?.stop();
+  await lab?.stop();
+});
+
+test("without a metrics API it says so and shows requests", async () => {
+  await app.waitForText("does not serve the metrics API", ["region", "Usage"]);
+  await app.waitForText("Requested: CPU 1 core · Memory 512 MiB", ["region", "Usage"]);
+  await app.go("~/kind/Pod?kind=Pod&key=default/web");
+  await app.find("columnheader", /CPU requested/);
+  await app.waitForText("Requested: CPU 0.5 cores", ["region", "Usage"]);
+  await app.screenshots("usage-absent");
+});
+
+test("once it is served, pods and nodes show their usage and its recent past", async () => {
+  await lab.apply(definition("NodeMetrics", "nodes", "Cluster"), definition("PodMetrics", "pods", "Namespaced"));
+  await until("the metrics kinds", () => measure(4, 200).then(() => true));
+  await app.find("columnheader", /CPU used/);
+  await app.waitForText("0.2 cores", ["region", "Usage"]);
+  await measure(2, 450);
+  await app.find("img", /CPU.*from 0.2 cores to 0.45 cores/);
+  await measure(0, 300);
+  await app.waitForText("300 MiB", ["region", "Usage"]);
+  await app.screenshots("usage-pod");
+
+  await app.go("~/kind/Node?kind=Node&key=node-1");
+  await app.waitForText("1.2 / 7.8");
+  await app.waitForText("1 core requested", ["region", "Usage"]);
+  await app.screenshots("usage-node");
+
+  await app.go("~/overview");
+  await app.waitForText(/1\.5 cores\s+of 23\.4 cores/, ["region", "Usage"]);
+  await app.screenshots("usage-overview");
+  expect(await app.violations()).toEqual([]);
+});

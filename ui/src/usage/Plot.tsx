@@ -1,0 +1,101 @@
+import { useEffect, useRef } from "react";
+import Uplot from "uplot";
+import "uplot/dist/uPlot.min.css";
+import type { UsageChart } from "../bindings";
+import styles from "./usage.module.css";
+
+interface PlotProps {
+  chart: UsageChart;
+  onPoint: (position: number | null) => void;
+}
+
+export default function Plot({ chart, onPoint }: PlotProps) {
+  const frame = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const element = frame.current;
+    if (!element) return;
+    const size = () => ({ width: element.clientWidth, height: element.clientHeight });
+    const data: Uplot.AlignedData = [
+      chart.points.map(({ time }) => time),
+      chart.points.map(({ level }) => level?.value ?? null),
+    ];
+    const plot = new Uplot({ ...size(), ...options(chart, onPoint) }, data, element);
+    const resized = new ResizeObserver(() => plot.setSize(size()));
+    resized.observe(element);
+    const themed = new MutationObserver(() => plot.redraw());
+    themed.observe(document.documentElement, { attributeFilter: ["data-theme"] });
+    return () => {
+      resized.disconnect();
+      themed.disconnect();
+      plot.destroy();
+      onPoint(null);
+    };
+  }, [chart, onPoint]);
+  return <div ref={frame} className={styles.canvas} role="img" aria-label={describe(chart)} />;
+}
+
+function describe({ title, points }: UsageChart) {
+  const levels = points.flatMap(({ level }) => level ?? []).toSorted((a, b) => (a.value ?? 0) - (b.value ?? 0));
+  return `${title} in the recent past, from ${levels[0]?.text} to ${levels.at(-1)?.text}`;
+}
+
+/** A canvas knows no CSS, so each token is read when it is drawn. */
+const token = (name: string) => () => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
+
+function options({ span, unit, requested, points }: UsageChart, onPoint: PlotProps["onPoint"]) {
+  const mark = requested?.value ?? 0;
+  const axis = {
+    stroke: token("--text-muted"),
+    font: `${token("--text-xs")()} ${token("--font")()}`,
+    ticks: { show: false },
+  };
+  const clock = (time: number) => new Date(time * 1000).toLocaleTimeString([], { timeStyle: "short" });
+  return {
+    legend: { show: false },
+    padding: [8, 24, 0, 0],
+    cursor: { y: false, drag: { x: false, y: false } },
+    scales: { x: { range: span }, y: { range: (_plot, _least, most) => [0, Math.max(most, mark) * 1.15 || 1] } },
+    axes: [
+      {
+        ...axis,
+        size: 22,
+        space: 80,
+        incrs: [60, 120, 300, 600, 900],
+        grid: { show: false },
+        values: (_plot, times) => times.map(clock),
+      },
+      {
+        ...axis,
+        size: 68,
+        space: 24,
+        grid: { stroke: token("--border"), width: 1 },
+        values: (_plot, amounts) =>
+          amounts.map((amount) => (amount ? `${amount} ${amount === 1 ? unit.replace(/s$/, "") : unit}` : "0")),
+      },
+    ],
+    series: [
+      {},
+      {
+        stroke: token("--accent"),
+        fill: () => `${token("--accent-fill")()}22`,
+        width: 1.5,
+        points: { show: points.length < 8, size: 5, fill: token("--accent") },
+      },
+    ],
+    hooks: { setCursor: [(plot) => onPoint(plot.cursor.idx ?? null)], draw: [(plot) => mark && drawMark(plot, mark)] },
+  } satisfies Omit<Uplot.Options, "width" | "height">;
+}
+
+function drawMark(plot: Uplot, value: number) {
+  const { ctx: canvas, bbox } = plot;
+  const height = Math.round(plot.valToPos(value, "y", true));
+  canvas.save();
+  canvas.strokeStyle = token("--text-muted")();
+  canvas.lineWidth = devicePixelRatio;
+  canvas.setLineDash([4 * devicePixelRatio, 3 * devicePixelRatio]);
+  canvas.beginPath();
+  canvas.moveTo(bbox.left, height);
+  canvas.lineTo(bbox.left + bbox.width, height);
+  canvas.stroke();
+  canvas.restore();
+}
