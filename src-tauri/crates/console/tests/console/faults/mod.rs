@@ -1,0 +1,259 @@
+//! After each fault the table equals the server again, and meanwhile old rows never pass for current ones.
+
+mod proxy;
+mod table;
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use proxy::{Fault, Proxy};
+use qd_connect::{ErrorCode, Mode, Timing};
+use qd_console::status::ConnectionState;
+use qd_console::{Config, Console};
+use qd_lab::{Lab, Options};
+use qd_spec::Availability;
+use qd_spec::step::{Operation, Step};
+use serde_json::{Value, json};
+use table::{Connected, eventually, kubeconfig};
+
+static LAB: LazyLock<Lab> = LazyLock::new(|| Lab::start(Options::bare()).unwrap());
+
+fn kubectl(lab: &Lab, line: &str) -> String {
+    lab.kubectl(&line.split(' ').collect::<Vec<_>>()).unwrap()
+}
+
+fn map(namespace: &str, name: &str) -> Value {
+    json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"namespace": namespace, "name": name}, "data": {"of": name}})
+}
+
+fn seed(lab: &Lab, namespace: &str) {
+    let own = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}});
+    lab.create(&[own, map(namespace, "doomed"), map(namespace, "kept")]).unwrap();
+}
+
+fn change(lab: &Lab, namespace: &str) {
+    kubectl(lab, &format!("delete configmap doomed -n {namespace}"));
+    lab.create(&[map(namespace, "new")]).unwrap();
+}
+
+async fn proxied(namespace: &str) -> (std::sync::Arc<Proxy>, Connected) {
+    seed(&LAB, namespace);
+    let proxy = Proxy::before(&LAB).await;
+    let connected = Connected::through(&proxy).await;
+    (proxy, connected)
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_api_server_is_killed_and_restarted() {
+    let lab = Lab::start(Options::bare()).unwrap();
+    seed(&lab, "restart");
+    let connected = Connected::to(&lab, json!({"token": lab.admin_token()})).await;
+    let mut table = connected.table("ConfigMap", "restart");
+    table.equals_the_server(&lab).await;
+    lab.kill_api_server();
+    table.goes_stale(&lab.server()).await;
+    eventually("trouble", async || connected.session.standing().trouble.is_some()).await;
+    lab.restart_api_server().unwrap();
+    change(&lab, "restart");
+    table.equals_the_server(&lab).await;
+}
+
+#[test]
+fn the_usual_patience_notices_any_silence_within_thirty_seconds() {
+    let Timing { quiet, answer, watch, .. } = Timing::default();
+    assert!(quiet.max(watch) + answer < Duration::from_secs(30));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_connection_goes_silent_without_closing() {
+    let (proxy, connected) = proxied("silent").await;
+    let mut table = connected.table("ConfigMap", "silent");
+    table.equals_the_server(&LAB).await;
+    proxy.inject("", Fault::Silence);
+    change(&LAB, "silent");
+    table.goes_stale("does not answer").await;
+    eventually("trouble", async || connected.session.standing().trouble.is_some()).await;
+    proxy.heal();
+    table.equals_the_server(&LAB).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn one_watch_goes_silent_while_the_server_answers() {
+    let (proxy, connected) = proxied("muted").await;
+    let mut table = connected.table("ConfigMap", "muted");
+    table.equals_the_server(&LAB).await;
+    proxy.inject("configmaps?watch", Fault::Silence);
+    change(&LAB, "muted");
+    table.goes_stale("does not answer").await;
+    proxy.heal();
+    table.equals_the_server(&LAB).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_server_forgets_our_position_and_objects_were_deleted_meanwhile() {
+    let (proxy, connected) = proxied("gone").await;
+    let mut table = connected.table("ConfigMap", "gone");
+    table.equals_the_server(&LAB).await;
+    proxy.inject("configmaps?watch", Fault::Silence);
+    change(&LAB, "gone");
+    proxy.inject("configmaps?watch", Fault::Gone);
+    table.equals_the_server(&LAB).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_token_is_revoked_and_then_rotated() {
+    seed(&LAB, "rotated");
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("token");
+    kubectl(&LAB, "create serviceaccount rotated");
+    kubectl(&LAB, "create clusterrolebinding rotated --clusterrole=cluster-admin --serviceaccount=default:rotated");
+    std::fs::write(&file, kubectl(&LAB, "create token rotated")).unwrap();
+    let connected = Connected::to(&LAB, json!({"tokenFile": file})).await;
+    let mut table = connected.table("ConfigMap", "rotated");
+    table.equals_the_server(&LAB).await;
+
+    kubectl(&LAB, "delete serviceaccount rotated");
+    table.goes_stale("Sign in again").await;
+    change(&LAB, "rotated");
+    kubectl(&LAB, "create serviceaccount rotated");
+    std::fs::write(&file, kubectl(&LAB, "create token rotated")).unwrap();
+    table.equals_the_server(&LAB).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn one_kind_is_forbidden_and_another_may_only_be_listed() {
+    seed(&LAB, "denied");
+    kubectl(&LAB, "create secret generic hidden -n denied");
+    let grant = |kind: &str, verbs: &str| {
+        kubectl(&LAB, &format!("create clusterrole {kind} --resource={kind} --verb={verbs}"));
+        kubectl(&LAB, &format!("create clusterrolebinding {kind} --clusterrole={kind} --user=reader"));
+    };
+    grant("configmaps", "list");
+    grant("secrets", "list,watch");
+    let connected = Connected::to(&LAB, json!({"token": LAB.admin_token(), "as": "reader"})).await;
+    let (mut maps, mut secrets) = (connected.table("ConfigMap", "denied"), connected.table("Secret", "denied"));
+    maps.equals_the_server(&LAB).await;
+    secrets.equals_the_server(&LAB).await;
+
+    kubectl(&LAB, "delete clusterrolebinding secrets");
+    assert_eq!(secrets.until(|view| view.freshness.availability == Availability::Forbidden).await.total, 0);
+    change(&LAB, "denied");
+    maps.equals_the_server(&LAB).await;
+    kubectl(&LAB, "create clusterrolebinding secrets --clusterrole=secrets --user=reader");
+    secrets.equals_the_server(&LAB).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_busy_server_is_left_alone_for_as_long_as_it_asks() {
+    let (proxy, connected) = proxied("busy").await;
+    let mut table = connected.table("ConfigMap", "busy");
+    table.equals_the_server(&LAB).await;
+    proxy.inject("configmaps", Fault::Throttle(3));
+    table.goes_stale("Too many requests").await;
+    let refused = proxy.arrivals("configmaps").len() - 1;
+    eventually("another try", async || proxy.arrivals("configmaps").len() > refused + 1).await;
+    proxy.heal();
+    change(&LAB, "busy");
+    table.equals_the_server(&LAB).await;
+    let arrivals = proxy.arrivals("configmaps");
+    assert!(arrivals[refused + 1] - arrivals[refused] >= Duration::from_secs(3));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_broken_aggregated_api_costs_only_its_own_kinds() {
+    let service = json!({"namespace": "default", "name": "absent"});
+    LAB.create(&[json!({
+        "apiVersion": "apiregistration.k8s.io/v1", "kind": "APIService", "metadata": {"name": "v1.broken.test"},
+        "spec": {
+            "group": "broken.test", "version": "v1", "service": service, "insecureSkipTLSVerify": true,
+            "groupPriorityMinimum": 100, "versionPriority": 100,
+        },
+    })])
+    .unwrap();
+    seed(&LAB, "aggregated");
+    for discovery in [Fault::None, Fault::OldServer] {
+        let proxy = Proxy::before(&LAB).await;
+        proxy.inject("", discovery);
+        let connected = Connected::through(&proxy).await;
+        let remarked = async || connected.session.standing().remarks.iter().any(|it| it.subject == "broken.test/v1");
+        eventually("the remark", remarked).await;
+        eventually("the other groups", async || connected.session.served("Deployment.apps").is_some()).await;
+        connected.table("ConfigMap", "aggregated").equals_the_server(&LAB).await;
+        assert_eq!(proxy.arrivals("GET /apis/apps/v1").is_empty(), discovery == Fault::None);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_definition_is_removed_while_its_table_is_open_and_comes_back() {
+    let define = |name: &str| {
+        let version =
+            json!({"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": {"type": "object"}}});
+        LAB.create(&[json!({
+            "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "oars.a.test"},
+            "spec": {"group": "a.test", "scope": "Namespaced", "names": {"kind": "Oar", "plural": "oars"}, "versions": [version]},
+        })])
+        .unwrap();
+        let oar = [json!({"apiVersion": "a.test/v1", "kind": "Oar", "metadata": {"name": name}})];
+        eventually("the kind", async move || LAB.create(&oar).is_ok())
+    };
+    let connected = Connected::to(&LAB, json!({"token": LAB.admin_token()})).await;
+    let mut table = connected.table("Oar.a.test", "default");
+    define("port").await;
+    table.equals_the_server(&LAB).await;
+    kubectl(&LAB, "delete crd oars.a.test");
+    assert_eq!(table.until(|view| view.freshness.availability == Availability::Absent).await.total, 0);
+    define("starboard").await;
+    table.equals_the_server(&LAB).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_malformed_object_keeps_its_row_and_spoils_no_other() {
+    let (proxy, connected) = proxied("malformed").await;
+    let too_deep = format!("{}{}", "[".repeat(500), "]".repeat(500)).leak();
+    for shape in ["7", "\"\\ud800\"", "1e999", too_deep] {
+        proxy.inject("configmaps?limit", Fault::Replace("{\"of\":\"doomed\"}", shape));
+        Connected::through(&proxy).await.table("ConfigMap", "malformed").equals_the_server(&LAB).await;
+    }
+    let mut table = connected.table("ConfigMap", "malformed");
+    table.equals_the_server(&LAB).await;
+    change(&LAB, "malformed");
+    table.equals_the_server(&LAB).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_write_whose_reply_is_lost_is_unknown_and_is_not_sent_again() {
+    let (proxy, connected) = proxied("lost").await;
+    let mut table = connected.table("ConfigMap", "lost");
+    proxy.inject("POST", Fault::LostReply);
+    let step = Step::new("test".into(), "ConfigMap".into(), Operation::Create { body: map("lost", "unsure").into() });
+    let code = async |mode| connected.session.connection.execute(&step, mode).await.unwrap_err().code;
+    assert_eq!(
+        (code(Mode::DryRun).await, code(Mode::Apply).await),
+        (ErrorCode::Unreachable, ErrorCode::OutcomeUnknown)
+    );
+    table.until(|view| view.rows.iter().any(|row| row.name == "unsure")).await;
+    assert_eq!(proxy.arrivals("POST").len(), 2);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_connection_that_hangs_holds_up_no_other() {
+    let (slow, data) = (Proxy::before(&LAB).await, tempfile::tempdir().unwrap());
+    slow.inject("GET /api", Fault::Silence);
+    let (_folder, file) = kubeconfig(json!({"server": slow.address}), json!({}));
+    let console =
+        Console::open(Config { data_dir: data.path().into(), kubeconfigs: vec![file, LAB.kubeconfig().into()] });
+    let console = console.unwrap();
+    let (hanging, quick) =
+        (console.context_named("it").unwrap(), console.context_named(qd_lab::ADMIN_CONTEXT).unwrap());
+    let other = async {
+        eventually("the slow one to hang", async || !slow.arrivals("GET /api").is_empty()).await;
+        console.session(&quick).await.unwrap().snapshot(&["Namespace"]).await
+    };
+    let snapshot = tokio::select! {
+        _ = console.session(&hanging) => panic!("the slow connection was waited for"),
+        snapshot = other => snapshot,
+    };
+    assert!(snapshot.is_complete("Namespace"));
+    let state = |id| console.connections().into_iter().find(|view| view.id == id).unwrap().state;
+    assert_eq!((state(hanging), state(quick)), (ConnectionState::Connecting, ConnectionState::Live));
+}
