@@ -2,3 +2,4 @@
 
 pub mod fleet;
 pub mod nodes;
+pub mod storage;

@@ -10,6 +10,7 @@ pub mod kubeadmiral;
 pub mod kubernetes;
 pub mod labels;
 pub mod manifest;
+pub mod names;
 pub mod path;
 pub mod plan;
 pub mod printer;
@@ -19,6 +20,7 @@ pub mod row;
 pub mod schema;
 pub mod snapshot;
 pub mod step;
+pub mod storage;
 pub mod validate;
 
 pub use edit::Edit;

@@ -166,6 +166,7 @@ static DEFINITIONS: LazyLock<Vec<KindDef>> = LazyLock::new(|| {
     let mut all = Vec::new();
     all.extend(kubernetes::kinds());
     all.extend(crate::kubeadmiral::kinds());
+    all.extend(crate::storage::kinds());
     all
 });
 

@@ -52,7 +52,7 @@ fn count(number: impl TryInto<u32>) -> u32 {
 }
 
 /// `1 pod`, `3 pods`.
-fn counted(number: impl TryInto<u32>, noun: &str) -> String {
+pub(crate) fn counted(number: impl TryInto<u32>, noun: &str) -> String {
     match count(number) {
         1 => format!("1 {noun}"),
         number => format!("{number} {noun}s"),

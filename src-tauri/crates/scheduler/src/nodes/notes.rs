@@ -20,11 +20,11 @@ pub struct PlacementNote {
 }
 
 impl PlacementNote {
-    pub(super) fn warning(text: impl Into<String>) -> Self {
+    pub(crate) fn warning(text: impl Into<String>) -> Self {
         Self { warning: true, text: text.into() }
     }
 
-    pub(super) fn remark(text: impl Into<String>) -> Self {
+    pub(crate) fn remark(text: impl Into<String>) -> Self {
         Self { warning: false, text: text.into() }
     }
 

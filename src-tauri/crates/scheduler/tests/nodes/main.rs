@@ -5,5 +5,6 @@ mod fixtures;
 mod generate;
 mod properties;
 mod real_scheduler;
+mod storage;
 mod what_if;
 mod workloads;

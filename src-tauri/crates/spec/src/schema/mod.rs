@@ -3,6 +3,7 @@
 
 mod builtin;
 mod choices;
+pub(crate) mod crd;
 mod view;
 
 use std::collections::HashMap;

@@ -134,6 +134,16 @@ fn check(object: &Object, schema: &Option<Arc<Value>>, surroundings: &Surroundin
     }
 }
 
+/// For a `rules_only` kind: what our own schema of it has against the fields that its rules have passed.
+pub(crate) fn remaining_structure(document: &Value, report: &mut Report) {
+    let Some(schema) = schema::find(&object(document.clone(), None), &Schemas::new()) else { return };
+    let mut own = Report { document: report.document, findings: Vec::new() };
+    structure::check(document, Schema::new(&schema), structure::Manner { builtin: false, has_rules: true }, &mut own);
+    let errors = || report.findings.iter().filter(|finding| finding.severity == crate::Severity::Error);
+    own.findings.retain(|finding| errors().all(|error| error.path != finding.path));
+    report.findings.append(&mut own.findings);
+}
+
 /// Reports a document that no cluster would take, whatever is installed in it.
 fn is_unusable(object: &Object, report: &mut Report) -> bool {
     let (api_version, kind) = (object.value.text("apiVersion"), object.value.text("kind"));

@@ -1,0 +1,158 @@
+//! Where the nodes of a storage cluster would land, by way of the node preview, and what losing a zone would leave.
+
+use std::collections::BTreeMap;
+
+use qd_spec::kubernetes::NODE;
+use qd_spec::kubernetes::placement::{NodeSummary, ZONE_LABEL};
+use qd_spec::storage::{self, Driver, Member, STORAGE_CLUSTER, STORAGE_NODE};
+use qd_spec::{Health, Object, Snapshot};
+use serde::Serialize;
+use specta::Type;
+
+use crate::nodes::{self, NodeFit, NodePreview, PlacementNote};
+
+const GLUSTER_HOST_MEMORY: i64 = 2 << 30;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct StoragePreview {
+    pub name: String,
+    pub headline: String,
+    pub health: Health,
+    pub nodes: Vec<StorageLanding>,
+    pub zones: Vec<ZoneLoss>,
+    pub notes: Vec<PlacementNote>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct StorageLanding {
+    pub name: String,
+    pub host: Option<String>,
+    pub zone: String,
+    /// Why no host fits.
+    pub reasons: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct ZoneLoss {
+    pub zone: String,
+    pub nodes: u32,
+    pub health: Health,
+    /// What losing the zone would leave.
+    pub left: String,
+}
+
+pub fn is_storage(object: &Object) -> bool {
+    object.kind == STORAGE_CLUSTER || object.kind == STORAGE_NODE
+}
+
+/// For a StorageCluster or a StorageNode. It reads those two kinds and [`nodes::READS`].
+pub fn preview(snapshot: &Snapshot, object: &Object) -> StoragePreview {
+    let mut members = storage::members(&object.value, snapshot);
+    members.retain(|member| !member.spec.place().is_empty());
+    let previews =
+        nodes::preview(snapshot, &members.iter().map(|member| serving(member, snapshot)).collect::<Vec<_>>());
+    let landings: Vec<_> = members.iter().zip(&previews).map(|(member, it)| landing(member, it, snapshot)).collect();
+
+    let mut notes = Vec::new();
+    for note in previews
+        .iter()
+        .flat_map(|it| &it.notes)
+        .filter(|it| it.warning)
+        .cloned()
+        .chain(host_notes(&members, &landings, snapshot))
+    {
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+    let (all, placed) = (landings.len(), landings.iter().filter(|it| it.host.is_some()).count());
+    let (health, headline) = match previews.first() {
+        None => (Health::Neutral, "Choose hosts to see where the storage lands".to_owned()),
+        Some(first) if first.health == Health::Neutral => (Health::Neutral, first.headline.clone()),
+        Some(_) if placed < all => {
+            (Health::Failing, format!("{} of {} would find no host", all - placed, nodes::counted(all, "storage node")))
+        }
+        Some(_) => (Health::Healthy, format!("{} would find a host", nodes::counted(all, "storage node"))),
+    };
+    let driver = members.first().and_then(|member| member.spec.driver);
+    if driver.is_some_and(|driver| !driver.is_deployed()) {
+        notes.push(PlacementNote::remark(
+            "This type is not deployed. The preview shows where a pod of its kind would go.",
+        ));
+    }
+    StoragePreview {
+        name: object.key.to_string(),
+        headline,
+        health,
+        zones: losses(&landings, driver),
+        nodes: landings,
+        notes,
+    }
+}
+
+/// Its Deployment. A node that runs on a host which it still selects is shown there, not placed afresh.
+fn serving(member: &Member, snapshot: &Snapshot) -> Object {
+    let mut deployment = storage::deployment(member, None);
+    let selects = |host: &&str| {
+        let labels = snapshot.find(NODE, "", host).map(|host| &host.meta.labels);
+        member.spec.node_selector.iter().all(|(key, value)| labels.and_then(|labels| labels.get(key)) == Some(value))
+    };
+    let pods = storage::pods_of(member, snapshot);
+    let current = pods.iter().filter(|(_, pod)| !pod.finished).filter_map(|(_, pod)| pod.node.as_deref()).find(selects);
+    deployment.value["spec"]["template"]["spec"]["nodeName"] = member.spec.node_name.as_deref().or(current).into();
+    deployment
+}
+
+fn landing(member: &Member, preview: &NodePreview, snapshot: &Snapshot) -> StorageLanding {
+    let host = preview.by_node.iter().find(|share| share.previewed > 0).map(|share| share.name.clone());
+    let zone = host.as_deref().and_then(|host| snapshot.find(NODE, "", host)?.meta.labels.get(ZONE_LABEL));
+    let refused = preview.first.nodes.iter().filter(|node| host.is_none() && node.fit == NodeFit::Refused);
+    let reasons = match &member.spec.node_name {
+        Some(name) if !preview.first.nodes.is_empty() && snapshot.find(NODE, "", name).is_none() => {
+            vec![format!("There is no node named {name}.")]
+        }
+        named => {
+            let nearest = refused.filter(|node| named.as_ref().is_none_or(|name| *name == node.name)).take(3);
+            nearest.map(|node| format!("{}: {}", node.name, node.reasons.join("; "))).collect()
+        }
+    };
+    StorageLanding { name: member.name.clone(), zone: member.zone(zone), host, reasons }
+}
+
+fn host_notes(members: &[Member], landings: &[StorageLanding], snapshot: &Snapshot) -> Vec<PlacementNote> {
+    let mut notes = Vec::new();
+    for (position, (member, landing)) in members.iter().zip(landings).enumerate() {
+        let Some(name) = &landing.host else { continue };
+        let Some(host) = snapshot.find(NODE, "", name).and_then(|host| host.summary::<NodeSummary>()) else { continue };
+        if host.ready == Some(false) {
+            notes.push(format!("{name} is not ready, so nothing starts there until it is."));
+        }
+        if member.spec.driver == Some(Driver::Glusterfs) && host.allocatable.memory < GLUSTER_HOST_MEMORY {
+            notes.push(format!("{name} has less than the 2 GiB of memory that GlusterFS needs."));
+        }
+        if landings[..position].iter().any(|other| other.host == landing.host) {
+            notes.push(format!("Several storage nodes would share {name}, and be lost with it together."));
+        }
+    }
+    notes.into_iter().map(PlacementNote::warning).collect()
+}
+
+fn losses(landings: &[StorageLanding], driver: Option<Driver>) -> Vec<ZoneLoss> {
+    let mut zones = BTreeMap::<&str, u32>::new();
+    landings.iter().filter(|it| it.host.is_some()).for_each(|it| *zones.entry(&it.zone).or_default() += 1);
+    let all: u32 = zones.values().sum();
+    let loss = |(zone, nodes): (&str, u32)| {
+        let left = all - nodes;
+        let (health, left) = match driver {
+            _ if left == 0 => (Health::Failing, "nothing".to_owned()),
+            Some(Driver::Glusterfs) if left * 2 <= all => {
+                (Health::Failing, format!("{left} of {all} nodes: no majority"))
+            }
+            Some(Driver::Glusterfs) => (Health::Healthy, format!("{left} of {all} nodes: a majority")),
+            Some(Driver::Nfs) => (Health::Warning, format!("{left} of {all} shares; NFS keeps no copies")),
+            _ => (Health::Neutral, format!("{left} of {all} nodes")),
+        };
+        ZoneLoss { zone: zone.to_owned(), nodes, health, left }
+    };
+    zones.into_iter().map(loss).collect()
+}

@@ -1,0 +1,85 @@
+//! The checks against a connection: its nodes, its other storage, and the namespace's Pod Security level.
+
+use serde_json::Value;
+
+use super::driver::Driver;
+use super::members::{maker, namespace_of};
+use super::model::StorageNode;
+use super::rules::{MEDIA_IN_USE, NODE_UNKNOWN, POD_SECURITY, Written, is_on_disk};
+use super::{Member, STORAGE_NODE, pods_of};
+use crate::kubernetes::{NAMESPACE, NODE};
+use crate::validate::fixes::{closest, suggest};
+use crate::{Entry, FieldPath, Json, Report, Selector, Snapshot};
+
+pub(super) fn check(object: &Value, nodes: &[Written], snapshot: &Snapshot, report: &mut Report) {
+    let (namespace, name) = (namespace_of(object), object.text("metadata.name"));
+    let level =
+        snapshot.find(NAMESPACE, "", namespace).and_then(|it| it.meta.labels.get("pod-security.kubernetes.io/enforce"));
+    let is_deployed = Driver::parse(object.text("spec.type")).is_some_and(Driver::is_deployed);
+    if let Some(level) = level.filter(|level| is_deployed && *level != "privileged") {
+        let message = format!("{namespace} enforces the Pod Security level {level}, and storage pods need privileged.");
+        report.add(POD_SECURITY, FieldPath::of("metadata.namespace"), message);
+    }
+
+    let is_own = |node: &Entry| {
+        let own_name = if object.text("kind") == "StorageCluster" { maker(node) } else { Some(&*node.meta.name) };
+        *node.meta.namespace == *namespace && own_name == Some(name)
+    };
+    let others = snapshot.summaries::<StorageNode>(STORAGE_NODE).filter(|(node, _)| !is_own(node));
+    let others: Vec<_> =
+        others.map(Member::stored).filter_map(|other| Some((host_of(&other, snapshot)?, other))).collect();
+    for (path, spec) in nodes {
+        unknown_host(path, spec, snapshot, report);
+        for (host, other) in others.iter().filter(|(host, _)| host == spec.text("nodeName")) {
+            for (list, taken) in [("devices", &other.spec.devices), ("directories", &other.spec.directories)] {
+                let is_part_of = if list == "devices" { is_on_disk } else { lies_within };
+                for (position, own) in
+                    spec.list(list).iter().map(|own| own.text("")).enumerate().filter(|it| !it.1.is_empty())
+                {
+                    let bare = |path| str::trim_start_matches(path, "/dev/");
+                    if let Some(used) =
+                        taken.iter().find(|it| is_part_of(bare(own), bare(it)) || is_part_of(bare(it), bare(own)))
+                    {
+                        let message = format!(
+                            "The storage node {}/{} already uses {used} on {host}.",
+                            other.namespace, other.name
+                        );
+                        report.add(MEDIA_IN_USE, path.key(list).index(position), message);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The host that the node names, or else the one that its pod is on.
+pub(super) fn host_of(member: &Member, snapshot: &Snapshot) -> Option<String> {
+    let running =
+        || pods_of(member, snapshot).iter().filter(|(_, pod)| !pod.finished).find_map(|(_, pod)| pod.node.as_deref());
+    member.spec.node_name.as_deref().or_else(running).map(str::to_owned)
+}
+
+pub(super) fn lies_within(directory: &str, outer: &str) -> bool {
+    directory.strip_prefix(outer.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+fn unknown_host(path: &FieldPath, spec: &Value, snapshot: &Snapshot, report: &mut Report) {
+    let hosts = snapshot.entries(NODE);
+    // A folder of manifests seldom holds nodes.
+    if !snapshot.is_complete(NODE) || hosts.is_empty() {
+        return;
+    }
+    let selector = Selector::from_map(spec.at("nodeSelector"));
+    match spec.stated("nodeName") {
+        Some(name) if snapshot.find(NODE, "", name).is_none() => {
+            let finding = report.add(NODE_UNKNOWN, path.key("nodeName"), format!("There is no node named {name}."));
+            if let Some(meant) = closest(name, hosts.iter().map(|host| &*host.meta.name)) {
+                suggest(finding, meant);
+            }
+        }
+        None if !hosts.iter().any(|host| selector.matches(&host.meta.labels)) => {
+            report.add(NODE_UNKNOWN, path.key("nodeSelector"), format!("No node has the labels {selector}."));
+        }
+        _ => {}
+    }
+}
