@@ -61,6 +61,12 @@ export const commands = {
 	declaredPorts: (reference: Reference) => __TAURI_INVOKE<DeclaredPort[]>("declared_ports", { reference }),
 	startForward: (reference: Reference, port: string, local: string) => __TAURI_INVOKE<ForwardView>("start_forward", { reference, port, local }),
 	watchForwards: (channel: Channel<ForwardView[]>) => __TAURI_INVOKE<ViewId>("watch_forwards", { channel }),
+	watchPlacement: (subject: PlacementSubject, channel: Channel<Placements>) => __TAURI_INVOKE<ViewId>("watch_placement", { subject, channel }),
+	watchNodeWhatIf: (connection: ConnectionId, changes: NodeChange[], channel: Channel<NodeWhatIfView>) => __TAURI_INVOKE<ViewId>("watch_node_what_if", { connection, changes, channel }),
+	saveSnapshot: (connection: ConnectionId) => __TAURI_INVOKE<SavedSnapshot | null>("save_snapshot", { connection }),
+	watchStorage: (connection: ConnectionId, channel: Channel<StorageOverview>) => __TAURI_INVOKE<ViewId>("watch_storage", { connection, channel }),
+	proposeStorageKinds: (connection: ConnectionId) => __TAURI_INVOKE<Review>("propose_storage_kinds", { connection }),
+	proposeStorageClaim: (node: Reference) => __TAURI_INVOKE<Review>("propose_storage_claim", { node }),
 	start: () => __TAURI_INVOKE<Start>("start"),
 	setPreference: (name: string, value: string) => __TAURI_INVOKE<null>("set_preference", { name, value }),
 	openUrl: (address: string) => __TAURI_INVOKE<null>("open_url", { address }),
@@ -318,6 +324,8 @@ export type Edit =
 /**  Renames the last key of `path`, keeping its value and its place. */
 { op: "rename"; path: string; key: string };
 
+export type Effect = "NoSchedule" | "PreferNoSchedule" | "NoExecute";
+
 /**  A code exists only where some caller reacts to it. */
 export type ErrorCode = 
 /**  Nothing was sent, or a read got no answer. */
@@ -444,6 +452,14 @@ export type Freshness = {
 	namespaces: string[],
 };
 
+/**  Requests as a share of what the node offers, in percent. */
+export type Fullness = {
+	now: number,
+	previewed: number,
+	/**  The previewed amounts: `1.5 of 4`. */
+	caption: string,
+};
+
 export type Gauge = {
 	text: string,
 	percent: number,
@@ -558,6 +574,19 @@ export type NewServer = {
 	token: string,
 	namespace: string,
 };
+export type NodeChange = { type: "cordon"; node: string } | { type: "uncordon"; node: string } | 
+/**  Cordons the node and evicts all but its daemons. */
+{ type: "drain"; node: string } | { type: "remove"; node: string } | 
+/**  An open node with the size, labels, taints and daemons of `like`. */
+{ type: "add"; node: string; like: string } | 
+/**  `resource` may also be `pods`. */
+{ type: "capacity"; node: string; resource: string; amount: string } | 
+/**  With no value, the label is removed. */
+{ type: "label"; node: string; key: string; value: string | null } | { type: "taint"; node: string; taint: Taint } | { type: "untaint"; node: string; key: string } | { type: "scale"; kind: KindId; key: Key; replicas: number };
+
+export type NodeFit = 
+/**  Tied for the highest total. */
+"best" | "fits" | "refused";
 
 export type NodeHeat = {
 	key: Key,
@@ -568,6 +597,81 @@ export type NodeHeat = {
 	pods: number,
 	cpu: Gauge,
 	memory: Gauge,
+};
+
+export type NodeLoad = {
+	name: string,
+	zone: string,
+	state: string,
+	health: Health,
+	changed: boolean,
+	podsNow: number,
+	pods: number,
+	cpu: Fullness,
+	memory: Fullness,
+};
+
+export type NodePreview = {
+	kind: string,
+	namespace: string,
+	name: string,
+	headline: string,
+	health: Health,
+	replicas: number,
+	pending: number,
+	byNode: ReplicaShare[],
+	/**  Empty where no node has a zone. */
+	byZone: ReplicaShare[],
+	/**  For the first new pod, or for one more where there is none. */
+	first: NodeRanking,
+	/**  For the first pod that finds no node, unless that is the first of all. */
+	stuck: NodeRanking | null,
+	notes: PlacementNote[],
+};
+
+export type NodeRanking = {
+	/**  Which pod this is about: `Pod 4 of 6`. */
+	subject: string,
+	nodeCount: number,
+	fittingCount: number,
+	/**  Those that scored; none unless there were two nodes to choose from. */
+	plugins: string[],
+	nodes: NodeVerdict[],
+	/**  Where no node fits: the scheduler's own message, without its part on preemption. */
+	summary: string | null,
+	/**  Where no node fits: changes that would let the pod run, smallest first. */
+	remedies: string[],
+};
+
+export type NodeVerdict = {
+	name: string,
+	zone: string,
+	fit: NodeFit,
+	/**  Weighted, in the order of `NodeRanking::plugins`. Empty for a refused node. */
+	scores: number[],
+	total: number,
+	reasons: string[],
+};
+
+export type NodeWhatIf = {
+	headline: string,
+	health: Health,
+	moves: PodMove[],
+	nodes: NodeLoad[],
+	notes: PlacementNote[],
+	unlistedMoves: number,
+	unlistedNodes: number,
+};
+
+export type NodeWhatIfView = {
+	outcome: NodeWhatIf | null,
+	/**  Why there is no outcome: one of the changes makes no sense. */
+	refusal: string | null,
+	/**  With the added ones, and without the removed. */
+	nodes: string[],
+	unusedName: string,
+	resources: string[],
+	workloads: ScalableWorkload[],
 };
 
 export type Note = {
@@ -623,6 +727,41 @@ export type Permission = {
 	kind: KindId,
 	/**  Such as `log`, `exec` or `eviction`. */
 	subresource: string | null,
+export type PlacementNote = {
+	/**  Whether it is likely to change the outcome. */
+	warning: boolean,
+	text: string,
+};
+
+export type PlacementSubject = 
+/**  As the draft is now. A new `revision` only tells the window to ask again. */
+{ type: "draft"; draft: DraftId; revision: number } | { type: "review"; review: ReviewId } | 
+/**  Has a preview only while it has no node. */
+{ type: "pod"; reference: Reference };
+
+export type Placements = {
+	workloads: NodePreview[],
+	storage: StoragePreview[],
+};
+
+/**  From the most to the least alarming. */
+export type PodFate = "pending" | 
+/**  Evicted, with no controller to replace it. */
+"lost" | 
+/**  Keeps running, but its node would not take it again. */
+"stranded" | "moves" | "starts" | "stops";
+
+export type PodMove = {
+	namespace: string,
+	name: string,
+	/**  `None` for pods that do not exist yet. */
+	key: Key | null,
+	/**  How many pods the row stands for. */
+	pods: number,
+	fate: PodFate,
+	from: string | null,
+	to: string | null,
+	reason: string,
 };
 
 export type PracticeState = 
@@ -641,6 +780,13 @@ export type Reference = {
 export type Remark = {
 	subject: string,
 	message: string,
+};
+
+/**  How many of the pods a node or a zone holds. */
+export type ReplicaShare = {
+	name: string,
+	now: number,
+	previewed: number,
 };
 
 export type Review = {
@@ -696,6 +842,20 @@ export type RolloutRevision = {
 	current: boolean,
 };
 
+export type SavedSnapshot = {
+	/**  The new folder, opened. */
+	connection: ConnectionId,
+	name: string,
+	objects: number,
+	/**  Each kind that is missing or incomplete, and why. `GAPS.txt` in the folder says the same. */
+	gaps: string[],
+};
+
+export type ScalableWorkload = {
+	link: Link,
+	label: string,
+};
+
 export type ServerCheck = "passed" | "refused" | "held" | "deferred" | "skipped";
 
 export type Severity = "error" | "warning";
@@ -742,6 +902,75 @@ export type StepState =
 
 export type StepVerb = "create" | "update" | "delete" | "action";
 
+export type StorageClusterView = {
+	/**  `None` for the nodes that belong to no cluster. */
+	key: Key | null,
+	name: string,
+	caption: string,
+	health: Health,
+	status: string,
+	recorded: string,
+	zones: StorageZone[],
+};
+
+export type StorageLanding = {
+	name: string,
+	host: string | null,
+	zone: string,
+	/**  Why no host fits. */
+	reasons: string[],
+};
+
+/**  The first objects of one of Kubernetes' own storage kinds. */
+export type StorageList = {
+	kind: KindId,
+	availability: Availability,
+	total: number,
+	rows: CellView[][],
+};
+
+export type StorageNodeView = {
+	key: Key,
+	name: string,
+	host: string,
+	zone: string,
+	health: Health,
+	status: string,
+	problem: string | null,
+	recorded: string,
+	media: string[],
+	pod: Key | null,
+	share: StorageShare | null,
+};
+
+export type StorageOverview = {
+	/**  Of the two kinds: absent where their definitions are not installed. */
+	availability: Availability,
+	clusters: StorageClusterView[],
+	lists: StorageList[],
+};
+
+export type StoragePreview = {
+	name: string,
+	headline: string,
+	health: Health,
+	nodes: StorageLanding[],
+	zones: ZoneLoss[],
+	notes: PlacementNote[],
+};
+
+/**  An NFS node's volume. */
+export type StorageShare = {
+	volume: Key,
+	caption: string,
+	claims: Key[],
+};
+
+export type StorageZone = {
+	name: string,
+	nodes: StorageNodeView[],
+};
+
 export type Symptom = {
 	link: Link,
 	name: string,
@@ -786,6 +1015,12 @@ export type TableView = {
 	health: HealthCount[],
 	freshness: Freshness,
 	searchProblem: string | null,
+};
+
+export type Taint = {
+	key: string,
+	value: string,
+	effect: Effect,
 };
 
 export type TerminalEvent = 
@@ -841,6 +1076,14 @@ export type ViewId = number;
 export type Widget = "text" | "multiline" | "password" | "quantity" | "json" | "toggle" | "choice" | "multiChoice" | "custom" | "button" | "notice" | "group" | "optional" | "list" | "rows" | "map" | "oneOf";
 
 export type Width = "narrow" | "medium" | "wide";
+
+export type ZoneLoss = {
+	zone: string,
+	nodes: number,
+	health: Health,
+	/**  What losing the zone would leave. */
+	left: string,
+};
 
 /* Tauri Specta runtime */
 type EventEmit<T> = [T] extends [null] ? () => Promise<void> : (payload: T) => Promise<void>;

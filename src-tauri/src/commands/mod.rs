@@ -6,6 +6,7 @@ mod connections;
 mod dashboards;
 mod dock;
 mod drafts;
+mod placement;
 mod practice;
 pub mod window;
 
@@ -81,6 +82,12 @@ pub fn api() -> Builder<tauri::Wry> {
         dock::declared_ports,
         dock::start_forward,
         dock::watch_forwards,
+        placement::watch_placement,
+        placement::watch_node_what_if,
+        placement::save_snapshot,
+        placement::watch_storage,
+        placement::propose_storage_kinds,
+        placement::propose_storage_claim,
         window::start,
         window::set_preference,
         window::open_url,

@@ -10,6 +10,7 @@ pub mod live;
 pub mod logging;
 pub mod overview;
 pub mod permissions;
+pub mod placement;
 pub mod practice;
 pub mod preferences;
 pub mod profile;

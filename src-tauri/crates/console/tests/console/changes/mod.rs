@@ -5,6 +5,8 @@ mod cluster;
 mod folder;
 mod guards;
 mod secrets;
+mod snapshots;
+mod storage;
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};

@@ -1,0 +1,105 @@
+//! The node scheduler's previews, kept live for drafts, reviews and pending pods.
+
+mod snapshot;
+mod storage;
+mod what_if;
+
+use qd_scheduler::nodes::{self, NodePreview};
+use qd_scheduler::storage::{StoragePreview, is_storage};
+use qd_spec::kubernetes::POD;
+use qd_spec::storage::{NODE_LABEL, STORAGE_CLUSTER, STORAGE_NODE};
+use qd_spec::{ConnectionId, Json, Object, Reference, Snapshot, kubeadmiral};
+use serde::{Deserialize, Serialize};
+pub use snapshot::SavedSnapshot;
+use specta::Type;
+pub use what_if::NodeWhatIfView;
+
+use crate::change::ReviewId;
+use crate::draft::DraftId;
+use crate::{Console, Result, ViewId};
+
+#[derive(Clone, Debug, Deserialize, Type)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum PlacementSubject {
+    /// As the draft is now. A new `revision` only tells the window to ask again.
+    Draft {
+        draft: DraftId,
+        revision: u32,
+    },
+    Review {
+        review: ReviewId,
+    },
+    /// Has a preview only while it has no node.
+    Pod {
+        reference: Reference,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Type)]
+pub struct Placements {
+    pub workloads: Vec<NodePreview>,
+    pub storage: Vec<StoragePreview>,
+}
+
+impl Console {
+    pub async fn watch_placement(
+        &self,
+        subject: PlacementSubject,
+        sink: impl Fn(Placements) + Send + 'static,
+    ) -> Result<ViewId> {
+        let (connection, objects) = match subject {
+            PlacementSubject::Draft { draft, .. } => self.draft_objects(&draft)?,
+            PlacementSubject::Review { review } => self.reviewed_objects(&review)?,
+            PlacementSubject::Pod { reference: Reference { connection, kind, key } } => {
+                let value = self.session(&connection).await?.connection.get(&kind, &key).await?.value;
+                (connection, [Object { kind, key, value }].into_iter().filter(nodes::awaits_placement).collect())
+            }
+        };
+        if !objects.iter().any(is_placed) {
+            sink(Placements::default());
+            return Ok(self.start_view(None, async {}));
+        }
+        let mut kinds = [nodes::READS, &[kubeadmiral::CLUSTER]].concat();
+        if objects.iter().any(is_storage) {
+            kinds.extend([STORAGE_CLUSTER, STORAGE_NODE]);
+        }
+        self.watch(&connection, &kinds, move |snapshot| placements(snapshot, &objects), sink).await
+    }
+
+    /// What a review writes to the first connection on which it places anything, less edits that leave `spec` alone.
+    fn reviewed_objects(&self, review: &ReviewId) -> Result<(ConnectionId, Vec<Object>)> {
+        let mut written = Vec::new();
+        for write in self.review_writes(review)? {
+            let changes_spec =
+                |after: &serde_json::Value| write.before.as_ref().is_none_or(|it| it["spec"] != after["spec"]);
+            let after = write
+                .after
+                .clone()
+                .filter(|after| changes_spec(after) && !(write.kind == POD && write.before.is_some()));
+            written.extend(after.map(|after| (write.connection, Object::named(write.kind, after))));
+        }
+        let connection =
+            written.iter().find(|(_, object)| is_placed(object)).map(|(id, _)| id.clone()).unwrap_or_default();
+        let mut objects: Vec<_> =
+            written.into_iter().filter(|(id, _)| *id == connection).map(|(_, object)| object).collect();
+        // A storage cluster's preview covers its nodes, and a node's covers its Deployment.
+        let has = |kind| objects.iter().any(|object| object.kind == kind);
+        let (has_cluster, has_node) = (has(STORAGE_CLUSTER), has(STORAGE_NODE));
+        let serves_storage = |object: &Object| object.value.at("metadata.labels").get(NODE_LABEL).is_some();
+        objects.retain(|object| !(has_cluster && object.kind == STORAGE_NODE || has_node && serves_storage(object)));
+        Ok((connection, objects))
+    }
+}
+
+fn is_placed(object: &Object) -> bool {
+    nodes::has_pods(&object.kind) || is_storage(object)
+}
+
+fn placements(snapshot: &Snapshot, objects: &[Object]) -> Placements {
+    let local: Vec<_> = objects.iter().filter(|it| !kubeadmiral::gets_fleet_preview(it, snapshot)).cloned().collect();
+    let storage = objects.iter().filter(|object| is_storage(object));
+    Placements {
+        workloads: nodes::preview(snapshot, &local).into_iter().map(NodePreview::shortened).collect(),
+        storage: storage.map(|object| qd_scheduler::storage::preview(snapshot, object)).collect(),
+    }
+}

@@ -1,0 +1,82 @@
+//! The what-if for nodes, with the choices that its form offers.
+
+use std::collections::BTreeSet;
+
+use qd_scheduler::nodes::{self, NodeChange, NodeWhatIf};
+use qd_spec::kubernetes::placement::{NodeSummary, WorkloadSummary};
+use qd_spec::kubernetes::{DEPLOYMENT, NODE, STATEFUL_SET};
+use qd_spec::row::Link;
+use qd_spec::{ConnectionId, KindId, Object, Snapshot};
+use serde::Serialize;
+use specta::Type;
+
+use crate::{Console, ErrorCode, Result, ViewId};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct NodeWhatIfView {
+    pub outcome: Option<NodeWhatIf>,
+    /// Why there is no outcome: one of the changes makes no sense.
+    pub refusal: Option<String>,
+    /// With the added ones, and without the removed.
+    pub nodes: Vec<String>,
+    pub unused_name: String,
+    pub resources: Vec<String>,
+    pub workloads: Vec<ScalableWorkload>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct ScalableWorkload {
+    pub link: Link,
+    pub label: String,
+}
+
+impl Console {
+    pub async fn watch_node_what_if(
+        &self,
+        connection: &ConnectionId,
+        changes: Vec<NodeChange>,
+        sink: impl Fn(NodeWhatIfView) + Send + 'static,
+    ) -> Result<ViewId> {
+        let session = self.session(connection).await?;
+        let mut scaled = Vec::new();
+        for change in &changes {
+            let NodeChange::Scale { kind, key, .. } = change else { continue };
+            match session.connection.get(kind, key).await {
+                Ok(body) => scaled.push(Object { kind: kind.clone(), key: key.clone(), value: body.value }),
+                Err(cause) if cause.code == ErrorCode::NotFound => {}
+                Err(cause) => return Err(cause),
+            }
+        }
+        self.watch(connection, nodes::READS, move |snapshot| view(snapshot, &changes, &scaled), sink).await
+    }
+}
+
+fn view(snapshot: &Snapshot, changes: &[NodeChange], scaled: &[Object]) -> NodeWhatIfView {
+    let mut names: BTreeSet<_> = snapshot.entries(NODE).iter().map(|node| node.meta.name.to_string()).collect();
+    names.extend(
+        changes.iter().filter_map(|it| if let NodeChange::Add { node, .. } = it { Some(node.clone()) } else { None }),
+    );
+    let unused_name =
+        (1..).map(|number| format!("new-{number}")).find(|name| !names.contains(name)).unwrap_or_default();
+    names.retain(|name| !changes.iter().any(|it| matches!(it, NodeChange::Remove { node } if node == name)));
+
+    let offered =
+        snapshot.summaries::<NodeSummary>(NODE).flat_map(|(_, node)| node.allocatable.iter().map(|(name, _)| name));
+    let resources: BTreeSet<_> = offered.chain(["cpu", "memory", "pods"]).collect();
+    let workloads = [DEPLOYMENT, STATEFUL_SET].into_iter().flat_map(|kind| {
+        snapshot.summaries::<WorkloadSummary>(kind).map(move |(entry, workload)| ScalableWorkload {
+            label: format!("{} ({}, {} now)", entry.key, KindId::from(kind).name(), workload.replicas),
+            link: Link { kind: kind.into(), key: entry.key.clone() },
+        })
+    });
+    let outcome = nodes::what_if(snapshot, changes, scaled);
+    NodeWhatIfView {
+        refusal: outcome.as_ref().err().map(ToString::to_string),
+        outcome: outcome.ok().map(NodeWhatIf::shortened),
+        nodes: names.into_iter().collect(),
+        unused_name,
+        resources: resources.into_iter().map(str::to_owned).collect(),
+        workloads: workloads.collect(),
+    }
+}

@@ -1,0 +1,68 @@
+use qd_console::change::Review;
+use qd_console::placement::{NodeWhatIfView, PlacementSubject, Placements, SavedSnapshot};
+use qd_console::{Result, ViewId};
+use qd_scheduler::nodes::NodeChange;
+use qd_spec::storage::StorageOverview;
+use qd_spec::{ConnectionId, Reference};
+use tauri::AppHandle;
+use tauri::ipc::Channel;
+use tauri_plugin_dialog::DialogExt;
+
+use super::window::chosen_path;
+use super::{Shared, sink};
+
+#[tauri::command]
+#[specta::specta]
+pub async fn watch_placement(
+    console: Shared<'_>,
+    subject: PlacementSubject,
+    channel: Channel<Placements>,
+) -> Result<ViewId> {
+    console.watch_placement(subject, sink(channel)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn watch_node_what_if(
+    console: Shared<'_>,
+    connection: ConnectionId,
+    changes: Vec<NodeChange>,
+    channel: Channel<NodeWhatIfView>,
+) -> Result<ViewId> {
+    console.watch_node_what_if(&connection, changes, sink(channel)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn save_snapshot(
+    app: AppHandle,
+    console: Shared<'_>,
+    connection: ConnectionId,
+) -> Result<Option<SavedSnapshot>> {
+    match chosen_path(|done| app.dialog().file().set_title("Save the snapshot in").pick_folder(done)).await {
+        Some(parent) => console.save_snapshot(&connection, &parent).await.map(Some),
+        None => Ok(None),
+    }
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn watch_storage(
+    console: Shared<'_>,
+    connection: ConnectionId,
+    channel: Channel<StorageOverview>,
+) -> Result<ViewId> {
+    console.watch_storage(&connection, sink(channel)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn propose_storage_kinds(console: Shared<'_>, connection: ConnectionId) -> Result<Review> {
+    console.propose_storage_kinds(&connection).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn propose_storage_claim(console: Shared<'_>, node: Reference) -> Result<Review> {
+    console.propose_storage_claim(&node).await
+}

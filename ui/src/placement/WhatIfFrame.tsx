@@ -1,0 +1,73 @@
+import { X } from "lucide-react";
+import type { ComponentType, ReactNode } from "react";
+import { create } from "zustand";
+import type { ConnectionView } from "../bindings";
+import { Button, IconButton, numbered, Panel } from "../shared";
+import styles from "./whatIf.module.css";
+
+export const WHAT_IF_PAGE = "what-if";
+
+/** One scheduler's part of the What-if page. Its id is the page's subject. */
+export interface WhatIfScene {
+  id: string;
+  label: string;
+  when: (connection: ConnectionView) => boolean;
+  component: ComponentType<{ connection: ConnectionView }>;
+}
+
+declare module "../shared/feature" {
+  interface Feature {
+    whatIfScenes?: WhatIfScene[];
+  }
+}
+
+const useSupposed = create<Record<string, unknown[]>>(() => ({}));
+const NONE: never[] = [];
+
+/** A scene's changes. They last while the app runs, so that a look at another page loses nothing. */
+export function useChanges<T>(connection: string, scene: string) {
+  const id = `${connection} ${scene}`;
+  const changes = useSupposed((all) => all[id] ?? NONE) as T[];
+  return [changes, (next: T[]) => useSupposed.setState({ [id]: next })] as const;
+}
+
+interface Props<T> {
+  changes: T[];
+  onChange: (changes: T[]) => void;
+  describe: (change: T) => string;
+  /** The form that adds a change. */
+  form: ReactNode;
+  /** The outcome, as panels. */
+  children: ReactNode;
+}
+
+export function WhatIfFrame<T>({ changes, onChange, describe, form, children }: Props<T>) {
+  const clear = changes.length > 0 && (
+    <Button small variant="ghost" onClick={() => onChange([])}>
+      Start over
+    </Button>
+  );
+  return (
+    <div className={styles.frame}>
+      <Panel title="Suppose" actions={clear}>
+        {form}
+        {changes.length > 0 && (
+          <ol className={styles.changes} aria-label="Supposed changes">
+            {numbered(changes.map(describe)).map(([key, text], position) => (
+              <li key={key}>
+                <span>{text}</span>
+                <IconButton
+                  small
+                  icon={X}
+                  label={`Take back: ${text}`}
+                  onClick={() => onChange(changes.toSpliced(position, 1))}
+                />
+              </li>
+            ))}
+          </ol>
+        )}
+      </Panel>
+      <div className={styles.outcome}>{children}</div>
+    </div>
+  );
+}

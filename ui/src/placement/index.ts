@@ -1,0 +1,3 @@
+export { NodeMoves } from "./NodeMoves";
+export { Notes, Shares } from "./parts";
+export { useChanges, WHAT_IF_PAGE, WhatIfFrame } from "./WhatIfFrame";

@@ -1,0 +1,103 @@
+import { useEffect, useState } from "react";
+import { commands, type NodePreview, type Placements } from "../bindings";
+import type { ReviewPanelProps } from "../change";
+import type { EditorPanelProps } from "../editor";
+import { type Answer, FailureNotice, Notice, numbered, type ObjectContext, Section, Spinner, useLive } from "../shared";
+import { Notes, Shares } from "./parts";
+import styles from "./placement.module.css";
+import { Ranking, Remedies } from "./Ranking";
+import { StoragePlacement } from "./StoragePlacement";
+
+const TYPING_PAUSE_MS = 120;
+
+export function DraftPlacement({ draft, revision }: EditorPanelProps) {
+  const [asked, setAsked] = useState(revision);
+  useEffect(() => {
+    const timer = setTimeout(setAsked, TYPING_PAUSE_MS, revision);
+    return () => clearTimeout(timer);
+  }, [revision]);
+  return <Previews answer={useLive(commands.watchPlacement, [{ type: "draft", draft, revision: asked }])} />;
+}
+
+export function ReviewPlacement({ review }: ReviewPanelProps) {
+  return <Previews brief answer={useLive(commands.watchPlacement, [{ type: "review", review: review.id }])} />;
+}
+
+function Previews({
+  answer: { value, failure, pending },
+  brief = false,
+}: {
+  answer: Answer<Placements>;
+  brief?: boolean;
+}) {
+  const total = value ? value.workloads.length + value.storage.length : 0;
+  if (!failure && total === 0) return null;
+  return (
+    <Section title="Placement" actions={pending && <Spinner />}>
+      <FailureNotice failure={failure} />
+      {numbered(value?.storage ?? []).map(([key, preview]) => (
+        <StoragePlacement key={key} preview={preview} named={total > 1} />
+      ))}
+      {numbered(value?.workloads ?? []).map(([key, preview]) => (
+        <WorkloadPlacement key={key} preview={preview} named={total > 1} brief={brief || total > 1} />
+      ))}
+    </Section>
+  );
+}
+
+function WorkloadPlacement({ preview, named, brief }: { preview: NodePreview; named: boolean; brief: boolean }) {
+  const { kind, name, headline, health, first, stuck, byNode, byZone, notes, pending } = preview;
+  const spreads = kind !== "Pod" && byNode.length > 0;
+  const reasons = (
+    <>
+      {spreads && byZone.length > 1 && <Shares label="Pods by zone" shares={byZone} />}
+      {spreads && <Shares label="Pods by node" shares={byNode} />}
+      {stuck && <Ranking ranking={stuck} />}
+      <Ranking ranking={first} />
+      <Notes notes={notes.filter(({ warning }) => !warning)} />
+    </>
+  );
+  return (
+    <div className={styles.preview}>
+      <Notice health={health}>
+        {named && `${kind} ${name}: `}
+        <strong>{headline}</strong>
+      </Notice>
+      <Notes notes={notes.filter(({ warning }) => warning)} />
+      {pending > 0 && <Remedies remedies={(stuck ?? first).remedies} />}
+      {brief ? (
+        <details className={styles.more}>
+          <summary>Where and why{named && `: ${name}`}</summary>
+          <div className={styles.preview}>{reasons}</div>
+        </details>
+      ) : (
+        reasons
+      )}
+    </div>
+  );
+}
+
+export function PendingPod({ kind, status, reference }: ObjectContext) {
+  const waits = kind.info.id === "Pod" && (status === "Pending" || status === "SchedulingGated");
+  const { value, failure } = useLive(commands.watchPlacement, waits ? [{ type: "pod", reference }] : null);
+  const preview = value?.workloads[0];
+  if (!waits || (!preview && !failure)) return null;
+  return (
+    <Section title="Why it is pending">
+      <FailureNotice failure={failure} />
+      {preview && (
+        <div className={styles.preview}>
+          {preview.pending === 0 && (
+            <Notice health={preview.health === "healthy" ? "working" : preview.health}>
+              {preview.health === "healthy" && "Nothing that is modelled holds it back. "}
+              {preview.headline}.
+            </Notice>
+          )}
+          <Remedies remedies={preview.first.remedies} />
+          <Ranking ranking={preview.first} />
+          <Notes notes={preview.notes} />
+        </div>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,46 @@
+import type { PlacementNote, ReplicaShare } from "../bindings";
+import { count, Notice } from "../shared";
+import styles from "./placement.module.css";
+
+export function Notes({ notes }: { notes: PlacementNote[] }) {
+  return [...new Map(notes.map(({ text, warning }) => [text, warning]))].map(([text, warning]) =>
+    warning ? (
+      <Notice key={text} health="warning">
+        {text}
+      </Notice>
+    ) : (
+      <p key={text} className={styles.remark}>
+        {text}
+      </p>
+    ),
+  );
+}
+
+/** A bar for each place: what stays is solid, what comes is green and what goes is hatched. */
+export function Shares({ label, shares }: { label: string; shares: ReplicaShare[] }) {
+  const most = Math.max(1, ...shares.flatMap(({ now, previewed }) => [now, previewed]));
+  const isNew = shares.every(({ now }) => now === 0);
+  const width = (pods: number) => ({ width: `${(100 * pods) / most}%` });
+  return (
+    <div>
+      <h3 className={styles.caption}>{label}</h3>
+      <ul className={styles.shares} aria-label={label}>
+        {shares.map(({ name, now, previewed }) => (
+          <li key={name}>
+            <span className="truncate" title={name}>
+              {name}
+            </span>
+            <span className={styles.track} aria-hidden>
+              <span className={styles.stays} style={width(Math.min(now, previewed))} />
+              <span className={previewed > now ? styles.comes : styles.goes} style={width(Math.abs(previewed - now))} />
+            </span>
+            <span className={styles.figure}>
+              {!isNew && now !== previewed && <span className="muted">{count(now)} → </span>}
+              {count(previewed)}
+            </span>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

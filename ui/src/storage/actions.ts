@@ -1,0 +1,9 @@
+import { commands, type Reference } from "../bindings";
+import { openReview } from "../change";
+
+export const STORAGE_CLUSTER = "StorageCluster.storage.coreos.com";
+export const STORAGE_NODE = "StorageNode.storage.coreos.com";
+
+export const claimVolume = (node: Reference) => openReview(() => commands.proposeStorageClaim(node));
+
+export const installKinds = (connection: string) => openReview(() => commands.proposeStorageKinds(connection));
