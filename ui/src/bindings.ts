@@ -727,6 +727,8 @@ export type Permission = {
 	kind: KindId,
 	/**  Such as `log`, `exec` or `eviction`. */
 	subresource: string | null,
+};
+
 export type PlacementNote = {
 	/**  Whether it is likely to change the outcome. */
 	warning: boolean,
