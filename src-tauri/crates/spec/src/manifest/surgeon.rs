@@ -50,7 +50,11 @@ impl Surgeon<'_> {
             };
             vec![(start..old.range.end, format!("{gap}{new}"))]
         };
-        if let Some(quoted) = value.as_str().and_then(|word| requoted(word, old.style())) {
+        // Quotes that the old text could not do without, as `""` or a half-typed `"512"`, are nobody's style.
+        let forced = old.style() == Some(Style::Double)
+            && !parent.is_flow()
+            && old.value().as_str().is_some_and(|word| writer::text(word, false) != word);
+        if let Some(quoted) = value.as_str().filter(|_| !forced).and_then(|word| requoted(word, old.style())) {
             return in_place(quoted);
         }
         if parent.is_flow() || old.is_flow() && !old.entries().is_empty() && is_filled(value) {

@@ -29,6 +29,8 @@ fn a_value_changes_in_place() {
     );
     check("mode: 0644\n", set("mode", json!(420)), "mode: 0644\n");
     check("a: 'x'\n", set("a", json!("it's")), "a: 'it''s'\n");
+    check("a: \"x\"\n", set("a", json!("z")), "a: \"z\"\n");
+    check("a: \"512\"\n", set("a", json!("512Mi")), "a: 512Mi\n");
     check("a: # why\nb: 1\n", set("a", json!("on")), "a: \"on\" # why\nb: 1\n");
     check("a: x # why\nb: 1", set("a", json!("1\n2\n")), "a: | # why\n  1\n  2\nb: 1");
     check("a: |\n  1\n  2\n\nb: 1\n", set("a", json!("x")), "a: x\n\nb: 1\n");
