@@ -27,8 +27,8 @@ export function Workspace({ connection }: { connection: ConnectionView }) {
     if (state === "closed") commands.connect(id).catch(shownAsState);
   }, [id, state]);
 
-  if (!open) return <NotOpen connection={connection} />;
   const page = contributions("pages").find((page) => page.id === (place.page ?? "overview"));
+  if (!open && !page?.offline) return <NotOpen connection={connection} />;
   return (
     <>
       <div className={styles.page}>
@@ -39,7 +39,7 @@ export function Workspace({ connection }: { connection: ConnectionView }) {
             </Notice>
           </div>
         )}
-        <Contained key={`${page?.id}/${open.session}`}>
+        <Contained key={`${page?.id}/${open?.session}`}>
           {page ? (
             <page.component connection={connection} place={place} />
           ) : (
@@ -51,7 +51,7 @@ export function Workspace({ connection }: { connection: ConnectionView }) {
           )}
         </Contained>
       </div>
-      {place.object && <DetailPane key={open.session} connection={connection} link={place.object} />}
+      {open && place.object && <DetailPane key={open.session} connection={connection} link={place.object} />}
     </>
   );
 }

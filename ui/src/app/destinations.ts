@@ -33,11 +33,12 @@ export interface Destination extends Pick<PageEntry, "title" | "icon" | "listed"
 
 /** Every page and table of a connection, for the navigation and the command palette. */
 export function destinations(connection: ConnectionView): Destination[] {
-  if (!connection.open) return [];
-  const pages = contributions("pages").filter((page) => page.listed && (page.when?.(connection) ?? true));
+  const pages = contributions("pages").filter(
+    (page) => page.listed && (connection.open || page.offline) && (page.when?.(connection) ?? true),
+  );
   return [
     ...pages.map((page) => ({ ...page, place: { connection: connection.id, page: page.id } })),
-    ...connection.open.kinds.map(({ info, title, area, group }) => ({
+    ...(connection.open?.kinds ?? []).map(({ info, title, area, group }) => ({
       title,
       icon: AREAS[area].icon,
       listed: area,

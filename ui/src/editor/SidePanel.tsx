@@ -1,6 +1,7 @@
 import { CircleAlert, TriangleAlert } from "lucide-react";
 import type { ComponentType } from "react";
 import type { ConnectionView, DraftView, Edit, Finding } from "../bindings";
+import { Message } from "../form";
 import { Button, contributions, Notice, plural, Section, Slot } from "../shared";
 import styles from "./editor.module.css";
 
@@ -67,7 +68,7 @@ export function SidePanel({ view, panel, onReveal, onFix }: Props) {
                   <TriangleAlert role="img" aria-label="Warning" />
                 )}
                 <button type="button" title={finding.rule} onClick={() => onReveal(finding)}>
-                  {finding.message}
+                  <Message text={finding.message} />
                   <small>
                     {[finding.line > 0 && `Line ${finding.line}`, finding.path].filter(Boolean).join(" · ")}
                   </small>

@@ -54,7 +54,7 @@ export default function YamlEditor({ view, handle, target, onFix, onTyped }: Pro
       parent: host.current ?? undefined,
       doc: firstText(),
       extensions: [
-        EditorView.contentAttributes.of({ "aria-label": "YAML" }),
+        EditorView.contentAttributes.of({ "aria-label": "YAML", tabindex: "0" }),
         EditorView.updateListener.of((update) => {
           if (update.docChanged && !update.transactions.some((it) => it.annotation(fromDraft))) typed(update.view);
         }),

@@ -25,8 +25,16 @@ function startCommands(connection: ConnectionView | undefined): AppCommand[] {
 export default {
   order: 20,
   pages: [
-    { id: DRAFTS_PAGE, title: "Drafts", icon: FilePen, listed: "foot", badge: DraftCount, component: DraftsPage },
-    { id: EDITOR_PAGE, title: "Editor", icon: Pencil, component: EditorPage },
+    {
+      id: DRAFTS_PAGE,
+      title: "Drafts",
+      icon: FilePen,
+      listed: "foot",
+      badge: DraftCount,
+      offline: true,
+      component: DraftsPage,
+    },
+    { id: EDITOR_PAGE, title: "Editor", icon: Pencil, offline: true, component: EditorPage },
   ],
   tableActions: [NewButton],
   objectActions: [

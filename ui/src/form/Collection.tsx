@@ -105,7 +105,7 @@ function Card(props: ItemProps) {
       <div className={styles.cardHeading}>
         <button type="button" aria-expanded={!closed} onClick={() => setClosed(!closed)}>
           <ChevronRight />
-          <strong className="truncate">{item.label || name}</strong>
+          <strong className="truncate">{item.label || name.replace(/^./, (first) => first.toUpperCase())}</strong>
           {closed && <span className="muted truncate">{summary.slice(0, 3).join(" · ")}</span>}
         </button>
         <Remover {...props} icon={Trash2} />

@@ -1,4 +1,4 @@
-import { useRef, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { FieldView, Finding } from "../bindings";
 import { Button } from "../shared";
 import { Field, Fields } from "./Fields";
@@ -22,6 +22,11 @@ export function FormView({ sections, host, disabled }: Props) {
   const [current, setCurrent] = useState(0);
   const jumped = useRef<number>(undefined);
   const elements = () => [...(scroller.current?.querySelectorAll(`.${styles.section}`) ?? [])];
+  useEffect(() => {
+    const first = scroller.current?.querySelector("input");
+    const unnamed = first?.value === "" && first.ariaRequired === "true";
+    if (unnamed && !document.activeElement?.closest("[contenteditable], select")) first.focus();
+  }, []);
   const follow = () => {
     if (!scroller.current || scroller.current.scrollTop === jumped.current) return;
     const line = scroller.current.getBoundingClientRect().top + READING_LINE;

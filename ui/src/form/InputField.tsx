@@ -70,9 +70,15 @@ function Control(props: ControlProps) {
 function Chooser({ field, echo, shared }: ControlProps) {
   const clearable = field.widget === "choice" && !field.required;
   const hasEmpty = field.options.some(({ value }) => value === "");
-  const unset = field.placeholder ? `${field.placeholder} (default)` : "Not set";
+  const unset = echo.text === "" ? field.placeholder || "Not set" : "Not set";
   return (
-    <Select {...shared} value={echo.text} disabled={field.readOnly} onChange={(event) => echo.send(event.target.value)}>
+    <Select
+      {...shared}
+      className={echo.text === "" && !hasEmpty ? "muted" : undefined}
+      value={echo.text}
+      disabled={field.readOnly}
+      onChange={(event) => echo.send(event.target.value)}
+    >
       {!hasEmpty && (clearable || echo.text === "") && (
         <option value="" disabled={!clearable}>
           {clearable ? unset : "Choose…"}

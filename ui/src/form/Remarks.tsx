@@ -2,6 +2,7 @@ import { CircleAlert, TriangleAlert } from "lucide-react";
 import type { FieldView, Finding } from "../bindings";
 import styles from "./form.module.css";
 import { healthOf, useHost } from "./host";
+import { Message } from "./Message";
 
 interface Props {
   id?: string;
@@ -20,7 +21,9 @@ export function Remarks({ id, findings, problem, note, help }: Props) {
       {problem && (
         <p data-health="failing" role="alert">
           <CircleAlert />
-          <span>{problem}</span>
+          <span>
+            <Message text={problem} />
+          </span>
         </p>
       )}
       {!problem &&
@@ -28,7 +31,7 @@ export function Remarks({ id, findings, problem, note, help }: Props) {
           <p key={`${finding.path} ${finding.rule} ${finding.message}`} data-health={healthOf([finding])}>
             {finding.severity === "error" ? <CircleAlert /> : <TriangleAlert />}
             <span>
-              {finding.message}{" "}
+              <Message text={finding.message} />{" "}
               {finding.fix && (
                 <button type="button" onClick={() => fix(finding)}>
                   {finding.fix.label}

@@ -1,2 +1,3 @@
 export { FormView, revealField } from "./FormView";
 export type { FormHost, FormWidget, WidgetProps } from "./host";
+export { Message } from "./Message";

@@ -16,6 +16,8 @@ export interface PageEntry {
   /** Where the navigation lists it: under the overview, first in an area, at the foot, or (left out) nowhere. */
   listed?: "top" | Area | "foot";
   when?: (connection: ConnectionView) => boolean;
+  /** It needs nothing of the connection, so it is there while that cannot be opened. */
+  offline?: boolean;
   /** Shown after the title in the navigation. */
   badge?: ComponentType<{ connection: ConnectionView }>;
   component: ComponentType<PageProps>;

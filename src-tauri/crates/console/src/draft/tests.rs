@@ -287,3 +287,15 @@ async fn files_come_in_whatever_their_encoding_and_go_out_as_written() {
     fs::File::create(&wide).unwrap().set_len(9 << 20).unwrap();
     assert!(desk.console.import_draft(desk.connection.clone(), &wide).await.unwrap_err().message.contains("8 MiB"));
 }
+
+#[tokio::test]
+async fn kubectls_copy_of_a_secret_is_masked_too() {
+    let desk = Desk::new();
+    let copy = "kubectl.kubernetes.io/last-applied-configuration";
+    let text =
+        format!("apiVersion: v1\nkind: Secret\nmetadata: {{annotations: {{{copy}: x, note: x}}}}\ndata: {{a: aGk=}}\n");
+    let view =
+        desk.open(DraftSource::Text { connection: desk.connection.clone(), text, kind: None }).await.view().await;
+    let path = |key: &str| FieldPath::of("metadata.annotations").key(key).to_string();
+    assert_eq!([copy, "note"].map(|key| FieldView::find(&view.sections, &path(key)).unwrap().masked), [true, false]);
+}

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use qd_spec::form::{FieldView, Form};
-use qd_spec::{Finding, KindId, Object, Severity, plan, registry, validate};
+use qd_spec::{FieldPath, Finding, KindId, Object, Severity, plan, registry, validate};
 use serde::Serialize;
 use specta::Type;
 
@@ -85,6 +85,7 @@ impl Scene {
             let (form, context) = (Form::of(object, &self.known.schemas), self.known.context(&self.body, object));
             needs.objects.extend(form.reads(&context));
             self.view.sections = form.view(&context, &own);
+            mask(&mut self.view.sections, &plan::secret_fields(&object.kind, &object.value));
         }
         for kinds in [&mut needs.schemas, &mut needs.objects] {
             kinds.sort();
@@ -109,6 +110,14 @@ impl Scene {
         }
         findings.sort_by_key(|finding| finding.severity);
         findings
+    }
+}
+
+/// Whatever the kind counts as a secret is masked, whether or not its form thought of it.
+fn mask(fields: &mut [FieldView], secrets: &[FieldPath]) {
+    for field in fields {
+        field.masked |= secrets.iter().any(|secret| field.path.starts_with(secret));
+        mask(&mut field.children, secrets);
     }
 }
 

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use qd_spec::KindId;
+use qd_connect::Capability;
+use qd_spec::{KindId, schema};
 use tokio::sync::watch;
 
 use super::DraftId;
@@ -14,6 +15,7 @@ use crate::{Console, Error, Result, Session, ViewId};
 
 /// What the user did not just do is drawn no more often than this.
 pub(super) const CALM: Duration = Duration::from_millis(300);
+const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 
 /// What a draft's findings and form look up.
 #[derive(Clone, Default, PartialEq)]
@@ -70,6 +72,7 @@ async fn draw(draft: &Mutex<Draft>, needs: watch::Sender<Needs>, sink: impl Fn(D
 }
 
 async fn learn(session: &Session, draft: &Mutex<Draft>, mut needed: watch::Receiver<Needs>) {
+    let mut learnt = Vec::new();
     loop {
         let needs = needed.borrow_and_update().clone();
         let mut lease = session.store.lease(&needs.objects);
@@ -81,16 +84,31 @@ async fn learn(session: &Session, draft: &Mutex<Draft>, mut needed: watch::Recei
             }
         };
         tokio::select! {
-            _ = async { tokio::join!(objects, learn_schemas(session, draft, &needs.schemas)) } => {}
+            _ = async { tokio::join!(objects, learn_schemas(session, draft, &needs.schemas, &mut learnt)) } => {}
             next = needed.changed() => if next.is_err() { return },
         }
     }
 }
 
-async fn learn_schemas(session: &Session, draft: &Mutex<Draft>, kinds: &[KindId]) {
-    for kind in kinds {
-        if let Ok(Some(schema)) = session.connection.schema(kind).await {
-            draft.lock().learn(|known| drop(known.schemas.insert(kind.clone(), Arc::new(schema))));
+/// A server publishes a new kind's schema some time after it starts to serve the kind, so we ask again.
+async fn learn_schemas(session: &Session, draft: &Mutex<Draft>, kinds: &[KindId], learnt: &mut Vec<KindId>) {
+    if !session.connection.capabilities().contains(&Capability::Schemas) {
+        return;
+    }
+    let mut missing: Vec<_> = kinds.iter().filter(|kind| !learnt.contains(kind)).cloned().collect();
+    let mut pause = CALM;
+    while !missing.is_empty() {
+        for kind in std::mem::take(&mut missing) {
+            match session.connection.schema(&kind).await {
+                Ok(Some(schema)) => {
+                    learnt.push(kind.clone());
+                    draft.lock().learn(|known| drop(known.schemas.insert(kind, Arc::new(schema))));
+                }
+                _ if !schema::is_builtin(&kind) => missing.push(kind),
+                _ => {}
+            }
         }
+        tokio::time::sleep(pause).await;
+        pause = LONGEST_PAUSE.min(pause * 2);
     }
 }

@@ -98,6 +98,10 @@ impl Field {
         Self { width: FieldWidth::Quarter, ..self }
     }
 
+    pub fn half(self) -> Self {
+        Self { width: FieldWidth::Half, ..self }
+    }
+
     pub fn wide(self) -> Self {
         Self { width: FieldWidth::Full, ..self }
     }

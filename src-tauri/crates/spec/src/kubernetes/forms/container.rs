@@ -37,7 +37,7 @@ pub(super) fn unused_name(scope: &Scope, stem: &str) -> String {
 fn container(own: impl IntoIterator<Item = Field>) -> Vec<Field> {
     let mut fields = vec![
         text("name", "Container name").required(),
-        text("image", "Image").required().placeholder("nginx:1.27"),
+        text("image", "Image").required().placeholder("e.g. nginx:1.27"),
         resources(),
         ports(),
         list("env", "Environment", variable()).noun("variable").initial(json!({"name": "", "value": ""})),
@@ -66,9 +66,9 @@ fn resources() -> Field {
     let amounts = |path, label| map(path, label, [text("", "")]).noun("resource").rare();
     let names = ["ephemeral-storage", "nvidia.com/gpu", "hugepages-2Mi"];
     let fields = [
-        cpu("requests.cpu", "CPU request").placeholder("100m"),
+        cpu("requests.cpu", "CPU request").placeholder("e.g. 100m"),
         cpu("limits.cpu", "CPU limit"),
-        bytes("requests.memory", "Memory request").placeholder("128Mi"),
+        bytes("requests.memory", "Memory request").placeholder("e.g. 128Mi"),
         bytes("limits.memory", "Memory limit"),
         amounts("requests", "Other requests").except(&["cpu", "memory"]).options(names),
         amounts("limits", "Other limits").except(&["cpu", "memory"]).options(names),
@@ -79,7 +79,7 @@ fn resources() -> Field {
 fn ports() -> Field {
     let fields = [
         number("containerPort", "Port").required(),
-        text("name", "Port name").placeholder("http").narrow(),
+        text("name", "Port name").placeholder("e.g. http").narrow(),
         choice("protocol", "Protocol", PROTOCOLS).placeholder("TCP").narrow(),
         number("hostPort", "Host port"),
     ];
@@ -134,7 +134,7 @@ fn mounts() -> Field {
     });
     let fields = [
         volume,
-        text("mountPath", "Mount path").required().placeholder("/data").narrow(),
+        text("mountPath", "Mount path").required().placeholder("e.g. /data").narrow(),
         text("subPath", "Sub-path").narrow(),
         toggle("readOnly", "Read-only").narrow(),
     ];

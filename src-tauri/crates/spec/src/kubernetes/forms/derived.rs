@@ -87,7 +87,7 @@ impl Node {
         let node = self.clone();
         computed(move |_| match node.schema().name() {
             "PodSpec" => pod::sections("").into(),
-            "ObjectMeta" => vec![text("name", "Name").rare(), labels("labels"), annotations("annotations")],
+            "ObjectMeta" => vec![text("name", "Name").rare(), labels("labels", "Labels"), annotations("annotations")],
             _ => node.properties().iter().map(|(key, child)| node.property(key, child)).collect(),
         })
     }
@@ -124,7 +124,9 @@ impl Node {
         };
         let default = schema.keyword("default");
         let field = if self.is_simple() && !default.is_null() { field.placeholder(default.shown("")) } else { field };
-        field.help(self.help())
+        // A description needs more room than a number does.
+        let roomy = self.is_simple() && !schema.description().is_empty();
+        if roomy { field.half() } else { field }.help(self.help())
     }
 
     fn object(&self, key: &str, label: &str, required: bool) -> Field {

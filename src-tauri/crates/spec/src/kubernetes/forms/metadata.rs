@@ -1,9 +1,10 @@
 //! The fields that every Kubernetes object has.
 
-use serde_json::Value;
+use serde_json::json;
 
 use crate::form::*;
 use crate::kubernetes::NAMESPACE;
+use crate::manifest;
 
 /// The name, and the namespace of a kind that has one.
 pub fn identity(namespaced: bool) -> Field {
@@ -20,11 +21,12 @@ pub(super) fn namespace() -> Field {
 }
 
 pub fn labels_and_annotations() -> Field {
-    section("Labels", [labels("metadata.labels"), annotations("metadata.annotations")])
+    section("Labels", [labels("metadata.labels", ""), annotations("metadata.annotations")])
+        .help("Selectors find the object by these.")
 }
 
-pub(super) fn labels(path: &str) -> Field {
-    pairs(path, "Labels").noun("label").help("Selectors find the object by these.")
+pub(super) fn labels(path: &str, label: &str) -> Field {
+    pairs(path, label).noun("label")
 }
 
 pub(super) fn annotations(path: &str) -> Field {
@@ -33,11 +35,10 @@ pub(super) fn annotations(path: &str) -> Field {
 
 /// The text of a new object: its heading and an empty name, then `rest`. A cluster-wide kind passes no namespace.
 pub fn blank(api_version: &str, kind: &str, namespace: &str, rest: &str) -> String {
-    let plain = namespace.len() > 5 && namespace.bytes().all(|letter| letter.is_ascii_lowercase());
-    let namespace = match namespace {
-        "" => String::new(),
-        _ if plain => format!("  namespace: {namespace}\n"),
-        _ => format!("  namespace: {}\n", Value::from(namespace)),
+    let namespace = if namespace.is_empty() {
+        String::new()
+    } else {
+        format!("  {}", manifest::write(&json!({"namespace": namespace})))
     };
     format!("apiVersion: {api_version}\nkind: {kind}\nmetadata:\n  name: \"\"\n{namespace}{rest}")
 }

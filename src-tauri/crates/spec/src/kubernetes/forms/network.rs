@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::container::PROTOCOLS;
-use super::metadata::{annotations, labels};
+use super::metadata::labels;
 use super::{blank, identity, labels_and_annotations};
 use crate::form::*;
 use crate::kubernetes::{INGRESS_CLASS, POD, SECRET, SERVICE};
@@ -39,10 +39,10 @@ pub(super) fn service(document: &Value) -> Form {
     let traffic = [
         text("clusterIP", "Cluster IP").placeholder("Assigned").options([("None", "None", "Headless")]),
         choice("sessionAffinity", "Session affinity", ["None", "ClientIP"]).placeholder("None"),
-        policy("externalTrafficPolicy", "Outside traffic goes to").when_is("type", EXPOSED),
+        policy("externalTrafficPolicy", "External traffic policy").when_is("type", EXPOSED),
         strings("loadBalancerSourceRanges", "Allowed sources").noun("range").when_is("type", &["LoadBalancer"]),
         text("loadBalancerClass", "Load balancer class").when_is("type", &["LoadBalancer"]).rare(),
-        policy("internalTrafficPolicy", "Inside traffic goes to").rare(),
+        policy("internalTrafficPolicy", "Internal traffic policy").rare(),
         toggle("publishNotReadyAddresses", "Include pods that are not ready").rare(),
         strings("externalIPs", "External IPs").noun("address").rare(),
     ];
@@ -103,12 +103,14 @@ pub(super) fn ingress(_: &Value) -> Form {
             .rare(),
     ];
     let class = reference("spec.ingressClassName", "Class", INGRESS_CLASS).placeholder("The cluster's default");
-    let settings = annotations("metadata.annotations").help("Ingress controllers read their settings from these.");
+    let settings = map("metadata.annotations", "Annotations", [multiline("", "")])
+        .noun("annotation")
+        .help("Ingress controllers read their settings from these.");
     Form::new([
         section("Basics", [identity(true), class]),
         section("Rules", rules),
         section("TLS", [list("spec.tls", "", certificate).noun("certificate").titled_by("secretName")]),
-        section("Labels", [labels("metadata.labels"), settings]),
+        section("Labels", [labels("metadata.labels", ""), settings]),
     ])
 }
 

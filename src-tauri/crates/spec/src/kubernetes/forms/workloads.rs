@@ -99,11 +99,14 @@ fn workload(
     let selector = label_selector("spec.selector", "Selector", POD)
         .help("The pods that this workload owns. It must match the pod labels, and cannot be changed later.")
         .when(|scope| !scope.document.text("kind").ends_with("Job"));
-    let pod_labels = [labels("metadata.labels"), annotations("metadata.annotations")];
+    let of_pods = [
+        labels("labels", "Pod labels").help("Services and other selectors find the pods by these."),
+        map("annotations", "Pod annotations", [multiline("", "")]).noun("annotation").rare(),
+    ];
     let labels = [
-        labels("metadata.labels"),
+        labels("metadata.labels", "Workload labels"),
         annotations("metadata.annotations").except(JSON_ANNOTATIONS),
-        group(template, "Pod labels", pod_labels),
+        group("metadata", "", of_pods).under(template),
         selector,
     ];
     let pod = pod::sections(&format!("{template}.spec"));
