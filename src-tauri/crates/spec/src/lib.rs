@@ -2,6 +2,7 @@
 
 pub mod detail;
 pub mod edit;
+pub mod fate;
 pub mod finding;
 pub mod form;
 pub mod json;

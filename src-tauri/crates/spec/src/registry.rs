@@ -167,6 +167,7 @@ static DEFINITIONS: LazyLock<Vec<KindDef>> = LazyLock::new(|| {
     all.extend(kubernetes::kinds());
     all.extend(crate::kubeadmiral::kinds());
     all.extend(crate::storage::kinds());
+    all.extend(crate::fate::kinds());
     all
 });
 
@@ -189,7 +190,7 @@ pub fn definition(kind: &str) -> &'static KindDef {
 
 /// The kind of a document in a file or a draft.
 pub fn identify(document: &Value) -> Option<KindId> {
-    KindId::stated_by(document)
+    KindId::stated_by(document).or_else(|| crate::fate::is_cluster_yaml(document).then(|| crate::fate::CLUSTER.into()))
 }
 
 impl Object {

@@ -15,7 +15,7 @@ pub use pod::{Disk, HostPort, PodShape, PodSummary};
 pub use resources::Resources;
 pub use taint::{CORDON_TAINT, Effect, Taint, Toleration};
 pub use volume::{AttachLimits, ClaimSummary, StorageClassSummary, VolumeSummary};
-pub use workload::{BudgetSummary, Rollout, ServiceSummary, WorkloadSummary, template_path};
+pub use workload::{BudgetSummary, IngressSummary, Rollout, ServiceSummary, WorkloadSummary, template_path};
 
 use super::*;
 use crate::registry::KindDef;
@@ -28,6 +28,7 @@ pub(super) fn attach(kind: &mut KindDef) {
             |workload| Box::new(WorkloadSummary::new(workload))
         }
         SERVICE => |service| Box::new(ServiceSummary::new(service)),
+        INGRESS => |ingress| Box::new(IngressSummary::new(ingress)),
         DISRUPTION_BUDGET => |budget| Box::new(BudgetSummary::new(budget)),
         CLAIM => |claim| Box::new(ClaimSummary::new(claim)),
         VOLUME => |volume| Box::new(VolumeSummary::new(volume)),

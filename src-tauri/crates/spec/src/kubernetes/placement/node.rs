@@ -16,6 +16,8 @@ pub struct NodeSummary {
     /// `None` where the node reports no Ready condition.
     pub ready: Option<bool>,
     pub internal_ip: Option<Box<str>>,
+    /// The 34 of `v1.34.3`.
+    pub kubelet_minor: Option<u32>,
     pub taints: Vec<Taint>,
     /// Each name of each image on the node, with its size in bytes, sorted by name.
     images: Vec<(Box<str>, i64)>,
@@ -37,6 +39,7 @@ impl NodeSummary {
             unschedulable: node.flag("spec.unschedulable"),
             ready: of_type("status.conditions", "Ready").map(|condition| condition.text("status") == "True"),
             internal_ip: of_type("status.addresses", "InternalIP").map(|address| address.text("address").into()),
+            kubelet_minor: node.text("status.nodeInfo.kubeletVersion").split('.').nth(1).and_then(|it| it.parse().ok()),
             taints: node.list("spec.taints").iter().filter_map(Taint::from_json).collect(),
             images,
         }

@@ -88,11 +88,31 @@ fn share(amount: &Value, whole: i64, rounding: i64) -> Option<i64> {
 pub struct ServiceSummary {
     /// `None` for a Service whose endpoints are kept by other means.
     pub selector: Option<Selector>,
+    pub node_ports: Vec<u16>,
 }
 
 impl ServiceSummary {
     pub fn new(service: &Value) -> Self {
-        Self { selector: Some(Selector::from_map(service.at("spec.selector"))).filter(|it| !it.is_empty()) }
+        let node_ports = service.list("spec.ports").iter().filter_map(|port| port.int("nodePort"));
+        let node_ports = node_ports.chain(service.int("spec.healthCheckNodePort"));
+        Self {
+            selector: Some(Selector::from_map(service.at("spec.selector"))).filter(|it| !it.is_empty()),
+            node_ports: node_ports.filter_map(|port| port.try_into().ok()).collect(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct IngressSummary {
+    /// Of its first host that is not a wildcard.
+    pub url: Option<String>,
+}
+
+impl IngressSummary {
+    pub fn new(ingress: &Value) -> Self {
+        let mut hosts = ingress.list("spec.rules").iter().filter_map(|rule| rule.stated("host"));
+        let scheme = if ingress.list("spec.tls").is_empty() { "http" } else { "https" };
+        Self { url: hosts.find(|host| !host.starts_with('*')).map(|host| format!("{scheme}://{host}")) }
     }
 }
 

@@ -1,0 +1,124 @@
+//! The health of a party's modules, read from the workloads that its chart made.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+use specta::Type;
+
+use crate::detail::Fact;
+use crate::kubernetes::placement::{IngressSummary, WorkloadSummary};
+use crate::kubernetes::{DEPLOYMENT, INGRESS, STATEFUL_SET};
+use crate::row::CellView;
+use crate::{Availability, Cell, Entry, Health, Snapshot};
+
+pub const WORKLOADS: &[&str] = &[DEPLOYMENT, STATEFUL_SET];
+
+/// The modules with a web page, and what people call them.
+pub(super) const PAGES: [(&str, &str); 2] = [("fateboard", "FATEBoard"), ("client", "Notebook")];
+
+pub(super) struct Module<'a> {
+    pub kind: &'static str,
+    pub entry: &'a Entry,
+    workload: &'a WorkloadSummary,
+}
+
+impl Module<'_> {
+    fn party(&self) -> (&str, &str) {
+        (&self.entry.meta.namespace, self.entry.meta.labels.get("name").unwrap_or_default())
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.workload.ready >= self.workload.replicas.max(1)
+    }
+
+    fn health(&self) -> Health {
+        match self.entry.row.health {
+            _ if self.is_ready() => Health::Healthy,
+            Health::Healthy | Health::Neutral => Health::Warning,
+            other => other,
+        }
+    }
+
+    pub fn readiness(&self) -> Cell {
+        Cell::status(self.health(), format!("{}/{} ready", self.workload.ready, self.workload.replicas))
+    }
+
+    pub fn link(&self) -> Cell {
+        Cell::link(&*self.entry.meta.name, self.kind, self.entry.key.clone())
+    }
+}
+
+fn all(snapshot: &Snapshot) -> impl Iterator<Item = Module<'_>> {
+    let of_kind = |kind: &&'static str| {
+        let kind = *kind;
+        snapshot.summaries(kind).map(move |(entry, workload)| Module { kind, entry, workload })
+    };
+    WORKLOADS.iter().flat_map(of_kind).filter(|module| module.entry.meta.labels.get("owner") == Some("kubefate"))
+}
+
+pub(super) fn of<'a>(snapshot: &'a Snapshot, namespace: &str, name: &str) -> Vec<Module<'a>> {
+    let mut modules: Vec<_> = all(snapshot).filter(|module| module.party() == (namespace, name)).collect();
+    modules.sort_by_key(|module| &module.entry.meta.name);
+    modules
+}
+
+/// `5/7 ready`; empty where the workloads cannot be seen.
+pub fn module_health(snapshot: &Snapshot, namespace: &str, name: &str) -> Cell {
+    let modules = of(snapshot, namespace, name);
+    let is_seen = |kind: &&str| matches!(snapshot.availability(kind), Availability::Complete | Availability::Stale);
+    match modules.iter().map(Module::health).min() {
+        Some(worst) => {
+            let ready = modules.iter().filter(|module| module.is_ready()).count();
+            Cell::status(worst, format!("{ready}/{} ready", modules.len()))
+        }
+        None if WORKLOADS.iter().all(is_seen) => Cell::status(Health::Neutral, "No workloads"),
+        None => Cell::Empty,
+    }
+}
+
+/// The address that a module's Ingress serves.
+pub(super) fn served_page(snapshot: &Snapshot, namespace: &str, module: &str) -> Option<Cell> {
+    let ingress = snapshot.find(INGRESS, namespace, module)?;
+    Some(Cell::Url(ingress.summary::<IngressSummary>()?.url.as_deref()?.into()))
+}
+
+/// A party that runs on a Kubernetes cluster, however it was installed.
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct InstalledParty {
+    pub namespace: String,
+    pub name: String,
+    pub party_id: String,
+    pub health: CellView,
+    pub modules: Vec<InstalledModule>,
+    pub pages: Vec<Fact>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct InstalledModule {
+    pub name: CellView,
+    pub readiness: CellView,
+}
+
+/// Needs [`WORKLOADS`] and Ingresses in the snapshot.
+pub fn installed(snapshot: &Snapshot) -> Vec<InstalledParty> {
+    let every: Vec<_> = all(snapshot).collect();
+    let parties: BTreeSet<_> = every.iter().map(Module::party).collect();
+    let describe = |(namespace, name): (&str, &str)| {
+        let modules = of(snapshot, namespace, name);
+        let page = |(module, label): (&str, &str)| {
+            Some(Fact { label: label.to_owned(), value: served_page(snapshot, namespace, module)?.view() })
+        };
+        InstalledParty {
+            namespace: namespace.to_owned(),
+            name: name.to_owned(),
+            party_id: modules.iter().find_map(|it| it.entry.meta.labels.get("partyId")).unwrap_or_default().to_owned(),
+            health: module_health(snapshot, namespace, name).view(),
+            modules: (modules.iter())
+                .map(|module| InstalledModule { name: module.link().view(), readiness: module.readiness().view() })
+                .collect(),
+            pages: PAGES.into_iter().filter_map(page).collect(),
+        }
+    };
+    parties.into_iter().map(describe).collect()
+}

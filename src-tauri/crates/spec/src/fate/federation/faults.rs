@@ -1,0 +1,224 @@
+//! What is wrong between parties, each of which may be right by itself.
+
+use super::{Federation, wiring};
+use crate::fate::chart::{Chart, V1_9};
+use crate::fate::cluster::{ClusterSpec, Dialect, Exposure, LARGEST_PARTY_ID, ServiceType};
+use crate::fate::engine::Stack;
+use crate::fate::route::{Destination, Route, table_key};
+use crate::fate::rules::ids::*;
+use crate::finding::Rule;
+use crate::{Edit, FieldPath, Finding, Json, Report};
+
+/// The finding's `document` is the member that is blamed, and that its fix edits.
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub finding: Finding,
+    /// The route that it breaks, from one member to another.
+    pub link: Option<(usize, usize)>,
+    /// A fix exists once this member's address is known.
+    pub needs_address_of: Option<usize>,
+}
+
+impl Fault {
+    fn new(rule: &Rule, blamed: usize, path: FieldPath, message: String) -> Self {
+        let finding = Report { document: blamed as u32, findings: Vec::new() }.add(rule, path, message).clone();
+        Self { finding, link: None, needs_address_of: None }
+    }
+
+    fn on(self, from: usize, to: usize) -> Self {
+        Self { link: Some((from, to)), ..self }
+    }
+
+    fn fixed_by(mut self, fix: Option<(String, Vec<Edit>)>) -> Self {
+        if let Some((label, edits)) = fix {
+            self.finding.with_fix(label, edits);
+        }
+        self
+    }
+}
+
+fn capitalised(title: String) -> String {
+    title.get(..1).map_or_else(String::new, |first| first.to_uppercase() + &title[1..])
+}
+
+impl Federation<'_> {
+    pub fn faults(&self) -> Vec<Fault> {
+        let mut faults = Vec::new();
+        let routing = |member: &usize| matches!(self.spec(*member).chart, Chart::Party | Chart::Exchange);
+        for later in (0..self.own).filter(routing) {
+            for earlier in (0..later).filter(routing) {
+                faults.extend(self.clashes(earlier, later));
+            }
+        }
+        for (from, route, to) in self.links() {
+            match self.engine_mismatch(from, to) {
+                Some(fault) => faults.push(fault),
+                None => {
+                    faults.extend(self.unexposed(from, route, to));
+                    faults.extend(self.wrong_ports(from, route, to));
+                    faults.extend(self.one_way(from, route, to));
+                }
+            }
+        }
+        // An nginx entry is several routes with one cause.
+        faults.dedup_by(|next, first| next.finding == first.finding && next.link == first.link);
+        faults
+    }
+
+    fn clashes(&self, earlier: usize, later: usize) -> Vec<Fault> {
+        let (first, second) = (self.spec(earlier), self.spec(later));
+        let other = format!("{} (`{}`)", first.title(), first.name);
+        let mut faults = Vec::new();
+        let both_parties = first.chart == Chart::Party && second.chart == Chart::Party;
+        if both_parties && first.party_id.is_some() && first.party_id == second.party_id {
+            let message =
+                format!("`{}` has this party id too. Routes are keyed by id, so each must differ.", first.name);
+            faults.push(Fault::new(PARTY_ID_DUPLICATE, later, second.path("partyId"), message));
+        }
+        let is_shared = |port: &u16| first.node_ports().any(|slot| slot.node_port() == Some(*port));
+        let shared_ports: Vec<_> =
+            second.node_ports().filter_map(|slot| Some((slot, slot.node_port().filter(is_shared)?))).collect();
+        let shares_namespace = !first.namespace.is_empty() && first.namespace == second.namespace;
+        let together = (shares_namespace || !shared_ports.is_empty()) && self.are_co_located(earlier, later);
+        if together && shares_namespace {
+            let message = format!(
+                "This namespace holds {other} on the same cluster. Service names are fixed, so a namespace holds one party."
+            );
+            faults.push(Fault::new(NAMESPACE_SHARED, later, second.path("namespace"), message));
+        }
+        for (slot, port) in shared_ports {
+            let (rule, message) = if together {
+                (NODE_PORT_COLLISION, format!("Node port {port} is taken by {other} on the same cluster."))
+            } else {
+                (
+                    NODE_PORT_REUSED,
+                    format!("Node port {port} is also used by {other}. That works only on separate clusters."),
+                )
+            };
+            let fix = self
+                .free_ports()
+                .take()
+                .map(|free| (format!("Use port {free}"), vec![Edit::set(slot.path.clone(), free)]));
+            faults.push(Fault::new(rule, later, slot.path.clone(), message).fixed_by(fix));
+        }
+        faults
+    }
+
+    fn engine_mismatch(&self, from: usize, to: usize) -> Option<Fault> {
+        let (kept, blamed) = if from < to && !self.is_foreign(to) { (from, to) } else { (to, from) };
+        let (model, party) = (self.spec(kept), self.spec(blamed));
+        let (wanted, actual, version) = (model.sound_engine()?, party.sound_engine()?, party.version?);
+        if wanted.transport == actual.transport {
+            return None;
+        }
+        let message = format!(
+            "{} federates with {} and {} with {}, so they cannot talk.",
+            capitalised(party.title()),
+            actual.transport.name(),
+            model.title(),
+            wanted.transport.name(),
+        );
+        let stack = Stack::of(wanted);
+        let can_adopt =
+            Stack::available(version).contains(&stack) && stack.engine(version).transport == wanted.transport;
+        let fix =
+            can_adopt.then(|| (format!("Switch to {}", stack.engine(version).label()), stack.adopt(party, version)));
+        let path = party.path(if version < V1_9 { "backend" } else { "federation" });
+        Some(Fault::new(FEDERATION_MISMATCH, blamed, path, message).on(from, to).fixed_by(fix))
+    }
+
+    /// The Services of `to` that could answer a route from outside. None where one of them is not the chart's.
+    fn answering(&self, route: &Route, to: usize) -> Vec<&Exposure> {
+        let peer = self.spec(to);
+        if route.is_in_cluster(&peer.namespace) || peer.exposure(route.targets[0]).is_none() {
+            return Vec::new();
+        }
+        route.targets.iter().filter_map(|block| peer.exposure(block)).collect()
+    }
+
+    fn unexposed(&self, from: usize, route: &Route, to: usize) -> Option<Fault> {
+        let services = self.answering(route, to);
+        let first = services.first()?;
+        if services.iter().any(|service| service.service_type != ServiceType::ClusterIp) {
+            return None;
+        }
+        let (peer, block) = (self.spec(to), &first.block);
+        let message = format!(
+            "{} routes to {} from outside, but its {block} has no port outside its cluster.",
+            capitalised(self.spec(from).title()),
+            peer.title(),
+        );
+        // Opening the very ports that the route names mends it in one step.
+        let named = route.ports.iter().filter(|port| first.node_port(port.answers).is_none());
+        let mut edits: Vec<_> = named
+            .filter_map(|port| Some(Edit::set(peer.path(block).key(port.answers), port.slot.node_port()?)))
+            .collect();
+        edits.extend(wiring::expose(&peer.edited(&edits), block, &mut self.free_ports()));
+        let fix = Some((format!("Expose {block} on a node port"), edits));
+        Some(Fault::new(ROUTE_UNEXPOSED, to, peer.path(block).key("type"), message).on(from, to).fixed_by(fix))
+    }
+
+    fn wrong_ports(&self, from: usize, route: &Route, to: usize) -> Vec<Fault> {
+        let (party, peer) = (self.spec(from), self.spec(to));
+        if peer.party_id.is_some_and(|id| party.notes.nat_peers.contains(&id)) {
+            return Vec::new();
+        }
+        let mut services = self.answering(route, to);
+        services.retain(|service| service.service_type != ServiceType::ClusterIp);
+        let pinned = |service: &Exposure, key| match service.service_type {
+            ServiceType::NodePort if self.is_foreign(to) => super::peering::outside_port(peer, &service.block, key),
+            ServiceType::NodePort => service.node_port(key),
+            _ => None,
+        };
+        let faults = route.ports.iter().filter_map(|port| {
+            let named = port.slot.port()?;
+            let open: Vec<u16> = services.iter().map(|service| pinned(service, port.answers)).collect::<Option<_>>()?;
+            let right = *open.first().filter(|_| !open.contains(&named))?;
+            let message = format!(
+                "{} looks for {} on port {named}, but its {} listens on {right}.",
+                capitalised(party.title()),
+                peer.title(),
+                services[0].block,
+            );
+            let fix = Some((format!("Use port {right}"), vec![Edit::set(port.slot.path.clone(), right)]));
+            Some(Fault::new(ROUTE_PORT_MISMATCH, from, port.slot.path.clone(), message).on(from, to).fixed_by(fix))
+        });
+        faults.collect()
+    }
+
+    fn one_way(&self, from: usize, route: &Route, to: usize) -> Option<Fault> {
+        let (party, peer, block) = (self.spec(from), self.spec(to), route.block);
+        let id = party.party_id.filter(|id| party.chart == Chart::Party && self.with_id(*id).count() == 1)?;
+        if self.is_foreign(to) || !peer.runs(block) || block == "nginx" && peer.dialect == Dialect::Resource {
+            return None;
+        }
+        let message = if route.destination == Destination::Exchange {
+            let relays = route.is_gateway() || peer.routes.iter().any(|known| known.block == block);
+            (relays && !lists(peer, block, id)).then(|| {
+                format!("Party {id} sends through the exchange, which does not list it, so no reply arrives.")
+            })?
+        } else {
+            let has_default = |known: &Route| known.block == block && known.destination == Destination::Exchange;
+            let polls = route.is_gateway() && peer.spec()[block].flag("polling.enabled");
+            (!lists(peer, block, id) && !polls && !peer.routes.iter().any(has_default))
+                .then(|| format!("Party {id} routes to {}, whose {block} has no route back.", peer.title()))?
+        };
+        let address = self.address(from);
+        let edits = address.as_ref().and_then(|address| wiring::route(peer, block, party, address));
+        let fault = Fault::new(ROUTE_ONE_WAY, to, peer.path(block).key(table_key(block)), message).on(from, to);
+        let fault = Fault { needs_address_of: address.is_none().then_some(from), ..fault };
+        Some(fault.fixed_by(edits.map(|edits| (format!("Add the route to party {id}"), edits))))
+    }
+}
+
+/// An entry whose id is wrong has its own error, and may well be the one that is meant.
+fn lists(party: &ClusterSpec, block: &str, id: u32) -> bool {
+    let is_meant = |route: &Route| match &route.destination {
+        Destination::Party(slot) => {
+            let usable = slot.party_id().filter(|id| *id <= LARGEST_PARTY_ID);
+            slot.party_id() == Some(id) || route.is_gateway() && usable.is_none()
+        }
+        Destination::Exchange => false,
+    };
+    party.routes.iter().any(|route| route.block == block && is_meant(route))
+}

@@ -1,0 +1,87 @@
+//! The documents of a new party and a new exchange, before they have ports or routes.
+
+use serde_json::{Value, json};
+
+use super::design::Home;
+use crate::fate::chart::{V1_6_1, V1_7, V1_9, Version};
+use crate::fate::engine::{Stack, Transport};
+use crate::fate::keys::{Reading, reading};
+use crate::fate::{API_VERSION, Chart};
+use crate::{Json, fate};
+
+fn common(name: &str, chart: &str, version: &str, id: u32) -> Value {
+    json!({"name": name, "namespace": name, "chartName": chart, "chartVersion": version, "partyId": id})
+}
+
+/// A party with its engine, the modules for it, FATEBoard and the notebook.
+pub fn party_document(id: u32, (text, version): (&str, Version), stack: Stack) -> Value {
+    let mut party = common(&format!("fate-{id}"), "fate", text, id);
+    for (key, value) in stack.keys(version) {
+        party[key] = value.into();
+    }
+    if version >= V1_9 {
+        (party["algorithm"], party["device"]) = ("Basic".into(), "CPU".into());
+    }
+    party["modules"] = [stack.engine(version).modules(), vec!["fateboard", "client"]].concat().into();
+    party["persistence"] = false.into();
+    party
+}
+
+pub(super) fn exchange_document(id: u32, version: &str, transport: Transport) -> Value {
+    let mut exchange = common("fate-exchange", "fate-exchange", version, id);
+    exchange["modules"] = if transport.is_broker() { json!(["nginx", "trafficServer"]) } else { json!(["rollsite"]) };
+    exchange
+}
+
+/// Replaces the charts' sample passwords.
+pub(super) fn secure(party: &mut Value, version: Version, home: &Home, password: &mut dyn FnMut() -> String) {
+    party["mysql"] =
+        json!({"ip": "mysql", "port": 3306, "database": "eggroll_meta", "user": "fate", "password": password()});
+    if version >= V1_6_1 && *home == Home::File {
+        party["fateboard"] = json!({"type": "ClusterIP", "username": "admin", "password": password()});
+    }
+}
+
+pub(super) fn publish(party: &mut Value, version: Version, domain: &str) {
+    let id = party.shown("partyId");
+    for (module, word) in [("fateboard", "fateboard"), ("client", "notebook")] {
+        let host = format!("party{id}.{word}.{domain}");
+        if version >= V1_7 {
+            party["ingress"][module] = json!({"hosts": [{"name": host}]});
+        } else if reading(Chart::Party, Some(version), "host") != Reading::Ignored {
+            party["host"][module] = host.into();
+        }
+    }
+}
+
+pub(super) fn persist(party: &mut Value, version: Version, home: &Home, storage_class: &str) {
+    party["persistence"] = true.into();
+    for block in ["mysql", "python", "client", "nodemanager", "pulsar", "hdfs.namenode", "hdfs.datanode"] {
+        let (key, module) = (format!("{block}.storageClass"), block.split('.').next().unwrap_or(block));
+        let arrives = *home == Home::File || !fate::shape::in_cluster_spec(&key).is_null();
+        let is_listed = party.texts("modules").any(|listed| listed == module);
+        if is_listed && arrives && reading(Chart::Party, Some(version), &key) == Reading::Read {
+            *key.split('.').fold(&mut *party, |value, key| &mut value[key]) = storage_class.into();
+        }
+    }
+}
+
+/// The spec as its connection keeps it.
+pub fn housed(mut spec: Value, version: Version, home: &Home) -> Value {
+    // A block that is present loses the chart's defaults, and the operator's schema insists on this one.
+    if spec.has("nodemanager") || *home != Home::File {
+        spec["nodemanager"][if version >= V1_9 { "replicas" } else { "count" }] = 2.into();
+        spec["nodemanager"]["sessionProcessorsPerNode"] = 4.into();
+    }
+    let Home::Operator { name, namespace } = home else { return spec };
+    let metadata = json!({"name": spec["name"], "namespace": spec["namespace"]});
+    if let Some(keys) = spec.as_object_mut() {
+        keys.retain(|key, _| !matches!(&**key, "name" | "namespace") && !fate::shape::in_cluster_spec(key).is_null());
+    }
+    json!({
+        "apiVersion": API_VERSION,
+        "kind": "FateCluster",
+        "metadata": metadata,
+        "spec": {"kubefate": {"name": name, "namespace": namespace}, "clusterSpec": spec},
+    })
+}

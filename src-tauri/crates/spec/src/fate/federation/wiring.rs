@@ -1,0 +1,114 @@
+//! The edits that open a party's ports and point its routes at another.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::peering::outside_port;
+use crate::fate::chart::{V1_6_1, node_port_keys};
+use crate::fate::cluster::{ClusterSpec, NODE_PORTS, ServiceType};
+use crate::fate::route::{is_gateway, table_key};
+use crate::{Edit, Json};
+
+/// The suffix of the TLS names by which an exchange tells Pulsar brokers apart.
+const PULSAR_DOMAIN: &str = "fate.org";
+
+/// Hands out node ports, each once.
+#[derive(Clone, Debug, Default)]
+pub struct Ports {
+    taken: BTreeSet<u16>,
+}
+
+impl Ports {
+    pub fn besides(taken: impl IntoIterator<Item = u16>) -> Self {
+        Self { taken: taken.into_iter().collect() }
+    }
+
+    pub fn reserve(&mut self, ports: impl IntoIterator<Item = u16>) {
+        self.taken.extend(ports);
+    }
+
+    /// Kubernetes keeps the first 86 for fixed ports, so a random one is least likely to land there later.
+    pub fn take(&mut self) -> Option<u16> {
+        NODE_PORTS.skip(1).find(|port| self.taken.insert(*port))
+    }
+}
+
+/// Makes a block reachable from outside, on fixed ports.
+pub fn expose(party: &ClusterSpec, block: &str, ports: &mut Ports) -> Vec<Edit> {
+    let Some(exposure) = party.exposure(block).filter(|it| it.service_type != ServiceType::LoadBalancer) else {
+        return Vec::new();
+    };
+    let mut edits = Vec::new();
+    if exposure.service_type != ServiceType::NodePort {
+        edits.push(Edit::set(party.path(block).key("type"), "NodePort"));
+    }
+    for key in node_port_keys(block).iter().filter(|key| exposure.node_port(key).is_none()) {
+        edits.extend(ports.take().map(|port| Edit::set(party.path(block).key(*key), port)));
+    }
+    edits
+}
+
+/// A broker's table replaces the party's own entry, so that entry must be written out.
+pub fn own_entry(party: &ClusterSpec, broker: &str) -> Option<Edit> {
+    let id = party.party_id.filter(|_| party.version.is_none_or(|version| version >= V1_6_1))?.to_string();
+    let entry = match broker {
+        "rabbitmq" => json!({"host": "rabbitmq", "port": 5672}),
+        "pulsar" => json!({"host": "pulsar", "port": 6650, "sslPort": 6651, "proxy": ""}),
+        _ => return None,
+    };
+    let is_missing = party.spec()[broker]["route_table"][&id].is_null();
+    is_missing.then(|| Edit::set(party.path(broker).key("route_table").key(id), entry))
+}
+
+/// Points one block of `from` at `to`, in place of any route that it has there. `None` while `to` is not exposed.
+pub fn route(from: &ClusterSpec, block: &str, to: &ClusterSpec, address: &str) -> Option<Vec<Edit>> {
+    let (id, table) = (to.party_id?, from.path(block).key(table_key(block)));
+    let port = |key| outside_port(to, block, key);
+    let entry = match block {
+        _ if is_gateway(block) => {
+            let listed = from.routes.iter().find(|route| route.block == block && route.party_id() == Some(id));
+            let end = || table.index(from.spec()[block].list("partyList").len());
+            let entry = json!({"partyId": id, "partyIp": address, "partyPort": port("nodePort")?});
+            return Some(vec![Edit::set(listed.map_or_else(end, |route| route.path.clone()), entry)]);
+        }
+        "nginx" => {
+            let hop = json!({"host": address, "http_port": port("httpNodePort")?, "grpc_port": port("grpcNodePort")?});
+            json!({"proxy": [hop], "fateflow": [hop]})
+        }
+        "pulsar" => {
+            json!({"host": address, "port": port("httpNodePort")?, "sslPort": port("httpsNodePort")?, "proxy": ""})
+        }
+        _ => json!({"host": address, "port": port("nodePort")?}),
+    };
+    Some(own_entry(from, block).into_iter().chain([Edit::set(table.key(id.to_string()), entry)]).collect())
+}
+
+/// The block of an exchange that relays for a block of a party.
+pub fn relay_of(block: &str) -> &str {
+    if block == "pulsar" { "trafficServer" } else { block }
+}
+
+/// Makes the exchange the default route of one block of a party.
+pub fn default_route(party: &ClusterSpec, block: &str, exchange: &ClusterSpec, address: &str) -> Option<Vec<Edit>> {
+    let port = |key| outside_port(exchange, relay_of(block), key);
+    let entry: Value = match block {
+        "nginx" => json!({"ip": address, "httpPort": port("httpNodePort")?, "grpcPort": port("grpcNodePort")?}),
+        "pulsar" => json!({"ip": address, "port": port("nodePort")?, "domain": PULSAR_DOMAIN}),
+        _ => json!({"ip": address, "port": port("nodePort")?}),
+    };
+    Some(vec![Edit::set(party.path(block).key("exchange"), entry)])
+}
+
+/// Lists one block of a party in the exchange.
+pub fn enrol(exchange: &ClusterSpec, block: &str, party: &ClusterSpec, address: &str) -> Option<Vec<Edit>> {
+    if block != "pulsar" {
+        return route(exchange, block, party, address);
+    }
+    let name = format!("{}.{PULSAR_DOMAIN}", party.party_id?);
+    let tunnel = format!("{address}:{}", outside_port(party, block, "httpsNodePort")?);
+    let tunnels = exchange.spec().list("trafficServer.route_table.sni");
+    let place = tunnels.iter().position(|known| known.text("fqdn") == name).unwrap_or(tunnels.len());
+    let path = exchange.path("trafficServer.route_table.sni").index(place);
+    Some(vec![Edit::set(path, json!({"fqdn": name, "tunnelRoute": tunnel}))])
+}

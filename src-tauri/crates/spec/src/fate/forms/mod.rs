@@ -1,0 +1,28 @@
+//! The designed forms of FATE's kinds, and what a new object of each starts as.
+
+mod cluster;
+mod modules;
+mod operator;
+mod routes;
+mod sheet;
+#[cfg(test)]
+mod tests;
+
+use serde_json::Value;
+
+use super::{CLUSTER, FATE_CLUSTER, FATE_JOB, KUBEFATE};
+use crate::form::Form;
+use crate::registry::KindDef;
+
+type Design = (fn(&Value) -> Form, fn(&str) -> String);
+
+pub(super) fn attach(kind: &mut KindDef) {
+    let (form, blank): Design = match &*kind.info.id {
+        CLUSTER => (cluster::form, cluster::blank_file),
+        FATE_CLUSTER => (cluster::form, cluster::blank_resource),
+        KUBEFATE => (operator::kubefate, operator::blank_kubefate),
+        FATE_JOB => (operator::job, operator::blank_job),
+        _ => return,
+    };
+    (kind.form, kind.blank) = (Some(form), Some(blank));
+}

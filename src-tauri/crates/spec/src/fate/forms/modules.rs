@@ -1,0 +1,253 @@
+//! The settings of each module that runs.
+
+use super::sheet::{Line, Sheet, titled};
+use crate::Json;
+use crate::fate::chart::{Chart, node_port_keys};
+use crate::fate::engine::Stack;
+use crate::form::*;
+use crate::kubernetes::forms::tolerations;
+use crate::kubernetes::{NODE, STORAGE_CLASS};
+
+/// The Service of a block. Node ports show while they count.
+pub(super) fn exposure(sheet: &Sheet, block: &str) -> Vec<Line> {
+    let service_type = sheet.party.slot(&format!("{block}.type")).text();
+    let types = choice("", "Service type", ["ClusterIP", "NodePort", "LoadBalancer"]).placeholder("ClusterIP").narrow();
+    let mut lines = vec![("type", types)];
+    for key in node_port_keys(block) {
+        let label = match *key {
+            "httpNodePort" => "HTTP node port",
+            "httpsNodePort" => "TLS node port",
+            "grpcNodePort" => "gRPC node port",
+            _ => "Node port",
+        };
+        if matches!(&*service_type, "NodePort" | "LoadBalancer") || sheet.party.spec().at(block).has(key) {
+            lines.push((key, number("", label).placeholder("30000-32767")));
+        }
+    }
+    if service_type == "LoadBalancer" {
+        lines.push(("loadBalancerIP", text("", "Load balancer address")));
+    }
+    lines
+}
+
+fn volume(is_used: bool) -> Vec<Line> {
+    let lines = [
+        ("storageClass", reference("", "Storage class", STORAGE_CLASS)),
+        ("size", bytes("", "Volume size").placeholder("1Gi")),
+        ("accessMode", choice("", "Access mode", ["ReadWriteOnce", "ReadWriteMany"]).rare()),
+        ("existingClaim", text("", "Existing claim").rare()),
+        ("subPath", text("", "Path in the volume").rare()),
+    ];
+    lines.map(|(key, field)| (key, if is_used { field } else { field.rare() })).into()
+}
+
+/// What every module's pods take.
+fn pods() -> Vec<Line> {
+    let lines = [
+        ("image", text("", "Image")),
+        ("imageTag", text("", "Image tag")),
+        ("resources.requests.cpu", cpu("", "CPU request")),
+        ("resources.requests.memory", bytes("", "Memory request")),
+        ("resources.limits.cpu", cpu("", "CPU limit")),
+        ("resources.limits.memory", bytes("", "Memory limit")),
+        ("nodeSelector", label_pairs("", "Node selector", NODE)),
+        ("tolerations", tolerations("")),
+        ("affinity", json_value("", "Affinity")),
+    ];
+    lines.map(|(key, field)| (key, field.rare())).into()
+}
+
+pub(super) fn sections(sheet: &Sheet) -> Vec<Option<Field>> {
+    let party = &sheet.party;
+    let kept = || volume(party.spec().flag("persistence"));
+    let replicas = || ("replicas", number("", "Replicas"));
+    let block = |label: &str, block: &str, own: Vec<Line>| {
+        let runs = party.runs(block.split('.').next().unwrap_or(block));
+        // The operator's schema requires this block, whatever the engine.
+        let is_required = block == "nodemanager" && sheet.is_resource();
+        sheet.group(label, block, own.into_iter().chain(pods())).filter(|_| runs || is_required)
+    };
+    let section = |title, groups: Vec<Option<Field>>| titled(title, groups.into_iter().flatten().collect());
+    let relays = || {
+        let labels =
+            [("rollsite", "Rollsite pods"), ("osx", "OSX pods"), ("lbrollsite", "Load-balanced rollsite pods")];
+        let more = [("nginx", "Nginx pods"), ("trafficServer", "Traffic server pods")];
+        labels.into_iter().chain(more).map(|(module, label)| block(label, module, vec![replicas()])).collect::<Vec<_>>()
+    };
+    match party.chart {
+        Chart::Party => {}
+        Chart::Exchange => return vec![section("Pods", relays())],
+        Chart::Serving | Chart::Other => {
+            let login = [("username", text("", "User name")), ("password", password("", "Password"))];
+            return vec![sheet.group("Serving admin", "servingAdmin", login).filter(|_| party.runs("servingAdmin"))];
+        }
+    }
+
+    let spark = |label, part: &str| {
+        let path = if sheet.is_resource() { format!("spark.{}", words(part)) } else { format!("spark.{part}") };
+        let sizes = vec![replicas(), ("cpu", cpu("", "CPU")), ("memory", bytes("", "Memory"))];
+        let image = vec![("Image", text("", "Image").rare()), ("ImageTag", text("", "Image tag").rare())];
+        block(label, &path, [sizes, exposure(sheet, &path), image].concat())
+    };
+    let hdfs = |label, path| block(label, path, [vec![replicas()], exposure(sheet, path), kept()].concat());
+    let image = [("image", text("", "Image").rare()), ("imageTag", text("", "Image tag").rare())];
+    vec![
+        section("FATE Flow", vec![block("", "python", [exposure(sheet, "python"), flow(), kept()].concat())]),
+        section(
+            "Computing",
+            vec![
+                block("Node managers", "nodemanager", [node_managers(), kept()].concat()),
+                block("Cluster manager", "clustermanager", cluster_manager()),
+                spark("Spark master", "master"),
+                spark("Spark workers", "worker"),
+            ],
+        ),
+        section(
+            "Storage",
+            vec![
+                block("MySQL", "mysql", [mysql(), kept()].concat()),
+                hdfs("HDFS name node", "hdfs.namenode"),
+                hdfs("HDFS data nodes", "hdfs.datanode"),
+                sheet.group("HDFS image", "hdfs", image).filter(|_| party.runs("hdfs")),
+            ],
+        ),
+        section(
+            "Broker and gateway",
+            [
+                vec![block("RabbitMQ", "rabbitmq", rabbitmq()), block("Pulsar", "pulsar", [pulsar(), kept()].concat())],
+                relays(),
+            ]
+            .concat(),
+        ),
+        section(
+            "FATEBoard and notebook",
+            vec![
+                block("FATEBoard", "fateboard", [login("username", "admin"), exposure(sheet, "fateboard")].concat()),
+                block("Notebook", "client", [notebook(), kept()].concat()),
+            ],
+        ),
+        section("Outside services", outside(sheet)),
+    ]
+}
+
+fn login(user_key: &'static str, user: &str) -> Vec<Line> {
+    vec![(user_key, text("", "User name").placeholder(user)), ("password", password("", "Password"))]
+}
+
+fn flow() -> Vec<Line> {
+    let devices = |label| {
+        let amounts = map("", label, [int_or_string("", "")]).noun("resource");
+        amounts.except(&["cpu", "memory"]).options(["nvidia.com/gpu"]).rare()
+    };
+    vec![
+        ("logLevel", choice("", "Log level", ["DEBUG", "INFO", "WARNING", "ERROR"]).placeholder("INFO").narrow()),
+        ("enabledNN", toggle("", "Neural network support")),
+        ("replicas", number("", "Replicas").rare()),
+        ("serviceAccountName", text("", "Service account").rare()),
+        ("claimName", text("", "Claim name").rare()),
+        ("dependent_distribution", toggle("", "Distribute dependencies").rare()),
+        ("failedTaskAutoRetryTimes", number("", "Task retries").rare()),
+        ("failedTaskAutoRetryDelay", number("", "Seconds between retries").rare()),
+        ("clustermanager.nodes", number("", "Eggroll nodes").rare()),
+        ("clustermanager.cores_per_node", number("", "Cores per Eggroll node").rare()),
+        ("resources.limits", devices("Other limits")),
+        ("resources.requests", devices("Other requests")),
+    ]
+}
+
+fn node_managers() -> Vec<Line> {
+    let processors = |path| number(path, "Processors per node");
+    let mut one = vec![text("name", "Name"), processors("sessionProcessorsPerNode")];
+    one.extend(volume(true).into_iter().map(|(key, field)| field.under(key)));
+    one.push(label_pairs("nodeSelector", "Node selector", NODE).rare());
+    vec![
+        ("replicas", number("", "Replicas").placeholder("2")),
+        ("count", number("", "Count")),
+        ("sessionProcessorsPerNode", processors("")),
+        ("list", list("", "Single node managers", one).noun("node manager").rare()),
+    ]
+}
+
+fn cluster_manager() -> Vec<Line> {
+    vec![("enableTLS", toggle("", "Use TLS").rare()), ("mysqlServerTimezone", text("", "MySQL time zone").rare())]
+}
+
+fn mysql() -> Vec<Line> {
+    let rest = vec![
+        ("database", text("", "Database").placeholder("eggroll_meta").rare()),
+        ("ip", text("", "Host").placeholder("mysql").rare()),
+        ("port", number("", "Port").placeholder("3306").rare()),
+        ("type", choice("", "Service type", ["ClusterIP", "NodePort", "LoadBalancer"]).rare()),
+    ];
+    [login("user", "fate"), rest].concat()
+}
+
+fn rabbitmq() -> Vec<Line> {
+    let first =
+        vec![("default_user", text("", "Administrator")), ("default_pass", password("", "Administrator's password"))];
+    [first, login("user", "fate")].concat()
+}
+
+fn pulsar() -> Vec<Line> {
+    vec![("confs", json_value("", "Broker settings").rare()), ("env", json_value("", "Environment").rare())]
+}
+
+fn notebook() -> Vec<Line> {
+    let help = "Jupyter's hash of the password, not the password itself.";
+    vec![("notebook_hashed_password", text("", "Password hash").masked().help(help))]
+}
+
+/// Services that stand in for a module. Each is folded away while its module runs.
+fn outside(sheet: &Sheet) -> Vec<Option<Field>> {
+    let party = &sheet.party;
+    let needed = party.engine.map(|engine| engine.modules()).unwrap_or_default();
+    let service = |label, module: &str, block: &str, lines: Vec<Line>| {
+        let is_set = !block.is_empty() && party.slot(block).is_stated();
+        let is_spark = party.engine.is_some_and(|engine| Stack::of(engine) != Stack::Eggroll);
+        let applies = module == "mysql"
+            || party.runs(module)
+            || needed.contains(&module)
+            || is_set
+            || module == "hive" && is_spark;
+        let folded = party.runs(module) || module == "hive";
+        let lines = lines.into_iter().map(|(key, field)| (key, if folded { field.rare() } else { field }));
+        sheet.group(label, block, lines).filter(|_| applies)
+    };
+    let (host, port) = (|| ("host", text("", "Host")), |key, label| (key, sheet.number_or_text(label)));
+    let routes = || ("route_table", multiline("", "Route table").rare());
+    let mysql = vec![
+        ("externalMysqlIp", text("", "Host")),
+        port("externalMysqlPort", "Port"),
+        ("externalMysqlDatabase", text("", "Database")),
+        ("externalMysqlUser", text("", "User name")),
+        ("externalMysqlPassword", password("", "Password")),
+    ];
+    let spark = vec![
+        ("master", text("", "Master").placeholder("spark://spark-master:7077")),
+        ("home", text("", "Home")),
+        port("nodes", "Nodes"),
+        port("cores_per_node", "Cores per node"),
+    ];
+    let hdfs = vec![
+        ("name_node", text("", "Name node").placeholder("hdfs://namenode:9000")),
+        ("path_prefix", text("", "Path prefix")),
+    ];
+    let broker = || vec![host(), port("port", "Port"), port("mng_port", "Management port"), routes()];
+    let pulsar =
+        vec![("cluster", text("", "Cluster")), ("tenant", text("", "Tenant")), port("topic_ttl", "Topic lifetime")];
+    let hive = vec![host(), port("port", "Port"), ("auth_mechanism", text("", "Authentication"))];
+    vec![
+        service("External MySQL", "mysql", "", mysql),
+        service("External Spark", "spark", "python.spark", spark),
+        service("External HDFS", "hdfs", "python.hdfs", hdfs),
+        service(
+            "External nginx",
+            "nginx",
+            "python.nginx",
+            vec![host(), port("http_port", "HTTP port"), port("grpc_port", "gRPC port")],
+        ),
+        service("External RabbitMQ", "rabbitmq", "python.rabbitmq", [broker(), login("user", "fate")].concat()),
+        service("External Pulsar", "pulsar", "python.pulsar", [broker(), pulsar].concat()),
+        service("Hive", "hive", "python.hive", [hive, login("username", "")].concat()),
+    ]
+}

@@ -1,0 +1,150 @@
+//! Which keys of a cluster.yaml each chart version reads. Charts ignore all others without a word.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use super::chart::{Chart, V1_6, V1_6_1, V1_7, V1_8, V1_9, V1_10, V1_11, V2, Version};
+
+const FIRST: Version = Version(0, 0, 0);
+const V1_5_1: Version = Version(1, 5, 1);
+const NEVER: Version = Version(u32::MAX, 0, 0);
+
+/// From this version, until before that one, each of these blocks has each of these keys. `.` is the top level.
+type Span = (Version, Version, &'static str, &'static str);
+
+const COMMON: &str = "name namespace chartName chartVersion partyId registry pullPolicy imagePullSecrets persistence \
+                      istio.enabled modules skippedKeys quarterdeck";
+const VOLUME: &str = "existingClaim storageClass accessMode size";
+const PLACED: &str = "rollsite osx lbrollsite clustermanager nodemanager python client mysql nginx rabbitmq pulsar \
+                      spark.master spark.worker hdfs.namenode hdfs.datanode";
+
+const PARTY: &[Span] = &[
+    (FIRST, NEVER, ".", COMMON),
+    (FIRST, NEVER, ".", "servingIp servingPort"),
+    (FIRST, V1_9, ".", "backend imageTag"),
+    (V1_9, NEVER, ".", "computing federation storage algorithm device"),
+    (V1_6_1, NEVER, ".", "podSecurityPolicy.enabled serving.useRegistry serving.zookeeper"),
+    (V1_6_1, NEVER, ".", "externalMysqlIp externalMysqlPort externalMysqlDatabase externalMysqlUser"),
+    (V1_6_1, NEVER, ".", "externalMysqlPassword"),
+    (V1_8, NEVER, ".", "ingressClassName"),
+    (V1_5_1, V1_7, "host", "fateboard client sparkUI rabbitmqUI"),
+    (V1_6, V1_7, "host", "pulsarUI"),
+    (V1_6_1, NEVER, "ingress.fateboard ingress.client ingress.spark", "hosts annotations tls"),
+    (V1_6_1, NEVER, "ingress.rabbitmq ingress.pulsar", "hosts annotations tls"),
+    (FIRST, NEVER, PLACED, "nodeSelector"),
+    (V1_6_1, NEVER, PLACED, "tolerations affinity"),
+    (V1_10, NEVER, "fateboard", "nodeSelector tolerations affinity"),
+    (V2, NEVER, "osx lbrollsite clustermanager nodemanager python client fateboard mysql", "image imageTag"),
+    (V2, NEVER, "nginx rabbitmq pulsar hdfs spark.master spark.worker", "image imageTag"),
+    (V1_6_1, NEVER, "python spark.master spark.worker", "resources"),
+    (V1_9, NEVER, "rollsite osx lbrollsite clustermanager nodemanager rabbitmq pulsar", "resources"),
+    (V1_6_1, NEVER, "rollsite osx lbrollsite python nginx rabbitmq pulsar", "loadBalancerIP"),
+    (FIRST, NEVER, "mysql", VOLUME),
+    (V1_6_1, NEVER, "python client pulsar hdfs.namenode hdfs.datanode", VOLUME),
+    (FIRST, NEVER, "rollsite osx", "type nodePort partyList exchange.ip exchange.port"),
+    (V1_6_1, NEVER, "rollsite.polling osx.polling", "enabled type server.ip server.port clientList concurrency"),
+    (V1_9, NEVER, "rollsite osx", "enableTLS"),
+    (V1_5_1, NEVER, "lbrollsite", "type nodePort size exchangeList"),
+    (V1_9, V1_11, "clustermanager", "enableTLS"),
+    (V1_11, NEVER, "clustermanager", "mysqlServerTimezone"),
+    (FIRST, NEVER, "nodemanager", "sessionProcessorsPerNode storageClass accessMode size"),
+    (FIRST, V1_9, "nodemanager", "count"),
+    (FIRST, V1_6_1, "nodemanager", "list"),
+    (V1_9, NEVER, "nodemanager", "replicas subPath"),
+    (V1_10, NEVER, "nodemanager", "existingClaim"),
+    (FIRST, NEVER, "python", "type httpNodePort grpcNodePort spark hdfs.name_node hdfs.path_prefix"),
+    (FIRST, NEVER, "python.nginx", "host http_port grpc_port"),
+    (FIRST, NEVER, "python.rabbitmq", "host port mng_port user password"),
+    (FIRST, V1_6_1, "python.rabbitmq python.pulsar", "route_table"),
+    (V1_6, NEVER, "python.pulsar", "host port mng_port"),
+    (V1_10, NEVER, "python.pulsar", "cluster tenant topic_ttl"),
+    (V1_6, V1_9, "python", "enabledNN"),
+    (V1_6_1, NEVER, "python", "claimName serviceAccountName clustermanager.cores_per_node clustermanager.nodes"),
+    (Version(1, 7, 1), NEVER, "python", "logLevel"),
+    (V1_10, NEVER, "python", "replicas dependent_distribution failedTaskAutoRetryTimes failedTaskAutoRetryDelay"),
+    (V1_10, NEVER, "python.hive", "host port auth_mechanism username password"),
+    (FIRST, V1_6_1, "client", "type ip"),
+    (V1_6_1, NEVER, "client", "subPath"),
+    (V1_10, NEVER, "client", "notebook_hashed_password"),
+    (V1_6_1, NEVER, "fateboard", "type username password"),
+    (FIRST, NEVER, "mysql", "type ip port database user password subPath"),
+    (FIRST, V1_7, "spark", "type"),
+    (FIRST, NEVER, "spark.master spark.worker", "replicas"),
+    (FIRST, V2, "spark.master spark.worker", "Image ImageTag"),
+    (FIRST, V1_6_1, "spark.master spark.worker", "cpu memory"),
+    (V1_6_1, NEVER, "spark.master spark.worker hdfs.namenode hdfs.datanode", "type"),
+    (V1_9, NEVER, ".", "spark.master.nodePort hdfs.datanode.replicas pulsar.confs pulsar.env"),
+    (V1_6_1, NEVER, "hdfs.namenode", "nodePort"),
+    (FIRST, NEVER, "nginx", "type httpNodePort grpcNodePort route_table"),
+    (V1_6_1, NEVER, "nginx.exchange", "ip httpPort grpcPort"),
+    (FIRST, NEVER, "rabbitmq", "type nodePort default_user default_pass user password route_table"),
+    (V1_6, NEVER, "pulsar", "type httpNodePort httpsNodePort route_table exchange.ip exchange.port"),
+    (V1_6_1, NEVER, "pulsar", "exchange.domain publicLB.enabled"),
+];
+
+const EXCHANGE: &[Span] = &[
+    (FIRST, NEVER, ".", COMMON),
+    (FIRST, V1_9, ".", "imageTag"),
+    (V1_6_1, NEVER, ".", "podSecurityPolicy.enabled"),
+    (FIRST, NEVER, "rollsite trafficServer", "type nodePort nodeSelector"),
+    (FIRST, NEVER, ".", "rollsite.partyList rollsite.exchange.ip rollsite.exchange.port trafficServer.route_table.sni"),
+    (V1_9, NEVER, "rollsite", "enableTLS"),
+    (V1_6_1, NEVER, "nginx", "type httpNodePort grpcNodePort nodeSelector route_table"),
+    (V1_6_1, NEVER, "nginx trafficServer", "replicas"),
+    (V1_6_1, NEVER, "rollsite nginx trafficServer", "tolerations affinity"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    /// The chart takes the value, with all that is inside it.
+    Read,
+    /// The chart reads some keys inside it.
+    Inside,
+    Ignored,
+}
+
+/// Each key and each key above one, with the versions that read it.
+type Index = HashMap<String, Vec<(Range<Version>, Reading)>>;
+
+fn indexed(spans: &[Span]) -> Index {
+    let mut index = Index::new();
+    for (from, until, blocks, names) in spans {
+        for (block, name) in
+            blocks.split_whitespace().flat_map(|block| names.split_whitespace().map(move |name| (block, name)))
+        {
+            let key = format!("{block}.{name}").trim_start_matches('.').to_owned();
+            for outer in above(&key) {
+                index.entry(outer.to_owned()).or_default().push((*from..*until, Reading::Inside));
+            }
+            index.entry(key).or_default().push((*from..*until, Reading::Read));
+        }
+    }
+    index
+}
+
+fn above(keys: &str) -> impl Iterator<Item = &str> {
+    keys.match_indices('.').map(|(dot, _)| &keys[..dot])
+}
+
+/// What a chart does with dotted `keys`. Of charts that we do not model, every key counts as read; of an unknown
+/// version, every key that some version reads.
+pub fn reading(chart: Chart, version: Option<Version>, keys: &str) -> Reading {
+    static KEYS: LazyLock<[Index; 2]> = LazyLock::new(|| [PARTY, EXCHANGE].map(indexed));
+    let index = match chart {
+        Chart::Party => &KEYS[0],
+        Chart::Exchange => &KEYS[1],
+        Chart::Serving | Chart::Other => return Reading::Read,
+    };
+    let is = |keys: &str, wanted| {
+        let mut known = index.get(keys).into_iter().flatten();
+        known.any(|(versions, reading)| *reading == wanted && version.is_none_or(|at| versions.contains(&at)))
+    };
+    if above(keys).chain([keys]).any(|keys| is(keys, Reading::Read)) {
+        Reading::Read
+    } else if is(keys, Reading::Inside) {
+        Reading::Inside
+    } else {
+        Reading::Ignored
+    }
+}

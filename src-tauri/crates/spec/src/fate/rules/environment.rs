@@ -1,0 +1,85 @@
+//! Rules about where a party is going: the Kubernetes cluster, and the charts that KubeFATE has.
+
+use super::ids::*;
+use crate::fate::CHART;
+use crate::fate::chart::{Chart, V1_7};
+use crate::fate::cluster::{ClusterSpec, Dialect};
+use crate::fate::dashboard::StoredChart;
+use crate::fate::federation::Federation;
+use crate::kubernetes::placement::{NodeSummary, ServiceSummary};
+use crate::kubernetes::{INGRESS_CLASS, NAMESPACE, NODE, SERVICE};
+use crate::registry::Surroundings;
+use crate::{Edit, Json, Report};
+
+/// Whether Kubernetes is 1.`minor` or later, as its nodes tell. Where none does, it is taken to be current.
+pub(super) fn may_be_at_least(around: &Surroundings, minor: u32) -> bool {
+    let minors = around.snapshot.summaries::<NodeSummary>(NODE).filter_map(|(_, node)| node.kubelet_minor);
+    minors.max().is_none_or(|newest| newest >= minor)
+}
+
+pub(super) fn check(party: &ClusterSpec, around: &Surroundings, report: &mut Report) {
+    chart(party, around, report);
+    if !around.connected {
+        return;
+    }
+    let snapshot = around.snapshot;
+    let is_absent = !party.namespace.is_empty() && snapshot.find(NAMESPACE, "", &party.namespace).is_none();
+    if snapshot.is_complete(NAMESPACE) && is_absent {
+        let message =
+            format!("The namespace `{}` does not exist yet. It must be created before the install.", party.namespace);
+        report.add(NAMESPACE_ABSENT, party.path("namespace"), message);
+    }
+
+    let services = || snapshot.summaries::<ServiceSummary>(SERVICE);
+    let mut free = Federation::new([party]).free_ports();
+    free.reserve(services().flat_map(|(_, service)| service.node_ports.iter().copied()));
+    for (slot, port) in party.node_ports().filter_map(|slot| Some((slot, slot.node_port()?))) {
+        let holder =
+            services().find(|(entry, it)| it.node_ports.contains(&port) && *entry.meta.namespace != party.namespace);
+        if let Some((holder, _)) = holder {
+            let message = format!("Node port {port} is taken by the Service {}.", holder.key);
+            let finding = report.add(NODE_PORT_COLLISION, slot.path.clone(), message);
+            if let Some(other) = free.take() {
+                finding.with_fix(format!("Use port {other}"), [Edit::set(slot.path.clone(), other)]);
+            }
+        }
+    }
+
+    let has_pages = ["fateboard", "client", "spark", "rabbitmq", "pulsar"].iter().any(|module| party.runs(module));
+    if has_pages && snapshot.is_complete(INGRESS_CLASS) {
+        let classes: Vec<&str> = snapshot.entries(INGRESS_CLASS).iter().map(|class| &*class.meta.name).collect();
+        let (path, named) = (party.path("ingressClassName"), party.spec().stated("ingressClassName"));
+        match (classes.first(), named) {
+            (None, _) => {
+                let message = "The cluster has no Ingress class, so FATEBoard and the notebook will not be served.";
+                report.add(INGRESS_UNSERVED, path, message);
+            }
+            (Some(first), Some(named)) if !classes.contains(&named) && party.dialect == Dialect::File => {
+                let message = format!("The cluster has no Ingress class `{named}`. It has: {}.", classes.join(", "));
+                report
+                    .add(INGRESS_UNSERVED, path.clone(), message)
+                    .with_fix(format!("Use {first}"), [Edit::set(path, *first)]);
+            }
+            _ => {}
+        }
+    }
+}
+
+fn chart(party: &ClusterSpec, around: &Surroundings, report: &mut Report) {
+    let (name, version) = (party.spec().text("chartName"), party.spec().text("chartVersion"));
+    if party.chart == Chart::Party && party.version.is_some_and(|it| it < V1_7) && may_be_at_least(around, 22) {
+        let message = format!("Chart {version} makes a v1beta1 Ingress, which Kubernetes 1.22 and later refuse.");
+        report.add(CHART_REMOVED_API, party.path("chartVersion"), message);
+    }
+    if party.spec().flag("podSecurityPolicy.enabled") && may_be_at_least(around, 25) {
+        let path = party.path("podSecurityPolicy.enabled");
+        let message = "Kubernetes 1.25 and later have no PodSecurityPolicy, so the install fails.";
+        report.add(CHART_REMOVED_API, path.clone(), message).with_fix("Turn it off", [Edit::set(path, false)]);
+    }
+    let mut stored = around.snapshot.summaries::<StoredChart>(CHART);
+    let is_uploaded = stored.any(|(_, chart)| chart.name == name && chart.version == version);
+    if party.chart.is_published(version) == Some(false) && !is_uploaded {
+        let message = format!("KubeFATE's repository has no {name} {version}. Upload the chart before installing.");
+        report.add(CHART_UNAVAILABLE, party.path("chartVersion"), message);
+    }
+}

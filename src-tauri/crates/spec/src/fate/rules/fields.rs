@@ -1,0 +1,183 @@
+//! Rules about single fields of a cluster spec.
+
+use super::ids::*;
+use super::suggest;
+use crate::fate::chart::{Chart, V1_6_1, Version};
+use crate::fate::cluster::{ClusterSpec, Dialect, LARGEST_PARTY_ID, ServiceType, Slot, whole};
+use crate::fate::federation::{Federation, Ports};
+use crate::fate::keys::{Reading, reading};
+use crate::fate::route::{is_dns_label, is_dns_name};
+use crate::{Edit, Json, Quantity, Report};
+
+pub(super) fn check(party: &ClusterSpec, report: &mut Report) {
+    identity(party, report);
+    services(party, report);
+    values(party, report);
+    if party.chart == Chart::Party {
+        data(party, report);
+    }
+}
+
+fn identity(party: &ClusterSpec, report: &mut Report) {
+    for key in ["name", "namespace", "chartName", "chartVersion", "partyId"] {
+        if !party.slot(key).is_stated() {
+            report.add(FIELD_REQUIRED, party.path(key), format!("A cluster needs its `{key}`."));
+        }
+    }
+    let names = [
+        ("name", &party.name, party.name.len() <= 53 && is_dns_name(&party.name), "up to 53"),
+        ("namespace", &party.namespace, is_dns_label(&party.namespace), "up to 63"),
+    ];
+    for (key, text, _, length) in names.into_iter().filter(|(_, text, is_valid, _)| !text.is_empty() && !is_valid) {
+        let message = format!("The {key} must be {length} lower-case letters, digits and hyphens.");
+        let finding = report.add(NAME_INVALID, party.path(key), message);
+        let mended = text.to_lowercase().replace(['_', ' ', '.'], "-").trim_matches('-').to_owned();
+        if is_dns_label(&mended) && mended != *text {
+            finding.with_fix(format!("Use {mended}"), [Edit::set(party.path(key), mended)]);
+        }
+    }
+    let version = party.slot("chartVersion");
+    if version.is_stated() && party.version.is_none() {
+        let message = format!("`{}` is not a chart version. Write it like v1.11.2.", version.text());
+        let finding = report.add(CHART_VERSION_FORMAT, version.path.clone(), message);
+        let mended = format!("v{}", version.text());
+        if Version::parse(&mended).is_some() {
+            finding.with_fix(format!("Use {mended}"), [Edit::set(version.path, mended)]);
+        }
+    }
+    party_id(&party.slot("partyId"), report);
+}
+
+pub(super) fn party_id(id: &Slot, report: &mut Report) {
+    match whole(&id.value) {
+        Some(number) if number > LARGEST_PARTY_ID.into() => {
+            let message = "The charts garble a party id of more than six digits. Choose one up to 999999.";
+            report.add(PARTY_ID_TOO_LARGE, id.path.clone(), message);
+        }
+        None | Some(..=0) if id.is_stated() => {
+            report.add(PARTY_ID_INVALID, id.path.clone(), "A party id is a whole number above 0.");
+        }
+        _ => {}
+    }
+}
+
+pub(super) fn port(port: &Slot, report: &mut Report) {
+    if port.is_stated() && port.port().is_none() {
+        report.add(PORT_RANGE, port.path.clone(), "A port is a whole number from 1 to 65535.");
+    }
+}
+
+pub(super) fn ingress_host(host: &Slot, report: &mut Report) {
+    let text = host.text();
+    if host.is_stated() && !is_dns_name(text.strip_prefix("*.").unwrap_or(&text)) {
+        let message = "A host is a lower-case DNS name, with no scheme, port or path.";
+        let finding = report.add(INGRESS_HOST_INVALID, host.path.clone(), message);
+        let mended = bare_host(&text).to_lowercase();
+        if is_dns_name(&mended) {
+            finding.with_fix(format!("Use {mended}"), [Edit::set(host.path.clone(), mended)]);
+        }
+    }
+}
+
+/// What is left of a URL without its scheme, port and path.
+pub(super) fn bare_host(text: &str) -> &str {
+    text.rsplit("://").next().and_then(|rest| rest.split([':', '/']).next()).unwrap_or_default().trim()
+}
+
+fn services(party: &ClusterSpec, report: &mut Report) {
+    let mut free = Federation::new([party]).free_ports();
+    let repin = |slot: &Slot, free: &mut Ports| free.take().map(|port| (port, Edit::set(slot.path.clone(), port)));
+    let mut seen: Vec<(u16, &str)> = Vec::new();
+    for exposure in &party.exposures {
+        let block = &exposure.block;
+        if exposure.service_type == ServiceType::Invalid {
+            let slot = party.slot(&format!("{block}.type"));
+            let finding =
+                report.add(SERVICE_TYPE_INVALID, slot.path.clone(), "The type is ClusterIP, NodePort or LoadBalancer.");
+            suggest(finding, &slot, &["ClusterIP", "NodePort", "LoadBalancer"]);
+        }
+        for (_, slot) in exposure.node_ports.iter().filter(|_| exposure.has_node_ports()) {
+            let (rule, message) = match slot.node_port() {
+                Some(port) => match seen.iter().find(|(taken, _)| *taken == port) {
+                    Some((_, first)) => (NODE_PORT_DUPLICATE, format!("Node port {port} is already used by {first}.")),
+                    None => {
+                        seen.push((port, block));
+                        continue;
+                    }
+                },
+                None if slot.is_stated() => (NODE_PORT_RANGE, "A node port is from 30000 to 32767.".to_owned()),
+                None if exposure.service_type == ServiceType::LoadBalancer => continue,
+                None => {
+                    (NODE_PORT_UNPINNED, format!("Without a number, {block} gets a random port that no route knows."))
+                }
+            };
+            let finding = report.add(rule, slot.path.clone(), message);
+            if let Some((port, edit)) = repin(slot, &mut free) {
+                finding.with_fix(format!("Use port {port}"), [edit]);
+            }
+        }
+    }
+}
+
+fn values(party: &ClusterSpec, report: &mut Report) {
+    const POLICIES: &[&str] = &["IfNotPresent", "Always", "Never"];
+    let policy = party.slot("pullPolicy");
+    if policy.is_stated() && !POLICIES.contains(&&*policy.text()) {
+        let message = "The pull policy is Always, IfNotPresent or Never.";
+        suggest(report.add(PULL_POLICY_INVALID, policy.path.clone(), message), &policy, POLICIES);
+    }
+    port(&party.slot("servingPort"), report);
+    port(&party.slot("externalMysqlPort"), report);
+    if party.runs("mysql") {
+        port(&party.slot("mysql.port"), report);
+    }
+    for module in party.running() {
+        let path = party.path("ingress").key(module).key("hosts");
+        for (index, host) in party.spec()["ingress"][module].list("hosts").iter().enumerate() {
+            ingress_host(&Slot::of(host, &path.index(index), "name"), report);
+        }
+    }
+}
+
+/// Where a party keeps its data, and who can get at it.
+fn data(party: &ClusterSpec, report: &mut Report) {
+    if party.spec().flag("persistence") {
+        for module in ["mysql", "python", "client", "nodemanager", "pulsar"].into_iter().filter(|it| party.runs(it)) {
+            let size = party.slot(&format!("{module}.size"));
+            if size.is_stated() && Quantity::from_json(&size.value).is_err() {
+                let message = format!("`{}` is not a size that Kubernetes reads. Write it like 10Gi.", size.text());
+                let finding = report.add(QUANTITY_INVALID, size.path.clone(), message);
+                let mended = format!("{}i", size.text().to_uppercase().replace(' ', "").trim_end_matches(['B', 'I']));
+                if mended.parse::<Quantity>().is_ok() {
+                    finding.with_fix(format!("Use {mended}"), [Edit::set(size.path, mended)]);
+                }
+            }
+        }
+    } else {
+        let message = "Persistence is off: datasets, models and the database are lost when their pods restart.";
+        let edit = Edit::set(party.path("persistence"), true);
+        report.add(PERSISTENCE_OFF, party.path("persistence"), message).with_fix("Keep data on volumes", [edit]);
+    }
+
+    let external = party.slot("externalMysqlIp");
+    if external.is_stated() && party.version.is_none_or(|version| version >= V1_6_1) {
+        let message = "The chart does not set up an external MySQL. Create its database and Eggroll's tables first.";
+        report.add(MYSQL_EXTERNAL_SCHEMA, external.path, message);
+    }
+
+    let samples = [
+        ("mysql.password", "fate_dev", party.runs("mysql")),
+        ("externalMysqlPassword", "fate_dev", party.runs_outside("mysql")),
+        ("fateboard.password", "admin", party.runs("fateboard") && party.dialect == Dialect::File),
+        ("rabbitmq.default_pass", "fate", party.runs("rabbitmq")),
+        ("rabbitmq.password", "fate", party.runs("rabbitmq")),
+    ];
+    for (key, sample, applies) in samples {
+        let password = party.slot(key);
+        let is_sample = !password.is_stated() || password.value == sample;
+        if applies && is_sample && reading(party.chart, party.version, key) == Reading::Read {
+            let message = format!("`{key}` is upstream's sample password, which anyone can look up. Generate another.");
+            report.add(PASSWORD_DEFAULT, password.path, message);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! FATE's rules, as the manual lists them.
+
+crate::rules! {
+    FIELD_REQUIRED: Error "fate.field.required" "A cluster spec lacks its name, namespace, chart, version or party id, or from 1.9 an engine.";
+    NAME_INVALID: Error "fate.name.invalid" "The name is not a lower-case DNS name of up to 53 characters, or the namespace is not a DNS label.";
+    CHART_VERSION_FORMAT: Error "fate.chart-version.format" "The chart version is not written like `v1.11.2`.";
+    PARTY_ID_INVALID: Error "fate.party-id.invalid" "A party id is not a positive whole number.";
+    PARTY_ID_TOO_LARGE: Error "fate.party-id.too-large" "A party id has more than six digits, which the charts garble.";
+    ENGINE_UNKNOWN: Error "fate.engine.unknown" "An engine key has a value that this chart version does not know.";
+    ENGINE_MISMATCH: Error "fate.engine.mismatch" "The federation or storage engine does not work with the computing engine.";
+    MODULE_REQUIRED: Error "fate.module.required" "A module that the engine needs is neither listed nor replaced by an outside service.";
+    SERVICE_TYPE_INVALID: Error "fate.service-type.invalid" "A block's `type` is not a Service type.";
+    NODE_PORT_RANGE: Error "fate.node-port.range" "A node port is outside 30000 to 32767.";
+    NODE_PORT_DUPLICATE: Error "fate.node-port.duplicate" "A party uses one node port twice.";
+    PORT_RANGE: Error "fate.port.range" "A route, serving or database port is outside 1 to 65535.";
+    PULL_POLICY_INVALID: Error "fate.pull-policy.invalid" "`pullPolicy` is not one that Kubernetes knows.";
+    QUANTITY_INVALID: Error "fate.quantity.invalid" "With persistence on, a volume's size is not a Kubernetes quantity.";
+    INGRESS_HOST_INVALID: Error "fate.ingress-host.invalid" "An Ingress host is not a lower-case DNS name.";
+    ROUTE_INCOMPLETE: Error "fate.route.incomplete" "A route lacks its id, address or port.";
+    ROUTE_ADDRESS: Error "fate.route.address" "A route's address is not a bare IP address or host name.";
+    ROUTE_DUPLICATE: Error "fate.route.duplicate" "A `partyList` names one party twice.";
+    CR_REQUIRED: Error "fate.cr.required" "A Kubefate, FateCluster or FateJob lacks a field that the operator needs.";
+    CR_TYPE: Error "fate.cr.type" "A value's type differs from the operator's schema.";
+    CR_CHART_UNSUPPORTED: Error "fate.cr.chart-unsupported" "A FateCluster asks for chart 1.9 or later, which the operator cannot express.";
+    CR_SPARK_BLOCK: Error "fate.cr.spark-block" "A FateCluster has a `spark` block, with which charts up to 1.6.0 do not render.";
+    JOB_JSON: Error "fate.job.json" "A FateJob's pipeline or module settings are not a JSON object.";
+    JOB_QUOTE: Error "fate.job.quote" "A FateJob's JSON holds an apostrophe, which ends the operator's shell quoting.";
+    PARTY_ID_DUPLICATE: Error "fate.party-id.duplicate" "Two parties have the same id.";
+    ROUTE_PORT_MISMATCH: Error "fate.route.port-mismatch" "A route names another port than the one that its party opens.";
+    ROUTE_UNEXPOSED: Error "fate.route.unexposed" "A route comes from outside to a party that opens no port.";
+    ROUTE_ONE_WAY: Error "fate.route.one-way" "A party routes to another party, or to an exchange, that has no route back.";
+    FEDERATION_MISMATCH: Error "fate.federation.mismatch" "A party routes to one with another federation engine.";
+    NODE_PORT_COLLISION: Error "fate.node-port.collision" "A node port is taken by another party or Service on the same cluster.";
+    NAMESPACE_SHARED: Error "fate.namespace.shared" "Two parties on one cluster have the same namespace.";
+    NODE_PORT_REUSED: Warning "fate.node-port.reused" "Two parties that may be on separate clusters use the same node port.";
+    NODE_PORT_UNPINNED: Warning "fate.node-port.unpinned" "A NodePort Service has no number, and so gets a random one.";
+    MODULE_UNKNOWN: Warning "fate.module.unknown" "A listed module does not exist in this chart version.";
+    FIELD_IGNORED: Warning "fate.field.ignored" "This chart version does not read a key.";
+    CR_FIELD_DROPPED: Warning "fate.cr.field-dropped" "A key of a FateCluster never reaches the chart.";
+    CR_OPERATOR_OBSOLETE: Warning "fate.cr.operator-obsolete" "The operator cannot start a Kubefate on Kubernetes 1.22 or later.";
+    ROUTE_OWN_ENTRY: Warning "fate.route.own-entry" "A broker's table leaves out the party itself, or a `partyList` includes it.";
+    ROUTE_HALF_WIRED: Warning "fate.route.half-wired" "A Spark party has only one of the nginx route and the broker route to a peer.";
+    OSX_LIMITS: Warning "fate.osx.limits" "Chart 2.0 ignores `osx.exchange`, and sets up OSX for party 9999 only.";
+    CHART_REMOVED_API: Warning "fate.chart.removed-api" "The chart creates a kind that current Kubernetes no longer serves.";
+    CHART_UNAVAILABLE: Warning "fate.chart.unavailable" "The chart version is neither uploaded nor in KubeFATE's repository.";
+    NAMESPACE_ABSENT: Warning "fate.namespace.absent" "The party's namespace does not exist yet.";
+    INGRESS_UNSERVED: Warning "fate.ingress.unserved" "The cluster has no Ingress class, or not the one that is named.";
+    MYSQL_EXTERNAL_SCHEMA: Warning "fate.mysql.external-schema" "An external MySQL needs its tables made by hand.";
+    PERSISTENCE_OFF: Warning "fate.persistence.off" "Persistence is off, so data is lost with the pods.";
+    PASSWORD_DEFAULT: Warning "fate.password.default" "A password is still upstream's sample.";
+}

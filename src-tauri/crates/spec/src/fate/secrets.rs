@@ -1,0 +1,48 @@
+//! Where FATE's documents keep passwords.
+
+use serde_json::Value;
+
+use super::cluster::is_stated;
+use crate::{Edit, FieldPath, Json};
+
+const MASK: &str = "(hidden)";
+
+/// Goes by the name of a key, so that a misplaced or misspelt password is kept secret too.
+pub(super) fn is_secret_name(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    name.contains("passw") || ["_pass", "token"].iter().any(|ending| name.ends_with(ending))
+}
+
+/// Of a cluster.yaml, a FateCluster or a Kubefate.
+pub fn passwords(document: &Value) -> Vec<FieldPath> {
+    let mut found = Vec::new();
+    collect(document, &FieldPath::root(), &mut found);
+    found
+}
+
+fn collect(value: &Value, path: &FieldPath, found: &mut Vec<FieldPath>) {
+    for (index, item) in value.list("").iter().enumerate() {
+        collect(item, &path.index(index), found);
+    }
+    for (key, inner) in value.entries("").filter(|(key, inner)| is_stated(inner) && *key != "managedFields") {
+        // These two hold a whole spec as text.
+        let holds_spec = key == "clusterData" || key.ends_with("/last-applied-configuration");
+        let is_setting = key == "value" && is_secret_name(value.text("name"));
+        let is_scalar = !inner.is_object() && !inner.is_array();
+        if is_scalar && (is_secret_name(key) || is_setting)
+            || holds_spec && inner.text("").to_lowercase().contains("pass")
+        {
+            found.push(path.key(key));
+        } else {
+            collect(inner, &path.key(key), found);
+        }
+    }
+}
+
+pub fn masked(document: &Value) -> Value {
+    let mut masked = document.clone();
+    for path in passwords(document) {
+        Edit::set(path, MASK).apply_to(&mut masked).ok();
+    }
+    masked
+}

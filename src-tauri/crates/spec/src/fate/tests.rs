@@ -1,0 +1,101 @@
+//! Dashboards, review notes and the install.
+
+use serde_json::{Value, json};
+
+use super::testing::*;
+use super::*;
+use crate::plan::{NoteLevel, Plan, Write};
+use crate::{Entry, Health, Object, Snapshot, registry};
+
+fn workload(name: &str, ready: i64) -> Value {
+    let metadata = json!({"name": name, "namespace": "ns1", "labels": {"owner": "kubefate", "name": "one"}});
+    json!({"apiVersion": "apps/v1", "kind": "StatefulSet", "metadata": metadata, "status": {"readyReplicas": ready}})
+}
+
+#[test]
+fn a_running_cluster_shows_the_modules_that_are_not() {
+    let cluster = with(resource(), json!({"status.status": "Running"}));
+    let snapshot = Snapshot::of(&objects(&[cluster, workload("mysql", 1), workload("python", 0)]));
+    let row = &registry::definition(FATE_CLUSTER).rows(&snapshot, FATE_CLUSTER)[0].1;
+    assert_eq!((row.status(), &*row.cells[1].as_text()), (Some("Running"), "1/2 ready"));
+    assert_eq!((row.health < Health::Healthy, row.problem.as_deref()), (true, Some("Not ready: python.")));
+    assert_eq!(dashboard::installed(&snapshot)[0].modules.len(), 2);
+}
+
+#[test]
+fn failed_jobs_show_as_failed_though_upstream_says_running() {
+    let condition = json!({"type": "Failed", "status": "True", "message": "Too many tries"});
+    let cases = [
+        (
+            FATE_JOB,
+            json!({"status": {"status": "Running", "jobStatus": {"conditions": [condition]}}}),
+            "Too many tries",
+        ),
+        (
+            JOB,
+            json!({"status": "Running", "states": ["update job status to Running", "create Cluster error, no"]}),
+            "create Cluster error, no",
+        ),
+    ];
+    for (kind, value, cause) in cases {
+        let row = Entry::new(&Object::named(kind.into(), value), None).row;
+        assert_eq!((row.status(), row.problem.as_deref()), (Some("Failed"), Some(cause)));
+    }
+}
+
+#[test]
+fn passwords_are_found_wherever_they_are() {
+    let changes = json!({"spec.clusterData": "password: s3cret", "spec.clusterSpec.rabbitmq.default_pass": "s3cret",
+        "spec.config": [{"name": "FATECLOUD_USER_PASSWORD", "value": "s3cret"}, {"name": "LEVEL", "value": "info"}]});
+    let document = with(resource(), changes);
+    assert_eq!(passwords(&document).len(), 4);
+    assert!(!format!("{:?}", Party::new(&document)).contains("s3cret"));
+}
+
+fn deleting(cluster: &Value, others: &[Value]) -> Plan {
+    let (connection, kind, snapshot) = ("here".into(), FATE_CLUSTER.into(), Snapshot::of(&objects(others)));
+    let write = Write {
+        connection: &connection,
+        kind: &kind,
+        key: None,
+        before: Some(cluster),
+        after: None,
+        action: None,
+        snapshot: &snapshot,
+        alongside: &[],
+        live: true,
+    };
+    let mut plan = Plan::new(&connection);
+    plan::fate_cluster(&write, &mut plan);
+    plan
+}
+
+#[test]
+fn deleting_a_cluster_without_its_kubefate_lists_the_namespace_and_asks_for_the_name() {
+    let cluster = with(resource(), json!({"status": {"status": "Running", "clusterId": "c1"}}));
+    let kubefate = |name| json!({"apiVersion": API_VERSION, "kind": "Kubefate", "metadata": {"name": name, "namespace": "system"}, "status": {"status": "Running"}});
+    let secret = |name, namespace| json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name, "namespace": namespace}});
+
+    let plan = deleting(&cluster, &[kubefate("other"), secret("payroll", "ns1"), secret("elsewhere", "ns2")]);
+    let listed = format!("{:?}", plan.notes[0].rows);
+    assert_eq!((plan.notes[0].level, plan.confirmation.as_deref()), (NoteLevel::Danger, Some("one")));
+    assert!(plan.notes[0].text.contains("is missing") && listed.contains("payroll") && !listed.contains("elsewhere"));
+
+    assert_eq!(deleting(&cluster, &[kubefate("deployer")]).confirmation, None);
+    assert!(deleting(&resource(), &[kubefate("deployer")]).confirmation.is_some());
+}
+
+#[test]
+fn the_install_is_valid_and_keeps_passwords_in_its_secret() {
+    let config = json!([{"name": "MYSQL_PASSWORD", "value": "typed-one"}]);
+    let kubefate = json!({"metadata": {"name": "k", "namespace": "system"}, "spec": {"ingressDomain": "k.example", "config": config}});
+    let made = install::objects(&kubefate, &Snapshot::default(), &mut || "made-one".to_owned());
+    let documents: Vec<_> = made.iter().map(|object| object.value.clone()).collect();
+    assert_eq!((documents.len(), errors(&documents)), (10, Vec::new()));
+    for object in &made {
+        assert_eq!(object.value.to_string().contains("-one"), object.kind == "Secret", "{}", object.kind);
+    }
+
+    let again = install::objects(&kubefate, &Snapshot::of(&made), &mut || "other".to_owned());
+    assert_eq!(again[4].value["stringData"], json!({"MYSQL_PASSWORD": "typed-one"}));
+}
