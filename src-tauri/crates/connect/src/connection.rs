@@ -147,4 +147,9 @@ pub trait Connection: Send + Sync {
     fn containers(&self) -> Option<&dyn Containers> {
         None
     }
+
+    /// The last lines that an object has logged, where the service cannot stream them. An empty `part` means all parts.
+    async fn read_log(&self, _kind: &KindId, _key: &Key, _part: &str, _lines: u32) -> Result<String> {
+        Err(Error::unsupported("logs"))
+    }
 }

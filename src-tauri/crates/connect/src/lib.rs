@@ -5,6 +5,7 @@ mod containers;
 mod error;
 mod folder;
 pub mod http;
+mod kubefate;
 pub mod kubernetes;
 mod target;
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use qd_spec::ConnectionId;
 use serde::{Deserialize, Serialize};
 
 use crate::{Connection, Result, folder, kubernetes};
@@ -24,6 +25,20 @@ pub enum Target {
     },
     /// A tree of manifests, or one file.
     Folder { path: PathBuf },
+    /// The password is [`Options::credential`].
+    KubeFate {
+        url: String,
+        username: String,
+        /// The connection to the Kubernetes cluster that it installs into.
+        cluster: Option<ConnectionId>,
+    },
+}
+
+impl Target {
+    /// The connection that has the Kubernetes objects behind this one's.
+    pub fn partner(&self) -> Option<&ConnectionId> {
+        if let Self::KubeFate { cluster, .. } = self { cluster.as_ref() } else { None }
+    }
 }
 
 /// A password or token. It cannot be serialised, and prints as a placeholder.
@@ -100,6 +115,7 @@ pub async fn open(target: &Target, options: &Options) -> Result<Arc<dyn Connecti
         Target::Server { url, authority, namespace } => {
             kubernetes::open_server(url, authority, namespace, options).await
         }
+        Target::KubeFate { url, username, .. } => crate::kubefate::open(url, username, options).await,
         Target::Folder { path } => folder::open(path, options.timing).await,
     }
 }

@@ -1,8 +1,10 @@
 //! Connections against a real API server and real folders.
 
 mod certificates;
+mod fate_resources;
 mod folder;
 mod kubeconfigs;
+mod kubefate;
 #[cfg(unix)]
 mod logins;
 mod plain_http;

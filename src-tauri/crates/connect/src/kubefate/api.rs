@@ -1,0 +1,109 @@
+//! KubeFATE's REST service: logging in, and reading its replies.
+
+use parking_lot::Mutex;
+use qd_spec::Json;
+use reqwest::{Method, RequestBuilder, StatusCode};
+use serde_json::{Value, json};
+
+use crate::http::{Http, Reply};
+use crate::{Error, ErrorCode, Result, Secret, Timing};
+
+pub(super) struct Api {
+    http: Http,
+    username: String,
+    password: Secret,
+    token: Mutex<Option<Secret>>,
+}
+
+impl Api {
+    /// Logs in, and returns the service's version too.
+    pub async fn open(address: &str, username: &str, password: Secret, timing: Timing) -> Result<(Self, String)> {
+        let http = Http::new("KubeFATE", address, timing)?;
+        // Asked without credentials first, so that a mistyped address never gets the password.
+        let reply = http.send(http.request(Method::GET, &["v1", "version", ""])).await?;
+        let answer = reply.json()?;
+        if !answer.has("version") && (answer.int("code") != Some(401) || answer.has("kind")) {
+            let (base, status) = (http.base(), reply.status);
+            return Err(Error::failed(format!(
+                "{base} answers ({status}), but not as KubeFATE does. Check the address."
+            )));
+        }
+        let api = Self { http, username: username.to_owned(), password, token: Mutex::default() };
+        let version = api.whole(Method::GET, &["version", ""], &|request| request).await?.shown("version");
+        Ok((api, version))
+    }
+
+    async fn log_in(&self) -> Result<Secret> {
+        let login = json!({"username": self.username, "password": self.password.expose()});
+        let attempt = async {
+            let reply = self.http.send(self.http.request(Method::POST, &["v1", "user", "login"]).json(&login)).await?;
+            match reply.json()?.stated("token") {
+                Some(token) => Ok(Secret::new(token)),
+                None if reply.status == StatusCode::UNAUTHORIZED => {
+                    let message = format!(
+                        "KubeFATE refused the password of `{}`. Add the connection again with the right one.",
+                        self.username
+                    );
+                    Err(reply.refusal(message))
+                }
+                None => Err(Error::failed(format!("KubeFATE gave no token on logging in ({}).", reply.status))),
+            }
+        };
+        // A login changes nothing, so losing its answer leaves no doubt.
+        let token = attempt.await.map_err(|error| match error.code {
+            ErrorCode::OutcomeUnknown => Error::new(
+                ErrorCode::Unreachable,
+                format!("KubeFATE at {} did not answer the login.", self.http.base()),
+            ),
+            _ => error,
+        })?;
+        *self.token.lock() = Some(token.clone());
+        Ok(token)
+    }
+
+    /// The `data` of a route below `/v1`. Trailing slashes matter to the service.
+    pub async fn call(&self, method: Method, route: &[&str], build: &Build<'_>) -> Result<Value> {
+        let mut whole = self.whole(method, route, build).await?;
+        Ok(whole.get_mut("data").map(Value::take).unwrap_or_default())
+    }
+
+    pub async fn get(&self, route: &[&str]) -> Result<Value> {
+        self.call(Method::GET, route, &|request| request).await
+    }
+
+    /// Tokens last half an hour and die with the service, so a 401 means "log in again". It also means that the
+    /// request was not carried out, which makes it safe to repeat.
+    async fn whole(&self, method: Method, route: &[&str], build: &Build<'_>) -> Result<Value> {
+        let route = [&["v1"], route].concat();
+        let send = |token: Secret| {
+            self.http.send(build(self.http.request(method.clone(), &route)).bearer_auth(token.expose()))
+        };
+        let known = self.token.lock().clone();
+        if let Some(token) = known {
+            let reply = send(token).await?;
+            if reply.status != StatusCode::UNAUTHORIZED {
+                return understood(&reply);
+            }
+        }
+        understood(&send(self.log_in().await?).await?)
+    }
+}
+
+pub(super) type Build<'a> = dyn Fn(RequestBuilder) -> RequestBuilder + Sync + 'a;
+
+/// The service answers most refusals with a 500, so their kind is told by their words.
+fn understood(reply: &Reply) -> Result<Value> {
+    let answer = reply.json()?;
+    if reply.status.is_success() {
+        return Ok(answer);
+    }
+    let cause =
+        answer.stated("error").or(answer.stated("message")).map_or_else(|| reply.status.to_string(), str::to_owned);
+    Err(if cause.contains("record not found") || cause.contains("is not existed") {
+        Error::not_found("KubeFATE has no record of this. It may have been deleted, or its install failed.")
+    } else if cause.contains("already existed") {
+        Error::new(ErrorCode::Conflict, "KubeFATE already has a cluster of this name in this namespace.")
+    } else {
+        reply.refusal(format!("KubeFATE refused: {cause}"))
+    })
+}

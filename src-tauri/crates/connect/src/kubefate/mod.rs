@@ -1,0 +1,163 @@
+//! A connection to the KubeFATE service, which installs FATE parties from their cluster.yaml.
+
+mod api;
+mod records;
+
+use std::sync::Arc;
+
+use api::Api;
+use async_trait::async_trait;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use futures::stream::BoxStream;
+use qd_spec::fate::{CHART, CLUSTER, JOB, STOP, UPLOAD};
+use qd_spec::step::{Body, Operation, Step};
+use qd_spec::{Json, Key, KindId, manifest, registry};
+use reqwest::Method;
+use reqwest::multipart::{Form, Part};
+use serde_json::{Value, json};
+use tokio::sync::watch;
+
+use crate::http::Poller;
+use crate::{Capability, Connection, Error, ErrorCode, Event, Mode, Options, Outcome, Result, Standing, Timing};
+
+struct KubeFate {
+    api: Arc<Api>,
+    poller: Poller,
+    timing: Timing,
+}
+
+pub(crate) async fn open(url: &str, username: &str, options: &Options) -> Result<Arc<dyn Connection>> {
+    let password = options.credential.clone().ok_or_else(|| {
+        Error::new(
+            ErrorCode::SignIn,
+            "KubeFATE's password is not in the keychain. Add the connection again to enter it.",
+        )
+    })?;
+    let (api, version) = Api::open(url, username, password, options.timing).await?;
+    let kinds = [CLUSTER, JOB, CHART].map(|kind| registry::definition(kind).info.clone()).into();
+    let standing = Standing { kinds, version: Some(version), ..Standing::default() };
+    Ok(Arc::new(KubeFate { api: Arc::new(api), poller: Poller::new(standing, options.timing), timing: options.timing }))
+}
+
+#[async_trait]
+impl Connection for KubeFate {
+    fn capabilities(&self) -> Vec<Capability> {
+        vec![Capability::Live, Capability::KeepsText]
+    }
+
+    fn standing(&self) -> watch::Receiver<Standing> {
+        self.poller.standing()
+    }
+
+    fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event> {
+        // The list of charts is large and seldom changes.
+        let every = if *kind == CHART { self.timing.poll * 4 } else { self.poller.brisk() };
+        let (api, kind) = (self.api.clone(), kind.clone());
+        self.poller.subscribe(every, move || {
+            let (api, kind) = (api.clone(), kind.clone());
+            async move {
+                match &*kind {
+                    CLUSTER => api.clusters().await,
+                    JOB => api.jobs().await,
+                    CHART => api.charts().await,
+                    other => Err(Error::unsupported(other)),
+                }
+            }
+        })
+    }
+
+    async fn get(&self, kind: &KindId, key: &Key) -> Result<Body> {
+        match &**kind {
+            CLUSTER => Ok(records::spec_of(&self.api.cluster(key).await?)),
+            JOB => Ok(self.api.job(key).await?.into()),
+            CHART => Ok(self.api.chart(key).await?.into()),
+            other => Err(Error::unsupported(other)),
+        }
+    }
+
+    async fn execute(&self, step: &Step, mode: Mode) -> Result<Outcome> {
+        if mode == Mode::DryRun {
+            return Err(Error::unsupported("a dry run"));
+        }
+        let outcome = self.write(step).await;
+        self.poller.refresh();
+        outcome
+    }
+
+    async fn read_log(&self, kind: &KindId, key: &Key, part: &str, lines: u32) -> Result<String> {
+        if *kind != CLUSTER {
+            return Err(Error::unsupported("logs of this kind"));
+        }
+        let (cluster, lines) = (self.api.cluster(key).await?, lines.to_string());
+        let query = [("container", part), ("tail", &lines)];
+        let log = self.api.call(Method::GET, &["log", cluster.text("uuid")], &|request| request.query(&query)).await?;
+        Ok(qd_spec::plan::redacted(log.text(""), kind, &records::spec_of(&cluster).value))
+    }
+}
+
+impl KubeFate {
+    async fn write(&self, step: &Step) -> Result<Outcome> {
+        let api = &self.api;
+        let done = |key: &Key| Outcome { key: Some(key.clone()), ..Outcome::default() };
+        match (&*step.kind, &step.operation) {
+            (CLUSTER, Operation::Create { body }) => self.submit(Method::POST, body).await,
+            (CLUSTER, Operation::Update { key, body, .. }) if *key == key_in(&body.value) => {
+                self.submit(Method::PUT, body).await
+            }
+            (CLUSTER, Operation::Update { .. }) => {
+                Err(Error::invalid("KubeFATE knows a cluster by its name and namespace, so neither can change."))
+            }
+            (CLUSTER, Operation::Delete { key, .. }) => {
+                let cluster = api.cluster(key).await?;
+                let job = api.call(Method::DELETE, &["cluster", cluster.text("uuid")], &|request| request).await?;
+                Ok(Outcome { job: job_in(&job), ..done(key) })
+            }
+            (JOB | CHART, Operation::Delete { key, .. }) => {
+                let route = [if step.kind == JOB { "job" } else { "chart" }, key];
+                api.call(Method::DELETE, &route, &|request| request).await.map(|_| done(key))
+            }
+            (JOB, Operation::Action { name, key: Some(key), .. }) if name == STOP => {
+                let stop =
+                    api.call(Method::PUT, &["job", key], &|request| request.query(&[("jobStatus", "stop")])).await;
+                stop.map(|_| done(key))
+            }
+            (CHART, Operation::Action { name, arguments, .. }) if name == UPLOAD => {
+                let archive = BASE64_STANDARD.decode(arguments.text("archive"));
+                let archive =
+                    archive.map_err(|_| Error::invalid("The chart archive is damaged. Choose the file again."))?;
+                let file = || Part::bytes(archive.clone()).file_name(arguments.shown("fileName"));
+                let stored = api
+                    .call(Method::POST, &["chart"], &|request| request.multipart(Form::new().part("file", file())))
+                    .await?;
+                Ok(Outcome { key: stored.stated("helmUUID").map(Key::from), ..Outcome::default() })
+            }
+            _ => Err(Error::unsupported("this change")),
+        }
+    }
+
+    /// The service only starts a job, whatever is wrong with the spec.
+    async fn submit(&self, method: Method, body: &Body) -> Result<Outcome> {
+        let (spec, text) = (&body.value, body.text.clone().unwrap_or_else(|| manifest::write(&body.value)));
+        let arguments = json!({
+            "name": spec.shown("name"),
+            "namespace": spec.shown("namespace"),
+            "chart_name": spec.shown("chartName"),
+            "chart_version": spec.shown("chartVersion"),
+            // With `cover`, a Helm release of that name would be uninstalled without a word.
+            "cover": false,
+            "data": BASE64_STANDARD.encode(&text),
+        });
+        let job = self.api.call(method, &["cluster"], &|request| request.json(&arguments)).await?;
+        let after = Some(Body { value: spec.clone(), text: Some(text) });
+        Ok(Outcome { key: Some(key_in(spec)), after, job: job_in(&job), warnings: Vec::new() })
+    }
+}
+
+fn key_in(spec: &Value) -> Key {
+    Key::named(&spec.shown("namespace"), &spec.shown("name"))
+}
+
+fn job_in(reply: &Value) -> Option<(KindId, Key)> {
+    reply.stated("uuid").map(|uuid| (JOB.into(), uuid.into()))
+}
