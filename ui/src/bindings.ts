@@ -67,6 +67,23 @@ export const commands = {
 	watchStorage: (connection: ConnectionId, channel: Channel<StorageOverview>) => __TAURI_INVOKE<ViewId>("watch_storage", { connection, channel }),
 	proposeStorageKinds: (connection: ConnectionId) => __TAURI_INVOKE<Review>("propose_storage_kinds", { connection }),
 	proposeStorageClaim: (node: Reference) => __TAURI_INVOKE<Review>("propose_storage_claim", { node }),
+	watchFederation: (scope: FederationScope, channel: Channel<FederationView>) => __TAURI_INVOKE<ViewId>("watch_federation", { scope, channel }),
+	watchInstalledParties: (connection: ConnectionId, channel: Channel<InstalledParty[]>) => __TAURI_INVOKE<ViewId>("watch_installed_parties", { connection, channel }),
+	proposeRepair: (reference: Reference, title: string, edits: Edit[]) => __TAURI_INVOKE<Review>("propose_repair", { reference, title, edits }),
+	peeringCard: (scope: FederationScope, party: Reference) => __TAURI_INVOKE<string>("peering_card", { scope, party }),
+	/**  False if the user cancels. */
+	savePeeringCard: (scope: FederationScope, party: Reference) => __TAURI_INVOKE<boolean>("save_peering_card", { scope, party }),
+	designChoices: () => __TAURI_INVOKE<DesignChoices>("design_choices"),
+	previewDesign: (connections: ConnectionId[], design: FederationDesign) => __TAURI_INVOKE<DesignPreview>("preview_design", { connections, design }),
+	proposeDesign: (connections: ConnectionId[], design: FederationDesign) => __TAURI_INVOKE<Review>("propose_design", { connections, design }),
+	addKubefate: (login: KubeFateLogin) => __TAURI_INVOKE<ConnectionId>("add_kubefate", { login }),
+	proposeKubefateInstall: (draft: DraftId) => __TAURI_INVOKE<Review>("propose_kubefate_install", { draft }),
+	proposeStopJob: (job: Reference) => __TAURI_INVOKE<Review>("propose_stop_job", { job }),
+	/**  Null if the user cancels. */
+	proposeChartUpload: (connection: ConnectionId) => __TAURI_INVOKE<Review | null>("propose_chart_upload", { connection }),
+	partyContainers: (party: Reference) => __TAURI_INVOKE<string[]>("party_containers", { party }),
+	partyLog: (party: Reference, container: string) => __TAURI_INVOKE<string>("party_log", { party, container }),
+	serviceRecords: (cluster: Reference) => __TAURI_INVOKE<ServiceRecord[]>("service_records", { cluster }),
 	start: () => __TAURI_INVOKE<Start>("start"),
 	setPreference: (name: string, value: string) => __TAURI_INVOKE<null>("set_preference", { name, value }),
 	openUrl: (address: string) => __TAURI_INVOKE<null>("open_url", { address }),
@@ -250,6 +267,37 @@ export type DeclaredPort = {
 	name: string,
 };
 
+export type DesignChoices = {
+	versions: VersionChoice[],
+	defaultVersion: string,
+};
+
+export type DesignField = { type: "version" } | { type: "domain" } | { type: "topology" } | { type: "exchangeAddress" } | { type: "exchangeConnection" } | 
+/**  Of the new party or the card at this position. */
+{ type: "id"; of: number } | { type: "address"; of: number } | { type: "engine"; of: number } | { type: "connection"; of: number } | { type: "card"; of: number } | 
+/**  Of the existing party with this id. */
+{ type: "knownAddress"; of: number };
+
+export type DesignPreview = {
+	/**  With any, the rest is empty. */
+	problems: DesignProblem[],
+	graph: FederationGraph,
+	specs: DesignedSpec[],
+	remarks: string[],
+};
+
+export type DesignProblem = {
+	field: DesignField,
+	message: string,
+};
+
+/**  A spec that the design creates or changes, with its passwords hidden. */
+export type DesignedSpec = {
+	name: string,
+	created: boolean,
+	yaml: string,
+};
+
 export type DetailSection = {
 	/**  Empty for a block that needs no heading. */
 	title: string,
@@ -350,6 +398,41 @@ export type Failure = {
 	message: string,
 	connection: ConnectionId | null,
 	findings: Finding[],
+};
+
+export type FederationDesign = {
+	version: string,
+	parties: NewParty[],
+	/**  The texts of other organisations' peering cards. Their parties are always reached directly. */
+	cards: string[],
+	throughExchange: boolean,
+	/**  Used where the federation has no exchange yet. */
+	exchange: NewExchange | null,
+	/**  By party id, the addresses of existing parties that no spec tells. */
+	addresses: { [key in number]: string },
+	/**  FATEBoard and the notebook get host names below it. */
+	domain: string,
+	/**  With one, data is kept on volumes. */
+	storageClass: string,
+};
+
+export type FederationGraph = {
+	nodes: PartyNode[],
+	links: RouteLink[],
+	problems: GraphProblem[],
+};
+
+export type FederationScope = {
+	connections: ConnectionId[],
+	/**  By party id, the addresses that the user has given for parties whose specs do not tell. */
+	addresses: { [key in number]: string },
+};
+
+export type FederationView = {
+	graph: FederationGraph,
+	loading: boolean,
+	/**  Why some parties may be missing or out of date. */
+	gaps: string[],
 };
 
 /**  A clash as Review shows it: each side as text, or `None` where the field is absent. */
@@ -465,6 +548,17 @@ export type Gauge = {
 	percent: number,
 };
 
+export type GraphProblem = {
+	rule: string,
+	severity: Severity,
+	message: string,
+	/**  The node whose spec is at fault, and that the repairs edit. */
+	node: string,
+	repairs: Repair[],
+	/**  There is a repair once this party's address is known. */
+	needsAddressOf: number | null,
+};
+
 /**  Ordered from the most to the least alarming. It is always shown with a word. */
 export type Health = "failing" | "warning" | 
 /**  On its way, with nothing wrong so far. */
@@ -481,6 +575,21 @@ export type HealthCount = {
 export type HiddenValue = {
 	label: string,
 	path: string,
+};
+
+export type InstalledModule = {
+	name: CellView,
+	readiness: CellView,
+};
+
+/**  A party that runs on a Kubernetes cluster, however it was installed. */
+export type InstalledParty = {
+	namespace: string,
+	name: string,
+	partyId: string,
+	health: CellView,
+	modules: InstalledModule[],
+	pages: Fact[],
 };
 
 /**  Whether a draft would survive the app. */
@@ -517,11 +626,27 @@ export type KindView = {
 	area: Area,
 };
 
+export type KubeFateLogin = {
+	name: string,
+	address: string,
+	username: string,
+	password: string,
+	/**  The Kubernetes connection that it installs into. */
+	cluster: ConnectionId | null,
+};
+
 /**  Another object on the same connection. */
 export type Link = {
 	kind: KindId,
 	key: Key,
 };
+
+/**  From the worst to the best. */
+export type LinkState = "broken" | "oneWay" | 
+/**  The other side's spec is not here. */
+"unverified" | 
+/**  Both specs agree. No traffic has been tried. */
+"matching";
 
 export type LogChoice = {
 	/**  All of them if absent. */
@@ -566,6 +691,18 @@ export type LogWindow = {
 /**  The id of one of the window's app commands. */
 export type MenuChosen = string;
 
+export type NewExchange = {
+	address: string,
+	connection: ConnectionId,
+};
+
+export type NewParty = {
+	id: string,
+	address: string,
+	stack: Stack,
+	connection: ConnectionId,
+};
+
 /**  As typed. It holds the token, so it does not print. */
 export type NewServer = {
 	name: string,
@@ -574,6 +711,7 @@ export type NewServer = {
 	token: string,
 	namespace: string,
 };
+
 export type NodeChange = { type: "cordon"; node: string } | { type: "uncordon"; node: string } | 
 /**  Cordons the node and evicts all but its daemons. */
 { type: "drain"; node: string } | { type: "remove"; node: string } | 
@@ -721,6 +859,25 @@ export type Overview = {
 	settled: boolean,
 };
 
+export type PartyNode = {
+	id: string,
+	role: PartyRole,
+	partyId: number | null,
+	name: string,
+	address: string | null,
+	engine: string,
+	stack: Stack | null,
+	version: string,
+	reference: Reference | null,
+	modules: CellView | null,
+};
+
+export type PartyRole = "party" | "exchange" | 
+/**  Known by its peering card. */
+"peer" | 
+/**  Known only because a route names it. */
+"unknown";
+
 /**  What an action must be allowed to do. */
 export type Permission = {
 	access: Access,
@@ -784,6 +941,11 @@ export type Remark = {
 	message: string,
 };
 
+export type Repair = {
+	label: string,
+	edits: Edit[],
+};
+
 /**  How many of the pods a node or a zone holds. */
 export type ReplicaShare = {
 	name: string,
@@ -844,6 +1006,14 @@ export type RolloutRevision = {
 	current: boolean,
 };
 
+export type RouteLink = {
+	from: string,
+	to: string,
+	state: LinkState,
+	/**  `rollsite 192.0.2.1:30101`, for each block. */
+	endpoints: string[],
+};
+
 export type SavedSnapshot = {
 	/**  The new folder, opened. */
 	connection: ConnectionId,
@@ -860,7 +1030,22 @@ export type ScalableWorkload = {
 
 export type ServerCheck = "passed" | "refused" | "held" | "deferred" | "skipped";
 
+/**  An id in a FateCluster's status, and the record that it names where a KubeFATE connection is paired. */
+export type ServiceRecord = {
+	label: string,
+	id: string,
+	reference: Reference | null,
+};
+
 export type Severity = "error" | "warning";
+
+/**  The combinations of engines that upstream documents. Each chart version spells them its own way. */
+export type Stack = "eggroll" | "sparkRabbitMq" | "sparkPulsar" | "localSparkPulsar";
+
+export type StackChoice = {
+	stack: Stack,
+	label: string,
+};
 
 /**  Why an object is not ready, with the object that says so. */
 export type StallCause = {
@@ -1072,6 +1257,11 @@ export type UsageView = {
 };
 
 export type Verb = "create" | "update" | "delete";
+
+export type VersionChoice = {
+	version: string,
+	stacks: StackChoice[],
+};
 
 export type ViewId = number;
 

@@ -6,6 +6,7 @@ mod connections;
 mod dashboards;
 mod dock;
 mod drafts;
+mod fate;
 mod placement;
 mod practice;
 pub mod window;
@@ -88,6 +89,21 @@ pub fn api() -> Builder<tauri::Wry> {
         placement::watch_storage,
         placement::propose_storage_kinds,
         placement::propose_storage_claim,
+        fate::watch_federation,
+        fate::watch_installed_parties,
+        fate::propose_repair,
+        fate::peering_card,
+        fate::save_peering_card,
+        fate::design_choices,
+        fate::preview_design,
+        fate::propose_design,
+        fate::add_kubefate,
+        fate::propose_kubefate_install,
+        fate::propose_stop_job,
+        fate::propose_chart_upload,
+        fate::party_containers,
+        fate::party_log,
+        fate::service_records,
         window::start,
         window::set_preference,
         window::open_url,

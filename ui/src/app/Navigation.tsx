@@ -29,6 +29,7 @@ export function Navigation({ connection }: { connection: ConnectionView }) {
     </a>
   );
   const listed = (where: Destination["listed"]) => all.filter((destination) => destination.listed === where);
+  const areas = (Object.keys(AREAS) as Area[]).filter((area) => listed(area).length > 0);
 
   return (
     <nav
@@ -51,33 +52,31 @@ export function Navigation({ connection }: { connection: ConnectionView }) {
       </div>
       <div className={styles.list}>
         {listed("top").map((destination) => link(destination, true))}
-        {(Object.keys(AREAS) as Area[]).map((area) => {
+        {areas.map((area) => {
           const { title, icon: Icon } = AREAS[area];
-          const open = !folded.includes(area);
+          const open = !folded.includes(area) || areas.length === 1;
           const shown = listed(area).filter((destination) => open || isCurrent(destination));
           return (
-            listed(area).length > 0 && (
-              <div key={area} className={styles.area}>
-                <button
-                  type="button"
-                  className={styles.link}
-                  aria-expanded={open}
-                  onClick={() => setFolded(toggled(folded, area))}
-                >
-                  <Icon />
-                  <span className="truncate">{title}</span>
-                  <ChevronRight className={styles.chevron} />
-                </button>
-                {shown.map((destination, position) => (
-                  <Fragment key={href(destination.place)}>
-                    {destination.group !== shown[position - 1]?.group && (
-                      <div className={`${styles.group} truncate`}>{destination.group}</div>
-                    )}
-                    {link(destination, false)}
-                  </Fragment>
-                ))}
-              </div>
-            )
+            <div key={area} className={styles.area}>
+              <button
+                type="button"
+                className={styles.link}
+                aria-expanded={open}
+                onClick={() => setFolded(toggled(folded, area))}
+              >
+                <Icon />
+                <span className="truncate">{title}</span>
+                <ChevronRight className={styles.chevron} />
+              </button>
+              {shown.map((destination, position) => (
+                <Fragment key={href(destination.place)}>
+                  {destination.group !== shown[position - 1]?.group && (
+                    <div className={`${styles.group} truncate`}>{destination.group}</div>
+                  )}
+                  {link(destination, false)}
+                </Fragment>
+              ))}
+            </div>
           );
         })}
       </div>

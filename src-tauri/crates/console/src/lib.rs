@@ -5,6 +5,7 @@ mod console;
 pub mod detail;
 pub mod dock;
 pub mod draft;
+pub mod fate;
 pub mod find;
 pub mod live;
 pub mod logging;

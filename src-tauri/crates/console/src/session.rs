@@ -83,7 +83,17 @@ pub(crate) type Attempt = Arc<OnceCell<Result<Arc<Session>>>>;
 pub(crate) type Sessions = Mutex<HashMap<ConnectionId, Attempt>>;
 
 impl Console {
+    /// A paired connection opens with it. Where that fails, this one does without.
     pub async fn session(&self, id: &ConnectionId) -> Result<Arc<Session>> {
+        let session = self.session_alone(id).await?;
+        if let Some(partner) = self.profile(id).ok().and_then(|profile| profile.target.partner().cloned()) {
+            let partner = self.session_alone(&partner).await;
+            *session.store.partner.lock() = partner.as_ref().map(Arc::downgrade).unwrap_or_default();
+        }
+        Ok(session)
+    }
+
+    async fn session_alone(&self, id: &ConnectionId) -> Result<Arc<Session>> {
         let attempt = self.sessions.lock().entry(id.clone()).or_default().clone();
         if attempt.initialized() {
             return attempt.get_or_init(|| self.open_session(id)).await.clone();

@@ -150,6 +150,8 @@ impl Console {
     async fn plan(&self, mut planner: Planner) -> Result<Change> {
         while let Some(mut request) = planner.next_request() {
             let session = self.session(&request.connection).await?;
+            let session = session.store.lender(&request.kind).unwrap_or(session);
+            request.connection = session.id.clone();
             let site = session.site();
             let live = live_object(&session, &mut request, &site).await.map_err(|cause| cause.on(&session.id))?;
             let snapshot = session.snapshot(&plan::reads(&request.kind)).await;

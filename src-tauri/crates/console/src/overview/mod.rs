@@ -149,6 +149,10 @@ impl Console {
         namespaces: Vec<String>,
         sink: impl Fn(Overview) + Send + 'static,
     ) -> Result<ViewId> {
-        self.watch(connection, &Overview::reads(), move |snapshot| Overview::new(snapshot, &namespaces), sink).await
+        let session = self.session(connection).await?;
+        // What a paired connection lends belongs on that one's overview.
+        let mut reads = Overview::reads();
+        reads.retain(|kind| session.store.lender(kind).is_none());
+        self.watch(connection, &reads, move |snapshot| Overview::new(snapshot, &namespaces), sink).await
     }
 }

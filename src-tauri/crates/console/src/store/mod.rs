@@ -17,32 +17,46 @@ use subscription::Subscription;
 use tokio::runtime::Handle;
 use tokio::sync::watch;
 
+use crate::Session;
+
 /// How long a subscription outlives its last user, so that moving between views does not list everything again.
 const GRACE: Duration = Duration::from_secs(10);
 
 pub struct Store {
     connection: Arc<dyn Connection>,
     subscriptions: Mutex<HashMap<KindId, Weak<Subscription>>>,
+    /// Lends Kubernetes' own kinds to a service that installs into its cluster.
+    pub(crate) partner: Mutex<Weak<Session>>,
 }
 
 impl Store {
     pub(crate) fn new(connection: Arc<dyn Connection>) -> Self {
-        Self { connection, subscriptions: Mutex::default() }
+        Self { connection, subscriptions: Mutex::default(), partner: Mutex::default() }
     }
 
     /// Follows these kinds for as long as the lease is held.
     pub fn lease(&self, kinds: &[impl AsRef<str>]) -> Lease {
-        let mut known = self.subscriptions.lock();
-        let shared = |kind: KindId| {
-            known.get(&kind).and_then(Weak::upgrade).unwrap_or_else(|| {
-                let started = Arc::new(Subscription::start(self.connection.clone(), kind.clone()));
-                known.insert(kind, Arc::downgrade(&started));
-                started
-            })
+        let follow = |kind: &str| match self.lender(kind) {
+            Some(partner) => partner.store.subscription(kind.into()),
+            None => self.subscription(kind.into()),
         };
-        let subscriptions: Vec<_> = kinds.iter().map(|kind| kind.as_ref().into()).map(shared).collect();
+        let subscriptions: Vec<_> = kinds.iter().map(|kind| follow(kind.as_ref())).collect();
         let changes = subscriptions.iter().map(|subscription| subscription.changed.clone()).collect();
         Lease { subscriptions, changes, runtime: Handle::current() }
+    }
+
+    fn subscription(&self, kind: KindId) -> Arc<Subscription> {
+        let mut known = self.subscriptions.lock();
+        known.get(&kind).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let started = Arc::new(Subscription::start(self.connection.clone(), kind.clone()));
+            known.insert(kind, Arc::downgrade(&started));
+            started
+        })
+    }
+
+    /// The paired connection, if that is where this kind lives.
+    pub(crate) fn lender(&self, kind: &str) -> Option<Arc<Session>> {
+        self.partner.lock().upgrade().filter(|_| qd_spec::fate::LENT_KINDS.contains(&kind))
     }
 
     pub fn freshness(&self, kind: &str) -> Freshness {

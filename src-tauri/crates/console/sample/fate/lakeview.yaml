@@ -1,0 +1,44 @@
+# Lakeview's party in a federation of three hospitals that train one readmission model.
+name: lakeview
+namespace: fate-lakeview
+chartName: fate
+chartVersion: v1.11.2
+partyId: 9003
+computing: Eggroll
+federation: Eggroll
+storage: Eggroll
+algorithm: Basic
+device: CPU
+modules:
+  - python
+  - mysql
+  - clustermanager
+  - nodemanager
+  - rollsite
+  - fateboard
+  - client
+persistence: true
+rollsite:
+  type: NodePort
+  nodePort: 31291
+  partyList:
+    - partyId: 9001
+      partyIp: fate.northfield.example
+      partyPort: 31091
+    - partyId: 9002
+      partyIp: fate.riverside.example
+      partyPort: 31191
+mysql:
+  password: sample-lakeview-database
+  storageClass: zonal-ssd
+  size: 20Gi
+fateboard:
+  username: admin
+  password: sample-lakeview-board
+ingress:
+  fateboard:
+    hosts:
+      - name: board.lakeview.example
+  client:
+    hosts:
+      - name: notebook.lakeview.example

@@ -1,0 +1,44 @@
+# Riverside's party in a federation of three hospitals that train one readmission model.
+name: riverside
+namespace: fate-riverside
+chartName: fate
+chartVersion: v1.11.2
+partyId: 9002
+computing: Eggroll
+federation: Eggroll
+storage: Eggroll
+algorithm: Basic
+device: CPU
+modules:
+  - python
+  - mysql
+  - clustermanager
+  - nodemanager
+  - rollsite
+  - fateboard
+  - client
+persistence: true
+rollsite:
+  type: NodePort
+  nodePort: 31191
+  partyList:
+    - partyId: 9001
+      partyIp: fate.northfield.example
+      partyPort: 31091
+    - partyId: 9003
+      partyIp: fate.lakeview.example
+      partyPort: 9370
+mysql:
+  password: sample-riverside-database
+  storageClass: zonal-ssd
+  size: 20Gi
+fateboard:
+  username: admin
+  password: sample-riverside-board
+ingress:
+  fateboard:
+    hosts:
+      - name: board.riverside.example
+  client:
+    hosts:
+      - name: notebook.riverside.example

@@ -1,0 +1,169 @@
+//! The parties of one or more connections, seen as one federation.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::{FutureExt, join_all, select_all};
+use qd_connect::Capability;
+use qd_spec::fate::dashboard::{self, InstalledParty, module_health};
+use qd_spec::fate::federation::{Federation, FederationGraph, Placed};
+use qd_spec::fate::{CLUSTER, FATE_CLUSTER, Party};
+use qd_spec::kubernetes::{DEPLOYMENT, INGRESS, STATEFUL_SET};
+use qd_spec::plan::Intent;
+use qd_spec::{Availability, Cell, ConnectionId, Edit, Reference, Snapshot};
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::change::Review;
+use crate::{Console, Error, Result, Session, ViewId};
+
+const SPECS: [&str; 2] = [FATE_CLUSTER, CLUSTER];
+const READS: &[&str] = &[FATE_CLUSTER, CLUSTER, DEPLOYMENT, STATEFUL_SET];
+const BATCH: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Debug, Default, Deserialize, Type)]
+pub struct FederationScope {
+    pub connections: Vec<ConnectionId>,
+    /// By party id, the addresses that the user has given for parties whose specs do not tell.
+    pub addresses: BTreeMap<u32, String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct FederationView {
+    pub graph: FederationGraph,
+    pub loading: bool,
+    /// Why some parties may be missing or out of date.
+    pub gaps: Vec<String>,
+}
+
+/// A party that shows twice, as in a checkout and on the cluster that it was applied to, counts once.
+fn placed(sources: &[(&Session, &Snapshot)]) -> Vec<Placed> {
+    let mut all: Vec<(Placed, bool)> = Vec::new();
+    for kind in SPECS {
+        for (session, snapshot) in sources {
+            let live = session.can(Capability::Live);
+            for (entry, Party { spec, .. }) in snapshot.summaries(kind) {
+                let is_copy = |(known, known_live): &(Placed, bool)| {
+                    let are_separate =
+                        known.reference.connection == session.id || *known_live && live && known.reference.kind == kind;
+                    !are_separate
+                        && (&known.spec.name, &known.spec.namespace, known.spec.party_id)
+                            == (&spec.name, &spec.namespace, spec.party_id)
+                };
+                if !all.iter().any(is_copy) {
+                    let reference =
+                        Reference { connection: session.id.clone(), kind: kind.into(), key: entry.key.clone() };
+                    let modules = module_health(snapshot, &spec.namespace, &spec.name);
+                    let modules = if live || modules.as_text().ends_with("ready") { modules } else { Cell::Empty };
+                    all.push((Placed { reference, spec: spec.clone(), modules }, live));
+                }
+            }
+        }
+    }
+    all.sort_by_key(|(placed, _)| placed.spec.party_id);
+    all.into_iter().map(|(placed, _)| placed).collect()
+}
+
+impl Console {
+    pub fn watch_federation(
+        self: &Arc<Self>,
+        scope: FederationScope,
+        sink: impl Fn(FederationView) + Send + 'static,
+    ) -> ViewId {
+        let console = self.clone();
+        self.start_view(None, async move {
+            let opened = join_all(scope.connections.iter().map(|id| console.session(id))).await;
+            let unopened = opened.iter().zip(&scope.connections).filter_map(|(session, id)| {
+                session
+                    .as_ref()
+                    .err()
+                    .map(|cause| format!("The parties of {} are missing. {cause}", console.name_of(id)))
+            });
+            let unopened: Vec<_> = unopened.collect();
+            let sessions: Vec<_> = opened.into_iter().flatten().collect();
+            let mut leases: Vec<_> = sessions.iter().map(|session| session.store.lease(READS)).collect();
+            let mut sent = None;
+            loop {
+                let snapshots: Vec<_> = leases.iter_mut().map(|lease| lease.snapshot()).collect();
+                let sources: Vec<_> = sessions.iter().map(Arc::as_ref).zip(&snapshots).collect();
+                let is_loading =
+                    |snapshot: &Snapshot| SPECS.iter().any(|kind| snapshot.availability(kind) == Availability::Loading);
+                let gaps = sources.iter().filter_map(|(session, snapshot)| console.gap(session, snapshot));
+                let view = FederationView {
+                    graph: FederationGraph::of(&placed(&sources), &scope.addresses),
+                    loading: snapshots.iter().any(is_loading),
+                    gaps: unopened.iter().cloned().chain(gaps).collect(),
+                };
+                if sent.as_ref() != Some(&view) {
+                    sent = Some(view.clone());
+                    sink(view);
+                }
+                if leases.is_empty() {
+                    return;
+                }
+                tokio::time::sleep(BATCH).await;
+                select_all(leases.iter_mut().map(|lease| lease.changed().boxed())).await;
+            }
+        })
+    }
+
+    pub(super) fn name_of(&self, connection: &ConnectionId) -> String {
+        self.profile(connection).map_or_else(|_| "a removed connection".to_owned(), |profile| profile.name)
+    }
+
+    fn gap(&self, session: &Session, snapshot: &Snapshot) -> Option<String> {
+        let what = SPECS.iter().find_map(|kind| match snapshot.availability(kind) {
+            Availability::Forbidden => Some("may not be read"),
+            Availability::Failed => Some("could not be read"),
+            Availability::Stale => Some("may be out of date"),
+            Availability::Partial => Some("may be read in some namespaces only"),
+            Availability::Complete | Availability::Loading | Availability::Absent => None,
+        });
+        what.map(|what| format!("The parties of {} {what}.", self.name_of(&session.id)))
+    }
+
+    /// Every party of these connections, or an error: ids and ports cannot be chosen around parties that are unseen.
+    pub(super) async fn parties(&self, connections: &[ConnectionId]) -> Result<Vec<Placed>> {
+        let mut read = Vec::new();
+        for id in connections {
+            let session = self.session(id).await?;
+            let snapshot = session.snapshot(&SPECS).await;
+            let is_unread = |kind: &&str| {
+                matches!(
+                    snapshot.availability(kind),
+                    Availability::Loading | Availability::Failed | Availability::Stale
+                )
+            };
+            if SPECS.iter().any(is_unread) {
+                return Err(
+                    Error::failed(format!("The parties of {} cannot be read just now.", self.name_of(id))).on(id)
+                );
+            }
+            read.push((session, snapshot));
+        }
+        Ok(placed(&read.iter().map(|(session, snapshot)| (&**session, snapshot)).collect::<Vec<_>>()))
+    }
+
+    pub async fn propose_repair(&self, reference: Reference, title: String, edits: Vec<Edit>) -> Result<Review> {
+        self.propose_titled(title, vec![Intent::Edit { reference, edits }]).await
+    }
+
+    /// The text that another organisation needs in order to route to this party.
+    pub async fn peering_card(&self, scope: &FederationScope, party: &Reference) -> Result<String> {
+        let parties = self.parties(&scope.connections).await?;
+        let member = parties.iter().position(|placed| placed.reference == *party);
+        let member = member.ok_or_else(|| Error::not_found("This party is no longer there."))?;
+        let federation = Federation::new(parties.iter().map(|placed| &placed.spec)).with_addresses(&scope.addresses);
+        Ok(federation.card(member).map_err(Error::invalid)?.export())
+    }
+
+    /// The parties whose workloads run on a Kubernetes cluster, however they were installed.
+    pub async fn watch_installed_parties(
+        &self,
+        connection: &ConnectionId,
+        sink: impl Fn(Vec<InstalledParty>) + Send + 'static,
+    ) -> Result<ViewId> {
+        self.watch(connection, &[DEPLOYMENT, STATEFUL_SET, INGRESS], dashboard::installed, sink).await
+    }
+}

@@ -1,0 +1,69 @@
+import { CircleStop, Network, Rocket, ScrollText } from "lucide-react";
+import { commands } from "../bindings";
+import { openReview } from "../change";
+import { can, type Feature, go } from "../shared";
+import { DesignerPage } from "./DesignerPage";
+import { FederationPage } from "./FederationPage";
+import { InstallPanel, openInstall } from "./InstallPanel";
+import { KubeFateForm } from "./KubeFateForm";
+import { CLUSTER, canHoldParties, DESIGNER_PAGE, designerPlace, FEDERATION_PAGE, isCluster, JOB } from "./kinds";
+import { openLog, PartyLog } from "./PartyLog";
+import { ServiceRecords } from "./ServiceRecords";
+import { UploadChart } from "./UploadChart";
+
+export default {
+  pages: [
+    {
+      id: FEDERATION_PAGE,
+      title: "Federation",
+      icon: Network,
+      listed: "fate",
+      when: canHoldParties,
+      component: FederationPage,
+    },
+    { id: DESIGNER_PAGE, title: "Design a federation", icon: Network, when: canHoldParties, component: DesignerPage },
+  ],
+  objectActions: [
+    {
+      id: "party-log",
+      label: "Logs",
+      icon: ScrollText,
+      primary: true,
+      when: ({ reference, connection }) => reference.kind === CLUSTER && can(connection, "live"),
+      run: openLog,
+    },
+    {
+      id: "stop-install",
+      label: "Stop",
+      icon: CircleStop,
+      primary: true,
+      danger: true,
+      verb: "delete",
+      when: ({ reference, status }) => reference.kind === JOB && status === "Running",
+      run: ({ reference }) => openReview(() => commands.proposeStopJob(reference)),
+    },
+  ],
+  detailPanels: [ServiceRecords],
+  tableActions: [UploadChart],
+  editorPanels: [InstallPanel],
+  connectionForms: [{ id: "kubefate", label: "KubeFATE service", icon: Network, component: KubeFateForm }],
+  commands: [
+    (connection) => {
+      if (!connection || !canHoldParties(connection)) return [];
+      const design = {
+        id: "design-federation",
+        label: "Design a FATE federation",
+        icon: Network,
+        run: () => go(designerPlace(connection.id)),
+      };
+      const install = {
+        id: "install-kubefate",
+        label: "Install KubeFATE",
+        icon: Rocket,
+        run: () => openInstall(connection.id),
+      };
+      return isCluster(connection) ? [design, install] : [design];
+    },
+  ],
+  overlays: [PartyLog],
+} satisfies Feature;

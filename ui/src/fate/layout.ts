@@ -1,0 +1,40 @@
+import type { PartyNode } from "../bindings";
+
+export const NODE = { width: 208, height: 92 };
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+/** The centre of each node: parties on an ellipse wide enough for the labels between them, a lone exchange inside. */
+export function arrange(nodes: Pick<PartyNode, "id" | "role">[]): Map<string, Point> {
+  const exchanges = nodes.filter(({ role }) => role === "exchange");
+  const hub = exchanges.length === 1 ? exchanges[0] : undefined;
+  const ring = nodes.filter((node) => node !== hub);
+  const radius = Math.max(hub ? 370 : 230, ring.length * 70);
+  const start = ring.length === 2 ? Math.PI : -Math.PI / 2;
+  const centres = new Map<string, Point>(hub && [[hub.id, { x: 0, y: 0 }]]);
+  ring.forEach(({ id }, position) => {
+    const angle = start + (2 * Math.PI * position) / ring.length;
+    centres.set(id, { x: radius * Math.cos(angle) * 1.15, y: radius * Math.sin(angle) * 0.6 });
+  });
+  return centres;
+}
+
+/** From the rim of one node to the rim of the other, moved aside so that the way back has a lane of its own. */
+export function lane(from: Point, to: Point): [Point, Point] {
+  const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
+  const [dx, dy] = [(to.x - from.x) / length, (to.y - from.y) / length];
+  const aside = { x: -dy * 13, y: dx * 13 };
+  const toRim = (sign: number) => {
+    const reach = (half: number, offset: number, step: number) =>
+      (half + 5 - Math.sign(step) * offset) / Math.abs(step);
+    return Math.min(reach(NODE.width / 2, aside.x, sign * dx), reach(NODE.height / 2, aside.y, sign * dy));
+  };
+  const end = ({ x, y }: Point, sign: number) => ({
+    x: x + aside.x + sign * dx * toRim(sign),
+    y: y + aside.y + sign * dy * toRim(sign),
+  });
+  return [end(from, 1), end(to, -1)];
+}
