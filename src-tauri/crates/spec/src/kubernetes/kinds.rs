@@ -43,6 +43,7 @@ pub(crate) fn kinds() -> Vec<KindDef> {
         super::forms::attach(kind);
         super::placement::attach(kind);
         super::usage::attach(kind);
+        super::rules::attach(kind);
     }
     kinds.extend(super::usage::kinds());
     kinds

@@ -7,5 +7,6 @@ pub mod forms;
 mod kinds;
 pub mod placement;
 pub mod usage;
+pub mod rules;
 
 pub use kinds::*;

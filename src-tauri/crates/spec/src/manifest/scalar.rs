@@ -20,7 +20,9 @@ pub(super) fn is_unsendable(word: &str) -> bool {
 }
 
 fn number(word: &str) -> Option<Value> {
-    if word.starts_with("._") {
+    // After a leading dot, an underscore must stand between digits; elsewhere it is dropped wherever it stands.
+    let is_digit = |at: usize| word.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+    if word.starts_with('.') && word.match_indices('_').any(|(at, _)| !is_digit(at - 1) || !is_digit(at + 1)) {
         return None;
     }
     let word = word.replace('_', "");

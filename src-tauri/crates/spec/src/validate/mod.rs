@@ -125,13 +125,16 @@ fn check(object: &Object, schema: &Option<Arc<Value>>, surroundings: &Surroundin
         }
     }
     crate::kubeadmiral::check_federated(object, report);
-    if let Some(rules) = definition.rules {
-        let mut own = Report { document: report.document, findings: Vec::new() };
-        rules(&object.value, surroundings, &mut own);
-        // A misshapen or misspelt field reads as missing, which is no second mistake.
-        own.findings.retain(|finding| !explained.iter().any(|path| finding.path.starts_with(path)));
-        report.findings.append(&mut own.findings);
+    let mut own = Report { document: report.document, findings: Vec::new() };
+    if schema.is_some() && !definition.rules_only {
+        kubernetes::rules::metadata(object, &mut own);
     }
+    if let Some(rules) = definition.rules {
+        rules(&object.value, surroundings, &mut own);
+    }
+    // A misshapen or misspelt field reads as missing, which is no second mistake.
+    own.findings.retain(|finding| !explained.iter().any(|path| finding.path.starts_with(path)));
+    report.findings.append(&mut own.findings);
 }
 
 /// For a `rules_only` kind: what our own schema of it has against the fields that its rules have passed.

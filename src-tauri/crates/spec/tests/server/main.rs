@@ -1,0 +1,170 @@
+//! Reading and validation, compared with the real kubectl and API server.
+//!
+//! `QD_CASES` and `QD_SEED` give a longer or another run.
+
+mod damage;
+
+use std::sync::LazyLock;
+
+use qd_lab::{Lab, Options};
+use qd_spec::schema::{self, Schema};
+use qd_spec::validate::{self, Context};
+use qd_spec::{FieldPath, Finding, Json, Object, Severity, manifest, registry};
+use rand::rngs::StdRng;
+use rand::{Rng, SeedableRng};
+use serde_json::Value;
+
+static LAB: LazyLock<Lab> = LazyLock::new(|| Lab::start(Options::bare()).unwrap());
+
+/// Refusals that depend on how this one cluster is set up.
+const LOCAL_CAUSES: [&str; 4] =
+    ["failed to allocate IP", "when serviceAccountName is not set", "not configured on this cluster", "not configured for dual-stack"];
+
+#[derive(Debug)]
+enum Verdict {
+    Accepted,
+    Refused {
+        fields: Vec<String>,
+        message: String,
+    },
+    /// Admission or the cluster's setup had the last word.
+    Unknown,
+}
+
+async fn dry_run(client: &kube::Client, object: &Object) -> Verdict {
+    let info = &registry::definition(&object.kind).info;
+    let root = if info.api_version.contains('/') { "apis" } else { "api" };
+    let scope = if info.namespaced { "/namespaces/default" } else { "" };
+    let url = format!("/{root}/{}{scope}/{}?dryRun=All&fieldValidation=Strict", info.api_version, info.plural);
+    let request = http::Request::post(url).header("content-type", "application/json");
+    match client.request_text(request.body(object.value.to_string().into_bytes()).unwrap()).await {
+        Ok(_) => Verdict::Accepted,
+        Err(kube::Error::Api(status)) => {
+            if !matches!(status.code, 400 | 422) || LOCAL_CAUSES.iter().any(|cause| status.message.contains(cause)) {
+                return Verdict::Unknown;
+            }
+            let fields = status.details.iter().flat_map(|details| &details.causes).map(|cause| cause.field.clone());
+            Verdict::Refused { fields: fields.collect(), message: status.message.clone() }
+        }
+        Err(error) => panic!("{error}"),
+    }
+}
+
+/// Whether one path lies within the other.
+fn overlap(ours: &FieldPath, theirs: &str) -> bool {
+    let parts = |path: &str| {
+        path.split(['.', '[', ']', '"']).filter(|part| !part.is_empty()).map(str::to_owned).collect::<Vec<_>>()
+    };
+    parts(&ours.to_string()).iter().zip(parts(theirs)).all(|(ours, theirs)| *ours == theirs)
+}
+
+fn disagreement(findings: &[Finding], verdict: &Verdict, edited: &[FieldPath]) -> Option<String> {
+    let errors: Vec<_> = findings.iter().filter(|finding| finding.severity == Severity::Error).collect();
+    match (verdict, errors.first()) {
+        (Verdict::Accepted, Some(error)) => Some(format!("only we refuse {}: {}", error.path, error.message)),
+        (Verdict::Refused { message, .. }, None) => Some(format!("only the server refuses: {message}")),
+        (Verdict::Refused { fields, message }, Some(error)) => {
+            let places: Vec<_> = fields.iter().cloned().chain(edited.iter().map(FieldPath::to_string)).collect();
+            let placed = errors.iter().any(|error| places.iter().any(|place| overlap(&error.path, place)));
+            (!placed).then(|| format!("we blame {}, and the server says: {message}", error.path))
+        }
+        _ => None,
+    }
+}
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |value| value.parse().unwrap())
+}
+
+#[tokio::test]
+async fn damaged_objects_get_the_verdict_of_the_api_server() {
+    let client = LAB.client().await.unwrap();
+    let seeds = manifest::read(include_str!("seeds.yaml")).unwrap();
+    let mut random = StdRng::seed_from_u64(setting("QD_SEED", 1));
+    let (mut accepted, mut refused, mut disagreements) = (0, 0, Vec::new());
+    for case in 0..setting("QD_CASES", 2000) as usize {
+        let mut value = seeds[case % seeds.len()].value.clone();
+        let kind = schema::builtin(value.text("apiVersion"), value.text("kind")).unwrap();
+        let wanted = if case < seeds.len() { 0 } else { 1 + usize::from(random.random_bool(0.25)) };
+        let mut edits = Vec::new();
+        while edits.len() < wanted {
+            let edit = damage::edit(&value, Schema::new(&kind), &mut random);
+            edits.extend(edit.filter(|edit| edit.apply_to(&mut value).is_ok()));
+        }
+        let object = Object::from_document(value).unwrap();
+        let findings = validate::objects(std::slice::from_ref(&object), Context::default());
+        if findings.iter().any(|finding| matches!(&*finding.rule, "kubernetes.gated" | "kubernetes.node-port")) {
+            continue;
+        }
+        let verdict = dry_run(&client, &object).await;
+        assert!(wanted > 0 || matches!(verdict, Verdict::Accepted), "seed {case}: {verdict:?}");
+        accepted += usize::from(matches!(verdict, Verdict::Accepted));
+        refused += usize::from(matches!(verdict, Verdict::Refused { .. }));
+        let edited: Vec<_> = edits.iter().map(|edit| edit.path().clone()).collect();
+        if let Some(why) = disagreement(&findings, &verdict, &edited) {
+            disagreements.push(format!(
+                "{} {}: {why}\n    after {}",
+                object.kind,
+                object.key,
+                serde_json::to_string(&edits).unwrap()
+            ));
+        }
+    }
+    println!("The server accepted {accepted} and refused {refused}.");
+    assert!(disagreements.is_empty(), "{} disagreements:\n{}", disagreements.len(), disagreements.join("\n"));
+    assert!(accepted > refused / 4 && refused > accepted / 4, "{accepted} accepted, {refused} refused");
+}
+
+#[test]
+fn yaml_reads_as_kubectl_reads_it() {
+    let pieces = [
+        "0",
+        "1",
+        "8",
+        "0x",
+        "0b",
+        "0o",
+        "_",
+        ".",
+        "e",
+        "E",
+        "+",
+        "-",
+        "F",
+        ":",
+        "99999999999",
+        "y",
+        "On",
+        "nul",
+        "l",
+        "~",
+    ];
+    let mut random = StdRng::seed_from_u64(setting("QD_SEED", 1));
+    let mut word =
+        || (0..random.random_range(1..5)).map(|_| pieces[random.random_range(0..pieces.len())]).collect::<String>();
+    let words = std::iter::repeat_with(&mut word).filter(|word| word != "-" && !word.ends_with(':'));
+    let lines: String = words
+        .take(setting("QD_CASES", 2000) as usize)
+        .enumerate()
+        .map(|(n, word)| format!("  w{n}: {word}\n"))
+        .collect();
+    let structures = "a: &a {x: 1, z: 1}\nb: &b {x: 2}\nc: {x: 0, <<: [*b, *a], z: 3}\nkeys: {on: 1, 010: 2, 1.5: 3}\n\
+                      tags: [!!str 1, !!float 1, !!binary aGk=, !own 1, \"\\x41\"]\nfolded: >+\n  a\n  b\n\nlast: |\n  a";
+    let text = format!(
+        "apiVersion: a.example/v1\nkind: A\nmetadata: {{name: a, labels: {{a: b}}}}\nwords:\n{lines}{structures}"
+    );
+    let sent =
+        LAB.kubectl_with_input(&["label", "--local", "--overwrite", "-f", "-", "a=b", "-o", "json"], &text).unwrap();
+    let (sent, ours) = (manifest::read_one(&sent).unwrap(), manifest::read_one(&text).unwrap());
+    // Beyond 63 bits, kubectl rounds.
+    let is_huge = |value: &Value| value.is_u64() && !value.is_i64();
+    let differs = |a: &Value, b: &Value| a != b && !is_huge(a) && !is_huge(b);
+    let wrong =
+        lines.lines().zip(ours.entries("words")).filter(|(_, (key, value))| differs(value, &sent["words"][key]));
+    let wrong: Vec<_> =
+        wrong.map(|(line, (key, value))| format!("{line} is {}, not {value}", sent["words"][key])).collect();
+    assert_eq!(wrong, [""; 0]);
+    for (key, value) in ours.entries("").filter(|(key, _)| *key != "words") {
+        assert_eq!(*value, sent[key], "{key}");
+    }
+}
