@@ -2,6 +2,7 @@ use qd_console::change::Review;
 use qd_console::draft::{DraftChange, DraftId, DraftReply, DraftSource, DraftSummary, DraftView};
 use qd_console::{Result, ViewId};
 use qd_spec::ConnectionId;
+use qd_spec::schema::Completions;
 use tauri::AppHandle;
 use tauri::ipc::Channel;
 use tauri_plugin_dialog::DialogExt;
@@ -55,6 +56,12 @@ pub async fn watch_drafts(
 #[specta::specta]
 pub async fn change_draft(console: Shared<'_>, draft: DraftId, seen: u32, change: DraftChange) -> Result<DraftReply> {
     console.change_draft(&draft, seen, change)
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn complete_draft(console: Shared<'_>, draft: DraftId, before: String, after: String) -> Result<Completions> {
+    console.complete_draft(&draft, &before, &after)
 }
 
 #[tauri::command]

@@ -72,6 +72,7 @@ pub fn api() -> Builder<tauri::Wry> {
         drafts::watch_draft,
         drafts::watch_drafts,
         drafts::change_draft,
+        drafts::complete_draft,
         drafts::discard_draft,
         drafts::propose_draft,
         dock::watch_logs,

@@ -165,6 +165,7 @@ function Editor({ connection, draft, view, handle }: EditorProps) {
             ) : (
               <Contained>
                 <YamlEditor
+                  draft={draft}
                   view={view}
                   handle={handle}
                   target={target}

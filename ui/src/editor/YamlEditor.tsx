@@ -6,13 +6,15 @@ import { searchKeymap } from "@codemirror/search";
 import { Annotation, type Text } from "@codemirror/state";
 import { EditorView, highlightActiveLineGutter, keymap, lineNumbers, placeholder } from "@codemirror/view";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
-import type { DraftView, Finding } from "../bindings";
+import type { DraftId, DraftView, Finding } from "../bindings";
 import { attempt } from "../shared";
 import { codeTheme } from "../shared/code/theme";
+import { schemaCompletion } from "./completion";
 import styles from "./editor.module.css";
 import type { DraftHandle } from "./useDraft";
 
 interface Props {
+  draft: DraftId;
   view: DraftView;
   handle: DraftHandle;
   /** The finding to put the cursor on. A new object moves it again. */
@@ -23,7 +25,7 @@ interface Props {
 
 const fromDraft = Annotation.define<true>();
 
-export default function YamlEditor({ view, handle, target, onFix, onTyped }: Props) {
+export default function YamlEditor({ draft, view, handle, target, onFix, onTyped }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const [editor, setEditor] = useState<EditorView>();
   const [sending, setSending] = useState(false);
@@ -59,6 +61,7 @@ export default function YamlEditor({ view, handle, target, onFix, onTyped }: Pro
           if (update.docChanged && !update.transactions.some((it) => it.annotation(fromDraft))) typed(update.view);
         }),
         [lineNumbers(), foldGutter(), highlightActiveLineGutter(), yaml(), codeTheme, editingTheme],
+        schemaCompletion(draft),
         placeholder("Paste or type manifests here"),
         keymap.of([indentWithTab, ...defaultKeymap, ...searchKeymap, ...lintKeymap]),
       ],
@@ -66,7 +69,7 @@ export default function YamlEditor({ view, handle, target, onFix, onTyped }: Pro
     if (created.state.doc.length === 0) created.focus();
     setEditor(created);
     return () => created.destroy();
-  }, []);
+  }, [draft]);
 
   useEffect(() => {
     if (!editor || sending || sync.sending) return;

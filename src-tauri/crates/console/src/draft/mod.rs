@@ -19,6 +19,7 @@ pub use editing::{DraftChange, DraftReply};
 pub use opening::DraftSource;
 use parking_lot::Mutex;
 use qd_spec::plan::Intent;
+use qd_spec::schema::{self, Completions};
 use qd_spec::{ConnectionId, Object};
 pub use saving::{DraftSummary, Keeping};
 use serde::{Deserialize, Serialize};
@@ -52,6 +53,13 @@ impl Console {
         let draft = self.draft(id)?;
         let draft = draft.lock();
         Ok((draft.body.connection.clone(), draft.objects.to_vec()))
+    }
+
+    /// What can be typed between `before` and `after`, which the editor has before the draft does.
+    pub fn complete_draft(&self, id: &DraftId, before: &str, after: &str) -> Result<Completions> {
+        let draft = self.draft(id)?;
+        let draft = draft.lock();
+        Ok(schema::complete(&[before, after].concat(), before.len(), draft.body.kind.as_ref(), &draft.known.schemas))
     }
 
     /// What reviewing the draft proposes.

@@ -33,6 +33,10 @@ fn number(word: &str) -> Option<Value> {
 }
 
 fn integer(word: &str) -> Option<Value> {
+    // Only in binary may the sign follow the prefix.
+    if let Some(signed) = word.strip_prefix("0b") {
+        return i64::from_str_radix(signed, 2).ok().map(Value::from);
+    }
     let unsigned = word.strip_prefix(['+', '-']).unwrap_or(word);
     let (radix, digits) = match unsigned.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &unsigned[2..]),

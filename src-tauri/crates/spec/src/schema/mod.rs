@@ -4,6 +4,7 @@
 mod builtin;
 mod choices;
 pub(crate) mod crd;
+mod completion;
 mod view;
 
 use std::collections::HashMap;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 pub use builtin::{builtin, builtin_kinds, is_builtin};
+pub use completion::{Completion, Completions, complete};
 pub use view::{Schema, Type};
 
 use crate::{Json, KindId, Object, registry};

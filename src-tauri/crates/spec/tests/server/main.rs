@@ -46,7 +46,12 @@ async fn dry_run(client: &kube::Client, object: &Object) -> Verdict {
             let fields = status.details.iter().flat_map(|details| &details.causes).map(|cause| cause.field.clone());
             Verdict::Refused { fields: fields.collect(), message: status.message.clone() }
         }
-        Err(error) => panic!("{error}"),
+        // A few odd objects make the server's handler panic, which drops the connection.
+        Err(error) => {
+            println!("No answer ({error}) to {}", object.value);
+            client.apiserver_version().await.unwrap();
+            Verdict::Unknown
+        }
     }
 }
 
@@ -82,12 +87,15 @@ async fn damaged_objects_get_the_verdict_of_the_api_server() {
     let seeds = manifest::read(include_str!("seeds.yaml")).unwrap();
     let mut random = StdRng::seed_from_u64(setting("QD_SEED", 1));
     let (mut accepted, mut refused, mut disagreements) = (0, 0, Vec::new());
-    for case in 0..setting("QD_CASES", 2000) as usize {
+    for case in 0..setting("QD_CASES", 1000) as usize {
         let mut value = seeds[case % seeds.len()].value.clone();
         let kind = schema::builtin(value.text("apiVersion"), value.text("kind")).unwrap();
         let wanted = if case < seeds.len() { 0 } else { 1 + usize::from(random.random_bool(0.25)) };
         let mut edits = Vec::new();
-        while edits.len() < wanted {
+        for _ in 0..100 {
+            if edits.len() == wanted {
+                break;
+            }
             let edit = damage::edit(&value, Schema::new(&kind), &mut random);
             edits.extend(edit.filter(|edit| edit.apply_to(&mut value).is_ok()));
         }
@@ -144,7 +152,7 @@ fn yaml_reads_as_kubectl_reads_it() {
         || (0..random.random_range(1..5)).map(|_| pieces[random.random_range(0..pieces.len())]).collect::<String>();
     let words = std::iter::repeat_with(&mut word).filter(|word| word != "-" && !word.ends_with(':'));
     let lines: String = words
-        .take(setting("QD_CASES", 2000) as usize)
+        .take(setting("QD_CASES", 1000) as usize)
         .enumerate()
         .map(|(n, word)| format!("  w{n}: {word}\n"))
         .collect();

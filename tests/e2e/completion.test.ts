@@ -1,0 +1,26 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { App, Key } from "../support";
+
+let app: App;
+
+beforeAll(async () => {
+  app = await App.launch();
+});
+
+afterAll(() => app?.stop());
+
+test("the YAML view completes a field, then its value, from the schema", async () => {
+  await app.go("/sample/kind/Service");
+  await app.click("button", "New");
+  await app.click("textbox", "YAML");
+  await app.press(Key.Ctrl, "a");
+  await app.type("apiVersion: v1\nkind: Service\nspec:\nsessionAff");
+  await app.find("option", /^sessionAffinityConfig/);
+  await app.waitForText("Used to maintain session affinity");
+  await app.screenshots("completion");
+  await app.click("option", /^sessionAffinity ?text/);
+  await app.type("Cl");
+  await app.click("option", "ClientIP");
+  await app.waitForText("sessionAffinity: ClientIP", ["textbox", "YAML"]);
+  expect(await app.violations()).toEqual([]);
+});
