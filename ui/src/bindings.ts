@@ -49,6 +49,7 @@ export const commands = {
 	watchDraft: (draft: DraftId, channel: Channel<DraftView>) => __TAURI_INVOKE<ViewId>("watch_draft", { draft, channel }),
 	watchDrafts: (connection: ConnectionId, channel: Channel<DraftSummary[]>) => __TAURI_INVOKE<ViewId>("watch_drafts", { connection, channel }),
 	changeDraft: (draft: DraftId, seen: number, change: DraftChange) => __TAURI_INVOKE<DraftReply>("change_draft", { draft, seen, change }),
+	completeDraft: (draft: DraftId, before: string, after: string) => __TAURI_INVOKE<Completions>("complete_draft", { draft, before, after }),
 	discardDraft: (draft: DraftId) => __TAURI_INVOKE<null>("discard_draft", { draft }),
 	proposeDraft: (draft: DraftId) => __TAURI_INVOKE<Review>("propose_draft", { draft }),
 	watchLogs: (reference: Reference, choice: LogChoice, channel: Channel<LogView>) => __TAURI_INVOKE<ViewId>("watch_logs", { reference, choice, channel }),
@@ -220,6 +221,21 @@ export type Column = {
 	width: Width,
 	/**  Hidden until the user asks for it. */
 	optional: boolean,
+};
+
+export type Completion = {
+	label: string,
+	insert: string,
+	/**  A field's type, in a word or two. */
+	detail: string,
+	description: string,
+	required: boolean,
+};
+
+export type Completions = {
+	/**  The text just before the cursor that a choice replaces. */
+	typed: string,
+	choices: Completion[],
 };
 
 export type Concern = {

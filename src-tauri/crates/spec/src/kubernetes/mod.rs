@@ -6,7 +6,7 @@ pub mod dashboard;
 pub mod forms;
 mod kinds;
 pub mod placement;
-pub mod usage;
 pub mod rules;
+pub mod usage;
 
 pub use kinds::*;

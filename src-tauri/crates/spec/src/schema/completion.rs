@@ -52,7 +52,8 @@ fn choose(text: &str, offset: usize, fallback: Option<&KindId>, served: &Schemas
     for above in text[..start].lines() {
         if above.starts_with("---") { outline = Outline::default() } else { outline.read(above) }
     }
-    let (column, content) = outline.dashes(line).filter(|(_, content)| !content.contains(['#', '{', '[', '"', '\'']))?;
+    let (column, content) =
+        outline.dashes(line).filter(|(_, content)| !content.contains(['#', '{', '[', '"', '\'']))?;
     let (key, typed) = content.split_once(": ").map_or((None, content), |(key, value)| (Some(key), value.trim_start()));
     let cursor = outline.add(column, Some(key.unwrap_or_default()), "");
     below.take_while(|line| !line.starts_with("---")).for_each(|line| outline.read(line));
@@ -82,7 +83,9 @@ fn choose(text: &str, offset: usize, fallback: Option<&KindId>, served: &Schemas
 
 impl<'a> Outline<'a> {
     fn read(&mut self, line: &'a str) {
-        let Some((column, content)) = self.dashes(line).filter(|(_, content)| !content.starts_with('#')) else { return };
+        let Some((column, content)) = self.dashes(line).filter(|(_, content)| !content.starts_with('#')) else {
+            return;
+        };
         let pair = content.split_once(": ").or_else(|| Some((content.trim_end().strip_suffix(':')?, "")));
         let value = pair.map_or(content, |(_, value)| value).split(" #").next().unwrap_or_default().trim();
         if let Some((key, _)) = pair {

@@ -3,8 +3,8 @@
 
 mod builtin;
 mod choices;
-pub(crate) mod crd;
 mod completion;
+pub(crate) mod crd;
 mod view;
 
 use std::collections::HashMap;

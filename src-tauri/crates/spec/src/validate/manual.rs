@@ -3,7 +3,11 @@
 use crate::Severity;
 use crate::finding::Rule;
 
-const SYSTEMS: &[(&str, &[&Rule])] = &[("Every manifest", super::ALL), ("Kubernetes", crate::kubernetes::rules::ALL)];
+const SYSTEMS: &[(&str, &[&Rule])] = &[
+    ("Every manifest", super::ALL),
+    ("Kubernetes", crate::kubernetes::rules::ALL),
+    ("KubeAdmiral", crate::kubeadmiral::RULES),
+];
 
 const REWRITE: &str = "QD_WRITE_DOCS=1 cargo test -p qd-spec --lib manual";
 
@@ -13,7 +17,10 @@ fn page() -> String {
         format!("| `{}` | {severity} | {} |\n", rule.id, rule.summary.replace('|', "\\|"))
     };
     let section = |(title, rules): &(&str, &[&Rule])| {
-        format!("\n## {title}\n\n| Rule | Severity | When |\n|---|---|---|\n{}", rules.iter().map(row).collect::<String>())
+        format!(
+            "\n## {title}\n\n| Rule | Severity | When |\n|---|---|---|\n{}",
+            rules.iter().map(row).collect::<String>()
+        )
     };
     format!(
         "# Rules\n\nEvery finding of the editor and of `qdeck validate` names its rule. [Manifests](manifests.md) says which \

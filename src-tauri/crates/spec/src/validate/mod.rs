@@ -2,6 +2,8 @@
 
 mod constraints;
 pub(crate) mod fixes;
+#[cfg(test)]
+mod manual;
 mod structure;
 #[cfg(test)]
 mod tests;

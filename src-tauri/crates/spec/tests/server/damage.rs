@@ -18,7 +18,7 @@ const AMOUNTS: [&str; 14] =
     ["0", "1", "3", "-1", "1m", "500m", "1e3", "2Mi", "3Mi", "1Gi", "2Gi", "1GB", " 1", "0.0001"];
 
 /// Set by the server, or judged by admission against what else the cluster holds.
-const LEFT_ALONE: [&str; 17] = [
+const LEFT_ALONE: [&str; 16] = [
     "apiVersion",
     "creationTimestamp",
     "deletionGracePeriodSeconds",
@@ -35,7 +35,6 @@ const LEFT_ALONE: [&str; 17] = [
     "uid",
     "configSource",
     "externalID",
-    "seLinuxChangePolicy",
 ];
 
 pub fn edit(object: &Value, schema: Schema, random: &mut StdRng) -> Option<Edit> {

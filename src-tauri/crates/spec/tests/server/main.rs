@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use qd_lab::{Lab, Options};
 use qd_spec::schema::{self, Schema};
 use qd_spec::validate::{self, Context};
-use qd_spec::{FieldPath, Finding, Json, Object, Severity, manifest, registry};
+use qd_spec::{Edit, FieldPath, Finding, Json, Object, Severity, manifest, registry};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use serde_json::Value;
@@ -17,8 +17,12 @@ use serde_json::Value;
 static LAB: LazyLock<Lab> = LazyLock::new(|| Lab::start(Options::bare()).unwrap());
 
 /// Refusals that depend on how this one cluster is set up.
-const LOCAL_CAUSES: [&str; 4] =
-    ["failed to allocate IP", "when serviceAccountName is not set", "not configured on this cluster", "not configured for dual-stack"];
+const LOCAL_CAUSES: [&str; 4] = [
+    "failed to allocate IP",
+    "when serviceAccountName is not set",
+    "not configured on this cluster",
+    "not configured for dual-stack",
+];
 
 #[derive(Debug)]
 enum Verdict {
@@ -55,10 +59,12 @@ async fn dry_run(client: &kube::Client, object: &Object) -> Verdict {
     }
 }
 
-/// Whether one path lies within the other.
+/// Whether one path lies within the other. The server misspells some of its own, so indexes and case do not count.
 fn overlap(ours: &FieldPath, theirs: &str) -> bool {
     let parts = |path: &str| {
-        path.split(['.', '[', ']', '"']).filter(|part| !part.is_empty()).map(str::to_owned).collect::<Vec<_>>()
+        let path = path.to_lowercase().replace("metadata.taints", "spec.taints").replace("clusterips", "clusterip");
+        let keys = path.split(['.', '[', ']', '"']).filter(|part| !part.bytes().all(|byte| byte.is_ascii_digit()));
+        keys.map(str::to_owned).collect::<Vec<_>>()
     };
     parts(&ours.to_string()).iter().zip(parts(theirs)).all(|(ours, theirs)| *ours == theirs)
 }
@@ -108,7 +114,13 @@ async fn damaged_objects_get_the_verdict_of_the_api_server() {
         assert!(wanted > 0 || matches!(verdict, Verdict::Accepted), "seed {case}: {verdict:?}");
         accepted += usize::from(matches!(verdict, Verdict::Accepted));
         refused += usize::from(matches!(verdict, Verdict::Refused { .. }));
-        let edited: Vec<_> = edits.iter().map(|edit| edit.path().clone()).collect();
+        let edited: Vec<_> = edits
+            .iter()
+            .filter_map(|edit| match edit {
+                Edit::Rename { path, key } => Some(path.parent()?.key(key)),
+                _ => Some(edit.path().clone()),
+            })
+            .collect();
         if let Some(why) = disagreement(&findings, &verdict, &edited) {
             disagreements.push(format!(
                 "{} {}: {why}\n    after {}",

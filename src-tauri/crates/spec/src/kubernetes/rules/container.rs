@@ -19,7 +19,7 @@ pub(super) fn check_all(pod: &Pod) {
     let main = pod.spec.items("containers");
     host_ports(&main, pod);
     for container in &main {
-        container.forbid("restartPolicy", "on a container that is not an init container");
+        container.gated("restartPolicy", "ContainerRestartRules");
         probes::check(container, pod);
         for port in container.items("ports").iter().filter(|_| pod.spec.flag("hostNetwork")) {
             let own = port.int("containerPort");
@@ -35,13 +35,18 @@ pub(super) fn check_all(pod: &Pod) {
     // Init containers run one at a time, so they may share host ports.
     for container in pod.spec.items("initContainers") {
         host_ports(std::slice::from_ref(&container), pod);
-        if container.has("restartPolicy") {
+        if is_sidecar(&container) {
             probes::check(&container, pod);
         } else {
+            container.gated("restartPolicy", "ContainerRestartRules");
             let when = "on an init container, unless it is a sidecar with `restartPolicy: Always`";
             probes::PROBES.iter().chain(&["lifecycle"]).for_each(|key| container.forbid(key, when));
         }
     }
+}
+
+pub(super) fn is_sidecar(init_container: &Field) -> bool {
+    init_container.text("restartPolicy") == "Always"
 }
 
 fn check(container: &Field, pod: &Pod) {

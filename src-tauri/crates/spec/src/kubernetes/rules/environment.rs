@@ -75,8 +75,11 @@ pub(super) fn resource_field(reference: &Field) {
         ]);
     }
     let allowed = if resource.str().ends_with(".cpu") { &["1m", "1"] } else { BYTES };
+    // The server compares spellings, so neither 1024 nor 1e3 will do.
+    let written = reference.shown("divisor");
+    let spelt_like = |unit: &str| unit.ends_with('i') == written.ends_with('i') && !written.contains('e');
     if let Some(divisor) = reference.quantity("divisor").filter(|divisor| *divisor != Quantity::ZERO)
-        && !allowed.iter().any(|unit| unit.parse() == Ok(divisor))
+        && !allowed.iter().any(|unit| unit.parse() == Ok(divisor) && spelt_like(unit))
     {
         reference
             .get("divisor")

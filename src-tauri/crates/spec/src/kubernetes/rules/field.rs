@@ -147,7 +147,10 @@ impl<'a> Field<'a> {
 
     pub fn gated(&self, keys: &'a str, gate: &str) {
         if let Some(field) = self.given(keys) {
-            field.report(GATED, format!("{} needs the feature gate {gate}, which is off by default.", field.name()));
+            field.report(
+                GATED,
+                format!("{} is dropped here unless the cluster has turned on the feature gate {gate}.", field.name()),
+            );
         }
     }
 

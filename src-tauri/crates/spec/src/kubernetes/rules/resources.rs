@@ -67,7 +67,7 @@ fn requested(pod: &Pod, name: &str) -> i128 {
     let (mut sidecars, mut peak) = (0_i128, 0);
     for container in pod.spec.items("initContainers") {
         peak = peak.max(sidecars.saturating_add(own(&container)));
-        if container.has("restartPolicy") {
+        if super::container::is_sidecar(&container) {
             sidecars = sidecars.saturating_add(own(&container));
         }
     }
