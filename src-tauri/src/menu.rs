@@ -20,8 +20,11 @@ pub fn build(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
         }
         submenu.build()
     };
-    let file =
-        submenu("File", &[("open-folder", "Open Folder…", Some("CmdOrCtrl+O")), (QUIT, "Quit", Some("CmdOrCtrl+Q"))])?;
+    // A menu's keys never reach the terminal, where plain Ctrl+O saves a file in nano.
+    let file = submenu(
+        "File",
+        &[("open-folder", "Open Folder…", Some("CmdOrCtrl+Shift+O")), (QUIT, "Quit", Some("CmdOrCtrl+Q"))],
+    )?;
     let view = submenu(
         "View",
         &[
