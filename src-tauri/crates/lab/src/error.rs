@@ -2,7 +2,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("The lab needs {}, which the user chose not to download.", .0.join(", "))]
+    #[error("The lab needs {}, and nothing was downloaded.", .0.join(", "))]
     Declined(Vec<&'static str>),
     #[error("The lab's programs could not be installed: {0}")]
     Install(String),
@@ -12,8 +12,6 @@ pub enum Error {
     NotReady { program: &'static str, log: String },
     #[error("kubectl {arguments} failed: {message}")]
     Kubectl { arguments: String, message: String },
-    #[error("{file} is not a manifest: {message}")]
-    Manifest { file: String, message: String },
     #[error("The lab could not {step}: {cause}")]
     Step { step: String, cause: Box<dyn std::error::Error + Send + Sync> },
 }

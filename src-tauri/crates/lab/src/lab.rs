@@ -42,6 +42,7 @@ pub struct Lab {
     plane: Mutex<ControlPlane>,
     kubeconfig: PathBuf,
     kubectl: PathBuf,
+    pub(crate) has_controllers: bool,
 }
 
 impl Lab {
@@ -69,7 +70,13 @@ impl Lab {
             let file = kubeconfig.clone();
             background.spawn(simulator::run(background.wait(async move { admin_client(&file).await })?));
         }
-        let lab = Self { background, plane: Mutex::new(plane), kubeconfig, kubectl: binaries.path(KUBECTL).into() };
+        let lab = Self {
+            background,
+            plane: Mutex::new(plane),
+            kubeconfig,
+            kubectl: binaries.path(KUBECTL).into(),
+            has_controllers: options.controller_manager,
+        };
         let mut objects = access::user_objects();
         objects.extend((1..=options.nodes).map(simulated_node));
         lab.create(&objects)?;

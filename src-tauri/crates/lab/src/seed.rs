@@ -3,23 +3,17 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
+use qd_spec::{Json, KindId, manifest, plan};
 use serde_json::Value;
 use walkdir::WalkDir;
 
 use crate::Lab;
-use crate::error::{During, Error, Result};
+use crate::error::{During, Result};
 
-/// What a server assigns, or what only made sense in the cluster that the object came from.
-const ASSIGNED: &[(&str, &str)] = &[
-    ("/metadata", "uid"),
-    ("/metadata", "resourceVersion"),
-    ("/metadata", "creationTimestamp"),
-    ("/metadata", "generation"),
-    ("/metadata", "managedFields"),
-    ("/spec/claimRef", "uid"),
-    ("/spec/claimRef", "resourceVersion"),
-];
+/// A quota may keep a deployment from ever having all its pods.
+const CONTROLLER_PATIENCE: Duration = Duration::from_secs(60);
 
 impl Lab {
     /// Creates the objects of a manifest file or a folder of them. It leaves out kinds that the lab does not serve,
@@ -40,7 +34,25 @@ impl Lab {
         }
         let served = self.served_kinds()?;
         let rest: Vec<_> = rest.into_iter().filter(|object| served.contains(&type_of(object))).collect();
-        self.kubectl_on(&apply, &rest)
+        let (pods, rest): (Vec<_>, Vec<_>) = rest.into_iter().partition(|object| object["kind"] == "Pod");
+        self.kubectl_on(&apply, &rest)?;
+        if self.has_controllers && !pods.is_empty() {
+            self.await_replicas()?;
+        }
+        self.kubectl_on(&apply, &pods)
+    }
+
+    /// Lets deployments' pods queue first. Otherwise a pod that was pending could take the room that they had.
+    fn await_replicas(&self) -> Result<()> {
+        let deadline = Instant::now() + CONTROLLER_PATIENCE;
+        let has_pods =
+            |each: &Value| each.int("status.replicas").unwrap_or(0) >= each.int("spec.replicas").unwrap_or(1);
+        while Instant::now() < deadline
+            && !self.get(&["deployments", "--all-namespaces"])?.list("items").iter().all(has_pods)
+        {
+            std::thread::sleep(Duration::from_millis(300));
+        }
+        Ok(())
     }
 
     fn served_kinds(&self) -> Result<HashSet<(String, String)>> {
@@ -62,18 +74,11 @@ fn is_original(object: &Value) -> bool {
     object["kind"] != "Event" && object["metadata"]["ownerReferences"].as_array().is_none_or(Vec::is_empty)
 }
 
-fn without_assigned_fields(mut object: Value) -> Value {
-    let mut dropped = ASSIGNED.to_vec();
-    if object["kind"] != "Node" {
-        dropped.push(("", "status"));
-    }
-    if object["kind"] == "Service" && object["spec"]["clusterIP"] != "None" {
-        dropped.extend([("/spec", "clusterIP"), ("/spec", "clusterIPs")]);
-    }
-    for (parent, key) in dropped {
-        if let Some(parent) = object.pointer_mut(parent).and_then(Value::as_object_mut) {
-            parent.shift_remove(key);
-        }
+/// No kubelet will report a node's capacity, so it keeps its status.
+fn without_assigned_fields(saved: Value) -> Value {
+    let mut object = plan::portable(&KindId::stated_by(&saved).unwrap_or_default(), &saved);
+    if saved["kind"] == "Node" {
+        object["status"] = saved["status"].clone();
     }
     object
 }
@@ -85,15 +90,9 @@ fn read_objects(path: &Path) -> Result<Vec<Value>> {
         if !file.extension().is_some_and(|extension| ["yaml", "yml", "json"].iter().any(|known| extension == *known)) {
             continue;
         }
-        let text = fs::read_to_string(&file).during(&format!("read {}", file.display()))?;
-        let documents: Vec<Value> = serde_saphyr::from_multiple(&text)
-            .map_err(|error| Error::Manifest { file: file.display().to_string(), message: error.to_string() })?;
-        for document in documents {
-            match document["items"].as_array() {
-                Some(items) => objects.extend(items.iter().cloned()),
-                None => objects.push(document),
-            }
-        }
+        let step = format!("read {}", file.display());
+        let text = manifest::decode(&fs::read(&file).during(&step)?).during(&step)?;
+        manifest::read_each(&text, |document| objects.push(document.value)).during(&step)?;
     }
     Ok(objects)
 }

@@ -56,6 +56,44 @@ fn a_job_completes() {
 }
 
 #[test]
+fn a_dump_saved_on_windows_seeds_as_kubectl_reads_it() {
+    let dump = "\u{feff}kind: List
+apiVersion: v1
+items:
+- apiVersion: v1
+  kind: Pod
+  metadata: {name: dumped, namespace: default, uid: from-elsewhere, resourceVersion: '7'}
+  spec:
+    nodeName: a-node-elsewhere
+    containers: [{name: app, image: app}]
+    volumes: [{name: keys, secret: {secretName: keys, defaultMode: 0644}}]
+- {apiVersion: unknown.example/v1, kind: NotServed, metadata: {name: skipped}}
+";
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("dump.yaml"), dump.replace('\n', "\r\n")).unwrap();
+    LAB.seed(folder.path()).unwrap();
+    shows("dumped", "1/1 Running");
+    assert_eq!(LAB.get(&["pod/dumped"]).unwrap()["spec"]["volumes"][0]["secret"]["defaultMode"], 420);
+}
+
+#[test]
+fn the_sample_comes_to_life_with_the_troubles_that_it_shows() {
+    let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("../console/sample");
+    let lab = Lab::start(Options { nodes: 0, ..Options::default() }).unwrap();
+    lab.seed(&sample).unwrap();
+    lab.kubectl(&["rollout", "status", "statefulset/postgres", "--namespace=data", "--timeout=180s"]).unwrap();
+    let payments = || lab.kubectl(&["get", "pods", "--namespace=shop", "--selector=app=payments"]).unwrap();
+    eventually("payments crashes", || payments().contains("CrashLoopBackOff"));
+
+    let saved =
+        qd_spec::manifest::read_one(&std::fs::read_to_string(sample.join("ml/training.yaml")).unwrap()).unwrap();
+    let reason = |pod: &Value| pod["status"]["conditions"][0]["message"].as_str().unwrap_or_default().to_owned();
+    let live = || reason(&lab.get(&["pod/train-embeddings", "--namespace=ml"]).unwrap());
+    assert!(reason(&saved).contains("Insufficient nvidia.com/gpu"));
+    eventually("the scheduler gives the saved reason", || live().starts_with(&reason(&saved)));
+}
+
+#[test]
 fn the_developer_is_confined_to_one_namespace() {
     assert!(LAB.kubectl(&["--context", USER_CONTEXT, "get", "pods"]).is_ok());
     let refusal = LAB.kubectl(&["--context", USER_CONTEXT, "get", "pods", "--all-namespaces"]).unwrap_err();
