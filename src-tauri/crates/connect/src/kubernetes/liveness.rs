@@ -7,10 +7,13 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::Cluster;
 use super::api::{Answer, Api, Call};
-use crate::{ErrorCode, Standing};
+use crate::{Error, ErrorCode, Standing};
 
 /// The cheapest question there is. A refusal to tell is still a sign of life.
 pub(super) async fn server_version(api: &Api) -> Answer<Option<String>> {
+    let signing_in =
+        |_| Error::new(ErrorCode::SignIn, "Waiting for the sign-in to finish. It may have opened a browser.");
+    timeout(api.timing.answer, api.client()).await.map_err(signing_in)??;
     let asked = async { api.send(&Call::get("/version")).await?.json().await };
     match timeout(api.timing.answer, asked).await.unwrap_or_else(|_| Err(api.silence())) {
         Ok(version) => Ok(version.stated("gitVersion").map(str::to_owned)),
@@ -39,9 +42,12 @@ pub(super) async fn keep_watch(cluster: Arc<Cluster>) {
             Err(failure) if failure.error.code == ErrorCode::Unreachable && failures == 0 && api.heard() > asked => {}
             Err(failure) => {
                 failures += 1;
-                let trouble = Some(failure.error);
-                Standing::update(&cluster.standing, |standing| standing.trouble = trouble);
-                api.abandon();
+                let code = failure.error.code;
+                Standing::update(&cluster.standing, |standing| standing.trouble = Some(failure.error));
+                // Logs that are already streaming outlive the credential that opened them.
+                if code != ErrorCode::SignIn {
+                    api.abandon();
+                }
             }
             Ok(version) => {
                 if std::mem::take(&mut failures) > 0 {

@@ -108,7 +108,9 @@ impl Subscription {
         let refused = failure.error.code == ErrorCode::Forbidden;
         let pause = if refused { timing.poll * 2 } else { timing.backoff(self.failures) };
         let mut standing = self.cluster.standing.subscribe();
-        self.send(Event::Interrupted(failure.error)).await;
+        // A request that was abandoned knows less about why than the probe does.
+        let cause = standing.borrow().trouble.clone().unwrap_or(failure.error);
+        self.send(Event::Interrupted(cause)).await;
         match failure.retry_after {
             Some(asked) => sleep(asked.min(timing.request).max(timing.retry)).await,
             None => drop(timeout(pause, standing.changed()).await),
