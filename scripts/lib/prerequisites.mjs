@@ -12,6 +12,7 @@ const TO_BUILD = [
 
 const TO_TEST = [
   { has: () => onPath("Xvfb"), apt: "xvfb", dnf: "xorg-x11-server-Xvfb" },
+  { has: () => onPath("openssl"), apt: "openssl", dnf: "openssl" },
   { has: () => onPath("WebKitWebDriver"), apt: "webkit2gtk-driver", dnf: "webkitgtk6.0" },
   { has: () => onPath("dbus-daemon") && onPath("dbus-send"), apt: "dbus", dnf: "dbus-daemon dbus-tools" },
   { has: () => onPath("gnome-keyring-daemon"), apt: "gnome-keyring", dnf: "gnome-keyring" },
