@@ -33,7 +33,7 @@ function Previews({
   const total = value ? value.workloads.length + value.storage.length : 0;
   if (!failure && total === 0) return null;
   return (
-    <Section title="Placement" actions={pending && <Spinner />}>
+    <Section title="Where it would run" actions={pending && <Spinner />}>
       <FailureNotice failure={failure} />
       {numbered(value?.storage ?? []).map(([key, preview]) => (
         <StoragePlacement key={key} preview={preview} named={total > 1} />

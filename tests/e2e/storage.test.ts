@@ -1,0 +1,97 @@
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { App, Lab, until } from "../support";
+
+const DETAILS = ["complementary", "Details"];
+const CLUSTER = ["region", "shares"];
+
+let lab: Lab;
+let app: App;
+
+beforeAll(async () => {
+  lab = await Lab.start();
+  app = await App.launch({ lab });
+});
+
+afterAll(async () => {
+  await app?.stop();
+  await lab?.stop();
+});
+
+async function apply(button = "Apply") {
+  await until(
+    "the review to allow it",
+    async () => !(await (await app.find("button", button, ["dialog"])).getAttribute("aria-disabled")),
+  );
+  await app.click("button", button, ["dialog"]);
+  await app.waitForText(/Applied|Deleted/, ["dialog"]);
+  await app.click("button", "Close", ["dialog"]);
+}
+
+async function remove() {
+  await app.click("button", "More actions", DETAILS);
+  await app.click("menuitem", /^Delete/);
+}
+
+test("an NFS cluster goes from the form to a bound claim, grows, and leaves nothing behind", async () => {
+  await app.go("~/storage");
+  await app.click("button", "Install the definitions");
+  await apply();
+
+  await app.click("button", "New storage cluster");
+  await app.fill("Name", "shares");
+  await app.click("checkbox", "node-1");
+  await app.fill("Directories on every node", "/exports/team");
+  await app.waitForText("1 storage node would find a host", ["region", "Where it would run"]);
+  await app.waitForText("/exports/team is exported as /exports");
+  expect(await app.violations()).toEqual([]);
+  await app.screenshots("storage-form");
+  await app.click("button", "Review");
+  await app.waitForText("Create PersistentVolume default.shares-node-1", ["dialog"]);
+  await app.screenshots("storage-review");
+  await apply();
+
+  await app.go("~/storage");
+  await app.waitForText("1 of 1 running", CLUSTER);
+  await app.click("button", "Create claim for shares-node-1");
+  await apply();
+  await lab.kubectl("wait", "pvc/shares-node-1", "--for=jsonpath={.status.phase}=Bound", "--timeout=90s");
+  await app.waitForText("Claimed by default/shares-node-1", CLUSTER);
+
+  await app.click("link", "Details of shares");
+  await app.click("button", "Edit", DETAILS);
+  await app.click("checkbox", "node-2");
+  await app.waitForText("1 of 2 shares", ["region", "Where it would run"]);
+  await app.click("button", "Review");
+  await app.waitForText("Create StorageNode shares-node-2", ["dialog"]);
+  expect(await app.text(["dialog"])).not.toMatch(/(Create|Update|Delete) \w+ \S*shares-node-1/);
+  await apply();
+  await app.go("~/storage");
+  await app.waitForText("2 of 2 running", CLUSTER);
+  expect(await app.violations()).toEqual([]);
+
+  await app.click("link", "Claimed by default/shares-node-1");
+  await app.waitForText("Bound", DETAILS);
+  await remove();
+  await apply("Delete");
+  await app.waitForNoText("Claimed by", CLUSTER);
+  await app.click("link", "Details of shares");
+  await app.waitForText("shares-node-2", DETAILS);
+  await remove();
+  await apply("Delete");
+
+  await app.waitForText("No storage clusters yet");
+  const left = async () => {
+    const { items } = await lab.get("storageclusters,storagenodes,deployments,replicasets,pods,services,pv,pvc");
+    return items.map(({ kind, metadata }) => `${kind} ${metadata.name}`);
+  };
+  await expect.poll(left, { timeout: 90_000 }).toEqual(["Service kubernetes"]);
+});
+
+test("the Sample shows its GlusterFS node that is down", async () => {
+  await app.go("/sample/storage");
+  await app.waitForText("2 of 3 running", ["region", "bricks"]);
+  await app.waitForText("The node worker-c2 is not ready.", ["region", "bricks"]);
+  await app.waitForText("Claimed by ml/models", CLUSTER);
+  expect(await app.violations()).toEqual([]);
+  await app.screenshots("storage-sample");
+});
