@@ -924,7 +924,9 @@ export type PodFate = "pending" |
 /**  Evicted, with no controller to replace it. */
 "lost" | 
 /**  Keeps running, but its node would not take it again. */
-"stranded" | "moves" | "starts" | "stops";
+"stranded" | 
+/**  Evicted, and started again on the same node. */
+"returns" | "moves" | "starts" | "stops";
 
 export type PodMove = {
 	namespace: string,

@@ -7,6 +7,7 @@ const FATES: Record<PodFate, [Health, string]> = {
   pending: ["failing", "Does not fit"],
   lost: ["failing", "Lost"],
   stranded: ["warning", "Stays for now"],
+  returns: ["warning", "Comes back"],
   moves: ["working", "Moves"],
   starts: ["healthy", "Starts"],
   stops: ["neutral", "Stops"],
@@ -24,7 +25,7 @@ export function NodeMoves({ connection, changes }: { connection: string; changes
 export function Moves({ outcome, connection }: { outcome: NodeWhatIf; connection?: string }) {
   const { headline, health, moves, unlistedMoves, notes } = outcome;
   const rows = moves.map(({ namespace, name, key, fate, from, to, reason }) => [
-    <div key="pod">
+    <div key="pod" className={styles.pod}>
       {key && connection ? (
         <ObjectLink connection={connection} link={{ kind: "Pod", key }}>
           {name}

@@ -28,7 +28,7 @@ export function ClusterPanel({ connection, cluster }: { connection: ConnectionVi
       <div className={styles.zones}>
         {zones.map((zone) => (
           <div key={zone.name} className={styles.zone}>
-            <h3>{zone.name}</h3>
+            <h3 className={styles.zoneName}>{zone.name}</h3>
             {zone.nodes.map((node) => (
               <NodeCard key={node.key} connection={connection} node={node} />
             ))}

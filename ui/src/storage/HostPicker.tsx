@@ -33,8 +33,8 @@ export function HostPicker({ data, send }: WidgetProps) {
       )}
       <div className={styles.zones}>
         {zones.map((zone) => (
-          <fieldset key={zone} className={styles.zone}>
-            <legend>{zone || "No zone"}</legend>
+          <fieldset key={zone} className={styles.zone} aria-label={zone || "No zone"}>
+            <span className={styles.zoneName}>{zone || "No zone"}</span>
             {shown
               .filter((host) => host.zone === zone)
               .map(({ name, address, down, ticked }) => (

@@ -14,8 +14,8 @@ use super::cluster::{Cluster, Node};
 use super::cycle::{Candidate, Decision};
 use super::loads::NodeLoad;
 use super::obstacle::Obstacle;
-use super::workload::{Pod, Workload, siblings_of};
-use super::{PlacementNote, count, counted, notes, plugins, ranking, rollout};
+use super::workload::{Pod, Workload, is_pinned, siblings_of};
+use super::{PlacementNote, count, counted, notes, plugins, ranking, remedy, rollout};
 
 /// From the most to the least alarming.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
@@ -26,6 +26,8 @@ pub enum PodFate {
     Lost,
     /// Keeps running, but its node would not take it again.
     Stranded,
+    /// Evicted, and started again on the same node.
+    Returns,
     Moves,
     Starts,
     Stops,
@@ -191,17 +193,23 @@ impl Scene<'_> {
             return self.record((entry, pod), PodFate::Lost, None, "No controller would replace it.");
         }
         let siblings = siblings_of(self.after.snapshot, &entry.meta);
-        let candidate =
-            Candidate { pod: PodSummary { node: None, ..pod.clone() }, siblings, new_claims: HashMap::new() };
+        let node = pod.node.clone().filter(|_| is_pinned(self.after.snapshot, &entry.meta));
+        let candidate = Candidate { pod: PodSummary { node, ..pod.clone() }, siblings, new_claims: HashMap::new() };
         let decision = Decision::new(&self.after, &candidate);
         match decision.binding() {
             Some(binding) => {
                 let node = self.after.bind(&candidate, binding);
-                let (fate, reason) =
-                    if was_running { (PodFate::Moves, "") } else { (PodFate::Starts, "It is pending now.") };
+                let (fate, reason) = match (was_running, &candidate.pod.node) {
+                    (false, _) => (PodFate::Starts, "It is pending now."),
+                    (true, None) => (PodFate::Moves, ""),
+                    (true, Some(_)) => (PodFate::Returns, "Its template names the node, which a cordon does not stop."),
+                };
                 self.record((entry, pod), fate, Some(node), reason);
             }
-            None if was_running => self.record((entry, pod), PodFate::Pending, None, ranking::summary(&decision)),
+            None if was_running => {
+                let reason = explained(Some(ranking::summary(&decision)), remedy::smallest(&decision));
+                self.record((entry, pod), PodFate::Pending, None, reason);
+            }
             None => {}
         }
     }
@@ -225,11 +233,16 @@ impl Scene<'_> {
             self.moves.push(row(count(same.len()), PodFate::Starts, Some(same[0].to_owned()), String::new()));
         }
         if outcome.pending > 0 {
-            let reason = outcome.stuck.unwrap_or(outcome.first).summary.unwrap_or_default();
+            let stuck = outcome.stuck.unwrap_or(outcome.first);
+            let reason = explained(stuck.summary, stuck.remedies);
             self.moves.push(row(count(outcome.pending), PodFate::Pending, None, reason));
         }
         self.notes.extend(outcome.notes.into_iter().filter(|note| note.warning));
     }
+}
+
+fn explained(summary: Option<String>, remedies: Vec<String>) -> String {
+    summary.into_iter().chain(remedies.into_iter().take(1)).collect::<Vec<_>>().join(" ")
 }
 
 /// A new NoExecute taint evicts the pod, and so does a node that has shrunk below what its pods ask for.
@@ -276,6 +289,7 @@ fn headline(moves: &[PodMove]) -> (Health, String) {
             PodFate::Pending => "would not fit",
             PodFate::Lost => "would be lost",
             PodFate::Stranded => "could not restart in place",
+            PodFate::Returns => "would start again in place",
             PodFate::Moves => "would move",
             PodFate::Starts => "would start",
             PodFate::Stops => "would stop",
@@ -285,7 +299,7 @@ fn headline(moves: &[PodMove]) -> (Health, String) {
     let health = match moves.first().map(|row| row.fate) {
         None => return (Health::Healthy, "No pod would move".to_owned()),
         Some(PodFate::Pending | PodFate::Lost) => Health::Failing,
-        Some(PodFate::Stranded) => Health::Warning,
+        Some(PodFate::Stranded | PodFate::Returns) => Health::Warning,
         Some(_) => Health::Healthy,
     };
     (health, parts.collect::<Vec<_>>().join(", "))

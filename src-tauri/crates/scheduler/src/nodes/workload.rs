@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use qd_spec::kubernetes::placement::{ClaimSummary, PodSummary, WorkloadSummary, template_path};
 use qd_spec::kubernetes::{DAEMON_SET, DEPLOYMENT, JOB, POD, REPLICA_SET, STATEFUL_SET};
 use qd_spec::labels::{Operator, Requirement};
-use qd_spec::snapshot::Meta;
+use qd_spec::snapshot::{Meta, Owner};
 use qd_spec::{Entry, Json, Object, Selector, Snapshot};
 use serde_json::{Map, Value, json};
 
@@ -61,9 +61,7 @@ impl<'a> Workload<'a> {
         let selector = self.before.and_then(|before| before.selector.as_ref());
         pod.namespace == self.meta.namespace
             && match &pod.owner {
-                Some(owner) if self.object.kind == DEPLOYMENT && owner.kind == REPLICA_SET => {
-                    owner.name.rsplit_once('-').is_some_and(|(deployment, _)| *deployment == *self.meta.name)
-                }
+                Some(owner) if self.object.kind == DEPLOYMENT => deployment_behind(owner) == Some(&self.meta.name),
                 Some(owner) => owner.kind == self.object.kind && owner.name == self.meta.name,
                 // Files written by hand seldom have owner references.
                 None => selector.is_some_and(|selector| !selector.is_empty() && selector.matches(&pod.labels)),
@@ -155,6 +153,19 @@ impl<'a> Workload<'a> {
 pub(super) fn siblings_of(snapshot: &Snapshot, pod: &Meta) -> Option<Selector> {
     let owner = pod.owner.as_ref().filter(|owner| owner.kind == REPLICA_SET || owner.kind == STATEFUL_SET)?;
     snapshot.find(&owner.kind, &pod.namespace, &owner.name)?.summary::<WorkloadSummary>()?.selector.clone()
+}
+
+/// Whether the pod's replacement would be made for the same node.
+pub(super) fn is_pinned(snapshot: &Snapshot, pod: &Meta) -> bool {
+    let Some(owner) = &pod.owner else { return false };
+    let workload = deployment_behind(owner).and_then(|name| snapshot.find(DEPLOYMENT, &pod.namespace, name));
+    let workload = workload.or_else(|| snapshot.find(&owner.kind, &pod.namespace, &owner.name));
+    workload.and_then(Entry::summary::<WorkloadSummary>).is_some_and(|workload| workload.names_node)
+}
+
+/// A Deployment names its ReplicaSets after itself, with a hash at the end.
+fn deployment_behind(owner: &Owner) -> Option<&str> {
+    owner.name.rsplit_once('-').filter(|_| owner.kind == REPLICA_SET).map(|(deployment, _)| deployment)
 }
 
 fn list_in<'a>(spec: &'a mut Map<String, Value>, key: &str) -> &'a mut Vec<Value> {

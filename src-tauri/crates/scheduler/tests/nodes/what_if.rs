@@ -41,6 +41,14 @@ fn a_cordon_moves_nothing_and_a_drain_moves_all_but_daemons() {
 }
 
 #[test]
+fn a_pod_whose_template_names_its_node_never_moves() {
+    let filer = workload("Deployment", "filer", 1, "0").with("spec.template.spec.nodeName", "b");
+    let pinned = [replica(&filer, 0, "b"), filer];
+    assert_eq!(moves(json!([{"type": "drain", "node": "b"}]), &pinned), ["filer-0 Returns b"]);
+    assert_eq!(moves(json!([{"type": "remove", "node": "b"}]), &pinned), ["filer-0 Pending"]);
+}
+
+#[test]
 fn a_drain_names_the_budget_that_would_hold_it() {
     let budget = object("policy/v1", "PodDisruptionBudget", "web")
         .with("spec.selector.matchLabels.app", "web")

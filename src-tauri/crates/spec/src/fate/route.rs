@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use serde_json::Value;
 
 use super::cluster::{Dialect, Slot, is_stated};
+use crate::names::is_dns_name;
 use crate::{FieldPath, Json};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -91,15 +92,6 @@ pub fn is_bare_address(text: &str) -> bool {
     let host = text.strip_suffix('.').unwrap_or(text).to_ascii_lowercase();
     let ends_in_number = host.rsplit('.').next().is_some_and(|label| label.bytes().all(|byte| byte.is_ascii_digit()));
     text.parse::<IpAddr>().is_ok() || is_dns_name(&host) && !ends_in_number
-}
-
-pub fn is_dns_label(text: &str) -> bool {
-    let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-    (1..=63).contains(&text.len()) && text.bytes().all(allowed) && !text.starts_with('-') && !text.ends_with('-')
-}
-
-pub fn is_dns_name(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(is_dns_label)
 }
 
 /// How one kind of entry is spelled: its address key, and each port key with the node port key it answers.

@@ -143,6 +143,8 @@ impl<'a> Estate<'a> {
         {
             return (Health::Failing, "Host down", Some(format!("The node {} is not ready.", host.meta.name)));
         }
+        // A GlusterFS daemon serves nothing until someone makes volumes on it.
+        let up = if member.spec.driver == Some(Driver::Nfs) { "Serving" } else { "Running" };
         let deployment = self.snapshot.find(DEPLOYMENT, &member.namespace, &member.name);
         match (pod, deployment.and_then(Entry::summary::<WorkloadSummary>)) {
             (_, None) if self.snapshot.is_complete(DEPLOYMENT) => (
@@ -150,12 +152,12 @@ impl<'a> Estate<'a> {
                 "No Deployment",
                 Some("Nothing serves it. Edit and apply it to create what is missing.".to_owned()),
             ),
-            (Some((_, pod)), _) if pod.ready => (Health::Healthy, "Running", None),
+            (Some((_, pod)), _) if pod.ready => (Health::Healthy, up, None),
             (Some((pod, _)), _) => {
                 let status = pod.row.status().filter(|status| *status != "Running").unwrap_or("Not ready");
                 (pod.row.health.min(Health::Working), status, pod.row.problem.as_deref().map(str::to_owned))
             }
-            (None, Some(deployment)) if deployment.ready > 0 => (Health::Healthy, "Running", None),
+            (None, Some(deployment)) if deployment.ready > 0 => (Health::Healthy, up, None),
             (None, Some(_)) => (Health::Working, "No pod", None),
             (None, None) => (Health::Neutral, "Unknown", None),
         }

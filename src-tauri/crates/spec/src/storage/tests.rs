@@ -199,7 +199,7 @@ fn health_follows_the_pod_and_the_host_and_not_the_recorded_status() {
         (view.health, view.status)
     };
     assert_eq!(seen(&[]), (Health::Working, "No pod".to_owned()));
-    assert_eq!(seen(std::slice::from_ref(&pod)), (Health::Healthy, "Running".to_owned()));
+    assert_eq!(seen(std::slice::from_ref(&pod)), (Health::Healthy, "Serving".to_owned()));
     assert_eq!(seen(&[pod, down]), (Health::Failing, "Host down".to_owned()));
 }
 

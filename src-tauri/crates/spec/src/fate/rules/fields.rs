@@ -6,7 +6,7 @@ use crate::fate::chart::{Chart, V1_6_1, Version};
 use crate::fate::cluster::{ClusterSpec, Dialect, LARGEST_PARTY_ID, ServiceType, Slot, whole};
 use crate::fate::federation::{Federation, Ports};
 use crate::fate::keys::{Reading, reading};
-use crate::fate::route::{is_dns_label, is_dns_name};
+use crate::names::{is_dns_label, is_dns_name};
 use crate::{Edit, Json, Quantity, Report};
 
 pub(super) fn check(party: &ClusterSpec, report: &mut Report) {

@@ -20,6 +20,8 @@ pub struct WorkloadSummary {
     pub ready: i64,
     /// Equal for equal pod templates: a change of it replaces the pods.
     pub template_hash: u64,
+    /// Whether the template sets `nodeName`, so that its pods never move.
+    pub names_node: bool,
 }
 
 impl WorkloadSummary {
@@ -36,6 +38,7 @@ impl WorkloadSummary {
             replicas: replicas.clamp(0, i32::MAX.into()),
             ready: workload.int(ready).unwrap_or(0),
             template_hash: fingerprint(workload.at(template_path(workload))),
+            names_node: workload.at(template_path(workload)).stated("spec.nodeName").is_some(),
         }
     }
 }
