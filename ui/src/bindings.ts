@@ -191,6 +191,8 @@ export type ChangeSummary = {
 	state: ChangeState,
 	connections: ChangedConnection[],
 	steps: ChangeStep[],
+	/**  What the server held against the saved text, for the editor to show on its fields. */
+	refusals: Finding[],
 	/**  Whether its reverse has been applied. */
 	undone: boolean,
 	/**  Whether a later change took up its remaining steps. */

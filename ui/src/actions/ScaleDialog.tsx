@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { commands } from "../bindings";
+import { NodeMoves } from "../placement";
 import { FailureNotice, Input, Labelled, useQuery } from "../shared";
 import { ActionDialog } from "./ActionDialog";
 import type { Chosen } from "./act";
@@ -32,6 +33,12 @@ export function ScaleDialog(chosen: Chosen) {
           />
         )}
       </Labelled>
+      {changed && (
+        <NodeMoves
+          connection={reference.connection}
+          changes={[{ type: "scale", kind: reference.kind, key: reference.key, replicas }]}
+        />
+      )}
     </ActionDialog>
   );
 }

@@ -71,6 +71,7 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
       const change = await commands.applyReview(review.id, Object.values(typed));
       openProgress(change, handlers);
       const settled = await commands.settledChange(change);
+      if (settled.refusals.length > 0) handlers.onRefused?.(settled.refusals);
       if (settled.state === "applied" || settled.state === "accepted") await handlers.onApplied?.(settled);
     });
   };

@@ -4,6 +4,14 @@ import { HistoryPage, RunningChanges } from "./HistoryPage";
 
 export default {
   pages: [
-    { id: "history", title: "History", icon: History, listed: "foot", badge: RunningChanges, component: HistoryPage },
+    {
+      id: "history",
+      title: "History",
+      icon: History,
+      listed: "foot",
+      offline: true,
+      badge: RunningChanges,
+      component: HistoryPage,
+    },
   ],
 } satisfies Feature;

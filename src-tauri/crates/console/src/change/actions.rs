@@ -67,7 +67,9 @@ impl Console {
         }
         let intent = match action {
             AdminAction::Delete => Intent::Delete { reference: reference.clone() },
-            AdminAction::Label { key, value } => actions::labelling(reference, key, value.as_deref()),
+            AdminAction::Label { key, value } => {
+                actions::labelling(reference, key, value.as_deref()).map_err(Error::invalid)?
+            }
             AdminAction::Scale { replicas } => actions::setting(reference, FieldPath::of("spec.replicas"), *replicas),
             AdminAction::Restart => actions::restarting(reference, Timestamp::now()),
             AdminAction::Pause { paused } => actions::switching(reference, "spec.paused", *paused),

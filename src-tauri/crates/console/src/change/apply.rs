@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 use qd_connect::{Capability, Mode, Outcome};
 use qd_spec::kubernetes::actions::EVICT;
 use qd_spec::plan::{Planned, StepState};
-use qd_spec::registry;
 use qd_spec::row::Link;
 use qd_spec::step::Operation;
+use qd_spec::{Finding, registry};
 use tokio::sync::watch;
 
-use super::check::lacks_prerequisite;
+use super::check::{lacks_prerequisite, refusals};
 use super::journal::{Bodies, Entry, Label};
 use super::propose::Proposal;
 use super::send::{assign, send};
@@ -83,6 +83,7 @@ impl Console {
             removes: removes(&step.operation),
             job: None,
             message: None,
+            refusals: Vec::new(),
         })
     }
 }
@@ -166,7 +167,11 @@ impl Run {
             }
             Err(cause) if cause.code == ErrorCode::OutcomeUnknown => (StepState::Unknown, Some(cause.message)),
             Err(cause) if worth_waiting(&cause) => (StepState::Waiting, Some(cause.message)),
-            Err(cause) => (StepState::Failed, Some(cause.message)),
+            Err(cause) => {
+                // A fix can quote a value, and entries are stored plain.
+                entry.refusals = refusals(&planned[position], &cause).map(|one| Finding { fix: None, ..one }).collect();
+                (StepState::Failed, Some(cause.message))
+            }
         };
         let state = entry.state;
         tracing::info!(change = self.id.0, position, connection = %entry.connection, kind = %entry.kind, ?state, "step");

@@ -2,6 +2,7 @@
 
 use futures::{StreamExt, stream};
 use qd_connect::{Capability, Mode, Outcome};
+use qd_spec::Finding;
 use qd_spec::kubernetes::{CLUSTER_ROLE, CRD, NAMESPACE, PRIORITY_CLASS, ROLE, SERVICE_ACCOUNT};
 use qd_spec::plan::Planned;
 use qd_spec::step::{Operation, Step};
@@ -42,6 +43,12 @@ pub(super) fn lacks_prerequisite(steps: &[Planned], position: usize, cause: &Err
     };
     matches!(cause.code, ErrorCode::NotFound | ErrorCode::Unsupported | ErrorCode::Forbidden)
         && steps[..position].iter().any(provides)
+}
+
+/// What a refusal holds against the saved document that the step comes from.
+pub(super) fn refusals<'a>(planned: &Planned, cause: &'a Error) -> impl Iterator<Item = Finding> + use<'a> {
+    let document = planned.document;
+    cause.findings.iter().filter_map(move |finding| Some(Finding { document: document?, ..finding.clone() }))
 }
 
 impl Console {

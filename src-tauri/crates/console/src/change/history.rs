@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use qd_spec::plan::StepState;
 use qd_spec::row::timestamp;
-use qd_spec::{ConnectionId, Reference};
+use qd_spec::{ConnectionId, Finding, Reference};
 use rusqlite::OptionalExtension;
 use serde::Serialize;
 use specta::Type;
@@ -50,6 +50,8 @@ pub struct ChangeSummary {
     pub state: ChangeState,
     pub connections: Vec<ChangedConnection>,
     pub steps: Vec<ChangeStep>,
+    /// What the server held against the saved text, for the editor to show on its fields.
+    pub refusals: Vec<Finding>,
     /// Whether its reverse has been applied.
     pub undone: bool,
     /// Whether a later change took up its remaining steps.
@@ -122,6 +124,7 @@ impl Console {
             state,
             connections,
             steps: entries.iter().map(step_of).collect(),
+            refusals: entries.iter().flat_map(|entry| entry.refusals.clone()).collect(),
             undone,
             continued,
             can_undo: open && reversible,

@@ -3,7 +3,7 @@
 use qd_spec::plan::{Planned, Recorded, StepState, may_hold_secret, secret_fields};
 use qd_spec::row::Link;
 use qd_spec::step::{Body, Operation, Step};
-use qd_spec::{ConnectionId, Key, KindId, registry};
+use qd_spec::{ConnectionId, Finding, Key, KindId, registry};
 use rusqlite::params;
 use rusqlite::types::Type as SqlType;
 use serde::de::DeserializeOwned;
@@ -65,6 +65,7 @@ pub(super) struct Entry {
     pub removes: bool,
     pub job: Option<Link>,
     pub message: Option<String>,
+    pub refusals: Vec<Finding>,
 }
 
 /// The part that is sealed.

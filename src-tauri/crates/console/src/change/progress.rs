@@ -147,7 +147,8 @@ fn follow(entry: &Entry, snapshot: &Snapshot) -> Option<StepProgress> {
             let settled = listed.row.health >= Health::Healthy;
             let (health, causes) =
                 if settled { (listed.row.health, Vec::new()) } else { stall(kind, listed, snapshot) };
-            Some(StepProgress { health, status: listed.row.status()?.to_owned(), causes })
+            let status = if health < listed.row.health { "Stalled" } else { listed.row.status()? };
+            Some(StepProgress { health, status: status.to_owned(), causes })
         }
     }
 }
@@ -169,6 +170,9 @@ fn stall(kind: &KindId, object: &Listed, snapshot: &Snapshot) -> (Health, Vec<St
     let (mut health, mut causes) = (object.row.health, Vec::<StallCause>::new());
     // Pods come first, since they know the cause and their owners only the effect.
     for (kind, member) in family.into_iter().rev() {
+        if kind == REPLICA_SET && !causes.is_empty() {
+            continue;
+        }
         let events = warnings.iter().map(|(_, event)| event).filter(|event| event.concerns(&kind, member));
         let latest = events.max_by_key(|event| event.last_seen).map(|event| &event.message);
         let Some(text) = member.row.problem.as_ref().or(latest) else { continue };

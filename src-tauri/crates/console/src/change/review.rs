@@ -3,13 +3,12 @@
 use qd_connect::Capability;
 use qd_spec::kubernetes::consequences::is_immutable;
 use qd_spec::plan::{FieldClash, Intent, Note, NoteLevel, Planned};
-use qd_spec::step::Operation;
 use qd_spec::{ConnectionId, Finding, KindId, Reference, Severity, manifest};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
 
-use super::check::Checked;
+use super::check::{Checked, refusals};
 use super::guard::is_destructive;
 use super::journal::Label;
 use super::propose::{Proposal, Subject};
@@ -132,7 +131,7 @@ impl Console {
             steps: Vec::new(),
             notes: proposal.change.notes.clone(),
             findings: proposal.findings.clone(),
-            refusals: refusals(proposal),
+            refusals: Vec::new(),
             offers: Vec::new(),
             destructive: planned.iter().any(is_destructive),
             names_to_type: self.names_to_type(planned)?,
@@ -149,6 +148,9 @@ impl Console {
         for (position, Planned { step, .. }) in planned.iter().enumerate() {
             let session = self.session(&step.connection).await?;
             review.steps.push(step_of(proposal, position, &session));
+            if let Checked::Refused(cause) = &proposal.checks[position] {
+                review.refusals.extend(refusals(&planned[position], cause));
+            }
         }
         review.title = proposal.title.clone().unwrap_or_else(|| title_of(&review.steps));
         review.blocked = self.obstacle(&review);
@@ -281,16 +283,4 @@ fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewSte
         clashes: planned.clashes.clone(),
         offers,
     }
-}
-
-fn refusals(proposal: &Proposal) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for (planned, checked) in proposal.change.steps.iter().zip(&proposal.checks) {
-        if let (Checked::Refused(cause), Some(document)) = (checked, planned.document)
-            && !matches!(planned.step.operation, Operation::Delete { .. })
-        {
-            findings.extend(cause.findings.iter().map(|finding| Finding { document, ..finding.clone() }));
-        }
-    }
-    findings
 }

@@ -7,7 +7,7 @@ use specta::Type;
 use super::placement::PodSummary;
 use super::*;
 use crate::plan::{Intent, overlay};
-use crate::{Edit, Entry, FieldPath, Json, Reference, Snapshot};
+use crate::{Edit, Entry, FieldPath, Json, Object, Reference, Severity, Snapshot, validate};
 
 pub const CONTROLLER_REVISION: &str = "ControllerRevision.apps";
 pub const EVICT: &str = "evict";
@@ -76,11 +76,17 @@ pub fn switching(reference: &Reference, flag: &str, on: bool) -> Intent {
     }
 }
 
-pub fn labelling(reference: &Reference, key: &str, value: Option<&str>) -> Intent {
+/// Fails with what is wrong with the label, since a folder has no server to refuse it.
+pub fn labelling(reference: &Reference, key: &str, value: Option<&str>) -> Result<Intent, String> {
     let path = FieldPath::of("metadata.labels").key(key);
-    match value {
-        Some(value) => setting(reference, path, value),
-        None => Intent::Edit { reference: reference.clone(), edits: vec![Edit::Remove { path }] },
+    let Some(value) = value else {
+        return Ok(Intent::Edit { reference: reference.clone(), edits: vec![Edit::Remove { path }] });
+    };
+    let bearer = json!({"apiVersion": "v1", "kind": CONFIG_MAP, "metadata": {"name": "any", "labels": {key: value}}});
+    let findings = validate::objects(&[Object::named(CONFIG_MAP.into(), bearer)], validate::Context::default());
+    match findings.into_iter().find(|finding| finding.severity == Severity::Error) {
+        Some(fault) => Err(fault.message),
+        None => Ok(setting(reference, path, value)),
     }
 }
 
@@ -173,7 +179,6 @@ impl RolloutRevision {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Object;
 
     fn reference(kind: &str, key: &str) -> Reference {
         Reference { connection: "c".into(), kind: kind.into(), key: key.into() }

@@ -127,6 +127,7 @@ async fn a_change_that_fails_midway_can_be_continued_or_undone() {
         let change = desk.attempt(review).await;
         let states: Vec<_> = change.steps.iter().map(|step| step.state).collect();
         assert_eq!(states, [StepState::Applied, StepState::Failed, StepState::Pending]);
+        assert_eq!((change.refusals[0].document, &*change.refusals[0].path.to_string()), (1, "metadata.name"));
         assert!(change.state == ChangeState::Partial && change.can_continue && change.can_undo);
         change
     };

@@ -90,3 +90,11 @@ async fn one_change_edits_and_then_deletes_several_documents_of_a_file() {
     desk.apply(desk.console.propose_action(&both, &AdminAction::Delete).await.unwrap()).await;
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
+
+#[tokio::test]
+async fn a_label_that_no_cluster_would_take_is_refused() {
+    let (desk, _folder) = desk();
+    let label = AdminAction::Label { key: "two words".into(), value: Some("x".into()) };
+    let refused = desk.console.propose_action(&[desk.reference(CONFIG_MAP, "app")], &label).await;
+    assert!(refused.unwrap_err().message.contains("two words"));
+}
