@@ -14,7 +14,7 @@ test("the YAML view completes a field, then its value, from the schema", async (
   await app.click("button", "New");
   await app.click("textbox", "YAML");
   await app.press(Key.Ctrl, "a");
-  await app.type("apiVersion: v1\nkind: Service\nspec:\nsessionAff");
+  await app.type(["apiVersion: v1", "kind: Service", "spec:", "  sessionAff"].join(Key.Enter));
   await app.find("option", /^sessionAffinityConfig/);
   await app.waitForText("Used to maintain session affinity");
   await app.screenshots("completion");

@@ -32,6 +32,9 @@ pub fn run(arguments: Arguments, json: bool) -> Result<ExitCode> {
         let mut file = File { path, text: String::new(), first: objects.len() as u32, findings: Vec::new() };
         match manifest::decode(&input::bytes(path)?).and_then(|text| Ok((manifest::read(&text)?, text))) {
             Ok((documents, text)) => {
+                if documents.is_empty() {
+                    eprintln!("qdeck: {}", output::inert(&format!("{} holds no document", path.display())));
+                }
                 objects.extend(documents.into_iter().map(|document| validate::object(document.value, None)));
                 file.text = text;
             }

@@ -22,6 +22,14 @@ pub enum Problem {
     Template,
     #[error("this is a merge conflict marker. Resolve the conflict first")]
     Conflict,
+    #[error("this is the fence of a Markdown code block. Remove the lines that start with ```")]
+    Fence,
+    #[error(
+        "a no-break space stands where YAML needs a plain one, as happens in text copied from a web page. Retype it"
+    )]
+    NoBreakSpace,
+    #[error("a comment starts with `#`, not `//`")]
+    SlashComment,
     #[error("duplicate key `{key}`, first set on line {first_line}. Remove one of the two")]
     DuplicateKey { key: String, first_line: u32 },
     #[error("maps and lists nest deeper than the limit of {MAX_DEPTH} levels")]
@@ -57,17 +65,7 @@ impl Error {
         let mut start = 0;
         for line in text.split_inclusive('\n') {
             let failing = start + line.len() > offset || start + line.len() == text.len();
-            let content = line.trim_start_matches([' ', '\t', '-']);
-            let template = line.find("{{").filter(|_| failing || content.starts_with("{{-"));
-            let indentation = &line[..line.len() - content.len()];
-            let cause = match (template, indentation.find('\t')) {
-                _ if line.starts_with("<<<<<<< ") => Some((Problem::Conflict, 0)),
-                (Some(column), _) => Some((Problem::Template, column)),
-                _ if line.starts_with("{{") => Some((Problem::Template, 0)),
-                (_, Some(column)) if failing => Some((Problem::Tab, column)),
-                _ => None,
-            };
-            if let Some((problem, column)) = cause {
+            if let Some((problem, column)) = telltale(line, failing) {
                 return Self::at(problem, text, start + column);
             }
             if failing {
@@ -77,6 +75,23 @@ impl Error {
         }
         Self::at(Problem::Syntax(complaint.into()), text, offset)
     }
+}
+
+/// A sign of a common cause, and its place in the line. Some count only on the line where reading failed.
+fn telltale(line: &str, failing: bool) -> Option<(Problem, usize)> {
+    let content = line.trim_start_matches([' ', '\t', '-']);
+    let indentation = &line[..line.len() - content.len()];
+    let at_start = |sign| line.starts_with(sign).then_some(0);
+    let opening = |sign| content.starts_with(sign).then_some(indentation.len());
+    let signs = [
+        (Problem::Conflict, at_start("<<<<<<< ")),
+        (Problem::Fence, at_start("```")),
+        (Problem::SlashComment, at_start("//")),
+        (Problem::Template, at_start("{{").or(opening("{{-")).or_else(|| line.find("{{").filter(|_| failing))),
+        (Problem::Tab, indentation.find('\t').filter(|_| failing)),
+        (Problem::NoBreakSpace, opening("\u{a0}").or_else(|| line.find(":\u{a0}").filter(|_| !line.contains(": ")))),
+    ];
+    signs.into_iter().find_map(|(problem, column)| Some((problem, column?)))
 }
 
 impl<P: Into<Problem>> From<P> for Error {

@@ -26,7 +26,7 @@ pub(super) fn after(text: &str, offset: usize) -> &str {
 }
 
 pub(super) fn starts_line(text: &str, offset: usize) -> bool {
-    before(text, offset).trim_ascii().is_empty()
+    text[..offset].chars().rfind(|c| !matches!(c, ' ' | '\t' | '\u{feff}')).is_none_or(|c| matches!(c, '\n' | '\r'))
 }
 
 pub(super) fn indentation(text: &str, offset: usize) -> &str {

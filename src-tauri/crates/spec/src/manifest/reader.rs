@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
 use super::events::{Event, Events, Token};
-use super::lines::{after, line_end, line_start, next_line, skip_blanks, skip_properties, starts_line};
+use super::lines::{line_end, line_start, next_line, skip_blanks, skip_properties, starts_line};
 use super::node::{Entry, Node, Shape, Style};
 use super::{Document, Error, MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH, Position, Problem, Result, scalar};
 use crate::{FieldPath, Json};
@@ -99,10 +99,11 @@ impl<'a, 'v> Reader<'a, 'v> {
         let mut previous_end = 0;
         while let Token { event: Event::DocumentStart { marked }, range, .. } = self.events.next()? {
             self.cursor = if marked { range.end } else { range.start };
-            let start = match after(self.text, self.cursor).trim_ascii() {
-                _ if !marked && previous_end == 0 => 0,
-                rest if marked && (rest.is_empty() || rest.starts_with('#')) => next_line(self.text, self.cursor),
-                _ => skip_blanks(self.text, self.cursor),
+            let next = skip_blanks(self.text, self.cursor);
+            let start = match marked {
+                false if previous_end == 0 => 0,
+                true if next >= line_end(self.text, self.cursor) => next_line(self.text, self.cursor),
+                _ => next,
             };
             let first = self.events.next()?;
             let root = self.node(first, 0, false)?;

@@ -30,7 +30,8 @@ pub fn find(object: &Object, served: &Schemas) -> Option<Arc<Value>> {
         let versions = schema.list(VERSIONS);
         versions.is_empty() || versions.iter().any(|named| named.text("version") == version(api_version))
     };
-    served.get(&object.kind).cloned().filter(fits).or_else(|| builtin(api_version, object.kind.name())).or_else(|| {
+    let own = || builtin(api_version, object.value.stated("kind").unwrap_or(object.kind.name()));
+    served.get(&object.kind).cloned().filter(fits).or_else(own).or_else(|| {
         let definition = registry::known(&object.kind).filter(|known| known.info.api_version == api_version)?;
         from_crd(&definition.crd?(&definition.info), Some(api_version)).map(Arc::new)
     })

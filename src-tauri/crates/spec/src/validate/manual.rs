@@ -7,6 +7,7 @@ const SYSTEMS: &[(&str, &[&Rule])] = &[
     ("Every manifest", super::ALL),
     ("Kubernetes", crate::kubernetes::rules::ALL),
     ("KubeAdmiral", crate::kubeadmiral::RULES),
+    ("Storage", crate::storage::RULES),
 ];
 
 const REWRITE: &str = "QD_WRITE_DOCS=1 cargo test -p qd-spec --lib manual";

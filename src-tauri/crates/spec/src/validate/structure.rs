@@ -88,6 +88,11 @@ impl<'a> Walk<'a, '_> {
                     items.iter().enumerate().for_each(|(index, item)| self.child(Step::Index(index), item, each));
                 }
             }
+            // Go also takes bytes as a list of numbers.
+            (Type::Text, Value::Array(bytes))
+                if self.is_builtin()
+                    && schema.keyword("format") == "byte"
+                    && bytes.iter().all(|byte| byte.as_u64().is_some_and(|byte| byte < 256)) => {}
             (Type::Text, Value::String(text)) => self.text(text, schema),
             (Type::Integer | Type::IntOrString, Value::Number(number)) if !number.is_f64() => {
                 let narrow = schema.keyword("format") == "int32" || kind == Type::IntOrString && self.is_builtin();

@@ -87,7 +87,9 @@ fn what_cannot_be_checked_is_never_called_fine() {
     assert_eq!(found("apiVersion: example.com/v1\nkind: Boat\n"), ["manifest.unchecked kind"]);
     assert_eq!(found("replicas: 3\n"), ["manifest.skipped "]);
     assert_eq!(found("a:\n\tb: 1\n"), ["manifest.syntax "]);
-    assert_eq!(found(&POD.replace("Pod", "pod")), ["manifest.kind kind"]);
+    for kind in ["pod", "Pod.", "' Pod'"] {
+        assert_eq!(found(&POD.replace("Pod", kind)), ["manifest.kind kind"]);
+    }
     assert_eq!(found("apiVersion: extensions/v1beta1\nkind: Ingress\n"), ["manifest.kind apiVersion"]);
     assert_eq!(found(&format!("{POD}---\n{POD}")), ["manifest.repeated metadata.name"]);
 }

@@ -7,9 +7,9 @@ mod damage;
 use std::sync::LazyLock;
 
 use qd_lab::{Lab, Options};
-use qd_spec::schema::{self, Schema};
+use qd_spec::schema::{self, Schema, Schemas};
 use qd_spec::validate::{self, Context};
-use qd_spec::{Edit, FieldPath, Finding, Json, Object, Severity, manifest, registry};
+use qd_spec::{Edit, FieldPath, Finding, Json, KindInfo, Object, Severity, manifest, registry};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use serde_json::Value;
@@ -26,7 +26,8 @@ const LOCAL_CAUSES: [&str; 4] = [
 
 #[derive(Debug)]
 enum Verdict {
-    Accepted,
+    /// With the object as the server would store it.
+    Accepted(Value),
     Refused {
         fields: Vec<String>,
         message: String,
@@ -35,14 +36,13 @@ enum Verdict {
     Unknown,
 }
 
-async fn dry_run(client: &kube::Client, object: &Object) -> Verdict {
-    let info = &registry::definition(&object.kind).info;
+async fn dry_run(client: &kube::Client, object: &Object, info: &KindInfo) -> Verdict {
     let root = if info.api_version.contains('/') { "apis" } else { "api" };
     let scope = if info.namespaced { "/namespaces/default" } else { "" };
     let url = format!("/{root}/{}{scope}/{}?dryRun=All&fieldValidation=Strict", info.api_version, info.plural);
     let request = http::Request::post(url).header("content-type", "application/json");
     match client.request_text(request.body(object.value.to_string().into_bytes()).unwrap()).await {
-        Ok(_) => Verdict::Accepted,
+        Ok(stored) => Verdict::Accepted(serde_json::from_str(&stored).unwrap()),
         Err(kube::Error::Api(status)) => {
             if !matches!(status.code, 400 | 422) || LOCAL_CAUSES.iter().any(|cause| status.message.contains(cause)) {
                 return Verdict::Unknown;
@@ -63,6 +63,7 @@ async fn dry_run(client: &kube::Client, object: &Object) -> Verdict {
 fn overlap(ours: &FieldPath, theirs: &str) -> bool {
     let parts = |path: &str| {
         let path = path.to_lowercase().replace("metadata.taints", "spec.taints").replace("clusterips", "clusterip");
+        let path = path.replace("resources[storage]", "resources.requests.storage");
         let keys = path.split(['.', '[', ']', '"']).filter(|part| !part.bytes().all(|byte| byte.is_ascii_digit()));
         keys.map(str::to_owned).collect::<Vec<_>>()
     };
@@ -72,7 +73,7 @@ fn overlap(ours: &FieldPath, theirs: &str) -> bool {
 fn disagreement(findings: &[Finding], verdict: &Verdict, edited: &[FieldPath]) -> Option<String> {
     let errors: Vec<_> = findings.iter().filter(|finding| finding.severity == Severity::Error).collect();
     match (verdict, errors.first()) {
-        (Verdict::Accepted, Some(error)) => Some(format!("only we refuse {}: {}", error.path, error.message)),
+        (Verdict::Accepted(_), Some(error)) => Some(format!("only we refuse {}: {}", error.path, error.message)),
         (Verdict::Refused { message, .. }, None) => Some(format!("only the server refuses: {message}")),
         (Verdict::Refused { fields, message }, Some(error)) => {
             let places: Vec<_> = fields.iter().cloned().chain(edited.iter().map(FieldPath::to_string)).collect();
@@ -87,15 +88,30 @@ fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
 }
 
+/// The custom kind among the seeds, once the lab serves it.
+fn install_custom_kind() -> (KindInfo, Schemas) {
+    const DEFINITION: &str = include_str!("definition.yaml");
+    LAB.apply(DEFINITION).unwrap();
+    LAB.kubectl(&["wait", "--for=condition=Established", "--timeout=120s", "crd/boats.example.com"]).unwrap();
+    let crd = manifest::read_one(DEFINITION).unwrap();
+    let info = KindInfo::from_crd(&crd).unwrap();
+    let schemas = Schemas::from([(info.id.clone(), schema::from_crd(&crd, None).unwrap().into())]);
+    (info, schemas)
+}
+
 #[tokio::test]
 async fn damaged_objects_get_the_verdict_of_the_api_server() {
     let client = LAB.client().await.unwrap();
+    let (custom, schemas) = install_custom_kind();
+    let check = |object: &Object| {
+        validate::objects(std::slice::from_ref(object), Context { snapshot: None, schemas: Some(&schemas) })
+    };
     let seeds = manifest::read(include_str!("seeds.yaml")).unwrap();
     let mut random = StdRng::seed_from_u64(setting("QD_SEED", 1));
     let (mut accepted, mut refused, mut disagreements) = (0, 0, Vec::new());
     for case in 0..setting("QD_CASES", 1000) as usize {
         let mut value = seeds[case % seeds.len()].value.clone();
-        let kind = schema::builtin(value.text("apiVersion"), value.text("kind")).unwrap();
+        let kind = schema::find(&validate::object(value.clone(), None), &schemas).unwrap();
         let wanted = if case < seeds.len() { 0 } else { 1 + usize::from(random.random_bool(0.25)) };
         let mut edits = Vec::new();
         for _ in 0..100 {
@@ -106,13 +122,14 @@ async fn damaged_objects_get_the_verdict_of_the_api_server() {
             edits.extend(edit.filter(|edit| edit.apply_to(&mut value).is_ok()));
         }
         let object = Object::from_document(value).unwrap();
-        let findings = validate::objects(std::slice::from_ref(&object), Context::default());
+        let findings = check(&object);
         if findings.iter().any(|finding| matches!(&*finding.rule, "kubernetes.gated" | "kubernetes.node-port")) {
             continue;
         }
-        let verdict = dry_run(&client, &object).await;
-        assert!(wanted > 0 || matches!(verdict, Verdict::Accepted), "seed {case}: {verdict:?}");
-        accepted += usize::from(matches!(verdict, Verdict::Accepted));
+        let verdict =
+            dry_run(&client, &object, registry::known(&object.kind).map_or(&custom, |known| &known.info)).await;
+        assert!(wanted > 0 || matches!(verdict, Verdict::Accepted(_)), "seed {case}: {verdict:?}");
+        accepted += usize::from(matches!(verdict, Verdict::Accepted(_)));
         refused += usize::from(matches!(verdict, Verdict::Refused { .. }));
         let edited: Vec<_> = edits
             .iter()
@@ -121,7 +138,11 @@ async fn damaged_objects_get_the_verdict_of_the_api_server() {
                 _ => Some(edit.path().clone()),
             })
             .collect();
-        if let Some(why) = disagreement(&findings, &verdict, &edited) {
+        let of_stored = || match &verdict {
+            Verdict::Accepted(stored) => disagreement(&check(&validate::object(stored.clone(), None)), &verdict, &[]),
+            _ => None,
+        };
+        if let Some(why) = disagreement(&findings, &verdict, &edited).or_else(of_stored) {
             disagreements.push(format!(
                 "{} {}: {why}\n    after {}",
                 object.kind,

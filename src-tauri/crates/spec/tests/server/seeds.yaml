@@ -249,3 +249,8 @@ kind: Node
 metadata: {name: worker, labels: {disk: ssd}}
 spec:
   taints: [{key: example.com/a, value: a, effect: NoSchedule}]
+---
+apiVersion: example.com/v1
+kind: Boat
+metadata: {name: a}
+spec: {hull: Wood, sail: main, length: 4, berth: 1, flags: {a: true}, crew: [a, web], cabins: [{name: a}, {name: a, deck: 2}]}

@@ -10,7 +10,7 @@ use crate::kubernetes::placement::{WorkloadSummary, template_path};
 use crate::kubernetes::{CLAIM, CONFIG_MAP, POD, SECRET, SERVICE};
 use crate::registry::Surroundings;
 use crate::validate::fixes::closest;
-use crate::{Entry, Json, Labels, Object, Selector};
+use crate::{Entry, Json, Object, Selector};
 
 /// The cluster puts this ConfigMap in every namespace.
 const ROOT_CERTIFICATE: &str = "kube-root-ca.crt";
@@ -122,7 +122,10 @@ pub(super) fn service(service: &Field, surroundings: &Surroundings) {
     if selector.is_empty() || service.text("spec.type") == "ExternalName" {
         return;
     }
-    let is_selected = |template: &&Value| selector.matches(&Labels::from_json(template.at("metadata.labels")));
+    let is_selected = |template: &&Value| {
+        let labels = template.at("metadata.labels");
+        selector.0.iter().all(|requirement| requirement.holds_for(labels[&*requirement.key].as_str()))
+    };
     let selected: Vec<_> = neighbours.templates().filter(is_selected).collect();
     if !selected.is_empty() {
         return target_ports(service, &selected);

@@ -2,7 +2,7 @@
 
 use super::syntax::Syntax;
 use super::{CONFLICT, FORMAT, Field, RANGE, REQUIRED};
-use crate::kubernetes::{CRON_JOB, NAMESPACE, SERVICE, STATEFUL_SET};
+use crate::kubernetes::*;
 use crate::{Json, Object, Report, registry, schema};
 
 const ANNOTATION_BYTES: usize = 256 * 1024;
@@ -15,7 +15,8 @@ pub(crate) fn check(object: &Object, report: &mut Report) {
     let syntax = match &*object.kind {
         SERVICE => Syntax::ServiceName,
         NAMESPACE | STATEFUL_SET => Syntax::Label,
-        _ if builtin && definition.rules.is_none() => Syntax::PathSegment,
+        EVENT | DISRUPTION_BUDGET | ROLE | ROLE_BINDING | CLUSTER_ROLE | CLUSTER_ROLE_BINDING => Syntax::PathSegment,
+        kind if builtin && registry::known(kind).is_none() => Syntax::PathSegment,
         _ => Syntax::Subdomain,
     };
     Field::check(&object.value, report, |root| {

@@ -59,7 +59,8 @@ fn check<'a>(holder: &Field<'a>, is_template: bool, claims: &[&'a str]) {
     container::check_all(&pod);
     resources::of_pod(&pod);
     security::of_pod(&pod);
-    scheduling::check(&spec, if is_template { &Value::Null } else { holder.at("metadata.labels") });
+    let is_new_pod = !is_template && !holder.has("metadata.uid");
+    scheduling::check(&spec, if is_new_pod { holder.at("metadata.labels") } else { &Value::Null });
     annotations(holder, &pod);
     names(&spec);
     dns(&spec);

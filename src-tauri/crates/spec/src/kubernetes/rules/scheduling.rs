@@ -12,7 +12,7 @@ use crate::Json;
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 
-/// `labels` are the pod's own, and null for a template.
+/// `labels` are those of a new pod, and null for a template or a pod that exists.
 pub(super) fn check(spec: &Field, labels: &Value) {
     metadata::labels(spec, "nodeSelector");
     spec.items("tolerations").iter().for_each(toleration);

@@ -80,10 +80,11 @@ fn ports(spec: &Field, kind: &str) {
     }
 }
 
+/// The server checks the range only when it hands the port out, which a dry run does not do.
 fn node_port(field: &Field, number: i64) {
     if !(30_000..=32_767).contains(&number) {
         let message = "Node ports are from 30000 to 32767, unless the cluster is set up with another range.";
-        field.report(if PORTS.contains(&number) { super::NODE_PORT } else { super::RANGE }, message);
+        field.report(super::NODE_PORT, message);
     }
 }
 
