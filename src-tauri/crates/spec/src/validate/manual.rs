@@ -7,6 +7,7 @@ const SYSTEMS: &[(&str, &[&Rule])] = &[
     ("Every manifest", super::ALL),
     ("Kubernetes", crate::kubernetes::rules::ALL),
     ("KubeAdmiral", crate::kubeadmiral::RULES),
+    ("FATE", crate::fate::RULES),
     ("Storage", crate::storage::RULES),
 ];
 
