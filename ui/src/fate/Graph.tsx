@@ -73,7 +73,7 @@ function Fit({ count }: { count: number }) {
   const { fitView } = useReactFlow();
   const size = useViewportStore(({ width, height }) => width * height);
   useEffect(() => {
-    if (size > 0 && count > 0) fitView({ maxZoom: 1, padding: 0.08 });
+    if (size > 0 && count > 0) fitView({ maxZoom: 1, padding: "20px" });
   }, [fitView, size, count]);
   return null;
 }
@@ -83,7 +83,7 @@ const edgeTypes = { route: RouteArrow };
 
 /** A picture only: the lists beside it say the same, and take the keyboard. */
 export default function Graph({ graph }: { graph: FederationGraph }) {
-  const centres = arrange(graph.nodes);
+  const centres = arrange(graph.nodes, graph.links);
   const centre = (id: string) => centres.get(id) ?? ORIGIN;
   const handles = (["source", "target"] as const).map((type) => ({ type, position: Position.Top, ...ORIGIN }));
   const nodes: Party[] = graph.nodes.map((party) => ({

@@ -1,5 +1,5 @@
 import { type ConnectionView, commands } from "../bindings";
-import { CellValue, Facts, numbered, Panel, SimpleTable, useLive } from "../shared";
+import { CellValue, numbered, Panel, Row, SimpleTable, useLive, WebLink } from "../shared";
 import styles from "./fate.module.css";
 
 /** Found by the labels on their workloads, so it makes no difference what installed them. */
@@ -9,8 +9,17 @@ export function InstalledParties({ connection }: { connection: ConnectionView })
   return (
     <div className={styles.installed}>
       {numbered(parties).map(([key, { namespace, name, partyId, health, modules, pages }]) => (
-        <Panel key={key} title={`Party ${partyId || name} in ${namespace}`} actions={<CellValue cell={health} />}>
-          {pages.length > 0 && <Facts facts={pages} />}
+        <Panel key={key} title={name} actions={<CellValue cell={health} />}>
+          <Row gap={3}>
+            <span className="muted">
+              Party {partyId} in {namespace}
+            </span>
+            {pages.map(({ label, address }) => (
+              <WebLink key={label} address={address}>
+                {label}
+              </WebLink>
+            ))}
+          </Row>
           <SimpleTable
             label={`Modules of ${name}`}
             columns={["Module", "Pods"]}

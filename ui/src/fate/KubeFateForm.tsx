@@ -54,9 +54,7 @@ export function KubeFateForm({ onAdded }: { onAdded: (connection: string) => voi
             </Select>
           )}
         </Labelled>
-        <Labelled label="Name">
-          {(control) => <Input placeholder="Its host name" {...control} {...text("name")} />}
-        </Labelled>
+        <Labelled label="Name">{(control) => <Input placeholder="Optional" {...control} {...text("name")} />}</Labelled>
         <KeychainNotice />
         <FailureNotice failure={failure} />
         <Row className={styles.submit}>

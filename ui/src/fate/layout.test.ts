@@ -5,7 +5,7 @@ test("no two nodes overlap, with or without an exchange", () => {
   for (let count = 1; count <= 16; count++) {
     const parties = Array.from({ length: count }, (_, id) => ({ id: `${id}`, role: "party" as const }));
     for (const nodes of [parties, [...parties, { id: "hub", role: "exchange" as const }]]) {
-      const centres = [...arrange(nodes).values()];
+      const centres = [...arrange(nodes, []).values()];
       const close = centres.flatMap((a, at) =>
         centres.slice(at + 1).filter((b) => Math.abs(a.x - b.x) < NODE.width && Math.abs(a.y - b.y) < NODE.height),
       );

@@ -1,4 +1,4 @@
-import type { PartyNode } from "../bindings";
+import type { PartyNode, RouteLink } from "../bindings";
 
 export const NODE = { width: 208, height: 92 };
 
@@ -7,12 +7,13 @@ export interface Point {
   y: number;
 }
 
-/** The centre of each node: parties on an ellipse wide enough for the labels between them, a lone exchange inside. */
-export function arrange(nodes: Pick<PartyNode, "id" | "role">[]): Map<string, Point> {
-  const exchanges = nodes.filter(({ role }) => role === "exchange");
-  const hub = exchanges.length === 1 ? exchanges[0] : undefined;
+/** The centre of each node: on an ellipse, with the exchange inside if no route would have to pass behind it. */
+export function arrange(nodes: Pick<PartyNode, "id" | "role">[], links: Pick<RouteLink, "from" | "to">[]) {
+  const hub = nodes.find(
+    ({ id, role }) => role === "exchange" && links.every(({ from, to }) => from === id || to === id),
+  );
   const ring = nodes.filter((node) => node !== hub);
-  const radius = Math.max(hub ? 370 : 230, ring.length * 70);
+  const radius = Math.max(hub ? 320 : 210, ring.length * 70);
   const start = ring.length === 2 ? Math.PI : -Math.PI / 2;
   const centres = new Map<string, Point>(hub && [[hub.id, { x: 0, y: 0 }]]);
   ring.forEach(({ id }, position) => {

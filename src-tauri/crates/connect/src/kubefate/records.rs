@@ -36,7 +36,7 @@ impl Api {
 
     pub async fn clusters(&self) -> Result<Vec<Object>> {
         let listed = self.get(&["cluster", ""]).await?;
-        // Only asking for one cluster makes the service look at its workloads. That fails while it is being made.
+        // Only asking for one cluster makes the service look at its workloads. That can crash it, as on a node with no address.
         let fresh = |stored: &Value| {
             let stored = stored.clone();
             async move { self.get(&["cluster", stored.text("uuid")]).await.unwrap_or(stored) }

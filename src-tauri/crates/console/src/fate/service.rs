@@ -44,7 +44,10 @@ impl Console {
     /// Remembers the connection only once the login has worked. Adding it again replaces its password.
     pub async fn add_kubefate(&self, login: KubeFateLogin) -> Result<ConnectionId> {
         let url = Http::address(&login.address)?;
-        let name = Some(login.name.trim()).filter(|name| !name.is_empty()).or(url.host_str()).unwrap_or("KubeFATE");
+        let name = match login.name.trim() {
+            "" => format!("KubeFATE {}", url.host_str().unwrap_or_default()),
+            given => given.to_owned(),
+        };
         let target = Target::KubeFate {
             url: url.to_string(),
             username: login.username.trim().to_owned(),

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use specta::Type;
 
-use crate::detail::Fact;
 use crate::kubernetes::placement::{IngressSummary, WorkloadSummary};
 use crate::kubernetes::{DEPLOYMENT, INGRESS, STATEFUL_SET};
 use crate::row::CellView;
@@ -77,9 +76,9 @@ pub fn module_health(snapshot: &Snapshot, namespace: &str, name: &str) -> Cell {
 }
 
 /// The address that a module's Ingress serves.
-pub(super) fn served_page(snapshot: &Snapshot, namespace: &str, module: &str) -> Option<Cell> {
+pub(super) fn served_page(snapshot: &Snapshot, namespace: &str, module: &str) -> Option<String> {
     let ingress = snapshot.find(INGRESS, namespace, module)?;
-    Some(Cell::Url(ingress.summary::<IngressSummary>()?.url.as_deref()?.into()))
+    ingress.summary::<IngressSummary>()?.url.clone()
 }
 
 /// A party that runs on a Kubernetes cluster, however it was installed.
@@ -91,7 +90,13 @@ pub struct InstalledParty {
     pub party_id: String,
     pub health: CellView,
     pub modules: Vec<InstalledModule>,
-    pub pages: Vec<Fact>,
+    pub pages: Vec<PartyPage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct PartyPage {
+    pub label: String,
+    pub address: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -107,7 +112,7 @@ pub fn installed(snapshot: &Snapshot) -> Vec<InstalledParty> {
     let describe = |(namespace, name): (&str, &str)| {
         let modules = of(snapshot, namespace, name);
         let page = |(module, label): (&str, &str)| {
-            Some(Fact { label: label.to_owned(), value: served_page(snapshot, namespace, module)?.view() })
+            Some(PartyPage { label: label.to_owned(), address: served_page(snapshot, namespace, module)? })
         };
         InstalledParty {
             namespace: namespace.to_owned(),

@@ -106,7 +106,7 @@ fn detail(document: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Det
         let scheme = if party.spec()["ingress"][module].list("tls").is_empty() { "http" } else { "https" };
         let stated = party.host(module).filter(|host| !host.starts_with('*'));
         let served = modules::served_page(snapshot, &party.namespace, module);
-        served.or(stated.map(|host| Cell::Url(format!("{scheme}://{host}").into()))).unwrap_or_default()
+        served.or(stated.map(|host| format!("{scheme}://{host}"))).map_or(Cell::Empty, |url| Cell::Url(url.into()))
     };
     detail.summary(PAGES.map(|(module, label)| (label, page(module))));
     detail.summary([

@@ -12,7 +12,7 @@ use crate::{Cell, Column, Entry, Health, Json, Row, Snapshot};
 pub(super) fn attach_job(kind: &mut KindDef) {
     kind.columns = vec![
         Column::text("Status"),
-        Column::text("Progress"),
+        Column::number("Progress"),
         Column::text("Party"),
         Column::wide("Last step"),
         Column::text("By").optional(),
@@ -66,7 +66,7 @@ fn job_row(job: &Value) -> Row {
     let done = job.entries("sub_jobs").filter(|(_, part)| part.text("Status") == "Success").count() as i64;
     let cells = [
         state,
-        if total > 0 { Cell::bar(done, total, format!("{done} of {total}")) } else { Cell::Empty },
+        if total > 0 { Cell::amount(format!("{done} of {total}"), done) } else { Cell::Empty },
         Cell::named(CLUSTER, job.text("meta_data.namespace"), job.text("meta_data.name")),
         Cell::text(last),
         Cell::text(job.text("creator")),

@@ -16,7 +16,7 @@ use crate::{Edit, manifest};
 
 pub(super) fn form(document: &Value) -> Form {
     let sheet = Sheet { party: ClusterSpec::read(document) };
-    let mut sections = vec![titled("Party", identity(&sheet)), titled("Engine and modules", engine(&sheet))];
+    let mut sections = vec![titled("Version and engine", engine(&sheet)), titled("Party", identity(&sheet))];
     sections.push(titled("Federation", routes::fields(&sheet)));
     sections.extend(modules::sections(&sheet));
     sections.extend([titled("Web pages", hosts(&sheet)), sheet.group("Images", "", images()), platform(&sheet)]);

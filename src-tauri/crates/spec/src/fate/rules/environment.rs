@@ -24,7 +24,9 @@ pub(super) fn check(party: &ClusterSpec, around: &Surroundings, report: &mut Rep
     }
     let snapshot = around.snapshot;
     let is_absent = !party.namespace.is_empty() && snapshot.find(NAMESPACE, "", &party.namespace).is_none();
-    if snapshot.is_complete(NAMESPACE) && is_absent {
+    // Every cluster has namespaces. A folder that has none says nothing of where its specs go.
+    let shows_cluster = !snapshot.entries(NAMESPACE).is_empty();
+    if shows_cluster && snapshot.is_complete(NAMESPACE) && is_absent {
         let message =
             format!("The namespace `{}` does not exist yet. It must be created before the install.", party.namespace);
         report.add(NAMESPACE_ABSENT, party.path("namespace"), message);
@@ -46,7 +48,7 @@ pub(super) fn check(party: &ClusterSpec, around: &Surroundings, report: &mut Rep
     }
 
     let has_pages = ["fateboard", "client", "spark", "rabbitmq", "pulsar"].iter().any(|module| party.runs(module));
-    if has_pages && snapshot.is_complete(INGRESS_CLASS) {
+    if has_pages && shows_cluster && snapshot.is_complete(INGRESS_CLASS) {
         let classes: Vec<&str> = snapshot.entries(INGRESS_CLASS).iter().map(|class| &*class.meta.name).collect();
         let (path, named) = (party.path("ingressClassName"), party.spec().stated("ingressClassName"));
         match (classes.first(), named) {
