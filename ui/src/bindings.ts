@@ -607,7 +607,7 @@ export type InstalledParty = {
 	partyId: string,
 	health: CellView,
 	modules: InstalledModule[],
-	pages: Fact[],
+	pages: PartyPage[],
 };
 
 /**  Whether a draft would survive the app. */
@@ -888,6 +888,11 @@ export type PartyNode = {
 	version: string,
 	reference: Reference | null,
 	modules: CellView | null,
+};
+
+export type PartyPage = {
+	label: string,
+	address: string,
 };
 
 export type PartyRole = "party" | "exchange" | 

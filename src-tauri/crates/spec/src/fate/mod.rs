@@ -68,18 +68,7 @@ pub(crate) fn kinds() -> Vec<KindDef> {
     };
     let mut kinds = vec![
         KindDef {
-            reads: &[
-                CLUSTER,
-                FATE_CLUSTER,
-                CHART,
-                NAMESPACE,
-                NODE,
-                DEPLOYMENT,
-                STATEFUL_SET,
-                SERVICE,
-                INGRESS,
-                INGRESS_CLASS,
-            ],
+            reads: &[CHART],
             rules: Some(rules::check_cluster),
             secrets: passwords,
             plan: Some(plan::cluster),
@@ -93,20 +82,7 @@ pub(crate) fn kinds() -> Vec<KindDef> {
         },
         KindDef::new(CHART, "", "charts", "Charts", Area::Fate).cluster_wide(),
         KindDef {
-            reads: &[
-                CLUSTER,
-                FATE_CLUSTER,
-                KUBEFATE,
-                NAMESPACE,
-                NODE,
-                DEPLOYMENT,
-                STATEFUL_SET,
-                SERVICE,
-                INGRESS,
-                INGRESS_CLASS,
-                SECRET,
-                CONFIG_MAP,
-            ],
+            reads: &[KUBEFATE, SECRET, CONFIG_MAP],
             rules: Some(rules::check_cluster),
             secrets: passwords,
             plan: Some(plan::fate_cluster),
@@ -128,6 +104,10 @@ pub(crate) fn kinds() -> Vec<KindDef> {
     for kind in &mut kinds {
         if kind.info.id == JOB || kind.info.id == CHART {
             kind.info.verbs = vec![Verb::Delete];
+        }
+        if kind.info.id == CLUSTER || kind.info.id == FATE_CLUSTER {
+            kind.also_reads(&[CLUSTER, FATE_CLUSTER]);
+            kind.also_reads(LENT_KINDS);
         }
         dashboard::attach(kind);
         forms::attach(kind);

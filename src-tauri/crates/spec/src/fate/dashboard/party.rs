@@ -9,7 +9,7 @@ use super::status;
 use crate::detail::Detail;
 use crate::fate::cluster::{ClusterSpec, Dialect};
 use crate::fate::route::Destination;
-use crate::fate::{CLUSTER, KUBEFATE, masked};
+use crate::fate::{CLUSTER, Chart, KUBEFATE, masked};
 use crate::registry::KindDef;
 use crate::snapshot::Meta;
 use crate::{Cell, Column, Entry, Health, Json, Row, Snapshot};
@@ -77,7 +77,11 @@ fn row(document: &Value) -> Row {
         },
         Cell::Empty,
         Cell::number(party.party_id.map(i64::from)),
-        Cell::text(party.engine.map_or_else(|| party.slot("chartName").text(), |engine| engine.label())),
+        match (party.engine, party.chart) {
+            (Some(engine), _) => Cell::text(engine.label()),
+            (None, Chart::Party) => Cell::text("Not recognised"),
+            (None, _) => Cell::text(party.slot("chartName").text()),
+        },
         Cell::text(party.slot("chartVersion").text()),
         Cell::text(party.slot("chartName").text()),
     ];
