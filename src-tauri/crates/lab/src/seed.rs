@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use qd_spec::{Json, KindId, manifest, plan};
+use qd_spec::{Json, KindId, Labels, kubeadmiral, manifest, plan};
 use serde_json::Value;
 use walkdir::WalkDir;
 
@@ -17,7 +17,7 @@ const CONTROLLER_PATIENCE: Duration = Duration::from_secs(60);
 
 impl Lab {
     /// Creates the objects of a manifest file or a folder of them. It leaves out kinds that the lab does not serve,
-    /// events, and objects with an owner, which the controllers create anew.
+    /// events, objects with an owner, which the controllers create anew, and those that a fleet runs in other clusters.
     pub fn seed(&self, path: &Path) -> Result<()> {
         let objects = read_objects(path)?.into_iter().filter(is_original).map(without_assigned_fields);
         let (first, rest): (Vec<_>, Vec<_>) = objects.partition(|object| {
@@ -71,7 +71,10 @@ fn type_of(object: &Value) -> (String, String) {
 }
 
 fn is_original(object: &Value) -> bool {
-    object["kind"] != "Event" && object["metadata"]["ownerReferences"].as_array().is_none_or(Vec::is_empty)
+    let runs_elsewhere = kubeadmiral::names_policy(&Labels::from_json(object.at("metadata.labels")));
+    !runs_elsewhere
+        && object["kind"] != "Event"
+        && object["metadata"]["ownerReferences"].as_array().is_none_or(Vec::is_empty)
 }
 
 /// No kubelet will report a node's capacity, so it keeps its status.

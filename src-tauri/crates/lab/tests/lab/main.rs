@@ -67,12 +67,16 @@ items:
     nodeName: a-node-elsewhere
     containers: [{name: app, image: app}]
     volumes: [{name: keys, secret: {secretName: keys, defaultMode: 0644}}]
+- apiVersion: v1
+  kind: ConfigMap
+  metadata: {name: federated, labels: {kubeadmiral.io/propagation-policy-name: everywhere}}
 - {apiVersion: unknown.example/v1, kind: NotServed, metadata: {name: skipped}}
 ";
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("dump.yaml"), dump.replace('\n', "\r\n")).unwrap();
     LAB.seed(folder.path()).unwrap();
     shows("dumped", "1/1 Running");
+    assert_eq!(kubectl("get configmap federated --ignore-not-found"), "");
     assert_eq!(LAB.get(&["pod/dumped"]).unwrap()["spec"]["volumes"][0]["secret"]["defaultMode"], 420);
 }
 
