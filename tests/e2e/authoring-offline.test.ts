@@ -41,7 +41,8 @@ test("the form and the YAML follow each other and share one undo", async () => {
 
   await app.click("textbox", "YAML");
   await app.press(Key.Ctrl, Key.Home);
-  await app.type("kind: Again\n");
+  await app.type("kind: Again");
+  await app.press(Key.Enter);
   await app.waitForText("The form is read-only");
   // How many steps the typing took depends on its pace.
   await until("undo in the YAML to reach the form's edit", async () => {

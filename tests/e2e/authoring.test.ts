@@ -118,9 +118,11 @@ test("a killed app comes back with its draft, even while the cluster is down", a
   await app.click("button", "Add key");
   await app.fill("Key of key key", "word");
   await app.press(Key.Tab);
-  await app.fill("key word", "open sesame");
+  await app.fill("key word", "open");
+  await app.press(Key.Enter);
+  await app.type("sesame");
   await app.click("button", "Show YAML");
-  await app.waitForText(`word: ${btoa("open sesame")}`, ["textbox", "YAML"]);
+  await app.waitForText(`word: ${btoa("open\nsesame")}`, ["textbox", "YAML"]);
   await app.waitForText("Draft saved");
 
   await lab.killApiServer();
@@ -130,5 +132,5 @@ test("a killed app comes back with its draft, even while the cluster is down", a
   expect(await app.violations()).toEqual([]);
   await app.screenshots("drafts");
   await app.click("link", "Secret half-written");
-  expect(await (await app.find("field", "key word")).getValue()).toBe("open sesame");
+  expect(await (await app.find("field", "key word")).getValue()).toBe("open\nsesame");
 });

@@ -52,6 +52,7 @@ export const commands = {
 	completeDraft: (draft: DraftId, before: string, after: string) => __TAURI_INVOKE<Completions>("complete_draft", { draft, before, after }),
 	discardDraft: (draft: DraftId) => __TAURI_INVOKE<null>("discard_draft", { draft }),
 	proposeDraft: (draft: DraftId) => __TAURI_INVOKE<Review>("propose_draft", { draft }),
+	retireDraft: (draft: DraftId, revision: number) => __TAURI_INVOKE<boolean>("retire_draft", { draft, revision }),
 	watchLogs: (reference: Reference, choice: LogChoice, channel: Channel<LogView>) => __TAURI_INVOKE<ViewId>("watch_logs", { reference, choice, channel }),
 	moveLogWindow: (logs: ViewId, window: LogWindow) => __TAURI_INVOKE<void>("move_log_window", { logs, window }),
 	/**  False if the user cancels. */

@@ -75,3 +75,9 @@ pub async fn discard_draft(console: Shared<'_>, draft: DraftId) -> Result<()> {
 pub async fn propose_draft(console: Shared<'_>, draft: DraftId) -> Result<Review> {
     console.propose(vec![console.draft_intent(&draft)?]).await
 }
+
+#[tauri::command]
+#[specta::specta]
+pub async fn retire_draft(console: Shared<'_>, draft: DraftId, revision: u32) -> Result<bool> {
+    console.retire_draft(&draft, revision).await
+}

@@ -75,6 +75,7 @@ pub fn api() -> Builder<tauri::Wry> {
         drafts::complete_draft,
         drafts::discard_draft,
         drafts::propose_draft,
+        drafts::retire_draft,
         dock::watch_logs,
         dock::move_log_window,
         dock::save_logs,

@@ -108,8 +108,8 @@ function Editor({ connection, draft, view, handle }: EditorProps) {
     setInsistent(true);
     // Leaving a field sends what it still holds.
     root.current?.querySelector<HTMLElement>("[data-unsent]:focus")?.blur();
-    await handle.settled();
-    await new Promise((drawn) => setTimeout(drawn, 30));
+    const revision = await handle.settled();
+    await new Promise(requestAnimationFrame);
     const unsent = root.current?.querySelector<HTMLElement>("[data-unsent][aria-invalid=true]");
     if (unsent) {
       unsent.focus();
@@ -117,7 +117,7 @@ function Editor({ connection, draft, view, handle }: EditorProps) {
     }
     openReview(() => commands.proposeDraft(draft), {
       onRefused: (findings) => attempt(() => handle.send(() => ({ type: "refused", findings }))),
-      onApplied: () => attempt(() => commands.discardDraft(draft).then(leave)),
+      onApplied: () => attempt(() => commands.retireDraft(draft, revision).then((gone) => gone && leave())),
     });
   };
   useShortcuts(step, review);

@@ -8,8 +8,8 @@ export interface DraftHandle {
    * it is based on; otherwise that is the one on screen now. Resolves to the new revision once that is on screen.
    */
   send: (make: () => DraftChange, basedOn?: () => number) => Promise<number>;
-  /** Resolves when everything that was sent is on screen. */
-  settled: () => Promise<unknown>;
+  /** Resolves to the revision once everything that was sent is on screen. */
+  settled: () => Promise<number>;
 }
 
 export function useDraft(id: string) {
@@ -54,7 +54,7 @@ export function useDraft(id: string) {
     state.current.last = shown.catch(() => {});
     return shown;
   };
-  const handle: DraftHandle = { send, settled: () => state.current.last };
+  const handle: DraftHandle = { send, settled: () => state.current.last.then(() => state.current.drawn) };
   return { view, failure, handle };
 }
 

@@ -30,6 +30,8 @@ export function InputField({ field, name }: FieldProps) {
     "data-unsent": echo.problem && true,
     onBlur: echo.leave,
   };
+  const chosen = field.widget === "choice" || field.widget === "oneOf";
+  const meaning = chosen ? field.options.find(({ value }) => value === echo.text)?.detail : undefined;
   const width = field.widget === "oneOf" ? "half" : field.width;
   return (
     <div className={styles.field} data-field={field.id} data-width={width} data-widget={field.widget}>
@@ -39,7 +41,13 @@ export function InputField({ field, name }: FieldProps) {
         </label>
       )}
       <Control field={field} echo={echo} shared={shared} />
-      <Remarks id={`${id}-remarks`} findings={findings} problem={echo.problem} note={field.note} help={field.help} />
+      <Remarks
+        id={`${id}-remarks`}
+        findings={findings}
+        problem={echo.problem}
+        note={field.note ?? meaning}
+        help={field.help}
+      />
     </div>
   );
 }
@@ -86,7 +94,7 @@ function Chooser({ field, echo, shared }: ControlProps) {
       )}
       {field.options.map(({ value, label, detail }) => (
         <option key={value} value={value}>
-          {detail ? `${label}: ${detail}` : label}
+          {detail && value !== echo.text ? `${label}: ${detail}` : label}
         </option>
       ))}
     </Select>

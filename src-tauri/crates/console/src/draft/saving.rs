@@ -72,6 +72,14 @@ impl Console {
         Ok(())
     }
 
+    /// Discards a draft that was applied as of `revision`, unless the user has written on since. True if it is gone.
+    pub async fn retire_draft(&self, id: &DraftId, revision: u32) -> Result<bool> {
+        if self.draft(id).is_ok_and(|draft| draft.lock().revision != revision) {
+            return Ok(false);
+        }
+        self.discard_draft(id).await.map(|()| true)
+    }
+
     pub(super) fn open_drafts(&self) -> Vec<(DraftId, Arc<Mutex<Draft>>)> {
         self.drafts.open.lock().iter().map(|(id, draft)| (id.clone(), draft.clone())).collect()
     }

@@ -299,3 +299,15 @@ async fn kubectls_copy_of_a_secret_is_masked_too() {
     let path = |key: &str| FieldPath::of("metadata.annotations").key(key).to_string();
     assert_eq!([copy, "note"].map(|key| FieldView::find(&view.sections, &path(key)).unwrap().masked), [true, false]);
 }
+
+#[tokio::test]
+async fn what_is_written_while_a_change_is_applied_is_kept() {
+    let desk = Desk::new();
+    let mut editor = desk.blank(POD).await;
+    let reviewed = editor.seen;
+    editor.enter("metadata.name", "later").await.unwrap();
+    assert!(!desk.console.retire_draft(&editor.id, reviewed).await.unwrap());
+    assert_eq!(desk.listed().await.len(), 1);
+    assert!(desk.console.retire_draft(&editor.id, editor.seen).await.unwrap());
+    assert_eq!(desk.listed().await, []);
+}

@@ -83,6 +83,8 @@ impl Form {
     }
 }
 
+const ABBREVIATIONS: [&str; 12] = ["API", "CA", "CIDR", "CPU", "DNS", "HTTP", "ID", "IP", "TCP", "TLS", "TTL", "URL"];
+
 /// A camel-case name as a label: `podIPFamily` gives `Pod IP family`.
 pub fn words(name: &str) -> String {
     let letters: Vec<char> = name.chars().collect();
@@ -103,5 +105,6 @@ pub fn words(name: &str) -> String {
             label.push(letter);
         }
     }
-    label
+    let spelt = |word| ABBREVIATIONS.into_iter().find(|known| known.eq_ignore_ascii_case(word)).unwrap_or(word);
+    label.split(' ').map(spelt).collect::<Vec<_>>().join(" ")
 }

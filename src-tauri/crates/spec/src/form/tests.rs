@@ -125,5 +125,5 @@ fn a_finding_lands_on_the_nearest_field() {
 #[test]
 fn names_read_as_words() {
     let names = ["podIPFamily", "externalIPs", "hostPID", "max_size", "dnsPolicy"];
-    assert_eq!(names.map(words), ["Pod IP family", "External IPs", "Host PID", "Max size", "Dns policy"]);
+    assert_eq!(names.map(words), ["Pod IP family", "External IPs", "Host PID", "Max size", "DNS policy"]);
 }

@@ -152,7 +152,11 @@ fn probe(path: &str, label: &str) -> Field {
         })
     };
     let first_port = |container: &Value| container["ports"][0]["containerPort"].as_i64().unwrap_or(80);
-    let http = [text("path", "Path").placeholder("/"), port(), choice("scheme", "Scheme", ["HTTP", "HTTPS"]).narrow()];
+    let http = [
+        text("path", "Path").placeholder("/"),
+        port(),
+        choice("scheme", "Scheme", ["HTTP", "HTTPS"]).placeholder("HTTP").narrow(),
+    ];
     let checks = [
         variant("httpGet", "HTTP request", http)
             .initial_from(move |scope| json!({"path": "/", "port": first_port(scope.above(1))})),

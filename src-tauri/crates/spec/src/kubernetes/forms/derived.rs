@@ -35,7 +35,8 @@ pub(crate) fn form(object: &Object, schema: Option<Arc<Value>>) -> Form {
             } else if node.has_fields() {
                 sections.push(group("", &words(&key), [node.fields()]).at_key(&key).help(node.help()));
             } else {
-                sections.push(section(&words(&key), [node.field(&key, "", true).at_key(&key)]));
+                sections
+                    .push(section(&words(&key), [node.field(&key, "", true).at_key(&key).help("")]).help(node.help()));
             }
             named.push(key);
         }
@@ -175,11 +176,45 @@ impl Node {
         }
     }
 
-    /// The description's first paragraph, without its links.
+    /// The description's first sentence and any that names a default, without the field's own name in front.
     fn help(&self) -> String {
-        let paragraph = self.schema().description().split("\n\n").next().unwrap_or_default();
-        paragraph.split("More info:").next().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")
+        let paragraph = self
+            .schema()
+            .description()
+            .split(
+                "
+
+",
+            )
+            .next()
+            .unwrap_or_default();
+        let text =
+            paragraph.split("More info:").next().unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ");
+        let own = self.path.to_string().rsplit('.').next().unwrap_or_default().to_lowercase();
+        let text = match text.split_once(' ') {
+            Some((first, rest)) if first.to_lowercase() == own => rest.strip_prefix("is ").unwrap_or(rest),
+            _ => &text,
+        };
+        let telling = |(position, sentence): (usize, &str)| {
+            (position == 0 || sentence.to_lowercase().contains("default")).then(|| sentence.to_owned())
+        };
+        let mut help: String = sentences(text).enumerate().filter_map(telling).collect();
+        if let Some(first) = help.get_mut(..1) {
+            first.make_ascii_uppercase();
+        }
+        help.trim_end().to_owned()
     }
+}
+
+/// A sentence ends at a full stop that a capital follows, which `e.g. this` lacks.
+fn sentences(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let mut ends = text.match_indices(". ").map(|(at, _)| at + 2);
+        let end = ends.find(|&end| text[end..].starts_with(char::is_uppercase) && !text[..end].ends_with("e.g. "));
+        let sentence;
+        (sentence, text) = text.split_at(end.unwrap_or(text.len()));
+        Some(sentence).filter(|sentence| !sentence.is_empty())
+    })
 }
 
 fn text_field(key: &str, label: &str, schema: Schema) -> Field {
@@ -199,7 +234,9 @@ fn text_field(key: &str, label: &str, schema: Schema) -> Field {
 /// What one item of a list with this name is called.
 fn singular(key: &str) -> String {
     let mut name = words(key);
-    if let Some(first) = name.get_mut(..1) {
+    if name.chars().nth(1).is_none_or(char::is_lowercase)
+        && let Some(first) = name.get_mut(..1)
+    {
         first.make_ascii_lowercase();
     }
     match name.strip_suffix('s') {

@@ -167,7 +167,7 @@ fn a_secrets_keys_are_offered() {
 fn a_custom_kind_gets_a_form_from_its_schema() {
     let spec = json!({"type": "object", "required": ["size"], "properties": {
         "a.b": {"type": "boolean"},
-        "size": {"type": "integer", "description": "How many.\n\nAnd much more."},
+        "size": {"type": "integer", "description": "size is how many, e.g. Two. Or so. Defaults to 1.\n\nBy default, more."},
         "tier": {"type": "string", "enum": ["gold", "tin"], "default": "tin"},
         "policies": {"type": "array", "items": {"type": "object", "properties": {"port": {"type": "integer"}}}},
         "grid": {"type": "array", "items": {"type": "array", "items": {"type": "integer"}}},
@@ -178,7 +178,7 @@ fn a_custom_kind_gets_a_form_from_its_schema() {
     let (size, tier) = (widget.field("spec.size"), widget.field("spec.tier"));
     assert_eq!(
         (size.required, &*size.help, tier.widget, &*tier.placeholder),
-        (true, "How many.", Widget::Choice, "tin")
+        (true, "How many, e.g. Two. Defaults to 1.", Widget::Choice, "tin")
     );
     assert_eq!(widget.field("spec.policies").noun, "policy");
 
