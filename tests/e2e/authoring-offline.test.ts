@@ -21,6 +21,8 @@ test("with no kubeconfig, the form writes a pod into the Sample", async () => {
   await app.waitForText("image: nginx:1.27", ["textbox", "YAML"]);
   expect(await app.violations()).toEqual([]);
   await app.click("button", "Review");
+  // The placement arrives after the dialog, and moves its buttons.
+  await app.waitForText("Would run on", ["dialog"]);
   await app.click("button", "Apply", ["dialog"]);
   await app.click("button", "Close", ["dialog"]);
   await app.fill("Search", "written-offline");
