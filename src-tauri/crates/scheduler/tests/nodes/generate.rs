@@ -52,6 +52,8 @@ impl Dice {
         }
         for number in 0..5 {
             let local = volume(&format!("local-{number}"), "local", &format!("{}Gi", number + 1));
+            // Whether the scheduler counts a volume that it has only just chosen is a race, so these have no limit.
+            let local = local.with("spec.csi.driver", "local.example.org");
             world.push(local.with("spec.nodeAffinity.required", only_where(HOST, self.pick(&NODES))));
         }
         for number in 0..pods {

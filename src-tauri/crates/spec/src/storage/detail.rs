@@ -61,7 +61,6 @@ pub(super) fn cluster(_: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mu
     detail.facts(
         "Storage",
         [
-            ("Type", driver(spec.driver)),
             ("Image", text(spec.image.as_deref().or(spec.driver.map(Driver::default_image)))),
             ("Heketi image", text(gluster.heketi_image.as_deref())),
             ("Heketi cluster id", text(gluster.cluster.as_deref())),
@@ -90,22 +89,9 @@ pub(super) fn node(value: &Value, entry: &Entry, snapshot: &Snapshot, detail: &m
     detail.facts(
         "Storage",
         [
-            ("Status", Cell::status(view.health, view.status)),
-            ("Type", driver(spec.driver)),
-            (
-                "Cluster",
-                Cell::named(STORAGE_CLUSTER, &entry.meta.namespace, cluster_of((entry, node)).unwrap_or_default()),
-            ),
-            ("Host", host(&view.host, snapshot)),
-            ("Zone", Cell::text(view.zone)),
             ("Pod", link(POD, view.pod.as_ref())),
             ("Image", text(spec.image.as_deref().or(spec.driver.map(Driver::default_image)))),
             ("Addresses", Cell::joined(spec.ips())),
-            ("Devices", Cell::joined(&spec.devices)),
-            (
-                "Directories",
-                if spec.driver == Some(Driver::Nfs) { Cell::Empty } else { Cell::joined(&spec.directories) },
-            ),
             ("Heketi cluster id", text(gluster.cluster.as_deref())),
             ("Heketi node id", text(gluster.node.as_deref())),
         ],
