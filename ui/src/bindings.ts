@@ -86,6 +86,19 @@ export const commands = {
 	partyContainers: (party: Reference) => __TAURI_INVOKE<string[]>("party_containers", { party }),
 	partyLog: (party: Reference, container: string) => __TAURI_INVOKE<string>("party_log", { party, container }),
 	serviceRecords: (cluster: Reference) => __TAURI_INVOKE<ServiceRecord[]>("service_records", { cluster }),
+	watchFleetWorkloads: (connection: ConnectionId, search: string, channel: Channel<FleetWorkloads>) => __TAURI_INVOKE<ViewId>("watch_fleet_workloads", { connection, search, channel }),
+	watchFleetPreview: (reference: Reference, channel: Channel<FleetPreview | null>) => __TAURI_INVOKE<ViewId>("watch_fleet_preview", { reference, channel }),
+	watchFleetWhatIf: (connection: ConnectionId, changes: NodeChange[], channel: Channel<FleetWhatIf>) => __TAURI_INVOKE<ViewId>("watch_fleet_what_if", { connection, changes, channel }),
+	watchFleetDraft: (draft: DraftId, document: number, channel: Channel<FleetOutlook>) => __TAURI_INVOKE<ViewId>("watch_fleet_draft", { draft, document, channel }),
+	fleetReview: (review: ReviewId, connection: ConnectionId) => __TAURI_INVOKE<FleetOutlook>("fleet_review", { review, connection }),
+	proposeJoin: (host: ConnectionId, request: JoinRequest) => __TAURI_INVOKE<Review>("propose_join", { host, request }),
+	addPodling: (name: string, address: string, token: string) => __TAURI_INVOKE<ConnectionId>("add_podling", { name, address, token }),
+	addPodAgents: (name: string, addresses: string) => __TAURI_INVOKE<ConnectionId>("add_pod_agents", { name, addresses }),
+	watchPodlingDraft: (draft: DraftId, channel: Channel<PodlingPreview[]>) => __TAURI_INVOKE<ViewId>("watch_podling_draft", { draft, channel }),
+	podlingReview: (review: ReviewId, connection: ConnectionId) => __TAURI_INVOKE<PodlingPreview[]>("podling_review", { review, connection }),
+	proposePrune: (connection: ConnectionId, all: boolean) => __TAURI_INVOKE<Review>("propose_prune", { connection, all }),
+	proposeDeregister: (node: Reference) => __TAURI_INVOKE<Review>("propose_deregister", { node }),
+	workerLog: (reference: Reference) => __TAURI_INVOKE<string>("worker_log", { reference }),
 	start: () => __TAURI_INVOKE<Start>("start"),
 	setPreference: (name: string, value: string) => __TAURI_INVOKE<null>("set_preference", { name, value }),
 	openUrl: (address: string) => __TAURI_INVOKE<null>("open_url", { address }),
@@ -113,6 +126,14 @@ export type AdminAction = { type: "delete" } |
 /**  Without a value, the label is removed. */
 { type: "label"; key: string; value: string | null } | { type: "scale"; replicas: number } | { type: "restart" } | { type: "pause"; paused: boolean } | { type: "rollBack"; revision: number } | { type: "runNow" } | { type: "suspend"; suspended: boolean } | { type: "cordon"; cordoned: boolean } | { type: "drain" };
 
+/**  Two amounts on one bar, such as a guarantee and a limit, in percent of the bar. */
+export type AmountRange = {
+	label: string,
+	caption: string,
+	low: number,
+	high: number,
+};
+
 /**  Where a kind is listed in the navigation. */
 export type Area = "cluster" | "workloads" | "network" | "config" | "storage" | "fleet" | "fate" | "access" | "other";
 
@@ -125,7 +146,7 @@ export type Availability = "complete" |
 /**  The connection does not serve the kind, or nobody asked for it. */
 "absent";
 
-export type Block = { type: "notice"; health: Health; text: string } | { type: "facts"; facts: Fact[] } | { type: "cards"; cards: Card[] } | { type: "table"; columns: string[]; rows: CellView[][] } | { type: "chips"; chips: string[] } | { type: "code"; text: string } | { type: "hidden"; values: HiddenValue[] };
+export type Block = { type: "notice"; health: Health; text: string } | { type: "facts"; facts: Fact[] } | { type: "cards"; cards: Card[] } | { type: "table"; columns: string[]; rows: CellView[][] } | { type: "chips"; chips: string[] } | { type: "code"; text: string } | { type: "ranges"; ranges: AmountRange[] } | { type: "hidden"; values: HiddenValue[] };
 
 /**  The window asks for these, never for the type of a connection. */
 export type Capability = 
@@ -215,6 +236,18 @@ export type Choice = {
 	chosen: boolean,
 };
 
+export type ClusterVerdict = {
+	cluster: string,
+	/**  How many filters it passed. The next one, if there is one, rejected it, and the rest did not run. */
+	passed: number,
+	/**  Empty unless it was scored. */
+	scores: number[],
+	total: number | null,
+	selected: boolean,
+	/**  Why it is out, or its priority and weight. */
+	remark: string,
+};
+
 export type Colour = "slate" | "blue" | "teal" | "green" | "amber" | "red" | "violet" | "pink";
 
 export type Column = {
@@ -273,6 +306,7 @@ export type ConnectionView = {
 	settings: ConnectionSettings,
 	address: string,
 	removable: boolean,
+	fromKubeconfig: boolean,
 	state: ConnectionState,
 	cause: string | null,
 	/**  When a connection in trouble last answered. */
@@ -512,6 +546,102 @@ export type Fix = {
 	edits: Edit[],
 };
 
+export type FleetImpact = {
+	headline: string,
+	health: Health,
+	moves: FleetMove[],
+	/**  Workloads that stay where they are, though the change was probably meant to move them or stops their scheduling. */
+	held: FleetMove[],
+	/**  What could not be read. */
+	notes: FleetWarning[],
+};
+
+export type FleetMove = {
+	subject: FleetSubject,
+	replicas: ReplicaBars,
+	/**  Whether the change itself starts a scheduling run. */
+	acts: boolean,
+	when: string,
+	/**  Those that the change brings about. */
+	warnings: FleetWarning[],
+};
+
+/**  What writing some objects would do in the fleet. */
+export type FleetOutlook = {
+	/**  Of those that are workloads. */
+	previews: FleetPreview[],
+	/**  Of those that are policies, profiles or clusters. */
+	impact: FleetImpact | null,
+};
+
+export type FleetPreview = {
+	subject: FleetSubject,
+	headline: string,
+	health: Health,
+	policy: CellView | null,
+	propagation: CellView | null,
+	replicas: ReplicaBars,
+	/**  Why the recorded placement is not the previewed one, or not the whole story. */
+	drift: string[],
+	warnings: FleetWarning[],
+	trace: FleetTrace | null,
+};
+
+export type FleetSubject = {
+	name: string,
+	namespace: string,
+	kind: string,
+	link: Link,
+};
+
+export type FleetTrace = {
+	filters: PluginColumn[],
+	scores: PluginColumn[],
+	/**  The selected clusters in their order, then the others that passed, then the rejected ones. */
+	rows: ClusterVerdict[],
+	hidden: number,
+};
+
+export type FleetWarning = {
+	id: string,
+	/**  `Failing` where replicas are lost, and `Neutral` for what the preview leaves out. */
+	health: Health,
+	message: string,
+};
+
+export type FleetWhatIf = {
+	/**  What a change can name. */
+	clusters: string[],
+	unusedName: string,
+	resources: string[],
+	workloads: FleetSubject[],
+	/**  Why the changes cannot be made, in which case `impact` is that of none. */
+	problem: string | null,
+	impact: FleetImpact,
+};
+
+export type FleetWorkload = {
+	subject: FleetSubject,
+	policy: CellView | null,
+	/**  `None` until KubeAdmiral has a record of it. */
+	propagation: CellView | null,
+	replicas: ReplicaBars,
+	/**  What a run would decide now, where that is not the record. */
+	differs: string | null,
+	/**  Whether that is an error. */
+	fails: boolean,
+	warnings: number,
+	health: Health,
+};
+
+export type FleetWorkloads = {
+	/**  Those that need attention come first. */
+	rows: FleetWorkload[],
+	total: number,
+	/**  What could not be read. */
+	notes: FleetWarning[],
+};
+
 export type FormAction = 
 /**  The new text of an input, the chosen option or variant, or a press of a button. */
 { type: "input"; text: string } | 
@@ -609,6 +739,18 @@ export type InstalledParty = {
 	health: CellView,
 	modules: InstalledModule[],
 	pages: PartyPage[],
+};
+
+export type JoinRequest = {
+	/**  The connection that stands for the kubeconfig context. */
+	context: ConnectionId,
+	name: string,
+	/**  Empty for the context's own server. */
+	endpoint: string,
+	/**  `key=value`, separated by commas. */
+	labels: string,
+	/**  `key=value:Effect`, separated by commas. */
+	taints: string,
 };
 
 /**  Whether a draft would survive the app. */
@@ -927,6 +1069,12 @@ export type Placements = {
 	storage: StoragePreview[],
 };
 
+export type PluginColumn = {
+	/**  As KubeAdmiral calls it. */
+	name: string,
+	title: string,
+};
+
 /**  From the most to the least alarming. */
 export type PodFate = "pending" | 
 /**  Evicted, with no controller to replace it. */
@@ -947,6 +1095,25 @@ export type PodMove = {
 	from: string | null,
 	to: string | null,
 	reason: string,
+};
+
+export type PodlingNode = {
+	node: CellView,
+	/**  `Failing` where it does not qualify, and `Warning` where it would be overcommitted. */
+	health: Health,
+	verdict: string,
+	reason: string,
+	/**  Its CPU and memory, with the new pod's requests added. */
+	bars: CellView[],
+};
+
+export type PodlingPreview = {
+	name: string,
+	headline: string,
+	health: Health,
+	/**  The qualifying ones first. */
+	nodes: PodlingNode[],
+	notes: string[],
 };
 
 export type PracticeState = 
@@ -970,6 +1137,23 @@ export type Remark = {
 export type Repair = {
 	label: string,
 	edits: Edit[],
+};
+
+/**  A count is `None` where the workload is not in the cluster. A kind with no replicas counts as 1. */
+export type ReplicaBar = {
+	cluster: string,
+	now: number | null,
+	previewed: number | null,
+	ready: number | null,
+	/**  How propagation to this member went, if not well. */
+	trouble: CellView | null,
+};
+
+export type ReplicaBars = {
+	bars: ReplicaBar[],
+	/**  Whether the counts are replicas, as opposed to copies. */
+	counted: boolean,
+	hidden: number,
 };
 
 /**  How many of the pods a node or a zone holds. */

@@ -8,6 +8,7 @@ mod dock;
 mod drafts;
 mod fate;
 mod placement;
+mod podling;
 mod practice;
 pub mod window;
 
@@ -106,6 +107,13 @@ pub fn api() -> Builder<tauri::Wry> {
         fate::party_containers,
         fate::party_log,
         fate::service_records,
+        podling::add_podling,
+        podling::add_pod_agents,
+        podling::watch_podling_draft,
+        podling::podling_review,
+        podling::propose_prune,
+        podling::propose_deregister,
+        podling::worker_log,
         window::start,
         window::set_preference,
         window::open_url,

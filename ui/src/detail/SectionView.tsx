@@ -35,6 +35,17 @@ function BlockView({ section: { title, block }, reference }: SectionProps) {
       return <Notice health={block.health}>{block.text}</Notice>;
     case "facts":
       return <Facts facts={block.facts} />;
+    case "ranges":
+      return numbered(block.ranges).map(([key, { label, caption, low, high }]) => (
+        <div key={key} className={styles.range}>
+          <span className="truncate">{label}</span>
+          <span className="muted">{caption}</span>
+          <div aria-hidden>
+            <span style={{ width: `${high}%` }} />
+            <span style={{ width: `${low}%` }} />
+          </div>
+        </div>
+      ));
     case "code":
       return <pre className={styles.code}>{block.text}</pre>;
     case "hidden":

@@ -7,6 +7,8 @@ mod folder;
 pub mod http;
 mod kubefate;
 pub mod kubernetes;
+mod podagent;
+mod podling;
 mod target;
 
 pub use connection::*;

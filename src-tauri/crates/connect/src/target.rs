@@ -15,7 +15,10 @@ use crate::{Connection, Result, folder, kubernetes};
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Target {
     /// A context is known by its file as well as its name, since names repeat across files.
-    Context { file: PathBuf, name: String },
+    Context {
+        file: PathBuf,
+        name: String,
+    },
     /// A Kubernetes API server that takes a token, which is [`Options::credential`].
     Server {
         url: String,
@@ -24,7 +27,16 @@ pub enum Target {
         namespace: String,
     },
     /// A tree of manifests, or one file.
-    Folder { path: PathBuf },
+    Folder {
+        path: PathBuf,
+    },
+    /// A Podling master. [`Options::credential`] is a token for any proxy in front of it.
+    Podling {
+        url: String,
+    },
+    PodAgents {
+        urls: Vec<String>,
+    },
     /// The password is [`Options::credential`].
     KubeFate {
         url: String,
@@ -116,6 +128,8 @@ pub async fn open(target: &Target, options: &Options) -> Result<Arc<dyn Connecti
             kubernetes::open_server(url, authority, namespace, options).await
         }
         Target::KubeFate { url, username, .. } => crate::kubefate::open(url, username, options).await,
+        Target::Podling { url } => crate::podling::open(url, options).await,
+        Target::PodAgents { urls } => crate::podagent::open(urls, options).await,
         Target::Folder { path } => folder::open(path, options.timing).await,
     }
 }

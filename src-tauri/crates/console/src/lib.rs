@@ -12,6 +12,7 @@ pub mod logging;
 pub mod overview;
 pub mod permissions;
 pub mod placement;
+mod podling;
 pub mod practice;
 pub mod preferences;
 pub mod profile;

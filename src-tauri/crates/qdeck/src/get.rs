@@ -37,13 +37,17 @@ struct Source {
     /// A folder of manifests
     #[arg(long, value_name = "DIR")]
     folder: Option<PathBuf>,
+    /// A Podling master
+    #[arg(long, value_name = "URL")]
+    podling: Option<String>,
 }
 
 impl Source {
     fn target(self, kubeconfigs: &[PathBuf]) -> Result<Target> {
-        match self.folder {
-            Some(path) => Ok(Target::Folder { path }),
-            None => Ok(Profile::context(kubeconfigs, self.context.as_deref())?.target),
+        match (self.folder, self.podling) {
+            (Some(path), _) => Ok(Target::Folder { path }),
+            (_, Some(url)) => Ok(Target::Podling { url }),
+            _ => Ok(Profile::context(kubeconfigs, self.context.as_deref())?.target),
         }
     }
 }

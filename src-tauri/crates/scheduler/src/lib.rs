@@ -2,4 +2,5 @@
 
 pub mod fleet;
 pub mod nodes;
+pub mod podling;
 pub mod storage;

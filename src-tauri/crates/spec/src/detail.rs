@@ -29,6 +29,15 @@ impl Card {
     }
 }
 
+/// Two amounts on one bar, such as a guarantee and a limit, in percent of the bar.
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct AmountRange {
+    pub label: String,
+    pub caption: String,
+    pub low: u32,
+    pub high: u32,
+}
+
 /// A value that stays in Rust until the user asks for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct HiddenValue {
@@ -45,6 +54,7 @@ pub enum Block {
     Table { columns: Vec<String>, rows: Vec<Vec<CellView>> },
     Chips { chips: Vec<String> },
     Code { text: String },
+    Ranges { ranges: Vec<AmountRange> },
     Hidden { values: Vec<HiddenValue> },
 }
 
@@ -104,6 +114,10 @@ impl Detail {
     pub fn chips(&mut self, title: &str, chips: impl IntoIterator<Item = String>) -> &mut Self {
         let chips: Vec<_> = chips.into_iter().collect();
         self.add(title, chips.is_empty(), Block::Chips { chips })
+    }
+
+    pub fn ranges(&mut self, title: &str, ranges: Vec<AmountRange>) -> &mut Self {
+        self.add(title, ranges.is_empty(), Block::Ranges { ranges })
     }
 
     pub fn code(&mut self, title: &str, text: impl Into<String>) -> &mut Self {

@@ -1,5 +1,6 @@
 //! Tolerant reading of documents: a missing or misshapen field reads as empty.
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::Quantity;
@@ -64,5 +65,27 @@ pub trait Json {
 impl Json for Value {
     fn at(&self, keys: &str) -> &Value {
         if keys.is_empty() { self } else { keys.split('.').fold(self, |value, key| &value[key]) }
+    }
+}
+
+/// A model, or why the object does not fit it.
+pub type Readable<T> = Result<T, String>;
+
+/// Reads a typed model as Go servers do: a null field is an absent one.
+pub fn read<T: DeserializeOwned + Default>(value: &Value) -> Readable<T> {
+    if value.is_null() {
+        Ok(T::default())
+    } else {
+        T::deserialize(without_nulls(value)).map_err(|error| error.to_string())
+    }
+}
+
+fn without_nulls(value: &Value) -> Value {
+    match value {
+        Value::Object(map) => {
+            map.iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key, without_nulls(value))).collect()
+        }
+        Value::Array(items) => items.iter().map(without_nulls).collect(),
+        scalar => scalar.clone(),
     }
 }

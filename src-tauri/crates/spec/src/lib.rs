@@ -14,6 +14,8 @@ pub mod manifest;
 pub mod names;
 pub mod path;
 pub mod plan;
+pub mod podagent;
+pub mod podling;
 pub mod printer;
 pub mod quantity;
 pub mod registry;
@@ -33,3 +35,14 @@ pub use path::FieldPath;
 pub use quantity::Quantity;
 pub use row::{Cell, Column, Health, Row};
 pub use snapshot::{Availability, Entry, Snapshot};
+
+/// A file of reference material, which is not part of the project. A test that needs it is skipped without it.
+#[cfg(test)]
+fn reference_material(path: &str) -> Option<String> {
+    let mut above = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
+    let text = above.find_map(|folder| std::fs::read_to_string(folder.join("shared").join(path)).ok());
+    if text.is_none() {
+        eprintln!("skipped: ../shared/{path} is not present");
+    }
+    text
+}

@@ -37,6 +37,8 @@ pub struct Surroundings<'a> {
     pub documents: &'a [Object],
     /// The connection's objects, of the kinds in `KindDef::reads`, with `documents` laid over them.
     pub snapshot: &'a Snapshot,
+    /// The same without `documents`, for a system in which a name does not say which object is meant.
+    pub stored: &'a Snapshot,
     /// Whether `snapshot` stands for a whole cluster, so that what it lacks can be called missing.
     pub connected: bool,
 }
@@ -72,6 +74,8 @@ pub struct KindDef {
     pub rules_only: bool,
     /// Our own CustomResourceDefinition of the kind, whose schema stands in where no other is known.
     pub crd: Option<fn(&KindInfo) -> Value>,
+    /// The schema of a kind outside Kubernetes.
+    pub schema: Option<fn() -> Value>,
     /// The designed form for a document. With none, the kind's schema gives one.
     pub form: Option<fn(&Value) -> Form>,
     /// The text that a new object starts as, given the namespace to put it in.
@@ -101,6 +105,7 @@ impl KindDef {
             rules: None,
             rules_only: false,
             crd: None,
+            schema: None,
             form: None,
             blank: None,
             secrets: |_| Vec::new(),
@@ -168,6 +173,8 @@ static DEFINITIONS: LazyLock<Vec<KindDef>> = LazyLock::new(|| {
     all.extend(crate::kubeadmiral::kinds());
     all.extend(crate::storage::kinds());
     all.extend(crate::fate::kinds());
+    all.extend(crate::podling::kinds());
+    all.extend(crate::podagent::kinds());
     all
 });
 

@@ -48,6 +48,9 @@ pub(super) fn without_bookkeeping(object: &Value) -> Value {
 
 /// The object as it can be created again, without the addresses, bindings and generated fields of this one.
 pub fn portable(kind: &str, original: &Value) -> Value {
+    if kind.starts_with("podling/") {
+        return crate::podling::request::portable(kind, original);
+    }
     let mut object = editable(original);
     remove(&mut object, "/metadata/annotations", CONTROLLER_ANNOTATIONS);
     match kind {

@@ -25,6 +25,9 @@ pub type Schemas = HashMap<KindId, Arc<Value>>;
 
 /// The schema for an object's kind and version: the connection's, or else the one we know offline.
 pub fn find(object: &Object, served: &Schemas) -> Option<Arc<Value>> {
+    if let Some(own) = registry::definition(&object.kind).schema {
+        return Some(Arc::new(own()));
+    }
     let api_version = object.value.text("apiVersion");
     let fits = |schema: &Arc<Value>| {
         let versions = schema.list(VERSIONS);

@@ -9,6 +9,7 @@ const SYSTEMS: &[(&str, &[&Rule])] = &[
     ("KubeAdmiral", crate::kubeadmiral::RULES),
     ("FATE", crate::fate::RULES),
     ("Storage", crate::storage::RULES),
+    ("Podling", crate::podling::RULES),
 ];
 
 const REWRITE: &str = "QD_WRITE_DOCS=1 cargo test -p qd-spec --lib manual";

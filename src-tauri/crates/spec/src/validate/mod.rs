@@ -79,7 +79,13 @@ pub fn unreadable(error: &manifest::Error) -> Finding {
 /// The findings of objects that are applied together, not yet placed on lines.
 pub fn objects(objects: &[Object], context: Context) -> Vec<Finding> {
     let snapshot = context.snapshot.map_or_else(|| Snapshot::of(objects), |snapshot| snapshot.with(objects));
-    let surroundings = Surroundings { documents: objects, snapshot: &snapshot, connected: context.snapshot.is_some() };
+    let none = Snapshot::default();
+    let surroundings = Surroundings {
+        documents: objects,
+        stored: context.snapshot.unwrap_or(&none),
+        snapshot: &snapshot,
+        connected: context.snapshot.is_some(),
+    };
     let mut report = Report::default();
     let (mut schemas, mut seen) = (HashMap::new(), HashSet::new());
     for (index, object) in objects.iter().enumerate() {
@@ -112,7 +118,8 @@ fn check(object: &Object, schema: &Option<Arc<Value>>, surroundings: &Surroundin
     let definition = registry::definition(&object.kind);
     let mut explained = Vec::new();
     match schema {
-        _ if definition.rules_only || definition.rules.is_some() && object.kind.contains('/') => {}
+        _ if definition.rules_only => {}
+        _ if definition.rules.is_some() && definition.schema.is_none() && object.kind.contains('/') => {}
         Some(schema) => {
             let builtin = schema::is_builtin(&object.kind);
             let manner = structure::Manner { builtin, has_rules: definition.rules.is_some() };
@@ -128,7 +135,7 @@ fn check(object: &Object, schema: &Option<Arc<Value>>, surroundings: &Surroundin
     }
     crate::kubeadmiral::check_federated(object, report);
     let mut own = Report { document: report.document, findings: Vec::new() };
-    if schema.is_some() && !definition.rules_only {
+    if schema.is_some() && !definition.rules_only && definition.schema.is_none() {
         kubernetes::rules::metadata(object, &mut own);
     }
     if let Some(rules) = definition.rules {

@@ -37,7 +37,7 @@ impl<'a> Neighbours<'a> {
 
     /// Whether an object that is not in sight is worth a word. A lone manifest is expected to lean on its cluster.
     fn sees_all(&self, kind: &str) -> bool {
-        let Surroundings { connected, snapshot, documents } = self.surroundings;
+        let Surroundings { connected, snapshot, documents, .. } = self.surroundings;
         if *connected { snapshot.is_complete(kind) } else { documents.len() > 1 }
     }
 

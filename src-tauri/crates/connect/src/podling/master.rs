@@ -1,0 +1,167 @@
+//! The master's routes.
+
+use std::collections::HashMap;
+
+use futures::{StreamExt, TryStreamExt, stream};
+use parking_lot::Mutex;
+use qd_spec::podling::{DEREGISTER, ENDPOINTS, NODE, POD, PRUNE, SERVICE, TASK, id_field, request};
+use qd_spec::step::{Operation, Step};
+use qd_spec::{Json, Key, KindId, Object};
+use reqwest::{Method, RequestBuilder, StatusCode};
+use serde_json::Value;
+
+use crate::http::{Http, Reply};
+use crate::{Error, ErrorCode, Options, Outcome, Result, Secret};
+
+const AT_ONCE: usize = 8;
+
+pub(super) struct Master {
+    http: Http,
+    /// For a proxy in front of the master, which has no authentication of its own.
+    token: Option<Secret>,
+    /// Why each of our creates found no node, by id. The master says it once and does not store it.
+    unplaced: Mutex<HashMap<String, Value>>,
+}
+
+pub(super) fn route(kind: &str) -> &'static str {
+    match kind {
+        POD => "pods",
+        TASK => "tasks",
+        NODE => "nodes",
+        _ => "services",
+    }
+}
+
+/// The body of a success. Handlers refuse with `error`, and the router with `message`.
+pub(super) fn answer(reply: &Reply) -> Result<Value> {
+    let body = reply.json()?;
+    match (reply.status, body.stated("error")) {
+        (status, _) if status.is_success() => Ok(body),
+        (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _) => {
+            Err(reply
+                .refusal("A proxy in front of Podling refused the token. Add the connection again with a valid one."))
+        }
+        (StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED, None) => Err(Error::new(
+            ErrorCode::Unsupported,
+            "The server has no such route. Check that the address is a Podling master's, and that its version is recent.",
+        )),
+        (status, said) => Err(reply.refusal(format!("Podling says: {}.", said.unwrap_or(&status.to_string())))),
+    }
+}
+
+impl Master {
+    pub fn new(url: &str, options: &Options) -> Result<Self> {
+        let http = Http::new("Podling", url, options.timing)?;
+        Ok(Self { http, token: options.credential.clone(), unplaced: Mutex::default() })
+    }
+
+    fn request(&self, method: Method, segments: &[&str]) -> RequestBuilder {
+        self.http.request(method, &[&["api", "v1"], segments].concat())
+    }
+
+    async fn send(&self, mut request: RequestBuilder) -> Result<Value> {
+        if let Some(token) = &self.token {
+            request = request.bearer_auth(token.expose());
+        }
+        answer(&self.http.send(request).await?)
+    }
+
+    pub async fn check_health(&self) -> Result<()> {
+        let base = self.http.base();
+        match self.send(self.http.request(Method::GET, &["health"])).await?.text("service") {
+            "podling-master" => Ok(()),
+            "podling-worker" => {
+                Err(Error::failed(format!("{base} is a Podling worker. The master listens on port 8080.")))
+            }
+            _ => Err(Error::failed(format!(
+                "{base} answers, but not as a Podling master. Check the address and its port."
+            ))),
+        }
+    }
+
+    pub async fn serves(&self, kind: &str) -> Result<bool> {
+        match self.listed(kind).await {
+            Err(cause) if cause.code == ErrorCode::Unsupported => Ok(false),
+            listed => listed.map(|_| true),
+        }
+    }
+
+    async fn listed(&self, kind: &str) -> Result<Vec<Value>> {
+        match self.send(self.request(Method::GET, &[route(kind)])).await? {
+            Value::Array(items) => Ok(items),
+            // The PostgreSQL store's way to say none.
+            Value::Null => Ok(Vec::new()),
+            _ => Err(Error::failed(format!("{} did not answer with a list of {}.", self.http.base(), route(kind)))),
+        }
+    }
+
+    pub async fn list(&self, kind: &KindId) -> Result<Vec<Object>> {
+        let mut items = self.listed(kind).await?;
+        if *kind == ENDPOINTS {
+            let each = items.into_iter().map(|service| async move {
+                match self.get(ENDPOINTS, service.text("serviceId")).await {
+                    Err(cause) if cause.code == ErrorCode::NotFound => Ok(Value::Null),
+                    endpoints => endpoints,
+                }
+            });
+            items = stream::iter(each).buffered(AT_ONCE).try_collect().await?;
+        }
+        let objects = items.into_iter().filter_map(|item| {
+            let key = Key::from(item.stated(id_field(kind))?);
+            Some(Object { kind: kind.clone(), value: self.explained(&key, item), key })
+        });
+        Ok(objects.collect())
+    }
+
+    pub async fn get(&self, kind: &str, id: &str) -> Result<Value> {
+        match kind {
+            NODE => {
+                let found = self.listed(NODE).await?.into_iter().find(|node| node.text("nodeId") == id);
+                found.ok_or_else(|| Error::not_found(format!("The master no longer lists the node {id}.")))
+            }
+            ENDPOINTS => self.send(self.request(Method::GET, &[route(SERVICE), id, "endpoints"])).await,
+            _ => Ok(self.explained(id, self.send(self.request(Method::GET, &[route(kind), id])).await?)),
+        }
+    }
+
+    fn explained(&self, id: &str, mut object: Value) -> Value {
+        if let (Some(why), Some(fields)) = (self.unplaced.lock().get(id), object.as_object_mut()) {
+            fields.insert("schedulingError".to_owned(), why.clone());
+        }
+        object
+    }
+
+    /// Sends once: names repeat, so a second try of a create could not be told from the first.
+    pub async fn execute(&self, step: &Step) -> Result<Outcome> {
+        let (kind, unreadable) = (&*step.kind, |why| Error::invalid(format!("This cannot be sent to Podling: {why}.")));
+        let request = match (&step.operation, kind) {
+            (Operation::Create { body }, POD | TASK | SERVICE | NODE) => {
+                let segments = if kind == NODE { &["nodes", "register"][..] } else { &[route(kind)] };
+                self.request(Method::POST, segments).json(&request::create(kind, &body.value).map_err(unreadable)?)
+            }
+            (Operation::Update { key, before, body }, POD | TASK | SERVICE) => {
+                let segments = if kind == SERVICE { &[route(kind), key][..] } else { &[route(kind), key, "status"] };
+                self.request(Method::PUT, segments)
+                    .json(&request::update(kind, &before.value, &body.value).map_err(unreadable)?)
+            }
+            (Operation::Delete { key, .. }, POD | SERVICE) => self.request(Method::DELETE, &[route(kind), key]),
+            (Operation::Action { name, key: Some(key), .. }, NODE) if name == DEREGISTER => {
+                self.request(Method::POST, &[route(NODE), key, DEREGISTER])
+            }
+            (Operation::Action { name, arguments, .. }, _) if name == PRUNE => {
+                self.request(Method::POST, &[PRUNE]).query(arguments.flag("all").then_some(("all", "true")).as_slice())
+            }
+            _ => return Err(Error::unsupported(&format!("this on {}", route(kind)))),
+        };
+        let after = self.send(request).await?;
+        let Some(id) = after.stated(id_field(kind)) else { return Ok(Outcome::default()) };
+        let mut warnings = Vec::new();
+        if let Some(why) = after.stated("schedulingError") {
+            warnings.push(format!(
+                "Created, but unplaced: {why}. Podling never tries again, so create it anew once a node qualifies."
+            ));
+            self.unplaced.lock().insert(id.to_owned(), why.into());
+        }
+        Ok(Outcome { key: Some(id.into()), after: Some(after.into()), job: None, warnings })
+    }
+}

@@ -1,0 +1,80 @@
+//! A Podling master, read by polling.
+
+mod master;
+mod worker;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use futures::stream::BoxStream;
+use qd_spec::podling::{ENDPOINTS, NODE, POD, SERVICE, TASK};
+use qd_spec::step::{Body, Step};
+use qd_spec::{Key, KindId, registry};
+use tokio::sync::watch;
+
+use self::master::Master;
+use crate::http::Poller;
+use crate::{Capability, Connection, Error, Event, Mode, Options, Outcome, Remark, Result, Standing, Timing};
+
+struct Podling {
+    master: Arc<Master>,
+    poller: Poller,
+    timing: Timing,
+}
+
+pub(crate) async fn open(url: &str, options: &Options) -> Result<Arc<dyn Connection>> {
+    let master = Master::new(url, options)?;
+    master.check_health().await?;
+    let (mut kinds, mut remarks) = (vec![NODE, TASK], Vec::new());
+    for (added, subject) in [(&[POD][..], "Pods"), (&[SERVICE, ENDPOINTS], "Services")] {
+        if master.serves(added[0]).await? {
+            kinds.extend(added);
+        } else {
+            remarks.push(Remark {
+                subject: subject.to_owned(),
+                message: "This early version of Podling has none.".to_owned(),
+            });
+        }
+    }
+    let kinds = kinds.into_iter().map(|kind| registry::definition(kind).info.clone()).collect();
+    let poller = Poller::new(Standing { kinds, remarks, ..Standing::default() }, options.timing);
+    Ok(Arc::new(Podling { master: Arc::new(master), poller, timing: options.timing }))
+}
+
+#[async_trait]
+impl Connection for Podling {
+    fn capabilities(&self) -> Vec<Capability> {
+        vec![Capability::Live]
+    }
+
+    fn standing(&self) -> watch::Receiver<Standing> {
+        self.poller.standing()
+    }
+
+    fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event> {
+        // Endpoints take a request for each service, and the master computes them only every 10 seconds.
+        let every = self.poller.brisk() * if *kind == ENDPOINTS { 2 } else { 1 };
+        let (master, kind) = (self.master.clone(), kind.clone());
+        self.poller.subscribe(every, move || {
+            let (master, kind) = (master.clone(), kind.clone());
+            async move { master.list(&kind).await }
+        })
+    }
+
+    async fn get(&self, kind: &KindId, key: &Key) -> Result<Body> {
+        self.master.get(kind, key).await.map(Body::from)
+    }
+
+    async fn execute(&self, step: &Step, mode: Mode) -> Result<Outcome> {
+        if mode == Mode::DryRun {
+            return Err(Error::unsupported("a dry run"));
+        }
+        let outcome = self.master.execute(step).await;
+        self.poller.refresh();
+        outcome
+    }
+
+    async fn read_log(&self, kind: &KindId, key: &Key, container: &str, lines: u32) -> Result<String> {
+        worker::logs(&self.master, kind, key, container, lines, self.timing).await
+    }
+}

@@ -1,0 +1,54 @@
+//! Logs, which only the worker has. It is asked at the address that it registered, and never gets the master's token.
+
+use qd_spec::Json;
+use qd_spec::json::read;
+use qd_spec::podling::{NODE, Node, TASK, without_stream_headers};
+use reqwest::Method;
+
+use super::master::{Master, answer, route};
+use crate::http::Http;
+use crate::{Error, ErrorCode, Result, Timing};
+
+pub(super) async fn logs(
+    master: &Master,
+    kind: &str,
+    id: &str,
+    container: &str,
+    lines: u32,
+    timing: Timing,
+) -> Result<String> {
+    let object = master.get(kind, id).await?;
+    let node =
+        object.stated("nodeId").ok_or_else(|| Error::failed("It was never placed on a node, so it has no logs."))?;
+    let node: Node = read(&master.get(NODE, node).await?).map_err(Error::failed)?;
+    let address = node.address();
+    // Anyone may register a node, so its name must not be able to choose the path that we ask for.
+    if !node.hostname.chars().all(|letter| letter.is_ascii_alphanumeric() || "-._:".contains(letter)) {
+        return Err(Error::failed(format!("The node registered as `{address}`, which is not an address.")));
+    }
+    let worker = Http::new("A Podling worker", &format!("http://{address}"), timing)?;
+    let request = worker.request(Method::GET, &["api", "v1", route(kind), id, "logs"]).query(&[("tail", lines)]);
+    let request = request.query((!container.is_empty()).then_some(("container", container)).as_slice());
+    let reply = worker.send(request).await.map_err(|cause| match cause.code {
+        ErrorCode::Unreachable => Error::failed(format!(
+            "Only the worker has the logs, and it cannot be reached from here at {address}. That is the address it \
+             registered, which may hold only on the master's own network."
+        )),
+        _ => cause,
+    })?;
+    let body = answer(&reply).map_err(|cause| {
+        let why = if kind == TASK {
+            "A worker can almost never give a task's logs"
+        } else {
+            "A pod has logs only while it runs"
+        };
+        Error::failed(format!("{why}. {}", cause.message))
+    })?;
+    let containers: Vec<_> =
+        body.entries("logs").map(|(name, log)| (name, without_stream_headers(log.text("")))).collect();
+    Ok(match &containers[..] {
+        [] => without_stream_headers(body.text("logs")),
+        [(_, only)] => only.clone(),
+        several => several.iter().map(|(name, log)| format!("── {name} ──\n{}\n", log.trim_end())).collect(),
+    })
+}

@@ -1,0 +1,142 @@
+//! Where a Podling master could put a pod or task. It takes the qualifying nodes in no fixed order, so there is no winner.
+
+use qd_spec::json::read;
+use qd_spec::podling::{Amounts, NODE, Node, POD, Pod, TASK, id_field, loads};
+use qd_spec::quantity::{show_bytes, show_cpu};
+use qd_spec::row::CellView;
+use qd_spec::{Cell, Health, Json, Object, Snapshot};
+use serde::Serialize;
+use specta::Type;
+
+pub const READS: &[&str] = &[NODE, POD, TASK];
+
+/// A silent node is listed as offline after 90 seconds, and still gets work until a sweep up to 30 seconds later.
+const UNSWEPT: std::ops::Range<i64> = 90..120;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct PodlingNode {
+    pub node: CellView,
+    /// `Failing` where it does not qualify, and `Warning` where it would be overcommitted.
+    pub health: Health,
+    pub verdict: String,
+    pub reason: String,
+    /// Its CPU and memory, with the new pod's requests added.
+    pub bars: Vec<CellView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct PodlingPreview {
+    pub name: String,
+    pub headline: String,
+    pub health: Health,
+    /// The qualifying ones first.
+    pub nodes: Vec<PodlingNode>,
+    pub notes: Vec<String>,
+}
+
+/// `None` for anything but a pod or task that is still to be created.
+pub fn preview(snapshot: &Snapshot, object: &Object, now: i64) -> Option<PodlingPreview> {
+    let requests = match &*object.kind {
+        kind if object.value.has(id_field(kind)) => return None,
+        POD => Some(read::<Pod>(&object.value).ok()?.requests()),
+        TASK => None,
+        _ => return None,
+    };
+    let loads = loads(snapshot);
+    let judged = snapshot.summaries::<Node>(NODE).map(|(_, node)| {
+        judge(node, requests, loads.get(&*node.node_id).map(|load| load.requested).unwrap_or_default(), now)
+    });
+    let mut nodes: Vec<_> = judged.collect();
+    nodes.sort_by_key(|node| std::cmp::Reverse(node.health));
+    let qualifying = nodes.iter().filter(|node| node.health != Health::Failing).count();
+    let crowded = nodes.iter().any(|node| node.health == Health::Warning);
+    let notes = [
+        (!snapshot.is_complete(NODE)).then_some("The nodes could not be read just now, so this may be wrong."),
+        (qualifying > 1)
+            .then_some("The winner cannot be predicted: Podling takes these in turn, from a list with no fixed order."),
+        crowded.then_some("Podling does not count what already runs on a node, and overcommits it without a word."),
+    ];
+    let (health, headline) = match qualifying {
+        0 => (Health::Failing, "No node qualifies, so it would stay pending for good".to_owned()),
+        1 => (nodes[0].health, "Goes to the one node that qualifies".to_owned()),
+        _ => (nodes[qualifying - 1].health, format!("Goes to any one of {qualifying} nodes")),
+    };
+    let notes = notes.into_iter().flatten().map(str::to_owned).collect();
+    Some(PodlingPreview { name: object.value.text("name").to_owned(), headline, health, nodes, notes })
+}
+
+fn judge(node: &Node, requests: Option<Amounts>, running: Amounts, now: i64) -> PodlingNode {
+    let (size, then) = (node.resources.allocatable, running + requests.unwrap_or_default());
+    let silent_for = node.last_heartbeat.parse::<jiff::Timestamp>().map(|last| now - last.as_second());
+    let (health, verdict, reason) = match node.obstacle(requests) {
+        Some(why) if node.status == "offline" && silent_for.is_ok_and(|seconds| UNSWEPT.contains(&seconds)) => {
+            (Health::Failing, "Passed over", format!("{why}, but only just: it may get work for up to 30 seconds more"))
+        }
+        Some(why) => (Health::Failing, "Passed over", why),
+        None if then.cpu > size.cpu || then.memory > size.memory => {
+            (Health::Warning, "Overcommitted", "Qualifies, though its pods would request more than it has".to_owned())
+        }
+        None => (Health::Healthy, "Qualifies", String::new()),
+    };
+    let bars = [
+        Cell::bar(then.cpu, size.cpu, format!("{} of {} CPU", show_cpu(then.cpu), show_cpu(size.cpu))),
+        Cell::bar(then.memory, size.memory, format!("{} of {}", show_bytes(then.memory), show_bytes(size.memory))),
+    ];
+    PodlingNode {
+        node: Cell::link(node.address(), NODE, node.node_id.as_str().into()).view(),
+        health,
+        verdict: verdict.to_owned(),
+        reason,
+        bars: bars.iter().filter(|_| health != Health::Failing && node.capacity.is_none()).map(Cell::view).collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn pod(cpu: i64) -> Value {
+        json!({"name": "p", "containers": [{"resources": {"requests": {"cpu": cpu}}}]})
+    }
+
+    fn previewed(kind: &str, document: Value) -> PodlingPreview {
+        let node = |(id, status, cpu, memory): (&str, &str, i64, i64)| {
+            let size = json!({"cpu": cpu, "memory": memory});
+            Object::named(
+                NODE.into(),
+                json!({"nodeId": id, "hostname": id, "status": status, "resources": {"capacity": size, "allocatable": size}}),
+            )
+        };
+        let nodes = [
+            ("big", "online", 4000, 1 << 32),
+            ("busy", "online", 1000, 1 << 30),
+            ("tiny", "online", 8000, 1_000_000_000),
+            ("off", "offline", 8000, 1 << 33),
+        ];
+        let mut running = pod(800);
+        running["nodeId"] = "busy".into();
+        let snapshot = Snapshot::of(&nodes.map(node)).with(&[Object::named(POD.into(), running)]);
+        preview(&snapshot, &Object::named(kind.into(), document), 0).unwrap()
+    }
+
+    #[test]
+    fn a_full_node_still_qualifies_and_is_marked() {
+        let preview = previewed(POD, pod(500));
+        let verdicts: Vec<_> = preview.nodes.iter().map(|node| &*node.verdict).collect();
+        assert_eq!(verdicts, ["Qualifies", "Overcommitted", "Passed over", "Passed over"]);
+        assert!(
+            preview.notes[0].contains("cannot be predicted")
+                && preview.nodes[2].reason.contains("under 1 core or 1 GiB")
+        );
+    }
+
+    #[test]
+    fn a_pod_needs_one_node_to_hold_it_and_a_task_needs_only_a_slot() {
+        let only_big = previewed(POD, pod(4000));
+        assert_eq!((&*only_big.nodes[1].reason, only_big.notes.len()), ("Needs 4 CPU, has 1", 0));
+        assert_eq!(previewed(POD, pod(4001)).health, Health::Failing);
+        assert_eq!(previewed(TASK, json!({})).headline, "Goes to any one of 2 nodes");
+    }
+}
