@@ -7,6 +7,7 @@ mod dashboards;
 mod dock;
 mod drafts;
 mod fate;
+mod fleet;
 mod placement;
 mod podling;
 mod practice;
@@ -107,6 +108,12 @@ pub fn api() -> Builder<tauri::Wry> {
         fate::party_containers,
         fate::party_log,
         fate::service_records,
+        fleet::watch_fleet_workloads,
+        fleet::watch_fleet_preview,
+        fleet::watch_fleet_what_if,
+        fleet::watch_fleet_draft,
+        fleet::fleet_review,
+        fleet::propose_join,
         podling::add_podling,
         podling::add_pod_agents,
         podling::watch_podling_draft,

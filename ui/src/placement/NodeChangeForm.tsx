@@ -61,7 +61,14 @@ function read(type: NodeChange["type"], form: FormData): NodeChange {
   }
 }
 
-export function NodeChangeForm({ view, onAdd }: { view: NodeWhatIfView; onAdd: (change: NodeChange) => void }) {
+interface Props {
+  /** The same changes can be supposed of a fleet's clusters. */
+  noun?: "node" | "cluster";
+  view: Pick<NodeWhatIfView, "nodes" | "unusedName" | "resources" | "workloads">;
+  onAdd: (change: NodeChange) => void;
+}
+
+export function NodeChangeForm({ noun = "node", view, onAdd }: Props) {
   const [type, setType] = useState<NodeChange["type"]>("drain");
   const submit = (event: FormEvent<HTMLFormElement>) => {
     event.preventDefault();
@@ -75,7 +82,7 @@ export function NodeChangeForm({ view, onAdd }: { view: NodeWhatIfView; onAdd: (
           <Select {...control} value={type} onChange={(event) => setType(event.target.value as NodeChange["type"])}>
             {Object.entries(SORTS).map(([value, label]) => (
               <option key={value} value={value}>
-                {label}
+                {label.replace("node", noun)}
               </option>
             ))}
           </Select>
@@ -89,7 +96,7 @@ export function NodeChangeForm({ view, onAdd }: { view: NodeWhatIfView; onAdd: (
           </Labelled>
         </>
       ) : (
-        <Pick name="node" label={type === "add" ? "Like" : "Node"} options={view.nodes} />
+        <Pick name="node" label={type === "add" ? "Like" : noun === "node" ? "Node" : "Cluster"} options={view.nodes} />
       )}
       {type === "add" && <Text name="name" label="Name" initial={view.unusedName} key={view.unusedName} />}
       {type === "capacity" && (

@@ -7,6 +7,7 @@ pub mod dock;
 pub mod draft;
 pub mod fate;
 pub mod find;
+pub mod fleet;
 pub mod live;
 pub mod logging;
 pub mod overview;

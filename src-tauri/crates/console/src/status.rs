@@ -46,6 +46,7 @@ pub struct ConnectionView {
     pub settings: ConnectionSettings,
     pub address: String,
     pub removable: bool,
+    pub from_kubeconfig: bool,
     pub state: ConnectionState,
     pub cause: Option<String>,
     /// When a connection in trouble last answered.
@@ -85,6 +86,7 @@ impl ConnectionView {
         Self {
             settings: profile.settings(),
             removable: profile.is_added(),
+            from_kubeconfig: matches!(profile.target, qd_connect::Target::Context { .. }),
             state: if profile.problem.is_some() { ConnectionState::Failed } else { ConnectionState::Closed },
             id: profile.id,
             address: profile.address,

@@ -99,7 +99,7 @@ impl Client {
 }
 
 /// The user with nothing left to run or to read.
-fn user(context: &Context, credential: Option<&Credential>) -> Result<Value> {
+pub(super) fn user(context: &Context, credential: Option<&Credential>) -> Result<Value> {
     let settled = ["auth-provider", "exec", "extensions", "tokenFile"];
     let stated = context.user.entries("").filter(|(field, _)| !settled.contains(field));
     let given = credential.into_iter().flat_map(|credential| credential.fields.entries(""));

@@ -6,6 +6,7 @@ mod containers;
 mod discovery;
 mod failure;
 mod kubeconfig;
+mod lasting;
 mod liveness;
 mod login;
 mod oidc;
@@ -37,6 +38,7 @@ use self::api::{Api, Call};
 use self::client::Source;
 use self::discovery::Catalogue;
 pub use self::kubeconfig::{ContextListing, contexts, kubeconfig_files};
+pub use self::lasting::{LastingCredentials, lasting_credentials};
 use crate::{Capability, Connection, Containers, Error, Event, Mode, Options, Outcome, Permission, Result, Standing};
 
 /// What a connection shares with its background work.

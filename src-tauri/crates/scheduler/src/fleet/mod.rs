@@ -38,13 +38,6 @@ pub struct Decision<'a> {
 
 impl<'a> Fleet<'a> {
     pub fn preview(&self, workload: &'a Workload) -> Decision<'a> {
-        let mut decision = self.decide(workload);
-        decision.warnings = warnings::about(self, workload, &decision);
-        decision
-    }
-
-    /// The decision without its warnings, which cost further runs.
-    fn decide(&self, workload: &'a Workload) -> Decision<'a> {
         let (subject, unit) = match self.subject(workload) {
             Ok(subject) => {
                 let unit = Unit::new(self, &subject);
@@ -60,6 +53,7 @@ impl<'a> Fleet<'a> {
             Ok(None) => (Ok(Placement::new()), None),
             Err(failure) => (Err(failure), None),
         };
-        Decision { outcome, warnings: Vec::new(), subject, run }
+        let decision = Decision { outcome, warnings: Vec::new(), subject, run };
+        Decision { warnings: warnings::about(self, workload, &decision), ..decision }
     }
 }

@@ -11,6 +11,8 @@ use super::{SourceType, read};
 use crate::quantity::{show_bytes, show_cpu};
 use crate::{Health, Json, Labels, Quantity};
 
+pub const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
+
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 #[schemars(extend("required" = ["apiEndpoint", "secretRef"]))]

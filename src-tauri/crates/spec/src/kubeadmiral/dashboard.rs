@@ -69,19 +69,11 @@ pub(super) fn cluster_detail(object: &Value, entry: &Entry, snapshot: &Snapshot,
         let count = count.map_or(Cell::text("Whole copy"), Cell::Number);
         Some([source_link(federated, entry), Cell::text(&*entry.meta.namespace), count])
     });
+    let katalyst = Resource::KATALYST.map(|resource| (resource.name(), usage(cluster, resource)));
     detail
-        .notice(cluster.standing().0, cluster_problem(cluster).unwrap_or_default())
-        .facts(
-            "Member",
-            [
-                ("Endpoint", Cell::text(object.text("spec.apiEndpoint"))),
-                ("Credentials", Cell::named(SECRET, SYSTEM_NAMESPACE, object.text("spec.secretRef.name"))),
-                ("Joined", yes_or_no(cluster.joined)),
-                ("Schedulable nodes", Cell::number(cluster.nodes)),
-            ],
-        )
-        .facts("In use", Resource::ALL.map(|resource| (resource.name(), usage(cluster, resource))))
-        .chips("Taints", cluster.taints.iter().map(ToString::to_string))
+        .notice(Health::Working, cluster_problem(cluster).filter(|_| entry.row.problem.is_none()).unwrap_or_default())
+        .summary([("Credentials", Cell::named(SECRET, SYSTEM_NAMESPACE, object.text("spec.secretRef.name")))])
+        .facts("Katalyst resources in use", katalyst)
         .table("Placed here", ["Workload", "Namespace", "Replicas"], hosted);
 }
 
@@ -139,13 +131,9 @@ pub(super) fn policy_detail(object: &Value, _: &Entry, _: &Snapshot, detail: &mu
     });
     detail
         .facts(
-            "Scheduling",
+            "Rescheduling",
             [
-                ("Mode", Cell::text(mode(&policy))),
-                ("Clusters", Cell::text(reach(&policy))),
-                ("At most", Cell::number(policy.max_clusters)),
-                ("Profile", Cell::named(PROFILE, "", &policy.scheduling_profile)),
-                ("Reschedules on", Cell::joined(triggers(&policy))),
+                ("Starts on", Cell::joined(triggers(&policy))),
                 ("Avoids disruption", yes_or_no(policy.avoids_disruption())),
                 ("Auto migration", yes_or_no(policy.auto_migration.is_some())),
             ],

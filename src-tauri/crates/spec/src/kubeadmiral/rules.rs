@@ -109,10 +109,7 @@ pub(super) fn cluster(object: &Value, around: &Surroundings, report: &mut Report
         report.add(MISSING, FieldPath::of("spec.secretRef.name"), message);
     }
     for (index, taint) in object.list("spec.taints").iter().enumerate() {
-        if taint
-            .stated("effect")
-            .is_some_and(|effect| !["NoSchedule", "PreferNoSchedule", "NoExecute"].contains(&effect))
-        {
+        if taint.stated("effect").is_some_and(|effect| !super::EFFECTS.contains(&effect)) {
             let path = FieldPath::of("spec.taints").index(index).field("effect");
             report.add(BAD_EFFECT, path, "The effect must be NoSchedule, PreferNoSchedule or NoExecute.");
         }

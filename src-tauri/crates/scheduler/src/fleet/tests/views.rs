@@ -5,7 +5,8 @@ use qd_spec::kubeadmiral::Workload;
 use serde_json::{Value, json};
 
 use super::{SETTINGS, Scene, own};
-use crate::fleet::{Fleet, FleetImpact, FleetPreview, FleetWorkloads, impact_of};
+use crate::fleet::{Fleet, FleetImpact, FleetPreview, FleetWorkloads, impact_of, what_if};
+use crate::nodes::NodeChange;
 
 fn halves() -> Scene {
     Scene::new("a b", 8, json!({"schedulingMode": "Divide"})).running(json!({"a": 4, "b": 4}))
@@ -73,6 +74,22 @@ fn a_preview_sets_the_record_and_reports_beside_the_decision() {
     assert!(preview.drift[0].starts_with("This differs from the record"));
     let rows = preview.trace.unwrap().rows;
     assert_eq!((rows[0].total, rows[1].passed, &*rows[1].remark), (Some(250), 2, "Not in the placement list"));
-    assert_eq!(FleetWorkloads::new(&fleet, "WEB").rows[0].differs.as_deref(), Some("Would go to: b 8"));
+    assert_eq!(FleetWorkloads::new(&fleet, "WEB").rows[0].differs.as_deref(), Some("a 4 → 0 and b 4 → 8"));
     assert_eq!(FleetWorkloads::new(&fleet, "db").total, 0);
+}
+
+#[test]
+fn what_if_supposes_changes_to_clusters_and_replicas() {
+    let suppose = |scene: Scene, changes: Value| {
+        what_if(&scene.snapshot(), SETTINGS, &serde_json::from_value::<Vec<NodeChange>>(changes).unwrap())
+    };
+    let scale = json!({"type": "scale", "kind": "Deployment.apps", "key": "default/web", "replicas": 12});
+    assert_eq!(moves(&suppose(halves(), json!([{"type": "remove", "node": "a"}])).impact), ["a 4>0, b 4>8 now"]);
+    assert_eq!(moves(&suppose(halves(), json!([{"type": "cordon", "node": "a"}, scale])).impact), ["a 4>4, b 4>8 now"]);
+    let shrink = json!([{"type": "capacity", "node": "a", "resource": "cpu", "amount": "50"}]);
+    assert_eq!(moves(&suppose(halves().disrupting(), shrink).impact), ["a 4>0, b 4>8 later"]);
+    let added = suppose(halves().disrupting(), json!([{"type": "add", "node": "c", "like": "a"}]));
+    assert_eq!(added.clusters, ["a", "b", "c"]);
+    assert!(moves(&added.impact)[0].ends_with("c 0>4 later"));
+    assert!(suppose(halves(), json!([{"type": "drain", "node": "z"}])).problem.unwrap().contains("no member named z"));
 }

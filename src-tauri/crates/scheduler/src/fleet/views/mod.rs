@@ -4,10 +4,12 @@ mod impact;
 mod preview;
 mod trace;
 mod triggers;
+mod what_if;
 mod workloads;
 
 pub use impact::{FleetImpact, impact_of};
 pub use preview::FleetPreview;
+pub use what_if::{FleetWhatIf, what_if};
 pub use workloads::{FleetWorkloads, WORKLOAD_KINDS};
 
 use qd_spec::Key;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use qd_spec::kubeadmiral::{self as ka, Collected, Placement, Workload};
+use qd_spec::kubeadmiral::{self as ka, Collected, Placement, Resource, Workload};
 use qd_spec::row::CellView;
 use qd_spec::{Cell, Health};
 use serde::Serialize;
@@ -64,9 +64,18 @@ impl FleetPreview {
             replicas: ReplicaBars::recorded(fleet, &decision),
             drift: drift(&decision),
             trace: decision.run.as_ref().and_then(|(unit, trace)| FleetTrace::new(unit, trace)),
-            warnings: decision.warnings,
+            warnings: decision.warnings.into_iter().chain(katalyst_note(fleet, workload)).collect(),
         }
     }
+}
+
+fn katalyst_note(fleet: &Fleet, workload: &Workload) -> Option<FleetWarning> {
+    let requests = workload.requests.as_ref().ok()?;
+    let state = if fleet.settings.katalyst { "on, since a member reports" } else { "off, since no member reports" };
+    let message =
+        format!("The controller manager's Katalyst flag cannot be read. It is taken as {state} such resources.");
+    let matters = Resource::KATALYST.iter().any(|resource| requests.counted[*resource as usize].is_some());
+    matters.then(|| FleetWarning { id: "katalyst-assumed".to_owned(), health: Health::Neutral, message })
 }
 
 pub(super) fn policy_link(subject: &Subject) -> Option<CellView> {
@@ -79,7 +88,7 @@ pub(super) fn propagation(subject: &Subject) -> Option<CellView> {
     Some(Cell::status(health, word).view())
 }
 
-pub(super) fn headline(decision: &Decision) -> (Health, String) {
+fn headline(decision: &Decision) -> (Health, String) {
     let placement = match &decision.outcome {
         Ok(placement) => placement,
         Err(failure) => return (Health::Failing, format!("Not scheduled. {}", failure.message)),
@@ -99,7 +108,7 @@ pub(super) fn headline(decision: &Decision) -> (Health, String) {
     }
 }
 
-pub(super) fn drift(decision: &Decision) -> Vec<String> {
+fn drift(decision: &Decision) -> Vec<String> {
     let Some(subject @ Subject { record: Some(record), .. }) = &decision.subject else { return Vec::new() };
     let mut reasons = Vec::new();
     match &decision.outcome {
@@ -169,6 +178,15 @@ impl ReplicaBars {
             self.hidden = self.bars.drain(most..).len() as u32;
         }
         self
+    }
+
+    /// `east 4 → 0 and west 4 → 8`.
+    pub(super) fn changes(&self) -> String {
+        let moved = self.bars.iter().filter(|bar| bar.now != bar.previewed);
+        let each: Vec<_> = moved
+            .map(|bar| format!("{} {} → {}", bar.cluster, bar.now.unwrap_or(0), bar.previewed.unwrap_or(0)))
+            .collect();
+        listed(each.iter()).unwrap_or_default()
     }
 
     pub(super) fn differ(&self) -> bool {

@@ -11,8 +11,8 @@ use specta::Type;
 
 use super::preview::{ReplicaBars, policy_link, propagation};
 use super::{FleetSubject, small};
-use crate::fleet::Fleet;
-use crate::fleet::warnings::in_brief;
+use crate::fleet::warnings::about_reading;
+use crate::fleet::{Fleet, FleetWarning};
 
 /// These are read from the objects themselves. Any other kind is known by its FederatedObject.
 pub const WORKLOAD_KINDS: &[&str] = &[DEPLOYMENT, STATEFUL_SET, DAEMON_SET, JOB, CRON_JOB];
@@ -29,6 +29,9 @@ pub struct FleetWorkload {
     pub replicas: ReplicaBars,
     /// What a run would decide now, where that is not the record.
     pub differs: Option<String>,
+    /// Whether that is an error.
+    pub fails: bool,
+    pub warnings: u32,
     pub health: Health,
 }
 
@@ -37,6 +40,8 @@ pub struct FleetWorkloads {
     /// Those that need attention come first.
     pub rows: Vec<FleetWorkload>,
     pub total: i32,
+    /// What could not be read.
+    pub notes: Vec<FleetWarning>,
 }
 
 impl<'a> Fleet<'a> {
@@ -69,21 +74,19 @@ impl FleetWorkloads {
         let mut rows: Vec<_> = found.iter().map(|workload| FleetWorkload::new(fleet, workload)).collect();
         rows.sort_by_key(|row| row.health);
         rows.truncate(MOST_ROWS);
-        Self { rows, total: small(found.len() as i64) }
+        Self { rows, total: small(found.len() as i64), notes: about_reading(fleet) }
     }
 }
 
 impl FleetWorkload {
     fn new(fleet: &Fleet, workload: &Workload) -> Self {
-        let decision = fleet.decide(workload);
+        let decision = fleet.preview(workload);
         let (subject, replicas) = (decision.subject.as_ref(), ReplicaBars::with_reports(fleet, &decision));
         let recorded =
             subject.and_then(|subject| subject.record).map_or(Health::Working, |record| record.propagation().0);
         let (health, differs) = match &decision.outcome {
             Err(failure) => (Health::Failing, Some(failure.message.clone())),
-            Ok(placement) if replicas.differ() => {
-                (Health::Warning, Some(format!("Would go to: {}", in_brief(placement))))
-            }
+            Ok(_) if replicas.differ() => (Health::Warning, Some(replicas.changes())),
             Ok(_) => (Health::Healthy, None),
         };
         Self {
@@ -92,6 +95,8 @@ impl FleetWorkload {
             propagation: subject.and_then(propagation),
             replicas: replicas.at_most(MOST_CLUSTERS),
             differs,
+            fails: decision.outcome.is_err(),
+            warnings: decision.warnings.iter().filter(|warning| warning.health != Health::Neutral).count() as u32,
             health: health.min(recorded),
         }
     }

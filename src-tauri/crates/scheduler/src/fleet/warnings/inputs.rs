@@ -7,7 +7,7 @@ use super::{Warnings, listed};
 use crate::fleet::{Decision, FailureCode, Fleet, KINDS};
 
 pub(super) fn check(fleet: &Fleet, workload: &Workload, decision: &Decision, found: &mut Warnings) {
-    unreadable(fleet, found);
+    unreadable(fleet, KINDS, found);
     ignored(workload, decision, found);
     left_out(workload, decision, found);
     let own = &workload.overrides;
@@ -26,8 +26,8 @@ pub(super) fn check(fleet: &Fleet, workload: &Workload, decision: &Decision, fou
     }
 }
 
-pub(super) fn unreadable(fleet: &Fleet, found: &mut Warnings) {
-    for kind in KINDS {
+pub(super) fn unreadable(fleet: &Fleet, kinds: &[&str], found: &mut Warnings) {
+    for kind in kinds {
         let trouble = match fleet.snapshot.availability(kind) {
             Availability::Complete | Availability::Absent => continue,
             Availability::Partial => "may be read in some namespaces only",

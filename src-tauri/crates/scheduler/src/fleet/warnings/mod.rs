@@ -81,7 +81,7 @@ pub(super) fn about(fleet: &Fleet, workload: &Workload, decision: &Decision) -> 
 
 pub(super) fn about_reading(fleet: &Fleet) -> Vec<FleetWarning> {
     let mut found = Warnings::default();
-    inputs::unreadable(fleet, &mut found);
+    inputs::unreadable(fleet, &[super::KINDS, super::WORKLOAD_KINDS].concat(), &mut found);
     found.0
 }
 
@@ -96,7 +96,7 @@ pub(super) fn listed<'n, N: AsRef<str> + ?Sized + 'n>(mut names: impl Iterator<I
 }
 
 /// A placement, short enough for a sentence.
-pub(super) fn in_brief(placement: &Placement) -> String {
+fn in_brief(placement: &Placement) -> String {
     let first = placement.iter().take(5).map(|(name, count)| (name.clone(), *count)).collect();
     match (qd_spec::kubeadmiral::show_placement(&first), placement.len()) {
         (_, 0) => "nowhere".to_owned(),

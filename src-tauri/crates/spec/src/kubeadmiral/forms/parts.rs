@@ -6,10 +6,8 @@ use crate::Json;
 use crate::form::*;
 use crate::kubeadmiral::{CLUSTER, Cluster};
 
-pub(super) const MODES: [(&str, &str, &str); 2] = [
-    ("Duplicate", "Duplicate", "Every chosen cluster gets the whole workload"),
-    ("Divide", "Divide", "The replicas are shared among the chosen clusters"),
-];
+pub(super) const MODES: [(&str, &str, &str); 2] =
+    [("Duplicate", "Duplicate", "A copy in each cluster"), ("Divide", "Divide", "Shares the replicas")];
 
 pub(super) fn member(path: &str) -> Field {
     reference(path, "Cluster", CLUSTER).required()

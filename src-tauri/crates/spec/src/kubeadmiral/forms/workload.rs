@@ -29,7 +29,7 @@ pub fn section() -> Field {
     let overrides = [
         choice(&note(MODE), "Mode", MODES).placeholder("As the policy"),
         number_as_string(&note(MAX_CLUSTERS), "Most clusters").placeholder("As the policy"),
-        choice(&note(STICKY), "Sticky", yes_or_no).placeholder("As the policy").narrow(),
+        choice(&note(STICKY), "Sticky", yes_or_no).placeholder("As the policy"),
         placements(&note(PLACEMENTS), "Clusters and shares").help("Replaces the policy's list, with all its shares."),
         affinity(),
         selector(&note(SELECTOR), "Cluster labels", CLUSTER).rare(),

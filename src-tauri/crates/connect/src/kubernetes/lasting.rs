@@ -1,0 +1,40 @@
+//! A context's credentials in a form that another system can keep, as a fleet's host does of its members.
+
+use std::path::{Path, PathBuf};
+
+use qd_spec::Json;
+
+use super::client::{pem_of, user};
+use super::kubeconfig;
+use crate::{Error, Result};
+
+/// It holds secrets, so it does not print. There is a certificate with its key, or else a token.
+pub struct LastingCredentials {
+    pub server: String,
+    pub insecure: bool,
+    pub authority: Option<Vec<u8>>,
+    pub certificate: Option<Vec<u8>>,
+    pub key: Option<Vec<u8>>,
+    pub token: Option<Vec<u8>>,
+}
+
+pub fn lasting_credentials(file: &Path, name: &str, others: &[PathBuf]) -> Result<LastingCredentials> {
+    let context = kubeconfig::resolve(file, name, others)?;
+    let user = user(&context, None)?;
+    let (certificate, key) = pem_of(&user, "client-certificate")?.zip(pem_of(&user, "client-key")?).unzip();
+    let token = user.stated("token").filter(|_| key.is_none()).map(|token| token.as_bytes().to_vec());
+    if key.is_none() && token.is_none() {
+        return Err(Error::invalid(format!(
+            "The context {name} has neither a client certificate nor a token, and a login plugin cannot be handed on. \
+             Make a service account token in that cluster, and a context that uses it."
+        )));
+    }
+    Ok(LastingCredentials {
+        server: context.server(),
+        insecure: context.cluster.flag("insecure-skip-tls-verify"),
+        authority: pem_of(&context.cluster, "certificate-authority")?,
+        certificate,
+        key,
+        token,
+    })
+}

@@ -1,0 +1,111 @@
+//! Joining a cluster from a kubeconfig context. Its credentials go from the file to the host without passing the window.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use qd_connect::kubernetes::{LastingCredentials, lasting_credentials};
+use qd_connect::{Capability, Target};
+use qd_spec::kubeadmiral::{self as ka, API_VERSION, SYSTEM_NAMESPACE};
+use qd_spec::kubernetes::{NAMESPACE, SECRET};
+use qd_spec::plan::Intent;
+use qd_spec::{ConnectionId, Object};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use specta::Type;
+
+use crate::change::Review;
+use crate::{Console, Error, Result};
+
+#[derive(Clone, Debug, Deserialize, Type)]
+pub struct JoinRequest {
+    /// The connection that stands for the kubeconfig context.
+    pub context: ConnectionId,
+    pub name: String,
+    /// Empty for the context's own server.
+    pub endpoint: String,
+    /// `key=value`, separated by commas.
+    pub labels: String,
+    /// `key=value:Effect`, separated by commas.
+    pub taints: String,
+}
+
+impl Console {
+    pub async fn propose_join(&self, host: &ConnectionId, request: JoinRequest) -> Result<Review> {
+        let Target::Context { file, name: context } = self.profile(&request.context)?.target else {
+            return Err(Error::invalid("Only a kubeconfig context can join a fleet."));
+        };
+        let session = self.session(host).await?;
+        if !session.can(Capability::Live) {
+            return Err(Error::invalid(
+                "Joining would write the context's credentials into this folder. Join on the live host.",
+            ));
+        }
+        let (name, snapshot) = (request.name.trim(), session.snapshot(&[ka::CLUSTER, NAMESPACE]).await);
+        if snapshot.find(ka::CLUSTER, "", name).is_some() {
+            return Err(Error::invalid(format!("The fleet already has a member named {name}.")));
+        }
+        let credentials = lasting_credentials(&file, &context, &self.config.kubeconfigs)?;
+        let lacks_namespace =
+            snapshot.is_complete(NAMESPACE) && snapshot.find(NAMESPACE, "", SYSTEM_NAMESPACE).is_none();
+        let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": SYSTEM_NAMESPACE}});
+        let objects = lacks_namespace
+            .then_some((NAMESPACE, namespace))
+            .into_iter()
+            .chain([(SECRET, secret(name, &credentials)), (ka::CLUSTER, cluster(name, &request, &credentials)?)]);
+        let intents = objects.map(|(kind, value)| Intent::put(host, Object::named(kind.into(), value))).collect();
+        self.propose_titled(format!("Join {name} to the fleet"), intents).await
+    }
+}
+
+fn secret(name: &str, credentials: &LastingCredentials) -> Value {
+    let parts = [
+        ("certificate-authority-data", &credentials.authority),
+        ("client-certificate-data", &credentials.certificate),
+        ("client-key-data", &credentials.key),
+        ("bootstrap-token-data", &credentials.token),
+    ];
+    let data: Value =
+        parts.iter().filter_map(|(key, bytes)| Some((*key, BASE64_STANDARD.encode(bytes.as_ref()?)))).collect();
+    json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name, "namespace": SYSTEM_NAMESPACE}, "data": data})
+}
+
+fn cluster(name: &str, request: &JoinRequest, credentials: &LastingCredentials) -> Result<Value> {
+    let endpoint = Some(request.endpoint.trim()).filter(|typed| !typed.is_empty()).unwrap_or(&credentials.server);
+    let mut cluster = json!({
+        "apiVersion": API_VERSION,
+        "kind": "FederatedCluster",
+        "metadata": {"name": name},
+        "spec": {"apiEndpoint": endpoint, "secretRef": {"name": name}, "useServiceAccount": true},
+    });
+    let labels: Map<_, _> = items(&request.labels).map(label).collect::<Result<_>>()?;
+    let taints: Vec<_> = items(&request.taints).map(taint).collect::<Result<_>>()?;
+    if !labels.is_empty() {
+        cluster["metadata"]["labels"] = labels.into();
+    }
+    if !taints.is_empty() {
+        cluster["spec"]["taints"] = taints.into();
+    }
+    if credentials.insecure {
+        cluster["spec"]["insecure"] = true.into();
+    }
+    Ok(cluster)
+}
+
+fn items(text: &str) -> impl Iterator<Item = &str> {
+    text.split(',').map(str::trim).filter(|item| !item.is_empty())
+}
+
+fn label(text: &str) -> Result<(String, Value)> {
+    let (key, value) =
+        text.split_once('=').ok_or_else(|| Error::invalid(format!("Write the label `{text}` as key=value.")))?;
+    Ok((key.trim().to_owned(), value.trim().into()))
+}
+
+fn taint(text: &str) -> Result<Value> {
+    let parts = text.rsplit_once(':').filter(|(pair, effect)| !pair.is_empty() && ka::EFFECTS.contains(effect));
+    let (pair, effect) = parts.ok_or_else(|| {
+        Error::invalid(format!("Write the taint `{text}` as key=value:Effect, with {}.", ka::EFFECTS.join(" or ")))
+    })?;
+    Ok(match pair.split_once('=') {
+        Some((key, value)) => json!({"key": key, "value": value, "effect": effect}),
+        None => json!({"key": pair, "effect": effect}),
+    })
+}

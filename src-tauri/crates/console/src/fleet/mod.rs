@@ -1,0 +1,149 @@
+//! The fleet's pages and previews, on a connection that serves KubeAdmiral's kinds.
+
+mod join;
+
+pub use join::JoinRequest;
+use qd_connect::Capability;
+use qd_scheduler::fleet::{
+    self, Fleet, FleetImpact, FleetPreview, FleetWhatIf, FleetWorkloads, Settings, WORKLOAD_KINDS, impact_of, what_if,
+};
+use qd_scheduler::nodes::NodeChange;
+use qd_spec::kubeadmiral::{self as ka, Cluster, Resource, Workload};
+use qd_spec::kubernetes::NODE;
+use qd_spec::{ConnectionId, Object, Reference, Snapshot};
+use serde::Serialize;
+use specta::Type;
+
+use crate::change::ReviewId;
+use crate::draft::DraftId;
+use crate::{Console, Result, ViewId};
+
+/// The kinds whose edits can move other objects.
+const STEERING: &[&str] = &[ka::CLUSTER, ka::POLICY, ka::CLUSTER_POLICY, ka::PROFILE];
+
+/// What writing some objects would do in the fleet.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Type)]
+pub struct FleetOutlook {
+    /// Of those that are workloads.
+    pub previews: Vec<FleetPreview>,
+    /// Of those that are policies, profiles or clusters.
+    pub impact: Option<FleetImpact>,
+}
+
+impl FleetOutlook {
+    fn new(snapshot: &Snapshot, settings: Settings, saved: &[Object], deleted: &[Object], shown: &[Object]) -> Self {
+        let steers = |object: &Object| STEERING.contains(&&*object.kind);
+        let steering: Vec<_> =
+            saved.iter().filter(|object| steers(object) && object.kind != ka::CLUSTER).cloned().collect();
+        let changed = snapshot.with(&steering);
+        let fleet = Fleet::new(&changed, settings);
+        let workloads =
+            shown.iter().filter(|object| ka::gets_fleet_preview(object, snapshot) || was_federated(object, snapshot));
+        Self {
+            previews: workloads.map(|object| FleetPreview::new(&fleet, &Workload::read(&object.value))).collect(),
+            impact: shown.iter().chain(deleted).any(steers).then(|| impact_of(snapshot, settings, saved, deleted)),
+        }
+    }
+}
+
+/// Taking a workload's policy away withdraws it, which the preview must show.
+fn was_federated(object: &Object, snapshot: &Snapshot) -> bool {
+    snapshot.entries(&object.kind).iter().any(|entry| entry.key == object.key && entry.federated.is_some())
+}
+
+fn reads() -> Vec<&'static str> {
+    [fleet::KINDS, WORKLOAD_KINDS, &[ka::COLLECTED, ka::CLUSTER_COLLECTED, NODE]].concat()
+}
+
+fn settings(snapshot: &Snapshot, live: bool) -> Settings {
+    let offers_katalyst =
+        |cluster: &Cluster| Resource::KATALYST.iter().any(|own| cluster.supply(*own).allocatable.is_some());
+    Settings {
+        now: jiff::Timestamp::now().as_second(),
+        // The controller manager's flags cannot be read through the API.
+        katalyst: snapshot.summaries(ka::CLUSTER).any(|(_, cluster)| offers_katalyst(cluster)),
+        default_types: !live || snapshot.entries(ka::TYPE_CONFIG).is_empty(),
+    }
+}
+
+impl Console {
+    async fn watch_in_fleet<T: Clone + PartialEq + Send + 'static>(
+        &self,
+        connection: &ConnectionId,
+        also: &[&str],
+        compute: impl Fn(&Snapshot, Settings) -> T + Send + 'static,
+        sink: impl Fn(T) + Send + 'static,
+    ) -> Result<ViewId> {
+        let live = self.session(connection).await?.can(Capability::Live);
+        let kinds = [&reads(), also].concat();
+        // Until the fleet has loaded, every policy would seem to be missing.
+        let _loaded = self.session(connection).await?.snapshot(&kinds).await;
+        self.watch(connection, &kinds, move |snapshot| compute(snapshot, settings(snapshot, live)), sink).await
+    }
+
+    pub async fn watch_fleet_workloads(
+        &self,
+        connection: &ConnectionId,
+        search: String,
+        sink: impl Fn(FleetWorkloads) + Send + 'static,
+    ) -> Result<ViewId> {
+        let list = move |snapshot: &Snapshot, settings| FleetWorkloads::new(&Fleet::new(snapshot, settings), &search);
+        self.watch_in_fleet(connection, &[], list, sink).await
+    }
+
+    /// `None` for an object that names no policy.
+    pub async fn watch_fleet_preview(
+        &self,
+        reference: Reference,
+        sink: impl Fn(Option<FleetPreview>) + Send + 'static,
+    ) -> Result<ViewId> {
+        let Reference { connection, kind, key } = reference.clone();
+        let preview = move |snapshot: &Snapshot, settings| {
+            let workload = snapshot.entries(&kind).iter().find(|entry| entry.key == key)?.federated.as_ref()?;
+            Some(FleetPreview::new(&Fleet::new(snapshot, settings), workload))
+        };
+        self.watch_in_fleet(&connection, &[&reference.kind], preview, sink).await
+    }
+
+    pub async fn watch_fleet_what_if(
+        &self,
+        connection: &ConnectionId,
+        changes: Vec<NodeChange>,
+        sink: impl Fn(FleetWhatIf) + Send + 'static,
+    ) -> Result<ViewId> {
+        self.watch_in_fleet(connection, &[], move |snapshot, settings| what_if(snapshot, settings, &changes), sink)
+            .await
+    }
+
+    /// For one document of a draft as it stands, with the draft's other documents taken as saved.
+    pub async fn watch_fleet_draft(
+        &self,
+        draft: &DraftId,
+        document: usize,
+        sink: impl Fn(FleetOutlook) + Send + 'static,
+    ) -> Result<ViewId> {
+        let (connection, objects) = self.draft_objects(draft)?;
+        let outlook = move |snapshot: &Snapshot, settings| {
+            FleetOutlook::new(snapshot, settings, &objects, &[], objects.get(document..=document).unwrap_or_default())
+        };
+        self.watch_in_fleet(&connection, &[], outlook, sink).await
+    }
+
+    /// For the writes of a review that go to one connection.
+    pub async fn fleet_review(&self, review: &ReviewId, connection: &ConnectionId) -> Result<FleetOutlook> {
+        let (mut saved, mut deleted) = (Vec::new(), Vec::new());
+        for write in self.review_writes(review)?.into_iter().filter(|write| write.connection == *connection) {
+            match write.after {
+                Some(after) => saved.push(Object::named(write.kind, after)),
+                None => deleted.extend(write.before.map(|before| Object::named(write.kind, before))),
+            }
+        }
+        let session = self.session(connection).await?;
+        let snapshot = session.snapshot(&reads()).await;
+        let settings = settings(&snapshot, session.can(Capability::Live));
+        let outlook = move || FleetOutlook::new(&snapshot, settings, &saved, &deleted, &saved);
+        tokio::task::spawn_blocking(outlook)
+            .await
+            .map_err(|cause| crate::Error::failed(format!("The fleet preview stopped: {cause}.")))
+    }
+}

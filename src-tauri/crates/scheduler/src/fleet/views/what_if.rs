@@ -1,0 +1,141 @@
+//! What would move if clusters or replica counts changed. The changes are those that can be supposed of nodes.
+
+use qd_spec::kubeadmiral::{Cluster, Resource, Taint, Workload};
+use qd_spec::{Quantity, Snapshot};
+use serde::Serialize;
+use specta::Type;
+
+use super::{FleetImpact, FleetSubject};
+use crate::fleet::{Fleet, Settings};
+use crate::nodes::NodeChange;
+
+/// A cluster has no cordon of its own, so a taint with this key stands for one.
+const CORDON: &str = "cordoned";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct FleetWhatIf {
+    /// What a change can name.
+    pub clusters: Vec<String>,
+    pub unused_name: String,
+    pub resources: Vec<String>,
+    pub workloads: Vec<FleetSubject>,
+    /// Why the changes cannot be made, in which case `impact` is that of none.
+    pub problem: Option<String>,
+    pub impact: FleetImpact,
+}
+
+pub fn what_if(snapshot: &Snapshot, settings: Settings, changes: &[NodeChange]) -> FleetWhatIf {
+    let before = Fleet::new(snapshot, settings);
+    let mut scene =
+        Scene { fleet: &before, clusters: before.members.iter().copied().cloned().collect(), scaled: Vec::new() };
+    let problem = changes.iter().try_for_each(|change| scene.apply(change)).err();
+    let mut after = before.clone();
+    after.set_clusters(scene.clusters.iter());
+    let scalable = before.workloads().into_iter().filter_map(|workload| {
+        let subject = before.subject(workload).ok()?;
+        subject.whole().map(|_| FleetSubject::new(workload, Some(&subject)))
+    });
+    FleetWhatIf {
+        clusters: after.members.iter().map(|cluster| cluster.name.clone()).collect(),
+        unused_name: (1..)
+            .map(|number| format!("new-{number}"))
+            .find(|name| after.member(name).is_none())
+            .unwrap_or_default(),
+        resources: Resource::ALL.map(|resource| resource.name().to_owned()).into(),
+        workloads: scalable.collect(),
+        impact: if problem.is_some() {
+            FleetImpact::new(&before, &before, &[])
+        } else {
+            FleetImpact::new(&before, &after, &scene.scaled)
+        },
+        problem,
+    }
+}
+
+struct Scene<'a> {
+    fleet: &'a Fleet<'a>,
+    clusters: Vec<Cluster>,
+    scaled: Vec<Workload>,
+}
+
+impl Scene<'_> {
+    fn apply(&mut self, change: &NodeChange) -> Result<(), String> {
+        match change {
+            NodeChange::Cordon { node } => self.taint(node, CORDON, "", "NoSchedule")?,
+            NodeChange::Drain { node } => self.taint(node, CORDON, "", "NoExecute")?,
+            NodeChange::Taint { node, taint } => {
+                self.taint(node, &taint.key, &taint.value, &format!("{:?}", taint.effect))?
+            }
+            NodeChange::Uncordon { node } => {
+                self.cluster(node)?.taints.retain(|taint| taint.effect == "PreferNoSchedule")
+            }
+            NodeChange::Untaint { node, key } => self.cluster(node)?.taints.retain(|taint| taint.key != *key),
+            NodeChange::Remove { node } => {
+                self.cluster(node)?;
+                self.clusters.retain(|cluster| cluster.name != *node);
+            }
+            NodeChange::Add { node, like } => self.add(node, like)?,
+            NodeChange::Capacity { node, resource, amount } => self.resize(node, resource, amount)?,
+            NodeChange::Label { node, key, value } => {
+                let labels = &mut self.cluster(node)?.labels;
+                let others = labels.iter().filter(|(own, _)| own != key);
+                *labels = others.chain(value.as_deref().map(|value| (key.as_str(), value))).collect();
+            }
+            NodeChange::Scale { kind, key, replicas } => {
+                let mut subjects =
+                    self.fleet.workloads().into_iter().filter_map(|workload| self.fleet.subject(workload).ok());
+                let subject = subjects
+                    .find(|own| {
+                        own.workload.kind == *kind && qd_spec::Key::named(own.namespace, &own.workload.name) == *key
+                    })
+                    .ok_or_else(|| format!("There is no federated workload {key} to scale."))?;
+                self.scaled
+                    .push_mut(subject.workload.clone())
+                    .set_replicas(subject.config.count_path(), (*replicas).into());
+            }
+        }
+        Ok(())
+    }
+
+    fn cluster(&mut self, name: &str) -> Result<&mut Cluster, String> {
+        self.clusters
+            .iter_mut()
+            .find(|cluster| cluster.name == name)
+            .ok_or_else(|| format!("The fleet has no member named {name}."))
+    }
+
+    fn taint(&mut self, name: &str, key: &str, value: &str, effect: &str) -> Result<(), String> {
+        let taints = &mut self.cluster(name)?.taints;
+        taints.retain(|own| own.key != key || own.effect != effect);
+        taints.push(Taint {
+            key: key.to_owned(),
+            value: value.to_owned(),
+            effect: effect.to_owned(),
+            ..Taint::default()
+        });
+        Ok(())
+    }
+
+    /// Ready and empty, with the size, labels and taints of another.
+    fn add(&mut self, name: &str, like: &str) -> Result<(), String> {
+        if name.is_empty() || self.cluster(name).is_ok() {
+            return Err(format!("A new cluster needs a name that no member has, which `{name}` is not."));
+        }
+        let model = self.fleet.member(like).cloned().map_or_else(|| self.cluster(like).cloned(), Ok)?;
+        let new = Cluster { name: name.to_owned(), ready: true, terminating: false, overstated: None, ..model };
+        self.clusters.push_mut(new).supplies.iter_mut().for_each(|supply| supply.available = supply.allocatable);
+        Ok(())
+    }
+
+    /// What is in use stays in use.
+    fn resize(&mut self, name: &str, resource: &str, amount: &str) -> Result<(), String> {
+        let known = Resource::ALL.into_iter().find(|own| own.name() == resource);
+        let resource = known.ok_or_else(|| format!("The fleet's scheduler does not look at {resource}."))?;
+        let amount = resource.amount(amount.trim().parse::<Quantity>().map_err(|error| format!("{error}."))?);
+        let supply = &mut self.cluster(name)?.supplies[resource as usize];
+        let used = supply.allocatable.unwrap_or(0).saturating_sub(supply.available.unwrap_or(0));
+        (supply.allocatable, supply.available) = (Some(amount), Some(amount.saturating_sub(used)));
+        Ok(())
+    }
+}

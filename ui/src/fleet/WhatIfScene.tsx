@@ -1,0 +1,35 @@
+import { type ConnectionView, commands, type NodeChange } from "../bindings";
+import { describeChange, NodeChangeForm, useChanges, WhatIfFrame } from "../placement";
+import { FailureNotice, Loading, Notice, Panel, useLive } from "../shared";
+import { Impact } from "./Impact";
+import { Warnings } from "./Preview";
+import { ChartLegend } from "./ReplicaChart";
+
+export function WhatIfScene({ connection }: { connection: ConnectionView }) {
+  const [changes, setChanges] = useChanges<NodeChange>(connection.id, "fleet");
+  const { value, failure } = useLive(commands.watchFleetWhatIf, [connection.id, changes]);
+  const workloads = value?.workloads.map(({ link, kind }) => ({ link, label: `${kind} ${link.key}` })) ?? [];
+  const form = value && (
+    <NodeChangeForm
+      noun="cluster"
+      view={{ ...value, nodes: value.clusters, workloads }}
+      onAdd={(change) => setChanges([...changes, change])}
+    />
+  );
+  return (
+    <WhatIfFrame changes={changes} onChange={setChanges} describe={describeChange} form={form}>
+      <Panel title="Federated workloads" actions={changes.length > 0 && <ChartLegend />}>
+        <FailureNotice failure={failure} />
+        {!value && !failure && <Loading />}
+        {value?.problem && <Notice health="failing">{value.problem} Take that change back.</Notice>}
+        {value && !value.problem && changes.length > 0 && <Impact impact={value.impact} connection={connection.id} />}
+        {value && changes.length === 0 && (
+          <>
+            <p className="muted">Suppose a change to see which workloads would move, and which would no longer fit.</p>
+            <Warnings warnings={value.impact.notes} />
+          </>
+        )}
+      </Panel>
+    </WhatIfFrame>
+  );
+}

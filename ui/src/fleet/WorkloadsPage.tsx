@@ -1,0 +1,90 @@
+import { Network } from "lucide-react";
+import { useState } from "react";
+import { commands, type FleetWorkload, type ReplicaBar } from "../bindings";
+import {
+  CellValue,
+  Chip,
+  count,
+  EmptyState,
+  FailedState,
+  Loading,
+  ObjectLink,
+  Page,
+  type PageProps,
+  Panel,
+  plural,
+  Row,
+  SearchInput,
+  SimpleTable,
+  Status,
+  useLive,
+} from "../shared";
+import styles from "./fleet.module.css";
+import { Warnings } from "./Preview";
+
+export function WorkloadsPage({ connection }: PageProps) {
+  const [search, setSearch] = useState("");
+  const { value, failure } = useLive(commands.watchFleetWorkloads, [connection.id, search]);
+  const box = (
+    <SearchInput
+      aria-label="Search federated workloads"
+      placeholder="Search"
+      value={search}
+      onChange={(event) => setSearch(event.target.value)}
+    />
+  );
+  return (
+    <Page title="Federated workloads" note={value && count(value.total)} actions={box}>
+      {failure && <FailedState failure={failure} />}
+      {!failure && !value && <Loading />}
+      {value && <Warnings warnings={value.notes} />}
+      {value?.total === 0 && (
+        <EmptyState icon={Network} title={search ? "No workload matches" : "No workload names a policy yet"}>
+          {!search && "Edit a workload, and pick a policy in its Fleet section."}
+        </EmptyState>
+      )}
+      {value && value.total > 0 && (
+        <Panel>
+          <SimpleTable
+            label="Federated workloads"
+            columns={["Workload", "Policy", "Propagation", "Ready of placed", "A run now"]}
+            rows={value.rows.map(cells)}
+          />
+          {value.total > value.rows.length && (
+            <p className="muted">Showing the first {count(value.rows.length)}. Search to find others.</p>
+          )}
+        </Panel>
+      )}
+    </Page>
+  );
+}
+
+function cells({ subject, policy, propagation, replicas, differs, fails, warnings }: FleetWorkload) {
+  const placed = replicas.bars.filter((bar) => bar.now !== null);
+  return [
+    <div key="name" className={styles.workload}>
+      <ObjectLink link={subject.link}>{subject.name}</ObjectLink>
+      <small className="muted">{[subject.kind, subject.namespace].filter(Boolean).join(" in ")}</small>
+    </div>,
+    policy && <CellValue cell={policy} />,
+    propagation ? <CellValue cell={propagation} /> : <Status health="neutral">Not scheduled yet</Status>,
+    <Row key="placed" gap={1}>
+      {placed.map((bar) => (
+        <Member key={bar.cluster} bar={bar} counted={replicas.counted} />
+      ))}
+      {replicas.hidden > 0 && <span className="muted">+{count(replicas.hidden)}</span>}
+    </Row>,
+    <Row key="preview">
+      <span className={styles.verdict} data-health={differs ? (fails ? "failing" : "warning") : "neutral"}>
+        {differs ?? "Changes nothing"}
+      </span>
+      {warnings > 0 && <Chip health="warning">{plural(warnings, "warning")}</Chip>}
+    </Row>,
+  ];
+}
+
+function Member({ bar: { cluster, now, ready }, counted }: { bar: ReplicaBar; counted: boolean }) {
+  const figures = !counted ? "" : ready === null ? ` ${now}` : ` ${ready}/${now}`;
+  const short = counted && ready !== null && ready < (now ?? 0);
+  return <Chip health={short ? "warning" : undefined}>{cluster + figures}</Chip>;
+}

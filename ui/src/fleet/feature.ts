@@ -1,0 +1,27 @@
+import { Network } from "lucide-react";
+import type { Feature } from "../shared";
+import { JoinAction, JoinWidget } from "./JoinDialog";
+import { hostsFleet } from "./kinds";
+import { DetailPanel, EditorPanel, ReviewPanel } from "./panels";
+import { WhatIfScene } from "./WhatIfScene";
+import { WorkloadsPage } from "./WorkloadsPage";
+
+export default {
+  order: 25,
+  pages: [
+    {
+      id: "fleet",
+      title: "Federated workloads",
+      icon: Network,
+      listed: "fleet",
+      when: hostsFleet,
+      component: WorkloadsPage,
+    },
+  ],
+  whatIfScenes: [{ id: "fleet", label: "Fleet", when: hostsFleet, component: WhatIfScene }],
+  detailPanels: [DetailPanel],
+  editorPanels: [EditorPanel],
+  reviewPanels: [ReviewPanel],
+  tableActions: [JoinAction],
+  formWidgets: [{ name: "joinFromContext", component: JoinWidget }],
+} satisfies Feature;

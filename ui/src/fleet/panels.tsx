@@ -1,0 +1,51 @@
+import type { Channel } from "@tauri-apps/api/core";
+import { commands, type FleetOutlook } from "../bindings";
+import type { ReviewPanelProps } from "../change";
+import type { EditorPanelProps } from "../editor";
+import { FailureNotice, type ObjectContext, Section, useConnection, useLive, useQuery } from "../shared";
+import { Impact } from "./Impact";
+import { hostsFleet } from "./kinds";
+import { Preview } from "./Preview";
+import { ChartLegend } from "./ReplicaChart";
+
+export function DetailPanel({ connection, reference }: ObjectContext) {
+  const { value, pending } = useLive(commands.watchFleetPreview, hostsFleet(connection) ? [reference] : null);
+  return value && !pending && <Preview preview={value} />;
+}
+
+const watchDraft = (draft: string, document: number, _revision: number, channel: Channel<FleetOutlook>) =>
+  commands.watchFleetDraft(draft, document, channel);
+
+export function EditorPanel({ connection, draft, document, revision }: EditorPanelProps) {
+  const { value, failure } = useLive(watchDraft, hostsFleet(connection) ? [draft, document, revision] : null);
+  return value ? <Outlook outlook={value} connection={connection.id} /> : <FailureNotice failure={failure} />;
+}
+
+export function ReviewPanel({ review }: ReviewPanelProps) {
+  return review.connections.map(({ id }) => <Reviewed key={id} review={review.id} connection={id} />);
+}
+
+function Reviewed({ review, connection }: { review: string; connection: string }) {
+  const hosts = hostsFleet(useConnection(connection));
+  const { value, failure } = useQuery(commands.fleetReview, hosts ? [review, connection] : null);
+  return value ? <Outlook outlook={value} connection={connection} brief /> : <FailureNotice failure={failure} />;
+}
+
+function Outlook({ outlook, connection, brief }: { outlook: FleetOutlook; connection: string; brief?: boolean }) {
+  return (
+    <>
+      {outlook.previews.map((preview) => {
+        const { link, name } = preview.subject;
+        const title = brief ? `Fleet placement of ${name}` : undefined;
+        return (
+          <Preview key={brief ? `${link.kind} ${link.key}` : "draft"} preview={preview} title={title} brief={brief} />
+        );
+      })}
+      {outlook.impact && (
+        <Section title="What it moves" actions={outlook.impact.moves.length > 0 && <ChartLegend />}>
+          <Impact impact={outlook.impact} connection={connection} />
+        </Section>
+      )}
+    </>
+  );
+}
