@@ -35,7 +35,9 @@ pub fn run(Arguments { now, katalyst, paths }: Arguments, json: bool) -> Result<
         return output::json(&reports.map(|(_, report)| report).collect::<Vec<_>>());
     }
     // People are spared the objects that have nothing to do with the fleet.
-    let telling = reports.filter(|(workload, report)| names_policy(&workload.labels) || !report.warnings.is_empty());
+    let telling = reports.filter(|(workload, report)| {
+        names_policy(&workload.labels) || report.warnings.iter().any(|warning| warning.id == "no-policy")
+    });
     print(&telling.map(|(_, report)| report).collect::<Vec<_>>())
 }
 

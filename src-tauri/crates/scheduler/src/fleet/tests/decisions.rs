@@ -201,5 +201,6 @@ fn what_the_preview_leaves_out_is_named() {
     duplicating()
         .edit(|scene| scene.workload["metadata"]["labels"][OVERRIDE_LABEL] = "eu".into())
         .gives("a, b", &["override-policy"]);
+    duplicating().with("placement", json!([{"cluster": "A"}, {"cluster": "b"}])).gives("b", &["unknown-cluster"]);
     duplicating().with("maxClusters", "two").gives("InvalidPolicy", &[]);
 }

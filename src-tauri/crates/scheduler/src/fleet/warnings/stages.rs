@@ -27,6 +27,7 @@ pub(super) fn check(run: &Run, found: &mut Warnings) {
     if placement.is_empty() {
         nowhere(run, found);
     }
+    strangers(run, found);
     undivided(run, placement, found);
     room(run, placement, found);
     affinity(run, placement, found);
@@ -67,6 +68,17 @@ fn nowhere(run: &Run, found: &mut Warnings) {
         "this removes the workload from every cluster"
     };
     found.add(Health::Failing, id, format!("{cause}: {effect}."));
+}
+
+fn strangers(run: &Run, found: &mut Warnings) {
+    let listed_members = run.fleet.members.iter().filter(|cluster| run.unit.names.contains(&*cluster.name));
+    if listed_members.count() < run.unit.names.len() {
+        let mut unknown: Vec<_> = run.unit.names.iter().filter(|name| run.fleet.member(name).is_none()).collect();
+        unknown.sort_unstable();
+        let names = listed(unknown.into_iter()).unwrap_or_default();
+        found
+            .warn("unknown-cluster", format!("The placement lists {names}, and no such cluster has joined the fleet."));
+    }
 }
 
 fn undivided(run: &Run, placement: &Placement, found: &mut Warnings) {
