@@ -36,7 +36,7 @@ if (!values["no-build"]) {
   await prepare({ tests: true });
   build("--release", "--bin=quarterdeck", "--bin=qd-lab");
 }
-process.env.QD_PROFILE = "release";
+process.env.QD_PROFILE ??= "release";
 process.env.QD_PATIENCE = "600";
 const { runnerImport } = await import("vite");
 const { compare, soak } = (await runnerImport(join(ROOT, "tests/bench/index.ts"))).module;

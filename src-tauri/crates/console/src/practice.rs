@@ -6,8 +6,9 @@ use parking_lot::Mutex;
 use qd_connect::Target;
 use qd_lab::binaries::{self, Progress};
 use qd_lab::{Lab, Options};
-use qd_spec::ConnectionId;
+use qd_spec::{ConnectionId, registry};
 use serde::Serialize;
+use serde_json::json;
 use specta::Type;
 use tokio::sync::watch;
 use tokio::task::spawn_blocking;
@@ -125,6 +126,9 @@ fn start_lab(may_download: bool, state: &watch::Sender<PracticeState>) -> Result
     begin("Creating nodes and workloads");
     let seed = tempfile::tempdir().map_err(failed)?;
     sample::FILES.extract(seed.path()).map_err(failed)?;
+    let crds = registry::definitions().iter().filter_map(|kind| Some(kind.crd?(&kind.info)));
+    let crds = json!({"apiVersion": "v1", "kind": "List", "items": crds.collect::<Vec<_>>()});
+    std::fs::write(seed.path().join("kinds.json"), crds.to_string()).map_err(failed)?;
     lab.seed(seed.path()).map_err(failed)?;
     Ok(lab)
 }

@@ -1,6 +1,6 @@
 //! Fills a lab from saved manifests, such as the Sample or a dump of another cluster.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -19,7 +19,14 @@ impl Lab {
     /// Creates the objects of a manifest file or a folder of them. It leaves out kinds that the lab does not serve,
     /// events, objects with an owner, which the controllers create anew, and those that a fleet runs in other clusters.
     pub fn seed(&self, path: &Path) -> Result<()> {
-        let objects = read_objects(path)?.into_iter().filter(is_original).map(without_assigned_fields);
+        let objects = read_objects(path)?;
+        let custom = custom_kinds(&objects);
+        let is_custom = |object: &Value| custom.get(&type_of(object)).copied();
+        // No kubelet, and no controller of a custom kind, runs here to write a status.
+        let objects = objects.into_iter().filter(is_original).map(|object| {
+            let keeps_status = object["kind"] == "Node" || is_custom(&object).is_some();
+            without_assigned_fields(object, keeps_status)
+        });
         let (first, rest): (Vec<_>, Vec<_>) = objects.partition(|object| {
             ["Namespace", "CustomResourceDefinition", "PriorityClass", "Node"]
                 .iter()
@@ -36,6 +43,9 @@ impl Lab {
         let rest: Vec<_> = rest.into_iter().filter(|object| served.contains(&type_of(object))).collect();
         let (pods, rest): (Vec<_>, Vec<_>) = rest.into_iter().partition(|object| object["kind"] == "Pod");
         self.kubectl_on(&apply, &rest)?;
+        let has_status_apart = |object: &Value| is_custom(object) == Some(true) && object["status"].is_object();
+        let with_status: Vec<_> = rest.into_iter().filter(has_status_apart).collect();
+        self.kubectl_on(&[&apply[..], &["--subresource=status"]].concat(), &with_status)?;
         if self.has_controllers && !pods.is_empty() {
             self.await_replicas()?;
         }
@@ -70,6 +80,18 @@ fn type_of(object: &Value) -> (String, String) {
     (text("apiVersion"), text("kind"))
 }
 
+/// The types that these objects define, each with whether its status is written apart from the rest.
+fn custom_kinds(objects: &[Value]) -> HashMap<(String, String), bool> {
+    let mut kinds = HashMap::new();
+    for spec in objects.iter().filter(|object| object["kind"] == "CustomResourceDefinition").map(|crd| &crd["spec"]) {
+        for version in spec.list("versions") {
+            let api_version = format!("{}/{}", spec.text("group"), version.text("name"));
+            kinds.insert((api_version, spec.shown("names.kind")), version.has("subresources.status"));
+        }
+    }
+    kinds
+}
+
 fn is_original(object: &Value) -> bool {
     let runs_elsewhere = kubeadmiral::names_policy(&Labels::from_json(object.at("metadata.labels")));
     !runs_elsewhere
@@ -77,10 +99,9 @@ fn is_original(object: &Value) -> bool {
         && object["metadata"]["ownerReferences"].as_array().is_none_or(Vec::is_empty)
 }
 
-/// No kubelet will report a node's capacity, so it keeps its status.
-fn without_assigned_fields(saved: Value) -> Value {
+fn without_assigned_fields(saved: Value, keeps_status: bool) -> Value {
     let mut object = plan::portable(&KindId::stated_by(&saved).unwrap_or_default(), &saved);
-    if saved["kind"] == "Node" {
+    if keeps_status && saved.has("status") {
         object["status"] = saved["status"].clone();
     }
     object
