@@ -5,7 +5,6 @@ import {
   Button,
   ConnectionBadge,
   ConnectionStatus,
-  contributions,
   count,
   HealthBar,
   href,
@@ -16,12 +15,12 @@ import {
   plural,
   SearchInput,
   Section,
-  Slot,
   Status,
   useConnections,
   useLive,
 } from "../shared";
 import { AddConnectionMenu } from "./AddConnection";
+import { FirstTasks } from "./FirstTasks";
 import styles from "./home.module.css";
 import { PracticeCard } from "./PracticeCard";
 import { SettingsDialog } from "./SettingsDialog";
@@ -70,7 +69,7 @@ export function HomePage() {
       )}
       <Section title="Try it">
         <div className={styles.tasks}>
-          <Slot of={contributions("homePanels")} props={{}} />
+          <FirstTasks />
           <PracticeCard />
         </div>
       </Section>

@@ -86,7 +86,6 @@ export interface Feature {
   /** At the right of a table's heading. */
   tableActions?: ComponentType<KindContext>[];
   overviewPanels?: ComponentType<{ connection: ConnectionView }>[];
-  homePanels?: ComponentType[];
   connectionForms?: ConnectionForm[];
   commands?: ((connection: ConnectionView | undefined) => AppCommand[])[];
   /** Always mounted: dialogs that open from anywhere. */
