@@ -1,0 +1,36 @@
+// Takes the manual's pictures in the real window, on the Sample.
+import { copyFileSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { build } from "./lib/build.mjs";
+import { prepare } from "./lib/prerequisites.mjs";
+import { ROOT } from "./lib/shell.mjs";
+
+const PICTURES = {
+  async overview(app) {
+    await app.waitForText("CrashLoopBackOff");
+  },
+  async editor(app) {
+    await app.click("link", "All connections");
+    await app.click("button", "Edit the storefront");
+    await app.fill("Replicas", "8");
+    await app.waitForText(/8 replicas/);
+  },
+};
+
+if (!process.argv.includes("--no-build")) {
+  await prepare({ tests: true });
+  build("--bin=quarterdeck");
+}
+const { runnerImport } = await import("vite");
+const { App } = (await runnerImport(join(ROOT, "tests/support/index.ts"))).module;
+const folder = join(ROOT, "docs/images");
+mkdirSync(folder, { recursive: true });
+const app = await App.launch();
+try {
+  for (const [name, arrange] of Object.entries(PICTURES)) {
+    await arrange(app);
+    copyFileSync(await app.screenshot(name), join(folder, `${name}.png`));
+  }
+} finally {
+  await app.stop();
+}
