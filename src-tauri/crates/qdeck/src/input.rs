@@ -6,8 +6,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use qd_connect::{Error, Result};
-use qd_spec::{Object, manifest};
+use qd_spec::{KindId, Object, manifest, registry, schema};
 use walkdir::{DirEntry, WalkDir};
+
+use crate::output;
 
 /// The files that the paths stand for, each once. A folder gives its YAML and JSON files, at any depth.
 pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
@@ -57,12 +59,23 @@ pub fn objects(paths: &[PathBuf]) -> Result<Vec<Object>> {
     for file in files(paths)? {
         let text = manifest::decode(&bytes(&file)?).map_err(|cause| unusable(&file, cause))?;
         let read = manifest::read_each(&text, |document| match Object::from_document(document.value) {
+            Some(object) if is_misspelt(&object) => {
+                let kind = output::inert(object.kind.name());
+                eprintln!("qdeck: {}: skipped a document, as Kubernetes has no kind called {kind}", file.display());
+            }
             Some(object) => objects.push(object),
             None => eprintln!("qdeck: {}: skipped a document that states no kind", file.display()),
         });
         read.map_err(|cause| unusable(&file, cause))?;
     }
     Ok(objects)
+}
+
+/// No custom kind can live in these groups.
+fn is_misspelt(object: &Object) -> bool {
+    let is_built_in =
+        || schema::builtin_kinds().any(|(version, kind)| KindId::kubernetes(version, kind) == object.kind);
+    ["", "apps", "batch"].contains(&object.kind.group()) && registry::known(&object.kind).is_none() && !is_built_in()
 }
 
 pub fn unusable(file: &Path, cause: impl Display) -> Error {

@@ -1,5 +1,6 @@
 //! The built `qdeck`, run as a user runs it.
 
+mod get;
 mod preview_fleet;
 mod preview_nodes;
 mod set;

@@ -40,3 +40,19 @@ fn people_read_the_outcome_and_the_reasons() {
 fn a_broken_file_is_named() {
     assert!(refusal(qdeck(&[("bad.yaml", b"a: [")], &["preview", "nodes", "bad.yaml"])).contains("bad.yaml"));
 }
+
+#[test]
+fn a_request_that_is_no_quantity_is_not_counted_as_zero() {
+    let web = String::from_utf8_lossy(WEB).replace("cpu: 2", "memory: 512MB");
+    let output = qdeck(&[FILES[0], ("web.yaml", web.as_bytes())], &["preview", "nodes", ".", "--json"]);
+    let rows: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!([&rows[0]["feasible"], &rows[0]["placement"]], [&json!([]), &json!({})]);
+    assert!(rows[0]["warnings"][0].as_str().unwrap().starts_with("memory: `512MB` is not a quantity"), "{rows}");
+}
+
+#[test]
+fn a_misspelt_kind_is_not_passed_over_in_silence() {
+    let web = String::from_utf8_lossy(WEB).replace("Deployment", "Deploymnet");
+    let output = qdeck(&[FILES[0], ("web.yaml", web.as_bytes())], &["preview", "nodes", "."]);
+    assert!(String::from_utf8_lossy(&output.stderr).contains("no kind called Deploymnet"));
+}

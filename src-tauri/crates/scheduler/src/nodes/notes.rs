@@ -1,7 +1,7 @@
 //! What a preview could not read, and what it does not model.
 
 use qd_spec::kubernetes::{CLAIM, CSI_NODE, LIMIT_RANGE, NAMESPACE, NODE, POD, SERVICE, STORAGE_CLASS, VOLUME};
-use qd_spec::{Availability, Json, Snapshot, registry};
+use qd_spec::{Availability, Json, Quantity, Snapshot, registry};
 use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
@@ -119,6 +119,17 @@ pub(super) fn on_pod(decision: &Decision, spec: &Value) -> Vec<PlacementNote> {
         ));
     }
     notes
+}
+
+/// The first amount in a pod's spec that is no quantity. Counting it as zero would show room that is not there.
+pub(super) fn on_unreadable_amount(spec: &Value) -> Option<PlacementNote> {
+    let holders = spec.list("containers").iter().chain(spec.list("initContainers")).chain([spec]);
+    let lists =
+        holders.flat_map(|holder| ["resources.requests", "resources.limits", "overhead"].map(|list| holder.at(list)));
+    let mut amounts = lists.flat_map(|list| list.entries("")).filter(|(_, amount)| !amount.is_null());
+    amounts.find_map(|(name, amount)| {
+        Some(PlacementNote::warning(format!("{name}: {}.", Quantity::from_json(amount).err()?)))
+    })
 }
 
 /// For a pod that fits nowhere.

@@ -12,6 +12,8 @@ use super::rollout::{self, Outcome};
 use super::workload::Workload;
 use super::{NodeFit, NodeRanking, PlacementNote, count, counted, notes};
 
+const NO_PREVIEW: &str = "Placement cannot be previewed";
+
 /// How many of the pods a node or a zone holds.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct ReplicaShare {
@@ -70,8 +72,15 @@ pub fn preview(snapshot: &Snapshot, objects: &[Object]) -> Vec<NodePreview> {
         // A controller's pending pod is placed again with its workload, and must not take up room twice.
         let mut aside = (object.kind == POD && workload.meta.owner.is_some()).then(|| cluster.clone());
         let cluster = aside.as_mut().unwrap_or(&mut cluster);
-        let outcome = rollout::carry_out(cluster, &workload);
-        NodePreview::new(cluster, &workload, outcome)
+        let fault = notes::on_unreadable_amount(workload.template().at("spec"));
+        let outcome = if fault.is_some() { Outcome::default() } else { rollout::carry_out(cluster, &workload) };
+        let preview = NodePreview::new(cluster, &workload, outcome);
+        match fault {
+            Some(fault) => {
+                NodePreview { headline: NO_PREVIEW.to_owned(), health: Health::Neutral, notes: vec![fault], ..preview }
+            }
+            None => preview,
+        }
     });
     previews.collect()
 }
@@ -135,7 +144,7 @@ impl NodePreview {
 fn headline(cluster: &Cluster, workload: &Workload, outcome: &Outcome) -> (Health, String) {
     let Outcome { wanted, pending, started, stopped, first, .. } = outcome;
     if notes::is_unreadable(cluster.snapshot, NODE) {
-        return (Health::Neutral, "Placement cannot be previewed".to_owned());
+        return (Health::Neutral, NO_PREVIEW.to_owned());
     }
     if cluster.nodes.is_empty() {
         return (Health::Neutral, "There are no nodes to place pods on".to_owned());
