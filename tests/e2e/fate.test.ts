@@ -209,4 +209,15 @@ describe("on a cluster", () => {
     await app.fill(/^Type .orphan. to confirm/, "orphan");
     await apply(app, "Gone", "Delete");
   });
+
+  test("a job's pipeline is edited as JSON, and checked as it is typed", async () => {
+    await app.go("/sample/kind/FateJob.app.kubefate.net");
+    await app.click("button", /^New/);
+    await app.fill("Pipeline", "[1]");
+    await app.waitForText("JSON object");
+    await app.fill("Pipeline", '{"components": {}}');
+    await app.waitForText(/pipeline: .*"components\\?": \{\}\}/);
+    expect(await app.violations()).toEqual([]);
+    await app.screenshots("fate-job");
+  });
 });

@@ -1,13 +1,15 @@
 import { Dices, Eye, EyeOff } from "lucide-react";
-import { useId, useState } from "react";
+import { lazy, useId, useState } from "react";
 import type { FieldView } from "../bindings";
-import { IconButton, Select, Switch, TextArea } from "../shared";
+import { Contained, IconButton, Select, Switch, TextArea } from "../shared";
 import { Combobox } from "./Combobox";
 import controls from "./controls.module.css";
 import styles from "./form.module.css";
 import { healthOf, useHost } from "./host";
 import { Remarks } from "./Remarks";
 import { type Echo, useEcho } from "./useField";
+
+const JsonEditor = lazy(() => import("./JsonEditor"));
 
 export interface FieldProps {
   field: FieldView;
@@ -70,6 +72,20 @@ function Control(props: ControlProps) {
     case "choice":
     case "oneOf":
       return <Chooser {...props} />;
+    case "json": {
+      const { onBlur, ...named } = { ...shared, "aria-label": field.label, tabindex: 0 };
+      const stated = Object.entries(named).filter(([, value]) => value !== undefined);
+      return (
+        <Contained quiet>
+          <JsonEditor
+            text={echo.text}
+            attributes={Object.fromEntries(stated.map(([key, value]) => [key, `${value}`]))}
+            onChange={echo.send}
+            onBlur={onBlur}
+          />
+        </Contained>
+      );
+    }
     default:
       return <Text {...props} />;
   }
@@ -109,16 +125,16 @@ function Text({ field, echo, shared }: ControlProps) {
   const text = { ...shared, value: echo.text, placeholder: field.placeholder, readOnly: field.readOnly };
   // A one-line input would drop the line breaks of a value that has some.
   const lines = echo.text.split("\n").length;
-  const long = field.widget === "multiline" || field.widget === "json" || lines > 1;
+  const long = field.widget === "multiline" || lines > 1;
   return (
     <div className={controls.text}>
       {long ? (
         <TextArea
           {...text}
           className={controls.area}
-          data-code={field.widget === "json" || lines > 1 || undefined}
+          data-code={lines > 1 || undefined}
           data-hidden={hidden || undefined}
-          rows={Math.min(MOST_ROWS, Math.max(lines, field.widget === "json" ? 3 : 1))}
+          rows={Math.min(MOST_ROWS, lines)}
           onChange={(event) => echo.send(event.target.value)}
         />
       ) : (
