@@ -13,7 +13,15 @@ const PICTURES = {
     await app.click("link", "All connections");
     await app.click("button", "Edit the storefront");
     await app.fill("Replicas", "8");
-    await app.waitForText(/8 replicas/);
+    await app.waitForText("8 pods would run");
+  },
+  async fleet(app) {
+    await app.go("~/fleet?kind=Deployment.apps&key=global/search");
+    await app.waitForText("Fleet placement");
+  },
+  async federation(app) {
+    await app.go("~/federation");
+    await app.waitForText("Broken");
   },
 };
 
