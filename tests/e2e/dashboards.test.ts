@@ -58,7 +58,7 @@ describe("with no kubeconfig", () => {
 
   test("the palette finds an object, and the place and the sort outlast the app", async () => {
     await app.press(Key.Ctrl, "k");
-    await app.type("train-embed");
+    await app.fill("Command palette", "train-embed");
     await app.find("option", /train-embeddings/);
     expect(await app.violations()).toEqual([]);
     await app.press(Key.Enter);
@@ -72,6 +72,26 @@ describe("with no kubeconfig", () => {
     await app.waitForText("train-embeddings", DETAILS);
     const shown = await until("rows", async () => (await names(app)).length > 0 && names(app));
     expect(shown).toEqual(shown.toSorted().reverse());
+  });
+
+  test("the window runs no script but its own, and gets no plugin's commands", async () => {
+    const outcome = await app.browser.execute(async () => {
+      const script = document.createElement("script");
+      script.textContent = "document.body.dataset.ran = 'yes'";
+      document.head.append(script);
+      const refusal = (command, args) =>
+        window.__TAURI_INTERNALS__.invoke(command, args).then(() => "", JSON.stringify);
+      return {
+        ran: document.body.dataset.ran ?? "no",
+        dialog: await refusal("plugin:dialog|open", { options: {} }),
+        link: await refusal("open_url", { address: "file:///nowhere" }),
+      };
+    });
+    expect(outcome).toEqual({
+      ran: "no",
+      dialog: expect.stringContaining("not allowed"),
+      link: expect.stringContaining("Only http and https"),
+    });
   });
 
   test("the practice cluster starts from the home page, runs the Sample's workloads and stops", async () => {
@@ -105,7 +125,7 @@ test("a Folder follows its files, scrolls thousands of rows, and keeps text as t
   try {
     await app.waitForText(/chart\.yaml.*Helm/s, ["region", "About this connection"]);
     await app.go("~/kind/ConfigMap");
-    await app.find("link", "map-0000");
+    await until("every row to load", () => app.browser.$('table[aria-rowcount="3001"]').isExisting());
     await app.browser.execute(() => document.querySelector("table")?.parentElement?.scrollTo(0, 1e9));
     await app.find("link", "map-2999");
     expect((await names(app)).length).toBeLessThan(80);

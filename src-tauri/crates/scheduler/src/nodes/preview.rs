@@ -72,15 +72,11 @@ pub fn preview(snapshot: &Snapshot, objects: &[Object]) -> Vec<NodePreview> {
         // A controller's pending pod is placed again with its workload, and must not take up room twice.
         let mut aside = (object.kind == POD && workload.meta.owner.is_some()).then(|| cluster.clone());
         let cluster = aside.as_mut().unwrap_or(&mut cluster);
-        let fault = notes::on_unreadable_amount(workload.template().at("spec"));
-        let outcome = if fault.is_some() { Outcome::default() } else { rollout::carry_out(cluster, &workload) };
-        let preview = NodePreview::new(cluster, &workload, outcome);
-        match fault {
-            Some(fault) => {
-                NodePreview { headline: NO_PREVIEW.to_owned(), health: Health::Neutral, notes: vec![fault], ..preview }
-            }
-            None => preview,
+        if let Some(fault) = notes::on_unreadable_amount(workload.template().at("spec")) {
+            return NodePreview::impossible(cluster, &workload, fault);
         }
+        let outcome = rollout::carry_out(cluster, &workload);
+        NodePreview::new(cluster, &workload, outcome)
     });
     previews.collect()
 }
@@ -125,6 +121,12 @@ impl NodePreview {
             stuck: outcome.stuck,
             notes,
         }
+    }
+
+    fn impossible(cluster: &Cluster, workload: &Workload, fault: PlacementNote) -> Self {
+        let first = NodeRanking { summary: Some(fault.text.clone()), ..NodeRanking::default() };
+        let unplaced = Self::new(cluster, workload, Outcome { first, ..Outcome::default() });
+        Self { headline: NO_PREVIEW.to_owned(), health: Health::Neutral, notes: vec![fault], ..unplaced }
     }
 
     /// Cut down to what a window can show. The counts still cover every node.

@@ -46,7 +46,7 @@ fn attempts(log: &str) -> Vec<Attempt> {
 }
 
 fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + Duration::from_secs(300);
+    let deadline = Instant::now() + Duration::from_secs(180);
     loop {
         if let Some(found) = look() {
             return found;
@@ -87,17 +87,42 @@ fn assert_agreement(ours: &NodeRanking, attempt: &Attempt, node: Option<&str>, p
     assert_eq!(scores.collect::<BTreeMap<_, _>>(), attempt.scores, "{context}");
 }
 
-/// Pods held to a node of their own, so that they meet refusals which chance seldom brings about.
+/// Pods held to a node of their own, which meet each expected refusal whatever happens to the others.
+/// The scheduler breaks ties at random, so chance alone would not.
 fn cornered() -> Vec<Value> {
-    let held = |name| pod(name, "0").with("metadata.labels.app", name).with("spec.nodeSelector.corner", "yes");
-    let apart = json!([{"labelSelector": {"matchLabels": {"app": "corner-2"}}, "topologyKey": HOST}]);
+    let held = |name: &str| pod(name, "0").with("metadata.labels.app", name).with("spec.nodeSelector.corner", "yes");
+    let using = |name, claim| held(name).with("spec.volumes", mounting(claim));
+    let bound = |name| claim(name, "", "1Gi").with("spec.volumeName", name);
+    let peers = |app| json!({"labelSelector": {"matchLabels": {"app": app}}, "topologyKey": HOST});
+    let spread = peers("anchor").with("maxSkew", 1).with("minDomains", 2).with("whenUnsatisfiable", "DoNotSchedule");
+    let driver = json!({"name": "disk.example.org", "nodeID": "corner", "allocatable": {"count": 1}});
+    let exclusive = |object: Value| object.with("spec.accessModes[0]", "ReadWriteOncePod");
+    let unlimited = |name| volume(name, "", "1Gi").with("spec.csi.driver", "local.example.org");
     vec![
-        node("corner", "d", "64").with("metadata.labels.corner", "yes"),
-        volume("far", "", "1Gi").with("metadata.labels", json!({ZONE: "a"})),
-        claim("far", "", "1Gi").with("spec.volumeName", "far"),
-        held("corner-1").with(&format!("spec.affinity.podAntiAffinity.{REQUIRED}"), apart),
-        held("corner-2"),
-        held("corner-3").with("spec.volumes", mounting("far")),
+        node("corner", "d", "64").with("metadata.labels.corner", "yes").with("status.allocatable.pods", "500"),
+        object("storage.k8s.io/v1", "CSINode", "corner").with("spec.drivers", json!([driver])),
+        exclusive(volume("only", "", "1Gi")),
+        exclusive(bound("only")),
+        volume("extra", "", "1Gi"),
+        bound("extra"),
+        unlimited("far").with("metadata.labels", json!({ZONE: "a"})),
+        bound("far"),
+        unlimited("tied").with("spec.nodeAffinity.required", only_where(ZONE, "a")),
+        bound("tied"),
+        claim("huge", "local", "1Ti"),
+        claim("classless", "nowhere", "1Gi"),
+        held("anchor")
+            .with("spec.nodeName", "corner")
+            .with("spec.volumes", mounting("only"))
+            .with(&format!("spec.affinity.podAntiAffinity.{REQUIRED}"), json!([peers("shunned")])),
+        held("shunned"),
+        held("crowding").with("metadata.labels.app", "anchor").with("spec.topologySpreadConstraints", json!([spread])),
+        using("rival", "only"),
+        using("one-too-many", "extra"),
+        using("out-of-zone", "far"),
+        using("out-of-reach", "tied"),
+        using("unserved", "huge"),
+        using("unbound", "classless"),
     ]
 }
 
@@ -105,7 +130,8 @@ fn cornered() -> Vec<Value> {
 fn compare(seed: u64) -> BTreeSet<String> {
     let lab = Lab::start(Options { controller_manager: true, ..Options::bare() }).unwrap();
     let written = [Dice::new(seed).world(PODS), cornered()].concat();
-    let pods = written.iter().filter(|it| it["kind"] == "Pod").count() + REPLICAS;
+    let is_unplaced = |it: &Value| it["kind"] == "Pod" && !it.has("spec.nodeName");
+    let pods = written.iter().filter(|it| is_unplaced(it)).count() + REPLICAS;
     lab.create(&written).unwrap();
     lab.create(&[workload("Deployment", "api", REPLICAS as u32, "50m")]).unwrap();
 
@@ -114,9 +140,9 @@ fn compare(seed: u64) -> BTreeSet<String> {
         let all = list(&lab, everything);
         let is_busy =
             |it: &Value| it["status"]["phase"] == "Pending" && (it.has("spec.capacity") || it.has("spec.volumeName"));
-        (all.iter().filter(|it| it["kind"] == "Pod").count() == pods && !all.iter().any(is_busy)).then_some(all)
+        (all.iter().filter(|it| is_unplaced(it)).count() == pods && !all.iter().any(is_busy)).then_some(all)
     });
-    cluster.retain(|object| object["kind"] != "Pod");
+    cluster.retain(|object| !is_unplaced(object));
 
     lab.start_scheduler(10).unwrap();
     let (attempts, end) = eventually("every pod has had its turn", || {
