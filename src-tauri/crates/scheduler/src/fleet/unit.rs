@@ -1,12 +1,13 @@
 //! The scheduling unit: a workload's policy, overrides and current state, merged as the scheduler merges them.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
 use qd_spec::kubeadmiral::annotations::{self, Migration, Pressure};
 use qd_spec::kubeadmiral::{
     self as ka, DesiredPlacement, Mode, Pipeline, Placement, PolicySpec, Preferences, ProfileSpec, Readable, Replicas,
     Requests, Resource, Strategy, Taint, Toleration,
 };
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::Serialize;
 use specta::Type;
 
@@ -64,8 +65,8 @@ pub(super) struct Unit<'a> {
     pub required: Option<Vec<Matcher>>,
     pub preferred: Vec<(i64, Matcher)>,
     pub max_clusters: Option<i64>,
-    pub names: HashSet<&'a str>,
-    pub preferences: HashMap<&'a str, Preferences>,
+    pub names: FxHashSet<&'a str>,
+    pub preferences: FxHashMap<&'a str, Preferences>,
     pub current: Placement,
     pub pressure: &'a Pressure,
     /// Whether replicas that a cluster has no room for stay there, waiting.
@@ -219,7 +220,7 @@ fn requested(requests: &Requests, katalyst: bool) -> Vec<(Resource, i64)> {
 fn preferences<'a>(
     policy: &'a [DesiredPlacement],
     own: Option<&'a [DesiredPlacement]>,
-) -> HashMap<&'a str, Preferences> {
+) -> FxHashMap<&'a str, Preferences> {
     type Field = fn(&mut Preferences) -> &mut Option<i64>;
     const FIELDS: [Field; 4] =
         [|all| &mut all.weight, |all| &mut all.min_replicas, |all| &mut all.max_replicas, |all| &mut all.priority];
@@ -236,8 +237,8 @@ fn preferences<'a>(
     merged
 }
 
-fn by_cluster(placements: &[DesiredPlacement]) -> HashMap<&str, Preferences> {
-    let mut all = HashMap::<_, Preferences>::with_capacity(placements.len());
+fn by_cluster(placements: &[DesiredPlacement]) -> FxHashMap<&str, Preferences> {
+    let mut all = FxHashMap::<_, Preferences>::with_capacity_and_hasher(placements.len(), FxBuildHasher);
     for DesiredPlacement { cluster, preferences: later } in placements {
         let known = all.entry(cluster.as_str()).or_default();
         *known = Preferences {

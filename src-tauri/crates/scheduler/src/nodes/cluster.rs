@@ -1,12 +1,12 @@
 //! The nodes and what already runs on them: the state that placing a pod reads and changes.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use qd_spec::kubernetes::placement::{NodeSummary, PodShape, PodSummary, Resources, ZONE_LABEL};
 use qd_spec::kubernetes::{NAMESPACE, NODE, POD};
 use qd_spec::{Labels, Snapshot};
+use rustc_hash::FxHashMap;
 
 use super::claims::Storage;
 
@@ -69,9 +69,9 @@ pub(super) struct Cluster<'s> {
     pub nodes: Vec<Node<'s>>,
     pub groups: Vec<Group>,
     pub storage: Storage<'s>,
-    node_by_name: HashMap<&'s str, usize>,
-    group_by_shape: HashMap<*const PodShape, usize>,
-    namespaces: HashMap<&'s str, &'s Labels>,
+    node_by_name: FxHashMap<&'s str, usize>,
+    group_by_shape: FxHashMap<*const PodShape, usize>,
+    namespaces: FxHashMap<&'s str, &'s Labels>,
 }
 
 impl<'s> Cluster<'s> {
@@ -90,7 +90,7 @@ impl<'s> Cluster<'s> {
             nodes,
             groups: Vec::new(),
             storage: Storage::new(snapshot),
-            group_by_shape: HashMap::new(),
+            group_by_shape: FxHashMap::default(),
             namespaces: snapshot.entries(NAMESPACE).iter().map(|it| (&*it.meta.name, &it.meta.labels)).collect(),
         };
         for (_, pod) in snapshot.summaries::<PodSummary>(POD) {

@@ -1,8 +1,9 @@
 //! Binpack: clusters filled one after another.
 
 use std::cmp::Ordering;
-use std::collections::HashSet;
 use std::num::Wrapping;
+
+use rustc_hash::FxHashSet;
 
 use super::{Allotment, Division, Seat, UNLIMITED, subset};
 use crate::fleet::run::{Int, ZERO};
@@ -29,7 +30,7 @@ pub(super) fn divide<'a>(unit: &Unit, seats: Vec<Seat<'a>>, total: Int) -> Divis
 }
 
 fn is_forced(unit: &Unit, seats: &[Seat]) -> bool {
-    let selected: HashSet<_> = seats.iter().map(|seat| &seat.cluster.name).collect();
+    let selected: FxHashSet<_> = seats.iter().map(|seat| &seat.cluster.name).collect();
     unit.current.keys().any(|name| !selected.contains(name)) || seats.iter().any(|seat| seat.have > seat.limit)
 }
 
