@@ -49,6 +49,20 @@ pub enum Operator {
     Unknown,
 }
 
+impl Operator {
+    pub fn named(name: &str) -> Self {
+        match name {
+            "In" => Self::In,
+            "NotIn" => Self::NotIn,
+            "Exists" => Self::Exists,
+            "DoesNotExist" => Self::DoesNotExist,
+            "Gt" => Self::Gt,
+            "Lt" => Self::Lt,
+            _ => Self::Unknown,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Requirement {
     pub key: Box<str>,
@@ -63,15 +77,7 @@ impl Requirement {
 
     /// One entry of `matchExpressions` or `matchFields`.
     pub fn from_json(expression: &Value) -> Self {
-        let operator = match expression.text("operator") {
-            "In" => Operator::In,
-            "NotIn" => Operator::NotIn,
-            "Exists" => Operator::Exists,
-            "DoesNotExist" => Operator::DoesNotExist,
-            "Gt" => Operator::Gt,
-            "Lt" => Operator::Lt,
-            _ => Operator::Unknown,
-        };
+        let operator = Operator::named(expression.text("operator"));
         Self::new(expression.text("key"), operator, expression.texts("values"))
     }
 

@@ -36,20 +36,16 @@ impl Expression {
     /// As a condition on labels, or why the scheduler refuses it.
     pub fn on_labels(&self) -> Result<Requirement, String> {
         let (name, count) = (&self.operator, self.values.len());
-        let operator = match &**name {
-            "In" | "NotIn" if count == 0 => return Err(format!("{name} needs at least one value")),
-            "Exists" | "DoesNotExist" if count > 0 => return Err(format!("{name} takes no values")),
-            "Gt" | "Lt" if count != 1 || self.values[0].parse::<i64>().is_err() => {
+        let operator = Operator::named(name);
+        match operator {
+            Operator::In | Operator::NotIn if count == 0 => return Err(format!("{name} needs at least one value")),
+            Operator::Exists | Operator::DoesNotExist if count > 0 => return Err(format!("{name} takes no values")),
+            Operator::Gt | Operator::Lt if count != 1 || self.values[0].parse::<i64>().is_err() => {
                 return Err(format!("{name} needs exactly one whole number"));
             }
-            "In" => Operator::In,
-            "NotIn" => Operator::NotIn,
-            "Exists" => Operator::Exists,
-            "DoesNotExist" => Operator::DoesNotExist,
-            "Gt" => Operator::Gt,
-            "Lt" => Operator::Lt,
-            _ => return Err(format!("`{name}` is not an operator")),
-        };
+            Operator::Unknown => return Err(format!("`{name}` is not an operator")),
+            _ => {}
+        }
         if !is_label_key(&self.key) {
             return Err(format!("`{}` is not a label key", self.key));
         }

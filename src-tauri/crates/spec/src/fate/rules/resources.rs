@@ -9,7 +9,7 @@ use crate::fate::chart::V1_6;
 use crate::fate::cluster::{ClusterSpec, Slot, is_stated, whole};
 use crate::fate::shape;
 use crate::registry::Surroundings;
-use crate::{Edit, FieldPath, Finding, Json, Report};
+use crate::{Edit, FieldPath, Finding, Json, Object, Report, kubernetes};
 
 pub(super) fn check_cluster(party: &ClusterSpec, report: &mut Report) {
     let needed = ["kubefate.name", "kubefate.namespace", "clusterSpec.nodemanager.sessionProcessorsPerNode"];
@@ -29,7 +29,15 @@ pub(super) fn check_cluster(party: &ClusterSpec, report: &mut Report) {
     }
 }
 
+/// A FateCluster's name has a rule of its own; the other two follow Kubernetes'.
+fn check_metadata(resource: &Value, report: &mut Report) {
+    if let Some(object) = Object::from_document(resource.clone()) {
+        kubernetes::rules::metadata(&object, report);
+    }
+}
+
 pub fn check_kubefate(kubefate: &Value, around: &Surroundings, report: &mut Report) {
+    check_metadata(kubefate, report);
     let spec = FieldPath::of("spec");
     for (index, entry) in kubefate.list("spec.config").iter().enumerate() {
         if !is_stated(&entry["name"]) {
@@ -51,6 +59,7 @@ pub fn check_kubefate(kubefate: &Value, around: &Surroundings, report: &mut Repo
 pub fn check_job(job: &Value, _: &Surroundings, report: &mut Report) {
     let needed =
         ["image", "fateClusterRef.name", "fateClusterRef.namespace", "jobConf.pipeline", "jobConf.modulesConf"];
+    check_metadata(job, report);
     required(job, &needed, report);
     for key in ["pipeline", "modulesConf"] {
         let path = FieldPath::of("spec.jobConf").key(key);

@@ -219,3 +219,10 @@ fn upstreams_examples_pass_but_for_the_stale_one() {
         assert_eq!(found, if set.ends_with("v2.0.0-eggroll-stale") { &stale[..] } else { &[] }, "{set:?}");
     }
 }
+
+#[test]
+fn a_job_needs_a_name_that_kubernetes_takes() {
+    let unnamed = with(job("{}").remove(0), json!({"metadata.name": ""}));
+    let paths: Vec<_> = findings(&[unnamed]).iter().map(|finding| finding.path.to_string()).collect();
+    assert_eq!(paths, ["metadata.name"]);
+}
