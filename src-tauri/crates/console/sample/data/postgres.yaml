@@ -1,3 +1,11 @@
+# Each replica is tied to its disk's zone, so it may push out pods that can run anywhere.
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata:
+  name: database
+  creationTimestamp: "2026-09-14T08:12:00Z"
+value: 1000
+---
 # A primary and a standby, never in one zone.
 apiVersion: apps/v1
 kind: StatefulSet
@@ -15,6 +23,7 @@ spec:
     metadata:
       labels: {app: postgres}
     spec:
+      priorityClassName: database
       affinity:
         podAntiAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:

@@ -14,6 +14,7 @@ metadata:
       controller: true
 spec:
   nodeName: worker-a2
+  priorityClassName: database
   affinity:
     podAntiAffinity:
       requiredDuringSchedulingIgnoredDuringExecution:
@@ -54,6 +55,7 @@ metadata:
       controller: true
 spec:
   nodeName: worker-c1
+  priorityClassName: database
   affinity:
     podAntiAffinity:
       requiredDuringSchedulingIgnoredDuringExecution:
