@@ -45,8 +45,7 @@ pub async fn apply_review(console: Shared<'_>, review: ReviewId, typed: Vec<Stri
 #[tauri::command]
 #[specta::specta]
 pub async fn cancel_change(console: Shared<'_>, change: ChangeId) -> Result<()> {
-    console.cancel_change(&change);
-    Ok(())
+    console.cancel_change(&change)
 }
 
 #[tauri::command]

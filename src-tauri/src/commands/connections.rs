@@ -37,7 +37,7 @@ pub async fn disconnect(console: Shared<'_>, connection: ConnectionId) -> Result
 #[tauri::command]
 #[specta::specta]
 pub async fn reload_connections(console: Shared<'_>) -> Result<()> {
-    console.reload_profiles()
+    console.catch_up()
 }
 
 /// Null if the user cancels.

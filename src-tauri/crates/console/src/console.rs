@@ -71,4 +71,10 @@ impl Console {
         console.reload_profiles()?;
         Ok(console)
     }
+
+    /// Takes in what was changed outside this instance: kubeconfigs, and another instance's settings and history.
+    pub fn catch_up(&self) -> Result<()> {
+        self.changes.written.send_replace(());
+        self.reload_profiles()
+    }
 }

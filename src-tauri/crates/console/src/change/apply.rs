@@ -42,20 +42,25 @@ impl Console {
         }
         self.close_review(review)?;
 
-        let id = ChangeId(uuid::Uuid::new_v4().to_string());
-        let (cancel, cancelled) = watch::channel(false);
-        self.changes.running.lock().insert(id.clone(), cancel);
-        let run = Run { console: self.clone(), id: id.clone(), proposal, steps, cancelled };
-        self.open_journal(&id, &shown.title, &run.proposal.subject, &run.steps).await?;
-        tokio::spawn(run.all_steps());
-        Ok(id)
+        let started = self.start_run(&shown.title, proposal.clone(), steps).await;
+        started.map_err(|cause| {
+            // The review stays open, so that Apply can be tried again.
+            self.changes.proposals.lock().push_back(proposal);
+            Error::failed(format!("Nothing was sent, because history could not be written. {}", cause.message))
+        })
     }
 
-    /// Sends no further step. One that is on its way is seen through.
-    pub fn cancel_change(&self, change: &ChangeId) {
-        if let Some(cancel) = self.changes.running.lock().get(change) {
-            cancel.send_replace(true);
-        }
+    async fn start_run(
+        self: &Arc<Self>,
+        title: &str,
+        proposal: Arc<Proposal>,
+        steps: Vec<(Entry, Bodies)>,
+    ) -> Result<ChangeId> {
+        let id = ChangeId(uuid::Uuid::new_v4().to_string());
+        let run = Run { cancelled: self.mark_running(&id)?, console: self.clone(), id: id.clone(), proposal, steps };
+        self.open_journal(&id, title, &run.proposal.subject, &run.steps).await?;
+        tokio::spawn(run.all_steps());
+        Ok(id)
     }
 
     /// Of two clicks on Apply, only one gets past this.
@@ -103,8 +108,7 @@ struct Run {
 
 impl Drop for Run {
     fn drop(&mut self) {
-        self.console.changes.running.lock().remove(&self.id);
-        self.console.changes.written.send_replace(());
+        self.console.mark_stopped(&self.id);
     }
 }
 
@@ -121,14 +125,13 @@ impl Run {
                     break;
                 }
                 match self.step(position, last_progress).await {
-                    Ok(StepState::Waiting) if is_action => held = true,
-                    Ok(StepState::Waiting) => {
+                    StepState::Waiting if is_action => held = true,
+                    StepState::Waiting => {
                         held = true;
                         break;
                     }
-                    Ok(state) if state.is_done() => (pause, last_progress) = (FIRST_PAUSE, Instant::now()),
-                    Ok(_) => return,
-                    Err(cause) => return tracing::error!(%cause, "a change stopped because its journal failed"),
+                    state if state.is_done() => (pause, last_progress) = (FIRST_PAUSE, Instant::now()),
+                    _ => return,
                 }
             }
             if !held || tokio::time::timeout(pause, self.cancelled.wait_for(|cancelled| *cancelled)).await.is_ok() {
@@ -138,10 +141,14 @@ impl Run {
         }
     }
 
-    async fn step(&mut self, position: usize, last_progress: Instant) -> Result<StepState> {
+    async fn step(&mut self, position: usize, last_progress: Instant) -> StepState {
         self.steps[position].0.state = StepState::Sending;
-        self.record(position).await?;
-        let sent = self.send(position).await;
+        let sent = match self.record(position).await {
+            Ok(()) => self.send(position).await,
+            Err(cause) => {
+                Err(Error::failed(format!("Not sent, because history could not be written. {}", cause.message)))
+            }
+        };
 
         let planned = &self.proposal.change.steps;
         let worth_waiting = |cause: &Error| {
@@ -175,8 +182,10 @@ impl Run {
         };
         let state = entry.state;
         tracing::info!(change = self.id.0, position, connection = %entry.connection, kind = %entry.kind, ?state, "step");
-        self.record(position).await?;
-        Ok(state)
+        if let Err(cause) = self.record(position).await {
+            tracing::error!(%cause, "a step's outcome is known only until the app quits");
+        }
+        state
     }
 
     async fn send(&mut self, position: usize) -> Result<Outcome> {

@@ -1,6 +1,7 @@
 //! History: the journal as the user reads it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use qd_spec::plan::StepState;
 use qd_spec::row::timestamp;
@@ -145,7 +146,10 @@ impl Console {
     /// The change, once it has stopped.
     pub async fn settled(&self, id: &ChangeId) -> Result<ChangeSummary> {
         let mut written = self.changes.written.subscribe();
-        while self.is_running(id) && written.changed().await.is_ok() {}
+        while self.is_running(id) {
+            // Another instance does not say when it is done.
+            tokio::time::timeout(Duration::from_secs(1), written.changed()).await.ok();
+        }
         self.change(id)
     }
 
@@ -161,10 +165,6 @@ impl Console {
         let query = "WITH first (id) AS (SELECT coalesce(continues, id) FROM changes WHERE id = ?)
                      SELECT id FROM changes WHERE id IN first OR continues IN first ORDER BY rowid";
         self.change_ids(query, [&id.0])
-    }
-
-    fn is_running(&self, id: &ChangeId) -> bool {
-        self.changes.running.lock().contains_key(id)
     }
 
     fn state_of(&self, id: &ChangeId) -> Result<(ChangeState, Vec<Entry>)> {

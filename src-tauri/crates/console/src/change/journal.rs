@@ -109,9 +109,14 @@ impl Console {
     pub(super) async fn journal(&self, id: &ChangeId, position: u32, entry: &Entry, bodies: &Bodies) -> Result<()> {
         let row = (encode(entry)?, self.sealed(id, position, bodies).await?, &id.0, position);
         let update = "UPDATE change_steps SET entry = ?, bodies = ? WHERE change = ? AND position = ?";
-        self.database.with(|db| db.execute(update, row))?;
+        let stored = self.database.with(|db| db.execute(update, row).map(drop));
+        let (mut unrecorded, step) = (self.changes.unrecorded.lock(), (id.clone(), position));
+        match &stored {
+            Ok(()) => unrecorded.remove(&step),
+            Err(_) => unrecorded.insert(step, (entry.clone(), bodies.clone())),
+        };
         self.changes.written.send_replace(());
-        Ok(())
+        stored
     }
 
     async fn sealed(&self, id: &ChangeId, position: u32, bodies: &Bodies) -> Result<Option<Vec<u8>>> {
@@ -131,6 +136,9 @@ impl Console {
         let mut entries: Vec<Entry> = self
             .database
             .with(|db| db.prepare(query)?.query_map([&id.0], |row| decode(&row.get::<_, String>(0)?))?.collect())?;
+        for ((_, position), (entry, _)) in self.changes.unrecorded.lock().iter().filter(|((of, _), _)| of == id) {
+            entries[*position as usize] = entry.clone();
+        }
         for entry in entries.iter_mut().filter(|_| !running) {
             if entry.state == StepState::Sending {
                 (entry.state, entry.message) =
@@ -143,6 +151,9 @@ impl Console {
     }
 
     pub(super) async fn bodies(&self, id: &ChangeId, position: u32) -> Result<Bodies> {
+        if let Some((_, bodies)) = self.changes.unrecorded.lock().get(&(id.clone(), position)) {
+            return Ok(bodies.clone());
+        }
         let query = "SELECT bodies FROM change_steps WHERE change = ? AND position = ?";
         let stored: Option<Vec<u8>> =
             self.database.with(|db| db.query_row(query, (&id.0, position), |row| row.get(0)))?;

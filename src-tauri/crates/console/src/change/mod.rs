@@ -10,6 +10,7 @@ mod journal;
 mod progress;
 mod propose;
 mod review;
+mod running;
 mod send;
 #[cfg(test)]
 mod tests;
@@ -19,22 +20,26 @@ use std::sync::Arc;
 
 pub use diff::StepDiff;
 pub use history::{ChangeState, ChangeStep, ChangeSummary};
+use journal::{Bodies, Entry};
 pub use journal::{ChangeId, StepVerb};
 use parking_lot::Mutex;
 pub use progress::{ChangeProgress, StallCause, StepProgress};
 use propose::Proposal;
 pub use qd_spec::plan::{Base, Intent};
 pub use review::{ChangedConnection, Review, ReviewId, ReviewOffer, ReviewStep, ReviewedWrite, ServerCheck};
+use running::Running;
 use tokio::sync::watch;
 
 #[derive(Default)]
 pub(crate) struct Changes {
     /// The latest reviews, oldest first.
     proposals: Mutex<VecDeque<Arc<Proposal>>>,
-    /// The changes that are being applied, each with its switch for cancelling.
-    running: Mutex<HashMap<ChangeId, watch::Sender<bool>>>,
+    /// The changes that this instance is applying.
+    running: Mutex<HashMap<ChangeId, Running>>,
+    /// Steps as they really stand, where the database would not take that.
+    unrecorded: Mutex<HashMap<(ChangeId, u32), (Entry, Bodies)>>,
     /// Step bodies that may hold a secret, where there is no keychain to seal them.
     unsealed: Mutex<HashMap<(ChangeId, u32), String>>,
     /// Ticks whenever the journal changes.
-    written: watch::Sender<()>,
+    pub written: watch::Sender<()>,
 }

@@ -5,6 +5,7 @@
 mod editing;
 mod opening;
 mod retype;
+mod rows;
 mod saving;
 mod state;
 #[cfg(test)]
@@ -21,6 +22,7 @@ use parking_lot::Mutex;
 use qd_spec::plan::Intent;
 use qd_spec::schema::{self, Completions};
 use qd_spec::{ConnectionId, Object};
+use rows::Rows;
 pub use saving::{DraftSummary, Keeping};
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -32,11 +34,17 @@ use crate::{Console, Error, Result};
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub struct DraftId(String);
 
+impl DraftId {
+    fn fresh() -> Self {
+        Self(uuid::Uuid::new_v4().to_string())
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Drafts {
     open: Mutex<HashMap<DraftId, Arc<Mutex<Draft>>>>,
     /// Held while the database is written, so that an older text never lands after a newer one.
-    storing: tokio::sync::Mutex<()>,
+    rows: tokio::sync::Mutex<Rows>,
     /// Ticks when a draft has been saved or discarded.
     listed: tokio::sync::watch::Sender<()>,
 }

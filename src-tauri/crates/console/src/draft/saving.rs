@@ -1,18 +1,22 @@
 //! Drafts in the database: saved as the user types, and there again after a crash.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use qd_spec::ConnectionId;
 use qd_spec::row::timestamp;
-use rusqlite::params;
 use serde::Serialize;
 use specta::Type;
 
+use super::rows::{Row, Rows};
 use super::state::{Body, Draft};
 use super::watching::CALM;
 use super::{DraftId, view};
 use crate::{Console, Error, Result, ViewId};
+
+/// How soon a save that failed is tried again.
+const RETRY: Duration = Duration::from_secs(2);
 
 /// Whether a draft would survive the app.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
@@ -65,8 +69,13 @@ impl Console {
     }
 
     pub async fn discard_draft(&self, id: &DraftId) -> Result<()> {
-        let _storing = self.drafts.storing.lock().await;
-        self.unstore_draft(id)?;
+        let mut rows = self.drafts.rows.lock().await;
+        if self.draft(id).is_err()
+            && let Some(unopened) = rows.unclaimed(&self.database)?.into_iter().find(|row| row.id == *id)
+        {
+            rows.claim(id.clone(), unopened);
+        }
+        rows.remove(&self.database, id)?;
         self.drafts.open.lock().remove(id);
         self.drafts.listed.send_replace(());
         Ok(())
@@ -86,27 +95,23 @@ impl Console {
 
     /// Opens the stored drafts that are not open yet, and returns those that cannot be.
     pub(super) async fn restore_drafts(&self) -> Result<Vec<DraftSummary>> {
-        let _storing = self.drafts.storing.lock().await;
-        let query = "SELECT id, connection, updated, body FROM drafts";
-        let rows: Vec<(String, String, i64, Vec<u8>)> =
-            self.database.with(|db| db.prepare(query)?.query_map([], |row| row.try_into())?.collect())?;
+        let mut rows = self.drafts.rows.lock().await;
         let mut unopened = Vec::new();
-        for (id, connection, updated, sealed) in rows {
-            let id = DraftId(id);
-            if self.draft(&id).is_ok() {
-                continue;
-            }
+        for row in rows.unclaimed(&self.database)? {
             let damaged = |cause| Error::failed(format!("The stored draft is damaged: {cause}."));
-            match self.vault.open(&sealed).await.and_then(|json| serde_json::from_str::<Body>(&json).map_err(damaged)) {
+            match self.vault.open(&row.body).await.and_then(|json| serde_json::from_str(&json).map_err(damaged)) {
                 Ok(body) => {
-                    let draft = Arc::new(Mutex::new(Draft::new(body, updated, Keeping::Saved)));
-                    self.drafts.open.lock().insert(id, draft);
+                    // Where another instance has written on a draft that is open here, both texts are listed.
+                    let id = if self.draft(&row.id).is_ok() { DraftId::fresh() } else { row.id.clone() };
+                    let draft = Arc::new(Mutex::new(Draft::new(body, row.updated, Keeping::Saved)));
+                    self.drafts.open.lock().insert(id.clone(), draft);
+                    rows.claim(id, row);
                 }
                 Err(cause) => unopened.push(DraftSummary {
-                    id,
-                    connection: connection.into(),
+                    id: row.id,
+                    connection: row.connection,
                     title: "Sealed draft".to_owned(),
-                    updated: timestamp(updated),
+                    updated: timestamp(row.updated),
                     keeping: Keeping::Saved,
                     problem: Some(cause.message),
                 }),
@@ -117,48 +122,55 @@ impl Console {
 
     pub(super) fn save_draft_soon(self: &Arc<Self>, id: &DraftId) {
         let (console, id) = (self.clone(), id.clone());
-        tokio::spawn(async move { console.save_draft(&id).await });
+        tokio::spawn(async move {
+            let Some(failed) = console.save_draft(&id).await else { return };
+            // A later edit takes the trying over.
+            while console.draft(&id).is_ok_and(|draft| draft.lock().revision == failed) {
+                if console.save_draft(&id).await.is_none() {
+                    return;
+                }
+                tokio::time::sleep(RETRY).await;
+            }
+        });
     }
 
-    async fn save_draft(&self, id: &DraftId) {
-        let _storing = self.drafts.storing.lock().await;
-        let Ok(draft) = self.draft(id) else { return };
+    /// Returns the revision that could not be stored, if any.
+    async fn save_draft(&self, id: &DraftId) -> Option<u32> {
+        let mut rows = self.drafts.rows.lock().await;
+        let draft = self.draft(id).ok()?;
         let (body, revision, updated) = {
             let draft = draft.lock();
             // An earlier save that waited its turn has stored this text already.
             if draft.keeping == Keeping::Saved {
-                return;
+                return None;
             }
             (draft.holds_work().then(|| draft.body.clone()), draft.revision, draft.updated)
         };
         let keeping = match body {
-            Some(body) => self.store_draft(id, &body, updated).await,
-            None => self.unstore_draft(id).map(|()| Keeping::Untouched),
+            Some(body) => self.store_draft(&mut rows, id, &body, updated).await,
+            None => rows.remove(&self.database, id).map(|()| Keeping::Untouched),
         };
+        let failed = keeping.is_err().then_some(revision);
         let mut draft = draft.lock();
         if draft.revision == revision {
             draft.keeping = keeping.unwrap_or_else(|cause| Keeping::Failed { message: cause.message });
             draft.changed.send_replace(());
             self.drafts.listed.send_replace(());
         }
+        failed
     }
 
-    async fn store_draft(&self, id: &DraftId, body: &Body, updated: i64) -> Result<Keeping> {
+    async fn store_draft(&self, rows: &mut Rows, id: &DraftId, body: &Body, updated: i64) -> Result<Keeping> {
         let json = serde_json::to_string(body).map_err(|cause| Error::failed(cause.to_string()))?;
         let secret = [&body.text, &body.untouched].into_iter().any(|text| qd_spec::plan::may_hold_secret(text));
         // What was stored before the draft came to hold a secret stays: it is better to come back to than nothing.
         let Some(sealed) = self.vault.seal(&json, secret).await else { return Ok(Keeping::ThisRunOnly) };
-        let row = params![id.0, &*body.connection, updated, sealed];
-        self.database.with(|db| db.execute("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?)", row))?;
+        rows.put(&self.database, Row { id: id.clone(), connection: body.connection.clone(), updated, body: sealed })?;
         Ok(Keeping::Saved)
     }
 
     fn is_stored(&self, id: &DraftId) -> bool {
         self.database.with(|db| db.prepare("SELECT 1 FROM drafts WHERE id = ?")?.exists([&id.0])).unwrap_or(true)
-    }
-
-    fn unstore_draft(&self, id: &DraftId) -> Result<()> {
-        self.database.with(|db| db.execute("DELETE FROM drafts WHERE id = ?", [&id.0]).map(drop))
     }
 }
 

@@ -211,6 +211,56 @@ async fn work_is_there_on_the_next_run_until_it_is_discarded() {
 }
 
 #[tokio::test]
+async fn two_instances_that_write_on_one_draft_both_keep_their_text() {
+    let mut desk = Desk::new();
+    let mut mine = desk.blank(POD).await;
+    let rename = async |editor: &mut Editor, name: &str| {
+        editor.enter("metadata.name", name).await.unwrap();
+        editor.until(|view| view.keeping == Keeping::Saved).await;
+    };
+    let after_a_restart = async |desk: &mut Desk| {
+        desk.console = console_in(&desk.home);
+        let mut titles: Vec<_> = desk.listed().await.into_iter().map(|draft| draft.title).collect();
+        titles.sort();
+        titles
+    };
+    rename(&mut mine, "shared").await;
+    desk.console = console_in(&desk.home);
+    let mut theirs = desk.show(mine.id.clone()).await;
+    for round in ["1", "2"] {
+        rename(&mut theirs, &format!("theirs-{round}")).await;
+        rename(&mut mine, &format!("mine-{round}")).await;
+    }
+    assert_eq!(after_a_restart(&mut desk).await, ["Pod mine-2", "Pod theirs-2"]);
+
+    // What an instance discards is the text that it has seen.
+    rename(&mut theirs, "theirs-3").await;
+    desk.console.discard_draft(&theirs.id).await.unwrap();
+    mine.console.discard_draft(&mine.id).await.unwrap();
+    assert_eq!(after_a_restart(&mut desk).await, ["Pod theirs-3"]);
+}
+
+#[tokio::test]
+async fn a_save_that_fails_says_so_spoils_nothing_and_is_made_up_for() {
+    let mut desk = Desk::new();
+    let mut editor = desk.blank(POD).await;
+    editor.enter("metadata.name", "stored").await.unwrap();
+    editor.until(|view| view.keeping == Keeping::Saved).await;
+    let database = desk.console.database.clone();
+    let fault = "CREATE TRIGGER full BEFORE INSERT ON drafts BEGIN SELECT RAISE(FAIL, 'disk is full'); END";
+    database.with(|db| db.execute_batch(fault)).unwrap();
+    editor.enter("metadata.name", "at-risk").await.unwrap();
+    editor.until(|view| matches!(&view.keeping, Keeping::Failed { message } if message.contains("disk is full"))).await;
+    desk.console = console_in(&desk.home);
+    assert_eq!(desk.listed().await[0].title, "Pod stored");
+
+    database.with(|db| db.execute_batch("DROP TRIGGER full")).unwrap();
+    editor.until(|view| view.keeping == Keeping::Saved).await;
+    desk.console = console_in(&desk.home);
+    assert_eq!(desk.listed().await[0].title, "Pod at-risk");
+}
+
+#[tokio::test]
 async fn with_no_keychain_a_secret_never_reaches_the_disk() {
     let mut desk = Desk::new();
     let text = "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData: {word: hunter2}\n".to_owned();

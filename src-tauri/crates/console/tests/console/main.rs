@@ -3,3 +3,5 @@
 mod changes;
 mod dock;
 mod faults;
+#[cfg(target_os = "linux")]
+mod rerun;

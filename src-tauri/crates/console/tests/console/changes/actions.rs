@@ -90,7 +90,12 @@ async fn a_drain_waits_for_a_budget_and_can_be_cancelled_and_continued() {
     let states = |change: &ChangeSummary| change.steps.iter().map(|step| step.state).collect::<Vec<_>>();
     let held = [StepState::Applied, StepState::Waiting, StepState::Applied];
     desk.progress(&drain, |progress| states(&progress.change) == held).await;
-    desk.console.cancel_change(&drain);
+    let second_instance = open(desk.data.path());
+    assert_eq!(second_instance.change(&drain).unwrap().state, ChangeState::Running);
+    assert!(second_instance.propose_continue(&drain).await.unwrap_err().message.contains("still being applied"));
+    assert!(second_instance.cancel_change(&drain).unwrap_err().message.contains("Another Quarterdeck window"));
+    desk.console.cancel_change(&drain).unwrap();
+    assert_eq!(second_instance.settled(&drain).await.unwrap().state, ChangeState::Partial);
     assert_eq!(desk.console.settled(&drain).await.unwrap().state, ChangeState::Partial);
     assert!(
         desk.get("node/drained").flag("spec.unschedulable")

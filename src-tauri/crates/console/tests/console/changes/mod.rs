@@ -4,6 +4,8 @@ mod actions;
 mod cluster;
 mod folder;
 mod guards;
+#[cfg(target_os = "linux")]
+mod interrupted;
 mod secrets;
 mod snapshots;
 mod storage;

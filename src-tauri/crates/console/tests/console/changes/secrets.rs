@@ -62,30 +62,13 @@ async fn with_no_keychain_secrets_reach_no_file_review_or_error_and_last_for_the
     assert_folder_clean(desk.data.path());
 }
 
-/// The keychain is found through the environment, so the test runs itself again in a session of its own.
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn with_gnome_keyring_bodies_are_sealed_and_outlast_the_run() {
-    const INSIDE: &str = "QUARTERDECK_TEST_KEYRING";
-    let home = tempfile::tempdir().unwrap();
-    if std::env::var_os(INSIDE).is_none() {
-        let script = r#"
-            printf test | gnome-keyring-daemon --foreground --unlock --components=secrets >/dev/null 2>&1 &
-            until dbus-send --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.ListNames | grep -q secrets
-            do kill -0 $! || exit 1; sleep 0.1; done
-            "$0" --exact "$1"; status=$?; kill $!; exit $status"#;
-        let output = std::process::Command::new("dbus-run-session")
-            .args(["--", "sh", "-c", script])
-            .arg(std::env::current_exe().unwrap())
-            .arg(std::thread::current().name().unwrap())
-            .env_clear()
-            .envs([("HOME", home.path()), ("XDG_RUNTIME_DIR", home.path()), (INSIDE, home.path())])
-            .env("PATH", std::env::var_os("PATH").unwrap())
-            .output()
-            .expect("this test needs dbus and gnome-keyring");
-        return assert!(String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"), "{output:?}");
+    if !crate::rerun::with_keychain() {
+        return;
     }
-
+    let home = tempfile::tempdir().unwrap();
     let (data, folder, service) = (tempfile::tempdir().unwrap(), home, ConnectionId::from("service"));
     let config = Config { data_dir: data.path().into(), kubeconfigs: Vec::new() };
     let launch = || Console::open_with(config.clone(), Keychain::System).unwrap();
