@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { accessSync, constants } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline/promises";
@@ -64,6 +64,10 @@ export async function confirm(question) {
 /** The command line of one of the project's npm tools. */
 export function tool(...command) {
   return ["npm", "exec", "--no", "--", ...command];
+}
+
+export function hostTarget() {
+  return execFileSync("rustc", ["--print", "host-tuple"], { encoding: "utf8" }).trim();
 }
 
 export function built(name, profile = "debug") {

@@ -1,0 +1,26 @@
+//! The small grammars that people type, a line each: what is read prints as something that reads the same.
+
+use std::fmt::{Debug, Display};
+
+use qd_spec::{FieldPath, Quantity, Selector, fate, podling, quantity};
+
+pub fn check(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    assert!(podling::without_stream_headers(&text).len() <= text.len());
+    let _ = fate::federation::PeeringCard::import(&text);
+    for line in text.lines() {
+        prints_as_read(line, |text| text.parse::<FieldPath>().ok());
+        prints_as_read(line, |text| text.parse::<Selector>().ok());
+        prints_as_read(line, fate::chart::Version::parse);
+        if let Ok(amount) = line.parse::<Quantity>() {
+            assert_eq!(amount.millis().signum(), amount.units().signum());
+            let _ = (quantity::show_cpu(amount.millis()), quantity::show_bytes(amount.units()));
+        }
+    }
+}
+
+fn prints_as_read<T: Debug + Display + PartialEq>(text: &str, parse: impl Fn(&str) -> Option<T>) {
+    if let Some(read) = parse(text) {
+        assert_eq!(parse(&read.to_string()), Some(read), "{text:?}");
+    }
+}
