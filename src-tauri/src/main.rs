@@ -68,6 +68,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
         _ if arguments.practice => Some(start_practice(&console)?),
         _ => None,
     };
+    console.read_ahead(requested.clone());
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "started");
 
     let app = tauri::Builder::default()
