@@ -17,10 +17,6 @@ pub struct QuantityError(String);
 impl Quantity {
     pub const ZERO: Self = Self(0);
 
-    pub fn from_units(units: i64) -> Self {
-        Self(i128::from(units) * NANO)
-    }
-
     /// A quantity as a manifest holds it: text or a bare number.
     pub fn from_json(value: &Value) -> Result<Self, QuantityError> {
         match value {
@@ -151,7 +147,7 @@ mod tests {
     fn every_notation_is_exact() {
         let units = [("1.5Gi", 1_610_612_736), ("7e6", 7_000_000), ("2k", 2000), ("1E", 10_i64.pow(18)), ("+3.", 3)];
         for (text, expected) in units {
-            assert_eq!(quantity(text), Quantity::from_units(expected), "{text}");
+            assert_eq!(quantity(text).nanos(), i128::from(expected) * NANO, "{text}");
         }
         assert_eq!(quantity("2.01").millis(), 2010);
         assert_eq!(quantity("9007199254740993").units(), 9_007_199_254_740_993);

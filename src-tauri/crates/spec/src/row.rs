@@ -1,7 +1,6 @@
 //! What a table shows of an object.
 
 use std::borrow::Cow;
-use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -179,10 +178,6 @@ impl Cell {
             Self::Status(health, word) => (*health as i64, word),
             Self::Bar(share, _) => ((share * 1e6) as i64, ""),
         }
-    }
-
-    pub fn compare(&self, other: &Self) -> Ordering {
-        self.sort_key().cmp(&other.sort_key())
     }
 }
 
