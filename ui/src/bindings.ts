@@ -382,7 +382,11 @@ export type DraftReply = {
 
 export type DraftSource = { type: "new"; connection: ConnectionId; kind: KindId; namespace: string | null } | 
 /**  Takes up an unfinished draft of the object, if there is one. */
-{ type: "edit"; reference: Reference } | { type: "clone"; reference: Reference } | 
+{ type: "edit"; reference: Reference } | 
+/**  As `Edit`, but of the workload that made the pod, where there is one. */
+{ type: "workload"; reference: Reference } | { type: "clone"; reference: Reference } | 
+/**  A new Service for a pod or a workload, or a new Ingress for a Service. */
+{ type: "publish"; reference: Reference } | 
 /**  `kind` is for documents that state none. */
 { type: "text"; connection: ConnectionId; text: string; kind: KindId | null };
 

@@ -1,6 +1,6 @@
-import { ClipboardPaste, CopyPlus, FilePen, FileUp, Pencil, Plus } from "lucide-react";
+import { ClipboardPaste, CopyPlus, FilePen, FileUp, Globe, Pencil, Plus } from "lucide-react";
 import type { ConnectionView } from "../bindings";
-import type { AppCommand, Feature } from "../shared";
+import { type AppCommand, type Feature, type ObjectAction, servedKind } from "../shared";
 import { DraftCount, DraftsPage } from "./DraftsPage";
 import { EditorPage } from "./EditorPage";
 import { NewButton } from "./NewButton";
@@ -21,6 +21,16 @@ function startCommands(connection: ConnectionView | undefined): AppCommand[] {
     })),
   ];
 }
+
+const publishing = (front: string, label: string, kinds: string[]): ObjectAction => ({
+  id: `publish-${front}`,
+  label,
+  icon: Globe,
+  verb: "create",
+  needs: { kind: front },
+  when: ({ connection, reference }) => kinds.includes(reference.kind) && Boolean(servedKind(connection, front)),
+  run: ({ reference }) => openEditor({ type: "publish", reference }),
+});
 
 export default {
   order: 20,
@@ -55,6 +65,8 @@ export default {
       needs: { access: "read" },
       run: ({ reference }) => openEditor({ type: "clone", reference }),
     },
+    publishing("Service", "Publish with a Service", ["Pod", "Deployment.apps", "StatefulSet.apps", "DaemonSet.apps"]),
+    publishing("Ingress.networking.k8s.io", "Publish with an Ingress", ["Service"]),
   ],
   commands: [startCommands],
 } satisfies Feature;

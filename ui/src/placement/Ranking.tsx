@@ -1,7 +1,7 @@
 import { Check, Lightbulb, Star, X } from "lucide-react";
 import { Fragment, useState } from "react";
 import type { NodeRanking, NodeVerdict } from "../bindings";
-import { Button, count, numbered, plural } from "../shared";
+import { Button, count, numbered, ObjectLink, plural } from "../shared";
 import styles from "./placement.module.css";
 
 const AT_FIRST = 8;
@@ -12,7 +12,8 @@ const LOOKS = {
   refused: { icon: X, word: "No", health: "failing" },
 } as const;
 
-export function Ranking({ ranking }: { ranking: NodeRanking }) {
+/** With `linked`, a node that turns the pod down leads to its details, where it can be changed. */
+export function Ranking({ ranking, linked = false }: { ranking: NodeRanking; linked?: boolean }) {
   const { subject, nodes, nodeCount, fittingCount, plugins } = ranking;
   const [all, setAll] = useState(false);
   if (nodeCount === 0) return null;
@@ -26,7 +27,7 @@ export function Ranking({ ranking }: { ranking: NodeRanking }) {
       <h3 className={styles.caption}>{title}</h3>
       <ul className={styles.verdicts} aria-label={title}>
         {shown.map((node) => (
-          <Verdict key={node.name} node={node} plugins={plugins} />
+          <Verdict key={node.name} node={node} plugins={plugins} linked={linked && node.fit === "refused"} />
         ))}
       </ul>
       {shown.length < nodes.length ? (
@@ -42,13 +43,14 @@ export function Ranking({ ranking }: { ranking: NodeRanking }) {
   );
 }
 
-function Verdict({ node, plugins }: { node: NodeVerdict; plugins: string[] }) {
+function Verdict({ node, plugins, linked }: { node: NodeVerdict; plugins: string[]; linked: boolean }) {
   const { icon: Icon, word, health } = LOOKS[node.fit];
   const line = (
     <>
       <Icon />
       <span className="truncate" title={node.name}>
-        {node.name} <span className="muted">{node.zone}</span>
+        {linked ? <ObjectLink link={{ kind: "Node", key: node.name }}>{node.name}</ObjectLink> : node.name}{" "}
+        <span className="muted">{node.zone}</span>
       </span>
       <span className={styles.figure}>
         {node.scores.length > 0 && <span className="muted">{node.total} · </span>}

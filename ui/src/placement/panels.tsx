@@ -1,8 +1,20 @@
+import { Pencil } from "lucide-react";
 import { useEffect, useState } from "react";
 import { commands, type NodePreview, type Placements } from "../bindings";
 import type { ReviewPanelProps } from "../change";
-import type { EditorPanelProps } from "../editor";
-import { type Answer, FailureNotice, Notice, numbered, type ObjectContext, Section, Spinner, useLive } from "../shared";
+import { type EditorPanelProps, openEditor } from "../editor";
+import {
+  type Answer,
+  attempt,
+  Button,
+  FailureNotice,
+  Notice,
+  numbered,
+  type ObjectContext,
+  Section,
+  Spinner,
+  useLive,
+} from "../shared";
 import { Notes, Shares } from "./parts";
 import styles from "./placement.module.css";
 import { Ranking, Remedies } from "./Ranking";
@@ -82,8 +94,13 @@ export function PendingPod({ kind, status, reference }: ObjectContext) {
   const { value, failure } = useLive(commands.watchPlacement, waits ? [{ type: "pod", reference }] : null);
   const preview = value?.workloads[0];
   if (!waits || (!preview && !failure)) return null;
+  const edit = (
+    <Button small icon={Pencil} onClick={() => attempt(() => openEditor({ type: "workload", reference }))}>
+      Change what it asks for
+    </Button>
+  );
   return (
-    <Section title="Why it is pending">
+    <Section title="Why it is pending" actions={edit}>
       <FailureNotice failure={failure} />
       {preview && (
         <div className={styles.preview}>
@@ -94,7 +111,7 @@ export function PendingPod({ kind, status, reference }: ObjectContext) {
             </Notice>
           )}
           <Remedies remedies={preview.first.remedies} />
-          <Ranking ranking={preview.first} />
+          <Ranking linked ranking={preview.first} />
           <Notes notes={preview.notes} />
         </div>
       )}

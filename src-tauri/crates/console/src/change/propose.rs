@@ -11,7 +11,8 @@ use qd_spec::schema::Schemas;
 use qd_spec::snapshot::{Meta, Owner};
 use qd_spec::step::{Body, Operation, Step};
 use qd_spec::validate::{self, Context};
-use qd_spec::{Finding, Key, KindId, Reference, manifest, registry};
+use qd_spec::{ConnectionId, Finding, Key, KindId, Reference, manifest, registry};
+use serde_json::Value;
 
 use super::check::Checked;
 use super::{ChangeId, Review, ReviewId};
@@ -135,7 +136,7 @@ impl Console {
         let checks = self.check(&change.steps).await;
         let mut owners = Vec::new();
         for planned in &change.steps {
-            owners.push(self.workload_of(&planned.step).await);
+            owners.push(self.workload_behind(&planned.step).await);
         }
         let proposal = Proposal { id: ReviewId::new(), title, subject, choices, change, checks, owners, findings };
         let review = self.present(&proposal).await?;
@@ -160,16 +161,25 @@ impl Console {
         Ok(planner.finish())
     }
 
-    async fn workload_of(&self, step: &Step) -> Option<(Reference, String)> {
+    async fn workload_behind(&self, step: &Step) -> Option<(Reference, String)> {
         let Operation::Update { before, .. } = &step.operation else { return None };
-        let namespace = Meta::kubernetes(&before.value).namespace;
+        self.workload_of(&step.connection, &step.kind, &before.value).await
+    }
+
+    /// What to edit in place of an object that a controller made, and its title.
+    pub(crate) async fn workload_of(
+        &self,
+        connection: &ConnectionId,
+        kind: &KindId,
+        object: &Value,
+    ) -> Option<(Reference, String)> {
+        let namespace = Meta::kubernetes(object).namespace;
         let key = |owner: &Owner| Key::named(&namespace, &owner.name);
-        let mut owner = replacing_controller(&step.kind, &before.value)?;
-        let controller =
-            self.session(&step.connection).await.ok()?.connection.get(&owner.kind, &key(&owner)).await.ok()?;
+        let mut owner = replacing_controller(kind, object)?;
+        let controller = self.session(connection).await.ok()?.connection.get(&owner.kind, &key(&owner)).await.ok()?;
         owner = Meta::kubernetes(&controller.value).owner.filter(|_| owner.kind == REPLICA_SET).unwrap_or(owner);
         let title = format!("{} {}", owner.kind.name(), owner.name);
-        Some((Reference { connection: step.connection.clone(), key: key(&owner), kind: owner.kind }, title))
+        Some((Reference { connection: connection.clone(), key: key(&owner), kind: owner.kind }, title))
     }
 }
 

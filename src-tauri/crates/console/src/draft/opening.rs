@@ -32,7 +32,15 @@ pub enum DraftSource {
     Edit {
         reference: Reference,
     },
+    /// As `Edit`, but of the workload that made the pod, where there is one.
+    Workload {
+        reference: Reference,
+    },
     Clone {
+        reference: Reference,
+    },
+    /// A new Service for a pod or a workload, or a new Ingress for a Service.
+    Publish {
         reference: Reference,
     },
     /// `kind` is for documents that state none.
@@ -60,6 +68,18 @@ impl Console {
                 let body = Body::untouched(connection, text.clone(), &kind);
                 Body { bases: vec![Base { kind, key, text }], ..body }
             }
+            DraftSource::Workload { reference: pod } => {
+                let stored = self.session(&pod.connection).await?.connection.get(&pod.kind, &pod.key).await?;
+                let workload = self.workload_of(&pod.connection, &pod.kind, &stored.value).await;
+                let reference = workload.map_or(pod, |(workload, _)| workload);
+                return Box::pin(self.open_draft(DraftSource::Edit { reference })).await;
+            }
+            DraftSource::Publish { reference: Reference { connection, kind, key } } => {
+                let value = self.session(&connection).await?.connection.get(&kind, &key).await?.value;
+                let front = kubernetes::publishing::front_for(&Object { kind, key, value }).map_err(Error::invalid)?;
+                let text = manifest::write(&front);
+                Body { connection, untouched: text.clone(), text, bases: Vec::new(), kind: None }
+            }
             DraftSource::Clone { reference: Reference { connection, kind, key } } => {
                 let stored = self.session(&connection).await?.connection.get(&kind, &key).await?;
                 let copy = Object { value: plan::portable(&kind, &stored.value), kind, key };
@@ -72,7 +92,7 @@ impl Console {
             }
         };
         check_size(body.text.len())?;
-        let id = DraftId(uuid::Uuid::new_v4().to_string());
+        let id = DraftId::fresh();
         let draft = Draft::new(body, jiff::Timestamp::now().as_second(), Keeping::Untouched);
         self.drafts.open.lock().insert(id.clone(), Arc::new(Mutex::new(draft)));
         self.save_draft_soon(&id);

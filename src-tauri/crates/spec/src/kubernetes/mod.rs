@@ -6,6 +6,7 @@ pub mod dashboard;
 pub mod forms;
 mod kinds;
 pub mod placement;
+pub mod publishing;
 pub mod rules;
 pub mod usage;
 
