@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Key, remote } from "webdriverio";
 import { audit, type Name, queryByRole } from "./accessibility";
 import { Desktop } from "./desktop";
+import { activate, reach, stepTo } from "./keyboard";
 import type { Lab } from "./lab";
 import { binary, OUTPUT } from "./paths";
 import { isBlank } from "./png";
@@ -16,6 +17,10 @@ export interface AppOptions {
   env?: Record<string, string>;
   /** Runs a real gnome-keyring. Without it the app has no keychain. */
   keychain?: boolean;
+  /** A folder that the data folder starts as a copy of. */
+  data?: string;
+  /** Makes `click`, `fill` and `choose` get to their control with the keys, and never with the pointer. */
+  keyboardOnly?: boolean;
 }
 
 export type Theme = "light" | "dark";
@@ -128,13 +133,15 @@ export class App {
   async click(role: string, name?: Name, within?: Within) {
     await this.#act(role, name, within, async (element) => {
       if (!(await element.isEnabled())) throw new Error("It is disabled.");
-      await element.click();
+      await (this.#options.keyboardOnly ? activate(this.browser, element, role) : element.click());
     });
   }
 
   /** Replaces a field's text by typing, as a user would. */
   async fill(name: Name, text: string, within?: Within) {
-    await this.#act("field", name, within, (element) => element.click());
+    await this.#act("field", name, within, (element) =>
+      this.#options.keyboardOnly ? reach(this.browser, element, "field") : element.click(),
+    );
     await this.press(Key.Ctrl, "a");
     if (text === "") await this.press(Key.Backspace);
     else await this.type(text);
@@ -143,7 +150,8 @@ export class App {
   /** Picks an option of a select, native or not. */
   async choose(name: Name, option: string, within?: Within) {
     const select = await this.find("combobox", name, within);
-    if ((await select.getTagName()) === "select") return select.selectByVisibleText(option);
+    if ((await select.getTagName()) === "select")
+      return this.#options.keyboardOnly ? stepTo(this.browser, select, option) : select.selectByVisibleText(option);
     await this.click("combobox", name, within);
     await this.click("option", option);
   }

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -33,9 +33,10 @@ export class Desktop {
     };
   }
 
-  static async start({ keychain = false }) {
+  static async start({ keychain, data }: { keychain?: boolean; data?: string }) {
     const desktop = new Desktop();
     try {
+      if (data) cpSync(data, join(desktop.home, "data"), { recursive: true });
       const display = desktop.#run("Xvfb", "-displayfd", "1", "-screen", "0", "1920x1200x24", "-nolisten", "tcp");
       desktop.env.DISPLAY = `:${await display.firstLine()}`;
       if (keychain) await desktop.#startKeychain();

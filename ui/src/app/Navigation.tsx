@@ -35,6 +35,7 @@ export function Navigation({ connection }: { connection: ConnectionView }) {
     <nav
       className={styles.navigation}
       aria-label="Pages"
+      data-part
       style={{ borderTopColor: `var(--colour-${connection.settings.colour})` }}
     >
       <div className={styles.heading}>

@@ -1,6 +1,6 @@
 import { Command, defaultFilter } from "cmdk";
 import { Box, Search } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useId, useState } from "react";
 import { commands } from "../bindings";
 import { useShownObject } from "../detail/DetailPane";
 import {
@@ -25,6 +25,8 @@ interface Choice {
   icon: ReactNode;
   label: string;
   note?: ReactNode;
+  /** Typed in full, one of these puts the choice first. */
+  shortNames?: string[] | undefined;
   disabled?: boolean;
   run: () => unknown;
 }
@@ -49,6 +51,8 @@ function Choices() {
   const [picked, setPicked] = useState<string>();
   // Objects arrive after the keystroke, so the first entry is chosen here rather than by cmdk.
   const values = groups.flatMap(([heading, choices]) => choices.map((_, position) => `${heading}/${position}`));
+  const current = values.find((value) => value === picked) ?? values[0];
+  const list = useId();
   return (
     <Command
       label="Command palette"
@@ -56,7 +60,7 @@ function Choices() {
       shouldFilter={false}
       vimBindings={false}
       loop
-      value={values.find((value) => value === picked) ?? values[0] ?? ""}
+      value={current ?? ""}
       onValueChange={setPicked}
     >
       <div className={styles.search}>
@@ -66,7 +70,11 @@ function Choices() {
           value={text}
           onValueChange={setText}
           spellCheck={false}
-        />
+          asChild
+        >
+          {/* cmdk names the current entry to screen readers only when it chose that itself. */}
+          <input aria-activedescendant={current && `${list}-${values.indexOf(current)}`} />
+        </Command.Input>
       </div>
       <Command.List>
         <Command.Empty>Nothing matches.</Command.Empty>
@@ -79,10 +87,12 @@ function Choices() {
                 attempt(run);
               };
               return (
-                <Command.Item key={value} value={value} disabled={disabled} onSelect={choose}>
-                  {icon}
-                  <span className="truncate">{label}</span>
-                  <span className={styles.note}>{note}</span>
+                <Command.Item key={value} value={value} disabled={disabled} onSelect={choose} asChild>
+                  <div id={`${list}-${values.indexOf(value)}`}>
+                    {icon}
+                    <span className="truncate">{label}</span>
+                    <span className={styles.note}>{note}</span>
+                  </div>
                 </Command.Item>
               );
             })}
@@ -102,7 +112,10 @@ function useChoices(text: string): [string, Choice[]][] {
 
   const matching = (choices: Choice[]) => {
     if (!text) return choices;
-    const scored = choices.map((choice) => ({ choice, score: defaultFilter(choice.label, text) }));
+    const scored = choices.map((choice) => ({
+      choice,
+      score: choice.shortNames?.includes(text) ? 2 : defaultFilter(choice.label, text),
+    }));
     return scored
       .filter(({ score }) => score > LIKELY)
       .sort((a, b) => b.score - a.score)
@@ -143,10 +156,11 @@ function useChoices(text: string): [string, Choice[]][] {
     [
       "Pages",
       matching(
-        (connection ? destinations(connection) : []).map(({ icon: Icon, title, group, place }) => ({
+        (connection ? destinations(connection) : []).map(({ icon: Icon, title, group, shortNames, place }) => ({
           icon: <Icon />,
           label: title,
           note: group,
+          shortNames,
           run: () => go(place),
         })),
       ),

@@ -18,7 +18,7 @@ export function Rail() {
   const current = usePlace((place) => place.connection);
   const connections = useConnections();
   return (
-    <nav className={styles.rail} aria-label="Connections">
+    <nav className={styles.rail} aria-label="Connections" data-part>
       <Tooltip text="All connections" side="right">
         <a
           className={styles.entry}

@@ -29,6 +29,8 @@ export interface Destination extends Pick<PageEntry, "title" | "icon" | "listed"
   place: Place;
   /** The API group, where the title alone may be ambiguous. */
   group?: string;
+  /** What kubectl calls it for short: `po`, `svc`. */
+  shortNames?: string[];
 }
 
 /** Every page and table of a connection, for the navigation and the command palette. */
@@ -42,6 +44,7 @@ export function destinations(connection: ConnectionView): Destination[] {
       title,
       icon: AREAS[area].icon,
       listed: area,
+      shortNames: info.shortNames,
       place: tablePlace(connection.id, info.id),
       group: area === "other" ? group || "core" : undefined,
     })),

@@ -1,6 +1,7 @@
 import { Channel } from "@tauri-apps/api/core";
 import { type ConnectionView, commands, events } from "../bindings";
 import {
+  focusNextPart,
   go,
   href,
   loadPreferences,
@@ -48,6 +49,7 @@ function lastPlace() {
 }
 
 function shortcuts(event: KeyboardEvent) {
+  if (event.key === "F6" && !event.defaultPrevented) return focusNextPart(event.shiftKey ? -1 : 1);
   const typing = event.target instanceof HTMLElement && event.target.closest("input, textarea, [contenteditable]");
   const history = event.altKey && !typing && { ArrowLeft: "back", ArrowRight: "forward" }[event.key];
   const command = (event.ctrlKey || event.metaKey) && event.key === "k" ? "palette" : history;

@@ -10,6 +10,7 @@ import {
   EmptyState,
   Facts,
   FailedState,
+  focusPage,
   go,
   IconButton,
   Loading,
@@ -33,7 +34,12 @@ import { SectionView } from "./SectionView";
 /** The object in the pane, for the command palette to offer its actions. */
 export const useShownObject = create<ObjectContext | null>(() => null);
 
-const close = () => go({ ...usePlace.getState(), object: undefined });
+function close() {
+  const row = document.querySelector<HTMLElement>("tr[data-shown=true] th a");
+  if (row) row.focus();
+  else focusPage();
+  go({ ...usePlace.getState(), object: undefined });
+}
 
 export function DetailPane({ connection, link }: { connection: ConnectionView; link: Link }) {
   const { size, splitter } = useSplitter({
@@ -67,6 +73,7 @@ export function DetailPane({ connection, link }: { connection: ConnectionView; l
       <aside
         className={styles.pane}
         aria-label="Details"
+        data-part
         onKeyDown={(event) => event.key === "Escape" && !event.defaultPrevented && close()}
       >
         <header className={styles.header}>

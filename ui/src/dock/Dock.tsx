@@ -36,7 +36,7 @@ export function Dock() {
     <>
       {!collapsed && splitter}
       <Tabs.Root asChild value={active} onValueChange={selectTab}>
-        <section className={styles.dock} aria-label="Dock" data-collapsed={collapsed || undefined}>
+        <section className={styles.dock} aria-label="Dock" data-part data-collapsed={collapsed || undefined}>
           <div className={styles.strip}>
             <Tabs.List className={styles.tabs} aria-label="Logs, terminals and port forwards">
               {tabs.map((tab) => (

@@ -36,7 +36,7 @@ export function SidePanel({ view, panel, onReveal, onFix }: Props) {
   const warnings = view.findings.length - errors;
   const counts = [errors && plural(errors, "error"), warnings && plural(warnings, "warning")].filter(Boolean);
   return (
-    <aside className={styles.side} aria-label="Checks">
+    <aside className={styles.side} aria-label="Checks" tabIndex={-1} data-part>
       {view.keeping.type === "thisRunOnly" && (
         <Notice health="warning">
           This draft may hold a secret and no keychain is available, so it lasts only until Quarterdeck closes.

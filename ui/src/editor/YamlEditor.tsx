@@ -25,6 +25,12 @@ interface Props {
 
 const fromDraft = Annotation.define<true>();
 
+/** Someone who tabs into the editor can tab on out of it. Once they type or click there, Tab indents. */
+const tabPassesThrough = EditorView.domEventObservers({
+  focus: (_, view) => view.setTabFocusMode(Number.MAX_SAFE_INTEGER / 2),
+  click: (_, view) => view.setTabFocusMode(false),
+});
+
 export default function YamlEditor({ draft, view, handle, target, onFix, onTyped }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const [editor, setEditor] = useState<EditorView>();
@@ -63,6 +69,7 @@ export default function YamlEditor({ draft, view, handle, target, onFix, onTyped
         [lineNumbers(), foldGutter(), highlightActiveLineGutter(), yaml(), codeTheme, editingTheme],
         schemaCompletion(draft),
         placeholder("Paste or type manifests here"),
+        tabPassesThrough,
         keymap.of([indentWithTab, ...defaultKeymap, ...searchKeymap, ...lintKeymap]),
       ],
     });
@@ -76,7 +83,11 @@ export default function YamlEditor({ draft, view, handle, target, onFix, onTyped
     sync.base = view.revision;
     const changes = difference(editor.state.doc.toString(), view.text);
     if (changes) {
-      const effects = EditorView.scrollIntoView(changes.from, { y: "nearest", yMargin: 48 });
+      // The start of the line, or a narrow view would scroll sideways and show nothing else.
+      const effects = EditorView.scrollIntoView(editor.state.doc.lineAt(changes.from).from, {
+        y: "nearest",
+        yMargin: 48,
+      });
       const selection = { anchor: changes.from + changes.insert.length };
       editor.dispatch({ changes, selection, effects, annotations: fromDraft.of(true) });
     }

@@ -1,68 +1,43 @@
-import { useState } from "react";
-import { commands, type KubeFateLogin } from "../bindings";
+import { commands } from "../bindings";
 import { KeychainNotice } from "../change";
-import { Button, FailureNotice, Input, Labelled, Row, Select, Stack, useAction, useConnections } from "../shared";
-import styles from "./fate.module.css";
+import { ConnectForm, type ConnectFormProps, Input, Labelled, Select, useConnections } from "../shared";
 import { isCluster } from "./kinds";
 
-export function KubeFateForm({ onAdded }: { onAdded: (connection: string) => void }) {
-  const [login, setLogin] = useState<KubeFateLogin>({
-    name: "",
-    address: "",
-    username: "admin",
-    password: "",
-    cluster: null,
+const add = (field: (name: string) => string) =>
+  commands.addKubefate({
+    name: field("name"),
+    address: field("address"),
+    username: field("username"),
+    password: field("password"),
+    cluster: field("cluster") || null,
   });
-  const { busy, failure, run } = useAction();
+
+export function KubeFateForm({ onAdded }: ConnectFormProps) {
   // What a closed connection leads to is not known until it opens.
   const clusters = useConnections().filter((connection) => !connection.open || isCluster(connection));
-  const text = (key: Exclude<keyof KubeFateLogin, "cluster">) => ({
-    value: login[key],
-    onChange: ({ target }: { target: { value: string } }) => setLogin({ ...login, [key]: target.value }),
-  });
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        run(async () => onAdded(await commands.addKubefate(login)));
-      }}
-    >
-      <Stack>
-        <Labelled label="Address" help="With its port, if it is behind a NodePort or a port forward.">
-          {(control) => <Input required placeholder="http://kubefate.example.com" {...control} {...text("address")} />}
-        </Labelled>
-        <Labelled label="User name">{(control) => <Input required {...control} {...text("username")} />}</Labelled>
-        <Labelled label="Password" help="Kept in the system keychain.">
-          {(control) => <Input required type="password" {...control} {...text("password")} />}
-        </Labelled>
-        <Labelled
-          label="Its Kubernetes cluster"
-          help="Gives module health and free node ports, and creates namespaces."
-        >
-          {(control) => (
-            <Select
-              {...control}
-              value={login.cluster ?? ""}
-              onChange={({ target }) => setLogin({ ...login, cluster: target.value || null })}
-            >
-              <option value="">Not paired</option>
-              {clusters.map(({ id, settings }) => (
-                <option key={id} value={id}>
-                  {settings.name}
-                </option>
-              ))}
-            </Select>
-          )}
-        </Labelled>
-        <Labelled label="Name">{(control) => <Input placeholder="Optional" {...control} {...text("name")} />}</Labelled>
-        <KeychainNotice />
-        <FailureNotice failure={failure} />
-        <Row className={styles.submit}>
-          <Button type="submit" variant="primary" busy={busy}>
-            Connect
-          </Button>
-        </Row>
-      </Stack>
-    </form>
+    <ConnectForm add={add} onAdded={onAdded} notice={<KeychainNotice />}>
+      <Labelled label="Address" help="With its port, if it is behind a NodePort or a port forward.">
+        {(control) => <Input {...control} name="address" required placeholder="http://kubefate.example.com" />}
+      </Labelled>
+      <Labelled label="User name">
+        {(control) => <Input {...control} name="username" required defaultValue="admin" />}
+      </Labelled>
+      <Labelled label="Password" help="Kept in the system's keychain.">
+        {(control) => <Input {...control} name="password" required type="password" />}
+      </Labelled>
+      <Labelled label="Its Kubernetes cluster" help="Gives module health and free node ports, and creates namespaces.">
+        {(control) => (
+          <Select {...control} name="cluster">
+            <option value="">Not paired</option>
+            {clusters.map(({ id, settings }) => (
+              <option key={id} value={id}>
+                {settings.name}
+              </option>
+            ))}
+          </Select>
+        )}
+      </Labelled>
+    </ConnectForm>
   );
 }

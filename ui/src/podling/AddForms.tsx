@@ -1,43 +1,14 @@
-import type { FormEvent, ReactNode } from "react";
 import { commands } from "../bindings";
 import { KeychainNotice } from "../change";
-import { Button, FailureNotice, Input, Labelled, Row, Stack, TextArea, useAction } from "../shared";
+import { ConnectForm, type ConnectFormProps, Input, Labelled, TextArea } from "../shared";
 
-interface Props {
-  onAdded: (connection: string) => void;
-}
-
-interface AddFormProps extends Props {
-  add: (field: (name: string) => string) => Promise<string>;
-  children: ReactNode;
-}
-
-function AddForm({ add, onAdded, children }: AddFormProps) {
-  const { run, busy, failure } = useAction();
-  const submit = (event: FormEvent<HTMLFormElement>) => {
-    event.preventDefault();
-    const form = new FormData(event.currentTarget);
-    if (!busy) run(() => add((name) => String(form.get(name))).then(onAdded));
-  };
+export function PodlingForm({ onAdded }: ConnectFormProps) {
   return (
-    <form onSubmit={submit}>
-      <Stack>
-        {children}
-        <Labelled label="Name">{(control) => <Input {...control} name="name" placeholder="Optional" />}</Labelled>
-        <FailureNotice failure={failure} />
-        <Row>
-          <Button variant="primary" type="submit" busy={busy}>
-            Connect
-          </Button>
-        </Row>
-      </Stack>
-    </form>
-  );
-}
-
-export function PodlingForm({ onAdded }: Props) {
-  return (
-    <AddForm onAdded={onAdded} add={(field) => commands.addPodling(field("name"), field("address"), field("token"))}>
+    <ConnectForm
+      onAdded={onAdded}
+      notice={<KeychainNotice />}
+      add={(field) => commands.addPodling(field("name"), field("address"), field("token"))}
+    >
       <Labelled label="Address">
         {(control) => <Input {...control} name="address" required placeholder="http://host:8080" />}
       </Labelled>
@@ -47,20 +18,19 @@ export function PodlingForm({ onAdded }: Props) {
       >
         {(control) => <Input {...control} name="token" type="password" />}
       </Labelled>
-      <KeychainNotice />
-    </AddForm>
+    </ConnectForm>
   );
 }
 
-export function PodAgentForm({ onAdded }: Props) {
+export function PodAgentForm({ onAdded }: ConnectFormProps) {
   return (
-    <AddForm onAdded={onAdded} add={(field) => commands.addPodAgents(field("name"), field("addresses"))}>
+    <ConnectForm onAdded={onAdded} add={(field) => commands.addPodAgents(field("name"), field("addresses"))}>
       <Labelled
         label="Addresses"
         help="One on each line. An agent listens on port 1 inside its pod, so each needs a tunnel."
       >
         {(control) => <TextArea {...control} name="addresses" required placeholder="http://localhost:9001" />}
       </Labelled>
-    </AddForm>
+    </ConnectForm>
   );
 }

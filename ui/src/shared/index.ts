@@ -23,3 +23,5 @@ export * from "./preferences";
 export * from "./text";
 
 export const YamlView = lazy(() => import("./code/YamlView"));
+export * from "./controls/ConnectForm";
+export * from "./focus";

@@ -39,6 +39,7 @@ export function Rows({ title, view, columns, sort, onSort, onRange, ticked, onTi
   const place = usePlace();
   const widths = useColumnWidths(columns, view.rows);
   const [pointedAt, setPointedAt] = useState<TableRow>();
+  const [focused, setFocused] = useState<string>();
   const menu = useObjectActions(pointedAt ? [asObject(pointedAt)] : []);
   const virtualizer = useVirtualizer({
     count: view.matching,
@@ -71,10 +72,17 @@ export function Rows({ title, view, columns, sort, onSort, onRange, ticked, onTi
     if (place.object) go(placeOf(row), { replace: true });
   };
 
+  // Tab stops at one row only, so that what follows the table is in reach.
+  const isInSight = (key?: string) => visible.some(({ index }) => view.rows[index - view.first]?.key === key);
+  const tabStop =
+    [focused, place.object?.key].find((key) => key && isInSight(key)) ??
+    view.rows[(virtualizer.range?.startIndex ?? 0) - view.first]?.key;
+
   const row = (index: number) => {
     const row = view.rows[index - view.first];
     if (!row) return <tr key={index} style={{ height: ROW_HEIGHT }} />;
     const shown = place.object?.key === row.key && place.object.kind === place.subject;
+    const tabIndex = row.key === tabStop ? 0 : -1;
     return (
       <tr
         key={row.key}
@@ -82,14 +90,22 @@ export function Rows({ title, view, columns, sort, onSort, onRange, ticked, onTi
         data-shown={shown || isTicked(row)}
         style={{ height: ROW_HEIGHT }}
         onClick={(event) => openRow(event, row)}
+        onFocus={() => setFocused(row.key)}
         onKeyDown={(event) => walk(event, index)}
         onContextMenu={() => setPointedAt(row)}
       >
         <td>
-          <Checkbox aria-label={`Select ${row.name}`} checked={isTicked(row)} onChange={(on) => tick(row, on)} />
+          <Checkbox
+            aria-label={`Select ${row.name}`}
+            tabIndex={tabIndex}
+            checked={isTicked(row)}
+            onChange={(on) => tick(row, on)}
+          />
         </td>
         <th scope="row" title={row.name}>
-          <a href={href(placeOf(row))}>{row.name}</a>
+          <a href={href(placeOf(row))} tabIndex={tabIndex}>
+            {row.name}
+          </a>
         </th>
         {columns.slice(1).map(({ id, position }) => {
           const cell = row.cells[position];

@@ -10,6 +10,7 @@ import {
 import { type ComponentProps, type ReactElement, type ReactNode, useState } from "react";
 import type { ConnectionView } from "../../bindings";
 import { ConnectionBadge } from "../display/Connection";
+import { focusPage, isFocusLost } from "../focus";
 import styles from "./overlays.module.css";
 
 /** Other props go to the child, so that a tooltip can sit inside a menu's or a popover's trigger. */
@@ -140,6 +141,10 @@ export function Modal({ size, onClose, children, label }: ModalProps & { label?:
     event.preventDefault();
     (dialog.querySelector<HTMLElement>("input, textarea, select") ?? dialog).focus();
   };
+  const returnFocus = () => {
+    if (isFocusLost() && opener instanceof HTMLElement) opener.focus();
+    if (isFocusLost()) focusPage();
+  };
   return (
     <RadixDialog.Root open onOpenChange={onClose}>
       <RadixDialog.Portal>
@@ -149,9 +154,7 @@ export function Modal({ size, onClose, children, label }: ModalProps & { label?:
             data-size={size}
             aria-describedby={undefined}
             onOpenAutoFocus={focusFirstField}
-            onCloseAutoFocus={() =>
-              opener instanceof HTMLElement && document.activeElement === document.body && opener.focus()
-            }
+            onCloseAutoFocus={returnFocus}
           >
             {label && <RadixDialog.Title className="visually-hidden">{label}</RadixDialog.Title>}
             {children}

@@ -1,5 +1,6 @@
 import clsx from "clsx";
-import { type ComponentProps, type ComponentType, type ReactNode, useId } from "react";
+import { type ComponentProps, type ComponentType, type ReactNode, useEffect, useId } from "react";
+import { focusPage, isFocusLost } from "../focus";
 import styles from "./layout.module.css";
 import { Contained } from "./States";
 
@@ -14,11 +15,17 @@ interface PageProps {
 }
 
 export function Page({ title, note, actions, bare, children }: PageProps) {
+  // After a link, the keyboard goes on in the new page and not from the top of the window.
+  useEffect(() => {
+    if (isFocusLost() || document.activeElement?.closest("nav")) focusPage();
+  }, []);
   return (
-    <div className={styles.page}>
+    <div className={styles.page} data-part>
       <header className={styles.header}>
         <div className={styles.title}>
-          <h1 className="truncate">{title}</h1>
+          <h1 className="truncate" tabIndex={-1}>
+            {title}
+          </h1>
           {note && <span className="muted truncate">{note}</span>}
         </div>
         {actions}
@@ -60,8 +67,8 @@ export function Stack({ gap = 3, className, ...rest }: Spaced) {
   return <div className={clsx(styles.stack, className)} style={{ gap: `var(--space-${gap})` }} {...rest} />;
 }
 
-export function Row({ gap = 2, className, ...rest }: Spaced) {
-  return <div className={clsx(styles.row, className)} style={{ gap: `var(--space-${gap})` }} {...rest} />;
+export function Row({ gap = 2, className, style, ...rest }: Spaced) {
+  return <div className={clsx(styles.row, className)} style={{ gap: `var(--space-${gap})`, ...style }} {...rest} />;
 }
 
 /** Draws what features put in a slot. One that fails takes only itself down. */
