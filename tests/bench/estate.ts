@@ -1,15 +1,29 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Lab, until } from "../support";
-import { NODES, pod } from "./pod";
+import { NODES, pod, traits } from "./pod";
 
 /** etcd takes at most 128 operations in a transaction. */
 const BATCH = 125;
 const TICKS_A_SECOND = 20;
 
+type Stored = { index: number; bytes: Buffer };
+
+const asJson = (index: number, restartCount = 0) => ({
+  index,
+  bytes: Buffer.from(JSON.stringify(pod(index, restartCount))),
+});
+
+function etcdKey(index: number) {
+  const { namespace, name } = traits(index);
+  return btoa(`/registry/pods/${namespace}/${name}`);
+}
+
 /** A lab of running pods. They are written straight to etcd, which is ten times quicker; the API server serves them. */
 export class Estate {
   pods = 0;
   #restarts = 0;
+  /** By the lengths of its traits, a pod as the API server stores it. */
+  readonly #moulds = new Map<string, { texts: string[]; stored: string }>();
 
   private constructor(readonly lab: Lab) {}
 
@@ -19,15 +33,18 @@ export class Estate {
 
   async fill(pods: number) {
     for (; this.pods < pods; this.pods = Math.min(pods, this.pods + BATCH)) {
-      await this.#put(Array.from({ length: Math.min(BATCH, pods - this.pods) }, (_, n) => pod(this.pods + n)));
+      const batch: Stored[] = [];
+      for (let index = this.pods; index < Math.min(pods, this.pods + BATCH); index++)
+        batch.push(await this.#cast(index));
+      await this.#put(batch);
     }
-    const { namespace, name } = pod(pods - 1).metadata;
+    const { namespace, name } = traits(pods - 1);
     const cached = `/api/v1/namespaces/${namespace}/pods/${name}?resourceVersion=0`;
     await until("the API server's cache to fill", () => this.lab.kubectl("get", "--raw", cached));
   }
 
   restart(index: number, restartCount: number) {
-    return this.#put([pod(index, restartCount)]);
+    return this.#put([asJson(index, restartCount)]);
   }
 
   /** Restarts pods all over the list, never the first one. Returns the rate that was reached. */
@@ -35,7 +52,7 @@ export class Estate {
     const started = performance.now();
     const perTick = Math.ceil(perSecond / TICKS_A_SECOND);
     for (let tick = 1; tick <= seconds * TICKS_A_SECOND; tick++) {
-      const next = () => pod(1 + ((++this.#restarts * 7919) % (this.pods - 1)), this.#restarts);
+      const next = () => asJson(1 + ((++this.#restarts * 7919) % (this.pods - 1)), this.#restarts);
       await this.#put(Array.from({ length: perTick }, next));
       await sleep(Math.max(0, started + (tick * 1000) / TICKS_A_SECOND - performance.now()));
     }
@@ -49,16 +66,40 @@ export class Estate {
     return [...open].reduce((sum, [, count]) => sum + Number(count), 0);
   }
 
-  async #put(pods: ReturnType<typeof pod>[]) {
-    const base64 = (text: string) => Buffer.from(text).toString("base64");
-    const success = pods.map((each) => ({
-      request_put: {
-        key: base64(`/registry/pods/${each.metadata.namespace}/${each.metadata.name}`),
-        value: base64(JSON.stringify(each)),
-      },
+  /**
+   * The pod in protobuf, since the server takes twice as long to list what is stored as JSON. The server encodes one
+   * pod, and the others are copies of that with texts of the same lengths swapped in.
+   */
+  async #cast(index: number): Promise<Stored> {
+    const texts = Object.values(traits(index));
+    const shape = texts.map((text) => text.length).join();
+    const mould = this.#moulds.get(shape) ?? { texts, stored: await this.#encodedByServer(index) };
+    this.#moulds.set(shape, mould);
+    const any = new RegExp(mould.texts.map((text) => text.replaceAll(".", "\\.")).join("|"), "g");
+    const swapped = mould.stored.replace(any, (found) => texts[mould.texts.indexOf(found)] ?? found);
+    return { index, bytes: Buffer.from(swapped, "latin1") };
+  }
+
+  async #encodedByServer(index: number) {
+    const { namespace, name } = traits(index);
+    await this.#put([asJson(index)]);
+    await this.lab.apply({ apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } });
+    await this.lab.kubectl("annotate", "pod", name, `--namespace=${namespace}`, "team.example/on-call=platform");
+    const { kvs } = await this.#etcd("range", { key: etcdKey(index) });
+    return atob(kvs[0].value);
+  }
+
+  async #put(pods: Stored[]) {
+    const success = pods.map(({ index, bytes }) => ({
+      request_put: { key: etcdKey(index), value: bytes.toString("base64") },
     }));
-    const reply = await fetch(`${this.lab.etcd}/v3/kv/txn`, { method: "POST", body: JSON.stringify({ success }) });
+    await this.#etcd("txn", { success });
+  }
+
+  async #etcd(call: string, request: object) {
+    const reply = await fetch(`${this.lab.etcd}/v3/kv/${call}`, { method: "POST", body: JSON.stringify(request) });
     const text = await reply.text();
-    if (!reply.ok) throw new Error(`etcd refused the pods: ${text}`);
+    if (!reply.ok) throw new Error(`etcd refused: ${text}`);
+    return JSON.parse(text);
   }
 }

@@ -4,12 +4,24 @@ const STARTED = "2026-01-05T08:00:00Z";
 
 export const nodeName = (index: number) => `node-${(index % NODES) + 1}`;
 
+/** All that tells one pod from another. */
+export function traits(index: number) {
+  const app = `service-${Math.floor(index / 25)}`;
+  const id = index.toString(16).padStart(12, "0");
+  return {
+    name: `${app}-7d9f6c5b8d-${id.slice(-5)}`,
+    app,
+    id,
+    namespace: `team-${Math.floor(index / 25) % NAMESPACES}`,
+    node: nodeName(index),
+    podIP: `10.${64 + (index >> 16)}.${(index >> 8) & 255}.${index & 255}`,
+  };
+}
+
 /** A running pod as a Deployment and a kubelet would leave it: about 4 KB of JSON. */
 export function pod(index: number, restartCount = 0) {
-  const app = `service-${Math.floor(index / 25)}`;
-  const image = `registry.example/team/${app}:2.14.${index % 7}`;
-  const id = index.toString(16).padStart(12, "0");
-  const podIP = `10.${64 + (index >> 16)}.${(index >> 8) & 255}.${index & 255}`;
+  const { name, app, id, namespace, node, podIP } = traits(index);
+  const image = `registry.example/team/${app}:2.14.1`;
   const probe = (path: string) => ({
     httpGet: { path, port: "http", scheme: "HTTP" },
     timeoutSeconds: 1,
@@ -28,12 +40,12 @@ export function pod(index: number, restartCount = 0) {
     apiVersion: "v1",
     kind: "Pod",
     metadata: {
-      name: `${app}-7d9f6c5b8d-${id.slice(-5)}`,
+      name,
       generateName: `${app}-7d9f6c5b8d-`,
-      namespace: `team-${Math.floor(index / 25) % NAMESPACES}`,
+      namespace,
       uid: `00000000-0000-4000-8000-${id}`,
       creationTimestamp: STARTED,
-      labels: { app, tier: index % 3 ? "backend" : "frontend", "pod-template-hash": "7d9f6c5b8d" },
+      labels: { app, tier: "backend", "pod-template-hash": "7d9f6c5b8d" },
       annotations: { "prometheus.io/scrape": "true", "prometheus.io/port": "9090", "checksum/config": id.repeat(5) },
       ownerReferences: [
         {
@@ -47,7 +59,7 @@ export function pod(index: number, restartCount = 0) {
       ],
     },
     spec: {
-      nodeName: nodeName(index),
+      nodeName: node,
       containers: [
         {
           name: "app",
