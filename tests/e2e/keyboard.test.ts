@@ -157,7 +157,7 @@ test("run a Podling pod", async ({ onTestFinished }) => {
   expect(await call(master.url, "GET", "pods")).toMatchObject([{ name: "web" }]);
 });
 
-test("F6 goes round the parts of the window, and Tab gets through the YAML", async () => {
+test("F6 goes round the parts of the window, and a finding leads to its field", async () => {
   await jumpTo("New in Pods");
   await app.find("complementary", "Checks");
   const part = () =>

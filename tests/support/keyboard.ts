@@ -9,7 +9,7 @@ const TOGGLED = ["checkbox", "switch", "radio"];
 function nextKey(target: Element, arrowed: boolean) {
   const focused = document.activeElement ?? document.body;
   const pointedAt = document.getElementById(focused.getAttribute("aria-activedescendant") ?? "") ?? focused;
-  if (pointedAt === target) return null;
+  if (focused === target || pointedAt === target) return null;
   const isAhead = Boolean(pointedAt.compareDocumentPosition(target) & Node.DOCUMENT_POSITION_FOLLOWING);
   const group = target.closest("[role=menu], [role=listbox], [role=radiogroup], [role=tablist], fieldset");
   if (arrowed && group && (group.contains(focused) || focused.getAttribute("aria-controls") === group.id)) {
