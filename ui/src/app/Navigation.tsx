@@ -8,6 +8,8 @@ import styles from "./Navigation.module.css";
 
 const FOLDED_AT_FIRST: Area[] = ["network", "config", "storage", "fleet", "fate", "access", "other"];
 
+const bringIntoSight = (link: HTMLElement | null) => link?.scrollIntoView({ block: "nearest" });
+
 export function Navigation({ connection }: { connection: ConnectionView }) {
   const [folded, setFolded] = usePreference("folded-areas", FOLDED_AT_FIRST);
   const [configuring, setConfiguring] = useState(false);
@@ -19,6 +21,7 @@ export function Navigation({ connection }: { connection: ConnectionView }) {
   const link = (destination: Destination, withIcon: boolean) => (
     <a
       key={href(destination.place)}
+      ref={isCurrent(destination) ? bringIntoSight : undefined}
       className={styles.link}
       href={href(destination.place)}
       aria-current={isCurrent(destination) ? "page" : undefined}

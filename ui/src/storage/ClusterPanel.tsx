@@ -46,9 +46,7 @@ function NodeCard({ connection, node }: { connection: ConnectionView; node: Stor
   return (
     <div className={styles.node} data-health={health}>
       <div className={styles.host}>
-        <ObjectLink link={link} className="truncate">
-          {name}
-        </ObjectLink>
+        <ObjectLink link={link}>{name}</ObjectLink>
         <Status health={health}>{status}</Status>
       </div>
       <p className={styles.fact}>

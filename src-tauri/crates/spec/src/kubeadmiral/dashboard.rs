@@ -59,7 +59,7 @@ fn usage(cluster: &Cluster, resource: Resource) -> Cell {
         Resource::Memory => show_bytes(amount),
         _ => amount.to_string(),
     };
-    Cell::bar(used, total, format!("{} of {}", show(used), show(total)))
+    Cell::bar(used, total, format!("{} / {}", show(used), show(total)))
 }
 
 pub(super) fn cluster_detail(object: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {

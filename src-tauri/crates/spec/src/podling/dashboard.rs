@@ -297,8 +297,8 @@ pub(super) fn node_columns() -> Vec<Column> {
 fn usage(node: &Node, used: Amounts) -> [Cell; 2] {
     let all = node.resources.allocatable;
     [
-        Cell::bar(used.cpu, all.cpu, format!("{} of {}", show_cpu(used.cpu), show_cpu(all.cpu))),
-        Cell::bar(used.memory, all.memory, format!("{} of {}", show_bytes(used.memory), show_bytes(all.memory))),
+        Cell::bar(used.cpu, all.cpu, format!("{} / {}", show_cpu(used.cpu), show_cpu(all.cpu))),
+        Cell::bar(used.memory, all.memory, format!("{} / {}", show_bytes(used.memory), show_bytes(all.memory))),
     ]
 }
 

@@ -160,7 +160,7 @@ fn node_usage_is_summed_from_unfinished_pods() {
     let row = &dashboard::node_rows(snapshot.entries(NODE), &snapshot)[0];
     assert_eq!(
         (&*row.cells[2].as_text(), row.problem.as_deref()),
-        ("3 of 2", Some("Its pods request more than it has"))
+        ("3 / 2", Some("Its pods request more than it has"))
     );
 }
 
