@@ -19,6 +19,9 @@ use qd_console::{Config, Console, logging};
 use qd_spec::ConnectionId;
 use tauri::webview::PageLoadEvent;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A console for clusters that shows what will happen before you apply it.
 #[derive(Parser)]
 #[command(name = "quarterdeck", version)]
@@ -68,7 +71,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
         _ if arguments.practice => Some(start_practice(&console)?),
         _ => None,
     };
-    console.read_ahead(requested.clone());
+    console.connect_ahead(requested.clone());
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "started");
 
     let app = tauri::Builder::default()

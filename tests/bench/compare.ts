@@ -8,7 +8,7 @@ import { Estate } from "./estate";
 import { measureK9s, measureKubectl } from "./others";
 import { pod } from "./pod";
 import { memory, peakMemory } from "./processes";
-import { appProcesses, cpuShare, leaveOn, stopProbe, takeLongestStall, timeChanges, timeListing } from "./window";
+import { appProcesses, cpuShare, leaveAt, stopProbe, takeLongestStall, timeChanges, timeListing } from "./window";
 
 /** Memory is read this long after the list is complete, for k9s and for the app alike. */
 const SETTLE = 10_000;
@@ -47,16 +47,29 @@ export async function compare(sizes: number[], k9s: string) {
   }
 }
 
+function reportListings(from: string, runs: { firstRows: number; complete: number }[]) {
+  report(`first rows, ${from}`, seconds(median(runs.map((run) => run.firstRows))));
+  report(`complete list, ${from}`, seconds(median(runs.map((run) => run.complete))));
+}
+
 async function measureLive(estate: Estate) {
   const app = await App.launch({ lab: estate.lab });
   try {
-    await leaveOn(app, "kind/Pod");
-    const starts = await repeated(async () => {
+    await app.find("link", "Pods");
+    const table = `/${(await app.route()).split("/")[1]}/kind/Pod`;
+    await leaveAt(app, table);
+    const launches = await repeated(async () => {
       await app.relaunch([]);
       return timeListing(app, estate.pods);
     });
-    report("first rows, from launch", seconds(median(starts.map((start) => start.firstRows))));
-    report("complete list, from launch", seconds(median(starts.map((start) => start.complete))));
+    reportListings("from launch", launches);
+    const clicks = await repeated(async () => {
+      await leaveAt(app, "/");
+      await app.relaunch([]);
+      await sleep(2000);
+      return timeListing(app, estate.pods, table);
+    });
+    reportListings("from the home page", clicks);
     report("longest stall while loading", `${Math.round(await takeLongestStall(app))} ms`);
     await sleep(SETTLE);
     report("memory", size(memory(appProcesses(app))));

@@ -17,15 +17,15 @@ declare global {
 export const appProcesses = (app: App) =>
   descendants(app.driverPid ?? 0).filter((pid) => isNamed(pid, /quarterdeck|WebKit/));
 
-/** Leaves the app on a page, so that its next start goes straight there. */
-export async function leaveOn(app: App, page: string) {
-  await app.go(`/${(await app.route()).split("/")[1]}/${page}`);
+/** Leaves the app at a route, so that its next start goes straight there. */
+export async function leaveAt(app: App, route: string) {
+  await app.go(route);
   await app.find("heading");
   await sleep(1000);
 }
 
-/** Seconds until the pod table has rows and has them all: from now, or from the start of the app's process. */
-export async function timeListing(app: App, pods: number, from = startedAt(appProcesses(app))) {
+/** Seconds until the pod table has rows and has them all: from going to `route`, or else from the app's start. */
+export async function timeListing(app: App, pods: number, route?: string) {
   await app.browser.execute((rows) => {
     let last = performance.now();
     const look = () => {
@@ -37,6 +37,8 @@ export async function timeListing(app: App, pods: number, from = startedAt(appPr
     };
     globalThis.probe = { stall: 0, timer: window.setInterval(look, 16) };
   }, pods);
+  const from = route ? Date.now() : startedAt(appProcesses(app));
+  if (route) await app.go(route);
   const seen = await until("the whole list", async () => {
     await sleep(500);
     const { firstRows, complete } = await app.browser.execute(() => probe);

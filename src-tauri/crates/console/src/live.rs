@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use qd_spec::{ConnectionId, Snapshot};
+use qd_spec::{Availability, ConnectionId, Snapshot};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use tokio::task::AbortHandle;
@@ -15,6 +15,8 @@ use crate::{Console, Result};
 
 /// Changes that come faster than this are sent as one.
 const BATCH: Duration = Duration::from_millis(60);
+/// While a long list arrives, drawing it more often than this only delays the rest.
+const FILLING: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub struct ViewId(u32);
@@ -93,6 +95,9 @@ fn on_change<T: Clone + PartialEq + Send + 'static>(
 async fn recompute(mut lease: Lease, mut refresh: Refresh) {
     loop {
         let (snapshot, started) = (lease.snapshot(), Instant::now());
+        let is_filling = snapshot
+            .kinds()
+            .any(|kind| snapshot.availability(kind) == Availability::Loading && !snapshot.entries(kind).is_empty());
         let work = tokio::task::spawn_blocking(move || {
             refresh(&snapshot);
             refresh
@@ -103,6 +108,10 @@ async fn recompute(mut lease: Lease, mut refresh: Refresh) {
         };
         // A costly view rests longer, so that it never takes more than a quarter of a core.
         tokio::time::sleep(BATCH.max(started.elapsed() * 3)).await;
-        lease.changed().await;
+        if is_filling {
+            let _ = tokio::time::timeout(FILLING, lease.loaded()).await;
+        } else {
+            lease.changed().await;
+        }
     }
 }

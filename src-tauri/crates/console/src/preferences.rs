@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::sample::SAMPLE;
-use crate::table::Table;
 use crate::{Console, Result};
 
 const STORED: &str = "window/";
@@ -23,30 +22,23 @@ pub struct Start {
     pub warning: Option<String>,
 }
 
-/// As much of the window's last place as says what it reads.
 #[derive(Deserialize)]
-struct Place {
+struct LastPlace {
     connection: ConnectionId,
-    page: Option<String>,
-    subject: Option<String>,
 }
 
 impl Console {
-    /// Connects to where the window will open, and starts on its table, while the window itself still loads.
-    pub fn read_ahead(self: &Arc<Self>, requested: Option<ConnectionId>) {
-        let last = || serde_json::from_str(&self.database.setting::<String>(&format!("{STORED}place")).ok()??).ok();
-        let requested = requested.map(|connection| Place { connection, page: None, subject: None });
-        let listed = requested.or_else(last).filter(|place| self.profile(&place.connection).is_ok());
-        let Some(Place { connection, page, subject }) = listed else { return };
-        let console = self.clone();
-        tokio::spawn(async move {
-            if let (Ok(session), Some("kind"), Some(kind)) =
-                (console.session(&connection).await, page.as_deref(), subject)
-            {
-                // A subscription outlives its lease for long enough.
-                session.store.lease(&Table::reads(&kind));
-            }
-        });
+    /// Signs in to where the window will open, while the window itself still loads.
+    /// Lists wait for the window: on a small machine, reading one would hold up its first frame.
+    pub fn connect_ahead(self: &Arc<Self>, requested: Option<ConnectionId>) {
+        let last = || {
+            let place = self.database.setting::<String>(&format!("{STORED}place")).ok()??;
+            serde_json::from_str(&place).ok().map(|LastPlace { connection }| connection)
+        };
+        if let Some(connection) = requested.or_else(last).filter(|connection| self.profile(connection).is_ok()) {
+            let console = self.clone();
+            tokio::spawn(async move { console.session(&connection).await.map(drop) });
+        }
     }
 
     pub fn start(&self, requested: Option<ConnectionId>) -> Result<Start> {
@@ -71,16 +63,16 @@ mod tests {
     use crate::Config;
 
     #[tokio::test]
-    async fn the_last_table_is_read_before_the_window_asks() {
+    async fn the_last_connection_is_opened_before_the_window_asks() {
         let data = tempfile::tempdir().unwrap();
         let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: Vec::new() }).unwrap();
         console.set_preference("place", r#"{"connection":"sample","page":"kind","subject":"ConfigMap"}"#).unwrap();
-        console.read_ahead(None);
-        let followed = async {
-            while !console.open_sessions().iter().any(|session| session.store.followed() == ["ConfigMap"]) {
+        console.connect_ahead(None);
+        let opened = async {
+            while console.open_sessions().is_empty() {
                 tokio::time::sleep(std::time::Duration::from_millis(10)).await;
             }
         };
-        tokio::time::timeout(std::time::Duration::from_secs(60), followed).await.unwrap();
+        tokio::time::timeout(std::time::Duration::from_secs(60), opened).await.unwrap();
     }
 }

@@ -11,6 +11,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Lists, checks and previews manifests with the same engine as the Quarterdeck app.
 #[derive(Parser)]
 #[command(name = "qdeck", version)]

@@ -207,7 +207,9 @@ fn gluster(path: &FieldPath, spec: &Value, report: &mut Report) {
                 path,
                 format!("{device} is usually the system disk. Erasing it destroys the host."),
             ),
-            Some(_) => report.add(DESTRUCTIVE, path, format!("All that is on {device} is erased when it is first used.")),
+            Some(_) => {
+                report.add(DESTRUCTIVE, path, format!("All that is on {device} is erased when it is first used."))
+            }
         };
     }
 }
