@@ -83,6 +83,12 @@ pub enum Event {
     Resumed,
 }
 
+impl Event {
+    /// How many objects of a list go in one event. A value is ten times the size of its text, and only a few at a
+    /// time stay in the processor's cache.
+    pub(crate) const BATCH: usize = 8;
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// Only with [`Capability::DryRun`].

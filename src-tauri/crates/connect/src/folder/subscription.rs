@@ -10,8 +10,6 @@ use super::file::Place;
 use super::index::{Index, Places};
 use crate::Event;
 
-const BATCH: usize = 250;
-
 pub(super) fn start(mut index: watch::Receiver<Arc<Index>>, kind: KindId) -> BoxStream<'static, Event> {
     let first = index.borrow_and_update().places(&kind);
     let list = stream::iter([Event::Listing])
@@ -31,7 +29,7 @@ fn difference(kind: &KindId, before: &Places, now: &Places) -> BoxStream<'static
     let changed = now.iter().filter(|(key, place)| !before.get(*key).is_some_and(|old| old.has_value_of(place)));
     let changed: Vec<_> = changed.map(|(key, place)| (key.clone(), place.clone())).collect();
     let kind = kind.clone();
-    let batches = stream::iter(changed).chunks(BATCH).then(move |batch: Vec<(Key, Place)>| {
+    let batches = stream::iter(changed).chunks(Event::BATCH).then(move |batch: Vec<(Key, Place)>| {
         let kind = kind.clone();
         async move {
             tokio::task::yield_now().await;

@@ -21,8 +21,6 @@ use crate::{Error, ErrorCode, Event};
 /// Small, so that rows show at once. Later pages are larger, since each costs a round trip.
 const FIRST_PAGE: u32 = 250;
 const PAGE: u32 = 2500;
-/// Whole objects are many times the size of their text, so few exist at a time.
-const BATCH: usize = 250;
 
 pub(super) fn start(cluster: Arc<Cluster>, kind: KindId, runtime: &Handle) -> BoxStream<'static, Event> {
     let (events, mut received) = mpsc::channel(2);
@@ -187,7 +185,7 @@ impl Subscription {
     }
 
     async fn deliver(&self, resource: &Resource, items: &[&RawValue]) {
-        for batch in items.chunks(BATCH) {
+        for batch in items.chunks(Event::BATCH) {
             tokio::task::yield_now().await;
             self.send(Event::Objects(batch.iter().filter_map(|raw| page::object(raw, &resource.info)).collect())).await;
         }

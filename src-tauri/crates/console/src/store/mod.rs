@@ -71,12 +71,6 @@ impl Store {
         matches!(collection.availability(), Availability::Complete | Availability::Partial)
             .then(|| collection.entries())
     }
-
-    /// The kinds that are being followed just now.
-    pub fn followed(&self) -> Vec<KindId> {
-        let known = self.subscriptions.lock();
-        known.iter().filter(|(_, subscription)| subscription.strong_count() > 0).map(|(kind, _)| kind.clone()).collect()
-    }
 }
 
 pub struct Lease {
