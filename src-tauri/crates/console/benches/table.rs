@@ -1,4 +1,4 @@
-//! Sorting and filtering a table of 50,000 pods: `cargo bench -p qd-console`.
+//! Sorting and filtering a table of 50,000 pods.
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use qd_console::store::Freshness;
@@ -6,6 +6,10 @@ use qd_console::table::{Table, TableQuery, TableSort};
 use qd_spec::kubernetes::POD;
 use qd_spec::{Object, Snapshot};
 use serde_json::json;
+
+/// The app's own.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn pod(index: u32) -> Object {
     let app = format!("service-{}", index.wrapping_mul(2_654_435_761) % 2000);

@@ -8,6 +8,10 @@ use qd_spec::kubeadmiral::{API_VERSION, Workload, annotations};
 use qd_spec::{Object, Snapshot};
 use serde_json::{Value, json};
 
+/// The app's own.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn cluster(index: usize) -> Value {
     let mut types = vec![json!({"group": "apps", "version": "v1", "kind": "Deployment"})];
     types.extend((0..50).map(|kind| json!({"group": "example.com", "version": "v1", "kind": format!("Kind{kind}")})));

@@ -8,6 +8,10 @@ use qd_spec::kubernetes::{NODE, POD};
 use qd_spec::{Availability, Entry, Object, Snapshot};
 use serde_json::{Value, json};
 
+/// The app's own.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const NODES: usize = 5000;
 const PODS: usize = 150_000;
 const APPS: usize = 3001;
