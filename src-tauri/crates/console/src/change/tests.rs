@@ -114,6 +114,9 @@ async fn a_step_is_journalled_before_it_is_sent() {
     let id = scene.console.apply(&scene.review.id, &[]).await.unwrap();
     scene.service.reached.notified().await;
     assert_eq!(scene.console.change(&id).unwrap().steps[0].state, StepState::Sending);
-    let after_a_crash = Console::open(scene.console.config.clone()).unwrap();
-    assert_eq!(after_a_crash.change(&id).unwrap().steps[0].state, StepState::Unknown);
+    let second_instance = Console::open(scene.console.config.clone()).unwrap();
+    assert_eq!(second_instance.change(&id).unwrap().steps[0].state, StepState::Sending);
+    // As a crash would, this lifts the lock and journals nothing.
+    scene.console.mark_stopped(&id);
+    assert_eq!(second_instance.change(&id).unwrap().steps[0].state, StepState::Unknown);
 }

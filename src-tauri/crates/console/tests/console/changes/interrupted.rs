@@ -40,7 +40,7 @@ async fn a_change_that_cannot_be_journalled_is_not_sent_and_can_be_tried_again()
 
 #[tokio::test]
 async fn a_journal_that_fails_midway_stops_the_change_and_tells_what_happened() {
-    let desk = Desk::on_lab("midway");
+    let desk = Desk::on_lab("half-journalled");
     let review = desk.save(maps(&desk, &["one", "two"]), Vec::new()).await;
     refuse(&desk, Some("UPDATE ON change_steps WHEN new.position > 0 OR new.entry ->> 'state' = 'applied'"));
     let change = desk.attempt(review).await;
