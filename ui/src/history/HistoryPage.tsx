@@ -50,7 +50,6 @@ export function HistoryPage({ connection }: PageProps) {
       note="Every change made from Quarterdeck"
       actions={<Segmented label="Changes of" options={SCOPES} value={scope} onChange={setScope} />}
     >
-      <KeychainNotice />
       {failure && <FailedState failure={failure} />}
       {!changes && !failure && <Loading />}
       {changes?.length === 0 && (
@@ -70,6 +69,7 @@ export function HistoryPage({ connection }: PageProps) {
           <Button onClick={() => setLimit(limit + PAGE)}>Show older changes</Button>
         </div>
       )}
+      <KeychainNotice />
     </Page>
   );
 }

@@ -12,7 +12,7 @@ export interface ConnectFormProps {
 interface Props extends ConnectFormProps {
   /** `field` gives what the control of that `name` holds. */
   add: (field: (name: string) => string) => Promise<string>;
-  /** Above the button. */
+  /** Below the button. */
   notice?: ReactNode;
   children: ReactNode;
 }
@@ -30,13 +30,13 @@ export function ConnectForm({ add, onAdded, notice, children }: Props) {
       <Stack>
         {children}
         <Labelled label="Name">{(control) => <Input {...control} name="name" placeholder="Optional" />}</Labelled>
-        {notice}
         <FailureNotice failure={failure} />
         <Row style={{ justifyContent: "flex-end" }}>
           <Button variant="primary" type="submit" busy={busy}>
             Connect
           </Button>
         </Row>
+        {notice}
       </Stack>
     </form>
   );
