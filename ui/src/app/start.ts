@@ -13,6 +13,7 @@ import {
   usePlace,
 } from "../shared";
 import { runCommand } from "./commands";
+import { sweepStyleCache } from "./styleCache";
 import { followTheme } from "./theme";
 
 const LAST_PLACE = "place";
@@ -22,6 +23,7 @@ export async function start() {
   const [{ requested, fallback, preferences, warning }] = await Promise.all([commands.start(), followConnections()]);
   loadPreferences(preferences);
   followTheme();
+  sweepStyleCache();
   if (!location.hash)
     go(requested ? { connection: requested } : (lastPlace() ?? { connection: fallback ?? undefined }), {
       replace: true,

@@ -29,6 +29,7 @@ export function CapacityPanel({ overview: { capacity, capacitySource } }: { over
     );
 
   const zones = [...new Set(capacity.nodes.map((node) => node.zone))].sort();
+  const named = capacity.nodes.length <= NAMED_UP_TO;
   return (
     <div className={styles.stacked}>
       <Panel title="Requested of allocatable">
@@ -45,9 +46,10 @@ export function CapacityPanel({ overview: { capacity, capacitySource } }: { over
         {zones.map((zone) => (
           <div key={zone} className={styles.zone}>
             {zones.length > 1 && <small className="muted">{zone || "No zone"}</small>}
-            <div className={styles.heat} data-named={capacity.nodes.length <= NAMED_UP_TO}>
+            <div className={styles.heat} data-named={named}>
               {capacity.nodes.map(
-                (node) => node.zone === zone && <HeatCell key={node.key} node={node} resource={resource} />,
+                (node) =>
+                  node.zone === zone && <HeatCell key={node.key} node={node} resource={resource} named={named} />,
               )}
             </div>
           </div>
@@ -68,20 +70,22 @@ function TotalGauge({ label, gauge }: { label: string; gauge: Gauge }) {
   );
 }
 
-function HeatCell({ node, resource }: { node: NodeHeat; resource: Resource }) {
+function HeatCell({ node, resource, named }: { node: NodeHeat; resource: Resource; named: boolean }) {
   const place = usePlace();
   const { percent } = node[resource];
   const troubled = node.health === "failing" || node.health === "warning";
+  const state = troubled ? node.status : `${percent}% requested`;
   return (
     <a
       href={href(objectPlace(place.connection ?? "", { kind: "Node", key: node.key }, place))}
       title={`${node.name}: ${node.status}\nCPU ${node.cpu.text}\nMemory ${node.memory.text}\nPods ${node.pods}`}
       data-health={troubled ? node.health : fullness(percent)}
       data-troubled={troubled}
+      aria-label={named ? undefined : `${node.name} ${state}`}
       style={{ "--share": Math.min(100, percent) } as CSSProperties}
     >
-      <span className="truncate">{node.name}</span>
-      <small className="truncate">{troubled ? node.status : `${percent}% requested`}</small>
+      {named && <span className="truncate">{node.name}</span>}
+      {named && <small className="truncate">{state}</small>}
     </a>
   );
 }
