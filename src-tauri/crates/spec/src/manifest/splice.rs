@@ -1,5 +1,7 @@
 //! Whole documents: taking one out of a text, and putting one in.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use serde_json::Value;
 
 use super::events::is_json;
@@ -66,7 +68,7 @@ pub fn replace(text: &str, document: usize, new: &str) -> Result<String> {
 
 /// The text without one document. Without its last, what is left holds no document.
 pub fn remove(text: &str, document: usize) -> Result<String> {
-    let (tree, count) = find(text, document)?;
+    let (tree, _) = find(text, document)?;
     let entangled = || Problem::Entangled(tree.prefix());
     let cuts = if let Some(item) = tree.document.item {
         let patch = Patch::new(text, &tree, &FieldPath::root());
@@ -85,10 +87,16 @@ pub fn remove(text: &str, document: usize) -> Result<String> {
         vec![(range, String::new())]
     };
     let changed = cut(text, cuts);
-    match reader::find(&changed, count) {
-        Ok((_, left)) if left + 1 == count => Ok(changed),
-        _ => Err(entangled().into()),
-    }
+    let mut others = fingerprints(text)?;
+    others.remove(document);
+    if fingerprints(&changed).is_ok_and(|left| left == others) { Ok(changed) } else { Err(entangled().into()) }
+}
+
+/// One for each document. A dump's values would not fit in memory together.
+fn fingerprints(text: &str) -> Result<Vec<u64>> {
+    let (hasher, mut all) = (BuildHasherDefault::<DefaultHasher>::new(), Vec::new());
+    reader::scan(text, &mut |document, _| all.push(hasher.hash_one(&document.value)))?;
+    Ok(all)
 }
 
 /// The text followed by the documents of `new`.

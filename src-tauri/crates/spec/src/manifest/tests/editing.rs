@@ -76,6 +76,13 @@ fn an_edit_never_reaches_another_field_through_an_anchor() {
 }
 
 #[test]
+fn a_removal_that_would_change_how_the_rest_reads_is_refused() {
+    let text = "items:\n- kind: A\n- stray\n";
+    assert!(remove(text, 0).is_err());
+    assert_eq!(remove(text, 1).unwrap(), "items:\n- kind: A\n");
+}
+
+#[test]
 fn documents_and_list_items_are_spliced_alone() {
     let text = "# head\na: 1\n---\n# two\nitems:\n- kind: A # first\n  b: 1\n- kind: B\nkind: List\n---\nc: 1\n";
     assert_eq!(extract(text, 0).unwrap(), "# head\na: 1\n");
