@@ -16,7 +16,7 @@ const CERTIFICATE_FAULTS: [(&str, &str); 6] = [
     ("BadSignature", OTHER_AUTHORITY),
     (
         "CaUsedAsEndEntity",
-        "Its certificate is marked CA:TRUE. Give that very certificate as the certificate authority.",
+        "Its certificate is marked CA:TRUE. Name it, or the authority that signed it, as the certificate authority.",
     ),
     ("UnsupportedCertVersion", "Its certificate is of X.509 version 1, which cannot name a host. Issue it again."),
     ("not valid for name", "Set tls-server-name to a name that its certificate holds."),

@@ -18,6 +18,7 @@ mod refusal;
 mod resource;
 mod subscription;
 mod tls;
+mod verifier;
 mod write;
 
 use std::path::Path;

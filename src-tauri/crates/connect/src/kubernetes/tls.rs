@@ -1,22 +1,20 @@
-//! TLS as kubectl does it, which accepts two things that rustls alone does not: a client certificate of X.509
-//! version 1, and a self-signed server certificate that is its own authority.
+//! TLS as kubectl sets it up. Unlike rustls alone, it accepts a client certificate of X.509 version 1.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use hyper_rustls::{FixedServerNameResolver, HttpsConnector, HttpsConnectorBuilder};
 use kube::client::ConfigExt;
 use qd_spec::Json;
-use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::client::{WebPkiServerVerifier, verify_server_name};
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
-use rustls::server::ParsedCertificate;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
-use rustls::{ClientConfig, DigitallySignedStruct, InconsistentKeys, RootCertStore, SignatureScheme};
+use rustls::{ClientConfig, InconsistentKeys};
 use serde_json::Value;
 
 use super::client::pem_of;
 use super::proxy::Dialler;
+use super::verifier::Verifier;
 use crate::{Error, Result};
 
 pub(super) fn connector(cluster: &Value, user: &Value, dialler: Dialler) -> Result<HttpsConnector<Dialler>> {
@@ -30,8 +28,7 @@ pub(super) fn connector(cluster: &Value, user: &Value, dialler: Dialler) -> Resu
 }
 
 pub(super) fn config(cluster: &Value, user: &Value) -> Result<ClientConfig> {
-    let unusable =
-        |error: &dyn std::error::Error| Error::invalid(format!("The certificate authority is unusable: {error}."));
+    let unusable = |error: &dyn Display| Error::invalid(format!("The certificate authority is unusable: {error}."));
     let authority = pem_of(cluster, "certificate-authority")?;
     let authorities = authority.map(|pem| certificates(&pem, "certificate authority")).transpose()?;
     let mut plain = kube::Config::new(http::Uri::default());
@@ -43,11 +40,9 @@ pub(super) fn config(cluster: &Value, user: &Value) -> Result<ClientConfig> {
     let mut config = plain.rustls_client_config().map_err(|error| unusable(&error))?;
 
     if let Some(authorities) = authorities.filter(|_| !plain.accept_invalid_certs) {
-        let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(authorities.iter().cloned());
-        let usual = WebPkiServerVerifier::builder_with_provider(roots.into(), config.crypto_provider().clone());
-        let usual = usual.build().map_err(|error| unusable(&error))?;
-        config.dangerous().set_certificate_verifier(Arc::new(Verifier { usual, authorities }));
+        let verifier = Verifier::new(authorities, config.crypto_provider());
+        let verifier = verifier.ok_or_else(|| unusable(&"it holds no readable certificate"))?;
+        config.dangerous().set_certificate_verifier(Arc::new(verifier));
     }
     if let Some(certificate) = pem_of(user, "client-certificate")? {
         let key = pem_of(user, "client-key")?.and_then(|pem| PrivateKeyDer::from_pem_slice(&pem).ok());
@@ -73,51 +68,4 @@ fn certificates(pem: &[u8], what: &str) -> Result<Vec<CertificateDer<'static>>> 
         return Err(Error::invalid(format!("The {what} is not PEM text, which begins -----BEGIN CERTIFICATE-----.")));
     }
     Ok(found)
-}
-
-#[derive(Debug)]
-struct Verifier {
-    usual: Arc<WebPkiServerVerifier>,
-    authorities: Vec<CertificateDer<'static>>,
-}
-
-impl ServerCertVerifier for Verifier {
-    fn verify_server_cert(
-        &self,
-        own: &CertificateDer<'_>,
-        intermediates: &[CertificateDer<'_>],
-        name: &ServerName<'_>,
-        ocsp: &[u8],
-        now: UnixTime,
-    ) -> Result<ServerCertVerified, rustls::Error> {
-        match self.usual.verify_server_cert(own, intermediates, name, ocsp, now) {
-            // This complaint comes after the check of the dates, so only the name is left to check.
-            Err(error) if self.authorities.contains(own) && error.to_string().contains("CaUsedAsEndEntity") => {
-                verify_server_name(&ParsedCertificate::try_from(own)?, name).map(|()| ServerCertVerified::assertion())
-            }
-            verdict => verdict,
-        }
-    }
-
-    fn verify_tls12_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signature: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        self.usual.verify_tls12_signature(message, certificate, signature)
-    }
-
-    fn verify_tls13_signature(
-        &self,
-        message: &[u8],
-        certificate: &CertificateDer<'_>,
-        signature: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, rustls::Error> {
-        self.usual.verify_tls13_signature(message, certificate, signature)
-    }
-
-    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.usual.supported_verify_schemes()
-    }
 }

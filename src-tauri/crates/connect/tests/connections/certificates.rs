@@ -30,16 +30,38 @@ static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
         let told = name == "v1" && openssl(format!("req -in request -x509v1 -config bare.cnf {signed} -out v1.crt"));
         assert!(told || openssl(format!("x509 -req -in request {signed} -out {name}.crt{extensions}")));
     }
+    // An impostor bears the name of the true authority, so that only the signature tells them apart.
+    assert!(openssl(format!("{} -x509 -subj /CN=users", new("impostor"))));
+    for (name, signer, days, extensions) in SERVERS {
+        assert!(openssl(format!("{} -subj /CN={name}", new(name))));
+        std::fs::rename(folder.join(format!("{name}.crt")), folder.join("request")).unwrap();
+        std::fs::write(folder.join("server.cnf"), format!("subjectAltName=DNS:{name}.test\n{extensions}\n")).unwrap();
+        let signed = format!("-CA {signer}.crt -CAkey {signer}.key -set_serial 3 -days {days} -extfile server.cnf");
+        assert!(openssl(format!("x509 -req -in request {signed} -out {name}.crt")));
+    }
     folder
 });
 
-fn file(name: &str) -> String {
+/// The certificates that the lab serves as NAME.test: name, signer, days of validity and extensions.
+const SERVERS: [(&str, &str, u32, &str); 7] = [
+    ("plain", "users", 2, ""),
+    ("marked", "users", 2, "basicConstraints=CA:TRUE"),
+    ("critical", "users", 2, "basicConstraints=critical,CA:TRUE,pathlen:0"),
+    ("forged", "impostor", 2, "basicConstraints=CA:TRUE\nauthorityKeyIdentifier=none"),
+    ("expired", "users", 0, "basicConstraints=CA:TRUE"),
+    ("client", "users", 2, "basicConstraints=CA:TRUE\nextendedKeyUsage=clientAuth"),
+    ("proxy", "users", 2, "subjectAltName=IP:127.0.0.1"),
+];
+
+pub fn file(name: &str) -> String {
     FOLDER.join(name).display().to_string()
 }
 
 pub fn server_flags() -> Vec<String> {
     let own = format!("--tls-sni-cert-key={},{}:own.test,misnamed.test", file("own.crt"), file("own.key"));
-    vec![format!("--client-ca-file={}", file("users.crt")), own]
+    let others =
+        SERVERS.map(|(name, ..)| format!("--tls-sni-cert-key={0}.crt,{0}.key:{name}.test,not-{name}.test", file(name)));
+    [format!("--client-ca-file={}", file("users.crt")), own].into_iter().chain(others).collect()
 }
 
 #[tokio::test]
@@ -64,6 +86,36 @@ async fn the_server_name_picks_the_certificate_and_is_verified() {
     assert!(is_admin(&*named(Some("own.test")).open().await.unwrap()).await);
     assert!(named(Some("misnamed.test")).refusal().await.message.contains("tls-server-name"));
     assert!(named(None).refusal().await.message.contains("not signed by the certificate authority"));
+}
+
+#[tokio::test]
+async fn server_certificates_are_judged_as_kubectl_judges_them() {
+    let cases = [
+        ("plain", "users", true),
+        ("plain", "plain", true),
+        ("plain", "marked", false),
+        ("marked", "users", true),
+        ("marked", "marked", true),
+        ("marked", "impostor", false),
+        ("critical", "users", true),
+        ("not-marked", "users", false),
+        ("not-plain", "plain", false),
+        ("forged", "users", false),
+        ("expired", "users", false),
+        ("expired", "expired", false),
+        ("client", "users", false),
+        ("client", "client", false),
+    ];
+    for (name, authority, trusted) in cases {
+        let authority = file(&format!("{authority}.crt"));
+        let changes = json!({"certificate-authority": authority, "tls-server-name": format!("{name}.test")});
+        let kubeconfig = Kubeconfig::new(cluster(changes), admin_user());
+        assert_eq!(kubeconfig.works_in_kubectl(), trusted, "kubectl: {name} by {authority}");
+        match kubeconfig.open().await {
+            Ok(_) => assert!(trusted, "{name} by {authority}"),
+            Err(refusal) => assert!(!trusted && refusal.message.contains("certificate"), "{name}: {refusal}"),
+        }
+    }
 }
 
 #[tokio::test]

@@ -82,6 +82,10 @@ impl Kubeconfig {
         qd_connect::open(&Target::Context { file: self.file.clone(), name: "it".into() }, &brisk()).await
     }
 
+    pub fn works_in_kubectl(&self) -> bool {
+        LAB.kubectl(&["--kubeconfig", self.file.to_str().unwrap(), "--context=it", "get", "--raw=/version"]).is_ok()
+    }
+
     pub async fn refusal(&self) -> Error {
         self.open().await.err().expect("it should not open")
     }
