@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -148,8 +149,8 @@ pub struct Cluster {
     pub supplies: [Supply; 6],
     /// The first resource, by name, of which the cluster reports more available than allocatable.
     pub overstated: Option<String>,
-    /// Sorted [`SourceType::id`]s.
-    pub served: Vec<String>,
+    /// [`SourceType::id`]s. Searching a list of them would miss the processor's cache at every step in a large fleet.
+    pub served: FxHashSet<String>,
     pub unreadable: Option<String>,
 }
 
@@ -161,8 +162,6 @@ impl Cluster {
         let condition = |name: &str| status.conditions.iter().find(|condition| condition.r#type == name);
         let holds = |name| condition(name).is_some_and(|condition| condition.status == "True");
         let resources = &status.resources;
-        let mut served: Vec<_> = status.api_resource_types.iter().map(SourceType::id).collect();
-        served.sort_unstable();
         Self {
             name: object.text("metadata.name").to_owned(),
             labels: Labels::from_json(object.at("metadata.labels")),
@@ -177,7 +176,7 @@ impl Cluster {
                 available: amount(&resources.available, resource.name()),
             }),
             overstated: resources.overstated(),
-            served,
+            served: status.api_resource_types.iter().map(SourceType::id).collect(),
             unreadable,
         }
     }
@@ -187,7 +186,7 @@ impl Cluster {
     }
 
     pub fn serves(&self, type_id: &str) -> bool {
-        self.served.binary_search_by(|served| served.as_str().cmp(type_id)).is_ok()
+        self.served.contains(type_id)
     }
 
     pub fn standing(&self) -> (Health, &'static str) {
