@@ -3,6 +3,7 @@
 //! Only the user changes a draft. What the connection reports changes its findings and pickers, never its text.
 
 mod editing;
+mod leaving;
 mod opening;
 mod retype;
 mod rows;
@@ -52,7 +53,7 @@ pub(crate) struct Drafts {
 impl Console {
     fn draft(&self, id: &DraftId) -> Result<Arc<Mutex<Draft>>> {
         let draft = self.drafts.open.lock().get(id).cloned();
-        draft.ok_or_else(|| Error::not_found("This draft was applied or discarded."))
+        draft.ok_or_else(|| Error::not_found("This draft was applied, discarded, or left without a change."))
     }
 
     /// The draft's connection and documents, as of the last time that its text could be read.

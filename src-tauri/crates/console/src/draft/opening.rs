@@ -92,6 +92,7 @@ impl Console {
             }
         };
         check_size(body.text.len())?;
+        self.forget_oldest_unchanged();
         let id = DraftId::fresh();
         let draft = Draft::new(body, jiff::Timestamp::now().as_second(), Keeping::Untouched);
         self.drafts.open.lock().insert(id.clone(), Arc::new(Mutex::new(draft)));

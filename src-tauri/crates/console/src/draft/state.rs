@@ -59,6 +59,8 @@ pub(super) struct Draft {
     pub keeping: Keeping,
     /// Seconds since 1970.
     pub updated: i64,
+    pub opened: Instant,
+    pub viewers: usize,
     pub undone: Vec<String>,
     pub earlier: VecDeque<String>,
     /// Ticks whenever the view may have changed.
@@ -79,6 +81,8 @@ impl Draft {
             known: Known::default(),
             keeping,
             updated,
+            opened: Instant::now(),
+            viewers: 0,
             undone: Vec::new(),
             earlier: VecDeque::new(),
             changed: watch::Sender::new(()),

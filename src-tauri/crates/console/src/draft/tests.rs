@@ -361,3 +361,44 @@ async fn what_is_written_while_a_change_is_applied_is_kept() {
     assert!(desk.console.retire_draft(&editor.id, editor.seen).await.unwrap());
     assert_eq!(desk.listed().await, []);
 }
+
+#[tokio::test]
+async fn a_draft_lets_go_of_the_connections_lists_with_its_last_view() {
+    let desk = Desk::new();
+    let id = desk.console.open_draft(DraftSource::Edit { reference: desk.web() }).await.unwrap();
+    let draft = desk.console.draft(&id).unwrap();
+    let holds_lists = || draft.lock().known.snapshot.kinds().next().is_some();
+    let mut views = Vec::new();
+    for _ in 0..2 {
+        let (sender, sent) = watch::channel(());
+        views.push((desk.console.watch_draft(&id, move |_| sender.send_replace(())).await.unwrap(), sent));
+    }
+    let mut changed = draft.lock().changed.subscribe();
+    while !holds_lists() {
+        changed.changed().await.unwrap();
+    }
+    for (view, mut sent) in views {
+        assert!(holds_lists());
+        desk.console.close_view(view);
+        while sent.changed().await.is_ok() {}
+    }
+    assert!(!holds_lists());
+}
+
+#[tokio::test]
+async fn only_the_oldest_drafts_that_were_left_without_a_change_are_forgotten() {
+    let desk = Desk::new();
+    let open = async || desk.console.open_draft(DraftSource::Clone { reference: desk.web() }).await.unwrap();
+    let (shown, edited, undone) = (desk.show(open().await).await.id, open().await, open().await);
+    for id in [&edited, &undone] {
+        desk.console.change_draft(id, 0, DraftChange::Text { text: WEB.to_owned() }).unwrap();
+    }
+    desk.console.change_draft(&undone, 1, DraftChange::Undo).unwrap();
+    let mut left = Vec::new();
+    for _ in 0..leaving::KEPT_UNCHANGED + 3 {
+        left.push(open().await);
+    }
+    let forgotten =
+        [shown, edited, undone].into_iter().chain(left.clone()).filter(|id| desk.console.draft(id).is_err());
+    assert_eq!(forgotten.collect::<Vec<_>>(), left[..2]);
+}

@@ -9,6 +9,7 @@ use qd_spec::{KindId, schema};
 use tokio::sync::watch;
 
 use super::DraftId;
+use super::leaving::Viewing;
 use super::state::Draft;
 use super::view::{DraftView, Scene};
 use crate::{Console, Error, Result, Session, ViewId};
@@ -37,16 +38,17 @@ impl Console {
                 return Err(Error::failed(problem));
             }
         }
-        let (console, draft) = (self.clone(), self.draft(id)?);
+        let (console, viewing) = (self.clone(), Viewing::of(self.draft(id)?));
         Ok(self.start_view(None, async move {
+            let draft = viewing.draft();
             let (needs, needed) = watch::channel(Needs::default());
             let connection = draft.lock().body.connection.clone();
             let learn = async {
                 if let Ok(session) = console.session(&connection).await {
-                    learn(&session, &draft, needed).await;
+                    learn(&session, draft, needed).await;
                 }
             };
-            tokio::join!(draw(&draft, needs, sink), learn);
+            tokio::join!(draw(draft, needs, sink), learn);
         }))
     }
 }
