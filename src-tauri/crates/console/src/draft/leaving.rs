@@ -15,11 +15,6 @@ pub(super) const KEPT_UNCHANGED: usize = 16;
 pub(super) struct Viewing(Arc<Mutex<Draft>>);
 
 impl Viewing {
-    pub fn of(draft: Arc<Mutex<Draft>>) -> Self {
-        draft.lock().viewers += 1;
-        Self(draft)
-    }
-
     pub fn draft(&self) -> &Mutex<Draft> {
         &self.0
     }
@@ -37,6 +32,18 @@ impl Drop for Viewing {
 }
 
 impl Console {
+    /// A schema takes megabytes, so the drafts that were left give theirs up once another is shown.
+    pub(super) fn start_viewing(&self, draft: Arc<Mutex<Draft>>) -> Viewing {
+        draft.lock().viewers += 1;
+        for (_, other) in self.open_drafts() {
+            let mut other = other.lock();
+            if other.viewers == 0 {
+                other.known.schemas.clear();
+            }
+        }
+        Viewing(draft)
+    }
+
     pub(super) fn forget_oldest_unchanged(&self) {
         let mut left = Vec::new();
         for (id, draft) in self.open_drafts() {

@@ -402,3 +402,22 @@ async fn only_the_oldest_drafts_that_were_left_without_a_change_are_forgotten() 
         [shown, edited, undone].into_iter().chain(left.clone()).filter(|id| desk.console.draft(id).is_err());
     assert_eq!(forgotten.collect::<Vec<_>>(), left[..2]);
 }
+
+#[tokio::test]
+async fn a_left_draft_keeps_its_schema_only_until_another_is_shown() {
+    let desk = Desk::new();
+    let source =
+        DraftSource::New { connection: desk.connection.clone(), kind: "Widget.example.com".into(), namespace: None };
+    let id = desk.console.open_draft(source).await.unwrap();
+    let (sender, mut views) = watch::channel(None);
+    let view = desk.console.watch_draft(&id, move |view| drop(sender.send(Some(view)))).await.unwrap();
+    let has_form = |view: &DraftView| FieldView::find(&view.sections, "spec.size").is_some();
+    first(&mut views, has_form).await;
+    desk.console.close_view(view);
+    while views.changed().await.is_ok() {}
+    let schemas = || desk.console.draft(&id).unwrap().lock().known.schemas.len();
+    assert_eq!(schemas(), 1);
+    desk.blank(POD).await;
+    assert_eq!(schemas(), 0);
+    desk.show(id).await.until(has_form).await;
+}

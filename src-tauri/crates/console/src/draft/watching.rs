@@ -9,7 +9,6 @@ use qd_spec::{KindId, schema};
 use tokio::sync::watch;
 
 use super::DraftId;
-use super::leaving::Viewing;
 use super::state::Draft;
 use super::view::{DraftView, Scene};
 use crate::{Console, Error, Result, Session, ViewId};
@@ -38,7 +37,7 @@ impl Console {
                 return Err(Error::failed(problem));
             }
         }
-        let (console, viewing) = (self.clone(), Viewing::of(self.draft(id)?));
+        let (console, viewing) = (self.clone(), self.start_viewing(self.draft(id)?));
         Ok(self.start_view(None, async move {
             let draft = viewing.draft();
             let (needs, needed) = watch::channel(Needs::default());
