@@ -1,6 +1,7 @@
 import { useRef, useState } from "react";
 import type { FieldView, FormAction } from "../bindings";
 import { asFailure, attempt } from "../shared";
+import { afterClick } from "./afterClick";
 import { useHost } from "./host";
 
 /** Acts on a field, whatever its id is by then. */
@@ -37,7 +38,7 @@ export function useEcho(field: FieldView) {
     );
   };
   const leave = () => {
-    setVisited(true);
+    afterClick(() => setVisited(true));
     setTyped((now) => (now?.settledOn === undefined || now.problem ? now : undefined));
   };
   return { text: typed?.text ?? field.value, problem: typed?.problem, visited, send, leave };
