@@ -21,7 +21,6 @@ test("with no kubeconfig, the form writes a pod into the Sample", async () => {
   await app.waitForText("image: nginx:1.27", ["textbox", "YAML"]);
   expect(await app.violations()).toEqual([]);
   await app.click("button", "Review");
-  // The placement arrives after the dialog, and moves its buttons.
   await app.waitForText("Would run on", ["dialog"]);
   await app.click("button", "Apply", ["dialog"]);
   await app.click("button", "Close", ["dialog"]);
@@ -103,4 +102,40 @@ imutable: true # for good
   await app.click("link", /^Drafts/);
   await app.find("link", "New Deployment");
   await app.waitUntilGone("link", /pasted/);
+});
+
+test("a list is reordered in the form, and the keyboard follows the item", async () => {
+  await app.go("/sample/kind/Service");
+  await app.click("button", "New");
+  await app.fill("Port", "80", ["group", "port 1"]);
+  for (const [name, port] of [
+    ["port 2", "443"],
+    ["port 3", "8080"],
+  ]) {
+    await app.click("button", "Add port");
+    await app.fill("Port", port, ["group", name]);
+  }
+  await app.waitForText(/port: 80\b.*port: 443.*port: 8080/s, ["textbox", "YAML"]);
+  await app.click("button", "Move port 1 down");
+  const focused = () => app.browser.execute(() => document.activeElement?.getAttribute("aria-label"));
+  await until("the focus to follow", async () => (await focused()) === "Move port 2 down");
+  await app.press(Key.Enter);
+  await app.waitForText(/port: 443.*port: 8080.*port: 80\b/s, ["textbox", "YAML"]);
+  await until(
+    "the form to follow",
+    async () => (await (await app.find("field", "Port", ["group", "port 3"])).getValue()) === "80",
+  );
+  expect(await app.violations()).toEqual([]);
+  await app.screenshots("reordered");
+});
+
+test("a click counts even if leaving a field shows an error that moves the button", async () => {
+  await app.go("/sample/kind/Deployment.apps");
+  await app.click("button", "New");
+  await app.waitForText("would run");
+  await app.click("field", "Name");
+  await app.click("button", "Add container");
+  await app.find("button", "Move container 1 down");
+  const name = await app.find("field", "Name");
+  await until("the error to show", async () => (await name.getAttribute("aria-invalid")) === "true");
 });

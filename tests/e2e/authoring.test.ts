@@ -39,7 +39,6 @@ test("a pod goes from the form to running, follows kubectl, and is deleted", asy
   await app.screenshots("editor-pod");
 
   await app.click("button", "Review");
-  // The placement arrives after the dialog, and moves its buttons.
   await app.waitForText("Would run on", ["dialog"]);
   await apply();
   await app.click("button", "Close", ["dialog"]);

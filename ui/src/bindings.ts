@@ -427,7 +427,9 @@ export type Edit =
 /**  Does nothing where the field is absent. */
 { op: "remove"; path: string } | 
 /**  Renames the last key of `path`, keeping its value and its place. */
-{ op: "rename"; path: string; key: string };
+{ op: "rename"; path: string; key: string } | 
+/**  Swaps a list's item with the one before it, if both are there. */
+{ op: "raise"; path: string };
 
 export type Effect = "NoSchedule" | "PreferNoSchedule" | "NoExecute";
 
@@ -653,6 +655,8 @@ export type FormAction =
 { type: "add" } | 
 /**  Removes an item, an entry or an optional group. */
 { type: "remove" } | 
+/**  Swaps a list's item with the one before it. */
+{ type: "raise" } | 
 /**  Changes the key of a map entry. */
 { type: "rename"; key: string };
 

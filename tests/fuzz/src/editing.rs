@@ -38,6 +38,7 @@ pub fn check(input: &[u8]) {
         Edit::set(path.clone(), json!({"on": [1, "0644"]})),
         Edit::set(path.key("added"), "y"),
         Edit::insert(path.index(0), 7),
+        Edit::Raise { path: path.clone() },
         Edit::Rename { path, key: "no".to_owned() },
     ];
     for edit in edits {

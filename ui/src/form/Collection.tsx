@@ -1,13 +1,13 @@
-import { ChevronRight, Plus, Trash2, X } from "lucide-react";
-import { useRef, useState } from "react";
+import { ArrowDown, ArrowUp, ChevronRight, Plus, Trash2, X } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
 import type { Choice, FieldView } from "../bindings";
-import { asFailure, Button, IconButton } from "../shared";
+import { asFailure, attempt, Button, IconButton } from "../shared";
 import { Combobox } from "./Combobox";
 import { Field, Fields } from "./Fields";
 import { focusWithin } from "./focus";
 import styles from "./form.module.css";
 import { Frame } from "./Groups";
-import { findingsIn } from "./host";
+import { findingsIn, useHost } from "./host";
 import type { FieldProps } from "./InputField";
 import { Remarks } from "./Remarks";
 import { useAct } from "./useField";
@@ -15,9 +15,10 @@ import { useAct } from "./useField";
 /** A list of more cards than this opens with them closed. */
 const MOST_OPEN = 3;
 
-/** A list or a map, with the buttons that add to it and remove from it. */
+/** A list or a map, with the buttons that add to it, reorder it and remove from it. */
 export function Collection({ field, name }: FieldProps) {
-  const { press } = useAct(field);
+  const host = useHost();
+  const { press, latest } = useAct(field);
   const frame = useRef<HTMLFieldSetElement>(null);
   const items = useRef<HTMLDivElement>(null);
   const [atFirst] = useState(field.children.length);
@@ -33,6 +34,18 @@ export function Collection({ field, name }: FieldProps) {
       Add {field.noun}
     </Button>
   );
+  // An item's identity moves with it, and with that its focus and whether its card is open.
+  const [order, setOrder] = useState<number[]>([]);
+  const identities = Array.from({ length: Math.max(order.length, field.children.length) }, (_, at) => order[at] ?? at);
+  const raise = (index: number) =>
+    attempt(async () => {
+      await host.act(() => latest.current.children[index]?.id ?? "", { type: "raise" });
+      setOrder(identities.toSpliced(index - 1, 2, ...identities.slice(index - 1, index + 1).reverse()));
+    });
+  useEffect(() => {
+    if (order.length > 0) items.current?.querySelector(":focus")?.scrollIntoView({ block: "nearest" });
+  }, [order]);
+  const ordered = field.widget !== "map" && field.children.length > 1;
   const Item = { list: Card, map: Entry }[field.widget as string] ?? Line;
   return (
     <Frame ref={frame} field={field} name={name} action={adder}>
@@ -40,11 +53,17 @@ export function Collection({ field, name }: FieldProps) {
         <div ref={items} className={styles.items}>
           {field.children.map((item, index) => (
             <Item
-              key={index}
+              key={identities[index]}
               item={item}
               name={`${field.noun} ${field.widget === "map" ? item.label : index + 1}`}
               keys={field.options}
               closed={atFirst > MOST_OPEN && index < atFirst}
+              moves={
+                ordered && {
+                  up: index > 0 && (() => raise(index)),
+                  down: index + 1 < field.children.length && (() => raise(index + 1)),
+                }
+              }
               onRemoved={keepFocus}
             />
           ))}
@@ -62,13 +81,32 @@ interface ItemProps {
   name: string;
   keys: Choice[];
   closed: boolean;
+  moves: false | Record<"up" | "down", false | (() => void)>;
   onRemoved: () => void;
 }
 
-function Remover({ item, name, onRemoved, icon = X }: ItemProps & { icon?: typeof X }) {
+function Controls({ item, name, moves, onRemoved, icon = X }: ItemProps & { icon?: typeof X }) {
   const { press } = useAct(item);
   const remove = () => press({ type: "remove" }).then(onRemoved);
-  return item.removable && <IconButton icon={icon} label={`Remove ${name}`} onClick={remove} />;
+  const mover = (way: "up" | "down") =>
+    moves && (
+      <IconButton
+        small
+        icon={way === "up" ? ArrowUp : ArrowDown}
+        label={`Move ${name} ${way}`}
+        unavailable={moves[way] ? undefined : `It is the ${way === "up" ? "first" : "last"}`}
+        onClick={moves[way] || undefined}
+      />
+    );
+  return (
+    item.removable && (
+      <div className={styles.itemControls}>
+        {mover("up")}
+        {mover("down")}
+        <IconButton icon={icon} label={`Remove ${name}`} onClick={remove} />
+      </div>
+    )
+  );
 }
 
 function Body({ item, name }: ItemProps) {
@@ -85,7 +123,7 @@ function Line(props: ItemProps) {
   return (
     <div className={styles.line} data-labelled={props.item.widget === "group" || undefined}>
       <Body {...props} />
-      <Remover {...props} />
+      <Controls {...props} />
     </div>
   );
 }
@@ -108,7 +146,7 @@ function Card(props: ItemProps) {
           <strong className="truncate">{item.label || name.replace(/^./, (first) => first.toUpperCase())}</strong>
           {closed && <span className="muted truncate">{summary.slice(0, 3).join(" · ")}</span>}
         </button>
-        <Remover {...props} icon={Trash2} />
+        <Controls {...props} icon={Trash2} />
       </div>
       {!closed && <Body {...props} />}
     </div>
@@ -150,7 +188,7 @@ function Entry(props: ItemProps) {
         <Remarks findings={[]} problem={typed?.problem} />
       </div>
       <Body {...props} />
-      <Remover {...props} />
+      <Controls {...props} />
     </div>
   );
 }

@@ -19,6 +19,8 @@ pub enum Edit {
     Remove { path: FieldPath },
     /// Renames the last key of `path`, keeping its value and its place.
     Rename { path: FieldPath, key: String },
+    /// Swaps a list's item with the one before it, if both are there.
+    Raise { path: FieldPath },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -48,9 +50,11 @@ impl Edit {
 
     pub fn path(&self) -> &FieldPath {
         match self {
-            Self::Set { path, .. } | Self::Insert { path, .. } | Self::Remove { path } | Self::Rename { path, .. } => {
-                path
-            }
+            Self::Set { path, .. }
+            | Self::Insert { path, .. }
+            | Self::Remove { path }
+            | Self::Rename { path, .. }
+            | Self::Raise { path } => path,
         }
     }
 
@@ -85,6 +89,10 @@ impl Edit {
                 }
             }
             (Self::Rename { .. }, _) => return Err(EditError::NotMap(parent)),
+            (Self::Raise { .. }, last) => match (slot(document, &parent)?, last) {
+                (Value::Array(items), Some(Segment::Index(index))) => items.swap(index.saturating_sub(1), *index),
+                _ => return Err(EditError::NotList(parent)),
+            },
         }
         Ok(())
     }

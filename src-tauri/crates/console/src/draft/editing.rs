@@ -66,10 +66,11 @@ impl Draft {
     fn change(&mut self, seen: u32, change: DraftChange) -> Result<()> {
         let (before, stale) = (self.revision, seen < self.reshaped);
         let overtaken = || Error::new(ErrorCode::Conflict, "The draft changed meanwhile. Try that again.");
-        let keeps_places =
-            matches!(&change, DraftChange::Field { action, .. } if !matches!(action, FormAction::Remove));
+        let keeps_places = matches!(&change, DraftChange::Field { action, .. } if !matches!(action, FormAction::Remove | FormAction::Raise));
         match change {
-            DraftChange::Field { action: FormAction::Remove, .. } | DraftChange::Edits { .. } if stale => {
+            DraftChange::Field { action: FormAction::Remove | FormAction::Raise, .. } | DraftChange::Edits { .. }
+                if stale =>
+            {
                 return Err(overtaken());
             }
             DraftChange::Text { .. } if seen != self.revision => return Err(overtaken()),

@@ -18,6 +18,8 @@ pub enum FormAction {
     Add,
     /// Removes an item, an entry or an optional group.
     Remove,
+    /// Swaps a list's item with the one before it.
+    Raise,
     /// Changes the key of a map entry.
     Rename { key: String },
 }
@@ -36,6 +38,7 @@ pub(super) fn edits(bound: &Bound, context: &Context, action: &FormAction) -> Re
     let (field, scope) = (&bound.field, bound.scope(context));
     match (action, &bound.removable) {
         (FormAction::Remove, Some(anchor)) => Ok(vec![removal(&bound.path, anchor, scope.document)]),
+        (FormAction::Raise, Some(_)) if bound.key.is_none() => Ok(vec![Edit::Raise { path: bound.path.clone() }]),
         (FormAction::Rename { key }, Some(_)) if bound.key.as_ref() == Some(key) => Ok(Vec::new()),
         (FormAction::Rename { key }, Some(_)) if bound.key.is_some() => {
             check_key(key, scope.above(1))?;

@@ -53,7 +53,19 @@ fn apply_one(text: &str, document: usize, edit: &Edit) -> Result<String> {
     }
     // A `|` block can swallow what follows it; quoted text cannot.
     let attempts = [true, false].into_iter().filter_map(|literals| patch.cuts(edit, &expected, literals));
-    Ok(attempts.map(|cuts| cut(text, cuts)).find(|changed| proves(changed, &expected)).ok_or_else(entangled)?)
+    match attempts.map(|cuts| cut(text, cuts)).find(|changed| proves(changed, &expected)) {
+        Some(changed) => Ok(changed),
+        None => apply(text, document, &written_afresh(edit, &tree.document.value).ok_or_else(entangled)?),
+    }
+}
+
+/// Where two items' texts cannot trade places, as when one uses the other's anchor, one is written again.
+fn written_afresh(edit: &Edit, old: &Value) -> Option<[Edit; 2]> {
+    let (Edit::Raise { path }, Some(Segment::Index(index))) = (edit, edit.path().segments().last()) else {
+        return None;
+    };
+    let before = path.parent()?.index(index.checked_sub(1)?);
+    Some([Edit::Remove { path: path.clone() }, Edit::insert(before, path.get(old)?.clone())])
 }
 
 /// Setting a map or list that exists changes only what differs, so that the comments in it survive.
@@ -151,6 +163,7 @@ impl<'a> Patch<'a> {
         Some(match (edit, parent.position(segment), segment) {
             (Edit::Remove { .. }, Some(_), _) if parent.entries().len() == 1 => rewrite(depth)?,
             (Edit::Remove { .. }, Some(position), _) => surgeon.remove(parent, position),
+            (Edit::Raise { .. }, Some(position), _) => surgeon.raise(parent, position),
             (Edit::Rename { key, .. }, Some(position), _) => surgeon.rename(parent, &parent.entries()[position], key),
             (_, _, Segment::Index(index)) => surgeon.insert(parent, *index, None, value_at(depth + 1)?),
             (_, _, Segment::Key(key)) => {

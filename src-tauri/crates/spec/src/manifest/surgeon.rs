@@ -1,4 +1,4 @@
-//! The smallest changes to a text that replace, add, remove or rename one entry of a collection.
+//! The smallest changes to a text that replace, add, remove, move or rename one entry of a collection.
 
 use std::ops::Range;
 
@@ -83,7 +83,7 @@ impl Surgeon<'_> {
 
     /// Adds an entry at `position`. The collection has some already.
     pub fn insert(&self, parent: &Node, position: usize, key: Option<&str>, value: &Value) -> Vec<Cut> {
-        let (text, entries) = (self.text, parent.entries());
+        let entries = parent.entries();
         let neighbour = &entries[position.saturating_sub(1)];
         if parent.is_flow() {
             return self.insert_in_brackets(neighbour, position == 0, key, value);
@@ -93,15 +93,45 @@ impl Surgeon<'_> {
         if position == 0 {
             return vec![(neighbour.head.start..neighbour.head.start, new + &new_line(column))];
         }
-        // Comments indented under the previous entry are part of it.
-        let mut end = line_end(text, neighbour.node.range.end);
+        let end = self.end_with_comments(neighbour);
+        vec![(end..end, new_line(column) + &new)]
+    }
+
+    /// Comments beside an entry, or indented under it, are part of it.
+    fn end_with_comments(&self, entry: &Entry) -> usize {
+        let (text, column) = (self.text, self.column(entry));
+        let mut end = line_end(text, entry.node.range.end);
         while let next = next_line(text, end)
             && after(text, next).trim_ascii_start().starts_with('#')
             && indentation(text, next).len() > column
         {
             end = line_end(text, next);
         }
-        vec![(end..end, new_line(column) + &new)]
+        end
+    }
+
+    /// Swaps an item with the one before it. Each takes its comments along, also those on the lines just above it.
+    pub fn raise(&self, list: &Node, position: usize) -> Vec<Cut> {
+        let (text, pair) = (self.text, [&list.entries()[position - 1], &list.entries()[position]]);
+        let on_own_lines = pair.iter().all(|item| starts_line(text, item.head.start));
+        let [first, second] = pair.map(|item| match () {
+            _ if list.is_flow() => item.head.start..item.node.range.end,
+            _ if on_own_lines => self.start_with_comments(item)..self.end_with_comments(item),
+            _ => item.head.start..self.end_with_comments(item),
+        });
+        let moved = |range: &Range<usize>| text[range.clone()].replace(line_break(text), "\n");
+        vec![(first.clone(), moved(&second)), (second, moved(&first))]
+    }
+
+    fn start_with_comments(&self, item: &Entry) -> usize {
+        let (text, mut start) = (self.text, line_start(self.text, item.head.start));
+        while let Some(above) = text[..start].strip_suffix(line_break(text)).map(|rest| line_start(text, rest.len()))
+            && after(text, above).trim_ascii_start().starts_with('#')
+            && indentation(text, above).len() == self.column(item)
+        {
+            start = above;
+        }
+        start
     }
 
     fn insert_in_brackets(&self, neighbour: &Entry, first: bool, key: Option<&str>, value: &Value) -> Vec<Cut> {

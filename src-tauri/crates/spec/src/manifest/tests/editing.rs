@@ -58,6 +58,19 @@ fn entries_come_and_go_in_the_style_of_their_neighbours() {
 }
 
 #[test]
+fn items_trade_places_with_their_comments() {
+    let raise = |path: &str| Edit::Raise { path: path.parse().unwrap() };
+    let (one, two) = ("# first\n- x: 0644 # one\n  # under\n", "# second\n- |\n  text\n");
+    check(&format!("a:\n{one}{two}# next\nb: 1\n"), raise("a[1]"), &format!("a:\n{two}{one}# next\nb: 1\n"));
+    check("a:\n- 1\n- 2", raise("a[1]"), "a:\n- 2\n- 1");
+    check("a:\n- 1\n- 2\n", raise("a[0]"), "a:\n- 1\n- 2\n");
+    check("a:\n- - 1 # one\n  - 2\n", raise("a[0][1]"), "a:\n- - 2\n  - 1 # one\n");
+    check("a: [1, 'x', {b: 2}]\n", raise("a[2]"), "a: [1, {b: 2}, 'x']\n");
+    check("a:\n- &x {b: 1}\n- c: *x\n", raise("a[1]"), "a:\n- c:\n    b: 1\n- &x {b: 1}\n");
+    check("a: &x [1, 2]\nb: *x\n", raise("a[1]"), "a: &x [2, 1]\nb: [1, 2]\n");
+}
+
+#[test]
 fn json_stays_json() {
     let text = "{\n\t\"a\": 1,\n\t\"b\": {}\n}\n";
     check(text, set("b.c", json!(["x"])), "{\n\t\"a\": 1,\n\t\"b\": {\n\t\t\"c\": [\n\t\t\t\"x\"\n\t\t]\n\t}\n}\n");

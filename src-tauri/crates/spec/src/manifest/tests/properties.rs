@@ -52,6 +52,7 @@ fn edit(document: &Value, place: Index, action: u8, key: String, new: Value) -> 
         1 if path.parent()?.get(document)?.get(&key).is_none() => Edit::Rename { path, key },
         2 if old.is_object() => Edit::set(path.key(key), new),
         2 if old.is_array() => Edit::set(path.index(old.list("").len()), new),
+        3 if in_list => Edit::Raise { path },
         _ => Edit::set(path, new),
     })
 }
@@ -72,7 +73,7 @@ proptest! {
     #[test]
     fn edits_change_their_field_and_no_other(
         sample in select(&SAMPLES[..]),
-        steps in prop::collection::vec((any::<Index>(), 0..4_u8, word(), value()), 1..5),
+        steps in prop::collection::vec((any::<Index>(), 0..5_u8, word(), value()), 1..5),
     ) {
         let (mut text, mut expected) = (sample.to_owned(), values(sample));
         for (place, action, key, new) in steps {
@@ -106,7 +107,7 @@ proptest! {
     fn damaged_text_is_read_or_refused_without_a_panic(
         sample in select(&SAMPLES[..]),
         damage in prop::collection::vec((any::<Index>(), 0..6_usize, word()), 1..4),
-        (place, action, key, new) in (any::<Index>(), 0..4_u8, word(), value()),
+        (place, action, key, new) in (any::<Index>(), 0..5_u8, word(), value()),
     ) {
         let mut text = sample.to_owned();
         for (at, length, word) in damage {
