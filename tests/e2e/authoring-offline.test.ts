@@ -121,6 +121,7 @@ test("a list is reordered in the form, and the keyboard follows the item", async
   await until("the focus to follow", async () => (await focused()) === "Move port 2 down");
   await app.press(Key.Enter);
   await app.waitForText(/port: 443.*port: 8080.*port: 80\b/s, ["textbox", "YAML"]);
+  await until("the focus to stay at the end", async () => (await focused()) === "Move port 3 down");
   await until(
     "the form to follow",
     async () => (await (await app.find("field", "Port", ["group", "port 3"])).getValue()) === "80",

@@ -43,7 +43,7 @@ export function Collection({ field, name }: FieldProps) {
       setOrder(identities.toSpliced(index - 1, 2, ...identities.slice(index - 1, index + 1).reverse()));
     });
   useEffect(() => {
-    if (order.length > 0) items.current?.querySelector(":focus")?.scrollIntoView({ block: "nearest" });
+    if (order.length > 0) document.activeElement?.scrollIntoView({ block: "nearest" });
   }, [order]);
   const ordered = field.widget !== "map" && field.children.length > 1;
   const Item = { list: Card, map: Entry }[field.widget as string] ?? Line;
@@ -94,7 +94,7 @@ function Controls({ item, name, moves, onRemoved, icon = X }: ItemProps & { icon
         small
         icon={way === "up" ? ArrowUp : ArrowDown}
         label={`Move ${name} ${way}`}
-        unavailable={moves[way] ? undefined : `It is the ${way === "up" ? "first" : "last"}`}
+        aria-disabled={!moves[way] || undefined}
         onClick={moves[way] || undefined}
       />
     );
