@@ -1,6 +1,6 @@
 import { type FormEvent, type ReactNode, useId } from "react";
 import type { AdminAction } from "../bindings";
-import { Button, Dialog } from "../shared";
+import { Button, Dialog, Form } from "../shared";
 import { type Chosen, dismiss, review, useQuestion } from "./act";
 import styles from "./actions.module.css";
 
@@ -33,9 +33,9 @@ export function ActionDialog({ objects, first, title, size, action, children }: 
   );
   return (
     <Dialog title={title} size={size} connection={first.connection} onClose={dismiss} footer={footer}>
-      <form id={form} className={styles.form} onSubmit={submit}>
+      <Form id={form} className={styles.form} onSubmit={submit}>
         {children}
-      </form>
+      </Form>
     </Dialog>
   );
 }

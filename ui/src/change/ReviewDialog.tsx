@@ -6,6 +6,7 @@ import {
   contributions,
   Dialog,
   FailureNotice,
+  Form,
   Input,
   Labelled,
   Loading,
@@ -77,7 +78,7 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
   };
   const deletesOnly = steps.length > 0 && steps.every((step) => step.verb === "delete");
   const footer = (
-    <form id={form} className={styles.confirm} onSubmit={apply}>
+    <Form id={form} className={styles.confirm} onSubmit={apply}>
       <div className={styles.conditions}>
         {blocked ? (
           <span role="status">{blocked}</span>
@@ -105,7 +106,7 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
       >
         {deletesOnly ? "Delete" : "Apply"}
       </Button>
-    </form>
+    </Form>
   );
   return (
     <Dialog

@@ -5,6 +5,7 @@ import {
   Button,
   Dialog,
   FailureNotice,
+  Form,
   Input,
   Labelled,
   type ObjectContext,
@@ -56,7 +57,7 @@ function Ask({ object }: { object: ObjectContext }) {
         </>
       }
     >
-      <form id={form} onSubmit={submit}>
+      <Form id={form} onSubmit={submit}>
         <Stack>
           <Labelled label="Port">
             {(control) => (
@@ -85,7 +86,7 @@ function Ask({ object }: { object: ObjectContext }) {
           </Labelled>
           <FailureNotice failure={failure ?? declared.failure} />
         </Stack>
-      </form>
+      </Form>
     </Dialog>
   );
 }

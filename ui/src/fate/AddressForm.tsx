@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { Button, Input } from "../shared";
+import { Button, Form, Input } from "../shared";
 import styles from "./fate.module.css";
 
 export type SetAddress = (party: number, address: string) => void;
@@ -9,7 +9,7 @@ export function AddressForm({ party, onAddress }: { party: number; onAddress: Se
   const [address, setAddress] = useState("");
   const label = `Address of party ${party}`;
   return (
-    <form
+    <Form
       className={styles.inline}
       onSubmit={(event) => {
         event.preventDefault();
@@ -23,6 +23,6 @@ export function AddressForm({ party, onAddress }: { party: number; onAddress: Se
         onChange={({ target }) => setAddress(target.value)}
       />
       <Button type="submit">Use address</Button>
-    </form>
+    </Form>
   );
 }

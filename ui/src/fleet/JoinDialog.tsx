@@ -7,6 +7,7 @@ import {
   Button,
   can,
   Dialog,
+  Form,
   Input,
   type KindContext,
   Labelled,
@@ -81,7 +82,7 @@ function JoinDialog({ host, onClose }: { host: ConnectionView; onClose: () => vo
   );
   return (
     <Dialog title="Join a cluster" connection={host} onClose={onClose} footer={footer}>
-      <form id={form} onSubmit={submit}>
+      <Form id={form} onSubmit={submit}>
         <Stack>
           <Labelled label="Context" help="Its certificate or token is copied into a Secret on the host.">
             {(control) => (
@@ -107,7 +108,7 @@ function JoinDialog({ host, onClose }: { host: ConnectionView; onClose: () => vo
             {(control) => <Input {...control} {...field("taints")} placeholder="new=true:NoSchedule" />}
           </Labelled>
         </Stack>
-      </form>
+      </Form>
     </Dialog>
   );
 }

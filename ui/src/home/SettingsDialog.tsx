@@ -1,6 +1,6 @@
 import { type SyntheticEvent, useId, useState } from "react";
 import { type Colour, type ConnectionSettings, type ConnectionView, commands, SAMPLE } from "../bindings";
-import { Button, Dialog, FailureNotice, go, Input, Labelled, Notice, Stack, Switch, useAction } from "../shared";
+import { Button, Dialog, FailureNotice, Form, go, Input, Labelled, Notice, Stack, Switch, useAction } from "../shared";
 import styles from "./home.module.css";
 
 const COLOURS: Colour[] = ["slate", "blue", "teal", "green", "amber", "red", "violet", "pink"];
@@ -44,7 +44,7 @@ export function SettingsDialog({ connection, onClose }: { connection: Connection
   );
   return (
     <Dialog title="Connection settings" connection={{ ...connection, settings }} onClose={onClose} footer={footer}>
-      <form id={form} onSubmit={save}>
+      <Form id={form} onSubmit={save}>
         <Stack gap={4}>
           <Labelled label="Name" help={address}>
             {(control) => (
@@ -86,7 +86,7 @@ export function SettingsDialog({ connection, onClose }: { connection: Connection
             )}
           </Labelled>
         </Stack>
-      </form>
+      </Form>
       {resetting && (
         <Notice health="warning" action={reset}>
           Your changes to the Sample's files will be lost.

@@ -1,7 +1,7 @@
 import { Plus } from "lucide-react";
 import { type FormEvent, useState } from "react";
 import type { Effect, NodeChange, NodeWhatIfView } from "../bindings";
-import { Button, Input, Labelled, Select } from "../shared";
+import { Button, Form, Input, Labelled, Select } from "../shared";
 import styles from "./whatIf.module.css";
 
 const SORTS: Record<NodeChange["type"], string> = {
@@ -76,7 +76,7 @@ export function NodeChangeForm({ noun = "node", view, onAdd }: Props) {
   };
   const workloads = view.workloads.map(({ link, label }) => [`${link.kind} ${link.key}`, label] as const);
   return (
-    <form className={styles.form} onSubmit={submit}>
+    <Form className={styles.form} onSubmit={submit}>
       <Labelled label="Change">
         {(control) => (
           <Select {...control} value={type} onChange={(event) => setType(event.target.value as NodeChange["type"])}>
@@ -116,7 +116,7 @@ export function NodeChangeForm({ noun = "node", view, onAdd }: Props) {
       <Button type="submit" variant="primary" icon={Plus}>
         Add change
       </Button>
-    </form>
+    </Form>
   );
 }
 

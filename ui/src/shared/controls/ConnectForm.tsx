@@ -3,7 +3,7 @@ import { Row, Stack } from "../display/Layout";
 import { FailureNotice } from "../display/States";
 import { useAction } from "../live";
 import { Button } from "./Button";
-import { Input, Labelled } from "./Inputs";
+import { Form, Input, Labelled } from "./Inputs";
 
 export interface ConnectFormProps {
   onAdded: (connection: string) => void;
@@ -26,7 +26,7 @@ export function ConnectForm({ add, onAdded, notice, children }: Props) {
     if (!busy) run(() => add((name) => String(form.get(name))).then(onAdded));
   };
   return (
-    <form onSubmit={submit}>
+    <Form onSubmit={submit}>
       <Stack>
         {children}
         <Labelled label="Name">{(control) => <Input {...control} name="name" placeholder="Optional" />}</Labelled>
@@ -38,6 +38,6 @@ export function ConnectForm({ add, onAdded, notice, children }: Props) {
         </Row>
         {notice}
       </Stack>
-    </form>
+    </Form>
   );
 }

@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { ChevronDown, Search } from "lucide-react";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type ComponentPropsWithoutRef, type ReactNode, useId } from "react";
 import styles from "./controls.module.css";
 
 const verbatim = { spellCheck: false, autoComplete: "off", autoCapitalize: "off", autoCorrect: "off" };
@@ -13,10 +13,20 @@ export function TextArea({ className, ...rest }: ComponentProps<"textarea">) {
   return <textarea className={clsx(styles.input, styles.area, className)} rows={4} {...verbatim} {...rest} />;
 }
 
-export function Select({ className, ...rest }: ComponentProps<"select">) {
+/** WebKitGTK keeps every form and its controls until the window closes, along with all that is in them. */
+function emptyWhenGone(element: HTMLElement | null) {
+  // A ref is also taken off an element that is only hidden.
+  return () => queueMicrotask(() => element?.isConnected || element?.replaceChildren());
+}
+
+export function Form(props: ComponentPropsWithoutRef<"form">) {
+  return <form ref={emptyWhenGone} {...props} />;
+}
+
+export function Select({ className, ...rest }: ComponentPropsWithoutRef<"select">) {
   return (
     <span className={clsx(styles.adorned, styles.select, className)}>
-      <select className={styles.input} {...rest} />
+      <select ref={emptyWhenGone} className={styles.input} {...rest} />
       <ChevronDown />
     </span>
   );
