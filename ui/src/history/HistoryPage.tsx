@@ -14,6 +14,7 @@ import {
   FailedState,
   IconButton,
   Loading,
+  moment,
   Page,
   type PageProps,
   Segmented,
@@ -99,7 +100,7 @@ function ChangeRow({ change, named }: { change: ChangeSummary; named: boolean })
       </div>
       {open && (
         <Stack gap={2} className={styles.steps}>
-          <span className="muted">{new Date(change.time).toLocaleString()}</span>
+          <span className="muted">{moment(change.time)}</span>
           <ChangeSteps change={change} />
         </Stack>
       )}

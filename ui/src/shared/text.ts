@@ -1,4 +1,14 @@
-export const count = (number: number) => number.toLocaleString("en");
+// Each call of toLocaleString builds a formatter, whose native memory the garbage collector does not count.
+const NUMBERS = new Intl.NumberFormat("en");
+const MOMENTS = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
+export const count = (number: number) => NUMBERS.format(number);
+
+/** The local date and time, or the text itself if it names none. */
+export function moment(time: string) {
+  const parsed = Date.parse(time);
+  return Number.isNaN(parsed) ? time : MOMENTS.format(parsed);
+}
 
 export const plural = (number: number, one: string, many = `${one}s`) =>
   `${count(number)} ${number === 1 ? one : many}`;

@@ -39,6 +39,8 @@ function describe({ title, points }: UsageChart) {
   return `${title} in the recent past, from ${levels[0]?.text} to ${levels.at(-1)?.text}`;
 }
 
+const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+
 /** A canvas knows no CSS, so each token is read when it is drawn. */
 const token = (name: string) => () => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 
@@ -49,7 +51,6 @@ function options({ span, unit, requested, points }: UsageChart, onPoint: PlotPro
     font: `${token("--text-xs")()} ${token("--font")()}`,
     ticks: { show: false },
   };
-  const clock = (time: number) => new Date(time * 1000).toLocaleTimeString([], { timeStyle: "short" });
   return {
     legend: { show: false },
     padding: [8, 24, 0, 0],
@@ -62,7 +63,7 @@ function options({ span, unit, requested, points }: UsageChart, onPoint: PlotPro
         space: 80,
         incrs: [60, 120, 300, 600, 900],
         grid: { show: false },
-        values: (_plot, times) => times.map(clock),
+        values: (_plot, times) => times.map((time) => CLOCK.format(time * 1000)),
       },
       {
         ...axis,
