@@ -92,7 +92,22 @@ fn on_change<T: Clone + PartialEq + Send + 'static>(
     })
 }
 
+/// Makes a costly view rest longer, so that it takes about a quarter of a core at most.
+#[derive(Default)]
+struct Pace {
+    took_before: Duration,
+}
+
+impl Pace {
+    /// One slow turn is more likely a busy machine than a costly view, and resting for it would add to the delay.
+    fn rest_after(&mut self, took: Duration) -> Duration {
+        let cost = took.min(std::mem::replace(&mut self.took_before, took));
+        BATCH.max(cost * 3)
+    }
+}
+
 async fn recompute(mut lease: Lease, mut refresh: Refresh) {
+    let mut pace = Pace::default();
     loop {
         let (snapshot, started) = (lease.snapshot(), Instant::now());
         let is_filling = snapshot
@@ -106,12 +121,23 @@ async fn recompute(mut lease: Lease, mut refresh: Refresh) {
             Ok(refresh) => refresh,
             Err(cause) => return tracing::error!(%cause, "a view stopped"),
         };
-        // A costly view rests longer, so that it never takes more than a quarter of a core.
-        tokio::time::sleep(BATCH.max(started.elapsed() * 3)).await;
+        tokio::time::sleep(pace.rest_after(started.elapsed())).await;
         if is_filling {
             let _ = tokio::time::timeout(FILLING, lease.loaded()).await;
         } else {
             lease.changed().await;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_view_rests_for_its_cost_but_not_for_one_slow_turn() {
+        let mut pace = Pace::default();
+        let rests = [5, 150, 5, 100, 110, 100, 5].map(|took| pace.rest_after(Duration::from_millis(took)).as_millis());
+        assert_eq!(rests, [60, 60, 60, 60, 300, 300, 60]);
     }
 }
