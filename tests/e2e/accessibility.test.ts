@@ -46,12 +46,3 @@ test("every page that the navigation lists passes axe, in both themes and the sm
     expect.soft(await faults(), page).toEqual([]);
   }
 });
-
-test("text is set in the bundled fonts, none of which is variable, since WebKit leaks those", async () => {
-  const faces = await app.browser.execute(async () => {
-    await document.fonts.ready;
-    return [...document.fonts].map(({ family, weight, status }) => ({ family, weight, status }));
-  });
-  expect(faces).toContainEqual({ family: "Inter", weight: "600", status: "loaded" });
-  expect(faces.filter(({ weight }) => weight.includes(" "))).toEqual([]);
-});

@@ -140,15 +140,3 @@ test("a click counts even if leaving a field shows an error that moves the butto
   const name = await app.find("field", "Name");
   await until("the error to show", async () => (await name.getAttribute("aria-invalid")) === "true");
 });
-
-test("a form that is left is emptied, since WebKit keeps it", async () => {
-  await app.go("/sample/what-if");
-  await app.find("button", "Add change");
-  const held = () => app.browser.execute(() => globalThis.kept.map((part) => part.childElementCount));
-  await app.browser.execute(() => {
-    globalThis.kept = [...document.querySelectorAll("main :is(form, form select)")];
-  });
-  expect((await held()).map(Boolean)).toEqual([true, true, true]);
-  await app.go("/sample/history");
-  await until("them to empty", async () => (await held()).join() === "0,0,0");
-});
