@@ -5,7 +5,7 @@ import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { App } from "../support";
 import { Estate } from "./estate";
-import { measureK9s, measureKubectl } from "./others";
+import { measureK9s, measureKubectl, watchFirstPod } from "./others";
 import { pod } from "./pod";
 import { memory, peakMemory } from "./processes";
 import { appProcesses, cpuShare, leaveAt, stopProbe, takeLongestStall, timeChanges, timeListing } from "./window";
@@ -17,7 +17,7 @@ const RUNS = 3;
 const seconds = (value: number) => `${value.toFixed(2)} s`;
 const size = (mebibytes: number) => `${Math.round(mebibytes)} MiB`;
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? Number.NaN;
-const delays = (sorted: number[]) => `${median(sorted)} ms median, ${sorted.at(-1)} ms worst`;
+const delays = (values: number[]) => `${median(values)} ms median, ${Math.max(...values)} ms worst`;
 const report = (what: string, figure: string) => console.log(`  ${what.padEnd(46)}${figure}`);
 
 async function repeated<T>(measure: () => Promise<T>) {
@@ -52,8 +52,14 @@ function reportListings(from: string, runs: { firstRows: number; complete: numbe
   report(`complete list, ${from}`, seconds(median(runs.map((run) => run.complete))));
 }
 
+function reportChanges(what: string, { screen, watch }: { screen: number[]; watch: number[] }) {
+  report(what, delays(screen));
+  report("  the floor, a watch of that pod alone", delays(watch));
+}
+
 async function measureLive(estate: Estate) {
   const app = await App.launch({ lab: estate.lab });
+  const watch = watchFirstPod(estate.lab);
   try {
     await app.find("link", "Pods");
     const table = `/${(await app.route()).split("/")[1]}/kind/Pod`;
@@ -73,12 +79,15 @@ async function measureLive(estate: Estate) {
     report("longest stall while loading", `${Math.round(await takeLongestStall(app))} ms`);
     await sleep(SETTLE);
     report("memory", size(memory(appProcesses(app))));
-    report("a change reaches the screen", delays(await timeChanges(app, estate, 900_000)));
+    reportChanges("a change reaches the screen", await timeChanges(app, estate, watch, 900_000));
 
     await takeLongestStall(app);
     const churn = estate.churn(500, 20);
-    const [underChurn, busy] = await Promise.all([timeChanges(app, estate, 800_000), cpuShare(app, () => churn)]);
-    report(`under ${Math.round(await churn)} updates a second: a change`, delays(underChurn));
+    const [underChurn, busy] = await Promise.all([
+      timeChanges(app, estate, watch, 800_000),
+      cpuShare(app, () => churn),
+    ]);
+    reportChanges(`under ${Math.round(await churn)} updates a second: a change`, underChurn);
     report(
       "  longest stall, and share of a core",
       `${Math.round(await takeLongestStall(app))} ms, ${Math.round(busy)}%`,
@@ -87,6 +96,7 @@ async function measureLive(estate: Estate) {
     await sleep(3000);
     report("idle, share of a core", `${(await cpuShare(app, () => sleep(20_000))).toFixed(2)}%`);
   } finally {
+    watch.stop();
     await app.stop();
   }
 }

@@ -3,9 +3,11 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { type Lab, until } from "../support";
+import { traits } from "./pod";
 import { descendants, memory, peakMemory } from "./processes";
 
 const since = (started: number) => (performance.now() - started) / 1000;
@@ -66,4 +68,22 @@ export function measureK9s(lab: Lab, k9s: string, pods: number, settle: number) 
       await tmux("kill-server");
     }
   });
+}
+
+export type PlainWatch = ReturnType<typeof watchFirstPod>;
+
+/** The floor for changes: when kubectl, watching only the first pod, hears of each count of its restarts. */
+export function watchFirstPod(lab: Lab) {
+  const { namespace, name } = traits(0);
+  const path = `/api/v1/namespaces/${namespace}/pods?watch=1&fieldSelector=metadata.name=${name}`;
+  const args = [`--kubeconfig=${lab.kubeconfig}`, "get", "--raw", path];
+  const child = spawn(join(lab.programs, "kubectl"), args, { env: {}, stdio: ["ignore", "pipe", "inherit"] });
+  const arrivals = new Map<number, number>();
+  createInterface(child.stdout).on("line", (line) => {
+    arrivals.set(Number(line.match(/"restartCount":(\d+)/)?.[1]), Date.now());
+  });
+  return {
+    arrival: (restarts: number) => until("the plain watch to have the change", () => arrivals.get(restarts)),
+    stop: () => child.kill(),
+  };
 }

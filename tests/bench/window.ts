@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type App, until } from "../support";
 import type { Estate } from "./estate";
+import type { PlainWatch } from "./others";
 import { cpuSeconds, descendants, isNamed, startedAt } from "./processes";
 
 interface Probe {
@@ -55,9 +56,9 @@ export function takeLongestStall(app: App) {
   });
 }
 
-/** Milliseconds from a write to etcd until a frame of the window shows it, for each of 20 writes. */
-export async function timeChanges(app: App, estate: Estate, base: number) {
-  const delays = [];
+/** For each of 20 writes to etcd, the milliseconds until a frame of the window shows it and until a plain watch has it. */
+export async function timeChanges(app: App, estate: Estate, watch: PlainWatch, base: number) {
+  const delays = { screen: [] as number[], watch: [] as number[] };
   for (let restarts = base; restarts < base + 20; restarts++) {
     await app.browser.execute((text) => {
       probe.complete = undefined;
@@ -74,9 +75,10 @@ export async function timeChanges(app: App, estate: Estate, base: number) {
     const written = Date.now();
     await estate.restart(0, restarts);
     await sleep(400);
-    delays.push((await until("the change to show", () => app.browser.execute(() => probe.complete))) - written);
+    delays.screen.push((await until("the change to show", () => app.browser.execute(() => probe.complete))) - written);
+    delays.watch.push((await watch.arrival(restarts)) - written);
   }
-  return delays.sort((a, b) => a - b);
+  return delays;
 }
 
 export const stopProbe = (app: App) => app.browser.execute(() => clearInterval(probe.timer));
