@@ -75,15 +75,21 @@ export type PlainWatch = ReturnType<typeof watchFirstPod>;
 /** The floor for changes: when kubectl, watching only the first pod, hears of each count of its restarts. */
 export function watchFirstPod(lab: Lab) {
   const { namespace, name } = traits(0);
-  const path = `/api/v1/namespaces/${namespace}/pods?watch=1&fieldSelector=metadata.name=${name}`;
+  // Without a version the server waits for its cache to catch up with etcd, and gives up when no pod changes.
+  const path = `/api/v1/namespaces/${namespace}/pods?watch=1&resourceVersion=0&fieldSelector=metadata.name=${name}`;
   const args = [`--kubeconfig=${lab.kubeconfig}`, "get", "--raw", path];
   const child = spawn(join(lab.programs, "kubectl"), args, { env: {}, stdio: ["ignore", "pipe", "inherit"] });
   const arrivals = new Map<number, number>();
+  let last = "";
   createInterface(child.stdout).on("line", (line) => {
+    last = line;
     arrivals.set(Number(line.match(/"restartCount":(\d+)/)?.[1]), Date.now());
   });
   return {
-    arrival: (restarts: number) => until("the plain watch to have the change", () => arrivals.get(restarts)),
+    async arrival(restarts: number) {
+      if (child.exitCode !== null) throw new Error(`The plain watch ended after: ${last}`);
+      return until("the plain watch to have the change", () => arrivals.get(restarts));
+    },
     stop: () => child.kill(),
   };
 }
