@@ -1,7 +1,7 @@
 //! The two texts that a difference is drawn from, with secrets masked.
 
 use qd_spec::kubernetes::actions::EVICT;
-use qd_spec::plan::{editable, masked, overlay, portable, secret_fields};
+use qd_spec::plan::{editable, masked, portable, secret_fields};
 use qd_spec::step::{Body, Operation, Step};
 use qd_spec::{Edit, manifest};
 use serde::Serialize;
@@ -32,7 +32,7 @@ impl StepDiff {
         let before = before.map(|body| editable(&body.value));
         let after = sent.map(|sent| match answer {
             // The names and addresses that a dry run makes up are not those that the object will get.
-            Some(answer) if before.is_none() => editable(&overlay(&portable(kind, answer), &sent.value)),
+            Some(answer) if before.is_none() => editable(&with_missing(portable(kind, answer), &sent.value)),
             _ => editable(answer.unwrap_or(&sent.value)),
         });
         let after = after.map(|mut after| {
@@ -44,4 +44,15 @@ impl StepDiff {
         let before = before.map(|before| manifest::write(&masked(kind, &before, None)));
         Self { before: before.unwrap_or_default(), after: after.unwrap_or_default() }
     }
+}
+
+/// `answer` with the fields that only `sent` has. Its lists stay, with whatever a webhook has added to them.
+fn with_missing(mut answer: Value, sent: &Value) -> Value {
+    if let (Value::Object(fields), Value::Object(sent)) = (&mut answer, sent) {
+        for (key, value) in sent.iter().filter(|(_, value)| !value.is_null()) {
+            let own = fields.entry(key).or_insert_with(|| value.clone());
+            *own = with_missing(own.take(), value);
+        }
+    }
+    answer
 }

@@ -11,6 +11,7 @@ mod progress;
 mod propose;
 mod review;
 mod running;
+mod schemas;
 mod send;
 #[cfg(test)]
 mod tests;

@@ -15,6 +15,7 @@ use qd_spec::{ConnectionId, Finding, Key, KindId, Reference, manifest, registry}
 use serde_json::Value;
 
 use super::check::Checked;
+use super::schemas::SchemaCache;
 use super::{ChangeId, Review, ReviewId};
 use crate::{Console, Error, ErrorCode, Result, Session};
 
@@ -54,15 +55,13 @@ impl Session {
         }
     }
 
-    async fn validate(&self, text: &str, unstated: Option<&KindId>) -> Vec<Finding> {
+    async fn validate(&self, text: &str, unstated: Option<&KindId>, cache: &mut SchemaCache) -> Vec<Finding> {
         let documents = manifest::read(text).unwrap_or_default().into_iter();
         let objects: Vec<_> = documents.map(|document| validate::object(document.value, unstated)).collect();
         let (mut schemas, mut reads) = (Schemas::new(), Vec::new());
         for kind in objects.iter().map(|object| &object.kind).collect::<BTreeSet<_>>() {
             reads.extend(registry::definition(kind).reads.iter().copied());
-            if let Ok(Some(schema)) = self.connection.schema(kind).await {
-                schemas.insert(kind.clone(), Arc::new(schema));
-            }
+            schemas.extend(cache.served(self, kind).await.map(|schema| (kind.clone(), schema)));
         }
         let snapshot = self.snapshot(&reads).await;
         let mut findings = validate::objects(&objects, Context { snapshot: Some(&snapshot), schemas: Some(&schemas) });
@@ -113,12 +112,13 @@ impl Console {
     }
 
     async fn review(&self, title: Option<String>, subject: Subject, choices: Choices) -> Result<Review> {
-        let mut findings = Vec::new();
+        let (mut findings, mut schemas) = (Vec::new(), SchemaCache::default());
         let planner = match &subject {
             Subject::Intents(intents) => {
                 for intent in intents {
                     if let Intent::Save { connection, text, kind, .. } = intent {
-                        findings.extend(self.session(connection).await?.validate(text, kind.as_ref()).await);
+                        findings
+                            .extend(self.session(connection).await?.validate(text, kind.as_ref(), &mut schemas).await);
                     }
                 }
                 Planner::new(intents.clone(), choices.clone()).map_err(unplannable)?
@@ -132,7 +132,7 @@ impl Console {
             }
             Subject::Continue(change) => Planner::continuing(&self.recorded(change).await?, choices.clone()),
         };
-        let change = self.plan(planner).await?;
+        let change = self.plan(planner, &mut schemas).await?;
         let checks = self.check(&change.steps).await;
         let mut owners = Vec::new();
         for planned in &change.steps {
@@ -148,7 +148,7 @@ impl Console {
         Ok(review)
     }
 
-    async fn plan(&self, mut planner: Planner) -> Result<Change> {
+    async fn plan(&self, mut planner: Planner, schemas: &mut SchemaCache) -> Result<Change> {
         while let Some(mut request) = planner.next_request() {
             let session = self.session(&request.connection).await?;
             let session = session.store.lender(&request.kind).unwrap_or(session);
@@ -156,7 +156,11 @@ impl Console {
             let site = session.site();
             let live = live_object(&session, &mut request, &site).await.map_err(|cause| cause.on(&session.id))?;
             let snapshot = session.snapshot(&plan::reads(&request.kind)).await;
-            planner.answer(request, Facts { site, live, snapshot }).map_err(unplannable)?;
+            let schema = match live.as_ref().filter(|_| request.merges()) {
+                Some((_, body)) => schemas.of(&session, &request.kind, &body.value).await,
+                None => None,
+            };
+            planner.answer(request, Facts { site, live, snapshot, schema }).map_err(unplannable)?;
         }
         Ok(planner.finish())
     }

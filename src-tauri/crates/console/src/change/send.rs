@@ -1,11 +1,13 @@
 //! Sending one step, for a dry run or for real.
 
 use qd_connect::{Capability, Mode, Outcome};
-use qd_spec::plan::{merge, redacted, rewritten};
+use qd_spec::plan::{editable, merge, redacted, rewritten};
+use qd_spec::schema::Schema;
 use qd_spec::step::{Operation, Step};
 use qd_spec::{Edit, Json};
 use serde_json::Value;
 
+use super::schemas::SchemaCache;
 use crate::{Error, ErrorCode, Result, Session};
 
 /// A busy controller can write an object's status several times in a row.
@@ -61,8 +63,13 @@ async fn move_onto_current(session: &Session, step: &mut Step) -> Result<()> {
     if current.value.at("metadata.uid") != before.value.at("metadata.uid") {
         return Err(conflict("Another object has taken this one's name"));
     }
+    // Most often only the status has changed, and that merges without a schema.
+    let schema = match editable(&current.value) == editable(&before.value) {
+        true => None,
+        false => SchemaCache::default().of(session, &step.kind, &current.value).await,
+    };
     let mut clashes = Vec::new();
-    let merged = merge(&before.value, &body.value, &current.value, &mut |clash| {
+    let merged = merge(&before.value, &body.value, &current.value, schema.as_deref().map(Schema::new), &mut |clash| {
         clashes.push(clash.path.to_string());
         true
     });

@@ -115,7 +115,7 @@ pub fn running_now(reference: &Reference, cron_job: &Value, now: jiff::Timestamp
             }],
         },
     });
-    let value = overlay(cron_job.at("spec.jobTemplate"), &identity);
+    let value = overlay(cron_job.at("spec.jobTemplate"), &identity, None);
     Intent::Put { connection: reference.connection.clone(), kind: JOB.into(), value }
 }
 
@@ -164,7 +164,8 @@ impl RolloutRevision {
             Some(number) => (number.try_into().ok()?, record.at("data.spec.template")),
             None => (annotation("deployment.kubernetes.io/revision")?.parse().ok()?, record.at("spec.template")),
         };
-        let template = overlay(template, &json!({"$patch": null, "metadata": {"labels": {"pod-template-hash": null}}}));
+        let template =
+            overlay(template, &json!({"$patch": null, "metadata": {"labels": {"pod-template-hash": null}}}), None);
         Some(Self {
             number,
             images: template.list("spec.containers").iter().map(|container| container.shown("image")).collect(),

@@ -12,6 +12,7 @@ mod resolve;
 mod secrets;
 #[cfg(test)]
 mod tests;
+mod text_merge;
 
 pub use assigned::{editable, portable};
 pub use hook::{Addition, Handle, Plan, Write};

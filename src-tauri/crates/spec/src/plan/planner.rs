@@ -2,11 +2,14 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::request::{Origin, PlanError, Request, Site, Want};
 use super::resolve::{Choices, FieldClash, Resolved, rewritten};
 use super::{Handle, Intent, Note, NoteLevel, Plan, Write, portable};
+use crate::schema::Schema;
 use crate::step::{Assignment, Body, Operation, Step};
 use crate::{ConnectionId, Edit, Key, KindId, Object, Snapshot, kubernetes, registry};
 
@@ -46,6 +49,8 @@ pub struct Facts {
     pub live: Option<(Key, Body)>,
     /// The kinds that [`reads`] names for the request's kind.
     pub snapshot: Snapshot,
+    /// The schema of the live object, where [`Request::merges`].
+    pub schema: Option<Arc<Value>>,
 }
 
 /// The kinds that planning a write to `kind` looks up.
@@ -122,7 +127,7 @@ impl Planner {
     }
 
     pub fn answer(&mut self, mut request: Request, facts: Facts) -> Result<(), PlanError> {
-        let Facts { site, live, snapshot } = facts;
+        let Facts { site, live, snapshot, schema } = facts;
         let (found, mut live) = live.unzip();
         request.key = found.or(request.key);
         request = self.users_own(request, &site);
@@ -144,7 +149,7 @@ impl Planner {
             self.written.insert(object, (request.id, is_delete));
         }
 
-        let mut resolved = request.resolve(&site, live.as_ref(), &self.choices)?;
+        let mut resolved = request.resolve(&site, live.as_ref(), schema.as_deref().map(Schema::new), &self.choices)?;
         let recreate_question = request.question("recreate");
         if let Some(Operation::Update { body, .. }) = &resolved.operation
             && self.choices.contains_key(&recreate_question)

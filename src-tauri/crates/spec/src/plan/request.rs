@@ -126,6 +126,11 @@ impl Request {
         matches!(self.want, Want::Create(_))
     }
 
+    /// Whether it lays fields over the live object, which takes that object's schema.
+    pub fn merges(&self) -> bool {
+        matches!(self.want, Want::Create(_) | Want::Merge { .. } | Want::Put(_))
+    }
+
     pub(super) fn wanted_value(&self) -> Option<&Value> {
         match &self.want {
             Want::Create(body) | Want::Ensure(body) | Want::Merge { draft: body, .. } => Some(&body.value),

@@ -9,7 +9,9 @@ use specta::Type;
 
 use super::assigned::without_bookkeeping;
 use super::request::{Origin, PlanError, Request, Site, Want};
+use super::text_merge::merge_lines;
 use super::{Note, NoteLevel, merge, overlay, portable, secret_fields};
+use crate::schema::Schema;
 use crate::step::{Body, Operation};
 use crate::{FieldPath, Json, manifest, registry};
 
@@ -52,7 +54,13 @@ impl Request {
         format!("{topic}:{}:{}:{}", self.connection, self.kind, self.key.as_deref().unwrap_or_default())
     }
 
-    pub(super) fn resolve(&self, site: &Site, live: Option<&Body>, choices: &Choices) -> Result<Resolved, PlanError> {
+    pub(super) fn resolve(
+        &self,
+        site: &Site,
+        live: Option<&Body>,
+        schema: Option<Schema>,
+        choices: &Choices,
+    ) -> Result<Resolved, PlanError> {
         let mut out = Resolved::default();
         let mut note = |level, text: String| out.notes.push(Note::new(level, text));
         let title = format!("{} {}", self.kind.name(), self.key.as_deref().unwrap_or_default());
@@ -63,7 +71,7 @@ impl Request {
         let Some((key, live)) = self.key.clone().zip(live) else {
             out.operation = match &self.want {
                 Want::Create(body) | Want::Ensure(body) => create(body.clone()),
-                Want::Put(value) => create(overlay(&Value::Null, value).into()),
+                Want::Put(value) => create(overlay(&Value::Null, value, None).into()),
                 Want::Merge { draft, .. } if self.origin != Origin::Undo => {
                     note(NoteLevel::Warning, format!("{title} was deleted meanwhile. This creates it again."));
                     create(if site.live { portable(&self.kind, &draft.value).into() } else { draft.clone() })
@@ -86,7 +94,7 @@ impl Request {
         out.operation = match &self.want {
             Want::Create(body) if choices.contains_key(&self.question("overwrite")) => {
                 note(NoteLevel::Warning, format!("{title} exists already. This lays your fields over it."));
-                update(rewritten(live, overlay(&live.value, &without_bookkeeping(&body.value))))
+                update(rewritten(live, overlay(&live.value, &without_bookkeeping(&body.value), schema)))
             }
             Want::Create(body) => {
                 out.name_taken = true;
@@ -100,7 +108,7 @@ impl Request {
                 note(NoteLevel::Info, format!("{title} exists, and is left as it is."));
                 None
             }
-            Want::Put(value) => update(rewritten(live, overlay(&live.value, value))),
+            Want::Put(value) => update(rewritten(live, overlay(&live.value, value, schema))),
             Want::Edit(edits) => {
                 let mut value = live.value.clone();
                 edits.iter().try_for_each(|edit| edit.apply_to(&mut value)).map_err(PlanError::from)?;
@@ -110,7 +118,7 @@ impl Request {
                 if is_successor(&base.value) {
                     note(NoteLevel::Warning, format!("{title} was replaced meanwhile. This changes the new one."));
                 }
-                update(self.merged(base, draft, live, choices, &mut out.clashes))
+                update(self.merged([base, draft, live], schema, choices, &mut out.clashes))
             }
             Want::Delete(Some(expected)) if is_successor(expected) => {
                 note(NoteLevel::Info, format!("{title} is now another object of the same name, and is left alone."));
@@ -139,10 +147,16 @@ impl Request {
         Body { value, ..body }
     }
 
-    fn merged(&self, base: &Body, draft: &Body, live: &Body, choices: &Choices, clashes: &mut Vec<FieldClash>) -> Body {
+    fn merged(
+        &self,
+        [base, draft, live]: [&Body; 3],
+        schema: Option<Schema>,
+        choices: &Choices,
+        clashes: &mut Vec<FieldClash>,
+    ) -> Body {
         let secrets: Vec<_> =
             [base, draft, live].iter().flat_map(|side| secret_fields(&self.kind, &side.value)).collect();
-        let value = merge(&base.value, &draft.value, &live.value, &mut |clash| {
+        let value = merge(&base.value, &draft.value, &live.value, schema, &mut |clash| {
             // The live value is part of the question: once it changes again, the old answer no longer counts.
             let mut hasher = DefaultHasher::new();
             clash.theirs.map(Value::to_string).hash(&mut hasher);
@@ -157,11 +171,22 @@ impl Request {
             clashes.push(FieldClash { question, path: clash.path, base, mine, theirs, choice });
             choice != Some(ReviewChoice::Theirs)
         });
-        // Only one side's comments and layout can be kept: the file's, unless the user changed those too.
-        let only_values_edited = || rewritten(base, draft.value.clone()).text == draft.text;
-        let file_changed = live.text.is_some() && live.text != base.text;
-        rewritten(if draft.text.is_none() || (file_changed && only_values_edited()) { live } else { draft }, value)
+        Body { text: merged_text([base, draft, live], &value), value }
     }
+}
+
+/// The text of a merged value, with both sides' comments and layout wherever they changed different lines.
+fn merged_text([base, draft, live]: [&Body; 3], value: &Value) -> Option<String> {
+    let patched = |text: &String| manifest::update(text, 0, value).ok();
+    let (Some(base_text), Some(mine), Some(theirs)) = (&base.text, &draft.text, &live.text) else {
+        return patched(draft.text.as_ref().or(live.text.as_ref())?);
+    };
+    let by_lines = merge_lines(base_text, mine, theirs);
+    by_lines.filter(|text| manifest::read_one(text).is_ok_and(|read| read == *value)).or_else(|| {
+        // Only one side's comments can be kept: the file's, unless the user changed those too.
+        let only_values_edited = rewritten(base, draft.value.clone()).text == draft.text;
+        patched(if theirs != base_text && only_values_edited { theirs } else { mine })
+    })
 }
 
 /// A body with another value, and its text patched to match.

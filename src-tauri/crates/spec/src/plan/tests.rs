@@ -16,7 +16,9 @@ fn plan(mut planner: Planner, world: &[Body]) -> Change {
             .zip(world)
             .find(|(own, _)| own.kind == request.kind && lookup == Lookup::Key(own.key.clone()));
         let live = found.map(|(object, body)| (object.key.clone(), body.clone()));
-        planner.answer(request, Facts { site: site.clone(), live, snapshot: Snapshot::of(&objects) }).unwrap();
+        planner
+            .answer(request, Facts { site: site.clone(), live, snapshot: Snapshot::of(&objects), schema: None })
+            .unwrap();
     }
     planner.finish()
 }
@@ -114,6 +116,8 @@ fn a_file_keeps_the_comments_of_whoever_wrote_some() {
     assert_eq!(mine, both.replace("mine", "mine # why"));
     let theirs = saved(base.replace("a: x", "a: mine"), base.replace("b: x", "b: theirs # why"));
     assert_eq!(theirs, both.replace("theirs", "theirs # why"));
+    let each = saved(base.replace("a: x", "a: mine # why"), base.replace("b: x", "b: theirs # because"));
+    assert_eq!(each, both.replace("mine", "mine # why").replace("theirs", "theirs # because"));
 }
 
 #[test]
@@ -122,6 +126,7 @@ fn review_warns_of_whatever_will_overwrite_the_change() {
         let workload = overlay(
             &json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web", "namespace": "a"}}),
             &json!({"metadata": metadata}),
+            None,
         );
         let autoscaler = json!({
             "apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler", "metadata": {"name": "h", "namespace": "a"},
@@ -165,7 +170,7 @@ fn undoing_an_edit_keeps_what_others_changed_since() {
 
 #[test]
 fn undoing_a_create_spares_a_successor_of_the_same_name() {
-    let with_uid = |uid: &str| overlay(&settings(json!({})), &json!({"metadata": {"uid": uid}}));
+    let with_uid = |uid: &str| overlay(&settings(json!({})), &json!({"metadata": {"uid": uid}}), None);
     let record = [applied(CONFIG_MAP, Operation::Create { body: settings(json!({})).into() }, Some(with_uid("1")))];
     let steps = |uid| plan(Planner::undoing(&record, Choices::new()), &[with_uid(uid).into()]).steps.len();
     assert_eq!((steps("1"), steps("2")), (1, 0));

@@ -17,6 +17,9 @@ use serde_json::{Value, json};
 
 use crate::KindId;
 
+/// The keyword under which an offline schema names its kind.
+pub(super) const BUILTIN_KIND: &str = "x-builtin-kind";
+
 type Describe = fn(&mut SchemaGenerator) -> schemars::Schema;
 
 struct Kind {
@@ -99,7 +102,12 @@ static KINDS: [Kind; 56] = kinds![
 
 pub fn builtin(api_version: &str, kind: &str) -> Option<Arc<Value>> {
     let kind = KINDS.iter().find(|own| own.name == kind && own.api_version == api_version)?;
-    Some(kind.schema.get_or_init(|| Arc::new(generate(kind.describe))).clone())
+    let named = || {
+        let mut schema = generate(kind.describe);
+        schema[BUILTIN_KIND] = kind.name.into();
+        Arc::new(schema)
+    };
+    Some(kind.schema.get_or_init(named).clone())
 }
 
 /// Each as its `apiVersion` and `kind`.

@@ -5,6 +5,7 @@ mod builtin;
 mod choices;
 mod completion;
 pub(crate) mod crd;
+mod strategy;
 mod view;
 
 use std::collections::HashMap;

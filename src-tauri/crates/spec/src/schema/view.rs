@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
+use super::builtin::BUILTIN_KIND;
 use super::choices;
+use super::strategy::{self, Strategy};
 use crate::path::Segment;
 use crate::{FieldPath, Json};
 
@@ -29,11 +31,12 @@ pub struct Schema<'a> {
     defined: &'a Value,
     name: &'a str,
     known_choices: &'static [&'static str],
+    strategy: Strategy,
 }
 
 impl<'a> Schema<'a> {
     pub fn new(root: &'a Value) -> Self {
-        Self { root, used: root, defined: root, name: "", known_choices: &[] }
+        Self { root, used: root, defined: root, name: "", known_choices: &[], strategy: Strategy::default() }
     }
 
     /// A schema written inside this one, such as an entry of `anyOf`.
@@ -42,7 +45,7 @@ impl<'a> Schema<'a> {
         let id = used.get("$ref").or_else(wrapped).and_then(|id| id.as_str()?.rsplit('/').next());
         let defined = id.map_or(used, |id| &self.root["components"]["schemas"][id]);
         let name = id.filter(|id| id.starts_with("io.k8s.")).and_then(|id| id.rsplit('.').next()).unwrap_or_default();
-        Self { root: self.root, used, defined, name, known_choices: &[] }
+        Self { root: self.root, used, defined, name, known_choices: &[], strategy: Strategy::default() }
     }
 
     /// The name of a type of Kubernetes' own, such as `Container`; otherwise empty.
@@ -88,7 +91,8 @@ impl<'a> Schema<'a> {
     }
 
     fn named(self, name: &str, field: &'a Value) -> Self {
-        Self { known_choices: choices::of(self.name, name), ..self.nested(field) }
+        let owner = self.keyword(BUILTIN_KIND).as_str().unwrap_or(self.name);
+        Self { known_choices: choices::of(self.name, name), strategy: strategy::of(owner, name), ..self.nested(field) }
     }
 
     /// What a map holds.
@@ -99,7 +103,8 @@ impl<'a> Schema<'a> {
     /// What a list holds.
     pub fn item(self) -> Option<Self> {
         let item = Some(self.keyword("items")).filter(|item| item.is_object())?;
-        Some(Self { known_choices: self.known_choices, ..self.nested(item) })
+        let strategy = Strategy { keys: &[], retains_keys: self.retains_keys() };
+        Some(Self { known_choices: self.known_choices, strategy, ..self.nested(item) })
     }
 
     pub fn at(self, path: &FieldPath) -> Option<Self> {
@@ -135,9 +140,34 @@ impl<'a> Schema<'a> {
         !self.known_choices.is_empty() && !self.known_choices.contains(&text) && !served()
     }
 
-    /// The fields that tell a list's items apart. Only a cluster's schemas and CustomResourceDefinitions state them.
+    /// The fields that tell a list's items apart. A list with none is one value.
     pub fn merge_keys(self) -> Vec<&'a str> {
-        let keys: Vec<_> = self.keyword("x-kubernetes-list-map-keys").texts("").collect();
-        if keys.is_empty() { self.keyword("x-kubernetes-patch-merge-key").as_str().into_iter().collect() } else { keys }
+        let stated: Vec<_> = self.keyword("x-kubernetes-list-map-keys").texts("").collect();
+        match self.keyword("x-kubernetes-patch-merge-key").as_str() {
+            _ if !stated.is_empty() => stated,
+            Some(key) => vec![key],
+            None => self.strategy.keys.to_vec(),
+        }
+    }
+
+    /// The value of a merge key in an item that leaves it out.
+    pub fn default_key(self, key: &str) -> Value {
+        let stated = self.field(key).map(|field| field.keyword("default")).filter(|default| !default.is_null());
+        stated.cloned().or_else(|| strategy::default_key(self.name, key).map(Value::from)).unwrap_or_default()
+    }
+
+    /// Whether a list's items are unique, and each is its own key.
+    pub fn is_set(self) -> bool {
+        self.keyword("x-kubernetes-list-type") == "set"
+    }
+
+    /// Whether a map is one value.
+    pub fn is_atomic(self) -> bool {
+        self.keyword("x-kubernetes-map-type") == "atomic"
+    }
+
+    /// Whether a map's fields are alternatives, so that writing it drops those that are not mentioned.
+    pub fn retains_keys(self) -> bool {
+        self.strategy.retains_keys || self.keyword("x-kubernetes-patch-strategy").text("").contains("retainKeys")
     }
 }

@@ -38,7 +38,7 @@ fn findings(document: &Value, connection: Option<&Snapshot>, severity: Severity)
 }
 
 fn lone(driver: &str, base: Value, changes: Value) -> Value {
-    let spec = crate::plan::overlay(&crate::plan::overlay(&base, &changes), &json!({"type": driver}));
+    let spec = crate::plan::overlay(&crate::plan::overlay(&base, &changes, None), &json!({"type": driver}), None);
     document("StorageNode", "one", spec)
 }
 
@@ -144,7 +144,7 @@ fn a_connection_adds_its_hosts_its_other_storage_and_its_pod_security() {
 fn applied(cluster: &Value, stored: &[Value]) -> Vec<Value> {
     let nodes =
         members(cluster, &snapshot(stored)).into_iter().map(|member| objects::storage_node(&member, cluster, None));
-    nodes.map(|node| crate::plan::overlay(&Value::Null, &node.value)).collect()
+    nodes.map(|node| crate::plan::overlay(&Value::Null, &node.value, None)).collect()
 }
 
 #[test]
@@ -232,7 +232,11 @@ fn ticking_hosts_fills_in_addresses_and_zones_and_a_type_shows_its_own_fields() 
         |labels: &[String]| ["Size", "Directories", "Zone", "Devices"].map(|it| labels.iter().any(|label| label == it));
     assert_eq!([shows(&as_nfs), shows(&as_gluster)], [[true, true, false, false], [false, false, true, true]]);
     let expected = |number: u8| {
-        crate::plan::overlay(&brick(number), &json!({"devices": ["/dev/sdb", "/dev/sdc"], "glusterfs": {"zone": 2}}))
+        crate::plan::overlay(
+            &brick(number),
+            &json!({"devices": ["/dev/sdb", "/dev/sdc"], "glusterfs": {"zone": 2}}),
+            None,
+        )
     };
     assert_eq!(document["spec"]["storageNodes"], json!([expected(1), expected(3)]));
 }

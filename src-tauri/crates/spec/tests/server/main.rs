@@ -209,3 +209,34 @@ fn yaml_reads_as_kubectl_reads_it() {
         assert_eq!(*value, sent[key], "{key}");
     }
 }
+
+#[test]
+fn offline_schemas_merge_as_the_server_does() {
+    fn compare(ours: Schema, served: Schema, path: &str, seen: &mut std::collections::HashSet<String>) {
+        assert_eq!((ours.merge_keys(), ours.retains_keys()), (served.merge_keys(), served.retains_keys()), "{path}");
+        if let Some((ours, served)) = ours.item().zip(served.item()) {
+            return compare(ours, served, path, seen);
+        }
+        if served.name().ends_with("Status") || !seen.insert(served.name().to_owned()) {
+            return;
+        }
+        for (name, field) in served.fields() {
+            ours.field(name).into_iter().for_each(|ours| compare(ours, field, &format!("{path}.{name}"), seen));
+        }
+    }
+    let mut seen = std::collections::HashSet::new();
+    let mut documents = std::collections::HashMap::new();
+    for (api_version, kind) in schema::builtin_kinds() {
+        let document: &Value = documents.entry(api_version).or_insert_with(|| {
+            let root = if api_version.contains('/') { "apis" } else { "api" };
+            serde_json::from_str(&LAB.kubectl(&["get", "--raw", &format!("/openapi/v3/{root}/{api_version}")]).unwrap())
+                .unwrap()
+        });
+        let suffix = format!(".{}.{kind}", api_version.rsplit('/').next().unwrap());
+        let (_, served) = document.entries("components.schemas").find(|(name, _)| name.ends_with(&suffix)).unwrap();
+        seen.remove("");
+        let ours = schema::builtin(api_version, kind).unwrap();
+        compare(Schema::new(&ours), Schema::new(document).nested(served), kind, &mut seen);
+    }
+    assert!(seen.contains("Container"));
+}

@@ -1,0 +1,31 @@
+//! The schemas that one review needs. Each is a large download, so it is asked for once.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use qd_spec::schema::{self, Schemas};
+use qd_spec::{ConnectionId, KindId, Object};
+use serde_json::Value;
+
+use crate::Session;
+
+#[derive(Default)]
+pub(super) struct SchemaCache(HashMap<(ConnectionId, KindId), Option<Arc<Value>>>);
+
+impl SchemaCache {
+    /// The connection's own schema of a kind, if it gives one.
+    pub async fn served(&mut self, session: &Session, kind: &KindId) -> Option<Arc<Value>> {
+        let id = (session.id.clone(), kind.clone());
+        if !self.0.contains_key(&id) {
+            let schema = session.connection.schema(kind).await.ok().flatten();
+            self.0.insert(id.clone(), schema.map(Arc::new));
+        }
+        self.0[&id].clone()
+    }
+
+    /// The schema of an object's own version: the connection's, or else the one known offline.
+    pub async fn of(&mut self, session: &Session, kind: &KindId, object: &Value) -> Option<Arc<Value>> {
+        let served = Schemas::from_iter(self.served(session, kind).await.map(|schema| (kind.clone(), schema)));
+        schema::find(&Object::named(kind.clone(), object.clone()), &served)
+    }
+}
