@@ -66,7 +66,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
     let _inside_runtime = runtime.inner().enter();
     let console = Console::open_with(config, Keychain::System)?;
     let requested = match (arguments.context, arguments.folder) {
-        (Some(name), _) => Some(console.context_named(&name)?),
+        (Some(name), _) => Some(console.context_named(&*name)?),
         (_, Some(folder)) => Some(console.add_folder(&folder)?),
         _ if arguments.practice => Some(start_practice(&console)?),
         _ => None,

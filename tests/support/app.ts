@@ -133,6 +133,7 @@ export class App {
   async click(role: string, name?: Name, within?: Within) {
     await this.#act(role, name, within, async (element) => {
       if (!(await element.isEnabled())) throw new Error("It is disabled.");
+      if ((await element.getAttribute("aria-busy")) === "true") throw new Error("It is busy.");
       await (this.#options.keyboardOnly ? activate(this.browser, element, role) : element.click());
     });
   }

@@ -18,6 +18,11 @@ export const commands = {
 	replicas: (workload: Reference) => __TAURI_INVOKE<number>("replicas", { workload }),
 	revisions: (workload: Reference) => __TAURI_INVOKE<RolloutRevision[]>("revisions", { workload }),
 	keychainNotice: () => __TAURI_INVOKE<string | null>("keychain_notice"),
+	historyRetention: () => __TAURI_INVOKE<Retention>("history_retention"),
+	/**  How many changes this retention would delete now. */
+	countExpired: (retention: Retention) => __TAURI_INVOKE<number>("count_expired", { retention }),
+	setHistoryRetention: (retention: Retention) => __TAURI_INVOKE<null>("set_history_retention", { retention }),
+	watchFailedViews: (channel: Channel<FailedView[]>) => __TAURI_INVOKE<ViewId>("watch_failed_views", { channel }),
 	watchUsage: (connection: ConnectionId, object: Link | null, channel: Channel<UsageView>) => __TAURI_INVOKE<ViewId>("watch_usage", { connection, object, channel }),
 	denials: (connection: ConnectionId, permissions: Permission[], objects: ActedOn[]) => __TAURI_INVOKE<(string | null)[]>("denials", { connection, permissions, objects }),
 	addServer: (server: NewServer) => __TAURI_INVOKE<ConnectionId>("add_server", { server }),
@@ -200,6 +205,8 @@ export type ChangeStep = {
 	verb: StepVerb,
 	title: string,
 	namespace: string,
+	/**  The file that it wrote, in a folder. */
+	file: string | null,
 	/**  The object, where the step left one to look at. */
 	reference: Reference | null,
 	state: StepState,
@@ -219,6 +226,8 @@ export type ChangeSummary = {
 	undone: boolean,
 	/**  Whether a later change took up its remaining steps. */
 	continued: boolean,
+	/**  Whether its connection has come to lead to another cluster since. */
+	onOtherCluster: boolean,
 	canUndo: boolean,
 	canContinue: boolean,
 };
@@ -299,7 +308,9 @@ export type ConnectionSettings = {
 
 export type ConnectionState = "closed" | "connecting" | "live" | 
 /**  Open on saved files. */
-"offline" | "reconnecting" | "stale" | "forbidden" | "signIn" | "failed";
+"offline" | "reconnecting" | "stale" | 
+/**  Its address now leads to another cluster. */
+"replaced" | "forbidden" | "signIn" | "failed";
 
 export type ConnectionView = {
 	id: ConnectionId,
@@ -441,6 +452,10 @@ export type ErrorCode =
 "outcomeUnknown" | "signIn" | "forbidden" | "notFound" | 
 /**  The object changed since it was read, or its name is taken. */
 "conflict" | 
+/**  A server-side apply would change fields that another manager owns. */
+"fieldConflict" | 
+/**  The address now leads to another cluster than the one that was meant. */
+"otherCluster" | 
 /**  The input was refused; `findings` says where, if that is known. */
 "invalid" | 
 /**  Refused for now, as by a disruption budget or a rate limit. */
@@ -449,6 +464,12 @@ export type ErrorCode =
 export type Fact = {
 	label: string,
 	value: CellView,
+};
+
+/**  A view that has stopped by a fault of ours. What it last sent is no longer kept current. */
+export type FailedView = {
+	view: ViewId,
+	failure: Failure,
 };
 
 /**  `message` names the cause and the next step, and never holds a secret. */
@@ -1006,6 +1027,14 @@ export type ObjectDetail = {
 	yaml: string,
 };
 
+/**  Another way to go about a step, which is taken by giving `choice` as the answer to `question`. */
+export type Offer = {
+	question: string,
+	choice: ReviewChoice,
+	text: string,
+	label: string,
+};
+
 export type OpenConnection = {
 	/**  Changes when the connection is opened anew, which ends every view of it. */
 	session: number,
@@ -1171,6 +1200,11 @@ export type ReplicaShare = {
 	previewed: number,
 };
 
+export type Retention = {
+	/**  `None` keeps history for ever. */
+	days: number | null,
+};
+
 export type Review = {
 	id: ReviewId,
 	title: string,
@@ -1196,9 +1230,9 @@ export type ReviewChoice = "mine" | "theirs" |
 export type ReviewId = string;
 
 /**  Another way to go about it. */
-export type ReviewOffer = 
-/**  Taken up by accepting its question. */
-{ type: "instead"; question: string; text: string; label: string } | { type: "editOwner"; reference: Reference; text: string; label: string };
+export type ReviewOffer = {
+	type: "instead",
+} & Offer | { type: "editOwner"; reference: Reference; text: string; label: string };
 
 export type ReviewStep = {
 	connection: ConnectionId,
@@ -1207,6 +1241,11 @@ export type ReviewStep = {
 	/**  `Create Pod web`. */
 	title: string,
 	namespace: string,
+	name: string,
+	/**  The file that it writes, in a folder. */
+	file: string | null,
+	/**  Which of the change's documents it comes from. */
+	document: number | null,
 	diff: StepDiff,
 	check: ServerCheck,
 	notes: Note[],
@@ -1393,6 +1432,8 @@ export type TableQuery = {
 	sort: TableSort | null,
 	first: number,
 	count: number,
+	/**  The rows that the user has ticked. */
+	ticked: Key[],
 };
 
 export type TableRow = {
@@ -1414,6 +1455,8 @@ export type TableView = {
 	first: number,
 	rows: TableRow[],
 	matching: number,
+	/**  The ticked rows that are gone, or that the filters hide. No action may reach them. */
+	unticked: Key[],
 	/**  Before any filter. */
 	total: number,
 	/**  Of the rows that match everything but the health filter. */

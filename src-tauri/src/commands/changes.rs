@@ -1,4 +1,4 @@
-use qd_console::change::{ChangeId, ChangeProgress, ChangeSummary, Review, ReviewId, StepDiff};
+use qd_console::change::{ChangeId, ChangeProgress, ChangeSummary, Retention, Review, ReviewId, StepDiff};
 use qd_console::{Result, ViewId};
 use qd_spec::kubernetes::actions::{AdminAction, RolloutRevision};
 use qd_spec::plan::ReviewChoice;
@@ -93,4 +93,23 @@ pub async fn revisions(console: Shared<'_>, workload: Reference) -> Result<Vec<R
 #[specta::specta]
 pub async fn keychain_notice(console: Shared<'_>) -> Result<Option<String>> {
     Ok(console.vault.notice().await)
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn history_retention(console: Shared<'_>) -> Result<Retention> {
+    console.retention()
+}
+
+/// How many changes this retention would delete now.
+#[tauri::command]
+#[specta::specta]
+pub async fn count_expired(console: Shared<'_>, retention: Retention) -> Result<u32> {
+    Ok(console.expired_changes(retention)?.len() as u32)
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn set_history_retention(console: Shared<'_>, retention: Retention) -> Result<()> {
+    console.set_retention(retention)
 }

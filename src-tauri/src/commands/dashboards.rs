@@ -1,5 +1,6 @@
 use qd_console::detail::DetailView;
 use qd_console::find::FoundObject;
+use qd_console::live::FailedView;
 use qd_console::overview::Overview;
 use qd_console::table::{TableQuery, TableView};
 use qd_console::{Result, ViewId};
@@ -67,4 +68,10 @@ pub fn close_view(console: Shared<'_>, view: ViewId) {
 #[specta::specta]
 pub async fn reveal(console: Shared<'_>, reference: Reference, path: FieldPath) -> Result<String> {
     console.reveal(&reference, &path).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn watch_failed_views(console: Shared<'_>, channel: Channel<Vec<FailedView>>) -> Result<ViewId> {
+    Ok(console.watch_failed_views(sink(channel)))
 }

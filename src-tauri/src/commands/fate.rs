@@ -101,7 +101,7 @@ pub async fn add_kubefate(console: Shared<'_>, login: KubeFateLogin) -> Result<C
 #[tauri::command]
 #[specta::specta]
 pub async fn propose_kubefate_install(console: Shared<'_>, draft: DraftId) -> Result<Review> {
-    let (connection, objects) = console.draft_objects(&draft)?;
+    let (connection, objects) = console.draft_objects(&draft).await?;
     console.propose_kubefate_install(&connection, &objects).await
 }
 

@@ -24,7 +24,7 @@ pub fn check(input: &[u8]) {
 
     let mut others = documents.clone();
     others.remove(chosen);
-    if let Ok(rest) = manifest::remove(&text, chosen) {
+    if let Ok(manifest::Removal { rest, .. }) = manifest::remove(&text, chosen) {
         assert_eq!(values(&rest), Some(others), "after removing document {chosen}");
     }
     let _ = (manifest::extract(&text, chosen), manifest::replace(&text, chosen, "kind: Other\n"));

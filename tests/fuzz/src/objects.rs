@@ -20,7 +20,8 @@ pub fn check(input: &[u8]) {
         let definition = registry::definition(&object.kind);
         definition.rows(&snapshot, &object.kind);
         (definition.detail)(&object.value, &Entry::new(object, defined.as_ref()), &snapshot, &mut Detail::default());
-        let context = Context { document: &object.value, snapshot: &snapshot, existing: false };
+        let context =
+            Context { document: &object.value, snapshot: &snapshot, existing: false, default_namespace: "default" };
         Form::of(object, &Schemas::new()).view(&context, &findings);
         fleet.preview(&Workload::read(&object.value));
     }

@@ -35,7 +35,11 @@ export function Workspace({ connection }: { connection: ConnectionView }) {
         {cause && (
           <div className={styles.trouble}>
             <Notice health="warning" action={<Retry connection={connection} small />}>
-              <ConnectionStatus connection={connection} /> What you see may be out of date. {cause}
+              <ConnectionStatus connection={connection} />{" "}
+              {state === "replaced"
+                ? "What you see is from the cluster that was there before."
+                : "What you see may be out of date."}{" "}
+              {cause}
             </Notice>
           </div>
         )}
@@ -65,7 +69,7 @@ function Retry({ connection, small }: { connection: ConnectionView; small?: bool
       icon={signIn ? LogIn : RefreshCw}
       onClick={() => commands.reconnect(connection.id).catch(shownAsState)}
     >
-      {signIn ? "Sign in again" : "Try again"}
+      {signIn ? "Sign in again" : connection.state === "replaced" ? "Connect again" : "Try again"}
     </Button>
   );
 }

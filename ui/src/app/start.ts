@@ -2,6 +2,7 @@ import { Channel } from "@tauri-apps/api/core";
 import { type ConnectionView, commands, events } from "../bindings";
 import {
   focusNextPart,
+  followFailedViews,
   go,
   href,
   loadPreferences,
@@ -31,6 +32,8 @@ export async function start() {
   usePlace.subscribe((place) => setPreference(LAST_PLACE, place));
   if (warning) toast(warning, "warning");
 
+  // Some views have no place of their own in which to say so.
+  followFailedViews((failure) => toast(failure.message, "failing"));
   await events.menuChosen.listen(({ payload }) => runCommand(payload));
   window.addEventListener("keydown", shortcuts);
   // Contexts are usually added in a terminal, just before the user comes back.

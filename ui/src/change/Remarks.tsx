@@ -59,7 +59,7 @@ export function Findings({ findings }: { findings: Finding[] }) {
 
 export function Offers({ offers, onAnswer }: { offers: ReviewOffer[]; onAnswer: Answer }) {
   const take = (offer: ReviewOffer) => {
-    if (offer.type === "instead") return onAnswer(offer.question, "accept");
+    if (offer.type === "instead") return onAnswer(offer.question, offer.choice);
     closeFlow();
     return attempt(() => openEditor({ type: "edit", reference: offer.reference }));
   };

@@ -1,5 +1,5 @@
 import { RefreshCw } from "lucide-react";
-import { type FormEvent, useEffect, useEffectEvent, useId, useState } from "react";
+import { type FormEvent, useCallback, useEffect, useEffectEvent, useId, useState } from "react";
 import { commands, type Review, type ReviewChoice } from "../bindings";
 import {
   Button,
@@ -17,6 +17,7 @@ import {
 } from "../shared";
 import styles from "./change.module.css";
 import { closeFlow, closeOnLink, openProgress, type ReviewHandlers } from "./flow";
+import { LoadingParts } from "./loading";
 import { Findings, Notes, Offers } from "./Remarks";
 import { ReviewStepCard } from "./ReviewStepCard";
 
@@ -29,6 +30,11 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
   const checking = useAction();
   const applying = useAction();
   const form = useId();
+  const [loadingParts, setLoadingParts] = useState(0);
+  const hold = useCallback(() => {
+    setLoadingParts((count) => count + 1);
+    return () => setLoadingParts((count) => count - 1);
+  }, []);
   const connection = useConnection(review?.connections[0]?.id ?? "");
 
   const load = (next: () => Promise<Review>) =>
@@ -64,10 +70,11 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
   const answer = (question: string, choice: ReviewChoice) =>
     load(() => commands.answerReview(review.id, question, choice));
   const untyped = namesToType.find((name) => typed[name]?.trim() !== name.trim());
+  const busy = applying.busy || checking.busy || (!blocked && loadingParts > 0);
   const obstacle = blocked ?? (untyped && `Type “${untyped}” to confirm.`);
   const apply = (event: FormEvent) => {
     event.preventDefault();
-    if (obstacle || checking.busy || applying.busy) return;
+    if (obstacle || busy) return;
     applying.run(async () => {
       const change = await commands.applyReview(review.id, Object.values(typed));
       openProgress(change, handlers);
@@ -98,12 +105,7 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
       </div>
       {steps.some((step) => step.check === "refused") && again}
       {back}
-      <Button
-        type="submit"
-        variant={review.destructive ? "danger" : "primary"}
-        busy={applying.busy || checking.busy}
-        unavailable={obstacle}
-      >
+      <Button type="submit" variant={review.destructive ? "danger" : "primary"} busy={busy} unavailable={obstacle}>
         {deletesOnly ? "Delete" : "Apply"}
       </Button>
     </Form>
@@ -121,16 +123,18 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
         <Findings findings={review.findings} />
         <Offers offers={review.offers} onAnswer={answer} />
         <Notes notes={review.notes} connection={connection?.id} />
-        <Slot of={contributions("reviewPanels")} props={{ review }} />
-        {numbered(steps).map(([position, step]) => (
-          <ReviewStepCard
-            key={`${position} ${step.title}`}
-            step={step}
-            connection={connections.length > 1 ? connections.find(({ id }) => id === step.connection) : undefined}
-            unfolded={steps.length <= UNFOLDED_STEPS && step.verb !== "delete"}
-            onAnswer={answer}
-          />
-        ))}
+        <LoadingParts value={hold}>
+          <Slot of={contributions("reviewPanels")} props={{ review }} />
+          {numbered(steps).map(([position, step]) => (
+            <ReviewStepCard
+              key={`${position} ${step.title}`}
+              step={step}
+              connection={connections.length > 1 ? connections.find(({ id }) => id === step.connection) : undefined}
+              unfolded={steps.length <= UNFOLDED_STEPS && step.verb !== "delete"}
+              onAnswer={answer}
+            />
+          ))}
+        </LoadingParts>
       </div>
     </Dialog>
   );

@@ -8,7 +8,7 @@ import styles from "./change.module.css";
 const ICONS: Record<StepVerb, LucideIcon> = { create: Plus, update: Pencil, delete: Trash2, action: Zap };
 
 interface Props {
-  step: { verb: StepVerb; title: string; namespace: string; reference?: Reference | null };
+  step: { verb: StepVerb; title: string; namespace: string; file: string | null; reference?: Reference | null };
   connection: ChangedConnection | undefined;
   status: ReactNode;
   /** Mounted only while it is unfolded. */
@@ -19,7 +19,7 @@ interface Props {
 
 /** One step, as Review, progress and history all draw it. */
 export function StepCard({
-  step: { verb, title, namespace, reference },
+  step: { verb, title, namespace, file, reference },
   connection,
   status,
   difference,
@@ -44,6 +44,11 @@ export function StepCard({
           )}
         </h3>
         {namespace && <span className="muted truncate">in {namespace}</span>}
+        {file && (
+          <code className="truncate" title={file}>
+            {file}
+          </code>
+        )}
         {connection && <ConnectionName {...connection} />}
         <span className={styles.end}>{status}</span>
         {difference && (

@@ -1,2 +1,3 @@
 export { openReview, type ReviewPanelProps } from "./flow";
 export { KeychainNotice } from "./KeychainNotice";
+export { useHoldApply } from "./loading";

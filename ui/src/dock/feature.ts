@@ -39,6 +39,7 @@ export default {
       id: "forward",
       label: "Forward a port",
       icon: Cable,
+      verb: "create",
       when: offered("forward", HAS_PODS),
       needs: ofPods("portforward"),
       run: askForForward,

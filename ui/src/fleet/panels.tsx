@@ -1,6 +1,6 @@
 import type { Channel } from "@tauri-apps/api/core";
 import { commands, type FleetOutlook } from "../bindings";
-import type { ReviewPanelProps } from "../change";
+import { type ReviewPanelProps, useHoldApply } from "../change";
 import type { EditorPanelProps } from "../editor";
 import { FailureNotice, type ObjectContext, Section, useConnection, useLive, useQuery } from "../shared";
 import { Impact } from "./Impact";
@@ -27,7 +27,8 @@ export function ReviewPanel({ review }: ReviewPanelProps) {
 
 function Reviewed({ review, connection }: { review: string; connection: string }) {
   const hosts = hostsFleet(useConnection(connection));
-  const { value, failure } = useQuery(commands.fleetReview, hosts ? [review, connection] : null);
+  const { value, failure, pending } = useQuery(commands.fleetReview, hosts ? [review, connection] : null);
+  useHoldApply(pending);
   return value ? <Outlook outlook={value} connection={connection} brief /> : <FailureNotice failure={failure} />;
 }
 

@@ -1,4 +1,4 @@
-import { Activity, ChevronDown, ChevronRight, History } from "lucide-react";
+import { Activity, ChevronDown, ChevronRight, History, Timer } from "lucide-react";
 import { useState } from "react";
 import { type ChangeState, type ChangeSummary, type ConnectionView, commands, type Health } from "../bindings";
 import { KeychainNotice } from "../change";
@@ -21,8 +21,11 @@ import {
   Stack,
   Status,
   useLive,
+  useQuery,
 } from "../shared";
 import styles from "./history.module.css";
+
+import { keptFor, RetentionDialog } from "./RetentionDialog";
 
 const PAGE = 50;
 
@@ -48,8 +51,13 @@ export function HistoryPage({ connection }: PageProps) {
   return (
     <Page
       title="History"
-      note="Every change made from Quarterdeck"
-      actions={<Segmented label="Changes of" options={SCOPES} value={scope} onChange={setScope} />}
+      note="Every change made from Quarterdeck and qdeck"
+      actions={
+        <>
+          <RetentionButton />
+          <Segmented label="Changes of" options={SCOPES} value={scope} onChange={setScope} />
+        </>
+      }
     >
       {failure && <FailedState failure={failure} />}
       {!changes && !failure && <Loading />}
@@ -75,6 +83,23 @@ export function HistoryPage({ connection }: PageProps) {
   );
 }
 
+const readRetention = (_afterEditing: boolean) => commands.historyRetention();
+
+function RetentionButton() {
+  const [editing, setEditing] = useState(false);
+  const { value: retention } = useQuery(readRetention, [!editing]);
+  return (
+    retention && (
+      <>
+        <Button icon={Timer} onClick={() => setEditing(true)}>
+          Kept {keptFor(retention)}
+        </Button>
+        {editing && <RetentionDialog current={retention} onClose={() => setEditing(false)} />}
+      </>
+    )
+  );
+}
+
 function ChangeRow({ change, named }: { change: ChangeSummary; named: boolean }) {
   const [open, setOpen] = useState(false);
   const superseded = (change.undone && "Undone") || (change.continued && "Continued");
@@ -87,6 +112,7 @@ function ChangeRow({ change, named }: { change: ChangeSummary; named: boolean })
           <strong className="truncate">{change.title}</strong>
         </button>
         {named && change.connections.map((connection) => <ConnectionName key={connection.id} {...connection} />)}
+        {change.onOtherCluster && <Chip health="warning">On another cluster</Chip>}
         <span className={styles.state}>
           <Status health={health}>{word}</Status>
         </span>

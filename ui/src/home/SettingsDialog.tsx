@@ -69,7 +69,7 @@ export function SettingsDialog({ connection, onClose }: { connection: Connection
             <Switch checked={settings.readOnly} onChange={(readOnly) => change({ readOnly })}>
               Read-only
             </Switch>
-            <p>Refuses every write, and terminals too.</p>
+            <p>Refuses every write, terminal and port forward.</p>
           </div>
           <div className={styles.guard}>
             <Switch checked={settings.production} onChange={(production) => change({ production })}>
@@ -77,6 +77,9 @@ export function SettingsDialog({ connection, onClose }: { connection: Connection
             </Switch>
             <p>A destructive change needs the name typed first.</p>
           </div>
+          {connection.fromKubeconfig && (
+            <p className="muted">Both hold for every context that leads to this cluster.</p>
+          )}
           <Labelled
             label="Namespaces"
             help="If you may not read every namespace, name the ones that you may, with commas between."

@@ -1,7 +1,7 @@
 import { Pencil } from "lucide-react";
 import { useEffect, useState } from "react";
 import { commands, type NodePreview, type Placements } from "../bindings";
-import type { ReviewPanelProps } from "../change";
+import { type ReviewPanelProps, useHoldApply } from "../change";
 import { type EditorPanelProps, openEditor } from "../editor";
 import {
   type Answer,
@@ -32,7 +32,9 @@ export function DraftPlacement({ draft, revision }: EditorPanelProps) {
 }
 
 export function ReviewPlacement({ review }: ReviewPanelProps) {
-  return <Previews brief answer={useLive(commands.watchPlacement, [{ type: "review", review: review.id }])} />;
+  const answer = useLive(commands.watchPlacement, [{ type: "review", review: review.id }]);
+  useHoldApply(answer.pending);
+  return <Previews brief answer={answer} />;
 }
 
 function Previews({

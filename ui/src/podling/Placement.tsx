@@ -1,6 +1,6 @@
 import type { Channel } from "@tauri-apps/api/core";
 import { commands, type PodlingPreview } from "../bindings";
-import type { ReviewPanelProps } from "../change";
+import { type ReviewPanelProps, useHoldApply } from "../change";
 import type { EditorPanelProps } from "../editor";
 import {
   type Answer,
@@ -26,11 +26,12 @@ export function DraftPlacement({ draft, revision, kind }: EditorPanelProps) {
 
 export function ReviewPlacement({ review }: ReviewPanelProps) {
   const connection = useConnection(review.connections[0]?.id ?? "");
-  return (
-    <Previews
-      {...useQuery(commands.podlingReview, connection && isPodling(connection) ? [review.id, connection.id] : null)}
-    />
+  const answer = useQuery(
+    commands.podlingReview,
+    connection && isPodling(connection) ? [review.id, connection.id] : null,
   );
+  useHoldApply(answer.pending);
+  return <Previews {...answer} />;
 }
 
 function Previews({ value, failure }: Answer<PodlingPreview[]>) {

@@ -1,6 +1,7 @@
 import { Channel } from "@tauri-apps/api/core";
 import { useCallback, useEffect, useEffectEvent, useState } from "react";
-import { commands, type Failure, type ViewId } from "../bindings";
+import { create } from "zustand";
+import { commands, type FailedView, type Failure, type ViewId } from "../bindings";
 import { asFailure } from "./failure";
 
 export interface Answer<T> {
@@ -11,18 +12,29 @@ export interface Answer<T> {
   pending: boolean;
 }
 
-type Ask<A extends unknown[], T> = (args: A, deliver: (value: T) => void) => Promise<() => void>;
+type Ask<A extends unknown[], T> = (
+  args: A,
+  deliver: (value: T) => void,
+  fail: (thrown: unknown) => void,
+) => Promise<() => void>;
 
 /** Asks again whenever the arguments differ by value, and drops what earlier ones still deliver. */
 function useAnswer<A extends unknown[], T>(args: A | null, ask: Ask<A, T>): Answer<T> {
   const question = args && JSON.stringify(args);
   const [answer, setAnswer] = useState<{ question?: string; value?: T; failure?: Failure }>({});
-  const start = useEffectEvent((deliver: (value: T) => void) => ask(args as A, deliver));
+  const start = useEffectEvent((deliver: (value: T) => void, fail: (thrown: unknown) => void) =>
+    ask(args as A, deliver, fail),
+  );
   useEffect(() => {
     if (question === null) return;
     let current = true;
-    const asked = start((value) => current && setAnswer({ question, value }));
-    asked.catch((thrown) => current && setAnswer({ question, failure: asFailure(thrown) }));
+    const fail = (thrown: unknown) => {
+      if (current) setAnswer({ question, failure: asFailure(thrown) });
+      // A value that was still on its way must not cover the failure.
+      current = false;
+    };
+    const asked = start((value) => current && setAnswer({ question, value }), fail);
+    asked.catch(fail);
     return () => {
       current = false;
       asked.then((stop) => stop(), ignore);
@@ -33,14 +45,34 @@ function useAnswer<A extends unknown[], T>(args: A | null, ask: Ask<A, T>): Answ
 
 const ignore = () => {};
 
+const useFailedViews = create<FailedView[]>(() => []);
+
+export function followFailedViews(announce: (failure: Failure) => void) {
+  const update = (all: FailedView[]) => {
+    const fresh = all.find(({ view }) => !useFailedViews.getState().some((known) => known.view === view));
+    useFailedViews.setState(all, true);
+    if (fresh) announce(fresh.failure);
+  };
+  return commands.watchFailedViews(new Channel(update));
+}
+
 /** Follows a live view: `useLive(commands.watchTable, [connection, query])`. With null, it waits. */
 export function useLive<A extends unknown[], T>(
   watch: (...args: [...A, Channel<T>]) => Promise<ViewId>,
   args: [...A] | null,
 ): Answer<T> {
-  return useAnswer<A, T>(args, async (args, deliver) => {
+  return useAnswer<A, T>(args, async (args, deliver, fail) => {
     const view = await watch(...args, new Channel(deliver));
-    return () => commands.closeView(view);
+    const check = (all: FailedView[]) => {
+      const failed = all.find((own) => own.view === view);
+      if (failed) fail(failed.failure);
+    };
+    check(useFailedViews.getState());
+    const unsubscribe = useFailedViews.subscribe(check);
+    return () => {
+      unsubscribe();
+      commands.closeView(view);
+    };
   });
 }
 

@@ -56,10 +56,17 @@ function KindTable({ connection, kind, initialSearch }: KindContext & { initialS
   const [health, setHealth] = useState<Health | null>(null);
   const [range, setRange] = useState(FIRST_RANGE);
   const [ticked, setTicked] = useState<TableRow[]>([]);
-  const { value: view, failure } = useLive(commands.watchTable, [
+  const {
+    value: view,
+    failure,
+    pending,
+  } = useLive(commands.watchTable, [
     connection.id,
-    { kind: id, namespaces, search, health, sort, ...range },
+    { kind: id, namespaces, search, health, sort, ...range, ticked: ticked.map(({ key }) => key) },
   ]);
+  // An action must reach only rows that the user can still find in the table.
+  if (!pending && ticked.some(({ key }) => view?.unticked.includes(key)))
+    setTicked(ticked.filter(({ key }) => !view?.unticked.includes(key)));
 
   const columns = (view?.columns ?? []).map((column, position) => ({
     ...column,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 use qd_spec::step::{Body, Step};
-use qd_spec::{Key, KindId, KindInfo, Object};
+use qd_spec::{ClusterIdentity, Key, KindId, KindInfo, Object};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
@@ -48,6 +48,8 @@ pub struct Standing {
     pub trouble: Option<Error>,
     /// The server's version, where it tells.
     pub version: Option<String>,
+    /// Which Kubernetes cluster this is, as of opening. The connection refuses to follow its address to another.
+    pub cluster: Option<ClusterIdentity>,
     /// Where new objects go unless the user says otherwise.
     pub default_namespace: Option<String>,
     pub remarks: Vec<Remark>,
@@ -104,6 +106,8 @@ pub struct Outcome {
     /// The job that will do the work, where the step was only accepted.
     pub job: Option<(KindId, Key)>,
     pub warnings: Vec<String>,
+    /// What the connection needs to reverse the step exactly. It gets this back in the undo's `Restoration`.
+    pub receipt: Option<Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Type)]
@@ -132,9 +136,47 @@ pub trait Connection: Send + Sync {
     fn standing(&self) -> watch::Receiver<Standing>;
 
     /// Every object of the kind that the user may read. Dropping the stream ends the watch or the polling.
+    /// A cluster's Secrets come without their values.
     fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event>;
 
+    /// As [`Self::subscribe`], with nothing left out.
+    fn subscribe_with_secrets(&self, kind: &KindId) -> BoxStream<'static, Event> {
+        self.subscribe(kind)
+    }
+
+    /// Visits the objects of a kind once, each with its metadata only. An empty `namespace` means all.
+    async fn list_metadata(
+        &self,
+        _kind: &KindId,
+        _namespace: &str,
+        _selector: &str,
+        _visit: &mut (dyn FnMut(Object) + Send),
+    ) -> Result<()> {
+        Err(Error::unsupported("lists of metadata"))
+    }
+
+    /// Called before a change is planned or sent. A folder reads the files that have changed, and a cluster makes
+    /// sure that it is still the one that was opened.
+    async fn catch_up(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// The object's own key, given that or just its namespace and name. Of namesakes, one equal to `like` is meant.
+    fn locate(&self, _kind: &KindId, key: &Key, _like: Option<&Value>) -> Result<Key> {
+        Ok(key.clone())
+    }
+
+    /// The file that a step writes, where the connection has files.
+    fn file_of(&self, _step: &Step) -> Option<String> {
+        None
+    }
+
     async fn get(&self, kind: &KindId, key: &Key) -> Result<Body>;
+
+    /// As [`Self::get`], converted to `api_version` where the connection can do that.
+    async fn get_in_version(&self, kind: &KindId, key: &Key, _api_version: Option<&str>) -> Result<Body> {
+        self.get(kind, key).await
+    }
 
     async fn execute(&self, step: &Step, mode: Mode) -> Result<Outcome>;
 

@@ -1,6 +1,6 @@
 //! The one error type that reaches users.
 
-use qd_spec::{ConnectionId, Finding};
+use qd_spec::{ConnectionId, Finding, Key, KindId};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -19,6 +19,10 @@ pub enum ErrorCode {
     NotFound,
     /// The object changed since it was read, or its name is taken.
     Conflict,
+    /// A server-side apply would change fields that another manager owns.
+    FieldConflict,
+    /// The address now leads to another cluster than the one that was meant.
+    OtherCluster,
     /// The input was refused; `findings` says where, if that is known.
     Invalid,
     /// Refused for now, as by a disruption budget or a rate limit.
@@ -26,6 +30,13 @@ pub enum ErrorCode {
     ReadOnly,
     Unsupported,
     Failed,
+}
+
+/// What a server names as missing when it refuses a write.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Missing {
+    Kind(KindId),
+    Object(KindId, Key),
 }
 
 /// `message` names the cause and the next step, and never holds a secret.
@@ -37,11 +48,13 @@ pub struct Error {
     pub message: String,
     pub connection: Option<ConnectionId>,
     pub findings: Vec<Finding>,
+    #[serde(skip)]
+    pub missing: Option<Box<Missing>>,
 }
 
 impl Error {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), connection: None, findings: Vec::new() }
+        Self { code, message: message.into(), connection: None, findings: Vec::new(), missing: None }
     }
 
     pub fn failed(message: impl Into<String>) -> Self {
@@ -58,6 +71,10 @@ impl Error {
 
     pub fn unsupported(what: &str) -> Self {
         Self::new(ErrorCode::Unsupported, format!("This connection does not offer {what}."))
+    }
+
+    pub(crate) fn for_lack_of(self, missing: Missing) -> Self {
+        Self { missing: Some(Box::new(missing)), ..self }
     }
 
     pub fn on(self, connection: &ConnectionId) -> Self {

@@ -2,6 +2,7 @@
 
 mod connection;
 mod containers;
+mod digest;
 mod error;
 mod folder;
 pub mod http;
@@ -13,5 +14,5 @@ mod target;
 
 pub use connection::*;
 pub use containers::*;
-pub use error::{Error, ErrorCode, Result};
+pub use error::{Error, ErrorCode, Missing, Result};
 pub use target::*;

@@ -1,9 +1,11 @@
 //! The console's state. Each feature adds its methods in its own module.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use qd_spec::{ClusterIdentity, ConnectionId};
 use tokio::sync::watch;
 
 use crate::change::Changes;
@@ -40,6 +42,8 @@ pub struct Console {
     pub(crate) drafts: Drafts,
     pub(crate) profiles: Mutex<Vec<Profile>>,
     pub(crate) sessions: Sessions,
+    /// The clusters that the open sessions found.
+    pub(crate) clusters: Mutex<HashMap<ConnectionId, ClusterIdentity>>,
     pub(crate) views: Views,
     pub(crate) practice: Practice,
     pub(crate) dock: Dock,
@@ -63,12 +67,14 @@ impl Console {
             database,
             profiles: Mutex::default(),
             sessions: Sessions::default(),
+            clusters: Mutex::default(),
             views: Views::default(),
             practice: Practice::default(),
             dock: Dock::default(),
             connections_changed: watch::Sender::new(()),
         });
         console.reload_profiles()?;
+        console.expire_history_if_possible();
         Ok(console)
     }
 

@@ -7,18 +7,18 @@ use qd_spec::detail::{Detail, DetailSection, Fact, HiddenValue};
 use qd_spec::kubernetes::SECRET;
 use qd_spec::kubernetes::dashboard::{COMMON_READS, common_sections, owner_cell};
 use qd_spec::path::Segment;
+use qd_spec::plan::{masked, secret_fields};
 use qd_spec::step::Body;
 use qd_spec::{
     Availability, Cell, Edit, Entry, FieldPath, Health, Json, KindId, Reference, Snapshot, manifest, registry,
 };
 use serde::Serialize;
+use serde_json::Value;
 use specta::Type;
 use tokio::runtime::Handle;
 
 use crate::table::Table;
 use crate::{Console, Error, Result, Session, ViewId};
-
-const HIDDEN: &str = "(hidden)";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct ObjectDetail {
@@ -53,7 +53,7 @@ struct Pane {
 impl Pane {
     fn view(&mut self, snapshot: &Snapshot) -> DetailView {
         let Reference { kind, key, .. } = &self.reference;
-        let Some(entry) = snapshot.entries(kind).iter().find(|entry| entry.key == *key) else {
+        let Some(entry) = snapshot.get(kind, key) else {
             return match (snapshot.availability(kind), self.session.store.freshness(kind).cause) {
                 (Availability::Loading, _) => DetailView::Loading,
                 (Availability::Forbidden | Availability::Failed, Some(cause)) => {
@@ -88,12 +88,12 @@ impl Pane {
         let owner = meta.owner.as_ref().map_or(Cell::Empty, |owner| owner_cell(owner, &meta.namespace));
         detail.summary([("Owner", owner), ("Age", Cell::time(meta.created))]);
         (definition.detail)(&body.value, entry, snapshot, &mut detail);
-        let secrets = (definition.secrets)(&body.value);
+        let (secrets, shown) = (secret_fields(kind, &body.value), masked(kind, &body.value, None));
         detail.hidden(
             "Secret values",
             secrets.iter().map(|path| HiddenValue { label: label(kind, path), path: path.clone() }),
         );
-        common_sections(kind, &body.value, entry, snapshot, &mut detail);
+        common_sections(kind, &shown, entry, snapshot, &mut detail);
         ObjectDetail {
             name: meta.name.to_string(),
             namespace: meta.namespace.to_string(),
@@ -102,7 +102,8 @@ impl Pane {
             problem: row.problem.as_deref().map(str::to_owned),
             summary: detail.summary,
             sections: detail.sections,
-            yaml: shown_text(body, secrets),
+            // A comment or an anchor in a file's own text could repeat a secret.
+            yaml: body.text.clone().filter(|_| secrets.is_empty()).unwrap_or_else(|| without_managed_fields(shown)),
         }
     }
 }
@@ -114,17 +115,9 @@ fn label(kind: &KindId, path: &FieldPath) -> String {
     }
 }
 
-/// A file's own text, unless it holds secrets: a comment or an anchor could repeat them.
-fn shown_text(body: &Body, secrets: Vec<FieldPath>) -> String {
-    if let Some(text) = body.text.as_ref().filter(|_| secrets.is_empty()) {
-        return text.clone();
-    }
-    let mut value = body.value.clone();
-    let hide = secrets.into_iter().map(|path| Edit::set(path, HIDDEN));
-    let edited = hide
-        .chain([Edit::Remove { path: FieldPath::of("metadata.managedFields") }])
-        .try_for_each(|edit| edit.apply_to(&mut value));
-    edited.map_or_else(|cause| format!("# {cause}"), |()| manifest::write(&value))
+fn without_managed_fields(mut object: Value) -> String {
+    Edit::Remove { path: FieldPath::of("metadata.managedFields") }.apply_to(&mut object).ok();
+    manifest::write(&object)
 }
 
 impl Console {

@@ -10,6 +10,7 @@ pub mod find;
 pub mod fleet;
 pub mod live;
 pub mod logging;
+mod marks;
 pub mod overview;
 pub mod permissions;
 pub mod placement;

@@ -1,17 +1,20 @@
 //! Live views: a function of a snapshot, computed again as the snapshot changes and sent only when its result does.
 
 use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, resume_unwind};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
+use futures::FutureExt;
 use parking_lot::Mutex;
 use qd_spec::{Availability, ConnectionId, Snapshot};
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use tokio::task::AbortHandle;
+use tokio::sync::watch;
+use tokio::task::{AbortHandle, JoinError};
 
 use crate::store::Lease;
-use crate::{Console, Result};
+use crate::{Console, Error, Result};
 
 /// Changes that come faster than this are sent as one.
 const BATCH: Duration = Duration::from_millis(60);
@@ -21,18 +24,30 @@ const FILLING: Duration = Duration::from_millis(400);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub struct ViewId(u32);
 
+/// A view that has stopped by a fault of ours. What it last sent is no longer kept current.
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct FailedView {
+    pub view: ViewId,
+    pub failure: Error,
+}
+
 #[derive(Default)]
 pub(crate) struct Views {
+    /// Each stays listed until its view is closed.
+    failed: watch::Sender<Vec<FailedView>>,
     next: AtomicU32,
     open: Mutex<HashMap<ViewId, (Option<ConnectionId>, AbortHandle)>>,
 }
 
 impl Views {
     pub fn close_where(&self, on: impl Fn(Option<&ConnectionId>) -> bool) {
-        self.open
-            .lock()
-            .extract_if(|_, (connection, _)| on(connection.as_ref()))
-            .for_each(|(_, (_, task))| task.abort());
+        let closed: Vec<_> = self.open.lock().extract_if(|_, (connection, _)| on(connection.as_ref())).collect();
+        closed.into_iter().for_each(|(id, (_, task))| self.end(id, &task));
+    }
+
+    fn end(&self, id: ViewId, task: &AbortHandle) {
+        task.abort();
+        self.failed.send_if_modified(|failed| failed.extract_if(.., |own| own.view == id).count() > 0);
     }
 }
 
@@ -60,19 +75,51 @@ impl Console {
         work: impl Future<Output = ()> + Send + 'static,
     ) -> ViewId {
         let id = ViewId(self.views.next.fetch_add(1, Ordering::Relaxed));
+        let failed = self.views.failed.clone();
+        let work = async move {
+            if AssertUnwindSafe(work).catch_unwind().await.is_err() {
+                tracing::error!(view = id.0, "a view stopped");
+                failed.send_modify(|all| all.push(FailedView { view: id, failure: internal_fault("This view") }));
+            }
+        };
         self.views.open.lock().insert(id, (connection.cloned(), tokio::spawn(work).abort_handle()));
         id
     }
 
     pub fn close_view(&self, id: ViewId) {
         if let Some((_, task)) = self.views.open.lock().remove(&id) {
-            task.abort();
+            self.views.end(id, &task);
         }
+    }
+
+    pub fn watch_failed_views(&self, sink: impl Fn(Vec<FailedView>) + Send + 'static) -> ViewId {
+        let mut failed = self.views.failed.subscribe();
+        failed.mark_changed();
+        self.start_view(None, async move {
+            while failed.changed().await.is_ok() {
+                let all = failed.borrow_and_update().clone();
+                sink(all);
+            }
+        })
     }
 
     /// For when the window reloads and forgets what it had open.
     pub fn close_all_views(&self) {
         self.views.close_where(|_| true);
+    }
+}
+
+/// What the user is told of a panic. Its own message could quote an object, so that stays out.
+pub(crate) fn internal_fault(subject: &str) -> Error {
+    Error::failed(format!(
+        "{subject} failed because of a fault in Quarterdeck, and is no longer kept up to date. Leave the page and open it again."
+    ))
+}
+
+/// Passes on the panic of work that a view ran on another thread, so that the view is reported as failed.
+pub(crate) fn pass_on(stopped: JoinError) {
+    if let Ok(panic) = stopped.try_into_panic() {
+        resume_unwind(panic);
     }
 }
 
@@ -119,7 +166,7 @@ async fn recompute(mut lease: Lease, mut refresh: Refresh) {
         });
         refresh = match work.await {
             Ok(refresh) => refresh,
-            Err(cause) => return tracing::error!(%cause, "a view stopped"),
+            Err(cause) => return pass_on(cause),
         };
         tokio::time::sleep(pace.rest_after(started.elapsed())).await;
         if is_filling {
@@ -133,6 +180,22 @@ async fn recompute(mut lease: Lease, mut refresh: Refresh) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Config;
+
+    #[tokio::test]
+    async fn a_view_whose_function_panics_is_reported_until_it_is_closed() {
+        let data = tempfile::tempdir().unwrap();
+        let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: Vec::new() }).unwrap();
+        let (sender, mut reports) = tokio::sync::mpsc::unbounded_channel();
+        console.watch_failed_views(move |failed| drop(sender.send(failed)));
+        assert_eq!(reports.recv().await.unwrap(), []);
+
+        let folder = console.add_folder(data.path()).unwrap();
+        let view = console.watch(&folder, &["Pod"], |_| -> u8 { panic!("on purpose") }, drop).await.unwrap();
+        assert_eq!(reports.recv().await.unwrap(), [FailedView { view, failure: internal_fault("This view") }]);
+        console.close_view(view);
+        assert_eq!(reports.recv().await.unwrap(), []);
+    }
 
     #[test]
     fn a_view_rests_for_its_cost_but_not_for_one_slow_turn() {

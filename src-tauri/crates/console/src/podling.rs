@@ -62,7 +62,7 @@ impl Console {
         draft: &DraftId,
         sink: impl Fn(Vec<PodlingPreview>) + Send + 'static,
     ) -> Result<ViewId> {
-        let (connection, objects) = self.draft_objects(draft)?;
+        let (connection, objects) = self.draft_objects(draft).await?;
         let _loaded = self.session(&connection).await?.snapshot(READS).await;
         self.watch(&connection, READS, move |snapshot| previews(snapshot, &objects), sink).await
     }

@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use aws_lc_rs::digest::{SHA256, digest};
 use qd_connect::Target;
-use qd_connect::kubernetes::{ContextListing, contexts};
-use qd_spec::ConnectionId;
+use qd_connect::kubernetes::{ContextListing, contexts, server_identity};
+use qd_spec::{ClusterIdentity, ConnectionId};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use crate::marks::{MarkedClusters, Marks};
 use crate::sample::SAMPLE;
 use crate::{Console, Error, Result};
 
@@ -43,6 +44,9 @@ pub struct Profile {
     /// Why a kubeconfig context cannot be used.
     #[serde(skip)]
     pub problem: Option<String>,
+    /// The Kubernetes cluster that it leads to, as far as that is known.
+    #[serde(skip)]
+    pub cluster: Option<ClusterIdentity>,
 }
 
 /// What the user may change about a connection.
@@ -72,12 +76,14 @@ impl Profile {
             production: false,
             namespaces: Vec::new(),
             problem: None,
+            cluster: None,
         }
     }
 
     fn listed(context: ContextListing) -> Self {
         let target = Target::Context { file: context.file, name: context.name.clone() };
-        Self { problem: context.problem, ..Self::new(context.name, context.server, target) }
+        let server = context.cluster.as_ref().map(|cluster| cluster.server.clone()).unwrap_or_default();
+        Self { problem: context.problem, cluster: context.cluster, ..Self::new(context.name, server, target) }
     }
 
     /// The first context of that name, as kubectl picks it; with no name, the current one.
@@ -107,6 +113,18 @@ impl Profile {
         Self { name, colour, read_only, production, namespaces, ..self }
     }
 
+    fn marks(&self) -> Marks {
+        Marks { read_only: self.read_only, production: self.production }
+    }
+
+    fn marked(self, Marks { read_only, production }: Marks) -> Self {
+        Self { read_only, production, ..self }
+    }
+
+    pub(crate) fn leads_to(&self, cluster: &ClusterIdentity) -> bool {
+        self.cluster.as_ref().is_some_and(|own| own.is_same(cluster))
+    }
+
     /// Whether the user added it here, as opposed to its coming with the app or from a kubeconfig.
     pub fn is_added(&self) -> bool {
         self.id != SAMPLE && !matches!(self.target, Target::Context { .. })
@@ -121,8 +139,9 @@ impl Console {
         })
     }
 
-    pub fn context_named(&self, name: &str) -> Result<ConnectionId> {
-        Ok(Profile::context(&self.config.kubeconfigs, Some(name))?.id)
+    /// With no name, the current context.
+    pub fn context_named<'a>(&self, name: impl Into<Option<&'a str>>) -> Result<ConnectionId> {
+        Ok(Profile::context(&self.config.kubeconfigs, name.into())?.id)
     }
 
     pub fn profiles(&self) -> Vec<Profile> {
@@ -138,14 +157,32 @@ impl Console {
             None => profile,
         };
         let added = stored.iter().filter(|profile| profile.is_added()).cloned();
-        *self.profiles.lock() = contexts
-            .chain(self.practice.profile())
-            .chain([self.sample_profile()])
-            .map(with_settings)
-            .chain(added)
-            .collect();
+        let mut profiles = self.profiles.lock();
+        let (marked, found) = (MarkedClusters::load(&self.database)?, self.clusters.lock().clone());
+        // A context keeps its own marks too, so that pointing it elsewhere never lifts a lock unasked.
+        let with_cluster = |mut profile: Profile| {
+            if let Target::Server { url, authority, .. } = &profile.target {
+                profile.cluster = Some(server_identity(url, authority));
+            }
+            profile.cluster = found.get(&profile.id).cloned().or(profile.cluster);
+            let marks =
+                profile.cluster.as_ref().map(|cluster| marked.of(cluster)).unwrap_or_default().or(profile.marks());
+            profile.marked(marks)
+        };
+        let listed = contexts.chain(self.practice.profile()).chain([self.sample_profile()]);
+        *profiles = listed.map(with_settings).chain(added).map(with_cluster).collect();
+        drop(profiles);
         self.connections_changed.send_replace(());
         Ok(())
+    }
+
+    /// Takes in which cluster a connection has turned out to lead to, and with that the cluster's marks.
+    pub(crate) fn note_cluster(&self, id: &ConnectionId, cluster: ClusterIdentity) -> Result<()> {
+        if let Err(cause) = MarkedClusters::load(&self.database)?.note_address(&self.database, &cluster) {
+            tracing::warn!(%cause, "a marked cluster's address was not recorded");
+        }
+        self.clusters.lock().insert(id.clone(), cluster);
+        self.reload_profiles()
     }
 
     /// Remembers a connection. Adding the same target again finds the one that is there.
@@ -157,10 +194,30 @@ impl Console {
     }
 
     pub fn add_folder(&self, path: &Path) -> Result<ConnectionId> {
+        let profile = self.folder_profile(path)?;
+        if profile.is_added() {
+            self.store_profile(&profile)?;
+        }
+        Ok(profile.id)
+    }
+
+    /// Opens a folder for this run, without remembering it.
+    pub fn visit_folder(&self, path: &Path) -> Result<ConnectionId> {
+        let profile = self.folder_profile(path)?;
+        if self.profile(&profile.id).is_err() {
+            self.profiles.lock().push(profile.clone());
+        }
+        Ok(profile.id)
+    }
+
+    /// The listed connection to this folder, or else a new one.
+    fn folder_profile(&self, path: &Path) -> Result<Profile> {
         let path =
             path.canonicalize().map_err(|cause| Error::invalid(format!("Cannot open {}: {cause}", path.display())))?;
+        let is_it = |profile: &Profile| matches!(&profile.target, Target::Folder { path: own } if own.canonicalize().is_ok_and(|own| own == path));
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
-        self.add_connection(Profile::new(name, path.display().to_string(), Target::Folder { path }))
+        let listed = self.profiles().into_iter().find(is_it);
+        Ok(listed.unwrap_or_else(|| Profile::new(name, path.display().to_string(), Target::Folder { path })))
     }
 
     pub fn configure_connection(&self, id: &ConnectionId, settings: ConnectionSettings) -> Result<()> {
@@ -171,7 +228,18 @@ impl Console {
         if profile.namespaces != settings.namespaces {
             self.disconnect(id);
         }
-        self.store_profile(&profile.with(settings))
+        let profile = profile.with(settings);
+        if let Some(cluster) = &profile.cluster {
+            let identities = MarkedClusters::load(&self.database)?.set(&self.database, cluster, profile.marks())?;
+            let stored: Vec<(_, Profile)> = self.database.settings(STORED)?;
+            for (name, other) in stored {
+                if self.profile(&other.id).is_ok_and(|listed| identities.iter().any(|cluster| listed.leads_to(cluster)))
+                {
+                    self.database.put_setting(&format!("{STORED}{name}"), &other.marked(profile.marks()))?;
+                }
+            }
+        }
+        self.store_profile(&profile)
     }
 
     /// Forgets an added connection. What it leads to is untouched.

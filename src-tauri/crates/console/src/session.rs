@@ -8,7 +8,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use qd_connect::{Connection, Options, Standing};
-use qd_spec::{ConnectionId, KindInfo, Snapshot};
+use qd_spec::{ClusterIdentity, ConnectionId, KindInfo, Snapshot};
 use tokio::sync::{OnceCell, watch};
 
 use crate::sample::SAMPLE;
@@ -47,6 +47,10 @@ impl Session {
 
     pub fn standing(&self) -> Standing {
         self.connection.standing().borrow().clone()
+    }
+
+    pub fn cluster(&self) -> Option<ClusterIdentity> {
+        self.connection.standing().borrow().cluster.clone()
     }
 
     pub fn served(&self, kind: &str) -> Option<KindInfo> {
@@ -110,6 +114,9 @@ impl Console {
             opened.inspect_err(|cause| tracing::warn!(connection = %id, code = ?cause.code, "not connected"))?;
         tracing::info!(connection = %id, "connected");
         let session = Session::new(id.clone(), connection);
+        if let Some(cluster) = session.cluster() {
+            self.note_cluster(id, cluster)?;
+        }
         session.report_to(self.connections_changed.clone());
         Ok(Arc::new(session))
     }
@@ -138,13 +145,14 @@ impl Console {
 
     pub fn disconnect(&self, id: &ConnectionId) {
         self.sessions.lock().remove(id);
+        self.clusters.lock().remove(id);
         self.views.close_where(|connection| connection == Some(id));
         self.connections_changed.send_replace(());
     }
 
     pub async fn reconnect(&self, id: &ConnectionId) -> Result<()> {
-        self.reload_profiles()?;
         self.disconnect(id);
+        self.reload_profiles()?;
         self.session(id).await.map(drop)
     }
 }

@@ -23,6 +23,8 @@ pub enum ConnectionState {
     Offline,
     Reconnecting,
     Stale,
+    /// Its address now leads to another cluster.
+    Replaced,
     Forbidden,
     SignIn,
     Failed,
@@ -100,6 +102,7 @@ impl ConnectionView {
         let state = match cause.code {
             ErrorCode::Forbidden => ConnectionState::Forbidden,
             ErrorCode::SignIn => ConnectionState::SignIn,
+            ErrorCode::OtherCluster => ConnectionState::Replaced,
             _ => otherwise,
         };
         Self { state, cause: Some(cause.message.clone()), ..self }

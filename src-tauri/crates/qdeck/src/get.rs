@@ -59,7 +59,9 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
     let options =
         Options { kubeconfigs: kubernetes::kubeconfig_files(), namespaces: namespaces.clone(), ..Options::default() };
     let target = arguments.source.target(&options.kubeconfigs)?;
-    let session = Session::new("qdeck".into(), qd_connect::open(&target, &options).await?);
+    let mut session = Session::new("qdeck".into(), qd_connect::open(&target, &options).await?);
+    // The `keys` of a Secret's row must be their names, always.
+    session.store.reads_secrets = true;
     let standing = session.standing();
     let kind = served_kind(&standing.kinds, &arguments.kind)?;
 
@@ -103,7 +105,7 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
 }
 
 /// Where two groups share a name, the kind that we know wins, as `events` and `pods` do in kubectl.
-fn served_kind<'a>(kinds: &'a [KindInfo], word: &str) -> Result<&'a KindInfo> {
+pub fn served_kind<'a>(kinds: &'a [KindInfo], word: &str) -> Result<&'a KindInfo> {
     let found =
         kinds.iter().filter(|kind| kind.answers_to(word)).min_by_key(|kind| registry::known(&kind.id).is_none());
     found.ok_or_else(|| Error::not_found(format!("This connection serves no kind called {word}.")))

@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use qd_connect::{Error, Result};
+use qd_spec::step::Body;
 use qd_spec::{KindId, Object, manifest, registry, schema};
 use walkdir::{DirEntry, WalkDir};
 
@@ -69,6 +70,29 @@ pub fn objects(paths: &[PathBuf]) -> Result<Vec<Object>> {
         read.map_err(|cause| unusable(&file, cause))?;
     }
     Ok(objects)
+}
+
+/// Every document that states its kind, with its text. One of no kind is skipped with a note.
+pub fn documents(paths: &[PathBuf]) -> Result<Vec<(KindId, Body)>> {
+    let mut documents = Vec::new();
+    for file in files(paths)? {
+        let text = manifest::decode(&bytes(&file)?).map_err(|cause| unusable(&file, cause))?;
+        for document in manifest::read(&text).map_err(|cause| unusable(&file, cause))? {
+            match registry::identify(&document.value) {
+                // It configures the tool that renders the folder, and no cluster serves it.
+                Some(kind) if kind.group() == "kustomize.config.k8s.io" => {
+                    return Err(unusable(&file, "this is a kustomization. Render it, and pipe the result to `-`"));
+                }
+                Some(kind) => documents.push((kind, Body { text: Some(document.text(&text)), value: document.value })),
+                // Skipping an object that only lacks its kind would have `--prune` delete it.
+                None if document.value.get("metadata").is_some() => {
+                    return Err(unusable(&file, "a document has `metadata` and states no `kind`"));
+                }
+                None => eprintln!("qdeck: {}: skipped a document that states no kind", file.display()),
+            }
+        }
+    }
+    Ok(documents)
 }
 
 /// No custom kind can live in these groups.

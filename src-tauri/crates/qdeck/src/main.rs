@@ -1,5 +1,6 @@
 //! `qdeck`: Quarterdeck's engine from a terminal or a CI job.
 
+mod change;
 mod get;
 mod input;
 mod output;
@@ -14,7 +15,7 @@ use clap::{Parser, Subcommand};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Lists, checks and previews manifests with the same engine as the Quarterdeck app.
+/// Lists, checks, previews and applies manifests with the same engine as the Quarterdeck app.
 #[derive(Parser)]
 #[command(name = "qdeck", version)]
 struct Arguments {
@@ -36,6 +37,8 @@ enum Command {
     Set(set::Arguments),
     /// List the objects of a kind
     Get(get::Arguments),
+    #[command(flatten)]
+    Change(change::Command),
 }
 
 fn main() -> ExitCode {
@@ -45,9 +48,10 @@ fn main() -> ExitCode {
         Command::Preview(command) => preview::run(command, json).map(|()| ExitCode::SUCCESS),
         Command::Set(arguments) => set::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Get(arguments) => get::run(arguments, json).map(|()| ExitCode::SUCCESS),
+        Command::Change(command) => change::run(command, json),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("qdeck: {error}");
+        eprintln!("qdeck: {}", output::inert_lines(&error.message));
         ExitCode::from(2)
     })
 }

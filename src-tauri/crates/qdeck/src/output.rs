@@ -41,3 +41,8 @@ pub fn table(titles: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Re
 pub fn inert(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
+
+/// As [`inert`], keeping the line breaks.
+pub fn inert_lines(text: &str) -> String {
+    text.lines().map(inert).collect::<Vec<_>>().join("\n")
+}

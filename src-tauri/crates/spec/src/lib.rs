@@ -5,6 +5,7 @@ pub mod edit;
 pub mod fate;
 pub mod finding;
 pub mod form;
+mod identity;
 pub mod json;
 pub mod kind;
 pub mod kubeadmiral;
@@ -28,6 +29,7 @@ pub mod validate;
 
 pub use edit::Edit;
 pub use finding::{Finding, Report, Severity};
+pub use identity::ClusterIdentity;
 pub use json::Json;
 pub use kind::{ConnectionId, Key, KindId, KindInfo, Object, Reference};
 pub use labels::{Labels, Selector};

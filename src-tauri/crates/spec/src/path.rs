@@ -56,6 +56,13 @@ impl FieldPath {
         self.0.iter().cloned().chain(more).collect()
     }
 
+    /// The first few paths, for a sentence.
+    pub fn listed(paths: &[Self]) -> String {
+        const NAMED: usize = 5;
+        let named = paths.iter().take(NAMED).map(Self::to_string).collect::<Vec<_>>().join(", ");
+        if paths.len() > NAMED { format!("{named} and {} more", paths.len() - NAMED) } else { named }
+    }
+
     pub fn segments(&self) -> &[Segment] {
         &self.0
     }

@@ -102,6 +102,19 @@ pub enum CellView {
     Url { text: String },
 }
 
+impl CellView {
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Text { text }
+            | Self::Status { text, .. }
+            | Self::Bar { text, .. }
+            | Self::Link { text, .. }
+            | Self::Url { text } => text,
+            Self::Time { time } => time,
+        }
+    }
+}
+
 impl Cell {
     pub fn text(text: impl Into<Box<str>>) -> Self {
         Some(text.into()).filter(|text| !text.is_empty()).map_or(Self::Empty, Self::Text)

@@ -95,6 +95,11 @@ impl Entry {
         self.summary.as_ref()?.downcast_ref()
     }
 
+    /// Its namespace and name, for display and for matching by name. In a folder its own key also names its file.
+    pub fn named_key(&self) -> Key {
+        Key::named(&self.meta.namespace, &self.meta.name)
+    }
+
     pub fn is_named(&self, namespace: &str, name: &str) -> bool {
         *self.meta.name == *name && *self.meta.namespace == *namespace
     }
@@ -158,6 +163,14 @@ impl Snapshot {
 
     pub fn summaries<'a, T: Any>(&'a self, kind: &str) -> impl Iterator<Item = (&'a Entry, &'a T)> + use<'a, T> {
         self.entries(kind).iter().filter_map(|entry| Some((&**entry, entry.summary()?)))
+    }
+
+    /// The entry with this key, or else the first that a link by namespace and name means by it.
+    pub fn get(&self, kind: &str, key: &Key) -> Option<&Arc<Entry>> {
+        let (namespace, name) = key.split_once('/').unwrap_or(("", key));
+        let entries = self.entries(kind);
+        let by_name = || entries.iter().find(|entry| entry.is_named(namespace, name));
+        entries.iter().find(|entry| entry.key == *key).or_else(by_name)
     }
 
     pub fn find(&self, kind: &str, namespace: &str, name: &str) -> Option<&Entry> {

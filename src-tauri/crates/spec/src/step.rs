@@ -12,6 +12,38 @@ pub struct Step {
     pub operation: Operation,
     /// Fields of this step's body that an earlier step's result fills in.
     pub assigned: Vec<Assignment>,
+    /// Present for a server-side apply: this is sent, and the operation says what it is expected to come to.
+    #[serde(default)]
+    pub manifest: Option<Manifest>,
+    /// Present where the step puts back something that was there before.
+    #[serde(default)]
+    pub restores: Option<Restoration>,
+}
+
+/// The fields that a file states of an object.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub value: Value,
+    /// Whether to take over fields that another manager owns.
+    pub force: bool,
+}
+
+/// What a connection needs, besides the body, to put an object back as it was.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Restoration {
+    /// The key that the object had. In a folder it names the file.
+    pub key: Option<Key>,
+    /// The uid that the object had; empty where it had none.
+    pub uid: String,
+    /// What the connection noted when it made the write that is being reversed. Only it can read this.
+    pub receipt: Option<Value>,
+    /// The receipts of other deletes from the same file, which tell the order of documents that were gone together.
+    #[serde(skip)]
+    pub other_receipts: Vec<Value>,
+    /// The object's `managedFields` before that write.
+    pub managed_fields: Vec<Value>,
+    /// Whether that write was a server-side apply.
+    pub was_applied: bool,
 }
 
 /// An object as it is to be.
@@ -34,10 +66,13 @@ pub enum Operation {
         before: Body,
         body: Body,
     },
-    /// Refused as a conflict where another object has taken the key since `before` was read.
+    /// Refused as a conflict unless the object is still `before`, so that history keeps what was really deleted.
     Delete {
         key: Key,
         before: Body,
+        /// Whether the objects that it owns stay.
+        #[serde(default)]
+        orphan: bool,
     },
     /// Something that only the connection knows how to do, such as `evict` or `prune`.
     Action {
@@ -57,11 +92,14 @@ pub struct Assignment {
 
 impl Step {
     pub fn new(connection: ConnectionId, kind: KindId, operation: Operation) -> Self {
-        Self { connection, kind, operation, assigned: Vec::new() }
+        Self { connection, kind, operation, assigned: Vec::new(), manifest: None, restores: None }
     }
 }
 
 impl Operation {
+    pub fn delete(key: Key, before: Body) -> Self {
+        Self::Delete { key, before, orphan: false }
+    }
     pub fn key(&self) -> Option<&Key> {
         match self {
             Self::Create { .. } => None,

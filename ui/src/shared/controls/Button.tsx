@@ -25,6 +25,7 @@ export function Button({ variant, small, icon: Icon, busy, unavailable, classNam
   // It stays focusable, so that the reason can be read and a wait does not lose the keyboard's place.
   const off = (unavailable || busy) && {
     "aria-disabled": true,
+    "aria-busy": busy,
     type: "button" as const,
     onClick: undefined,
     onPointerDown: undefined,

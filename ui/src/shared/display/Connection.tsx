@@ -11,6 +11,7 @@ export const CONNECTION_STATES: Record<ConnectionState, [Health, string]> = {
   offline: ["neutral", "Offline"],
   reconnecting: ["warning", "Reconnecting"],
   stale: ["warning", "Stale"],
+  replaced: ["failing", "Replaced"],
   forbidden: ["failing", "Forbidden"],
   signIn: ["failing", "Sign in again"],
   failed: ["failing", "Failed"],

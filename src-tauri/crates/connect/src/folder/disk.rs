@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 use std::{fs, iter};
 
 use qd_spec::manifest::{self, Encoding, Problem};
@@ -15,9 +15,15 @@ use walkdir::{DirEntry, WalkDir};
 use super::file::File;
 use crate::{Error, ErrorCode, Result};
 
-/// When a file was changed, and its length.
+/// File times are coarse: a file that was written this recently can change again and keep its time.
+const CLOCK_TICK: Duration = Duration::from_millis(20);
+
+/// When a file was changed, and its length. `None` where that says nothing of its content.
 type Stamp = Option<(SystemTime, u64)>;
 pub(super) type Files = BTreeMap<PathBuf, (Stamp, Arc<File>)>;
+
+/// The permissions of a file that only its owner may read.
+pub(super) const PRIVATE: u32 = 0o600;
 
 pub(super) struct Disk {
     /// With no link in it.
@@ -49,8 +55,9 @@ impl Disk {
                 Ok(entry) if self.only.is_some() || is_wanted(&entry) => {
                     let path = self.relative(entry.path());
                     let stamp = entry.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len())));
+                    let stamp = stamp.filter(|(time, _)| !time.elapsed().is_ok_and(|age| age < CLOCK_TICK));
                     let file = match known.get(&path) {
-                        Some((old, file)) if *old == stamp && !touched.contains(&path) => file.clone(),
+                        Some((old, file)) if old.is_some() && *old == stamp && !touched.contains(&path) => file.clone(),
                         old => read(&entry, path.clone(), old.map(|(_, file)| file)),
                     };
                     files.insert(path, (stamp, file));
@@ -81,7 +88,7 @@ impl Disk {
         if permissions.readonly() {
             return Err(failed(io::ErrorKind::PermissionDenied.into()));
         }
-        let draft = draft_beside(&path, &file.encoding.encode(text), true).map_err(failed)?;
+        let draft = draft_beside(&path, &file.encoding.encode(text), PRIVATE).map_err(failed)?;
         draft.as_file().set_permissions(permissions).map_err(failed)?;
         self.unchanged(file)?;
         draft.persist(&path).map(drop).map_err(|error| failed(error.error))
@@ -92,19 +99,46 @@ impl Disk {
         fs::remove_file(self.inside(&file.path)?).map_err(|error| unwritable(&file.path, &error))
     }
 
-    /// Writes a file that did not exist, in `subfolder` if there is one of that name. Returns its path.
-    pub fn create(&self, subfolder: &str, stem: &str, text: &str, private: bool) -> Result<PathBuf> {
+    /// The Unix permissions of a file.
+    pub fn mode(&self, path: &Path) -> Option<u32> {
+        let permissions = fs::metadata(self.root.join(path)).ok()?.permissions();
+        #[cfg(unix)]
+        return Some(std::os::unix::fs::PermissionsExt::mode(&permissions) & 0o7777);
+        #[cfg(not(unix))]
+        return Some(permissions).and(None);
+    }
+
+    /// A path at which there is no file yet, in `subfolder` if there is one of that name.
+    pub fn unused_path(&self, subfolder: &str, stem: &str) -> PathBuf {
         let subfolder = PathBuf::from(file_name(subfolder));
         let usable = self.covers(&subfolder) && self.inside(&subfolder).is_ok_and(|folder| folder.is_dir());
         let (subfolder, stem) = (if usable { subfolder } else { PathBuf::new() }, file_name(stem));
         let suffixes = iter::once(String::new()).chain((2..).map(|number| format!("-{number}")));
         let mut paths = suffixes.map(|suffix| subfolder.join(format!("{stem}{suffix}.yaml")));
-        let path = paths.find(|path| self.root.join(path).symlink_metadata().is_err()).unwrap_or_default();
-        let whole = self.inside(&subfolder)?.join(path.file_name().unwrap_or_default());
-        let written = draft_beside(&whole, text.as_bytes(), private)
-            .and_then(|draft| draft.persist_noclobber(&whole).map_err(|error| error.error));
-        written.map_err(|error| unwritable(&path, &error))?;
-        Ok(path)
+        paths.find(|path| self.root.join(path).symlink_metadata().is_err()).unwrap_or_default()
+    }
+
+    /// Writes a file that does not exist, and any folders above it. With no `mode` it gets the usual permissions.
+    pub fn create(&self, path: &Path, content: &[u8], mode: Option<u32>) -> Result<()> {
+        let failed = |error: io::Error| unwritable(path, &error);
+        if !self.covers(path) || !path.components().all(|part| matches!(part, Component::Normal(_))) {
+            return Err(Error::invalid(format!("{} is not a file of this folder.", path.display())));
+        }
+        let mut folder = PathBuf::new();
+        for part in path.parent().into_iter().flatten() {
+            let next = self.inside(&folder)?.join(part);
+            if next.symlink_metadata().is_err() {
+                fs::create_dir(next).map_err(failed)?;
+            }
+            folder.push(part);
+        }
+        let whole = self.inside(&folder)?.join(path.file_name().unwrap_or_default());
+        let draft = draft_beside(&whole, content, mode.map_or(0o666, |_| PRIVATE)).map_err(failed)?;
+        #[cfg(unix)]
+        if let Some(mode) = mode {
+            draft.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode)).map_err(failed)?;
+        }
+        draft.persist_noclobber(&whole).map(drop).map_err(|error| failed(error.error))
     }
 
     /// The whole path, provided that no part of it has become a link.
@@ -138,8 +172,10 @@ fn read(entry: &DirEntry, path: PathBuf, old: Option<&Arc<File>>) -> Arc<File> {
         (Ok((encoding, text)), Some(old)) if old.encoding == encoding && old.text == text && !text.is_empty() => {
             old.clone()
         }
-        (Ok((encoding, text)), _) => Arc::new(File::parse(path, encoding, text)),
-        (Err(cause), _) => Arc::new(File::skipped(path, cause)),
+        (Ok((encoding, text)), _) => {
+            Arc::new(File::parse(path, encoding, text).keeping_objects_of(old.map(Arc::as_ref)))
+        }
+        (Err(cause), _) => Arc::new(File::skipped(path, cause).keeping_objects_of(old.map(Arc::as_ref))),
     }
 }
 
@@ -158,13 +194,13 @@ fn decoded(entry: &DirEntry) -> Result<(Encoding, String), Box<dyn std::error::E
 }
 
 /// A hidden file with the whole content safely on disk. Dropping it removes it.
-fn draft_beside(path: &Path, content: &[u8], private: bool) -> io::Result<NamedTempFile> {
+fn draft_beside(path: &Path, content: &[u8], mode: u32) -> io::Result<NamedTempFile> {
     let open = |draft: &Path| {
         let mut options = fs::File::options();
         #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, if private { 0o600 } else { 0o666 });
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
         #[cfg(not(unix))]
-        let _ = private;
+        let _ = mode;
         options.write(true).create_new(true).open(draft)
     };
     let mut draft = tempfile::Builder::new().prefix(".quarterdeck-").make_in(path.parent().unwrap_or(path), open)?;

@@ -9,6 +9,8 @@ use qd_spec::step::Body;
 use qd_spec::{KindId, registry};
 use serde_json::Value;
 
+use crate::digest::hex_digest;
+
 #[derive(Default)]
 pub(super) struct File {
     /// Relative to the folder.
@@ -18,8 +20,11 @@ pub(super) struct File {
     pub objects: Vec<Stored>,
     /// Why it, or a part of it, was skipped.
     pub note: Option<String>,
+    /// Why it cannot be read. Its `objects` are then those that it held when it last could.
+    pub fault: Option<String>,
 }
 
+#[derive(Clone)]
 pub(super) struct Stored {
     pub kind: KindId,
     /// As stated: it may be empty.
@@ -42,7 +47,25 @@ pub(super) struct Place {
 
 impl File {
     pub fn skipped(path: PathBuf, cause: impl std::fmt::Display) -> Self {
-        Self { path, note: Some(format!("Skipped: {cause}.")), ..Self::default() }
+        Self { path, note: Some(format!("Skipped: {cause}.")), fault: Some(cause.to_string()), ..Self::default() }
+    }
+
+    /// A file that stops parsing, as in the middle of an edit or a merge, has not lost its objects.
+    pub fn keeping_objects_of(self, earlier: Option<&Self>) -> Self {
+        match (&self.fault, earlier) {
+            (Some(fault), Some(earlier)) if !earlier.objects.is_empty() => {
+                let note = Some(format!("It can no longer be read: {fault}. Its objects are shown as they last were."));
+                Self { objects: earlier.objects.clone(), note, ..self }
+            }
+            _ => self,
+        }
+    }
+
+    /// For a file that cannot be read: whether its words state this kind and this name.
+    pub fn mentions(&self, kind: &str, name: &str) -> bool {
+        let words = self.text.split(|letter: char| letter.is_whitespace() || "\"',{}".contains(letter));
+        let words: Vec<_> = words.map(|word| word.trim_end_matches(':')).filter(|word| !word.is_empty()).collect();
+        [["kind", kind], ["name", name]].iter().all(|pair| words.windows(2).any(|own| own == pair))
     }
 
     pub fn parse(path: PathBuf, encoding: Encoding, text: String) -> Self {
@@ -52,14 +75,14 @@ impl File {
             count += 1;
         });
         let note = match (read, count - objects.len()) {
-            (Err(error), _) => return Self::skipped(path, error),
+            (Err(error), _) => return Self { encoding, text, ..Self::skipped(path, error) },
             (Ok(()), 0) => None,
             (Ok(()), _) if objects.is_empty() => Some("Skipped: it holds nothing with a kind and a name.".to_owned()),
             (Ok(()), skipped) => {
                 Some(format!("Skipped {skipped} of its {count} documents, for lack of a kind or a name."))
             }
         };
-        Self { path, encoding, text, objects, note }
+        Self { path, encoding, text, objects, note, fault: None }
     }
 }
 
@@ -84,6 +107,11 @@ impl Place {
     pub fn body(&self) -> Body {
         let document = Document { value: self.value(), range: self.stored().range.clone(), item: self.stored().item };
         Body { text: Some(document.text(&self.file.text)), value: document.value }
+    }
+
+    /// Tells it from namesakes in its file.
+    pub fn content_mark(&self) -> String {
+        hex_digest(self.stored().json.as_bytes())[..8].to_owned()
     }
 
     pub fn has_value_of(&self, other: &Self) -> bool {

@@ -1,6 +1,7 @@
 //! Every object of a folder by kind and key, as of one reading.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::Bound;
 use std::sync::Arc;
 
 use qd_spec::kubernetes::CRD;
@@ -8,9 +9,9 @@ use qd_spec::{Key, KindId, KindInfo, registry, schema};
 use serde_json::Value;
 
 use super::disk::Files;
-use super::file::Place;
-use super::kinds;
-use crate::{Error, Remark, Result};
+use super::file::{File, Place};
+use super::{key, kinds};
+use crate::{Error, ErrorCode, Remark, Result};
 
 pub(super) type Places = BTreeMap<Key, Place>;
 
@@ -58,15 +59,61 @@ impl Index {
         self.objects.get(kind).cloned().unwrap_or_default()
     }
 
-    pub fn find(&self, kind: &KindId, key: &Key) -> Result<Place> {
-        let missing = || Error::not_found(format!("The folder holds no {} {key}.", kind.name()));
-        self.places(kind).get(key).cloned().ok_or_else(missing)
+    /// The object that a key means, with its own key. A key may give just a namespace and name, as links do; of
+    /// several namesakes, the one that equals `like` is then meant.
+    pub fn find(&self, kind: &KindId, key: &Key, like: Option<&Value>) -> Result<(Key, Place)> {
+        let mut found = match self.places(kind).get(key) {
+            Some(place) => return readable((key.clone(), place.clone())),
+            None => self.namesakes(kind, key),
+        };
+        let files: Vec<_> = found.iter().map(|(_, place)| place.file.path.display().to_string()).collect();
+        match key::split(key).1 {
+            Some(mark) => found.retain(|(_, place)| place.content_mark() == mark),
+            None if found.len() > 1 => found.retain(|(_, place)| like.is_some_and(|like| place.value() == *like)),
+            None => {}
+        }
+        let (kind, name) = (kind.name(), key::split(key).0);
+        let message = match (<[_; 1]>::try_from(found), files.len()) {
+            (Ok([only]), _) => return readable(only),
+            (_, 0) => return Err(self.absence(kind, key)),
+            (_, 1) => {
+                format!("The {kind} {name} had a namesake in its file, and one of them has changed. Open it again.")
+            }
+            _ => format!("More than one {kind} is called {name}: in {}. Choose one of them.", files.join(", ")),
+        };
+        Err(Error::new(ErrorCode::Conflict, message))
     }
 
-    /// The key that an object of this name has, or would have as the first of its name.
-    pub fn key(&self, kind: &KindId, namespace: &str, name: &str) -> Key {
+    /// The objects of the key's name: those in its file if it gives one, and otherwise all.
+    pub fn namesakes(&self, kind: &KindId, key: &Key) -> Vec<(Key, Place)> {
+        let (places, stem) = (self.places(kind), key::split(key).0);
+        let from = places.range::<str, _>((Bound::Included(stem), Bound::Unbounded));
+        let prefix = key::prefix(stem);
+        let near = from.take_while(|(own, _)| own.starts_with(stem));
+        let found = near.filter(|(own, _)| key::split(own).0 == stem || own.starts_with(&prefix));
+        found.map(|(own, place)| (own.clone(), place.clone())).collect()
+    }
+
+    /// An object is not known to be gone while a file that may hold it cannot be read.
+    pub fn absence(&self, kind: &str, key: &Key) -> Error {
+        let name = key.split_once('/').map_or(&**key, |(_, name)| name);
+        let mut unreadable = self.files.values().map(|(_, file)| file).filter(|file| file.fault.is_some());
+        match unreadable.find(|file| key::is_within(key, &file.path) || file.mentions(kind, name)) {
+            Some(file) => unreadable_file(file),
+            None => Error::not_found(format!("The folder holds no {kind} {key}.")),
+        }
+    }
+
+    /// Why some objects of the kind are shown as they last were.
+    pub fn fault(&self, kind: &str) -> Option<Error> {
+        let mut unreadable = self.files.values().map(|(_, file)| file).filter(|file| file.fault.is_some());
+        unreadable.find(|file| file.objects.iter().any(|object| object.kind == kind)).map(|file| unreadable_file(file))
+    }
+
+    /// The key of an object by its namespace and name alone.
+    pub fn name(&self, kind: &KindId, namespace: &str, name: &str) -> Key {
         let served = self.kinds.iter().find(|served| served.id == *kind).or(registry::known(kind).map(|it| &it.info));
-        key(served.map_or(!namespace.is_empty(), |served| served.namespaced), namespace, name)
+        named(served.map_or(!namespace.is_empty(), |served| served.namespaced), namespace, name)
     }
 
     pub fn schema(&self, kind: &KindId) -> Option<Value> {
@@ -75,7 +122,16 @@ impl Index {
     }
 }
 
-fn key(namespaced: bool, namespace: &str, name: &str) -> Key {
+fn readable(found: (Key, Place)) -> Result<(Key, Place)> {
+    if found.1.file.fault.is_some() { Err(unreadable_file(&found.1.file)) } else { Ok(found) }
+}
+
+pub(super) fn unreadable_file(file: &File) -> Error {
+    let fault = file.fault.as_deref().unwrap_or_default();
+    Error::invalid(format!("{} cannot be read: {fault}. Mend that file first.", file.path.display()))
+}
+
+fn named(namespaced: bool, namespace: &str, name: &str) -> Key {
     match (namespaced, namespace) {
         (false, _) => Key::named("", name),
         (true, "") => Key::named("default", name),
@@ -83,24 +139,35 @@ fn key(namespaced: bool, namespace: &str, name: &str) -> Key {
     }
 }
 
-/// Names repeat in a checkout, as in overlays. The first keeps the plain key, and the rest are told apart by file.
 fn keyed(kind: &KindInfo, places: Vec<Place>, remarks: &mut Vec<Remark>) -> Places {
-    let mut keyed = Places::new();
+    let (mut first_files, mut by_file) = (HashMap::new(), BTreeMap::<Key, Vec<Place>>::new());
     for place in places {
-        let stored = place.stored();
-        let mut key = key(kind.namespaced, &stored.namespace, &stored.name);
-        if let Some(first) = keyed.get(&key) {
-            let (here, first) = (place.file.path.display(), first.file.path.display());
+        let name = named(kind.namespaced, &place.stored().namespace, &place.stored().name);
+        if let Some(first) = first_files.get(&name).map(|first: &Arc<File>| first.path.display()) {
             remarks.push(Remark {
-                subject: here.to_string(),
-                message: format!("The {} {key} is already in {first}. Both are listed.", kind.id.name()),
+                subject: place.file.path.display().to_string(),
+                message: format!("The {} {name} is already in {first}. Both are listed.", kind.id.name()),
             });
-            key = format!("{key} in {here}").into();
-            if keyed.contains_key(&key) {
-                key = format!("{key}, document {}", stored.document + 1).into();
+        } else {
+            first_files.insert(name.clone(), place.file.clone());
+        }
+        by_file.entry(key::in_file(&name, &place.file.path)).or_default().push(place);
+    }
+    let mut keyed = Places::new();
+    for (stem, mut namesakes) in by_file {
+        if namesakes.len() == 1 {
+            keyed.insert(stem, namesakes.remove(0));
+            continue;
+        }
+        let mut by_content = BTreeMap::<String, Vec<Place>>::new();
+        namesakes.into_iter().for_each(|place| by_content.entry(place.content_mark()).or_default().push(place));
+        for (mark, copies) in by_content {
+            let count = copies.len();
+            for (number, place) in (1..).zip(copies) {
+                let mark = if count == 1 { mark.clone() } else { format!("{mark} ({number} of {count})") };
+                keyed.insert(key::with_content(&stem, &mark), place);
             }
         }
-        keyed.insert(key, place);
     }
     keyed
 }

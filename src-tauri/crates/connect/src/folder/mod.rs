@@ -4,7 +4,9 @@ mod disk;
 mod file;
 mod follow;
 mod index;
+mod key;
 mod kinds;
+mod receipt;
 mod subscription;
 mod write;
 
@@ -102,8 +104,20 @@ impl Connection for Folder {
         subscription::start(self.tree.index.subscribe(), kind.clone())
     }
 
+    async fn catch_up(&self) -> Result<()> {
+        self.tree.in_turn(|tree| tree.refresh(&HashSet::new())).await.map(drop)
+    }
+
+    fn locate(&self, kind: &KindId, key: &Key, like: Option<&Value>) -> Result<Key> {
+        Ok(self.tree.current().find(kind, key, like)?.0)
+    }
+
+    fn file_of(&self, step: &Step) -> Option<String> {
+        write::destination(&self.tree, step).ok().map(|path| path.display().to_string())
+    }
+
     async fn get(&self, kind: &KindId, key: &Key) -> Result<Body> {
-        Ok(self.tree.current().find(kind, key)?.body())
+        Ok(self.tree.current().find(kind, key, None)?.1.body())
     }
 
     async fn execute(&self, step: &Step, mode: Mode) -> Result<Outcome> {

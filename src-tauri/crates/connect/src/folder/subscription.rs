@@ -8,19 +8,25 @@ use tokio::sync::watch;
 
 use super::file::Place;
 use super::index::{Index, Places};
-use crate::Event;
+use crate::{Error, Event};
 
 pub(super) fn start(mut index: watch::Receiver<Arc<Index>>, kind: KindId) -> BoxStream<'static, Event> {
-    let first = index.borrow_and_update().places(&kind);
-    let list = stream::iter([Event::Listing])
-        .chain(difference(&kind, &Places::new(), &first))
-        .chain(stream::iter([Event::Listed { namespaces: None }]));
-    let changes = stream::unfold((index, first, kind), async |(mut index, before, kind)| {
+    let (first, fault) = read(&mut index, &kind);
+    let list = stream::iter([Event::Listing]).chain(difference(&kind, &Places::new(), &first)).chain(stream::iter(
+        [Event::Listed { namespaces: None }].into_iter().chain(fault.clone().map(Event::Interrupted)),
+    ));
+    let changes = stream::unfold((index, first, fault, kind), async |(mut index, before, old_fault, kind)| {
         index.changed().await.ok()?;
-        let now = index.borrow_and_update().places(&kind);
-        Some((difference(&kind, &before, &now), (index, now, kind)))
+        let (now, fault) = read(&mut index, &kind);
+        let news = (fault != old_fault).then(|| fault.clone().map_or(Event::Resumed, Event::Interrupted));
+        Some((difference(&kind, &before, &now).chain(stream::iter(news)), (index, now, fault, kind)))
     });
     list.chain(changes.flatten()).boxed()
+}
+
+fn read(index: &mut watch::Receiver<Arc<Index>>, kind: &KindId) -> (Arc<Places>, Option<Error>) {
+    let index = index.borrow_and_update();
+    (index.places(kind), index.fault(kind))
 }
 
 /// Objects become values only as their batch is taken.

@@ -2,113 +2,178 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use qd_spec::manifest;
 use qd_spec::step::{Body, Operation, Step};
-use qd_spec::{Key, KindId, registry};
+use qd_spec::{Key, KindId, manifest, plan, registry};
 
-use super::Tree;
-use super::disk::changed_on_disk;
-use super::file::Place;
-use super::index::Index;
+use super::disk::{PRIVATE, changed_on_disk};
+use super::file::{File, Place};
+use super::index::{Index, unreadable_file};
+use super::receipt::{Gap, Receipt};
+use super::{Tree, key};
 use crate::{Error, ErrorCode, Outcome, Result};
 
 pub(super) fn execute(tree: &Tree, step: &Step) -> Result<Outcome> {
-    let kind = &step.kind;
-    let (key, path) = match &step.operation {
-        Operation::Create { body } => create(tree, kind, body)?,
-        Operation::Update { key, before, body } => (key.clone(), update(tree, kind, key, before, body)?),
-        Operation::Delete { key, before } => (key.clone(), delete(tree, kind, key, before)?),
+    let index = tree.refresh(&HashSet::from_iter(destination(tree, step).ok()))?;
+    let (kind, path) = (&step.kind, destination(tree, step)?);
+    let old = index.files.get(&path).map(|(_, file)| &**file);
+    if let Some(file) = old.filter(|file| file.fault.is_some()) {
+        return Err(unreadable_file(file));
+    }
+    let reversed = Receipt::reversed_by(step).filter(|receipt| receipt.path() == path);
+    let exact = reversed.as_ref().and_then(|receipt| receipt.text_before(old));
+    let uneditable = |error| Error::invalid(format!("{} cannot be edited: {error}.", path.display()));
+
+    // `None` is no file.
+    let (new, gap) = match &step.operation {
+        Operation::Create { body } => {
+            ensure_name_is_free(&index, step, body)?;
+            match exact {
+                Some(text) => (text, None),
+                None => (Some(with_document(old, step, body, reversed.as_ref())?), None),
+            }
+        }
+        Operation::Update { key, before, body } => {
+            let place = still(&index, kind, key, before)?;
+            if name_of(&index, kind, body)? != name_of(&index, kind, before)? {
+                return Err(Error::invalid(
+                    "An object cannot be renamed. Create it under the new name and delete the old.",
+                ));
+            }
+            let (text, document) = (&place.file.text, place.stored().document);
+            let edited = match (exact.flatten(), own_text(body)) {
+                (Some(exact), _) => Ok(exact),
+                (None, Some(own)) => manifest::replace(text, document, &own),
+                (None, None) => manifest::update(text, document, &body.value),
+            };
+            (Some(edited.map_err(uneditable)?), None)
+        }
+        Operation::Delete { key, before, .. } => {
+            let place = still(&index, kind, key, before)?;
+            let removal = manifest::remove(&place.file.text, place.stored().document).map_err(uneditable)?;
+            let is_emptied =
+                tree.disk.only.is_none() && removal.rest.lines().all(|line| matches!(line.trim(), "" | "---"));
+            (exact.unwrap_or((!is_emptied).then_some(removal.rest)), Some(Gap::around(&place, removal.cut)))
+        }
         Operation::Action { name, .. } => return Err(Error::unsupported(&format!("the action {name}"))),
     };
-    let index = tree.refresh(&HashSet::from([path]))?;
-    let remains = !matches!(step.operation, Operation::Delete { .. });
-    let after = index.find(kind, &key).ok().filter(|_| remains).map(|place| place.body());
-    Ok(Outcome { key: Some(key), after, ..Outcome::default() })
+
+    let receipt = Receipt::new(&path, old, new.as_deref(), tree.disk.mode(&path), gap);
+    match (old, &new, &reversed) {
+        (Some(file), Some(text), _) if *text == file.text => {}
+        (Some(file), Some(text), _) => tree.disk.replace(file, text)?,
+        (Some(file), None, _) => tree.disk.remove(file)?,
+        (None, Some(text), Some(was)) => tree.disk.create(&path, &was.encoding.encode(text), was.mode)?,
+        (None, Some(text), None) => {
+            let is_secret =
+                step.operation.body().is_some_and(|body| !plan::secret_fields(kind, &body.value).is_empty());
+            tree.disk.create(&path, text.as_bytes(), is_secret.then_some(PRIVATE))?;
+        }
+        (None, None, _) => {}
+    }
+
+    let index = tree.refresh(&HashSet::from([path.clone()]))?;
+    let written = step.operation.body().and_then(|body| {
+        let namesakes = index.namesakes(kind, &key::in_file(&name_of(&index, kind, body).ok()?, &path));
+        namesakes.into_iter().find(|(_, place)| place.value() == body.value)
+    });
+    let (key, after) = written.map(|(key, place)| (key, place.body())).unzip();
+    let key = key.or_else(|| step.operation.key().cloned());
+    Ok(Outcome { key, after, receipt: serde_json::to_value(receipt).ok(), ..Outcome::default() })
 }
 
-fn create(tree: &Tree, kind: &KindId, body: &Body) -> Result<(Key, PathBuf)> {
-    let index = tree.refresh(&HashSet::new())?;
-    let key = key_of(&index, kind, body)?;
-    if let Ok(taken) = index.find(kind, &key) {
-        let message = format!("The {} {key} is already in {}.", kind.name(), taken.file.path.display());
-        return Err(Error::new(ErrorCode::Conflict, message));
+/// The file that a step writes, relative to the folder.
+pub(super) fn destination(tree: &Tree, step: &Step) -> Result<PathBuf> {
+    let (index, kind) = (tree.current(), &step.kind);
+    let body = match &step.operation {
+        Operation::Create { body } => body,
+        Operation::Update { key, before, .. } | Operation::Delete { key, before, .. } => {
+            return Ok(in_one_file(&index, kind, key, before)?[0].file.path.clone());
+        }
+        Operation::Action { name, .. } => return Err(Error::unsupported(&format!("the action {name}"))),
+    };
+    let name = name_of(&index, kind, body)?;
+    let former = || key::file_in(step.restores.as_ref()?.key.as_ref()?, &name).map(Path::to_owned);
+    let known = Receipt::reversed_by(step).map(|receipt| receipt.path().to_owned()).or_else(former);
+    Ok(known.or_else(|| tree.disk.only.clone()).unwrap_or_else(|| {
+        let meta = (registry::definition(kind).meta)(&body.value);
+        tree.disk.unused_path(&meta.namespace, &format!("{}-{}", kind.name(), meta.name))
+    }))
+}
+
+/// A new object must have no namesake. One that comes back may have those that it had.
+fn ensure_name_is_free(index: &Index, step: &Step, body: &Body) -> Result<()> {
+    let name = name_of(index, &step.kind, body)?;
+    let former = step.restores.as_ref().and_then(|restored| restored.key.as_ref());
+    if former.is_some_and(|former| key::split(former).1.is_some()) {
+        return Ok(());
     }
+    let Some((_, taken)) = index.namesakes(&step.kind, former.unwrap_or(&name)).into_iter().next() else {
+        return Ok(());
+    };
+    let message = format!("The {} {name} is already in {}.", step.kind.name(), taken.file.path.display());
+    Err(Error::new(ErrorCode::Conflict, message))
+}
+
+/// The text of `file` with one more document: where it stood before, or else at the end.
+fn with_document(file: Option<&File>, step: &Step, body: &Body, reversed: Option<&Receipt>) -> Result<String> {
     let text = own_text(body).unwrap_or_else(|| manifest::write(&body.value));
-    let Some(only) = &tree.disk.only else {
-        let definition = registry::definition(kind);
-        let (meta, private) = ((definition.meta)(&body.value), !(definition.secrets)(&body.value).is_empty());
-        let path = tree.disk.create(&meta.namespace, &format!("{}-{}", kind.name(), meta.name), &text, private)?;
-        return Ok((key, path));
+    let gap = reversed.and_then(|receipt| receipt.gap.as_ref());
+    let Some(file) = file else {
+        let as_it_was = gap.map(|gap| gap.cut.clone());
+        return Ok(as_it_was
+            .filter(|cut| manifest::read_one(cut).is_ok_and(|value| value == body.value))
+            .unwrap_or(text));
     };
-    // A file that did not parse is held without its text, which must not be what is written back.
-    let file = index.files.get(only).map(|(_, file)| file).filter(|file| file.note.is_none() || !file.text.is_empty());
-    let file = file.filter(|file| !file.text.trim_start().starts_with('{')).ok_or_else(|| {
-        Error::invalid(format!(
-            "Objects can be added only to a valid YAML file. Open the folder of {}.",
-            only.display()
-        ))
-    })?;
-    tree.disk.replace(file, &manifest::append(&file.text, &text))?;
-    Ok((key, only.clone()))
+    let path = file.path.display();
+    match gap {
+        Some(_) if file.objects.is_empty() && file.note.is_some() => Err(Error::new(
+            ErrorCode::Conflict,
+            format!("{path} now holds something other than manifests. Move that away first."),
+        )),
+        Some(gap) => manifest::reinsert(&file.text, gap.position_in(file, step), &gap.cut, &text)
+            .map_err(|error| Error::invalid(format!("{path} cannot be edited: {error}."))),
+        None if file.text.trim_start().starts_with('{') => {
+            Err(Error::invalid(format!("Objects can be added only to a YAML file. Open the folder of {path}.")))
+        }
+        None => Ok(manifest::append(&file.text, &text)),
+    }
 }
 
-fn update(tree: &Tree, kind: &KindId, key: &Key, before: &Body, body: &Body) -> Result<PathBuf> {
-    let place = still(tree, kind, key, before)?;
-    let index = tree.current();
-    if key_of(&index, kind, body)? != key_of(&index, kind, before)? {
-        return Err(Error::invalid("An object cannot be renamed. Create it under the new name and delete the old."));
+/// The objects of the key's name in its file. There is at least one.
+fn in_one_file(index: &Index, kind: &KindId, key: &Key, before: &Body) -> Result<Vec<Place>> {
+    let places: Vec<_> = index.namesakes(kind, key).into_iter().map(|(_, place)| place).collect();
+    match places.first() {
+        None => Err(index.absence(kind.name(), key)),
+        Some(first) if places.iter().all(|place| Arc::ptr_eq(&place.file, &first.file)) => Ok(places),
+        Some(_) => Ok(vec![index.find(kind, key, Some(&before.value))?.1]),
     }
-    let (file, document) = (&place.file, place.stored().document);
-    let edited = match own_text(body) {
-        Some(text) => manifest::replace(&file.text, document, &text),
-        None => manifest::update(&file.text, document, &body.value),
-    };
-    let edited = edited.map_err(|error| uneditable(&file.path, &error))?;
-    if edited != file.text {
-        tree.disk.replace(file, &edited)?;
-    }
-    Ok(file.path.clone())
-}
-
-fn delete(tree: &Tree, kind: &KindId, key: &Key, before: &Body) -> Result<PathBuf> {
-    let place = still(tree, kind, key, before)?;
-    let file = &place.file;
-    let rest = manifest::remove(&file.text, place.stored().document).map_err(|error| uneditable(&file.path, &error))?;
-    if tree.disk.only.is_none() && rest.lines().all(|line| matches!(line.trim(), "" | "---")) {
-        tree.disk.remove(file)?;
-    } else {
-        tree.disk.replace(file, &rest)?;
-    }
-    Ok(file.path.clone())
 }
 
 /// The object as it is on disk now, provided that this is `before`. The rest of its file may have changed.
-fn still(tree: &Tree, kind: &KindId, key: &Key, before: &Body) -> Result<Place> {
-    let known = tree.current().find(kind, key).map(|place| place.file.path.clone());
-    let place = tree.refresh(&known.into_iter().collect())?.find(kind, key)?;
-    let now = place.body();
-    let same_text = |(before, now): (&String, &String)| before.trim_end() == now.trim_end();
-    if now.value != before.value || !before.text.as_ref().zip(now.text.as_ref()).is_none_or(same_text) {
-        return Err(changed_on_disk(&place.file.path));
-    }
-    Ok(place)
+fn still(index: &Index, kind: &KindId, key: &Key, before: &Body) -> Result<Place> {
+    let places = in_one_file(index, kind, key, before)?;
+    let is_unchanged = |place: &Place| {
+        let now = place.body();
+        let same_text = |(before, now): (&String, &String)| before.trim_end() == now.trim_end();
+        now.value == before.value && before.text.as_ref().zip(now.text.as_ref()).is_none_or(same_text)
+    };
+    let mut by_key_first = index.places(kind).get(key).cloned().into_iter().chain(places.iter().cloned());
+    by_key_first.find(is_unchanged).ok_or_else(|| changed_on_disk(&places[0].file.path))
 }
 
-fn key_of(index: &Index, kind: &KindId, body: &Body) -> Result<Key> {
+/// The key of an object by its namespace and name alone.
+fn name_of(index: &Index, kind: &KindId, body: &Body) -> Result<Key> {
     let meta = (registry::definition(kind).meta)(&body.value);
     if meta.name.is_empty() || registry::identify(&body.value).as_ref() != Some(kind) {
         return Err(Error::invalid(format!("In a folder, a {} must state its kind and a name.", kind.name())));
     }
-    Ok(index.key(kind, &meta.namespace, &meta.name))
+    Ok(index.name(kind, &meta.namespace, &meta.name))
 }
 
 /// The user's text, with whatever was filled in after they wrote it.
 fn own_text(body: &Body) -> Option<String> {
     let text = manifest::update(body.text.as_ref()?, 0, &body.value).ok()?;
     manifest::read_one(&text).is_ok().then_some(text)
-}
-
-fn uneditable(path: &Path, error: &manifest::Error) -> Error {
-    Error::invalid(format!("{} cannot be edited: {error}.", path.display()))
 }

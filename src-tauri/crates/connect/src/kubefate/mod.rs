@@ -150,7 +150,7 @@ impl KubeFate {
         });
         let job = self.api.call(method, &["cluster"], &|request| request.json(&arguments)).await?;
         let after = Some(Body { value: spec.clone(), text: Some(text) });
-        Ok(Outcome { key: Some(key_in(spec)), after, job: job_in(&job), warnings: Vec::new() })
+        Ok(Outcome { key: Some(key_in(spec)), after, job: job_in(&job), warnings: Vec::new(), receipt: None })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Requests to the API server, with credentials that renew themselves and a limit on every wait.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT, WARNING};
@@ -30,18 +30,32 @@ pub(super) struct Call {
     method: Method,
     path: String,
     accept: &'static str,
+    content_type: &'static str,
     body: Vec<u8>,
     patience: Option<Duration>,
 }
 
 impl Call {
     pub fn get(path: impl Into<String>) -> Self {
-        Self { method: Method::GET, path: path.into(), accept: JSON, body: Vec::new(), patience: None }
+        Self {
+            method: Method::GET,
+            path: path.into(),
+            accept: JSON,
+            content_type: JSON,
+            body: Vec::new(),
+            patience: None,
+        }
     }
 
     /// The body of a PATCH is a JSON merge patch.
     pub fn write(method: Method, path: impl Into<String>, body: &Value) -> Self {
-        Self { method, body: body.to_string().into_bytes(), ..Self::get(path) }
+        let content_type = if method == Method::PATCH { "application/merge-patch+json" } else { JSON };
+        Self { method, content_type, body: body.to_string().into_bytes(), ..Self::get(path) }
+    }
+
+    /// A server-side apply.
+    pub fn apply(path: impl Into<String>, manifest: &Value) -> Self {
+        Self { content_type: "application/apply-patch+yaml", ..Self::write(Method::PATCH, path, manifest) }
     }
 
     pub fn accepting(self, accept: &'static str) -> Self {
@@ -58,7 +72,7 @@ impl Call {
             .method(&self.method)
             .uri(&self.path)
             .header(ACCEPT, self.accept)
-            .header(CONTENT_TYPE, if self.method == Method::PATCH { "application/merge-patch+json" } else { JSON })
+            .header(CONTENT_TYPE, self.content_type)
             .header(USER_AGENT, concat!("quarterdeck/", env!("CARGO_PKG_VERSION")))
             .body(self.body.clone().into())
             .map_err(|_| Error::invalid(format!("{} is not a path on an API server.", self.path)))
@@ -75,6 +89,8 @@ pub(super) struct Api {
     /// Held while a client is made, so that a crowd of requests makes one.
     renewing: tokio::sync::Mutex<()>,
     heard: Mutex<Instant>,
+    /// Why no request may be sent any more.
+    closed: OnceLock<Error>,
 }
 
 #[derive(Default)]
@@ -99,12 +115,16 @@ impl Api {
             current: Mutex::default(),
             renewing: tokio::sync::Mutex::default(),
             heard: Mutex::new(Instant::now()),
+            closed: OnceLock::new(),
         };
         api.client().await?;
         Ok(api)
     }
 
     pub async fn client(&self) -> Result<Arc<Client>> {
+        if let Some(cause) = self.closed.get() {
+            return Err(cause.clone());
+        }
         let _turn = self.renewing.lock().await;
         let stamp = self.source.stamp();
         let (client, abandoned) = {
@@ -118,7 +138,10 @@ impl Api {
         if context.server() != self.server {
             // Following it would show one cluster's objects under the name of another.
             let (old, new) = (&self.server, context.server());
-            return Err(Error::failed(format!("This context led to {old} and now leads to {new}. Connect again.")));
+            return Err(Error::new(
+                ErrorCode::OtherCluster,
+                format!("This context led to {old} and now leads to {new}. Connect again."),
+            ));
         }
         let mut client = Client::new(&context, abandoned).await?;
         let mut current = self.current.lock();
@@ -130,6 +153,12 @@ impl Api {
     /// Ends every request under way and drops the pooled sockets, which may be as dead.
     pub fn abandon(&self) {
         std::mem::take(&mut *self.current.lock()).abandoned.cancel();
+    }
+
+    /// Ends every request under way, and fails all later ones with `cause`.
+    pub fn close(&self, cause: Error) {
+        self.closed.get_or_init(|| cause);
+        self.abandon();
     }
 
     /// When the server last sent anything of use.

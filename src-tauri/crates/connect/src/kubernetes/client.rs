@@ -9,7 +9,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use http::Uri;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use kube::client::{Body, ConfigExt};
-use qd_spec::Json;
+use qd_spec::{ClusterIdentity, Json};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 use tower::{BoxError, ServiceBuilder};
@@ -30,13 +30,8 @@ impl Source {
     pub fn token(url: &str, authority: &str, namespace: &str, token: Option<&Secret>) -> Result<Self> {
         let missing =
             || Error::new(ErrorCode::SignIn, "The token is not in the keychain. Add the connection again to enter it.");
-        let mut cluster = json!({ "server": url });
-        // Copied from a kubeconfig, it is base64 already.
-        let is_encoded = BASE64_STANDARD.decode(authority.split_whitespace().collect::<String>()).is_ok();
-        let encoded = if is_encoded { authority.trim().to_owned() } else { BASE64_STANDARD.encode(authority) };
-        cluster["certificate-authority-data"] = encoded.into();
         Ok(Self::Fixed(Context {
-            cluster,
+            cluster: cluster_entry(url, authority),
             user: json!({ "token": token.ok_or_else(missing)?.expose() }),
             namespace: Some(namespace.to_owned()).filter(|namespace| !namespace.is_empty()),
             ..Context::default()
@@ -58,9 +53,19 @@ impl Source {
     }
 }
 
+/// A server and its authority as a kubeconfig would give them.
+pub(super) fn cluster_entry(url: &str, authority: &str) -> Value {
+    // Copied from a kubeconfig, it is base64 already.
+    let is_encoded = BASE64_STANDARD.decode(authority.split_whitespace().collect::<String>()).is_ok();
+    let encoded = if is_encoded { authority.trim().to_owned() } else { BASE64_STANDARD.encode(authority) };
+    json!({ "server": url, "certificate-authority-data": encoded })
+}
+
 /// One set of credentials and the pool of sockets that uses them.
 pub(super) struct Client {
     pub http: kube::Client,
+    /// Of the context that it was made from.
+    pub identity: ClusterIdentity,
     pub credential: Option<Arc<Credential>>,
     /// Cancelled once its sockets are given up for dead.
     pub abandoned: CancellationToken,
@@ -94,7 +99,7 @@ impl Client {
             .layer(config.extra_headers_layer().map_err(|error| failure::of_credentials(&error))?)
             .map_err(BoxError::from)
             .service(pool);
-        Ok(Self { http: kube::Client::new(service, "default"), credential, abandoned })
+        Ok(Self { http: kube::Client::new(service, "default"), identity: context.identity(), credential, abandoned })
     }
 }
 

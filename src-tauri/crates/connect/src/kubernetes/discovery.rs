@@ -14,9 +14,10 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::api::{Answer, Api, Call};
+use super::page::Extent;
 use super::resource::{Resource, prefix};
 use super::{Cluster, subscription};
-use crate::{Error, Event, Remark, Result, Standing};
+use crate::{Error, Event, Missing, Remark, Result, Standing};
 
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
 /// The same objects as the core group's events, under other field names.
@@ -95,7 +96,10 @@ impl Cluster {
     }
 
     pub(super) fn served(&self, kind: &str) -> Result<Resource> {
-        let missing = || Error::not_found(format!("This cluster does not serve the kind {kind}."));
+        let missing = || {
+            Error::not_found(format!("This cluster does not serve the kind {kind}."))
+                .for_lack_of(Missing::Kind(kind.into()))
+        };
         self.catalogue.read().resources.get(kind).cloned().ok_or_else(missing)
     }
 
@@ -117,7 +121,7 @@ pub(super) async fn follow(cluster: &Arc<Cluster>, background: &mut JoinSet<()>)
 }
 
 async fn follow_definitions(cluster: Arc<Cluster>, listed: oneshot::Sender<()>) {
-    let mut events = subscription::start(cluster.clone(), CRD.into(), &Handle::current());
+    let mut events = subscription::start(cluster.clone(), CRD.into(), Extent::Whole, &Handle::current());
     let (mut listed, mut listing, mut definitions) = (Some(listed), true, HashMap::new());
     while let Some(event) = events.next().await {
         match event {

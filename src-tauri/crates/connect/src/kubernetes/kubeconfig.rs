@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use qd_spec::{Json, manifest};
+use qd_spec::{ClusterIdentity, Json, manifest};
 use serde_json::Value;
 use serde_saphyr::options::DuplicateKeyPolicy;
 
@@ -14,7 +14,8 @@ pub struct ContextListing {
     pub file: PathBuf,
     /// For a file that cannot be read, the file's name.
     pub name: String,
-    pub server: String,
+    /// `None` for a context that cannot be used.
+    pub cluster: Option<ClusterIdentity>,
     /// The one that kubectl would use.
     pub current: bool,
     pub problem: Option<String>,
@@ -58,23 +59,23 @@ pub fn contexts(files: &[PathBuf]) -> Vec<ContextListing> {
     let mut current = readable.iter().find_map(|config| config.content.stated("current-context"));
     let mut listings = Vec::new();
     for (file, config) in &loaded {
-        let listing = |name, server, current, problem| ContextListing {
+        let listing = |name, cluster, current, problem| ContextListing {
             file: file.to_path_buf(),
             name,
-            server,
+            cluster,
             current,
             problem,
         };
         match config {
             Ok(config) => listings.extend(config.context_names().into_iter().map(|name| {
                 let context = config.resolve(&name, &readable);
-                let server = context.as_ref().map(Context::server).unwrap_or_default();
+                let cluster = context.as_ref().ok().map(Context::identity);
                 let is_current = current.take_if(|current| *current == name).is_some();
-                listing(name, server, is_current, context.err().map(|error| error.message))
+                listing(name, cluster, is_current, context.err().map(|error| error.message))
             })),
             Err(error) => {
                 let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-                listings.push(listing(name, String::new(), false, Some(error.message.clone())));
+                listings.push(listing(name, None, false, Some(error.message.clone())));
             }
         }
     }

@@ -34,10 +34,12 @@ pub(super) async fn keep_watch(cluster: Arc<Cluster>) {
             tokio::select! {
                 () = gone_quiet(api, asked) => {}
                 () = api.doubt.notified() => {}
+                // Behind a load balancer, another cluster can take over without a moment's silence.
+                () = sleep_until(asked + timing.watch.max(timing.quiet)) => {}
             }
         }
         asked = Instant::now();
-        match server_version(api).await {
+        match probe(&cluster).await {
             // On a slow line the question may only be stuck behind a long list.
             Err(failure) if failure.error.code == ErrorCode::Unreachable && failures == 0 && api.heard() > asked => {}
             Err(failure) => {
@@ -59,6 +61,15 @@ pub(super) async fn keep_watch(cluster: Arc<Cluster>) {
                 });
             }
         }
+    }
+}
+
+async fn probe(cluster: &Cluster) -> Answer<Option<String>> {
+    let version = server_version(&cluster.api).await?;
+    match cluster.confirm_identity().await {
+        Err(failure) if failure.error.code == ErrorCode::OtherCluster => Err(failure),
+        // The server has just answered, and whatever depends on its identity asks again.
+        _ => Ok(version),
     }
 }
 

@@ -5,6 +5,7 @@ mod client;
 mod containers;
 mod discovery;
 mod failure;
+mod identity;
 mod kubeconfig;
 mod lasting;
 mod liveness;
@@ -16,6 +17,7 @@ mod plugin;
 mod proxy;
 mod refusal;
 mod resource;
+mod secrets;
 mod subscription;
 mod tls;
 mod verifier;
@@ -27,9 +29,10 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 use parking_lot::RwLock;
+use qd_spec::kubernetes::SECRET;
 use qd_spec::kubernetes::usage::POD_METRICS;
 use qd_spec::step::{Body, Step};
-use qd_spec::{Json, Key, KindId};
+use qd_spec::{ClusterIdentity, Json, Key, KindId, Object};
 use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::{Notify, watch};
@@ -40,11 +43,13 @@ use self::client::Source;
 use self::discovery::Catalogue;
 pub use self::kubeconfig::{ContextListing, contexts, kubeconfig_files};
 pub use self::lasting::{LastingCredentials, lasting_credentials};
+use self::page::Extent;
 use crate::{Capability, Connection, Containers, Error, Event, Mode, Options, Outcome, Permission, Result, Standing};
 
 /// What a connection shares with its background work.
 struct Cluster {
     api: Api,
+    identity: ClusterIdentity,
     standing: watch::Sender<Standing>,
     catalogue: RwLock<Catalogue>,
     /// Signalled where the served kinds may have changed.
@@ -74,10 +79,16 @@ pub(crate) async fn open_server(
     open(Source::token(url, authority, namespace, options.credential.as_ref())?, options).await
 }
 
+/// What can be told of a server added by its address, without connecting.
+pub fn server_identity(url: &str, authority: &str) -> ClusterIdentity {
+    kubeconfig::Context { cluster: client::cluster_entry(url, authority), ..kubeconfig::Context::default() }.identity()
+}
+
 async fn open(source: Source, options: &Options) -> Result<Arc<dyn Connection>> {
     let context = source.resolve()?;
     let api = Api::sign_in(source, &context, options.timing).await?;
     let version = liveness::server_version(&api).await?;
+    let (identity, _) = identity::read(&api).await?;
 
     let default_namespace = context.namespace.unwrap_or_else(|| "default".to_owned());
     let mut namespaces: Vec<_> = options.namespaces.iter().chain([&default_namespace]).cloned().collect();
@@ -88,10 +99,12 @@ async fn open(source: Source, options: &Options) -> Result<Arc<dyn Connection>> 
         api,
         standing: watch::Sender::new(Standing {
             version,
+            cluster: Some(identity.clone()),
             default_namespace: Some(default_namespace),
             ..Standing::default()
         }),
         catalogue: RwLock::new(Catalogue::new(context.remarks)),
+        identity,
         kinds_changed: Notify::new(),
         namespaces,
         answers: permission::Answers::default(),
@@ -126,12 +139,41 @@ impl Connection for Kubernetes {
     }
 
     fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event> {
-        subscription::start(self.cluster.clone(), kind.clone(), &self.runtime)
+        let extent = if *kind == SECRET { Extent::WithoutValues } else { Extent::Whole };
+        subscription::start(self.cluster.clone(), kind.clone(), extent, &self.runtime)
+    }
+
+    fn subscribe_with_secrets(&self, kind: &KindId) -> BoxStream<'static, Event> {
+        subscription::start(self.cluster.clone(), kind.clone(), Extent::Whole, &self.runtime)
+    }
+
+    async fn list_metadata(
+        &self,
+        kind: &KindId,
+        namespace: &str,
+        selector: &str,
+        visit: &mut (dyn FnMut(Object) + Send),
+    ) -> Result<()> {
+        page::list_metadata(&self.cluster.api, &self.cluster.served(kind)?, namespace, selector, visit).await
+    }
+
+    async fn catch_up(&self) -> Result<()> {
+        Ok(self.cluster.confirm_identity().await?)
     }
 
     async fn get(&self, kind: &KindId, key: &Key) -> Result<Body> {
         let path = self.cluster.resource(kind).await?.object_path(key)?;
         Ok(self.cluster.api.json(&Call::get(path)).await?.into())
+    }
+
+    async fn get_in_version(&self, kind: &KindId, key: &Key, api_version: Option<&str>) -> Result<Body> {
+        let preferred = self.cluster.resource(kind).await?;
+        let wanted = preferred.clone().in_version(api_version);
+        match self.cluster.api.json(&Call::get(wanted.object_path(key)?)).await {
+            // It may be the version that the server does not have, and not the object.
+            Err(failure) if failure.status == Some(404) && wanted != preferred => self.get(kind, key).await,
+            answer => Ok(answer?.into()),
+        }
     }
 
     async fn execute(&self, step: &Step, mode: Mode) -> Result<Outcome> {

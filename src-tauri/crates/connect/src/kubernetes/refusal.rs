@@ -1,17 +1,54 @@
 //! Puts the server's refusal of a write on the fields that it is about.
 
 use qd_spec::finding::Rule;
+use qd_spec::kubernetes::{CLUSTER_ROLE, NAMESPACE, PRIORITY_CLASS, ROLE, RUNTIME_CLASS, SERVICE_ACCOUNT};
 use qd_spec::path::Segment;
-use qd_spec::{Edit, FieldPath, Json, Quantity, Report, Severity};
+use qd_spec::{Edit, FieldPath, Json, Key, KindId, Quantity, Report, Severity};
 use serde_json::Value;
 
 use super::failure::Failure;
-use crate::{Error, ErrorCode};
+use crate::{Error, ErrorCode, Missing};
 
 const REFUSED: &Rule = &Rule { id: "server", severity: Severity::Error, summary: "The API server refused the field." };
 
+pub(super) fn has_cause(failure: &Failure, reason: &str) -> bool {
+    failure.answer.list("details.causes").iter().any(|cause| cause.text("reason") == reason)
+}
+
+/// What the refusal of `written`, an object of `kind`, says is missing.
+pub(super) fn missing(failure: &Failure, kind: &KindId, written: &Value) -> Option<Missing> {
+    let (answer, namespace) = (&*failure.answer, written.text("metadata.namespace"));
+    let object = |kind: &str, namespace, name| Some(Missing::Object(kind.into(), Key::named(namespace, name)));
+    // Admission plugins give no details, so their words have to do.
+    let between = |start: &str, end: &str| Some(answer.text("message").split_once(start)?.1.split_once(end)?.0);
+    match (failure.status?, answer.text("details.kind"), answer.text("details.name")) {
+        (404, "namespaces", name) => object(NAMESPACE, "", name),
+        (404, "roles", name) => object(ROLE, namespace, name),
+        (404, "clusterroles", name) => object(CLUSTER_ROLE, "", name),
+        (404, "", _) => Some(Missing::Kind(kind.clone())),
+        (403, ..) => between(": serviceaccount \"", "\" not found")
+            .and_then(|name| object(SERVICE_ACCOUNT, namespace, name))
+            .or_else(|| object(PRIORITY_CLASS, "", between("no PriorityClass with name ", " was found")?))
+            .or_else(|| object(RUNTIME_CLASS, "", between("pod rejected: RuntimeClass \"", "\" not found")?)),
+        _ => None,
+    }
+}
+
+/// A cause reads `conflict with "helm" using v1`, and its field `.spec.replicas`.
+fn field_conflict(causes: &[Value]) -> Error {
+    let told = causes.iter().map(|cause| {
+        let manager = cause.text("message").split('"').nth(1).unwrap_or("another manager");
+        format!("{} is owned by {manager}", cause.text("field").trim_start_matches('.'))
+    });
+    let message = format!("This conflicts with other field managers: {}.", told.collect::<Vec<_>>().join("; "));
+    Error::new(ErrorCode::FieldConflict, message)
+}
+
 /// `written` is the object that was sent.
 pub(super) fn explained(failure: Failure, written: &Value) -> Error {
+    if has_cause(&failure, "FieldManagerConflict") {
+        return field_conflict(failure.answer.list("details.causes"));
+    }
     let Failure { mut error, answer, status, .. } = failure;
     let causes = answer.list("details.causes");
     let mut report = Report::default();
@@ -160,4 +197,26 @@ fn located(field: &str, written: &Value) -> FieldPath {
         rest = after.strip_prefix('.').unwrap_or(after);
     }
     path
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// The lab runs without the ServiceAccount admission plugin, so its refusal is given here.
+    #[test]
+    fn a_missing_account_is_named_and_a_pod_security_refusal_names_nothing() {
+        let lacks = |cause: &str| {
+            let answer = json!({"message": format!("pods \"web\" is forbidden: {cause}"), "details": {"kind": "pods"}});
+            missing(&Failure::of_answer(403, answer), &"Pod".into(), &json!({"metadata": {"namespace": "shop"}}))
+        };
+        let account = Missing::Object(SERVICE_ACCOUNT.into(), "shop/robot".into());
+        assert_eq!(
+            lacks("error looking up service account shop/robot: serviceaccount \"robot\" not found"),
+            Some(account)
+        );
+        assert_eq!(lacks("violates PodSecurity \"restricted:latest\": runAsNonRoot != true"), None);
+    }
 }

@@ -14,9 +14,9 @@ pub(super) struct Resource {
 }
 
 impl Resource {
-    /// The same kind in the version that a document is written in.
-    pub fn in_version_of(mut self, document: &Value) -> Self {
-        if let Some(version) = document.stated("apiVersion") {
+    /// The same kind in the version that a document is written in, if it states one.
+    pub fn in_version(mut self, api_version: Option<&str>) -> Self {
+        if let Some(version) = api_version {
             self.info.api_version = version.to_owned();
         }
         self

@@ -12,20 +12,25 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::Cluster;
-use super::api::{Answer, Call, Reply};
+use super::api::{Answer, Reply};
 use super::failure::Failure;
-use super::page::{self, Change, Page};
+use super::page::{self, Change, Extent, PAGE, Page};
 use super::resource::{Resource, escaped};
 use crate::{Error, ErrorCode, Event};
 
 /// Small, so that rows show at once. Later pages are larger, since each costs a round trip.
 const FIRST_PAGE: u32 = 250;
-const PAGE: u32 = 2500;
 
-pub(super) fn start(cluster: Arc<Cluster>, kind: KindId, runtime: &Handle) -> BoxStream<'static, Event> {
+pub(super) fn start(
+    cluster: Arc<Cluster>,
+    kind: KindId,
+    extent: Extent,
+    runtime: &Handle,
+) -> BoxStream<'static, Event> {
     let (events, mut received) = mpsc::channel(2);
     runtime.spawn(async move {
-        let mut subscription = Subscription { cluster, kind, events: events.clone(), failures: 0, behind: false };
+        let mut subscription =
+            Subscription { cluster, kind, extent, events: events.clone(), failures: 0, behind: false };
         tokio::select! {
             () = events.closed() => {}
             () = subscription.run() => {}
@@ -37,6 +42,7 @@ pub(super) fn start(cluster: Arc<Cluster>, kind: KindId, runtime: &Handle) -> Bo
 struct Subscription {
     cluster: Arc<Cluster>,
     kind: KindId,
+    extent: Extent,
     events: mpsc::Sender<Event>,
     /// In a row; above zero, the subscriber has been told of an interruption.
     failures: u32,
@@ -63,6 +69,9 @@ impl Subscription {
     async fn list_and_follow(&mut self) -> Answer<()> {
         let timing = self.cluster.api.timing;
         let resource = self.cluster.served(&self.kind)?;
+        if self.failures > 0 || self.behind {
+            self.cluster.confirm_identity().await?;
+        }
         let mut positions = self.list_again(&resource).await?;
         self.behind = false;
         let listed = Instant::now();
@@ -81,6 +90,10 @@ impl Subscription {
                     self.behind = true;
                     sleep_until(listed + timing.retry).await;
                     return Ok(());
+                }
+                // With no uid to go by, the server that comes back may be a new one, to which our position means nothing.
+                Err(failure) if failure.error.code == ErrorCode::Unreachable && self.cluster.identity.uid.is_none() => {
+                    return Err(failure);
                 }
                 Err(failure) if can_resume(&failure) => self.interrupted(failure).await,
                 Err(failure) => return Err(failure),
@@ -165,7 +178,7 @@ impl Subscription {
             Some(token) => format!("{collection}?limit={PAGE}&continue={}", escaped(token)),
             None => format!("{collection}?limit={FIRST_PAGE}"),
         };
-        let (api, call) = (&self.cluster.api, Call::get(path));
+        let (api, call) = (&self.cluster.api, self.extent.request(path));
         // Half a list is worth waiting for; before it begins, the subscriber should hear of the delay.
         let reply = if token.is_some() { api.send_patiently(&call).await } else { api.send(&call).await };
         reply?.bytes().await
@@ -187,19 +200,23 @@ impl Subscription {
     async fn deliver(&self, resource: &Resource, items: &[&RawValue]) {
         for batch in items.chunks(Event::BATCH) {
             tokio::task::yield_now().await;
-            self.send(Event::Objects(batch.iter().filter_map(|raw| page::object(raw, &resource.info)).collect())).await;
+            self.send(Event::Objects(batch.iter().filter_map(|raw| self.extent.item(raw, &resource.info)).collect()))
+                .await;
         }
     }
 
     /// One round of watches. They are short, so that one whose socket died unnoticed is soon found out.
     async fn watch(&self, resource: &Resource, positions: &mut [Position]) -> Answer<()> {
         let (api, timing) = (&self.cluster.api, self.cluster.api.timing);
+        if self.failures > 0 {
+            self.cluster.confirm_identity().await?;
+        }
         let seconds = timing.watch.as_secs().max(1);
         let open = |Position { namespace, version }: &Position| {
             let (collection, version) = (resource.collection_path(namespace), escaped(version));
             let query =
                 format!("watch=true&allowWatchBookmarks=true&timeoutSeconds={seconds}&resourceVersion={version}");
-            let call = Call::get(format!("{collection}?{query}")).within(timing.watch + timing.answer);
+            let call = self.extent.request(format!("{collection}?{query}")).within(timing.watch + timing.answer);
             async move { api.send(&call).await }
         };
         let replies = try_join_all(positions.iter().map(open).collect::<Vec<_>>()).await?;
@@ -224,7 +241,7 @@ impl Subscription {
         while reply.read_into(&mut buffer).await? {
             if let Some(end) = buffer[searched..].iter().rposition(|byte| *byte == b'\n') {
                 let rest = buffer.split_off(searched + end + 1);
-                let (events, version) = changes(&std::mem::replace(&mut buffer, rest), resource)?;
+                let (events, version) = changes(&std::mem::replace(&mut buffer, rest), resource, self.extent)?;
                 for event in events {
                     self.send(event).await;
                 }
@@ -243,7 +260,7 @@ fn can_resume(failure: &Failure) -> bool {
 }
 
 /// The events in some lines of a watch, and the resource version that they lead to.
-fn changes(lines: &[u8], resource: &Resource) -> Answer<(Vec<Event>, Option<String>)> {
+fn changes(lines: &[u8], resource: &Resource, extent: Extent) -> Answer<(Vec<Event>, Option<String>)> {
     let (mut events, mut version) = (Vec::new(), None);
     for line in lines.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty()) {
         let change: Change = page::parse(line)?;
@@ -252,8 +269,13 @@ fn changes(lines: &[u8], resource: &Resource) -> Answer<(Vec<Event>, Option<Stri
             let code = status.int("code").and_then(|code| code.try_into().ok());
             return Err(Failure::of_answer(code.unwrap_or(500), status));
         }
+        if change.what == "BOOKMARK" {
+            let Page { metadata, .. } = page::parse(change.object.get().as_bytes())?;
+            version = metadata.stated("resourceVersion").map(str::to_owned).or(version);
+            continue;
+        }
         let unreadable = || Error::failed("The server reported a change to an object that cannot be read.");
-        let object: Object = page::object(change.object, &resource.info).ok_or_else(unreadable)?;
+        let object: Object = extent.changed(change.object, &resource.info).ok_or_else(unreadable)?;
         version = object.value.stated("metadata.resourceVersion").map(str::to_owned).or(version);
         match (change.what, events.last_mut()) {
             ("ADDED" | "MODIFIED", Some(Event::Objects(batch))) => batch.push(object),

@@ -1,78 +1,174 @@
 //! Sending one step to the server.
 
 use http::Method;
-use qd_spec::Json;
-use qd_spec::step::{Operation, Step};
+use qd_spec::kubernetes::actions::EVICT;
+use qd_spec::kubernetes::managers::{self, MANAGER};
+use qd_spec::step::{Manifest, Operation, Restoration, Step};
+use qd_spec::{Json, Key};
 use serde_json::{Map, Value, json};
 
-use super::api::Call;
+use super::api::{Answer, Call};
 use super::failure::Failure;
-use super::resource::{key_of, split};
+use super::resource::{Resource, key_of, split};
 use super::{Cluster, refusal};
 use crate::{Error, ErrorCode, Mode, Outcome, Result};
 
+/// A busy controller can write an object's status several times in a row.
+const ATTEMPTS: usize = 8;
+
 pub(super) async fn execute(cluster: &Cluster, step: &Step, mode: Mode) -> Result<Outcome> {
-    let resource = cluster.resource(&step.kind).await?;
+    let written =
+        step.manifest.as_ref().map(|manifest| &manifest.value).or(step.operation.body().map(|body| &body.value));
+    let resource = cluster.resource(&step.kind).await?.in_version(written.and_then(|it| it.stated("apiVersion")));
     let dry_run = if mode == Mode::DryRun { "&dryRun=All" } else { "" };
-    let query = format!("?fieldManager=quarterdeck&fieldValidation=Strict{dry_run}");
-    let (call, key, written) = match &step.operation {
-        Operation::Create { body } => {
+    let query = format!("?fieldManager={MANAGER}&fieldValidation=Strict{dry_run}");
+    let call = match (&step.operation, &step.manifest) {
+        (Operation::Create { body }, Some(manifest)) => {
+            // A version that no object has makes the server refuse where one has appeared under the name.
+            let preconditions = json!({"resourceVersion": "1"});
+            server_apply(resource.object_path(&key_of(&body.value))? + &query, manifest, &preconditions)
+        }
+        (Operation::Update { key, before, .. }, Some(manifest)) => {
+            server_apply(resource.object_path(key)? + &query, manifest, &preconditions(&before.value))
+        }
+        (Operation::Create { body }, None) => {
             let home = cluster.standing.borrow().default_namespace.clone().unwrap_or_default();
             let namespace = body.value.stated("metadata.namespace").unwrap_or(&home);
-            let path = resource.in_version_of(&body.value).collection_path(namespace);
-            (Call::write(Method::POST, path + &query, &body.value), None, Some(&body.value))
+            Call::write(Method::POST, resource.collection_path(namespace) + &query, &body.value)
         }
-        Operation::Update { key, before, body } => {
-            let path = resource.in_version_of(&body.value).object_path(key)?;
-            let patch = conditional_patch(&before.value, &body.value);
-            (Call::write(Method::PATCH, path + &query, &patch), Some(key), Some(&body.value))
+        (Operation::Update { key, before, body }, None) => Call::write(
+            Method::PATCH,
+            resource.object_path(key)? + &query,
+            &conditional_patch(&before.value, &body.value),
+        ),
+        (Operation::Delete { key, before, orphan }, _) => {
+            let options = delete_options(preconditions(&before.value), *orphan, mode);
+            Call::write(Method::DELETE, resource.object_path(key)?, &options)
         }
-        Operation::Delete { key, before } => {
-            let options = delete_options(before.value.stated("metadata.uid"), mode);
-            (Call::write(Method::DELETE, resource.object_path(key)?, &options), Some(key), None)
+        (Operation::Action { name, key: Some(key), arguments }, _) if name == EVICT => {
+            return evict(cluster, &resource, key, arguments.stated("uid"), &query, mode).await;
         }
-        Operation::Action { name, key: Some(key), arguments } if name == "evict" => {
-            let (namespace, name) = split(key);
-            let eviction = json!({
-                "apiVersion": "policy/v1",
-                "kind": "Eviction",
-                "metadata": { "namespace": namespace, "name": name },
-                "deleteOptions": delete_options(arguments.stated("uid"), mode),
-            });
-            let path = format!("{}/eviction{query}", resource.object_path(key)?);
-            (Call::write(Method::POST, path, &eviction), Some(key), None)
-        }
-        Operation::Action { name, .. } => return Err(Error::unsupported(&format!("the action {name}"))),
+        (Operation::Action { name, .. }, _) => return Err(Error::unsupported(&format!("the action {name}"))),
     };
 
     let sent = async {
-        // Whoever evicts waits for a disruption budget itself, and shows that it does.
-        let reply = match step.operation {
-            Operation::Action { .. } => cluster.api.send(&call).await?,
-            _ => cluster.api.send_patiently(&call).await?,
-        };
+        let reply = cluster.api.send_patiently(&call).await?;
         Ok((reply.warnings(), reply.json().await?))
     };
-    let (warnings, answer) = sent.await.map_err(|failure| explained(failure, written, mode))?;
-    let key = key.cloned().unwrap_or_else(|| key_of(&answer));
-    Ok(Outcome { key: Some(key), after: written.map(|_| answer.into()), job: None, warnings })
-}
-
-fn explained(failure: Failure, written: Option<&Value>, mode: Mode) -> Error {
-    let unanswered = failure.sent && matches!(failure.status, None | Some(502 | 504));
-    if unanswered && mode == Mode::Apply {
-        let cause = failure.error.message;
-        return Error::new(ErrorCode::OutcomeUnknown, format!("{cause} The change may have been made: look first."));
+    let (mut warnings, answer) = sent.await.map_err(|failure| explained(failure, step, written, mode))?;
+    let key = step.operation.key().cloned().unwrap_or_else(|| key_of(&answer));
+    if let Some(restored) = step.restores.as_ref().filter(|_| mode == Mode::Apply && written.is_some()) {
+        let before = step.operation.before().map_or(&Value::Null, |before| &before.value);
+        if let Err(failure) = hand_back(cluster, &resource.object_path(&key)?, restored, before, &answer).await {
+            warnings.push(format!("Its fields could not be handed back to their former managers. {}", failure.error));
+        }
     }
-    refusal::explained(failure, written.unwrap_or(&Value::Null))
+    Ok(Outcome { key: Some(key), after: written.map(|_| answer.into()), warnings, ..Outcome::default() })
 }
 
-fn delete_options(uid: Option<&str>, mode: Mode) -> Value {
+fn server_apply(path: String, Manifest { value, force }: &Manifest, preconditions: &Value) -> Call {
+    let mut value = value.clone();
+    if let Some(metadata) = value.get_mut("metadata").and_then(Value::as_object_mut) {
+        metadata.extend(preconditions.entries("").map(|(field, value)| (field.to_owned(), value.clone())));
+    }
+    Call::apply(format!("{path}&force={force}"), &value)
+}
+
+/// The server gives every field that a write changes to the writer, so this takes a write that changes none.
+async fn hand_back(cluster: &Cluster, path: &str, restored: &Restoration, before: &Value, after: &Value) -> Answer<()> {
+    let (mut current, mut attempts) = (after.clone(), 1..ATTEMPTS);
+    while let Some(managed) = managers::handed_back(restored, before, after, &current) {
+        let mut metadata = preconditions(&current);
+        (metadata["uid"], metadata["managedFields"]) = (after["metadata"]["uid"].clone(), managed);
+        let call = Call::write(Method::PATCH, format!("{path}?fieldManager={MANAGER}"), &json!({"metadata": metadata}));
+        match cluster.api.json(&call).await {
+            Err(failure) if failure.status == Some(409) && attempts.next().is_some() => {
+                current = cluster.api.json(&Call::get(path)).await?;
+            }
+            answer => return answer.map(drop),
+        }
+    }
+    Ok(())
+}
+
+/// A pod that has gone or was replaced is `NotFound`. As in kubectl, one in a terminating namespace is waited for.
+async fn evict(
+    cluster: &Cluster,
+    pods: &Resource,
+    key: &Key,
+    uid: Option<&str>,
+    query: &str,
+    mode: Mode,
+) -> Result<Outcome> {
+    let path = pods.object_path(key)?;
+    // The server charges the disruption budget before it compares uids, so a successor must not get that far.
+    let pod = cluster.api.json(&Call::get(&path)).await?;
+    if uid.is_some_and(|uid| uid != pod.text("metadata.uid")) {
+        return Err(Error::not_found("Another pod has taken this one's name."));
+    }
+    let (namespace, name) = split(key);
+    let eviction = json!({
+        "apiVersion": "policy/v1",
+        "kind": "Eviction",
+        "metadata": { "namespace": namespace, "name": name },
+        "deleteOptions": delete_options(json!({"uid": uid}), false, mode),
+    });
+    let call = Call::write(Method::POST, format!("{path}/eviction{query}"), &eviction);
+    // Whoever evicts waits for a disruption budget itself, and shows that it does.
+    let sent = async {
+        let reply = cluster.api.send(&call).await?;
+        Ok((reply.warnings(), reply.json().await?))
+    };
+    let warnings = match sent.await {
+        Ok((warnings, _)) => warnings,
+        Err(failure) if refusal::has_cause(&failure, "NamespaceTerminating") => {
+            match pod.has("metadata.deletionTimestamp") {
+                true => vec!["Its namespace is being deleted, and the pod with it.".to_owned()],
+                false => {
+                    return Err(Error::new(
+                        ErrorCode::TryLater,
+                        "Its namespace is being deleted, which will stop the pod.",
+                    ));
+                }
+            }
+        }
+        // The pod or its budget changed just now. The next attempt tells which.
+        Err(Failure { status: Some(409), error, .. }) => return Err(Error { code: ErrorCode::TryLater, ..error }),
+        Err(failure) => {
+            return Err(unanswered(&failure, mode).unwrap_or_else(|| refusal::explained(failure, &Value::Null)));
+        }
+    };
+    Ok(Outcome { key: Some(key.clone()), warnings, ..Outcome::default() })
+}
+
+fn unanswered(failure: &Failure, mode: Mode) -> Option<Error> {
+    let is_lost = failure.sent && matches!(failure.status, None | Some(502 | 504)) && mode == Mode::Apply;
+    let message = || format!("{} The change may have been made: look first.", failure.error);
+    is_lost.then(|| Error::new(ErrorCode::OutcomeUnknown, message()))
+}
+
+fn explained(failure: Failure, step: &Step, written: Option<&Value>, mode: Mode) -> Error {
+    if let Some(unknown) = unanswered(&failure, mode) {
+        return unknown;
+    }
+    let missing = written.and_then(|written| refusal::missing(&failure, &step.kind, written));
+    let mut error = refusal::explained(failure, written.unwrap_or(&Value::Null));
+    if error.code == ErrorCode::Conflict && step.manifest.is_some() && step.operation.before().is_none() {
+        error.message = "An object of this name has appeared since the review. Review it again.".to_owned();
+    }
+    Error { missing: missing.map(Box::new), ..error }
+}
+
+fn preconditions(before: &Value) -> Value {
+    json!({"uid": before["metadata"]["uid"], "resourceVersion": before["metadata"]["resourceVersion"]})
+}
+
+fn delete_options(preconditions: Value, orphan: bool, mode: Mode) -> Value {
     json!({
         "apiVersion": "v1",
         "kind": "DeleteOptions",
-        "propagationPolicy": "Background",
-        "preconditions": { "uid": uid },
+        "propagationPolicy": if orphan { "Orphan" } else { "Background" },
+        "preconditions": preconditions,
         "dryRun": if mode == Mode::DryRun { json!(["All"]) } else { Value::Null },
     })
 }

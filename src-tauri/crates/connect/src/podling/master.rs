@@ -162,6 +162,6 @@ impl Master {
             ));
             self.unplaced.lock().insert(id.to_owned(), why.into());
         }
-        Ok(Outcome { key: Some(id.into()), after: Some(after.into()), job: None, warnings })
+        Ok(Outcome { key: Some(id.into()), after: Some(after.into()), job: None, warnings, receipt: None })
     }
 }

@@ -26,7 +26,7 @@ fn filled_in(kind: &str) -> Value {
     let mut used = Vec::new();
     loop {
         let (form, snapshot) = (definition.form.unwrap()(&document), Snapshot::default());
-        let context = Context { document: &document, snapshot: &snapshot, existing: false };
+        let context = Context::new(&document, &snapshot);
         let typed = |text: &str| FormAction::Input { text: text.to_owned() };
         let next = flattened(form.view(&context, &[])).into_iter().find_map(|field| {
             let is_new = field.path.to_string().starts_with("spec.") && !used.contains(&field.id);

@@ -58,7 +58,10 @@ async fn what_cannot_be_read_is_listed_and_the_rest_loads() {
         (".git/hidden.yaml", &map("hidden", "x")),
     ])
     .await;
-    assert_eq!(Mirror::listed(&*connection, "ConfigMap").await.keys(), ["default/good", "shop/listed"]);
+    assert_eq!(
+        Mirror::listed(&*connection, "ConfigMap").await.keys(),
+        ["default/good in a/b/good.YML", "shop/listed in dump.json"]
+    );
     let [chart, values] = <[String; 2]>::try_from(remarks(&*connection)).unwrap();
     assert!(chart.starts_with("chart.yaml: Skipped: line 3") && chart.contains("Helm"), "{chart}");
     assert!(values.starts_with("values.yaml: Skipped"), "{values}");
@@ -69,18 +72,19 @@ async fn changes_on_disk_are_followed_even_when_the_folder_is_replaced() {
     let (root, connection) = folder(&[("one.yaml", &map("one", "x"))]).await;
     let mut maps = Mirror::listed(&*connection, "ConfigMap").await;
     fs::write(root.path().join("one.yaml"), map("one", "edited")).unwrap();
-    maps.until(|maps| maps.objects.get("default/one").is_some_and(|one| one.text("data.a") == "edited")).await;
+    maps.until(|maps| maps.objects.get("default/one in one.yaml").is_some_and(|one| one.text("data.a") == "edited"))
+        .await;
     fs::create_dir(root.path().join("new")).unwrap();
     fs::write(root.path().join("new/two.yaml"), map("two", "x")).unwrap();
     fs::remove_file(root.path().join("one.yaml")).unwrap();
-    maps.until(|maps| maps.keys() == ["default/two"]).await;
+    maps.until(|maps| maps.keys() == ["default/two in new/two.yaml"]).await;
 
     fs::remove_dir_all(root.path()).unwrap();
     standing_once(&*connection, |standing| standing.trouble.is_some()).await;
     fs::create_dir(root.path()).unwrap();
     standing_once(&*connection, |standing| standing.trouble.is_none()).await;
     fs::write(root.path().join("three.yaml"), map("three", "x")).unwrap();
-    maps.until(|maps| maps.keys() == ["default/three"]).await;
+    maps.until(|maps| maps.keys() == ["default/three in three.yaml"]).await;
 }
 
 #[tokio::test]
@@ -95,7 +99,7 @@ async fn kinds_come_from_the_registry_the_objects_and_the_definitions() {
     let kind = |word| standing.kinds.iter().find(|kind| kind.answers_to(word)).unwrap();
     assert!(kind("deploy").namespaced && !kind("policies").namespaced && kind("sails").printer_columns.len() == 1);
     assert!(!standing.kinds.iter().any(|kind| matches!(registry::definition(&kind.id).area, Area::Fleet | Area::Fate)));
-    assert_eq!(Mirror::listed(&*connection, "Sail.a.test").await.keys(), ["default/jib"]);
+    assert_eq!(Mirror::listed(&*connection, "Sail.a.test").await.keys(), ["default/jib in sail.yaml"]);
     assert_eq!(connection.schema(&"Sail.a.test".into()).await.unwrap().unwrap().text("type"), "object");
 }
 
@@ -103,7 +107,7 @@ async fn kinds_come_from_the_registry_the_objects_and_the_definitions() {
 async fn a_repeated_name_is_listed_twice_and_each_edits_its_own_file() {
     let (root, connection) = folder(&[("base.yaml", &map("same", "base")), ("prod.yaml", &map("same", "prod"))]).await;
     let second = "default/same in prod.yaml";
-    assert_eq!(Mirror::listed(&*connection, "ConfigMap").await.keys(), ["default/same", second]);
+    assert_eq!(Mirror::listed(&*connection, "ConfigMap").await.keys(), ["default/same in base.yaml", second]);
     assert_eq!(
         remarks(&*connection),
         ["prod.yaml: The ConfigMap default/same is already in base.yaml. Both are listed."]
@@ -148,7 +152,7 @@ async fn a_write_is_refused_where_its_object_changed_on_disk() {
     let (one, two) = (read(&*connection, "default/one").await, read(&*connection, "default/two").await);
     fs::write(&file, both("z", "x")).unwrap();
     let stale = Operation::Update { key: "default/one".into(), before: one.clone(), body: typed(&map("one", "mine")) };
-    for operation in [stale, Operation::Delete { key: "default/one".into(), before: one }] {
+    for operation in [stale, Operation::delete("default/one".into(), one)] {
         assert_eq!(apply(&*connection, operation).await.unwrap_err().code, ErrorCode::Conflict);
     }
     let other = Operation::Update { key: "default/two".into(), before: two, body: typed(&map("two", "mine")) };
@@ -164,7 +168,7 @@ async fn a_new_object_gets_a_new_file_which_goes_with_it() {
     let file = root.path().join("configmap-new-2.yaml");
     assert_eq!(fs::read_to_string(&file).unwrap(), map("new", "x"));
     assert_eq!(apply(&*connection, create).await.unwrap_err().code, ErrorCode::Conflict);
-    apply(&*connection, Operation::Delete { key: created.key.unwrap(), before: created.after.unwrap() }).await.unwrap();
+    apply(&*connection, Operation::delete(created.key.unwrap(), created.after.unwrap())).await.unwrap();
     assert!(!file.exists());
     assert_eq!(fs::read_to_string(root.path().join("configmap-new.yaml")).unwrap(), "# Not ours\n");
 }
@@ -175,7 +179,10 @@ async fn one_file_is_a_connection_of_its_own() {
     let file = root.path().join("one.yaml");
     let connection = open(&file).await;
     apply(&*connection, Operation::Create { body: typed(&map("two", "x")) }).await.unwrap();
-    assert_eq!(Mirror::listed(&*connection, "ConfigMap").await.keys(), ["default/one", "default/two"]);
+    assert_eq!(
+        Mirror::listed(&*connection, "ConfigMap").await.keys(),
+        ["default/one in one.yaml", "default/two in one.yaml"]
+    );
     assert_eq!(fs::read_to_string(&file).unwrap(), format!("{}---\n{}", map("one", "x"), map("two", "x")));
 
     fs::write(&file, "half: [written").unwrap();
@@ -200,8 +207,28 @@ async fn no_write_leaves_the_folder_by_a_name_or_a_link() {
     let before = read(&*connection, "default/one").await;
     fs::remove_dir_all(inside.join("sub")).unwrap();
     symlink(&outside, inside.join("sub")).unwrap();
-    apply(&*connection, Operation::Delete { key: "default/one".into(), before }).await.unwrap_err();
+    apply(&*connection, Operation::delete("default/one".into(), before)).await.unwrap_err();
 
     assert_eq!((fs::read_dir(&outside).unwrap().count(), fs::read_dir(root.path()).unwrap().count()), (1, 2));
     assert_eq!(fs::read_to_string(outside.join("one.yaml")).unwrap(), map("one", "x"));
+}
+
+#[tokio::test]
+async fn a_file_that_stops_parsing_keeps_its_objects_and_marks_them_as_old() {
+    let (root, connection) = folder(&[("one.yaml", &map("one", "x"))]).await;
+    let mut maps = Mirror::listed(&*connection, "ConfigMap").await;
+    fs::write(root.path().join("one.yaml"), map("one", "[half")).unwrap();
+    maps.until(|maps| maps.interruption.is_some()).await;
+    assert_eq!(maps.keys(), ["default/one in one.yaml"]);
+    for connection in [connection.clone(), open(root.path()).await] {
+        for key in ["default/one in one.yaml", "default/one"] {
+            let refusal = connection.get(&"ConfigMap".into(), &key.into()).await.unwrap_err();
+            assert!(
+                refusal.code == ErrorCode::Invalid && refusal.message.starts_with("one.yaml cannot be read"),
+                "{refusal}"
+            );
+        }
+    }
+    fs::write(root.path().join("one.yaml"), map("one", "mended")).unwrap();
+    maps.until(|maps| maps.interruption.is_none()).await;
 }

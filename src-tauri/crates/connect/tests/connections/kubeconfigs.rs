@@ -20,7 +20,7 @@ async fn null_and_empty_fields_mean_nothing() {
         .beside("nulls", "\u{feff}kind: Config\r\nkind: Config\r\nclusters: null\r\ncontexts:\r\nusers: ~\r\n");
     let files = [empty, nulls, kubeconfig.folder.path().join("missing"), kubeconfig.file.clone()];
     let [listed] = <[_; 1]>::try_from(contexts(&files)).unwrap();
-    assert_eq!((listed.server, listed.problem), (LAB.server(), None));
+    assert_eq!((listed.cluster.unwrap().server, listed.problem), (LAB.server(), None));
     assert!(is_admin(&*open_among(&kubeconfig.file, "it", &files).await).await);
 }
 

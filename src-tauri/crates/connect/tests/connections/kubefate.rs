@@ -134,12 +134,10 @@ async fn a_cluster_is_installed_updated_and_deleted_through_jobs() {
     assert_eq!(ended(connection, apply(connection, CLUSTER, update).await).await.row.status(), Some("Success"));
     assert_eq!(connection.get(&CLUSTER.into(), &key).await.unwrap(), second);
 
-    let job =
-        ended(connection, apply(connection, CLUSTER, Operation::Delete { key: key.clone(), before: second }).await)
-            .await;
+    let job = ended(connection, apply(connection, CLUSTER, Operation::delete(key.clone(), second)).await).await;
     assert_eq!((job.row.status(), &*job.row.cells[2].as_text()), (Some("Success"), "lifecycle"));
     assert_eq!(connection.get(&CLUSTER.into(), &key).await.unwrap_err().code, ErrorCode::NotFound);
-    apply(connection, CHART, Operation::Delete { key: chart.clone(), before: Value::Null.into() }).await.unwrap();
+    apply(connection, CHART, Operation::delete(chart.clone(), Value::Null.into())).await.unwrap();
     assert_eq!(connection.get(&CHART.into(), &chart).await.unwrap_err().code, ErrorCode::NotFound);
 }
 
@@ -153,7 +151,7 @@ async fn a_failed_install_leaves_a_job_that_names_the_cause() {
     assert!(job.row.problem.as_deref().unwrap().starts_with("helm install error"), "{job:?}");
 
     let key = Key::from(&*job.meta.uid);
-    apply(connection, JOB, Operation::Delete { key: key.clone(), before: Value::Null.into() }).await.unwrap();
+    apply(connection, JOB, Operation::delete(key.clone(), Value::Null.into())).await.unwrap();
     let gone = connection.get(&JOB.into(), &key).await.unwrap_err();
     assert!(gone.code == ErrorCode::NotFound && gone.message.contains("no record"), "{gone:?}");
 }
@@ -171,7 +169,7 @@ async fn a_running_install_shows_its_sub_jobs_and_can_be_stopped() {
     let stop = Operation::Action { name: STOP.to_owned(), key: Some(job.text("uuid").into()), arguments: Value::Null };
     apply(connection, JOB, stop).await.unwrap();
     assert_eq!(ended(connection, Ok(install)).await.row.status(), Some("Stopped"));
-    apply(connection, CHART, Operation::Delete { key: chart, before: Value::Null.into() }).await.unwrap();
+    apply(connection, CHART, Operation::delete(chart, Value::Null.into())).await.unwrap();
 }
 
 #[tokio::test]

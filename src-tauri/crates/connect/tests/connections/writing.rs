@@ -25,18 +25,19 @@ async fn writes_are_conditional_and_dry_runs_leave_no_trace() {
     assert_eq!((taken.code, taken.findings[0].path.to_string()), (ErrorCode::Conflict, "metadata.name".into()));
 
     let edit = update(key, &first, |map| map["data"] = json!({"b": "3"}));
-    let delete = Operation::Delete { key: key.into(), before: first.clone() };
+    let delete = Operation::delete(key.into(), first.clone());
     run(edit.clone(), Mode::DryRun).await.unwrap();
     run(delete.clone(), Mode::DryRun).await.unwrap();
     assert_eq!(read().await.unwrap(), first);
     assert_eq!(run(edit.clone(), Mode::Apply).await.unwrap().after.unwrap().value["data"], json!({"b": "3"}));
     assert_eq!(run(edit.clone(), Mode::Apply).await.unwrap_err().code, ErrorCode::Conflict);
 
-    run(delete.clone(), Mode::Apply).await.unwrap();
+    assert_eq!(run(delete.clone(), Mode::Apply).await.unwrap_err().code, ErrorCode::Conflict);
+    run(Operation::delete(key.into(), read().await.unwrap()), Mode::Apply).await.unwrap();
     create(&*connection, map, Mode::Apply).await.unwrap();
     assert_eq!(run(edit, Mode::Apply).await.unwrap_err().code, ErrorCode::Conflict);
     assert_eq!(run(delete, Mode::Apply).await.unwrap_err().code, ErrorCode::Conflict);
-    let nameless = Operation::Delete { key: "default/".into(), before: first };
+    let nameless = Operation::delete("default/".into(), first);
     assert_eq!(run(nameless, Mode::DryRun).await.unwrap_err().code, ErrorCode::NotFound);
 }
 

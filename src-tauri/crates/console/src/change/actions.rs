@@ -79,7 +79,7 @@ impl Console {
             AdminAction::RollBack { revision } => {
                 let found = self.revisions(reference).await?.into_iter().find(|own| own.number == *revision);
                 let found = found.ok_or_else(|| Error::not_found(format!("Revision {revision} is no longer kept.")))?;
-                actions::setting(reference, FieldPath::of("spec.template"), found.template)
+                found.restoring(reference)
             }
             AdminAction::Drain => {
                 let snapshot = self.session(&reference.connection).await?.snapshot(&[POD]).await;

@@ -5,15 +5,15 @@ use std::time::{Duration, Instant};
 
 use qd_connect::{Capability, Mode, Outcome};
 use qd_spec::kubernetes::actions::EVICT;
-use qd_spec::plan::{Planned, StepState};
+use qd_spec::plan::StepState;
 use qd_spec::row::Link;
 use qd_spec::step::Operation;
 use qd_spec::{Finding, registry};
 use tokio::sync::watch;
 
 use super::check::{lacks_prerequisite, refusals};
-use super::journal::{Bodies, Entry, Label};
-use super::propose::Proposal;
+use super::journal::{Bodies, Entry};
+use super::propose::{Proposal, Subject};
 use super::send::{assign, send};
 use super::{ChangeId, ReviewId};
 use crate::{Console, Error, ErrorCode, Result};
@@ -37,8 +37,9 @@ impl Console {
             return Err(Error::invalid(format!("Type “{name}” to confirm this change.")));
         }
         let mut steps = Vec::new();
-        for planned in &proposal.change.steps {
-            steps.push((self.entry(planned).await?, Bodies { step: planned.step.clone(), after: None }));
+        for (position, planned) in proposal.change.steps.iter().enumerate() {
+            let bodies = Bodies { step: planned.step.clone(), after: None, receipt: None };
+            steps.push((self.entry(&proposal, position).await?, bodies));
         }
         self.close_review(review)?;
 
@@ -59,6 +60,7 @@ impl Console {
         let id = ChangeId(uuid::Uuid::new_v4().to_string());
         let run = Run { cancelled: self.mark_running(&id)?, console: self.clone(), id: id.clone(), proposal, steps };
         self.open_journal(&id, title, &run.proposal.subject, &run.steps).await?;
+        self.expire_history_if_possible();
         tokio::spawn(run.all_steps());
         Ok(id)
     }
@@ -73,17 +75,23 @@ impl Console {
             .ok_or_else(|| Error::invalid("This change is being applied."))
     }
 
-    async fn entry(&self, planned: &Planned) -> Result<Entry> {
-        let step = &planned.step;
+    async fn entry(&self, proposal: &Proposal, position: usize) -> Result<Entry> {
+        let planned = &proposal.change.steps[position];
+        let (step, cluster) = (&planned.step, proposal.clusters.get(&planned.step.connection));
+        let session = self.session_on(&step.connection, cluster).await?;
+        let restored = step.restores.as_ref().filter(|_| matches!(step.operation, Operation::Create { .. }));
         let object = step.operation.before().map(|body| &body.value).or(planned.target.as_ref());
         Ok(Entry {
             connection: step.connection.clone(),
             connection_name: self.profile(&step.connection)?.name,
-            live: self.session(&step.connection).await?.can(Capability::Live),
+            cluster: cluster.cloned(),
+            live: session.can(Capability::Live),
             kind: step.kind.clone(),
             key: step.operation.key().cloned(),
             uid: object.map(registry::definition(&step.kind).meta).unwrap_or_default().uid.into(),
-            label: Label::of(planned),
+            former_uid: restored.map(|restored| restored.uid.clone()),
+            from_files: matches!(proposal.subject, Subject::Files(_)),
+            label: proposal.labels[position].clone(),
             state: StepState::Pending,
             removes: removes(&step.operation),
             job: None,
@@ -93,9 +101,13 @@ impl Console {
     }
 }
 
-fn removes(operation: &Operation) -> bool {
-    matches!(operation, Operation::Delete { .. })
-        || matches!(operation, Operation::Action { name, .. } if name == EVICT)
+pub(super) fn removes(operation: &Operation) -> bool {
+    matches!(operation, Operation::Delete { .. }) || evicts(operation)
+}
+
+/// As in `kubectl drain`, a pod that cannot be evicted does not keep the others from it.
+pub(super) fn evicts(operation: &Operation) -> bool {
+    matches!(operation, Operation::Action { name, .. } if name == EVICT)
 }
 
 struct Run {
@@ -116,7 +128,8 @@ impl Run {
     async fn all_steps(mut self) {
         let (mut pause, mut last_progress) = (FIRST_PAUSE, Instant::now());
         loop {
-            let open: Vec<_> = (0..self.steps.len()).filter(|&at| !self.steps[at].0.state.is_done()).collect();
+            let is_open = |at: &usize| matches!(self.steps[*at].0.state, StepState::Pending | StepState::Waiting);
+            let open: Vec<_> = (0..self.steps.len()).filter(is_open).collect();
             let mut held = false;
             for position in open {
                 // Actions do not depend on each other, so one pod's budget does not hold up the rest of a drain.
@@ -131,6 +144,7 @@ impl Run {
                         break;
                     }
                     state if state.is_done() => (pause, last_progress) = (FIRST_PAUSE, Instant::now()),
+                    _ if evicts(&self.steps[position].1.step.operation) => {}
                     _ => return,
                 }
             }
@@ -158,18 +172,19 @@ impl Run {
         };
         let (entry, bodies) = &mut self.steps[position];
         (entry.state, entry.message) = match sent {
-            Ok(Outcome { key, after, job, warnings }) => {
+            Ok(Outcome { key, after, job, warnings, receipt }) => {
                 if let Some(after) = &after {
                     entry.uid = (registry::definition(&entry.kind).meta)(&after.value).uid.into();
                     bodies.step.assigned.clear();
                 }
                 entry.key = key.or(entry.key.take());
                 entry.job = job.map(|(kind, key)| Link { kind, key });
-                bodies.after = after;
+                (bodies.after, bodies.receipt) = (after, receipt);
                 let state = if entry.job.is_some() { StepState::Accepted } else { StepState::Applied };
                 (state, (!warnings.is_empty()).then(|| warnings.join(" ")))
             }
-            Err(cause) if cause.code == ErrorCode::NotFound && entry.removes => {
+            // A document that has left its file may have moved to another, so that is not the same as deleted.
+            Err(cause) if cause.code == ErrorCode::NotFound && entry.removes && entry.live => {
                 (StepState::Applied, Some("It was gone already.".to_owned()))
             }
             Err(cause) if cause.code == ErrorCode::OutcomeUnknown => (StepState::Unknown, Some(cause.message)),
@@ -190,10 +205,14 @@ impl Run {
 
     async fn send(&mut self, position: usize) -> Result<Outcome> {
         let (earlier, rest) = self.steps.split_at_mut(position);
-        let step = &mut rest[0].1.step;
+        let (entry, Bodies { step, .. }) = &mut rest[0];
+        let session = self.console.session_on(&step.connection, entry.cluster.as_ref()).await?;
         self.console.ensure_writable(&step.connection)?;
+        if entry.cluster.is_some() {
+            session.connection.catch_up().await?;
+        }
         assign(step, |source| Some(&earlier.get(source)?.1.after.as_ref()?.value))?;
-        send(&*self.console.session(&step.connection).await?, step, Mode::Apply).await
+        send(&session, step, Mode::Apply).await
     }
 
     async fn record(&self, position: usize) -> Result<()> {

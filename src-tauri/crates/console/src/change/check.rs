@@ -1,20 +1,18 @@
 //! The server's dry run of each step.
 
 use futures::{StreamExt, stream};
-use qd_connect::{Capability, Mode, Outcome};
-use qd_spec::Finding;
-use qd_spec::kubernetes::{CLUSTER_ROLE, CRD, NAMESPACE, PRIORITY_CLASS, ROLE, SERVICE_ACCOUNT};
+use qd_connect::{Capability, Missing, Mode, Outcome};
+use qd_spec::kubernetes::{CRD, NAMESPACE, SERVICE_ACCOUNT};
 use qd_spec::plan::Planned;
-use qd_spec::step::{Operation, Step};
+use qd_spec::step::Step;
+use qd_spec::{Finding, Json, Key, KindInfo};
 use serde_json::Value;
 
+use super::apply::removes;
 use super::send::{assign, send};
 use crate::{Console, Error, ErrorCode};
 
 const AT_ONCE: usize = 8;
-
-/// Kinds without which the server refuses the objects that name them.
-const PREREQUISITES: &[&str] = &[NAMESPACE, CRD, SERVICE_ACCOUNT, PRIORITY_CLASS, ROLE, CLUSTER_ROLE];
 
 #[derive(Clone, Debug)]
 pub(super) enum Checked {
@@ -24,6 +22,8 @@ pub(super) enum Checked {
     Held(Error),
     /// It cannot be tried until an earlier step has been applied.
     Deferred,
+    /// The object that it removes has gone since it was planned.
+    Gone,
     /// The connection has no dry run, or is locked.
     Skipped,
 }
@@ -34,15 +34,23 @@ impl Checked {
     }
 }
 
-/// Whether a refusal may only mean that what an earlier step creates is not there yet.
+/// Whether a refusal names as missing the very thing that an earlier step brings about.
 pub(super) fn lacks_prerequisite(steps: &[Planned], position: usize, cause: &Error) -> bool {
-    let provides = |earlier: &Planned| {
-        matches!(earlier.step.operation, Operation::Create { .. })
-            && earlier.step.connection == steps[position].step.connection
-            && PREREQUISITES.contains(&&*earlier.step.kind)
+    let Some(missing) = cause.missing.as_deref() else { return false };
+    let provides = |Planned { step, .. }: &Planned| {
+        let Some(written) = step.operation.body().map(|body| &body.value) else { return false };
+        let (namespace, name) = (written.text("metadata.namespace"), written.text("metadata.name"));
+        match missing {
+            Missing::Kind(kind) => step.kind == CRD && KindInfo::from_crd(written).is_some_and(|info| info.id == *kind),
+            Missing::Object(..) if step.operation.before().is_some() => false,
+            // A controller gives each new namespace this account.
+            Missing::Object(kind, key) if step.kind == NAMESPACE && *kind == SERVICE_ACCOUNT => {
+                *key == Key::named(name, "default")
+            }
+            Missing::Object(kind, key) => step.kind == *kind && *key == Key::named(namespace, name),
+        }
     };
-    matches!(cause.code, ErrorCode::NotFound | ErrorCode::Unsupported | ErrorCode::Forbidden)
-        && steps[..position].iter().any(provides)
+    steps[..position].iter().filter(|earlier| earlier.step.connection == steps[position].step.connection).any(provides)
 }
 
 /// What a refusal holds against the saved document that the step comes from.
@@ -80,6 +88,7 @@ impl Console {
         match send(&session, &mut step, Mode::DryRun).await {
             Ok(outcome) => Checked::Passed(outcome),
             Err(cause) if cause.code == ErrorCode::TryLater => Checked::Held(cause),
+            Err(cause) if cause.code == ErrorCode::NotFound && removes(&step.operation) => Checked::Gone,
             Err(cause) if namesake_in_the_way(&cause) || lacks_prerequisite(steps, position, &cause) => {
                 Checked::Deferred
             }

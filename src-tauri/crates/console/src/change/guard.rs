@@ -1,10 +1,12 @@
 //! Guard rails: the read-only lock, and the names that must be typed.
 
+use std::sync::Arc;
+
 use qd_spec::plan::{NoteLevel, Planned};
 use qd_spec::step::Operation;
 use qd_spec::{ConnectionId, Json};
 
-use crate::{Console, Error, ErrorCode, Result};
+use crate::{Console, Error, ErrorCode, Result, Session};
 
 impl Console {
     /// Refuses where the connection is locked. Whatever can change a cluster asks this first.
@@ -15,6 +17,23 @@ impl Console {
             return Err(Error::new(ErrorCode::ReadOnly, message).on(connection));
         }
         Ok(())
+    }
+
+    /// A cluster's lock may show only once the connection has found out which cluster it is.
+    pub(crate) async fn writable_session(&self, connection: &ConnectionId) -> Result<Arc<Session>> {
+        self.ensure_writable(connection)?;
+        let session = self.session(connection).await?;
+        self.ensure_writable(connection).map(|()| session)
+    }
+
+    pub(crate) async fn until_locked(&self, connection: &ConnectionId) -> Error {
+        let mut changed = self.connections_changed.subscribe();
+        loop {
+            if let Err(locked) = self.ensure_writable(connection) {
+                return locked;
+            }
+            changed.changed().await.ok();
+        }
     }
 
     /// What the steps' kinds ask for, and the name of each production connection that loses something.

@@ -36,6 +36,8 @@ pub struct ChangeStep {
     pub verb: StepVerb,
     pub title: String,
     pub namespace: String,
+    /// The file that it wrote, in a folder.
+    pub file: Option<String>,
     /// The object, where the step left one to look at.
     pub reference: Option<Reference>,
     pub state: StepState,
@@ -57,17 +59,39 @@ pub struct ChangeSummary {
     pub undone: bool,
     /// Whether a later change took up its remaining steps.
     pub continued: bool,
+    /// Whether its connection has come to lead to another cluster since.
+    pub on_other_cluster: bool,
     pub can_undo: bool,
     pub can_continue: bool,
 }
 
 impl Console {
-    /// The latest changes that touched the connection, or any, newest first.
+    /// The latest changes that touched the connection or its cluster, or any, newest first.
     pub fn history(&self, connection: Option<&ConnectionId>, limit: u32) -> Result<Vec<ChangeSummary>> {
+        // The conditions on the cluster are those of `ClusterIdentity::is_same`.
         let query = "SELECT id FROM changes
-                     WHERE ?1 IS NULL OR id IN (SELECT change FROM change_steps WHERE connection = ?1)
-                     ORDER BY rowid DESC LIMIT ?2";
-        self.change_ids(query, (connection.map(|id| &**id), limit))?.iter().map(|id| self.change(id)).collect()
+                     WHERE ?1 IS NULL OR id IN (
+                         SELECT change FROM change_steps
+                         WHERE connection = ?1
+                             OR entry ->> '$.cluster.uid' = ?2
+                             OR (entry ->> '$.cluster.server' = ?3 AND entry ->> '$.cluster.authority' = ?4
+                                 AND (?2 IS NULL OR entry ->> '$.cluster.uid' IS NULL)))
+                     ORDER BY rowid DESC LIMIT ?5";
+        let cluster = connection.and_then(|id| self.profile(id).ok()?.cluster).unwrap_or_default();
+        let parameters = (connection.map(|id| &**id), cluster.uid, cluster.server, cluster.authority, limit);
+        self.change_ids(query, parameters)?.iter().map(|id| self.change(id)).collect()
+    }
+
+    /// The change with this id, or the only one whose id starts so.
+    pub fn change_called(&self, start: &str) -> Result<ChangeId> {
+        let found = self.change_ids("SELECT id FROM changes WHERE ?1 != '' AND instr(id, ?1) = 1", [start])?;
+        match <[ChangeId; 1]>::try_from(found) {
+            Ok([only]) => Ok(only),
+            Err(found) if found.is_empty() => {
+                Err(Error::not_found(format!("History holds no change with the id {start}.")))
+            }
+            Err(_) => Err(Error::invalid(format!("The ids of several changes start with {start}. Give more of it."))),
+        }
     }
 
     pub fn watch_history(
@@ -128,6 +152,10 @@ impl Console {
             refusals: entries.iter().flat_map(|entry| entry.refusals.clone()).collect(),
             undone,
             continued,
+            on_other_cluster: entries.iter().any(|entry| {
+                let now = self.profile(&entry.connection).ok().and_then(|profile| profile.cluster);
+                entry.cluster.iter().zip(&now).any(|(then, now)| !then.is_same(now))
+            }),
             can_undo: open && reversible,
             can_continue: open && unfinished,
         };
@@ -190,7 +218,7 @@ impl Console {
             .unwrap_or_else(|_| ChangedConnection { id: entry.connection.clone(), name: entry.connection_name.clone() })
     }
 
-    fn change_ids(&self, query: &str, parameters: impl rusqlite::Params) -> Result<Vec<ChangeId>> {
+    pub(super) fn change_ids(&self, query: &str, parameters: impl rusqlite::Params) -> Result<Vec<ChangeId>> {
         self.database.with(|db| db.prepare(query)?.query_map(parameters, |row| row.get(0).map(ChangeId))?.collect())
     }
 }
@@ -202,6 +230,7 @@ fn step_of(entry: &Entry) -> ChangeStep {
         verb: entry.label.verb,
         title: entry.label.title.clone(),
         namespace: entry.label.namespace.clone(),
+        file: entry.label.file.clone(),
         reference: key.map(|key| Reference { connection: entry.connection.clone(), kind: entry.kind.clone(), key }),
         state: entry.state,
         message: entry.message.clone(),

@@ -1,13 +1,14 @@
 //! The journal: every step of every change, written before it is sent.
 
-use qd_spec::plan::{Planned, Recorded, StepState, may_hold_secret, secret_fields};
+use qd_spec::plan::{Lineage, Planned, Recorded, StepState, may_hold_secret, secret_fields};
 use qd_spec::row::Link;
 use qd_spec::step::{Body, Operation, Step};
-use qd_spec::{ConnectionId, Finding, Key, KindId, registry};
+use qd_spec::{ClusterIdentity, ConnectionId, Finding, Key, KindId, registry};
 use rusqlite::params;
 use rusqlite::types::Type as SqlType;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use specta::Type;
 
 use super::propose::Subject;
@@ -15,6 +16,12 @@ use crate::{Console, Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub struct ChangeId(pub(super) String);
+
+impl std::fmt::Display for ChangeId {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(&self.0)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -30,10 +37,15 @@ pub(super) struct Label {
     pub verb: StepVerb,
     pub title: String,
     pub namespace: String,
+    #[serde(default)]
+    pub name: String,
+    /// The file that the step writes, in a folder.
+    #[serde(default)]
+    pub file: Option<String>,
 }
 
 impl Label {
-    pub fn of(planned: &Planned) -> Self {
+    pub fn of(planned: &Planned, file: Option<String>) -> Self {
         let Step { kind, operation, .. } = &planned.step;
         let (verb, word) = match operation {
             Operation::Create { .. } => (StepVerb::Create, "create"),
@@ -45,7 +57,7 @@ impl Label {
         let meta = object.map(registry::definition(kind).meta).unwrap_or_default();
         let word: String = word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect();
         let title = format!("{} {} {}", word.replace('-', " "), kind.name(), meta.name).trim_end().to_owned();
-        Self { verb, title, namespace: meta.namespace.into() }
+        Self { verb, title, namespace: meta.namespace.into(), name: meta.name.into(), file }
     }
 }
 
@@ -55,10 +67,19 @@ pub(super) struct Entry {
     pub connection: ConnectionId,
     /// For when the connection is no longer listed.
     pub connection_name: String,
+    /// Steps of format 1 have none, and neither do those outside Kubernetes.
+    #[serde(default)]
+    pub cluster: Option<ClusterIdentity>,
     pub live: bool,
     pub kind: KindId,
     pub key: Option<Key>,
     pub uid: String,
+    /// For a step that creates an object again, the uid that it had before.
+    #[serde(default)]
+    pub former_uid: Option<String>,
+    /// Whether the step comes from applying files.
+    #[serde(default)]
+    pub from_files: bool,
     pub label: Label,
     pub state: StepState,
     /// Whether the step takes its object away.
@@ -73,6 +94,9 @@ pub(super) struct Entry {
 pub(super) struct Bodies {
     pub step: Step,
     pub after: Option<Body>,
+    /// See [`qd_connect::Outcome::receipt`].
+    #[serde(default)]
+    pub receipt: Option<Value>,
 }
 
 impl Console {
@@ -88,7 +112,7 @@ impl Console {
             rows.push((position, &*entry.connection, encode(entry)?, self.sealed(id, position, bodies).await?));
         }
         let (undoes, continues) = match subject {
-            Subject::Intents(_) => (None, None),
+            Subject::Intents(_) | Subject::Files(_) => (None, None),
             Subject::Undo(change) => (Some(&change.0), None),
             Subject::Continue(change) => (None, self.parts_of(change)?.into_iter().next().map(|first| first.0)),
         };
@@ -120,7 +144,7 @@ impl Console {
     }
 
     async fn sealed(&self, id: &ChangeId, position: u32, bodies: &Bodies) -> Result<Option<Vec<u8>>> {
-        let (text, Bodies { step, after }) = (encode(bodies)?, bodies);
+        let (text, Bodies { step, after, .. }) = (encode(bodies)?, bodies);
         let mut objects = step.operation.before().into_iter().chain(step.operation.body()).chain(after);
         let secret = may_hold_secret(&text) || objects.any(|body| !secret_fields(&step.kind, &body.value).is_empty());
         let sealed = self.vault.seal(&text, secret).await;
@@ -150,6 +174,25 @@ impl Console {
         Ok(entries)
     }
 
+    /// Every step that was recorded on a connection, oldest first.
+    pub(super) fn entries_on(&self, connection: &ConnectionId) -> Result<Vec<Entry>> {
+        let query = "SELECT entry FROM change_steps WHERE connection = ? ORDER BY rowid";
+        self.database.with(|db| {
+            db.prepare(query)?.query_map([&**connection], |row| decode(&row.get::<_, String>(0)?))?.collect()
+        })
+    }
+
+    pub(super) fn lineage(&self) -> Result<Lineage> {
+        let query = "SELECT entry ->> '$.uid', entry ->> '$.former_uid' FROM change_steps
+                     WHERE entry ->> '$.former_uid' > '' AND entry ->> '$.uid' > ''";
+        self.database.with(|db| db.prepare(query)?.query_map([], |row| <(String, String)>::try_from(row))?.collect())
+    }
+
+    /// Whether a later run can undo the change. With no keychain, one that may hold a secret is not stored.
+    pub fn outlasts_this_run(&self, id: &ChangeId) -> bool {
+        !self.changes.unsealed.lock().keys().any(|(change, _)| change == id)
+    }
+
     pub(super) async fn bodies(&self, id: &ChangeId, position: u32) -> Result<Bodies> {
         if let Some((_, bodies)) = self.changes.unrecorded.lock().get(&(id.clone(), position)) {
             return Ok(bodies.clone());
@@ -166,11 +209,31 @@ impl Console {
         decode(&text).map_err(|_| Error::failed("The stored change is damaged."))
     }
 
+    /// The receipts of the last few deletes from a file before this change.
+    async fn earlier_deletes(&self, id: &ChangeId, connection: &ConnectionId, file: &str) -> Result<Vec<Value>> {
+        let query = "SELECT change, position FROM change_steps
+                     WHERE connection = ?2 AND rowid < (SELECT min(rowid) FROM change_steps WHERE change = ?1)
+                         AND entry ->> '$.label.file' = ?3 AND entry ->> '$.label.verb' = 'delete'
+                     ORDER BY rowid DESC LIMIT 16";
+        let read = |row: &rusqlite::Row| Ok((ChangeId(row.get(0)?), row.get(1)?));
+        let steps: Vec<_> =
+            self.database.with(|db| db.prepare(query)?.query_map([&*id.0, connection, file], read)?.collect())?;
+        let mut receipts = Vec::new();
+        for (change, position) in steps {
+            receipts.extend(self.bodies(&change, position).await.ok().and_then(|bodies| bodies.receipt));
+        }
+        Ok(receipts)
+    }
+
     pub(super) async fn recorded(&self, id: &ChangeId) -> Result<Vec<Recorded>> {
         let mut steps = Vec::new();
-        for (position, Entry { state, live, key, .. }) in (0..).zip(self.entries(id, false)?) {
-            let Bodies { step, after } = self.bodies(id, position).await?;
-            steps.push(Recorded { step, state, live, key, after });
+        for (position, Entry { state, live, key, label, .. }) in (0..).zip(self.entries(id, false)?) {
+            let Bodies { step, after, receipt } = self.bodies(id, position).await?;
+            let other_receipts = match label.file.filter(|_| label.verb == StepVerb::Delete) {
+                Some(file) => self.earlier_deletes(id, &step.connection, &file).await?,
+                None => Vec::new(),
+            };
+            steps.push(Recorded { step, state, live, key, after, receipt, other_receipts });
         }
         Ok(steps)
     }

@@ -4,11 +4,16 @@ mod actions;
 mod apply;
 mod check;
 mod diff;
+mod facts;
+mod files;
 mod guard;
 mod history;
+mod identity;
 mod journal;
+mod losses;
 mod progress;
 mod propose;
+mod retention;
 mod review;
 mod running;
 mod schemas;
@@ -20,6 +25,7 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 pub use diff::StepDiff;
+pub use files::Files;
 pub use history::{ChangeState, ChangeStep, ChangeSummary};
 use journal::{Bodies, Entry};
 pub use journal::{ChangeId, StepVerb};
@@ -27,7 +33,10 @@ use parking_lot::Mutex;
 pub use progress::{ChangeProgress, StallCause, StepProgress};
 use propose::Proposal;
 pub use qd_spec::plan::{Base, Intent};
-pub use review::{ChangedConnection, Review, ReviewId, ReviewOffer, ReviewStep, ReviewedWrite, ServerCheck};
+pub use retention::Retention;
+pub use review::{
+    ChangedConnection, IGNORE_FINDINGS, Review, ReviewId, ReviewOffer, ReviewStep, ReviewedWrite, ServerCheck,
+};
 use running::Running;
 use tokio::sync::watch;
 

@@ -75,7 +75,9 @@ impl Console {
     /// Looking at an old change opens no connection.
     fn lease_for(&self, entries: &[Entry]) -> Vec<(ConnectionId, Lease)> {
         let leases = self.open_sessions().into_iter().filter_map(|session| {
-            let own = entries.iter().filter(|entry| entry.live && entry.connection == session.id);
+            let is_here =
+                |entry: &Entry| entry.cluster.iter().zip(&session.cluster()).all(|(then, now)| then.is_same(now));
+            let own = entries.iter().filter(|entry| entry.live && entry.connection == session.id && is_here(entry));
             let mut kinds: BTreeSet<&str> =
                 own.map(|entry| entry.job.as_ref().map_or(&*entry.kind, |job| &job.kind)).collect();
             if kinds.iter().any(|kind| *kind == NODE || matches!(KindId::from(*kind).group(), "apps" | "batch")) {
@@ -99,6 +101,9 @@ impl ChangeProgress {
         let worst = objects.iter().flatten().map(|object| object.health).min();
         let (health, headline) = match (change.state, worst) {
             (ChangeState::Running, _) => (Health::Working, format!("Applying: {done} of {} done", entries.len())),
+            (ChangeState::Partial, _) if entries.last().is_some_and(|last| last.state.is_done()) => {
+                (Health::Warning, format!("Only {done} of {} steps went through", entries.len()))
+            }
             (ChangeState::Partial, _) => (Health::Warning, format!("Stopped after {done} of {} steps", entries.len())),
             (ChangeState::Unknown, _) => {
                 (Health::Warning, "An answer was lost: that step may have gone through".into())

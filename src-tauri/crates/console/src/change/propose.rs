@@ -1,23 +1,24 @@
 //! Proposing a change: planning it against the live objects, and checking it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use qd_connect::Capability;
 use qd_spec::kubernetes::REPLICA_SET;
 use qd_spec::kubernetes::consequences::replacing_controller;
-use qd_spec::plan::{self, Change, Choices, Facts, Intent, Lookup, PlanError, Planner, Request, ReviewChoice, Site};
+use qd_spec::plan::{self, Change, Choices, Intent, NoteLevel, Planner, ReviewChoice, Site};
 use qd_spec::schema::Schemas;
 use qd_spec::snapshot::{Meta, Owner};
-use qd_spec::step::{Body, Operation, Step};
+use qd_spec::step::{Operation, Step};
 use qd_spec::validate::{self, Context};
-use qd_spec::{ConnectionId, Finding, Key, KindId, Reference, manifest, registry};
+use qd_spec::{ClusterIdentity, ConnectionId, Finding, Key, KindId, Object, Reference, manifest, registry};
 use serde_json::Value;
 
 use super::check::Checked;
+use super::journal::Label;
 use super::schemas::SchemaCache;
-use super::{ChangeId, Review, ReviewId};
-use crate::{Console, Error, ErrorCode, Result, Session};
+use super::{ChangeId, Files, Review, ReviewId};
+use crate::{Console, Error, Result, Session};
 
 /// The window shows one review at a time; the rest are those that it closed.
 const KEPT_REVIEWS: usize = 8;
@@ -25,6 +26,7 @@ const KEPT_REVIEWS: usize = 8;
 #[derive(Clone, Debug)]
 pub(super) enum Subject {
     Intents(Vec<Intent>),
+    Files(Files),
     Undo(ChangeId),
     Continue(ChangeId),
 }
@@ -36,7 +38,10 @@ pub(super) struct Proposal {
     pub subject: Subject,
     pub choices: Choices,
     pub change: Change,
-    /// One for each step, as are `owners`.
+    /// The cluster that each connection led to.
+    pub clusters: BTreeMap<ConnectionId, ClusterIdentity>,
+    /// One for each step, as are `checks` and `owners`.
+    pub labels: Vec<Label>,
     pub checks: Vec<Checked>,
     /// The workload to edit instead of a pod that it controls.
     pub owners: Vec<Option<(Reference, String)>>,
@@ -45,7 +50,7 @@ pub(super) struct Proposal {
 }
 
 impl Session {
-    pub(super) fn site(&self) -> Site {
+    pub(crate) fn site(&self) -> Site {
         let standing = self.standing();
         Site {
             live: self.can(Capability::Live),
@@ -55,9 +60,11 @@ impl Session {
         }
     }
 
-    async fn validate(&self, text: &str, unstated: Option<&KindId>, cache: &mut SchemaCache) -> Vec<Finding> {
-        let documents = manifest::read(text).unwrap_or_default().into_iter();
-        let objects: Vec<_> = documents.map(|document| validate::object(document.value, unstated)).collect();
+    async fn validate(&self, objects: &[Object], cache: &mut SchemaCache) -> Vec<Finding> {
+        let site = self.site();
+        let placed =
+            |Object { kind, value, .. }: &Object| Object::named(kind.clone(), site.placed(kind, value.clone()));
+        let objects: Vec<_> = objects.iter().map(placed).collect();
         let (mut schemas, mut reads) = (Schemas::new(), Vec::new());
         for kind in objects.iter().map(|object| &object.kind).collect::<BTreeSet<_>>() {
             reads.extend(registry::definition(kind).reads.iter().copied());
@@ -80,6 +87,11 @@ impl Console {
     /// Writes nothing: the review's id is what [`Self::apply`] takes.
     pub async fn propose(&self, intents: Vec<Intent>) -> Result<Review> {
         self.review(None, Subject::Intents(intents), Choices::new()).await
+    }
+
+    /// `choices` answers Review's questions beforehand, as flags do.
+    pub async fn propose_files(&self, files: Files, choices: Choices) -> Result<Review> {
+        self.review(None, Subject::Files(files), choices).await
     }
 
     /// With a title of its own for Review and history, such as "Drain node-1".
@@ -112,33 +124,56 @@ impl Console {
     }
 
     async fn review(&self, title: Option<String>, subject: Subject, choices: Choices) -> Result<Review> {
-        let (mut findings, mut schemas) = (Vec::new(), SchemaCache::default());
+        let (mut remarks, mut findings, mut schemas) = (Change::default(), Vec::new(), SchemaCache::default());
         let planner = match &subject {
             Subject::Intents(intents) => {
-                for intent in intents {
-                    if let Intent::Save { connection, text, kind, .. } = intent {
-                        findings
-                            .extend(self.session(connection).await?.validate(text, kind.as_ref(), &mut schemas).await);
-                    }
-                }
-                Planner::new(intents.clone(), choices.clone()).map_err(unplannable)?
+                self.check_drafts(intents, &choices, &mut remarks).await?;
+                findings = self.findings(intents, &mut schemas).await?;
+                planner_of(intents.clone(), &choices)?
+            }
+            Subject::Files(files) => {
+                let intents = self.intents_of(files, &mut remarks.notes).await?;
+                findings = self.findings(&intents, &mut schemas).await?;
+                planner_of(intents, &choices)?
             }
             Subject::Undo(change) => {
-                let mut steps = Vec::new();
-                for part in self.parts_of(change)? {
-                    steps.extend(self.recorded(&part).await?);
-                }
+                let steps = self.recorded_here(&self.parts_of(change)?, &choices, &mut remarks).await?;
                 Planner::undoing(&steps, choices.clone())
             }
-            Subject::Continue(change) => Planner::continuing(&self.recorded(change).await?, choices.clone()),
+            Subject::Continue(change) => {
+                let steps = self.recorded_here(std::slice::from_ref(change), &choices, &mut remarks).await?;
+                Planner::continuing(&steps, choices.clone())
+            }
         };
-        let change = self.plan(planner, &mut schemas).await?;
+        // Not even a dry run goes to a cluster that the change was not meant for.
+        let is_refused =
+            !remarks.untouched.is_empty() || remarks.notes.iter().any(|note| note.level == NoteLevel::Refusal);
+        let mut change = remarks;
+        if !is_refused {
+            let planned = self.plan(planner.knowing(self.lineage()?), &mut schemas).await?;
+            change = Change { notes: [change.notes, planned.notes].concat(), ..planned };
+        }
+        self.explain_losses(&mut change.steps).await?;
         let checks = self.check(&change.steps).await;
-        let mut owners = Vec::new();
+        let (mut owners, mut labels, mut clusters) = (Vec::new(), Vec::new(), BTreeMap::new());
         for planned in &change.steps {
+            let session = self.session(&planned.step.connection).await?;
+            clusters.extend(session.cluster().map(|cluster| (session.id.clone(), cluster)));
+            labels.push(Label::of(planned, session.connection.file_of(&planned.step)));
             owners.push(self.workload_behind(&planned.step).await);
         }
-        let proposal = Proposal { id: ReviewId::new(), title, subject, choices, change, checks, owners, findings };
+        let proposal = Proposal {
+            id: ReviewId::new(),
+            title,
+            subject,
+            choices,
+            change,
+            clusters,
+            labels,
+            checks,
+            owners,
+            findings,
+        };
         let review = self.present(&proposal).await?;
         let mut proposals = self.changes.proposals.lock();
         if proposals.len() == KEPT_REVIEWS {
@@ -148,21 +183,18 @@ impl Console {
         Ok(review)
     }
 
-    async fn plan(&self, mut planner: Planner, schemas: &mut SchemaCache) -> Result<Change> {
-        while let Some(mut request) = planner.next_request() {
-            let session = self.session(&request.connection).await?;
-            let session = session.store.lender(&request.kind).unwrap_or(session);
-            request.connection = session.id.clone();
-            let site = session.site();
-            let live = live_object(&session, &mut request, &site).await.map_err(|cause| cause.on(&session.id))?;
-            let snapshot = session.snapshot(&plan::reads(&request.kind)).await;
-            let schema = match live.as_ref().filter(|_| request.merges()) {
-                Some((_, body)) => schemas.of(&session, &request.kind, &body.value).await,
-                None => None,
-            };
-            planner.answer(request, Facts { site, live, snapshot, schema }).map_err(unplannable)?;
+    /// What our own rules find in the intents' documents, which are numbered as the planner numbers them.
+    async fn findings(&self, intents: &[Intent], schemas: &mut SchemaCache) -> Result<Vec<Finding>> {
+        let (mut findings, mut first) = (Vec::new(), 0);
+        for together in intents.chunk_by(|one, next| one.connection() == next.connection()) {
+            let objects: Vec<_> = together.iter().flat_map(documents).collect();
+            if !objects.is_empty() {
+                let found = self.session(together[0].connection()).await?.validate(&objects, schemas).await;
+                findings.extend(found.into_iter().map(|own| Finding { document: first + own.document, ..own }));
+            }
+            first += objects.len() as u32;
         }
-        Ok(planner.finish())
+        Ok(findings)
     }
 
     async fn workload_behind(&self, step: &Step) -> Option<(Reference, String)> {
@@ -187,27 +219,17 @@ impl Console {
     }
 }
 
-async fn live_object(session: &Session, request: &mut Request, site: &Site) -> Result<Option<(Key, Body)>> {
-    let key = match request.locate(site) {
-        Lookup::Key(key) => Some(key),
-        Lookup::Named { namespace, name } => {
-            let listed = session.snapshot(&[&*request.kind]).await;
-            listed.find(&request.kind, &namespace, &name).map(|entry| entry.key.clone())
-        }
-        Lookup::Nothing => None,
-    };
-    let Some(key) = key else { return Ok(None) };
-    match session.connection.get(&request.kind, &key).await {
-        Ok(body) => Ok(Some((key, body))),
-        Err(cause) if matches!(cause.code, ErrorCode::NotFound | ErrorCode::Unsupported) => Ok(None),
-        // The dry run has the last word on a name that the user may not read, or that is no valid name.
-        Err(cause) if matches!(cause.code, ErrorCode::Forbidden | ErrorCode::Invalid) && request.is_create() => {
-            Ok(None)
-        }
-        Err(cause) => Err(cause),
-    }
+fn planner_of(intents: Vec<Intent>, choices: &Choices) -> Result<Planner> {
+    Planner::new(intents, choices.clone()).map_err(|cause| Error::invalid(cause.to_string()))
 }
 
-fn unplannable(cause: PlanError) -> Error {
-    Error::invalid(cause.to_string())
+fn documents(intent: &Intent) -> Vec<Object> {
+    match intent {
+        Intent::Save { text, kind, .. } => {
+            let documents = manifest::read(text).unwrap_or_default().into_iter();
+            documents.map(|document| validate::object(document.value, kind.as_ref())).collect()
+        }
+        Intent::Apply { kind, body, .. } => vec![Object::named(kind.clone(), body.value.clone())],
+        _ => Vec::new(),
+    }
 }

@@ -2,21 +2,23 @@
 
 use qd_connect::Capability;
 use qd_spec::kubernetes::consequences::is_immutable;
-use qd_spec::plan::{FieldClash, Intent, Note, NoteLevel, Planned};
+use qd_spec::plan::{CONFLICT, FieldClash, Intent, Note, NoteLevel, Offer, Planned, ReviewChoice, Untouched};
 use qd_spec::{ConnectionId, Finding, KindId, Reference, Severity, manifest};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
 
+use super::apply::evicts;
 use super::check::{Checked, refusals};
 use super::guard::is_destructive;
 use super::journal::Label;
 use super::propose::{Proposal, Subject};
 use super::{StepDiff, StepVerb};
 use crate::profile::Profile;
-use crate::{Console, Result, Session};
+use crate::{Console, ErrorCode, Result, Session};
 
-const IGNORE_FINDINGS: &str = "ignore-findings";
+/// The question whether to go on despite the errors that our own rules find.
+pub const IGNORE_FINDINGS: &str = "ignore-findings";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 pub struct ReviewId(String);
@@ -53,17 +55,8 @@ pub enum ServerCheck {
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum ReviewOffer {
-    /// Taken up by accepting its question.
-    Instead {
-        question: String,
-        text: String,
-        label: String,
-    },
-    EditOwner {
-        reference: Reference,
-        text: String,
-        label: String,
-    },
+    Instead(Offer),
+    EditOwner { reference: Reference, text: String, label: String },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -74,6 +67,11 @@ pub struct ReviewStep {
     /// `Create Pod web`.
     pub title: String,
     pub namespace: String,
+    pub name: String,
+    /// The file that it writes, in a folder.
+    pub file: Option<String>,
+    /// Which of the change's documents it comes from.
+    pub document: Option<u32>,
     pub diff: StepDiff,
     pub check: ServerCheck,
     pub notes: Vec<Note>,
@@ -88,12 +86,17 @@ pub struct Review {
     pub title: String,
     pub connections: Vec<ChangedConnection>,
     pub steps: Vec<ReviewStep>,
+    /// The objects that come to no step. Their notes are among `notes` too.
+    #[serde(skip)]
+    pub untouched: Vec<Untouched>,
     pub notes: Vec<Note>,
     /// What our own rules find in the saved text.
     pub findings: Vec<Finding>,
     /// What the server holds against the saved text, for the editor to show on its fields.
     pub refusals: Vec<Finding>,
     pub offers: Vec<ReviewOffer>,
+    #[serde(skip)]
+    pub is_undo: bool,
     pub destructive: bool,
     pub names_to_type: Vec<String>,
     /// Why it cannot be applied as it is.
@@ -129,14 +132,21 @@ impl Console {
             title: String::new(),
             connections: Vec::new(),
             steps: Vec::new(),
+            untouched: proposal.change.untouched.clone(),
             notes: proposal.change.notes.clone(),
             findings: proposal.findings.clone(),
             refusals: Vec::new(),
-            offers: Vec::new(),
+            offers: proposal.change.offers.iter().cloned().map(ReviewOffer::Instead).collect(),
+            is_undo: matches!(proposal.subject, Subject::Undo(_)),
             destructive: planned.iter().any(is_destructive),
             names_to_type: self.names_to_type(planned)?,
             blocked: None,
         };
+        for note in proposal.change.untouched.iter().flat_map(|object| &object.notes) {
+            if !review.notes.contains(note) {
+                review.notes.push(note.clone());
+            }
+        }
         let asked = if let Subject::Intents(intents) = &proposal.subject { &intents[..] } else { &[] };
         for id in planned.iter().map(|planned| &planned.step.connection).chain(asked.iter().map(Intent::connection)) {
             if review.connections.iter().all(|known| known.id != *id) {
@@ -160,7 +170,7 @@ impl Console {
         if review.blocked.is_none() && errors && !proposal.choices.contains_key(IGNORE_FINDINGS) {
             review.blocked = Some("The draft has errors.".to_owned());
             let text = "Nothing else stands in the way, if you are sure that these errors do not matter.";
-            review.offers.push(instead(IGNORE_FINDINGS, text, "Go on despite the errors"));
+            review.offers.push(ReviewOffer::Instead(Offer::new(IGNORE_FINDINGS, "Go on despite the errors", text)));
         }
         Ok(review)
     }
@@ -181,10 +191,6 @@ impl Console {
         };
         Some(obstacle.to_owned())
     }
-}
-
-fn instead(question: &str, text: &str, label: &str) -> ReviewOffer {
-    ReviewOffer::Instead { question: question.to_owned(), text: text.to_owned(), label: label.to_owned() }
 }
 
 fn title_of(steps: &[ReviewStep]) -> String {
@@ -220,9 +226,9 @@ fn has_comment(text: &str) -> bool {
 
 fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewStep {
     let (planned, checked) = (&proposal.change.steps[position], &proposal.checks[position]);
-    let Label { verb, title, namespace } = Label::of(planned);
+    let Label { verb, title, namespace, name, file } = proposal.labels[position].clone();
     let diff = StepDiff::new(&planned.step, checked.after(), session.can(Capability::Live));
-    let (mut notes, mut offers) = (planned.notes.clone(), Vec::new());
+    let (mut notes, mut offers) = (planned.notes.clone(), planned.offers.clone());
     let mut note = |level, text: &str| notes.push(Note::new(level, text));
 
     let check = match checked {
@@ -233,13 +239,25 @@ fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewSte
             }
             ServerCheck::Passed
         }
-        Checked::Refused(_) if planned.overwrite_question.is_some() => ServerCheck::Refused,
+        Checked::Refused(_) if planned.name_taken => ServerCheck::Refused,
+        Checked::Refused(cause) if evicts(&planned.step.operation) => {
+            note(
+                NoteLevel::Warning,
+                &format!("{cause} This pod stays unless that changes, and the others are evicted."),
+            );
+            ServerCheck::Refused
+        }
         Checked::Refused(cause) => {
             note(NoteLevel::Refusal, &cause.message);
-            if verb == StepVerb::Update && is_immutable(&cause.message) && proposal.owners[position].is_none() {
-                let text = "This field cannot change once it is set. The object can be deleted and created again with \
-                            your changes; it is gone in between, and comes back as a new one.";
-                offers.push(instead(&planned.recreate_question, text, "Delete and recreate"));
+            if cause.code == ErrorCode::FieldConflict {
+                let offer = Offer::new(
+                    planned.question(CONFLICT),
+                    "Force the apply",
+                    "These fields can be taken from their managers.",
+                );
+                offers.push(offer.choosing(ReviewChoice::Mine));
+            } else if verb == StepVerb::Update && is_immutable(&cause.message) && proposal.owners[position].is_none() {
+                offers.push(planned.offer_to_recreate());
             }
             ServerCheck::Refused
         }
@@ -251,16 +269,13 @@ fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewSte
             ServerCheck::Held
         }
         Checked::Deferred => ServerCheck::Deferred,
+        Checked::Gone => {
+            note(NoteLevel::Info, "It has gone already.");
+            ServerCheck::Skipped
+        }
         Checked::Skipped => ServerCheck::Skipped,
     };
-    if let Some(question) = &planned.overwrite_question {
-        note(NoteLevel::Refusal, &format!("A {} of this name exists already.", planned.step.kind.name()));
-        offers.push(instead(
-            question,
-            "Choose another name, or lay your fields over the existing object.",
-            "Update it instead",
-        ));
-    }
+    let mut offers: Vec<_> = offers.into_iter().map(ReviewOffer::Instead).collect();
     if let Some((reference, title)) = &proposal.owners[position] {
         let text = "A lasting change belongs in the template that this object was made from.".to_owned();
         offers.push(ReviewOffer::EditOwner {
@@ -277,6 +292,9 @@ fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewSte
         verb,
         title,
         namespace,
+        name,
+        file,
+        document: planned.document,
         diff,
         check,
         notes,

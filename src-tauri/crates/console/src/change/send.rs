@@ -1,10 +1,11 @@
 //! Sending one step, for a dry run or for real.
 
 use qd_connect::{Capability, Mode, Outcome};
-use qd_spec::plan::{editable, merge, redacted, rewritten};
+use qd_spec::kubernetes::retention::erases_data;
+use qd_spec::plan::{editable, edited_fields, merge, redacted, rewritten};
 use qd_spec::schema::Schema;
 use qd_spec::step::{Operation, Step};
-use qd_spec::{Edit, Json};
+use qd_spec::{Edit, FieldPath, Json};
 use serde_json::Value;
 
 use super::schemas::SchemaCache;
@@ -19,10 +20,10 @@ impl Session {
     }
 }
 
-/// An update is moved onto the current object where that changed only in other fields, so `step` ends as sent.
-/// Saved files are the exception: one that changed on disk is reviewed again.
+/// An update or a delete is moved onto the current object where that does no more than was reviewed, so `step` ends
+/// as sent. Saved files are the exception: one that changed on disk is reviewed again.
 pub(super) async fn send(session: &Session, step: &mut Step, mode: Mode) -> Result<Outcome> {
-    let movable = matches!(step.operation, Operation::Update { .. }) && session.can(Capability::Live);
+    let movable = step.operation.before().is_some() && session.can(Capability::Live);
     let sent = async {
         if movable && !session.can(Capability::Versions) {
             move_onto_current(session, step).await?;
@@ -56,28 +57,60 @@ pub(super) async fn send(session: &Session, step: &mut Step, mode: Mode) -> Resu
     }
 }
 
+fn changed_since_review(what: &str) -> Error {
+    Error::new(ErrorCode::Conflict, format!("{what} since the review. Review it again."))
+}
+
 async fn move_onto_current(session: &Session, step: &mut Step) -> Result<()> {
-    let Operation::Update { key, before, body } = &mut step.operation else { return Ok(()) };
-    let current = session.connection.get(&step.kind, key).await?;
-    let conflict = |what: &str| Error::new(ErrorCode::Conflict, format!("{what} since the review. Review it again."));
-    if current.value.at("metadata.uid") != before.value.at("metadata.uid") {
-        return Err(conflict("Another object has taken this one's name"));
+    let Some((key, reviewed)) = step.operation.key().zip(step.operation.before()) else { return Ok(()) };
+    let current = session.connection.get_in_version(&step.kind, key, reviewed.value.stated("apiVersion")).await?;
+    if current.value.at("metadata.uid") != reviewed.value.at("metadata.uid") {
+        return Err(changed_since_review("Another object has taken this one's name"));
     }
-    // Most often only the status has changed, and that merges without a schema.
-    let schema = match editable(&current.value) == editable(&before.value) {
-        true => None,
-        false => SchemaCache::default().of(session, &step.kind, &current.value).await,
-    };
-    let mut clashes = Vec::new();
-    let merged = merge(&before.value, &body.value, &current.value, schema.as_deref().map(Schema::new), &mut |clash| {
-        clashes.push(clash.path.to_string());
-        true
-    });
-    if !clashes.is_empty() {
-        return Err(conflict(&format!("Someone else has changed {}", clashes.join(", "))));
+    // Most often only the status has changed.
+    let is_edited = editable(&current.value) != editable(&reviewed.value);
+    let mut moved = step.clone();
+    match &mut moved.operation {
+        Operation::Update { before, body, .. } => {
+            let schema =
+                if is_edited { SchemaCache::default().of(session, &step.kind, &current.value).await } else { None };
+            // The body of a server-side apply is a dry run's answer, whose bookkeeping is no change of the user's.
+            let [base, mine] = [&before.value, &body.value]
+                .map(|side| if step.manifest.is_some() { editable(side) } else { side.clone() });
+            let mut clashes = Vec::new();
+            let merged = merge(&base, &mine, &current.value, schema.as_deref().map(Schema::new), &mut |clash| {
+                clashes.push(clash.path.to_string());
+                true
+            });
+            if !clashes.is_empty() {
+                return Err(changed_since_review(&format!("Someone else has changed {}", clashes.join(", "))));
+            }
+            (*body, *before) = (rewritten(body, merged), current);
+        }
+        Operation::Delete { before, .. } => {
+            // An undo takes back only our own work, and Review asks before it takes anyone else's.
+            let edited = edited_fields(&step.kind, &before.value, &current.value);
+            if step.restores.is_some() && session.can(Capability::Versions) && !edited.is_empty() {
+                return Err(changed_since_review(&format!("Someone else has changed {}", FieldPath::listed(&edited))));
+            }
+            *before = current;
+        }
+        Operation::Create { .. } | Operation::Action { .. } => {}
     }
-    (*body, *before) = (rewritten(body, merged), current);
+    if erases_data(&moved) && (!erases_data(step) || is_edited) {
+        return Err(changed_since_review("This would erase stored data, and someone else has changed the object"));
+    }
+    if moved.manifest.is_some() && is_edited && !applies_as_expected(session, &moved).await? {
+        return Err(changed_since_review("The file would now overwrite what someone else has changed"));
+    }
+    *step = moved;
     Ok(())
+}
+
+/// Whether the server makes of a manifest just what the step's body says.
+async fn applies_as_expected(session: &Session, step: &Step) -> Result<bool> {
+    let answer = session.connection.execute(step, Mode::DryRun).await?.after;
+    Ok(answer.map(|body| editable(&body.value)) == step.operation.body().map(|body| editable(&body.value)))
 }
 
 /// Fills in the fields that come from earlier steps; `result` gives the object that a step left behind.
@@ -93,6 +126,7 @@ pub(super) fn assign<'a>(step: &mut Step, result: impl Fn(usize) -> Option<&'a V
             .apply_to(&mut value)
             .map_err(|cause| Error::failed(cause.to_string()))?;
         *body = rewritten(body, value);
+        step.manifest.iter_mut().for_each(|manifest| manifest.value = body.value.clone());
     }
     Ok(())
 }

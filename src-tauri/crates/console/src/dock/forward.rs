@@ -52,9 +52,15 @@ impl Console {
     }
 
     /// Listens on `local`; if that is empty, on the same number as `port` where that is free, else on any.
-    pub async fn start_forward(&self, reference: &Reference, port: &str, local: &str) -> Result<ForwardView> {
+    /// Anything can be written through a forward, so locking the connection ends it.
+    pub async fn start_forward(
+        self: &Arc<Self>,
+        reference: &Reference,
+        port: &str,
+        local: &str,
+    ) -> Result<ForwardView> {
         let (port, local) = (parse_port(port)?, (!local.trim().is_empty()).then(|| parse_port(local)).transpose()?);
-        let session = self.session(&reference.connection).await?;
+        let session = self.writable_session(&reference.connection).await?;
         let set = PodSet::of(&session, reference).await?.with_successors(&session).await;
         let title = format!("{} {}/{}", reference.kind.name(), set.namespace, set.subject.text("metadata.name"));
         let target = if reference.kind == SERVICE { service_target(&set.subject, port)? } else { Target::Number(port) };
@@ -63,9 +69,14 @@ impl Console {
 
         // The row travels in the channel, so that it is unlisted even if the view is closed before it first runs.
         let (hand_over, row) = oneshot::channel();
+        let console = self.clone();
         let id = self.start_view(Some(&reference.connection), async move {
             if let Ok(row) = row.await {
-                serve(&session, &set, target, listener, row).await;
+                tokio::select! {
+                    biased;
+                    _ = console.until_locked(&session.id) => {}
+                    () = serve(&session, &set, target, listener, row) => {}
+                }
             }
         });
         let view = ForwardView {

@@ -64,8 +64,7 @@ impl Console {
         container: Option<String>,
         sink: impl Fn(TerminalEvent) + Send + Sync + 'static,
     ) -> Result<ViewId> {
-        self.ensure_writable(&reference.connection)?;
-        let session = self.session(&reference.connection).await?;
+        let session = self.writable_session(&reference.connection).await?;
         let (key, pod) = choose_pod(&session, reference).await?;
         let container = container.unwrap_or_else(|| default_container(&pod));
         let mut containers = pods::container_names(&pod);
@@ -98,16 +97,6 @@ impl Console {
     pub fn terminal_shown(&self, terminal: ViewId) {
         if let Some(control) = self.dock.terminals.get(terminal) {
             control.shown.notify_one();
-        }
-    }
-
-    async fn until_locked(&self, connection: &ConnectionId) -> Error {
-        let mut changed = self.connections_changed.subscribe();
-        loop {
-            if let Err(locked) = self.ensure_writable(connection) {
-                return locked;
-            }
-            changed.changed().await.ok();
         }
     }
 }

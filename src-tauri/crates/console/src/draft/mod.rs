@@ -56,12 +56,27 @@ impl Console {
         draft.ok_or_else(|| Error::not_found("This draft was applied, discarded, or left without a change."))
     }
 
-    /// The draft's connection and documents, as of the last time that its text could be read.
-    /// A document of no known kind has an empty one, so that positions match the editor's.
-    pub fn draft_objects(&self, id: &DraftId) -> Result<(ConnectionId, Vec<Object>)> {
+    /// The draft's connection and documents, as of the last time that its text could be read, each in the namespace
+    /// that it would land in. A document of no known kind has an empty one, so that positions match the editor's.
+    pub async fn draft_objects(&self, id: &DraftId) -> Result<(ConnectionId, Vec<Object>)> {
         let draft = self.draft(id)?;
-        let draft = draft.lock();
-        Ok((draft.body.connection.clone(), draft.objects.to_vec()))
+        let connection = draft.lock().body.connection.clone();
+        let site = self.session(&connection).await?.site();
+        let objects = draft.lock().objects.clone();
+        Ok((connection, state::placed(&objects, &site)))
+    }
+
+    /// Moves to this connection the drafts for its cluster whose own context is gone, as after a rename.
+    fn adopt_drafts(&self, connection: &ConnectionId) {
+        let Ok(profile) = self.profile(connection) else { return };
+        for (_, draft) in self.open_drafts() {
+            let body = &mut draft.lock().body;
+            if body.cluster.as_ref().is_some_and(|cluster| profile.leads_to(cluster))
+                && self.profile(&body.connection).is_err()
+            {
+                body.connection = connection.clone();
+            }
+        }
     }
 
     /// What can be typed between `before` and `after`, which the editor has before the draft does.
@@ -73,7 +88,7 @@ impl Console {
 
     /// What reviewing the draft proposes.
     pub fn draft_intent(&self, id: &DraftId) -> Result<Intent> {
-        let body = self.draft(id)?.lock().body.clone();
-        Ok(Intent::Save { connection: body.connection, text: body.text, bases: body.bases, kind: body.kind })
+        let state::Body { connection, text, bases, kind, cluster, .. } = self.draft(id)?.lock().body.clone();
+        Ok(Intent::Save { connection, text, bases, kind, cluster })
     }
 }

@@ -9,13 +9,13 @@ use parking_lot::Mutex;
 use qd_spec::form::{Context, FieldView, Form, FormAction};
 use qd_spec::plan::{self, Base};
 use qd_spec::schema::Schemas;
-use qd_spec::{ConnectionId, Json, KindId, Object, Reference, Snapshot, kubernetes, manifest, registry};
+use qd_spec::{ConnectionId, Json, Key, KindId, Object, Reference, Snapshot, kubernetes, manifest, registry};
 use serde::Deserialize;
 use specta::Type;
 
 use super::state::{Body, Draft};
 use super::{DraftId, Keeping};
-use crate::{Console, Error, Result};
+use crate::{Console, Error, Result, Session};
 
 /// More than any API server stores in one object, and little enough to check at every key.
 const MOST_BYTES: usize = 8 << 20;
@@ -53,20 +53,22 @@ pub enum DraftSource {
 
 impl Console {
     pub async fn open_draft(self: &Arc<Self>, source: DraftSource) -> Result<DraftId> {
-        let body = match source {
+        let mut body = match source {
             DraftSource::New { connection, kind, namespace } => {
                 let text = self.blank(&connection, &kind, namespace).await?;
                 Body::untouched(connection, text, &kind)
             }
-            DraftSource::Edit { reference } => {
-                if let Some(unfinished) = self.unfinished_draft_of(&reference).await? {
+            DraftSource::Edit { reference: Reference { connection, kind, key } } => {
+                let session = self.session(&connection).await?;
+                let key = session.connection.locate(&kind, &key, None).unwrap_or(key);
+                if let Some(unfinished) = self.unfinished_draft_of(&session, &kind, &key).await? {
                     return Ok(unfinished);
                 }
-                let Reference { connection, kind, key } = reference;
-                let stored = self.session(&connection).await?.connection.get(&kind, &key).await?;
+                let stored = session.connection.get(&kind, &key).await?;
+                let uid = (registry::definition(&kind).meta)(&stored.value).uid.into();
                 let text = stored.text.unwrap_or_else(|| manifest::write(&plan::editable(&stored.value)));
                 let body = Body::untouched(connection, text.clone(), &kind);
-                Body { bases: vec![Base { kind, key, text }], ..body }
+                Body { bases: vec![Base { kind, key, text, uid }], ..body }
             }
             DraftSource::Workload { reference: pod } => {
                 let stored = self.session(&pod.connection).await?.connection.get(&pod.kind, &pod.key).await?;
@@ -78,7 +80,7 @@ impl Console {
                 let value = self.session(&connection).await?.connection.get(&kind, &key).await?.value;
                 let front = kubernetes::publishing::front_for(&Object { kind, key, value }).map_err(Error::invalid)?;
                 let text = manifest::write(&front);
-                Body { connection, untouched: text.clone(), text, bases: Vec::new(), kind: None }
+                Body { connection, untouched: text.clone(), text, bases: Vec::new(), kind: None, cluster: None }
             }
             DraftSource::Clone { reference: Reference { connection, kind, key } } => {
                 let stored = self.session(&connection).await?.connection.get(&kind, &key).await?;
@@ -88,10 +90,11 @@ impl Console {
                 Body::untouched(connection, text, &copy.kind)
             }
             DraftSource::Text { connection, text, kind } => {
-                Body { connection, text, untouched: String::new(), bases: Vec::new(), kind }
+                Body { connection, text, untouched: String::new(), bases: Vec::new(), kind, cluster: None }
             }
         };
         check_size(body.text.len())?;
+        body.cluster = self.profile(&body.connection).ok().and_then(|profile| profile.cluster);
         self.forget_oldest_unchanged();
         let id = DraftId::fresh();
         let draft = Draft::new(body, jiff::Timestamp::now().as_second(), Keeping::Untouched);
@@ -147,13 +150,18 @@ impl Console {
         Ok(kubernetes::forms::blank(&info.api_version, kind.name(), namespace, ""))
     }
 
-    async fn unfinished_draft_of(&self, reference: &Reference) -> Result<Option<DraftId>> {
+    async fn unfinished_draft_of(&self, session: &Session, kind: &KindId, key: &Key) -> Result<Option<DraftId>> {
         self.restore_drafts().await?;
+        self.adopt_drafts(&session.id);
+        let is_it = |base: &Base| {
+            base.kind == *kind
+                && (base.key == *key || session.connection.locate(kind, &base.key, None).is_ok_and(|own| own == *key))
+        };
         let edits_it = |draft: &Draft| {
-            let mut bases = draft.body.bases.iter();
             draft.holds_work()
-                && draft.body.connection == reference.connection
-                && bases.any(|base| base.kind == reference.kind && base.key == reference.key)
+                && draft.body.connection == session.id
+                && draft.body.cluster.iter().zip(&session.cluster()).all(|(then, now)| then.is_same(now))
+                && draft.body.bases.iter().any(is_it)
         };
         Ok(self.open_drafts().into_iter().find(|(_, draft)| edits_it(&draft.lock())).map(|(id, _)| id))
     }
@@ -168,6 +176,7 @@ impl Body {
             text,
             bases: Vec::new(),
             kind: (!states_kind).then(|| kind.clone()),
+            cluster: None,
         }
     }
 }
@@ -176,7 +185,8 @@ impl Body {
 fn renamed_copy(copy: &Object, text: Option<&str>) -> manifest::Result<String> {
     let text = text.map_or_else(|| Ok(manifest::write(&copy.value)), |text| manifest::update(text, 0, &copy.value))?;
     let form = Form::of(copy, &Schemas::new());
-    let context = Context { document: &copy.value, snapshot: &Snapshot::default(), existing: false };
+    let snapshot = Snapshot::default();
+    let context = Context::new(&copy.value, &snapshot);
     let sections = form.view(&context, &[]);
     let name = ["metadata.name", "name"].into_iter().find_map(|path| FieldView::find(&sections, path));
     let rename = |name: &FieldView| {

@@ -55,6 +55,7 @@ impl Console {
         let mut sealed = self.restore_drafts().await?;
         Ok(self.start_view(None, async move {
             loop {
+                console.adopt_drafts(&connection);
                 sealed.retain(|draft| console.draft(&draft.id).is_err() && console.is_stored(&draft.id));
                 let open = console.open_drafts().into_iter().filter_map(|(id, draft)| summary(id, &draft.lock()));
                 let mut listed: Vec<_> = open.chain(sealed.clone()).filter(|it| it.connection == connection).collect();

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use qd_spec::form::Context;
-use qd_spec::plan::Base;
+use qd_spec::plan::{Base, Site};
 use qd_spec::schema::Schemas;
-use qd_spec::{ConnectionId, Finding, KindId, Object, Snapshot, manifest, validate};
+use qd_spec::{ClusterIdentity, ConnectionId, Finding, KindId, Object, Snapshot, manifest, validate};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::sync::watch;
@@ -28,6 +28,9 @@ pub(super) struct Body {
     pub bases: Vec<Base>,
     /// The kind of those documents that state none.
     pub kind: Option<KindId>,
+    /// The cluster that the connection led to when the draft was opened. Drafts of format 1 have none.
+    #[serde(default)]
+    pub cluster: Option<ClusterIdentity>,
 }
 
 /// What is known so far of the connection.
@@ -36,6 +39,7 @@ pub(super) struct Known {
     pub snapshot: Snapshot,
     pub connected: bool,
     pub schemas: Schemas,
+    pub site: Site,
 }
 
 /// A server's refusal. It stands until the value that was refused is changed.
@@ -154,6 +158,14 @@ pub(super) fn refused_value<'a>(objects: &'a [Object], finding: &Finding) -> Opt
     finding.path.get(&objects.get(finding.document as usize)?.value)
 }
 
+/// The objects with the namespaces that they would land in.
+pub(super) fn placed(objects: &[Object], site: &Site) -> Vec<Object> {
+    objects
+        .iter()
+        .map(|object| Object::named(object.kind.clone(), site.placed(&object.kind, object.value.clone())))
+        .collect()
+}
+
 impl Body {
     /// Whether the document is one that was opened from the connection, under the same name still.
     pub fn edits_stored(&self, object: &Object) -> bool {
@@ -165,6 +177,12 @@ impl Body {
 
 impl Known {
     pub fn context<'a>(&'a self, body: &Body, object: &'a Object) -> Context<'a> {
-        Context { document: &object.value, snapshot: &self.snapshot, existing: body.edits_stored(object) }
+        let default_namespace = self.site.default_namespace.as_deref().unwrap_or("default");
+        Context {
+            document: &object.value,
+            snapshot: &self.snapshot,
+            existing: body.edits_stored(object),
+            default_namespace,
+        }
     }
 }

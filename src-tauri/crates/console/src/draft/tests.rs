@@ -176,7 +176,7 @@ async fn a_change_made_against_an_older_view_is_refused() {
     for late in [remove, DraftChange::Text { text: String::new() }] {
         assert_eq!(desk.console.change_draft(&editor.id, seen, late).unwrap_err().code, ErrorCode::Conflict);
     }
-    assert_eq!(desk.console.draft_objects(&editor.id).unwrap().1[0].value.list("spec.containers").len(), 1);
+    assert_eq!(desk.console.draft_objects(&editor.id).await.unwrap().1[0].value.list("spec.containers").len(), 1);
 }
 
 #[tokio::test]
@@ -319,7 +319,7 @@ async fn a_draft_remembers_the_kind_that_its_documents_do_not_state() {
     let mut editor = desk.open(DraftSource::Text { connection: desk.connection.clone(), text, kind }).await;
     editor.enter("data.a", "on").await.unwrap();
     assert_eq!(editor.text(), "data: {a: \"on\"}\n");
-    assert_eq!(desk.console.draft_objects(&editor.id).unwrap().1[0].kind, CONFIG_MAP);
+    assert_eq!(desk.console.draft_objects(&editor.id).await.unwrap().1[0].kind, CONFIG_MAP);
 }
 
 #[tokio::test]

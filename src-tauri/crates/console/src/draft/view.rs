@@ -7,7 +7,7 @@ use qd_spec::{FieldPath, Finding, KindId, Object, Severity, plan, registry, vali
 use serde::Serialize;
 use specta::Type;
 
-use super::state::{Body, Draft, Known};
+use super::state::{Body, Draft, Known, placed};
 use super::watching::Needs;
 use super::{Keeping, retype};
 
@@ -95,9 +95,9 @@ impl Scene {
     }
 
     fn findings(&self) -> Vec<Finding> {
-        let Known { snapshot, connected, schemas } = &self.known;
+        let Known { snapshot, connected, schemas, site } = &self.known;
         let context = validate::Context { snapshot: connected.then_some(snapshot), schemas: Some(schemas) };
-        let mut findings = validate::objects(&self.objects, context);
+        let mut findings = validate::objects(&placed(&self.objects, site), context);
         // The server's words for a mistake that is already explained add nothing.
         let is_new = |refusal: &&Finding| {
             let mut here = findings.iter().filter(|own| own.document == refusal.document && own.path == refusal.path);

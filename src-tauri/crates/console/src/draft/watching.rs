@@ -59,7 +59,7 @@ async fn draw(draft: &Mutex<Draft>, needs: watch::Sender<Needs>, sink: impl Fn(D
         let scene = Scene::of(&draft.lock());
         let (view, needed) = match tokio::task::spawn_blocking(move || scene.draw()).await {
             Ok(drawn) => drawn,
-            Err(cause) => return tracing::error!(%cause, "a draft's view stopped"),
+            Err(cause) => return crate::live::pass_on(cause),
         };
         needs.send_if_modified(|needs| std::mem::replace(needs, needed.clone()) != needed);
         if sent.as_ref() != Some(&view) {
@@ -80,7 +80,8 @@ async fn learn(session: &Session, draft: &Mutex<Draft>, mut needed: watch::Recei
         let objects = async {
             loop {
                 let snapshot = lease.snapshot();
-                draft.lock().learn(|known| (known.snapshot, known.connected) = (snapshot, true));
+                let site = session.site();
+                draft.lock().learn(|known| (known.snapshot, known.site, known.connected) = (snapshot, site, true));
                 tokio::join!(lease.changed(), tokio::time::sleep(CALM));
             }
         };

@@ -157,7 +157,7 @@ impl Console {
         members.sort_by_key(|member| member.existing.is_some());
         let intent = |Designed { connection, existing, spec, edits, .. }| match existing {
             Some(reference) => Intent::Edit { reference, edits },
-            None => Intent::Save { connection, text: manifest::write(spec.document()), bases: Vec::new(), kind: None },
+            None => Intent::create(connection, manifest::write(spec.document())),
         };
         let title = match design.parties.len() + design.cards.len() {
             1 => "Add a party to the federation".to_owned(),

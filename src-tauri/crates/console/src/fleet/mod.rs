@@ -48,7 +48,7 @@ impl FleetOutlook {
 
 /// Taking a workload's policy away withdraws it, which the preview must show.
 fn was_federated(object: &Object, snapshot: &Snapshot) -> bool {
-    snapshot.entries(&object.kind).iter().any(|entry| entry.key == object.key && entry.federated.is_some())
+    snapshot.entries(&object.kind).iter().any(|entry| entry.named_key() == object.key && entry.federated.is_some())
 }
 
 fn reads() -> Vec<&'static str> {
@@ -99,7 +99,7 @@ impl Console {
     ) -> Result<ViewId> {
         let Reference { connection, kind, key } = reference.clone();
         let preview = move |snapshot: &Snapshot, settings| {
-            let workload = snapshot.entries(&kind).iter().find(|entry| entry.key == key)?.federated.as_ref()?;
+            let workload = snapshot.get(&kind, &key)?.federated.as_ref()?;
             Some(FleetPreview::new(&Fleet::new(snapshot, settings), workload))
         };
         self.watch_in_fleet(&connection, &[&reference.kind], preview, sink).await
@@ -122,7 +122,7 @@ impl Console {
         document: usize,
         sink: impl Fn(FleetOutlook) + Send + 'static,
     ) -> Result<ViewId> {
-        let (connection, objects) = self.draft_objects(draft)?;
+        let (connection, objects) = self.draft_objects(draft).await?;
         let outlook = move |snapshot: &Snapshot, settings| {
             FleetOutlook::new(snapshot, settings, &objects, &[], objects.get(document..=document).unwrap_or_default())
         };

@@ -47,8 +47,9 @@ impl Console {
         subject: PlacementSubject,
         sink: impl Fn(Placements) + Send + 'static,
     ) -> Result<ViewId> {
+        let is_review = matches!(subject, PlacementSubject::Review { .. });
         let (connection, objects) = match subject {
-            PlacementSubject::Draft { draft, .. } => self.draft_objects(&draft)?,
+            PlacementSubject::Draft { draft, .. } => self.draft_objects(&draft).await?,
             PlacementSubject::Review { review } => self.reviewed_objects(&review)?,
             PlacementSubject::Pod { reference: Reference { connection, kind, key } } => {
                 let value = self.session(&connection).await?.connection.get(&kind, &key).await?.value;
@@ -62,6 +63,10 @@ impl Console {
         let mut kinds = [nodes::READS, &[kubeadmiral::CLUSTER]].concat();
         if objects.iter().any(is_storage) {
             kinds.extend([STORAGE_CLUSTER, STORAGE_NODE]);
+        }
+        if is_review {
+            // Apply waits for the first answer, so that must be the real one.
+            self.session(&connection).await?.snapshot(&kinds).await;
         }
         self.watch(&connection, &kinds, move |snapshot| placements(snapshot, &objects), sink).await
     }

@@ -58,7 +58,7 @@ impl Console {
 async fn save_kind(connection: &dyn Connection, kind: &KindInfo, folder: &Path) -> io::Result<(u32, Option<String>)> {
     let path = folder.join(format!("{}.yaml", file_name(&kind.id)));
     let (mut file, mut written) = (File::create(&path)?, 0);
-    let mut events = connection.subscribe(&kind.id);
+    let mut events = connection.subscribe_with_secrets(&kind.id);
     let gap = loop {
         match tokio::time::timeout(PATIENCE, events.next()).await {
             Ok(Some(Event::Listing)) => (file, written) = (File::create(&path)?, 0),

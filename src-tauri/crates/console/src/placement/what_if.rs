@@ -66,7 +66,7 @@ fn view(snapshot: &Snapshot, changes: &[NodeChange], scaled: &[Object]) -> NodeW
     let resources: BTreeSet<_> = offered.chain(["cpu", "memory", "pods"]).collect();
     let workloads = [DEPLOYMENT, STATEFUL_SET].into_iter().flat_map(|kind| {
         snapshot.summaries::<WorkloadSummary>(kind).map(move |(entry, workload)| ScalableWorkload {
-            label: format!("{} ({}, {} now)", entry.key, KindId::from(kind).name(), workload.replicas),
+            label: format!("{} ({}, {} now)", entry.named_key(), KindId::from(kind).name(), workload.replicas),
             link: Link { kind: kind.into(), key: entry.key.clone() },
         })
     });

@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use crate::{Error, Result};
 
 /// Entry `n` takes a database from version `n` to `n + 1`. A released entry never changes.
-const MIGRATIONS: &[&str] = &[include_str!("schema.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("format_1.sql"), include_str!("format_2.sql")];
 const FILE: &str = "quarterdeck.sqlite";
 
 pub struct Database {

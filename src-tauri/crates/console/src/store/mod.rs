@@ -25,13 +25,15 @@ const GRACE: Duration = Duration::from_secs(10);
 pub struct Store {
     connection: Arc<dyn Connection>,
     subscriptions: Mutex<HashMap<KindId, Weak<Subscription>>>,
+    /// Whether Secrets are listed whole. Only then are the names of all their keys certain.
+    pub reads_secrets: bool,
     /// Lends Kubernetes' own kinds to a service that installs into its cluster.
     pub(crate) partner: Mutex<Weak<Session>>,
 }
 
 impl Store {
     pub(crate) fn new(connection: Arc<dyn Connection>) -> Self {
-        Self { connection, subscriptions: Mutex::default(), partner: Mutex::default() }
+        Self { connection, subscriptions: Mutex::default(), reads_secrets: false, partner: Mutex::default() }
     }
 
     /// Follows these kinds for as long as the lease is held.
@@ -48,7 +50,7 @@ impl Store {
     fn subscription(&self, kind: KindId) -> Arc<Subscription> {
         let mut known = self.subscriptions.lock();
         known.get(&kind).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let started = Arc::new(Subscription::start(self.connection.clone(), kind.clone()));
+            let started = Arc::new(Subscription::start(self.connection.clone(), kind.clone(), self.reads_secrets));
             known.insert(kind, Arc::downgrade(&started));
             started
         })

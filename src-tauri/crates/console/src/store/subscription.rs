@@ -1,9 +1,10 @@
 //! Keeps one kind's collection in step with the connection.
 
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use futures::StreamExt;
 use futures::stream::{self, BoxStream};
+use futures::{FutureExt, StreamExt};
 use parking_lot::Mutex;
 use qd_connect::{Connection, Event};
 use qd_spec::{Entry, KindId, KindInfo};
@@ -11,6 +12,7 @@ use tokio::sync::watch;
 use tokio::task::AbortHandle;
 
 use super::collection::Collection;
+use crate::live::internal_fault;
 
 pub(super) struct Subscription {
     pub kind: KindId,
@@ -20,10 +22,18 @@ pub(super) struct Subscription {
 }
 
 impl Subscription {
-    pub fn start(connection: Arc<dyn Connection>, kind: KindId) -> Self {
+    pub fn start(connection: Arc<dyn Connection>, kind: KindId, with_secrets: bool) -> Self {
         let collection = Arc::<Mutex<Collection>>::default();
         let (notify, changed) = watch::channel(());
-        let task = tokio::spawn(follow(connection, kind.clone(), collection.clone(), notify)).abort_handle();
+        let (own_kind, own_collection) = (kind.clone(), collection.clone());
+        let work = async move {
+            let following = follow(connection, &own_kind, with_secrets, &own_collection, &notify);
+            // It ends only by a panic, here or in the connection.
+            AssertUnwindSafe(following).catch_unwind().await.ok();
+            own_collection.lock().set_interruption(Some(internal_fault("This list")));
+            notify.send_replace(());
+        };
+        let task = tokio::spawn(work).abort_handle();
         Self { kind, collection, changed, task }
     }
 }
@@ -37,9 +47,10 @@ impl Drop for Subscription {
 /// Starts over whenever the kind appears, disappears or changes, as it does with its CRD.
 async fn follow(
     connection: Arc<dyn Connection>,
-    kind: KindId,
-    collection: Arc<Mutex<Collection>>,
-    notify: watch::Sender<()>,
+    kind: &KindId,
+    with_secrets: bool,
+    collection: &Mutex<Collection>,
+    notify: &watch::Sender<()>,
 ) {
     let mut standing = connection.standing();
     let mut served: Option<KindInfo> = None;
@@ -49,16 +60,22 @@ async fn follow(
         tokio::select! {
             Ok(()) = standing.changed() => {
                 let now = standing.borrow_and_update().clone();
-                let info = now.kinds.iter().find(|info| info.id == kind);
+                let info = now.kinds.iter().find(|info| info.id == *kind);
                 if info.is_none() || info != served.as_ref() {
                     served = info.cloned();
-                    events = if info.is_some() { connection.subscribe(&kind).fuse().boxed() } else { stream::pending().boxed() };
+                    events = match info {
+                        Some(_) if with_secrets => connection.subscribe_with_secrets(kind),
+                        Some(_) => connection.subscribe(kind),
+                        None => stream::pending().boxed(),
+                    };
                     collection.lock().reset(info.is_some());
                 }
                 collection.lock().set_connection_trouble(now.trouble);
             }
-            Some(event) = events.next() => record(event, served.as_ref(), &collection),
-            else => return,
+            event = events.next() => match event {
+                Some(event) => record(event, served.as_ref(), collection),
+                None => return,
+            },
         }
         notify.send_replace(());
     }

@@ -32,6 +32,8 @@ pub struct TableQuery {
     pub sort: Option<TableSort>,
     pub first: u32,
     pub count: u32,
+    /// The rows that the user has ticked.
+    pub ticked: Vec<Key>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -57,6 +59,8 @@ pub struct TableView {
     pub first: u32,
     pub rows: Vec<TableRow>,
     pub matching: u32,
+    /// The ticked rows that are gone, or that the filters hide. No action may reach them.
+    pub unticked: Vec<Key>,
     /// Before any filter.
     pub total: u32,
     /// Of the rows that match everything but the health filter.
@@ -153,6 +157,10 @@ impl<'a> Table<'a> {
         if let Some(wanted) = query.health {
             positions.retain(|&position| self.rows[position].1.health == wanted);
         }
+        let mut unticked: std::collections::BTreeSet<_> = query.ticked.iter().collect();
+        for &position in positions.iter().take_while(|_| !query.ticked.is_empty()) {
+            unticked.remove(&self.rows[position].0.key);
+        }
         let end = (query.first as usize).saturating_add(query.count as usize).min(positions.len());
         let first = end.saturating_sub(query.count as usize).min(query.first as usize);
         let rows = self.sorted(&positions, query.sort.as_ref(), first..end).into_iter().map(|position| {
@@ -170,6 +178,7 @@ impl<'a> Table<'a> {
             first: first as u32,
             rows: rows.collect(),
             matching: positions.len() as u32,
+            unticked: unticked.into_iter().cloned().collect(),
             total: self.rows.len() as u32,
             health,
             freshness,

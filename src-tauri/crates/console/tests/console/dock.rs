@@ -107,3 +107,16 @@ async fn a_port_that_cannot_be_forwarded_is_named() {
         assert!(refusal.message.starts_with(cause), "{refusal}");
     }
 }
+
+#[tokio::test]
+async fn the_lock_ends_a_forward_and_refuses_the_next() {
+    let (console, site, _data) = site("dock-locked-forward");
+    let (sink, mut lists) = latest();
+    console.watch_forwards(sink);
+    console.start_forward(&site, "8080", "").await.unwrap();
+    once(&mut lists, |all| all.len() == 1).await;
+    let settings = ConnectionSettings { read_only: true, ..console.profile(&site.connection).unwrap().settings() };
+    console.configure_connection(&site.connection, settings).unwrap();
+    once(&mut lists, Vec::is_empty).await;
+    assert_eq!(console.start_forward(&site, "8080", "").await.unwrap_err().code, ErrorCode::ReadOnly);
+}

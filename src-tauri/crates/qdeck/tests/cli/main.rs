@@ -1,5 +1,7 @@
 //! The built `qdeck`, run as a user runs it.
 
+#[cfg(target_os = "linux")]
+mod changes;
 mod get;
 mod preview_fleet;
 mod preview_nodes;

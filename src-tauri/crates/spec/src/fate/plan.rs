@@ -69,7 +69,7 @@ fn stranded_routes(party: &ClusterSpec, write: &Write, plan: &mut Plan) {
         is_other && other.routes.iter().any(|route| route.party_id() == party.party_id)
     };
     let rows: Vec<_> = (others.filter(|(_, other)| routes_here(&other.spec)))
-        .map(|(entry, other)| [Cell::text(other.spec.title()), Cell::text(&*entry.key)])
+        .map(|(entry, other)| [Cell::text(other.spec.title()), Cell::text(&*entry.named_key())])
         .collect();
     if !rows.is_empty() {
         plan.note(NoteLevel::Warning, format!("These keep their routes to {}:", party.title())).rows(rows);
@@ -142,7 +142,7 @@ pub(super) fn kubefate(write: &Write, plan: &mut Plan) {
     let Some(kubefate) = write.before.filter(|_| write.is_delete() && write.live) else { return };
     let (namespace, name) = (kubefate.text("metadata.namespace"), kubefate.text("metadata.name"));
     let clusters = write.snapshot.summaries::<Party>(FATE_CLUSTER).filter(|(_, it)| it.is_deployed_by(namespace, name));
-    let rows: Vec<_> = clusters.map(|(entry, _)| [Cell::text(&*entry.key)]).collect();
+    let rows: Vec<_> = clusters.map(|(entry, _)| [Cell::text(&*entry.named_key())]).collect();
     if !rows.is_empty() {
         let text =
             "Without this Kubefate, deleting one of these FateClusters can wipe its namespace. Delete them first.";

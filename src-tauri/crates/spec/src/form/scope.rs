@@ -11,6 +11,15 @@ pub struct Context<'a> {
     pub snapshot: &'a Snapshot,
     /// Whether the document edits an object that is already stored.
     pub existing: bool,
+    /// Where the document lands if it states no namespace.
+    pub default_namespace: &'a str,
+}
+
+impl<'a> Context<'a> {
+    /// For a new document, on a connection whose namespace is `default`.
+    pub fn new(document: &'a Value, snapshot: &'a Snapshot) -> Self {
+        Self { document, snapshot, existing: false, default_namespace: "default" }
+    }
 }
 
 /// A field's place in its document.
@@ -18,6 +27,7 @@ pub struct Scope<'a> {
     pub document: &'a Value,
     pub snapshot: &'a Snapshot,
     pub existing: bool,
+    pub default_namespace: &'a str,
     /// The group, list item or map entry that holds the field, so `here.text("type")` reads a sibling.
     pub here: &'a Value,
     pub here_path: &'a FieldPath,
@@ -28,13 +38,25 @@ pub struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub(super) fn new(context: &Context<'a>, here_path: &'a FieldPath, path: &'a FieldPath) -> Self {
-        let Context { document, snapshot, existing } = *context;
+        let Context { document, snapshot, existing, default_namespace } = *context;
         let read = |path: &FieldPath| path.get(document).unwrap_or(&Value::Null);
-        Self { document, snapshot, existing, here: read(here_path), here_path, value: read(path), path }
+        Self {
+            document,
+            snapshot,
+            existing,
+            default_namespace,
+            here: read(here_path),
+            here_path,
+            value: read(path),
+            path,
+        }
     }
 
     pub fn namespace(&self) -> &'a str {
-        self.document.stated("metadata.namespace").or(self.document.stated("namespace")).unwrap_or("default")
+        self.document
+            .stated("metadata.namespace")
+            .or(self.document.stated("namespace"))
+            .unwrap_or(self.default_namespace)
     }
 
     /// The value so many steps above `here`: from an item of `ports`, `above(2)` is what holds `ports`.

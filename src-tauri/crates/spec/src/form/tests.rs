@@ -7,7 +7,7 @@ use crate::{FieldPath, Object, Report, Snapshot};
 crate::rules! { TEST: Error "test" "Always."; }
 
 fn context<'a>(document: &'a Value, snapshot: &'a Snapshot) -> Context<'a> {
-    Context { document, snapshot, existing: false }
+    Context::new(document, snapshot)
 }
 
 fn act(field: Field, document: Value, id: &str, action: FormAction) -> Result<Vec<Edit>, InputError> {

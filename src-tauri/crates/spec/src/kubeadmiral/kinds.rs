@@ -133,7 +133,7 @@ fn type_config(kind: KindDef) -> KindDef {
 /// A federated Secret carries its values in the template.
 fn template_secrets(object: &Value) -> Vec<FieldPath> {
     let (at, template) = (FieldPath::of("spec.template"), object.at("spec.template"));
-    let own = KindId::stated_by(template).map(|kind| (crate::registry::definition(&kind).secrets)(template));
+    let own = KindId::stated_by(template).map(|kind| crate::plan::secret_fields(&kind, template));
     own.unwrap_or_default().iter().map(|path| at.join(path)).collect()
 }
 

@@ -12,6 +12,16 @@ use crate::{Edit, Entry, FieldPath, Json, Object, Reference, Severity, Snapshot,
 pub const CONTROLLER_REVISION: &str = "ControllerRevision.apps";
 pub const EVICT: &str = "evict";
 
+/// The annotations of a Deployment and of its ReplicaSets that a rollback does not carry over. They are kubectl's.
+const NOT_ROLLED_BACK: &[&str] = &[
+    "kubectl.kubernetes.io/last-applied-configuration",
+    "deployment.kubernetes.io/revision",
+    "deployment.kubernetes.io/revision-history",
+    "deployment.kubernetes.io/desired-replicas",
+    "deployment.kubernetes.io/max-replicas",
+    "deprecated.deployment.rollback.to",
+];
+
 /// A Job's name becomes a label value.
 const LONGEST_JOB_NAME: usize = 63;
 
@@ -148,7 +158,10 @@ pub struct RolloutRevision {
     pub cause: Option<String>,
     pub current: bool,
     #[serde(skip)]
-    pub template: Value,
+    template: Value,
+    /// For a Deployment, the annotations that it had then.
+    #[serde(skip)]
+    annotations: Option<Value>,
 }
 
 impl RolloutRevision {
@@ -173,7 +186,19 @@ impl RolloutRevision {
             cause: annotation("kubernetes.io/change-cause").map(str::to_owned),
             current: template == *workload.at("spec.template"),
             template,
+            annotations: (!record.has("revision")).then(|| {
+                let kept = workload.entries("metadata.annotations").filter(|(key, _)| NOT_ROLLED_BACK.contains(key));
+                let restored = record.entries("metadata.annotations").filter(|(key, _)| !NOT_ROLLED_BACK.contains(key));
+                kept.chain(restored).map(|(key, value)| (key, value.clone())).collect()
+            }),
         })
+    }
+
+    /// Rolls `workload` back to this revision.
+    pub fn restoring(self, workload: &Reference) -> Intent {
+        let annotations = self.annotations.map(|all| Edit::set(FieldPath::of("metadata.annotations"), all));
+        let edits = [Edit::set(FieldPath::of("spec.template"), self.template)].into_iter().chain(annotations);
+        Intent::Edit { reference: workload.clone(), edits: edits.collect() }
     }
 }
 

@@ -1,4 +1,4 @@
-//! What follows from a write to a running cluster: who will overwrite it, and what goes with a deleted object.
+//! What follows from a write to a running cluster, as far as the object itself tells.
 
 use serde_json::Value;
 
@@ -6,6 +6,7 @@ use super::*;
 use crate::plan::{NoteLevel, Plan, Write};
 use crate::registry::KindDef;
 use crate::snapshot::{Meta, Owner};
+use crate::step::{Operation, Step};
 use crate::{Cell, Json, KindId};
 
 /// The workload whose replicas an autoscaler sets.
@@ -34,18 +35,17 @@ pub(crate) fn reads(kind: &KindId) -> &'static [&'static str] {
     if scalable { &[AUTOSCALER] } else { &[] }
 }
 
-pub(crate) fn explain(write: &Write, plan: &mut Plan) {
+pub(crate) fn explain(write: &Write, step: &Step, plan: &mut Plan) {
     let Some(before) = write.before.filter(|_| write.live) else { return };
     match write.action {
         Some((actions::EVICT, _)) => return explain_eviction(before, plan),
         Some(_) => return,
         None => {}
     }
-    if let Some(warning) = deployer(before) {
-        plan.note(NoteLevel::Warning, warning);
-    }
+    super::ownership::explain(before, write.after, step.manifest.is_some(), plan);
     let controller =
         replacing_controller(write.kind, before).map(|owner| format!("{} {}", owner.kind.name(), owner.name));
+    let holds_data = [NAMESPACE, CLAIM, VOLUME, CRD].contains(&&**write.kind);
     match (write.after, controller) {
         (Some(_), Some(owner)) => {
             plan.note(
@@ -56,8 +56,8 @@ pub(crate) fn explain(write: &Write, plan: &mut Plan) {
         (None, Some(owner)) => {
             plan.note(NoteLevel::Info, format!("{owner} makes a new one if it still needs it."));
         }
+        (None, None) if matches!(step.operation, Operation::Delete { orphan: true, .. }) && !holds_data => {}
         (None, None) if !lost_with(write.kind).is_empty() => {
-            let holds_data = [NAMESPACE, CLAIM, VOLUME, CRD].contains(&&**write.kind);
             plan.note(if holds_data { NoteLevel::Danger } else { NoteLevel::Info }, lost_with(write.kind));
         }
         _ => {}
@@ -92,24 +92,6 @@ fn warn_of_autoscaler(write: &Write, workload: &Value, plan: &mut Plan) {
             plan.note(NoteLevel::Warning, text).rows([[Cell::link(&*entry.meta.name, AUTOSCALER, entry.key.clone())]]);
         }
     }
-}
-
-/// Flux and Argo CD come first, since they install Helm's charts too.
-fn deployer(object: &Value) -> Option<String> {
-    let marked = |key: &str| ["annotations", "labels"].iter().find_map(|map| object["metadata"][map][key].as_str());
-    let flux = marked("kustomize.toolkit.fluxcd.io/name").or(marked("helm.toolkit.fluxcd.io/name"));
-    let argo = marked("argocd.argoproj.io/tracking-id").or(marked("argocd.argoproj.io/instance"));
-    let (tool, name, occasion) = match (flux, argo, marked("meta.helm.sh/release-name")) {
-        (Some(name), ..) if marked("kustomize.toolkit.fluxcd.io/reconcile") != Some("disabled") => {
-            ("Flux", name, "reconciliation")
-        }
-        (_, Some(id), _) => ("Argo CD", id.split(':').next()?, "sync"),
-        (.., Some(release)) => ("Helm", release, "upgrade"),
-        _ => return None,
-    };
-    Some(format!(
-        "{tool} manages this object ({name}), and its next {occasion} can overwrite the change. Make it in the source too."
-    ))
 }
 
 /// The controller that stamps out objects like this one from a template.

@@ -23,6 +23,7 @@ pub const DISRUPTION_BUDGET: &str = "PodDisruptionBudget.policy";
 pub const RESOURCE_QUOTA: &str = "ResourceQuota";
 pub const LIMIT_RANGE: &str = "LimitRange";
 pub const PRIORITY_CLASS: &str = "PriorityClass.scheduling.k8s.io";
+pub const RUNTIME_CLASS: &str = "RuntimeClass.node.k8s.io";
 pub const CLAIM: &str = "PersistentVolumeClaim";
 pub const VOLUME: &str = "PersistentVolume";
 pub const STORAGE_CLASS: &str = "StorageClass.storage.k8s.io";

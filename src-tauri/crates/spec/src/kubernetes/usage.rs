@@ -108,8 +108,9 @@ pub fn is_measured(snapshot: &Snapshot, metrics: &str) -> bool {
 fn readings<'a>(entries: &[Arc<Entry>], snapshot: &'a Snapshot, metrics: &str) -> Option<Vec<Option<&'a Reading>>> {
     let mut measured = snapshot.entries(metrics).iter().peekable();
     let reading = |entry: &Arc<Entry>| {
-        while measured.next_if(|next| next.key < entry.key).is_some() {}
-        measured.next_if(|next| next.key == entry.key)?.summary()
+        let is_of = |reading: &Entry| reading.is_named(&entry.meta.namespace, &entry.meta.name);
+        while measured.next_if(|next| next.key < entry.key && !is_of(next)).is_some() {}
+        measured.next_if(|next| is_of(next))?.summary()
     };
     is_measured(snapshot, metrics).then(|| entries.iter().map(reading).collect())
 }

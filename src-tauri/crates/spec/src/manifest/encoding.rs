@@ -1,10 +1,12 @@
 //! From a file's bytes to text, and back to the same bytes.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Error, MAX_BYTES, Problem, Result};
 
 const BOM: char = '\u{feff}';
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 enum Units {
     #[default]
     Utf8,
@@ -13,7 +15,7 @@ enum Units {
 }
 
 /// How a file was saved. Write an edited text back with `Encoding::of(&old_bytes).encode(&text)`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Encoding {
     units: Units,
     marked: bool,

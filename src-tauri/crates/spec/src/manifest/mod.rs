@@ -28,7 +28,7 @@ pub use patch::{apply, update};
 pub(crate) use position::place_with;
 pub use position::{Position, locate, place};
 pub(crate) use scalar::normalise;
-pub use splice::{append, extract, remove, replace};
+pub use splice::{Removal, append, extract, reinsert, remove, replace};
 pub use writer::write;
 
 /// The largest text that is read.

@@ -66,8 +66,15 @@ pub fn replace(text: &str, document: usize, new: &str) -> Result<String> {
     if holds && (!is_json(text) || is_json(&changed)) { Ok(changed) } else { update(text, document, &value) }
 }
 
-/// The text without one document. Without its last, what is left holds no document.
-pub fn remove(text: &str, document: usize) -> Result<String> {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Removal {
+    /// The text without the document. Without its last, this holds no document.
+    pub rest: String,
+    /// What was taken out: the document, with the marker, dash or comma that went with it.
+    pub cut: String,
+}
+
+pub fn remove(text: &str, document: usize) -> Result<Removal> {
     let (tree, _) = find(text, document)?;
     let entangled = || Problem::Entangled(tree.prefix());
     let cuts = if let Some(item) = tree.document.item {
@@ -86,10 +93,68 @@ pub fn remove(text: &str, document: usize) -> Result<String> {
         }
         vec![(range, String::new())]
     };
-    let changed = cut(text, cuts);
+    let start = cuts.first().map_or(0, |(range, _)| range.start);
+    let rest = cut(text, cuts);
+    let own = &tree.document.range;
+    let taken = match before(text, own.start).trim() {
+        "-" if is_item(&tree) => format!("{}\n", &text[line_start(text, own.start)..line_end(text, own.end)]),
+        _ => text.get(start..start + text.len().saturating_sub(rest.len())).unwrap_or_default().to_owned(),
+    };
     let mut others = fingerprints(text)?;
     others.remove(document);
-    if fingerprints(&changed).is_ok_and(|left| left == others) { Ok(changed) } else { Err(entangled().into()) }
+    if fingerprints(&rest).is_ok_and(|left| left == others) {
+        Ok(Removal { rest, cut: taken })
+    } else {
+        Err(entangled().into())
+    }
+}
+
+/// The text with a removed document back in it as number `position`, or failing that at the end.
+/// `taken` is its [`Removal::cut`], which goes back as it was if it still fits; `own` is its text on its own.
+pub fn reinsert(text: &str, position: usize, taken: &str, own: &str) -> Result<String> {
+    let (mut ranges, mut expected) = (Vec::new(), fingerprints(text)?);
+    reader::scan(text, &mut |document, _| ranges.push(document.range))?;
+    let position = position.min(ranges.len());
+    let added = fingerprints(own)?;
+    expected.splice(position..position, added.iter().copied());
+
+    let (previous, next) = (position.checked_sub(1).map(|it| ranges[it].end), ranges.get(position).map(|it| it.start));
+    let marker_above = |start: usize| line_start(text, text[..start].trim_ascii_end().len());
+    let after_previous = previous.into_iter().flat_map(|end| [end, next_line(text, end)]);
+    let before_next = next.into_iter().flat_map(|start| [line_start(text, start), start, marker_above(start)]);
+    let offsets: Vec<_> = after_previous.chain(before_next).chain([text.len()]).collect();
+
+    let (taken, own) = (taken.replace("\r\n", "\n"), own.replace("\r\n", "\n"));
+    let alone = format!("{}\n", without_marker(&own).trim_end_matches('\n'));
+    let at_offsets = |spelling: String| offsets.iter().map(move |&offset| (offset..offset, spelling.clone()));
+    // The last line of a text may have had no line break.
+    let at_the_end = (text.len()..text.len(), format!("\n{}", taken.trim_end_matches('\n')));
+    let is_block_item = taken.trim_start().starts_with("- ");
+    let value = read_one(&own)?;
+    // A List that lost its last item reads `items: []`.
+    let in_emptied_list = text.match_indices(" []").map(|(at, found)| {
+        let items = if is_block_item { format!("\n{}", taken.trim_end()) } else { format!(" [{value}]") };
+        (at..at + found.len(), items)
+    });
+    let beside_items = [format!("{value},"), format!(",{value}")].into_iter().flat_map(at_offsets);
+    let as_document = [format!("---\n{alone}"), format!("{alone}---\n")].into_iter().flat_map(at_offsets);
+    let in_emptied_list =
+        in_emptied_list.filter(|(range, _)| text[..range.start].trim_end_matches([':', '"']).ends_with("items"));
+    let mut ways =
+        at_offsets(taken.clone()).chain([at_the_end]).chain(in_emptied_list).chain(beside_items).chain(as_document);
+    let fitting = ways.find_map(|way| {
+        let changed = cut(text, [way]);
+        (is_json(&changed) == is_json(text) && fingerprints(&changed).is_ok_and(|all| all == expected))
+            .then_some(changed)
+    });
+    if let Some(changed) = fitting {
+        return Ok(changed);
+    }
+    let appended = if is_json(text) { format!("{}\n{:#}\n", text.trim_end(), value) } else { append(text, &own) };
+    match fingerprints(&appended)? == [fingerprints(text)?, added].concat() {
+        true => Ok(appended),
+        false => Err(Problem::Entangled(FieldPath::root()).into()),
+    }
 }
 
 /// One for each document. A dump's values would not fit in memory together.

@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 
-use crate::Json;
+use crate::kubernetes::managers::FieldSet;
 use crate::kubernetes::{CLAIM, JOB, NAMESPACE, POD, SERVICE, VOLUME};
+use crate::{Edit, FieldPath, Json};
 
-pub(super) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 const BOOKKEEPING: &[&str] = &[
     "creationTimestamp",
@@ -78,6 +79,45 @@ pub fn portable(kind: &str, original: &Value) -> Value {
     object
 }
 
+/// As [`portable`], for an object that takes the place of `original`. An address, node or volume that someone chose
+/// for the original stays, and so does one that the user has changed.
+pub(super) fn restorable(kind: &str, wanted: &Value, original: &Value) -> Value {
+    let mut object = portable(kind, wanted);
+    let managed = original.list("metadata.managedFields").iter().map(FieldSet::of).collect::<Vec<_>>();
+    for field in ["clusterIP", "clusterIPs", "nodeName"] {
+        let (value, is_chosen) = (&wanted["spec"][field], managed.iter().any(|set| set.holds(&["spec", field])));
+        if !value.is_null() && (is_chosen || *value != original["spec"][field]) && object["spec"].is_object() {
+            object["spec"][field] = value.clone();
+        }
+    }
+    // The first of `clusterIPs` must repeat `clusterIP`, and the server fills it in.
+    if object.has("spec.clusterIP") && object["spec"]["clusterIPs"][0] != object["spec"]["clusterIP"] {
+        remove(&mut object, "/spec", &["clusterIPs"]);
+    }
+    object
+}
+
+/// Whether a document was copied from a stored object, as opposed to written by hand.
+pub(super) fn is_copy(kind: &str, document: &Value) -> bool {
+    // Our editor shows no uid, but nobody writes all of a Service's defaults out.
+    let has_defaults =
+        || ["clusterIPs", "ipFamilyPolicy", "sessionAffinity"].iter().all(|key| document["spec"].has(key));
+    document.has("metadata.uid") || document.has("metadata.resourceVersion") || (kind == SERVICE && has_defaults())
+}
+
+/// The fields in which two versions of an object differ, leaving out what the server keeps.
+pub fn changed_fields(before: &Value, after: &Value) -> Vec<FieldPath> {
+    Edit::between(&editable(before), &editable(after)).iter().map(|edit| edit.path().clone()).collect()
+}
+
+/// As [`changed_fields`], less what controllers write on their own: addresses, bindings, annotations and the like.
+pub fn edited_fields(kind: &str, before: &Value, after: &Value) -> Vec<FieldPath> {
+    let routine = ["annotations", "finalizers", "ownerReferences"].map(|field| FieldPath::of("metadata").key(field));
+    let mut changed = changed_fields(&portable(kind, before), &portable(kind, after));
+    changed.retain(|path| !routine.iter().any(|field| path.starts_with(field)));
+    changed
+}
+
 fn portable_pod(pod: &mut Value) {
     remove(pod, "/spec", &["nodeName", "priority", "overhead", "ephemeralContainers"]);
     let drop_token = |owner: &mut Value, list: &str| {
@@ -120,6 +160,17 @@ mod tests {
         let expected =
             json!({"metadata": {"name": "web"}, "spec": {"volumes": [{"name": "data"}], "containers": [{}]}});
         assert_eq!(portable(POD, &pod), expected);
+    }
+
+    #[test]
+    fn a_restored_service_keeps_an_address_that_someone_chose() {
+        let service = |owned: &str| {
+            let managed = json!([{"manager": "kubectl", "fieldsV1": {"f:spec": {owned: {}}}}]);
+            json!({"metadata": {"managedFields": managed}, "spec": {"clusterIP": "10.0.0.10", "clusterIPs": ["10.0.0.10"]}})
+        };
+        let restored = |service: Value| restorable(SERVICE, &service, &service)["spec"].clone();
+        assert_eq!(restored(service("f:clusterIP")), json!({"clusterIP": "10.0.0.10"}));
+        assert_eq!(restored(service("f:ports")), json!({}));
     }
 
     #[test]

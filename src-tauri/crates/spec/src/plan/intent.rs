@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ConnectionId, Edit, Key, KindId, Object, Reference};
+use crate::step::Body;
+
+use crate::{ClusterIdentity, ConnectionId, Edit, Key, KindId, Object, Reference};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Intent {
@@ -14,6 +16,14 @@ pub enum Intent {
         text: String,
         bases: Vec<Base>,
         kind: Option<KindId>,
+        /// The cluster that the text was written for, where that is known.
+        cluster: Option<ClusterIdentity>,
+    },
+    /// A document of a file, which has no base. A cluster applies it on the server; a folder takes it whole.
+    Apply {
+        connection: ConnectionId,
+        kind: KindId,
+        body: Body,
     },
     /// Creates a generated object, or lays it over the one of that name. A null removes a field.
     Put {
@@ -28,6 +38,11 @@ pub enum Intent {
     },
     Delete {
         reference: Reference,
+    },
+    /// Deletes an object that an earlier apply made, unless another has taken its name.
+    Prune {
+        reference: Reference,
+        uid: String,
     },
     /// Something that only the connection knows how to do, such as `evict` or `prune`.
     Action {
@@ -46,19 +61,29 @@ pub struct Base {
     pub key: Key,
     /// The one document that the editor first showed. What it leaves out, such as the status, stays as it is live.
     pub text: String,
+    /// Empty where the object has none, and in drafts of format 1.
+    #[serde(default)]
+    pub uid: String,
 }
 
 impl Intent {
+    /// Creates the documents of a text, which each state their kind.
+    pub fn create(connection: ConnectionId, text: String) -> Self {
+        Self::Save { connection, text, bases: Vec::new(), kind: None, cluster: None }
+    }
     pub fn put(connection: &ConnectionId, object: Object) -> Self {
         Self::Put { connection: connection.clone(), kind: object.kind, value: object.value }
     }
 
     pub fn connection(&self) -> &ConnectionId {
         match self {
-            Self::Save { connection, .. } | Self::Put { connection, .. } | Self::Action { connection, .. } => {
-                connection
+            Self::Save { connection, .. }
+            | Self::Apply { connection, .. }
+            | Self::Put { connection, .. }
+            | Self::Action { connection, .. } => connection,
+            Self::Edit { reference, .. } | Self::Delete { reference } | Self::Prune { reference, .. } => {
+                &reference.connection
             }
-            Self::Edit { reference, .. } | Self::Delete { reference } => &reference.connection,
         }
     }
 }

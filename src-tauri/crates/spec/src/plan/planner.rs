@@ -6,12 +6,15 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::assigned::restorable;
+use super::question::{RECREATE, answer};
 use super::request::{Origin, PlanError, Request, Site, Want};
-use super::resolve::{Choices, FieldClash, Resolved, rewritten};
-use super::{Handle, Intent, Note, NoteLevel, Plan, Write, portable};
+use super::resolve::{Context, Resolved, rewritten};
+use super::{Choices, FieldClash, Handle, Intent, Lineage, Note, NoteLevel, Offer, Owners, Plan, Write};
+use crate::kubernetes::STATEFUL_SET;
 use crate::schema::Schema;
-use crate::step::{Assignment, Body, Operation, Step};
-use crate::{ConnectionId, Edit, Key, KindId, Object, Snapshot, kubernetes, registry};
+use crate::step::{Assignment, Body, Operation, Restoration, Step};
+use crate::{ConnectionId, Edit, Json, Key, KindId, Object, Snapshot, kubernetes, registry};
 
 /// Far above any real change; it stops kinds that expand into each other without end.
 const MOST_REQUESTS: usize = 20_000;
@@ -22,28 +25,57 @@ pub struct Planned {
     pub step: Step,
     /// The object that an action is aimed at.
     pub target: Option<Value>,
-    /// Which document of the saved text it comes from.
+    /// Which of the change's documents it comes from.
     pub document: Option<u32>,
     pub clashes: Vec<FieldClash>,
     pub notes: Vec<Note>,
     /// The name that the user must type.
     pub confirmation: Option<String>,
-    /// For a create whose name is taken: the question whether to update that object instead.
-    pub overwrite_question: Option<String>,
-    /// For an update: the question whether to delete the object and create it again.
-    pub recreate_question: String,
+    pub offers: Vec<Offer>,
+    /// Whether it creates an object whose name is taken.
+    pub name_taken: bool,
+    subject: String,
     /// Whether it creates an object whose namesake has to go first.
     pub awaits_removal: bool,
+}
+
+impl Planned {
+    /// The id of a question about this step.
+    pub fn question(&self, topic: &str) -> String {
+        format!("{topic}:{}", self.subject)
+    }
+
+    /// For an update that the server refuses because a field cannot change.
+    pub fn offer_to_recreate(&self) -> Offer {
+        let text = "This field cannot change once it is set. The object can be deleted and created again with your \
+                    changes; it is gone in between, and comes back as a new one.";
+        Offer::new(self.question(RECREATE), "Delete and recreate", text)
+    }
+}
+
+/// An object that was asked about, and that no step writes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Untouched {
+    /// How many steps come before it.
+    pub position: usize,
+    pub kind: KindId,
+    pub namespace: String,
+    pub name: String,
+    pub document: Option<u32>,
+    pub notes: Vec<Note>,
 }
 
 #[derive(Debug, Default)]
 pub struct Change {
     pub steps: Vec<Planned>,
-    /// About requests that came to no step.
+    pub untouched: Vec<Untouched>,
+    /// About the change as a whole.
     pub notes: Vec<Note>,
+    pub offers: Vec<Offer>,
 }
 
 /// What is true of the object that the planner asked for.
+#[derive(Default)]
 pub struct Facts {
     pub site: Site,
     pub live: Option<(Key, Body)>,
@@ -51,6 +83,10 @@ pub struct Facts {
     pub snapshot: Snapshot,
     /// The schema of the live object, where [`Request::merges`].
     pub schema: Option<Arc<Value>>,
+    /// Of [`Request::owners`].
+    pub owners: Owners,
+    /// The server's dry run of [`Request::manifest`] over the live object.
+    pub applied: Option<Value>,
 }
 
 /// The kinds that planning a write to `kind` looks up.
@@ -60,6 +96,7 @@ pub fn reads(kind: &KindId) -> Vec<&'static str> {
     [own, kubernetes::consequences::reads(kind)].concat()
 }
 
+#[expect(clippy::large_enum_variant, reason = "both variants are large, and a task is taken as soon as it is made")]
 enum Task {
     Resolve(Request),
     /// Waits behind the writes that must go first.
@@ -77,7 +114,8 @@ pub(super) struct Source {
 pub struct Planner {
     tasks: VecDeque<Task>,
     choices: Choices,
-    change: Change,
+    pub(super) change: Change,
+    pub(super) lineage: Lineage,
     next_id: usize,
     pub(super) sources: HashMap<usize, Source>,
     /// Each object written so far: by which request, and whether that deleted it.
@@ -91,18 +129,27 @@ impl Planner {
         for intent in intents {
             requests.extend(Request::all_of(intent)?);
         }
-        let numbered = requests.into_iter().enumerate().map(|(id, request)| Request { id, ..request });
-        Ok(Self::of(numbered.collect(), Vec::new(), choices))
+        for (id, request) in requests.iter_mut().enumerate() {
+            request.id = id;
+        }
+        for (number, document) in (0..).zip(requests.iter_mut().filter_map(|request| request.document.as_mut())) {
+            *document = number;
+        }
+        Ok(Self::of(requests, Change::default(), choices))
     }
 
-    pub(super) fn of(requests: Vec<Request>, notes: Vec<Note>, choices: Choices) -> Self {
-        let mut planner = Self { choices, change: Change { steps: Vec::new(), notes }, ..Self::default() };
+    pub(super) fn of(requests: Vec<Request>, change: Change, choices: Choices) -> Self {
+        let mut planner = Self { choices, change, ..Self::default() };
         for request in requests {
             planner.next_id = planner.next_id.max(request.id + 1);
             planner.objects.entry(request.connection.clone()).or_default().extend(request.object());
             planner.tasks.push_back(Task::Resolve(request));
         }
         planner
+    }
+
+    pub fn knowing(self, lineage: Lineage) -> Self {
+        Self { lineage, ..self }
     }
 
     pub(super) fn reserve_ids(&mut self, count: usize) {
@@ -126,11 +173,23 @@ impl Planner {
         self.change
     }
 
+    /// For a request whose object cannot be read or told from its namesakes.
+    pub fn refuse(&mut self, request: &Request, cause: &str) {
+        self.leave(request, None, vec![Note::new(NoteLevel::Refusal, cause)]);
+    }
+
+    /// Records a request that comes to no step.
+    fn leave(&mut self, request: &Request, live: Option<&Body>, notes: Vec<Note>) {
+        if request.origin != Origin::Hook || !notes.is_empty() {
+            self.change.untouched.push(request.untouched(self.change.steps.len(), live, notes));
+        }
+    }
+
     pub fn answer(&mut self, mut request: Request, facts: Facts) -> Result<(), PlanError> {
-        let Facts { site, live, snapshot, schema } = facts;
+        let Facts { site, live, snapshot, schema, owners, applied } = facts;
         let (found, mut live) = live.unzip();
         request.key = found.or(request.key);
-        request = self.users_own(request, &site);
+        let Some(request) = self.users_own(request, &site) else { return Ok(()) };
 
         let is_delete = matches!(request.want, Want::Delete(_));
         let mut follows_delete = false;
@@ -149,26 +208,44 @@ impl Planner {
             self.written.insert(object, (request.id, is_delete));
         }
 
-        let mut resolved = request.resolve(&site, live.as_ref(), schema.as_deref().map(Schema::new), &self.choices)?;
-        let recreate_question = request.question("recreate");
-        if let Some(Operation::Update { body, .. }) = &resolved.operation
-            && self.choices.contains_key(&recreate_question)
+        let resolved = request.resolve(Context {
+            site: &site,
+            live: live.as_ref(),
+            schema: schema.as_deref().map(Schema::new),
+            applied: applied.as_ref(),
+            choices: &self.choices,
+            lineage: &self.lineage,
+        })?;
+        if let Some(Operation::Update { before, body, .. }) = &resolved.operation
+            && answer(&self.choices, &request.question(RECREATE)).is_some()
             && resolved.clashes.iter().all(|clash| clash.choice.is_some())
+            && resolved.notes.iter().all(|note| note.level != NoteLevel::Refusal)
         {
-            self.recreate(request, body);
+            self.recreate(request, &before.value, &body.value);
             return Ok(());
         }
-        let Some(mut operation) = resolved.operation.take() else {
+        let Resolved { operation, mut manifest, restores, clashes, mut notes, offers, name_taken } = resolved;
+        let Some(mut operation) = operation else {
+            self.leave(&request, live.as_ref(), notes);
             self.sources
                 .insert(request.id, Source { step: None, value: live.map(|body| body.value).unwrap_or_default() });
-            self.change.notes.append(&mut resolved.notes);
             return Ok(());
         };
-        let assigned = self.fill(&request, &site, &mut operation)?;
-        let step = Step { assigned, ..Step::new(request.connection.clone(), request.kind.clone(), operation) };
+        let mut assigned = self.fill(&request, &site, &mut operation)?;
+        if let (Operation::Create { body }, true) = (&mut operation, site.is_cluster()) {
+            assigned.extend(self.settle_owners(&request, &owners, body, &mut notes));
+            manifest.iter_mut().for_each(|manifest| manifest.value = body.value.clone());
+        }
+        let step = Step {
+            connection: request.connection.clone(),
+            kind: request.kind.clone(),
+            operation,
+            assigned,
+            manifest,
+            restores,
+        };
 
         let plan = self.ask_kind(&request, &step, live.as_ref(), &site, &snapshot);
-        let Resolved { clashes, mut notes, name_taken, .. } = resolved;
         notes.extend(plan.notes.iter().cloned());
         let is_create = matches!(step.operation, Operation::Create { .. });
         let planned = Planned {
@@ -178,31 +255,38 @@ impl Planner {
                 .map(|body| body.value.clone()),
             document: request.document,
             confirmation: plan.confirmation.clone(),
-            overwrite_question: name_taken.then(|| request.question("overwrite")),
+            subject: request.subject(),
             awaits_removal: is_create && !name_taken && (follows_delete || live.is_some()),
             step,
             clashes,
             notes,
-            recreate_question,
+            offers,
+            name_taken,
         };
-        let needed = changes_something(&planned.step, &site) || !planned.clashes.is_empty();
-        self.expand(request.id, needed.then_some(planned), plan)
+        if changes_something(&planned.step, &site) || !planned.clashes.is_empty() {
+            return self.expand(request.id, Some(planned), plan);
+        }
+        let refusals = plan.notes.iter().filter(|note| note.level == NoteLevel::Refusal);
+        self.leave(&request, live.as_ref(), refusals.cloned().collect());
+        self.expand(request.id, None, plan)
     }
 
     /// A kind's own version of an object gives way to the one that the user saves later in the same change.
-    fn users_own(&mut self, added: Request, site: &Site) -> Request {
+    fn users_own(&mut self, added: Request, site: &Site) -> Option<Request> {
         let is_same = |task: &Task| {
             matches!(task, Task::Resolve(own) if own.origin == Origin::User && own.wanted_value().is_some()
-                && (&own.connection, &own.kind, own.key_on(site)) == (&added.connection, &added.kind, added.key.clone()))
+                && (&own.connection, &own.kind, own.named_key(site)) == (&added.connection, &added.kind, added.named_key(site)))
         };
         let yields = added.origin == Origin::Hook && added.key.is_some() && matches!(added.want, Want::Put(_));
         match yields.then(|| self.tasks.iter().position(is_same)).flatten().and_then(|at| self.tasks.remove(at)) {
             Some(Task::Resolve(own)) => {
                 let repeat = Request { id: own.id, ..added.clone() };
                 self.tasks.push_front(Task::Resolve(repeat));
-                Request { id: added.id, key: added.key, ..own }
+                // It is planned afresh, since the facts at hand were gathered for the kind's version.
+                self.tasks.push_front(Task::Resolve(Request { id: added.id, ..own }));
+                None
             }
-            _ => added,
+            _ => Some(added),
         }
     }
 
@@ -210,20 +294,31 @@ impl Planner {
         if request.origin == Origin::User && !matches!(request.want, Want::Delete(_) | Want::Ensure(_)) {
             let (kind, key) = (request.kind.name(), request.key.as_deref().unwrap_or_default());
             let text = format!("{kind} {key} appears twice in this change. Remove or rename one of the two.");
-            self.change.notes.push(Note::new(NoteLevel::Refusal, text));
+            self.refuse(request, &text);
         }
         let source = self.sources.get(&first).cloned().unwrap_or_default();
         self.sources.insert(request.id, source);
     }
 
-    fn recreate(&mut self, request: Request, body: &Body) {
+    fn recreate(&mut self, request: Request, before: &Value, after: &Value) {
         if let Some(key) = request.key.clone() {
             self.written.remove(&(request.connection.clone(), request.kind.clone(), key));
         }
-        let delete = Request { want: Want::Delete(None), id: self.next_id, assigned: Vec::new(), ..request.clone() };
+        let uid = before.shown("metadata.uid");
+        let delete = Request {
+            want: Want::Delete(None),
+            uid: uid.clone(),
+            id: self.next_id,
+            assigned: Vec::new(),
+            restores: None,
+            // The new set adopts the pods and claims of the old one.
+            orphan: request.kind == STATEFUL_SET,
+            ..request.clone()
+        };
         self.next_id += 1;
-        let want = Want::Ensure(portable(&request.kind, &body.value).into());
-        self.tasks.push_front(Task::Resolve(Request { want, ..request }));
+        let want = Want::Ensure(restorable(&request.kind, after, before).into());
+        let restores = Some(Restoration { uid, ..Restoration::default() });
+        self.tasks.push_front(Task::Resolve(Request { want, restores, uid: String::new(), ..request }));
         self.tasks.push_front(Task::Resolve(delete));
     }
 
@@ -274,7 +369,7 @@ impl Planner {
             live: site.live,
         };
         let mut plan = Plan::new(&step.connection);
-        kubernetes::consequences::explain(&write, &mut plan);
+        kubernetes::consequences::explain(&write, step, &mut plan);
         if let Some(hook) = registry::definition(&step.kind).plan {
             hook(&write, &mut plan);
         }
@@ -298,14 +393,26 @@ impl Planner {
                 if addition.first { &mut earlier } else { &mut later }.push(Task::Resolve(request));
             }
         }
-        match planned {
-            Some(planned) => earlier.push(Task::Add(id, planned)),
-            None => self.change.notes.extend(plan.notes.into_iter().filter(|note| note.level == NoteLevel::Refusal)),
-        }
+        earlier.extend(planned.map(|planned| Task::Add(id, planned)));
         for task in earlier.into_iter().chain(later).rev() {
             self.tasks.push_front(task);
         }
         Ok(())
+    }
+}
+
+impl Request {
+    pub(super) fn untouched(&self, position: usize, live: Option<&Body>, notes: Vec<Note>) -> Untouched {
+        let object = live.map(|body| &body.value).or(self.wanted_value()).or(self.base());
+        let (namespace, name) = match object.map(registry::definition(&self.kind).meta) {
+            Some(meta) => (meta.namespace.into(), meta.name.into()),
+            None => {
+                let key = self.key.as_deref().unwrap_or_default();
+                let (namespace, name) = key.split_once('/').unwrap_or(("", key));
+                (namespace.to_owned(), name.to_owned())
+            }
+        };
+        Untouched { position, kind: self.kind.clone(), namespace, name, document: self.document, notes }
     }
 }
 

@@ -1,14 +1,16 @@
 //! Planning from a recorded change: its reverse, or the rest of one that stopped midway.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use specta::Type;
 
+use super::assigned::restorable;
 use super::planner::Source;
 use super::request::{Origin, Request, Want};
-use super::{Choices, Note, NoteLevel, Planner, editable, portable};
+use super::{Change, Choices, Note, NoteLevel, Planner, editable};
 use crate::kubernetes::consequences;
-use crate::step::{Body, Operation, Step};
-use crate::{Key, registry};
+use crate::step::{Body, Operation, Restoration, Step};
+use crate::{Json, Key, registry};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -47,12 +49,26 @@ pub struct Recorded {
     pub key: Option<Key>,
     /// The object as the connection held it afterwards.
     pub after: Option<Body>,
+    /// What the connection noted in order to reverse the step exactly.
+    pub receipt: Option<Value>,
+    /// See [`Restoration::other_receipts`].
+    pub other_receipts: Vec<Value>,
 }
 
 impl Recorded {
     fn request(&self, id: usize, want: Want) -> Request {
         let key = self.key.as_ref().or(self.step.operation.key()).cloned();
-        Request { id, ..Request::new(self.step.connection.clone(), self.step.kind.clone(), key, want) }
+        let uid = match want {
+            Want::Ensure(_) | Want::Apply(_) => String::new(),
+            _ => self.uid(),
+        };
+        Request { id, uid, ..Request::new(self.step.connection.clone(), self.step.kind.clone(), key, want) }
+    }
+
+    /// Of the object that the step was about.
+    fn uid(&self) -> String {
+        let object = self.step.operation.before().or(self.after.as_ref());
+        object.map(|body| (registry::definition(&self.step.kind).meta)(&body.value).uid.into()).unwrap_or_default()
     }
 
     fn title(&self) -> String {
@@ -66,53 +82,74 @@ impl Recorded {
         if self.live { editable(&body.value).into() } else { body.clone() }
     }
 
-    fn reverse(&self, notes: &mut Vec<Note>) -> Option<Want> {
+    /// The request that takes the step back, or why there is none.
+    fn reverse(&self, id: usize, earlier: &[Recorded]) -> Result<Request, String> {
         let (kind, title) = (&self.step.kind, self.title());
-        let mut warn = |text: String| notes.push(Note::new(NoteLevel::Warning, text));
-        match &self.step.operation {
+        let (mut notes, mut orphan) = (Vec::new(), false);
+        let want = match &self.step.operation {
             Operation::Create { .. } if self.key.is_none() && self.state == StepState::Accepted => {
-                warn(format!("{title} was left to a job. Delete it from its own page once that has finished."));
-                None
+                return Err(format!("{title} was left to a job. Delete it from its own page once that has finished."));
             }
-            Operation::Create { body } => Some(Want::Delete(Some(self.after.as_ref().unwrap_or(body).value.clone()))),
+            Operation::Create { body } => {
+                // What it adopted from the object that it replaced was there before, and must stay.
+                orphan = earlier.iter().any(|own| self.adopted_from(own));
+                Want::Delete(Some(self.after.as_ref().unwrap_or(body).clone()))
+            }
             Operation::Update { before, body, .. } => {
                 // A job's reply may still show the object as it was.
                 let after = self.after.as_ref().filter(|_| self.state == StepState::Applied).unwrap_or(body);
-                Some(Want::Merge { base: self.written(after), draft: self.written(before) })
+                Want::Merge { base: self.written(after), draft: self.written(before) }
             }
-            Operation::Delete { before, .. } if !self.live => Some(Want::Ensure(before.clone())),
-            Operation::Delete { before, .. } => {
+            Operation::Delete { before, .. } if !self.live => Want::Ensure(before.clone()),
+            Operation::Delete { before, orphan, .. } => {
                 if let Some(owner) = consequences::replacing_controller(kind, &before.value) {
-                    warn(format!(
-                        "{title} does not come back: {} {} has made a new one.",
-                        owner.kind.name(),
-                        owner.name
-                    ));
-                    return None;
+                    let owner = format!("{} {}", owner.kind.name(), owner.name);
+                    return Err(format!("{title} does not come back: {owner} has made a new one."));
                 }
-                warn(
-                    format!("{title} comes back as a new object. {}", consequences::lost_with(kind))
-                        .trim_end()
-                        .to_owned(),
-                );
-                Some(Want::Ensure(portable(kind, &before.value).into()))
+                let lost = if *orphan { "" } else { consequences::lost_with(kind) };
+                let text = format!("{title} comes back as a new object. {lost}");
+                notes.push(Note::new(
+                    if lost.is_empty() { NoteLevel::Info } else { NoteLevel::Warning },
+                    text.trim_end(),
+                ));
+                Want::Ensure(restorable(kind, &before.value, &before.value).into())
             }
-            Operation::Action { name, .. } => {
-                warn(format!("“{name}” on {title} cannot be taken back."));
-                None
-            }
-        }
+            Operation::Action { name, .. } => return Err(format!("“{name}” on {title} cannot be taken back.")),
+        };
+        let before = self.step.operation.before().filter(|_| self.live);
+        let restores = Restoration {
+            key: self.step.operation.key().cloned(),
+            uid: self.uid(),
+            receipt: self.receipt.clone(),
+            other_receipts: self.other_receipts.clone(),
+            managed_fields: before.map(|body| body.value.list("metadata.managedFields").to_vec()).unwrap_or_default(),
+            was_applied: self.step.manifest.is_some(),
+        };
+        Ok(Request { origin: Origin::Undo, restores: Some(restores), orphan, notes, ..self.request(id, want) })
+    }
+
+    /// Whether this step created again an object whose dependents were left for it. `other` is an earlier step.
+    fn adopted_from(&self, other: &Self) -> bool {
+        matches!(other.step.operation, Operation::Delete { orphan: true, .. })
+            && (&other.step.kind, other.step.operation.key()) == (&self.step.kind, self.key.as_ref())
     }
 }
 
 impl Planner {
     pub fn undoing(steps: &[Recorded], choices: Choices) -> Self {
-        let mut notes = Vec::new();
-        let happened = steps.iter().enumerate().rev().filter(|(_, recorded)| recorded.state.may_have_happened());
-        let requests = happened.filter_map(|(id, recorded)| {
-            Some(Request { origin: Origin::Undo, ..recorded.request(id, recorded.reverse(&mut notes)?) })
-        });
-        Self::of(requests.collect(), notes, choices)
+        let (mut requests, mut change) = (Vec::new(), Change::default());
+        for (id, recorded) in steps.iter().enumerate().rev().filter(|(_, own)| own.state.may_have_happened()) {
+            match recorded.reverse(id, &steps[..id]) {
+                Ok(request) => requests.push(request),
+                Err(cause) => {
+                    let object = recorded.step.operation.before().or(recorded.step.operation.body());
+                    let notes = vec![Note::new(NoteLevel::Warning, cause)];
+                    change.untouched.push(recorded.request(id, Want::Delete(None)).untouched(0, object, notes));
+                }
+            }
+        }
+        owners_first(&mut requests);
+        Self::of(requests, change, choices)
     }
 
     pub fn continuing(steps: &[Recorded], choices: Choices) -> Self {
@@ -123,21 +160,44 @@ impl Planner {
                 let text = format!("The answer for {} was lost. Check that it did not go through.", recorded.title());
                 notes.push(Note::new(NoteLevel::Warning, text));
             }
-            let want = match recorded.step.operation.clone() {
-                Operation::Create { body } => Want::Ensure(body),
-                Operation::Update { before, body, .. } => Want::Merge { base: before, draft: body },
-                Operation::Delete { before, .. } => Want::Delete(Some(before.value)),
-                Operation::Action { name, arguments, .. } => Want::Action { name, arguments },
+            let Step { operation, assigned, manifest, restores, .. } = recorded.step.clone();
+            let orphan = matches!(operation, Operation::Delete { orphan: true, .. });
+            let want = match (manifest, operation) {
+                (Some(manifest), _) => Want::Apply(manifest.value.into()),
+                (_, Operation::Create { body }) => Want::Ensure(body),
+                (_, Operation::Update { before, body, .. }) => Want::Merge { base: before, draft: body },
+                (_, Operation::Delete { before, .. }) => Want::Delete((!recorded.live).then_some(before)),
+                (_, Operation::Action { name, arguments, .. }) => Want::Action { name, arguments },
             };
-            let assigned = recorded.step.assigned.iter().map(|one| (one.from_step, one.from.clone(), one.to.clone()));
-            requests.push(Request { assigned: assigned.collect(), ..recorded.request(id, want) });
+            let assigned = assigned.into_iter().map(|one| (one.from_step, one.from, one.to)).collect();
+            let request = recorded.request(id, want);
+            let key = request.key.clone().or_else(|| restores.as_ref()?.key.clone());
+            requests.push(Request { key, assigned, restores, orphan, ..request });
         }
-        let mut planner = Self::of(requests, notes, choices);
+        let mut planner = Self::of(requests, Change { notes, ..Change::default() }, choices);
         planner.reserve_ids(steps.len());
         for (id, recorded) in steps.iter().enumerate().filter(|(_, recorded)| recorded.state.is_done()) {
             let value = recorded.after.as_ref().map(|body| body.value.clone()).unwrap_or_default();
             planner.sources.insert(id, Source { step: None, value });
         }
         planner
+    }
+}
+
+/// Moves an object that comes back behind its owner, where that comes back too, so that it can refer to it.
+fn owners_first(requests: &mut [Request]) {
+    for _ in 0..requests.len() {
+        let owner_of = |position: usize| {
+            let Want::Ensure(body) = &requests[position].want else { return None };
+            let owners = body.value.list("metadata.ownerReferences");
+            let is_owner = |later: &Request| {
+                let uid = later.restores.as_ref().filter(|_| matches!(later.want, Want::Ensure(_))).map(|it| &*it.uid);
+                uid.is_some_and(|uid| owners.iter().any(|owner| owner.stated("uid") == Some(uid)))
+            };
+            let later = if owners.is_empty() { &[] } else { &requests[position + 1..] };
+            Some(position..=position + 1 + later.iter().rposition(is_owner)?)
+        };
+        let Some(range) = (0..requests.len()).find_map(owner_of) else { return };
+        requests[range].rotate_left(1);
     }
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Base, Intent};
-use crate::step::Body;
-use crate::{ConnectionId, Edit, FieldPath, Key, KindId, KindInfo, Object, manifest, registry};
+use super::{Base, Intent, Note};
+use crate::step::{Body, Restoration};
+use crate::{ConnectionId, Edit, FieldPath, Json, Key, KindId, KindInfo, Object, manifest, registry};
 
 /// Why an intent cannot be planned at all.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -45,7 +45,26 @@ impl Site {
         }
     }
 
-    fn key_of(&self, kind: &KindId, value: &Value) -> Option<Key> {
+    /// Whether it is a Kubernetes API server.
+    pub fn is_cluster(&self) -> bool {
+        self.live && self.keyed_by_name
+    }
+
+    /// The document with the namespace that it lands in written out, so that checks read it as the cluster will.
+    pub fn placed(&self, kind: &KindId, mut value: Value) -> Value {
+        let namespace = self.namespace_of(kind, &value);
+        if let Some(metadata) = value.get_mut("metadata").and_then(Value::as_object_mut)
+            && self.is_cluster()
+            && !namespace.is_empty()
+            && metadata.get("namespace").is_none_or(|stated| stated.is_null() || stated == "")
+        {
+            metadata.insert("namespace".to_owned(), namespace.into());
+        }
+        value
+    }
+
+    /// The key by namespace and name, which a connection may resolve to a longer one.
+    pub fn key_of(&self, kind: &KindId, value: &Value) -> Option<Key> {
         let name = (registry::definition(kind).meta)(value).name;
         (self.keyed_by_name && !name.is_empty()).then(|| Key::named(&self.namespace_of(kind, value), &name))
     }
@@ -61,10 +80,11 @@ pub(super) enum Want {
         base: Body,
         draft: Body,
     },
+    Apply(Body),
     Put(Value),
     Edit(Vec<Edit>),
-    /// With an object, only that very one, and not a successor of the same name.
-    Delete(Option<Value>),
+    /// With the object that is expected, anything that others have changed in it since is asked about first.
+    Delete(Option<Body>),
     Action {
         name: String,
         arguments: Value,
@@ -84,9 +104,16 @@ pub struct Request {
     pub connection: ConnectionId,
     pub kind: KindId,
     pub(super) key: Option<Key>,
+    /// The uid of the very object that is meant; empty where any of that key will do.
+    pub(super) uid: String,
     pub(super) want: Want,
+    pub(super) restores: Option<Restoration>,
+    /// For a delete: whether the object's dependents stay, whatever the user answers.
+    pub(super) orphan: bool,
+    /// What Review should say, should the request come to a step.
+    pub(super) notes: Vec<Note>,
     pub(super) origin: Origin,
-    /// Which document of a saved text this is.
+    /// Which of the change's documents this is.
     pub(super) document: Option<u32>,
     /// The key of the object that a renamed draft was opened from.
     pub(super) renamed_from: Option<Key>,
@@ -105,13 +132,32 @@ pub enum Lookup {
 
 impl Request {
     pub(super) fn new(connection: ConnectionId, kind: KindId, key: Option<Key>, want: Want) -> Self {
-        let (origin, assigned) = (Origin::User, Vec::new());
-        Self { connection, kind, key, want, origin, document: None, renamed_from: None, id: 0, assigned }
+        Self {
+            connection,
+            kind,
+            key,
+            uid: String::new(),
+            want,
+            restores: None,
+            orphan: false,
+            notes: Vec::new(),
+            origin: Origin::User,
+            document: None,
+            renamed_from: None,
+            id: 0,
+            assigned: Vec::new(),
+        }
     }
 
     pub(super) fn all_of(intent: Intent) -> Result<Vec<Self>, PlanError> {
         let one = match intent {
-            Intent::Save { connection, text, bases, kind } => return documents(&connection, &text, &bases, kind),
+            Intent::Save { connection, text, bases, kind, .. } => return documents(&connection, &text, &bases, kind),
+            Intent::Apply { connection, kind, body } => {
+                Self { document: Some(0), ..Self::new(connection, kind, None, Want::Apply(body)) }
+            }
+            Intent::Prune { reference: to, uid } => {
+                Self { uid, ..Self::new(to.connection, to.kind, Some(to.key), Want::Delete(None)) }
+            }
             Intent::Put { connection, kind, value } => Self::new(connection, kind, None, Want::Put(value)),
             Intent::Edit { reference: to, edits } => Self::new(to.connection, to.kind, Some(to.key), Want::Edit(edits)),
             Intent::Delete { reference: to } => Self::new(to.connection, to.kind, Some(to.key), Want::Delete(None)),
@@ -126,6 +172,42 @@ impl Request {
         matches!(self.want, Want::Create(_))
     }
 
+    /// Whether it creates an object that an earlier step may be about to delete.
+    pub fn creates_again(&self) -> bool {
+        matches!(self.want, Want::Ensure(_))
+    }
+
+    /// Whether it brings a deleted object back to its own place, beside any namesakes.
+    pub fn restores_in_place(&self) -> bool {
+        matches!(self.want, Want::Ensure(_)) && self.restores.as_ref().is_some_and(|it| it.receipt.is_some())
+    }
+
+    /// The object as it was when the request was made, if that is known.
+    pub fn base(&self) -> Option<&Value> {
+        match &self.want {
+            Want::Merge { base, .. } => Some(&base.value),
+            Want::Delete(expected) => expected.as_ref().map(|body| &body.value),
+            _ => None,
+        }
+    }
+
+    /// The version that its document is written in, which the live object must be read in too.
+    pub fn api_version(&self) -> Option<&str> {
+        self.wanted_value().or(self.base())?.stated("apiVersion")
+    }
+
+    /// The owners that the wanted object names: each one's stated uid, kind and key.
+    pub fn owners(&self, site: &Site) -> Vec<(String, KindId, Key)> {
+        let Some(value) = self.wanted_value().filter(|_| site.is_cluster()) else { return Vec::new() };
+        let namespace = site.namespace_of(&self.kind, value);
+        let owner = |reference: &Value| {
+            let kind = KindId::stated_by(reference)?;
+            let namespace = if site.served(&kind).is_some_and(|info| !info.namespaced) { "" } else { &namespace };
+            Some((reference.stated("uid")?.to_owned(), kind, Key::named(namespace, reference.text("name"))))
+        };
+        value.list("metadata.ownerReferences").iter().filter_map(owner).collect()
+    }
+
     /// Whether it lays fields over the live object, which takes that object's schema.
     pub fn merges(&self) -> bool {
         matches!(self.want, Want::Create(_) | Want::Merge { .. } | Want::Put(_))
@@ -133,7 +215,9 @@ impl Request {
 
     pub(super) fn wanted_value(&self) -> Option<&Value> {
         match &self.want {
-            Want::Create(body) | Want::Ensure(body) | Want::Merge { draft: body, .. } => Some(&body.value),
+            Want::Create(body) | Want::Ensure(body) | Want::Apply(body) | Want::Merge { draft: body, .. } => {
+                Some(&body.value)
+            }
             Want::Put(value) => Some(value),
             Want::Edit(_) | Want::Delete(_) | Want::Action { .. } => None,
         }
@@ -143,9 +227,9 @@ impl Request {
         self.wanted_value().map(|value| Object::named(self.kind.clone(), value.clone()))
     }
 
-    pub(super) fn key_on(&self, site: &Site) -> Option<Key> {
-        let named = if let Want::Delete(expected) = &self.want { expected.as_ref() } else { self.wanted_value() };
-        self.key.clone().or_else(|| site.key_of(&self.kind, named?))
+    /// The key that the object's own namespace and name give.
+    pub(super) fn named_key(&self, site: &Site) -> Option<Key> {
+        site.key_of(&self.kind, self.wanted_value().or(self.base())?)
     }
 
     /// Settles which object the request is about.
@@ -154,9 +238,9 @@ impl Request {
             && site.key_of(&self.kind, &base.value) != site.key_of(&self.kind, &draft.value)
         {
             self.want = Want::Create(draft.clone());
-            self.renamed_from = self.key.take();
+            (self.renamed_from, self.uid) = (self.key.take(), String::new());
         }
-        self.key = self.key_on(site);
+        self.key = self.key.take().or_else(|| self.named_key(site));
         match (&self.key, &self.want) {
             (Some(key), _) => Lookup::Key(key.clone()),
             (None, Want::Put(value) | Want::Ensure(Body { value, .. })) if !site.keyed_by_name => Lookup::Named {
@@ -193,11 +277,11 @@ fn documents(
         let opened_from = originals
             .iter()
             .position(|(base, body)| base.kind == kind && (sole_base.is_some() || name(body) == name(&draft)));
-        let (key, want) = match opened_from.map(|position| originals.remove(position)) {
-            Some((original, base)) => (Some(original.key.clone()), Want::Merge { base, draft }),
-            None => (None, Want::Create(draft)),
+        let (key, uid, want) = match opened_from.map(|position| originals.remove(position)) {
+            Some((original, base)) => (Some(original.key.clone()), original.uid.clone(), Want::Merge { base, draft }),
+            None => (None, String::new(), Want::Create(draft)),
         };
-        requests.push(Request { document: Some(document), ..Request::new(connection.clone(), kind, key, want) });
+        requests.push(Request { document: Some(document), uid, ..Request::new(connection.clone(), kind, key, want) });
     }
     Ok(requests)
 }

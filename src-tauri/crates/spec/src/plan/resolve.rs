@@ -1,150 +1,282 @@
 //! From a request and the live object to the operation that fulfils it.
 
-use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use specta::Type;
 
-use super::assigned::without_bookkeeping;
+use super::assigned::{is_copy, without_bookkeeping};
+use super::question::{CONFLICT, ORPHAN, answer};
 use super::request::{Origin, PlanError, Request, Site, Want};
 use super::text_merge::merge_lines;
-use super::{Note, NoteLevel, merge, overlay, portable, secret_fields};
+use super::{Choices, FieldClash, Lineage, Note, NoteLevel, Offer, ReviewChoice};
+use super::{changed_fields, editable, edited_fields, merge, overlay, portable, secret_fields};
+use crate::kubernetes::applying;
 use crate::schema::Schema;
-use crate::step::{Body, Operation};
-use crate::{FieldPath, Json, manifest, registry};
+use crate::step::{Body, Manifest, Operation, Restoration};
+use crate::{FieldPath, Json, Key, manifest, registry};
 
-/// The user's answer to a question of Review's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
-#[serde(rename_all = "camelCase")]
-pub enum ReviewChoice {
-    Mine,
-    Theirs,
-    /// Takes up an offer.
-    Accept,
-}
-
-/// By the id of the question.
-pub type Choices = BTreeMap<String, ReviewChoice>;
-
-/// A clash as Review shows it: each side as text, or `None` where the field is absent.
-#[derive(Clone, Debug, PartialEq, Serialize, Type)]
-pub struct FieldClash {
-    pub question: String,
-    pub path: FieldPath,
-    pub base: Option<String>,
-    pub mine: Option<String>,
-    pub theirs: Option<String>,
-    pub choice: Option<ReviewChoice>,
+/// What a request is resolved against.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub site: &'a Site,
+    pub live: Option<&'a Body>,
+    pub schema: Option<Schema<'a>>,
+    /// What the server would make of the request's manifest.
+    pub applied: Option<&'a Value>,
+    pub choices: &'a Choices,
+    pub lineage: &'a Lineage,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Resolved {
     /// `None` where there is nothing to do.
     pub operation: Option<Operation>,
+    pub manifest: Option<Manifest>,
+    pub restores: Option<Restoration>,
     pub clashes: Vec<FieldClash>,
     pub notes: Vec<Note>,
+    pub offers: Vec<Offer>,
     pub name_taken: bool,
+}
+
+impl Resolved {
+    fn note(&mut self, level: NoteLevel, text: impl Into<String>) {
+        self.notes.push(Note::new(level, text));
+    }
 }
 
 impl Request {
     /// Stays the same from one planning to the next, so that an answer outlives a fresh look at the objects.
-    pub(super) fn question(&self, topic: &str) -> String {
-        format!("{topic}:{}:{}:{}", self.connection, self.kind, self.key.as_deref().unwrap_or_default())
+    pub(super) fn subject(&self) -> String {
+        format!("{}:{}:{}", self.connection, self.kind, self.key.as_deref().unwrap_or_default())
     }
 
-    pub(super) fn resolve(
-        &self,
-        site: &Site,
-        live: Option<&Body>,
-        schema: Option<Schema>,
-        choices: &Choices,
-    ) -> Result<Resolved, PlanError> {
-        let mut out = Resolved::default();
-        let mut note = |level, text: String| out.notes.push(Note::new(level, text));
-        let title = format!("{} {}", self.kind.name(), self.key.as_deref().unwrap_or_default());
-        let create = |body: Body| Some(Operation::Create { body: self.for_creation(site, body) });
-        if let Some(old) = &self.renamed_from {
-            note(NoteLevel::Warning, format!("An object cannot be renamed: this creates a new one, and {old} stays."));
-        }
-        let Some((key, live)) = self.key.clone().zip(live) else {
-            out.operation = match &self.want {
-                Want::Create(body) | Want::Ensure(body) => create(body.clone()),
-                Want::Put(value) => create(overlay(&Value::Null, value, None).into()),
-                Want::Merge { draft, .. } if self.origin != Origin::Undo => {
-                    note(NoteLevel::Warning, format!("{title} was deleted meanwhile. This creates it again."));
-                    create(if site.live { portable(&self.kind, &draft.value).into() } else { draft.clone() })
-                }
-                Want::Action { name, arguments } if self.key.is_none() => {
-                    Some(Operation::Action { name: name.clone(), key: None, arguments: arguments.clone() })
-                }
-                _ if self.origin == Origin::Hook => None,
-                _ => {
-                    note(NoteLevel::Info, format!("{} no longer exists.", title.trim_end()));
-                    None
-                }
-            };
-            return Ok(out);
-        };
+    pub(super) fn question(&self, topic: &str) -> String {
+        format!("{topic}:{}", self.subject())
+    }
 
-        let update = |body| Some(Operation::Update { key: key.clone(), before: live.clone(), body });
-        let uid = |value: &Value| (registry::definition(&self.kind).meta)(value).uid;
-        let is_successor = |earlier: &Value| !uid(earlier).is_empty() && uid(earlier) != uid(&live.value);
-        out.operation = match &self.want {
-            Want::Create(body) if choices.contains_key(&self.question("overwrite")) => {
-                note(NoteLevel::Warning, format!("{title} exists already. This lays your fields over it."));
-                update(rewritten(live, overlay(&live.value, &without_bookkeeping(&body.value), schema)))
-            }
-            Want::Create(body) => {
-                out.name_taken = true;
-                create(body.clone())
-            }
-            Want::Ensure(body) if site.live && live.value.has("metadata.deletionTimestamp") => {
-                note(NoteLevel::Info, format!("{title} is still being deleted. It is created again once it has gone."));
-                create(body.clone())
-            }
-            Want::Ensure(_) => {
-                note(NoteLevel::Info, format!("{title} exists, and is left as it is."));
-                None
-            }
-            Want::Put(value) => update(rewritten(live, overlay(&live.value, value, schema))),
-            Want::Edit(edits) => {
-                let mut value = live.value.clone();
-                edits.iter().try_for_each(|edit| edit.apply_to(&mut value)).map_err(PlanError::from)?;
-                update(rewritten(live, value))
-            }
-            Want::Merge { base, draft } => {
-                if is_successor(&base.value) {
-                    note(NoteLevel::Warning, format!("{title} was replaced meanwhile. This changes the new one."));
-                }
-                update(self.merged([base, draft, live], schema, choices, &mut out.clashes))
-            }
-            Want::Delete(Some(expected)) if is_successor(expected) => {
-                note(NoteLevel::Info, format!("{title} is now another object of the same name, and is left alone."));
-                None
-            }
-            Want::Delete(_) => Some(Operation::Delete { key: key.clone(), before: live.clone() }),
-            Want::Action { name, arguments } => {
-                Some(Operation::Action { name: name.clone(), key: Some(key.clone()), arguments: arguments.clone() })
-            }
+    /// A question whose answer no longer counts once `theirs` changes again.
+    fn conflict_question(&self, path: &FieldPath, theirs: Option<&Value>) -> String {
+        let mut hasher = DefaultHasher::new();
+        theirs.map(Value::to_string).hash(&mut hasher);
+        self.question(&format!("{CONFLICT}:{path}:{:x}", hasher.finish()))
+    }
+
+    fn title(&self) -> String {
+        format!("{} {}", self.kind.name(), self.key.as_deref().unwrap_or_default()).trim_end().to_owned()
+    }
+
+    /// What a server-side apply of this request sends. `None` for any other request, and outside a cluster.
+    pub fn manifest(&self, site: &Site, live: Option<&Body>) -> Option<Value> {
+        let Want::Apply(body) = &self.want else { return None };
+        let is_named = body.value.stated("metadata.name").is_some();
+        (site.is_cluster() && is_named).then(|| {
+            let stated = match is_copy(&self.kind, &body.value) {
+                true => applying::without_owners(portable(&self.kind, &body.value)),
+                false => without_bookkeeping(&body.value),
+            };
+            applying::marked(site.placed(&self.kind, stated), live.map(|live| &live.value))
+        })
+    }
+
+    pub(super) fn resolve(&self, context: Context) -> Result<Resolved, PlanError> {
+        let mut out = Resolved { restores: self.restores.clone(), ..Resolved::default() };
+        if let Some(old) = &self.renamed_from {
+            out.note(
+                NoteLevel::Warning,
+                format!("An object cannot be renamed: this creates a new one, and {old} stays."),
+            );
+        }
+        let force = answer(context.choices, &self.question(CONFLICT)) == Some(ReviewChoice::Mine);
+        out.manifest = self.manifest(context.site, context.live).map(|value| Manifest { value, force });
+        out.operation = match self.key.as_ref().zip(context.live) {
+            None => self.where_absent(context, &mut out),
+            Some((_, live)) if !self.goes_on_with(live, context, &mut out) => None,
+            Some((key, live)) => self.where_present(key, live, context, &mut out)?,
         };
+        if out.operation.is_some() {
+            out.notes.extend(self.notes.iter().cloned());
+        }
         Ok(out)
     }
 
-    /// A server refuses a new object that carries another's bookkeeping, as a pasted dump does.
-    fn for_creation(&self, site: &Site, body: Body) -> Body {
-        if !site.live || !site.keyed_by_name {
-            return body;
+    fn where_absent(&self, context: Context, out: &mut Resolved) -> Option<Operation> {
+        let (site, title) = (context.site, self.title());
+        let body = match &self.want {
+            Want::Create(body) | Want::Apply(body) => match &out.manifest {
+                Some(manifest) => manifest.value.clone().into(),
+                None => self.without_assigned(body, context, out),
+            },
+            Want::Ensure(body) => body.clone(),
+            Want::Put(value) => overlay(&Value::Null, value, None).into(),
+            Want::Merge { draft, .. } if self.origin != Origin::Undo => {
+                out.note(NoteLevel::Warning, format!("{title} was deleted meanwhile. This creates it again."));
+                out.restores = Some(Restoration { key: self.key.clone(), ..Restoration::default() });
+                if site.live { portable(&self.kind, &draft.value).into() } else { draft.clone() }
+            }
+            Want::Action { name, arguments } if self.key.is_none() => {
+                return Some(Operation::Action { name: name.clone(), key: None, arguments: arguments.clone() });
+            }
+            _ if self.origin == Origin::Hook => return None,
+            _ => {
+                out.note(NoteLevel::Info, format!("{title} no longer exists."));
+                return None;
+            }
+        };
+        Some(self.creation(site, body))
+    }
+
+    /// Whether to go on where another object has taken the name of the one that was meant.
+    fn goes_on_with(&self, live: &Body, context: Context, out: &mut Resolved) -> bool {
+        let (title, uid) = (self.title(), (registry::definition(&self.kind).meta)(&live.value).uid);
+        if self.uid.is_empty() || !context.site.live || context.lineage.is_same(&self.uid, &uid) {
+            return true;
         }
-        let mut value = without_bookkeeping(&body.value);
-        let namespace = site.namespace_of(&self.kind, &value);
-        if let Some(metadata) = value.get_mut("metadata").and_then(Value::as_object_mut)
-            && !namespace.is_empty()
-        {
-            metadata.insert("namespace".to_owned(), namespace.into());
+        if self.origin == Origin::Undo || !matches!(self.want, Want::Merge { .. }) {
+            out.note(NoteLevel::Warning, format!("{title} is now another object of the same name, and is left alone."));
+            return false;
         }
-        Body { value, ..body }
+        let question = self.question(&format!("replaced:{uid}"));
+        if answer(context.choices, &question).is_some() {
+            out.note(NoteLevel::Warning, format!("{title} was replaced meanwhile. This changes the new one."));
+        } else {
+            out.note(
+                NoteLevel::Refusal,
+                format!("{title} was deleted and created again meanwhile: it is not the object that you edited."),
+            );
+            out.offers.push(Offer::new(
+                question,
+                "Change the new one",
+                "Your edits can be merged into the new object, as shown.",
+            ));
+        }
+        true
+    }
+
+    fn where_present(
+        &self,
+        key: &Key,
+        live: &Body,
+        context: Context,
+        out: &mut Resolved,
+    ) -> Result<Option<Operation>, PlanError> {
+        let (Context { site, schema, choices, .. }, title) = (context, self.title());
+        let body = match &self.want {
+            Want::Create(body) => {
+                let (body, question) = (self.without_assigned(body, context, out), self.question("overwrite"));
+                if answer(choices, &question).is_none() {
+                    out.name_taken = true;
+                    out.note(NoteLevel::Refusal, format!("A {} of this name exists already.", self.kind.name()));
+                    let text = "Choose another name, or lay your fields over the existing object.";
+                    out.offers.insert(0, Offer::new(question, "Update it instead", text));
+                    return Ok(Some(self.creation(site, body)));
+                }
+                out.note(NoteLevel::Warning, format!("{title} exists already. This lays your fields over it."));
+                rewritten(live, overlay(&live.value, &without_bookkeeping(&body.value), schema))
+            }
+            Want::Ensure(body) if site.live && live.value.has("metadata.deletionTimestamp") => {
+                out.note(
+                    NoteLevel::Info,
+                    format!("{title} is still being deleted. It is created again once it has gone."),
+                );
+                return Ok(Some(self.creation(site, body.clone())));
+            }
+            Want::Ensure(_) => {
+                out.note(NoteLevel::Warning, format!("{title} exists, and is left as it is."));
+                return Ok(None);
+            }
+            Want::Apply(body) => match (&out.manifest, context.applied) {
+                (Some(_), Some(applied)) if editable(applied) == editable(&live.value) => live.clone(),
+                (Some(_), Some(applied)) => applied.clone().into(),
+                // There was no dry run, or it was refused. Review says which.
+                (Some(manifest), None) => overlay(&live.value, &manifest.value, schema).into(),
+                // A saved status and the like stay.
+                (None, _) => {
+                    rewritten(live, merge(&editable(&live.value), &body.value, &live.value, None, &mut |_| true))
+                }
+            },
+            Want::Put(value) => rewritten(live, overlay(&live.value, value, schema)),
+            Want::Edit(edits) => {
+                let mut value = live.value.clone();
+                edits.iter().try_for_each(|edit| edit.apply_to(&mut value)).map_err(PlanError::from)?;
+                rewritten(live, value)
+            }
+            Want::Merge { base, draft } => self.merged([base, draft, live], schema, choices, &mut out.clashes),
+            Want::Delete(expected) => {
+                let goes = expected.as_ref().is_none_or(|expected| self.may_delete(expected, live, context, out));
+                let orphan = self.orphan || (site.is_cluster() && answer(choices, &self.question(ORPHAN)).is_some());
+                return Ok(goes.then(|| Operation::Delete { key: key.clone(), before: live.clone(), orphan }));
+            }
+            Want::Action { name, arguments } => {
+                return Ok(Some(Operation::Action {
+                    name: name.clone(),
+                    key: Some(key.clone()),
+                    arguments: arguments.clone(),
+                }));
+            }
+        };
+        Ok(Some(Operation::Update { key: key.clone(), before: live.clone(), body }))
+    }
+
+    /// What others have written into an object since would go with it, so that is the user's choice.
+    fn may_delete(&self, expected: &Body, live: &Body, context: Context, out: &mut Resolved) -> bool {
+        let written =
+            |body: &Body| if context.site.live { portable(&self.kind, &body.value) } else { body.value.clone() };
+        let changed = changed_fields(&written(expected), &written(live));
+        let place = match (&expected.text, &live.text) {
+            _ if !changed.is_empty() => FieldPath::listed(&changed),
+            (Some(then), Some(now)) if !context.site.live && then.trim() != now.trim() => {
+                "its comments or layout".to_owned()
+            }
+            _ => return true,
+        };
+        let text = format!("{} has changed since, in {place}.", self.title());
+        // A service that keeps no versions writes its own state anywhere in an object.
+        let is_harmless = context.site.live
+            && (!context.site.keyed_by_name || edited_fields(&self.kind, &expected.value, &live.value).is_empty());
+        let question = self.conflict_question(&FieldPath::root(), Some(&written(live)));
+        match answer(context.choices, &question) {
+            _ if is_harmless => out.note(NoteLevel::Info, text),
+            Some(ReviewChoice::Theirs) => {
+                out.note(NoteLevel::Warning, format!("{text} It is left alone."));
+                return false;
+            }
+            Some(_) => out.note(NoteLevel::Warning, format!("{text} Those changes go with it.")),
+            None => {
+                out.note(NoteLevel::Refusal, format!("{text} Deleting it would lose those changes."));
+                let leave = Offer::new(&question, "Leave it", "The object can stay as it is now.");
+                let delete = Offer::new(&question, "Delete it anyway", "History keeps what it holds now.");
+                out.offers.extend([leave.choosing(ReviewChoice::Theirs), delete.choosing(ReviewChoice::Mine)]);
+            }
+        }
+        true
+    }
+
+    /// A copy of a stored object carries that object's address, node and the like, which a new one cannot share.
+    fn without_assigned(&self, body: &Body, context: Context, out: &mut Resolved) -> Body {
+        let is_copied = self.renamed_from.is_some() || is_copy(&self.kind, &body.value);
+        let question = self.question("keep-assigned");
+        if !context.site.is_cluster() || !is_copied || answer(context.choices, &question).is_some() {
+            return body.clone();
+        }
+        let value = portable(&self.kind, &body.value);
+        let mut dropped = changed_fields(&body.value, &value);
+        dropped.retain(|path| path.starts_with(&FieldPath::of("spec")));
+        if !dropped.is_empty() {
+            let text = format!(
+                "This is a copy of another object. What the server assigned to that one is left out: {}.",
+                FieldPath::listed(&dropped)
+            );
+            out.offers.push(Offer::new(question, "Keep these fields", text));
+        }
+        rewritten(body, value)
+    }
+
+    /// A server refuses a new object that carries another's bookkeeping.
+    fn creation(&self, site: &Site, body: Body) -> Operation {
+        let value =
+            if site.is_cluster() { site.placed(&self.kind, without_bookkeeping(&body.value)) } else { body.value };
+        Operation::Create { body: Body { value, text: body.text } }
     }
 
     fn merged(
@@ -157,11 +289,8 @@ impl Request {
         let secrets: Vec<_> =
             [base, draft, live].iter().flat_map(|side| secret_fields(&self.kind, &side.value)).collect();
         let value = merge(&base.value, &draft.value, &live.value, schema, &mut |clash| {
-            // The live value is part of the question: once it changes again, the old answer no longer counts.
-            let mut hasher = DefaultHasher::new();
-            clash.theirs.map(Value::to_string).hash(&mut hasher);
-            let question = self.question(&format!("clash:{}:{:x}", clash.path, hasher.finish()));
-            let choice = choices.get(&question).copied();
+            let question = self.conflict_question(&clash.path, clash.theirs);
+            let choice = answer(choices, &question);
             let hidden = secrets.iter().any(|secret| secret.starts_with(&clash.path) || clash.path.starts_with(secret));
             let [base, mine, theirs] = [clash.base, clash.mine, clash.theirs].map(|side| {
                 side.map(
@@ -181,12 +310,9 @@ fn merged_text([base, draft, live]: [&Body; 3], value: &Value) -> Option<String>
     let (Some(base_text), Some(mine), Some(theirs)) = (&base.text, &draft.text, &live.text) else {
         return patched(draft.text.as_ref().or(live.text.as_ref())?);
     };
-    let by_lines = merge_lines(base_text, mine, theirs);
-    by_lines.filter(|text| manifest::read_one(text).is_ok_and(|read| read == *value)).or_else(|| {
-        // Only one side's comments can be kept: the file's, unless the user changed those too.
-        let only_values_edited = rewritten(base, draft.value.clone()).text == draft.text;
-        patched(if theirs != base_text && only_values_edited { theirs } else { mine })
-    })
+    patched(&merge_lines(base_text, mine, theirs))
+        .filter(|text| manifest::read_one(text).is_ok())
+        .or_else(|| patched(theirs))
 }
 
 /// A body with another value, and its text patched to match.

@@ -16,14 +16,41 @@ const HIDDEN: &str = "(hidden)";
 /// Shorter values would blank out ordinary words of a message.
 const SHORTEST_REDACTED: usize = 4;
 
-/// The kind's secret fields, and kubectl's copy of the whole object where that repeats them.
+/// A shorter value could be in an annotation by chance.
+const SHORTEST_COPIED: usize = 8;
+
+/// The kind's secret fields, and the annotations in which kubectl and its like keep a copy of them.
 pub fn secret_fields(kind: &str, object: &Value) -> Vec<FieldPath> {
-    let mut fields = (registry::definition(kind).secrets)(object);
-    if kind == SECRET || !fields.is_empty() {
-        fields.push(FieldPath::of("metadata.annotations").key(LAST_APPLIED));
-    }
+    let declared = registry::definition(kind).secrets;
+    let mut fields = declared(object);
     fields.retain(|field| field.get(object).is_some());
+    let mut values = secret_texts(&fields, object);
+    values.retain(|value| value.len() >= SHORTEST_COPIED);
+    let has_secrets = kind == SECRET || !fields.is_empty();
+    for (key, annotation) in object.entries("metadata.annotations") {
+        let text = annotation.text("");
+        // A copy may hold a secret that the object itself no longer has.
+        let copies_a_secret =
+            || text.starts_with('{') && serde_json::from_str(text).is_ok_and(|copy| !declared(&copy).is_empty());
+        let is_copy = has_secrets && (key == LAST_APPLIED || key.ends_with("/applied"));
+        let path = FieldPath::of("metadata.annotations").key(key);
+        if (is_copy || values.iter().any(|value| text.contains(value)) || copies_a_secret()) && !fields.contains(&path)
+        {
+            fields.push(path);
+        }
+    }
     fields
+}
+
+/// The values of these fields in each spelling that they may be repeated in.
+fn secret_texts(fields: &[FieldPath], object: &Value) -> Vec<String> {
+    let mut texts = Vec::new();
+    for value in fields.iter().filter_map(|field| field.get(object)) {
+        let text = value.shown("");
+        texts.extend(STANDARD.decode(&text).ok().and_then(|bytes| String::from_utf8(bytes).ok()));
+        texts.extend([STANDARD.encode(&text), value.to_string().trim_matches('"').to_owned(), text]);
+    }
+    texts
 }
 
 /// The object with a placeholder for each secret, which says so where it differs from the one in `earlier`.
@@ -40,12 +67,7 @@ pub fn masked(kind: &str, object: &Value, earlier: Option<&Value>) -> Value {
 
 /// Servers quote the values that they refuse. This takes an object's secrets out of such a message.
 pub fn redacted(message: &str, kind: &str, object: &Value) -> String {
-    let mut secrets = Vec::new();
-    for value in secret_fields(kind, object).iter().filter_map(|field| field.get(object)) {
-        let text = value.shown("");
-        secrets.extend(STANDARD.decode(&text).ok().and_then(|bytes| String::from_utf8(bytes).ok()));
-        secrets.extend([STANDARD.encode(&text), value.to_string().trim_matches('"').to_owned(), text]);
-    }
+    let mut secrets = secret_texts(&secret_fields(kind, object), object);
     secrets.retain(|secret| secret.len() >= SHORTEST_REDACTED);
     secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
     secrets.iter().fold(message.to_owned(), |message, secret| message.replace(secret, HIDDEN))
@@ -82,6 +104,23 @@ mod tests {
     fn a_mask_shows_which_secret_changed_and_no_value() {
         let shown = masked(SECRET, &secret("YWRh", "bmV3"), Some(&secret("YWRh", "b2xk")));
         assert_eq!(shown, secret("(hidden)", "(hidden, changed)"));
+    }
+
+    #[test]
+    fn every_copy_of_a_secret_field_is_masked() {
+        let spec = json!({"tlsConfig": {"keyData": "cHJpdmF0ZS1rZXk="}});
+        let copy = json!({"spec": spec}).to_string();
+        let annotations =
+            json!({LAST_APPLIED: copy, "kapp.k14s.io/original": copy, "note": "key: private-key", "team": "a"});
+        let webhook = |spec: &Value| json!({"metadata": {"annotations": annotations}, "spec": spec});
+        let shown =
+            |spec| masked("SchedulerPluginWebhookConfiguration.core.kubeadmiral.io", &webhook(spec), None).to_string();
+        assert!(
+            !shown(&spec).contains("cHJp")
+                && !shown(&spec).contains("private")
+                && shown(&spec).contains(r#""team":"a""#)
+        );
+        assert!(!shown(&Value::Null).contains("cHJp"));
     }
 
     #[test]

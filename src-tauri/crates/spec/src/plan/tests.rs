@@ -17,7 +17,7 @@ fn plan(mut planner: Planner, world: &[Body]) -> Change {
             .find(|(own, _)| own.kind == request.kind && lookup == Lookup::Key(own.key.clone()));
         let live = found.map(|(object, body)| (object.key.clone(), body.clone()));
         planner
-            .answer(request, Facts { site: site.clone(), live, snapshot: Snapshot::of(&objects), schema: None })
+            .answer(request, Facts { site: site.clone(), live, snapshot: Snapshot::of(&objects), ..Facts::default() })
             .unwrap();
     }
     planner.finish()
@@ -28,9 +28,19 @@ fn settings(data: Value) -> Value {
 }
 
 fn saving(base: Option<&str>, draft: &str, choices: Choices) -> Planner {
-    let base = base.map(|text| Base { kind: CONFIG_MAP.into(), key: "default/app".into(), text: text.to_owned() });
-    let intent =
-        Intent::Save { connection: "c".into(), text: draft.to_owned(), bases: base.into_iter().collect(), kind: None };
+    let base = base.map(|text| Base {
+        kind: CONFIG_MAP.into(),
+        key: "default/app".into(),
+        text: text.to_owned(),
+        uid: String::new(),
+    });
+    let intent = Intent::Save {
+        connection: "c".into(),
+        text: draft.to_owned(),
+        bases: base.into_iter().collect(),
+        kind: None,
+        cluster: None,
+    };
     Planner::new(vec![intent], choices).unwrap()
 }
 
@@ -73,7 +83,7 @@ fn an_answer_to_a_clash_holds_only_for_the_value_that_was_shown() {
 #[test]
 fn a_taken_name_is_overwritten_only_on_request() {
     let (draft, world) = (text(json!({"a": "1"})), [settings(json!({"b": "2"})).into()]);
-    let question = plan(saving(None, &draft, Choices::new()), &world).steps[0].overwrite_question.clone().unwrap();
+    let question = plan(saving(None, &draft, Choices::new()), &world).steps[0].offers[0].question.clone();
     let change = plan(saving(None, &draft, accepting(&question, ReviewChoice::Accept)), &world);
     assert_eq!(body(&change, 0).value["data"], json!({"a": "1", "b": "2"}));
 }
@@ -90,14 +100,14 @@ fn a_renamed_draft_creates_a_new_object_and_says_so() {
 #[test]
 fn the_same_object_twice_is_refused() {
     let change = plan(saving(None, &[text(json!({})), text(json!({}))].join("---\n"), Choices::new()), &[]);
-    assert_eq!((change.steps.len(), change.notes[0].level), (1, NoteLevel::Refusal));
+    assert_eq!((change.steps.len(), change.untouched[0].notes[0].level), (1, NoteLevel::Refusal));
 }
 
 #[test]
 fn recreating_deletes_first_and_waits() {
     let (base, draft) = (text(json!({"a": "1"})), text(json!({"a": "2"})));
     let world = [settings(json!({"a": "1"})).into()];
-    let question = plan(saving(Some(&base), &draft, Choices::new()), &world).steps[0].recreate_question.clone();
+    let question = plan(saving(Some(&base), &draft, Choices::new()), &world).steps[0].offer_to_recreate().question;
     let change = plan(saving(Some(&base), &draft, accepting(&question, ReviewChoice::Accept)), &world);
     assert!(matches!(change.steps[0].step.operation, Operation::Delete { .. }));
     assert!(change.steps[1].awaits_removal);
@@ -156,6 +166,8 @@ fn applied(kind: &str, operation: Operation, after: Option<Value>) -> Recorded {
         live: true,
         key: Some("default/app".into()),
         after: after.map(Into::into),
+        receipt: None,
+        other_receipts: Vec::new(),
     }
 }
 
@@ -180,10 +192,10 @@ fn undoing_a_create_spares_a_successor_of_the_same_name() {
 fn a_controllers_pod_is_not_brought_back() {
     let owner = json!({"apiVersion": "apps/v1", "kind": "ReplicaSet", "name": "web-1", "controller": true});
     let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "app", "ownerReferences": [owner]}});
-    let delete = Operation::Delete { key: "default/app".into(), before: pod.into() };
+    let delete = Operation::delete("default/app".into(), pod.into());
     let change = plan(Planner::undoing(&[applied(POD, delete, None)], Choices::new()), &[]);
     assert!(change.steps.is_empty());
-    assert!(change.notes[0].text.contains("ReplicaSet web-1 has made a new one"));
+    assert!(change.untouched[0].notes[0].text.contains("ReplicaSet web-1 has made a new one"));
 }
 
 #[test]

@@ -140,8 +140,8 @@ fn an_update_leaves_out_what_stays_and_empties_what_goes() {
 #[test]
 fn quantities_are_typed_with_units_and_stored_as_integers() {
     let document = json!({"containers": [{"resources": {"limits": {"memory": 3 << 20}}}]});
-    let (form, context) =
-        (forms::pod(&document), Context { document: &document, snapshot: &cluster(), existing: false });
+    let snapshot = cluster();
+    let (form, context) = (forms::pod(&document), Context::new(&document, &snapshot));
     let view = form.view(&context, &[]);
     let field = |path: &str| FieldView::find(&view, &format!("containers[0].resources.{path}")).unwrap();
     let typed = |path, text: &str| form.edits(&context, &field(path).id, &FormAction::Input { text: text.to_owned() });

@@ -112,7 +112,7 @@ impl<'a> Estate<'a> {
                 show_bytes(volume.size),
                 if member.spec.is_read_only() { ", read-only" } else { "" }
             ),
-            claims: claims_on(&member, self.snapshot).iter().map(|claim| claim.key.clone()).collect(),
+            claims: claims_on(&member, self.snapshot).iter().map(|claim| claim.named_key()).collect(),
         });
         StorageNodeView {
             key: entry.key.clone(),
@@ -230,7 +230,7 @@ fn list<T: 'static>(snapshot: &Snapshot, kind: &str, cells: impl Fn(&Entry, &T) 
     let mut all: Vec<_> = snapshot.summaries::<T>(kind).collect();
     all.sort_by_key(|(entry, _)| entry.row.health);
     let row = |&(entry, summary): &(&Entry, &T)| {
-        let name = Cell::link(&*entry.key, kind, entry.key.clone());
+        let name = Cell::link(&*entry.named_key(), kind, entry.key.clone());
         [name].iter().chain(&cells(entry, summary)).map(Cell::view).collect()
     };
     StorageList {

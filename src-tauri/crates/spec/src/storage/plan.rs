@@ -97,8 +97,10 @@ fn namesakes<'a>(member: &Member, snapshot: &'a Snapshot) -> impl Iterator<Item 
 fn refuse_strangers(member: &Member, snapshot: &Snapshot, plan: &mut Plan) {
     for (kind, entry, _) in namesakes(member, snapshot).filter(|(_, _, is_own)| !is_own) {
         let kind = kind.split('.').next().unwrap_or(kind);
-        let text =
-            format!("The {kind} {} exists and does not belong to this storage node. Choose another name.", entry.key);
+        let text = format!(
+            "The {kind} {} exists and does not belong to this storage node. Choose another name.",
+            entry.named_key()
+        );
         plan.note(NoteLevel::Refusal, text);
     }
 }
@@ -112,7 +114,7 @@ fn take_down(member: &Member, snapshot: &Snapshot, plan: &mut Plan) {
     if !claims.is_empty() {
         let text = "Its volume is still claimed. Pods that mount it lose their storage, and the volume stays until the claim is deleted.";
         plan.note(NoteLevel::Danger, text)
-            .rows(claims.iter().map(|claim| [Cell::link(&*claim.key, CLAIM, claim.key.clone())]));
+            .rows(claims.iter().map(|claim| [Cell::link(&*claim.named_key(), CLAIM, claim.key.clone())]));
         plan.confirm_by_typing(&member.name);
     }
     let media = member.spec.media().collect::<Vec<_>>().join(", ");

@@ -213,7 +213,7 @@ fn ticking_hosts_fills_in_addresses_and_zones_and_a_type_shows_its_own_fields() 
     let definition = registry::definition(STORAGE_CLUSTER);
     let mut document = manifest::read_one(&definition.blank.unwrap()("default")).unwrap();
     let mut enter = |label: &str, text: &str| {
-        let context = Context { document: &document, snapshot: &snapshot, existing: false };
+        let context = Context::new(&document, &snapshot);
         let form = definition.form.unwrap()(&document);
         let all = fields(form.view(&context, &[]));
         let field = all.iter().find(|field| field.label == label).unwrap();

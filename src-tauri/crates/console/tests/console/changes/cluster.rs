@@ -143,20 +143,9 @@ async fn a_change_that_fails_midway_can_be_continued_or_undone() {
 #[tokio::test]
 async fn objects_wait_for_the_namespace_and_the_kind_that_come_before_them() {
     let desk = Desk { namespace: "made-here", ..Desk::on_lab("prerequisites") };
-    let definition = json!({
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {"name": "buoys.changes.test"},
-        "spec": {
-            "group": "changes.test",
-            "scope": "Namespaced",
-            "names": {"kind": "Buoy", "plural": "buoys"},
-            "versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": {"type": "object"}}}],
-        },
-    });
     let documents = [
         "apiVersion: v1\nkind: Namespace\nmetadata: {name: made-here}\n".to_owned(),
-        manifest::write(&definition),
+        definition("Buoy", json!({"type": "object"})),
         desk.manifest("changes.test/v1", "Buoy", "north", ""),
         desk.pod("web", "app:1"),
     ];
@@ -171,14 +160,64 @@ async fn one_change_spans_a_cluster_and_a_folder() {
     let (desk, folder) = (Desk::on_lab("spanning"), tempfile::tempdir().unwrap());
     let saved = desk.console.add_folder(folder.path()).unwrap();
     let text = desk.manifest("v1", "ConfigMap", "both", "");
-    let save = |connection: &ConnectionId| Intent::Save {
-        connection: connection.clone(),
-        text: text.clone(),
-        bases: vec![],
-        kind: None,
-    };
+    let save = |connection: &ConnectionId| Intent::create(connection.clone(), text.clone());
     let change = desk.apply(desk.console.propose(vec![save(&desk.connection), save(&saved)]).await.unwrap()).await;
     assert_eq!(change.connections.len(), 2);
     assert_eq!(desk.console.history(Some(&saved), 10).unwrap(), [change]);
     assert_eq!(desk.get("configmap/both").text("metadata.name"), "both");
+}
+
+#[tokio::test]
+async fn a_custom_list_is_merged_by_the_key_that_its_definition_states() {
+    let desk = Desk::on_lab("keyed");
+    let fields = json!({"name": {"type": "string"}, "port": {"type": "integer"}, "host": {"type": "string"}});
+    let item = json!({"type": "object", "required": ["name"], "properties": fields});
+    let list = json!({"type": "array", "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["name"], "items": item});
+    LAB.apply(&definition("Gate", json!({"type": "object", "properties": {"listeners": list}}))).unwrap();
+    let (kind, session) = ("Gate.changes.test", desk.console.session(&desk.connection).await.unwrap());
+    eventually("the schema", async || matches!(session.connection.schema(&kind.into()).await, Ok(Some(_)))).await;
+    desk.create(desk.manifest(
+        "changes.test/v1",
+        "Gate",
+        "main",
+        "spec: {listeners: [{name: web, port: 80, host: a}]}",
+    ))
+    .await;
+
+    let review = desk.edit(&desk.base(kind, "main").await, "port: 80", "port: 81").await;
+    desk.kubectl(r#"patch gates.changes.test main --type=json -p [{"op":"replace","path":"/spec/listeners/0/host","value":"b"}]"#);
+    desk.apply(review).await;
+    assert_eq!(
+        desk.get("gates.changes.test/main")["spec"]["listeners"],
+        json!([{"name": "web", "port": 81, "host": "b"}])
+    );
+}
+
+#[tokio::test]
+async fn updating_instead_drops_the_strategy_that_is_replaced() {
+    let desk = Desk::on_lab("retain");
+    let text = desk.kubectl("create deployment web --image=app:1 --dry-run=client -o yaml");
+    desk.create(text.clone()).await;
+    let taken = desk.save(text.replace("strategy: {}", "strategy: {type: Recreate}"), Vec::new()).await;
+    desk.apply(desk.take(&taken, "Update it instead").await).await;
+    assert_eq!(desk.get("deployment/web")["spec"]["strategy"], json!({"type": "Recreate"}));
+}
+
+#[tokio::test]
+async fn a_pasted_service_gets_an_address_of_its_own() {
+    let desk = Desk::on_lab("pasted");
+    desk.kubectl("create service clusterip web --tcp=80");
+    let copies = [("dump", desk.kubectl("get service web -o yaml")), ("editor", desk.base(SERVICE, "web").await.text)];
+    for (name, text) in copies {
+        let review = desk.save(text.replace("  name: web\n", &format!("  name: {name}\n")), Vec::new()).await;
+        assert!(offer(&review, "Keep these fields").unwrap().text.contains("spec.clusterIP"));
+        desk.apply(review).await;
+        assert_ne!(
+            desk.get(&format!("service/{name}"))["spec"]["clusterIP"],
+            desk.get("service/web")["spec"]["clusterIP"]
+        );
+    }
+    desk.create(desk.manifest("v1", "Service", "pinned", "spec: {clusterIP: 10.96.0.77, ports: [{port: 80}]}")).await;
+    desk.undo(&desk.apply(desk.delete(SERVICE, "pinned").await).await).await;
+    assert_eq!(desk.get("service/pinned").text("spec.clusterIP"), "10.96.0.77");
 }

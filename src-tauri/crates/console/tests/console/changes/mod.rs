@@ -4,11 +4,17 @@ mod actions;
 mod cluster;
 mod folder;
 mod guards;
+mod harm;
+mod identity;
 #[cfg(target_os = "linux")]
 mod interrupted;
+mod model;
+mod namesakes;
 mod secrets;
 mod snapshots;
 mod storage;
+mod stored;
+mod undo;
 
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
@@ -18,8 +24,9 @@ use qd_console::change::{Base, ChangeId, ChangeProgress, ChangeState, ChangeSumm
 use qd_console::{Config, Console};
 use qd_lab::{ADMIN_CONTEXT, Lab, Options};
 use qd_spec::kubernetes::actions::AdminAction;
-use qd_spec::plan::{ReviewChoice, editable};
-use qd_spec::{ConnectionId, Key, Reference, manifest};
+use qd_spec::kubernetes::{CRD, NAMESPACE};
+use qd_spec::plan::{Offer, ReviewChoice, editable};
+use qd_spec::{ConnectionId, Json, Key, Reference, manifest};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -52,7 +59,7 @@ impl Desk {
     }
 
     fn reference(&self, kind: &str, name: &str) -> Reference {
-        let namespace = if kind == "Node" { "" } else { self.namespace };
+        let namespace = if ["Node", NAMESPACE, CRD].contains(&kind) { "" } else { self.namespace };
         Reference { connection: self.connection.clone(), kind: kind.into(), key: Key::named(namespace, name) }
     }
 
@@ -78,12 +85,20 @@ impl Desk {
     /// As the editor opens it.
     async fn base(&self, kind: &str, name: &str) -> Base {
         let Reference { kind, key, .. } = self.reference(kind, name);
-        let body = self.console.session(&self.connection).await.unwrap().connection.get(&kind, &key).await.unwrap();
-        Base { kind, key, text: body.text.unwrap_or_else(|| manifest::write(&editable(&body.value))) }
+        let connection = &self.console.session(&self.connection).await.unwrap().connection;
+        connection.catch_up().await.unwrap();
+        let key = connection.locate(&kind, &key, None).unwrap();
+        let body = connection.get(&kind, &key).await.unwrap();
+        Base {
+            kind,
+            key,
+            uid: body.value.shown("metadata.uid"),
+            text: body.text.unwrap_or_else(|| manifest::write(&editable(&body.value))),
+        }
     }
 
     async fn save(&self, text: String, bases: Vec<Base>) -> Review {
-        let intent = Intent::Save { connection: self.connection.clone(), text, bases, kind: None };
+        let intent = Intent::Save { connection: self.connection.clone(), text, bases, kind: None, cluster: None };
         self.console.propose(vec![intent]).await.unwrap()
     }
 
@@ -102,8 +117,17 @@ impl Desk {
 
     async fn accept(&self, review: &Review) -> Review {
         let offer = review.offers.iter().chain(review.steps.iter().flat_map(|step| &step.offers)).next();
-        let Some(ReviewOffer::Instead { question, .. }) = offer else { panic!("no offer in {review:#?}") };
-        self.console.answer_review(&review.id, question, ReviewChoice::Accept).await.unwrap()
+        let Some(ReviewOffer::Instead(offer)) = offer else { panic!("no offer in {review:#?}") };
+        self.console.answer_review(&review.id, &offer.question, offer.choice).await.unwrap()
+    }
+
+    async fn take(&self, review: &Review, label: &str) -> Review {
+        let offer = offer(review, label).unwrap_or_else(|| panic!("no offer to {label} in {review:#?}"));
+        self.console.answer_review(&review.id, &offer.question, offer.choice).await.unwrap()
+    }
+
+    async fn delete(&self, kind: &str, name: &str) -> Review {
+        self.act(kind, name, AdminAction::Delete).await
     }
 
     async fn start(&self, review: Review) -> ChangeId {
@@ -141,6 +165,44 @@ impl Desk {
 
 fn open(data: &Path) -> Arc<Console> {
     Console::open(Config { data_dir: data.into(), kubeconfigs: Vec::new() }).unwrap()
+}
+
+fn offer<'a>(review: &'a Review, label: &str) -> Option<&'a Offer> {
+    review.offers.iter().chain(review.steps.iter().flat_map(|step| &step.offers)).find_map(|offer| match offer {
+        ReviewOffer::Instead(offer) if offer.label == label => Some(offer),
+        _ => None,
+    })
+}
+
+/// The text of every row that the notes list.
+fn listed(review: &Review) -> Vec<String> {
+    let rows = review.steps.iter().flat_map(|step| &step.notes).flat_map(|note| &note.rows);
+    rows.map(|row| row.iter().map(|cell| cell.text()).collect::<Vec<_>>().join(" ")).collect()
+}
+
+/// A definition of `KIND.changes.test` whose `spec` has this schema.
+fn definition(kind: &str, spec: Value) -> String {
+    let plural = kind.to_lowercase() + "s";
+    let schema = serde_json::json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": spec}}});
+    manifest::write(&serde_json::json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": format!("{plural}.changes.test")},
+        "spec": {
+            "group": "changes.test",
+            "scope": "Namespaced",
+            "names": {"kind": kind, "plural": plural},
+            "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema}],
+        },
+    }))
+}
+
+async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
+    let deadline = tokio::time::Instant::now() + PATIENCE;
+    while !holds().await {
+        assert!(tokio::time::Instant::now() < deadline, "gave up waiting for {what}");
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
 }
 
 fn notes(review: &Review) -> String {

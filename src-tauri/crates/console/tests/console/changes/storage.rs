@@ -151,7 +151,8 @@ async fn upstreams_examples_open_in_the_form_and_save_unchanged() {
         let (folder, text) = (tempfile::tempdir().unwrap(), fs::read_to_string(&example).unwrap());
         let (copy, document) = (folder.path().join("cluster.yaml"), manifest::read_one(&text).unwrap());
         fs::write(&copy, &text).unwrap();
-        let context = Context { document: &document, snapshot: &Snapshot::default(), existing: true };
+        let snapshot = Snapshot::default();
+        let context = Context { existing: true, ..Context::new(&document, &snapshot) };
         let sections = registry::definition(STORAGE_CLUSTER).form.unwrap()(&document).view(&context, &[]);
         let nodes = &sections.iter().find(|section| section.label == "Nodes").unwrap().children[0];
         assert_eq!(nodes.children.len(), document.list("spec.storageNodes").len(), "{example:?}");

@@ -1,6 +1,6 @@
 //! After each fault the table equals the server again, and meanwhile old rows never pass for current ones.
 
-mod proxy;
+pub mod proxy;
 mod table;
 
 use std::sync::LazyLock;
@@ -16,7 +16,7 @@ use qd_spec::step::{Operation, Step};
 use serde_json::{Value, json};
 use table::{Connected, eventually, kubeconfig};
 
-static LAB: LazyLock<Lab> = LazyLock::new(|| Lab::start(Options::bare()).unwrap());
+pub static LAB: LazyLock<Lab> = LazyLock::new(|| Lab::start(Options::bare()).unwrap());
 
 fn kubectl(lab: &Lab, line: &str) -> String {
     lab.kubectl(&line.split(' ').collect::<Vec<_>>()).unwrap()
@@ -256,4 +256,34 @@ async fn a_connection_that_hangs_holds_up_no_other() {
     assert!(snapshot.is_complete("Namespace"));
     let state = |id| console.connections().into_iter().find(|view| view.id == id).unwrap().state;
     assert_eq!((state(hanging), state(quick)), (ConnectionState::Connecting, ConnectionState::Live));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn another_cluster_at_the_same_address_is_never_shown_as_the_old_one() {
+    let (proxy, connected) = proxied("replaced").await;
+    let mut table = connected.table("ConfigMap", "replaced");
+    table.equals_the_server(&LAB).await;
+    proxy.switch_to(&crate::changes::LAB);
+    table.goes_stale("rebuilt or replaced").await;
+    let step =
+        Step::new("test".into(), "ConfigMap".into(), Operation::Create { body: map("default", "astray").into() });
+    assert_eq!(
+        connected.session.connection.execute(&step, Mode::Apply).await.unwrap_err().code,
+        ErrorCode::OtherCluster
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn secrets_are_listed_and_followed_without_their_values() {
+    let (proxy, connected) = proxied("discreet").await;
+    kubectl(&LAB, "create secret generic first -n discreet --from-literal=user=ada --from-literal=word=hunter2");
+    let mut table = connected.table("Secret", "discreet");
+    table.equals_the_server(&LAB).await;
+    kubectl(&LAB, "create secret generic second -n discreet --from-literal=word=hunter2");
+    kubectl(&LAB, r#"patch secret second -n discreet --type=merge -p {"metadata":{"managedFields":[{}]}}"#);
+    let keys = |view: &qd_console::table::TableView| {
+        view.rows.iter().map(|row| row.cells[3].text().to_owned()).collect::<Vec<_>>()
+    };
+    table.until(|view| keys(view) == ["user, word", "1 key"]).await;
+    assert!(proxy.has_relayed("second") && !proxy.has_relayed("aHVudGVyMg=="));
 }

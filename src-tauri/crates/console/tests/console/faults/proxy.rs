@@ -35,19 +35,20 @@ pub struct Proxy {
     pub address: String,
     rule: watch::Sender<Rule>,
     requests: Mutex<Vec<(String, Instant)>>,
-    upstream: (reqwest::Client, String, String),
+    /// Every answer's bytes, run together.
+    relayed: Mutex<Vec<u8>>,
+    upstream: Mutex<(reqwest::Client, String, String)>,
 }
 
 impl Proxy {
     pub async fn before(lab: &Lab) -> Arc<Self> {
-        let authority = reqwest::Certificate::from_pem_bundle(&std::fs::read(lab.certificate_authority()).unwrap());
-        let client = reqwest::Client::builder().no_proxy().tls_certs_only(authority.unwrap()).build().unwrap();
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let proxy = Arc::new(Self {
             address: format!("http://{}", listener.local_addr().unwrap()),
             rule: watch::Sender::new(Arc::new(|_| Fault::None)),
             requests: Mutex::default(),
-            upstream: (client, lab.server(), lab.admin_token()),
+            relayed: Mutex::default(),
+            upstream: Mutex::new(upstream(lab)),
         });
         tokio::spawn(
             axum::serve(listener, axum::Router::new().fallback(relay).with_state(proxy.clone())).into_future(),
@@ -60,14 +61,29 @@ impl Proxy {
         self.rule.send_replace(Arc::new(move |line| if line.contains(part) { fault } else { Fault::None }));
     }
 
+    /// As a load balancer would: open requests go on, and new ones reach this lab.
+    pub fn switch_to(&self, lab: &Lab) {
+        *self.upstream.lock() = upstream(lab);
+    }
+
     pub fn heal(&self) {
         self.inject("", Fault::None);
+    }
+
+    pub fn has_relayed(&self, text: &str) -> bool {
+        String::from_utf8_lossy(&self.relayed.lock()).contains(text)
     }
 
     /// When each request whose line holds `part` arrived.
     pub fn arrivals(&self, part: &str) -> Vec<Instant> {
         self.requests.lock().iter().filter(|(line, _)| line.contains(part)).map(|(_, time)| *time).collect()
     }
+}
+
+fn upstream(lab: &Lab) -> (reqwest::Client, String, String) {
+    let authority = reqwest::Certificate::from_pem_bundle(&std::fs::read(lab.certificate_authority()).unwrap());
+    let client = reqwest::Client::builder().no_proxy().tls_certs_only(authority.unwrap()).build().unwrap();
+    (client, lab.server(), lab.admin_token())
 }
 
 async fn relay(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
@@ -86,7 +102,7 @@ async fn relay(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
         Fault::OldServer => drop(head.headers.remove("accept")),
         _ => {}
     }
-    let (client, server, token) = &proxy.upstream;
+    let (client, server, token) = proxy.upstream.lock().clone();
     let onward = client.request(head.method, format!("{server}{}", head.uri)).headers(head.headers).bearer_auth(token);
     let answer = onward.body(axum::body::to_bytes(body, usize::MAX).await.unwrap()).send().await.unwrap();
     let status = answer.status();
@@ -94,7 +110,11 @@ async fn relay(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
         Fault::LostReply => Body::from_stream(stream::iter([Err::<String, _>("lost")])),
         Fault::Replace(old, new) => answer.text().await.unwrap().replace(old, new).into(),
         _ => Body::from_stream(stream::unfold(
-            (answer.bytes_stream(), rules, line),
+            (
+                answer.bytes_stream().inspect(move |chunk| proxy.relayed.lock().extend(chunk.iter().flatten())),
+                rules,
+                line,
+            ),
             async |(mut chunks, mut rules, line)| {
                 let silenced = async { rules.wait_for(|rule| rule(&line) == Fault::Silence).await.is_ok() };
                 let chunk = tokio::select! {

@@ -36,7 +36,8 @@ pub struct FleetImpact {
 
 /// What saving and deleting these objects would do.
 pub fn impact_of(snapshot: &Snapshot, settings: Settings, saved: &[Object], deleted: &[Object]) -> FleetImpact {
-    let gone = |snapshot: Snapshot, object: &Object| snapshot.without(&object.kind, |entry| entry.key == object.key);
+    let gone =
+        |snapshot: Snapshot, object: &Object| snapshot.without(&object.kind, |entry| entry.named_key() == object.key);
     let changed = deleted.iter().fold(snapshot.with(saved), gone);
     let before = Fleet::new(snapshot, settings);
     // A saved cluster comes without its status, which stays as it is.

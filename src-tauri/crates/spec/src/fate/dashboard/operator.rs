@@ -56,8 +56,9 @@ fn kubefate_detail(kubefate: &Value, entry: &Entry, snapshot: &Snapshot, detail:
     detail.table("Workloads", ["Deployment", "Status"], workloads);
 
     let deployed = snapshot.summaries::<Party>(FATE_CLUSTER).filter(|(_, party)| party.is_deployed_by(own, name));
-    let deployed = deployed
-        .map(|(it, party)| [Cell::link(&*it.key, FATE_CLUSTER, it.key.clone()), status(party.status.text("status"))]);
+    let deployed = deployed.map(|(it, party)| {
+        [Cell::link(&*it.named_key(), FATE_CLUSTER, it.key.clone()), status(party.status.text("status"))]
+    });
     detail.table("Clusters", ["FateCluster", "Status"], deployed);
     let settings = kubefate.list("spec.config").iter().map(|setting| {
         let value = match setting.entries("valueFrom").next() {

@@ -7,7 +7,7 @@ use crate::{FieldPath, Json, Snapshot, manifest, registry};
 
 fn with_form<T>(document: &Value, act: impl FnOnce(&Form, &Context) -> T) -> T {
     let form = registry::definition(&registry::identify(document).unwrap()).form.unwrap()(document);
-    act(&form, &Context { document, snapshot: &Snapshot::default(), existing: false })
+    act(&form, &Context::new(document, &Snapshot::default()))
 }
 
 fn fields(document: &Value) -> Vec<FieldView> {

@@ -39,7 +39,7 @@ pub(super) fn check(party: &ClusterSpec, around: &Surroundings, report: &mut Rep
         let holder =
             services().find(|(entry, it)| it.node_ports.contains(&port) && *entry.meta.namespace != party.namespace);
         if let Some((holder, _)) = holder {
-            let message = format!("Node port {port} is taken by the Service {}.", holder.key);
+            let message = format!("Node port {port} is taken by the Service {}.", holder.named_key());
             let finding = report.add(NODE_PORT_COLLISION, slot.path.clone(), message);
             if let Some(other) = free.take() {
                 finding.with_fix(format!("Use port {other}"), [Edit::set(slot.path.clone(), other)]);

@@ -26,10 +26,7 @@ impl Filling {
             json!({"apiVersion": API_VERSION, "kind": "PropagationPolicy", "metadata": {"name": "p"}, "spec": {"clusterAffinity": [term]}}),
         ];
         let snapshot = Snapshot::of(&fleet.map(|document| Object::from_document(document).unwrap()));
-        let (form, context) = (
-            registry::definition(self.0).form.unwrap()(&self.1),
-            Context { document: &self.1, snapshot: &snapshot, existing: false },
-        );
+        let (form, context) = (registry::definition(self.0).form.unwrap()(&self.1), Context::new(&self.1, &snapshot));
         let id = find(&form.view(&context, &[]), label).unwrap_or_else(|| panic!("no field {label}")).id.clone();
         form.edits(&context, &id, &action).unwrap().iter().for_each(|edit| edit.apply_to(&mut self.1).unwrap());
         self

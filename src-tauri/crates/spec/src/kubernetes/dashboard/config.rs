@@ -13,6 +13,9 @@ use crate::{Cell, Column, FieldPath, Health, Json, KindId, Row};
 
 const DATA_FIELDS: [&str; 3] = ["data", "stringData", "binaryData"];
 
+/// Stands in a Secret that was listed without its data, where the names of its keys could not be told.
+pub const KEY_COUNT: &str = "keyCount";
+
 /// The keys of a ConfigMap or a Secret. Their values are never kept.
 #[derive(Debug)]
 pub struct DataKeys(pub Vec<Box<str>>);
@@ -42,9 +45,15 @@ pub(super) fn attach(kind: &mut KindDef) {
         SECRET => {
             kind.columns = vec![Column::wide("Type"), Column::wide("Keys")];
             kind.row = |secret| {
-                Row::new([Cell::text(secret.stated("type").unwrap_or("Opaque")), Cell::joined(DataKeys::new(secret).0)])
+                let keys = match secret.int(KEY_COUNT) {
+                    Some(1) => Cell::text("1 key"),
+                    Some(count) => Cell::text(format!("{count} keys")),
+                    None => Cell::joined(DataKeys::new(secret).0),
+                };
+                Row::new([Cell::text(secret.stated("type").unwrap_or("Opaque")), keys])
             };
-            kind.summary = Some(|secret| Box::new(DataKeys::new(secret)));
+            kind.summary =
+                Some(|secret| if secret.has(KEY_COUNT) { Box::new(()) } else { Box::new(DataKeys::new(secret)) });
             kind.secrets = secret_fields;
         }
         AUTOSCALER => {
@@ -89,12 +98,8 @@ fn namespace_row(namespace: &Value) -> Row {
     Row::new([saved_only(namespace).unwrap_or(status), Cell::text(security)])
 }
 
-/// kubectl's annotation repeats the whole Secret, values included.
 fn secret_fields(secret: &Value) -> Vec<FieldPath> {
-    let values =
-        DATA_FIELDS.iter().flat_map(|field| secret.entries(field).map(|(key, _)| FieldPath::of(field).key(key)));
-    let applied = FieldPath::of("metadata.annotations").key("kubectl.kubernetes.io/last-applied-configuration");
-    values.chain(applied.get(secret).map(|_| applied.clone())).collect()
+    DATA_FIELDS.iter().flat_map(|field| secret.entries(field).map(|(key, _)| FieldPath::of(field).key(key))).collect()
 }
 
 fn autoscaler_row(autoscaler: &Value) -> Row {

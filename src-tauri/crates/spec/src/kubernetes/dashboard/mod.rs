@@ -13,7 +13,7 @@ mod storage;
 mod workload;
 
 pub use common::{COMMON_READS, common_sections, condition, owner_cell, pod_table};
-pub use config::DataKeys;
+pub use config::{DataKeys, KEY_COUNT};
 pub use event::EventSummary;
 pub use node::{NodeLoad, node_loads};
 

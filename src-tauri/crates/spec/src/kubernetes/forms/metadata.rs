@@ -17,7 +17,9 @@ pub(super) fn name() -> Field {
 }
 
 pub(super) fn namespace() -> Field {
-    reference("metadata.namespace", "Namespace", NAMESPACE).placeholder("default").fixed()
+    reference("metadata.namespace", "Namespace", NAMESPACE)
+        .fixed()
+        .note(|scope| scope.value.is_null().then(|| format!("Left empty, it goes to {}.", scope.default_namespace)))
 }
 
 pub fn labels_and_annotations() -> Field {

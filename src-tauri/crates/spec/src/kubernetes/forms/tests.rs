@@ -30,7 +30,7 @@ impl Filling {
     }
 
     fn context(&self) -> Context<'_> {
-        Context { document: &self.object.value, snapshot: &self.snapshot, existing: false }
+        Context::new(&self.object.value, &self.snapshot)
     }
 
     fn fields(&self) -> Vec<FieldView> {

@@ -49,6 +49,8 @@ pub struct VolumeSummary {
     pub block: bool,
     pub required_nodes: Option<Vec<NodeTerm>>,
     pub csi_driver: Option<Box<str>>,
+    /// Whether its reclaim policy is `Delete`.
+    pub deleted_on_release: bool,
 }
 
 impl VolumeSummary {
@@ -63,6 +65,7 @@ impl VolumeSummary {
             block: volume.text("spec.volumeMode") == "Block",
             required_nodes: NodeTerm::alternatives(volume.at("spec.nodeAffinity.required")),
             csi_driver: volume.stated("spec.csi.driver").map(Into::into),
+            deleted_on_release: volume.text("spec.persistentVolumeReclaimPolicy") == "Delete",
         }
     }
 }

@@ -92,7 +92,7 @@ fn an_edit_never_reaches_another_field_through_an_anchor() {
 fn a_removal_that_would_change_how_the_rest_reads_is_refused() {
     let text = "items:\n- kind: A\n- stray\n";
     assert!(remove(text, 0).is_err());
-    assert_eq!(remove(text, 1).unwrap(), "items:\n- kind: A\n");
+    assert_eq!(remove(text, 1).unwrap().rest, "items:\n- kind: A\n");
 }
 
 #[test]
@@ -106,9 +106,9 @@ fn documents_and_list_items_are_spliced_alone() {
     );
     assert_eq!(replace(text, 0, "z: 1").unwrap(), text.replace("# head\na: 1", "z: 1"));
     assert_eq!(apply(text, 1, &[set("b", json!(2))]).unwrap(), text.replace("b: 1", "b: 2"));
-    assert_eq!(remove(text, 0).unwrap(), text.replace("# head\na: 1\n---\n", ""));
-    assert_eq!(remove(text, 2).unwrap(), text.replace("- kind: B\n", ""));
-    assert_eq!(remove(text, 3).unwrap(), text.replace("---\nc: 1\n", ""));
+    assert_eq!(remove(text, 0).unwrap().rest, text.replace("# head\na: 1\n---\n", ""));
+    assert_eq!(remove(text, 2).unwrap().rest, text.replace("- kind: B\n", ""));
+    assert_eq!(remove(text, 3).unwrap().rest, text.replace("---\nc: 1\n", ""));
     assert_eq!(append("a: 1", "b: 2\n"), "a: 1\n---\nb: 2\n");
     assert_eq!(remove(text, 4).unwrap_err().problem, Problem::NoSuchDocument(4));
 }

@@ -1,0 +1,104 @@
+//! Runs the planner: finds out what it asks about each object.
+
+use std::collections::HashSet;
+
+use qd_connect::Mode;
+use qd_spec::plan::{self, Change, Facts, Lookup, OwnerState, Owners, Planner, Request, Site};
+use qd_spec::step::{Body, Manifest, Operation, Step};
+use qd_spec::{Json, Key};
+use serde_json::Value;
+
+use super::schemas::SchemaCache;
+use crate::{Console, Error, ErrorCode, Result, Session};
+
+impl Console {
+    pub(super) async fn plan(&self, mut planner: Planner, schemas: &mut SchemaCache) -> Result<Change> {
+        let mut caught_up = HashSet::new();
+        while let Some(mut request) = planner.next_request() {
+            let session = self.session(&request.connection).await?;
+            let session = session.store.lender(&request.kind).unwrap_or(session);
+            if caught_up.insert(session.id.clone()) {
+                session.connection.catch_up().await.map_err(|cause| cause.on(&session.id))?;
+            }
+            request.connection = session.id.clone();
+            let site = session.site();
+            let live = match live_object(&session, &mut request, &site).await {
+                Ok(live) => live,
+                Err(cause) if matches!(cause.code, ErrorCode::Conflict | ErrorCode::Forbidden | ErrorCode::Invalid) => {
+                    planner.refuse(&request, &cause.message);
+                    continue;
+                }
+                Err(cause) => return Err(cause.on(&session.id)),
+            };
+            let mut facts = Facts { snapshot: session.snapshot(&plan::reads(&request.kind)).await, ..Facts::default() };
+            if let Some((key, body)) = &live {
+                if request.merges() {
+                    facts.schema = schemas.of(&session, &request.kind, &body.value).await;
+                }
+                if let Some(manifest) = request.manifest(&site, Some(body)) {
+                    facts.applied = forced_dry_run(&session, &request, key, body, manifest).await;
+                }
+            }
+            if live.is_none() || request.creates_again() {
+                facts.owners = owners(&session, &request, &site).await;
+            }
+            planner
+                .answer(request, Facts { site, live, ..facts })
+                .map_err(|cause| Error::invalid(cause.to_string()))?;
+        }
+        Ok(planner.finish())
+    }
+}
+
+async fn live_object(session: &Session, request: &mut Request, site: &Site) -> Result<Option<(Key, Body)>> {
+    let key = match request.locate(site) {
+        Lookup::Key(key) => Some(key),
+        Lookup::Named { namespace, name } => {
+            let listed = session.snapshot(&[&*request.kind]).await;
+            listed.find(&request.kind, &namespace, &name).map(|entry| entry.key.clone())
+        }
+        Lookup::Nothing => None,
+    };
+    let Some(key) = key else { return Ok(None) };
+    let read = async {
+        let key = session.connection.locate(&request.kind, &key, request.base())?;
+        let body = session.connection.get_in_version(&request.kind, &key, request.api_version()).await?;
+        Ok::<_, Error>((key, body))
+    };
+    match read.await {
+        Ok(found) => Ok(Some(found)),
+        Err(cause) if matches!(cause.code, ErrorCode::NotFound | ErrorCode::Unsupported) => Ok(None),
+        Err(cause) if cause.code == ErrorCode::Conflict && request.restores_in_place() => Ok(None),
+        // The dry run has the last word on a name that the user may not read, or that is no valid name.
+        Err(cause)
+            if matches!(cause.code, ErrorCode::Forbidden | ErrorCode::Invalid) && request.is_create() && site.live =>
+        {
+            Ok(None)
+        }
+        Err(cause) => Err(cause),
+    }
+}
+
+/// What a server-side apply would leave, conflicts aside. The step's own dry run reports those, and any refusal.
+async fn forced_dry_run(session: &Session, request: &Request, key: &Key, live: &Body, value: Value) -> Option<Value> {
+    // With no version to hold it to, a write to the status in between does not make it fail.
+    let before = Body::from(serde_json::json!({"metadata": {"uid": live.value.at("metadata.uid")}}));
+    let operation = Operation::Update { key: key.clone(), body: before.clone(), before };
+    let manifest = Some(Manifest { value, force: true });
+    let step = Step { manifest, ..Step::new(session.id.clone(), request.kind.clone(), operation) };
+    Some(session.connection.execute(&step, Mode::DryRun).await.ok()?.after?.value)
+}
+
+async fn owners(session: &Session, request: &Request, site: &Site) -> Owners {
+    let mut owners = Owners::new();
+    for (uid, kind, key) in request.owners(site) {
+        let state = match session.connection.get(&kind, &key).await {
+            Ok(owner) if owner.value.has("metadata.deletionTimestamp") => OwnerState::Gone,
+            Ok(owner) => OwnerState::Present { uid: owner.value.shown("metadata.uid") },
+            Err(cause) if cause.code == ErrorCode::NotFound => OwnerState::Gone,
+            Err(_) => OwnerState::Unreadable,
+        };
+        owners.insert(uid, state);
+    }
+    owners
+}

@@ -1,0 +1,81 @@
+//! Looks for what a change's deletes take with them. Any kind can be owned, so every kind is listed.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use futures::{StreamExt, stream};
+use qd_spec::kind::Verb;
+use qd_spec::kubernetes::dependents::{self, Inventory, Item};
+use qd_spec::kubernetes::{EVENT, POD};
+use qd_spec::plan::Planned;
+use qd_spec::{KindId, KindInfo};
+use tokio::time::{Instant, timeout_at};
+
+use crate::{Console, Result, Session};
+
+const LISTS_AT_ONCE: usize = 16;
+/// Past this, Review names the kinds that it has not read.
+const SEARCH_TIMEOUT: Duration = Duration::from_secs(20);
+/// With deletes in more namespaces than this, one list of each kind costs less.
+const MOST_NAMESPACES: usize = 8;
+
+impl Console {
+    pub(super) async fn explain_losses(&self, steps: &mut [Planned]) -> Result<()> {
+        for connection in steps.iter().map(|planned| planned.step.connection.clone()).collect::<BTreeSet<_>>() {
+            let session = self.session(&connection).await?;
+            if !session.site().is_cluster() {
+                continue;
+            }
+            let own: Vec<_> =
+                steps.iter().map(|planned| &planned.step).filter(|step| step.connection == connection).collect();
+            let inventory = inventory(&session, own.iter().filter_map(|step| dependents::scope(step)).collect()).await;
+            let snapshot = session.snapshot(&dependents::reads(&own, &inventory)).await;
+            dependents::explain(steps, &connection, &inventory, &snapshot);
+        }
+        Ok(())
+    }
+}
+
+/// An empty name among `namespaces` stands for the whole cluster.
+async fn inventory(session: &Session, mut namespaces: BTreeSet<&str>) -> Inventory {
+    if namespaces.contains("") || namespaces.len() > MOST_NAMESPACES {
+        namespaces = BTreeSet::from([""]);
+    }
+    let (kinds, deadline) = (session.standing().kinds, Instant::now() + SEARCH_TIMEOUT);
+    let mut lists = Vec::new();
+    for info in kinds.iter().filter(|info| is_collected(info)) {
+        let scopes = namespaces.iter().filter(|namespace| info.namespaced || namespace.is_empty());
+        lists.extend(scopes.map(|namespace| list(session, &info.id, namespace, deadline)));
+    }
+    let mut inventory = Inventory::default();
+    for listed in stream::iter(lists).buffer_unordered(LISTS_AT_ONCE).collect::<Vec<_>>().await {
+        match listed {
+            Ok(items) => inventory.items.extend(items),
+            Err(kind) => inventory.unread.push(kind),
+        }
+    }
+    inventory.unread.sort();
+    inventory.unread.dedup();
+    inventory
+}
+
+/// Whether objects of the kind can be deleted, and would be missed.
+pub(super) fn is_collected(info: &KindInfo) -> bool {
+    info.verbs.contains(&Verb::Delete) && info.id != EVENT
+}
+
+async fn list(session: &Session, kind: &KindId, namespace: &str, deadline: Instant) -> Result<Vec<Item>, KindId> {
+    // Pods are by far the longest list, and usually the window follows them already.
+    if let Some(pods) =
+        session.store.peek(POD).filter(|_| *kind == POD && session.store.freshness(POD).namespaces.is_empty())
+    {
+        let near = pods.iter().filter(|pod| namespace.is_empty() || *pod.meta.namespace == *namespace);
+        return Ok(near.map(|pod| Item::listed(POD, pod)).collect());
+    }
+    let mut items = Vec::new();
+    let mut keep = |object| items.push(Item::of(&object));
+    match timeout_at(deadline, session.connection.list_metadata(kind, namespace, "", &mut keep)).await {
+        Ok(Ok(())) => Ok(items),
+        _ => Err(kind.clone()),
+    }
+}

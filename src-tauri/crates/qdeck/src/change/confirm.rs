@@ -1,0 +1,95 @@
+//! From a reviewed change to an applied one: showing the plan, asking, and reporting how each step ended.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use qd_connect::{Error, Result};
+use qd_console::Console;
+use qd_console::change::Review;
+
+use super::rows::Plan;
+
+#[derive(clap::Args)]
+pub struct Confirmation {
+    /// Do not ask
+    #[arg(short, long)]
+    yes: bool,
+    /// Stop at the plan
+    #[arg(long)]
+    dry_run: bool,
+    /// The name of a production connection, or another name that the plan asks for; may be repeated
+    #[arg(long, value_name = "NAME")]
+    confirm: Vec<String>,
+}
+
+impl Confirmation {
+    pub fn asks(&self) -> bool {
+        !self.yes && !self.dry_run
+    }
+}
+
+/// `folder` is the target, if it is one.
+pub async fn and_apply(
+    console: &Arc<Console>,
+    review: &Review,
+    confirmation: &Confirmation,
+    folder: Option<&Path>,
+    json: bool,
+) -> Result<ExitCode> {
+    let mut plan = Plan::new(console, review).awaiting_outcomes();
+    if !confirmation.dry_run {
+        for name in unconfirmed(console, review, &confirmation.confirm)? {
+            plan.refuse(&format!("This change must be confirmed by name. Pass --confirm {name:?}."));
+        }
+    }
+    if confirmation.dry_run || plan.is_refused() || review.steps.is_empty() {
+        return plan.print(json).map(|()| plan.exit_code());
+    }
+    // Standard output holds nothing but the array where JSON is asked for.
+    match (json, confirmation.asks()) {
+        (false, _) => plan.print(false)?,
+        (true, true) => eprint!("{}", plan.text()),
+        (true, false) => {}
+    }
+    if confirmation.asks() && !agrees(review)? {
+        eprintln!("Nothing was sent.");
+        return if json { plan.print(true) } else { Ok(()) }.map(|()| ExitCode::FAILURE);
+    }
+
+    // History refers to the folder, so from now on the app lists it too.
+    folder.map(|folder| console.add_folder(folder)).transpose()?;
+    let id = console.apply(&review.id, &confirmation.confirm).await?;
+    plan.record(&console.settled(&id).await?);
+    if json { plan.print(true) } else { plan.print_outcomes(&id) }?;
+    if !console.outlasts_this_run(&id) {
+        eprintln!(
+            "qdeck: this change may hold a secret, and with no keychain its contents are not kept. It cannot be undone."
+        );
+    }
+    Ok(plan.exit_code())
+}
+
+/// Nobody looks at a script's plan, so any change to a production connection needs its name.
+fn unconfirmed(console: &Console, review: &Review, given: &[String]) -> Result<Vec<String>> {
+    let mut names = review.names_to_type.clone();
+    for connection in review.connections.iter().filter(|_| !review.steps.is_empty()) {
+        if console.profile(&connection.id)?.production && !names.contains(&connection.name) {
+            names.push(connection.name.clone());
+        }
+    }
+    names.retain(|name| !given.iter().any(|own| own.trim() == name.trim()));
+    Ok(names)
+}
+
+fn agrees(review: &Review) -> Result<bool> {
+    let names: Vec<_> = review.connections.iter().map(|connection| &*connection.name).collect();
+    eprint!("Apply this to {}? [y/N] ", crate::output::inert(&names.join(" and ")));
+    std::io::stderr().flush().ok();
+    let mut answer = String::new();
+    match std::io::stdin().read_line(&mut answer) {
+        Ok(1..) => Ok(["y", "yes"].contains(&&*answer.trim().to_lowercase())),
+        _ => Err(Error::invalid("There was no answer, so nothing was sent. Pass --yes to apply without asking.")),
+    }
+}
