@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
 
+use super::ReviewId;
 use super::propose::Subject;
 use crate::{Console, Error, Result};
 
@@ -99,6 +100,15 @@ pub(super) struct Bodies {
     pub receipt: Option<Value>,
 }
 
+impl Bodies {
+    /// `text` is these bodies, encoded.
+    fn may_hold_secret(&self, text: &str) -> bool {
+        let Self { step, after, .. } = self;
+        let mut objects = step.operation.before().into_iter().chain(step.operation.body()).chain(after);
+        may_hold_secret(text) || objects.any(|body| !secret_fields(&step.kind, &body.value).is_empty())
+    }
+}
+
 impl Console {
     pub(super) async fn open_journal(
         &self,
@@ -144,10 +154,8 @@ impl Console {
     }
 
     async fn sealed(&self, id: &ChangeId, position: u32, bodies: &Bodies) -> Result<Option<Vec<u8>>> {
-        let (text, Bodies { step, after, .. }) = (encode(bodies)?, bodies);
-        let mut objects = step.operation.before().into_iter().chain(step.operation.body()).chain(after);
-        let secret = may_hold_secret(&text) || objects.any(|body| !secret_fields(&step.kind, &body.value).is_empty());
-        let sealed = self.vault.seal(&text, secret).await;
+        let text = encode(bodies)?;
+        let sealed = self.vault.seal(&text, bodies.may_hold_secret(&text)).await;
         if sealed.is_none() {
             self.changes.unsealed.lock().insert((id.clone(), position), text);
         }
@@ -188,9 +196,16 @@ impl Console {
         self.database.with(|db| db.prepare(query)?.query_map([], |row| <(String, String)>::try_from(row))?.collect())
     }
 
-    /// Whether a later run can undo the change. With no keychain, one that may hold a secret is not stored.
-    pub fn outlasts_this_run(&self, id: &ChangeId) -> bool {
-        !self.changes.unsealed.lock().keys().any(|(change, _)| change == id)
+    /// Whether a later run could undo a reviewed change. With no keychain, one that may hold a secret is not stored.
+    pub async fn would_outlast_this_run(&self, review: &ReviewId) -> Result<bool> {
+        let proposal = self.proposal(review)?;
+        for (planned, checked) in proposal.change.steps.iter().zip(&proposal.checks) {
+            let bodies = Bodies { step: planned.step.clone(), after: checked.after().cloned().map(Into::into), receipt: None };
+            if bodies.may_hold_secret(&encode(&bodies)?) {
+                return Ok(self.vault.notice().await.is_none());
+            }
+        }
+        Ok(true)
     }
 
     pub(super) async fn bodies(&self, id: &ChangeId, position: u32) -> Result<Bodies> {

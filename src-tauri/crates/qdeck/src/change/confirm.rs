@@ -39,6 +39,9 @@ pub async fn and_apply(
     json: bool,
 ) -> Result<ExitCode> {
     let mut plan = Plan::new(console, review).awaiting_outcomes();
+    if !console.would_outlast_this_run(&review.id).await? {
+        plan.remark("This change may hold a secret, and with no keychain its contents are not kept. It cannot be undone.");
+    }
     if !confirmation.dry_run {
         for name in unconfirmed(console, review, &confirmation.confirm)? {
             plan.refuse(&format!("This change must be confirmed by name. Pass --confirm {name:?}."));
@@ -63,11 +66,6 @@ pub async fn and_apply(
     let id = console.apply(&review.id, &confirmation.confirm).await?;
     plan.record(&console.settled(&id).await?);
     if json { plan.print(true) } else { plan.print_outcomes(&id) }?;
-    if !console.outlasts_this_run(&id) {
-        eprintln!(
-            "qdeck: this change may hold a secret, and with no keychain its contents are not kept. It cannot be undone."
-        );
-    }
     Ok(plan.exit_code())
 }
 

@@ -177,7 +177,12 @@ impl Plan {
     /// Refuses every step.
     pub fn refuse(&mut self, cause: &str) {
         self.rows.iter_mut().filter(|row| row.step.is_some()).for_each(|row| row.verdict = Verdict::Refused);
-        self.general.add(Verdict::Ok, cause);
+        self.remark(cause);
+    }
+
+    /// Adds a note about the change as a whole.
+    pub fn remark(&mut self, text: &str) {
+        self.general.add(Verdict::Ok, text);
     }
 
     pub fn is_refused(&self) -> bool {

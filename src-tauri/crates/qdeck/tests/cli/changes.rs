@@ -260,7 +260,7 @@ fn a_secret_is_never_printed_and_with_no_keychain_it_says_that_it_cannot_be_undo
     );
     let run = terminal.run("apply in.yaml -n hushed --yes");
     assert!(run.out.contains("(hidden)") && !run.out.contains("hunter2") && !run.out.contains("aHVudGVy"));
-    assert!(run.errors.contains("cannot be undone"));
+    assert!(run.out.contains("cannot be undone"));
     assert_eq!(terminal.run("apply in.yaml -n hushed --yes").lines(&["action"]), ["none"]);
     assert_eq!(terminal.run("get secrets -n hushed").lines(&["name", "keys"]), ["db word"]);
 }

@@ -42,7 +42,7 @@ pub(crate) fn explain(write: &Write, step: &Step, plan: &mut Plan) {
         Some(_) => return,
         None => {}
     }
-    super::ownership::explain(before, write.after, step.manifest.is_some(), plan);
+    super::ownership::explain(before, write.after, step, plan);
     let controller =
         replacing_controller(write.kind, before).map(|owner| format!("{} {}", owner.kind.name(), owner.name));
     let holds_data = [NAMESPACE, CLAIM, VOLUME, CRD].contains(&&**write.kind);

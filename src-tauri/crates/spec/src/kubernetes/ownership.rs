@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::managers::{FieldSet, MANAGER};
 use crate::plan::{NoteLevel, Plan};
+use crate::step::Step;
 use crate::{FieldPath, Json};
 
 /// A tool that deploys objects from a source of its own.
@@ -14,8 +15,9 @@ enum Tool {
     Helm,
 }
 
-/// `after` is `None` for a delete. `applies` says that the write is itself a server-side apply.
-pub(super) fn explain(before: &Value, after: Option<&Value>, applies: bool, plan: &mut Plan) {
+/// `after` is `None` for a delete.
+pub(super) fn explain(before: &Value, after: Option<&Value>, step: &Step, plan: &mut Plan) {
+    let applies = step.manifest.is_some() || step.restores.as_ref().is_some_and(|restored| restored.was_applied);
     let entries = before.list("metadata.managedFields");
     let deployer = deployer(before);
     let helm_lists_its_fields = after.is_some() && entries.iter().any(|entry| entry.text("manager") == "helm");
