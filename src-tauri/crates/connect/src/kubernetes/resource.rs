@@ -1,6 +1,6 @@
 //! Where a kind's objects are on the server.
 
-use std::fmt::Write;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
 use qd_spec::{Json, Key, KindInfo};
 use serde_json::Value;
@@ -63,13 +63,7 @@ pub(super) fn split(key: &Key) -> (&str, &str) {
 }
 
 /// Safe as one segment of a path, or as a value in a query.
-pub(super) fn escaped(text: &str) -> String {
-    text.bytes().fold(String::new(), |mut out, byte| {
-        if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) {
-            out.push(byte.into());
-        } else {
-            let _ = write!(out, "%{byte:02X}");
-        }
-        out
-    })
+pub(super) fn escaped(text: &str) -> PercentEncode<'_> {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    utf8_percent_encode(text, RESERVED)
 }

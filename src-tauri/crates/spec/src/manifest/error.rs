@@ -14,7 +14,7 @@ pub enum Problem {
     TooLarge,
     #[error("the text is not UTF-8 or UTF-16. Save the file as UTF-8")]
     Encoding,
-    #[error("the file holds binary data, not text")]
+    #[error("the file holds zero bytes: it is binary data, or UTF-16 without a byte order mark. Save it as UTF-8")]
     Binary,
     #[error("a tab is used for indentation, which YAML forbids. Indent with spaces")]
     Tab,

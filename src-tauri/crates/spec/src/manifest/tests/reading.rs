@@ -31,7 +31,6 @@ fn every_way_of_saving_reads_the_same() {
         marked.clone().into_bytes(),
         wide(u16::to_le_bytes, &marked),
         wide(u16::to_be_bytes, &marked),
-        wide(u16::to_le_bytes, clean),
         clean.replace('\n', "\r\n").into_bytes(),
         format!("# only a comment\n---\n---\n{clean}...\n---\n# the end\n").into_bytes(),
         "{\n\t\"kind\": \"Pod\",\n\t\"note\": \"\\u00e9\\nb\\n\"\n}".into(),
@@ -42,6 +41,8 @@ fn every_way_of_saving_reads_the_same() {
         assert_eq!(values(&text), expected, "{text}");
         assert_eq!(Encoding::of(&bytes).encode(&text), bytes);
     }
+    let unmarked = decode(&wide(u16::to_le_bytes, clean)).unwrap_err();
+    assert!(unmarked.to_string().contains("UTF-16 without a byte order mark"));
 }
 
 #[test]
