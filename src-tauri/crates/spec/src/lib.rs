@@ -38,13 +38,8 @@ pub use quantity::Quantity;
 pub use row::{Cell, Column, Health, Row};
 pub use snapshot::{Availability, Entry, Snapshot};
 
-/// A file of reference material, which is not part of the project. A test that needs it is skipped without it.
+/// A path in the reference material, which is not part of the project. Tests that need it are marked as ignored.
 #[cfg(test)]
-fn reference_material(path: &str) -> Option<String> {
-    let mut above = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
-    let text = above.find_map(|folder| std::fs::read_to_string(folder.join("shared").join(path)).ok());
-    if text.is_none() {
-        eprintln!("skipped: ../shared/{path} is not present");
-    }
-    text
+fn reference_material(path: &str) -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../../shared").join(path)
 }

@@ -35,7 +35,9 @@ impl Console {
                 if request.merges() {
                     facts.schema = schemas.of(&session, &request.kind, &body.value).await;
                 }
-                if let Some(manifest) = request.manifest(&site, Some(body)).filter(|_| self.ensure_writable(&session.id).is_ok()) {
+                if let Some(manifest) =
+                    request.manifest(&site, Some(body)).filter(|_| self.ensure_writable(&session.id).is_ok())
+                {
                     facts.applied = forced_dry_run(&session, &request, key, body, manifest).await;
                 }
             }

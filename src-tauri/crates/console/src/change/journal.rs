@@ -200,7 +200,8 @@ impl Console {
     pub async fn would_outlast_this_run(&self, review: &ReviewId) -> Result<bool> {
         let proposal = self.proposal(review)?;
         for (planned, checked) in proposal.change.steps.iter().zip(&proposal.checks) {
-            let bodies = Bodies { step: planned.step.clone(), after: checked.after().cloned().map(Into::into), receipt: None };
+            let bodies =
+                Bodies { step: planned.step.clone(), after: checked.after().cloned().map(Into::into), receipt: None };
             if bodies.may_hold_secret(&encode(&bodies)?) {
                 return Ok(self.vault.notice().await.is_none());
             }

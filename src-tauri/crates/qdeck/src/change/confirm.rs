@@ -40,7 +40,9 @@ pub async fn and_apply(
 ) -> Result<ExitCode> {
     let mut plan = Plan::new(console, review).awaiting_outcomes();
     if !console.would_outlast_this_run(&review.id).await? {
-        plan.remark("This change may hold a secret, and with no keychain its contents are not kept. It cannot be undone.");
+        plan.remark(
+            "This change may hold a secret, and with no keychain its contents are not kept. It cannot be undone.",
+        );
     }
     if !confirmation.dry_run {
         for name in unconfirmed(console, review, &confirmation.confirm)? {

@@ -60,16 +60,6 @@ pub fn errors(documents: &[Value]) -> Vec<String> {
     brief(&found)
 }
 
-/// Upstream's files, which are not part of the project.
-pub fn upstream(path: &str) -> Option<PathBuf> {
-    let mut above = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
-    let found = above.find_map(|folder| Some(folder.join("shared/fate").join(path)).filter(|path| path.exists()));
-    if found.is_none() {
-        eprintln!("skipped: ../shared/fate is not present");
-    }
-    found
-}
-
 pub fn files_below(folder: &Path) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let files = paths.flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] });

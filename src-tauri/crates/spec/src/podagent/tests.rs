@@ -52,11 +52,14 @@ fn what_the_go_client_refuses_is_reported() {
 }
 
 #[test]
+#[ignore = "needs the pod agent's samples in ../shared"]
 fn every_sample_decodes() {
     for (attributes, status, name) in [("full", "", "web-1"), ("sparse", ".with_state", "web-2")] {
-        let sample = |file: String| Some(serde_json::from_str::<Value>(&crate::reference_material(&file)?).unwrap());
-        let Some(attributes) = sample(format!("podagent/pod_attributes.{attributes}.json")) else { return };
-        let (entry, _) = shown(attributes, sample(format!("podagent/pod_status{status}.json")).unwrap());
+        let sample = |file: String| {
+            serde_json::from_slice::<Value>(&std::fs::read(crate::reference_material(&file)).unwrap()).unwrap()
+        };
+        let attributes = sample(format!("podagent/pod_attributes.{attributes}.json"));
+        let (entry, _) = shown(attributes, sample(format!("podagent/pod_status{status}.json")));
         assert_eq!((&*entry.meta.name, entry.row.problem), (name, None));
     }
 }

@@ -195,8 +195,9 @@ fn stream_headers_go_whatever_their_length_became() {
 }
 
 #[test]
+#[ignore = "needs Podling's recorded exchanges in ../shared"]
 fn every_recorded_reply_decodes() {
-    let Some(text) = crate::reference_material("podling/exchanges.jsonl") else { return };
+    let text = std::fs::read_to_string(crate::reference_material("podling/exchanges.jsonl")).unwrap();
     let mut decoded = 0;
     for exchange in text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
         let Some(body) = exchange.stated("response_body") else { continue };

@@ -142,11 +142,10 @@ async fn the_samples_storage_is_what_applying_it_makes() {
 }
 
 #[tokio::test]
+#[ignore = "needs Quartermaster's examples in ../shared"]
 async fn upstreams_examples_open_in_the_form_and_save_unchanged() {
-    let Ok(examples) = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../../shared/quartermaster/examples"))
-    else {
-        return eprintln!("skipped: Quartermaster's examples are not in ../shared");
-    };
+    let examples =
+        fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../../shared/quartermaster/examples")).unwrap();
     for example in examples.map(|it| it.unwrap().path()).filter(|it| it.extension().is_some_and(|it| it == "yaml")) {
         let (folder, text) = (tempfile::tempdir().unwrap(), fs::read_to_string(&example).unwrap());
         let (copy, document) = (folder.path().join("cluster.yaml"), manifest::read_one(&text).unwrap());

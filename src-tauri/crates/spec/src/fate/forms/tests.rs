@@ -119,13 +119,14 @@ fn every_field_of_the_three_kinds_is_in_their_forms() {
 }
 
 #[test]
+#[ignore = "needs fate-operator's definitions in ../shared"]
 fn our_definitions_have_upstreams_fields_and_types() {
     fn types(schema: &Value) -> Value {
         let properties: Value = schema.entries("properties").map(|(key, inner)| (key, types(inner))).collect();
         let inner = ["items", "additionalProperties"].map(|key| schema.get(key).filter(|it| it.has("type")).map(types));
         json!([schema["type"], properties, inner])
     }
-    let Some(folder) = upstream("crds") else { return };
+    let folder = crate::reference_material("fate/crds");
     for ours in crds() {
         let file = folder.join(format!("{}.yaml", ours.text("spec.names.plural")));
         let theirs = manifest::read_one(&std::fs::read_to_string(file).unwrap()).unwrap();
@@ -135,8 +136,9 @@ fn our_definitions_have_upstreams_fields_and_types() {
 }
 
 #[test]
+#[ignore = "needs KubeFATE's examples in ../shared"]
 fn upstreams_examples_open_and_retyping_each_field_changes_nothing() {
-    let Some(examples) = upstream("examples") else { return };
+    let examples = crate::reference_material("fate/examples");
     for file in files_below(&examples) {
         let text = std::fs::read_to_string(&file).unwrap();
         let document = manifest::read_one(&text).unwrap();

@@ -208,8 +208,9 @@ fn misshapen_documents_get_findings_and_no_panic() {
 }
 
 #[test]
+#[ignore = "needs KubeFATE's examples in ../shared"]
 fn upstreams_examples_pass_but_for_the_stale_one() {
-    let Some(examples) = upstream("examples/kubefate") else { return };
+    let examples = crate::reference_material("fate/examples/kubefate");
     for set in std::fs::read_dir(examples).unwrap().map(|entry| entry.unwrap().path()) {
         let read = |file| manifest::read_one(&std::fs::read_to_string(file).unwrap()).unwrap();
         let documents: Vec<_> = files_below(&set).into_iter().map(read).collect();
