@@ -205,6 +205,8 @@ export type ChangeStep = {
 	verb: StepVerb,
 	title: string,
 	namespace: string,
+	/**  As the connection gave it, where it made one up. */
+	name: string,
 	/**  The file that it wrote, in a folder. */
 	file: string | null,
 	/**  The object, where the step left one to look at. */

@@ -37,6 +37,8 @@ pub enum ErrorCode {
 pub enum Missing {
     Kind(KindId),
     Object(KindId, Key),
+    /// A field that a kind's schema does not declare, as its keys without any list's indexes.
+    Field(KindId, Vec<String>),
 }
 
 /// `message` names the cause and the next step, and never holds a secret.

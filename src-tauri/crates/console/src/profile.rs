@@ -47,6 +47,9 @@ pub struct Profile {
     /// The Kubernetes cluster that it leads to, as far as that is known.
     #[serde(skip)]
     pub cluster: Option<ClusterIdentity>,
+    /// The name of a context's user.
+    #[serde(skip)]
+    pub user: Option<String>,
 }
 
 /// What the user may change about a connection.
@@ -77,13 +80,19 @@ impl Profile {
             namespaces: Vec::new(),
             problem: None,
             cluster: None,
+            user: None,
         }
     }
 
     fn listed(context: ContextListing) -> Self {
         let target = Target::Context { file: context.file, name: context.name.clone() };
         let server = context.cluster.as_ref().map(|cluster| cluster.server.clone()).unwrap_or_default();
-        Self { problem: context.problem, cluster: context.cluster, ..Self::new(context.name, server, target) }
+        Self {
+            problem: context.problem,
+            cluster: context.cluster,
+            user: context.user,
+            ..Self::new(context.name, server, target)
+        }
     }
 
     /// The first context of that name, as kubectl picks it; with no name, the current one.

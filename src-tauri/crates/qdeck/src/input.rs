@@ -14,6 +14,10 @@ use crate::output;
 
 /// The files that the paths stand for, each once. A folder gives its YAML and JSON files, at any depth.
 pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    walk(paths, false)
+}
+
+fn walk(paths: &[PathBuf], into_linked_folders: bool) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for path in paths {
         if !path.is_dir() {
@@ -21,7 +25,7 @@ pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
             continue;
         }
         let count = files.len();
-        let walk = WalkDir::new(path).sort_by_file_name().into_iter();
+        let walk = WalkDir::new(path).follow_links(into_linked_folders).sort_by_file_name().into_iter();
         for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry)) {
             let file = entry.map_err(|cause| unusable(path, cause))?.into_path();
             let extension = file.extension().unwrap_or_default();
@@ -75,7 +79,8 @@ pub fn objects(paths: &[PathBuf]) -> Result<Vec<Object>> {
 /// Every document that states its kind, with its text. One of no kind is skipped with a note.
 pub fn documents(paths: &[PathBuf]) -> Result<Vec<(KindId, Body)>> {
     let mut documents = Vec::new();
-    for file in files(paths)? {
+    // Passing over a linked folder would have `--prune` delete its objects.
+    for file in walk(paths, true)? {
         let text = manifest::decode(&bytes(&file)?).map_err(|cause| unusable(&file, cause))?;
         for document in manifest::read(&text).map_err(|cause| unusable(&file, cause))? {
             match registry::identify(&document.value) {

@@ -128,6 +128,7 @@ impl Gap {
     }
 }
 
+/// A digest, so that a neighbour called `Secret` does not make the receipt look as if it held one.
 fn label(object: &Stored) -> String {
-    format!("{} {}/{}", object.kind, object.namespace, object.name)
+    hex_digest(format!("{} {}/{}", object.kind, object.namespace, object.name).as_bytes())[..16].to_owned()
 }

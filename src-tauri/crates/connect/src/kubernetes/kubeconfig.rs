@@ -16,6 +16,8 @@ pub struct ContextListing {
     pub name: String,
     /// `None` for a context that cannot be used.
     pub cluster: Option<ClusterIdentity>,
+    /// The name of its user entry.
+    pub user: Option<String>,
     /// The one that kubectl would use.
     pub current: bool,
     pub problem: Option<String>,
@@ -63,6 +65,7 @@ pub fn contexts(files: &[PathBuf]) -> Vec<ContextListing> {
             file: file.to_path_buf(),
             name,
             cluster,
+            user: None,
             current,
             problem,
         };
@@ -71,7 +74,8 @@ pub fn contexts(files: &[PathBuf]) -> Vec<ContextListing> {
                 let context = config.resolve(&name, &readable);
                 let cluster = context.as_ref().ok().map(Context::identity);
                 let is_current = current.take_if(|current| *current == name).is_some();
-                listing(name, cluster, is_current, context.err().map(|error| error.message))
+                let user = context.as_ref().ok().map(|context| context.user_origin.1.clone());
+                ContextListing { user, ..listing(name, cluster, is_current, context.err().map(|error| error.message)) }
             })),
             Err(error) => {
                 let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();

@@ -30,7 +30,15 @@ pub(super) fn missing(failure: &Failure, kind: &KindId, written: &Value) -> Opti
             .and_then(|name| object(SERVICE_ACCOUNT, namespace, name))
             .or_else(|| object(PRIORITY_CLASS, "", between("no PriorityClass with name ", " was found")?))
             .or_else(|| object(RUNTIME_CLASS, "", between("pod rejected: RuntimeClass \"", "\" not found")?)),
-        _ => None,
+        _ => {
+            let applied = || answer.text("message").split_once(": field not declared in schema")?.0.rsplit(' ').next();
+            let field = between("unknown field \"", "\"").or_else(applied)?;
+            let outside_brackets = field.split(['[', ']']).step_by(2).flat_map(|part| part.split('.'));
+            Some(Missing::Field(
+                kind.clone(),
+                outside_brackets.filter(|key| !key.is_empty()).map(str::to_owned).collect(),
+            ))
+        }
     }
 }
 
@@ -45,7 +53,11 @@ fn field_conflict(causes: &[Value]) -> Error {
 }
 
 /// `written` is the object that was sent.
-pub(super) fn explained(failure: Failure, written: &Value) -> Error {
+pub(super) fn explained(mut failure: Failure, written: &Value) -> Error {
+    // A server-side apply that meets a wrong type prints the value in Go's notation, where no secret can be recognised.
+    if let Some((cause, _)) = failure.answer.text("message").split_once(", got &") {
+        failure = Failure::of_answer(400, serde_json::json!({"message": cause}));
+    }
     if has_cause(&failure, "FieldManagerConflict") {
         return field_conflict(failure.answer.list("details.causes"));
     }

@@ -13,6 +13,7 @@ use tokio::sync::watch;
 
 use super::check::{lacks_prerequisite, refusals};
 use super::journal::{Bodies, Entry};
+use super::losses::ensure_no_newcomer;
 use super::propose::{Proposal, Subject};
 use super::send::{assign, send};
 use super::{ChangeId, ReviewId};
@@ -85,6 +86,7 @@ impl Console {
             connection: step.connection.clone(),
             connection_name: self.profile(&step.connection)?.name,
             cluster: cluster.cloned(),
+            user: self.profile(&step.connection)?.user,
             live: session.can(Capability::Live),
             kind: step.kind.clone(),
             key: step.operation.key().cloned(),
@@ -94,6 +96,7 @@ impl Console {
             label: proposal.labels[position].clone(),
             state: StepState::Pending,
             removes: removes(&step.operation),
+            was_gone: false,
             job: None,
             message: None,
             refusals: Vec::new(),
@@ -174,7 +177,8 @@ impl Run {
         (entry.state, entry.message) = match sent {
             Ok(Outcome { key, after, job, warnings, receipt }) => {
                 if let Some(after) = &after {
-                    entry.uid = (registry::definition(&entry.kind).meta)(&after.value).uid.into();
+                    let meta = (registry::definition(&entry.kind).meta)(&after.value);
+                    (entry.uid, entry.label.name) = (meta.uid.into(), meta.name.into());
                     bodies.step.assigned.clear();
                 }
                 entry.key = key.or(entry.key.take());
@@ -185,6 +189,7 @@ impl Run {
             }
             // A document that has left its file may have moved to another, so that is not the same as deleted.
             Err(cause) if cause.code == ErrorCode::NotFound && entry.removes && entry.live => {
+                entry.was_gone = true;
                 (StepState::Applied, Some("It was gone already.".to_owned()))
             }
             Err(cause) if cause.code == ErrorCode::OutcomeUnknown => (StepState::Unknown, Some(cause.message)),
@@ -210,6 +215,7 @@ impl Run {
         self.console.ensure_writable(&step.connection)?;
         if entry.cluster.is_some() {
             session.connection.catch_up().await?;
+            ensure_no_newcomer(&session, &self.proposal.change.steps[position]).await?;
         }
         assign(step, |source| Some(&earlier.get(source)?.1.after.as_ref()?.value))?;
         send(&session, step, Mode::Apply).await

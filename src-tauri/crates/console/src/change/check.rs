@@ -4,6 +4,7 @@ use futures::{StreamExt, stream};
 use qd_connect::{Capability, Missing, Mode, Outcome};
 use qd_spec::kubernetes::{CRD, NAMESPACE, SERVICE_ACCOUNT};
 use qd_spec::plan::Planned;
+use qd_spec::schema::{self, Schema};
 use qd_spec::step::Step;
 use qd_spec::{Finding, Json, Key, KindInfo};
 use serde_json::Value;
@@ -42,6 +43,18 @@ pub(super) fn lacks_prerequisite(steps: &[Planned], position: usize, cause: &Err
         let (namespace, name) = (written.text("metadata.namespace"), written.text("metadata.name"));
         match missing {
             Missing::Kind(kind) => step.kind == CRD && KindInfo::from_crd(written).is_some_and(|info| info.id == *kind),
+            Missing::Field(kind, keys) => {
+                let is_its_definition =
+                    step.kind == CRD && KindInfo::from_crd(written).is_some_and(|info| info.id == *kind);
+                let api_version =
+                    steps[position].step.operation.body().and_then(|body| body.value.stated("apiVersion"));
+                let declares = |schema: Value| {
+                    keys.iter()
+                        .try_fold(Schema::new(&schema), |own, key| own.item().unwrap_or(own).field(key))
+                        .is_some()
+                };
+                is_its_definition && schema::from_crd(written, api_version).is_some_and(declares)
+            }
             Missing::Object(..) if step.operation.before().is_some() => false,
             // A controller gives each new namespace this account.
             Missing::Object(kind, key) if step.kind == NAMESPACE && *kind == SERVICE_ACCOUNT => {

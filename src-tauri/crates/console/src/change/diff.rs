@@ -3,10 +3,12 @@
 use qd_spec::kubernetes::actions::EVICT;
 use qd_spec::plan::{editable, masked, portable, secret_fields};
 use qd_spec::step::{Body, Operation, Step};
-use qd_spec::{Edit, manifest};
+use qd_spec::{Edit, FieldPath, Json, manifest};
 use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
+
+const ASSIGNED: &str = "(assigned on apply)";
 
 /// A side is empty where the object does not exist.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Type)]
@@ -32,12 +34,24 @@ impl StepDiff {
         let before = before.map(|body| editable(&body.value));
         let after = sent.map(|sent| match answer {
             // The names and addresses that a dry run makes up are not those that the object will get.
-            Some(answer) if before.is_none() => editable(&with_missing(portable(kind, answer), &sent.value)),
+            Some(answer) if before.is_none() => {
+                let mut shown = with_missing(portable(kind, answer), &editable(&sent.value));
+                let ports = (0..shown.list("spec.ports").len())
+                    .map(|port| FieldPath::of("spec.ports").index(port).key("nodePort"));
+                for made_up in
+                    ports.chain([FieldPath::of("metadata.name")]).filter(|path| path.get(&sent.value).is_none())
+                {
+                    if made_up.get(&shown).is_some() {
+                        Edit::set(made_up, ASSIGNED).apply_to(&mut shown).ok();
+                    }
+                }
+                shown
+            }
             _ => editable(answer.unwrap_or(&sent.value)),
         });
         let after = after.map(|mut after| {
             for assignment in &step.assigned {
-                Edit::set(assignment.to.clone(), "(assigned on apply)").apply_to(&mut after).ok();
+                Edit::set(assignment.to.clone(), ASSIGNED).apply_to(&mut after).ok();
             }
             manifest::write(&masked(kind, &after, before.as_ref()))
         });

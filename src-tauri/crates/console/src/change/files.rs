@@ -31,6 +31,8 @@ struct Candidate {
     /// Its key by namespace and name alone.
     name: Key,
     uid: String,
+    /// For a document: what we last wrote.
+    written: Option<Body>,
     /// The kind that it defines, if it is a definition.
     defines: Option<KindId>,
 }
@@ -85,7 +87,7 @@ impl Console {
         });
 
         let mut intents = Vec::new();
-        for Candidate { kind, key, name, uid, defines } in candidates {
+        for Candidate { kind, key, name, uid, written, defines } in candidates {
             let holds_input = kind == NAMESPACE && used.contains(&*name)
                 || documents.iter().any(|(own, _)| Some(own) == defines.as_ref());
             if holds_input && site.live {
@@ -93,7 +95,11 @@ impl Console {
                     format!("{} {name} is not pruned, since objects in the files would go with it.", kind.name());
                 notes.push(Note::new(NoteLevel::Warning, text));
             } else {
-                intents.push(Intent::Prune { reference: Reference { connection: session.id.clone(), kind, key }, uid });
+                intents.push(Intent::Prune {
+                    reference: Reference { connection: session.id.clone(), kind, key },
+                    uid,
+                    written,
+                });
             }
         }
         Ok(intents)
@@ -107,19 +113,28 @@ impl Console {
         selector: &Selector,
     ) -> Result<Vec<Candidate>> {
         let mut made = HashMap::new();
-        for entry in self.entries_on(&session.id)?.into_iter().filter(|entry| entry.state.is_done()) {
-            if let (Some(key), StepVerb::Create | StepVerb::Delete) = (entry.key, entry.label.verb) {
-                made.insert((entry.kind, key), entry.from_files && entry.label.verb == StepVerb::Create);
-            }
+        for (change, position, entry) in
+            self.entries_on(&session.id)?.into_iter().filter(|(.., own)| own.state.is_done())
+        {
+            let Some(key) = entry.key else { continue };
+            let object = (entry.kind, key);
+            match entry.label.verb {
+                StepVerb::Create if entry.from_files => made.insert(object, (change, position)),
+                StepVerb::Update if made.contains_key(&object) => made.insert(object, (change, position)),
+                _ => made.remove(&object),
+            };
         }
         let kinds: Vec<_> = made.keys().map(|(kind, _)| kind.clone()).collect::<BTreeSet<_>>().into_iter().collect();
         let (snapshot, mut candidates) = (session.snapshot(&kinds).await, Vec::new());
         for kind in kinds {
             for entry in snapshot.entries(&kind) {
-                let was_made = made.get(&(kind.clone(), entry.key.clone())) == Some(&true);
-                if was_made && namespaces.contains(&*entry.meta.namespace) && selector.matches(&entry.meta.labels) {
+                if let Some((change, position)) = made.get(&(kind.clone(), entry.key.clone()))
+                    && namespaces.contains(&*entry.meta.namespace)
+                    && selector.matches(&entry.meta.labels)
+                {
+                    let written = self.bodies(change, *position).await.ok().and_then(|bodies| bodies.after);
                     let (kind, key, name) = (kind.clone(), entry.key.clone(), entry.named_key());
-                    candidates.push(Candidate { kind, key, name, uid: String::new(), defines: None });
+                    candidates.push(Candidate { kind, key, name, uid: String::new(), written, defines: None });
                 }
             }
         }
@@ -179,6 +194,7 @@ async fn made_in<'a>(
                     name: key.clone(),
                     key,
                     uid: object.shown("metadata.uid"),
+                    written: None,
                     defines,
                 });
             }

@@ -36,6 +36,8 @@ pub struct ChangeStep {
     pub verb: StepVerb,
     pub title: String,
     pub namespace: String,
+    /// As the connection gave it, where it made one up.
+    pub name: String,
     /// The file that it wrote, in a folder.
     pub file: Option<String>,
     /// The object, where the step left one to look at.
@@ -129,7 +131,9 @@ impl Console {
             for undoing in self.change_ids("SELECT id FROM changes WHERE undoes = ?", [&part.0])? {
                 undone |= matches!(self.state_of(&undoing)?.0, ChangeState::Applied | ChangeState::Accepted);
             }
-            let has_reverse = |entry: &Entry| entry.state.may_have_happened() && entry.label.verb != StepVerb::Action;
+            let has_reverse = |entry: &Entry| {
+                entry.state.may_have_happened() && !entry.was_gone && entry.label.verb != StepVerb::Action
+            };
             reversible |= self.entries(part, false)?.iter().any(has_reverse);
         }
         let continued = parts.last() != Some(id);
@@ -230,6 +234,7 @@ fn step_of(entry: &Entry) -> ChangeStep {
         verb: entry.label.verb,
         title: entry.label.title.clone(),
         namespace: entry.label.namespace.clone(),
+        name: entry.label.name.clone(),
         file: entry.label.file.clone(),
         reference: key.map(|key| Reference { connection: entry.connection.clone(), kind: entry.kind.clone(), key }),
         state: entry.state,

@@ -8,9 +8,15 @@ use qd_spec::{ClusterIdentity, ConnectionId};
 
 use super::ChangeId;
 use super::journal::Entry;
+use crate::profile::Profile;
 use crate::{Console, Error, ErrorCode, Result, Session};
 
 const OTHER_CLUSTER: &str = "other-cluster";
+
+/// The question whether to take up a recorded change through this connection, in place of its own.
+pub fn route_question(connection: &ConnectionId) -> String {
+    format!("{OTHER_CLUSTER}:{connection}")
+}
 
 impl Console {
     /// The connection's session, provided that it leads to this cluster.
@@ -91,7 +97,16 @@ impl Console {
             remarks.notes.extend(lack_of_identity(entry, &session, &self.profile(&entry.connection)?.name));
             return Ok(Ok(entry.connection.clone()));
         };
-        let is_listed = self.profile(&entry.connection).is_ok();
+        let mut others = self.profiles();
+        let is_listed = others.extract_if(.., |own| own.id == entry.connection).count() > 0;
+        if let Some(chosen) = others.iter().find(|own| choices.contains_key(&route_question(&own.id))) {
+            return match self.session_on(&chosen.id, Some(cluster)).await {
+                Err(cause) if cause.code == ErrorCode::OtherCluster => {
+                    Ok(Err(format!("This change was made on another cluster. {cause}")))
+                }
+                opened => opened.map(|_| Ok(chosen.id.clone())),
+            };
+        }
         let cause = match self.session_on(&entry.connection, Some(cluster)).await {
             Ok(_) => return Ok(Ok(entry.connection.clone())),
             Err(cause) if cause.code == ErrorCode::OtherCluster => {
@@ -99,22 +114,30 @@ impl Console {
             }
             Err(cause) if is_listed => return Err(cause),
             Err(_) => {
-                format!("No connection leads to the cluster at {} on which this change was made.", cluster.server)
+                format!("{}, through which this change was made on {}, is gone.", entry.connection_name, cluster.server)
             }
         };
-        // A renamed context is followed. Where the old name now means another cluster, the user decides.
-        for other in self.profiles().into_iter().filter(|own| own.id != entry.connection && own.leads_to(cluster)) {
-            let question = format!("{OTHER_CLUSTER}:{}", other.id);
-            if is_listed && !choices.contains_key(&question) {
-                remarks.offers.push(Offer::new(
-                    question,
-                    format!("Use {}", other.name),
-                    format!("{} leads to that cluster.", other.name),
-                ));
-            } else if self.session_on(&other.id, Some(cluster)).await.is_ok() {
-                return Ok(Ok(other.id));
+        others.retain(|own| own.leads_to(cluster));
+        // A renamed context is followed. To act as another user, or beside a name that now means something else,
+        // is the user's choice.
+        for renamed in others.iter().filter(|own| !is_listed && own.user.is_some() && own.user == entry.user) {
+            if self.session_on(&renamed.id, Some(cluster)).await.is_ok() {
+                let text = format!(
+                    "{} is gone, so this goes through {}, with the same cluster and user.",
+                    entry.connection_name, renamed.name
+                );
+                remarks.notes.push(Note::new(NoteLevel::Info, text));
+                return Ok(Ok(renamed.id.clone()));
             }
         }
+        let offer = |own: Profile| {
+            Offer::new(
+                route_question(&own.id),
+                format!("Use {}", own.name),
+                format!("{} leads to that cluster.", own.name),
+            )
+        };
+        remarks.offers.extend(others.into_iter().map(offer));
         Ok(Err(cause))
     }
 }

@@ -71,6 +71,9 @@ pub(super) struct Entry {
     /// Steps of format 1 have none, and neither do those outside Kubernetes.
     #[serde(default)]
     pub cluster: Option<ClusterIdentity>,
+    /// The kubeconfig user that the step was sent as.
+    #[serde(default)]
+    pub user: Option<String>,
     pub live: bool,
     pub kind: KindId,
     pub key: Option<Key>,
@@ -85,6 +88,9 @@ pub(super) struct Entry {
     pub state: StepState,
     /// Whether the step takes its object away.
     pub removes: bool,
+    /// Whether someone else had taken it away already.
+    #[serde(default)]
+    pub was_gone: bool,
     pub job: Option<Link>,
     pub message: Option<String>,
     pub refusals: Vec<Finding>,
@@ -101,11 +107,14 @@ pub(super) struct Bodies {
 }
 
 impl Bodies {
-    /// `text` is these bodies, encoded.
-    fn may_hold_secret(&self, text: &str) -> bool {
-        let Self { step, after, .. } = self;
-        let mut objects = step.operation.before().into_iter().chain(step.operation.body()).chain(after);
-        may_hold_secret(text) || objects.any(|body| !secret_fields(&step.kind, &body.value).is_empty())
+    /// It goes by contents alone: a key names a file, and `secrets/` in a path makes nothing secret.
+    fn may_hold_secret(&self) -> Result<bool> {
+        let Self { step, after, receipt } = self;
+        let objects: Vec<_> = step.operation.before().into_iter().chain(step.operation.body()).chain(after).collect();
+        let arguments = if let Operation::Action { arguments, .. } = &step.operation { Some(arguments) } else { None };
+        let reversed = step.restores.as_ref().map(|restored| &restored.receipt);
+        let text = encode(&(&objects, &step.manifest, arguments, receipt, reversed))?;
+        Ok(may_hold_secret(&text) || objects.iter().any(|body| !secret_fields(&step.kind, &body.value).is_empty()))
     }
 }
 
@@ -155,7 +164,7 @@ impl Console {
 
     async fn sealed(&self, id: &ChangeId, position: u32, bodies: &Bodies) -> Result<Option<Vec<u8>>> {
         let text = encode(bodies)?;
-        let sealed = self.vault.seal(&text, bodies.may_hold_secret(&text)).await;
+        let sealed = self.vault.seal(&text, bodies.may_hold_secret()?).await;
         if sealed.is_none() {
             self.changes.unsealed.lock().insert((id.clone(), position), text);
         }
@@ -183,11 +192,10 @@ impl Console {
     }
 
     /// Every step that was recorded on a connection, oldest first.
-    pub(super) fn entries_on(&self, connection: &ConnectionId) -> Result<Vec<Entry>> {
-        let query = "SELECT entry FROM change_steps WHERE connection = ? ORDER BY rowid";
-        self.database.with(|db| {
-            db.prepare(query)?.query_map([&**connection], |row| decode(&row.get::<_, String>(0)?))?.collect()
-        })
+    pub(super) fn entries_on(&self, connection: &ConnectionId) -> Result<Vec<(ChangeId, u32, Entry)>> {
+        let query = "SELECT change, position, entry FROM change_steps WHERE connection = ? ORDER BY rowid";
+        let read = |row: &rusqlite::Row| Ok((ChangeId(row.get(0)?), row.get(1)?, decode(&row.get::<_, String>(2)?)?));
+        self.database.with(|db| db.prepare(query)?.query_map([&**connection], read)?.collect())
     }
 
     pub(super) fn lineage(&self) -> Result<Lineage> {
@@ -202,7 +210,7 @@ impl Console {
         for (planned, checked) in proposal.change.steps.iter().zip(&proposal.checks) {
             let bodies =
                 Bodies { step: planned.step.clone(), after: checked.after().cloned().map(Into::into), receipt: None };
-            if bodies.may_hold_secret(&encode(&bodies)?) {
+            if bodies.may_hold_secret()? {
                 return Ok(self.vault.notice().await.is_none());
             }
         }
@@ -243,13 +251,13 @@ impl Console {
 
     pub(super) async fn recorded(&self, id: &ChangeId) -> Result<Vec<Recorded>> {
         let mut steps = Vec::new();
-        for (position, Entry { state, live, key, label, .. }) in (0..).zip(self.entries(id, false)?) {
+        for (position, Entry { state, live, key, label, was_gone, .. }) in (0..).zip(self.entries(id, false)?) {
             let Bodies { step, after, receipt } = self.bodies(id, position).await?;
             let other_receipts = match label.file.filter(|_| label.verb == StepVerb::Delete) {
                 Some(file) => self.earlier_deletes(id, &step.connection, &file).await?,
                 None => Vec::new(),
             };
-            steps.push(Recorded { step, state, live, key, after, receipt, other_receipts });
+            steps.push(Recorded { step, state, live, key, after, receipt, other_receipts, was_gone });
         }
         Ok(steps)
     }

@@ -7,10 +7,11 @@ use futures::{StreamExt, stream};
 use qd_spec::kind::Verb;
 use qd_spec::kubernetes::dependents::{self, Inventory, Item};
 use qd_spec::kubernetes::{EVENT, POD};
-use qd_spec::plan::Planned;
+use qd_spec::plan::{self, Change, Choices, Note, NoteLevel, Planned, ReviewChoice};
 use qd_spec::{KindId, KindInfo};
 use tokio::time::{Instant, timeout_at};
 
+use super::send::changed_since_review;
 use crate::{Console, Result, Session};
 
 const LISTS_AT_ONCE: usize = 16;
@@ -20,7 +21,8 @@ const SEARCH_TIMEOUT: Duration = Duration::from_secs(20);
 const MOST_NAMESPACES: usize = 8;
 
 impl Console {
-    pub(super) async fn explain_losses(&self, steps: &mut [Planned]) -> Result<()> {
+    pub(super) async fn explain_losses(&self, change: &mut Change, choices: &Choices) -> Result<()> {
+        let steps = &mut change.steps;
         for connection in steps.iter().map(|planned| planned.step.connection.clone()).collect::<BTreeSet<_>>() {
             let session = self.session(&connection).await?;
             if !session.site().is_cluster() {
@@ -32,7 +34,31 @@ impl Console {
             let snapshot = session.snapshot(&dependents::reads(&own, &inventory)).await;
             dependents::explain(steps, &connection, &inventory, &snapshot);
         }
+        for position in (0..change.steps.len()).rev() {
+            let planned = &mut change.steps[position];
+            match plan::answer(choices, &dependents::contents_question(planned)) {
+                _ if !planned.takes_others => {}
+                None => dependents::ask_about_contents(planned),
+                Some(ReviewChoice::Theirs) => {
+                    let text = format!(
+                        "The {} stays, since objects that this change did not make would go with it.",
+                        planned.step.kind.name()
+                    );
+                    change.skip(position, Note::new(NoteLevel::Warning, text));
+                }
+                Some(_) => {}
+            }
+        }
         Ok(())
+    }
+}
+
+/// Refuses to delete a namespace or a definition that has gained objects since its review.
+pub(super) async fn ensure_no_newcomer(session: &Session, planned: &Planned) -> Result<()> {
+    let scope = dependents::scope(&planned.step).filter(|_| dependents::has_contents(&planned.step));
+    match inventory(session, scope.into_iter().collect()).await.newcomer(planned) {
+        Some(object) => Err(changed_since_review(&format!("{object} would go with it, and has appeared"))),
+        None => Ok(()),
     }
 }
 

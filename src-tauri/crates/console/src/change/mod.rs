@@ -27,6 +27,7 @@ use std::sync::Arc;
 pub use diff::StepDiff;
 pub use files::Files;
 pub use history::{ChangeState, ChangeStep, ChangeSummary};
+pub use identity::route_question;
 use journal::{Bodies, Entry};
 pub use journal::{ChangeId, StepVerb};
 use parking_lot::Mutex;

@@ -100,8 +100,12 @@ impl Console {
     }
 
     pub async fn propose_undo(&self, change: &ChangeId) -> Result<Review> {
+        self.propose_undo_with(change, Choices::new()).await
+    }
+
+    pub async fn propose_undo_with(&self, change: &ChangeId, choices: Choices) -> Result<Review> {
         let title = format!("Undo: {}", self.finished(change)?.title);
-        self.review(Some(title), Subject::Undo(change.clone()), Choices::new()).await
+        self.review(Some(title), Subject::Undo(change.clone()), choices).await
     }
 
     /// The steps that a change did not get through.
@@ -153,7 +157,7 @@ impl Console {
             let planned = self.plan(planner.knowing(self.lineage()?), &mut schemas).await?;
             change = Change { notes: [change.notes, planned.notes].concat(), ..planned };
         }
-        self.explain_losses(&mut change.steps).await?;
+        self.explain_losses(&mut change, &choices).await?;
         let checks = self.check(&change.steps).await;
         let (mut owners, mut labels, mut clusters) = (Vec::new(), Vec::new(), BTreeMap::new());
         for planned in &change.steps {

@@ -57,7 +57,7 @@ pub(super) async fn send(session: &Session, step: &mut Step, mode: Mode) -> Resu
     }
 }
 
-fn changed_since_review(what: &str) -> Error {
+pub(super) fn changed_since_review(what: &str) -> Error {
     Error::new(ErrorCode::Conflict, format!("{what} since the review. Review it again."))
 }
 

@@ -4,10 +4,11 @@ use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
 use qd_connect::{Error, Result};
 use qd_console::Console;
-use qd_console::change::Review;
+use qd_console::change::{ChangeId, ChangeSummary, Review};
 
 use super::rows::Plan;
 
@@ -22,6 +23,9 @@ pub struct Confirmation {
     /// The name of a production connection, or another name that the plan asks for; may be repeated
     #[arg(long, value_name = "NAME")]
     confirm: Vec<String>,
+    /// Give up once a step has been held back for this long, as by a namesake that is still being deleted
+    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+    wait: u64,
 }
 
 impl Confirmation {
@@ -38,12 +42,7 @@ pub async fn and_apply(
     folder: Option<&Path>,
     json: bool,
 ) -> Result<ExitCode> {
-    let mut plan = Plan::new(console, review).awaiting_outcomes();
-    if !console.would_outlast_this_run(&review.id).await? {
-        plan.remark(
-            "This change may hold a secret, and with no keychain its contents are not kept. It cannot be undone.",
-        );
-    }
+    let mut plan = Plan::new(console, review).await?.awaiting_outcomes();
     if !confirmation.dry_run {
         for name in unconfirmed(console, review, &confirmation.confirm)? {
             plan.refuse(&format!("This change must be confirmed by name. Pass --confirm {name:?}."));
@@ -66,9 +65,31 @@ pub async fn and_apply(
     // History refers to the folder, so from now on the app lists it too.
     folder.map(|folder| console.add_folder(folder)).transpose()?;
     let id = console.apply(&review.id, &confirmation.confirm).await?;
-    plan.record(&console.settled(&id).await?);
+    plan.record(&settled(console, &id, confirmation.wait).await?);
     if json { plan.print(true) } else { plan.print_outcomes(&id) }?;
     Ok(plan.exit_code())
+}
+
+/// The change once it has stopped. Says what holds a step back, and cancels the rest after `limit` seconds of that.
+async fn settled(console: &Console, id: &ChangeId, limit: u64) -> Result<ChangeSummary> {
+    let mut held: Option<(usize, u64)> = None;
+    loop {
+        if let Ok(change) = tokio::time::timeout(Duration::from_secs(1), console.settled(id)).await {
+            return change;
+        }
+        let steps = console.change(id)?.steps;
+        let Some((position, step)) = steps.iter().enumerate().find(|(_, step)| !step.state.is_done()) else { continue };
+        // A step has a message only once the connection has answered it.
+        let Some(cause) = &step.message else { continue };
+        let seconds = held.filter(|(own, _)| *own == position).map_or(0, |(_, seconds)| seconds + 1);
+        if seconds == 0 {
+            eprintln!("qdeck: {}", crate::output::inert(&format!("{} is waiting. {cause}", step.title)));
+        }
+        if seconds >= limit {
+            console.cancel_change(id)?;
+        }
+        held = Some((position, seconds));
+    }
 }
 
 /// Nobody looks at a script's plan, so any change to a production connection needs its name.

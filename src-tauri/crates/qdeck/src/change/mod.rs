@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use qd_connect::{Error, Result};
-use qd_console::change::{ChangeSummary, Files, IGNORE_FINDINGS, Intent, Review};
+use qd_console::change::{ChangeSummary, Files, IGNORE_FINDINGS, Intent, Review, route_question};
 use qd_console::storage::Keychain;
 use qd_console::{Config, Console};
 use qd_spec::plan::{CONFLICT, Choices, ORPHAN, ReviewChoice};
@@ -33,6 +33,7 @@ pub enum Command {
     Delete {
         /// A kind, as kubectl spells it
         kind: String,
+        /// Of namesakes in a folder, choose one with "NAME in FILE"
         name: String,
         #[command(flatten)]
         target: Target,
@@ -48,6 +49,9 @@ pub enum Command {
     Undo {
         /// The change's id, or the start of it
         id: String,
+        /// Go through this context, which must lead to the change's cluster [default: the change's own]
+        #[arg(long, value_name = "NAME")]
+        context: Option<String>,
         /// Where others have changed the same fields or objects since, undo those changes too
         #[arg(long, conflicts_with = "skip_conflicts")]
         force_conflicts: bool,
@@ -105,7 +109,7 @@ pub async fn run(command: Command, json: bool) -> Result<ExitCode> {
     let (review, confirmation, folder) = match command {
         Command::History(target) => return history(&console, &target, json).await.map(|()| ExitCode::SUCCESS),
         Command::Plan(manifests) => {
-            let plan = rows::Plan::new(&console, &propose_files(&console, &manifests).await?);
+            let plan = rows::Plan::new(&console, &propose_files(&console, &manifests).await?).await?;
             return plan.print(json).map(|()| plan.exit_code());
         }
         Command::Apply { manifests, confirmation } => {
@@ -119,10 +123,10 @@ pub async fn run(command: Command, json: bool) -> Result<ExitCode> {
         Command::Delete { kind, name, target, orphan, confirmation } => {
             (propose_delete(&console, &kind, &name, &target, orphan).await?, confirmation, target.folder)
         }
-        Command::Undo { id, force_conflicts, skip_conflicts, confirmation } => {
+        Command::Undo { id, context, force_conflicts, skip_conflicts, confirmation } => {
             let choice =
                 force_conflicts.then_some(ReviewChoice::Mine).or(skip_conflicts.then_some(ReviewChoice::Theirs));
-            (propose_undo(&console, &id, choice).await?, confirmation, None)
+            (propose_undo(&console, &id, context.as_deref(), choice).await?, confirmation, None)
         }
     };
     confirm::and_apply(&console, &review, &confirmation, folder.as_deref(), json).await
@@ -156,22 +160,26 @@ async fn propose_delete(
     if orphan {
         review = console.answer_review(&review.id, ORPHAN, ReviewChoice::Accept).await?;
     }
-    if review.steps.is_empty() && !rows::Plan::new(console, &review).is_refused() {
+    if review.steps.is_empty() && !rows::Plan::new(console, &review).await?.is_refused() {
         return Err(Error::not_found(format!("There is no {} {key}.", kind.id.name())));
     }
     Ok(review)
 }
 
-async fn propose_undo(console: &Arc<Console>, id: &str, conflicts: Option<ReviewChoice>) -> Result<Review> {
+async fn propose_undo(
+    console: &Arc<Console>,
+    id: &str,
+    context: Option<&str>,
+    conflicts: Option<ReviewChoice>,
+) -> Result<Review> {
     let change = console.change(&console.change_called(id)?)?;
     if change.undone {
         return Err(Error::invalid("This change has been undone already."));
     }
-    let review = console.propose_undo(&change.id).await?;
-    match conflicts {
-        Some(choice) => console.answer_review(&review.id, CONFLICT, choice).await,
-        None => Ok(review),
-    }
+    let route = context.map(|name| console.context_named(name)).transpose()?;
+    let route = route.map(|connection| (route_question(&connection), ReviewChoice::Accept));
+    let choices = route.into_iter().chain(conflicts.map(|choice| (CONFLICT.to_owned(), choice)));
+    console.propose_undo_with(&change.id, choices.collect()).await
 }
 
 /// With no target, the changes on every connection.

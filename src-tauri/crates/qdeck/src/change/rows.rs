@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use qd_connect::Result;
 use qd_console::Console;
-use qd_console::change::{ChangeId, ChangeSummary, Review, ReviewOffer, ReviewStep, ServerCheck, StepDiff};
+use qd_console::change::{ChangeId, ChangeSummary, Review, ReviewOffer, ReviewStep, ServerCheck, StepDiff, StepVerb};
 use qd_spec::Severity;
 use qd_spec::plan::{CONFLICT, Note, NoteLevel, ORPHAN, StepState, Untouched};
 use qd_spec::row::CellView;
@@ -129,13 +129,14 @@ impl Row {
     }
 
     fn has_failed(&self) -> bool {
-        let outcome = self.ending.as_ref().and_then(|ending| ending.outcome);
-        self.verdict == Verdict::Refused || outcome.is_some_and(|outcome| !outcome.is_done())
+        let attempted = self.ending.as_ref().filter(|ending| ending.change.is_some() && self.step.is_some());
+        self.verdict == Verdict::Refused
+            || attempted.is_some_and(|ending| !ending.outcome.is_some_and(StepState::is_done))
     }
 }
 
 impl Plan {
-    pub fn new(console: &Console, review: &Review) -> Self {
+    pub async fn new(console: &Console, review: &Review) -> Result<Self> {
         let is_undo = review.is_undo;
         let steps = review
             .steps
@@ -165,7 +166,20 @@ impl Plan {
         {
             plan.refuse(&locked.message);
         }
-        plan
+        if !console.would_outlast_this_run(&review.id).await? {
+            let loses_nothing = review.steps.iter().all(|step| step.verb == StepVerb::Create);
+            let text =
+                "This change may hold a secret, and with no keychain its contents are not kept. It cannot be undone.";
+            plan.general.add(if loses_nothing { Verdict::Ok } else { Verdict::Warning }, text);
+        }
+        for offer in &review.offers {
+            if let ReviewOffer::Instead(offer) = offer
+                && is_undo
+            {
+                plan.general.add(Verdict::Ok, format!("{} Pass it as --context to go through it.", offer.text));
+            }
+        }
+        Ok(plan)
     }
 
     /// Gives every row the keys of an applied one.
@@ -177,12 +191,7 @@ impl Plan {
     /// Refuses every step.
     pub fn refuse(&mut self, cause: &str) {
         self.rows.iter_mut().filter(|row| row.step.is_some()).for_each(|row| row.verdict = Verdict::Refused);
-        self.remark(cause);
-    }
-
-    /// Adds a note about the change as a whole.
-    pub fn remark(&mut self, text: &str) {
-        self.general.add(Verdict::Ok, text);
+        self.general.add(Verdict::Ok, cause);
     }
 
     pub fn is_refused(&self) -> bool {
@@ -192,6 +201,7 @@ impl Plan {
     pub fn record(&mut self, change: &ChangeSummary) {
         for row in &mut self.rows {
             let step = row.step.and_then(|position| change.steps.get(position));
+            step.into_iter().for_each(|step| row.name.clone_from(&step.name));
             let outcome = step.map(|step| step.state).filter(|state| *state != StepState::Pending);
             row.ending = Some(Ending {
                 change: Some(change.id.clone()),
@@ -231,10 +241,13 @@ impl Plan {
             text += &indented(if row.action == "delete" { "" } else { &row.diff });
         }
         text.extend(self.general.notes.iter().map(|note| format!("{note}\n")));
-        let count = |action: &str| self.rows.iter().filter(|row| row.action == action).count();
+        let count = |action: &str| {
+            self.rows.iter().filter(|row| row.action == action && row.verdict != Verdict::Refused).count()
+        };
         let [create, update, delete, none] = ["create", "update", "delete", "none"].map(count);
-        let ending = if self.is_refused() { " Refused: nothing is sent." } else { "" };
-        text += &format!("{create} to create, {update} to update, {delete} to delete, {none} unchanged.{ending}");
+        let refused = self.rows.len() - create - update - delete - none;
+        let ending = if self.is_refused() { format!(", {refused} refused. Nothing is sent") } else { String::new() };
+        text += &format!("{create} to create, {update} to update, {delete} to delete, {none} unchanged{ending}.");
         output::inert_lines(&text) + "\n"
     }
 

@@ -288,3 +288,60 @@ fn a_folder_is_applied_to_pruned_and_restored_byte_for_byte() {
     }
     assert_eq!(files().collect::<Vec<_>>(), [start.join("---\n")]);
 }
+
+#[test]
+fn a_mistyped_secret_shows_no_value_either() {
+    let terminal = Terminal::in_namespace("mistyped");
+    for fields in
+        ["stringData: [{pw: hunter2}]", "stringData: pw:hunter2", "stringdata: {pw: hunter2}", "stringData: {pin: 731}"]
+    {
+        terminal.write("in.yaml", &[format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: db}}\n{fields}\n")]);
+        let run = terminal.run("plan in.yaml -n mistyped");
+        assert!(run.status == 1 && !run.out.contains("hunter2") && !run.out.contains("731"), "{}", run.out);
+    }
+}
+
+#[test]
+fn files_are_applied_as_written_where_a_chart_would_write_them_so() {
+    let terminal = Terminal::in_namespace("as-written");
+    let service = "apiVersion: v1\nkind: Service\nmetadata: {name: dns}\nspec:\n  clusterIP: 10.96.0.53\n  clusterIPs: [10.96.0.53]\n  \
+                   ipFamilyPolicy: SingleStack\n  sessionAffinity: None\n  ports: [{port: 53}]\n";
+    let role = "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: as-written, namespace: as-written}\n";
+    terminal.write("real/in.yaml", &[service.into(), role.into()]);
+    terminal.write("in/other.yaml", &[map("app", "{}")]);
+    std::os::unix::fs::symlink("../real", terminal.0.path().join("in/linked")).unwrap();
+    assert_eq!(
+        terminal.run("apply in -n as-written --yes").lines(&["name", "outcome"]),
+        ["as-written applied", "dns applied", "app applied"]
+    );
+    assert_eq!(kubectl("get service dns -n as-written -o jsonpath={.spec.clusterIP}"), "10.96.0.53");
+}
+
+#[test]
+fn a_step_that_a_finalizer_holds_back_says_so_and_gives_up() {
+    let terminal = Terminal::in_namespace("finalized");
+    kubectl("create configmap app -n finalized");
+    kubectl(r#"patch configmap app -n finalized -p {"metadata":{"finalizers":["cli.test/hold"]}}"#);
+    let deletion = terminal.run("delete cm app -n finalized --yes");
+    assert!(deletion.out.contains("until its finalizers are removed: cli.test/hold"));
+    let undoing = terminal.run(&format!("undo {} --yes --wait 0", deletion.change()));
+    assert!(undoing.status == 1 && undoing.errors.contains("is waiting"), "{}", undoing.errors);
+}
+
+#[test]
+fn in_a_folder_pruning_spares_a_rewritten_file_and_a_secret_nearby_costs_no_undo() {
+    let terminal = Terminal::new();
+    let start = [map("plain", "{}"), "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\n".to_owned()];
+    terminal.write("out/secrets/all.yaml", &start);
+    terminal.run(&format!("undo {} --yes", terminal.run("delete cm plain --folder out --yes").change())).change();
+    assert_eq!(fs::read_to_string(terminal.0.path().join("out/secrets/all.yaml")).unwrap(), start.join("---\n"));
+
+    terminal.write("in.yaml", &[map("made", "{}")]);
+    terminal.run("apply in.yaml --folder out --yes").change();
+    terminal.write("out/configmap-made.yaml", &[map("made", "{a: theirs}")]);
+    terminal.write("in.yaml", &[map("plain", "{}")]);
+    assert_eq!(
+        terminal.run("plan in.yaml --folder out --prune app=shop").lines(&["name", "verdict"]),
+        ["plain ok", "made refused"]
+    );
+}

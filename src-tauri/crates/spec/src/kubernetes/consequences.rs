@@ -2,12 +2,14 @@
 
 use serde_json::Value;
 
+use super::placement::VolumeSummary;
 use super::*;
 use crate::plan::{NoteLevel, Plan, Write};
 use crate::registry::KindDef;
+use crate::schema::Schema;
 use crate::snapshot::{Meta, Owner};
 use crate::step::{Operation, Step};
-use crate::{Cell, Json, KindId};
+use crate::{Cell, Edit, FieldPath, Json, KindId};
 
 /// The workload whose replicas an autoscaler sets.
 struct Autoscaled {
@@ -32,10 +34,17 @@ pub(super) fn attach(kind: &mut KindDef) {
 /// Custom kinds can be autoscaled too.
 pub(crate) fn reads(kind: &KindId) -> &'static [&'static str] {
     let scalable = [DEPLOYMENT, STATEFUL_SET, REPLICA_SET].contains(&&**kind) || crate::registry::known(kind).is_none();
-    if scalable { &[AUTOSCALER] } else { &[] }
+    match &**kind {
+        CLAIM => &[VOLUME],
+        _ if scalable => &[AUTOSCALER],
+        _ => &[],
+    }
 }
 
 pub(crate) fn explain(write: &Write, step: &Step, plan: &mut Plan) {
+    if let (CLAIM, None, Some(claim), Some(_)) = (&**write.kind, write.before, write.after, &step.restores) {
+        return rebind(claim, write, plan);
+    }
     let Some(before) = write.before.filter(|_| write.live) else { return };
     match write.action {
         Some((actions::EVICT, _)) => return explain_eviction(before, plan),
@@ -62,8 +71,78 @@ pub(crate) fn explain(write: &Write, step: &Step, plan: &mut Plan) {
         }
         _ => {}
     }
-    if write.after.is_some_and(|after| after.at("spec.replicas") != before.at("spec.replicas")) {
+    let finalizers = before.texts("metadata.finalizers").collect::<Vec<_>>().join(", ");
+    let Some(after) = write.after else {
+        if !finalizers.is_empty() {
+            plan.note(NoteLevel::Info, format!("It stays until its finalizers are removed: {finalizers}."));
+        }
+        return;
+    };
+    if before.has("metadata.deletionTimestamp") {
+        plan.note(NoteLevel::Warning, "It is being deleted, and the change goes with it.");
+    }
+    if after.at("spec.replicas") != before.at("spec.replicas") {
         warn_of_autoscaler(write, before, plan);
+    }
+    match &**write.kind {
+        VOLUME if retention::turns_to_deleting(before, after) && retention::is_released(before) => {
+            plan.note(
+                NoteLevel::Danger,
+                "This volume has lost its claim, so with the reclaim policy Delete it is erased at once.",
+            );
+        }
+        VOLUME if retention::turns_to_deleting(before, after) => {
+            plan.note(NoteLevel::Warning, "From now on, deleting its claim erases this volume.");
+        }
+        CRD => warn_of_pruning(before, after, plan),
+        _ => {}
+    }
+}
+
+/// A retained volume stays reserved for the uid of its deleted claim, and would never bind to the restored one.
+fn rebind(claim: &Value, write: &Write, plan: &mut Plan) {
+    let (namespace, name) = (claim.text("metadata.namespace"), claim.text("metadata.name"));
+    let was_its =
+        |volume: &VolumeSummary| volume.claim.as_ref().is_some_and(|own| (&*own.0, &*own.1) == (namespace, name));
+    let mut retained =
+        write.snapshot.summaries::<VolumeSummary>(VOLUME).filter(|(_, volume)| !volume.deleted_on_release);
+    if let Some((entry, _)) = retained.find(|(_, volume)| was_its(volume)).filter(|_| write.live) {
+        let edits =
+            ["uid", "resourceVersion"].map(|field| Edit::Remove { path: FieldPath::of("spec.claimRef").key(field) });
+        let release = plan.edit(VOLUME, entry.key.clone(), edits.into());
+        plan.first(release);
+        plan.note(NoteLevel::Info, format!("Its volume, {}, was retained, and is bound to it again.", entry.meta.name));
+    }
+}
+
+/// The server drops from every object the fields that its definition no longer declares.
+fn warn_of_pruning(before: &Value, after: &Value, plan: &mut Plan) {
+    fn dropped(old: Schema, new: Schema, path: &FieldPath, found: &mut Vec<FieldPath>) {
+        for (name, field) in old.fields() {
+            match new.field(name) {
+                Some(kept) => dropped(field, kept, &path.key(name), found),
+                None if new.is_open() => {}
+                None => found.push(path.key(name)),
+            }
+        }
+        for (old, new) in old.item().zip(new.item()).into_iter().chain(old.values().zip(new.values())) {
+            dropped(old, new, path, found);
+        }
+    }
+    for version in before.list("spec.versions") {
+        let Some(kept) = after.list("spec.versions").iter().find(|own| own["name"] == version["name"]) else {
+            continue;
+        };
+        let ([old, new], mut found) =
+            ([version, kept].map(|own| Schema::new(own.at("schema.openAPIV3Schema"))), Vec::new());
+        dropped(old, new, &FieldPath::root(), &mut found);
+        if !found.is_empty() {
+            let (version, fields) = (version.text("name"), FieldPath::listed(&found));
+            plan.note(
+                NoteLevel::Danger,
+                format!("Version {version} no longer declares {fields}. Existing objects lose what they hold there."),
+            );
+        }
     }
 }
 

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::placement::{ClaimSummary, PodSummary, VolumeSummary};
 use super::retention::Condemned;
-use super::{CLAIM, CRD, NAMESPACE, NODE, POD, STATEFUL_SET, VOLUME};
-use crate::plan::{Note, NoteLevel, ORPHAN, Offer, Planned};
+use super::{CLAIM, CONFIG_MAP, CRD, NAMESPACE, NODE, POD, SERVICE_ACCOUNT, STATEFUL_SET, VOLUME};
+use crate::plan::{CONFLICT, Note, NoteLevel, ORPHAN, Offer, Planned, ReviewChoice};
 use crate::step::{Operation, Step};
 use crate::{Cell, ConnectionId, Entry, Json, Key, KindId, KindInfo, Object, Snapshot};
 
@@ -42,6 +42,15 @@ impl Item {
         }
     }
 
+    /// Whether someone put it there, as opposed to a controller that would make it again.
+    fn is_standalone(&self) -> bool {
+        let comes_with_namespace =
+            matches!((&*self.kind, &*self.name), (SERVICE_ACCOUNT, "default") | (CONFIG_MAP, "kube-root-ca.crt"));
+        self.owners.is_empty()
+            && !comes_with_namespace
+            && !matches!(&*self.kind, "Endpoints" | "Lease.coordination.k8s.io")
+    }
+
     fn row(&self) -> [Cell; 2] {
         let key = Key::named(&self.namespace, &self.name);
         [Cell::text(self.kind.name()), Cell::link(&*key, self.kind.clone(), key.clone())]
@@ -54,6 +63,40 @@ pub struct Inventory {
     pub items: Vec<Item>,
     /// The kinds that could not be listed.
     pub unread: Vec<KindId>,
+}
+
+impl Inventory {
+    /// What a namespace holds, or a definition defines. These cannot be orphaned.
+    fn contents(&self, step: &Step) -> Vec<&Item> {
+        let Operation::Delete { before, .. } = &step.operation else { return Vec::new() };
+        match &*step.kind {
+            NAMESPACE => {
+                self.items.iter().filter(|item| *item.namespace == *before.value.text("metadata.name")).collect()
+            }
+            CRD => {
+                let defined = KindInfo::from_crd(&before.value).map(|info| info.id);
+                self.items.iter().filter(|item| Some(&item.kind) == defined.as_ref()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The first object that a step would take with it, and that was not there at its review.
+    pub fn newcomer(&self, planned: &Planned) -> Option<String> {
+        let is_new = |item: &&Item| item.is_standalone() && !planned.contents.contains(&item.uid);
+        let item = self.contents(&planned.step).into_iter().find(is_new)?;
+        Some(format!("{} {}", item.kind.name(), Key::named(&item.namespace, &item.name)))
+    }
+}
+
+/// Whether the step deletes a namespace or a definition.
+pub fn has_contents(step: &Step) -> bool {
+    scope(step).is_some() && [NAMESPACE, CRD].contains(&&*step.kind)
+}
+
+/// The question whether an undo or a prune may take others' objects with a namespace or a definition.
+pub fn contents_question(planned: &Planned) -> String {
+    planned.question(&format!("{CONFLICT}:contents"))
 }
 
 /// The namespace in which a step can take other objects with it, or an empty one for the whole cluster.
@@ -75,6 +118,7 @@ pub fn reads(steps: &[&Step], inventory: &Inventory) -> Vec<&'static str> {
 }
 
 /// Adds to each step on this connection what it takes with it, and the offer to keep what it owns.
+/// A step that may delete only our own work, and would take others' objects too, gets [`Planned::takes_others`].
 pub fn explain(steps: &mut [Planned], connection: &ConnectionId, inventory: &Inventory, snapshot: &Snapshot) {
     let mut own: Vec<_> = steps.iter_mut().filter(|planned| planned.step.connection == *connection).collect();
     let deleted = own.iter().filter(|planned| scope(&planned.step).is_some());
@@ -83,6 +127,11 @@ pub fn explain(steps: &mut [Planned], connection: &ConnectionId, inventory: &Inv
         .map(|object| (object.shown("metadata.uid"), object.clone()))
         .collect();
     let graph = Graph::new(inventory, &deleted);
+    // The change itself may set a volume's reclaim policy.
+    let volumes =
+        own.iter().filter(|planned| planned.step.kind == VOLUME).filter_map(|planned| planned.step.operation.body());
+    let snapshot =
+        &snapshot.with(&volumes.map(|body| Object::named(VOLUME.into(), body.value.clone())).collect::<Vec<_>>());
     for planned in &mut own {
         let (notes, offer) = match &planned.step.operation {
             Operation::Delete { before, orphan, .. } => graph.deletion(planned, &before.value, *orphan, snapshot),
@@ -95,7 +144,21 @@ pub fn explain(steps: &mut [Planned], connection: &ConnectionId, inventory: &Inv
         };
         planned.notes.extend(notes);
         planned.offers.extend(offer);
+        let contents = inventory.contents(&planned.step);
+        planned.takes_others =
+            planned.only_ours && contents.iter().any(|item| item.is_standalone() && !deleted.contains_key(&*item.uid));
+        planned.contents = contents.iter().map(|item| item.uid.clone()).collect();
     }
+}
+
+/// Asks about a step that [takes others' objects](Planned::takes_others) with it.
+pub fn ask_about_contents(planned: &mut Planned) {
+    let question = contents_question(planned);
+    planned.notes.push(Note::new(NoteLevel::Refusal, "Objects that this change did not make would go with it."));
+    planned.offers.extend([
+        Offer::new(&question, "Leave it", "It can stay, with those objects.").choosing(ReviewChoice::Theirs),
+        Offer::new(&question, "Delete it anyway", "History does not keep those objects.").choosing(ReviewChoice::Mine),
+    ]);
 }
 
 struct Graph<'a> {
@@ -133,19 +196,6 @@ impl<'a> Graph<'a> {
         found
     }
 
-    /// What a namespace holds, or a definition defines. These cannot be orphaned.
-    fn contents(&self, kind: &str, object: &Value) -> Vec<&'a Item> {
-        let items = self.inventory.items.iter();
-        match kind {
-            NAMESPACE => items.filter(|item| *item.namespace == *object.text("metadata.name")).collect(),
-            CRD => {
-                let defined = KindInfo::from_crd(object).map(|info| info.id);
-                items.filter(|item| Some(&item.kind) == defined.as_ref()).collect()
-            }
-            _ => Vec::new(),
-        }
-    }
-
     fn deletion(
         &self,
         planned: &Planned,
@@ -166,7 +216,7 @@ impl<'a> Graph<'a> {
         owned.extend(self.inventory.items.iter().take_while(|_| condemned.is_some()).filter(is_condemned));
         owned.retain(has_no_step);
 
-        let contents = self.contents(kind, object);
+        let contents = self.inventory.contents(&planned.step);
         let on_node = snapshot
             .summaries::<PodSummary>(POD)
             .filter(|(_, pod)| kind == NODE && pod.node.as_deref() == object.stated("metadata.name"));

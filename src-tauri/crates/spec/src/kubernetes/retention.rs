@@ -47,6 +47,17 @@ fn ordinals(set: &Value) -> Range<i64> {
     start..start.saturating_add(set.int("spec.replicas").unwrap_or(1))
 }
 
+/// Whether an update gives a volume the reclaim policy `Delete`.
+pub(super) fn turns_to_deleting(before: &Value, after: &Value) -> bool {
+    let deletes = |volume: &Value| volume.text("spec.persistentVolumeReclaimPolicy") == "Delete";
+    deletes(after) && !deletes(before)
+}
+
+/// Whether a volume has lost its claim, so that its reclaim policy takes effect at once.
+pub(super) fn is_released(volume: &Value) -> bool {
+    matches!(volume.text("status.phase"), "Released" | "Failed")
+}
+
 /// Whether the object's own policy makes this step erase data.
 pub fn erases_data(step: &Step) -> bool {
     match (&*step.kind, &step.operation) {
@@ -58,6 +69,9 @@ pub fn erases_data(step: &Step) -> bool {
         }
         (VOLUME, Operation::Delete { before, .. }) => {
             before.value.text("spec.persistentVolumeReclaimPolicy") == "Delete"
+        }
+        (VOLUME, Operation::Update { before, body, .. }) => {
+            is_released(&before.value) && turns_to_deleting(&before.value, &body.value)
         }
         _ => false,
     }

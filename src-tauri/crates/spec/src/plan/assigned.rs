@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::kubernetes::managers::FieldSet;
+use crate::kubernetes::managers::{FieldSet, MANAGER};
 use crate::kubernetes::{CLAIM, JOB, NAMESPACE, POD, SERVICE, VOLUME};
 use crate::{Edit, FieldPath, Json};
 
@@ -32,10 +32,16 @@ const CONTROLLER_ANNOTATIONS: &[&str] = &[
 const JOB_LABELS: &[&str] =
     &["controller-uid", "job-name", "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name"];
 
-/// The object without its status and the server's bookkeeping: the part that people write.
+/// The part that people write: the object without the server's bookkeeping, and without a status that is not theirs.
 pub fn editable(object: &Value) -> Value {
+    // A custom kind with no status subresource stores a manifest's status like any other field.
+    let states_status = |entry: &Value| {
+        let is_persons = ["helm", "kubectl", MANAGER].iter().any(|tool| entry.text("manager").starts_with(tool));
+        is_persons && entry.stated("subresource").is_none() && entry["fieldsV1"].get("f:status").is_some()
+    };
+    let keeps_status = object.list("metadata.managedFields").iter().any(states_status);
     let mut object = without_bookkeeping(object);
-    if object.has("metadata") {
+    if object.has("metadata") && !keeps_status {
         remove(&mut object, "", &["status"]);
     }
     object
@@ -102,7 +108,12 @@ pub(super) fn is_copy(kind: &str, document: &Value) -> bool {
     // Our editor shows no uid, but nobody writes all of a Service's defaults out.
     let has_defaults =
         || ["clusterIPs", "ipFamilyPolicy", "sessionAffinity"].iter().all(|key| document["spec"].has(key));
-    document.has("metadata.uid") || document.has("metadata.resourceVersion") || (kind == SERVICE && has_defaults())
+    is_dump(document) || (kind == SERVICE && has_defaults())
+}
+
+/// Whether a document is a server's own printing of an object.
+pub(super) fn is_dump(document: &Value) -> bool {
+    document.has("metadata.uid") || document.has("metadata.resourceVersion")
 }
 
 /// The fields in which two versions of an object differ, leaving out what the server keeps.

@@ -43,6 +43,8 @@ pub enum Intent {
     Prune {
         reference: Reference,
         uid: String,
+        /// For a document, which has no uid: what we last wrote.
+        written: Option<Body>,
     },
     /// Something that only the connection knows how to do, such as `evict` or `prune`.
     Action {

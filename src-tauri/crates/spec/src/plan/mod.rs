@@ -25,7 +25,7 @@ pub use merge::{Clash, merge, overlay};
 pub use note::{Note, NoteLevel};
 pub use owners::{OwnerState, Owners};
 pub use planner::{Change, Facts, Planned, Planner, Untouched, reads};
-pub use question::{CONFLICT, Choices, FieldClash, ORPHAN, Offer, ReviewChoice};
+pub use question::{CONFLICT, Choices, FieldClash, ORPHAN, Offer, ReviewChoice, answer};
 pub use recorded::{Recorded, StepState};
 pub use request::{Lookup, PlanError, Request, Site};
 pub use resolve::rewritten;

@@ -1,6 +1,6 @@
 //! Puts the steps of a change in order. It does no I/O: it names the object that it needs next, and is given it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use std::sync::Arc;
 
@@ -34,6 +34,12 @@ pub struct Planned {
     pub offers: Vec<Offer>,
     /// Whether it creates an object whose name is taken.
     pub name_taken: bool,
+    /// Whether it is an undo or a prune, which are meant to delete only what we made.
+    pub only_ours: bool,
+    /// Whether such a step would delete others' objects too.
+    pub takes_others: bool,
+    /// The uids of what a deleted namespace or definition held at the review.
+    pub contents: HashSet<Box<str>>,
     subject: String,
     /// Whether it creates an object whose namesake has to go first.
     pub awaits_removal: bool,
@@ -72,6 +78,26 @@ pub struct Change {
     /// About the change as a whole.
     pub notes: Vec<Note>,
     pub offers: Vec<Offer>,
+}
+
+impl Change {
+    /// Takes a step out, and lists its object as untouched. No other step may take a field from it.
+    pub fn skip(&mut self, position: usize, note: Note) {
+        let Planned { step, document, .. } = self.steps.remove(position);
+        let later = self
+            .steps
+            .iter_mut()
+            .flat_map(|planned| &mut planned.step.assigned)
+            .map(|assignment| &mut assignment.from_step);
+        later
+            .chain(self.untouched.iter_mut().map(|object| &mut object.position))
+            .filter(|own| **own > position)
+            .for_each(|own| *own -= 1);
+        let object = step.operation.before().or(step.operation.body());
+        let meta = object.map(|body| (registry::definition(&step.kind).meta)(&body.value)).unwrap_or_default();
+        let (namespace, name) = (meta.namespace.into(), meta.name.into());
+        self.untouched.push(Untouched { position, kind: step.kind, namespace, name, document, notes: vec![note] });
+    }
 }
 
 /// What is true of the object that the planner asked for.
@@ -256,6 +282,9 @@ impl Planner {
             document: request.document,
             confirmation: plan.confirmation.clone(),
             subject: request.subject(),
+            only_ours: request.is_prune || request.origin == Origin::Undo,
+            takes_others: false,
+            contents: HashSet::new(),
             awaits_removal: is_create && !name_taken && (follows_delete || live.is_some()),
             step,
             clashes,

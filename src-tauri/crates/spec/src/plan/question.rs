@@ -26,7 +26,7 @@ pub enum ReviewChoice {
 /// By the id of the question, which reads `topic:…`. An answer under a bare topic stands for all its questions.
 pub type Choices = BTreeMap<String, ReviewChoice>;
 
-pub(super) fn answer(choices: &Choices, question: &str) -> Option<ReviewChoice> {
+pub fn answer(choices: &Choices, question: &str) -> Option<ReviewChoice> {
     choices.get(question).or_else(|| choices.get(question.split_once(':')?.0)).copied()
 }
 

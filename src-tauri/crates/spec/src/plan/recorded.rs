@@ -53,6 +53,8 @@ pub struct Recorded {
     pub receipt: Option<Value>,
     /// See [`Restoration::other_receipts`].
     pub other_receipts: Vec<Value>,
+    /// Whether someone else had removed the object just before this step would have.
+    pub was_gone: bool,
 }
 
 impl Recorded {
@@ -99,6 +101,9 @@ impl Recorded {
                 // A job's reply may still show the object as it was.
                 let after = self.after.as_ref().filter(|_| self.state == StepState::Applied).unwrap_or(body);
                 Want::Merge { base: self.written(after), draft: self.written(before) }
+            }
+            Operation::Delete { .. } if self.was_gone => {
+                return Err(format!("{title} does not come back: someone else deleted it."));
             }
             Operation::Delete { before, .. } if !self.live => Want::Ensure(before.clone()),
             Operation::Delete { before, orphan, .. } => {

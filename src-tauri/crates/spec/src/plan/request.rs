@@ -53,12 +53,13 @@ impl Site {
     /// The document with the namespace that it lands in written out, so that checks read it as the cluster will.
     pub fn placed(&self, kind: &KindId, mut value: Value) -> Value {
         let namespace = self.namespace_of(kind, &value);
-        if let Some(metadata) = value.get_mut("metadata").and_then(Value::as_object_mut)
-            && self.is_cluster()
-            && !namespace.is_empty()
-            && metadata.get("namespace").is_none_or(|stated| stated.is_null() || stated == "")
-        {
-            metadata.insert("namespace".to_owned(), namespace.into());
+        match value.get_mut("metadata").and_then(Value::as_object_mut).filter(|_| self.is_cluster()) {
+            // Charts often give a cluster-wide object a namespace, which the server ignores.
+            Some(metadata) if namespace.is_empty() => drop(metadata.shift_remove("namespace")),
+            Some(metadata) if metadata.get("namespace").is_none_or(|stated| stated.is_null() || stated == "") => {
+                metadata.insert("namespace".to_owned(), namespace.into());
+            }
+            _ => {}
         }
         value
     }
@@ -110,6 +111,7 @@ pub struct Request {
     pub(super) restores: Option<Restoration>,
     /// For a delete: whether the object's dependents stay, whatever the user answers.
     pub(super) orphan: bool,
+    pub(super) is_prune: bool,
     /// What Review should say, should the request come to a step.
     pub(super) notes: Vec<Note>,
     pub(super) origin: Origin,
@@ -140,6 +142,7 @@ impl Request {
             want,
             restores: None,
             orphan: false,
+            is_prune: false,
             notes: Vec::new(),
             origin: Origin::User,
             document: None,
@@ -155,8 +158,8 @@ impl Request {
             Intent::Apply { connection, kind, body } => {
                 Self { document: Some(0), ..Self::new(connection, kind, None, Want::Apply(body)) }
             }
-            Intent::Prune { reference: to, uid } => {
-                Self { uid, ..Self::new(to.connection, to.kind, Some(to.key), Want::Delete(None)) }
+            Intent::Prune { reference: to, uid, written } => {
+                Self { uid, is_prune: true, ..Self::new(to.connection, to.kind, Some(to.key), Want::Delete(written)) }
             }
             Intent::Put { connection, kind, value } => Self::new(connection, kind, None, Want::Put(value)),
             Intent::Edit { reference: to, edits } => Self::new(to.connection, to.kind, Some(to.key), Want::Edit(edits)),

@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde_json::Value;
 
-use super::assigned::{is_copy, without_bookkeeping};
+use super::assigned::{is_copy, is_dump, without_bookkeeping};
 use super::question::{CONFLICT, ORPHAN, answer};
 use super::request::{Origin, PlanError, Request, Site, Want};
 use super::text_merge::merge_lines;
@@ -71,7 +71,7 @@ impl Request {
         let Want::Apply(body) = &self.want else { return None };
         let is_named = body.value.stated("metadata.name").is_some();
         (site.is_cluster() && is_named).then(|| {
-            let stated = match is_copy(&self.kind, &body.value) {
+            let stated = match is_dump(&body.value) {
                 true => applying::without_owners(portable(&self.kind, &body.value)),
                 false => without_bookkeeping(&body.value),
             };
@@ -104,7 +104,11 @@ impl Request {
         let (site, title) = (context.site, self.title());
         let body = match &self.want {
             Want::Create(body) | Want::Apply(body) => match &out.manifest {
-                Some(manifest) => manifest.value.clone().into(),
+                Some(manifest) => {
+                    out.notes
+                        .extend(left_out(&body.value, &manifest.value).map(|text| Note::new(NoteLevel::Info, text)));
+                    manifest.value.clone().into()
+                }
                 None => self.without_assigned(body, context, out),
             },
             Want::Ensure(body) => body.clone(),
@@ -260,15 +264,7 @@ impl Request {
             return body.clone();
         }
         let value = portable(&self.kind, &body.value);
-        let mut dropped = changed_fields(&body.value, &value);
-        dropped.retain(|path| path.starts_with(&FieldPath::of("spec")));
-        if !dropped.is_empty() {
-            let text = format!(
-                "This is a copy of another object. What the server assigned to that one is left out: {}.",
-                FieldPath::listed(&dropped)
-            );
-            out.offers.push(Offer::new(question, "Keep these fields", text));
-        }
+        out.offers.extend(left_out(&body.value, &value).map(|text| Offer::new(question, "Keep these fields", text)));
         rewritten(body, value)
     }
 
@@ -302,6 +298,14 @@ impl Request {
         });
         Body { text: merged_text([base, draft, live], &value), value }
     }
+}
+
+/// Names the fields of a copy's `spec` that are not sent, if there are any.
+fn left_out(copy: &Value, sent: &Value) -> Option<String> {
+    let mut dropped = changed_fields(copy, sent);
+    dropped.retain(|path| path.starts_with(&FieldPath::of("spec")));
+    let fields = (!dropped.is_empty()).then(|| FieldPath::listed(&dropped))?;
+    Some(format!("This is a copy of another object. What the server assigned to that one is left out: {fields}."))
 }
 
 /// The text of a merged value, with both sides' comments and layout wherever they changed different lines.

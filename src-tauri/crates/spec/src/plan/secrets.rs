@@ -13,7 +13,7 @@ use crate::{Edit, FieldPath, Json, manifest, registry};
 
 const HIDDEN: &str = "(hidden)";
 
-/// Shorter values would blank out ordinary words of a message.
+/// Shorter values would blank out ordinary words of a message, so they are looked for only in quotes.
 const SHORTEST_REDACTED: usize = 4;
 
 /// A shorter value could be in an annotation by chance.
@@ -45,7 +45,9 @@ pub fn secret_fields(kind: &str, object: &Value) -> Vec<FieldPath> {
 /// The values of these fields in each spelling that they may be repeated in.
 fn secret_texts(fields: &[FieldPath], object: &Value) -> Vec<String> {
     let mut texts = Vec::new();
-    for value in fields.iter().filter_map(|field| field.get(object)) {
+    let mut values: Vec<_> = fields.iter().filter_map(|field| field.get(object)).collect();
+    while let Some(value) = values.pop() {
+        values.extend(value.list("").iter().chain(value.entries("").map(|(_, inner)| inner)));
         let text = value.shown("");
         texts.extend(STANDARD.decode(&text).ok().and_then(|bytes| String::from_utf8(bytes).ok()));
         texts.extend([STANDARD.encode(&text), value.to_string().trim_matches('"').to_owned(), text]);
@@ -68,7 +70,10 @@ pub fn masked(kind: &str, object: &Value, earlier: Option<&Value>) -> Value {
 /// Servers quote the values that they refuse. This takes an object's secrets out of such a message.
 pub fn redacted(message: &str, kind: &str, object: &Value) -> String {
     let mut secrets = secret_texts(&secret_fields(kind, object), object);
-    secrets.retain(|secret| secret.len() >= SHORTEST_REDACTED);
+    let quoted = |secret: &String| ["`", "\""].map(|quote| format!("{quote}{secret}{quote}"));
+    let short: Vec<_> =
+        secrets.extract_if(.., |secret| secret.len() < SHORTEST_REDACTED).filter(|it| !it.is_empty()).collect();
+    secrets.extend(short.iter().flat_map(quoted));
     secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
     secrets.iter().fold(message.to_owned(), |message, secret| message.replace(secret, HIDDEN))
 }

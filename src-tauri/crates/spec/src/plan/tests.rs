@@ -167,6 +167,7 @@ fn applied(kind: &str, operation: Operation, after: Option<Value>) -> Recorded {
         key: Some("default/app".into()),
         after: after.map(Into::into),
         receipt: None,
+        was_gone: false,
         other_receipts: Vec::new(),
     }
 }

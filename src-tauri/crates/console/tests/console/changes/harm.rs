@@ -1,7 +1,7 @@
 //! Review says what a change destroys.
 
 use qd_console::change::ServerCheck;
-use qd_spec::kubernetes::{CLAIM, DEPLOYMENT, NODE, STATEFUL_SET};
+use qd_spec::kubernetes::{CLAIM, DEPLOYMENT, NODE, STATEFUL_SET, VOLUME};
 use qd_spec::plan::StepState;
 use serde_json::json;
 
@@ -176,4 +176,40 @@ async fn a_drain_goes_on_past_pods_that_cannot_be_evicted() {
     assert_eq!(states(&desk.console.settled(&drain).await.unwrap()), [&[StepState::Applied], &others[..]].concat());
     let stopping = kubectl("get pods -n drain-b -o jsonpath={.items[?(@.metadata.deletionTimestamp)].metadata.name}");
     assert_eq!(stopping, "usual");
+}
+
+#[tokio::test]
+async fn a_retained_volume_is_not_erased_unannounced_and_takes_its_claim_back() {
+    let desk = Desk::on_lab("retained");
+    let volume = "apiVersion: v1\nkind: PersistentVolume\nmetadata: {name: retained}\nspec:\n  capacity: {storage: 1Gi}\n  \
+                  accessModes: [ReadWriteOnce]\n  storageClassName: retained\n  csi: {driver: test, volumeHandle: retained}\n";
+    let claim =
+        "spec: {accessModes: [ReadWriteOnce], storageClassName: retained, resources: {requests: {storage: 1Gi}}}";
+    LAB.apply(&format!("{volume}---\n{}", desk.manifest("v1", "PersistentVolumeClaim", "data", claim))).unwrap();
+    let reaches = |object: &str, phase: &str| {
+        desk.kubectl(&format!("wait --for=jsonpath={{.status.phase}}={phase} {object} --timeout=120s"))
+    };
+    reaches("pvc/data", "Bound");
+    let deletion = desk.apply(desk.delete(CLAIM, "data").await).await;
+    reaches("pv/retained", "Released");
+
+    let erasing = desk.edit(&desk.base(VOLUME, "retained").await, ": Retain", ": Delete").await;
+    assert!(erasing.destructive && notes(&erasing).contains("erased at once"));
+    desk.undo(&deletion).await;
+    reaches("pvc/data", "Bound");
+    assert_eq!(desk.get("pvc/data").text("spec.volumeName"), "retained");
+}
+
+#[tokio::test]
+async fn a_definition_that_gains_a_field_is_waited_for_and_one_that_loses_it_is_a_danger() {
+    let (desk, name) = (Desk::on_lab("schema-change"), "keels.changes.test");
+    desk.create(definition("Keel", json!({"type": "object", "properties": {"depth": {"type": "string"}}}))).await;
+    let base = desk.base(CRD, name).await;
+    let path = "spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.width".parse().unwrap();
+    let wider = manifest::apply(&base.text, 0, &[qd_spec::Edit::set(path, json!({"type": "string"}))]).unwrap();
+    let keel = desk.manifest("changes.test/v1", "Keel", "main", "spec: {width: narrow}");
+    let review = desk.save(format!("{wider}---\n{keel}"), vec![base]).await;
+    assert_eq!(review.steps[1].check, ServerCheck::Deferred);
+    let undoing = desk.console.propose_undo(&desk.apply(review).await.id).await.unwrap();
+    assert!(notes(&undoing).contains("no longer declares spec.width"));
 }

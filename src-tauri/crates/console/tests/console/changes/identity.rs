@@ -26,6 +26,16 @@ fn through(proxy: &Proxy) -> Route {
     (json!({"server": proxy.address}), json!({}))
 }
 
+/// Contexts with the same credentials share a user entry, as a renamed one does with its former self.
+fn user_name(user: &Value) -> String {
+    format!("user-{}", user.text("token"))
+}
+
+fn confined() -> Route {
+    let kubeconfig = manifest::read_one(&fs::read_to_string(LAB.kubeconfig()).unwrap()).unwrap();
+    (admin_of(&LAB).0, kubeconfig["users"][1]["user"].clone())
+}
+
 impl Desk {
     /// A fresh start of the app on the same data, with a kubeconfig of these contexts. The first is the one in use.
     fn with_contexts(self, contexts: &[(&str, Route)]) -> Self {
@@ -40,8 +50,8 @@ impl Desk {
         };
         let content = json!({
             "clusters": each(&|name, (cluster, _)| json!({"name": name, "cluster": cluster})),
-            "users": each(&|name, (_, user)| json!({"name": name, "user": user})),
-            "contexts": each(&|name, _| json!({"name": name, "context": {"cluster": name, "user": name, "namespace": self.namespace}})),
+            "users": each(&|_, (_, user)| json!({"name": user_name(user), "user": user})),
+            "contexts": each(&|name, (_, user)| json!({"name": name, "context": {"cluster": name, "user": user_name(user), "namespace": self.namespace}})),
         });
         let file = self.data.path().join("kubeconfig");
         fs::write(&file, content.to_string()).unwrap();
@@ -136,9 +146,7 @@ async fn marks_history_and_drafts_follow_a_renamed_context() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_second_context_for_a_marked_cluster_is_marked_at_any_address() {
     let proxy = Proxy::before(&LAB).await;
-    let users = fs::read_to_string(LAB.kubeconfig()).unwrap();
-    let confined = (admin_of(&LAB).0, manifest::read_one(&users).unwrap()["users"][1]["user"].clone());
-    let contexts = [("tunnel", through(&proxy)), ("prod", admin_of(&LAB)), ("confined", confined)];
+    let contexts = [("tunnel", through(&proxy)), ("prod", admin_of(&LAB)), ("confined", confined())];
     let desk = Desk::on_lab("second-context").with_contexts(&contexts);
     desk.console.session(&desk.console.context_named("prod").unwrap()).await.unwrap();
     desk.mark("prod", true);
@@ -185,4 +193,15 @@ async fn a_draft_without_a_namespace_is_checked_in_the_contexts_own() {
     while messages(&tokio::time::timeout(PATIENCE, views.recv()).await.unwrap().unwrap().findings) != expected {}
     let (_, objects) = desk.console.draft_objects(&draft).await.unwrap();
     assert_eq!((&objects[0].kind, &objects[0].key), (&POD.into(), &"implied/web".into()));
+}
+
+#[tokio::test]
+async fn an_undo_is_not_sent_as_another_user_unasked() {
+    let desk = Desk::on_lab("other-user").with_contexts(&[("prod", admin_of(&LAB))]);
+    let change = desk.create(desk.manifest("v1", "ConfigMap", "app", "")).await;
+    let desk = desk.with_contexts(&[("confined", confined())]);
+    let review = desk.console.propose_undo(&change.id).await.unwrap();
+    assert!(review.steps.is_empty() && offer(&review, "Use confined").is_some());
+    let desk = desk.with_contexts(&[("confined", confined()), ("renamed", admin_of(&LAB))]);
+    assert_eq!(desk.undo(&change).await.connections[0].name, "renamed");
 }

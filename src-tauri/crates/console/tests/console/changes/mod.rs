@@ -59,7 +59,7 @@ impl Desk {
     }
 
     fn reference(&self, kind: &str, name: &str) -> Reference {
-        let namespace = if ["Node", NAMESPACE, CRD].contains(&kind) { "" } else { self.namespace };
+        let namespace = if ["Node", "PersistentVolume", NAMESPACE, CRD].contains(&kind) { "" } else { self.namespace };
         Reference { connection: self.connection.clone(), kind: kind.into(), key: Key::named(namespace, name) }
     }
 

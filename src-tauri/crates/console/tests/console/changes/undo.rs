@@ -117,3 +117,41 @@ async fn undoing_a_create_asks_before_it_takes_what_others_have_added() {
     assert!(desk.take(&review, "Leave it").await.steps.is_empty());
     desk.apply(desk.take(&review, "Delete it anyway").await).await;
 }
+
+#[tokio::test]
+async fn an_object_that_someone_else_deleted_first_does_not_come_back() {
+    let desk = Desk::on_lab("gone-first");
+    desk.kubectl("create configmap app");
+    let review = desk.delete(CONFIG_MAP, "app").await;
+    desk.kubectl("delete configmap app");
+    let deletion = desk.apply(review).await;
+    assert!(!deletion.can_undo && desk.console.propose_undo(&deletion.id).await.unwrap().steps.is_empty());
+}
+
+#[tokio::test]
+async fn a_namespace_does_not_take_others_objects_with_it_unasked() {
+    let desk = Desk { namespace: "shared-since", ..Desk::on_lab("shared-since-home") };
+    let namespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: shared-since}\n";
+    let creation = desk.create(format!("{namespace}---\n{}", desk.manifest("v1", "ConfigMap", "ours", ""))).await;
+    let early = desk.delete(NAMESPACE, "shared-since").await;
+    desk.kubectl("create configmap theirs");
+    assert!(desk.attempt(early).await.steps[0].message.as_ref().unwrap().contains("ConfigMap shared-since/theirs"));
+
+    let review = desk.console.propose_undo(&creation.id).await.unwrap();
+    assert!(review.blocked.is_some());
+    desk.apply(desk.take(&review, "Leave it").await).await;
+    assert_eq!(desk.kubectl("get configmaps ours theirs --ignore-not-found -o name").trim(), "configmap/theirs");
+}
+
+#[tokio::test]
+async fn a_status_that_a_manifest_states_is_shown_and_restored() {
+    let (desk, kind) = (Desk::on_lab("own-status"), "Log.changes.test");
+    let open = definition("Log", json!({"type": "object"}))
+        .replace("  properties:", "  x-kubernetes-preserve-unknown-fields: true\n          properties:");
+    desk.create(format!("{open}---\n{}", desk.manifest("changes.test/v1", "Log", "day", "status: {phase: one}"))).await;
+    let review = desk.edit(&desk.base(kind, "day").await, "phase: one", "phase: two").await;
+    assert!(review.steps[0].diff.after.contains("phase: two"));
+    desk.undo(&desk.apply(review).await).await;
+    desk.undo(&desk.apply(desk.delete(kind, "day").await).await).await;
+    assert_eq!(desk.get("logs.changes.test/day").text("status.phase"), "one");
+}

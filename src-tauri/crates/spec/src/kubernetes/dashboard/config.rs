@@ -98,8 +98,15 @@ fn namespace_row(namespace: &Value) -> Row {
     Row::new([saved_only(namespace).unwrap_or(status), Cell::text(security)])
 }
 
+/// All but the few fields that are known to be harmless, since a misspelt or misshapen `stringData` holds values too.
 fn secret_fields(secret: &Value) -> Vec<FieldPath> {
-    DATA_FIELDS.iter().flat_map(|field| secret.entries(field).map(|(key, _)| FieldPath::of(field).key(key))).collect()
+    let is_harmless = |field: &str| ["apiVersion", "kind", "metadata", "type", "immutable", KEY_COUNT].contains(&field);
+    let values = |(field, value): (&str, &Value)| match value {
+        Value::Object(keys) => keys.keys().map(|key| FieldPath::root().key(field).key(key)).collect(),
+        Value::Null => Vec::new(),
+        _ => vec![FieldPath::root().key(field)],
+    };
+    secret.entries("").filter(|(field, _)| !is_harmless(field)).flat_map(values).collect()
 }
 
 fn autoscaler_row(autoscaler: &Value) -> Row {
