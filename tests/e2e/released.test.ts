@@ -1,6 +1,7 @@
 // Each folder in tests/fixtures is what a release left in $XDG_DATA_HOME, with the test keychain that it used.
 // Its servers are long gone, so only the Sample is opened.
 
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { App, Key, ROOT } from "../support";
@@ -49,5 +50,44 @@ describe("the data of release 0.1.0", () => {
     }
     await app.go("/sample/kind/Secret");
     await app.find("link", "login");
+  });
+});
+
+describe("the data of format 2", () => {
+  let app: App;
+  beforeAll(async () => {
+    app = await App.launch({ data: join(ROOT, "tests/fixtures/data-format-2"), keychain: true });
+  });
+  afterAll(() => app?.stop());
+
+  test("keeps its retention, and undoes a delete into the same file with the same bytes", async () => {
+    await app.find("button", "Kept for ever");
+    for (const change of [/^Delete Secret login/, /^Delete ConfigMap flags/]) {
+      await app.click("button", "Undo", ["listitem", change]);
+      await app.click("button", "Apply", DIALOG);
+      await app.waitForText("Saved", DIALOG);
+      await app.click("button", "Close", DIALOG);
+    }
+    const read = (file: string) => readFileSync(join(app.home, "data/quarterdeck/sample", file), "utf8");
+    expect(read("base/flags.yaml")).toBe(read("overlay/flags.yaml").replaceAll("overlay", "base"));
+    expect(read("shop/login.yaml")).toContain("stringData: {word: kept-sealed}");
+  });
+
+  test("has its draft, and its change to a cluster", async () => {
+    await app.click("radio", "All connections");
+    await app.find("listitem", /^Create ConfigMap made/);
+    await app.click("link", /^Drafts/);
+    await app.find("link", "ConfigMap half-written");
+  });
+
+  test("marks a new context for the cluster that was marked", async () => {
+    const clusters = [{ name: "same", cluster: { server: "http://127.0.0.1:29281" } }];
+    const contexts = [{ name: "renamed", context: { cluster: "same" } }];
+    writeFileSync(join(app.home, "kubeconfig"), JSON.stringify({ clusters, contexts }));
+    await app.relaunch();
+    await app.go("/");
+    await app.click("button", "Settings of renamed");
+    for (const guard of [/^Read-only/, /^Production/])
+      expect(await (await app.find("switch", guard)).isSelected()).toBe(true);
   });
 });
