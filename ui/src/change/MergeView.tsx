@@ -35,7 +35,9 @@ const colours = EditorView.theme({
 export default function MergeView({ label, before, after }: StepDiff & { label: string }) {
   const host = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const [original, changed] = [before.trimEnd(), after.trimEnd()];
+    // Without a line break after it, the last line would count as changed whenever lines are added below it.
+    const end = before && after ? "\n" : "";
+    const [original, changed] = [before.trimEnd() + end, after.trimEnd() + end];
     const comparison = { original, mergeControls: false, gutter: false, collapseUnchanged: { margin: 3, minSize: 4 } };
     const view = new EditorView({
       parent: host.current ?? undefined,

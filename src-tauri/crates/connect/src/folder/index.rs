@@ -128,7 +128,7 @@ fn readable(found: (Key, Place)) -> Result<(Key, Place)> {
 
 pub(super) fn unreadable_file(file: &File) -> Error {
     let fault = file.fault.as_deref().unwrap_or_default();
-    Error::invalid(format!("{} cannot be read: {fault}. Mend that file first.", file.path.display()))
+    Error::invalid(format!("{} cannot be read: {fault}.", file.path.display()))
 }
 
 fn named(namespaced: bool, namespace: &str, name: &str) -> Key {
