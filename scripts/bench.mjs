@@ -37,7 +37,7 @@ if (!values["no-build"]) {
   build("--release", "--bin=quarterdeck", "--bin=qd-lab");
 }
 process.env.QD_PROFILE ??= "release";
-process.env.QD_PATIENCE = "600";
+process.env.QD_TIMEOUT = "600";
 const { runnerImport } = await import("vite");
 const { compare, soak } = (await runnerImport(join(ROOT, "tests/bench/index.ts"))).module;
 const sizes = values.pods.map(Number).sort((a, b) => a - b);

@@ -1,6 +1,6 @@
 // What keeps WebKit's memory down. The soak in `npm run bench` measures the memory itself.
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { App, PATIENCE, until } from "../support";
+import { App, TIMEOUT, until } from "../support";
 
 let app: App;
 
@@ -42,6 +42,6 @@ test("a style sheet changes after each page is left, which frees that page's sty
   for (const page of ["overview", "kind/Pod"]) {
     const before = await sweeps();
     await app.go(`/sample/${page}`);
-    await expect.poll(sweeps, { timeout: PATIENCE, interval: 500 }).toBeGreaterThan(before);
+    await expect.poll(sweeps, { timeout: TIMEOUT, interval: 500 }).toBeGreaterThan(before);
   }
 });

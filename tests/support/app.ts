@@ -8,7 +8,7 @@ import type { Lab } from "./lab";
 import { binary, OUTPUT } from "./paths";
 import { isBlank } from "./png";
 import { Daemon, freePort } from "./process";
-import { PATIENCE, until } from "./wait";
+import { TIMEOUT, until } from "./wait";
 
 export interface AppOptions {
   /** Gives the app this lab's kubeconfig and, unless `args` is given, opens its admin context. */
@@ -84,7 +84,7 @@ export class App {
       await until("WebKitWebDriver to listen", () => fetch(`http://127.0.0.1:${port}/status`));
       const retries = { connectionRetryCount: 0, waitforTimeout: 1000 };
       this.#browser = await remote({ hostname: "127.0.0.1", port, capabilities, logLevel: "silent", ...retries });
-      await this.browser.setTimeout({ script: PATIENCE });
+      await this.browser.setTimeout({ script: TIMEOUT });
       await until("the window to draw", () => this.text());
     } catch (cause) {
       throw new Error(`The app did not open. It printed:\n${driver.output}`, { cause });

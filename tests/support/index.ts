@@ -3,4 +3,4 @@ export { App, type AppOptions, type Within } from "./app";
 export { Lab, type LabOptions } from "./lab";
 export { binary, OUTPUT, ROOT, SAMPLE } from "./paths";
 export { Daemon, freePort } from "./process";
-export { PATIENCE, until } from "./wait";
+export { TIMEOUT, until } from "./wait";

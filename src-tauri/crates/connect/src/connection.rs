@@ -42,7 +42,7 @@ pub struct Remark {
 
 /// What is true of an open connection just now.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Standing {
+pub struct ConnectionStatus {
     pub kinds: Arc<[KindInfo]>,
     /// Why it does not answer. The connection keeps trying by itself, and clears this when it gets through.
     pub trouble: Option<Error>,
@@ -55,13 +55,13 @@ pub struct Standing {
     pub remarks: Vec<Remark>,
 }
 
-impl Standing {
-    /// Changes a standing, and tells its readers only if that made a difference.
-    pub(crate) fn update(standing: &watch::Sender<Self>, change: impl FnOnce(&mut Self)) {
-        standing.send_if_modified(|standing| {
-            let before = standing.clone();
-            change(standing);
-            *standing != before
+impl ConnectionStatus {
+    /// Changes a status, and tells its readers only if that made a difference.
+    pub(crate) fn update(status: &watch::Sender<Self>, change: impl FnOnce(&mut Self)) {
+        status.send_if_modified(|status| {
+            let before = status.clone();
+            change(status);
+            *status != before
         });
     }
 }
@@ -133,7 +133,7 @@ pub struct Permission {
 pub trait Connection: Send + Sync {
     fn capabilities(&self) -> Vec<Capability>;
 
-    fn standing(&self) -> watch::Receiver<Standing>;
+    fn status(&self) -> watch::Receiver<ConnectionStatus>;
 
     /// Every object of the kind that the user may read. Dropping the stream ends the watch or the polling.
     /// A cluster's Secrets come without their values.

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use crate::http::{Http, Poller};
-use crate::{Capability, Connection, Error, Event, Mode, Options, Outcome, Result, Standing, Timing};
+use crate::{Capability, Connection, ConnectionStatus, Error, Event, Mode, Options, Outcome, Result, Timing};
 
 const MOST_BYTES: usize = 4 << 20;
 
@@ -29,8 +29,9 @@ pub(crate) async fn open(urls: &[String], options: &Options) -> Result<Arc<dyn C
     let each = urls.iter().map(|url| Ok(Http::new("A pod agent", url, timing)?.with_cap(MOST_BYTES)));
     let endpoints = each.collect::<Result<Arc<[_]>>>()?;
     list(&endpoints).await?;
-    let standing = Standing { kinds: [registry::definition(POD).info.clone()].into(), ..Standing::default() };
-    Ok(Arc::new(Agents { endpoints, poller: Poller::new(standing, timing), timing }))
+    let status =
+        ConnectionStatus { kinds: [registry::definition(POD).info.clone()].into(), ..ConnectionStatus::default() };
+    Ok(Arc::new(Agents { endpoints, poller: Poller::new(status, timing), timing }))
 }
 
 /// The body is read as JSON whatever its content type.
@@ -74,8 +75,8 @@ impl Connection for Agents {
         vec![Capability::Live]
     }
 
-    fn standing(&self) -> watch::Receiver<Standing> {
-        self.poller.standing()
+    fn status(&self) -> watch::Receiver<ConnectionStatus> {
+        self.poller.status()
     }
 
     fn subscribe(&self, _: &KindId) -> BoxStream<'static, Event> {

@@ -67,12 +67,12 @@ impl Console {
         sink: impl Fn(Vec<String>) + Send + 'static,
     ) -> Result<ViewId> {
         let session = self.session(connection).await?;
-        let standing = session.standing();
+        let status = session.status();
         let mut named = self.profile(connection)?.namespaces;
-        named.extend(standing.default_namespace);
+        named.extend(status.default_namespace);
         // Saved files and other systems may use namespaces that no object declares.
         let undeclared = !session.connection.capabilities().contains(&qd_connect::Capability::DryRun);
-        let users = standing.kinds.iter().filter(|info| undeclared && info.namespaced).map(|info| &*info.id);
+        let users = status.kinds.iter().filter(|info| undeclared && info.namespaced).map(|info| &*info.id);
         let kinds: Vec<_> = users.chain([kubernetes::NAMESPACE]).collect();
         let compute = move |snapshot: &Snapshot| {
             let declared = snapshot.entries(kubernetes::NAMESPACE).iter().map(|entry| &*entry.meta.name);

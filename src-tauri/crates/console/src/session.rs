@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use qd_connect::{Connection, Options, Standing};
+use qd_connect::{Connection, ConnectionStatus, Options};
 use qd_spec::{ClusterIdentity, ConnectionId, KindInfo, Snapshot};
 use tokio::sync::{OnceCell, watch};
 
@@ -17,7 +17,7 @@ use crate::usage::History;
 use crate::{Console, Error, Result};
 
 /// Past this, a snapshot is given as it is, with its unfinished kinds marked as loading.
-const LOADING_PATIENCE: Duration = Duration::from_secs(20);
+const LOADING_TIMEOUT: Duration = Duration::from_secs(20);
 /// A connection is "reconnecting" for this long, and "stale" after it.
 pub(crate) const RECONNECTING: Duration = Duration::from_secs(8);
 
@@ -45,36 +45,36 @@ impl Session {
         }
     }
 
-    pub fn standing(&self) -> Standing {
-        self.connection.standing().borrow().clone()
+    pub fn status(&self) -> ConnectionStatus {
+        self.connection.status().borrow().clone()
     }
 
     pub fn cluster(&self) -> Option<ClusterIdentity> {
-        self.connection.standing().borrow().cluster.clone()
+        self.connection.status().borrow().cluster.clone()
     }
 
     pub fn served(&self, kind: &str) -> Option<KindInfo> {
-        self.standing().kinds.iter().find(|info| info.id == kind).cloned()
+        self.status().kinds.iter().find(|info| info.id == kind).cloned()
     }
 
     /// These kinds, once they have loaded. One that the connection does not serve is marked absent.
     pub async fn snapshot(&self, kinds: &[impl AsRef<str> + Sync]) -> Snapshot {
         let mut lease = self.store.lease(kinds);
-        tokio::time::timeout(LOADING_PATIENCE, lease.loaded()).await.ok();
+        tokio::time::timeout(LOADING_TIMEOUT, lease.loaded()).await.ok();
         lease.snapshot()
     }
 
     /// Passes the connection's changes on, until it closes.
     fn report_to(&self, changed: watch::Sender<()>) {
-        let (mut standing, since) = (self.connection.standing(), self.troubled_since.clone());
+        let (mut status, since) = (self.connection.status(), self.troubled_since.clone());
         tokio::spawn(async move {
             loop {
-                let troubled = standing.borrow_and_update().trouble.is_some();
+                let troubled = status.borrow_and_update().trouble.is_some();
                 let before = *since.lock();
                 *since.lock() = troubled.then(|| before.unwrap_or_else(Timestamp::now));
                 changed.send_replace(());
                 tokio::select! {
-                    next = standing.changed() => if next.is_err() { return },
+                    next = status.changed() => if next.is_err() { return },
                     () = tokio::time::sleep(RECONNECTING), if troubled => {}
                 }
             }

@@ -109,10 +109,10 @@ impl ConnectionView {
     }
 
     fn opened(self, session: &Session) -> Self {
-        let (standing, capabilities) = (session.standing(), session.connection.capabilities());
+        let (status, capabilities) = (session.status(), session.connection.capabilities());
         let state =
             if capabilities.contains(&Capability::Live) { ConnectionState::Live } else { ConnectionState::Offline };
-        let mut kinds: Vec<_> = standing.kinds.iter().map(KindView::new).collect();
+        let mut kinds: Vec<_> = status.kinds.iter().map(KindView::new).collect();
         kinds.sort_by_cached_key(|kind| {
             let listed = registry::definitions().iter().position(|definition| definition.info.id == kind.info.id);
             (kind.area, listed.unwrap_or(usize::MAX), kind.group.clone(), kind.name.clone())
@@ -121,13 +121,13 @@ impl ConnectionView {
             session: session.serial,
             capabilities,
             kinds,
-            version: standing.version,
-            default_namespace: standing.default_namespace,
-            remarks: standing.remarks,
+            version: status.version,
+            default_namespace: status.default_namespace,
+            remarks: status.remarks,
         };
         let since = *session.troubled_since.lock();
         let view = Self { state, since: since.map(|since| since.to_string()), open: Some(open), ..self };
-        match &standing.trouble {
+        match &status.trouble {
             None => view,
             Some(cause) if since.is_some_and(|since| since + RECONNECTING <= Timestamp::now()) => {
                 view.troubled(cause, ConnectionState::Stale)

@@ -15,7 +15,7 @@ use crate::processes::Processes;
 use crate::runtime::Background;
 
 /// Far above the usual few seconds, for machines that are busy compiling.
-const PATIENCE: Duration = Duration::from_secs(240);
+const START_TIMEOUT: Duration = Duration::from_secs(240);
 const AUTHORITY: &str = "certificates/apiserver.crt";
 
 pub(crate) struct ControlPlane {
@@ -134,7 +134,7 @@ impl ControlPlane {
     }
 
     fn wait_for(&mut self, program: &'static str, ready: impl Fn(&Self) -> bool) -> Result<()> {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + START_TIMEOUT;
         while !ready(self) {
             if let Some(program) = self.processes.exited() {
                 return Err(Error::Exited { program, log: self.processes.log_tail(program) });

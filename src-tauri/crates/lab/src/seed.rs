@@ -13,7 +13,7 @@ use crate::Lab;
 use crate::error::{During, Result};
 
 /// A quota may keep a deployment from ever having all its pods.
-const CONTROLLER_PATIENCE: Duration = Duration::from_secs(60);
+const CONTROLLER_TIMEOUT: Duration = Duration::from_secs(60);
 
 impl Lab {
     /// Creates the objects of a manifest file or a folder of them. It leaves out kinds that the lab does not serve,
@@ -54,7 +54,7 @@ impl Lab {
 
     /// Lets deployments' pods queue first. Otherwise a pod that was pending could take the room that they had.
     fn await_replicas(&self) -> Result<()> {
-        let deadline = Instant::now() + CONTROLLER_PATIENCE;
+        let deadline = Instant::now() + CONTROLLER_TIMEOUT;
         let has_pods =
             |each: &Value| each.int("status.replicas").unwrap_or(0) >= each.int("spec.replicas").unwrap_or(1);
         while Instant::now() < deadline

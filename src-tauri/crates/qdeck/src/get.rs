@@ -62,8 +62,8 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
     let mut session = Session::new("qdeck".into(), qd_connect::open(&target, &options).await?);
     // The `keys` of a Secret's row must be their names, always.
     session.store.reads_secrets = true;
-    let standing = session.standing();
-    let kind = served_kind(&standing.kinds, &arguments.kind)?;
+    let status = session.status();
+    let kind = served_kind(&status.kinds, &arguments.kind)?;
 
     let mut lease = session.store.lease(&Table::reads(&kind.id));
     lease.loaded().await;
@@ -71,8 +71,8 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
     if let Some(cause) = freshness.cause {
         return Err(Error::failed(cause));
     }
-    standing.remarks.iter().for_each(|remark| eprintln!("note: {}: {}", remark.subject, remark.message));
-    let own = || standing.default_namespace.clone().filter(|_| !arguments.all_namespaces);
+    status.remarks.iter().for_each(|remark| eprintln!("note: {}: {}", remark.subject, remark.message));
+    let own = || status.default_namespace.clone().filter(|_| !arguments.all_namespaces);
     let namespaces = if namespaces.is_empty() { Vec::from_iter(own()) } else { namespaces };
     if freshness.availability == Availability::Partial {
         let unread = namespaces.iter().find(|name| !freshness.namespaces.contains(name));

@@ -32,7 +32,7 @@ pub enum Area {
 }
 
 /// What a rule may look at besides its own document.
-pub struct Surroundings<'a> {
+pub struct RuleContext<'a> {
     /// Every document of the input, in order. `Report::document` is the position of the one being checked.
     pub documents: &'a [Object],
     /// The connection's objects, of the kinds in `KindDef::reads`, with `documents` laid over them.
@@ -69,7 +69,7 @@ pub struct KindDef {
     pub reads: &'static [&'static str],
     /// The kind's own sections. The pane adds metadata, conditions, events and owned objects itself.
     pub detail: fn(&Value, &Entry, &Snapshot, &mut Detail),
-    pub rules: Option<fn(&Value, &Surroundings, &mut Report)>,
+    pub rules: Option<fn(&Value, &RuleContext, &mut Report)>,
     /// `rules` check the whole document, and no schema is applied.
     pub rules_only: bool,
     /// Our own CustomResourceDefinition of the kind, whose schema stands in where no other is known.

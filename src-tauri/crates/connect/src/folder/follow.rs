@@ -26,7 +26,7 @@ pub(super) async fn changes(tree: Arc<Tree>, timing: Timing) {
             Ok(Ok(_watcher)) if follow(&tree, &mut touched).await => continue,
             Ok(Err(error)) => {
                 tracing::debug!(%error, "the folder cannot be watched, so it is polled");
-                // A failure shows in the standing.
+                // A failure shows in the status.
                 let _ = tree.in_turn(|tree| tree.refresh(&HashSet::new())).await;
             }
             _ => {}

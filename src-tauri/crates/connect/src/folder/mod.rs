@@ -25,13 +25,13 @@ use tokio::task::JoinSet;
 
 use self::disk::Disk;
 use self::index::Index;
-use crate::{Capability, Connection, Error, Event, Mode, Outcome, Result, Standing, Timing};
+use crate::{Capability, Connection, ConnectionStatus, Error, Event, Mode, Outcome, Result, Timing};
 
 /// What a connection shares with its background work.
 struct Tree {
     disk: Disk,
     index: watch::Sender<Arc<Index>>,
-    standing: watch::Sender<Standing>,
+    status: watch::Sender<ConnectionStatus>,
     /// Held to read the files again or to write one.
     turn: Mutex<()>,
 }
@@ -45,7 +45,10 @@ pub(crate) async fn open(path: &Path, timing: Timing) -> Result<Arc<dyn Connecti
     let tree = Arc::new(Tree {
         disk: Disk::at(path)?,
         index: watch::Sender::default(),
-        standing: watch::Sender::new(Standing { default_namespace: Some("default".to_owned()), ..Standing::default() }),
+        status: watch::Sender::new(ConnectionStatus {
+            default_namespace: Some("default".to_owned()),
+            ..ConnectionStatus::default()
+        }),
         turn: Mutex::default(),
     });
     tree.in_turn(|tree| tree.refresh(&HashSet::new())).await?;
@@ -82,9 +85,9 @@ impl Tree {
             self.index.send_replace(index.clone());
         }
         let (current, trouble) = (self.current(), index.as_ref().err().cloned());
-        Standing::update(&self.standing, |standing| {
-            (standing.kinds, standing.remarks) = (current.kinds.clone(), current.remarks.clone());
-            standing.trouble = trouble;
+        ConnectionStatus::update(&self.status, |status| {
+            (status.kinds, status.remarks) = (current.kinds.clone(), current.remarks.clone());
+            status.trouble = trouble;
         });
         index
     }
@@ -96,8 +99,8 @@ impl Connection for Folder {
         vec![Capability::Versions, Capability::KeepsText, Capability::Schemas]
     }
 
-    fn standing(&self) -> watch::Receiver<Standing> {
-        self.tree.standing.subscribe()
+    fn status(&self) -> watch::Receiver<ConnectionStatus> {
+        self.tree.status.subscribe()
     }
 
     fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event> {

@@ -18,7 +18,7 @@ pub struct Http {
     base: Url,
     /// What should be answering, for messages: `KubeFATE`.
     service: &'static str,
-    patience: Duration,
+    timeout: Duration,
     most_bytes: usize,
 }
 
@@ -64,7 +64,7 @@ impl Http {
         }
         let client = builder.connect_timeout(timing.answer).read_timeout(timing.quiet + timing.answer).build();
         let client = client.map_err(|cause| Error::failed(format!("No HTTP client could be set up: {cause}.")))?;
-        Ok(Self { client, base, service, patience: timing.request, most_bytes: MOST_BYTES })
+        Ok(Self { client, base, service, timeout: timing.request, most_bytes: MOST_BYTES })
     }
 
     pub fn with_cap(self, most_bytes: usize) -> Self {
@@ -81,7 +81,7 @@ impl Http {
         if let Ok(mut path) = url.path_segments_mut() {
             path.pop_if_empty().extend(segments);
         }
-        self.client.request(method, url).timeout(self.patience)
+        self.client.request(method, url).timeout(self.timeout)
     }
 
     /// Sends once. A write that may have arrived fails with [`ErrorCode::OutcomeUnknown`].

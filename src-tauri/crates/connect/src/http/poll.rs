@@ -8,23 +8,23 @@ use futures::stream::{self, BoxStream, StreamExt};
 use qd_spec::{Key, Object};
 use tokio::sync::watch;
 
-use crate::{ErrorCode, Event, Result, Standing, Timing};
+use crate::{ConnectionStatus, ErrorCode, Event, Result, Timing};
 
-/// Polls only while a stream is held, and keeps the connection's [`Standing::trouble`] true.
+/// Polls only while a stream is held, and keeps the connection's [`ConnectionStatus::trouble`] true.
 #[derive(Clone, Debug)]
 pub struct Poller {
-    standing: watch::Sender<Standing>,
+    status: watch::Sender<ConnectionStatus>,
     wake: watch::Sender<()>,
     timing: Timing,
 }
 
 impl Poller {
-    pub fn new(standing: Standing, timing: Timing) -> Self {
-        Self { standing: watch::Sender::new(standing), wake: watch::Sender::new(()), timing }
+    pub fn new(status: ConnectionStatus, timing: Timing) -> Self {
+        Self { status: watch::Sender::new(status), wake: watch::Sender::new(()), timing }
     }
 
-    pub fn standing(&self) -> watch::Receiver<Standing> {
-        self.standing.subscribe()
+    pub fn status(&self) -> watch::Receiver<ConnectionStatus> {
+        self.status.subscribe()
     }
 
     /// Reads every list now, as after a write.
@@ -73,9 +73,9 @@ impl Round {
 
     fn events(&mut self, listed: Result<Vec<Object>>) -> Vec<Event> {
         let trouble = listed.as_ref().err().filter(|it| matches!(it.code, ErrorCode::Unreachable | ErrorCode::SignIn));
-        self.poller.standing.send_if_modified(|standing| {
-            std::mem::replace(&mut standing.trouble, trouble.cloned()).as_ref() != trouble
-        });
+        self.poller
+            .status
+            .send_if_modified(|status| std::mem::replace(&mut status.trouble, trouble.cloned()).as_ref() != trouble);
         let mut objects = match listed {
             Ok(objects) => objects,
             Err(error) => {

@@ -19,7 +19,9 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use crate::http::Poller;
-use crate::{Capability, Connection, Error, ErrorCode, Event, Mode, Options, Outcome, Result, Standing, Timing};
+use crate::{
+    Capability, Connection, ConnectionStatus, Error, ErrorCode, Event, Mode, Options, Outcome, Result, Timing,
+};
 
 struct KubeFate {
     api: Arc<Api>,
@@ -36,8 +38,8 @@ pub(crate) async fn open(url: &str, username: &str, options: &Options) -> Result
     })?;
     let (api, version) = Api::open(url, username, password, options.timing).await?;
     let kinds = [CLUSTER, JOB, CHART].map(|kind| registry::definition(kind).info.clone()).into();
-    let standing = Standing { kinds, version: Some(version), ..Standing::default() };
-    Ok(Arc::new(KubeFate { api: Arc::new(api), poller: Poller::new(standing, options.timing), timing: options.timing }))
+    let status = ConnectionStatus { kinds, version: Some(version), ..ConnectionStatus::default() };
+    Ok(Arc::new(KubeFate { api: Arc::new(api), poller: Poller::new(status, options.timing), timing: options.timing }))
 }
 
 #[async_trait]
@@ -46,8 +48,8 @@ impl Connection for KubeFate {
         vec![Capability::Live, Capability::KeepsText]
     }
 
-    fn standing(&self) -> watch::Receiver<Standing> {
-        self.poller.standing()
+    fn status(&self) -> watch::Receiver<ConnectionStatus> {
+        self.poller.status()
     }
 
     fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event> {

@@ -32,7 +32,7 @@ pub(super) struct Call {
     accept: &'static str,
     content_type: &'static str,
     body: Vec<u8>,
-    patience: Option<Duration>,
+    timeout: Option<Duration>,
 }
 
 impl Call {
@@ -43,7 +43,7 @@ impl Call {
             accept: JSON,
             content_type: JSON,
             body: Vec::new(),
-            patience: None,
+            timeout: None,
         }
     }
 
@@ -63,8 +63,8 @@ impl Call {
     }
 
     /// The longest that the answer may stall, in place of [`Timing::request`].
-    pub fn within(self, patience: Duration) -> Self {
-        Self { patience: Some(patience), ..self }
+    pub fn within(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
     }
 
     fn request(&self) -> Result<Request<Body>> {
@@ -105,7 +105,7 @@ struct Current {
 impl Api {
     pub async fn sign_in(source: Source, context: &Context, timing: Timing) -> Result<Self> {
         if let Some(login) = Login::of(context)? {
-            login.forgive();
+            login.allow_retry();
         }
         let api = Self {
             timing,
@@ -202,8 +202,8 @@ impl Api {
 
     async fn send_once(&self, call: &Call) -> Answer<Reply<'_>> {
         let client = self.client().await?;
-        let patience = call.patience.unwrap_or(self.timing.request);
-        let response = self.awaited(&client, patience, client.http.send(call.request()?)).await?;
+        let timeout = call.timeout.unwrap_or(self.timing.request);
+        let response = self.awaited(&client, timeout, client.http.send(call.request()?)).await?;
         let status = response.status();
         if let Some(credential) = &client.credential {
             credential.note_answer(status != 401);
@@ -211,7 +211,7 @@ impl Api {
         if status == 401 {
             self.current.lock().client.take_if(|current| Arc::ptr_eq(current, &client));
         }
-        let reply = Reply { api: self, client, patience, response };
+        let reply = Reply { api: self, client, timeout, response };
         if status.is_success() {
             return Ok(reply);
         }
@@ -232,14 +232,14 @@ impl Api {
     async fn awaited<T>(
         &self,
         client: &Client,
-        patience: Duration,
+        timeout: Duration,
         work: impl Future<Output = kube::Result<T>>,
     ) -> Answer<T> {
         tokio::select! {
             biased;
             done = work => done.map_err(|error| Failure::of_transport(&self.server, &error)),
             () = client.abandoned.cancelled() => Err(self.silence()),
-            () = sleep(patience) => Err(self.silence()),
+            () = sleep(timeout) => Err(self.silence()),
         }
     }
 }
@@ -248,7 +248,7 @@ impl Api {
 pub(super) struct Reply<'a> {
     api: &'a Api,
     client: Arc<Client>,
-    patience: Duration,
+    timeout: Duration,
     response: Response<Body>,
 }
 
@@ -266,7 +266,7 @@ impl Reply<'_> {
     /// Appends the next piece of the body; false at its end.
     pub async fn read_into(&mut self, buffer: &mut Vec<u8>) -> Answer<bool> {
         let (api, body) = (self.api, self.response.body_mut());
-        let frame = api.awaited(&self.client, self.patience, async { body.frame().await.transpose() }).await;
+        let frame = api.awaited(&self.client, self.timeout, async { body.frame().await.transpose() }).await;
         let frame = frame.inspect_err(|_| api.doubt.notify_one())?;
         if self.response.status().is_success() {
             *api.heard.lock() = Instant::now();

@@ -17,7 +17,7 @@ use super::api::{Answer, Api, Call};
 use super::page::Extent;
 use super::resource::{Resource, prefix};
 use super::{Cluster, subscription};
-use crate::{Error, Event, Missing, Remark, Result, Standing};
+use crate::{ConnectionStatus, Error, Event, Missing, Remark, Result};
 
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
 /// The same objects as the core group's events, under other field names.
@@ -90,8 +90,8 @@ impl Cluster {
 
     fn publish(&self) {
         let catalogue = self.catalogue.read();
-        Standing::update(&self.standing, |standing| {
-            (standing.kinds, standing.remarks) = (catalogue.kinds(), catalogue.remarks())
+        ConnectionStatus::update(&self.status, |status| {
+            (status.kinds, status.remarks) = (catalogue.kinds(), catalogue.remarks())
         });
     }
 

@@ -7,7 +7,7 @@ use super::api::{Answer, Api, Call};
 use super::client::pem_of;
 use super::kubeconfig::Context;
 use crate::digest::hex_digest;
-use crate::{Error, ErrorCode, Standing};
+use crate::{ConnectionStatus, Error, ErrorCode};
 
 /// It is made with the cluster, and cannot be deleted.
 const KUBE_SYSTEM: &str = "/api/v1/namespaces/kube-system";
@@ -42,7 +42,7 @@ impl Cluster {
         let message =
             format!("Another cluster now answers at {}: it was rebuilt or replaced. Connect again.", now.server);
         let cause = Error::new(ErrorCode::OtherCluster, message);
-        Standing::update(&self.standing, |standing| standing.trouble = Some(cause.clone()));
+        ConnectionStatus::update(&self.status, |status| status.trouble = Some(cause.clone()));
         self.api.close(cause.clone());
         Err(cause.into())
     }

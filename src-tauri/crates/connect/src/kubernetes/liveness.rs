@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::Cluster;
 use super::api::{Answer, Api, Call};
-use crate::{Error, ErrorCode, Standing};
+use crate::{ConnectionStatus, Error, ErrorCode};
 
 /// The cheapest question there is. A refusal to tell is still a sign of life.
 pub(super) async fn server_version(api: &Api) -> Answer<Option<String>> {
@@ -22,7 +22,7 @@ pub(super) async fn server_version(api: &Api) -> Answer<Option<String>> {
     }
 }
 
-/// Keeps [`Standing::trouble`] true.
+/// Keeps [`ConnectionStatus::trouble`] true.
 pub(super) async fn keep_watch(cluster: Arc<Cluster>) {
     let (api, timing) = (&cluster.api, cluster.api.timing);
     let (mut failures, mut asked) = (0, Instant::now());
@@ -45,7 +45,7 @@ pub(super) async fn keep_watch(cluster: Arc<Cluster>) {
             Err(failure) => {
                 failures += 1;
                 let code = failure.error.code;
-                Standing::update(&cluster.standing, |standing| standing.trouble = Some(failure.error));
+                ConnectionStatus::update(&cluster.status, |status| status.trouble = Some(failure.error));
                 // Logs that are already streaming outlive the credential that opened them.
                 if code != ErrorCode::SignIn {
                     api.abandon();
@@ -55,9 +55,9 @@ pub(super) async fn keep_watch(cluster: Arc<Cluster>) {
                 if std::mem::take(&mut failures) > 0 {
                     cluster.kinds_changed.notify_one();
                 }
-                Standing::update(&cluster.standing, |standing| {
-                    standing.trouble = None;
-                    standing.version = version.or(standing.version.take());
+                ConnectionStatus::update(&cluster.status, |status| {
+                    status.trouble = None;
+                    status.version = version.or(status.version.take());
                 });
             }
         }

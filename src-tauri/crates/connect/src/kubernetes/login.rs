@@ -74,7 +74,7 @@ impl Login {
     }
 
     /// Lets a failed login be tried again. Only the user's own request to connect leads here.
-    pub fn forgive(&self) {
+    pub fn allow_retry(&self) {
         let mut attempts = ATTEMPTS.lock();
         let finished = attempts.get(&self.identity()).and_then(Shared::peek);
         if finished.is_some_and(|result| result.as_ref().map_or(true, |credential| credential.refused.load(Relaxed))) {

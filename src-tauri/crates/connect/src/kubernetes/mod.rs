@@ -44,13 +44,15 @@ use self::discovery::Catalogue;
 pub use self::kubeconfig::{ContextListing, contexts, kubeconfig_files};
 pub use self::lasting::{LastingCredentials, lasting_credentials};
 use self::page::Extent;
-use crate::{Capability, Connection, Containers, Error, Event, Mode, Options, Outcome, Permission, Result, Standing};
+use crate::{
+    Capability, Connection, ConnectionStatus, Containers, Error, Event, Mode, Options, Outcome, Permission, Result,
+};
 
 /// What a connection shares with its background work.
 struct Cluster {
     api: Api,
     identity: ClusterIdentity,
-    standing: watch::Sender<Standing>,
+    status: watch::Sender<ConnectionStatus>,
     catalogue: RwLock<Catalogue>,
     /// Signalled where the served kinds may have changed.
     kinds_changed: Notify,
@@ -97,11 +99,11 @@ async fn open(source: Source, options: &Options) -> Result<Arc<dyn Connection>> 
     namespaces.dedup();
     let cluster = Arc::new(Cluster {
         api,
-        standing: watch::Sender::new(Standing {
+        status: watch::Sender::new(ConnectionStatus {
             version,
             cluster: Some(identity.clone()),
             default_namespace: Some(default_namespace),
-            ..Standing::default()
+            ..ConnectionStatus::default()
         }),
         catalogue: RwLock::new(Catalogue::new(context.remarks)),
         identity,
@@ -134,8 +136,8 @@ impl Connection for Kubernetes {
         capabilities
     }
 
-    fn standing(&self) -> watch::Receiver<Standing> {
-        self.cluster.standing.subscribe()
+    fn status(&self) -> watch::Receiver<ConnectionStatus> {
+        self.cluster.status.subscribe()
     }
 
     fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event> {

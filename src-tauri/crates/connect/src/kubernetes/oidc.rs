@@ -17,7 +17,7 @@ use super::kubeconfig::Context;
 use super::login::Credential;
 use crate::{Error, ErrorCode, Result};
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const LOGIN_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(super) struct Oidc {
     config: Value,
@@ -64,7 +64,7 @@ impl Oidc {
             let message = format!("The identity provider {issuer} cannot be reached: {}.", root_cause(&error));
             Error::new(ErrorCode::Unreachable, message)
         };
-        let mut http = reqwest::Client::builder().timeout(PATIENCE);
+        let mut http = reqwest::Client::builder().timeout(LOGIN_TIMEOUT);
         if issuer.parse().is_ok_and(|issuer| super::proxy::is_loopback(&issuer)) {
             http = http.no_proxy();
         }

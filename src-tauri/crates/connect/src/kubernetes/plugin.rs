@@ -122,10 +122,10 @@ async fn search_path() -> &'static OsStr {
     .await
 }
 
-async fn with_login_path(own: OsString, shell: &OsStr, patience: Duration) -> OsString {
+async fn with_login_path(own: OsString, shell: &OsStr, limit: Duration) -> OsString {
     const MARK: &str = "quarterdeck-path";
     let asked = hidden(shell).args(["-i", "-l", "-c", &format!("echo; echo {MARK}; printenv PATH")]).output();
-    let Ok(Ok(output)) = timeout(patience, asked).await else { return own };
+    let Ok(Ok(output)) = timeout(limit, asked).await else { return own };
     let printed = String::from_utf8_lossy(&output.stdout);
     let login = printed.lines().skip_while(|line| *line != MARK).nth(1);
     let mut folders: Vec<_> = env::split_paths(&own).collect();
@@ -143,12 +143,12 @@ mod tests {
 
     use super::*;
 
-    async fn path_under(profile: &str, patience: Duration) -> OsString {
+    async fn path_under(profile: &str, limit: Duration) -> OsString {
         let home = tempfile::tempdir().unwrap();
         let shell = home.path().join("shell");
         std::fs::write(&shell, format!("#!/bin/sh\n{profile}\neval \"$4\"\n")).unwrap();
         std::fs::set_permissions(&shell, std::fs::Permissions::from_mode(0o755)).unwrap();
-        with_login_path("/usr/bin".into(), shell.as_os_str(), patience).await
+        with_login_path("/usr/bin".into(), shell.as_os_str(), limit).await
     }
 
     #[tokio::test]

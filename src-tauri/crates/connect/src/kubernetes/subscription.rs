@@ -118,16 +118,16 @@ impl Subscription {
         }
         let refused = failure.error.code == ErrorCode::Forbidden;
         let pause = if refused { timing.poll * 2 } else { timing.backoff(self.failures) };
-        let mut standing = self.cluster.standing.subscribe();
+        let mut status = self.cluster.status.subscribe();
         // A request that was abandoned knows less about why than the probe does.
-        let cause = standing.borrow().trouble.clone().unwrap_or(failure.error);
+        let cause = status.borrow().trouble.clone().unwrap_or(failure.error);
         self.send(Event::Interrupted(cause)).await;
         match failure.retry_after {
             Some(asked) => sleep(asked.min(timing.request).max(timing.retry)).await,
-            None => drop(timeout(pause, standing.changed()).await),
+            None => drop(timeout(pause, status.changed()).await),
         }
         // While the whole server is away, only the liveness probe keeps knocking.
-        let _ = standing.wait_for(|standing| standing.trouble.is_none()).await.map(drop);
+        let _ = status.wait_for(|status| status.trouble.is_none()).await.map(drop);
     }
 
     /// Catching up goes unremarked only if it is over at once.

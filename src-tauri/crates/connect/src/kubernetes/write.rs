@@ -32,7 +32,7 @@ pub(super) async fn execute(cluster: &Cluster, step: &Step, mode: Mode) -> Resul
             server_apply(resource.object_path(key)? + &query, manifest, &preconditions(&before.value))
         }
         (Operation::Create { body }, None) => {
-            let home = cluster.standing.borrow().default_namespace.clone().unwrap_or_default();
+            let home = cluster.status.borrow().default_namespace.clone().unwrap_or_default();
             let namespace = body.value.stated("metadata.namespace").unwrap_or(&home);
             Call::write(Method::POST, resource.collection_path(namespace) + &query, &body.value)
         }

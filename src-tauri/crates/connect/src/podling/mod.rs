@@ -14,7 +14,7 @@ use tokio::sync::watch;
 
 use self::master::Master;
 use crate::http::Poller;
-use crate::{Capability, Connection, Error, Event, Mode, Options, Outcome, Remark, Result, Standing, Timing};
+use crate::{Capability, Connection, ConnectionStatus, Error, Event, Mode, Options, Outcome, Remark, Result, Timing};
 
 struct Podling {
     master: Arc<Master>,
@@ -37,7 +37,7 @@ pub(crate) async fn open(url: &str, options: &Options) -> Result<Arc<dyn Connect
         }
     }
     let kinds = kinds.into_iter().map(|kind| registry::definition(kind).info.clone()).collect();
-    let poller = Poller::new(Standing { kinds, remarks, ..Standing::default() }, options.timing);
+    let poller = Poller::new(ConnectionStatus { kinds, remarks, ..ConnectionStatus::default() }, options.timing);
     Ok(Arc::new(Podling { master: Arc::new(master), poller, timing: options.timing }))
 }
 
@@ -47,8 +47,8 @@ impl Connection for Podling {
         vec![Capability::Live]
     }
 
-    fn standing(&self) -> watch::Receiver<Standing> {
-        self.poller.standing()
+    fn status(&self) -> watch::Receiver<ConnectionStatus> {
+        self.poller.status()
     }
 
     fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event> {

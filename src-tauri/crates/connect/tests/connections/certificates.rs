@@ -133,7 +133,7 @@ async fn a_server_is_reached_by_url_authority_and_token() {
     let with = |token: String| Options { credential: Some(Secret::new(token)), ..Options::default() };
     let connection = qd_connect::open(&target, &with(LAB.admin_token() + "\n")).await.unwrap();
     assert!(is_admin(&*connection).await);
-    assert_eq!(connection.standing().borrow().default_namespace.as_deref(), Some("shop"));
+    assert_eq!(connection.status().borrow().default_namespace.as_deref(), Some("shop"));
     for token in ["hunter2", "hunter2\nhunter2"] {
         let refusal = qd_connect::open(&target, &with(token.into())).await.err().unwrap();
         assert!(refusal.code == qd_connect::ErrorCode::SignIn && !refusal.message.contains("hunter2"), "{refusal}");

@@ -8,7 +8,7 @@ use qd_spec::form::{Context, FieldView, FormAction, Widget};
 use qd_spec::{Snapshot, manifest, registry};
 use serde_json::{Value, json};
 
-use crate::support::{LAB, admin, create, serves, standing_once};
+use crate::support::{LAB, admin, create, serves, status_once};
 
 fn flattened(fields: Vec<FieldView>) -> Vec<FieldView> {
     let with_children = |mut field: FieldView| {
@@ -58,7 +58,7 @@ async fn what_the_forms_write_passes_the_definitions() {
     }
     let connection = admin().await;
     for (kind, deep_field) in [(FATE_CLUSTER, "mng_port"), (FATE_JOB, "fieldPath"), (KUBEFATE, "volumePath")] {
-        standing_once(&*connection, |standing| serves(standing, kind)).await;
+        status_once(&*connection, |status| serves(status, kind)).await;
         let document = filled_in(kind);
         assert!(document.to_string().contains(deep_field), "{document}");
         create(&*connection, document, Mode::DryRun).await.unwrap();

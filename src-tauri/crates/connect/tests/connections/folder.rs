@@ -42,7 +42,7 @@ async fn apply(connection: &dyn Connection, operation: Operation) -> Result<Outc
 }
 
 fn remarks(connection: &dyn Connection) -> Vec<String> {
-    connection.standing().borrow().remarks.iter().map(|it| format!("{}: {}", it.subject, it.message)).collect()
+    connection.status().borrow().remarks.iter().map(|it| format!("{}: {}", it.subject, it.message)).collect()
 }
 
 #[tokio::test]
@@ -80,9 +80,9 @@ async fn changes_on_disk_are_followed_even_when_the_folder_is_replaced() {
     maps.until(|maps| maps.keys() == ["default/two in new/two.yaml"]).await;
 
     fs::remove_dir_all(root.path()).unwrap();
-    standing_once(&*connection, |standing| standing.trouble.is_some()).await;
+    status_once(&*connection, |status| status.trouble.is_some()).await;
     fs::create_dir(root.path()).unwrap();
-    standing_once(&*connection, |standing| standing.trouble.is_none()).await;
+    status_once(&*connection, |status| status.trouble.is_none()).await;
     fs::write(root.path().join("three.yaml"), map("three", "x")).unwrap();
     maps.until(|maps| maps.keys() == ["default/three in three.yaml"]).await;
 }
@@ -95,10 +95,10 @@ async fn kinds_come_from_the_registry_the_objects_and_the_definitions() {
     let sail = "apiVersion: a.test/v1\nkind: Sail\nmetadata: {name: jib}\n";
     let policy = "apiVersion: b.test/v1\nkind: Policy\nmetadata: {name: strict}\n";
     let (_root, connection) = folder(&[("crd.yaml", crd), ("sail.yaml", sail), ("policy.yaml", policy)]).await;
-    let standing = connection.standing().borrow().clone();
-    let kind = |word| standing.kinds.iter().find(|kind| kind.answers_to(word)).unwrap();
+    let status = connection.status().borrow().clone();
+    let kind = |word| status.kinds.iter().find(|kind| kind.answers_to(word)).unwrap();
     assert!(kind("deploy").namespaced && !kind("policies").namespaced && kind("sails").printer_columns.len() == 1);
-    assert!(!standing.kinds.iter().any(|kind| matches!(registry::definition(&kind.id).area, Area::Fleet | Area::Fate)));
+    assert!(!status.kinds.iter().any(|kind| matches!(registry::definition(&kind.id).area, Area::Fleet | Area::Fate)));
     assert_eq!(Mirror::listed(&*connection, "Sail.a.test").await.keys(), ["default/jib in sail.yaml"]);
     assert_eq!(connection.schema(&"Sail.a.test".into()).await.unwrap().unwrap().text("type"), "object");
 }

@@ -12,7 +12,7 @@ use axum::routing::any;
 use futures::StreamExt;
 use parking_lot::Mutex;
 use qd_connect::http::{Http, Poller};
-use qd_connect::{Error, ErrorCode, Event, Standing, Timing};
+use qd_connect::{ConnectionStatus, Error, ErrorCode, Event, Timing};
 use qd_spec::Object;
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -105,7 +105,7 @@ async fn polling_tells_only_what_differs_and_recovers() {
         Ok(vec![object("b", 2)]),
     ];
     let lists = Mutex::new(VecDeque::from(lists));
-    let poller = Poller::new(Standing::default(), Timing::default());
+    let poller = Poller::new(ConnectionStatus::default(), Timing::default());
     let mut events =
         poller.subscribe(Duration::from_millis(1), move || std::future::ready(lists.lock().pop_front().unwrap()));
 
@@ -113,10 +113,10 @@ async fn polling_tells_only_what_differs_and_recovers() {
     assert!(
         matches!(&first[..], [Event::Listing, Event::Objects(all), Event::Listed { .. }, Event::Interrupted(_)] if all.len() == 2)
     );
-    assert_eq!(poller.standing().borrow().trouble, Some(down));
+    assert_eq!(poller.status().borrow().trouble, Some(down));
     let then: Vec<_> = events.take(3).collect().await;
     assert!(
         matches!(&then[..], [Event::Objects(changed), Event::Deleted(gone), Event::Resumed] if changed[..] == [object("b", 2)] && *gone == "a")
     );
-    assert_eq!(poller.standing().borrow().trouble, None);
+    assert_eq!(poller.status().borrow().trouble, None);
 }

@@ -7,11 +7,11 @@ use crate::support::*;
 
 #[tokio::test]
 async fn the_built_in_kinds_are_served_once_each() {
-    let standing = admin().await.standing().borrow().clone();
-    assert!(standing.version.as_ref().unwrap().starts_with("v1."));
-    assert!(serves(&standing, "Deployment.apps") && serves(&standing, "Event"));
-    assert!(!serves(&standing, "Event.events.k8s.io") && !serves(&standing, "Binding"));
-    let autoscaler = standing.kinds.iter().find(|kind| kind.answers_to("hpa")).unwrap();
+    let status = admin().await.status().borrow().clone();
+    assert!(status.version.as_ref().unwrap().starts_with("v1."));
+    assert!(serves(&status, "Deployment.apps") && serves(&status, "Event"));
+    assert!(!serves(&status, "Event.events.k8s.io") && !serves(&status, "Binding"));
+    let autoscaler = status.kinds.iter().find(|kind| kind.answers_to("hpa")).unwrap();
     assert_eq!(autoscaler.api_version, "autoscaling/v2");
 }
 
@@ -55,7 +55,7 @@ async fn custom_kinds_come_and_go_with_their_columns() {
     })])
     .unwrap();
     let has_column = |kind: &qd_spec::KindInfo| kind.id == "Sail.example.test" && kind.printer_columns.len() == 1;
-    standing_once(&*connection, |standing| standing.kinds.iter().any(has_column)).await;
+    status_once(&*connection, |status| status.kinds.iter().any(has_column)).await;
 
     let mut mirror = Mirror::listed(&*connection, "Sail.example.test").await;
     let sail = json!({"apiVersion": "example.test/v1", "kind": "Sail", "metadata": {"name": "jib"}, "size": 3});
@@ -63,7 +63,7 @@ async fn custom_kinds_come_and_go_with_their_columns() {
     mirror.until(|mirror| mirror.keys() == ["jib"]).await;
 
     LAB.kubectl(&["delete", "crd", "sails.example.test"]).unwrap();
-    standing_once(&*connection, |standing| !serves(standing, "Sail.example.test")).await;
+    status_once(&*connection, |status| !serves(status, "Sail.example.test")).await;
     mirror.until(|mirror| mirror.interruption.as_ref().is_some_and(|error| error.code == ErrorCode::NotFound)).await;
 }
 
@@ -88,7 +88,7 @@ async fn a_confined_user_reads_the_namespaces_open_to_them() {
     let mut nodes = Mirror::of(&*connection, "Node");
     nodes.until(|nodes| nodes.interruption.is_some()).await;
     assert_eq!((nodes.interruption.unwrap().code, nodes.listed), (ErrorCode::Forbidden, false));
-    assert_eq!(connection.standing().borrow().trouble, None);
+    assert_eq!(connection.status().borrow().trouble, None);
 }
 
 #[tokio::test]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use futures::stream::BoxStream;
-use qd_connect::{Connection, Error, Event, Mode, Options, Outcome, Result, Standing, Target, Timing};
+use qd_connect::{Connection, ConnectionStatus, Error, Event, Mode, Options, Outcome, Result, Target, Timing};
 use qd_lab::{ADMIN_CONTEXT, Lab};
 use qd_spec::KindId;
 use qd_spec::step::{Operation, Step};
@@ -115,12 +115,15 @@ pub fn pod(name: &str) -> Value {
     pod
 }
 
-pub async fn standing_once(connection: &dyn Connection, holds: impl FnMut(&Standing) -> bool) -> Standing {
-    timeout(DEADLINE, connection.standing().wait_for(holds)).await.unwrap().unwrap().clone()
+pub async fn status_once(
+    connection: &dyn Connection,
+    holds: impl FnMut(&ConnectionStatus) -> bool,
+) -> ConnectionStatus {
+    timeout(DEADLINE, connection.status().wait_for(holds)).await.unwrap().unwrap().clone()
 }
 
-pub fn serves(standing: &Standing, kind: &str) -> bool {
-    standing.kinds.iter().any(|served| served.id == kind)
+pub fn serves(status: &ConnectionStatus, kind: &str) -> bool {
+    status.kinds.iter().any(|served| served.id == kind)
 }
 
 /// What a subscriber knows from the events so far.

@@ -22,7 +22,7 @@ use crate::{Console, Error, ErrorCode, Result};
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 /// How long a new namespace or kind may take to become usable.
-const PREREQUISITE_PATIENCE: Duration = Duration::from_secs(30);
+const PREREQUISITE_TIMEOUT: Duration = Duration::from_secs(30);
 
 impl Console {
     /// Returns once the change is journalled. It goes on by itself, and [`Self::watch_change`] follows it.
@@ -171,7 +171,7 @@ impl Run {
         let worth_waiting = |cause: &Error| {
             cause.code == ErrorCode::TryLater
                 || (cause.code == ErrorCode::Conflict && planned[position].awaits_removal)
-                || (lacks_prerequisite(planned, position, cause) && last_progress.elapsed() < PREREQUISITE_PATIENCE)
+                || (lacks_prerequisite(planned, position, cause) && last_progress.elapsed() < PREREQUISITE_TIMEOUT)
         };
         let (entry, bodies) = &mut self.steps[position];
         (entry.state, entry.message) = match sent {

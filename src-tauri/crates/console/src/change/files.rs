@@ -148,7 +148,7 @@ async fn made_on_cluster(
     selector: &str,
     notes: &mut Vec<Note>,
 ) -> Result<Vec<Candidate>> {
-    let (kinds, mut lists) = (session.standing().kinds, Vec::new());
+    let (kinds, mut lists) = (session.status().kinds, Vec::new());
     for info in kinds.iter().filter(|info| is_collected(info)) {
         let scopes = namespaces.iter().filter(|namespace| info.namespaced != namespace.is_empty());
         lists.extend(scopes.map(|namespace| made_in(session, &info.id, namespace, selector)));

@@ -67,7 +67,7 @@ async fn inventory(session: &Session, mut namespaces: BTreeSet<&str>) -> Invento
     if namespaces.contains("") || namespaces.len() > MOST_NAMESPACES {
         namespaces = BTreeSet::from([""]);
     }
-    let (kinds, deadline) = (session.standing().kinds, Instant::now() + SEARCH_TIMEOUT);
+    let (kinds, deadline) = (session.status().kinds, Instant::now() + SEARCH_TIMEOUT);
     let mut lists = Vec::new();
     for info in kinds.iter().filter(|info| is_collected(info)) {
         let scopes = namespaces.iter().filter(|namespace| info.namespaced || namespace.is_empty());

@@ -51,12 +51,12 @@ pub(super) struct Proposal {
 
 impl Session {
     pub(crate) fn site(&self) -> Site {
-        let standing = self.standing();
+        let status = self.status();
         Site {
             live: self.can(Capability::Live),
             keyed_by_name: self.can(Capability::Versions),
-            kinds: standing.kinds,
-            default_namespace: standing.default_namespace,
+            kinds: status.kinds,
+            default_namespace: status.default_namespace,
         }
     }
 

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use futures::StreamExt;
 use futures::stream::{self, BoxStream};
 use parking_lot::Mutex;
-use qd_connect::{Capability, Connection, Event, Mode, Outcome, Standing};
+use qd_connect::{Capability, Connection, ConnectionStatus, Event, Mode, Outcome};
 use qd_spec::plan::StepState;
 use qd_spec::step::{Body, Step};
 use qd_spec::{Edit, FieldPath, Key, KindId, Reference};
@@ -31,8 +31,8 @@ impl Connection for Service {
         vec![Capability::Live]
     }
 
-    fn standing(&self) -> watch::Receiver<Standing> {
-        watch::channel(Standing::default()).1
+    fn status(&self) -> watch::Receiver<ConnectionStatus> {
+        watch::channel(ConnectionStatus::default()).1
     }
 
     fn subscribe(&self, _: &KindId) -> BoxStream<'static, Event> {

@@ -139,7 +139,7 @@ impl Console {
 
     async fn blank(&self, connection: &ConnectionId, kind: &KindId, namespace: Option<String>) -> Result<String> {
         let session = self.session(connection).await?;
-        let namespace = namespace.or(session.standing().default_namespace).unwrap_or_else(|| "default".to_owned());
+        let namespace = namespace.or(session.status().default_namespace).unwrap_or_else(|| "default".to_owned());
         let definition = registry::known(kind);
         if let Some(blank) = definition.and_then(|definition| definition.blank) {
             return Ok(blank(&namespace));

@@ -16,7 +16,7 @@ use crate::{Console, Error, Result};
 
 const KINDS_AT_ONCE: usize = 4;
 /// For each page of a list.
-const PATIENCE: Duration = Duration::from_secs(60);
+const LIST_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct SavedSnapshot {
@@ -32,13 +32,13 @@ impl Console {
     /// Writes a new folder inside `parent`, with a file for each kind. It appears only once it is whole.
     pub async fn save_snapshot(&self, connection: &ConnectionId, parent: &Path) -> Result<SavedSnapshot> {
         let session = self.session(connection).await?;
-        let standing = session.standing();
-        if let Some(trouble) = standing.trouble {
+        let status = session.status();
+        if let Some(trouble) = status.trouble {
             return Err(trouble);
         }
         let unwritable = |cause| Error::failed(format!("Cannot write the snapshot in {}: {cause}", parent.display()));
         let staged = tempfile::Builder::new().prefix(".snapshot").tempdir_in(parent).map_err(unwritable)?;
-        let kinds = standing.kinds.iter().filter(|kind| !kind.api_version.is_empty());
+        let kinds = status.kinds.iter().filter(|kind| !kind.api_version.is_empty());
         let saving: Vec<_> = kinds.map(|kind| save_kind(&*session.connection, kind, staged.path())).collect();
         let saved: Vec<_> = stream::iter(saving).buffered(KINDS_AT_ONCE).try_collect().await.map_err(unwritable)?;
 
@@ -60,7 +60,7 @@ async fn save_kind(connection: &dyn Connection, kind: &KindInfo, folder: &Path) 
     let (mut file, mut written) = (File::create(&path)?, 0);
     let mut events = connection.subscribe_with_secrets(&kind.id);
     let gap = loop {
-        match tokio::time::timeout(PATIENCE, events.next()).await {
+        match tokio::time::timeout(LIST_TIMEOUT, events.next()).await {
             Ok(Some(Event::Listing)) => (file, written) = (File::create(&path)?, 0),
             Ok(Some(Event::Objects(objects))) => {
                 written += objects.len() as u32;

@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 const SERVICE: &str = "Quarterdeck";
 
 /// Long enough to type a password into the system's unlock prompt.
-const PATIENCE: Duration = Duration::from_secs(45);
+const KEYCHAIN_TIMEOUT: Duration = Duration::from_secs(45);
 
 /// Why the keychain cannot be used.
 pub(super) type Trouble = String;
@@ -44,7 +44,7 @@ impl Keychain {
         }
         let (reply, answer) = oneshot::channel();
         std::thread::spawn(move || reply.send(Entry::new(SERVICE, &name).and_then(work).map_err(explained)).ok());
-        tokio::time::timeout(PATIENCE, answer).await.ok().and_then(Result::ok).ok_or("it did not answer")?
+        tokio::time::timeout(KEYCHAIN_TIMEOUT, answer).await.ok().and_then(Result::ok).ok_or("it did not answer")?
     }
 }
 

@@ -52,14 +52,14 @@ async fn follow(
     collection: &Mutex<Collection>,
     notify: &watch::Sender<()>,
 ) {
-    let mut standing = connection.standing();
+    let mut status = connection.status();
     let mut served: Option<KindInfo> = None;
     let mut events: BoxStream<'static, Event> = stream::pending().boxed();
-    standing.mark_changed();
+    status.mark_changed();
     loop {
         tokio::select! {
-            Ok(()) = standing.changed() => {
-                let now = standing.borrow_and_update().clone();
+            Ok(()) = status.changed() => {
+                let now = status.borrow_and_update().clone();
                 let info = now.kinds.iter().find(|info| info.id == *kind);
                 if info.is_none() || info != served.as_ref() {
                     served = info.cloned();

@@ -151,9 +151,9 @@ async fn propose_delete(
     orphan: bool,
 ) -> Result<Review> {
     let connection = target.connection(console)?;
-    let standing = console.session(&connection).await?.standing();
-    let kind = get::served_kind(&standing.kinds, kind)?;
-    let namespace = target.namespace.as_ref().or(standing.default_namespace.as_ref()).filter(|_| kind.namespaced);
+    let status = console.session(&connection).await?.status();
+    let kind = get::served_kind(&status.kinds, kind)?;
+    let namespace = target.namespace.as_ref().or(status.default_namespace.as_ref()).filter(|_| kind.namespaced);
     let key = Key::named(namespace.map_or("", String::as_str), name);
     let reference = Reference { connection, kind: kind.id.clone(), key: key.clone() };
     let mut review = console.propose(vec![Intent::Delete { reference }]).await?;

@@ -154,7 +154,7 @@ impl<'s> Cluster<'s> {
     }
 
     /// How many pods one preview places before it gives up counting, which keeps it quick on any input.
-    pub fn patience(&self) -> usize {
+    pub fn max_pods_to_place(&self) -> usize {
         (1_000_000 / (self.nodes.len() + self.groups.len() + 1)).clamp(100, 2000)
     }
 }

@@ -45,7 +45,7 @@ fn in_turn<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
     let each_on_its_own =
         workload.object.kind == STATEFUL_SET && workload.object.value.text("spec.podManagementPolicy") == "Parallel";
 
-    let (patience, mut tried) = (cluster.patience() as i64, 0);
+    let (max_pods, mut tried) = (cluster.max_pods_to_place() as i64, 0);
     while kept + tried < wanted || tried == 0 {
         let ordinal = ordinals.next();
         let candidate = workload.candidate(ordinal.unwrap_or(wanted));
@@ -75,7 +75,7 @@ fn in_turn<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
             }
         }
         tried += 1;
-        if tried == patience && kept + tried < wanted {
+        if tried == max_pods && kept + tried < wanted {
             let rest = counted(wanted - kept - tried, "more pod");
             outcome
                 .notes

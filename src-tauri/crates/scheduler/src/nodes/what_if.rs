@@ -102,14 +102,14 @@ pub fn what_if(snapshot: &Snapshot, changes: &[NodeChange], workloads: &[Object]
     let mut homeless: Vec<_> =
         pods.iter().filter(|(_, pod)| pod.node.is_none() && !changes.is_empty()).chain(&evicted).collect();
     homeless.sort_by_key(|(entry, pod)| (Reverse(pod.shape.priority), pod.node.is_some(), entry.meta.created));
-    let patience = scene.after.patience();
-    if homeless.len() > patience {
-        let rest = counted(homeless.len() - patience, "more pod");
+    let max_pods = scene.after.max_pods_to_place();
+    if homeless.len() > max_pods {
+        let rest = counted(homeless.len() - max_pods, "more pod");
         scene
             .notes
-            .push(PlacementNote::warning(format!("The preview stops after {patience} pods; {rest} may not fit.")));
+            .push(PlacementNote::warning(format!("The preview stops after {max_pods} pods; {rest} may not fit.")));
     }
-    homeless.into_iter().take(patience).for_each(|pod| scene.rehouse(*pod));
+    homeless.into_iter().take(max_pods).for_each(|pod| scene.rehouse(*pod));
     scaled.iter().filter(|workload| !shrinks(workload)).for_each(|workload| scene.scale(workload));
 
     scene.moves.sort_by(|a, b| (a.fate, &a.namespace, &a.name).cmp(&(b.fate, &b.namespace, &b.name)));

@@ -189,7 +189,7 @@ impl Cluster {
         self.served.contains(type_id)
     }
 
-    pub fn standing(&self) -> (Health, &'static str) {
+    pub fn health(&self) -> (Health, &'static str) {
         let reason = self.trouble.as_ref().map_or("", |condition| &condition.reason);
         match reason {
             _ if self.unreadable.is_some() => (Health::Failing, "Unreadable"),

@@ -29,7 +29,7 @@ pub(super) fn cluster_columns() -> Vec<Column> {
 
 pub(super) fn cluster_row(object: &Value) -> Row {
     let cluster = Cluster::read(object);
-    let (health, word) = cluster.standing();
+    let (health, word) = cluster.health();
     Row::new([
         Cell::status(health, word),
         yes_or_no(cluster.joined),

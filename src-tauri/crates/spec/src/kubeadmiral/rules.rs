@@ -9,7 +9,7 @@ use super::{
     CLUSTER, Expression, Mode, PROFILE, Pipeline, PolicySpec, ProfileSpec, SYSTEM_NAMESPACE, Strategy, WEBHOOK, read,
 };
 use crate::kubernetes::SECRET;
-use crate::registry::Surroundings;
+use crate::registry::RuleContext;
 use crate::{Edit, FieldPath, Json, Object, Report};
 
 crate::rules! {
@@ -28,17 +28,17 @@ crate::rules! {
     SCHEDULING_OFF: Warning "fleet.no-scheduling" "The no-scheduling annotation stops scheduling even when it says false.";
 }
 
-pub(super) fn policy(object: &Value, around: &Surroundings, report: &mut Report) {
+pub(super) fn policy(object: &Value, context: &RuleContext, report: &mut Report) {
     // A field of the wrong type is the schema's to report.
     let Ok(policy) = read::<PolicySpec>(object.at("spec")) else { return };
     let spec = FieldPath::of("spec");
     affinity(&policy, report);
-    shares(&policy, around, report);
+    shares(&policy, context, report);
     if policy.max_clusters.is_some_and(|count| count < 0) {
         report.add(BAD_MAX_CLUSTERS, spec.field("maxClusters"), "The most clusters to use cannot be negative.");
     }
     let profile = &policy.scheduling_profile;
-    if !profile.is_empty() && is_missing(around, PROFILE, "", profile) {
+    if !profile.is_empty() && is_missing(context, PROFILE, "", profile) {
         let message = format!("There is no scheduling profile named {profile}, so nothing will be scheduled.");
         report.add(MISSING, spec.field("schedulingProfile"), message);
     }
@@ -65,7 +65,7 @@ fn affinity(policy: &PolicySpec, report: &mut Report) {
     }
 }
 
-fn shares(policy: &PolicySpec, around: &Surroundings, report: &mut Report) {
+fn shares(policy: &PolicySpec, context: &RuleContext, report: &mut Report) {
     let divides = policy.scheduling_mode == Mode::Divide;
     let spreads = divides && policy.replicas_strategy == Strategy::Spread;
     let weighted = policy.placement.iter().any(|placement| placement.preferences.weight.is_some());
@@ -75,7 +75,7 @@ fn shares(policy: &PolicySpec, around: &Surroundings, report: &mut Report) {
         let weight = at.field("preferences.weight");
         if !seen.insert(name) {
             report.add(REPEATED_CLUSTER, at.field("cluster"), format!("{name} is listed twice; the later values win."));
-        } else if !name.is_empty() && is_missing(around, CLUSTER, "", name) {
+        } else if !name.is_empty() && is_missing(context, CLUSTER, "", name) {
             report.add(MISSING, at.field("cluster"), format!("The fleet has no member named {name}."));
         }
         if spreads && weighted && own.weight.is_none() {
@@ -93,7 +93,7 @@ fn shares(policy: &PolicySpec, around: &Surroundings, report: &mut Report) {
     }
 }
 
-pub(super) fn cluster(object: &Value, around: &Surroundings, report: &mut Report) {
+pub(super) fn cluster(object: &Value, context: &RuleContext, report: &mut Report) {
     for (field, message) in [
         ("spec.apiEndpoint", "Give the address of the member's API server, such as https://10.0.0.1:6443."),
         ("spec.secretRef.name", "Name the Secret that holds the member's credentials."),
@@ -104,7 +104,7 @@ pub(super) fn cluster(object: &Value, around: &Surroundings, report: &mut Report
     }
     // A member that has joined evidently had its Secret, which a saved copy of the fleet may lack.
     let secret = object.stated("spec.secretRef.name").filter(|_| !object.has("status"));
-    if let Some(name) = secret.filter(|name| is_missing(around, SECRET, SYSTEM_NAMESPACE, name)) {
+    if let Some(name) = secret.filter(|name| is_missing(context, SECRET, SYSTEM_NAMESPACE, name)) {
         let message = format!("There is no Secret {name} in {SYSTEM_NAMESPACE}, so the cluster cannot join.");
         report.add(MISSING, FieldPath::of("spec.secretRef.name"), message);
     }
@@ -116,10 +116,10 @@ pub(super) fn cluster(object: &Value, around: &Surroundings, report: &mut Report
     }
 }
 
-pub(super) fn profile(object: &Value, around: &Surroundings, report: &mut Report) {
+pub(super) fn profile(object: &Value, context: &RuleContext, report: &mut Report) {
     let Ok(profile) = read::<ProfileSpec>(object.at("spec")) else { return };
     let enabled = |stage: &str, index| FieldPath::of("spec.plugins").field(stage).field("enabled").index(index);
-    if let Err(bad) = Pipeline::new(&profile, false, &|name| !is_missing(around, WEBHOOK, "", name)) {
+    if let Err(bad) = Pipeline::new(&profile, false, &|name| !is_missing(context, WEBHOOK, "", name)) {
         report.add(BAD_PLUGIN, enabled(bad.stage, bad.index).field("name"), format!("{}.", bad.message));
     }
     for (index, _) in profile.plugins.score.enabled.iter().enumerate().filter(|(_, plugin)| plugin.wait != 0) {
@@ -147,6 +147,6 @@ pub fn federated(object: &Object, report: &mut Report) {
     }
 }
 
-fn is_missing(around: &Surroundings, kind: &str, namespace: &str, name: &str) -> bool {
-    around.connected && around.snapshot.is_complete(kind) && around.snapshot.find(kind, namespace, name).is_none()
+fn is_missing(context: &RuleContext, kind: &str, namespace: &str, name: &str) -> bool {
+    context.connected && context.snapshot.is_complete(kind) && context.snapshot.find(kind, namespace, name).is_none()
 }

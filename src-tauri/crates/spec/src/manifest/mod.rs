@@ -13,9 +13,9 @@ mod position;
 mod reader;
 mod scalar;
 mod splice;
-mod surgeon;
 #[cfg(test)]
 mod tests;
+mod text_editor;
 mod writer;
 
 use std::ops::Range;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::node::{Node, Shape};
 use super::reader::{self, Tree};
-use super::surgeon::{Cut, Surgeon, cut};
+use super::text_editor::{Cut, TextEditor, cut};
 use super::writer::Writer;
 use super::{Problem, Result, append, write};
 use crate::path::Segment;
@@ -91,9 +91,9 @@ impl<'a> Patch<'a> {
         Self { text, tree, path, nodes }
     }
 
-    fn surgeon(&self, literals: bool) -> Surgeon<'a> {
+    fn editor(&self, literals: bool) -> TextEditor<'a> {
         let root = &self.tree.root;
-        Surgeon { text: self.text, root, writer: Writer { literals, ..Writer::like(self.text, root) } }
+        TextEditor { text: self.text, root, writer: Writer { literals, ..Writer::like(self.text, root) } }
     }
 
     /// Writes out the aliases that would change along with the field, or lose their anchor.
@@ -124,31 +124,27 @@ impl<'a> Patch<'a> {
     }
 
     fn unmerge(&self, map: &Node, position: usize) -> Vec<Cut> {
-        let (surgeon, entries, value) = (self.surgeon(false), map.entries(), map.value());
+        let (editor, entries, value) = (self.editor(false), map.entries(), map.value());
         let mut fields = entries[position].merged();
         let mut cuts = Vec::new();
         for entry in entries.iter().filter(|entry| !entry.merges) {
             let effective = &value[&*entry.key];
             if fields.shift_remove(&*entry.key).is_some() && entry.node.value() != *effective {
-                cuts.extend(surgeon.replace(map, entry, effective));
+                cuts.extend(editor.replace(map, entry, effective));
             }
         }
         fields.iter_mut().for_each(|(key, field)| *field = value[key].clone());
         let merge = &entries[position];
-        cuts.extend(if fields.is_empty() {
-            surgeon.remove(map, position)
-        } else {
-            surgeon.unmerge(map, merge, &fields)
-        });
+        cuts.extend(if fields.is_empty() { editor.remove(map, position) } else { editor.unmerge(map, merge, &fields) });
         cuts.sort_by_key(|(range, _)| range.start);
         cuts
     }
 
     fn cuts(&self, edit: &Edit, expected: &Value, literals: bool) -> Option<Vec<Cut>> {
-        let surgeon = self.surgeon(literals);
+        let editor = self.editor(literals);
         let own_from = self.tree.prefix().segments().len();
         let value_at = |depth| self.path.get(own_from..depth)?.iter().cloned().collect::<FieldPath>().get(expected);
-        let rewrite = |depth| self.replace(&surgeon, depth, value_at(depth)?);
+        let rewrite = |depth| self.replace(&editor, depth, value_at(depth)?);
         let written = self.nodes.len() - 1;
         // The collection that gains, loses or renames an entry.
         let depth = match edit {
@@ -162,27 +158,25 @@ impl<'a> Patch<'a> {
         }
         Some(match (edit, parent.position(segment), segment) {
             (Edit::Remove { .. }, Some(_), _) if parent.entries().len() == 1 => rewrite(depth)?,
-            (Edit::Remove { .. }, Some(position), _) => surgeon.remove(parent, position),
-            (Edit::Raise { .. }, Some(position), _) => surgeon.raise(parent, position),
-            (Edit::Rename { key, .. }, Some(position), _) => surgeon.rename(parent, &parent.entries()[position], key),
-            (_, _, Segment::Index(index)) => surgeon.insert(parent, *index, None, value_at(depth + 1)?),
-            (_, _, Segment::Key(key)) => {
-                surgeon.insert(parent, parent.entries().len(), Some(key), value_at(depth + 1)?)
-            }
+            (Edit::Remove { .. }, Some(position), _) => editor.remove(parent, position),
+            (Edit::Raise { .. }, Some(position), _) => editor.raise(parent, position),
+            (Edit::Rename { key, .. }, Some(position), _) => editor.rename(parent, &parent.entries()[position], key),
+            (_, _, Segment::Index(index)) => editor.insert(parent, *index, None, value_at(depth + 1)?),
+            (_, _, Segment::Key(key)) => editor.insert(parent, parent.entries().len(), Some(key), value_at(depth + 1)?),
         })
     }
 
-    fn replace(&self, surgeon: &Surgeon, depth: usize, value: &Value) -> Option<Vec<Cut>> {
-        let Some(above) = depth.checked_sub(1) else { return Some(surgeon.replace_root(value)) };
-        Some(surgeon.replace(self.nodes[above], self.nodes[above].entry(&self.path[above])?, value))
+    fn replace(&self, editor: &TextEditor, depth: usize, value: &Value) -> Option<Vec<Cut>> {
+        let Some(above) = depth.checked_sub(1) else { return Some(editor.replace_root(value)) };
+        Some(editor.replace(self.nodes[above], self.nodes[above].entry(&self.path[above])?, value))
     }
 
     /// Takes the document out of its `List`.
     pub fn remove_item(&self, item: usize) -> Option<Vec<Cut>> {
-        let (surgeon, items) = (self.surgeon(false), self.nodes.get(1)?);
+        let (editor, items) = (self.editor(false), self.nodes.get(1)?);
         match &items.shape {
-            Shape::Collection { entries, .. } if entries.len() > 1 => Some(surgeon.remove(items, item)),
-            _ => self.replace(&surgeon, 1, &json!([])),
+            Shape::Collection { entries, .. } if entries.len() > 1 => Some(editor.remove(items, item)),
+            _ => self.replace(&editor, 1, &json!([])),
         }
     }
 }

@@ -8,7 +8,7 @@ use super::events::is_json;
 use super::lines::{before, line_break, line_end, line_start, next_line};
 use super::patch::Patch;
 use super::reader::{self, Tree};
-use super::surgeon::cut;
+use super::text_editor::cut;
 use super::{Problem, Result, read_one, update, write};
 use crate::FieldPath;
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::assigned::restorable;
 use super::question::{RECREATE, answer};
-use super::request::{Origin, PlanError, Request, Site, Want};
+use super::request::{Goal, Origin, PlanError, Request, Site};
 use super::resolve::{Context, Resolved, rewritten};
 use super::{Choices, FieldClash, Handle, Intent, Lineage, Note, NoteLevel, Offer, Owners, Plan, Write};
 use crate::kubernetes::STATEFUL_SET;
@@ -217,12 +217,12 @@ impl Planner {
         request.key = found.or(request.key);
         let Some(request) = self.users_own(request, &site) else { return Ok(()) };
 
-        let is_delete = matches!(request.want, Want::Delete(_));
+        let is_delete = matches!(request.goal, Goal::Delete(_));
         let mut follows_delete = false;
-        if let Some(key) = request.key.clone().filter(|_| !matches!(request.want, Want::Action { .. })) {
+        if let Some(key) = request.key.clone().filter(|_| !matches!(request.goal, Goal::Action { .. })) {
             let object = (request.connection.clone(), request.kind.clone(), key);
             match self.written.get(&object).copied() {
-                Some((_, true)) if matches!(request.want, Want::Ensure(_) | Want::Put(_)) => {
+                Some((_, true)) if matches!(request.goal, Goal::Ensure(_) | Goal::Put(_)) => {
                     (live, follows_delete) = (None, true)
                 }
                 Some((first, _)) => {
@@ -277,7 +277,7 @@ impl Planner {
         let planned = Planned {
             target: live
                 .as_ref()
-                .filter(|_| matches!(request.want, Want::Action { .. }))
+                .filter(|_| matches!(request.goal, Goal::Action { .. }))
                 .map(|body| body.value.clone()),
             document: request.document,
             confirmation: plan.confirmation.clone(),
@@ -306,7 +306,7 @@ impl Planner {
             matches!(task, Task::Resolve(own) if own.origin == Origin::User && own.wanted_value().is_some()
                 && (&own.connection, &own.kind, own.named_key(site)) == (&added.connection, &added.kind, added.named_key(site)))
         };
-        let yields = added.origin == Origin::Hook && added.key.is_some() && matches!(added.want, Want::Put(_));
+        let yields = added.origin == Origin::Hook && added.key.is_some() && matches!(added.goal, Goal::Put(_));
         match yields.then(|| self.tasks.iter().position(is_same)).flatten().and_then(|at| self.tasks.remove(at)) {
             Some(Task::Resolve(own)) => {
                 let repeat = Request { id: own.id, ..added.clone() };
@@ -320,7 +320,7 @@ impl Planner {
     }
 
     fn drop_repeat(&mut self, request: &Request, first: usize) {
-        if request.origin == Origin::User && !matches!(request.want, Want::Delete(_) | Want::Ensure(_)) {
+        if request.origin == Origin::User && !matches!(request.goal, Goal::Delete(_) | Goal::Ensure(_)) {
             let (kind, key) = (request.kind.name(), request.key.as_deref().unwrap_or_default());
             let text = format!("{kind} {key} appears twice in this change. Remove or rename one of the two.");
             self.refuse(request, &text);
@@ -335,7 +335,7 @@ impl Planner {
         }
         let uid = before.shown("metadata.uid");
         let delete = Request {
-            want: Want::Delete(None),
+            goal: Goal::Delete(None),
             uid: uid.clone(),
             id: self.next_id,
             assigned: Vec::new(),
@@ -345,9 +345,9 @@ impl Planner {
             ..request.clone()
         };
         self.next_id += 1;
-        let want = Want::Ensure(restorable(&request.kind, after, before).into());
+        let goal = Goal::Ensure(restorable(&request.kind, after, before).into());
         let restores = Some(Restoration { uid, ..Restoration::default() });
-        self.tasks.push_front(Task::Resolve(Request { want, restores, uid: String::new(), ..request }));
+        self.tasks.push_front(Task::Resolve(Request { goal, restores, uid: String::new(), ..request }));
         self.tasks.push_front(Task::Resolve(delete));
     }
 

@@ -6,7 +6,7 @@ use specta::Type;
 
 use super::assigned::restorable;
 use super::planner::Source;
-use super::request::{Origin, Request, Want};
+use super::request::{Goal, Origin, Request};
 use super::{Change, Choices, Note, NoteLevel, Planner, editable};
 use crate::kubernetes::consequences;
 use crate::step::{Body, Operation, Restoration, Step};
@@ -58,13 +58,13 @@ pub struct Recorded {
 }
 
 impl Recorded {
-    fn request(&self, id: usize, want: Want) -> Request {
+    fn request(&self, id: usize, goal: Goal) -> Request {
         let key = self.key.as_ref().or(self.step.operation.key()).cloned();
-        let uid = match want {
-            Want::Ensure(_) | Want::Apply(_) => String::new(),
+        let uid = match goal {
+            Goal::Ensure(_) | Goal::Apply(_) => String::new(),
             _ => self.uid(),
         };
-        Request { id, uid, ..Request::new(self.step.connection.clone(), self.step.kind.clone(), key, want) }
+        Request { id, uid, ..Request::new(self.step.connection.clone(), self.step.kind.clone(), key, goal) }
     }
 
     /// Of the object that the step was about.
@@ -88,24 +88,24 @@ impl Recorded {
     fn reverse(&self, id: usize, earlier: &[Recorded]) -> Result<Request, String> {
         let (kind, title) = (&self.step.kind, self.title());
         let (mut notes, mut orphan) = (Vec::new(), false);
-        let want = match &self.step.operation {
+        let goal = match &self.step.operation {
             Operation::Create { .. } if self.key.is_none() && self.state == StepState::Accepted => {
                 return Err(format!("{title} was left to a job. Delete it from its own page once that has finished."));
             }
             Operation::Create { body } => {
                 // What it adopted from the object that it replaced was there before, and must stay.
                 orphan = earlier.iter().any(|own| self.adopted_from(own));
-                Want::Delete(Some(self.after.as_ref().unwrap_or(body).clone()))
+                Goal::Delete(Some(self.after.as_ref().unwrap_or(body).clone()))
             }
             Operation::Update { before, body, .. } => {
                 // A job's reply may still show the object as it was.
                 let after = self.after.as_ref().filter(|_| self.state == StepState::Applied).unwrap_or(body);
-                Want::Merge { base: self.written(after), draft: self.written(before) }
+                Goal::Merge { base: self.written(after), draft: self.written(before) }
             }
             Operation::Delete { .. } if self.was_gone => {
                 return Err(format!("{title} does not come back: someone else deleted it."));
             }
-            Operation::Delete { before, .. } if !self.live => Want::Ensure(before.clone()),
+            Operation::Delete { before, .. } if !self.live => Goal::Ensure(before.clone()),
             Operation::Delete { before, orphan, .. } => {
                 if let Some(owner) = consequences::replacing_controller(kind, &before.value) {
                     let owner = format!("{} {}", owner.kind.name(), owner.name);
@@ -117,7 +117,7 @@ impl Recorded {
                     if lost.is_empty() { NoteLevel::Info } else { NoteLevel::Warning },
                     text.trim_end(),
                 ));
-                Want::Ensure(restorable(kind, &before.value, &before.value).into())
+                Goal::Ensure(restorable(kind, &before.value, &before.value).into())
             }
             Operation::Action { name, .. } => return Err(format!("“{name}” on {title} cannot be taken back.")),
         };
@@ -130,7 +130,7 @@ impl Recorded {
             managed_fields: before.map(|body| body.value.list("metadata.managedFields").to_vec()).unwrap_or_default(),
             was_applied: self.step.manifest.is_some(),
         };
-        Ok(Request { origin: Origin::Undo, restores: Some(restores), orphan, notes, ..self.request(id, want) })
+        Ok(Request { origin: Origin::Undo, restores: Some(restores), orphan, notes, ..self.request(id, goal) })
     }
 
     /// Whether this step created again an object whose dependents were left for it. `other` is an earlier step.
@@ -149,7 +149,7 @@ impl Planner {
                 Err(cause) => {
                     let object = recorded.step.operation.before().or(recorded.step.operation.body());
                     let notes = vec![Note::new(NoteLevel::Warning, cause)];
-                    change.untouched.push(recorded.request(id, Want::Delete(None)).untouched(0, object, notes));
+                    change.untouched.push(recorded.request(id, Goal::Delete(None)).untouched(0, object, notes));
                 }
             }
         }
@@ -167,15 +167,15 @@ impl Planner {
             }
             let Step { operation, assigned, manifest, restores, .. } = recorded.step.clone();
             let orphan = matches!(operation, Operation::Delete { orphan: true, .. });
-            let want = match (manifest, operation) {
-                (Some(manifest), _) => Want::Apply(manifest.value.into()),
-                (_, Operation::Create { body }) => Want::Ensure(body),
-                (_, Operation::Update { before, body, .. }) => Want::Merge { base: before, draft: body },
-                (_, Operation::Delete { before, .. }) => Want::Delete((!recorded.live).then_some(before)),
-                (_, Operation::Action { name, arguments, .. }) => Want::Action { name, arguments },
+            let goal = match (manifest, operation) {
+                (Some(manifest), _) => Goal::Apply(manifest.value.into()),
+                (_, Operation::Create { body }) => Goal::Ensure(body),
+                (_, Operation::Update { before, body, .. }) => Goal::Merge { base: before, draft: body },
+                (_, Operation::Delete { before, .. }) => Goal::Delete((!recorded.live).then_some(before)),
+                (_, Operation::Action { name, arguments, .. }) => Goal::Action { name, arguments },
             };
             let assigned = assigned.into_iter().map(|one| (one.from_step, one.from, one.to)).collect();
-            let request = recorded.request(id, want);
+            let request = recorded.request(id, goal);
             let key = request.key.clone().or_else(|| restores.as_ref()?.key.clone());
             requests.push(Request { key, assigned, restores, orphan, ..request });
         }
@@ -193,10 +193,10 @@ impl Planner {
 fn owners_first(requests: &mut [Request]) {
     for _ in 0..requests.len() {
         let owner_of = |position: usize| {
-            let Want::Ensure(body) = &requests[position].want else { return None };
+            let Goal::Ensure(body) = &requests[position].goal else { return None };
             let owners = body.value.list("metadata.ownerReferences");
             let is_owner = |later: &Request| {
-                let uid = later.restores.as_ref().filter(|_| matches!(later.want, Want::Ensure(_))).map(|it| &*it.uid);
+                let uid = later.restores.as_ref().filter(|_| matches!(later.goal, Goal::Ensure(_))).map(|it| &*it.uid);
                 uid.is_some_and(|uid| owners.iter().any(|owner| owner.stated("uid") == Some(uid)))
             };
             let later = if owners.is_empty() { &[] } else { &requests[position + 1..] };

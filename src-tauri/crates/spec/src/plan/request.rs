@@ -72,7 +72,7 @@ impl Site {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Want {
+pub(super) enum Goal {
     /// Refused where the name is taken.
     Create(Body),
     /// A create that leaves an existing object alone.
@@ -107,7 +107,7 @@ pub struct Request {
     pub(super) key: Option<Key>,
     /// The uid of the very object that is meant; empty where any of that key will do.
     pub(super) uid: String,
-    pub(super) want: Want,
+    pub(super) goal: Goal,
     pub(super) restores: Option<Restoration>,
     /// For a delete: whether the object's dependents stay, whatever the user answers.
     pub(super) orphan: bool,
@@ -133,13 +133,13 @@ pub enum Lookup {
 }
 
 impl Request {
-    pub(super) fn new(connection: ConnectionId, kind: KindId, key: Option<Key>, want: Want) -> Self {
+    pub(super) fn new(connection: ConnectionId, kind: KindId, key: Option<Key>, goal: Goal) -> Self {
         Self {
             connection,
             kind,
             key,
             uid: String::new(),
-            want,
+            goal,
             restores: None,
             orphan: false,
             is_prune: false,
@@ -156,40 +156,40 @@ impl Request {
         let one = match intent {
             Intent::Save { connection, text, bases, kind, .. } => return documents(&connection, &text, &bases, kind),
             Intent::Apply { connection, kind, body } => {
-                Self { document: Some(0), ..Self::new(connection, kind, None, Want::Apply(body)) }
+                Self { document: Some(0), ..Self::new(connection, kind, None, Goal::Apply(body)) }
             }
             Intent::Prune { reference: to, uid, written } => {
-                Self { uid, is_prune: true, ..Self::new(to.connection, to.kind, Some(to.key), Want::Delete(written)) }
+                Self { uid, is_prune: true, ..Self::new(to.connection, to.kind, Some(to.key), Goal::Delete(written)) }
             }
-            Intent::Put { connection, kind, value } => Self::new(connection, kind, None, Want::Put(value)),
-            Intent::Edit { reference: to, edits } => Self::new(to.connection, to.kind, Some(to.key), Want::Edit(edits)),
-            Intent::Delete { reference: to } => Self::new(to.connection, to.kind, Some(to.key), Want::Delete(None)),
+            Intent::Put { connection, kind, value } => Self::new(connection, kind, None, Goal::Put(value)),
+            Intent::Edit { reference: to, edits } => Self::new(to.connection, to.kind, Some(to.key), Goal::Edit(edits)),
+            Intent::Delete { reference: to } => Self::new(to.connection, to.kind, Some(to.key), Goal::Delete(None)),
             Intent::Action { connection, kind, key, name, arguments } => {
-                Self::new(connection, kind, key, Want::Action { name, arguments })
+                Self::new(connection, kind, key, Goal::Action { name, arguments })
             }
         };
         Ok(vec![one])
     }
 
     pub fn is_create(&self) -> bool {
-        matches!(self.want, Want::Create(_))
+        matches!(self.goal, Goal::Create(_))
     }
 
     /// Whether it creates an object that an earlier step may be about to delete.
     pub fn creates_again(&self) -> bool {
-        matches!(self.want, Want::Ensure(_))
+        matches!(self.goal, Goal::Ensure(_))
     }
 
     /// Whether it brings a deleted object back to its own place, beside any namesakes.
     pub fn restores_in_place(&self) -> bool {
-        matches!(self.want, Want::Ensure(_)) && self.restores.as_ref().is_some_and(|it| it.receipt.is_some())
+        matches!(self.goal, Goal::Ensure(_)) && self.restores.as_ref().is_some_and(|it| it.receipt.is_some())
     }
 
     /// The object as it was when the request was made, if that is known.
     pub fn base(&self) -> Option<&Value> {
-        match &self.want {
-            Want::Merge { base, .. } => Some(&base.value),
-            Want::Delete(expected) => expected.as_ref().map(|body| &body.value),
+        match &self.goal {
+            Goal::Merge { base, .. } => Some(&base.value),
+            Goal::Delete(expected) => expected.as_ref().map(|body| &body.value),
             _ => None,
         }
     }
@@ -213,16 +213,16 @@ impl Request {
 
     /// Whether it lays fields over the live object, which takes that object's schema.
     pub fn merges(&self) -> bool {
-        matches!(self.want, Want::Create(_) | Want::Merge { .. } | Want::Put(_))
+        matches!(self.goal, Goal::Create(_) | Goal::Merge { .. } | Goal::Put(_))
     }
 
     pub(super) fn wanted_value(&self) -> Option<&Value> {
-        match &self.want {
-            Want::Create(body) | Want::Ensure(body) | Want::Apply(body) | Want::Merge { draft: body, .. } => {
+        match &self.goal {
+            Goal::Create(body) | Goal::Ensure(body) | Goal::Apply(body) | Goal::Merge { draft: body, .. } => {
                 Some(&body.value)
             }
-            Want::Put(value) => Some(value),
-            Want::Edit(_) | Want::Delete(_) | Want::Action { .. } => None,
+            Goal::Put(value) => Some(value),
+            Goal::Edit(_) | Goal::Delete(_) | Goal::Action { .. } => None,
         }
     }
 
@@ -237,16 +237,16 @@ impl Request {
 
     /// Settles which object the request is about.
     pub fn locate(&mut self, site: &Site) -> Lookup {
-        if let Want::Merge { base, draft } = &self.want
+        if let Goal::Merge { base, draft } = &self.goal
             && site.key_of(&self.kind, &base.value) != site.key_of(&self.kind, &draft.value)
         {
-            self.want = Want::Create(draft.clone());
+            self.goal = Goal::Create(draft.clone());
             (self.renamed_from, self.uid) = (self.key.take(), String::new());
         }
         self.key = self.key.take().or_else(|| self.named_key(site));
-        match (&self.key, &self.want) {
+        match (&self.key, &self.goal) {
             (Some(key), _) => Lookup::Key(key.clone()),
-            (None, Want::Put(value) | Want::Ensure(Body { value, .. })) if !site.keyed_by_name => Lookup::Named {
+            (None, Goal::Put(value) | Goal::Ensure(Body { value, .. })) if !site.keyed_by_name => Lookup::Named {
                 namespace: site.namespace_of(&self.kind, value),
                 name: (registry::definition(&self.kind).meta)(value).name.into(),
             },
@@ -280,11 +280,11 @@ fn documents(
         let opened_from = originals
             .iter()
             .position(|(base, body)| base.kind == kind && (sole_base.is_some() || name(body) == name(&draft)));
-        let (key, uid, want) = match opened_from.map(|position| originals.remove(position)) {
-            Some((original, base)) => (Some(original.key.clone()), original.uid.clone(), Want::Merge { base, draft }),
-            None => (None, String::new(), Want::Create(draft)),
+        let (key, uid, goal) = match opened_from.map(|position| originals.remove(position)) {
+            Some((original, base)) => (Some(original.key.clone()), original.uid.clone(), Goal::Merge { base, draft }),
+            None => (None, String::new(), Goal::Create(draft)),
         };
-        requests.push(Request { document: Some(document), uid, ..Request::new(connection.clone(), kind, key, want) });
+        requests.push(Request { document: Some(document), uid, ..Request::new(connection.clone(), kind, key, goal) });
     }
     Ok(requests)
 }

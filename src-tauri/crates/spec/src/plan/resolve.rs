@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::assigned::{is_copy, is_dump, without_bookkeeping};
 use super::question::{CONFLICT, ORPHAN, answer};
-use super::request::{Origin, PlanError, Request, Site, Want};
+use super::request::{Goal, Origin, PlanError, Request, Site};
 use super::text_merge::merge_lines;
 use super::{Choices, FieldClash, Lineage, Note, NoteLevel, Offer, ReviewChoice};
 use super::{changed_fields, editable, edited_fields, merge, overlay, portable, secret_fields};
@@ -68,7 +68,7 @@ impl Request {
 
     /// What a server-side apply of this request sends. `None` for any other request, and outside a cluster.
     pub fn manifest(&self, site: &Site, live: Option<&Body>) -> Option<Value> {
-        let Want::Apply(body) = &self.want else { return None };
+        let Goal::Apply(body) = &self.goal else { return None };
         let is_named = body.value.stated("metadata.name").is_some();
         (site.is_cluster() && is_named).then(|| {
             let stated = match is_dump(&body.value) {
@@ -102,8 +102,8 @@ impl Request {
 
     fn where_absent(&self, context: Context, out: &mut Resolved) -> Option<Operation> {
         let (site, title) = (context.site, self.title());
-        let body = match &self.want {
-            Want::Create(body) | Want::Apply(body) => match &out.manifest {
+        let body = match &self.goal {
+            Goal::Create(body) | Goal::Apply(body) => match &out.manifest {
                 Some(manifest) => {
                     out.notes
                         .extend(left_out(&body.value, &manifest.value).map(|text| Note::new(NoteLevel::Info, text)));
@@ -111,14 +111,14 @@ impl Request {
                 }
                 None => self.without_assigned(body, context, out),
             },
-            Want::Ensure(body) => body.clone(),
-            Want::Put(value) => overlay(&Value::Null, value, None).into(),
-            Want::Merge { draft, .. } if self.origin != Origin::Undo => {
+            Goal::Ensure(body) => body.clone(),
+            Goal::Put(value) => overlay(&Value::Null, value, None).into(),
+            Goal::Merge { draft, .. } if self.origin != Origin::Undo => {
                 out.note(NoteLevel::Warning, format!("{title} was deleted meanwhile. This creates it again."));
                 out.restores = Some(Restoration { key: self.key.clone(), ..Restoration::default() });
                 if site.live { portable(&self.kind, &draft.value).into() } else { draft.clone() }
             }
-            Want::Action { name, arguments } if self.key.is_none() => {
+            Goal::Action { name, arguments } if self.key.is_none() => {
                 return Some(Operation::Action { name: name.clone(), key: None, arguments: arguments.clone() });
             }
             _ if self.origin == Origin::Hook => return None,
@@ -136,7 +136,7 @@ impl Request {
         if self.uid.is_empty() || !context.site.live || context.lineage.is_same(&self.uid, &uid) {
             return true;
         }
-        if self.origin == Origin::Undo || !matches!(self.want, Want::Merge { .. }) {
+        if self.origin == Origin::Undo || !matches!(self.goal, Goal::Merge { .. }) {
             out.note(NoteLevel::Warning, format!("{title} is now another object of the same name, and is left alone."));
             return false;
         }
@@ -165,8 +165,8 @@ impl Request {
         out: &mut Resolved,
     ) -> Result<Option<Operation>, PlanError> {
         let (Context { site, schema, choices, .. }, title) = (context, self.title());
-        let body = match &self.want {
-            Want::Create(body) => {
+        let body = match &self.goal {
+            Goal::Create(body) => {
                 let (body, question) = (self.without_assigned(body, context, out), self.question("overwrite"));
                 if answer(choices, &question).is_none() {
                     out.name_taken = true;
@@ -178,18 +178,18 @@ impl Request {
                 out.note(NoteLevel::Warning, format!("{title} exists already. This lays your fields over it."));
                 rewritten(live, overlay(&live.value, &without_bookkeeping(&body.value), schema))
             }
-            Want::Ensure(body) if site.live && live.value.has("metadata.deletionTimestamp") => {
+            Goal::Ensure(body) if site.live && live.value.has("metadata.deletionTimestamp") => {
                 out.note(
                     NoteLevel::Info,
                     format!("{title} is still being deleted. It is created again once it has gone."),
                 );
                 return Ok(Some(self.creation(site, body.clone())));
             }
-            Want::Ensure(_) => {
+            Goal::Ensure(_) => {
                 out.note(NoteLevel::Warning, format!("{title} exists, and is left as it is."));
                 return Ok(None);
             }
-            Want::Apply(body) => match (&out.manifest, context.applied) {
+            Goal::Apply(body) => match (&out.manifest, context.applied) {
                 (Some(_), Some(applied)) if editable(applied) == editable(&live.value) => live.clone(),
                 (Some(_), Some(applied)) => applied.clone().into(),
                 // There was no dry run, or it was refused. Review says which.
@@ -199,19 +199,19 @@ impl Request {
                     rewritten(live, merge(&editable(&live.value), &body.value, &live.value, None, &mut |_| true))
                 }
             },
-            Want::Put(value) => rewritten(live, overlay(&live.value, value, schema)),
-            Want::Edit(edits) => {
+            Goal::Put(value) => rewritten(live, overlay(&live.value, value, schema)),
+            Goal::Edit(edits) => {
                 let mut value = live.value.clone();
                 edits.iter().try_for_each(|edit| edit.apply_to(&mut value)).map_err(PlanError::from)?;
                 rewritten(live, value)
             }
-            Want::Merge { base, draft } => self.merged([base, draft, live], schema, choices, &mut out.clashes),
-            Want::Delete(expected) => {
+            Goal::Merge { base, draft } => self.merged([base, draft, live], schema, choices, &mut out.clashes),
+            Goal::Delete(expected) => {
                 let goes = expected.as_ref().is_none_or(|expected| self.may_delete(expected, live, context, out));
                 let orphan = self.orphan || (site.is_cluster() && answer(choices, &self.question(ORPHAN)).is_some());
                 return Ok(goes.then(|| Operation::Delete { key: key.clone(), before: live.clone(), orphan }));
             }
-            Want::Action { name, arguments } => {
+            Goal::Action { name, arguments } => {
                 return Ok(Some(Operation::Action {
                     name: name.clone(),
                     key: Some(key.clone()),

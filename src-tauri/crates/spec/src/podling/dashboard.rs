@@ -69,7 +69,7 @@ fn host(id: &str, hosts: &Hosts) -> Cell {
 }
 
 /// The status, and what is wrong if anything is.
-fn standing(run: &Run, said: [&str; 2]) -> (Cell, Option<String>) {
+fn run_status(run: &Run, said: [&str; 2]) -> (Cell, Option<String>) {
     if run.is_unplaced() {
         let why = if run.scheduling_error.is_empty() { "no node qualified" } else { &run.scheduling_error };
         return (
@@ -97,7 +97,7 @@ pub(super) fn pod_columns() -> Vec<Column> {
 }
 
 fn pod_cells(pod: &Pod, hosts: &Hosts) -> Row {
-    let (word, problem) = standing(&pod.state.run, [&pod.state.reason, &pod.state.message]);
+    let (word, problem) = run_status(&pod.state.run, [&pod.state.reason, &pod.state.message]);
     let running = pod.containers.iter().filter(|container| container.state.status == "running");
     let ready = running
         .filter(|container| container.process.readiness_probe.is_none() || container.state.health_status == "healthy");
@@ -176,7 +176,7 @@ pub(super) fn task_columns() -> Vec<Column> {
 }
 
 fn task_cells(Task { process, state, .. }: &Task, hosts: &Hosts) -> Row {
-    let (word, problem) = standing(&state.run, [&state.error, ""]);
+    let (word, problem) = run_status(&state.run, [&state.error, ""]);
     let texts = [&process.image, &state.health_status, &state.task_id].map(|text| Cell::text(&**text));
     let [image, health, id] = texts;
     Row::new([word, image, host(&state.run.node_id, hosts), health, id]).with_problem(problem)

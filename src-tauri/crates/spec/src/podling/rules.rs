@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::*;
 use crate::json::read;
 use crate::quantity::show_cpu;
-use crate::registry::Surroundings;
+use crate::registry::RuleContext;
 use crate::{Edit, FieldPath, Json, Quantity, Report};
 
 crate::rules! {
@@ -34,7 +34,7 @@ crate::rules! {
 }
 
 struct Check<'a> {
-    around: &'a Surroundings<'a>,
+    context: &'a RuleContext<'a>,
     report: &'a mut Report,
     host_ports: HashSet<(i64, bool)>,
     /// The nodes that the work could go to.
@@ -45,10 +45,10 @@ fn at(keys: &str) -> FieldPath {
     FieldPath::of(keys)
 }
 
-pub(super) fn pod(document: &Value, around: &Surroundings, report: &mut Report) {
+pub(super) fn pod(document: &Value, context: &RuleContext, report: &mut Report) {
     // A field of the wrong type is the schema's to report.
     let Ok(pod) = read::<Pod>(document) else { return };
-    let mut check = Check::new(around, report);
+    let mut check = Check::new(context, report);
     if document.has("podId") {
         check.spelling(at("status"), &pod.state.run.status, &POD_STATUSES);
         return check.length(at("reason"), &pod.state.reason);
@@ -89,9 +89,9 @@ pub(super) fn pod(document: &Value, around: &Surroundings, report: &mut Report) 
     }
 }
 
-pub(super) fn task(document: &Value, around: &Surroundings, report: &mut Report) {
+pub(super) fn task(document: &Value, context: &RuleContext, report: &mut Report) {
     let Ok(task) = read::<Task>(document) else { return };
-    let mut check = Check::new(around, report);
+    let mut check = Check::new(context, report);
     if document.has("taskId") {
         check.spelling(at("status"), &task.state.run.status, &TASK_STATUSES);
         return check.spelling(at("healthStatus"), &task.state.health_status, &HEALTH_STATUSES);
@@ -103,9 +103,9 @@ pub(super) fn task(document: &Value, around: &Surroundings, report: &mut Report)
     check.process(&FieldPath::root(), &task.process, true);
 }
 
-pub(super) fn service(document: &Value, around: &Surroundings, report: &mut Report) {
+pub(super) fn service(document: &Value, context: &RuleContext, report: &mut Report) {
     let Ok(service) = read::<Service>(document) else { return };
-    let (mut check, is_new) = (Check::new(around, report), !document.has("serviceId"));
+    let (mut check, is_new) = (Check::new(context, report), !document.has("serviceId"));
     check.required(at("name"), &service.name, "Give the service a name.");
     check.length(at("namespace"), &service.namespace);
     if is_new {
@@ -142,7 +142,7 @@ pub(super) fn service(document: &Value, around: &Surroundings, report: &mut Repo
         }
     }
     let namespace = if service.namespace.is_empty() { "default" } else { &service.namespace };
-    if is_new && around.stored.find(SERVICE, namespace, &service.name).is_some() {
+    if is_new && context.stored.find(SERVICE, namespace, &service.name).is_some() {
         report.add(
             NAME_TAKEN,
             at("name"),
@@ -151,9 +151,9 @@ pub(super) fn service(document: &Value, around: &Surroundings, report: &mut Repo
     }
 }
 
-pub(super) fn node(document: &Value, around: &Surroundings, report: &mut Report) {
+pub(super) fn node(document: &Value, context: &RuleContext, report: &mut Report) {
     let Ok(node) = read::<Registration>(document) else { return };
-    let mut check = Check::new(around, report);
+    let mut check = Check::new(context, report);
     check.required(at("hostname"), &node.hostname, "Give the worker's host name.");
     check.port(at("port"), node.port, 1);
     let mut amount = |field, text: &str| match text.trim().parse::<Quantity>() {
@@ -176,14 +176,14 @@ pub(super) fn node(document: &Value, around: &Surroundings, report: &mut Report)
             "A node under 1 core or 1Gi (1G is under) never gets work.",
         );
     }
-    if around.stored.summaries::<Node>(NODE).any(|(_, own)| (&own.hostname, own.port) == (&node.hostname, node.port)) {
+    if context.stored.summaries::<Node>(NODE).any(|(_, own)| (&own.hostname, own.port) == (&node.hostname, node.port)) {
         report.add(NAME_TAKEN, at("hostname"), "A node has this address already. This makes a second one.");
     }
 }
 
 impl<'a> Check<'a> {
-    fn new(around: &'a Surroundings<'a>, report: &'a mut Report) -> Self {
-        Self { around, report, host_ports: HashSet::new(), candidates: Vec::new() }
+    fn new(context: &'a RuleContext<'a>, report: &'a mut Report) -> Self {
+        Self { context, report, host_ports: HashSet::new(), candidates: Vec::new() }
     }
 
     fn required(&mut self, path: FieldPath, text: &str, message: &str) {
@@ -237,9 +237,9 @@ impl<'a> Check<'a> {
     }
 
     fn place(&mut self, path: FieldPath, requests: Option<Amounts>) {
-        let nodes = self.around.stored.summaries::<Node>(NODE).map(|(_, node)| node);
+        let nodes = self.context.stored.summaries::<Node>(NODE).map(|(_, node)| node);
         self.candidates = nodes.filter(|node| node.obstacle(requests).is_none()).collect();
-        if self.candidates.is_empty() && self.around.stored.is_complete(NODE) {
+        if self.candidates.is_empty() && self.context.stored.is_complete(NODE) {
             self.report.add(
                 UNPLACEABLE,
                 path,
@@ -293,7 +293,7 @@ impl<'a> Check<'a> {
         self.port(path.field("containerPort"), port.container_port, 1);
         self.port(path.field("hostPort"), port.host_port, 0);
         self.spelling(path.field("protocol"), &port.protocol, &PROTOCOLS);
-        let (path, loads) = (path.field("hostPort"), loads(self.around.stored));
+        let (path, loads) = (path.field("hostPort"), loads(self.context.stored));
         let is_taken =
             |node: &&&Node| loads.get(&*node.node_id).is_some_and(|load| load.host_ports.contains(&port.on_host()));
         if port.host_port == 0 {

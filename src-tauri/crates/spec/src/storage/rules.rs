@@ -10,7 +10,7 @@ use super::hosts;
 use super::model::{DEFAULT_ZONE, NodeSpec};
 use super::objects::EXPORTS;
 use crate::names::{is_dns_label, is_dns_name};
-use crate::registry::Surroundings;
+use crate::registry::RuleContext;
 use crate::{Edit, FieldPath, Json, Quantity, Report, validate};
 
 crate::rules! {
@@ -46,7 +46,7 @@ const SYSTEM_DISKS: [&str; 4] = ["sda", "vda", "xvda", "nvme0n1"];
 /// A node's spec as written, and where.
 pub(super) type Written<'a> = (FieldPath, &'a Value);
 
-pub(super) fn cluster(cluster: &Value, surroundings: &Surroundings, report: &mut Report) {
+pub(super) fn cluster(cluster: &Value, context: &RuleContext, report: &mut Report) {
     let path = FieldPath::of("spec.storageNodes");
     let entries = cluster.list("spec.storageNodes").iter().enumerate();
     let nodes: Vec<Written> = entries.map(|(position, spec)| (path.index(position), spec)).collect();
@@ -67,14 +67,14 @@ pub(super) fn cluster(cluster: &Value, surroundings: &Surroundings, report: &mut
         }
     }
     repeats(&nodes, driver, report);
-    common(cluster, 52, &nodes, surroundings, report);
+    common(cluster, 52, &nodes, context, report);
 }
 
-pub(super) fn node(node: &Value, surroundings: &Surroundings, report: &mut Report) {
-    common(node, 63, &[(FieldPath::of("spec"), node.at("spec"))], surroundings, report);
+pub(super) fn node(node: &Value, context: &RuleContext, report: &mut Report) {
+    common(node, 63, &[(FieldPath::of("spec"), node.at("spec"))], context, report);
 }
 
-fn common(object: &Value, longest: usize, nodes: &[Written], surroundings: &Surroundings, report: &mut Report) {
+fn common(object: &Value, longest: usize, nodes: &[Written], context: &RuleContext, report: &mut Report) {
     let name = object.text("metadata.name");
     if !is_dns_label(name) || name.len() > longest {
         let message =
@@ -99,8 +99,8 @@ fn common(object: &Value, longest: usize, nodes: &[Written], surroundings: &Surr
             _ => {}
         }
     }
-    if surroundings.connected {
-        hosts::check(object, nodes, surroundings.snapshot, report);
+    if context.connected {
+        hosts::check(object, nodes, context.snapshot, report);
     }
     validate::remaining_structure(object, report);
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::registry::{self, Surroundings};
+use crate::registry::{self, RuleContext};
 use crate::schema::{self, Schema, Schemas};
 use crate::{Edit, FieldPath, Finding, Json, KindId, Object, Report, Snapshot, kubernetes, manifest};
 
@@ -80,7 +80,7 @@ pub fn unreadable(error: &manifest::Error) -> Finding {
 pub fn objects(objects: &[Object], context: Context) -> Vec<Finding> {
     let snapshot = context.snapshot.map_or_else(|| Snapshot::of(objects), |snapshot| snapshot.with(objects));
     let none = Snapshot::default();
-    let surroundings = Surroundings {
+    let rule_context = RuleContext {
         documents: objects,
         stored: context.snapshot.unwrap_or(&none),
         snapshot: &snapshot,
@@ -91,7 +91,7 @@ pub fn objects(objects: &[Object], context: Context) -> Vec<Finding> {
     for (index, object) in objects.iter().enumerate() {
         report.document = index as u32;
         let schema = schemas.entry((&object.kind, object.value.text("apiVersion")));
-        check(object, schema.or_insert_with(|| schema_of(object, objects, context)), &surroundings, &mut report);
+        check(object, schema.or_insert_with(|| schema_of(object, objects, context)), &rule_context, &mut report);
         if object.value.stated("metadata.name").is_some() && !seen.insert((&object.kind, &object.key)) {
             let message =
                 format!("{} {} is defined twice. This one replaces the other.", object.kind.name(), object.key);
@@ -114,7 +114,7 @@ fn schema_of(object: &Object, input: &[Object], context: Context) -> Option<Arc<
     }
 }
 
-fn check(object: &Object, schema: &Option<Arc<Value>>, surroundings: &Surroundings, report: &mut Report) {
+fn check(object: &Object, schema: &Option<Arc<Value>>, rule_context: &RuleContext, report: &mut Report) {
     let definition = registry::definition(&object.kind);
     let mut explained = Vec::new();
     match schema {
@@ -139,7 +139,7 @@ fn check(object: &Object, schema: &Option<Arc<Value>>, surroundings: &Surroundin
         kubernetes::rules::metadata(object, &mut own);
     }
     if let Some(rules) = definition.rules {
-        rules(&object.value, surroundings, &mut own);
+        rules(&object.value, rule_context, &mut own);
     }
     // A misshapen or misspelt field reads as missing, which is no second mistake.
     own.findings.retain(|finding| !explained.iter().any(|path| finding.path.starts_with(path)));

@@ -190,7 +190,7 @@ async fn a_draft_without_a_namespace_is_checked_in_the_contexts_own() {
 
     let (sender, mut views) = tokio::sync::mpsc::unbounded_channel();
     desk.console.watch_draft(&draft, move |view| drop(sender.send(view))).await.unwrap();
-    while messages(&tokio::time::timeout(PATIENCE, views.recv()).await.unwrap().unwrap().findings) != expected {}
+    while messages(&tokio::time::timeout(TIMEOUT, views.recv()).await.unwrap().unwrap().findings) != expected {}
     let (_, objects) = desk.console.draft_objects(&draft).await.unwrap();
     assert_eq!((&objects[0].kind, &objects[0].key), (&POD.into(), &"implied/web".into()));
 }

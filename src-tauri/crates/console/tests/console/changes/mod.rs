@@ -32,7 +32,7 @@ use tempfile::TempDir;
 
 pub static LAB: LazyLock<Lab> = LazyLock::new(|| Lab::start(Options::default()).unwrap());
 
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// A console with a data folder of its own, and a namespace of its own to work in.
 struct Desk {
@@ -137,7 +137,7 @@ impl Desk {
 
     async fn attempt(&self, review: Review) -> ChangeSummary {
         let id = self.start(review).await;
-        tokio::time::timeout(PATIENCE, self.console.settled(&id)).await.unwrap().unwrap()
+        tokio::time::timeout(TIMEOUT, self.console.settled(&id)).await.unwrap().unwrap()
     }
 
     async fn apply(&self, review: Review) -> ChangeSummary {
@@ -153,7 +153,7 @@ impl Desk {
     async fn progress(&self, change: &ChangeId, reached: impl Fn(&ChangeProgress) -> bool) -> ChangeProgress {
         let (sender, mut updates) = tokio::sync::mpsc::unbounded_channel();
         let view = self.console.watch_change(change.clone(), move |progress| drop(sender.send(progress))).unwrap();
-        let (mut latest, deadline) = (None, tokio::time::Instant::now() + PATIENCE);
+        let (mut latest, deadline) = (None, tokio::time::Instant::now() + TIMEOUT);
         while !latest.as_ref().is_some_and(&reached) {
             let next = tokio::time::timeout_at(deadline, updates.recv()).await;
             latest = next.unwrap_or_else(|_| panic!("progress stayed at {latest:#?}"));
@@ -198,7 +198,7 @@ fn definition(kind: &str, spec: Value) -> String {
 }
 
 async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
-    let deadline = tokio::time::Instant::now() + PATIENCE;
+    let deadline = tokio::time::Instant::now() + TIMEOUT;
     while !holds().await {
         assert!(tokio::time::Instant::now() < deadline, "gave up waiting for {what}");
         tokio::time::sleep(Duration::from_millis(100)).await;

@@ -34,7 +34,7 @@ async fn store_holds(desk: &Desk, counts: &[(&str, usize)]) {
         if counts.iter().all(|(kind, count)| snapshot.is_complete(kind) && own(&snapshot, kind) == *count) {
             return;
         }
-        tokio::time::timeout(PATIENCE, lease.changed()).await.unwrap();
+        tokio::time::timeout(TIMEOUT, lease.changed()).await.unwrap();
     }
 }
 
@@ -105,10 +105,10 @@ async fn gluster_starts_its_daemons(desk: &Desk) {
 async fn storage_is_served_without_an_operator() {
     let desk = Desk::on_lab("storage");
     desk.apply(desk.console.propose_storage_kinds(&desk.connection).await.unwrap()).await;
-    let mut standing = desk.console.session(&desk.connection).await.unwrap().connection.standing();
+    let mut status = desk.console.session(&desk.connection).await.unwrap().connection.status();
     let is_served =
-        standing.wait_for(|it| it.kinds.iter().filter(|kind| kind.id.group() == "storage.coreos.com").count() == 2);
-    drop(tokio::time::timeout(PATIENCE, is_served).await.unwrap().unwrap());
+        status.wait_for(|it| it.kinds.iter().filter(|kind| kind.id.group() == "storage.coreos.com").count() == 2);
+    drop(tokio::time::timeout(TIMEOUT, is_served).await.unwrap().unwrap());
     nfs_lives_and_goes(&desk).await;
     gluster_starts_its_daemons(&desk).await;
 }

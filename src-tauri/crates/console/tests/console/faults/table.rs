@@ -50,7 +50,7 @@ impl Connected {
         Self::new(json!({"server": proxy.address}), json!({})).await
     }
 
-    /// With a tenth or so of the usual patience. A busy machine may exceed it, which the connection must survive too.
+    /// With a tenth or so of the usual timeouts. A busy machine may exceed them, which the connection must survive too.
     async fn new(cluster: Value, user: Value) -> Self {
         let (folder, file) = kubeconfig(cluster, user);
         let seconds = Duration::from_secs_f32;

@@ -8,21 +8,21 @@ use crate::fate::dashboard::StoredChart;
 use crate::fate::federation::Federation;
 use crate::kubernetes::placement::{NodeSummary, ServiceSummary};
 use crate::kubernetes::{INGRESS_CLASS, NAMESPACE, NODE, SERVICE};
-use crate::registry::Surroundings;
+use crate::registry::RuleContext;
 use crate::{Edit, Json, Report};
 
 /// Whether Kubernetes is 1.`minor` or later, as its nodes tell. Where none does, it is taken to be current.
-pub(super) fn may_be_at_least(around: &Surroundings, minor: u32) -> bool {
-    let minors = around.snapshot.summaries::<NodeSummary>(NODE).filter_map(|(_, node)| node.kubelet_minor);
+pub(super) fn may_be_at_least(context: &RuleContext, minor: u32) -> bool {
+    let minors = context.snapshot.summaries::<NodeSummary>(NODE).filter_map(|(_, node)| node.kubelet_minor);
     minors.max().is_none_or(|newest| newest >= minor)
 }
 
-pub(super) fn check(party: &ClusterSpec, around: &Surroundings, report: &mut Report) {
-    chart(party, around, report);
-    if !around.connected {
+pub(super) fn check(party: &ClusterSpec, context: &RuleContext, report: &mut Report) {
+    chart(party, context, report);
+    if !context.connected {
         return;
     }
-    let snapshot = around.snapshot;
+    let snapshot = context.snapshot;
     let is_absent = !party.namespace.is_empty() && snapshot.find(NAMESPACE, "", &party.namespace).is_none();
     // Every cluster has namespaces. A folder that has none says nothing of where its specs go.
     let shows_cluster = !snapshot.entries(NAMESPACE).is_empty();
@@ -67,18 +67,18 @@ pub(super) fn check(party: &ClusterSpec, around: &Surroundings, report: &mut Rep
     }
 }
 
-fn chart(party: &ClusterSpec, around: &Surroundings, report: &mut Report) {
+fn chart(party: &ClusterSpec, context: &RuleContext, report: &mut Report) {
     let (name, version) = (party.spec().text("chartName"), party.spec().text("chartVersion"));
-    if party.chart == Chart::Party && party.version.is_some_and(|it| it < V1_7) && may_be_at_least(around, 22) {
+    if party.chart == Chart::Party && party.version.is_some_and(|it| it < V1_7) && may_be_at_least(context, 22) {
         let message = format!("Chart {version} makes a v1beta1 Ingress, which Kubernetes 1.22 and later refuse.");
         report.add(CHART_REMOVED_API, party.path("chartVersion"), message);
     }
-    if party.spec().flag("podSecurityPolicy.enabled") && may_be_at_least(around, 25) {
+    if party.spec().flag("podSecurityPolicy.enabled") && may_be_at_least(context, 25) {
         let path = party.path("podSecurityPolicy.enabled");
         let message = "Kubernetes 1.25 and later have no PodSecurityPolicy, so the install fails.";
         report.add(CHART_REMOVED_API, path.clone(), message).with_fix("Turn it off", [Edit::set(path, false)]);
     }
-    let mut stored = around.snapshot.summaries::<StoredChart>(CHART);
+    let mut stored = context.snapshot.summaries::<StoredChart>(CHART);
     let is_uploaded = stored.any(|(_, chart)| chart.name == name && chart.version == version);
     if party.chart.is_published(version) == Some(false) && !is_uploaded {
         let message = format!("KubeFATE's repository has no {name} {version}. Upload the chart before installing.");

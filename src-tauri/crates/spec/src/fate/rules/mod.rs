@@ -17,11 +17,11 @@ use serde_json::Value;
 use super::cluster::{ClusterSpec, Dialect, Slot};
 use super::federation::Federation;
 use super::{CLUSTER, FATE_CLUSTER, Party};
-use crate::registry::Surroundings;
+use crate::registry::RuleContext;
 use crate::{Edit, Finding, Json, Report};
 
 /// The rules of a cluster.yaml or a FateCluster.
-pub(super) fn check_cluster(document: &Value, around: &Surroundings, report: &mut Report) {
+pub(super) fn check_cluster(document: &Value, context: &RuleContext, report: &mut Report) {
     let party = ClusterSpec::read(document);
     let mut own = Report { document: report.document, findings: Vec::new() };
     if party.dialect == Dialect::Resource {
@@ -32,8 +32,8 @@ pub(super) fn check_cluster(document: &Value, around: &Surroundings, report: &mu
         engines::check(&party, &mut own);
         routes::check(&party, &mut own);
         unread::check(&party, &mut own);
-        environment::check(&party, around, &mut own);
-        across_parties(&party, around, &mut own);
+        environment::check(&party, context, &mut own);
+        across_parties(&party, context, &mut own);
     }
     if party.dialect == Dialect::Resource {
         resources::check_types(document, &mut own);
@@ -42,16 +42,16 @@ pub(super) fn check_cluster(document: &Value, around: &Surroundings, report: &mu
 }
 
 /// The connection's other parties come before those of the input, so that the input is what gets blamed.
-fn across_parties(party: &ClusterSpec, around: &Surroundings, report: &mut Report) {
+fn across_parties(party: &ClusterSpec, context: &RuleContext, report: &mut Report) {
     let given: Vec<_> = (0..)
-        .zip(around.documents)
+        .zip(context.documents)
         .filter(|(_, object)| object.kind == CLUSTER || object.kind == FATE_CLUSTER)
         .map(|(position, object)| (position, ClusterSpec::read(&object.value)))
         .collect();
     let is_given = |stored: &ClusterSpec| {
         given.iter().any(|(_, spec)| spec.name == stored.name && spec.namespace == stored.namespace)
     };
-    let stored = [CLUSTER, FATE_CLUSTER].into_iter().flat_map(|kind| around.snapshot.summaries::<Party>(kind));
+    let stored = [CLUSTER, FATE_CLUSTER].into_iter().flat_map(|kind| context.snapshot.summaries::<Party>(kind));
     let mut specs: Vec<_> = stored.map(|(_, stored)| &stored.spec).filter(|spec| !is_given(spec)).collect();
     let mut own = None;
     for (position, spec) in &given {

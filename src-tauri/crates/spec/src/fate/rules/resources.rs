@@ -8,7 +8,7 @@ use super::ids::*;
 use crate::fate::chart::V1_6;
 use crate::fate::cluster::{ClusterSpec, Slot, is_stated, whole};
 use crate::fate::shape;
-use crate::registry::Surroundings;
+use crate::registry::RuleContext;
 use crate::{Edit, FieldPath, Finding, Json, Object, Report, kubernetes};
 
 pub(super) fn check_cluster(party: &ClusterSpec, report: &mut Report) {
@@ -36,7 +36,7 @@ fn check_metadata(resource: &Value, report: &mut Report) {
     }
 }
 
-pub fn check_kubefate(kubefate: &Value, around: &Surroundings, report: &mut Report) {
+pub fn check_kubefate(kubefate: &Value, context: &RuleContext, report: &mut Report) {
     check_metadata(kubefate, report);
     let spec = FieldPath::of("spec");
     for (index, entry) in kubefate.list("spec.config").iter().enumerate() {
@@ -48,7 +48,7 @@ pub fn check_kubefate(kubefate: &Value, around: &Surroundings, report: &mut Repo
         }
     }
     ingress_host(&Slot::of(&kubefate["spec"], &spec, "ingressDomain"), report);
-    if may_be_at_least(around, 22) {
+    if may_be_at_least(context, 22) {
         let message = "On Kubernetes 1.22 or later the operator never finishes starting a Kubefate. Install KubeFATE as \
                        plain objects instead.";
         report.add(CR_OPERATOR_OBSOLETE, FieldPath::of("kind"), message);
@@ -56,7 +56,7 @@ pub fn check_kubefate(kubefate: &Value, around: &Surroundings, report: &mut Repo
     check_types(kubefate, report);
 }
 
-pub fn check_job(job: &Value, _: &Surroundings, report: &mut Report) {
+pub fn check_job(job: &Value, _: &RuleContext, report: &mut Report) {
     let needed =
         ["image", "fateClusterRef.name", "fateClusterRef.namespace", "jobConf.pipeline", "jobConf.modulesConf"];
     check_metadata(job, report);

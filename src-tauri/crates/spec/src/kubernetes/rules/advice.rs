@@ -8,7 +8,7 @@ use super::{Field, MISSING_KEY, MISSING_OBJECT, SELECTS_NOTHING, SHADOWED, UNKNO
 use crate::kubernetes::dashboard::DataKeys;
 use crate::kubernetes::placement::{WorkloadSummary, template_path};
 use crate::kubernetes::{CLAIM, CONFIG_MAP, POD, SECRET, SERVICE};
-use crate::registry::Surroundings;
+use crate::registry::RuleContext;
 use crate::validate::fixes::closest;
 use crate::{Entry, Json, Object, Selector};
 
@@ -17,17 +17,17 @@ const ROOT_CERTIFICATE: &str = "kube-root-ca.crt";
 
 /// The objects in the namespace of the document that is checked.
 struct Neighbours<'a> {
-    surroundings: &'a Surroundings<'a>,
+    context: &'a RuleContext<'a>,
     namespace: &'a str,
 }
 
 impl<'a> Neighbours<'a> {
-    fn of(document: &'a Value, surroundings: &'a Surroundings) -> Self {
-        Self { surroundings, namespace: document.stated("metadata.namespace").unwrap_or("default") }
+    fn of(document: &'a Value, context: &'a RuleContext) -> Self {
+        Self { context, namespace: document.stated("metadata.namespace").unwrap_or("default") }
     }
 
     fn entries(&self, kind: &str) -> impl Iterator<Item = &'a Entry> {
-        self.surroundings
+        self.context
             .snapshot
             .entries(kind)
             .iter()
@@ -37,12 +37,12 @@ impl<'a> Neighbours<'a> {
 
     /// Whether an object that is not in sight is worth a word. A lone manifest is expected to lean on its cluster.
     fn sees_all(&self, kind: &str) -> bool {
-        let Surroundings { connected, snapshot, documents, .. } = self.surroundings;
+        let RuleContext { connected, snapshot, documents, .. } = self.context;
         if *connected { snapshot.is_complete(kind) } else { documents.len() > 1 }
     }
 
     fn place(&self) -> String {
-        let among = if self.surroundings.connected { "" } else { " among these documents" };
+        let among = if self.context.connected { "" } else { " among these documents" };
         format!("in namespace `{}`{among}", self.namespace)
     }
 
@@ -73,7 +73,7 @@ impl<'a> Neighbours<'a> {
     fn templates(&self) -> impl Iterator<Item = &'a Value> {
         let is_near =
             |object: &&Object| object.value.stated("metadata.namespace").unwrap_or("default") == self.namespace;
-        self.surroundings.documents.iter().filter(is_near).filter_map(|object| match &*object.kind {
+        self.context.documents.iter().filter(is_near).filter_map(|object| match &*object.kind {
             POD => Some(&object.value),
             kind if WORKLOADS.contains(&kind) => Some(object.value.at(template_path(&object.value))),
             _ => None,
@@ -81,12 +81,12 @@ impl<'a> Neighbours<'a> {
     }
 }
 
-pub(super) fn pod(pod: &Field, surroundings: &Surroundings) {
-    pod_spec(&pod.get("spec"), &Neighbours::of(pod, surroundings));
+pub(super) fn pod(pod: &Field, context: &RuleContext) {
+    pod_spec(&pod.get("spec"), &Neighbours::of(pod, context));
 }
 
-pub(super) fn workload(workload: &Field, surroundings: &Surroundings) {
-    pod_spec(&workload.get(template_path(workload)).get("spec"), &Neighbours::of(workload, surroundings));
+pub(super) fn workload(workload: &Field, context: &RuleContext) {
+    pod_spec(&workload.get(template_path(workload)).get("spec"), &Neighbours::of(workload, context));
 }
 
 fn pod_spec(spec: &Field, neighbours: &Neighbours) {
@@ -116,8 +116,8 @@ fn pod_spec(spec: &Field, neighbours: &Neighbours) {
     spec.items("imagePullSecrets").into_iter().for_each(|secret| neighbours.data(SECRET, Some(secret)));
 }
 
-pub(super) fn service(service: &Field, surroundings: &Surroundings) {
-    let neighbours = Neighbours::of(service, surroundings);
+pub(super) fn service(service: &Field, context: &RuleContext) {
+    let neighbours = Neighbours::of(service, context);
     let selector = Selector::from_map(service.at("spec.selector"));
     if selector.is_empty() || service.text("spec.type") == "ExternalName" {
         return;
@@ -137,7 +137,7 @@ pub(super) fn service(service: &Field, surroundings: &Surroundings) {
     };
     let matched = neighbours.entries(POD).any(|pod| selector.matches(&pod.meta.labels))
         || WORKLOADS.iter().any(|kind| neighbours.entries(kind).any(promises));
-    if !matched && neighbours.sees_all(POD) && (surroundings.connected || neighbours.templates().next().is_some()) {
+    if !matched && neighbours.sees_all(POD) && (context.connected || neighbours.templates().next().is_some()) {
         let message = format!("`{selector}` matches no pod {}, so nothing would answer.", neighbours.place());
         service.get("spec.selector").report(SELECTS_NOTHING, message);
     }
@@ -155,8 +155,8 @@ fn target_ports(service: &Field, pods: &[&Value]) {
     }
 }
 
-pub(super) fn ingress(ingress: &Field, surroundings: &Surroundings) {
-    let neighbours = Neighbours::of(ingress, surroundings);
+pub(super) fn ingress(ingress: &Field, context: &RuleContext) {
+    let neighbours = Neighbours::of(ingress, context);
     for name in ingress::backends(&ingress.get("spec")).iter().filter_map(|backend| backend.given("service.name")) {
         neighbours.find(SERVICE, &name);
     }

@@ -25,13 +25,13 @@ pub(super) fn cut(text: &str, cuts: impl IntoIterator<Item = Cut>) -> String {
     changed + &text[kept_from..]
 }
 
-pub(super) struct Surgeon<'a> {
+pub(super) struct TextEditor<'a> {
     pub text: &'a str,
     pub root: &'a Node<'a>,
     pub writer: Writer,
 }
 
-impl Surgeon<'_> {
+impl TextEditor<'_> {
     pub fn replace_root(&self, value: &Value) -> Vec<Cut> {
         let range = self.root.range.clone();
         let new =
