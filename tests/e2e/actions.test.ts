@@ -33,6 +33,27 @@ async function toggle(setting: string) {
   await app.waitUntilGone("dialog");
 }
 
+test("a Deployment that is both stalled and paused can be resumed", async () => {
+  await kubectl("create namespace strict");
+  await kubectl("label namespace strict pod-security.kubernetes.io/enforce=restricted");
+  await kubectl("-n strict create deployment stuck --image=app:1");
+  await kubectl("-n strict wait --for=condition=ReplicaFailure deployment/stuck --timeout=120s");
+  await kubectl("-n strict rollout pause deployment/stuck");
+  await open("Deployment.apps", "strict/stuck");
+  await app.waitForText("Stalled", ["complementary", "Details"]);
+  await app.click("button", "More actions");
+  await app.find("menuitem", "Resume rollout");
+  await app.screenshot("stalled-and-paused");
+  await app.click("menuitem", "Resume rollout");
+  await app.click("button", "Apply");
+  await until(
+    "the rollout to resume",
+    async () => !(await kubectl("-n strict get deployment/stuck -o yaml")).includes("paused: true"),
+  );
+  await app.click("button", "Close");
+  await kubectl("-n strict delete deployment/stuck");
+});
+
 test("scaling previews the placement, applies, and follows the rollout", async () => {
   await kubectl("create deployment web --image=app:1");
   await kubectl("set resources deployment/web --requests=cpu=3");

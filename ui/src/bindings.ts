@@ -127,6 +127,19 @@ export type ActedOn = {
 	name: string,
 };
 
+/**  Something that an object offers in its current state. Whether the connection and the user can do it is asked apart. */
+export type Action = "scale" | "restart" | "rollBack" | "pauseRollout" | "resumeRollout" | "runNow" | "suspendSchedule" | "resumeSchedule" | "cordon" | "uncordon" | "drain" | "logs" | "terminal" | "forwardPort" | "publishWithService" | "publishWithIngress" | 
+/**  Create the claim for an NFS storage node's volume. */
+"claimVolume" | 
+/**  Read a FATE party's logs through KubeFATE. */
+"partyLogs" | 
+/**  Stop a KubeFATE install that is running. */
+"stopInstall" | 
+/**  Overwrite the status of a Podling pod or task. */
+"setStatus" | 
+/**  Remove a node from a Podling master. */
+"deregister";
+
 export type AdminAction = { type: "delete" } | 
 /**  Without a value, the label is removed. */
 { type: "label"; key: string; value: string | null } | { type: "scale"; replicas: number } | { type: "restart" } | { type: "pause"; paused: boolean } | { type: "rollBack"; revision: number } | { type: "runNow" } | { type: "suspend"; suspended: boolean } | { type: "cordon"; cordoned: boolean } | { type: "drain" };
@@ -1023,6 +1036,7 @@ export type ObjectDetail = {
 	health: Health,
 	status: string | null,
 	problem: string | null,
+	actions: Action[],
 	summary: Fact[],
 	sections: DetailSection[],
 	/**  With secret values hidden. */
@@ -1443,6 +1457,7 @@ export type TableRow = {
 	name: string,
 	namespace: string,
 	status: string | null,
+	actions: Action[],
 	cells: CellView[],
 };
 

@@ -1,33 +1,13 @@
 import { Ban, CircleCheck, LogOut, Pause, Play, RotateCw, Scaling, Tag, Trash2, Undo2, Zap } from "lucide-react";
 import type { ComponentType } from "react";
 import type { AdminAction } from "../bindings";
-import { can, type Feature, type ObjectContext } from "../shared";
+import type { Feature, ObjectContext } from "../shared";
 import { ActionQuestion } from "./ActionDialog";
 import { ask, type Chosen, review } from "./act";
 import { DrainDialog } from "./DrainDialog";
 import { LabelDialog } from "./LabelDialog";
 import { RollBackDialog } from "./RollBackDialog";
 import { ScaleDialog } from "./ScaleDialog";
-
-type Test = (object: ObjectContext) => boolean;
-
-const isKind =
-  (...kinds: string[]): Test =>
-  ({ reference }) =>
-    kinds.includes(reference.kind);
-const live =
-  (test: Test): Test =>
-  (object) =>
-    can(object.connection, "live") && test(object);
-const showing =
-  (test: Test, word: string, shown: boolean): Test =>
-  (object) =>
-    test(object) && (object.status?.includes(word) ?? false) === shown;
-
-const isDeployment = isKind("Deployment.apps");
-const isCronJob = isKind("CronJob.batch");
-const isNode = isKind("Node");
-const rollsOut = live(isKind("Deployment.apps", "StatefulSet.apps", "DaemonSet.apps"));
 
 /** An action goes straight to Review; a dialog first asks for its details. */
 function onMany(next: AdminAction | ComponentType<Chosen>) {
@@ -45,31 +25,46 @@ export default {
       label: "Scale",
       icon: Scaling,
       primary: true,
-      when: isKind("Deployment.apps", "StatefulSet.apps", "ReplicaSet.apps"),
+      offer: "scale",
       ...onOne(ScaleDialog),
     },
-    { id: "restart", label: "Restart", icon: RotateCw, when: rollsOut, ...onMany({ type: "restart" }) },
+    {
+      id: "restart",
+      label: "Restart",
+      icon: RotateCw,
+      offer: "restart",
+      capability: "live",
+      ...onMany({ type: "restart" }),
+    },
     {
       id: "pause",
       label: "Pause rollout",
       icon: Pause,
-      when: showing(isDeployment, "Paused", false),
+      offer: "pauseRollout",
       ...onMany({ type: "pause", paused: true }),
     },
     {
       id: "unpause",
       label: "Resume rollout",
       icon: Play,
-      when: showing(isDeployment, "Paused", true),
+      offer: "resumeRollout",
       ...onMany({ type: "pause", paused: false }),
     },
-    { id: "roll-back", label: "Roll back", icon: Undo2, when: rollsOut, ...onOne(RollBackDialog) },
+    {
+      id: "roll-back",
+      label: "Roll back",
+      icon: Undo2,
+      offer: "rollBack",
+      capability: "live",
+      ...onOne(RollBackDialog),
+    },
     {
       id: "run-now",
       label: "Run now",
       icon: Zap,
       primary: true,
-      when: live(isCronJob),
+      offer: "runNow",
+      capability: "live",
       ...onOne({ type: "runNow" }),
       needs: { access: "create", kind: "Job.batch" },
     },
@@ -77,31 +72,39 @@ export default {
       id: "suspend",
       label: "Suspend",
       icon: Pause,
-      when: showing(isCronJob, "Suspended", false),
+      offer: "suspendSchedule",
       ...onMany({ type: "suspend", suspended: true }),
     },
     {
       id: "unsuspend",
       label: "Resume",
       icon: Play,
-      when: showing(isCronJob, "Suspended", true),
+      offer: "resumeSchedule",
       ...onMany({ type: "suspend", suspended: false }),
     },
     {
       id: "cordon",
       label: "Cordon",
       icon: Ban,
-      when: showing(isNode, "cordoned", false),
+      offer: "cordon",
       ...onMany({ type: "cordon", cordoned: true }),
     },
     {
       id: "uncordon",
       label: "Uncordon",
       icon: CircleCheck,
-      when: showing(isNode, "cordoned", true),
+      offer: "uncordon",
       ...onMany({ type: "cordon", cordoned: false }),
     },
-    { id: "drain", label: "Drain", icon: LogOut, primary: true, when: live(isNode), ...onOne(DrainDialog) },
+    {
+      id: "drain",
+      label: "Drain",
+      icon: LogOut,
+      primary: true,
+      offer: "drain",
+      capability: "live",
+      ...onOne(DrainDialog),
+    },
     { id: "label", label: "Label", icon: Tag, when: ({ kind }) => kind.info.apiVersion !== "", ...onMany(LabelDialog) },
     { id: "delete", label: "Delete", icon: Trash2, danger: true, ...onMany({ type: "delete" }), verb: "delete" },
   ],

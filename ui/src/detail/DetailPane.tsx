@@ -60,7 +60,15 @@ export function DetailPane({ connection, link }: { connection: ConnectionView; l
   const kind = servedKind(connection, link.kind);
   const object =
     kind && detail
-      ? { connection, kind, reference, name: detail.name, namespace: detail.namespace, status: detail.status }
+      ? {
+          connection,
+          kind,
+          reference,
+          name: detail.name,
+          namespace: detail.namespace,
+          status: detail.status,
+          actions: detail.actions,
+        }
       : null;
   useEffect(() => {
     useShownObject.setState(object, true);

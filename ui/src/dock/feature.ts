@@ -1,15 +1,8 @@
 import { Cable, ScrollText, SquareTerminal } from "lucide-react";
-import type { Capability } from "../bindings";
-import { can, type Feature, type ObjectContext } from "../shared";
+import type { Feature } from "../shared";
 import { Dock } from "./Dock";
 import { askForForward, ForwardDialog } from "./ForwardDialog";
 import { openForwards, openLogs, openTerminal } from "./tabs";
-
-const RUNS_PODS = ["Pod", "Deployment.apps", "StatefulSet.apps", "DaemonSet.apps", "ReplicaSet.apps", "Job.batch"];
-const HAS_PODS = [...RUNS_PODS, "Service"];
-
-const offered = (capability: Capability, kinds: string[]) => (object: ObjectContext) =>
-  can(object.connection, capability) && kinds.includes(object.reference.kind);
 
 /** A WebSocket opens with a GET, so that is what the server authorises. */
 const ofPods = (subresource: string) => ({ access: "read", kind: "Pod", subresource }) as const;
@@ -22,7 +15,8 @@ export default {
       label: "Logs",
       icon: ScrollText,
       primary: true,
-      when: offered("logs", HAS_PODS),
+      offer: "logs",
+      capability: "logs",
       needs: ofPods("log"),
       run: openLogs,
     },
@@ -31,7 +25,8 @@ export default {
       label: "Terminal",
       icon: SquareTerminal,
       verb: "create",
-      when: offered("terminal", RUNS_PODS),
+      offer: "terminal",
+      capability: "terminal",
       needs: ofPods("exec"),
       run: openTerminal,
     },
@@ -40,7 +35,8 @@ export default {
       label: "Forward a port",
       icon: Cable,
       verb: "create",
-      when: offered("forward", HAS_PODS),
+      offer: "forwardPort",
+      capability: "forward",
       needs: ofPods("portforward"),
       run: askForForward,
     },

@@ -1,5 +1,5 @@
 import { ClipboardPaste, CopyPlus, FilePen, FileUp, Globe, Pencil, Plus } from "lucide-react";
-import type { ConnectionView } from "../bindings";
+import type { Action, ConnectionView } from "../bindings";
 import { type AppCommand, type Feature, type ObjectAction, servedKind } from "../shared";
 import { DraftCount, DraftsPage } from "./DraftsPage";
 import { EditorPage } from "./EditorPage";
@@ -22,13 +22,14 @@ function startCommands(connection: ConnectionView | undefined): AppCommand[] {
   ];
 }
 
-const publishing = (front: string, label: string, kinds: string[]): ObjectAction => ({
+const publishing = (front: string, label: string, offer: Action): ObjectAction => ({
   id: `publish-${front}`,
   label,
   icon: Globe,
   verb: "create",
   needs: { kind: front },
-  when: ({ connection, reference }) => kinds.includes(reference.kind) && Boolean(servedKind(connection, front)),
+  offer,
+  when: ({ connection }) => Boolean(servedKind(connection, front)),
   run: ({ reference }) => openEditor({ type: "publish", reference }),
 });
 
@@ -65,8 +66,8 @@ export default {
       needs: { access: "read" },
       run: ({ reference }) => openEditor({ type: "clone", reference }),
     },
-    publishing("Service", "Publish with a Service", ["Pod", "Deployment.apps", "StatefulSet.apps", "DaemonSet.apps"]),
-    publishing("Ingress.networking.k8s.io", "Publish with an Ingress", ["Service"]),
+    publishing("Service", "Publish with a Service", "publishWithService"),
+    publishing("Ingress.networking.k8s.io", "Publish with an Ingress", "publishWithIngress"),
   ],
   commands: [startCommands],
 } satisfies Feature;

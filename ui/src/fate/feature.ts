@@ -1,12 +1,12 @@
 import { CircleStop, Network, Rocket, ScrollText } from "lucide-react";
 import { commands } from "../bindings";
 import { openReview } from "../change";
-import { can, type Feature, go } from "../shared";
+import { type Feature, go } from "../shared";
 import { DesignerPage } from "./DesignerPage";
 import { FederationPage } from "./FederationPage";
 import { InstallPanel, openInstall } from "./InstallPanel";
 import { KubeFateForm } from "./KubeFateForm";
-import { CLUSTER, canHoldParties, DESIGNER_PAGE, designerPlace, FEDERATION_PAGE, isCluster, JOB } from "./kinds";
+import { canHoldParties, DESIGNER_PAGE, designerPlace, FEDERATION_PAGE, isCluster } from "./kinds";
 import { openLog, PartyLog } from "./PartyLog";
 import { ServiceRecords } from "./ServiceRecords";
 import { UploadChart } from "./UploadChart";
@@ -29,7 +29,8 @@ export default {
       label: "Logs",
       icon: ScrollText,
       primary: true,
-      when: ({ reference, connection }) => reference.kind === CLUSTER && can(connection, "live"),
+      offer: "partyLogs",
+      capability: "live",
       run: openLog,
     },
     {
@@ -39,7 +40,7 @@ export default {
       primary: true,
       danger: true,
       verb: "delete",
-      when: ({ reference, status }) => reference.kind === JOB && status === "Running",
+      offer: "stopInstall",
       run: ({ reference }) => openReview(() => commands.proposeStopJob(reference)),
     },
   ],

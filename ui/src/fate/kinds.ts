@@ -2,7 +2,6 @@ import type { ConnectionView } from "../bindings";
 import { can, type Place, servedKind } from "../shared";
 
 export const CLUSTER = "fate/Cluster";
-export const JOB = "fate/Job";
 export const CHART = "fate/Chart";
 export const KUBEFATE = "Kubefate.app.kubefate.net";
 export const FATE_CLUSTER = "FateCluster.app.kubefate.net";

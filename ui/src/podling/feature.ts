@@ -4,7 +4,6 @@ import { openReview } from "../change";
 import { openEditor } from "../editor";
 import type { Feature } from "../shared";
 import { PodAgentForm, PodlingForm } from "./AddForms";
-import { isWork, NODE } from "./kinds";
 import { DraftPlacement, ReviewPlacement } from "./Placement";
 import { TableActions } from "./TableActions";
 import { WorkerLogs } from "./WorkerLogs";
@@ -21,7 +20,7 @@ export default {
       id: "podling-status",
       label: "Advanced: set the status…",
       icon: Wrench,
-      when: ({ reference }) => isWork(reference.kind),
+      offer: "setStatus",
       run: ({ reference }) => openEditor({ type: "edit", reference }),
     },
     {
@@ -29,7 +28,7 @@ export default {
       label: "Deregister…",
       icon: Unplug,
       danger: true,
-      when: ({ reference }) => reference.kind === NODE,
+      offer: "deregister",
       run: ({ reference }) => openReview(() => commands.proposeDeregister(reference)),
     },
   ],

@@ -1,4 +1,4 @@
-import { lockReason } from "./connections";
+import { can, lockReason } from "./connections";
 import type { MenuItem } from "./controls/Overlays";
 import { attempt } from "./display/Toasts";
 import { contributions, type ObjectAction, type ObjectContext } from "./feature";
@@ -9,11 +9,13 @@ export type OfferedAction = Pick<ObjectAction, "id" | "icon" | "primary"> & Menu
 /** What can be done to these objects, all of one kind. Every place that offers actions takes them from here. */
 export function useObjectActions(objects: ObjectContext[], { ticked = false } = {}): OfferedAction[] {
   const [first] = objects;
-  const applies = ({ verb, when, runMany }: ObjectAction) =>
+  const applies = ({ verb, offer, capability, when, runMany }: ObjectAction) =>
     first &&
     (!verb || first.kind.info.verbs.includes(verb)) &&
     (!ticked || runMany) &&
-    objects.every(when ?? (() => true));
+    (!capability || can(first.connection, capability)) &&
+    (!when || when(first)) &&
+    (!offer || objects.every(({ actions }) => actions.includes(offer)));
   const offered = contributions("objectActions")
     .filter(applies)
     .toSorted((a, b) => Number(a.danger ?? false) - Number(b.danger ?? false));

@@ -1,6 +1,6 @@
 import type { LucideIcon } from "lucide-react";
 import type { ComponentType } from "react";
-import type { Area, ConnectionView, KindView, Permission, Reference, Verb } from "../bindings";
+import type { Action, Area, Capability, ConnectionView, KindView, Permission, Reference, Verb } from "../bindings";
 import type { Place } from "./place";
 
 export interface PageProps {
@@ -37,6 +37,7 @@ export interface NamedObject {
 export interface ObjectContext extends KindContext, NamedObject {
   /** The word in the object's status column. */
   status: string | null;
+  actions: Action[];
 }
 
 /** Offered in the detail pane, a row's menu and the command palette; with `runMany`, also for ticked rows. */
@@ -51,7 +52,12 @@ export interface ObjectAction {
   verb?: Verb;
   /** The permission that it takes, where that is not `verb` on the object's own kind. Without it, it is disabled. */
   needs?: Partial<Permission>;
-  when?: (object: ObjectContext) => boolean;
+  /** What the object must offer. Without it, the action is for every object. */
+  offer?: Action;
+  /** What the connection must be able to do. */
+  capability?: Capability;
+  /** Any other condition on the kind or the connection. */
+  when?: (context: KindContext) => boolean;
   run: (object: ObjectContext) => unknown;
   runMany?: (objects: ObjectContext[]) => unknown;
 }

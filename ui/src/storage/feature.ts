@@ -1,6 +1,6 @@
 import { Database, Link2 } from "lucide-react";
 import { type Feature, servedKind } from "../shared";
-import { claimVolume, STORAGE_CLUSTER, STORAGE_NODE } from "./actions";
+import { claimVolume, STORAGE_CLUSTER } from "./actions";
 import { HostPicker } from "./HostPicker";
 import { StoragePage } from "./StoragePage";
 
@@ -23,7 +23,7 @@ export default {
       icon: Link2,
       verb: "create",
       needs: { kind: "PersistentVolumeClaim" },
-      when: ({ kind, status }) => kind.info.id === STORAGE_NODE && status === "Serving",
+      offer: "claimVolume",
       run: ({ reference }) => claimVolume(reference),
     },
   ],

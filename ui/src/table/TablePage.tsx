@@ -73,12 +73,13 @@ function KindTable({ connection, kind, initialSearch }: KindContext & { initialS
     position,
     shown: column.optional === flipped.includes(column.id),
   }));
-  const asObject = ({ key, name, namespace, status }: TableRow): ObjectContext => ({
+  const asObject = ({ key, name, namespace, status, actions }: TableRow): ObjectContext => ({
     connection,
     kind,
     name,
     namespace,
     status,
+    actions,
     reference: { connection: connection.id, kind: id, key },
   });
   const clearFilters = () => {

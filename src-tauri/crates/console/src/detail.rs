@@ -10,7 +10,7 @@ use qd_spec::path::Segment;
 use qd_spec::plan::{masked, secret_fields};
 use qd_spec::step::Body;
 use qd_spec::{
-    Availability, Cell, Edit, Entry, FieldPath, Health, Json, KindId, Reference, Snapshot, manifest, registry,
+    Action, Availability, Cell, Edit, Entry, FieldPath, Health, Json, KindId, Reference, Snapshot, manifest, registry,
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -27,6 +27,7 @@ pub struct ObjectDetail {
     pub health: Health,
     pub status: Option<String>,
     pub problem: Option<String>,
+    pub actions: Vec<Action>,
     pub summary: Vec<Fact>,
     pub sections: Vec<DetailSection>,
     /// With secret values hidden.
@@ -100,6 +101,7 @@ impl Pane {
             health: row.health,
             status: row.status().map(str::to_owned),
             problem: row.problem.as_deref().map(str::to_owned),
+            actions: entry.actions.to_vec(),
             summary: detail.summary,
             sections: detail.sections,
             // A comment or an anchor in a file's own text could repeat a secret.

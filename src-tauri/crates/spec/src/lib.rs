@@ -1,5 +1,6 @@
 //! What Quarterdeck knows about objects: their models, rows, rules and forms. No I/O.
 
+mod action;
 pub mod detail;
 pub mod edit;
 pub mod fate;
@@ -27,6 +28,7 @@ pub mod step;
 pub mod storage;
 pub mod validate;
 
+pub use action::Action;
 pub use edit::Edit;
 pub use finding::{Finding, Report, Severity};
 pub use identity::ClusterIdentity;

@@ -14,7 +14,7 @@ use crate::plan::{Plan, Write};
 use crate::printer::PrinterColumn;
 use crate::row::AmountColumn;
 use crate::snapshot::{Meta, Summary};
-use crate::{Column, Entry, FieldPath, Key, KindId, KindInfo, Object, Report, Row, Snapshot, kubernetes};
+use crate::{Action, Column, Entry, FieldPath, Key, KindId, KindInfo, Object, Report, Row, Snapshot, kubernetes};
 
 /// Where a kind is listed in the navigation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
@@ -60,6 +60,7 @@ pub struct KindDef {
     /// With none, the kind's printer columns are shown.
     pub columns: Vec<Column>,
     pub row: fn(&Value) -> Row,
+    pub actions: fn(&Value) -> &'static [Action],
     pub summary: Option<fn(&Value) -> Summary>,
     /// Replaces `row` in tables, with the kinds that it reads.
     pub joined_rows: Option<(&'static [&'static str], JoinedRows)>,
@@ -97,6 +98,7 @@ impl KindDef {
             meta: Meta::kubernetes,
             columns: Vec::new(),
             row: |_| Row::default(),
+            actions: |_| &[],
             summary: None,
             joined_rows: None,
             amount_columns: None,

@@ -9,7 +9,7 @@ use serde_json::Value;
 use specta::Type;
 
 use crate::kubeadmiral::Workload;
-use crate::{Json, Key, KindId, KindInfo, Labels, Object, Row, registry};
+use crate::{Action, Json, Key, KindId, KindInfo, Labels, Object, Row, registry};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Owner {
@@ -65,6 +65,7 @@ pub struct Entry {
     pub key: Key,
     pub meta: Meta,
     pub row: Row,
+    pub actions: &'static [Action],
     /// For an object of any kind that names a propagation policy.
     pub federated: Option<Box<Workload>>,
     summary: Option<Summary>,
@@ -87,6 +88,7 @@ impl Entry {
             federated: Workload::if_federated(&object.kind, &meta.labels, &object.value),
             meta,
             row,
+            actions: (definition.actions)(&object.value),
             summary: definition.summary.map(|summarise| summarise(&object.value)),
         }
     }

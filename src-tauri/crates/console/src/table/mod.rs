@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use qd_spec::row::AmountColumn;
 use qd_spec::row::CellView;
-use qd_spec::{Cell, Column, ConnectionId, Entry, Health, Key, KindId, KindInfo, Row, Snapshot, registry};
+use qd_spec::{Action, Cell, Column, ConnectionId, Entry, Health, Key, KindId, KindInfo, Row, Snapshot, registry};
 pub use search::Search;
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -42,6 +42,7 @@ pub struct TableRow {
     pub name: String,
     pub namespace: String,
     pub status: Option<String>,
+    pub actions: Vec<Action>,
     pub cells: Vec<CellView>,
 }
 
@@ -170,6 +171,7 @@ impl<'a> Table<'a> {
                 name: entry.meta.name.to_string(),
                 namespace: entry.meta.namespace.to_string(),
                 status: row.status().map(str::to_owned),
+                actions: entry.actions.to_vec(),
                 cells: self.cells(position).iter().map(Cell::view).collect(),
             }
         });

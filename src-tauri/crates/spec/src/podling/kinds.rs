@@ -8,7 +8,7 @@ use crate::kind::Verb::{self, Create, Delete, Update};
 use crate::registry::{Area, KindDef};
 use crate::schema::crd::schema;
 use crate::snapshot::Meta;
-use crate::{Json, Labels};
+use crate::{Action, Json, Labels};
 
 pub const POD: &str = "podling/Pod";
 pub const TASK: &str = "podling/Task";
@@ -46,6 +46,7 @@ pub(crate) fn kinds() -> Vec<KindDef> {
             summary: Some(|node| Box::new(read::<Node>(node).unwrap_or_default())),
             columns: dashboard::node_columns(),
             row: dashboard::node_row,
+            actions: |_| &[Action::Deregister],
             joined_rows: Some((&[POD, TASK], dashboard::node_rows)),
             reads: &[POD, TASK, SERVICE, NODE],
             detail: dashboard::node_detail,
@@ -61,6 +62,7 @@ pub(crate) fn kinds() -> Vec<KindDef> {
             summary: Some(|pod| Box::new(read::<Pod>(pod).unwrap_or_default())),
             columns: dashboard::pod_columns(),
             row: dashboard::pod_row,
+            actions: |_| &[Action::SetStatus],
             joined_rows: Some((&[NODE], dashboard::pod_rows)),
             reads: &[NODE, POD, TASK],
             detail: dashboard::pod_detail,
@@ -75,6 +77,7 @@ pub(crate) fn kinds() -> Vec<KindDef> {
             summary: Some(|task| Box::new(read::<Task>(task).unwrap_or_default())),
             columns: dashboard::task_columns(),
             row: dashboard::task_row,
+            actions: |_| &[Action::SetStatus],
             joined_rows: Some((&[NODE], dashboard::task_rows)),
             reads: &[NODE, POD, TASK],
             detail: dashboard::task_detail,

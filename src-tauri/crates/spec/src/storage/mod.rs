@@ -23,6 +23,7 @@ pub use model::NodeSpec;
 pub use objects::{NODE_LABEL, claim_for, deployment, pods_of};
 pub use rules::ALL as RULES;
 
+use crate::Action;
 use crate::kubernetes::{CLAIM, DEPLOYMENT, NAMESPACE, NODE, POD, SERVICE, STORAGE_CLASS, VOLUME};
 use crate::registry::{Area, KindDef};
 
@@ -57,6 +58,10 @@ pub(crate) fn kinds() -> Vec<KindDef> {
             summary: Some(|node| Box::new(model::StorageNode::read(node))),
             columns: detail::node_columns(),
             joined_rows: Some((READS, detail::node_rows)),
+            actions: |node| match model::StorageNode::read(node).spec.driver {
+                Some(Driver::Nfs) => &[Action::ClaimVolume],
+                _ => &[],
+            },
             detail: detail::node,
             rules: Some(rules::node),
             form: Some(forms::node),

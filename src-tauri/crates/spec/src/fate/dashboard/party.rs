@@ -12,7 +12,7 @@ use crate::fate::route::Destination;
 use crate::fate::{CLUSTER, Chart, KUBEFATE, masked};
 use crate::registry::KindDef;
 use crate::snapshot::Meta;
-use crate::{Cell, Column, Entry, Health, Json, Row, Snapshot};
+use crate::{Action, Cell, Column, Entry, Health, Json, Row, Snapshot};
 
 const MODULES_COLUMN: usize = 1;
 
@@ -43,6 +43,7 @@ pub(super) fn attach(kind: &mut KindDef) {
     ];
     if kind.info.id == CLUSTER {
         kind.meta = meta;
+        kind.actions = |_| &[Action::PartyLogs];
     }
     kind.row = row;
     kind.summary = Some(|document| Box::new(Party::new(document)));

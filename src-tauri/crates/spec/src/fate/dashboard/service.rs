@@ -7,7 +7,7 @@ use crate::detail::Detail;
 use crate::fate::CLUSTER;
 use crate::registry::KindDef;
 use crate::snapshot::Meta;
-use crate::{Cell, Column, Entry, Health, Json, Row, Snapshot};
+use crate::{Action, Cell, Column, Entry, Health, Json, Row, Snapshot};
 
 pub(super) fn attach_job(kind: &mut KindDef) {
     kind.columns = vec![
@@ -29,6 +29,7 @@ pub(super) fn attach_job(kind: &mut KindDef) {
         }
     };
     kind.row = job_row;
+    kind.actions = |job| if is_stoppable(job) { &[Action::StopInstall] } else { &[] };
     kind.detail = job_detail;
 }
 

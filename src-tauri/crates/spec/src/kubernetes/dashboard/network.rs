@@ -8,7 +8,7 @@ use crate::detail::Detail;
 use crate::kubernetes::placement::ServiceSummary;
 use crate::kubernetes::{INGRESS, INGRESS_CLASS, NETWORK_POLICY, POD, SERVICE};
 use crate::registry::KindDef;
-use crate::{Cell, Column, Entry, Health, Json, Labels, Row, Selector, Snapshot};
+use crate::{Action, Cell, Column, Entry, Health, Json, Labels, Row, Selector, Snapshot};
 
 pub(super) fn attach(kind: &mut KindDef) {
     match &*kind.info.id {
@@ -21,6 +21,7 @@ pub(super) fn attach(kind: &mut KindDef) {
                 Column::wide("Selector").optional(),
             ];
             kind.row = service_row;
+            kind.actions = |_| &[Action::Logs, Action::ForwardPort, Action::PublishWithIngress];
             kind.also_reads(&[POD]);
             kind.detail = service_detail;
         }

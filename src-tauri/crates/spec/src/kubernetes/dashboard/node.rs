@@ -12,7 +12,7 @@ use crate::kubernetes::placement::{NodeSummary, PodSummary};
 use crate::kubernetes::{NODE, POD};
 use crate::quantity::{show_bytes, show_cpu};
 use crate::registry::KindDef;
-use crate::{Cell, Column, Entry, Health, Json, Row, Snapshot};
+use crate::{Action, Cell, Column, Entry, Health, Json, Row, Snapshot};
 
 /// Where the cells that come from the pods start in a node's row.
 const LOAD_CELLS: usize = 1;
@@ -78,6 +78,13 @@ pub(super) fn attach(kind: &mut KindDef) {
         Column::text("Address").optional(),
     ];
     kind.row = row;
+    kind.actions = |node| {
+        if node.flag("spec.unschedulable") {
+            &[Action::Uncordon, Action::Drain]
+        } else {
+            &[Action::Cordon, Action::Drain]
+        }
+    };
     kind.joined_rows = Some((&[POD], rows_with_load));
     kind.also_reads(&[POD]);
     kind.detail = detail;

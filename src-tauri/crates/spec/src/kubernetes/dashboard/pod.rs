@@ -9,7 +9,7 @@ use super::{condition, network};
 use crate::detail::Detail;
 use crate::kubernetes::{NODE, POD, SERVICE, SERVICE_ACCOUNT};
 use crate::registry::KindDef;
-use crate::{Cell, Column, Entry, Health, Json, Row, Snapshot};
+use crate::{Action, Cell, Column, Entry, Health, Json, Row, Snapshot};
 
 pub(super) fn attach(kind: &mut KindDef) {
     if kind.info.id != POD {
@@ -24,6 +24,7 @@ pub(super) fn attach(kind: &mut KindDef) {
         Column::text("IP").optional(),
     ];
     kind.row = row;
+    kind.actions = |_| &[Action::Logs, Action::Terminal, Action::ForwardPort, Action::PublishWithService];
     kind.also_reads(&[SERVICE]);
     kind.detail = detail;
 }

@@ -8,7 +8,7 @@ use super::{condition, network, pod_table};
 use crate::detail::Detail;
 use crate::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, REPLICA_SET, SERVICE, STATEFUL_SET};
 use crate::registry::KindDef;
-use crate::{Cell, Column, Entry, Health, Json, Labels, Row, Selector, Snapshot};
+use crate::{Action, Cell, Column, Entry, Health, Json, Labels, Row, Selector, Snapshot};
 
 pub(super) fn attach(kind: &mut KindDef) {
     let replicated =
@@ -42,9 +42,30 @@ pub(super) fn attach(kind: &mut KindDef) {
         }
         _ => return,
     }
+    kind.actions = actions(&kind.info.id);
     kind.on_overview = kind.info.id != REPLICA_SET && kind.info.id != CRON_JOB;
     kind.also_reads(&[POD, SERVICE, REPLICA_SET, JOB]);
     kind.detail = detail;
+}
+
+fn actions(kind: &str) -> fn(&Value) -> &'static [Action] {
+    use Action::*;
+    match kind {
+        DEPLOYMENT => |deployment| {
+            if deployment.flag("spec.paused") {
+                &[Scale, Restart, RollBack, ResumeRollout, Logs, Terminal, ForwardPort, PublishWithService]
+            } else {
+                &[Scale, Restart, RollBack, PauseRollout, Logs, Terminal, ForwardPort, PublishWithService]
+            }
+        },
+        STATEFUL_SET => |_| &[Scale, Restart, RollBack, Logs, Terminal, ForwardPort, PublishWithService],
+        DAEMON_SET => |_| &[Restart, RollBack, Logs, Terminal, ForwardPort, PublishWithService],
+        REPLICA_SET => |_| &[Scale, Logs, Terminal, ForwardPort],
+        CRON_JOB => |cron_job| {
+            if cron_job.flag("spec.suspend") { &[RunNow, ResumeSchedule] } else { &[RunNow, SuspendSchedule] }
+        },
+        _ => |_| &[Logs, Terminal, ForwardPort],
+    }
 }
 
 struct Replicas {
