@@ -6,7 +6,7 @@ const inTheWindow = { testTimeout: 600_000, hookTimeout: 600_000, fileParallelis
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: "unit", include: ["ui/src/**/*.test.{ts,tsx}", "tests/unit/**/*.test.ts"] } },
+      { test: { name: "unit", include: ["ui/src/**/*.test.{ts,tsx}", "tests/unit/**/*.test.{ts,tsx}"] } },
       { test: { name: "e2e", include: ["tests/e2e/**/*.test.ts"], ...inTheWindow } },
     ],
   },

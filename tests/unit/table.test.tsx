@@ -1,0 +1,164 @@
+// @vitest-environment jsdom
+import { screen, waitFor, within } from "@testing-library/react";
+import { Trash2 } from "lucide-react";
+import { expect, test, vi } from "vitest";
+import type { TableQuery, TableView } from "../../ui/src/bindings";
+import { go, type ObjectContext, registerFeatures, tablePlace, usePlace } from "../../ui/src/shared";
+import { TablePage } from "../../ui/src/table/TablePage";
+import { connection, failure, freshness, MARKUP, row, table } from "./support/fixtures";
+import { expectCommand, expectView } from "./support/ipc";
+import { show } from "./support/screen";
+
+const ROWS = [row("api"), row("db", "Pending"), row("web")];
+
+/** Answers a search as Rust does, naming the ticked rows that it hides. */
+function searched({ search, ticked }: TableQuery) {
+  const rows = ROWS.filter(({ name }) => name.includes(search));
+  return table(rows, { total: ROWS.length, unticked: ticked.filter((key) => !rows.some((row) => row.key === key)) });
+}
+
+function showPage(on = connection()) {
+  const place = tablePlace("lab", "Pod");
+  go(place, { replace: true });
+  return show(<TablePage connection={on} place={place} />);
+}
+
+async function showTable(answer?: (query: TableQuery) => TableView, on = connection()) {
+  const { asked, send } = expectView<TableView, { query: TableQuery }>(
+    "watch_table",
+    answer && (({ query }) => answer(query)),
+  );
+  return { ...(await showPage(on)), send, query: (): TableQuery => asked.mock.lastCall?.[0].query };
+}
+
+/** Offers an action on ticked rows, and records the names that it reaches. */
+function offerRemoval() {
+  const removed = vi.fn();
+  const runMany = (objects: ObjectContext[]) => removed(objects.map(({ name }) => name));
+  const run = (object: ObjectContext) => runMany([object]);
+  registerFeatures([
+    { objectActions: [{ id: "delete", label: "Delete", icon: Trash2, verb: "delete", run, runMany }] },
+  ]);
+  return removed;
+}
+
+const texts = (role: string) => screen.getAllByRole(role).map((element) => element.textContent);
+const button = (name: string) => screen.getByRole("button", { name });
+const link = (name: string) => screen.getByRole("link", { name });
+const tick = (name: string) => screen.getByRole("checkbox", { name: `Select ${name}` });
+
+test("rows are drawn as they are sent, without optional columns and with markup as text", async () => {
+  const { send } = await showTable(searched);
+  expect(screen.getByRole("table", { name: "Pods" })).toBeVisible();
+  expect(texts("columnheader")).toEqual(["Name", "Status"]);
+  expect(texts("rowheader")).toEqual(["api", "db", "web"]);
+  expect(within(screen.getByRole("row", { name: /db/ })).getByRole("cell", { name: "Pending" })).toBeVisible();
+  await send(table([row("web", MARKUP), row(MARKUP)]));
+  expect(texts("rowheader")).toEqual(["web", MARKUP]);
+  expect(screen.getByRole("cell", { name: MARKUP })).toBeVisible();
+  expect(screen.queryByRole("img", { name: "planted" })).toBeNull();
+});
+
+test("a heading asks for ascending, descending and then no order, and each is remembered", async () => {
+  const remembered = expectCommand("set_preference");
+  const { user, query } = await showTable(searched);
+  for (const [order, sort] of [
+    ["ascending", { column: "status", descending: false }],
+    ["descending", { column: "status", descending: true }],
+    [null, null],
+  ]) {
+    await user.click(button("Status"));
+    expect(query().sort).toEqual(sort);
+    expect(screen.getByRole("columnheader", { name: "Status" }).getAttribute("aria-sort")).toBe(order);
+    await waitFor(() => expect(remembered).toHaveBeenLastCalledWith({ name: "sort/Pod", value: JSON.stringify(sort) }));
+    expect(texts("rowheader")).toEqual(["api", "db", "web"]);
+  }
+});
+
+test("a table is not called empty until it has loaded", async () => {
+  const { send } = await showTable();
+  expect(screen.getByRole("status")).toHaveTextContent("Loading pods…");
+  await send(table([], { freshness: freshness("loading") }));
+  expect(screen.getByRole("status")).toHaveTextContent("Loading pods…");
+  await send(table([]));
+  expect(screen.getByText("No pods yet")).toBeVisible();
+  expect(screen.queryByRole("status")).toBeNull();
+});
+
+test("a search that matches nothing offers the way back", async () => {
+  expectCommand("set_preference");
+  const { user } = await showTable(searched);
+  await user.type(screen.getByRole("searchbox", { name: "Search" }), "z");
+  expect(await screen.findByText("No pods match")).toBeVisible();
+  await user.click(button("Show all 3"));
+  expect(screen.getByRole("searchbox", { name: "Search" })).toHaveValue("");
+  expect(await screen.findAllByRole("rowheader")).toHaveLength(3);
+});
+
+test("a list that is forbidden or has failed says why, and does not look empty", async () => {
+  const { send } = await showTable();
+  for (const [availability, title] of [
+    ["forbidden", "Not allowed"],
+    ["failed", "This did not load"],
+  ] as const) {
+    await send(table([], { freshness: freshness(availability, { cause: `It is ${availability}.` }) }));
+    expect(screen.getByText(title)).toBeVisible();
+    expect(screen.getByText(`It is ${availability}.`)).toBeVisible();
+    expect(screen.queryByText(/^(0|No pods yet)$/)).toBeNull();
+  }
+});
+
+test("a view that cannot be opened shows the failure instead of loading", async () => {
+  expectCommand("watch_table", () => Promise.reject(failure("Lab is not connected.")));
+  await showPage();
+  expect(screen.getByText("Lab is not connected.")).toBeVisible();
+  expect(screen.queryByRole("status")).toBeNull();
+});
+
+test("stale rows stay under a warning, which goes once they are current", async () => {
+  const stale = freshness("stale", { since: "2020-01-01T00:00:00Z", cause: "The server does not answer." });
+  const { send } = await showTable(() => table(ROWS, { freshness: stale }));
+  expect(screen.getByRole("status")).toHaveTextContent(/^Not updated for \w+\. The server does not answer\.$/);
+  expect(texts("rowheader")).toEqual(["api", "db", "web"]);
+  await send(table(ROWS));
+  expect(screen.queryByRole("status")).toBeNull();
+});
+
+test("Tab stops at one row, arrows walk the rest, and an open object follows them", async () => {
+  const { user } = await showTable(searched);
+  button("Status").focus();
+  await user.keyboard("{Tab}{Tab}");
+  expect(link("api")).toHaveFocus();
+  await user.keyboard("{ArrowDown}{ArrowDown}{ArrowDown}");
+  expect(link("web")).toHaveFocus();
+  expect(usePlace.getState().object).toBeUndefined();
+  await user.keyboard("{Enter}");
+  await waitFor(() => expect(usePlace.getState().object).toEqual({ kind: "Pod", key: "shop/web" }));
+  await user.keyboard("{ArrowUp}");
+  expect(usePlace.getState().object).toEqual({ kind: "Pod", key: "shop/db" });
+  await user.tab();
+  expect(screen.getByRole("table")).not.toContainElement(document.activeElement as HTMLElement);
+});
+
+test("rows that a filter hides lose their ticks, so no action reaches them", async () => {
+  const removed = offerRemoval();
+  const { user } = await showTable(searched);
+  await user.click(tick("all"));
+  expect(screen.getByRole("toolbar", { name: "Selected rows" })).toHaveTextContent("3 selected");
+  await user.type(screen.getByRole("searchbox", { name: "Search" }), "b");
+  expect(await screen.findByText("2 selected")).toBeVisible();
+  await user.clear(screen.getByRole("searchbox", { name: "Search" }));
+  expect(await screen.findByRole("checkbox", { name: "Select api" })).not.toBeChecked();
+  await user.click(button("Delete"));
+  expect(removed).toHaveBeenCalledExactlyOnceWith(["db", "web"]);
+  await waitFor(() => expect(screen.queryByRole("toolbar", { name: "Selected rows" })).toBeNull());
+});
+
+test("ticked rows cannot be acted on under the read-only lock", async () => {
+  const removed = offerRemoval();
+  const { user } = await showTable(searched, connection({ readOnly: true }));
+  await user.click(tick("db"));
+  await user.click(button("Delete"));
+  expect(button("Delete")).toHaveAttribute("aria-disabled", "true");
+  expect(removed).not.toHaveBeenCalled();
+});
