@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, SystemTime};
 
-use http::header::{ACCEPT, CONTENT_TYPE, RETRY_AFTER, USER_AGENT, WARNING};
-use http::{Method, Request, Response};
+use http::header::{ACCEPT, CONTENT_TYPE, ETAG, IF_NONE_MATCH, RETRY_AFTER, USER_AGENT, WARNING};
+use http::{HeaderValue, Method, Request, Response};
 use http_body_util::BodyExt;
 use kube::client::Body;
 use parking_lot::Mutex;
@@ -33,6 +33,7 @@ pub(super) struct Call {
     content_type: &'static str,
     body: Vec<u8>,
     timeout: Option<Duration>,
+    if_none_match: Option<HeaderValue>,
 }
 
 impl Call {
@@ -44,6 +45,7 @@ impl Call {
             content_type: JSON,
             body: Vec::new(),
             timeout: None,
+            if_none_match: None,
         }
     }
 
@@ -67,8 +69,17 @@ impl Call {
         Self { timeout: Some(timeout), ..self }
     }
 
+    /// Has the server answer 304, with no body, if the document still has this entity tag.
+    pub fn if_none_match(self, etag: Option<HeaderValue>) -> Self {
+        Self { if_none_match: etag, ..self }
+    }
+
     fn request(&self) -> Result<Request<Body>> {
-        Request::builder()
+        let mut request = Request::builder();
+        if let Some(etag) = &self.if_none_match {
+            request = request.header(IF_NONE_MATCH, etag);
+        }
+        request
             .method(&self.method)
             .uri(&self.path)
             .header(ACCEPT, self.accept)
@@ -253,9 +264,12 @@ pub(super) struct Reply<'a> {
 }
 
 impl Reply<'_> {
+    pub fn etag(&self) -> Option<HeaderValue> {
+        self.response.headers().get(ETAG).cloned()
+    }
     /// The texts of headers such as `Warning: 299 - "this version is deprecated"`.
     pub fn warnings(&self) -> Vec<String> {
-        let text = |header: &http::HeaderValue| {
+        let text = |header: &HeaderValue| {
             let header = String::from_utf8_lossy(header.as_bytes());
             let quoted = header.splitn(3, ' ').nth(2)?;
             Some(serde_json::from_str(quoted).unwrap_or_else(|_| quoted.trim_matches('"').to_owned()))

@@ -17,6 +17,7 @@ mod plugin;
 mod proxy;
 mod refusal;
 mod resource;
+mod schemas;
 mod secrets;
 mod subscription;
 mod tls;
@@ -32,7 +33,7 @@ use parking_lot::RwLock;
 use qd_spec::kubernetes::SECRET;
 use qd_spec::kubernetes::usage::POD_METRICS;
 use qd_spec::step::{Body, Step};
-use qd_spec::{ClusterIdentity, Json, Key, KindId, Object};
+use qd_spec::{ClusterIdentity, Key, KindId, Object};
 use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::{Notify, watch};
@@ -44,9 +45,7 @@ use self::discovery::Catalogue;
 pub use self::kubeconfig::{ContextListing, contexts, kubeconfig_files};
 pub use self::lasting::{LastingCredentials, lasting_credentials};
 use self::page::Extent;
-use crate::{
-    Capability, Connection, ConnectionStatus, Containers, Error, Event, Mode, Options, Outcome, Permission, Result,
-};
+use crate::{Capability, Connection, ConnectionStatus, Containers, Event, Mode, Options, Outcome, Permission, Result};
 
 /// What a connection shares with its background work.
 struct Cluster {
@@ -59,6 +58,7 @@ struct Cluster {
     /// Where to look, for a user who may not read the whole cluster.
     namespaces: Vec<String>,
     answers: permission::Answers,
+    schemas: schemas::Documents,
 }
 
 struct Kubernetes {
@@ -110,6 +110,7 @@ async fn open(source: Source, options: &Options) -> Result<Arc<dyn Connection>> 
         kinds_changed: Notify::new(),
         namespaces,
         answers: permission::Answers::default(),
+        schemas: schemas::Documents::default(),
     });
     cluster.discover().await?;
 
@@ -191,22 +192,6 @@ impl Connection for Kubernetes {
     }
 
     async fn schema(&self, kind: &KindId) -> Result<Option<Value>> {
-        let resource = self.cluster.resource(kind).await?;
-        match self.cluster.api.json(&Call::get(format!("/openapi/v3{}", resource.prefix()))).await {
-            Ok(document) => Ok(schema_in(document, kind)),
-            Err(failure) if matches!(failure.status, Some(403 | 404)) => Ok(None),
-            Err(failure) => Err(Error::from(failure)),
-        }
+        self.cluster.schema(kind).await
     }
-}
-
-/// Picks a kind's schema from its group's OpenAPI document, and keeps the rest beside it for references.
-fn schema_in(mut document: Value, kind: &KindId) -> Option<Value> {
-    let describes = |named: &Value| named.text("kind") == kind.name() && named.text("group") == kind.group();
-    let mut schemas = document.entries("components.schemas").map(|(_, schema)| schema);
-    let mut schema =
-        schemas.find(|schema| schema.list("x-kubernetes-group-version-kind").iter().any(describes))?.clone();
-    drop(schemas);
-    schema["components"] = document["components"].take();
-    Some(schema)
 }

@@ -1,4 +1,4 @@
-//! The schemas that one review needs. Each is a large download, so it is asked for once.
+//! The schemas that one review needs. Each is asked for once, so that every step is planned against the same.
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -285,5 +285,32 @@ async fn secrets_are_listed_and_followed_without_their_values() {
         view.rows.iter().map(|row| row.cells[3].text().to_owned()).collect::<Vec<_>>()
     };
     table.until(|view| keys(view) == ["user, word", "1 key"]).await;
-    assert!(proxy.has_relayed("second") && !proxy.has_relayed("aHVudGVyMg=="));
+    assert!(proxy.times_relayed("second") > 0 && proxy.times_relayed("aHVudGVyMg==") == 0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_schema_is_downloaded_again_only_once_it_has_changed() {
+    let (proxy, connected) = proxied("schemas").await;
+    let schema = async |kind: &str| connected.session.connection.schema(&kind.into()).await.ok().flatten();
+    let (first, downloads) = (schema("Deployment.apps").await.unwrap(), proxy.times_relayed("io.k8s.api.apps.v1"));
+    assert!(downloads > 0 && schema("DaemonSet.apps").await.is_some());
+    assert_eq!(schema("Deployment.apps").await.unwrap(), first);
+    assert_eq!(proxy.times_relayed("io.k8s.api.apps.v1"), downloads);
+
+    let fields = json!({"type": "object", "properties": {"size": {"type": "integer"}}});
+    let version = json!({"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": fields}});
+    let names = json!({"kind": "Oar", "plural": "oars"});
+    LAB.create(&[json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+        "metadata": {"name": "oars.schemas.test"},
+        "spec": {"group": "schemas.test", "scope": "Cluster", "names": names, "versions": [version]},
+    })])
+    .unwrap();
+    let size_is =
+        async |sort: &str| schema("Oar.schemas.test").await.is_some_and(|it| it["properties"]["size"]["type"] == sort);
+    eventually("the schema", async || size_is("integer").await).await;
+    let path = "/spec/versions/0/schema/openAPIV3Schema/properties/size/type";
+    let patch = json!([{"op": "replace", "path": path, "value": "string"}]);
+    kubectl(&LAB, &format!("patch crd oars.schemas.test --type=json -p {patch}"));
+    eventually("the new schema", async || size_is("string").await).await;
 }

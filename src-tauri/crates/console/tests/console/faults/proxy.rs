@@ -70,8 +70,8 @@ impl Proxy {
         self.inject("", Fault::None);
     }
 
-    pub fn has_relayed(&self, text: &str) -> bool {
-        String::from_utf8_lossy(&self.relayed.lock()).contains(text)
+    pub fn times_relayed(&self, text: &str) -> usize {
+        String::from_utf8_lossy(&self.relayed.lock()).matches(text).count()
     }
 
     /// When each request whose line holds `part` arrived.
@@ -106,6 +106,7 @@ async fn relay(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
     let onward = client.request(head.method, format!("{server}{}", head.uri)).headers(head.headers).bearer_auth(token);
     let answer = onward.body(axum::body::to_bytes(body, usize::MAX).await.unwrap()).send().await.unwrap();
     let status = answer.status();
+    let etag = axum::response::AppendHeaders(answer.headers().get("etag").map(|tag| ("etag", tag.clone())));
     let body = match fault {
         Fault::LostReply => Body::from_stream(stream::iter([Err::<String, _>("lost")])),
         Fault::Replace(old, new) => answer.text().await.unwrap().replace(old, new).into(),
@@ -126,5 +127,5 @@ async fn relay(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
             },
         )),
     };
-    (status, body).into_response()
+    (status, etag, body).into_response()
 }

@@ -1,0 +1,63 @@
+//! The server's OpenAPI schemas. A group's document is large, so it is downloaded again only once its hash has changed.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use http::HeaderValue;
+use parking_lot::Mutex;
+use qd_spec::{Json, KindId};
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::api::Call;
+use super::{Cluster, page};
+use crate::Result;
+
+/// The documents read so far, by their path on the server.
+#[derive(Default)]
+pub(super) struct Documents(Mutex<HashMap<String, Arc<Document>>>);
+
+#[derive(Deserialize)]
+struct Document {
+    /// The server's hash of the document.
+    #[serde(skip)]
+    etag: Option<HeaderValue>,
+    /// Kept as text, which takes far less memory than its values.
+    components: Option<Box<RawValue>>,
+}
+
+impl Cluster {
+    /// `None` where the server publishes no schema of the kind, or the user may not read it.
+    pub(super) async fn schema(&self, kind: &KindId) -> Result<Option<Value>> {
+        let path = format!("/openapi/v3{}", self.resource(kind).await?.prefix());
+        let document = self.document(path).await?;
+        let Some(components) = document.as_ref().and_then(|document| document.components.as_ref()) else {
+            return Ok(None);
+        };
+        Ok(schema_in(page::parse(components.get().as_bytes())?, kind))
+    }
+
+    async fn document(&self, path: String) -> Result<Option<Arc<Document>>> {
+        let cached = self.schemas.0.lock().get(&path).cloned();
+        let call = Call::get(&path).if_none_match(cached.as_ref().and_then(|document| document.etag.clone()));
+        let reply = match self.api.send_patiently(&call).await {
+            Ok(reply) => reply,
+            Err(failure) if failure.status == Some(304) => return Ok(cached),
+            Err(failure) if matches!(failure.status, Some(403 | 404)) => return Ok(None),
+            Err(failure) => return Err(failure.into()),
+        };
+        let document = Arc::new(Document { etag: reply.etag(), ..page::parse(&reply.bytes().await?)? });
+        self.schemas.0.lock().insert(path, document.clone());
+        Ok(Some(document))
+    }
+}
+
+/// Picks a kind's schema from its group's components, and keeps the rest beside it for references.
+fn schema_in(components: Value, kind: &KindId) -> Option<Value> {
+    let describes = |named: &Value| named.text("kind") == kind.name() && named.text("group") == kind.group();
+    let is_kind = |schema: &&Value| schema.list("x-kubernetes-group-version-kind").iter().any(describes);
+    let mut schema = components.entries("schemas").map(|(_, schema)| schema).find(is_kind)?.clone();
+    schema["components"] = components;
+    Some(schema)
+}
