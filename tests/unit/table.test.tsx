@@ -2,7 +2,7 @@
 import { screen, waitFor, within } from "@testing-library/react";
 import { Trash2 } from "lucide-react";
 import { expect, test, vi } from "vitest";
-import type { TableQuery, TableView } from "../../ui/src/bindings";
+import type { Action, TableQuery, TableView } from "../../ui/src/bindings";
 import { go, type ObjectContext, registerFeatures, tablePlace, usePlace } from "../../ui/src/shared";
 import { TablePage } from "../../ui/src/table/TablePage";
 import { connection, failure, freshness, MARKUP, row, table } from "./support/fixtures";
@@ -11,10 +11,10 @@ import { show } from "./support/screen";
 
 const ROWS = [row("api"), row("db", "Pending"), row("web")];
 
-/** Answers a search as Rust does, naming the ticked rows that it hides. */
+/** Answers a search as Rust does, with the ticked rows that still match. */
 function searched({ search, ticked }: TableQuery) {
   const rows = ROWS.filter(({ name }) => name.includes(search));
-  return table(rows, { total: ROWS.length, unticked: ticked.filter((key) => !rows.some((row) => row.key === key)) });
+  return table(rows, { total: ROWS.length, ticked: rows.filter(({ key }) => ticked.includes(key)) });
 }
 
 function showPage(on = connection()) {
@@ -152,6 +152,30 @@ test("rows that a filter hides lose their ticks, so no action reaches them", asy
   await user.click(button("Delete"));
   expect(removed).toHaveBeenCalledExactlyOnceWith(["db", "web"]);
   await waitFor(() => expect(screen.queryByRole("toolbar", { name: "Selected rows" })).toBeNull());
+});
+
+test("a ticked row offers what it does now, even once it has scrolled out of sight", async () => {
+  const action = (offer: Action) => ({ id: offer, label: offer, icon: Trash2, offer, run() {}, runMany() {} });
+  registerFeatures([{ objectActions: [action("cordon"), action("uncordon")] }]);
+  const { user, send } = await showTable(() => table([{ ...row("db"), actions: ["cordon"] }]));
+  await user.click(tick("db"));
+  expect(button("cordon")).toBeVisible();
+  await send(table([row("web")], { ticked: [{ ...row("db"), actions: ["uncordon"] }] }));
+  expect(button("uncordon")).toBeVisible();
+  expect(screen.queryByRole("button", { name: "cordon" })).toBeNull();
+});
+
+test("a table that fails takes its ticks with it", async () => {
+  offerRemoval();
+  const { user } = await showTable((query) => {
+    if (query.search) throw failure("It broke.");
+    return searched(query);
+  });
+  await user.click(tick("db"));
+  expect(button("Delete")).toBeVisible();
+  await user.type(screen.getByRole("searchbox", { name: "Search" }), "d");
+  expect(await screen.findByText("It broke.")).toBeVisible();
+  expect(screen.queryByRole("toolbar", { name: "Selected rows" })).toBeNull();
 });
 
 test("ticked rows cannot be acted on under the read-only lock", async () => {

@@ -1472,8 +1472,8 @@ export type TableView = {
 	first: number,
 	rows: TableRow[],
 	matching: number,
-	/**  The ticked rows that are gone, or that the filters hide. No action may reach them. */
-	unticked: Key[],
+	/**  The ticked rows that still exist and match the filters, as they are now. No action may reach any other. */
+	ticked: TableRow[],
 	/**  Before any filter. */
 	total: number,
 	/**  Of the rows that match everything but the health filter. */

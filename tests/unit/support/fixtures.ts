@@ -117,7 +117,7 @@ export const table = (rows: TableRow[], more: Partial<TableView> = {}): TableVie
   first: 0,
   rows,
   matching: rows.length,
-  unticked: [],
+  ticked: [],
   total: rows.length,
   health: [],
   freshness: freshness("complete"),

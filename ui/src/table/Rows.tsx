@@ -29,8 +29,9 @@ interface RowsProps {
   sort: TableSort | null;
   onSort: (sort: TableSort | null) => void;
   onRange: (range: typeof FIRST_RANGE) => void;
-  ticked: TableRow[];
-  onTicked: (rows: TableRow[]) => void;
+  /** The keys of the ticked rows. */
+  ticked: string[];
+  onTicked: (keys: string[]) => void;
   asObject: (row: TableRow) => ObjectContext;
 }
 
@@ -54,9 +55,9 @@ export function Rows({ title, view, columns, sort, onSort, onRange, ticked, onTi
   const count = Math.max(FIRST_RANGE.count, Math.ceil(bottom / BLOCK + 0.5) * BLOCK - first);
   useEffect(() => onRange({ first, count }), [first, count, onRange]);
 
-  const isTicked = (row: TableRow) => ticked.some(({ key }) => key === row.key);
+  const isTicked = (row: TableRow) => ticked.includes(row.key);
   const tick = (row: TableRow, on: boolean) =>
-    onTicked(on ? [...ticked, row] : ticked.filter(({ key }) => key !== row.key));
+    onTicked(on ? [...ticked, row.key] : ticked.filter((key) => key !== row.key));
   const placeOf = (row: TableRow) => objectPlace(place.connection ?? "", asObject(row).reference, place);
   const openRow = (event: MouseEvent, row: TableRow) => {
     const onControl = event.target instanceof Element && event.target.closest("a, label, button");
@@ -133,7 +134,7 @@ export function Rows({ title, view, columns, sort, onSort, onRange, ticked, onTi
                 <Checkbox
                   aria-label="Select all"
                   checked={view.rows.every(isTicked)}
-                  onChange={(on) => onTicked(on ? view.rows : [])}
+                  onChange={(on) => onTicked(on ? view.rows.map(({ key }) => key) : [])}
                 />
               )}
             </td>

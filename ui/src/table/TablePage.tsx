@@ -55,18 +55,16 @@ function KindTable({ connection, kind, initialSearch }: KindContext & { initialS
   const [search, setSearch] = useState(initialSearch);
   const [health, setHealth] = useState<Health | null>(null);
   const [range, setRange] = useState(FIRST_RANGE);
-  const [ticked, setTicked] = useState<TableRow[]>([]);
+  const [ticked, setTicked] = useState<string[]>([]);
   const {
     value: view,
     failure,
     pending,
-  } = useLive(commands.watchTable, [
-    connection.id,
-    { kind: id, namespaces, search, health, sort, ...range, ticked: ticked.map(({ key }) => key) },
-  ]);
+  } = useLive(commands.watchTable, [connection.id, { kind: id, namespaces, search, health, sort, ...range, ticked }]);
   // An action must reach only rows that the user can still find in the table.
-  if (!pending && ticked.some(({ key }) => view?.unticked.includes(key)))
-    setTicked(ticked.filter(({ key }) => !view?.unticked.includes(key)));
+  const found = new Map([...(view?.ticked ?? []), ...(view?.rows ?? [])].map((row) => [row.key, row]));
+  const tickedRows = ticked.flatMap((key) => found.get(key) ?? []);
+  if (!pending && tickedRows.length < ticked.length) setTicked(tickedRows.map(({ key }) => key));
 
   const columns = (view?.columns ?? []).map((column, position) => ({
     ...column,
@@ -134,8 +132,8 @@ function KindTable({ connection, kind, initialSearch }: KindContext & { initialS
       ) : (
         !failure && <NoRows view={view} title={kind.title.toLowerCase()} onClear={clearFilters} />
       )}
-      {ticked.length > 0 ? (
-        <TickedBar objects={ticked.map(asObject)} onClear={() => setTicked([])} />
+      {tickedRows.length > 0 ? (
+        <TickedBar objects={tickedRows.map(asObject)} onClear={() => setTicked([])} />
       ) : (
         view && <HealthFilter view={view} health={health} onChange={setHealth} />
       )}

@@ -60,8 +60,8 @@ pub struct TableView {
     pub first: u32,
     pub rows: Vec<TableRow>,
     pub matching: u32,
-    /// The ticked rows that are gone, or that the filters hide. No action may reach them.
-    pub unticked: Vec<Key>,
+    /// The ticked rows that still exist and match the filters, as they are now. No action may reach any other.
+    pub ticked: Vec<TableRow>,
     /// Before any filter.
     pub total: u32,
     /// Of the rows that match everything but the health filter.
@@ -158,13 +158,11 @@ impl<'a> Table<'a> {
         if let Some(wanted) = query.health {
             positions.retain(|&position| self.rows[position].1.health == wanted);
         }
-        let mut unticked: std::collections::BTreeSet<_> = query.ticked.iter().collect();
-        for &position in positions.iter().take_while(|_| !query.ticked.is_empty()) {
-            unticked.remove(&self.rows[position].0.key);
-        }
+        let ticked: std::collections::BTreeSet<_> = query.ticked.iter().collect();
+        let is_ticked = |position: &usize| !ticked.is_empty() && ticked.contains(&self.rows[*position].0.key);
         let end = (query.first as usize).saturating_add(query.count as usize).min(positions.len());
         let first = end.saturating_sub(query.count as usize).min(query.first as usize);
-        let rows = self.sorted(&positions, query.sort.as_ref(), first..end).into_iter().map(|position| {
+        let row_at = |position: usize| {
             let (entry, row) = &self.rows[position];
             TableRow {
                 key: entry.key.clone(),
@@ -174,13 +172,13 @@ impl<'a> Table<'a> {
                 actions: entry.actions.to_vec(),
                 cells: self.cells(position).iter().map(Cell::view).collect(),
             }
-        });
+        };
         TableView {
             columns: self.columns.clone(),
             first: first as u32,
-            rows: rows.collect(),
+            rows: self.sorted(&positions, query.sort.as_ref(), first..end).into_iter().map(row_at).collect(),
             matching: positions.len() as u32,
-            unticked: unticked.into_iter().cloned().collect(),
+            ticked: positions.iter().copied().filter(is_ticked).map(row_at).collect(),
             total: self.rows.len() as u32,
             health,
             freshness,
@@ -223,14 +221,18 @@ mod tests {
 
     use super::*;
 
-    fn names(query: TableQuery) -> Vec<String> {
+    fn view(query: TableQuery) -> TableView {
         let pod = |n: u32| {
             let metadata = json!({"name": format!("Web-{n}"), "namespace": (["a", "b"][n as usize % 2]), "labels": {"n": n.to_string()}});
             let status = json!({"phase": "Running", "containerStatuses": [{"restartCount": n * 7 % 10}]});
             Object::named("Pod".into(), json!({"metadata": metadata, "status": status}))
         };
         let snapshot = Snapshot::of(&(0..10).map(pod).collect::<Vec<_>>());
-        let view = Table::new(&snapshot, "Pod", None).view(&query, Freshness::default());
+        Table::new(&snapshot, "Pod", None).view(&query, Freshness::default())
+    }
+
+    fn names(query: TableQuery) -> Vec<String> {
+        let view = view(query);
         view.search_problem.into_iter().chain(view.rows.into_iter().map(|row| row.name)).collect()
     }
 
@@ -251,6 +253,15 @@ mod tests {
     fn a_range_past_the_end_gives_the_last_rows() {
         let query = TableQuery { namespaces: vec!["b".into()], first: 50, count: 2, ..TableQuery::default() };
         assert_eq!(names(query), ["Web-7", "Web-9"]);
+    }
+
+    #[test]
+    fn a_ticked_row_is_sent_while_it_matches_even_out_of_sight() {
+        let ticked =
+            [("a", "Web-8"), ("b", "Web-9"), ("a", "gone")].map(|(namespace, name)| Key::named(namespace, name));
+        let query =
+            TableQuery { namespaces: vec!["a".into()], count: 1, ticked: ticked.into(), ..TableQuery::default() };
+        assert_eq!(view(query).ticked.iter().map(|row| &*row.name).collect::<Vec<_>>(), ["Web-8"]);
     }
 
     #[test]
