@@ -107,6 +107,14 @@ test("a JSON field shows its text and sends what is pasted", async () => {
   expect(sent).toEqual([["patch", input("[2]")]]);
 });
 
+test("a read-only JSON field takes no input", async () => {
+  const { user, sent } = await showForm([field("json", "Patch", { value: "[1]", readOnly: true })]);
+  const editor = await screen.findByRole("textbox", { name: "Patch" });
+  editor.focus();
+  await user.paste("[2]");
+  expect([editor.textContent, sent]).toEqual(["[1]", []]);
+});
+
 test.each(["list", "rows"] as const)("items of a %s field are moved, removed and added", async (widget) => {
   const children = ["a", "b"].map((value) => field("text", "", { id: value, value, removable: true }));
   const { user, sent } = await showForm([field(widget, "Arguments", { noun: "argument", children })]);

@@ -98,6 +98,14 @@ test("neither Apply nor Enter works until the name is typed exactly", async () =
   expect(applied).toHaveBeenCalledExactlyOnceWith({ review: "review-1", typed: ["Lab"] });
 });
 
+test("a name that every JavaScript object has can be typed too", async () => {
+  const applied = expectApply();
+  const { user } = await showReview(review({ namesToType: ["constructor"] }));
+  expect(canApply()).toBe(false);
+  await user.type(screen.getByRole("textbox", { name: "Type “constructor” to confirm" }), "constructor{Enter}");
+  expect(applied).toHaveBeenCalledExactlyOnceWith({ review: "review-1", typed: ["constructor"] });
+});
+
 test("warnings and the difference are shown, and leave Apply available", async () => {
   const diff = { before: "replicas: 2\n", after: "replicas: 5\n" };
   await showReview(

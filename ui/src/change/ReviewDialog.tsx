@@ -26,7 +26,7 @@ const UNFOLDED_STEPS = 3;
 
 export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Review>; handlers: ReviewHandlers }) {
   const [review, setReview] = useState<Review>();
-  const [typed, setTyped] = useState<Record<string, string>>({});
+  const [typed, setTyped] = useState(new Map<string, string>());
   const checking = useAction();
   const applying = useAction();
   const form = useId();
@@ -69,14 +69,14 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
   const { steps, connections, namesToType, blocked } = review;
   const answer = (question: string, choice: ReviewChoice) =>
     load(() => commands.answerReview(review.id, question, choice));
-  const untyped = namesToType.find((name) => typed[name]?.trim() !== name.trim());
+  const untyped = namesToType.find((name) => typed.get(name)?.trim() !== name.trim());
   const busy = applying.busy || checking.busy || (!blocked && loadingParts > 0);
   const obstacle = blocked ?? (untyped && `Type “${untyped}” to confirm.`);
   const apply = (event: FormEvent) => {
     event.preventDefault();
     if (obstacle || busy) return;
     applying.run(async () => {
-      const change = await commands.applyReview(review.id, Object.values(typed));
+      const change = await commands.applyReview(review.id, [...typed.values()]);
       openProgress(change, handlers);
       const settled = await commands.settledChange(change);
       if (settled.refusals.length > 0) handlers.onRefused?.(settled.refusals);
@@ -95,8 +95,8 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
               {(control) => (
                 <Input
                   {...control}
-                  value={typed[name] ?? ""}
-                  onChange={(event) => setTyped({ ...typed, [name]: event.target.value })}
+                  value={typed.get(name) ?? ""}
+                  onChange={(event) => setTyped(new Map(typed).set(name, event.target.value))}
                 />
               )}
             </Labelled>

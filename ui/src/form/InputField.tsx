@@ -79,6 +79,7 @@ function Control(props: ControlProps) {
         <Contained quiet>
           <JsonEditor
             text={echo.text}
+            readOnly={field.readOnly}
             attributes={Object.fromEntries(stated.map(([key, value]) => [key, `${value}`]))}
             onChange={echo.send}
             onBlur={onBlur}

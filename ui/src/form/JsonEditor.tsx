@@ -2,7 +2,7 @@ import { closeBrackets } from "@codemirror/autocomplete";
 import { defaultKeymap } from "@codemirror/commands";
 import { json } from "@codemirror/lang-json";
 import { bracketMatching, indentOnInput } from "@codemirror/language";
-import { Compartment, Transaction } from "@codemirror/state";
+import { Compartment, EditorState, Transaction } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from "react";
 import { codeTheme } from "../shared/code/theme";
@@ -12,6 +12,7 @@ interface JsonEditorProps {
   text: string;
   /** For the editable element: its id, name and state. */
   attributes: Record<string, string>;
+  readOnly: boolean;
   onChange: (text: string) => void;
   onBlur: () => void;
 }
@@ -19,7 +20,7 @@ interface JsonEditorProps {
 const described = new Compartment();
 
 /** A field that holds JSON as text. Undo is the draft's, and findings come from its rules. */
-export default function JsonEditor({ text, attributes, onChange, onBlur }: JsonEditorProps) {
+export default function JsonEditor({ text, attributes, readOnly, onChange, onBlur }: JsonEditorProps) {
   const host = useRef<HTMLDivElement>(null);
   const [view, setView] = useState<EditorView>();
   const typed = useEffectEvent(onChange);
@@ -49,10 +50,10 @@ export default function JsonEditor({ text, attributes, onChange, onBlur }: JsonE
     setView(created);
     return () => created.destroy();
   }, []);
-  useEffect(
-    () => view?.dispatch({ effects: described.reconfigure(EditorView.contentAttributes.of(attributes)) }),
-    [view, attributes],
-  );
+  useEffect(() => {
+    const state = [EditorView.contentAttributes.of(attributes), EditorState.readOnly.of(readOnly)];
+    view?.dispatch({ effects: described.reconfigure(state) });
+  }, [view, attributes, readOnly]);
   useLayoutEffect(() => {
     if (!view || view.state.doc.toString() === text) return;
     view.dispatch({
