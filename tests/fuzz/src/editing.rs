@@ -2,36 +2,37 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use qd_spec::manifest;
+use qd_manifest::{Edit, FieldPath, Json};
 use qd_spec::schema::{self, Schemas};
-use qd_spec::{Edit, FieldPath, Json};
 use serde_json::{Value, json};
 
 pub fn check(input: &[u8]) {
-    let Ok(text) = manifest::decode(input) else { return };
+    let Ok(text) = qd_manifest::decode(input) else { return };
     let mut hasher = DefaultHasher::new();
     input.hash(&mut hasher);
     let dice = hasher.finish() as usize;
-    schema::complete(&text, text.floor_char_boundary(dice % (text.len() + 1)), None, &Schemas::new());
+    schema::complete(&text, text.floor_char_boundary(dice % (text.len() + 1)), |document| {
+        registry::schema(&Object::read(document, None), &Schemas::new())
+    });
 
     let Some(documents) = values(&text).filter(|documents| !documents.is_empty()) else { return };
     let chosen = dice % documents.len();
     let document = &documents[chosen];
     let wrapped = json!({"field": document});
-    if let Some(again) = values(&manifest::write(&wrapped)) {
+    if let Some(again) = values(&qd_manifest::write(&wrapped)) {
         assert_eq!(again, [wrapped], "written and read again");
     }
 
     let mut others = documents.clone();
     others.remove(chosen);
-    if let Ok(manifest::Removal { rest, .. }) = manifest::remove(&text, chosen) {
+    if let Ok(qd_manifest::Removal { rest, .. }) = qd_manifest::remove(&text, chosen) {
         assert_eq!(values(&rest), Some(others), "after removing document {chosen}");
     }
-    let _ = (manifest::extract(&text, chosen), manifest::replace(&text, chosen, "kind: Other\n"));
+    let _ = (qd_manifest::extract(&text, chosen), qd_manifest::replace(&text, chosen, "kind: Other\n"));
 
     let places = paths(document, FieldPath::root());
     let path = places[(dice >> 8) % places.len()].clone();
-    manifest::locate(&text, chosen, &path).expect("a text that was read can be searched");
+    qd_manifest::locate(&text, chosen, &path).expect("a text that was read can be searched");
     let edits = [
         Edit::Remove { path: path.clone() },
         Edit::set(path.clone(), "two\nlines"),
@@ -42,7 +43,7 @@ pub fn check(input: &[u8]) {
         Edit::Rename { path, key: "no".to_owned() },
     ];
     for edit in edits {
-        let Ok(edited) = manifest::apply(&text, chosen, std::slice::from_ref(&edit)) else { continue };
+        let Ok(edited) = qd_manifest::apply(&text, chosen, std::slice::from_ref(&edit)) else { continue };
         let mut expected = documents.clone();
         edit.apply_to(&mut expected[chosen]).expect("what the text takes, the value takes");
         assert_eq!(values(&edited), Some(expected), "after {edit:?}");
@@ -50,7 +51,7 @@ pub fn check(input: &[u8]) {
 }
 
 fn values(text: &str) -> Option<Vec<Value>> {
-    Some(manifest::read(text).ok()?.into_iter().map(|document| document.value).collect())
+    Some(qd_manifest::read(text).ok()?.into_iter().map(|document| document.value).collect())
 }
 
 fn paths(value: &Value, at: FieldPath) -> Vec<FieldPath> {

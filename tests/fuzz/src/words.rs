@@ -2,7 +2,9 @@
 
 use std::fmt::{Debug, Display};
 
-use qd_spec::{FieldPath, Quantity, Selector, fate, podling, quantity};
+use qd_kinds::fate;
+use qd_manifest::FieldPath;
+use qd_model::{Quantity, Selector, podling};
 
 pub fn check(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
@@ -14,7 +16,7 @@ pub fn check(input: &[u8]) {
         prints_as_read(line, fate::chart::Version::parse);
         if let Ok(amount) = line.parse::<Quantity>() {
             assert_eq!(amount.millis().signum(), amount.units().signum());
-            let _ = (quantity::show_cpu(amount.millis()), quantity::show_bytes(amount.units()));
+            let _ = (show_cpu(amount.millis()), show_bytes(amount.units()));
         }
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
-use qd_spec::step::{Body, Step};
-use qd_spec::{ClusterIdentity, Key, KindId, KindInfo, Object};
+use qd_model::step::{Body, Step};
+use qd_model::{ClusterIdentity, Key, KindId, KindInfo, Object, RawObject};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
@@ -73,7 +73,7 @@ pub enum Event {
     /// A full list begins. When it is through, what it did not mention is gone.
     Listing,
     /// Added or changed.
-    Objects(Vec<Object>),
+    Objects(Vec<RawObject>),
     /// `namespaces` names those that were read, where the user may not read them all.
     Listed {
         namespaces: Option<Vec<String>>,
@@ -86,9 +86,8 @@ pub enum Event {
 }
 
 impl Event {
-    /// How many objects of a list go in one event. A value is ten times the size of its text, and only a few at a
-    /// time stay in the processor's cache.
-    pub(crate) const BATCH: usize = 8;
+    /// How many objects of a list go in one event. Between events, other tasks get their turn.
+    pub(crate) const BATCH: usize = 64;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,7 +149,7 @@ pub trait Connection: Send + Sync {
         _kind: &KindId,
         _namespace: &str,
         _selector: &str,
-        _visit: &mut (dyn FnMut(Object) + Send),
+        _visit: &mut (dyn FnMut(RawObject) + Send),
     ) -> Result<()> {
         Err(Error::unsupported("lists of metadata"))
     }

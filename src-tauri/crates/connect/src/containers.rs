@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use qd_spec::Key;
+use qd_model::Key;
 use serde::Deserialize;
 use specta::Type;
 use tokio::net::TcpStream;

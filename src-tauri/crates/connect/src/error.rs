@@ -1,6 +1,6 @@
 //! The one error type that reaches users.
 
-use qd_spec::{ConnectionId, Finding, Key, KindId};
+use qd_model::{ConnectionId, Finding, Key, KindId};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 

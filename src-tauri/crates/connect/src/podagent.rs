@@ -5,9 +5,9 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use futures::future::{join_all, try_join};
 use futures::stream::BoxStream;
-use qd_spec::podagent::POD;
-use qd_spec::step::{Body, Step};
-use qd_spec::{Key, KindId, Object, registry};
+use qd_model::podagent::POD;
+use qd_model::step::{Body, Step};
+use qd_model::{Key, KindId, Object, catalog};
 use reqwest::Method;
 use serde_json::{Value, json};
 use tokio::sync::watch;
@@ -29,8 +29,10 @@ pub(crate) async fn open(urls: &[String], options: &Options) -> Result<Arc<dyn C
     let each = urls.iter().map(|url| Ok(Http::new("A pod agent", url, timing)?.with_cap(MOST_BYTES)));
     let endpoints = each.collect::<Result<Arc<[_]>>>()?;
     list(&endpoints).await?;
-    let status =
-        ConnectionStatus { kinds: [registry::definition(POD).info.clone()].into(), ..ConnectionStatus::default() };
+    let status = ConnectionStatus {
+        kinds: [catalog::find(POD).expect("it has a model").info()].into(),
+        ..ConnectionStatus::default()
+    };
     Ok(Arc::new(Agents { endpoints, poller: Poller::new(status, timing), timing }))
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use qd_spec::ConnectionId;
+use qd_model::ConnectionId;
 use serde::{Deserialize, Serialize};
 
 use crate::{Connection, Result, folder, kubernetes};

@@ -5,7 +5,8 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use qd_spec::{Json, KindId, Labels, kubeadmiral, manifest, plan};
+use qd_manifest::Json;
+use qd_model::{KindId, Labels, kubeadmiral};
 use serde_json::Value;
 use walkdir::WalkDir;
 
@@ -100,7 +101,7 @@ fn is_original(object: &Value) -> bool {
 }
 
 fn without_assigned_fields(saved: Value, keeps_status: bool) -> Value {
-    let mut object = plan::portable(&KindId::stated_by(&saved).unwrap_or_default(), &saved);
+    let mut object = qd_model::portable(&KindId::stated_by(&saved).unwrap_or_default(), &saved);
     if keeps_status && saved.has("status") {
         object["status"] = saved["status"].clone();
     }
@@ -115,8 +116,8 @@ fn read_objects(path: &Path) -> Result<Vec<Value>> {
             continue;
         }
         let step = format!("read {}", file.display());
-        let text = manifest::decode(&fs::read(&file).during(&step)?).during(&step)?;
-        manifest::read_each(&text, |document| objects.push(document.value)).during(&step)?;
+        let text = qd_manifest::decode(&fs::read(&file).during(&step)?).during(&step)?;
+        qd_manifest::read_each(&text, |document| objects.push(document.value)).during(&step)?;
     }
     Ok(objects)
 }

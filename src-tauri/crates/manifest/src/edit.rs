@@ -4,8 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use specta::Type;
 
-use crate::path::Segment;
-use crate::{FieldPath, manifest};
+use crate::{FieldPath, Segment};
 
 /// Values travel as JSON text, so that a 64-bit integer never becomes a JavaScript number.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -35,7 +34,7 @@ pub enum EditError {
     PastEnd(FieldPath, usize),
     #[error("`{0}` exists already")]
     Taken(FieldPath),
-    #[error("the field would nest deeper than the limit of {} levels", manifest::MAX_DEPTH)]
+    #[error("the field would nest deeper than the limit of {} levels", crate::MAX_DEPTH)]
     TooDeep,
 }
 
@@ -147,13 +146,13 @@ fn between_lists(path: &FieldPath, mut old: &[Value], new: &[Value]) -> Vec<Edit
 
 fn parse(json: &str) -> Result<Value, EditError> {
     let mut value = serde_json::from_str(json).map_err(|error| EditError::NotJson(error.to_string()))?;
-    manifest::normalise(&mut value);
+    crate::normalise(&mut value);
     Ok(value)
 }
 
 /// The value at `path`, made null if it was missing.
 fn slot<'a>(document: &'a mut Value, path: &FieldPath) -> Result<&'a mut Value, EditError> {
-    if path.segments().len() > manifest::MAX_DEPTH {
+    if path.segments().len() > crate::MAX_DEPTH {
         return Err(EditError::TooDeep);
     }
     let (Some(parent), Some(last)) = (path.parent(), path.segments().last()) else { return Ok(document) };

@@ -3,7 +3,7 @@
 use encoding_rs::{DecoderResult, UTF_8, UTF_16LE};
 use serde::{Deserialize, Serialize};
 
-use super::{Error, MAX_BYTES, Problem, Result};
+use crate::{Error, MAX_BYTES, Problem, Result};
 
 /// How a file was saved, as its byte order mark says.
 /// Write an edited text back with `Encoding::of(&old_bytes).encode(&text)`.

@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use super::{MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH, Position};
-use crate::FieldPath;
-use crate::edit::EditError;
+use crate::{EditError, FieldPath};
+use crate::{MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH, Position};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -55,12 +54,12 @@ pub struct Error {
 }
 
 impl Error {
-    pub(super) fn at(problem: Problem, text: &str, offset: usize) -> Self {
+    pub(crate) fn at(problem: Problem, text: &str, offset: usize) -> Self {
         Self { problem, position: Some(Position::of(text, offset)) }
     }
 
     /// A parser's complaint, unless the text shows a more telling cause.
-    pub(super) fn syntax(complaint: impl Into<String>, text: &str, offset: usize) -> Self {
+    pub(crate) fn syntax(complaint: impl Into<String>, text: &str, offset: usize) -> Self {
         let offset = text.floor_char_boundary(offset);
         let mut start = 0;
         for line in text.split_inclusive('\n') {

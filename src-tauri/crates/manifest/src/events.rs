@@ -6,10 +6,10 @@ use std::ops::Range;
 use serde::de::IgnoredAny;
 use serde_saphyr::granit_parser::{self as yaml, ErrorKind, ScalarStyle, StrInput, StructureStyle};
 
-use super::node::Style;
-use super::{Error, Problem, Result};
+use crate::node::Style;
+use crate::{Error, Problem, Result};
 
-pub(super) enum Event<'a> {
+pub(crate) enum Event<'a> {
     /// `marked` with `---`.
     DocumentStart {
         marked: bool,
@@ -30,13 +30,13 @@ pub(super) enum Event<'a> {
     End,
 }
 
-pub(super) struct Token<'a> {
+pub(crate) struct Token<'a> {
     pub event: Event<'a>,
     pub range: Range<usize>,
     pub anchor: Option<usize>,
 }
 
-pub(super) struct Events<'a> {
+pub(crate) struct Events<'a> {
     text: &'a str,
     source: Source<'a>,
 }
@@ -47,7 +47,7 @@ enum Source<'a> {
 }
 
 /// Whether the text is JSON objects, one after another. That is not YAML when there are several.
-pub(super) fn is_json(text: &str) -> bool {
+pub(crate) fn is_json(text: &str) -> bool {
     let text = text.trim_start_matches('\u{feff}');
     text.trim_ascii_start().starts_with('{')
         && serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>().all(|value| value.is_ok())

@@ -1,40 +1,40 @@
 //! Finding one's way around the lines of a text, by byte offsets.
 
-pub(super) fn line_start(text: &str, offset: usize) -> usize {
+pub(crate) fn line_start(text: &str, offset: usize) -> usize {
     text[..offset].rfind(['\n', '\r']).map_or(0, |at| at + 1)
 }
 
 /// Before the line break.
-pub(super) fn line_end(text: &str, offset: usize) -> usize {
+pub(crate) fn line_end(text: &str, offset: usize) -> usize {
     text[offset..].find(['\n', '\r']).map_or(text.len(), |at| offset + at)
 }
 
 /// After the line break.
-pub(super) fn next_line(text: &str, offset: usize) -> usize {
+pub(crate) fn next_line(text: &str, offset: usize) -> usize {
     let end = line_end(text, offset);
     if text[end..].starts_with("\r\n") { end + 2 } else { text.len().min(end + 1) }
 }
 
 /// What stands on the line before `offset`.
-pub(super) fn before(text: &str, offset: usize) -> &str {
+pub(crate) fn before(text: &str, offset: usize) -> &str {
     text[line_start(text, offset)..offset].trim_start_matches('\u{feff}')
 }
 
 /// What stands on the line from `offset` on.
-pub(super) fn after(text: &str, offset: usize) -> &str {
+pub(crate) fn after(text: &str, offset: usize) -> &str {
     &text[offset..line_end(text, offset)]
 }
 
-pub(super) fn starts_line(text: &str, offset: usize) -> bool {
+pub(crate) fn starts_line(text: &str, offset: usize) -> bool {
     text[..offset].chars().rfind(|c| !matches!(c, ' ' | '\t' | '\u{feff}')).is_none_or(|c| matches!(c, '\n' | '\r'))
 }
 
-pub(super) fn indentation(text: &str, offset: usize) -> &str {
+pub(crate) fn indentation(text: &str, offset: usize) -> &str {
     let line = after(text, line_start(text, offset));
     &line[..line.len() - line.trim_ascii_start().len()]
 }
 
-pub(super) fn line_break(text: &str) -> &'static str {
+pub(crate) fn line_break(text: &str) -> &'static str {
     match text.find(['\n', '\r']).map(|at| &text.as_bytes()[at..]) {
         Some([b'\r', b'\n', ..]) => "\r\n",
         Some([b'\r', ..]) => "\r",
@@ -43,7 +43,7 @@ pub(super) fn line_break(text: &str) -> &'static str {
 }
 
 /// The next offset that is neither white space nor part of a comment.
-pub(super) fn skip_blanks(text: &str, mut offset: usize) -> usize {
+pub(crate) fn skip_blanks(text: &str, mut offset: usize) -> usize {
     loop {
         match text.as_bytes().get(offset) {
             Some(b' ' | b'\t' | b'\r' | b'\n') => offset += 1,
@@ -54,7 +54,7 @@ pub(super) fn skip_blanks(text: &str, mut offset: usize) -> usize {
 }
 
 /// As [`skip_blanks`], and past any anchor and tag.
-pub(super) fn skip_properties(text: &str, mut offset: usize) -> usize {
+pub(crate) fn skip_properties(text: &str, mut offset: usize) -> usize {
     loop {
         offset = skip_blanks(text, offset);
         if !matches!(text.as_bytes().get(offset), Some(b'&' | b'!')) {

@@ -6,10 +6,10 @@ use std::rc::Rc;
 
 use serde_json::{Map, Value};
 
-use crate::path::Segment;
+use crate::Segment;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Style {
+pub(crate) enum Style {
     /// Nothing is written, as after `key:`.
     Omitted,
     Plain,
@@ -19,14 +19,14 @@ pub(super) enum Style {
     Block,
 }
 
-pub(super) struct Node<'a> {
+pub(crate) struct Node<'a> {
     /// Without anchor and tag.
     pub range: Range<usize>,
     pub anchor: Option<usize>,
     pub shape: Shape<'a>,
 }
 
-pub(super) enum Shape<'a> {
+pub(crate) enum Shape<'a> {
     Text(Cow<'a, str>, Style),
     /// A number, a boolean or null.
     Typed(Value, Style),
@@ -39,7 +39,7 @@ pub(super) enum Shape<'a> {
 }
 
 /// A key with its value, or a list's item.
-pub(super) struct Entry<'a> {
+pub(crate) struct Entry<'a> {
     /// The key as written, the item's dash, or nothing before an item in brackets.
     pub head: Range<usize>,
     /// After the `:` or the dash.

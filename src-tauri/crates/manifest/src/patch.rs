@@ -2,13 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::node::{Node, Shape};
-use super::reader::{self, Tree};
-use super::text_editor::{Cut, TextEditor, cut};
-use super::writer::Writer;
-use super::{Problem, Result, append, write};
-use crate::path::Segment;
-use crate::{Edit, FieldPath};
+use crate::node::{Node, Shape};
+use crate::reader::{self, Tree};
+use crate::text_editor::{Cut, TextEditor, cut};
+use crate::writer::Writer;
+use crate::{Edit, FieldPath, Segment};
+use crate::{Problem, Result, append, write};
 
 /// A new value that differs from the old in more places than this is written afresh.
 const MAX_SMALL_STEPS: usize = 200;
@@ -75,7 +74,7 @@ fn smaller_steps(edit: &Edit, old: &Value, new: &Value) -> Option<Vec<Edit>> {
     (steps.len() <= MAX_SMALL_STEPS && steps.iter().all(|step| step.path() != path)).then_some(steps)
 }
 
-pub(super) struct Patch<'a> {
+pub(crate) struct Patch<'a> {
     text: &'a str,
     tree: &'a Tree<'a>,
     /// From the tree's root.

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::node::{Node, Style};
-use super::{Result, reader};
-use crate::{FieldPath, Finding};
+use crate::FieldPath;
+use crate::node::{Node, Style};
+use crate::{Result, reader};
 
 /// Both count from 1; a column counts characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,44 +35,43 @@ pub fn locate(text: &str, document: usize, path: &FieldPath) -> Result<Option<Po
     Ok(tree.map(|tree| Position::of(text, offset(&tree.root, &tree.prefix().join(path)))))
 }
 
-/// Gives each finding the line and column of its document and path, in one pass over the text.
-pub fn place(text: &str, findings: &mut [Finding]) -> Result<()> {
-    place_with(text, findings, &mut |_, _| {})
+fn offset(document: &Node, path: &FieldPath) -> usize {
+    document.walk(path.segments()).last().map_or(document.range.start, |entry| entry.head.start)
 }
 
-/// Also shows `visit` each finding with the spelling of its value, if that is an unquoted word.
-pub(crate) fn place_with(
-    text: &str,
-    findings: &mut [Finding],
-    visit: &mut dyn FnMut(&mut Finding, Option<&str>),
-) -> Result<()> {
-    if findings.is_empty() {
-        return Ok(());
+/// Where a field is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location<'a> {
+    pub position: Position,
+    /// The spelling of its value, if that is an unquoted word.
+    pub word: Option<&'a str>,
+}
+
+/// As [`locate`] for many fields, each a document's number and a path, in one pass over the text.
+pub fn locate_all<'a>(text: &'a str, fields: &[(usize, &FieldPath)]) -> Result<Vec<Option<Location<'a>>>> {
+    let mut locations = vec![None; fields.len()];
+    if fields.is_empty() {
+        return Ok(locations);
     }
-    let mut by_document: HashMap<u32, Vec<usize>> = HashMap::new();
-    for (index, finding) in findings.iter().enumerate() {
-        by_document.entry(finding.document).or_default().push(index);
+    let mut by_document: HashMap<usize, Vec<usize>> = HashMap::new();
+    for (index, (document, _)) in fields.iter().enumerate() {
+        by_document.entry(*document).or_default().push(index);
     }
-    let (mut offsets, mut document) = (Vec::new(), 0);
+    let (mut found, mut document) = (Vec::new(), 0);
     reader::scan(text, &mut |_, node| {
         for index in by_document.remove(&document).unwrap_or_default() {
-            let path = &findings[index].path;
-            offsets.push((offset(node, path), index));
+            let (_, path) = fields[index];
             let field = path.segments().iter().try_fold(node, |node, segment| Some(&node.entry(segment)?.node));
             let word = field.filter(|field| field.style() == Some(Style::Plain));
-            visit(&mut findings[index], word.map(|word| &text[word.range.clone()]));
+            found.push((offset(node, path), index, word.map(|word| &text[word.range.clone()])));
         }
         document += 1;
     })?;
-    offsets.sort_unstable();
+    found.sort_unstable();
     let (mut position, mut passed) = (Position::START, 0);
-    for (offset, index) in offsets {
+    for (offset, index, word) in found {
         (position, passed) = (position.after(&text[passed..offset]), offset);
-        (findings[index].line, findings[index].column) = (position.line, position.column);
+        locations[index] = Some(Location { position, word });
     }
-    Ok(())
-}
-
-fn offset(document: &Node, path: &FieldPath) -> usize {
-    document.walk(path.segments()).last().map_or(document.range.start, |entry| entry.head.start)
+    Ok(locations)
 }

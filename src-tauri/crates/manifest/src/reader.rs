@@ -8,21 +8,21 @@ use std::rc::Rc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
-use super::events::{Event, Events, Token};
-use super::lines::{line_end, line_start, next_line, skip_blanks, skip_properties, starts_line};
-use super::node::{Entry, Node, Shape, Style};
-use super::{Document, Error, MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH, Position, Problem, Result, scalar};
+use crate::events::{Event, Events, Token};
+use crate::lines::{line_end, line_start, next_line, skip_blanks, skip_properties, starts_line};
+use crate::node::{Entry, Node, Shape, Style};
+use crate::{Document, Error, MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH, Position, Problem, Result, scalar};
 use crate::{FieldPath, Json};
 
 /// One use of an anchor.
-pub(super) struct Alias {
+pub(crate) struct Alias {
     pub anchor: usize,
     pub range: Range<usize>,
     pub value: Rc<Value>,
 }
 
 /// One document, and the tree that it is part of. The other items of its `List` are stubs.
-pub(super) struct Tree<'a> {
+pub(crate) struct Tree<'a> {
     pub document: Document,
     pub root: Node<'a>,
     pub aliases: Vec<Alias>,
@@ -35,12 +35,12 @@ impl Tree<'_> {
     }
 }
 
-pub(super) fn scan(text: &str, visit: &mut dyn FnMut(Document, &Node)) -> Result<()> {
+pub(crate) fn scan(text: &str, visit: &mut dyn FnMut(Document, &Node)) -> Result<()> {
     Reader::new(text, None, visit).run().map(drop)
 }
 
 /// The tree of one document, if the text has it, and how many documents there are.
-pub(super) fn find(text: &str, index: usize) -> Result<(Option<Tree<'_>>, usize)> {
+pub(crate) fn find(text: &str, index: usize) -> Result<(Option<Tree<'_>>, usize)> {
     Reader::new(text, Some(index), &mut |_, _| {}).run()
 }
 

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 /// The value of a plain scalar that is not text.
-pub(super) fn resolve(word: &str) -> Option<Value> {
+pub(crate) fn resolve(word: &str) -> Option<Value> {
     match word {
         "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Some(true.into()),
@@ -14,7 +14,7 @@ pub(super) fn resolve(word: &str) -> Option<Value> {
 }
 
 /// Infinity and not-a-number, which YAML has and JSON lacks.
-pub(super) fn is_unsendable(word: &str) -> bool {
+pub(crate) fn is_unsendable(word: &str) -> bool {
     let unsigned = word.strip_prefix(['+', '-']).unwrap_or(word);
     matches!(unsigned, ".inf" | ".Inf" | ".INF") || matches!(word, ".nan" | ".NaN" | ".NAN")
 }
@@ -65,7 +65,7 @@ pub(crate) fn normalise(value: &mut Value) {
 }
 
 /// Whether any YAML 1.1 or 1.2 reader may take this unquoted text for something else.
-pub(super) fn is_ambiguous(text: &str) -> bool {
+pub(crate) fn is_ambiguous(text: &str) -> bool {
     const WORDS: [&str; 11] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null", "=", "<<"];
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     let starts_with_digit = unsigned.starts_with(|c: char| c.is_ascii_digit());

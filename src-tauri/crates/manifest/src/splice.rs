@@ -4,13 +4,13 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde_json::Value;
 
-use super::events::is_json;
-use super::lines::{before, line_break, line_end, line_start, next_line};
-use super::patch::Patch;
-use super::reader::{self, Tree};
-use super::text_editor::cut;
-use super::{Problem, Result, read_one, update, write};
 use crate::FieldPath;
+use crate::events::is_json;
+use crate::lines::{before, line_break, line_end, line_start, next_line};
+use crate::patch::Patch;
+use crate::reader::{self, Tree};
+use crate::text_editor::cut;
+use crate::{Problem, Result, read_one, update, write};
 
 /// One document as a text of its own, with its comments.
 pub fn extract(text: &str, document: usize) -> Result<String> {

@@ -4,17 +4,17 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::lines::{
+use crate::lines::{
     after, before, indentation, line_break, line_end, line_start, next_line, skip_blanks, skip_properties, starts_line,
 };
-use super::node::{Entry, Node, Style};
-use super::writer::{self, Writer, is_filled, new_line, requoted};
+use crate::node::{Entry, Node, Style};
+use crate::writer::{self, Writer, is_filled, new_line, requoted};
 
 /// Bytes to replace, and the new text with `\n` for line breaks.
-pub(super) type Cut = (Range<usize>, String);
+pub(crate) type Cut = (Range<usize>, String);
 
 /// `cuts` are in the order of the text.
-pub(super) fn cut(text: &str, cuts: impl IntoIterator<Item = Cut>) -> String {
+pub(crate) fn cut(text: &str, cuts: impl IntoIterator<Item = Cut>) -> String {
     let (mut changed, mut kept_from) = (String::with_capacity(text.len()), 0);
     let line_break = line_break(text);
     for (range, new) in cuts {
@@ -25,7 +25,7 @@ pub(super) fn cut(text: &str, cuts: impl IntoIterator<Item = Cut>) -> String {
     changed + &text[kept_from..]
 }
 
-pub(super) struct TextEditor<'a> {
+pub(crate) struct TextEditor<'a> {
     pub text: &'a str,
     pub root: &'a Node<'a>,
     pub writer: Writer,

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::node::{Node, Style};
-use super::{lines, scalar};
+use crate::node::{Node, Style};
+use crate::{lines, scalar};
 
 /// A value as a tidy YAML document.
 pub fn write(value: &Value) -> String {
@@ -12,7 +12,7 @@ pub fn write(value: &Value) -> String {
 
 /// Lines are joined with `\n`, and the last is left open.
 #[derive(Clone, Copy)]
-pub(super) struct Writer {
+pub(crate) struct Writer {
     /// How far a map is indented under its key.
     pub step: usize,
     /// How far a list's dashes are.
@@ -104,7 +104,7 @@ impl Writer {
 }
 
 /// The text in the quotes that its predecessor had, if it had some and they can hold it.
-pub(super) fn requoted(word: &str, style: Option<Style>) -> Option<String> {
+pub(crate) fn requoted(word: &str, style: Option<Style>) -> Option<String> {
     match style? {
         Style::Single if word.chars().all(is_printable) => Some(format!("'{}'", word.replace('\'', "''"))),
         Style::Single | Style::Double if !suits_literal(word) => Some(double_quoted(word)),
@@ -112,7 +112,7 @@ pub(super) fn requoted(word: &str, style: Option<Style>) -> Option<String> {
     }
 }
 
-pub(super) fn text(word: &str, in_flow: bool) -> String {
+pub(crate) fn text(word: &str, in_flow: bool) -> String {
     let indicator = match word.as_bytes() {
         [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..] | [b'-'] | [b'-', b' ', ..] | [] => true,
         [first, ..] => b" ?:,[]{}#&*!|>'\"%@`".contains(first),
@@ -141,7 +141,7 @@ fn suits_literal(text: &str) -> bool {
         && text.chars().all(|character| is_printable(character) || matches!(character, '\n' | '\t'))
 }
 
-pub(super) fn is_filled(value: &Value) -> bool {
+pub(crate) fn is_filled(value: &Value) -> bool {
     children(value).next().is_some()
 }
 
@@ -150,7 +150,7 @@ fn children(value: &Value) -> impl Iterator<Item = (Option<&str>, &Value)> {
     fields.chain(value.as_array().into_iter().flatten().map(|item| (None, item)))
 }
 
-pub(super) fn new_line(column: usize) -> String {
+pub(crate) fn new_line(column: usize) -> String {
     format!("\n{}", " ".repeat(column))
 }
 

@@ -1,10 +1,11 @@
 //! Objects less what the API server assigns to them.
 
+use qd_manifest::{Edit, FieldPath, Json};
 use serde_json::Value;
 
+use crate::catalog;
 use crate::kubernetes::managers::{FieldSet, MANAGER};
-use crate::kubernetes::{CLAIM, JOB, NAMESPACE, POD, SERVICE, VOLUME};
-use crate::{Edit, FieldPath, Json};
+use crate::kubernetes::{SERVICE, remove_fields};
 
 pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -29,9 +30,6 @@ const CONTROLLER_ANNOTATIONS: &[&str] = &[
     "volume.kubernetes.io/storage-provisioner",
 ];
 
-const JOB_LABELS: &[&str] =
-    &["controller-uid", "job-name", "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name"];
-
 /// The part that people write: the object without the server's bookkeeping, and without a status that is not theirs.
 pub fn editable(object: &Value) -> Value {
     // A custom kind with no status subresource stores a manifest's status like any other field.
@@ -42,44 +40,25 @@ pub fn editable(object: &Value) -> Value {
     let keeps_status = object.list("metadata.managedFields").iter().any(states_status);
     let mut object = without_bookkeeping(object);
     if object.has("metadata") && !keeps_status {
-        remove(&mut object, "", &["status"]);
+        remove_fields(&mut object, "", &["status"]);
     }
     object
 }
 
-pub(super) fn without_bookkeeping(object: &Value) -> Value {
+/// The object without the metadata that the server maintains, such as its uid and its version.
+pub fn without_bookkeeping(object: &Value) -> Value {
     let mut object = object.clone();
-    remove(&mut object, "/metadata", BOOKKEEPING);
+    remove_fields(&mut object, "/metadata", BOOKKEEPING);
     object
 }
 
 /// The object as it can be created again, without the addresses, bindings and generated fields of this one.
 pub fn portable(kind: &str, original: &Value) -> Value {
-    if kind.starts_with("podling/") {
-        return crate::podling::request::portable(kind, original);
-    }
-    let mut object = editable(original);
-    remove(&mut object, "/metadata/annotations", CONTROLLER_ANNOTATIONS);
-    match kind {
-        POD => portable_pod(&mut object),
-        SERVICE if object.text("spec.clusterIP") != "None" => {
-            remove(&mut object, "/spec", &["clusterIP", "clusterIPs"])
-        }
-        JOB if !object.flag("spec.manualSelector") => {
-            remove(&mut object, "/spec", &["selector"]);
-            remove(&mut object, "/metadata/labels", JOB_LABELS);
-            remove(&mut object, "/spec/template/metadata/labels", JOB_LABELS);
-        }
-        CLAIM if original["metadata"]["annotations"].get("pv.kubernetes.io/bound-by-controller").is_some() => {
-            remove(&mut object, "/spec", &["volumeName"]);
-        }
-        VOLUME => remove(&mut object, "/spec/claimRef", &["uid", "resourceVersion"]),
-        NAMESPACE => remove(&mut object, "/spec", &["finalizers"]),
-        _ => {}
-    }
+    let mut object = (catalog::known(kind).portable)(editable(original));
+    remove_fields(&mut object, "/metadata/annotations", CONTROLLER_ANNOTATIONS);
     for map in ["annotations", "labels"] {
         if object["metadata"][map].as_object().is_some_and(serde_json::Map::is_empty) {
-            remove(&mut object, "/metadata", &[map]);
+            remove_fields(&mut object, "/metadata", &[map]);
         }
     }
     object
@@ -87,7 +66,7 @@ pub fn portable(kind: &str, original: &Value) -> Value {
 
 /// As [`portable`], for an object that takes the place of `original`. An address, node or volume that someone chose
 /// for the original stays, and so does one that the user has changed.
-pub(super) fn restorable(kind: &str, wanted: &Value, original: &Value) -> Value {
+pub fn restorable(kind: &str, wanted: &Value, original: &Value) -> Value {
     let mut object = portable(kind, wanted);
     let managed = original.list("metadata.managedFields").iter().map(FieldSet::of).collect::<Vec<_>>();
     for field in ["clusterIP", "clusterIPs", "nodeName"] {
@@ -98,13 +77,13 @@ pub(super) fn restorable(kind: &str, wanted: &Value, original: &Value) -> Value 
     }
     // The first of `clusterIPs` must repeat `clusterIP`, and the server fills it in.
     if object.has("spec.clusterIP") && object["spec"]["clusterIPs"][0] != object["spec"]["clusterIP"] {
-        remove(&mut object, "/spec", &["clusterIPs"]);
+        remove_fields(&mut object, "/spec", &["clusterIPs"]);
     }
     object
 }
 
 /// Whether a document was copied from a stored object, as opposed to written by hand.
-pub(super) fn is_copy(kind: &str, document: &Value) -> bool {
+pub fn is_copy(kind: &str, document: &Value) -> bool {
     // Our editor shows no uid, but nobody writes all of a Service's defaults out.
     let has_defaults =
         || ["clusterIPs", "ipFamilyPolicy", "sessionAffinity"].iter().all(|key| document["spec"].has(key));
@@ -112,7 +91,7 @@ pub(super) fn is_copy(kind: &str, document: &Value) -> bool {
 }
 
 /// Whether a document is a server's own printing of an object.
-pub(super) fn is_dump(document: &Value) -> bool {
+pub fn is_dump(document: &Value) -> bool {
     document.has("metadata.uid") || document.has("metadata.resourceVersion")
 }
 
@@ -129,36 +108,12 @@ pub fn edited_fields(kind: &str, before: &Value, after: &Value) -> Vec<FieldPath
     changed
 }
 
-fn portable_pod(pod: &mut Value) {
-    remove(pod, "/spec", &["nodeName", "priority", "overhead", "ephemeralContainers"]);
-    let drop_token = |owner: &mut Value, list: &str| {
-        if let Some(items) = owner.get_mut(list).and_then(Value::as_array_mut) {
-            items.retain(|item| !item.text("name").starts_with("kube-api-access-"));
-            if items.is_empty() {
-                remove(owner, "", &[list]);
-            }
-        }
-    };
-    let Some(spec) = pod.get_mut("spec") else { return };
-    drop_token(spec, "volumes");
-    for containers in ["containers", "initContainers"] {
-        for container in spec.get_mut(containers).and_then(Value::as_array_mut).into_iter().flatten() {
-            drop_token(container, "volumeMounts");
-        }
-    }
-}
-
-fn remove(object: &mut Value, pointer: &str, keys: &[&str]) {
-    if let Some(map) = object.pointer_mut(pointer).and_then(Value::as_object_mut) {
-        map.retain(|key, _| !keys.contains(&key.as_str()));
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::podagent::POD;
 
     #[test]
     fn a_pod_loses_its_node_and_its_injected_token() {

@@ -1,9 +1,8 @@
 //! Findings: what is wrong, where, and how to put it right.
 
+use qd_manifest::{Edit, FieldPath};
 use serde::{Deserialize, Serialize};
 use specta::Type;
-
-use crate::{Edit, FieldPath};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -24,9 +23,9 @@ pub struct Rule {
 #[macro_export]
 macro_rules! rules {
     ($($name:ident: $severity:ident $id:literal $summary:literal;)+) => {
-        $(pub const $name: &$crate::finding::Rule =
-            &$crate::finding::Rule { id: $id, severity: $crate::Severity::$severity, summary: $summary };)+
-        pub const ALL: &[&$crate::finding::Rule] = &[$($name),+];
+        $(pub const $name: &$crate::Rule =
+            &$crate::Rule { id: $id, severity: $crate::Severity::$severity, summary: $summary };)+
+        pub const ALL: &[&$crate::Rule] = &[$($name),+];
     };
 }
 

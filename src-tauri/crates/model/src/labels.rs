@@ -3,17 +3,25 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
-use crate::Json;
+use crate::{Pairs, from_value};
 
 /// Label pairs, sorted by key.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Labels(Box<[(Box<str>, Box<str>)]>);
 
+impl From<&Pairs> for Labels {
+    fn from(pairs: &Pairs) -> Self {
+        pairs.iter().map(|(key, value)| (key, &**value)).collect()
+    }
+}
+
 impl Labels {
+    /// A draft's map of labels.
     pub fn from_json(map: &Value) -> Self {
-        map.entries("").map(|(key, value)| (key, value.shown(""))).collect()
+        Self::from(&from_value::<Pairs>(map))
     }
 
     pub fn get(&self, key: &str) -> Option<&str> {
@@ -37,7 +45,8 @@ impl<K: Into<Box<str>>, V: Into<Box<str>>> FromIterator<(K, V)> for Labels {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// How a requirement compares a label with its values.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 pub enum Operator {
     In,
     NotIn,
@@ -46,6 +55,8 @@ pub enum Operator {
     Gt,
     Lt,
     /// Any other spelling; it matches nothing.
+    #[default]
+    #[serde(other)]
     Unknown,
 }
 
@@ -63,7 +74,9 @@ impl Operator {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// One entry of `matchExpressions` or `matchFields`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(default)]
 pub struct Requirement {
     pub key: Box<str>,
     pub operator: Operator,
@@ -73,12 +86,6 @@ pub struct Requirement {
 impl Requirement {
     pub fn new<'a>(key: &str, operator: Operator, values: impl IntoIterator<Item = &'a str>) -> Self {
         Self { key: key.into(), operator, values: values.into_iter().map(Into::into).collect() }
-    }
-
-    /// One entry of `matchExpressions` or `matchFields`.
-    pub fn from_json(expression: &Value) -> Self {
-        let operator = Operator::named(expression.text("operator"));
-        Self::new(expression.text("key"), operator, expression.texts("values"))
     }
 
     /// Whether it holds for a label with this value, or for a missing one.
@@ -118,26 +125,48 @@ impl fmt::Display for Requirement {
 }
 
 /// Requirements that must all hold. With none, it matches everything.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(from = "LabelSelector")]
 pub struct Selector(pub Vec<Requirement>);
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct LabelSelector {
+    match_labels: Pairs,
+    match_expressions: Vec<Requirement>,
+}
+
+impl From<LabelSelector> for Selector {
+    fn from(stated: LabelSelector) -> Self {
+        Self([Self::from(&stated.match_labels).0, stated.match_expressions].concat())
+    }
+}
+
+/// A plain map, such as a Service's `selector` or a pod's `nodeSelector`.
+impl From<&Pairs> for Selector {
+    fn from(labels: &Pairs) -> Self {
+        Self(labels.iter().map(|(key, value)| Requirement::new(key, Operator::In, [&**value])).collect())
+    }
+}
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{0}` is not a label selector. Write it like app=web, tier!=db, env in (dev,test) or !canary")]
 pub struct SelectorError(String);
 
 impl Selector {
-    /// A plain map, such as a Service's `selector` or a pod's `nodeSelector`.
+    /// A draft's plain map of labels.
     pub fn from_map(map: &Value) -> Self {
-        Self(map.entries("").map(|(key, value)| Requirement::new(key, Operator::In, [&*value.shown("")])).collect())
+        Self::from(&from_value::<Pairs>(map))
     }
 
-    /// A LabelSelector, with `matchLabels` and `matchExpressions`. An absent one is `None` and selects nothing.
+    /// A draft's `matchLabels` and `matchExpressions`. An absent selector is `None` and selects nothing.
     pub fn from_json(selector: &Value) -> Option<Self> {
-        selector.is_object().then(|| {
-            let mut all = Self::from_map(selector.at("matchLabels"));
-            all.0.extend(selector.list("matchExpressions").iter().map(Requirement::from_json));
-            all
-        })
+        selector.is_object().then(|| from_value(selector))
+    }
+
+    /// For a field that is a bare list of expressions.
+    pub(crate) fn deserialize_requirements<'de, D: Deserializer<'de>>(list: D) -> Result<Self, D::Error> {
+        Vec::deserialize(list).map(Self)
     }
 
     pub fn matches(&self, labels: &Labels) -> bool {

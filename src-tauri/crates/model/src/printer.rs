@@ -1,44 +1,41 @@
 //! The printer columns of custom kinds, and the JSONPath subset that the API server allows in them.
 
+use qd_manifest::Json;
+use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Cell, Column, Json};
+use crate::{Cell, Column, Time, from_value};
 
-#[derive(Clone, Debug, PartialEq)]
+/// One entry of a definition's `additionalPrinterColumns`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct PrinterColumn {
     name: String,
+    #[serde(rename = "type")]
     data_type: String,
     json_path: String,
-    wide: bool,
+    /// Above zero, kubectl shows the column only with `-o wide`.
+    priority: i64,
 }
 
 impl PrinterColumn {
-    pub(crate) fn from_crd(column: &Value) -> Self {
-        Self {
-            name: column.text("name").to_owned(),
-            data_type: column.text("type").to_owned(),
-            json_path: column.text("jsonPath").to_owned(),
-            wide: column.int("priority").is_some_and(|priority| priority > 0),
-        }
-    }
-
     /// Every table has an age column of its own.
-    pub(crate) fn is_age(&self) -> bool {
+    pub fn is_age(&self) -> bool {
         self.json_path == ".metadata.creationTimestamp"
     }
 
-    pub(crate) fn column(&self) -> Column {
+    pub fn column(&self) -> Column {
         let column = match self.data_type.as_str() {
             "integer" | "number" => Column::number(&self.name),
             _ => Column::text(&self.name),
         };
-        if self.wide { column.optional() } else { column }
+        if self.priority > 0 { column.optional() } else { column }
     }
 
-    pub(crate) fn cell(&self, object: &Value) -> Cell {
+    pub fn cell(&self, object: &Value) -> Cell {
         let Some(value) = first_match(object, &self.json_path) else { return Cell::Empty };
         match (self.data_type.as_str(), value.as_i64()) {
-            ("date", _) => Cell::time(value.time("")),
+            ("date", _) => Cell::time(from_value::<Time>(value)),
             (_, Some(number)) => Cell::Number(number),
             _ => Cell::text(value.shown("")),
         }

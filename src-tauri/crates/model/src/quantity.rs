@@ -25,6 +25,11 @@ impl Quantity {
         }
     }
 
+    /// The quantity in a draft's field; `None` if it is absent or is no quantity.
+    pub fn stated(value: &Value) -> Option<Self> {
+        Self::from_json(value).ok()
+    }
+
     pub fn nanos(self) -> i128 {
         self.0
     }

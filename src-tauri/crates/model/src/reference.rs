@@ -5,12 +5,10 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use qd_manifest::Json;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
-
-use crate::Json;
-use crate::printer::PrinterColumn;
 
 macro_rules! identifier {
     ($(#[$doc:meta])* $name:ident) => {
@@ -115,72 +113,4 @@ pub struct Reference {
     pub connection: ConnectionId,
     pub kind: KindId,
     pub key: Key,
-}
-
-/// A whole object, as a connection delivers it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Object {
-    pub kind: KindId,
-    pub key: Key,
-    pub value: Value,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
-#[serde(rename_all = "camelCase")]
-pub enum Verb {
-    Create,
-    Update,
-    Delete,
-}
-
-/// A kind as a connection serves it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
-#[serde(rename_all = "camelCase")]
-pub struct KindInfo {
-    pub id: KindId,
-    /// Empty outside Kubernetes.
-    pub api_version: String,
-    /// Lower case, as on a command line: `deployments`.
-    pub plural: String,
-    pub short_names: Vec<String>,
-    pub namespaced: bool,
-    pub verbs: Vec<Verb>,
-    /// From the kind's CustomResourceDefinition.
-    #[serde(skip)]
-    pub printer_columns: Vec<PrinterColumn>,
-}
-
-impl KindInfo {
-    /// A kind that can be created, updated and deleted.
-    pub fn new(id: impl Into<KindId>, api_version: &str, plural: &str, namespaced: bool) -> Self {
-        Self {
-            id: id.into(),
-            api_version: api_version.to_owned(),
-            plural: plural.to_owned(),
-            short_names: Vec::new(),
-            namespaced,
-            verbs: vec![Verb::Create, Verb::Update, Verb::Delete],
-            printer_columns: Vec::new(),
-        }
-    }
-
-    /// The kind that a CustomResourceDefinition declares, in its stored version.
-    pub fn from_crd(crd: &Value) -> Option<Self> {
-        let versions = crd.list("spec.versions");
-        let version = versions.iter().find(|version| version.flag("storage")).or(versions.first())?;
-        let api_version = format!("{}/{}", crd.stated("spec.group")?, version.stated("name")?);
-        let id = KindId::kubernetes(&api_version, crd.stated("spec.names.kind")?);
-        Some(Self {
-            short_names: crd.texts("spec.names.shortNames").map(str::to_owned).collect(),
-            printer_columns: version.list("additionalPrinterColumns").iter().map(PrinterColumn::from_crd).collect(),
-            ..Self::new(id, &api_version, crd.text("spec.names.plural"), crd.text("spec.scope") != "Cluster")
-        })
-    }
-
-    /// Whether a word on a command line means this kind: `pods`, `pod`, `po`, `deployments.apps`.
-    pub fn answers_to(&self, word: &str) -> bool {
-        let (name, group) = word.split_once('.').unwrap_or((word, self.id.group()));
-        let mut names = [&*self.plural, self.id.name()].into_iter().chain(self.short_names.iter().map(String::as_str));
-        group == self.id.group() && names.any(|known| known.eq_ignore_ascii_case(name))
-    }
 }

@@ -133,8 +133,8 @@ impl Cell {
         Self::Amount(Box::new((text.into(), amount)))
     }
 
-    pub fn time(seconds: Option<i64>) -> Self {
-        seconds.map_or(Self::Empty, Self::Time)
+    pub fn time(seconds: impl Into<Option<i64>>) -> Self {
+        seconds.into().map_or(Self::Empty, Self::Time)
     }
 
     pub fn status(health: Health, word: impl Into<Box<str>>) -> Self {

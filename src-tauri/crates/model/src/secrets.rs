@@ -4,12 +4,13 @@ use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use qd_manifest::{Edit, FieldPath, Json};
 use regex::Regex;
 use serde_json::Value;
 
 use super::assigned::LAST_APPLIED;
 use crate::kubernetes::SECRET;
-use crate::{Edit, FieldPath, Json, manifest, registry};
+use crate::{KindId, catalog};
 
 const HIDDEN: &str = "(hidden)";
 
@@ -21,9 +22,9 @@ const SHORTEST_COPIED: usize = 8;
 
 /// The kind's secret fields, and the annotations in which kubectl and its like keep a copy of them.
 pub fn secret_fields(kind: &str, object: &Value) -> Vec<FieldPath> {
-    let declared = registry::definition(kind).secrets;
+    let declared = |document: &Value| declared_fields(kind, document);
     let mut fields = declared(object);
-    fields.retain(|field| field.get(object).is_some());
+
     let mut values = secret_texts(&fields, object);
     values.retain(|value| value.len() >= SHORTEST_COPIED);
     let has_secrets = kind == SECRET || !fields.is_empty();
@@ -38,6 +39,18 @@ pub fn secret_fields(kind: &str, object: &Value) -> Vec<FieldPath> {
         {
             fields.push(path);
         }
+    }
+    fields
+}
+
+fn declared_fields(kind: &str, document: &Value) -> Vec<FieldPath> {
+    let known = catalog::known(kind);
+    let mut fields = (known.secret_fields)(document);
+    fields.retain(|field| field.get(document).is_some());
+    if let Some(field) = known.template
+        && let Some(inner) = KindId::stated_by(document.at(field))
+    {
+        fields.extend(secret_fields(&inner, document.at(field)).iter().map(|path| FieldPath::of(field).join(path)));
     }
     fields
 }
@@ -90,9 +103,9 @@ pub fn may_hold_secret(text: &str) -> bool {
         Regex::new(words).expect("the pattern is valid")
     });
     let declares_one =
-        |value: &Value| registry::identify(value).is_some_and(|kind| !secret_fields(&kind, value).is_empty());
+        |value: &Value| catalog::identify(value).is_some_and(|kind| !secret_fields(&kind, value).is_empty());
     TELLING.is_match(&MERE_REFERENCES.replace_all(text, ""))
-        || manifest::read(text).is_ok_and(|documents| documents.iter().any(|document| declares_one(&document.value)))
+        || qd_manifest::read(text).is_ok_and(|documents| documents.iter().any(|document| declares_one(&document.value)))
 }
 
 #[cfg(test)]

@@ -1,9 +1,10 @@
 //! A step is one write to one connection. A change is an ordered list of them, planned by pure code.
 
+use qd_manifest::FieldPath;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{ConnectionId, FieldPath, Key, KindId};
+use crate::{ConnectionId, Key, KindId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Step {

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use criterion::{Criterion, criterion_group, criterion_main};
+use qd_kinds::registry;
+use qd_model::kubernetes::{NODE, POD};
+use qd_model::{Availability, Object, Snapshot};
 use qd_scheduler::nodes::preview;
-use qd_spec::kubernetes::{NODE, POD};
-use qd_spec::{Availability, Entry, Object, Snapshot};
 use serde_json::{Value, json};
 
 /// The app's own.
@@ -42,7 +43,7 @@ fn pod(name: &str, app: usize, node: Option<String>) -> Value {
 }
 
 fn one_pod(criterion: &mut Criterion) {
-    let entry = |kind: &str, value| Arc::new(Entry::new(&Object::named(kind.into(), value), None));
+    let entry = |kind: &str, value| Arc::new(registry::entry(&Object::named(kind.into(), value)));
     let placed =
         |number: usize| pod(&format!("pod-{number}"), number % APPS, Some(format!("node-{:04}", number % NODES)));
     let mut snapshot = Snapshot::default();

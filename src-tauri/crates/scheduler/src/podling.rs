@@ -1,10 +1,8 @@
 //! Where a Podling master could put a pod or task. It takes the qualifying nodes in no fixed order, so there is no winner.
 
-use qd_spec::json::read;
-use qd_spec::podling::{Amounts, NODE, Node, POD, Pod, TASK, id_field, loads};
-use qd_spec::quantity::{show_bytes, show_cpu};
-use qd_spec::row::CellView;
-use qd_spec::{Cell, Health, Json, Object, Snapshot};
+use qd_manifest::Json;
+use qd_model::podling::{Amounts, NODE, Node, POD, Pod, TASK, id_field, loads};
+use qd_model::{Cell, CellView, Health, Object, Snapshot, from_value_strict, show_bytes, show_cpu};
 use serde::Serialize;
 use specta::Type;
 
@@ -38,12 +36,12 @@ pub struct PodlingPreview {
 pub fn preview(snapshot: &Snapshot, object: &Object, now: i64) -> Option<PodlingPreview> {
     let requests = match &*object.kind {
         kind if object.value.has(id_field(kind)) => return None,
-        POD => Some(read::<Pod>(&object.value).ok()?.requests()),
+        POD => Some(from_value_strict::<Pod>(&object.value).ok()?.requests()),
         TASK => None,
         _ => return None,
     };
     let loads = loads(snapshot);
-    let judged = snapshot.summaries::<Node>(NODE).map(|(_, node)| {
+    let judged = snapshot.legacy_summaries::<Node>(NODE).map(|(_, node)| {
         judge(node, requests, loads.get(&*node.node_id).map(|load| load.requested).unwrap_or_default(), now)
     });
     let mut nodes: Vec<_> = judged.collect();
@@ -93,6 +91,7 @@ fn judge(node: &Node, requests: Option<Amounts>, running: Amounts, now: i64) -> 
 
 #[cfg(test)]
 mod tests {
+    use qd_kinds::registry;
     use serde_json::{Value, json};
 
     use super::*;
@@ -117,7 +116,8 @@ mod tests {
         ];
         let mut running = pod(800);
         running["nodeId"] = "busy".into();
-        let snapshot = Snapshot::of(&nodes.map(node)).with(&[Object::named(POD.into(), running)]);
+        let snapshot =
+            registry::snapshot(&nodes.map(node)).with([Object::named(POD.into(), running)].iter().map(registry::entry));
         preview(&snapshot, &Object::named(kind.into(), document), 0).unwrap()
     }
 

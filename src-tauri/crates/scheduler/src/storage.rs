@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use qd_spec::kubernetes::NODE;
-use qd_spec::kubernetes::placement::{NodeSummary, ZONE_LABEL};
-use qd_spec::storage::{self, Driver, Member, STORAGE_CLUSTER, STORAGE_NODE};
-use qd_spec::{Health, Object, Snapshot};
+use qd_model::kubernetes::{NODE, Node, ZONE_LABEL};
+use qd_model::storage::{self, Driver, Member, STORAGE_CLUSTER, STORAGE_NODE};
+use qd_model::{Health, Object, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
@@ -123,7 +122,7 @@ fn host_notes(members: &[Member], landings: &[StorageLanding], snapshot: &Snapsh
     let mut notes = Vec::new();
     for (position, (member, landing)) in members.iter().zip(landings).enumerate() {
         let Some(name) = &landing.host else { continue };
-        let Some(host) = snapshot.find(NODE, "", name).and_then(|host| host.summary::<NodeSummary>()) else { continue };
+        let Some(host) = snapshot.find(NODE, "", name).and_then(|host| host.summary::<Node>()) else { continue };
         if host.ready == Some(false) {
             notes.push(format!("{name} is not ready, so nothing starts there until it is."));
         }

@@ -1,10 +1,9 @@
 //! What the detail pane shows of an object, as data that one renderer draws.
 
+use qd_manifest::FieldPath;
+use qd_model::{Cell, CellView, Health};
 use serde::Serialize;
 use specta::Type;
-
-use crate::row::CellView;
-use crate::{Cell, FieldPath, Health};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct Fact {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 use std::{fs, iter};
 
-use qd_spec::manifest::{self, Encoding, Problem};
+use qd_manifest::{Encoding, Problem};
 use tempfile::NamedTempFile;
 use walkdir::{DirEntry, WalkDir};
 
@@ -186,11 +186,11 @@ fn decoded(entry: &DirEntry) -> Result<(Encoding, String), Box<dyn std::error::E
     if !entry.file_type().is_file() {
         return Err("it is not a plain file".into());
     }
-    if entry.metadata()?.len() > manifest::MAX_BYTES as u64 {
+    if entry.metadata()?.len() > qd_manifest::MAX_BYTES as u64 {
         return Err(Problem::TooLarge.into());
     }
     let bytes = fs::read(entry.path())?;
-    Ok((Encoding::of(&bytes), manifest::decode(&bytes)?))
+    Ok((Encoding::of(&bytes), qd_manifest::decode(&bytes)?))
 }
 
 /// A hidden file with the whole content safely on disk. Dropping it removes it.

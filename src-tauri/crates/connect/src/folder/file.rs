@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use qd_spec::manifest::{self, Document, Encoding};
-use qd_spec::step::Body;
-use qd_spec::{KindId, registry};
+use qd_manifest::{Document, Encoding};
+use qd_model::step::Body;
+use qd_model::{KindId, catalog};
 use serde_json::Value;
 
 use crate::digest::hex_digest;
@@ -70,7 +70,7 @@ impl File {
 
     pub fn parse(path: PathBuf, encoding: Encoding, text: String) -> Self {
         let (mut objects, mut count) = (Vec::new(), 0);
-        let read = manifest::read_each(&text, |document| {
+        let read = qd_manifest::read_each(&text, |document| {
             objects.extend(Stored::of(document, count));
             count += 1;
         });
@@ -88,8 +88,8 @@ impl File {
 
 impl Stored {
     fn of(Document { value, range, item }: Document, document: usize) -> Option<Self> {
-        let kind = registry::identify(&value)?;
-        let meta = (registry::definition(&kind).meta)(&value);
+        let kind = catalog::identify(&value)?;
+        let meta = catalog::meta(&kind, &value);
         let (namespace, name) = (meta.namespace, Some(meta.name).filter(|name| !name.is_empty())?);
         Some(Self { kind, namespace, name, document, item, range, json: serde_json::to_string(&value).ok()?.into() })
     }
@@ -100,8 +100,12 @@ impl Place {
         &self.file.objects[self.position]
     }
 
+    pub fn json(&self) -> &str {
+        &self.stored().json
+    }
+
     pub fn value(&self) -> Value {
-        serde_json::from_str(&self.stored().json).unwrap_or_default()
+        serde_json::from_str(self.json()).unwrap_or_default()
     }
 
     pub fn body(&self) -> Body {

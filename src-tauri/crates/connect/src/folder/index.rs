@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Bound;
 use std::sync::Arc;
 
-use qd_spec::kubernetes::CRD;
-use qd_spec::{Key, KindId, KindInfo, registry, schema};
+use qd_model::kubernetes::{CRD, Crd};
+use qd_model::{Key, KindId, KindInfo, catalog, from_json};
 use serde_json::Value;
 
 use super::disk::Files;
@@ -112,13 +112,14 @@ impl Index {
 
     /// The key of an object by its namespace and name alone.
     pub fn name(&self, kind: &KindId, namespace: &str, name: &str) -> Key {
-        let served = self.kinds.iter().find(|served| served.id == *kind).or(registry::known(kind).map(|it| &it.info));
-        named(served.map_or(!namespace.is_empty(), |served| served.namespaced), namespace, name)
+        let served = self.kinds.iter().find(|served| served.id == *kind).map(|served| served.namespaced);
+        let namespaced = served.or(catalog::find(kind).map(|known| known.namespaced));
+        named(namespaced.unwrap_or(!namespace.is_empty()), namespace, name)
     }
 
     pub fn schema(&self, kind: &KindId) -> Option<Value> {
-        let defines = |crd: &Value| KindInfo::from_crd(crd).is_some_and(|info| info.id == *kind);
-        schema::from_crd(&self.places(CRD).values().map(Place::value).find(defines)?, None)
+        let defines = |crd: &Crd| crd.kind_info().is_some_and(|info| info.id == *kind);
+        self.places(CRD).values().map(|place| from_json(place.json())).find(defines)?.schema(None)
     }
 }
 

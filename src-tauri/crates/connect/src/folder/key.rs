@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-use qd_spec::Key;
+use qd_model::Key;
 
 const IN: &str = " in ";
 const CONTENT: &str = ", content ";

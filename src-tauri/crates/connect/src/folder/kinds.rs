@@ -3,34 +3,26 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use qd_spec::kubernetes::CRD;
-use qd_spec::registry::{self, Area, KindDef};
-use qd_spec::schema::is_builtin;
-use qd_spec::{Json, KindId, KindInfo};
+use qd_manifest::Json;
+use qd_model::kubernetes::{CRD, Crd};
+use qd_model::{KindId, KindInfo, ResourceType, catalog, from_json};
 
 use super::file::Place;
 
 /// Kubernetes' own kinds, those that the folder holds or defines, and the rest of any system among them.
 pub(super) fn served(present: &BTreeMap<KindId, Vec<Place>>) -> Arc<[KindInfo]> {
-    let defined = present.get(CRD).into_iter().flatten().filter_map(|place| KindInfo::from_crd(&place.value()));
+    let defined = present.get(CRD).into_iter().flatten().filter_map(|place| from_json::<Crd>(place.json()).kind_info());
     let mut kinds: BTreeMap<_, _> = defined.map(|info| (info.id.clone(), info)).collect();
     for (kind, places) in present {
-        let known = registry::known(kind).map(|definition| definition.info.clone());
+        let known = catalog::find(kind).map(ResourceType::info);
         kinds.entry(kind.clone()).or_insert_with(|| known.unwrap_or_else(|| inferred(kind, places)));
     }
-    let seen: Vec<_> =
-        kinds.keys().filter_map(|kind| registry::known(kind)).filter(|it| !is_builtin(&it.info.id)).collect();
-    for definition in registry::definitions().iter().filter(|definition| !definition.info.api_version.is_empty()) {
-        if is_builtin(&definition.info.id) || seen.iter().any(|seen| same_system(seen, definition)) {
-            kinds.entry(definition.info.id.clone()).or_insert_with(|| definition.info.clone());
-        }
+    let implied: Vec<_> =
+        kinds.keys().flat_map(|kind| catalog::installed_with(kind)).chain(catalog::installed_with(CRD)).collect();
+    for known in implied.into_iter().filter(|known| !known.api_version.is_empty()) {
+        kinds.entry(known.id.into()).or_insert_with(|| known.info());
     }
     kinds.into_values().collect()
-}
-
-fn same_system(one: &KindDef, other: &KindDef) -> bool {
-    let group = one.info.id.group();
-    (one.area == other.area && one.area != Area::Other) || (!group.is_empty() && group == other.info.id.group())
 }
 
 /// A kind known only by its objects.

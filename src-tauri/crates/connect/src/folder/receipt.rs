@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use qd_spec::manifest::Encoding;
-use qd_spec::step::Step;
+use qd_manifest::Encoding;
+use qd_model::step::Step;
 use serde::{Deserialize, Serialize};
 
 use super::file::{File, Place, Stored};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures::stream::{self, BoxStream, StreamExt};
-use qd_spec::{Key, KindId, Object};
+use qd_model::{Key, KindId, Object, RawObject};
 use tokio::sync::watch;
 
 use super::file::Place;
@@ -29,7 +29,7 @@ fn read(index: &mut watch::Receiver<Arc<Index>>, kind: &KindId) -> (Arc<Places>,
     (index.places(kind), index.fault(kind))
 }
 
-/// Objects become values only as their batch is taken.
+/// Objects are copied only as their batch is taken.
 fn difference(kind: &KindId, before: &Places, now: &Places) -> BoxStream<'static, Event> {
     let deleted: Vec<_> = before.keys().filter(|key| !now.contains_key(*key)).cloned().map(Event::Deleted).collect();
     let changed = now.iter().filter(|(key, place)| !before.get(*key).is_some_and(|old| old.has_value_of(place)));
@@ -39,7 +39,8 @@ fn difference(kind: &KindId, before: &Places, now: &Places) -> BoxStream<'static
         let kind = kind.clone();
         async move {
             tokio::task::yield_now().await;
-            let object = |(key, place): (Key, Place)| Object { kind: kind.clone(), key, value: place.value() };
+            let object =
+                |(key, place): (Key, Place)| RawObject { kind: kind.clone(), key, json: place.json().to_owned() };
             Event::Objects(batch.into_iter().map(object).collect())
         }
     });

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use qd_spec::step::{Body, Operation, Step};
-use qd_spec::{Key, KindId, manifest, plan, registry};
+use qd_model::step::{Body, Operation, Step};
+use qd_model::{Key, KindId, catalog};
 
 use super::disk::{PRIVATE, changed_on_disk};
 use super::file::{File, Place};
@@ -44,14 +44,14 @@ pub(super) fn execute(tree: &Tree, step: &Step) -> Result<Outcome> {
             let (text, document) = (&place.file.text, place.stored().document);
             let edited = match (exact.flatten(), own_text(body)) {
                 (Some(exact), _) => Ok(exact),
-                (None, Some(own)) => manifest::replace(text, document, &own),
-                (None, None) => manifest::update(text, document, &body.value),
+                (None, Some(own)) => qd_manifest::replace(text, document, &own),
+                (None, None) => qd_manifest::update(text, document, &body.value),
             };
             (Some(edited.map_err(uneditable)?), None)
         }
         Operation::Delete { key, before, .. } => {
             let place = still(&index, kind, key, before)?;
-            let removal = manifest::remove(&place.file.text, place.stored().document).map_err(uneditable)?;
+            let removal = qd_manifest::remove(&place.file.text, place.stored().document).map_err(uneditable)?;
             let is_emptied =
                 tree.disk.only.is_none() && removal.rest.lines().all(|line| matches!(line.trim(), "" | "---"));
             (exact.unwrap_or((!is_emptied).then_some(removal.rest)), Some(Gap::around(&place, removal.cut)))
@@ -67,7 +67,7 @@ pub(super) fn execute(tree: &Tree, step: &Step) -> Result<Outcome> {
         (None, Some(text), Some(was)) => tree.disk.create(&path, &was.encoding.encode(text), was.mode)?,
         (None, Some(text), None) => {
             let is_secret =
-                step.operation.body().is_some_and(|body| !plan::secret_fields(kind, &body.value).is_empty());
+                step.operation.body().is_some_and(|body| !qd_model::secret_fields(kind, &body.value).is_empty());
             tree.disk.create(&path, text.as_bytes(), is_secret.then_some(PRIVATE))?;
         }
         (None, None, _) => {}
@@ -97,7 +97,7 @@ pub(super) fn destination(tree: &Tree, step: &Step) -> Result<PathBuf> {
     let former = || key::file_in(step.restores.as_ref()?.key.as_ref()?, &name).map(Path::to_owned);
     let known = Receipt::reversed_by(step).map(|receipt| receipt.path().to_owned()).or_else(former);
     Ok(known.or_else(|| tree.disk.only.clone()).unwrap_or_else(|| {
-        let meta = (registry::definition(kind).meta)(&body.value);
+        let meta = catalog::meta(kind, &body.value);
         tree.disk.unused_path(&meta.namespace, &format!("{}-{}", kind.name(), meta.name))
     }))
 }
@@ -118,12 +118,12 @@ fn ensure_name_is_free(index: &Index, step: &Step, body: &Body) -> Result<()> {
 
 /// The text of `file` with one more document: where it stood before, or else at the end.
 fn with_document(file: Option<&File>, step: &Step, body: &Body, reversed: Option<&Receipt>) -> Result<String> {
-    let text = own_text(body).unwrap_or_else(|| manifest::write(&body.value));
+    let text = own_text(body).unwrap_or_else(|| qd_manifest::write(&body.value));
     let gap = reversed.and_then(|receipt| receipt.gap.as_ref());
     let Some(file) = file else {
         let as_it_was = gap.map(|gap| gap.cut.clone());
         return Ok(as_it_was
-            .filter(|cut| manifest::read_one(cut).is_ok_and(|value| value == body.value))
+            .filter(|cut| qd_manifest::read_one(cut).is_ok_and(|value| value == body.value))
             .unwrap_or(text));
     };
     let path = file.path.display();
@@ -132,12 +132,12 @@ fn with_document(file: Option<&File>, step: &Step, body: &Body, reversed: Option
             ErrorCode::Conflict,
             format!("{path} now holds something other than manifests. Move that away first."),
         )),
-        Some(gap) => manifest::reinsert(&file.text, gap.position_in(file, step), &gap.cut, &text)
+        Some(gap) => qd_manifest::reinsert(&file.text, gap.position_in(file, step), &gap.cut, &text)
             .map_err(|error| Error::invalid(format!("{path} cannot be edited: {error}."))),
         None if file.text.trim_start().starts_with('{') => {
             Err(Error::invalid(format!("Objects can be added only to a YAML file. Open the folder of {path}.")))
         }
-        None => Ok(manifest::append(&file.text, &text)),
+        None => Ok(qd_manifest::append(&file.text, &text)),
     }
 }
 
@@ -165,8 +165,8 @@ fn still(index: &Index, kind: &KindId, key: &Key, before: &Body) -> Result<Place
 
 /// The key of an object by its namespace and name alone.
 fn name_of(index: &Index, kind: &KindId, body: &Body) -> Result<Key> {
-    let meta = (registry::definition(kind).meta)(&body.value);
-    if meta.name.is_empty() || registry::identify(&body.value).as_ref() != Some(kind) {
+    let meta = catalog::meta(kind, &body.value);
+    if meta.name.is_empty() || catalog::identify(&body.value).as_ref() != Some(kind) {
         return Err(Error::invalid(format!("In a folder, a {} must state its kind and a name.", kind.name())));
     }
     Ok(index.name(kind, &meta.namespace, &meta.name))
@@ -174,6 +174,6 @@ fn name_of(index: &Index, kind: &KindId, body: &Body) -> Result<Key> {
 
 /// The user's text, with whatever was filled in after they wrote it.
 fn own_text(body: &Body) -> Option<String> {
-    let text = manifest::update(body.text.as_ref()?, 0, &body.value).ok()?;
-    manifest::read_one(&text).is_ok().then_some(text)
+    let text = qd_manifest::update(body.text.as_ref()?, 0, &body.value).ok()?;
+    qd_manifest::read_one(&text).is_ok().then_some(text)
 }

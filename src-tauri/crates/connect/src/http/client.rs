@@ -102,7 +102,7 @@ impl Http {
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(|cause| self.failure(&cause, was_write))? {
             if body.len() + chunk.len() > self.most_bytes {
-                let size = qd_spec::quantity::show_bytes(self.most_bytes as u64);
+                let size = qd_model::show_bytes(self.most_bytes as u64);
                 let code = if was_write { ErrorCode::OutcomeUnknown } else { ErrorCode::Failed };
                 return Err(Error::new(
                     code,

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use futures::stream::{self, BoxStream, StreamExt};
-use qd_spec::{Key, Object};
+use qd_model::{Key, Object, RawObject};
 use tokio::sync::watch;
 
 use crate::{ConnectionStatus, ErrorCode, Event, Result, Timing};
@@ -76,8 +76,8 @@ impl Round {
         self.poller
             .status
             .send_if_modified(|status| std::mem::replace(&mut status.trouble, trouble.cloned()).as_ref() != trouble);
-        let mut objects = match listed {
-            Ok(objects) => objects,
+        let mut objects: Vec<_> = match listed {
+            Ok(objects) => objects.iter().map(RawObject::from).collect(),
             Err(error) => {
                 self.failures += 1;
                 return vec![Event::Interrupted(error)];
@@ -85,7 +85,7 @@ impl Round {
         };
         let was_interrupted = std::mem::take(&mut self.failures) > 0;
         let now: HashMap<_, _> =
-            objects.iter().map(|object| (object.key.clone(), self.hasher.hash_one(&object.value))).collect();
+            objects.iter().map(|object| (object.key.clone(), self.hasher.hash_one(&object.json))).collect();
         let events = match self.known.take() {
             None => vec![Event::Objects(objects), Event::Listed { namespaces: None }],
             Some(before) => {

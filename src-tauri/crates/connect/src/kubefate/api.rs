@@ -1,7 +1,7 @@
 //! KubeFATE's REST service: logging in, and reading its replies.
 
 use parking_lot::Mutex;
-use qd_spec::Json;
+use qd_manifest::Json;
 use reqwest::{Method, RequestBuilder, StatusCode};
 use serde_json::{Value, json};
 

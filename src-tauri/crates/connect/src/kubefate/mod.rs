@@ -5,14 +5,14 @@ mod records;
 
 use std::sync::Arc;
 
-use api::Api;
 use async_trait::async_trait;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use futures::stream::BoxStream;
-use qd_spec::fate::{CHART, CLUSTER, JOB, STOP, UPLOAD};
-use qd_spec::step::{Body, Operation, Step};
-use qd_spec::{Json, Key, KindId, manifest, registry};
+use qd_manifest::Json;
+use qd_model::fate::{CHART, CLUSTER, JOB, STOP, UPLOAD};
+use qd_model::step::{Body, Operation, Step};
+use qd_model::{Key, KindId, catalog};
 use reqwest::Method;
 use reqwest::multipart::{Form, Part};
 use serde_json::{Value, json};
@@ -22,6 +22,7 @@ use crate::http::Poller;
 use crate::{
     Capability, Connection, ConnectionStatus, Error, ErrorCode, Event, Mode, Options, Outcome, Result, Timing,
 };
+use api::Api;
 
 struct KubeFate {
     api: Arc<Api>,
@@ -37,7 +38,7 @@ pub(crate) async fn open(url: &str, username: &str, options: &Options) -> Result
         )
     })?;
     let (api, version) = Api::open(url, username, password, options.timing).await?;
-    let kinds = [CLUSTER, JOB, CHART].map(|kind| registry::definition(kind).info.clone()).into();
+    let kinds = [CLUSTER, JOB, CHART].map(|kind| catalog::find(kind).expect("it has a model").info()).into();
     let status = ConnectionStatus { kinds, version: Some(version), ..ConnectionStatus::default() };
     Ok(Arc::new(KubeFate { api: Arc::new(api), poller: Poller::new(status, options.timing), timing: options.timing }))
 }
@@ -94,7 +95,7 @@ impl Connection for KubeFate {
         let (cluster, lines) = (self.api.cluster(key).await?, lines.to_string());
         let query = [("container", part), ("tail", &lines)];
         let log = self.api.call(Method::GET, &["log", cluster.text("uuid")], &|request| request.query(&query)).await?;
-        Ok(qd_spec::plan::redacted(log.text(""), kind, &records::spec_of(&cluster).value))
+        Ok(qd_model::redacted(log.text(""), kind, &records::spec_of(&cluster).value))
     }
 }
 
@@ -140,7 +141,7 @@ impl KubeFate {
 
     /// The service only starts a job, whatever is wrong with the spec.
     async fn submit(&self, method: Method, body: &Body) -> Result<Outcome> {
-        let (spec, text) = (&body.value, body.text.clone().unwrap_or_else(|| manifest::write(&body.value)));
+        let (spec, text) = (&body.value, body.text.clone().unwrap_or_else(|| qd_manifest::write(&body.value)));
         let arguments = json!({
             "name": spec.shown("name"),
             "namespace": spec.shown("namespace"),

@@ -3,9 +3,10 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use futures::future::join_all;
-use qd_spec::fate::{self, CHART, CLUSTER, JOB};
-use qd_spec::step::Body;
-use qd_spec::{Json, Key, Object, manifest};
+use qd_manifest::Json;
+use qd_model::fate::{self, CHART, CLUSTER, JOB};
+use qd_model::step::Body;
+use qd_model::{Key, Object};
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -18,7 +19,7 @@ fn key_of(cluster: &Value) -> Key {
 
 /// The cluster.yaml that the cluster was last given.
 pub(super) fn spec_of(cluster: &Value) -> Body {
-    match manifest::read_one(cluster.text("values")) {
+    match qd_manifest::read_one(cluster.text("values")) {
         Ok(value) if value.is_object() => Body { value, text: Some(cluster.text("values").to_owned()) },
         _ if cluster["Spec"].is_object() => cluster["Spec"].clone().into(),
         _ => json!({"chartName": cluster["chart_name"], "chartVersion": cluster["chart_version"]}).into(),
@@ -88,8 +89,8 @@ impl Api {
                 "chart_version": job.at("meta_data.chart_version"),
             });
             let text = BASE64_STANDARD.decode(job.text("meta_data.data")).unwrap_or_default();
-            let spec = manifest::read_one(&String::from_utf8_lossy(&text)).unwrap_or_default();
-            clean["states"] = job.texts("states").map(|state| qd_spec::plan::redacted(state, CLUSTER, &spec)).collect();
+            let spec = qd_manifest::read_one(&String::from_utf8_lossy(&text)).unwrap_or_default();
+            clean["states"] = job.texts("states").map(|state| qd_model::redacted(state, CLUSTER, &spec)).collect();
             clean
         };
         Ok(jobs.iter().filter(|job| job.is_object()).map(clean).collect())

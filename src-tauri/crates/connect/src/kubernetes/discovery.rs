@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
-use qd_spec::kind::Verb;
-use qd_spec::kubernetes::CRD;
-use qd_spec::{Json, Key, KindId, KindInfo};
+use qd_manifest::Json;
+use qd_model::kubernetes::{CRD, Crd};
+use qd_model::{Key, KindId, KindInfo, Verb, from_json};
 use serde_json::{Value, json};
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
@@ -126,7 +126,9 @@ async fn follow_definitions(cluster: Arc<Cluster>, listed: oneshot::Sender<()>) 
     while let Some(event) = events.next().await {
         match event {
             Event::Listing => (listing, definitions) = (true, HashMap::new()),
-            Event::Objects(all) => definitions.extend(all.into_iter().map(|crd| (crd.key, versions_of(&crd.value)))),
+            Event::Objects(all) => {
+                definitions.extend(all.into_iter().map(|crd| (crd.key, from_json::<Crd>(&crd.json).versions())))
+            }
             Event::Listed { .. } => listing = false,
             Event::Deleted(key) => drop(definitions.remove(&key)),
             Event::Interrupted(_) | Event::Resumed => {
@@ -142,18 +144,6 @@ async fn follow_definitions(cluster: Arc<Cluster>, listed: oneshot::Sender<()>) 
             }
         }
     }
-}
-
-fn versions_of(crd: &Value) -> Vec<KindInfo> {
-    let spec = crd.at("spec");
-    let alone = |version: &Value| {
-        let version =
-            json!({ "name": version["name"], "additionalPrinterColumns": version["additionalPrinterColumns"] });
-        KindInfo::from_crd(
-            &json!({ "spec": { "group": spec["group"], "names": spec["names"], "versions": [version] } }),
-        )
-    };
-    spec.list("versions").iter().filter_map(alone).collect()
 }
 
 /// Also runs unprompted, for aggregated APIs and for users who may not watch definitions.

@@ -3,7 +3,7 @@
 use std::error::Error as StdError;
 use std::time::Duration;
 
-use qd_spec::Json;
+use qd_manifest::Json;
 use serde_json::Value;
 
 use crate::{Error, ErrorCode};

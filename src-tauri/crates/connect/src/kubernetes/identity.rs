@@ -1,6 +1,7 @@
 //! Which cluster an address leads to. A context can be edited, and a cluster rebuilt, while a connection is open.
 
-use qd_spec::{ClusterIdentity, Json};
+use qd_manifest::Json;
+use qd_model::ClusterIdentity;
 
 use super::Cluster;
 use super::api::{Answer, Api, Call};

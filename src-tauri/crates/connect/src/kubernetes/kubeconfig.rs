@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use qd_spec::{ClusterIdentity, Json, manifest};
+use qd_manifest::Json;
+use qd_model::ClusterIdentity;
 use serde_json::Value;
 use serde_saphyr::options::DuplicateKeyPolicy;
 
@@ -109,7 +110,7 @@ impl Kubeconfig {
         let problem = |cause: String| Error::failed(format!("The kubeconfig {} {cause}.", path.display()));
         let unreadable = |error: io::Error| problem(format!("cannot be read: {error}"));
         let bytes = fs::read(path).map_err(unreadable)?;
-        let text = manifest::decode(&bytes).map_err(|error| problem(format!("cannot be read: {error}")))?;
+        let text = qd_manifest::decode(&bytes).map_err(|error| problem(format!("cannot be read: {error}")))?;
         let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins };
         // The parser's own message quotes the lines around the fault, and those may hold a token.
         let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use qd_spec::Json;
+use qd_manifest::Json;
 
 use super::client::{pem_of, user};
 use super::kubeconfig;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use qd_spec::Json;
+use qd_manifest::Json;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::Cluster;

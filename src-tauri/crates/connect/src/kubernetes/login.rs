@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 
 use futures::future::{BoxFuture, FutureExt, Shared, TryFutureExt};
 use parking_lot::Mutex;
-use qd_spec::Json;
+use qd_manifest::Json;
 use serde_json::Value;
 
 use super::kubeconfig::Context;

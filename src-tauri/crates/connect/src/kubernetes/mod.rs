@@ -30,10 +30,9 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 use parking_lot::RwLock;
-use qd_spec::kubernetes::SECRET;
-use qd_spec::kubernetes::usage::POD_METRICS;
-use qd_spec::step::{Body, Step};
-use qd_spec::{ClusterIdentity, Key, KindId, Object};
+use qd_model::kubernetes::{POD_METRICS, SECRET};
+use qd_model::step::{Body, Step};
+use qd_model::{ClusterIdentity, Key, KindId, Object, RawObject};
 use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::{Notify, watch};
@@ -155,7 +154,7 @@ impl Connection for Kubernetes {
         kind: &KindId,
         namespace: &str,
         selector: &str,
-        visit: &mut (dyn FnMut(Object) + Send),
+        visit: &mut (dyn FnMut(RawObject) + Send),
     ) -> Result<()> {
         page::list_metadata(&self.cluster.api, &self.cluster.served(kind)?, namespace, selector, visit).await
     }

@@ -7,8 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use qd_spec::manifest::{self, Encoding};
-use qd_spec::{Edit, FieldPath, Json};
+use qd_manifest::{Edit, Encoding, FieldPath, Json};
 use serde_json::{Value, json};
 
 use super::client::pem_of;
@@ -97,15 +96,16 @@ impl Oidc {
     fn remember(&self, granted: &Value) -> Result<(), Box<dyn StdError>> {
         let file = self.file.canonicalize()?;
         let bytes = fs::read(&file)?;
-        let text = manifest::decode(&bytes)?;
-        let position = manifest::read_one(&text)?.list("users").iter().position(|user| user.shown("name") == self.user);
+        let text = qd_manifest::decode(&bytes)?;
+        let position =
+            qd_manifest::read_one(&text)?.list("users").iter().position(|user| user.shown("name") == self.user);
         let config =
             FieldPath::of("users").index(position.ok_or("the user is gone")?).field("user.auth-provider.config");
         let saved = |(given, field)| granted.stated(given).map(|token| Edit::set(config.key(field), token));
         let edits: Vec<_> =
             [("id_token", "id-token"), ("refresh_token", "refresh-token")].into_iter().filter_map(saved).collect();
         let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
-        draft.write_all(&Encoding::of(&bytes).encode(&manifest::apply(&text, 0, &edits)?))?;
+        draft.write_all(&Encoding::of(&bytes).encode(&qd_manifest::apply(&text, 0, &edits)?))?;
         draft.as_file().set_permissions(fs::metadata(&file)?.permissions())?;
         draft.as_file().sync_all()?;
         draft.persist(&file)?;

@@ -2,11 +2,12 @@
 
 use std::fmt;
 
-use qd_spec::{Json, KindInfo, Object};
+use qd_manifest::Json;
+use qd_model::{Key, KindInfo, Object, RawObject, from_json};
 use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::api::{Api, Call};
 use super::resource::{Resource, escaped, key_of};
@@ -33,15 +34,17 @@ impl Extent {
     }
 
     /// An item of a page.
-    pub fn item(self, raw: &RawValue, kind: &KindInfo) -> Option<Object> {
+    pub fn item(self, raw: &RawValue, kind: &KindInfo) -> Option<RawObject> {
         match self {
             Self::Whole => object(raw, kind),
-            Self::WithoutValues => secrets::from_row(&serde_json::from_str(raw.get()).ok()?),
+            Self::WithoutValues => {
+                secrets::from_row(&serde_json::from_str(raw.get()).ok()?).map(|it| RawObject::from(&it))
+            }
         }
     }
 
     /// The object of a watch event.
-    pub fn changed(self, raw: &RawValue, kind: &KindInfo) -> Option<Object> {
+    pub fn changed(self, raw: &RawValue, kind: &KindInfo) -> Option<RawObject> {
         let table = (self == Self::WithoutValues).then(|| parse::<Page>(raw.get().as_bytes()).ok()).flatten();
         match table.and_then(|table| table.items?.first().copied()) {
             Some(row) => self.item(row, kind),
@@ -55,7 +58,7 @@ pub(super) async fn list_metadata(
     resource: &Resource,
     namespace: &str,
     selector: &str,
-    visit: &mut (dyn FnMut(Object) + Send),
+    visit: &mut (dyn FnMut(RawObject) + Send),
 ) -> Result<()> {
     const METADATA: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
     let path = format!("{}?limit={PAGE}&labelSelector={}", resource.collection_path(namespace), escaped(selector));
@@ -94,52 +97,32 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
     })
 }
 
-/// The object with its `apiVersion` and `kind`, which lists leave out, and without `managedFields`.
-/// Of one that cannot be read whole, such as one nested too deeply, the metadata still makes a row.
-fn object(raw: &RawValue, kind: &KindInfo) -> Option<Object> {
-    let read = |keeps| {
-        let typed = [("apiVersion", &*kind.api_version), ("kind", kind.id.name())];
-        let start = typed.into_iter().map(|(key, value)| (key.to_owned(), value.into())).collect();
-        Fields { start, keeps }.deserialize(&mut serde_json::Deserializer::from_str(raw.get()))
+/// What tells an object, and one version of it, from the others.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Header {
+    kind: Option<String>,
+    pub metadata: HeaderMetadata,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct HeaderMetadata {
+    name: String,
+    namespace: String,
+    pub resource_version: Option<String>,
+}
+
+/// The object with its `apiVersion` and `kind`, which the items of a built-in kind's list leave out.
+fn object(raw: &RawValue, kind: &KindInfo) -> Option<RawObject> {
+    let Header { kind: stated, metadata } = from_json(raw.get());
+    let Some(fields) = raw.get().strip_prefix('{').filter(|_| !metadata.name.is_empty()) else {
+        tracing::warn!(kind = %kind.id, "skipped an unreadable object");
+        return None;
     };
-    let value = read(|_| true).or_else(|_| read(|field| field == "metadata"));
-    let value = value.inspect_err(|_| tracing::warn!(kind = %kind.id, "skipped an unreadable object")).ok()?;
-    Some(Object { kind: kind.id.clone(), key: key_of(&value), value })
-}
-
-/// Reads a map without building the fields that it does not keep.
-struct Fields {
-    start: Map<String, Value>,
-    keeps: fn(&str) -> bool,
-}
-
-impl<'de> DeserializeSeed<'de> for Fields {
-    type Value = Value;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
-        deserializer.deserialize_map(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Fields {
-    type Value = Value;
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {
-        let mut fields = self.start;
-        while let Some(key) = access.next_key::<String>()? {
-            if !(self.keeps)(&key) {
-                access.next_value::<IgnoredAny>()?;
-            } else if key == "metadata" {
-                let metadata = Self { start: Map::new(), keeps: |field| field != "managedFields" };
-                fields.insert(key, access.next_value_seed(metadata)?);
-            } else {
-                fields.insert(key, access.next_value()?);
-            }
-        }
-        Ok(fields.into())
-    }
+    let json = match stated {
+        Some(_) => raw.get().to_owned(),
+        None => format!(r#"{{"apiVersion":{},"kind":{},{fields}"#, json!(kind.api_version), json!(kind.id.name())),
+    };
+    Some(RawObject { kind: kind.id.clone(), key: Key::named(&metadata.namespace, &metadata.name), json })
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use http::Method;
 use parking_lot::Mutex;
-use qd_spec::Json;
+use qd_manifest::Json;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 

@@ -6,7 +6,8 @@ use std::process::{Output, Stdio};
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use qd_spec::Json;
+use qd_manifest::Json;
+use qd_model::{Time, from_value};
 use serde_json::{Value, json};
 use tokio::process::Command;
 use tokio::sync::OnceCell;
@@ -92,7 +93,7 @@ fn credential_in(stdout: &[u8]) -> Option<Credential> {
     for (given, field) in [("clientCertificateData", "client-certificate-data"), ("clientKeyData", "client-key-data")] {
         fields.extend(status.stated(given).map(|pem| (field.to_owned(), BASE64_STANDARD.encode(pem).into())));
     }
-    (!fields.is_empty()).then(|| Credential::new(fields.into(), status.time("expirationTimestamp")))
+    (!fields.is_empty()).then(|| Credential::new(fields.into(), from_value::<Time>(status.at("expirationTimestamp")).0))
 }
 
 fn last_words(output: &Output) -> String {

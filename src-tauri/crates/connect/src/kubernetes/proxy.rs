@@ -10,7 +10,7 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
 use hyper_util::client::proxy::matcher::Matcher;
 use hyper_util::rt::TokioIo;
-use qd_spec::Json;
+use qd_manifest::Json;
 use serde_json::Value;
 use tokio::net::TcpStream;
 use tower::util::BoxCloneSyncService;

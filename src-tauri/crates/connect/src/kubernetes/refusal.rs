@@ -1,9 +1,8 @@
 //! Puts the server's refusal of a write on the fields that it is about.
 
-use qd_spec::finding::Rule;
-use qd_spec::kubernetes::{CLUSTER_ROLE, NAMESPACE, PRIORITY_CLASS, ROLE, RUNTIME_CLASS, SERVICE_ACCOUNT};
-use qd_spec::path::Segment;
-use qd_spec::{Edit, FieldPath, Json, Key, KindId, Quantity, Report, Severity};
+use qd_manifest::{Edit, FieldPath, Json, Segment};
+use qd_model::kubernetes::{CLUSTER_ROLE, NAMESPACE, PRIORITY_CLASS, ROLE, RUNTIME_CLASS, SERVICE_ACCOUNT};
+use qd_model::{Key, KindId, Quantity, Report, Rule, Severity};
 use serde_json::Value;
 
 use super::failure::Failure;

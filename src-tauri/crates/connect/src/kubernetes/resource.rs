@@ -1,8 +1,8 @@
 //! Where a kind's objects are on the server.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
-
-use qd_spec::{Json, Key, KindInfo};
+use qd_manifest::Json;
+use qd_model::{Key, KindInfo};
 use serde_json::Value;
 
 use crate::{Error, Result};

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use http::HeaderValue;
 use parking_lot::Mutex;
-use qd_spec::{Json, KindId};
+use qd_manifest::Json;
+use qd_model::KindId;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use qd_spec::kubernetes::SECRET;
-use qd_spec::kubernetes::dashboard::KEY_COUNT;
-use qd_spec::{Json, Object};
+use qd_manifest::Json;
+use qd_model::Object;
+use qd_model::kubernetes::{KEY_COUNT, SECRET};
 use serde_json::{Value, json};
 
 use super::resource::key_of;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use futures::future::{OptionFuture, try_join_all};
 use futures::stream::{self, BoxStream, StreamExt};
-use qd_spec::{Json, KindId, Object};
+use qd_manifest::Json;
+use qd_model::{KindId, Object, from_json};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::runtime::Handle;
@@ -16,6 +17,7 @@ use super::api::{Answer, Reply};
 use super::failure::Failure;
 use super::page::{self, Change, Extent, PAGE, Page};
 use super::resource::{Resource, escaped};
+use crate::kubernetes::page::Header;
 use crate::{Error, ErrorCode, Event};
 
 /// Small, so that rows show at once. Later pages are larger, since each costs a round trip.
@@ -275,8 +277,8 @@ fn changes(lines: &[u8], resource: &Resource, extent: Extent) -> Answer<(Vec<Eve
             continue;
         }
         let unreadable = || Error::failed("The server reported a change to an object that cannot be read.");
-        let object: Object = extent.changed(change.object, &resource.info).ok_or_else(unreadable)?;
-        version = object.value.stated("metadata.resourceVersion").map(str::to_owned).or(version);
+        let object = extent.changed(change.object, &resource.info).ok_or_else(unreadable)?;
+        version = from_json::<Header>(&object.json).metadata.resource_version.or(version);
         match (change.what, events.last_mut()) {
             ("ADDED" | "MODIFIED", Some(Event::Objects(batch))) => batch.push(object),
             ("ADDED" | "MODIFIED", _) => events.push(Event::Objects(vec![object])),

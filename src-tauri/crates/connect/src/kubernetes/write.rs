@@ -1,10 +1,11 @@
 //! Sending one step to the server.
 
 use http::Method;
-use qd_spec::kubernetes::actions::EVICT;
-use qd_spec::kubernetes::managers::{self, MANAGER};
-use qd_spec::step::{Manifest, Operation, Restoration, Step};
-use qd_spec::{Json, Key};
+use qd_manifest::Json;
+use qd_model::Key;
+use qd_model::kubernetes::EVICT;
+use qd_model::kubernetes::managers::{self, MANAGER};
+use qd_model::step::{Manifest, Operation, Restoration, Step};
 use serde_json::{Map, Value, json};
 
 use super::api::{Answer, Call};

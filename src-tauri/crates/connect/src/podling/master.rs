@@ -4,9 +4,10 @@ use std::collections::HashMap;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
-use qd_spec::podling::{DEREGISTER, ENDPOINTS, NODE, POD, PRUNE, SERVICE, TASK, id_field, request};
-use qd_spec::step::{Operation, Step};
-use qd_spec::{Json, Key, KindId, Object};
+use qd_manifest::Json;
+use qd_model::podling::{DEREGISTER, ENDPOINTS, NODE, POD, PRUNE, SERVICE, TASK, id_field, request};
+use qd_model::step::{Operation, Step};
+use qd_model::{Key, KindId, Object};
 use reqwest::{Method, RequestBuilder, StatusCode};
 use serde_json::Value;
 

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
-use qd_spec::podling::{ENDPOINTS, NODE, POD, SERVICE, TASK};
-use qd_spec::step::{Body, Step};
-use qd_spec::{Key, KindId, registry};
+use qd_model::podling::{ENDPOINTS, NODE, POD, SERVICE, TASK};
+use qd_model::step::{Body, Step};
+use qd_model::{Key, KindId, catalog};
 use tokio::sync::watch;
 
 use self::master::Master;
@@ -36,7 +36,7 @@ pub(crate) async fn open(url: &str, options: &Options) -> Result<Arc<dyn Connect
             });
         }
     }
-    let kinds = kinds.into_iter().map(|kind| registry::definition(kind).info.clone()).collect();
+    let kinds = kinds.into_iter().map(|kind| catalog::find(kind).expect("it has a model").info()).collect();
     let poller = Poller::new(ConnectionStatus { kinds, remarks, ..ConnectionStatus::default() }, options.timing);
     Ok(Arc::new(Podling { master: Arc::new(master), poller, timing: options.timing }))
 }

@@ -1,8 +1,8 @@
 //! Logs, which only the worker has. It is asked at the address that it registered, and never gets the master's token.
 
-use qd_spec::Json;
-use qd_spec::json::read;
-use qd_spec::podling::{NODE, Node, TASK, without_stream_headers};
+use qd_manifest::Json;
+use qd_model::from_value_strict;
+use qd_model::podling::{NODE, Node, TASK, without_stream_headers};
 use reqwest::Method;
 
 use super::master::{Master, answer, route};
@@ -20,7 +20,7 @@ pub(super) async fn logs(
     let object = master.get(kind, id).await?;
     let node =
         object.stated("nodeId").ok_or_else(|| Error::failed("It was never placed on a node, so it has no logs."))?;
-    let node: Node = read(&master.get(NODE, node).await?).map_err(Error::failed)?;
+    let node: Node = from_value_strict(&master.get(NODE, node).await?).map_err(Error::failed)?;
     let address = node.address();
     // Anyone may register a node, so its name must not be able to choose the path that we ask for.
     if !node.hostname.chars().all(|letter| letter.is_ascii_alphanumeric() || "-._:".contains(letter)) {

@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use qd_connect::Mode;
-use qd_spec::fate::{self, FATE_CLUSTER, FATE_JOB, KUBEFATE};
+use qd_kinds::{fate, registry};
+use qd_model::Snapshot;
+use qd_model::fate::{FATE_CLUSTER, FATE_JOB, KUBEFATE};
 use qd_spec::form::{Context, FieldView, FormAction, Widget};
-use qd_spec::{Snapshot, manifest, registry};
 use serde_json::{Value, json};
 
 use crate::support::{LAB, admin, create, serves, status_once};
@@ -20,12 +21,12 @@ fn flattened(fields: Vec<FieldView>) -> Vec<FieldView> {
 
 /// A new object after using every empty field of its `spec`, those that appear on the way included.
 fn filled_in(kind: &str) -> Value {
-    let definition = registry::definition(kind);
-    let mut document = manifest::read_one(&definition.blank.unwrap()("default")).unwrap();
+    let definition = registry::kind(kind);
+    let mut document = qd_manifest::read_one(&definition.blank("default").unwrap()).unwrap();
     document["metadata"] = json!({"name": "filled-in", "namespace": "default"});
     let mut used = Vec::new();
     loop {
-        let (form, snapshot) = (definition.form.unwrap()(&document), Snapshot::default());
+        let (form, snapshot) = (definition.form(&document).unwrap(), Snapshot::default());
         let context = Context::new(&document, &snapshot);
         let typed = |text: &str| FormAction::Input { text: text.to_owned() };
         let next = flattened(form.view(&context, &[])).into_iter().find_map(|field| {

@@ -3,9 +3,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use qd_connect::{Connection, ErrorCode, Mode, Options, Outcome, Result, Target};
-use qd_spec::registry::{self, Area};
-use qd_spec::step::{Body, Operation};
-use qd_spec::{Json, manifest};
+use qd_kinds::registry;
+use qd_manifest::Json;
+use qd_model::step::{Body, Operation};
+use qd_spec::Area;
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -34,7 +35,7 @@ async fn read(connection: &dyn Connection, key: &str) -> Body {
 }
 
 fn typed(text: &str) -> Body {
-    Body { value: manifest::read_one(text).unwrap(), text: Some(text.to_owned()) }
+    Body { value: qd_manifest::read_one(text).unwrap(), text: Some(text.to_owned()) }
 }
 
 async fn apply(connection: &dyn Connection, operation: Operation) -> Result<Outcome> {
@@ -98,7 +99,7 @@ async fn kinds_come_from_the_registry_the_objects_and_the_definitions() {
     let status = connection.status().borrow().clone();
     let kind = |word| status.kinds.iter().find(|kind| kind.answers_to(word)).unwrap();
     assert!(kind("deploy").namespaced && !kind("policies").namespaced && kind("sails").printer_columns.len() == 1);
-    assert!(!status.kinds.iter().any(|kind| matches!(registry::definition(&kind.id).area, Area::Fleet | Area::Fate)));
+    assert!(!status.kinds.iter().any(|kind| matches!(registry::kind(&kind.id).area(), Area::Fleet | Area::Fate)));
     assert_eq!(Mirror::listed(&*connection, "Sail.a.test").await.keys(), ["default/jib in sail.yaml"]);
     assert_eq!(connection.schema(&"Sail.a.test".into()).await.unwrap().unwrap().text("type"), "object");
 }

@@ -12,9 +12,11 @@ use axum::response::Html;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use qd_connect::{Connection, ErrorCode, Mode, Options, Outcome, Result, Secret, Target, Timing};
-use qd_spec::fate::{CHART, CLUSTER, JOB, STOP, UPLOAD};
-use qd_spec::step::{Body, Operation};
-use qd_spec::{Entry, Health, Json, Key, Object, manifest};
+use qd_kinds::registry;
+use qd_manifest::Json;
+use qd_model::fate::{CHART, CLUSTER, JOB, STOP, UPLOAD};
+use qd_model::step::{Body, Operation};
+use qd_model::{Entry, Health, Key, Object};
 use serde_json::{Value, json};
 
 use crate::plain_http::serve;
@@ -92,11 +94,11 @@ fn spec(name: &str, more: &str) -> Body {
         "# Ours\nname: {name}\nnamespace: default\nchartName: {name}\nchartVersion: v1.0.0\npartyId: 7\n\
          mysql: {{password: {PASSWORD_IN_SPEC}}}\n{more}"
     );
-    Body { value: manifest::read_one(&text).unwrap(), text: Some(text) }
+    Body { value: qd_manifest::read_one(&text).unwrap(), text: Some(text) }
 }
 
 fn entry(job: &Value) -> Entry {
-    Entry::new(&Object::named(JOB.into(), job.clone()), None)
+    registry::entry(&Object::named(JOB.into(), job.clone()))
 }
 
 async fn job_once(connection: &dyn Connection, outcome: &Outcome, holds: impl Fn(&Value) -> bool) -> Value {

@@ -13,7 +13,7 @@ use futures::StreamExt;
 use parking_lot::Mutex;
 use qd_connect::http::{Http, Poller};
 use qd_connect::{ConnectionStatus, Error, ErrorCode, Event, Timing};
-use qd_spec::Object;
+use qd_model::{Object, RawObject};
 use reqwest::Method;
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
@@ -116,7 +116,7 @@ async fn polling_tells_only_what_differs_and_recovers() {
     assert_eq!(poller.status().borrow().trouble, Some(down));
     let then: Vec<_> = events.take(3).collect().await;
     assert!(
-        matches!(&then[..], [Event::Objects(changed), Event::Deleted(gone), Event::Resumed] if changed[..] == [object("b", 2)] && *gone == "a")
+        matches!(&then[..], [Event::Objects(changed), Event::Deleted(gone), Event::Resumed] if changed[..] == [RawObject::from(&object("b", 2))] && *gone == "a")
     );
     assert_eq!(poller.status().borrow().trouble, None);
 }

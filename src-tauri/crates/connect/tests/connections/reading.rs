@@ -1,6 +1,6 @@
 use qd_connect::{Access, ErrorCode, Mode, Options, Permission};
 use qd_lab::{USER_CONTEXT, USER_NAMESPACE};
-use qd_spec::Json;
+use qd_manifest::Json;
 use serde_json::json;
 
 use crate::support::*;
@@ -54,7 +54,7 @@ async fn custom_kinds_come_and_go_with_their_columns() {
         "spec": {"group": "example.test", "scope": "Cluster", "names": {"kind": "Sail", "plural": "sails"}, "versions": [version]},
     })])
     .unwrap();
-    let has_column = |kind: &qd_spec::KindInfo| kind.id == "Sail.example.test" && kind.printer_columns.len() == 1;
+    let has_column = |kind: &qd_model::KindInfo| kind.id == "Sail.example.test" && kind.printer_columns.len() == 1;
     status_once(&*connection, |status| status.kinds.iter().any(has_column)).await;
 
     let mut mirror = Mirror::listed(&*connection, "Sail.example.test").await;

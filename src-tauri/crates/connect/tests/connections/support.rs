@@ -7,8 +7,8 @@ use futures::StreamExt;
 use futures::stream::BoxStream;
 use qd_connect::{Connection, ConnectionStatus, Error, Event, Mode, Options, Outcome, Result, Target, Timing};
 use qd_lab::{ADMIN_CONTEXT, Lab};
-use qd_spec::KindId;
-use qd_spec::step::{Operation, Step};
+use qd_model::KindId;
+use qd_model::step::{Operation, Step};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::time::timeout;
@@ -69,7 +69,7 @@ impl Kubeconfig {
             "users": [{"name": "it", "user": user}],
             "contexts": [{"name": "it", "context": {"cluster": "it", "user": "it"}}],
         });
-        std::fs::rename(self.beside("draft", &qd_spec::manifest::write(&content)), &self.file).unwrap();
+        std::fs::rename(self.beside("draft", &qd_manifest::write(&content)), &self.file).unwrap();
     }
 
     pub fn beside(&self, name: &str, text: &str) -> PathBuf {
@@ -160,7 +160,7 @@ impl Mirror {
             match event.unwrap() {
                 Event::Listing => (self.objects, self.listed) = (BTreeMap::new(), false),
                 Event::Objects(objects) => {
-                    self.objects.extend(objects.into_iter().map(|it| (it.key.to_string(), it.value)))
+                    self.objects.extend(objects.into_iter().map(|it| (it.key.to_string(), it.value())))
                 }
                 Event::Listed { namespaces } => {
                     (self.listed, self.namespaces, self.interruption) = (true, namespaces, None)

@@ -1,6 +1,6 @@
 use qd_connect::{ErrorCode, Mode};
-use qd_spec::Json;
-use qd_spec::step::{Body, Operation};
+use qd_manifest::Json;
+use qd_model::step::{Body, Operation};
 use serde_json::{Value, json};
 
 use crate::support::*;

@@ -1,12 +1,13 @@
 //! The one model of a cluster spec, whether it is a bare `cluster.yaml` or part of a FateCluster.
 
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::fate::is_stated;
 use serde_json::Value;
 
 use super::chart::{Chart, V1_9, Version, node_port_keys};
 use super::engine::{Engine, outside_key};
 use super::notes::Notes;
 use super::route::{self, Route};
-use crate::{Edit, FieldPath, Json};
 
 /// The two places where a cluster spec is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,11 +36,6 @@ impl Dialect {
             _ => FieldPath::of(self.root()).field(keys),
         }
     }
-}
-
-/// Null and `""` count as absent.
-pub(super) fn is_stated(value: &Value) -> bool {
-    !value.is_null() && value != ""
 }
 
 /// A whole number, quoted or not.

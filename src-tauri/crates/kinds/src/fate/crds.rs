@@ -1,12 +1,14 @@
 //! CustomResourceDefinitions of the operator's kinds, from our shapes. Upstream's own no longer install.
 
+use qd_manifest::Json;
+use qd_model::fate::{FATE_CLUSTER, FATE_JOB, KUBEFATE};
+use qd_model::{KindInfo, catalog};
 use serde_json::{Map, Value, json};
 
-use super::{FATE_CLUSTER, FATE_JOB, KUBEFATE, shape};
-use crate::{Json, KindInfo, registry};
+use super::shape;
 
 pub fn crds() -> Vec<Value> {
-    [KUBEFATE, FATE_CLUSTER, FATE_JOB].map(|kind| crd(&registry::definition(kind).info)).into()
+    [KUBEFATE, FATE_CLUSTER, FATE_JOB].map(|kind| crd(&catalog::find(kind).expect("it has a model").info())).into()
 }
 
 /// Like upstream's, it keeps unknown fields and has no status subresource.

@@ -1,12 +1,12 @@
 //! Engines: what computes, what carries messages between parties, what stores, and the modules that each needs.
 
+use qd_manifest::{Edit, Json};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
 
 use super::chart::{V1_6, V1_6_1, V1_7, V1_9, V1_11, V2, Version};
 use super::cluster::ClusterSpec;
-use crate::{Edit, Json};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Computing {

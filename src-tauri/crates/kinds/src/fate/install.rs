@@ -1,10 +1,10 @@
 //! KubeFATE as plain objects, worked out from a Kubefate: the operator cannot install it on current Kubernetes.
 
+use qd_manifest::Json;
+use qd_model::fate::is_secret_name;
+use qd_model::kubernetes::{INGRESS_CLASS, SECRET};
+use qd_model::{Object, Snapshot};
 use serde_json::{Map, Value, json};
-
-use super::secrets::is_secret_name;
-use crate::kubernetes::{INGRESS_CLASS, SECRET};
-use crate::{Json, Object, Snapshot};
 
 pub const READS: &[&str] = &[SECRET, INGRESS_CLASS];
 pub(super) const IMAGE: &str = "federatedai/kubefate:v1.4.5";

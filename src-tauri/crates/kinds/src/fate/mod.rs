@@ -13,7 +13,6 @@ mod notes;
 mod plan;
 mod route;
 mod rules;
-mod secrets;
 mod shape;
 #[cfg(test)]
 mod testing;
@@ -24,40 +23,19 @@ pub use chart::Chart;
 pub use cluster::{ClusterSpec, Dialect};
 pub use crds::crds;
 pub use dashboard::Party;
-pub use rules::ids::ALL as RULES;
-pub use secrets::{masked, passwords};
-use serde_json::Value;
-
-use crate::Json;
-use crate::kind::Verb;
-use crate::kubernetes::{
+use qd_model::Verb;
+use qd_model::fate::{API_VERSION, CHART, CLUSTER, FATE_CLUSTER, FATE_JOB, JOB, KUBEFATE};
+use qd_model::kubernetes::{
     CONFIG_MAP, DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SECRET, SERVICE, STATEFUL_SET, STORAGE_CLASS,
 };
-use crate::registry::{Area, KindDef};
+use qd_spec::Area;
+pub use rules::ids::ALL as RULES;
 
-pub const API_VERSION: &str = "app.kubefate.net/v1beta1";
-
-/// A bare `cluster.yaml`, in a file or installed by KubeFATE.
-pub const CLUSTER: &str = "fate/Cluster";
-/// KubeFATE's record of an install, an update or an uninstall.
-pub const JOB: &str = "fate/Job";
-pub const CHART: &str = "fate/Chart";
-pub const KUBEFATE: &str = "Kubefate.app.kubefate.net";
-pub const FATE_CLUSTER: &str = "FateCluster.app.kubefate.net";
-pub const FATE_JOB: &str = "FateJob.app.kubefate.net";
+use crate::legacy::KindDef;
 
 /// The kinds that a KubeFATE connection takes from the Kubernetes connection that it is paired with.
 pub const LENT_KINDS: &[&str] =
     &[NAMESPACE, NODE, DEPLOYMENT, STATEFUL_SET, SERVICE, INGRESS, INGRESS_CLASS, STORAGE_CLASS];
-
-/// The action on a [`JOB`].
-pub const STOP: &str = "stop";
-/// The action on [`CHART`], whose arguments are `fileName` and, in base64, `archive`.
-pub const UPLOAD: &str = "upload";
-
-pub fn is_cluster_yaml(document: &Value) -> bool {
-    !document.has("kind") && ["chartName", "partyId"].iter().any(|key| document.get(key).is_some())
-}
 
 pub(crate) fn kinds() -> Vec<KindDef> {
     let resource = |id, plural, title| KindDef {
@@ -70,7 +48,6 @@ pub(crate) fn kinds() -> Vec<KindDef> {
         KindDef {
             reads: &[CHART],
             rules: Some(rules::check_cluster),
-            secrets: passwords,
             plan: Some(plan::cluster),
             on_overview: true,
             ..KindDef::new(CLUSTER, "", "parties", "Parties", Area::Fate)
@@ -84,7 +61,6 @@ pub(crate) fn kinds() -> Vec<KindDef> {
         KindDef {
             reads: &[KUBEFATE, SECRET, CONFIG_MAP],
             rules: Some(rules::check_cluster),
-            secrets: passwords,
             plan: Some(plan::fate_cluster),
             ..resource(FATE_CLUSTER, "fateclusters", "FATE clusters")
         },
@@ -96,7 +72,6 @@ pub(crate) fn kinds() -> Vec<KindDef> {
         KindDef {
             reads: &[FATE_CLUSTER, NODE, DEPLOYMENT],
             rules: Some(rules::check_kubefate),
-            secrets: passwords,
             plan: Some(plan::kubefate),
             ..resource(KUBEFATE, "kubefates", "Kubefates")
         },

@@ -1,12 +1,12 @@
 //! What a federation needs to know of a party and upstream has no field for. It travels in the party's own document:
 //! under a key that the charts ignore, or in an annotation, since the operator erases keys that it does not know.
 
+use qd_manifest::{Edit, FieldPath};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cluster::Dialect;
 use super::federation::PeeringCard;
-use crate::{Edit, FieldPath};
 
 pub(super) const NOTES_KEY: &str = "quarterdeck";
 const ANNOTATION: &str = "quarterdeck/federation";

@@ -1,14 +1,16 @@
 //! What Review says, and adds, when FATE's objects are written.
 
+use qd_manifest::Json;
+use qd_model::fate::{CLUSTER, FATE_CLUSTER, KUBEFATE, STOP};
+use qd_model::kubernetes::{CONFIG_MAP, DEPLOYMENT, INGRESS, NAMESPACE, SECRET, SERVICE};
+use qd_model::{Cell, KindId, Object};
+use qd_spec::plan::{NoteLevel, Plan, Write};
 use serde_json::json;
 
+use super::Party;
 use super::chart::Version;
 use super::cluster::ClusterSpec;
 use super::dashboard::is_stoppable;
-use super::{CLUSTER, FATE_CLUSTER, KUBEFATE, Party, STOP};
-use crate::kubernetes::{CONFIG_MAP, DEPLOYMENT, INGRESS, NAMESPACE, SECRET, SERVICE};
-use crate::plan::{NoteLevel, Plan, Write};
-use crate::{Cell, Json, KindId, Object};
 
 pub(super) fn cluster(write: &Write, plan: &mut Plan) {
     let (before, after) = (write.before.map(ClusterSpec::read), write.after.map(ClusterSpec::read));
@@ -63,7 +65,7 @@ fn ensure_namespace(party: &ClusterSpec, write: &Write, plan: &mut Plan) {
 }
 
 fn stranded_routes(party: &ClusterSpec, write: &Write, plan: &mut Plan) {
-    let others = [CLUSTER, FATE_CLUSTER].into_iter().flat_map(|kind| write.snapshot.summaries::<Party>(kind));
+    let others = [CLUSTER, FATE_CLUSTER].into_iter().flat_map(|kind| write.snapshot.legacy_summaries::<Party>(kind));
     let routes_here = |other: &ClusterSpec| {
         let is_other = other.party_id != party.party_id && party.party_id.is_some();
         is_other && other.routes.iter().any(|route| route.party_id() == party.party_id)
@@ -141,7 +143,8 @@ fn deletion(party: &ClusterSpec, write: &Write, plan: &mut Plan) {
 pub(super) fn kubefate(write: &Write, plan: &mut Plan) {
     let Some(kubefate) = write.before.filter(|_| write.is_delete() && write.live) else { return };
     let (namespace, name) = (kubefate.text("metadata.namespace"), kubefate.text("metadata.name"));
-    let clusters = write.snapshot.summaries::<Party>(FATE_CLUSTER).filter(|(_, it)| it.is_deployed_by(namespace, name));
+    let clusters =
+        write.snapshot.legacy_summaries::<Party>(FATE_CLUSTER).filter(|(_, it)| it.is_deployed_by(namespace, name));
     let rows: Vec<_> = clusters.map(|(entry, _)| [Cell::text(&*entry.named_key())]).collect();
     if !rows.is_empty() {
         let text =

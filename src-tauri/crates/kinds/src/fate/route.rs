@@ -2,11 +2,12 @@
 
 use std::net::IpAddr;
 
+use qd_manifest::{FieldPath, Json};
+use qd_model::fate::is_stated;
+use qd_model::is_dns_name;
 use serde_json::Value;
 
-use super::cluster::{Dialect, Slot, is_stated};
-use crate::names::is_dns_name;
-use crate::{FieldPath, Json};
+use super::cluster::{Dialect, Slot};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Destination {

@@ -4,9 +4,8 @@
 
 use std::sync::LazyLock;
 
+use qd_manifest::Json;
 use serde_json::Value;
-
-use crate::Json;
 
 const SHAPES: &str = include_str!("shapes.json");
 

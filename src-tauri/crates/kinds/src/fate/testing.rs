@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use qd_manifest::Edit;
+use qd_model::{Finding, Object, Severity};
 use serde_json::{Value, json};
 
 use crate::validate::{self, Context};
-use crate::{Edit, Finding, Object, Severity};
 
 /// An Eggroll party whose gateway is on `port`, with a route to each `(id, address, port)`.
 pub fn party(id: u32, port: u16, routes: &[(u32, &str, u16)]) -> Value {
@@ -42,7 +43,7 @@ pub fn with(document: Value, changes: Value) -> Value {
 }
 
 pub fn objects(documents: &[Value]) -> Vec<Object> {
-    documents.iter().map(|document| validate::object(document.clone(), None)).collect()
+    documents.iter().map(|document| Object::read(document.clone(), None)).collect()
 }
 
 pub fn findings(documents: &[Value]) -> Vec<Finding> {

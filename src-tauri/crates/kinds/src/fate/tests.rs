@@ -1,11 +1,14 @@
 //! Dashboards, review notes and the install.
 
+use qd_model::fate::{API_VERSION, FATE_CLUSTER, FATE_JOB, JOB, passwords};
+use qd_model::step::{Operation, Step};
+use qd_model::{Health, Object, Snapshot};
+use qd_spec::plan::{NoteLevel, Plan, Write};
 use serde_json::{Value, json};
 
 use super::testing::*;
 use super::*;
-use crate::plan::{NoteLevel, Plan, Write};
-use crate::{Entry, Health, Object, Snapshot, registry};
+use crate::registry;
 
 fn workload(name: &str, ready: i64) -> Value {
     let metadata = json!({"name": name, "namespace": "ns1", "labels": {"owner": "kubefate", "name": "one"}});
@@ -15,8 +18,8 @@ fn workload(name: &str, ready: i64) -> Value {
 #[test]
 fn a_running_cluster_shows_the_modules_that_are_not() {
     let cluster = with(resource(), json!({"status.status": "Running"}));
-    let snapshot = Snapshot::of(&objects(&[cluster, workload("mysql", 1), workload("python", 0)]));
-    let row = &registry::definition(FATE_CLUSTER).rows(&snapshot, FATE_CLUSTER)[0].1;
+    let snapshot = registry::snapshot(&objects(&[cluster, workload("mysql", 1), workload("python", 0)]));
+    let row = &registry::kind(FATE_CLUSTER).rows(snapshot.entries(FATE_CLUSTER), &snapshot)[0].1;
     assert_eq!((row.status(), &*row.cells[1].as_text()), (Some("Running"), "1/2 ready"));
     assert_eq!((row.health < Health::Healthy, row.problem.as_deref()), (true, Some("Not ready: python.")));
     assert_eq!(dashboard::installed(&snapshot)[0].modules.len(), 2);
@@ -38,7 +41,7 @@ fn failed_jobs_show_as_failed_though_upstream_says_running() {
         ),
     ];
     for (kind, value, cause) in cases {
-        let row = Entry::new(&Object::named(kind.into(), value), None).row;
+        let row = registry::entry(&Object::named(kind.into(), value)).row;
         assert_eq!((row.status(), row.problem.as_deref()), (Some("Failed"), Some(cause)));
     }
 }
@@ -53,8 +56,9 @@ fn passwords_are_found_wherever_they_are() {
 }
 
 fn deleting(cluster: &Value, others: &[Value]) -> Plan {
-    let (connection, kind, snapshot) = ("here".into(), FATE_CLUSTER.into(), Snapshot::of(&objects(others)));
+    let (connection, kind, snapshot) = ("here".into(), FATE_CLUSTER.into(), registry::snapshot(&objects(others)));
     let write = Write {
+        step: &Step::new("here".into(), FATE_CLUSTER.into(), Operation::delete("".into(), cluster.clone().into())),
         connection: &connection,
         kind: &kind,
         key: None,
@@ -96,6 +100,6 @@ fn the_install_is_valid_and_keeps_passwords_in_its_secret() {
         assert_eq!(object.value.to_string().contains("-one"), object.kind == "Secret", "{}", object.kind);
     }
 
-    let again = install::objects(&kubefate, &Snapshot::of(&made), &mut || "other".to_owned());
+    let again = install::objects(&kubefate, &registry::snapshot(&made), &mut || "other".to_owned());
     assert_eq!(again[4].value["stringData"], json!({"MYSQL_PASSWORD": "typed-one"}));
 }

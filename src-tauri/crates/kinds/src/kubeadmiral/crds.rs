@@ -1,14 +1,15 @@
 //! CustomResourceDefinitions made from our models, for the lab and for checking manifests offline.
 
+use qd_model::kubeadmiral::{
+    CLUSTER, CLUSTER_COLLECTED, CLUSTER_OBJECT, CLUSTER_POLICY, COLLECTED, ClusterSpec, ClusterStatus, MemberFields,
+    OBJECT, ObjectSpec, ObjectStatus, POLICY, PROFILE, PolicySpec, ProfileSpec, TYPE_CONFIG, TypeConfigSpec, WEBHOOK,
+};
+use qd_model::{KindInfo, catalog};
+use qd_spec::schema::crd::{definition, schema};
 use serde_json::{Value, json};
 
-use super::*;
-use crate::schema::crd::{definition, schema};
-use crate::{KindInfo, registry};
-
 pub fn crds() -> Vec<Value> {
-    let own = registry::definitions().iter().filter(|kind| kind.info.id.group() == GROUP);
-    own.map(|kind| crd(&kind.info)).collect()
+    catalog::installed_with(CLUSTER).map(|kind| crd(&kind.info())).collect()
 }
 
 pub(super) fn crd(kind: &KindInfo) -> Value {

@@ -1,15 +1,14 @@
 //! Rows and detail panes of KubeAdmiral's kinds.
 
-use serde_json::Value;
-
-use super::{
+use qd_manifest::Json;
+use qd_model::kubeadmiral::{
     CLUSTER, Cluster, Expression, Federated, Mode, OBJECT, PROFILE, Placement, PolicySpec, Resource, SYSTEM_NAMESPACE,
-    Strategy, Term, TypeConfig, read,
+    Strategy, Term, TypeConfig, show_placement,
 };
-use crate::detail::Detail;
-use crate::kubernetes::SECRET;
-use crate::quantity::{show_bytes, show_cpu};
-use crate::{Cell, Column, Entry, Health, Json, Key, Row, Snapshot};
+use qd_model::kubernetes::SECRET;
+use qd_model::{Cell, Column, Entry, Health, Key, Row, Snapshot, from_value_strict, show_bytes, show_cpu};
+use qd_spec::detail::Detail;
+use serde_json::Value;
 
 /// Rows have no type config at hand, and every stock one keeps its replicas here.
 const REPLICAS: &str = "spec.replicas";
@@ -63,8 +62,8 @@ fn usage(cluster: &Cluster, resource: Resource) -> Cell {
 }
 
 pub(super) fn cluster_detail(object: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
-    let Some(cluster) = entry.summary::<Cluster>() else { return };
-    let hosted = snapshot.summaries::<Federated>(OBJECT).filter_map(|(entry, federated)| {
+    let Some(cluster) = entry.legacy_summary::<Cluster>() else { return };
+    let hosted = snapshot.legacy_summaries::<Federated>(OBJECT).filter_map(|(entry, federated)| {
         let count = federated.current(REPLICAS).remove(&cluster.name)?;
         let count = count.map_or(Cell::text("Whole copy"), Cell::Number);
         Some([source_link(federated, entry), Cell::text(&*entry.meta.namespace), count])
@@ -82,7 +81,7 @@ pub(super) fn policy_columns() -> Vec<Column> {
 }
 
 pub(super) fn policy_row(object: &Value) -> Row {
-    match read::<PolicySpec>(object.at("spec")) {
+    match from_value_strict::<PolicySpec>(object.at("spec")) {
         Ok(policy) => Row::new([
             Cell::text(mode(&policy)),
             Cell::text(reach(&policy)),
@@ -117,7 +116,7 @@ fn term(term: &Term) -> String {
 }
 
 pub(super) fn policy_detail(object: &Value, _: &Entry, _: &Snapshot, detail: &mut Detail) {
-    let Ok(policy) = read::<PolicySpec>(object.at("spec")) else { return };
+    let Ok(policy) = from_value_strict::<PolicySpec>(object.at("spec")) else { return };
     let shares = policy.placement.iter().map(|placement| {
         let own = placement.preferences;
         let [weight, min, max, priority] =
@@ -178,14 +177,8 @@ fn everywhere(federated: &Federated) -> Placement {
     followed.chain(federated.current(REPLICAS)).collect()
 }
 
-/// `east 3, west 2`, or just the names where replicas are not divided.
-pub fn show_placement(placement: &Placement) -> String {
-    let part = |(name, count): (&String, &Option<i64>)| count.map_or(name.clone(), |count| format!("{name} {count}"));
-    placement.iter().map(part).collect::<Vec<_>>().join(", ")
-}
-
 pub(super) fn object_detail(_: &Value, entry: &Entry, _: &Snapshot, detail: &mut Detail) {
-    let Some(federated) = entry.summary::<Federated>() else { return };
+    let Some(federated) = entry.legacy_summary::<Federated>() else { return };
     let members = everywhere(federated).into_iter().map(|(name, count)| {
         let sync = federated.status.clusters.iter().find(|member| member.cluster == name);
         let status = sync.map_or(Cell::Empty, |member| Cell::status(member.health(), &*member.status));

@@ -1,31 +1,17 @@
 //! KubeAdmiral's kinds, and their entries in the registry.
 
-use serde_json::Value;
-
-use super::{
-    Cluster, Collected, Federated, PolicySpec, ProfileSpec, TypeConfig, crds, dashboard, forms, plan, read, rules,
+use qd_manifest::Json;
+use qd_model::kubeadmiral::{
+    API_VERSION, CLUSTER, CLUSTER_COLLECTED, CLUSTER_OBJECT, CLUSTER_OVERRIDE_POLICY, CLUSTER_POLICY, COLLECTED,
+    Cluster, Collected, Federated, GROUP, OBJECT, OVERRIDE_POLICY, POLICY, PROFILE, PolicySpec, ProfileSpec,
+    TYPE_CONFIG, TypeConfig, WEBHOOK, names_policy, pod_spec_path,
 };
-use crate::kubernetes::SECRET;
-use crate::registry::{Area, KindDef};
-use crate::{FieldPath, Json, KindId};
+use qd_model::kubernetes::{NODE, SECRET};
+use qd_model::{Availability, Labels, Object, Snapshot, from_value_strict};
+use qd_spec::Area;
 
-pub const GROUP: &str = "core.kubeadmiral.io";
-pub const API_VERSION: &str = "core.kubeadmiral.io/v1alpha1";
-/// Where the Secrets of member clusters live.
-pub const SYSTEM_NAMESPACE: &str = "kube-admiral-system";
-
-pub const CLUSTER: &str = "FederatedCluster.core.kubeadmiral.io";
-pub const POLICY: &str = "PropagationPolicy.core.kubeadmiral.io";
-pub const CLUSTER_POLICY: &str = "ClusterPropagationPolicy.core.kubeadmiral.io";
-pub const OVERRIDE_POLICY: &str = "OverridePolicy.core.kubeadmiral.io";
-pub const CLUSTER_OVERRIDE_POLICY: &str = "ClusterOverridePolicy.core.kubeadmiral.io";
-pub const PROFILE: &str = "SchedulingProfile.core.kubeadmiral.io";
-pub const WEBHOOK: &str = "SchedulerPluginWebhookConfiguration.core.kubeadmiral.io";
-pub const TYPE_CONFIG: &str = "FederatedTypeConfig.core.kubeadmiral.io";
-pub const OBJECT: &str = "FederatedObject.core.kubeadmiral.io";
-pub const CLUSTER_OBJECT: &str = "ClusterFederatedObject.core.kubeadmiral.io";
-pub const COLLECTED: &str = "CollectedStatus.core.kubeadmiral.io";
-pub const CLUSTER_COLLECTED: &str = "ClusterCollectedStatus.core.kubeadmiral.io";
+use super::{crds, dashboard, forms, plan, rules};
+use crate::legacy::KindDef;
 
 pub(crate) fn kinds() -> Vec<KindDef> {
     let fleet = |id, plural, title| KindDef {
@@ -55,10 +41,7 @@ pub(crate) fn kinds() -> Vec<KindDef> {
         type_config(other(TYPE_CONFIG, "federatedtypeconfigs", "Federated type configs"))
             .cluster_wide()
             .short_name("ftc"),
-        KindDef {
-            secrets: |webhook| present(webhook, &["spec.tlsConfig.keyData"]),
-            ..other(WEBHOOK, "schedulerpluginwebhookconfigurations", "Scheduler webhooks").cluster_wide()
-        },
+        other(WEBHOOK, "schedulerpluginwebhookconfigurations", "Scheduler webhooks"),
     ]
 }
 
@@ -79,7 +62,7 @@ fn cluster(kind: KindDef) -> KindDef {
 
 fn policy(kind: KindDef) -> KindDef {
     KindDef {
-        summary: Some(|policy| Box::new(read::<PolicySpec>(policy.at("spec")))),
+        summary: Some(|policy| Box::new(from_value_strict::<PolicySpec>(policy.at("spec")))),
         columns: dashboard::policy_columns(),
         row: dashboard::policy_row,
         reads: &[CLUSTER, PROFILE],
@@ -97,7 +80,7 @@ fn overrides(kind: KindDef) -> KindDef {
 
 fn profile(kind: KindDef) -> KindDef {
     KindDef {
-        summary: Some(|profile| Box::new(read::<ProfileSpec>(profile.at("spec")))),
+        summary: Some(|profile| Box::new(from_value_strict::<ProfileSpec>(profile.at("spec")))),
         columns: dashboard::profile_columns(),
         row: dashboard::profile_row,
         reads: &[WEBHOOK],
@@ -112,7 +95,6 @@ fn object(kind: KindDef) -> KindDef {
         columns: dashboard::object_columns(),
         row: dashboard::object_row,
         detail: dashboard::object_detail,
-        secrets: template_secrets,
         ..kind
     }
 }
@@ -130,13 +112,11 @@ fn type_config(kind: KindDef) -> KindDef {
     }
 }
 
-/// A federated Secret carries its values in the template.
-fn template_secrets(object: &Value) -> Vec<FieldPath> {
-    let (at, template) = (FieldPath::of("spec.template"), object.at("spec.template"));
-    let own = KindId::stated_by(template).map(|kind| crate::plan::secret_fields(&kind, template));
-    own.unwrap_or_default().iter().map(|path| at.join(path)).collect()
-}
-
-fn present(object: &Value, fields: &[&str]) -> Vec<FieldPath> {
-    fields.iter().filter(|field| object.has(field)).map(|field| FieldPath::of(field)).collect()
+/// Whether the fleet, rather than the connection's own nodes, is where the object would run.
+pub fn gets_fleet_preview(object: &Object, snapshot: &Snapshot) -> bool {
+    let nodeless = snapshot.entries(NODE).is_empty() && snapshot.availability(NODE) != Availability::Loading;
+    snapshot.availability(CLUSTER) != Availability::Absent
+        && object.kind.group() != GROUP
+        && (names_policy(&Labels::from_json(object.value.at("metadata.labels")))
+            || (nodeless && pod_spec_path(&object.kind).is_some()))
 }

@@ -1,8 +1,8 @@
 //! What Review says about a cluster leaving the fleet.
 
-use super::annotations::CASCADING_DELETE;
-use crate::Json;
-use crate::plan::{NoteLevel, Plan, Write};
+use qd_manifest::Json;
+use qd_model::kubeadmiral::annotations::CASCADING_DELETE;
+use qd_spec::plan::{NoteLevel, Plan, Write};
 
 pub(super) fn cluster(write: &Write, plan: &mut Plan) {
     let Some(leaving) = write.before.filter(|_| write.is_delete() && write.live) else { return };

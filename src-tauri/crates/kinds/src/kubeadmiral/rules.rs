@@ -2,17 +2,17 @@
 
 use std::collections::HashSet;
 
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::kubeadmiral::annotations::{self, Overrides};
+use qd_model::kubeadmiral::{
+    CLUSTER, EFFECTS, Expression, Mode, PROFILE, Pipeline, PolicySpec, ProfileSpec, SYSTEM_NAMESPACE, Strategy, WEBHOOK,
+};
+use qd_model::kubernetes::SECRET;
+use qd_model::{Object, Report, from_value_strict};
+use qd_spec::RuleContext;
 use serde_json::{Value, json};
 
-use super::annotations::{self, Overrides};
-use super::{
-    CLUSTER, Expression, Mode, PROFILE, Pipeline, PolicySpec, ProfileSpec, SYSTEM_NAMESPACE, Strategy, WEBHOOK, read,
-};
-use crate::kubernetes::SECRET;
-use crate::registry::RuleContext;
-use crate::{Edit, FieldPath, Json, Object, Report};
-
-crate::rules! {
+qd_model::rules! {
     BAD_TERM: Error "fleet.bad-term" "A cluster affinity term is invalid, so it rejects every cluster that reaches it.";
     BAD_MAX_CLUSTERS: Error "fleet.max-clusters" "maxClusters is negative, which fails every scheduling run.";
     BAD_PLUGIN: Error "fleet.bad-plugin" "A profile enables a plugin that is unknown at that stage, or runs one twice.";
@@ -30,7 +30,7 @@ crate::rules! {
 
 pub(super) fn policy(object: &Value, context: &RuleContext, report: &mut Report) {
     // A field of the wrong type is the schema's to report.
-    let Ok(policy) = read::<PolicySpec>(object.at("spec")) else { return };
+    let Ok(policy) = from_value_strict::<PolicySpec>(object.at("spec")) else { return };
     let spec = FieldPath::of("spec");
     affinity(&policy, report);
     shares(&policy, context, report);
@@ -109,7 +109,7 @@ pub(super) fn cluster(object: &Value, context: &RuleContext, report: &mut Report
         report.add(MISSING, FieldPath::of("spec.secretRef.name"), message);
     }
     for (index, taint) in object.list("spec.taints").iter().enumerate() {
-        if taint.stated("effect").is_some_and(|effect| !super::EFFECTS.contains(&effect)) {
+        if taint.stated("effect").is_some_and(|effect| !EFFECTS.contains(&effect)) {
             let path = FieldPath::of("spec.taints").index(index).field("effect");
             report.add(BAD_EFFECT, path, "The effect must be NoSchedule, PreferNoSchedule or NoExecute.");
         }
@@ -117,7 +117,7 @@ pub(super) fn cluster(object: &Value, context: &RuleContext, report: &mut Report
 }
 
 pub(super) fn profile(object: &Value, context: &RuleContext, report: &mut Report) {
-    let Ok(profile) = read::<ProfileSpec>(object.at("spec")) else { return };
+    let Ok(profile) = from_value_strict::<ProfileSpec>(object.at("spec")) else { return };
     let enabled = |stage: &str, index| FieldPath::of("spec.plugins").field(stage).field("enabled").index(index);
     if let Err(bad) = Pipeline::new(&profile, false, &|name| !is_missing(context, WEBHOOK, "", name)) {
         report.add(BAD_PLUGIN, enabled(bad.stage, bad.index).field("name"), format!("{}.", bad.message));

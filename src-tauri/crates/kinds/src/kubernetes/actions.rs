@@ -1,30 +1,16 @@
 //! The everyday jobs of an operator, as the intents that carry them out.
 
+use qd_manifest::{Edit, FieldPath};
+use qd_model::kubernetes::{CONFIG_MAP, DAEMON_SET, EVICT, NODE, POD, Pod};
+use qd_model::{Entry, Object, Reference, Severity, Snapshot};
+use qd_spec::plan::Intent;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use specta::Type;
 
-use super::placement::PodSummary;
-use super::*;
-use crate::plan::{Intent, overlay};
-use crate::{Edit, Entry, FieldPath, Json, Object, Reference, Severity, Snapshot, validate};
+use crate::validate;
 
-pub const CONTROLLER_REVISION: &str = "ControllerRevision.apps";
-pub const EVICT: &str = "evict";
-
-/// The annotations of a Deployment and of its ReplicaSets that a rollback does not carry over. They are kubectl's.
-const NOT_ROLLED_BACK: &[&str] = &[
-    "kubectl.kubernetes.io/last-applied-configuration",
-    "deployment.kubernetes.io/revision",
-    "deployment.kubernetes.io/revision-history",
-    "deployment.kubernetes.io/desired-replicas",
-    "deployment.kubernetes.io/max-replicas",
-    "deprecated.deployment.rollback.to",
-];
-
-/// A Job's name becomes a label value.
-const LONGEST_JOB_NAME: usize = 63;
-
+/// What the user asks of the objects that they have ticked.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum AdminAction {
@@ -73,6 +59,7 @@ impl AdminAction {
     }
 }
 
+/// Sets one field of an object.
 pub fn setting(reference: &Reference, path: FieldPath, value: impl Into<Value>) -> Intent {
     Intent::Edit { reference: reference.clone(), edits: vec![Edit::set(path, value)] }
 }
@@ -103,40 +90,18 @@ pub fn labelling(reference: &Reference, key: &str, value: Option<&str>) -> Resul
 /// The annotation is kubectl's, so that either tool sees the other's restarts.
 pub fn restarting(reference: &Reference, now: jiff::Timestamp) -> Intent {
     let path = FieldPath::of("spec.template.metadata.annotations").key("kubectl.kubernetes.io/restartedAt");
-    setting(reference, path, crate::row::timestamp(now.as_second()))
-}
-
-pub fn running_now(reference: &Reference, cron_job: &Value, now: jiff::Timestamp) -> Intent {
-    let (name, suffix) = (cron_job.text("metadata.name"), format!("-manual-{:x}", now.as_second()));
-    let stem: String = name.chars().take(LONGEST_JOB_NAME - suffix.len()).collect();
-    let identity = json!({
-        "apiVersion": "batch/v1",
-        "kind": "Job",
-        "metadata": {
-            "name": format!("{}{suffix}", stem.trim_end_matches(['-', '.'])),
-            "namespace": cron_job.text("metadata.namespace"),
-            "annotations": {"cronjob.kubernetes.io/instantiate": "manual"},
-            "ownerReferences": [{
-                "apiVersion": "batch/v1",
-                "kind": "CronJob",
-                "name": name,
-                "uid": cron_job.text("metadata.uid"),
-                "controller": true,
-            }],
-        },
-    });
-    let value = overlay(cron_job.at("spec.jobTemplate"), &identity, None);
-    Intent::Put { connection: reference.connection.clone(), kind: JOB.into(), value }
+    setting(reference, path, qd_model::timestamp(now.as_second()))
 }
 
 /// The pods that a drain evicts. Those of a DaemonSet, and static ones, belong to their node and stay.
 pub fn evictable<'a>(snapshot: &'a Snapshot, node: &'a str) -> impl Iterator<Item = &'a Entry> {
     let stays =
         |pod: &Entry| pod.meta.owner.as_ref().is_some_and(|owner| owner.kind == DAEMON_SET || owner.kind == NODE);
-    let here = snapshot.summaries::<PodSummary>(POD).filter(move |(_, pod)| pod.node.as_deref() == Some(node));
+    let here = snapshot.all::<Pod>().filter(move |(_, pod)| pod.node.as_deref() == Some(node));
     here.map(|(entry, _)| entry).filter(move |pod| !stays(pod) && !pod.meta.deleting)
 }
 
+/// Cordons a node and evicts its pods.
 pub fn draining(node: &Reference, name: &str, snapshot: &Snapshot) -> Vec<Intent> {
     let evictions = evictable(snapshot, name).map(|pod| Intent::Action {
         connection: node.connection.clone(),
@@ -148,63 +113,18 @@ pub fn draining(node: &Reference, name: &str, snapshot: &Snapshot) -> Vec<Intent
     [switching(node, "spec.unschedulable", true)].into_iter().chain(evictions).collect()
 }
 
-/// A pod template that a workload has had.
-#[derive(Clone, Debug, PartialEq, Serialize, Type)]
-pub struct RolloutRevision {
-    pub number: u32,
-    pub images: Vec<String>,
-    pub time: String,
-    /// What its `kubernetes.io/change-cause` annotation says.
-    pub cause: Option<String>,
-    pub current: bool,
-    #[serde(skip)]
-    template: Value,
-    /// For a Deployment, the annotations that it had then.
-    #[serde(skip)]
-    annotations: Option<Value>,
-}
-
-impl RolloutRevision {
-    /// The kind that holds the history of a workload of this kind.
-    pub fn kept_in(workload: &str) -> &'static str {
-        if workload == DEPLOYMENT { REPLICA_SET } else { CONTROLLER_REVISION }
-    }
-
-    /// `record` is a ReplicaSet or a ControllerRevision of `workload`.
-    pub fn new(record: &Value, workload: &Value) -> Option<Self> {
-        let annotation = |key: &str| record["metadata"]["annotations"][key].as_str();
-        let (number, template) = match record.int("revision") {
-            Some(number) => (number.try_into().ok()?, record.at("data.spec.template")),
-            None => (annotation("deployment.kubernetes.io/revision")?.parse().ok()?, record.at("spec.template")),
-        };
-        let template =
-            overlay(template, &json!({"$patch": null, "metadata": {"labels": {"pod-template-hash": null}}}), None);
-        Some(Self {
-            number,
-            images: template.list("spec.containers").iter().map(|container| container.shown("image")).collect(),
-            time: record.shown("metadata.creationTimestamp"),
-            cause: annotation("kubernetes.io/change-cause").map(str::to_owned),
-            current: template == *workload.at("spec.template"),
-            template,
-            annotations: (!record.has("revision")).then(|| {
-                let kept = workload.entries("metadata.annotations").filter(|(key, _)| NOT_ROLLED_BACK.contains(key));
-                let restored = record.entries("metadata.annotations").filter(|(key, _)| !NOT_ROLLED_BACK.contains(key));
-                kept.chain(restored).map(|(key, value)| (key, value.clone())).collect()
-            }),
-        })
-    }
-
-    /// Rolls `workload` back to this revision.
-    pub fn restoring(self, workload: &Reference) -> Intent {
-        let annotations = self.annotations.map(|all| Edit::set(FieldPath::of("metadata.annotations"), all));
-        let edits = [Edit::set(FieldPath::of("spec.template"), self.template)].into_iter().chain(annotations);
-        Intent::Edit { reference: workload.clone(), edits: edits.collect() }
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use qd_manifest::Json;
+    use qd_model::kubernetes::{CRON_JOB, POD};
+    use qd_model::podling::NODE;
+    use qd_model::{Object, Reference};
+    use qd_spec::plan::Intent;
+    use serde_json::json;
+
+    use crate::kubernetes::actions::{draining, evictable};
+    use crate::kubernetes::running_now;
+    use crate::registry;
 
     fn reference(kind: &str, key: &str) -> Reference {
         Reference { connection: "c".into(), kind: kind.into(), key: key.into() }
@@ -217,7 +137,7 @@ mod tests {
                 json!({"name": name, "ownerReferences": [{"apiVersion": version, "kind": owner, "name": "x"}]});
             Object::named(POD.into(), json!({"metadata": metadata, "spec": {"nodeName": node}}))
         };
-        let snapshot = Snapshot::of(&[
+        let snapshot = registry::snapshot(&[
             pod("web", "n1", "apps/v1", "ReplicaSet"),
             pod("agent", "n1", "apps/v1", "DaemonSet"),
             pod("static", "n1", "v1", "Node"),

@@ -2,14 +2,18 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use qd_manifest::Json;
+use qd_model::kubernetes::{
+    AnyObject, CLAIM, CONFIG_MAP, CRD, Claim, Crd, NAMESPACE, NODE, Namespace, POD, Pod, SERVICE_ACCOUNT, STATEFUL_SET,
+    StatefulSet, VOLUME, Volume,
+};
+use qd_model::step::{Operation, Step};
+use qd_model::{Cell, ConnectionId, Entry, Key, KindId, Object, RawObject, Snapshot, Stated, from_json, from_value};
+use qd_spec::plan::{CONFLICT, Note, NoteLevel, ORPHAN, Offer, Planned, ReviewChoice};
 use serde_json::Value;
 
-use super::placement::{ClaimSummary, PodSummary, VolumeSummary};
-use super::retention::Condemned;
-use super::{CLAIM, CONFIG_MAP, CRD, NAMESPACE, NODE, POD, SERVICE_ACCOUNT, STATEFUL_SET, VOLUME};
-use crate::plan::{CONFLICT, Note, NoteLevel, ORPHAN, Offer, Planned, ReviewChoice};
-use crate::step::{Operation, Step};
-use crate::{Cell, ConnectionId, Entry, Json, Key, KindId, KindInfo, Object, Snapshot};
+use crate::kubernetes::retention::DeletedClaims;
+use crate::registry;
 
 /// A note is for a glance; its text counts the rest.
 const MOST_ROWS: usize = 40;
@@ -25,10 +29,17 @@ pub struct Item {
 }
 
 impl Item {
-    pub fn of(Object { kind, value, .. }: &Object) -> Self {
-        let text = |field| value["metadata"].text(field).into();
-        let owners = value.list("metadata.ownerReferences").iter().map(|owner| owner.text("uid").into()).collect();
-        Self { kind: kind.clone(), namespace: text("namespace"), name: text("name"), uid: text("uid"), owners }
+    /// From a list of metadata.
+    pub fn of(object: &RawObject) -> Self {
+        let AnyObject { metadata, .. } = from_json(&object.json);
+        let owners = metadata.owner_references.into_iter().map(|owner| owner.uid.into()).collect();
+        Self {
+            kind: object.kind.clone(),
+            namespace: metadata.namespace.into(),
+            name: metadata.name.into(),
+            uid: metadata.uid.into(),
+            owners,
+        }
     }
 
     pub fn listed(kind: &str, Entry { meta, .. }: &Entry) -> Self {
@@ -71,10 +82,11 @@ impl Inventory {
         let Operation::Delete { before, .. } = &step.operation else { return Vec::new() };
         match &*step.kind {
             NAMESPACE => {
-                self.items.iter().filter(|item| *item.namespace == *before.value.text("metadata.name")).collect()
+                let Namespace { metadata, .. } = from_value(&before.value);
+                self.items.iter().filter(|item| *item.namespace == metadata.name).collect()
             }
             CRD => {
-                let defined = KindInfo::from_crd(&before.value).map(|info| info.id);
+                let defined = from_value::<Crd>(&before.value).kind_info().map(|info| info.id);
                 self.items.iter().filter(|item| Some(&item.kind) == defined.as_ref()).collect()
             }
             _ => Vec::new(),
@@ -131,14 +143,19 @@ pub fn explain(steps: &mut [Planned], connection: &ConnectionId, inventory: &Inv
     let volumes =
         own.iter().filter(|planned| planned.step.kind == VOLUME).filter_map(|planned| planned.step.operation.body());
     let snapshot =
-        &snapshot.with(&volumes.map(|body| Object::named(VOLUME.into(), body.value.clone())).collect::<Vec<_>>());
+        &snapshot.with(volumes.map(|body| registry::entry(&Object::named(VOLUME.into(), body.value.clone()))));
     for planned in &mut own {
         let (notes, offer) = match &planned.step.operation {
             Operation::Delete { before, orphan, .. } => graph.deletion(planned, &before.value, *orphan, snapshot),
             Operation::Create { body } | Operation::Update { body, .. } if planned.step.kind == STATEFUL_SET => {
                 let replaced = || deleted.get(&planned.step.restores.as_ref()?.uid);
                 let before = planned.step.operation.before().map(|body| &body.value).or_else(replaced);
-                (before.map(|before| scaling(before, &body.value, snapshot)).unwrap_or_default(), None)
+                (
+                    before
+                        .map(|before| scaling(&from_value(before), &from_value(&body.value), snapshot))
+                        .unwrap_or_default(),
+                    None,
+                )
             }
             _ => continue,
         };
@@ -207,19 +224,18 @@ impl<'a> Graph<'a> {
         let has_no_step = |item: &&Item| !self.deleted.contains_key(&*item.uid);
         let mut owned = self.owned_by([uid]);
         // The controller adds its references to the claims only some time after the policy is set.
-        let condemned = Condemned::by_deleting(object).filter(|_| kind == STATEFUL_SET);
+        let set = (kind == STATEFUL_SET).then(|| from_value(object));
+        let condemned = set.as_ref().and_then(DeletedClaims::by_deleting);
         let is_condemned = |item: &&Item| {
-            item.kind == CLAIM
-                && *item.namespace == *object.text("metadata.namespace")
-                && condemned.as_ref().is_some_and(|it| it.includes(&item.name))
+            item.kind == CLAIM && condemned.as_ref().is_some_and(|it| it.includes(&item.namespace, &item.name))
         };
+        let AnyObject { metadata, .. } = from_value(object);
         owned.extend(self.inventory.items.iter().take_while(|_| condemned.is_some()).filter(is_condemned));
         owned.retain(has_no_step);
 
         let contents = self.inventory.contents(&planned.step);
-        let on_node = snapshot
-            .summaries::<PodSummary>(POD)
-            .filter(|(_, pod)| kind == NODE && pod.node.as_deref() == object.stated("metadata.name"));
+        let on_node =
+            snapshot.all::<Pod>().filter(|(_, pod)| kind == NODE && pod.node.as_deref() == metadata.name.stated());
         let on_node: Vec<_> = on_node.map(|(entry, _)| Item::listed(POD, entry)).collect();
         let mut going = self.owned_by(contents.iter().map(|item| &*item.uid));
         going.extend(contents.iter().copied().chain(&on_node).chain(owned.iter().copied().filter(|_| !orphan)));
@@ -238,7 +254,7 @@ impl<'a> Graph<'a> {
             ));
         }
         if kind == CLAIM {
-            claims.push((object.text("metadata.namespace"), object.text("metadata.name")));
+            claims.push((&metadata.namespace, &metadata.name));
         }
         notes.extend(erased_volumes(&claims, snapshot));
         if !self.inventory.unread.is_empty() {
@@ -258,24 +274,25 @@ impl<'a> Graph<'a> {
 }
 
 /// For a StatefulSet that changes from `before` to `after`, by an update or by being created again.
-fn scaling(before: &Value, after: &Value, snapshot: &Snapshot) -> Vec<Note> {
+fn scaling(before: &StatefulSet, after: &StatefulSet, snapshot: &Snapshot) -> Vec<Note> {
     let mut notes = Vec::new();
-    if before.at("spec.selector") != after.at("spec.selector") {
+    if before.spec.selector != after.spec.selector {
         let text = "With another selector, a new set may not adopt the old one's pods, and cannot make its own while they hold the names.";
         notes.push(Note::new(NoteLevel::Warning, text));
     }
-    for (occasion, event) in [("whenDeleted", "deleting this set"), ("whenScaled", "scaling this set down")] {
-        if super::retention::deletes_claims(after, occasion) && !super::retention::deletes_claims(before, occasion) {
+    for (deletes, deleted, event) in [
+        (after.spec.deletes_claims_when_deleted(), before.spec.deletes_claims_when_deleted(), "deleting this set"),
+        (after.spec.deletes_claims_when_scaled(), before.spec.deletes_claims_when_scaled(), "scaling this set down"),
+    ] {
+        if deletes && !deleted {
             notes.push(Note::new(
                 NoteLevel::Warning,
                 format!("From now on, {event} deletes the volume claims of its pods."),
             ));
         }
     }
-    let Some(condemned) = Condemned::by_scaling(before, after) else { return notes };
-    let is_condemned = |claim: &&Entry| {
-        *claim.meta.namespace == *before.text("metadata.namespace") && condemned.includes(&claim.meta.name)
-    };
+    let Some(condemned) = DeletedClaims::by_scaling(before, after) else { return notes };
+    let is_condemned = |claim: &&Entry| condemned.includes(&claim.meta.namespace, &claim.meta.name);
     let claims: Vec<_> = snapshot
         .entries(CLAIM)
         .iter()
@@ -295,17 +312,14 @@ fn scaling(before: &Value, after: &Value, snapshot: &Snapshot) -> Vec<Note> {
 /// The volumes that are deleted once these claims, each a namespace and a name, release them.
 fn erased_volumes(claims: &[(&str, &str)], snapshot: &Snapshot) -> Option<Note> {
     let claims: HashSet<_> = claims.iter().copied().collect();
-    let going = snapshot
-        .summaries::<ClaimSummary>(CLAIM)
-        .filter(|(it, _)| claims.contains(&(&*it.meta.namespace, &*it.meta.name)));
+    let going = snapshot.all::<Claim>().filter(|(it, _)| claims.contains(&(&*it.meta.namespace, &*it.meta.name)));
     let bound: HashSet<_> = going.filter_map(|(_, claim)| claim.volume.as_deref()).collect();
     if !bound.is_empty() && !snapshot.is_complete(VOLUME) {
         let text = "The volumes cannot be read. Any whose reclaim policy is Delete is erased with its claim.";
         return Some(Note::new(NoteLevel::Danger, text));
     }
-    let erased = snapshot
-        .summaries::<VolumeSummary>(VOLUME)
-        .filter(|(it, volume)| volume.deleted_on_release && bound.contains(&*it.meta.name));
+    let erased =
+        snapshot.all::<Volume>().filter(|(it, volume)| volume.deleted_on_release && bound.contains(&*it.meta.name));
     let erased: Vec<_> = erased.map(|(entry, _)| Item::listed(VOLUME, entry)).collect();
     listing(NoteLevel::Danger, "These volumes reclaim by deleting, so their data is erased", erased.iter().collect())
 }

@@ -1,18 +1,104 @@
-//! Kubernetes' built-in kinds.
+//! Kubernetes' built-in kinds, one to a file or folder, and the parts that they share.
 
+// What several kinds share.
 pub mod actions;
-pub mod applying;
-pub mod consequences;
-pub mod dashboard;
+mod api;
+mod containers;
 pub mod dependents;
-pub mod forms;
-mod kinds;
-pub mod managers;
+pub mod detail;
+pub(crate) mod forms;
 mod ownership;
-pub mod placement;
 pub mod publishing;
 pub mod retention;
-pub mod rules;
+pub mod rollout;
+pub(crate) mod rules;
 pub mod usage;
+mod workload;
 
-pub use kinds::*;
+// The kinds.
+mod autoscaler;
+mod claim;
+mod config_map;
+mod crd;
+mod cron_job;
+mod csi_node;
+mod daemon_set;
+mod deployment;
+mod disruption_budget;
+mod event;
+mod ingress;
+mod job;
+mod metrics;
+mod namespace;
+mod network_policy;
+mod node;
+mod other;
+mod pod;
+mod priority_class;
+mod quota;
+mod rbac;
+mod replica_set;
+mod secret;
+mod service;
+mod stateful_set;
+mod storage_class;
+mod volume;
+
+pub(crate) use api::KubernetesApi;
+pub use cron_job::running_now;
+pub use forms::metadata::blank;
+pub use node::{NodeLoad, node_loads};
+use qd_spec::AnyKind;
+
+/// In the order of the navigation.
+pub(crate) const KINDS: &[&dyn AnyKind] = &[
+    &node::NodeKind,
+    &namespace::NamespaceKind,
+    &event::EventKind,
+    &pod::PodKind,
+    &deployment::DeploymentKind,
+    &stateful_set::StatefulSetKind,
+    &daemon_set::DaemonSetKind,
+    &replica_set::ReplicaSetKind,
+    &job::JobKind,
+    &cron_job::CronJobKind,
+    &service::ServiceKind,
+    &ingress::IngressKind,
+    &ingress::IngressClassKind,
+    &network_policy::NetworkPolicyKind,
+    &config_map::ConfigMapKind,
+    &secret::SecretKind,
+    &autoscaler::AutoscalerKind,
+    &disruption_budget::DisruptionBudgetKind,
+    &quota::ResourceQuotaKind,
+    &quota::LimitRangeKind,
+    &priority_class::PriorityClassKind,
+    &claim::ClaimKind,
+    &volume::VolumeKind,
+    &storage_class::StorageClassKind,
+    &csi_node::CsiNodeKind,
+    &rbac::ServiceAccountKind,
+    &rbac::RoleKind,
+    &rbac::RoleBindingKind,
+    &rbac::ClusterRoleKind,
+    &rbac::ClusterRoleBindingKind,
+    &crd::CrdKind,
+    &metrics::PodMetricsKind,
+    &metrics::NodeMetricsKind,
+];
+
+pub(crate) const OTHER_KIND: &dyn AnyKind = &other::AnyObjectKind;
+
+/// Whether the API server's refusal of an update says that the field cannot change once it is set.
+pub fn is_immutable(refusal: &str) -> bool {
+    const PHRASES: &[&str] = &[
+        "immutable",
+        "may not change",
+        "cannot change roleRef",
+        "updates to statefulset spec",
+        "updates to parameters",
+        "updates to provisioner",
+        "may not be changed",
+    ];
+    PHRASES.iter().any(|phrase| refusal.contains(phrase))
+}

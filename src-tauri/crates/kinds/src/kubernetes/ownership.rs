@@ -1,11 +1,10 @@
 //! Who else manages what a write changes, and what they will do about it.
 
+use qd_manifest::{FieldPath, Json};
+use qd_model::kubernetes::managers::{FieldSet, MANAGER};
+use qd_model::step::Step;
+use qd_spec::plan::{NoteLevel, Plan};
 use serde_json::Value;
-
-use super::managers::{FieldSet, MANAGER};
-use crate::plan::{NoteLevel, Plan};
-use crate::step::Step;
-use crate::{FieldPath, Json};
 
 /// A tool that deploys objects from a source of its own.
 #[derive(Clone, Copy, PartialEq)]

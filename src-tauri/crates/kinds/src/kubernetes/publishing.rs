@@ -1,9 +1,9 @@
 //! What makes an object reachable: a Service for pods, and an Ingress for a Service.
 
+use qd_manifest::Json;
+use qd_model::Object;
+use qd_model::kubernetes::{POD, SERVICE};
 use serde_json::{Value, json};
-
-use super::{POD, SERVICE};
-use crate::{Json, Object};
 
 /// Labels that change with every rollout, and so would lose the next pods.
 const PASSING_LABELS: [&str; 3] = ["pod-template-hash", "controller-revision-hash", "pod-template-generation"];
@@ -61,8 +61,10 @@ fn routes(service: &Value) -> Value {
 
 #[cfg(test)]
 mod tests {
+    use qd_model::Severity;
+
     use super::*;
-    use crate::{Severity, validate};
+    use crate::validate;
 
     fn front(document: Value) -> Result<Value, String> {
         let front = front_for(&Object::from_document(document).unwrap())?;

@@ -1,79 +1,18 @@
-//! What pods and nodes use, from the metrics API, and the columns that show it.
+//! The columns that show what pods and nodes use.
 
 use std::sync::Arc;
 
-use serde_json::Value;
-
-use super::placement::{NodeSummary, PodSummary, Resources};
-use super::{NODE, POD};
-use crate::quantity::{show_bytes, show_cpu};
-use crate::registry::{Area, KindDef};
-use crate::row::{Amount, AmountColumn};
-use crate::{Availability, Cell, Column, Entry, Json, Row, Snapshot};
-
-/// Each has the key of the pod or the node that it measures.
-pub const POD_METRICS: &str = "PodMetrics.metrics.k8s.io";
-pub const NODE_METRICS: &str = "NodeMetrics.metrics.k8s.io";
-
-/// One measurement: seconds since 1970, millicores and bytes.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Reading {
-    pub time: i64,
-    pub cpu: i64,
-    pub memory: i64,
-}
-
-impl Reading {
-    fn of(metrics: &Value) -> Self {
-        let time = metrics.time("timestamp").unwrap_or_default();
-        let parts =
-            metrics.list("containers").iter().chain([metrics]).map(|part| Resources::from_json(part.at("usage")));
-        Self::total(parts.map(|used| Self { time, cpu: used.cpu, memory: used.memory })).unwrap_or_default()
-    }
-
-    /// As of the latest of them.
-    pub fn total(readings: impl Iterator<Item = Self>) -> Option<Self> {
-        readings.reduce(|a, b| Self {
-            time: a.time.max(b.time),
-            cpu: a.cpu.saturating_add(b.cpu),
-            memory: a.memory.saturating_add(b.memory),
-        })
-    }
-}
-
-pub(super) fn kinds() -> [KindDef; 2] {
-    let metrics = |id, plural, title| {
-        let mut kind = KindDef {
-            columns: vec![Column::number("CPU"), Column::number("Memory")],
-            row: |metrics| {
-                let Reading { cpu, memory, .. } = Reading::of(metrics);
-                Row::new([Cell::amount(show_cpu(cpu), cpu), Cell::amount(show_bytes(memory), memory)])
-            },
-            summary: Some(|metrics| Box::new(Reading::of(metrics))),
-            ..KindDef::new(id, "metrics.k8s.io/v1beta1", plural, title, Area::Other)
-        };
-        kind.info.verbs.clear();
-        kind
-    };
-    [metrics(POD_METRICS, "pods", "Pod metrics"), metrics(NODE_METRICS, "nodes", "Node metrics").cluster_wide()]
-}
-
-pub(super) fn attach(kind: &mut KindDef) {
-    match &*kind.info.id {
-        POD => kind.amount_columns = Some((&[POD_METRICS], pod_columns)),
-        NODE => kind.amount_columns = Some((&[NODE_METRICS], node_columns)),
-        _ => {}
-    }
-}
+use qd_model::kubernetes::{NODE, NODE_METRICS, Node, POD, POD_METRICS, Pod, PodMetrics, Reading};
+use qd_model::{Amount, AmountColumn, Availability, Column, Entry, Snapshot, show_bytes, show_cpu};
 
 /// Requests take the place of usage where that is not known.
-fn pod_columns(snapshot: &Snapshot) -> Vec<AmountColumn> {
+pub(super) fn pod_columns(snapshot: &Snapshot) -> Vec<AmountColumn> {
     let pods = snapshot.entries(POD);
     let used = readings(pods, snapshot, POD_METRICS).map(|readings| {
         pair("used", readings.iter().map(|reading| reading.map(|it| [it.cpu, it.memory].map(Amount::alone))))
     });
     let requests = pods.iter().map(|pod| {
-        let requests = &pod.summary::<PodSummary>().filter(|pod| !pod.finished)?.requests;
+        let requests = &pod.summary::<Pod>().filter(|pod| !pod.finished)?.requests;
         Some([requests.cpu, requests.memory].map(Amount::alone))
     });
     let mut requested = pair("requested", requests);
@@ -81,11 +20,11 @@ fn pod_columns(snapshot: &Snapshot) -> Vec<AmountColumn> {
     used.into_iter().flatten().chain(requested).collect()
 }
 
-fn node_columns(snapshot: &Snapshot) -> Vec<AmountColumn> {
+pub(super) fn node_columns(snapshot: &Snapshot) -> Vec<AmountColumn> {
     let nodes = snapshot.entries(NODE);
     let Some(readings) = readings(nodes, snapshot, NODE_METRICS) else { return Vec::new() };
     let shares = nodes.iter().zip(readings).map(|(node, reading)| {
-        let (used, room) = (reading?, &node.summary::<NodeSummary>()?.allocatable);
+        let (used, room) = (reading?, &node.summary::<Node>()?.allocatable);
         Some([Amount { value: used.cpu, of: room.cpu }, Amount { value: used.memory, of: room.memory }])
     });
     pair("used", shares).into()
@@ -110,17 +49,18 @@ fn readings<'a>(entries: &[Arc<Entry>], snapshot: &'a Snapshot, metrics: &str) -
     let reading = |entry: &Arc<Entry>| {
         let is_of = |reading: &Entry| reading.is_named(&entry.meta.namespace, &entry.meta.name);
         while measured.next_if(|next| next.key < entry.key && !is_of(next)).is_some() {}
-        measured.next_if(|next| is_of(next))?.summary()
+        measured.next_if(|next| is_of(next))?.summary::<PodMetrics>()
     };
     is_measured(snapshot, metrics).then(|| entries.iter().map(reading).collect())
 }
 
 #[cfg(test)]
 mod tests {
+    use qd_model::Object;
     use serde_json::json;
 
     use super::*;
-    use crate::Object;
+    use crate::registry;
 
     fn shown(snapshot: &Snapshot) -> Vec<String> {
         let columns = pod_columns(snapshot).into_iter().filter(|amounts| !amounts.column.optional);
@@ -138,7 +78,7 @@ mod tests {
             let container = json!({"usage": {"cpu": "124500000n", "memory": "1024Ki"}});
             Object::named(POD_METRICS.into(), json!({"metadata": {"name": name}, "containers": [container, container]}))
         };
-        let mut snapshot = Snapshot::of(&[pod("b"), pod("d"), measured("a"), measured("c"), measured("d")]);
+        let mut snapshot = registry::snapshot(&[pod("b"), pod("d"), measured("a"), measured("c"), measured("d")]);
         assert_eq!(shown(&snapshot), ["CPU used: |0.25", "Memory used: |2 MiB"]);
         snapshot.insert(POD_METRICS.into(), Availability::Stale, snapshot.entries(POD_METRICS).into());
         assert_eq!(shown(&snapshot), ["CPU requested: 0.5|0.5", "Memory requested: 1 GiB|1 GiB"]);

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use qd_manifest::Json;
+use qd_model::podagent::{Agent, Part, Requirements, Status, flattened};
+use qd_model::{Cell, Column, Entry, Health, Row, Snapshot, from_value_strict, show_bytes};
+use qd_spec::detail::{AmountRange, Card, Detail};
 use serde_json::Value;
-
-use super::model::{Agent, Part, Requirements, Status};
-use crate::detail::{AmountRange, Card, Detail};
-use crate::json::read;
-use crate::quantity::show_bytes;
-use crate::{Cell, Column, Entry, Health, Json, Row, Snapshot};
 
 pub(super) fn columns() -> Vec<Column> {
     let counts = [Column::text("Revision"), Column::number("Boxes"), Column::number("Workloads")];
@@ -21,7 +19,7 @@ fn revisions(status: &Status) -> BTreeSet<u32> {
 }
 
 fn agent(object: &Value) -> Agent {
-    read(object).unwrap_or_else(|why| Agent {
+    from_value_strict(object).unwrap_or_else(|why| Agent {
         endpoint: object.text("endpoint").to_owned(),
         failure: format!("The agent's reply cannot be read: {why}."),
         ..Agent::default()
@@ -113,18 +111,4 @@ fn ranges(holders: &[(String, &Requirements)], bounds: fn(&Requirements) -> Boun
         AmountRange { label: label.clone(), caption: format!("Guarantee {guarantee}, limit {limit}"), low, high }
     };
     holders.iter().map(range).collect()
-}
-
-/// Labels and annotations can be any JSON. Nested keys are joined with dots.
-pub(super) fn flattened(value: &Value) -> Vec<(String, String)> {
-    if !value.is_object() {
-        return Vec::from_iter(value.has("").then(|| ("value".to_owned(), value.shown(""))));
-    }
-    let each = value.entries("").flat_map(|(key, inner)| match inner {
-        Value::Object(map) if !map.is_empty() => {
-            flattened(inner).into_iter().map(|(rest, text)| (format!("{key}.{rest}"), text)).collect()
-        }
-        _ => vec![(key.to_owned(), inner.shown(""))],
-    });
-    each.collect()
 }

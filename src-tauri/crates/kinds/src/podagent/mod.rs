@@ -1,30 +1,17 @@
 //! The Yandex Deploy pod agent, which tells of the one pod that it runs in.
 
 mod dashboard;
-mod model;
 #[cfg(test)]
 mod tests;
 
-pub use model::{Agent, Attributes, Status};
+use qd_model::podagent::POD;
+use qd_spec::Area;
 
-use crate::Json;
-use crate::registry::{Area, KindDef};
-use crate::snapshot::Meta;
-
-/// An [`Agent`], keyed by its endpoint.
-pub const POD: &str = "podagent/Pod";
+use crate::legacy::KindDef;
 
 pub(crate) fn kinds() -> Vec<KindDef> {
     let mut pod = KindDef {
         on_overview: true,
-        meta: |agent| {
-            let name = agent.stated("attributes.metadata.pod_id").unwrap_or(agent.text("endpoint"));
-            Meta {
-                name: name.into(),
-                labels: dashboard::flattened(agent.at("attributes.metadata.labels")).into_iter().collect(),
-                ..Meta::default()
-            }
-        },
         columns: dashboard::columns(),
         row: dashboard::row,
         detail: dashboard::detail,

@@ -1,13 +1,14 @@
+use qd_model::podagent::{Attributes, POD};
+use qd_model::{Entry, Object, Snapshot, from_value_strict};
+use qd_spec::detail::{Block, Detail};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::detail::{Block, Detail};
-use crate::json::read;
-use crate::{Entry, Object, Snapshot};
+use crate::registry;
 
 fn shown(attributes: Value, status: Value) -> (Entry, Detail) {
     let value = json!({"endpoint": "http://agent/", "attributes": attributes, "status": status});
-    let (entry, mut detail) = (Entry::new(&Object::named(POD.into(), value.clone()), None), Detail::default());
+    let (entry, mut detail) = (registry::entry(&Object::named(POD.into(), value.clone())), Detail::default());
     dashboard::detail(&value, &entry, &Snapshot::default(), &mut detail);
     (entry, detail)
 }
@@ -46,7 +47,10 @@ fn what_the_go_client_refuses_is_reported() {
     assert!(shown(addressed("2001:db8::/64"), json!({})).0.row.problem.unwrap().contains("not an IP address"));
     for bytes in [json!("1"), json!(-1), json!(1.5)] {
         assert!(
-            read::<Attributes>(&json!({"resource_requirements": {"memory": {"memory_limit_bytes": bytes}}})).is_err()
+            from_value_strict::<Attributes>(
+                &json!({"resource_requirements": {"memory": {"memory_limit_bytes": bytes}}})
+            )
+            .is_err()
         );
     }
 }

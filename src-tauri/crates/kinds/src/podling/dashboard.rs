@@ -3,13 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use qd_manifest::Json;
+use qd_model::podling::{
+    Amounts, Container, ContainerPort, ENDPOINTS, Endpoints, Load, NODE, Node, POD, POD_IP, Pod, Process, Run, Service,
+    Strings, TASK, Task, loads,
+};
+use qd_model::{
+    Cell, Column, Entry, Health, Key, Row, Snapshot, Time, from_value, from_value_strict, show_bytes, show_cpu,
+};
+use qd_spec::detail::{Card, Detail};
 use serde_json::Value;
-
-use super::*;
-use crate::detail::{Card, Detail};
-use crate::json::read;
-use crate::quantity::{show_bytes, show_cpu};
-use crate::{Cell, Column, Entry, Health, Json, Key, Row, Snapshot};
 
 /// A word that we do not know is shown as it is.
 fn status(word: &str) -> Cell {
@@ -25,7 +28,7 @@ fn status(word: &str) -> Cell {
 
 fn time(text: &str) -> Cell {
     // The year 1 stands for never.
-    Cell::time(Value::from(text).time("").filter(|seconds| *seconds > 0))
+    Cell::time(from_value::<Time>(Value::from(text).at("")).0.filter(|seconds| *seconds > 0))
 }
 
 fn pairs(map: &Strings) -> impl Iterator<Item = String> {
@@ -34,7 +37,7 @@ fn pairs(map: &Strings) -> impl Iterator<Item = String> {
 
 /// The row of an object that does not fit its model says so, in a table of any width.
 fn row<T: serde::de::DeserializeOwned + Default>(object: &Value, cells: impl Fn(&T) -> Row) -> Row {
-    read(object).map_or_else(
+    from_value_strict(object).map_or_else(
         |why| {
             let mut blank = vec![Cell::Empty; cells(&T::default()).cells.len()];
             blank[0] = Cell::status(Health::Failing, "Unreadable");
@@ -45,7 +48,7 @@ fn row<T: serde::de::DeserializeOwned + Default>(object: &Value, cells: impl Fn(
 }
 
 fn joined<T: 'static>(entries: &[Arc<Entry>], cells: impl Fn(&Entry, &T) -> Row) -> Vec<Row> {
-    let each = entries.iter().map(|entry| match entry.summary() {
+    let each = entries.iter().map(|entry| match entry.legacy_summary() {
         Some(model) if entry.row.status() != Some("Unreadable") => cells(entry, model),
         _ => entry.row.clone(),
     });
@@ -56,7 +59,7 @@ fn joined<T: 'static>(entries: &[Arc<Entry>], cells: impl Fn(&Entry, &T) -> Row)
 type Hosts<'a> = Option<HashMap<&'a str, String>>;
 
 fn hosts(snapshot: &Snapshot) -> Hosts<'_> {
-    let all = snapshot.summaries::<Node>(NODE).map(|(_, node)| (&*node.node_id, node.address()));
+    let all = snapshot.legacy_summaries::<Node>(NODE).map(|(_, node)| (&*node.node_id, node.address()));
     snapshot.is_complete(NODE).then(|| all.collect())
 }
 
@@ -131,7 +134,7 @@ pub(super) fn pod_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Vec<Row> 
 }
 
 pub(super) fn pod_detail(_: &Value, entry: &Entry, _: &Snapshot, detail: &mut Detail) {
-    let Some(pod) = entry.summary::<Pod>() else { return };
+    let Some(pod) = entry.legacy_summary::<Pod>() else { return };
     let own = [("Reason", Cell::text(&*pod.state.reason)), ("Message", Cell::text(&*pod.state.message))];
     let cards = pod.containers.iter().map(|Container { name, process, resources, state, .. }| {
         let own = [
@@ -192,7 +195,7 @@ pub(super) fn task_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Vec<Row>
 }
 
 pub(super) fn task_detail(_: &Value, entry: &Entry, _: &Snapshot, detail: &mut Detail) {
-    let Some(Task { process, state, .. }) = entry.summary() else { return };
+    let Some(Task { process, state, .. }) = entry.legacy_summary() else { return };
     let [_, ports, environment] = process_facts(process);
     detail.summary(run_facts(&state.run)).summary([
         ports,
@@ -240,13 +243,13 @@ pub(super) fn service_row(object: &Value) -> Row {
 
 pub(super) fn service_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Vec<Row> {
     let endpoints: HashMap<_, _> =
-        snapshot.summaries(ENDPOINTS).map(|(entry, endpoints)| (&entry.key, endpoints)).collect();
+        snapshot.legacy_summaries(ENDPOINTS).map(|(entry, endpoints)| (&entry.key, endpoints)).collect();
     joined(entries, |entry, service| service_cells(service, endpoints.get(&entry.key).copied()))
 }
 
 pub(super) fn service_detail(_: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
-    let Some(service) = entry.summary::<Service>() else { return };
-    let own = snapshot.summaries::<Endpoints>(ENDPOINTS).filter(|(endpoints, _)| endpoints.key == entry.key);
+    let Some(service) = entry.legacy_summary::<Service>() else { return };
+    let own = snapshot.legacy_summaries::<Endpoints>(ENDPOINTS).filter(|(endpoints, _)| endpoints.key == entry.key);
     let addresses = own.flat_map(|(_, endpoints)| endpoints.addresses()).map(|(address, ready)| {
         let pod = snapshot.entries(POD).iter().find(|pod| *pod.key == address.pod_id);
         [
@@ -331,9 +334,9 @@ pub(super) fn node_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Vec<Row>
 }
 
 pub(super) fn node_detail(_: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
-    let Some(node) = entry.summary::<Node>() else { return };
-    let pods = snapshot.summaries::<Pod>(POD).map(|(entry, pod)| (POD, entry, &pod.state.run));
-    let work = pods.chain(snapshot.summaries::<Task>(TASK).map(|(entry, task)| (TASK, entry, &task.state.run)));
+    let Some(node) = entry.legacy_summary::<Node>() else { return };
+    let pods = snapshot.legacy_summaries::<Pod>(POD).map(|(entry, pod)| (POD, entry, &pod.state.run));
+    let work = pods.chain(snapshot.legacy_summaries::<Task>(TASK).map(|(entry, task)| (TASK, entry, &task.state.run)));
     let here = work.filter(|(.., run)| run.node_id == node.node_id).map(|(kind, entry, run)| {
         [
             Cell::link(&*entry.meta.name, kind, Key::clone(&entry.key)),

@@ -1,14 +1,17 @@
 //! Designed forms for each of Podling's requests. A stored pod or task can only have its status set.
 
+use qd_manifest::Json;
+use qd_model::Quantity;
+use qd_model::podling::{
+    AFFINITIES, HEALTH_STATUSES, POD, POD_STATUSES, PROTOCOLS, RESTART_POLICIES, SERVICE_TYPES, TASK_STATUSES,
+};
+use qd_spec::form::*;
 use serde_json::{Value, json};
 
 use super::plan::{REGISTER_TRAP, STATUS_TRAP};
-use super::*;
-use crate::form::*;
-use crate::{Json, Quantity};
 
 pub(super) fn blank(namespace: &str, rest: &str) -> String {
-    format!("name: \"\"\n{}{rest}", crate::manifest::write(&json!({"namespace": namespace})))
+    format!("name: \"\"\n{}{rest}", qd_manifest::write(&json!({"namespace": namespace})))
 }
 
 fn name() -> Field {

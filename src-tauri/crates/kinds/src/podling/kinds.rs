@@ -1,34 +1,13 @@
 //! Podling's kinds, and their entries in the registry.
 
-use serde_json::Value;
+use qd_model::Verb::{self, Create, Delete, Update};
+use qd_model::podling::{ENDPOINTS, Endpoints, NODE, Node, POD, Pod, Registration, SERVICE, Service, TASK, Task};
+use qd_model::{Action, from_value_strict};
+use qd_spec::Area;
+use qd_spec::schema::crd::schema;
 
-use super::{Endpoints, Node, Pod, Registration, Service, Task, dashboard, forms, plan, rules};
-use crate::json::read;
-use crate::kind::Verb::{self, Create, Delete, Update};
-use crate::registry::{Area, KindDef};
-use crate::schema::crd::schema;
-use crate::snapshot::Meta;
-use crate::{Action, Json, Labels};
-
-pub const POD: &str = "podling/Pod";
-pub const TASK: &str = "podling/Task";
-pub const SERVICE: &str = "podling/Service";
-pub const ENDPOINTS: &str = "podling/Endpoints";
-pub const NODE: &str = "podling/Node";
-
-pub const DEREGISTER: &str = "deregister";
-/// With the argument `all`, it removes everything.
-pub const PRUNE: &str = "prune";
-
-/// The field that holds an object's id, which is also its key.
-pub fn id_field(kind: &str) -> &'static str {
-    match kind {
-        POD => "podId",
-        TASK => "taskId",
-        NODE => "nodeId",
-        _ => "serviceId",
-    }
-}
+use super::{dashboard, forms, plan, rules};
+use crate::legacy::KindDef;
 
 pub(crate) fn kinds() -> Vec<KindDef> {
     let kind = |id, plural, title, area, verbs: &[Verb]| {
@@ -42,8 +21,7 @@ pub(crate) fn kinds() -> Vec<KindDef> {
     };
     vec![
         KindDef {
-            meta: |node| meta(node, NODE, "hostname"),
-            summary: Some(|node| Box::new(read::<Node>(node).unwrap_or_default())),
+            summary: Some(|node| Box::new(from_value_strict::<Node>(node).unwrap_or_default())),
             columns: dashboard::node_columns(),
             row: dashboard::node_row,
             actions: |_| &[Action::Deregister],
@@ -58,8 +36,7 @@ pub(crate) fn kinds() -> Vec<KindDef> {
             ..kind(NODE, "nodes", "Nodes", Area::Cluster, &[]).cluster_wide()
         },
         KindDef {
-            meta: |pod| meta(pod, POD, "name"),
-            summary: Some(|pod| Box::new(read::<Pod>(pod).unwrap_or_default())),
+            summary: Some(|pod| Box::new(from_value_strict::<Pod>(pod).unwrap_or_default())),
             columns: dashboard::pod_columns(),
             row: dashboard::pod_row,
             actions: |_| &[Action::SetStatus],
@@ -73,8 +50,7 @@ pub(crate) fn kinds() -> Vec<KindDef> {
             ..kind(POD, "pods", "Pods", Area::Workloads, &[Create, Delete])
         },
         KindDef {
-            meta: |task| meta(task, TASK, "name"),
-            summary: Some(|task| Box::new(read::<Task>(task).unwrap_or_default())),
+            summary: Some(|task| Box::new(from_value_strict::<Task>(task).unwrap_or_default())),
             columns: dashboard::task_columns(),
             row: dashboard::task_row,
             actions: |_| &[Action::SetStatus],
@@ -88,8 +64,7 @@ pub(crate) fn kinds() -> Vec<KindDef> {
             ..kind(TASK, "tasks", "Tasks", Area::Workloads, &[Create]).cluster_wide()
         },
         KindDef {
-            meta: |service| meta(service, SERVICE, "name"),
-            summary: Some(|service| Box::new(read::<Service>(service).unwrap_or_default())),
+            summary: Some(|service| Box::new(from_value_strict::<Service>(service).unwrap_or_default())),
             columns: dashboard::service_columns(),
             row: dashboard::service_row,
             joined_rows: Some((&[ENDPOINTS], dashboard::service_rows)),
@@ -102,22 +77,10 @@ pub(crate) fn kinds() -> Vec<KindDef> {
             ..kind(SERVICE, "services", "Services", Area::Network, &[Create, Update, Delete]).short_name("svc")
         },
         KindDef {
-            meta: |endpoints| meta(endpoints, ENDPOINTS, "serviceName"),
-            summary: Some(|endpoints| Box::new(read::<Endpoints>(endpoints).unwrap_or_default())),
+            summary: Some(|endpoints| Box::new(from_value_strict::<Endpoints>(endpoints).unwrap_or_default())),
             columns: dashboard::endpoints_columns(),
             row: dashboard::endpoints_row,
             ..kind(ENDPOINTS, "endpoints", "Endpoints", Area::Network, &[])
         },
     ]
-}
-
-fn meta(object: &Value, kind: &str, name: &str) -> Meta {
-    Meta {
-        name: object.text(name).into(),
-        namespace: object.text("namespace").into(),
-        uid: object.text(id_field(kind)).into(),
-        labels: Labels::from_json(object.at("labels")),
-        created: object.time("createdAt"),
-        ..Meta::default()
-    }
 }

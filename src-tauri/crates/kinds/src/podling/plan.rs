@@ -1,11 +1,11 @@
 //! What Review says about a write to Podling, whose routes often do less, or more, than their names suggest.
 
+use qd_manifest::Json;
+use qd_model::podling::request::updatable;
+use qd_model::podling::{DEREGISTER, NODE, Node, POD, PRUNE, Pod, SERVICE, TASK, Task};
+use qd_model::{Cell, Entry, KindId, Snapshot};
+use qd_spec::plan::{NoteLevel, Plan, Write};
 use serde_json::Value;
-
-use super::request::updatable;
-use super::{DEREGISTER, NODE, Node, POD, PRUNE, Pod, SERVICE, TASK, Task};
-use crate::plan::{NoteLevel, Plan, Write};
-use crate::{Cell, Entry, Json, KindId, Snapshot};
 
 pub(super) const STATUS_TRAP: &str =
     "This is how workers report. It starts and stops nothing, and the worker may overwrite it.";
@@ -74,9 +74,11 @@ fn update(kind: &str, before: &Value, after: &Value, plan: &mut Plan) {
 
 fn prune(snapshot: &Snapshot, all: bool, plan: &mut Plan) {
     let is_spent = |entry: &Entry| {
-        entry.summary::<Pod>().is_some_and(|pod| matches!(&*pod.state.run.status, "succeeded" | "failed"))
-            || entry.summary::<Task>().is_some_and(|task| matches!(&*task.state.run.status, "completed" | "failed"))
-            || entry.summary::<Node>().is_some_and(|node| node.status == "offline")
+        entry.legacy_summary::<Pod>().is_some_and(|pod| matches!(&*pod.state.run.status, "succeeded" | "failed"))
+            || entry
+                .legacy_summary::<Task>()
+                .is_some_and(|task| matches!(&*task.state.run.status, "completed" | "failed"))
+            || entry.legacy_summary::<Node>().is_some_and(|node| node.status == "offline")
     };
     let kinds = [NODE, POD, TASK, SERVICE].into_iter();
     let doomed = kinds.flat_map(|kind| snapshot.entries(kind).iter().map(move |entry| (kind, entry)));

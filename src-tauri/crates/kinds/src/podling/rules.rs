@@ -3,16 +3,17 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::podling::{
+    AFFINITIES, Amounts, ContainerPort, HEALTH_STATUSES, NODE, Node, POD_STATUSES, PROBE_TYPES, PROTOCOLS, Pod, Probe,
+    Process, RESTART_POLICIES, Registration, Resources, SERVICE, SERVICE_TYPES, Service, TASK_STATUSES, Task, loads,
+};
+use qd_model::{Quantity, Report, from_value_strict, show_cpu};
+use qd_spec::RuleContext;
 use regex::Regex;
 use serde_json::Value;
 
-use super::*;
-use crate::json::read;
-use crate::quantity::show_cpu;
-use crate::registry::RuleContext;
-use crate::{Edit, FieldPath, Json, Quantity, Report};
-
-crate::rules! {
+qd_model::rules! {
     REQUIRED: Error "podling.required" "A field that the master needs is missing or blank.";
     TOO_LONG: Error "podling.too-long" "A text is longer than the PostgreSQL store holds.";
     REPEATED: Error "podling.repeated" "A container name, port name or host port occurs twice.";
@@ -47,7 +48,7 @@ fn at(keys: &str) -> FieldPath {
 
 pub(super) fn pod(document: &Value, context: &RuleContext, report: &mut Report) {
     // A field of the wrong type is the schema's to report.
-    let Ok(pod) = read::<Pod>(document) else { return };
+    let Ok(pod) = from_value_strict::<Pod>(document) else { return };
     let mut check = Check::new(context, report);
     if document.has("podId") {
         check.spelling(at("status"), &pod.state.run.status, &POD_STATUSES);
@@ -90,7 +91,7 @@ pub(super) fn pod(document: &Value, context: &RuleContext, report: &mut Report) 
 }
 
 pub(super) fn task(document: &Value, context: &RuleContext, report: &mut Report) {
-    let Ok(task) = read::<Task>(document) else { return };
+    let Ok(task) = from_value_strict::<Task>(document) else { return };
     let mut check = Check::new(context, report);
     if document.has("taskId") {
         check.spelling(at("status"), &task.state.run.status, &TASK_STATUSES);
@@ -104,7 +105,7 @@ pub(super) fn task(document: &Value, context: &RuleContext, report: &mut Report)
 }
 
 pub(super) fn service(document: &Value, context: &RuleContext, report: &mut Report) {
-    let Ok(service) = read::<Service>(document) else { return };
+    let Ok(service) = from_value_strict::<Service>(document) else { return };
     let (mut check, is_new) = (Check::new(context, report), !document.has("serviceId"));
     check.required(at("name"), &service.name, "Give the service a name.");
     check.length(at("namespace"), &service.namespace);
@@ -152,7 +153,7 @@ pub(super) fn service(document: &Value, context: &RuleContext, report: &mut Repo
 }
 
 pub(super) fn node(document: &Value, context: &RuleContext, report: &mut Report) {
-    let Ok(node) = read::<Registration>(document) else { return };
+    let Ok(node) = from_value_strict::<Registration>(document) else { return };
     let mut check = Check::new(context, report);
     check.required(at("hostname"), &node.hostname, "Give the worker's host name.");
     check.port(at("port"), node.port, 1);
@@ -176,7 +177,11 @@ pub(super) fn node(document: &Value, context: &RuleContext, report: &mut Report)
             "A node under 1 core or 1Gi (1G is under) never gets work.",
         );
     }
-    if context.stored.summaries::<Node>(NODE).any(|(_, own)| (&own.hostname, own.port) == (&node.hostname, node.port)) {
+    if context
+        .stored
+        .legacy_summaries::<Node>(NODE)
+        .any(|(_, own)| (&own.hostname, own.port) == (&node.hostname, node.port))
+    {
         report.add(NAME_TAKEN, at("hostname"), "A node has this address already. This makes a second one.");
     }
 }
@@ -237,7 +242,7 @@ impl<'a> Check<'a> {
     }
 
     fn place(&mut self, path: FieldPath, requests: Option<Amounts>) {
-        let nodes = self.context.stored.summaries::<Node>(NODE).map(|(_, node)| node);
+        let nodes = self.context.stored.legacy_summaries::<Node>(NODE).map(|(_, node)| node);
         self.candidates = nodes.filter(|node| node.obstacle(requests).is_none()).collect();
         if self.candidates.is_empty() && self.context.stored.is_complete(NODE) {
             self.report.add(

@@ -1,10 +1,13 @@
+use qd_manifest::Json;
+use qd_model::podling::{ENDPOINTS, NODE, POD, PRUNE, Pod, SERVICE, TASK, id_field, request, without_stream_headers};
+use qd_model::step::{Operation, Step};
+use qd_model::{ConnectionId, KindId, Object, Snapshot, from_value_strict};
+use qd_spec::form::{Context, FieldView, FormAction};
+use qd_spec::plan::{Plan, Write};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::form::{Context, FieldView, FormAction};
-use crate::json::read;
-use crate::plan::{Plan, Write};
-use crate::{Json, Object, Snapshot, registry, validate};
+use crate::{registry, validate};
 
 fn stored(kind: &str, value: Value) -> Object {
     Object { kind: kind.into(), key: value.text(id_field(kind)).into(), value }
@@ -24,7 +27,7 @@ fn cluster() -> Snapshot {
         stored(POD, json!({"podId": id, "name": id, "status": status, "nodeId": "up", "containers": [container]}))
     };
     let service = stored(SERVICE, json!({"serviceId": "s", "name": "taken", "namespace": "default"}));
-    Snapshot::of(&[
+    registry::snapshot(&[
         node("up", "online"),
         node("down", "offline"),
         pod("a", "running"),
@@ -146,10 +149,13 @@ fn quantities_are_typed_with_units_and_stored_as_integers() {
     let field = |path: &str| FieldView::find(&view, &format!("containers[0].resources.{path}")).unwrap();
     let typed = |path, text: &str| form.edits(&context, &field(path).id, &FormAction::Input { text: text.to_owned() });
     assert_eq!(field("limits.memory").value, "3Mi");
-    assert_eq!(typed("requests.cpu", "500m").unwrap(), [crate::Edit::set(field("requests.cpu").path.clone(), 500)]);
+    assert_eq!(
+        typed("requests.cpu", "500m").unwrap(),
+        [qd_manifest::Edit::set(field("requests.cpu").path.clone(), 500)]
+    );
     assert_eq!(
         typed("limits.memory", "1Gi").unwrap(),
-        [crate::Edit::set(field("limits.memory").path.clone(), 1 << 30)]
+        [qd_manifest::Edit::set(field("limits.memory").path.clone(), 1 << 30)]
     );
     assert!(typed("limits.memory", "1GB").is_err());
 }
@@ -167,10 +173,12 @@ fn node_usage_is_summed_from_unfinished_pods() {
 #[test]
 fn review_lists_what_prune_removes() {
     let pruned = |all: bool| {
-        let (connection, arguments) = ("c".into(), json!({"all": all}));
-        let (kind, snapshot) = (&NODE.into(), &cluster());
+        let (connection, arguments) = (ConnectionId::from("c"), json!({"all": all}));
+        let (kind, snapshot) = (&KindId::from(NODE), &cluster());
         let action = Some((PRUNE, &arguments));
+        let operation = Operation::Action { name: String::new(), key: None, arguments: Value::Null };
         let write = Write {
+            step: &Step::new(connection.clone(), kind.clone(), operation),
             connection: &connection,
             kind,
             key: None,
@@ -214,10 +222,10 @@ fn every_recorded_reply_decodes() {
                 (NODE, "hostname"),
             ];
             let Some((kind, _)) = marks.into_iter().find(|(_, field)| object.get(field).is_some()) else { continue };
-            let row = (registry::definition(kind).row)(object);
+            let row = registry::entry(&Object::named(kind.into(), object.clone())).row;
             assert!(row.status() != Some("Unreadable"), "{name}: {:?}", row.problem);
             if kind == POD {
-                assert_eq!(read::<Pod>(object).unwrap().state.run.status, object.text("status"), "{name}");
+                assert_eq!(from_value_strict::<Pod>(object).unwrap().state.run.status, object.text("status"), "{name}");
             }
             decoded += 1;
         }

@@ -1,14 +1,12 @@
 //! The two CustomResourceDefinitions, made from the models.
 
+use qd_model::storage::{ClusterSpec, ClusterStatus, NodeSpec, NodeStatus, STORAGE_CLUSTER, STORAGE_NODE};
+use qd_model::{KindInfo, catalog};
+use qd_spec::schema::crd::{definition, schema};
 use serde_json::{Value, json};
 
-use super::model::{ClusterSpec, ClusterStatus, NodeSpec, NodeStatus};
-use super::{STORAGE_CLUSTER, STORAGE_NODE};
-use crate::schema::crd::{definition, schema};
-use crate::{KindInfo, registry};
-
 pub fn crds() -> Vec<Value> {
-    [STORAGE_CLUSTER, STORAGE_NODE].map(|kind| crd(&registry::definition(kind).info)).into()
+    [STORAGE_CLUSTER, STORAGE_NODE].map(|kind| crd(&catalog::find(kind).expect("it has a model").info())).into()
 }
 
 pub(super) fn crd(kind: &KindInfo) -> Value {

@@ -2,21 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use qd_model::kubernetes::{
+    CLAIM, ClaimSummary, DEPLOYMENT, NODE, Node, POD, PodSummary, STORAGE_CLASS, StorageClassSummary, VOLUME,
+    VolumeSummary, ZONE_LABEL,
+};
+use qd_model::storage::{
+    Driver, Member, NODE_LABEL, STORAGE_CLUSTER, STORAGE_NODE, StorageCluster, Stored, claims_on, cluster_of,
+    stored_volume,
+};
+use qd_model::{Availability, Cell, CellView, Entry, Health, Key, KindId, Snapshot, show_bytes};
 use serde::Serialize;
 use specta::Type;
-
-use super::driver::Driver;
-use super::members::{Member, Stored, cluster_of};
-use super::model::StorageCluster;
-use super::objects::{claims_on, stored_volume};
-use super::{STORAGE_CLUSTER, STORAGE_NODE};
-use crate::kubernetes::placement::{
-    ClaimSummary, NodeSummary, PodSummary, StorageClassSummary, VolumeSummary, WorkloadSummary, ZONE_LABEL,
-};
-use crate::kubernetes::{CLAIM, DEPLOYMENT, NODE, POD, STORAGE_CLASS, VOLUME};
-use crate::quantity::show_bytes;
-use crate::row::CellView;
-use crate::{Availability, Cell, Entry, Health, Key, KindId, Snapshot};
 
 /// Longer lists are left to the kind's own table.
 const LISTED: usize = 8;
@@ -87,7 +83,7 @@ pub(super) struct Estate<'a> {
 
 impl<'a> Estate<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        let pods = snapshot.summaries(POD).filter(|(pod, _)| pod.meta.labels.get(super::objects::NODE_LABEL).is_some());
+        let pods = snapshot.legacy_summaries(POD).filter(|(pod, _)| pod.meta.labels.get(NODE_LABEL).is_some());
         Self { snapshot, pods: pods.collect() }
     }
 
@@ -95,7 +91,7 @@ impl<'a> Estate<'a> {
         let belongs = |node: &Stored| {
             node.0.meta.namespace == cluster.meta.namespace && cluster_of(*node) == Some(&cluster.meta.name)
         };
-        self.snapshot.summaries(STORAGE_NODE).filter(belongs).map(|node| self.node(node)).collect()
+        self.snapshot.legacy_summaries(STORAGE_NODE).filter(belongs).map(|node| self.node(node)).collect()
     }
 
     pub fn node(&self, (entry, node): Stored) -> StorageNodeView {
@@ -139,14 +135,13 @@ impl<'a> Estate<'a> {
             return (Health::Neutral, "Not deployed", None);
         }
         // A pod's own status freezes when its host stops reporting.
-        if let Some(host) = host.filter(|host| host.summary::<NodeSummary>().is_some_and(|it| it.ready == Some(false)))
-        {
+        if let Some(host) = host.filter(|host| host.summary::<Node>().is_some_and(|it| it.ready == Some(false))) {
             return (Health::Failing, "Host down", Some(format!("The node {} is not ready.", host.meta.name)));
         }
         // A GlusterFS daemon serves nothing until someone makes volumes on it.
         let up = if member.spec.driver == Some(Driver::Nfs) { "Serving" } else { "Running" };
         let deployment = self.snapshot.find(DEPLOYMENT, &member.namespace, &member.name);
-        match (pod, deployment.and_then(Entry::summary::<WorkloadSummary>)) {
+        match (pod, deployment.and_then(Entry::workload)) {
             (_, None) if self.snapshot.is_complete(DEPLOYMENT) => (
                 Health::Failing,
                 "No Deployment",
@@ -201,12 +196,13 @@ fn gathered(name: &str, nodes: Vec<StorageNodeView>) -> StorageClusterView {
 pub fn overview(snapshot: &Snapshot) -> StorageOverview {
     let estate = Estate::new(snapshot);
     let mut clusters: Vec<_> =
-        snapshot.summaries(STORAGE_CLUSTER).map(|(entry, it)| estate.cluster(entry, it)).collect();
+        snapshot.legacy_summaries(STORAGE_CLUSTER).map(|(entry, it)| estate.cluster(entry, it)).collect();
     let is_alone = |node: &Stored| {
         cluster_of(*node)
             .is_none_or(|cluster| snapshot.find(STORAGE_CLUSTER, &node.0.meta.namespace, cluster).is_none())
     };
-    let alone: Vec<_> = snapshot.summaries(STORAGE_NODE).filter(is_alone).map(|node| estate.node(node)).collect();
+    let alone: Vec<_> =
+        snapshot.legacy_summaries(STORAGE_NODE).filter(is_alone).map(|node| estate.node(node)).collect();
     clusters.extend((!alone.is_empty()).then(|| gathered("Nodes without a cluster", alone)));
 
     let status = |entry: &Entry| entry.row.status().map_or(Cell::Empty, |word| Cell::status(entry.row.health, word));
@@ -227,7 +223,7 @@ pub fn overview(snapshot: &Snapshot) -> StorageOverview {
 
 /// Those that need attention come first.
 fn list<T: 'static>(snapshot: &Snapshot, kind: &str, cells: impl Fn(&Entry, &T) -> [Cell; 2]) -> StorageList {
-    let mut all: Vec<_> = snapshot.summaries::<T>(kind).collect();
+    let mut all: Vec<_> = snapshot.legacy_summaries::<T>(kind).collect();
     all.sort_by_key(|(entry, _)| entry.row.health);
     let row = |&(entry, summary): &(&Entry, &T)| {
         let name = Cell::link(&*entry.named_key(), kind, entry.key.clone());

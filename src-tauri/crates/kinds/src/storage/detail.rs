@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
+use qd_model::kubernetes::{CLAIM, NODE, POD, VOLUME};
+use qd_model::storage::{
+    Driver, NodeStatus, STORAGE_CLUSTER, STORAGE_NODE, Status, StorageCluster, StorageNode, export_path,
+};
+use qd_model::storage::{Member, cluster_of};
+use qd_model::{Cell, Column, Entry, Health, Key, Row, Snapshot};
+use qd_spec::detail::Detail;
 use serde_json::Value;
 
 use super::dashboard::Estate;
-use super::driver::Driver;
-use super::members::{Member, cluster_of};
-use super::model::{NodeStatus, Status, StorageCluster, StorageNode};
-use super::objects::export_path;
-use super::{STORAGE_CLUSTER, STORAGE_NODE};
-use crate::detail::Detail;
-use crate::kubernetes::{CLAIM, NODE, POD, VOLUME};
-use crate::{Cell, Column, Entry, Health, Key, Row, Snapshot};
 
 const RECORDED: &str = "Recorded status (not kept current)";
 
@@ -23,7 +22,7 @@ pub(super) fn cluster_columns() -> Vec<Column> {
 pub(super) fn cluster_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Vec<Row> {
     let estate = Estate::new(snapshot);
     let row = |entry: &Entry| {
-        let cluster = entry.summary::<StorageCluster>()?;
+        let cluster = entry.legacy_summary::<StorageCluster>()?;
         let view = estate.cluster(entry, cluster);
         let counts = [cluster.spec.storage_nodes.len(), view.zones.len()].map(|count| Cell::Number(count as i64));
         Some(Row::new([[driver(cluster.spec.driver), Cell::status(view.health, view.status)], counts].concat()))
@@ -39,7 +38,7 @@ pub(super) fn node_columns() -> Vec<Column> {
 pub(super) fn node_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Vec<Row> {
     let estate = Estate::new(snapshot);
     let row = |entry: &Entry| {
-        let node = entry.summary::<StorageNode>()?;
+        let node = entry.legacy_summary::<StorageNode>()?;
         let view = estate.node((entry, node));
         let cells = [
             driver(node.spec.driver),
@@ -55,7 +54,7 @@ pub(super) fn node_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Vec<Row>
 }
 
 pub(super) fn cluster(_: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
-    let Some(StorageCluster { spec, status }) = entry.summary() else { return };
+    let Some(StorageCluster { spec, status }) = entry.legacy_summary() else { return };
     let gluster = spec.glusterfs.clone().unwrap_or_default();
     detail.notice(Health::Neutral, spec.driver.and_then(Driver::limits).unwrap_or_default());
     detail.facts(
@@ -81,7 +80,7 @@ pub(super) fn cluster(_: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mu
 }
 
 pub(super) fn node(value: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
-    let Some(node) = entry.summary::<StorageNode>() else { return };
+    let Some(node) = entry.legacy_summary::<StorageNode>() else { return };
     let (view, spec) = (Estate::new(snapshot).node((entry, node)), Member::of_node(value, snapshot).spec);
     let gluster = spec.glusterfs.clone().unwrap_or_default();
     let link = |kind: &str, key: Option<&Key>| key.map_or(Cell::Empty, |key| Cell::link(&**key, kind, key.clone()));

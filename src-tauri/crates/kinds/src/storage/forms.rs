@@ -1,17 +1,14 @@
 //! The forms of both kinds. Each shows the fields of the chosen type, and any other that holds a value.
 
+use qd_manifest::Json;
+use qd_model::kubernetes::NODE;
+use qd_model::storage::Driver::*;
+use qd_model::storage::{API_VERSION, DEFAULT_SIZE, Driver, Member, STORAGE_CLUSTER, Status, export_path};
+use qd_spec::form::*;
 use serde_json::Value;
 
-use super::driver::Driver;
-use super::members::Member;
-use super::model::{DEFAULT_SIZE, Status};
-use super::objects::export_path;
-use super::{API_VERSION, STORAGE_CLUSTER, picker};
-use crate::Json;
-use crate::form::*;
-use crate::kubernetes::NODE;
+use super::picker;
 use crate::kubernetes::forms::{blank, identity, labels_and_annotations};
-use Driver::{Glusterfs, Mock, Nfs, Swift};
 
 pub(super) fn blank_cluster(namespace: &str) -> String {
     blank(API_VERSION, "StorageCluster", namespace, "spec:\n  type: nfs\n")

@@ -1,15 +1,14 @@
 //! The checks against a connection: its nodes, its other storage, and the namespace's Pod Security level.
 
+use qd_manifest::{FieldPath, Json};
+use qd_model::kubernetes::{NAMESPACE, NODE};
+use qd_model::storage::{Driver, Member, STORAGE_NODE, StorageNode, pods_of};
+use qd_model::storage::{maker, namespace_of};
+use qd_model::{Entry, Report, Selector, Snapshot};
+use qd_spec::validate::fixes::{closest, suggest};
 use serde_json::Value;
 
-use super::driver::Driver;
-use super::members::{maker, namespace_of};
-use super::model::StorageNode;
 use super::rules::{MEDIA_IN_USE, NODE_UNKNOWN, POD_SECURITY, Written, is_on_disk};
-use super::{Member, STORAGE_NODE, pods_of};
-use crate::kubernetes::{NAMESPACE, NODE};
-use crate::validate::fixes::{closest, suggest};
-use crate::{Entry, FieldPath, Json, Report, Selector, Snapshot};
 
 pub(super) fn check(object: &Value, nodes: &[Written], snapshot: &Snapshot, report: &mut Report) {
     let (namespace, name) = (namespace_of(object), object.text("metadata.name"));
@@ -25,7 +24,7 @@ pub(super) fn check(object: &Value, nodes: &[Written], snapshot: &Snapshot, repo
         let own_name = if object.text("kind") == "StorageCluster" { maker(node) } else { Some(&*node.meta.name) };
         *node.meta.namespace == *namespace && own_name == Some(name)
     };
-    let others = snapshot.summaries::<StorageNode>(STORAGE_NODE).filter(|(node, _)| !is_own(node));
+    let others = snapshot.legacy_summaries::<StorageNode>(STORAGE_NODE).filter(|(node, _)| !is_own(node));
     let others: Vec<_> =
         others.map(Member::stored).filter_map(|other| Some((host_of(&other, snapshot)?, other))).collect();
     for (path, spec) in nodes {

@@ -3,12 +3,8 @@
 mod crds;
 mod dashboard;
 mod detail;
-mod driver;
 mod forms;
 mod hosts;
-mod members;
-mod model;
-mod objects;
 mod picker;
 mod plan;
 mod rules;
@@ -17,19 +13,14 @@ mod tests;
 
 pub use crds::crds;
 pub use dashboard::{StorageOverview, overview};
-pub use driver::Driver;
-pub use members::{Member, members};
-pub use model::NodeSpec;
-pub use objects::{NODE_LABEL, claim_for, deployment, pods_of};
 pub use rules::ALL as RULES;
 
-use crate::Action;
-use crate::kubernetes::{CLAIM, DEPLOYMENT, NAMESPACE, NODE, POD, SERVICE, STORAGE_CLASS, VOLUME};
-use crate::registry::{Area, KindDef};
+use qd_model::Action;
+use qd_model::kubernetes::{CLAIM, DEPLOYMENT, NAMESPACE, NODE, POD, SERVICE, STORAGE_CLASS, VOLUME};
+use qd_model::storage::{API_VERSION, Driver, STORAGE_CLUSTER, STORAGE_NODE, StorageCluster, StorageNode};
+use qd_spec::Area;
 
-pub const STORAGE_CLUSTER: &str = "StorageCluster.storage.coreos.com";
-pub const STORAGE_NODE: &str = "StorageNode.storage.coreos.com";
-const API_VERSION: &str = "storage.coreos.com/v1alpha1";
+use crate::legacy::KindDef;
 
 /// The kinds that the rules, the plan and the dashboard look up.
 pub const READS: &[&str] =
@@ -44,7 +35,7 @@ pub(crate) fn kinds() -> Vec<KindDef> {
     };
     vec![
         KindDef {
-            summary: Some(|cluster| Box::new(model::StorageCluster::read(cluster))),
+            summary: Some(|cluster| Box::new(StorageCluster::read(cluster))),
             columns: detail::cluster_columns(),
             joined_rows: Some((READS, detail::cluster_rows)),
             detail: detail::cluster,
@@ -55,10 +46,10 @@ pub(crate) fn kinds() -> Vec<KindDef> {
             ..kind(STORAGE_CLUSTER, "storageclusters", "Storage clusters")
         },
         KindDef {
-            summary: Some(|node| Box::new(model::StorageNode::read(node))),
+            summary: Some(|node| Box::new(StorageNode::read(node))),
             columns: detail::node_columns(),
             joined_rows: Some((READS, detail::node_rows)),
-            actions: |node| match model::StorageNode::read(node).spec.driver {
+            actions: |node| match StorageNode::read(node).spec.driver {
                 Some(Driver::Nfs) => &[Action::ClaimVolume],
                 _ => &[],
             },

@@ -2,15 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::kubernetes::{NODE, Node, ZONE_LABEL};
+use qd_model::storage::{DEFAULT_SIZE, DEFAULT_ZONE, Driver, EXPORTS};
+use qd_spec::form::{Field, Scope, custom, text};
 use serde_json::{Value, json};
-
-use super::driver::Driver;
-use super::model::{DEFAULT_SIZE, DEFAULT_ZONE};
-use super::objects::EXPORTS;
-use crate::form::{Field, Scope, custom, text};
-use crate::kubernetes::NODE;
-use crate::kubernetes::placement::{NodeSummary, ZONE_LABEL};
-use crate::{Edit, FieldPath, Json};
 
 const LIST: &str = "spec.storageNodes";
 
@@ -26,7 +22,7 @@ fn entries<'a>(scope: &Scope<'a>) -> impl Iterator<Item = (FieldPath, &'a Value)
 pub(super) fn hosts() -> Field {
     let describe = |scope: &Scope| {
         let ticked: BTreeSet<_> = entries(scope).map(|(_, entry)| entry.text("nodeName")).collect();
-        let hosts = scope.snapshot.summaries::<NodeSummary>(NODE).map(|(host, summary)| {
+        let hosts = scope.snapshot.all::<Node>().map(|(host, summary)| {
             json!({
                 "name": host.meta.name,
                 "zone": host.meta.labels.get(ZONE_LABEL).unwrap_or_default(),
@@ -75,7 +71,7 @@ pub(super) fn facts_of(host: &str, scope: &Scope) -> Vec<(&'static str, Value)> 
 
 fn gluster_facts(host: &str, scope: &Scope) -> Vec<(&'static str, Value)> {
     let Some(node) = scope.snapshot.find(NODE, "", host) else { return Vec::new() };
-    let address = node.summary::<NodeSummary>().and_then(|node| node.internal_ip.as_deref());
+    let address = node.summary::<Node>().and_then(|node| node.internal_ip.as_deref());
     let address = address.map(|address| ("storageNetwork.ips", json!([address])));
     address
         .into_iter()

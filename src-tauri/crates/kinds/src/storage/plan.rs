@@ -1,15 +1,14 @@
 //! The operator's work as steps of one change: a cluster makes its nodes, and a node the objects that serve it.
 
+use qd_manifest::{FieldPath, Json};
+use qd_model::kubernetes::{CLAIM, DEPLOYMENT, SERVICE, VOLUME};
+use qd_model::storage::{
+    Driver, Member, NODE_LABEL, NodeSpec, STORAGE_NODE, claims_on, deployment, made_by, members, namespace_of, service,
+    storage_node, stored_volume, volume, volume_name,
+};
+use qd_model::{Availability, Cell, Entry, Key, Snapshot};
+use qd_spec::plan::{NoteLevel, Plan, Write};
 use serde_json::Value;
-
-use super::STORAGE_NODE;
-use super::driver::Driver;
-use super::members::{Member, made_by, members, namespace_of};
-use super::model::NodeSpec;
-use super::objects::{self, NODE_LABEL};
-use crate::kubernetes::{CLAIM, DEPLOYMENT, SERVICE, VOLUME};
-use crate::plan::{NoteLevel, Plan, Write};
-use crate::{Availability, Cell, Entry, FieldPath, Json, Key, Snapshot};
 
 pub(super) fn cluster(write: &Write, plan: &mut Plan) {
     let Some(cluster) = subject(write, plan) else { return };
@@ -23,7 +22,7 @@ pub(super) fn cluster(write: &Write, plan: &mut Plan) {
     }
     for member in &wanted {
         let before = stored.iter().find(|(node, _)| *node.meta.name == member.name).map(|(_, node)| &node.spec);
-        plan.put_owned(write, objects::storage_node(member, cluster, before));
+        plan.put_owned(write, storage_node(member, cluster, before));
     }
     if write.before.is_none() {
         explain_limits(cluster, plan);
@@ -42,7 +41,7 @@ pub(super) fn node(write: &Write, plan: &mut Plan) {
         _ if write.is_delete() => take_down(&member, write.snapshot, plan),
         Some(driver) => {
             refuse_strangers(&member, write.snapshot, plan);
-            plan.put_owned(write, objects::deployment(&member, before.as_ref()));
+            plan.put_owned(write, deployment(&member, before.as_ref()));
             match driver {
                 Driver::Nfs => share(write, &member, before.as_ref(), plan),
                 _ => name_devices(&member, before.as_ref(), plan),
@@ -86,7 +85,7 @@ fn explain_limits(object: &Value, plan: &mut Plan) {
 
 /// What stands under the names that the node's objects take, and whether it is the node's own.
 fn namesakes<'a>(member: &Member, snapshot: &'a Snapshot) -> impl Iterator<Item = (&'static str, &'a Entry, bool)> {
-    let shared = [(VOLUME, "", objects::volume_name(member)), (SERVICE, &*member.namespace, member.name.clone())];
+    let shared = [(VOLUME, "", volume_name(member)), (SERVICE, &*member.namespace, member.name.clone())];
     let shared = shared.into_iter().filter(|_| member.spec.driver == Some(Driver::Nfs));
     shared.chain([(DEPLOYMENT, &*member.namespace, member.name.clone())]).filter_map(move |(kind, namespace, name)| {
         let entry = snapshot.find(kind, namespace, &name)?;
@@ -110,7 +109,7 @@ fn take_down(member: &Member, snapshot: &Snapshot, plan: &mut Plan) {
         let deletion = plan.delete(kind, entry.key.clone());
         plan.first(deletion);
     }
-    let claims = objects::claims_on(member, snapshot);
+    let claims = claims_on(member, snapshot);
     if !claims.is_empty() {
         let text = "Its volume is still claimed. Pods that mount it lose their storage, and the volume stays until the claim is deleted.";
         plan.note(NoteLevel::Danger, text)
@@ -122,10 +121,10 @@ fn take_down(member: &Member, snapshot: &Snapshot, plan: &mut Plan) {
 }
 
 fn share(write: &Write, member: &Member, before: Option<&NodeSpec>, plan: &mut Plan) {
-    let service = plan.put_owned(write, objects::service(member));
-    let mut exists = objects::stored_volume(member, write.snapshot).is_some();
+    let service = plan.put_owned(write, service(member));
+    let mut exists = stored_volume(member, write.snapshot).is_some();
     if exists && write.live && before.is_some_and(|before| before.is_read_only() != member.spec.is_read_only()) {
-        if let [claim, ..] = objects::claims_on(member, write.snapshot)[..] {
+        if let [claim, ..] = claims_on(member, write.snapshot)[..] {
             let text = format!(
                 "Changing read-only replaces the volume, which {} still claims. Delete the claim first.",
                 claim.key
@@ -133,10 +132,10 @@ fn share(write: &Write, member: &Member, before: Option<&NodeSpec>, plan: &mut P
             plan.note(NoteLevel::Refusal, text);
             return;
         }
-        plan.delete(VOLUME, Key::named("", &objects::volume_name(member)));
+        plan.delete(VOLUME, Key::named("", &volume_name(member)));
         exists = false;
     }
-    let mut volume = objects::volume(member);
+    let mut volume = volume(member);
     if !exists {
         volume.value["spec"]["nfs"]["server"] =
             format!("{}.{}.svc.cluster.local", member.name, member.namespace).into();

@@ -3,17 +3,15 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::storage::{DEFAULT_ZONE, Driver, EXPORTS, NodeSpec};
+use qd_model::{Quantity, Report, ResourceType, catalog, is_dns_label, is_dns_name};
+use qd_spec::RuleContext;
 use serde_json::Value;
 
-use super::driver::Driver;
 use super::hosts;
-use super::model::{DEFAULT_ZONE, NodeSpec};
-use super::objects::EXPORTS;
-use crate::names::{is_dns_label, is_dns_name};
-use crate::registry::RuleContext;
-use crate::{Edit, FieldPath, Json, Quantity, Report, validate};
 
-crate::rules! {
+qd_model::rules! {
     TYPE_UNKNOWN: Error "storage.type.unknown" "The type is missing, or is not `glusterfs`, `nfs`, `swift` or `mock`.";
     NAME_INVALID: Error "storage.name.invalid" "The name is not a DNS label, or is over 52 characters (cluster) or 63 (node).";
     NODES_EMPTY: Error "storage.nodes.empty" "The cluster has no nodes.";
@@ -102,7 +100,8 @@ fn common(object: &Value, longest: usize, nodes: &[Written], context: &RuleConte
     if context.connected {
         hosts::check(object, nodes, context.snapshot, report);
     }
-    validate::remaining_structure(object, report);
+    let info = catalog::identify(object).and_then(|kind| catalog::find(&kind)).map(ResourceType::info);
+    info.inspect(|info| qd_spec::validate::remaining_structure(object, &super::crds::crd(info), report));
 }
 
 fn items<'a>(path: &FieldPath, spec: &'a Value, keys: &str) -> impl Iterator<Item = (FieldPath, &'a str)> + use<'a> {
@@ -229,7 +228,7 @@ fn nfs(path: &FieldPath, spec: &Value, report: &mut Report) {
     let (size, size_path) = (spec.shown("nfs.size"), path.field("nfs.size"));
     let in_gibibytes =
         |amount: &str| (format!("Use {amount}Gi"), [Edit::set(size_path.clone(), format!("{amount}Gi"))]);
-    if spec.has("nfs.size") && spec.quantity("nfs.size").is_none_or(|size| size <= Quantity::ZERO) {
+    if spec.has("nfs.size") && Quantity::stated(spec.at("nfs.size")).is_none_or(|size| size <= Quantity::ZERO) {
         let finding =
             report.add(NFS_SIZE, size_path.clone(), "Write a positive size with a Kubernetes unit, such as 10Gi.");
         if let Some((label, edits)) = size.strip_suffix("GB").map(str::trim).map(in_gibibytes) {

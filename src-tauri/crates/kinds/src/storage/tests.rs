@@ -1,8 +1,11 @@
+use qd_manifest::Json;
+use qd_model::storage::{API_VERSION, STORAGE_CLUSTER, deployment, export_path, members, storage_node};
+use qd_model::{Health, Object, Severity, Snapshot};
+use qd_spec::form::{Context, FieldView, FormAction};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::form::{Context, FieldView, FormAction};
-use crate::{Health, Json, Object, Severity, Snapshot, manifest, registry, validate};
+use crate::{registry, validate};
 
 fn document(kind: &str, name: &str, spec: Value) -> Value {
     json!({"apiVersion": API_VERSION, "kind": kind, "metadata": {"name": name}, "spec": spec})
@@ -27,18 +30,18 @@ fn host(name: &str, zone: &str, address: &str) -> Value {
 }
 
 fn snapshot(documents: &[Value]) -> Snapshot {
-    Snapshot::of(&documents.iter().cloned().filter_map(Object::from_document).collect::<Vec<_>>())
+    registry::snapshot(&documents.iter().cloned().filter_map(Object::from_document).collect::<Vec<_>>())
 }
 
 /// Each as `rule path`.
 fn findings(document: &Value, connection: Option<&Snapshot>, severity: Severity) -> Vec<String> {
     let context = validate::Context { snapshot: connection, schemas: None };
-    let found = validate::objects(&[validate::object(document.clone(), None)], context).into_iter();
+    let found = validate::objects(&[Object::read(document.clone(), None)], context).into_iter();
     found.filter(|it| it.severity == severity).map(|it| format!("{} {}", it.rule, it.path)).collect()
 }
 
 fn lone(driver: &str, base: Value, changes: Value) -> Value {
-    let spec = crate::plan::overlay(&crate::plan::overlay(&base, &changes, None), &json!({"type": driver}), None);
+    let spec = qd_spec::plan::overlay(&qd_spec::plan::overlay(&base, &changes, None), &json!({"type": driver}), None);
     document("StorageNode", "one", spec)
 }
 
@@ -142,9 +145,8 @@ fn a_connection_adds_its_hosts_its_other_storage_and_its_pod_security() {
 
 /// The nodes that applying the cluster leaves, given those that there are.
 fn applied(cluster: &Value, stored: &[Value]) -> Vec<Value> {
-    let nodes =
-        members(cluster, &snapshot(stored)).into_iter().map(|member| objects::storage_node(&member, cluster, None));
-    nodes.map(|node| crate::plan::overlay(&Value::Null, &node.value, None)).collect()
+    let nodes = members(cluster, &snapshot(stored)).into_iter().map(|member| storage_node(&member, cluster, None));
+    nodes.map(|node| qd_spec::plan::overlay(&Value::Null, &node.value, None)).collect()
 }
 
 #[test]
@@ -178,8 +180,7 @@ fn a_node_takes_its_own_image_else_its_clusters_else_the_default() {
 
 #[test]
 fn the_first_directory_is_the_export_and_the_others_lie_within_it() {
-    let paths =
-        ["/srv/a", "/exports/b", "/srv/c/"].into_iter().enumerate().map(|(at, it)| objects::export_path(at, it));
+    let paths = ["/srv/a", "/exports/b", "/srv/c/"].into_iter().enumerate().map(|(at, it)| export_path(at, it));
     assert_eq!(paths.collect::<Vec<_>>(), ["/exports", "/exports/b", "/exports/srv/c"]);
 }
 
@@ -210,11 +211,11 @@ fn fields(views: Vec<FieldView>) -> Vec<FieldView> {
 #[test]
 fn ticking_hosts_fills_in_addresses_and_zones_and_a_type_shows_its_own_fields() {
     let snapshot = snapshot(&[host("n1", "b", "10.0.0.1"), host("n2", "a", "10.0.0.2"), host("n3", "b", "10.0.0.3")]);
-    let definition = registry::definition(STORAGE_CLUSTER);
-    let mut document = manifest::read_one(&definition.blank.unwrap()("default")).unwrap();
+    let definition = registry::kind(STORAGE_CLUSTER);
+    let mut document = qd_manifest::read_one(&definition.blank("default").unwrap()).unwrap();
     let mut enter = |label: &str, text: &str| {
         let context = Context::new(&document, &snapshot);
-        let form = definition.form.unwrap()(&document);
+        let form = definition.form(&document).unwrap();
         let all = fields(form.view(&context, &[]));
         let field = all.iter().find(|field| field.label == label).unwrap();
         let edits = form.edits(&context, &field.id, &FormAction::Input { text: text.to_owned() }).unwrap();
@@ -232,7 +233,7 @@ fn ticking_hosts_fills_in_addresses_and_zones_and_a_type_shows_its_own_fields() 
         |labels: &[String]| ["Size", "Directories", "Zone", "Devices"].map(|it| labels.iter().any(|label| label == it));
     assert_eq!([shows(&as_nfs), shows(&as_gluster)], [[true, true, false, false], [false, false, true, true]]);
     let expected = |number: u8| {
-        crate::plan::overlay(
+        qd_spec::plan::overlay(
             &brick(number),
             &json!({"devices": ["/dev/sdb", "/dev/sdc"], "glusterfs": {"zone": 2}}),
             None,

@@ -1,10 +1,9 @@
 //! Keeps docs/rules.md equal to the tables of rules.
 
-use crate::Severity;
-use crate::finding::Rule;
+use qd_model::{Rule, Severity};
 
 const SYSTEMS: &[(&str, &[&Rule])] = &[
-    ("Every manifest", super::ALL),
+    ("Every manifest", qd_spec::validate::RULES),
     ("Kubernetes", crate::kubernetes::rules::ALL),
     ("KubeAdmiral", crate::kubeadmiral::RULES),
     ("FATE", crate::fate::RULES),
@@ -12,7 +11,7 @@ const SYSTEMS: &[(&str, &[&Rule])] = &[
     ("Podling", crate::podling::RULES),
 ];
 
-const REWRITE: &str = "QD_WRITE_DOCS=1 cargo test -p qd-spec --lib manual";
+const REWRITE: &str = "QD_WRITE_DOCS=1 cargo test -p qd-kinds --lib manual";
 
 fn page() -> String {
     let row = |rule: &&Rule| {

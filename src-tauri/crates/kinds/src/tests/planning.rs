@@ -1,15 +1,18 @@
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::kubernetes::{AUTOSCALER, CONFIG_MAP, DEPLOYMENT, POD};
+use qd_model::step::{Body, Operation};
+use qd_model::{Object, Reference};
+use qd_spec::plan::*;
 use serde_json::{Value, json};
 
-use super::*;
-use crate::kubernetes::{AUTOSCALER, CONFIG_MAP, DEPLOYMENT, POD};
-use crate::step::{Body, Operation};
-use crate::{Edit, FieldPath, Json, Object, Reference, Snapshot, manifest};
+use crate::registry;
 
 /// Plans against these objects, as a cluster or, where they have text, as a folder.
 fn plan(mut planner: Planner, world: &[Body]) -> Change {
     let site = Site { live: world.iter().all(|body| body.text.is_none()), keyed_by_name: true, ..Site::default() };
     let objects: Vec<_> = world.iter().filter_map(|body| Object::from_document(body.value.clone())).collect();
     while let Some(mut request) = planner.next_request() {
+        let kind = registry::kind(&request.kind);
         let lookup = request.locate(&site);
         let found = objects
             .iter()
@@ -17,7 +20,11 @@ fn plan(mut planner: Planner, world: &[Body]) -> Change {
             .find(|(own, _)| own.kind == request.kind && lookup == Lookup::Key(own.key.clone()));
         let live = found.map(|(object, body)| (object.key.clone(), body.clone()));
         planner
-            .answer(request, Facts { site: site.clone(), live, snapshot: Snapshot::of(&objects), ..Facts::default() })
+            .answer(
+                request,
+                kind,
+                Facts { site: site.clone(), live, snapshot: registry::snapshot(&objects), ..Facts::default() },
+            )
             .unwrap();
     }
     planner.finish()
@@ -45,7 +52,7 @@ fn saving(base: Option<&str>, draft: &str, choices: Choices) -> Planner {
 }
 
 fn text(data: Value) -> String {
-    manifest::write(&settings(data))
+    qd_manifest::write(&settings(data))
 }
 
 fn body(change: &Change, step: usize) -> &Body {
@@ -117,7 +124,7 @@ fn recreating_deletes_first_and_waits() {
 #[test]
 fn a_file_keeps_the_comments_of_whoever_wrote_some() {
     let base = text(json!({"a": "x", "b": "x"}));
-    let file = |text: String| Body { value: manifest::read(&text).unwrap().remove(0).value, text: Some(text) };
+    let file = |text: String| Body { value: qd_manifest::read(&text).unwrap().remove(0).value, text: Some(text) };
     let saved = |draft: String, disk: String| {
         body(&plan(saving(Some(&base), &draft, Choices::new()), &[file(disk)]), 0).text.clone().unwrap()
     };
@@ -147,7 +154,7 @@ fn review_warns_of_whatever_will_overwrite_the_change() {
         let change = plan(Planner::new(vec![scale], Choices::new()).unwrap(), &[workload.into(), autoscaler.into()]);
         change.steps[0].notes.iter().map(|note| &*note.text).collect::<Vec<_>>().join("\n")
     };
-    assert!(reads(&DEPLOYMENT.into()).contains(&AUTOSCALER));
+    assert!(registry::kind(DEPLOYMENT).plan_reads().contains(&AUTOSCALER));
     assert!(warnings(json!({})).starts_with("An autoscaler keeps the replicas between 1 and 9"));
     for (key, value, expected) in [
         ("meta.helm.sh/release-name", "shop", "Helm manages this object (shop)"),
@@ -159,8 +166,9 @@ fn review_warns_of_whatever_will_overwrite_the_change() {
 }
 
 fn applied(kind: &str, operation: Operation, after: Option<Value>) -> Recorded {
-    let step = crate::step::Step::new("c".into(), kind.into(), operation);
+    let step = qd_model::step::Step::new("c".into(), kind.into(), operation);
     Recorded {
+        kind: registry::kind(kind),
         step,
         state: StepState::Applied,
         live: true,
@@ -206,7 +214,7 @@ fn continuing_takes_assigned_fields_from_the_steps_that_went_through() {
     let mut second =
         Recorded { state: StepState::Failed, key: None, ..applied(CONFIG_MAP, create(settings(json!({}))), None) };
     let (from, to) = (FieldPath::of("metadata.uid"), FieldPath::of("data.owner"));
-    second.step.assigned.push(crate::step::Assignment { from_step: 0, from, to });
+    second.step.assigned.push(qd_model::step::Assignment { from_step: 0, from, to });
     let change = plan(Planner::continuing(&[first, second], Choices::new()), &[]);
     assert_eq!((change.steps.len(), body(&change, 0).value.text("data.owner")), (1, "u-1"));
 }

@@ -1,4 +1,4 @@
-use super::*;
+use crate::validate::*;
 
 const POD: &str = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n  - name: a\n    image: a\n";
 
@@ -55,7 +55,7 @@ fn each_obvious_mistake_has_a_fix_that_clears_it() {
         let input = format!("{POD}    {wrong}\n");
         let [finding] = &text(&input, None, Context::default())[..] else { panic!("{:?}", found(&input)) };
         assert_eq!(finding.line, 8);
-        let fixed = manifest::apply(&input, 0, &finding.fix.as_ref().unwrap().edits).unwrap();
+        let fixed = qd_manifest::apply(&input, 0, &finding.fix.as_ref().unwrap().edits).unwrap();
         assert_eq!(fixed, format!("{POD}    {right}\n"));
         assert_eq!(found(&fixed), [""; 0]);
     }

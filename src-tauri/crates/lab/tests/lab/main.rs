@@ -89,8 +89,7 @@ fn the_sample_comes_to_life_with_the_troubles_that_it_shows() {
     let payments = || lab.kubectl(&["get", "pods", "--namespace=shop", "--selector=app=payments"]).unwrap();
     eventually("payments crashes", || payments().contains("CrashLoopBackOff"));
 
-    let saved =
-        qd_spec::manifest::read_one(&std::fs::read_to_string(sample.join("ml/training.yaml")).unwrap()).unwrap();
+    let saved = qd_manifest::read_one(&std::fs::read_to_string(sample.join("ml/training.yaml")).unwrap()).unwrap();
     let reason = |pod: &Value| pod["status"]["conditions"][0]["message"].as_str().unwrap_or_default().to_owned();
     let live = || reason(&lab.get(&["pod/train-embeddings", "--namespace=ml"]).unwrap());
     assert!(reason(&saved).contains("Insufficient nvidia.com/gpu"));

@@ -1,8 +1,7 @@
 //! Random edits of the kind that people make, guided by the schema.
 
-use qd_spec::path::Segment;
+use qd_manifest::{Edit, FieldPath, Json, Segment};
 use qd_spec::schema::{Schema, Type};
-use qd_spec::{Edit, FieldPath, Json};
 use rand::Rng;
 use rand::rngs::StdRng;
 use rand::seq::{IndexedRandom, IteratorRandom};

@@ -6,10 +6,13 @@ mod damage;
 
 use std::sync::LazyLock;
 
+use qd_kinds::registry;
+use qd_kinds::validate::{self, Context};
 use qd_lab::{Lab, Options};
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::kubernetes::Crd;
+use qd_model::{Finding, KindInfo, Object, ResourceType, Severity, catalog, from_value};
 use qd_spec::schema::{self, Schema, Schemas};
-use qd_spec::validate::{self, Context};
-use qd_spec::{Edit, FieldPath, Finding, Json, KindInfo, Object, Severity, manifest, registry};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use serde_json::Value;
@@ -93,9 +96,9 @@ fn install_custom_kind() -> (KindInfo, Schemas) {
     const DEFINITION: &str = include_str!("definition.yaml");
     LAB.apply(DEFINITION).unwrap();
     LAB.kubectl(&["wait", "--for=condition=Established", "--timeout=120s", "crd/boats.example.com"]).unwrap();
-    let crd = manifest::read_one(DEFINITION).unwrap();
-    let info = KindInfo::from_crd(&crd).unwrap();
-    let schemas = Schemas::from([(info.id.clone(), schema::from_crd(&crd, None).unwrap().into())]);
+    let crd = qd_manifest::read_one(DEFINITION).unwrap();
+    let info = from_value::<Crd>(&crd).kind_info().unwrap();
+    let schemas = Schemas::from([(info.id.clone(), schema::from_crd(&from_value(&crd), None).unwrap().into())]);
     (info, schemas)
 }
 
@@ -106,12 +109,12 @@ async fn damaged_objects_get_the_verdict_of_the_api_server() {
     let check = |object: &Object| {
         validate::objects(std::slice::from_ref(object), Context { snapshot: None, schemas: Some(&schemas) })
     };
-    let seeds = manifest::read(include_str!("seeds.yaml")).unwrap();
+    let seeds = qd_manifest::read(include_str!("seeds.yaml")).unwrap();
     let mut random = StdRng::seed_from_u64(setting("QD_SEED", 1));
     let (mut accepted, mut refused, mut disagreements) = (0, 0, Vec::new());
     for case in 0..setting("QD_CASES", 1000) as usize {
         let mut value = seeds[case % seeds.len()].value.clone();
-        let kind = schema::find(&validate::object(value.clone(), None), &schemas).unwrap();
+        let kind = registry::schema(&Object::read(value.clone(), None), &schemas).unwrap();
         let wanted = if case < seeds.len() { 0 } else { 1 + usize::from(random.random_bool(0.25)) };
         let mut edits = Vec::new();
         for _ in 0..100 {
@@ -127,7 +130,7 @@ async fn damaged_objects_get_the_verdict_of_the_api_server() {
             continue;
         }
         let verdict =
-            dry_run(&client, &object, registry::known(&object.kind).map_or(&custom, |known| &known.info)).await;
+            dry_run(&client, &object, &catalog::find(&object.kind).map_or(custom.clone(), ResourceType::info)).await;
         assert!(wanted > 0 || matches!(verdict, Verdict::Accepted(_)), "seed {case}: {verdict:?}");
         accepted += usize::from(matches!(verdict, Verdict::Accepted(_)));
         refused += usize::from(matches!(verdict, Verdict::Refused { .. }));
@@ -139,7 +142,7 @@ async fn damaged_objects_get_the_verdict_of_the_api_server() {
             })
             .collect();
         let of_stored = || match &verdict {
-            Verdict::Accepted(stored) => disagreement(&check(&validate::object(stored.clone(), None)), &verdict, &[]),
+            Verdict::Accepted(stored) => disagreement(&check(&Object::read(stored.clone(), None)), &verdict, &[]),
             _ => None,
         };
         if let Some(why) = disagreement(&findings, &verdict, &edited).or_else(of_stored) {
@@ -196,7 +199,7 @@ fn yaml_reads_as_kubectl_reads_it() {
     );
     let sent =
         LAB.kubectl_with_input(&["label", "--local", "--overwrite", "-f", "-", "a=b", "-o", "json"], &text).unwrap();
-    let (sent, ours) = (manifest::read_one(&sent).unwrap(), manifest::read_one(&text).unwrap());
+    let (sent, ours) = (qd_manifest::read_one(&sent).unwrap(), qd_manifest::read_one(&text).unwrap());
     // Beyond 63 bits, kubectl rounds.
     let is_huge = |value: &Value| value.is_u64() && !value.is_i64();
     let differs = |a: &Value, b: &Value| a != b && !is_huge(a) && !is_huge(b);

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use crate::Edit;
-use crate::manifest::*;
+use crate::*;
 
 fn set(path: &str, value: Value) -> Edit {
     Edit::set(path.parse().unwrap(), value)

@@ -3,9 +3,8 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
-use crate::manifest::*;
-use crate::path::Segment;
-use crate::{Edit, FieldPath, Json};
+use crate::*;
+use crate::{Edit, FieldPath, Json, Segment};
 
 const SAMPLES: [&str; 5] = [
     "# head\nkind: A # why\nmeta:\n    name: 'a'\n\n    # above\n    labels: {app: web, n1: [1, 2]}\nlist:\n- name: a\n  mode: 0644\n  script: |\n    one\n      two\n  empty:\n-   - 1\n    - {}\n-\n  folded: >-\n    a\n    b\nlast: \"x\"",

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::manifest::*;
+use crate::*;
 
 fn values(text: &str) -> Vec<Value> {
     read(text).unwrap().into_iter().map(|document| document.value).collect()

@@ -1,14 +1,12 @@
 //! Where FATE's documents keep passwords.
 
+use qd_manifest::{Edit, FieldPath, Json};
 use serde_json::Value;
-
-use super::cluster::is_stated;
-use crate::{Edit, FieldPath, Json};
 
 const MASK: &str = "(hidden)";
 
 /// Goes by the name of a key, so that a misplaced or misspelt password is kept secret too.
-pub(super) fn is_secret_name(name: &str) -> bool {
+pub fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     name.contains("passw") || ["_pass", "token"].iter().any(|ending| name.ends_with(ending))
 }
@@ -45,4 +43,9 @@ pub fn masked(document: &Value) -> Value {
         Edit::set(path, MASK).apply_to(&mut masked).ok();
     }
     masked
+}
+
+/// Null and `""` count as absent.
+pub fn is_stated(value: &Value) -> bool {
+    !value.is_null() && value != ""
 }

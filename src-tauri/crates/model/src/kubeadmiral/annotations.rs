@@ -5,11 +5,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
+use qd_manifest::Json;
 use regex::Regex;
 use serde_json::Value;
 
 use super::{Affinity, DesiredPlacement, Expression, Mode, Preferences, Term, Toleration};
-use crate::Json;
+use crate::{Time, from_value};
 
 pub const POLICY_LABEL: &str = "kubeadmiral.io/propagation-policy-name";
 pub const CLUSTER_POLICY_LABEL: &str = "kubeadmiral.io/cluster-propagation-policy-name";
@@ -248,7 +249,7 @@ fn time(value: &Value) -> Option<i64> {
     });
     let text = value.as_str().filter(|text| RFC_3339.is_match(text))?;
     // The last day of the year 9999, a common way to say "for ever", is past what jiff can hold.
-    value.time("").or_else(|| text.starts_with("9999-12-3").then(|| jiff::Timestamp::MAX.as_second()))
+    from_value::<Time>(value).0.or_else(|| text.starts_with("9999-12-3").then(|| jiff::Timestamp::MAX.as_second()))
 }
 
 #[cfg(test)]

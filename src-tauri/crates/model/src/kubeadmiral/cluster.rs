@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use qd_manifest::Json;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{SourceType, read};
-use crate::quantity::{show_bytes, show_cpu};
-use crate::{Health, Json, Labels, Quantity};
+use super::SourceType;
+use crate::{Health, Labels, Quantity, from_value_strict, show_bytes, show_cpu};
 
 pub const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 
@@ -156,7 +156,10 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn read(object: &Value) -> Self {
-        let (spec, status) = (read::<ClusterSpec>(object.at("spec")), read::<ClusterStatus>(object.at("status")));
+        let (spec, status) = (
+            from_value_strict::<ClusterSpec>(object.at("spec")),
+            from_value_strict::<ClusterStatus>(object.at("status")),
+        );
         let unreadable = spec.as_ref().err().or(status.as_ref().err()).cloned();
         let (spec, status) = (spec.unwrap_or_default(), status.unwrap_or_default());
         let condition = |name: &str| status.conditions.iter().find(|condition| condition.r#type == name);
@@ -216,6 +219,6 @@ impl ClusterResources {
 }
 
 fn amount(list: &BTreeMap<String, Value>, name: &str) -> Option<i64> {
-    let quantity = list.get(name)?.quantity("")?;
+    let quantity = Quantity::stated(list.get(name)?)?;
     Some(if name == "cpu" { quantity.millis() } else { quantity.units() })
 }

@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
+use qd_manifest::Json;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::read;
-use crate::Json;
+use crate::from_value_strict;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -59,7 +59,7 @@ pub struct TypeConfig {
 
 impl TypeConfig {
     pub fn read(object: &Value) -> Self {
-        let spec: TypeConfigSpec = read(object.at("spec")).unwrap_or_default();
+        let spec: TypeConfigSpec = from_value_strict(object.at("spec")).unwrap_or_default();
         Self {
             name: object.text("metadata.name").to_owned(),
             type_id: spec.source_type.id(),

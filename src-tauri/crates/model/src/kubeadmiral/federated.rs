@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use qd_manifest::Json;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::annotations::{self, Migration, Pressure};
-use super::{Condition, Workload, read};
-use crate::{Health, Json};
+use super::{Condition, Workload};
+use crate::{Health, from_value_strict};
 
 const SCHEDULER: &str = "kubeadmiral.io/global-scheduler";
 
@@ -108,7 +109,7 @@ pub struct Federated {
 
 impl Federated {
     pub fn read(object: &Value) -> Self {
-        let spec: ObjectSpec = read(object.at("spec")).unwrap_or_default();
+        let spec: ObjectSpec = from_value_strict(object.at("spec")).unwrap_or_default();
         let note = |key: &str| object.at("metadata.annotations")[key].as_str();
         let (mut counts, mut patched) = (HashMap::new(), Vec::new());
         for overrides in spec.overrides {
@@ -129,7 +130,7 @@ impl Federated {
             placements: spec.placements,
             counts,
             patched,
-            status: read(object.at("status")).unwrap_or_default(),
+            status: from_value_strict(object.at("status")).unwrap_or_default(),
             generation: object.int("metadata.generation"),
             pressure: note(annotations::AUTO_MIGRATION).map_or_else(|| Some(Pressure::default()), Pressure::parse),
             applied_migration: note(annotations::APPLIED_MIGRATION)
@@ -220,7 +221,7 @@ pub struct Collected(pub BTreeMap<String, MemberReport>);
 
 impl Collected {
     pub fn read(object: &Value) -> Self {
-        let members: Vec<MemberFields> = read(object.at("clusters")).unwrap_or_default();
+        let members: Vec<MemberFields> = from_value_strict(object.at("clusters")).unwrap_or_default();
         let report = |MemberFields { cluster, collected_fields: fields, error }| {
             // Kubernetes leaves a count of 0 out.
             let none_ready = fields.int("spec.replicas").map(|_| 0);
@@ -229,4 +230,10 @@ impl Collected {
         };
         Self(members.into_iter().map(report).collect())
     }
+}
+
+/// `east 3, west 2`, or just the names where replicas are not divided.
+pub fn show_placement(placement: &Placement) -> String {
+    let part = |(name, count): (&String, &Option<i64>)| count.map_or(name.clone(), |count| format!("{name} {count}"));
+    placement.iter().map(part).collect::<Vec<_>>().join(", ")
 }

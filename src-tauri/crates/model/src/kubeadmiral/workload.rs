@@ -1,11 +1,12 @@
 //! Any object, as the fleet's scheduler sees it.
 
+use qd_manifest::Json;
 use serde_json::Value;
 
 use super::annotations::{self, Overrides};
-use super::{CLUSTER, CLUSTER_POLICY, GROUP, POLICY, Resource, TypeConfig, type_id};
-use crate::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, NODE, POD, REPLICA_SET, STATEFUL_SET};
-use crate::{Availability, Json, KindId, Labels, Object, Quantity, Snapshot};
+use super::{CLUSTER_POLICY, POLICY, Resource, TypeConfig, type_id};
+use crate::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, REPLICA_SET, STATEFUL_SET};
+use crate::{KindId, Labels, Quantity};
 
 /// What one pod asks for, indexed by [`Resource`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -58,11 +59,6 @@ impl Workload {
         workload
     }
 
-    /// The object as a workload of the fleet, if it names a propagation policy.
-    pub fn if_federated(kind: &KindId, labels: &Labels, object: &Value) -> Option<Box<Self>> {
-        (names_policy(labels) && kind.group() != GROUP).then(|| Box::new(Self::read(object)))
-    }
-
     /// The kind and name of the policy that applies.
     pub fn policy(&self, namespaced: bool) -> Option<(&'static str, &str)> {
         let own = self.labels.get(annotations::POLICY_LABEL).filter(|_| namespaced).map(|name| (POLICY, name));
@@ -102,15 +98,6 @@ impl Workload {
     }
 }
 
-/// Whether the fleet, rather than the connection's own nodes, is where the object would run.
-pub fn gets_fleet_preview(object: &Object, snapshot: &Snapshot) -> bool {
-    let nodeless = snapshot.entries(NODE).is_empty() && snapshot.availability(NODE) != Availability::Loading;
-    snapshot.availability(CLUSTER) != Availability::Absent
-        && object.kind.group() != GROUP
-        && (names_policy(&Labels::from_json(object.value.at("metadata.labels")))
-            || (nodeless && pod_spec_path(&object.kind).is_some()))
-}
-
 pub fn names_policy(labels: &Labels) -> bool {
     labels.iter().any(|(key, _)| key == annotations::POLICY_LABEL || key == annotations::CLUSTER_POLICY_LABEL)
 }
@@ -124,7 +111,7 @@ fn outline(value: &Value) -> Value {
     }
 }
 
-fn pod_spec_path(kind: &str) -> Option<&'static str> {
+pub fn pod_spec_path(kind: &str) -> Option<&'static str> {
     match kind {
         DEPLOYMENT | STATEFUL_SET | DAEMON_SET | JOB => Some("spec.template.spec"),
         CRON_JOB => Some("spec.jobTemplate.spec.template.spec"),

@@ -1,29 +1,99 @@
 //! The terms by which a pod picks nodes, seeks or avoids other pods, and spreads out.
 
-use serde_json::Value;
+use serde::Deserialize;
 
-use crate::labels::{Operator, Requirement};
-use crate::{Json, Labels, Selector};
+use crate::{Labels, Operator, Requirement, Selector};
+/// A pod's `affinity`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Affinity {
+    pub node_affinity: NodeAffinity,
+    pub pod_affinity: PodAffinity,
+    pub pod_anti_affinity: PodAffinity,
+}
+
+/// The nodes that a pod needs, and those that it prefers.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NodeAffinity {
+    /// `None` allows every node.
+    #[serde(rename = "requiredDuringSchedulingIgnoredDuringExecution")]
+    pub required: Option<NodeSelector>,
+    #[serde(rename = "preferredDuringSchedulingIgnoredDuringExecution")]
+    pub preferred: Vec<Preference>,
+}
+
+/// Alternatives, of which a node must match one.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NodeSelector {
+    pub node_selector_terms: Vec<NodeTerm>,
+}
+
+/// The pods that a pod needs or prefers to be near, or to be away from.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodAffinity {
+    #[serde(rename = "requiredDuringSchedulingIgnoredDuringExecution")]
+    pub required: Vec<PodAffinityTerm>,
+    #[serde(rename = "preferredDuringSchedulingIgnoredDuringExecution")]
+    pub preferred: Vec<Preference>,
+}
+
+/// A weighted term, over nodes or over pods.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Preference {
+    pub weight: i64,
+    pub preference: NodeTerm,
+    pub pod_affinity_term: PodAffinityTerm,
+}
+
+impl Preference {
+    pub(super) fn weight(&self) -> i64 {
+        self.weight.clamp(0, 100)
+    }
+}
+
+/// A term over other pods, as it is written.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodAffinityTerm {
+    pub label_selector: Option<Selector>,
+    pub match_label_keys: Vec<String>,
+    pub mismatch_label_keys: Vec<String>,
+    pub namespaces: Vec<Box<str>>,
+    pub namespace_selector: Option<Selector>,
+    pub topology_key: Box<str>,
+}
+
+/// A topology spread constraint, as it is written.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct SpreadConstraint {
+    pub label_selector: Option<Selector>,
+    pub match_label_keys: Vec<String>,
+    pub topology_key: Box<str>,
+    pub max_skew: Option<i64>,
+    pub min_domains: Option<i64>,
+    pub when_unsatisfiable: String,
+    pub node_affinity_policy: String,
+    pub node_taints_policy: String,
+}
 
 /// One entry of `nodeSelectorTerms`. An empty one matches no node.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(default)]
 pub struct NodeTerm {
+    #[serde(rename = "matchExpressions", deserialize_with = "Selector::deserialize_requirements")]
     pub labels: Selector,
     /// On `metadata.name`, the only field that Kubernetes allows.
+    #[serde(rename = "matchFields")]
     pub names: Vec<Requirement>,
 }
 
 impl NodeTerm {
-    pub fn from_json(term: &Value) -> Self {
-        let requirements = |key| term.list(key).iter().map(Requirement::from_json).collect();
-        Self { labels: Selector(requirements("matchExpressions")), names: requirements("matchFields") }
-    }
-
-    /// The terms of a NodeSelector; `None` where there is no selector, which allows every node.
-    pub fn alternatives(selector: &Value) -> Option<Vec<Self>> {
-        selector.is_object().then(|| selector.list("nodeSelectorTerms").iter().map(Self::from_json).collect())
-    }
-
+    /// Whether a node of this name and these labels meets the term.
     pub fn matches(&self, name: &str, labels: &Labels) -> bool {
         !(self.labels.is_empty() && self.names.is_empty())
             && self.labels.matches(labels)
@@ -31,6 +101,7 @@ impl NodeTerm {
     }
 }
 
+/// With no terms at all, every node matches.
 pub fn any_term_matches(terms: Option<&[NodeTerm]>, name: &str, labels: &Labels) -> bool {
     terms.is_none_or(|terms| terms.iter().any(|term| term.matches(name, labels)))
 }
@@ -50,25 +121,26 @@ pub struct PodTerm {
 }
 
 impl PodTerm {
-    pub(super) fn all_of(affinity: &Value, own: &Labels) -> Vec<Self> {
+    pub(super) fn all_of(affinity: &Affinity, own: &Labels) -> Vec<Self> {
         let mut terms = Vec::new();
-        for (key, repels) in [("podAffinity", false), ("podAntiAffinity", true)] {
-            let required = affinity[key].list("requiredDuringSchedulingIgnoredDuringExecution").iter();
-            terms.extend(required.map(|term| Self::new(term, repels, None, own)));
-            let preferred = affinity[key].list("preferredDuringSchedulingIgnoredDuringExecution").iter();
-            terms.extend(preferred.map(|term| Self::new(term.at("podAffinityTerm"), repels, Some(weight(term)), own)));
+        for (stated, repels) in [(&affinity.pod_affinity, false), (&affinity.pod_anti_affinity, true)] {
+            terms.extend(stated.required.iter().map(|term| Self::new(term, repels, None, own)));
+            terms.extend(
+                stated.preferred.iter().map(|it| Self::new(&it.pod_affinity_term, repels, Some(it.weight()), own)),
+            );
         }
         terms
     }
 
-    fn new(term: &Value, repels: bool, weight: Option<i64>, own: &Labels) -> Self {
+    fn new(term: &PodAffinityTerm, repels: bool, weight: Option<i64>, own: &Labels) -> Self {
+        let selector = narrowed(term.label_selector.clone(), &term.match_label_keys, Operator::In, own);
         Self {
             repels,
             weight,
-            selector: pod_selector(term, own),
-            namespaces: term.texts("namespaces").map(Into::into).collect(),
-            namespace_selector: Selector::from_json(term.at("namespaceSelector")),
-            topology_key: term.text("topologyKey").into(),
+            selector: narrowed(selector, &term.mismatch_label_keys, Operator::NotIn, own),
+            namespaces: term.namespaces.clone(),
+            namespace_selector: term.namespace_selector.clone(),
+            topology_key: term.topology_key.clone(),
         }
     }
 }
@@ -88,32 +160,26 @@ pub struct Spread {
 }
 
 impl Spread {
-    pub(super) fn new(constraint: &Value, own: &Labels) -> Self {
+    pub(super) fn new(constraint: &SpreadConstraint, own: &Labels) -> Self {
         Self {
-            topology_key: constraint.text("topologyKey").into(),
-            max_skew: constraint.int("maxSkew").unwrap_or(1).clamp(1, i32::MAX.into()),
-            required: constraint.text("whenUnsatisfiable") != "ScheduleAnyway",
-            selector: pod_selector(constraint, own),
-            min_domains: constraint.int("minDomains").unwrap_or(1),
-            honours_affinity: constraint.text("nodeAffinityPolicy") != "Ignore",
-            honours_taints: constraint.text("nodeTaintsPolicy") == "Honor",
+            topology_key: constraint.topology_key.clone(),
+            max_skew: constraint.max_skew.unwrap_or(1).clamp(1, i32::MAX.into()),
+            required: constraint.when_unsatisfiable != "ScheduleAnyway",
+            selector: narrowed(constraint.label_selector.clone(), &constraint.match_label_keys, Operator::In, own),
+            min_domains: constraint.min_domains.unwrap_or(1),
+            honours_affinity: constraint.node_affinity_policy != "Ignore",
+            honours_taints: constraint.node_taints_policy == "Honor",
         }
     }
 }
 
-pub(super) fn weight(preference: &Value) -> i64 {
-    preference.int("weight").unwrap_or(0).clamp(0, 100)
-}
-
-/// `labelSelector`, narrowed by the pod's own values for `matchLabelKeys` and `mismatchLabelKeys`.
-fn pod_selector(term: &Value, own: &Labels) -> Option<Selector> {
-    let mut selector = Selector::from_json(term.at("labelSelector"))?;
-    for (list, operator) in [("matchLabelKeys", Operator::In), ("mismatchLabelKeys", Operator::NotIn)] {
-        for requirement in term.texts(list).filter_map(|key| Some(Requirement::new(key, operator, [own.get(key)?]))) {
-            // The API server has already done this to a stored pod.
-            if !selector.0.contains(&requirement) {
-                selector.0.push(requirement);
-            }
+/// Adds a requirement on the pod's own value of each key, as `matchLabelKeys` and `mismatchLabelKeys` ask.
+fn narrowed(selector: Option<Selector>, keys: &[String], operator: Operator, own: &Labels) -> Option<Selector> {
+    let mut selector = selector?;
+    for requirement in keys.iter().filter_map(|key| Some(Requirement::new(key, operator, [own.get(key)?]))) {
+        // The API server has already done this to a stored pod.
+        if !selector.0.contains(&requirement) {
+            selector.0.push(requirement);
         }
     }
     Some(selector)

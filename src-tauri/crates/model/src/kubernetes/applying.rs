@@ -1,10 +1,10 @@
 //! Applying files: the order of their objects, and the mark by which pruning knows its own.
 
+use qd_manifest::Json;
 use serde_json::Value;
 
 use super::managers::MANAGER;
 use super::{CLUSTER_ROLE, CRD, NAMESPACE, PRIORITY_CLASS, ROLE, RUNTIME_CLASS, SERVICE_ACCOUNT};
-use crate::Json;
 
 /// `managedFields` cannot tell an object that an apply created from one that it only changed, so this does.
 const CREATED_BY: &str = "quarterdeck/created-by";
@@ -32,7 +32,7 @@ pub fn is_marked(object: &Value) -> bool {
 }
 
 /// The manifest with the mark, if it creates its object or an earlier apply did.
-pub(crate) fn marked(mut manifest: Value, live: Option<&Value>) -> Value {
+pub fn marked(mut manifest: Value, live: Option<&Value>) -> Value {
     let Some(metadata) = manifest.get_mut("metadata").and_then(Value::as_object_mut) else { return manifest };
     if live.is_none_or(is_marked) {
         let annotations = metadata.entry("annotations").or_insert(Value::Null);
@@ -46,7 +46,7 @@ pub(crate) fn marked(mut manifest: Value, live: Option<&Value>) -> Value {
 }
 
 /// A dump names its owners by the uids that they had then, and the collector deletes an object whose owners are gone.
-pub(crate) fn without_owners(mut dump: Value) -> Value {
+pub fn without_owners(mut dump: Value) -> Value {
     if let Some(metadata) = dump.get_mut("metadata").and_then(Value::as_object_mut) {
         metadata.shift_remove("ownerReferences");
     }

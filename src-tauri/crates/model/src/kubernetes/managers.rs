@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use qd_manifest::{FieldPath, Json};
 use serde_json::{Value, json};
 
 use crate::step::Restoration;
-use crate::{FieldPath, Json};
 
 /// The field manager that Quarterdeck writes as.
 pub const MANAGER: &str = "quarterdeck";
 
 /// The fields of one `managedFields` entry, each as its steps: `f:spec`, `f:containers`, `k:{"name":"app"}`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct FieldSet(BTreeSet<Vec<String>>);
+pub struct FieldSet(BTreeSet<Vec<String>>);
 
 impl FieldSet {
     pub fn of(entry: &Value) -> Self {

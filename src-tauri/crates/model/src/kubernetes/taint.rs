@@ -3,10 +3,10 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use specta::Type;
 
-use crate::Json;
+use crate::Scalar;
+use crate::scalars::Stated;
 
 /// The key of the taint that mirrors a cordon.
 pub const CORDON_TAINT: &str = "node.kubernetes.io/unschedulable";
@@ -38,9 +38,8 @@ pub struct Taint {
 
 impl Taint {
     /// `None` for an unknown effect.
-    pub fn from_json(taint: &Value) -> Option<Self> {
-        let effect = Effect::parse(taint.text("effect"))?;
-        Some(Self { key: taint.shown("key"), value: taint.shown("value"), effect })
+    pub(super) fn new(taint: &TaintSpec) -> Option<Self> {
+        Some(Self { key: taint.key.to_string(), value: taint.value.to_string(), effect: Effect::parse(&taint.effect)? })
     }
 
     /// Whether Kubernetes sets it to mirror the node's state, such as not ready or cordoned.
@@ -67,17 +66,17 @@ pub struct Toleration {
 
 impl Toleration {
     /// `None` for an unknown operator or effect, which tolerates nothing.
-    pub fn from_json(toleration: &Value) -> Option<Self> {
-        let value = match toleration.text("operator") {
+    pub(super) fn new(toleration: &TolerationSpec) -> Option<Self> {
+        let value = match &*toleration.operator {
             "Exists" => None,
-            "" | "Equal" => Some(toleration.shown("value").into()),
+            "" | "Equal" => Some(Box::from(&*toleration.value)),
             _ => return None,
         };
-        let effect = match toleration.stated("effect") {
+        let effect = match toleration.effect.stated() {
             Some(effect) => Some(Effect::parse(effect)?),
             None => None,
         };
-        Some(Self { key: toleration.stated("key").map(Into::into), value, effect })
+        Some(Self { key: toleration.key.stated().map(Into::into), value, effect })
     }
 
     pub fn tolerates(&self, taint: &Taint) -> bool {
@@ -85,4 +84,23 @@ impl Toleration {
             && self.key.as_deref().is_none_or(|key| key == taint.key)
             && self.value.as_deref().is_none_or(|value| value == taint.value)
     }
+}
+
+/// A taint as a node states it.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TaintSpec {
+    pub key: Scalar,
+    pub value: Scalar,
+    pub effect: String,
+}
+
+/// A toleration as a pod states it.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct TolerationSpec {
+    pub key: String,
+    pub operator: String,
+    pub value: Scalar,
+    pub effect: String,
 }

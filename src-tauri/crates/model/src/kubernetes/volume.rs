@@ -1,42 +1,88 @@
-//! Claims, volumes, storage classes and how many volumes a node can attach.
+//! PersistentVolumes.
 
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::NodeTerm;
-use crate::labels::{Operator, Requirement};
-use crate::{Json, Quantity, Selector};
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct ClaimSummary {
-    pub volume: Option<Box<str>>,
-    /// `None` asks for the default class, and an empty name for no class.
-    pub class: Option<Box<str>>,
-    /// Empty for a claim that no cluster has seen.
-    pub phase: Box<str>,
-    /// Bytes.
-    pub size: i64,
-    pub access_modes: Vec<Box<str>>,
-    pub block: bool,
-    pub selector: Option<Selector>,
-    /// The node for which a volume is already being provisioned.
-    pub selected_node: Option<Box<str>>,
+use crate::kubernetes::{
+    NodeSelector, NodeTerm, ObjectMeta, ObjectReference, StorageStatus, VOLUME, remove_fields, storage_class_of,
+};
+use crate::scalars::Stated;
+use crate::{Meta, Model, Pairs, Quantity, ResourceType};
+/// A PersistentVolume.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Volume {
+    pub metadata: ObjectMeta,
+    pub spec: VolumeSpec,
+    pub status: StorageStatus,
 }
 
-impl ClaimSummary {
-    pub fn new(claim: &Value) -> Self {
-        Self {
-            volume: claim.stated("spec.volumeName").map(Into::into),
-            class: class_of(claim).map(Into::into),
-            phase: claim.text("status.phase").into(),
-            size: claim.quantity("spec.resources.requests.storage").map_or(0, Quantity::units),
-            access_modes: claim.texts("spec.accessModes").map(Into::into).collect(),
-            block: claim.text("spec.volumeMode") == "Block",
-            selector: Selector::from_json(claim.at("spec.selector")),
-            selected_node: annotation(claim, "volume.kubernetes.io/selected-node").map(Into::into),
-        }
+/// The storage that a volume offers, and where it is.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct VolumeSpec {
+    pub access_modes: Vec<String>,
+    pub capacity: Pairs,
+    pub claim_ref: ObjectReference,
+    pub node_affinity: VolumeNodeAffinity,
+    #[serde(rename = "persistentVolumeReclaimPolicy")]
+    pub reclaim_policy: String,
+    pub storage_class_name: Option<String>,
+    pub volume_mode: String,
+    pub csi: VolumeLocation,
+    pub host_path: VolumeLocation,
+    pub local: VolumeLocation,
+    pub nfs: VolumeLocation,
+}
+
+/// The nodes from which a volume can be reached.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct VolumeNodeAffinity {
+    pub required: Option<NodeSelector>,
+}
+
+/// The settings of a volume's source. Each source fills in only some of the fields.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct VolumeLocation {
+    pub driver: String,
+    pub server: String,
+    pub path: String,
+}
+
+impl Volume {
+    /// Whether its data is erased once its claim is gone.
+    pub fn is_deleted_on_release(&self) -> bool {
+        self.spec.reclaim_policy == "Delete"
+    }
+
+    /// Whether it has lost its claim, so that its reclaim policy takes effect at once.
+    pub fn is_released(&self) -> bool {
+        matches!(&*self.status.phase, "Released" | "Failed")
     }
 }
 
+impl Model for Volume {
+    const TYPE: ResourceType =
+        ResourceType::new(VOLUME, "v1", "persistentvolumes", "Volumes").cluster_wide().short_name("pv");
+    type Summary = VolumeSummary;
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) -> VolumeSummary {
+        VolumeSummary::new(&self)
+    }
+
+    fn portable(mut volume: Value) -> Value {
+        remove_fields(&mut volume, "/spec/claimRef", &["uid", "resourceVersion"]);
+        volume
+    }
+}
+
+/// What volume binding needs to know of a volume.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct VolumeSummary {
     /// The namespace and name of the claim that holds it or that it is reserved for.
@@ -54,61 +100,18 @@ pub struct VolumeSummary {
 }
 
 impl VolumeSummary {
-    pub fn new(volume: &Value) -> Self {
-        let claim = volume.at("spec.claimRef");
+    fn new(volume: &Volume) -> Self {
+        let Volume { metadata, spec, status } = volume;
         Self {
-            claim: claim.stated("name").map(|name| (claim.text("namespace").into(), name.into())),
-            class: class_of(volume).unwrap_or_default().into(),
-            phase: volume.text("status.phase").into(),
-            size: volume.quantity("spec.capacity.storage").map_or(0, Quantity::units),
-            access_modes: volume.texts("spec.accessModes").map(Into::into).collect(),
-            block: volume.text("spec.volumeMode") == "Block",
-            required_nodes: NodeTerm::alternatives(volume.at("spec.nodeAffinity.required")),
-            csi_driver: volume.stated("spec.csi.driver").map(Into::into),
-            deleted_on_release: volume.text("spec.persistentVolumeReclaimPolicy") == "Delete",
+            claim: spec.claim_ref.name.stated().map(|name| (spec.claim_ref.namespace.as_str().into(), name.into())),
+            class: storage_class_of(metadata, spec.storage_class_name.as_deref()).unwrap_or_default().into(),
+            phase: status.phase.as_str().into(),
+            size: spec.capacity.quantity("storage").map_or(0, Quantity::units),
+            access_modes: spec.access_modes.iter().map(|mode| mode.as_str().into()).collect(),
+            block: spec.volume_mode == "Block",
+            required_nodes: spec.node_affinity.required.clone().map(|selector| selector.node_selector_terms),
+            csi_driver: spec.csi.driver.stated().map(Into::into),
+            deleted_on_release: volume.is_deleted_on_release(),
         }
     }
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct StorageClassSummary {
-    /// `None` where volumes are made by hand.
-    pub provisioner: Option<Box<str>>,
-    /// `WaitForFirstConsumer`.
-    pub waits_for_pod: bool,
-    pub is_default: bool,
-    /// Alternatives; with none, any node will do.
-    pub topologies: Vec<Selector>,
-}
-
-impl StorageClassSummary {
-    pub fn new(class: &Value) -> Self {
-        let requirement = |it: &Value| Requirement::new(it.text("key"), Operator::In, it.texts("values"));
-        let topology = |term: &Value| Selector(term.list("matchLabelExpressions").iter().map(requirement).collect());
-        Self {
-            provisioner: class.stated("provisioner").filter(|it| *it != "kubernetes.io/no-provisioner").map(Into::into),
-            waits_for_pod: class.text("volumeBindingMode") == "WaitForFirstConsumer",
-            is_default: annotation(class, "storageclass.kubernetes.io/is-default-class") == Some("true"),
-            topologies: class.list("allowedTopologies").iter().map(topology).collect(),
-        }
-    }
-}
-
-/// A CSINode: how many volumes each driver can attach to the node of the same name.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct AttachLimits(pub Vec<(Box<str>, i64)>);
-
-impl AttachLimits {
-    pub fn new(node: &Value) -> Self {
-        let limit = |driver: &Value| Some((driver.text("name").into(), driver.int("allocatable.count")?));
-        Self(node.list("spec.drivers").iter().filter_map(limit).collect())
-    }
-}
-
-fn annotation<'a>(object: &'a Value, key: &str) -> Option<&'a str> {
-    object.at("metadata.annotations")[key].as_str()
-}
-
-fn class_of(object: &Value) -> Option<&str> {
-    annotation(object, "volume.beta.kubernetes.io/storage-class").or(object.at("spec.storageClassName").as_str())
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::net::IpAddr;
 
+use qd_manifest::Json;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -121,4 +122,18 @@ impl TryFrom<Option<String>> for Address {
             text => Err(format!("`{text}` is not an IP address")),
         }
     }
+}
+
+/// Labels and annotations can be any JSON. Nested keys are joined with dots.
+pub fn flattened(value: &Value) -> Vec<(String, String)> {
+    if !value.is_object() {
+        return Vec::from_iter(value.has("").then(|| ("value".to_owned(), value.shown(""))));
+    }
+    let each = value.entries("").flat_map(|(key, inner)| match inner {
+        Value::Object(map) if !map.is_empty() => {
+            flattened(inner).into_iter().map(|(rest, text)| (format!("{key}.{rest}"), text)).collect()
+        }
+        _ => vec![(key.to_owned(), inner.shown(""))],
+    });
+    each.collect()
 }

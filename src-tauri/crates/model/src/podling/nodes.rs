@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Amounts, Node, POD, Pod, Process, TASK, Task};
-use crate::Snapshot;
-use crate::quantity::{show_bytes, show_cpu};
+use crate::{Snapshot, show_bytes, show_cpu};
 
 const GIB: i64 = 1 << 30;
 
@@ -21,12 +20,12 @@ pub struct Load {
 /// By node id.
 pub fn loads(snapshot: &Snapshot) -> HashMap<&str, Load> {
     let mut all = HashMap::<_, Load>::new();
-    for (_, pod) in snapshot.summaries::<Pod>(POD).filter(|(_, pod)| !pod.state.run.is_finished()) {
+    for (_, pod) in snapshot.legacy_summaries::<Pod>(POD).filter(|(_, pod)| !pod.state.run.is_finished()) {
         let load = all.entry(&*pod.state.run.node_id).or_default();
         (load.requested, load.pods) = (load.requested + pod.requests(), load.pods + 1);
         load.host_ports.extend(pod.containers.iter().flat_map(|container| container.process.host_ports()));
     }
-    for (_, task) in snapshot.summaries::<Task>(TASK).filter(|(_, task)| !task.state.run.is_finished()) {
+    for (_, task) in snapshot.legacy_summaries::<Task>(TASK).filter(|(_, task)| !task.state.run.is_finished()) {
         let load = all.entry(&*task.state.run.node_id).or_default();
         load.tasks += 1;
         load.host_ports.extend(task.process.host_ports());
@@ -41,14 +40,14 @@ impl Process {
 }
 
 impl super::ContainerPort {
-    pub(super) fn on_host(&self) -> (i64, bool) {
+    pub fn on_host(&self) -> (i64, bool) {
         (self.host_port, self.protocol.eq_ignore_ascii_case("udp"))
     }
 }
 
 impl Amounts {
     /// The smaller of the whole cores and the whole GiB.
-    pub(super) fn slots(self) -> i64 {
+    pub fn slots(self) -> i64 {
         (self.cpu / 1000).min(self.memory / GIB)
     }
 }

@@ -1,11 +1,11 @@
 //! The bodies that we send, with everything that the master's quirks need.
 
+use qd_manifest::Json;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::{NODE, Node, POD, Pod, Process, Registration, SERVICE, Service, TASK, Task};
-use crate::json::{Readable, read};
-use crate::{Json, Quantity};
+use crate::{Quantity, Readable, from_value_strict};
 
 /// The fields of a stored object that an update can change.
 pub fn updatable(kind: &str) -> &'static [&'static str] {
@@ -20,7 +20,7 @@ pub fn updatable(kind: &str) -> &'static [&'static str] {
 pub fn create(kind: &str, document: &Value) -> Readable<Value> {
     Ok(match kind {
         POD => {
-            let mut pod: Pod = read(document)?;
+            let mut pod: Pod = from_value_strict(document)?;
             pod.containers.iter_mut().for_each(|container| with_thresholds(&mut container.process));
             // On PostgreSQL, a pod without these two loses its IP and freezes the endpoints of its services.
             or_default(&mut pod.restart_policy, "Never");
@@ -29,14 +29,14 @@ pub fn create(kind: &str, document: &Value) -> Readable<Value> {
             body
         }
         TASK => {
-            let mut task: Task = read(document)?;
+            let mut task: Task = from_value_strict(document)?;
             with_thresholds(&mut task.process);
             stated(&task)
         }
         SERVICE => stated(&service(document)?),
         _ => {
             // The master reads fractions in floating point, and knows few units.
-            let node: Registration = read(document)?;
+            let node: Registration = from_value_strict(document)?;
             let amount = |text: &str| text.trim().parse::<Quantity>().map_err(|error| error.to_string());
             let (cpu, memory) =
                 (format!("{}m", amount(&node.cpu)?.millis()), amount(&node.memory)?.units().to_string());
@@ -61,7 +61,7 @@ pub fn update(kind: &str, before: &Value, after: &Value) -> Readable<Value> {
 /// A stored object as the document that would create it again.
 pub fn portable(kind: &str, object: &Value) -> Value {
     if kind == NODE && object.has("nodeId") {
-        let Node { hostname, port, resources, .. } = read(object).unwrap_or_default();
+        let Node { hostname, port, resources, .. } = from_value_strict(object).unwrap_or_default();
         let (cpu, memory) = (format!("{}m", resources.capacity.cpu), resources.capacity.memory.to_string());
         return json!(Registration { hostname, port, cpu, memory });
     }
@@ -74,7 +74,7 @@ pub fn portable(kind: &str, object: &Value) -> Value {
 
 /// The master fills in a port's defaults on create only.
 fn service(document: &Value) -> Readable<Service> {
-    let mut service: Service = read(document)?;
+    let mut service: Service = from_value_strict(document)?;
     for port in &mut service.ports {
         or_default(&mut port.protocol, "TCP");
         if port.target_port == 0 {

@@ -1,18 +1,18 @@
 //! Which StorageNodes a cluster has, and which it should have.
 
+use qd_manifest::Json;
 use serde_json::Value;
 
 use super::driver::Driver;
 use super::model::{ClusterRef, GlusterNode, NodeSpec, StorageCluster, StorageNode};
 use super::objects::NODE_LABEL;
 use super::{STORAGE_CLUSTER, STORAGE_NODE};
-use crate::names::is_dns_label;
-use crate::{Entry, Json, Snapshot};
+use crate::{Entry, Snapshot, is_dns_label};
 
 /// Marks the nodes that were made from a cluster's list. Saved files have no owner references to say so.
-pub(super) const CLUSTER_LABEL: &str = "quarterdeck.dev/storage-cluster";
+pub const CLUSTER_LABEL: &str = "quarterdeck.dev/storage-cluster";
 
-pub(super) type Stored<'a> = (&'a Entry, &'a StorageNode);
+pub type Stored<'a> = (&'a Entry, &'a StorageNode);
 
 /// A StorageNode as it is to be, with all that it inherits.
 pub struct Member {
@@ -21,44 +21,44 @@ pub struct Member {
     pub spec: NodeSpec,
 }
 
-pub(super) fn namespace_of(object: &Value) -> &str {
+pub fn namespace_of(object: &Value) -> &str {
     object.stated("metadata.namespace").unwrap_or("default")
 }
 
 /// The cluster from whose list the node was made.
-pub(super) fn maker(node: &Entry) -> Option<&str> {
+pub fn maker(node: &Entry) -> Option<&str> {
     let owner = node.meta.owner.as_ref().filter(|owner| owner.kind == STORAGE_CLUSTER);
     owner.map(|owner| &*owner.name).or(node.meta.labels.get(CLUSTER_LABEL))
 }
 
 /// The cluster that made the node, or that it names itself.
-pub(super) fn cluster_of<'a>((entry, node): Stored<'a>) -> Option<&'a str> {
+pub fn cluster_of<'a>((entry, node): Stored<'a>) -> Option<&'a str> {
     maker(entry).or(node.spec.cluster_ref.as_ref().and_then(|cluster| cluster.name.as_deref()))
 }
 
-pub(super) fn made_by<'a>(cluster: &Value, snapshot: &'a Snapshot) -> Vec<Stored<'a>> {
+pub fn made_by<'a>(cluster: &Value, snapshot: &'a Snapshot) -> Vec<Stored<'a>> {
     let is_own = |node: &Entry| {
         *node.meta.namespace == *namespace_of(cluster) && maker(node) == Some(cluster.text("metadata.name"))
     };
-    snapshot.summaries(STORAGE_NODE).filter(|(node, _)| is_own(node)).collect()
+    snapshot.legacy_summaries(STORAGE_NODE).filter(|(node, _)| is_own(node)).collect()
 }
 
 impl Member {
-    pub(super) fn of_node(node: &Value, snapshot: &Snapshot) -> Self {
+    pub fn of_node(node: &Value, snapshot: &Snapshot) -> Self {
         let (namespace, mut spec) = (namespace_of(node), NodeSpec::read(node.at("spec")));
         // A node made from a cluster's list is written with its image, so the cluster as stored has no say.
         if node.at("metadata.labels").get(CLUSTER_LABEL).is_none() {
             let cluster = snapshot.find(STORAGE_CLUSTER, namespace, node.text("spec.clusterRef.name"));
-            spec.image = spec.image.or_else(|| cluster?.summary::<StorageCluster>()?.spec.image.clone());
+            spec.image = spec.image.or_else(|| cluster?.legacy_summary::<StorageCluster>()?.spec.image.clone());
         }
         Self { namespace: namespace.to_owned(), name: node.text("metadata.name").to_owned(), spec }
     }
 
-    pub(super) fn stored((entry, node): Stored) -> Self {
+    pub fn stored((entry, node): Stored) -> Self {
         Self { namespace: entry.meta.namespace.to_string(), name: entry.meta.name.to_string(), spec: node.spec.clone() }
     }
 
-    pub(super) fn is_served_by(&self, pod: &Entry) -> bool {
+    pub fn is_served_by(&self, pod: &Entry) -> bool {
         *pod.meta.namespace == self.namespace
             && pod.meta.labels.get(NODE_LABEL) == Some(&self.name)
             && !pod.meta.deleting

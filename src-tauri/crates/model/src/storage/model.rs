@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use qd_manifest::Json;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::Driver;
-use crate::Json;
 
 pub const DEFAULT_ZONE: i64 = 1;
 pub const DEFAULT_SIZE: &str = "10Gi";

@@ -1,19 +1,19 @@
 //! The plain objects that serve a storage node. They are laid over what is there, so a null removes a field.
 
+use qd_manifest::Json;
 use serde_json::{Value, json};
 
 use super::driver::Driver;
 use super::members::{CLUSTER_LABEL, Member};
 use super::model::NodeSpec;
 use super::{API_VERSION, STORAGE_NODE};
-use crate::kubernetes::placement::{ClaimSummary, PodSummary, VolumeSummary};
-use crate::kubernetes::{CLAIM, DEPLOYMENT, POD, SERVICE, VOLUME};
-use crate::{Entry, Json, Object, Snapshot};
+use crate::kubernetes::{CLAIM, Claim, DEPLOYMENT, POD, PodSummary, SERVICE, VOLUME, VolumeSummary};
+use crate::{Entry, Object, Snapshot};
 
 /// On every object that serves a node, with the node's name.
 pub const NODE_LABEL: &str = "quartermaster";
 /// The only directory that the NFS image exports.
-pub(super) const EXPORTS: &str = "/exports";
+pub const EXPORTS: &str = "/exports";
 const NFS_PORTS: [(&str, u16); 3] = [("nfs", 2049), ("mountd", 20048), ("rpcbind", 111)];
 const GLUSTER_MOUNTS: [(&str, &str, &str); 8] = [
     ("heketi", "/var/lib/heketi", "/var/lib/glusterfs-container/heketi"),
@@ -39,7 +39,7 @@ fn node_selector(spec: &NodeSpec, before: Option<&NodeSpec>) -> Value {
     if spec.node_selector.is_empty() { Value::Null } else { all.collect() }
 }
 
-pub(super) fn storage_node(member: &Member, cluster: &Value, before: Option<&NodeSpec>) -> Object {
+pub fn storage_node(member: &Member, cluster: &Value, before: Option<&NodeSpec>) -> Object {
     let mut spec = json!(member.spec);
     spec["nodeSelector"] = node_selector(&member.spec, before);
     for list in ["devices", "directories"] {
@@ -104,7 +104,7 @@ pub fn deployment(member: &Member, before: Option<&NodeSpec>) -> Object {
 }
 
 /// The first directory is the export itself, so that all that a client writes reaches the host. Others lie within it.
-pub(super) fn export_path(position: usize, directory: &str) -> String {
+pub fn export_path(position: usize, directory: &str) -> String {
     let directory = directory.trim_end_matches('/');
     match directory.strip_prefix(EXPORTS) {
         _ if position == 0 => EXPORTS.to_owned(),
@@ -113,18 +113,18 @@ pub(super) fn export_path(position: usize, directory: &str) -> String {
     }
 }
 
-pub(super) fn service(member: &Member) -> Object {
+pub fn service(member: &Member) -> Object {
     let ports: Value = NFS_PORTS.iter().map(|(name, port)| json!({"name": name, "port": port})).collect();
     object(SERVICE, "v1", member, json!({"selector": {NODE_LABEL: member.name}, "ports": ports}))
 }
 
 /// Volumes have no namespace. Neither part can hold a dot, so no two nodes come to the same name.
-pub(super) fn volume_name(member: &Member) -> String {
+pub fn volume_name(member: &Member) -> String {
     format!("{}.{}", member.namespace, member.name)
 }
 
 /// It names no server: that is the Service's address.
-pub(super) fn volume(member: &Member) -> Object {
+pub fn volume(member: &Member) -> Object {
     let spec = json!({
         "capacity": {"storage": member.spec.size()},
         "accessModes": ["ReadWriteMany"],
@@ -136,14 +136,14 @@ pub(super) fn volume(member: &Member) -> Object {
     Object::named(VOLUME.into(), volume)
 }
 
-pub(super) fn stored_volume<'a>(member: &Member, snapshot: &'a Snapshot) -> Option<(&'a Entry, &'a VolumeSummary)> {
+pub fn stored_volume<'a>(member: &Member, snapshot: &'a Snapshot) -> Option<(&'a Entry, &'a VolumeSummary)> {
     let entry = snapshot.find(VOLUME, "", &volume_name(member))?;
-    Some((entry, entry.summary()?))
+    Some((entry, entry.legacy_summary()?))
 }
 
-pub(super) fn claims_on<'a>(member: &Member, snapshot: &'a Snapshot) -> Vec<&'a Entry> {
+pub fn claims_on<'a>(member: &Member, snapshot: &'a Snapshot) -> Vec<&'a Entry> {
     let volume = volume_name(member);
-    let claims = snapshot.summaries::<ClaimSummary>(CLAIM);
+    let claims = snapshot.all::<Claim>();
     claims.filter(|(_, claim)| claim.volume.as_deref() == Some(&volume)).map(|(claim, _)| claim).collect()
 }
 
@@ -161,5 +161,5 @@ pub fn claim_for(node: &Value) -> Option<Object> {
 
 /// The pods that serve the node, or try to.
 pub fn pods_of<'a>(member: &Member, snapshot: &'a Snapshot) -> Vec<(&'a Entry, &'a PodSummary)> {
-    snapshot.summaries(POD).filter(|(pod, _)| member.is_served_by(pod)).collect()
+    snapshot.legacy_summaries(POD).filter(|(pod, _)| member.is_served_by(pod)).collect()
 }

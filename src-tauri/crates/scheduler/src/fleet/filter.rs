@@ -1,7 +1,7 @@
 //! The filter plugins.
 
-use qd_spec::kubeadmiral::{Filter, Resource, Taint};
-use qd_spec::row::timestamp;
+use qd_model::kubeadmiral::{Filter, Resource, Taint};
+use qd_model::timestamp;
 
 use super::matching::any_matches;
 use super::run::Candidate;

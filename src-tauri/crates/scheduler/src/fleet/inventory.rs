@@ -2,10 +2,8 @@
 
 use std::collections::HashMap;
 
-use qd_spec::Snapshot;
-use qd_spec::kubeadmiral::{
-    self as ka, Cluster, Collected, Federated, Placement, PolicySpec, Readable, TypeConfig, Workload,
-};
+use qd_model::kubeadmiral::{self as ka, Cluster, Collected, Federated, Placement, PolicySpec, TypeConfig, Workload};
+use qd_model::{Readable, Snapshot};
 
 use super::{Failure, FailureCode};
 
@@ -73,7 +71,7 @@ impl<'a> Fleet<'a> {
             records: index(snapshot, [ka::OBJECT, ka::CLUSTER_OBJECT]),
             reports: index(snapshot, [ka::COLLECTED, ka::CLUSTER_COLLECTED]),
         };
-        fleet.set_clusters(snapshot.summaries(ka::CLUSTER).map(|(_, cluster)| cluster));
+        fleet.set_clusters(snapshot.legacy_summaries(ka::CLUSTER).map(|(_, cluster)| cluster));
         fleet
     }
 
@@ -89,7 +87,7 @@ impl<'a> Fleet<'a> {
     }
 
     pub(super) fn subject(&self, workload: &'a Workload) -> Result<Subject<'a>, Failure> {
-        let given = self.snapshot.summaries::<TypeConfig>(ka::TYPE_CONFIG).map(|(_, config)| config);
+        let given = self.snapshot.legacy_summaries::<TypeConfig>(ka::TYPE_CONFIG).map(|(_, config)| config);
         let defaults = if self.settings.default_types { TypeConfig::defaults() } else { &[] };
         let config = given.chain(defaults).find(|config| config.type_id == workload.type_id).ok_or_else(|| {
             let message =
@@ -133,6 +131,6 @@ impl<'a> Fleet<'a> {
 }
 
 fn index<'a, T: 'static>(snapshot: &'a Snapshot, kinds: [&str; 2]) -> Named<'a, T> {
-    let all = kinds.into_iter().flat_map(|kind| snapshot.summaries::<T>(kind));
+    let all = kinds.into_iter().flat_map(|kind| snapshot.legacy_summaries::<T>(kind));
     all.map(|(entry, model)| ((&*entry.meta.namespace, &*entry.meta.name), model)).collect()
 }

@@ -1,7 +1,7 @@
 //! Affinity terms, checked once and then matched against every cluster.
 
-use qd_spec::kubeadmiral::{Cluster, Expression, Term};
-use qd_spec::labels::Requirement;
+use qd_model::Requirement;
+use qd_model::kubeadmiral::{Cluster, Expression, Term};
 
 type Checked = Result<Vec<Requirement>, String>;
 

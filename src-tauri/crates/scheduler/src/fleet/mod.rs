@@ -20,7 +20,7 @@ pub use unit::{Failure, FailureCode};
 pub use views::*;
 pub use warnings::FleetWarning;
 
-use qd_spec::kubeadmiral::{Placement, Workload};
+use qd_model::kubeadmiral::{Placement, Workload};
 
 use inventory::Subject;
 use run::{Trace, Variation};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use qd_spec::kubeadmiral::{Placement, Stage, Workload};
+use qd_model::kubeadmiral::{Placement, Stage, Workload};
 use serde::Serialize;
 
 use super::{Decision, FailureCode, FleetWarning};

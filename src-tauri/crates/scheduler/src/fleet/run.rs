@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::num::Wrapping;
 
-use qd_spec::kubeadmiral::{Cluster, Filter, Placement, Resource};
+use qd_model::kubeadmiral::{Cluster, Filter, Placement, Resource};
 
 use super::filter::{self, Rejection};
 use super::replicas::{self, Division};

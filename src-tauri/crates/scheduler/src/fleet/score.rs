@@ -2,7 +2,7 @@
 
 use std::num::Wrapping;
 
-use qd_spec::kubeadmiral::{Resource, Score};
+use qd_model::kubeadmiral::{Resource, Score};
 
 use super::Failure;
 use super::run::{Candidate, Int, ZERO};

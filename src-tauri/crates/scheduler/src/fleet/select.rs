@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use qd_spec::kubeadmiral::Select;
+use qd_model::kubeadmiral::Select;
 
 use super::Failure;
 use super::run::{Candidate, Variation};

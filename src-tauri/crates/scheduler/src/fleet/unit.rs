@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use qd_spec::kubeadmiral::annotations::{self, Migration, Pressure};
-use qd_spec::kubeadmiral::{
-    self as ka, DesiredPlacement, Mode, Pipeline, Placement, PolicySpec, Preferences, ProfileSpec, Readable, Replicas,
-    Requests, Resource, Strategy, Taint, Toleration,
+use qd_model::Readable;
+use qd_model::kubeadmiral::annotations::{self, Migration, Pressure};
+use qd_model::kubeadmiral::{
+    self as ka, DesiredPlacement, Mode, Pipeline, Placement, PolicySpec, Preferences, ProfileSpec, Replicas, Requests,
+    Resource, Strategy, Taint, Toleration,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::Serialize;
@@ -112,7 +113,7 @@ impl<'a> Unit<'a> {
         let preferred = own.affinity.iter().flat_map(|affinity| &affinity.preferred);
         let preferred = preferred.filter(|(weight, term)| *weight != 0 && !term.match_expressions.is_empty());
         Ok(Some(Self {
-            key: qd_spec::Key::named(subject.namespace, &workload.name).to_string(),
+            key: qd_model::Key::named(subject.namespace, &workload.name).to_string(),
             type_id: &workload.type_id,
             policy,
             profile,
@@ -167,7 +168,7 @@ impl<'a> Unit<'a> {
 }
 
 fn profile<'a>(fleet: &Fleet<'a>, name: &str) -> Result<Option<&'a ProfileSpec>, Failure> {
-    match fleet.snapshot.find(ka::PROFILE, "", name).and_then(|entry| entry.summary::<Readable<ProfileSpec>>()) {
+    match fleet.snapshot.find(ka::PROFILE, "", name).and_then(|entry| entry.legacy_summary::<Readable<ProfileSpec>>()) {
         _ if name.is_empty() => Ok(None),
         Some(Ok(profile)) => Ok(Some(profile)),
         Some(Err(why)) => {

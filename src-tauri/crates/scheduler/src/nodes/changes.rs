@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use qd_spec::kubernetes::placement::{CORDON_TAINT, HOSTNAME_LABEL, Resources, Taint};
-use qd_spec::quantity::QuantityError;
-use qd_spec::{Key, KindId, Labels, Quantity};
+use qd_model::kubernetes::{CORDON_TAINT, HOSTNAME_LABEL, Resources, Taint};
+use qd_model::{Key, KindId, Labels, Quantity, QuantityError};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 

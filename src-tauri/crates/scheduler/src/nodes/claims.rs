@@ -2,9 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use qd_spec::kubernetes::placement::{ClaimSummary, StorageClassSummary, VolumeSummary, any_term_matches};
-use qd_spec::kubernetes::{CLAIM, STORAGE_CLASS, VOLUME};
-use qd_spec::{Entry, Key, Snapshot};
+use qd_model::kubernetes::{
+    self, CLAIM, ClaimSummary, STORAGE_CLASS, StorageClass, StorageClassSummary, VOLUME, VolumeSummary,
+    any_term_matches,
+};
+use qd_model::{Entry, Key, Snapshot};
 
 use super::cluster::Node;
 use super::cycle::Candidate;
@@ -49,11 +51,11 @@ pub(super) struct Storage<'s> {
 
 impl<'s> Storage<'s> {
     pub fn new(snapshot: &'s Snapshot) -> Self {
-        let claims = snapshot.summaries(CLAIM).map(|it| ((&*it.0.meta.namespace, &*it.0.meta.name), it));
+        let claims = snapshot.all::<kubernetes::Claim>().map(|it| ((&*it.0.meta.namespace, &*it.0.meta.name), it));
         Self {
             snapshot,
             claims: claims.collect(),
-            volumes: snapshot.summaries(VOLUME).map(|it| (&*it.0.meta.name, it)).collect(),
+            volumes: snapshot.all::<kubernetes::Volume>().map(|it| (&*it.0.meta.name, it)).collect(),
             reserved: HashMap::new(),
             taken: HashSet::new(),
         }
@@ -108,7 +110,7 @@ impl<'s> Storage<'s> {
                 (_, Some(volume)) => Ok(Backing::Bound(*volume)),
             };
         }
-        let mut classes = self.snapshot.summaries::<StorageClassSummary>(STORAGE_CLASS);
+        let mut classes = self.snapshot.all::<StorageClass>();
         let class = match &claim.class {
             Some(name) => classes.find(|(class, _)| class.meta.name == *name),
             None => classes.filter(|(_, class)| class.is_default).max_by_key(|(class, _)| class.meta.created),
@@ -137,7 +139,7 @@ impl<'s> Storage<'s> {
         class: &str,
         usable: impl Fn(Volume) -> bool,
     ) -> Option<Volume<'s>> {
-        let volumes = self.snapshot.summaries::<VolumeSummary>(VOLUME).filter(|(entry, volume)| {
+        let volumes = self.snapshot.all::<kubernetes::Volume>().filter(|(entry, volume)| {
             *volume.class == *class && volume.size >= claim.size && volume.block == claim.block && !entry.meta.deleting
         });
         let mut smallest: Option<Volume> = None;

@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use qd_spec::kubernetes::placement::{NodeSummary, PodShape, PodSummary, Resources, ZONE_LABEL};
-use qd_spec::kubernetes::{NAMESPACE, NODE, POD};
-use qd_spec::{Labels, Snapshot};
+use qd_model::kubernetes::{self, NAMESPACE, NodeSummary, Pod, PodShape, PodSummary, Resources, ZONE_LABEL};
+use qd_model::{Labels, Snapshot};
 use rustc_hash::FxHashMap;
 
 use super::claims::Storage;
@@ -38,7 +37,7 @@ impl<'s> Node<'s> {
     }
 
     pub fn all_of(snapshot: &'s Snapshot) -> Vec<Self> {
-        let nodes = snapshot.summaries::<NodeSummary>(NODE);
+        let nodes = snapshot.all::<kubernetes::Node>();
         nodes
             .map(|(node, it)| Self::empty(&node.meta.name, Cow::Borrowed(&node.meta.labels), Cow::Borrowed(it)))
             .collect()
@@ -93,7 +92,7 @@ impl<'s> Cluster<'s> {
             group_by_shape: FxHashMap::default(),
             namespaces: snapshot.entries(NAMESPACE).iter().map(|it| (&*it.meta.name, &it.meta.labels)).collect(),
         };
-        for (_, pod) in snapshot.summaries::<PodSummary>(POD) {
+        for (_, pod) in snapshot.all::<Pod>() {
             if let Some(node) = cluster.host_of(pod) {
                 cluster.add(pod, node);
             }

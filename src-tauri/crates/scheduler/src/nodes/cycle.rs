@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use qd_spec::kubernetes::placement::{ClaimSummary, PodShape, PodSummary};
-use qd_spec::{Key, Selector};
+use qd_model::kubernetes::{ClaimSummary, PodShape, PodSummary};
+use qd_model::{Key, Selector};
 
 use super::claims::{Claim, Reservation};
 use super::cluster::{Cluster, Node};

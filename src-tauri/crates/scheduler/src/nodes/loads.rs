@@ -1,7 +1,7 @@
 //! How full each node is, before and after a what-if.
 
-use qd_spec::Health;
-use qd_spec::kubernetes::placement::Resources;
+use qd_model::Health;
+use qd_model::kubernetes::Resources;
 use serde::Serialize;
 use specta::Type;
 

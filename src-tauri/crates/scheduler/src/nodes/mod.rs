@@ -12,6 +12,7 @@ mod preview;
 mod ranking;
 mod remedy;
 mod rollout;
+mod subject;
 mod what_if;
 mod workload;
 
@@ -19,7 +20,7 @@ pub use changes::{ChangeError, NodeChange};
 pub use loads::NodeLoad;
 pub use notes::PlacementNote;
 pub use preview::{NodePreview, ReplicaShare, awaits_placement, has_pods, preview};
-use qd_spec::kubernetes::{
+use qd_model::kubernetes::{
     CLAIM, CRON_JOB, CSI_NODE, DAEMON_SET, DEPLOYMENT, DISRUPTION_BUDGET, JOB, LIMIT_RANGE, NAMESPACE, NODE, POD,
     REPLICA_SET, SERVICE, STATEFUL_SET, STORAGE_CLASS, VOLUME,
 };

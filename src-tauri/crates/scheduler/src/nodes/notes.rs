@@ -1,9 +1,10 @@
 //! What a preview could not read, and what it does not model.
 
-use qd_spec::kubernetes::{CLAIM, CSI_NODE, LIMIT_RANGE, NAMESPACE, NODE, POD, SERVICE, STORAGE_CLASS, VOLUME};
-use qd_spec::{Availability, Json, Quantity, Snapshot, registry};
+use qd_model::kubernetes::{
+    CLAIM, CSI_NODE, LIMIT_RANGE, NAMESPACE, NODE, POD, PodSpec, ResourceRequirements, SERVICE, STORAGE_CLASS, VOLUME,
+};
+use qd_model::{Availability, Pairs, Quantity, Snapshot, Stated, catalog};
 use serde::Serialize;
-use serde_json::Value;
 use specta::Type;
 
 use super::claims::Backing;
@@ -40,7 +41,7 @@ pub(super) fn is_unreadable(snapshot: &Snapshot, kind: &str) -> bool {
 }
 
 fn gap(snapshot: &Snapshot, kind: &str, consequence: &str) -> Option<PlacementNote> {
-    let things = registry::definition(kind).title.to_lowercase();
+    let things = catalog::find(kind).map_or(kind, |known| known.title).to_lowercase();
     let cause = match snapshot.availability(kind) {
         Availability::Complete | Availability::Absent => return None,
         Availability::Stale => return Some(PlacementNote::remark(format!("The {things} are as last seen."))),
@@ -61,7 +62,7 @@ pub(super) fn on_nodes_and_pods(snapshot: &Snapshot) -> Vec<PlacementNote> {
 }
 
 /// All that bears on one pod. `spec` is its spec as written.
-pub(super) fn on_pod(decision: &Decision, spec: &Value) -> Vec<PlacementNote> {
+pub(super) fn on_pod(decision: &Decision, spec: &PodSpec) -> Vec<PlacementNote> {
     let (cluster, shape) = (decision.cycle.cluster, decision.cycle.shape);
     let snapshot = cluster.snapshot;
     let mut notes = Vec::new();
@@ -84,17 +85,16 @@ pub(super) fn on_pod(decision: &Decision, spec: &Value) -> Vec<PlacementNote> {
     if let Some(name) = &decision.cycle.candidate.pod.node {
         notes.push(PlacementNote::remark(format!("It names the node {name}, so only that node's own checks apply.")));
     }
-    if let Some(class) = spec.stated("runtimeClassName").filter(|_| !spec.has("overhead")) {
+    if let Some(class) = spec.runtime_class_name.stated().filter(|_| spec.overhead.is_none()) {
         notes.push(PlacementNote::warning(format!(
             "The runtime class {class} may add overhead, a node selector and tolerations, which are not modelled."
         )));
     }
-    if !spec.list("resourceClaims").is_empty() {
+    if !spec.resource_claims.is_empty() {
         notes.push(PlacementNote::warning("Its resource claims (dynamic resource allocation) are not modelled."));
     }
-    let states =
-        |container: &Value, resource| ["requests", "limits"].iter().any(|it| container["resources"][it].has(resource));
-    let leaves_out = spec.list("containers").iter().any(|it| !states(it, "cpu") || !states(it, "memory"));
+    let states = |stated: &ResourceRequirements, name| stated.requests.get(name).or(stated.limits.get(name)).is_some();
+    let leaves_out = spec.containers.iter().any(|it| !states(&it.resources, "cpu") || !states(&it.resources, "memory"));
     let range = snapshot.entries(LIMIT_RANGE).iter().find(|range| range.meta.namespace == shape.namespace);
     if let Some(range) = range.filter(|_| leaves_out) {
         notes.push(PlacementNote::warning(format!(
@@ -122,24 +122,24 @@ pub(super) fn on_pod(decision: &Decision, spec: &Value) -> Vec<PlacementNote> {
 }
 
 /// The first amount in a pod's spec that is no quantity. Counting it as zero would show room that is not there.
-pub(super) fn on_unreadable_amount(spec: &Value) -> Option<PlacementNote> {
-    let holders = spec.list("containers").iter().chain(spec.list("initContainers")).chain([spec]);
+pub(super) fn on_unreadable_amount(spec: &PodSpec) -> Option<PlacementNote> {
+    let containers = spec.containers.iter().chain(&spec.init_containers).map(|container| &container.resources);
     let lists =
-        holders.flat_map(|holder| ["resources.requests", "resources.limits", "overhead"].map(|list| holder.at(list)));
-    let mut amounts = lists.flat_map(|list| list.entries("")).filter(|(_, amount)| !amount.is_null());
+        containers.chain(&spec.resources).flat_map(|stated| [&stated.requests, &stated.limits]).chain(&spec.overhead);
+    let mut amounts = lists.flat_map(Pairs::iter);
     amounts.find_map(|(name, amount)| {
-        Some(PlacementNote::warning(format!("{name}: {}.", Quantity::from_json(amount).err()?)))
+        Some(PlacementNote::warning(format!("{name}: {}.", amount.trim().parse::<Quantity>().err()?)))
     })
 }
 
 /// For a pod that fits nowhere.
-pub(super) fn on_preemption(decision: &Decision, spec: &Value) -> Option<PlacementNote> {
+pub(super) fn on_preemption(decision: &Decision, spec: &PodSpec) -> Option<PlacementNote> {
     let mut placed = decision.cycle.cluster.groups.iter().filter(|group| !group.nodes.is_empty());
-    let outranks = match spec.has("priorityClassName") && !spec.has("priority") {
+    let outranks = match !spec.priority_class_name.is_empty() && spec.priority.is_none() {
         true => placed.next().is_some(),
         false => placed.any(|group| group.shape.priority < decision.cycle.shape.priority),
     };
-    (outranks && spec.text("preemptionPolicy") != "Never" && decision.blocker.is_none()).then(|| {
+    (outranks && spec.preemption_policy != "Never" && decision.blocker.is_none()).then(|| {
         PlacementNote::warning("It may outrank running pods and evict some to make room. Preemption is not modelled.")
     })
 }

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use qd_spec::kubernetes::placement::{HostPort, PodTerm, Resources, Spread, Taint};
-use qd_spec::labels::Requirement;
+use qd_model::Requirement;
+use qd_model::kubernetes::{HostPort, PodTerm, Resources, Spread, Taint};
 
 use super::counted;
 

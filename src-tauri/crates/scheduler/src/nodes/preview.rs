@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use qd_spec::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, NODE, POD, REPLICA_SET, STATEFUL_SET};
-use qd_spec::{Health, Json, Object, Snapshot};
+use qd_model::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, NODE, POD, REPLICA_SET, STATEFUL_SET};
+use qd_model::{Health, Object, Snapshot, Stated};
 use serde::Serialize;
 use specta::Type;
 
@@ -11,6 +11,7 @@ use super::cluster::Cluster;
 use super::rollout::{self, Outcome};
 use super::workload::Workload;
 use super::{NodeFit, NodeRanking, PlacementNote, count, counted, notes};
+use crate::nodes::subject::Subject;
 
 const NO_PREVIEW: &str = "Placement cannot be previewed";
 
@@ -48,31 +49,25 @@ pub fn has_pods(kind: &str) -> bool {
 
 /// Of the objects in a set of files: a pod without a node, or a workload that no other one controls.
 pub fn awaits_placement(object: &Object) -> bool {
-    let value = &object.value;
-    if object.kind == POD {
-        return value.stated("spec.nodeName").is_none()
-            && !matches!(value.text("status.phase"), "Succeeded" | "Failed");
-    }
-    let is_controlled =
-        value.list("metadata.ownerReferences").iter().any(|it| matches!(it.text("kind"), "Deployment" | "CronJob"));
-    has_pods(&object.kind) && !is_controlled && !value.has("status.completionTime")
+    Subject::read(object).is_some_and(|subject| {
+        let mut owners = subject.metadata.owner_references.iter().filter(|_| object.kind != POD);
+        !subject.is_settled && !owners.any(|owner| matches!(&*owner.kind, "Deployment" | "CronJob"))
+    })
 }
 
 /// One preview for each pod and workload among `objects`, each placed after those before it.
-/// The other objects, such as a claim beside its workload, count as applied.
+/// Other objects are passed over: to count one as applied, such as a claim beside its workload, put it in the snapshot.
 pub fn preview(snapshot: &Snapshot, objects: &[Object]) -> Vec<NodePreview> {
-    let (subjects, others): (Vec<_>, Vec<_>) = objects.iter().cloned().partition(|object| has_pods(&object.kind));
-    if subjects.is_empty() {
+    let workloads: Vec<_> = objects.iter().filter_map(|object| Workload::new(snapshot, object)).collect();
+    if workloads.is_empty() {
         return Vec::new();
     }
-    let snapshot = snapshot.with(&others);
-    let mut cluster = Cluster::new(&snapshot);
-    let previews = subjects.iter().map(|object| {
-        let workload = Workload::new(&snapshot, object);
+    let mut cluster = Cluster::new(snapshot);
+    let previews = workloads.into_iter().map(|workload| {
         // A controller's pending pod is placed again with its workload, and must not take up room twice.
-        let mut aside = (object.kind == POD && workload.meta.owner.is_some()).then(|| cluster.clone());
+        let mut aside = (workload.object.kind == POD && workload.meta.owner.is_some()).then(|| cluster.clone());
         let cluster = aside.as_mut().unwrap_or(&mut cluster);
-        if let Some(fault) = notes::on_unreadable_amount(workload.template().at("spec")) {
+        if let Some(fault) = notes::on_unreadable_amount(workload.pod_spec()) {
             return NodePreview::impossible(cluster, &workload, fault);
         }
         let outcome = rollout::carry_out(cluster, &workload);
@@ -152,7 +147,7 @@ fn headline(cluster: &Cluster, workload: &Workload, outcome: &Outcome) -> (Healt
         return (Health::Neutral, "There are no nodes to place pods on".to_owned());
     }
     if workload.object.kind == POD {
-        return match (&*first.names(NodeFit::Best), workload.template().stated("spec.nodeName")) {
+        return match (&*first.names(NodeFit::Best), workload.pod_spec().node_name.stated()) {
             ([], Some(node)) => (Health::Failing, format!("Would not start on {node}")),
             ([], None) => (Health::Failing, "Would stay pending".to_owned()),
             ([node], _) => (Health::Healthy, format!("Would run on {node}")),

@@ -1,6 +1,6 @@
 //! The smallest changes that would let a pending pod run.
 
-use qd_spec::kubernetes::placement::Resources;
+use qd_model::kubernetes::Resources;
 
 use super::counted;
 use super::cycle::Decision;

@@ -1,20 +1,19 @@
 //! Carries a workload out on the cluster: stops the pods that go, and places the new ones one after another.
 
-use qd_spec::Json;
-use qd_spec::kubernetes::placement::Rollout;
-use qd_spec::kubernetes::{DAEMON_SET, POD, STATEFUL_SET};
+use qd_model::kubernetes::{DAEMON_SET, POD};
 
 use super::cluster::Cluster;
 use super::cycle::Decision;
 use super::notes::{self, PlacementNote};
 use super::obstacle::Obstacle;
-use super::workload::{Pod, Workload};
+use super::workload::Workload;
 use super::{NodeRanking, counted};
+use crate::nodes::workload::StoredPod;
 
 #[derive(Default)]
 pub(super) struct Outcome<'a> {
     pub wanted: i64,
-    pub stopped: Vec<Pod<'a>>,
+    pub stopped: Vec<StoredPod<'a>>,
     /// The number and the node of each new pod.
     pub started: Vec<(i64, usize)>,
     pub pending: i64,
@@ -40,10 +39,10 @@ fn in_turn<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
     let wanted = workload.replicas;
     let kept = (workload.running.len() - stopped.len()) as i64;
     let mut outcome = Outcome { wanted, stopped, ..Outcome::default() };
-    let spec = workload.template().at("spec");
+    let spec = workload.pod_spec();
     // Other workloads' pods are alike, so after one that finds no node none would.
     let each_on_its_own =
-        workload.object.kind == STATEFUL_SET && workload.object.value.text("spec.podManagementPolicy") == "Parallel";
+        workload.subject.stateful_set.as_ref().is_some_and(|set| set.pod_management_policy == "Parallel");
 
     let (max_pods, mut tried) = (cluster.max_pods_to_place() as i64, 0);
     while kept + tried < wanted || tried == 0 {
@@ -93,7 +92,7 @@ fn on_every_node<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<
     decision.scores.clear();
     let mut outcome = Outcome {
         first: NodeRanking::new("Each node's pod".to_owned(), &decision),
-        notes: notes::on_pod(&decision, workload.template().at("spec")),
+        notes: notes::on_pod(&decision, workload.pod_spec()),
         ..Outcome::default()
     };
     let mut staying = vec![None; cluster.nodes.len()];
@@ -130,7 +129,7 @@ fn rules_the_node_out(obstacle: &Obstacle) -> bool {
 
 /// A rolling update starts new pods while the old ones still hold their room.
 fn surge_note(cluster: &Cluster, workload: &Workload) -> Option<PlacementNote> {
-    let rollout = Rollout::of(&workload.object.value, workload.replicas)?;
+    let rollout = workload.subject.rollout?;
     if !workload.replaces_pods || workload.running.is_empty() || workload.running.len() as i64 > workload.replicas {
         return None;
     }

@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use qd_spec::kubernetes::placement::{BudgetSummary, Effect, PodSummary};
-use qd_spec::kubernetes::{DAEMON_SET, DISRUPTION_BUDGET, NODE, POD};
-use qd_spec::{Entry, Health, Key, Object, Snapshot};
+use qd_model::kubernetes::{DAEMON_SET, DisruptionBudget, Effect, NODE, Pod, PodSummary};
+use qd_model::{Entry, Health, Key, Object, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
@@ -14,7 +13,7 @@ use super::cluster::{Cluster, Node};
 use super::cycle::{Candidate, Decision};
 use super::loads::NodeLoad;
 use super::obstacle::Obstacle;
-use super::workload::{Pod, Workload, is_pinned, siblings_of};
+use super::workload::{StoredPod, Workload, is_pinned, siblings_of};
 use super::{PlacementNote, count, counted, notes, plugins, ranking, remedy, rollout};
 
 /// From the most to the least alarming.
@@ -73,11 +72,11 @@ pub fn what_if(snapshot: &Snapshot, changes: &[NodeChange], workloads: &[Object]
     let before = Cluster::new(snapshot);
     let Changed { nodes, drained, added } = Changed::new(Node::all_of(snapshot), changes)?;
     let scaled = scaled(changes, workloads)?;
-    let scaled: Vec<_> = scaled.iter().map(|object| Workload::new(snapshot, object)).collect();
+    let scaled: Vec<_> = scaled.iter().filter_map(|object| Workload::new(snapshot, object)).collect();
     let after = Cluster::with_nodes(snapshot, nodes);
     let mut scene = Scene { after, moves: Vec::new(), notes: notes::on_nodes_and_pods(snapshot) };
 
-    let mut pods: Vec<Pod> = snapshot.summaries(POD).collect();
+    let mut pods: Vec<StoredPod> = snapshot.all::<Pod>().collect();
     pods.retain(|(entry, pod)| !pod.finished && !entry.meta.deleting);
     // The least important pods are the first to be evicted and the last to be placed.
     pods.sort_by_key(|(entry, pod)| (is_daemon(entry), pod.shape.priority, Reverse(entry.meta.created)));
@@ -97,7 +96,7 @@ pub fn what_if(snapshot: &Snapshot, changes: &[NodeChange], workloads: &[Object]
     scaled.iter().filter(shrinks).for_each(|workload| scene.scale(workload));
 
     let evicted = scene.evict(&before, &pods, &drained);
-    let is_drained = |pod: &&Pod| pod.1.node.as_deref().is_some_and(|node| drained.contains(&node));
+    let is_drained = |pod: &&StoredPod| pod.1.node.as_deref().is_some_and(|node| drained.contains(&node));
     scene.notes.extend(budget_notes(snapshot, &evicted.iter().filter(is_drained).collect::<Vec<_>>()));
     let mut homeless: Vec<_> =
         pods.iter().filter(|(_, pod)| pod.node.is_none() && !changes.is_empty()).chain(&evicted).collect();
@@ -154,7 +153,7 @@ struct Scene<'s> {
 }
 
 impl Scene<'_> {
-    fn record(&mut self, (entry, pod): Pod, fate: PodFate, to: Option<usize>, reason: impl Into<String>) {
+    fn record(&mut self, (entry, pod): StoredPod, fate: PodFate, to: Option<usize>, reason: impl Into<String>) {
         self.moves.push(PodMove {
             namespace: entry.meta.namespace.to_string(),
             name: entry.meta.name.to_string(),
@@ -168,7 +167,7 @@ impl Scene<'_> {
     }
 
     /// Takes pods off the nodes that would no longer hold them.
-    fn evict<'p>(&mut self, before: &Cluster, pods: &[Pod<'p>], drained: &[&str]) -> Vec<Pod<'p>> {
+    fn evict<'p>(&mut self, before: &Cluster, pods: &[StoredPod<'p>], drained: &[&str]) -> Vec<StoredPod<'p>> {
         let mut evicted = Vec::new();
         for &(entry, pod) in pods {
             let Some(old) = before.host_of(pod).map(|node| &before.nodes[node]) else { continue };
@@ -184,7 +183,7 @@ impl Scene<'_> {
         evicted
     }
 
-    fn rehouse(&mut self, (entry, pod): Pod) {
+    fn rehouse(&mut self, (entry, pod): StoredPod) {
         let was_running = pod.node.is_some();
         if was_running && is_daemon(entry) {
             return self.record((entry, pod), PodFate::Stops, None, "It belongs to its node.");
@@ -267,8 +266,8 @@ fn strands(old: &Node, new: &Node, pod: &PodSummary) -> Option<String> {
     Some(format!("The node {}.", Obstacle::Taint(taint)))
 }
 
-fn budget_notes(snapshot: &Snapshot, evicted: &[&Pod]) -> Vec<PlacementNote> {
-    let exceeded = snapshot.summaries::<BudgetSummary>(DISRUPTION_BUDGET).filter_map(|(entry, budget)| {
+fn budget_notes(snapshot: &Snapshot, evicted: &[&StoredPod]) -> Vec<PlacementNote> {
+    let exceeded = snapshot.all::<DisruptionBudget>().filter_map(|(entry, budget)| {
         let (selector, allowed) = (budget.selector.as_ref()?, budget.disruptions_allowed?);
         let covered = |pod: &Entry| pod.meta.namespace == entry.meta.namespace && selector.matches(&pod.meta.labels);
         let covered = evicted.iter().filter(|(pod, _)| covered(pod)).count();

@@ -1,8 +1,9 @@
 //! Reasons, remedies, and what the preview owns up to.
 
+use qd_kinds::registry;
+use qd_model::Availability;
+use qd_model::kubernetes::{CLAIM, NODE, POD};
 use qd_scheduler::nodes::{NodePreview, preview};
-use qd_spec::kubernetes::{CLAIM, NODE, POD};
-use qd_spec::{Availability, Snapshot};
 use serde_json::{Value, json};
 
 use crate::fixtures::*;
@@ -67,7 +68,7 @@ fn a_gate_or_a_missing_claim_holds_the_pod_everywhere() {
 #[test]
 fn what_cannot_be_read_is_said() {
     let without = |kind: &str| {
-        let mut snapshot = Snapshot::of(&objects(&crowded()));
+        let mut snapshot = registry::snapshot(&objects(&crowded()));
         snapshot.insert(kind.into(), Availability::Forbidden, [].into());
         preview(&snapshot, &objects(&[pod("new", "0").with("spec.volumes", mounting("data"))])).remove(0)
     };

@@ -1,7 +1,9 @@
 //! Small objects to build cases from.
 
+use qd_kinds::registry;
+use qd_manifest::Edit;
+use qd_model::Object;
 use qd_scheduler::nodes::{NodePreview, ReplicaShare, preview};
-use qd_spec::{Edit, Object, Snapshot};
 use serde_json::{Value, json};
 
 pub const HOST: &str = "kubernetes.io/hostname";
@@ -90,7 +92,7 @@ pub fn objects(documents: &[Value]) -> Vec<Object> {
 }
 
 pub fn preview_of(subject: &Value, cluster: &[Value]) -> NodePreview {
-    preview(&Snapshot::of(&objects(cluster)), &objects(std::slice::from_ref(subject))).remove(0)
+    preview(&registry::snapshot(&objects(cluster)), &objects(std::slice::from_ref(subject))).remove(0)
 }
 
 /// `a 1>2, b 0>1`

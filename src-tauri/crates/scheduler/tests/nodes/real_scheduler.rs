@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use qd_lab::{Lab, Options};
+use qd_manifest::Json;
 use qd_scheduler::nodes::{NodeFit, NodeRanking};
-use qd_spec::Json;
 use serde_json::{Value, json};
 
 use crate::fixtures::*;
@@ -70,7 +70,7 @@ fn claim_of<'a>(pod: &Value, objects: &'a [Value]) -> Option<&'a Value> {
 
 /// The lab has no provisioner, so a pod that waits for a new volume shows its node only on its claim.
 fn node_of<'a>(pod: &'a Value, objects: &'a [Value]) -> Option<&'a str> {
-    let selected = || SELECTED_NODE.parse::<qd_spec::FieldPath>().unwrap().get(claim_of(pod, objects)?)?.as_str();
+    let selected = || SELECTED_NODE.parse::<qd_manifest::FieldPath>().unwrap().get(claim_of(pod, objects)?)?.as_str();
     pod.stated("spec.nodeName").or_else(selected)
 }
 

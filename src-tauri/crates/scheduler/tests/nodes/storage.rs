@@ -1,7 +1,7 @@
 //! Storage nodes placed by the node scheduler.
 
+use qd_kinds::registry;
 use qd_scheduler::storage::{StoragePreview, preview};
-use qd_spec::Snapshot;
 use serde_json::{Value, json};
 
 use crate::fixtures::*;
@@ -15,7 +15,7 @@ fn previewed(driver: &str, entries: Value) -> StoragePreview {
     ];
     let cluster = object("storage.coreos.com/v1alpha1", "StorageCluster", "store");
     let cluster = cluster.with("spec", json!({"type": driver, "storageNodes": entries}));
-    preview(&Snapshot::of(&objects(&hosts)), &objects(&[cluster])[0])
+    preview(&registry::snapshot(&objects(&hosts)), &objects(&[cluster])[0])
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Replicas placed one after another, and edits of workloads that already run.
 
+use qd_kinds::registry;
 use qd_scheduler::nodes::preview;
-use qd_spec::Snapshot;
 use serde_json::{Value, json};
 
 use crate::fixtures::*;
@@ -101,6 +101,6 @@ fn documents_applied_together_share_the_room_and_their_claims() {
         volume("disk", "", "1Gi").with("spec.nodeAffinity.required", only_where(ZONE, "y")),
         workload("Deployment", "second", 2, "2"),
     ];
-    let answers = preview(&Snapshot::of(&objects(&two_nodes())), &objects(&together));
+    let answers = preview(&registry::snapshot(&objects(&two_nodes())), &objects(&together));
     assert_eq!([&answers[0].headline, &answers[1].headline], ["Would run on b", "1 of 2 pods would stay pending"]);
 }

@@ -1,13 +1,12 @@
 //! Turns what the user does to a field into edits.
 
+use qd_manifest::{Edit, FieldPath, Json, Segment};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use specta::Type;
 
 use super::resolve::{self, Bound};
 use super::{Context, Field, Scope, Widget};
-use crate::path::Segment;
-use crate::{Edit, FieldPath, Json};
 
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]

@@ -2,9 +2,8 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use qd_manifest::Json;
 use serde_json::{Number, Value};
-
-use crate::Json;
 
 #[derive(Clone, Copy)]
 pub(super) struct Codec {

@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
+use qd_manifest::{Edit, FieldPath};
 use serde_json::Value;
-
-use crate::{Edit, FieldPath};
 
 /// The document with each of these strings replaced by the map or list that it spells.
 pub(super) fn unpack<'a>(document: &'a Value, places: &[FieldPath]) -> Cow<'a, Value> {

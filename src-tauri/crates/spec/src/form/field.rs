@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::KindId;
 use serde_json::Value;
 
 use super::codec::Codec;
 use super::{Choice, FieldWidth, Scope, Widget};
-use crate::{Edit, FieldPath, Json, KindId};
 
 pub(super) type Read<T> = Arc<dyn Fn(&Scope) -> T + Send + Sync>;
 pub(super) type React<T> = Arc<dyn Fn(&str, &Scope) -> T + Send + Sync>;

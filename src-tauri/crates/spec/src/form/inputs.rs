@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use qd_manifest::{Edit, Json};
+use qd_model::{Quantity, show_bytes, show_cpu};
 use serde_json::Value;
 
 use super::{Choice, Field, Scope, Widget, codec};
-use crate::quantity::{show_bytes, show_cpu};
-use crate::{Edit, Json, Quantity};
 
 pub fn text(path: &str, label: &str) -> Field {
     Field::new(path, label, Widget::Text)
@@ -82,7 +82,7 @@ pub fn json_text(path: &str, label: &str) -> Field {
 /// A quantity of CPU.
 pub fn cpu(path: &str, label: &str) -> Field {
     quantity(path, label, &[("m", "thousandths of a core"), ("", "cores")]).note(|scope| {
-        let millis = scope.value.quantity("")?.millis();
+        let millis = Quantity::stated(&scope.value)?.millis();
         Some(format!("{} {}", show_cpu(millis), if millis == 1000 { "core" } else { "cores" }))
     })
 }
@@ -90,7 +90,7 @@ pub fn cpu(path: &str, label: &str) -> Field {
 /// A quantity of memory or storage.
 pub fn bytes(path: &str, label: &str) -> Field {
     quantity(path, label, &[("Mi", "mebibytes"), ("Gi", "gibibytes"), ("Ti", "tebibytes")])
-        .note(|scope| scope.value.quantity("").map(Quantity::units).map(show_bytes))
+        .note(|scope| Quantity::stated(&scope.value).map(Quantity::units).map(show_bytes))
 }
 
 /// Offers the typed amount in each of the units, given as `(suffix, name)`.

@@ -12,8 +12,7 @@ mod inputs;
 mod pickers;
 mod resolve;
 mod scope;
-#[cfg(test)]
-mod tests;
+
 mod view;
 
 pub use action::{FormAction, InputError};
@@ -24,8 +23,9 @@ pub use pickers::*;
 pub use scope::{Context, Scope};
 pub use view::{Choice, FieldView, FieldWidth, Widget};
 
-use crate::schema::{self, Schemas};
-use crate::{Edit, FieldPath, Finding, KindId, Object, kubernetes, registry};
+use qd_manifest::{Edit, FieldPath};
+use qd_model::{Finding, KindId};
+
 use resolve::Bound;
 
 pub struct Form {
@@ -41,14 +41,6 @@ impl Form {
     /// The strings at these paths hold JSON, which fields reach into as if it were part of the document.
     pub fn with_embedded_json(self, places: impl IntoIterator<Item = FieldPath>) -> Self {
         Self { embedded: places.into_iter().collect(), ..self }
-    }
-
-    /// The kind's designed form, or else the one that its schema gives.
-    pub fn of(object: &Object, served: &Schemas) -> Self {
-        match registry::definition(&object.kind).form {
-            Some(designed) => designed(&object.value),
-            None => kubernetes::forms::derived::form(object, schema::find(object, served)),
-        }
     }
 
     /// The kinds that the fields now in sight look up in the snapshot.

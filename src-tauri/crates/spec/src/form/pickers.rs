@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use qd_manifest::{Json, Segment};
+use qd_model::{Availability, Entry, KindId, Selector, catalog};
+
 use super::{Choice, Field, Scope, choice, group, list, map, rows, text};
-use crate::path::Segment;
-use crate::{Availability, Entry, Json, KindId, Selector, registry};
 
 /// The objects of a kind that the document can refer to: those of its namespace, and cluster-wide ones.
 pub fn in_reach<'a>(scope: &Scope<'a>, kind: &str) -> impl Iterator<Item = &'a Entry> + use<'a> {
@@ -108,5 +109,5 @@ fn counted(count: usize, kind: &str) -> String {
 }
 
 fn plural(kind: &str) -> String {
-    registry::known(kind).map_or_else(|| "objects".to_owned(), |definition| definition.title.to_lowercase())
+    catalog::find(kind).map_or_else(|| "objects".to_owned(), |definition| definition.title.to_lowercase())
 }

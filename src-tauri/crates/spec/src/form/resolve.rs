@@ -1,9 +1,9 @@
 //! Lays a form's description over a document: one bound field for each that is in sight.
 
+use qd_manifest::{FieldPath, Json};
 use serde_json::Value;
 
 use super::{Context, Field, Scope, Widget, group};
-use crate::{FieldPath, Json};
 
 pub(super) struct Bound {
     pub id: String,

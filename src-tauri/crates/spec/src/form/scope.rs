@@ -1,8 +1,8 @@
 //! What a field's closures may look at.
 
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::Snapshot;
 use serde_json::Value;
-
-use crate::{Edit, FieldPath, Json, Snapshot};
 
 /// The document that a form is laid over.
 #[derive(Clone, Copy)]

@@ -3,13 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use qd_manifest::{FieldPath, Json};
+use qd_model::Finding;
 use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
 
 use super::resolve::{self, Bound};
 use super::{Context, Scope};
-use crate::{FieldPath, Finding, Json};
 
 /// Suggestions beyond this many are narrowed by what is typed.
 const MOST_SUGGESTIONS: usize = 200;

@@ -1,22 +1,26 @@
 //! How a kind takes part in the planning of a write to one of its objects.
 
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::step::Step;
+use qd_model::{ConnectionId, Key, KindId, Object, Reference, Snapshot};
 use serde_json::{Value, json};
 
 use super::{Intent, Note, NoteLevel};
-use crate::{ConnectionId, Edit, FieldPath, Json, Key, KindId, Object, Reference, Snapshot};
 
 /// The write that is being planned. A create has no `before`, a delete no `after`, and an action has `action`.
-#[derive(Clone, Copy)]
-pub struct Write<'a> {
+/// A kind is given its models, and its API the documents.
+pub struct Write<'a, M = Value> {
+    /// The step, which has the documents as they are sent.
+    pub step: &'a Step,
     pub connection: &'a ConnectionId,
     pub kind: &'a KindId,
     pub key: Option<&'a Key>,
-    pub before: Option<&'a Value>,
+    pub before: Option<&'a M>,
     /// Equal to `before` where an object is saved unchanged, so that a kind can restore what should go with it.
-    pub after: Option<&'a Value>,
+    pub after: Option<&'a M>,
     /// Its name and arguments.
     pub action: Option<(&'a str, &'a Value)>,
-    /// The kinds in `KindDef::reads`, as they are before the change.
+    /// The kinds in `Kind::PLAN_READS`, as they are before the change.
     pub snapshot: &'a Snapshot,
     /// The objects that the user saves on this connection in the same change, and those planned so far.
     pub alongside: &'a [Object],
@@ -24,7 +28,20 @@ pub struct Write<'a> {
     pub live: bool,
 }
 
-impl Write<'_> {
+impl<'a, M> Write<'a, M> {
+    /// The same write, read through other models.
+    pub fn with_models<'b, N>(&self, before: Option<&'b N>, after: Option<&'b N>) -> Write<'b, N>
+    where
+        'a: 'b,
+    {
+        let Self { step, connection, kind, key, action, snapshot, alongside, live, .. } = *self;
+        Write { step, connection, kind, key, before, after, action, snapshot, alongside, live }
+    }
+
+    /// The document that is sent, of which `after` is the model.
+    pub fn document(&self) -> Option<&'a Value> {
+        self.step.operation.body().map(|body| &body.value)
+    }
     pub fn is_delete(&self) -> bool {
         self.after.is_none() && self.action.is_none()
     }
@@ -74,9 +91,9 @@ impl Plan {
 
     /// Puts an object that the planned one controls, so that Kubernetes deletes the two together.
     /// Saved files have no uids, so there it is put without an owner.
-    pub fn put_owned(&mut self, write: &Write, mut object: Object) -> Handle {
+    pub fn put_owned<M>(&mut self, write: &Write<M>, mut object: Object) -> Handle {
         let (Some(owner), true, Some(metadata)) =
-            (write.after, write.live, object.value.get_mut("metadata").and_then(Value::as_object_mut))
+            (write.document(), write.live, object.value.get_mut("metadata").and_then(Value::as_object_mut))
         else {
             return self.put(object);
         };

@@ -1,11 +1,10 @@
 //! What the user asks for, before anything is known of the live objects.
 
+use qd_manifest::Edit;
+use qd_model::step::Body;
+use qd_model::{ClusterIdentity, ConnectionId, Key, KindId, Object, Reference};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-
-use crate::step::Body;
-
-use crate::{ClusterIdentity, ConnectionId, Edit, Key, KindId, Object, Reference};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Intent {

@@ -2,10 +2,9 @@
 
 use std::collections::HashSet;
 
+use qd_manifest::{FieldPath, Segment};
 use serde_json::{Map, Value};
 
-use crate::FieldPath;
-use crate::path::Segment;
 use crate::schema::Schema;
 
 /// A field that both sides changed, each in its own way. `None` is an absent field.

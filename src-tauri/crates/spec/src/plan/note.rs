@@ -1,10 +1,8 @@
 //! What Review says about a step besides its difference.
 
+use qd_model::{Cell, CellView};
 use serde::Serialize;
 use specta::Type;
-
-use crate::Cell;
-use crate::row::CellView;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
 #[serde(rename_all = "camelCase")]

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
+use qd_manifest::{FieldPath, Json};
+use qd_model::step::{Assignment, Body};
 use serde_json::Value;
 
 use super::resolve::rewritten;
 use super::{Note, NoteLevel, Planner, Request};
-use crate::step::{Assignment, Body};
-use crate::{FieldPath, Json};
 
 /// What stands under the kind and name that an owner reference gives.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ impl Planner {
             let (uid, title) =
                 (reference.text("uid"), format!("{} {}", reference.text("kind"), reference.text("name")));
             let mut reference = reference.clone();
-            let restores_it = |step: &crate::step::Step| {
+            let restores_it = |step: &qd_model::step::Step| {
                 step.operation.before().is_none()
                     && step.restores.as_ref().is_some_and(|it| it.uid == uid && !uid.is_empty())
             };

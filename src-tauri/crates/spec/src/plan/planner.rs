@@ -1,20 +1,19 @@
 //! Puts the steps of a change in order. It does no I/O: it names the object that it needs next, and is given it.
 
 use std::collections::{HashMap, HashSet, VecDeque};
-
 use std::sync::Arc;
 
+use qd_manifest::{Edit, Json};
+use qd_model::step::{Assignment, Body, Operation, Restoration, Step};
+use qd_model::{ConnectionId, Key, KindId, Object, Snapshot, catalog, restorable};
 use serde_json::Value;
 
-use super::assigned::restorable;
 use super::question::{RECREATE, answer};
 use super::request::{Goal, Origin, PlanError, Request, Site};
 use super::resolve::{Context, Resolved, rewritten};
 use super::{Choices, FieldClash, Handle, Intent, Lineage, Note, NoteLevel, Offer, Owners, Plan, Write};
-use crate::kubernetes::STATEFUL_SET;
+use crate::AnyKind;
 use crate::schema::Schema;
-use crate::step::{Assignment, Body, Operation, Restoration, Step};
-use crate::{ConnectionId, Edit, Json, Key, KindId, Object, Snapshot, kubernetes, registry};
 
 /// Far above any real change; it stops kinds that expand into each other without end.
 const MOST_REQUESTS: usize = 20_000;
@@ -94,7 +93,7 @@ impl Change {
             .filter(|own| **own > position)
             .for_each(|own| *own -= 1);
         let object = step.operation.before().or(step.operation.body());
-        let meta = object.map(|body| (registry::definition(&step.kind).meta)(&body.value)).unwrap_or_default();
+        let meta = object.map(|body| catalog::meta(&step.kind, &body.value)).unwrap_or_default();
         let (namespace, name) = (meta.namespace.into(), meta.name.into());
         self.untouched.push(Untouched { position, kind: step.kind, namespace, name, document, notes: vec![note] });
     }
@@ -105,7 +104,7 @@ impl Change {
 pub struct Facts {
     pub site: Site,
     pub live: Option<(Key, Body)>,
-    /// The kinds that [`reads`] names for the request's kind.
+    /// The kinds that the request's kind names in `Kind::PLAN_READS`.
     pub snapshot: Snapshot,
     /// The schema of the live object, where [`Request::merges`].
     pub schema: Option<Arc<Value>>,
@@ -113,13 +112,6 @@ pub struct Facts {
     pub owners: Owners,
     /// The server's dry run of [`Request::manifest`] over the live object.
     pub applied: Option<Value>,
-}
-
-/// The kinds that planning a write to `kind` looks up.
-pub fn reads(kind: &KindId) -> Vec<&'static str> {
-    let definition = registry::definition(kind);
-    let own = if definition.plan.is_some() { definition.reads } else { &[] };
-    [own, kubernetes::consequences::reads(kind)].concat()
 }
 
 #[expect(clippy::large_enum_variant, reason = "both variants are large, and a task is taken as soon as it is made")]
@@ -211,7 +203,8 @@ impl Planner {
         }
     }
 
-    pub fn answer(&mut self, mut request: Request, facts: Facts) -> Result<(), PlanError> {
+    /// Plans a request, given its kind and what is true of its object.
+    pub fn answer(&mut self, mut request: Request, kind: &dyn AnyKind, facts: Facts) -> Result<(), PlanError> {
         let Facts { site, live, snapshot, schema, owners, applied } = facts;
         let (found, mut live) = live.unzip();
         request.key = found.or(request.key);
@@ -247,7 +240,7 @@ impl Planner {
             && resolved.clashes.iter().all(|clash| clash.choice.is_some())
             && resolved.notes.iter().all(|note| note.level != NoteLevel::Refusal)
         {
-            self.recreate(request, &before.value, &body.value);
+            self.recreate(request, kind, &before.value, &body.value);
             return Ok(());
         }
         let Resolved { operation, mut manifest, restores, clashes, mut notes, offers, name_taken } = resolved;
@@ -271,7 +264,7 @@ impl Planner {
             restores,
         };
 
-        let plan = self.ask_kind(&request, &step, live.as_ref(), &site, &snapshot);
+        let plan = self.ask_kind(kind, &request, &step, live.as_ref(), &site, &snapshot);
         notes.extend(plan.notes.iter().cloned());
         let is_create = matches!(step.operation, Operation::Create { .. });
         let planned = Planned {
@@ -329,7 +322,7 @@ impl Planner {
         self.sources.insert(request.id, source);
     }
 
-    fn recreate(&mut self, request: Request, before: &Value, after: &Value) {
+    fn recreate(&mut self, request: Request, kind: &dyn AnyKind, before: &Value, after: &Value) {
         if let Some(key) = request.key.clone() {
             self.written.remove(&(request.connection.clone(), request.kind.clone(), key));
         }
@@ -340,8 +333,7 @@ impl Planner {
             id: self.next_id,
             assigned: Vec::new(),
             restores: None,
-            // The new set adopts the pods and claims of the old one.
-            orphan: request.kind == STATEFUL_SET,
+            orphan: kind.deletion().successor_adopts,
             ..request.clone()
         };
         self.next_id += 1;
@@ -370,6 +362,7 @@ impl Planner {
 
     fn ask_kind(
         &mut self,
+        kind: &dyn AnyKind,
         request: &Request,
         step: &Step,
         live: Option<&Body>,
@@ -383,6 +376,7 @@ impl Planner {
             objects.extend(request.object());
         }
         let write = Write {
+            step,
             connection: &step.connection,
             kind: &step.kind,
             key: request.key.as_ref(),
@@ -398,10 +392,7 @@ impl Planner {
             live: site.live,
         };
         let mut plan = Plan::new(&step.connection);
-        kubernetes::consequences::explain(&write, step, &mut plan);
-        if let Some(hook) = registry::definition(&step.kind).plan {
-            hook(&write, &mut plan);
-        }
+        kind.plan(&write, &mut plan);
         plan
     }
 
@@ -433,7 +424,7 @@ impl Planner {
 impl Request {
     pub(super) fn untouched(&self, position: usize, live: Option<&Body>, notes: Vec<Note>) -> Untouched {
         let object = live.map(|body| &body.value).or(self.wanted_value()).or(self.base());
-        let (namespace, name) = match object.map(registry::definition(&self.kind).meta) {
+        let (namespace, name) = match object.map(|value| catalog::meta(&self.kind, value)) {
             Some(meta) => (meta.namespace.into(), meta.name.into()),
             None => {
                 let key = self.key.as_deref().unwrap_or_default();

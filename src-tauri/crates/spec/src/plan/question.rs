@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use qd_manifest::FieldPath;
 use serde::{Deserialize, Serialize};
 use specta::Type;
-
-use crate::FieldPath;
 
 /// The topic of every question about someone else's change to the same object.
 pub const CONFLICT: &str = "conflict";

@@ -1,16 +1,17 @@
 //! Planning from a recorded change: its reverse, or the rest of one that stopped midway.
 
+use qd_manifest::Json;
+use qd_model::kubernetes::AnyObject;
+use qd_model::step::{Body, Operation, Restoration, Step};
+use qd_model::{Key, catalog, editable, from_value, restorable};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
 
-use super::assigned::restorable;
 use super::planner::Source;
 use super::request::{Goal, Origin, Request};
-use super::{Change, Choices, Note, NoteLevel, Planner, editable};
-use crate::kubernetes::consequences;
-use crate::step::{Body, Operation, Restoration, Step};
-use crate::{Json, Key, registry};
+use super::{Change, Choices, Note, NoteLevel, Planner};
+use crate::AnyKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -40,9 +41,11 @@ impl StepState {
 }
 
 /// A step as history keeps it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Recorded {
     pub step: Step,
+    /// The kind that the step names.
+    pub kind: &'static dyn AnyKind,
     pub state: StepState,
     /// Whether its connection is a running system.
     pub live: bool,
@@ -70,12 +73,12 @@ impl Recorded {
     /// Of the object that the step was about.
     fn uid(&self) -> String {
         let object = self.step.operation.before().or(self.after.as_ref());
-        object.map(|body| (registry::definition(&self.step.kind).meta)(&body.value).uid.into()).unwrap_or_default()
+        object.map(|body| catalog::meta(&self.step.kind, &body.value).uid.into()).unwrap_or_default()
     }
 
     fn title(&self) -> String {
         let object = self.step.operation.body().or(self.step.operation.before());
-        let name = object.map(|body| (registry::definition(&self.step.kind).meta)(&body.value).name);
+        let name = object.map(|body| catalog::meta(&self.step.kind, &body.value).name);
         let name = name.as_deref().or(self.step.operation.key().map(|key| &**key)).unwrap_or_default();
         format!("{} {name}", self.step.kind.name()).trim_end().to_owned()
     }
@@ -107,11 +110,11 @@ impl Recorded {
             }
             Operation::Delete { before, .. } if !self.live => Goal::Ensure(before.clone()),
             Operation::Delete { before, orphan, .. } => {
-                if let Some(owner) = consequences::replacing_controller(kind, &before.value) {
-                    let owner = format!("{} {}", owner.kind.name(), owner.name);
+                let deletion = self.kind.deletion();
+                if let Some(owner) = deletion.replacer(&from_value::<AnyObject>(&before.value).metadata) {
                     return Err(format!("{title} does not come back: {owner} has made a new one."));
                 }
-                let lost = if *orphan { "" } else { consequences::lost_with(kind) };
+                let lost = if *orphan { "" } else { deletion.loses };
                 let text = format!("{title} comes back as a new object. {lost}");
                 notes.push(Note::new(
                     if lost.is_empty() { NoteLevel::Info } else { NoteLevel::Warning },

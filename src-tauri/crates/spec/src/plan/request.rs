@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::step::{Body, Restoration};
+use qd_model::{ConnectionId, Key, KindId, KindInfo, Object, catalog};
 use serde_json::Value;
 
 use super::{Base, Intent, Note};
-use crate::step::{Body, Restoration};
-use crate::{ConnectionId, Edit, FieldPath, Json, Key, KindId, KindInfo, Object, manifest, registry};
 
 /// Why an intent cannot be planned at all.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -37,9 +38,9 @@ impl Site {
 
     /// The namespace that an object lands in; empty for a cluster-wide one.
     pub fn namespace_of(&self, kind: &KindId, value: &Value) -> String {
-        let stated = (registry::definition(kind).meta)(value).namespace;
-        match self.served(kind).or(registry::known(kind).map(|definition| &definition.info)) {
-            Some(info) if !info.namespaced => String::new(),
+        let stated = catalog::meta(kind, value).namespace;
+        match self.served(kind).map(|info| info.namespaced).or(catalog::find(kind).map(|known| known.namespaced)) {
+            Some(false) => String::new(),
             Some(_) if stated.is_empty() => self.default_namespace.as_deref().unwrap_or("default").to_owned(),
             _ => stated.into(),
         }
@@ -66,7 +67,7 @@ impl Site {
 
     /// The key by namespace and name, which a connection may resolve to a longer one.
     pub fn key_of(&self, kind: &KindId, value: &Value) -> Option<Key> {
-        let name = (registry::definition(kind).meta)(value).name;
+        let name = catalog::meta(kind, value).name;
         (self.keyed_by_name && !name.is_empty()).then(|| Key::named(&self.namespace_of(kind, value), &name))
     }
 }
@@ -248,7 +249,7 @@ impl Request {
             (Some(key), _) => Lookup::Key(key.clone()),
             (None, Goal::Put(value) | Goal::Ensure(Body { value, .. })) if !site.keyed_by_name => Lookup::Named {
                 namespace: site.namespace_of(&self.kind, value),
-                name: (registry::definition(&self.kind).meta)(value).name.into(),
+                name: catalog::meta(&self.kind, value).name.into(),
             },
             _ => Lookup::Nothing,
         }
@@ -273,7 +274,7 @@ fn documents(
 
     let mut requests = Vec::new();
     for (document, draft) in (0..).zip(drafts) {
-        let kind = registry::identify(&draft.value).or(unstated.clone()).ok_or_else(|| {
+        let kind = catalog::identify(&draft.value).or(unstated.clone()).ok_or_else(|| {
             PlanError(format!("Document {} does not say what it is. Give it an apiVersion and a kind.", document + 1))
         })?;
         let name = |body: &Body| Object::named(kind.clone(), body.value.clone()).key;
@@ -290,7 +291,7 @@ fn documents(
 }
 
 fn bodies(text: &str) -> Result<Vec<Body>, PlanError> {
-    let documents = manifest::read(text).map_err(PlanError::from)?;
+    let documents = qd_manifest::read(text).map_err(PlanError::from)?;
     let bodies = documents.into_iter().map(|document| Body { text: Some(document.text(text)), value: document.value });
     Ok(bodies.collect())
 }

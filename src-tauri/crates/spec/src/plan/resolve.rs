@@ -2,18 +2,20 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use qd_manifest::{FieldPath, Json};
+use qd_model::kubernetes::applying;
+use qd_model::step::{Body, Manifest, Operation, Restoration};
+use qd_model::{
+    Key, catalog, changed_fields, editable, edited_fields, is_copy, is_dump, portable, secret_fields,
+    without_bookkeeping,
+};
 use serde_json::Value;
 
-use super::assigned::{is_copy, is_dump, without_bookkeeping};
 use super::question::{CONFLICT, ORPHAN, answer};
 use super::request::{Goal, Origin, PlanError, Request, Site};
 use super::text_merge::merge_lines;
-use super::{Choices, FieldClash, Lineage, Note, NoteLevel, Offer, ReviewChoice};
-use super::{changed_fields, editable, edited_fields, merge, overlay, portable, secret_fields};
-use crate::kubernetes::applying;
+use super::{Choices, FieldClash, Lineage, Note, NoteLevel, Offer, ReviewChoice, merge, overlay};
 use crate::schema::Schema;
-use crate::step::{Body, Manifest, Operation, Restoration};
-use crate::{FieldPath, Json, Key, manifest, registry};
 
 /// What a request is resolved against.
 #[derive(Clone, Copy)]
@@ -132,7 +134,7 @@ impl Request {
 
     /// Whether to go on where another object has taken the name of the one that was meant.
     fn goes_on_with(&self, live: &Body, context: Context, out: &mut Resolved) -> bool {
-        let (title, uid) = (self.title(), (registry::definition(&self.kind).meta)(&live.value).uid);
+        let (title, uid) = (self.title(), catalog::meta(&self.kind, &live.value).uid);
         if self.uid.is_empty() || !context.site.live || context.lineage.is_same(&self.uid, &uid) {
             return true;
         }
@@ -288,11 +290,12 @@ impl Request {
             let question = self.conflict_question(&clash.path, clash.theirs);
             let choice = answer(choices, &question);
             let hidden = secrets.iter().any(|secret| secret.starts_with(&clash.path) || clash.path.starts_with(secret));
-            let [base, mine, theirs] = [clash.base, clash.mine, clash.theirs].map(|side| {
-                side.map(
-                    |value| if hidden { "(hidden)".to_owned() } else { manifest::write(value).trim_end().to_owned() },
-                )
-            });
+            let [base, mine, theirs] =
+                [clash.base, clash.mine, clash.theirs].map(|side| {
+                    side.map(|value| {
+                        if hidden { "(hidden)".to_owned() } else { qd_manifest::write(value).trim_end().to_owned() }
+                    })
+                });
             clashes.push(FieldClash { question, path: clash.path, base, mine, theirs, choice });
             choice != Some(ReviewChoice::Theirs)
         });
@@ -310,16 +313,16 @@ fn left_out(copy: &Value, sent: &Value) -> Option<String> {
 
 /// The text of a merged value, with both sides' comments and layout wherever they changed different lines.
 fn merged_text([base, draft, live]: [&Body; 3], value: &Value) -> Option<String> {
-    let patched = |text: &String| manifest::update(text, 0, value).ok();
+    let patched = |text: &String| qd_manifest::update(text, 0, value).ok();
     let (Some(base_text), Some(mine), Some(theirs)) = (&base.text, &draft.text, &live.text) else {
         return patched(draft.text.as_ref().or(live.text.as_ref())?);
     };
     patched(&merge_lines(base_text, mine, theirs))
-        .filter(|text| manifest::read_one(text).is_ok())
+        .filter(|text| qd_manifest::read_one(text).is_ok())
         .or_else(|| patched(theirs))
 }
 
 /// A body with another value, and its text patched to match.
 pub fn rewritten(body: &Body, value: Value) -> Body {
-    Body { text: body.text.as_ref().and_then(|text| manifest::update(text, 0, &value).ok()), value }
+    Body { text: body.text.as_ref().and_then(|text| qd_manifest::update(text, 0, &value).ok()), value }
 }

@@ -11,11 +11,10 @@ use k8s_openapi::api::{
 use k8s_openapi::apiextensions_apiserver::pkg::apis::apiextensions;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use k8s_openapi::kube_aggregator::pkg::apis::apiregistration;
+use qd_model::KindId;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Value, json};
-
-use crate::KindId;
 
 /// The keyword under which an offline schema names its kind.
 pub(super) const BUILTIN_KIND: &str = "x-builtin-kind";

@@ -1,10 +1,12 @@
 //! What can be typed at the cursor. Text that is being typed seldom parses, so this goes by indentation alone.
 
-use serde::Serialize;
-use serde_json::json;
+use std::sync::Arc;
 
-use super::{Schema, Schemas, Type, builtin_kinds, find};
-use crate::{FieldPath, Json, KindId, manifest, validate};
+use qd_manifest::{FieldPath, Json};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{Schema, Type, builtin_kinds};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, specta::Type)]
 pub struct Completions {
@@ -39,12 +41,12 @@ struct Outline<'a> {
     block: Option<usize>,
 }
 
-/// The fields or values that fit at a byte offset. `fallback` is the kind of documents that state none.
-pub fn complete(text: &str, offset: usize, fallback: Option<&KindId>, served: &Schemas) -> Completions {
-    choose(text, text.floor_char_boundary(offset), fallback, served).unwrap_or_default()
+/// The fields or values that fit at a byte offset. `schema_of` is given the document's `apiVersion` and `kind`.
+pub fn complete(text: &str, offset: usize, schema_of: impl Fn(Value) -> Option<Arc<Value>>) -> Completions {
+    choose(text, text.floor_char_boundary(offset), schema_of).unwrap_or_default()
 }
 
-fn choose(text: &str, offset: usize, fallback: Option<&KindId>, served: &Schemas) -> Option<Completions> {
+fn choose(text: &str, offset: usize, schema_of: impl Fn(Value) -> Option<Arc<Value>>) -> Option<Completions> {
     let start = text[..offset].rfind('\n').map_or(0, |at| at + 1);
     let (line, mut below) = (&text[start..offset], text[offset..].lines());
     let rest = below.next().unwrap_or_default();
@@ -60,7 +62,7 @@ fn choose(text: &str, offset: usize, fallback: Option<&KindId>, served: &Schemas
 
     let (parent, kind) = (outline.marks[cursor].parent, outline.value(None, "kind").unwrap_or_default());
     let document = json!({"apiVersion": outline.value(None, "apiVersion"), "kind": kind});
-    let schema = find(&validate::object(document.clone(), fallback), served);
+    let schema = schema_of(document.clone());
     let holder = schema.as_deref().and_then(|schema| Schema::new(schema).at(&outline.path(parent)));
     let choices = match (key, holder) {
         (Some("kind"), _) if parent.is_none() => kinds(document.text("apiVersion")),
@@ -151,7 +153,8 @@ fn words<'a>(all: impl Iterator<Item = &'a str>) -> Vec<Completion> {
 }
 
 fn values(field: Schema) -> Vec<Completion> {
-    let quoted = |choice| Completion { insert: manifest::write(&json!(choice)).trim_end().to_owned(), ..word(choice) };
+    let quoted =
+        |choice| Completion { insert: qd_manifest::write(&json!(choice)).trim_end().to_owned(), ..word(choice) };
     match field.kind() {
         Type::Boolean => vec![word("true"), word("false")],
         _ => field.choices().into_iter().map(quoted).collect(),
@@ -183,12 +186,17 @@ fn field(name: &str, schema: Schema, required: bool, column: usize, rest: &str) 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::schema::builtin;
+
+    fn built_in(document: Value) -> Option<Arc<Value>> {
+        builtin(document.text("apiVersion"), document.text("kind"))
+    }
 
     const POD: &str = "kind: Service\n---\napiVersion: v1\nkind: Pod\nspec:\n  containers:\n  - name: a\n    ports:\n      - name: b\n";
 
     /// `^` marks the cursor.
     fn at(text: &str) -> Completions {
-        complete(&text.replace('^', ""), text.find('^').unwrap(), None, &Schemas::new())
+        complete(&text.replace('^', ""), text.find('^').unwrap(), built_in)
     }
 
     fn labels(text: &str) -> Vec<String> {
@@ -218,6 +226,6 @@ mod tests {
         for tail in ["    image: ^", "    # ^", "    args:\n    - |\n      ^", "    nonsense:\n      ^"] {
             assert_eq!(labels(&format!("{POD}{tail}")), [""; 0], "{tail}");
         }
-        (0..POD.len() + 9).for_each(|offset| drop(complete(&POD.replace('a', "é"), offset, None, &Schemas::new())));
+        (0..POD.len() + 9).for_each(|offset| drop(complete(&POD.replace('a', "é"), offset, built_in)));
     }
 }

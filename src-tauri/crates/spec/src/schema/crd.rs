@@ -1,11 +1,9 @@
 //! CustomResourceDefinitions made from our own models.
 
+use qd_model::KindInfo;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
-
-use super::version;
-use crate::KindInfo;
 
 /// `fields` maps each top-level field, such as `spec`, to its schema.
 pub fn definition(kind: &KindInfo, mut fields: Value) -> Value {
@@ -21,7 +19,7 @@ pub fn definition(kind: &KindInfo, mut fields: Value) -> Value {
             "scope": if kind.namespaced { "Namespaced" } else { "Cluster" },
             "names": {"kind": kind.id.name(), "plural": kind.plural, "shortNames": kind.short_names},
             "versions": [{
-                "name": version(&kind.api_version),
+                "name": kind.api_version.rsplit('/').next(),
                 "served": true,
                 "storage": true,
                 "schema": {"openAPIV3Schema": {"type": "object", "properties": fields}},

@@ -1,12 +1,11 @@
 //! Reading a schema, with its references followed.
 
+use qd_manifest::{FieldPath, Json, Segment};
 use serde_json::Value;
 
 use super::builtin::BUILTIN_KIND;
 use super::choices;
 use super::strategy::{self, Strategy};
-use crate::path::Segment;
-use crate::{FieldPath, Json};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {

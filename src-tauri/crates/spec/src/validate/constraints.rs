@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::net::{Ipv4Addr, Ipv6Addr};
 
+use qd_manifest::{FieldPath, Json};
+use qd_model::Report;
 use regex::Regex;
 use serde_json::Value;
 
 use super::fixes::{closest, either, quoted, suggest};
-use super::{CHOICE, CONSTRAINT};
 use crate::schema::Schema;
-use crate::{FieldPath, Json, Report};
+use crate::validate::ids::{CHOICE, CONSTRAINT};
 
 pub(super) fn check(value: &Value, schema: Schema, path: &FieldPath, report: &mut Report) {
     if !is_listed(value, schema) {

@@ -1,8 +1,8 @@
 //! Guessing what a mistaken word was meant to be.
 
+use qd_manifest::{Edit, Json};
+use qd_model::{Finding, Quantity};
 use serde_json::Value;
-
-use crate::{Edit, Finding, Json, Quantity};
 
 /// The label of the fix that turns a number or a boolean into text.
 pub const QUOTE: &str = "Put it in quotes";

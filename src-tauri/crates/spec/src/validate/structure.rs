@@ -2,14 +2,14 @@
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+use qd_manifest::{Edit, FieldPath, Json, Segment};
+use qd_model::{Finding, Quantity, Report, Rule};
 use serde_json::{Map, Value};
 
+use super::constraints;
 use super::fixes::{self, closest, either, quoted, suggest};
-use super::{CHOICE, CONSTRAINT, EXPECTED, QUANTITY, REQUIRED, TYPE, UNKNOWN_FIELD, constraints};
-use crate::finding::Rule;
-use crate::path::Segment;
 use crate::schema::{Schema, Type};
-use crate::{Edit, FieldPath, Finding, Json, Quantity, Report};
+use crate::validate::ids::{CHOICE, CONSTRAINT, EXPECTED, QUANTITY, REQUIRED, TYPE, UNKNOWN_FIELD};
 
 #[derive(Clone, Copy)]
 pub(super) struct Manner {

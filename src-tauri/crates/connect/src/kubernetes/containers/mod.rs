@@ -4,8 +4,9 @@ mod channels;
 mod logs;
 
 use async_trait::async_trait;
-use qd_spec::kubernetes::POD;
-use qd_spec::{Json, Key};
+use qd_manifest::Json;
+use qd_model::Key;
+use qd_model::kubernetes::POD;
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;

@@ -9,9 +9,10 @@ pub use modules::{InstalledParty, WORKLOADS, installed, module_health};
 pub use party::Party;
 pub use service::{StoredChart, is_stoppable};
 
-use super::{CHART, CLUSTER, FATE_CLUSTER, FATE_JOB, JOB, KUBEFATE};
-use crate::registry::KindDef;
-use crate::{Cell, Health};
+use qd_model::fate::{CHART, CLUSTER, FATE_CLUSTER, FATE_JOB, JOB, KUBEFATE};
+use qd_model::{Cell, Health};
+
+use crate::legacy::KindDef;
 
 pub(super) fn attach(kind: &mut KindDef) {
     match &*kind.info.id {

@@ -2,13 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use qd_model::kubernetes::{DEPLOYMENT, INGRESS, Ingress, STATEFUL_SET, WorkloadSummary};
+use qd_model::{Availability, Cell, CellView, Entry, Health, Snapshot};
 use serde::Serialize;
 use specta::Type;
-
-use crate::kubernetes::placement::{IngressSummary, WorkloadSummary};
-use crate::kubernetes::{DEPLOYMENT, INGRESS, STATEFUL_SET};
-use crate::row::CellView;
-use crate::{Availability, Cell, Entry, Health, Snapshot};
 
 pub const WORKLOADS: &[&str] = &[DEPLOYMENT, STATEFUL_SET];
 
@@ -50,7 +47,7 @@ impl Module<'_> {
 fn all(snapshot: &Snapshot) -> impl Iterator<Item = Module<'_>> {
     let of_kind = |kind: &&'static str| {
         let kind = *kind;
-        snapshot.summaries(kind).map(move |(entry, workload)| Module { kind, entry, workload })
+        snapshot.legacy_summaries(kind).map(move |(entry, workload)| Module { kind, entry, workload })
     };
     WORKLOADS.iter().flat_map(of_kind).filter(|module| module.entry.meta.labels.get("owner") == Some("kubefate"))
 }
@@ -78,7 +75,7 @@ pub fn module_health(snapshot: &Snapshot, namespace: &str, name: &str) -> Cell {
 /// The address that a module's Ingress serves.
 pub(super) fn served_page(snapshot: &Snapshot, namespace: &str, module: &str) -> Option<String> {
     let ingress = snapshot.find(INGRESS, namespace, module)?;
-    ingress.summary::<IngressSummary>()?.url.clone()
+    ingress.summary::<Ingress>()?.url.clone()
 }
 
 /// A party that runs on a Kubernetes cluster, however it was installed.

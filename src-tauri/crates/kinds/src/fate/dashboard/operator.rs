@@ -1,14 +1,14 @@
 //! The operator's Kubefate and FateJob.
 
+use qd_manifest::Json;
+use qd_model::fate::{FATE_CLUSTER, is_secret_name};
+use qd_model::kubernetes::{DEPLOYMENT, INGRESS, JOB, SERVICE, SERVICE_ACCOUNT};
+use qd_model::{Cell, Column, Entry, Health, Key, Row, Snapshot, Time, from_value};
+use qd_spec::detail::Detail;
 use serde_json::Value;
 
 use super::{Party, status};
-use crate::detail::Detail;
-use crate::fate::FATE_CLUSTER;
-use crate::fate::secrets::is_secret_name;
-use crate::kubernetes::{DEPLOYMENT, INGRESS, JOB, SERVICE, SERVICE_ACCOUNT};
-use crate::registry::KindDef;
-use crate::{Cell, Column, Entry, Health, Json, Key, Row, Snapshot};
+use crate::legacy::KindDef;
 
 const NEVER_STARTS: &str = "The operator has given it no status. On Kubernetes 1.22 or later it never does: it stops \
                             at an Ingress version that no longer exists. Edit it and choose Install as plain objects.";
@@ -55,7 +55,8 @@ fn kubefate_detail(kubefate: &Value, entry: &Entry, snapshot: &Snapshot, detail:
     });
     detail.table("Workloads", ["Deployment", "Status"], workloads);
 
-    let deployed = snapshot.summaries::<Party>(FATE_CLUSTER).filter(|(_, party)| party.is_deployed_by(own, name));
+    let deployed =
+        snapshot.legacy_summaries::<Party>(FATE_CLUSTER).filter(|(_, party)| party.is_deployed_by(own, name));
     let deployed = deployed.map(|(it, party)| {
         [Cell::link(&*it.named_key(), FATE_CLUSTER, it.key.clone()), status(party.status.text("status"))]
     });
@@ -119,8 +120,8 @@ fn job_detail(job: &Value, entry: &Entry, _: &Snapshot, detail: &mut Detail) {
     let key = Key::named(&entry.meta.namespace, &entry.meta.name);
     detail.summary([
         ("Batch job", if batch.has("startTime") { Cell::link(&*entry.meta.name, JOB, key) } else { Cell::Empty }),
-        ("Started", Cell::time(batch.time("startTime"))),
-        ("Completed", Cell::time(batch.time("completionTime"))),
+        ("Started", Cell::time(from_value::<Time>(batch.at("startTime")).0)),
+        ("Completed", Cell::time(from_value::<Time>(batch.at("completionTime")).0)),
         ("Active pods", Cell::number(batch.int("active"))),
         ("Succeeded pods", Cell::number(batch.int("succeeded"))),
         ("Failed pods", Cell::number(batch.int("failed"))),
@@ -129,8 +130,8 @@ fn job_detail(job: &Value, entry: &Entry, _: &Snapshot, detail: &mut Detail) {
         [
             Cell::text(format!("{}: {}", it.text("type"), it.text("status"))),
             Cell::joined([it.text("reason"), it.text("message")]),
-            Cell::time(it.time("lastTransitionTime")),
-            Cell::time(it.time("lastProbeTime")),
+            Cell::time(from_value::<Time>(it.at("lastTransitionTime")).0),
+            Cell::time(from_value::<Time>(it.at("lastProbeTime")).0),
         ]
     });
     detail.table("Conditions of the batch job", ["Condition", "Reason", "Since", "Checked"], conditions);

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
+use qd_manifest::Json;
+use qd_model::fate::{CLUSTER, KUBEFATE, masked};
+use qd_model::{Action, Cell, Column, Entry, Health, Row, Snapshot};
+use qd_spec::detail::Detail;
 use serde_json::Value;
 
 use super::modules::{self, PAGES, WORKLOADS, module_health};
 use super::status;
-use crate::detail::Detail;
+use crate::fate::Chart;
 use crate::fate::cluster::{ClusterSpec, Dialect};
 use crate::fate::route::Destination;
-use crate::fate::{CLUSTER, Chart, KUBEFATE, masked};
-use crate::registry::KindDef;
-use crate::snapshot::Meta;
-use crate::{Action, Cell, Column, Entry, Health, Json, Row, Snapshot};
+use crate::legacy::KindDef;
 
 const MODULES_COLUMN: usize = 1;
 
@@ -42,23 +43,12 @@ pub(super) fn attach(kind: &mut KindDef) {
         Column::text("Chart").optional(),
     ];
     if kind.info.id == CLUSTER {
-        kind.meta = meta;
         kind.actions = |_| &[Action::PartyLogs];
     }
     kind.row = row;
     kind.summary = Some(|document| Box::new(Party::new(document)));
     kind.joined_rows = Some((WORKLOADS, joined));
     kind.detail = detail;
-}
-
-fn meta(cluster: &Value) -> Meta {
-    Meta {
-        name: cluster.shown("name").into(),
-        namespace: cluster.shown("namespace").into(),
-        uid: cluster.text("status.uuid").into(),
-        created: cluster.time("status.created"),
-        ..Meta::default()
-    }
 }
 
 fn row(document: &Value) -> Row {
@@ -103,7 +93,7 @@ fn joined(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Vec<Row> {
 }
 
 fn detail(document: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
-    let Some(Party { spec: party, status }) = entry.summary() else { return };
+    let Some(Party { spec: party, status }) = entry.legacy_summary() else { return };
     if party.dialect == Dialect::Resource {
         operated(document, snapshot, detail);
     }

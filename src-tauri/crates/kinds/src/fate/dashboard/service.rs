@@ -1,13 +1,13 @@
 //! KubeFATE's own records: jobs and charts.
 
+use qd_manifest::Json;
+use qd_model::fate::CLUSTER;
+use qd_model::{Action, Cell, Column, Entry, Health, Row, Snapshot, Time, from_value};
+use qd_spec::detail::Detail;
 use serde_json::Value;
 
 use super::status;
-use crate::detail::Detail;
-use crate::fate::CLUSTER;
-use crate::registry::KindDef;
-use crate::snapshot::Meta;
-use crate::{Action, Cell, Column, Entry, Health, Json, Row, Snapshot};
+use crate::legacy::KindDef;
 
 pub(super) fn attach_job(kind: &mut KindDef) {
     kind.columns = vec![
@@ -17,17 +17,6 @@ pub(super) fn attach_job(kind: &mut KindDef) {
         Column::wide("Last step"),
         Column::text("By").optional(),
     ];
-    kind.meta = |job| {
-        let action = job.text("method").trim_start_matches("Cluster").to_lowercase();
-        let short: String = job.text("uuid").chars().take(8).collect();
-        Meta {
-            name: format!("{action}-{short}").into(),
-            namespace: job.text("meta_data.namespace").into(),
-            uid: job.text("uuid").into(),
-            created: job.time("CreatedAt"),
-            ..Meta::default()
-        }
-    };
     kind.row = job_row;
     kind.actions = |job| if is_stoppable(job) { &[Action::StopInstall] } else { &[] };
     kind.detail = job_detail;
@@ -77,7 +66,7 @@ fn job_row(job: &Value) -> Row {
 
 /// KubeFATE writes year 1 for a time that is not set.
 fn set_time(value: &Value, key: &str) -> Cell {
-    Cell::time(value.time(key).filter(|seconds| *seconds > 0))
+    Cell::time(from_value::<Time>(value.at(key)).0.filter(|seconds| *seconds > 0))
 }
 
 fn job_detail(job: &Value, _: &Entry, _: &Snapshot, detail: &mut Detail) {
@@ -124,12 +113,6 @@ pub struct StoredChart {
 
 pub(super) fn attach_chart(kind: &mut KindDef) {
     kind.columns = vec![Column::text("Chart"), Column::text("Version"), Column::text("App version")];
-    kind.meta = |chart| Meta {
-        name: format!("{}-{}", chart.text("name"), chart.text("version")).into(),
-        uid: chart.text("uuid").into(),
-        created: chart.time("CreatedAt"),
-        ..Meta::default()
-    };
     kind.row = |chart| Row::new(["name", "version", "app_version"].map(|key| Cell::text(chart.text(key))));
     kind.summary = Some(|chart| Box::new(StoredChart { name: chart.shown("name"), version: chart.shown("version") }));
     kind.detail = |chart, _, _, detail| {

@@ -1,12 +1,12 @@
 //! What a design must get right before any spec is written.
 
+use qd_model::{ConnectionId, is_dns_name};
+
 use super::{DesignField, DesignProblem, Federation, FederationDesign, Home, PeeringCard};
-use crate::ConnectionId;
 use crate::fate::chart::{Chart, V1_6, V1_6_1, V1_9, Version};
 use crate::fate::cluster::LARGEST_PARTY_ID;
 use crate::fate::engine::{Stack, Transport};
 use crate::fate::route::is_bare_address;
-use crate::names::is_dns_name;
 
 /// A design that has passed its checks.
 pub(super) struct Checked {

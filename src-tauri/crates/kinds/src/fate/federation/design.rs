@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use qd_manifest::Edit;
+use qd_model::{ConnectionId, Reference};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -11,7 +13,6 @@ use crate::fate::chart::Chart;
 use crate::fate::cluster::ClusterSpec;
 use crate::fate::engine::{Stack, Transport};
 use crate::fate::route::Destination;
-use crate::{ConnectionId, Edit, Reference};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Type)]
 pub struct NewParty {

@@ -1,13 +1,14 @@
 //! What is wrong between parties, each of which may be right by itself.
 
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::{Finding, Report, Rule};
+
 use super::{Federation, wiring};
 use crate::fate::chart::{Chart, V1_9};
 use crate::fate::cluster::{ClusterSpec, Dialect, Exposure, LARGEST_PARTY_ID, ServiceType};
 use crate::fate::engine::Stack;
 use crate::fate::route::{Destination, Route, table_key};
 use crate::fate::rules::ids::*;
-use crate::finding::Rule;
-use crate::{Edit, FieldPath, Finding, Json, Report};
 
 /// The finding's `document` is the member that is blamed, and that its fix edits.
 #[derive(Clone, Debug)]

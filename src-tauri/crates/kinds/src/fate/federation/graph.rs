@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use qd_manifest::Edit;
+use qd_model::{Cell, CellView, Finding, Reference, Report, Severity};
 use serde::Serialize;
 use specta::Type;
 
@@ -12,8 +14,6 @@ use crate::fate::cluster::ClusterSpec;
 use crate::fate::engine::Stack;
 use crate::fate::route::{Destination, Route};
 use crate::fate::rules::{self, ids};
-use crate::row::CellView;
-use crate::{Cell, Edit, Finding, Reference, Report, Severity};
 
 /// A spec, and where it is kept.
 #[derive(Clone, Debug)]

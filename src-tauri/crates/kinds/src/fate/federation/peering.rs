@@ -10,7 +10,6 @@ use crate::fate::chart::{Version, service_port};
 use crate::fate::cluster::{ClusterSpec, LARGEST_PARTY_ID, ServiceType};
 use crate::fate::engine::Transport;
 use crate::fate::route::is_bare_address;
-use crate::manifest;
 
 const HEADING: &str = "fatePeeringCard";
 
@@ -70,11 +69,11 @@ impl Federation<'_> {
 
 impl PeeringCard {
     pub fn export(&self) -> String {
-        manifest::write(&json!({ HEADING: self }))
+        qd_manifest::write(&json!({ HEADING: self }))
     }
 
     pub fn import(text: &str) -> Result<Self, String> {
-        let documents = manifest::read(text).map_err(|error| format!("This is not a peering card: {error}"))?;
+        let documents = qd_manifest::read(text).map_err(|error| format!("This is not a peering card: {error}"))?;
         let card = match &documents[..] {
             [only] if only.value[HEADING].is_object() => &only.value[HEADING],
             _ => {

@@ -1,13 +1,14 @@
 //! The documents of a new party and a new exchange, before they have ports or routes.
 
+use qd_manifest::Json;
+use qd_model::fate::API_VERSION;
 use serde_json::{Value, json};
 
 use super::design::Home;
 use crate::fate::chart::{V1_6_1, V1_7, V1_9, Version};
 use crate::fate::engine::{Stack, Transport};
 use crate::fate::keys::{Reading, reading};
-use crate::fate::{API_VERSION, Chart};
-use crate::{Json, fate};
+use crate::fate::{self, Chart};
 
 fn common(name: &str, chart: &str, version: &str, id: u32) -> Value {
     json!({"name": name, "namespace": name, "chartName": chart, "chartVersion": version, "partyId": id})

@@ -1,12 +1,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
+use qd_manifest::Json;
+use qd_model::{Cell, Object, Reference};
 use serde_json::{Value, json};
 
 use super::*;
 use crate::fate::chart::{OFFERED_VERSIONS, Version};
 use crate::fate::engine::Stack;
 use crate::fate::testing::*;
-use crate::{Cell, Json, Object, Reference};
 
 fn placed(documents: &[Value]) -> Vec<Placed> {
     let place = |object: Object| Placed {

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use qd_manifest::{Edit, Json};
 use serde_json::{Value, json};
 
 use super::peering::outside_port;
 use crate::fate::chart::{V1_6_1, node_port_keys};
 use crate::fate::cluster::{ClusterSpec, NODE_PORTS, ServiceType};
 use crate::fate::route::{is_gateway, table_key};
-use crate::{Edit, Json};
 
 /// The suffix of the TLS names by which an exchange tells Pulsar brokers apart.
 const PULSAR_DOMAIN: &str = "fate.org";

@@ -1,18 +1,18 @@
 //! The form of a cluster spec. It starts from version and engine, and shows what applies to them.
 
+use qd_manifest::Edit;
+use qd_model::fate::KUBEFATE;
+use qd_model::kubernetes::{INGRESS_CLASS, NAMESPACE, SECRET};
+use qd_spec::form::*;
 use serde_json::{Value, json};
 
 use super::sheet::{Line, Sheet, titled};
 use super::{modules, routes};
-use crate::fate::KUBEFATE;
 use crate::fate::chart::{Chart, DEFAULT_VERSION, OFFERED_VERSIONS, SERVING_VERSIONS, V1_6, V1_8, V1_9, Version};
 use crate::fate::cluster::ClusterSpec;
 use crate::fate::engine::{Stack, engine_values};
 use crate::fate::federation::{Home, housed, party_document};
-use crate::form::*;
 use crate::kubernetes::forms::labels_and_annotations;
-use crate::kubernetes::{INGRESS_CLASS, NAMESPACE, SECRET};
-use crate::{Edit, manifest};
 
 pub(super) fn form(document: &Value) -> Form {
     let sheet = Sheet { party: ClusterSpec::read(document) };
@@ -28,7 +28,7 @@ pub(super) fn form(document: &Value) -> Form {
 
 pub(super) fn blank_file(_: &str) -> String {
     let version = Version::parse(DEFAULT_VERSION).unwrap_or(V1_9);
-    manifest::write(&party_document(9999, (DEFAULT_VERSION, version), Stack::Eggroll))
+    qd_manifest::write(&party_document(9999, (DEFAULT_VERSION, version), Stack::Eggroll))
 }
 
 pub(super) fn blank_resource(namespace: &str) -> String {
@@ -38,7 +38,7 @@ pub(super) fn blank_resource(namespace: &str) -> String {
     if namespace != "default" {
         spec["namespace"] = namespace.into();
     }
-    manifest::write(&housed(spec, V1_8, &home))
+    qd_manifest::write(&housed(spec, V1_8, &home))
 }
 
 fn identity(sheet: &Sheet) -> Vec<Field> {
@@ -184,7 +184,7 @@ fn operator(sheet: &Sheet) -> Field {
     let overwritten = "The operator overwrites it from the metadata.";
     let data = multiline("spec.clusterData", "Cluster data").help("Stored, but never read by the operator.");
     let holds_password =
-        crate::fate::passwords(sheet.party.document()).iter().any(|it| it.to_string() == "spec.clusterData");
+        qd_model::fate::passwords(sheet.party.document()).iter().any(|it| it.to_string() == "spec.clusterData");
     section(
         "Unread by the operator",
         [

@@ -8,11 +8,11 @@ mod sheet;
 #[cfg(test)]
 mod tests;
 
+use qd_model::fate::{CLUSTER, FATE_CLUSTER, FATE_JOB, KUBEFATE};
+use qd_spec::form::Form;
 use serde_json::Value;
 
-use super::{CLUSTER, FATE_CLUSTER, FATE_JOB, KUBEFATE};
-use crate::form::Form;
-use crate::registry::KindDef;
+use crate::legacy::KindDef;
 
 type Design = (fn(&Value) -> Form, fn(&str) -> String);
 

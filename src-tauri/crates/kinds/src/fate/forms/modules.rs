@@ -1,12 +1,13 @@
 //! The settings of each module that runs.
 
+use qd_manifest::Json;
+use qd_model::kubernetes::{NODE, STORAGE_CLASS};
+use qd_spec::form::*;
+
 use super::sheet::{Line, Sheet, titled};
-use crate::Json;
 use crate::fate::chart::{Chart, node_port_keys};
 use crate::fate::engine::Stack;
-use crate::form::*;
 use crate::kubernetes::forms::tolerations;
-use crate::kubernetes::{NODE, STORAGE_CLASS};
 
 /// The Service of a block. Node ports show while they count.
 pub(super) fn exposure(sheet: &Sheet, block: &str) -> Vec<Line> {

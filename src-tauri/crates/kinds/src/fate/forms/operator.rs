@@ -1,13 +1,13 @@
 //! The forms of Kubefate and FateJob.
 
+use qd_manifest::Json;
+use qd_model::fate::{API_VERSION, FATE_CLUSTER, is_secret_name};
+use qd_model::kubernetes::{NAMESPACE, SERVICE_ACCOUNT};
+use qd_spec::form::*;
 use serde_json::{Value, json};
 
-use crate::Json;
-use crate::fate::secrets::is_secret_name;
-use crate::fate::{API_VERSION, FATE_CLUSTER, install, shape};
-use crate::form::*;
+use crate::fate::{install, shape};
 use crate::kubernetes::forms::{blank, identity, labels_and_annotations};
-use crate::kubernetes::{NAMESPACE, SERVICE_ACCOUNT};
 
 const SETTINGS: [&str; 7] = [
     "FATECLOUD_USER_USERNAME",
@@ -77,7 +77,7 @@ pub(super) fn kubefate(_: &Value) -> Form {
 }
 
 pub(super) fn blank_kubefate(_: &str) -> String {
-    crate::manifest::write(&json!({
+    qd_manifest::write(&json!({
         "apiVersion": API_VERSION,
         "kind": "Kubefate",
         "metadata": {"name": "kubefate", "namespace": "kube-fate"},

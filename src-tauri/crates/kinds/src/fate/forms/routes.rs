@@ -2,17 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use qd_manifest::Edit;
+use qd_model::fate::{CLUSTER, FATE_CLUSTER};
+use qd_spec::form::*;
 use serde_json::json;
 
 use super::modules::exposure;
 use super::sheet::{Line, Sheet};
-use crate::Edit;
 use crate::fate::cluster::ClusterSpec;
 use crate::fate::federation::{Federation, wiring};
 use crate::fate::notes::Notes;
 use crate::fate::route::Route;
-use crate::fate::{CLUSTER, Chart, FATE_CLUSTER, Party};
-use crate::form::*;
+use crate::fate::{Chart, Party};
 
 pub(super) fn fields(sheet: &Sheet) -> Vec<Field> {
     let blocks = [
@@ -141,7 +142,7 @@ fn tables(sheet: &Sheet, block: &str) -> Vec<Line> {
 fn unrouted_parties(scope: &Scope) -> Vec<Field> {
     let party = ClusterSpec::read(scope.document);
     let Some(transport) = party.sound_engine().map(|engine| engine.transport) else { return Vec::new() };
-    let stored = [CLUSTER, FATE_CLUSTER].into_iter().flat_map(|kind| scope.snapshot.summaries::<Party>(kind));
+    let stored = [CLUSTER, FATE_CLUSTER].into_iter().flat_map(|kind| scope.snapshot.legacy_summaries::<Party>(kind));
     let others: Vec<_> = stored.map(|(_, other)| &other.spec).collect();
     let federation = Federation::new(others.iter().copied());
     let offer = |(member, other): (usize, &&ClusterSpec)| {

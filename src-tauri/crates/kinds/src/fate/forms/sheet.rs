@@ -1,9 +1,10 @@
 //! Puts fields at the keys of a cluster spec, and leaves out those that would have no effect there.
 
+use qd_spec::form::{Field, group, number, number_as_string};
+
 use crate::fate::cluster::{ClusterSpec, Dialect};
 use crate::fate::keys::{Reading, reading};
 use crate::fate::shape;
-use crate::form::{Field, group, number, number_as_string};
 
 /// A key below some block, and its field. The field's own path is empty.
 pub(super) type Line = (&'static str, Field);

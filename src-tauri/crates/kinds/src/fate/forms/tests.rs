@@ -1,12 +1,15 @@
+use qd_manifest::{FieldPath, Json};
+use qd_model::fate::{API_VERSION, CLUSTER, FATE_CLUSTER};
+use qd_model::{Snapshot, catalog};
+use qd_spec::form::{Context, FieldView, Form, FormAction, Widget};
 use serde_json::{Value, json};
 
 use crate::fate::testing::*;
-use crate::fate::{API_VERSION, CLUSTER, ClusterSpec, FATE_CLUSTER, crds, shape};
-use crate::form::{Context, FieldView, Form, FormAction, Widget};
-use crate::{FieldPath, Json, Snapshot, manifest, registry};
+use crate::fate::{ClusterSpec, crds, shape};
+use crate::registry;
 
 fn with_form<T>(document: &Value, act: impl FnOnce(&Form, &Context) -> T) -> T {
-    let form = registry::definition(&registry::identify(document).unwrap()).form.unwrap()(document);
+    let form = registry::kind(&catalog::identify(document).unwrap()).form(document).unwrap();
     act(&form, &Context::new(document, &Snapshot::default()))
 }
 
@@ -31,7 +34,7 @@ fn typed(document: Value, id: &str, text: &str) -> Value {
 }
 
 fn blank(kind: &str) -> Value {
-    manifest::read_one(&registry::definition(kind).blank.unwrap()("default")).unwrap()
+    qd_manifest::read_one(&registry::kind(kind).blank("default").unwrap()).unwrap()
 }
 
 #[test]
@@ -129,7 +132,7 @@ fn our_definitions_have_upstreams_fields_and_types() {
     let folder = crate::reference_material("fate/crds");
     for ours in crds() {
         let file = folder.join(format!("{}.yaml", ours.text("spec.names.plural")));
-        let theirs = manifest::read_one(&std::fs::read_to_string(file).unwrap()).unwrap();
+        let theirs = qd_manifest::read_one(&std::fs::read_to_string(file).unwrap()).unwrap();
         let spec = |crd: &Value| types(crd["spec"]["versions"][0].at("schema.openAPIV3Schema.properties.spec"));
         assert_eq!(spec(&ours), spec(&theirs));
     }
@@ -141,7 +144,7 @@ fn upstreams_examples_open_and_retyping_each_field_changes_nothing() {
     let examples = crate::reference_material("fate/examples");
     for file in files_below(&examples) {
         let text = std::fs::read_to_string(&file).unwrap();
-        let document = manifest::read_one(&text).unwrap();
+        let document = qd_manifest::read_one(&text).unwrap();
         let inputs = [Widget::Text, Widget::Password, Widget::Choice, Widget::Toggle, Widget::Quantity];
         let mut filled_in = fields(&document);
         filled_in.retain(|field| inputs.contains(&field.widget) && !field.value.is_empty() && !field.read_only);

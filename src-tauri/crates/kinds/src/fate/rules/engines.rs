@@ -1,11 +1,13 @@
 //! Rules about a party's engines and modules. One fault gives one error: each stage hides those after it.
 
+use qd_manifest::{Edit, Json};
+use qd_model::Report;
+
 use super::ids::*;
 use super::suggest;
 use crate::fate::chart::{Chart, V1_9, V2, Version};
 use crate::fate::cluster::ClusterSpec;
 use crate::fate::engine::{ENGINE_KEYS, Stack, engine_values, outside_key};
-use crate::{Edit, Json, Report};
 
 pub(super) fn check(party: &ClusterSpec, report: &mut Report) {
     let Some(version) = party.version.filter(|_| !party.is_beyond_operator()) else { return };

@@ -1,19 +1,20 @@
 //! Rules about where a party is going: the Kubernetes cluster, and the charts that KubeFATE has.
 
+use qd_manifest::{Edit, Json};
+use qd_model::Report;
+use qd_model::fate::CHART;
+use qd_model::kubernetes::{INGRESS_CLASS, NAMESPACE, Node, Service};
+use qd_spec::RuleContext;
+
 use super::ids::*;
-use crate::fate::CHART;
 use crate::fate::chart::{Chart, V1_7};
 use crate::fate::cluster::{ClusterSpec, Dialect};
 use crate::fate::dashboard::StoredChart;
 use crate::fate::federation::Federation;
-use crate::kubernetes::placement::{NodeSummary, ServiceSummary};
-use crate::kubernetes::{INGRESS_CLASS, NAMESPACE, NODE, SERVICE};
-use crate::registry::RuleContext;
-use crate::{Edit, Json, Report};
 
 /// Whether Kubernetes is 1.`minor` or later, as its nodes tell. Where none does, it is taken to be current.
 pub(super) fn may_be_at_least(context: &RuleContext, minor: u32) -> bool {
-    let minors = context.snapshot.summaries::<NodeSummary>(NODE).filter_map(|(_, node)| node.kubelet_minor);
+    let minors = context.snapshot.all::<Node>().filter_map(|(_, node)| node.kubelet_minor);
     minors.max().is_none_or(|newest| newest >= minor)
 }
 
@@ -32,7 +33,7 @@ pub(super) fn check(party: &ClusterSpec, context: &RuleContext, report: &mut Rep
         report.add(NAMESPACE_ABSENT, party.path("namespace"), message);
     }
 
-    let services = || snapshot.summaries::<ServiceSummary>(SERVICE);
+    let services = || snapshot.all::<Service>();
     let mut free = Federation::new([party]).free_ports();
     free.reserve(services().flat_map(|(_, service)| service.node_ports.iter().copied()));
     for (slot, port) in party.node_ports().filter_map(|slot| Some((slot, slot.node_port()?))) {
@@ -78,7 +79,7 @@ fn chart(party: &ClusterSpec, context: &RuleContext, report: &mut Report) {
         let message = "Kubernetes 1.25 and later have no PodSecurityPolicy, so the install fails.";
         report.add(CHART_REMOVED_API, path.clone(), message).with_fix("Turn it off", [Edit::set(path, false)]);
     }
-    let mut stored = context.snapshot.summaries::<StoredChart>(CHART);
+    let mut stored = context.snapshot.legacy_summaries::<StoredChart>(CHART);
     let is_uploaded = stored.any(|(_, chart)| chart.name == name && chart.version == version);
     if party.chart.is_published(version) == Some(false) && !is_uploaded {
         let message = format!("KubeFATE's repository has no {name} {version}. Upload the chart before installing.");

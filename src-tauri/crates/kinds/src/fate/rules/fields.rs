@@ -1,13 +1,14 @@
 //! Rules about single fields of a cluster spec.
 
+use qd_manifest::{Edit, Json};
+use qd_model::{Quantity, Report, is_dns_label, is_dns_name};
+
 use super::ids::*;
 use super::suggest;
 use crate::fate::chart::{Chart, V1_6_1, Version};
 use crate::fate::cluster::{ClusterSpec, Dialect, LARGEST_PARTY_ID, ServiceType, Slot, whole};
 use crate::fate::federation::{Federation, Ports};
 use crate::fate::keys::{Reading, reading};
-use crate::names::{is_dns_label, is_dns_name};
-use crate::{Edit, Json, Quantity, Report};
 
 pub(super) fn check(party: &ClusterSpec, report: &mut Report) {
     identity(party, report);

@@ -1,6 +1,6 @@
 //! FATE's rules, as the manual lists them.
 
-crate::rules! {
+qd_model::rules! {
     FIELD_REQUIRED: Error "fate.field.required" "A cluster spec lacks its name, namespace, chart, version or party id, or from 1.9 an engine.";
     NAME_INVALID: Error "fate.name.invalid" "The name is not a lower-case DNS name of up to 53 characters, or the namespace is not a DNS label.";
     CHART_VERSION_FORMAT: Error "fate.chart-version.format" "The chart version is not written like `v1.11.2`.";

@@ -10,15 +10,17 @@ mod routes;
 mod tests;
 mod unread;
 
+use qd_manifest::{Edit, Json};
+use qd_model::fate::{CLUSTER, FATE_CLUSTER};
+use qd_model::{Finding, Report};
+use qd_spec::RuleContext;
 pub(super) use resources::{check_job, check_kubefate};
 pub(super) use routes::check as check_routes;
 use serde_json::Value;
 
+use super::Party;
 use super::cluster::{ClusterSpec, Dialect, Slot};
 use super::federation::Federation;
-use super::{CLUSTER, FATE_CLUSTER, Party};
-use crate::registry::RuleContext;
-use crate::{Edit, Finding, Json, Report};
 
 /// The rules of a cluster.yaml or a FateCluster.
 pub(super) fn check_cluster(document: &Value, context: &RuleContext, report: &mut Report) {
@@ -51,7 +53,7 @@ fn across_parties(party: &ClusterSpec, context: &RuleContext, report: &mut Repor
     let is_given = |stored: &ClusterSpec| {
         given.iter().any(|(_, spec)| spec.name == stored.name && spec.namespace == stored.namespace)
     };
-    let stored = [CLUSTER, FATE_CLUSTER].into_iter().flat_map(|kind| context.snapshot.summaries::<Party>(kind));
+    let stored = [CLUSTER, FATE_CLUSTER].into_iter().flat_map(|kind| context.snapshot.legacy_summaries::<Party>(kind));
     let mut specs: Vec<_> = stored.map(|(_, stored)| &stored.spec).filter(|spec| !is_given(spec)).collect();
     let mut own = None;
     for (position, spec) in &given {

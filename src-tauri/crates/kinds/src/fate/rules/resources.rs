@@ -1,15 +1,18 @@
 //! Rules about the operator's three resources.
 
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::fate::is_stated;
+use qd_model::{Finding, Object, Report};
+use qd_spec::RuleContext;
 use serde_json::Value;
 
 use super::environment::may_be_at_least;
 use super::fields::ingress_host;
 use super::ids::*;
 use crate::fate::chart::V1_6;
-use crate::fate::cluster::{ClusterSpec, Slot, is_stated, whole};
+use crate::fate::cluster::{ClusterSpec, Slot, whole};
 use crate::fate::shape;
-use crate::registry::RuleContext;
-use crate::{Edit, FieldPath, Finding, Json, Object, Report, kubernetes};
+use crate::kubernetes;
 
 pub(super) fn check_cluster(party: &ClusterSpec, report: &mut Report) {
     let needed = ["kubefate.name", "kubefate.namespace", "clusterSpec.nodemanager.sessionProcessorsPerNode"];
@@ -32,7 +35,7 @@ pub(super) fn check_cluster(party: &ClusterSpec, report: &mut Report) {
 /// A FateCluster's name has a rule of its own; the other two follow Kubernetes'.
 fn check_metadata(resource: &Value, report: &mut Report) {
     if let Some(object) = Object::from_document(resource.clone()) {
-        kubernetes::rules::metadata(&object, report);
+        kubernetes::rules::metadata::check(&object, report);
     }
 }
 

@@ -1,12 +1,14 @@
 //! Rules about one party's own route tables.
 
+use qd_manifest::{Edit, Json};
+use qd_model::Report;
+
 use super::fields::{bare_host, party_id, port};
 use super::ids::*;
 use crate::fate::chart::Chart;
 use crate::fate::cluster::{ClusterSpec, Dialect};
 use crate::fate::federation::wiring;
 use crate::fate::route::{Destination, Route, is_bare_address, table_key};
-use crate::{Edit, Json, Report};
 
 pub fn check(party: &ClusterSpec, report: &mut Report) {
     for (position, route) in party.routes.iter().enumerate() {

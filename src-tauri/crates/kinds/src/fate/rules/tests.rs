@@ -1,12 +1,13 @@
 use std::collections::BTreeSet;
 
+use qd_model::Severity;
+use qd_model::fate::{API_VERSION, CLUSTER};
 use serde_json::{Value, json};
 
 use super::ids;
 use crate::fate::testing::*;
-use crate::fate::{API_VERSION, CLUSTER};
+use crate::registry;
 use crate::validate::{self, Context};
-use crate::{Severity, Snapshot, manifest};
 
 fn one(changes: Value) -> Vec<Value> {
     vec![with(party(1, 31001, &[(2, "192.0.2.2", 31002)]), changes)]
@@ -169,7 +170,7 @@ fn a_connection_brings_its_other_parties_and_its_cluster() {
         json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "n"}, "status": {"nodeInfo": {"kubeletVersion": "v1.24.1"}}}),
     ];
     let draft = one(json!({"modules[5]": "client", "ingressClassName": "nginx", "podSecurityPolicy.enabled": true}));
-    let snapshot = Snapshot::of(&objects(&cluster));
+    let snapshot = registry::snapshot(&objects(&cluster));
     assert_eq!(snapshot.entries(CLUSTER).len(), 1);
     let found = validate::objects(&objects(&draft), Context { snapshot: Some(&snapshot), schemas: None });
     let expected = [
@@ -212,7 +213,7 @@ fn misshapen_documents_get_findings_and_no_panic() {
 fn upstreams_examples_pass_but_for_the_stale_one() {
     let examples = crate::reference_material("fate/examples/kubefate");
     for set in std::fs::read_dir(examples).unwrap().map(|entry| entry.unwrap().path()) {
-        let read = |file| manifest::read_one(&std::fs::read_to_string(file).unwrap()).unwrap();
+        let read = |file| qd_manifest::read_one(&std::fs::read_to_string(file).unwrap()).unwrap();
         let documents: Vec<_> = files_below(&set).into_iter().map(read).collect();
         let together = if set.ends_with("single") { 1 } else { documents.len() };
         let found: Vec<_> = documents.chunks(together).flat_map(errors).collect();

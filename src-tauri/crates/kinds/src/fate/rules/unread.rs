@@ -1,12 +1,14 @@
 //! Keys that have no effect: those that the chart ignores, and those that the operator loses on the way.
 
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::Report;
+use qd_model::fate::is_stated;
 use serde_json::Value;
 
 use super::ids::*;
-use crate::fate::cluster::{ClusterSpec, Dialect, is_stated};
+use crate::fate::cluster::{ClusterSpec, Dialect};
 use crate::fate::keys::{Reading, reading};
 use crate::fate::shape;
-use crate::{Edit, FieldPath, Json, Report};
 
 pub(super) fn check(party: &ClusterSpec, report: &mut Report) {
     if party.dialect == Dialect::Resource {

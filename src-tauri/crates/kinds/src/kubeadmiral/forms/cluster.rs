@@ -1,11 +1,12 @@
 //! FederatedCluster.
 
+use qd_manifest::{Edit, FieldPath};
+use qd_model::kubeadmiral::{API_VERSION, CLUSTER, SYSTEM_NAMESPACE, annotations};
+use qd_model::kubernetes::SECRET;
+use qd_spec::form::*;
 use serde_json::Value;
 
-use crate::form::*;
-use crate::kubeadmiral::{API_VERSION, CLUSTER, SYSTEM_NAMESPACE, annotations};
-use crate::kubernetes::{SECRET, forms};
-use crate::{Edit, FieldPath};
+use crate::kubernetes::forms;
 
 pub fn form(_: &Value) -> Form {
     let secret = text("spec.secretRef.name", "Credentials")

@@ -1,10 +1,9 @@
 //! Fields that a policy and a workload's overrides of it have in common.
 
+use qd_manifest::Json;
+use qd_model::kubeadmiral::{CLUSTER, Cluster};
+use qd_spec::form::*;
 use serde_json::{Value, json};
-
-use crate::Json;
-use crate::form::*;
-use crate::kubeadmiral::{CLUSTER, Cluster};
 
 pub(super) const MODES: [(&str, &str, &str); 2] =
     [("Duplicate", "Duplicate", "A copy in each cluster"), ("Divide", "Divide", "Shares the replicas")];
@@ -30,7 +29,7 @@ pub(super) fn placements(path: &str, label: &str) -> Field {
 /// The first joined cluster that the list does not name yet.
 pub(super) fn unlisted_member<'a>(scope: &Scope<'a>) -> &'a str {
     let listed = |name: &str| scope.value.list("").iter().any(|item| item.text("cluster") == name);
-    let mut members = scope.snapshot.summaries::<Cluster>(CLUSTER).map(|(_, cluster)| cluster);
+    let mut members = scope.snapshot.legacy_summaries::<Cluster>(CLUSTER).map(|(_, cluster)| cluster);
     members.find(|cluster| cluster.joined && !listed(&cluster.name)).map_or("", |cluster| &cluster.name)
 }
 

@@ -1,12 +1,12 @@
 //! PropagationPolicy and ClusterPropagationPolicy.
 
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::kubeadmiral::{API_VERSION, CLUSTER, PROFILE};
+use qd_spec::form::*;
 use serde_json::{Value, json};
 
 use super::parts::{MODES, placements, terms};
-use crate::form::*;
-use crate::kubeadmiral::{API_VERSION, CLUSTER, PROFILE};
 use crate::kubernetes::forms::{blank, identity, labels_and_annotations, tolerations};
-use crate::{Edit, FieldPath, Json};
 
 pub fn form(document: &Value) -> Form {
     let strategies = [

@@ -1,17 +1,19 @@
+use qd_manifest::Json;
+use qd_model::Object;
+use qd_model::kubeadmiral::annotations::{AFFINITY, MIGRATION, Overrides, POLICY_LABEL};
+use qd_model::kubeadmiral::{API_VERSION, POLICY, PolicySpec};
+use qd_model::kubernetes::DEPLOYMENT;
+use qd_spec::form::{Context, FieldView, FormAction};
 use serde_json::{Value, json};
 
-use crate::form::{Context, FieldView, FormAction};
-use crate::kubeadmiral::annotations::{AFFINITY, MIGRATION, Overrides, POLICY_LABEL};
-use crate::kubeadmiral::{API_VERSION, POLICY, PolicySpec};
-use crate::kubernetes::DEPLOYMENT;
-use crate::{Json, Object, Snapshot, manifest, registry, validate};
+use crate::{registry, validate};
 
 /// A new object's form on a fleet of one cluster and one policy.
 struct Filling(&'static str, Value);
 
 impl Filling {
     fn new(kind: &'static str) -> Self {
-        Self(kind, manifest::read_one(&registry::definition(kind).blank.unwrap()("default")).unwrap())
+        Self(kind, qd_manifest::read_one(&registry::kind(kind).blank("default").unwrap()).unwrap())
     }
 
     fn act(&mut self, label: &str, action: FormAction) -> &mut Self {
@@ -25,8 +27,8 @@ impl Filling {
             json!({"apiVersion": API_VERSION, "kind": "FederatedCluster", "metadata": {"name": "east"}, "status": {"conditions": [{"type": "Joined", "status": "True"}]}}),
             json!({"apiVersion": API_VERSION, "kind": "PropagationPolicy", "metadata": {"name": "p"}, "spec": {"clusterAffinity": [term]}}),
         ];
-        let snapshot = Snapshot::of(&fleet.map(|document| Object::from_document(document).unwrap()));
-        let (form, context) = (registry::definition(self.0).form.unwrap()(&self.1), Context::new(&self.1, &snapshot));
+        let snapshot = registry::snapshot(&fleet.map(|document| Object::from_document(document).unwrap()));
+        let (form, context) = (registry::kind(self.0).form(&self.1).unwrap(), Context::new(&self.1, &snapshot));
         let id = find(&form.view(&context, &[]), label).unwrap_or_else(|| panic!("no field {label}")).id.clone();
         form.edits(&context, &id, &action).unwrap().iter().for_each(|edit| edit.apply_to(&mut self.1).unwrap());
         self

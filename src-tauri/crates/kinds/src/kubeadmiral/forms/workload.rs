@@ -1,13 +1,15 @@
 //! The Fleet section of a workload's form: its policy, its overrides of that policy, and migration.
 
+use qd_manifest::{FieldPath, Json};
+use qd_model::kubeadmiral::annotations::*;
+use qd_model::kubeadmiral::{CLUSTER, CLUSTER_POLICY, POLICY, PolicySpec, Workload};
+use qd_model::{Availability, Readable};
+use qd_spec::form;
+use qd_spec::form::*;
 use serde_json::{Value, json};
 
 use super::parts::{MODES, conditions, fresh_term, member, placements, terms, unlisted_member};
-use crate::form::{self, *};
-use crate::kubeadmiral::annotations::*;
-use crate::kubeadmiral::{CLUSTER, CLUSTER_POLICY, POLICY, PolicySpec, Readable, Workload};
 use crate::kubernetes::forms::tolerations;
-use crate::{Availability, FieldPath, Json};
 
 /// The annotations whose JSON the section edits field by field.
 pub const JSON_ANNOTATIONS: &[&str] = &[SELECTOR, TOLERATIONS, AFFINITY, PLACEMENTS, MIGRATION];
@@ -86,7 +88,7 @@ fn policy_terms(scope: &Scope) -> Option<Value> {
     let workload = Workload::read(scope.document);
     let (kind, name) = workload.policy(true)?;
     let entry = scope.snapshot.find(kind, if kind == POLICY { scope.namespace() } else { "" }, name)?;
-    let terms = &entry.summary::<Readable<PolicySpec>>()?.as_ref().ok()?.cluster_affinity;
+    let terms = &entry.legacy_summary::<Readable<PolicySpec>>()?.as_ref().ok()?.cluster_affinity;
     serde_json::to_value(terms).ok().filter(|_| !terms.is_empty())
 }
 

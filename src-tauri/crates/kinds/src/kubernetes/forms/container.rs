@@ -1,15 +1,13 @@
 //! Containers: image, command, environment, ports, resources, probes and mounts.
 
+use qd_manifest::Json;
+use qd_model::kubernetes::{CONFIG_MAP, ConfigMap, SECRET};
+use qd_spec::form::*;
 use serde_json::{Value, json};
 
-use crate::Json;
-use crate::form::*;
-use crate::kubernetes::dashboard::DataKeys;
-use crate::kubernetes::{CONFIG_MAP, SECRET};
+pub(crate) const PROTOCOLS: [&str; 3] = ["TCP", "UDP", "SCTP"];
 
-pub(super) const PROTOCOLS: [&str; 3] = ["TCP", "UDP", "SCTP"];
-
-pub(super) fn containers() -> Field {
+pub(crate) fn containers() -> Field {
     let sidecar = choice("restartPolicy", "Runs", [("Always", "As a sidecar, beside the containers")])
         .placeholder("To its end, before the containers");
     let fields = [
@@ -28,7 +26,7 @@ fn fresh(scope: &Scope, stem: &str) -> Value {
 }
 
 /// A name that no item of the list has.
-pub(super) fn unused_name(scope: &Scope, stem: &str) -> String {
+pub(crate) fn unused_name(scope: &Scope, stem: &str) -> String {
     let items = scope.value.list("");
     let mut names = (items.len() + 1..).map(|number| format!("{stem}-{number}"));
     names.find(|name| items.iter().all(|item| item.text("name") != name)).unwrap_or_default()
@@ -111,9 +109,12 @@ fn variable() -> [Field; 2] {
 }
 
 /// A key of the Secret or ConfigMap that `name` reads from the document.
-pub(super) fn data_key(kind: &'static str, name: for<'a> fn(&Scope<'a>) -> &'a str) -> Field {
+pub(crate) fn data_key(kind: &'static str, name: for<'a> fn(&Scope<'a>) -> &'a str) -> Field {
     text("key", "Key").required().reads(kind).options_from(move |scope| {
-        let keys = scope.snapshot.find(kind, scope.namespace(), name(scope)).and_then(|it| it.summary::<DataKeys>());
+        let keys = scope
+            .snapshot
+            .find(kind, scope.namespace(), name(scope))
+            .and_then(|it| it.summary::<ConfigMap>()?.as_ref());
         keys.into_iter().flat_map(|keys| &keys.0).map(|key| Choice::from(&**key)).collect()
     })
 }

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use qd_manifest::{FieldPath, Json};
+use qd_model::kubernetes::{NAMESPACE, NODE, POD, SECRET, SERVICE_ACCOUNT, STORAGE_CLASS};
+use qd_model::{Object, catalog};
+use qd_spec::form::*;
+use qd_spec::schema::{Schema, Type};
 use serde_json::{Value, json};
 
 use super::metadata::{annotations, labels, name, namespace};
 use super::{labels_and_annotations, pod};
-use crate::form::*;
-use crate::kubernetes::{NAMESPACE, NODE, POD, SECRET, SERVICE_ACCOUNT, STORAGE_CLASS};
-use crate::schema::{Schema, Type};
-use crate::{FieldPath, Json, Object, registry};
 
 /// These have their own place in the form, or are not the user's to write.
 const APART: [&str; 4] = ["apiVersion", "kind", "metadata", "status"];
@@ -20,8 +21,8 @@ const DEEPEST_OPEN: usize = 6;
 
 /// With no schema, the document's own fields are offered as JSON.
 pub(crate) fn form(object: &Object, schema: Option<Arc<Value>>) -> Form {
-    let place = match registry::known(&object.kind) {
-        Some(known) => known.info.namespaced.then(namespace),
+    let place = match catalog::find(&object.kind) {
+        Some(known) => known.namespaced.then(namespace),
         None => Some(namespace().rare()),
     };
     let mut basics: Vec<_> = [name()].into_iter().chain(place).collect();

@@ -1,10 +1,8 @@
 //! The fields that every Kubernetes object has.
 
+use qd_model::kubernetes::NAMESPACE;
+use qd_spec::form::*;
 use serde_json::json;
-
-use crate::form::*;
-use crate::kubernetes::NAMESPACE;
-use crate::manifest;
 
 /// The name, and the namespace of a kind that has one.
 pub fn identity(namespaced: bool) -> Field {
@@ -12,11 +10,11 @@ pub fn identity(namespaced: bool) -> Field {
     group("", "", [name()].into_iter().chain(namespace))
 }
 
-pub(super) fn name() -> Field {
+pub(crate) fn name() -> Field {
     text("metadata.name", "Name").required().fixed().help("Cannot be changed once the object exists.")
 }
 
-pub(super) fn namespace() -> Field {
+pub(crate) fn namespace() -> Field {
     reference("metadata.namespace", "Namespace", NAMESPACE)
         .fixed()
         .note(|scope| scope.value.is_null().then(|| format!("Left empty, it goes to {}.", scope.default_namespace)))
@@ -27,11 +25,11 @@ pub fn labels_and_annotations() -> Field {
         .help("Selectors find the object by these.")
 }
 
-pub(super) fn labels(path: &str, label: &str) -> Field {
+pub(crate) fn labels(path: &str, label: &str) -> Field {
     pairs(path, label).noun("label")
 }
 
-pub(super) fn annotations(path: &str) -> Field {
+pub(crate) fn annotations(path: &str) -> Field {
     map(path, "Annotations", [multiline("", "")]).noun("annotation").help("Notes for tools and people.").rare()
 }
 
@@ -40,7 +38,11 @@ pub fn blank(api_version: &str, kind: &str, namespace: &str, rest: &str) -> Stri
     let namespace = if namespace.is_empty() {
         String::new()
     } else {
-        format!("  {}", manifest::write(&json!({"namespace": namespace})))
+        format!("  {}", qd_manifest::write(&json!({"namespace": namespace})))
     };
     format!("apiVersion: {api_version}\nkind: {kind}\nmetadata:\n  name: \"\"\n{namespace}{rest}")
+}
+
+pub(crate) fn immutable() -> Field {
+    toggle("immutable", "Immutable").help("Once this is on, the data can be changed only by recreating.").rare()
 }

@@ -1,15 +1,14 @@
 //! Where a pod may run: selectors, tolerations, affinity and spread.
 
+use qd_manifest::Json;
+use qd_model::kubernetes::{NODE, POD, PRIORITY_CLASS};
+use qd_spec::form::*;
 use serde_json::{Value, json};
-
-use crate::Json;
-use crate::form::*;
-use crate::kubernetes::{NODE, POD, PRIORITY_CLASS};
 
 const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
 const HOST: &str = "kubernetes.io/hostname";
 
-pub(super) fn placement() -> Field {
+pub(crate) fn placement() -> Field {
     let fields = [
         selector("nodeSelector", "Node selector", NODE).help("The pod runs only on nodes with all of these labels."),
         tolerations("tolerations").help("Let the pod onto nodes with these taints."),

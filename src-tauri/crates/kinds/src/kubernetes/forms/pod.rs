@@ -1,33 +1,23 @@
 //! A pod's sections, shared by the Pod form and every workload's template.
 
-use serde_json::{Value, json};
+use qd_model::kubernetes::{SECRET, SERVICE_ACCOUNT};
+use qd_spec::form::*;
+use serde_json::json;
 
-use super::{container, identity, labels_and_annotations, placement, volumes};
-use crate::form::*;
-use crate::kubernetes::{SECRET, SERVICE_ACCOUNT};
-
-pub(super) fn form(_: &Value) -> Form {
-    let restart = restart_policy("spec.restartPolicy", &["Always", "OnFailure", "Never"]).placeholder("Always");
-    let basics = section("Basics", [identity(true), restart]);
-    Form::new([basics].into_iter().chain(sections("spec")).chain([labels_and_annotations()]))
-}
-
-pub(super) fn blank(namespace: &str) -> String {
-    super::blank("v1", "Pod", namespace, &blank_spec(0))
-}
+use super::{container, placement, volumes};
 
 /// A `spec` with one container, indented by so many spaces.
-pub(super) fn blank_spec(indent: usize) -> String {
+pub(crate) fn blank_spec(indent: usize) -> String {
     let lines = ["spec:", "  containers:", "    - name: main", "      image: \"\""];
     lines.map(|line| format!("{:indent$}{line}\n", "")).concat()
 }
 
-pub(super) fn restart_policy(path: &str, policies: &[&str]) -> Field {
+pub(crate) fn restart_policy(path: &str, policies: &[&str]) -> Field {
     choice(path, "Restart policy", policies.iter().copied()).help("When a container that has exited is started again.")
 }
 
 /// The sections of the pod spec at `path`.
-pub(super) fn sections(path: &str) -> [Field; 4] {
+pub(crate) fn sections(path: &str) -> [Field; 4] {
     [container::containers(), volumes::volumes(), placement::placement(), runtime()].map(|section| section.under(path))
 }
 

@@ -1,12 +1,15 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use qd_manifest::Json;
+use qd_model::kubernetes::{DEPLOYMENT, POD, SECRET, SERVICE};
+use qd_model::{Object, Severity, Snapshot, catalog};
+use qd_spec::form::{Context, FieldView, FormAction, Widget};
+use qd_spec::schema::{self, Schema, Schemas, Type};
 use serde_json::{Value, json};
 
-use crate::form::{Context, FieldView, Form, FormAction, Widget};
 use crate::kubernetes::*;
-use crate::schema::{self, Schema, Schemas, Type};
-use crate::{Json, Object, Severity, Snapshot, manifest, registry, validate};
+use crate::{registry, validate};
 
 /// A document and its form, used as the window uses them.
 #[derive(Clone)]
@@ -26,7 +29,7 @@ impl Filling {
     }
 
     fn blank(kind: &str) -> Self {
-        Self::of(manifest::read_one(&registry::definition(kind).blank.unwrap()("default")).unwrap())
+        Self::of(qd_manifest::read_one(&registry::kind(kind).blank("default").unwrap()).unwrap())
     }
 
     fn context(&self) -> Context<'_> {
@@ -38,7 +41,7 @@ impl Filling {
             let children = std::mem::take(&mut field.children);
             [field].into_iter().chain(children.into_iter().flat_map(flat)).collect()
         }
-        Form::of(&self.object, &self.schemas).view(&self.context(), &[]).into_iter().flat_map(flat).collect()
+        registry::form(&self.object, &self.schemas).view(&self.context(), &[]).into_iter().flat_map(flat).collect()
     }
 
     fn field(&self, path: &str) -> FieldView {
@@ -46,7 +49,7 @@ impl Filling {
     }
 
     fn act(&mut self, field: &FieldView, action: FormAction) {
-        let edits = Form::of(&self.object, &self.schemas).edits(&self.context(), &field.id, &action).unwrap();
+        let edits = registry::form(&self.object, &self.schemas).edits(&self.context(), &field.id, &action).unwrap();
         edits.iter().for_each(|edit| edit.apply_to(&mut self.object.value).unwrap());
     }
 
@@ -60,8 +63,7 @@ impl Filling {
 }
 
 fn designed() -> impl Iterator<Item = &'static str> {
-    let built_in = registry::definitions().iter().filter(|kind| schema::is_builtin(&kind.info.id));
-    built_in.filter(|kind| kind.form.is_some()).map(|kind| &*kind.info.id)
+    catalog::installed_with(POD).map(|known| known.id).filter(|id| registry::kind(id).blank("default").is_some())
 }
 
 /// Adds every item, and takes every option, checking each field that appears against the schema.
@@ -102,7 +104,7 @@ fn every_designed_field_is_in_the_schema_and_stores_its_type() {
     assert_eq!(designed().count(), 13);
     for kind in designed() {
         let filling = Filling::blank(kind);
-        let schema = schema::find(&filling.object, &Schemas::new()).unwrap();
+        let schema = registry::schema(&filling.object, &Schemas::new()).unwrap();
         let mut seen = HashSet::new();
         // The pod's sections are shared, and explored whole in the Pod's own form.
         let shared = |field: &FieldView| field.path.to_string().contains("template.spec.") && field.rare;
@@ -156,7 +158,7 @@ fn changing_a_type_takes_the_old_types_settings_along() {
 fn a_secrets_keys_are_offered() {
     let mut pod = Filling::blank(POD);
     let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db"}, "data": {"user": ""}});
-    pod.snapshot = Snapshot::of(&[Object::from_document(secret).unwrap()]);
+    pod.snapshot = registry::snapshot(&[Object::from_document(secret).unwrap()]);
     pod.add("spec.containers[0].env");
     pod.enter("spec.containers[0].env[0]", "valueFrom.secretKeyRef");
     pod.enter("spec.containers[0].env[0].valueFrom.secretKeyRef.name", "db");

@@ -1,14 +1,13 @@
 //! A pod's volumes, and the claims behind them.
 
-use serde_json::{Value, json};
+use qd_manifest::Json;
+use qd_model::kubernetes::{CLAIM, CONFIG_MAP, SECRET, STORAGE_CLASS, VOLUME};
+use qd_spec::form::*;
+use serde_json::json;
 
 use super::container::{data_key, unused_name};
-use super::{blank, identity, labels_and_annotations};
-use crate::Json;
-use crate::form::*;
-use crate::kubernetes::{CLAIM, CONFIG_MAP, SECRET, STORAGE_CLASS, VOLUME};
 
-pub(super) fn volumes() -> Field {
+pub(crate) fn volumes() -> Field {
     let volume = [text("name", "Volume name").required(), one_of("", "Source", sources())];
     let volumes = list("volumes", "", volume)
         .noun("volume")
@@ -51,11 +50,7 @@ fn files(path: &str, label: &str, name: &str, kind: &'static str) -> Field {
     variant(path, label, fields).initial(json!({name: ""}))
 }
 
-pub(super) fn claim(_: &Value) -> Form {
-    Form::new([section("Basics", [identity(true)]), section("Storage", [claim_spec()]), labels_and_annotations()])
-}
-
-pub(super) fn claim_spec() -> Field {
+pub(crate) fn claim_spec() -> Field {
     let modes = [
         ("ReadWriteOnce", "One node writes"),
         ("ReadOnlyMany", "Many nodes read"),
@@ -71,9 +66,4 @@ pub(super) fn claim_spec() -> Field {
         label_selector("selector", "Volume selector", VOLUME).rare(),
     ];
     group("spec", "", fields)
-}
-
-pub(super) fn blank_claim(namespace: &str) -> String {
-    let rest = "spec:\n  accessModes:\n    - ReadWriteOnce\n  resources:\n    requests:\n      storage: 1Gi\n";
-    blank("v1", "PersistentVolumeClaim", namespace, rest)
 }

@@ -1,15 +1,13 @@
 //! Volume claims, on their own or as a template.
 
+use qd_manifest::Json;
+use qd_model::Quantity;
+
 use super::selectors::label_selector;
 use super::syntax::Syntax;
 use super::{CONFLICT, Field, RANGE, resources};
-use crate::{Json, Quantity};
 
-pub(super) fn claim(claim: &Field) {
-    spec(&claim.get("spec"));
-}
-
-pub(super) fn spec(spec: &Field) {
+pub(crate) fn spec(spec: &Field) {
     if let Some(modes) = spec.required("accessModes") {
         let count = modes.texts("").filter(|mode| *mode == "ReadWriteOncePod").count();
         if count > 0 && count < modes.list("").len() {
@@ -17,7 +15,7 @@ pub(super) fn spec(spec: &Field) {
         }
     }
     if let Some(size) = spec.required("resources.requests.storage") {
-        if size.quantity("").is_some_and(|size| size <= Quantity::ZERO) {
+        if Quantity::stated(&size).is_some_and(|size| size <= Quantity::ZERO) {
             size.report(RANGE, "The size must be more than zero.");
         }
         resources::odd_bytes(&size);

@@ -2,15 +2,16 @@
 
 use std::collections::HashSet;
 
+use qd_manifest::Json;
+use qd_spec::validate::fixes::{closest, quoted};
+
 use super::pod::Pod;
 use super::syntax::Syntax;
 use super::{CONFLICT, FORMAT, Field, UNDECLARED, environment, probes, resources, security};
-use crate::Json;
-use crate::validate::fixes::{closest, quoted};
 
-pub(super) const PORTS: std::ops::RangeInclusive<i64> = 1..=65535;
+pub(crate) const PORTS: std::ops::RangeInclusive<i64> = 1..=65535;
 
-pub(super) fn check_all(pod: &Pod) {
+pub(crate) fn check_all(pod: &Pod) {
     let all = pod.containers();
     Field::distinct_names(&all, Syntax::Label);
     for container in &all {
@@ -45,7 +46,7 @@ pub(super) fn check_all(pod: &Pod) {
     }
 }
 
-pub(super) fn is_sidecar(init_container: &Field) -> bool {
+pub(crate) fn is_sidecar(init_container: &Field) -> bool {
     init_container.text("restartPolicy") == "Always"
 }
 

@@ -1,8 +1,10 @@
 //! Environment variables, and the references to a pod's own fields that volumes share with them.
 
+use qd_manifest::Json;
+use qd_model::Quantity;
+
 use super::syntax::Syntax;
 use super::{CONFLICT, FORMAT, Field};
-use crate::{Json, Quantity};
 
 const VARIABLE_FIELDS: &[&str] = &[
     "metadata.name",
@@ -16,7 +18,7 @@ const VARIABLE_FIELDS: &[&str] = &[
     "status.podIPs",
 ];
 
-pub(super) fn check(container: &Field) {
+pub(crate) fn check(container: &Field) {
     for variable in container.items("env") {
         variable.required_text("name", Syntax::VariableName);
         let Some(from) = variable.given("valueFrom") else { continue };
@@ -50,7 +52,7 @@ pub(super) fn check(container: &Field) {
     }
 }
 
-pub(super) fn pod_field(reference: &Field, allowed: &[&str]) {
+pub(crate) fn pod_field(reference: &Field, allowed: &[&str]) {
     reference.filled("apiVersion").inspect(|version| version.among(&["v1"]));
     let Some(path) = reference.required("fieldPath") else { return };
     let (key, syntax) = match path.str().strip_suffix("']").and_then(|path| path.split_once("['")) {
@@ -61,7 +63,7 @@ pub(super) fn pod_field(reference: &Field, allowed: &[&str]) {
     syntax.complaint(key).into_iter().for_each(|message| drop(path.report(FORMAT, message)));
 }
 
-pub(super) fn resource_field(reference: &Field) {
+pub(crate) fn resource_field(reference: &Field) {
     const BYTES: &[&str] = &["1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei"];
     let Some(resource) = reference.required("resource") else { return };
     if !["limits.hugepages-", "requests.hugepages-"].iter().any(|prefix| resource.str().starts_with(prefix)) {
@@ -78,7 +80,7 @@ pub(super) fn resource_field(reference: &Field) {
     // The server compares spellings, so neither 1024 nor 1e3 will do.
     let written = reference.shown("divisor");
     let spelt_like = |unit: &str| unit.ends_with('i') == written.ends_with('i') && !written.contains('e');
-    if let Some(divisor) = reference.quantity("divisor").filter(|divisor| *divisor != Quantity::ZERO)
+    if let Some(divisor) = Quantity::stated(reference.at("divisor")).filter(|divisor| *divisor != Quantity::ZERO)
         && !allowed.iter().any(|unit| unit.parse() == Ok(divisor) && spelt_like(unit))
     {
         reference

@@ -6,14 +6,13 @@ use std::hash::Hash;
 use std::ops::{Deref, RangeInclusive};
 use std::rc::Rc;
 
+use qd_manifest::{Edit, FieldPath, Json, Segment};
+use qd_model::{Finding, Report, Rule};
+use qd_spec::validate::fixes::{closest, either, quoted, suggest};
 use serde_json::Value;
 
 use super::syntax::Syntax;
 use super::{CONFLICT, DUPLICATE, FORMAT, GATED, RANGE, REQUIRED, UNSUPPORTED};
-use crate::finding::Rule;
-use crate::path::Segment;
-use crate::validate::fixes::{closest, either, quoted, suggest};
-use crate::{Edit, FieldPath, Finding, Json, Report};
 
 #[derive(Clone, Copy)]
 enum Step<'a> {
@@ -24,7 +23,7 @@ enum Step<'a> {
 struct Trail<'a>(Option<Rc<Trail<'a>>>, Step<'a>);
 
 #[derive(Clone)]
-pub(super) struct Field<'a> {
+pub(crate) struct Field<'a> {
     pub value: &'a Value,
     trail: Option<Rc<Trail<'a>>>,
     report: &'a RefCell<Report>,

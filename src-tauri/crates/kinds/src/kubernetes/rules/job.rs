@@ -1,71 +1,18 @@
-//! Jobs and CronJobs.
+//! A Job's spec, in a Job or in a CronJob.
 
-use super::metadata::full_name;
+use qd_manifest::Json;
+
 use super::syntax::{Syntax, decimal};
-use super::{CONFLICT, FORMAT, Field, RANGE, REQUIRED, UNDECLARED, cron, pod, workloads};
-use crate::{Json, Labels, Selector};
+use super::{CONFLICT, FORMAT, Field, RANGE, REQUIRED, UNDECLARED, pod};
 
-const MANY: i64 = 100_000;
-
-pub(super) fn job(job: &Field) {
-    let (spec, name) = (job.get("spec"), full_name(&job.get("metadata")));
-    check(&spec, true);
-    if spec.flag("manualSelector") {
-        workloads::selects_template(&spec);
-    } else if name.len() > 63 {
-        job.get("metadata.name").report(RANGE, "A Job's name becomes a label, so it can have at most 63 characters.");
-    } else if !job.has("metadata.uid") {
-        generated_labels(&spec, &name);
-    }
-    if let Some(count @ 1..) = completions(&spec, true).filter(|_| spec.text("completionMode") == "Indexed")
-        && Syntax::Subdomain.holds(&name)
-        && !Syntax::Label.holds(&format!("{name}-{}", count - 1))
-    {
-        let message = "With its index, this name becomes a host name: at most 63 characters, and no dots.";
-        job.get("metadata.name").report(FORMAT, message);
-    }
-}
-
-/// The server sets these itself, and refuses those copied from another Job.
-fn generated_labels(spec: &Field, name: &str) {
-    const WHEN: &str = "on a new Job, whose selector and labels are generated, unless `manualSelector` is true";
-    let generated: Labels = [("job-name", name), ("batch.kubernetes.io/job-name", name)].into_iter().collect();
-    if Selector::from_json(spec.at("selector")).is_some_and(|selector| !selector.matches(&generated)) {
-        spec.forbid("selector", WHEN);
-    } else {
-        super::selectors::label_selector(spec, "selector");
-    }
-    for (key, value) in spec.pairs("template.metadata.labels") {
-        let key = key.trim_start_matches("batch.kubernetes.io/");
-        if key == "controller-uid" || key == "job-name" && value.str() != name {
-            value.refuse(WHEN);
-        }
-    }
-}
-
-pub(super) fn cron_job(cron_job: &Field) {
-    let spec = cron_job.get("spec");
-    if let Some(schedule) = spec.required("schedule")
-        && let Err(fault) = cron::check(schedule.str())
-    {
-        schedule.report(FORMAT, fault);
-    }
-    if let Some(zone) = spec.given("timeZone") {
-        cron::time_zone(&zone);
-    }
-    spec.not_negative(&["startingDeadlineSeconds", "successfulJobsHistoryLimit", "failedJobsHistoryLimit"]);
-    let job = spec.get("jobTemplate.spec");
-    check(&job, false);
-    job.forbid("selector", "in a CronJob");
-    job.given("manualSelector").filter(|flag| flag.flag("")).inspect(|flag| flag.refuse("in a CronJob"));
-}
+pub(crate) const MANY: i64 = 100_000;
 
 /// A Job, unlike a template for one, runs once if it says nothing else.
-fn completions(spec: &Field, defaulted: bool) -> Option<i64> {
+pub(crate) fn completions(spec: &Field, defaulted: bool) -> Option<i64> {
     spec.int("completions").or((defaulted && !spec.has("parallelism")).then_some(1))
 }
 
-fn check(spec: &Field, defaulted: bool) {
+pub(crate) fn check_spec(spec: &Field, defaulted: bool) {
     spec.not_negative(&[
         "parallelism",
         "completions",

@@ -1,9 +1,15 @@
 //! Names, labels, annotations, owners and finalizers, which every kind has.
 
+use qd_manifest::Json;
+use qd_model::kubernetes::{
+    CLUSTER_ROLE, CLUSTER_ROLE_BINDING, CRON_JOB, DISRUPTION_BUDGET, EVENT, NAMESPACE, ROLE, ROLE_BINDING, SERVICE,
+    STATEFUL_SET,
+};
+use qd_model::{Object, Report, catalog};
+use qd_spec::schema;
+
 use super::syntax::Syntax;
 use super::{CONFLICT, FORMAT, Field, RANGE, REQUIRED};
-use crate::kubernetes::*;
-use crate::{Json, Object, Report, registry, schema};
 
 const ANNOTATION_BYTES: usize = 256 * 1024;
 /// The server cuts `generateName` to this, then adds five characters.
@@ -11,12 +17,12 @@ const PREFIX_BYTES: usize = 58;
 
 pub(crate) fn check(object: &Object, report: &mut Report) {
     let builtin = schema::is_builtin(&object.kind);
-    let definition = registry::definition(&object.kind);
+
     let syntax = match &*object.kind {
         SERVICE => Syntax::ServiceName,
         NAMESPACE | STATEFUL_SET => Syntax::Label,
         EVENT | DISRUPTION_BUDGET | ROLE | ROLE_BINDING | CLUSTER_ROLE | CLUSTER_ROLE_BINDING => Syntax::PathSegment,
-        kind if builtin && registry::known(kind).is_none() => Syntax::PathSegment,
+        kind if builtin && catalog::find(kind).is_none() => Syntax::PathSegment,
         _ => Syntax::Subdomain,
     };
     Field::check(&object.value, report, |root| {
@@ -25,7 +31,7 @@ pub(crate) fn check(object: &Object, report: &mut Report) {
         if object.kind == CRON_JOB && full_name(&metadata).len() > 52 {
             metadata.get("name").report(RANGE, "A CronJob's name can have at most 52 characters.");
         }
-        if definition.info.namespaced {
+        if catalog::is_namespaced(&object.kind) {
             metadata.optional_text("namespace", Syntax::Label);
         }
         labels_and_annotations(&metadata);
@@ -63,20 +69,20 @@ fn name(metadata: &Field, syntax: Syntax) {
 }
 
 /// The object's name, or one like that which the server will generate.
-pub(super) fn full_name(metadata: &Field) -> String {
+pub(crate) fn full_name(metadata: &Field) -> String {
     let prefix = metadata.text("generateName");
     let generated = || format!("{}xxxxx", &prefix[..prefix.floor_char_boundary(PREFIX_BYTES)]);
     metadata.stated("name").map_or_else(generated, str::to_owned)
 }
 
-pub(super) fn labels<'a>(holder: &Field<'a>, keys: &'a str) {
+pub(crate) fn labels<'a>(holder: &Field<'a>, keys: &'a str) {
     for (key, value) in holder.pairs(keys) {
         value.has_key_that_is(key, Syntax::QualifiedName);
         value.is(Syntax::LabelValue);
     }
 }
 
-pub(super) fn labels_and_annotations(metadata: &Field) {
+pub(crate) fn labels_and_annotations(metadata: &Field) {
     labels(metadata, "labels");
     let annotations = metadata.pairs("annotations");
     annotations.iter().for_each(|(key, value)| value.has_key_that_is(key, Syntax::AnnotationKey));
@@ -103,19 +109,9 @@ fn owners(metadata: &Field) {
     }
 }
 
-fn standard_finalizer(finalizer: &Field) {
+pub(crate) fn standard_finalizer(finalizer: &Field) {
     let name = finalizer.str();
     if Syntax::LabelValue.holds(name) && !matches!(name, "" | "kubernetes" | "orphan" | "foregroundDeletion") {
         finalizer.report(FORMAT, format!("A finalizer of your own needs a domain, as in `example.com/{name}`."));
-    }
-}
-
-pub(super) fn namespace(namespace: &Field) {
-    namespace.each("spec.finalizers", Syntax::QualifiedName);
-    namespace.items("spec.finalizers").iter().for_each(standard_finalizer);
-    for (key, level) in namespace.pairs("metadata.labels") {
-        if matches!(key.strip_prefix("pod-security.kubernetes.io/"), Some("enforce" | "audit" | "warn")) {
-            level.among(&["privileged", "baseline", "restricted"]);
-        }
     }
 }

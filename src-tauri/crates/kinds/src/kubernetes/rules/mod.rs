@@ -3,37 +3,31 @@
 //! The rules read a manifest as it is written, so each takes the server's defaults into account itself. Field names,
 //! types and fixed choices are the schema's business.
 
-mod advice;
-mod claim;
-mod config;
-mod container;
-mod cron;
-mod environment;
+pub(crate) mod advice;
+pub(crate) mod claim;
+pub(crate) mod config;
+pub(crate) mod container;
+pub(crate) mod environment;
 mod field;
-mod ingress;
-mod job;
-mod metadata;
-mod node;
-mod pod;
-mod probes;
-mod resources;
-mod scheduling;
-mod security;
-mod selectors;
-mod service;
-mod syntax;
+pub(crate) mod job;
+pub(crate) mod metadata;
+pub(crate) mod pod;
+pub(crate) mod probes;
+pub(crate) mod resources;
+pub(crate) mod scheduling;
+pub(crate) mod security;
+pub(crate) mod selectors;
+pub(crate) mod syntax;
 #[cfg(test)]
 mod tests;
-mod volumes;
-mod workloads;
+pub(crate) mod volumes;
+pub(crate) mod workloads;
 
-use field::Field;
-pub(crate) use metadata::check as metadata;
+pub(crate) use field::Field;
 
-use super::*;
-use crate::registry::KindDef;
+use qd_model::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, REPLICA_SET, STATEFUL_SET};
 
-crate::rules! {
+qd_model::rules! {
     REQUIRED: Error "kubernetes.required" "A field that the API server requires is missing or empty.";
     FORMAT: Error "kubernetes.format" "A name, label, path, address or schedule is not written as the API server demands.";
     RANGE: Error "kubernetes.range" "A number, a size or a count is out of range.";
@@ -54,44 +48,5 @@ crate::rules! {
     GATED: Warning "kubernetes.gated" "The field needs a feature gate that is off by default, and is dropped without it.";
 }
 
-const WORKLOADS: [&str; 6] = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB];
-
-macro_rules! run {
-    ($check:path) => {
-        Some(|document, _, report| Field::check(document, report, $check))
-    };
-    ($check:path, $advice:path) => {
-        Some(|document, surroundings, report| {
-            Field::check(document, report, |root| {
-                $check(root);
-                $advice(root, surroundings);
-            })
-        })
-    };
-}
-
-pub(super) fn attach(kind: &mut KindDef) {
-    kind.rules = match &*kind.info.id {
-        POD => run!(pod::pod, advice::pod),
-        DEPLOYMENT => run!(workloads::deployment, advice::workload),
-        STATEFUL_SET => run!(workloads::stateful_set, advice::workload),
-        DAEMON_SET => run!(workloads::daemon_set, advice::workload),
-        REPLICA_SET => run!(workloads::replica_set, advice::workload),
-        JOB => run!(job::job, advice::workload),
-        CRON_JOB => run!(job::cron_job, advice::workload),
-        SERVICE => run!(service::service, advice::service),
-        INGRESS => run!(ingress::ingress, advice::ingress),
-        CONFIG_MAP => run!(config::config_map),
-        SECRET => run!(config::secret),
-        CLAIM => run!(claim::claim),
-        NAMESPACE => run!(metadata::namespace),
-        NODE => run!(node::node),
-        _ => return,
-    };
-    match &*kind.info.id {
-        SERVICE => kind.also_reads(&[&WORKLOADS[..], &[POD]].concat()),
-        INGRESS => kind.also_reads(&[SERVICE]),
-        id if id == POD || WORKLOADS.contains(&id) => kind.also_reads(&[CONFIG_MAP, SECRET, CLAIM]),
-        _ => {}
-    }
-}
+/// The kinds that run pods from a template.
+pub(crate) const WORKLOADS: [&str; 6] = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB];

@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
+use qd_manifest::Json;
 use serde_json::Value;
 
 use super::syntax::{Syntax, decimal};
 use super::{FORMAT, Field, RANGE, UNDECLARED, container, metadata, resources, scheduling, security, volumes};
-use crate::Json;
 
 /// What a container's rules need to know of its pod.
-pub(super) struct Pod<'a> {
+pub(crate) struct Pod<'a> {
     pub spec: Field<'a>,
     /// The server checks and defaults a few things only once a template becomes a pod.
     pub is_template: bool,
@@ -23,29 +23,14 @@ impl<'a> Pod<'a> {
     }
 }
 
-pub(super) fn pod(pod: &Field) {
-    let spec = pod.get("spec");
-    // One that has a uid exists already, and may have gained what a new one cannot have.
-    if !pod.has("metadata.uid") {
-        spec.filled("ephemeralContainers").inspect(|field| field.refuse("on a new pod"));
-    }
-    if spec.filled("schedulingGates").is_some() {
-        spec.filled("nodeName").inspect(|field| field.refuse("while the pod has scheduling gates"));
-    }
-    if pod.at("metadata.annotations").get("kubernetes.io/config.mirror").is_some() {
-        spec.require(&["nodeName"]);
-    }
-    check(pod, false, &[]);
-}
-
 /// `claims` are a StatefulSet's claim templates, which become volumes.
-pub(super) fn template<'a>(template: &Field<'a>, claims: &[&'a str]) {
+pub(crate) fn template<'a>(template: &Field<'a>, claims: &[&'a str]) {
     metadata::labels_and_annotations(&template.get("metadata"));
     template.filled("spec.ephemeralContainers").inspect(|field| field.refuse("in a template"));
     check(template, true, claims);
 }
 
-fn check<'a>(holder: &Field<'a>, is_template: bool, claims: &[&'a str]) {
+pub(crate) fn check<'a>(holder: &Field<'a>, is_template: bool, claims: &[&'a str]) {
     let spec = holder.get("spec");
     let mut own = spec.items("volumes");
     own.retain(|volume| !claims.contains(&volume.text("name")));

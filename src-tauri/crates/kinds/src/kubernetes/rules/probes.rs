@@ -1,15 +1,16 @@
 //! Probes and lifecycle hooks.
 
+use qd_manifest::Json;
+use qd_spec::validate::fixes::closest;
+
 use super::container::PORTS;
 use super::pod::Pod;
 use super::syntax::{Syntax, decimal};
 use super::{FORMAT, Field, RANGE, UNKNOWN_PORT};
-use crate::Json;
-use crate::validate::fixes::closest;
 
-pub(super) const PROBES: [&str; 3] = ["livenessProbe", "readinessProbe", "startupProbe"];
+pub(crate) const PROBES: [&str; 3] = ["livenessProbe", "readinessProbe", "startupProbe"];
 
-pub(super) fn check(container: &Field, pod: &Pod) {
+pub(crate) fn check(container: &Field, pod: &Pod) {
     for (kind, probe) in PROBES.iter().filter_map(|kind| Some((*kind, container.given(kind)?))) {
         handler(&probe, "grpc", container, pod);
         probe.not_negative(&[
@@ -54,7 +55,7 @@ fn handler<'a>(handler: &Field<'a>, own: &'a str, container: &Field, pod: &Pod) 
     }
 }
 
-pub(super) fn number_or_name(port: &Field) {
+pub(crate) fn number_or_name(port: &Field) {
     match port.as_str().map(decimal) {
         None => port.within(PORTS),
         Some(None) => port.is(Syntax::PortName),

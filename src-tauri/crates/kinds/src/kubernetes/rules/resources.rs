@@ -2,16 +2,18 @@
 
 use std::collections::HashSet;
 
+use qd_manifest::{Edit, Json};
+use qd_model::Quantity;
+use qd_spec::validate::fixes::{closest, quoted};
+
 use super::pod::Pod;
 use super::syntax::Syntax;
 use super::{Field, ODD_UNIT, OVER_LIMIT, RANGE, REQUIRED, UNDECLARED, UNSUPPORTED};
-use crate::validate::fixes::{closest, quoted};
-use crate::{Edit, Json, Quantity};
 
 const STANDARD: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
 const HUGE_PAGES: &str = "hugepages-";
 
-pub(super) fn of_container(container: &Field, pod: &Pod) {
+pub(crate) fn of_container(container: &Field, pod: &Pod) {
     let Some(resources) = container.given("resources") else { return };
     requirements(&resources);
     let mut seen = HashSet::new();
@@ -29,7 +31,7 @@ pub(super) fn of_container(container: &Field, pod: &Pod) {
     }
 }
 
-pub(super) fn of_pod(pod: &Pod) {
+pub(crate) fn of_pod(pod: &Pod) {
     pod.spec.pairs("overhead").iter().for_each(|(name, amount)| entry(name, amount));
     let Some(resources) = pod.spec.given("resources") else { return };
     resources.forbid("claims", "for a whole pod");
@@ -129,7 +131,7 @@ fn entry(name: &str, amount: &Field) {
     }
     let Some(millis) = millis(amount) else { return };
     let page = name.strip_prefix(HUGE_PAGES).map(|size| size.parse::<Quantity>().ok().filter(|size| size.is_whole()));
-    let units = i128::from(amount.quantity("").unwrap_or_default().units());
+    let units = i128::from(Quantity::stated(&amount).unwrap_or_default().units());
     if millis < 0 {
         amount.report(RANGE, "An amount cannot be negative.");
     } else if is_extended(name) && millis % 1000 != 0 {
@@ -147,7 +149,7 @@ fn entry(name: &str, amount: &Field) {
 
 fn odd_cpu(amount: &Field) {
     let text = amount.shown("");
-    let cores = amount.quantity("").unwrap_or_default().units();
+    let cores = Quantity::stated(&amount).unwrap_or_default().units();
     let number = text.trim_end_matches(char::is_alphabetic);
     if cores >= 1000 || cores >= 100 && cores % 50 == 0 {
         let meant = matches!(&text[number.len()..], "" | "M" | "Mi").then(|| format!("{number}m"));
@@ -159,9 +161,9 @@ fn odd_cpu(amount: &Field) {
     }
 }
 
-pub(super) fn odd_bytes(amount: &Field) {
+pub(crate) fn odd_bytes(amount: &Field) {
     let text = amount.shown("");
-    match (text.strip_suffix('m'), amount.quantity("").map(Quantity::units)) {
+    match (text.strip_suffix('m'), Quantity::stated(&amount).map(Quantity::units)) {
         // The server itself writes an amount such as 1.1Gi in thousandths.
         (Some(number), Some(1..1_000_000)) => {
             let message = format!("`{text}` means thousandths of a byte. Mebibytes are written `Mi`.");

@@ -2,18 +2,18 @@
 
 use std::collections::HashSet;
 
+use qd_manifest::Json;
 use serde_json::Value;
 
 use super::selectors::{label_selector, node_term};
 use super::syntax::Syntax;
 use super::{CONFLICT, Field, metadata};
-use crate::Json;
 
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 
 /// `labels` are those of a new pod, and null for a template or a pod that exists.
-pub(super) fn check(spec: &Field, labels: &Value) {
+pub(crate) fn check(spec: &Field, labels: &Value) {
     metadata::labels(spec, "nodeSelector");
     spec.items("tolerations").iter().for_each(toleration);
     if let Some(affinity) = spec.given("affinity.nodeAffinity") {

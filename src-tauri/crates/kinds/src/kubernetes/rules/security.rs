@@ -1,9 +1,10 @@
 //! Security contexts, host namespaces, and what each operating system allows.
 
+use qd_manifest::Json;
+
 use super::pod::Pod;
 use super::syntax::Syntax;
 use super::{CONFLICT, FORMAT, Field};
-use crate::Json;
 
 const IDS: std::ops::RangeInclusive<i64> = 0..=i32::MAX as i64;
 
@@ -27,7 +28,7 @@ const LINUX_ONLY: [&str; 16] = [
     "sysctls",
 ];
 
-pub(super) fn of_pod(pod: &Pod) {
+pub(crate) fn of_pod(pod: &Pod) {
     let spec = &pod.spec;
     let forbid_true = |key, when| spec.given(key).filter(|flag| flag.flag("")).inspect(|flag| flag.refuse(when));
     if spec.flag("hostPID") {
@@ -63,7 +64,7 @@ pub(super) fn of_pod(pod: &Pod) {
     }
 }
 
-pub(super) fn of_container(container: &Field, pod: &Pod) {
+pub(crate) fn of_container(container: &Field, pod: &Pod) {
     let Some(context) = container.given("securityContext") else { return };
     shared(&context, pod);
     if context.text("procMount") == "Unmasked" && pod.spec.at("hostUsers") != false {

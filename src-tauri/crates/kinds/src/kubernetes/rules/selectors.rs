@@ -1,10 +1,11 @@
 //! Label selectors and node selectors.
 
+use qd_manifest::Json;
+
 use super::syntax::Syntax;
 use super::{Field, RANGE, metadata};
-use crate::Json;
 
-pub(super) fn label_selector<'a>(holder: &Field<'a>, keys: &'a str) {
+pub(crate) fn label_selector<'a>(holder: &Field<'a>, keys: &'a str) {
     if let Some(selector) = holder.given(keys) {
         metadata::labels(&selector, "matchLabels");
         for expression in selector.items("matchExpressions") {
@@ -15,7 +16,7 @@ pub(super) fn label_selector<'a>(holder: &Field<'a>, keys: &'a str) {
 }
 
 /// Only a `binding` term's values must be valid label values.
-pub(super) fn node_term(term: &Field, binding: bool) {
+pub(crate) fn node_term(term: &Field, binding: bool) {
     for expression in term.items("matchExpressions") {
         requirement(&expression);
         if binding {

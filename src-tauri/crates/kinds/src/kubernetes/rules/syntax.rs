@@ -2,10 +2,10 @@
 
 use std::net::IpAddr;
 
-use crate::validate::fixes::quoted;
+use qd_spec::validate::fixes::quoted;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Syntax {
+pub(crate) enum Syntax {
     /// RFC 1123: `web-1`.
     Label,
     /// RFC 1035: a label that starts with a letter.
@@ -148,12 +148,12 @@ fn is_word(text: &str, letter: fn(u8) -> bool, inner: &[u8]) -> bool {
 }
 
 /// Digits and nothing else.
-pub(super) fn decimal(text: &str) -> Option<i64> {
+pub(crate) fn decimal(text: &str) -> Option<i64> {
     text.parse().ok().filter(|_| text.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
 /// As the server's older fields read an address: `010.0.0.1` is `10.0.0.1`.
-pub(super) fn parse_ip(text: &str) -> Option<IpAddr> {
+pub(crate) fn parse_ip(text: &str) -> Option<IpAddr> {
     let padded = || {
         let parts: Option<Vec<u8>> = text.split('.').map(|part| decimal(part)?.try_into().ok()).collect();
         <[u8; 4]>::try_from(parts?).ok().map(IpAddr::from)

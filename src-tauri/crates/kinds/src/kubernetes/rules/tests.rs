@@ -1,7 +1,10 @@
 //! The warnings and the fixes. That the errors are the API server's is tested against a real one, in `tests/server`.
 
+use qd_model::kubernetes::SECRET;
+use qd_model::{Availability, Finding, Object, Snapshot};
+
+use crate::registry;
 use crate::validate::{self, Context};
-use crate::{Availability, Finding, Object, Snapshot, kubernetes, manifest};
 
 fn pod(container: &str) -> String {
     let head = "apiVersion: v1\nkind: Pod\nmetadata: {name: a, labels: {app: web}}\nspec:\n  volumes: [{name: data}]\n";
@@ -61,7 +64,7 @@ fn one_click_puts_an_obvious_mistake_right() {
     for (text, rule, expected) in cases {
         let findings = offline(&text);
         assert_eq!(rules(&findings), [rule], "{text}");
-        let fixed = manifest::apply(&text, 0, &findings[0].fix.as_ref().unwrap().edits).unwrap();
+        let fixed = qd_manifest::apply(&text, 0, &findings[0].fix.as_ref().unwrap().edits).unwrap();
         assert!(fixed.contains(expected), "{fixed}");
         assert_eq!(offline(&fixed), []);
     }
@@ -83,7 +86,7 @@ fn an_object_is_called_missing_only_where_it_would_be_seen() {
     let text = pod("envFrom: [{secretRef: {name: a}}, {secretRef: {name: b, optional: true}}]");
     let with = |availability| {
         let mut snapshot = Snapshot::default();
-        snapshot.insert(kubernetes::SECRET.into(), availability, [].into());
+        snapshot.insert(SECRET.into(), availability, [].into());
         validate::text(&text, None, Context { snapshot: Some(&snapshot), schemas: None })
     };
     assert_eq!(rules(&with(Availability::Complete)), ["missing-object"]);
@@ -93,7 +96,7 @@ fn an_object_is_called_missing_only_where_it_would_be_seen() {
 #[test]
 fn a_selector_that_matches_nothing_is_a_warning() {
     let selecting = |app: &str| service(&format!("selector: {{app: {app}}}, ports: [{{port: 80}}]"));
-    let cluster = Snapshot::of(&[Object::from_document(manifest::read_one(&pod("")).unwrap()).unwrap()]);
+    let cluster = registry::snapshot(&[Object::from_document(qd_manifest::read_one(&pod("")).unwrap()).unwrap()]);
     let connected = |app| validate::text(&selecting(app), None, Context { snapshot: Some(&cluster), schemas: None });
     assert_eq!(rules(&connected("wbe")), ["selects-nothing"]);
     assert_eq!(rules(&offline(&format!("{}---\n{}", selecting("wbe"), pod("")))), ["selects-nothing"]);

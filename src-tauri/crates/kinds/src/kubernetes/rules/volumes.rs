@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
+use qd_manifest::Json;
+use qd_model::Quantity;
+
 use super::syntax::Syntax;
 use super::{DECIMAL_MODE, FORMAT, Field, RANGE, REQUIRED, claim, environment, metadata, resources};
-use crate::{Json, Quantity};
 
 /// Each kind of source, with the fields that it requires.
 const SOURCES: [(&str, &[&str]); 30] = [
@@ -40,7 +42,7 @@ const SOURCES: [(&str, &[&str]); 30] = [
     ("image", &[]),
 ];
 
-pub(super) fn check(volumes: &[Field]) {
+pub(crate) fn check(volumes: &[Field]) {
     Field::distinct_names(volumes, Syntax::Label);
     // A volume with no source is an `emptyDir`.
     for volume in volumes {
@@ -55,7 +57,7 @@ pub(super) fn check(volumes: &[Field]) {
 
 fn details(kind: &str, source: &Field) {
     match kind {
-        "emptyDir" => match source.quantity("sizeLimit") {
+        "emptyDir" => match Quantity::stated(source.at("sizeLimit")) {
             Some(size) if size < Quantity::ZERO => {
                 drop(source.get("sizeLimit").report(RANGE, "A size cannot be negative."))
             }

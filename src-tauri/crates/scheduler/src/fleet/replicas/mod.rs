@@ -6,7 +6,7 @@ mod weights;
 
 use std::num::Wrapping;
 
-use qd_spec::kubeadmiral::{Cluster, Strategy};
+use qd_model::kubeadmiral::{Cluster, Strategy};
 
 use super::Failure;
 use super::run::{Candidate, Int, ZERO};

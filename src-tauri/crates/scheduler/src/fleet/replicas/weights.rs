@@ -2,7 +2,7 @@
 
 use std::num::Wrapping;
 
-use qd_spec::kubeadmiral::{Resource, Supply};
+use qd_model::kubeadmiral::{Resource, Supply};
 
 use super::Seat;
 use crate::fleet::Failure;

@@ -1,7 +1,7 @@
 //! Each oddity is warned of where it changes the result, and only there.
 
-use qd_spec::kubeadmiral::Resource;
-use qd_spec::kubeadmiral::annotations::{AFFINITY, MAX_CLUSTERS, MIGRATION, NO_SCHEDULING, OVERRIDE_LABEL, STICKY};
+use qd_model::kubeadmiral::Resource;
+use qd_model::kubeadmiral::annotations::{AFFINITY, MAX_CLUSTERS, MIGRATION, NO_SCHEDULING, OVERRIDE_LABEL, STICKY};
 use serde_json::json;
 
 use super::{Scene, own};

@@ -2,8 +2,9 @@ mod decisions;
 mod properties;
 mod views;
 
-use qd_spec::kubeadmiral::{API_VERSION, Workload, annotations, show_placement};
-use qd_spec::{Object, Snapshot};
+use qd_kinds::registry;
+use qd_model::kubeadmiral::{API_VERSION, Workload, annotations, show_placement};
+use qd_model::{Object, Snapshot};
 use serde_json::{Value, json};
 
 use super::{Fleet, Report, Settings};
@@ -102,7 +103,7 @@ impl Scene {
 
     fn snapshot(&self) -> Snapshot {
         let documents = self.clusters.iter().chain([&self.policy, &self.workload]).chain(&self.others);
-        Snapshot::of(&documents.cloned().filter_map(Object::from_document).collect::<Vec<_>>())
+        registry::snapshot(&documents.cloned().filter_map(Object::from_document).collect::<Vec<_>>())
     }
 
     fn report(&self) -> Report {

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use qd_spec::kubeadmiral::annotations;
+use qd_model::kubeadmiral::annotations;
 use serde_json::{Value, json};
 
 use super::Scene;

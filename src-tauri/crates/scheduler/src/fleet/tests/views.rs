@@ -1,7 +1,8 @@
 //! What moves under a change, and whether KubeAdmiral would act on it.
 
-use qd_spec::Object;
-use qd_spec::kubeadmiral::Workload;
+use qd_kinds::registry;
+use qd_model::Object;
+use qd_model::kubeadmiral::Workload;
 use serde_json::{Value, json};
 
 use super::{SETTINGS, Scene, own};
@@ -13,7 +14,7 @@ fn halves() -> Scene {
 }
 
 fn saving(scene: &Scene, document: Value) -> FleetImpact {
-    impact_of(&scene.snapshot(), SETTINGS, &[Object::from_document(document).unwrap()], &[])
+    impact_of(&scene.snapshot(), SETTINGS, &[Object::from_document(document).unwrap()], &[], registry::entry)
 }
 
 /// `a 4>0, b 4>8 now`, for each workload that moves.
@@ -43,7 +44,13 @@ fn an_edit_that_moves_nothing_says_why() {
         json!([{"cluster": "a", "preferences": {"weight": 3}}, {"cluster": "b", "preferences": {"weight": 1}}]);
     let impact = saving(&halves(), halves().with("placement", weights).policy);
     assert_eq!((impact.moves.len(), &*impact.held[0].warnings[0].id), (0, "default-avoids-disruption"));
-    let deleted = impact_of(&halves().snapshot(), SETTINGS, &[], &[Object::from_document(halves().policy).unwrap()]);
+    let deleted = impact_of(
+        &halves().snapshot(),
+        SETTINGS,
+        &[],
+        &[Object::from_document(halves().policy).unwrap()],
+        registry::entry,
+    );
     assert_eq!((deleted.moves.len(), &*deleted.held[0].warnings[0].id), (0, "PolicyNotFound"));
 }
 

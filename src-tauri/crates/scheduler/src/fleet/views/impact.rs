@@ -1,7 +1,8 @@
 //! Every workload that a change to the fleet would move, and whether KubeAdmiral would act on it now.
 
-use qd_spec::kubeadmiral::{self as ka, Cluster, Workload};
-use qd_spec::{Health, Json, Object, Snapshot};
+use qd_manifest::Json;
+use qd_model::kubeadmiral::{self as ka, Cluster, Workload};
+use qd_model::{Entry, Health, Object, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
@@ -34,11 +35,17 @@ pub struct FleetImpact {
     pub notes: Vec<FleetWarning>,
 }
 
-/// What saving and deleting these objects would do.
-pub fn impact_of(snapshot: &Snapshot, settings: Settings, saved: &[Object], deleted: &[Object]) -> FleetImpact {
+/// What saving and deleting these objects would do. `entry` reads an object as the store would.
+pub fn impact_of(
+    snapshot: &Snapshot,
+    settings: Settings,
+    saved: &[Object],
+    deleted: &[Object],
+    entry: fn(&Object) -> Entry,
+) -> FleetImpact {
     let gone =
         |snapshot: Snapshot, object: &Object| snapshot.without(&object.kind, |entry| entry.named_key() == object.key);
-    let changed = deleted.iter().fold(snapshot.with(saved), gone);
+    let changed = deleted.iter().fold(snapshot.with(saved.iter().map(entry)), gone);
     let before = Fleet::new(snapshot, settings);
     // A saved cluster comes without its status, which stays as it is.
     let statusless = saved.iter().filter(|object| object.kind == ka::CLUSTER && !object.value.has("status"));

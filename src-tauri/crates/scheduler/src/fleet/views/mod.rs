@@ -12,9 +12,8 @@ pub use preview::FleetPreview;
 pub use what_if::{FleetWhatIf, what_if};
 pub use workloads::{FleetWorkloads, WORKLOAD_KINDS};
 
-use qd_spec::Key;
-use qd_spec::kubeadmiral::Workload;
-use qd_spec::row::Link;
+use qd_model::kubeadmiral::Workload;
+use qd_model::{Key, Link};
 use serde::Serialize;
 use specta::Type;
 

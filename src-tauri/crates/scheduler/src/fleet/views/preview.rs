@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use qd_spec::kubeadmiral::{self as ka, Collected, Placement, Resource, Workload};
-use qd_spec::row::CellView;
-use qd_spec::{Cell, Health};
+use qd_model::kubeadmiral::{self as ka, Collected, Placement, Resource, Workload};
+use qd_model::{Cell, CellView, Health};
 use serde::Serialize;
 use specta::Type;
 

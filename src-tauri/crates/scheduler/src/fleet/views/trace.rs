@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use qd_spec::kubeadmiral::{Filter, Score, Stage};
+use qd_model::kubeadmiral::{Filter, Score, Stage};
 use serde::Serialize;
 use specta::Type;
 

@@ -1,6 +1,6 @@
 //! A preview says what a run would decide now, but KubeAdmiral runs only on certain changes.
 
-use qd_spec::kubeadmiral::{Cluster, Federated, PolicySpec, RescheduleWhen, TypeConfig, Workload};
+use qd_model::kubeadmiral::{Cluster, Federated, PolicySpec, RescheduleWhen, TypeConfig, Workload};
 
 use crate::fleet::Fleet;
 use crate::fleet::inventory::Subject;

@@ -1,7 +1,7 @@
 //! What would move if clusters or replica counts changed. The changes are those that can be supposed of nodes.
 
-use qd_spec::kubeadmiral::{Cluster, Resource, Taint, Workload};
-use qd_spec::{Quantity, Snapshot};
+use qd_model::kubeadmiral::{Cluster, Resource, Taint, Workload};
+use qd_model::{Quantity, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
@@ -87,7 +87,7 @@ impl Scene<'_> {
                     self.fleet.workloads().into_iter().filter_map(|workload| self.fleet.subject(workload).ok());
                 let subject = subjects
                     .find(|own| {
-                        own.workload.kind == *kind && qd_spec::Key::named(own.namespace, &own.workload.name) == *key
+                        own.workload.kind == *kind && qd_model::Key::named(own.namespace, &own.workload.name) == *key
                     })
                     .ok_or_else(|| format!("There is no federated workload {key} to scale."))?;
                 self.scaled

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use qd_spec::Health;
-use qd_spec::kubeadmiral::{self as ka, Federated, Workload};
-use qd_spec::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, STATEFUL_SET};
-use qd_spec::row::CellView;
+use qd_model::kubeadmiral::{self as ka, Federated, Workload};
+use qd_model::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, STATEFUL_SET};
+use qd_model::{CellView, Health};
 use serde::Serialize;
 use specta::Type;
 
@@ -47,8 +46,9 @@ pub struct FleetWorkloads {
 impl<'a> Fleet<'a> {
     /// The objects that name a policy, by namespace and name.
     pub fn workloads(&self) -> Vec<&'a Workload> {
-        let records =
-            [ka::OBJECT, ka::CLUSTER_OBJECT].into_iter().flat_map(|kind| self.snapshot.summaries::<Federated>(kind));
+        let records = [ka::OBJECT, ka::CLUSTER_OBJECT]
+            .into_iter()
+            .flat_map(|kind| self.snapshot.legacy_summaries::<Federated>(kind));
         let copies = records
             .map(|(_, record)| &record.source)
             .filter(|source| ka::names_policy(&source.labels) && !self.snapshot.is_complete(&source.kind));

@@ -1,6 +1,6 @@
 //! Where the real scheduler goes by chance, so that the preview is one of several answers.
 
-use qd_spec::kubeadmiral::Select;
+use qd_model::kubeadmiral::Select;
 
 use super::{Run, Warnings, listed};
 use crate::fleet::run::{Excess, Variation};

@@ -1,7 +1,7 @@
 //! Oddities of dividing replicas.
 
-use qd_spec::Health;
-use qd_spec::kubeadmiral::Placement;
+use qd_model::Health;
+use qd_model::kubeadmiral::Placement;
 
 use super::{Warnings, in_brief};
 use crate::fleet::replicas::{Division, Seat};

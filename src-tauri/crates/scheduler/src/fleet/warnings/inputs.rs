@@ -1,7 +1,7 @@
 //! Input that the scheduler ignores, and input that the preview cannot take into account.
 
-use qd_spec::kubeadmiral::{self as ka, Cluster, Preferences, Workload, annotations};
-use qd_spec::{Availability, Health, registry};
+use qd_model::kubeadmiral::{self as ka, Cluster, Preferences, Workload, annotations};
+use qd_model::{Availability, Health, catalog};
 
 use super::{Warnings, listed};
 use crate::fleet::{Decision, FailureCode, Fleet, KINDS};
@@ -38,10 +38,13 @@ pub(super) fn unreadable(fleet: &Fleet, kinds: &[&str], found: &mut Warnings) {
         };
         found.warn(
             "not-readable",
-            format!("{} {trouble}, so the preview may be wrong.", registry::definition(kind).title),
+            format!(
+                "{} {trouble}, so the preview may be wrong.",
+                catalog::find(kind).map_or(*kind, |known| known.title)
+            ),
         );
     }
-    for (_, cluster) in fleet.snapshot.summaries::<Cluster>(ka::CLUSTER) {
+    for (_, cluster) in fleet.snapshot.legacy_summaries::<Cluster>(ka::CLUSTER) {
         if let Some(why) = &cluster.unreadable {
             found.warn(
                 "not-readable",

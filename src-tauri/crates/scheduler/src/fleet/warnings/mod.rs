@@ -5,8 +5,8 @@ mod division;
 mod inputs;
 mod stages;
 
-use qd_spec::Health;
-use qd_spec::kubeadmiral::{Placement, Workload};
+use qd_model::Health;
+use qd_model::kubeadmiral::{Placement, Workload};
 use serde::Serialize;
 use specta::Type;
 
@@ -98,7 +98,7 @@ pub(super) fn listed<'n, N: AsRef<str> + ?Sized + 'n>(mut names: impl Iterator<I
 /// A placement, short enough for a sentence.
 fn in_brief(placement: &Placement) -> String {
     let first = placement.iter().take(5).map(|(name, count)| (name.clone(), *count)).collect();
-    match (qd_spec::kubeadmiral::show_placement(&first), placement.len()) {
+    match (qd_model::kubeadmiral::show_placement(&first), placement.len()) {
         (_, 0) => "nowhere".to_owned(),
         (shown, ..=5) => shown,
         (shown, all) => format!("{shown} and {} more", all - 5),

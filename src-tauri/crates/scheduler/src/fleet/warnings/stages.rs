@@ -1,8 +1,7 @@
 //! Oddities of the filter, score and select stages.
 
-use qd_spec::Health;
-use qd_spec::kubeadmiral::{Mode, Placement, Resource};
-use qd_spec::row::timestamp;
+use qd_model::kubeadmiral::{Mode, Placement, Resource};
+use qd_model::{Health, timestamp};
 
 use super::{Run, Warnings, in_brief, listed};
 use crate::fleet::filter::Rejection;

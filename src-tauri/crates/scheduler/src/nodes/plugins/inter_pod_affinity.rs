@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use qd_spec::kubernetes::placement::{PodShape, PodTerm};
+use qd_model::kubernetes::{PodShape, PodTerm};
 
 use super::MAX_SCORE;
 use crate::nodes::cluster::{Cluster, Node};

@@ -1,7 +1,7 @@
 //! The pod's node selector, and its required and preferred node affinity.
 
-use qd_spec::kubernetes::placement::{NodeTerm, PodShape, any_term_matches};
-use qd_spec::labels::{Operator, Requirement};
+use qd_model::kubernetes::{NodeTerm, PodShape, any_term_matches};
+use qd_model::{Operator, Requirement};
 
 use super::normalised;
 use crate::nodes::cluster::Node;

@@ -1,6 +1,6 @@
 //! Two pods on a node cannot listen on the same host port.
 
-use qd_spec::kubernetes::placement::HostPort;
+use qd_model::kubernetes::HostPort;
 
 use crate::nodes::cycle::{Cycle, Filter};
 use crate::nodes::obstacle::Obstacle;

@@ -1,6 +1,6 @@
 //! A cordoned node takes only pods that tolerate the cordon.
 
-use qd_spec::kubernetes::placement::{CORDON_TAINT, Effect, Taint};
+use qd_model::kubernetes::{CORDON_TAINT, Effect, Taint};
 
 use crate::nodes::cycle::{Cycle, Filter};
 use crate::nodes::obstacle::Obstacle;

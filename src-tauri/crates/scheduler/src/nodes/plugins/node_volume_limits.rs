@@ -2,8 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use qd_spec::kubernetes::CSI_NODE;
-use qd_spec::kubernetes::placement::AttachLimits;
+use qd_model::kubernetes::CsiNode;
 
 use crate::nodes::cycle::{Cycle, Filter};
 use crate::nodes::obstacle::Obstacle;
@@ -18,7 +17,7 @@ pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     if wanted.is_empty() {
         return None;
     }
-    let limits = cluster.snapshot.summaries::<AttachLimits>(CSI_NODE);
+    let limits = cluster.snapshot.all::<CsiNode>();
     let limits: HashMap<_, _> = limits.map(|(node, limits)| (&*node.meta.name, limits)).collect();
     let mut attached = vec![HashSet::<Attachment>::new(); cluster.nodes.len()];
     for group in &cluster.groups {

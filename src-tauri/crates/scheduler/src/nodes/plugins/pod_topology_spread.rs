@@ -2,9 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use qd_spec::Selector;
-use qd_spec::kubernetes::SERVICE;
-use qd_spec::kubernetes::placement::{Effect, HOSTNAME_LABEL, PodShape, ServiceSummary, Spread, ZONE_LABEL};
+use qd_model::Selector;
+use qd_model::kubernetes::{Effect, HOSTNAME_LABEL, PodShape, Service, Spread, ZONE_LABEL};
 
 use super::{MAX_SCORE, node_affinity, taint_toleration};
 use crate::nodes::cluster::Node;
@@ -68,7 +67,7 @@ pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
 
 /// A pod with no constraints of its own is spread among those of its Services and its controller.
 fn default_spreads(cycle: &Cycle) -> Vec<Spread> {
-    let services = cycle.cluster.snapshot.summaries::<ServiceSummary>(SERVICE);
+    let services = cycle.cluster.snapshot.all::<Service>();
     let services = services.filter(|(service, _)| service.meta.namespace == cycle.shape.namespace);
     let serving = services.filter_map(|(_, it)| it.selector.as_ref()).filter(|it| it.matches(&cycle.shape.labels));
     let selector = Selector(serving.chain(&cycle.candidate.siblings).flat_map(|it| it.0.iter().cloned()).collect());

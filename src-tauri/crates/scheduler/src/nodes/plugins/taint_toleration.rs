@@ -1,6 +1,6 @@
 //! Taints that the pod does not tolerate keep it away, or count against the node.
 
-use qd_spec::kubernetes::placement::{CORDON_TAINT, Effect, PodShape, Taint};
+use qd_model::kubernetes::{CORDON_TAINT, Effect, PodShape, Taint};
 
 use super::{MAX_SCORE, normalised};
 use crate::nodes::cluster::Node;

@@ -1,7 +1,7 @@
 //! A node must reach the volumes that are bound, and offer one for each claim that waits for its pod.
 
-use qd_spec::Key;
-use qd_spec::kubernetes::placement::StorageClassSummary;
+use qd_model::Key;
+use qd_model::kubernetes::StorageClassSummary;
 
 use crate::nodes::claims::{Backing, Claim, Reservation, Volume, reaches};
 use crate::nodes::cluster::Node;

@@ -1,6 +1,6 @@
 //! Disks that one node cannot mount twice, and claims that allow a single pod.
 
-use qd_spec::kubernetes::placement::Disk;
+use qd_model::kubernetes::Disk;
 
 use crate::nodes::claims::Claim;
 use crate::nodes::cycle::{Cycle, Filter};

@@ -1,6 +1,6 @@
 //! A volume that is labelled with zones or regions is mounted only there.
 
-use qd_spec::kubernetes::placement::ZONE_LABEL;
+use qd_model::kubernetes::ZONE_LABEL;
 
 use crate::nodes::claims::Backing;
 use crate::nodes::cycle::{Cycle, Filter};

@@ -1,0 +1,54 @@
+//! What holds for every kind that a Kubernetes API server serves, built-in or custom.
+
+use qd_model::kubernetes::{AnyObject, ObjectMeta};
+use qd_model::step::Operation;
+use qd_model::{Object, Report, from_value};
+use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_spec::{Api, Deletion};
+
+use super::{ownership, rules};
+
+pub(crate) struct KubernetesApi;
+
+impl Api for KubernetesApi {
+    fn rules(object: &Object, schema_checked: bool, report: &mut Report) {
+        crate::kubeadmiral::check_federated(object, report);
+        if schema_checked {
+            rules::metadata::check(object, report);
+        }
+    }
+
+    /// Says who else manages the object, and what a delete takes with it.
+    fn plan(write: &Write, deletion: &Deletion, plan: &mut Plan) {
+        let Some(before) = write.before.filter(|_| write.live && write.action.is_none()) else { return };
+        ownership::explain(before, write.after, write.step, plan);
+        let AnyObject { metadata, .. } = from_value(before);
+        if write.is_delete() {
+            let orphans = matches!(write.step.operation, Operation::Delete { orphan: true, .. });
+            return explain_delete(&metadata, deletion, orphans, plan);
+        }
+        if let Some(owner) = deletion.replacer(&metadata) {
+            plan.note(
+                NoteLevel::Warning,
+                format!("{owner} controls this object. The change lasts only until it is replaced."),
+            );
+        }
+        if metadata.is_deleting() {
+            plan.note(NoteLevel::Warning, "It is being deleted, and the change goes with it.");
+        }
+    }
+}
+
+fn explain_delete(metadata: &ObjectMeta, deletion: &Deletion, orphans: bool, plan: &mut Plan) {
+    if let Some(owner) = deletion.replacer(metadata) {
+        plan.note(NoteLevel::Info, format!("{owner} makes a new one if it still needs it."));
+    } else if deletion.erases_data {
+        plan.note(NoteLevel::Danger, deletion.loses);
+    } else if !orphans && !deletion.loses.is_empty() {
+        plan.note(NoteLevel::Info, deletion.loses);
+    }
+    if !metadata.finalizers.is_empty() {
+        let finalizers = metadata.finalizers.join(", ");
+        plan.note(NoteLevel::Info, format!("It stays until its finalizers are removed: {finalizers}."));
+    }
+}

@@ -1,0 +1,52 @@
+//! HorizontalPodAutoscalers.
+
+use qd_model::kubernetes::{AUTOSCALER, Autoscaler};
+use qd_model::{Cell, Column, Model, Row};
+use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_spec::{Area, Kind};
+
+use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::detail::owner_cell;
+
+pub(super) struct AutoscalerKind;
+
+impl Kind for AutoscalerKind {
+    type Model = Autoscaler;
+    type Api = KubernetesApi;
+
+    const AREA: Area = Area::Config;
+
+    fn columns() -> Vec<Column> {
+        vec![Column::wide("Target"), Column::number("Minimum"), Column::number("Maximum"), Column::number("Replicas")]
+    }
+
+    fn row(Autoscaler { metadata, spec, status }: &Autoscaler) -> Row {
+        let target = spec.scale_target_ref.owner();
+        Row::new([
+            target.map_or(Cell::Empty, |target| owner_cell(&target, metadata.namespace_or_default())),
+            Cell::Number(spec.min_replicas.unwrap_or(1)),
+            Cell::number(spec.max_replicas),
+            Cell::number(status.current_replicas),
+        ])
+    }
+}
+
+/// Warns where a write changes the replicas of a workload that an autoscaler sets.
+pub(super) fn warn_of_scaling<M: Model>(write: &Write<M>, replicas: impl Fn(&M) -> Option<i64>, plan: &mut Plan) {
+    let (Some(before), Some(after), true) = (write.before, write.after, write.live) else { return };
+    if replicas(before) == replicas(after) {
+        return;
+    }
+    let meta = before.meta();
+    for (entry, autoscaler) in write.snapshot.all::<Autoscaler>() {
+        let target = autoscaler.scale_target_ref.owner();
+        if entry.meta.namespace == meta.namespace
+            && target.is_some_and(|it| it.kind == *write.kind && it.name == meta.name)
+        {
+            let (least, most) = (autoscaler.min_replicas.unwrap_or(1), autoscaler.max_replicas.unwrap_or(1));
+            let text =
+                format!("An autoscaler keeps the replicas between {least} and {most}, and will overwrite this number.");
+            plan.note(NoteLevel::Warning, text).rows([[Cell::link(&*entry.meta.name, AUTOSCALER, entry.key.clone())]]);
+        }
+    }
+}

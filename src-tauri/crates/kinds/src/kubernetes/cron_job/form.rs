@@ -1,0 +1,33 @@
+//! The form of a CronJob, and the text that a new one starts as.
+
+use qd_manifest::Json;
+use qd_spec::form::*;
+
+use crate::kubernetes::cron_job::schedule;
+use crate::kubernetes::forms::metadata;
+use crate::kubernetes::forms::workloads::{blank_job_spec, runs, workload};
+
+pub(super) fn form() -> Form {
+    let overlap = [("Allow", "Run both"), ("Forbid", "Skip the new run"), ("Replace", "Stop the old run")];
+    let basics = [
+        text("spec.schedule", "Schedule")
+            .required()
+            .options(
+                schedule::COMMON.map(|cron| Choice::from(cron).detail(schedule::in_words(cron).unwrap_or_default())),
+            )
+            .note(|scope| schedule::in_words(scope.value.text("")))
+            .help("Minute, hour, day of month, month, day of week."),
+        text("spec.timeZone", "Time zone").placeholder("The control plane's").options(["Etc/UTC"]),
+        choice("spec.concurrencyPolicy", "If the last run is not done", overlap).placeholder("Run both"),
+        toggle("spec.suspend", "Suspended").help("No new runs start until this is off."),
+        number("spec.startingDeadlineSeconds", "Latest start (s)").help("A run later than this is skipped.").rare(),
+        number("spec.successfulJobsHistoryLimit", "Finished jobs kept").placeholder("3").rare(),
+        number("spec.failedJobsHistoryLimit", "Failed jobs kept").placeholder("1").rare(),
+    ];
+    workload("spec.jobTemplate.spec.template", basics, [section("Each run", [runs("spec.jobTemplate.spec")])])
+}
+
+pub(super) fn blank(namespace: &str) -> String {
+    let rest = format!("spec:\n  schedule: \"0 * * * *\"\n  jobTemplate:\n{}", blank_job_spec(4));
+    metadata::blank("batch/v1", "CronJob", namespace, &rest)
+}

@@ -1,0 +1,117 @@
+//! The parts of rows and detail panes that many kinds share.
+
+use qd_model::kubernetes::{AnyObject, Condition, EVENT, Event, EventSummary, POD, SERVICE, Service};
+use qd_model::{Cell, Entry, Health, Key, KindId, Labels, Owner, Snapshot, Stated, catalog, from_value};
+use qd_spec::detail::{Card, Detail};
+use serde_json::Value;
+
+/// The kinds that [`common_sections`] reads.
+pub const COMMON_READS: &[&str] = &[EVENT];
+
+/// The most rows in one section. The tables have the rest.
+const MOST_ROWS: usize = 50;
+
+/// The status of a manifest that no server has seen, or else `status`.
+pub(crate) fn saved_or(is_saved_only: bool, health: Health, word: impl Into<Box<str>>) -> Cell {
+    if is_saved_only { Cell::status(Health::Neutral, "Saved") } else { Cell::status(health, word) }
+}
+
+/// A link to the owner of an object in `namespace`.
+pub fn owner_cell(owner: &Owner, namespace: &str) -> Cell {
+    let namespace = if catalog::is_namespaced(&owner.kind) { namespace } else { "" };
+    Cell::link(format!("{} {}", owner.kind.name(), owner.name), owner.kind.clone(), Key::named(namespace, &owner.name))
+}
+
+fn status_cell(entry: &Entry) -> Cell {
+    entry.row.status().map_or(Cell::Empty, |word| Cell::status(entry.row.health, word))
+}
+
+/// The pods that `wanted` picks, the ones in trouble first.
+pub fn pod_table(detail: &mut Detail, snapshot: &Snapshot, wanted: impl Fn(&Entry) -> bool) {
+    let mut pods: Vec<_> = snapshot.entries(POD).iter().filter(|pod| wanted(pod)).collect();
+    pods.sort_by_key(|pod| pod.row.health);
+    let title =
+        if pods.len() > MOST_ROWS { format!("Pods ({MOST_ROWS} of {})", pods.len()) } else { "Pods".to_owned() };
+    let row = |pod: &Entry| {
+        [Cell::link(&*pod.meta.name, POD, pod.key.clone()), status_cell(pod), Cell::time(pod.meta.created)]
+    };
+    detail.table(&title, ["Name", "Status", "Age"], pods.into_iter().take(MOST_ROWS).map(|pod| row(pod)));
+}
+
+/// The Services that send traffic to pods with these labels.
+pub(super) fn service_table(detail: &mut Detail, snapshot: &Snapshot, namespace: &str, labels: &Labels) {
+    let services = snapshot.all::<Service>().filter(|(entry, service)| {
+        *entry.meta.namespace == *namespace
+            && service.selector.as_ref().is_some_and(|selector| selector.matches(labels))
+    });
+    let row = |entry: &Entry| {
+        [
+            Cell::link(&*entry.meta.name, SERVICE, entry.key.clone()),
+            entry.row.cells[0].clone(),
+            entry.row.cells[3].clone(),
+        ]
+    };
+    detail.table("Services", ["Name", "Type", "Ports"], services.map(|(entry, _)| row(entry)));
+}
+
+/// What follows every kind's own sections.
+pub fn common_sections(document: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
+    let AnyObject { metadata, status, .. } = from_value(document);
+    detail.table("Owns", ["Name", "Kind", "Status"], owned(&entry.kind, entry, snapshot));
+    detail.table("Conditions", ["Type", "Status", "Why", "Since"], status.conditions.0.iter().map(condition_row));
+    detail.cards("Events", events(entry, snapshot));
+    detail.chips("Labels", entry.meta.labels.iter().map(|(key, value)| format!("{key}={value}")));
+    let annotations = metadata.annotations.iter().filter(|(key, _)| !key.ends_with("/last-applied-configuration"));
+    detail.chips("Annotations", annotations.map(|(key, value)| format!("{key}={value}")));
+}
+
+fn owned(kind: &KindId, owner: &Entry, snapshot: &Snapshot) -> Vec<[Cell; 3]> {
+    let is_owner = |entry: &Entry| {
+        let named = entry.meta.owner.as_ref().is_some_and(|own| own.kind == *kind && own.name == owner.meta.name);
+        named && (owner.meta.namespace.is_empty() || entry.meta.namespace == owner.meta.namespace)
+    };
+    let mut kinds: Vec<_> = snapshot.kinds().filter(|kind| **kind != POD).collect();
+    kinds.sort();
+    let all = kinds.into_iter().flat_map(|kind| snapshot.entries(kind).iter().map(move |entry| (kind, entry)));
+    all.filter(|(_, entry)| is_owner(entry))
+        .take(MOST_ROWS)
+        .map(|(kind, entry)| {
+            [
+                Cell::link(&*entry.meta.name, kind.clone(), entry.key.clone()),
+                Cell::text(kind.name()),
+                status_cell(entry),
+            ]
+        })
+        .collect()
+}
+
+fn condition_row(condition: &Condition) -> [Cell; 4] {
+    let (name, status) = (&*condition.name, &*condition.status);
+    let bad_when_true =
+        ["Pressure", "Unavailable", "Failed", "Failure", "FailureTarget", "Offline", "DisruptionTarget"];
+    let health = match (status, bad_when_true.iter().any(|ending| name.ends_with(ending))) {
+        ("True", false) | ("False", true) => Health::Healthy,
+        ("True" | "False" | "Unknown", _) => Health::Warning,
+        _ => Health::Neutral,
+    };
+    let why = if health == Health::Healthy { "" } else { condition.message.stated().unwrap_or(&condition.reason) };
+    let since = condition.last_transition_time.0.or(condition.time.0);
+    [Cell::text(name), Cell::status(health, status), Cell::text(why), Cell::time(since)]
+}
+
+pub(super) fn event_level(event: &EventSummary) -> Cell {
+    if event.warning { Cell::status(Health::Warning, "Warning") } else { Cell::status(Health::Neutral, "Normal") }
+}
+
+fn events(entry: &Entry, snapshot: &Snapshot) -> Vec<Card> {
+    let mut events: Vec<_> = snapshot.all::<Event>().map(|(_, event)| event).collect();
+    events.retain(|event| event.concerns(&entry.kind, &entry.meta));
+    events.sort_by_key(|event| std::cmp::Reverse(event.last_seen));
+    let card = |event: &EventSummary| {
+        let count = Cell::number(Some(event.count).filter(|count| *count > 1));
+        let facts =
+            [("Message", Cell::text(&*event.message)), ("Last seen", Cell::time(event.last_seen)), ("Times", count)];
+        Card::new(&*event.reason, event_level(event), facts)
+    };
+    events.into_iter().take(MOST_ROWS).map(card).collect()
+}

@@ -1,0 +1,28 @@
+//! PodDisruptionBudgets.
+
+use qd_model::kubernetes::DisruptionBudget;
+use qd_model::{Cell, Column, Row};
+use qd_spec::{Area, Kind};
+
+use crate::kubernetes::KubernetesApi;
+
+pub(super) struct DisruptionBudgetKind;
+
+impl Kind for DisruptionBudgetKind {
+    type Model = DisruptionBudget;
+    type Api = KubernetesApi;
+
+    const AREA: Area = Area::Config;
+
+    fn columns() -> Vec<Column> {
+        ["Min available", "Max unavailable", "Allowed disruptions"].map(Column::text).into()
+    }
+
+    fn row(DisruptionBudget { spec, status, .. }: &DisruptionBudget) -> Row {
+        Row::new([
+            Cell::text(&*spec.min_available),
+            Cell::text(&*spec.max_unavailable),
+            Cell::number(status.disruptions_allowed),
+        ])
+    }
+}

@@ -1,0 +1,40 @@
+//! Events.
+
+use qd_model::kubernetes::{Event, EventSummary};
+use qd_model::{Cell, Column, Row};
+use qd_spec::{Area, Kind};
+
+use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::detail::{event_level, owner_cell};
+
+pub(super) struct EventKind;
+
+impl Kind for EventKind {
+    type Model = Event;
+    type Api = KubernetesApi;
+
+    const AREA: Area = Area::Cluster;
+
+    fn columns() -> Vec<Column> {
+        vec![
+            Column::number("Type"),
+            Column::text("Reason"),
+            Column::wide("Object"),
+            Column::wide("Message"),
+            Column::number("Count"),
+            Column::number("Last seen"),
+        ]
+    }
+
+    fn row(event: &Event) -> Row {
+        let event = EventSummary::new(event);
+        Row::new([
+            event_level(&event),
+            Cell::text(event.reason),
+            owner_cell(&event.subject, &event.namespace),
+            Cell::text(event.message),
+            Cell::Number(event.count),
+            Cell::time(event.last_seen),
+        ])
+    }
+}

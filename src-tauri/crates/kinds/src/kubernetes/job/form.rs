@@ -1,0 +1,15 @@
+//! The form of a Job, and the text that a new one starts as.
+
+use qd_spec::form::*;
+
+use crate::kubernetes::forms::metadata;
+use crate::kubernetes::forms::workloads::{blank_job_spec, runs, workload};
+
+pub(super) fn form() -> Form {
+    let suspend = toggle("spec.suspend", "Suspended").help("No pods run until this is off.").rare();
+    workload("spec.template", [runs("spec"), suspend], [])
+}
+
+pub(super) fn blank(namespace: &str) -> String {
+    metadata::blank("batch/v1", "Job", namespace, &blank_job_spec(0))
+}

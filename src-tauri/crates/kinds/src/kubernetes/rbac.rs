@@ -1,0 +1,104 @@
+//! Roles, their bindings and service accounts. The cluster-wide kinds look like their namespaced twins.
+
+use qd_model::kubernetes::{
+    CLUSTER_ROLE, ClusterRole, ClusterRoleBinding, PolicyRule, ROLE, Role, RoleBinding, ServiceAccount,
+};
+use qd_model::{Cell, Column, Entry, Row, Snapshot};
+use qd_spec::detail::Detail;
+use qd_spec::{Area, Deletion, Kind};
+
+use crate::kubernetes::KubernetesApi;
+
+pub(super) struct ServiceAccountKind;
+
+impl Kind for ServiceAccountKind {
+    type Model = ServiceAccount;
+    type Api = KubernetesApi;
+
+    const AREA: Area = Area::Access;
+    const DELETION: Deletion = Deletion::losing("The tokens issued for it stop working, and do not come back.");
+}
+
+pub(super) struct RoleKind;
+
+impl Kind for RoleKind {
+    type Model = Role;
+    type Api = KubernetesApi;
+
+    const AREA: Area = Area::Access;
+
+    fn columns() -> Vec<Column> {
+        vec![Column::number("Rules")]
+    }
+
+    fn row(role: &Role) -> Row {
+        Row::new([Cell::Number(role.rules.len() as i64)])
+    }
+
+    fn detail(role: &Role, _: &Entry, _: &Snapshot, detail: &mut Detail) {
+        let row = |rule: &PolicyRule| {
+            let targets = Cell::joined(rule.resources.iter().chain(&rule.non_resource_urls));
+            [Cell::joined(&rule.verbs), targets, Cell::joined(&rule.api_groups)]
+        };
+        detail.table("Allows", ["Verbs", "Resources", "Groups"], role.rules.iter().map(row));
+    }
+}
+
+pub(super) struct RoleBindingKind;
+
+impl Kind for RoleBindingKind {
+    type Model = RoleBinding;
+    type Api = KubernetesApi;
+
+    const AREA: Area = Area::Access;
+
+    fn columns() -> Vec<Column> {
+        vec![Column::wide("Role"), Column::wide("Subjects")]
+    }
+
+    fn row(RoleBinding { metadata, role_ref, subjects }: &RoleBinding) -> Row {
+        let role = match &*role_ref.kind {
+            "Role" => Cell::named(ROLE, &metadata.namespace, &role_ref.name),
+            _ => Cell::named(CLUSTER_ROLE, "", &role_ref.name),
+        };
+        Row::new([role, Cell::joined(subjects.iter().map(|subject| format!("{} {}", subject.kind, subject.name)))])
+    }
+}
+
+pub(super) struct ClusterRoleKind;
+
+impl Kind for ClusterRoleKind {
+    type Model = ClusterRole;
+    type Api = KubernetesApi;
+
+    const AREA: Area = Area::Access;
+
+    fn columns() -> Vec<Column> {
+        RoleKind::columns()
+    }
+
+    fn row(role: &ClusterRole) -> Row {
+        RoleKind::row(&role.0)
+    }
+
+    fn detail(role: &ClusterRole, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
+        RoleKind::detail(&role.0, entry, snapshot, detail);
+    }
+}
+
+pub(super) struct ClusterRoleBindingKind;
+
+impl Kind for ClusterRoleBindingKind {
+    type Model = ClusterRoleBinding;
+    type Api = KubernetesApi;
+
+    const AREA: Area = Area::Access;
+
+    fn columns() -> Vec<Column> {
+        RoleBindingKind::columns()
+    }
+
+    fn row(binding: &ClusterRoleBinding) -> Row {
+        RoleBindingKind::row(&binding.0)
+    }
+}

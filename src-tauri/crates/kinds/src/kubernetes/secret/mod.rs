@@ -1,0 +1,48 @@
+//! Secrets.
+
+mod form;
+mod rules;
+
+use qd_model::kubernetes::Secret;
+use qd_model::{Cell, Column, Report, Row, Stated};
+use qd_spec::form::Form;
+use qd_spec::{Area, CheckedBy, Kind, RuleContext};
+use serde_json::Value;
+
+use super::rules::Field;
+use crate::kubernetes::KubernetesApi;
+
+pub(super) struct SecretKind;
+
+impl Kind for SecretKind {
+    type Model = Secret;
+    type Api = KubernetesApi;
+
+    const AREA: Area = Area::Config;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
+
+    fn columns() -> Vec<Column> {
+        vec![Column::wide("Type"), Column::wide("Keys")]
+    }
+
+    fn row(secret: &Secret) -> Row {
+        let keys = match secret.key_count {
+            Some(1) => Cell::text("1 key"),
+            Some(count) => Cell::text(format!("{count} keys")),
+            None => Cell::joined(secret.keys().into_iter().flat_map(|keys| keys.0)),
+        };
+        Row::new([Cell::text(secret.secret_type.stated().unwrap_or("Opaque")), keys])
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, rules::check);
+    }
+
+    fn form(_: &Value) -> Option<Form> {
+        Some(form::form())
+    }
+
+    fn blank(namespace: &str) -> Option<String> {
+        Some(form::blank(namespace))
+    }
+}

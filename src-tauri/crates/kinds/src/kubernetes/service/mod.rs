@@ -1,0 +1,95 @@
+//! Services.
+
+mod form;
+mod rules;
+
+use qd_model::kubernetes::{
+    CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, REPLICA_SET, STATEFUL_SET, Service, ServicePort,
+};
+use qd_model::{Action, Cell, Column, Entry, Health, IntOrString, Report, Row, Snapshot, Stated};
+use qd_spec::detail::Detail;
+use qd_spec::form::Form;
+use qd_spec::{Area, CheckedBy, Deletion, Kind, RuleContext};
+use serde_json::Value;
+
+use super::rules::Field;
+use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::detail::pod_table;
+
+pub(super) struct ServiceKind;
+
+impl Kind for ServiceKind {
+    type Model = Service;
+    type Api = KubernetesApi;
+
+    const AREA: Area = Area::Network;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
+    const READS: &[&str] = &[POD, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB];
+    const DELETION: Deletion = Deletion::losing("Its cluster IP and any load balancer address do not come back.");
+
+    fn columns() -> Vec<Column> {
+        vec![
+            Column::text("Type"),
+            Column::text("Cluster IP"),
+            Column::text("External address"),
+            Column::text("Ports"),
+            Column::wide("Selector").optional(),
+        ]
+    }
+
+    fn row(Service { spec, status, .. }: &Service) -> Row {
+        let port = |port: &ServicePort| {
+            let node_port = port.node_port.map(|number| format!(":{number}")).unwrap_or_default();
+            format!("{}{node_port}/{}", Cell::number(port.port).as_text(), port.protocol.stated().unwrap_or("TCP"))
+        };
+        let stated = spec.external_ips.iter().chain([&spec.external_name]).map(String::as_str);
+        Row::new([
+            Cell::text(spec.service_type.stated().unwrap_or("ClusterIP")),
+            Cell::text(&*spec.cluster_ip),
+            Cell::joined(status.load_balancer.addresses().chain(stated)),
+            Cell::joined(spec.ports.iter().map(port)),
+            Cell::joined(spec.selector.assignments()),
+        ])
+    }
+
+    fn actions(_: &Service) -> &'static [Action] {
+        &[Action::Logs, Action::ForwardPort, Action::PublishWithIngress]
+    }
+
+    fn detail(Service { metadata, spec, .. }: &Service, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
+        let port = |port: &ServicePort| {
+            let target = match &port.target_port {
+                Some(IntOrString::Int(number)) => Cell::Number(*number),
+                Some(IntOrString::String(name)) => Cell::text(&**name),
+                None => Cell::Empty,
+            };
+            [Cell::text(&*port.name), Cell::number(port.port), target, Cell::number(port.node_port)]
+        };
+        detail.table("Ports", ["Name", "Port", "Target", "Node port"], spec.ports.iter().map(port));
+        let Some(selector) = spec.pod_selector() else { return };
+        let selected = |pod: &Entry| pod.meta.namespace == entry.meta.namespace && selector.matches(&pod.meta.labels);
+        let is_served = !metadata.uid.is_empty() && snapshot.is_complete(POD);
+        if is_served && !snapshot.entries(POD).iter().any(|pod| selected(pod)) {
+            detail.notice(
+                Health::Warning,
+                format!("No pod has the labels {selector}, so this service has nowhere to send traffic."),
+            );
+        }
+        pod_table(detail, snapshot, selected);
+    }
+
+    fn rules(document: &Value, context: &RuleContext, report: &mut Report) {
+        Field::check(document, report, |root| {
+            rules::check(root);
+            rules::advise(root, context);
+        });
+    }
+
+    fn form(document: &Value) -> Option<Form> {
+        Some(form::form(document))
+    }
+
+    fn blank(namespace: &str) -> Option<String> {
+        Some(form::blank(namespace))
+    }
+}

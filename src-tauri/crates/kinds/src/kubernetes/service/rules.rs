@@ -1,0 +1,219 @@
+//! What the API server refuses in a Service.
+
+use std::collections::HashSet;
+use std::net::IpAddr;
+
+use qd_manifest::Json;
+use qd_model::kubernetes::POD;
+use qd_model::{Entry, Selector};
+use qd_spec::RuleContext;
+use qd_spec::validate::fixes::closest;
+use serde_json::Value;
+
+use crate::kubernetes::rules::advice::Neighbours;
+use crate::kubernetes::rules::container::PORTS;
+use crate::kubernetes::rules::syntax::{Syntax, parse_ip};
+use crate::kubernetes::rules::{CONFLICT, FORMAT, Field, SELECTS_NOTHING, UNKNOWN_PORT, WORKLOADS, metadata, probes};
+
+const SOURCE_RANGES: &str = "service.beta.kubernetes.io/load-balancer-source-ranges";
+
+pub(super) fn check(service: &Field) {
+    let spec = service.get("spec");
+    let kind = spec.text_or("type", "ClusterIP");
+    metadata::labels(&spec, "selector");
+    ports(&spec, kind);
+    if kind == "ExternalName" {
+        external_name(&spec);
+    } else {
+        cluster_addresses(&spec, kind);
+    }
+    for address in spec.items("externalIPs") {
+        address.is(Syntax::Ip);
+        if parse_ip(address.str()).is_some_and(is_special) {
+            address.report(FORMAT, "A loopback, link-local or unspecified address cannot be reached from outside.");
+        }
+    }
+    if spec.text("sessionAffinity") == "ClientIP" {
+        spec.optional_number("sessionAffinityConfig.clientIP.timeoutSeconds", 1..=86_400);
+    }
+    let is_external =
+        matches!(kind, "NodePort" | "LoadBalancer") || kind == "ClusterIP" && spec.filled("externalIPs").is_some();
+    if let Some(policy) = spec.filled("externalTrafficPolicy").filter(|_| !is_external) {
+        policy.refuse("on a Service that is not reachable from outside the cluster");
+    }
+    match spec.given("healthCheckNodePort").filter(|port| port.as_i64() != Some(0)) {
+        Some(port) if kind == "LoadBalancer" && spec.text("externalTrafficPolicy") == "Local" => port.within(PORTS),
+        Some(port) => port.refuse("unless the Service is a `LoadBalancer` with `externalTrafficPolicy: Local`"),
+        None => {}
+    }
+    load_balancer(service, kind);
+}
+
+fn is_headless(spec: &Field) -> bool {
+    spec.text("clusterIP") == "None"
+}
+
+fn ports(spec: &Field, kind: &str) {
+    if !is_headless(spec) && kind != "ExternalName" {
+        spec.require(&["ports"]);
+    }
+    let all = spec.items("ports");
+    let (mut names, mut numbers, mut node_ports) = (HashSet::new(), HashSet::new(), HashSet::new());
+    for port in &all {
+        if port.stated("name").is_none() && all.len() > 1 {
+            let meant = port.int("port").map(|number| format!("port-{number}"));
+            port.get("name").correct(
+                crate::kubernetes::rules::REQUIRED,
+                "With several ports, each needs a name.",
+                meant,
+            );
+        }
+        if let Some(name) = port.filled("name") {
+            name.is(Syntax::Label);
+            name.unique_text(&mut names);
+        }
+        let protocol = port.text_or("protocol", "TCP");
+        port.get("port").within(PORTS);
+        if let Some(number) = port.int("port") {
+            port.get("port").unique(&mut numbers, (number, protocol), || format!("{protocol} port {number}"));
+        }
+        port.filled("targetPort").filter(|target| target.as_i64() != Some(0)).inspect(probes::number_or_name);
+        port.given("appProtocol").inspect(|protocol| protocol.is(Syntax::QualifiedName));
+        if let Some(number) = port.int("nodePort").filter(|number| *number != 0) {
+            let field = port.get("nodePort");
+            field.unique(&mut node_ports, (number, protocol), || format!("Node port {number}"));
+            match kind {
+                "ClusterIP" => field.refuse("unless the type is `NodePort` or `LoadBalancer`"),
+                "ExternalName" => {}
+                _ => node_port(&field, number),
+            }
+        }
+    }
+}
+
+/// The server checks the range only when it hands the port out, which a dry run does not do.
+fn node_port(field: &Field, number: i64) {
+    if !(30_000..=32_767).contains(&number) {
+        let message = "Node ports are from 30000 to 32767, unless the cluster is set up with another range.";
+        field.report(crate::kubernetes::rules::NODE_PORT, message);
+    }
+}
+
+fn external_name(spec: &Field) {
+    for key in ["clusterIP", "clusterIPs", "ipFamilies", "ipFamilyPolicy"] {
+        spec.filled(key).inspect(|field| field.refuse("on an `ExternalName` Service"));
+    }
+    if let Some(name) = spec.required("externalName")
+        && !Syntax::Subdomain.holds(name.str().strip_suffix('.').unwrap_or(name.str()))
+    {
+        name.is(Syntax::Subdomain);
+    }
+}
+
+fn cluster_addresses(spec: &Field, kind: &str) {
+    let (first, listed) = (spec.get("clusterIP"), spec.items("clusterIPs"));
+    if is_headless(spec) {
+        if kind != "ClusterIP" {
+            first.report(CONFLICT, format!("A `{kind}` Service cannot be headless."));
+        }
+    } else if first.str().eq_ignore_ascii_case("none") {
+        first.correct(FORMAT, "For a headless Service, write `None`.", Some("None"));
+    } else {
+        spec.optional_text("clusterIP", Syntax::Ip);
+    }
+    if listed.first().is_some_and(|own| own.str() != first.str() || own.str().is_empty()) {
+        spec.get("clusterIPs").report(CONFLICT, "The first of `clusterIPs` must be the same as `clusterIP`.");
+    }
+    spec.at_most_items("clusterIPs", if is_headless(spec) { 1 } else { 2 });
+    listed.iter().skip(1).for_each(|address| address.is(Syntax::Ip));
+
+    let families = spec.items("ipFamilies");
+    let mut seen = HashSet::new();
+    families.iter().for_each(|family| family.unique_text(&mut seen));
+    let family_of =
+        |address: &Field| parse_ip(address.str()).map(|address| if address.is_ipv4() { "IPv4" } else { "IPv6" });
+    let addresses = if listed.is_empty() { std::slice::from_ref(&first) } else { &listed };
+    for (address, family) in addresses.iter().zip(&families) {
+        if family_of(address).is_some_and(|own| own != family.str()) {
+            address.report(CONFLICT, format!("`ipFamilies` calls for an {} address here.", family.str()));
+        }
+    }
+    if let [one, other] = addresses
+        && family_of(one) == family_of(other)
+    {
+        other.report(CONFLICT, "A Service has at most one address of each IP family.");
+    }
+    let default =
+        if is_headless(spec) && spec.entries("selector").next().is_none() { "RequireDualStack" } else { "SingleStack" };
+    if spec.text_or("ipFamilyPolicy", default) == "SingleStack" && families.len().max(listed.len()) == 2 {
+        let message = "Two IP families need the policy `PreferDualStack` or `RequireDualStack`.";
+        spec.get("ipFamilyPolicy").correct(CONFLICT, message, Some("PreferDualStack"));
+    }
+}
+
+fn load_balancer(service: &Field, kind: &str) {
+    let (spec, annotation) = (service.get("spec"), service.get("metadata.annotations").key(SOURCE_RANGES));
+    let ranges = spec.items("loadBalancerSourceRanges");
+    if kind != "LoadBalancer" {
+        const WHEN: &str = "unless the type is `LoadBalancer`";
+        ["loadBalancerClass", "allocateLoadBalancerNodePorts"].iter().for_each(|key| spec.forbid(key, WHEN));
+        spec.filled("loadBalancerSourceRanges")
+            .or(Some(annotation).filter(|it| !it.is_null()))
+            .inspect(|it| it.refuse(WHEN));
+        return;
+    }
+    spec.given("loadBalancerClass").inspect(|class| class.is(Syntax::QualifiedName));
+    let annotated = annotation.str().trim();
+    let annotated =
+        annotated.split(',').filter(|_| ranges.is_empty() && !annotated.is_empty()).map(|range| (&annotation, range));
+    for (field, range) in ranges.iter().map(|range| (range, range.str())).chain(annotated) {
+        Syntax::Cidr.complaint(range.trim()).into_iter().for_each(|message| drop(field.report(FORMAT, message)));
+    }
+}
+
+fn is_special(address: IpAddr) -> bool {
+    let link_local = match address {
+        IpAddr::V4(address) => address.is_link_local() || address.octets()[..3] == [224, 0, 0],
+        IpAddr::V6(address) => address.is_unicast_link_local() || address.segments()[0] & 0xff0f == 0xff02,
+    };
+    link_local || address.is_loopback() || address.is_unspecified()
+}
+
+pub(super) fn advise(service: &Field, context: &RuleContext) {
+    let neighbours = Neighbours::of(service, context);
+    let selector = Selector::from_map(service.at("spec.selector"));
+    if selector.is_empty() || service.text("spec.type") == "ExternalName" {
+        return;
+    }
+    let is_selected = |template: &&Value| {
+        let labels = template.at("metadata.labels");
+        selector.0.iter().all(|requirement| requirement.holds_for(labels[&*requirement.key].as_str()))
+    };
+    let selected: Vec<_> = neighbours.templates().filter(is_selected).collect();
+    if !selected.is_empty() {
+        return target_ports(service, &selected);
+    }
+    // Of a workload that runs no pod now, only the selector is known.
+    let promises = |entry: &Entry| {
+        let own = entry.workload().and_then(|workload| workload.selector.as_ref());
+        own.is_some_and(|own| selector.0.iter().all(|requirement| own.0.contains(requirement)))
+    };
+    let matched = neighbours.entries(POD).any(|pod| selector.matches(&pod.meta.labels))
+        || WORKLOADS.iter().any(|kind| neighbours.entries(kind).any(promises));
+    if !matched && neighbours.sees_all(POD) && (context.connected || neighbours.templates().next().is_some()) {
+        let message = format!("`{selector}` matches no pod {}, so nothing would answer.", neighbours.place());
+        service.get("spec.selector").report(SELECTS_NOTHING, message);
+    }
+}
+
+fn target_ports(service: &Field, pods: &[&Value]) {
+    let containers =
+        || pods.iter().flat_map(|pod| pod.list("spec.containers").iter().chain(pod.list("spec.initContainers")));
+    let names = || containers().flat_map(|container| container.list("ports")).map(|port| port.text("name"));
+    for target in service.items("spec.ports").iter().filter_map(|port| port.filled("targetPort")) {
+        if Syntax::PortName.holds(target.str()) && !names().any(|name| name == target.str()) {
+            let message = format!("The selected pods declare no port named `{}`.", target.str());
+            target.correct(UNKNOWN_PORT, message, closest(target.str(), names()));
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! StatefulSets.
+
+mod form;
+mod rules;
+
+use qd_model::kubernetes::{AUTOSCALER, SERVICE, StatefulSet};
+use qd_model::{Action, Cell, Column, Entry, Report, Row, Snapshot};
+use qd_spec::detail::Detail;
+use qd_spec::form::Form;
+use qd_spec::plan::{Plan, Write};
+use qd_spec::{Area, CheckedBy, Deletion, Kind, RuleContext};
+use serde_json::Value;
+
+use super::autoscaler;
+use super::rules::{Field, advice};
+use super::workload::{self, Replicas};
+use crate::kubernetes::KubernetesApi;
+
+pub(super) struct StatefulSetKind;
+
+impl Kind for StatefulSetKind {
+    type Model = StatefulSet;
+    type Api = KubernetesApi;
+
+    const AREA: Area = Area::Workloads;
+    const ON_OVERVIEW: bool = true;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
+    const READS: &[&str] = workload::READS;
+    const PLAN_READS: &[&str] = &[AUTOSCALER];
+    const DELETION: Deletion = Deletion { successor_adopts: true, ..workload::DELETION };
+
+    fn columns() -> Vec<Column> {
+        Replicas::columns()
+    }
+
+    fn row(StatefulSet { metadata, spec, status }: &StatefulSet) -> Row {
+        Replicas {
+            manual: spec.update_strategy.is_manual(),
+            ..Replicas::new(metadata, status, &spec.template, spec.replicas)
+        }
+        .row()
+    }
+
+    fn actions(_: &StatefulSet) -> &'static [Action] {
+        use Action::*;
+        &[Scale, Restart, RollBack, Logs, Terminal, ForwardPort, PublishWithService]
+    }
+
+    fn detail(StatefulSet { spec, .. }: &StatefulSet, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
+        workload::sections(spec.selector.as_ref(), &spec.template, entry, snapshot, detail);
+        detail.summary([
+            ("Strategy", Cell::text(&*spec.update_strategy.name)),
+            ("Service", Cell::named(SERVICE, &entry.meta.namespace, &spec.service_name)),
+        ]);
+    }
+
+    fn rules(document: &Value, context: &RuleContext, report: &mut Report) {
+        Field::check(document, report, |root| {
+            rules::check(root);
+            advice::pod_spec(root, "spec.template", context);
+        });
+    }
+
+    fn form(_: &Value) -> Option<Form> {
+        Some(form::form())
+    }
+
+    fn blank(namespace: &str) -> Option<String> {
+        Some(form::blank(namespace))
+    }
+
+    fn plan(write: &Write<StatefulSet>, plan: &mut Plan) {
+        autoscaler::warn_of_scaling(write, |set| set.spec.replicas, plan);
+    }
+}

@@ -1,0 +1,94 @@
+//! PersistentVolumes. Claims share their columns.
+
+use qd_model::kubernetes::{CLAIM, ObjectMeta, STORAGE_CLASS, StorageStatus, Volume};
+use qd_model::{Cell, Column, Entry, Health, Pairs, Row, Snapshot, Stated};
+use qd_spec::detail::Detail;
+use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_spec::{Area, Deletion, Kind};
+
+use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::detail::saved_or;
+
+pub(super) const DELETION: Deletion =
+    Deletion::erasing("The data on the volume may be erased, and Undo cannot bring it back.");
+
+pub(super) struct VolumeKind;
+
+impl Kind for VolumeKind {
+    type Model = Volume;
+    type Api = KubernetesApi;
+
+    const AREA: Area = Area::Storage;
+    const DELETION: Deletion = DELETION;
+
+    fn columns() -> Vec<Column> {
+        columns("Claim")
+    }
+
+    fn row(Volume { metadata, spec, status }: &Volume) -> Row {
+        let bound = Cell::named(CLAIM, &spec.claim_ref.namespace, &spec.claim_ref.name);
+        row(metadata, status, &spec.capacity, &spec.access_modes, spec.storage_class_name.as_deref(), bound)
+    }
+
+    fn detail(Volume { spec, .. }: &Volume, _: &Entry, _: &Snapshot, detail: &mut Detail) {
+        detail.summary([
+            ("When released", Cell::text(&*spec.reclaim_policy)),
+            ("Driver", Cell::text(&*spec.csi.driver)),
+            ("NFS server", Cell::text(&*spec.nfs.server)),
+            ("Path", Cell::joined([&spec.nfs.path, &spec.local.path, &spec.host_path.path])),
+        ]);
+    }
+
+    /// Warns where the reclaim policy becomes `Delete`.
+    fn plan(write: &Write<Volume>, plan: &mut Plan) {
+        let (Some(before), Some(after), true) = (write.before, write.after, write.live) else { return };
+        if before.is_deleted_on_release() || !after.is_deleted_on_release() {
+            return;
+        }
+        if before.is_released() {
+            plan.note(
+                NoteLevel::Danger,
+                "This volume has lost its claim, so with the reclaim policy Delete it is erased at once.",
+            );
+        } else {
+            plan.note(NoteLevel::Warning, "From now on, deleting its claim erases this volume.");
+        }
+    }
+}
+
+/// `bound` is the title of the column that names the other of the pair.
+pub(super) fn columns(bound: &str) -> Vec<Column> {
+    vec![
+        Column::text("Status"),
+        Column::number("Capacity"),
+        Column::number("Access"),
+        Column::text("Class"),
+        Column::wide(bound),
+    ]
+}
+
+pub(super) fn row(
+    metadata: &ObjectMeta,
+    status: &StorageStatus,
+    size: &Pairs,
+    modes: &[String],
+    class: Option<&str>,
+    bound: Cell,
+) -> Row {
+    let phase = if metadata.is_deleting() { "Terminating" } else { &status.phase };
+    let health = match phase {
+        "Bound" | "Available" => Health::Healthy,
+        "Pending" | "Terminating" => Health::Working,
+        "Lost" | "Failed" => Health::Failing,
+        _ => Health::Neutral,
+    };
+    let initials = |mode: &String| mode.replace("Only", "O").replace("Many", "X").replace(char::is_lowercase, "");
+    Row::new([
+        saved_or(metadata.is_saved_only(status), health, phase),
+        Cell::amount(size.get("storage").unwrap_or_default(), size.quantity("storage").unwrap_or_default().units()),
+        Cell::joined(modes.iter().map(initials)),
+        Cell::named(STORAGE_CLASS, "", class.unwrap_or_default()),
+        bound,
+    ])
+    .with_problem((health == Health::Failing).then(|| status.message.stated().unwrap_or("Its storage is gone")))
+}

@@ -1,0 +1,8 @@
+//! Tests of the engines with real kinds, and of what holds for every kind.
+
+mod actions;
+mod forms;
+mod manual;
+mod planning;
+mod registry;
+mod validation;

@@ -1,0 +1,26 @@
+//! What holds for every kind.
+
+use std::collections::BTreeSet;
+
+use qd_model::{Object, catalog};
+use serde_json::json;
+
+use crate::registry;
+
+#[test]
+fn every_model_has_one_kind() {
+    let kinds: Vec<_> = registry::all().map(|kind| kind.resource().id).collect();
+    let models: BTreeSet<_> = catalog::all().map(|resource| resource.id).collect();
+    assert_eq!(kinds.len(), models.len());
+    assert_eq!(BTreeSet::from_iter(kinds), models);
+}
+
+#[test]
+fn a_row_has_a_cell_for_each_column_even_if_the_object_is_empty() {
+    for kind in registry::all() {
+        let id = kind.resource().id;
+        let snapshot = registry::snapshot(&[Object::named(id.into(), json!({}))]);
+        let (_, row) = &kind.rows(snapshot.entries(id), &snapshot)[0];
+        assert_eq!(row.cells.len(), kind.table_columns(None).len(), "{id}");
+    }
+}

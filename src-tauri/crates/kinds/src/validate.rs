@@ -1,0 +1,40 @@
+//! The one way in to validation: hands each document and its kind to the validator.
+
+use qd_model::{Finding, KindId, Object, Snapshot};
+use qd_spec::RuleContext;
+use qd_spec::schema::Schemas;
+use qd_spec::validate::{Validator, place, unreadable};
+
+use crate::registry;
+
+/// What is known besides the input. The default knows nothing, as offline.
+#[derive(Clone, Copy, Default)]
+pub struct Context<'a> {
+    /// A connection's objects, of the kinds that each document's kind reads.
+    pub snapshot: Option<&'a Snapshot>,
+    pub schemas: Option<&'a Schemas>,
+}
+
+/// Everything wrong with a text, in the order of its lines. `fallback` is the kind of documents that state none.
+pub fn text(text: &str, fallback: Option<&KindId>, context: Context) -> Vec<Finding> {
+    let checked = qd_manifest::read(text).and_then(|documents| {
+        let all: Vec<_> = documents.into_iter().map(|document| Object::read(document.value, fallback)).collect();
+        let mut findings = objects(&all, context);
+        place(text, &mut findings)?;
+        Ok(findings)
+    });
+    checked.unwrap_or_else(|error| vec![unreadable(&error)])
+}
+
+/// The findings of objects that are applied together, not yet placed on lines.
+pub fn objects(objects: &[Object], context: Context) -> Vec<Finding> {
+    let (no_objects, no_schemas) = (Snapshot::default(), Schemas::new());
+    let stored = context.snapshot.unwrap_or(&no_objects);
+    let snapshot = &stored.with(objects.iter().map(registry::entry));
+    let rule_context = RuleContext { documents: objects, snapshot, stored, connected: context.snapshot.is_some() };
+    let mut validator = Validator::new(&rule_context, context.schemas.unwrap_or(&no_schemas));
+    for (position, object) in objects.iter().enumerate() {
+        validator.check(position, registry::kind(&object.kind));
+    }
+    validator.findings()
+}

@@ -1,0 +1,58 @@
+//! The kinds that have a model, by id. Any other is read as a plain Kubernetes object.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use crate::kubernetes::AnyObject;
+use crate::{KindId, KnownType, Meta, ResourceType, fate, kubeadmiral, kubernetes, podagent, podling, storage};
+
+/// Kinds that are installed together.
+const SYSTEMS: &[&[KnownType]] = &[
+    kubernetes::TYPES,
+    kubernetes::METRICS,
+    kubeadmiral::TYPES,
+    storage::TYPES,
+    fate::TYPES,
+    podling::TYPES,
+    podagent::TYPES,
+];
+
+static BY_ID: LazyLock<HashMap<&str, &KnownType>> =
+    LazyLock::new(|| SYSTEMS.iter().copied().flatten().map(|known| (known.resource.id, known)).collect());
+
+/// Every kind that has a model.
+pub fn all() -> impl Iterator<Item = &'static ResourceType> {
+    SYSTEMS.iter().copied().flatten().map(|known| &known.resource)
+}
+
+/// `None` for a kind without a model of its own.
+pub fn find(kind: &str) -> Option<&'static ResourceType> {
+    BY_ID.get(kind).map(|known| &known.resource)
+}
+
+/// The kinds that are served wherever this one is, itself included.
+pub fn installed_with(kind: &str) -> impl Iterator<Item = &'static ResourceType> + use<> {
+    let system = SYSTEMS.iter().copied().find(|system| system.iter().any(|known| known.resource.id == kind));
+    system.into_iter().flatten().map(|known| &known.resource)
+}
+
+/// A kind without a model counts as namespaced.
+pub fn is_namespaced(kind: &str) -> bool {
+    known(kind).resource.namespaced
+}
+
+/// The kind of a document in a file or a draft.
+pub fn identify(document: &Value) -> Option<KindId> {
+    KindId::stated_by(document).or_else(|| fate::is_cluster_yaml(document).then(|| fate::CLUSTER.into()))
+}
+
+/// The name, labels and owner of a document, wherever its kind keeps them.
+pub fn meta(kind: &str, document: &Value) -> Meta {
+    (known(kind).meta)(document)
+}
+
+pub(crate) fn known(kind: &str) -> &'static KnownType {
+    BY_ID.get(kind).copied().unwrap_or(&const { KnownType::of::<AnyObject>() })
+}

@@ -1,0 +1,110 @@
+//! Reading a typed model from JSON, where a misshapen field costs only itself.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use serde_path_to_error::Segment;
+
+/// Each misshapen field costs one more pass. Past this many, the whole top-level field around the next one is dropped.
+const MOST_MISSHAPEN: usize = 64;
+
+/// A model, or why the object does not fit it.
+pub type Readable<T> = Result<T, String>;
+
+/// As [`from_value`], straight from text. Only an object with a null or misshapen field is ever built as a `Value`.
+pub fn from_json<T: DeserializeOwned + Default>(json: &str) -> T {
+    serde_json::from_str(json).unwrap_or_else(|_| without_misshapen(&serde_json::from_str(json).unwrap_or_default()))
+}
+
+/// Reads a model. A field or list item that does not fit it counts as absent.
+pub fn from_value<T: DeserializeOwned + Default>(value: &Value) -> T {
+    T::deserialize(value).unwrap_or_else(|_| without_misshapen(value))
+}
+
+/// Reads a model as Go servers do: a null field is an absent one, and a misshapen one fails the whole.
+pub fn from_value_strict<T: DeserializeOwned + Default>(value: &Value) -> Readable<T> {
+    if value.is_null() {
+        return Ok(T::default());
+    }
+    T::deserialize(without_nulls(value)).map_err(|error| error.to_string())
+}
+
+fn without_misshapen<T: DeserializeOwned + Default>(value: &Value) -> T {
+    let mut value = without_nulls(value);
+    for dropped in 0.. {
+        let error = match serde_path_to_error::deserialize(&value) {
+            Ok(model) => return model,
+            Err(error) => error,
+        };
+        let depth = if dropped < MOST_MISSHAPEN { usize::MAX } else { 1 };
+        if remove(&mut value, &error.path().iter().take(depth).collect::<Vec<_>>()).is_none() {
+            break;
+        }
+    }
+    T::default()
+}
+
+/// Removes the deepest value along the path that exists.
+fn remove(holder: &mut Value, path: &[&Segment]) -> Option<Value> {
+    let (first, rest) = path.split_first()?;
+    match (holder, first) {
+        (Value::Object(fields), Segment::Map { key } | Segment::Enum { variant: key }) => {
+            remove(fields.get_mut(key)?, rest).or_else(|| fields.shift_remove(key))
+        }
+        (Value::Array(items), Segment::Seq { index }) => {
+            remove(items.get_mut(*index)?, rest).or_else(|| Some(items.remove(*index)))
+        }
+        _ => None,
+    }
+}
+
+fn without_nulls(value: &Value) -> Value {
+    match value {
+        Value::Object(map) => {
+            map.iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key, without_nulls(value))).collect()
+        }
+        Value::Array(items) => items.iter().map(without_nulls).collect(),
+        scalar => scalar.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde::Deserialize;
+    use serde_json::json;
+
+    use super::*;
+
+    #[derive(Debug, Default, PartialEq, Deserialize)]
+    #[serde(default)]
+    struct Boat {
+        name: String,
+        masts: Option<i64>,
+        crew: Vec<Boat>,
+    }
+
+    fn named(name: &str) -> Boat {
+        Boat { name: name.to_owned(), ..Boat::default() }
+    }
+
+    #[test]
+    fn a_misshapen_field_or_item_costs_only_itself() {
+        let boat =
+            json!({"masts": "two", "crew": [7, {"name": "a", "crew": null}, {"name": {}, "masts": 1}], "name": "b"});
+        let expected = Boat { crew: vec![named("a"), Boat { masts: Some(1), ..named("") }], ..named("b") };
+        assert_eq!(from_value::<Boat>(&boat), expected);
+        assert_eq!(from_json::<Boat>(&boat.to_string()), expected);
+        assert!(from_value_strict::<Boat>(&boat).is_err());
+    }
+
+    #[test]
+    fn what_is_no_object_reads_as_an_empty_one() {
+        for json in ["7", "null", "{", "\"boat\""] {
+            assert_eq!(from_json::<Boat>(json), Boat::default(), "{json}");
+        }
+    }
+
+    #[test]
+    fn a_flood_of_misshapen_items_costs_their_field_and_no_other() {
+        assert_eq!(from_value::<Boat>(&json!({"crew": vec![7; 100_000], "name": "b"})), named("b"));
+    }
+}

@@ -1,0 +1,68 @@
+//! What the store keeps of an object. This is the one place where a summary's type is erased.
+
+use std::any::Any;
+
+use crate::kubeadmiral::{self, Workload};
+use crate::kubernetes::{Deployment, WorkloadSummary};
+use crate::{Action, Key, KindId, Meta, Model, RawObject, Row};
+
+/// An object's metadata, its table row and its [`Model::Summary`].
+#[derive(Debug)]
+pub struct Entry {
+    pub kind: KindId,
+    pub key: Key,
+    pub meta: Meta,
+    pub row: Row,
+    pub actions: &'static [Action],
+    /// For an object of any kind that names a propagation policy.
+    pub federated: Option<Box<Workload>>,
+    summary: Box<dyn Any + Send + Sync>,
+}
+
+impl Entry {
+    /// `model` is that of `object`. A namespaced object that states no namespace is in `default`.
+    pub fn new<M: Model>(object: &RawObject, model: M, namespaced: bool, row: Row, actions: &'static [Action]) -> Self {
+        Self::legacy(object, model.meta(), Box::new(model.summary()), namespaced, row, actions)
+    }
+
+    pub fn legacy(
+        object: &RawObject,
+        mut meta: Meta,
+        summary: Box<dyn Any + Send + Sync>,
+        namespaced: bool,
+        row: Row,
+        actions: &'static [Action],
+    ) -> Self {
+        if !namespaced {
+            meta.namespace = Box::default();
+        } else if meta.namespace.is_empty() {
+            meta.namespace = "default".into();
+        }
+        let is_federated = kubeadmiral::names_policy(&meta.labels) && object.kind.group() != kubeadmiral::GROUP;
+        let federated = is_federated.then(|| Box::new(Workload::read(&object.value())));
+        Self { kind: object.kind.clone(), key: object.key.clone(), meta, row, actions, federated, summary }
+    }
+
+    /// `None` unless the entry's kind has the same type of summary as `M`.
+    pub fn summary<M: Model>(&self) -> Option<&M::Summary> {
+        self.summary.downcast_ref()
+    }
+
+    pub fn legacy_summary<T: Any>(&self) -> Option<&T> {
+        self.summary.downcast_ref()
+    }
+
+    /// The summary that Deployments share with every other kind that runs pods from a template.
+    pub fn workload(&self) -> Option<&WorkloadSummary> {
+        self.summary::<Deployment>()
+    }
+
+    /// Its namespace and name, for display and for matching by name. In a folder its own key also names its file.
+    pub fn named_key(&self) -> Key {
+        Key::named(&self.meta.namespace, &self.meta.name)
+    }
+
+    pub fn is_named(&self, namespace: &str, name: &str) -> bool {
+        *self.meta.name == *name && *self.meta.namespace == *namespace
+    }
+}

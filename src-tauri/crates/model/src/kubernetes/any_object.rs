@@ -1,0 +1,39 @@
+//! A Kubernetes object of any kind.
+
+use serde::Deserialize;
+
+use crate::kubernetes::{Conditions, ObjectMeta};
+use crate::{Meta, Model, ResourceType};
+/// The fields that kinds share by convention. It is also the model of every kind that has none of its own.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AnyObject {
+    pub metadata: ObjectMeta,
+    pub spec: AnySpec,
+    pub status: AnyStatus,
+}
+
+/// The `spec` of a kind that can be scaled.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AnySpec {
+    pub replicas: Option<i64>,
+}
+
+/// The `status` of a kind that reports conditions.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AnyStatus {
+    pub conditions: Conditions,
+}
+
+impl Model for AnyObject {
+    const TYPE: ResourceType = ResourceType::new("", "", "", "");
+    type Summary = ();
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) {}
+}

@@ -1,0 +1,44 @@
+//! ConfigMaps.
+
+use serde::Deserialize;
+
+use crate::kubernetes::{CONFIG_MAP, ObjectMeta};
+use crate::{Meta, Model, Pairs, ResourceType};
+/// A ConfigMap.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ConfigMap {
+    pub metadata: ObjectMeta,
+    pub data: Pairs,
+    pub binary_data: Pairs,
+}
+
+/// The keys of a ConfigMap or a Secret. Their values are never kept.
+#[derive(Debug)]
+pub struct DataKeys(pub Vec<Box<str>>);
+
+impl DataKeys {
+    pub(super) fn of(maps: [&Pairs; 2]) -> Self {
+        Self(maps.iter().flat_map(|map| map.iter()).map(|(key, _)| key.into()).collect())
+    }
+}
+
+impl ConfigMap {
+    /// Those of `data`, then those of `binaryData`.
+    pub fn keys(&self) -> DataKeys {
+        DataKeys::of([&self.data, &self.binary_data])
+    }
+}
+
+impl Model for ConfigMap {
+    const TYPE: ResourceType = ResourceType::new(CONFIG_MAP, "v1", "configmaps", "Config maps").short_name("cm");
+    type Summary = Option<DataKeys>;
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) -> Option<DataKeys> {
+        Some(self.keys())
+    }
+}

@@ -1,0 +1,108 @@
+//! A pod's containers, as they are asked for and as they run.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::scalars::Stated;
+use crate::{Pairs, Time};
+
+/// One container of a pod's spec.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Container {
+    pub name: String,
+    pub image: String,
+    pub command: Vec<String>,
+    pub args: Vec<String>,
+    pub ports: Vec<ContainerPort>,
+    pub resources: ResourceRequirements,
+    pub restart_policy: String,
+    pub startup_probe: Option<IgnoredAny>,
+    pub readiness_probe: Option<IgnoredAny>,
+    pub liveness_probe: Option<IgnoredAny>,
+}
+
+impl Container {
+    /// Whether an init container keeps running beside the others.
+    pub fn is_sidecar(&self) -> bool {
+        self.restart_policy == "Always"
+    }
+}
+
+/// A port that a container listens on.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ContainerPort {
+    pub name: String,
+    pub protocol: String,
+    pub container_port: Option<i64>,
+    pub host_port: Option<i64>,
+    #[serde(rename = "hostIP")]
+    pub host_ip: String,
+}
+
+/// The requests and limits of a container, a pod or a claim.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ResourceRequirements {
+    pub requests: Pairs,
+    pub limits: Pairs,
+}
+
+/// What the kubelet reports of a container.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ContainerStatus {
+    pub name: String,
+    pub ready: bool,
+    pub started: bool,
+    pub restart_count: i64,
+    pub state: ContainerState,
+    pub last_state: ContainerState,
+    pub resources: ResourceRequirements,
+}
+
+/// At most one of these is set.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ContainerState {
+    pub waiting: Waiting,
+    pub running: Option<Running>,
+    pub terminated: Option<Terminated>,
+}
+
+/// Why a container has not started.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Waiting {
+    pub reason: String,
+    pub message: String,
+}
+
+/// Since when a container runs.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Running {
+    pub started_at: Time,
+}
+
+/// How a container ended.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Terminated {
+    pub reason: String,
+    pub message: String,
+    pub exit_code: i64,
+    pub signal: i64,
+}
+
+impl Terminated {
+    /// The reason as kubectl prints it.
+    pub fn printed_reason(&self) -> String {
+        match (self.reason.stated(), self.signal) {
+            (Some(reason), _) => reason.to_owned(),
+            (None, 0) => format!("ExitCode:{}", self.exit_code),
+            (None, signal) => format!("Signal:{signal}"),
+        }
+    }
+}

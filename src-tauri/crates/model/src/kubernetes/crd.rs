@@ -1,0 +1,108 @@
+//! CustomResourceDefinitions.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::kubernetes::{CRD, ObjectMeta};
+use crate::scalars::Stated;
+use crate::{KindId, KindInfo, Meta, Model, PrinterColumn, ResourceType};
+/// The keyword under which a schema names the kinds and versions that it is for.
+pub const SCHEMA_VERSIONS: &str = "x-kubernetes-group-version-kind";
+
+/// A CustomResourceDefinition.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Crd {
+    pub metadata: ObjectMeta,
+    pub spec: CrdSpec,
+}
+
+/// The kind that a definition declares.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CrdSpec {
+    pub group: String,
+    pub names: CrdNames,
+    pub scope: String,
+    pub versions: Vec<CrdVersion>,
+}
+
+/// What a custom kind is called.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CrdNames {
+    pub kind: String,
+    pub plural: String,
+    pub short_names: Vec<String>,
+}
+
+/// One version of a custom kind.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CrdVersion {
+    pub name: String,
+    pub storage: bool,
+    pub additional_printer_columns: Vec<PrinterColumn>,
+    pub schema: CrdSchema,
+}
+
+/// The schema of one version.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CrdSchema {
+    #[serde(rename = "openAPIV3Schema")]
+    pub root: Value,
+}
+
+impl Crd {
+    /// The kind that it declares, in its stored version.
+    pub fn kind_info(&self) -> Option<KindInfo> {
+        self.kind_in(self.stored_version()?)
+    }
+
+    /// The kind in each of its versions.
+    pub fn versions(&self) -> Vec<KindInfo> {
+        self.spec.versions.iter().filter_map(|version| self.kind_in(version)).collect()
+    }
+
+    fn kind_in(&self, version: &CrdVersion) -> Option<KindInfo> {
+        let spec = &self.spec;
+        let api_version = format!("{}/{}", spec.group.stated()?, version.name.stated()?);
+        let id = KindId::kubernetes(&api_version, spec.names.kind.stated()?);
+        Some(KindInfo {
+            short_names: spec.names.short_names.clone(),
+            printer_columns: version.additional_printer_columns.clone(),
+            ..KindInfo::new(id, &api_version, &spec.names.plural, spec.scope != "Cluster")
+        })
+    }
+
+    /// The schema of a version such as `v1`, by default the stored one. It lacks the fields that every kind has.
+    pub fn schema(&self, version: Option<&str>) -> Option<Value> {
+        let chosen = match version {
+            Some(name) => self.spec.versions.iter().find(|own| own.name == name),
+            None => self.stored_version(),
+        }?;
+        let mut schema = Some(&chosen.schema.root).filter(|schema| schema.is_object())?.clone();
+        schema[SCHEMA_VERSIONS] =
+            json!([{"group": self.spec.group, "version": chosen.name, "kind": self.spec.names.kind}]);
+        Some(schema)
+    }
+
+    fn stored_version(&self) -> Option<&CrdVersion> {
+        self.spec.versions.iter().find(|version| version.storage).or(self.spec.versions.first())
+    }
+}
+
+impl Model for Crd {
+    const TYPE: ResourceType =
+        ResourceType::new(CRD, "apiextensions.k8s.io/v1", "customresourcedefinitions", "Custom resource definitions")
+            .cluster_wide()
+            .short_name("crd");
+    type Summary = ();
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) {}
+}

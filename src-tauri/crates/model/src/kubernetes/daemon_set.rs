@@ -1,0 +1,49 @@
+//! DaemonSets.
+
+use serde::Deserialize;
+
+use crate::kubernetes::{Conditions, DAEMON_SET, ObjectMeta, PodTemplate, UpdateStrategy, WorkloadSummary};
+use crate::{Meta, Model, ResourceType, Selector};
+/// A DaemonSet.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct DaemonSet {
+    pub metadata: ObjectMeta,
+    pub spec: DaemonSetSpec,
+    pub status: DaemonSetStatus,
+}
+
+/// The pod that a DaemonSet runs on each node.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct DaemonSetSpec {
+    pub selector: Option<Selector>,
+    pub template: PodTemplate,
+    pub update_strategy: UpdateStrategy,
+}
+
+/// A DaemonSet's counts of nodes.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct DaemonSetStatus {
+    pub observed_generation: Option<i64>,
+    pub desired_number_scheduled: i64,
+    pub current_number_scheduled: i64,
+    pub number_ready: i64,
+    pub updated_number_scheduled: i64,
+    pub conditions: Conditions,
+}
+
+impl Model for DaemonSet {
+    const TYPE: ResourceType = ResourceType::new(DAEMON_SET, "apps/v1", "daemonsets", "Daemon sets").short_name("ds");
+    type Summary = WorkloadSummary;
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) -> WorkloadSummary {
+        let Self { spec, status, .. } = self;
+        WorkloadSummary::new(spec.selector, &spec.template, status.desired_number_scheduled, status.number_ready)
+    }
+}

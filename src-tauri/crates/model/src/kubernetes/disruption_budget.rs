@@ -1,0 +1,54 @@
+//! PodDisruptionBudgets.
+
+use serde::Deserialize;
+
+use crate::kubernetes::{DISRUPTION_BUDGET, ObjectMeta};
+use crate::{Meta, Model, ResourceType, Scalar, Selector};
+/// A PodDisruptionBudget.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct DisruptionBudget {
+    pub metadata: ObjectMeta,
+    pub spec: BudgetSpec,
+    pub status: BudgetStatus,
+}
+
+/// The pods that a budget protects. Its limits are counts or percentages.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BudgetSpec {
+    pub selector: Option<Selector>,
+    pub min_available: Scalar,
+    pub max_unavailable: Scalar,
+}
+
+/// What a budget's controller last worked out.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BudgetStatus {
+    pub disruptions_allowed: Option<i64>,
+}
+
+/// A PodDisruptionBudget.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BudgetSummary {
+    /// `None` selects no pod.
+    pub selector: Option<Selector>,
+    /// How many of its pods may be evicted now; `None` where no controller has said.
+    pub disruptions_allowed: Option<i64>,
+}
+
+impl Model for DisruptionBudget {
+    const TYPE: ResourceType =
+        ResourceType::new(DISRUPTION_BUDGET, "policy/v1", "poddisruptionbudgets", "Disruption budgets")
+            .short_name("pdb");
+    type Summary = BudgetSummary;
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) -> BudgetSummary {
+        BudgetSummary { selector: self.spec.selector, disruptions_allowed: self.status.disruptions_allowed }
+    }
+}

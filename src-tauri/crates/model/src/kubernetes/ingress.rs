@@ -1,0 +1,128 @@
+//! Ingresses and their classes.
+
+use serde::Deserialize;
+
+use crate::kubernetes::{INGRESS, INGRESS_CLASS, ObjectMeta, ServiceStatus};
+use crate::scalars::Stated;
+use crate::{Meta, Model, ResourceType, Scalar};
+/// An Ingress.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Ingress {
+    pub metadata: ObjectMeta,
+    pub spec: IngressSpec,
+    pub status: ServiceStatus,
+}
+
+/// Where an Ingress sends requests.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct IngressSpec {
+    pub ingress_class_name: String,
+    pub default_backend: Option<IngressBackend>,
+    pub rules: Vec<IngressRule>,
+    pub tls: Vec<IngressTls>,
+}
+
+/// The hosts that one certificate serves.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct IngressTls {
+    pub hosts: Vec<String>,
+}
+
+/// The routes of one host. An empty host stands for any.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct IngressRule {
+    pub host: String,
+    pub http: IngressPaths,
+}
+
+/// A rule's `http`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct IngressPaths {
+    pub paths: Vec<IngressPath>,
+}
+
+/// One route.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct IngressPath {
+    pub path: String,
+    pub backend: IngressBackend,
+}
+
+/// Where a route leads.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct IngressBackend {
+    pub service: BackendService,
+}
+
+/// The Service that a route leads to.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BackendService {
+    pub name: String,
+    pub port: BackendPort,
+}
+
+/// A Service's port, by number or by name.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BackendPort {
+    pub number: Scalar,
+    pub name: Scalar,
+}
+
+/// Where an Ingress can be opened.
+#[derive(Clone, Debug, PartialEq)]
+pub struct IngressSummary {
+    /// Of its first host that is not a wildcard.
+    pub url: Option<String>,
+}
+
+impl Model for Ingress {
+    const TYPE: ResourceType =
+        ResourceType::new(INGRESS, "networking.k8s.io/v1", "ingresses", "Ingresses").short_name("ing");
+    type Summary = IngressSummary;
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) -> IngressSummary {
+        let mut hosts = self.spec.rules.iter().filter_map(|rule| rule.host.stated());
+        let scheme = if self.spec.tls.is_empty() { "http" } else { "https" };
+        IngressSummary { url: hosts.find(|host| !host.starts_with('*')).map(|host| format!("{scheme}://{host}")) }
+    }
+}
+
+/// An IngressClass.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct IngressClass {
+    pub metadata: ObjectMeta,
+    pub spec: IngressClassSpec,
+}
+
+/// The controller that serves a class.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct IngressClassSpec {
+    pub controller: String,
+}
+
+impl Model for IngressClass {
+    const TYPE: ResourceType =
+        ResourceType::new(INGRESS_CLASS, "networking.k8s.io/v1", "ingressclasses", "Ingress classes").cluster_wide();
+    type Summary = ();
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) {}
+}

@@ -1,0 +1,38 @@
+//! Namespaces.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::kubernetes::{NAMESPACE, ObjectMeta, remove_fields};
+use crate::{Meta, Model, ResourceType};
+/// A Namespace.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Namespace {
+    pub metadata: ObjectMeta,
+    pub status: NamespaceStatus,
+}
+
+/// A namespace is `Active` or `Terminating`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NamespaceStatus {
+    pub phase: String,
+}
+
+impl Model for Namespace {
+    const TYPE: ResourceType =
+        ResourceType::new(NAMESPACE, "v1", "namespaces", "Namespaces").cluster_wide().short_name("ns");
+    type Summary = ();
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) {}
+
+    fn portable(mut namespace: Value) -> Value {
+        remove_fields(&mut namespace, "/spec", &["finalizers"]);
+        namespace
+    }
+}

@@ -1,0 +1,91 @@
+//! Pods.
+
+use qd_manifest::Json;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::kubernetes::{ObjectMeta, POD, PodSummary, Resources, remove_fields};
+use crate::scalars::Stated;
+use crate::{Meta, Model, ResourceType};
+mod requests;
+mod shape;
+mod spec;
+
+pub use spec::*;
+
+/// The action that evicts a pod. Its argument is the pod's `uid`.
+pub const EVICT: &str = "evict";
+
+/// A Pod, or the template of one.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Pod {
+    pub metadata: ObjectMeta,
+    pub spec: PodSpec,
+    pub status: PodStatus,
+}
+
+impl Model for Pod {
+    const TYPE: ResourceType = ResourceType::new(POD, "v1", "pods", "Pods").short_name("po");
+    type Summary = PodSummary;
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) -> PodSummary {
+        let Self { metadata, spec, status } = &self;
+        let (ready, requests) =
+            (status.conditions.holding("Ready").is_some(), requests::of_pod(spec, status, &Resources::default()));
+        PodSummary::shared(
+            spec.node_name.stated(),
+            status.is_finished(),
+            ready,
+            requests,
+            shape::of(metadata, spec, status),
+        )
+    }
+
+    fn portable(mut pod: Value) -> Value {
+        remove_fields(&mut pod, "/spec", &["nodeName", "priority", "overhead", "ephemeralContainers"]);
+        let Some(spec) = pod.get_mut("spec") else { return pod };
+        remove_token(spec, "volumes");
+        for containers in ["containers", "initContainers"] {
+            for container in spec.get_mut(containers).and_then(Value::as_array_mut).into_iter().flatten() {
+                remove_token(container, "volumeMounts");
+            }
+        }
+        pod
+    }
+}
+
+/// The server injects the service account's token under a generated name.
+fn remove_token(holder: &mut Value, list: &str) {
+    if let Some(items) = holder.get_mut(list).and_then(Value::as_array_mut) {
+        items.retain(|item| !item.text("name").starts_with("kube-api-access-"));
+        if items.is_empty() {
+            remove_fields(holder, "", &[list]);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use serde_json::json;
+
+    use super::*;
+    use crate::from_value;
+
+    #[test]
+    fn replicas_share_one_shape() {
+        let replica = |name: &str, node: &str| {
+            let metadata = json!({"name": name, "labels": {"app": "web"}});
+            let pod = json!({"metadata": metadata, "spec": {"nodeName": node, "containers": [{"image": "a"}]}});
+            from_value::<Pod>(&pod).summary()
+        };
+        assert!(Arc::ptr_eq(&replica("web-1", "n1").shape, &replica("web-2", "n2").shape));
+        assert!(size_of::<PodSummary>() <= 72);
+    }
+}

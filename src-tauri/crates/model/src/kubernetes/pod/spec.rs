@@ -1,0 +1,96 @@
+//! A pod's spec and status.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use crate::kubernetes::{
+    Affinity, Claim, Conditions, Container, ContainerStatus, ResourceRequirements, SpreadConstraint, TolerationSpec,
+};
+use crate::{Pairs, Scalar};
+
+/// What a pod runs, and where it may.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodSpec {
+    pub containers: Vec<Container>,
+    pub init_containers: Vec<Container>,
+    pub ephemeral_containers: Vec<Container>,
+    pub volumes: Vec<PodVolume>,
+    pub resources: Option<ResourceRequirements>,
+    pub overhead: Option<Pairs>,
+    pub resource_claims: Vec<IgnoredAny>,
+    pub restart_policy: String,
+    pub runtime_class_name: String,
+    pub service_account_name: String,
+    pub host_network: bool,
+    pub node_name: String,
+    pub node_selector: Pairs,
+    pub affinity: Affinity,
+    pub tolerations: Vec<TolerationSpec>,
+    pub topology_spread_constraints: Vec<SpreadConstraint>,
+    pub scheduling_gates: Vec<SchedulingGate>,
+    pub scheduler_name: String,
+    pub priority: Option<i64>,
+    pub priority_class_name: String,
+    pub preemption_policy: String,
+}
+
+/// Keeps a pod from being scheduled until it is removed.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct SchedulingGate {
+    pub name: String,
+}
+
+/// One of a pod's volumes.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+pub struct PodVolume {
+    #[serde(default)]
+    pub name: String,
+    /// By type, such as `configMap`. A valid volume has at most one.
+    #[serde(flatten)]
+    pub sources: BTreeMap<String, VolumeSource>,
+}
+
+/// The settings of a volume's source. Each type of source fills in only some of the fields.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct VolumeSource {
+    pub name: Scalar,
+    pub claim_name: Scalar,
+    pub secret_name: Scalar,
+    pub path: Scalar,
+    pub read_only: bool,
+    pub volume_claim_template: Option<Box<Claim>>,
+    pub pd_name: Scalar,
+    #[serde(rename = "volumeID")]
+    pub volume_id: Scalar,
+    pub iqn: Scalar,
+    pub image: Scalar,
+    pub pool: Scalar,
+}
+
+/// What the scheduler and the kubelet report of a pod.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodStatus {
+    pub phase: String,
+    pub reason: String,
+    pub message: String,
+    #[serde(rename = "podIP")]
+    pub pod_ip: String,
+    pub qos_class: String,
+    pub conditions: Conditions,
+    pub container_statuses: Vec<ContainerStatus>,
+    pub init_container_statuses: Vec<ContainerStatus>,
+    pub ephemeral_container_statuses: Vec<ContainerStatus>,
+}
+
+impl PodStatus {
+    /// Whether the pod has succeeded or failed.
+    pub fn is_finished(&self) -> bool {
+        matches!(&*self.phase, "Succeeded" | "Failed")
+    }
+}

@@ -1,0 +1,91 @@
+//! What scheduling needs to know of a pod.
+
+use std::sync::{Arc, LazyLock};
+
+use super::interner::Interner;
+use crate::kubernetes::{NodeTerm, PodTerm, Resources, Spread, Taint, Toleration};
+use crate::{Labels, Selector};
+
+static SHAPES: LazyLock<Interner<PodShape>> = LazyLock::new(Interner::default);
+
+static NODE_NAMES: LazyLock<Interner<str>> = LazyLock::new(Interner::default);
+
+/// The compact form in which the store keeps a pod.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PodSummary {
+    pub node: Option<Arc<str>>,
+    /// Succeeded or failed: it no longer takes up room.
+    pub finished: bool,
+    pub ready: bool,
+    pub requests: Resources,
+    pub shape: Arc<PodShape>,
+}
+
+/// All that replicas have in common. Equal shapes share one allocation.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct PodShape {
+    pub namespace: Box<str>,
+    pub labels: Labels,
+    pub terminating: bool,
+    /// The requests as scoring counts them: a container that states none counts as 100m and 200 MiB.
+    pub scored_cpu: i64,
+    pub scored_memory: i64,
+    /// CPU and memory as scored while the pod looks for a node, when upstream overlooks pod-level requests.
+    pub scored_on_arrival: (i64, i64),
+    pub node_selector: Selector,
+    pub required_nodes: Option<Vec<NodeTerm>>,
+    pub preferred_nodes: Vec<(i64, NodeTerm)>,
+    pub pod_terms: Vec<PodTerm>,
+    pub spreads: Vec<Spread>,
+    pub tolerations: Vec<Toleration>,
+    pub host_ports: Vec<HostPort>,
+    /// One for each container.
+    pub images: Vec<Box<str>>,
+    pub claims: Vec<Box<str>>,
+    pub disks: Vec<Disk>,
+    pub gates: Vec<Box<str>>,
+    /// `None` for the default scheduler.
+    pub scheduler: Option<Box<str>>,
+    pub priority: i64,
+}
+
+/// A port that a pod takes on its node.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct HostPort {
+    pub port: i64,
+    pub protocol: Box<str>,
+    /// `None` for every address.
+    pub address: Option<Box<str>>,
+}
+
+/// A disk named in the pod itself, which two pods on one node may not both write.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Disk {
+    pub id: Box<str>,
+    pub shareable: bool,
+}
+
+impl PodSummary {
+    /// Shares its shape and its node's name with other pods that have equal ones.
+    pub(super) fn shared(
+        node: Option<&str>,
+        finished: bool,
+        ready: bool,
+        requests: Resources,
+        shape: PodShape,
+    ) -> Self {
+        Self {
+            node: node.map(|name| NODE_NAMES.share(name.into())),
+            finished,
+            ready,
+            requests,
+            shape: SHAPES.share(Arc::new(shape)),
+        }
+    }
+}
+
+impl PodShape {
+    pub fn tolerates(&self, taint: &Taint) -> bool {
+        self.tolerations.iter().any(|toleration| toleration.tolerates(taint))
+    }
+}

@@ -1,0 +1,38 @@
+//! ReplicaSets.
+
+use serde::Deserialize;
+
+use crate::kubernetes::{ObjectMeta, PodTemplate, REPLICA_SET, ReplicaStatus, WorkloadSummary};
+use crate::{Meta, Model, ResourceType, Selector};
+/// A ReplicaSet.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ReplicaSet {
+    pub metadata: ObjectMeta,
+    pub spec: ReplicaSetSpec,
+    pub status: ReplicaStatus,
+}
+
+/// The pods that a ReplicaSet runs.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ReplicaSetSpec {
+    pub replicas: Option<i64>,
+    pub selector: Option<Selector>,
+    pub template: PodTemplate,
+}
+
+impl Model for ReplicaSet {
+    const TYPE: ResourceType =
+        ResourceType::new(REPLICA_SET, "apps/v1", "replicasets", "Replica sets").short_name("rs");
+    type Summary = WorkloadSummary;
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) -> WorkloadSummary {
+        let Self { spec, status, .. } = self;
+        WorkloadSummary::new(spec.selector, &spec.template, spec.replicas.unwrap_or(1), status.ready_replicas)
+    }
+}

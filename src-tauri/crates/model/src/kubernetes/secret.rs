@@ -1,0 +1,55 @@
+//! Secrets.
+
+use qd_manifest::{FieldPath, Json};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::kubernetes::{DataKeys, ObjectMeta, SECRET};
+use crate::{Meta, Model, Pairs, ResourceType};
+/// The field that a connection adds to a Secret that it listed without data, if it cannot tell the keys' names.
+pub const KEY_COUNT: &str = "keyCount";
+
+/// A Secret. It has no `Debug`, so that its values cannot be logged.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Secret {
+    pub metadata: ObjectMeta,
+    #[serde(rename = "type")]
+    pub secret_type: String,
+    /// See [`KEY_COUNT`].
+    pub key_count: Option<i64>,
+    data: Pairs,
+    string_data: Pairs,
+}
+
+impl Secret {
+    /// `None` where only their number is known.
+    pub fn keys(&self) -> Option<DataKeys> {
+        self.key_count.is_none().then(|| DataKeys::of([&self.data, &self.string_data]))
+    }
+}
+
+impl Model for Secret {
+    const TYPE: ResourceType = ResourceType::new(SECRET, "v1", "secrets", "Secrets");
+    type Summary = Option<DataKeys>;
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) -> Option<DataKeys> {
+        self.keys()
+    }
+
+    /// All but the few fields that are known to be harmless, since a misspelt or misshapen `stringData` holds values too.
+    fn secret_fields(secret: &Value) -> Vec<FieldPath> {
+        let is_harmless =
+            |field: &str| ["apiVersion", "kind", "metadata", "type", "immutable", KEY_COUNT].contains(&field);
+        let values = |(field, value): (&str, &Value)| match value {
+            Value::Object(keys) => keys.keys().map(|key| FieldPath::root().key(field).key(key)).collect(),
+            Value::Null => Vec::new(),
+            _ => vec![FieldPath::root().key(field)],
+        };
+        secret.entries("").filter(|(field, _)| !is_harmless(field)).flat_map(values).collect()
+    }
+}

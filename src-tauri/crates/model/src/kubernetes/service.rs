@@ -1,0 +1,113 @@
+//! Services.
+
+use qd_manifest::Json;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::kubernetes::{ObjectMeta, SERVICE, remove_fields};
+use crate::scalars::Stated;
+use crate::{IntOrString, Meta, Model, Pairs, ResourceType, Selector};
+/// A Service.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Service {
+    pub metadata: ObjectMeta,
+    pub spec: ServiceSpec,
+    pub status: ServiceStatus,
+}
+
+/// A Service's addresses and ports, and the pods behind them.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServiceSpec {
+    #[serde(rename = "type")]
+    pub service_type: String,
+    #[serde(rename = "clusterIP")]
+    pub cluster_ip: String,
+    #[serde(rename = "externalIPs")]
+    pub external_ips: Vec<String>,
+    pub external_name: String,
+    pub health_check_node_port: Option<i64>,
+    pub ports: Vec<ServicePort>,
+    pub selector: Pairs,
+}
+
+/// One port of a Service.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServicePort {
+    pub name: String,
+    pub protocol: String,
+    pub port: Option<i64>,
+    pub target_port: Option<IntOrString>,
+    pub node_port: Option<i64>,
+}
+
+/// The status of a Service or of an Ingress.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServiceStatus {
+    pub load_balancer: LoadBalancer,
+}
+
+/// The load balancer in front of a Service or an Ingress.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LoadBalancer {
+    pub ingress: Vec<LoadBalancerAddress>,
+}
+
+/// One address of a load balancer.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct LoadBalancerAddress {
+    pub ip: String,
+    pub hostname: String,
+}
+
+impl ServiceSpec {
+    /// `None` for a Service whose endpoints are kept by other means.
+    pub fn pod_selector(&self) -> Option<Selector> {
+        Some(Selector::from(&self.selector)).filter(|selector| !selector.is_empty())
+    }
+}
+
+impl LoadBalancer {
+    /// Each an IP address or else a host name.
+    pub fn addresses(&self) -> impl Iterator<Item = &str> {
+        self.ingress.iter().filter_map(|address| address.ip.stated().or(address.hostname.stated()))
+    }
+}
+
+/// The pods that a Service selects, and the node ports that it holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ServiceSummary {
+    /// `None` for a Service whose endpoints are kept by other means.
+    pub selector: Option<Selector>,
+    pub node_ports: Vec<u16>,
+}
+
+impl Model for Service {
+    const TYPE: ResourceType = ResourceType::new(SERVICE, "v1", "services", "Services").short_name("svc");
+    type Summary = ServiceSummary;
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) -> ServiceSummary {
+        let node_ports =
+            self.spec.ports.iter().filter_map(|port| port.node_port).chain(self.spec.health_check_node_port);
+        ServiceSummary {
+            selector: self.spec.pod_selector(),
+            node_ports: node_ports.filter_map(|port| port.try_into().ok()).collect(),
+        }
+    }
+
+    fn portable(mut service: Value) -> Value {
+        if service.text("spec.clusterIP") != "None" {
+            remove_fields(&mut service, "/spec", &["clusterIP", "clusterIPs"]);
+        }
+        service
+    }
+}

@@ -1,0 +1,141 @@
+//! The small values that models are made of.
+
+use std::fmt;
+use std::ops::Deref;
+
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+use crate::Quantity;
+
+/// Servers write an absent text as an empty one.
+pub trait Stated {
+    /// The text, unless it is empty.
+    fn stated(&self) -> Option<&str>;
+}
+
+impl Stated for str {
+    fn stated(&self) -> Option<&str> {
+        Some(self).filter(|text| !text.is_empty())
+    }
+}
+
+/// Text that people also write without quotes, such as a label's value or a quantity.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(from = "Value")]
+pub struct Scalar(String);
+
+impl Scalar {
+    /// `None` if the text is no quantity.
+    pub fn quantity(&self) -> Option<Quantity> {
+        self.0.trim().parse().ok()
+    }
+}
+
+impl From<Value> for Scalar {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Null => Self::default(),
+            Value::String(text) => Self(text),
+            other => Self(other.to_string()),
+        }
+    }
+}
+
+impl From<&str> for Scalar {
+    fn from(text: &str) -> Self {
+        Self(text.to_owned())
+    }
+}
+
+impl Deref for Scalar {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Scalar {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+/// A number, or else a name or a percentage.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(untagged)]
+pub enum IntOrString {
+    Int(i64),
+    String(String),
+}
+
+/// An RFC 3339 time, kept as seconds since 1970. It may be absent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(from = "Option<jiff::Timestamp>")]
+pub struct Time(pub Option<i64>);
+
+impl From<Option<jiff::Timestamp>> for Time {
+    fn from(time: Option<jiff::Timestamp>) -> Self {
+        Self(time.map(jiff::Timestamp::as_second))
+    }
+}
+
+impl From<Time> for Option<i64> {
+    fn from(time: Time) -> Self {
+        time.0
+    }
+}
+
+/// A map of scalars in its written order, such as annotations or a list of resources. A null entry is an absent one.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Pairs(Vec<(String, Scalar)>);
+
+impl Pairs {
+    /// The value under a key.
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.iter().find(|(own, _)| *own == key).map(|(_, value)| &**value)
+    }
+
+    /// The value under a key, if it is a quantity.
+    pub fn quantity(&self, key: &str) -> Option<Quantity> {
+        self.iter().find(|(own, _)| *own == key)?.1.quantity()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Scalar)> {
+        self.0.iter().map(|(key, value)| (&**key, value))
+    }
+
+    /// `key=value` for each entry.
+    pub fn assignments(&self) -> impl Iterator<Item = String> {
+        self.iter().map(|(key, value)| format!("{key}={value}"))
+    }
+
+    /// Sets a key, in place of any value that it had.
+    pub fn insert(&mut self, key: &str, value: &str) {
+        self.0.retain(|(own, _)| own != key);
+        self.0.push((key.to_owned(), value.into()));
+    }
+}
+
+impl<'de> Deserialize<'de> for Pairs {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Pairs {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a map")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some((key, value)) = map.next_entry::<String, Option<Scalar>>()? {
+            self.0.extend(value.map(|value| (key, value)));
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,107 @@
+//! What a preview needs of a pod or a workload, whatever its kind.
+
+use qd_model::kubernetes::*;
+use qd_model::{IntOrString, Model, Object, from_value};
+
+pub(super) struct Subject {
+    pub metadata: ObjectMeta,
+    /// The pod itself, or the template.
+    pub pod: Pod,
+    pub summary: WorkloadSummary,
+    /// `None` for a workload that stops old pods before it starts new ones.
+    pub rollout: Option<Rollout>,
+    pub stateful_set: Option<StatefulSetSpec>,
+    /// A pod that has a node, or a pod or a Job that has finished.
+    pub is_settled: bool,
+}
+
+impl Subject {
+    /// `None` for a kind that runs no pods.
+    pub fn read(Object { kind, value, .. }: &Object) -> Option<Self> {
+        Some(match &**kind {
+            POD => {
+                let pod: Pod = from_value(value);
+                let summary =
+                    WorkloadSummary { selector: None, replicas: 1, ready: 0, template_hash: 0, names_node: false };
+                let is_settled = !pod.spec.node_name.is_empty() || pod.status.is_finished();
+                Self { metadata: pod.metadata.clone(), pod, summary, rollout: None, stateful_set: None, is_settled }
+            }
+            DEPLOYMENT => {
+                let deployment: Deployment = from_value(value);
+                let Deployment { metadata, spec, .. } = deployment.clone();
+                let subject = Self::new(metadata, spec.template, deployment.summary());
+                let quarter = || IntOrString::String("25%".to_owned());
+                Self {
+                    rollout: Rollout::of(spec.strategy, [quarter(), quarter()], subject.summary.replicas),
+                    ..subject
+                }
+            }
+            DAEMON_SET => {
+                let set: DaemonSet = from_value(value);
+                let DaemonSet { metadata, spec, .. } = set.clone();
+                let subject = Self::new(metadata, spec.template, set.summary());
+                Self {
+                    rollout: Rollout::of(spec.update_strategy, [0, 1].map(IntOrString::Int), subject.summary.replicas),
+                    ..subject
+                }
+            }
+            STATEFUL_SET => {
+                let set: StatefulSet = from_value(value);
+                Self {
+                    stateful_set: Some(set.spec.clone()),
+                    ..Self::new(set.metadata.clone(), set.spec.template.clone(), set.summary())
+                }
+            }
+            REPLICA_SET => {
+                let set: ReplicaSet = from_value(value);
+                Self::new(set.metadata.clone(), set.spec.template.clone(), set.summary())
+            }
+            JOB => {
+                let job: Job = from_value(value);
+                Self {
+                    is_settled: job.status.completion_time.0.is_some(),
+                    ..Self::new(job.metadata.clone(), job.spec.template.clone(), job.summary())
+                }
+            }
+            CRON_JOB => {
+                let cron_job: CronJob = from_value(value);
+                Self::new(
+                    cron_job.metadata.clone(),
+                    cron_job.spec.job_template.spec.template.clone(),
+                    cron_job.summary(),
+                )
+            }
+            _ => return None,
+        })
+    }
+
+    fn new(metadata: ObjectMeta, template: PodTemplate, summary: WorkloadSummary) -> Self {
+        Self { metadata, pod: template.pod, summary, rollout: None, stateful_set: None, is_settled: false }
+    }
+}
+
+/// How far a rolling update may go above and below the wanted number of pods.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Rollout {
+    pub surge: i64,
+    pub unavailable: i64,
+}
+
+impl Rollout {
+    /// `[surge, unavailable]` are the kind's defaults.
+    fn of(strategy: UpdateStrategy, [surge, unavailable]: [IntOrString; 2], replicas: i64) -> Option<Self> {
+        let surge = share(strategy.rolling_update.max_surge.unwrap_or(surge), replicas, 99)?;
+        let unavailable = share(strategy.rolling_update.max_unavailable.unwrap_or(unavailable), replicas, 0)?;
+        (matches!(&*strategy.name, "" | "RollingUpdate") && surge > 0).then_some(Self { surge, unavailable })
+    }
+}
+
+/// A count, or a percentage of `whole` that is rounded up with a `rounding` of 99 and down with 0.
+fn share(amount: IntOrString, whole: i64, rounding: i64) -> Option<i64> {
+    match amount {
+        IntOrString::Int(count) => Some(count),
+        IntOrString::String(text) => {
+            Some((i64::from(text.strip_suffix('%')?.parse::<u16>().ok()?) * whole + rounding) / 100)
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! A [`Kind`] with its type erased, so that kinds can be listed together and handed to the engines.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use qd_model::{
+    AmountColumn, Column, Entry, KindInfo, Model, Object, PrinterColumn, RawObject, Report, ResourceType, Row,
+    Snapshot, from_json, from_value,
+};
+use serde_json::Value;
+
+use crate::detail::Detail;
+use crate::form::Form;
+use crate::kind::{Api, Area, CheckedBy, Deletion, Kind, RuleContext};
+use crate::plan::{Plan, Write};
+
+/// Implemented for every [`Kind`]. It reads the model from a document or from JSON text, then calls the kind's hook
+/// of the same name.
+pub trait AnyKind: Sync {
+    fn resource(&self) -> ResourceType;
+    fn area(&self) -> Area;
+    fn on_overview(&self) -> bool;
+    fn checked_by(&self) -> CheckedBy;
+    fn reads(&self) -> &'static [&'static str];
+    fn row_reads(&self) -> &'static [&'static str];
+    fn amount_reads(&self) -> &'static [&'static str];
+    fn plan_reads(&self) -> &'static [&'static str];
+    fn deletion(&self) -> Deletion;
+    /// The kind's own columns, or else the printer columns of `served`.
+    fn table_columns(&self, served: Option<&KindInfo>) -> Vec<Column>;
+    /// What the store keeps of an object. `served` brings a custom kind's scope and printer columns.
+    fn entry(&self, object: &RawObject, served: Option<&KindInfo>) -> Entry;
+    /// Each entry with the row that tables show of it.
+    fn rows<'a>(&self, entries: &'a [Arc<Entry>], snapshot: &Snapshot) -> Vec<(&'a Entry, Cow<'a, Row>)>;
+    fn amount_columns(&self, snapshot: &Snapshot) -> Vec<AmountColumn>;
+    fn detail(&self, document: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail);
+    /// The rules of the kind's API, then its own.
+    fn rules(&self, object: &Object, schema_checked: bool, context: &RuleContext, report: &mut Report);
+    fn form(&self, document: &Value) -> Option<Form>;
+    fn blank(&self, namespace: &str) -> Option<String>;
+    fn crd(&self) -> Option<Value>;
+    fn schema(&self) -> Option<Value>;
+    /// The hook of the kind's API, then its own.
+    fn plan(&self, write: &Write, plan: &mut Plan);
+}
+
+impl<K: Kind> AnyKind for K {
+    fn resource(&self) -> ResourceType {
+        K::Model::TYPE
+    }
+
+    fn area(&self) -> Area {
+        K::AREA
+    }
+
+    fn on_overview(&self) -> bool {
+        K::ON_OVERVIEW
+    }
+
+    fn checked_by(&self) -> CheckedBy {
+        K::CHECKED_BY
+    }
+
+    fn reads(&self) -> &'static [&'static str] {
+        K::READS
+    }
+
+    fn row_reads(&self) -> &'static [&'static str] {
+        K::ROW_READS
+    }
+
+    fn amount_reads(&self) -> &'static [&'static str] {
+        K::AMOUNT_READS
+    }
+
+    fn plan_reads(&self) -> &'static [&'static str] {
+        K::PLAN_READS
+    }
+
+    fn deletion(&self) -> Deletion {
+        K::DELETION
+    }
+
+    fn table_columns(&self, served: Option<&KindInfo>) -> Vec<Column> {
+        let own = K::columns();
+        if own.is_empty() { printer_columns(served).map(PrinterColumn::column).collect() } else { own }
+    }
+
+    fn entry(&self, object: &RawObject, served: Option<&KindInfo>) -> Entry {
+        let model: K::Model = from_json(&object.json);
+        let row = if printer_columns(served).next().is_some() && K::columns().is_empty() {
+            let document = object.value();
+            Row::new(printer_columns(served).map(|column| column.cell(&document)).collect::<Box<_>>())
+        } else {
+            K::row(&model)
+        };
+        let actions = K::actions(&model);
+        Entry::new(object, model, served.map_or(K::Model::TYPE.namespaced, |info| info.namespaced), row, actions)
+    }
+
+    fn rows<'a>(&self, entries: &'a [Arc<Entry>], snapshot: &Snapshot) -> Vec<(&'a Entry, Cow<'a, Row>)> {
+        match K::joined_rows(entries, snapshot) {
+            Some(rows) => entries.iter().map(Arc::as_ref).zip(rows.into_iter().map(Cow::Owned)).collect(),
+            None => entries.iter().map(|entry| (&**entry, Cow::Borrowed(&entry.row))).collect(),
+        }
+    }
+
+    fn amount_columns(&self, snapshot: &Snapshot) -> Vec<AmountColumn> {
+        K::amount_columns(snapshot)
+    }
+
+    fn detail(&self, document: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
+        K::detail(&from_value(document), entry, snapshot, detail);
+    }
+
+    fn rules(&self, object: &Object, schema_checked: bool, context: &RuleContext, report: &mut Report) {
+        K::Api::rules(object, schema_checked, report);
+        K::rules(&object.value, context, report);
+    }
+
+    fn form(&self, document: &Value) -> Option<Form> {
+        K::form(document)
+    }
+
+    fn blank(&self, namespace: &str) -> Option<String> {
+        K::blank(namespace)
+    }
+
+    fn crd(&self) -> Option<Value> {
+        K::crd()
+    }
+
+    fn schema(&self) -> Option<Value> {
+        K::schema()
+    }
+
+    fn plan(&self, write: &Write, plan: &mut Plan) {
+        K::Api::plan(write, &K::DELETION, plan);
+        let (before, after) = (write.before.map(from_value), write.after.map(from_value));
+        K::plan(&write.with_models(before.as_ref(), after.as_ref()), plan);
+    }
+}
+
+impl fmt::Debug for dyn AnyKind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.resource().id)
+    }
+}
+
+fn printer_columns(served: Option<&KindInfo>) -> impl Iterator<Item = &PrinterColumn> {
+    served.into_iter().flat_map(|info| &info.printer_columns).filter(|column| !column.is_age())
+}

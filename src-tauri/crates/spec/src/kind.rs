@@ -1,0 +1,168 @@
+//! What a kind is to the app: its table, detail pane, actions, rules, form and part in a change.
+
+use std::sync::Arc;
+
+use qd_model::kubernetes::ObjectMeta;
+use qd_model::{Action, AmountColumn, Column, Entry, Model, Object, Report, Row, Snapshot, Stated};
+use serde::Serialize;
+use serde_json::Value;
+use specta::Type;
+
+use crate::detail::Detail;
+use crate::form::Form;
+use crate::plan::{Plan, Write};
+
+/// Everything but the model, the API and the area has a default, so a kind states only what it has.
+pub trait Kind: Sync + 'static {
+    type Model: Model;
+    /// The API that serves the kind; `()` if its kinds have no behaviour in common.
+    type Api: Api;
+
+    const AREA: Area;
+    /// Whether the overview gives the kind a tile and lists the problems of its rows.
+    const ON_OVERVIEW: bool = false;
+    const CHECKED_BY: CheckedBy = CheckedBy::Schema;
+    /// The kinds that [`Self::detail`] and [`Self::rules`] look up in their snapshot.
+    const READS: &[&str] = &[];
+    /// The kinds that [`Self::joined_rows`] looks up.
+    const ROW_READS: &[&str] = &[];
+    /// The kinds that [`Self::amount_columns`] looks up.
+    const AMOUNT_READS: &[&str] = &[];
+    /// The kinds that [`Self::plan`] looks up.
+    const PLAN_READS: &[&str] = &[];
+    const DELETION: Deletion = Deletion::PLAIN;
+
+    /// Tables add the name, the namespace and the age. With no columns, the kind's printer columns are shown.
+    fn columns() -> Vec<Column> {
+        Vec::new()
+    }
+
+    /// One cell for each of [`Self::columns`].
+    fn row(_model: &Self::Model) -> Row {
+        Row::default()
+    }
+
+    /// Rows that depend on other kinds, as a node's requests do on the pods: one for each entry, in order.
+    fn joined_rows(_entries: &[Arc<Entry>], _snapshot: &Snapshot) -> Option<Vec<Row>> {
+        None
+    }
+
+    /// Columns of numbers that change often, shown after [`Self::columns`].
+    fn amount_columns(_snapshot: &Snapshot) -> Vec<AmountColumn> {
+        Vec::new()
+    }
+
+    fn actions(_model: &Self::Model) -> &'static [Action] {
+        &[]
+    }
+
+    /// The kind's own sections. The pane adds metadata, conditions, events and owned objects itself.
+    fn detail(_model: &Self::Model, _entry: &Entry, _snapshot: &Snapshot, _detail: &mut Detail) {}
+
+    /// Rules take the document and not the model, since they must see each field as it was written.
+    fn rules(_document: &Value, _context: &RuleContext, _report: &mut Report) {}
+
+    /// The designed form. With none, the kind's schema gives one.
+    fn form(_document: &Value) -> Option<Form> {
+        None
+    }
+
+    /// The text that a new object starts as.
+    fn blank(_namespace: &str) -> Option<String> {
+        None
+    }
+
+    /// Our own CustomResourceDefinition of the kind, whose schema is used where the connection gives none.
+    fn crd() -> Option<Value> {
+        None
+    }
+
+    /// The schema of a kind outside Kubernetes.
+    fn schema() -> Option<Value> {
+        None
+    }
+
+    /// Adds steps, review notes or a typed confirmation to a write.
+    fn plan(_write: &Write<Self::Model>, _plan: &mut Plan) {}
+}
+
+/// What holds for every kind of one API. Each hook runs before the kind's own.
+pub trait Api {
+    /// `schema_checked` says whether the object's fields were checked against a schema.
+    fn rules(_object: &Object, _schema_checked: bool, _report: &mut Report) {}
+
+    fn plan(_write: &Write, _deletion: &Deletion, _plan: &mut Plan) {}
+}
+
+impl Api for () {}
+
+/// Where a kind is listed in the navigation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum Area {
+    Cluster,
+    Workloads,
+    Network,
+    Config,
+    Storage,
+    Fleet,
+    Fate,
+    Access,
+    Other,
+}
+
+/// How a kind's documents are validated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CheckedBy {
+    Schema,
+    /// The rules say which fields are required, which a built-in schema does not tell reliably.
+    SchemaThenRules,
+    /// The rules check the whole document, and no schema is applied.
+    Rules,
+}
+
+/// What a rule may look at besides its own document.
+pub struct RuleContext<'a> {
+    /// Every document of the input, in order. `Report::document` is the position of the one being checked.
+    pub documents: &'a [Object],
+    /// The connection's objects, of the kinds in `KindDef::reads`, with `documents` laid over them.
+    pub snapshot: &'a Snapshot,
+    /// The same without `documents`, for a system in which a name does not say which object is meant.
+    pub stored: &'a Snapshot,
+    /// Whether `snapshot` stands for a whole cluster, so that what it lacks can be called missing.
+    pub connected: bool,
+}
+
+/// What deleting one of a kind's objects means.
+#[derive(Clone, Copy, Debug)]
+pub struct Deletion {
+    /// A sentence on what goes with the object and Undo cannot bring back; empty if nothing does.
+    pub loses: &'static str,
+    /// Whether that includes stored data.
+    pub erases_data: bool,
+    /// Whether the object's controller, if it has one, makes a new one from a template.
+    pub replaced_by_controller: bool,
+    /// Whether an object that is deleted and created again adopts what the old one owned.
+    pub successor_adopts: bool,
+}
+
+impl Deletion {
+    /// Undo brings the object back whole.
+    pub const PLAIN: Self = Self::losing("");
+
+    /// Undo brings back the object, but not what this sentence names.
+    pub const fn losing(loses: &'static str) -> Self {
+        Self { loses, erases_data: false, replaced_by_controller: false, successor_adopts: false }
+    }
+
+    /// As [`Self::losing`], where stored data is lost.
+    pub const fn erasing(loses: &'static str) -> Self {
+        Self { erases_data: true, ..Self::losing(loses) }
+    }
+
+    /// The kind and name of the controller that would replace this object.
+    pub fn replacer(&self, metadata: &ObjectMeta) -> Option<String> {
+        let owner = metadata.controller().filter(|_| self.replaced_by_controller)?;
+        Some(format!("{} {}", owner.kind.stated()?, owner.name))
+    }
+}
