@@ -113,7 +113,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::podagent::POD;
+    use crate::kubernetes::POD;
 
     #[test]
     fn a_pod_loses_its_node_and_its_injected_token() {

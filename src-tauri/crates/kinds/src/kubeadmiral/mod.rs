@@ -9,5 +9,5 @@ mod rules;
 
 pub use crds::crds;
 pub use kinds::*;
-pub(crate) use rules::ALL as RULES;
+pub use rules::ALL as RULES;
 pub(crate) use rules::federated as check_federated;

@@ -116,8 +116,8 @@ pub fn draining(node: &Reference, name: &str, snapshot: &Snapshot) -> Vec<Intent
 #[cfg(test)]
 mod tests {
     use qd_manifest::Json;
+    use qd_model::kubernetes::NODE;
     use qd_model::kubernetes::{CRON_JOB, POD};
-    use qd_model::podling::NODE;
     use qd_model::{Object, Reference};
     use qd_spec::plan::Intent;
     use serde_json::json;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use qd_model::from_value;
-use qd_model::kubernetes::{Claim, StatefulSet, Volume};
+use qd_model::kubernetes::{Claim, STATEFUL_SET, StatefulSet, VOLUME, Volume};
 use qd_model::step::{Operation, Step};
 
 /// The claims of a StatefulSet's pods that a write deletes.

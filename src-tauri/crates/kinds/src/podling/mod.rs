@@ -8,5 +8,5 @@ mod rules;
 #[cfg(test)]
 mod tests;
 
-pub use kinds::*;
+pub(crate) use kinds::kinds;
 pub use rules::ALL as RULES;

@@ -8,7 +8,6 @@ use qd_spec::form::{Context, FieldView, FormAction, Widget};
 use qd_spec::schema::{self, Schema, Schemas, Type};
 use serde_json::{Value, json};
 
-use crate::kubernetes::*;
 use crate::{registry, validate};
 
 /// A document and its form, used as the window uses them.

@@ -5,7 +5,7 @@ mod health;
 mod printed;
 mod rules;
 
-use qd_model::kubernetes::{CLAIM, CONFIG_MAP, NODE, POD_METRICS, Pod, SECRET, SERVICE, SERVICE_ACCOUNT};
+use qd_model::kubernetes::{CLAIM, CONFIG_MAP, EVICT, NODE, POD_METRICS, Pod, SECRET, SERVICE, SERVICE_ACCOUNT};
 use qd_model::{Action, AmountColumn, Cell, Column, Entry, Health, Report, Row, Snapshot};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
