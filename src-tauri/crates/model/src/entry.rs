@@ -62,6 +62,7 @@ impl Entry {
         Key::named(&self.meta.namespace, &self.meta.name)
     }
 
+    /// Whether it has this namespace and name. A cluster-wide object's namespace is empty.
     pub fn is_named(&self, namespace: &str, name: &str) -> bool {
         *self.meta.name == *name && *self.meta.namespace == *namespace
     }

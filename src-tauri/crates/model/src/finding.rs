@@ -4,6 +4,7 @@ use qd_manifest::{Edit, FieldPath};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+/// An error stops a change; a warning does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub enum Severity {
@@ -29,6 +30,7 @@ macro_rules! rules {
     };
 }
 
+/// A correction that the user can make with one click.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 pub struct Fix {
     pub label: String,
@@ -36,6 +38,7 @@ pub struct Fix {
     pub edits: Vec<Edit>,
 }
 
+/// Something wrong with a document, at a field. Local rules and a server's refusals both give these.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 pub struct Finding {
     pub rule: String,
@@ -51,6 +54,7 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// Offers these edits as the correction.
     pub fn with_fix(&mut self, label: impl Into<String>, edits: impl IntoIterator<Item = Edit>) -> &mut Self {
         self.fix = Some(Fix { label: label.into(), edits: edits.into_iter().collect() });
         self
@@ -66,6 +70,7 @@ pub struct Report {
 }
 
 impl Report {
+    /// Adds a finding, and returns it so that a fix can be attached.
     pub fn add(&mut self, rule: &Rule, path: FieldPath, message: impl Into<String>) -> &mut Finding {
         self.findings.push_mut(Finding {
             rule: rule.id.to_owned(),

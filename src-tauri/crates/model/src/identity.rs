@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+/// A Kubernetes cluster, as drafts, history and locks record it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ClusterIdentity {
     /// The uid of the namespace `kube-system`. Unknown before connecting, and where the user may not read it.

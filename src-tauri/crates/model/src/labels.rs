@@ -24,14 +24,17 @@ impl Labels {
         Self::from(&from_value::<Pairs>(map))
     }
 
+    /// The value of one label.
     pub fn get(&self, key: &str) -> Option<&str> {
         self.iter().find(|(own, _)| *own == key).map(|(_, value)| value)
     }
 
+    /// Each key and value, by key.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(key, value)| (&**key, &**value))
     }
 
+    /// Whether there are no labels.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -61,6 +64,7 @@ pub enum Operator {
 }
 
 impl Operator {
+    /// An operator as a manifest spells it.
     pub fn named(name: &str) -> Self {
         match name {
             "In" => Self::In,
@@ -84,6 +88,7 @@ pub struct Requirement {
 }
 
 impl Requirement {
+    /// A requirement on the label `key`.
     pub fn new<'a>(key: &str, operator: Operator, values: impl IntoIterator<Item = &'a str>) -> Self {
         Self { key: key.into(), operator, values: values.into_iter().map(Into::into).collect() }
     }
@@ -149,6 +154,7 @@ impl From<&Pairs> for Selector {
     }
 }
 
+/// A term that is not in kubectl's selector syntax.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{0}` is not a label selector. Write it like app=web, tier!=db, env in (dev,test) or !canary")]
 pub struct SelectorError(String);
@@ -169,10 +175,12 @@ impl Selector {
         Vec::deserialize(list).map(Self)
     }
 
+    /// Whether every requirement holds for these labels.
     pub fn matches(&self, labels: &Labels) -> bool {
         self.0.iter().all(|requirement| requirement.holds_for(labels.get(&requirement.key)))
     }
 
+    /// Whether it has no requirements, and so matches everything.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -4,6 +4,7 @@ mod action;
 mod assigned;
 pub mod catalog;
 mod decode;
+mod entries;
 mod entry;
 pub mod fate;
 mod finding;
@@ -33,6 +34,7 @@ pub use assigned::{
     changed_fields, editable, edited_fields, is_copy, is_dump, portable, restorable, without_bookkeeping,
 };
 pub use decode::{Readable, from_json, from_value, from_value_strict};
+pub use entries::{Entries, EntryChange};
 pub use entry::Entry;
 pub use finding::{Finding, Fix, Report, Rule, Severity};
 pub use identity::ClusterIdentity;
@@ -49,4 +51,4 @@ pub use reference::{ConnectionId, Key, KindId, Reference};
 pub use row::{Amount, AmountColumn, Cell, CellView, Column, Health, Link, Row, Width, timestamp};
 pub use scalars::{IntOrString, Pairs, Scalar, Stated, Time};
 pub use secrets::{masked, may_hold_secret, redacted, secret_fields};
-pub use snapshot::{Availability, Entries, Snapshot};
+pub use snapshot::{Availability, Snapshot};

@@ -24,6 +24,7 @@ impl PrinterColumn {
         self.json_path == ".metadata.creationTimestamp"
     }
 
+    /// The column as our tables show it.
     pub fn column(&self) -> Column {
         let column = match self.data_type.as_str() {
             "integer" | "number" => Column::number(&self.name),
@@ -32,6 +33,7 @@ impl PrinterColumn {
         if self.priority > 0 { column.optional() } else { column }
     }
 
+    /// What the column shows for an object.
     pub fn cell(&self, object: &Value) -> Cell {
         let Some(value) = first_match(object, &self.json_path) else { return Cell::Empty };
         match (self.data_type.as_str(), value.as_i64()) {

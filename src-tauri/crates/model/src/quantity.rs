@@ -10,11 +10,13 @@ const NANO: i128 = 1_000_000_000;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Quantity(i128);
 
+/// A text that is no quantity.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{0}` is not a quantity. Write a number with an optional unit, such as 500m, 2, 512Mi or 1G")]
 pub struct QuantityError(String);
 
 impl Quantity {
+    /// No amount.
     pub const ZERO: Self = Self(0);
 
     /// A quantity as a manifest holds it: text or a bare number.
@@ -30,6 +32,7 @@ impl Quantity {
         Self::from_json(value).ok()
     }
 
+    /// Billionths, which is exact.
     pub fn nanos(self) -> i128 {
         self.0
     }
@@ -44,6 +47,7 @@ impl Quantity {
         self.scaled(NANO)
     }
 
+    /// Whether it has no fraction.
     pub fn is_whole(self) -> bool {
         self.0 % NANO == 0
     }

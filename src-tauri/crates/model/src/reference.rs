@@ -77,6 +77,7 @@ identifier! {
 }
 
 impl KindId {
+    /// The id for a manifest's `apiVersion` and `kind`.
     pub fn kubernetes(api_version: &str, kind: &str) -> Self {
         match api_version.split_once('/') {
             Some((group, _)) => format!("{kind}.{group}").into(),
@@ -108,6 +109,7 @@ impl Key {
     }
 }
 
+/// One object of one connection.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub struct Reference {
     pub connection: ConnectionId,

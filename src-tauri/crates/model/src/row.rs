@@ -21,6 +21,7 @@ pub enum Health {
     Neutral,
 }
 
+/// How wide a column starts out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub enum Width {
@@ -29,6 +30,7 @@ pub enum Width {
     Wide,
 }
 
+/// A table's column.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 pub struct Column {
     /// The title in lower case; also the key in `qdeck get --json`.
@@ -49,14 +51,17 @@ impl Column {
         Self::new(title, Width::Narrow)
     }
 
+    /// For a word or two.
     pub fn text(title: &str) -> Self {
         Self::new(title, Width::Medium)
     }
 
+    /// For lists and sentences.
     pub fn wide(title: &str) -> Self {
         Self::new(title, Width::Wide)
     }
 
+    /// Hides the column until the user asks for it.
     pub fn optional(self) -> Self {
         Self { optional: true, ..self }
     }
@@ -103,6 +108,7 @@ pub enum CellView {
 }
 
 impl CellView {
+    /// The words in the cell; for a time, RFC 3339.
     pub fn text(&self) -> &str {
         match self {
             Self::Text { text }
@@ -116,35 +122,43 @@ impl CellView {
 }
 
 impl Cell {
+    /// Empty where the text is.
     pub fn text(text: impl Into<Box<str>>) -> Self {
         Some(text.into()).filter(|text| !text.is_empty()).map_or(Self::Empty, Self::Text)
     }
 
+    /// The parts that are not empty, with commas between them.
     pub fn joined<T: AsRef<str>>(parts: impl IntoIterator<Item = T>) -> Self {
         let parts: Vec<T> = parts.into_iter().collect();
         Self::text(parts.iter().map(AsRef::as_ref).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", "))
     }
 
+    /// Empty for `None`.
     pub fn number(number: Option<i64>) -> Self {
         number.map_or(Self::Empty, Self::Number)
     }
 
+    /// Shows `text`, and sorts by `amount`.
     pub fn amount(text: impl Into<String>, amount: i64) -> Self {
         Self::Amount(Box::new((text.into(), amount)))
     }
 
+    /// Seconds since 1970; empty for `None`.
     pub fn time(seconds: impl Into<Option<i64>>) -> Self {
         seconds.into().map_or(Self::Empty, Self::Time)
     }
 
+    /// A word in the colour of its health.
     pub fn status(health: Health, word: impl Into<Box<str>>) -> Self {
         Self::Status(health, word.into())
     }
 
+    /// A bar filled to `used` of `total`.
     pub fn bar(used: i64, total: i64, caption: impl Into<Box<str>>) -> Self {
         Self::Bar(if total > 0 { used as f32 / total as f32 } else { 0.0 }, caption.into())
     }
 
+    /// A link to an object on the same connection.
     pub fn link(text: impl Into<String>, kind: impl Into<KindId>, key: Key) -> Self {
         Self::Link(Box::new((text.into(), Link { kind: kind.into(), key })))
     }
@@ -154,6 +168,7 @@ impl Cell {
         if name.is_empty() { Self::Empty } else { Self::link(name, kind, Key::named(namespace, name)) }
     }
 
+    /// The cell as plain text, for searching and for a terminal.
     pub fn as_text(&self) -> Cow<'_, str> {
         match self {
             Self::Empty => "".into(),
@@ -166,6 +181,7 @@ impl Cell {
         }
     }
 
+    /// The cell as the window draws it.
     pub fn view(&self) -> CellView {
         let text = self.as_text().into_owned();
         match self {
@@ -199,6 +215,7 @@ pub fn timestamp(seconds: i64) -> String {
     jiff::Timestamp::from_second(seconds).map(|time| time.to_string()).unwrap_or_default()
 }
 
+/// One number of an [`AmountColumn`].
 #[derive(Clone, Copy, Debug)]
 pub struct Amount {
     pub value: i64,
@@ -207,6 +224,7 @@ pub struct Amount {
 }
 
 impl Amount {
+    /// A number that is not drawn as a share.
     pub fn alone(value: i64) -> Self {
         Self { value, of: 0 }
     }
@@ -221,6 +239,7 @@ pub struct AmountColumn {
 }
 
 impl AmountColumn {
+    /// The cell of the entry at this position.
     pub fn cell(&self, position: usize) -> Cell {
         match self.amounts[position] {
             None => Cell::Empty,
@@ -229,6 +248,7 @@ impl AmountColumn {
         }
     }
 
+    /// Where the entry at this position stands in the column.
     pub fn sort_key(&self, position: usize) -> i64 {
         match self.amounts[position] {
             None => i64::MIN,
@@ -256,6 +276,7 @@ impl Row {
         Self { health: statuses.min().unwrap_or_default(), cells, problem: None }
     }
 
+    /// Says why the object needs attention.
     pub fn with_problem(self, problem: Option<impl Into<Box<str>>>) -> Self {
         Self { problem: problem.map(Into::into), ..self }
     }

@@ -2,12 +2,12 @@
 
 use std::any::Any;
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde::Serialize;
 use specta::Type;
 
-use crate::{Entry, Key, KindId, Model};
+use crate::{Entries, Entry, Key, KindId, Model};
 
 /// How much of a kind a snapshot holds. Only with `Complete` does a missing object not exist.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Type)]
@@ -26,22 +26,24 @@ pub enum Availability {
     Absent,
 }
 
-pub type Entries = Arc<[Arc<Entry>]>;
-
+/// Some kinds of one connection at one moment. Cloning it is cheap.
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     kinds: HashMap<KindId, (Availability, Entries)>,
 }
 
 impl Snapshot {
+    /// Sets all that is known of one kind.
     pub fn insert(&mut self, kind: KindId, availability: Availability, entries: Entries) {
         self.kinds.insert(kind, (availability, entries));
     }
 
+    /// How much of the kind is here.
     pub fn availability(&self, kind: &str) -> Availability {
         self.kinds.get(kind).map_or(Availability::Absent, |(availability, _)| *availability)
     }
 
+    /// Whether an object of the kind that is not here does not exist.
     pub fn is_complete(&self, kind: &str) -> bool {
         self.availability(kind) == Availability::Complete
     }
@@ -51,13 +53,15 @@ impl Snapshot {
         matches!(self.availability(kind), Availability::Complete | Availability::Stale)
     }
 
+    /// The kinds that were asked for, in no order.
     pub fn kinds(&self) -> impl Iterator<Item = &KindId> {
         self.kinds.keys()
     }
 
     /// From a connection, in the order of their keys; added objects follow in the order given.
-    pub fn entries(&self, kind: &str) -> &[Arc<Entry>] {
-        self.kinds.get(kind).map_or(&[], |(_, entries)| entries)
+    pub fn entries(&self, kind: &str) -> &Entries {
+        static NONE: LazyLock<Entries> = LazyLock::new(Entries::default);
+        self.kinds.get(kind).map_or(&NONE, |(_, entries)| entries)
     }
 
     /// Every entry of a model's kind, with its summary.
@@ -77,6 +81,7 @@ impl Snapshot {
         entries.iter().find(|entry| entry.key == *key).or_else(by_name)
     }
 
+    /// The first entry with this namespace and name.
     pub fn find(&self, kind: &str, namespace: &str, name: &str) -> Option<&Entry> {
         self.entries(kind).iter().map(Arc::as_ref).find(|entry| entry.is_named(namespace, name))
     }

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::{ConnectionId, Key, KindId};
 
+/// One write to one connection.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     pub connection: ConnectionId,
@@ -55,6 +56,7 @@ pub struct Body {
     pub text: Option<String>,
 }
 
+/// What a step does to its object.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Operation {
@@ -92,15 +94,18 @@ pub struct Assignment {
 }
 
 impl Step {
+    /// A step that takes no field from another.
     pub fn new(connection: ConnectionId, kind: KindId, operation: Operation) -> Self {
         Self { connection, kind, operation, assigned: Vec::new(), manifest: None, restores: None }
     }
 }
 
 impl Operation {
+    /// A delete that takes the object's dependents with it.
     pub fn delete(key: Key, before: Body) -> Self {
         Self::Delete { key, before, orphan: false }
     }
+    /// `None` for a create, and for an action on a whole kind.
     pub fn key(&self) -> Option<&Key> {
         match self {
             Self::Create { .. } => None,
@@ -109,14 +114,17 @@ impl Operation {
         }
     }
 
+    /// The object that an update or a delete expects to find.
     pub fn before(&self) -> Option<&Body> {
         if let Self::Update { before, .. } | Self::Delete { before, .. } = self { Some(before) } else { None }
     }
 
+    /// The object that a create or an update sends.
     pub fn body(&self) -> Option<&Body> {
         if let Self::Create { body } | Self::Update { body, .. } = self { Some(body) } else { None }
     }
 
+    /// As [`Self::body`], for filling in assigned fields.
     pub fn body_mut(&mut self) -> Option<&mut Body> {
         if let Self::Create { body } | Self::Update { body, .. } = self { Some(body) } else { None }
     }

@@ -5,12 +5,14 @@ use qd_model::{Cell, CellView, Health};
 use serde::Serialize;
 use specta::Type;
 
+/// A label and its value.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct Fact {
     pub label: String,
     pub value: CellView,
 }
 
+/// A part of an object with a status of its own, such as a container or an event.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct Card {
     pub title: String,
@@ -19,6 +21,7 @@ pub struct Card {
 }
 
 impl Card {
+    /// Facts with an empty cell are left out.
     pub fn new<L: Into<String>>(
         title: impl Into<String>,
         status: Cell,
@@ -44,6 +47,7 @@ pub struct HiddenValue {
     pub path: FieldPath,
 }
 
+/// The content of one section.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Block {
@@ -57,6 +61,7 @@ pub enum Block {
     Hidden { values: Vec<HiddenValue> },
 }
 
+/// A heading and its content.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct DetailSection {
     /// Empty for a block that needs no heading.
@@ -79,11 +84,13 @@ impl Detail {
         self
     }
 
+    /// Adds a sentence in the colour of a health.
     pub fn notice(&mut self, health: Health, text: impl Into<String>) -> &mut Self {
         let text = text.into();
         self.add("", text.is_empty(), Block::Notice { health, text })
     }
 
+    /// Adds labelled values. Those with an empty cell are left out.
     pub fn facts<L: Into<String>>(&mut self, title: &str, facts: impl IntoIterator<Item = (L, Cell)>) -> &mut Self {
         let facts = stated(facts);
         self.add(title, facts.is_empty(), Block::Facts { facts })
@@ -95,11 +102,13 @@ impl Detail {
         self
     }
 
+    /// Adds a section of cards.
     pub fn cards(&mut self, title: &str, cards: impl IntoIterator<Item = Card>) -> &mut Self {
         let cards: Vec<_> = cards.into_iter().collect();
         self.add(title, cards.is_empty(), Block::Cards { cards })
     }
 
+    /// Adds a table.
     pub fn table<const N: usize>(
         &mut self,
         title: &str,
@@ -110,20 +119,24 @@ impl Detail {
         self.add(title, rows.is_empty(), Block::Table { columns: columns.map(str::to_owned).into(), rows })
     }
 
+    /// Adds short texts side by side, such as labels.
     pub fn chips(&mut self, title: &str, chips: impl IntoIterator<Item = String>) -> &mut Self {
         let chips: Vec<_> = chips.into_iter().collect();
         self.add(title, chips.is_empty(), Block::Chips { chips })
     }
 
+    /// Adds bars with two amounts each.
     pub fn ranges(&mut self, title: &str, ranges: Vec<AmountRange>) -> &mut Self {
         self.add(title, ranges.is_empty(), Block::Ranges { ranges })
     }
 
+    /// Adds text in a fixed-width font.
     pub fn code(&mut self, title: &str, text: impl Into<String>) -> &mut Self {
         let text = text.into();
         self.add(title, text.is_empty(), Block::Code { text })
     }
 
+    /// Adds secrets, each shown only when the user asks.
     pub fn hidden(&mut self, title: &str, values: impl IntoIterator<Item = HiddenValue>) -> &mut Self {
         let values: Vec<_> = values.into_iter().collect();
         self.add(title, values.is_empty(), Block::Hidden { values })

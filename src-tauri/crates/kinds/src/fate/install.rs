@@ -83,7 +83,7 @@ pub fn objects(kubefate: &Value, snapshot: &Snapshot, generate: &mut dyn FnMut()
     if let Some(host) = kubefate.stated("spec.ingressDomain") {
         let path = json!({"path": "/", "pathType": "Prefix", "backend": {"service": {"name": name, "port": {"number": 8080}}}});
         let mut spec = json!({"rules": [{"host": host, "http": {"paths": [path]}}]});
-        if let [only] = snapshot.entries(INGRESS_CLASS) {
+        if let [only] = &snapshot.entries(INGRESS_CLASS)[..] {
             spec["ingressClassName"] = (*only.meta.name).into();
         }
         documents.push(

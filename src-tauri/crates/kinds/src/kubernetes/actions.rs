@@ -1,7 +1,7 @@
 //! The everyday jobs of an operator, as the intents that carry them out.
 
 use qd_manifest::{Edit, FieldPath};
-use qd_model::kubernetes::{CONFIG_MAP, DAEMON_SET, EVICT, NODE, POD, Pod};
+use qd_model::kubernetes::{CONFIG_MAP, DAEMON_SET, EVICT, NODE, POD};
 use qd_model::{Entry, Object, Reference, Severity, Snapshot};
 use qd_spec::plan::Intent;
 use serde::{Deserialize, Serialize};
@@ -41,6 +41,7 @@ pub enum AdminAction {
 }
 
 impl AdminAction {
+    /// The title of the change, such as `Scale web to 3`.
     pub fn title(&self, subject: &str) -> String {
         let either = |on: &bool, yes, no| if *on { yes } else { no };
         let verb = match self {
@@ -97,8 +98,7 @@ pub fn restarting(reference: &Reference, now: jiff::Timestamp) -> Intent {
 pub fn evictable<'a>(snapshot: &'a Snapshot, node: &'a str) -> impl Iterator<Item = &'a Entry> {
     let stays =
         |pod: &Entry| pod.meta.owner.as_ref().is_some_and(|owner| owner.kind == DAEMON_SET || owner.kind == NODE);
-    let here = snapshot.all::<Pod>().filter(move |(_, pod)| pod.node.as_deref() == Some(node));
-    here.map(|(entry, _)| entry).filter(move |pod| !stays(pod) && !pod.meta.deleting)
+    snapshot.entries(POD).on_node(node).into_iter().filter(move |pod| !stays(pod) && !pod.meta.deleting)
 }
 
 /// Cordons a node and evicts its pods.

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use qd_manifest::Json;
 use qd_model::kubernetes::{
-    AnyObject, CLAIM, CONFIG_MAP, CRD, Claim, Crd, NAMESPACE, NODE, Namespace, POD, Pod, SERVICE_ACCOUNT, STATEFUL_SET,
+    AnyObject, CLAIM, CONFIG_MAP, CRD, Claim, Crd, NAMESPACE, NODE, Namespace, POD, SERVICE_ACCOUNT, STATEFUL_SET,
     StatefulSet, VOLUME, Volume,
 };
 use qd_model::step::{Operation, Step};
-use qd_model::{Cell, ConnectionId, Entry, Key, KindId, Object, RawObject, Snapshot, Stated, from_json, from_value};
+use qd_model::{Cell, ConnectionId, Entry, Key, KindId, Object, RawObject, Snapshot, from_json, from_value};
 use qd_spec::plan::{CONFLICT, Note, NoteLevel, ORPHAN, Offer, Planned, ReviewChoice};
 use serde_json::Value;
 
@@ -42,6 +42,7 @@ impl Item {
         }
     }
 
+    /// From the store, which keeps only an object's main owner.
     pub fn listed(kind: &str, Entry { meta, .. }: &Entry) -> Self {
         let owners = meta.owner.iter().map(|owner| owner.uid.clone()).collect();
         Self {
@@ -225,18 +226,17 @@ impl<'a> Graph<'a> {
         let mut owned = self.owned_by([uid]);
         // The controller adds its references to the claims only some time after the policy is set.
         let set = (kind == STATEFUL_SET).then(|| from_value(object));
-        let condemned = set.as_ref().and_then(DeletedClaims::by_deleting);
-        let is_condemned = |item: &&Item| {
-            item.kind == CLAIM && condemned.as_ref().is_some_and(|it| it.includes(&item.namespace, &item.name))
+        let deleted_claims = set.as_ref().and_then(DeletedClaims::by_deleting);
+        let is_deleted_claim = |item: &&Item| {
+            item.kind == CLAIM && deleted_claims.as_ref().is_some_and(|it| it.includes(&item.namespace, &item.name))
         };
         let AnyObject { metadata, .. } = from_value(object);
-        owned.extend(self.inventory.items.iter().take_while(|_| condemned.is_some()).filter(is_condemned));
+        owned.extend(self.inventory.items.iter().take_while(|_| deleted_claims.is_some()).filter(is_deleted_claim));
         owned.retain(has_no_step);
 
         let contents = self.inventory.contents(&planned.step);
-        let on_node =
-            snapshot.all::<Pod>().filter(|(_, pod)| kind == NODE && pod.node.as_deref() == metadata.name.stated());
-        let on_node: Vec<_> = on_node.map(|(entry, _)| Item::listed(POD, entry)).collect();
+        let on_node = if kind == NODE { snapshot.entries(POD).on_node(&metadata.name) } else { Vec::new() };
+        let on_node: Vec<_> = on_node.into_iter().map(|entry| Item::listed(POD, entry)).collect();
         let mut going = self.owned_by(contents.iter().map(|item| &*item.uid));
         going.extend(contents.iter().copied().chain(&on_node).chain(owned.iter().copied().filter(|_| !orphan)));
         going.retain(has_no_step);
@@ -244,10 +244,10 @@ impl<'a> Graph<'a> {
         let mut notes = Vec::new();
         let mut claims: Vec<_> =
             going.iter().filter(|item| item.kind == CLAIM).map(|item| (&*item.namespace, &*item.name)).collect();
-        let holds_data = !claims.is_empty() || !contents.is_empty() || condemned.is_some() && !orphan;
+        let holds_data = !claims.is_empty() || !contents.is_empty() || deleted_claims.is_some() && !orphan;
         let level = if holds_data { NoteLevel::Danger } else { NoteLevel::Warning };
         notes.extend(listing(level, "These go with it, and Undo does not bring them back", going));
-        if condemned.is_some() && !orphan {
+        if deleted_claims.is_some() && !orphan {
             notes.push(Note::new(
                 NoteLevel::Danger,
                 "Its claim retention is Delete, so the volume claims of its pods are deleted too.",
@@ -266,7 +266,7 @@ impl<'a> Graph<'a> {
                 format!("More may go with it, since these kinds could not be listed: {named}{more}."),
             ));
         }
-        let offer = (!orphan && (!owned.is_empty() || condemned.is_some()))
+        let offer = (!orphan && (!owned.is_empty() || deleted_claims.is_some()))
             .then(|| Offer::new(planned.question(ORPHAN), "Orphan them", "What it owns can stay, with no owner."));
         notes.extend(listing(NoteLevel::Info, "These stay, with no owner", if orphan { owned } else { Vec::new() }));
         (notes, offer)
@@ -291,13 +291,13 @@ fn scaling(before: &StatefulSet, after: &StatefulSet, snapshot: &Snapshot) -> Ve
             ));
         }
     }
-    let Some(condemned) = DeletedClaims::by_scaling(before, after) else { return notes };
-    let is_condemned = |claim: &&Entry| condemned.includes(&claim.meta.namespace, &claim.meta.name);
+    let Some(deleted_claims) = DeletedClaims::by_scaling(before, after) else { return notes };
+    let is_deleted_claim = |claim: &&Entry| deleted_claims.includes(&claim.meta.namespace, &claim.meta.name);
     let claims: Vec<_> = snapshot
         .entries(CLAIM)
         .iter()
         .map(|claim| &**claim)
-        .filter(is_condemned)
+        .filter(is_deleted_claim)
         .map(|claim| Item::listed(CLAIM, claim))
         .collect();
     let text = "Its claim retention is Delete, so the volume claims of the pods that stop are deleted. Undo does not bring their data back.";

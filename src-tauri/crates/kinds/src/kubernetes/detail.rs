@@ -1,7 +1,7 @@
 //! The parts of rows and detail panes that many kinds share.
 
 use qd_model::kubernetes::{AnyObject, Condition, EVENT, Event, EventSummary, POD, SERVICE, Service};
-use qd_model::{Cell, Entry, Health, Key, KindId, Labels, Owner, Snapshot, Stated, catalog, from_value};
+use qd_model::{Cell, Entry, Health, Key, Labels, Owner, Snapshot, Stated, catalog, from_value};
 use qd_spec::detail::{Card, Detail};
 use serde_json::Value;
 
@@ -26,16 +26,15 @@ fn status_cell(entry: &Entry) -> Cell {
     entry.row.status().map_or(Cell::Empty, |word| Cell::status(entry.row.health, word))
 }
 
-/// The pods that `wanted` picks, the ones in trouble first.
-pub fn pod_table(detail: &mut Detail, snapshot: &Snapshot, wanted: impl Fn(&Entry) -> bool) {
-    let mut pods: Vec<_> = snapshot.entries(POD).iter().filter(|pod| wanted(pod)).collect();
+/// Lists pods, the least healthy first.
+pub(crate) fn pod_table(detail: &mut Detail, mut pods: Vec<&Entry>) {
     pods.sort_by_key(|pod| pod.row.health);
     let title =
         if pods.len() > MOST_ROWS { format!("Pods ({MOST_ROWS} of {})", pods.len()) } else { "Pods".to_owned() };
     let row = |pod: &Entry| {
         [Cell::link(&*pod.meta.name, POD, pod.key.clone()), status_cell(pod), Cell::time(pod.meta.created)]
     };
-    detail.table(&title, ["Name", "Status", "Age"], pods.into_iter().take(MOST_ROWS).map(|pod| row(pod)));
+    detail.table(&title, ["Name", "Status", "Age"], pods.into_iter().take(MOST_ROWS).map(row));
 }
 
 /// The Services that send traffic to pods with these labels.
@@ -57,7 +56,7 @@ pub(super) fn service_table(detail: &mut Detail, snapshot: &Snapshot, namespace:
 /// What follows every kind's own sections.
 pub fn common_sections(document: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
     let AnyObject { metadata, status, .. } = from_value(document);
-    detail.table("Owns", ["Name", "Kind", "Status"], owned(&entry.kind, entry, snapshot));
+    detail.table("Owns", ["Name", "Kind", "Status"], owned(entry, snapshot));
     detail.table("Conditions", ["Type", "Status", "Why", "Since"], status.conditions.0.iter().map(condition_row));
     detail.cards("Events", events(entry, snapshot));
     detail.chips("Labels", entry.meta.labels.iter().map(|(key, value)| format!("{key}={value}")));
@@ -65,23 +64,23 @@ pub fn common_sections(document: &Value, entry: &Entry, snapshot: &Snapshot, det
     detail.chips("Annotations", annotations.map(|(key, value)| format!("{key}={value}")));
 }
 
-fn owned(kind: &KindId, owner: &Entry, snapshot: &Snapshot) -> Vec<[Cell; 3]> {
-    let is_owner = |entry: &Entry| {
-        let named = entry.meta.owner.as_ref().is_some_and(|own| own.kind == *kind && own.name == owner.meta.name);
-        named && (owner.meta.namespace.is_empty() || entry.meta.namespace == owner.meta.namespace)
-    };
+/// Pods are left out, since they have a table of their own.
+fn owned(owner: &Entry, snapshot: &Snapshot) -> Vec<[Cell; 3]> {
     let mut kinds: Vec<_> = snapshot.kinds().filter(|kind| **kind != POD).collect();
     kinds.sort();
-    let all = kinds.into_iter().flat_map(|kind| snapshot.entries(kind).iter().map(move |entry| (kind, entry)));
-    all.filter(|(_, entry)| is_owner(entry))
+    let row = |entry: &Entry| {
+        [
+            Cell::link(&*entry.meta.name, entry.kind.clone(), entry.key.clone()),
+            Cell::text(entry.kind.name()),
+            status_cell(entry),
+        ]
+    };
+    kinds
+        .into_iter()
+        .flat_map(|kind| snapshot.entries(kind).owned_by(&owner.kind, &owner.meta.name))
+        .filter(|entry| owner.meta.namespace.is_empty() || entry.meta.namespace == owner.meta.namespace)
         .take(MOST_ROWS)
-        .map(|(kind, entry)| {
-            [
-                Cell::link(&*entry.meta.name, kind.clone(), entry.key.clone()),
-                Cell::text(kind.name()),
-                status_cell(entry),
-            ]
-        })
+        .map(row)
         .collect()
 }
 

@@ -80,7 +80,7 @@ mod tests {
         };
         let mut snapshot = registry::snapshot(&[pod("b"), pod("d"), measured("a"), measured("c"), measured("d")]);
         assert_eq!(shown(&snapshot), ["CPU used: |0.25", "Memory used: |2 MiB"]);
-        snapshot.insert(POD_METRICS.into(), Availability::Stale, snapshot.entries(POD_METRICS).into());
+        snapshot.insert(POD_METRICS.into(), Availability::Stale, snapshot.entries(POD_METRICS).clone());
         assert_eq!(shown(&snapshot), ["CPU requested: 0.5|0.5", "Memory requested: 1 GiB|1 GiB"]);
     }
 }

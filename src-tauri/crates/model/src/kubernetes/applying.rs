@@ -27,6 +27,7 @@ pub fn was_created_by_apply(object: &Value) -> bool {
         && !object.list("metadata.ownerReferences").iter().any(|owner| owner.flag("controller"))
 }
 
+/// Whether the object carries the annotation that an apply gives to what it creates.
 pub fn is_marked(object: &Value) -> bool {
     object["metadata"]["annotations"][CREATED_BY] == "apply"
 }

@@ -77,6 +77,7 @@ pub struct ClaimSummary {
 }
 
 impl ClaimSummary {
+    /// Also reads a template for claims.
     pub fn new(Claim { metadata, spec, status }: &Claim) -> Self {
         Self {
             volume: spec.volume_name.stated().map(Into::into),

@@ -56,6 +56,7 @@ pub struct EventSummary {
 }
 
 impl EventSummary {
+    /// Takes the most recent of the event's times.
     pub fn new(event: &Event) -> Self {
         let subject = &event.involved_object;
         let times = [

@@ -15,6 +15,7 @@ pub const MANAGER: &str = "quarterdeck";
 pub struct FieldSet(BTreeSet<Vec<String>>);
 
 impl FieldSet {
+    /// The fields of one `managedFields` entry.
     pub fn of(entry: &Value) -> Self {
         fn collect(node: &Value, steps: &mut Vec<String>, all: &mut BTreeSet<Vec<String>>) {
             if !steps.is_empty() && (node.get(".").is_some() || node.entries("").next().is_none()) {
@@ -31,6 +32,7 @@ impl FieldSet {
         Self(all)
     }
 
+    /// Whether the field at these keys is among them.
     pub fn holds(&self, keys: &[&str]) -> bool {
         self.0.contains(&keys.iter().map(|key| format!("f:{key}")).collect::<Vec<_>>())
     }

@@ -27,6 +27,7 @@ impl ObjectMeta {
         self.owner_references.iter().find(|owner| owner.controller)
     }
 
+    /// Whether it has been deleted, and waits for its finalizers or its grace period.
     pub fn is_deleting(&self) -> bool {
         self.deletion_timestamp.0.is_some()
     }
@@ -92,6 +93,7 @@ pub struct Condition {
 }
 
 impl Condition {
+    /// False for `Unknown` too.
     pub fn is_true(&self) -> bool {
         self.status == "True"
     }

@@ -85,6 +85,7 @@ impl PodSummary {
 }
 
 impl PodShape {
+    /// Whether any of its tolerations matches the taint.
     pub fn tolerates(&self, taint: &Taint) -> bool {
         self.tolerations.iter().any(|toleration| toleration.tolerates(taint))
     }

@@ -38,6 +38,7 @@ impl Resources {
         if name == "cpu" { quantity.millis() } else { quantity.units() }.max(0)
     }
 
+    /// The amount of a resource by its Kubernetes name; zero if there is none.
     pub fn get(&self, name: &str) -> i64 {
         match name {
             "cpu" => self.cpu,
@@ -47,6 +48,7 @@ impl Resources {
         }
     }
 
+    /// Replaces the amount of one resource.
     pub fn set(&mut self, name: &str, amount: i64) {
         match name {
             "cpu" => self.cpu = amount,
@@ -66,6 +68,7 @@ impl Resources {
         basic.into_iter().chain(extended).filter(|(_, amount)| *amount > 0)
     }
 
+    /// Adds each amount of `other`.
     pub fn add(&mut self, other: &Self) {
         self.combine(other, i64::saturating_add);
     }

@@ -11,6 +11,7 @@ use crate::scalars::Stated;
 /// The key of the taint that mirrors a cordon.
 pub const CORDON_TAINT: &str = "node.kubernetes.io/unschedulable";
 
+/// What a taint does to pods that do not tolerate it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub enum Effect {
     NoSchedule,
@@ -19,6 +20,7 @@ pub enum Effect {
 }
 
 impl Effect {
+    /// `None` for an unknown effect.
     pub fn parse(text: &str) -> Option<Self> {
         match text {
             "NoSchedule" => Some(Self::NoSchedule),
@@ -29,6 +31,7 @@ impl Effect {
     }
 }
 
+/// A taint with a known effect.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub struct Taint {
     pub key: String,
@@ -79,6 +82,7 @@ impl Toleration {
         Some(Self { key: toleration.key.stated().map(Into::into), value, effect })
     }
 
+    /// Whether it matches the taint's key, value and effect.
     pub fn tolerates(&self, taint: &Taint) -> bool {
         self.effect.is_none_or(|effect| effect == taint.effect)
             && self.key.as_deref().is_none_or(|key| key == taint.key)

@@ -1,8 +1,8 @@
 //! Reasons, remedies, and what the preview owns up to.
 
 use qd_kinds::registry;
-use qd_model::Availability;
 use qd_model::kubernetes::{CLAIM, NODE, POD};
+use qd_model::{Availability, Entries};
 use qd_scheduler::nodes::{NodePreview, preview};
 use serde_json::{Value, json};
 
@@ -69,7 +69,7 @@ fn a_gate_or_a_missing_claim_holds_the_pod_everywhere() {
 fn what_cannot_be_read_is_said() {
     let without = |kind: &str| {
         let mut snapshot = registry::snapshot(&objects(&crowded()));
-        snapshot.insert(kind.into(), Availability::Forbidden, [].into());
+        snapshot.insert(kind.into(), Availability::Forbidden, Entries::default());
         preview(&snapshot, &objects(&[pod("new", "0").with("spec.volumes", mounting("data"))])).remove(0)
     };
     assert_eq!((&*without(NODE).headline, without(NODE).pending), ("Placement cannot be previewed", 0));

@@ -8,6 +8,7 @@ use specta::Type;
 use super::resolve::{self, Bound};
 use super::{Context, Field, Scope, Widget};
 
+/// What the user does to a field.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum FormAction {
@@ -23,6 +24,7 @@ pub enum FormAction {
     Rename { key: String },
 }
 
+/// Why an action on a field changed nothing.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum InputError {
     #[error("This field is no longer in the form.")]

@@ -12,6 +12,7 @@ use super::{Choice, FieldWidth, Scope, Widget};
 pub(super) type Read<T> = Arc<dyn Fn(&Scope) -> T + Send + Sync>;
 pub(super) type React<T> = Arc<dyn Fn(&str, &Scope) -> T + Send + Sync>;
 
+/// The description of one input, group, list or map. Start from a function such as `text` or `list`.
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Field {
@@ -67,6 +68,7 @@ impl Field {
         Self { path: FieldPath::root().key(key), ..self }
     }
 
+    /// A sentence that explains the field.
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: help.into(), ..self }
     }
@@ -76,6 +78,7 @@ impl Field {
         Self { placeholder: placeholder.into(), ..self }
     }
 
+    /// Marks the field, and keeps it in the document when it is emptied.
     pub fn required(self) -> Self {
         Self { required: true, ..self }
     }
@@ -95,22 +98,27 @@ impl Field {
         Self { masked: true, ..self }
     }
 
+    /// Takes a quarter of the form's width.
     pub fn narrow(self) -> Self {
         Self { width: FieldWidth::Quarter, ..self }
     }
 
+    /// Takes half of the form's width.
     pub fn half(self) -> Self {
         Self { width: FieldWidth::Half, ..self }
     }
 
+    /// Takes the whole of the form's width.
     pub fn wide(self) -> Self {
         Self { width: FieldWidth::Full, ..self }
     }
 
+    /// Draws the field with another widget.
     pub fn widget(self, widget: Widget) -> Self {
         Self { widget, ..self }
     }
 
+    /// Shown, and never edited.
     pub fn read_only(self) -> Self {
         self.read_only_when(|_| true)
     }
@@ -120,7 +128,7 @@ impl Field {
         self.read_only_when(|scope| scope.existing)
     }
 
-    pub fn read_only_when(self, test: impl Fn(&Scope) -> bool + Send + Sync + 'static) -> Self {
+    pub(crate) fn read_only_when(self, test: impl Fn(&Scope) -> bool + Send + Sync + 'static) -> Self {
         Self { read_only: Some(Arc::new(test)), ..self }
     }
 
@@ -142,6 +150,7 @@ impl Field {
         self.options_from(move |_| options.clone())
     }
 
+    /// As [`Self::options`], worked out from the document and the snapshot.
     pub fn options_from(self, options: impl Fn(&Scope) -> Vec<Choice> + Send + Sync + 'static) -> Self {
         Self { options: Some(Arc::new(options)), ..self }
     }
@@ -183,6 +192,7 @@ impl Field {
         self.initial_from(move |_| value.clone())
     }
 
+    /// As [`Self::initial`], worked out from the document and the snapshot.
     pub fn initial_from(self, value: impl Fn(&Scope) -> Value + Send + Sync + 'static) -> Self {
         Self { initial: Some(Arc::new(value)), ..self }
     }

@@ -8,10 +8,12 @@ use serde_json::Value;
 
 use super::{Choice, Field, Scope, Widget, codec};
 
+/// One line of text.
 pub fn text(path: &str, label: &str) -> Field {
     Field::new(path, label, Widget::Text)
 }
 
+/// Text of several lines.
 pub fn multiline(path: &str, label: &str) -> Field {
     Field::new(path, label, Widget::Multiline)
 }
@@ -31,6 +33,7 @@ pub fn number(path: &str, label: &str) -> Field {
     text(path, label).stored(codec::scalar, codec::integer).narrow()
 }
 
+/// A number that may have a fraction.
 pub fn decimal(path: &str, label: &str) -> Field {
     number(path, label).stored(codec::scalar, codec::decimal)
 }
@@ -50,6 +53,7 @@ pub fn file_mode(path: &str, label: &str) -> Field {
     number(path, label).stored(codec::show_octal, codec::octal)
 }
 
+/// A switch for true or false.
 pub fn toggle(path: &str, label: &str) -> Field {
     Field::new(path, label, Widget::Toggle).stored(codec::scalar, codec::boolean)
 }
@@ -103,6 +107,7 @@ pub fn quantity(path: &str, label: &str, units: &'static [(&str, &str)]) -> Fiel
     })
 }
 
+/// A button that makes these edits.
 pub fn button(label: &str, edits: impl Fn(&Scope) -> Vec<Edit> + Send + Sync + 'static) -> Field {
     Field::new("", label, Widget::Button).writes(move |_, scope| Ok(edits(scope)))
 }

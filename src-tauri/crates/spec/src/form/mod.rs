@@ -14,26 +14,31 @@ mod resolve;
 mod scope;
 
 mod view;
-
+mod widget;
+mod words;
 pub use action::{FormAction, InputError};
 pub use containers::*;
 pub use field::Field;
 pub use inputs::*;
 pub use pickers::*;
 pub use scope::{Context, Scope};
-pub use view::{Choice, FieldView, FieldWidth, Widget};
+pub use view::FieldView;
+pub use widget::{Choice, FieldWidth, Widget};
+pub use words::words;
 
 use qd_manifest::{Edit, FieldPath};
 use qd_model::{Finding, KindId};
 
 use resolve::Bound;
 
+/// The description of a kind's form.
 pub struct Form {
     sections: Vec<Field>,
     embedded: Vec<FieldPath>,
 }
 
 impl Form {
+    /// Each of `sections` gets an entry in the form's navigation.
     pub fn new(sections: impl IntoIterator<Item = Field>) -> Self {
         Self { sections: sections.into_iter().collect(), embedded: Vec::new() }
     }
@@ -73,30 +78,4 @@ impl Form {
     fn bind(&self, context: &Context) -> Vec<Bound> {
         resolve::bind(&self.sections, context)
     }
-}
-
-const ABBREVIATIONS: [&str; 12] = ["API", "CA", "CIDR", "CPU", "DNS", "HTTP", "ID", "IP", "TCP", "TLS", "TTL", "URL"];
-
-/// A camel-case name as a label: `podIPFamily` gives `Pod IP family`.
-pub fn words(name: &str) -> String {
-    let letters: Vec<char> = name.chars().collect();
-    let lower = |at: usize| letters.get(at).is_some_and(|letter| letter.is_lowercase());
-    let mut label = String::new();
-    for (at, &letter) in letters.iter().enumerate() {
-        // The `s` of `externalIPs` belongs to the abbreviation.
-        let ends_plural = at > 0 && !lower(at - 1) && letters.get(at + 1) == Some(&'s') && !lower(at + 2);
-        let starts_word = lower(at + 1) && !ends_plural;
-        if at == 0 {
-            label.extend(letter.to_uppercase());
-        } else if letter == '_' {
-            label.push(' ');
-        } else if letter.is_uppercase() && (starts_word || lower(at - 1)) {
-            label.push(' ');
-            label.push(if starts_word { letter.to_ascii_lowercase() } else { letter });
-        } else {
-            label.push(letter);
-        }
-    }
-    let spelt = |word| ABBREVIATIONS.into_iter().find(|known| known.eq_ignore_ascii_case(word)).unwrap_or(word);
-    label.split(' ').map(spelt).collect::<Vec<_>>().join(" ")
 }

@@ -75,6 +75,7 @@ fn label_keys(scope: &Scope, kind: &str) -> Vec<Choice> {
     keys.into_iter().map(Choice::from).collect()
 }
 
+/// The values that objects of `kind` have for one label, each with its count.
 pub fn label_values(scope: &Scope, kind: &str, key: &str) -> Vec<Choice> {
     let mut counts = BTreeMap::new();
     for value in in_reach(scope, kind).filter_map(|entry| entry.meta.labels.get(key)) {

@@ -52,6 +52,7 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// The namespace that the document states, or else the one that it would land in.
     pub fn namespace(&self) -> &'a str {
         self.document
             .stated("metadata.namespace")

@@ -42,6 +42,7 @@ impl<'a, M> Write<'a, M> {
     pub fn document(&self) -> Option<&'a Value> {
         self.step.operation.body().map(|body| &body.value)
     }
+    /// Whether the object is being deleted.
     pub fn is_delete(&self) -> bool {
         self.after.is_none() && self.action.is_none()
     }
@@ -54,6 +55,7 @@ pub enum Handle {
     Added(usize),
 }
 
+/// A write that a kind adds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Addition {
     pub intent: Intent,
@@ -75,6 +77,7 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// An empty plan for a write to this connection.
     pub fn new(connection: &ConnectionId) -> Self {
         Self { connection: connection.clone(), additions: Vec::new(), notes: Vec::new(), confirmation: None }
     }
@@ -85,6 +88,7 @@ impl Plan {
         Handle::Added(self.additions.len() - 1)
     }
 
+    /// Creates an object, or lays it over the one of its name.
     pub fn put(&mut self, object: Object) -> Handle {
         self.then(Intent::put(&self.connection, object))
     }
@@ -110,6 +114,7 @@ impl Plan {
         owned
     }
 
+    /// Edits another object of the connection.
     pub fn edit(&mut self, kind: impl Into<KindId>, key: Key, edits: Vec<Edit>) -> Handle {
         self.then(Intent::Edit { reference: self.reference(kind.into(), key), edits })
     }
@@ -133,10 +138,12 @@ impl Plan {
         }
     }
 
+    /// Adds a line to Review, and returns it so that rows can be attached.
     pub fn note(&mut self, level: NoteLevel, text: impl Into<String>) -> &mut Note {
         self.notes.push_mut(Note::new(level, text))
     }
 
+    /// Makes the user type this name before applying.
     pub fn confirm_by_typing(&mut self, name: &str) {
         self.confirmation = Some(name.to_owned());
     }

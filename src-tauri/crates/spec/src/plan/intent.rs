@@ -6,6 +6,7 @@ use qd_model::{ClusterIdentity, ConnectionId, Key, KindId, Object, Reference};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+/// One thing that the user or a kind asks for. The planner turns it into steps.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Intent {
     /// Each document is merged with the live object that it was opened from, or else created.
@@ -72,10 +73,12 @@ impl Intent {
     pub fn create(connection: ConnectionId, text: String) -> Self {
         Self::Save { connection, text, bases: Vec::new(), kind: None, cluster: None }
     }
+    /// See [`Self::Put`].
     pub fn put(connection: &ConnectionId, object: Object) -> Self {
         Self::Put { connection: connection.clone(), kind: object.kind, value: object.value }
     }
 
+    /// The connection that it is for.
     pub fn connection(&self) -> &ConnectionId {
         match self {
             Self::Save { connection, .. }

@@ -7,6 +7,7 @@ use std::collections::HashMap;
 pub struct Lineage(HashMap<String, String>);
 
 impl Lineage {
+    /// Whether two uids are of one object, or of an object and one that we created in its place.
     pub fn is_same(&self, one: &str, other: &str) -> bool {
         self.first_uid(one) == self.first_uid(other)
     }

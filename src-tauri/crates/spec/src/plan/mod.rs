@@ -1,5 +1,6 @@
 //! Planning: from what the user asks for, and the live objects, to the steps of a change.
 
+mod change;
 mod hook;
 mod intent;
 mod lineage;
@@ -14,13 +15,14 @@ mod resolve;
 
 mod text_merge;
 
+pub use change::{Change, Planned, Untouched};
 pub use hook::{Addition, Handle, Plan, Write};
 pub use intent::{Base, Intent};
 pub use lineage::Lineage;
 pub use merge::{Clash, merge, overlay};
 pub use note::{Note, NoteLevel};
 pub use owners::{OwnerState, Owners};
-pub use planner::{Change, Facts, Planned, Planner, Untouched};
+pub use planner::{Facts, Planner};
 pub use question::{CONFLICT, Choices, FieldClash, ORPHAN, Offer, ReviewChoice, answer};
 pub use recorded::{Recorded, StepState};
 pub use request::{Lookup, PlanError, Request, Site};

@@ -4,6 +4,7 @@ use qd_model::{Cell, CellView};
 use serde::Serialize;
 use specta::Type;
 
+/// How serious a note is, the most serious first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub enum NoteLevel {
@@ -15,6 +16,7 @@ pub enum NoteLevel {
     Info,
 }
 
+/// One line of Review.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct Note {
     pub level: NoteLevel,
@@ -24,10 +26,12 @@ pub struct Note {
 }
 
 impl Note {
+    /// A note with no rows.
     pub fn new(level: NoteLevel, text: impl Into<String>) -> Self {
         Self { level, text: text.into(), rows: Vec::new() }
     }
 
+    /// Adds rows under the text.
     pub fn rows<R: IntoIterator<Item = Cell>>(&mut self, rows: impl IntoIterator<Item = R>) -> &mut Self {
         self.rows.extend(rows.into_iter().map(|row| row.into_iter().map(|cell| cell.view()).collect()));
         self

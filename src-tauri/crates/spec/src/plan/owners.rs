@@ -7,7 +7,8 @@ use qd_model::step::{Assignment, Body};
 use serde_json::Value;
 
 use super::resolve::rewritten;
-use super::{Note, NoteLevel, Planner, Request};
+use super::{Note, NoteLevel, Request};
+use crate::plan::Lineage;
 
 /// What stands under the kind and name that an owner reference gives.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,61 +24,53 @@ pub enum OwnerState {
 /// By the uid that the reference states.
 pub type Owners = HashMap<String, OwnerState>;
 
-impl Planner {
-    /// Keeps the references to owners that are there, or that an earlier step brings back, and drops the rest.
-    /// Returns the uids that have to wait for such a step.
-    pub(super) fn settle_owners(
-        &self,
-        request: &Request,
-        owners: &Owners,
-        body: &mut Body,
-        notes: &mut Vec<Note>,
-    ) -> Vec<Assignment> {
-        let path = FieldPath::of("metadata.ownerReferences");
-        let stated = body.value.list("metadata.ownerReferences");
-        if stated.is_empty() || request.assigned.iter().any(|(_, _, to)| to.starts_with(&path)) {
-            return Vec::new();
-        }
-        let (mut kept, mut waiting) = (Vec::new(), Vec::new());
-        for reference in stated {
-            let (uid, title) =
-                (reference.text("uid"), format!("{} {}", reference.text("kind"), reference.text("name")));
-            let mut reference = reference.clone();
-            let restores_it = |step: &qd_model::step::Step| {
-                step.operation.before().is_none()
-                    && step.restores.as_ref().is_some_and(|it| it.uid == uid && !uid.is_empty())
-            };
-            let restored_by = self.change.steps.iter().position(|planned| restores_it(&planned.step));
-            match (restored_by, owners.get(uid)) {
-                (Some(from_step), _) => {
-                    let to = path.index(kept.len()).key("uid");
-                    waiting.push(Assignment { from_step, from: FieldPath::of("metadata.uid"), to });
-                }
-                (None, Some(OwnerState::Present { uid: now })) if self.lineage.is_same(uid, now) => {
-                    reference["uid"] = now.as_str().into();
-                }
-                (None, Some(OwnerState::Unreadable)) => {
-                    let text =
-                        format!("Its owner, {title}, cannot be read. If that is gone, Kubernetes deletes this too.");
-                    notes.push(Note::new(NoteLevel::Warning, text));
-                }
-                (None, Some(_)) => {
-                    let text = format!(
-                        "Its owner, {title}, is gone. The reference is left out, or Kubernetes would delete this too."
-                    );
-                    notes.push(Note::new(NoteLevel::Info, text));
-                    continue;
-                }
-                (None, None) => {}
-            }
-            kept.push(reference);
-        }
-        let mut value = body.value.clone();
-        match value["metadata"].as_object_mut() {
-            Some(metadata) if kept.is_empty() => drop(metadata.shift_remove("ownerReferences")),
-            _ => value["metadata"]["ownerReferences"] = Value::Array(kept),
-        }
-        *body = rewritten(body, value);
-        waiting
+/// Keeps the references to owners that are there, or that an earlier step brings back, and drops the rest.
+/// `restored_by` gives that step for a uid. Returns the uids that have to wait for such a step.
+pub(super) fn settle_owners(
+    restored_by: impl Fn(&str) -> Option<usize>,
+    lineage: &Lineage,
+    request: &Request,
+    owners: &Owners,
+    body: &mut Body,
+    notes: &mut Vec<Note>,
+) -> Vec<Assignment> {
+    let path = FieldPath::of("metadata.ownerReferences");
+    let stated = body.value.list("metadata.ownerReferences");
+    if stated.is_empty() || request.assigned.iter().any(|(_, _, to)| to.starts_with(&path)) {
+        return Vec::new();
     }
+    let (mut kept, mut waiting) = (Vec::new(), Vec::new());
+    for reference in stated {
+        let (uid, title) = (reference.text("uid"), format!("{} {}", reference.text("kind"), reference.text("name")));
+        let mut reference = reference.clone();
+        match (restored_by(uid), owners.get(uid)) {
+            (Some(from_step), _) => {
+                let to = path.index(kept.len()).key("uid");
+                waiting.push(Assignment { from_step, from: FieldPath::of("metadata.uid"), to });
+            }
+            (None, Some(OwnerState::Present { uid: now })) if lineage.is_same(uid, now) => {
+                reference["uid"] = now.as_str().into();
+            }
+            (None, Some(OwnerState::Unreadable)) => {
+                let text = format!("Its owner, {title}, cannot be read. If that is gone, Kubernetes deletes this too.");
+                notes.push(Note::new(NoteLevel::Warning, text));
+            }
+            (None, Some(_)) => {
+                let text = format!(
+                    "Its owner, {title}, is gone. The reference is left out, or Kubernetes would delete this too."
+                );
+                notes.push(Note::new(NoteLevel::Info, text));
+                continue;
+            }
+            (None, None) => {}
+        }
+        kept.push(reference);
+    }
+    let mut value = body.value.clone();
+    match value["metadata"].as_object_mut() {
+        Some(metadata) if kept.is_empty() => drop(metadata.shift_remove("ownerReferences")),
+        _ => value["metadata"]["ownerReferences"] = Value::Array(kept),
+    }
+    *body = rewritten(body, value);
+    waiting
 }

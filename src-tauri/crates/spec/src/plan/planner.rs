@@ -11,93 +11,14 @@ use serde_json::Value;
 use super::question::{RECREATE, answer};
 use super::request::{Goal, Origin, PlanError, Request, Site};
 use super::resolve::{Context, Resolved, rewritten};
-use super::{Choices, FieldClash, Handle, Intent, Lineage, Note, NoteLevel, Offer, Owners, Plan, Write};
+use super::{Choices, Handle, Intent, Lineage, Note, NoteLevel, Owners, Plan, Write};
 use crate::AnyKind;
+use crate::plan::owners::settle_owners;
+use crate::plan::{Change, Planned, Untouched};
 use crate::schema::Schema;
 
 /// Far above any real change; it stops kinds that expand into each other without end.
 const MOST_REQUESTS: usize = 20_000;
-
-/// A step with what Review has to say about it.
-#[derive(Clone, Debug)]
-pub struct Planned {
-    pub step: Step,
-    /// The object that an action is aimed at.
-    pub target: Option<Value>,
-    /// Which of the change's documents it comes from.
-    pub document: Option<u32>,
-    pub clashes: Vec<FieldClash>,
-    pub notes: Vec<Note>,
-    /// The name that the user must type.
-    pub confirmation: Option<String>,
-    pub offers: Vec<Offer>,
-    /// Whether it creates an object whose name is taken.
-    pub name_taken: bool,
-    /// Whether it is an undo or a prune, which are meant to delete only what we made.
-    pub only_ours: bool,
-    /// Whether such a step would delete others' objects too.
-    pub takes_others: bool,
-    /// The uids of what a deleted namespace or definition held at the review.
-    pub contents: HashSet<Box<str>>,
-    subject: String,
-    /// Whether it creates an object whose namesake has to go first.
-    pub awaits_removal: bool,
-}
-
-impl Planned {
-    /// The id of a question about this step.
-    pub fn question(&self, topic: &str) -> String {
-        format!("{topic}:{}", self.subject)
-    }
-
-    /// For an update that the server refuses because a field cannot change.
-    pub fn offer_to_recreate(&self) -> Offer {
-        let text = "This field cannot change once it is set. The object can be deleted and created again with your \
-                    changes; it is gone in between, and comes back as a new one.";
-        Offer::new(self.question(RECREATE), "Delete and recreate", text)
-    }
-}
-
-/// An object that was asked about, and that no step writes.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Untouched {
-    /// How many steps come before it.
-    pub position: usize,
-    pub kind: KindId,
-    pub namespace: String,
-    pub name: String,
-    pub document: Option<u32>,
-    pub notes: Vec<Note>,
-}
-
-#[derive(Debug, Default)]
-pub struct Change {
-    pub steps: Vec<Planned>,
-    pub untouched: Vec<Untouched>,
-    /// About the change as a whole.
-    pub notes: Vec<Note>,
-    pub offers: Vec<Offer>,
-}
-
-impl Change {
-    /// Takes a step out, and lists its object as untouched. No other step may take a field from it.
-    pub fn skip(&mut self, position: usize, note: Note) {
-        let Planned { step, document, .. } = self.steps.remove(position);
-        let later = self
-            .steps
-            .iter_mut()
-            .flat_map(|planned| &mut planned.step.assigned)
-            .map(|assignment| &mut assignment.from_step);
-        later
-            .chain(self.untouched.iter_mut().map(|object| &mut object.position))
-            .filter(|own| **own > position)
-            .for_each(|own| *own -= 1);
-        let object = step.operation.before().or(step.operation.body());
-        let meta = object.map(|body| catalog::meta(&step.kind, &body.value)).unwrap_or_default();
-        let (namespace, name) = (meta.namespace.into(), meta.name.into());
-        self.untouched.push(Untouched { position, kind: step.kind, namespace, name, document, notes: vec![note] });
-    }
-}
 
 /// What is true of the object that the planner asked for.
 #[derive(Default)]
@@ -128,12 +49,13 @@ pub(super) struct Source {
     pub value: Value,
 }
 
+/// Plans one change: take [`Self::next_request`], gather its facts, [`Self::answer`] it, and repeat.
 #[derive(Default)]
 pub struct Planner {
     tasks: VecDeque<Task>,
     choices: Choices,
-    pub(super) change: Change,
-    pub(super) lineage: Lineage,
+    change: Change,
+    lineage: Lineage,
     next_id: usize,
     pub(super) sources: HashMap<usize, Source>,
     /// Each object written so far: by which request, and whether that deleted it.
@@ -142,6 +64,7 @@ pub struct Planner {
 }
 
 impl Planner {
+    /// Fails for a draft that cannot be read. `choices` are the user's answers in Review so far.
     pub fn new(intents: Vec<Intent>, choices: Choices) -> Result<Self, PlanError> {
         let mut requests = Vec::new();
         for intent in intents {
@@ -166,6 +89,7 @@ impl Planner {
         planner
     }
 
+    /// Says which objects were deleted and created again by earlier changes.
     pub fn knowing(self, lineage: Lineage) -> Self {
         Self { lineage, ..self }
     }
@@ -187,6 +111,7 @@ impl Planner {
         }
     }
 
+    /// The change, once no request is left.
     pub fn finish(self) -> Change {
         self.change
     }
@@ -252,7 +177,9 @@ impl Planner {
         };
         let mut assigned = self.fill(&request, &site, &mut operation)?;
         if let (Operation::Create { body }, true) = (&mut operation, site.is_cluster()) {
-            assigned.extend(self.settle_owners(&request, &owners, body, &mut notes));
+            let restored_by =
+                |uid: &str| self.change.steps.iter().position(|planned| restores_deleted(&planned.step, uid));
+            assigned.extend(settle_owners(restored_by, &self.lineage, &request, &owners, body, &mut notes));
             manifest.iter_mut().for_each(|manifest| manifest.value = body.value.clone());
         }
         let step = Step {
@@ -434,6 +361,10 @@ impl Request {
         };
         Untouched { position, kind: self.kind.clone(), namespace, name, document: self.document, notes }
     }
+}
+
+fn restores_deleted(step: &Step, uid: &str) -> bool {
+    step.operation.before().is_none() && !uid.is_empty() && step.restores.as_ref().is_some_and(|it| it.uid == uid)
 }
 
 fn changes_something(step: &Step, site: &Site) -> bool {

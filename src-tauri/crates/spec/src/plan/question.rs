@@ -25,6 +25,7 @@ pub enum ReviewChoice {
 /// By the id of the question, which reads `topic:…`. An answer under a bare topic stands for all its questions.
 pub type Choices = BTreeMap<String, ReviewChoice>;
 
+/// The user's answer to a question, or to its whole topic.
 pub fn answer(choices: &Choices, question: &str) -> Option<ReviewChoice> {
     choices.get(question).or_else(|| choices.get(question.split_once(':')?.0)).copied()
 }
@@ -39,10 +40,12 @@ pub struct Offer {
 }
 
 impl Offer {
+    /// An offer that is taken by accepting it.
     pub fn new(question: impl Into<String>, label: impl Into<String>, text: impl Into<String>) -> Self {
         Self { question: question.into(), choice: ReviewChoice::Accept, text: text.into(), label: label.into() }
     }
 
+    /// An offer that is taken by another answer.
     pub fn choosing(self, choice: ReviewChoice) -> Self {
         Self { choice, ..self }
     }

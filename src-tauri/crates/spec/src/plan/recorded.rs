@@ -13,6 +13,7 @@ use super::request::{Goal, Origin, Request};
 use super::{Change, Choices, Note, NoteLevel, Planner};
 use crate::AnyKind;
 
+/// How far a step has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub enum StepState {
@@ -31,10 +32,12 @@ pub enum StepState {
 }
 
 impl StepState {
+    /// Whether the connection has taken it.
     pub fn is_done(self) -> bool {
         matches!(self, Self::Applied | Self::Accepted)
     }
 
+    /// Whether Undo has to consider it.
     pub fn may_have_happened(self) -> bool {
         self.is_done() || self == Self::Unknown
     }
@@ -144,6 +147,7 @@ impl Recorded {
 }
 
 impl Planner {
+    /// Plans the reverse of these steps, last first.
     pub fn undoing(steps: &[Recorded], choices: Choices) -> Self {
         let (mut requests, mut change) = (Vec::new(), Change::default());
         for (id, recorded) in steps.iter().enumerate().rev().filter(|(_, own)| own.state.may_have_happened()) {
@@ -160,6 +164,7 @@ impl Planner {
         Self::of(requests, change, choices)
     }
 
+    /// Plans the steps that are not done.
     pub fn continuing(steps: &[Recorded], choices: Choices) -> Self {
         let mut notes = Vec::new();
         let mut requests = Vec::new();

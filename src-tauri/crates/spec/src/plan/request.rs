@@ -32,6 +32,7 @@ pub struct Site {
 }
 
 impl Site {
+    /// The kind as the connection serves it.
     pub fn served(&self, kind: &KindId) -> Option<&KindInfo> {
         self.kinds.iter().find(|info| info.id == *kind)
     }
@@ -101,6 +102,7 @@ pub(super) enum Origin {
     Undo,
 }
 
+/// What is wanted of one object.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
     pub connection: ConnectionId,
@@ -172,6 +174,7 @@ impl Request {
         Ok(vec![one])
     }
 
+    /// Whether it is for a new object, which is refused if the name is taken.
     pub fn is_create(&self) -> bool {
         matches!(self.goal, Goal::Create(_))
     }

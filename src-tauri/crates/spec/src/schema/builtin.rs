@@ -99,6 +99,7 @@ static KINDS: [Kind; 56] = kinds![
     storage::v1::VolumeAttributesClass,
 ];
 
+/// The offline schema of a built-in kind; `None` if Kubernetes does not serve the pair.
 pub fn builtin(api_version: &str, kind: &str) -> Option<Arc<Value>> {
     let kind = KINDS.iter().find(|own| own.name == kind && own.api_version == api_version)?;
     let named = || {
@@ -114,6 +115,7 @@ pub fn builtin_kinds() -> impl Iterator<Item = (&'static str, &'static str)> {
     KINDS.iter().map(|kind| (kind.api_version, kind.name))
 }
 
+/// Whether the kind is Kubernetes' own, in any version.
 pub fn is_builtin(kind: &KindId) -> bool {
     let group = |api_version: &'static str| api_version.split_once('/').map_or("", |(group, _)| group);
     builtin_kinds()

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Schema, Type, builtin_kinds};
 
+/// What the YAML editor offers at the cursor.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, specta::Type)]
 pub struct Completions {
     /// The text just before the cursor that a choice replaces.
@@ -15,6 +16,7 @@ pub struct Completions {
     pub choices: Vec<Completion>,
 }
 
+/// One field or value on offer.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, specta::Type)]
 pub struct Completion {
     pub label: String,

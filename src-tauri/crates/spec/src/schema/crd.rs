@@ -28,6 +28,7 @@ pub fn definition(kind: &KindInfo, mut fields: Value) -> Value {
     })
 }
 
+/// The schema of a model, in the structural form that Kubernetes requires.
 pub fn schema<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
     structural(&settings.into_generator().subschema_for::<T>().to_value())

@@ -7,6 +7,7 @@ use super::builtin::BUILTIN_KIND;
 use super::choices;
 use super::strategy::{self, Strategy};
 
+/// The type of a field's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
     Text,
@@ -34,6 +35,7 @@ pub struct Schema<'a> {
 }
 
 impl<'a> Schema<'a> {
+    /// The schema of a whole document.
     pub fn new(root: &'a Value) -> Self {
         Self { root, used: root, defined: root, name: "", known_choices: &[], strategy: Strategy::default() }
     }
@@ -57,10 +59,12 @@ impl<'a> Schema<'a> {
         self.used.get(keyword).unwrap_or_else(|| &self.defined[keyword])
     }
 
+    /// The field's documentation; empty if it has none.
     pub fn description(self) -> &'a str {
         self.keyword("description").text("")
     }
 
+    /// The type of the field's value.
     pub fn kind(self) -> Type {
         match (self.name, self.keyword("type").text("")) {
             ("Quantity", _) => Type::Quantity,
@@ -106,6 +110,7 @@ impl<'a> Schema<'a> {
         Some(Self { known_choices: self.known_choices, strategy, ..self.nested(item) })
     }
 
+    /// The schema of a field below this one.
     pub fn at(self, path: &FieldPath) -> Option<Self> {
         path.segments().iter().try_fold(self, |schema, segment| match segment {
             Segment::Key(key) => schema.field(key),
@@ -113,6 +118,7 @@ impl<'a> Schema<'a> {
         })
     }
 
+    /// Whether the schema lists this field as required.
     pub fn requires(self, field: &str) -> bool {
         self.keyword("required").texts("").any(|required| required == field)
     }
@@ -150,7 +156,7 @@ impl<'a> Schema<'a> {
     }
 
     /// The value of a merge key in an item that leaves it out.
-    pub fn default_key(self, key: &str) -> Value {
+    pub(crate) fn default_key(self, key: &str) -> Value {
         let stated = self.field(key).map(|field| field.keyword("default")).filter(|default| !default.is_null());
         stated.cloned().or_else(|| strategy::default_key(self.name, key).map(Value::from)).unwrap_or_default()
     }
@@ -161,7 +167,7 @@ impl<'a> Schema<'a> {
     }
 
     /// Whether a map is one value.
-    pub fn is_atomic(self) -> bool {
+    pub(crate) fn is_atomic(self) -> bool {
         self.keyword("x-kubernetes-map-type") == "atomic"
     }
 

@@ -32,6 +32,7 @@ pub struct Validator<'a> {
 }
 
 impl<'a> Validator<'a> {
+    /// `served` are the schemas that the connection gave.
     pub fn new(context: &'a RuleContext<'a>, served: &'a Schemas) -> Self {
         Self { context, served, schemas: HashMap::new(), seen: HashSet::new(), report: Report::default() }
     }

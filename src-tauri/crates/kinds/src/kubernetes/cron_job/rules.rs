@@ -4,9 +4,12 @@ use qd_manifest::Json;
 
 use crate::kubernetes::cron_job::cron;
 use crate::kubernetes::rules::job::check_spec;
-use crate::kubernetes::rules::{FORMAT, Field};
+use crate::kubernetes::rules::{FORMAT, Field, RANGE, metadata};
 
 pub(super) fn check(cron_job: &Field) {
+    if metadata::full_name(&cron_job.get("metadata")).len() > 52 {
+        cron_job.get("metadata.name").report(RANGE, "A CronJob's name can have at most 52 characters.");
+    }
     let spec = cron_job.get("spec");
     if let Some(schedule) = spec.required("schedule")
         && let Err(fault) = cron::check(schedule.str())

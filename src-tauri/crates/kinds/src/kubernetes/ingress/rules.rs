@@ -5,8 +5,7 @@ use qd_model::kubernetes::SERVICE;
 use qd_spec::RuleContext;
 
 use crate::kubernetes::rules::advice::Neighbours;
-use crate::kubernetes::rules::container::PORTS;
-use crate::kubernetes::rules::syntax::{Syntax, parse_ip};
+use crate::kubernetes::rules::syntax::{PORTS, Syntax, parse_ip};
 use crate::kubernetes::rules::{CONFLICT, FORMAT, Field, REQUIRED};
 
 pub(super) fn check(ingress: &Field) {

@@ -15,15 +15,18 @@ pub struct NodeLoad {
 }
 
 impl NodeLoad {
+    /// The load of two nodes together.
     pub fn plus(self, other: Self) -> Self {
         let add = |a: (i64, i64), b: (i64, i64)| (a.0.saturating_add(b.0), a.1.saturating_add(b.1));
         Self { pods: self.pods + other.pods, cpu: add(self.cpu, other.cpu), memory: add(self.memory, other.memory) }
     }
 
+    /// Requested CPU as a share of allocatable.
     pub fn cpu_bar(&self) -> Cell {
         Cell::bar(self.cpu.0, self.cpu.1, format!("{} / {}", show_cpu(self.cpu.0), show_cpu(self.cpu.1)))
     }
 
+    /// Requested memory as a share of allocatable.
     pub fn memory_bar(&self) -> Cell {
         Cell::bar(
             self.memory.0,

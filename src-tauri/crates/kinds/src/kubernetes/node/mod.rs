@@ -8,7 +8,7 @@ pub use load::{NodeLoad, node_loads};
 
 use std::sync::Arc;
 
-use qd_model::kubernetes::{Condition, NODE_METRICS, Node, POD, Pod, TaintSpec, ZONE_LABEL};
+use qd_model::kubernetes::{Condition, NODE_METRICS, Node, POD, TaintSpec, ZONE_LABEL};
 use qd_model::{Action, AmountColumn, Cell, Column, Entry, Health, Pairs, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
@@ -104,9 +104,7 @@ impl Kind for NodeKind {
         let resources = resources
             .map(|(name, amount)| [name, amount, status.capacity.get(name).unwrap_or_default()].map(Cell::text));
         detail.table("Resources", ["Name", "Allocatable", "Capacity"], resources);
-        pod_table(detail, snapshot, |pod| {
-            pod.summary::<Pod>().and_then(|pod| pod.node.as_deref()) == Some(&entry.meta.name)
-        });
+        pod_table(detail, snapshot.entries(POD).on_node(&entry.meta.name));
     }
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
@@ -166,7 +164,7 @@ mod tests {
             rows[0].1.cells[LOAD_CELLS..][..3].iter().map(|cell| cell.as_text().into_owned()).collect::<Vec<_>>()
         };
         assert_eq!(shown(&snapshot), ["0.6 / 2", "2 GiB / 4 GiB", "2"]);
-        snapshot.insert(POD.into(), Availability::Partial, snapshot.entries(POD).into());
+        snapshot.insert(POD.into(), Availability::Partial, snapshot.entries(POD).clone());
         assert_eq!(shown(&snapshot), ["", "", ""]);
     }
 }

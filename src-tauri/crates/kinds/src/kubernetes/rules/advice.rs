@@ -17,7 +17,7 @@ const ROOT_CERTIFICATE: &str = "kube-root-ca.crt";
 /// The objects in the namespace of the document that is checked.
 pub(crate) struct Neighbours<'a> {
     context: &'a RuleContext<'a>,
-    namespace: &'a str,
+    pub namespace: &'a str,
 }
 
 impl<'a> Neighbours<'a> {

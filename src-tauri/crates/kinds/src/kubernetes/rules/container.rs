@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use qd_manifest::Json;
 use qd_spec::validate::fixes::{closest, quoted};
 
-use super::pod::Pod;
+use super::pod_context::PodContext;
 use super::syntax::Syntax;
 use super::{CONFLICT, FORMAT, Field, UNDECLARED, environment, probes, resources, security};
+use crate::kubernetes::rules::pod_context::is_sidecar;
+use crate::kubernetes::rules::syntax::PORTS;
 
-pub(crate) const PORTS: std::ops::RangeInclusive<i64> = 1..=65535;
-
-pub(crate) fn check_all(pod: &Pod) {
+pub(crate) fn check_all(pod: &PodContext) {
     let all = pod.containers();
     Field::distinct_names(&all, Syntax::Label);
     for container in &all {
@@ -46,11 +46,7 @@ pub(crate) fn check_all(pod: &Pod) {
     }
 }
 
-pub(crate) fn is_sidecar(init_container: &Field) -> bool {
-    init_container.text("restartPolicy") == "Always"
-}
-
-fn check(container: &Field, pod: &Pod) {
+fn check(container: &Field, pod: &PodContext) {
     if let Some(image) =
         container.required("image").filter(|image| !pod.is_template && image.str() != image.str().trim())
     {
@@ -80,7 +76,7 @@ fn check(container: &Field, pod: &Pod) {
     security::of_container(container, pod);
 }
 
-fn host_ports(containers: &[Field], pod: &Pod) {
+fn host_ports(containers: &[Field], pod: &PodContext) {
     let mut seen = HashSet::new();
     for port in containers.iter().flat_map(|container| container.items("ports")) {
         let implied = || port.int("containerPort").filter(|_| pod.spec.flag("hostNetwork") && !pod.is_template);
@@ -92,7 +88,7 @@ fn host_ports(containers: &[Field], pod: &Pod) {
 }
 
 /// Whether the volume that a mount or a device names is a claim.
-fn volume(user: &Field, pod: &Pod) -> Option<bool> {
+fn volume(user: &Field, pod: &PodContext) -> Option<bool> {
     let name = user.required("name")?;
     let found = pod.volumes.iter().find(|(own, _)| *own == name.str());
     if found.is_none() {
@@ -102,7 +98,7 @@ fn volume(user: &Field, pod: &Pod) -> Option<bool> {
     found.map(|(_, is_claim)| *is_claim)
 }
 
-fn mounts(container: &Field, pod: &Pod) {
+fn mounts(container: &Field, pod: &PodContext) {
     let mut paths = HashSet::new();
     for mount in container.items("volumeMounts") {
         volume(&mount, pod);
@@ -124,7 +120,7 @@ fn mounts(container: &Field, pod: &Pod) {
     }
 }
 
-fn devices(container: &Field, pod: &Pod) {
+fn devices(container: &Field, pod: &PodContext) {
     let mounts = container.value.list("volumeMounts");
     let mounted = |key| mounts.iter().map(|mount| mount.text(key)).collect::<HashSet<_>>();
     let devices = container.items("volumeDevices");

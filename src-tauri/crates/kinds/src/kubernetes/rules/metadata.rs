@@ -2,8 +2,7 @@
 
 use qd_manifest::Json;
 use qd_model::kubernetes::{
-    CLUSTER_ROLE, CLUSTER_ROLE_BINDING, CRON_JOB, DISRUPTION_BUDGET, EVENT, NAMESPACE, ROLE, ROLE_BINDING, SERVICE,
-    STATEFUL_SET,
+    CLUSTER_ROLE, CLUSTER_ROLE_BINDING, DISRUPTION_BUDGET, EVENT, NAMESPACE, ROLE, ROLE_BINDING, SERVICE, STATEFUL_SET,
 };
 use qd_model::{Object, Report, catalog};
 use qd_spec::schema;
@@ -28,9 +27,7 @@ pub(crate) fn check(object: &Object, report: &mut Report) {
     Field::check(&object.value, report, |root| {
         let metadata = root.get("metadata");
         name(&metadata, syntax);
-        if object.kind == CRON_JOB && full_name(&metadata).len() > 52 {
-            metadata.get("name").report(RANGE, "A CronJob's name can have at most 52 characters.");
-        }
+
         if catalog::is_namespaced(&object.kind) {
             metadata.optional_text("namespace", Syntax::Label);
         }

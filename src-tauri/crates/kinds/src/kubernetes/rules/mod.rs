@@ -12,6 +12,7 @@ mod field;
 pub(crate) mod job;
 pub(crate) mod metadata;
 pub(crate) mod pod;
+mod pod_context;
 pub(crate) mod probes;
 pub(crate) mod resources;
 pub(crate) mod scheduling;

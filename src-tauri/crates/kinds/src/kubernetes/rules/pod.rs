@@ -7,21 +7,7 @@ use serde_json::Value;
 
 use super::syntax::{Syntax, decimal};
 use super::{FORMAT, Field, RANGE, UNDECLARED, container, metadata, resources, scheduling, security, volumes};
-
-/// What a container's rules need to know of its pod.
-pub(crate) struct Pod<'a> {
-    pub spec: Field<'a>,
-    /// The server checks and defaults a few things only once a template becomes a pod.
-    pub is_template: bool,
-    /// Each volume's name, and whether it is a claim.
-    pub volumes: Vec<(&'a str, bool)>,
-}
-
-impl<'a> Pod<'a> {
-    pub fn containers(&self) -> Vec<Field<'a>> {
-        [self.spec.items("containers"), self.spec.items("initContainers")].concat()
-    }
-}
+use crate::kubernetes::rules::pod_context::PodContext;
 
 /// `claims` are a StatefulSet's claim templates, which become volumes.
 pub(crate) fn template<'a>(template: &Field<'a>, claims: &[&'a str]) {
@@ -37,8 +23,11 @@ pub(crate) fn check<'a>(holder: &Field<'a>, is_template: bool, claims: &[&'a str
     volumes::check(&own);
     let is_claim = |volume: &Field| volume.has("persistentVolumeClaim") || volume.has("ephemeral");
     let own = own.iter().map(|volume| (volume.value.text("name"), is_claim(volume)));
-    let pod =
-        Pod { volumes: own.chain(claims.iter().map(|name| (*name, true))).collect(), spec: spec.clone(), is_template };
+    let pod = PodContext {
+        volumes: own.chain(claims.iter().map(|name| (*name, true))).collect(),
+        spec: spec.clone(),
+        is_template,
+    };
 
     spec.require(&["containers"]);
     container::check_all(&pod);
@@ -99,7 +88,7 @@ fn resource_claims(spec: &Field) {
 }
 
 /// Those that the server reads.
-fn annotations(holder: &Field, pod: &Pod) {
+fn annotations(holder: &Field, pod: &PodContext) {
     let containers: HashSet<_> = pod.containers().iter().map(|container| container.value.text("name")).collect();
     for (key, value) in holder.pairs("metadata.annotations") {
         let text = value.str();

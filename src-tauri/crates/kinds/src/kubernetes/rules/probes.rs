@@ -3,14 +3,14 @@
 use qd_manifest::Json;
 use qd_spec::validate::fixes::closest;
 
-use super::container::PORTS;
-use super::pod::Pod;
+use super::pod_context::PodContext;
 use super::syntax::{Syntax, decimal};
 use super::{FORMAT, Field, RANGE, UNKNOWN_PORT};
+use crate::kubernetes::rules::syntax::PORTS;
 
 pub(crate) const PROBES: [&str; 3] = ["livenessProbe", "readinessProbe", "startupProbe"];
 
-pub(crate) fn check(container: &Field, pod: &Pod) {
+pub(crate) fn check(container: &Field, pod: &PodContext) {
     for (kind, probe) in PROBES.iter().filter_map(|kind| Some((*kind, container.given(kind)?))) {
         handler(&probe, "grpc", container, pod);
         probe.not_negative(&[
@@ -36,7 +36,7 @@ pub(crate) fn check(container: &Field, pod: &Pod) {
 }
 
 /// `own` is the action that only probes, or only hooks, have.
-fn handler<'a>(handler: &Field<'a>, own: &'a str, container: &Field, pod: &Pod) {
+fn handler<'a>(handler: &Field<'a>, own: &'a str, container: &Field, pod: &PodContext) {
     for (kind, action) in handler.one_of(&["exec", "httpGet", "tcpSocket", own]) {
         match kind {
             "exec" => action.require(&["command"]),

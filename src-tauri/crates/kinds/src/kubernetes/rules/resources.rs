@@ -6,14 +6,15 @@ use qd_manifest::{Edit, Json};
 use qd_model::Quantity;
 use qd_spec::validate::fixes::{closest, quoted};
 
-use super::pod::Pod;
+use super::pod_context::PodContext;
 use super::syntax::Syntax;
 use super::{Field, ODD_UNIT, OVER_LIMIT, RANGE, REQUIRED, UNDECLARED, UNSUPPORTED};
+use crate::kubernetes::rules::pod_context::is_sidecar;
 
 const STANDARD: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
 const HUGE_PAGES: &str = "hugepages-";
 
-pub(crate) fn of_container(container: &Field, pod: &Pod) {
+pub(crate) fn of_container(container: &Field, pod: &PodContext) {
     let Some(resources) = container.given("resources") else { return };
     requirements(&resources);
     let mut seen = HashSet::new();
@@ -31,7 +32,7 @@ pub(crate) fn of_container(container: &Field, pod: &Pod) {
     }
 }
 
-pub(crate) fn of_pod(pod: &Pod) {
+pub(crate) fn of_pod(pod: &PodContext) {
     pod.spec.pairs("overhead").iter().for_each(|(name, amount)| entry(name, amount));
     let Some(resources) = pod.spec.given("resources") else { return };
     resources.forbid("claims", "for a whole pod");
@@ -61,7 +62,7 @@ pub(crate) fn of_pod(pod: &Pod) {
 }
 
 /// The most that the containers request at any one time.
-fn requested(pod: &Pod, name: &str) -> i128 {
+fn requested(pod: &PodContext, name: &str) -> i128 {
     let own = |container: &Field| {
         let (request, limit) = (&container.at("resources.requests")[name], &container.at("resources.limits")[name]);
         millis(if request.is_null() && !pod.is_template { limit } else { request }).unwrap_or(0)
@@ -69,7 +70,7 @@ fn requested(pod: &Pod, name: &str) -> i128 {
     let (mut sidecars, mut peak) = (0_i128, 0);
     for container in pod.spec.items("initContainers") {
         peak = peak.max(sidecars.saturating_add(own(&container)));
-        if super::container::is_sidecar(&container) {
+        if is_sidecar(&container) {
             sidecars = sidecars.saturating_add(own(&container));
         }
     }

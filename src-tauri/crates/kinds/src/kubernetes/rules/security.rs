@@ -2,7 +2,7 @@
 
 use qd_manifest::Json;
 
-use super::pod::Pod;
+use super::pod_context::PodContext;
 use super::syntax::Syntax;
 use super::{CONFLICT, FORMAT, Field};
 
@@ -28,7 +28,7 @@ const LINUX_ONLY: [&str; 16] = [
     "sysctls",
 ];
 
-pub(crate) fn of_pod(pod: &Pod) {
+pub(crate) fn of_pod(pod: &PodContext) {
     let spec = &pod.spec;
     let forbid_true = |key, when| spec.given(key).filter(|flag| flag.flag("")).inspect(|flag| flag.refuse(when));
     if spec.flag("hostPID") {
@@ -64,7 +64,7 @@ pub(crate) fn of_pod(pod: &Pod) {
     }
 }
 
-pub(crate) fn of_container(container: &Field, pod: &Pod) {
+pub(crate) fn of_container(container: &Field, pod: &PodContext) {
     let Some(context) = container.given("securityContext") else { return };
     shared(&context, pod);
     if context.text("procMount") == "Unmasked" && pod.spec.at("hostUsers") != false {
@@ -79,7 +79,7 @@ pub(crate) fn of_container(container: &Field, pod: &Pod) {
     }
 }
 
-fn shared(context: &Field, pod: &Pod) {
+fn shared(context: &Field, pod: &PodContext) {
     context.optional_number("runAsUser", IDS);
     context.optional_number("runAsGroup", IDS);
     for kind in ["seccompProfile", "appArmorProfile"] {
@@ -125,7 +125,7 @@ fn is_windows_user(text: &str) -> bool {
         && !user.contains(|c| "\"/\\:;|=,+*?<>@[]".contains(c))
 }
 
-fn host_processes(pod: &Pod) {
+fn host_processes(pod: &PodContext) {
     const FLAG: &str = "securityContext.windowsOptions.hostProcess";
     let (of_pod, containers) = (pod.spec.at(FLAG).as_bool(), pod.containers());
     let is_host = |container: &Field| container.at(FLAG).as_bool().or(of_pod) == Some(true);

@@ -4,6 +4,8 @@ use std::net::IpAddr;
 
 use qd_spec::validate::fixes::quoted;
 
+pub(crate) const PORTS: std::ops::RangeInclusive<i64> = 1..=65535;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Syntax {
     /// RFC 1123: `web-1`.

@@ -1,7 +1,7 @@
 //! The warnings and the fixes. That the errors are the API server's is tested against a real one, in `tests/server`.
 
 use qd_model::kubernetes::SECRET;
-use qd_model::{Availability, Finding, Object, Snapshot};
+use qd_model::{Availability, Entries, Finding, Object, Snapshot};
 
 use crate::registry;
 use crate::validate::{self, Context};
@@ -86,7 +86,7 @@ fn an_object_is_called_missing_only_where_it_would_be_seen() {
     let text = pod("envFrom: [{secretRef: {name: a}}, {secretRef: {name: b, optional: true}}]");
     let with = |availability| {
         let mut snapshot = Snapshot::default();
-        snapshot.insert(SECRET.into(), availability, [].into());
+        snapshot.insert(SECRET.into(), availability, Entries::default());
         validate::text(&text, None, Context { snapshot: Some(&snapshot), schemas: None })
     };
     assert_eq!(rules(&with(Availability::Complete)), ["missing-object"]);

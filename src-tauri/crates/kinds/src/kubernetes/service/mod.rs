@@ -67,15 +67,15 @@ impl Kind for ServiceKind {
         };
         detail.table("Ports", ["Name", "Port", "Target", "Node port"], spec.ports.iter().map(port));
         let Some(selector) = spec.pod_selector() else { return };
-        let selected = |pod: &Entry| pod.meta.namespace == entry.meta.namespace && selector.matches(&pod.meta.labels);
+        let pods = snapshot.entries(POD).matching(&entry.meta.namespace, &selector);
         let is_served = !metadata.uid.is_empty() && snapshot.is_complete(POD);
-        if is_served && !snapshot.entries(POD).iter().any(|pod| selected(pod)) {
+        if is_served && pods.is_empty() {
             detail.notice(
                 Health::Warning,
                 format!("No pod has the labels {selector}, so this service has nowhere to send traffic."),
             );
         }
-        pod_table(detail, snapshot, selected);
+        pod_table(detail, pods);
     }
 
     fn rules(document: &Value, context: &RuleContext, report: &mut Report) {

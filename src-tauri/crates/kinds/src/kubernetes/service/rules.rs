@@ -11,7 +11,7 @@ use qd_spec::validate::fixes::closest;
 use serde_json::Value;
 
 use crate::kubernetes::rules::advice::Neighbours;
-use crate::kubernetes::rules::container::PORTS;
+use crate::kubernetes::rules::syntax::PORTS;
 use crate::kubernetes::rules::syntax::{Syntax, parse_ip};
 use crate::kubernetes::rules::{CONFLICT, FORMAT, Field, SELECTS_NOTHING, UNKNOWN_PORT, WORKLOADS, metadata, probes};
 
@@ -198,7 +198,7 @@ pub(super) fn advise(service: &Field, context: &RuleContext) {
         let own = entry.workload().and_then(|workload| workload.selector.as_ref());
         own.is_some_and(|own| selector.0.iter().all(|requirement| own.0.contains(requirement)))
     };
-    let matched = neighbours.entries(POD).any(|pod| selector.matches(&pod.meta.labels))
+    let matched = !context.snapshot.entries(POD).matching(neighbours.namespace, &selector).is_empty()
         || WORKLOADS.iter().any(|kind| neighbours.entries(kind).any(promises));
     if !matched && neighbours.sees_all(POD) && (context.connected || neighbours.templates().next().is_some()) {
         let message = format!("`{selector}` matches no pod {}, so nothing would answer.", neighbours.place());
