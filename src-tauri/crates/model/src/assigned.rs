@@ -30,7 +30,7 @@ const CONTROLLER_ANNOTATIONS: &[&str] = &[
     "volume.kubernetes.io/storage-provisioner",
 ];
 
-/// The part that people write: the object without the server's bookkeeping, and without a status that is not theirs.
+/// The part that people write: without server-set metadata, and without the status unless a person's tool wrote it.
 pub fn editable(object: &Value) -> Value {
     // A custom kind with no status subresource stores a manifest's status like any other field.
     let states_status = |entry: &Value| {
@@ -84,7 +84,7 @@ pub fn restorable(kind: &str, wanted: &Value, original: &Value) -> Value {
 
 /// Whether a document was copied from a stored object, as opposed to written by hand.
 pub fn is_copy(kind: &str, document: &Value) -> bool {
-    // Our editor shows no uid, but nobody writes all of a Service's defaults out.
+    // Our editor shows no uid, so a copied Service is recognised by having all of the server's defaults written out.
     let has_defaults =
         || ["clusterIPs", "ipFamilyPolicy", "sessionAffinity"].iter().all(|key| document["spec"].has(key));
     is_dump(document) || (kind == SERVICE && has_defaults())

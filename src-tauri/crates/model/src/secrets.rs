@@ -91,7 +91,7 @@ pub fn redacted(message: &str, kind: &str, object: &Value) -> String {
     secrets.iter().fold(message.to_owned(), |message, secret| message.replace(secret, HIDDEN))
 }
 
-/// Errs on the side of yes: it also goes by words, since a password can sit in any field of a half-written text.
+/// Whether a text must be sealed. It also looks for words such as "password", which may be in any field of a draft.
 pub fn may_hold_secret(text: &str) -> bool {
     static MERE_REFERENCES: LazyLock<Regex> = LazyLock::new(|| {
         let words =

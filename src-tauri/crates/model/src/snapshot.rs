@@ -48,7 +48,7 @@ impl Snapshot {
         self.availability(kind) == Availability::Complete
     }
 
-    /// Whether sums over the kind mean something: it is complete, or was when last seen.
+    /// Whether totals over the kind can be shown: it is complete, or was when last seen.
     pub fn holds_all(&self, kind: &str) -> bool {
         matches!(self.availability(kind), Availability::Complete | Availability::Stale)
     }

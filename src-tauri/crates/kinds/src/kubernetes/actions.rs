@@ -83,7 +83,7 @@ pub fn labelling(reference: &Reference, key: &str, value: Option<&str>) -> Resul
     let bearer = json!({"apiVersion": "v1", "kind": CONFIG_MAP, "metadata": {"name": "any", "labels": {key: value}}});
     let findings = validate::objects(&[Object::named(CONFIG_MAP.into(), bearer)], validate::Context::default());
     match findings.into_iter().find(|finding| finding.severity == Severity::Error) {
-        Some(fault) => Err(fault.message),
+        Some(error) => Err(error.message),
         None => Ok(setting(reference, path, value)),
     }
 }

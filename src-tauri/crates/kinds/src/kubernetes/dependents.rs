@@ -15,7 +15,7 @@ use serde_json::Value;
 use crate::kubernetes::retention::DeletedClaims;
 use crate::registry;
 
-/// A note is for a glance; its text counts the rest.
+/// The most rows under one note. Its text gives the full count.
 const MOST_ROWS: usize = 40;
 
 /// An object, with just enough to tell whether it goes with another.

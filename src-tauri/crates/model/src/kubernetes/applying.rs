@@ -6,10 +6,10 @@ use serde_json::Value;
 use super::managers::MANAGER;
 use super::{CLUSTER_ROLE, CRD, NAMESPACE, PRIORITY_CLASS, ROLE, RUNTIME_CLASS, SERVICE_ACCOUNT};
 
-/// `managedFields` cannot tell an object that an apply created from one that it only changed, so this does.
+/// Marks objects that an apply created. `managedFields` cannot tell those from objects that it only changed.
 const CREATED_BY: &str = "quarterdeck/created-by";
 
-/// Lower goes first: the server refuses objects whose namespace, kind, account, class or role is missing.
+/// The order in which kinds are applied, lowest first. The server refuses objects whose namespace, kind, account, class or role is missing.
 pub fn rank(kind: &str) -> u8 {
     match kind {
         NAMESPACE => 0,

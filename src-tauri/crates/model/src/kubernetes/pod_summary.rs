@@ -21,7 +21,7 @@ pub struct PodSummary {
     pub shape: Arc<PodShape>,
 }
 
-/// All that replicas have in common. Equal shapes share one allocation.
+/// What the replicas of a workload have in common. Equal shapes share one allocation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct PodShape {
     pub namespace: Box<str>,

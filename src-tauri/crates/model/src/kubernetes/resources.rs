@@ -2,7 +2,7 @@
 
 use crate::{Pairs, Quantity, show_bytes, show_cpu};
 
-/// No amount is negative, and sums saturate.
+/// An amount of each resource. No amount is negative, and sums saturate.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Resources {
     /// Millicores.

@@ -59,7 +59,7 @@ impl fmt::Display for Taint {
     }
 }
 
-/// Each `None` stands for any.
+/// A toleration with a known operator and effect. A field that is `None` matches any value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Toleration {
     pub key: Option<Box<str>>,

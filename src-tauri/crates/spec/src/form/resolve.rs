@@ -13,18 +13,18 @@ pub(super) struct Bound {
     pub place: Place,
     /// The key of a map entry.
     pub key: Option<String>,
-    /// For an item or entry: how far up removing it may take emptied parents along.
+    /// Set for an item or entry. Removing it also removes the parents that it empties, up to this path.
     pub removable: Option<FieldPath>,
     /// The document holds something here that the field cannot show.
     pub misfit: bool,
     pub children: Vec<Bound>,
 }
 
-/// What a field takes over from those around it.
+/// What a field inherits from the fields that enclose it.
 #[derive(Clone, Default)]
 pub(super) struct Place {
     pub here: FieldPath,
-    /// The nearest value that stays when it is emptied, since its presence means something.
+    /// The nearest enclosing value that is kept when emptied, because its mere presence has a meaning.
     pub anchor: FieldPath,
     pub read_only: bool,
 }

@@ -142,7 +142,7 @@ fn options(bound: &Bound, scope: &Scope, value: &str) -> Vec<Choice> {
             let offer = |variant: &super::Field| (&*variant.path.to_string(), &*variant.label, &*variant.help).into();
             options = field.children.iter().map(offer).collect();
         }
-        // A value that the form does not know stays in sight.
+        // A value that is not among the options is added to them, so that it stays visible.
         Widget::Choice => include(value),
         Widget::MultiChoice => {
             let held: Vec<_> = scope.value.list("").iter().map(|item| item.shown("")).collect();

@@ -58,7 +58,7 @@ pub struct Choice {
 }
 
 impl Choice {
-    /// Adds a remark beside the label.
+    /// Adds a few words beside the label.
     pub fn detail(self, detail: impl Into<String>) -> Self {
         Self { detail: detail.into(), ..self }
     }

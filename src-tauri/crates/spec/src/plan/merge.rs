@@ -52,7 +52,7 @@ fn field(sides: Clash, schema: Option<Schema>, keep_mine: &mut dyn FnMut(Clash) 
     if keep_mine(sides) { mine } else { theirs }.cloned()
 }
 
-/// Labels, annotations and finalizers belong to nobody as a whole, so dropping them drops only the entries they had.
+/// Labels, annotations and finalizers have many writers, so removing the whole map removes only the entries seen.
 fn is_shared(path: &FieldPath) -> bool {
     let [.., Segment::Key(parent), Segment::Key(key)] = path.segments() else { return false };
     parent == "metadata" && ["labels", "annotations", "finalizers"].contains(&key.as_str())

@@ -10,7 +10,7 @@ use super::resolve::rewritten;
 use super::{Note, NoteLevel, Request};
 use crate::plan::Lineage;
 
-/// What stands under the kind and name that an owner reference gives.
+/// The state of the object that has the kind and name in an owner reference.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum OwnerState {
     Present {

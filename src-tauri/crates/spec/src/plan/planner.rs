@@ -17,7 +17,7 @@ use crate::plan::owners::settle_owners;
 use crate::plan::{Change, Planned, Untouched};
 use crate::schema::Schema;
 
-/// Far above any real change; it stops kinds that expand into each other without end.
+/// Far above any real change. It stops kinds whose hooks add writes to each other for ever.
 const MOST_REQUESTS: usize = 20_000;
 
 /// What is true of the object that the planner asked for.
@@ -38,11 +38,11 @@ pub struct Facts {
 #[expect(clippy::large_enum_variant, reason = "both variants are large, and a task is taken as soon as it is made")]
 enum Task {
     Resolve(Request),
-    /// Waits behind the writes that must go first.
+    /// A planned step that is queued behind the writes that must go before it.
     Add(usize, Planned),
 }
 
-/// What a request came to, for those that take fields from it.
+/// The result of a request, from which later requests take their assigned fields.
 #[derive(Clone, Default)]
 pub(super) struct Source {
     pub step: Option<usize>,
@@ -121,7 +121,7 @@ impl Planner {
         self.leave(request, None, vec![Note::new(NoteLevel::Refusal, cause)]);
     }
 
-    /// Records a request that comes to no step.
+    /// Lists the object of a request that needs no step as untouched.
     fn leave(&mut self, request: &Request, live: Option<&Body>, notes: Vec<Note>) {
         if request.origin != Origin::Hook || !notes.is_empty() {
             self.change.untouched.push(request.untouched(self.change.steps.len(), live, notes));
@@ -133,7 +133,7 @@ impl Planner {
         let Facts { site, live, snapshot, schema, owners, applied } = facts;
         let (found, mut live) = live.unzip();
         request.key = found.or(request.key);
-        let Some(request) = self.users_own(request, &site) else { return Ok(()) };
+        let Some(request) = self.prefer_users_version(request, &site) else { return Ok(()) };
 
         let is_delete = matches!(request.goal, Goal::Delete(_));
         let mut follows_delete = false;
@@ -220,8 +220,8 @@ impl Planner {
         self.expand(request.id, None, plan)
     }
 
-    /// A kind's own version of an object gives way to the one that the user saves later in the same change.
-    fn users_own(&mut self, added: Request, site: &Site) -> Option<Request> {
+    /// If a hook adds an object that the user also saves later in the change, plans the user's version in its place.
+    fn prefer_users_version(&mut self, added: Request, site: &Site) -> Option<Request> {
         let is_same = |task: &Task| {
             matches!(task, Task::Resolve(own) if own.origin == Origin::User && own.wanted_value().is_some()
                 && (&own.connection, &own.kind, own.named_key(site)) == (&added.connection, &added.kind, added.named_key(site)))

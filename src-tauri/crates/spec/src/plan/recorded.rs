@@ -99,7 +99,7 @@ impl Recorded {
                 return Err(format!("{title} was left to a job. Delete it from its own page once that has finished."));
             }
             Operation::Create { body } => {
-                // What it adopted from the object that it replaced was there before, and must stay.
+                // If it adopted the dependents of an object that it replaced, those predate it and must stay.
                 orphan = earlier.iter().any(|own| self.adopted_from(own));
                 Goal::Delete(Some(self.after.as_ref().unwrap_or(body).clone()))
             }

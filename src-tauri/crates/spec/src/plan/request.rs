@@ -94,7 +94,7 @@ pub(super) enum Goal {
     },
 }
 
-/// Whose request stands where two are for the same object.
+/// Who made a request. It decides which of two requests for the same object is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Origin {
     User,
@@ -239,7 +239,7 @@ impl Request {
         site.key_of(&self.kind, self.wanted_value().or(self.base())?)
     }
 
-    /// Settles which object the request is about.
+    /// Works out how to find the request's object. A draft whose name was changed becomes a create.
     pub fn locate(&mut self, site: &Site) -> Lookup {
         if let Goal::Merge { base, draft } = &self.goal
             && site.key_of(&self.kind, &base.value) != site.key_of(&self.kind, &draft.value)

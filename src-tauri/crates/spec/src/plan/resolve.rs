@@ -132,7 +132,7 @@ impl Request {
         Some(self.creation(site, body))
     }
 
-    /// Whether to go on where another object has taken the name of the one that was meant.
+    /// Whether to go on with the live object. It may be a new one that has the name of the one that was meant.
     fn goes_on_with(&self, live: &Body, context: Context, out: &mut Resolved) -> bool {
         let (title, uid) = (self.title(), catalog::meta(&self.kind, &live.value).uid);
         if self.uid.is_empty() || !context.site.live || context.lineage.is_same(&self.uid, &uid) {
@@ -224,7 +224,7 @@ impl Request {
         Ok(Some(Operation::Update { key: key.clone(), before: live.clone(), body }))
     }
 
-    /// What others have written into an object since would go with it, so that is the user's choice.
+    /// Asks before deleting an object that others have changed since, because their changes would be lost.
     fn may_delete(&self, expected: &Body, live: &Body, context: Context, out: &mut Resolved) -> bool {
         let written =
             |body: &Body| if context.site.live { portable(&self.kind, &body.value) } else { body.value.clone() };
@@ -237,7 +237,7 @@ impl Request {
             _ => return true,
         };
         let text = format!("{} has changed since, in {place}.", self.title());
-        // A service that keeps no versions writes its own state anywhere in an object.
+        // A REST service mixes its own state into the object, so a difference does not show that anyone edited it.
         let is_harmless = context.site.live
             && (!context.site.keyed_by_name || edited_fields(&self.kind, &expected.value, &live.value).is_empty());
         let question = self.conflict_question(&FieldPath::root(), Some(&written(live)));
@@ -270,7 +270,7 @@ impl Request {
         rewritten(body, value)
     }
 
-    /// A server refuses a new object that carries another's bookkeeping.
+    /// A create without the uid, version and other server-set metadata of a copy, which the server would refuse.
     fn creation(&self, site: &Site, body: Body) -> Operation {
         let value =
             if site.is_cluster() { site.placed(&self.kind, without_bookkeeping(&body.value)) } else { body.value };

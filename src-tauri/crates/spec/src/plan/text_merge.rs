@@ -7,7 +7,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 /// Some lines of the base, and what one side has in their place.
 type Hunk<'a> = (Range<usize>, &'a [&'a str]);
 
-/// Where both sides changed the same line, theirs stands. So the result may not parse, or may lack some of my values.
+/// Where both sides changed the same line, theirs is kept. So the result may not parse, or may lack some of my values.
 pub(super) fn merge_lines(base: &str, mine: &str, theirs: &str) -> String {
     let [base, mine, theirs] = [base, mine, theirs].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
     let (mut all, mut own) = (hunks(&base, &theirs), hunks(&base, &mine));

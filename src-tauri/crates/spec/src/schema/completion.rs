@@ -27,7 +27,7 @@ pub struct Completion {
     pub required: bool,
 }
 
-/// A key, or with none a list's dash.
+/// A map's key or a list's dash, as found on a line.
 struct Mark<'a> {
     column: usize,
     key: Option<&'a str>,

@@ -20,8 +20,8 @@ pub(super) fn check(value: &Value, schema: Schema, path: &FieldPath, report: &mu
         let finding = report.add(CHOICE, path.clone(), message);
         closest(value.text(""), schema.choices()).into_iter().for_each(|meant| suggest(finding, meant));
     }
-    for fault in faults(value, schema) {
-        report.add(CONSTRAINT, path.clone(), format!("This must {fault}."));
+    for error in faults(value, schema) {
+        report.add(CONSTRAINT, path.clone(), format!("This must {error}."));
     }
     let keys = match schema.keyword("x-kubernetes-list-type").text("") {
         "map" => schema.merge_keys(),
@@ -43,7 +43,7 @@ fn is_listed(value: &Value, schema: Schema) -> bool {
     schema.keyword("enum").as_array().is_none_or(|choices| choices.is_empty() || choices.contains(value))
 }
 
-/// Each completes "This must".
+/// The constraints that the value breaks, each worded to follow "This must".
 fn faults(value: &Value, schema: Schema) -> Vec<String> {
     let mut faults = match value {
         Value::Number(number) => number_faults(number.as_f64().unwrap_or_default(), schema),

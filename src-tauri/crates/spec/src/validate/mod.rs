@@ -77,11 +77,11 @@ fn check(object: &Object, kind: &dyn AnyKind, schema: Option<&Value>, context: &
     match schema {
         _ if checked_by == CheckedBy::Rules => {}
         Some(schema) => {
-            let manner = structure::Manner {
+            let strictness = structure::Strictness {
                 builtin: schema::is_builtin(&object.kind),
                 has_rules: checked_by == CheckedBy::SchemaThenRules,
             };
-            explained = structure::check(&object.value, Schema::new(schema), manner, report);
+            explained = structure::check(&object.value, Schema::new(schema), strictness, report);
         }
         None if is_unusable(object, report) => return,
         None => {
@@ -102,7 +102,12 @@ fn check(object: &Object, kind: &dyn AnyKind, schema: Option<&Value>, context: &
 pub fn remaining_structure(document: &Value, crd: &Value, report: &mut Report) {
     let Some(schema) = schema::from_crd(&from_value(crd), Some(document.text("apiVersion"))) else { return };
     let mut own = Report { document: report.document, findings: Vec::new() };
-    structure::check(document, Schema::new(&schema), structure::Manner { builtin: false, has_rules: true }, &mut own);
+    structure::check(
+        document,
+        Schema::new(&schema),
+        structure::Strictness { builtin: false, has_rules: true },
+        &mut own,
+    );
     let errors = || report.findings.iter().filter(|finding| finding.severity == qd_model::Severity::Error);
     own.findings.retain(|finding| errors().all(|error| error.path != finding.path));
     report.findings.append(&mut own.findings);
@@ -125,11 +130,11 @@ fn is_unusable(object: &Object, report: &mut Report) -> bool {
     }
     match schema::builtin_kinds().find(|(_, name)| *name == kind) {
         Some((served, _)) => {
-            let fault = match api_version {
+            let error = match api_version {
                 "" => "`apiVersion` is required".to_owned(),
                 stated => format!("Kubernetes does not serve {kind} as `{stated}`"),
             };
-            let finding = report.add(KIND, version_path.clone(), format!("{fault}. Use `{served}`."));
+            let finding = report.add(KIND, version_path.clone(), format!("{error}. Use `{served}`."));
             finding.with_fix(format!("Use {served}"), [Edit::set(version_path, served)]);
         }
         None if api_version.is_empty() => drop(report.add(KIND, version_path, "`apiVersion` is required.")),

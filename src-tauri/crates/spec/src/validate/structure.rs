@@ -12,15 +12,15 @@ use crate::schema::{Schema, Type};
 use crate::validate::ids::{CHOICE, CONSTRAINT, EXPECTED, QUANTITY, REQUIRED, TYPE, UNKNOWN_FIELD};
 
 #[derive(Clone, Copy)]
-pub(super) struct Manner {
+pub(super) struct Strictness {
     /// The server decodes a built-in kind into Go types and enforces nothing else that its schema says.
     pub builtin: bool,
     pub has_rules: bool,
 }
 
-/// Returns the fields that rules need not speak of again.
-pub(super) fn check(document: &Value, schema: Schema, manner: Manner, report: &mut Report) -> Vec<FieldPath> {
-    let mut walk = Walk { manner, report, path: Vec::new(), explained: Vec::new() };
+/// Returns the paths of the fields that it reported, so that rules do not report them again.
+pub(super) fn check(document: &Value, schema: Schema, strictness: Strictness, report: &mut Report) -> Vec<FieldPath> {
+    let mut walk = Walk { strictness, report, path: Vec::new(), explained: Vec::new() };
     walk.value(document, schema);
     walk.explained
 }
@@ -31,7 +31,7 @@ enum Step<'a> {
 }
 
 struct Walk<'a, 'r> {
-    manner: Manner,
+    strictness: Strictness,
     report: &'r mut Report,
     path: Vec<Step<'a>>,
     explained: Vec<FieldPath>,
@@ -56,7 +56,7 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn is_builtin(&self) -> bool {
-        self.manner.builtin || self.is_under("metadata")
+        self.strictness.builtin || self.is_under("metadata")
     }
 
     /// The server drops a status before it looks at the values.
@@ -121,7 +121,7 @@ impl<'a> Walk<'a, '_> {
                 None => self.unknown_field(key, fields, schema),
             }
         }
-        if !self.checks_values() || self.manner.builtin && self.manner.has_rules {
+        if !self.checks_values() || self.strictness.builtin && self.strictness.has_rules {
             return;
         }
         for name in schema.keyword("required").texts("") {
@@ -131,7 +131,7 @@ impl<'a> Walk<'a, '_> {
             let defaulted = field.is_some_and(|field| !field.keyword("default").is_null());
             let path = || self.here().key(name);
             if !fields.get(name).is_some_and(given) && !defaulted && !self.explained.contains(&path()) {
-                let (rule, path) = (if self.manner.builtin { EXPECTED } else { REQUIRED }, path());
+                let (rule, path) = (if self.strictness.builtin { EXPECTED } else { REQUIRED }, path());
                 self.report.add(rule, path, format!("`{name}` is required."));
             }
         }

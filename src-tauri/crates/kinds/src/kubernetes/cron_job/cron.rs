@@ -54,7 +54,7 @@ pub(super) fn check(schedule: &str) -> Result<(), String> {
     Ok(())
 }
 
-/// As Go writes one: `1h30m`.
+/// Whether the text is a duration in Go's syntax, such as `1h30m`.
 fn is_duration(text: &str) -> bool {
     let is_number = |c: char| c.is_ascii_digit() || c == '.';
     let text = text.strip_prefix(['+', '-']).unwrap_or(text);
@@ -69,7 +69,7 @@ pub(super) fn time_zone(zone: &Field) {
     let zones = jiff::tz::db();
     let known = zones.get(zone.str()).ok();
     let name = known.as_ref().and_then(|known| known.iana_name());
-    // A machine with no list of zones cannot tell.
+    // Without a time zone database on this machine, no name can be called wrong.
     if name != Some(zone.str()) && !zones.is_definitively_empty() {
         zone.correct(FORMAT, format!("{} is not a time zone. Write it like Europe/Berlin.", quoted(zone.str())), name);
     }

@@ -12,9 +12,9 @@ pub(super) fn check(cron_job: &Field) {
     }
     let spec = cron_job.get("spec");
     if let Some(schedule) = spec.required("schedule")
-        && let Err(fault) = cron::check(schedule.str())
+        && let Err(error) = cron::check(schedule.str())
     {
-        schedule.report(FORMAT, fault);
+        schedule.report(FORMAT, error);
     }
     if let Some(zone) = spec.given("timeZone") {
         cron::time_zone(&zone);

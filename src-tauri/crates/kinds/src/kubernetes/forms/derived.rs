@@ -12,11 +12,11 @@ use serde_json::{Value, json};
 use super::metadata::{annotations, labels, name, namespace};
 use super::{labels_and_annotations, pod};
 
-/// These have their own place in the form, or are not the user's to write.
+/// Top-level fields that the form shows elsewhere, or that users do not write.
 const APART: [&str; 4] = ["apiVersion", "kind", "metadata", "status"];
 /// An object with more fields than this folds its optional ones away.
 const MOST_UNFOLDED: usize = 8;
-/// Deeper than this, even a required object waits to be added, so that a schema that requires itself ends.
+/// Below this depth even a required object is shown only once added, so that a recursive schema gives a finite form.
 const DEEPEST_OPEN: usize = 6;
 
 /// With no schema, the document's own fields are offered as JSON.
@@ -76,7 +76,7 @@ impl Node {
         !matches!(self.schema().kind(), Type::List | Type::Object | Type::Any)
     }
 
-    /// Names first, then the required, then the simple.
+    /// Orders the fields: names first, then required ones, then those that hold one value.
     fn properties(&self) -> Vec<(String, Self)> {
         let schema = self.schema();
         let mut all: Vec<_> =

@@ -6,7 +6,7 @@ use crate::kubernetes::rules::{Field, pod};
 
 pub(super) fn check(pod: &Field) {
     let spec = pod.get("spec");
-    // One that has a uid exists already, and may have gained what a new one cannot have.
+    // A pod with a uid exists already, so ephemeral containers may have been added to it.
     if !pod.has("metadata.uid") {
         spec.filled("ephemeralContainers").inspect(|field| field.refuse("on a new pod"));
     }

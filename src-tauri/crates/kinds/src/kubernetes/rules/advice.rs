@@ -34,7 +34,7 @@ impl<'a> Neighbours<'a> {
             .filter(|entry| *entry.meta.namespace == *self.namespace)
     }
 
-    /// Whether an object that is not in sight is worth a word. A lone manifest is expected to lean on its cluster.
+    /// Whether a missing object is worth a warning. A lone manifest is expected to refer to objects in its cluster.
     pub fn sees_all(&self, kind: &str) -> bool {
         let RuleContext { connected, snapshot, documents, .. } = self.context;
         if *connected { snapshot.is_complete(kind) } else { documents.len() > 1 }
@@ -55,7 +55,7 @@ impl<'a> Neighbours<'a> {
         found
     }
 
-    /// A reference to a ConfigMap or a Secret, and to any keys in it.
+    /// Checks that a referenced ConfigMap or Secret exists, and has the keys that are read from it.
     fn data<M: Model<Summary = Option<DataKeys>>>(&self, reference: Option<Field>) {
         let kind = M::TYPE.id;
         let Some(reference) = reference.filter(|reference| !reference.flag("optional")) else { return };

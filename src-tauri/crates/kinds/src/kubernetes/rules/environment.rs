@@ -60,7 +60,7 @@ pub(crate) fn pod_field(reference: &Field, allowed: &[&str]) {
         Some(("metadata.annotations", key)) => (key, Syntax::AnnotationKey),
         _ => return path.among(allowed),
     };
-    syntax.complaint(key).into_iter().for_each(|message| drop(path.report(FORMAT, message)));
+    syntax.error(key).into_iter().for_each(|message| drop(path.report(FORMAT, message)));
 }
 
 pub(crate) fn resource_field(reference: &Field) {
@@ -77,7 +77,7 @@ pub(crate) fn resource_field(reference: &Field) {
         ]);
     }
     let allowed = if resource.str().ends_with(".cpu") { &["1m", "1"] } else { BYTES };
-    // The server compares spellings, so neither 1024 nor 1e3 will do.
+    // The server compares the divisor as text, so `1024` is refused where `1Ki` is allowed.
     let written = reference.shown("divisor");
     let spelt_like = |unit: &str| unit.ends_with('i') == written.ends_with('i') && !written.contains('e');
     if let Some(divisor) = Quantity::stated(reference.at("divisor")).filter(|divisor| *divisor != Quantity::ZERO)

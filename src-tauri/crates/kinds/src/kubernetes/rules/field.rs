@@ -29,7 +29,7 @@ pub(crate) struct Field<'a> {
     report: &'a RefCell<Report>,
 }
 
-/// Plain reading, with [`Json`].
+/// Lets a rule read the field's value with the methods of [`Json`].
 impl Deref for Field<'_> {
     type Target = Value;
 
@@ -119,7 +119,7 @@ impl<'a> Field<'a> {
         meant.into_iter().for_each(|meant| suggest(&mut finding, meant));
     }
 
-    /// The filled field. Where it is not, reports that.
+    /// The field if it is filled in. Otherwise reports that it is required.
     pub fn required(&self, keys: &'a str) -> Option<Self> {
         self.filled(keys).or_else(|| {
             let field = self.get(keys);
@@ -178,14 +178,14 @@ impl<'a> Field<'a> {
     }
 
     pub fn is(&self, syntax: Syntax) {
-        if let Some(message) = syntax.complaint(self.str()) {
+        if let Some(message) = syntax.error(self.str()) {
             self.correct(FORMAT, message, syntax.mended(self.str()));
         }
     }
 
-    /// For an entry of a map.
+    /// Checks the syntax of a map entry's key.
     pub fn has_key_that_is(&self, key: &str, syntax: Syntax) {
-        if let Some(message) = syntax.complaint(key) {
+        if let Some(message) = syntax.error(key) {
             let mut finding = self.report(FORMAT, message);
             if let Some(key) = syntax.mended(key) {
                 finding.with_fix(format!("Rename to {key}"), [Edit::Rename { path: self.path(), key }]);
@@ -243,7 +243,7 @@ impl<'a> Field<'a> {
         self.unique(seen, self.str(), || quoted(self.str()));
     }
 
-    /// Each item has a name of its own.
+    /// Checks that every item has a name, and that no two have the same.
     pub fn distinct_names(items: &[Self], syntax: Syntax) {
         let mut seen = HashSet::new();
         for name in items.iter().filter_map(|item| item.required("name")) {

@@ -57,7 +57,7 @@ fn name(metadata: &Field, syntax: Syntax) {
             if !syntax.holds(masked.as_deref().unwrap_or(prefix.str()))
                 || generated.is_some_and(|it| !syntax.holds(&it))
             {
-                prefix.report(FORMAT, syntax.complaint(prefix.str()).unwrap_or_default());
+                prefix.report(FORMAT, syntax.error(prefix.str()).unwrap_or_default());
             }
         }
         None if metadata.filled("name").is_none() => drop(metadata.get("name").report(REQUIRED, "A name is required.")),

@@ -87,7 +87,7 @@ fn resource_claims(spec: &Field) {
     }
 }
 
-/// Those that the server reads.
+/// Checks the annotations that the API server itself interprets.
 fn annotations(holder: &Field, pod: &PodContext) {
     let containers: HashSet<_> = pod.containers().iter().map(|container| container.value.text("name")).collect();
     for (key, value) in holder.pairs("metadata.annotations") {

@@ -8,7 +8,7 @@ use super::{CONFLICT, FORMAT, Field};
 
 const IDS: std::ops::RangeInclusive<i64> = 0..=i32::MAX as i64;
 
-/// Of a pod's or a container's security context.
+/// Checks what the security contexts of pods and of containers have in common.
 const LINUX_ONLY: [&str; 16] = [
     "allowPrivilegeEscalation",
     "appArmorProfile",

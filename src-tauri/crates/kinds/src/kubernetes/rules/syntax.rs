@@ -21,7 +21,7 @@ pub(crate) enum Syntax {
     PathSegment,
     /// A label's key: `app` or `example.com/app`.
     QualifiedName,
-    /// The same, in any case.
+    /// A qualified name in which upper-case letters are allowed too.
     AnnotationKey,
     LabelValue,
     PortName,
@@ -31,11 +31,11 @@ pub(crate) enum Syntax {
     Sysctl,
     Ip,
     Cidr,
-    /// No `..` among its parts.
+    /// A path with no `..` among its parts.
     DescendingPath,
-    /// Nor does it start with `/`.
+    /// A relative path with no `..` among its parts.
     RelativePath,
-    /// Nor with `..`.
+    /// A relative path with no `..` among its parts, which does not start with `..` either.
     FilePath,
 }
 
@@ -92,7 +92,7 @@ impl Syntax {
     }
 
     /// What is wrong with the text, if anything is.
-    pub fn complaint(self, text: &str) -> Option<String> {
+    pub fn error(self, text: &str) -> Option<String> {
         const ENDS: &str = "starting and ending with a letter or digit";
         let advice = match self {
             _ if self.holds(text) => return None,
@@ -142,14 +142,14 @@ fn is_lower(byte: u8) -> bool {
     byte.is_ascii_lowercase() || byte.is_ascii_digit()
 }
 
-/// Made of `letter`s, with any of `inner` between them.
+/// Whether the text starts and ends with a `letter`, and has only those and `inner` in between.
 fn is_word(text: &str, letter: fn(u8) -> bool, inner: &[u8]) -> bool {
     let bytes = text.as_bytes();
     bytes.first().zip(bytes.last()).is_some_and(|(first, last)| letter(*first) && letter(*last))
         && bytes.iter().all(|byte| letter(*byte) || inner.contains(byte))
 }
 
-/// Digits and nothing else.
+/// The number that a text of nothing but digits spells.
 pub(crate) fn decimal(text: &str) -> Option<i64> {
     text.parse().ok().filter(|_| text.bytes().all(|byte| byte.is_ascii_digit()))
 }

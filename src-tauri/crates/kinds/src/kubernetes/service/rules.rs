@@ -167,7 +167,7 @@ fn load_balancer(service: &Field, kind: &str) {
     let annotated =
         annotated.split(',').filter(|_| ranges.is_empty() && !annotated.is_empty()).map(|range| (&annotation, range));
     for (field, range) in ranges.iter().map(|range| (range, range.str())).chain(annotated) {
-        Syntax::Cidr.complaint(range.trim()).into_iter().for_each(|message| drop(field.report(FORMAT, message)));
+        Syntax::Cidr.error(range.trim()).into_iter().for_each(|message| drop(field.report(FORMAT, message)));
     }
 }
 
