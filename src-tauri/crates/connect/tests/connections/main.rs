@@ -1,6 +1,7 @@
 //! Connections against a real API server and real folders.
 
 mod certificates;
+mod chains;
 mod fate_resources;
 mod folder;
 mod kubeconfigs;
