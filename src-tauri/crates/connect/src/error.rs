@@ -1,5 +1,9 @@
 //! The one error type that reaches users.
 
+use std::error::Error as StdError;
+use std::sync::Arc;
+use std::{fmt, io, iter};
+
 use qd_spec::{ConnectionId, Finding, Key, KindId};
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -41,9 +45,17 @@ pub enum Missing {
     Field(KindId, Vec<String>),
 }
 
+/// Why a server refused a write, where [`ErrorCode`] does not tell and a caller reacts to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// The update changes a field that cannot change once it is set.
+    ImmutableField,
+    /// Another Service holds the cluster IP or the node port.
+    AlreadyAllocated,
+}
+
 /// `message` names the cause and the next step, and never holds a secret.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type, thiserror::Error)]
-#[error("{message}")]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 #[serde(rename = "Failure")]
 pub struct Error {
     pub code: ErrorCode,
@@ -52,11 +64,61 @@ pub struct Error {
     pub findings: Vec<Finding>,
     #[serde(skip)]
     pub missing: Option<Box<Missing>>,
+    #[serde(skip)]
+    pub reason: Option<Reason>,
+    #[serde(skip)]
+    pub(crate) source: Option<Arc<Source>>,
+}
+
+/// The lower-level error behind an [`Error`].
+#[derive(Debug)]
+pub(crate) struct Source(Box<dyn StdError + Send + Sync>);
+
+/// Most errors cannot be compared, and a status must not count as changed whenever the same request fails again.
+impl PartialEq for Source {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.message)
+    }
+}
+
+impl StdError for Error {
+    fn source(&self) -> Option<&(dyn StdError + 'static)> {
+        Some(&*self.source.as_ref()?.0)
+    }
+}
+
+/// `error` and the errors behind it, outermost first.
+pub(crate) fn causes<'a>(error: &'a (dyn StdError + 'static)) -> impl Iterator<Item = &'a (dyn StdError + 'static)> {
+    // `io::Error::source` skips the error that it wraps, which is where TLS errors are.
+    iter::successors(Some(error), |&error| match error.downcast_ref::<io::Error>() {
+        Some(error) => error.get_ref().map(|inner| inner as _),
+        None => error.source(),
+    })
+}
+
+/// The message of the innermost cause, or of the first [`Error`] on the way, since that is written for users.
+pub(crate) fn root_cause(error: &(dyn StdError + 'static)) -> String {
+    let ours = causes(error).find(|cause| cause.is::<Error>());
+    ours.or_else(|| causes(error).last()).unwrap_or(error).to_string()
 }
 
 impl Error {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), connection: None, findings: Vec::new(), missing: None }
+        Self {
+            code,
+            message: message.into(),
+            connection: None,
+            findings: Vec::new(),
+            missing: None,
+            reason: None,
+            source: None,
+        }
     }
 
     pub fn failed(message: impl Into<String>) -> Self {
@@ -75,11 +137,35 @@ impl Error {
         Self::new(ErrorCode::Unsupported, format!("This connection does not offer {what}."))
     }
 
-    pub(crate) fn for_lack_of(self, missing: Missing) -> Self {
+    /// Keeps the underlying error as [`source`](StdError::source). `Debug` prints it, so it must hold no secret.
+    pub fn with_source(self, source: impl Into<Box<dyn StdError + Send + Sync>>) -> Self {
+        Self { source: Some(Arc::new(Source(source.into()))), ..self }
+    }
+
+    pub(crate) fn with_missing(self, missing: Missing) -> Self {
         Self { missing: Some(Box::new(missing)), ..self }
     }
 
     pub fn on(self, connection: &ConnectionId) -> Self {
         Self { connection: Some(connection.clone()), ..self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_source_is_kept_but_neither_shown_nor_serialised_nor_compared() {
+        let plain = Error::failed("It cannot be read.");
+        let caused = |kind: io::ErrorKind| plain.clone().with_source(io::Error::from(kind));
+        let error = caused(io::ErrorKind::PermissionDenied);
+        assert_eq!(
+            error.source().unwrap().downcast_ref::<io::Error>().unwrap().kind(),
+            io::ErrorKind::PermissionDenied
+        );
+        assert_eq!(error.to_string(), plain.message);
+        assert_eq!(serde_json::to_value(&error).unwrap(), serde_json::to_value(&plain).unwrap());
+        assert_eq!(error, caused(io::ErrorKind::NotFound));
     }
 }

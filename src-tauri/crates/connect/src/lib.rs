@@ -14,5 +14,5 @@ mod target;
 
 pub use connection::*;
 pub use containers::*;
-pub use error::{Error, ErrorCode, Missing, Result};
+pub use error::{Error, ErrorCode, Missing, Reason, Result};
 pub use target::*;

@@ -71,7 +71,5 @@ pub(crate) fn signing_key() -> Result<String> {
     let step = "generate a signing key";
     let pair = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_ASN1_SIGNING).during(step)?;
     let der: EcPrivateKeyRfc5915Der = pair.private_key().as_der().during(step)?;
-    let body = BASE64_STANDARD.encode(der.as_ref());
-    let label = "EC PRIVATE KEY";
-    Ok(format!("-----BEGIN {label}-----\n{body}\n-----END {label}-----\n"))
+    Ok(pem::encode(&pem::Pem::new("EC PRIVATE KEY", der.as_ref())))
 }

@@ -13,7 +13,11 @@ pub enum Error {
     #[error("kubectl {arguments} failed: {message}")]
     Kubectl { arguments: String, message: String },
     #[error("The lab could not {step}: {cause}")]
-    Step { step: String, cause: Box<dyn std::error::Error + Send + Sync> },
+    Step {
+        step: String,
+        #[source]
+        cause: Box<dyn std::error::Error + Send + Sync>,
+    },
 }
 
 /// Names the step that a lower-level error interrupted.

@@ -34,7 +34,7 @@ pub(super) struct Disk {
 
 impl Disk {
     pub fn at(path: &Path) -> Result<Self> {
-        let real = path.canonicalize().map_err(|error| unreadable(path, &error))?;
+        let real = path.canonicalize().map_err(|error| unreadable(path, error))?;
         Ok(match (real.parent(), real.file_name()) {
             (Some(folder), Some(name)) if !real.is_dir() => Self { root: folder.into(), only: Some(name.into()) },
             _ => Self { root: real, only: None },
@@ -67,7 +67,7 @@ impl Disk {
                     let (path, at_root) = (self.relative(error.path().unwrap_or(&start)), error.depth() == 0);
                     let error = error.into_io_error().unwrap_or_else(|| io::ErrorKind::Other.into());
                     if at_root {
-                        return Err(unreadable(&start, &error));
+                        return Err(unreadable(&start, error));
                     }
                     files.insert(path.clone(), (None, Arc::new(File::skipped(path, error))));
                 }
@@ -83,7 +83,7 @@ impl Disk {
     /// Puts `text` in the file's place in one step, in the same encoding and with the same permissions.
     pub fn replace(&self, file: &File, text: &str) -> Result<()> {
         let path = self.inside(&file.path)?;
-        let failed = |error: io::Error| unwritable(&file.path, &error);
+        let failed = |error: io::Error| unwritable(&file.path, error);
         let permissions = fs::metadata(&path).map_err(failed)?.permissions();
         if permissions.readonly() {
             return Err(failed(io::ErrorKind::PermissionDenied.into()));
@@ -96,7 +96,7 @@ impl Disk {
 
     pub fn remove(&self, file: &File) -> Result<()> {
         self.unchanged(file)?;
-        fs::remove_file(self.inside(&file.path)?).map_err(|error| unwritable(&file.path, &error))
+        fs::remove_file(self.inside(&file.path)?).map_err(|error| unwritable(&file.path, error))
     }
 
     /// The Unix permissions of a file.
@@ -120,7 +120,7 @@ impl Disk {
 
     /// Writes a file that does not exist, and any folders above it. With no `mode` it gets the usual permissions.
     pub fn create(&self, path: &Path, content: &[u8], mode: Option<u32>) -> Result<()> {
-        let failed = |error: io::Error| unwritable(path, &error);
+        let failed = |error: io::Error| unwritable(path, error);
         if !self.covers(path) || !path.components().all(|part| matches!(part, Component::Normal(_))) {
             return Err(Error::invalid(format!("{} is not a file of this folder.", path.display())));
         }
@@ -144,14 +144,14 @@ impl Disk {
     /// The whole path, provided that no part of it has become a link.
     fn inside(&self, path: &Path) -> Result<PathBuf> {
         let whole = self.root.join(path);
-        if whole.canonicalize().map_err(|error| unwritable(path, &error))? != whole {
+        if whole.canonicalize().map_err(|error| unwritable(path, error))? != whole {
             return Err(Error::failed(format!("{} is behind a link, and links are not followed.", path.display())));
         }
         Ok(whole)
     }
 
     fn unchanged(&self, file: &File) -> Result<()> {
-        let now = fs::read(self.root.join(&file.path)).map_err(|error| unwritable(&file.path, &error))?;
+        let now = fs::read(self.root.join(&file.path)).map_err(|error| unwritable(&file.path, error))?;
         if now == file.encoding.encode(&file.text) { Ok(()) } else { Err(changed_on_disk(&file.path)) }
     }
 }
@@ -219,10 +219,10 @@ pub(super) fn changed_on_disk(path: &Path) -> Error {
     Error::new(ErrorCode::Conflict, format!("{} changed on disk since it was read. Review it again.", path.display()))
 }
 
-fn unreadable(path: &Path, error: &io::Error) -> Error {
-    Error::new(ErrorCode::Unreachable, format!("{} cannot be read: {error}.", path.display()))
+fn unreadable(path: &Path, error: io::Error) -> Error {
+    Error::new(ErrorCode::Unreachable, format!("{} cannot be read: {error}.", path.display())).with_source(error)
 }
 
-fn unwritable(path: &Path, error: &io::Error) -> Error {
-    Error::failed(format!("{} cannot be written: {error}. It is as it was.", path.display()))
+fn unwritable(path: &Path, error: io::Error) -> Error {
+    Error::failed(format!("{} cannot be written: {error}. It is as it was.", path.display())).with_source(error)
 }

@@ -67,7 +67,8 @@ impl Tree {
             let _turn = tree.turn.lock();
             work(&tree)
         });
-        done.await.map_err(|error| Error::failed(format!("The folder could not be read: {error}.")))?
+        done.await
+            .map_err(|error| Error::failed(format!("The folder could not be read: {error}.")).with_source(error))?
     }
 
     fn current(&self) -> Arc<Index> {

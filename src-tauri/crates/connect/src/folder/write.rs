@@ -23,7 +23,7 @@ pub(super) fn execute(tree: &Tree, step: &Step) -> Result<Outcome> {
     }
     let reversed = Receipt::reversed_by(step).filter(|receipt| receipt.path() == path);
     let exact = reversed.as_ref().and_then(|receipt| receipt.text_before(old));
-    let uneditable = |error| Error::invalid(format!("{} cannot be edited: {error}.", path.display()));
+    let uneditable = |error| uneditable(&path, error);
 
     // `None` is no file.
     let (new, gap) = match &step.operation {
@@ -133,7 +133,7 @@ fn with_document(file: Option<&File>, step: &Step, body: &Body, reversed: Option
             format!("{path} now holds something other than manifests. Move that away first."),
         )),
         Some(gap) => manifest::reinsert(&file.text, gap.position_in(file, step), &gap.cut, &text)
-            .map_err(|error| Error::invalid(format!("{path} cannot be edited: {error}."))),
+            .map_err(|error| uneditable(&file.path, error)),
         None if file.text.trim_start().starts_with('{') => {
             Err(Error::invalid(format!("Objects can be added only to a YAML file. Open the folder of {path}.")))
         }
@@ -176,4 +176,8 @@ fn name_of(index: &Index, kind: &KindId, body: &Body) -> Result<Key> {
 fn own_text(body: &Body) -> Option<String> {
     let text = manifest::update(body.text.as_ref()?, 0, &body.value).ok()?;
     manifest::read_one(&text).is_ok().then_some(text)
+}
+
+fn uneditable(path: &Path, error: impl std::error::Error + Send + Sync + 'static) -> Error {
+    Error::invalid(format!("{} cannot be edited: {error}.", path.display())).with_source(error)
 }

@@ -5,8 +5,10 @@ use std::time::Duration;
 use reqwest::header::LOCATION;
 use reqwest::{Method, RequestBuilder, StatusCode};
 use serde_json::Value;
-use url::{Host, Url};
+use url::Url;
 
+use super::is_loopback;
+use crate::error::root_cause;
 use crate::{Error, ErrorCode, Result, Timing};
 
 /// No list that these services give comes near this.
@@ -54,16 +56,12 @@ impl Http {
         let base = Self::address(address)?;
         // A redirect could carry credentials, or a body that holds them, to another host.
         let mut builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-        let is_local = match base.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            other => other == Some(Host::Domain("localhost")),
-        };
-        if is_local {
+        if is_loopback(base.host_str()) {
             builder = builder.no_proxy();
         }
         let client = builder.connect_timeout(timing.answer).read_timeout(timing.quiet + timing.answer).build();
-        let client = client.map_err(|cause| Error::failed(format!("No HTTP client could be set up: {cause}.")))?;
+        let client = client
+            .map_err(|cause| Error::failed(format!("No HTTP client could be set up: {cause}.")).with_source(cause))?;
         Ok(Self { client, base, service, timeout: timing.request, most_bytes: MOST_BYTES })
     }
 
@@ -86,10 +84,12 @@ impl Http {
 
     /// Sends once. A write that may have arrived fails with [`ErrorCode::OutcomeUnknown`].
     pub async fn send(&self, request: RequestBuilder) -> Result<Reply> {
-        let request =
-            request.build().map_err(|_| Error::invalid("The token holds characters that HTTP cannot carry."))?;
+        let request = request
+            .build()
+            .map_err(|cause| Error::invalid("The token holds characters that HTTP cannot carry.").with_source(cause))?;
         let (was_write, service, base) = (!request.method().is_safe(), self.service, &self.base);
-        let mut response = self.client.execute(request).await.map_err(|cause| self.failure(&cause, was_write))?;
+        let mut response =
+            self.client.execute(request).await.map_err(|cause| self.transport_error(cause, was_write))?;
         let status = response.status();
         if status.is_redirection() {
             let place = response.headers().get(LOCATION).and_then(|place| base.join(place.to_str().ok()?).ok());
@@ -100,7 +100,7 @@ impl Http {
             return Err(Error::failed(message));
         }
         let mut body = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(|cause| self.failure(&cause, was_write))? {
+        while let Some(chunk) = response.chunk().await.map_err(|cause| self.transport_error(cause, was_write))? {
             if body.len() + chunk.len() > self.most_bytes {
                 let size = qd_spec::quantity::show_bytes(self.most_bytes as u64);
                 let code = if was_write { ErrorCode::OutcomeUnknown } else { ErrorCode::Failed };
@@ -114,17 +114,15 @@ impl Http {
         Ok(Reply { status, body, was_write, base: base.clone(), service })
     }
 
-    fn failure(&self, cause: &reqwest::Error, was_write: bool) -> Error {
+    fn transport_error(&self, cause: reqwest::Error, was_write: bool) -> Error {
         let (service, base) = (self.service, &self.base);
-        let first: &dyn std::error::Error = cause;
-        let root = std::iter::successors(Some(first), |cause| cause.source()).last().unwrap_or(first);
-        let reason = if cause.is_timeout() { "it did not answer in time".to_owned() } else { root.to_string() };
+        let reason = if cause.is_timeout() { "it did not answer in time".to_owned() } else { root_cause(&cause) };
         if was_write && !cause.is_connect() {
             let message = format!("The answer from {base} was lost ({reason}). Look whether the change was made.");
-            Error::new(ErrorCode::OutcomeUnknown, message)
+            Error::new(ErrorCode::OutcomeUnknown, message).with_source(cause)
         } else {
             let message = format!("{service} cannot be reached at {base}: {reason}. Check the address and its port.");
-            Error::new(ErrorCode::Unreachable, message)
+            Error::new(ErrorCode::Unreachable, message).with_source(cause)
         }
     }
 }
@@ -132,7 +130,7 @@ impl Http {
 impl Reply {
     /// The body, whatever the status. One that is not JSON did not come from the service, and the error says so.
     pub fn json(&self) -> Result<Value> {
-        serde_json::from_slice(&self.body).map_err(|_| {
+        serde_json::from_slice(&self.body).map_err(|cause| {
             let Self { status, base, service, .. } = self;
             let what = match self.body.trim_ascii_start().first() {
                 None => "an empty reply",
@@ -145,7 +143,7 @@ impl Reply {
                 500.. => format!("{service} failed; its own log tells why."),
                 _ => format!("Check that the address, with its port, is that of {service}."),
             };
-            self.refusal(format!("{base} answered with {what} ({status}). {advice}"))
+            self.refusal(format!("{base} answered with {what} ({status}). {advice}")).with_source(cause)
         })
     }
 

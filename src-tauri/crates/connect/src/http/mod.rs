@@ -5,3 +5,9 @@ mod poll;
 
 pub use client::{Http, Reply};
 pub use poll::Poller;
+
+/// Whether a URL's host is this machine, which no proxy can reach for us.
+pub(crate) fn is_loopback(host: Option<&str>) -> bool {
+    let host = host.unwrap_or_default().trim_matches(['[', ']']);
+    host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+}

@@ -54,7 +54,8 @@ impl Api {
             ErrorCode::OutcomeUnknown => Error::new(
                 ErrorCode::Unreachable,
                 format!("KubeFATE at {} did not answer the login.", self.http.base()),
-            ),
+            )
+            .with_source(error),
             _ => error,
         })?;
         *self.token.lock() = Some(token.clone());

@@ -126,8 +126,9 @@ impl KubeFate {
             }
             (CHART, Operation::Action { name, arguments, .. }) if name == UPLOAD => {
                 let archive = BASE64_STANDARD.decode(arguments.text("archive"));
-                let archive =
-                    archive.map_err(|_| Error::invalid("The chart archive is damaged. Choose the file again."))?;
+                let archive = archive.map_err(|error| {
+                    Error::invalid("The chart archive is damaged. Choose the file again.").with_source(error)
+                })?;
                 let file = || Part::bytes(archive.clone()).file_name(arguments.shown("fileName"));
                 let stored = api
                     .call(Method::POST, &["chart"], &|request| request.multipart(Form::new().part("file", file())))

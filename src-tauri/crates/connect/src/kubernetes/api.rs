@@ -86,7 +86,9 @@ impl Call {
             .header(CONTENT_TYPE, self.content_type)
             .header(USER_AGENT, concat!("quarterdeck/", env!("CARGO_PKG_VERSION")))
             .body(self.body.clone().into())
-            .map_err(|_| Error::invalid(format!("{} is not a path on an API server.", self.path)))
+            .map_err(|error| {
+                Error::invalid(format!("{} is not a path on an API server.", self.path)).with_source(error)
+            })
     }
 }
 
@@ -248,7 +250,7 @@ impl Api {
     ) -> Answer<T> {
         tokio::select! {
             biased;
-            done = work => done.map_err(|error| Failure::of_transport(&self.server, &error)),
+            done = work => done.map_err(|error| Failure::of_transport(&self.server, error)),
             () = client.abandoned.cancelled() => Err(self.silence()),
             () = sleep(timeout) => Err(self.silence()),
         }
@@ -299,7 +301,9 @@ impl Reply<'_> {
         let server = &self.api.server;
         serde_json::from_slice(&self.bytes().await?).map_err(|error| Failure {
             sent: true,
-            ..Error::failed(format!("{server} does not answer as a Kubernetes API server does: {error}.")).into()
+            ..Error::failed(format!("{server} does not answer as a Kubernetes API server does: {error}."))
+                .with_source(error)
+                .into()
         })
     }
 }

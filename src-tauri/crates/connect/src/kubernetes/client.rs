@@ -17,7 +17,8 @@ use tower_http::decompression::DecompressionLayer;
 
 use super::kubeconfig::{self, Context};
 use super::login::{Credential, Login};
-use super::{failure, proxy, tls};
+use super::{proxy, tls};
+use crate::http::is_loopback;
 use crate::{Error, ErrorCode, Result, Secret};
 
 /// Where a connection's address and credentials come from. It is asked again whenever they may have changed.
@@ -56,7 +57,7 @@ impl Source {
 /// A server and its authority as a kubeconfig would give them.
 pub(super) fn cluster_entry(url: &str, authority: &str) -> Value {
     // Copied from a kubeconfig, it is base64 already.
-    let is_encoded = BASE64_STANDARD.decode(authority.split_whitespace().collect::<String>()).is_ok();
+    let is_encoded = decode_base64(authority).is_some();
     let encoded = if is_encoded { authority.trim().to_owned() } else { BASE64_STANDARD.encode(authority) };
     json!({ "server": url, "certificate-authority-data": encoded })
 }
@@ -88,15 +89,19 @@ impl Client {
         let connector = tls::connector(cluster, &user, proxy::dialler(cluster, &url)?)?;
         let mut pool = hyper_util::client::legacy::Builder::new(TokioExecutor::new());
         let pool = pool.pool_timer(TokioTimer::new()).build::<_, Body>(connector);
-        let compressed = !cluster.flag("disable-compression") && !proxy::is_loopback(&url);
+        let compressed = !cluster.flag("disable-compression") && !is_loopback(url.host());
         let mut config = kube::Config::new(url);
+        // The decoder's error is dropped, since it quotes the value.
         config.auth_info = serde_json::from_value(user)
             .map_err(|_| Error::failed("A field of this context's user has the wrong type. Check the kubeconfig."))?;
+        let unusable = |error: kube::Error| {
+            Error::new(ErrorCode::SignIn, format!("The credentials cannot be used: {error}.")).with_source(error)
+        };
         let service = ServiceBuilder::new()
             .layer(config.base_uri_layer())
             .layer(DecompressionLayer::new().no_br().no_deflate().no_zstd().gzip(compressed))
-            .option_layer(config.auth_layer().map_err(|error| failure::of_credentials(&error))?)
-            .layer(config.extra_headers_layer().map_err(|error| failure::of_credentials(&error))?)
+            .option_layer(config.auth_layer().map_err(unusable)?)
+            .layer(config.extra_headers_layer().map_err(unusable)?)
             .map_err(BoxError::from)
             .service(pool);
         Ok(Self { http: kube::Client::new(service, "default"), identity: context.identity(), credential, abandoned })
@@ -126,15 +131,20 @@ pub(super) fn user(context: &Context, credential: Option<&Credential>) -> Result
 /// The content of `field`, given in place as `field-data` or as a file.
 pub(super) fn pem_of(entry: &Value, field: &str) -> Result<Option<Vec<u8>>> {
     match entry.stated(&format!("{field}-data")) {
-        Some(data) => BASE64_STANDARD
-            .decode(data.split_whitespace().collect::<String>())
+        Some(data) => decode_base64(data)
             .map(Some)
-            .map_err(|_| Error::failed(format!("The kubeconfig's {field}-data is not base64."))),
+            .ok_or_else(|| Error::failed(format!("The kubeconfig's {field}-data is not base64."))),
         None => entry.stated(field).map(read).transpose(),
     }
 }
 
+/// Ignores white space, which comes with wrapped or pasted text.
+fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    BASE64_STANDARD.decode(text.split_whitespace().collect::<String>()).ok()
+}
+
 fn read(file: &str) -> Result<Vec<u8>> {
-    fs::read(file)
-        .map_err(|error| Error::failed(format!("{file}, which the kubeconfig names, cannot be read: {error}.")))
+    fs::read(file).map_err(|error| {
+        Error::failed(format!("{file}, which the kubeconfig names, cannot be read: {error}.")).with_source(error)
+    })
 }

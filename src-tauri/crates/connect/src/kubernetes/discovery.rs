@@ -98,7 +98,7 @@ impl Cluster {
     pub(super) fn served(&self, kind: &str) -> Result<Resource> {
         let missing = || {
             Error::not_found(format!("This cluster does not serve the kind {kind}."))
-                .for_lack_of(Missing::Kind(kind.into()))
+                .with_missing(Missing::Kind(kind.into()))
         };
         self.catalogue.read().resources.get(kind).cloned().ok_or_else(missing)
     }

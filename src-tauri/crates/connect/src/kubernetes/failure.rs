@@ -1,27 +1,13 @@
 //! Why a request failed, in words that name the cause.
 
-use std::error::Error as StdError;
 use std::time::Duration;
 
 use qd_spec::Json;
+use rustls::{CertificateError, OtherError};
 use serde_json::Value;
 
+use crate::error::{causes, root_cause};
 use crate::{Error, ErrorCode};
-
-const OTHER_AUTHORITY: &str = "Its certificate is not signed by the certificate authority given for it. If the cluster \
-    was made anew, fetch its kubeconfig again.";
-/// Faults of a server's certificate by the TLS library's words for them, and what to do.
-const CERTIFICATE_FAULTS: [(&str, &str); 6] = [
-    ("UnknownIssuer", OTHER_AUTHORITY),
-    ("BadSignature", OTHER_AUTHORITY),
-    (
-        "CaUsedAsEndEntity",
-        "Its certificate is marked CA:TRUE. Name it, or the authority that signed it, as the certificate authority.",
-    ),
-    ("UnsupportedCertVersion", "Its certificate is of X.509 version 1, which cannot name a host. Issue it again."),
-    ("not valid for name", "Set tls-server-name to a name that its certificate holds."),
-    ("certificate expired", "Renew its certificate, or check this computer's clock."),
-];
 
 #[derive(Clone, Debug)]
 pub(super) struct Failure {
@@ -56,33 +42,47 @@ impl Failure {
         Self { sent: true, ..Error::new(ErrorCode::Unreachable, message).into() }
     }
 
-    pub fn of_transport(server: &str, error: &kube::Error) -> Self {
-        let cause = root_cause(error);
-        let fault = CERTIFICATE_FAULTS.iter().find(|(words, _)| cause.contains(words));
-        let error_while_connecting = causes(error)
+    pub fn of_transport(server: &str, error: kube::Error) -> Self {
+        let cause = root_cause(&error);
+        let advice = causes(&error).find_map(|cause| certificate_advice(cause.downcast_ref()?));
+        let error_while_connecting = causes(&error)
             .filter_map(|cause| cause.downcast_ref::<hyper_util::client::legacy::Error>())
             .any(hyper_util::client::legacy::Error::is_connect);
-        let message = match (fault, error_while_connecting) {
-            (Some((_, advice)), _) => format!("{server} is not trusted ({cause}). {advice}"),
+        let message = match (advice, error_while_connecting) {
+            (Some(advice), _) => format!("{server} is not trusted ({cause}). {advice}"),
             (None, true) => format!("{server} cannot be reached: {cause}. Check the address, the network and any VPN."),
             (None, false) => format!("The connection to {server} broke: {cause}."),
         };
-        Self { sent: !error_while_connecting, ..Error::new(ErrorCode::Unreachable, message).into() }
+        Self { sent: !error_while_connecting, ..Error::new(ErrorCode::Unreachable, message).with_source(error).into() }
     }
 }
 
-pub(super) fn of_credentials(error: &kube::Error) -> Error {
-    Error::new(ErrorCode::SignIn, format!("The credentials cannot be used: {error}."))
-}
-
-type Cause = dyn StdError + 'static;
-
-fn causes(error: &Cause) -> impl Iterator<Item = &Cause> {
-    std::iter::successors(Some(error), |&error| error.source())
-}
-
-pub(super) fn root_cause(error: &Cause) -> String {
-    causes(error).last().map(ToString::to_string).unwrap_or_default()
+/// What the user can do about a server certificate that was refused.
+fn certificate_advice(error: &rustls::Error) -> Option<&'static str> {
+    let rustls::Error::InvalidCertificate(error) = error else { return None };
+    Some(match error {
+        CertificateError::UnknownIssuer | CertificateError::BadSignature => {
+            "Its certificate is not signed by the certificate authority given for it. If the cluster was made anew, \
+             fetch its kubeconfig again."
+        }
+        CertificateError::NotValidForName | CertificateError::NotValidForNameContext { .. } => {
+            "Set tls-server-name to a name that its certificate holds."
+        }
+        CertificateError::Expired | CertificateError::ExpiredContext { .. } => {
+            "Renew its certificate, or check this computer's clock."
+        }
+        CertificateError::Other(OtherError(other)) => match other.downcast_ref()? {
+            webpki::Error::CaUsedAsEndEntity => {
+                "Its certificate is marked CA:TRUE. Name it, or the authority that signed it, as the certificate \
+                 authority."
+            }
+            webpki::Error::UnsupportedCertVersion => {
+                "Its certificate is of X.509 version 1, which cannot name a host. Issue it again."
+            }
+            _ => return None,
+        },
+        _ => return None,
+    })
 }
 
 impl From<Error> for Failure {

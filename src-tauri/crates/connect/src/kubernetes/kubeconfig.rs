@@ -1,7 +1,7 @@
 //! Reading kubeconfig files as tolerantly as client-go, each file and each context on its own.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, fs};
 
 use qd_spec::{ClusterIdentity, Json, manifest};
 use serde_json::Value;
@@ -106,21 +106,21 @@ impl Context {
 
 impl Kubeconfig {
     fn read(path: &Path) -> Result<Self> {
-        let problem = |cause: String| Error::failed(format!("The kubeconfig {} {cause}.", path.display()));
-        let unreadable = |error: io::Error| problem(format!("cannot be read: {error}"));
-        let bytes = fs::read(path).map_err(unreadable)?;
-        let text = manifest::decode(&bytes).map_err(|error| problem(format!("cannot be read: {error}")))?;
+        let failed = |cause: String| Error::failed(format!("The kubeconfig {} {cause}.", path.display()));
+        let bytes = fs::read(path).map_err(|error| failed(format!("cannot be read: {error}")).with_source(error))?;
+        let text =
+            manifest::decode(&bytes).map_err(|error| failed(format!("cannot be read: {error}")).with_source(error))?;
         let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins };
         // The parser's own message quotes the lines around the fault, and those may hold a token.
         let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| {
             let place = error.location().map(|place| format!(" at line {}", place.line())).unwrap_or_default();
-            problem(format!("is not valid YAML{place}"))
+            failed(format!("is not valid YAML{place}"))
         })?;
         let content = documents.into_iter().next().unwrap_or_default();
         let list_or_absent = |section: &&str| content.at(section).is_array() || !content.has(section);
         if !(content.is_object() || content.is_null()) || !["clusters", "users", "contexts"].iter().all(list_or_absent)
         {
-            return Err(problem("does not hold lists of clusters, users and contexts".to_owned()));
+            return Err(failed("does not hold lists of clusters, users and contexts".to_owned()));
         }
         Ok(Self { path: path.to_owned(), content })
     }

@@ -22,6 +22,7 @@ mod secrets;
 mod subscription;
 mod tls;
 mod verifier;
+mod wording;
 mod write;
 
 use std::path::Path;

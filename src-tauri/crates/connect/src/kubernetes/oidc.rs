@@ -12,9 +12,10 @@ use qd_spec::{Edit, FieldPath, Json};
 use serde_json::{Value, json};
 
 use super::client::pem_of;
-use super::failure::root_cause;
 use super::kubeconfig::Context;
 use super::login::Credential;
+use crate::error::root_cause;
+use crate::http::is_loopback;
 use crate::{Error, ErrorCode, Result};
 
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(30);
@@ -62,10 +63,10 @@ impl Oidc {
         let issuer = self.config.text("idp-issuer-url").trim_end_matches('/');
         let failed = |error: reqwest::Error| {
             let message = format!("The identity provider {issuer} cannot be reached: {}.", root_cause(&error));
-            Error::new(ErrorCode::Unreachable, message)
+            Error::new(ErrorCode::Unreachable, message).with_source(error)
         };
         let mut http = reqwest::Client::builder().timeout(LOGIN_TIMEOUT);
-        if issuer.parse().is_ok_and(|issuer| super::proxy::is_loopback(&issuer)) {
+        if issuer.parse::<http::Uri>().is_ok_and(|issuer| is_loopback(issuer.host())) {
             http = http.no_proxy();
         }
         if let Some(authority) = pem_of(&self.config, "idp-certificate-authority")? {
@@ -80,11 +81,8 @@ impl Oidc {
         let grant = [("grant_type", "refresh_token"), ("refresh_token", refresh_token)];
         let with_client = [&grant[..], &[("client_id", client), ("client_secret", secret)]].concat();
         let post = |fields: &[(&str, &str)]| {
-            let stated = fields.iter().filter(|(_, value)| !value.is_empty());
-            let form = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(stated).finish();
-            http.post(described.text("token_endpoint"))
-                .header("content-type", "application/x-www-form-urlencoded")
-                .body(form)
+            let stated: Vec<_> = fields.iter().filter(|(_, value)| !value.is_empty()).collect();
+            http.post(described.text("token_endpoint")).form(&stated)
         };
         let mut reply = post(&grant).basic_auth(client, Some(secret)).send().await.map_err(failed)?;
         if reply.status().is_client_error() {

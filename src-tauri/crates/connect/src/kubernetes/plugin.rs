@@ -60,9 +60,9 @@ impl Plugin {
         let name = self.exec.text("command");
         let failed = |cause: String| Error::new(ErrorCode::SignIn, format!("The sign-in program {name} {cause}"));
         let path = search_path().await;
-        let program = which::which_in(name, Some(path), ".").map_err(|_| {
+        let program = which::which_in(name, Some(path), ".").map_err(|error| {
             let hint = self.exec.stated("installHint").unwrap_or("Install it, then sign in again.");
-            failed(format!("was not found. PATH is {}\n{}", path.display(), hint.trim()))
+            failed(format!("was not found. PATH is {}\n{}", path.display(), hint.trim())).with_source(error)
         })?;
 
         let mut command = hidden(program.as_os_str());
@@ -72,7 +72,7 @@ impl Plugin {
         let output = timeout(LOGIN_TIME, command.output())
             .await
             .map_err(|_| failed("did not finish in five minutes. Sign in again.".to_owned()))?
-            .map_err(|error| failed(format!("could not be started: {error}.")))?;
+            .map_err(|error| failed(format!("could not be started: {error}.")).with_source(error))?;
 
         // Its standard output is never shown: that is where the credential is.
         let credential = output.status.success().then(|| credential_in(&output.stdout)).flatten();

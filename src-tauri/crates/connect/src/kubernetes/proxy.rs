@@ -1,7 +1,6 @@
 //! How a socket reaches the server: directly, or through an HTTP or SOCKS proxy.
 
 use std::env;
-use std::net::IpAddr;
 use std::time::Duration;
 
 use http::Uri;
@@ -16,8 +15,10 @@ use tokio::net::TcpStream;
 use tower::util::BoxCloneSyncService;
 use tower::{BoxError, ServiceExt};
 
-use super::{failure, tls};
-use crate::{Error, Result};
+use super::tls;
+use crate::error::root_cause;
+use crate::http::is_loopback;
+use crate::{Error, ErrorCode, Result};
 
 const CONNECT_TIME: Duration = Duration::from_secs(20);
 
@@ -44,11 +45,15 @@ pub(super) fn dialler(cluster: &Value, url: &Uri) -> Result<Dialler> {
             (proxy.uri().clone(), Dialler::new(HttpsConnector::from((tcp, trust))))
         }
         Some("socks5" | "socks5h") => {
-            let mut socks = SocksV5::new(proxy.uri().clone(), direct);
+            let mut socks = SocksV5::new(proxy.uri().clone(), tcp);
             if let Some((user, password)) = proxy.raw_auth() {
                 socks = socks.with_auth(user.to_owned(), password.to_owned());
             }
-            return Ok(Dialler::new(socks.map_err(|error| format!("the SOCKS proxy failed ({error:?})").into())));
+            return Ok(Dialler::new(
+                socks
+                    .map_response(MaybeHttpsStream::Http)
+                    .map_err(|error| proxy_error(format!("the SOCKS proxy failed ({error:?})"), error)),
+            ));
         }
         _ => return Err(unusable()),
     };
@@ -57,19 +62,19 @@ pub(super) fn dialler(cluster: &Value, url: &Uri) -> Result<Dialler> {
     if let Some(authorisation) = proxy.basic_auth() {
         tunnel = tunnel.with_auth(authorisation.clone());
     }
-    Ok(Dialler::new(tunnel.map_err(move |error| format!("{failed} ({})", failure::root_cause(&error)).into())))
+    Ok(Dialler::new(tunnel.map_err(move |error| proxy_error(format!("{failed} ({})", root_cause(&error)), error))))
 }
 
-pub(super) fn is_loopback(url: &Uri) -> bool {
-    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+/// An [`Error`] is where [`root_cause`] stops, so the user reads that it was the proxy that failed.
+fn proxy_error(message: String, cause: impl Into<BoxError>) -> BoxError {
+    Error::new(ErrorCode::Unreachable, message).with_source(cause).into()
 }
 
 /// The proxy that the environment names for `url`, by Go's rules.
 fn proxy_for(url: &Uri, variable: impl Fn(&str) -> Option<String>) -> Option<String> {
     let stated = |name: &str| [name, &name.to_lowercase()].into_iter().filter_map(&variable).find(|it| !it.is_empty());
     let secure = url.scheme_str() == Some("https");
-    let proxy = stated(if secure { "HTTPS_PROXY" } else { "HTTP_PROXY" }).filter(|_| !is_loopback(url))?;
+    let proxy = stated(if secure { "HTTPS_PROXY" } else { "HTTP_PROXY" }).filter(|_| !is_loopback(url.host()))?;
     let port = format!(":{}", url.port_u16().unwrap_or(if secure { 443 } else { 80 }));
     let exempt = stated("NO_PROXY").unwrap_or_default();
     let exempt: Vec<_> = exempt.split(',').map(str::trim).map(|entry| entry.trim_end_matches(&*port)).collect();

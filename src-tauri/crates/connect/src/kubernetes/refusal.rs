@@ -1,12 +1,14 @@
 //! Puts the server's refusal of a write on the fields that it is about.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use qd_spec::finding::Rule;
-use qd_spec::kubernetes::{CLUSTER_ROLE, NAMESPACE, PRIORITY_CLASS, ROLE, RUNTIME_CLASS, SERVICE_ACCOUNT};
+use qd_spec::kubernetes::{CLUSTER_ROLE, NAMESPACE, ROLE};
 use qd_spec::path::Segment;
 use qd_spec::{Edit, FieldPath, Json, Key, KindId, Quantity, Report, Severity};
 use serde_json::Value;
 
 use super::failure::Failure;
+use super::wording::{self, DecodeError};
 use crate::{Error, ErrorCode, Missing};
 
 const REFUSED: &Rule = &Rule { id: "server", severity: Severity::Error, summary: "The API server refused the field." };
@@ -19,20 +21,15 @@ pub(super) fn has_cause(failure: &Failure, reason: &str) -> bool {
 pub(super) fn missing(failure: &Failure, kind: &KindId, written: &Value) -> Option<Missing> {
     let (answer, namespace) = (&*failure.answer, written.text("metadata.namespace"));
     let object = |kind: &str, namespace, name| Some(Missing::Object(kind.into(), Key::named(namespace, name)));
-    // Admission plugins give no details, so their words have to do.
-    let between = |start: &str, end: &str| Some(answer.text("message").split_once(start)?.1.split_once(end)?.0);
+    let message = answer.text("message");
     match (failure.status?, answer.text("details.kind"), answer.text("details.name")) {
         (404, "namespaces", name) => object(NAMESPACE, "", name),
         (404, "roles", name) => object(ROLE, namespace, name),
         (404, "clusterroles", name) => object(CLUSTER_ROLE, "", name),
         (404, "", _) => Some(Missing::Kind(kind.clone())),
-        (403, ..) => between(": serviceaccount \"", "\" not found")
-            .and_then(|name| object(SERVICE_ACCOUNT, namespace, name))
-            .or_else(|| object(PRIORITY_CLASS, "", between("no PriorityClass with name ", " was found")?))
-            .or_else(|| object(RUNTIME_CLASS, "", between("pod rejected: RuntimeClass \"", "\" not found")?)),
+        (403, ..) => wording::missing_for_admission(message, namespace),
         _ => {
-            let applied = || answer.text("message").split_once(": field not declared in schema")?.0.rsplit(' ').next();
-            let field = between("unknown field \"", "\"").or_else(applied)?;
+            let field = wording::unknown_fields(message).next().or_else(|| wording::undeclared_field(message))?;
             let outside_brackets = field.split(['[', ']']).step_by(2).flat_map(|part| part.split('.'));
             Some(Missing::Field(
                 kind.clone(),
@@ -45,7 +42,7 @@ pub(super) fn missing(failure: &Failure, kind: &KindId, written: &Value) -> Opti
 /// A cause reads `conflict with "helm" using v1`, and its field `.spec.replicas`.
 fn field_conflict(causes: &[Value]) -> Error {
     let told = causes.iter().map(|cause| {
-        let manager = cause.text("message").split('"').nth(1).unwrap_or("another manager");
+        let manager = wording::conflicting_manager(cause.text("message")).unwrap_or("another manager");
         format!("{} is owned by {manager}", cause.text("field").trim_start_matches('.'))
     });
     let message = format!("This conflicts with other field managers: {}.", told.collect::<Vec<_>>().join("; "));
@@ -55,7 +52,7 @@ fn field_conflict(causes: &[Value]) -> Error {
 /// `written` is the object that was sent.
 pub(super) fn explained(mut failure: Failure, written: &Value) -> Error {
     // A server-side apply that meets a wrong type prints the value in Go's notation, where no secret can be recognised.
-    if let Some((cause, _)) = failure.answer.text("message").split_once(", got &") {
+    if let Some(cause) = wording::before_go_value(failure.answer.text("message")) {
         failure = Failure::of_answer(400, serde_json::json!({"message": cause}));
     }
     if has_cause(&failure, "FieldManagerConflict") {
@@ -68,7 +65,7 @@ pub(super) fn explained(mut failure: Failure, written: &Value) -> Error {
         Some(400 | 422) if !written.is_null() => {
             for cause in causes {
                 match cause.text("field") {
-                    "patch" => undecodable(after_quoted_value(cause.text("message")), written, &mut report),
+                    "patch" => undecodable(wording::after_quoted_value(cause.text("message")), written, &mut report),
                     field => drop(report.add(REFUSED, located(field, written), first_line(cause.text("message")))),
                 }
             }
@@ -94,7 +91,7 @@ pub(super) fn explained(mut failure: Failure, written: &Value) -> Error {
         Some(429) => error.message.extend(causes.iter().flat_map(|cause| [" ", cause.text("message")])),
         _ => {}
     }
-    Error { findings: report.findings, ..error }
+    Error { findings: report.findings, reason: wording::reason(&error.message), ..error }
 }
 
 /// A refused change to a pod goes on with a diff of its whole spec.
@@ -102,29 +99,19 @@ fn first_line(message: &str) -> &str {
     message.lines().next().unwrap_or_default()
 }
 
-/// What follows `Invalid value: "...": `.
-fn after_quoted_value(message: &str) -> &str {
-    let Some(quoted) = message.strip_prefix("Invalid value: \"") else { return message };
-    let mut escaped = false;
-    let end = quoted.find(|c| {
-        let closes = c == '"' && !escaped;
-        escaped = c == '\\' && !escaped;
-        closes
-    });
-    end.map_or("", |end| quoted[end + 1..].trim_start_matches([':', ' ']))
-}
-
 /// The decoder names fields in prose, or not at all, so they are looked for in what was sent.
 fn undecodable(message: &str, written: &Value, report: &mut Report) {
     let before = report.findings.len();
-    for named in message.split("unknown field \"").skip(1) {
-        let path = located(named.split('"').next().unwrap_or_default(), written);
+    for field in wording::unknown_fields(message) {
+        let path = located(field, written);
         let finding = report.add(REFUSED, path.clone(), "The server does not know this field.");
         finding.with_fix("Remove it", [Edit::Remove { path }]);
     }
-    for (path, value) in fields_of(written, FieldPath::root()) {
-        if let Some(complaint) = complaint(message, &path, value) {
-            report.add(REFUSED, path, complaint);
+    if let Some(error) = wording::decode_error(message) {
+        for (path, value) in fields_of(written, FieldPath::root()) {
+            if let Some(message) = message_for_field(&error, &path, value) {
+                report.add(REFUSED, path, message);
+            }
         }
     }
     if report.findings.len() == before {
@@ -132,32 +119,28 @@ fn undecodable(message: &str, written: &Value, report: &mut Report) {
     }
 }
 
-/// What the decoder's message holds against this field, if it is about it.
-fn complaint(message: &str, path: &FieldPath, value: &Value) -> Option<String> {
+/// The message for a finding on this field, if it is one that causes `error`.
+fn message_for_field(error: &DecodeError<'_>, path: &FieldPath, value: &Value) -> Option<String> {
     let keys = path.segments().iter().filter_map(|segment| match segment {
         Segment::Key(key) => Some(key.as_str()),
         Segment::Index(_) => None,
     });
     let keys: Vec<_> = keys.collect();
     let holder = keys.iter().rev().nth(1).copied().unwrap_or_default();
-    if message.contains("quantities must match") || message.contains("unable to parse quantity") {
-        let is_quantity = ["requests", "limits", "hard", "capacity", "overhead", "default"].contains(&holder)
-            || keys.last() == Some(&"sizeLimit");
-        return Quantity::from_json(value).err().filter(|_| is_quantity).map(|error| format!("{error}."));
-    }
-    if message.contains("illegal base64 data") {
-        let decodes =
-            base64::Engine::decode(&base64::prelude::BASE64_STANDARD, value.text("").replace('\n', "")).is_ok();
-        let encoded = holder == "data" || holder == "binaryData";
-        return (encoded && !decodes).then(|| "This must be base64.".to_owned());
-    }
-
-    // cannot unmarshal string into Go struct field ContainerPort.spec.containers.ports.containerPort of type int32
-    let (given, rest) = message.split_once("cannot unmarshal ")?.1.split_once(" into Go struct field ")?;
-    let (field, wanted) = rest.split_once(" of type ")?;
-    // Embedded structs appear by their Go names, and the keys of maps not at all.
-    let named: Vec<_> = field.split('.').skip(1).filter(|key| !key.starts_with(char::is_uppercase)).collect();
-    let here = keys == named || (keys.len() == named.len() + 1 && keys.starts_with(&named));
+    let (named, given, wanted) = match error {
+        DecodeError::Quantity => {
+            let is_quantity = ["requests", "limits", "hard", "capacity", "overhead", "default"].contains(&holder)
+                || keys.last() == Some(&"sizeLimit");
+            return Quantity::from_json(value).err().filter(|_| is_quantity).map(|error| format!("{error}."));
+        }
+        DecodeError::Base64 => {
+            let decodes = BASE64_STANDARD.decode(value.text("").replace('\n', "")).is_ok();
+            let encoded = holder == "data" || holder == "binaryData";
+            return (encoded && !decodes).then(|| "This must be base64.".to_owned());
+        }
+        DecodeError::Type { keys, given, wanted } => (keys, *given, *wanted),
+    };
+    let here = keys == *named || (keys.len() == named.len() + 1 && keys.starts_with(named));
     let found = match value {
         Value::String(_) => "string".to_owned(),
         Value::Bool(_) => "bool".to_owned(),
@@ -213,6 +196,7 @@ fn located(field: &str, written: &Value) -> FieldPath {
 
 #[cfg(test)]
 mod tests {
+    use qd_spec::kubernetes::SERVICE_ACCOUNT;
     use serde_json::json;
 
     use super::*;

@@ -4,6 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_e
 
 use qd_spec::{Json, Key, KindInfo};
 use serde_json::Value;
+use url::form_urlencoded;
 
 use crate::{Error, Result};
 
@@ -62,7 +63,12 @@ pub(super) fn split(key: &Key) -> (&str, &str) {
     key.split_once('/').unwrap_or(("", key))
 }
 
-/// Safe as one segment of a path, or as a value in a query.
+/// `path` with these parameters as its query.
+pub(super) fn with_query(path: &str, parameters: &[(&str, &str)]) -> String {
+    format!("{path}?{}", form_urlencoded::Serializer::new(String::new()).extend_pairs(parameters).finish())
+}
+
+/// Percent-encodes one segment of a path.
 pub(super) fn escaped(text: &str) -> PercentEncode<'_> {
     const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
     utf8_percent_encode(text, RESERVED)

@@ -20,7 +20,8 @@ use crate::{Error, Result};
 pub(super) fn connector(cluster: &Value, user: &Value, dialler: Dialler) -> Result<HttpsConnector<Dialler>> {
     let mut builder = HttpsConnectorBuilder::new().with_tls_config(config(cluster, user)?).https_or_http();
     if let Some(name) = cluster.stated("tls-server-name") {
-        let unusable = |_| Error::failed(format!("The tls-server-name {name} is not a host name."));
+        let unusable =
+            |error| Error::failed(format!("The tls-server-name {name} is not a host name.")).with_source(error);
         builder = builder
             .with_server_name_resolver(FixedServerNameResolver::new(name.to_owned().try_into().map_err(unusable)?));
     }
@@ -37,7 +38,7 @@ pub(super) fn config(cluster: &Value, user: &Value) -> Result<ClientConfig> {
     let needs_system =
         authorities.is_none() && !plain.accept_invalid_certs && !cluster.text("server").starts_with("http:");
     plain.root_cert = (!needs_system).then(Vec::new);
-    let mut config = plain.rustls_client_config().map_err(|error| unusable(&error))?;
+    let mut config = plain.rustls_client_config().map_err(|error| unusable(&error).with_source(error))?;
 
     if let Some(authorities) = authorities.filter(|_| !plain.accept_invalid_certs) {
         let verifier = Verifier::new(authorities, config.crypto_provider());

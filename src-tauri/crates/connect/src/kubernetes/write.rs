@@ -144,7 +144,7 @@ async fn evict(
 fn unanswered(failure: &Failure, mode: Mode) -> Option<Error> {
     let is_lost = failure.sent && matches!(failure.status, None | Some(502 | 504)) && mode == Mode::Apply;
     let message = || format!("{} The change may have been made: look first.", failure.error);
-    is_lost.then(|| Error::new(ErrorCode::OutcomeUnknown, message()))
+    is_lost.then(|| Error { code: ErrorCode::OutcomeUnknown, message: message(), ..failure.error.clone() })
 }
 
 fn explained(failure: Failure, step: &Step, written: Option<&Value>, mode: Mode) -> Error {

@@ -33,7 +33,8 @@ pub(super) async fn logs(
         ErrorCode::Unreachable => Error::failed(format!(
             "Only the worker has the logs, and it cannot be reached from here at {address}. That is the address it \
              registered, which may hold only on the master's own network."
-        )),
+        ))
+        .with_source(cause),
         _ => cause,
     })?;
     let body = answer(&reply).map_err(|cause| {
@@ -42,7 +43,7 @@ pub(super) async fn logs(
         } else {
             "A pod has logs only while it runs"
         };
-        Error::failed(format!("{why}. {}", cause.message))
+        Error::failed(format!("{why}. {}", cause.message)).with_source(cause)
     })?;
     let containers: Vec<_> =
         body.entries("logs").map(|(name, log)| (name, without_stream_headers(log.text("")))).collect();

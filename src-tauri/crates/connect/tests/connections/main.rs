@@ -2,6 +2,7 @@
 
 mod certificates;
 mod chains;
+mod errors;
 mod fate_resources;
 mod folder;
 mod kubeconfigs;

@@ -1,6 +1,6 @@
-use qd_connect::{ErrorCode, Mode};
-use qd_spec::Json;
+use qd_connect::{ErrorCode, Mode, Reason};
 use qd_spec::step::{Body, Operation};
+use qd_spec::{Json, KindId};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -77,6 +77,62 @@ async fn a_refused_patch_does_not_quote_the_secret() {
         let error = execute(&*connection, "Secret", edit, Mode::DryRun).await.unwrap_err();
         assert_eq!(error.findings[0].path.to_string(), path, "{error}");
         assert!(!["aHVudGVyMg", "hunter2"].iter().any(|secret| format!("{error:?}").contains(secret)), "{error:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_change_to_an_immutable_field_is_told_from_other_refusals() {
+    let connection = admin().await;
+    let named = |api_version: &str, kind: &str, namespace: &str, fields: Value| {
+        let mut value = object(kind, namespace, "settled");
+        value["apiVersion"] = api_version.into();
+        value.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        value
+    };
+    let labels = json!({"app": "settled"});
+    let template = json!({"metadata": {"labels": labels}, "spec": pod("settled")["spec"]});
+    let set = json!({"spec": {"serviceName": "a", "selector": {"matchLabels": labels}, "template": template}});
+    let set = named("apps/v1", "StatefulSet", "default", set);
+    let role = json!({"roleRef": {"apiGroup": "rbac.authorization.k8s.io", "kind": "Role", "name": "a"}});
+    let binding = named("rbac.authorization.k8s.io/v1", "RoleBinding", "default", role);
+    let class = named("storage.k8s.io/v1", "StorageClass", "", json!({"provisioner": "a", "parameters": {"a": "a"}}));
+    let priority = named("scheduling.k8s.io/v1", "PriorityClass", "", json!({"value": 1}));
+    let map = named("v1", "ConfigMap", "default", json!({"immutable": true, "data": {"a": "a"}}));
+    let immutable = Some(Reason::ImmutableField);
+    let cases = [
+        (pod("settled"), vec![("/spec/restartPolicy", json!("Never"), immutable)]),
+        (set, vec![("/spec/serviceName", json!("b"), immutable), ("/spec/replicas", json!(-1), None)]),
+        (binding, vec![("/roleRef/name", json!("b"), immutable)]),
+        (class, vec![("/provisioner", json!("b"), immutable), ("/parameters/a", json!("b"), immutable)]),
+        (priority, vec![("/value", json!(2), immutable)]),
+        // The server quotes the whole of an object that it cannot decode, here with the word "immutable" in it.
+        (map, vec![("/data/a", json!("b"), immutable), ("/data/a", json!(1), None)]),
+    ];
+    for (object, edits) in cases {
+        let kind = KindId::stated_by(&object).unwrap();
+        let created = create(&*connection, object, Mode::Apply).await.unwrap();
+        let (key, before) = (created.key.unwrap(), created.after.unwrap());
+        for (field, value, reason) in edits {
+            let edit = update(&key, &before, |object| *object.pointer_mut(field).unwrap() = value);
+            let error = execute(&*connection, &kind, edit, Mode::DryRun).await.unwrap_err();
+            assert_eq!(error.reason, reason, "{kind} {field}: {error}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_address_or_port_in_use_is_told_from_one_out_of_range() {
+    let connection = admin().await;
+    let service = |name: &str, address: &str, port: u16| {
+        let mut service = object("Service", "default", name);
+        service["spec"] = json!({"type": "NodePort", "clusterIP": address, "ports": [{"port": 80, "nodePort": port}]});
+        service
+    };
+    create(&*connection, service("holder", "10.96.0.77", 30077), Mode::Apply).await.unwrap();
+    let taken = Some(Reason::AlreadyAllocated);
+    for (address, port, reason) in [("10.96.0.77", 30078, taken), ("", 30077, taken), ("", 80, None)] {
+        let error = create(&*connection, service("rival", address, port), Mode::Apply).await.unwrap_err();
+        assert_eq!((error.code, error.reason), (ErrorCode::Invalid, reason), "{error}");
     }
 }
 

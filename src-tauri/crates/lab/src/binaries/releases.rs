@@ -96,11 +96,7 @@ fn download(url: String, out: &mut dyn Write, progress: &dyn Fn(u8)) -> Result<S
             progress(tenths * 10);
         }
     }
-    Ok(hex(digest.finish().as_ref()))
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    Ok(hex::encode(digest.finish()))
 }
 
 #[cfg(all(test, unix))]
@@ -113,7 +109,7 @@ mod tests {
 
     /// Serves a folder laid out like the two projects' releases, with sums by `sha256sum`'s format.
     fn mirror(background: &Background, folder: &Path) -> String {
-        let sum = |name: &str| hex(aws_lc_rs::digest::digest(&SHA256, &fs::read(folder.join(name)).unwrap()).as_ref());
+        let sum = |name: &str| hex::encode(aws_lc_rs::digest::digest(&SHA256, &fs::read(folder.join(name)).unwrap()));
         for name in PROGRAMS {
             fs::write(folder.join(name), name).unwrap();
             fs::write(folder.join(format!("{name}.sha256")), sum(name)).unwrap();
@@ -150,7 +146,7 @@ mod tests {
         assert!(reports.borrow().contains(&"Downloading kubectl: 100%".to_owned()));
 
         fs::write(served.path().join("kubectl"), "something else").unwrap();
-        let refusal = install_from(&base, &base, "amd64", bin.path(), &report).unwrap_err();
-        assert!(refusal.to_string().contains("kubectl does not match its published checksum"), "{refusal}");
+        let error = install_from(&base, &base, "amd64", bin.path(), &report).unwrap_err();
+        assert!(error.to_string().contains("kubectl does not match its published checksum"), "{error}");
     }
 }

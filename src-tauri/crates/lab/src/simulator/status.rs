@@ -2,6 +2,7 @@
 
 use kube::ResourceExt;
 use kube::api::DynamicObject;
+use qd_spec::Json;
 use serde_json::{Value, json};
 
 /// On a pod, one of `crash`, `missing` (its image cannot be pulled), `unready`, `run`, `complete` or `ignore` (the
@@ -42,8 +43,8 @@ impl<'a> Pod<'a> {
         let asked = object.annotations().get(BEHAVIOUR_ANNOTATION).and_then(|word| Behaviour::named(word));
         let of_job = object.owner_references().iter().any(|owner| owner.kind == "Job");
         let usual = if of_job { Behaviour::Complete } else { Behaviour::Run };
-        let containers = items(&object.data["spec"]["containers"]).map(|container| {
-            let tagged = text(&container["image"]).rsplit_once(':').and_then(|(_, tag)| Behaviour::named(tag));
+        let containers = object.data.list("spec.containers").iter().map(|container| {
+            let tagged = container.text("image").rsplit_once(':').and_then(|(_, tag)| Behaviour::named(tag));
             (container, asked.or(tagged).unwrap_or(usual))
         });
         Self { object, containers: containers.collect() }
@@ -51,11 +52,11 @@ impl<'a> Pod<'a> {
 
     /// All that can change in a running pod and calls for a new report.
     pub fn basis(&self) -> Vec<(String, Behaviour)> {
-        self.containers.iter().map(|(container, behaviour)| (text(&container["image"]).into(), *behaviour)).collect()
+        self.containers.iter().map(|(container, behaviour)| (container.text("image").into(), *behaviour)).collect()
     }
 
     pub fn has_ended(&self) -> bool {
-        matches!(text(&self.object.data["status"]["phase"]), "Succeeded" | "Failed")
+        matches!(self.object.data.text("status.phase"), "Succeeded" | "Failed")
     }
 
     pub fn status(&self, address: &str, now: &str) -> Value {
@@ -66,7 +67,7 @@ impl<'a> Pod<'a> {
             let status = if holds { "True" } else { "False" };
             json!({"type": kind, "status": status, "reason": (!holds).then_some(reason), "lastTransitionTime": now})
         };
-        let init_containers = items(&self.object.data["spec"]["initContainers"]).map(|container| {
+        let init_containers = self.object.data.list("spec.initContainers").iter().map(|container| {
             let is_sidecar = container["restartPolicy"] == "Always" && !matches!(phase, "Succeeded" | "Failed");
             let behaviour = if is_sidecar { Behaviour::Run } else { Behaviour::Complete };
             let mut status = self.container_status(container, behaviour, now);
@@ -95,7 +96,7 @@ impl<'a> Pod<'a> {
 
     pub fn events(&self) -> Vec<Value> {
         let events = self.containers.iter().map(|(container, behaviour)| {
-            let (name, image) = (text(&container["name"]), text(&container["image"]));
+            let (name, image) = (container.text("name"), container.text("image"));
             let (kind, reason, message) = match behaviour {
                 Behaviour::Missing => ("Warning", "Failed", format!("Failed to pull image \"{image}\": not found")),
                 Behaviour::Unready => ("Warning", "Unhealthy", "Readiness probe failed: connection refused".into()),
@@ -127,7 +128,7 @@ impl<'a> Pod<'a> {
     }
 
     fn container_status(&self, container: &Value, behaviour: Behaviour, now: &str) -> Value {
-        let (name, image) = (text(&container["name"]), text(&container["image"]));
+        let (name, image) = (container.text("name"), container.text("image"));
         let ended = |code: i32, reason: &str| json!({"terminated": {"exitCode": code, "reason": reason, "startedAt": now, "finishedAt": now}});
         let waiting = |reason: &str, message: String| json!({"waiting": {"reason": reason, "message": message}});
         let loops = behaviour == Behaviour::Crash && self.restarts();
@@ -151,12 +152,4 @@ impl<'a> Pod<'a> {
             "state": state,
         })
     }
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }

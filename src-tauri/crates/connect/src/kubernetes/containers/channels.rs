@@ -32,11 +32,14 @@ pub(super) struct Channels<'a> {
 impl<'a> Channels<'a> {
     pub async fn open(api: &'a Api, path: &str) -> Result<Self> {
         let client = api.client().await?;
-        let request = http::Request::get(path).body(Vec::new()).map_err(|cause| Error::invalid(cause.to_string()))?;
+        let request = http::Request::get(path)
+            .body(Vec::new())
+            .map_err(|cause| Error::invalid(cause.to_string()).with_source(cause))?;
         let connected = timeout(api.timing.request, client.http.connect(request)).await.map_err(|_| api.silence())?;
         let connection = connected.map_err(|error| match error {
             kube::Error::Api(status) => explained(Failure::of_answer(status.code, json!({"message": status.message}))),
-            other => Error::new(ErrorCode::Unreachable, format!("The server did not open the stream: {other}.")),
+            other => Error::new(ErrorCode::Unreachable, format!("The server did not open the stream: {other}."))
+                .with_source(other),
         })?;
         let (outgoing, incoming) = connection.into_stream().split();
         Ok(Self {
@@ -100,5 +103,5 @@ impl<'a> Channels<'a> {
 }
 
 fn broken(cause: tungstenite::Error) -> Error {
-    Error::new(ErrorCode::Unreachable, format!("The connection broke: {cause}."))
+    Error::new(ErrorCode::Unreachable, format!("The connection broke: {cause}.")).with_source(cause)
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::kubernetes::api::{Answer, Api, Call};
-use crate::kubernetes::resource::escaped;
+use crate::kubernetes::resource::with_query;
 use crate::{LogLine, LogRequest, LogStart};
 
 /// Longer lines are delivered in pieces, so that output without line breaks cannot fill the memory.
@@ -16,11 +16,12 @@ pub(super) async fn read(
     sink: &(dyn Fn(Vec<LogLine>) + Sync),
 ) -> Answer<()> {
     let run = if request.previous { "previous" } else { "follow" };
-    let start = match request.start {
-        LogStart::Tail(lines) => format!("tailLines={lines}"),
-        LogStart::Since(time) => format!("sinceTime={}", escaped(&time.strftime("%Y-%m-%dT%H:%M:%SZ").to_string())),
+    let (start, from) = match request.start {
+        LogStart::Tail(lines) => ("tailLines", lines.to_string()),
+        LogStart::Since(time) => ("sinceTime", time.strftime("%Y-%m-%dT%H:%M:%SZ").to_string()),
     };
-    let path = format!("{pod_path}/log?container={}&timestamps=true&{run}=true&{start}", escaped(&request.container));
+    let query = [("container", &*request.container), ("timestamps", "true"), (run, "true"), (start, &from)];
+    let path = with_query(&format!("{pod_path}/log"), &query);
     // A container may be silent for days. A dead connection is found by the checks on the whole of it.
     let mut reply = api.send(&Call::get(path).accepting("*/*").within(Duration::MAX)).await?;
     sink(Vec::new());

@@ -12,9 +12,9 @@ use tokio::net::TcpStream;
 use tokio::sync::mpsc;
 
 use self::channels::Channels;
-use super::Cluster;
 use super::failure::Failure;
-use super::resource::escaped;
+use super::resource::with_query;
+use super::{Cluster, wording};
 use crate::{Containers, Error, LogLine, LogRequest, Result, TerminalInput};
 
 const SHELL: &str = "export TERM=xterm-256color; command -v bash >/dev/null && exec bash; exec sh";
@@ -44,9 +44,9 @@ impl Containers for Cluster {
         mut input: mpsc::Receiver<TerminalInput>,
         output: mpsc::Sender<Vec<u8>>,
     ) -> Result<i32> {
-        let (pod, container, shell) = (self.pod_path(pod).await?, escaped(container), escaped(SHELL));
-        let streams = "stdin=true&stdout=true&tty=true";
-        let path = format!("{pod}/exec?container={container}&{streams}&command=sh&command=-c&command={shell}");
+        let streams = [("container", container), ("stdin", "true"), ("stdout", "true"), ("tty", "true")];
+        let command = ["sh", "-c", SHELL].map(|word| ("command", word));
+        let path = with_query(&format!("{}/exec", self.pod_path(pod).await?), &[&streams[..], &command].concat());
         let channels = Channels::open(&self.api, &path).await?;
         let typing = async {
             while let Some(input) = input.recv().await {
@@ -122,17 +122,18 @@ impl Cluster {
 }
 
 fn explained(failure: Failure) -> Error {
-    if failure.answer.text("message").contains("no preferred addresses found") {
+    if wording::is_node_without_address(failure.answer.text("message")) {
         return Error::new(
             crate::ErrorCode::Unsupported,
             "This pod's node has no kubelet to reach. On the lab's simulated nodes no container runs.",
-        );
+        )
+        .with_source(failure.error);
     }
     failure.error
 }
 
 fn forwarding_error(port: u16, said: &str) -> Error {
-    if said.contains("connection refused") {
+    if wording::is_connection_refused(said) {
         return Error::failed(format!("Nothing in the pod listens on port {port}."));
     }
     Error::failed(format!("The pod's node could not forward: {}", said.trim()))
@@ -145,7 +146,7 @@ fn exit_status(status: &[u8]) -> Result<i32> {
     match (exit.and_then(|cause| cause.text("message").parse().ok()), status.text("message")) {
         (Some(code), _) => Ok(code),
         _ if status.text("status") == "Success" => Ok(0),
-        (_, message) if message.contains("executable file not found") => {
+        (_, message) if wording::is_missing_executable(message) => {
             Err(Error::failed("This container's image has no shell."))
         }
         (_, message) => Err(Error::failed(format!("The shell did not start: {message}"))),
