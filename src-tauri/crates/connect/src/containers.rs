@@ -1,4 +1,4 @@
-//! Reaching into running containers. Each call lasts as long as its stream does, and dropping it ends the stream.
+//! Logs, terminals and port forwards. Each call runs until its stream ends; dropping the future closes the stream.
 
 use async_trait::async_trait;
 use jiff::Timestamp;
@@ -10,6 +10,7 @@ use tokio::sync::mpsc;
 
 use crate::Result;
 
+/// Where in a log to start reading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LogStart {
     /// This many of the latest lines.
@@ -18,21 +19,24 @@ pub enum LogStart {
     Since(Timestamp),
 }
 
+/// Which container's log to read.
 #[derive(Clone, Debug)]
 pub struct LogRequest {
     pub pod: Key,
     pub container: String,
-    /// The log of the run before this one. Otherwise the log is followed until the container stops.
+    /// Read the log of the container's previous run. If false, the log is followed until the container stops.
     pub previous: bool,
     pub start: LogStart,
 }
 
+/// One line of a log, with the time that the kubelet gave it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LogLine {
     pub time: Option<Timestamp>,
     pub text: String,
 }
 
+/// What the user does in a terminal.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum TerminalInput {
@@ -40,8 +44,10 @@ pub enum TerminalInput {
     Resize { columns: u16, rows: u16 },
 }
 
+/// Streams to and from the containers of a connection's pods.
 #[async_trait]
 pub trait Containers: Send + Sync {
+    /// Passes lines to `sink` as they arrive. The first batch is empty, and means that the stream is open.
     async fn logs(&self, request: &LogRequest, sink: &(dyn Fn(Vec<LogLine>) + Sync)) -> Result<()>;
 
     /// Runs a shell and returns its exit status. The first output, which may be empty, says that it is connected.

@@ -8,9 +8,10 @@ use qd_spec::{ConnectionId, Finding, Key, KindId};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+/// The result of an operation that can fail with an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A code exists only where some caller reacts to it.
+/// The class of an error. A code exists only where some caller reacts to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub enum ErrorCode {
@@ -18,6 +19,7 @@ pub enum ErrorCode {
     Unreachable,
     /// A write was sent and its answer lost: it may have happened.
     OutcomeUnknown,
+    /// The credentials are missing, expired or refused.
     SignIn,
     Forbidden,
     NotFound,
@@ -31,6 +33,7 @@ pub enum ErrorCode {
     Invalid,
     /// Refused for now, as by a disruption budget or a rate limit.
     TryLater,
+    /// The user has locked the connection against writes.
     ReadOnly,
     Unsupported,
     Failed,
@@ -54,7 +57,7 @@ pub enum Reason {
     AlreadyAllocated,
 }
 
-/// `message` names the cause and the next step, and never holds a secret.
+/// A failed operation. `message` names the cause and the next step, and never holds a secret.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 #[serde(rename = "Failure")]
 pub struct Error {
@@ -62,8 +65,10 @@ pub struct Error {
     pub message: String,
     pub connection: Option<ConnectionId>,
     pub findings: Vec<Finding>,
+    /// What the server lacked, if that is why it refused a write.
     #[serde(skip)]
     pub missing: Option<Box<Missing>>,
+    /// Why the server refused a write, if it is a reason that callers react to.
     #[serde(skip)]
     pub reason: Option<Reason>,
     #[serde(skip)]
@@ -109,6 +114,7 @@ pub(crate) fn root_cause(error: &(dyn StdError + 'static)) -> String {
 }
 
 impl Error {
+    /// An error with no findings, connection or source.
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
         Self {
             code,
@@ -121,18 +127,22 @@ impl Error {
         }
     }
 
+    /// An error of [`ErrorCode::Failed`].
     pub fn failed(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::Failed, message)
     }
 
+    /// An error of [`ErrorCode::Invalid`].
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::Invalid, message)
     }
 
+    /// An error of [`ErrorCode::NotFound`].
     pub fn not_found(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::NotFound, message)
     }
 
+    /// Says that the connection does not offer `what`, such as "logs".
     pub fn unsupported(what: &str) -> Self {
         Self::new(ErrorCode::Unsupported, format!("This connection does not offer {what}."))
     }
@@ -146,6 +156,7 @@ impl Error {
         Self { missing: Some(Box::new(missing)), ..self }
     }
 
+    /// Names the connection on which the error happened.
     pub fn on(self, connection: &ConnectionId) -> Self {
         Self { connection: Some(connection.clone()), ..self }
     }

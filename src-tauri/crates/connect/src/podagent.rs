@@ -1,4 +1,4 @@
-//! Pod agents, read by polling. Each endpoint tells of one pod, and one that fails takes only its own row down.
+//! Pod agents, read by polling. Each endpoint describes one pod, and one that fails affects only its own row.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use tokio::sync::watch;
 use crate::http::{Http, Poller};
 use crate::{Capability, Connection, ConnectionStatus, Error, Event, Mode, Options, Outcome, Result, Timing};
 
-const MOST_BYTES: usize = 4 << 20;
+const MAX_BYTES: usize = 4 << 20;
 
 struct Agents {
     endpoints: Arc<[Http]>,
@@ -26,7 +26,7 @@ struct Agents {
 pub(crate) async fn open(urls: &[String], options: &Options) -> Result<Arc<dyn Connection>> {
     // An agent answers from memory, and one that hangs should not hold up the others for long.
     let timing = Timing { request: options.timing.answer, ..options.timing };
-    let each = urls.iter().map(|url| Ok(Http::new("A pod agent", url, timing)?.with_cap(MOST_BYTES)));
+    let each = urls.iter().map(|url| Ok(Http::new("A pod agent", url, timing)?.with_max_bytes(MAX_BYTES)));
     let endpoints = each.collect::<Result<Arc<[_]>>>()?;
     list(&endpoints).await?;
     let status =
@@ -46,25 +46,25 @@ async fn fetch(agent: &Http, route: &str) -> Result<Value> {
     reply.json()
 }
 
-async fn ask(agent: &Http) -> Result<Value> {
+async fn read_pod(agent: &Http) -> Result<Value> {
     let (attributes, status) = try_join(fetch(agent, "pod_attributes"), fetch(agent, "pod_status")).await?;
     Ok(json!({"endpoint": agent.base().as_str(), "attributes": attributes, "status": status}))
 }
 
-fn failed(agent: &Http, cause: &Error) -> Value {
+fn unreachable_pod(agent: &Http, cause: &Error) -> Value {
     json!({"endpoint": agent.base().as_str(), "failure": cause.message})
 }
 
 /// Fails only where no endpoint answers.
 async fn list(endpoints: &[Http]) -> Result<Vec<Object>> {
-    let answers = join_all(endpoints.iter().map(ask)).await;
+    let answers = join_all(endpoints.iter().map(read_pod)).await;
     if let (Some(Err(first)), true) = (answers.first(), answers.iter().all(Result::is_err)) {
         return Err(first.clone());
     }
     let object = |(agent, answer): (&Http, Result<Value>)| Object {
         kind: POD.into(),
         key: agent.base().as_str().into(),
-        value: answer.unwrap_or_else(|cause| failed(agent, &cause)),
+        value: answer.unwrap_or_else(|cause| unreachable_pod(agent, &cause)),
     };
     Ok(endpoints.iter().zip(answers).map(object).collect())
 }
@@ -90,7 +90,7 @@ impl Connection for Agents {
     async fn get(&self, _: &KindId, key: &Key) -> Result<Body> {
         let agent = self.endpoints.iter().find(|agent| *key == agent.base().as_str());
         let agent = agent.ok_or_else(|| Error::not_found(format!("{key} is not one of this connection's agents.")))?;
-        Ok(ask(agent).await.unwrap_or_else(|cause| failed(agent, &cause)).into())
+        Ok(read_pod(agent).await.unwrap_or_else(|cause| unreachable_pod(agent, &cause)).into())
     }
 
     async fn execute(&self, _: &Step, _: Mode) -> Result<Outcome> {

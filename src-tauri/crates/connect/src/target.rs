@@ -10,15 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Connection, Result, folder, kubernetes};
 
-/// Stored in the settings, so it holds no secret.
+/// What a connection leads to. It is stored in the settings, so it holds no secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Target {
     /// A context is known by its file as well as its name, since names repeat across files.
-    Context {
-        file: PathBuf,
-        name: String,
-    },
+    Context { file: PathBuf, name: String },
     /// A Kubernetes API server that takes a token, which is [`Options::credential`].
     Server {
         url: String,
@@ -27,17 +24,12 @@ pub enum Target {
         namespace: String,
     },
     /// A tree of manifests, or one file.
-    Folder {
-        path: PathBuf,
-    },
+    Folder { path: PathBuf },
     /// A Podling master. [`Options::credential`] is a token for any proxy in front of it.
-    Podling {
-        url: String,
-    },
-    PodAgents {
-        urls: Vec<String>,
-    },
-    /// The password is [`Options::credential`].
+    Podling { url: String },
+    /// Yandex Deploy pod agents, one for each pod.
+    PodAgents { urls: Vec<String> },
+    /// A KubeFATE service. The password is [`Options::credential`].
     KubeFate {
         url: String,
         username: String,
@@ -47,7 +39,7 @@ pub enum Target {
 }
 
 impl Target {
-    /// The connection that has the Kubernetes objects behind this one's.
+    /// For KubeFATE, the connection to the Kubernetes cluster that it installs into.
     pub fn partner(&self) -> Option<&ConnectionId> {
         if let Self::KubeFate { cluster, .. } = self { cluster.as_ref() } else { None }
     }
@@ -58,10 +50,12 @@ impl Target {
 pub struct Secret(String);
 
 impl Secret {
+    /// Wraps a password or token.
     pub fn new(text: impl Into<String>) -> Self {
         Self(text.into())
     }
 
+    /// The text itself, for sending or for the keychain. Never put it in a message.
     pub fn expose(&self) -> &str {
         &self.0
     }
@@ -73,26 +67,28 @@ impl fmt::Debug for Secret {
     }
 }
 
+/// What [`open`] needs besides the [`Target`].
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The kubeconfig files, in kubectl's order, for references that a context's own file cannot resolve.
     pub kubeconfigs: Vec<PathBuf>,
     /// Namespaces to read besides the context's own, for a user who may not read them all.
     pub namespaces: Vec<String>,
+    /// The token or password, for targets that take one.
     pub credential: Option<Secret>,
     pub timing: Timing,
 }
 
-/// How patient a connection is. With the defaults, any silence is noticed within 30 seconds.
+/// A connection's timeouts and intervals. With the defaults, an unresponsive server is noticed within 30 seconds.
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
-    /// How long the server may be quiet before it is asked for a sign of life.
+    /// How long the server may send nothing before it is probed.
     pub quiet: Duration,
-    /// How long a sign of life may take.
+    /// The timeout of a probe, and of other requests that should be quick.
     pub answer: Duration,
-    /// How long any other answer may stall.
+    /// The timeout of any other request.
     pub request: Duration,
-    /// How long one watch lasts. One that outstays this by `answer` is dead.
+    /// How long one watch request lasts. One that is still open `answer` after that is treated as broken.
     pub watch: Duration,
     /// The first pause after a failure. Pauses double from there, up to `quiet`.
     pub retry: Duration,
@@ -120,7 +116,7 @@ impl Timing {
     }
 }
 
-/// Returns once the connection has answered and its kinds are known.
+/// Opens a connection, and returns once it has answered and its kinds are known.
 pub async fn open(target: &Target, options: &Options) -> Result<Arc<dyn Connection>> {
     match target {
         Target::Context { file, name } => kubernetes::open_context(file, name, options).await,

@@ -12,6 +12,7 @@ use crate::error::{During, Result};
 pub const ADMIN_CONTEXT: &str = "lab";
 /// The context of the user `developer`, who may do anything in [`USER_NAMESPACE`] and nothing outside it.
 pub const USER_CONTEXT: &str = "lab-developer";
+/// The one namespace in which the user of [`USER_CONTEXT`] may act.
 pub const USER_NAMESPACE: &str = "team-a";
 const USER: &str = "developer";
 

@@ -92,7 +92,7 @@ impl ControlPlane {
             ),
         )?;
         let port = self.api_port;
-        // It writes its certificate before it serves, though not before it listens.
+        // It listens before it has written its certificate, so wait for both.
         self.wait_for(API_SERVER, |plane| {
             std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()
                 && plane.processes.folder().join("certificates/apiserver.key").exists()
@@ -104,7 +104,7 @@ impl ControlPlane {
         let kubeconfig = self.kubeconfig();
         let client = background.wait(async move { admin_client(&kubeconfig).await })?;
         self.wait_for(API_SERVER, |_| {
-            ["/readyz", "/api/v1/namespaces/default"].iter().all(|path| answers(background, &client, path))
+            ["/readyz", "/api/v1/namespaces/default"].iter().all(|path| responds(background, &client, path))
         })
     }
 
@@ -159,7 +159,7 @@ pub(crate) async fn admin_client(kubeconfig: &Path) -> Result<Client> {
     Client::try_from(config).during(step)
 }
 
-fn answers(background: &Background, client: &Client, path: &'static str) -> bool {
+fn responds(background: &Background, client: &Client, path: &'static str) -> bool {
     let client = client.clone();
     let asked = background.wait(async move {
         let request = http::Request::get(path).body(Vec::new()).during(path)?;
@@ -169,7 +169,7 @@ fn answers(background: &Background, client: &Client, path: &'static str) -> bool
     asked.is_ok()
 }
 
-/// Below the range of outgoing connections, one of which could take the port while the API server is down.
+/// Picks a port below the ephemeral range, so that no outgoing connection takes it while the API server is down.
 fn free_port() -> Result<u16> {
     let mut candidates = std::iter::repeat_with(|| rand::random_range(20_000..32_000)).take(200);
     candidates.find(|port| TcpListener::bind(("127.0.0.1", *port)).is_ok()).ok_or("all are taken").during("find a port")

@@ -1,5 +1,9 @@
+//! What can go wrong in installing, starting or using a lab.
+
+/// The result of an operation on a lab.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// A failed operation on a lab. Its message is written for the user.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("The lab needs {}, and nothing was downloaded.", .0.join(", "))]

@@ -1,3 +1,5 @@
+//! A running lab, and the ways to fill it, query it and interrupt it.
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -8,18 +10,22 @@ use serde_json::{Value, json};
 use crate::binaries::{self, API_SERVER, Binaries, KUBECTL, SCHEDULER};
 use crate::control_plane::{ControlPlane, admin_client};
 use crate::error::{During, Error, Result};
+use crate::nodes::simulated_node;
 use crate::runtime::Background;
-use crate::{access, simulated_node, simulator};
+use crate::{access, simulator};
 
+/// Which parts a lab runs.
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// How many nodes to create; see [`simulated_node`].
+    /// How many simulated nodes to create.
     pub nodes: usize,
     /// Whether bound pods are marked running and their deletion is finished, as a kubelet would.
     pub simulate_pods: bool,
+    /// Whether kube-scheduler runs.
     pub scheduler: bool,
     /// At 10 the scheduler logs each plugin's score for each node.
     pub scheduler_log_level: u8,
+    /// Whether kube-controller-manager runs.
     pub controller_manager: bool,
 }
 
@@ -46,16 +52,17 @@ pub struct Lab {
 }
 
 impl Lab {
-    /// Installs any missing program without asking, and says so on standard error.
+    /// Starts a lab. It installs any missing program without asking, and says so on standard error.
     pub fn start(options: Options) -> Result<Self> {
         Self::start_with(&binaries::ensure(|_| true, &|progress| eprintln!("{progress}"))?, options)
     }
 
+    /// Starts a lab from programs that are already installed.
     pub fn start_with(binaries: &Binaries, options: Options) -> Result<Self> {
         let background = Background::new()?;
         let start = || ControlPlane::start(binaries, !options.simulate_pods, &background);
         let mut plane = match start() {
-            // Another program took a port between our choosing and using it.
+            // Another program took a port after we chose it. Only the text of the log tells this.
             Err(Error::Exited { log, .. }) if log.contains("address already in use") => start(),
             started => started,
         }?;
@@ -83,11 +90,13 @@ impl Lab {
         Ok(lab)
     }
 
-    /// Holds the contexts [`ADMIN_CONTEXT`](crate::ADMIN_CONTEXT) and [`USER_CONTEXT`](crate::USER_CONTEXT).
+    /// The kubeconfig with the contexts [`ADMIN_CONTEXT`](crate::ADMIN_CONTEXT) and
+    /// [`USER_CONTEXT`](crate::USER_CONTEXT).
     pub fn kubeconfig(&self) -> &Path {
         &self.kubeconfig
     }
 
+    /// The API server's URL.
     pub fn server(&self) -> String {
         self.plane.lock().server()
     }
@@ -102,10 +111,12 @@ impl Lab {
         self.plane.lock().authority()
     }
 
+    /// The bearer token of a user who may do anything.
     pub fn admin_token(&self) -> String {
         self.plane.lock().tokens.admin.clone()
     }
 
+    /// The kubectl that matches the lab's version.
     pub fn kubectl_path(&self) -> &Path {
         &self.kubectl
     }
@@ -120,6 +131,7 @@ impl Lab {
         self.kubectl_with_input(arguments, "")
     }
 
+    /// Like [`Self::kubectl`], with `input` on standard input.
     pub fn kubectl_with_input(&self, arguments: &[&str], input: &str) -> Result<String> {
         let step = "run kubectl";
         let mut command = Command::new(&self.kubectl);
@@ -165,11 +177,12 @@ impl Lab {
         serde_json::from_str(&text).during("read kubectl's answer")
     }
 
-    /// For a lab started without one. It reads all that exists before it places the first pod.
+    /// Starts the scheduler in a lab that has none. It lists all existing objects before it places the first pod.
     pub fn start_scheduler(&self, log_level: u8) -> Result<()> {
         self.plane.lock().start_scheduler(log_level)
     }
 
+    /// All that the scheduler has logged so far.
     pub fn scheduler_log(&self) -> String {
         self.plane.lock().processes.log(SCHEDULER)
     }

@@ -17,5 +17,4 @@ mod simulator;
 pub use access::{ADMIN_CONTEXT, USER_CONTEXT, USER_NAMESPACE};
 pub use error::{Error, Result};
 pub use lab::{Lab, Options};
-pub use nodes::simulated_node;
 pub use simulator::BEHAVIOUR_ANNOTATION;

@@ -29,18 +29,18 @@ enum Task {
     /// Run a command with KUBECONFIG and kubectl set to a new lab, then stop the lab
     Run {
         #[command(flatten)]
-        shape: Shape,
+        flags: LabFlags,
         #[arg(last = true, required = true)]
         command: Vec<OsString>,
     },
     /// Start a lab, describe it in a line of JSON, and keep it until standard input ends
     ///
     /// The input lines kill-api-server and restart-api-server are each answered with a line once done.
-    Serve(Shape),
+    Serve(LabFlags),
 }
 
 #[derive(Args)]
-struct Shape {
+struct LabFlags {
     /// How many simulated nodes to create
     #[arg(long, default_value_t = Options::default().nodes)]
     nodes: usize,
@@ -67,8 +67,8 @@ fn perform(Arguments { yes, task }: Arguments) -> Outcome {
     let binaries = binaries::ensure(|download| yes || ask(download), &|progress| eprintln!("{progress}"))?;
     match task {
         Task::Install => Ok(ExitCode::SUCCESS),
-        Task::Run { shape, command } => run(&start(&binaries, &shape)?, &command),
-        Task::Serve(shape) => serve(&start(&binaries, &shape)?),
+        Task::Run { flags, command } => run(&start(&binaries, &flags)?, &command),
+        Task::Serve(flags) => serve(&start(&binaries, &flags)?),
     }
 }
 
@@ -81,16 +81,16 @@ fn ask(download: &Download) -> bool {
     io::stdin().lines().next().and_then(Result::ok).is_some_and(|answer| answer.to_lowercase().starts_with('y'))
 }
 
-fn start(binaries: &Binaries, shape: &Shape) -> qd_lab::Result<Lab> {
+fn start(binaries: &Binaries, flags: &LabFlags) -> qd_lab::Result<Lab> {
     let options = Options {
-        nodes: shape.nodes,
-        simulate_pods: !shape.no_simulation,
-        scheduler: !shape.no_scheduler,
-        controller_manager: !shape.no_controller_manager,
+        nodes: flags.nodes,
+        simulate_pods: !flags.no_simulation,
+        scheduler: !flags.no_scheduler,
+        controller_manager: !flags.no_controller_manager,
         ..Options::default()
     };
     let lab = Lab::start_with(binaries, options)?;
-    shape.seed.iter().try_for_each(|path| lab.seed(path))?;
+    flags.seed.iter().try_for_each(|path| lab.seed(path))?;
     Ok(lab)
 }
 

@@ -1,9 +1,9 @@
-//! Node objects that no kubelet stands behind.
+//! Node objects with no kubelet.
 
 use serde_json::{Value, json};
 
 /// The ready node `node-{number}`, with 8 CPUs and 32 GiB. Numbers from 1 go round the zones `lab-a` to `lab-c`.
-pub fn simulated_node(number: usize) -> Value {
+pub(crate) fn simulated_node(number: usize) -> Value {
     let name = format!("node-{number}");
     let zone = ["lab-c", "lab-a", "lab-b"][number % 3];
     let now = crate::simulator::now();

@@ -1,4 +1,4 @@
-//! Child processes and their folder, which end with this value or with this process, however it ends.
+//! Child processes and their folder. Both are removed on drop, and also if this process is killed.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -41,7 +41,7 @@ impl Processes {
         command.args(arguments).env_clear().env("HOME", self.folder()).current_dir(self.folder());
         command.args(self.added_flags.get(name).into_iter().flatten());
         command.stdin(Stdio::null()).stdout(log.try_clone().during(&step)?).stderr(log);
-        self.watchdog.cover(&mut command);
+        self.watchdog.adopt(&mut command);
         self.running.insert(name, command.spawn().during(&step)?);
         Ok(())
     }
@@ -52,7 +52,7 @@ impl Processes {
         }
     }
 
-    /// One of the processes that stopped by itself.
+    /// The name of a process that has exited, if there is one.
     pub fn exited(&mut self) -> Option<&'static str> {
         self.running.iter_mut().find_map(|(name, child)| child.try_wait().ok().flatten().map(|_| *name))
     }
@@ -104,7 +104,7 @@ mod watchdog {
             shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
         }
 
-        pub fn cover(&self, command: &mut Command) {
+        pub fn adopt(&self, command: &mut Command) {
             command.process_group(self.0.id().cast_signed());
         }
     }
@@ -127,6 +127,6 @@ mod watchdog {
             Err(std::io::Error::other("the lab runs on Linux and macOS only"))
         }
 
-        pub fn cover(&self, _: &mut std::process::Command) {}
+        pub fn adopt(&self, _: &mut std::process::Command) {}
     }
 }

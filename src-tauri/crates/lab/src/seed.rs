@@ -22,7 +22,7 @@ impl Lab {
         let objects = read_objects(path)?;
         let custom = custom_kinds(&objects);
         let is_custom = |object: &Value| custom.get(&type_of(object)).copied();
-        // No kubelet, and no controller of a custom kind, runs here to write a status.
+        // Nodes and custom objects keep their saved status, since nothing runs here that would write one.
         let objects = objects.into_iter().filter(is_original).map(|object| {
             let keeps_status = object["kind"] == "Node" || is_custom(&object).is_some();
             without_assigned_fields(object, keeps_status)
@@ -52,7 +52,8 @@ impl Lab {
         self.kubectl_on(&apply, &pods)
     }
 
-    /// Lets deployments' pods queue first. Otherwise a pod that was pending could take the room that they had.
+    /// Waits until deployments have created their pods. Otherwise a pod that was saved as pending could take their
+    /// room.
     fn await_replicas(&self) -> Result<()> {
         let deadline = Instant::now() + CONTROLLER_TIMEOUT;
         let has_pods =
@@ -80,7 +81,7 @@ fn type_of(object: &Value) -> (String, String) {
     (text("apiVersion"), text("kind"))
 }
 
-/// The types that these objects define, each with whether its status is written apart from the rest.
+/// The API version and kind of each CRD among the objects, and whether it has a status subresource.
 fn custom_kinds(objects: &[Value]) -> HashMap<(String, String), bool> {
     let mut kinds = HashMap::new();
     for spec in objects.iter().filter(|object| object["kind"] == "CustomResourceDefinition").map(|crd| &crd["spec"]) {

@@ -15,10 +15,10 @@ use walkdir::{DirEntry, WalkDir};
 use super::file::File;
 use crate::{Error, ErrorCode, Result};
 
-/// File times are coarse: a file that was written this recently can change again and keep its time.
+/// Modification times are coarse, so a file that was written this recently can change again and keep its time.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
 
-/// When a file was changed, and its length. `None` where that says nothing of its content.
+/// A file's modification time and length. `None` if they cannot be relied on to show a change.
 type Stamp = Option<(SystemTime, u64)>;
 pub(super) type Files = BTreeMap<PathBuf, (Stamp, Arc<File>)>;
 
@@ -26,9 +26,9 @@ pub(super) type Files = BTreeMap<PathBuf, (Stamp, Arc<File>)>;
 pub(super) const PRIVATE: u32 = 0o600;
 
 pub(super) struct Disk {
-    /// With no link in it.
+    /// Canonical path: symbolic links are resolved.
     pub root: PathBuf,
-    /// The name of the one file, where that was opened and not a folder.
+    /// The file's name, if a single file was opened and not a folder.
     pub only: Option<PathBuf>,
 }
 
@@ -46,6 +46,7 @@ impl Disk {
         self.only.as_ref().map_or_else(|| !path.iter().any(is_ignored), |only| only == path)
     }
 
+    /// Lists the files, and reads those that are new, look changed since `known`, or are in `touched`.
     pub fn scan(&self, known: &Files, touched: &HashSet<PathBuf>) -> Result<Files> {
         let start = self.only.as_ref().map_or_else(|| self.root.clone(), |only| self.root.join(only));
         let walk = WalkDir::new(&start).follow_root_links(false).into_iter();
@@ -80,23 +81,23 @@ impl Disk {
         path.strip_prefix(&self.root).unwrap_or(path).to_owned()
     }
 
-    /// Puts `text` in the file's place in one step, in the same encoding and with the same permissions.
+    /// Replaces the file's content atomically, and keeps its encoding and permissions.
     pub fn replace(&self, file: &File, text: &str) -> Result<()> {
-        let path = self.inside(&file.path)?;
+        let path = self.resolve(&file.path)?;
         let failed = |error: io::Error| unwritable(&file.path, error);
         let permissions = fs::metadata(&path).map_err(failed)?.permissions();
         if permissions.readonly() {
             return Err(failed(io::ErrorKind::PermissionDenied.into()));
         }
-        let draft = draft_beside(&path, &file.encoding.encode(text), PRIVATE).map_err(failed)?;
-        draft.as_file().set_permissions(permissions).map_err(failed)?;
-        self.unchanged(file)?;
-        draft.persist(&path).map(drop).map_err(|error| failed(error.error))
+        let temp = temp_file_beside(&path, &file.encoding.encode(text), PRIVATE).map_err(failed)?;
+        temp.as_file().set_permissions(permissions).map_err(failed)?;
+        self.ensure_unchanged(file)?;
+        temp.persist(&path).map(drop).map_err(|error| failed(error.error))
     }
 
     pub fn remove(&self, file: &File) -> Result<()> {
-        self.unchanged(file)?;
-        fs::remove_file(self.inside(&file.path)?).map_err(|error| unwritable(&file.path, error))
+        self.ensure_unchanged(file)?;
+        fs::remove_file(self.resolve(&file.path)?).map_err(|error| unwritable(&file.path, error))
     }
 
     /// The Unix permissions of a file.
@@ -111,7 +112,7 @@ impl Disk {
     /// A path at which there is no file yet, in `subfolder` if there is one of that name.
     pub fn unused_path(&self, subfolder: &str, stem: &str) -> PathBuf {
         let subfolder = PathBuf::from(file_name(subfolder));
-        let usable = self.covers(&subfolder) && self.inside(&subfolder).is_ok_and(|folder| folder.is_dir());
+        let usable = self.covers(&subfolder) && self.resolve(&subfolder).is_ok_and(|folder| folder.is_dir());
         let (subfolder, stem) = (if usable { subfolder } else { PathBuf::new() }, file_name(stem));
         let suffixes = iter::once(String::new()).chain((2..).map(|number| format!("-{number}")));
         let mut paths = suffixes.map(|suffix| subfolder.join(format!("{stem}{suffix}.yaml")));
@@ -126,23 +127,23 @@ impl Disk {
         }
         let mut folder = PathBuf::new();
         for part in path.parent().into_iter().flatten() {
-            let next = self.inside(&folder)?.join(part);
+            let next = self.resolve(&folder)?.join(part);
             if next.symlink_metadata().is_err() {
                 fs::create_dir(next).map_err(failed)?;
             }
             folder.push(part);
         }
-        let whole = self.inside(&folder)?.join(path.file_name().unwrap_or_default());
-        let draft = draft_beside(&whole, content, mode.map_or(0o666, |_| PRIVATE)).map_err(failed)?;
+        let whole = self.resolve(&folder)?.join(path.file_name().unwrap_or_default());
+        let temp = temp_file_beside(&whole, content, mode.map_or(0o666, |_| PRIVATE)).map_err(failed)?;
         #[cfg(unix)]
         if let Some(mode) = mode {
-            draft.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode)).map_err(failed)?;
+            temp.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode)).map_err(failed)?;
         }
-        draft.persist_noclobber(&whole).map(drop).map_err(|error| failed(error.error))
+        temp.persist_noclobber(&whole).map(drop).map_err(|error| failed(error.error))
     }
 
-    /// The whole path, provided that no part of it has become a link.
-    fn inside(&self, path: &Path) -> Result<PathBuf> {
+    /// The absolute path. Fails if any part of it is a symbolic link.
+    fn resolve(&self, path: &Path) -> Result<PathBuf> {
         let whole = self.root.join(path);
         if whole.canonicalize().map_err(|error| unwritable(path, error))? != whole {
             return Err(Error::failed(format!("{} is behind a link, and links are not followed.", path.display())));
@@ -150,7 +151,7 @@ impl Disk {
         Ok(whole)
     }
 
-    fn unchanged(&self, file: &File) -> Result<()> {
+    fn ensure_unchanged(&self, file: &File) -> Result<()> {
         let now = fs::read(self.root.join(&file.path)).map_err(|error| unwritable(&file.path, error))?;
         if now == file.encoding.encode(&file.text) { Ok(()) } else { Err(changed_on_disk(&file.path)) }
     }
@@ -160,7 +161,7 @@ fn is_ignored(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || name == "node_modules"
 }
 
-/// Manifests, and links to folders, which the user should hear are not followed.
+/// True for manifests, and for links to folders, so that the user can be told that those are skipped.
 fn is_wanted(entry: &DirEntry) -> bool {
     let extension = entry.path().extension().unwrap_or_default();
     let is_manifest = ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known));
@@ -193,23 +194,23 @@ fn decoded(entry: &DirEntry) -> Result<(Encoding, String), Box<dyn std::error::E
     Ok((Encoding::of(&bytes), manifest::decode(&bytes)?))
 }
 
-/// A hidden file with the whole content safely on disk. Dropping it removes it.
-fn draft_beside(path: &Path, content: &[u8], mode: u32) -> io::Result<NamedTempFile> {
-    let open = |draft: &Path| {
+/// Writes and syncs a hidden temporary file in the folder of `path`. Dropping it removes it.
+fn temp_file_beside(path: &Path, content: &[u8], mode: u32) -> io::Result<NamedTempFile> {
+    let open = |temp: &Path| {
         let mut options = fs::File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
         #[cfg(not(unix))]
         let _ = mode;
-        options.write(true).create_new(true).open(draft)
+        options.write(true).create_new(true).open(temp)
     };
-    let mut draft = tempfile::Builder::new().prefix(".quarterdeck-").make_in(path.parent().unwrap_or(path), open)?;
-    draft.write_all(content)?;
-    draft.as_file().sync_all()?;
-    Ok(draft)
+    let mut temp = tempfile::Builder::new().prefix(".quarterdeck-").make_in(path.parent().unwrap_or(path), open)?;
+    temp.write_all(content)?;
+    temp.as_file().sync_all()?;
+    Ok(temp)
 }
 
-/// One harmless part of a path, whatever the text holds.
+/// Turns any text into a single path component of safe characters.
 fn file_name(text: &str) -> String {
     let plain = text.chars().map(|c| if c.is_ascii_alphanumeric() || c == '_' { c.to_ascii_lowercase() } else { '-' });
     plain.take(120).collect()

@@ -21,13 +21,13 @@ pub(super) struct File {
     /// Why it, or a part of it, was skipped.
     pub note: Option<String>,
     /// Why it cannot be read. Its `objects` are then those that it held when it last could.
-    pub fault: Option<String>,
+    pub error: Option<String>,
 }
 
 #[derive(Clone)]
 pub(super) struct Stored {
     pub kind: KindId,
-    /// As stated: it may be empty.
+    /// As written in the document, so it may be empty.
     pub namespace: Box<str>,
     pub name: Box<str>,
     /// Its position among the file's documents.
@@ -47,21 +47,21 @@ pub(super) struct Place {
 
 impl File {
     pub fn skipped(path: PathBuf, cause: impl std::fmt::Display) -> Self {
-        Self { path, note: Some(format!("Skipped: {cause}.")), fault: Some(cause.to_string()), ..Self::default() }
+        Self { path, note: Some(format!("Skipped: {cause}.")), error: Some(cause.to_string()), ..Self::default() }
     }
 
-    /// A file that stops parsing, as in the middle of an edit or a merge, has not lost its objects.
+    /// Keeps the earlier objects if the file no longer parses, as in the middle of an edit or a merge.
     pub fn keeping_objects_of(self, earlier: Option<&Self>) -> Self {
-        match (&self.fault, earlier) {
-            (Some(fault), Some(earlier)) if !earlier.objects.is_empty() => {
-                let note = Some(format!("It can no longer be read: {fault}. Its objects are shown as they last were."));
+        match (&self.error, earlier) {
+            (Some(error), Some(earlier)) if !earlier.objects.is_empty() => {
+                let note = Some(format!("It can no longer be read: {error}. Its objects are shown as they last were."));
                 Self { objects: earlier.objects.clone(), note, ..self }
             }
             _ => self,
         }
     }
 
-    /// For a file that cannot be read: whether its words state this kind and this name.
+    /// Guesses whether a file that does not parse holds this object, by looking for `kind:` and `name:` in its text.
     pub fn mentions(&self, kind: &str, name: &str) -> bool {
         let words = self.text.split(|letter: char| letter.is_whitespace() || "\"',{}".contains(letter));
         let words: Vec<_> = words.map(|word| word.trim_end_matches(':')).filter(|word| !word.is_empty()).collect();
@@ -82,7 +82,7 @@ impl File {
                 Some(format!("Skipped {skipped} of its {count} documents, for lack of a kind or a name."))
             }
         };
-        Self { path, encoding, text, objects, note, fault: None }
+        Self { path, encoding, text, objects, note, error: None }
     }
 }
 
@@ -109,7 +109,7 @@ impl Place {
         Body { text: Some(document.text(&self.file.text)), value: document.value }
     }
 
-    /// Tells it from namesakes in its file.
+    /// A short digest that tells apart objects of the same name in one file.
     pub fn content_mark(&self) -> String {
         hex_digest(self.stored().json.as_bytes())[..8].to_owned()
     }

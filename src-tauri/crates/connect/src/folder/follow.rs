@@ -13,12 +13,12 @@ use super::Tree;
 use crate::Timing;
 
 /// Editors and git write in bursts.
-const SETTLING: Duration = Duration::from_millis(50);
+const DEBOUNCE: Duration = Duration::from_millis(50);
 
 pub(super) async fn changes(tree: Arc<Tree>, timing: Timing) {
     loop {
         let (sender, mut touched) = mpsc::unbounded_channel();
-        let watcher = tree.in_turn({
+        let watcher = tree.with_lock({
             let watched = tree.clone();
             move |_| Ok(watch(watched, sender))
         });
@@ -26,8 +26,8 @@ pub(super) async fn changes(tree: Arc<Tree>, timing: Timing) {
             Ok(Ok(_watcher)) if follow(&tree, &mut touched).await => continue,
             Ok(Err(error)) => {
                 tracing::debug!(%error, "the folder cannot be watched, so it is polled");
-                // A failure shows in the status.
-                let _ = tree.in_turn(|tree| tree.refresh(&HashSet::new())).await;
+                // `refresh` reports its own error in the connection's status.
+                let _ = tree.with_lock(|tree| tree.refresh(&HashSet::new())).await;
             }
             _ => {}
         }
@@ -35,24 +35,24 @@ pub(super) async fn changes(tree: Arc<Tree>, timing: Timing) {
     }
 }
 
-/// True when the watch must be made anew, false when the folder cannot be read.
+/// Refreshes on each change. Returns true if the watcher must be recreated, and false if the folder cannot be read.
 async fn follow(tree: &Arc<Tree>, touched: &mut mpsc::UnboundedReceiver<PathBuf>) -> bool {
     let mut paths = HashSet::new();
     loop {
         let renew = paths.contains(&PathBuf::new());
-        if tree.in_turn(move |tree| tree.refresh(&paths)).await.is_err() {
+        if tree.with_lock(move |tree| tree.refresh(&paths)).await.is_err() {
             return false;
         }
         if renew {
             return true;
         }
         let Some(first) = touched.recv().await else { return false };
-        sleep(SETTLING).await;
+        sleep(DEBOUNCE).await;
         paths = std::iter::from_fn(|| touched.try_recv().ok()).chain([first]).collect();
     }
 }
 
-/// Sends paths relative to the folder. The empty path is the folder itself, and stands for lost events too.
+/// Sends changed paths, relative to the folder. An empty path means that the folder itself changed or events were lost.
 fn watch(tree: Arc<Tree>, touched: mpsc::UnboundedSender<PathBuf>) -> notify::Result<RecommendedWatcher> {
     let root = tree.disk.root.clone();
     let mode = if tree.disk.only.is_some() { RecursiveMode::NonRecursive } else { RecursiveMode::Recursive };

@@ -47,8 +47,8 @@ impl Index {
         Self { files, kinds, remarks, objects }
     }
 
-    /// Whether these are the very files that it was made from.
-    pub fn holds(&self, files: &Files) -> bool {
+    /// True if no file has changed since the index was built.
+    pub fn is_built_from(&self, files: &Files) -> bool {
         let same = |((old_stamp, old), (stamp, file)): (&(_, Arc<_>), &(_, Arc<_>))| {
             old_stamp == stamp && Arc::ptr_eq(old, file)
         };
@@ -59,8 +59,8 @@ impl Index {
         self.objects.get(kind).cloned().unwrap_or_default()
     }
 
-    /// The object that a key means, with its own key. A key may give just a namespace and name, as links do; of
-    /// several namesakes, the one that equals `like` is then meant.
+    /// Finds an object and its full key. A key may give just a namespace and name, as links do. If several objects have
+    /// that name, the one that equals `like` is chosen.
     pub fn find(&self, kind: &KindId, key: &Key, like: Option<&Value>) -> Result<(Key, Place)> {
         let mut found = match self.places(kind).get(key) {
             Some(place) => return readable((key.clone(), place.clone())),
@@ -75,7 +75,7 @@ impl Index {
         let (kind, name) = (kind.name(), key::split(key).0);
         let message = match (<[_; 1]>::try_from(found), files.len()) {
             (Ok([only]), _) => return readable(only),
-            (_, 0) => return Err(self.absence(kind, key)),
+            (_, 0) => return Err(self.not_found_error(kind, key)),
             (_, 1) => {
                 format!("The {kind} {name} had a namesake in its file, and one of them has changed. Open it again.")
             }
@@ -84,7 +84,7 @@ impl Index {
         Err(Error::new(ErrorCode::Conflict, message))
     }
 
-    /// The objects of the key's name: those in its file if it gives one, and otherwise all.
+    /// The objects with the key's name: those in its file if the key names one, and otherwise those in all files.
     pub fn namesakes(&self, kind: &KindId, key: &Key) -> Vec<(Key, Place)> {
         let (places, stem) = (self.places(kind), key::split(key).0);
         let from = places.range::<str, _>((Bound::Included(stem), Bound::Unbounded));
@@ -94,19 +94,19 @@ impl Index {
         found.map(|(own, place)| (own.clone(), place.clone())).collect()
     }
 
-    /// An object is not known to be gone while a file that may hold it cannot be read.
-    pub fn absence(&self, kind: &str, key: &Key) -> Error {
+    /// The error for an object that was not found. It is `NotFound` only if no unreadable file may hold the object.
+    pub fn not_found_error(&self, kind: &str, key: &Key) -> Error {
         let name = key.split_once('/').map_or(&**key, |(_, name)| name);
-        let mut unreadable = self.files.values().map(|(_, file)| file).filter(|file| file.fault.is_some());
+        let mut unreadable = self.files.values().map(|(_, file)| file).filter(|file| file.error.is_some());
         match unreadable.find(|file| key::is_within(key, &file.path) || file.mentions(kind, name)) {
             Some(file) => unreadable_file(file),
             None => Error::not_found(format!("The folder holds no {kind} {key}.")),
         }
     }
 
-    /// Why some objects of the kind are shown as they last were.
+    /// The error of an unreadable file that held objects of this kind, which are therefore stale.
     pub fn fault(&self, kind: &str) -> Option<Error> {
-        let mut unreadable = self.files.values().map(|(_, file)| file).filter(|file| file.fault.is_some());
+        let mut unreadable = self.files.values().map(|(_, file)| file).filter(|file| file.error.is_some());
         unreadable.find(|file| file.objects.iter().any(|object| object.kind == kind)).map(|file| unreadable_file(file))
     }
 
@@ -123,12 +123,12 @@ impl Index {
 }
 
 fn readable(found: (Key, Place)) -> Result<(Key, Place)> {
-    if found.1.file.fault.is_some() { Err(unreadable_file(&found.1.file)) } else { Ok(found) }
+    if found.1.file.error.is_some() { Err(unreadable_file(&found.1.file)) } else { Ok(found) }
 }
 
 pub(super) fn unreadable_file(file: &File) -> Error {
-    let fault = file.fault.as_deref().unwrap_or_default();
-    Error::invalid(format!("{} cannot be read: {fault}.", file.path.display()))
+    let error = file.error.as_deref().unwrap_or_default();
+    Error::invalid(format!("{} cannot be read: {error}.", file.path.display()))
 }
 
 fn named(namespaced: bool, namespace: &str, name: &str) -> Key {

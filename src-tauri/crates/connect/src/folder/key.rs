@@ -1,6 +1,6 @@
 //! A folder's keys. Names repeat in a checkout, so a key names its file: `shop/web in base/web.yaml`.
 //!
-//! Namesakes within one file are told apart by their content, since their positions shift as they come and go.
+//! Objects of the same name in one file are told apart by a digest of their content, since positions shift with edits.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use qd_spec::Key;
 
 const IN: &str = " in ";
 const CONTENT: &str = ", content ";
-/// How format 1 told the namesakes within a file apart. History and drafts may still hold such keys.
+/// Data format 1 used the document's number instead. History and drafts may still hold such keys.
 const DOCUMENT: &str = ", document ";
 
 /// `name` is the key by namespace and name alone.
@@ -25,18 +25,18 @@ pub(super) fn with_content(key: &str, mark: &str) -> Key {
     format!("{key}{CONTENT}{mark}").into()
 }
 
-/// The key up to its file, and the mark that follows for a namesake within the file.
+/// Splits a key into the part that ends with the file, and the content digest or document number if there is one.
 pub(super) fn split(key: &str) -> (&str, Option<&str>) {
     let marked = [CONTENT, DOCUMENT].iter().find_map(|separator| key.rsplit_once(separator));
     marked.filter(|(_, mark)| !mark.contains(['.', '/'])).map_or((key, None), |(stem, mark)| (stem, Some(mark)))
 }
 
-/// The file that the key of an object of this name gives.
+/// The file named in `key`, which must be a key of the object `name`.
 pub(super) fn file_in<'a>(key: &'a str, name: &Key) -> Option<&'a Path> {
     split(key).0.strip_prefix(&prefix(name)).map(Path::new)
 }
 
-/// Whether the key gives this file, or a file in this folder.
+/// True if the key's file is `path` or lies below it.
 pub(super) fn is_within(key: &str, path: &Path) -> bool {
     let stem = split(key).0;
     stem.match_indices(IN).any(|(at, _)| Path::new(&stem[at + IN.len()..]).starts_with(path))

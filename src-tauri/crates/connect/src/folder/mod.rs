@@ -32,8 +32,8 @@ struct Tree {
     disk: Disk,
     index: watch::Sender<Arc<Index>>,
     status: watch::Sender<ConnectionStatus>,
-    /// Held to read the files again or to write one.
-    turn: Mutex<()>,
+    /// Held while scanning or writing, so that the two never overlap.
+    lock: Mutex<()>,
 }
 
 struct Folder {
@@ -49,22 +49,23 @@ pub(crate) async fn open(path: &Path, timing: Timing) -> Result<Arc<dyn Connecti
             default_namespace: Some("default".to_owned()),
             ..ConnectionStatus::default()
         }),
-        turn: Mutex::default(),
+        lock: Mutex::default(),
     });
-    tree.in_turn(|tree| tree.refresh(&HashSet::new())).await?;
+    tree.with_lock(|tree| tree.refresh(&HashSet::new())).await?;
     let mut background = JoinSet::new();
     background.spawn(follow::changes(tree.clone(), timing));
     Ok(Arc::new(Folder { tree, _background: background }))
 }
 
 impl Tree {
-    async fn in_turn<T: Send + 'static>(
+    /// Runs `work` on a blocking thread, with the lock held.
+    async fn with_lock<T: Send + 'static>(
         self: &Arc<Self>,
         work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let tree = self.clone();
         let done = tokio::task::spawn_blocking(move || {
-            let _turn = tree.turn.lock();
+            let _guard = tree.lock.lock();
             work(&tree)
         });
         done.await
@@ -75,20 +76,21 @@ impl Tree {
         self.index.borrow().clone()
     }
 
-    /// Reads the files that look changed, and those in `touched` however they look.
+    /// Reads the files whose time or length changed, and those in `touched` in any case.
     fn refresh(&self, touched: &HashSet<PathBuf>) -> Result<Arc<Index>> {
         let before = self.current();
         let scanned = self.disk.scan(&before.files, touched);
-        let index = scanned.map(|files| if before.holds(&files) { before.clone() } else { Arc::new(Index::of(files)) });
+        let index =
+            scanned.map(|files| if before.is_built_from(&files) { before.clone() } else { Arc::new(Index::of(files)) });
         if let Ok(index) = &index
             && !Arc::ptr_eq(index, &before)
         {
             self.index.send_replace(index.clone());
         }
-        let (current, trouble) = (self.current(), index.as_ref().err().cloned());
+        let (current, error) = (self.current(), index.as_ref().err().cloned());
         ConnectionStatus::update(&self.status, |status| {
             (status.kinds, status.remarks) = (current.kinds.clone(), current.remarks.clone());
-            status.trouble = trouble;
+            status.trouble = error;
         });
         index
     }
@@ -109,7 +111,7 @@ impl Connection for Folder {
     }
 
     async fn catch_up(&self) -> Result<()> {
-        self.tree.in_turn(|tree| tree.refresh(&HashSet::new())).await.map(drop)
+        self.tree.with_lock(|tree| tree.refresh(&HashSet::new())).await.map(drop)
     }
 
     fn locate(&self, kind: &KindId, key: &Key, like: Option<&Value>) -> Result<Key> {
@@ -129,7 +131,7 @@ impl Connection for Folder {
             return Err(Error::unsupported("dry runs"));
         }
         let step = step.clone();
-        self.tree.in_turn(move |tree| write::execute(tree, &step)).await
+        self.tree.with_lock(move |tree| write::execute(tree, &step)).await
     }
 
     async fn schema(&self, kind: &KindId) -> Result<Option<Value>> {

@@ -1,4 +1,4 @@
-//! What a write did to its file, kept in history so that Undo can put back the very bytes.
+//! What a write did to its file. History keeps it, so that Undo can restore the file byte for byte.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -20,7 +20,7 @@ pub(super) struct Receipt {
     /// The file's Unix permissions.
     pub mode: Option<u32>,
     existed: bool,
-    /// Of the text that the write left. `None` where it removed the file.
+    /// The digest of the text after the write. `None` if the write removed the file.
     digest: Option<String>,
     /// At the offset `at`, the write put `inserted` bytes in the place of `removed`.
     at: usize,
@@ -94,11 +94,12 @@ impl Gap {
         }
     }
 
-    /// The number that the document should have in the file: beside the nearest of its neighbours that remain.
+    /// The position at which to reinsert the document: beside the nearest of its neighbours that remain.
     pub fn position_in(&self, file: &File, step: &Step) -> usize {
         let receipts = step.restores.iter().flat_map(|restored| &restored.other_receipts);
         let earlier: Vec<_> = receipts.filter_map(|receipt| Receipt::deserialize(receipt).ok()?.gap).collect();
-        // Objects that went before this one, and have come back, knew on which side of it they stood.
+        // An object that was deleted earlier and is already restored is not among our neighbours. Its own receipt says
+        // on which side of us it stood.
         let gap_of = |document: usize| {
             let object = label(file.objects.iter().find(|own| own.document == document)?);
             earlier.iter().find(|gap| gap.label == object)
@@ -128,7 +129,7 @@ impl Gap {
     }
 }
 
-/// A digest, so that a neighbour called `Secret` does not make the receipt look as if it held one.
+/// Identifies an object by a digest, since the word `Secret` in a receipt would make it look sensitive.
 fn label(object: &Stored) -> String {
     hex_digest(format!("{} {}/{}", object.kind, object.namespace, object.name).as_bytes())[..16].to_owned()
 }

@@ -18,14 +18,14 @@ pub(super) fn execute(tree: &Tree, step: &Step) -> Result<Outcome> {
     let index = tree.refresh(&HashSet::from_iter(destination(tree, step).ok()))?;
     let (kind, path) = (&step.kind, destination(tree, step)?);
     let old = index.files.get(&path).map(|(_, file)| &**file);
-    if let Some(file) = old.filter(|file| file.fault.is_some()) {
+    if let Some(file) = old.filter(|file| file.error.is_some()) {
         return Err(unreadable_file(file));
     }
     let reversed = Receipt::reversed_by(step).filter(|receipt| receipt.path() == path);
     let exact = reversed.as_ref().and_then(|receipt| receipt.text_before(old));
     let uneditable = |error| uneditable(&path, error);
 
-    // `None` is no file.
+    // A `new` of `None` means that there is no file after the write.
     let (new, gap) = match &step.operation {
         Operation::Create { body } => {
             ensure_name_is_free(&index, step, body)?;
@@ -35,7 +35,7 @@ pub(super) fn execute(tree: &Tree, step: &Step) -> Result<Outcome> {
             }
         }
         Operation::Update { key, before, body } => {
-            let place = still(&index, kind, key, before)?;
+            let place = find_unchanged(&index, kind, key, before)?;
             if name_of(&index, kind, body)? != name_of(&index, kind, before)? {
                 return Err(Error::invalid(
                     "An object cannot be renamed. Create it under the new name and delete the old.",
@@ -50,7 +50,7 @@ pub(super) fn execute(tree: &Tree, step: &Step) -> Result<Outcome> {
             (Some(edited.map_err(uneditable)?), None)
         }
         Operation::Delete { key, before, .. } => {
-            let place = still(&index, kind, key, before)?;
+            let place = find_unchanged(&index, kind, key, before)?;
             let removal = manifest::remove(&place.file.text, place.stored().document).map_err(uneditable)?;
             let is_emptied =
                 tree.disk.only.is_none() && removal.rest.lines().all(|line| matches!(line.trim(), "" | "---"));
@@ -102,7 +102,7 @@ pub(super) fn destination(tree: &Tree, step: &Step) -> Result<PathBuf> {
     }))
 }
 
-/// A new object must have no namesake. One that comes back may have those that it had.
+/// A new object's name must be unused. A restored object may share its name, as it did before it was deleted.
 fn ensure_name_is_free(index: &Index, step: &Step, body: &Body) -> Result<()> {
     let name = name_of(index, &step.kind, body)?;
     let former = step.restores.as_ref().and_then(|restored| restored.key.as_ref());
@@ -145,14 +145,14 @@ fn with_document(file: Option<&File>, step: &Step, body: &Body, reversed: Option
 fn in_one_file(index: &Index, kind: &KindId, key: &Key, before: &Body) -> Result<Vec<Place>> {
     let places: Vec<_> = index.namesakes(kind, key).into_iter().map(|(_, place)| place).collect();
     match places.first() {
-        None => Err(index.absence(kind.name(), key)),
+        None => Err(index.not_found_error(kind.name(), key)),
         Some(first) if places.iter().all(|place| Arc::ptr_eq(&place.file, &first.file)) => Ok(places),
         Some(_) => Ok(vec![index.find(kind, key, Some(&before.value))?.1]),
     }
 }
 
-/// The object as it is on disk now, provided that this is `before`. The rest of its file may have changed.
-fn still(index: &Index, kind: &KindId, key: &Key, before: &Body) -> Result<Place> {
+/// Finds the object, and fails if it no longer equals `before`. The rest of its file may have changed.
+fn find_unchanged(index: &Index, kind: &KindId, key: &Key, before: &Body) -> Result<Place> {
     let places = in_one_file(index, kind, key, before)?;
     let is_unchanged = |place: &Place| {
         let now = place.body();
@@ -172,7 +172,7 @@ fn name_of(index: &Index, kind: &KindId, body: &Body) -> Result<Key> {
     Ok(index.name(kind, &meta.namespace, &meta.name))
 }
 
-/// The user's text, with whatever was filled in after they wrote it.
+/// The user's text, updated with any values that were filled in later.
 fn own_text(body: &Body) -> Option<String> {
     let text = manifest::update(body.text.as_ref()?, 0, &body.value).ok()?;
     manifest::read_one(&text).is_ok().then_some(text)

@@ -11,31 +11,32 @@ use super::is_loopback;
 use crate::error::root_cause;
 use crate::{Error, ErrorCode, Result, Timing};
 
-/// No list that these services give comes near this.
-const MOST_BYTES: usize = 64 << 20;
+/// The default limit on a reply's size. No list that these services give comes near it.
+const MAX_BYTES: usize = 64 << 20;
 
+/// A client for one service at one base URL.
 #[derive(Clone, Debug)]
 pub struct Http {
     client: reqwest::Client,
     base: Url,
-    /// What should be answering, for messages: `KubeFATE`.
+    /// The service's name for messages, such as `KubeFATE`.
     service: &'static str,
     timeout: Duration,
-    most_bytes: usize,
+    max_bytes: usize,
 }
 
-/// An answer of any status but a redirect.
+/// A response with its whole body. It may have any status but a redirect.
 #[derive(Debug)]
 pub struct Reply {
     pub status: StatusCode,
-    pub body: Vec<u8>,
+    body: Vec<u8>,
     was_write: bool,
     base: Url,
     service: &'static str,
 }
 
 impl Http {
-    /// The address as it is to be stored. One without a scheme is taken as `http://`.
+    /// Checks and normalises an address that the user typed. One without a scheme is taken as `http://`.
     pub fn address(typed: &str) -> Result<Url> {
         let typed = typed.trim();
         let full = if typed.contains("://") { typed.to_owned() } else { format!("http://{typed}") };
@@ -52,6 +53,7 @@ impl Http {
         Ok(url)
     }
 
+    /// A client for the service at `address`. Nothing is sent yet.
     pub fn new(service: &'static str, address: &str, timing: Timing) -> Result<Self> {
         let base = Self::address(address)?;
         // A redirect could carry credentials, or a body that holds them, to another host.
@@ -62,14 +64,15 @@ impl Http {
         let client = builder.connect_timeout(timing.answer).read_timeout(timing.quiet + timing.answer).build();
         let client = client
             .map_err(|cause| Error::failed(format!("No HTTP client could be set up: {cause}.")).with_source(cause))?;
-        Ok(Self { client, base, service, timeout: timing.request, most_bytes: MOST_BYTES })
+        Ok(Self { client, base, service, timeout: timing.request, max_bytes: MAX_BYTES })
     }
 
-    pub fn with_cap(self, most_bytes: usize) -> Self {
-        Self { most_bytes, ..self }
+    /// Sets the limit on a reply's size.
+    pub fn with_max_bytes(self, max_bytes: usize) -> Self {
+        Self { max_bytes, ..self }
     }
 
-    pub fn base(&self) -> &Url {
+    pub(crate) fn base(&self) -> &Url {
         &self.base
     }
 
@@ -101,8 +104,8 @@ impl Http {
         }
         let mut body = Vec::new();
         while let Some(chunk) = response.chunk().await.map_err(|cause| self.transport_error(cause, was_write))? {
-            if body.len() + chunk.len() > self.most_bytes {
-                let size = qd_spec::quantity::show_bytes(self.most_bytes as u64);
+            if body.len() + chunk.len() > self.max_bytes {
+                let size = qd_spec::quantity::show_bytes(self.max_bytes as u64);
                 let code = if was_write { ErrorCode::OutcomeUnknown } else { ErrorCode::Failed };
                 return Err(Error::new(
                     code,
@@ -128,7 +131,8 @@ impl Http {
 }
 
 impl Reply {
-    /// The body, whatever the status. One that is not JSON did not come from the service, and the error says so.
+    /// Parses the body, whatever the status. A body that is not JSON did not come from the service, and the error says
+    /// so.
     pub fn json(&self) -> Result<Value> {
         serde_json::from_slice(&self.body).map_err(|cause| {
             let Self { status, base, service, .. } = self;
@@ -143,12 +147,12 @@ impl Reply {
                 500.. => format!("{service} failed; its own log tells why."),
                 _ => format!("Check that the address, with its port, is that of {service}."),
             };
-            self.refusal(format!("{base} answered with {what} ({status}). {advice}")).with_source(cause)
+            self.error(format!("{base} answered with {what} ({status}). {advice}")).with_source(cause)
         })
     }
 
     /// An error with the code that this reply's status stands for.
-    pub fn refusal(&self, message: impl Into<String>) -> Error {
+    pub(crate) fn error(&self, message: impl Into<String>) -> Error {
         let is_json = self.body.trim_ascii_start().starts_with(b"{");
         let code = match self.status.as_u16() {
             400 | 422 => ErrorCode::Invalid,

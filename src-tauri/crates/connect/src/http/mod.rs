@@ -1,4 +1,4 @@
-//! What all plain HTTP connections share: a careful client, and polling.
+//! The HTTP client and the polling that the REST connections share.
 
 mod client;
 mod poll;

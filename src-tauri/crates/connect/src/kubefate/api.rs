@@ -29,7 +29,7 @@ impl Api {
             )));
         }
         let api = Self { http, username: username.to_owned(), password, token: Mutex::default() };
-        let version = api.whole(Method::GET, &["version", ""], &|request| request).await?.shown("version");
+        let version = api.request(Method::GET, &["version", ""], &|request| request).await?.shown("version");
         Ok((api, version))
     }
 
@@ -44,12 +44,12 @@ impl Api {
                         "KubeFATE refused the password of `{}`. Add the connection again with the right one.",
                         self.username
                     );
-                    Err(reply.refusal(message))
+                    Err(reply.error(message))
                 }
                 None => Err(Error::failed(format!("KubeFATE gave no token on logging in ({}).", reply.status))),
             }
         };
-        // A login changes nothing, so losing its answer leaves no doubt.
+        // A login changes nothing on the server, so a lost reply is not an unknown outcome.
         let token = attempt.await.map_err(|error| match error.code {
             ErrorCode::OutcomeUnknown => Error::new(
                 ErrorCode::Unreachable,
@@ -62,10 +62,10 @@ impl Api {
         Ok(token)
     }
 
-    /// The `data` of a route below `/v1`. Trailing slashes matter to the service.
+    /// Calls a route below `/v1` and returns the reply's `data`. Trailing slashes matter to the service.
     pub async fn call(&self, method: Method, route: &[&str], build: &Build<'_>) -> Result<Value> {
-        let mut whole = self.whole(method, route, build).await?;
-        Ok(whole.get_mut("data").map(Value::take).unwrap_or_default())
+        let mut reply = self.request(method, route, build).await?;
+        Ok(reply.get_mut("data").map(Value::take).unwrap_or_default())
     }
 
     pub async fn get(&self, route: &[&str]) -> Result<Value> {
@@ -74,7 +74,7 @@ impl Api {
 
     /// Tokens last half an hour and die with the service, so a 401 means "log in again". It also means that the
     /// request was not carried out, which makes it safe to repeat.
-    async fn whole(&self, method: Method, route: &[&str], build: &Build<'_>) -> Result<Value> {
+    async fn request(&self, method: Method, route: &[&str], build: &Build<'_>) -> Result<Value> {
         let route = [&["v1"], route].concat();
         let send = |token: Secret| {
             self.http.send(build(self.http.request(method.clone(), &route)).bearer_auth(token.expose()))
@@ -83,17 +83,17 @@ impl Api {
         if let Some(token) = known {
             let reply = send(token).await?;
             if reply.status != StatusCode::UNAUTHORIZED {
-                return understood(&reply);
+                return parse_reply(&reply);
             }
         }
-        understood(&send(self.log_in().await?).await?)
+        parse_reply(&send(self.log_in().await?).await?)
     }
 }
 
 pub(super) type Build<'a> = dyn Fn(RequestBuilder) -> RequestBuilder + Sync + 'a;
 
-/// The service answers most refusals with a 500, so their kind is told by their words.
-fn understood(reply: &Reply) -> Result<Value> {
+/// The body of a success. The service answers most errors with a 500 and no code, so only the wording tells them apart.
+fn parse_reply(reply: &Reply) -> Result<Value> {
     let answer = reply.json()?;
     if reply.status.is_success() {
         return Ok(answer);
@@ -105,6 +105,6 @@ fn understood(reply: &Reply) -> Result<Value> {
     } else if cause.contains("already existed") {
         Error::new(ErrorCode::Conflict, "KubeFATE already has a cluster of this name in this namespace.")
     } else {
-        reply.refusal(format!("KubeFATE refused: {cause}"))
+        reply.error(format!("KubeFATE refused: {cause}"))
     })
 }

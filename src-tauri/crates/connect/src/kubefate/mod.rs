@@ -139,7 +139,7 @@ impl KubeFate {
         }
     }
 
-    /// The service only starts a job, whatever is wrong with the spec.
+    /// Sends a cluster.yaml. The service accepts even an invalid one, and reports errors in the job that it starts.
     async fn submit(&self, method: Method, body: &Body) -> Result<Outcome> {
         let (spec, text) = (&body.value, body.text.clone().unwrap_or_else(|| manifest::write(&body.value)));
         let arguments = json!({
@@ -147,7 +147,7 @@ impl KubeFate {
             "namespace": spec.shown("namespace"),
             "chart_name": spec.shown("chartName"),
             "chart_version": spec.shown("chartVersion"),
-            // With `cover`, a Helm release of that name would be uninstalled without a word.
+            // With `cover`, the service would silently uninstall an existing Helm release of that name.
             "cover": false,
             "data": BASE64_STANDARD.encode(&text),
         });

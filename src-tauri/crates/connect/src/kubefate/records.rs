@@ -36,7 +36,8 @@ impl Api {
 
     pub async fn clusters(&self) -> Result<Vec<Object>> {
         let listed = self.get(&["cluster", ""]).await?;
-        // Only asking for one cluster makes the service look at its workloads. That can crash it, as on a node with no address.
+        // The service reports workloads only when asked for one cluster. That request can fail, as on a node with no
+        // address, and then the listed record is used.
         let fresh = |stored: &Value| {
             let stored = stored.clone();
             async move { self.get(&["cluster", stored.text("uuid")]).await.unwrap_or(stored) }
@@ -58,17 +59,17 @@ impl Api {
 
     pub async fn jobs(&self) -> Result<Vec<Object>> {
         let listed = self.get(&["job", ""]).await?;
-        let jobs = self.cleaned(listed.list("")).await?;
+        let jobs = self.redacted_jobs(listed.list("")).await?;
         Ok(jobs.into_iter().map(|value| Object { kind: JOB.into(), key: value.text("uuid").into(), value }).collect())
     }
 
     pub async fn job(&self, key: &Key) -> Result<Value> {
         let job = self.get(&["job", key]).await?;
-        Ok(self.cleaned(&[job]).await?.pop().unwrap_or_default())
+        Ok(self.redacted_jobs(&[job]).await?.pop().unwrap_or_default())
     }
 
-    /// Jobs without the spec that they carry, and each with the name of its cluster, which an uninstall lacks.
-    async fn cleaned(&self, jobs: &[Value]) -> Result<Vec<Value>> {
+    /// Removes each job's spec, which holds passwords, and adds its cluster's name, which an uninstall job lacks.
+    async fn redacted_jobs(&self, jobs: &[Value]) -> Result<Vec<Value>> {
         let is_nameless = |job: &Value| job.stated("meta_data.name").is_none();
         let clusters = match jobs.iter().any(is_nameless) {
             true => self.call(Method::GET, &["cluster", ""], &|request| request.query(&[("all", "true")])).await?,
@@ -97,17 +98,21 @@ impl Api {
 
     pub async fn charts(&self) -> Result<Vec<Object>> {
         let listed = self.get(&["chart", ""]).await?;
-        let object = |chart: &Value| Object { kind: CHART.into(), key: chart.text("uuid").into(), value: brief(chart) };
+        let object = |chart: &Value| Object {
+            kind: CHART.into(),
+            key: chart.text("uuid").into(),
+            value: without_templates(chart),
+        };
         Ok(listed.list("").iter().map(object).collect())
     }
 
     pub async fn chart(&self, key: &Key) -> Result<Value> {
-        Ok(brief(&self.get(&["chart", key]).await?))
+        Ok(without_templates(&self.get(&["chart", key]).await?))
     }
 }
 
 /// A chart without its templates, which are most of its 200 kB.
-fn brief(chart: &Value) -> Value {
+fn without_templates(chart: &Value) -> Value {
     let keys = ["uuid", "name", "version", "app_version", "CreatedAt", "values_template_example"];
     keys.into_iter().map(|key| (key, chart[key].clone())).collect()
 }

@@ -20,11 +20,12 @@ use super::login::Login;
 use crate::{Error, ErrorCode, Result, Timing};
 
 const JSON: &str = "application/json";
-/// How often a request that the server puts off is sent again.
+/// How often a request is repeated after a 429.
 const RETRIES: usize = 3;
 
 pub(super) type Answer<T> = Result<T, Failure>;
 
+/// A request that can be sent more than once.
 #[derive(Clone)]
 pub(super) struct Call {
     method: Method,
@@ -64,7 +65,7 @@ impl Call {
         Self { accept, ..self }
     }
 
-    /// The longest that the answer may stall, in place of [`Timing::request`].
+    /// Sets a timeout in place of [`Timing::request`].
     pub fn within(self, timeout: Duration) -> Self {
         Self { timeout: Some(timeout), ..self }
     }
@@ -92,26 +93,27 @@ impl Call {
     }
 }
 
+/// The client of one API server.
 pub(super) struct Api {
     pub timing: Timing,
-    /// Signalled when a request goes unanswered or is refused entry, which casts doubt on the whole connection.
-    pub doubt: Notify,
+    /// Signalled after a request gets no response or a 401, so that the liveness probe runs at once.
+    pub probe_now: Notify,
     server: String,
     source: Source,
     current: Mutex<Current>,
-    /// Held while a client is made, so that a crowd of requests makes one.
+    /// Held while a client is built, so that concurrent requests build only one.
     renewing: tokio::sync::Mutex<()>,
-    heard: Mutex<Instant>,
-    /// Why no request may be sent any more.
+    last_received: Mutex<Instant>,
+    /// Set by [`Self::close`]. Every later request fails with it.
     closed: OnceLock<Error>,
 }
 
 #[derive(Default)]
 struct Current {
     client: Option<Arc<Client>>,
-    /// Of the kubeconfig files, when the client was made.
+    /// The modification times and lengths of the kubeconfig files when the client was built.
     stamp: Vec<Option<(SystemTime, u64)>>,
-    /// Shared by all the clients made since the server was last given up.
+    /// Cancelled by [`Api::abandon`]. All clients built since the last such call share it.
     abandoned: CancellationToken,
 }
 
@@ -122,23 +124,24 @@ impl Api {
         }
         let api = Self {
             timing,
-            doubt: Notify::new(),
+            probe_now: Notify::new(),
             server: context.server(),
             source,
             current: Mutex::default(),
             renewing: tokio::sync::Mutex::default(),
-            heard: Mutex::new(Instant::now()),
+            last_received: Mutex::new(Instant::now()),
             closed: OnceLock::new(),
         };
         api.client().await?;
         Ok(api)
     }
 
+    /// The current client. It is rebuilt if a kubeconfig has changed or the credential has expired.
     pub async fn client(&self) -> Result<Arc<Client>> {
         if let Some(cause) = self.closed.get() {
             return Err(cause.clone());
         }
-        let _turn = self.renewing.lock().await;
+        let _guard = self.renewing.lock().await;
         let stamp = self.source.stamp();
         let (client, abandoned) = {
             let current = self.current.lock();
@@ -149,7 +152,7 @@ impl Api {
         }
         let context = self.source.resolve()?;
         if context.server() != self.server {
-            // Following it would show one cluster's objects under the name of another.
+            // Using the new address would show one cluster's objects under the name of another.
             let (old, new) = (&self.server, context.server());
             return Err(Error::new(
                 ErrorCode::OtherCluster,
@@ -163,7 +166,7 @@ impl Api {
         Ok(current.client.insert(Arc::new(client)).clone())
     }
 
-    /// Ends every request under way and drops the pooled sockets, which may be as dead.
+    /// Cancels every request in flight, and drops the pooled sockets, which may be broken too.
     pub fn abandon(&self) {
         std::mem::take(&mut *self.current.lock()).abandoned.cancel();
     }
@@ -174,13 +177,14 @@ impl Api {
         self.abandon();
     }
 
-    /// When the server last sent anything of use.
-    pub fn heard(&self) -> Instant {
-        *self.heard.lock()
+    /// When data of a successful response last arrived.
+    pub fn last_received(&self) -> Instant {
+        *self.last_received.lock()
     }
 
-    pub fn silence(&self) -> Failure {
-        Failure::silence(&self.server)
+    /// The error for a server that does not respond in time.
+    pub fn no_response(&self) -> Failure {
+        Failure::no_response(&self.server)
     }
 
     /// The reply, if it is a success. After a 401 the credentials are read afresh and tried once more.
@@ -191,12 +195,12 @@ impl Api {
         };
         reply.inspect_err(|failure| {
             if failure.status.is_none() || failure.error.code == ErrorCode::SignIn {
-                self.doubt.notify_one();
+                self.probe_now.notify_one();
             }
         })
     }
 
-    /// Like [`Self::send`], but waits its turn where the server names a short time to come back.
+    /// Like [`Self::send`], but repeats the request after a 429 with a short `Retry-After`.
     pub async fn send_patiently(&self, call: &Call) -> Answer<Reply<'_>> {
         for _ in 0..RETRIES {
             match self.send(call).await {
@@ -216,10 +220,10 @@ impl Api {
     async fn send_once(&self, call: &Call) -> Answer<Reply<'_>> {
         let client = self.client().await?;
         let timeout = call.timeout.unwrap_or(self.timing.request);
-        let response = self.awaited(&client, timeout, client.http.send(call.request()?)).await?;
+        let response = self.with_timeout(&client, timeout, client.http.send(call.request()?)).await?;
         let status = response.status();
         if let Some(credential) = &client.credential {
-            credential.note_answer(status != 401);
+            credential.record_response(status != 401);
         }
         if status == 401 {
             self.current.lock().client.take_if(|current| Arc::ptr_eq(current, &client));
@@ -242,7 +246,7 @@ impl Api {
         Err(failure)
     }
 
-    async fn awaited<T>(
+    async fn with_timeout<T>(
         &self,
         client: &Client,
         timeout: Duration,
@@ -251,13 +255,13 @@ impl Api {
         tokio::select! {
             biased;
             done = work => done.map_err(|error| Failure::of_transport(&self.server, error)),
-            () = client.abandoned.cancelled() => Err(self.silence()),
-            () = sleep(timeout) => Err(self.silence()),
+            () = client.abandoned.cancelled() => Err(self.no_response()),
+            () = sleep(timeout) => Err(self.no_response()),
         }
     }
 }
 
-/// An answer whose body is yet to be read.
+/// A response whose body has not been read yet.
 pub(super) struct Reply<'a> {
     api: &'a Api,
     client: Arc<Client>,
@@ -282,10 +286,10 @@ impl Reply<'_> {
     /// Appends the next piece of the body; false at its end.
     pub async fn read_into(&mut self, buffer: &mut Vec<u8>) -> Answer<bool> {
         let (api, body) = (self.api, self.response.body_mut());
-        let frame = api.awaited(&self.client, self.timeout, async { body.frame().await.transpose() }).await;
-        let frame = frame.inspect_err(|_| api.doubt.notify_one())?;
+        let frame = api.with_timeout(&self.client, self.timeout, async { body.frame().await.transpose() }).await;
+        let frame = frame.inspect_err(|_| api.probe_now.notify_one())?;
         if self.response.status().is_success() {
-            *api.heard.lock() = Instant::now();
+            *api.last_received.lock() = Instant::now();
         }
         buffer.extend_from_slice(frame.as_ref().and_then(|frame| frame.data_ref()).map_or(&[][..], |data| data));
         Ok(frame.is_some())

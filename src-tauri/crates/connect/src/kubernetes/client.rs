@@ -1,4 +1,4 @@
-//! From a context to an HTTP client that carries its credentials.
+//! Builds an HTTP client that carries a context's credentials.
 
 use std::fs;
 use std::path::PathBuf;
@@ -65,15 +65,15 @@ pub(super) fn cluster_entry(url: &str, authority: &str) -> Value {
 /// One set of credentials and the pool of sockets that uses them.
 pub(super) struct Client {
     pub http: kube::Client,
-    /// Of the context that it was made from.
+    /// The cluster's identity as the context gives it, without a uid.
     pub identity: ClusterIdentity,
     pub credential: Option<Arc<Credential>>,
-    /// Cancelled once its sockets are given up for dead.
+    /// Cancelled when the server stops responding, to end every request on this client.
     pub abandoned: CancellationToken,
 }
 
 impl Client {
-    /// The sockets are our own and not kube's, which refuses certificates and proxies that kubectl accepts.
+    /// Uses our own connector, since kube's refuses certificates and proxies that kubectl accepts.
     pub async fn new(context: &Context, abandoned: CancellationToken) -> Result<Self> {
         let (cluster, server) = (&context.cluster, context.server());
         let url = server.parse::<Uri>().ok().filter(|url| matches!(url.scheme_str(), Some("http" | "https")));
@@ -86,7 +86,7 @@ impl Client {
         };
         let user = if secure { user(context, credential.as_deref())? } else { json!({}) };
 
-        let connector = tls::connector(cluster, &user, proxy::dialler(cluster, &url)?)?;
+        let connector = tls::connector(cluster, &user, proxy::dialer(cluster, &url)?)?;
         let mut pool = hyper_util::client::legacy::Builder::new(TokioExecutor::new());
         let pool = pool.pool_timer(TokioTimer::new()).build::<_, Body>(connector);
         let compressed = !cluster.flag("disable-compression") && !is_loopback(url.host());
@@ -108,7 +108,7 @@ impl Client {
     }
 }
 
-/// The user with nothing left to run or to read.
+/// The kubeconfig's user entry, with its token file and login replaced by the credentials that they gave.
 pub(super) fn user(context: &Context, credential: Option<&Credential>) -> Result<Value> {
     let settled = ["auth-provider", "exec", "extensions", "tokenFile"];
     let stated = context.user.entries("").filter(|(field, _)| !settled.contains(field));

@@ -25,7 +25,7 @@ const SECOND_EVENT_KIND: &str = "Event.events.k8s.io";
 
 pub(super) struct Catalogue {
     resources: BTreeMap<KindId, Resource>,
-    /// Group versions that the server names and cannot describe.
+    /// Group versions that the server lists but whose discovery fails.
     broken: Vec<String>,
     /// Each definition's versions, for their printer columns.
     definitions: HashMap<Key, Vec<KindInfo>>,
@@ -156,12 +156,12 @@ fn versions_of(crd: &Value) -> Vec<KindInfo> {
     spec.list("versions").iter().filter_map(alone).collect()
 }
 
-/// Also runs unprompted, for aggregated APIs and for users who may not watch definitions.
+/// Repeats discovery when notified, and also on a timer, for aggregated APIs and for users who may not watch CRDs.
 async fn rediscover(cluster: Arc<Cluster>) {
     let timing = cluster.api.timing;
     let mut prompted = false;
     loop {
-        // Discovery trails a definition by a moment, so every prompt gets a second look.
+        // Discovery lags a new definition by a moment, so it runs a second time soon after each notification.
         let pause = if prompted { timing.retry * 4 } else { timing.poll * 4 };
         prompted = timeout(pause, cluster.kinds_changed.notified()).await.is_ok();
         sleep(timing.retry / 2).await;
@@ -183,7 +183,11 @@ async fn versions_at(api: &Api, root: &str) -> Answer<Vec<GroupVersion>> {
         let named = [preferred].into_iter().chain(others).filter_map(|version| version.stated("groupVersion"));
         api_versions.extend(named.map(str::to_owned));
     }
-    Ok(stream::iter(api_versions).map(|api_version| asked_singly(api, api_version)).buffered(16).collect().await)
+    Ok(stream::iter(api_versions)
+        .map(|api_version| legacy_group_version(api, api_version))
+        .buffered(16)
+        .collect()
+        .await)
 }
 
 fn aggregated(group: &Value) -> impl Iterator<Item = GroupVersion> {
@@ -201,7 +205,7 @@ fn aggregated(group: &Value) -> impl Iterator<Item = GroupVersion> {
 }
 
 /// For servers before 1.30, which describe one group version at a time.
-async fn asked_singly(api: &Api, api_version: String) -> GroupVersion {
+async fn legacy_group_version(api: &Api, api_version: String) -> GroupVersion {
     let answer = api.json(&Call::get(prefix(&api_version)).within(api.timing.answer)).await.ok();
     let described = |listed: &Value| {
         resource(&api_version, listed.text("kind"), listed.text("name"), listed.flag("namespaced"), listed)

@@ -1,4 +1,4 @@
-//! Why a request failed, in words that name the cause.
+//! The error of a request to the API server, with what callers need to decide whether to retry.
 
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ pub(super) struct Failure {
     pub error: Error,
     /// The HTTP status, where the server answered.
     pub status: Option<u16>,
-    /// The Status object of that answer.
+    /// The response's body, which is usually a Status object.
     pub answer: Box<Value>,
     pub retry_after: Option<Duration>,
     /// Whether the request may have reached the server.
@@ -23,21 +23,21 @@ pub(super) struct Failure {
 
 impl Failure {
     pub fn of_answer(status: u16, answer: Value) -> Self {
-        let said = answer.stated("message").map_or_else(|| format!("it gave status {status}"), str::to_owned);
-        let said = said.trim().trim_end_matches('.');
+        let message = answer.stated("message").map_or_else(|| format!("it gave status {status}"), str::to_owned);
+        let message = message.trim().trim_end_matches('.');
         let (code, message) = match status {
             401 => (ErrorCode::SignIn, "The server does not accept the credentials. Sign in again.".to_owned()),
-            403 => (ErrorCode::Forbidden, format!("Not allowed: {said}.")),
-            404 => (ErrorCode::NotFound, format!("Not found: {said}.")),
-            409 => (ErrorCode::Conflict, format!("The server refused: {said}.")),
-            400 | 413 | 422 => (ErrorCode::Invalid, format!("The server refused: {said}.")),
-            429 => (ErrorCode::TryLater, format!("The server refused for now: {said}.")),
-            _ => (ErrorCode::Failed, format!("The server failed: {said}.")),
+            403 => (ErrorCode::Forbidden, format!("Not allowed: {message}.")),
+            404 => (ErrorCode::NotFound, format!("Not found: {message}.")),
+            409 => (ErrorCode::Conflict, format!("The server refused: {message}.")),
+            400 | 413 | 422 => (ErrorCode::Invalid, format!("The server refused: {message}.")),
+            429 => (ErrorCode::TryLater, format!("The server refused for now: {message}.")),
+            _ => (ErrorCode::Failed, format!("The server failed: {message}.")),
         };
         Self { status: Some(status), answer: Box::new(answer), sent: true, ..Error::new(code, message).into() }
     }
 
-    pub fn silence(server: &str) -> Self {
+    pub fn no_response(server: &str) -> Self {
         let message = format!("{server} does not answer. Check the network and any VPN.");
         Self { sent: true, ..Error::new(ErrorCode::Unreachable, message).into() }
     }

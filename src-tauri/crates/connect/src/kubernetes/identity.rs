@@ -9,11 +9,11 @@ use super::kubeconfig::Context;
 use crate::digest::hex_digest;
 use crate::{ConnectionStatus, Error, ErrorCode};
 
-/// It is made with the cluster, and cannot be deleted.
+/// This namespace is created with the cluster and cannot be deleted, so its uid identifies the cluster.
 const KUBE_SYSTEM: &str = "/api/v1/namespaces/kube-system";
 
 impl Context {
-    /// What can be told without connecting.
+    /// The part of the cluster's identity that is known without connecting: its address and its authority.
     pub fn identity(&self) -> ClusterIdentity {
         let mut authority = pem_of(&self.cluster, "certificate-authority").ok().flatten().unwrap_or_default();
         authority.retain(|byte| !byte.is_ascii_whitespace());
@@ -21,7 +21,7 @@ impl Context {
     }
 }
 
-/// Also gives the status with which the server declined to tell its uid, if it did.
+/// Reads the cluster's identity. If the uid cannot be read, the HTTP status says why: 403 or 404.
 pub(super) async fn read(api: &Api) -> Answer<(ClusterIdentity, Option<u16>)> {
     let (uid, declined) = match api.json(&Call::get(KUBE_SYSTEM).within(api.timing.answer)).await {
         Ok(namespace) => (namespace.stated("metadata.uid").map(str::to_owned), None),

@@ -9,6 +9,7 @@ use serde_saphyr::options::DuplicateKeyPolicy;
 
 use crate::{Error, Remark, Result};
 
+/// One context of a kubeconfig, or one file that cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ContextListing {
     pub file: PathBuf,
@@ -18,12 +19,13 @@ pub struct ContextListing {
     pub cluster: Option<ClusterIdentity>,
     /// The name of its user entry.
     pub user: Option<String>,
-    /// The one that kubectl would use.
+    /// True for the context that kubectl would use.
     pub current: bool,
+    /// Why the context cannot be used.
     pub problem: Option<String>,
 }
 
-/// A context with its references followed and its paths made absolute. It holds secrets, so it does not print.
+/// A context with its references resolved and its paths made absolute. It holds secrets, so it has no `Debug`.
 #[derive(Clone, Default)]
 pub(super) struct Context {
     pub cluster: Value,
@@ -94,7 +96,8 @@ pub(super) fn resolve(file: &Path, name: &str, others: &[PathBuf]) -> Result<Con
 }
 
 impl Context {
-    /// The server's address, without any user name and password in it.
+    /// The server's address without any user name and password. It is stored as part of the cluster's identity, so it
+    /// is not normalised as a URL parser would do.
     pub fn server(&self) -> String {
         let server = self.cluster.text("server").trim();
         let (scheme, rest) = server.split_once("://").unwrap_or(("https", server));
@@ -111,7 +114,7 @@ impl Kubeconfig {
         let text =
             manifest::decode(&bytes).map_err(|error| failed(format!("cannot be read: {error}")).with_source(error))?;
         let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins };
-        // The parser's own message quotes the lines around the fault, and those may hold a token.
+        // The parser's error is dropped, since it quotes the nearby lines and those may hold a token.
         let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| {
             let place = error.location().map(|place| format!(" at line {}", place.line())).unwrap_or_default();
             failed(format!("is not valid YAML{place}"))
@@ -158,7 +161,7 @@ impl Kubeconfig {
                     message: format!("Taken from {file}. kubectl would take the different one in {first}."),
                 });
             }
-            Some((source.anchored(entry), (source.path.clone(), name)))
+            Some((source.normalised(entry), (source.path.clone(), name)))
         };
         let (user, user_origin) = follow("user").unwrap_or_default();
         let cluster = follow("cluster")
@@ -175,7 +178,7 @@ impl Kubeconfig {
     }
 
     /// The entry without its null and empty fields, and with its paths resolved against this file's folder.
-    fn anchored(&self, entry: &Value) -> Value {
+    fn normalised(&self, entry: &Value) -> Value {
         let stated = entry.entries("").filter(|(_, value)| !value.is_null() && *value != "");
         let mut entry: Value = stated.map(|(key, value)| (key, value.clone())).collect();
         let folder = self.path.parent().unwrap_or(Path::new(""));

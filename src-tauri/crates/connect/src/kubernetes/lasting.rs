@@ -8,7 +8,8 @@ use super::client::{pem_of, user};
 use super::kubeconfig;
 use crate::{Error, Result};
 
-/// It holds secrets, so it does not print. There is a certificate with its key, or else a token.
+/// A client certificate with its key, or else a token, and the server they are for. It has no `Debug`, to keep them out
+/// of logs.
 pub struct LastingCredentials {
     pub server: String,
     pub insecure: bool,
@@ -18,6 +19,7 @@ pub struct LastingCredentials {
     pub token: Option<Vec<u8>>,
 }
 
+/// Reads the credentials of the context `name` in `file`. Fails if it has only a login plugin.
 pub fn lasting_credentials(file: &Path, name: &str, others: &[PathBuf]) -> Result<LastingCredentials> {
     let context = kubeconfig::resolve(file, name, others)?;
     let user = user(&context, None)?;

@@ -1,4 +1,4 @@
-//! Notices a server that stopped answering, which a watch alone cannot tell from one with nothing to say.
+//! Probes the server, since a watch on a dead server looks the same as a watch with no changes.
 
 use std::sync::Arc;
 
@@ -9,21 +9,21 @@ use super::Cluster;
 use super::api::{Answer, Api, Call};
 use crate::{ConnectionStatus, Error, ErrorCode};
 
-/// The cheapest question there is. A refusal to tell is still a sign of life.
+/// Reads `/version`, the cheapest request. A 403, 404 or 429 gives `None`, since it still shows that the server is up.
 pub(super) async fn server_version(api: &Api) -> Answer<Option<String>> {
     let signing_in =
         |_| Error::new(ErrorCode::SignIn, "Waiting for the sign-in to finish. It may have opened a browser.");
     timeout(api.timing.answer, api.client()).await.map_err(signing_in)??;
     let asked = async { api.send(&Call::get("/version")).await?.json().await };
-    match timeout(api.timing.answer, asked).await.unwrap_or_else(|_| Err(api.silence())) {
+    match timeout(api.timing.answer, asked).await.unwrap_or_else(|_| Err(api.no_response())) {
         Ok(version) => Ok(version.stated("gitVersion").map(str::to_owned)),
         Err(failure) if matches!(failure.status, Some(403 | 404 | 429)) => Ok(None),
         Err(failure) => Err(failure),
     }
 }
 
-/// Keeps [`ConnectionStatus::trouble`] true.
-pub(super) async fn keep_watch(cluster: Arc<Cluster>) {
+/// Probes for as long as the connection is open, and keeps [`ConnectionStatus::trouble`] up to date.
+pub(super) async fn probe_forever(cluster: Arc<Cluster>) {
     let (api, timing) = (&cluster.api, cluster.api.timing);
     let (mut failures, mut asked) = (0, Instant::now());
     loop {
@@ -32,21 +32,22 @@ pub(super) async fn keep_watch(cluster: Arc<Cluster>) {
         } else {
             sleep_until(asked + timing.retry).await;
             tokio::select! {
-                () = gone_quiet(api, asked) => {}
-                () = api.doubt.notified() => {}
-                // Behind a load balancer, another cluster can take over without a moment's silence.
+                () = until_idle(api, asked) => {}
+                () = api.probe_now.notified() => {}
+                // Probe a busy server too: behind a load balancer, another cluster can take over with no interruption.
                 () = sleep_until(asked + timing.watch.max(timing.quiet)) => {}
             }
         }
         asked = Instant::now();
         match probe(&cluster).await {
-            // On a slow line the question may only be stuck behind a long list.
-            Err(failure) if failure.error.code == ErrorCode::Unreachable && failures == 0 && api.heard() > asked => {}
+            // Other data arrived meanwhile, so the probe was probably just queued behind a long list.
+            Err(failure)
+                if failure.error.code == ErrorCode::Unreachable && failures == 0 && api.last_received() > asked => {}
             Err(failure) => {
                 failures += 1;
                 let code = failure.error.code;
                 ConnectionStatus::update(&cluster.status, |status| status.trouble = Some(failure.error));
-                // Logs that are already streaming outlive the credential that opened them.
+                // Open log streams keep working after their credential expires, so a 401 does not cancel them.
                 if code != ErrorCode::SignIn {
                     api.abandon();
                 }
@@ -68,13 +69,13 @@ async fn probe(cluster: &Cluster) -> Answer<Option<String>> {
     let version = server_version(&cluster.api).await?;
     match cluster.confirm_identity().await {
         Err(failure) if failure.error.code == ErrorCode::OtherCluster => Err(failure),
-        // The server has just answered, and whatever depends on its identity asks again.
+        // Other errors are ignored: the server has just answered, and writes check its identity again.
         _ => Ok(version),
     }
 }
 
-async fn gone_quiet(api: &Api, asked: Instant) {
-    let due = || api.heard().max(asked) + api.timing.quiet;
+async fn until_idle(api: &Api, asked: Instant) {
+    let due = || api.last_received().max(asked) + api.timing.quiet;
     while due() > Instant::now() {
         sleep_until(due()).await;
     }

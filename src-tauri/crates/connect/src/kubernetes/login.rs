@@ -1,4 +1,4 @@
-//! Credentials that must be fetched: one login at a time for each user, and none unasked after a failed one.
+//! Credentials that come from a login. Each user has one login at a time, and a failed one is repeated only on request.
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicBool;
@@ -30,7 +30,7 @@ pub(super) struct Credential {
 
 impl Credential {
     pub fn new(fields: Value, expires: Option<i64>) -> Self {
-        // Where clocks disagree it may be born expired. The server's refusal then renews it.
+        // With clock skew a new credential can look expired. It is then used until the server answers 401.
         let expires = expires.filter(|time| *time > jiff::Timestamp::now().as_second());
         Self { fields, expires, accepted: AtomicBool::new(false), refused: AtomicBool::new(false) }
     }
@@ -39,11 +39,12 @@ impl Credential {
         self.expires.is_some_and(|time| time <= jiff::Timestamp::now().as_second())
     }
 
-    pub fn note_answer(&self, accepted: bool) {
+    pub fn record_response(&self, accepted: bool) {
         (if accepted { &self.accepted } else { &self.refused }).store(true, Relaxed);
     }
 
-    /// One that never worked is not renewed unasked: the next would fail too, and each may open a browser.
+    /// A credential that the server never accepted is not renewed: the next would fail too, and each login may open a
+    /// browser.
     fn needs_renewal(&self) -> bool {
         if self.refused.load(Relaxed) { self.accepted.load(Relaxed) } else { self.has_expired() }
     }
@@ -73,7 +74,7 @@ impl Login {
         }
     }
 
-    /// Lets a failed login be tried again. Only the user's own request to connect leads here.
+    /// Lets a failed login run again. Call it only when the user asks to connect.
     pub fn allow_retry(&self) {
         let mut attempts = ATTEMPTS.lock();
         let finished = attempts.get(&self.identity()).and_then(Shared::peek);
@@ -82,6 +83,7 @@ impl Login {
         }
     }
 
+    /// The running or still valid attempt of this login, or else a new one.
     pub fn credential(self) -> Attempt {
         let (mut attempts, identity) = (ATTEMPTS.lock(), self.identity());
         let stands = |attempt: &&Attempt| match attempt.peek() {
@@ -96,7 +98,7 @@ impl Login {
             Self::Plugin(plugin) => plugin.run().map_ok(Arc::new).boxed().shared(),
             Self::Oidc(oidc) => oidc.run().map_ok(Arc::new).boxed().shared(),
         };
-        // A caller that gives up must not cut a sign-in short.
+        // Spawned, so that the sign-in goes on even if this caller stops waiting.
         tokio::spawn(attempt.clone());
         attempts.insert(identity, attempt.clone());
         attempt

@@ -56,9 +56,9 @@ struct Cluster {
     catalogue: RwLock<Catalogue>,
     /// Signalled where the served kinds may have changed.
     kinds_changed: Notify,
-    /// Where to look, for a user who may not read the whole cluster.
+    /// The namespaces to list one by one if the user may not list across the cluster.
     namespaces: Vec<String>,
-    answers: permission::Answers,
+    access_reviews: permission::Cache,
     schemas: schemas::Documents,
 }
 
@@ -82,7 +82,7 @@ pub(crate) async fn open_server(
     open(Source::token(url, authority, namespace, options.credential.as_ref())?, options).await
 }
 
-/// What can be told of a server added by its address, without connecting.
+/// The identity of a server that was added by URL, as far as it is known without connecting.
 pub fn server_identity(url: &str, authority: &str) -> ClusterIdentity {
     kubeconfig::Context { cluster: client::cluster_entry(url, authority), ..kubeconfig::Context::default() }.identity()
 }
@@ -110,13 +110,13 @@ async fn open(source: Source, options: &Options) -> Result<Arc<dyn Connection>> 
         identity,
         kinds_changed: Notify::new(),
         namespaces,
-        answers: permission::Answers::default(),
+        access_reviews: permission::Cache::default(),
         schemas: schemas::Documents::default(),
     });
     cluster.discover().await?;
 
     let mut background = JoinSet::new();
-    background.spawn(liveness::keep_watch(cluster.clone()));
+    background.spawn(liveness::probe_forever(cluster.clone()));
     discovery::follow(&cluster, &mut background).await;
     Ok(Arc::new(Kubernetes { cluster, runtime: Handle::current(), _background: background }))
 }
@@ -174,7 +174,7 @@ impl Connection for Kubernetes {
         let preferred = self.cluster.resource(kind).await?;
         let wanted = preferred.clone().in_version(api_version);
         match self.cluster.api.json(&Call::get(wanted.object_path(key)?)).await {
-            // It may be the version that the server does not have, and not the object.
+            // The 404 may be for the API version and not for the object, so try the preferred version.
             Err(failure) if failure.status == Some(404) && wanted != preferred => self.get(kind, key).await,
             answer => Ok(answer?.into()),
         }

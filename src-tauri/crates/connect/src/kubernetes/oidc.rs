@@ -50,7 +50,7 @@ impl Oidc {
                 format!("The identity provider did not renew the login ({reason}). Sign in again."),
             )
         })?;
-        if self.remember(&granted).is_err() {
+        if self.save_tokens(&granted).is_err() {
             tracing::warn!(file = %self.file.display(), "the renewed login could not be saved");
         }
         Ok(credential(token))
@@ -91,8 +91,9 @@ impl Oidc {
         reply.json().await.map_err(failed)
     }
 
-    /// Saves the new tokens as kubectl does. A refresh token is often good once, so not to would sign kubectl out.
-    fn remember(&self, granted: &Value) -> Result<(), Box<dyn StdError>> {
+    /// Saves the new tokens to the kubeconfig, as kubectl does. A refresh token often works only once, so keeping the
+    /// old one there would sign kubectl out.
+    fn save_tokens(&self, granted: &Value) -> Result<(), Box<dyn StdError>> {
         let file = self.file.canonicalize()?;
         let bytes = fs::read(&file)?;
         let text = manifest::decode(&bytes)?;
@@ -102,16 +103,16 @@ impl Oidc {
         let saved = |(given, field)| granted.stated(given).map(|token| Edit::set(config.key(field), token));
         let edits: Vec<_> =
             [("id_token", "id-token"), ("refresh_token", "refresh-token")].into_iter().filter_map(saved).collect();
-        let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
-        draft.write_all(&Encoding::of(&bytes).encode(&manifest::apply(&text, 0, &edits)?))?;
-        draft.as_file().set_permissions(fs::metadata(&file)?.permissions())?;
-        draft.as_file().sync_all()?;
-        draft.persist(&file)?;
+        let mut temp = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
+        temp.write_all(&Encoding::of(&bytes).encode(&manifest::apply(&text, 0, &edits)?))?;
+        temp.as_file().set_permissions(fs::metadata(&file)?.permissions())?;
+        temp.as_file().sync_all()?;
+        temp.persist(&file)?;
         Ok(())
     }
 }
 
-/// A little before the token's own end, so that it does not lapse on the way.
+/// The token's expiry in Unix seconds, less a margin so that it does not expire in transit.
 fn expiry(token: &str) -> Option<i64> {
     let claims = BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?.trim_end_matches('=')).ok()?;
     Some(serde_json::from_slice::<Value>(&claims).ok()?.at("exp").as_f64()? as i64 - 10)

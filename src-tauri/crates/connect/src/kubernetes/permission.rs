@@ -14,29 +14,29 @@ use crate::{Access, Permission, Result};
 
 const REVIEWS: &str = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
 
-/// Recent answers by question, since every menu that opens asks the same few.
+/// Caches recent access reviews, since every menu that opens needs the same few.
 #[derive(Default)]
-pub(super) struct Answers(Mutex<HashMap<String, (Instant, bool)>>);
+pub(super) struct Cache(Mutex<HashMap<String, (Instant, bool)>>);
 
 impl Cluster {
     pub(super) async fn denial(&self, permission: &Permission, namespace: &str, name: &str) -> Result<Option<String>> {
         let info = self.served(&permission.kind)?.info;
         let (verb, plural) = (verb(permission.access), &info.plural);
-        let question = |namespace: &str, name: &str| {
+        let attributes = |namespace: &str, name: &str| {
             json!({
                 "group": info.id.group(), "resource": plural, "subresource": permission.subresource, "verb": verb,
                 "namespace": if info.namespaced { namespace } else { "" }, "name": name,
             })
         };
-        // The broad question comes first, since its answer serves a whole table.
-        let mut questions = vec![question(namespace, "")];
+        // Ask without a name first, since that answer can be reused for every row of a table.
+        let mut reviews = vec![attributes(namespace, "")];
         if !name.is_empty() {
-            questions.push(question(namespace, name));
+            reviews.push(attributes(namespace, name));
         } else if info.namespaced && namespace.is_empty() {
-            questions.extend(self.namespaces.iter().map(|namespace| question(namespace, "")));
+            reviews.extend(self.namespaces.iter().map(|namespace| attributes(namespace, "")));
         }
-        for question in questions {
-            if self.allows(question).await? {
+        for attributes in reviews {
+            if self.allows(attributes).await? {
                 return Ok(None);
             }
         }
@@ -49,22 +49,22 @@ impl Cluster {
         Ok(Some(format!("You may not {verb} {plural}{part}{place}")))
     }
 
-    async fn allows(&self, question: Value) -> Result<bool> {
-        let (timing, asked) = (self.api.timing, question.to_string());
+    async fn allows(&self, attributes: Value) -> Result<bool> {
+        let (timing, key) = (self.api.timing, attributes.to_string());
         let is_recent = |time: &Instant| time.elapsed() < timing.poll;
-        if let Some((_, allowed)) = self.answers.0.lock().get(&asked).filter(|(time, _)| is_recent(time)) {
+        if let Some((_, allowed)) = self.access_reviews.0.lock().get(&key).filter(|(time, _)| is_recent(time)) {
             return Ok(*allowed);
         }
         let review = json!({
             "apiVersion": "authorization.k8s.io/v1",
             "kind": "SelfSubjectAccessReview",
-            "spec": { "resourceAttributes": question },
+            "spec": { "resourceAttributes": attributes },
         });
         let answer = self.api.json(&Call::write(Method::POST, REVIEWS, &review).within(timing.answer)).await?;
         let allowed = answer.flag("status.allowed");
-        let mut answers = self.answers.0.lock();
-        answers.retain(|_, (time, _)| is_recent(time));
-        answers.insert(asked, (Instant::now(), allowed));
+        let mut access_reviews = self.access_reviews.0.lock();
+        access_reviews.retain(|_, (time, _)| is_recent(time));
+        access_reviews.insert(key, (Instant::now(), allowed));
         Ok(allowed)
     }
 }

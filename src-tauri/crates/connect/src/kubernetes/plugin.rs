@@ -18,8 +18,8 @@ use super::login::Credential;
 use crate::{Error, ErrorCode, Result};
 
 /// Long enough to sign in with a browser.
-const LOGIN_TIME: Duration = Duration::from_secs(300);
-const SHELL_TIME: Duration = Duration::from_secs(5);
+const LOGIN_TIMEOUT: Duration = Duration::from_secs(300);
+const SHELL_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Clone)]
 pub(super) struct Plugin {
@@ -65,11 +65,11 @@ impl Plugin {
             failed(format!("was not found. PATH is {}\n{}", path.display(), hint.trim())).with_source(error)
         })?;
 
-        let mut command = hidden(program.as_os_str());
+        let mut command = background_command(program.as_os_str());
         command.args(self.exec.list("args").iter().map(|argument| argument.shown("")));
         command.env("PATH", path).env("KUBERNETES_EXEC_INFO", self.request.to_string());
         command.envs(self.exec.list("env").iter().map(|variable| (variable.shown("name"), variable.shown("value"))));
-        let output = timeout(LOGIN_TIME, command.output())
+        let output = timeout(LOGIN_TIMEOUT, command.output())
             .await
             .map_err(|_| failed("did not finish in five minutes. Sign in again.".to_owned()))?
             .map_err(|error| failed(format!("could not be started: {error}.")).with_source(error))?;
@@ -77,7 +77,7 @@ impl Plugin {
         // Its standard output is never shown: that is where the credential is.
         let credential = output.status.success().then(|| credential_in(&output.stdout)).flatten();
         credential.ok_or_else(|| {
-            failed(format!("gave no credential ({}). Sign in again.\n{}", output.status, last_words(&output)))
+            failed(format!("gave no credential ({}). Sign in again.\n{}", output.status, stderr_tail(&output)))
         })
     }
 }
@@ -95,12 +95,12 @@ fn credential_in(stdout: &[u8]) -> Option<Credential> {
     (!fields.is_empty()).then(|| Credential::new(fields.into(), status.time("expirationTimestamp")))
 }
 
-fn last_words(output: &Output) -> String {
-    let said = String::from_utf8_lossy(&output.stderr);
-    said[said.floor_char_boundary(said.len().saturating_sub(2000))..].trim().to_owned()
+fn stderr_tail(output: &Output) -> String {
+    let message = String::from_utf8_lossy(&output.stderr);
+    message[message.floor_char_boundary(message.len().saturating_sub(2000))..].trim().to_owned()
 }
 
-fn hidden(program: &OsStr) -> Command {
+fn background_command(program: &OsStr) -> Command {
     let mut command = Command::new(program);
     command.stdin(Stdio::null()).kill_on_drop(true);
     #[cfg(windows)]
@@ -115,7 +115,7 @@ async fn search_path() -> &'static OsStr {
         let own = env::var_os("PATH").unwrap_or_default();
         let from_terminal = cfg!(windows) || std::fs::File::open("/dev/tty").is_ok();
         match env::var_os("SHELL").filter(|_| !from_terminal) {
-            Some(shell) => with_login_path(own, &shell, SHELL_TIME).await,
+            Some(shell) => with_login_path(own, &shell, SHELL_TIMEOUT).await,
             None => own,
         }
     })
@@ -124,7 +124,8 @@ async fn search_path() -> &'static OsStr {
 
 async fn with_login_path(own: OsString, shell: &OsStr, limit: Duration) -> OsString {
     const MARK: &str = "quarterdeck-path";
-    let asked = hidden(shell).args(["-i", "-l", "-c", &format!("echo; echo {MARK}; printenv PATH")]).output();
+    let asked =
+        background_command(shell).args(["-i", "-l", "-c", &format!("echo; echo {MARK}; printenv PATH")]).output();
     let Ok(Ok(output)) = timeout(limit, asked).await else { return own };
     let printed = String::from_utf8_lossy(&output.stdout);
     let login = printed.lines().skip_while(|line| *line != MARK).nth(1);

@@ -20,17 +20,17 @@ use crate::error::root_cause;
 use crate::http::is_loopback;
 use crate::{Error, ErrorCode, Result};
 
-const CONNECT_TIME: Duration = Duration::from_secs(20);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 
-pub(super) type Dialler = BoxCloneSyncService<Uri, MaybeHttpsStream<TokioIo<TcpStream>>, BoxError>;
+pub(super) type Dialer = BoxCloneSyncService<Uri, MaybeHttpsStream<TokioIo<TcpStream>>, BoxError>;
 
-pub(super) fn dialler(cluster: &Value, url: &Uri) -> Result<Dialler> {
+pub(super) fn dialer(cluster: &Value, url: &Uri) -> Result<Dialer> {
     let mut tcp = HttpConnector::new();
     tcp.enforce_http(false);
     tcp.set_nodelay(true);
-    tcp.set_connect_timeout(Some(CONNECT_TIME));
+    tcp.set_connect_timeout(Some(CONNECT_TIMEOUT));
     tcp.set_keepalive(Some(Duration::from_secs(30)));
-    let direct = Dialler::new(tcp.clone().map_response(MaybeHttpsStream::Http).map_err(BoxError::from));
+    let direct = Dialer::new(tcp.clone().map_response(MaybeHttpsStream::Http).map_err(BoxError::from));
 
     // As in kubectl, NO_PROXY does not overrule a proxy that the kubeconfig names.
     let named = cluster.stated("proxy-url").map(str::to_owned);
@@ -42,14 +42,14 @@ pub(super) fn dialler(cluster: &Value, url: &Uri) -> Result<Dialler> {
         Some("http") => (proxy.uri().clone(), direct),
         Some("https") => {
             let trust = tls::config(cluster, &Value::Null)?;
-            (proxy.uri().clone(), Dialler::new(HttpsConnector::from((tcp, trust))))
+            (proxy.uri().clone(), Dialer::new(HttpsConnector::from((tcp, trust))))
         }
         Some("socks5" | "socks5h") => {
             let mut socks = SocksV5::new(proxy.uri().clone(), tcp);
             if let Some((user, password)) = proxy.raw_auth() {
                 socks = socks.with_auth(user.to_owned(), password.to_owned());
             }
-            return Ok(Dialler::new(
+            return Ok(Dialer::new(
                 socks
                     .map_response(MaybeHttpsStream::Http)
                     .map_err(|error| proxy_error(format!("the SOCKS proxy failed ({error:?})"), error)),
@@ -62,7 +62,7 @@ pub(super) fn dialler(cluster: &Value, url: &Uri) -> Result<Dialler> {
     if let Some(authorisation) = proxy.basic_auth() {
         tunnel = tunnel.with_auth(authorisation.clone());
     }
-    Ok(Dialler::new(tunnel.map_err(move |error| proxy_error(format!("{failed} ({})", root_cause(&error)), error))))
+    Ok(Dialer::new(tunnel.map_err(move |error| proxy_error(format!("{failed} ({})", root_cause(&error)), error))))
 }
 
 /// An [`Error`] is where [`root_cause`] stops, so the user reads that it was the proxy that failed.

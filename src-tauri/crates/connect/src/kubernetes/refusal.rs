@@ -1,4 +1,4 @@
-//! Puts the server's refusal of a write on the fields that it is about.
+//! Turns the server's refusal of a write into findings on the fields that it concerns.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use qd_spec::finding::Rule;
@@ -39,19 +39,19 @@ pub(super) fn missing(failure: &Failure, kind: &KindId, written: &Value) -> Opti
     }
 }
 
-/// A cause reads `conflict with "helm" using v1`, and its field `.spec.replicas`.
+/// Names each field of an apply conflict and the manager that owns it.
 fn field_conflict(causes: &[Value]) -> Error {
-    let told = causes.iter().map(|cause| {
+    let lines = causes.iter().map(|cause| {
         let manager = wording::conflicting_manager(cause.text("message")).unwrap_or("another manager");
         format!("{} is owned by {manager}", cause.text("field").trim_start_matches('.'))
     });
-    let message = format!("This conflicts with other field managers: {}.", told.collect::<Vec<_>>().join("; "));
+    let message = format!("This conflicts with other field managers: {}.", lines.collect::<Vec<_>>().join("; "));
     Error::new(ErrorCode::FieldConflict, message)
 }
 
-/// `written` is the object that was sent.
-pub(super) fn explained(mut failure: Failure, written: &Value) -> Error {
-    // A server-side apply that meets a wrong type prints the value in Go's notation, where no secret can be recognised.
+/// The error to show for a refused write, with its findings. `written` is the object that was sent.
+pub(super) fn into_error(mut failure: Failure, written: &Value) -> Error {
+    // Cut off a value in Go's notation, since secrets cannot be found and redacted in that form.
     if let Some(cause) = wording::before_go_value(failure.answer.text("message")) {
         failure = Failure::of_answer(400, serde_json::json!({"message": cause}));
     }
@@ -65,19 +65,21 @@ pub(super) fn explained(mut failure: Failure, written: &Value) -> Error {
         Some(400 | 422) if !written.is_null() => {
             for cause in causes {
                 match cause.text("field") {
-                    "patch" => undecodable(wording::after_quoted_value(cause.text("message")), written, &mut report),
-                    field => drop(report.add(REFUSED, located(field, written), first_line(cause.text("message")))),
+                    "patch" => {
+                        report_decode_error(wording::after_quoted_value(cause.text("message")), written, &mut report)
+                    }
+                    field => drop(report.add(REFUSED, parse_path(field, written), first_line(cause.text("message")))),
                 }
             }
             if causes.is_empty() {
-                undecodable(answer.text("message"), written, &mut report);
+                report_decode_error(answer.text("message"), written, &mut report);
             }
             // The server's own summary may quote the whole object, secrets and all.
-            let told = report.findings.iter().map(|finding| match finding.path.segments() {
+            let lines = report.findings.iter().map(|finding| match finding.path.segments() {
                 [] => finding.message.clone(),
                 _ => format!("{}: {}", finding.path, finding.message),
             });
-            error.message = format!("The server refused it. {}", told.collect::<Vec<_>>().join("; "));
+            error.message = format!("The server refused it. {}", lines.collect::<Vec<_>>().join("; "));
             if causes.iter().any(|cause| cause.text("field") == "metadata.uid") {
                 return Error::new(ErrorCode::Conflict, "Another object has taken this one's name since it was read.");
             }
@@ -94,16 +96,17 @@ pub(super) fn explained(mut failure: Failure, written: &Value) -> Error {
     Error { findings: report.findings, reason: wording::reason(&error.message), ..error }
 }
 
-/// A refused change to a pod goes on with a diff of its whole spec.
+/// Drops further lines: the refusal of a pod update goes on with a diff of the whole spec.
 fn first_line(message: &str) -> &str {
     message.lines().next().unwrap_or_default()
 }
 
-/// The decoder names fields in prose, or not at all, so they are looked for in what was sent.
-fn undecodable(message: &str, written: &Value, report: &mut Report) {
+/// Reports a body that the server could not decode. It gives no field paths, so the fields are searched for in
+/// `written`.
+fn report_decode_error(message: &str, written: &Value, report: &mut Report) {
     let before = report.findings.len();
     for field in wording::unknown_fields(message) {
-        let path = located(field, written);
+        let path = parse_path(field, written);
         let finding = report.add(REFUSED, path.clone(), "The server does not know this field.");
         finding.with_fix("Remove it", [Edit::Remove { path }]);
     }
@@ -170,8 +173,9 @@ fn fields_of(value: &Value, path: FieldPath) -> Vec<(FieldPath, &Value)> {
     [(path, value)].into_iter().chain(inside).collect()
 }
 
-/// The server writes keys bare, dots and all: `metadata.labels.a.b/c`, `limits[nvidia.com/gpu]`.
-fn located(field: &str, written: &Value) -> FieldPath {
+/// Parses a field path of the server's. It does not quote keys that hold dots, as in `metadata.labels.a.b/c`, so the
+/// keys of `written` decide where each one ends.
+fn parse_path(field: &str, written: &Value) -> FieldPath {
     let (mut path, mut value) = (FieldPath::root(), written);
     let mut rest = if field == "<nil>" { "" } else { field };
     while !rest.is_empty() {

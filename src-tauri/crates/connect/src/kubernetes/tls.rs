@@ -13,11 +13,11 @@ use rustls::{ClientConfig, InconsistentKeys};
 use serde_json::Value;
 
 use super::client::pem_of;
-use super::proxy::Dialler;
+use super::proxy::Dialer;
 use super::verifier::Verifier;
 use crate::{Error, Result};
 
-pub(super) fn connector(cluster: &Value, user: &Value, dialler: Dialler) -> Result<HttpsConnector<Dialler>> {
+pub(super) fn connector(cluster: &Value, user: &Value, dialer: Dialer) -> Result<HttpsConnector<Dialer>> {
     let mut builder = HttpsConnectorBuilder::new().with_tls_config(config(cluster, user)?).https_or_http();
     if let Some(name) = cluster.stated("tls-server-name") {
         let unusable =
@@ -25,7 +25,7 @@ pub(super) fn connector(cluster: &Value, user: &Value, dialler: Dialler) -> Resu
         builder = builder
             .with_server_name_resolver(FixedServerNameResolver::new(name.to_owned().try_into().map_err(unusable)?));
     }
-    Ok(builder.enable_http1().wrap_connector(dialler))
+    Ok(builder.enable_http1().wrap_connector(dialer))
 }
 
 pub(super) fn config(cluster: &Value, user: &Value) -> Result<ClientConfig> {
@@ -54,7 +54,7 @@ pub(super) fn config(cluster: &Value, user: &Value) -> Result<ClientConfig> {
                 )
             })?;
         let identity = CertifiedKey::new(certificates(&certificate, "client certificate")?, key);
-        // Judging the certificate is the server's business.
+        // Other errors, such as version 1, are ignored: the server decides whether it accepts the certificate.
         if identity.keys_match() == Err(InconsistentKeys::KeyMismatch.into()) {
             return Err(Error::failed("The client key does not belong to the client certificate."));
         }

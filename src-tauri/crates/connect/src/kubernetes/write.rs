@@ -13,7 +13,7 @@ use super::resource::{Resource, key_of, split};
 use super::{Cluster, refusal};
 use crate::{Error, ErrorCode, Mode, Outcome, Result};
 
-/// A busy controller can write an object's status several times in a row.
+/// How often to try after a conflict. A busy controller can write an object's status several times in a row.
 const ATTEMPTS: usize = 8;
 
 pub(super) async fn execute(cluster: &Cluster, step: &Step, mode: Mode) -> Result<Outcome> {
@@ -24,7 +24,7 @@ pub(super) async fn execute(cluster: &Cluster, step: &Step, mode: Mode) -> Resul
     let query = format!("?fieldManager={MANAGER}&fieldValidation=Strict{dry_run}");
     let call = match (&step.operation, &step.manifest) {
         (Operation::Create { body }, Some(manifest)) => {
-            // A version that no object has makes the server refuse where one has appeared under the name.
+            // No object has this version, so the server refuses the apply if one of that name has appeared.
             let preconditions = json!({"resourceVersion": "1"});
             server_apply(resource.object_path(&key_of(&body.value))? + &query, manifest, &preconditions)
         }
@@ -55,11 +55,11 @@ pub(super) async fn execute(cluster: &Cluster, step: &Step, mode: Mode) -> Resul
         let reply = cluster.api.send_patiently(&call).await?;
         Ok((reply.warnings(), reply.json().await?))
     };
-    let (mut warnings, answer) = sent.await.map_err(|failure| explained(failure, step, written, mode))?;
+    let (mut warnings, answer) = sent.await.map_err(|failure| write_error(failure, step, written, mode))?;
     let key = step.operation.key().cloned().unwrap_or_else(|| key_of(&answer));
     if let Some(restored) = step.restores.as_ref().filter(|_| mode == Mode::Apply && written.is_some()) {
         let before = step.operation.before().map_or(&Value::Null, |before| &before.value);
-        if let Err(failure) = hand_back(cluster, &resource.object_path(&key)?, restored, before, &answer).await {
+        if let Err(failure) = restore_managers(cluster, &resource.object_path(&key)?, restored, before, &answer).await {
             warnings.push(format!("Its fields could not be handed back to their former managers. {}", failure.error));
         }
     }
@@ -74,8 +74,15 @@ fn server_apply(path: String, Manifest { value, force }: &Manifest, precondition
     Call::apply(format!("{path}&force={force}"), &value)
 }
 
-/// The server gives every field that a write changes to the writer, so this takes a write that changes none.
-async fn hand_back(cluster: &Cluster, path: &str, restored: &Restoration, before: &Value, after: &Value) -> Answer<()> {
+/// Gives fields back to their former managers after an undo. A write takes over every field that it changes, so this
+/// needs a second write that changes only `managedFields`.
+async fn restore_managers(
+    cluster: &Cluster,
+    path: &str,
+    restored: &Restoration,
+    before: &Value,
+    after: &Value,
+) -> Answer<()> {
     let (mut current, mut attempts) = (after.clone(), 1..ATTEMPTS);
     while let Some(managed) = managers::handed_back(restored, before, after, &current) {
         let mut metadata = preconditions(&current);
@@ -91,7 +98,7 @@ async fn hand_back(cluster: &Cluster, path: &str, restored: &Restoration, before
     Ok(())
 }
 
-/// A pod that has gone or was replaced is `NotFound`. As in kubectl, one in a terminating namespace is waited for.
+/// Evicts a pod. One that has gone or was replaced is `NotFound`, and one in a terminating namespace is `TryLater`.
 async fn evict(
     cluster: &Cluster,
     pods: &Resource,
@@ -101,7 +108,7 @@ async fn evict(
     mode: Mode,
 ) -> Result<Outcome> {
     let path = pods.object_path(key)?;
-    // The server charges the disruption budget before it compares uids, so a successor must not get that far.
+    // Compare uids here: the server charges the disruption budget before it does, even for a replaced pod.
     let pod = cluster.api.json(&Call::get(&path)).await?;
     if uid.is_some_and(|uid| uid != pod.text("metadata.uid")) {
         return Err(Error::not_found("Another pod has taken this one's name."));
@@ -114,7 +121,7 @@ async fn evict(
         "deleteOptions": delete_options(json!({"uid": uid}), false, mode),
     });
     let call = Call::write(Method::POST, format!("{path}/eviction{query}"), &eviction);
-    // Whoever evicts waits for a disruption budget itself, and shows that it does.
+    // A 429 is not retried here, since the caller waits for the disruption budget and shows that it does.
     let sent = async {
         let reply = cluster.api.send(&call).await?;
         Ok((reply.warnings(), reply.json().await?))
@@ -135,24 +142,25 @@ async fn evict(
         // The pod or its budget changed just now. The next attempt tells which.
         Err(Failure { status: Some(409), error, .. }) => return Err(Error { code: ErrorCode::TryLater, ..error }),
         Err(failure) => {
-            return Err(unanswered(&failure, mode).unwrap_or_else(|| refusal::explained(failure, &Value::Null)));
+            return Err(unknown_outcome(&failure, mode).unwrap_or_else(|| refusal::into_error(failure, &Value::Null)));
         }
     };
     Ok(Outcome { key: Some(key.clone()), warnings, ..Outcome::default() })
 }
 
-fn unanswered(failure: &Failure, mode: Mode) -> Option<Error> {
+/// An `OutcomeUnknown` error, if a real write was sent and its response was lost.
+fn unknown_outcome(failure: &Failure, mode: Mode) -> Option<Error> {
     let is_lost = failure.sent && matches!(failure.status, None | Some(502 | 504)) && mode == Mode::Apply;
     let message = || format!("{} The change may have been made: look first.", failure.error);
     is_lost.then(|| Error { code: ErrorCode::OutcomeUnknown, message: message(), ..failure.error.clone() })
 }
 
-fn explained(failure: Failure, step: &Step, written: Option<&Value>, mode: Mode) -> Error {
-    if let Some(unknown) = unanswered(&failure, mode) {
+fn write_error(failure: Failure, step: &Step, written: Option<&Value>, mode: Mode) -> Error {
+    if let Some(unknown) = unknown_outcome(&failure, mode) {
         return unknown;
     }
     let missing = written.and_then(|written| refusal::missing(&failure, &step.kind, written));
-    let mut error = refusal::explained(failure, written.unwrap_or(&Value::Null));
+    let mut error = refusal::into_error(failure, written.unwrap_or(&Value::Null));
     if error.code == ErrorCode::Conflict && step.manifest.is_some() && step.operation.before().is_none() {
         error.message = "An object of this name has appeared since the review. Review it again.".to_owned();
     }

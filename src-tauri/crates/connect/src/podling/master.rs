@@ -13,13 +13,13 @@ use serde_json::Value;
 use crate::http::{Http, Reply};
 use crate::{Error, ErrorCode, Options, Outcome, Result, Secret};
 
-const AT_ONCE: usize = 8;
+const MAX_CONCURRENT_REQUESTS: usize = 8;
 
 pub(super) struct Master {
     http: Http,
     /// For a proxy in front of the master, which has no authentication of its own.
     token: Option<Secret>,
-    /// Why each of our creates found no node, by id. The master says it once and does not store it.
+    /// Scheduling errors by object id. The master gives one only in its reply to the create, and does not store it.
     unplaced: Mutex<HashMap<String, Value>>,
 }
 
@@ -32,20 +32,20 @@ pub(super) fn route(kind: &str) -> &'static str {
     }
 }
 
-/// The body of a success. Handlers refuse with `error`, and the router with `message`.
-pub(super) fn answer(reply: &Reply) -> Result<Value> {
+/// The body of a success. The master's handlers put their errors in `error`; an unknown route has only `message`.
+pub(super) fn parse_reply(reply: &Reply) -> Result<Value> {
     let body = reply.json()?;
     match (reply.status, body.stated("error")) {
         (status, _) if status.is_success() => Ok(body),
         (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _) => {
             Err(reply
-                .refusal("A proxy in front of Podling refused the token. Add the connection again with a valid one."))
+                .error("A proxy in front of Podling refused the token. Add the connection again with a valid one."))
         }
         (StatusCode::NOT_FOUND | StatusCode::METHOD_NOT_ALLOWED, None) => Err(Error::new(
             ErrorCode::Unsupported,
             "The server has no such route. Check that the address is a Podling master's, and that its version is recent.",
         )),
-        (status, said) => Err(reply.refusal(format!("Podling says: {}.", said.unwrap_or(&status.to_string())))),
+        (status, message) => Err(reply.error(format!("Podling says: {}.", message.unwrap_or(&status.to_string())))),
     }
 }
 
@@ -63,7 +63,7 @@ impl Master {
         if let Some(token) = &self.token {
             request = request.bearer_auth(token.expose());
         }
-        answer(&self.http.send(request).await?)
+        parse_reply(&self.http.send(request).await?)
     }
 
     pub async fn check_health(&self) -> Result<()> {
@@ -89,7 +89,7 @@ impl Master {
     async fn listed(&self, kind: &str) -> Result<Vec<Value>> {
         match self.send(self.request(Method::GET, &[route(kind)])).await? {
             Value::Array(items) => Ok(items),
-            // The PostgreSQL store's way to say none.
+            // With its PostgreSQL store, the master answers null for an empty list.
             Value::Null => Ok(Vec::new()),
             _ => Err(Error::failed(format!("{} did not answer with a list of {}.", self.http.base(), route(kind)))),
         }
@@ -104,11 +104,11 @@ impl Master {
                     endpoints => endpoints,
                 }
             });
-            items = stream::iter(each).buffered(AT_ONCE).try_collect().await?;
+            items = stream::iter(each).buffered(MAX_CONCURRENT_REQUESTS).try_collect().await?;
         }
         let objects = items.into_iter().filter_map(|item| {
             let key = Key::from(item.stated(id_field(kind))?);
-            Some(Object { kind: kind.clone(), value: self.explained(&key, item), key })
+            Some(Object { kind: kind.clone(), value: self.with_scheduling_error(&key, item), key })
         });
         Ok(objects.collect())
     }
@@ -120,18 +120,18 @@ impl Master {
                 found.ok_or_else(|| Error::not_found(format!("The master no longer lists the node {id}.")))
             }
             ENDPOINTS => self.send(self.request(Method::GET, &[route(SERVICE), id, "endpoints"])).await,
-            _ => Ok(self.explained(id, self.send(self.request(Method::GET, &[route(kind), id])).await?)),
+            _ => Ok(self.with_scheduling_error(id, self.send(self.request(Method::GET, &[route(kind), id])).await?)),
         }
     }
 
-    fn explained(&self, id: &str, mut object: Value) -> Value {
+    fn with_scheduling_error(&self, id: &str, mut object: Value) -> Value {
         if let (Some(why), Some(fields)) = (self.unplaced.lock().get(id), object.as_object_mut()) {
             fields.insert("schedulingError".to_owned(), why.clone());
         }
         object
     }
 
-    /// Sends once: names repeat, so a second try of a create could not be told from the first.
+    /// Never retries: names are not unique, so a repeated create would make a second object.
     pub async fn execute(&self, step: &Step) -> Result<Outcome> {
         let (kind, unreadable) = (&*step.kind, |why| Error::invalid(format!("This cannot be sent to Podling: {why}.")));
         let request = match (&step.operation, kind) {

@@ -5,7 +5,7 @@ use qd_spec::json::read;
 use qd_spec::podling::{NODE, Node, TASK, without_stream_headers};
 use reqwest::Method;
 
-use super::master::{Master, answer, route};
+use super::master::{Master, parse_reply, route};
 use crate::http::Http;
 use crate::{Error, ErrorCode, Result, Timing};
 
@@ -37,7 +37,7 @@ pub(super) async fn logs(
         .with_source(cause),
         _ => cause,
     })?;
-    let body = answer(&reply).map_err(|cause| {
+    let body = parse_reply(&reply).map_err(|cause| {
         let why = if kind == TASK {
             "A worker can almost never give a task's logs"
         } else {

@@ -53,7 +53,7 @@ async fn replies_from_something_else_are_named() {
         .route("/page", any(|| async { (StatusCode::NOT_FOUND, Html("<html>Not here</html>")) }))
         .route("/proxy", any(|| async { (StatusCode::BAD_GATEWAY, "upstream gone") }))
         .route("/large", any(|| async { "1".repeat(5000) }));
-    let http = client(&serve(router).await).with_cap(4096);
+    let http = client(&serve(router).await).with_max_bytes(4096);
     for (method, route, code, words) in [
         (Method::GET, "page", ErrorCode::Failed, "a web page (404 Not Found). Check that the address"),
         (Method::GET, "proxy", ErrorCode::Unreachable, "Widget behind it does not"),

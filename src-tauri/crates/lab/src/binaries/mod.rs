@@ -47,6 +47,7 @@ impl fmt::Display for Download {
     }
 }
 
+/// How far an installation has got.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Progress {
     pub step: String,
@@ -61,9 +62,9 @@ impl fmt::Display for Progress {
     }
 }
 
-/// The programs, or what it would take to get them. Nothing is downloaded.
+/// Finds the programs, or says what must be downloaded. It downloads nothing itself.
 pub fn find() -> Result<Binaries, Download> {
-    Places::of_this_user().find()
+    SearchPaths::of_this_user().find()
 }
 
 /// The programs, installed first if some are missing and `consent` agrees.
@@ -106,13 +107,13 @@ fn install(download: &Download, report: &dyn Fn(Progress)) -> Result<()> {
     fs::rename(prefix, &download.folder).during(&step)
 }
 
-struct Places {
+struct SearchPaths {
     assets: Option<PathBuf>,
     cache: PathBuf,
     path: Vec<PathBuf>,
 }
 
-impl Places {
+impl SearchPaths {
     fn of_this_user() -> Self {
         let cache = dirs::cache_dir().unwrap_or_else(env::temp_dir);
         Self {
@@ -132,15 +133,17 @@ impl Places {
         Err(Download { missing, folder: self.cache.clone(), installer })
     }
 
-    /// Our own cache holds the right version; any other copy is asked for its version.
+    /// Finds a program of a supported version. A copy in our own cache is trusted; any other is asked for its version.
     fn locate(&self, name: &str) -> Option<PathBuf> {
-        let checked = |folder: &PathBuf| std::path::absolute(folder.join(name)).ok().filter(|file| fits(name, file));
+        let checked = |folder: &PathBuf| {
+            std::path::absolute(folder.join(name)).ok().filter(|file| has_supported_version(name, file))
+        };
         let cached = || Some(self.cache.join("bin").join(name)).filter(|file| file.is_file());
         self.assets.iter().find_map(checked).or_else(cached).or_else(|| self.path.iter().find_map(checked))
     }
 }
 
-fn fits(name: &str, file: &Path) -> bool {
+fn has_supported_version(name: &str, file: &Path) -> bool {
     let arguments: &[&str] = if name == KUBECTL { &["version", "--client"] } else { &["--version"] };
     let output = Command::new(file).args(arguments).stdin(Stdio::null()).output();
     output.is_ok_and(|output| is_supported(name, &String::from_utf8_lossy(&output.stdout)))
@@ -179,8 +182,9 @@ mod tests {
             folder
         };
         let (old, right) = (folder_with_kubectl("v1.20.2"), folder_with_kubectl("v1.34.1"));
-        let places = Places { assets: Some(old.clone()), cache: root.path().into(), path: vec![old, right.clone()] };
-        assert_eq!(places.locate(KUBECTL), Some(right.join(KUBECTL)));
-        assert_eq!(places.find().unwrap_err().missing, [ETCD, API_SERVER, SCHEDULER, CONTROLLER_MANAGER]);
+        let paths =
+            SearchPaths { assets: Some(old.clone()), cache: root.path().into(), path: vec![old, right.clone()] };
+        assert_eq!(paths.locate(KUBECTL), Some(right.join(KUBECTL)));
+        assert_eq!(paths.find().unwrap_err().missing, [ETCD, API_SERVER, SCHEDULER, CONTROLLER_MANAGER]);
     }
 }

@@ -22,7 +22,7 @@ pub(crate) fn now() -> String {
 
 pub(crate) async fn run(client: Client) {
     let mut simulator = Simulator { client, reported: HashMap::new(), addresses: 0 };
-    // After any failure a fresh list brings up every pod again, including the one that was missed.
+    // After an error the watch starts again with a full list, so a pod that was missed is handled then.
     loop {
         if let Err(error) = simulator.follow_pods().await {
             tracing::debug!(%error, "the lab's simulated nodes start over");
@@ -33,7 +33,7 @@ pub(crate) async fn run(client: Client) {
 
 struct Simulator {
     client: Client,
-    /// By uid, what the last report was based on.
+    /// For each pod's uid, the images and behaviours that its status was last written for.
     reported: HashMap<String, Vec<(String, Behaviour)>>,
     addresses: u16,
 }
@@ -44,10 +44,10 @@ impl Simulator {
         let mut events = watcher::watcher(pods, watcher::Config::default().fields("spec.nodeName!=")).boxed();
         while let Some(event) = events.next().await {
             match event? {
-                Event::Apply(pod) | Event::InitApply(pod) => match self.tend(&pod).await {
+                Event::Apply(pod) | Event::InitApply(pod) => match self.reconcile(&pod).await {
                     // The pod has changed or gone, and the watch is about to say so.
-                    Err(kube::Error::Api(refusal)) if refusal.code < 500 && refusal.code != 429 => {}
-                    tended => tended?,
+                    Err(kube::Error::Api(status)) if status.code < 500 && status.code != 429 => {}
+                    result => result?,
                 },
                 Event::Delete(pod) => drop(self.reported.remove(&pod.uid().unwrap_or_default())),
                 Event::Init | Event::InitDone => {}
@@ -56,11 +56,11 @@ impl Simulator {
         Ok(())
     }
 
-    async fn tend(&mut self, object: &DynamicObject) -> kube::Result<()> {
+    async fn reconcile(&mut self, object: &DynamicObject) -> kube::Result<()> {
         let (name, uid) = (object.name_any(), object.uid().unwrap_or_default());
         let pod = Pod::of(object);
-        let basis = pod.basis();
-        if basis.iter().any(|(_, behaviour)| *behaviour == Behaviour::Ignore) {
+        let inputs = pod.inputs();
+        if inputs.iter().any(|(_, behaviour)| *behaviour == Behaviour::Ignore) {
             return Ok(());
         }
         if object.metadata.deletion_timestamp.is_some() {
@@ -71,14 +71,14 @@ impl Simulator {
             }
             return Ok(());
         }
-        if pod.has_ended() || self.reported.get(&uid) == Some(&basis) {
+        if pod.has_ended() || self.reported.get(&uid) == Some(&inputs) {
             return Ok(());
         }
         self.addresses = self.addresses.wrapping_add(1);
         let address = format!("10.244.{}.{}", self.addresses / 250 % 250, self.addresses % 250 + 2);
         let patch = json!({"metadata": {"uid": uid}, "status": pod.status(&address, &now())});
         self.api(object, "Pod").patch_status(&name, &PatchParams::default(), &Patch::Strategic(patch)).await?;
-        self.reported.insert(uid, basis);
+        self.reported.insert(uid, inputs);
         for event in pod.events() {
             self.record(object, event).await?;
         }

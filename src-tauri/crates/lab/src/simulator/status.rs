@@ -50,8 +50,8 @@ impl<'a> Pod<'a> {
         Self { object, containers: containers.collect() }
     }
 
-    /// All that can change in a running pod and calls for a new report.
-    pub fn basis(&self) -> Vec<(String, Behaviour)> {
+    /// Each container's image and behaviour. The status is written again only when these change.
+    pub fn inputs(&self) -> Vec<(String, Behaviour)> {
         self.containers.iter().map(|(container, behaviour)| (container.text("image").into(), *behaviour)).collect()
     }
 

@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_tungstenite::tungstenite::error::ProtocolError;
 use tokio_tungstenite::tungstenite::{self, Message};
 
-use super::explained;
+use super::stream_error;
 use crate::kubernetes::api::Api;
 use crate::kubernetes::client::Client;
 use crate::kubernetes::failure::Failure;
@@ -35,9 +35,12 @@ impl<'a> Channels<'a> {
         let request = http::Request::get(path)
             .body(Vec::new())
             .map_err(|cause| Error::invalid(cause.to_string()).with_source(cause))?;
-        let connected = timeout(api.timing.request, client.http.connect(request)).await.map_err(|_| api.silence())?;
+        let connected =
+            timeout(api.timing.request, client.http.connect(request)).await.map_err(|_| api.no_response())?;
         let connection = connected.map_err(|error| match error {
-            kube::Error::Api(status) => explained(Failure::of_answer(status.code, json!({"message": status.message}))),
+            kube::Error::Api(status) => {
+                stream_error(Failure::of_answer(status.code, json!({"message": status.message})))
+            }
             other => Error::new(ErrorCode::Unreachable, format!("The server did not open the stream: {other}."))
                 .with_source(other),
         })?;
@@ -88,7 +91,7 @@ impl<'a> Channels<'a> {
         }
     }
 
-    /// Pings until the connection as a whole is found dead.
+    /// Pings until the liveness probe abandons the client, and then returns the error.
     pub async fn keep_alive(&self) -> Error {
         let pinging = async {
             loop {
@@ -98,7 +101,7 @@ impl<'a> Channels<'a> {
             }
         };
         self.client.abandoned.run_until_cancelled(pinging).await;
-        self.api.silence().error
+        self.api.no_response().error
     }
 }
 

@@ -7,7 +7,7 @@ use crate::kubernetes::resource::with_query;
 use crate::{LogLine, LogRequest, LogStart};
 
 /// Longer lines are delivered in pieces, so that output without line breaks cannot fill the memory.
-const LONGEST_LINE: usize = 16 * 1024;
+const MAX_LINE_BYTES: usize = 16 * 1024;
 
 pub(super) async fn read(
     api: &Api,
@@ -22,13 +22,13 @@ pub(super) async fn read(
     };
     let query = [("container", &*request.container), ("timestamps", "true"), (run, "true"), (start, &from)];
     let path = with_query(&format!("{pod_path}/log"), &query);
-    // A container may be silent for days. A dead connection is found by the checks on the whole of it.
+    // A container may log nothing for days, so there is no timeout. The liveness probe ends a dead stream.
     let mut reply = api.send(&Call::get(path).accepting("*/*").within(Duration::MAX)).await?;
     sink(Vec::new());
     let mut splitter = Splitter::default();
     while reply.read_into(&mut splitter.pending).await? {
         sink(splitter.take_lines());
-        // A flood is always ready to be read, and would keep other work off this thread.
+        // A busy log always has data ready, and would otherwise starve other tasks on this thread.
         tokio::task::yield_now().await;
     }
     if !splitter.pending.is_empty() {
@@ -41,7 +41,7 @@ pub(super) async fn read(
 #[derive(Default)]
 struct Splitter {
     pending: Vec<u8>,
-    /// The time of the line whose first piece has gone out already.
+    /// While a long line is delivered in pieces, its timestamp.
     unfinished: Option<Option<jiff::Timestamp>>,
 }
 
@@ -49,11 +49,11 @@ impl Splitter {
     fn take_lines(&mut self) -> Vec<LogLine> {
         let (mut lines, mut rest) = (Vec::new(), &self.pending[..]);
         loop {
-            let (length, is_whole) = match rest.iter().take(LONGEST_LINE + 1).position(|byte| *byte == b'\n') {
+            let (length, is_whole) = match rest.iter().take(MAX_LINE_BYTES + 1).position(|byte| *byte == b'\n') {
                 Some(length) => (length, true),
-                None if rest.len() > LONGEST_LINE => {
+                None if rest.len() > MAX_LINE_BYTES => {
                     let starts_character = |at: &usize| rest[*at] & 0b1100_0000 != 0b1000_0000;
-                    ((LONGEST_LINE - 3..=LONGEST_LINE).rfind(starts_character).unwrap_or(LONGEST_LINE), false)
+                    ((MAX_LINE_BYTES - 3..=MAX_LINE_BYTES).rfind(starts_character).unwrap_or(MAX_LINE_BYTES), false)
                 }
                 None => break,
             };
@@ -101,7 +101,7 @@ mod tests {
         let text = "€".repeat(20_000);
         let pieces = split(format!("2026-01-02T03:04:05Z {text}\n").as_bytes(), 5000);
         assert_eq!(pieces.len(), 4);
-        assert!(pieces.iter().all(|piece| piece.time.is_some() && piece.text.len() <= LONGEST_LINE));
+        assert!(pieces.iter().all(|piece| piece.time.is_some() && piece.text.len() <= MAX_LINE_BYTES));
         assert_eq!(pieces.iter().map(|piece| &*piece.text).collect::<String>(), text);
     }
 }

@@ -34,7 +34,7 @@ mod port {
 #[async_trait]
 impl Containers for Cluster {
     async fn logs(&self, request: &LogRequest, sink: &(dyn Fn(Vec<LogLine>) + Sync)) -> Result<()> {
-        logs::read(&self.api, &self.pod_path(&request.pod).await?, request, sink).await.map_err(explained)
+        logs::read(&self.api, &self.pod_path(&request.pod).await?, request, sink).await.map_err(stream_error)
     }
 
     async fn terminal(
@@ -121,7 +121,7 @@ impl Cluster {
     }
 }
 
-fn explained(failure: Failure) -> Error {
+fn stream_error(failure: Failure) -> Error {
     if wording::is_node_without_address(failure.answer.text("message")) {
         return Error::new(
             crate::ErrorCode::Unsupported,
@@ -132,11 +132,11 @@ fn explained(failure: Failure) -> Error {
     failure.error
 }
 
-fn forwarding_error(port: u16, said: &str) -> Error {
-    if wording::is_connection_refused(said) {
+fn forwarding_error(port: u16, message: &str) -> Error {
+    if wording::is_connection_refused(message) {
         return Error::failed(format!("Nothing in the pod listens on port {port}."));
     }
-    Error::failed(format!("The pod's node could not forward: {}", said.trim()))
+    Error::failed(format!("The pod's node could not forward: {}", message.trim()))
 }
 
 fn exit_status(status: &[u8]) -> Result<i32> {
