@@ -1,10 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { App, Key, Lab, until } from "../support";
-
-let lab: Lab;
-let app: App;
+import { beforeAll, expect, test } from "vitest";
+import { Key, until } from "../support";
+import { DIALOG, suiteApp, suiteLab } from "../support/suite";
 
 const pod = (namespace: string, name: string) => ({
   apiVersion: "v1",
@@ -13,19 +11,14 @@ const pod = (namespace: string, name: string) => ({
   spec: { containers: [{ name: "app", image: "app" }] },
 });
 
+const lab = suiteLab({ controllerManager: false });
 beforeAll(async () => {
-  lab = await Lab.start({ controllerManager: false });
   await lab.kubectl("create", "namespace", "shared");
   await lab.kubectl("-n", "shared", "create", "role", "viewer", "--verb=get,list,watch", "--resource=pods");
   await lab.kubectl("-n", "shared", "create", "rolebinding", "viewer", "--role=viewer", "--user=developer");
   await lab.apply(pod(lab.userNamespace, "ours"), pod("shared", "borrowed"), pod("default", "theirs"));
-  app = await App.launch({ lab, args: ["--context", lab.userContext], keychain: true });
 });
-
-afterAll(async () => {
-  await app?.stop();
-  await lab?.stop();
-});
+const app = suiteApp(() => ({ lab, args: ["--context", lab.userContext], keychain: true }));
 
 test("a namespace-only user sees their own objects, and is told what is forbidden", async () => {
   await app.waitForText("1 healthy");
@@ -48,7 +41,7 @@ test("a namespace-only user sees their own objects, and is told what is forbidde
 test("they add a namespace that they may only read, where actions are disabled with the reason", async () => {
   await app.go("~/kind/Pod");
   await app.click("button", "Connection settings");
-  await app.fill("Namespaces", "shared", ["dialog"]);
+  await app.fill("Namespaces", "shared", DIALOG);
   await app.click("button", "Save");
   await app.click("link", "borrowed");
   await app.click("button", "More actions");
@@ -63,9 +56,9 @@ test("they can change what is theirs", async () => {
   await app.waitForText(`Pod in ${lab.userNamespace}`);
   await app.click("button", "More actions");
   await app.click("menuitem", "Delete");
-  await app.click("button", "Delete", ["dialog"]);
+  await app.click("button", "Delete", DIALOG);
   await until("the pod to go", async () => (await lab.get("pods", "-n", lab.userNamespace)).items.length === 0);
-  await app.click("button", "Close", ["dialog"]);
+  await app.click("button", "Close", DIALOG);
 });
 
 test("a cluster is added by address, authority and token, and the token is only in the keychain", async () => {
@@ -75,18 +68,18 @@ test("a cluster is added by address, authority and token, and the token is only 
   await app.click("menuitem", /Kubernetes by token/);
   await app.fill("Address", lab.server);
   await app.fill("Token", "wrong");
-  await app.fill("Name", "by-token", ["dialog"]);
-  await app.click("button", "Connect", ["dialog"]);
+  await app.fill("Name", "by-token", DIALOG);
+  await app.click("button", "Connect", DIALOG);
   await app.waitForText("is not trusted");
   await app.click("field", "Certificate authority");
   const authority = clusters[0].cluster["certificate-authority-data"];
   await app.browser.execute((pasted) => document.execCommand("insertText", false, pasted), authority);
-  await app.click("button", "Connect", ["dialog"]);
+  await app.click("button", "Connect", DIALOG);
   await app.waitForText("does not accept the token");
   await app.screenshots("add-server");
   expect(await app.violations()).toEqual([]);
   await app.fill("Token", token);
-  await app.click("button", "Connect", ["dialog"]);
+  await app.click("button", "Connect", DIALOG);
   await app.waitUntilGone("dialog");
   const connection = (await app.route()).split("/")[1];
 

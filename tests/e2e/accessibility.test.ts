@@ -1,15 +1,12 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { App, until } from "../support";
+import { beforeAll, expect, test } from "vitest";
+import { until } from "../support";
+import { suiteApp } from "../support/suite";
 
-let app: App;
-
+const app = suiteApp();
 beforeAll(async () => {
-  app = await App.launch();
   await app.resize(1024, 700);
   await app.find("link", "Pods", ["navigation", "Pages"]);
 });
-
-afterAll(() => app?.stop());
 
 /** Axe's findings in both themes, and whether the page is wider than the window. */
 async function faults() {

@@ -1,15 +1,10 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { App, Key, until } from "../support";
+import { expect, test } from "vitest";
+import { Key, until } from "../support";
+import { DIALOG, suiteApp } from "../support/suite";
 
-let app: App;
-
-beforeAll(async () => {
-  app = await App.launch();
-});
-
-afterAll(() => app?.stop());
+const app = suiteApp();
 
 test("with no kubeconfig, the form writes a pod into the Sample", async () => {
   await app.go("/sample/kind/Pod");
@@ -21,9 +16,9 @@ test("with no kubeconfig, the form writes a pod into the Sample", async () => {
   await app.waitForText("image: nginx:1.27", ["textbox", "YAML"]);
   expect(await app.violations()).toEqual([]);
   await app.click("button", "Review");
-  await app.waitForText("Would run on", ["dialog"]);
-  await app.click("button", "Apply", ["dialog"]);
-  await app.click("button", "Close", ["dialog"]);
+  await app.waitForText("Would run on", DIALOG);
+  await app.click("button", "Apply", DIALOG);
+  await app.click("button", "Close", DIALOG);
   await app.fill("Search", "written-offline");
   await app.find("row", /written-offline/);
 
@@ -98,7 +93,7 @@ imutable: true # for good
 
   await app.click("button", "More for this draft");
   await app.click("menuitem", "Discard draft");
-  await app.click("button", "Discard", ["dialog"]);
+  await app.click("button", "Discard", DIALOG);
   await app.click("link", /^Drafts/);
   await app.find("link", "New Deployment");
   await app.waitUntilGone("link", /pasted/);

@@ -1,31 +1,14 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { App, Key, Lab, until } from "../support";
+import { expect, test } from "vitest";
+import { Key } from "../support";
+import { confirmReview, DETAILS, DIALOG, suiteApp, suiteLab } from "../support/suite";
 
-let lab: Lab;
-let app: App;
-
-beforeAll(async () => {
-  lab = await Lab.start();
-  app = await App.launch({ lab, keychain: true });
-});
-
-afterAll(async () => {
-  await app?.stop();
-  await lab?.stop();
-});
+const lab = suiteLab();
+const app = suiteApp({ lab, keychain: true });
 
 async function startNew(kind: string) {
   await app.go(`~/kind/${kind}`);
   await app.click("button", "New");
   await app.find("textbox", "YAML");
-}
-
-async function apply(button = "Apply") {
-  await until(
-    "the review to allow it",
-    async () => !(await (await app.find("button", button, ["dialog"])).getAttribute("aria-disabled")),
-  );
-  await app.click("button", button, ["dialog"]);
 }
 
 test("a pod goes from the form to running, follows kubectl, and is deleted", async () => {
@@ -39,9 +22,9 @@ test("a pod goes from the form to running, follows kubectl, and is deleted", asy
   await app.screenshots("editor-pod");
 
   await app.click("button", "Review");
-  await app.waitForText("Would run on", ["dialog"]);
-  await apply();
-  await app.click("button", "Close", ["dialog"]);
+  await app.waitForText("Would run on", DIALOG);
+  await confirmReview(app);
+  await app.click("button", "Close", DIALOG);
   await app.waitForText("Running", ["row", /from-form/]);
   const { spec } = await lab.get("pod", "from-form");
   expect(spec.nodeName).toMatch(/^node-/);
@@ -50,13 +33,13 @@ test("a pod goes from the form to running, follows kubectl, and is deleted", asy
 
   await app.click("link", "from-form");
   await lab.kubectl("label", "pod", "from-form", "touched=by-kubectl");
-  await app.waitForText("by-kubectl", ["complementary", "Details"]);
+  await app.waitForText("by-kubectl", DETAILS);
 
-  await app.click("button", /^More/, ["complementary", "Details"]);
+  await app.click("button", /^More/, DETAILS);
   await app.click("menuitem", /^Delete/);
-  await app.waitForText(lab.context, ["dialog"]);
-  await apply("Delete");
-  await app.click("button", "Close", ["dialog"]);
+  await app.waitForText(lab.context, DIALOG);
+  await confirmReview(app, "Delete");
+  await app.click("button", "Close", DIALOG);
   await app.waitUntilGone("row", /from-form/);
   expect(await lab.kubectl("get", "pod", "from-form", "--ignore-not-found")).toBe("");
 });
@@ -96,7 +79,7 @@ test("a custom kind gets a form from the cluster's schema, and the server's refu
   await app.waitForText('- "on"', ["textbox", "YAML"]);
 
   await app.click("button", "Review");
-  await app.waitForText("cogs come in pairs", ["dialog"]);
+  await app.waitForText("cogs come in pairs", DIALOG);
   await app.click("button", "Back to editing");
   await app.waitForText("cogs come in pairs", ["region", "Spec"]);
   expect(await (await app.find("field", "Size")).getAttribute("aria-invalid")).toBe("true");
@@ -106,8 +89,8 @@ test("a custom kind gets a form from the cluster's schema, and the server's refu
   await app.fill("Size", "9007199254740994");
   await app.waitForNoText("cogs come in pairs");
   await app.click("button", "Review");
-  await apply();
-  await app.click("button", "Close", ["dialog"]);
+  await confirmReview(app);
+  await app.click("button", "Close", DIALOG);
   await app.find("row", /first/);
   const stored = await lab.kubectl("get", "gadget", "first", "--output=jsonpath={.spec}");
   expect(stored).toBe('{"size":9007199254740994,"tags":["on"],"tier":"gold"}');

@@ -1,28 +1,11 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { App, Lab } from "../support";
+import { expect, test } from "vitest";
+import { DIALOG, look, suiteApp, suiteLab } from "../support/suite";
 
-let lab: Lab;
-let app: App;
-
-beforeAll(async () => {
-  lab = await Lab.start();
-  app = await App.launch({ lab, keychain: true });
-});
-
-afterAll(async () => {
-  await app?.stop();
-  await lab?.stop();
-});
-
-const kubectl = (command: string) => lab.kubectl(...command.split(" "));
-
-async function look(name: string) {
-  await app.screenshots(name);
-  expect(await app.violations()).toEqual([]);
-}
+const lab = suiteLab();
+const app = suiteApp({ lab, keychain: true });
 
 async function edit(kind: string, key: string) {
-  await app.go(`~/kind/${kind}?${new URLSearchParams({ kind, key })}`);
+  await app.goToObject(kind, key);
   await app.click("button", "Edit");
 }
 
@@ -32,22 +15,22 @@ async function web() {
 }
 
 test("an object that changed meanwhile is merged, and only the clash is asked about", async () => {
-  await kubectl("create deployment web --image=app:1");
+  await lab.run("create deployment web --image=app:1");
   await edit("Deployment.apps", "default/web");
   await app.fill("Replicas", "2");
   await app.fill(/^Image(?! pull)/, "app:missing");
-  await kubectl("scale deployment/web --replicas=3");
-  await kubectl("label deployment/web team=blue");
+  await lab.run("scale deployment/web --replicas=3");
+  await lab.run("label deployment/web team=blue");
 
   await app.click("button", "Review");
   await app.waitForText("1 field clashes");
   expect(await (await app.find("button", "Apply")).getAttribute("aria-disabled")).toBe("true");
-  await look("review-clash");
+  await look(app, "review-clash");
   await app.click("radio", /Keep theirs/, ["group", "spec.replicas"]);
   await app.waitForNoText("Choose a side");
   await app.click("button", "Apply");
-  await app.waitForText(/Applied, but not ready[\s\S]*app:missing/, ["dialog"]);
-  await look("progress-stalled");
+  await app.waitForText(/Applied, but not ready[\s\S]*app:missing/, DIALOG);
+  await look(app, "progress-stalled");
   expect(await web()).toEqual({ image: "app:missing", replicas: 3, team: "blue" });
 });
 
@@ -56,7 +39,7 @@ test("after a restart, history undoes that change and keeps the others'", async 
   await app.click("link", "History");
   await app.click("button", "Update Deployment web");
   await app.waitForText("app:missing");
-  await look("history-difference");
+  await look(app, "history-difference");
   await app.click("button", "Undo");
   await app.click("button", "Apply", ["dialog", "Undo: Update Deployment web"]);
   await app.waitForText("Applied and ready");
@@ -66,7 +49,7 @@ test("after a restart, history undoes that change and keeps the others'", async 
 });
 
 test("a controller's pod offers its deployment", async () => {
-  await kubectl("rollout status deployment/web");
+  await lab.run("rollout status deployment/web");
   const pods = (await lab.get("pods")).items;
   const { metadata } = pods.find((pod) => !pod.metadata.deletionTimestamp);
   await edit("Pod", `default/${metadata.name}`);

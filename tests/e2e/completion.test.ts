@@ -1,13 +1,8 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { App, Key } from "../support";
+import { expect, test } from "vitest";
+import { Key } from "../support";
+import { suiteApp } from "../support/suite";
 
-let app: App;
-
-beforeAll(async () => {
-  app = await App.launch();
-});
-
-afterAll(() => app?.stop());
+const app = suiteApp();
 
 test("the YAML view completes a field, then its value, from the schema", async () => {
   await app.go("/sample/kind/Service");

@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { App, Key, Lab, until } from "../support";
+import { DETAILS, suiteApp } from "../support/suite";
 
-const DETAILS = ["complementary", "Details"];
 const names = (app) =>
   app.browser.execute(() => [...document.querySelectorAll("tbody th")].map((cell) => cell.textContent));
 const expectNames = (app, wanted) => expect.poll(() => names(app), { timeout: 90_000 }).toEqual(wanted);
@@ -16,12 +16,8 @@ async function labPrograms() {
 }
 
 describe("with no kubeconfig", () => {
-  let app: App;
-  beforeAll(async () => {
-    // The lab's programs stay in the real cache folder, outside the throwaway home.
-    app = await App.launch({ env: { KUBEBUILDER_ASSETS: await labPrograms() } });
-  });
-  afterAll(() => app?.stop());
+  // The lab's programs stay in the real cache folder, outside the throwaway home.
+  const app = suiteApp(async () => ({ env: { KUBEBUILDER_ASSETS: await labPrograms() } }));
 
   test("the Sample's overview leads to what is wrong", async () => {
     await app.waitForText("An offline sample");

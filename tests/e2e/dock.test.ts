@@ -1,24 +1,17 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { App, Key, Lab, type Within } from "../support";
+import { beforeAll, expect, test } from "vitest";
+import { Key, type Within } from "../support";
+import { DIALOG, suiteApp, suiteLab } from "../support/suite";
 
 // No container runs on the lab; tests/pods covers the streams themselves.
 const DOCK: Within = ["region", "Dock"];
 
-let lab: Lab;
-let app: App;
-
+const lab = suiteLab({ controllerManager: false });
 beforeAll(async () => {
-  lab = await Lab.start({ controllerManager: false });
   await lab.kubectl("run", "web", "--image=web:1", "--port=8080");
   await lab.kubectl("wait", "--for=condition=Ready", "pod/web", "--timeout=120s");
-  app = await App.launch({ lab });
-  await app.go("~/kind/Pod?kind=Pod&key=default/web");
 });
-
-afterAll(async () => {
-  await app?.stop();
-  await lab?.stop();
-});
+const app = suiteApp({ lab });
+beforeAll(() => app.goToObject("Pod", "default/web"));
 
 test("logs say why a simulated pod has none, and their tab closes by keyboard", async () => {
   await app.click("button", "Logs");
@@ -33,7 +26,7 @@ test("a forward is refused in place, then listed until it is stopped", async () 
   await app.click("menuitem", "Forward a port");
   await app.fill("Local port", "many");
   await app.click("button", "Forward");
-  await app.waitForText('"many" is not a port', ["dialog"]);
+  await app.waitForText('"many" is not a port', DIALOG);
   await app.screenshots("forward-dialog");
   await app.fill("Local port", "");
   await app.press(Key.Enter);

@@ -1,16 +1,9 @@
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { App, Daemon, Lab, ROOT } from "../support";
+import { beforeAll, describe, expect, test } from "vitest";
+import { Daemon, ROOT } from "../support";
+import { apply, DETAILS, DIALOG, forSuite, suiteApp, suiteLab } from "../support/suite";
 
-const DIALOG = ["dialog"];
-const DETAILS = ["complementary", "Details"];
 const ROUTES = ["table", "Routes"];
-
-async function apply(app, outcome, button = "Apply") {
-  await app.click("button", button, DIALOG);
-  await app.waitForText(outcome, DIALOG);
-  await app.click("button", "Close", DIALOG);
-}
 
 async function describeParty(app, position, id, address) {
   await app.fill(`Id of new party ${position}`, id);
@@ -18,11 +11,7 @@ async function describeParty(app, position, id, address) {
 }
 
 describe("the Sample's federation", () => {
-  let app: App;
-  beforeAll(async () => {
-    app = await App.launch();
-  });
-  afterAll(() => app?.stop());
+  const app = suiteApp();
 
   test("its broken route is marked, and its fix mends it", async () => {
     await app.go("~/federation");
@@ -64,18 +53,16 @@ describe("the Sample's federation", () => {
 });
 
 describe("on a cluster", () => {
-  let app: App;
-  let lab: Lab;
-  let service: Daemon;
+  const service = forSuite(
+    () => new Daemon([process.execPath, join(ROOT, "tests/stand-ins/kubefate.mjs"), "fate:v1.11.2"]),
+  );
   let address = "";
   beforeAll(async () => {
-    service = new Daemon([process.execPath, join(ROOT, "tests/stand-ins/kubefate.mjs"), "fate:v1.11.2"]);
     address = await service.firstLine();
-    lab = await Lab.start({ nodes: 1 });
-    await lab.kubectl("create", "service", "nodeport", "in-the-way", "--tcp=80", "--node-port=30001");
-    app = await App.launch({ lab, keychain: true });
   });
-  afterAll(() => Promise.all([app?.stop(), lab?.stop(), service?.stop()]));
+  const lab = suiteLab({ nodes: 1 });
+  beforeAll(() => lab.run("create service nodeport in-the-way --tcp=80 --node-port=30001"));
+  const app = suiteApp({ lab, keychain: true });
 
   test("KubeFATE is installed as plain objects, in one review", async () => {
     await app.go("~/federation");

@@ -1,24 +1,16 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { App, Lab } from "../support";
+import { beforeAll, describe, expect, test } from "vitest";
 import { ROOT } from "../support/paths";
+import { DETAILS, DIALOG, suiteApp, suiteLab } from "../support/suite";
 
-const DETAILS = ["complementary", "Details"];
-const DIALOG = ["dialog"];
 const PLACEMENT = ["region", "Fleet placement"];
 const MOVES = ["region", "What it moves"];
 const GROUP = "core.kubeadmiral.io";
 
-const opened = (kind, key) => `~/kind/${kind}?${new URLSearchParams({ kind, key })}`;
-
 describe("the Sample's fleet", () => {
-  let app: App;
-  beforeAll(async () => {
-    app = await App.launch();
-    await app.waitForText("An offline sample");
-  });
-  afterAll(() => app?.stop());
+  const app = suiteApp();
+  beforeAll(() => app.waitForText("An offline sample"));
 
   test("workloads show their record, and why a run would differ", async () => {
     await app.go("/sample/fleet");
@@ -34,7 +26,7 @@ describe("the Sample's fleet", () => {
   });
 
   test("the preview follows a workload's form", async () => {
-    await app.go(opened("Deployment.apps", "global/api"));
+    await app.goToObject("Deployment.apps", "global/api");
     await app.click("button", "Edit", DETAILS);
     await app.waitForText("OverridePolicy eu-mirror", PLACEMENT);
     await app.fill("Replicas", "30");
@@ -50,7 +42,7 @@ describe("the Sample's fleet", () => {
   });
 
   test("reviewing a policy lists every workload that it moves", async () => {
-    await app.go(opened(`PropagationPolicy.${GROUP}`, "global/by-traffic"));
+    await app.goToObject(`PropagationPolicy.${GROUP}`, "global/by-traffic");
     await app.click("button", "Edit", DETAILS);
     await app.waitForText("Nothing moves", MOVES);
     await app.fill("Weight", "12");
@@ -99,10 +91,8 @@ describe("a live host", () => {
       ],
     },
   });
-  let lab: Lab;
-  let app: App;
+  const lab = suiteLab({ nodes: 0, scheduler: false, controllerManager: false });
   beforeAll(async () => {
-    lab = await Lab.start({ nodes: 0, scheduler: false, controllerManager: false });
     if (existsSync(upstream)) await lab.kubectl("create", "--filename", upstream);
     else
       await lab.apply(
@@ -110,12 +100,8 @@ describe("a live host", () => {
         open("PropagationPolicy", "propagationpolicies", "Namespaced"),
       );
     await lab.kubectl("wait", "--for=condition=Established", "--all", "crd");
-    app = await App.launch({ lab });
   });
-  afterAll(async () => {
-    await app?.stop();
-    await lab?.stop();
-  });
+  const app = suiteApp({ lab });
 
   async function apply() {
     await app.click("button", "Apply", ["dialog", /^(?!Join a cluster)/]);
@@ -135,7 +121,7 @@ describe("a live host", () => {
     const { data } = await lab.get("secret", "east", "--namespace=kube-admiral-system");
     expect(Object.keys(data).sort()).toEqual(["bootstrap-token-data", "certificate-authority-data"]);
 
-    await app.go(opened(`FederatedCluster.${GROUP}`, "east"));
+    await app.goToObject(`FederatedCluster.${GROUP}`, "east");
     await app.click("button", "Edit", DETAILS);
     await app.click("button", "Add taint");
     await app.fill("Key", "new", ["group", "Taints"]);

@@ -1,27 +1,13 @@
 // A new user's jobs, one after another in one window, with no pointer and no typed address.
 
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { call, startMaster, startWorker } from "../stand-ins/podling";
-import { App, Key, Lab, until } from "../support";
+import { Key } from "../support";
+import { apply, DETAILS, DIALOG, suiteApp, suiteLab } from "../support/suite";
 
-const DETAILS = ["complementary", "Details"];
-const DIALOG = ["dialog"];
-
-let lab: Lab;
-let app: App;
-
-beforeAll(async () => {
-  lab = await Lab.start();
-  app = await App.launch({ lab, keyboardOnly: true });
-  await app.resize(1024, 700);
-});
-
-afterAll(async () => {
-  await app?.stop();
-  await lab?.stop();
-});
-
-const kubectl = (command) => lab.kubectl(...command.split(" "));
+const lab = suiteLab();
+const app = suiteApp({ lab, keyboardOnly: true });
+beforeAll(() => app.resize(1024, 700));
 
 async function jumpTo(name, typed = name) {
   await app.press(Key.Ctrl, "k");
@@ -30,23 +16,16 @@ async function jumpTo(name, typed = name) {
   await app.waitUntilGone("dialog");
 }
 
-async function apply(outcome) {
-  await until("the review", async () => !(await (await app.find("button", "Apply")).getAttribute("aria-disabled")));
-  await app.click("button", "Apply", DIALOG);
-  await app.waitForText(outcome, DIALOG);
-  await app.click("button", "Close", DIALOG);
-}
-
 async function reviewAndApply(name, outcome) {
   await app.screenshots(`job-${name}`);
   await app.press(Key.Ctrl, Key.Enter);
-  await apply(outcome);
+  await apply(app, outcome);
 }
 
 test("find why a pod is pending, and fix it", async () => {
-  await kubectl("create deployment web --image=app:1 --port=8080 --replicas=0");
-  await kubectl("set resources deployment/web --requests=cpu=64");
-  await kubectl("scale deployment/web --replicas=1");
+  await lab.run("create deployment web --image=app:1 --port=8080 --replicas=0");
+  await lab.run("set resources deployment/web --requests=cpu=64");
+  await lab.run("scale deployment/web --replicas=1");
   await app.click("link", "Pods", ["navigation", "Pages"]);
   await app.click("link", /^web-/);
   await app.waitForText("lower the CPU request from 64", DETAILS);
@@ -79,7 +58,7 @@ test("undo a mistake", async () => {
   await app.waitUntilGone("link", "web");
   await jumpTo("History");
   await app.click("button", "Undo", ["listitem", "Delete Service web"]);
-  await apply("Applied");
+  await apply(app, "Applied");
   expect((await lab.get("service/web")).spec.type).toBe("NodePort");
 });
 
@@ -91,15 +70,15 @@ test("drain a node", async () => {
   await app.waitForText("1 pod would move", DIALOG);
   await app.screenshots("job-drain");
   await app.click("button", "Review", DIALOG);
-  await apply("Gone");
+  await apply(app, "Gone");
   expect((await lab.get("pods", `--field-selector=spec.nodeName=${nodeName}`)).items).toEqual([]);
-  await kubectl(`uncordon ${nodeName}`);
+  await lab.run(`uncordon ${nodeName}`);
 });
 
 test("stand up NFS", async () => {
   await jumpTo("Storage");
   await app.click("button", "Install the definitions");
-  await apply("Applied");
+  await apply(app, "Applied");
   await app.click("button", "New storage cluster");
   await app.fill("Name", "shares");
   await app.click("checkbox", "node-2");
@@ -131,7 +110,7 @@ test("wire two FATE parties", async () => {
   await app.find("tab", /7002/);
   await app.screenshots("job-fate");
   await app.click("button", "Review");
-  await apply("Saved");
+  await apply(app, "Saved");
   await app.waitForText(/Party 7001\s+Party 7002\s+Matching/, ["table", "Routes"]);
 });
 

@@ -1,15 +1,12 @@
 // What keeps WebKit's memory down. The soak in `npm run bench` measures the memory itself.
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { App, TIMEOUT, until } from "../support";
+import { beforeAll, expect, test } from "vitest";
+import { TIMEOUT, until } from "../support";
+import { suiteApp } from "../support/suite";
 
-let app: App;
-
+const app = suiteApp();
 beforeAll(async () => {
-  app = await App.launch();
   await app.find("link", "Pods", ["navigation", "Pages"]);
 });
-
-afterAll(() => app?.stop());
 
 test("text is set in the bundled fonts, none of which is variable, since WebKit leaks those", async () => {
   const faces = await app.browser.execute(async () => {

@@ -1,19 +1,12 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { App, Lab, until } from "../support";
+import { describe, expect, test } from "vitest";
+import { until } from "../support";
+import { DIALOG, suiteApp, suiteLab } from "../support/suite";
 
 const PLACEMENT = ["region", "Where it would run"];
 
 describe("on the lab", () => {
-  let lab: Lab;
-  let app: App;
-  beforeAll(async () => {
-    lab = await Lab.start();
-    app = await App.launch({ lab });
-  });
-  afterAll(async () => {
-    await app?.stop();
-    await lab?.stop();
-  });
+  const lab = suiteLab();
+  const app = suiteApp({ lab });
 
   test("the preview follows the form and the cluster, and the real scheduler bears it out", async () => {
     await app.go("~/kind/Deployment.apps");
@@ -33,16 +26,16 @@ describe("on the lab", () => {
     await app.waitForText("2 of 4 pods would stay pending", PLACEMENT);
 
     await app.click("button", "Review");
-    await app.waitForText("2 of 4 pods would stay pending", ["dialog"]);
+    await app.waitForText("2 of 4 pods would stay pending", DIALOG);
     expect(await app.violations()).toEqual([]);
     await app.screenshots("placement-review");
-    await app.click("button", "Apply", ["dialog"]);
+    await app.click("button", "Apply", DIALOG);
     const pending = await until("the scheduler to place two pods and refuse two", async () => {
       const { items } = await lab.get("pods");
       const refused = items.filter(({ status }) => status.conditions?.[0]?.reason === "Unschedulable");
       return items.filter(({ spec }) => spec.nodeName).length === 2 && refused.length === 2 && refused[0].metadata.name;
     });
-    await app.click("button", "Close", ["dialog"]);
+    await app.click("button", "Close", DIALOG);
 
     await app.go(`~/kind/Pod?kind=Pod&key=default/${pending}`);
     await app.waitForText("To run on node-3: uncordon node-3.", ["region", "Why it is pending"]);
@@ -52,11 +45,7 @@ describe("on the lab", () => {
 });
 
 describe("in the Sample", () => {
-  let app: App;
-  beforeAll(async () => {
-    app = await App.launch();
-  });
-  afterAll(() => app?.stop());
+  const app = suiteApp();
 
   test("a what-if shows what no longer fits, and what a new node mends", async () => {
     await app.go("/sample/what-if/nodes");

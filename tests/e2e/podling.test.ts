@@ -4,14 +4,12 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { call, startMaster, startPodAgent, startWorker } from "../stand-ins/podling";
-import { App, Key } from "../support";
+import { Key } from "../support";
 import { binary } from "../support/paths";
+import { apply, DETAILS, DIALOG, suiteApp } from "../support/suite";
 
-const DETAILS = ["complementary", "Details"];
-const DIALOG = ["dialog"];
 const TOKEN = "for-the-proxy";
 
-let app: App;
 let master: { url: string; requests?; stop?; losesReplies?: boolean };
 let worker: Awaited<ReturnType<typeof startWorker>>;
 
@@ -25,12 +23,6 @@ async function add(what, fields) {
   await app.click("button", "Connect", DIALOG);
 }
 
-async function apply(outcome) {
-  await app.click("button", "Apply", DIALOG);
-  await app.waitForText(outcome, DIALOG);
-  await app.click("button", "Close", DIALOG);
-}
-
 async function newPod(name, cpu) {
   await app.go("~/kind/podling%2FPod");
   await app.click("button", "New");
@@ -42,14 +34,12 @@ async function newPod(name, cpu) {
 beforeAll(async () => {
   master = process.env.PODLING_URL ? { url: process.env.PODLING_URL } : await startMaster();
   worker = await startWorker(master.url);
-  app = await App.launch({ keychain: true });
 });
-
-afterAll(async () => {
-  await app?.stop();
+afterAll(() => {
   worker?.stop();
   master?.stop?.();
 });
+const app = suiteApp({ keychain: true });
 
 test("a wrong address is explained, and a master is added", async () => {
   const agent = await startPodAgent({}, {});
@@ -72,7 +62,7 @@ test("a node is registered under Advanced, with its trap named", async () => {
   await app.fill("CPU", "2.01");
   await app.click("button", "Review");
   await app.waitForText("Workers register themselves", DIALOG);
-  await apply("Applied");
+  await apply(app, "Applied");
   const [node] = await call(master.url, "GET", "nodes");
   expect(node.resources.capacity).toEqual({ cpu: 2010, memory: 2 ** 31 });
 });
@@ -91,7 +81,7 @@ test("a pod is previewed and created, and its log comes from the worker without 
   await app.screenshots("podling-form");
   await app.click("button", "Review");
   await app.waitForText("no dry run", DIALOG);
-  await apply("Applied and ready");
+  await apply(app, "Applied and ready");
   const pod = await stored("pods", "web");
   expect(pod).toMatchObject({ restartPolicy: "Never", labels: { app: "web" } });
   expect(pod.containers[0].resources.requests).toEqual({ cpu: 500, memory: 2 ** 30 });
@@ -115,7 +105,7 @@ test("a service is created, finds its pod, and is updated", async () => {
   await app.fill("label app", "web");
   await app.waitForText("Matches 1 pod now: web");
   await app.click("button", "Review");
-  await apply("Applied");
+  await apply(app, "Applied");
   const { serviceId } = await stored("services", "front");
   await app.go(`~/kind/podling%2FService?kind=podling%2FService&key=${serviceId}`);
   await app.waitForText("172.18.0.2", DETAILS);
@@ -124,7 +114,7 @@ test("a service is created, finds its pod, and is updated", async () => {
   await app.click("button", "Edit", DETAILS);
   await app.click("button", "Add port");
   await app.click("button", "Review");
-  await apply("Applied");
+  await apply(app, "Applied");
   const service = await stored("services", "front");
   expect([service.selector, service.ports[1]]).toEqual([{ app: "web" }, { port: 80, targetPort: 80, protocol: "TCP" }]);
 });
@@ -132,7 +122,7 @@ test("a service is created, finds its pod, and is updated", async () => {
 test("a pod that no node can hold is shown as unplaced, set to failed, and pruned", async () => {
   await newPod("huge", "64");
   await app.click("button", "Review");
-  await apply("no available nodes");
+  await apply(app, "no available nodes");
   const { podId } = await stored("pods", "huge");
   await app.go(`~/kind/podling%2FPod?kind=podling%2FPod&key=${podId}`);
   await app.waitForText("Unplaced: no available nodes", DETAILS);
@@ -142,7 +132,7 @@ test("a pod that no node can hold is shown as unplaced, set to failed, and prune
   await app.waitForText("It starts and stops nothing");
   await app.choose("Status", "failed");
   await app.click("button", "Review");
-  await apply("Applied");
+  await apply(app, "Applied");
 
   await app.go("~/kind/podling%2FPod");
   await app.waitForText("failed");
@@ -150,7 +140,7 @@ test("a pod that no node can hold is shown as unplaced, set to failed, and prune
   await app.waitForText("huge", DIALOG);
   expect(await app.text(DIALOG)).not.toContain("web");
   expect(await app.violations()).toEqual([]);
-  await apply("Applied");
+  await apply(app, "Applied");
   expect([await stored("pods", "huge"), (await stored("pods", "web")).status]).toEqual([undefined, "running"]);
 });
 
@@ -176,7 +166,7 @@ test.skipIf(process.env.PODLING_URL)("a create whose reply is lost is not sent a
   await newPod("once", "1");
   master.losesReplies = true;
   await app.click("button", "Review");
-  await apply("Look whether the change was made");
+  await apply(app, "Look whether the change was made");
   expect(master.requests.filter(({ body }) => body?.name === "once")).toHaveLength(1);
 });
 

@@ -3,17 +3,12 @@
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { App, Key, ROOT } from "../support";
-
-const DIALOG = ["dialog"];
+import { describe, expect, test } from "vitest";
+import { Key, ROOT } from "../support";
+import { DIALOG, suiteApp } from "../support/suite";
 
 describe("the data of release 0.1.0", () => {
-  let app: App;
-  beforeAll(async () => {
-    app = await App.launch({ data: join(ROOT, "tests/fixtures/data-0.1.0"), keychain: true });
-  });
-  afterAll(() => app?.stop());
+  const app = suiteApp({ data: join(ROOT, "tests/fixtures/data-0.1.0"), keychain: true });
 
   test("opens at the last place, with its theme and order, and the Sample as it was edited", async () => {
     await app.waitForText(/\bweb\s+shop.*\/5/s, ["table", "Deployments"]);
@@ -54,11 +49,7 @@ describe("the data of release 0.1.0", () => {
 });
 
 describe("the data of format 2", () => {
-  let app: App;
-  beforeAll(async () => {
-    app = await App.launch({ data: join(ROOT, "tests/fixtures/data-format-2"), keychain: true });
-  });
-  afterAll(() => app?.stop());
+  const app = suiteApp({ data: join(ROOT, "tests/fixtures/data-format-2"), keychain: true });
 
   test("keeps its retention, and undoes a delete into the same file with the same bytes", async () => {
     await app.find("button", "Kept for ever");

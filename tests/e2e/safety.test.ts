@@ -3,43 +3,25 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { App, Key, Lab } from "../support";
+import { beforeAll, expect, test } from "vitest";
+import { Key, type Lab } from "../support";
+import { DIALOG, forSuite, look, suiteApp, suiteLab } from "../support/suite";
 
-const DIALOG = ["dialog"];
-
-let lab: Lab;
-let other: Lab;
-let app: App;
-let folder: string;
-
-const kubectl = (command: string) => lab.kubectl(...command.split(" "));
-const pointAt = (target: Lab) => writeFileSync(join(folder, "config"), readFileSync(target.kubeconfig));
-
-beforeAll(async () => {
-  folder = mkdtempSync(join(tmpdir(), "quarterdeck-safety-"));
-  lab = await Lab.start();
-  other = await Lab.start({ nodes: 0, scheduler: false, controllerManager: false, simulation: false });
-  pointAt(lab);
-  app = await App.launch({ lab, env: { KUBECONFIG: join(folder, "config") } });
+const folder = forSuite(() => {
+  const path = mkdtempSync(join(tmpdir(), "quarterdeck-safety-"));
+  return { path, stop: () => rmSync(path, { recursive: true, force: true }) };
 });
+const lab = suiteLab();
+const other = suiteLab({ nodes: 0, scheduler: false, controllerManager: false, simulation: false });
 
-afterAll(async () => {
-  await app?.stop();
-  await Promise.all([lab?.stop(), other?.stop()]);
-  rmSync(folder, { recursive: true, force: true });
-});
+const pointAt = (target: Lab) => writeFileSync(join(folder.path, "config"), readFileSync(target.kubeconfig));
 
-async function look(name: string) {
-  await app.screenshots(name);
-  expect(await app.violations()).toEqual([]);
-}
-
-const show = (kind: string, key: string) => app.go(`~/kind/${kind}?${new URLSearchParams({ kind, key })}`);
+beforeAll(() => pointAt(lab));
+const app = suiteApp(() => ({ lab, env: { KUBECONFIG: join(folder.path, "config") } }));
 
 test("Apply is not available before the difference and the preview are on screen", async () => {
-  await kubectl("create deployment web --image=app:1");
-  await show("Deployment.apps", "default/web");
+  await lab.run("create deployment web --image=app:1");
+  await app.goToObject("Deployment.apps", "default/web");
   await app.click("button", "Scale");
   await app.fill("Replicas", "2", DIALOG);
   await app.browser.execute(() => {
@@ -65,7 +47,7 @@ test("a delete lists what goes with it, and can orphan that", async () => {
   await app.click("checkbox", /web/);
   await app.click("button", "Delete", ["toolbar", "Selected rows"]);
   await app.waitForText("Pod (2), ReplicaSet (1)", DIALOG);
-  await look("review-dependents");
+  await look(app, "review-dependents");
   await app.click("button", "Orphan them", DIALOG);
   await app.waitForText("These stay, with no owner", DIALOG);
   await app.click("button", "Delete", DIALOG);
@@ -75,7 +57,7 @@ test("a delete lists what goes with it, and can orphan that", async () => {
 });
 
 test("a row that a filter hides is no longer ticked", async () => {
-  for (const name of ["keep", "scratch"]) await kubectl(`create configmap ${name}`);
+  for (const name of ["keep", "scratch"]) await lab.run(`create configmap ${name}`);
   await app.go("~/kind/ConfigMap");
   for (const name of [/keep/, /scratch/]) await app.click("checkbox", name);
   await app.waitForText("2 selected");
@@ -89,7 +71,7 @@ test("a row that a filter hides is no longer ticked", async () => {
 
 test("a Secret's pane hides kubectl's copy of its values too", async () => {
   await lab.apply({ apiVersion: "v1", kind: "Secret", metadata: { name: "db" }, stringData: { word: "swordfish" } });
-  await show("Secret", "default/db");
+  await app.goToObject("Secret", "default/db");
   await app.click("tab", "YAML");
   await app.waitForText(/last-applied-configuration: "?\(hidden\)/);
   expect(await app.text()).not.toContain("swordfish");
@@ -99,7 +81,7 @@ test("history says how long it is kept, and that can be changed", async () => {
   await app.click("link", "History");
   await app.click("button", "Kept for 90 days");
   await app.choose("Keep changes", "for ever", DIALOG);
-  await look("history-retention");
+  await look(app, "history-retention");
   await app.click("button", "Save", DIALOG);
   await app.find("button", "Kept for ever");
 });
@@ -109,7 +91,7 @@ test("a context that is pointed at another cluster says so, and takes no undo th
   await app.find("link", "keep");
   pointAt(other);
   await app.waitForText("from the cluster that was there before");
-  await look("connection-replaced");
+  await look(app, "connection-replaced");
   await app.click("button", "Connect again");
   await app.waitUntilGone("link", "keep");
   await app.click("link", "History");
@@ -117,5 +99,5 @@ test("a context that is pointed at another cluster says so, and takes no undo th
   await app.click("button", "Undo", ["listitem", "Delete ConfigMap scratch"]);
   await app.waitForText("This change was made on another cluster", DIALOG);
   expect(await (await app.find("button", "Apply", DIALOG)).getAttribute("aria-disabled")).toBe("true");
-  await look("undo-other-cluster");
+  await look(app, "undo-other-cluster");
 });

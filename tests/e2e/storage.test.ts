@@ -1,31 +1,12 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { App, Lab, until } from "../support";
+import { expect, test } from "vitest";
+import { apply, DETAILS, DIALOG, suiteApp, suiteLab } from "../support/suite";
 
-const DETAILS = ["complementary", "Details"];
 const CLUSTER = ["region", "shares"];
 
-let lab: Lab;
-let app: App;
+const lab = suiteLab();
+const app = suiteApp({ lab });
 
-beforeAll(async () => {
-  lab = await Lab.start();
-  app = await App.launch({ lab });
-});
-
-afterAll(async () => {
-  await app?.stop();
-  await lab?.stop();
-});
-
-async function apply(button = "Apply") {
-  await until(
-    "the review to allow it",
-    async () => !(await (await app.find("button", button, ["dialog"])).getAttribute("aria-disabled")),
-  );
-  await app.click("button", button, ["dialog"]);
-  await app.waitForText(/Applied|Deleted/, ["dialog"]);
-  await app.click("button", "Close", ["dialog"]);
-}
+const DONE = /Applied|Deleted/;
 
 async function remove() {
   await app.click("button", "More actions", DETAILS);
@@ -35,7 +16,7 @@ async function remove() {
 test("an NFS cluster goes from the form to a bound claim, grows, and leaves nothing behind", async () => {
   await app.go("~/storage");
   await app.click("button", "Install the definitions");
-  await apply();
+  await apply(app, DONE);
 
   await app.click("button", "New storage cluster");
   await app.fill("Name", "shares");
@@ -46,14 +27,14 @@ test("an NFS cluster goes from the form to a bound claim, grows, and leaves noth
   expect(await app.violations()).toEqual([]);
   await app.screenshots("storage-form");
   await app.click("button", "Review");
-  await app.waitForText("Create PersistentVolume default.shares-node-1", ["dialog"]);
+  await app.waitForText("Create PersistentVolume default.shares-node-1", DIALOG);
   await app.screenshots("storage-review");
-  await apply();
+  await apply(app, DONE);
 
   await app.go("~/storage");
   await app.waitForText("1 of 1 running", CLUSTER);
   await app.click("button", "Create claim for shares-node-1");
-  await apply();
+  await apply(app, DONE);
   await lab.kubectl("wait", "pvc/shares-node-1", "--for=jsonpath={.status.phase}=Bound", "--timeout=90s");
   await app.waitForText("Claimed by default/shares-node-1", CLUSTER);
 
@@ -62,9 +43,9 @@ test("an NFS cluster goes from the form to a bound claim, grows, and leaves noth
   await app.click("checkbox", "node-2");
   await app.waitForText("1 of 2 shares", ["region", "Where it would run"]);
   await app.click("button", "Review");
-  await app.waitForText("Create StorageNode shares-node-2", ["dialog"]);
-  expect(await app.text(["dialog"])).not.toMatch(/(Create|Update|Delete) \w+ \S*shares-node-1/);
-  await apply();
+  await app.waitForText("Create StorageNode shares-node-2", DIALOG);
+  expect(await app.text(DIALOG)).not.toMatch(/(Create|Update|Delete) \w+ \S*shares-node-1/);
+  await apply(app, DONE);
   await app.go("~/storage");
   await app.waitForText("2 of 2 running", CLUSTER);
   expect(await app.violations()).toEqual([]);
@@ -72,12 +53,12 @@ test("an NFS cluster goes from the form to a bound claim, grows, and leaves noth
   await app.click("link", "Claimed by default/shares-node-1");
   await app.waitForText("Bound", DETAILS);
   await remove();
-  await apply("Delete");
+  await apply(app, DONE, "Delete");
   await app.waitForNoText("Claimed by", CLUSTER);
   await app.click("link", "Details of shares");
   await app.waitForText("shares-node-2", DETAILS);
   await remove();
-  await apply("Delete");
+  await apply(app, DONE, "Delete");
 
   await app.waitForText("No storage clusters yet");
   const left = async () => {

@@ -5,8 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { App, Daemon, Lab, until } from "../support";
-
-const DIALOG = ["dialog"];
+import { DIALOG } from "../support/suite";
 
 /** A way into the lab on which a write is carried out and never answered, while `withholds` is set. */
 async function startGate(lab) {

@@ -1,8 +1,6 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { App, Lab, until } from "../support";
-
-let lab: Lab;
-let app: App;
+import { beforeAll, expect, test } from "vitest";
+import { until } from "../support";
+import { suiteApp, suiteLab } from "../support/suite";
 
 /** The lab runs no containers to measure, so two definitions stand in for the metrics server at its own paths. */
 const definition = (kind: string, plural: string, scope: string) => ({
@@ -48,16 +46,9 @@ function measure(minutesAgo: number, millicores: number) {
   );
 }
 
-beforeAll(async () => {
-  lab = await Lab.start({ scheduler: false, controllerManager: false });
-  await lab.apply(pod("idle"), pod("web"));
-  app = await App.launch({ lab });
-});
-
-afterAll(async () => {
-  await app?.stop();
-  await lab?.stop();
-});
+const lab = suiteLab({ scheduler: false, controllerManager: false });
+beforeAll(() => lab.apply(pod("idle"), pod("web")));
+const app = suiteApp({ lab });
 
 test("without a metrics API it says so and shows requests", async () => {
   await app.waitForText("does not serve the metrics API", ["region", "Usage"]);

@@ -1,32 +1,26 @@
 import { once } from "node:events";
 import { connect } from "node:net";
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
-import { App, Key, Lab, until, type Within } from "../support";
+import { beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { Key, until, type Within } from "../support";
+import { DETAILS, suiteApp, suiteLab } from "../support/suite";
 import { startGateway } from "./gateway";
 import { IMAGE, startNode } from "./node";
 
 const DOCK: Within = ["region", "Dock"];
 const LINES: Within = ["log", "Log lines"];
 
-let lab: Lab;
-let app: App;
 let gateway: Awaited<ReturnType<typeof startGateway>>;
 
+const lab = suiteLab({ nodes: 0, simulation: false });
 beforeAll(async () => {
-  lab = await Lab.start({ nodes: 0, simulation: false });
   await startNode(lab);
   gateway = await startGateway(lab);
-  app = await App.launch({ lab, env: { KUBECONFIG: gateway.kubeconfig } });
 });
+const app = suiteApp(() => ({ lab, env: { KUBECONFIG: gateway.kubeconfig } }));
 
 beforeEach(async () => {
   await app.browser.refresh();
   await lab.kubectl("delete", "deployments,pods", "--all", "--wait=false");
-});
-
-afterAll(async () => {
-  await app?.stop();
-  await lab?.stop();
 });
 
 const container = (name: string, script: string, more = {}) => ({
@@ -58,7 +52,7 @@ async function deploy(name: string, replicas: number, ...containers: object[]) {
 
 async function act(kind: string, name: string, action: string) {
   await app.go(`~/kind/${kind}?kind=${kind}&key=default/${name}`);
-  await app.find("heading", name, ["complementary", "Details"]);
+  await app.find("heading", name, DETAILS);
   if (action === "Logs") return app.click("button", "Logs");
   await app.click("button", "More actions");
   await app.click("menuitem", action);

@@ -116,6 +116,11 @@ export class App {
     }, hash);
   }
 
+  /** Opens the kind's table with this object selected. */
+  goToObject(kind: string, key: string) {
+    return this.go(`~/kind/${kind}?${new URLSearchParams({ kind, key })}`);
+  }
+
   /** The matches just now, without waiting. */
   async findAll(role: string, name?: Name, within?: Within) {
     const [root] = within ? await queryByRole(this.browser, ...within) : [];

@@ -69,6 +69,11 @@ export class Lab {
     return this.#kubectl(args, "");
   }
 
+  /** Like `kubectl`, with the arguments in one string that is split at spaces. */
+  run(command: string) {
+    return this.kubectl(...command.split(" "));
+  }
+
   /** Applies YAML text or objects. */
   async apply(...manifests: (string | object)[]) {
     const documents = manifests.map((each) => (typeof each === "string" ? each : JSON.stringify(each)));
