@@ -4,7 +4,7 @@ use std::error::Error as StdError;
 use std::sync::Arc;
 use std::{fmt, io, iter};
 
-use qd_spec::{ConnectionId, Finding, Key, KindId};
+use qd_model::{ConnectionId, Finding, Key, KindId};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 

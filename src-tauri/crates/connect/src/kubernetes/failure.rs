@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use qd_spec::Json;
+use qd_manifest::Json;
 use rustls::{CertificateError, OtherError};
 use serde_json::Value;
 

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use qd_spec::{ClusterIdentity, Json, manifest};
+use qd_manifest::Json;
+use qd_model::ClusterIdentity;
 use serde_json::Value;
 use serde_saphyr::options::DuplicateKeyPolicy;
 
@@ -111,8 +112,8 @@ impl Kubeconfig {
     fn read(path: &Path) -> Result<Self> {
         let failed = |cause: String| Error::failed(format!("The kubeconfig {} {cause}.", path.display()));
         let bytes = fs::read(path).map_err(|error| failed(format!("cannot be read: {error}")).with_source(error))?;
-        let text =
-            manifest::decode(&bytes).map_err(|error| failed(format!("cannot be read: {error}")).with_source(error))?;
+        let text = qd_manifest::decode(&bytes)
+            .map_err(|error| failed(format!("cannot be read: {error}")).with_source(error))?;
         let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins };
         // The parser's error is dropped, since it quotes the nearby lines and those may hold a token.
         let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| {

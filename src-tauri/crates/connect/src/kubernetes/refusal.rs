@@ -1,10 +1,9 @@
 //! Turns the server's refusal of a write into findings on the fields that it concerns.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use qd_spec::finding::Rule;
-use qd_spec::kubernetes::{CLUSTER_ROLE, NAMESPACE, ROLE};
-use qd_spec::path::Segment;
-use qd_spec::{Edit, FieldPath, Json, Key, KindId, Quantity, Report, Severity};
+use qd_manifest::{Edit, FieldPath, Json, Segment};
+use qd_model::kubernetes::{CLUSTER_ROLE, NAMESPACE, ROLE};
+use qd_model::{Key, KindId, Quantity, Report, Rule, Severity};
 use serde_json::Value;
 
 use super::failure::Failure;
@@ -200,7 +199,7 @@ fn parse_path(field: &str, written: &Value) -> FieldPath {
 
 #[cfg(test)]
 mod tests {
-    use qd_spec::kubernetes::SERVICE_ACCOUNT;
+    use qd_model::kubernetes::SERVICE_ACCOUNT;
     use serde_json::json;
 
     use super::*;

@@ -3,8 +3,8 @@
 //! Each fact here is one for which a Status has no reason, cause or field of its own. If a release words it
 //! differently, the user still sees the server's message and loses only our help with it.
 
-use qd_spec::Key;
-use qd_spec::kubernetes::{PRIORITY_CLASS, RUNTIME_CLASS, SERVICE_ACCOUNT};
+use qd_model::Key;
+use qd_model::kubernetes::{PRIORITY_CLASS, RUNTIME_CLASS, SERVICE_ACCOUNT};
 
 use crate::{Missing, Reason};
 

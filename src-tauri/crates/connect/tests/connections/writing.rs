@@ -1,6 +1,7 @@
 use qd_connect::{ErrorCode, Mode, Reason};
-use qd_spec::step::{Body, Operation};
-use qd_spec::{Json, KindId};
+use qd_manifest::Json;
+use qd_model::KindId;
+use qd_model::step::{Body, Operation};
 use serde_json::{Value, json};
 
 use crate::support::*;

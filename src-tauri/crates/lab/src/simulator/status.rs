@@ -2,7 +2,7 @@
 
 use kube::ResourceExt;
 use kube::api::DynamicObject;
-use qd_spec::Json;
+use qd_manifest::Json;
 use serde_json::{Value, json};
 
 /// On a pod, one of `crash`, `missing` (its image cannot be pulled), `unready`, `run`, `complete` or `ignore` (the

@@ -1,0 +1,12 @@
+//! Podling, a small container orchestrator whose master validates almost nothing.
+
+mod dashboard;
+mod forms;
+mod kinds;
+mod plan;
+mod rules;
+#[cfg(test)]
+mod tests;
+
+pub use kinds::*;
+pub use rules::ALL as RULES;

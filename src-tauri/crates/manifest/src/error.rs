@@ -1,0 +1,111 @@
+//! Why a text cannot be read or edited.
+
+use std::fmt;
+
+use crate::{EditError, FieldPath};
+use crate::{MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH, Position};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Problem {
+    #[error("the file is larger than the limit of {} GiB. Split it into several files", MAX_BYTES >> 30)]
+    TooLarge,
+    #[error("the text is not UTF-8 or UTF-16. Save the file as UTF-8")]
+    Encoding,
+    #[error("the file holds zero bytes: it is binary data, or UTF-16 without a byte order mark. Save it as UTF-8")]
+    Binary,
+    #[error("a tab is used for indentation, which YAML forbids. Indent with spaces")]
+    Tab,
+    #[error("`{{{{ }}}}` marks a Helm template, which is not YAML yet. Render it first, with `helm template`")]
+    Template,
+    #[error("this is a merge conflict marker. Resolve the conflict first")]
+    Conflict,
+    #[error("this is the fence of a Markdown code block. Remove the lines that start with ```")]
+    Fence,
+    #[error(
+        "a no-break space stands where YAML needs a plain one, as happens in text copied from a web page. Retype it"
+    )]
+    NoBreakSpace,
+    #[error("a comment starts with `#`, not `//`")]
+    SlashComment,
+    #[error("duplicate key `{key}`, first set on line {first_line}. Remove one of the two")]
+    DuplicateKey { key: String, first_line: u32 },
+    #[error("maps and lists nest deeper than the limit of {MAX_DEPTH} levels")]
+    TooDeep,
+    #[error("aliases expand to more than the limit of {MAX_ALIASED_VALUES} values")]
+    AliasExpansion,
+    #[error("{0}")]
+    Syntax(String),
+    #[error("one document is expected, and the text holds {0}")]
+    NotOneDocument(usize),
+    #[error("the text has no document number {}", .0 + 1)]
+    NoSuchDocument(usize),
+    #[error(transparent)]
+    Edit(#[from] EditError),
+    #[error("`{0}` cannot be changed without disturbing the text around it. Change it in the YAML")]
+    Entangled(FieldPath),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    pub problem: Problem,
+    pub position: Option<Position>,
+}
+
+impl Error {
+    pub(crate) fn at(problem: Problem, text: &str, offset: usize) -> Self {
+        Self { problem, position: Some(Position::of(text, offset)) }
+    }
+
+    /// A parser's complaint, unless the text shows a more telling cause.
+    pub(crate) fn syntax(complaint: impl Into<String>, text: &str, offset: usize) -> Self {
+        let offset = text.floor_char_boundary(offset);
+        let mut start = 0;
+        for line in text.split_inclusive('\n') {
+            let failing = start + line.len() > offset || start + line.len() == text.len();
+            if let Some((problem, column)) = telltale(line, failing) {
+                return Self::at(problem, text, start + column);
+            }
+            if failing {
+                break;
+            }
+            start += line.len();
+        }
+        Self::at(Problem::Syntax(complaint.into()), text, offset)
+    }
+}
+
+/// A sign of a common cause, and its place in the line. Some count only on the line where reading failed.
+fn telltale(line: &str, failing: bool) -> Option<(Problem, usize)> {
+    let content = line.trim_start_matches([' ', '\t', '-']);
+    let indentation = &line[..line.len() - content.len()];
+    let at_start = |sign| line.starts_with(sign).then_some(0);
+    let opening = |sign| content.starts_with(sign).then_some(indentation.len());
+    let signs = [
+        (Problem::Conflict, at_start("<<<<<<< ")),
+        (Problem::Fence, at_start("```")),
+        (Problem::SlashComment, at_start("//")),
+        (Problem::Template, at_start("{{").or(opening("{{-")).or_else(|| line.find("{{").filter(|_| failing))),
+        (Problem::Tab, indentation.find('\t').filter(|_| failing)),
+        (Problem::NoBreakSpace, opening("\u{a0}").or_else(|| line.find(":\u{a0}").filter(|_| !line.contains(": ")))),
+    ];
+    signs.into_iter().find_map(|(problem, column)| Some((problem, column?)))
+}
+
+impl<P: Into<Problem>> From<P> for Error {
+    fn from(problem: P) -> Self {
+        Self { problem: problem.into(), position: None }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.position {
+            Some(Position { line, .. }) => write!(out, "line {line}: {}", self.problem),
+            None => self.problem.fmt(out),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

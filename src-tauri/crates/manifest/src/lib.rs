@@ -1,0 +1,37 @@
+//! Manifests as text: read as kubectl reads them, and edited without touching anything else.
+//!
+//! A *document* is one object: a YAML document, a JSON value, or an item of a `List`. Documents are numbered from 0 in
+//! the order that [`read`] gives them; empty ones do not count.
+
+mod document;
+mod edit;
+mod encoding;
+mod error;
+mod events;
+mod json;
+mod lines;
+mod node;
+mod patch;
+mod path;
+mod position;
+mod reader;
+mod reading;
+mod scalar;
+mod splice;
+#[cfg(test)]
+mod tests;
+mod text_editor;
+mod writer;
+
+pub use document::{Document, MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH};
+pub use edit::{Edit, EditError};
+pub use encoding::{Encoding, decode};
+pub use error::{Error, Problem, Result};
+pub use json::Json;
+pub use patch::{apply, update};
+pub use path::{FieldPath, PathError, Segment};
+pub use position::{Location, Position, locate, locate_all};
+pub use reading::{read, read_each, read_one};
+pub(crate) use scalar::normalise;
+pub use splice::{Removal, append, extract, reinsert, remove, replace};
+pub use writer::write;

@@ -1,0 +1,191 @@
+//! Whole documents: taking one out of a text, and putting one in.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use serde_json::Value;
+
+use crate::FieldPath;
+use crate::events::is_json;
+use crate::lines::{before, line_break, line_end, line_start, next_line};
+use crate::patch::Patch;
+use crate::reader::{self, Tree};
+use crate::text_editor::cut;
+use crate::{Problem, Result, read_one, update, write};
+
+/// One document as a text of its own, with its comments.
+pub fn extract(text: &str, document: usize) -> Result<String> {
+    Ok(find(text, document)?.0.document.text(text))
+}
+
+impl super::Document {
+    /// As [`extract`], for a document that was read from `source`.
+    pub fn text(&self, source: &str) -> String {
+        let own = &source[self.range.clone()];
+        if self.item.is_none() {
+            return own.to_owned();
+        }
+        let flow = own.starts_with('{');
+        let own = if flow { own } else { &source[self.range.start..line_end(source, self.range.end)] };
+        let column = if own.contains('\n') { before(source, self.range.start).len() } else { 0 };
+        let outdent = |line: &'_ str| {
+            let spaces = line.len() - line.trim_start_matches([' ', '\t']).len();
+            line[spaces.min(column)..].to_owned()
+        };
+        let alone = own.split_inclusive('\n').map(outdent).collect::<String>() + line_break(own);
+        // An item may lean on its list, for an anchor or for its kind.
+        if reads_as(&alone, &self.value) { alone } else { write(&self.value) }
+    }
+}
+
+/// The text with one document replaced by `new`, which holds one document. JSON stays JSON.
+pub fn replace(text: &str, document: usize, new: &str) -> Result<String> {
+    let value = read_one(new)?;
+    let (tree, count) = find(text, document)?;
+    if tree.document.text(text) == new {
+        return Ok(text.to_owned());
+    }
+    if let Some(cuts) = Patch::new(text, &tree, &FieldPath::root()).detach_aliases(true).filter(|_| is_item(&tree)) {
+        return replace(&cut(text, cuts), document, new);
+    }
+    let new = new.replace("\r\n", "\n");
+    let mut range = tree.document.range.clone();
+    let body = if is_item(&tree) {
+        if !text[range.clone()].starts_with('{') {
+            range.end = line_end(text, range.end);
+        }
+        let indent = before(text, range.start).replace(|c| c != '\t', " ");
+        let line = |line: &str| if line.is_empty() { "\n".to_owned() } else { format!("\n{indent}{line}") };
+        without_marker(&new).lines().map(line).collect::<String>().trim_ascii_start().to_owned()
+    } else {
+        let body = if range.start == 0 { &new } else { without_marker(&new) };
+        if range.end < text.len() && !body.ends_with('\n') { format!("{body}\n") } else { body.to_owned() }
+    };
+    let changed = cut(text, [(range, body)]);
+    let holds =
+        matches!(reader::find(&changed, document), Ok((Some(tree), n)) if n == count && tree.document.value == value);
+    if holds && (!is_json(text) || is_json(&changed)) { Ok(changed) } else { update(text, document, &value) }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Removal {
+    /// The text without the document. Without its last, this holds no document.
+    pub rest: String,
+    /// What was taken out: the document, with the marker, dash or comma that went with it.
+    pub cut: String,
+}
+
+pub fn remove(text: &str, document: usize) -> Result<Removal> {
+    let (tree, _) = find(text, document)?;
+    let entangled = || Problem::Entangled(tree.prefix());
+    let cuts = if let Some(item) = tree.document.item {
+        let patch = Patch::new(text, &tree, &FieldPath::root());
+        if let Some(cuts) = patch.detach_aliases(true) {
+            return remove(&cut(text, cuts), document);
+        }
+        patch.remove_item(item).ok_or_else(entangled)?
+    } else {
+        let mut range = tree.document.range.clone();
+        let marker = line_start(text, text[..range.start].trim_ascii_end().len());
+        if range.start > 0 && text[marker..].starts_with("---") {
+            range.start = marker;
+        } else if text[range.end..].starts_with("---") && text[range.end + 3..line_end(text, range.end)].is_empty() {
+            range.end = next_line(text, range.end);
+        }
+        vec![(range, String::new())]
+    };
+    let start = cuts.first().map_or(0, |(range, _)| range.start);
+    let rest = cut(text, cuts);
+    let own = &tree.document.range;
+    let taken = match before(text, own.start).trim() {
+        "-" if is_item(&tree) => format!("{}\n", &text[line_start(text, own.start)..line_end(text, own.end)]),
+        _ => text.get(start..start + text.len().saturating_sub(rest.len())).unwrap_or_default().to_owned(),
+    };
+    let mut others = fingerprints(text)?;
+    others.remove(document);
+    if fingerprints(&rest).is_ok_and(|left| left == others) {
+        Ok(Removal { rest, cut: taken })
+    } else {
+        Err(entangled().into())
+    }
+}
+
+/// The text with a removed document back in it as number `position`, or failing that at the end.
+/// `taken` is its [`Removal::cut`], which goes back as it was if it still fits; `own` is its text on its own.
+pub fn reinsert(text: &str, position: usize, taken: &str, own: &str) -> Result<String> {
+    let (mut ranges, mut expected) = (Vec::new(), fingerprints(text)?);
+    reader::scan(text, &mut |document, _| ranges.push(document.range))?;
+    let position = position.min(ranges.len());
+    let added = fingerprints(own)?;
+    expected.splice(position..position, added.iter().copied());
+
+    let (previous, next) = (position.checked_sub(1).map(|it| ranges[it].end), ranges.get(position).map(|it| it.start));
+    let marker_above = |start: usize| line_start(text, text[..start].trim_ascii_end().len());
+    let after_previous = previous.into_iter().flat_map(|end| [end, next_line(text, end)]);
+    let before_next = next.into_iter().flat_map(|start| [line_start(text, start), start, marker_above(start)]);
+    let offsets: Vec<_> = after_previous.chain(before_next).chain([text.len()]).collect();
+
+    let (taken, own) = (taken.replace("\r\n", "\n"), own.replace("\r\n", "\n"));
+    let alone = format!("{}\n", without_marker(&own).trim_end_matches('\n'));
+    let at_offsets = |spelling: String| offsets.iter().map(move |&offset| (offset..offset, spelling.clone()));
+    // The last line of a text may have had no line break.
+    let at_the_end = (text.len()..text.len(), format!("\n{}", taken.trim_end_matches('\n')));
+    let is_block_item = taken.trim_start().starts_with("- ");
+    let value = read_one(&own)?;
+    // A List that lost its last item reads `items: []`.
+    let in_emptied_list = text.match_indices(" []").map(|(at, found)| {
+        let items = if is_block_item { format!("\n{}", taken.trim_end()) } else { format!(" [{value}]") };
+        (at..at + found.len(), items)
+    });
+    let beside_items = [format!("{value},"), format!(",{value}")].into_iter().flat_map(at_offsets);
+    let as_document = [format!("---\n{alone}"), format!("{alone}---\n")].into_iter().flat_map(at_offsets);
+    let in_emptied_list =
+        in_emptied_list.filter(|(range, _)| text[..range.start].trim_end_matches([':', '"']).ends_with("items"));
+    let mut ways =
+        at_offsets(taken.clone()).chain([at_the_end]).chain(in_emptied_list).chain(beside_items).chain(as_document);
+    let fitting = ways.find_map(|way| {
+        let changed = cut(text, [way]);
+        (is_json(&changed) == is_json(text) && fingerprints(&changed).is_ok_and(|all| all == expected))
+            .then_some(changed)
+    });
+    if let Some(changed) = fitting {
+        return Ok(changed);
+    }
+    let appended = if is_json(text) { format!("{}\n{:#}\n", text.trim_end(), value) } else { append(text, &own) };
+    match fingerprints(&appended)? == [fingerprints(text)?, added].concat() {
+        true => Ok(appended),
+        false => Err(Problem::Entangled(FieldPath::root()).into()),
+    }
+}
+
+/// One for each document. A dump's values would not fit in memory together.
+fn fingerprints(text: &str) -> Result<Vec<u64>> {
+    let (hasher, mut all) = (BuildHasherDefault::<DefaultHasher>::new(), Vec::new());
+    reader::scan(text, &mut |document, _| all.push(hasher.hash_one(&document.value)))?;
+    Ok(all)
+}
+
+/// The text followed by the documents of `new`.
+pub fn append(text: &str, new: &str) -> String {
+    let open_line = if text.is_empty() || text.ends_with(['\n', '\r']) { "" } else { "\n" };
+    let last = text.lines().map(str::trim_ascii_end).rfind(|line| !line.is_empty() && !line.starts_with('#'));
+    let marker = if last.is_none_or(|line| line == "---") { "" } else { "---\n" };
+    let new = new.replace("\r\n", "\n");
+    cut(text, [(text.len()..text.len(), format!("{open_line}{marker}{}", without_marker(&new)))])
+}
+
+fn find(text: &str, document: usize) -> Result<(Tree<'_>, usize)> {
+    let (tree, count) = reader::find(text, document)?;
+    Ok((tree.ok_or(Problem::NoSuchDocument(document))?, count))
+}
+
+fn is_item(tree: &Tree) -> bool {
+    tree.document.item.is_some()
+}
+
+fn reads_as(text: &str, value: &Value) -> bool {
+    read_one(text).is_ok_and(|read| read == *value)
+}
+
+fn without_marker(text: &str) -> &str {
+    text.strip_prefix("---\n").unwrap_or(text)
+}

@@ -1,0 +1,109 @@
+//! The immutable view of a connection that rules and previews read.
+
+use std::any::Any;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use serde::Serialize;
+use specta::Type;
+
+use crate::{Entry, Key, KindId, Model};
+
+/// How much of a kind a snapshot holds. Only with `Complete` does a missing object not exist.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum Availability {
+    Complete,
+    /// The user may read only some namespaces, and those are here.
+    Partial,
+    Loading,
+    /// As last seen, before the connection was interrupted.
+    Stale,
+    Forbidden,
+    Failed,
+    /// The connection does not serve the kind, or nobody asked for it.
+    #[default]
+    Absent,
+}
+
+pub type Entries = Arc<[Arc<Entry>]>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot {
+    kinds: HashMap<KindId, (Availability, Entries)>,
+}
+
+impl Snapshot {
+    pub fn insert(&mut self, kind: KindId, availability: Availability, entries: Entries) {
+        self.kinds.insert(kind, (availability, entries));
+    }
+
+    pub fn availability(&self, kind: &str) -> Availability {
+        self.kinds.get(kind).map_or(Availability::Absent, |(availability, _)| *availability)
+    }
+
+    pub fn is_complete(&self, kind: &str) -> bool {
+        self.availability(kind) == Availability::Complete
+    }
+
+    /// Whether sums over the kind mean something: it is complete, or was when last seen.
+    pub fn holds_all(&self, kind: &str) -> bool {
+        matches!(self.availability(kind), Availability::Complete | Availability::Stale)
+    }
+
+    pub fn kinds(&self) -> impl Iterator<Item = &KindId> {
+        self.kinds.keys()
+    }
+
+    /// From a connection, in the order of their keys; added objects follow in the order given.
+    pub fn entries(&self, kind: &str) -> &[Arc<Entry>] {
+        self.kinds.get(kind).map_or(&[], |(_, entries)| entries)
+    }
+
+    /// Every entry of a model's kind, with its summary.
+    pub fn all<M: Model>(&self) -> impl Iterator<Item = (&Entry, &M::Summary)> {
+        self.entries(M::TYPE.id).iter().filter_map(|entry| Some((&**entry, entry.summary::<M>()?)))
+    }
+
+    pub fn legacy_summaries<'a, T: Any>(&'a self, kind: &str) -> impl Iterator<Item = (&'a Entry, &'a T)> + use<'a, T> {
+        self.entries(kind).iter().filter_map(|entry| Some((&**entry, entry.legacy_summary()?)))
+    }
+
+    /// The entry with this key, or else the first that a link by namespace and name means by it.
+    pub fn get(&self, kind: &str, key: &Key) -> Option<&Arc<Entry>> {
+        let (namespace, name) = key.split_once('/').unwrap_or(("", key));
+        let entries = self.entries(kind);
+        let by_name = || entries.iter().find(|entry| entry.is_named(namespace, name));
+        entries.iter().find(|entry| entry.key == *key).or_else(by_name)
+    }
+
+    pub fn find(&self, kind: &str, namespace: &str, name: &str) -> Option<&Entry> {
+        self.entries(kind).iter().map(Arc::as_ref).find(|entry| entry.is_named(namespace, name))
+    }
+
+    /// A copy with these entries added, each in place of any namesake. A kind that was absent counts as complete.
+    pub fn with(&self, entries: impl IntoIterator<Item = Entry>) -> Self {
+        let mut added: HashMap<KindId, Vec<Arc<Entry>>> = HashMap::new();
+        for entry in entries {
+            added.entry(entry.kind.clone()).or_default().push(Arc::new(entry));
+        }
+        let mut changed = self.clone();
+        for (kind, added) in &added {
+            let replaced: HashSet<_> = added.iter().map(|entry| (&entry.meta.namespace, &entry.meta.name)).collect();
+            let kept =
+                self.entries(kind).iter().filter(|old| !replaced.contains(&(&old.meta.namespace, &old.meta.name)));
+            let availability = self.kinds.get(kind).map_or(Availability::Complete, |(availability, _)| *availability);
+            changed.insert(kind.clone(), availability, kept.chain(added).cloned().collect());
+        }
+        changed
+    }
+
+    /// As it would be without the entries of `kind` that `gone` picks.
+    pub fn without(&self, kind: &str, gone: impl Fn(&Entry) -> bool) -> Self {
+        let mut changed = self.clone();
+        if let Some((_, entries)) = changed.kinds.get_mut(kind) {
+            *entries = entries.iter().filter(|entry| !gone(entry)).cloned().collect();
+        }
+        changed
+    }
+}
