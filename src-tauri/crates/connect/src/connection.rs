@@ -1,11 +1,11 @@
-//! What every connection does, and what only some can.
+//! The [`Connection`] trait, and the types of its requests, results and events.
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 use qd_model::step::{Body, Step};
-use qd_model::{ClusterIdentity, Key, KindId, KindInfo, Object, RawObject};
+use qd_model::{ClusterIdentity, Key, KindId, KindInfo, RawObject};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
@@ -13,12 +13,13 @@ use tokio::sync::watch;
 
 use crate::{Containers, Error, Result};
 
-/// The window asks for these, never for the type of a connection.
+/// An optional feature of a connection. The window asks for these, never for the type of a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub enum Capability {
     /// Shows a running system, as opposed to saved files.
     Live,
+    /// Can check a write without making it.
     DryRun,
     /// Refuses a write to an object that changed since it was read.
     Versions,
@@ -40,15 +41,16 @@ pub struct Remark {
     pub message: String,
 }
 
-/// What is true of an open connection just now.
+/// The current state of an open connection.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ConnectionStatus {
+    /// The kinds that it serves.
     pub kinds: Arc<[KindInfo]>,
-    /// Why it does not answer. The connection keeps trying by itself, and clears this when it gets through.
+    /// Why it cannot be reached. The connection keeps retrying, and clears this when it succeeds.
     pub trouble: Option<Error>,
-    /// The server's version, where it tells.
+    /// The server's version, if it reports one.
     pub version: Option<String>,
-    /// Which Kubernetes cluster this is, as of opening. The connection refuses to follow its address to another.
+    /// The Kubernetes cluster that was opened. Requests fail if the address later leads to another.
     pub cluster: Option<ClusterIdentity>,
     /// Where new objects go unless the user says otherwise.
     pub default_namespace: Option<String>,
@@ -56,7 +58,7 @@ pub struct ConnectionStatus {
 }
 
 impl ConnectionStatus {
-    /// Changes a status, and tells its readers only if that made a difference.
+    /// Changes a status, and notifies its receivers only if it now differs.
     pub(crate) fn update(status: &watch::Sender<Self>, change: impl FnOnce(&mut Self)) {
         status.send_if_modified(|status| {
             let before = status.clone();
@@ -70,7 +72,7 @@ impl ConnectionStatus {
 /// It may start over with `Listing` at any time, and never ends by itself.
 #[derive(Debug)]
 pub enum Event {
-    /// A full list begins. When it is through, what it did not mention is gone.
+    /// A full list begins. Objects that it has not mentioned by `Listed` are gone.
     Listing,
     /// Added or changed.
     Objects(Vec<RawObject>),
@@ -90,6 +92,7 @@ impl Event {
     pub(crate) const BATCH: usize = 64;
 }
 
+/// Whether a step is only checked, or carried out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// Only with [`Capability::DryRun`].
@@ -97,6 +100,7 @@ pub enum Mode {
     Apply,
 }
 
+/// The result of a step that succeeded.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Outcome {
     pub key: Option<Key>,
@@ -109,6 +113,7 @@ pub struct Outcome {
     pub receipt: Option<Value>,
 }
 
+/// What an action does to an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub enum Access {
@@ -118,7 +123,7 @@ pub enum Access {
     Delete,
 }
 
-/// What an action must be allowed to do.
+/// A permission that an action needs.
 #[derive(Clone, Debug, PartialEq, Deserialize, Type)]
 pub struct Permission {
     pub access: Access,
@@ -127,11 +132,13 @@ pub struct Permission {
     pub subresource: Option<String>,
 }
 
-/// Dropping the last handle ends all of a connection's background work.
+/// An open connection to a cluster, a service or a folder. Dropping the last handle ends its background work.
 #[async_trait]
 pub trait Connection: Send + Sync {
+    /// The optional features that it offers.
     fn capabilities(&self) -> Vec<Capability>;
 
+    /// Its current status, and later changes to it.
     fn status(&self) -> watch::Receiver<ConnectionStatus>;
 
     /// Every object of the kind that the user may read. Dropping the stream ends the watch or the polling.
@@ -160,7 +167,8 @@ pub trait Connection: Send + Sync {
         Ok(())
     }
 
-    /// The object's own key, given that or just its namespace and name. Of namesakes, one equal to `like` is meant.
+    /// Resolves a full key, or just a namespace and name, to the object's key. If several objects have that name, the
+    /// one that equals `like` is chosen.
     fn locate(&self, _kind: &KindId, key: &Key, _like: Option<&Value>) -> Result<Key> {
         Ok(key.clone())
     }
@@ -170,6 +178,7 @@ pub trait Connection: Send + Sync {
         None
     }
 
+    /// Reads one whole object.
     async fn get(&self, kind: &KindId, key: &Key) -> Result<Body>;
 
     /// As [`Self::get`], converted to `api_version` where the connection can do that.
@@ -177,10 +186,11 @@ pub trait Connection: Send + Sync {
         self.get(kind, key).await
     }
 
+    /// Sends one step of a change.
     async fn execute(&self, step: &Step, mode: Mode) -> Result<Outcome>;
 
-    /// Why the user may not do this, if they may not. With no name, to any object; with no namespace, in any that
-    /// they are known to use.
+    /// Why the user lacks this permission, or `None` if they have it. An empty `name` means any object, and an empty
+    /// `namespace` any namespace that they are known to use.
     async fn denial(&self, _permission: &Permission, _namespace: &str, _name: &str) -> Result<Option<String>> {
         Ok(None)
     }

@@ -112,8 +112,13 @@ impl Default for Timing {
 impl Timing {
     /// The pause after so many failures in a row.
     pub(crate) fn backoff(&self, failures: u32) -> Duration {
-        self.retry.saturating_mul(1 << failures.saturating_sub(1).min(16)).min(self.quiet)
+        backoff(self.retry, self.quiet, failures)
     }
+}
+
+/// `first` after one failure, doubled for each further one, up to `longest`.
+pub(crate) fn backoff(first: Duration, longest: Duration, failures: u32) -> Duration {
+    first.saturating_mul(2u32.saturating_pow(failures.saturating_sub(1))).min(longest)
 }
 
 /// Opens a connection, and returns once it has answered and its kinds are known.

@@ -105,7 +105,7 @@ impl Index {
     }
 
     /// The error of an unreadable file that held objects of this kind, which are therefore stale.
-    pub fn fault(&self, kind: &str) -> Option<Error> {
+    pub fn stale_error(&self, kind: &str) -> Option<Error> {
         let mut unreadable = self.files.values().map(|(_, file)| file).filter(|file| file.error.is_some());
         unreadable.find(|file| file.objects.iter().any(|object| object.kind == kind)).map(|file| unreadable_file(file))
     }

@@ -32,7 +32,7 @@ fn inferred(kind: &KindId, places: &[Place]) -> KindInfo {
     KindInfo::new(kind.clone(), &api_version, &plural(kind.name()), namespaced)
 }
 
-/// The guess that Kubernetes makes too.
+/// Guesses a kind's plural from its spelling, as Kubernetes does without discovery.
 fn plural(kind: &str) -> String {
     let name = kind.to_lowercase();
     match name.strip_suffix('y') {

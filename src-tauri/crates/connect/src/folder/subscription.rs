@@ -1,9 +1,9 @@
-//! One kind's events, from the difference between one reading of the folder and the next.
+//! One kind's events, made by comparing each index of the folder with the one before.
 
 use std::sync::Arc;
 
 use futures::stream::{self, BoxStream, StreamExt};
-use qd_model::{Key, KindId, Object, RawObject};
+use qd_model::{Key, KindId, RawObject};
 use tokio::sync::watch;
 
 use super::file::Place;
@@ -11,22 +11,22 @@ use super::index::{Index, Places};
 use crate::{Error, Event};
 
 pub(super) fn start(mut index: watch::Receiver<Arc<Index>>, kind: KindId) -> BoxStream<'static, Event> {
-    let (first, fault) = read(&mut index, &kind);
+    let (first, error) = read(&mut index, &kind);
     let list = stream::iter([Event::Listing]).chain(difference(&kind, &Places::new(), &first)).chain(stream::iter(
-        [Event::Listed { namespaces: None }].into_iter().chain(fault.clone().map(Event::Interrupted)),
+        [Event::Listed { namespaces: None }].into_iter().chain(error.clone().map(Event::Interrupted)),
     ));
-    let changes = stream::unfold((index, first, fault, kind), async |(mut index, before, old_fault, kind)| {
+    let changes = stream::unfold((index, first, error, kind), async |(mut index, before, old_error, kind)| {
         index.changed().await.ok()?;
-        let (now, fault) = read(&mut index, &kind);
-        let news = (fault != old_fault).then(|| fault.clone().map_or(Event::Resumed, Event::Interrupted));
-        Some((difference(&kind, &before, &now).chain(stream::iter(news)), (index, now, fault, kind)))
+        let (now, error) = read(&mut index, &kind);
+        let news = (error != old_error).then(|| error.clone().map_or(Event::Resumed, Event::Interrupted));
+        Some((difference(&kind, &before, &now).chain(stream::iter(news)), (index, now, error, kind)))
     });
     list.chain(changes.flatten()).boxed()
 }
 
 fn read(index: &mut watch::Receiver<Arc<Index>>, kind: &KindId) -> (Arc<Places>, Option<Error>) {
     let index = index.borrow_and_update();
-    (index.places(kind), index.fault(kind))
+    (index.places(kind), index.stale_error(kind))
 }
 
 /// Objects are copied only as their batch is taken.

@@ -1,4 +1,4 @@
-//! Subscriptions for services that have no watch: read the list again, and tell what differs.
+//! Subscriptions for services that have no watch: the list is read repeatedly, and differences become events.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
@@ -8,9 +8,10 @@ use futures::stream::{self, BoxStream, StreamExt};
 use qd_model::{Key, Object, RawObject};
 use tokio::sync::watch;
 
+use crate::target::backoff;
 use crate::{ConnectionStatus, ErrorCode, Event, Result, Timing};
 
-/// Polls only while a stream is held, and keeps the connection's [`ConnectionStatus::trouble`] true.
+/// Polls while a subscription is held, and keeps [`ConnectionStatus::trouble`] up to date.
 #[derive(Clone, Debug)]
 pub struct Poller {
     status: watch::Sender<ConnectionStatus>,
@@ -19,10 +20,12 @@ pub struct Poller {
 }
 
 impl Poller {
+    /// A poller for a connection that starts with this status.
     pub fn new(status: ConnectionStatus, timing: Timing) -> Self {
         Self { status: watch::Sender::new(status), wake: watch::Sender::new(()), timing }
     }
 
+    /// The connection's status.
     pub fn status(&self) -> watch::Receiver<ConnectionStatus> {
         self.status.subscribe()
     }
@@ -32,7 +35,7 @@ impl Poller {
         self.wake.send_replace(());
     }
 
-    /// For lists that people watch change: a fifth of [`Timing::poll`].
+    /// The interval for lists that change while people watch: a fifth of [`Timing::poll`].
     pub fn brisk(&self) -> Duration {
         self.timing.poll / 5
     }
@@ -58,7 +61,7 @@ impl Poller {
 
 struct Round {
     poller: Poller,
-    /// A hash of each object as last told; `None` until a list has been read.
+    /// A hash of each object as it was last sent. `None` until a list has been read.
     known: Option<HashMap<Key, u64>>,
     hasher: RandomState,
     failures: u32,
@@ -67,15 +70,12 @@ struct Round {
 impl Round {
     fn pause(&self, every: Duration) -> Option<Duration> {
         let longest = every.max(self.poller.timing.poll * 2);
-        let pause = every.saturating_mul(1 << self.failures.saturating_sub(1).min(16)).min(longest);
-        (self.known.is_some() || self.failures > 0).then_some(pause)
+        (self.known.is_some() || self.failures > 0).then(|| backoff(every, longest, self.failures))
     }
 
     fn events(&mut self, listed: Result<Vec<Object>>) -> Vec<Event> {
-        let trouble = listed.as_ref().err().filter(|it| matches!(it.code, ErrorCode::Unreachable | ErrorCode::SignIn));
-        self.poller
-            .status
-            .send_if_modified(|status| std::mem::replace(&mut status.trouble, trouble.cloned()).as_ref() != trouble);
+        let error = listed.as_ref().err().filter(|it| matches!(it.code, ErrorCode::Unreachable | ErrorCode::SignIn));
+        ConnectionStatus::update(&self.poller.status, |status| status.trouble = error.cloned());
         let mut objects: Vec<_> = match listed {
             Ok(objects) => objects.iter().map(RawObject::from).collect(),
             Err(error) => {

@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::client::{Client, Source};
-use super::failure::Failure;
+use super::error::RequestError;
 use super::kubeconfig::Context;
 use super::login::Login;
 use crate::{Error, ErrorCode, Result, Timing};
@@ -23,7 +23,7 @@ const JSON: &str = "application/json";
 /// How often a request is repeated after a 429.
 const RETRIES: usize = 3;
 
-pub(super) type Answer<T> = Result<T, Failure>;
+pub(super) type RequestResult<T> = Result<T, RequestError>;
 
 /// A request that can be sent more than once.
 #[derive(Clone)]
@@ -183,28 +183,28 @@ impl Api {
     }
 
     /// The error for a server that does not respond in time.
-    pub fn no_response(&self) -> Failure {
-        Failure::no_response(&self.server)
+    pub fn no_response(&self) -> RequestError {
+        RequestError::no_response(&self.server)
     }
 
     /// The reply, if it is a success. After a 401 the credentials are read afresh and tried once more.
-    pub async fn send(&self, call: &Call) -> Answer<Reply<'_>> {
+    pub async fn send(&self, call: &Call) -> RequestResult<Reply<'_>> {
         let reply = match self.send_once(call).await {
-            Err(failure) if failure.status == Some(401) => self.send_once(call).await,
+            Err(error) if error.status == Some(401) => self.send_once(call).await,
             reply => reply,
         };
-        reply.inspect_err(|failure| {
-            if failure.status.is_none() || failure.error.code == ErrorCode::SignIn {
+        reply.inspect_err(|error| {
+            if error.status.is_none() || error.inner.code == ErrorCode::SignIn {
                 self.probe_now.notify_one();
             }
         })
     }
 
     /// Like [`Self::send`], but repeats the request after a 429 with a short `Retry-After`.
-    pub async fn send_patiently(&self, call: &Call) -> Answer<Reply<'_>> {
+    pub async fn send_with_retries(&self, call: &Call) -> RequestResult<Reply<'_>> {
         for _ in 0..RETRIES {
             match self.send(call).await {
-                Err(Failure { status: Some(429), retry_after: Some(pause), .. }) if pause <= self.timing.quiet => {
+                Err(RequestError { status: Some(429), retry_after: Some(pause), .. }) if pause <= self.timing.quiet => {
                     sleep(pause).await;
                 }
                 reply => return reply,
@@ -213,11 +213,11 @@ impl Api {
         self.send(call).await
     }
 
-    pub async fn json(&self, call: &Call) -> Answer<Value> {
-        self.send_patiently(call).await?.json().await
+    pub async fn json(&self, call: &Call) -> RequestResult<Value> {
+        self.send_with_retries(call).await?.json().await
     }
 
-    async fn send_once(&self, call: &Call) -> Answer<Reply<'_>> {
+    async fn send_once(&self, call: &Call) -> RequestResult<Reply<'_>> {
         let client = self.client().await?;
         let timeout = call.timeout.unwrap_or(self.timing.request);
         let response = self.with_timeout(&client, timeout, client.http.send(call.request()?)).await?;
@@ -238,12 +238,11 @@ impl Api {
             |_| json!({ "message": String::from_utf8_lossy(&body).chars().take(300).collect::<String>() }),
         );
         let retry_after = retry_after.map(|seconds: u16| Duration::from_secs(seconds.into()));
-        let mut failure = Failure { retry_after, ..Failure::of_answer(status.as_u16(), answer) };
+        let mut error = RequestError { retry_after, ..RequestError::from_response(status.as_u16(), answer) };
         if status == 401 && matches!(self.source, Source::Fixed(_)) {
-            failure.error.message =
-                "The server does not accept the token. Add the connection with a new one.".to_owned();
+            error.inner.message = "The server does not accept the token. Add the connection with a new one.".to_owned();
         }
-        Err(failure)
+        Err(error)
     }
 
     async fn with_timeout<T>(
@@ -251,10 +250,10 @@ impl Api {
         client: &Client,
         timeout: Duration,
         work: impl Future<Output = kube::Result<T>>,
-    ) -> Answer<T> {
+    ) -> RequestResult<T> {
         tokio::select! {
             biased;
-            done = work => done.map_err(|error| Failure::of_transport(&self.server, error)),
+            done = work => done.map_err(|error| RequestError::from_transport(&self.server, error)),
             () = client.abandoned.cancelled() => Err(self.no_response()),
             () = sleep(timeout) => Err(self.no_response()),
         }
@@ -284,7 +283,7 @@ impl Reply<'_> {
     }
 
     /// Appends the next piece of the body; false at its end.
-    pub async fn read_into(&mut self, buffer: &mut Vec<u8>) -> Answer<bool> {
+    pub async fn read_into(&mut self, buffer: &mut Vec<u8>) -> RequestResult<bool> {
         let (api, body) = (self.api, self.response.body_mut());
         let frame = api.with_timeout(&self.client, self.timeout, async { body.frame().await.transpose() }).await;
         let frame = frame.inspect_err(|_| api.probe_now.notify_one())?;
@@ -295,15 +294,15 @@ impl Reply<'_> {
         Ok(frame.is_some())
     }
 
-    pub async fn bytes(mut self) -> Answer<Vec<u8>> {
+    pub async fn bytes(mut self) -> RequestResult<Vec<u8>> {
         let mut body = Vec::new();
         while self.read_into(&mut body).await? {}
         Ok(body)
     }
 
-    pub async fn json(self) -> Answer<Value> {
+    pub async fn json(self) -> RequestResult<Value> {
         let server = &self.api.server;
-        serde_json::from_slice(&self.bytes().await?).map_err(|error| Failure {
+        serde_json::from_slice(&self.bytes().await?).map_err(|error| RequestError {
             sent: true,
             ..Error::failed(format!("{server} does not answer as a Kubernetes API server does: {error}."))
                 .with_source(error)

@@ -7,13 +7,13 @@ use futures::{StreamExt, stream};
 use qd_manifest::Json;
 use qd_model::kubernetes::{CRD, Crd};
 use qd_model::{Key, KindId, KindInfo, Verb, from_json};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::api::{Answer, Api, Call};
+use super::api::{Api, Call, RequestResult};
 use super::page::Extent;
 use super::resource::{Resource, prefix};
 use super::{Cluster, subscription};
@@ -81,7 +81,7 @@ impl Catalogue {
 }
 
 impl Cluster {
-    pub(super) async fn discover(&self) -> Answer<()> {
+    pub(super) async fn discover(&self) -> RequestResult<()> {
         let (core, groups) = tokio::try_join!(versions_at(&self.api, "/api"), versions_at(&self.api, "/apis"))?;
         self.catalogue.write().replace(core.into_iter().chain(groups).collect());
         self.publish();
@@ -155,13 +155,13 @@ async fn rediscover(cluster: Arc<Cluster>) {
         let pause = if prompted { timing.retry * 4 } else { timing.poll * 4 };
         prompted = timeout(pause, cluster.kinds_changed.notified()).await.is_ok();
         sleep(timing.retry / 2).await;
-        if let Err(failure) = cluster.discover().await {
-            tracing::debug!(error = %failure.error, "discovery failed");
+        if let Err(error) = cluster.discover().await {
+            tracing::debug!(error = %error.inner, "discovery failed");
         }
     }
 }
 
-async fn versions_at(api: &Api, root: &str) -> Answer<Vec<GroupVersion>> {
+async fn versions_at(api: &Api, root: &str) -> RequestResult<Vec<GroupVersion>> {
     let index = api.json(&Call::get(root).accepting(AGGREGATED)).await?;
     if index.text("kind") == "APIGroupDiscoveryList" {
         return Ok(index.list("items").iter().flat_map(aggregated).collect());

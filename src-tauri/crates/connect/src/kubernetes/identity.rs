@@ -4,7 +4,7 @@ use qd_manifest::Json;
 use qd_model::ClusterIdentity;
 
 use super::Cluster;
-use super::api::{Answer, Api, Call};
+use super::api::{Api, Call, RequestResult};
 use super::client::pem_of;
 use super::kubeconfig::Context;
 use crate::digest::hex_digest;
@@ -23,18 +23,18 @@ impl Context {
 }
 
 /// Reads the cluster's identity. If the uid cannot be read, the HTTP status says why: 403 or 404.
-pub(super) async fn read(api: &Api) -> Answer<(ClusterIdentity, Option<u16>)> {
+pub(super) async fn read(api: &Api) -> RequestResult<(ClusterIdentity, Option<u16>)> {
     let (uid, declined) = match api.json(&Call::get(KUBE_SYSTEM).within(api.timing.answer)).await {
         Ok(namespace) => (namespace.stated("metadata.uid").map(str::to_owned), None),
-        Err(failure) if matches!(failure.status, Some(403 | 404)) => (None, failure.status),
-        Err(failure) => return Err(failure),
+        Err(error) if matches!(error.status, Some(403 | 404)) => (None, error.status),
+        Err(error) => return Err(error),
     };
     Ok((ClusterIdentity { uid, ..api.client().await?.identity.clone() }, declined))
 }
 
 impl Cluster {
     /// Fails where another cluster answers, and from then on the connection sends nothing.
-    pub(super) async fn confirm_identity(&self) -> Answer<()> {
+    pub(super) async fn confirm_identity(&self) -> RequestResult<()> {
         let (now, declined) = read(&self.api).await?;
         let has_lost_its_namespace = self.identity.uid.is_some() && declined == Some(404);
         if self.identity.is_same(&now) && !has_lost_its_namespace {

@@ -6,19 +6,19 @@ use qd_manifest::Json;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::Cluster;
-use super::api::{Answer, Api, Call};
+use super::api::{Api, Call, RequestResult};
 use crate::{ConnectionStatus, Error, ErrorCode};
 
 /// Reads `/version`, the cheapest request. A 403, 404 or 429 gives `None`, since it still shows that the server is up.
-pub(super) async fn server_version(api: &Api) -> Answer<Option<String>> {
+pub(super) async fn server_version(api: &Api) -> RequestResult<Option<String>> {
     let signing_in =
         |_| Error::new(ErrorCode::SignIn, "Waiting for the sign-in to finish. It may have opened a browser.");
     timeout(api.timing.answer, api.client()).await.map_err(signing_in)??;
     let asked = async { api.send(&Call::get("/version")).await?.json().await };
     match timeout(api.timing.answer, asked).await.unwrap_or_else(|_| Err(api.no_response())) {
         Ok(version) => Ok(version.stated("gitVersion").map(str::to_owned)),
-        Err(failure) if matches!(failure.status, Some(403 | 404 | 429)) => Ok(None),
-        Err(failure) => Err(failure),
+        Err(error) if matches!(error.status, Some(403 | 404 | 429)) => Ok(None),
+        Err(error) => Err(error),
     }
 }
 
@@ -41,12 +41,12 @@ pub(super) async fn probe_forever(cluster: Arc<Cluster>) {
         asked = Instant::now();
         match probe(&cluster).await {
             // Other data arrived meanwhile, so the probe was probably just queued behind a long list.
-            Err(failure)
-                if failure.error.code == ErrorCode::Unreachable && failures == 0 && api.last_received() > asked => {}
-            Err(failure) => {
+            Err(error)
+                if error.inner.code == ErrorCode::Unreachable && failures == 0 && api.last_received() > asked => {}
+            Err(error) => {
                 failures += 1;
-                let code = failure.error.code;
-                ConnectionStatus::update(&cluster.status, |status| status.trouble = Some(failure.error));
+                let code = error.inner.code;
+                ConnectionStatus::update(&cluster.status, |status| status.trouble = Some(error.inner));
                 // Open log streams keep working after their credential expires, so a 401 does not cancel them.
                 if code != ErrorCode::SignIn {
                     api.abandon();
@@ -65,10 +65,10 @@ pub(super) async fn probe_forever(cluster: Arc<Cluster>) {
     }
 }
 
-async fn probe(cluster: &Cluster) -> Answer<Option<String>> {
+async fn probe(cluster: &Cluster) -> RequestResult<Option<String>> {
     let version = server_version(&cluster.api).await?;
     match cluster.confirm_identity().await {
-        Err(failure) if failure.error.code == ErrorCode::OtherCluster => Err(failure),
+        Err(error) if error.inner.code == ErrorCode::OtherCluster => Err(error),
         // Other errors are ignored: the server has just answered, and writes check its identity again.
         _ => Ok(version),
     }

@@ -4,7 +4,7 @@ mod api;
 mod client;
 mod containers;
 mod discovery;
-mod failure;
+mod error;
 mod identity;
 mod kubeconfig;
 mod lasting;
@@ -33,7 +33,7 @@ use futures::stream::BoxStream;
 use parking_lot::RwLock;
 use qd_model::kubernetes::{POD_METRICS, SECRET};
 use qd_model::step::{Body, Step};
-use qd_model::{ClusterIdentity, Key, KindId, Object, RawObject};
+use qd_model::{ClusterIdentity, Key, KindId, RawObject};
 use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::{Notify, watch};
@@ -174,7 +174,7 @@ impl Connection for Kubernetes {
         let wanted = preferred.clone().in_version(api_version);
         match self.cluster.api.json(&Call::get(wanted.object_path(key)?)).await {
             // The 404 may be for the API version and not for the object, so try the preferred version.
-            Err(failure) if failure.status == Some(404) && wanted != preferred => self.get(kind, key).await,
+            Err(error) if error.status == Some(404) && wanted != preferred => self.get(kind, key).await,
             answer => Ok(answer?.into()),
         }
     }

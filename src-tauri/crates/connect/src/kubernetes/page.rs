@@ -1,16 +1,13 @@
-//! Reading lists and watch events one object at a time, so that one odd object costs only itself.
-
-use std::fmt;
+//! Decodes lists and watch events one object at a time, so that an unreadable object does not fail the rest.
 
 use qd_manifest::Json;
-use qd_model::{Key, KindInfo, Object, RawObject, from_json};
-use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use qd_model::{Key, KindInfo, RawObject, from_json};
+use serde::Deserialize;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::api::{Api, Call};
-use super::resource::{Resource, escaped, key_of};
+use super::resource::{Resource, with_query};
 use super::secrets;
 use crate::{Error, Result};
 
@@ -61,11 +58,11 @@ pub(super) async fn list_metadata(
     visit: &mut (dyn FnMut(RawObject) + Send),
 ) -> Result<()> {
     const METADATA: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
-    let path = format!("{}?limit={PAGE}&labelSelector={}", resource.collection_path(namespace), escaped(selector));
-    let mut token = String::new();
+    let (collection, limit, mut token) = (resource.collection_path(namespace), PAGE.to_string(), String::new());
     loop {
-        let call = Call::get(format!("{path}&continue={}", escaped(&token))).accepting(METADATA);
-        let text = api.send_patiently(&call).await?.bytes().await?;
+        let query = [("limit", &*limit), ("labelSelector", selector), ("continue", &token)];
+        let call = Call::get(with_query(&collection, &query)).accepting(METADATA);
+        let text = api.send_with_retries(&call).await?.bytes().await?;
         let Page { metadata, items } = parse(&text)?;
         items.into_iter().flatten().filter_map(|raw| object(raw, &resource.info)).for_each(&mut *visit);
         match metadata.stated("continue") {
@@ -92,6 +89,7 @@ pub(super) struct Change<'a> {
 }
 
 pub(super) fn parse<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
+    // The decoder's error is dropped, since it may quote a value of a Secret.
     serde_json::from_slice(bytes).map_err(|error| {
         Error::failed(format!("The server sent JSON that cannot be read, at byte {}.", error.column()))
     })

@@ -6,22 +6,22 @@ use qd_model::kubernetes::{CLUSTER_ROLE, NAMESPACE, ROLE};
 use qd_model::{Key, KindId, Quantity, Report, Rule, Severity};
 use serde_json::Value;
 
-use super::failure::Failure;
+use super::error::RequestError;
 use super::wording::{self, DecodeError};
 use crate::{Error, ErrorCode, Missing};
 
 const REFUSED: &Rule = &Rule { id: "server", severity: Severity::Error, summary: "The API server refused the field." };
 
-pub(super) fn has_cause(failure: &Failure, reason: &str) -> bool {
-    failure.answer.list("details.causes").iter().any(|cause| cause.text("reason") == reason)
+pub(super) fn has_cause(error: &RequestError, reason: &str) -> bool {
+    error.body.list("details.causes").iter().any(|cause| cause.text("reason") == reason)
 }
 
 /// What the refusal of `written`, an object of `kind`, says is missing.
-pub(super) fn missing(failure: &Failure, kind: &KindId, written: &Value) -> Option<Missing> {
-    let (answer, namespace) = (&*failure.answer, written.text("metadata.namespace"));
+pub(super) fn missing(error: &RequestError, kind: &KindId, written: &Value) -> Option<Missing> {
+    let (body, namespace) = (&*error.body, written.text("metadata.namespace"));
     let object = |kind: &str, namespace, name| Some(Missing::Object(kind.into(), Key::named(namespace, name)));
-    let message = answer.text("message");
-    match (failure.status?, answer.text("details.kind"), answer.text("details.name")) {
+    let message = body.text("message");
+    match (error.status?, body.text("details.kind"), body.text("details.name")) {
         (404, "namespaces", name) => object(NAMESPACE, "", name),
         (404, "roles", name) => object(ROLE, namespace, name),
         (404, "clusterroles", name) => object(CLUSTER_ROLE, "", name),
@@ -49,16 +49,16 @@ fn field_conflict(causes: &[Value]) -> Error {
 }
 
 /// The error to show for a refused write, with its findings. `written` is the object that was sent.
-pub(super) fn into_error(mut failure: Failure, written: &Value) -> Error {
+pub(super) fn into_error(mut error: RequestError, written: &Value) -> Error {
     // Cut off a value in Go's notation, since secrets cannot be found and redacted in that form.
-    if let Some(cause) = wording::before_go_value(failure.answer.text("message")) {
-        failure = Failure::of_answer(400, serde_json::json!({"message": cause}));
+    if let Some(cause) = wording::before_go_value(error.body.text("message")) {
+        error = RequestError::from_response(400, serde_json::json!({"message": cause}));
     }
-    if has_cause(&failure, "FieldManagerConflict") {
-        return field_conflict(failure.answer.list("details.causes"));
+    if has_cause(&error, "FieldManagerConflict") {
+        return field_conflict(error.body.list("details.causes"));
     }
-    let Failure { mut error, answer, status, .. } = failure;
-    let causes = answer.list("details.causes");
+    let RequestError { inner: mut error, body, status, .. } = error;
+    let causes = body.list("details.causes");
     let mut report = Report::default();
     match status {
         Some(400 | 422) if !written.is_null() => {
@@ -71,7 +71,7 @@ pub(super) fn into_error(mut failure: Failure, written: &Value) -> Error {
                 }
             }
             if causes.is_empty() {
-                report_decode_error(answer.text("message"), written, &mut report);
+                report_decode_error(body.text("message"), written, &mut report);
             }
             // The server's own summary may quote the whole object, secrets and all.
             let lines = report.findings.iter().map(|finding| match finding.path.segments() {
@@ -83,10 +83,10 @@ pub(super) fn into_error(mut failure: Failure, written: &Value) -> Error {
                 return Error::new(ErrorCode::Conflict, "Another object has taken this one's name since it was read.");
             }
         }
-        Some(409) if answer.text("reason") == "AlreadyExists" => {
+        Some(409) if body.text("reason") == "AlreadyExists" => {
             report.add(REFUSED, FieldPath::of("metadata.name"), "This name is taken.");
         }
-        Some(404) if answer.text("details.kind") == "namespaces" && written.has("metadata.namespace") => {
+        Some(404) if body.text("details.kind") == "namespaces" && written.has("metadata.namespace") => {
             report.add(REFUSED, FieldPath::of("metadata.namespace"), "There is no such namespace.");
         }
         Some(429) => error.message.extend(causes.iter().flat_map(|cause| [" ", cause.text("message")])),
@@ -208,8 +208,8 @@ mod tests {
     #[test]
     fn a_missing_account_is_named_and_a_pod_security_refusal_names_nothing() {
         let lacks = |cause: &str| {
-            let answer = json!({"message": format!("pods \"web\" is forbidden: {cause}"), "details": {"kind": "pods"}});
-            missing(&Failure::of_answer(403, answer), &"Pod".into(), &json!({"metadata": {"namespace": "shop"}}))
+            let body = json!({"message": format!("pods \"web\" is forbidden: {cause}"), "details": {"kind": "pods"}});
+            missing(&RequestError::from_response(403, body), &"Pod".into(), &json!({"metadata": {"namespace": "shop"}}))
         };
         let account = Missing::Object(SERVICE_ACCOUNT.into(), "shop/robot".into());
         assert_eq!(

@@ -42,11 +42,11 @@ impl Cluster {
     async fn document(&self, path: String) -> Result<Option<Arc<Document>>> {
         let cached = self.schemas.0.lock().get(&path).cloned();
         let call = Call::get(&path).if_none_match(cached.as_ref().and_then(|document| document.etag.clone()));
-        let reply = match self.api.send_patiently(&call).await {
+        let reply = match self.api.send_with_retries(&call).await {
             Ok(reply) => reply,
-            Err(failure) if failure.status == Some(304) => return Ok(cached),
-            Err(failure) if matches!(failure.status, Some(403 | 404)) => return Ok(None),
-            Err(failure) => return Err(failure.into()),
+            Err(error) if error.status == Some(304) => return Ok(cached),
+            Err(error) if matches!(error.status, Some(403 | 404)) => return Ok(None),
+            Err(error) => return Err(error.into()),
         };
         let document = Arc::new(Document { etag: reply.etag(), ..page::parse(&reply.bytes().await?)? });
         self.schemas.0.lock().insert(path, document.clone());

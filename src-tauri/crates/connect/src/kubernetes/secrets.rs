@@ -17,7 +17,7 @@ pub(super) fn from_row(row: &Value) -> Option<Object> {
     let managed = metadata.shift_remove("managedFields").unwrap_or_default();
     let mut value = json!({"apiVersion": "v1", "kind": SECRET, "metadata": metadata, "type": row["cells"][1]});
 
-    // Whoever wrote a key owns it by name. The names are believed only if they come to the right number.
+    // `managedFields` names the keys that were written. Those names are used only if their count matches the table's.
     let owned =
         managed.list("").iter().flat_map(|entry| ["f:data", "f:stringData"].map(|field| &entry["fieldsV1"][field]));
     let keys: BTreeSet<_> =

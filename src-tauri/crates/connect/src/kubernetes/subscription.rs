@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures::future::{OptionFuture, try_join_all};
 use futures::stream::{self, BoxStream, StreamExt};
 use qd_manifest::Json;
-use qd_model::{KindId, Object, from_json};
+use qd_model::{KindId, from_json};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::runtime::Handle;
@@ -13,10 +13,10 @@ use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::Cluster;
-use super::api::{Answer, Reply};
-use super::failure::Failure;
+use super::api::{Reply, RequestResult};
+use super::error::RequestError;
 use super::page::{self, Change, Extent, PAGE, Page};
-use super::resource::{Resource, escaped};
+use super::resource::{Resource, with_query};
 use crate::kubernetes::page::Header;
 use crate::{Error, ErrorCode, Event};
 
@@ -46,13 +46,13 @@ struct Subscription {
     kind: KindId,
     extent: Extent,
     events: mpsc::Sender<Event>,
-    /// In a row; above zero, the subscriber has been told of an interruption.
+    /// Consecutive failed attempts. Above zero, the subscriber has been sent `Interrupted`.
     failures: u32,
     /// Whether changes were missed, because the server no longer has them.
     behind: bool,
 }
 
-/// How far one namespace, or with none the whole cluster, has been read.
+/// The resource version reached in one namespace. An empty namespace stands for the whole cluster.
 struct Position {
     namespace: String,
     version: String,
@@ -61,14 +61,14 @@ struct Position {
 impl Subscription {
     async fn run(&mut self) {
         loop {
-            if let Err(failure) = self.list_and_follow().await {
-                self.interrupted(failure).await;
+            if let Err(error) = self.list_and_follow().await {
+                self.interrupted(error).await;
             }
         }
     }
 
     /// Returns when a new list is due.
-    async fn list_and_follow(&mut self) -> Answer<()> {
+    async fn list_and_follow(&mut self) -> RequestResult<()> {
         let timing = self.cluster.api.timing;
         let resource = self.cluster.served(&self.kind)?;
         if self.failures > 0 || self.behind {
@@ -87,18 +87,19 @@ impl Subscription {
             match self.watch(&resource, &mut positions).await {
                 Ok(()) => self.failures = 0,
                 // The user may list but not watch, or may now do neither. The next list tells which.
-                Err(failure) if matches!(failure.status, Some(403 | 405)) => break,
-                Err(failure) if failure.status == Some(410) => {
+                Err(error) if matches!(error.status, Some(403 | 405)) => break,
+                Err(error) if error.status == Some(410) => {
                     self.behind = true;
                     sleep_until(listed + timing.retry).await;
                     return Ok(());
                 }
-                // With no uid to go by, the server that comes back may be a new one, to which our position means nothing.
-                Err(failure) if failure.error.code == ErrorCode::Unreachable && self.cluster.identity.uid.is_none() => {
-                    return Err(failure);
+                // Without a uid we cannot tell whether the same cluster came back, so the resource version may be
+                // invalid.
+                Err(error) if error.inner.code == ErrorCode::Unreachable && self.cluster.identity.uid.is_none() => {
+                    return Err(error);
                 }
-                Err(failure) if can_resume(&failure) => self.interrupted(failure).await,
-                Err(failure) => return Err(failure),
+                Err(error) if can_resume(&error) => self.interrupted(error).await,
+                Err(error) => return Err(error),
             }
             sleep_until(renewal).await;
         }
@@ -107,33 +108,33 @@ impl Subscription {
     }
 
     async fn send(&self, event: Event) {
-        // With nobody listening, the task is about to end.
+        // This fails only if the subscriber has gone, which also ends this task.
         let _ = self.events.send(event).await;
     }
 
     /// Tells the subscriber, and waits until it is worth trying again.
-    async fn interrupted(&mut self, failure: Failure) {
+    async fn interrupted(&mut self, error: RequestError) {
         let timing = self.cluster.api.timing;
         self.failures += 1;
-        if failure.status == Some(404) {
+        if error.status == Some(404) {
             self.cluster.kinds_changed.notify_one();
         }
-        let refused = failure.error.code == ErrorCode::Forbidden;
+        let refused = error.inner.code == ErrorCode::Forbidden;
         let pause = if refused { timing.poll * 2 } else { timing.backoff(self.failures) };
         let mut status = self.cluster.status.subscribe();
-        // A request that was abandoned knows less about why than the probe does.
-        let cause = status.borrow().trouble.clone().unwrap_or(failure.error);
+        // Prefer the probe's error: a request that it cancelled does not know why.
+        let cause = status.borrow().trouble.clone().unwrap_or(error.inner);
         self.send(Event::Interrupted(cause)).await;
-        match failure.retry_after {
+        match error.retry_after {
             Some(asked) => sleep(asked.min(timing.request).max(timing.retry)).await,
             None => drop(timeout(pause, status.changed()).await),
         }
-        // While the whole server is away, only the liveness probe keeps knocking.
+        // While the server is unreachable, only the liveness probe retries.
         let _ = status.wait_for(|status| status.trouble.is_none()).await.map(drop);
     }
 
-    /// Catching up goes unremarked only if it is over at once.
-    async fn list_again(&self, resource: &Resource) -> Answer<Vec<Position>> {
+    /// Lists. If changes were missed and the list is slow, the subscriber is told that its data is stale.
+    async fn list_again(&self, resource: &Resource) -> RequestResult<Vec<Position>> {
         let mut listing = std::pin::pin!(self.list(resource));
         if self.behind {
             if let Ok(listed) = timeout(self.cluster.api.timing.retry, &mut listing).await {
@@ -145,23 +146,23 @@ impl Subscription {
         listing.await
     }
 
-    async fn list(&self, resource: &Resource) -> Answer<Vec<Position>> {
+    async fn list(&self, resource: &Resource) -> RequestResult<Vec<Position>> {
         let mut firsts = Vec::new();
         match self.page(resource, "", None).await {
             Ok(page) => firsts.push(("", page)),
-            Err(refusal) if refusal.status == Some(403) && resource.info.namespaced => {
+            Err(forbidden) if forbidden.status == Some(403) && resource.info.namespaced => {
                 for namespace in &self.cluster.namespaces {
                     match self.page(resource, namespace, None).await {
                         Ok(page) => firsts.push((namespace, page)),
-                        Err(failure) if failure.status == Some(403) => {}
-                        Err(failure) => return Err(failure),
+                        Err(error) if error.status == Some(403) => {}
+                        Err(error) => return Err(error),
                     }
                 }
                 if firsts.is_empty() {
-                    return Err(refusal);
+                    return Err(forbidden);
                 }
             }
-            Err(failure) => return Err(failure),
+            Err(error) => return Err(error),
         }
         self.send(Event::Listing).await;
         let mut positions = Vec::new();
@@ -174,20 +175,20 @@ impl Subscription {
         Ok(positions)
     }
 
-    async fn page(&self, resource: &Resource, namespace: &str, token: Option<&str>) -> Answer<Vec<u8>> {
+    async fn page(&self, resource: &Resource, namespace: &str, token: Option<&str>) -> RequestResult<Vec<u8>> {
         let collection = resource.collection_path(namespace);
         let path = match token {
-            Some(token) => format!("{collection}?limit={PAGE}&continue={}", escaped(token)),
-            None => format!("{collection}?limit={FIRST_PAGE}"),
+            Some(token) => with_query(&collection, &[("limit", &PAGE.to_string()), ("continue", token)]),
+            None => with_query(&collection, &[("limit", &FIRST_PAGE.to_string())]),
         };
         let (api, call) = (&self.cluster.api, self.extent.request(path));
-        // Half a list is worth waiting for; before it begins, the subscriber should hear of the delay.
-        let reply = if token.is_some() { api.send_patiently(&call).await } else { api.send(&call).await };
+        // Retry a 429 in the middle of a list. On the first page, fail so that the subscriber is told.
+        let reply = if token.is_some() { api.send_with_retries(&call).await } else { api.send(&call).await };
         reply?.bytes().await
     }
 
     /// Returns the list's resource version. The server prepares each page while the one before is read.
-    async fn deliver_pages(&self, resource: &Resource, namespace: &str, mut text: Vec<u8>) -> Answer<String> {
+    async fn deliver_pages(&self, resource: &Resource, namespace: &str, mut text: Vec<u8>) -> RequestResult<String> {
         loop {
             let Page { metadata, items } = page::parse(&text)?;
             let next = metadata.stated("continue").map(|token| self.page(resource, namespace, Some(token)));
@@ -207,18 +208,22 @@ impl Subscription {
         }
     }
 
-    /// One round of watches. They are short, so that one whose socket died unnoticed is soon found out.
-    async fn watch(&self, resource: &Resource, positions: &mut [Position]) -> Answer<()> {
+    /// Runs one watch request for each position. They are short, so that a silently broken socket is soon noticed.
+    async fn watch(&self, resource: &Resource, positions: &mut [Position]) -> RequestResult<()> {
         let (api, timing) = (&self.cluster.api, self.cluster.api.timing);
         if self.failures > 0 {
             self.cluster.confirm_identity().await?;
         }
-        let seconds = timing.watch.as_secs().max(1);
+        let seconds = timing.watch.as_secs().max(1).to_string();
         let open = |Position { namespace, version }: &Position| {
-            let (collection, version) = (resource.collection_path(namespace), escaped(version));
-            let query =
-                format!("watch=true&allowWatchBookmarks=true&timeoutSeconds={seconds}&resourceVersion={version}");
-            let call = self.extent.request(format!("{collection}?{query}")).within(timing.watch + timing.answer);
+            let query = [
+                ("watch", "true"),
+                ("allowWatchBookmarks", "true"),
+                ("timeoutSeconds", &seconds),
+                ("resourceVersion", version),
+            ];
+            let path = with_query(&resource.collection_path(namespace), &query);
+            let call = self.extent.request(path).within(timing.watch + timing.answer);
             async move { api.send(&call).await }
         };
         let replies = try_join_all(positions.iter().map(open).collect::<Vec<_>>()).await?;
@@ -228,7 +233,7 @@ impl Subscription {
         }
         let mut watches = std::pin::pin!(try_join_all(watches));
         if self.failures > 0 {
-            // A server that has forgotten our position says so in the body, just after agreeing to the watch.
+            // A resource version that is too old is reported in the body of a 200, so wait briefly before `Resumed`.
             let early = timeout(timing.retry, &mut watches).await.ok().transpose()?;
             self.send(Event::Resumed).await;
             if early.is_some() {
@@ -238,7 +243,12 @@ impl Subscription {
         watches.await.map(drop)
     }
 
-    async fn deliver_changes(&self, resource: &Resource, mut reply: Reply<'_>, position: &mut Position) -> Answer<()> {
+    async fn deliver_changes(
+        &self,
+        resource: &Resource,
+        mut reply: Reply<'_>,
+        position: &mut Position,
+    ) -> RequestResult<()> {
         let (mut buffer, mut searched) = (Vec::new(), 0);
         while reply.read_into(&mut buffer).await? {
             if let Some(end) = buffer[searched..].iter().rposition(|byte| *byte == b'\n') {
@@ -255,21 +265,21 @@ impl Subscription {
     }
 }
 
-/// Whether the position is still good. It is not where the server lost its history or sent nonsense.
-fn can_resume(failure: &Failure) -> bool {
-    let passing = matches!(failure.error.code, ErrorCode::Unreachable | ErrorCode::SignIn | ErrorCode::TryLater);
-    passing || matches!(failure.status, Some(502 | 503))
+/// True if the watch can resume from its resource version after this error, without a new list.
+fn can_resume(error: &RequestError) -> bool {
+    let is_transient = matches!(error.inner.code, ErrorCode::Unreachable | ErrorCode::SignIn | ErrorCode::TryLater);
+    is_transient || matches!(error.status, Some(502 | 503))
 }
 
 /// The events in some lines of a watch, and the resource version that they lead to.
-fn changes(lines: &[u8], resource: &Resource, extent: Extent) -> Answer<(Vec<Event>, Option<String>)> {
+fn changes(lines: &[u8], resource: &Resource, extent: Extent) -> RequestResult<(Vec<Event>, Option<String>)> {
     let (mut events, mut version) = (Vec::new(), None);
     for line in lines.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty()) {
         let change: Change = page::parse(line)?;
         if change.what == "ERROR" {
             let status: Value = page::parse(change.object.get().as_bytes())?;
             let code = status.int("code").and_then(|code| code.try_into().ok());
-            return Err(Failure::of_answer(code.unwrap_or(500), status));
+            return Err(RequestError::from_response(code.unwrap_or(500), status));
         }
         if change.what == "BOOKMARK" {
             let Page { metadata, .. } = page::parse(change.object.get().as_bytes())?;

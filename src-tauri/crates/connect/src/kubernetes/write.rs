@@ -8,8 +8,8 @@ use qd_model::kubernetes::managers::{self, MANAGER};
 use qd_model::step::{Manifest, Operation, Restoration, Step};
 use serde_json::{Map, Value, json};
 
-use super::api::{Answer, Call};
-use super::failure::Failure;
+use super::api::{Call, RequestResult};
+use super::error::RequestError;
 use super::resource::{Resource, key_of, split};
 use super::{Cluster, refusal};
 use crate::{Error, ErrorCode, Mode, Outcome, Result};
@@ -53,15 +53,15 @@ pub(super) async fn execute(cluster: &Cluster, step: &Step, mode: Mode) -> Resul
     };
 
     let sent = async {
-        let reply = cluster.api.send_patiently(&call).await?;
+        let reply = cluster.api.send_with_retries(&call).await?;
         Ok((reply.warnings(), reply.json().await?))
     };
-    let (mut warnings, answer) = sent.await.map_err(|failure| write_error(failure, step, written, mode))?;
+    let (mut warnings, answer) = sent.await.map_err(|error| write_error(error, step, written, mode))?;
     let key = step.operation.key().cloned().unwrap_or_else(|| key_of(&answer));
     if let Some(restored) = step.restores.as_ref().filter(|_| mode == Mode::Apply && written.is_some()) {
         let before = step.operation.before().map_or(&Value::Null, |before| &before.value);
-        if let Err(failure) = restore_managers(cluster, &resource.object_path(&key)?, restored, before, &answer).await {
-            warnings.push(format!("Its fields could not be handed back to their former managers. {}", failure.error));
+        if let Err(error) = restore_managers(cluster, &resource.object_path(&key)?, restored, before, &answer).await {
+            warnings.push(format!("Its fields could not be handed back to their former managers. {}", error.inner));
         }
     }
     Ok(Outcome { key: Some(key), after: written.map(|_| answer.into()), warnings, ..Outcome::default() })
@@ -83,14 +83,14 @@ async fn restore_managers(
     restored: &Restoration,
     before: &Value,
     after: &Value,
-) -> Answer<()> {
+) -> RequestResult<()> {
     let (mut current, mut attempts) = (after.clone(), 1..ATTEMPTS);
     while let Some(managed) = managers::handed_back(restored, before, after, &current) {
         let mut metadata = preconditions(&current);
         (metadata["uid"], metadata["managedFields"]) = (after["metadata"]["uid"].clone(), managed);
         let call = Call::write(Method::PATCH, format!("{path}?fieldManager={MANAGER}"), &json!({"metadata": metadata}));
         match cluster.api.json(&call).await {
-            Err(failure) if failure.status == Some(409) && attempts.next().is_some() => {
+            Err(error) if error.status == Some(409) && attempts.next().is_some() => {
                 current = cluster.api.json(&Call::get(path)).await?;
             }
             answer => return answer.map(drop),
@@ -129,7 +129,7 @@ async fn evict(
     };
     let warnings = match sent.await {
         Ok((warnings, _)) => warnings,
-        Err(failure) if refusal::has_cause(&failure, "NamespaceTerminating") => {
+        Err(error) if refusal::has_cause(&error, "NamespaceTerminating") => {
             match pod.has("metadata.deletionTimestamp") {
                 true => vec!["Its namespace is being deleted, and the pod with it.".to_owned()],
                 false => {
@@ -141,27 +141,29 @@ async fn evict(
             }
         }
         // The pod or its budget changed just now. The next attempt tells which.
-        Err(Failure { status: Some(409), error, .. }) => return Err(Error { code: ErrorCode::TryLater, ..error }),
-        Err(failure) => {
-            return Err(unknown_outcome(&failure, mode).unwrap_or_else(|| refusal::into_error(failure, &Value::Null)));
+        Err(RequestError { status: Some(409), inner: error, .. }) => {
+            return Err(Error { code: ErrorCode::TryLater, ..error });
+        }
+        Err(error) => {
+            return Err(unknown_outcome(&error, mode).unwrap_or_else(|| refusal::into_error(error, &Value::Null)));
         }
     };
     Ok(Outcome { key: Some(key.clone()), warnings, ..Outcome::default() })
 }
 
 /// An `OutcomeUnknown` error, if a real write was sent and its response was lost.
-fn unknown_outcome(failure: &Failure, mode: Mode) -> Option<Error> {
-    let is_lost = failure.sent && matches!(failure.status, None | Some(502 | 504)) && mode == Mode::Apply;
-    let message = || format!("{} The change may have been made: look first.", failure.error);
-    is_lost.then(|| Error { code: ErrorCode::OutcomeUnknown, message: message(), ..failure.error.clone() })
+fn unknown_outcome(error: &RequestError, mode: Mode) -> Option<Error> {
+    let is_lost = error.sent && matches!(error.status, None | Some(502 | 504)) && mode == Mode::Apply;
+    let message = || format!("{} The change may have been made: look first.", error.inner);
+    is_lost.then(|| Error { code: ErrorCode::OutcomeUnknown, message: message(), ..error.inner.clone() })
 }
 
-fn write_error(failure: Failure, step: &Step, written: Option<&Value>, mode: Mode) -> Error {
-    if let Some(unknown) = unknown_outcome(&failure, mode) {
+fn write_error(error: RequestError, step: &Step, written: Option<&Value>, mode: Mode) -> Error {
+    if let Some(unknown) = unknown_outcome(&error, mode) {
         return unknown;
     }
-    let missing = written.and_then(|written| refusal::missing(&failure, &step.kind, written));
-    let mut error = refusal::into_error(failure, written.unwrap_or(&Value::Null));
+    let missing = written.and_then(|written| refusal::missing(&error, &step.kind, written));
+    let mut error = refusal::into_error(error, written.unwrap_or(&Value::Null));
     if error.code == ErrorCode::Conflict && step.manifest.is_some() && step.operation.before().is_none() {
         error.message = "An object of this name has appeared since the review. Review it again.".to_owned();
     }

@@ -18,7 +18,7 @@ use tokio_tungstenite::tungstenite::{self, Message};
 use super::stream_error;
 use crate::kubernetes::api::Api;
 use crate::kubernetes::client::Client;
-use crate::kubernetes::failure::Failure;
+use crate::kubernetes::error::RequestError;
 use crate::{Error, ErrorCode, Result};
 
 pub(super) struct Channels<'a> {
@@ -39,7 +39,7 @@ impl<'a> Channels<'a> {
             timeout(api.timing.request, client.http.connect(request)).await.map_err(|_| api.no_response())?;
         let connection = connected.map_err(|error| match error {
             kube::Error::Api(status) => {
-                stream_error(Failure::of_answer(status.code, json!({"message": status.message})))
+                stream_error(RequestError::from_response(status.code, json!({"message": status.message})))
             }
             other => Error::new(ErrorCode::Unreachable, format!("The server did not open the stream: {other}."))
                 .with_source(other),
@@ -101,7 +101,7 @@ impl<'a> Channels<'a> {
             }
         };
         self.client.abandoned.run_until_cancelled(pinging).await;
-        self.api.no_response().error
+        self.api.no_response().inner
     }
 }
 

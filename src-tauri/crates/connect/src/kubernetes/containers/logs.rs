@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::kubernetes::api::{Answer, Api, Call};
+use crate::kubernetes::api::{Api, Call, RequestResult};
 use crate::kubernetes::resource::with_query;
 use crate::{LogLine, LogRequest, LogStart};
 
@@ -14,7 +14,7 @@ pub(super) async fn read(
     pod_path: &str,
     request: &LogRequest,
     sink: &(dyn Fn(Vec<LogLine>) + Sync),
-) -> Answer<()> {
+) -> RequestResult<()> {
     let run = if request.previous { "previous" } else { "follow" };
     let (start, from) = match request.start {
         LogStart::Tail(lines) => ("tailLines", lines.to_string()),

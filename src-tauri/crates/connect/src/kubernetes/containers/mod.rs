@@ -13,7 +13,7 @@ use tokio::net::TcpStream;
 use tokio::sync::mpsc;
 
 use self::channels::Channels;
-use super::failure::Failure;
+use super::error::RequestError;
 use super::resource::with_query;
 use super::{Cluster, wording};
 use crate::{Containers, Error, LogLine, LogRequest, Result, TerminalInput};
@@ -122,15 +122,15 @@ impl Cluster {
     }
 }
 
-fn stream_error(failure: Failure) -> Error {
-    if wording::is_node_without_address(failure.answer.text("message")) {
+fn stream_error(error: RequestError) -> Error {
+    if wording::is_node_without_address(error.body.text("message")) {
         return Error::new(
             crate::ErrorCode::Unsupported,
             "This pod's node has no kubelet to reach. On the lab's simulated nodes no container runs.",
         )
-        .with_source(failure.error);
+        .with_source(error.inner);
     }
-    failure.error
+    error.inner
 }
 
 fn forwarding_error(port: u16, message: &str) -> Error {

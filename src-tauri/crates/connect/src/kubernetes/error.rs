@@ -10,20 +10,20 @@ use crate::error::{causes, root_cause};
 use crate::{Error, ErrorCode};
 
 #[derive(Clone, Debug)]
-pub(super) struct Failure {
-    pub error: Error,
+pub(super) struct RequestError {
+    pub inner: Error,
     /// The HTTP status, where the server answered.
     pub status: Option<u16>,
     /// The response's body, which is usually a Status object.
-    pub answer: Box<Value>,
+    pub body: Box<Value>,
     pub retry_after: Option<Duration>,
     /// Whether the request may have reached the server.
     pub sent: bool,
 }
 
-impl Failure {
-    pub fn of_answer(status: u16, answer: Value) -> Self {
-        let message = answer.stated("message").map_or_else(|| format!("it gave status {status}"), str::to_owned);
+impl RequestError {
+    pub fn from_response(status: u16, body: Value) -> Self {
+        let message = body.stated("message").map_or_else(|| format!("it gave status {status}"), str::to_owned);
         let message = message.trim().trim_end_matches('.');
         let (code, message) = match status {
             401 => (ErrorCode::SignIn, "The server does not accept the credentials. Sign in again.".to_owned()),
@@ -34,7 +34,7 @@ impl Failure {
             429 => (ErrorCode::TryLater, format!("The server refused for now: {message}.")),
             _ => (ErrorCode::Failed, format!("The server failed: {message}.")),
         };
-        Self { status: Some(status), answer: Box::new(answer), sent: true, ..Error::new(code, message).into() }
+        Self { status: Some(status), body: Box::new(body), sent: true, ..Error::new(code, message).into() }
     }
 
     pub fn no_response(server: &str) -> Self {
@@ -42,7 +42,7 @@ impl Failure {
         Self { sent: true, ..Error::new(ErrorCode::Unreachable, message).into() }
     }
 
-    pub fn of_transport(server: &str, error: kube::Error) -> Self {
+    pub fn from_transport(server: &str, error: kube::Error) -> Self {
         let cause = root_cause(&error);
         let advice = causes(&error).find_map(|cause| certificate_advice(cause.downcast_ref()?));
         let error_while_connecting = causes(&error)
@@ -85,14 +85,14 @@ fn certificate_advice(error: &rustls::Error) -> Option<&'static str> {
     })
 }
 
-impl From<Error> for Failure {
+impl From<Error> for RequestError {
     fn from(error: Error) -> Self {
-        Self { error, status: None, answer: Box::default(), retry_after: None, sent: false }
+        Self { inner: error, status: None, body: Box::default(), retry_after: None, sent: false }
     }
 }
 
-impl From<Failure> for Error {
-    fn from(failure: Failure) -> Self {
-        failure.error
+impl From<RequestError> for Error {
+    fn from(error: RequestError) -> Self {
+        error.inner
     }
 }
