@@ -8,8 +8,10 @@ pub mod draft;
 pub mod fate;
 pub mod find;
 pub mod fleet;
+#[path = "view.rs"]
 pub mod live;
 pub mod logging;
+#[path = "connection/marks.rs"]
 mod marks;
 pub mod overview;
 pub mod permissions;
@@ -17,10 +19,15 @@ pub mod placement;
 mod podling;
 pub mod practice;
 pub mod preferences;
+#[path = "connection/profile.rs"]
 pub mod profile;
+#[path = "connection/sample.rs"]
 pub mod sample;
+#[path = "connection/server.rs"]
 pub mod server;
+#[path = "connection/session.rs"]
 pub mod session;
+#[path = "connection/status.rs"]
 pub mod status;
 pub mod storage;
 pub mod store;

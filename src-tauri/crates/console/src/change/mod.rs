@@ -3,18 +3,24 @@
 mod actions;
 mod apply;
 mod check;
+#[path = "../history/diff.rs"]
 mod diff;
 mod facts;
 mod files;
 mod guard;
+#[path = "../history/service.rs"]
 mod history;
 mod identity;
+#[path = "../history/journal.rs"]
 mod journal;
 mod losses;
+#[path = "../history/progress.rs"]
 mod progress;
 mod propose;
+#[path = "../history/retention.rs"]
 mod retention;
 mod review;
+#[path = "../history/running.rs"]
 mod running;
 mod schemas;
 mod send;

@@ -3,6 +3,7 @@
 //! Only the user changes a draft. What the connection reports changes its findings and pickers, never its text.
 
 mod editing;
+#[path = "open.rs"]
 mod leaving;
 mod opening;
 mod retype;

@@ -1,5 +1,6 @@
 //! Charts of what a cluster, a node or a pod uses, beside what it requests.
 
+#[path = "connection/usage_history.rs"]
 mod history;
 
 pub(crate) use history::History;
