@@ -8,12 +8,11 @@ mod menu;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use checkout_assets::CheckoutAssets;
 use clap::Parser;
 use commands::window::Launch;
-use qd_console::practice::PracticeState;
+use qd_console::practice::{Practice, PracticeState};
 use qd_console::storage::Keychain;
 use qd_console::{Config, Console, logging};
 use qd_spec::ConnectionId;
@@ -52,7 +51,7 @@ fn main() -> ExitCode {
 
 fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
     let api = commands::api();
-    if let Some(file) = arguments.write_bindings {
+    if let Some(file) = &arguments.write_bindings {
         return Ok(api.export(specta_typescript::Typescript::default(), file)?);
     }
     #[cfg(target_os = "linux")]
@@ -62,16 +61,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
     if let Err(cause) = logging::start(&config.data_dir) {
         eprintln!("quarterdeck: {cause}");
     }
-    let runtime = tauri::async_runtime::handle();
-    let _inside_runtime = runtime.inner().enter();
-    let console = Console::open_with(config, Keychain::System)?;
-    let requested = match (arguments.context, arguments.folder) {
-        (Some(name), _) => Some(console.context_named(&*name)?),
-        (_, Some(folder)) => Some(console.add_folder(&folder)?),
-        _ if arguments.practice => Some(start_practice(&console)?),
-        _ => None,
-    };
-    console.connect_ahead(requested.clone());
+    let (console, requested) = tauri::async_runtime::block_on(open_console(config, &arguments))?;
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "started");
 
     let app = tauri::Builder::default()
@@ -84,7 +74,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
         .on_menu_event(menu::forward)
         .on_page_load(move |_, page| {
             if page.event() == PageLoadEvent::Started {
-                console.close_all_views();
+                console.views.close_all();
             }
         })
         .setup(move |app| {
@@ -98,9 +88,25 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
     Ok(app.run(context)?)
 }
 
-fn start_practice(console: &Arc<Console>) -> Result<ConnectionId, Box<dyn std::error::Error>> {
+/// Opens the console, and starts to connect to the connection that the command line names, which it also returns.
+async fn open_console(
+    config: Config,
+    arguments: &Arguments,
+) -> Result<(Console, Option<ConnectionId>), Box<dyn std::error::Error>> {
+    let console = Console::open_with(config, Keychain::System).await?;
+    let requested = match (&arguments.context, &arguments.folder) {
+        (Some(name), _) => Some(console.connections.context_named(name.as_str())?),
+        (_, Some(folder)) => Some(console.connections.add_folder(folder).await?),
+        _ if arguments.practice => Some(start_practice(&console.practice).await?),
+        _ => None,
+    };
+    console.preferences.connect_ahead(requested.clone()).await;
+    Ok((console, requested))
+}
+
+async fn start_practice(practice: &Practice) -> Result<ConnectionId, Box<dyn std::error::Error>> {
     eprintln!("Starting the practice cluster");
-    match tauri::async_runtime::block_on(console.start_practice(true))? {
+    match practice.start(true).await? {
         PracticeState::Running { connection } => Ok(connection),
         PracticeState::Failed { message } => Err(message.into()),
         other => Err(format!("the practice cluster did not start: {other:?}").into()),

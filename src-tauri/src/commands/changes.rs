@@ -1,5 +1,10 @@
-use qd_console::change::{ChangeId, ChangeProgress, ChangeSummary, Retention, Review, ReviewId, StepDiff};
-use qd_console::{Result, ViewId};
+//! Commands for reviewing and applying changes, and for their history.
+
+use qd_console::Result;
+use qd_console::change;
+use qd_console::change::{Review, ReviewId};
+use qd_console::history::{ChangeId, ChangeProgress, ChangeSummary, Retention, StepDiff};
+use qd_console::view::ViewId;
 use qd_spec::kubernetes::actions::{AdminAction, RolloutRevision};
 use qd_spec::plan::ReviewChoice;
 use qd_spec::{ConnectionId, Reference};
@@ -10,19 +15,19 @@ use super::{Shared, sink};
 #[tauri::command]
 #[specta::specta]
 pub async fn propose_action(console: Shared<'_>, objects: Vec<Reference>, action: AdminAction) -> Result<Review> {
-    console.propose_action(&objects, &action).await
+    console.changes.propose_action(&objects, &action).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn propose_undo(console: Shared<'_>, change: ChangeId) -> Result<Review> {
-    console.propose_undo(&change).await
+    console.changes.propose_undo(&change).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn propose_continue(console: Shared<'_>, change: ChangeId) -> Result<Review> {
-    console.propose_continue(&change).await
+    console.changes.propose_continue(&change).await
 }
 
 #[tauri::command]
@@ -33,31 +38,31 @@ pub async fn answer_review(
     question: String,
     choice: ReviewChoice,
 ) -> Result<Review> {
-    console.answer_review(&review, &question, choice).await
+    console.changes.answer_review(&review, &question, choice).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn apply_review(console: Shared<'_>, review: ReviewId, typed: Vec<String>) -> Result<ChangeId> {
-    console.apply(&review, &typed).await
+    console.changes.apply(&review, &typed).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn cancel_change(console: Shared<'_>, change: ChangeId) -> Result<()> {
-    console.cancel_change(&change)
+    console.changes.cancel(&change)
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn settled_change(console: Shared<'_>, change: ChangeId) -> Result<ChangeSummary> {
-    console.settled(&change).await
+    console.history.settled(&change).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn watch_change(console: Shared<'_>, change: ChangeId, channel: Channel<ChangeProgress>) -> Result<ViewId> {
-    console.watch_change(change, sink(channel))
+    console.history.watch_progress(change, sink(channel)).await
 }
 
 #[tauri::command]
@@ -68,25 +73,25 @@ pub async fn watch_history(
     limit: u32,
     channel: Channel<Vec<ChangeSummary>>,
 ) -> Result<ViewId> {
-    console.watch_history(connection, limit, sink(channel))
+    console.history.watch_list(connection, limit, sink(channel)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn change_diff(console: Shared<'_>, change: ChangeId, position: u32) -> Result<StepDiff> {
-    console.change_diff(&change, position).await
+    console.history.diff(&change, position).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn replicas(console: Shared<'_>, workload: Reference) -> Result<u32> {
-    console.replicas(&workload).await
+    change::replicas(&console.connections, &workload).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn revisions(console: Shared<'_>, workload: Reference) -> Result<Vec<RolloutRevision>> {
-    console.revisions(&workload).await
+    change::revisions(&console.connections, &workload).await
 }
 
 #[tauri::command]
@@ -98,18 +103,18 @@ pub async fn keychain_notice(console: Shared<'_>) -> Result<Option<String>> {
 #[tauri::command]
 #[specta::specta]
 pub async fn history_retention(console: Shared<'_>) -> Result<Retention> {
-    console.retention()
+    console.history.retention().await
 }
 
 /// How many changes this retention would delete now.
 #[tauri::command]
 #[specta::specta]
 pub async fn count_expired(console: Shared<'_>, retention: Retention) -> Result<u32> {
-    Ok(console.expired_changes(retention)?.len() as u32)
+    console.history.count_expired(retention).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn set_history_retention(console: Shared<'_>, retention: Retention) -> Result<()> {
-    console.set_retention(retention)
+    console.history.set_retention(retention).await
 }

@@ -1,8 +1,14 @@
+//! Commands for what only a Kubernetes cluster has: usage, permissions and sign-in by token.
+
 use qd_connect::Permission;
+use qd_console::Result;
+use qd_console::connection;
+use qd_console::connection::NewServer;
+use qd_console::permissions;
 use qd_console::permissions::ActedOn;
-use qd_console::server::NewServer;
+use qd_console::usage;
 use qd_console::usage::UsageView;
-use qd_console::{Result, ViewId};
+use qd_console::view::ViewId;
 use qd_spec::ConnectionId;
 use qd_spec::row::Link;
 use tauri::ipc::Channel;
@@ -17,7 +23,7 @@ pub async fn watch_usage(
     object: Option<Link>,
     channel: Channel<UsageView>,
 ) -> Result<ViewId> {
-    console.watch_usage(&connection, object, sink(channel)).await
+    usage::watch(&console.connections, &connection, object, sink(channel)).await
 }
 
 #[tauri::command]
@@ -28,11 +34,11 @@ pub async fn denials(
     permissions: Vec<Permission>,
     objects: Vec<ActedOn>,
 ) -> Result<Vec<Option<String>>> {
-    console.denials(&connection, &permissions, &objects).await
+    permissions::denials(&console.connections, &connection, &permissions, &objects).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn add_server(console: Shared<'_>, server: NewServer) -> Result<ConnectionId> {
-    console.add_server(server).await
+    connection::add_server(&console.connections, server).await
 }

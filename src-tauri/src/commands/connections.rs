@@ -1,6 +1,9 @@
-use qd_console::profile::ConnectionSettings;
-use qd_console::status::ConnectionView;
-use qd_console::{Result, ViewId};
+//! Commands for listing, opening and configuring connections.
+
+use qd_console::Result;
+use qd_console::connection::ConnectionSettings;
+use qd_console::connection::ConnectionView;
+use qd_console::view::ViewId;
 use qd_spec::ConnectionId;
 use tauri::AppHandle;
 use tauri::ipc::Channel;
@@ -12,32 +15,34 @@ use super::{Shared, sink};
 #[tauri::command]
 #[specta::specta]
 pub async fn watch_connections(console: Shared<'_>, channel: Channel<Vec<ConnectionView>>) -> Result<ViewId> {
-    Ok(console.watch_connections(sink(channel)))
+    Ok(console.connections.watch_list(sink(channel)))
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn connect(console: Shared<'_>, connection: ConnectionId) -> Result<()> {
-    console.session(&connection).await.map(drop)
+    console.connections.session(&connection).await.map(drop)
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn reconnect(console: Shared<'_>, connection: ConnectionId) -> Result<()> {
-    console.reconnect(&connection).await
+    console.connections.reconnect(&connection).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn disconnect(console: Shared<'_>, connection: ConnectionId) -> Result<()> {
-    console.disconnect(&connection);
+    console.connections.disconnect(&connection);
     Ok(())
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn reload_connections(console: Shared<'_>) -> Result<()> {
-    console.catch_up()
+    // Another instance may have changed the history too.
+    console.history.refresh();
+    console.connections.reload().await
 }
 
 /// Null if the user cancels.
@@ -46,7 +51,8 @@ pub async fn reload_connections(console: Shared<'_>) -> Result<()> {
 pub async fn open_folder(app: AppHandle, console: Shared<'_>) -> Result<Option<ConnectionId>> {
     let folder =
         chosen_path(|done| app.dialog().file().set_title("Open a folder of manifests").pick_folder(done)).await;
-    folder.map(|folder| console.add_folder(&folder)).transpose()
+    let Some(folder) = folder else { return Ok(None) };
+    console.connections.add_folder(&folder).await.map(Some)
 }
 
 #[tauri::command]
@@ -56,17 +62,17 @@ pub async fn configure_connection(
     connection: ConnectionId,
     settings: ConnectionSettings,
 ) -> Result<()> {
-    console.configure_connection(&connection, settings)
+    console.connections.configure(&connection, settings).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn remove_connection(console: Shared<'_>, connection: ConnectionId) -> Result<()> {
-    console.remove_connection(&connection).await
+    console.connections.remove(&connection).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn reset_sample(console: Shared<'_>) -> Result<()> {
-    console.reset_sample()
+    console.connections.reset_sample().await
 }

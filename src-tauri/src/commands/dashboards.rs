@@ -1,9 +1,16 @@
+//! Commands for the pages that only read: tables, the overview, details and search.
+
+use qd_console::Result;
+use qd_console::detail;
 use qd_console::detail::DetailView;
+use qd_console::find;
 use qd_console::find::FoundObject;
-use qd_console::live::FailedView;
+use qd_console::overview;
 use qd_console::overview::Overview;
+use qd_console::table;
 use qd_console::table::{TableQuery, TableView};
-use qd_console::{Result, ViewId};
+use qd_console::view::FailedView;
+use qd_console::view::ViewId;
 use qd_spec::{ConnectionId, FieldPath, Reference};
 use tauri::ipc::Channel;
 
@@ -17,7 +24,7 @@ pub async fn watch_table(
     query: TableQuery,
     channel: Channel<TableView>,
 ) -> Result<ViewId> {
-    console.watch_table(&connection, query, sink(channel)).await
+    table::watch(&console.connections, &connection, query, sink(channel)).await
 }
 
 #[tauri::command]
@@ -28,13 +35,13 @@ pub async fn watch_overview(
     namespaces: Vec<String>,
     channel: Channel<Overview>,
 ) -> Result<ViewId> {
-    console.watch_overview(&connection, namespaces, sink(channel)).await
+    overview::watch(&console.connections, &connection, namespaces, sink(channel)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn watch_detail(console: Shared<'_>, reference: Reference, channel: Channel<DetailView>) -> Result<ViewId> {
-    console.watch_detail(reference, sink(channel)).await
+    detail::watch(&console.connections, reference, sink(channel)).await
 }
 
 #[tauri::command]
@@ -44,7 +51,7 @@ pub async fn watch_namespaces(
     connection: ConnectionId,
     channel: Channel<Vec<String>>,
 ) -> Result<ViewId> {
-    console.watch_namespaces(&connection, sink(channel)).await
+    find::watch_namespaces(&console.connections, &connection, sink(channel)).await
 }
 
 #[tauri::command]
@@ -55,23 +62,23 @@ pub async fn watch_found(
     text: String,
     channel: Channel<Vec<FoundObject>>,
 ) -> Result<ViewId> {
-    console.watch_found(&connection, &text, sink(channel)).await
+    find::watch_objects(&console.connections, &connection, &text, sink(channel)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub fn close_view(console: Shared<'_>, view: ViewId) {
-    console.close_view(view);
+    console.views.close(view);
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn reveal(console: Shared<'_>, reference: Reference, path: FieldPath) -> Result<String> {
-    console.reveal(&reference, &path).await
+    detail::reveal(&console.connections, &reference, &path).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn watch_failed_views(console: Shared<'_>, channel: Channel<Vec<FailedView>>) -> Result<ViewId> {
-    Ok(console.watch_failed_views(sink(channel)))
+    Ok(console.views.watch_failed(sink(channel)))
 }

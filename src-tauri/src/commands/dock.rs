@@ -1,7 +1,9 @@
-use qd_console::dock::forward::{DeclaredPort, ForwardView};
-use qd_console::dock::logs::{LogChoice, LogView, LogWindow};
-use qd_console::dock::terminal::{TerminalEvent, TerminalInput};
-use qd_console::{Result, ViewId};
+//! Commands for logs, terminals and port forwards.
+
+use qd_connect::TerminalInput;
+use qd_console::Result;
+use qd_console::dock::{DeclaredPort, ForwardView, LogChoice, LogView, LogWindow, TerminalEvent};
+use qd_console::view::ViewId;
 use qd_spec::Reference;
 use tauri::AppHandle;
 use tauri::ipc::Channel;
@@ -18,13 +20,13 @@ pub async fn watch_logs(
     choice: LogChoice,
     channel: Channel<LogView>,
 ) -> Result<ViewId> {
-    console.watch_logs(&reference, choice, sink(channel)).await
+    console.dock.watch_logs(&reference, choice, sink(channel)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub fn move_log_window(console: Shared<'_>, logs: ViewId, window: LogWindow) {
-    console.move_log_window(logs, window);
+    console.dock.move_log_window(logs, window);
 }
 
 /// False if the user cancels.
@@ -33,7 +35,7 @@ pub fn move_log_window(console: Shared<'_>, logs: ViewId, window: LogWindow) {
 pub async fn save_logs(app: AppHandle, console: Shared<'_>, logs: ViewId, name: String) -> Result<bool> {
     let dialog = app.dialog().file().set_title("Save logs").set_file_name(format!("{name}.log"));
     let Some(file) = chosen_path(|done| dialog.save_file(done)).await else { return Ok(false) };
-    console.save_logs(logs, &file).await.map(|()| true)
+    console.dock.save_logs(logs, &file).await.map(|()| true)
 }
 
 #[tauri::command]
@@ -44,25 +46,25 @@ pub async fn open_terminal(
     container: Option<String>,
     channel: Channel<TerminalEvent>,
 ) -> Result<ViewId> {
-    console.open_terminal(&reference, container, sink(channel)).await
+    console.dock.open_terminal(&reference, container, sink(channel)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn send_to_terminal(console: Shared<'_>, terminal: ViewId, input: TerminalInput) -> Result<()> {
-    console.send_to_terminal(terminal, input).await
+    console.dock.send_to_terminal(terminal, input).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub fn terminal_shown(console: Shared<'_>, terminal: ViewId) {
-    console.terminal_shown(terminal);
+    console.dock.terminal_shown(terminal);
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn declared_ports(console: Shared<'_>, reference: Reference) -> Result<Vec<DeclaredPort>> {
-    console.declared_ports(&reference).await
+    console.dock.declared_ports(&reference).await
 }
 
 #[tauri::command]
@@ -73,11 +75,11 @@ pub async fn start_forward(
     port: String,
     local: String,
 ) -> Result<ForwardView> {
-    console.start_forward(&reference, &port, &local).await
+    console.dock.start_forward(&reference, &port, &local).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn watch_forwards(console: Shared<'_>, channel: Channel<Vec<ForwardView>>) -> Result<ViewId> {
-    Ok(console.watch_forwards(sink(channel)))
+    Ok(console.dock.watch_forwards(sink(channel)))
 }

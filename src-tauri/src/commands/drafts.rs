@@ -1,6 +1,9 @@
+//! Commands for the editor and its drafts.
+
+use qd_console::Result;
 use qd_console::change::Review;
 use qd_console::draft::{DraftChange, DraftId, DraftReply, DraftSource, DraftSummary, DraftView};
-use qd_console::{Result, ViewId};
+use qd_console::view::ViewId;
 use qd_spec::ConnectionId;
 use qd_spec::schema::Completions;
 use tauri::AppHandle;
@@ -13,7 +16,7 @@ use super::{Shared, sink};
 #[tauri::command]
 #[specta::specta]
 pub async fn open_draft(console: Shared<'_>, source: DraftSource) -> Result<DraftId> {
-    console.open_draft(source).await
+    console.drafts.open(source).await
 }
 
 /// Null if the user cancels.
@@ -24,22 +27,22 @@ pub async fn import_draft(app: AppHandle, console: Shared<'_>, connection: Conne
     let Some(file) = chosen_path(|done| dialog.add_filter("All files", &["*"]).pick_file(done)).await else {
         return Ok(None);
     };
-    console.import_draft(connection, &file).await.map(Some)
+    console.drafts.import(connection, &file).await.map(Some)
 }
 
 /// Where the draft was written; null if the user cancels.
 #[tauri::command]
 #[specta::specta]
 pub async fn export_draft(app: AppHandle, console: Shared<'_>, draft: DraftId) -> Result<Option<String>> {
-    let dialog = app.dialog().file().set_title("Export the draft").set_file_name(console.draft_file_name(&draft)?);
+    let dialog = app.dialog().file().set_title("Export the draft").set_file_name(console.drafts.file_name(&draft)?);
     let Some(file) = chosen_path(|done| dialog.save_file(done)).await else { return Ok(None) };
-    console.export_draft(&draft, &file).map(|()| Some(file.display().to_string()))
+    console.drafts.export(&draft, &file).await.map(|()| Some(file.display().to_string()))
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn watch_draft(console: Shared<'_>, draft: DraftId, channel: Channel<DraftView>) -> Result<ViewId> {
-    console.watch_draft(&draft, sink(channel)).await
+    console.drafts.watch(&draft, sink(channel)).await
 }
 
 #[tauri::command]
@@ -49,35 +52,35 @@ pub async fn watch_drafts(
     connection: ConnectionId,
     channel: Channel<Vec<DraftSummary>>,
 ) -> Result<ViewId> {
-    console.watch_drafts(connection, sink(channel)).await
+    console.drafts.watch_list(connection, sink(channel)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn change_draft(console: Shared<'_>, draft: DraftId, seen: u32, change: DraftChange) -> Result<DraftReply> {
-    console.change_draft(&draft, seen, change)
+    console.drafts.change(&draft, seen, change)
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn complete_draft(console: Shared<'_>, draft: DraftId, before: String, after: String) -> Result<Completions> {
-    console.complete_draft(&draft, &before, &after)
+    console.drafts.complete(&draft, &before, &after)
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn discard_draft(console: Shared<'_>, draft: DraftId) -> Result<()> {
-    console.discard_draft(&draft).await
+    console.drafts.discard(&draft).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn propose_draft(console: Shared<'_>, draft: DraftId) -> Result<Review> {
-    console.propose(vec![console.draft_intent(&draft)?]).await
+    console.changes.propose(vec![console.drafts.intent(&draft)?]).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn retire_draft(console: Shared<'_>, draft: DraftId, revision: u32) -> Result<bool> {
-    console.retire_draft(&draft, revision).await
+    console.drafts.discard_if_unchanged(&draft, revision).await
 }

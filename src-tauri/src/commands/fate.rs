@@ -1,7 +1,11 @@
+//! Commands for FATE federations and the KubeFATE service.
+
 use qd_console::change::Review;
 use qd_console::draft::DraftId;
+use qd_console::fate;
 use qd_console::fate::{DesignChoices, DesignPreview, FederationScope, FederationView, KubeFateLogin, ServiceRecord};
-use qd_console::{Error, Result, ViewId};
+use qd_console::view::ViewId;
+use qd_console::{Error, Result};
 use qd_spec::fate::dashboard::InstalledParty;
 use qd_spec::fate::federation::FederationDesign;
 use qd_spec::{ConnectionId, Edit, Reference};
@@ -19,7 +23,7 @@ pub async fn watch_federation(
     scope: FederationScope,
     channel: Channel<FederationView>,
 ) -> Result<ViewId> {
-    Ok(console.watch_federation(scope, sink(channel)))
+    Ok(fate::watch_federation(&console.connections, &console.views, scope, sink(channel)))
 }
 
 #[tauri::command]
@@ -29,7 +33,7 @@ pub async fn watch_installed_parties(
     connection: ConnectionId,
     channel: Channel<Vec<InstalledParty>>,
 ) -> Result<ViewId> {
-    console.watch_installed_parties(&connection, sink(channel)).await
+    fate::watch_installed_parties(&console.connections, &connection, sink(channel)).await
 }
 
 #[tauri::command]
@@ -40,13 +44,13 @@ pub async fn propose_repair(
     title: String,
     edits: Vec<Edit>,
 ) -> Result<Review> {
-    console.propose_repair(reference, title, edits).await
+    fate::propose_repair(&console.changes, reference, title, edits).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn peering_card(console: Shared<'_>, scope: FederationScope, party: Reference) -> Result<String> {
-    console.peering_card(&scope, &party).await
+    fate::peering_card(&console.connections, &scope, &party).await
 }
 
 /// False if the user cancels.
@@ -58,10 +62,11 @@ pub async fn save_peering_card(
     scope: FederationScope,
     party: Reference,
 ) -> Result<bool> {
-    let card = console.peering_card(&scope, &party).await?;
+    let card = fate::peering_card(&console.connections, &scope, &party).await?;
     let dialog = app.dialog().file().set_title("Save the peering card").set_file_name("peering-card.yaml");
     let Some(file) = chosen_path(|done| dialog.save_file(done)).await else { return Ok(false) };
-    std::fs::write(&file, card)
+    tokio::fs::write(&file, card)
+        .await
         .map_err(|cause| Error::failed(format!("{} was not saved: {cause}.", file.display())))?;
     Ok(true)
 }
@@ -79,7 +84,7 @@ pub async fn preview_design(
     connections: Vec<ConnectionId>,
     design: FederationDesign,
 ) -> Result<DesignPreview> {
-    console.preview_design(&connections, &design).await
+    fate::preview_design(&console.connections, &connections, &design).await
 }
 
 #[tauri::command]
@@ -89,26 +94,26 @@ pub async fn propose_design(
     connections: Vec<ConnectionId>,
     design: FederationDesign,
 ) -> Result<Review> {
-    console.propose_design(&connections, &design).await
+    fate::propose_design(&console.connections, &console.changes, &connections, &design).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn add_kubefate(console: Shared<'_>, login: KubeFateLogin) -> Result<ConnectionId> {
-    console.add_kubefate(login).await
+    fate::add_kubefate(&console.connections, login).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn propose_kubefate_install(console: Shared<'_>, draft: DraftId) -> Result<Review> {
-    let (connection, objects) = console.draft_objects(&draft).await?;
-    console.propose_kubefate_install(&connection, &objects).await
+    let (connection, objects) = console.drafts.objects(&draft).await?;
+    fate::propose_kubefate_install(&console.connections, &console.changes, &connection, &objects).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn propose_stop_job(console: Shared<'_>, job: Reference) -> Result<Review> {
-    console.propose_stop_job(job).await
+    fate::propose_stop_job(&console.changes, job).await
 }
 
 /// Null if the user cancels.
@@ -121,23 +126,23 @@ pub async fn propose_chart_upload(
 ) -> Result<Option<Review>> {
     let dialog = app.dialog().file().set_title("Upload a chart").add_filter("Chart archive", &["tgz", "gz"]);
     let Some(file) = chosen_path(|done| dialog.pick_file(done)).await else { return Ok(None) };
-    console.propose_chart_upload(connection, &file).await.map(Some)
+    fate::propose_chart_upload(&console.changes, connection, &file).await.map(Some)
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn party_containers(console: Shared<'_>, party: Reference) -> Result<Vec<String>> {
-    console.party_containers(&party).await
+    fate::party_containers(&console.connections, &party).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn party_log(console: Shared<'_>, party: Reference, container: String) -> Result<String> {
-    console.party_log(&party, &container).await
+    fate::party_log(&console.connections, &party, &container).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn service_records(console: Shared<'_>, cluster: Reference) -> Result<Vec<ServiceRecord>> {
-    console.service_records(&cluster).await
+    fate::service_records(&console.connections, &cluster).await
 }

@@ -1,7 +1,11 @@
+//! Commands for KubeAdmiral's pages and previews.
+
+use qd_console::Result;
 use qd_console::change::{Review, ReviewId};
 use qd_console::draft::DraftId;
+use qd_console::fleet;
 use qd_console::fleet::{FleetOutlook, JoinRequest};
-use qd_console::{Result, ViewId};
+use qd_console::view::ViewId;
 use qd_scheduler::fleet::{FleetPreview, FleetWhatIf, FleetWorkloads};
 use qd_scheduler::nodes::NodeChange;
 use qd_spec::{ConnectionId, Reference};
@@ -17,7 +21,7 @@ pub async fn watch_fleet_workloads(
     search: String,
     channel: Channel<FleetWorkloads>,
 ) -> Result<ViewId> {
-    console.watch_fleet_workloads(&connection, search, sink(channel)).await
+    fleet::watch_workloads(&console.connections, &connection, search, sink(channel)).await
 }
 
 #[tauri::command]
@@ -27,7 +31,7 @@ pub async fn watch_fleet_preview(
     reference: Reference,
     channel: Channel<Option<FleetPreview>>,
 ) -> Result<ViewId> {
-    console.watch_fleet_preview(reference, sink(channel)).await
+    fleet::watch_preview(&console.connections, reference, sink(channel)).await
 }
 
 #[tauri::command]
@@ -38,7 +42,7 @@ pub async fn watch_fleet_what_if(
     changes: Vec<NodeChange>,
     channel: Channel<FleetWhatIf>,
 ) -> Result<ViewId> {
-    console.watch_fleet_what_if(&connection, changes, sink(channel)).await
+    fleet::watch_what_if(&console.connections, &connection, changes, sink(channel)).await
 }
 
 #[tauri::command]
@@ -49,17 +53,17 @@ pub async fn watch_fleet_draft(
     document: u32,
     channel: Channel<FleetOutlook>,
 ) -> Result<ViewId> {
-    console.watch_fleet_draft(&draft, document as usize, sink(channel)).await
+    fleet::watch_draft(&console.connections, &console.drafts, &draft, document as usize, sink(channel)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn fleet_review(console: Shared<'_>, review: ReviewId, connection: ConnectionId) -> Result<FleetOutlook> {
-    console.fleet_review(&review, &connection).await
+    fleet::preview_review(&console.connections, &console.changes, &review, &connection).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn propose_join(console: Shared<'_>, host: ConnectionId, request: JoinRequest) -> Result<Review> {
-    console.propose_join(&host, request).await
+    fleet::propose_join(&console.connections, &console.changes, &host, request).await
 }

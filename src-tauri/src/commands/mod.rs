@@ -13,26 +13,25 @@ mod podling;
 mod practice;
 pub mod window;
 
-use std::sync::Arc;
-
 use qd_console::Console;
 use serde::Serialize;
 use tauri::ipc::Channel;
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
 
-type Shared<'a> = tauri::State<'a, Arc<Console>>;
+type Shared<'a> = tauri::State<'a, Console>;
 
 /// Feeds a live view into a channel. Sending fails only when the window is gone, and its views with it.
 fn sink<T: Serialize + Send + Sync + 'static>(channel: Channel<T>) -> impl Fn(T) + Send + Sync + 'static {
     move |view| drop(channel.send(view))
 }
 
+/// Every command and event, for Tauri to register and for the TypeScript bindings.
 pub fn api() -> Builder<tauri::Wry> {
     let builder = Builder::new()
         .disable_serde_phases()
         .error_handling(ErrorHandlingMode::Throw)
         .events(collect_events![crate::menu::MenuChosen]);
-    builder.constant("SAMPLE", qd_console::sample::SAMPLE).commands(collect_commands![
+    builder.constant("SAMPLE", qd_console::connection::SAMPLE).commands(collect_commands![
         changes::propose_action,
         changes::propose_undo,
         changes::propose_continue,

@@ -1,6 +1,10 @@
+//! Commands for node placement previews, snapshots and the storage page.
+
+use qd_console::Result;
 use qd_console::change::Review;
+use qd_console::placement;
 use qd_console::placement::{NodeWhatIfView, PlacementSubject, Placements, SavedSnapshot};
-use qd_console::{Result, ViewId};
+use qd_console::view::ViewId;
 use qd_scheduler::nodes::NodeChange;
 use qd_spec::storage::StorageOverview;
 use qd_spec::{ConnectionId, Reference};
@@ -18,7 +22,8 @@ pub async fn watch_placement(
     subject: PlacementSubject,
     channel: Channel<Placements>,
 ) -> Result<ViewId> {
-    console.watch_placement(subject, sink(channel)).await
+    placement::watch(&console.connections, &console.views, &console.drafts, &console.changes, subject, sink(channel))
+        .await
 }
 
 #[tauri::command]
@@ -29,7 +34,7 @@ pub async fn watch_node_what_if(
     changes: Vec<NodeChange>,
     channel: Channel<NodeWhatIfView>,
 ) -> Result<ViewId> {
-    console.watch_node_what_if(&connection, changes, sink(channel)).await
+    placement::watch_what_if(&console.connections, &connection, changes, sink(channel)).await
 }
 
 #[tauri::command]
@@ -40,7 +45,7 @@ pub async fn save_snapshot(
     connection: ConnectionId,
 ) -> Result<Option<SavedSnapshot>> {
     match chosen_path(|done| app.dialog().file().set_title("Save the snapshot in").pick_folder(done)).await {
-        Some(parent) => console.save_snapshot(&connection, &parent).await.map(Some),
+        Some(parent) => placement::save_snapshot(&console.connections, &connection, &parent).await.map(Some),
         None => Ok(None),
     }
 }
@@ -52,17 +57,17 @@ pub async fn watch_storage(
     connection: ConnectionId,
     channel: Channel<StorageOverview>,
 ) -> Result<ViewId> {
-    console.watch_storage(&connection, sink(channel)).await
+    placement::watch_storage(&console.connections, &connection, sink(channel)).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn propose_storage_kinds(console: Shared<'_>, connection: ConnectionId) -> Result<Review> {
-    console.propose_storage_kinds(&connection).await
+    placement::propose_storage_kinds(&console.changes, &connection).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn propose_storage_claim(console: Shared<'_>, node: Reference) -> Result<Review> {
-    console.propose_storage_claim(&node).await
+    placement::propose_storage_claim(&console.connections, &console.changes, &node).await
 }

@@ -1,6 +1,10 @@
+//! Commands for Podling masters and pod agents.
+
+use qd_console::Result;
 use qd_console::change::{Review, ReviewId};
 use qd_console::draft::DraftId;
-use qd_console::{Result, ViewId};
+use qd_console::podling;
+use qd_console::view::ViewId;
 use qd_scheduler::podling::PodlingPreview;
 use qd_spec::{ConnectionId, Reference};
 use tauri::ipc::Channel;
@@ -10,13 +14,13 @@ use super::{Shared, sink};
 #[tauri::command]
 #[specta::specta]
 pub async fn add_podling(console: Shared<'_>, name: String, address: String, token: String) -> Result<ConnectionId> {
-    console.add_podling(&name, &address, &token).await
+    podling::add_master(&console.connections, &name, &address, &token).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn add_pod_agents(console: Shared<'_>, name: String, addresses: String) -> Result<ConnectionId> {
-    console.add_pod_agents(&name, &addresses).await
+    podling::add_pod_agents(&console.connections, &name, &addresses).await
 }
 
 #[tauri::command]
@@ -26,7 +30,7 @@ pub async fn watch_podling_draft(
     draft: DraftId,
     channel: Channel<Vec<PodlingPreview>>,
 ) -> Result<ViewId> {
-    console.watch_podling_draft(&draft, sink(channel)).await
+    podling::watch_draft(&console.connections, &console.drafts, &draft, sink(channel)).await
 }
 
 #[tauri::command]
@@ -36,23 +40,23 @@ pub async fn podling_review(
     review: ReviewId,
     connection: ConnectionId,
 ) -> Result<Vec<PodlingPreview>> {
-    console.podling_review(&review, &connection).await
+    podling::preview_review(&console.connections, &console.changes, &review, &connection).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn propose_prune(console: Shared<'_>, connection: ConnectionId, all: bool) -> Result<Review> {
-    console.propose_prune(connection, all).await
+    podling::propose_prune(&console.changes, connection, all).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn propose_deregister(console: Shared<'_>, node: Reference) -> Result<Review> {
-    console.propose_deregister(node).await
+    podling::propose_deregister(&console.changes, node).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn worker_log(console: Shared<'_>, reference: Reference) -> Result<String> {
-    console.worker_log(&reference).await
+    podling::worker_log(&console.connections, &reference).await
 }

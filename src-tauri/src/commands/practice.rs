@@ -1,5 +1,8 @@
+//! Commands for the practice cluster.
+
+use qd_console::Result;
 use qd_console::practice::PracticeState;
-use qd_console::{Result, ViewId};
+use qd_console::view::ViewId;
 use tauri::ipc::Channel;
 
 use super::{Shared, sink};
@@ -7,17 +10,17 @@ use super::{Shared, sink};
 #[tauri::command]
 #[specta::specta]
 pub async fn watch_practice(console: Shared<'_>, channel: Channel<PracticeState>) -> Result<ViewId> {
-    Ok(console.watch_practice(sink(channel)))
+    Ok(console.practice.watch(sink(channel)))
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn start_practice(console: Shared<'_>, may_download: bool) -> Result<PracticeState> {
-    console.start_practice(may_download).await
+    console.practice.start(may_download).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn stop_practice(console: Shared<'_>) -> Result<()> {
-    console.stop_practice().await
+    console.practice.stop().await
 }

@@ -1,3 +1,5 @@
+//! Commands for the window's start, its preferences and its links, and the file dialogs.
+
 use std::path::PathBuf;
 
 use qd_console::preferences::Start;
@@ -23,13 +25,13 @@ pub async fn chosen_path(show: impl FnOnce(Box<dyn FnOnce(Option<FilePath>) + Se
 #[tauri::command]
 #[specta::specta]
 pub async fn start(console: Shared<'_>, launch: State<'_, Launch>) -> Result<Start> {
-    console.start(launch.requested.clone())
+    console.preferences.start(launch.requested.clone()).await
 }
 
 #[tauri::command]
 #[specta::specta]
 pub async fn set_preference(console: Shared<'_>, name: String, value: String) -> Result<()> {
-    console.set_preference(&name, &value)
+    console.preferences.set(&name, &value).await
 }
 
 #[tauri::command]

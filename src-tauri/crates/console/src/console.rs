@@ -1,23 +1,20 @@
-//! The console's state. Each feature adds its methods in its own module.
+//! Builds the services, each from those that it depends on.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-use qd_spec::{ClusterIdentity, ConnectionId};
-use tokio::sync::watch;
-
 use crate::change::Changes;
+use crate::connection::Connections;
 use crate::dock::Dock;
 use crate::draft::Drafts;
-use crate::live::Views;
+use crate::history::{History, Journal};
 use crate::practice::Practice;
-use crate::profile::Profile;
-use crate::session::Sessions;
+use crate::preferences::Preferences;
 use crate::storage::{Database, Keychain, Vault};
+use crate::view::Views;
 use crate::{Error, Result};
 
+/// Where the console keeps its data and finds its clusters.
 #[derive(Clone, Debug)]
 pub struct Config {
     /// Holds the database, the logs and the user's copy of the Sample.
@@ -34,53 +31,45 @@ impl Config {
     }
 }
 
+/// The services of one running instance. Clones share them.
+#[derive(Clone)]
 pub struct Console {
-    pub(crate) config: Config,
-    pub(crate) database: Arc<Database>,
-    pub vault: Vault,
-    pub(crate) changes: Changes,
-    pub(crate) drafts: Drafts,
-    pub(crate) profiles: Mutex<Vec<Profile>>,
-    pub(crate) sessions: Sessions,
-    /// The clusters that the open sessions found.
-    pub(crate) clusters: Mutex<HashMap<ConnectionId, ClusterIdentity>>,
-    pub(crate) views: Views,
-    pub(crate) practice: Practice,
-    pub(crate) dock: Dock,
-    /// Ticks whenever the list of connections, or the state of one, changes.
-    pub(crate) connections_changed: watch::Sender<()>,
+    pub vault: Arc<Vault>,
+    pub views: Arc<Views>,
+    pub connections: Arc<Connections>,
+    pub history: Arc<History>,
+    pub changes: Arc<Changes>,
+    pub drafts: Arc<Drafts>,
+    pub dock: Arc<Dock>,
+    pub practice: Arc<Practice>,
+    pub preferences: Arc<Preferences>,
 }
 
 impl Console {
-    /// Connects to nothing yet, and leaves the keychain alone.
-    pub fn open(config: Config) -> Result<Arc<Self>> {
-        Self::open_with(config, Keychain::Off)
+    /// Opens a console that never uses the system's keychain.
+    pub async fn open(config: Config) -> Result<Self> {
+        Self::open_with(config, Keychain::Off).await
     }
 
-    pub fn open_with(config: Config, keychain: Keychain) -> Result<Arc<Self>> {
-        let database = Arc::new(Database::open(&config.data_dir)?);
-        let console = Arc::new(Self {
-            config,
-            vault: Vault::new(database.clone(), keychain),
-            changes: Changes::default(),
-            drafts: Drafts::default(),
-            database,
-            profiles: Mutex::default(),
-            sessions: Sessions::default(),
-            clusters: Mutex::default(),
-            views: Views::default(),
-            practice: Practice::default(),
-            dock: Dock::default(),
-            connections_changed: watch::Sender::new(()),
-        });
-        console.reload_profiles()?;
-        console.expire_history_if_possible();
-        Ok(console)
-    }
-
-    /// Takes in what was changed outside this instance: kubeconfigs, and another instance's settings and history.
-    pub fn catch_up(&self) -> Result<()> {
-        self.changes.written.send_replace(());
-        self.reload_profiles()
+    /// Opens the database and lists the connections. It connects to nothing, and does not ask the keychain yet.
+    pub async fn open_with(Config { data_dir, kubeconfigs }: Config, keychain: Keychain) -> Result<Self> {
+        let database = Arc::new(Database::open(&data_dir).await?);
+        let vault = Arc::new(Vault::new(database.clone(), keychain));
+        let views = Arc::new(Views::default());
+        let connections = Connections::load(&data_dir, kubeconfigs, database.clone(), vault.clone(), views.clone());
+        let connections = Arc::new(connections.await?);
+        let journal = Arc::new(Journal::new(&data_dir, database.clone(), vault.clone()));
+        journal.try_expire().await;
+        Ok(Self {
+            history: Arc::new(History::new(journal.clone(), connections.clone(), views.clone())),
+            changes: Arc::new(Changes::new(journal, connections.clone())),
+            drafts: Arc::new(Drafts::new(database.clone(), vault.clone(), connections.clone(), views.clone())),
+            dock: Arc::new(Dock::new(connections.clone(), views.clone())),
+            practice: Arc::new(Practice::new(connections.clone(), views.clone())),
+            preferences: Arc::new(Preferences::new(database, connections.clone())),
+            vault,
+            views,
+            connections,
+        })
     }
 }

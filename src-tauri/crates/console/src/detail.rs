@@ -17,8 +17,10 @@ use serde_json::Value;
 use specta::Type;
 use tokio::runtime::Handle;
 
+use crate::connection::{Connections, Session};
 use crate::table::Table;
-use crate::{Console, Error, Result, Session, ViewId};
+use crate::view::ViewId;
+use crate::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct ObjectDetail {
@@ -122,29 +124,26 @@ fn without_managed_fields(mut object: Value) -> String {
     manifest::write(&object)
 }
 
-impl Console {
-    pub async fn watch_detail(
-        &self,
-        reference: Reference,
-        sink: impl Fn(DetailView) + Send + 'static,
-    ) -> Result<ViewId> {
-        let Reference { connection, kind, .. } = reference.clone();
-        let kinds = [&Table::reads(&kind), registry::definition(&kind).reads, COMMON_READS].concat();
-        let mut pane =
-            Pane { session: self.session(&connection).await?, reference, fetched: None, runtime: Handle::current() };
-        self.watch(&connection, &kinds, move |snapshot| pane.view(snapshot), sink).await
-    }
+pub async fn watch(
+    connections: &Connections,
+    reference: Reference,
+    sink: impl Fn(DetailView) + Send + 'static,
+) -> Result<ViewId> {
+    let Reference { connection, kind, .. } = reference.clone();
+    let kinds = [&Table::reads(&kind), registry::definition(&kind).reads, COMMON_READS].concat();
+    let mut pane =
+        Pane { session: connections.session(&connection).await?, reference, fetched: None, runtime: Handle::current() };
+    connections.watch(&connection, &kinds, move |snapshot| pane.view(snapshot), sink).await
+}
 
-    /// One secret value, as text.
-    pub async fn reveal(&self, reference: &Reference, path: &FieldPath) -> Result<String> {
-        let body = self.session(&reference.connection).await?.connection.get(&reference.kind, &reference.key).await?;
-        let value =
-            path.get(&body.value).ok_or_else(|| Error::not_found(format!("{path} is no longer there.")))?.shown("");
-        if reference.kind != SECRET || !path.starts_with(&FieldPath::of("data")) {
-            return Ok(value);
-        }
-        let decoded =
-            base64::prelude::BASE64_STANDARD.decode(&value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-        Ok(decoded.unwrap_or_else(|| format!("Not text; in base64: {value}")))
+/// One secret value, as text.
+pub async fn reveal(connections: &Connections, reference: &Reference, path: &FieldPath) -> Result<String> {
+    let body =
+        connections.session(&reference.connection).await?.connection.get(&reference.kind, &reference.key).await?;
+    let value = path.get(&body.value).ok_or_else(|| Error::not_found(format!("{path} is no longer there.")))?.shown("");
+    if reference.kind != SECRET || !path.starts_with(&FieldPath::of("data")) {
+        return Ok(value);
     }
+    let decoded = base64::prelude::BASE64_STANDARD.decode(&value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    Ok(decoded.unwrap_or_else(|| format!("Not text; in base64: {value}")))
 }

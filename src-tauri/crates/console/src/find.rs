@@ -5,8 +5,10 @@ use qd_spec::{ConnectionId, Health, Snapshot, kubernetes, registry};
 use serde::Serialize;
 use specta::Type;
 
+use crate::Result;
+use crate::connection::Connections;
 use crate::table::Search;
-use crate::{Console, Result, ViewId};
+use crate::view::ViewId;
 
 const MOST_MATCHES: usize = 12;
 
@@ -47,40 +49,37 @@ fn find(snapshot: &Snapshot, search: &Search) -> Vec<FoundObject> {
     found.collect()
 }
 
-impl Console {
-    pub async fn watch_found(
-        &self,
-        connection: &ConnectionId,
-        text: &str,
-        sink: impl Fn(Vec<FoundObject>) + Send + 'static,
-    ) -> Result<ViewId> {
-        let search = Search::parse(text).ok();
-        let compute =
-            move |snapshot: &Snapshot| search.as_ref().map(|search| find(snapshot, search)).unwrap_or_default();
-        self.watch(connection, &searched_kinds(), compute, sink).await
-    }
+pub async fn watch_objects(
+    connections: &Connections,
+    connection: &ConnectionId,
+    text: &str,
+    sink: impl Fn(Vec<FoundObject>) + Send + 'static,
+) -> Result<ViewId> {
+    let search = Search::parse(text).ok();
+    let compute = move |snapshot: &Snapshot| search.as_ref().map(|search| find(snapshot, search)).unwrap_or_default();
+    connections.watch(connection, &searched_kinds(), compute, sink).await
+}
 
-    /// The names that the namespace picker offers: the listed ones, or those that a confined user can read.
-    pub async fn watch_namespaces(
-        &self,
-        connection: &ConnectionId,
-        sink: impl Fn(Vec<String>) + Send + 'static,
-    ) -> Result<ViewId> {
-        let session = self.session(connection).await?;
-        let status = session.status();
-        let mut named = self.profile(connection)?.namespaces;
-        named.extend(status.default_namespace);
-        // Saved files and other systems may use namespaces that no object declares.
-        let undeclared = !session.connection.capabilities().contains(&qd_connect::Capability::DryRun);
-        let users = status.kinds.iter().filter(|info| undeclared && info.namespaced).map(|info| &*info.id);
-        let kinds: Vec<_> = users.chain([kubernetes::NAMESPACE]).collect();
-        let compute = move |snapshot: &Snapshot| {
-            let declared = snapshot.entries(kubernetes::NAMESPACE).iter().map(|entry| &*entry.meta.name);
-            let used = snapshot.kinds().flat_map(|kind| snapshot.entries(kind)).map(|entry| &*entry.meta.namespace);
-            let names: std::collections::BTreeSet<_> =
-                declared.chain(used).chain(named.iter().map(String::as_str)).collect();
-            names.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect()
-        };
-        self.watch(connection, &kinds, compute, sink).await
-    }
+/// The names that the namespace picker offers: the listed ones, or those that a confined user can read.
+pub async fn watch_namespaces(
+    connections: &Connections,
+    connection: &ConnectionId,
+    sink: impl Fn(Vec<String>) + Send + 'static,
+) -> Result<ViewId> {
+    let session = connections.session(connection).await?;
+    let status = session.status();
+    let mut named = connections.profile(connection)?.namespaces;
+    named.extend(status.default_namespace);
+    // Saved files and other systems may use namespaces that no object declares.
+    let undeclared = !session.can(qd_connect::Capability::DryRun);
+    let users = status.kinds.iter().filter(|info| undeclared && info.namespaced).map(|info| &*info.id);
+    let kinds: Vec<_> = users.chain([kubernetes::NAMESPACE]).collect();
+    let compute = move |snapshot: &Snapshot| {
+        let declared = snapshot.entries(kubernetes::NAMESPACE).iter().map(|entry| &*entry.meta.name);
+        let used = snapshot.kinds().flat_map(|kind| snapshot.entries(kind)).map(|entry| &*entry.meta.namespace);
+        let names: std::collections::BTreeSet<_> =
+            declared.chain(used).chain(named.iter().map(String::as_str)).collect();
+        names.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect()
+    };
+    connections.watch(connection, &kinds, compute, sink).await
 }

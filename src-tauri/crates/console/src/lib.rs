@@ -1,40 +1,33 @@
 //! The engine behind the window and `qdeck`: connections, the live store, queries and the change pipeline.
+//!
+//! [`Console`] builds the services and holds them. A module with no state of its own, such as [`table`] or [`fleet`],
+//! is a set of functions that take the services they need.
 
+mod blocking;
 pub mod change;
+pub mod connection;
 mod console;
+mod controller;
 pub mod detail;
 pub mod dock;
 pub mod draft;
 pub mod fate;
+mod fault;
 pub mod find;
 pub mod fleet;
-#[path = "view.rs"]
-pub mod live;
+pub mod history;
 pub mod logging;
-#[path = "connection/marks.rs"]
-mod marks;
 pub mod overview;
 pub mod permissions;
 pub mod placement;
-mod podling;
+pub mod podling;
 pub mod practice;
 pub mod preferences;
-#[path = "connection/profile.rs"]
-pub mod profile;
-#[path = "connection/sample.rs"]
-pub mod sample;
-#[path = "connection/server.rs"]
-pub mod server;
-#[path = "connection/session.rs"]
-pub mod session;
-#[path = "connection/status.rs"]
-pub mod status;
 pub mod storage;
 pub mod store;
 pub mod table;
 pub mod usage;
+pub mod view;
 
 pub use console::{Config, Console};
-pub use live::ViewId;
 pub use qd_connect::{Error, ErrorCode, Result};
-pub use session::Session;

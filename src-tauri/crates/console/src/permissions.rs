@@ -6,7 +6,8 @@ use qd_spec::{ConnectionId, KindId};
 use serde::Deserialize;
 use specta::Type;
 
-use crate::{Console, Result};
+use crate::Result;
+use crate::connection::Connections;
 
 /// An object to act on. With no name it is yet to be made, and with no namespace it may be made in any.
 #[derive(Clone, Debug, Deserialize, Type)]
@@ -16,28 +17,26 @@ pub struct ActedOn {
     pub name: String,
 }
 
-impl Console {
-    /// For each permission, why it is denied for one of the objects. What cannot be found out counts as allowed:
-    /// the server still has the last word.
-    pub async fn denials(
-        &self,
-        connection: &ConnectionId,
-        permissions: &[Permission],
-        objects: &[ActedOn],
-    ) -> Result<Vec<Option<String>>> {
-        let connection = &self.session(connection).await?.connection;
-        let mut denials = Vec::new();
-        for permission in permissions {
-            denials.push(async move {
-                for ActedOn { kind, namespace, name } in objects {
-                    let name = if *kind == permission.kind { name } else { "" };
-                    if let Some(denial) = connection.denial(permission, namespace, name).await.ok()? {
-                        return Some(denial);
-                    }
+/// For each permission, why it is denied for one of the objects. What cannot be found out counts as allowed:
+/// the server still has the last word.
+pub async fn denials(
+    connections: &Connections,
+    connection: &ConnectionId,
+    permissions: &[Permission],
+    objects: &[ActedOn],
+) -> Result<Vec<Option<String>>> {
+    let connection = &connections.session(connection).await?.connection;
+    let mut denials = Vec::new();
+    for permission in permissions {
+        denials.push(async move {
+            for ActedOn { kind, namespace, name } in objects {
+                let name = if *kind == permission.kind { name } else { "" };
+                if let Some(denial) = connection.denial(permission, namespace, name).await.ok()? {
+                    return Some(denial);
                 }
-                None
-            });
-        }
-        Ok(join_all(denials).await)
+            }
+            None
+        });
     }
+    Ok(join_all(denials).await)
 }

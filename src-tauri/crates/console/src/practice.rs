@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use qd_connect::Target;
 use qd_lab::binaries::{self, Progress};
 use qd_lab::{Lab, Options};
@@ -10,13 +9,13 @@ use qd_spec::{ConnectionId, registry};
 use serde::Serialize;
 use serde_json::json;
 use specta::Type;
-use tokio::sync::watch;
-use tokio::task::spawn_blocking;
+use tokio::sync::{Mutex, watch};
 
-use crate::profile::{Colour, Profile};
-use crate::{Console, Error, Result, ViewId, sample};
+use crate::connection::{Colour, Connections, Profile, SAMPLE_FILES};
+use crate::view::{ViewId, Views};
+use crate::{Error, Result, blocking};
 
-pub(crate) const PRACTICE: &str = "practice";
+const PRACTICE: &str = "practice";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Type)]
 #[serde(tag = "state", rename_all = "camelCase")]
@@ -41,72 +40,69 @@ pub enum PracticeState {
     },
 }
 
-#[derive(Default)]
-pub(crate) struct Practice {
+/// Starts and stops the practice cluster.
+pub struct Practice {
+    connections: Arc<Connections>,
+    views: Arc<Views>,
     state: watch::Sender<PracticeState>,
+    /// Locked for as long as a start or a stop takes.
     lab: Mutex<Option<Lab>>,
-    /// Held while starting or stopping.
-    turn: tokio::sync::Mutex<()>,
 }
 
 impl Practice {
-    pub fn profile(&self) -> Option<Profile> {
-        let target =
-            Target::Context { file: self.lab.lock().as_ref()?.kubeconfig().into(), name: qd_lab::ADMIN_CONTEXT.into() };
-        let profile =
-            Profile::new("Practice cluster", "A real control plane on this computer; its nodes are simulated", target);
-        Some(Profile { id: PRACTICE.into(), colour: Colour::Teal, ..profile })
+    pub(crate) fn new(connections: Arc<Connections>, views: Arc<Views>) -> Self {
+        Self { connections, views, state: watch::Sender::default(), lab: Mutex::default() }
     }
-}
 
-impl Console {
-    pub fn watch_practice(&self, sink: impl Fn(PracticeState) + Send + 'static) -> ViewId {
+    /// Sends the state now and whenever it changes.
+    pub fn watch(&self, sink: impl Fn(PracticeState) + Send + 'static) -> ViewId {
         if !cfg!(target_os = "linux") && binaries::find().is_err() {
-            self.practice.state.send_replace(PracticeState::Unavailable);
+            self.state.send_replace(PracticeState::Unavailable);
         }
-        let mut state = self.practice.state.subscribe();
-        state.mark_changed();
-        self.start_view(None, async move {
-            while state.changed().await.is_ok() {
-                sink(state.borrow().clone());
-            }
-        })
+        self.views.follow(self.state.subscribe(), sink)
     }
 
-    /// Starts it afresh, in place of any that runs. Where programs are missing and `may_download` is not set, it asks.
-    pub async fn start_practice(self: &Arc<Self>, may_download: bool) -> Result<PracticeState> {
-        let _turn = self.practice.turn.lock().await;
-        let state = self.practice.state.clone();
+    /// Starts a new cluster in place of any that runs. If programs are missing and `may_download` is false, it
+    /// returns [`PracticeState::Asking`] instead.
+    pub async fn start(&self, may_download: bool) -> Result<PracticeState> {
+        let mut running = self.lab.lock().await;
+        let state = self.state.clone();
         state.send_replace(PracticeState::Starting { step: "Looking for its programs".into(), percent: None });
-        self.end_lab().await?;
-        let outcome = match spawn_blocking(move || start_lab(may_download, &state)).await {
+        self.shut_down(running.take()).await?;
+        let outcome = match blocking::try_run(move || start_lab(may_download, &state)).await {
             Ok(Ok(lab)) => {
-                *self.practice.lab.lock() = Some(lab);
-                self.reload_profiles()?;
+                let profile = profile_of(running.insert(lab));
+                self.connections.set_practice(Some(profile)).await?;
                 PracticeState::Running { connection: PRACTICE.into() }
             }
             Ok(Err(not_started)) => not_started,
             Err(cause) => failed(cause),
         };
-        self.practice.state.send_replace(outcome.clone());
+        self.state.send_replace(outcome.clone());
         Ok(outcome)
     }
 
-    pub async fn stop_practice(&self) -> Result<()> {
-        let _turn = self.practice.turn.lock().await;
-        self.end_lab().await?;
-        self.practice.state.send_replace(PracticeState::Stopped);
+    /// Stops the cluster, and takes its connection off the list.
+    pub async fn stop(&self) -> Result<()> {
+        let mut running = self.lab.lock().await;
+        self.shut_down(running.take()).await?;
+        self.state.send_replace(PracticeState::Stopped);
         Ok(())
     }
 
-    async fn end_lab(&self) -> Result<()> {
-        let lab = self.practice.lab.lock().take();
-        self.reload_profiles()?;
-        self.disconnect(&PRACTICE.into());
-        spawn_blocking(|| drop(lab))
-            .await
-            .map_err(|cause| Error::failed(format!("The practice cluster did not stop: {cause}")))
+    async fn shut_down(&self, lab: Option<Lab>) -> Result<()> {
+        self.connections.set_practice(None).await?;
+        self.connections.disconnect(&PRACTICE.into());
+        let stopped = blocking::try_run(|| drop(lab)).await;
+        stopped.map_err(|cause| Error::failed(format!("The practice cluster did not stop: {cause}")))
     }
+}
+
+fn profile_of(lab: &Lab) -> Profile {
+    let target = Target::Context { file: lab.kubeconfig().into(), name: qd_lab::ADMIN_CONTEXT.into() };
+    let profile =
+        Profile::new("Practice cluster", "A real control plane on this computer; its nodes are simulated", target);
+    Profile { id: PRACTICE.into(), colour: Colour::Teal, ..profile }
 }
 
 fn failed(cause: impl ToString) -> PracticeState {
@@ -125,7 +121,7 @@ fn start_lab(may_download: bool, state: &watch::Sender<PracticeState>) -> Result
     let lab = Lab::start_with(&binaries, Options { nodes: 0, ..Options::default() }).map_err(failed)?;
     begin("Creating nodes and workloads");
     let seed = tempfile::tempdir().map_err(failed)?;
-    sample::FILES.extract(seed.path()).map_err(failed)?;
+    SAMPLE_FILES.extract(seed.path()).map_err(failed)?;
     let crds = registry::definitions().iter().filter_map(|kind| Some(kind.crd?(&kind.info)));
     let crds = json!({"apiVersion": "v1", "kind": "List", "items": crds.collect::<Vec<_>>()});
     std::fs::write(seed.path().join("kinds.json"), crds.to_string()).map_err(failed)?;

@@ -7,8 +7,9 @@ use qd_spec::ConnectionId;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::sample::SAMPLE;
-use crate::{Console, Result};
+use crate::Result;
+use crate::connection::{Connections, SAMPLE};
+use crate::storage::Database;
 
 const STORED: &str = "window/";
 
@@ -27,49 +28,66 @@ struct LastPlace {
     connection: ConnectionId,
 }
 
-impl Console {
-    /// Signs in to where the window will open, while the window itself still loads.
-    /// Lists wait for the window: on a small machine, reading one would hold up its first frame.
-    pub fn connect_ahead(self: &Arc<Self>, requested: Option<ConnectionId>) {
-        let last = || {
-            let place = self.database.setting::<String>(&format!("{STORED}place")).ok()??;
-            serde_json::from_str(&place).ok().map(|LastPlace { connection }| connection)
-        };
-        if let Some(connection) = requested.or_else(last).filter(|connection| self.profile(connection).is_ok()) {
-            let console = self.clone();
-            tokio::spawn(async move { console.session(&connection).await.map(drop) });
+/// The window's stored preferences.
+pub struct Preferences {
+    database: Arc<Database>,
+    connections: Arc<Connections>,
+}
+
+impl Preferences {
+    pub(crate) fn new(database: Arc<Database>, connections: Arc<Connections>) -> Self {
+        Self { database, connections }
+    }
+
+    /// Starts to open the requested connection, or else the last one used, while the window still loads.
+    /// It lists nothing yet: on a small machine that would delay the window's first frame.
+    pub async fn connect_ahead(&self, requested: Option<ConnectionId>) {
+        let connection = if requested.is_some() { requested } else { self.last_connection().await };
+        if let Some(connection) = connection.filter(|connection| self.connections.profile(connection).is_ok()) {
+            let connections = self.connections.clone();
+            tokio::spawn(async move { connections.session(&connection).await.map(drop) });
         }
     }
 
-    pub fn start(&self, requested: Option<ConnectionId>) -> Result<Start> {
+    /// What the window needs for its first frame. `requested` is the connection named on the command line.
+    pub async fn start(&self, requested: Option<ConnectionId>) -> Result<Start> {
         let damaged = self.database.set_aside.as_ref().map(|file| file.display());
         Ok(Start {
             requested,
-            fallback: self.profiles().iter().all(|profile| profile.id == SAMPLE).then(|| SAMPLE.into()),
-            preferences: self.database.settings(STORED)?.into_iter().collect(),
+            fallback: self.connections.profiles().iter().all(|profile| profile.id == SAMPLE).then(|| SAMPLE.into()),
+            preferences: self.database.settings(STORED).await?.into_iter().collect(),
             warning: damaged
                 .map(|file| format!("The stored settings, drafts and history were damaged. They are kept in {file}.")),
         })
     }
 
-    pub fn set_preference(&self, name: &str, value: &str) -> Result<()> {
-        self.database.put_setting(&format!("{STORED}{name}"), &value)
+    /// Stores one preference. The window chooses the names and the format of the values.
+    pub async fn set(&self, name: &str, value: &str) -> Result<()> {
+        self.database.put_setting(&format!("{STORED}{name}"), &value).await
+    }
+
+    async fn last_connection(&self) -> Option<ConnectionId> {
+        let place = self.database.setting::<String>(&format!("{STORED}place")).await.ok()??;
+        serde_json::from_str(&place).ok().map(|LastPlace { connection }| connection)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::Config;
+    use crate::{Config, Console};
 
     #[tokio::test]
     async fn the_last_connection_is_opened_before_the_window_asks() {
         let data = tempfile::tempdir().unwrap();
-        let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: Vec::new() }).unwrap();
-        console.set_preference("place", r#"{"connection":"sample","page":"kind","subject":"ConfigMap"}"#).unwrap();
-        console.connect_ahead(None);
+        let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: Vec::new() }).await.unwrap();
+        console
+            .preferences
+            .set("place", r#"{"connection":"sample","page":"kind","subject":"ConfigMap"}"#)
+            .await
+            .unwrap();
+        console.preferences.connect_ahead(None).await;
         let opened = async {
-            while console.open_sessions().is_empty() {
+            while console.connections.open_sessions().is_empty() {
                 tokio::time::sleep(std::time::Duration::from_millis(10)).await;
             }
         };

@@ -1,9 +1,5 @@
 //! Charts of what a cluster, a node or a pod uses, beside what it requests.
 
-#[path = "connection/usage_history.rs"]
-mod history;
-
-pub(crate) use history::History;
 use qd_spec::kubernetes::dashboard::{NodeLoad, node_loads};
 use qd_spec::kubernetes::placement::PodSummary;
 use qd_spec::kubernetes::usage::{NODE_METRICS, POD_METRICS, Reading, is_measured};
@@ -14,7 +10,9 @@ use qd_spec::{Availability, ConnectionId, Entry, Key, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
-use crate::{Console, Result, Session, ViewId};
+use crate::Result;
+use crate::connection::{Connections, Session, usage_history};
+use crate::view::ViewId;
 
 /// Readings further apart than this, in seconds, are not joined by a line.
 const GAP: i64 = 150;
@@ -86,9 +84,9 @@ impl Subject {
     fn view(&self, session: &Session, snapshot: &Snapshot) -> UsageView {
         let measured = snapshot.summaries::<Reading>(self.metrics).filter(|(entry, _)| self.covers(entry));
         let now = Reading::total(measured.map(|(_, reading)| *reading)).filter(|_| is_measured(snapshot, self.metrics));
-        History::catch_up(session, self.metrics);
+        session.usage.catch_up(&session.store, self.metrics);
         let mut readings = session.usage.of(self.metrics, self.key.as_ref());
-        readings.retain(|old| now.is_some_and(|now| (now.time - history::SPAN..now.time).contains(&old.time)));
+        readings.retain(|old| now.is_some_and(|now| (now.time - usage_history::SPAN..now.time).contains(&old.time)));
         readings.extend(now);
 
         let load = self.load(snapshot);
@@ -154,22 +152,20 @@ fn cores(millis: i64) -> String {
     format!("{} {}", show_cpu(millis), if millis == 1000 { "core" } else { "cores" })
 }
 
-impl Console {
-    /// Of one node or pod. With neither, of all the nodes, or of the pods for a user who may not read the nodes.
-    pub async fn watch_usage(
-        &self,
-        connection: &ConnectionId,
-        object: Option<Link>,
-        sink: impl Fn(UsageView) + Send + 'static,
-    ) -> Result<ViewId> {
-        let session = self.session(connection).await?;
-        History::record(&session);
-        let of_pods = match &object {
-            Some(object) => object.kind == POD,
-            None => session.snapshot(&[NODE]).await.availability(NODE) == Availability::Forbidden,
-        };
-        let (kind, metrics) = if of_pods { (POD, POD_METRICS) } else { (NODE, NODE_METRICS) };
-        let subject = Subject { kind, metrics, key: object.map(|object| object.key) };
-        self.watch(connection, &[kind, metrics, POD], move |snapshot| subject.view(&session, snapshot), sink).await
-    }
+/// Of one node or pod. With neither, of all the nodes, or of the pods for a user who may not read the nodes.
+pub async fn watch(
+    connections: &Connections,
+    connection: &ConnectionId,
+    object: Option<Link>,
+    sink: impl Fn(UsageView) + Send + 'static,
+) -> Result<ViewId> {
+    let session = connections.session(connection).await?;
+    session.usage.record(&session.store);
+    let of_pods = match &object {
+        Some(object) => object.kind == POD,
+        None => session.snapshot(&[NODE]).await.availability(NODE) == Availability::Forbidden,
+    };
+    let (kind, metrics) = if of_pods { (POD, POD_METRICS) } else { (NODE, NODE_METRICS) };
+    let subject = Subject { kind, metrics, key: object.map(|object| object.key) };
+    connections.watch(connection, &[kind, metrics, POD], move |snapshot| subject.view(&session, snapshot), sink).await
 }

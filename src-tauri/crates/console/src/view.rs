@@ -1,7 +1,7 @@
 //! Live views: a function of a snapshot, computed again as the snapshot changes and sent only when its result does.
 
 use std::collections::HashMap;
-use std::panic::{AssertUnwindSafe, resume_unwind};
+use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
@@ -11,10 +11,11 @@ use qd_spec::{Availability, ConnectionId, Snapshot};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use tokio::sync::watch;
-use tokio::task::{AbortHandle, JoinError};
+use tokio::task::AbortHandle;
 
+use crate::fault::internal_fault;
 use crate::store::Lease;
-use crate::{Console, Error, Result};
+use crate::{Error, blocking};
 
 /// Changes that come faster than this are sent as one.
 const BATCH: Duration = Duration::from_millis(60);
@@ -31,8 +32,9 @@ pub struct FailedView {
     pub failure: Error,
 }
 
+/// The running views: tasks that send updates to the window until they are closed.
 #[derive(Default)]
-pub(crate) struct Views {
+pub struct Views {
     /// Each stays listed until its view is closed.
     failed: watch::Sender<Vec<FailedView>>,
     next: AtomicU32,
@@ -40,103 +42,111 @@ pub(crate) struct Views {
 }
 
 impl Views {
-    pub fn close_where(&self, on: impl Fn(Option<&ConnectionId>) -> bool) {
-        let closed: Vec<_> = self.open.lock().extract_if(|_, (connection, _)| on(connection.as_ref())).collect();
-        closed.into_iter().for_each(|(id, (_, task))| self.end(id, &task));
-    }
-
-    fn end(&self, id: ViewId, task: &AbortHandle) {
-        task.abort();
-        self.failed.send_if_modified(|failed| failed.extract_if(.., |own| own.view == id).count() > 0);
-    }
-}
-
-impl Console {
-    /// Sends `compute`'s result now and after every change to `kinds`, until the view is closed.
-    /// `compute` runs on a thread that may block.
-    pub async fn watch<T>(
-        &self,
-        connection: &ConnectionId,
-        kinds: &[impl AsRef<str> + Sync],
-        compute: impl FnMut(&Snapshot) -> T + Send + 'static,
-        sink: impl Fn(T) + Send + 'static,
-    ) -> Result<ViewId>
-    where
-        T: Clone + PartialEq + Send + 'static,
-    {
-        let lease = self.session(connection).await?.store.lease(kinds);
-        Ok(self.start_view(Some(connection), recompute(lease, on_change(compute, sink))))
-    }
-
-    /// Runs any other stream of updates as a view. It also ends when its connection is closed.
-    pub fn start_view(
+    /// Runs `work` as a view. If a connection is given, the view also ends when that is closed.
+    pub(crate) fn start(
         &self,
         connection: Option<&ConnectionId>,
         work: impl Future<Output = ()> + Send + 'static,
     ) -> ViewId {
-        let id = ViewId(self.views.next.fetch_add(1, Ordering::Relaxed));
-        let failed = self.views.failed.clone();
+        self.start_as(self.next_id(), connection, work)
+    }
+
+    /// An id for [`Self::start_as`], for a view that must know its id before it starts.
+    pub(crate) fn next_id(&self) -> ViewId {
+        ViewId(self.next.fetch_add(1, Ordering::Relaxed))
+    }
+
+    pub(crate) fn start_as(
+        &self,
+        id: ViewId,
+        connection: Option<&ConnectionId>,
+        work: impl Future<Output = ()> + Send + 'static,
+    ) -> ViewId {
+        let failed = self.failed.clone();
         let work = async move {
             if AssertUnwindSafe(work).catch_unwind().await.is_err() {
                 tracing::error!(view = id.0, "a view stopped");
                 failed.send_modify(|all| all.push(FailedView { view: id, failure: internal_fault("This view") }));
             }
         };
-        self.views.open.lock().insert(id, (connection.cloned(), tokio::spawn(work).abort_handle()));
+        self.open.lock().insert(id, (connection.cloned(), tokio::spawn(work).abort_handle()));
         id
     }
 
-    pub fn close_view(&self, id: ViewId) {
-        if let Some((_, task)) = self.views.open.lock().remove(&id) {
-            self.views.end(id, &task);
-        }
-    }
-
-    pub fn watch_failed_views(&self, sink: impl Fn(Vec<FailedView>) + Send + 'static) -> ViewId {
-        let mut failed = self.views.failed.subscribe();
-        failed.mark_changed();
-        self.start_view(None, async move {
-            while failed.changed().await.is_ok() {
-                let all = failed.borrow_and_update().clone();
-                sink(all);
+    /// Starts a view that sends a channel's value now and whenever it changes.
+    pub(crate) fn follow<T: Clone + Send + Sync + 'static>(
+        &self,
+        mut values: watch::Receiver<T>,
+        sink: impl Fn(T) + Send + 'static,
+    ) -> ViewId {
+        values.mark_changed();
+        self.start(None, async move {
+            while values.changed().await.is_ok() {
+                let value = values.borrow_and_update().clone();
+                sink(value);
             }
         })
     }
 
-    /// For when the window reloads and forgets what it had open.
-    pub fn close_all_views(&self) {
-        self.views.close_where(|_| true);
+    /// Follows the list of views that have stopped because of a panic.
+    pub fn watch_failed(&self, sink: impl Fn(Vec<FailedView>) + Send + 'static) -> ViewId {
+        self.follow(self.failed.subscribe(), sink)
     }
-}
 
-/// What the user is told of a panic. Its own message could quote an object, so that stays out.
-pub(crate) fn internal_fault(subject: &str) -> Error {
-    Error::failed(format!(
-        "{subject} failed because of a fault in Quarterdeck, and is no longer kept up to date. Leave the page and open it again."
-    ))
-}
-
-/// Passes on the panic of work that a view ran on another thread, so that the view is reported as failed.
-pub(crate) fn pass_on(stopped: JoinError) {
-    if let Ok(panic) = stopped.try_into_panic() {
-        resume_unwind(panic);
-    }
-}
-
-type Refresh = Box<dyn FnMut(&Snapshot) + Send>;
-
-fn on_change<T: Clone + PartialEq + Send + 'static>(
-    mut compute: impl FnMut(&Snapshot) -> T + Send + 'static,
-    sink: impl Fn(T) + Send + 'static,
-) -> Refresh {
-    let mut sent = None;
-    Box::new(move |snapshot| {
-        let view = compute(snapshot);
-        if sent.as_ref() != Some(&view) {
-            sent = Some(view.clone());
-            sink(view);
+    /// Stops a view. An unknown id is ignored.
+    pub fn close(&self, id: ViewId) {
+        if let Some((_, task)) = self.open.lock().remove(&id) {
+            self.abort(id, &task);
         }
-    })
+    }
+
+    /// Stops every view, for when the window reloads and forgets their ids.
+    pub fn close_all(&self) {
+        self.close_where(|_| true);
+    }
+
+    pub(crate) fn close_where(&self, on: impl Fn(Option<&ConnectionId>) -> bool) {
+        let closed: Vec<_> = self.open.lock().extract_if(|_, (connection, _)| on(connection.as_ref())).collect();
+        closed.into_iter().for_each(|(id, (_, task))| self.abort(id, &task));
+    }
+
+    fn abort(&self, id: ViewId, task: &AbortHandle) {
+        task.abort();
+        self.failed.send_if_modified(|failed| failed.extract_if(.., |own| own.view == id).count() > 0);
+    }
+}
+
+/// Wraps a sink so that it is not sent the same value twice in a row.
+pub(crate) fn deduplicated<T: Clone + PartialEq>(sink: impl Fn(T)) -> impl FnMut(T) {
+    let mut sent = None;
+    move |value| {
+        if sent.as_ref() != Some(&value) {
+            sent = Some(value.clone());
+            sink(value);
+        }
+    }
+}
+
+/// Calls `refresh` off the async threads with the lease's snapshot, now and after every change.
+pub(crate) async fn refresh_on_change(mut lease: Lease, mut refresh: impl FnMut(&Snapshot) + Send + 'static) {
+    let mut pace = Pace::default();
+    loop {
+        let (snapshot, started) = (lease.snapshot(), Instant::now());
+        let is_filling = snapshot
+            .kinds()
+            .any(|kind| snapshot.availability(kind) == Availability::Loading && !snapshot.entries(kind).is_empty());
+        let work = move || {
+            refresh(&snapshot);
+            refresh
+        };
+        refresh = blocking::run(work).await;
+        tokio::time::sleep(pace.rest_after(started.elapsed())).await;
+        if is_filling {
+            let _ = tokio::time::timeout(FILLING, lease.loaded()).await;
+        } else {
+            lease.changed().await;
+        }
+    }
 }
 
 /// Makes a costly view rest longer, so that it takes about a quarter of a core at most.
@@ -153,47 +163,24 @@ impl Pace {
     }
 }
 
-async fn recompute(mut lease: Lease, mut refresh: Refresh) {
-    let mut pace = Pace::default();
-    loop {
-        let (snapshot, started) = (lease.snapshot(), Instant::now());
-        let is_filling = snapshot
-            .kinds()
-            .any(|kind| snapshot.availability(kind) == Availability::Loading && !snapshot.entries(kind).is_empty());
-        let work = tokio::task::spawn_blocking(move || {
-            refresh(&snapshot);
-            refresh
-        });
-        refresh = match work.await {
-            Ok(refresh) => refresh,
-            Err(cause) => return pass_on(cause),
-        };
-        tokio::time::sleep(pace.rest_after(started.elapsed())).await;
-        if is_filling {
-            let _ = tokio::time::timeout(FILLING, lease.loaded()).await;
-        } else {
-            lease.changed().await;
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Config;
+    use crate::{Config, Console};
 
     #[tokio::test]
     async fn a_view_whose_function_panics_is_reported_until_it_is_closed() {
         let data = tempfile::tempdir().unwrap();
-        let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: Vec::new() }).unwrap();
+        let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: Vec::new() }).await.unwrap();
         let (sender, mut reports) = tokio::sync::mpsc::unbounded_channel();
-        console.watch_failed_views(move |failed| drop(sender.send(failed)));
+        console.views.watch_failed(move |failed| drop(sender.send(failed)));
         assert_eq!(reports.recv().await.unwrap(), []);
 
-        let folder = console.add_folder(data.path()).unwrap();
-        let view = console.watch(&folder, &["Pod"], |_| -> u8 { panic!("on purpose") }, drop).await.unwrap();
+        let folder = console.connections.add_folder(data.path()).await.unwrap();
+        let view =
+            console.connections.watch(&folder, &["Pod"], |_| -> u8 { panic!("on purpose") }, drop).await.unwrap();
         assert_eq!(reports.recv().await.unwrap(), [FailedView { view, failure: internal_fault("This view") }]);
-        console.close_view(view);
+        console.views.close(view);
         assert_eq!(reports.recv().await.unwrap(), []);
     }
 

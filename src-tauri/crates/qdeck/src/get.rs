@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use qd_connect::{Error, Options, Result, Target, kubernetes};
-use qd_console::Session;
-use qd_console::profile::Profile;
+use qd_console::connection::{Profile, Session};
 use qd_console::table::{Search, Table};
 use qd_spec::{Availability, Cell, KindInfo, registry};
 use serde_json::Value;
@@ -59,9 +58,8 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
     let options =
         Options { kubeconfigs: kubernetes::kubeconfig_files(), namespaces: namespaces.clone(), ..Options::default() };
     let target = arguments.source.target(&options.kubeconfigs)?;
-    let mut session = Session::new("qdeck".into(), qd_connect::open(&target, &options).await?);
-    // The `keys` of a Secret's row must be their names, always.
-    session.store.reads_secrets = true;
+    // A Secret's row must always list the names of its keys.
+    let session = Session::reading_secrets("qdeck".into(), qd_connect::open(&target, &options).await?);
     let status = session.status();
     let kind = served_kind(&status.kinds, &arguments.kind)?;
 

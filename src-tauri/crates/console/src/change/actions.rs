@@ -8,92 +8,104 @@ use qd_spec::snapshot::Meta;
 use qd_spec::{FieldPath, Json, Reference, registry};
 use serde_json::Value;
 
-use super::Review;
-use crate::{Console, Error, ErrorCode, Result};
+use crate::connection::Connections;
+use crate::{Error, ErrorCode, Result};
 
-impl Console {
-    pub async fn propose_action(&self, objects: &[Reference], action: &AdminAction) -> Result<Review> {
-        let mut intents = Vec::new();
-        for reference in objects {
-            intents.extend(self.intents_for(reference, action).await?);
+/// The title and the intents of one action on these objects.
+pub(super) async fn action_intents(
+    connections: &Connections,
+    objects: &[Reference],
+    action: &AdminAction,
+) -> Result<(String, Vec<Intent>)> {
+    let mut intents = Vec::new();
+    for reference in objects {
+        intents.extend(intents_for(connections, reference, action).await?);
+    }
+    let subject = match objects {
+        [] => return Err(Error::invalid("Select an object first.")),
+        [only] => {
+            let meta = (registry::definition(&only.kind).meta)(&object(connections, only).await?);
+            format!("{} {}", only.kind.name(), meta.name)
         }
-        let subject = match objects {
-            [] => return Err(Error::invalid("Select an object first.")),
-            [only] => {
-                let meta = (registry::definition(&only.kind).meta)(&self.object(only).await?);
-                format!("{} {}", only.kind.name(), meta.name)
-            }
-            [first, ..] => {
-                let title = registry::known(&first.kind).map(|kind| kind.title.to_lowercase());
-                format!("{} {}", objects.len(), title.as_deref().unwrap_or("objects"))
-            }
-        };
-        self.propose_titled(action.title(&subject), intents).await
-    }
-
-    /// How many replicas a workload asks for now.
-    pub async fn replicas(&self, workload: &Reference) -> Result<u32> {
-        Ok(self.object(workload).await?.int("spec.replicas").and_then(|count| count.try_into().ok()).unwrap_or(1))
-    }
-
-    /// Newest first.
-    pub async fn revisions(&self, reference: &Reference) -> Result<Vec<RolloutRevision>> {
-        let (workload, kind) = (self.object(reference).await?, RolloutRevision::kept_in(&reference.kind));
-        let (session, uid) = (self.session(&reference.connection).await?, Meta::kubernetes(&workload).uid);
-        let snapshot = session.snapshot(&[kind]).await;
-        if let Some(cause) = session.store.freshness(kind).cause.filter(|_| snapshot.entries(kind).is_empty()) {
-            return Err(Error::failed(cause));
+        [first, ..] => {
+            let title = registry::known(&first.kind).map(|kind| kind.title.to_lowercase());
+            format!("{} {}", objects.len(), title.as_deref().unwrap_or("objects"))
         }
-        let mut revisions = Vec::new();
-        for record in snapshot.entries(kind) {
-            if record.meta.owner.as_ref().is_some_and(|owner| owner.uid == uid) {
-                let record = session.connection.get(&kind.into(), &record.key).await?;
-                revisions.extend(RolloutRevision::new(&record.value, &workload));
-            }
-        }
-        revisions.sort_by_key(|revision| std::cmp::Reverse(revision.number));
-        Ok(revisions)
-    }
+    };
+    Ok((action.title(&subject), intents))
+}
 
-    async fn object(&self, Reference { connection, kind, key }: &Reference) -> Result<Value> {
-        Ok(self.session(connection).await?.connection.get(kind, key).await.map_err(|cause| cause.on(connection))?.value)
-    }
+/// How many replicas a workload asks for now.
+pub async fn replicas(connections: &Connections, workload: &Reference) -> Result<u32> {
+    Ok(object(connections, workload).await?.int("spec.replicas").and_then(|count| count.try_into().ok()).unwrap_or(1))
+}
 
-    async fn intents_for(&self, reference: &Reference, action: &AdminAction) -> Result<Vec<Intent>> {
-        if matches!(action, AdminAction::Restart | AdminAction::RollBack { .. })
-            && self.object(reference).await?.flag("spec.paused")
-        {
-            return Err(Error::invalid(format!("The rollout of {} is paused. Resume it first.", reference.key)));
-        }
-        let intent = match action {
-            AdminAction::Delete => Intent::Delete { reference: reference.clone() },
-            AdminAction::Label { key, value } => {
-                actions::labelling(reference, key, value.as_deref()).map_err(Error::invalid)?
-            }
-            AdminAction::Scale { replicas } => actions::setting(reference, FieldPath::of("spec.replicas"), *replicas),
-            AdminAction::Restart => actions::restarting(reference, Timestamp::now()),
-            AdminAction::Pause { paused } => actions::switching(reference, "spec.paused", *paused),
-            AdminAction::Suspend { suspended } => actions::switching(reference, "spec.suspend", *suspended),
-            AdminAction::Cordon { cordoned } => actions::switching(reference, "spec.unschedulable", *cordoned),
-            AdminAction::RunNow => actions::running_now(reference, &self.object(reference).await?, Timestamp::now()),
-            AdminAction::RollBack { revision } => {
-                let found = self.revisions(reference).await?.into_iter().find(|own| own.number == *revision);
-                let found = found.ok_or_else(|| Error::not_found(format!("Revision {revision} is no longer kept.")))?;
-                found.restoring(reference)
-            }
-            AdminAction::Drain => {
-                let snapshot = self.session(&reference.connection).await?.snapshot(&[POD]).await;
-                if !snapshot.is_complete(POD) {
-                    let message = "A drain needs the current pods of every namespace, and they cannot all be read.";
-                    return Err(Error::new(ErrorCode::Forbidden, message).on(&reference.connection));
-                }
-                return Ok(actions::draining(
-                    reference,
-                    self.object(reference).await?.text("metadata.name"),
-                    &snapshot,
-                ));
-            }
-        };
-        Ok(vec![intent])
+/// Newest first.
+pub async fn revisions(connections: &Connections, reference: &Reference) -> Result<Vec<RolloutRevision>> {
+    let (workload, kind) = (object(connections, reference).await?, RolloutRevision::kept_in(&reference.kind));
+    let (session, uid) = (connections.session(&reference.connection).await?, Meta::kubernetes(&workload).uid);
+    let snapshot = session.snapshot(&[kind]).await;
+    if let Some(cause) = session.store.freshness(kind).cause.filter(|_| snapshot.entries(kind).is_empty()) {
+        return Err(Error::failed(cause));
     }
+    let mut revisions = Vec::new();
+    for record in snapshot.entries(kind) {
+        if record.meta.owner.as_ref().is_some_and(|owner| owner.uid == uid) {
+            let record = session.connection.get(&kind.into(), &record.key).await?;
+            revisions.extend(RolloutRevision::new(&record.value, &workload));
+        }
+    }
+    revisions.sort_by_key(|revision| std::cmp::Reverse(revision.number));
+    Ok(revisions)
+}
+
+async fn object(connections: &Connections, Reference { connection, kind, key }: &Reference) -> Result<Value> {
+    Ok(connections
+        .session(connection)
+        .await?
+        .connection
+        .get(kind, key)
+        .await
+        .map_err(|cause| cause.on(connection))?
+        .value)
+}
+
+async fn intents_for(connections: &Connections, reference: &Reference, action: &AdminAction) -> Result<Vec<Intent>> {
+    if matches!(action, AdminAction::Restart | AdminAction::RollBack { .. })
+        && object(connections, reference).await?.flag("spec.paused")
+    {
+        return Err(Error::invalid(format!("The rollout of {} is paused. Resume it first.", reference.key)));
+    }
+    let intent = match action {
+        AdminAction::Delete => Intent::Delete { reference: reference.clone() },
+        AdminAction::Label { key, value } => {
+            actions::labelling(reference, key, value.as_deref()).map_err(Error::invalid)?
+        }
+        AdminAction::Scale { replicas } => actions::setting(reference, FieldPath::of("spec.replicas"), *replicas),
+        AdminAction::Restart => actions::restarting(reference, Timestamp::now()),
+        AdminAction::Pause { paused } => actions::switching(reference, "spec.paused", *paused),
+        AdminAction::Suspend { suspended } => actions::switching(reference, "spec.suspend", *suspended),
+        AdminAction::Cordon { cordoned } => actions::switching(reference, "spec.unschedulable", *cordoned),
+        AdminAction::RunNow => {
+            actions::running_now(reference, &object(connections, reference).await?, Timestamp::now())
+        }
+        AdminAction::RollBack { revision } => {
+            let found = revisions(connections, reference).await?.into_iter().find(|own| own.number == *revision);
+            let found = found.ok_or_else(|| Error::not_found(format!("Revision {revision} is no longer kept.")))?;
+            found.restoring(reference)
+        }
+        AdminAction::Drain => {
+            let snapshot = connections.session(&reference.connection).await?.snapshot(&[POD]).await;
+            if !snapshot.is_complete(POD) {
+                let message = "A drain needs the current pods of every namespace, and they cannot all be read.";
+                return Err(Error::new(ErrorCode::Forbidden, message).on(&reference.connection));
+            }
+            return Ok(actions::draining(
+                reference,
+                object(connections, reference).await?.text("metadata.name"),
+                &snapshot,
+            ));
+        }
+    };
+    Ok(vec![intent])
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use qd_connect::{Capability, Mode, Outcome};
-use qd_spec::kubernetes::actions::EVICT;
 use qd_spec::plan::StepState;
 use qd_spec::row::Link;
 use qd_spec::step::Operation;
@@ -12,109 +11,82 @@ use qd_spec::{Finding, registry};
 use tokio::sync::watch;
 
 use super::check::{lacks_prerequisite, refusals};
-use super::journal::{Bodies, Entry};
+use super::identity::session_on;
 use super::losses::ensure_no_newcomer;
-use super::propose::{Proposal, Subject};
+use super::operation::{evicts, removes};
+use super::proposal::{Proposal, Subject};
 use super::send::{assign, send};
-use super::{ChangeId, ReviewId};
-use crate::{Console, Error, ErrorCode, Result};
+use crate::connection::Connections;
+use crate::history::{Bodies, ChangeId, Entry, Journal, Origin};
+use crate::{Error, ErrorCode, Result};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 /// How long a new namespace or kind may take to become usable.
 const PREREQUISITE_TIMEOUT: Duration = Duration::from_secs(30);
 
-impl Console {
-    /// Returns once the change is journalled. It goes on by itself, and [`Self::watch_change`] follows it.
-    pub async fn apply(self: &Arc<Self>, review: &ReviewId, typed: &[String]) -> Result<ChangeId> {
-        let proposal = self.proposal(review)?;
-        // The connection's settings may have changed since the review was shown.
-        let shown = self.present(&proposal).await?;
-        shown.connections.iter().try_for_each(|badge| self.ensure_writable(&badge.id))?;
-        if let Some(obstacle) = shown.blocked {
-            return Err(Error::invalid(obstacle));
-        }
-        if let Some(name) = shown.names_to_type.iter().find(|name| !typed.iter().any(|own| own.trim() == name.trim())) {
-            return Err(Error::invalid(format!("Type “{name}” to confirm this change.")));
-        }
-        let mut steps = Vec::new();
-        for (position, planned) in proposal.change.steps.iter().enumerate() {
-            let bodies = Bodies { step: planned.step.clone(), after: None, receipt: None };
-            steps.push((self.entry(&proposal, position).await?, bodies));
-        }
-        self.close_review(review)?;
-
-        let started = self.start_run(&shown.title, proposal.clone(), steps).await;
-        started.map_err(|cause| {
-            // The review stays open, so that Apply can be tried again.
-            self.changes.proposals.lock().push_back(proposal);
-            Error::failed(format!("Nothing was sent, because history could not be written. {}", cause.message))
-        })
+/// What the journal is to hold about each step before any is sent.
+pub(super) async fn pending_steps(connections: &Connections, proposal: &Proposal) -> Result<Vec<(Entry, Bodies)>> {
+    let mut steps = Vec::new();
+    for (position, planned) in proposal.change.steps.iter().enumerate() {
+        let bodies = Bodies { step: planned.step.clone(), after: None, receipt: None };
+        steps.push((entry(connections, proposal, position).await?, bodies));
     }
-
-    async fn start_run(
-        self: &Arc<Self>,
-        title: &str,
-        proposal: Arc<Proposal>,
-        steps: Vec<(Entry, Bodies)>,
-    ) -> Result<ChangeId> {
-        let id = ChangeId(uuid::Uuid::new_v4().to_string());
-        let run = Run { cancelled: self.mark_running(&id)?, console: self.clone(), id: id.clone(), proposal, steps };
-        self.open_journal(&id, title, &run.proposal.subject, &run.steps).await?;
-        self.expire_history_if_possible();
-        tokio::spawn(run.all_steps());
-        Ok(id)
-    }
-
-    /// Of two clicks on Apply, only one gets past this.
-    fn close_review(&self, review: &ReviewId) -> Result<()> {
-        let mut proposals = self.changes.proposals.lock();
-        let position = proposals.iter().position(|proposal| proposal.id == *review);
-        position
-            .and_then(|at| proposals.remove(at))
-            .map(drop)
-            .ok_or_else(|| Error::invalid("This change is being applied."))
-    }
-
-    async fn entry(&self, proposal: &Proposal, position: usize) -> Result<Entry> {
-        let planned = &proposal.change.steps[position];
-        let (step, cluster) = (&planned.step, proposal.clusters.get(&planned.step.connection));
-        let session = self.session_on(&step.connection, cluster).await?;
-        let restored = step.restores.as_ref().filter(|_| matches!(step.operation, Operation::Create { .. }));
-        let object = step.operation.before().map(|body| &body.value).or(planned.target.as_ref());
-        Ok(Entry {
-            connection: step.connection.clone(),
-            connection_name: self.profile(&step.connection)?.name,
-            cluster: cluster.cloned(),
-            user: self.profile(&step.connection)?.user,
-            live: session.can(Capability::Live),
-            kind: step.kind.clone(),
-            key: step.operation.key().cloned(),
-            uid: object.map(registry::definition(&step.kind).meta).unwrap_or_default().uid.into(),
-            former_uid: restored.map(|restored| restored.uid.clone()),
-            from_files: matches!(proposal.subject, Subject::Files(_)),
-            label: proposal.labels[position].clone(),
-            state: StepState::Pending,
-            removes: removes(&step.operation),
-            was_gone: false,
-            job: None,
-            message: None,
-            refusals: Vec::new(),
-        })
-    }
+    Ok(steps)
 }
 
-pub(super) fn removes(operation: &Operation) -> bool {
-    matches!(operation, Operation::Delete { .. }) || evicts(operation)
+/// Journals the change, and starts a task that sends its steps.
+pub(super) async fn start(
+    connections: Arc<Connections>,
+    journal: Arc<Journal>,
+    title: &str,
+    proposal: Arc<Proposal>,
+    steps: Vec<(Entry, Bodies)>,
+) -> Result<ChangeId> {
+    let id = ChangeId::new();
+    let run = Run { cancelled: journal.running.insert(&id)?, connections, journal, id: id.clone(), proposal, steps };
+    let origin = match &run.proposal.subject {
+        Subject::Intents(_) | Subject::Files(_) => Origin::New,
+        Subject::Undo(change) => Origin::Undoes(change),
+        Subject::Continue(change) => Origin::Continues(change),
+    };
+    run.journal.insert(&id, title, origin, &run.steps).await?;
+    run.journal.try_expire().await;
+    tokio::spawn(run.all_steps());
+    Ok(id)
 }
 
-/// As in `kubectl drain`, a pod that cannot be evicted does not keep the others from it.
-pub(super) fn evicts(operation: &Operation) -> bool {
-    matches!(operation, Operation::Action { name, .. } if name == EVICT)
+async fn entry(connections: &Connections, proposal: &Proposal, position: usize) -> Result<Entry> {
+    let planned = &proposal.change.steps[position];
+    let (step, cluster) = (&planned.step, proposal.clusters.get(&planned.step.connection));
+    let session = session_on(connections, &step.connection, cluster).await?;
+    let restored = step.restores.as_ref().filter(|_| matches!(step.operation, Operation::Create { .. }));
+    let object = step.operation.before().map(|body| &body.value).or(planned.target.as_ref());
+    Ok(Entry {
+        connection: step.connection.clone(),
+        connection_name: connections.profile(&step.connection)?.name,
+        cluster: cluster.cloned(),
+        user: connections.profile(&step.connection)?.user,
+        live: session.can(Capability::Live),
+        kind: step.kind.clone(),
+        key: step.operation.key().cloned(),
+        uid: object.map(registry::definition(&step.kind).meta).unwrap_or_default().uid.into(),
+        former_uid: restored.map(|restored| restored.uid.clone()),
+        from_files: matches!(proposal.subject, Subject::Files(_)),
+        label: proposal.labels[position].clone(),
+        state: StepState::Pending,
+        removes: removes(&step.operation),
+        was_gone: false,
+        job: None,
+        message: None,
+        refusals: Vec::new(),
+    })
 }
 
+/// A change that is being applied. It counts as running until this is dropped.
 struct Run {
-    console: Arc<Console>,
+    connections: Arc<Connections>,
+    journal: Arc<Journal>,
     id: ChangeId,
     proposal: Arc<Proposal>,
     steps: Vec<(Entry, Bodies)>,
@@ -123,7 +95,7 @@ struct Run {
 
 impl Drop for Run {
     fn drop(&mut self) {
-        self.console.mark_stopped(&self.id);
+        self.journal.running.remove(&self.id);
     }
 }
 
@@ -201,7 +173,7 @@ impl Run {
             }
         };
         let state = entry.state;
-        tracing::info!(change = self.id.0, position, connection = %entry.connection, kind = %entry.kind, ?state, "step");
+        tracing::info!(change = %self.id, position, connection = %entry.connection, kind = %entry.kind, ?state, "step");
         if let Err(cause) = self.record(position).await {
             tracing::error!(%cause, "a step's outcome is known only until the app quits");
         }
@@ -211,8 +183,8 @@ impl Run {
     async fn send(&mut self, position: usize) -> Result<Outcome> {
         let (earlier, rest) = self.steps.split_at_mut(position);
         let (entry, Bodies { step, .. }) = &mut rest[0];
-        let session = self.console.session_on(&step.connection, entry.cluster.as_ref()).await?;
-        self.console.ensure_writable(&step.connection)?;
+        let session = session_on(&self.connections, &step.connection, entry.cluster.as_ref()).await?;
+        self.connections.ensure_writable(&step.connection)?;
         if entry.cluster.is_some() {
             session.connection.catch_up().await?;
             ensure_no_newcomer(&session, &self.proposal.change.steps[position]).await?;
@@ -223,6 +195,6 @@ impl Run {
 
     async fn record(&self, position: usize) -> Result<()> {
         let (entry, bodies) = &self.steps[position];
-        self.console.journal(&self.id, position as u32, entry, bodies).await
+        self.journal.update(&self.id, position as u32, entry, bodies).await
     }
 }

@@ -9,9 +9,10 @@ use qd_spec::step::Step;
 use qd_spec::{Finding, Json, Key, KindInfo};
 use serde_json::Value;
 
-use super::apply::removes;
+use super::operation::removes;
 use super::send::{assign, send};
-use crate::{Console, Error, ErrorCode};
+use crate::connection::Connections;
+use crate::{Error, ErrorCode};
 
 const AT_ONCE: usize = 8;
 
@@ -72,40 +73,40 @@ pub(super) fn refusals<'a>(planned: &Planned, cause: &'a Error) -> impl Iterator
     cause.findings.iter().filter_map(move |finding| Some(Finding { document: document?, ..finding.clone() }))
 }
 
-impl Console {
-    pub(super) async fn check(&self, steps: &[Planned]) -> Vec<Checked> {
-        let alone = |position: usize| async move {
-            let step = &steps[position].step;
-            if step.assigned.is_empty() { self.dry_run(steps, position, step.clone()).await } else { Checked::Deferred }
-        };
-        let mut checks: Vec<_> = stream::iter(0..steps.len()).map(alone).buffered(AT_ONCE).collect().await;
-        for (position, planned) in steps.iter().enumerate() {
-            let mut step = planned.step.clone();
-            if !step.assigned.is_empty() && assign(&mut step, |source| checks.get(source)?.after()).is_ok() {
-                checks[position] = self.dry_run(steps, position, step).await;
-            }
+pub(super) async fn check(connections: &Connections, steps: &[Planned]) -> Vec<Checked> {
+    let alone = |position: usize| async move {
+        let step = &steps[position].step;
+        if step.assigned.is_empty() {
+            dry_run(connections, steps, position, step.clone()).await
+        } else {
+            Checked::Deferred
         }
-        checks
+    };
+    let mut checks: Vec<_> = stream::iter(0..steps.len()).map(alone).buffered(AT_ONCE).collect().await;
+    for (position, planned) in steps.iter().enumerate() {
+        let mut step = planned.step.clone();
+        if !step.assigned.is_empty() && assign(&mut step, |source| checks.get(source)?.after()).is_ok() {
+            checks[position] = dry_run(connections, steps, position, step).await;
+        }
     }
+    checks
+}
 
-    async fn dry_run(&self, steps: &[Planned], position: usize, mut step: Step) -> Checked {
-        let session = match self.session(&step.connection).await {
-            Ok(session) if session.can(Capability::DryRun) && self.ensure_writable(&session.id).is_ok() => session,
-            Ok(_) => return Checked::Skipped,
-            Err(cause) => return Checked::Refused(cause),
-        };
-        let namesake_in_the_way = |cause: &Error| {
-            steps[position].awaits_removal
-                && (cause.code == ErrorCode::Conflict || cause.message.contains("already allocated"))
-        };
-        match send(&session, &mut step, Mode::DryRun).await {
-            Ok(outcome) => Checked::Passed(outcome),
-            Err(cause) if cause.code == ErrorCode::TryLater => Checked::Held(cause),
-            Err(cause) if cause.code == ErrorCode::NotFound && removes(&step.operation) => Checked::Gone,
-            Err(cause) if namesake_in_the_way(&cause) || lacks_prerequisite(steps, position, &cause) => {
-                Checked::Deferred
-            }
-            Err(cause) => Checked::Refused(cause),
-        }
+async fn dry_run(connections: &Connections, steps: &[Planned], position: usize, mut step: Step) -> Checked {
+    let session = match connections.session(&step.connection).await {
+        Ok(session) if session.can(Capability::DryRun) && connections.ensure_writable(&session.id).is_ok() => session,
+        Ok(_) => return Checked::Skipped,
+        Err(cause) => return Checked::Refused(cause),
+    };
+    let namesake_in_the_way = |cause: &Error| {
+        steps[position].awaits_removal
+            && (cause.code == ErrorCode::Conflict || cause.message.contains("already allocated"))
+    };
+    match send(&session, &mut step, Mode::DryRun).await {
+        Ok(outcome) => Checked::Passed(outcome),
+        Err(cause) if cause.code == ErrorCode::TryLater => Checked::Held(cause),
+        Err(cause) if cause.code == ErrorCode::NotFound && removes(&step.operation) => Checked::Gone,
+        Err(cause) if namesake_in_the_way(&cause) || lacks_prerequisite(steps, position, &cause) => Checked::Deferred,
+        Err(cause) => Checked::Refused(cause),
     }
 }

@@ -9,47 +9,44 @@ use qd_spec::{Json, Key};
 use serde_json::Value;
 
 use super::schemas::SchemaCache;
-use crate::{Console, Error, ErrorCode, Result, Session};
+use crate::connection::{Connections, Session};
+use crate::{Error, ErrorCode, Result};
 
-impl Console {
-    pub(super) async fn plan(&self, mut planner: Planner, schemas: &mut SchemaCache) -> Result<Change> {
-        let mut caught_up = HashSet::new();
-        while let Some(mut request) = planner.next_request() {
-            let session = self.session(&request.connection).await?;
-            let session = session.store.lender(&request.kind).unwrap_or(session);
-            if caught_up.insert(session.id.clone()) {
-                session.connection.catch_up().await.map_err(|cause| cause.on(&session.id))?;
-            }
-            request.connection = session.id.clone();
-            let site = session.site();
-            let live = match live_object(&session, &mut request, &site).await {
-                Ok(live) => live,
-                Err(cause) if matches!(cause.code, ErrorCode::Conflict | ErrorCode::Forbidden | ErrorCode::Invalid) => {
-                    planner.refuse(&request, &cause.message);
-                    continue;
-                }
-                Err(cause) => return Err(cause.on(&session.id)),
-            };
-            let mut facts = Facts { snapshot: session.snapshot(&plan::reads(&request.kind)).await, ..Facts::default() };
-            if let Some((key, body)) = &live {
-                if request.merges() {
-                    facts.schema = schemas.of(&session, &request.kind, &body.value).await;
-                }
-                if let Some(manifest) =
-                    request.manifest(&site, Some(body)).filter(|_| self.ensure_writable(&session.id).is_ok())
-                {
-                    facts.applied = forced_dry_run(&session, &request, key, body, manifest).await;
-                }
-            }
-            if live.is_none() || request.creates_again() {
-                facts.owners = owners(&session, &request, &site).await;
-            }
-            planner
-                .answer(request, Facts { site, live, ..facts })
-                .map_err(|cause| Error::invalid(cause.to_string()))?;
+pub(super) async fn plan(connections: &Connections, mut planner: Planner, schemas: &mut SchemaCache) -> Result<Change> {
+    let mut caught_up = HashSet::new();
+    while let Some(mut request) = planner.next_request() {
+        let session = connections.session(&request.connection).await?;
+        let session = session.partner_for(&request.kind).unwrap_or(session);
+        if caught_up.insert(session.id.clone()) {
+            session.connection.catch_up().await.map_err(|cause| cause.on(&session.id))?;
         }
-        Ok(planner.finish())
+        request.connection = session.id.clone();
+        let site = session.site();
+        let live = match live_object(&session, &mut request, &site).await {
+            Ok(live) => live,
+            Err(cause) if matches!(cause.code, ErrorCode::Conflict | ErrorCode::Forbidden | ErrorCode::Invalid) => {
+                planner.refuse(&request, &cause.message);
+                continue;
+            }
+            Err(cause) => return Err(cause.on(&session.id)),
+        };
+        let mut facts = Facts { snapshot: session.snapshot(&plan::reads(&request.kind)).await, ..Facts::default() };
+        if let Some((key, body)) = &live {
+            if request.merges() {
+                facts.schema = schemas.of(&session, &request.kind, &body.value).await;
+            }
+            if let Some(manifest) =
+                request.manifest(&site, Some(body)).filter(|_| connections.ensure_writable(&session.id).is_ok())
+            {
+                facts.applied = forced_dry_run(&session, &request, key, body, manifest).await;
+            }
+        }
+        if live.is_none() || request.creates_again() {
+            facts.owners = owners(&session, &request, &site).await;
+        }
+        planner.answer(request, Facts { site, live, ..facts }).map_err(|cause| Error::invalid(cause.to_string()))?;
     }
+    Ok(planner.finish())
 }
 
 async fn live_object(session: &Session, request: &mut Request, site: &Site) -> Result<Option<(Key, Body)>> {

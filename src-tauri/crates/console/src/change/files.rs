@@ -8,9 +8,10 @@ use qd_spec::plan::{Intent, Note, NoteLevel, Site, rewritten};
 use qd_spec::step::Body;
 use qd_spec::{ConnectionId, Json, Key, KindId, KindInfo, Object, Reference, Selector};
 
-use super::StepVerb;
 use super::losses::is_collected;
-use crate::{Console, Error, ErrorCode, Result, Session};
+use crate::connection::{Connections, Session};
+use crate::history::{Journal, StepVerb};
+use crate::{Error, ErrorCode, Result};
 
 const LISTS_AT_ONCE: usize = 16;
 
@@ -37,109 +38,110 @@ struct Candidate {
     defines: Option<KindId>,
 }
 
-impl Console {
-    /// The files' objects in the order in which a server takes them, and then what to prune.
-    pub(super) async fn intents_of(&self, files: &Files, notes: &mut Vec<Note>) -> Result<Vec<Intent>> {
-        if files.documents.is_empty() {
-            return Err(Error::invalid("The files hold no object."));
-        }
-        let session = self.session(&files.connection).await?;
-        let site = with_definitions(session.site(), files);
-        let mut documents: Vec<_> =
-            files.documents.iter().map(|(kind, body)| (kind.clone(), placed(&site, files, kind, body))).collect();
-        documents.sort_by_key(|(kind, _)| applying::rank(kind));
-        let prunes = match &files.prune {
-            Some(selector) => self.prunes(&session, &site, &documents, selector, notes).await?,
-            None => Vec::new(),
-        };
-        let apply = |(kind, body)| Intent::Apply { connection: files.connection.clone(), kind, body };
-        Ok(documents.into_iter().map(apply).chain(prunes).collect())
+/// The files' objects in the order in which a server takes them, and then what to prune.
+pub(super) async fn intents_of(
+    connections: &Connections,
+    journal: &Journal,
+    files: &Files,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<Intent>> {
+    if files.documents.is_empty() {
+        return Err(Error::invalid("The files hold no object."));
     }
+    let session = connections.session(&files.connection).await?;
+    let site = with_definitions(session.site(), files);
+    let mut documents: Vec<_> =
+        files.documents.iter().map(|(kind, body)| (kind.clone(), placed(&site, files, kind, body))).collect();
+    documents.sort_by_key(|(kind, _)| applying::rank(kind));
+    let prunes = match &files.prune {
+        Some(selector) => prunes(journal, &session, &site, &documents, selector, notes).await?,
+        None => Vec::new(),
+    };
+    let apply = |(kind, body)| Intent::Apply { connection: files.connection.clone(), kind, body };
+    Ok(documents.into_iter().map(apply).chain(prunes).collect())
+}
 
-    /// As kubectl does, it looks among cluster-wide objects, and in the namespaces that the apply is about.
-    async fn prunes(
-        &self,
-        session: &Session,
-        site: &Site,
-        documents: &[(KindId, Body)],
-        selector: &str,
-        notes: &mut Vec<Note>,
-    ) -> Result<Vec<Intent>> {
-        let parsed: Selector =
-            selector.parse().map_err(|cause| Error::invalid(format!("Cannot prune by `{selector}`: {cause}")))?;
-        if parsed.is_empty() {
-            return Err(Error::invalid("Pruning needs a label selector, such as app=shop."));
+/// As kubectl does, it looks among cluster-wide objects, and in the namespaces that the apply is about.
+async fn prunes(
+    journal: &Journal,
+    session: &Session,
+    site: &Site,
+    documents: &[(KindId, Body)],
+    selector: &str,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<Intent>> {
+    let parsed: Selector =
+        selector.parse().map_err(|cause| Error::invalid(format!("Cannot prune by `{selector}`: {cause}")))?;
+    if parsed.is_empty() {
+        return Err(Error::invalid("Pruning needs a label selector, such as app=shop."));
+    }
+    let used: BTreeSet<_> = documents.iter().map(|(kind, body)| site.namespace_of(kind, &body.value)).collect();
+    let defined =
+        documents.iter().filter(|(kind, _)| *kind == NAMESPACE).map(|(_, body)| body.value.shown("metadata.name"));
+    let namespaces: BTreeSet<_> =
+        used.iter().cloned().chain(defined).chain(site.default_namespace.clone()).chain([String::new()]).collect();
+    let mut candidates = match site.is_cluster() {
+        true => made_on_cluster(session, &namespaces, selector, notes).await?,
+        false => made_in_folder(journal, session, &namespaces, &parsed).await?,
+    };
+    let kept: HashSet<_> =
+        documents.iter().filter_map(|(kind, body)| Some((kind, site.key_of(kind, &body.value)?))).collect();
+    candidates.retain(|own| !kept.contains(&(&own.kind, own.name.clone())));
+    candidates
+        .sort_by_cached_key(|own| (std::cmp::Reverse(applying::rank(&own.kind)), own.kind.clone(), own.key.clone()));
+
+    let mut intents = Vec::new();
+    for Candidate { kind, key, name, uid, written, defines } in candidates {
+        let holds_input = kind == NAMESPACE && used.contains(&*name)
+            || documents.iter().any(|(own, _)| Some(own) == defines.as_ref());
+        if holds_input && site.live {
+            let text = format!("{} {name} is not pruned, since objects in the files would go with it.", kind.name());
+            notes.push(Note::new(NoteLevel::Warning, text));
+        } else {
+            intents.push(Intent::Prune {
+                reference: Reference { connection: session.id.clone(), kind, key },
+                uid,
+                written,
+            });
         }
-        let used: BTreeSet<_> = documents.iter().map(|(kind, body)| site.namespace_of(kind, &body.value)).collect();
-        let defined =
-            documents.iter().filter(|(kind, _)| *kind == NAMESPACE).map(|(_, body)| body.value.shown("metadata.name"));
-        let namespaces: BTreeSet<_> =
-            used.iter().cloned().chain(defined).chain(site.default_namespace.clone()).chain([String::new()]).collect();
-        let mut candidates = match site.is_cluster() {
-            true => made_on_cluster(session, &namespaces, selector, notes).await?,
-            false => self.made_in_folder(session, &namespaces, &parsed).await?,
-        };
-        let kept: HashSet<_> =
-            documents.iter().filter_map(|(kind, body)| Some((kind, site.key_of(kind, &body.value)?))).collect();
-        candidates.retain(|own| !kept.contains(&(&own.kind, own.name.clone())));
-        candidates.sort_by_cached_key(|own| {
-            (std::cmp::Reverse(applying::rank(&own.kind)), own.kind.clone(), own.key.clone())
-        });
+    }
+    Ok(intents)
+}
 
-        let mut intents = Vec::new();
-        for Candidate { kind, key, name, uid, written, defines } in candidates {
-            let holds_input = kind == NAMESPACE && used.contains(&*name)
-                || documents.iter().any(|(own, _)| Some(own) == defines.as_ref());
-            if holds_input && site.live {
-                let text =
-                    format!("{} {name} is not pruned, since objects in the files would go with it.", kind.name());
-                notes.push(Note::new(NoteLevel::Warning, text));
-            } else {
-                intents.push(Intent::Prune {
-                    reference: Reference { connection: session.id.clone(), kind, key },
-                    uid,
-                    written,
-                });
+/// Files have no managers, so history tells which of them an apply made.
+async fn made_in_folder(
+    journal: &Journal,
+    session: &Session,
+    namespaces: &BTreeSet<String>,
+    selector: &Selector,
+) -> Result<Vec<Candidate>> {
+    let mut made = HashMap::new();
+    for (change, position, entry) in
+        journal.entries_on(&session.id).await?.into_iter().filter(|(.., own)| own.state.is_done())
+    {
+        let Some(key) = entry.key else { continue };
+        let object = (entry.kind, key);
+        match entry.label.verb {
+            StepVerb::Create if entry.from_files => made.insert(object, (change, position)),
+            StepVerb::Update if made.contains_key(&object) => made.insert(object, (change, position)),
+            _ => made.remove(&object),
+        };
+    }
+    let kinds: Vec<_> = made.keys().map(|(kind, _)| kind.clone()).collect::<BTreeSet<_>>().into_iter().collect();
+    let (snapshot, mut candidates) = (session.snapshot(&kinds).await, Vec::new());
+    for kind in kinds {
+        for entry in snapshot.entries(&kind) {
+            if let Some((change, position)) = made.get(&(kind.clone(), entry.key.clone()))
+                && namespaces.contains(&*entry.meta.namespace)
+                && selector.matches(&entry.meta.labels)
+            {
+                let written = journal.bodies(change, *position).await.ok().and_then(|bodies| bodies.after);
+                let (kind, key, name) = (kind.clone(), entry.key.clone(), entry.named_key());
+                candidates.push(Candidate { kind, key, name, uid: String::new(), written, defines: None });
             }
         }
-        Ok(intents)
     }
-
-    /// Files have no managers, so history tells which of them an apply made.
-    async fn made_in_folder(
-        &self,
-        session: &Session,
-        namespaces: &BTreeSet<String>,
-        selector: &Selector,
-    ) -> Result<Vec<Candidate>> {
-        let mut made = HashMap::new();
-        for (change, position, entry) in
-            self.entries_on(&session.id)?.into_iter().filter(|(.., own)| own.state.is_done())
-        {
-            let Some(key) = entry.key else { continue };
-            let object = (entry.kind, key);
-            match entry.label.verb {
-                StepVerb::Create if entry.from_files => made.insert(object, (change, position)),
-                StepVerb::Update if made.contains_key(&object) => made.insert(object, (change, position)),
-                _ => made.remove(&object),
-            };
-        }
-        let kinds: Vec<_> = made.keys().map(|(kind, _)| kind.clone()).collect::<BTreeSet<_>>().into_iter().collect();
-        let (snapshot, mut candidates) = (session.snapshot(&kinds).await, Vec::new());
-        for kind in kinds {
-            for entry in snapshot.entries(&kind) {
-                if let Some((change, position)) = made.get(&(kind.clone(), entry.key.clone()))
-                    && namespaces.contains(&*entry.meta.namespace)
-                    && selector.matches(&entry.meta.labels)
-                {
-                    let written = self.bodies(change, *position).await.ok().and_then(|bodies| bodies.after);
-                    let (kind, key, name) = (kind.clone(), entry.key.clone(), entry.named_key());
-                    candidates.push(Candidate { kind, key, name, uid: String::new(), written, defines: None });
-                }
-            }
-        }
-        Ok(candidates)
-    }
+    Ok(candidates)
 }
 
 async fn made_on_cluster(

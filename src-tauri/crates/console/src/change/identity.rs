@@ -6,10 +6,9 @@ use std::sync::Arc;
 use qd_spec::plan::{Change, Choices, Intent, Note, NoteLevel, Offer, Recorded, Untouched};
 use qd_spec::{ClusterIdentity, ConnectionId};
 
-use super::ChangeId;
-use super::journal::Entry;
-use crate::profile::Profile;
-use crate::{Console, Error, ErrorCode, Result, Session};
+use crate::connection::{Connections, Profile, Session};
+use crate::history::{ChangeId, Entry, Journal};
+use crate::{Error, ErrorCode, Result};
 
 const OTHER_CLUSTER: &str = "other-cluster";
 
@@ -18,128 +17,129 @@ pub fn route_question(connection: &ConnectionId) -> String {
     format!("{OTHER_CLUSTER}:{connection}")
 }
 
-impl Console {
-    /// The connection's session, provided that it leads to this cluster.
-    pub(super) async fn session_on(
-        &self,
-        id: &ConnectionId,
-        cluster: Option<&ClusterIdentity>,
-    ) -> Result<Arc<Session>> {
-        let (name, session) = (self.profile(id)?.name, self.session(id).await?);
-        match cluster.zip(session.cluster()) {
-            Some((meant, found)) if !meant.is_same(&found) => {
-                let message = format!("{name} now leads to {}.", contrasted(&found, meant));
-                Err(Error::new(ErrorCode::OtherCluster, message).on(id))
-            }
-            _ => Ok(session),
+/// The connection's session, provided that it leads to this cluster.
+pub(super) async fn session_on(
+    connections: &Connections,
+    id: &ConnectionId,
+    cluster: Option<&ClusterIdentity>,
+) -> Result<Arc<Session>> {
+    let (name, session) = (connections.profile(id)?.name, connections.session(id).await?);
+    match cluster.zip(session.cluster()) {
+        Some((meant, found)) if !meant.is_same(&found) => {
+            let message = format!("{name} now leads to {}.", contrasted(&found, meant));
+            Err(Error::new(ErrorCode::OtherCluster, message).on(id))
         }
+        _ => Ok(session),
     }
+}
 
-    /// Refuses the drafts that were written for another cluster, until the user says that they are for this one.
-    pub(super) async fn check_drafts(&self, intents: &[Intent], choices: &Choices, remarks: &mut Change) -> Result<()> {
-        for intent in intents {
-            let Intent::Save { connection, cluster, .. } = intent else { continue };
-            let Some(found) = self.session(connection).await?.cluster() else { continue };
-            let cause = match self.session_on(connection, cluster.as_ref()).await {
-                Ok(_) => continue,
-                Err(cause) if cause.code == ErrorCode::OtherCluster => cause,
-                Err(cause) => return Err(cause),
-            };
-            let question = format!("{OTHER_CLUSTER}:{connection}:{}:{}", found.server, found.uid.unwrap_or_default());
-            let text = format!("This draft was written for another cluster. {cause}");
-            if choices.contains_key(&question) {
-                remarks.notes.push(Note::new(NoteLevel::Warning, text));
-            } else {
-                remarks.notes.push(Note::new(NoteLevel::Refusal, text));
-                remarks.offers.push(Offer::new(
-                    question,
-                    "Review it on this cluster",
-                    "Nothing has been sent to it, not even a dry run.",
-                ));
-            }
-        }
-        Ok(())
-    }
-
-    /// The steps of recorded changes, each on a connection that leads to its cluster. Where there is none,
-    /// `remarks` gets a refusal.
-    pub(super) async fn recorded_here(
-        &self,
-        parts: &[ChangeId],
-        choices: &Choices,
-        remarks: &mut Change,
-    ) -> Result<Vec<Recorded>> {
-        let (mut steps, mut routes) = (Vec::new(), HashMap::new());
-        for part in parts {
-            for (entry, mut recorded) in self.entries(part, false)?.into_iter().zip(self.recorded(part).await?) {
-                if !routes.contains_key(&entry.connection) {
-                    routes.insert(entry.connection.clone(), self.route(&entry, choices, remarks).await?);
-                }
-                match &routes[&entry.connection] {
-                    Ok(connection) => recorded.step.connection = connection.clone(),
-                    Err(cause) => remarks.untouched.push(refused(entry, cause)),
-                }
-                steps.push(recorded);
-            }
-        }
-        Ok(steps)
-    }
-
-    /// The connection on which to take up a recorded step, or why there is none.
-    async fn route(
-        &self,
-        entry: &Entry,
-        choices: &Choices,
-        remarks: &mut Change,
-    ) -> Result<Result<ConnectionId, String>> {
-        let Some(cluster) = &entry.cluster else {
-            let session = self.session(&entry.connection).await?;
-            remarks.notes.extend(lack_of_identity(entry, &session, &self.profile(&entry.connection)?.name));
-            return Ok(Ok(entry.connection.clone()));
+/// Refuses the drafts that were written for another cluster, until the user says that they are for this one.
+pub(super) async fn check_drafts(
+    connections: &Connections,
+    intents: &[Intent],
+    choices: &Choices,
+    remarks: &mut Change,
+) -> Result<()> {
+    for intent in intents {
+        let Intent::Save { connection, cluster, .. } = intent else { continue };
+        let Some(found) = connections.session(connection).await?.cluster() else { continue };
+        let cause = match session_on(connections, connection, cluster.as_ref()).await {
+            Ok(_) => continue,
+            Err(cause) if cause.code == ErrorCode::OtherCluster => cause,
+            Err(cause) => return Err(cause),
         };
-        let mut others = self.profiles();
-        let is_listed = others.extract_if(.., |own| own.id == entry.connection).count() > 0;
-        if let Some(chosen) = others.iter().find(|own| choices.contains_key(&route_question(&own.id))) {
-            return match self.session_on(&chosen.id, Some(cluster)).await {
-                Err(cause) if cause.code == ErrorCode::OtherCluster => {
-                    Ok(Err(format!("This change was made on another cluster. {cause}")))
-                }
-                opened => opened.map(|_| Ok(chosen.id.clone())),
-            };
+        let question = format!("{OTHER_CLUSTER}:{connection}:{}:{}", found.server, found.uid.unwrap_or_default());
+        let text = format!("This draft was written for another cluster. {cause}");
+        if choices.contains_key(&question) {
+            remarks.notes.push(Note::new(NoteLevel::Warning, text));
+        } else {
+            remarks.notes.push(Note::new(NoteLevel::Refusal, text));
+            remarks.offers.push(Offer::new(
+                question,
+                "Review it on this cluster",
+                "Nothing has been sent to it, not even a dry run.",
+            ));
         }
-        let cause = match self.session_on(&entry.connection, Some(cluster)).await {
-            Ok(_) => return Ok(Ok(entry.connection.clone())),
+    }
+    Ok(())
+}
+
+/// The steps of recorded changes, each on a connection that leads to its cluster. Where there is none,
+/// `remarks` gets a refusal.
+pub(super) async fn recorded_here(
+    connections: &Connections,
+    journal: &Journal,
+    parts: &[ChangeId],
+    choices: &Choices,
+    remarks: &mut Change,
+) -> Result<Vec<Recorded>> {
+    let (mut steps, mut routes) = (Vec::new(), HashMap::new());
+    for part in parts {
+        for (entry, mut recorded) in journal.entries(part, false).await?.into_iter().zip(journal.recorded(part).await?)
+        {
+            if !routes.contains_key(&entry.connection) {
+                routes.insert(entry.connection.clone(), route(connections, &entry, choices, remarks).await?);
+            }
+            match &routes[&entry.connection] {
+                Ok(connection) => recorded.step.connection = connection.clone(),
+                Err(cause) => remarks.untouched.push(refused(entry, cause)),
+            }
+            steps.push(recorded);
+        }
+    }
+    Ok(steps)
+}
+
+/// The connection on which to take up a recorded step, or why there is none.
+async fn route(
+    connections: &Connections,
+    entry: &Entry,
+    choices: &Choices,
+    remarks: &mut Change,
+) -> Result<Result<ConnectionId, String>> {
+    let Some(cluster) = &entry.cluster else {
+        let session = connections.session(&entry.connection).await?;
+        remarks.notes.extend(lack_of_identity(entry, &session, &connections.profile(&entry.connection)?.name));
+        return Ok(Ok(entry.connection.clone()));
+    };
+    let mut others = connections.profiles();
+    let is_listed = others.extract_if(.., |own| own.id == entry.connection).count() > 0;
+    if let Some(chosen) = others.iter().find(|own| choices.contains_key(&route_question(&own.id))) {
+        return match session_on(connections, &chosen.id, Some(cluster)).await {
             Err(cause) if cause.code == ErrorCode::OtherCluster => {
-                format!("This change was made on another cluster. {cause}")
+                Ok(Err(format!("This change was made on another cluster. {cause}")))
             }
-            Err(cause) if is_listed => return Err(cause),
-            Err(_) => {
-                format!("{}, through which this change was made on {}, is gone.", entry.connection_name, cluster.server)
-            }
+            opened => opened.map(|_| Ok(chosen.id.clone())),
         };
-        others.retain(|own| own.leads_to(cluster));
-        // A renamed context is followed. To act as another user, or beside a name that now means something else,
-        // is the user's choice.
-        for renamed in others.iter().filter(|own| !is_listed && own.user.is_some() && own.user == entry.user) {
-            if self.session_on(&renamed.id, Some(cluster)).await.is_ok() {
-                let text = format!(
-                    "{} is gone, so this goes through {}, with the same cluster and user.",
-                    entry.connection_name, renamed.name
-                );
-                remarks.notes.push(Note::new(NoteLevel::Info, text));
-                return Ok(Ok(renamed.id.clone()));
-            }
-        }
-        let offer = |own: Profile| {
-            Offer::new(
-                route_question(&own.id),
-                format!("Use {}", own.name),
-                format!("{} leads to that cluster.", own.name),
-            )
-        };
-        remarks.offers.extend(others.into_iter().map(offer));
-        Ok(Err(cause))
     }
+    let cause = match session_on(connections, &entry.connection, Some(cluster)).await {
+        Ok(_) => return Ok(Ok(entry.connection.clone())),
+        Err(cause) if cause.code == ErrorCode::OtherCluster => {
+            format!("This change was made on another cluster. {cause}")
+        }
+        Err(cause) if is_listed => return Err(cause),
+        Err(_) => {
+            format!("{}, through which this change was made on {}, is gone.", entry.connection_name, cluster.server)
+        }
+    };
+    others.retain(|own| own.leads_to(cluster));
+    // A renamed context is followed. To act as another user, or beside a name that now means something else,
+    // is the user's choice.
+    for renamed in others.iter().filter(|own| !is_listed && own.user.is_some() && own.user == entry.user) {
+        if session_on(connections, &renamed.id, Some(cluster)).await.is_ok() {
+            let text = format!(
+                "{} is gone, so this goes through {}, with the same cluster and user.",
+                entry.connection_name, renamed.name
+            );
+            remarks.notes.push(Note::new(NoteLevel::Info, text));
+            return Ok(Ok(renamed.id.clone()));
+        }
+    }
+    let offer = |own: Profile| {
+        Offer::new(route_question(&own.id), format!("Use {}", own.name), format!("{} leads to that cluster.", own.name))
+    };
+    remarks.offers.extend(others.into_iter().map(offer));
+    Ok(Err(cause))
 }
 
 /// What to say of a step that format 1 recorded, which names its cluster or file only by a name.

@@ -12,7 +12,8 @@ use qd_spec::{KindId, KindInfo};
 use tokio::time::{Instant, timeout_at};
 
 use super::send::changed_since_review;
-use crate::{Console, Result, Session};
+use crate::Result;
+use crate::connection::{Connections, Session};
 
 const LISTS_AT_ONCE: usize = 16;
 /// Past this, Review names the kinds that it has not read.
@@ -20,37 +21,35 @@ const SEARCH_TIMEOUT: Duration = Duration::from_secs(20);
 /// With deletes in more namespaces than this, one list of each kind costs less.
 const MOST_NAMESPACES: usize = 8;
 
-impl Console {
-    pub(super) async fn explain_losses(&self, change: &mut Change, choices: &Choices) -> Result<()> {
-        let steps = &mut change.steps;
-        for connection in steps.iter().map(|planned| planned.step.connection.clone()).collect::<BTreeSet<_>>() {
-            let session = self.session(&connection).await?;
-            if !session.site().is_cluster() {
-                continue;
-            }
-            let own: Vec<_> =
-                steps.iter().map(|planned| &planned.step).filter(|step| step.connection == connection).collect();
-            let inventory = inventory(&session, own.iter().filter_map(|step| dependents::scope(step)).collect()).await;
-            let snapshot = session.snapshot(&dependents::reads(&own, &inventory)).await;
-            dependents::explain(steps, &connection, &inventory, &snapshot);
+pub(super) async fn explain_losses(connections: &Connections, change: &mut Change, choices: &Choices) -> Result<()> {
+    let steps = &mut change.steps;
+    for connection in steps.iter().map(|planned| planned.step.connection.clone()).collect::<BTreeSet<_>>() {
+        let session = connections.session(&connection).await?;
+        if !session.site().is_cluster() {
+            continue;
         }
-        for position in (0..change.steps.len()).rev() {
-            let planned = &mut change.steps[position];
-            match plan::answer(choices, &dependents::contents_question(planned)) {
-                _ if !planned.takes_others => {}
-                None => dependents::ask_about_contents(planned),
-                Some(ReviewChoice::Theirs) => {
-                    let text = format!(
-                        "The {} stays, since objects that this change did not make would go with it.",
-                        planned.step.kind.name()
-                    );
-                    change.skip(position, Note::new(NoteLevel::Warning, text));
-                }
-                Some(_) => {}
-            }
-        }
-        Ok(())
+        let own: Vec<_> =
+            steps.iter().map(|planned| &planned.step).filter(|step| step.connection == connection).collect();
+        let inventory = inventory(&session, own.iter().filter_map(|step| dependents::scope(step)).collect()).await;
+        let snapshot = session.snapshot(&dependents::reads(&own, &inventory)).await;
+        dependents::explain(steps, &connection, &inventory, &snapshot);
     }
+    for position in (0..change.steps.len()).rev() {
+        let planned = &mut change.steps[position];
+        match plan::answer(choices, &dependents::contents_question(planned)) {
+            _ if !planned.takes_others => {}
+            None => dependents::ask_about_contents(planned),
+            Some(ReviewChoice::Theirs) => {
+                let text = format!(
+                    "The {} stays, since objects that this change did not make would go with it.",
+                    planned.step.kind.name()
+                );
+                change.skip(position, Note::new(NoteLevel::Warning, text));
+            }
+            Some(_) => {}
+        }
+    }
+    Ok(())
 }
 
 /// Refuses to delete a namespace or a definition that has gained objects since its review.

@@ -4,42 +4,19 @@ use qd_connect::Capability;
 use qd_spec::kubernetes::consequences::is_immutable;
 use qd_spec::plan::{CONFLICT, FieldClash, Intent, Note, NoteLevel, Offer, Planned, ReviewChoice, Untouched};
 use qd_spec::{ConnectionId, Finding, KindId, Reference, Severity, manifest};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
 
-use super::apply::evicts;
 use super::check::{Checked, refusals};
-use super::guard::is_destructive;
-use super::journal::Label;
-use super::propose::{Proposal, Subject};
-use super::{StepDiff, StepVerb};
-use crate::profile::Profile;
-use crate::{Console, ErrorCode, Result, Session};
+use super::operation::{evicts, is_destructive};
+use super::proposal::{Proposal, ReviewId, Subject};
+use crate::connection::{Connections, Session};
+use crate::history::{ChangedConnection, Label, StepDiff, StepVerb};
+use crate::{ErrorCode, Result};
 
 /// The question whether to go on despite the errors that our own rules find.
 pub const IGNORE_FINDINGS: &str = "ignore-findings";
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
-pub struct ReviewId(String);
-
-impl ReviewId {
-    pub(super) fn new() -> Self {
-        Self(uuid::Uuid::new_v4().to_string())
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Type)]
-pub struct ChangedConnection {
-    pub id: ConnectionId,
-    pub name: String,
-}
-
-impl From<Profile> for ChangedConnection {
-    fn from(Profile { id, name, .. }: Profile) -> Self {
-        Self { id, name }
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -105,92 +82,95 @@ pub struct Review {
 
 /// A step as a review panel reads it.
 #[derive(Clone, Debug)]
-pub struct ReviewedWrite {
+pub(crate) struct ReviewedWrite {
     pub connection: ConnectionId,
     pub kind: KindId,
     pub before: Option<Value>,
     pub after: Option<Value>,
 }
 
-impl Console {
-    /// The creates, updates and deletes of an open review.
-    pub fn review_writes(&self, review: &ReviewId) -> Result<Vec<ReviewedWrite>> {
-        let proposal = self.proposal(review)?;
-        let writes = proposal.change.steps.iter().map(|Planned { step, .. }| ReviewedWrite {
-            connection: step.connection.clone(),
-            kind: step.kind.clone(),
-            before: step.operation.before().map(|body| body.value.clone()),
-            after: step.operation.body().map(|body| body.value.clone()),
-        });
-        Ok(writes.filter(|write| write.before.is_some() || write.after.is_some()).collect())
+pub(super) async fn present(connections: &Connections, proposal: &Proposal) -> Result<Review> {
+    let planned = &proposal.change.steps;
+    let mut review = Review {
+        id: proposal.id.clone(),
+        title: String::new(),
+        connections: Vec::new(),
+        steps: Vec::new(),
+        untouched: proposal.change.untouched.clone(),
+        notes: proposal.change.notes.clone(),
+        findings: proposal.findings.clone(),
+        refusals: Vec::new(),
+        offers: proposal.change.offers.iter().cloned().map(ReviewOffer::Instead).collect(),
+        is_undo: matches!(proposal.subject, Subject::Undo(_)),
+        destructive: planned.iter().any(is_destructive),
+        names_to_type: names_to_type(connections, planned)?,
+        blocked: None,
+    };
+    for note in proposal.change.untouched.iter().flat_map(|object| &object.notes) {
+        if !review.notes.contains(note) {
+            review.notes.push(note.clone());
+        }
     }
+    let asked = if let Subject::Intents(intents) = &proposal.subject { &intents[..] } else { &[] };
+    for id in planned.iter().map(|planned| &planned.step.connection).chain(asked.iter().map(Intent::connection)) {
+        if review.connections.iter().all(|known| known.id != *id) {
+            let profile = connections.profile(id)?;
+            review.notes.extend(limits_of(&*connections.session(id).await?, &profile.name, asked));
+            review.connections.push(profile.into());
+        }
+    }
+    for (position, Planned { step, .. }) in planned.iter().enumerate() {
+        let session = connections.session(&step.connection).await?;
+        review.steps.push(step_of(proposal, position, &session));
+        if let Checked::Refused(cause) = &proposal.checks[position] {
+            review.refusals.extend(refusals(&planned[position], cause));
+        }
+    }
+    review.title = proposal.title.clone().unwrap_or_else(|| title_of(&review.steps));
+    review.blocked = obstacle(connections, &review);
 
-    pub(super) async fn present(&self, proposal: &Proposal) -> Result<Review> {
-        let planned = &proposal.change.steps;
-        let mut review = Review {
-            id: proposal.id.clone(),
-            title: String::new(),
-            connections: Vec::new(),
-            steps: Vec::new(),
-            untouched: proposal.change.untouched.clone(),
-            notes: proposal.change.notes.clone(),
-            findings: proposal.findings.clone(),
-            refusals: Vec::new(),
-            offers: proposal.change.offers.iter().cloned().map(ReviewOffer::Instead).collect(),
-            is_undo: matches!(proposal.subject, Subject::Undo(_)),
-            destructive: planned.iter().any(is_destructive),
-            names_to_type: self.names_to_type(planned)?,
-            blocked: None,
-        };
-        for note in proposal.change.untouched.iter().flat_map(|object| &object.notes) {
-            if !review.notes.contains(note) {
-                review.notes.push(note.clone());
+    // Our rules can be wrong about a cluster, and an object may have had its fault for years.
+    let errors = review.findings.iter().any(|finding| finding.severity == Severity::Error);
+    if review.blocked.is_none() && errors && !proposal.choices.contains_key(IGNORE_FINDINGS) {
+        review.blocked = Some("The draft has errors.".to_owned());
+        let text = "Nothing else stands in the way, if you are sure that these errors do not matter.";
+        review.offers.push(ReviewOffer::Instead(Offer::new(IGNORE_FINDINGS, "Go on despite the errors", text)));
+    }
+    Ok(review)
+}
+
+/// The names that confirm a change: those that the steps' kinds ask for, and that of each production connection with a
+/// destructive step.
+fn names_to_type(connections: &Connections, steps: &[Planned]) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for planned in steps {
+        let profile = connections.profile(&planned.step.connection)?;
+        let production = (profile.production && is_destructive(planned)).then_some(profile.name);
+        for name in production.into_iter().chain(planned.confirmation.clone()) {
+            if !names.contains(&name) {
+                names.push(name);
             }
         }
-        let asked = if let Subject::Intents(intents) = &proposal.subject { &intents[..] } else { &[] };
-        for id in planned.iter().map(|planned| &planned.step.connection).chain(asked.iter().map(Intent::connection)) {
-            if review.connections.iter().all(|known| known.id != *id) {
-                let profile = self.profile(id)?;
-                review.notes.extend(limits_of(&*self.session(id).await?, &profile.name, asked));
-                review.connections.push(profile.into());
-            }
-        }
-        for (position, Planned { step, .. }) in planned.iter().enumerate() {
-            let session = self.session(&step.connection).await?;
-            review.steps.push(step_of(proposal, position, &session));
-            if let Checked::Refused(cause) = &proposal.checks[position] {
-                review.refusals.extend(refusals(&planned[position], cause));
-            }
-        }
-        review.title = proposal.title.clone().unwrap_or_else(|| title_of(&review.steps));
-        review.blocked = self.obstacle(&review);
-
-        // Our rules can be wrong about a cluster, and an object may have had its fault for years.
-        let errors = review.findings.iter().any(|finding| finding.severity == Severity::Error);
-        if review.blocked.is_none() && errors && !proposal.choices.contains_key(IGNORE_FINDINGS) {
-            review.blocked = Some("The draft has errors.".to_owned());
-            let text = "Nothing else stands in the way, if you are sure that these errors do not matter.";
-            review.offers.push(ReviewOffer::Instead(Offer::new(IGNORE_FINDINGS, "Go on despite the errors", text)));
-        }
-        Ok(review)
     }
+    Ok(names)
+}
 
-    fn obstacle(&self, review: &Review) -> Option<String> {
-        if let Some(locked) = review.connections.iter().find_map(|badge| self.ensure_writable(&badge.id).err()) {
-            return Some(locked.message);
-        }
-        let mut notes = review.notes.iter().chain(review.steps.iter().flat_map(|step| &step.notes));
-        let obstacle = if review.steps.iter().flat_map(|step| &step.clashes).any(|clash| clash.choice.is_none()) {
-            "Choose a side for each clash."
-        } else if notes.any(|note| note.level == NoteLevel::Refusal) {
-            "This change is refused as it stands."
-        } else if review.steps.is_empty() {
-            "There is nothing to change."
-        } else {
-            return None;
-        };
-        Some(obstacle.to_owned())
+/// Why the change cannot be applied as it is, apart from errors in its text.
+fn obstacle(connections: &Connections, review: &Review) -> Option<String> {
+    if let Some(locked) = review.connections.iter().find_map(|changed| connections.ensure_writable(&changed.id).err()) {
+        return Some(locked.message);
     }
+    let mut notes = review.notes.iter().chain(review.steps.iter().flat_map(|step| &step.notes));
+    let obstacle = if review.steps.iter().flat_map(|step| &step.clashes).any(|clash| clash.choice.is_none()) {
+        "Choose a side for each clash."
+    } else if notes.any(|note| note.level == NoteLevel::Refusal) {
+        "This change is refused as it stands."
+    } else if review.steps.is_empty() {
+        "There is nothing to change."
+    } else {
+        return None;
+    };
+    Some(obstacle.to_owned())
 }
 
 fn title_of(steps: &[ReviewStep]) -> String {

@@ -7,7 +7,7 @@ use qd_spec::schema::{self, Schemas};
 use qd_spec::{ConnectionId, KindId, Object};
 use serde_json::Value;
 
-use crate::Session;
+use crate::connection::Session;
 
 #[derive(Default)]
 pub(super) struct SchemaCache(HashMap<(ConnectionId, KindId), Option<Arc<Value>>>);

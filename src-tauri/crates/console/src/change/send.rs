@@ -9,16 +9,11 @@ use qd_spec::{Edit, FieldPath, Json};
 use serde_json::Value;
 
 use super::schemas::SchemaCache;
-use crate::{Error, ErrorCode, Result, Session};
+use crate::connection::Session;
+use crate::{Error, ErrorCode, Result};
 
 /// A busy controller can write an object's status several times in a row.
 const ATTEMPTS: usize = 8;
-
-impl Session {
-    pub(crate) fn can(&self, capability: Capability) -> bool {
-        self.connection.capabilities().contains(&capability)
-    }
-}
 
 /// An update or a delete is moved onto the current object where that does no more than was reviewed, so `step` ends
 /// as sent. Saved files are the exception: one that changed on disk is reviewed again.

@@ -7,14 +7,16 @@ use futures::StreamExt;
 use futures::stream::{self, BoxStream};
 use parking_lot::Mutex;
 use qd_connect::{Capability, Connection, ConnectionStatus, Event, Mode, Outcome};
-use qd_spec::plan::StepState;
+use qd_spec::plan::{Intent, StepState};
 use qd_spec::step::{Body, Step};
 use qd_spec::{Edit, FieldPath, Key, KindId, Reference};
 use serde_json::{Value, json};
-use tokio::sync::{Notify, OnceCell, watch};
+use tokio::sync::{Notify, watch};
 
 use super::*;
-use crate::{Config, Console, Error, ErrorCode, Result, Session};
+use crate::connection::Session;
+use crate::history::{ChangeState, ChangeSummary};
+use crate::{Config, Console, Error, ErrorCode, Result};
 
 /// Holds one object, and answers every write with `reply`, or never.
 #[derive(Default)]
@@ -54,29 +56,28 @@ impl Connection for Service {
 }
 
 struct Scene {
-    console: Arc<Console>,
+    console: Console,
     service: Arc<Service>,
     review: Review,
-    _data: tempfile::TempDir,
+    data: tempfile::TempDir,
 }
 
 impl Scene {
     /// With the review of setting `size` to 2.
     async fn new(reply: Option<Result<Outcome>>) -> Self {
         let data = tempfile::tempdir().unwrap();
-        let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: Vec::new() }).unwrap();
-        let connection = console.add_folder(data.path()).unwrap();
+        let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: Vec::new() }).await.unwrap();
+        let connection = console.connections.add_folder(data.path()).await.unwrap();
         let service = Arc::new(Service { object: json!({"size": 1}).into(), reply, ..Service::default() });
-        let session = Arc::new(Session::new(connection.clone(), service.clone()));
-        console.sessions.lock().insert(connection.clone(), Arc::new(OnceCell::from(Ok(session))));
+        console.connections.insert_session(Session::new(connection.clone(), service.clone()));
         let reference = Reference { connection, kind: "ConfigMap".into(), key: "7".into() };
         let edits = vec![Edit::set(FieldPath::of("size"), 2)];
-        let review = console.propose(vec![Intent::Edit { reference, edits }]).await.unwrap();
-        Self { console, service, review, _data: data }
+        let review = console.changes.propose(vec![Intent::Edit { reference, edits }]).await.unwrap();
+        Self { console, service, review, data }
     }
 
     async fn apply(&self) -> ChangeSummary {
-        self.console.settled(&self.console.apply(&self.review.id, &[]).await.unwrap()).await.unwrap()
+        self.console.history.settled(&self.console.changes.apply(&self.review.id, &[]).await.unwrap()).await.unwrap()
     }
 }
 
@@ -105,18 +106,19 @@ async fn a_step_whose_answer_is_lost_is_not_sent_again() {
     let scene = Scene::new(Some(Err(Error::new(ErrorCode::OutcomeUnknown, "No answer.")))).await;
     let change = scene.apply().await;
     assert_eq!((change.state, scene.service.received.lock().len()), (ChangeState::Unknown, 1));
-    assert!(scene.console.propose_continue(&change.id).await.unwrap().notes[0].text.contains("was lost"));
+    assert!(scene.console.changes.propose_continue(&change.id).await.unwrap().notes[0].text.contains("was lost"));
 }
 
 #[tokio::test]
 async fn a_step_is_journalled_before_it_is_sent() {
     let scene = Scene::new(None).await;
-    let id = scene.console.apply(&scene.review.id, &[]).await.unwrap();
+    let id = scene.console.changes.apply(&scene.review.id, &[]).await.unwrap();
     scene.service.reached.notified().await;
-    assert_eq!(scene.console.change(&id).unwrap().steps[0].state, StepState::Sending);
-    let second_instance = Console::open(scene.console.config.clone()).unwrap();
-    assert_eq!(second_instance.change(&id).unwrap().steps[0].state, StepState::Sending);
+    assert_eq!(scene.console.history.get(&id).await.unwrap().steps[0].state, StepState::Sending);
+    let second_instance =
+        Console::open(Config { data_dir: scene.data.path().into(), kubeconfigs: Vec::new() }).await.unwrap();
+    assert_eq!(second_instance.history.get(&id).await.unwrap().steps[0].state, StepState::Sending);
     // As a crash would, this lifts the lock and journals nothing.
-    scene.console.mark_stopped(&id);
-    assert_eq!(second_instance.change(&id).unwrap().steps[0].state, StepState::Unknown);
+    scene.console.changes.journal.running.remove(&id);
+    assert_eq!(second_instance.history.get(&id).await.unwrap().steps[0].state, StepState::Unknown);
 }

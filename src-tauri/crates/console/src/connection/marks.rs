@@ -10,7 +10,7 @@ const STORED: &str = "cluster/";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Marks {
+pub(super) struct Marks {
     pub read_only: bool,
     pub production: bool,
 }
@@ -24,7 +24,7 @@ struct Record {
 }
 
 /// The records, each under the name of its setting.
-pub(crate) struct MarkedClusters(Vec<(String, Record)>);
+pub(super) struct MarkedClusters(Vec<(String, Record)>);
 
 impl Marks {
     pub fn or(self, other: Self) -> Self {
@@ -33,8 +33,8 @@ impl Marks {
 }
 
 impl MarkedClusters {
-    pub fn load(database: &Database) -> Result<Self> {
-        database.settings(STORED).map(Self)
+    pub async fn load(database: &Database) -> Result<Self> {
+        database.settings(STORED).await.map(Self)
     }
 
     pub fn of(&self, cluster: &ClusterIdentity) -> Marks {
@@ -43,16 +43,21 @@ impl MarkedClusters {
     }
 
     /// Records that a marked cluster is at this address too.
-    pub fn note_address(&self, database: &Database, cluster: &ClusterIdentity) -> Result<()> {
+    pub async fn note_address(&self, database: &Database, cluster: &ClusterIdentity) -> Result<()> {
         match self.of(cluster) {
             marks if marks == Marks::default() => Ok(()),
             _ if self.0.iter().any(|(_, record)| record.cluster == *cluster) => Ok(()),
-            marks => store(database, &uuid::Uuid::new_v4().to_string(), cluster, marks),
+            marks => store(database, &uuid::Uuid::new_v4().to_string(), cluster, marks).await,
         }
     }
 
     /// Sets a cluster's marks at all of its addresses, and returns the identities that it is known by.
-    pub fn set(&self, database: &Database, cluster: &ClusterIdentity, marks: Marks) -> Result<Vec<ClusterIdentity>> {
+    pub async fn set(
+        &self,
+        database: &Database,
+        cluster: &ClusterIdentity,
+        marks: Marks,
+    ) -> Result<Vec<ClusterIdentity>> {
         // Before connecting the uid is unknown, but a record of the same address may have it.
         let direct: Vec<_> =
             self.0.iter().map(|(_, record)| &record.cluster).filter(|own| own.is_same(cluster)).collect();
@@ -67,19 +72,19 @@ impl MarkedClusters {
         };
         let same: Vec<_> = self.0.iter().filter(|(_, record)| is_same(&record.cluster)).collect();
         for (name, record) in &same {
-            store(database, name, &record.cluster, marks)?;
+            store(database, name, &record.cluster, marks).await?;
         }
         if same.iter().all(|(_, record)| record.cluster != *cluster) {
-            store(database, &uuid::Uuid::new_v4().to_string(), cluster, marks)?;
+            store(database, &uuid::Uuid::new_v4().to_string(), cluster, marks).await?;
         }
         Ok(same.iter().map(|(_, record)| &record.cluster).chain([cluster]).cloned().collect())
     }
 }
 
-fn store(database: &Database, name: &str, cluster: &ClusterIdentity, marks: Marks) -> Result<()> {
+async fn store(database: &Database, name: &str, cluster: &ClusterIdentity, marks: Marks) -> Result<()> {
     let name = format!("{STORED}{name}");
     match marks == Marks::default() {
-        true => database.remove_setting(&name),
-        false => database.put_setting(&name, &Record { cluster: cluster.clone(), marks }),
+        true => database.remove_setting(&name).await,
+        false => database.put_setting(&name, &Record { cluster: cluster.clone(), marks }).await,
     }
 }

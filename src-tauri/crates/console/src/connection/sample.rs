@@ -1,52 +1,32 @@
 //! The Sample: a Folder that ships in the app, and is copied to the data folder on first use.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use include_dir::{Dir, include_dir};
-use qd_connect::Target;
 
-use crate::profile::{Colour, Profile};
-use crate::{Console, Error, Result};
+use crate::{Error, Result, blocking};
 
+/// The id of the Sample's connection.
 pub const SAMPLE: &str = "sample";
+
 pub(crate) static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/sample");
 
-impl Console {
-    fn sample_folder(&self) -> PathBuf {
-        self.config.data_dir.join(SAMPLE)
-    }
+pub(super) fn folder(data_dir: &Path) -> PathBuf {
+    data_dir.join(SAMPLE)
+}
 
-    pub(crate) fn sample_profile(&self) -> Profile {
-        let target = Target::Folder { path: self.sample_folder() };
-        Profile {
-            id: SAMPLE.into(),
-            colour: Colour::Slate,
-            ..Profile::new("Sample", "An offline sample, saved in a folder", target)
+/// Replaces the user's copy. The new one is renamed into place, so that a crash never leaves half a Sample.
+pub(super) async fn copy_to(data_dir: &Path) -> Result<()> {
+    let (parent, target) = (data_dir.to_owned(), folder(data_dir));
+    let copy = move || {
+        let staged = tempfile::tempdir_in(parent)?;
+        FILES.extract(staged.path())?;
+        if target.exists() {
+            fs::remove_dir_all(&target)?;
         }
-    }
-
-    pub(crate) fn ensure_sample(&self) -> Result<()> {
-        if self.sample_folder().exists() { Ok(()) } else { self.copy_sample() }
-    }
-
-    /// Throws away the user's changes to the Sample.
-    pub fn reset_sample(&self) -> Result<()> {
-        self.disconnect(&SAMPLE.into());
-        self.copy_sample()
-    }
-
-    /// Renamed into place, so that a crash never leaves half a Sample.
-    fn copy_sample(&self) -> Result<()> {
-        let folder = self.sample_folder();
-        let copy = || {
-            let staged = tempfile::tempdir_in(&self.config.data_dir)?;
-            FILES.extract(staged.path())?;
-            if folder.exists() {
-                fs::remove_dir_all(&folder)?;
-            }
-            fs::rename(staged.path(), &folder)
-        };
-        copy().map_err(|cause| Error::failed(format!("Cannot copy the Sample to {}: {cause}", folder.display())))
-    }
+        fs::rename(staged.path(), &target)
+    };
+    let copied = blocking::run(copy).await;
+    copied.map_err(|cause| Error::failed(format!("Cannot copy the Sample to {}: {cause}", folder(data_dir).display())))
 }

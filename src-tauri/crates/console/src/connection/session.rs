@@ -1,50 +1,88 @@
-//! Open connections. One opens on first use and, having failed, stays so until the user tries again.
+//! One open connection, with its store.
 
-use std::collections::HashMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use qd_connect::{Connection, ConnectionStatus, Options};
+use qd_connect::{Capability, Connection, ConnectionStatus};
+use qd_spec::plan::Site;
 use qd_spec::{ClusterIdentity, ConnectionId, KindInfo, Snapshot};
-use tokio::sync::{OnceCell, watch};
+use tokio::sync::watch;
 
-use crate::sample::SAMPLE;
+use super::usage_history::UsageHistory;
 use crate::store::Store;
-use crate::usage::History;
-use crate::{Console, Error, Result};
 
 /// Past this, a snapshot is given as it is, with its unfinished kinds marked as loading.
 const LOADING_TIMEOUT: Duration = Duration::from_secs(20);
 /// A connection is "reconnecting" for this long, and "stale" after it.
 pub(crate) const RECONNECTING: Duration = Duration::from_secs(8);
 
+/// An open connection and the store of its objects.
 pub struct Session {
     pub id: ConnectionId,
-    /// Tells this opening of the connection from earlier ones.
-    pub(crate) serial: u32,
+    /// Distinguishes this opening of the connection from earlier ones.
+    pub(super) serial: u32,
     pub connection: Arc<dyn Connection>,
-    pub store: Store,
-    pub(crate) usage: History,
-    pub(crate) troubled_since: Arc<Mutex<Option<Timestamp>>>,
+    pub store: Arc<Store>,
+    pub(crate) usage: Arc<UsageHistory>,
+    /// When the connection stopped answering, if it has.
+    pub(super) failing_since: Arc<Mutex<Option<Timestamp>>>,
+    /// For a service that installs into a cluster, that cluster's session.
+    partner: Mutex<Weak<Session>>,
 }
 
 impl Session {
+    /// A session whose store lists Secrets without their values.
     pub fn new(id: ConnectionId, connection: Arc<dyn Connection>) -> Self {
+        Self::with_store(id, Store::new(connection.clone(), false), connection)
+    }
+
+    /// A session whose store lists Secrets whole, so that the names of all their keys are known.
+    pub fn reading_secrets(id: ConnectionId, connection: Arc<dyn Connection>) -> Self {
+        Self::with_store(id, Store::new(connection.clone(), true), connection)
+    }
+
+    fn with_store(id: ConnectionId, store: Store, connection: Arc<dyn Connection>) -> Self {
         static OPENED: AtomicU32 = AtomicU32::new(0);
-        let serial = OPENED.fetch_add(1, Ordering::Relaxed);
         Self {
             id,
-            serial,
-            store: Store::new(connection.clone()),
+            serial: OPENED.fetch_add(1, Ordering::Relaxed),
             connection,
-            usage: History::default(),
-            troubled_since: Arc::default(),
+            store: Arc::new(store),
+            usage: Arc::default(),
+            failing_since: Arc::default(),
+            partner: Mutex::default(),
         }
     }
 
+    pub(super) fn set_partner(&self, partner: Option<&Arc<Session>>) {
+        *self.store.partner.lock() = partner.map(|partner| Arc::downgrade(&partner.store)).unwrap_or_default();
+        *self.partner.lock() = partner.map(Arc::downgrade).unwrap_or_default();
+    }
+
+    /// The paired session, if objects of this kind are read from and written to that one.
+    pub(crate) fn partner_for(&self, kind: &str) -> Option<Arc<Session>> {
+        self.store.lender(kind).and_then(|_| self.partner.lock().upgrade())
+    }
+
+    pub(crate) fn can(&self, capability: Capability) -> bool {
+        self.connection.capabilities().contains(&capability)
+    }
+
+    /// What the planner needs to know about the connection.
+    pub(crate) fn site(&self) -> Site {
+        let status = self.status();
+        Site {
+            live: self.can(Capability::Live),
+            keyed_by_name: self.can(Capability::Versions),
+            kinds: status.kinds,
+            default_namespace: status.default_namespace,
+        }
+    }
+
+    /// The connection's current status.
     pub fn status(&self) -> ConnectionStatus {
         self.connection.status().borrow().clone()
     }
@@ -65,94 +103,19 @@ impl Session {
     }
 
     /// Passes the connection's changes on, until it closes.
-    fn report_to(&self, changed: watch::Sender<()>) {
-        let (mut status, since) = (self.connection.status(), self.troubled_since.clone());
+    pub(super) fn report_to(&self, changed: watch::Sender<()>) {
+        let (mut status, since) = (self.connection.status(), self.failing_since.clone());
         tokio::spawn(async move {
             loop {
-                let troubled = status.borrow_and_update().trouble.is_some();
+                let is_failing = status.borrow_and_update().trouble.is_some();
                 let before = *since.lock();
-                *since.lock() = troubled.then(|| before.unwrap_or_else(Timestamp::now));
+                *since.lock() = is_failing.then(|| before.unwrap_or_else(Timestamp::now));
                 changed.send_replace(());
                 tokio::select! {
                     next = status.changed() => if next.is_err() { return },
-                    () = tokio::time::sleep(RECONNECTING), if troubled => {}
+                    () = tokio::time::sleep(RECONNECTING), if is_failing => {}
                 }
             }
         });
-    }
-}
-
-/// Empty while the connection is being made.
-pub(crate) type Attempt = Arc<OnceCell<Result<Arc<Session>>>>;
-pub(crate) type Sessions = Mutex<HashMap<ConnectionId, Attempt>>;
-
-impl Console {
-    /// A paired connection opens with it. Where that fails, this one does without.
-    pub async fn session(&self, id: &ConnectionId) -> Result<Arc<Session>> {
-        let session = self.session_alone(id).await?;
-        if let Some(partner) = self.profile(id).ok().and_then(|profile| profile.target.partner().cloned()) {
-            let partner = self.session_alone(&partner).await;
-            *session.store.partner.lock() = partner.as_ref().map(Arc::downgrade).unwrap_or_default();
-        }
-        Ok(session)
-    }
-
-    async fn session_alone(&self, id: &ConnectionId) -> Result<Arc<Session>> {
-        let attempt = self.sessions.lock().entry(id.clone()).or_default().clone();
-        if attempt.initialized() {
-            return attempt.get_or_init(|| self.open_session(id)).await.clone();
-        }
-        self.connections_changed.send_replace(());
-        let session = attempt.get_or_init(|| self.open_session(id)).await.clone();
-        self.connections_changed.send_replace(());
-        session
-    }
-
-    async fn open_session(&self, id: &ConnectionId) -> Result<Arc<Session>> {
-        let opened = self.open_connection(id).await.map_err(|cause| cause.on(id));
-        let connection =
-            opened.inspect_err(|cause| tracing::warn!(connection = %id, code = ?cause.code, "not connected"))?;
-        tracing::info!(connection = %id, "connected");
-        let session = Session::new(id.clone(), connection);
-        if let Some(cluster) = session.cluster() {
-            self.note_cluster(id, cluster)?;
-        }
-        session.report_to(self.connections_changed.clone());
-        Ok(Arc::new(session))
-    }
-
-    async fn open_connection(&self, id: &ConnectionId) -> Result<Arc<dyn Connection>> {
-        let profile = self.profile(id)?;
-        if let Some(problem) = profile.problem {
-            return Err(Error::failed(problem));
-        }
-        if *id == SAMPLE {
-            self.ensure_sample()?;
-        }
-        let options = Options {
-            kubeconfigs: self.config.kubeconfigs.clone(),
-            namespaces: profile.namespaces,
-            credential: self.vault.credential(id).await,
-            ..Options::default()
-        };
-        qd_connect::open(&profile.target, &options).await
-    }
-
-    /// The sessions that are open just now.
-    pub fn open_sessions(&self) -> Vec<Arc<Session>> {
-        self.sessions.lock().values().filter_map(|attempt| attempt.get()?.as_ref().ok().cloned()).collect()
-    }
-
-    pub fn disconnect(&self, id: &ConnectionId) {
-        self.sessions.lock().remove(id);
-        self.clusters.lock().remove(id);
-        self.views.close_where(|connection| connection == Some(id));
-        self.connections_changed.send_replace(());
-    }
-
-    pub async fn reconnect(&self, id: &ConnectionId) -> Result<()> {
-        self.disconnect(id);
-        self.reload_profiles()?;
-        self.session(id).await.map(drop)
     }
 }

@@ -1,7 +1,5 @@
 //! The list of connections as the window shows it, each with its state and its kinds.
 
-use std::sync::Arc;
-
 use jiff::Timestamp;
 use qd_connect::{Capability, Remark};
 use qd_spec::registry::{self, Area};
@@ -9,9 +7,9 @@ use qd_spec::{ConnectionId, KindInfo};
 use serde::Serialize;
 use specta::Type;
 
-use crate::profile::{ConnectionSettings, Profile};
-use crate::session::RECONNECTING;
-use crate::{Console, Error, ErrorCode, Session, ViewId};
+use super::profile::{ConnectionSettings, Profile};
+use super::session::{RECONNECTING, Session};
+use crate::{Error, ErrorCode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -84,7 +82,7 @@ impl KindView {
 }
 
 impl ConnectionView {
-    fn closed(profile: Profile) -> Self {
+    pub(super) fn closed(profile: Profile) -> Self {
         Self {
             settings: profile.settings(),
             removable: profile.is_added(),
@@ -98,7 +96,7 @@ impl ConnectionView {
         }
     }
 
-    fn troubled(self, cause: &Error, otherwise: ConnectionState) -> Self {
+    pub(super) fn with_error(self, cause: &Error, otherwise: ConnectionState) -> Self {
         let state = match cause.code {
             ErrorCode::Forbidden => ConnectionState::Forbidden,
             ErrorCode::SignIn => ConnectionState::SignIn,
@@ -108,7 +106,7 @@ impl ConnectionView {
         Self { state, cause: Some(cause.message.clone()), ..self }
     }
 
-    fn opened(self, session: &Session) -> Self {
+    pub(super) fn opened(self, session: &Session) -> Self {
         let (status, capabilities) = (session.status(), session.connection.capabilities());
         let state =
             if capabilities.contains(&Capability::Live) { ConnectionState::Live } else { ConnectionState::Offline };
@@ -125,37 +123,14 @@ impl ConnectionView {
             default_namespace: status.default_namespace,
             remarks: status.remarks,
         };
-        let since = *session.troubled_since.lock();
+        let since = *session.failing_since.lock();
         let view = Self { state, since: since.map(|since| since.to_string()), open: Some(open), ..self };
         match &status.trouble {
             None => view,
             Some(cause) if since.is_some_and(|since| since + RECONNECTING <= Timestamp::now()) => {
-                view.troubled(cause, ConnectionState::Stale)
+                view.with_error(cause, ConnectionState::Stale)
             }
-            Some(cause) => view.troubled(cause, ConnectionState::Reconnecting),
+            Some(cause) => view.with_error(cause, ConnectionState::Reconnecting),
         }
-    }
-}
-
-impl Console {
-    pub fn connections(&self) -> Vec<ConnectionView> {
-        let attempts = self.sessions.lock().clone();
-        let describe = |view: ConnectionView| match attempts.get(&view.id).map(|attempt| attempt.get()) {
-            None => view,
-            Some(None) => ConnectionView { state: ConnectionState::Connecting, cause: None, ..view },
-            Some(Some(Err(cause))) => view.troubled(cause, ConnectionState::Failed),
-            Some(Some(Ok(session))) => view.opened(session),
-        };
-        self.profiles().into_iter().map(ConnectionView::closed).map(describe).collect()
-    }
-
-    pub fn watch_connections(self: &Arc<Self>, sink: impl Fn(Vec<ConnectionView>) + Send + 'static) -> ViewId {
-        let (console, mut changed) = (self.clone(), self.connections_changed.subscribe());
-        changed.mark_changed();
-        self.start_view(None, async move {
-            while changed.changed().await.is_ok() {
-                sink(console.connections());
-            }
-        })
     }
 }

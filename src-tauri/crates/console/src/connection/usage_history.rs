@@ -8,10 +8,10 @@ use parking_lot::Mutex;
 use qd_spec::kubernetes::usage::{NODE_METRICS, POD_METRICS, Reading};
 use qd_spec::{Entry, Key};
 
-use crate::Session;
+use crate::store::Store;
 
 /// Seconds.
-pub(super) const SPAN: i64 = 30 * 60;
+pub(crate) const SPAN: i64 = 30 * 60;
 /// For all the objects of a kind together: a large cluster gets a shorter past, not more memory.
 const MOST_READINGS: usize = 250_000;
 const LOOK_EVERY: Duration = Duration::from_secs(7);
@@ -20,35 +20,40 @@ const LOOK_EVERY: Duration = Duration::from_secs(7);
 type Series = HashMap<Option<Key>, Vec<Reading>>;
 
 #[derive(Default)]
-pub(crate) struct History {
+pub(crate) struct UsageHistory {
     /// By kind of metrics.
     series: Mutex<HashMap<&'static str, Series>>,
     added: Mutex<HashMap<&'static str, Weak<[Arc<Entry>]>>>,
     recording: OnceLock<()>,
 }
 
-impl History {
+impl UsageHistory {
     /// From now until the session closes. Pods are many, so they are recorded only while some view follows them.
-    pub(super) fn record(session: &Arc<Session>) {
-        session.usage.recording.get_or_init(|| {
-            let (nodes, session) = (session.store.lease(&[NODE_METRICS]), Arc::downgrade(session));
+    pub(crate) fn record(self: &Arc<Self>, store: &Arc<Store>) {
+        self.recording.get_or_init(|| {
+            let nodes = store.lease(&[NODE_METRICS]);
+            let (history, store) = (self.clone(), Arc::downgrade(store));
             tokio::spawn(async move {
-                keep_recording(session).await;
+                while let Some(store) = store.upgrade() {
+                    [NODE_METRICS, POD_METRICS].into_iter().for_each(|metrics| history.catch_up(&store, metrics));
+                    drop(store);
+                    tokio::time::sleep(LOOK_EVERY).await;
+                }
                 drop(nodes);
             });
         });
     }
 
     /// Adds the store's readings, unless they are the ones added last.
-    pub(super) fn catch_up(session: &Session, metrics: &'static str) {
-        let Some(entries) = session.store.peek(metrics) else { return };
-        let mut added = session.usage.added.lock();
+    pub(crate) fn catch_up(&self, store: &Store, metrics: &'static str) {
+        let Some(entries) = store.peek(metrics) else { return };
+        let mut added = self.added.lock();
         if !added.insert(metrics, Arc::downgrade(&entries)).is_some_and(|last| last.ptr_eq(&Arc::downgrade(&entries))) {
-            session.usage.add(metrics, &entries);
+            self.add(metrics, &entries);
         }
     }
 
-    pub(super) fn of(&self, metrics: &str, key: Option<&Key>) -> Vec<Reading> {
+    pub(crate) fn of(&self, metrics: &str, key: Option<&Key>) -> Vec<Reading> {
         let series = self.series.lock();
         series.get(metrics).and_then(|kind| kind.get(&key.cloned())).into_iter().flatten().copied().collect()
     }
@@ -73,14 +78,6 @@ impl History {
     }
 }
 
-async fn keep_recording(session: Weak<Session>) {
-    while let Some(session) = session.upgrade() {
-        [NODE_METRICS, POD_METRICS].into_iter().for_each(|metrics| History::catch_up(&session, metrics));
-        drop(session);
-        tokio::time::sleep(LOOK_EVERY).await;
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use qd_spec::Object;
@@ -91,7 +88,7 @@ mod tests {
 
     #[test]
     fn the_past_is_half_an_hour_of_distinct_readings_of_what_still_exists() {
-        let history = History::default();
+        let history = UsageHistory::default();
         for (time, names) in [(0, &["a"][..]), (600, &["a", "b"]), (600, &["a", "b"]), (SPAN + 1, &["a"])] {
             let node = |name| json!({"metadata": {"name": name}, "timestamp": timestamp(time), "usage": {"cpu": "1"}});
             let entry = |name| Arc::new(Entry::new(&Object::named(NODE_METRICS.into(), node(name)), None));

@@ -10,12 +10,14 @@ use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{oneshot, watch};
+use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::pods::{self, PodSet};
-use crate::{Console, Error, Result, Session, ViewId};
+use super::pods::{self, PodSet, containers};
+use crate::connection::{Connections, Session};
+use crate::view::{ViewId, Views};
+use crate::{Error, Result};
 
 /// How long a new connection is held while there is no pod to take it.
 const WAIT_FOR_POD: Duration = Duration::from_secs(30);
@@ -42,79 +44,59 @@ pub struct DeclaredPort {
     pub name: String,
 }
 
-impl Console {
-    /// The TCP ports that a pod, a workload or a service declares.
-    pub async fn declared_ports(&self, reference: &Reference) -> Result<Vec<DeclaredPort>> {
-        let set = PodSet::of(&*self.session(&reference.connection).await?, reference).await?;
-        let ports =
-            if reference.kind == SERVICE { service_ports(&set.subject) } else { container_ports(set.pod_spec()) };
-        Ok(ports.into_iter().map(|(port, entry)| DeclaredPort { port, name: entry.shown("name") }).collect())
-    }
+/// The TCP ports that a pod, a workload or a service declares.
+pub(super) async fn declared_ports(session: &Session, reference: &Reference) -> Result<Vec<DeclaredPort>> {
+    let set = PodSet::of(session, reference).await?;
+    let ports = if reference.kind == SERVICE { service_ports(&set.subject) } else { container_ports(set.pod_spec()) };
+    Ok(ports.into_iter().map(|(port, entry)| DeclaredPort { port, name: entry.shown("name") }).collect())
+}
 
-    /// Listens on `local`; if that is empty, on the same number as `port` where that is free, else on any.
-    /// Anything can be written through a forward, so locking the connection ends it.
-    pub async fn start_forward(
-        self: &Arc<Self>,
-        reference: &Reference,
-        port: &str,
-        local: &str,
-    ) -> Result<ForwardView> {
-        let (port, local) = (parse_port(port)?, (!local.trim().is_empty()).then(|| parse_port(local)).transpose()?);
-        let session = self.writable_session(&reference.connection).await?;
-        let set = PodSet::of(&session, reference).await?.with_successors(&session).await;
-        let title = format!("{} {}/{}", reference.kind.name(), set.namespace, set.subject.text("metadata.name"));
-        let target = if reference.kind == SERVICE { service_target(&set.subject, port)? } else { Target::Number(port) };
-        let listener = listen(port, local).await?;
-        let address = listener.local_addr().map_err(|cause| Error::failed(cause.to_string()))?.to_string();
-
-        // The row travels in the channel, so that it is unlisted even if the view is closed before it first runs.
-        let (hand_over, row) = oneshot::channel();
-        let console = self.clone();
-        let id = self.start_view(Some(&reference.connection), async move {
-            if let Ok(row) = row.await {
-                tokio::select! {
-                    biased;
-                    _ = console.until_locked(&session.id) => {}
-                    () = serve(&session, &set, target, listener, row) => {}
-                }
-            }
-        });
-        let view = ForwardView {
-            id,
-            reference: reference.clone(),
-            title,
-            port,
-            address,
-            pod: None,
-            connections: 0,
-            health: Health::Working,
-            status: "Starting".into(),
-        };
-        self.dock.forwards.send_modify(|all| all.push(view.clone()));
-        hand_over.send(Listed { list: self.dock.forwards.clone(), id }).ok();
-        Ok(view)
-    }
-
-    pub fn watch_forwards(&self, sink: impl Fn(Vec<ForwardView>) + Send + 'static) -> ViewId {
-        let mut list = self.dock.forwards.subscribe();
-        list.mark_changed();
-        self.start_view(None, async move {
-            while list.changed().await.is_ok() {
-                let all = list.borrow_and_update().clone();
-                sink(all);
-                sleep(Duration::from_millis(100)).await;
-            }
-        })
-    }
+/// Starts a forward as a view, and adds it to `list` for as long as it runs.
+pub(super) async fn start(
+    connections: Arc<Connections>,
+    views: &Views,
+    list: watch::Sender<Vec<ForwardView>>,
+    reference: &Reference,
+    port: &str,
+    local: &str,
+) -> Result<ForwardView> {
+    let (port, local) = (parse_port(port)?, (!local.trim().is_empty()).then(|| parse_port(local)).transpose()?);
+    let session = connections.writable_session(&reference.connection).await?;
+    let set = PodSet::of(&session, reference).await?.with_successors(&session).await;
+    let title = format!("{} {}/{}", reference.kind.name(), set.namespace, set.subject.text("metadata.name"));
+    let target = if reference.kind == SERVICE { service_target(&set.subject, port)? } else { Target::Number(port) };
+    let listener = listen(port, local).await?;
+    let view = ForwardView {
+        id: views.next_id(),
+        reference: reference.clone(),
+        title,
+        port,
+        address: listener.local_addr().map_err(|cause| Error::failed(cause.to_string()))?.to_string(),
+        pod: None,
+        connections: 0,
+        health: Health::Working,
+        status: "Starting".into(),
+    };
+    list.send_modify(|all| all.push(view.clone()));
+    // The row is made outside the task, so that it is removed even if the view is closed before it first runs.
+    let row = ListedRow { list, id: view.id };
+    views.start_as(view.id, Some(&reference.connection), async move {
+        tokio::select! {
+            biased;
+            _ = connections.until_locked(&session.id) => {}
+            () = serve(&session, &set, target, listener, row) => {}
+        }
+    });
+    Ok(view)
 }
 
 /// A forward's row in the list, for as long as it runs.
-struct Listed {
+struct ListedRow {
     list: watch::Sender<Vec<ForwardView>>,
     id: ViewId,
 }
 
-impl Listed {
+impl ListedRow {
     fn show(&self, pod: Option<&Entry>, connections: usize, trouble: Option<&Error>) {
         let (health, status) = match (pod, trouble) {
             (None, _) => (Health::Warning, "Waiting for a pod".to_owned()),
@@ -130,7 +112,7 @@ impl Listed {
     }
 }
 
-impl Drop for Listed {
+impl Drop for ListedRow {
     fn drop(&mut self) {
         self.list.send_modify(|all| all.retain(|row| row.id != self.id));
     }
@@ -143,7 +125,7 @@ enum Target {
     Named(String),
 }
 
-async fn serve(session: &Arc<Session>, set: &PodSet, target: Target, listener: TcpListener, row: Listed) {
+async fn serve(session: &Arc<Session>, set: &PodSet, target: Target, listener: TcpListener, row: ListedRow) {
     let mut lease = session.store.lease(&[POD]);
     lease.loaded().await;
     let chosen = watch::Sender::new(set.pick(&lease.snapshot(), None));
@@ -185,7 +167,7 @@ async fn carry(
         Target::Named(name) => named_port(&session, &pod.key, &name).await?,
     };
     local.set_nodelay(true).ok();
-    super::containers(&session)?.forward(&pod.key, port, local).await
+    containers(&session)?.forward(&pod.key, port, local).await
 }
 
 async fn named_port(session: &Session, pod: &Key, name: &str) -> Result<u16> {

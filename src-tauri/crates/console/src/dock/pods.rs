@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use qd_connect::Containers;
 use qd_spec::kubernetes::placement::PodSummary;
 use qd_spec::kubernetes::{POD, SERVICE};
 use qd_spec::snapshot::Meta;
 use qd_spec::{Entry, Json, Key, KindId, Reference, Selector, Snapshot};
 use serde_json::Value;
 
-use crate::{Error, Result, Session};
+use crate::connection::Session;
+use crate::{Error, Result};
 
 #[derive(Clone)]
 pub(super) struct PodSet {
@@ -21,7 +23,7 @@ pub(super) struct PodSet {
 
 impl PodSet {
     pub async fn of(session: &Session, reference: &Reference) -> Result<Self> {
-        super::containers(session)?;
+        containers(session)?;
         let subject = fetch(session, &reference.kind, &reference.key).await?;
         let named = (reference.kind == POD).then(|| reference.key.clone());
         let selector = selector_of(&reference.kind, &subject);
@@ -96,4 +98,12 @@ pub(super) fn container_names(pod: &Value) -> Vec<String> {
 pub(super) fn container_status<'a>(pod: &'a Value, name: &str) -> &'a Value {
     let lists = ["status.containerStatuses", "status.initContainerStatuses", "status.ephemeralContainerStatuses"];
     lists.iter().flat_map(|list| pod.list(list)).find(|status| status.text("name") == name).unwrap_or(&Value::Null)
+}
+
+/// The connection's logs, terminals and port forwards, if it offers them.
+pub(super) fn containers(session: &Session) -> Result<&dyn Containers> {
+    session
+        .connection
+        .containers()
+        .ok_or_else(|| Error::unsupported("logs, terminals or port forwards").on(&session.id))
 }

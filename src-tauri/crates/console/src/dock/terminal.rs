@@ -1,8 +1,8 @@
 //! A shell in a container.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
-pub use qd_connect::TerminalInput;
+use qd_connect::TerminalInput;
 use qd_spec::kubernetes::POD;
 use qd_spec::{ConnectionId, Json, Key, KindId, Reference};
 use serde::Serialize;
@@ -10,8 +10,9 @@ use serde_json::Value;
 use specta::Type;
 use tokio::sync::{Notify, mpsc};
 
-use super::pods::{self, PodSet};
-use crate::{Console, Error, Result, Session, ViewId};
+use super::pods::{self, PodSet, containers};
+use crate::connection::{Connections, Session};
+use crate::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
@@ -32,10 +33,12 @@ pub enum TerminalEvent {
     },
 }
 
-pub(super) struct Control {
-    connection: ConnectionId,
-    input: mpsc::Sender<TerminalInput>,
-    shown: Notify,
+/// How later commands reach a running terminal.
+pub(super) struct TerminalControl {
+    pub connection: ConnectionId,
+    pub input: mpsc::Sender<TerminalInput>,
+    /// Notified when the window has drawn the last output.
+    pub shown: Notify,
 }
 
 /// Tells the window why the terminal ended, even when its task is aborted.
@@ -56,49 +59,34 @@ impl Drop for Screen {
     }
 }
 
-impl Console {
-    /// Opens a shell in a pod, or in a ready pod of a workload. Locking the connection ends it.
-    pub async fn open_terminal(
-        self: &Arc<Self>,
-        reference: &Reference,
-        container: Option<String>,
-        sink: impl Fn(TerminalEvent) + Send + Sync + 'static,
-    ) -> Result<ViewId> {
-        let session = self.writable_session(&reference.connection).await?;
-        let (key, pod) = choose_pod(&session, reference).await?;
-        let container = container.unwrap_or_else(|| default_container(&pod));
-        let mut containers = pods::container_names(&pod);
-        containers.retain(|name| *name == container || pods::container_status(&pod, name).has("state.running"));
-        sink(TerminalEvent::Connecting { pod: pod.shown("metadata.name"), container: container.clone(), containers });
+/// Chooses the pod and the container, and returns the terminal's control and the task that runs its shell.
+pub(super) async fn open(
+    connections: Arc<Connections>,
+    reference: &Reference,
+    container: Option<String>,
+    sink: Box<dyn Fn(TerminalEvent) + Send + Sync>,
+) -> Result<(Weak<TerminalControl>, impl Future<Output = ()> + use<>)> {
+    let session = connections.writable_session(&reference.connection).await?;
+    let (key, pod) = choose_pod(&session, reference).await?;
+    let container = container.unwrap_or_else(|| default_container(&pod));
+    let mut containers = pods::container_names(&pod);
+    containers.retain(|name| *name == container || pods::container_status(&pod, name).has("state.running"));
+    sink(TerminalEvent::Connecting { pod: pod.shown("metadata.name"), container: container.clone(), containers });
 
-        let (input, typed) = mpsc::channel(64);
-        let control = Arc::new(Control { connection: session.id.clone(), input, shown: Notify::new() });
-        let (console, handle) = (self.clone(), Arc::downgrade(&control));
-        let screen = Screen { sink: Box::new(sink), outcome: Err(Error::failed("The connection was closed.")) };
-        let work = async move |_| {
-            let mut screen = screen;
-            let outcome = tokio::select! {
-                biased;
-                locked = console.until_locked(&session.id) => Err(locked),
-                ended = run(&session, &key, &container, typed, &control, &*screen.sink) => ended,
-            };
-            screen.outcome = outcome;
+    let (input, typed) = mpsc::channel(64);
+    let control = Arc::new(TerminalControl { connection: session.id.clone(), input, shown: Notify::new() });
+    let handle = Arc::downgrade(&control);
+    let screen = Screen { sink, outcome: Err(Error::failed("The connection was closed.")) };
+    let shell = async move {
+        let mut screen = screen;
+        let outcome = tokio::select! {
+            biased;
+            locked = connections.until_locked(&session.id) => Err(locked),
+            ended = run(&session, &key, &container, typed, &control, &*screen.sink) => ended,
         };
-        Ok(self.start_steered_view(&reference.connection, |id| self.dock.terminals.add(id, handle), work))
-    }
-
-    pub async fn send_to_terminal(&self, terminal: ViewId, input: TerminalInput) -> Result<()> {
-        let ended = || Error::not_found("This terminal has ended.");
-        let control = self.dock.terminals.get(terminal).ok_or_else(ended)?;
-        self.ensure_writable(&control.connection)?;
-        control.input.send(input).await.map_err(|_| ended())
-    }
-
-    pub fn terminal_shown(&self, terminal: ViewId) {
-        if let Some(control) = self.dock.terminals.get(terminal) {
-            control.shown.notify_one();
-        }
-    }
+        screen.outcome = outcome;
+    };
+    Ok((handle, shell))
 }
 
 async fn choose_pod(session: &Session, reference: &Reference) -> Result<(Key, Value)> {
@@ -125,7 +113,7 @@ async fn run(
     pod: &Key,
     container: &str,
     typed: mpsc::Receiver<TerminalInput>,
-    control: &Control,
+    control: &TerminalControl,
     sink: &(dyn Fn(TerminalEvent) + Send + Sync),
 ) -> Result<i32> {
     const BATCH: usize = 16;
@@ -137,5 +125,5 @@ async fn run(
             control.shown.notified().await;
         }
     };
-    tokio::join!(super::containers(session)?.terminal(pod, container, typed, output), showing).0
+    tokio::join!(containers(session)?.terminal(pod, container, typed, output), showing).0
 }

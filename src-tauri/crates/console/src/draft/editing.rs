@@ -1,16 +1,13 @@
 //! What the user does to a draft, in the form or in the YAML.
 
-use std::sync::Arc;
-
 use qd_spec::form::{Form, FormAction};
 use qd_spec::{Edit, Finding, manifest};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::opening::check_size;
-use super::state::{Draft, Refusal, refused_value};
-use super::{DraftId, retype};
-use crate::{Console, Error, ErrorCode, Result};
+use super::retype;
+use super::state::{Draft, Refusal, check_size, refused_value};
+use crate::{Error, ErrorCode, Result};
 
 #[derive(Clone, Debug, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
@@ -46,24 +43,9 @@ pub struct DraftReply {
     pub revision: u32,
 }
 
-impl Console {
-    /// `seen` is the revision that the user was looking at. A change that no longer means what they saw is refused
-    /// as a conflict. This never waits for the connection or the disk.
-    pub fn change_draft(self: &Arc<Self>, id: &DraftId, seen: u32, change: DraftChange) -> Result<DraftReply> {
-        let draft = self.draft(id)?;
-        let mut draft = draft.lock();
-        let before = draft.revision;
-        draft.change(seen, change)?;
-        draft.changed.send_replace(());
-        if draft.revision != before {
-            self.save_draft_soon(id);
-        }
-        Ok(DraftReply { revision: draft.revision })
-    }
-}
-
 impl Draft {
-    fn change(&mut self, seen: u32, change: DraftChange) -> Result<()> {
+    /// Makes one change. `seen` is the revision that the user was looking at.
+    pub(super) fn change(&mut self, seen: u32, change: DraftChange) -> Result<()> {
         let (before, stale) = (self.revision, seen < self.reshaped);
         let overtaken = || Error::new(ErrorCode::Conflict, "The draft changed meanwhile. Try that again.");
         let keeps_places = matches!(&change, DraftChange::Field { action, .. } if !matches!(action, FormAction::Remove | FormAction::Raise));

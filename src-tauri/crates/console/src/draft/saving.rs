@@ -3,35 +3,21 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
 use qd_spec::ConnectionId;
 use qd_spec::row::timestamp;
 use serde::Serialize;
 use specta::Type;
+use tokio::sync::{Mutex, watch};
 
+use super::open::OpenDrafts;
 use super::rows::{Row, Rows};
-use super::state::{Body, Draft};
-use super::watching::CALM;
-use super::{DraftId, view};
-use crate::{Console, Error, Result, ViewId};
+use super::state::{Body, Draft, DraftId, Keeping};
+use super::view;
+use crate::storage::{Database, Vault};
+use crate::{Error, Result};
 
 /// How soon a save that failed is tried again.
 const RETRY: Duration = Duration::from_secs(2);
-
-/// Whether a draft would survive the app.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
-#[serde(tag = "type", rename_all = "camelCase")]
-pub enum Keeping {
-    /// It holds no work yet.
-    Untouched,
-    Saving,
-    Saved,
-    /// It may hold a secret, and there is no keychain to seal it with.
-    ThisRunOnly,
-    Failed {
-        message: String,
-    },
-}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
 pub struct DraftSummary {
@@ -44,68 +30,32 @@ pub struct DraftSummary {
     pub problem: Option<String>,
 }
 
-impl Console {
-    /// The connection's drafts that hold work, the latest first.
-    pub async fn watch_drafts(
-        self: &Arc<Self>,
-        connection: ConnectionId,
-        sink: impl Fn(Vec<DraftSummary>) + Send + 'static,
-    ) -> Result<ViewId> {
-        let (console, mut changed) = (self.clone(), self.drafts.listed.subscribe());
-        let mut sealed = self.restore_drafts().await?;
-        Ok(self.start_view(None, async move {
-            loop {
-                console.adopt_drafts(&connection);
-                sealed.retain(|draft| console.draft(&draft.id).is_err() && console.is_stored(&draft.id));
-                let open = console.open_drafts().into_iter().filter_map(|(id, draft)| summary(id, &draft.lock()));
-                let mut listed: Vec<_> = open.chain(sealed.clone()).filter(|it| it.connection == connection).collect();
-                listed.sort_by(|a, b| (&b.updated, &a.title).cmp(&(&a.updated, &b.title)));
-                sink(listed);
-                let (next, ()) = tokio::join!(changed.changed(), tokio::time::sleep(CALM));
-                if next.is_err() {
-                    return;
-                }
-            }
-        }))
+/// Keeps the database in step with the open drafts.
+pub(super) struct DraftStorage {
+    open: Arc<OpenDrafts>,
+    vault: Arc<Vault>,
+    /// Locked while the database is written, so that an older text never lands after a newer one.
+    rows: Mutex<Rows>,
+    /// Notified when a draft has been saved or discarded.
+    pub changed: watch::Sender<()>,
+}
+
+impl DraftStorage {
+    pub fn new(open: Arc<OpenDrafts>, database: Arc<Database>, vault: Arc<Vault>) -> Self {
+        Self { open, vault, rows: Mutex::new(Rows::new(database)), changed: watch::Sender::new(()) }
     }
 
-    pub async fn discard_draft(&self, id: &DraftId) -> Result<()> {
-        let mut rows = self.drafts.rows.lock().await;
-        if self.draft(id).is_err()
-            && let Some(unopened) = rows.unclaimed(&self.database)?.into_iter().find(|row| row.id == *id)
-        {
-            rows.claim(id.clone(), unopened);
-        }
-        rows.remove(&self.database, id)?;
-        self.drafts.open.lock().remove(id);
-        self.drafts.listed.send_replace(());
-        Ok(())
-    }
-
-    /// Discards a draft that was applied as of `revision`, unless the user has written on since. True if it is gone.
-    pub async fn retire_draft(&self, id: &DraftId, revision: u32) -> Result<bool> {
-        if self.draft(id).is_ok_and(|draft| draft.lock().revision != revision) {
-            return Ok(false);
-        }
-        self.discard_draft(id).await.map(|()| true)
-    }
-
-    pub(super) fn open_drafts(&self) -> Vec<(DraftId, Arc<Mutex<Draft>>)> {
-        self.drafts.open.lock().iter().map(|(id, draft)| (id.clone(), draft.clone())).collect()
-    }
-
-    /// Opens the stored drafts that are not open yet, and returns those that cannot be.
-    pub(super) async fn restore_drafts(&self) -> Result<Vec<DraftSummary>> {
-        let mut rows = self.drafts.rows.lock().await;
+    /// Opens the stored drafts that are not open yet, and returns those that cannot be opened.
+    pub async fn restore(&self) -> Result<Vec<DraftSummary>> {
+        let mut rows = self.rows.lock().await;
         let mut unopened = Vec::new();
-        for row in rows.unclaimed(&self.database)? {
+        for row in rows.unclaimed().await? {
             let damaged = |cause| Error::failed(format!("The stored draft is damaged: {cause}."));
             match self.vault.open(&row.body).await.and_then(|json| serde_json::from_str(&json).map_err(damaged)) {
                 Ok(body) => {
-                    // Where another instance has written on a draft that is open here, both texts are listed.
-                    let id = if self.draft(&row.id).is_ok() { DraftId::fresh() } else { row.id.clone() };
-                    let draft = Arc::new(Mutex::new(Draft::new(body, row.updated, Keeping::Saved)));
-                    self.drafts.open.lock().insert(id.clone(), draft);
+                    // If another instance has edited a draft that is open here, both texts are listed.
+                    let id = if self.open.get(&row.id).is_ok() { DraftId::new() } else { row.id.clone() };
+                    self.open.insert(id.clone(), Draft::new(body, row.updated, Keeping::Saved));
                     rows.claim(id, row);
                 }
                 Err(cause) => unopened.push(DraftSummary {
@@ -121,13 +71,33 @@ impl Console {
         Ok(unopened)
     }
 
-    pub(super) fn save_draft_soon(self: &Arc<Self>, id: &DraftId) {
-        let (console, id) = (self.clone(), id.clone());
+    /// Whether the database has a row with this id. If it cannot be read, the row is assumed to be there.
+    pub async fn contains(&self, id: &DraftId) -> bool {
+        self.rows.lock().await.exists(id).await.unwrap_or(true)
+    }
+
+    /// Closes a draft and deletes its row.
+    pub async fn discard(&self, id: &DraftId) -> Result<()> {
+        let mut rows = self.rows.lock().await;
+        if self.open.get(id).is_err()
+            && let Some(unopened) = rows.unclaimed().await?.into_iter().find(|row| row.id == *id)
+        {
+            rows.claim(id.clone(), unopened);
+        }
+        rows.remove(id).await?;
+        self.open.remove(id);
+        self.changed.send_replace(());
+        Ok(())
+    }
+
+    /// Saves a draft in the background, and retries if that fails.
+    pub fn save_soon(self: &Arc<Self>, id: &DraftId) {
+        let (storage, id) = (self.clone(), id.clone());
         tokio::spawn(async move {
-            let Some(failed) = console.save_draft(&id).await else { return };
-            // A later edit takes the trying over.
-            while console.draft(&id).is_ok_and(|draft| draft.lock().revision == failed) {
-                if console.save_draft(&id).await.is_none() {
+            let Some(failed) = storage.save(&id).await else { return };
+            // A later edit starts a save of its own, which replaces this one.
+            while storage.open.get(&id).is_ok_and(|draft| draft.lock().revision == failed) {
+                if storage.save(&id).await.is_none() {
                     return;
                 }
                 tokio::time::sleep(RETRY).await;
@@ -136,46 +106,43 @@ impl Console {
     }
 
     /// Returns the revision that could not be stored, if any.
-    async fn save_draft(&self, id: &DraftId) -> Option<u32> {
-        let mut rows = self.drafts.rows.lock().await;
-        let draft = self.draft(id).ok()?;
+    async fn save(&self, id: &DraftId) -> Option<u32> {
+        let mut rows = self.rows.lock().await;
+        let draft = self.open.get(id).ok()?;
         let (body, revision, updated) = {
             let draft = draft.lock();
-            // An earlier save that waited its turn has stored this text already.
+            // A save that was queued before this one has stored this text already.
             if draft.keeping == Keeping::Saved {
                 return None;
             }
             (draft.holds_work().then(|| draft.body.clone()), draft.revision, draft.updated)
         };
         let keeping = match body {
-            Some(body) => self.store_draft(&mut rows, id, &body, updated).await,
-            None => rows.remove(&self.database, id).map(|()| Keeping::Untouched),
+            Some(body) => self.write(&mut rows, id, &body, updated).await,
+            None => rows.remove(id).await.map(|()| Keeping::Untouched),
         };
         let failed = keeping.is_err().then_some(revision);
         let mut draft = draft.lock();
         if draft.revision == revision {
             draft.keeping = keeping.unwrap_or_else(|cause| Keeping::Failed { message: cause.message });
             draft.changed.send_replace(());
-            self.drafts.listed.send_replace(());
+            self.changed.send_replace(());
         }
         failed
     }
 
-    async fn store_draft(&self, rows: &mut Rows, id: &DraftId, body: &Body, updated: i64) -> Result<Keeping> {
+    async fn write(&self, rows: &mut Rows, id: &DraftId, body: &Body, updated: i64) -> Result<Keeping> {
         let json = serde_json::to_string(body).map_err(|cause| Error::failed(cause.to_string()))?;
         let secret = [&body.text, &body.untouched].into_iter().any(|text| qd_spec::plan::may_hold_secret(text));
-        // What was stored before the draft came to hold a secret stays: it is better to come back to than nothing.
+        // If the text cannot be sealed, the version stored before it held a secret is left in place.
         let Some(sealed) = self.vault.seal(&json, secret).await else { return Ok(Keeping::ThisRunOnly) };
-        rows.put(&self.database, Row { id: id.clone(), connection: body.connection.clone(), updated, body: sealed })?;
+        rows.put(Row { id: id.clone(), connection: body.connection.clone(), updated, body: sealed }).await?;
         Ok(Keeping::Saved)
-    }
-
-    fn is_stored(&self, id: &DraftId) -> bool {
-        self.database.with(|db| db.prepare("SELECT 1 FROM drafts WHERE id = ?")?.exists([&id.0])).unwrap_or(true)
     }
 }
 
-fn summary(id: DraftId, draft: &Draft) -> Option<DraftSummary> {
+/// `None` for a draft that holds no work.
+pub(super) fn summary(id: DraftId, draft: &Draft) -> Option<DraftSummary> {
     draft.holds_work().then(|| DraftSummary {
         id,
         connection: draft.body.connection.clone(),

@@ -10,15 +10,42 @@ use qd_spec::schema::Schemas;
 use qd_spec::{ClusterIdentity, ConnectionId, Finding, KindId, Object, Snapshot, manifest, validate};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use specta::Type;
 use tokio::sync::watch;
 
-use super::Keeping;
+use crate::{Error, Result};
 
+/// More than any API server stores in one object, and little enough to check at every key.
+const MOST_BYTES: usize = 8 << 20;
 const UNDO_STEPS: usize = 200;
 /// Typing in one place with no longer pause than this is undone as one step.
 const ONE_STEP: Duration = Duration::from_millis(1200);
 
-/// What outlives the app.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
+pub struct DraftId(pub(super) String);
+
+impl DraftId {
+    pub(super) fn new() -> Self {
+        Self(uuid::Uuid::new_v4().to_string())
+    }
+}
+
+/// Whether a draft would survive the app.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Keeping {
+    /// It holds no work yet.
+    Untouched,
+    Saving,
+    Saved,
+    /// It may hold a secret, and there is no keychain to seal it with.
+    ThisRunOnly,
+    Failed {
+        message: String,
+    },
+}
+
+/// The part of a draft that is stored.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Body {
     pub connection: ConnectionId,
@@ -185,4 +212,12 @@ impl Known {
             default_namespace,
         }
     }
+}
+
+pub(super) fn check_size(bytes: usize) -> Result<()> {
+    if bytes <= MOST_BYTES {
+        return Ok(());
+    }
+    let limit = MOST_BYTES >> 20;
+    Err(Error::invalid(format!("A draft holds at most {limit} MiB. To work with a larger file, open its folder.")))
 }

@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use qd_spec::form::{FieldView, FormAction};
 use qd_spec::kubernetes::{CONFIG_MAP, DEPLOYMENT, POD};
-use qd_spec::{FieldPath, Finding, Json, Reference, Severity};
+use qd_spec::{ConnectionId, FieldPath, Finding, Json, Reference, Severity};
 use tempfile::TempDir;
 use tokio::sync::watch;
 
+use super::state::Keeping;
 use super::*;
-use crate::{Config, ErrorCode};
+use crate::storage::Database;
+use crate::{Config, Console, ErrorCode, Result};
 
 const WEB: &str = "# The shop's front.\r
 apiVersion: apps/v1\r
@@ -41,19 +43,19 @@ spec:
 
 struct Desk {
     home: TempDir,
-    console: Arc<Console>,
+    console: Console,
     connection: ConnectionId,
 }
 
 struct Editor {
-    console: Arc<Console>,
+    console: Console,
     id: DraftId,
     views: watch::Receiver<Option<DraftView>>,
     seen: u32,
 }
 
-fn console_in(home: &TempDir) -> Arc<Console> {
-    Console::open(Config { data_dir: home.path().join("data"), kubeconfigs: Vec::new() }).unwrap()
+async fn console_in(home: &TempDir) -> Console {
+    Console::open(Config { data_dir: home.path().join("data"), kubeconfigs: Vec::new() }).await.unwrap()
 }
 
 async fn first<T: Clone>(views: &mut watch::Receiver<Option<T>>, test: impl Fn(&T) -> bool) -> T {
@@ -62,14 +64,14 @@ async fn first<T: Clone>(views: &mut watch::Receiver<Option<T>>, test: impl Fn(&
 }
 
 impl Desk {
-    fn new() -> Self {
+    async fn new() -> Self {
         let home = tempfile::tempdir().unwrap();
         let folder = home.path().join("manifests");
         fs::create_dir(&folder).unwrap();
         fs::write(folder.join("web.yaml"), WEB).unwrap();
         fs::write(folder.join("widgets.yaml"), WIDGETS).unwrap();
-        let console = console_in(&home);
-        Self { connection: console.add_folder(&folder).unwrap(), console, home }
+        let console = console_in(&home).await;
+        Self { connection: console.connections.add_folder(&folder).await.unwrap(), console, home }
     }
 
     fn file(&self, name: &str) -> PathBuf {
@@ -82,12 +84,12 @@ impl Desk {
 
     async fn show(&self, id: DraftId) -> Editor {
         let (sender, views) = watch::channel(None);
-        self.console.watch_draft(&id, move |view| drop(sender.send(Some(view)))).await.unwrap();
+        self.console.drafts.watch(&id, move |view| drop(sender.send(Some(view)))).await.unwrap();
         Editor { console: self.console.clone(), id, views, seen: 0 }
     }
 
     async fn open(&self, source: DraftSource) -> Editor {
-        self.show(self.console.open_draft(source).await.unwrap()).await
+        self.show(self.console.drafts.open(source).await.unwrap()).await
     }
 
     async fn blank(&self, kind: &str) -> Editor {
@@ -97,7 +99,11 @@ impl Desk {
 
     async fn listed(&self) -> Vec<DraftSummary> {
         let (sender, mut lists) = watch::channel(None);
-        self.console.watch_drafts(self.connection.clone(), move |list| drop(sender.send(Some(list)))).await.unwrap();
+        self.console
+            .drafts
+            .watch_list(self.connection.clone(), move |list| drop(sender.send(Some(list))))
+            .await
+            .unwrap();
         first(&mut lists, |_| true).await
     }
 }
@@ -113,7 +119,7 @@ impl Editor {
     }
 
     fn change(&mut self, change: DraftChange) -> Result<()> {
-        self.console.change_draft(&self.id, self.seen, change).map(|reply| self.seen = reply.revision)
+        self.console.drafts.change(&self.id, self.seen, change).map(|reply| self.seen = reply.revision)
     }
 
     async fn act(&mut self, path: &str, action: FormAction) -> Result<()> {
@@ -127,13 +133,13 @@ impl Editor {
     }
 
     fn text(&self) -> String {
-        self.console.draft(&self.id).unwrap().lock().body.text.clone()
+        self.console.drafts.open.get(&self.id).unwrap().lock().body.text.clone()
     }
 }
 
 #[tokio::test]
 async fn the_form_and_the_yaml_edit_one_text_with_one_undo() {
-    let desk = Desk::new();
+    let desk = Desk::new().await;
     let mut editor = desk.open(DraftSource::Edit { reference: desk.web() }).await;
     assert_eq!(editor.text(), WEB);
     editor.enter("spec.replicas", "3").await.unwrap();
@@ -155,7 +161,7 @@ async fn the_form_and_the_yaml_edit_one_text_with_one_undo() {
 
 #[tokio::test]
 async fn the_form_stays_but_is_read_only_while_the_yaml_cannot_be_read() {
-    let desk = Desk::new();
+    let desk = Desk::new().await;
     let mut editor = desk.blank(POD).await;
     let broken = editor.text() + "spec: again\n";
     editor.change(DraftChange::Text { text: broken.clone() }).unwrap();
@@ -167,21 +173,21 @@ async fn the_form_stays_but_is_read_only_while_the_yaml_cannot_be_read() {
 
 #[tokio::test]
 async fn a_change_made_against_an_older_view_is_refused() {
-    let desk = Desk::new();
+    let desk = Desk::new().await;
     let mut editor = desk.blank(POD).await;
     editor.act("spec.containers", FormAction::Add).await.unwrap();
     let (seen, field) = (editor.seen, "spec.containers[0]#item".to_owned());
     let remove = DraftChange::Field { document: 0, field, action: FormAction::Remove };
     editor.change(remove.clone()).unwrap();
     for late in [remove, DraftChange::Text { text: String::new() }] {
-        assert_eq!(desk.console.change_draft(&editor.id, seen, late).unwrap_err().code, ErrorCode::Conflict);
+        assert_eq!(desk.console.drafts.change(&editor.id, seen, late).unwrap_err().code, ErrorCode::Conflict);
     }
-    assert_eq!(desk.console.draft_objects(&editor.id).await.unwrap().1[0].value.list("spec.containers").len(), 1);
+    assert_eq!(desk.console.drafts.objects(&editor.id).await.unwrap().1[0].value.list("spec.containers").len(), 1);
 }
 
 #[tokio::test]
 async fn the_connection_changes_the_pickers_and_never_the_text() {
-    let desk = Desk::new();
+    let desk = Desk::new().await;
     let mut editor = desk.open(DraftSource::Edit { reference: desk.web() }).await;
     editor.enter("spec.replicas", "5").await.unwrap();
     let mine = editor.text();
@@ -190,42 +196,42 @@ async fn the_connection_changes_the_pickers_and_never_the_text() {
     let picker = "spec.template.spec.serviceAccountName";
     editor.until(|view| FieldView::find(&view.sections, picker).unwrap().options == ["robot".into()]).await;
     assert_eq!(editor.text(), mine);
-    assert_eq!(desk.console.open_draft(DraftSource::Edit { reference: desk.web() }).await.unwrap(), editor.id);
+    assert_eq!(desk.console.drafts.open(DraftSource::Edit { reference: desk.web() }).await.unwrap(), editor.id);
 }
 
 #[tokio::test]
 async fn work_is_there_on_the_next_run_until_it_is_discarded() {
-    let mut desk = Desk::new();
+    let mut desk = Desk::new().await;
     let (mut editor, _untouched) = (desk.blank(POD).await, desk.blank(CONFIG_MAP).await);
     editor.enter("metadata.name", "half-done").await.unwrap();
     editor.until(|view| view.keeping == Keeping::Saved).await;
 
-    desk.console = console_in(&desk.home);
+    desk.console = console_in(&desk.home).await;
     let listed = desk.listed().await;
     assert_eq!(listed.iter().map(|draft| &*draft.title).collect::<Vec<_>>(), ["Pod half-done"]);
     assert_eq!(desk.show(editor.id.clone()).await.text(), editor.text());
 
-    desk.console.discard_draft(&editor.id).await.unwrap();
-    desk.console = console_in(&desk.home);
+    desk.console.drafts.discard(&editor.id).await.unwrap();
+    desk.console = console_in(&desk.home).await;
     assert_eq!(desk.listed().await, []);
 }
 
 #[tokio::test]
 async fn two_instances_that_write_on_one_draft_both_keep_their_text() {
-    let mut desk = Desk::new();
+    let mut desk = Desk::new().await;
     let mut mine = desk.blank(POD).await;
     let rename = async |editor: &mut Editor, name: &str| {
         editor.enter("metadata.name", name).await.unwrap();
         editor.until(|view| view.keeping == Keeping::Saved).await;
     };
     let after_a_restart = async |desk: &mut Desk| {
-        desk.console = console_in(&desk.home);
+        desk.console = console_in(&desk.home).await;
         let mut titles: Vec<_> = desk.listed().await.into_iter().map(|draft| draft.title).collect();
         titles.sort();
         titles
     };
     rename(&mut mine, "shared").await;
-    desk.console = console_in(&desk.home);
+    desk.console = console_in(&desk.home).await;
     let mut theirs = desk.show(mine.id.clone()).await;
     for round in ["1", "2"] {
         rename(&mut theirs, &format!("theirs-{round}")).await;
@@ -235,44 +241,44 @@ async fn two_instances_that_write_on_one_draft_both_keep_their_text() {
 
     // What an instance discards is the text that it has seen.
     rename(&mut theirs, "theirs-3").await;
-    desk.console.discard_draft(&theirs.id).await.unwrap();
-    mine.console.discard_draft(&mine.id).await.unwrap();
+    desk.console.drafts.discard(&theirs.id).await.unwrap();
+    mine.console.drafts.discard(&mine.id).await.unwrap();
     assert_eq!(after_a_restart(&mut desk).await, ["Pod theirs-3"]);
 }
 
 #[tokio::test]
 async fn a_save_that_fails_says_so_spoils_nothing_and_is_made_up_for() {
-    let mut desk = Desk::new();
+    let mut desk = Desk::new().await;
     let mut editor = desk.blank(POD).await;
     editor.enter("metadata.name", "stored").await.unwrap();
     editor.until(|view| view.keeping == Keeping::Saved).await;
-    let database = desk.console.database.clone();
+    let database = Database::open(&desk.home.path().join("data")).await.unwrap();
     let fault = "CREATE TRIGGER full BEFORE INSERT ON drafts BEGIN SELECT RAISE(FAIL, 'disk is full'); END";
-    database.with(|db| db.execute_batch(fault)).unwrap();
+    database.run(move |db| db.execute_batch(fault)).await.unwrap();
     editor.enter("metadata.name", "at-risk").await.unwrap();
     editor.until(|view| matches!(&view.keeping, Keeping::Failed { message } if message.contains("disk is full"))).await;
-    desk.console = console_in(&desk.home);
+    desk.console = console_in(&desk.home).await;
     assert_eq!(desk.listed().await[0].title, "Pod stored");
 
-    database.with(|db| db.execute_batch("DROP TRIGGER full")).unwrap();
+    database.run(move |db| db.execute_batch("DROP TRIGGER full")).await.unwrap();
     editor.until(|view| view.keeping == Keeping::Saved).await;
-    desk.console = console_in(&desk.home);
+    desk.console = console_in(&desk.home).await;
     assert_eq!(desk.listed().await[0].title, "Pod at-risk");
 }
 
 #[tokio::test]
 async fn with_no_keychain_a_secret_never_reaches_the_disk() {
-    let mut desk = Desk::new();
+    let mut desk = Desk::new().await;
     let text = "apiVersion: v1\nkind: Secret\nmetadata: {name: db}\nstringData: {word: hunter2}\n".to_owned();
     let mut editor = desk.open(DraftSource::Text { connection: desk.connection.clone(), text, kind: None }).await;
     assert!(editor.until(|view| view.keeping == Keeping::ThisRunOnly).await.holds_secrets);
-    desk.console = console_in(&desk.home);
+    desk.console = console_in(&desk.home).await;
     assert_eq!(desk.listed().await, []);
 }
 
 #[tokio::test]
 async fn a_refusal_stays_on_its_field_until_that_is_changed() {
-    let desk = Desk::new();
+    let desk = Desk::new().await;
     let mut editor = desk.open(DraftSource::Edit { reference: desk.web() }).await;
     let refusal = Finding {
         rule: "server".to_owned(),
@@ -294,7 +300,7 @@ async fn a_refusal_stays_on_its_field_until_that_is_changed() {
 
 #[tokio::test]
 async fn a_clone_keeps_its_comments_and_selects_its_own_pods() {
-    let desk = Desk::new();
+    let desk = Desk::new().await;
     let editor = desk.open(DraftSource::Clone { reference: desk.web() }).await;
     assert_eq!(
         editor.text(),
@@ -304,7 +310,7 @@ async fn a_clone_keeps_its_comments_and_selects_its_own_pods() {
 
 #[tokio::test]
 async fn a_folders_own_definition_gives_a_custom_kind_its_form() {
-    let desk = Desk::new();
+    let desk = Desk::new().await;
     let mut editor = desk.blank("Widget.example.com").await;
     editor.enter("spec.size", "9007199254740993").await.unwrap();
     let expected =
@@ -314,33 +320,33 @@ async fn a_folders_own_definition_gives_a_custom_kind_its_form() {
 
 #[tokio::test]
 async fn a_draft_remembers_the_kind_that_its_documents_do_not_state() {
-    let desk = Desk::new();
+    let desk = Desk::new().await;
     let (text, kind) = ("data: {a: b}\n".to_owned(), Some(CONFIG_MAP.into()));
     let mut editor = desk.open(DraftSource::Text { connection: desk.connection.clone(), text, kind }).await;
     editor.enter("data.a", "on").await.unwrap();
     assert_eq!(editor.text(), "data: {a: \"on\"}\n");
-    assert_eq!(desk.console.draft_objects(&editor.id).await.unwrap().1[0].kind, CONFIG_MAP);
+    assert_eq!(desk.console.drafts.objects(&editor.id).await.unwrap().1[0].kind, CONFIG_MAP);
 }
 
 #[tokio::test]
 async fn files_come_in_whatever_their_encoding_and_go_out_as_written() {
-    let desk = Desk::new();
+    let desk = Desk::new().await;
     let (wide, out) = (desk.home.path().join("wide.yaml"), desk.home.path().join("out.yaml"));
     let both = format!("{WEB}---\r\n{WIDGETS}");
     fs::write(&wide, format!("\u{feff}{both}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
-    let id = desk.console.import_draft(desk.connection.clone(), &wide).await.unwrap();
+    let id = desk.console.drafts.import(desk.connection.clone(), &wide).await.unwrap();
     assert_eq!(desk.show(id.clone()).await.view().await.title, "Deployment web and 1 more");
-    assert_eq!(desk.console.draft_file_name(&id).unwrap(), "web.yaml");
-    desk.console.export_draft(&id, &out).unwrap();
+    assert_eq!(desk.console.drafts.file_name(&id).unwrap(), "web.yaml");
+    desk.console.drafts.export(&id, &out).await.unwrap();
     assert_eq!(fs::read_to_string(&out).unwrap(), both);
 
     fs::File::create(&wide).unwrap().set_len(9 << 20).unwrap();
-    assert!(desk.console.import_draft(desk.connection.clone(), &wide).await.unwrap_err().message.contains("8 MiB"));
+    assert!(desk.console.drafts.import(desk.connection.clone(), &wide).await.unwrap_err().message.contains("8 MiB"));
 }
 
 #[tokio::test]
 async fn kubectls_copy_of_a_secret_is_masked_too() {
-    let desk = Desk::new();
+    let desk = Desk::new().await;
     let copy = "kubectl.kubernetes.io/last-applied-configuration";
     let text =
         format!("apiVersion: v1\nkind: Secret\nmetadata: {{annotations: {{{copy}: x, note: x}}}}\ndata: {{a: aGk=}}\n");
@@ -352,26 +358,26 @@ async fn kubectls_copy_of_a_secret_is_masked_too() {
 
 #[tokio::test]
 async fn what_is_written_while_a_change_is_applied_is_kept() {
-    let desk = Desk::new();
+    let desk = Desk::new().await;
     let mut editor = desk.blank(POD).await;
     let reviewed = editor.seen;
     editor.enter("metadata.name", "later").await.unwrap();
-    assert!(!desk.console.retire_draft(&editor.id, reviewed).await.unwrap());
+    assert!(!desk.console.drafts.discard_if_unchanged(&editor.id, reviewed).await.unwrap());
     assert_eq!(desk.listed().await.len(), 1);
-    assert!(desk.console.retire_draft(&editor.id, editor.seen).await.unwrap());
+    assert!(desk.console.drafts.discard_if_unchanged(&editor.id, editor.seen).await.unwrap());
     assert_eq!(desk.listed().await, []);
 }
 
 #[tokio::test]
 async fn a_draft_lets_go_of_the_connections_lists_with_its_last_view() {
-    let desk = Desk::new();
-    let id = desk.console.open_draft(DraftSource::Edit { reference: desk.web() }).await.unwrap();
-    let draft = desk.console.draft(&id).unwrap();
+    let desk = Desk::new().await;
+    let id = desk.console.drafts.open(DraftSource::Edit { reference: desk.web() }).await.unwrap();
+    let draft = desk.console.drafts.open.get(&id).unwrap();
     let holds_lists = || draft.lock().known.snapshot.kinds().next().is_some();
     let mut views = Vec::new();
     for _ in 0..2 {
         let (sender, sent) = watch::channel(());
-        views.push((desk.console.watch_draft(&id, move |_| sender.send_replace(())).await.unwrap(), sent));
+        views.push((desk.console.drafts.watch(&id, move |_| sender.send_replace(())).await.unwrap(), sent));
     }
     let mut changed = draft.lock().changed.subscribe();
     while !holds_lists() {
@@ -379,7 +385,7 @@ async fn a_draft_lets_go_of_the_connections_lists_with_its_last_view() {
     }
     for (view, mut sent) in views {
         assert!(holds_lists());
-        desk.console.close_view(view);
+        desk.console.views.close(view);
         while sent.changed().await.is_ok() {}
     }
     assert!(!holds_lists());
@@ -387,35 +393,35 @@ async fn a_draft_lets_go_of_the_connections_lists_with_its_last_view() {
 
 #[tokio::test]
 async fn only_the_oldest_drafts_that_were_left_without_a_change_are_forgotten() {
-    let desk = Desk::new();
-    let open = async || desk.console.open_draft(DraftSource::Clone { reference: desk.web() }).await.unwrap();
+    let desk = Desk::new().await;
+    let open = async || desk.console.drafts.open(DraftSource::Clone { reference: desk.web() }).await.unwrap();
     let (shown, edited, undone) = (desk.show(open().await).await.id, open().await, open().await);
     for id in [&edited, &undone] {
-        desk.console.change_draft(id, 0, DraftChange::Text { text: WEB.to_owned() }).unwrap();
+        desk.console.drafts.change(id, 0, DraftChange::Text { text: WEB.to_owned() }).unwrap();
     }
-    desk.console.change_draft(&undone, 1, DraftChange::Undo).unwrap();
+    desk.console.drafts.change(&undone, 1, DraftChange::Undo).unwrap();
     let mut left = Vec::new();
-    for _ in 0..leaving::KEPT_UNCHANGED + 3 {
+    for _ in 0..open::KEPT_UNCHANGED + 3 {
         left.push(open().await);
     }
     let forgotten =
-        [shown, edited, undone].into_iter().chain(left.clone()).filter(|id| desk.console.draft(id).is_err());
+        [shown, edited, undone].into_iter().chain(left.clone()).filter(|id| desk.console.drafts.open.get(id).is_err());
     assert_eq!(forgotten.collect::<Vec<_>>(), left[..2]);
 }
 
 #[tokio::test]
 async fn a_left_draft_keeps_its_schema_only_until_another_is_shown() {
-    let desk = Desk::new();
+    let desk = Desk::new().await;
     let source =
         DraftSource::New { connection: desk.connection.clone(), kind: "Widget.example.com".into(), namespace: None };
-    let id = desk.console.open_draft(source).await.unwrap();
+    let id = desk.console.drafts.open(source).await.unwrap();
     let (sender, mut views) = watch::channel(None);
-    let view = desk.console.watch_draft(&id, move |view| drop(sender.send(Some(view)))).await.unwrap();
+    let view = desk.console.drafts.watch(&id, move |view| drop(sender.send(Some(view)))).await.unwrap();
     let has_form = |view: &DraftView| FieldView::find(&view.sections, "spec.size").is_some();
     first(&mut views, has_form).await;
-    desk.console.close_view(view);
+    desk.console.views.close(view);
     while views.changed().await.is_ok() {}
-    let schemas = || desk.console.draft(&id).unwrap().lock().known.schemas.len();
+    let schemas = || desk.console.drafts.open.get(&id).unwrap().lock().known.schemas.len();
     assert_eq!(schemas(), 1);
     desk.blank(POD).await;
     assert_eq!(schemas(), 0);

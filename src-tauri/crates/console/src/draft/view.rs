@@ -7,9 +7,8 @@ use qd_spec::{FieldPath, Finding, KindId, Object, Severity, plan, registry, vali
 use serde::Serialize;
 use specta::Type;
 
-use super::state::{Body, Draft, Known, placed};
-use super::watching::Needs;
-use super::{Keeping, retype};
+use super::retype;
+use super::state::{Body, Draft, Keeping, Known, placed};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -35,6 +34,13 @@ pub struct DraftView {
 pub struct DocumentTab {
     pub kind: KindId,
     pub title: String,
+}
+
+/// What a draft's findings and form look up.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Needs {
+    pub schemas: Vec<KindId>,
+    pub objects: Vec<KindId>,
 }
 
 /// What drawing needs of a draft, copied so that typing goes on meanwhile.

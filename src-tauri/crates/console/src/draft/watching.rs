@@ -8,64 +8,38 @@ use qd_connect::Capability;
 use qd_spec::{KindId, schema};
 use tokio::sync::watch;
 
-use super::DraftId;
+use super::open::Viewer;
 use super::state::Draft;
-use super::view::{DraftView, Scene};
-use crate::{Console, Error, Result, Session, ViewId};
+use super::view::{DraftView, Needs, Scene};
+use crate::blocking;
+use crate::connection::{Connections, Session};
+use crate::view::deduplicated;
 
 /// What the user did not just do is drawn no more often than this.
 pub(super) const CALM: Duration = Duration::from_millis(300);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 
-/// What a draft's findings and form look up.
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct Needs {
-    pub schemas: Vec<KindId>,
-    pub objects: Vec<KindId>,
-}
-
-impl Console {
-    /// The first view comes at once, whether or not the connection answers.
-    pub async fn watch_draft(
-        self: &Arc<Self>,
-        id: &DraftId,
-        sink: impl Fn(DraftView) + Send + 'static,
-    ) -> Result<ViewId> {
-        if self.draft(id).is_err() {
-            let unopened = self.restore_drafts().await?.into_iter().find(|stored| stored.id == *id);
-            if let Some(problem) = unopened.and_then(|stored| stored.problem) {
-                return Err(Error::failed(problem));
-            }
+/// Draws the draft for as long as it is viewed. The first view is sent whether or not the connection answers.
+pub(super) async fn follow(connections: Arc<Connections>, viewer: Viewer, sink: impl Fn(DraftView)) {
+    let draft = viewer.draft();
+    let (needs, needed) = watch::channel(Needs::default());
+    let connection = draft.lock().body.connection.clone();
+    let learn = async {
+        if let Ok(session) = connections.session(&connection).await {
+            learn(&session, draft, needed).await;
         }
-        let (console, viewing) = (self.clone(), self.start_viewing(self.draft(id)?));
-        Ok(self.start_view(None, async move {
-            let draft = viewing.draft();
-            let (needs, needed) = watch::channel(Needs::default());
-            let connection = draft.lock().body.connection.clone();
-            let learn = async {
-                if let Ok(session) = console.session(&connection).await {
-                    learn(&session, draft, needed).await;
-                }
-            };
-            tokio::join!(draw(draft, needs, sink), learn);
-        }))
-    }
+    };
+    tokio::join!(draw(draft, needs, sink), learn);
 }
 
 async fn draw(draft: &Mutex<Draft>, needs: watch::Sender<Needs>, sink: impl Fn(DraftView)) {
     let mut changed = draft.lock().changed.subscribe();
-    let mut sent = None;
+    let mut sink = deduplicated(sink);
     loop {
         let scene = Scene::of(&draft.lock());
-        let (view, needed) = match tokio::task::spawn_blocking(move || scene.draw()).await {
-            Ok(drawn) => drawn,
-            Err(cause) => return crate::live::pass_on(cause),
-        };
+        let (view, needed) = blocking::run(move || scene.draw()).await;
         needs.send_if_modified(|needs| std::mem::replace(needs, needed.clone()) != needed);
-        if sent.as_ref() != Some(&view) {
-            sent = Some(view.clone());
-            sink(view);
-        }
+        sink(view);
         if changed.changed().await.is_err() {
             return;
         }
@@ -94,7 +68,7 @@ async fn learn(session: &Session, draft: &Mutex<Draft>, mut needed: watch::Recei
 
 /// A server publishes a new kind's schema some time after it starts to serve the kind, so we ask again.
 async fn learn_schemas(session: &Session, draft: &Mutex<Draft>, kinds: &[KindId], learnt: &mut Vec<KindId>) {
-    if !session.connection.capabilities().contains(&Capability::Schemas) {
+    if !session.can(Capability::Schemas) {
         return;
     }
     let mut missing: Vec<_> = kinds.iter().filter(|kind| !learnt.contains(kind)).cloned().collect();

@@ -14,9 +14,11 @@ use qd_spec::{Cell, ConnectionId, Object, Reference, manifest};
 use serde::Serialize;
 use specta::Type;
 
-use super::new_password;
-use crate::change::Review;
-use crate::{Console, Error, Result};
+use super::federation::{name_of, parties};
+use super::password::new_password;
+use crate::change::{Changes, Review};
+use crate::connection::Connections;
+use crate::{Error, Result};
 
 #[derive(Clone, Debug, Serialize, Type)]
 pub struct StackChoice {
@@ -73,96 +75,99 @@ pub struct DesignPreview {
 
 type Worked = std::result::Result<Vec<Designed>, Vec<DesignProblem>>;
 
-impl Console {
-    /// Works the design out among the parties of `connections` and of those that it installs to.
-    async fn work_out(&self, connections: &[ConnectionId], design: &FederationDesign) -> Result<(Worked, Vec<String>)> {
-        let exchange = design.exchange.iter().filter(|_| design.through_exchange).map(|it| &it.connection);
-        let targets: Vec<_> = design.parties.iter().map(|party| &party.connection).chain(exchange).collect();
-        let (mut homes, mut sources) = (HashMap::new(), Vec::new());
-        let (mut ports, mut remarks) = (Ports::default(), Vec::new());
-        for id in connections.iter().chain(targets.iter().copied()) {
-            if homes.contains_key(id) {
+/// Works the design out among the parties of `scope` and of those that it installs to.
+async fn work_out(
+    connections: &Connections,
+    scope: &[ConnectionId],
+    design: &FederationDesign,
+) -> Result<(Worked, Vec<String>)> {
+    let exchange = design.exchange.iter().filter(|_| design.through_exchange).map(|it| &it.connection);
+    let targets: Vec<_> = design.parties.iter().map(|party| &party.connection).chain(exchange).collect();
+    let (mut homes, mut sources) = (HashMap::new(), Vec::new());
+    let (mut ports, mut remarks) = (Ports::default(), Vec::new());
+    for id in scope.iter().chain(targets.iter().copied()) {
+        if homes.contains_key(id) {
+            continue;
+        }
+        let session = match connections.session(id).await {
+            Ok(session) => session,
+            Err(cause) if scope.contains(id) => return Err(cause),
+            Err(cause) => {
+                homes.insert(id, Err(cause.message));
                 continue;
             }
-            let session = match self.session(id).await {
-                Ok(session) => session,
-                Err(cause) if connections.contains(id) => return Err(cause),
-                Err(cause) => {
-                    homes.insert(id, Err(cause.message));
-                    continue;
-                }
-            };
-            let (snapshot, live) = (session.snapshot(&[SERVICE, KUBEFATE]).await, session.can(Capability::Live));
-            ports.reserve(snapshot.summaries::<ServiceSummary>(SERVICE).flat_map(|(_, it)| it.node_ports.clone()));
-            let kubefate = snapshot.entries(KUBEFATE).first().filter(|_| session.served(FATE_CLUSTER).is_some());
-            let home = match kubefate {
-                _ if !live || session.served(CLUSTER).is_some() => Ok(Home::File),
-                Some(it) => {
-                    Ok(Home::Operator { name: it.meta.name.to_string(), namespace: it.meta.namespace.to_string() })
-                }
-                None => Err("Nothing here can deploy a party. Choose a KubeFATE connection, or a folder.".to_owned()),
-            };
-            if live && home.is_ok() && targets.contains(&id) && !snapshot.is_complete(SERVICE) {
-                let name = self.name_of(id);
-                remarks.push(format!(
-                    "The Services behind {name} cannot be seen, so a node port may turn out to be taken."
-                ));
-            }
-            homes.insert(id, home);
-            sources.push(id.clone());
+        };
+        let (snapshot, live) = (session.snapshot(&[SERVICE, KUBEFATE]).await, session.can(Capability::Live));
+        ports.reserve(snapshot.summaries::<ServiceSummary>(SERVICE).flat_map(|(_, it)| it.node_ports.clone()));
+        let kubefate = snapshot.entries(KUBEFATE).first().filter(|_| session.served(FATE_CLUSTER).is_some());
+        let home = match kubefate {
+            _ if !live || session.served(CLUSTER).is_some() => Ok(Home::File),
+            Some(it) => Ok(Home::Operator { name: it.meta.name.to_string(), namespace: it.meta.namespace.to_string() }),
+            None => Err("Nothing here can deploy a party. Choose a KubeFATE connection, or a folder.".to_owned()),
+        };
+        if live && home.is_ok() && targets.contains(&id) && !snapshot.is_complete(SERVICE) {
+            let name = name_of(connections, id);
+            remarks
+                .push(format!("The Services behind {name} cannot be seen, so a node port may turn out to be taken."));
         }
-        let home = |id: &ConnectionId| homes.get(id).cloned().unwrap_or(Ok(Home::File));
-        Ok((design.work_out(&self.parties(&sources).await?, &home, ports, &mut new_password), remarks))
+        homes.insert(id, home);
+        sources.push(id.clone());
     }
+    let home = |id: &ConnectionId| homes.get(id).cloned().unwrap_or(Ok(Home::File));
+    Ok((design.work_out(&parties(connections, &sources).await?, &home, ports, &mut new_password), remarks))
+}
 
-    pub async fn preview_design(
-        &self,
-        connections: &[ConnectionId],
-        design: &FederationDesign,
-    ) -> Result<DesignPreview> {
-        let (members, mut remarks) = match self.work_out(connections, design).await? {
-            (Ok(members), remarks) => (members, remarks),
-            (Err(problems), _) => return Ok(DesignPreview { problems, ..DesignPreview::default() }),
-        };
-        let created = || members.iter().filter(|member| member.existing.is_none());
-        if created().any(|member| member.spec.runs("trafficServer")) {
-            remarks.push(
-                "An exchange relays Pulsar over TLS: it and each party need certificates from one authority."
-                    .to_owned(),
-            );
-        }
-        let place = |member: &Designed| {
-            let Object { kind, key, .. } = qd_spec::validate::object(member.spec.document().clone(), None);
-            let reference =
-                member.existing.clone().unwrap_or(Reference { connection: member.connection.clone(), kind, key });
-            Placed { reference, spec: member.spec.clone(), modules: Cell::Empty }
-        };
-        let changed = members.iter().filter(|member| member.existing.is_some() && !member.edits.is_empty());
-        let specs = created().chain(changed).map(|member| DesignedSpec {
-            name: member.spec.name.clone(),
-            created: member.existing.is_none(),
-            yaml: manifest::write(&qd_spec::plan::editable(&fate::masked(member.spec.document()))),
-        });
-        let graph = FederationGraph::of(&members.iter().map(place).collect::<Vec<_>>(), &design.addresses);
-        Ok(DesignPreview { problems: Vec::new(), graph, specs: specs.collect(), remarks })
+pub async fn preview_design(
+    connections: &Connections,
+    scope: &[ConnectionId],
+    design: &FederationDesign,
+) -> Result<DesignPreview> {
+    let (members, mut remarks) = match work_out(connections, scope, design).await? {
+        (Ok(members), remarks) => (members, remarks),
+        (Err(problems), _) => return Ok(DesignPreview { problems, ..DesignPreview::default() }),
+    };
+    let created = || members.iter().filter(|member| member.existing.is_none());
+    if created().any(|member| member.spec.runs("trafficServer")) {
+        remarks.push(
+            "An exchange relays Pulsar over TLS: it and each party need certificates from one authority.".to_owned(),
+        );
     }
+    let place = |member: &Designed| {
+        let Object { kind, key, .. } = qd_spec::validate::object(member.spec.document().clone(), None);
+        let reference =
+            member.existing.clone().unwrap_or(Reference { connection: member.connection.clone(), kind, key });
+        Placed { reference, spec: member.spec.clone(), modules: Cell::Empty }
+    };
+    let changed = members.iter().filter(|member| member.existing.is_some() && !member.edits.is_empty());
+    let specs = created().chain(changed).map(|member| DesignedSpec {
+        name: member.spec.name.clone(),
+        created: member.existing.is_none(),
+        yaml: manifest::write(&qd_spec::plan::editable(&fate::masked(member.spec.document()))),
+    });
+    let graph = FederationGraph::of(&members.iter().map(place).collect::<Vec<_>>(), &design.addresses);
+    Ok(DesignPreview { problems: Vec::new(), graph, specs: specs.collect(), remarks })
+}
 
-    /// The new parties come first, so that no existing one routes to a party that KubeFATE then refuses.
-    pub async fn propose_design(&self, connections: &[ConnectionId], design: &FederationDesign) -> Result<Review> {
-        let refused = |problems: Vec<DesignProblem>| {
-            Error::invalid(problems.into_iter().map(|it| it.message).collect::<Vec<_>>().join(" "))
-        };
-        let mut members = self.work_out(connections, design).await?.0.map_err(refused)?;
-        members.retain(|member| member.existing.is_none() || !member.edits.is_empty());
-        members.sort_by_key(|member| member.existing.is_some());
-        let intent = |Designed { connection, existing, spec, edits, .. }| match existing {
-            Some(reference) => Intent::Edit { reference, edits },
-            None => Intent::create(connection, manifest::write(spec.document())),
-        };
-        let title = match design.parties.len() + design.cards.len() {
-            1 => "Add a party to the federation".to_owned(),
-            count => format!("Add {count} parties to the federation"),
-        };
-        self.propose_titled(title, members.into_iter().map(intent).collect()).await
-    }
+/// The new parties come first, so that no existing one routes to a party that KubeFATE then refuses.
+pub async fn propose_design(
+    connections: &Connections,
+    changes: &Changes,
+    scope: &[ConnectionId],
+    design: &FederationDesign,
+) -> Result<Review> {
+    let refused = |problems: Vec<DesignProblem>| {
+        Error::invalid(problems.into_iter().map(|it| it.message).collect::<Vec<_>>().join(" "))
+    };
+    let mut members = work_out(connections, scope, design).await?.0.map_err(refused)?;
+    members.retain(|member| member.existing.is_none() || !member.edits.is_empty());
+    members.sort_by_key(|member| member.existing.is_some());
+    let intent = |Designed { connection, existing, spec, edits, .. }| match existing {
+        Some(reference) => Intent::Edit { reference, edits },
+        None => Intent::create(connection, manifest::write(spec.document())),
+    };
+    let title = match design.parties.len() + design.cards.len() {
+        1 => "Add a party to the federation".to_owned(),
+        count => format!("Add {count} parties to the federation"),
+    };
+    changes.propose_titled(title, members.into_iter().map(intent).collect()).await
 }

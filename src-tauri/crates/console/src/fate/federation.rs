@@ -15,8 +15,10 @@ use qd_spec::{Availability, Cell, ConnectionId, Edit, Reference, Snapshot};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::change::Review;
-use crate::{Console, Error, Result, Session, ViewId};
+use crate::change::{Changes, Review};
+use crate::connection::{Connections, Session};
+use crate::view::{ViewId, Views, deduplicated};
+use crate::{Error, Result};
 
 const SPECS: [&str; 2] = [FATE_CLUSTER, CLUSTER];
 const READS: &[&str] = &[FATE_CLUSTER, CLUSTER, DEPLOYMENT, STATEFUL_SET];
@@ -65,105 +67,103 @@ fn placed(sources: &[(&Session, &Snapshot)]) -> Vec<Placed> {
     all.into_iter().map(|(placed, _)| placed).collect()
 }
 
-impl Console {
-    pub fn watch_federation(
-        self: &Arc<Self>,
-        scope: FederationScope,
-        sink: impl Fn(FederationView) + Send + 'static,
-    ) -> ViewId {
-        let console = self.clone();
-        self.start_view(None, async move {
-            let opened = join_all(scope.connections.iter().map(|id| console.session(id))).await;
-            let unopened = opened.iter().zip(&scope.connections).filter_map(|(session, id)| {
-                session
-                    .as_ref()
-                    .err()
-                    .map(|cause| format!("The parties of {} are missing. {cause}", console.name_of(id)))
-            });
-            let unopened: Vec<_> = unopened.collect();
-            let sessions: Vec<_> = opened.into_iter().flatten().collect();
-            let mut leases: Vec<_> = sessions.iter().map(|session| session.store.lease(READS)).collect();
-            let mut sent = None;
-            loop {
-                let snapshots: Vec<_> = leases.iter_mut().map(|lease| lease.snapshot()).collect();
-                let sources: Vec<_> = sessions.iter().map(Arc::as_ref).zip(&snapshots).collect();
-                let is_loading =
-                    |snapshot: &Snapshot| SPECS.iter().any(|kind| snapshot.availability(kind) == Availability::Loading);
-                let gaps = sources.iter().filter_map(|(session, snapshot)| console.gap(session, snapshot));
-                let view = FederationView {
-                    graph: FederationGraph::of(&placed(&sources), &scope.addresses),
-                    loading: snapshots.iter().any(is_loading),
-                    gaps: unopened.iter().cloned().chain(gaps).collect(),
-                };
-                if sent.as_ref() != Some(&view) {
-                    sent = Some(view.clone());
-                    sink(view);
-                }
-                if leases.is_empty() {
-                    return;
-                }
-                tokio::time::sleep(BATCH).await;
-                select_all(leases.iter_mut().map(|lease| lease.changed().boxed())).await;
-            }
-        })
-    }
-
-    pub(super) fn name_of(&self, connection: &ConnectionId) -> String {
-        self.profile(connection).map_or_else(|_| "a removed connection".to_owned(), |profile| profile.name)
-    }
-
-    fn gap(&self, session: &Session, snapshot: &Snapshot) -> Option<String> {
-        let what = SPECS.iter().find_map(|kind| match snapshot.availability(kind) {
-            Availability::Forbidden => Some("may not be read"),
-            Availability::Failed => Some("could not be read"),
-            Availability::Stale => Some("may be out of date"),
-            Availability::Partial => Some("may be read in some namespaces only"),
-            Availability::Complete | Availability::Loading | Availability::Absent => None,
+pub fn watch_federation(
+    connections: &Arc<Connections>,
+    views: &Views,
+    scope: FederationScope,
+    sink: impl Fn(FederationView) + Send + 'static,
+) -> ViewId {
+    let connections = connections.clone();
+    views.start(None, async move {
+        let opened = join_all(scope.connections.iter().map(|id| connections.session(id))).await;
+        let unopened = opened.iter().zip(&scope.connections).filter_map(|(session, id)| {
+            session
+                .as_ref()
+                .err()
+                .map(|cause| format!("The parties of {} are missing. {cause}", name_of(&connections, id)))
         });
-        what.map(|what| format!("The parties of {} {what}.", self.name_of(&session.id)))
-    }
-
-    /// Every party of these connections, or an error: ids and ports cannot be chosen around parties that are unseen.
-    pub(super) async fn parties(&self, connections: &[ConnectionId]) -> Result<Vec<Placed>> {
-        let mut read = Vec::new();
-        for id in connections {
-            let session = self.session(id).await?;
-            let snapshot = session.snapshot(&SPECS).await;
-            let is_unread = |kind: &&str| {
-                matches!(
-                    snapshot.availability(kind),
-                    Availability::Loading | Availability::Failed | Availability::Stale
-                )
+        let unopened: Vec<_> = unopened.collect();
+        let sessions: Vec<_> = opened.into_iter().flatten().collect();
+        let mut leases: Vec<_> = sessions.iter().map(|session| session.store.lease(READS)).collect();
+        let mut sink = deduplicated(sink);
+        loop {
+            let snapshots: Vec<_> = leases.iter_mut().map(|lease| lease.snapshot()).collect();
+            let sources: Vec<_> = sessions.iter().map(Arc::as_ref).zip(&snapshots).collect();
+            let is_loading =
+                |snapshot: &Snapshot| SPECS.iter().any(|kind| snapshot.availability(kind) == Availability::Loading);
+            let gaps = sources.iter().filter_map(|(session, snapshot)| gap(&connections, session, snapshot));
+            let view = FederationView {
+                graph: FederationGraph::of(&placed(&sources), &scope.addresses),
+                loading: snapshots.iter().any(is_loading),
+                gaps: unopened.iter().cloned().chain(gaps).collect(),
             };
-            if SPECS.iter().any(is_unread) {
-                return Err(
-                    Error::failed(format!("The parties of {} cannot be read just now.", self.name_of(id))).on(id)
-                );
+            sink(view);
+            if leases.is_empty() {
+                return;
             }
-            read.push((session, snapshot));
+            tokio::time::sleep(BATCH).await;
+            select_all(leases.iter_mut().map(|lease| lease.changed().boxed())).await;
         }
-        Ok(placed(&read.iter().map(|(session, snapshot)| (&**session, snapshot)).collect::<Vec<_>>()))
-    }
+    })
+}
 
-    pub async fn propose_repair(&self, reference: Reference, title: String, edits: Vec<Edit>) -> Result<Review> {
-        self.propose_titled(title, vec![Intent::Edit { reference, edits }]).await
-    }
+pub(super) fn name_of(connections: &Connections, connection: &ConnectionId) -> String {
+    connections.profile(connection).map_or_else(|_| "a removed connection".to_owned(), |profile| profile.name)
+}
 
-    /// The text that another organisation needs in order to route to this party.
-    pub async fn peering_card(&self, scope: &FederationScope, party: &Reference) -> Result<String> {
-        let parties = self.parties(&scope.connections).await?;
-        let member = parties.iter().position(|placed| placed.reference == *party);
-        let member = member.ok_or_else(|| Error::not_found("This party is no longer there."))?;
-        let federation = Federation::new(parties.iter().map(|placed| &placed.spec)).with_addresses(&scope.addresses);
-        Ok(federation.card(member).map_err(Error::invalid)?.export())
-    }
+fn gap(connections: &Connections, session: &Session, snapshot: &Snapshot) -> Option<String> {
+    let what = SPECS.iter().find_map(|kind| match snapshot.availability(kind) {
+        Availability::Forbidden => Some("may not be read"),
+        Availability::Failed => Some("could not be read"),
+        Availability::Stale => Some("may be out of date"),
+        Availability::Partial => Some("may be read in some namespaces only"),
+        Availability::Complete | Availability::Loading | Availability::Absent => None,
+    });
+    what.map(|what| format!("The parties of {} {what}.", name_of(connections, &session.id)))
+}
 
-    /// The parties whose workloads run on a Kubernetes cluster, however they were installed.
-    pub async fn watch_installed_parties(
-        &self,
-        connection: &ConnectionId,
-        sink: impl Fn(Vec<InstalledParty>) + Send + 'static,
-    ) -> Result<ViewId> {
-        self.watch(connection, &[DEPLOYMENT, STATEFUL_SET, INGRESS], dashboard::installed, sink).await
+/// Every party of these connections, or an error: ids and ports cannot be chosen around parties that are unseen.
+pub(super) async fn parties(connections: &Connections, ids: &[ConnectionId]) -> Result<Vec<Placed>> {
+    let mut read = Vec::new();
+    for id in ids {
+        let session = connections.session(id).await?;
+        let snapshot = session.snapshot(&SPECS).await;
+        let is_unread = |kind: &&str| {
+            matches!(snapshot.availability(kind), Availability::Loading | Availability::Failed | Availability::Stale)
+        };
+        if SPECS.iter().any(is_unread) {
+            return Err(
+                Error::failed(format!("The parties of {} cannot be read just now.", name_of(connections, id))).on(id)
+            );
+        }
+        read.push((session, snapshot));
     }
+    Ok(placed(&read.iter().map(|(session, snapshot)| (&**session, snapshot)).collect::<Vec<_>>()))
+}
+
+pub async fn propose_repair(
+    changes: &Changes,
+    reference: Reference,
+    title: String,
+    edits: Vec<Edit>,
+) -> Result<Review> {
+    changes.propose_titled(title, vec![Intent::Edit { reference, edits }]).await
+}
+
+/// The text that another organisation needs in order to route to this party.
+pub async fn peering_card(connections: &Connections, scope: &FederationScope, party: &Reference) -> Result<String> {
+    let parties = parties(connections, &scope.connections).await?;
+    let member = parties.iter().position(|placed| placed.reference == *party);
+    let member = member.ok_or_else(|| Error::not_found("This party is no longer there."))?;
+    let federation = Federation::new(parties.iter().map(|placed| &placed.spec)).with_addresses(&scope.addresses);
+    Ok(federation.card(member).map_err(Error::invalid)?.export())
+}
+
+/// The parties whose workloads run on a Kubernetes cluster, however they were installed.
+pub async fn watch_installed_parties(
+    connections: &Connections,
+    connection: &ConnectionId,
+    sink: impl Fn(Vec<InstalledParty>) + Send + 'static,
+) -> Result<ViewId> {
+    connections.watch(connection, &[DEPLOYMENT, STATEFUL_SET, INGRESS], dashboard::installed, sink).await
 }

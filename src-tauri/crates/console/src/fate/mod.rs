@@ -2,13 +2,14 @@
 
 mod designer;
 mod federation;
+mod password;
 mod service;
 
-pub use designer::{DesignChoices, DesignPreview};
-pub use federation::{FederationScope, FederationView};
-pub use service::{KubeFateLogin, ServiceRecord};
-
-/// Letters and digits only, so that it needs no quoting in any of the charts' templates.
-fn new_password() -> String {
-    format!("p{}", uuid::Uuid::new_v4().simple())
-}
+pub use designer::{DesignChoices, DesignPreview, preview_design, propose_design};
+pub use federation::{
+    FederationScope, FederationView, peering_card, propose_repair, watch_federation, watch_installed_parties,
+};
+pub use service::{
+    KubeFateLogin, ServiceRecord, add_kubefate, party_containers, party_log, propose_chart_upload,
+    propose_kubefate_install, propose_stop_job, service_records,
+};

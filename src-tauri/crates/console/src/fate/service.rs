@@ -5,7 +5,7 @@ use std::path::Path;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use qd_connect::http::Http;
-use qd_connect::{Options, Secret, Target};
+use qd_connect::{Secret, Target};
 use qd_spec::fate::{CHART, CLUSTER, JOB, KUBEFATE, Party, STOP, UPLOAD, install};
 use qd_spec::plan::Intent;
 use qd_spec::validate::{self, Context};
@@ -14,10 +14,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use specta::Type;
 
-use super::new_password;
-use crate::change::Review;
-use crate::profile::Profile;
-use crate::{Console, Error, Result};
+use super::password::new_password;
+use crate::change::{Changes, Review};
+use crate::connection::{Connections, Profile};
+use crate::{Error, Result};
 
 /// FATE's own charts are about 30 kB.
 const LARGEST_CHART: u64 = 4 << 20;
@@ -40,97 +40,87 @@ pub struct ServiceRecord {
     pub reference: Option<Reference>,
 }
 
-impl Console {
-    /// Remembers the connection only once the login has worked. Adding it again replaces its password.
-    pub async fn add_kubefate(&self, login: KubeFateLogin) -> Result<ConnectionId> {
-        let url = Http::address(&login.address)?;
-        let name = match login.name.trim() {
-            "" => format!("KubeFATE {}", url.host_str().unwrap_or_default()),
-            given => given.to_owned(),
-        };
-        let target = Target::KubeFate {
-            url: url.to_string(),
-            username: login.username.trim().to_owned(),
-            cluster: login.cluster,
-        };
-        let password = Secret::new(login.password);
-        qd_connect::open(&target, &Options { credential: Some(password.clone()), ..Options::default() }).await?;
-        let profile = Profile::new(name, url.as_str(), target);
-        self.vault.set_credential(&profile.id, password).await?;
-        self.disconnect(&profile.id);
-        self.add_connection(profile)
-    }
+/// Remembers the connection only once the login has worked. Adding it again replaces its password.
+pub async fn add_kubefate(connections: &Connections, login: KubeFateLogin) -> Result<ConnectionId> {
+    let url = Http::address(&login.address)?;
+    let name = match login.name.trim() {
+        "" => format!("KubeFATE {}", url.host_str().unwrap_or_default()),
+        given => given.to_owned(),
+    };
+    let target =
+        Target::KubeFate { url: url.to_string(), username: login.username.trim().to_owned(), cluster: login.cluster };
+    connections.add_with_credential(Profile::new(name, url.as_str(), target), Some(Secret::new(login.password))).await
+}
 
-    /// `objects` are those of a draft. Its Kubefate is not applied, only what it describes.
-    pub async fn propose_kubefate_install(&self, connection: &ConnectionId, objects: &[Object]) -> Result<Review> {
-        let position = objects.iter().position(|object| object.kind == KUBEFATE);
-        let position = position.ok_or_else(|| Error::invalid("This draft holds no Kubefate."))?;
-        let findings = validate::objects(&objects[position..=position], Context::default());
-        if let Some(error) = findings.iter().find(|finding| finding.severity == Severity::Error) {
-            return Err(Error::invalid(format!("Put {} right first. {}", error.path, error.message)));
-        }
-        let snapshot = self.session(connection).await?.snapshot(install::READS).await;
-        let mut made = install::objects(&objects[position].value, &snapshot, &mut new_password);
-        // The rest of the draft, such as a Secret that the settings refer to, goes in after the namespace.
-        made.splice(1..1, objects.iter().filter(|object| object.kind != KUBEFATE).cloned());
-        self.propose_titled(
-            "Install KubeFATE",
-            made.into_iter().map(|object| Intent::put(connection, object)).collect(),
-        )
+/// `objects` are those of a draft. Its Kubefate is not applied, only what it describes.
+pub async fn propose_kubefate_install(
+    connections: &Connections,
+    changes: &Changes,
+    connection: &ConnectionId,
+    objects: &[Object],
+) -> Result<Review> {
+    let position = objects.iter().position(|object| object.kind == KUBEFATE);
+    let position = position.ok_or_else(|| Error::invalid("This draft holds no Kubefate."))?;
+    let findings = validate::objects(&objects[position..=position], Context::default());
+    if let Some(error) = findings.iter().find(|finding| finding.severity == Severity::Error) {
+        return Err(Error::invalid(format!("Put {} right first. {}", error.path, error.message)));
+    }
+    let snapshot = connections.session(connection).await?.snapshot(install::READS).await;
+    let mut made = install::objects(&objects[position].value, &snapshot, &mut new_password);
+    // The rest of the draft, such as a Secret that the settings refer to, goes in after the namespace.
+    made.splice(1..1, objects.iter().filter(|object| object.kind != KUBEFATE).cloned());
+    changes
+        .propose_titled("Install KubeFATE", made.into_iter().map(|object| Intent::put(connection, object)).collect())
         .await
-    }
+}
 
-    pub async fn propose_stop_job(&self, Reference { connection, kind, key }: Reference) -> Result<Review> {
-        let stop = Intent::Action { connection, kind, key: Some(key), name: STOP.to_owned(), arguments: Value::Null };
-        self.propose_titled("Stop the install", vec![stop]).await
-    }
+pub async fn propose_stop_job(changes: &Changes, Reference { connection, kind, key }: Reference) -> Result<Review> {
+    let stop = Intent::Action { connection, kind, key: Some(key), name: STOP.to_owned(), arguments: Value::Null };
+    changes.propose_titled("Stop the install", vec![stop]).await
+}
 
-    pub async fn propose_chart_upload(&self, connection: ConnectionId, file: &Path) -> Result<Review> {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let unreadable = |cause: std::io::Error| Error::invalid(format!("{name} cannot be read: {cause}."));
-        if tokio::fs::metadata(file).await.map_err(unreadable)?.len() > LARGEST_CHART {
-            return Err(Error::invalid(format!("{name} is over 4 MiB, far more than any FATE chart.")));
-        }
-        let archive = tokio::fs::read(file).await.map_err(unreadable)?;
-        if !archive.starts_with(&[0x1f, 0x8b]) {
-            return Err(Error::invalid(format!(
-                "{name} is not a chart archive. Choose the .tgz that `helm package` makes."
-            )));
-        }
-        let arguments = json!({"fileName": name, "archive": BASE64_STANDARD.encode(archive)});
-        let upload = Intent::Action { connection, kind: CHART.into(), key: None, name: UPLOAD.to_owned(), arguments };
-        self.propose_titled(format!("Upload {name}"), vec![upload]).await
+pub async fn propose_chart_upload(changes: &Changes, connection: ConnectionId, file: &Path) -> Result<Review> {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let unreadable = |cause: std::io::Error| Error::invalid(format!("{name} cannot be read: {cause}."));
+    if tokio::fs::metadata(file).await.map_err(unreadable)?.len() > LARGEST_CHART {
+        return Err(Error::invalid(format!("{name} is over 4 MiB, far more than any FATE chart.")));
     }
+    let archive = tokio::fs::read(file).await.map_err(unreadable)?;
+    if !archive.starts_with(&[0x1f, 0x8b]) {
+        return Err(Error::invalid(format!(
+            "{name} is not a chart archive. Choose the .tgz that `helm package` makes."
+        )));
+    }
+    let arguments = json!({"fileName": name, "archive": BASE64_STANDARD.encode(archive)});
+    let upload = Intent::Action { connection, kind: CHART.into(), key: None, name: UPLOAD.to_owned(), arguments };
+    changes.propose_titled(format!("Upload {name}"), vec![upload]).await
+}
 
-    /// The containers that KubeFATE can give logs of.
-    pub async fn party_containers(&self, party: &Reference) -> Result<Vec<String>> {
-        let snapshot = self.session(&party.connection).await?.snapshot(&[CLUSTER]).await;
-        let found = snapshot.summaries::<Party>(CLUSTER).filter(|(entry, _)| entry.key == party.key);
-        Ok(found
-            .flat_map(|(_, it)| it.status.entries("workloads.containers"))
-            .map(|(name, _)| name.to_owned())
-            .collect())
-    }
+/// The containers that KubeFATE can give logs of.
+pub async fn party_containers(connections: &Connections, party: &Reference) -> Result<Vec<String>> {
+    let snapshot = connections.session(&party.connection).await?.snapshot(&[CLUSTER]).await;
+    let found = snapshot.summaries::<Party>(CLUSTER).filter(|(entry, _)| entry.key == party.key);
+    Ok(found.flat_map(|(_, it)| it.status.entries("workloads.containers")).map(|(name, _)| name.to_owned()).collect())
+}
 
-    pub async fn party_log(&self, party: &Reference, container: &str) -> Result<String> {
-        const LINES: u32 = 200;
-        self.session(&party.connection).await?.connection.read_log(&party.kind, &party.key, container, LINES).await
-    }
+pub async fn party_log(connections: &Connections, party: &Reference, container: &str) -> Result<String> {
+    const LINES: u32 = 200;
+    connections.session(&party.connection).await?.connection.read_log(&party.kind, &party.key, container, LINES).await
+}
 
-    pub async fn service_records(&self, cluster: &Reference) -> Result<Vec<ServiceRecord>> {
-        let body = self.session(&cluster.connection).await?.connection.get(&cluster.kind, &cluster.key).await?;
-        let is_paired = |profile: &Profile| profile.target.partner() == Some(&cluster.connection);
-        let service = self.profiles().into_iter().find(is_paired).map(|profile| profile.id);
-        let (job, own) = (
-            body.value.text("status.jobId"),
-            Key::named(body.value.text("metadata.namespace"), body.value.text("metadata.name")),
-        );
-        let ids = [("Cluster id", body.value.text("status.clusterId"), CLUSTER, own), ("Job id", job, JOB, job.into())];
-        let record = |(label, id, kind, key): (&str, &str, &str, Key)| ServiceRecord {
-            label: label.to_owned(),
-            id: id.to_owned(),
-            reference: service.clone().map(|connection| Reference { connection, kind: kind.into(), key }),
-        };
-        Ok(ids.into_iter().filter(|(_, id, ..)| !id.is_empty()).map(record).collect())
-    }
+pub async fn service_records(connections: &Connections, cluster: &Reference) -> Result<Vec<ServiceRecord>> {
+    let body = connections.session(&cluster.connection).await?.connection.get(&cluster.kind, &cluster.key).await?;
+    let is_paired = |profile: &Profile| profile.target.partner() == Some(&cluster.connection);
+    let service = connections.profiles().into_iter().find(is_paired).map(|profile| profile.id);
+    let (job, own) = (
+        body.value.text("status.jobId"),
+        Key::named(body.value.text("metadata.namespace"), body.value.text("metadata.name")),
+    );
+    let ids = [("Cluster id", body.value.text("status.clusterId"), CLUSTER, own), ("Job id", job, JOB, job.into())];
+    let record = |(label, id, kind, key): (&str, &str, &str, Key)| ServiceRecord {
+        label: label.to_owned(),
+        id: id.to_owned(),
+        reference: service.clone().map(|connection| Reference { connection, kind: kind.into(), key }),
+    };
+    Ok(ids.into_iter().filter(|(_, id, ..)| !id.is_empty()).map(record).collect())
 }

@@ -11,8 +11,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use specta::Type;
 
-use crate::change::Review;
-use crate::{Console, Error, Result};
+use crate::change::{Changes, Review};
+use crate::connection::Connections;
+use crate::{Error, Result, blocking};
 
 #[derive(Clone, Debug, Deserialize, Type)]
 pub struct JoinRequest {
@@ -27,32 +28,35 @@ pub struct JoinRequest {
     pub taints: String,
 }
 
-impl Console {
-    pub async fn propose_join(&self, host: &ConnectionId, request: JoinRequest) -> Result<Review> {
-        let Target::Context { file, name: context } = self.profile(&request.context)?.target else {
-            return Err(Error::invalid("Only a kubeconfig context can join a fleet."));
-        };
-        let session = self.session(host).await?;
-        if !session.can(Capability::Live) {
-            return Err(Error::invalid(
-                "Joining would write the context's credentials into this folder. Join on the live host.",
-            ));
-        }
-        let (name, snapshot) = (request.name.trim(), session.snapshot(&[ka::CLUSTER, NAMESPACE]).await);
-        if snapshot.find(ka::CLUSTER, "", name).is_some() {
-            return Err(Error::invalid(format!("The fleet already has a member named {name}.")));
-        }
-        let credentials = lasting_credentials(&file, &context, &self.config.kubeconfigs)?;
-        let lacks_namespace =
-            snapshot.is_complete(NAMESPACE) && snapshot.find(NAMESPACE, "", SYSTEM_NAMESPACE).is_none();
-        let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": SYSTEM_NAMESPACE}});
-        let objects = lacks_namespace
-            .then_some((NAMESPACE, namespace))
-            .into_iter()
-            .chain([(SECRET, secret(name, &credentials)), (ka::CLUSTER, cluster(name, &request, &credentials)?)]);
-        let intents = objects.map(|(kind, value)| Intent::put(host, Object::named(kind.into(), value))).collect();
-        self.propose_titled(format!("Join {name} to the fleet"), intents).await
+pub async fn propose_join(
+    connections: &Connections,
+    changes: &Changes,
+    host: &ConnectionId,
+    request: JoinRequest,
+) -> Result<Review> {
+    let Target::Context { file, name: context } = connections.profile(&request.context)?.target else {
+        return Err(Error::invalid("Only a kubeconfig context can join a fleet."));
+    };
+    let session = connections.session(host).await?;
+    if !session.can(Capability::Live) {
+        return Err(Error::invalid(
+            "Joining would write the context's credentials into this folder. Join on the live host.",
+        ));
     }
+    let (name, snapshot) = (request.name.trim(), session.snapshot(&[ka::CLUSTER, NAMESPACE]).await);
+    if snapshot.find(ka::CLUSTER, "", name).is_some() {
+        return Err(Error::invalid(format!("The fleet already has a member named {name}.")));
+    }
+    let kubeconfigs = connections.kubeconfigs().to_vec();
+    let credentials = blocking::run(move || lasting_credentials(&file, &context, &kubeconfigs)).await?;
+    let lacks_namespace = snapshot.is_complete(NAMESPACE) && snapshot.find(NAMESPACE, "", SYSTEM_NAMESPACE).is_none();
+    let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": SYSTEM_NAMESPACE}});
+    let objects = lacks_namespace
+        .then_some((NAMESPACE, namespace))
+        .into_iter()
+        .chain([(SECRET, secret(name, &credentials)), (ka::CLUSTER, cluster(name, &request, &credentials)?)]);
+    let intents = objects.map(|(kind, value)| Intent::put(host, Object::named(kind.into(), value))).collect();
+    changes.propose_titled(format!("Join {name} to the fleet"), intents).await
 }
 
 fn secret(name: &str, credentials: &LastingCredentials) -> Value {

@@ -2,7 +2,7 @@
 
 mod join;
 
-pub use join::JoinRequest;
+pub use join::{JoinRequest, propose_join};
 use qd_connect::Capability;
 use qd_scheduler::fleet::{
     self, Fleet, FleetImpact, FleetPreview, FleetWhatIf, FleetWorkloads, Settings, WORKLOAD_KINDS, impact_of, what_if,
@@ -14,9 +14,11 @@ use qd_spec::{ConnectionId, Object, Reference, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
-use crate::change::ReviewId;
-use crate::draft::DraftId;
-use crate::{Console, Result, ViewId};
+use crate::change::{Changes, ReviewId};
+use crate::connection::Connections;
+use crate::draft::{DraftId, Drafts};
+use crate::view::ViewId;
+use crate::{Error, Result, blocking};
 
 /// The kinds whose edits can move other objects.
 const STEERING: &[&str] = &[ka::CLUSTER, ka::POLICY, ka::CLUSTER_POLICY, ka::PROFILE];
@@ -66,84 +68,86 @@ fn settings(snapshot: &Snapshot, live: bool) -> Settings {
     }
 }
 
-impl Console {
-    async fn watch_in_fleet<T: Clone + PartialEq + Send + 'static>(
-        &self,
-        connection: &ConnectionId,
-        also: &[&str],
-        compute: impl Fn(&Snapshot, Settings) -> T + Send + 'static,
-        sink: impl Fn(T) + Send + 'static,
-    ) -> Result<ViewId> {
-        let live = self.session(connection).await?.can(Capability::Live);
-        let kinds = [&reads(), also].concat();
-        // Until the fleet has loaded, every policy would seem to be missing.
-        let _loaded = self.session(connection).await?.snapshot(&kinds).await;
-        self.watch(connection, &kinds, move |snapshot| compute(snapshot, settings(snapshot, live)), sink).await
-    }
+async fn watch_in_fleet<T: Clone + PartialEq + Send + 'static>(
+    connections: &Connections,
+    connection: &ConnectionId,
+    also: &[&str],
+    compute: impl Fn(&Snapshot, Settings) -> T + Send + 'static,
+    sink: impl Fn(T) + Send + 'static,
+) -> Result<ViewId> {
+    let live = connections.session(connection).await?.can(Capability::Live);
+    let kinds = [&reads(), also].concat();
+    // Until the fleet has loaded, every policy would seem to be missing.
+    let _loaded = connections.session(connection).await?.snapshot(&kinds).await;
+    connections.watch(connection, &kinds, move |snapshot| compute(snapshot, settings(snapshot, live)), sink).await
+}
 
-    pub async fn watch_fleet_workloads(
-        &self,
-        connection: &ConnectionId,
-        search: String,
-        sink: impl Fn(FleetWorkloads) + Send + 'static,
-    ) -> Result<ViewId> {
-        let list = move |snapshot: &Snapshot, settings| FleetWorkloads::new(&Fleet::new(snapshot, settings), &search);
-        self.watch_in_fleet(connection, &[], list, sink).await
-    }
+pub async fn watch_workloads(
+    connections: &Connections,
+    connection: &ConnectionId,
+    search: String,
+    sink: impl Fn(FleetWorkloads) + Send + 'static,
+) -> Result<ViewId> {
+    let list = move |snapshot: &Snapshot, settings| FleetWorkloads::new(&Fleet::new(snapshot, settings), &search);
+    watch_in_fleet(connections, connection, &[], list, sink).await
+}
 
-    /// `None` for an object that names no policy.
-    pub async fn watch_fleet_preview(
-        &self,
-        reference: Reference,
-        sink: impl Fn(Option<FleetPreview>) + Send + 'static,
-    ) -> Result<ViewId> {
-        let Reference { connection, kind, key } = reference.clone();
-        let preview = move |snapshot: &Snapshot, settings| {
-            let workload = snapshot.get(&kind, &key)?.federated.as_ref()?;
-            Some(FleetPreview::new(&Fleet::new(snapshot, settings), workload))
-        };
-        self.watch_in_fleet(&connection, &[&reference.kind], preview, sink).await
-    }
+/// `None` for an object that names no policy.
+pub async fn watch_preview(
+    connections: &Connections,
+    reference: Reference,
+    sink: impl Fn(Option<FleetPreview>) + Send + 'static,
+) -> Result<ViewId> {
+    let Reference { connection, kind, key } = reference.clone();
+    let preview = move |snapshot: &Snapshot, settings| {
+        let workload = snapshot.get(&kind, &key)?.federated.as_ref()?;
+        Some(FleetPreview::new(&Fleet::new(snapshot, settings), workload))
+    };
+    watch_in_fleet(connections, &connection, &[&reference.kind], preview, sink).await
+}
 
-    pub async fn watch_fleet_what_if(
-        &self,
-        connection: &ConnectionId,
-        changes: Vec<NodeChange>,
-        sink: impl Fn(FleetWhatIf) + Send + 'static,
-    ) -> Result<ViewId> {
-        self.watch_in_fleet(connection, &[], move |snapshot, settings| what_if(snapshot, settings, &changes), sink)
-            .await
-    }
+pub async fn watch_what_if(
+    connections: &Connections,
+    connection: &ConnectionId,
+    changes: Vec<NodeChange>,
+    sink: impl Fn(FleetWhatIf) + Send + 'static,
+) -> Result<ViewId> {
+    watch_in_fleet(connections, connection, &[], move |snapshot, settings| what_if(snapshot, settings, &changes), sink)
+        .await
+}
 
-    /// For one document of a draft as it stands, with the draft's other documents taken as saved.
-    pub async fn watch_fleet_draft(
-        &self,
-        draft: &DraftId,
-        document: usize,
-        sink: impl Fn(FleetOutlook) + Send + 'static,
-    ) -> Result<ViewId> {
-        let (connection, objects) = self.draft_objects(draft).await?;
-        let outlook = move |snapshot: &Snapshot, settings| {
-            FleetOutlook::new(snapshot, settings, &objects, &[], objects.get(document..=document).unwrap_or_default())
-        };
-        self.watch_in_fleet(&connection, &[], outlook, sink).await
-    }
+/// For one document of a draft as it stands, with the draft's other documents taken as saved.
+pub async fn watch_draft(
+    connections: &Connections,
+    drafts: &Drafts,
+    draft: &DraftId,
+    document: usize,
+    sink: impl Fn(FleetOutlook) + Send + 'static,
+) -> Result<ViewId> {
+    let (connection, objects) = drafts.objects(draft).await?;
+    let outlook = move |snapshot: &Snapshot, settings| {
+        FleetOutlook::new(snapshot, settings, &objects, &[], objects.get(document..=document).unwrap_or_default())
+    };
+    watch_in_fleet(connections, &connection, &[], outlook, sink).await
+}
 
-    /// For the writes of a review that go to one connection.
-    pub async fn fleet_review(&self, review: &ReviewId, connection: &ConnectionId) -> Result<FleetOutlook> {
-        let (mut saved, mut deleted) = (Vec::new(), Vec::new());
-        for write in self.review_writes(review)?.into_iter().filter(|write| write.connection == *connection) {
-            match write.after {
-                Some(after) => saved.push(Object::named(write.kind, after)),
-                None => deleted.extend(write.before.map(|before| Object::named(write.kind, before))),
-            }
+/// For the writes of a review that go to one connection.
+pub async fn preview_review(
+    connections: &Connections,
+    changes: &Changes,
+    review: &ReviewId,
+    connection: &ConnectionId,
+) -> Result<FleetOutlook> {
+    let (mut saved, mut deleted) = (Vec::new(), Vec::new());
+    for write in changes.review_writes(review)?.into_iter().filter(|write| write.connection == *connection) {
+        match write.after {
+            Some(after) => saved.push(Object::named(write.kind, after)),
+            None => deleted.extend(write.before.map(|before| Object::named(write.kind, before))),
         }
-        let session = self.session(connection).await?;
-        let snapshot = session.snapshot(&reads()).await;
-        let settings = settings(&snapshot, session.can(Capability::Live));
-        let outlook = move || FleetOutlook::new(&snapshot, settings, &saved, &deleted, &saved);
-        tokio::task::spawn_blocking(outlook)
-            .await
-            .map_err(|cause| crate::Error::failed(format!("The fleet preview stopped: {cause}.")))
     }
+    let session = connections.session(connection).await?;
+    let snapshot = session.snapshot(&reads()).await;
+    let settings = settings(&snapshot, session.can(Capability::Live));
+    let outlook = move || FleetOutlook::new(&snapshot, settings, &saved, &deleted, &saved);
+    blocking::try_run(outlook).await.map_err(|cause| Error::failed(format!("The fleet preview stopped: {cause}.")))
 }

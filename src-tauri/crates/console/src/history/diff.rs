@@ -19,7 +19,7 @@ pub struct StepDiff {
 
 impl StepDiff {
     /// `answer` is the object as the server has it, or would have it, after the step.
-    pub(super) fn new(step: &Step, answer: Option<&Value>, live: bool) -> Self {
+    pub(crate) fn new(step: &Step, answer: Option<&Value>, live: bool) -> Self {
         let (kind, before, sent) = (&step.kind, step.operation.before(), step.operation.body());
         if let Operation::Action { name, arguments, .. } = &step.operation {
             let shown =

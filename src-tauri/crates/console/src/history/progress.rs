@@ -2,23 +2,20 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
-use std::time::Duration;
 
-use futures::future::{BoxFuture, FutureExt, select_all};
 use qd_spec::kubernetes::actions::evictable;
 use qd_spec::kubernetes::dashboard::EventSummary;
 use qd_spec::kubernetes::{EVENT, JOB, NODE, POD, REPLICA_SET};
 use qd_spec::row::Link;
-use qd_spec::{Availability, ConnectionId, Entry as Listed, Health, Key, KindId, Snapshot};
+use qd_spec::{Availability, ConnectionId, Entry as StoreEntry, Health, Key, KindId, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
-use super::journal::Entry;
-use super::{ChangeId, ChangeState, ChangeSummary};
+use super::entry::Entry;
+use super::summary::{ChangeState, ChangeSummary};
+use crate::connection::Connections;
 use crate::store::Lease;
-use crate::{Console, Result, ViewId};
 
-pub(super) const BATCH: Duration = Duration::from_millis(120);
 const MOST_CAUSES: usize = 4;
 
 /// Why an object is not ready, with the object that says so.
@@ -45,53 +42,24 @@ pub struct ChangeProgress {
     pub headline: String,
 }
 
-impl Console {
-    pub fn watch_change(
-        self: &Arc<Self>,
-        id: ChangeId,
-        sink: impl Fn(ChangeProgress) + Send + 'static,
-    ) -> Result<ViewId> {
-        self.change(&id)?;
-        let (console, mut written) = (self.clone(), self.changes.written.subscribe());
-        Ok(self.start_view(None, async move {
-            let mut sent = None;
-            while let Ok((change, entries)) = console.change_with_entries(&id) {
-                let mut leases = console.lease_for(&entries);
-                let snapshots = leases.iter_mut().map(|(id, lease)| (id.clone(), lease.snapshot())).collect();
-                let progress = ChangeProgress::new(change, &entries, &snapshots);
-                if sent.as_ref() != Some(&progress) {
-                    sent = Some(progress.clone());
-                    sink(progress);
-                }
-                tokio::time::sleep(BATCH).await;
-                let mut changes: Vec<BoxFuture<()>> =
-                    leases.iter_mut().map(|(_, lease)| lease.changed().boxed()).collect();
-                changes.push(written.changed().map(drop).boxed());
-                select_all(changes).await;
-            }
-        }))
-    }
-
-    /// Looking at an old change opens no connection.
-    fn lease_for(&self, entries: &[Entry]) -> Vec<(ConnectionId, Lease)> {
-        let leases = self.open_sessions().into_iter().filter_map(|session| {
-            let is_here =
-                |entry: &Entry| entry.cluster.iter().zip(&session.cluster()).all(|(then, now)| then.is_same(now));
-            let own = entries.iter().filter(|entry| entry.live && entry.connection == session.id && is_here(entry));
-            let mut kinds: BTreeSet<&str> =
-                own.map(|entry| entry.job.as_ref().map_or(&*entry.kind, |job| &job.kind)).collect();
-            if kinds.iter().any(|kind| *kind == NODE || matches!(KindId::from(*kind).group(), "apps" | "batch")) {
-                kinds.extend([POD, REPLICA_SET, JOB]);
-            }
-            let kinds: Vec<_> = kinds.into_iter().collect();
-            (!kinds.is_empty()).then(|| (session.id.clone(), session.store.lease(&[&kinds[..], &[EVENT]].concat())))
-        });
-        leases.collect()
-    }
+/// Looking at an old change opens no connection.
+pub(super) fn lease_for(connections: &Connections, entries: &[Entry]) -> Vec<(ConnectionId, Lease)> {
+    let leases = connections.open_sessions().into_iter().filter_map(|session| {
+        let is_here = |entry: &Entry| entry.cluster.iter().zip(&session.cluster()).all(|(then, now)| then.is_same(now));
+        let own = entries.iter().filter(|entry| entry.live && entry.connection == session.id && is_here(entry));
+        let mut kinds: BTreeSet<&str> =
+            own.map(|entry| entry.job.as_ref().map_or(&*entry.kind, |job| &job.kind)).collect();
+        if kinds.iter().any(|kind| *kind == NODE || matches!(KindId::from(*kind).group(), "apps" | "batch")) {
+            kinds.extend([POD, REPLICA_SET, JOB]);
+        }
+        let kinds: Vec<_> = kinds.into_iter().collect();
+        (!kinds.is_empty()).then(|| (session.id.clone(), session.store.lease(&[&kinds[..], &[EVENT]].concat())))
+    });
+    leases.collect()
 }
 
 impl ChangeProgress {
-    fn new(change: ChangeSummary, entries: &[Entry], snapshots: &HashMap<ConnectionId, Snapshot>) -> Self {
+    pub(super) fn new(change: ChangeSummary, entries: &[Entry], snapshots: &HashMap<ConnectionId, Snapshot>) -> Self {
         let of = |entry: &Entry| {
             let snapshot = snapshots.get(&entry.connection).filter(|_| entry.live && entry.state.is_done())?;
             undrained(entry, entries, snapshot).or_else(|| follow(entry, snapshot))
@@ -125,7 +93,7 @@ fn plain(health: Health, status: &str) -> Option<StepProgress> {
     Some(StepProgress { health, status: status.to_owned(), causes: Vec::new() })
 }
 
-fn find<'a>(snapshot: &'a Snapshot, kind: &str, key: &Key) -> Option<&'a Listed> {
+fn find<'a>(snapshot: &'a Snapshot, kind: &str, key: &Key) -> Option<&'a StoreEntry> {
     let sorted = snapshot.entries(kind);
     sorted.binary_search_by(|listed| listed.key.cmp(key)).ok().map(|position| &*sorted[position])
 }
@@ -159,12 +127,12 @@ fn follow(entry: &Entry, snapshot: &Snapshot) -> Option<StepProgress> {
 }
 
 /// What the object, and all that it owns, have against becoming ready.
-fn stall(kind: &KindId, object: &Listed, snapshot: &Snapshot) -> (Health, Vec<StallCause>) {
+fn stall(kind: &KindId, object: &StoreEntry, snapshot: &Snapshot) -> (Health, Vec<StallCause>) {
     let mut family = vec![(kind.clone(), object)];
     for kind in [JOB, REPLICA_SET, POD] {
         let owners: HashSet<_> = family.iter().map(|(_, member)| &member.meta.uid).collect();
         let is_owned =
-            |listed: &&Arc<Listed>| listed.meta.owner.as_ref().is_some_and(|owner| owners.contains(&owner.uid));
+            |listed: &&Arc<StoreEntry>| listed.meta.owner.as_ref().is_some_and(|owner| owners.contains(&owner.uid));
         let owned: Vec<_> =
             snapshot.entries(kind).iter().filter(is_owned).map(|listed| (kind.into(), &**listed)).collect();
         family.extend(owned);
@@ -202,7 +170,7 @@ fn undrained(node: &Entry, entries: &[Entry], snapshot: &Snapshot) -> Option<Ste
     (!causes.is_empty()).then(|| StepProgress { health: Health::Warning, status: "Not empty".to_owned(), causes })
 }
 
-fn cause(kind: KindId, object: &Listed, text: &str) -> StallCause {
+fn cause(kind: KindId, object: &StoreEntry, text: &str) -> StallCause {
     let name = format!("{} {}", kind.name(), object.meta.name);
     StallCause { link: Link { kind, key: object.key.clone() }, name, text: text.to_owned() }
 }

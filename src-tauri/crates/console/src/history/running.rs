@@ -1,66 +1,74 @@
 //! Which changes are being applied, by this instance of the app or by another.
 
+use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::PathBuf;
 
+use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use super::ChangeId;
-use crate::{Console, Error, Result};
+use super::entry::ChangeId;
+use crate::{Error, Result};
 
-pub(super) struct Running {
-    cancel: watch::Sender<bool>,
-    /// Other instances see this lock, and the system lifts it however the app ends.
-    _mark: File,
+/// Each running change holds a lock on a file. Other instances see the lock, and the system releases it on a crash.
+pub(crate) struct RunningChanges {
+    folder: PathBuf,
+    own: Mutex<HashMap<ChangeId, Running>>,
+    /// Notified when a change stops.
+    stopped: watch::Sender<()>,
 }
 
-impl Console {
-    /// Returns what tells of a cancellation.
-    pub(super) fn mark_running(&self, id: &ChangeId) -> Result<watch::Receiver<bool>> {
-        let path = self.mark_of(id);
-        let mark = || -> io::Result<File> {
-            fs::create_dir_all(self.marks())?;
+struct Running {
+    cancel: watch::Sender<bool>,
+    _lock_file: File,
+}
+
+impl RunningChanges {
+    pub(super) fn new(folder: PathBuf, stopped: watch::Sender<()>) -> Self {
+        Self { folder, own: Mutex::default(), stopped }
+    }
+
+    /// Marks a change as running. The returned channel turns true if it is cancelled.
+    pub fn insert(&self, id: &ChangeId) -> Result<watch::Receiver<bool>> {
+        let path = self.lock_path(id);
+        let lock = || -> io::Result<File> {
+            fs::create_dir_all(&self.folder)?;
             let file = File::create(&path)?;
-            // On a file system without locks, other instances take the change for stopped.
+            // On a file system without locks, other instances see the change as stopped.
             file.lock().ok();
             Ok(file)
         };
-        let mark = mark().map_err(|cause| Error::failed(format!("Cannot write {}: {cause}", path.display())))?;
+        let file = lock().map_err(|cause| Error::failed(format!("Cannot write {}: {cause}", path.display())))?;
         let (cancel, cancelled) = watch::channel(false);
-        self.changes.running.lock().insert(id.clone(), Running { cancel, _mark: mark });
+        self.own.lock().insert(id.clone(), Running { cancel, _lock_file: file });
         Ok(cancelled)
     }
 
-    pub(super) fn mark_stopped(&self, id: &ChangeId) {
-        self.changes.running.lock().remove(id);
-        fs::remove_file(self.mark_of(id)).ok();
-        self.changes.written.send_replace(());
+    pub fn remove(&self, id: &ChangeId) {
+        self.own.lock().remove(id);
+        fs::remove_file(self.lock_path(id)).ok();
+        self.stopped.send_replace(());
     }
 
-    pub(super) fn is_running(&self, id: &ChangeId) -> bool {
-        let is_locked = |mark: File| matches!(mark.try_lock_shared(), Err(TryLockError::WouldBlock));
-        self.changes.running.lock().contains_key(id) || File::open(self.mark_of(id)).is_ok_and(is_locked)
+    pub fn contains(&self, id: &ChangeId) -> bool {
+        let is_locked = |file: File| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
+        self.own.lock().contains_key(id) || File::open(self.lock_path(id)).is_ok_and(is_locked)
     }
 
-    /// Sends no further step. One that is on its way is seen through.
-    pub fn cancel_change(&self, change: &ChangeId) -> Result<()> {
-        if let Some(running) = self.changes.running.lock().get(change) {
+    pub fn cancel(&self, id: &ChangeId) -> Result<()> {
+        if let Some(running) = self.own.lock().get(id) {
             running.cancel.send_replace(true);
             return Ok(());
         }
-        if self.is_running(change) {
+        if self.contains(id) {
             return Err(Error::invalid("Another Quarterdeck window is applying this change. Cancel it there."));
         }
         Ok(())
     }
 
-    fn marks(&self) -> PathBuf {
-        self.config.data_dir.join("running")
-    }
-
-    /// Ids come back from the window, so only what a UUID holds may name a file.
-    fn mark_of(&self, id: &ChangeId) -> PathBuf {
-        self.marks().join(format!("{}.lock", id.0.replace(|letter: char| !letter.is_ascii_hexdigit(), "")))
+    /// Ids come back from the window, so only their hex digits go into the file name.
+    fn lock_path(&self, id: &ChangeId) -> PathBuf {
+        self.folder.join(format!("{}.lock", id.0.replace(|letter: char| !letter.is_ascii_hexdigit(), "")))
     }
 }

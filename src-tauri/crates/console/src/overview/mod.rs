@@ -11,8 +11,10 @@ use qd_spec::{Availability, Cell, ConnectionId, Entry, Health, Key, KindId, Snap
 use serde::Serialize;
 use specta::Type;
 
+use crate::Result;
+use crate::connection::Connections;
 use crate::table::{HealthCount, Table, count_health};
-use crate::{Console, Result, ViewId};
+use crate::view::ViewId;
 
 const MOST_CONCERNS: usize = 40;
 
@@ -76,12 +78,12 @@ fn overview_kinds() -> impl Iterator<Item = &'static KindDef> {
 }
 
 impl Overview {
-    pub fn reads() -> Vec<&'static str> {
+    fn reads() -> Vec<&'static str> {
         overview_kinds().flat_map(|definition| Table::reads(&definition.info.id)).chain([EVENT, REPLICA_SET]).collect()
     }
 
     /// `namespaces` is empty for all; cluster-wide objects always count.
-    pub fn new(snapshot: &Snapshot, namespaces: &[String]) -> Self {
+    fn new(snapshot: &Snapshot, namespaces: &[String]) -> Self {
         let in_scope = |entry: &Entry| {
             namespaces.is_empty()
                 || entry.meta.namespace.is_empty()
@@ -142,17 +144,15 @@ impl Capacity {
     }
 }
 
-impl Console {
-    pub async fn watch_overview(
-        &self,
-        connection: &ConnectionId,
-        namespaces: Vec<String>,
-        sink: impl Fn(Overview) + Send + 'static,
-    ) -> Result<ViewId> {
-        let session = self.session(connection).await?;
-        // What a paired connection lends belongs on that one's overview.
-        let mut reads = Overview::reads();
-        reads.retain(|kind| session.store.lender(kind).is_none());
-        self.watch(connection, &reads, move |snapshot| Overview::new(snapshot, &namespaces), sink).await
-    }
+pub async fn watch(
+    connections: &Connections,
+    connection: &ConnectionId,
+    namespaces: Vec<String>,
+    sink: impl Fn(Overview) + Send + 'static,
+) -> Result<ViewId> {
+    let session = connections.session(connection).await?;
+    // What a paired connection lends belongs on that one's overview.
+    let mut reads = Overview::reads();
+    reads.retain(|kind| session.partner_for(kind).is_none());
+    connections.watch(connection, &reads, move |snapshot| Overview::new(snapshot, &namespaces), sink).await
 }

@@ -10,13 +10,16 @@ use qd_spec::kubernetes::POD;
 use qd_spec::storage::{NODE_LABEL, STORAGE_CLUSTER, STORAGE_NODE};
 use qd_spec::{ConnectionId, Json, Object, Reference, Snapshot, kubeadmiral};
 use serde::{Deserialize, Serialize};
-pub use snapshot::SavedSnapshot;
+pub use snapshot::{SavedSnapshot, save_snapshot};
 use specta::Type;
-pub use what_if::NodeWhatIfView;
+pub use storage::{propose_storage_claim, propose_storage_kinds, watch_storage};
+pub use what_if::{NodeWhatIfView, watch_what_if};
 
-use crate::change::ReviewId;
-use crate::draft::DraftId;
-use crate::{Console, Result, ViewId};
+use crate::Result;
+use crate::change::{Changes, ReviewId};
+use crate::connection::Connections;
+use crate::draft::{DraftId, Drafts};
+use crate::view::{ViewId, Views};
 
 #[derive(Clone, Debug, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
@@ -41,59 +44,57 @@ pub struct Placements {
     pub storage: Vec<StoragePreview>,
 }
 
-impl Console {
-    pub async fn watch_placement(
-        &self,
-        subject: PlacementSubject,
-        sink: impl Fn(Placements) + Send + 'static,
-    ) -> Result<ViewId> {
-        let is_review = matches!(subject, PlacementSubject::Review { .. });
-        let (connection, objects) = match subject {
-            PlacementSubject::Draft { draft, .. } => self.draft_objects(&draft).await?,
-            PlacementSubject::Review { review } => self.reviewed_objects(&review)?,
-            PlacementSubject::Pod { reference: Reference { connection, kind, key } } => {
-                let value = self.session(&connection).await?.connection.get(&kind, &key).await?.value;
-                (connection, [Object { kind, key, value }].into_iter().filter(nodes::awaits_placement).collect())
-            }
-        };
-        if !objects.iter().any(is_placed) {
-            sink(Placements::default());
-            return Ok(self.start_view(None, async {}));
+pub async fn watch(
+    connections: &Connections,
+    views: &Views,
+    drafts: &Drafts,
+    changes: &Changes,
+    subject: PlacementSubject,
+    sink: impl Fn(Placements) + Send + 'static,
+) -> Result<ViewId> {
+    let is_review = matches!(subject, PlacementSubject::Review { .. });
+    let (connection, objects) = match subject {
+        PlacementSubject::Draft { draft, .. } => drafts.objects(&draft).await?,
+        PlacementSubject::Review { review } => reviewed_objects(changes, &review)?,
+        PlacementSubject::Pod { reference: Reference { connection, kind, key } } => {
+            let value = connections.session(&connection).await?.connection.get(&kind, &key).await?.value;
+            (connection, [Object { kind, key, value }].into_iter().filter(nodes::awaits_placement).collect())
         }
-        let mut kinds = [nodes::READS, &[kubeadmiral::CLUSTER]].concat();
-        if objects.iter().any(is_storage) {
-            kinds.extend([STORAGE_CLUSTER, STORAGE_NODE]);
-        }
-        if is_review {
-            // Apply waits for the first answer, so that must be the real one.
-            self.session(&connection).await?.snapshot(&kinds).await;
-        }
-        self.watch(&connection, &kinds, move |snapshot| placements(snapshot, &objects), sink).await
+    };
+    if !objects.iter().any(is_placed) {
+        sink(Placements::default());
+        return Ok(views.start(None, async {}));
     }
+    let mut kinds = [nodes::READS, &[kubeadmiral::CLUSTER]].concat();
+    if objects.iter().any(is_storage) {
+        kinds.extend([STORAGE_CLUSTER, STORAGE_NODE]);
+    }
+    if is_review {
+        // Apply waits for the first answer, so that must be the real one.
+        connections.session(&connection).await?.snapshot(&kinds).await;
+    }
+    connections.watch(&connection, &kinds, move |snapshot| placements(snapshot, &objects), sink).await
+}
 
-    /// What a review writes to the first connection on which it places anything, less edits that leave `spec` alone.
-    fn reviewed_objects(&self, review: &ReviewId) -> Result<(ConnectionId, Vec<Object>)> {
-        let mut written = Vec::new();
-        for write in self.review_writes(review)? {
-            let changes_spec =
-                |after: &serde_json::Value| write.before.as_ref().is_none_or(|it| it["spec"] != after["spec"]);
-            let after = write
-                .after
-                .clone()
-                .filter(|after| changes_spec(after) && !(write.kind == POD && write.before.is_some()));
-            written.extend(after.map(|after| (write.connection, Object::named(write.kind, after))));
-        }
-        let connection =
-            written.iter().find(|(_, object)| is_placed(object)).map(|(id, _)| id.clone()).unwrap_or_default();
-        let mut objects: Vec<_> =
-            written.into_iter().filter(|(id, _)| *id == connection).map(|(_, object)| object).collect();
-        // A storage cluster's preview covers its nodes, and a node's covers its Deployment.
-        let has = |kind| objects.iter().any(|object| object.kind == kind);
-        let (has_cluster, has_node) = (has(STORAGE_CLUSTER), has(STORAGE_NODE));
-        let serves_storage = |object: &Object| object.value.at("metadata.labels").get(NODE_LABEL).is_some();
-        objects.retain(|object| !(has_cluster && object.kind == STORAGE_NODE || has_node && serves_storage(object)));
-        Ok((connection, objects))
+/// What a review writes to the first connection on which it places anything, less edits that leave `spec` alone.
+fn reviewed_objects(changes: &Changes, review: &ReviewId) -> Result<(ConnectionId, Vec<Object>)> {
+    let mut written = Vec::new();
+    for write in changes.review_writes(review)? {
+        let changes_spec =
+            |after: &serde_json::Value| write.before.as_ref().is_none_or(|it| it["spec"] != after["spec"]);
+        let after =
+            write.after.clone().filter(|after| changes_spec(after) && !(write.kind == POD && write.before.is_some()));
+        written.extend(after.map(|after| (write.connection, Object::named(write.kind, after))));
     }
+    let connection = written.iter().find(|(_, object)| is_placed(object)).map(|(id, _)| id.clone()).unwrap_or_default();
+    let mut objects: Vec<_> =
+        written.into_iter().filter(|(id, _)| *id == connection).map(|(_, object)| object).collect();
+    // A storage cluster's preview covers its nodes, and a node's covers its Deployment.
+    let has = |kind| objects.iter().any(|object| object.kind == kind);
+    let (has_cluster, has_node) = (has(STORAGE_CLUSTER), has(STORAGE_NODE));
+    let serves_storage = |object: &Object| object.value.at("metadata.labels").get(NODE_LABEL).is_some();
+    objects.retain(|object| !(has_cluster && object.kind == STORAGE_NODE || has_node && serves_storage(object)));
+    Ok((connection, objects))
 }
 
 fn is_placed(object: &Object) -> bool {

@@ -12,7 +12,8 @@ use qd_spec::{ConnectionId, Edit, FieldPath, KindInfo, Object, manifest};
 use serde::Serialize;
 use specta::Type;
 
-use crate::{Console, Error, Result};
+use crate::connection::Connections;
+use crate::{Error, Result, blocking};
 
 const KINDS_AT_ONCE: usize = 4;
 /// For each page of a list.
@@ -28,30 +29,32 @@ pub struct SavedSnapshot {
     pub gaps: Vec<String>,
 }
 
-impl Console {
-    /// Writes a new folder inside `parent`, with a file for each kind. It appears only once it is whole.
-    pub async fn save_snapshot(&self, connection: &ConnectionId, parent: &Path) -> Result<SavedSnapshot> {
-        let session = self.session(connection).await?;
-        let status = session.status();
-        if let Some(trouble) = status.trouble {
-            return Err(trouble);
-        }
-        let unwritable = |cause| Error::failed(format!("Cannot write the snapshot in {}: {cause}", parent.display()));
-        let staged = tempfile::Builder::new().prefix(".snapshot").tempdir_in(parent).map_err(unwritable)?;
-        let kinds = status.kinds.iter().filter(|kind| !kind.api_version.is_empty());
-        let saving: Vec<_> = kinds.map(|kind| save_kind(&*session.connection, kind, staged.path())).collect();
-        let saved: Vec<_> = stream::iter(saving).buffered(KINDS_AT_ONCE).try_collect().await.map_err(unwritable)?;
-
-        let gaps: Vec<String> = saved.iter().filter_map(|(_, gap)| gap.clone()).collect();
-        if !gaps.is_empty() {
-            fs::write(staged.path().join("GAPS.txt"), gaps.join("\n") + "\n").map_err(unwritable)?;
-        }
-        let taken = jiff::Zoned::now().strftime("%Y-%m-%d-%H%M%S");
-        let name = file_name(&format!("{}-{taken}", self.profile(connection)?.name));
-        fs::rename(staged.path(), parent.join(&name)).map_err(unwritable)?;
-        let objects = saved.iter().map(|(objects, _)| objects).sum();
-        Ok(SavedSnapshot { connection: self.add_folder(&parent.join(&name))?, name, objects, gaps })
+/// Writes a new folder inside `parent`, with a file for each kind. It appears only once it is whole.
+pub async fn save_snapshot(
+    connections: &Connections,
+    connection: &ConnectionId,
+    parent: &Path,
+) -> Result<SavedSnapshot> {
+    let session = connections.session(connection).await?;
+    let status = session.status();
+    if let Some(trouble) = status.trouble {
+        return Err(trouble);
     }
+    let unwritable = |cause| Error::failed(format!("Cannot write the snapshot in {}: {cause}", parent.display()));
+    let staged = tempfile::Builder::new().prefix(".snapshot").tempdir_in(parent).map_err(unwritable)?;
+    let kinds = status.kinds.iter().filter(|kind| !kind.api_version.is_empty());
+    let saving: Vec<_> = kinds.map(|kind| save_kind(&*session.connection, kind, staged.path())).collect();
+    let saved: Vec<_> = stream::iter(saving).buffered(KINDS_AT_ONCE).try_collect().await.map_err(unwritable)?;
+
+    let gaps: Vec<String> = saved.iter().filter_map(|(_, gap)| gap.clone()).collect();
+    if !gaps.is_empty() {
+        fs::write(staged.path().join("GAPS.txt"), gaps.join("\n") + "\n").map_err(unwritable)?;
+    }
+    let taken = jiff::Zoned::now().strftime("%Y-%m-%d-%H%M%S");
+    let name = file_name(&format!("{}-{taken}", connections.profile(connection)?.name));
+    fs::rename(staged.path(), parent.join(&name)).map_err(unwritable)?;
+    let objects = saved.iter().map(|(objects, _)| objects).sum();
+    Ok(SavedSnapshot { connection: connections.add_folder(&parent.join(&name)).await?, name, objects, gaps })
 }
 
 /// How many objects were written, and why they may not be all.
@@ -67,7 +70,7 @@ async fn save_kind(connection: &dyn Connection, kind: &KindInfo, folder: &Path) 
                 let write = move || {
                     objects.into_iter().try_for_each(|it| file.write_all(document(it).as_bytes())).map(|()| file)
                 };
-                file = tokio::task::spawn_blocking(write).await??;
+                file = blocking::try_run(write).await??;
             }
             Ok(Some(Event::Listed { namespaces })) => {
                 break namespaces.map(|only| format!("Only from {}.", only.join(", ")));

@@ -1,30 +1,31 @@
 //! The storage page, and the two changes that it offers besides its forms.
 
 use qd_spec::kubernetes::CRD;
+use qd_spec::plan::Intent;
 use qd_spec::storage::{self, StorageOverview};
 use qd_spec::{ConnectionId, Object, Reference};
 
-use crate::change::{Intent, Review};
-use crate::{Console, Error, Result, ViewId};
+use crate::change::{Changes, Review};
+use crate::connection::Connections;
+use crate::view::ViewId;
+use crate::{Error, Result};
 
-impl Console {
-    pub async fn watch_storage(
-        &self,
-        connection: &ConnectionId,
-        sink: impl Fn(StorageOverview) + Send + 'static,
-    ) -> Result<ViewId> {
-        self.watch(connection, storage::READS, storage::overview, sink).await
-    }
+pub async fn watch_storage(
+    connections: &Connections,
+    connection: &ConnectionId,
+    sink: impl Fn(StorageOverview) + Send + 'static,
+) -> Result<ViewId> {
+    connections.watch(connection, storage::READS, storage::overview, sink).await
+}
 
-    pub async fn propose_storage_kinds(&self, connection: &ConnectionId) -> Result<Review> {
-        let puts = storage::crds().into_iter().map(|crd| Intent::put(connection, Object::named(CRD.into(), crd)));
-        self.propose_titled("Install the storage definitions", puts.collect()).await
-    }
+pub async fn propose_storage_kinds(changes: &Changes, connection: &ConnectionId) -> Result<Review> {
+    let puts = storage::crds().into_iter().map(|crd| Intent::put(connection, Object::named(CRD.into(), crd)));
+    changes.propose_titled("Install the storage definitions", puts.collect()).await
+}
 
-    pub async fn propose_storage_claim(&self, node: &Reference) -> Result<Review> {
-        let stored = self.session(&node.connection).await?.connection.get(&node.kind, &node.key).await?;
-        let claim = storage::claim_for(&stored.value)
-            .ok_or_else(|| Error::invalid("Only an NFS node has a volume to claim."))?;
-        self.propose(vec![Intent::put(&node.connection, claim)]).await
-    }
+pub async fn propose_storage_claim(connections: &Connections, changes: &Changes, node: &Reference) -> Result<Review> {
+    let stored = connections.session(&node.connection).await?.connection.get(&node.kind, &node.key).await?;
+    let claim =
+        storage::claim_for(&stored.value).ok_or_else(|| Error::invalid("Only an NFS node has a volume to claim."))?;
+    changes.propose(vec![Intent::put(&node.connection, claim)]).await
 }

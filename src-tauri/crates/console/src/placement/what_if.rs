@@ -10,7 +10,9 @@ use qd_spec::{ConnectionId, KindId, Object, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
-use crate::{Console, ErrorCode, Result, ViewId};
+use crate::connection::Connections;
+use crate::view::ViewId;
+use crate::{ErrorCode, Result};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -31,25 +33,23 @@ pub struct ScalableWorkload {
     pub label: String,
 }
 
-impl Console {
-    pub async fn watch_node_what_if(
-        &self,
-        connection: &ConnectionId,
-        changes: Vec<NodeChange>,
-        sink: impl Fn(NodeWhatIfView) + Send + 'static,
-    ) -> Result<ViewId> {
-        let session = self.session(connection).await?;
-        let mut scaled = Vec::new();
-        for change in &changes {
-            let NodeChange::Scale { kind, key, .. } = change else { continue };
-            match session.connection.get(kind, key).await {
-                Ok(body) => scaled.push(Object { kind: kind.clone(), key: key.clone(), value: body.value }),
-                Err(cause) if cause.code == ErrorCode::NotFound => {}
-                Err(cause) => return Err(cause),
-            }
+pub async fn watch_what_if(
+    connections: &Connections,
+    connection: &ConnectionId,
+    changes: Vec<NodeChange>,
+    sink: impl Fn(NodeWhatIfView) + Send + 'static,
+) -> Result<ViewId> {
+    let session = connections.session(connection).await?;
+    let mut scaled = Vec::new();
+    for change in &changes {
+        let NodeChange::Scale { kind, key, .. } = change else { continue };
+        match session.connection.get(kind, key).await {
+            Ok(body) => scaled.push(Object { kind: kind.clone(), key: key.clone(), value: body.value }),
+            Err(cause) if cause.code == ErrorCode::NotFound => {}
+            Err(cause) => return Err(cause),
         }
-        self.watch(connection, nodes::READS, move |snapshot| view(snapshot, &changes, &scaled), sink).await
     }
+    connections.watch(connection, nodes::READS, move |snapshot| view(snapshot, &changes, &scaled), sink).await
 }
 
 fn view(snapshot: &Snapshot, changes: &[NodeChange], scaled: &[Object]) -> NodeWhatIfView {

@@ -2,27 +2,34 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::Mutex;
 use rusqlite::{Connection, ErrorCode as Sqlite, OptionalExtension, TransactionBehavior};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tokio::sync::Mutex;
 
-use crate::{Error, Result};
+use crate::{Error, Result, blocking};
 
 /// Entry `n` takes a database from version `n` to `n + 1`. A released entry never changes.
 const MIGRATIONS: &[&str] = &[include_str!("format_1.sql"), include_str!("format_2.sql")];
 const FILE: &str = "quarterdeck.sqlite";
 
-pub struct Database {
-    connection: Mutex<Connection>,
+/// The open database. Its connection is reached only through [`Self::run`], so no query runs on an async thread.
+pub(crate) struct Database {
+    connection: Arc<Mutex<Connection>>,
     /// Where a damaged file was moved when this one was started.
     pub set_aside: Option<PathBuf>,
 }
 
 impl Database {
-    pub fn open(folder: &Path) -> Result<Self> {
+    pub async fn open(folder: &Path) -> Result<Self> {
+        let folder = folder.to_owned();
+        blocking::run(move || Self::open_and_migrate(&folder)).await
+    }
+
+    fn open_and_migrate(folder: &Path) -> Result<Self> {
         let file = folder.join(FILE);
         let unusable =
             |cause: &dyn std::fmt::Display| Error::failed(format!("Cannot open {}: {cause}", file.display()));
@@ -39,37 +46,47 @@ impl Database {
         if version > MIGRATIONS.len() {
             return Err(unusable(&"a newer Quarterdeck wrote it. Update Quarterdeck; the file is untouched."));
         }
-        Ok(Self { connection: Mutex::new(connection), set_aside })
+        Ok(Self { connection: Arc::new(Mutex::new(connection)), set_aside })
     }
 
-    pub fn with<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
-        work(&mut self.connection.lock())
+    /// Runs `work` off the async threads. Callers take turns in the order in which they came.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let mut connection = self.connection.clone().lock_owned().await;
+        blocking::run(move || work(&mut connection))
+            .await
             .map_err(|cause| Error::failed(format!("Quarterdeck's database failed: {cause}")))
     }
 
-    pub fn setting<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+    pub async fn setting<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         let query = "SELECT json FROM settings WHERE name = ?";
-        let json: Option<String> = self.with(|db| db.query_row(query, [name], |row| row.get(0)).optional())?;
+        let key = [name.to_owned()];
+        let json: Option<String> = self.run(move |db| db.query_row(query, key, |row| row.get(0)).optional()).await?;
         json.map(|json| decode(name, &json)).transpose()
     }
 
     /// The settings whose names start with `prefix`, oldest first.
-    pub fn settings<T: DeserializeOwned>(&self, prefix: &str) -> Result<Vec<(String, T)>> {
+    pub async fn settings<T: DeserializeOwned>(&self, prefix: &str) -> Result<Vec<(String, T)>> {
         let query = "SELECT name, json FROM settings WHERE instr(name, ?) = 1 ORDER BY rowid";
+        let key = [prefix.to_owned()];
         let rows: Vec<(String, String)> =
-            self.with(|db| db.prepare(query)?.query_map([prefix], |row| row.try_into())?.collect())?;
+            self.run(move |db| db.prepare(query)?.query_map(key, |row| row.try_into())?.collect()).await?;
         rows.iter().map(|(name, json)| Ok((name[prefix.len()..].to_owned(), decode(name, json)?))).collect()
     }
 
-    pub fn put_setting(&self, name: &str, value: &impl Serialize) -> Result<()> {
+    pub async fn put_setting(&self, name: &str, value: &impl Serialize) -> Result<()> {
         let json =
             serde_json::to_string(value).map_err(|cause| Error::failed(format!("Cannot store {name}: {cause}")))?;
         let upsert = "INSERT INTO settings VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET json = ?2";
-        self.with(|db| db.execute(upsert, [name, &json]).map(drop))
+        let row = [name.to_owned(), json];
+        self.run(move |db| db.execute(upsert, row).map(drop)).await
     }
 
-    pub fn remove_setting(&self, name: &str) -> Result<()> {
-        self.with(|db| db.execute("DELETE FROM settings WHERE name = ?", [name]).map(drop))
+    pub async fn remove_setting(&self, name: &str) -> Result<()> {
+        let key = [name.to_owned()];
+        self.run(move |db| db.execute("DELETE FROM settings WHERE name = ?", key).map(drop)).await
     }
 }
 
@@ -115,32 +132,56 @@ fn create_private(folder: &Path) -> std::io::Result<()> {
 mod tests {
     use super::*;
 
-    #[test]
-    fn two_instances_see_each_others_settings() {
+    #[tokio::test]
+    async fn two_instances_see_each_others_settings() {
         let folder = tempfile::tempdir().unwrap();
-        let (first, second) = (Database::open(folder.path()).unwrap(), Database::open(folder.path()).unwrap());
-        first.put_setting("pane/a", &1).unwrap();
-        second.put_setting("pane/b", &2).unwrap();
-        second.put_setting("pane/a", &3).unwrap();
-        assert_eq!(first.settings::<u8>("pane/").unwrap(), [("a".to_owned(), 3), ("b".to_owned(), 2)]);
+        let (first, second) =
+            (Database::open(folder.path()).await.unwrap(), Database::open(folder.path()).await.unwrap());
+        first.put_setting("pane/a", &1).await.unwrap();
+        second.put_setting("pane/b", &2).await.unwrap();
+        second.put_setting("pane/a", &3).await.unwrap();
+        assert_eq!(first.settings::<u8>("pane/").await.unwrap(), [("a".to_owned(), 3), ("b".to_owned(), 2)]);
     }
 
-    #[test]
-    fn a_damaged_file_is_kept_aside() {
+    #[tokio::test]
+    async fn a_slow_query_leaves_the_async_thread_free() {
+        let folder = tempfile::tempdir().unwrap();
+        let database = Database::open(folder.path()).await.unwrap();
+        let (start, started) = tokio::sync::oneshot::channel();
+        let (release, released) = std::sync::mpsc::channel();
+        let query = database.run(move |_| {
+            start.send(()).unwrap();
+            Ok(released.recv_timeout(Duration::from_secs(60)))
+        });
+        // The test's runtime has one thread, so this can run only if the query waits on another.
+        let other_task = async {
+            started.await.unwrap();
+            release.send(()).unwrap();
+        };
+        assert_eq!(tokio::join!(query, other_task).0, Ok(Ok(())));
+    }
+
+    #[tokio::test]
+    async fn a_damaged_file_is_kept_aside() {
         let folder = tempfile::tempdir().unwrap();
         let rubbish = "not a database ".repeat(100);
         fs::write(folder.path().join(FILE), &rubbish).unwrap();
-        let database = Database::open(folder.path()).unwrap();
+        let database = Database::open(folder.path()).await.unwrap();
         assert_eq!(fs::read_to_string(database.set_aside.as_ref().unwrap()).unwrap(), rubbish);
-        assert_eq!(database.setting::<u8>("any").unwrap(), None);
+        assert_eq!(database.setting::<u8>("any").await.unwrap(), None);
     }
 
-    #[test]
-    fn a_newer_file_is_refused_and_left_alone() {
+    #[tokio::test]
+    async fn a_newer_file_is_refused_and_left_alone() {
         let folder = tempfile::tempdir().unwrap();
-        Database::open(folder.path()).unwrap().with(|db| db.pragma_update(None, "user_version", 99)).unwrap();
+        Database::open(folder.path())
+            .await
+            .unwrap()
+            .run(|db| db.pragma_update(None, "user_version", 99))
+            .await
+            .unwrap();
         let before = fs::read(folder.path().join(FILE)).unwrap();
-        assert!(Database::open(folder.path()).err().unwrap().message.contains("newer Quarterdeck"));
+        assert!(Database::open(folder.path()).await.err().unwrap().message.contains("newer Quarterdeck"));
         assert_eq!(fs::read(folder.path().join(FILE)).unwrap(), before);
     }
 }

@@ -4,6 +4,6 @@ mod database;
 mod keychain;
 mod vault;
 
-pub use database::Database;
+pub(crate) use database::Database;
 pub use keychain::Keychain;
 pub use vault::Vault;

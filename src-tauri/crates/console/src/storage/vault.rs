@@ -12,8 +12,8 @@ use qd_spec::ConnectionId;
 use tokio::sync::OnceCell;
 use uuid::Uuid;
 
-use super::Database;
-use super::keychain::{Keychain, Trouble};
+use super::database::Database;
+use super::keychain::{Keychain, KeychainError};
 use crate::{Error, Result};
 
 /// A stored body is `PLAIN` and its text, or `SEALED`, the key's id, a nonce and the ciphertext.
@@ -28,7 +28,7 @@ type Key = Arc<LessSafeKey>;
 pub struct Vault {
     keychain: Keychain,
     database: Arc<Database>,
-    sealing: OnceCell<Result<(Uuid, Key), Trouble>>,
+    sealing: OnceCell<Result<(Uuid, Key), KeychainError>>,
     /// A body names its key, so two instances that each made one can still read each other's.
     keys: Mutex<HashMap<Uuid, Key>>,
     credentials: Mutex<HashMap<ConnectionId, Secret>>,
@@ -41,9 +41,9 @@ impl Vault {
 
     /// What to tell the user where there is no keychain.
     pub async fn notice(&self) -> Option<String> {
-        let trouble = self.sealing_key().await.as_ref().err()?;
+        let cause = self.sealing_key().await.as_ref().err()?;
         Some(format!(
-            "The system keychain cannot be used ({trouble}). Passwords, and any draft or history entry that may hold \
+            "The system keychain cannot be used ({cause}). Passwords, and any draft or history entry that may hold \
              a secret, last only until you quit. The rest is stored unencrypted."
         ))
     }
@@ -62,8 +62,8 @@ impl Vault {
             Some((&PLAIN, text)) => text.to_vec(),
             Some((&SEALED, rest)) => {
                 let (id, sealed) = rest.split_first_chunk().ok_or_else(damaged)?;
-                let key = self.key(Uuid::from_bytes(*id)).await.map_err(|trouble| {
-                    Error::failed(format!("This is sealed with a key in the system keychain, but {trouble}."))
+                let key = self.key(Uuid::from_bytes(*id)).await.map_err(|cause| {
+                    Error::failed(format!("This is sealed with a key in the system keychain, but {cause}."))
                 })?;
                 let key =
                     key.ok_or_else(|| Error::failed("This was sealed with a key that the keychain no longer has."))?;
@@ -79,50 +79,57 @@ impl Vault {
             return Some(known.clone());
         }
         // The setting spares a connection that has no credential the keychain's unlock prompt.
-        self.database.setting::<bool>(&credential_name(connection)).ok()??;
-        self.keychain.get(credential_name(connection)).await.ok()?.map(Secret::new)
+        self.database.setting::<bool>(&credential_name(connection)).await.ok()??;
+        let stored = self.keychain.get(credential_name(connection)).await;
+        stored
+            .inspect_err(|cause| tracing::warn!(%connection, %cause, "a credential was not read"))
+            .ok()?
+            .map(Secret::new)
     }
 
     /// With no keychain it lasts for this run.
     pub async fn set_credential(&self, connection: &ConnectionId, secret: Secret) -> Result<()> {
         self.credentials.lock().insert(connection.clone(), secret.clone());
         match self.keychain.set(credential_name(connection), secret.expose().to_owned()).await {
-            Ok(()) => self.database.put_setting(&credential_name(connection), &true),
-            Err(_) => self.database.remove_setting(&credential_name(connection)),
+            Ok(()) => self.database.put_setting(&credential_name(connection), &true).await,
+            Err(cause) => {
+                tracing::warn!(%connection, %cause, "a credential lasts for this run only");
+                self.database.remove_setting(&credential_name(connection)).await
+            }
         }
     }
 
     pub async fn forget_credential(&self, connection: &ConnectionId) -> Result<()> {
         self.credentials.lock().remove(connection);
-        if self.database.setting::<bool>(&credential_name(connection))?.is_some()
-            && let Err(trouble) = self.keychain.remove(credential_name(connection)).await
+        if self.database.setting::<bool>(&credential_name(connection)).await?.is_some()
+            && let Err(cause) = self.keychain.remove(credential_name(connection)).await
         {
-            tracing::warn!(%connection, trouble, "a credential stays in the keychain");
+            tracing::warn!(%connection, %cause, "a credential stays in the keychain");
         }
-        self.database.remove_setting(&credential_name(connection))
+        self.database.remove_setting(&credential_name(connection)).await
     }
 
-    async fn sealing_key(&self) -> &Result<(Uuid, Key), Trouble> {
+    async fn sealing_key(&self) -> &Result<(Uuid, Key), KeychainError> {
         self.sealing.get_or_init(|| self.find_or_make_key()).await
     }
 
-    async fn find_or_make_key(&self) -> Result<(Uuid, Key), Trouble> {
-        let stored: Option<String> = self.database.setting(KEY_SETTING).map_err(|cause| cause.message)?;
+    async fn find_or_make_key(&self) -> Result<(Uuid, Key), KeychainError> {
+        let stored: Option<String> = self.database.setting(KEY_SETTING).await?;
         if let Some(id) = stored.and_then(|id| id.parse().ok())
             && let Some(key) = self.key(id).await?
         {
             return Ok((id, key));
         }
         let (id, mut bytes) = (Uuid::new_v4(), [0; 32]);
-        aws_lc_rs::rand::fill(&mut bytes).map_err(|_| "the system gave no random bytes")?;
+        aws_lc_rs::rand::fill(&mut bytes)?;
         self.keychain.set(key_name(id), BASE64_STANDARD.encode(bytes)).await?;
         // Reading it back proves that what is sealed now can be opened later.
-        let key = self.key(id).await?.ok_or("it did not keep the key")?;
-        self.database.put_setting(KEY_SETTING, &id.to_string()).map_err(|cause| cause.message)?;
+        let key = self.key(id).await?.ok_or(KeychainError::KeyNotKept)?;
+        self.database.put_setting(KEY_SETTING, &id.to_string()).await?;
         Ok((id, key))
     }
 
-    async fn key(&self, id: Uuid) -> Result<Option<Key>, Trouble> {
+    async fn key(&self, id: Uuid) -> Result<Option<Key>, KeychainError> {
         if let Some(key) = self.keys.lock().get(&id) {
             return Ok(Some(key.clone()));
         }

@@ -17,8 +17,6 @@ use subscription::Subscription;
 use tokio::runtime::Handle;
 use tokio::sync::watch;
 
-use crate::Session;
-
 /// How long a subscription outlives its last user, so that moving between views does not list everything again.
 const GRACE: Duration = Duration::from_secs(10);
 
@@ -26,20 +24,20 @@ pub struct Store {
     connection: Arc<dyn Connection>,
     subscriptions: Mutex<HashMap<KindId, Weak<Subscription>>>,
     /// Whether Secrets are listed whole. Only then are the names of all their keys certain.
-    pub reads_secrets: bool,
+    reads_secrets: bool,
     /// Lends Kubernetes' own kinds to a service that installs into its cluster.
-    pub(crate) partner: Mutex<Weak<Session>>,
+    pub(crate) partner: Mutex<Weak<Store>>,
 }
 
 impl Store {
-    pub(crate) fn new(connection: Arc<dyn Connection>) -> Self {
-        Self { connection, subscriptions: Mutex::default(), reads_secrets: false, partner: Mutex::default() }
+    pub(crate) fn new(connection: Arc<dyn Connection>, reads_secrets: bool) -> Self {
+        Self { connection, subscriptions: Mutex::default(), reads_secrets, partner: Mutex::default() }
     }
 
     /// Follows these kinds for as long as the lease is held.
     pub fn lease(&self, kinds: &[impl AsRef<str>]) -> Lease {
         let follow = |kind: &str| match self.lender(kind) {
-            Some(partner) => partner.store.subscription(kind.into()),
+            Some(partner) => partner.subscription(kind.into()),
             None => self.subscription(kind.into()),
         };
         let subscriptions: Vec<_> = kinds.iter().map(|kind| follow(kind.as_ref())).collect();
@@ -56,8 +54,8 @@ impl Store {
         })
     }
 
-    /// The paired connection, if that is where this kind lives.
-    pub(crate) fn lender(&self, kind: &str) -> Option<Arc<Session>> {
+    /// The paired connection's store, if that is where this kind lives.
+    pub(crate) fn lender(&self, kind: &str) -> Option<Arc<Store>> {
         self.partner.lock().upgrade().filter(|_| qd_spec::fate::LENT_KINDS.contains(&kind))
     }
 

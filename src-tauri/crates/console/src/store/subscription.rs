@@ -12,7 +12,7 @@ use tokio::sync::watch;
 use tokio::task::AbortHandle;
 
 use super::collection::Collection;
-use crate::live::internal_fault;
+use crate::fault::internal_fault;
 
 pub(super) struct Subscription {
     pub kind: KindId,

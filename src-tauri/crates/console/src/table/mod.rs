@@ -13,8 +13,10 @@ pub use search::Search;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use crate::Result;
+use crate::connection::Connections;
 use crate::store::Freshness;
-use crate::{Console, Result, ViewId};
+use crate::view::ViewId;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Type)]
 pub struct TableSort {
@@ -188,30 +190,28 @@ impl<'a> Table<'a> {
 }
 
 /// The healths that occur, the most alarming first.
-pub fn count_health(healths: impl Iterator<Item = Health>) -> Vec<HealthCount> {
+pub(crate) fn count_health(healths: impl Iterator<Item = Health>) -> Vec<HealthCount> {
     use Health::{Failing, Healthy, Neutral, Warning, Working};
     let mut counts = [Failing, Warning, Working, Healthy, Neutral].map(|health| HealthCount { health, count: 0 });
     healths.for_each(|health| counts[health as usize].count += 1);
     counts.into_iter().filter(|counted| counted.count > 0).collect()
 }
 
-impl Console {
-    pub async fn watch_table(
-        &self,
-        connection: &ConnectionId,
-        query: TableQuery,
-        sink: impl Fn(TableView) + Send + 'static,
-    ) -> Result<ViewId> {
-        let (session, kind) = (self.session(connection).await?, query.kind.clone());
-        let compute = move |snapshot: &Snapshot| {
-            // The snapshot's own word, since the store may have finished loading after it was taken.
-            let freshness =
-                Freshness { availability: snapshot.availability(&query.kind), ..session.store.freshness(&query.kind) };
-            Table::new(snapshot, &query.kind, session.served(&query.kind).as_ref()).view(&query, freshness)
-        };
-        let measured = registry::definition(&kind).amount_columns.map_or(&[][..], |(kinds, _)| kinds);
-        self.watch(connection, &[&Table::reads(&kind), measured].concat(), compute, sink).await
-    }
+pub async fn watch(
+    connections: &Connections,
+    connection: &ConnectionId,
+    query: TableQuery,
+    sink: impl Fn(TableView) + Send + 'static,
+) -> Result<ViewId> {
+    let (session, kind) = (connections.session(connection).await?, query.kind.clone());
+    let compute = move |snapshot: &Snapshot| {
+        // The snapshot's own word, since the store may have finished loading after it was taken.
+        let freshness =
+            Freshness { availability: snapshot.availability(&query.kind), ..session.store.freshness(&query.kind) };
+        Table::new(snapshot, &query.kind, session.served(&query.kind).as_ref()).view(&query, freshness)
+    };
+    let measured = registry::definition(&kind).amount_columns.map_or(&[][..], |(kinds, _)| kinds);
+    connections.watch(connection, &[&Table::reads(&kind), measured].concat(), compute, sink).await
 }
 
 #[cfg(test)]

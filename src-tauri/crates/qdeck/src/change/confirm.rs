@@ -3,12 +3,13 @@
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::Duration;
 
 use qd_connect::{Error, Result};
 use qd_console::Console;
-use qd_console::change::{ChangeId, ChangeSummary, Review};
+use qd_console::change::Review;
+use qd_console::connection::Connections;
+use qd_console::history::{ChangeId, ChangeState, ChangeSummary};
 
 use super::rows::Plan;
 
@@ -36,7 +37,7 @@ impl Confirmation {
 
 /// `folder` is the target, if it is one.
 pub async fn and_apply(
-    console: &Arc<Console>,
+    console: &Console,
     review: &Review,
     confirmation: &Confirmation,
     folder: Option<&Path>,
@@ -44,7 +45,7 @@ pub async fn and_apply(
 ) -> Result<ExitCode> {
     let mut plan = Plan::new(console, review).await?.awaiting_outcomes();
     if !confirmation.dry_run {
-        for name in unconfirmed(console, review, &confirmation.confirm)? {
+        for name in unconfirmed(&console.connections, review, &confirmation.confirm)? {
             plan.refuse(&format!("This change must be confirmed by name. Pass --confirm {name:?}."));
         }
     }
@@ -63,8 +64,10 @@ pub async fn and_apply(
     }
 
     // History refers to the folder, so from now on the app lists it too.
-    folder.map(|folder| console.add_folder(folder)).transpose()?;
-    let id = console.apply(&review.id, &confirmation.confirm).await?;
+    if let Some(folder) = folder {
+        console.connections.add_folder(folder).await?;
+    }
+    let id = console.changes.apply(&review.id, &confirmation.confirm).await?;
     plan.record(&settled(console, &id, confirmation.wait).await?);
     if json { plan.print(true) } else { plan.print_outcomes(&id) }?;
     Ok(plan.exit_code())
@@ -74,10 +77,14 @@ pub async fn and_apply(
 async fn settled(console: &Console, id: &ChangeId, limit: u64) -> Result<ChangeSummary> {
     let mut held: Option<(usize, u64)> = None;
     loop {
-        if let Ok(change) = tokio::time::timeout(Duration::from_secs(1), console.settled(id)).await {
+        if let Ok(change) = tokio::time::timeout(Duration::from_secs(1), console.history.settled(id)).await {
             return change;
         }
-        let steps = console.change(id)?.steps;
+        let change = console.history.get(id).await?;
+        if change.state != ChangeState::Running {
+            return Ok(change);
+        }
+        let steps = change.steps;
         let Some((position, step)) = steps.iter().enumerate().find(|(_, step)| !step.state.is_done()) else { continue };
         // A step has a message only once the connection has answered it.
         let Some(cause) = &step.message else { continue };
@@ -86,17 +93,17 @@ async fn settled(console: &Console, id: &ChangeId, limit: u64) -> Result<ChangeS
             eprintln!("qdeck: {}", crate::output::inert(&format!("{} is waiting. {cause}", step.title)));
         }
         if seconds >= limit {
-            console.cancel_change(id)?;
+            console.changes.cancel(id)?;
         }
         held = Some((position, seconds));
     }
 }
 
 /// Nobody looks at a script's plan, so any change to a production connection needs its name.
-fn unconfirmed(console: &Console, review: &Review, given: &[String]) -> Result<Vec<String>> {
+fn unconfirmed(connections: &Connections, review: &Review, given: &[String]) -> Result<Vec<String>> {
     let mut names = review.names_to_type.clone();
     for connection in review.connections.iter().filter(|_| !review.steps.is_empty()) {
-        if console.profile(&connection.id)?.production && !names.contains(&connection.name) {
+        if connections.profile(&connection.id)?.production && !names.contains(&connection.name) {
             names.push(connection.name.clone());
         }
     }

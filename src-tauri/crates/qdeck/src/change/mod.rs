@@ -5,13 +5,14 @@ mod rows;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use qd_connect::{Error, Result};
-use qd_console::change::{ChangeSummary, Files, IGNORE_FINDINGS, Intent, Review, route_question};
+use qd_console::change::{Files, IGNORE_FINDINGS, Review, route_question};
+use qd_console::connection::Connections;
+use qd_console::history::ChangeSummary;
 use qd_console::storage::Keychain;
 use qd_console::{Config, Console};
-use qd_spec::plan::{CONFLICT, Choices, ORPHAN, ReviewChoice};
+use qd_spec::plan::{CONFLICT, Choices, Intent, ORPHAN, ReviewChoice};
 use qd_spec::{ConnectionId, Key, Reference};
 use serde_json::json;
 
@@ -95,17 +96,17 @@ pub struct Manifests {
 }
 
 impl Target {
-    fn connection(&self, console: &Console) -> Result<ConnectionId> {
+    fn connection(&self, connections: &Connections) -> Result<ConnectionId> {
         match &self.folder {
-            Some(folder) => console.visit_folder(folder),
-            None => console.context_named(self.context.as_deref()),
+            Some(folder) => connections.add_temporary_folder(folder),
+            None => connections.context_named(self.context.as_deref()),
         }
     }
 }
 
 #[tokio::main]
 pub async fn run(command: Command, json: bool) -> Result<ExitCode> {
-    let console = Console::open_with(Config::from_environment()?, Keychain::System)?;
+    let console = Console::open_with(Config::from_environment()?, Keychain::System).await?;
     let (review, confirmation, folder) = match command {
         Command::History(target) => return history(&console, &target, json).await.map(|()| ExitCode::SUCCESS),
         Command::Plan(manifests) => {
@@ -132,33 +133,27 @@ pub async fn run(command: Command, json: bool) -> Result<ExitCode> {
     confirm::and_apply(&console, &review, &confirmation, folder.as_deref(), json).await
 }
 
-async fn propose_files(console: &Arc<Console>, manifests: &Manifests) -> Result<Review> {
+async fn propose_files(console: &Console, manifests: &Manifests) -> Result<Review> {
     let Manifests { paths, target, prune, force_conflicts, ignore_errors } = manifests;
-    let (documents, connection) = (input::documents(paths)?, target.connection(console)?);
+    let (documents, connection) = (input::documents(paths)?, target.connection(&console.connections)?);
     let files = Files { connection, documents, namespace: target.namespace.clone(), prune: prune.clone() };
     let answers =
         [(*force_conflicts, CONFLICT, ReviewChoice::Mine), (*ignore_errors, IGNORE_FINDINGS, ReviewChoice::Accept)];
     let choices: Choices =
         answers.into_iter().filter(|(given, ..)| *given).map(|(_, topic, choice)| (topic.to_owned(), choice)).collect();
-    console.propose_files(files, choices).await
+    console.changes.propose_files(files, choices).await
 }
 
-async fn propose_delete(
-    console: &Arc<Console>,
-    kind: &str,
-    name: &str,
-    target: &Target,
-    orphan: bool,
-) -> Result<Review> {
-    let connection = target.connection(console)?;
-    let status = console.session(&connection).await?.status();
+async fn propose_delete(console: &Console, kind: &str, name: &str, target: &Target, orphan: bool) -> Result<Review> {
+    let connection = target.connection(&console.connections)?;
+    let status = console.connections.session(&connection).await?.status();
     let kind = get::served_kind(&status.kinds, kind)?;
     let namespace = target.namespace.as_ref().or(status.default_namespace.as_ref()).filter(|_| kind.namespaced);
     let key = Key::named(namespace.map_or("", String::as_str), name);
     let reference = Reference { connection, kind: kind.id.clone(), key: key.clone() };
-    let mut review = console.propose(vec![Intent::Delete { reference }]).await?;
+    let mut review = console.changes.propose(vec![Intent::Delete { reference }]).await?;
     if orphan {
-        review = console.answer_review(&review.id, ORPHAN, ReviewChoice::Accept).await?;
+        review = console.changes.answer_review(&review.id, ORPHAN, ReviewChoice::Accept).await?;
     }
     if review.steps.is_empty() && !rows::Plan::new(console, &review).await?.is_refused() {
         return Err(Error::not_found(format!("There is no {} {key}.", kind.id.name())));
@@ -167,26 +162,27 @@ async fn propose_delete(
 }
 
 async fn propose_undo(
-    console: &Arc<Console>,
+    console: &Console,
     id: &str,
     context: Option<&str>,
     conflicts: Option<ReviewChoice>,
 ) -> Result<Review> {
-    let change = console.change(&console.change_called(id)?)?;
+    let change = console.history.get(&console.history.find(id).await?).await?;
     if change.undone {
         return Err(Error::invalid("This change has been undone already."));
     }
-    let route = context.map(|name| console.context_named(name)).transpose()?;
+    let route = context.map(|name| console.connections.context_named(name)).transpose()?;
     let route = route.map(|connection| (route_question(&connection), ReviewChoice::Accept));
     let choices = route.into_iter().chain(conflicts.map(|choice| (CONFLICT.to_owned(), choice)));
-    console.propose_undo_with(&change.id, choices.collect()).await
+    console.changes.propose_undo_with(&change.id, choices.collect()).await
 }
 
 /// With no target, the changes on every connection.
 async fn history(console: &Console, target: &Target, json: bool) -> Result<()> {
-    let connection =
-        (target.context.is_some() || target.folder.is_some()).then(|| target.connection(console)).transpose()?;
-    let mut changes = console.history(connection.as_ref(), u32::MAX)?;
+    let connection = (target.context.is_some() || target.folder.is_some())
+        .then(|| target.connection(&console.connections))
+        .transpose()?;
+    let mut changes = console.history.list(connection.as_ref(), u32::MAX).await?;
     if let Some(namespace) = &target.namespace {
         changes.retain(|change| change.steps.iter().any(|step| step.namespace == *namespace));
     }

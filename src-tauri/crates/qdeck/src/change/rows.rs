@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use qd_connect::Result;
 use qd_console::Console;
-use qd_console::change::{ChangeId, ChangeSummary, Review, ReviewOffer, ReviewStep, ServerCheck, StepDiff, StepVerb};
+use qd_console::change::{Review, ReviewOffer, ReviewStep, ServerCheck};
+use qd_console::history::{ChangeId, ChangeSummary, StepDiff, StepVerb};
 use qd_spec::Severity;
 use qd_spec::plan::{CONFLICT, Note, NoteLevel, ORPHAN, StepState, Untouched};
 use qd_spec::row::CellView;
@@ -162,11 +163,11 @@ impl Plan {
             plan.general.add(Verdict::Ok, "Pass --ignore-errors if you are sure that the errors do not matter.");
         }
         if let Some(locked) =
-            review.connections.iter().find_map(|connection| console.ensure_writable(&connection.id).err())
+            review.connections.iter().find_map(|connection| console.connections.ensure_writable(&connection.id).err())
         {
             plan.refuse(&locked.message);
         }
-        if !console.would_outlast_this_run(&review.id).await? {
+        if !console.changes.can_undo_after_restart(&review.id).await? {
             let loses_nothing = review.steps.iter().all(|step| step.verb == StepVerb::Create);
             let text =
                 "This change may hold a secret, and with no keychain its contents are not kept. It cannot be undone.";

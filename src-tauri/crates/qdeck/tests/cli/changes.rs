@@ -5,7 +5,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 
-use qd_console::profile::ConnectionSettings;
+use qd_console::connection::ConnectionSettings;
 use qd_console::{Config, Console};
 use qd_lab::{ADMIN_CONTEXT, Lab, Options};
 use qd_spec::Json;
@@ -75,10 +75,13 @@ impl Terminal {
     fn mark(&self, read_only: bool, production: bool) {
         let config =
             Config { data_dir: self.0.path().join("data/quarterdeck"), kubeconfigs: vec![LAB.kubeconfig().into()] };
-        let console = Console::open(config).unwrap();
-        let id = console.context_named(ADMIN_CONTEXT).unwrap();
-        let settings = ConnectionSettings { read_only, production, ..console.profile(&id).unwrap().settings() };
-        console.configure_connection(&id, settings).unwrap();
+        tokio::runtime::Runtime::new().unwrap().block_on(async {
+            let console = Console::open(config).await.unwrap();
+            let id = console.connections.context_named(ADMIN_CONTEXT).unwrap();
+            let settings =
+                ConnectionSettings { read_only, production, ..console.connections.profile(&id).unwrap().settings() };
+            console.connections.configure(&id, settings).await.unwrap();
+        });
     }
 }
 
@@ -224,19 +227,19 @@ fn an_object_that_appears_while_the_question_is_open_is_not_applied_over() {
     let terminal = Terminal::in_namespace("raced");
     let data_dir = terminal.0.path().join("data");
     tokio::runtime::Runtime::new().unwrap().block_on(async {
-        let console = Console::open(Config { data_dir, kubeconfigs: vec![LAB.kubeconfig().into()] }).unwrap();
+        let console = Console::open(Config { data_dir, kubeconfigs: vec![LAB.kubeconfig().into()] }).await.unwrap();
         let review = async |content: &str| {
             let documents =
                 vec![("ConfigMap".into(), qd_spec::manifest::read_one(&map("app", content)).unwrap().into())];
-            let connection = console.context_named(None).unwrap();
+            let connection = console.connections.context_named(None).unwrap();
             let files =
                 qd_console::change::Files { connection, documents, namespace: Some("raced".into()), prune: None };
             let forced = [(qd_spec::plan::CONFLICT.to_owned(), qd_spec::plan::ReviewChoice::Mine)];
-            console.propose_files(files, forced.into()).await.unwrap()
+            console.changes.propose_files(files, forced.into()).await.unwrap()
         };
         let message = async |review: qd_console::change::Review| {
-            let id = console.apply(&review.id, &[]).await.unwrap();
-            console.settled(&id).await.unwrap().steps.remove(0).message.unwrap_or_default()
+            let id = console.changes.apply(&review.id, &[]).await.unwrap();
+            console.history.settled(&id).await.unwrap().steps.remove(0).message.unwrap_or_default()
         };
         let creation = review("{a: ours}").await;
         kubectl("create configmap app -n raced --from-literal=a=same");

@@ -11,22 +11,30 @@ use parking_lot::Mutex;
 use qd_connect::{LogLine, LogRequest, LogStart};
 use qd_spec::kubernetes::POD;
 use qd_spec::{Availability, Entry, Json, KindId};
+use serde::Deserialize;
 use serde_json::Value;
+use specta::Type;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
-use super::LogChoice;
 use super::buffer::{Buffer, Source};
-use crate::dock::containers;
-use crate::dock::pods::{self, PodSet};
-use crate::{Error, ErrorCode, Session};
+use crate::connection::Session;
+use crate::dock::pods::{self, PodSet, containers};
+use crate::{Error, ErrorCode};
 
 /// Each container costs the API server a connection.
 const MOST_PODS: usize = 50;
 /// How far back to read, shared among the pods that are there at the start.
 const BACKLOG: usize = 5000;
 const RETRY: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Type)]
+pub struct LogChoice {
+    /// All of them if absent.
+    pub container: Option<String>,
+    pub previous: bool,
+}
 
 /// What the followers have gathered.
 #[derive(Default)]

@@ -40,7 +40,7 @@ impl Desk {
 
 #[tokio::test]
 async fn claims_and_volumes_that_a_stateful_set_takes_with_it_are_listed() {
-    let desk = Desk::on_lab("retention");
+    let desk = Desk::on_lab("retention").await;
     desk.database().await;
     let scaling = desk.act(STATEFUL_SET, "db", AdminAction::Scale { replicas: 1 }).await;
     assert!(scaling.destructive);
@@ -61,7 +61,7 @@ async fn claims_and_volumes_that_a_stateful_set_takes_with_it_are_listed() {
 
 #[tokio::test]
 async fn recreating_a_stateful_set_and_undoing_that_keep_its_pods_and_claims() {
-    let desk = Desk::on_lab("recreated-set");
+    let desk = Desk::on_lab("recreated-set").await;
     desk.database().await;
     let before = desk.uids("pods,pvc");
     let refused = desk.edit(&desk.base(STATEFUL_SET, "db").await, "OrderedReady", "Parallel").await;
@@ -77,7 +77,7 @@ async fn recreating_a_stateful_set_and_undoing_that_keep_its_pods_and_claims() {
 
 #[tokio::test]
 async fn a_retention_that_turns_to_delete_after_the_review_stops_the_change() {
-    let desk = Desk::on_lab("late-retention");
+    let desk = Desk::on_lab("late-retention").await;
     desk.database().await;
     let policy = |policy: &str| {
         let patch =
@@ -96,7 +96,7 @@ async fn a_retention_that_turns_to_delete_after_the_review_stops_the_change() {
 
 #[tokio::test]
 async fn a_delete_lists_owned_objects_a_namespaces_contents_and_a_definitions_objects() {
-    let desk = Desk::on_lab("contents");
+    let desk = Desk::on_lab("contents").await;
     desk.kubectl("create deployment web --image=app:1");
     desk.kubectl("rollout status deployment/web");
     let mast = desk.manifest("changes.test/v1", "Mast", "fore", "");
@@ -113,7 +113,7 @@ async fn a_delete_lists_owned_objects_a_namespaces_contents_and_a_definitions_ob
 
 #[tokio::test]
 async fn only_a_refusal_that_names_what_an_earlier_step_creates_is_deferred() {
-    let desk = Desk::on_lab("deferral");
+    let desk = Desk::on_lab("deferral").await;
     desk.kubectl("label namespace deferral pod-security.kubernetes.io/enforce=baseline");
     let documents = [
         desk.manifest("v1", "ServiceAccount", "robot", ""),
@@ -155,9 +155,11 @@ async fn a_drain_goes_on_past_pods_that_cannot_be_evicted() {
     }
     kubectl("delete namespace drain-a --wait=false");
     let data = tempfile::tempdir().unwrap();
-    let console =
-        Console::open(Config { data_dir: data.path().into(), kubeconfigs: vec![lab.kubeconfig().into()] }).unwrap();
-    let desk = Desk { connection: console.context_named(ADMIN_CONTEXT).unwrap(), console, namespace: "", data };
+    let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: vec![lab.kubeconfig().into()] })
+        .await
+        .unwrap();
+    let desk =
+        Desk { connection: console.connections.context_named(ADMIN_CONTEXT).unwrap(), console, namespace: "", data };
 
     let mut review = desk.act(NODE, "awkward", AdminAction::Drain).await;
     eventually("admission to see the namespace terminate", async || {
@@ -173,14 +175,17 @@ async fn a_drain_goes_on_past_pods_that_cannot_be_evicted() {
     let others = [StepState::Failed, StepState::Applied, StepState::Applied];
     desk.progress(&drain, |progress| states(&progress.change) == [&[StepState::Waiting], &others[..]].concat()).await;
     kubectl("delete pod leaving -n drain-a --wait=false");
-    assert_eq!(states(&desk.console.settled(&drain).await.unwrap()), [&[StepState::Applied], &others[..]].concat());
+    assert_eq!(
+        states(&desk.console.history.settled(&drain).await.unwrap()),
+        [&[StepState::Applied], &others[..]].concat()
+    );
     let stopping = kubectl("get pods -n drain-b -o jsonpath={.items[?(@.metadata.deletionTimestamp)].metadata.name}");
     assert_eq!(stopping, "usual");
 }
 
 #[tokio::test]
 async fn a_retained_volume_is_not_erased_unannounced_and_takes_its_claim_back() {
-    let desk = Desk::on_lab("retained");
+    let desk = Desk::on_lab("retained").await;
     let volume = "apiVersion: v1\nkind: PersistentVolume\nmetadata: {name: retained}\nspec:\n  capacity: {storage: 1Gi}\n  \
                   accessModes: [ReadWriteOnce]\n  storageClassName: retained\n  csi: {driver: test, volumeHandle: retained}\n";
     let claim =
@@ -202,7 +207,7 @@ async fn a_retained_volume_is_not_erased_unannounced_and_takes_its_claim_back() 
 
 #[tokio::test]
 async fn a_definition_that_gains_a_field_is_waited_for_and_one_that_loses_it_is_a_danger() {
-    let (desk, name) = (Desk::on_lab("schema-change"), "keels.changes.test");
+    let (desk, name) = (Desk::on_lab("schema-change").await, "keels.changes.test");
     desk.create(definition("Keel", json!({"type": "object", "properties": {"depth": {"type": "string"}}}))).await;
     let base = desk.base(CRD, name).await;
     let path = "spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.width".parse().unwrap();
@@ -210,6 +215,6 @@ async fn a_definition_that_gains_a_field_is_waited_for_and_one_that_loses_it_is_
     let keel = desk.manifest("changes.test/v1", "Keel", "main", "spec: {width: narrow}");
     let review = desk.save(format!("{wider}---\n{keel}"), vec![base]).await;
     assert_eq!(review.steps[1].check, ServerCheck::Deferred);
-    let undoing = desk.console.propose_undo(&desk.apply(review).await.id).await.unwrap();
+    let undoing = desk.console.changes.propose_undo(&desk.apply(review).await.id).await.unwrap();
     assert!(notes(&undoing).contains("no longer declares spec.width"));
 }

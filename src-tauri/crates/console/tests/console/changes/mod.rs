@@ -17,15 +17,16 @@ mod stored;
 mod undo;
 
 use std::path::Path;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 use std::time::Duration;
 
-use qd_console::change::{Base, ChangeId, ChangeProgress, ChangeState, ChangeSummary, Intent, Review, ReviewOffer};
+use qd_console::change::{Review, ReviewOffer};
+use qd_console::history::{ChangeId, ChangeProgress, ChangeState, ChangeSummary};
 use qd_console::{Config, Console};
 use qd_lab::{ADMIN_CONTEXT, Lab, Options};
 use qd_spec::kubernetes::actions::AdminAction;
 use qd_spec::kubernetes::{CRD, NAMESPACE};
-use qd_spec::plan::{Offer, ReviewChoice, editable};
+use qd_spec::plan::{Base, Intent, Offer, ReviewChoice, editable};
 use qd_spec::{ConnectionId, Json, Key, Reference, manifest};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -36,26 +37,28 @@ const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// A console with a data folder of its own, and a namespace of its own to work in.
 struct Desk {
-    console: Arc<Console>,
+    console: Console,
     connection: ConnectionId,
     namespace: &'static str,
     data: TempDir,
 }
 
 impl Desk {
-    fn on_lab(namespace: &'static str) -> Self {
+    async fn on_lab(namespace: &'static str) -> Self {
         LAB.kubectl(&["create", "namespace", namespace]).unwrap();
         LAB.kubectl(&["wait", "--for=create", "serviceaccount/default", "-n", namespace, "--timeout=120s"]).unwrap();
         let data = tempfile::tempdir().unwrap();
         let console =
-            Console::open(Config { data_dir: data.path().into(), kubeconfigs: vec![LAB.kubeconfig().into()] }).unwrap();
-        Self { connection: console.context_named(ADMIN_CONTEXT).unwrap(), console, namespace, data }
+            Console::open(Config { data_dir: data.path().into(), kubeconfigs: vec![LAB.kubeconfig().into()] })
+                .await
+                .unwrap();
+        Self { connection: console.connections.context_named(ADMIN_CONTEXT).unwrap(), console, namespace, data }
     }
 
-    fn on_folder(folder: &Path) -> Self {
+    async fn on_folder(folder: &Path) -> Self {
         let data = tempfile::tempdir().unwrap();
-        let console = open(data.path());
-        Self { connection: console.add_folder(folder).unwrap(), console, namespace: "default", data }
+        let console = open(data.path()).await;
+        Self { connection: console.connections.add_folder(folder).await.unwrap(), console, namespace: "default", data }
     }
 
     fn reference(&self, kind: &str, name: &str) -> Reference {
@@ -85,7 +88,7 @@ impl Desk {
     /// As the editor opens it.
     async fn base(&self, kind: &str, name: &str) -> Base {
         let Reference { kind, key, .. } = self.reference(kind, name);
-        let connection = &self.console.session(&self.connection).await.unwrap().connection;
+        let connection = &self.console.connections.session(&self.connection).await.unwrap().connection;
         connection.catch_up().await.unwrap();
         let key = connection.locate(&kind, &key, None).unwrap();
         let body = connection.get(&kind, &key).await.unwrap();
@@ -99,7 +102,7 @@ impl Desk {
 
     async fn save(&self, text: String, bases: Vec<Base>) -> Review {
         let intent = Intent::Save { connection: self.connection.clone(), text, bases, kind: None, cluster: None };
-        self.console.propose(vec![intent]).await.unwrap()
+        self.console.changes.propose(vec![intent]).await.unwrap()
     }
 
     async fn create(&self, text: String) -> ChangeSummary {
@@ -112,18 +115,18 @@ impl Desk {
     }
 
     async fn act(&self, kind: &str, name: &str, action: AdminAction) -> Review {
-        self.console.propose_action(&[self.reference(kind, name)], &action).await.unwrap()
+        self.console.changes.propose_action(&[self.reference(kind, name)], &action).await.unwrap()
     }
 
     async fn accept(&self, review: &Review) -> Review {
         let offer = review.offers.iter().chain(review.steps.iter().flat_map(|step| &step.offers)).next();
         let Some(ReviewOffer::Instead(offer)) = offer else { panic!("no offer in {review:#?}") };
-        self.console.answer_review(&review.id, &offer.question, offer.choice).await.unwrap()
+        self.console.changes.answer_review(&review.id, &offer.question, offer.choice).await.unwrap()
     }
 
     async fn take(&self, review: &Review, label: &str) -> Review {
         let offer = offer(review, label).unwrap_or_else(|| panic!("no offer to {label} in {review:#?}"));
-        self.console.answer_review(&review.id, &offer.question, offer.choice).await.unwrap()
+        self.console.changes.answer_review(&review.id, &offer.question, offer.choice).await.unwrap()
     }
 
     async fn delete(&self, kind: &str, name: &str) -> Review {
@@ -132,12 +135,12 @@ impl Desk {
 
     async fn start(&self, review: Review) -> ChangeId {
         assert_eq!(review.blocked, None, "{review:#?}");
-        self.console.apply(&review.id, &[]).await.unwrap()
+        self.console.changes.apply(&review.id, &[]).await.unwrap()
     }
 
     async fn attempt(&self, review: Review) -> ChangeSummary {
         let id = self.start(review).await;
-        tokio::time::timeout(TIMEOUT, self.console.settled(&id)).await.unwrap().unwrap()
+        tokio::time::timeout(TIMEOUT, self.console.history.settled(&id)).await.unwrap().unwrap()
     }
 
     async fn apply(&self, review: Review) -> ChangeSummary {
@@ -147,24 +150,29 @@ impl Desk {
     }
 
     async fn undo(&self, change: &ChangeSummary) -> ChangeSummary {
-        self.apply(self.console.propose_undo(&change.id).await.unwrap()).await
+        self.apply(self.console.changes.propose_undo(&change.id).await.unwrap()).await
     }
 
     async fn progress(&self, change: &ChangeId, reached: impl Fn(&ChangeProgress) -> bool) -> ChangeProgress {
         let (sender, mut updates) = tokio::sync::mpsc::unbounded_channel();
-        let view = self.console.watch_change(change.clone(), move |progress| drop(sender.send(progress))).unwrap();
+        let view = self
+            .console
+            .history
+            .watch_progress(change.clone(), move |progress| drop(sender.send(progress)))
+            .await
+            .unwrap();
         let (mut latest, deadline) = (None, tokio::time::Instant::now() + TIMEOUT);
         while !latest.as_ref().is_some_and(&reached) {
             let next = tokio::time::timeout_at(deadline, updates.recv()).await;
             latest = next.unwrap_or_else(|_| panic!("progress stayed at {latest:#?}"));
         }
-        self.console.close_view(view);
+        self.console.views.close(view);
         latest.unwrap()
     }
 }
 
-fn open(data: &Path) -> Arc<Console> {
-    Console::open(Config { data_dir: data.into(), kubeconfigs: Vec::new() }).unwrap()
+async fn open(data: &Path) -> Console {
+    Console::open(Config { data_dir: data.into(), kubeconfigs: Vec::new() }).await.unwrap()
 }
 
 fn offer<'a>(review: &'a Review, label: &str) -> Option<&'a Offer> {

@@ -16,9 +16,9 @@ struct Checkout {
 }
 
 impl Checkout {
-    fn of(files: &[(&str, &str)]) -> Self {
+    async fn of(files: &[(&str, &str)]) -> Self {
         let root = tempfile::tempdir().unwrap();
-        let checkout = Self { desk: Desk::on_folder(root.path()), root };
+        let checkout = Self { desk: Desk::on_folder(root.path()).await, root };
         files.iter().for_each(|(path, text)| checkout.write(path, text));
         checkout
     }
@@ -40,14 +40,18 @@ impl Checkout {
 #[tokio::test]
 async fn a_key_keeps_its_meaning_when_a_namesake_goes() {
     let (base, prod) = (map("app", "base"), map("app", "prod"));
-    let checkout = Checkout::of(&[("base/app.yaml", &base), ("prod/app.yaml", &prod)]);
+    let checkout = Checkout::of(&[("base/app.yaml", &base), ("prod/app.yaml", &prod)]).await;
     let desk = &checkout.desk;
-    let ambiguous =
-        desk.console.propose(vec![Intent::Delete { reference: desk.reference(CONFIG_MAP, "app") }]).await.unwrap();
+    let ambiguous = desk
+        .console
+        .changes
+        .propose(vec![Intent::Delete { reference: desk.reference(CONFIG_MAP, "app") }])
+        .await
+        .unwrap();
     assert!(ambiguous.steps.is_empty() && notes(&ambiguous).contains("in base/app.yaml, prod/app.yaml"));
 
     let both = ["base", "prod"].map(|folder| desk.reference(CONFIG_MAP, &format!("app in {folder}/app.yaml")));
-    let deletion = desk.apply(desk.console.propose_action(&both, &AdminAction::Delete).await.unwrap()).await;
+    let deletion = desk.apply(desk.console.changes.propose_action(&both, &AdminAction::Delete).await.unwrap()).await;
     assert_eq!([checkout.read("base/app.yaml"), checkout.read("prod/app.yaml")], [None, None]);
     fs::remove_dir(checkout.root.path().join("base")).unwrap();
     desk.undo(&deletion).await;
@@ -56,7 +60,7 @@ async fn a_key_keeps_its_meaning_when_a_namesake_goes() {
 
 #[tokio::test]
 async fn after_a_checkout_a_draft_still_goes_to_its_own_file() {
-    let checkout = Checkout::of(&[("b.yaml", &map("app", "same"))]);
+    let checkout = Checkout::of(&[("b.yaml", &map("app", "same"))]).await;
     let (desk, edited) = (&checkout.desk, map("app", "same").replace("a: same", "a: mine"));
     let base = desk.base(CONFIG_MAP, "app").await;
     checkout.write("a.yaml", map("app", "same"));
@@ -70,13 +74,14 @@ async fn after_a_checkout_a_draft_still_goes_to_its_own_file() {
 #[tokio::test]
 async fn namesakes_in_one_file_are_told_apart_by_their_content() {
     let text = [map("app", "one"), map("app", "two"), map("app", "two")].join("---\n");
-    let checkout = Checkout::of(&[("all.yaml", &text)]);
+    let checkout = Checkout::of(&[("all.yaml", &text)]).await;
     let desk = &checkout.desk;
-    let listed = desk.console.session(&desk.connection).await.unwrap().snapshot(&[CONFIG_MAP]).await;
+    let listed = desk.console.connections.session(&desk.connection).await.unwrap().snapshot(&[CONFIG_MAP]).await;
     let reference = |key: &Key| Reference { key: key.clone(), ..desk.reference(CONFIG_MAP, "") };
     let all: Vec<_> = listed.entries(CONFIG_MAP).iter().map(|entry| reference(&entry.key)).collect();
     for chosen in [&all[..1], &all[1..2], &all[2..], &all[1..], &all] {
-        let deletion = desk.apply(desk.console.propose_action(chosen, &AdminAction::Delete).await.unwrap()).await;
+        let deletion =
+            desk.apply(desk.console.changes.propose_action(chosen, &AdminAction::Delete).await.unwrap()).await;
         assert_eq!(checkout.read("all.yaml").unwrap_or_default().matches("kind:").count(), 3 - chosen.len());
         desk.undo(&deletion).await;
         assert_eq!(checkout.read("all.yaml").unwrap(), text);
@@ -85,7 +90,7 @@ async fn namesakes_in_one_file_are_told_apart_by_their_content() {
 
 #[tokio::test]
 async fn a_file_that_stops_parsing_is_neither_written_nor_taken_for_deleted() {
-    let checkout = Checkout::of(&[("app.yaml", &map("app", "x"))]);
+    let checkout = Checkout::of(&[("app.yaml", &map("app", "x"))]).await;
     let (desk, broken) = (&checkout.desk, map("app", "[half"));
     let (base, reviewed) = (desk.base(CONFIG_MAP, "app").await, desk.delete(CONFIG_MAP, "app").await);
     checkout.write("app.yaml", &broken);
@@ -98,16 +103,16 @@ async fn a_file_that_stops_parsing_is_neither_written_nor_taken_for_deleted() {
 
 #[tokio::test]
 async fn undoing_a_create_spares_what_someone_else_has_written_since() {
-    let checkout = Checkout::of(&[]);
+    let checkout = Checkout::of(&[]).await;
     let desk = &checkout.desk;
     let creation = desk.create(map("app", "ours")).await;
     for theirs in [map("app", "theirs"), map("app", "ours") + "# Keep this.\n"] {
         checkout.write("configmap-app.yaml", theirs);
-        assert!(desk.console.propose_undo(&creation.id).await.unwrap().blocked.is_some());
+        assert!(desk.console.changes.propose_undo(&creation.id).await.unwrap().blocked.is_some());
     }
     fs::remove_file(checkout.root.path().join("configmap-app.yaml")).unwrap();
     checkout.write("theirs.yaml", map("app", "ours"));
-    assert!(desk.console.propose_undo(&creation.id).await.unwrap().steps.is_empty());
+    assert!(desk.console.changes.propose_undo(&creation.id).await.unwrap().steps.is_empty());
 }
 
 #[tokio::test]
@@ -124,7 +129,7 @@ async fn a_deleted_document_comes_back_byte_for_byte_in_any_layout() {
         list.to_string(),
     ];
     for (text, name) in layouts.iter().flat_map(|text| ["a", "b", "c"].map(|name| (text, name))) {
-        let checkout = Checkout::of(&[("all.yaml", text)]);
+        let checkout = Checkout::of(&[("all.yaml", text)]).await;
         checkout.desk.undo(&checkout.delete(name).await).await;
         assert_eq!(checkout.read("all.yaml").as_ref(), Some(text));
 
@@ -145,7 +150,7 @@ async fn a_deleted_document_comes_back_byte_for_byte_in_any_layout() {
 async fn a_deleted_file_comes_back_with_its_encoding_and_permissions() {
     use std::os::unix::fs::PermissionsExt;
 
-    let checkout = Checkout::of(&[]);
+    let checkout = Checkout::of(&[]).await;
     let bytes: Vec<_> = format!("\u{feff}---\n{}", map("app", "é")).encode_utf16().flat_map(u16::to_le_bytes).collect();
     let file = checkout.root.path().join("deep/App.YML");
     checkout.write("deep/App.YML", &bytes);

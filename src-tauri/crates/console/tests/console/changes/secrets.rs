@@ -28,7 +28,7 @@ fn assert_folder_clean(folder: &Path) {
 
 #[tokio::test]
 async fn with_no_keychain_secrets_reach_no_file_review_or_error_and_last_for_the_run() {
-    let desk = Desk::on_lab("planted");
+    let desk = Desk::on_lab("planted").await;
     qd_console::logging::start(desk.data.path()).unwrap();
     let [(first, first_encoded), (other, other_encoded)] = PLANTED;
     desk.console.vault.set_credential(&"service".into(), Secret::new(other)).await.unwrap();
@@ -46,15 +46,15 @@ async fn with_no_keychain_secrets_reach_no_file_review_or_error_and_last_for_the
     let refused =
         clean(desk.save(desk.manifest("v1", "Secret", "bad", &format!("data: {{word: {first}}}")), vec![]).await);
     assert!(refused.blocked.is_some());
-    assert_clean("history", format!("{:?}", desk.console.change_diff(&edit.id, 0).await.unwrap()).as_bytes());
+    assert_clean("history", format!("{:?}", desk.console.history.diff(&edit.id, 0).await.unwrap()).as_bytes());
     let variable = format!("{}    env: [{{name: DB_PASSWORD, value: {other}}}]\n", desk.pod("web", "app:1"));
     desk.create(variable).await;
     let ordinary = desk.create(desk.pod("plain", "app:1")).await;
 
-    let restarted = open(desk.data.path());
+    let restarted = open(desk.data.path()).await;
     assert!(restarted.vault.notice().await.unwrap().contains("only until you quit"));
-    assert!(restarted.propose_undo(&edit.id).await.unwrap_err().message.contains("no keychain"));
-    assert!(restarted.change_diff(&ordinary.id, 0).await.unwrap().after.contains("app:1"));
+    assert!(restarted.changes.propose_undo(&edit.id).await.unwrap_err().message.contains("no keychain"));
+    assert!(restarted.history.diff(&ordinary.id, 0).await.unwrap().after.contains("app:1"));
     assert_eq!(restarted.vault.credential(&"service".into()).await, None);
     desk.undo(&edit).await;
     assert_eq!(desk.get("secret/db")["data"]["word"], first_encoded);
@@ -71,24 +71,29 @@ async fn with_gnome_keyring_bodies_are_sealed_and_outlast_the_run() {
     let home = tempfile::tempdir().unwrap();
     let (data, folder, service) = (tempfile::tempdir().unwrap(), home, ConnectionId::from("service"));
     let config = Config { data_dir: data.path().into(), kubeconfigs: Vec::new() };
-    let launch = || Console::open_with(config.clone(), Keychain::System).unwrap();
-    let console = launch();
-    let desk = Desk { connection: console.add_folder(folder.path()).unwrap(), console, namespace: "default", data };
+    let launch = async || Console::open_with(config.clone(), Keychain::System).await.unwrap();
+    let console = launch().await;
+    let desk = Desk {
+        connection: console.connections.add_folder(folder.path()).await.unwrap(),
+        console,
+        namespace: "default",
+        data,
+    };
     assert_eq!(desk.console.vault.notice().await, None);
     desk.console.vault.set_credential(&service, Secret::new(PLANTED[1].0)).await.unwrap();
     desk.create(desk.manifest("v1", "Secret", "db", &format!("stringData: {{word: {}}}", PLANTED[0].0))).await;
     let deletion = desk.apply(desk.act(SECRET, "db", AdminAction::Delete).await).await;
     assert_folder_clean(desk.data.path());
 
-    let desk = Desk { console: launch(), ..desk };
+    let desk = Desk { console: launch().await, ..desk };
     desk.undo(&deletion).await;
     assert!(desk.base(SECRET, "db").await.text.contains(PLANTED[0].0));
     assert_eq!(desk.console.vault.credential(&service).await, Some(Secret::new(PLANTED[1].0)));
     desk.console.vault.forget_credential(&service).await.unwrap();
-    assert_eq!(launch().vault.credential(&service).await, None);
+    assert_eq!(launch().await.vault.credential(&service).await, None);
 
     let mut sealed = desk.console.vault.seal("an ordinary draft", false).await.unwrap();
-    assert!(open(desk.data.path()).vault.open(&sealed).await.unwrap_err().message.contains("system keychain"));
+    assert!(open(desk.data.path()).await.vault.open(&sealed).await.unwrap_err().message.contains("system keychain"));
     *sealed.last_mut().unwrap() ^= 1;
     assert!(desk.console.vault.open(&sealed).await.unwrap_err().message.contains("damaged"));
 }

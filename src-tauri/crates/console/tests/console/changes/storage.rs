@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use qd_console::sample::SAMPLE;
+use qd_console::connection::SAMPLE;
 use qd_spec::form::Context;
 use qd_spec::storage::{STORAGE_CLUSTER, STORAGE_NODE};
 use qd_spec::{Json, Severity, Snapshot, registry};
@@ -19,13 +19,13 @@ fn titles(review: &Review) -> Vec<&str> {
 }
 
 async fn delete(desk: &Desk, kind: &str, name: &str) -> Review {
-    desk.console.propose(vec![Intent::Delete { reference: desk.reference(kind, name) }]).await.unwrap()
+    desk.console.changes.propose(vec![Intent::Delete { reference: desk.reference(kind, name) }]).await.unwrap()
 }
 
 /// Planning reads the store, which learns of an applied change a moment later.
 async fn store_holds(desk: &Desk, counts: &[(&str, usize)]) {
     let kinds: Vec<_> = counts.iter().map(|(kind, _)| *kind).collect();
-    let mut lease = desk.console.session(&desk.connection).await.unwrap().store.lease(&kinds);
+    let mut lease = desk.console.connections.session(&desk.connection).await.unwrap().store.lease(&kinds);
     let own = |snapshot: &Snapshot, kind| {
         snapshot.entries(kind).iter().filter(|it| it.key.starts_with(desk.namespace)).count()
     };
@@ -71,7 +71,16 @@ async fn nfs_lives_and_goes(desk: &Desk) {
     assert_eq!(desk.get("pv/storage.nfs-node-2")["spec"]["nfs"]["readOnly"], true);
     serves(desk, 2).await;
 
-    desk.apply(desk.console.propose_storage_claim(&desk.reference(STORAGE_NODE, "nfs-node-1")).await.unwrap()).await;
+    desk.apply(
+        qd_console::placement::propose_storage_claim(
+            &desk.console.connections,
+            &desk.console.changes,
+            &desk.reference(STORAGE_NODE, "nfs-node-1"),
+        )
+        .await
+        .unwrap(),
+    )
+    .await;
     desk.kubectl("wait pvc/nfs-node-1 --for=jsonpath={.status.phase}=Bound --timeout=120s");
     store_holds(desk, &[("PersistentVolumeClaim", 1)]).await;
     let while_claimed = edited(&[read_only]).await;
@@ -103,9 +112,10 @@ async fn gluster_starts_its_daemons(desk: &Desk) {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn storage_is_served_without_an_operator() {
-    let desk = Desk::on_lab("storage");
-    desk.apply(desk.console.propose_storage_kinds(&desk.connection).await.unwrap()).await;
-    let mut status = desk.console.session(&desk.connection).await.unwrap().connection.status();
+    let desk = Desk::on_lab("storage").await;
+    desk.apply(qd_console::placement::propose_storage_kinds(&desk.console.changes, &desk.connection).await.unwrap())
+        .await;
+    let mut status = desk.console.connections.session(&desk.connection).await.unwrap().connection.status();
     let is_served =
         status.wait_for(|it| it.kinds.iter().filter(|kind| kind.id.group() == "storage.coreos.com").count() == 2);
     drop(tokio::time::timeout(TIMEOUT, is_served).await.unwrap().unwrap());
@@ -116,7 +126,7 @@ async fn storage_is_served_without_an_operator() {
 #[tokio::test]
 async fn a_type_is_fixed_and_a_strangers_name_is_refused() {
     let folder = tempfile::tempdir().unwrap();
-    let desk = Desk::on_folder(folder.path());
+    let desk = Desk::on_folder(folder.path()).await;
     let entry = "{nodeName: a, directories: [/exports]}";
     let stranger = desk.manifest("v1", "Service", "new-a", "spec: {ports: [{port: 80}]}");
     fs::write(folder.path().join("all.yaml"), format!("{}---\n{stranger}", cluster(&desk, "old", "mock", &[entry])))
@@ -130,7 +140,7 @@ async fn a_type_is_fixed_and_a_strangers_name_is_refused() {
 #[tokio::test]
 async fn the_samples_storage_is_what_applying_it_makes() {
     let data = tempfile::tempdir().unwrap();
-    let desk = Desk { console: open(data.path()), connection: SAMPLE.into(), namespace: "storage", data };
+    let desk = Desk { console: open(data.path()).await, connection: SAMPLE.into(), namespace: "storage", data };
     for name in ["shares", "bricks"] {
         let base = desk.base(STORAGE_CLUSTER, name).await;
         let review = desk.save(base.text.clone(), vec![base]).await;
@@ -156,7 +166,7 @@ async fn upstreams_examples_open_in_the_form_and_save_unchanged() {
         let nodes = &sections.iter().find(|section| section.label == "Nodes").unwrap().children[0];
         assert_eq!(nodes.children.len(), document.list("spec.storageNodes").len(), "{example:?}");
 
-        let desk = Desk::on_folder(folder.path());
+        let desk = Desk::on_folder(folder.path()).await;
         let base = desk.base(STORAGE_CLUSTER, document.text("metadata.name")).await;
         let review = desk.save(base.text.clone(), vec![base]).await;
         assert!(review.steps.iter().all(|step| step.kind != STORAGE_CLUSTER), "{example:?}");

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use qd_console::change::Retention;
+use qd_console::history::Retention;
 use qd_spec::kubernetes::CONFIG_MAP;
 use serde_json::json;
 
@@ -38,19 +38,19 @@ async fn format_1_keeps_every_row_and_its_folder_history_says_that_it_names_no_f
             .unwrap()
     };
     database(data.path()).execute("UPDATE changes SET time = 1", []).unwrap();
-    let (before, console) = (rows(), open(data.path()));
+    let (before, console) = (rows(), open(data.path()).await);
     assert!(before.iter().all(|row| rows().contains(row)));
-    assert_eq!(console.retention().unwrap(), Retention { days: None });
+    assert_eq!(console.history.retention().await.unwrap(), Retention { days: None });
 
-    let scaling = console.history(None, 9).unwrap().pop().unwrap();
-    let review = console.propose_undo(&scaling.id).await.unwrap();
+    let scaling = console.history.list(None, 9).await.unwrap().pop().unwrap();
+    let review = console.changes.propose_undo(&scaling.id).await.unwrap();
     assert!(notes(&review).contains("without the identity of its file"));
     assert_eq!((review.steps[0].file.as_deref(), review.blocked), (Some("shop/web.yaml"), None));
 }
 
 #[tokio::test]
 async fn format_1_gives_its_lock_to_the_cluster_and_its_cluster_history_says_that_it_names_none() {
-    let desk = Desk::on_lab("format-1");
+    let desk = Desk::on_lab("format-1").await;
     let (data, connection) = (format_1(), &desk.connection);
     let before = json!({"value": {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "app", "namespace": "format-1", "uid": "1"}}, "text": null});
     let operation = json!({"type": "delete", "key": "format-1/app", "before": before});
@@ -71,12 +71,13 @@ async fn format_1_gives_its_lock_to_the_cluster_and_its_cluster_history_says_tha
     stored.execute("INSERT INTO change_steps VALUES ('old', 0, ?, ?, ?)", step).unwrap();
     stored.execute("INSERT INTO settings VALUES ('connection/gone', ?)", [marked.to_string()]).unwrap();
 
-    let console =
-        Console::open(Config { data_dir: data.path().into(), kubeconfigs: vec![LAB.kubeconfig().into()] }).unwrap();
+    let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: vec![LAB.kubeconfig().into()] })
+        .await
+        .unwrap();
     let desk = Desk { console, data, ..desk };
-    let profile = desk.console.profile(&desk.connection).unwrap();
+    let profile = desk.console.connections.profile(&desk.connection).unwrap();
     assert_eq!((profile.read_only, profile.production), (false, true));
-    let review = desk.console.propose_undo(&desk.console.change_called("old").unwrap()).await.unwrap();
+    let review = desk.console.changes.propose_undo(&desk.console.history.find("old").await.unwrap()).await.unwrap();
     assert!(notes(&review).contains("without the identity of its cluster"));
     desk.apply(review).await;
     assert_eq!(desk.get("configmap/app").text("metadata.name"), "app");
@@ -85,7 +86,7 @@ async fn format_1_gives_its_lock_to_the_cluster_and_its_cluster_history_says_tha
 #[tokio::test]
 async fn history_is_kept_for_as_long_as_its_retention_says() {
     let folder = tempfile::tempdir().unwrap();
-    let desk = Desk::on_folder(folder.path());
+    let desk = Desk::on_folder(folder.path()).await;
     let old = desk.create(desk.manifest("v1", "ConfigMap", "old", "")).await;
     let undoing = desk.undo(&old).await;
     let recent = desk.create(desk.manifest("v1", "ConfigMap", "recent", "")).await;
@@ -93,9 +94,13 @@ async fn history_is_kept_for_as_long_as_its_retention_says() {
         let age = "UPDATE changes SET time = time - ? * 86400 WHERE id = ?";
         database(desk.data.path()).execute(age, (days, change.id.to_string())).unwrap();
     }
-    let console = open(desk.data.path());
-    let kept = || console.history(None, 9).unwrap().into_iter().map(|change| change.id).collect::<Vec<_>>();
-    assert_eq!(kept(), [recent.id.clone(), undoing.id]);
-    console.set_retention(Retention { days: Some(7) }).unwrap();
-    assert_eq!((kept(), open(desk.data.path()).retention().unwrap().days), (vec![recent.id], Some(7)));
+    let console = open(desk.data.path()).await;
+    let kept =
+        async || console.history.list(None, 9).await.unwrap().into_iter().map(|change| change.id).collect::<Vec<_>>();
+    assert_eq!(kept().await, [recent.id.clone(), undoing.id]);
+    console.history.set_retention(Retention { days: Some(7) }).await.unwrap();
+    assert_eq!(
+        (kept().await, open(desk.data.path()).await.history.retention().await.unwrap().days),
+        (vec![recent.id], Some(7))
+    );
 }

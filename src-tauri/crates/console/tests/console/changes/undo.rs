@@ -19,7 +19,7 @@ impl Desk {
 
 #[tokio::test]
 async fn a_delete_is_undone_as_the_object_was_when_it_went() {
-    let desk = Desk::on_lab("latest");
+    let desk = Desk::on_lab("latest").await;
     desk.kubectl("create configmap app --from-literal=a=reviewed");
     let review = desk.delete(CONFIG_MAP, "app").await;
     desk.kubectl(r#"patch configmap app -p {"data":{"a":"later"}}"#);
@@ -29,7 +29,7 @@ async fn a_delete_is_undone_as_the_object_was_when_it_went() {
 
 #[tokio::test]
 async fn an_object_comes_back_with_the_owners_that_exist() {
-    let desk = Desk::on_lab("owners");
+    let desk = Desk::on_lab("owners").await;
     for name in ["owner", "kept", "together", "orphan"] {
         desk.kubectl(&format!("create configmap {name}"));
     }
@@ -41,12 +41,12 @@ async fn an_object_comes_back_with_the_owners_that_exist() {
     let (kept, orphan) = (desk.apply(kept).await, desk.apply(orphan).await);
 
     let both = [desk.reference(CONFIG_MAP, "together"), desk.reference(CONFIG_MAP, "owner")];
-    desk.undo(&desk.apply(desk.console.propose_action(&both, &AdminAction::Delete).await.unwrap()).await).await;
+    desk.undo(&desk.apply(desk.console.changes.propose_action(&both, &AdminAction::Delete).await.unwrap()).await).await;
     desk.undo(&kept).await;
     assert_eq!([desk.owner_of("together"), desk.owner_of("kept")], [uid(), uid()]);
 
     desk.kubectl("delete configmap owner");
-    let review = desk.console.propose_undo(&orphan.id).await.unwrap();
+    let review = desk.console.changes.propose_undo(&orphan.id).await.unwrap();
     assert!(notes(&review).contains("Its owner, ConfigMap owner, is gone"));
     desk.apply(review).await;
     assert_eq!(desk.owner_of("orphan"), Value::Null);
@@ -54,7 +54,7 @@ async fn an_object_comes_back_with_the_owners_that_exist() {
 
 #[tokio::test]
 async fn a_rollback_leaves_the_annotations_that_kubectls_does() {
-    let desk = Desk::on_lab("annotations");
+    let desk = Desk::on_lab("annotations").await;
     for name in ["ours", "kubectl"] {
         let template =
             json!({"metadata": {"labels": {"app": name}}, "spec": {"containers": [{"name": "app", "image": "app:1"}]}});
@@ -82,7 +82,7 @@ async fn a_rollback_leaves_the_annotations_that_kubectls_does() {
 
 #[tokio::test]
 async fn review_names_the_owner_of_a_field_and_undo_hands_it_back() {
-    let desk = Desk::on_lab("managers");
+    let desk = Desk::on_lab("managers").await;
     // Helm 4 applies on the server under this name.
     let upgrade = |value: &str| {
         let text = desk.manifest("v1", "ConfigMap", "app", &format!("data: {{a: {value}, b: {value}}}"));
@@ -107,12 +107,12 @@ async fn review_names_the_owner_of_a_field_and_undo_hands_it_back() {
 
 #[tokio::test]
 async fn undoing_a_create_asks_before_it_takes_what_others_have_added() {
-    let desk = Desk::on_lab("added-since");
+    let desk = Desk::on_lab("added-since").await;
     let creation = desk.create(desk.manifest("v1", "ConfigMap", "app", "data: {a: ours}")).await;
-    let early = desk.console.propose_undo(&creation.id).await.unwrap();
+    let early = desk.console.changes.propose_undo(&creation.id).await.unwrap();
     desk.kubectl(r#"patch configmap app -p {"data":{"b":"theirs"}}"#);
     assert_eq!(desk.attempt(early).await.state, ChangeState::Failed);
-    let review = desk.console.propose_undo(&creation.id).await.unwrap();
+    let review = desk.console.changes.propose_undo(&creation.id).await.unwrap();
     assert!(review.blocked.is_some() && notes(&review).contains("data.b"));
     assert!(desk.take(&review, "Leave it").await.steps.is_empty());
     desk.apply(desk.take(&review, "Delete it anyway").await).await;
@@ -120,24 +120,24 @@ async fn undoing_a_create_asks_before_it_takes_what_others_have_added() {
 
 #[tokio::test]
 async fn an_object_that_someone_else_deleted_first_does_not_come_back() {
-    let desk = Desk::on_lab("gone-first");
+    let desk = Desk::on_lab("gone-first").await;
     desk.kubectl("create configmap app");
     let review = desk.delete(CONFIG_MAP, "app").await;
     desk.kubectl("delete configmap app");
     let deletion = desk.apply(review).await;
-    assert!(!deletion.can_undo && desk.console.propose_undo(&deletion.id).await.unwrap().steps.is_empty());
+    assert!(!deletion.can_undo && desk.console.changes.propose_undo(&deletion.id).await.unwrap().steps.is_empty());
 }
 
 #[tokio::test]
 async fn a_namespace_does_not_take_others_objects_with_it_unasked() {
-    let desk = Desk { namespace: "shared-since", ..Desk::on_lab("shared-since-home") };
+    let desk = Desk { namespace: "shared-since", ..Desk::on_lab("shared-since-home").await };
     let namespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: shared-since}\n";
     let creation = desk.create(format!("{namespace}---\n{}", desk.manifest("v1", "ConfigMap", "ours", ""))).await;
     let early = desk.delete(NAMESPACE, "shared-since").await;
     desk.kubectl("create configmap theirs");
     assert!(desk.attempt(early).await.steps[0].message.as_ref().unwrap().contains("ConfigMap shared-since/theirs"));
 
-    let review = desk.console.propose_undo(&creation.id).await.unwrap();
+    let review = desk.console.changes.propose_undo(&creation.id).await.unwrap();
     assert!(review.blocked.is_some());
     desk.apply(desk.take(&review, "Leave it").await).await;
     assert_eq!(desk.kubectl("get configmaps ours theirs --ignore-not-found -o name").trim(), "configmap/theirs");
@@ -145,7 +145,7 @@ async fn a_namespace_does_not_take_others_objects_with_it_unasked() {
 
 #[tokio::test]
 async fn a_status_that_a_manifest_states_is_shown_and_restored() {
-    let (desk, kind) = (Desk::on_lab("own-status"), "Log.changes.test");
+    let (desk, kind) = (Desk::on_lab("own-status").await, "Log.changes.test");
     let open = definition("Log", json!({"type": "object"}))
         .replace("  properties:", "  x-kubernetes-preserve-unknown-fields: true\n          properties:");
     desk.create(format!("{open}---\n{}", desk.manifest("changes.test/v1", "Log", "day", "status: {phase: one}"))).await;

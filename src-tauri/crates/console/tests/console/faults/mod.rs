@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use proxy::{Fault, Proxy};
 use qd_connect::{ErrorCode, Mode, Timing};
-use qd_console::status::ConnectionState;
+use qd_console::connection::ConnectionState;
 use qd_console::{Config, Console};
 use qd_lab::{Lab, Options};
 use qd_spec::Availability;
@@ -241,20 +241,22 @@ async fn a_connection_that_hangs_holds_up_no_other() {
     slow.inject("GET /api", Fault::Silence);
     let (_folder, file) = kubeconfig(json!({"server": slow.address}), json!({}));
     let console =
-        Console::open(Config { data_dir: data.path().into(), kubeconfigs: vec![file, LAB.kubeconfig().into()] });
+        Console::open(Config { data_dir: data.path().into(), kubeconfigs: vec![file, LAB.kubeconfig().into()] }).await;
     let console = console.unwrap();
-    let (hanging, quick) =
-        (console.context_named("it").unwrap(), console.context_named(qd_lab::ADMIN_CONTEXT).unwrap());
+    let (hanging, quick) = (
+        console.connections.context_named("it").unwrap(),
+        console.connections.context_named(qd_lab::ADMIN_CONTEXT).unwrap(),
+    );
     let other = async {
         eventually("the slow one to hang", async || !slow.arrivals("GET /api").is_empty()).await;
-        console.session(&quick).await.unwrap().snapshot(&["Namespace"]).await
+        console.connections.session(&quick).await.unwrap().snapshot(&["Namespace"]).await
     };
     let snapshot = tokio::select! {
-        _ = console.session(&hanging) => panic!("the slow connection was waited for"),
+        _ = console.connections.session(&hanging) => panic!("the slow connection was waited for"),
         snapshot = other => snapshot,
     };
     assert!(snapshot.is_complete("Namespace"));
-    let state = |id| console.connections().into_iter().find(|view| view.id == id).unwrap().state;
+    let state = |id| console.connections.list().into_iter().find(|view| view.id == id).unwrap().state;
     assert_eq!((state(hanging), state(quick)), (ConnectionState::Connecting, ConnectionState::Live));
 }
 

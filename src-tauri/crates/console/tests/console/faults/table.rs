@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use qd_connect::{Options, Target, Timing};
-use qd_console::Session;
+use qd_console::connection::Session;
 use qd_console::store::{Freshness, Lease};
 use qd_console::table::{Table, TableQuery, TableView};
 use qd_lab::Lab;

@@ -7,7 +7,7 @@ mod worlds;
 
 use std::collections::BTreeMap;
 
-use qd_console::change::StepVerb;
+use qd_console::history::StepVerb;
 use qd_spec::kubernetes::CONFIG_MAP;
 use rand::rngs::StdRng;
 use rand::seq::IteratorRandom;
@@ -136,7 +136,7 @@ impl<W: World> Game<W> {
     async fn undo(&mut self, position: usize) {
         let (slot, change) = self.done.remove(position);
         loop {
-            let review = self.world.desk().console.propose_undo(&change.id).await.unwrap();
+            let review = self.world.desk().console.changes.propose_undo(&change.id).await.unwrap();
             let review = self.settle(review, ReviewChoice::Theirs).await;
             assert!(review.blocked.is_none() || review.steps.is_empty(), "{review:#?}");
             if review.steps.is_empty() || self.apply(&slot, review).await.is_some() {
@@ -149,7 +149,7 @@ impl<W: World> Game<W> {
     }
 
     async fn settle(&self, review: Review, choice: ReviewChoice) -> Review {
-        self.world.desk().console.answer_review(&review.id, qd_spec::plan::CONFLICT, choice).await.unwrap()
+        self.world.desk().console.changes.answer_review(&review.id, qd_spec::plan::CONFLICT, choice).await.unwrap()
     }
 
     async fn send(&mut self, slot: &Slot, review: Review) -> bool {
@@ -195,7 +195,7 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 #[tokio::test]
 async fn on_a_folder() {
     for seed in seeds(24) {
-        Game::play(Files::new(), seed).await;
+        Game::play(Files::new().await, seed).await;
     }
 }
 

@@ -43,7 +43,7 @@ pub struct Cluster {
 
 impl Cluster {
     pub async fn new(namespace: &'static str) -> Self {
-        let (desk, maps) = (Desk::on_lab(namespace), Api::namespaced(LAB.client().await.unwrap(), namespace));
+        let (desk, maps) = (Desk::on_lab(namespace).await, Api::namespaced(LAB.client().await.unwrap(), namespace));
         let mut world = Self { desk, maps, shadow: BTreeMap::new() };
         let data: Data = ["k0", "k1", "k2", "x"].map(|key| (key.to_owned(), "start".to_owned())).into();
         for name in ["a", "b", "c"] {
@@ -94,7 +94,7 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn new() -> Self {
+    pub async fn new() -> Self {
         let map = |name: &str| {
             format!(
                 "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {name}\ndata:\n  k0: 'start'   # quoted\n  \
@@ -116,7 +116,7 @@ impl Files {
             fs::create_dir_all(root.path().join(path).parent().unwrap()).unwrap();
             fs::write(root.path().join(path), text).unwrap();
         }
-        Self { desk: Desk::on_folder(root.path()), root, shadow }
+        Self { desk: Desk::on_folder(root.path()).await, root, shadow }
     }
 
     fn texts(&self) -> BTreeMap<String, String> {

@@ -1,0 +1,47 @@
+//! A change that has been planned and checked, and waits for the user.
+
+use std::collections::BTreeMap;
+
+use qd_spec::plan::{Change, Choices, Intent};
+use qd_spec::{ClusterIdentity, ConnectionId, Finding, Reference};
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use super::check::Checked;
+use super::files::Files;
+use crate::history::{ChangeId, Label};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct ReviewId(String);
+
+impl ReviewId {
+    pub(super) fn new() -> Self {
+        Self(uuid::Uuid::new_v4().to_string())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Subject {
+    Intents(Vec<Intent>),
+    Files(Files),
+    Undo(ChangeId),
+    Continue(ChangeId),
+}
+
+/// A change that is planned and checked, and waits for the user.
+pub(super) struct Proposal {
+    pub id: ReviewId,
+    pub title: Option<String>,
+    pub subject: Subject,
+    pub choices: Choices,
+    pub change: Change,
+    /// The cluster that each connection led to.
+    pub clusters: BTreeMap<ConnectionId, ClusterIdentity>,
+    /// One for each step, as are `checks` and `owners`.
+    pub labels: Vec<Label>,
+    pub checks: Vec<Checked>,
+    /// The workload to edit instead of a pod that it controls.
+    pub owners: Vec<Option<(Reference, String)>>,
+    /// Of our own rules, on the saved text.
+    pub findings: Vec<Finding>,
+}

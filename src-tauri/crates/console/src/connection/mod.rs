@@ -1,0 +1,19 @@
+//! The connections that the user can open, their settings, and the sessions of those that are open.
+
+mod marks;
+mod profile;
+mod profiles;
+mod sample;
+mod server;
+mod service;
+mod session;
+mod status;
+pub(crate) mod usage_history;
+
+pub use profile::{Colour, ConnectionSettings, Profile};
+pub(crate) use sample::FILES as SAMPLE_FILES;
+pub use sample::SAMPLE;
+pub use server::{NewServer, add_server};
+pub use service::Connections;
+pub use session::Session;
+pub use status::{ConnectionState, ConnectionView};

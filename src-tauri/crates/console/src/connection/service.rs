@@ -1,0 +1,280 @@
+//! The [`Connections`] service.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use qd_connect::{Connection, Options, Secret};
+use qd_spec::{ConnectionId, Snapshot};
+use tokio::sync::{OnceCell, watch};
+
+use super::profile::{ConnectionSettings, Profile};
+use super::profiles::Profiles;
+use super::sample::{self, SAMPLE};
+use super::session::Session;
+use super::status::{ConnectionState, ConnectionView};
+use crate::storage::{Database, Vault};
+use crate::view::{ViewId, Views, deduplicated, refresh_on_change};
+use crate::{Error, ErrorCode, Result};
+
+/// The outcome of opening a connection. It is empty while that is under way.
+type Attempt = Arc<OnceCell<Result<Arc<Session>>>>;
+
+/// Lists, configures and opens connections.
+///
+/// A connection opens on first use. If that fails, it stays failed until [`Self::reconnect`].
+pub struct Connections {
+    data_dir: PathBuf,
+    vault: Arc<Vault>,
+    views: Arc<Views>,
+    profiles: Profiles,
+    sessions: Mutex<HashMap<ConnectionId, Attempt>>,
+    /// Notified whenever the list of connections, or the state of one, changes.
+    changed: watch::Sender<()>,
+}
+
+impl Connections {
+    pub(crate) async fn load(
+        data_dir: &Path,
+        kubeconfigs: Vec<PathBuf>,
+        database: Arc<Database>,
+        vault: Arc<Vault>,
+        views: Arc<Views>,
+    ) -> Result<Self> {
+        let changed = watch::Sender::new(());
+        let profiles = Profiles::new(database, kubeconfigs, sample::folder(data_dir), changed.clone());
+        profiles.reload().await?;
+        Ok(Self { data_dir: data_dir.to_owned(), vault, views, profiles, sessions: Mutex::default(), changed })
+    }
+
+    /// A listed connection's target and settings.
+    pub fn profile(&self, id: &ConnectionId) -> Result<Profile> {
+        self.profiles.get(id)
+    }
+
+    pub(crate) fn profiles(&self) -> Vec<Profile> {
+        self.profiles.all()
+    }
+
+    pub(crate) fn kubeconfigs(&self) -> &[PathBuf] {
+        &self.profiles.kubeconfigs
+    }
+
+    /// The connection of a kubeconfig context, or of the current context if no name is given.
+    pub fn context_named<'a>(&self, name: impl Into<Option<&'a str>>) -> Result<ConnectionId> {
+        Ok(Profile::context(self.kubeconfigs(), name.into())?.id)
+    }
+
+    /// Every connection with its state, as the window lists them.
+    pub fn list(&self) -> Vec<ConnectionView> {
+        let attempts = self.sessions.lock().clone();
+        let describe = |view: ConnectionView| match attempts.get(&view.id).map(|attempt| attempt.get()) {
+            None => view,
+            Some(None) => ConnectionView { state: ConnectionState::Connecting, cause: None, ..view },
+            Some(Some(Err(cause))) => view.with_error(cause, ConnectionState::Failed),
+            Some(Some(Ok(session))) => view.opened(session),
+        };
+        self.profiles().into_iter().map(ConnectionView::closed).map(describe).collect()
+    }
+
+    /// Sends [`Self::list`] now and whenever it may have changed.
+    pub fn watch_list(self: &Arc<Self>, sink: impl Fn(Vec<ConnectionView>) + Send + 'static) -> ViewId {
+        let connections = self.clone();
+        self.views.follow(self.changed.subscribe(), move |()| sink(connections.list()))
+    }
+
+    /// Reads the kubeconfig files and the stored connections again.
+    pub async fn reload(&self) -> Result<()> {
+        self.profiles.reload().await
+    }
+
+    /// Stores a connection. If the same target is listed already, that one is kept as it is.
+    pub(crate) async fn add(&self, profile: Profile) -> Result<ConnectionId> {
+        if self.profile(&profile.id).is_err() {
+            self.profiles.store(&profile).await?;
+        }
+        Ok(profile.id)
+    }
+
+    /// Stores a connection only if its target accepts the credential, which then replaces any earlier one.
+    pub(crate) async fn add_with_credential(
+        &self,
+        profile: Profile,
+        credential: Option<Secret>,
+    ) -> Result<ConnectionId> {
+        qd_connect::open(&profile.target, &Options { credential: credential.clone(), ..Options::default() }).await?;
+        match credential {
+            Some(credential) => self.vault.set_credential(&profile.id, credential).await?,
+            None => self.vault.forget_credential(&profile.id).await?,
+        }
+        self.disconnect(&profile.id);
+        self.add(profile).await
+    }
+
+    /// Lists a folder, in this run and in later ones.
+    pub async fn add_folder(&self, path: &Path) -> Result<ConnectionId> {
+        let profile = self.profiles.for_folder(path)?;
+        if profile.is_added() {
+            self.profiles.store(&profile).await?;
+        }
+        Ok(profile.id)
+    }
+
+    /// Lists a folder without storing it.
+    pub fn add_temporary_folder(&self, path: &Path) -> Result<ConnectionId> {
+        let profile = self.profiles.for_folder(path)?;
+        self.profiles.list_temporarily(profile.clone());
+        Ok(profile.id)
+    }
+
+    /// Lists the practice cluster, or with `None` takes it off the list.
+    pub(crate) async fn set_practice(&self, profile: Option<Profile>) -> Result<()> {
+        self.profiles.set_practice(profile).await
+    }
+
+    /// Stores a connection's settings. Its lock and production mark go to every connection to the same cluster.
+    pub async fn configure(&self, id: &ConnectionId, settings: ConnectionSettings) -> Result<()> {
+        if settings.name.trim().is_empty() {
+            return Err(Error::invalid("A connection needs a name."));
+        }
+        let profile = self.profile(id)?;
+        if profile.namespaces != settings.namespaces {
+            self.disconnect(id);
+        }
+        let profile = profile.with(settings);
+        self.profiles.share_marks(&profile).await?;
+        self.profiles.store(&profile).await
+    }
+
+    /// Forgets an added connection and its credential. The cluster or folder itself is not touched.
+    pub async fn remove(&self, id: &ConnectionId) -> Result<()> {
+        self.disconnect(id);
+        self.vault.forget_credential(id).await?;
+        self.profiles.remove(id).await
+    }
+
+    /// Throws away the user's changes to the Sample.
+    pub async fn reset_sample(&self) -> Result<()> {
+        self.disconnect(&SAMPLE.into());
+        sample::copy_to(&self.data_dir).await
+    }
+
+    /// The connection's session, opened if need be. A paired connection is opened too, but may fail to open.
+    pub async fn session(&self, id: &ConnectionId) -> Result<Arc<Session>> {
+        let session = self.unpaired_session(id).await?;
+        if let Some(partner) = self.profile(id).ok().and_then(|profile| profile.target.partner().cloned()) {
+            session.set_partner(self.unpaired_session(&partner).await.ok().as_ref());
+        }
+        Ok(session)
+    }
+
+    /// The sessions that are open now. This opens none.
+    pub(crate) fn open_sessions(&self) -> Vec<Arc<Session>> {
+        self.sessions.lock().values().filter_map(|attempt| attempt.get()?.as_ref().ok().cloned()).collect()
+    }
+
+    /// Closes a connection and every view of it.
+    pub fn disconnect(&self, id: &ConnectionId) {
+        self.sessions.lock().remove(id);
+        self.profiles.forget_cluster(id);
+        self.views.close_where(|connection| connection == Some(id));
+        self.changed.send_replace(());
+    }
+
+    /// Closes a connection, reads its settings again, and opens it.
+    pub async fn reconnect(&self, id: &ConnectionId) -> Result<()> {
+        self.disconnect(id);
+        self.reload().await?;
+        self.session(id).await.map(drop)
+    }
+
+    /// Sends `compute`'s result now and after every change to `kinds`, until the view or the connection is closed.
+    /// `compute` runs on a thread that may block.
+    pub(crate) async fn watch<T: Clone + PartialEq + Send + 'static>(
+        &self,
+        id: &ConnectionId,
+        kinds: &[impl AsRef<str> + Sync],
+        mut compute: impl FnMut(&Snapshot) -> T + Send + 'static,
+        sink: impl Fn(T) + Send + 'static,
+    ) -> Result<ViewId> {
+        let (lease, mut sink) = (self.session(id).await?.store.lease(kinds), deduplicated(sink));
+        Ok(self.views.start(Some(id), refresh_on_change(lease, move |snapshot| sink(compute(snapshot)))))
+    }
+
+    /// Fails if the connection is locked read-only. Everything that can change a cluster calls this first.
+    pub fn ensure_writable(&self, id: &ConnectionId) -> Result<()> {
+        let profile = self.profile(id)?;
+        if profile.read_only {
+            let message = format!("{} is locked read-only. Unlock it in its settings to make changes.", profile.name);
+            return Err(Error::new(ErrorCode::ReadOnly, message).on(id));
+        }
+        Ok(())
+    }
+
+    /// The session, unless the connection is locked.
+    pub(crate) async fn writable_session(&self, id: &ConnectionId) -> Result<Arc<Session>> {
+        self.ensure_writable(id)?;
+        let session = self.session(id).await?;
+        // Connecting may have shown that the address leads to a locked cluster.
+        self.ensure_writable(id).map(|()| session)
+    }
+
+    /// Waits until the connection is locked or removed, and returns the error that says so.
+    pub(crate) async fn until_locked(&self, id: &ConnectionId) -> Error {
+        let mut changed = self.changed.subscribe();
+        loop {
+            if let Err(locked) = self.ensure_writable(id) {
+                return locked;
+            }
+            changed.changed().await.ok();
+        }
+    }
+
+    /// Makes a connection use a stand-in for its target.
+    #[cfg(test)]
+    pub(crate) fn insert_session(&self, session: Session) {
+        self.sessions.lock().insert(session.id.clone(), Arc::new(OnceCell::from(Ok(Arc::new(session)))));
+    }
+
+    async fn unpaired_session(&self, id: &ConnectionId) -> Result<Arc<Session>> {
+        let attempt = self.sessions.lock().entry(id.clone()).or_default().clone();
+        if let Some(outcome) = attempt.get() {
+            return outcome.clone();
+        }
+        self.changed.send_replace(());
+        let session = attempt.get_or_init(|| self.open_session(id)).await.clone();
+        self.changed.send_replace(());
+        session
+    }
+
+    async fn open_session(&self, id: &ConnectionId) -> Result<Arc<Session>> {
+        let opened = self.connect(id).await.map_err(|cause| cause.on(id));
+        let connection =
+            opened.inspect_err(|cause| tracing::warn!(connection = %id, code = ?cause.code, "not connected"))?;
+        tracing::info!(connection = %id, "connected");
+        let session = Session::new(id.clone(), connection);
+        if let Some(cluster) = session.cluster() {
+            self.profiles.set_cluster(id, cluster).await?;
+        }
+        session.report_to(self.changed.clone());
+        Ok(Arc::new(session))
+    }
+
+    async fn connect(&self, id: &ConnectionId) -> Result<Arc<dyn Connection>> {
+        let profile = self.profile(id)?;
+        if let Some(problem) = profile.problem {
+            return Err(Error::failed(problem));
+        }
+        if *id == SAMPLE && !sample::folder(&self.data_dir).exists() {
+            sample::copy_to(&self.data_dir).await?;
+        }
+        let options = Options {
+            kubeconfigs: self.kubeconfigs().to_vec(),
+            namespaces: profile.namespaces,
+            credential: self.vault.credential(id).await,
+            ..Options::default()
+        };
+        qd_connect::open(&profile.target, &options).await
+    }
+}

@@ -1,0 +1,159 @@
+//! The part of a log that is on screen, and pausing, searching and saving it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use super::buffer::{Buffer, Line};
+use super::follow::{Feed, Follower, Gathered, LogChoice};
+use crate::connection::Session;
+use crate::dock::pods::PodSet;
+use crate::view::{ViewId, deduplicated};
+
+/// However fast lines arrive, the window is redrawn at most this often.
+const FRAME: Duration = Duration::from_millis(60);
+const MOST_ROWS: u32 = 500;
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct LogWindow {
+    pub search: String,
+    /// Holds the lines still, and gives the position of the first one wanted. Without it, the latest are sent.
+    pub paused_at: Option<u32>,
+    pub rows: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct LogRow {
+    pub pod: String,
+    pub container: String,
+    /// The same for all lines of one container.
+    pub source: u32,
+    pub time: String,
+    /// The text, with matches of the search at the odd positions.
+    pub pieces: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct LogView {
+    pub id: ViewId,
+    pub loading: bool,
+    /// The position of the first row among the matching lines.
+    pub first: u32,
+    pub rows: Vec<LogRow>,
+    pub matching: u32,
+    pub kept: u32,
+    /// Whether older lines were let go.
+    pub trimmed: bool,
+    /// Lines that have arrived since the pause began.
+    pub waiting: u32,
+    pub sources: u32,
+    pub containers: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+/// The state of one log view, which later commands change.
+pub(in crate::dock) struct LogControl {
+    feed: Arc<Feed>,
+    window: Mutex<LogWindow>,
+    /// The lines as they were when the user paused.
+    held: Mutex<Option<Buffer>>,
+}
+
+impl LogControl {
+    pub fn new() -> Self {
+        let window = LogWindow { search: String::new(), paused_at: None, rows: 100 };
+        Self { feed: Arc::default(), window: Mutex::new(window), held: Mutex::default() }
+    }
+
+    /// Follows the pods' logs and sends the visible lines, until the future is dropped.
+    pub async fn run(
+        self: Arc<Self>,
+        id: ViewId,
+        session: Arc<Session>,
+        set: PodSet,
+        choice: LogChoice,
+        sink: impl Fn(LogView),
+    ) {
+        let (follower, mut sink) = (Follower { session, feed: self.feed.clone(), choice }, deduplicated(sink));
+        let draw = async move {
+            loop {
+                sink(self.view(id));
+                tokio::time::sleep(FRAME).await;
+                self.feed.changed.notified().await;
+            }
+        };
+        tokio::join!(follower.follow_set(set), draw);
+    }
+
+    pub fn move_window(&self, window: LogWindow) {
+        *self.window.lock() = window;
+        self.feed.changed.notify_one();
+    }
+
+    /// Every line that the window could scroll to, each with its time and source.
+    pub fn to_text(&self) -> String {
+        let held = self.held.lock().clone();
+        held.unwrap_or_else(|| self.feed.gathered.lock().buffer.clone()).to_text()
+    }
+
+    fn view(&self, id: ViewId) -> LogView {
+        let window = self.window.lock().clone();
+        let (mut held, mut gathered) = (self.held.lock(), self.feed.gathered.lock());
+        let (notes, received) = (notes(&gathered), gathered.buffer.received);
+        let (loading, sources) = (!gathered.answered, gathered.sources);
+        let containers = gathered.containers.iter().cloned().collect();
+        held.take_if(|_| window.paused_at.is_none());
+        let buffer = match window.paused_at {
+            Some(_) => held.get_or_insert_with(|| gathered.buffer.clone()),
+            None => &mut gathered.buffer,
+        };
+        buffer.search(&window.search);
+
+        let count = (window.rows.min(MOST_ROWS) as usize).min(buffer.matching);
+        let first = window.paused_at.map_or(usize::MAX, |first| first as usize).min(buffer.matching - count);
+        // From the end, where the window nearly always is.
+        let lines = buffer.shown().rev().skip(buffer.matching - first - count).take(count);
+        let row = |line: &Line| LogRow {
+            pod: line.source.pod.clone(),
+            container: line.source.container.clone(),
+            source: line.source.number,
+            time: format!("{:.3}", line.time),
+            pieces: buffer.pieces(&line.text),
+        };
+        let mut rows: Vec<_> = lines.map(row).collect();
+        rows.reverse();
+        LogView {
+            id,
+            loading,
+            first: first as u32,
+            rows,
+            matching: buffer.matching as u32,
+            kept: buffer.kept() as u32,
+            trimmed: buffer.received > buffer.kept() as u64,
+            waiting: (received - buffer.received).try_into().unwrap_or(u32::MAX),
+            sources,
+            containers,
+            notes,
+        }
+    }
+}
+
+/// Sources with the same trouble share one note.
+fn notes(gathered: &Gathered) -> Vec<String> {
+    let mut groups: Vec<(&str, String, usize)> = Vec::new();
+    for (source, message) in gathered.troubles.values() {
+        match groups.iter_mut().find(|(own, ..)| own == message) {
+            Some((.., others)) => *others += 1,
+            None => groups.push((message, format!("{}/{}", source.pod, source.container), 0)),
+        }
+    }
+    let troubles = groups.into_iter().map(|(message, first, others)| match others {
+        0 => format!("{first}: {message}"),
+        _ => format!("{first} and {others} more: {message}"),
+    });
+    gathered.note.iter().cloned().chain(troubles).take(3).collect()
+}
