@@ -11,7 +11,7 @@ const BUILT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../ui/dist");
 pub struct CheckoutAssets;
 
 impl CheckoutAssets {
-    pub fn are_at_hand() -> bool {
+    pub fn are_available() -> bool {
         cfg!(debug_assertions) && Path::new(BUILT).join("index.html").is_file()
     }
 }

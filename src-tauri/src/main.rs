@@ -82,7 +82,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
             Ok(())
         });
     let mut context = tauri::generate_context!();
-    if CheckoutAssets::are_at_hand() {
+    if CheckoutAssets::are_available() {
         context.set_assets(Box::new(CheckoutAssets));
     }
     Ok(app.run(context)?)

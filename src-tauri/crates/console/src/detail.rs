@@ -45,7 +45,7 @@ pub enum DetailView {
     Shown { detail: Box<ObjectDetail> },
 }
 
-/// Keeps the last body for as long as the store's entry is the same one.
+/// Caches the fetched object until the store's entry for it changes.
 struct Pane {
     session: Arc<Session>,
     reference: Reference,
@@ -124,6 +124,7 @@ fn without_managed_fields(mut object: Value) -> String {
     manifest::write(&object)
 }
 
+/// Follows the detail pane of one object.
 pub async fn watch(
     connections: &Connections,
     reference: Reference,

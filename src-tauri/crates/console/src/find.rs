@@ -10,7 +10,7 @@ use crate::connection::Connections;
 use crate::table::Search;
 use crate::view::ViewId;
 
-const MOST_MATCHES: usize = 12;
+const MAX_MATCHES: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -38,7 +38,7 @@ fn find(snapshot: &Snapshot, search: &Search) -> Vec<FoundObject> {
     let all = snapshot.kinds().flat_map(|kind| snapshot.entries(kind).iter().map(move |entry| (kind, entry)));
     let mut found: Vec<_> = all.filter(|(_, entry)| search.matches(entry, &qd_spec::Row::default())).collect();
     found.sort_unstable_by_key(|(kind, entry)| (entry.meta.name.len(), &entry.key, *kind));
-    let found = found.into_iter().take(MOST_MATCHES).map(|(kind, entry)| FoundObject {
+    let found = found.into_iter().take(MAX_MATCHES).map(|(kind, entry)| FoundObject {
         link: Link { kind: kind.clone(), key: entry.key.clone() },
         kind_name: kind.name().to_owned(),
         name: entry.meta.name.to_string(),
@@ -49,6 +49,7 @@ fn find(snapshot: &Snapshot, search: &Search) -> Vec<FoundObject> {
     found.collect()
 }
 
+/// Follows the best matches for the text typed in the palette.
 pub async fn watch_objects(
     connections: &Connections,
     connection: &ConnectionId,

@@ -17,8 +17,8 @@ pub struct ActedOn {
     pub name: String,
 }
 
-/// For each permission, why it is denied for one of the objects. What cannot be found out counts as allowed:
-/// the server still has the last word.
+/// For each permission, why it is denied for one of the objects. A check that fails counts as allowed, because
+/// the server checks the real request anyway.
 pub async fn denials(
     connections: &Connections,
     connection: &ConnectionId,

@@ -24,7 +24,7 @@ fn name_or(typed: &str, otherwise: String) -> String {
     if typed.trim().is_empty() { otherwise } else { typed.trim().to_owned() }
 }
 
-/// Nothing is stored unless the master answers. Adding the same one again replaces its token.
+/// Adds a Podling master, if it answers. Adding the same one again replaces its token.
 pub async fn add_master(connections: &Connections, name: &str, address: &str, token: &str) -> Result<ConnectionId> {
     let url = Http::address(address)?;
     let target = Target::Podling { url: url.to_string() };
@@ -33,7 +33,7 @@ pub async fn add_master(connections: &Connections, name: &str, address: &str, to
     connections.add_with_credential(Profile::new(name, url, target), token).await
 }
 
-/// `addresses` are separated by white space or commas. At least one must answer.
+/// Adds pod agents as one connection, if at least one answers. `addresses` are separated by white space or commas.
 pub async fn add_pod_agents(connections: &Connections, name: &str, addresses: &str) -> Result<ConnectionId> {
     let typed = addresses.split(|letter: char| letter.is_whitespace() || letter == ',').filter(|part| !part.is_empty());
     let mut urls = typed.map(|address| Ok(Http::address(address)?.to_string())).collect::<Result<Vec<_>>>()?;
@@ -49,6 +49,7 @@ pub async fn add_pod_agents(connections: &Connections, name: &str, addresses: &s
     connections.add(Profile::new(name_or(name, usual_name.to_owned()), address, target)).await
 }
 
+/// Follows where a draft's pods and tasks would run.
 pub async fn watch_draft(
     connections: &Connections,
     drafts: &Drafts,
@@ -60,6 +61,7 @@ pub async fn watch_draft(
     connections.watch(&connection, READS, move |snapshot| previews(snapshot, &objects), sink).await
 }
 
+/// Where the pods and tasks that a review creates would run.
 pub async fn preview_review(
     connections: &Connections,
     changes: &Changes,
@@ -71,6 +73,7 @@ pub async fn preview_review(
     Ok(previews(&connections.session(connection).await?.snapshot(READS).await, &objects))
 }
 
+/// Proposes the master's prune action.
 pub async fn propose_prune(changes: &Changes, connection: ConnectionId, all: bool) -> Result<Review> {
     let prune = Intent::Action {
         connection,
@@ -82,6 +85,7 @@ pub async fn propose_prune(changes: &Changes, connection: ConnectionId, all: boo
     changes.propose_titled(if all { "Prune everything" } else { "Prune" }, vec![prune]).await
 }
 
+/// Proposes to remove a worker node from its master.
 pub async fn propose_deregister(changes: &Changes, Reference { connection, kind, key }: Reference) -> Result<Review> {
     changes
         .propose(vec![Intent::Action {
@@ -94,6 +98,7 @@ pub async fn propose_deregister(changes: &Changes, Reference { connection, kind,
         .await
 }
 
+/// The last lines of an object's log, as its worker has it.
 pub async fn worker_log(connections: &Connections, Reference { connection, kind, key }: &Reference) -> Result<String> {
     connections.session(connection).await?.connection.read_log(kind, key, "", LOG_LINES).await
 }

@@ -51,7 +51,7 @@ impl Preferences {
 
     /// What the window needs for its first frame. `requested` is the connection named on the command line.
     pub async fn start(&self, requested: Option<ConnectionId>) -> Result<Start> {
-        let damaged = self.database.set_aside.as_ref().map(|file| file.display());
+        let damaged = self.database.damaged_file.as_ref().map(|file| file.display());
         Ok(Start {
             requested,
             fallback: self.connections.profiles().iter().all(|profile| profile.id == SAMPLE).then(|| SAMPLE.into()),

@@ -15,9 +15,9 @@ use crate::connection::{Connections, Session, usage_history};
 use crate::view::ViewId;
 
 /// Readings further apart than this, in seconds, are not joined by a line.
-const GAP: i64 = 150;
+const MAX_GAP: i64 = 150;
 /// The least time that a chart spans, in seconds.
-const SHORTEST: i64 = 5 * 60;
+const MIN_SPAN: i64 = 5 * 60;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct UsageView {
@@ -53,7 +53,7 @@ pub struct UsageLevel {
     pub text: String,
 }
 
-/// The nodes or the pods, and one of them or all.
+/// What is charted: one node or pod, or all of them if there is no key.
 struct Subject {
     kind: &'static str,
     metrics: &'static str,
@@ -65,7 +65,7 @@ impl Subject {
         self.key.as_ref().is_none_or(|key| *key == entry.key)
     }
 
-    /// What is requested and allocatable; nothing, where only a part of that is known.
+    /// What is requested and allocatable. A node's requests are left out unless all pods are known.
     fn load(&self, snapshot: &Snapshot) -> NodeLoad {
         let loads = if self.kind == POD {
             let running =
@@ -117,7 +117,7 @@ impl Subject {
 
 struct Resource {
     title: &'static str,
-    /// From the smallest.
+    /// Each unit's name and size, smallest first.
     units: &'static [(&'static str, i64)],
     show: fn(i64) -> String,
     used: fn(&Reading) -> i64,
@@ -131,7 +131,7 @@ impl Resource {
         let seconds = |time: i64| u32::try_from(time).unwrap_or_default();
         let mut points: Vec<UsagePoint> = Vec::new();
         for reading in readings {
-            let last = points.last().map(|last| last.time).filter(|last| reading.time - i64::from(*last) > GAP);
+            let last = points.last().map(|last| last.time).filter(|last| reading.time - i64::from(*last) > MAX_GAP);
             points.extend(last.map(|last| UsagePoint { time: last + 1, level: None }));
             points.push(UsagePoint { time: seconds(reading.time), level: Some(level((self.used)(reading))) });
         }
@@ -140,7 +140,7 @@ impl Resource {
         UsageChart {
             title: self.title.to_owned(),
             unit: unit.to_owned(),
-            span: (seconds(first.min(last - SHORTEST)), seconds(last)),
+            span: (seconds(first.min(last - MIN_SPAN)), seconds(last)),
             points,
             requested: (requested > 0).then(|| level(requested)),
             allocatable: (allocatable > 0).then(|| (self.show)(allocatable)),
@@ -152,7 +152,8 @@ fn cores(millis: i64) -> String {
     format!("{} {}", show_cpu(millis), if millis == 1000 { "core" } else { "cores" })
 }
 
-/// Of one node or pod. With neither, of all the nodes, or of the pods for a user who may not read the nodes.
+/// Follows the usage of one node or pod. With no object it is that of all nodes, or of all readable pods if the user
+/// may not read nodes.
 pub async fn watch(
     connections: &Connections,
     connection: &ConnectionId,

@@ -19,8 +19,8 @@ use crate::{Error, blocking};
 
 /// Changes that come faster than this are sent as one.
 const BATCH: Duration = Duration::from_millis(60);
-/// While a long list arrives, drawing it more often than this only delays the rest.
-const FILLING: Duration = Duration::from_millis(400);
+/// The least time between redraws while a long list loads. Redrawing more often would slow the loading.
+const LOADING_INTERVAL: Duration = Duration::from_millis(400);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub struct ViewId(u32);
@@ -129,10 +129,10 @@ pub(crate) fn deduplicated<T: Clone + PartialEq>(sink: impl Fn(T)) -> impl FnMut
 
 /// Calls `refresh` off the async threads with the lease's snapshot, now and after every change.
 pub(crate) async fn refresh_on_change(mut lease: Lease, mut refresh: impl FnMut(&Snapshot) + Send + 'static) {
-    let mut pace = Pace::default();
+    let mut throttle = Throttle::default();
     loop {
         let (snapshot, started) = (lease.snapshot(), Instant::now());
-        let is_filling = snapshot
+        let is_loading = snapshot
             .kinds()
             .any(|kind| snapshot.availability(kind) == Availability::Loading && !snapshot.entries(kind).is_empty());
         let work = move || {
@@ -140,9 +140,9 @@ pub(crate) async fn refresh_on_change(mut lease: Lease, mut refresh: impl FnMut(
             refresh
         };
         refresh = blocking::run(work).await;
-        tokio::time::sleep(pace.rest_after(started.elapsed())).await;
-        if is_filling {
-            let _ = tokio::time::timeout(FILLING, lease.loaded()).await;
+        tokio::time::sleep(throttle.rest_after(started.elapsed())).await;
+        if is_loading {
+            let _ = tokio::time::timeout(LOADING_INTERVAL, lease.loaded()).await;
         } else {
             lease.changed().await;
         }
@@ -151,12 +151,12 @@ pub(crate) async fn refresh_on_change(mut lease: Lease, mut refresh: impl FnMut(
 
 /// Makes a costly view rest longer, so that it takes about a quarter of a core at most.
 #[derive(Default)]
-struct Pace {
+struct Throttle {
     took_before: Duration,
 }
 
-impl Pace {
-    /// One slow turn is more likely a busy machine than a costly view, and resting for it would add to the delay.
+impl Throttle {
+    /// Uses the faster of the last two runs, because a single slow run usually means a busy machine.
     fn rest_after(&mut self, took: Duration) -> Duration {
         let cost = took.min(std::mem::replace(&mut self.took_before, took));
         BATCH.max(cost * 3)
@@ -186,8 +186,9 @@ mod tests {
 
     #[test]
     fn a_view_rests_for_its_cost_but_not_for_one_slow_turn() {
-        let mut pace = Pace::default();
-        let rests = [5, 150, 5, 100, 110, 100, 5].map(|took| pace.rest_after(Duration::from_millis(took)).as_millis());
+        let mut throttle = Throttle::default();
+        let rests =
+            [5, 150, 5, 100, 110, 100, 5].map(|took| throttle.rest_after(Duration::from_millis(took)).as_millis());
         assert_eq!(rests, [60, 60, 60, 60, 300, 300, 60]);
     }
 }

@@ -42,7 +42,7 @@ fn walk(paths: &[PathBuf], into_linked_folders: bool) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// A file's content, read no further than shows that it is beyond the limit.
+/// A file's content. Reading stops one byte past the size limit.
 pub fn bytes(file: &Path) -> Result<Vec<u8>> {
     let limit = manifest::MAX_BYTES as u64;
     if file.metadata().is_ok_and(|metadata| metadata.len() > limit) {
@@ -65,7 +65,7 @@ pub fn objects(paths: &[PathBuf]) -> Result<Vec<Object>> {
         let text = manifest::decode(&bytes(&file)?).map_err(|cause| unusable(&file, cause))?;
         let read = manifest::read_each(&text, |document| match Object::from_document(document.value) {
             Some(object) if is_misspelt(&object) => {
-                let kind = output::inert(object.kind.name());
+                let kind = output::sanitize(object.kind.name());
                 eprintln!("qdeck: {}: skipped a document, as Kubernetes has no kind called {kind}", file.display());
             }
             Some(object) => objects.push(object),
@@ -100,7 +100,7 @@ pub fn documents(paths: &[PathBuf]) -> Result<Vec<(KindId, Body)>> {
     Ok(documents)
 }
 
-/// No custom kind can live in these groups.
+/// Whether the kind is unknown, though its group is one in which no custom kind can be defined.
 fn is_misspelt(object: &Object) -> bool {
     let is_built_in =
         || schema::builtin_kinds().any(|(version, kind)| KindId::kubernetes(version, kind) == object.kind);

@@ -51,7 +51,7 @@ fn main() -> ExitCode {
         Command::Change(command) => change::run(command, json),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("qdeck: {}", output::inert_lines(&error.message));
+        eprintln!("qdeck: {}", output::sanitize_lines(&error.message));
         ExitCode::from(2)
     })
 }

@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Write};
 use qd_connect::{Error, Result};
 use serde::Serialize;
 
-/// A reader that has seen enough, such as `head`, is no error.
+/// Writes to standard output. A closed pipe, as with `head`, is not an error.
 pub fn bytes(bytes: &[u8]) -> Result<()> {
     let mut out = std::io::stdout().lock();
     match out.write_all(bytes).and_then(|()| out.flush()) {
@@ -24,7 +24,7 @@ pub fn json(rows: &[impl Serialize]) -> Result<()> {
 pub fn table(titles: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
     let heading = titles.iter().map(|title| title.to_uppercase()).collect();
     let rows: Vec<Vec<String>> =
-        [heading].into_iter().chain(rows).map(|row| row.iter().map(|cell| inert(cell)).collect()).collect();
+        [heading].into_iter().chain(rows).map(|row| row.iter().map(|cell| sanitize(cell)).collect()).collect();
     let width = |column: usize| {
         rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
     };
@@ -37,12 +37,12 @@ pub fn table(titles: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Re
     bytes(rows.iter().map(line).collect::<String>().as_bytes())
 }
 
-/// Text from a cluster or a file must not be able to steer the terminal.
-pub fn inert(text: &str) -> String {
+/// Replaces control characters, so that text from a cluster or a file cannot send escape sequences.
+pub fn sanitize(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-/// As [`inert`], keeping the line breaks.
-pub fn inert_lines(text: &str) -> String {
-    text.lines().map(inert).collect::<Vec<_>>().join("\n")
+/// As [`sanitize`], keeping the line breaks.
+pub fn sanitize_lines(text: &str) -> String {
+    text.lines().map(sanitize).collect::<Vec<_>>().join("\n")
 }

@@ -34,7 +34,7 @@ pub fn run(Arguments { file, field, value, document }: Arguments) -> Result<()> 
     output::bytes(&Encoding::of(&bytes).encode(&edited.map_err(|error| input::unusable(&file, error))?))
 }
 
-/// Says which it chose where there is a choice.
+/// The first document that has most of the field's path. If there are several documents, it prints which it chose.
 fn likeliest_document(text: &str, field: &FieldPath) -> manifest::Result<usize> {
     let mut missing = Vec::new();
     manifest::read_each(text, |document| {

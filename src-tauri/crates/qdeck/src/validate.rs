@@ -33,7 +33,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<ExitCode> {
         match manifest::decode(&input::bytes(path)?).and_then(|text| Ok((manifest::read(&text)?, text))) {
             Ok((documents, text)) => {
                 if documents.is_empty() {
-                    eprintln!("qdeck: {}", output::inert(&format!("{} holds no document", path.display())));
+                    eprintln!("qdeck: {}", output::sanitize(&format!("{} holds no document", path.display())));
                 }
                 objects.extend(documents.into_iter().map(|document| validate::object(document.value, None)));
                 file.text = text;
@@ -81,5 +81,5 @@ fn lines(file: &Path, finding: &Finding) -> String {
     let place = format!("{}:{line}:{column}: {severity}: {message}", file.display());
     let fix = finding.fix.as_ref().map_or_else(String::new, |fix| format!("  Fix: {}", fix.label));
     let detail = format!("{path} ({rule}){fix}");
-    format!("{}\n    {}\n", output::inert(&place), output::inert(detail.trim_start()))
+    format!("{}\n    {}\n", output::sanitize(&place), output::sanitize(detail.trim_start()))
 }

@@ -40,7 +40,7 @@ pub async fn replicas(connections: &Connections, workload: &Reference) -> Result
     Ok(object(connections, workload).await?.int("spec.replicas").and_then(|count| count.try_into().ok()).unwrap_or(1))
 }
 
-/// Newest first.
+/// A workload's rollout revisions, newest first.
 pub async fn revisions(connections: &Connections, reference: &Reference) -> Result<Vec<RolloutRevision>> {
     let (workload, kind) = (object(connections, reference).await?, RolloutRevision::kept_in(&reference.kind));
     let (session, uid) = (connections.session(&reference.connection).await?, Meta::kubernetes(&workload).uid);

@@ -12,7 +12,7 @@ use tokio::sync::watch;
 
 use super::check::{lacks_prerequisite, refusals};
 use super::identity::session_on;
-use super::losses::ensure_no_newcomer;
+use super::losses::ensure_no_new_contents;
 use super::operation::{evicts, removes};
 use super::proposal::{Proposal, Subject};
 use super::send::{assign, send};
@@ -20,8 +20,8 @@ use crate::connection::Connections;
 use crate::history::{Bodies, ChangeId, Entry, Journal, Origin};
 use crate::{Error, ErrorCode, Result};
 
-const FIRST_PAUSE: Duration = Duration::from_millis(250);
-const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+const FIRST_RETRY_DELAY: Duration = Duration::from_millis(250);
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(3);
 /// How long a new namespace or kind may take to become usable.
 const PREREQUISITE_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -101,7 +101,7 @@ impl Drop for Run {
 
 impl Run {
     async fn all_steps(mut self) {
-        let (mut pause, mut last_progress) = (FIRST_PAUSE, Instant::now());
+        let (mut pause, mut last_progress) = (FIRST_RETRY_DELAY, Instant::now());
         loop {
             let is_open = |at: &usize| matches!(self.steps[*at].0.state, StepState::Pending | StepState::Waiting);
             let open: Vec<_> = (0..self.steps.len()).filter(is_open).collect();
@@ -118,7 +118,7 @@ impl Run {
                         held = true;
                         break;
                     }
-                    state if state.is_done() => (pause, last_progress) = (FIRST_PAUSE, Instant::now()),
+                    state if state.is_done() => (pause, last_progress) = (FIRST_RETRY_DELAY, Instant::now()),
                     _ if evicts(&self.steps[position].1.step.operation) => {}
                     _ => return,
                 }
@@ -126,7 +126,7 @@ impl Run {
             if !held || tokio::time::timeout(pause, self.cancelled.wait_for(|cancelled| *cancelled)).await.is_ok() {
                 return;
             }
-            pause = LONGEST_PAUSE.min(pause * 2);
+            pause = MAX_RETRY_DELAY.min(pause * 2);
         }
     }
 
@@ -140,7 +140,7 @@ impl Run {
         };
 
         let planned = &self.proposal.change.steps;
-        let worth_waiting = |cause: &Error| {
+        let is_retryable = |cause: &Error| {
             cause.code == ErrorCode::TryLater
                 || (cause.code == ErrorCode::Conflict && planned[position].awaits_removal)
                 || (lacks_prerequisite(planned, position, cause) && last_progress.elapsed() < PREREQUISITE_TIMEOUT)
@@ -165,7 +165,7 @@ impl Run {
                 (StepState::Applied, Some("It was gone already.".to_owned()))
             }
             Err(cause) if cause.code == ErrorCode::OutcomeUnknown => (StepState::Unknown, Some(cause.message)),
-            Err(cause) if worth_waiting(&cause) => (StepState::Waiting, Some(cause.message)),
+            Err(cause) if is_retryable(&cause) => (StepState::Waiting, Some(cause.message)),
             Err(cause) => {
                 // A fix can quote a value, and entries are stored plain.
                 entry.refusals = refusals(&planned[position], &cause).map(|one| Finding { fix: None, ..one }).collect();
@@ -187,7 +187,7 @@ impl Run {
         self.connections.ensure_writable(&step.connection)?;
         if entry.cluster.is_some() {
             session.connection.catch_up().await?;
-            ensure_no_newcomer(&session, &self.proposal.change.steps[position]).await?;
+            ensure_no_new_contents(&session, &self.proposal.change.steps[position]).await?;
         }
         assign(step, |source| Some(&earlier.get(source)?.1.after.as_ref()?.value))?;
         send(&session, step, Mode::Apply).await

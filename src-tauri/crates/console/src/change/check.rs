@@ -14,10 +14,10 @@ use super::send::{assign, send};
 use crate::connection::Connections;
 use crate::{Error, ErrorCode};
 
-const AT_ONCE: usize = 8;
+const CONCURRENT_DRY_RUNS: usize = 8;
 
 #[derive(Clone, Debug)]
-pub(super) enum Checked {
+pub(super) enum DryRun {
     Passed(Outcome),
     Refused(Error),
     /// Refused for now, as by a disruption budget.
@@ -30,13 +30,13 @@ pub(super) enum Checked {
     Skipped,
 }
 
-impl Checked {
+impl DryRun {
     pub fn after(&self) -> Option<&Value> {
         if let Self::Passed(Outcome { after: Some(body), .. }) = self { Some(&body.value) } else { None }
     }
 }
 
-/// Whether a refusal names as missing the very thing that an earlier step brings about.
+/// Whether a step was refused for lack of something that an earlier step creates.
 pub(super) fn lacks_prerequisite(steps: &[Planned], position: usize, cause: &Error) -> bool {
     let Some(missing) = cause.missing.as_deref() else { return false };
     let provides = |Planned { step, .. }: &Planned| {
@@ -67,22 +67,22 @@ pub(super) fn lacks_prerequisite(steps: &[Planned], position: usize, cause: &Err
     steps[..position].iter().filter(|earlier| earlier.step.connection == steps[position].step.connection).any(provides)
 }
 
-/// What a refusal holds against the saved document that the step comes from.
+/// A refusal's findings, assigned to the document that the step comes from.
 pub(super) fn refusals<'a>(planned: &Planned, cause: &'a Error) -> impl Iterator<Item = Finding> + use<'a> {
     let document = planned.document;
     cause.findings.iter().filter_map(move |finding| Some(Finding { document: document?, ..finding.clone() }))
 }
 
-pub(super) async fn check(connections: &Connections, steps: &[Planned]) -> Vec<Checked> {
+pub(super) async fn check(connections: &Connections, steps: &[Planned]) -> Vec<DryRun> {
     let alone = |position: usize| async move {
         let step = &steps[position].step;
         if step.assigned.is_empty() {
             dry_run(connections, steps, position, step.clone()).await
         } else {
-            Checked::Deferred
+            DryRun::Deferred
         }
     };
-    let mut checks: Vec<_> = stream::iter(0..steps.len()).map(alone).buffered(AT_ONCE).collect().await;
+    let mut checks: Vec<_> = stream::iter(0..steps.len()).map(alone).buffered(CONCURRENT_DRY_RUNS).collect().await;
     for (position, planned) in steps.iter().enumerate() {
         let mut step = planned.step.clone();
         if !step.assigned.is_empty() && assign(&mut step, |source| checks.get(source)?.after()).is_ok() {
@@ -92,21 +92,21 @@ pub(super) async fn check(connections: &Connections, steps: &[Planned]) -> Vec<C
     checks
 }
 
-async fn dry_run(connections: &Connections, steps: &[Planned], position: usize, mut step: Step) -> Checked {
+async fn dry_run(connections: &Connections, steps: &[Planned], position: usize, mut step: Step) -> DryRun {
     let session = match connections.session(&step.connection).await {
         Ok(session) if session.can(Capability::DryRun) && connections.ensure_writable(&session.id).is_ok() => session,
-        Ok(_) => return Checked::Skipped,
-        Err(cause) => return Checked::Refused(cause),
+        Ok(_) => return DryRun::Skipped,
+        Err(cause) => return DryRun::Refused(cause),
     };
-    let namesake_in_the_way = |cause: &Error| {
+    let name_still_taken = |cause: &Error| {
         steps[position].awaits_removal
             && (cause.code == ErrorCode::Conflict || cause.message.contains("already allocated"))
     };
     match send(&session, &mut step, Mode::DryRun).await {
-        Ok(outcome) => Checked::Passed(outcome),
-        Err(cause) if cause.code == ErrorCode::TryLater => Checked::Held(cause),
-        Err(cause) if cause.code == ErrorCode::NotFound && removes(&step.operation) => Checked::Gone,
-        Err(cause) if namesake_in_the_way(&cause) || lacks_prerequisite(steps, position, &cause) => Checked::Deferred,
-        Err(cause) => Checked::Refused(cause),
+        Ok(outcome) => DryRun::Passed(outcome),
+        Err(cause) if cause.code == ErrorCode::TryLater => DryRun::Held(cause),
+        Err(cause) if cause.code == ErrorCode::NotFound && removes(&step.operation) => DryRun::Gone,
+        Err(cause) if name_still_taken(&cause) || lacks_prerequisite(steps, position, &cause) => DryRun::Deferred,
+        Err(cause) => DryRun::Refused(cause),
     }
 }

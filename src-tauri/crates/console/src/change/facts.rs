@@ -68,7 +68,7 @@ async fn live_object(session: &Session, request: &mut Request, site: &Site) -> R
         Ok(found) => Ok(Some(found)),
         Err(cause) if matches!(cause.code, ErrorCode::NotFound | ErrorCode::Unsupported) => Ok(None),
         Err(cause) if cause.code == ErrorCode::Conflict && request.restores_in_place() => Ok(None),
-        // The dry run has the last word on a name that the user may not read, or that is no valid name.
+        // If the name is invalid or may not be read, plan a create and let the dry run decide.
         Err(cause)
             if matches!(cause.code, ErrorCode::Forbidden | ErrorCode::Invalid) && request.is_create() && site.live =>
         {
@@ -80,7 +80,7 @@ async fn live_object(session: &Session, request: &mut Request, site: &Site) -> R
 
 /// What a server-side apply would leave, conflicts aside. The step's own dry run reports those, and any refusal.
 async fn forced_dry_run(session: &Session, request: &Request, key: &Key, live: &Body, value: Value) -> Option<Value> {
-    // With no version to hold it to, a write to the status in between does not make it fail.
+    // Leave out the resourceVersion, so that a status update in between causes no conflict.
     let before = Body::from(serde_json::json!({"metadata": {"uid": live.value.at("metadata.uid")}}));
     let operation = Operation::Update { key: key.clone(), body: before.clone(), before };
     let manifest = Some(Manifest { value, force: true });

@@ -13,8 +13,9 @@ use crate::connection::{Connections, Session};
 use crate::history::{Journal, StepVerb};
 use crate::{Error, ErrorCode, Result};
 
-const LISTS_AT_ONCE: usize = 16;
+const CONCURRENT_LISTS: usize = 16;
 
+/// Manifests to apply, as read from files.
 #[derive(Clone, Debug)]
 pub struct Files {
     pub connection: ConnectionId,
@@ -156,7 +157,7 @@ async fn made_on_cluster(
         lists.extend(scopes.map(|namespace| made_in(session, &info.id, namespace, selector)));
     }
     let (mut candidates, mut unread) = (Vec::new(), BTreeSet::new());
-    for (kind, listed) in stream::iter(lists).buffered(LISTS_AT_ONCE).collect::<Vec<_>>().await {
+    for (kind, listed) in stream::iter(lists).buffered(CONCURRENT_LISTS).collect::<Vec<_>>().await {
         match listed {
             Ok(found) => candidates.extend(found),
             Err(cause) if matches!(cause.code, ErrorCode::Invalid | ErrorCode::Unreachable) => return Err(cause),
@@ -214,7 +215,7 @@ fn with_definitions(site: Site, files: &Files) -> Site {
     Site { kinds, default_namespace: files.namespace.clone().or(site.default_namespace), ..site }
 }
 
-/// A folder gets a namespace written into its file only where one was asked for.
+/// Fills in a document's namespace. In a folder, that is done only if one was asked for.
 fn placed(site: &Site, files: &Files, kind: &KindId, body: &Body) -> Body {
     let as_on_cluster = Site { live: site.live || files.namespace.is_some(), ..site.clone() };
     let value = as_on_cluster.placed(kind, body.value.clone());

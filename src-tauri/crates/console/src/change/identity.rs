@@ -12,7 +12,7 @@ use crate::{Error, ErrorCode, Result};
 
 const OTHER_CLUSTER: &str = "other-cluster";
 
-/// The question whether to take up a recorded change through this connection, in place of its own.
+/// The id of Review's question whether to undo or continue a change through this connection instead of its own.
 pub fn route_question(connection: &ConnectionId) -> String {
     format!("{OTHER_CLUSTER}:{connection}")
 }
@@ -26,7 +26,7 @@ pub(super) async fn session_on(
     let (name, session) = (connections.profile(id)?.name, connections.session(id).await?);
     match cluster.zip(session.cluster()) {
         Some((meant, found)) if !meant.is_same(&found) => {
-            let message = format!("{name} now leads to {}.", contrasted(&found, meant));
+            let message = format!("{name} now leads to {}.", describe_mismatch(&found, meant));
             Err(Error::new(ErrorCode::OtherCluster, message).on(id))
         }
         _ => Ok(session),
@@ -66,7 +66,7 @@ pub(super) async fn check_drafts(
 
 /// The steps of recorded changes, each on a connection that leads to its cluster. Where there is none,
 /// `remarks` gets a refusal.
-pub(super) async fn recorded_here(
+pub(super) async fn routed_steps(
     connections: &Connections,
     journal: &Journal,
     parts: &[ChangeId],
@@ -90,7 +90,7 @@ pub(super) async fn recorded_here(
     Ok(steps)
 }
 
-/// The connection on which to take up a recorded step, or why there is none.
+/// The connection on which to undo or continue a recorded step, or why there is none.
 async fn route(
     connections: &Connections,
     entry: &Entry,
@@ -99,7 +99,7 @@ async fn route(
 ) -> Result<Result<ConnectionId, String>> {
     let Some(cluster) = &entry.cluster else {
         let session = connections.session(&entry.connection).await?;
-        remarks.notes.extend(lack_of_identity(entry, &session, &connections.profile(&entry.connection)?.name));
+        remarks.notes.extend(missing_identity_note(entry, &session, &connections.profile(&entry.connection)?.name));
         return Ok(Ok(entry.connection.clone()));
     };
     let mut others = connections.profiles();
@@ -123,8 +123,8 @@ async fn route(
         }
     };
     others.retain(|own| own.leads_to(cluster));
-    // A renamed context is followed. To act as another user, or beside a name that now means something else,
-    // is the user's choice.
+    // A renamed context is followed automatically. If the user differs, or the old name now leads to another
+    // cluster, Review asks first.
     for renamed in others.iter().filter(|own| !is_listed && own.user.is_some() && own.user == entry.user) {
         if session_on(connections, &renamed.id, Some(cluster)).await.is_ok() {
             let text = format!(
@@ -142,8 +142,8 @@ async fn route(
     Ok(Err(cause))
 }
 
-/// What to say of a step that format 1 recorded, which names its cluster or file only by a name.
-fn lack_of_identity(entry: &Entry, session: &Session, name: &str) -> Option<Note> {
+/// The warning for a step stored in format 1, which did not record the identity of its cluster or file.
+fn missing_identity_note(entry: &Entry, session: &Session, name: &str) -> Option<Note> {
     let text = match session.cluster() {
         Some(now) => format!(
             "This change was recorded without the identity of its cluster. Make sure that {name} led then where it leads now: to {}.",
@@ -169,7 +169,7 @@ fn refused(entry: Entry, cause: &str) -> Untouched {
     }
 }
 
-fn contrasted(found: &ClusterIdentity, meant: &ClusterIdentity) -> String {
+fn describe_mismatch(found: &ClusterIdentity, meant: &ClusterIdentity) -> String {
     match found.server == meant.server {
         true => format!("a new cluster at the same address, {}", found.server),
         false => format!("{}, and no longer to {}", found.server, meant.server),

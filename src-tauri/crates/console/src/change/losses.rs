@@ -15,11 +15,11 @@ use super::send::changed_since_review;
 use crate::Result;
 use crate::connection::{Connections, Session};
 
-const LISTS_AT_ONCE: usize = 16;
-/// Past this, Review names the kinds that it has not read.
+const CONCURRENT_LISTS: usize = 16;
+/// How long to search. Review names the kinds that were not listed in time.
 const SEARCH_TIMEOUT: Duration = Duration::from_secs(20);
 /// With deletes in more namespaces than this, one list of each kind costs less.
-const MOST_NAMESPACES: usize = 8;
+const MAX_NAMESPACES: usize = 8;
 
 pub(super) async fn explain_losses(connections: &Connections, change: &mut Change, choices: &Choices) -> Result<()> {
     let steps = &mut change.steps;
@@ -53,7 +53,7 @@ pub(super) async fn explain_losses(connections: &Connections, change: &mut Chang
 }
 
 /// Refuses to delete a namespace or a definition that has gained objects since its review.
-pub(super) async fn ensure_no_newcomer(session: &Session, planned: &Planned) -> Result<()> {
+pub(super) async fn ensure_no_new_contents(session: &Session, planned: &Planned) -> Result<()> {
     let scope = dependents::scope(&planned.step).filter(|_| dependents::has_contents(&planned.step));
     match inventory(session, scope.into_iter().collect()).await.newcomer(planned) {
         Some(object) => Err(changed_since_review(&format!("{object} would go with it, and has appeared"))),
@@ -63,7 +63,7 @@ pub(super) async fn ensure_no_newcomer(session: &Session, planned: &Planned) -> 
 
 /// An empty name among `namespaces` stands for the whole cluster.
 async fn inventory(session: &Session, mut namespaces: BTreeSet<&str>) -> Inventory {
-    if namespaces.contains("") || namespaces.len() > MOST_NAMESPACES {
+    if namespaces.contains("") || namespaces.len() > MAX_NAMESPACES {
         namespaces = BTreeSet::from([""]);
     }
     let (kinds, deadline) = (session.status().kinds, Instant::now() + SEARCH_TIMEOUT);
@@ -73,7 +73,7 @@ async fn inventory(session: &Session, mut namespaces: BTreeSet<&str>) -> Invento
         lists.extend(scopes.map(|namespace| list(session, &info.id, namespace, deadline)));
     }
     let mut inventory = Inventory::default();
-    for listed in stream::iter(lists).buffer_unordered(LISTS_AT_ONCE).collect::<Vec<_>>().await {
+    for listed in stream::iter(lists).buffer_unordered(CONCURRENT_LISTS).collect::<Vec<_>>().await {
         match listed {
             Ok(items) => inventory.items.extend(items),
             Err(kind) => inventory.unread.push(kind),
@@ -84,7 +84,7 @@ async fn inventory(session: &Session, mut namespaces: BTreeSet<&str>) -> Invento
     inventory
 }
 
-/// Whether objects of the kind can be deleted, and would be missed.
+/// Whether the kind counts for pruning and cascading deletes: it can be deleted, and is not Event.
 pub(super) fn is_collected(info: &KindInfo) -> bool {
     info.verbs.contains(&Verb::Delete) && info.id != EVENT
 }

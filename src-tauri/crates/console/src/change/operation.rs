@@ -9,12 +9,12 @@ pub(super) fn removes(operation: &Operation) -> bool {
     matches!(operation, Operation::Delete { .. }) || evicts(operation)
 }
 
-/// As in `kubectl drain`, a pod that cannot be evicted does not keep the others from it.
+/// Whether it is an eviction. As in `kubectl drain`, one that fails does not stop the others.
 pub(super) fn evicts(operation: &Operation) -> bool {
     matches!(operation, Operation::Action { name, .. } if name == EVICT)
 }
 
-/// Only the connection knows what an action does, so each counts.
+/// Whether a step removes or stops something. Every action counts, since only the connection knows what it does.
 pub(super) fn is_destructive(planned: &Planned) -> bool {
     let by_itself = match &planned.step.operation {
         Operation::Create { .. } => false,

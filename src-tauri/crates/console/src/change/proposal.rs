@@ -7,7 +7,7 @@ use qd_spec::{ClusterIdentity, ConnectionId, Finding, Reference};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::check::Checked;
+use super::check::DryRun;
 use super::files::Files;
 use crate::history::{ChangeId, Label};
 
@@ -39,9 +39,9 @@ pub(super) struct Proposal {
     pub clusters: BTreeMap<ConnectionId, ClusterIdentity>,
     /// One for each step, as are `checks` and `owners`.
     pub labels: Vec<Label>,
-    pub checks: Vec<Checked>,
+    pub checks: Vec<DryRun>,
     /// The workload to edit instead of a pod that it controls.
     pub owners: Vec<Option<(Reference, String)>>,
-    /// Of our own rules, on the saved text.
+    /// What our own rules find in the saved text.
     pub findings: Vec<Finding>,
 }

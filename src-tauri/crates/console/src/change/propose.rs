@@ -11,7 +11,7 @@ use qd_spec::{Finding, Object, Reference, manifest, registry};
 use super::check::check;
 use super::facts::plan;
 use super::files::intents_of;
-use super::identity::{check_drafts, recorded_here};
+use super::identity::{check_drafts, routed_steps};
 use super::losses::explain_losses;
 use super::proposal::{Proposal, ReviewId, Subject};
 use super::schemas::SchemaCache;
@@ -42,12 +42,12 @@ pub(super) async fn propose(
         }
         Subject::Undo(change) => {
             let steps =
-                recorded_here(connections, journal, &journal.parts_of(change).await?, &choices, &mut remarks).await?;
+                routed_steps(connections, journal, &journal.parts_of(change).await?, &choices, &mut remarks).await?;
             Planner::undoing(&steps, choices.clone())
         }
         Subject::Continue(change) => {
             let steps =
-                recorded_here(connections, journal, std::slice::from_ref(change), &choices, &mut remarks).await?;
+                routed_steps(connections, journal, std::slice::from_ref(change), &choices, &mut remarks).await?;
             Planner::continuing(&steps, choices.clone())
         }
     };

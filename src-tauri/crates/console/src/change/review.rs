@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
 
-use super::check::{Checked, refusals};
+use super::check::{DryRun, refusals};
 use super::operation::{evicts, is_destructive};
 use super::proposal::{Proposal, ReviewId, Subject};
 use crate::connection::{Connections, Session};
@@ -63,7 +63,7 @@ pub struct Review {
     pub title: String,
     pub connections: Vec<ChangedConnection>,
     pub steps: Vec<ReviewStep>,
-    /// The objects that come to no step. Their notes are among `notes` too.
+    /// The objects that need no step. Their notes are in `notes` too.
     #[serde(skip)]
     pub untouched: Vec<Untouched>,
     pub notes: Vec<Note>,
@@ -122,14 +122,14 @@ pub(super) async fn present(connections: &Connections, proposal: &Proposal) -> R
     for (position, Planned { step, .. }) in planned.iter().enumerate() {
         let session = connections.session(&step.connection).await?;
         review.steps.push(step_of(proposal, position, &session));
-        if let Checked::Refused(cause) = &proposal.checks[position] {
+        if let DryRun::Refused(cause) = &proposal.checks[position] {
             review.refusals.extend(refusals(&planned[position], cause));
         }
     }
     review.title = proposal.title.clone().unwrap_or_else(|| title_of(&review.steps));
     review.blocked = obstacle(connections, &review);
 
-    // Our rules can be wrong about a cluster, and an object may have had its fault for years.
+    // The user may override errors: our rules can be wrong, and the error may be older than this change.
     let errors = review.findings.iter().any(|finding| finding.severity == Severity::Error);
     if review.blocked.is_none() && errors && !proposal.choices.contains_key(IGNORE_FINDINGS) {
         review.blocked = Some("The draft has errors.".to_owned());
@@ -212,22 +212,22 @@ fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewSte
     let mut note = |level, text: &str| notes.push(Note::new(level, text));
 
     let check = match checked {
-        Checked::Passed(outcome) => {
+        DryRun::Passed(outcome) => {
             outcome.warnings.iter().for_each(|warning| note(NoteLevel::Warning, warning));
             if verb == StepVerb::Update && diff.before == diff.after && planned.clashes.is_empty() {
                 note(NoteLevel::Info, "The server would store the object just as it is now.");
             }
             ServerCheck::Passed
         }
-        Checked::Refused(_) if planned.name_taken => ServerCheck::Refused,
-        Checked::Refused(cause) if evicts(&planned.step.operation) => {
+        DryRun::Refused(_) if planned.name_taken => ServerCheck::Refused,
+        DryRun::Refused(cause) if evicts(&planned.step.operation) => {
             note(
                 NoteLevel::Warning,
                 &format!("{cause} This pod stays unless that changes, and the others are evicted."),
             );
             ServerCheck::Refused
         }
-        Checked::Refused(cause) => {
+        DryRun::Refused(cause) => {
             note(NoteLevel::Refusal, &cause.message);
             if cause.code == ErrorCode::FieldConflict {
                 let offer = Offer::new(
@@ -241,19 +241,19 @@ fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewSte
             }
             ServerCheck::Refused
         }
-        Checked::Held(cause) => {
+        DryRun::Held(cause) => {
             note(
                 NoteLevel::Warning,
                 &format!("{}. Applying waits until it is allowed.", cause.message.trim_end_matches('.')),
             );
             ServerCheck::Held
         }
-        Checked::Deferred => ServerCheck::Deferred,
-        Checked::Gone => {
+        DryRun::Deferred => ServerCheck::Deferred,
+        DryRun::Gone => {
             note(NoteLevel::Info, "It has gone already.");
             ServerCheck::Skipped
         }
-        Checked::Skipped => ServerCheck::Skipped,
+        DryRun::Skipped => ServerCheck::Skipped,
     };
     let mut offers: Vec<_> = offers.into_iter().map(ReviewOffer::Instead).collect();
     if let Some((reference, title)) = &proposal.owners[position] {

@@ -15,18 +15,18 @@ use crate::{Error, ErrorCode, Result};
 /// A busy controller can write an object's status several times in a row.
 const ATTEMPTS: usize = 8;
 
-/// An update or a delete is moved onto the current object where that does no more than was reviewed, so `step` ends
-/// as sent. Saved files are the exception: one that changed on disk is reviewed again.
+/// Sends a step. If the object has changed, an update or a delete is rebased onto it, provided that it then does no
+/// more than was reviewed, and `step` is left as it was sent. A file that changed on disk must be reviewed again.
 pub(super) async fn send(session: &Session, step: &mut Step, mode: Mode) -> Result<Outcome> {
-    let movable = step.operation.before().is_some() && session.can(Capability::Live);
+    let can_rebase = step.operation.before().is_some() && session.can(Capability::Live);
     let sent = async {
-        if movable && !session.can(Capability::Versions) {
-            move_onto_current(session, step).await?;
+        if can_rebase && !session.can(Capability::Versions) {
+            rebase(session, step).await?;
         }
         for _ in 1..ATTEMPTS {
             match session.connection.execute(step, mode).await {
-                Err(cause) if cause.code == ErrorCode::Conflict && movable && session.can(Capability::Versions) => {
-                    move_onto_current(session, step).await?;
+                Err(cause) if cause.code == ErrorCode::Conflict && can_rebase && session.can(Capability::Versions) => {
+                    rebase(session, step).await?;
                 }
                 other => return other,
             }
@@ -56,7 +56,7 @@ pub(super) fn changed_since_review(what: &str) -> Error {
     Error::new(ErrorCode::Conflict, format!("{what} since the review. Review it again."))
 }
 
-async fn move_onto_current(session: &Session, step: &mut Step) -> Result<()> {
+async fn rebase(session: &Session, step: &mut Step) -> Result<()> {
     let Some((key, reviewed)) = step.operation.key().zip(step.operation.before()) else { return Ok(()) };
     let current = session.connection.get_in_version(&step.kind, key, reviewed.value.stated("apiVersion")).await?;
     if current.value.at("metadata.uid") != reviewed.value.at("metadata.uid") {
@@ -64,12 +64,12 @@ async fn move_onto_current(session: &Session, step: &mut Step) -> Result<()> {
     }
     // Most often only the status has changed.
     let is_edited = editable(&current.value) != editable(&reviewed.value);
-    let mut moved = step.clone();
-    match &mut moved.operation {
+    let mut rebased = step.clone();
+    match &mut rebased.operation {
         Operation::Update { before, body, .. } => {
             let schema =
                 if is_edited { SchemaCache::default().of(session, &step.kind, &current.value).await } else { None };
-            // The body of a server-side apply is a dry run's answer, whose bookkeeping is no change of the user's.
+            // A server-side apply's body comes from a dry run, so strip the fields that the server set.
             let [base, mine] = [&before.value, &body.value]
                 .map(|side| if step.manifest.is_some() { editable(side) } else { side.clone() });
             let mut clashes = Vec::new();
@@ -92,17 +92,17 @@ async fn move_onto_current(session: &Session, step: &mut Step) -> Result<()> {
         }
         Operation::Create { .. } | Operation::Action { .. } => {}
     }
-    if erases_data(&moved) && (!erases_data(step) || is_edited) {
+    if erases_data(&rebased) && (!erases_data(step) || is_edited) {
         return Err(changed_since_review("This would erase stored data, and someone else has changed the object"));
     }
-    if moved.manifest.is_some() && is_edited && !applies_as_expected(session, &moved).await? {
+    if rebased.manifest.is_some() && is_edited && !applies_as_expected(session, &rebased).await? {
         return Err(changed_since_review("The file would now overwrite what someone else has changed"));
     }
-    *step = moved;
+    *step = rebased;
     Ok(())
 }
 
-/// Whether the server makes of a manifest just what the step's body says.
+/// Whether a dry run of the manifest gives exactly the step's body.
 async fn applies_as_expected(session: &Session, step: &Step) -> Result<bool> {
     let answer = session.connection.execute(step, Mode::DryRun).await?.after;
     Ok(answer.map(|body| editable(&body.value)) == step.operation.body().map(|body| editable(&body.value)))

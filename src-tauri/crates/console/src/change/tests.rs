@@ -55,14 +55,14 @@ impl Connection for Service {
     }
 }
 
-struct Scene {
+struct Fixture {
     console: Console,
     service: Arc<Service>,
     review: Review,
     data: tempfile::TempDir,
 }
 
-impl Scene {
+impl Fixture {
     /// With the review of setting `size` to 2.
     async fn new(reply: Option<Result<Outcome>>) -> Self {
         let data = tempfile::tempdir().unwrap();
@@ -83,13 +83,13 @@ impl Scene {
 
 #[tokio::test]
 async fn without_versions_an_update_reads_the_object_again() {
-    let merging = Scene::new(Some(Ok(Outcome::default()))).await;
+    let merging = Fixture::new(Some(Ok(Outcome::default()))).await;
     assert!(merging.review.notes[0].text.contains("no dry run") && merging.service.received.lock().is_empty());
     *merging.service.object.lock() = json!({"size": 1, "colour": "red"});
     merging.apply().await;
     assert_eq!(merging.service.received.lock()[0].operation.body().unwrap().value, json!({"size": 2, "colour": "red"}));
 
-    let clashing = Scene::new(Some(Ok(Outcome::default()))).await;
+    let clashing = Fixture::new(Some(Ok(Outcome::default()))).await;
     *clashing.service.object.lock() = json!({"size": 3});
     assert!(clashing.apply().await.steps[0].message.as_ref().unwrap().contains("changed size"));
     assert!(clashing.service.received.lock().is_empty());
@@ -97,28 +97,28 @@ async fn without_versions_an_update_reads_the_object_again() {
 
 #[tokio::test]
 async fn a_step_that_a_job_takes_on_is_accepted() {
-    let scene = Scene::new(Some(Ok(Outcome { job: Some(("Job".into(), "1".into())), ..Outcome::default() }))).await;
-    assert_eq!(scene.apply().await.state, ChangeState::Accepted);
+    let fixture = Fixture::new(Some(Ok(Outcome { job: Some(("Job".into(), "1".into())), ..Outcome::default() }))).await;
+    assert_eq!(fixture.apply().await.state, ChangeState::Accepted);
 }
 
 #[tokio::test]
 async fn a_step_whose_answer_is_lost_is_not_sent_again() {
-    let scene = Scene::new(Some(Err(Error::new(ErrorCode::OutcomeUnknown, "No answer.")))).await;
-    let change = scene.apply().await;
-    assert_eq!((change.state, scene.service.received.lock().len()), (ChangeState::Unknown, 1));
-    assert!(scene.console.changes.propose_continue(&change.id).await.unwrap().notes[0].text.contains("was lost"));
+    let fixture = Fixture::new(Some(Err(Error::new(ErrorCode::OutcomeUnknown, "No answer.")))).await;
+    let change = fixture.apply().await;
+    assert_eq!((change.state, fixture.service.received.lock().len()), (ChangeState::Unknown, 1));
+    assert!(fixture.console.changes.propose_continue(&change.id).await.unwrap().notes[0].text.contains("was lost"));
 }
 
 #[tokio::test]
 async fn a_step_is_journalled_before_it_is_sent() {
-    let scene = Scene::new(None).await;
-    let id = scene.console.changes.apply(&scene.review.id, &[]).await.unwrap();
-    scene.service.reached.notified().await;
-    assert_eq!(scene.console.history.get(&id).await.unwrap().steps[0].state, StepState::Sending);
+    let fixture = Fixture::new(None).await;
+    let id = fixture.console.changes.apply(&fixture.review.id, &[]).await.unwrap();
+    fixture.service.reached.notified().await;
+    assert_eq!(fixture.console.history.get(&id).await.unwrap().steps[0].state, StepState::Sending);
     let second_instance =
-        Console::open(Config { data_dir: scene.data.path().into(), kubeconfigs: Vec::new() }).await.unwrap();
+        Console::open(Config { data_dir: fixture.data.path().into(), kubeconfigs: Vec::new() }).await.unwrap();
     assert_eq!(second_instance.history.get(&id).await.unwrap().steps[0].state, StepState::Sending);
     // As a crash would, this lifts the lock and journals nothing.
-    scene.console.changes.journal.running.remove(&id);
+    fixture.console.changes.journal.running.remove(&id);
     assert_eq!(second_instance.history.get(&id).await.unwrap().steps[0].state, StepState::Unknown);
 }

@@ -51,7 +51,7 @@ impl MarkedClusters {
         }
     }
 
-    /// Sets a cluster's marks at all of its addresses, and returns the identities that it is known by.
+    /// Sets a cluster's marks at all of its addresses, and returns all of its recorded identities.
     pub async fn set(
         &self,
         database: &Database,

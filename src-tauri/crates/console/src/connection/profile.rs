@@ -27,13 +27,14 @@ pub enum Colour {
     Pink,
 }
 
+/// A listed connection: its target and its settings.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Profile {
     pub id: ConnectionId,
     pub name: String,
     pub target: Target,
-    /// Where it leads, for people: a server or a path.
+    /// The server's URL or the folder's path, for display.
     pub address: String,
     pub colour: Colour,
     pub read_only: bool,
@@ -71,7 +72,7 @@ impl Profile {
             name: name.into(),
             target,
             address: address.into(),
-            // Red and amber are left for the user to mean something by.
+            // Red and amber are never assigned, so that users can keep them for warnings.
             colour: [Blue, Teal, Green, Violet, Pink][usize::from(hash[0]) % 5],
             read_only: false,
             production: false,
@@ -110,6 +111,7 @@ impl Profile {
         })
     }
 
+    /// The part that the user may change.
     pub fn settings(&self) -> ConnectionSettings {
         let Self { name, colour, read_only, production, namespaces, .. } = self.clone();
         ConnectionSettings { name, colour, read_only, production, namespaces }

@@ -20,7 +20,7 @@ pub struct NewServer {
     pub namespace: String,
 }
 
-/// Nothing is stored unless the server accepts the token. Adding the same server again replaces its token.
+/// Adds a cluster, if it accepts the token. Adding the same server again replaces its token.
 pub async fn add_server(connections: &Connections, server: NewServer) -> Result<ConnectionId> {
     let typed = server.url.trim();
     let url = Http::address(&if typed.contains("://") { typed.to_owned() } else { format!("https://{typed}") })?;

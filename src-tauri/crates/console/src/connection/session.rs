@@ -14,7 +14,7 @@ use tokio::sync::watch;
 use super::usage_history::UsageHistory;
 use crate::store::Store;
 
-/// Past this, a snapshot is given as it is, with its unfinished kinds marked as loading.
+/// How long a snapshot waits for its kinds. Those that are not ready by then are marked as loading.
 const LOADING_TIMEOUT: Duration = Duration::from_secs(20);
 /// A connection is "reconnecting" for this long, and "stale" after it.
 pub(crate) const RECONNECTING: Duration = Duration::from_secs(8);
@@ -87,10 +87,12 @@ impl Session {
         self.connection.status().borrow().clone()
     }
 
+    /// The Kubernetes cluster that the connection reached, if it is to one.
     pub fn cluster(&self) -> Option<ClusterIdentity> {
         self.connection.status().borrow().cluster.clone()
     }
 
+    /// The kind's description, if the connection serves it.
     pub fn served(&self, kind: &str) -> Option<KindInfo> {
         self.status().kinds.iter().find(|info| info.id == kind).cloned()
     }
@@ -102,7 +104,7 @@ impl Session {
         lease.snapshot()
     }
 
-    /// Passes the connection's changes on, until it closes.
+    /// Notifies `changed` of every change to the connection's status, until it closes.
     pub(super) fn report_to(&self, changed: watch::Sender<()>) {
         let (mut status, since) = (self.connection.status(), self.failing_since.clone());
         tokio::spawn(async move {

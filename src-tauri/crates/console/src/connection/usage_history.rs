@@ -1,4 +1,4 @@
-//! The recent past of usage. The metrics API knows only the present, so the past is what we have seen of it.
+//! Recent usage readings. The metrics API serves only the current one, so we record them as they come.
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock, Weak};
@@ -10,13 +10,13 @@ use qd_spec::{Entry, Key};
 
 use crate::store::Store;
 
-/// Seconds.
+/// How far back readings are kept, in seconds.
 pub(crate) const SPAN: i64 = 30 * 60;
-/// For all the objects of a kind together: a large cluster gets a shorter past, not more memory.
-const MOST_READINGS: usize = 250_000;
-const LOOK_EVERY: Duration = Duration::from_secs(7);
+/// The limit for all objects of a kind together, so a large cluster gets a shorter history.
+const MAX_READINGS: usize = 250_000;
+const POLL_INTERVAL: Duration = Duration::from_secs(7);
 
-/// Each object's readings, oldest first. Their total has no key.
+/// Each object's readings, oldest first. The key `None` holds the total.
 type Series = HashMap<Option<Key>, Vec<Reading>>;
 
 #[derive(Default)]
@@ -28,7 +28,7 @@ pub(crate) struct UsageHistory {
 }
 
 impl UsageHistory {
-    /// From now until the session closes. Pods are many, so they are recorded only while some view follows them.
+    /// Records readings until the session closes. Pods are many, so they are recorded only while a view follows them.
     pub(crate) fn record(self: &Arc<Self>, store: &Arc<Store>) {
         self.recording.get_or_init(|| {
             let nodes = store.lease(&[NODE_METRICS]);
@@ -37,7 +37,7 @@ impl UsageHistory {
                 while let Some(store) = store.upgrade() {
                     [NODE_METRICS, POD_METRICS].into_iter().for_each(|metrics| history.catch_up(&store, metrics));
                     drop(store);
-                    tokio::time::sleep(LOOK_EVERY).await;
+                    tokio::time::sleep(POLL_INTERVAL).await;
                 }
                 drop(nodes);
             });
@@ -61,7 +61,7 @@ impl UsageHistory {
     fn add(&self, metrics: &'static str, entries: &[Arc<Entry>]) {
         let readings = entries.iter().filter_map(|entry| Some((Some(entry.key.clone()), *entry.summary::<Reading>()?)));
         let total = Reading::total(readings.clone().map(|(_, reading)| reading));
-        let share = (MOST_READINGS / entries.len().max(1)).max(4);
+        let share = (MAX_READINGS / entries.len().max(1)).max(4);
         let mut series = self.series.lock();
         let mut before = series.remove(metrics).unwrap_or_default();
         let extended = |(key, reading): (Option<Key>, Reading)| {

@@ -20,8 +20,8 @@ use crate::view::{ViewId, Views};
 use crate::{Error, Result};
 
 /// How long a new connection is held while there is no pod to take it.
-const WAIT_FOR_POD: Duration = Duration::from_secs(30);
-const LOOK_AGAIN: Duration = Duration::from_millis(250);
+const POD_TIMEOUT: Duration = Duration::from_secs(30);
+const RECHECK_INTERVAL: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -62,7 +62,7 @@ pub(super) async fn start(
 ) -> Result<ForwardView> {
     let (port, local) = (parse_port(port)?, (!local.trim().is_empty()).then(|| parse_port(local)).transpose()?);
     let session = connections.writable_session(&reference.connection).await?;
-    let set = PodSet::of(&session, reference).await?.with_successors(&session).await;
+    let set = PodSet::of(&session, reference).await?.with_replacements(&session).await;
     let title = format!("{} {}/{}", reference.kind.name(), set.namespace, set.subject.text("metadata.name"));
     let target = if reference.kind == SERVICE { service_target(&set.subject, port)? } else { Target::Number(port) };
     let listener = listen(port, local).await?;
@@ -97,8 +97,8 @@ struct ListedRow {
 }
 
 impl ListedRow {
-    fn show(&self, pod: Option<&Entry>, connections: usize, trouble: Option<&Error>) {
-        let (health, status) = match (pod, trouble) {
+    fn show(&self, pod: Option<&Entry>, connections: usize, error: Option<&Error>) {
+        let (health, status) = match (pod, error) {
             (None, _) => (Health::Warning, "Waiting for a pod".to_owned()),
             (_, Some(cause)) => (Health::Failing, cause.message.clone()),
             _ => (Health::Healthy, "Active".to_owned()),
@@ -129,24 +129,24 @@ async fn serve(session: &Arc<Session>, set: &PodSet, target: Target, listener: T
     let mut lease = session.store.lease(&[POD]);
     lease.loaded().await;
     let chosen = watch::Sender::new(set.pick(&lease.snapshot(), None));
-    let (mut connections, mut trouble, mut next_look) = (JoinSet::new(), None, Instant::now());
+    let (mut connections, mut error, mut next_check) = (JoinSet::new(), None, Instant::now());
     loop {
-        row.show(chosen.borrow().as_deref(), connections.len(), trouble.as_ref());
+        row.show(chosen.borrow().as_deref(), connections.len(), error.as_ref());
         tokio::select! {
             accepted = listener.accept() => match accepted {
-                Ok((local, _)) => drop(connections.spawn(carry(session.clone(), chosen.subscribe(), target.clone(), local))),
+                Ok((local, _)) => drop(connections.spawn(relay(session.clone(), chosen.subscribe(), target.clone(), local))),
                 Err(cause) => {
-                    trouble = Some(Error::failed(format!("A connection was not accepted: {cause}.")));
-                    sleep(LOOK_AGAIN).await;
+                    error = Some(Error::failed(format!("A connection was not accepted: {cause}.")));
+                    sleep(RECHECK_INTERVAL).await;
                 }
             },
-            Some(ended) = connections.join_next() => trouble = ended.ok().and_then(Result::err),
-            () = async { sleep_until(next_look).await; lease.changed().await } => {
-                next_look = Instant::now() + LOOK_AGAIN;
+            Some(ended) = connections.join_next() => error = ended.ok().and_then(Result::err),
+            () = async { sleep_until(next_check).await; lease.changed().await } => {
+                next_check = Instant::now() + RECHECK_INTERVAL;
                 let before = chosen.borrow().clone();
                 let pod = set.pick(&lease.snapshot(), before.as_ref().map(|pod| &pod.key));
                 if pod.as_ref().map(|pod| &pod.meta.uid) != before.as_ref().map(|pod| &pod.meta.uid) {
-                    trouble = None;
+                    error = None;
                     chosen.send_replace(pod);
                 }
             }
@@ -154,13 +154,13 @@ async fn serve(session: &Arc<Session>, set: &PodSet, target: Target, listener: T
     }
 }
 
-async fn carry(
+async fn relay(
     session: Arc<Session>,
     mut chosen: watch::Receiver<Option<Arc<Entry>>>,
     target: Target,
     local: TcpStream,
 ) -> Result<()> {
-    let waited = timeout(WAIT_FOR_POD, chosen.wait_for(Option::is_some)).await;
+    let waited = timeout(POD_TIMEOUT, chosen.wait_for(Option::is_some)).await;
     let pod = waited.ok().and_then(|pod| pod.ok()?.clone()).ok_or_else(|| Error::failed("No pod became ready."))?;
     let port = match target {
         Target::Number(port) => port,

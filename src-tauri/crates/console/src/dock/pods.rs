@@ -34,8 +34,8 @@ impl PodSet {
         Ok(Self { namespace: subject.text("metadata.namespace").to_owned(), subject, named, selector })
     }
 
-    /// Widens one pod to those that its controller may put in its place.
-    pub async fn with_successors(mut self, session: &Session) -> Self {
+    /// Extends a single pod's set to the pods that its controller may replace it with.
+    pub async fn with_replacements(mut self, session: &Session) -> Self {
         let mut owner = self.named.as_ref().and_then(|_| Meta::kubernetes(&self.subject).owner);
         // A pod's ReplicaSet, then that one's Deployment.
         for _ in 0..2 {
@@ -58,7 +58,7 @@ impl PodSet {
         })
     }
 
-    /// The pod that was asked for by name, ready or not; else a ready one, `current` for as long as it lasts.
+    /// Picks the pod that was asked for by name, ready or not. Otherwise it picks a ready one, preferring `current`.
     pub fn pick(&self, snapshot: &Snapshot, current: Option<&Key>) -> Option<Arc<Entry>> {
         let usable = self.members(snapshot).filter(|pod| {
             let runs = |summary: &PodSummary| {

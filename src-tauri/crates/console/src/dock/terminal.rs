@@ -101,7 +101,7 @@ async fn choose_pod(session: &Session, reference: &Reference) -> Result<(Key, Va
     Ok((pod.key.clone(), pods::fetch(session, &KindId::from(POD), &pod.key).await?))
 }
 
-/// As kubectl chooses it.
+/// The container that kubectl would choose.
 fn default_container(pod: &Value) -> String {
     let named = pod.at("metadata.annotations")["kubectl.kubernetes.io/default-container"].text("");
     let names = pods::container_names(pod);

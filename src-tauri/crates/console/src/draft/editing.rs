@@ -46,16 +46,16 @@ pub struct DraftReply {
 impl Draft {
     /// Makes one change. `seen` is the revision that the user was looking at.
     pub(super) fn change(&mut self, seen: u32, change: DraftChange) -> Result<()> {
-        let (before, stale) = (self.revision, seen < self.reshaped);
-        let overtaken = || Error::new(ErrorCode::Conflict, "The draft changed meanwhile. Try that again.");
+        let (before, stale) = (self.revision, seen < self.last_reshape);
+        let conflict = || Error::new(ErrorCode::Conflict, "The draft changed meanwhile. Try that again.");
         let keeps_places = matches!(&change, DraftChange::Field { action, .. } if !matches!(action, FormAction::Remove | FormAction::Raise));
         match change {
             DraftChange::Field { action: FormAction::Remove | FormAction::Raise, .. } | DraftChange::Edits { .. }
                 if stale =>
             {
-                return Err(overtaken());
+                return Err(conflict());
             }
-            DraftChange::Text { .. } if seen != self.revision => return Err(overtaken()),
+            DraftChange::Text { .. } if seen != self.revision => return Err(conflict()),
             DraftChange::Field { document, field, action } => {
                 let edits = self.edits_of(document as usize, &field, &action)?;
                 self.edit(document, &edits, matches!(action, FormAction::Input { .. }).then_some(&field))?;
@@ -76,15 +76,15 @@ impl Draft {
             }
         }
         if self.revision != before && !keeps_places {
-            self.reshaped = self.revision;
+            self.last_reshape = self.revision;
         }
         Ok(())
     }
 
     fn edits_of(&self, document: usize, field: &str, action: &FormAction) -> Result<Vec<Edit>> {
         let object = self.objects.get(document).ok_or_else(|| Error::invalid("This document is gone."))?;
-        let form = Form::of(object, &self.known.schemas);
-        form.edits(&self.known.context(&self.body, object), field, action)
+        let form = Form::of(object, &self.lookups.schemas);
+        form.edits(&self.lookups.context(&self.body, object), field, action)
             .map_err(|cause| Error::invalid(cause.to_string()))
     }
 

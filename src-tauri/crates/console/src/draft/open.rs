@@ -40,7 +40,7 @@ impl OpenDrafts {
         for (_, other) in self.all() {
             let mut other = other.lock();
             if other.viewers == 0 {
-                other.known.schemas.clear();
+                other.lookups.schemas.clear();
             }
         }
         Ok(Viewer(draft))
@@ -74,7 +74,7 @@ impl Drop for Viewer {
         draft.viewers -= 1;
         // The snapshot holds whole lists, which go out of date. The schemas stay for edits that are still in flight.
         if draft.viewers == 0 {
-            (draft.known.snapshot, draft.known.connected) = (Snapshot::default(), false);
+            (draft.lookups.snapshot, draft.lookups.connected) = (Snapshot::default(), false);
         }
     }
 }

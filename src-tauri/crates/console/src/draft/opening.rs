@@ -131,7 +131,7 @@ impl Body {
     }
 }
 
-/// The name is typed into the form, so that whatever follows a name there follows it here too.
+/// Renames the copy through its form, so that fields which follow the name, such as selectors, change with it.
 fn renamed_copy(copy: &Object, text: Option<&str>) -> manifest::Result<String> {
     let text = text.map_or_else(|| Ok(manifest::write(&copy.value)), |text| manifest::update(text, 0, &copy.value))?;
     let form = Form::of(copy, &Schemas::new());

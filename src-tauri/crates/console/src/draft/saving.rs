@@ -17,7 +17,7 @@ use crate::storage::{Database, Vault};
 use crate::{Error, Result};
 
 /// How soon a save that failed is tried again.
-const RETRY: Duration = Duration::from_secs(2);
+const RETRY_DELAY: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
 pub struct DraftSummary {
@@ -100,7 +100,7 @@ impl DraftStorage {
                 if storage.save(&id).await.is_none() {
                     return;
                 }
-                tokio::time::sleep(RETRY).await;
+                tokio::time::sleep(RETRY_DELAY).await;
             }
         });
     }

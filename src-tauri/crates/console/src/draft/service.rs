@@ -13,7 +13,7 @@ use super::opening::{self, DraftSource};
 use super::saving::{DraftStorage, DraftSummary, summary};
 use super::state::{Body, Draft, DraftId, Keeping, placed};
 use super::view::{DraftView, name_of};
-use super::watching::{self, CALM};
+use super::watching::{self, REDRAW_INTERVAL};
 use crate::connection::Connections;
 use crate::storage::{Database, Vault};
 use crate::view::{ViewId, Views};
@@ -92,7 +92,7 @@ impl Drafts {
     pub fn complete(&self, id: &DraftId, before: &str, after: &str) -> Result<Completions> {
         let draft = self.open.get(id)?;
         let draft = draft.lock();
-        Ok(schema::complete(&[before, after].concat(), before.len(), draft.body.kind.as_ref(), &draft.known.schemas))
+        Ok(schema::complete(&[before, after].concat(), before.len(), draft.body.kind.as_ref(), &draft.lookups.schemas))
     }
 
     /// The draft's connection and its last readable documents, each with the namespace that it would be created in.
@@ -142,7 +142,7 @@ impl Drafts {
                 let mut listed: Vec<_> = open.chain(sealed.clone()).filter(|it| it.connection == connection).collect();
                 listed.sort_by(|a, b| (&b.updated, &a.title).cmp(&(&a.updated, &b.title)));
                 sink(listed);
-                let (next, ()) = tokio::join!(changed.changed(), tokio::time::sleep(CALM));
+                let (next, ()) = tokio::join!(changed.changed(), tokio::time::sleep(REDRAW_INTERVAL));
                 if next.is_err() {
                     return;
                 }

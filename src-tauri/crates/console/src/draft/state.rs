@@ -15,11 +15,11 @@ use tokio::sync::watch;
 
 use crate::{Error, Result};
 
-/// More than any API server stores in one object, and little enough to check at every key.
-const MOST_BYTES: usize = 8 << 20;
+/// More than an API server stores in one object, and small enough to validate on every keystroke.
+const MAX_BYTES: usize = 8 << 20;
 const UNDO_STEPS: usize = 200;
 /// Typing in one place with no longer pause than this is undone as one step.
-const ONE_STEP: Duration = Duration::from_millis(1200);
+const UNDO_GROUP_TIMEOUT: Duration = Duration::from_millis(1200);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub struct DraftId(pub(super) String);
@@ -50,7 +50,7 @@ pub enum Keeping {
 pub(super) struct Body {
     pub connection: ConnectionId,
     pub text: String,
-    /// A draft that still reads like this holds no work, and is not kept.
+    /// The text that it started with. A draft that still has this text is not stored.
     pub untouched: String,
     pub bases: Vec<Base>,
     /// The kind of those documents that state none.
@@ -60,9 +60,9 @@ pub(super) struct Body {
     pub cluster: Option<ClusterIdentity>,
 }
 
-/// What is known so far of the connection.
+/// The objects and schemas loaded from the connection so far.
 #[derive(Clone, Default)]
-pub(super) struct Known {
+pub(super) struct Lookups {
     pub snapshot: Snapshot,
     pub connected: bool,
     pub schemas: Schemas,
@@ -79,21 +79,21 @@ pub(super) struct Refusal {
 pub(super) struct Draft {
     pub body: Body,
     pub revision: u32,
-    /// The last revision that may have moved fields or items about.
-    pub reshaped: u32,
-    /// As of the last text that could be read.
+    /// The last revision that may have moved fields or list items.
+    pub last_reshape: u32,
+    /// The documents of the last text that could be parsed.
     pub objects: Arc<[Object]>,
     pub unreadable: Option<manifest::Error>,
     pub shown: usize,
     pub refusals: Vec<Refusal>,
-    pub known: Known,
+    pub lookups: Lookups,
     pub keeping: Keeping,
     /// Seconds since 1970.
     pub updated: i64,
     pub opened: Instant,
     pub viewers: usize,
-    pub undone: Vec<String>,
-    pub earlier: VecDeque<String>,
+    pub redo_stack: Vec<String>,
+    pub undo_stack: VecDeque<String>,
     /// Ticks whenever the view may have changed.
     pub changed: watch::Sender<()>,
     typing: Option<(String, Instant)>,
@@ -104,18 +104,18 @@ impl Draft {
         let mut draft = Self {
             body,
             revision: 0,
-            reshaped: 0,
+            last_reshape: 0,
             objects: Arc::default(),
             unreadable: None,
             shown: 0,
             refusals: Vec::new(),
-            known: Known::default(),
+            lookups: Lookups::default(),
             keeping,
             updated,
             opened: Instant::now(),
             viewers: 0,
-            undone: Vec::new(),
-            earlier: VecDeque::new(),
+            redo_stack: Vec::new(),
+            undo_stack: VecDeque::new(),
             changed: watch::Sender::new(()),
             typing: None,
         };
@@ -127,8 +127,8 @@ impl Draft {
         self.body.text != self.body.untouched
     }
 
-    pub fn learn(&mut self, news: impl FnOnce(&mut Known)) {
-        news(&mut self.known);
+    pub fn update_lookups(&mut self, update: impl FnOnce(&mut Lookups)) {
+        update(&mut self.lookups);
         self.changed.send_replace(());
     }
 
@@ -137,27 +137,28 @@ impl Draft {
         if text == self.body.text {
             return;
         }
-        let goes_on = self.typing.as_ref().is_some_and(|(last, at)| Some(&**last) == place && at.elapsed() < ONE_STEP);
+        let continues =
+            self.typing.as_ref().is_some_and(|(last, at)| Some(&**last) == place && at.elapsed() < UNDO_GROUP_TIMEOUT);
         let before = self.replace(text);
-        if !goes_on {
-            self.earlier.drain(..self.earlier.len().saturating_sub(UNDO_STEPS - 1));
-            self.earlier.push_back(before);
+        if !continues {
+            self.undo_stack.drain(..self.undo_stack.len().saturating_sub(UNDO_STEPS - 1));
+            self.undo_stack.push_back(before);
         }
-        self.undone.clear();
+        self.redo_stack.clear();
         self.typing = place.map(|place| (place.to_owned(), Instant::now()));
     }
 
     pub fn undo(&mut self) {
-        if let Some(text) = self.earlier.pop_back() {
+        if let Some(text) = self.undo_stack.pop_back() {
             let undone = self.replace(text);
-            self.undone.push(undone);
+            self.redo_stack.push(undone);
         }
     }
 
     pub fn redo(&mut self) {
-        if let Some(text) = self.undone.pop() {
+        if let Some(text) = self.redo_stack.pop() {
             let before = self.replace(text);
-            self.earlier.push_back(before);
+            self.undo_stack.push_back(before);
         }
     }
 
@@ -202,7 +203,7 @@ impl Body {
     }
 }
 
-impl Known {
+impl Lookups {
     pub fn context<'a>(&'a self, body: &Body, object: &'a Object) -> Context<'a> {
         let default_namespace = self.site.default_namespace.as_deref().unwrap_or("default");
         Context {
@@ -215,9 +216,9 @@ impl Known {
 }
 
 pub(super) fn check_size(bytes: usize) -> Result<()> {
-    if bytes <= MOST_BYTES {
+    if bytes <= MAX_BYTES {
         return Ok(());
     }
-    let limit = MOST_BYTES >> 20;
+    let limit = MAX_BYTES >> 20;
     Err(Error::invalid(format!("A draft holds at most {limit} MiB. To work with a larger file, open its folder.")))
 }

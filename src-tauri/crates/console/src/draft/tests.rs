@@ -1,3 +1,5 @@
+//! Drafts on a folder connection, driven as the editor drives them.
+
 use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -373,7 +375,7 @@ async fn a_draft_lets_go_of_the_connections_lists_with_its_last_view() {
     let desk = Desk::new().await;
     let id = desk.console.drafts.open(DraftSource::Edit { reference: desk.web() }).await.unwrap();
     let draft = desk.console.drafts.open.get(&id).unwrap();
-    let holds_lists = || draft.lock().known.snapshot.kinds().next().is_some();
+    let holds_lists = || draft.lock().lookups.snapshot.kinds().next().is_some();
     let mut views = Vec::new();
     for _ in 0..2 {
         let (sender, sent) = watch::channel(());
@@ -421,7 +423,7 @@ async fn a_left_draft_keeps_its_schema_only_until_another_is_shown() {
     first(&mut views, has_form).await;
     desk.console.views.close(view);
     while views.changed().await.is_ok() {}
-    let schemas = || desk.console.drafts.open.get(&id).unwrap().lock().known.schemas.len();
+    let schemas = || desk.console.drafts.open.get(&id).unwrap().lock().lookups.schemas.len();
     assert_eq!(schemas(), 1);
     desk.blank(POD).await;
     assert_eq!(schemas(), 0);

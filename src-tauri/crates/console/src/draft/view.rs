@@ -8,7 +8,7 @@ use serde::Serialize;
 use specta::Type;
 
 use super::retype;
-use super::state::{Body, Draft, Keeping, Known, placed};
+use super::state::{Body, Draft, Keeping, Lookups, placed};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -43,16 +43,16 @@ pub(super) struct Needs {
     pub objects: Vec<KindId>,
 }
 
-/// What drawing needs of a draft, copied so that typing goes on meanwhile.
-pub(super) struct Scene {
+/// A copy of what is needed to draw a draft, so that the draft is not locked while it is drawn.
+pub(super) struct DraftCopy {
     view: DraftView,
     body: Body,
     objects: Arc<[Object]>,
-    known: Known,
+    lookups: Lookups,
     refusals: Vec<Finding>,
 }
 
-impl Scene {
+impl DraftCopy {
     pub fn of(draft: &Draft) -> Self {
         let view = DraftView {
             revision: draft.revision,
@@ -68,12 +68,18 @@ impl Scene {
             sections: Vec::new(),
             findings: draft.unreadable.iter().map(validate::unreadable).collect(),
             holds_secrets: draft.objects.iter().any(|it| !plan::secret_fields(&it.kind, &it.value).is_empty()),
-            can_undo: !draft.earlier.is_empty(),
-            can_redo: !draft.undone.is_empty(),
+            can_undo: !draft.undo_stack.is_empty(),
+            can_redo: !draft.redo_stack.is_empty(),
             keeping: draft.keeping.clone(),
         };
         let refusals = draft.refusals.iter().map(|refusal| refusal.finding.clone()).collect();
-        Self { view, body: draft.body.clone(), objects: draft.objects.clone(), known: draft.known.clone(), refusals }
+        Self {
+            view,
+            body: draft.body.clone(),
+            objects: draft.objects.clone(),
+            lookups: draft.lookups.clone(),
+            refusals,
+        }
     }
 
     pub fn draw(mut self) -> (DraftView, Needs) {
@@ -88,7 +94,7 @@ impl Scene {
             own.extend(self.view.findings.iter().filter(|finding| finding.document == self.view.shown).cloned());
         }
         if let Some(object) = self.objects.get(self.view.shown as usize) {
-            let (form, context) = (Form::of(object, &self.known.schemas), self.known.context(&self.body, object));
+            let (form, context) = (Form::of(object, &self.lookups.schemas), self.lookups.context(&self.body, object));
             needs.objects.extend(form.reads(&context));
             self.view.sections = form.view(&context, &own);
             mask(&mut self.view.sections, &plan::secret_fields(&object.kind, &object.value));
@@ -101,10 +107,10 @@ impl Scene {
     }
 
     fn findings(&self) -> Vec<Finding> {
-        let Known { snapshot, connected, schemas, site } = &self.known;
+        let Lookups { snapshot, connected, schemas, site } = &self.lookups;
         let context = validate::Context { snapshot: connected.then_some(snapshot), schemas: Some(schemas) };
         let mut findings = validate::objects(&placed(&self.objects, site), context);
-        // The server's words for a mistake that is already explained add nothing.
+        // Leave out a server refusal where our own rules report the same field.
         let is_new = |refusal: &&Finding| {
             let mut here = findings.iter().filter(|own| own.document == refusal.document && own.path == refusal.path);
             !here.any(|own| own.severity == Severity::Error || own.rule == refusal.rule)
@@ -119,7 +125,7 @@ impl Scene {
     }
 }
 
-/// Whatever the kind counts as a secret is masked, whether or not its form thought of it.
+/// Masks every field that the kind counts as secret, even if its form does not mark it.
 fn mask(fields: &mut [FieldView], secrets: &[FieldPath]) {
     for field in fields {
         field.masked |= secrets.iter().any(|secret| field.path.starts_with(secret));

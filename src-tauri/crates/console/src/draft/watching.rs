@@ -10,34 +10,34 @@ use tokio::sync::watch;
 
 use super::open::Viewer;
 use super::state::Draft;
-use super::view::{DraftView, Needs, Scene};
+use super::view::{DraftCopy, DraftView, Needs};
 use crate::blocking;
 use crate::connection::{Connections, Session};
 use crate::view::deduplicated;
 
-/// What the user did not just do is drawn no more often than this.
-pub(super) const CALM: Duration = Duration::from_millis(300);
-const LONGEST_PAUSE: Duration = Duration::from_secs(15);
+/// The least time between redraws that the user's own edits did not cause.
+pub(super) const REDRAW_INTERVAL: Duration = Duration::from_millis(300);
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(15);
 
 /// Draws the draft for as long as it is viewed. The first view is sent whether or not the connection answers.
 pub(super) async fn follow(connections: Arc<Connections>, viewer: Viewer, sink: impl Fn(DraftView)) {
     let draft = viewer.draft();
     let (needs, needed) = watch::channel(Needs::default());
     let connection = draft.lock().body.connection.clone();
-    let learn = async {
+    let load = async {
         if let Ok(session) = connections.session(&connection).await {
-            learn(&session, draft, needed).await;
+            load_lookups(&session, draft, needed).await;
         }
     };
-    tokio::join!(draw(draft, needs, sink), learn);
+    tokio::join!(draw(draft, needs, sink), load);
 }
 
 async fn draw(draft: &Mutex<Draft>, needs: watch::Sender<Needs>, sink: impl Fn(DraftView)) {
     let mut changed = draft.lock().changed.subscribe();
     let mut sink = deduplicated(sink);
     loop {
-        let scene = Scene::of(&draft.lock());
-        let (view, needed) = blocking::run(move || scene.draw()).await;
+        let copy = DraftCopy::of(&draft.lock());
+        let (view, needed) = blocking::run(move || copy.draw()).await;
         needs.send_if_modified(|needs| std::mem::replace(needs, needed.clone()) != needed);
         sink(view);
         if changed.changed().await.is_err() {
@@ -46,8 +46,8 @@ async fn draw(draft: &Mutex<Draft>, needs: watch::Sender<Needs>, sink: impl Fn(D
     }
 }
 
-async fn learn(session: &Session, draft: &Mutex<Draft>, mut needed: watch::Receiver<Needs>) {
-    let mut learnt = Vec::new();
+async fn load_lookups(session: &Session, draft: &Mutex<Draft>, mut needed: watch::Receiver<Needs>) {
+    let mut loaded = Vec::new();
     loop {
         let needs = needed.borrow_and_update().clone();
         let mut lease = session.store.lease(&needs.objects);
@@ -55,36 +55,38 @@ async fn learn(session: &Session, draft: &Mutex<Draft>, mut needed: watch::Recei
             loop {
                 let snapshot = lease.snapshot();
                 let site = session.site();
-                draft.lock().learn(|known| (known.snapshot, known.site, known.connected) = (snapshot, site, true));
-                tokio::join!(lease.changed(), tokio::time::sleep(CALM));
+                draft.lock().update_lookups(|lookups| {
+                    (lookups.snapshot, lookups.site, lookups.connected) = (snapshot, site, true)
+                });
+                tokio::join!(lease.changed(), tokio::time::sleep(REDRAW_INTERVAL));
             }
         };
         tokio::select! {
-            _ = async { tokio::join!(objects, learn_schemas(session, draft, &needs.schemas, &mut learnt)) } => {}
+            _ = async { tokio::join!(objects, load_schemas(session, draft, &needs.schemas, &mut loaded)) } => {}
             next = needed.changed() => if next.is_err() { return },
         }
     }
 }
 
 /// A server publishes a new kind's schema some time after it starts to serve the kind, so we ask again.
-async fn learn_schemas(session: &Session, draft: &Mutex<Draft>, kinds: &[KindId], learnt: &mut Vec<KindId>) {
+async fn load_schemas(session: &Session, draft: &Mutex<Draft>, kinds: &[KindId], loaded: &mut Vec<KindId>) {
     if !session.can(Capability::Schemas) {
         return;
     }
-    let mut missing: Vec<_> = kinds.iter().filter(|kind| !learnt.contains(kind)).cloned().collect();
-    let mut pause = CALM;
+    let mut missing: Vec<_> = kinds.iter().filter(|kind| !loaded.contains(kind)).cloned().collect();
+    let mut pause = REDRAW_INTERVAL;
     while !missing.is_empty() {
         for kind in std::mem::take(&mut missing) {
             match session.connection.schema(&kind).await {
                 Ok(Some(schema)) => {
-                    learnt.push(kind.clone());
-                    draft.lock().learn(|known| drop(known.schemas.insert(kind, Arc::new(schema))));
+                    loaded.push(kind.clone());
+                    draft.lock().update_lookups(|lookups| drop(lookups.schemas.insert(kind, Arc::new(schema))));
                 }
                 _ if !schema::is_builtin(&kind) => missing.push(kind),
                 _ => {}
             }
         }
         tokio::time::sleep(pause).await;
-        pause = LONGEST_PAUSE.min(pause * 2);
+        pause = MAX_RETRY_DELAY.min(pause * 2);
     }
 }

@@ -40,6 +40,7 @@ pub struct DesignChoices {
 }
 
 impl DesignChoices {
+    /// The chart versions that the designer offers, each with its stacks.
     pub fn offered() -> Self {
         let choice = |text: &&str| {
             let version = Version::parse(text)?;
@@ -73,14 +74,14 @@ pub struct DesignPreview {
     pub remarks: Vec<String>,
 }
 
-type Worked = std::result::Result<Vec<Designed>, Vec<DesignProblem>>;
+type Resolved = std::result::Result<Vec<Designed>, Vec<DesignProblem>>;
 
-/// Works the design out among the parties of `scope` and of those that it installs to.
+/// Resolves the design against the existing parties of `scope` and of the connections that it installs to.
 async fn work_out(
     connections: &Connections,
     scope: &[ConnectionId],
     design: &FederationDesign,
-) -> Result<(Worked, Vec<String>)> {
+) -> Result<(Resolved, Vec<String>)> {
     let exchange = design.exchange.iter().filter(|_| design.through_exchange).map(|it| &it.connection);
     let targets: Vec<_> = design.parties.iter().map(|party| &party.connection).chain(exchange).collect();
     let (mut homes, mut sources) = (HashMap::new(), Vec::new());
@@ -117,6 +118,7 @@ async fn work_out(
     Ok((design.work_out(&parties(connections, &sources).await?, &home, ports, &mut new_password), remarks))
 }
 
+/// The graph and the specs that a design would lead to, among the parties of `scope`.
 pub async fn preview_design(
     connections: &Connections,
     scope: &[ConnectionId],
@@ -148,7 +150,7 @@ pub async fn preview_design(
     Ok(DesignPreview { problems: Vec::new(), graph, specs: specs.collect(), remarks })
 }
 
-/// The new parties come first, so that no existing one routes to a party that KubeFATE then refuses.
+/// Proposes the design. New parties come first, so that no existing one routes to a party that KubeFATE refuses.
 pub async fn propose_design(
     connections: &Connections,
     changes: &Changes,

@@ -67,6 +67,7 @@ fn placed(sources: &[(&Session, &Snapshot)]) -> Vec<Placed> {
     all.into_iter().map(|(placed, _)| placed).collect()
 }
 
+/// Follows the parties of several connections as one graph.
 pub fn watch_federation(
     connections: &Arc<Connections>,
     views: &Views,
@@ -122,7 +123,7 @@ fn gap(connections: &Connections, session: &Session, snapshot: &Snapshot) -> Opt
     what.map(|what| format!("The parties of {} {what}.", name_of(connections, &session.id)))
 }
 
-/// Every party of these connections, or an error: ids and ports cannot be chosen around parties that are unseen.
+/// Every party of these connections. It fails if some cannot be read, since new ids and ports could clash with theirs.
 pub(super) async fn parties(connections: &Connections, ids: &[ConnectionId]) -> Result<Vec<Placed>> {
     let mut read = Vec::new();
     for id in ids {
@@ -141,6 +142,7 @@ pub(super) async fn parties(connections: &Connections, ids: &[ConnectionId]) -> 
     Ok(placed(&read.iter().map(|(session, snapshot)| (&**session, snapshot)).collect::<Vec<_>>()))
 }
 
+/// Proposes the edits that fix a problem shown in the graph.
 pub async fn propose_repair(
     changes: &Changes,
     reference: Reference,

@@ -20,7 +20,7 @@ use crate::connection::{Connections, Profile};
 use crate::{Error, Result};
 
 /// FATE's own charts are about 30 kB.
-const LARGEST_CHART: u64 = 4 << 20;
+const MAX_CHART_BYTES: u64 = 4 << 20;
 
 #[derive(Deserialize, Type)]
 pub struct KubeFateLogin {
@@ -40,7 +40,7 @@ pub struct ServiceRecord {
     pub reference: Option<Reference>,
 }
 
-/// Remembers the connection only once the login has worked. Adding it again replaces its password.
+/// Adds a KubeFATE service, if the login works. Adding it again replaces its password.
 pub async fn add_kubefate(connections: &Connections, login: KubeFateLogin) -> Result<ConnectionId> {
     let url = Http::address(&login.address)?;
     let name = match login.name.trim() {
@@ -52,7 +52,7 @@ pub async fn add_kubefate(connections: &Connections, login: KubeFateLogin) -> Re
     connections.add_with_credential(Profile::new(name, url.as_str(), target), Some(Secret::new(login.password))).await
 }
 
-/// `objects` are those of a draft. Its Kubefate is not applied, only what it describes.
+/// Proposes the objects that a draft's Kubefate describes. The Kubefate itself is not applied.
 pub async fn propose_kubefate_install(
     connections: &Connections,
     changes: &Changes,
@@ -74,15 +74,17 @@ pub async fn propose_kubefate_install(
         .await
 }
 
+/// Proposes to stop a KubeFATE install job.
 pub async fn propose_stop_job(changes: &Changes, Reference { connection, kind, key }: Reference) -> Result<Review> {
     let stop = Intent::Action { connection, kind, key: Some(key), name: STOP.to_owned(), arguments: Value::Null };
     changes.propose_titled("Stop the install", vec![stop]).await
 }
 
+/// Proposes to upload a chart archive to KubeFATE.
 pub async fn propose_chart_upload(changes: &Changes, connection: ConnectionId, file: &Path) -> Result<Review> {
     let name = file.file_name().unwrap_or_default().to_string_lossy();
     let unreadable = |cause: std::io::Error| Error::invalid(format!("{name} cannot be read: {cause}."));
-    if tokio::fs::metadata(file).await.map_err(unreadable)?.len() > LARGEST_CHART {
+    if tokio::fs::metadata(file).await.map_err(unreadable)?.len() > MAX_CHART_BYTES {
         return Err(Error::invalid(format!("{name} is over 4 MiB, far more than any FATE chart.")));
     }
     let archive = tokio::fs::read(file).await.map_err(unreadable)?;
@@ -103,11 +105,13 @@ pub async fn party_containers(connections: &Connections, party: &Reference) -> R
     Ok(found.flat_map(|(_, it)| it.status.entries("workloads.containers")).map(|(name, _)| name.to_owned()).collect())
 }
 
+/// The last lines of the log of one of a party's containers.
 pub async fn party_log(connections: &Connections, party: &Reference, container: &str) -> Result<String> {
     const LINES: u32 = 200;
     connections.session(&party.connection).await?.connection.read_log(&party.kind, &party.key, container, LINES).await
 }
 
+/// The KubeFATE cluster and job that a FateCluster's status names.
 pub async fn service_records(connections: &Connections, cluster: &Reference) -> Result<Vec<ServiceRecord>> {
     let body = connections.session(&cluster.connection).await?.connection.get(&cluster.kind, &cluster.key).await?;
     let is_paired = |profile: &Profile| profile.target.partner() == Some(&cluster.connection);

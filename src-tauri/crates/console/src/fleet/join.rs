@@ -1,4 +1,4 @@
-//! Joining a cluster from a kubeconfig context. Its credentials go from the file to the host without passing the window.
+//! Joining a cluster from a kubeconfig context. Its credentials go from the file to the host, never to the window.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use qd_connect::kubernetes::{LastingCredentials, lasting_credentials};
@@ -28,6 +28,7 @@ pub struct JoinRequest {
     pub taints: String,
 }
 
+/// Proposes the Secret and the FederatedCluster that join a context's cluster to the fleet on `host`.
 pub async fn propose_join(
     connections: &Connections,
     changes: &Changes,

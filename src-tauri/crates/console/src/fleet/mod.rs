@@ -21,7 +21,7 @@ use crate::view::ViewId;
 use crate::{Error, Result, blocking};
 
 /// The kinds whose edits can move other objects.
-const STEERING: &[&str] = &[ka::CLUSTER, ka::POLICY, ka::CLUSTER_POLICY, ka::PROFILE];
+const SCHEDULING_KINDS: &[&str] = &[ka::CLUSTER, ka::POLICY, ka::CLUSTER_POLICY, ka::PROFILE];
 
 /// What writing some objects would do in the fleet.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Type)]
@@ -34,21 +34,25 @@ pub struct FleetOutlook {
 
 impl FleetOutlook {
     fn new(snapshot: &Snapshot, settings: Settings, saved: &[Object], deleted: &[Object], shown: &[Object]) -> Self {
-        let steers = |object: &Object| STEERING.contains(&&*object.kind);
-        let steering: Vec<_> =
-            saved.iter().filter(|object| steers(object) && object.kind != ka::CLUSTER).cloned().collect();
-        let changed = snapshot.with(&steering);
+        let affects_scheduling = |object: &Object| SCHEDULING_KINDS.contains(&&*object.kind);
+        let policies: Vec<_> =
+            saved.iter().filter(|object| affects_scheduling(object) && object.kind != ka::CLUSTER).cloned().collect();
+        let changed = snapshot.with(&policies);
         let fleet = Fleet::new(&changed, settings);
         let workloads =
             shown.iter().filter(|object| ka::gets_fleet_preview(object, snapshot) || was_federated(object, snapshot));
         Self {
             previews: workloads.map(|object| FleetPreview::new(&fleet, &Workload::read(&object.value))).collect(),
-            impact: shown.iter().chain(deleted).any(steers).then(|| impact_of(snapshot, settings, saved, deleted)),
+            impact: shown
+                .iter()
+                .chain(deleted)
+                .any(affects_scheduling)
+                .then(|| impact_of(snapshot, settings, saved, deleted)),
         }
     }
 }
 
-/// Taking a workload's policy away withdraws it, which the preview must show.
+/// Whether the stored workload names a policy. Removing that withdraws the workload, which the preview must show.
 fn was_federated(object: &Object, snapshot: &Snapshot) -> bool {
     snapshot.entries(&object.kind).iter().any(|entry| entry.named_key() == object.key && entry.federated.is_some())
 }
@@ -82,6 +86,7 @@ async fn watch_in_fleet<T: Clone + PartialEq + Send + 'static>(
     connections.watch(connection, &kinds, move |snapshot| compute(snapshot, settings(snapshot, live)), sink).await
 }
 
+/// Follows the fleet's workloads that match the search.
 pub async fn watch_workloads(
     connections: &Connections,
     connection: &ConnectionId,
@@ -92,7 +97,7 @@ pub async fn watch_workloads(
     watch_in_fleet(connections, connection, &[], list, sink).await
 }
 
-/// `None` for an object that names no policy.
+/// Follows a stored workload's placement, which is `None` if it names no policy.
 pub async fn watch_preview(
     connections: &Connections,
     reference: Reference,
@@ -106,6 +111,7 @@ pub async fn watch_preview(
     watch_in_fleet(connections, &connection, &[&reference.kind], preview, sink).await
 }
 
+/// Follows how the fleet's placements would change if member clusters changed.
 pub async fn watch_what_if(
     connections: &Connections,
     connection: &ConnectionId,
@@ -116,7 +122,7 @@ pub async fn watch_what_if(
         .await
 }
 
-/// For one document of a draft as it stands, with the draft's other documents taken as saved.
+/// Previews one document of a draft as it is now, as if the draft's other documents were saved.
 pub async fn watch_draft(
     connections: &Connections,
     drafts: &Drafts,
@@ -131,7 +137,7 @@ pub async fn watch_draft(
     watch_in_fleet(connections, &connection, &[], outlook, sink).await
 }
 
-/// For the writes of a review that go to one connection.
+/// Previews the writes of a review that go to one connection.
 pub async fn preview_review(
     connections: &Connections,
     changes: &Changes,

@@ -60,7 +60,7 @@ impl StepDiff {
     }
 }
 
-/// `answer` with the fields that only `sent` has. Its lists stay, with whatever a webhook has added to them.
+/// Adds to `answer` the fields that only `sent` has. Its lists are kept, with whatever a webhook added to them.
 fn with_missing(mut answer: Value, sent: &Value) -> Value {
     if let (Value::Object(fields), Value::Object(sent)) = (&mut answer, sent) {
         for (key, value) in sent.iter().filter(|(_, value)| !value.is_null()) {

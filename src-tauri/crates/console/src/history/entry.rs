@@ -89,9 +89,9 @@ pub(crate) struct Entry {
     pub from_files: bool,
     pub label: Label,
     pub state: StepState,
-    /// Whether the step takes its object away.
+    /// Whether the step deletes or evicts its object.
     pub removes: bool,
-    /// Whether someone else had taken it away already.
+    /// Whether someone else had removed the object already.
     #[serde(default)]
     pub was_gone: bool,
     pub job: Option<Link>,
@@ -110,7 +110,7 @@ pub(crate) struct Bodies {
 }
 
 impl Bodies {
-    /// It goes by contents alone: a key names a file, and `secrets/` in a path makes nothing secret.
+    /// Looks only at contents. Keys are left out, since a file path such as `secrets/` makes nothing secret.
     pub(super) fn may_hold_secret(&self) -> Result<bool> {
         let Self { step, after, receipt } = self;
         let objects: Vec<_> = step.operation.before().into_iter().chain(step.operation.body()).chain(after).collect();

@@ -1,4 +1,4 @@
-//! How the objects of a change are coming along, and why they are not.
+//! The health of the objects that a change wrote, and the causes if they are not ready.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use super::summary::{ChangeState, ChangeSummary};
 use crate::connection::Connections;
 use crate::store::Lease;
 
-const MOST_CAUSES: usize = 4;
+const MAX_CAUSES: usize = 4;
 
 /// Why an object is not ready, with the object that says so.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -42,7 +42,7 @@ pub struct ChangeProgress {
     pub headline: String,
 }
 
-/// Looking at an old change opens no connection.
+/// Leases the kinds that show the steps' progress. It uses only open sessions, so that history opens no connection.
 pub(super) fn lease_for(connections: &Connections, entries: &[Entry]) -> Vec<(ConnectionId, Lease)> {
     let leases = connections.open_sessions().into_iter().filter_map(|session| {
         let is_here = |entry: &Entry| entry.cluster.iter().zip(&session.cluster()).all(|(then, now)| then.is_same(now));
@@ -114,20 +114,20 @@ fn follow(entry: &Entry, snapshot: &Snapshot) -> Option<StepProgress> {
         (Some(listed), _) if removal => {
             plain(Health::Working, if listed.meta.deleting { "Terminating" } else { "Deleting" })
         }
-        // A node is not unwell for being cordoned as asked.
+        // A node that was cordoned on purpose is not unhealthy.
         (Some(node), _) if *kind == NODE && node.row.problem.is_none() => plain(Health::Neutral, node.row.status()?),
         (Some(listed), _) => {
             let settled = listed.row.health >= Health::Healthy;
             let (health, causes) =
-                if settled { (listed.row.health, Vec::new()) } else { stall(kind, listed, snapshot) };
+                if settled { (listed.row.health, Vec::new()) } else { stall_causes(kind, listed, snapshot) };
             let status = if health < listed.row.health { "Stalled" } else { listed.row.status()? };
             Some(StepProgress { health, status: status.to_owned(), causes })
         }
     }
 }
 
-/// What the object, and all that it owns, have against becoming ready.
-fn stall(kind: &KindId, object: &StoreEntry, snapshot: &Snapshot) -> (Health, Vec<StallCause>) {
+/// Why an object is not ready, from its own problems and events and those of all that it owns.
+fn stall_causes(kind: &KindId, object: &StoreEntry, snapshot: &Snapshot) -> (Health, Vec<StallCause>) {
     let mut family = vec![(kind.clone(), object)];
     for kind in [JOB, REPLICA_SET, POD] {
         let owners: HashSet<_> = family.iter().map(|(_, member)| &member.meta.uid).collect();
@@ -152,7 +152,7 @@ fn stall(kind: &KindId, object: &StoreEntry, snapshot: &Snapshot) -> (Health, Ve
         if kind == POD {
             health = health.min(member.row.health);
         }
-        if causes.len() < MOST_CAUSES && causes.iter().all(|cause| *cause.text != **text) {
+        if causes.len() < MAX_CAUSES && causes.iter().all(|cause| *cause.text != **text) {
             causes.push(cause(kind, member, text));
         }
     }
@@ -164,7 +164,7 @@ fn undrained(node: &Entry, entries: &[Entry], snapshot: &Snapshot) -> Option<Ste
     let key = node.key.as_ref().filter(|_| node.kind == NODE && !node.removes)?;
     let evicted: HashSet<_> = entries.iter().filter(|entry| entry.removes).map(|entry| &*entry.uid).collect();
     let name = &find(snapshot, NODE, key).filter(|_| !evicted.is_empty())?.meta.name;
-    let late = evictable(snapshot, name).filter(|pod| !evicted.contains(&*pod.meta.uid)).take(MOST_CAUSES);
+    let late = evictable(snapshot, name).filter(|pod| !evicted.contains(&*pod.meta.uid)).take(MAX_CAUSES);
     let causes: Vec<_> =
         late.map(|pod| cause(POD.into(), pod, "It came to the node after the review. Drain again.")).collect();
     (!causes.is_empty()).then(|| StepProgress { health: Health::Warning, status: "Not empty".to_owned(), causes })

@@ -10,9 +10,9 @@ use qd_spec::{Entry, Health, KindId, Row, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
-const MOST_SYMPTOMS: usize = 3;
+const MAX_SYMPTOMS: usize = 3;
 /// Owner references can form a loop.
-const DEEPEST_OWNER: usize = 8;
+const MAX_OWNER_DEPTH: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct Symptom {
@@ -39,12 +39,12 @@ pub struct Concern {
 type Found<'a> = (&'a KindId, &'a Entry);
 
 /// Finds objects by kind, namespace and name, indexing a kind when it is first asked about.
-struct Directory<'a> {
+struct NameIndex<'a> {
     snapshot: &'a Snapshot,
     kinds: HashMap<&'a KindId, HashMap<(&'a str, &'a str), &'a Entry>>,
 }
 
-impl<'a> Directory<'a> {
+impl<'a> NameIndex<'a> {
     fn find(&mut self, kind: &'a KindId, namespace: &'a str, name: &'a str) -> Option<Found<'a>> {
         let index = self.kinds.entry(kind).or_insert_with(|| {
             self.snapshot
@@ -61,17 +61,17 @@ impl<'a> Directory<'a> {
             let owner = entry.meta.owner.as_ref()?;
             self.find(&owner.kind, &entry.meta.namespace, &owner.name)
         };
-        std::iter::successors(Some(start), owner).take(DEEPEST_OWNER).last().unwrap_or(start)
+        std::iter::successors(Some(start), owner).take(MAX_OWNER_DEPTH).last().unwrap_or(start)
     }
 }
 
 pub(super) fn concerns<'a>(
     snapshot: &'a Snapshot,
-    troubled: &[(&'a KindId, &'a Entry, Cow<'a, Row>)],
+    unhealthy: &[(&'a KindId, &'a Entry, Cow<'a, Row>)],
     in_scope: impl Fn(&Entry) -> bool,
 ) -> Vec<Concern> {
-    let mut directory = Directory { snapshot, kinds: HashMap::new() };
-    let mut found: Vec<_> = troubled
+    let mut names = NameIndex { snapshot, kinds: HashMap::new() };
+    let mut found: Vec<_> = unhealthy
         .iter()
         .map(|(kind, entry, row)| {
             let message = row.problem.as_deref().unwrap_or_default();
@@ -82,10 +82,10 @@ pub(super) fn concerns<'a>(
         snapshot.summaries::<EventSummary>(EVENT).map(|(_, event)| event).filter(|event| event.warning).collect();
     warnings.sort_by_key(|event| std::cmp::Reverse(event.last_seen));
     for event in warnings {
-        let Some((kind, entry)) = directory.find(&event.subject.kind, &event.namespace, &event.subject.name) else {
+        let Some((kind, entry)) = names.find(&event.subject.kind, &event.namespace, &event.subject.name) else {
             continue;
         };
-        // A pod that has come up since is past what it was warned about.
+        // Old warnings about a pod that has become healthy no longer matter.
         let recovered = *kind == POD && entry.row.health >= Health::Healthy;
         if in_scope(entry) && event.concerns(kind, entry) && !recovered {
             found.push(((kind, entry), Health::Warning, &event.reason, &event.message));
@@ -95,11 +95,11 @@ pub(super) fn concerns<'a>(
     let link = |(kind, entry): Found| Link { kind: kind.clone(), key: entry.key.clone() };
     let mut seen = std::collections::HashSet::new();
     let mut groups = BTreeMap::new();
-    // An object's own status says more than its events, and a pod's cause more than its workload's count.
+    // Prefer an object's status to its events, and list pods first, since they name the cause.
     found.retain(|((kind, entry), ..)| seen.insert((*kind, &entry.key)));
     found.sort_by_key(|((kind, _), health, ..)| (**kind != POD, *health));
     for (subject, health, status, message) in found {
-        let (kind, owner) = directory.top_owner(subject);
+        let (kind, owner) = names.top_owner(subject);
         let concern = groups.entry((&owner.key, kind)).or_insert_with(|| Concern {
             link: link((kind, owner)),
             kind_name: kind.name().to_owned(),
@@ -110,7 +110,7 @@ pub(super) fn concerns<'a>(
             more: 0,
         });
         concern.health = concern.health.min(health);
-        if concern.symptoms.len() == MOST_SYMPTOMS {
+        if concern.symptoms.len() == MAX_SYMPTOMS {
             concern.more += 1;
         } else {
             let name = subject.1.meta.name.to_string();

@@ -16,7 +16,7 @@ use crate::connection::Connections;
 use crate::table::{HealthCount, Table, count_health};
 use crate::view::ViewId;
 
-const MOST_CONCERNS: usize = 40;
+const MAX_CONCERNS: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct Tile {
@@ -89,7 +89,7 @@ impl Overview {
                 || entry.meta.namespace.is_empty()
                 || namespaces.iter().any(|name| **name == *entry.meta.namespace)
         };
-        let (mut tiles, mut troubled) = (Vec::new(), Vec::new());
+        let (mut tiles, mut unhealthy) = (Vec::new(), Vec::new());
         for definition in overview_kinds() {
             let (kind, availability) = (&definition.info.id, snapshot.availability(&definition.info.id));
             let mut rows = definition.rows(snapshot, kind);
@@ -105,13 +105,13 @@ impl Overview {
                     health,
                 });
             }
-            troubled.extend(
+            unhealthy.extend(
                 rows.into_iter().filter(|(_, row)| row.problem.is_some()).map(|(entry, row)| (kind, entry, row)),
             );
         }
-        let mut concerns = concerns(snapshot, &troubled, in_scope);
+        let mut concerns = concerns(snapshot, &unhealthy, in_scope);
         let concern_count = concerns.len() as u32;
-        concerns.truncate(MOST_CONCERNS);
+        concerns.truncate(MAX_CONCERNS);
         let lacking = [NODE, POD].into_iter().find(|kind| !snapshot.holds_all(kind));
         let capacity = lacking.is_none().then(|| Capacity::new(snapshot));
         Self {
@@ -144,6 +144,7 @@ impl Capacity {
     }
 }
 
+/// Follows the overview of these namespaces, or of all if none is given.
 pub async fn watch(
     connections: &Connections,
     connection: &ConnectionId,
@@ -151,7 +152,7 @@ pub async fn watch(
     sink: impl Fn(Overview) + Send + 'static,
 ) -> Result<ViewId> {
     let session = connections.session(connection).await?;
-    // What a paired connection lends belongs on that one's overview.
+    // Kinds that are read from a paired connection belong on that connection's overview.
     let mut reads = Overview::reads();
     reads.retain(|kind| session.partner_for(kind).is_none());
     connections.watch(connection, &reads, move |snapshot| Overview::new(snapshot, &namespaces), sink).await

@@ -44,6 +44,7 @@ pub struct Placements {
     pub storage: Vec<StoragePreview>,
 }
 
+/// Follows where the subject's pods and storage would be placed.
 pub async fn watch(
     connections: &Connections,
     views: &Views,
@@ -70,13 +71,14 @@ pub async fn watch(
         kinds.extend([STORAGE_CLUSTER, STORAGE_NODE]);
     }
     if is_review {
-        // Apply waits for the first answer, so that must be the real one.
+        // Apply is enabled by the first preview, so load everything before computing it.
         connections.session(&connection).await?.snapshot(&kinds).await;
     }
     connections.watch(&connection, &kinds, move |snapshot| placements(snapshot, &objects), sink).await
 }
 
-/// What a review writes to the first connection on which it places anything, less edits that leave `spec` alone.
+/// The objects that a review writes to the first connection that gets a workload or storage. Edits that do not
+/// change `spec` are left out.
 fn reviewed_objects(changes: &Changes, review: &ReviewId) -> Result<(ConnectionId, Vec<Object>)> {
     let mut written = Vec::new();
     for write in changes.review_writes(review)? {

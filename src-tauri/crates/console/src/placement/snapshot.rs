@@ -15,8 +15,8 @@ use specta::Type;
 use crate::connection::Connections;
 use crate::{Error, Result, blocking};
 
-const KINDS_AT_ONCE: usize = 4;
-/// For each page of a list.
+const CONCURRENT_LISTS: usize = 4;
+/// How long to wait for each page of a list.
 const LIST_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -44,7 +44,7 @@ pub async fn save_snapshot(
     let staged = tempfile::Builder::new().prefix(".snapshot").tempdir_in(parent).map_err(unwritable)?;
     let kinds = status.kinds.iter().filter(|kind| !kind.api_version.is_empty());
     let saving: Vec<_> = kinds.map(|kind| save_kind(&*session.connection, kind, staged.path())).collect();
-    let saved: Vec<_> = stream::iter(saving).buffered(KINDS_AT_ONCE).try_collect().await.map_err(unwritable)?;
+    let saved: Vec<_> = stream::iter(saving).buffered(CONCURRENT_LISTS).try_collect().await.map_err(unwritable)?;
 
     let gaps: Vec<String> = saved.iter().filter_map(|(_, gap)| gap.clone()).collect();
     if !gaps.is_empty() {

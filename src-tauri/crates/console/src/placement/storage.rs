@@ -10,6 +10,7 @@ use crate::connection::Connections;
 use crate::view::ViewId;
 use crate::{Error, Result};
 
+/// Follows the storage page.
 pub async fn watch_storage(
     connections: &Connections,
     connection: &ConnectionId,
@@ -18,11 +19,13 @@ pub async fn watch_storage(
     connections.watch(connection, storage::READS, storage::overview, sink).await
 }
 
+/// Proposes to install the storage CRDs.
 pub async fn propose_storage_kinds(changes: &Changes, connection: &ConnectionId) -> Result<Review> {
     let puts = storage::crds().into_iter().map(|crd| Intent::put(connection, Object::named(CRD.into(), crd)));
     changes.propose_titled("Install the storage definitions", puts.collect()).await
 }
 
+/// Proposes a claim on an NFS node's volume.
 pub async fn propose_storage_claim(connections: &Connections, changes: &Changes, node: &Reference) -> Result<Review> {
     let stored = connections.session(&node.connection).await?.connection.get(&node.kind, &node.key).await?;
     let claim =

@@ -33,6 +33,7 @@ pub struct ScalableWorkload {
     pub label: String,
 }
 
+/// Follows how pods would be placed after these changes to nodes and workloads.
 pub async fn watch_what_if(
     connections: &Connections,
     connection: &ConnectionId,

@@ -19,8 +19,8 @@ const FILE: &str = "quarterdeck.sqlite";
 /// The open database. Its connection is reached only through [`Self::run`], so no query runs on an async thread.
 pub(crate) struct Database {
     connection: Arc<Mutex<Connection>>,
-    /// Where a damaged file was moved when this one was started.
-    pub set_aside: Option<PathBuf>,
+    /// Where the previous file was moved, if it was found damaged on opening.
+    pub damaged_file: Option<PathBuf>,
 }
 
 impl Database {
@@ -34,10 +34,10 @@ impl Database {
         let unusable =
             |cause: &dyn std::fmt::Display| Error::failed(format!("Cannot open {}: {cause}", file.display()));
         create_private(folder).map_err(|cause| unusable(&cause))?;
-        let mut set_aside = None;
+        let mut damaged_file = None;
         let opened = match connect(&file) {
             Err(cause) if matches!(cause.sqlite_error_code(), Some(Sqlite::NotADatabase | Sqlite::DatabaseCorrupt)) => {
-                set_aside = Some(move_aside(&file).map_err(|cause| unusable(&cause))?);
+                damaged_file = Some(move_aside(&file).map_err(|cause| unusable(&cause))?);
                 connect(&file)
             }
             other => other,
@@ -46,7 +46,7 @@ impl Database {
         if version > MIGRATIONS.len() {
             return Err(unusable(&"a newer Quarterdeck wrote it. Update Quarterdeck; the file is untouched."));
         }
-        Ok(Self { connection: Arc::new(Mutex::new(connection)), set_aside })
+        Ok(Self { connection: Arc::new(Mutex::new(connection)), damaged_file })
     }
 
     /// Runs `work` off the async threads. Callers take turns in the order in which they came.
@@ -167,7 +167,7 @@ mod tests {
         let rubbish = "not a database ".repeat(100);
         fs::write(folder.path().join(FILE), &rubbish).unwrap();
         let database = Database::open(folder.path()).await.unwrap();
-        assert_eq!(fs::read_to_string(database.set_aside.as_ref().unwrap()).unwrap(), rubbish);
+        assert_eq!(fs::read_to_string(database.damaged_file.as_ref().unwrap()).unwrap(), rubbish);
         assert_eq!(database.setting::<u8>("any").await.unwrap(), None);
     }
 

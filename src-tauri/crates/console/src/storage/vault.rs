@@ -24,12 +24,12 @@ const KEY_SETTING: &str = "vault/key";
 
 type Key = Arc<LessSafeKey>;
 
-/// The keychain is first asked when something needs it, never at start-up.
+/// Stores credentials and encrypts bodies. The keychain is first asked when it is needed, never at start-up.
 pub struct Vault {
     keychain: Keychain,
     database: Arc<Database>,
     sealing: OnceCell<Result<(Uuid, Key), KeychainError>>,
-    /// A body names its key, so two instances that each made one can still read each other's.
+    /// Keys by id. Each body names its key, so two instances that each created a key can read each other's bodies.
     keys: Mutex<HashMap<Uuid, Key>>,
     credentials: Mutex<HashMap<ConnectionId, Secret>>,
 }
@@ -48,7 +48,7 @@ impl Vault {
         ))
     }
 
-    /// The bytes to store, or `None` for a body that must stay in memory.
+    /// Encrypts a body for storing. With no keychain it stays plain, or is `None` if it may hold a secret.
     pub async fn seal(&self, text: &str, may_hold_secret: bool) -> Option<Vec<u8>> {
         match self.sealing_key().await {
             Ok((id, key)) => encrypt(id, key, text).ok(),
@@ -56,6 +56,7 @@ impl Vault {
         }
     }
 
+    /// The text of a body that [`Self::seal`] returned.
     pub async fn open(&self, stored: &[u8]) -> Result<String> {
         let damaged = || Error::failed("The stored text is damaged.");
         let text = match stored.split_first() {
@@ -74,11 +75,12 @@ impl Vault {
         String::from_utf8(text).map_err(|_| damaged())
     }
 
+    /// A connection's password or token, if one is stored and can be read.
     pub async fn credential(&self, connection: &ConnectionId) -> Option<Secret> {
         if let Some(known) = self.credentials.lock().get(connection) {
             return Some(known.clone());
         }
-        // The setting spares a connection that has no credential the keychain's unlock prompt.
+        // Check the setting first, so that a connection without a credential raises no unlock prompt.
         self.database.setting::<bool>(&credential_name(connection)).await.ok()??;
         let stored = self.keychain.get(credential_name(connection)).await;
         stored
@@ -87,7 +89,7 @@ impl Vault {
             .map(Secret::new)
     }
 
-    /// With no keychain it lasts for this run.
+    /// Stores a connection's credential. With no keychain it is kept in memory for this run.
     pub async fn set_credential(&self, connection: &ConnectionId, secret: Secret) -> Result<()> {
         self.credentials.lock().insert(connection.clone(), secret.clone());
         match self.keychain.set(credential_name(connection), secret.expose().to_owned()).await {
@@ -99,6 +101,7 @@ impl Vault {
         }
     }
 
+    /// Removes a connection's credential from memory and from the keychain.
     pub async fn forget_credential(&self, connection: &ConnectionId) -> Result<()> {
         self.credentials.lock().remove(connection);
         if self.database.setting::<bool>(&credential_name(connection)).await?.is_some()

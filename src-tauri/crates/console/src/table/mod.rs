@@ -77,7 +77,7 @@ pub struct Table<'a> {
     pub columns: Vec<Column>,
     namespaced: bool,
     rows: Vec<(&'a Entry, Cow<'a, Row>)>,
-    /// The columns just before the age.
+    /// The columns of resource amounts, which come just before Age.
     amounts: Vec<AmountColumn>,
 }
 
@@ -88,6 +88,7 @@ impl<'a> Table<'a> {
         [&[kind], joined].concat()
     }
 
+    /// `served` is the connection's description of the kind, if it has one.
     pub fn new(snapshot: &'a Snapshot, kind: &str, served: Option<&KindInfo>) -> Self {
         let definition = registry::definition(kind);
         let namespaced = served.unwrap_or(&definition.info).namespaced;
@@ -138,7 +139,7 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// The part `range` of the sorted rows. The rest is never put in order, which keeps this linear.
+    /// The rows in `range` of the sorted table. Only those are put in order, which keeps this linear.
     fn sorted(&self, positions: &[usize], sort: Option<&TableSort>, range: Range<usize>) -> Vec<usize> {
         let by = sort
             .and_then(|sort| Some((self.columns.iter().position(|column| column.id == sort.column)?, sort.descending)));
@@ -153,6 +154,7 @@ impl<'a> Table<'a> {
         keyed[range].iter().map(|(_, position)| *position).collect()
     }
 
+    /// Filters and sorts the rows, and returns those that the query's range covers.
     pub fn view(&self, query: &TableQuery, freshness: Freshness) -> TableView {
         let search = Search::parse(&query.search);
         let mut positions = self.filter(&query.namespaces, search.as_ref().unwrap_or(&Search::default()));
@@ -197,6 +199,7 @@ pub(crate) fn count_health(healths: impl Iterator<Item = Health>) -> Vec<HealthC
     counts.into_iter().filter(|counted| counted.count > 0).collect()
 }
 
+/// Follows the result of a table query.
 pub async fn watch(
     connections: &Connections,
     connection: &ConnectionId,
@@ -205,7 +208,7 @@ pub async fn watch(
 ) -> Result<ViewId> {
     let (session, kind) = (connections.session(connection).await?, query.kind.clone());
     let compute = move |snapshot: &Snapshot| {
-        // The snapshot's own word, since the store may have finished loading after it was taken.
+        // Use the snapshot's availability, since the store may have finished loading after it was taken.
         let freshness =
             Freshness { availability: snapshot.availability(&query.kind), ..session.store.freshness(&query.kind) };
         Table::new(snapshot, &query.kind, session.served(&query.kind).as_ref()).view(&query, freshness)

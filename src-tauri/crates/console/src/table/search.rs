@@ -3,6 +3,7 @@
 use qd_spec::labels::SelectorError;
 use qd_spec::{Entry, Row, Selector};
 
+/// A parsed search.
 #[derive(Debug, Default)]
 pub struct Search {
     words: Vec<String>,
@@ -20,6 +21,7 @@ impl Search {
         Ok(Self { words: words.into_iter().map(str::to_owned).collect(), selector: terms.join(",").parse()? })
     }
 
+    /// Whether the object has the selected labels, and its name, namespace or cells hold every word.
     pub fn matches(&self, entry: &Entry, row: &Row) -> bool {
         let texts = || {
             [&*entry.meta.name, &entry.meta.namespace].into_iter().chain(row.cells.iter().map(|cell| cell.sort_key().1))

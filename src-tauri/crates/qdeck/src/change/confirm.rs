@@ -35,7 +35,7 @@ impl Confirmation {
     }
 }
 
-/// `folder` is the target, if it is one.
+/// Shows the plan, asks, and applies it. `folder` is the target, if that is a folder.
 pub async fn and_apply(
     console: &Console,
     review: &Review,
@@ -90,7 +90,7 @@ async fn settled(console: &Console, id: &ChangeId, limit: u64) -> Result<ChangeS
         let Some(cause) = &step.message else { continue };
         let seconds = held.filter(|(own, _)| *own == position).map_or(0, |(_, seconds)| seconds + 1);
         if seconds == 0 {
-            eprintln!("qdeck: {}", crate::output::inert(&format!("{} is waiting. {cause}", step.title)));
+            eprintln!("qdeck: {}", crate::output::sanitize(&format!("{} is waiting. {cause}", step.title)));
         }
         if seconds >= limit {
             console.changes.cancel(id)?;
@@ -99,7 +99,7 @@ async fn settled(console: &Console, id: &ChangeId, limit: u64) -> Result<ChangeS
     }
 }
 
-/// Nobody looks at a script's plan, so any change to a production connection needs its name.
+/// The names still to be confirmed. Nobody reads a script's plan, so any change to production needs its name.
 fn unconfirmed(connections: &Connections, review: &Review, given: &[String]) -> Result<Vec<String>> {
     let mut names = review.names_to_type.clone();
     for connection in review.connections.iter().filter(|_| !review.steps.is_empty()) {
@@ -113,7 +113,7 @@ fn unconfirmed(connections: &Connections, review: &Review, given: &[String]) -> 
 
 fn agrees(review: &Review) -> Result<bool> {
     let names: Vec<_> = review.connections.iter().map(|connection| &*connection.name).collect();
-    eprint!("Apply this to {}? [y/N] ", crate::output::inert(&names.join(" and ")));
+    eprint!("Apply this to {}? [y/N] ", crate::output::sanitize(&names.join(" and ")));
     std::io::stderr().flush().ok();
     let mut answer = String::new();
     match std::io::stdin().read_line(&mut answer) {

@@ -35,7 +35,7 @@ struct Row {
     diff: String,
     /// Absent from a plain plan.
     #[serde(flatten)]
-    ending: Option<Ending>,
+    ending: Option<StepOutcome>,
     /// Its position among the review's steps.
     #[serde(skip)]
     step: Option<usize>,
@@ -44,7 +44,7 @@ struct Row {
 }
 
 #[derive(Default, Serialize)]
-struct Ending {
+struct StepOutcome {
     change: Option<ChangeId>,
     outcome: Option<StepState>,
     /// What the connection said.
@@ -57,7 +57,7 @@ pub struct Plan {
     general: Row,
 }
 
-/// The word that JSON has for a variant.
+/// The name of an enum variant in JSON.
 pub fn word(variant: &impl Serialize) -> String {
     serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
 }
@@ -183,9 +183,9 @@ impl Plan {
         Ok(plan)
     }
 
-    /// Gives every row the keys of an applied one.
+    /// Adds the outcome keys, still empty, to every row.
     pub fn awaiting_outcomes(mut self) -> Self {
-        self.rows.iter_mut().for_each(|row| row.ending = Some(Ending::default()));
+        self.rows.iter_mut().for_each(|row| row.ending = Some(StepOutcome::default()));
         self
     }
 
@@ -204,7 +204,7 @@ impl Plan {
             let step = row.step.and_then(|position| change.steps.get(position));
             step.into_iter().for_each(|step| row.name.clone_from(&step.name));
             let outcome = step.map(|step| step.state).filter(|state| *state != StepState::Pending);
-            row.ending = Some(Ending {
+            row.ending = Some(StepOutcome {
                 change: Some(change.id.clone()),
                 outcome,
                 message: step.and_then(|step| step.message.clone()),
@@ -236,7 +236,7 @@ impl Plan {
         for row in &self.rows {
             let verdict =
                 if row.verdict == Verdict::Ok { String::new() } else { format!("  ({})", word(&row.verdict)) };
-            text += &format!("{:<6} {}{verdict}\n", row.action, output::inert(&row.title()));
+            text += &format!("{:<6} {}{verdict}\n", row.action, output::sanitize(&row.title()));
             text.extend(row.notes.iter().map(|note| indented(note)));
             // What a delete takes with it matters more than the object's text, which history keeps.
             text += &indented(if row.action == "delete" { "" } else { &row.diff });
@@ -249,7 +249,7 @@ impl Plan {
         let refused = self.rows.len() - create - update - delete - none;
         let ending = if self.is_refused() { format!(", {refused} refused. Nothing is sent") } else { String::new() };
         text += &format!("{create} to create, {update} to update, {delete} to delete, {none} unchanged{ending}.");
-        output::inert_lines(&text) + "\n"
+        output::sanitize_lines(&text) + "\n"
     }
 
     pub fn print_outcomes(&self, change: &ChangeId) -> Result<()> {
@@ -258,7 +258,7 @@ impl Plan {
             let outcome = ending.and_then(|ending| ending.outcome).map_or("not sent".to_owned(), |state| word(&state));
             let message =
                 ending.and_then(|ending| ending.message.as_ref()).map(|said| format!(": {said}")).unwrap_or_default();
-            output::inert(&format!("{outcome:<8} {} {}{message}", row.action, row.title())) + "\n"
+            output::sanitize(&format!("{outcome:<8} {} {}{message}", row.action, row.title())) + "\n"
         };
         let lines: String = self.rows.iter().filter(|row| row.step.is_some()).map(line).collect();
         output::bytes(format!("{lines}Recorded as change {change}.\n").as_bytes())

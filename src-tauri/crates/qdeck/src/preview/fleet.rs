@@ -34,11 +34,11 @@ pub fn run(Arguments { now, katalyst, paths }: Arguments, json: bool) -> Result<
     if json {
         return output::json(&reports.map(|(_, report)| report).collect::<Vec<_>>());
     }
-    // People are spared the objects that have nothing to do with the fleet.
-    let telling = reports.filter(|(workload, report)| {
+    // The table leaves out objects that have nothing to do with the fleet.
+    let relevant = reports.filter(|(workload, report)| {
         names_policy(&workload.labels) || report.warnings.iter().any(|warning| warning.id == "no-policy")
     });
-    print(&telling.map(|(_, report)| report).collect::<Vec<_>>())
+    print(&relevant.map(|(_, report)| report).collect::<Vec<_>>())
 }
 
 fn print(reports: &[Report]) -> Result<()> {
@@ -58,7 +58,7 @@ fn print(reports: &[Report]) -> Result<()> {
         report
             .warnings
             .iter()
-            .map(move |warning| format!("\n{}\n", output::inert(&format!("{name}: {}", warning.message))))
+            .map(move |warning| format!("\n{}\n", output::sanitize(&format!("{name}: {}", warning.message))))
     });
     output::bytes(warnings.collect::<String>().as_bytes())
 }

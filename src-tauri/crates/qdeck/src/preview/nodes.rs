@@ -83,5 +83,5 @@ fn print_ranking(ranking: &NodeRanking) -> Result<()> {
 }
 
 fn say(line: &str) -> Result<()> {
-    output::bytes(format!("{}\n", output::inert(line)).as_bytes())
+    output::bytes(format!("{}\n", output::sanitize(line)).as_bytes())
 }

@@ -6,8 +6,8 @@ use std::sync::{Arc, LazyLock};
 use jiff::Timestamp;
 use regex::{Regex, RegexBuilder};
 
-const MOST_LINES: usize = 50_000;
-const MOST_BYTES: usize = 16 * 1024 * 1024;
+const MAX_LINES: usize = 50_000;
+const MAX_BYTES: usize = 16 * 1024 * 1024;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Source {
@@ -48,7 +48,7 @@ impl Buffer {
         } else {
             self.lines.insert(self.lines.partition_point(|other| other.time <= time), line);
         }
-        while self.lines.len() > MOST_LINES || self.bytes > MOST_BYTES {
+        while self.lines.len() > MAX_LINES || self.bytes > MAX_BYTES {
             let Some(oldest) = self.lines.pop_front() else { break };
             self.bytes -= oldest.text.len();
             self.matching -= usize::from(oldest.matches);
@@ -129,7 +129,7 @@ mod tests {
     #[test]
     fn a_flood_keeps_only_its_latest_lines() {
         let many = filled((0..60_000).map(|number| (number, number.to_string())));
-        assert_eq!((many.kept(), many.matching, many.received), (MOST_LINES, MOST_LINES, 60_000));
+        assert_eq!((many.kept(), many.matching, many.received), (MAX_LINES, MAX_LINES, 60_000));
         assert_eq!(texts(&many)[0], "10000");
         let long = filled((0..1100).map(|number| (number, "x".repeat(16 * 1024))));
         assert_eq!(long.kept(), 1024);

@@ -24,10 +24,10 @@ use crate::dock::pods::{self, PodSet, containers};
 use crate::{Error, ErrorCode};
 
 /// Each container costs the API server a connection.
-const MOST_PODS: usize = 50;
+const MAX_PODS: usize = 50;
 /// How far back to read, shared among the pods that are there at the start.
 const BACKLOG: usize = 5000;
-const RETRY: Duration = Duration::from_secs(2);
+const RETRY_DELAY: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Type)]
 pub struct LogChoice {
@@ -36,13 +36,13 @@ pub struct LogChoice {
     pub previous: bool,
 }
 
-/// What the followers have gathered.
+/// The lines and errors collected from all containers.
 #[derive(Default)]
-pub(super) struct Gathered {
+pub(super) struct FeedState {
     pub buffer: Buffer,
     pub containers: BTreeSet<String>,
-    /// By source number, why its lines are not coming.
-    pub troubles: BTreeMap<u32, (Arc<Source>, String)>,
+    /// The error of each source that sends no lines, by the source's number.
+    pub errors: BTreeMap<u32, (Arc<Source>, String)>,
     /// About the set of pods as a whole.
     pub note: Option<String>,
     pub sources: u32,
@@ -52,13 +52,13 @@ pub(super) struct Gathered {
 
 #[derive(Default)]
 pub(super) struct Feed {
-    pub gathered: Mutex<Gathered>,
+    pub state: Mutex<FeedState>,
     pub changed: Notify,
 }
 
 impl Feed {
-    fn update<T>(&self, change: impl FnOnce(&mut Gathered) -> T) -> T {
-        let result = change(&mut self.gathered.lock());
+    fn update<T>(&self, change: impl FnOnce(&mut FeedState) -> T) -> T {
+        let result = change(&mut self.state.lock());
         self.changed.notify_one();
         result
     }
@@ -83,21 +83,21 @@ impl Follower {
             let present: BTreeSet<_> = members.iter().map(|pod| &pod.meta.uid).collect();
             followed.retain(|uid| present.contains(uid));
             while tasks.try_join_next().is_some() {}
-            let tail = (BACKLOG / members.len().clamp(1, MOST_PODS)) as u32;
+            let tail = (BACKLOG / members.len().clamp(1, MAX_PODS)) as u32;
             for pod in &members {
-                if followed.len() < MOST_PODS && followed.insert(pod.meta.uid.clone()) {
+                if followed.len() < MAX_PODS && followed.insert(pod.meta.uid.clone()) {
                     tasks.spawn(self.clone().follow_pod(Arc::clone(pod), tail));
                 }
             }
             let note = match (members.len(), snapshot.availability(POD)) {
                 (_, Availability::Forbidden | Availability::Failed) => self.session.store.freshness(POD).cause,
                 (0, _) => Some("There is no pod just now. Lines will follow when one starts.".to_owned()),
-                (count, _) => (count > MOST_PODS).then(|| format!("Following {MOST_PODS} of {count} pods.")),
+                (count, _) => (count > MAX_PODS).then(|| format!("Following {MAX_PODS} of {count} pods.")),
             };
-            self.feed.update(|gathered| {
-                gathered.answered |= members.is_empty();
-                gathered.note = note;
-                gathered.troubles.retain(|_, (source, _)| members.iter().any(|pod| *pod.meta.name == source.pod));
+            self.feed.update(|state| {
+                state.answered |= members.is_empty();
+                state.note = note;
+                state.errors.retain(|_, (source, _)| members.iter().any(|pod| *pod.meta.name == source.pod));
             });
             sleep(Duration::from_millis(250)).await;
             lease.changed().await;
@@ -107,9 +107,9 @@ impl Follower {
     async fn follow_pod(self, pod: Arc<Entry>, tail: u32) {
         let Some(object) = self.current(&pod).await else { return };
         let mut names = pods::container_names(&object);
-        self.feed.update(|gathered| gathered.containers.extend(names.iter().cloned()));
+        self.feed.update(|state| state.containers.extend(names.iter().cloned()));
         names.retain(|name| self.choice.container.as_ref().is_none_or(|chosen| chosen == name));
-        self.feed.update(|gathered| gathered.answered |= names.is_empty());
+        self.feed.update(|state| state.answered |= names.is_empty());
         join_all(names.into_iter().map(|name| self.follow_container(&pod, object.clone(), name, tail))).await;
     }
 
@@ -119,37 +119,37 @@ impl Follower {
             match pods::fetch(&self.session, &KindId::from(POD), &pod.key).await {
                 Ok(object) => return (*object.text("metadata.uid") == *pod.meta.uid).then_some(object),
                 Err(cause) if cause.code == ErrorCode::NotFound => return None,
-                // The connection's own state says that it is in trouble.
+                // Retry quietly: the connection's status already shows the failure.
                 Err(cause) if cause.code != ErrorCode::Forbidden => {}
                 Err(cause) => {
-                    self.feed.update(|gathered| (gathered.note, gathered.answered) = (Some(cause.message), true));
+                    self.feed.update(|state| (state.note, state.answered) = (Some(cause.message), true));
                     return None;
                 }
             }
-            sleep(RETRY).await;
+            sleep(RETRY_DELAY).await;
         }
     }
 
     async fn follow_container(&self, pod: &Entry, mut object: Value, container: String, tail: u32) {
-        let source = self.feed.update(|gathered| {
-            gathered.sources += 1;
-            Arc::new(Source { pod: pod.meta.name.to_string(), container, number: gathered.sources - 1 })
+        let source = self.feed.update(|state| {
+            state.sources += 1;
+            Arc::new(Source { pod: pod.meta.name.to_string(), container, number: state.sources - 1 })
         });
         let mut latest = None;
         loop {
-            // Asked before reading, so that what a container prints as it ends is still read.
+            // Check before reading, so that a container's last lines are still read.
             let is_last_read = self.choice.previous || has_ended(&object, &source.container);
             let (opened, failure) = self.read(pod, &source, tail, &mut latest).await;
-            // Gateways cut quiet streams as a matter of course. That is news only if the next cannot be opened.
+            // Proxies close idle streams, so report an error only if reconnecting fails.
             let failure = failure.filter(|_| is_last_read || !opened);
-            let is_hopeless =
+            let is_permanent =
                 failure.as_ref().is_some_and(|it| matches!(it.code, ErrorCode::Forbidden | ErrorCode::Unsupported));
             let status = pods::container_status(&object, &source.container);
-            self.report(&source, failure.map(|cause| self.in_plain_words(&cause, status)));
-            if is_last_read || is_hopeless {
+            self.report(&source, failure.map(|cause| self.describe(&cause, status)));
+            if is_last_read || is_permanent {
                 return;
             }
-            sleep(RETRY).await;
+            sleep(RETRY_DELAY).await;
             match self.current(pod).await {
                 Some(now) => object = now,
                 None => return self.report(&source, None),
@@ -157,7 +157,7 @@ impl Follower {
         }
     }
 
-    /// Reads on from `latest`, without repeating a line, and moves it along. Says whether the stream opened.
+    /// Reads the lines after `latest`, and advances it. Returns whether the stream opened, and the error that ended it.
     async fn read(
         &self,
         pod: &Entry,
@@ -176,14 +176,14 @@ impl Follower {
         let add = |lines: Vec<LogLine>| {
             opened.store(true, Ordering::Relaxed);
             let mut latest = latest.lock();
-            self.feed.update(|gathered| {
-                gathered.answered = true;
-                gathered.troubles.remove(&source.number);
-                // A line without a time is the kubelet's own remark, and comes again with every read.
+            self.feed.update(|state| {
+                state.answered = true;
+                state.errors.remove(&source.number);
+                // A line without a time comes from the kubelet, which repeats it on every read.
                 for line in lines.iter().filter(|line| seen.is_none() || line.time > seen) {
                     // One container's lines keep their order, even if its clock steps back.
                     **latest = line.time.max(**latest);
-                    gathered.buffer.add(source, latest.unwrap_or_else(Timestamp::now), &line.text);
+                    state.buffer.add(source, latest.unwrap_or_else(Timestamp::now), &line.text);
                 }
             });
         };
@@ -191,7 +191,7 @@ impl Follower {
         (opened.into_inner(), ended.err())
     }
 
-    fn in_plain_words(&self, cause: &Error, status: &Value) -> String {
+    fn describe(&self, cause: &Error, status: &Value) -> String {
         match (cause.code, status.stated("state.waiting.reason")) {
             (ErrorCode::Invalid, _) if self.choice.previous => "It has no previous run.".to_owned(),
             (ErrorCode::Invalid, Some(reason)) => format!("It has not started: {reason}."),
@@ -199,12 +199,12 @@ impl Follower {
         }
     }
 
-    fn report(&self, source: &Arc<Source>, trouble: Option<String>) {
-        self.feed.update(|gathered| {
-            gathered.answered = true;
-            match trouble {
-                Some(message) => gathered.troubles.insert(source.number, (source.clone(), message)),
-                None => gathered.troubles.remove(&source.number),
+    fn report(&self, source: &Arc<Source>, error: Option<String>) {
+        self.feed.update(|state| {
+            state.answered = true;
+            match error {
+                Some(message) => state.errors.insert(source.number, (source.clone(), message)),
+                None => state.errors.remove(&source.number),
             }
         });
     }

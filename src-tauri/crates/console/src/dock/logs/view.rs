@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use super::buffer::{Buffer, Line};
-use super::follow::{Feed, Follower, Gathered, LogChoice};
+use super::follow::{Feed, FeedState, Follower, LogChoice};
 use crate::connection::Session;
 use crate::dock::pods::PodSet;
 use crate::view::{ViewId, deduplicated};
 
 /// However fast lines arrive, the window is redrawn at most this often.
-const FRAME: Duration = Duration::from_millis(60);
-const MOST_ROWS: u32 = 500;
+const REDRAW_INTERVAL: Duration = Duration::from_millis(60);
+const MAX_ROWS: u32 = 500;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -60,13 +60,13 @@ pub(in crate::dock) struct LogControl {
     feed: Arc<Feed>,
     window: Mutex<LogWindow>,
     /// The lines as they were when the user paused.
-    held: Mutex<Option<Buffer>>,
+    paused: Mutex<Option<Buffer>>,
 }
 
 impl LogControl {
     pub fn new() -> Self {
         let window = LogWindow { search: String::new(), paused_at: None, rows: 100 };
-        Self { feed: Arc::default(), window: Mutex::new(window), held: Mutex::default() }
+        Self { feed: Arc::default(), window: Mutex::new(window), paused: Mutex::default() }
     }
 
     /// Follows the pods' logs and sends the visible lines, until the future is dropped.
@@ -82,7 +82,7 @@ impl LogControl {
         let draw = async move {
             loop {
                 sink(self.view(id));
-                tokio::time::sleep(FRAME).await;
+                tokio::time::sleep(REDRAW_INTERVAL).await;
                 self.feed.changed.notified().await;
             }
         };
@@ -96,26 +96,26 @@ impl LogControl {
 
     /// Every line that the window could scroll to, each with its time and source.
     pub fn to_text(&self) -> String {
-        let held = self.held.lock().clone();
-        held.unwrap_or_else(|| self.feed.gathered.lock().buffer.clone()).to_text()
+        let paused = self.paused.lock().clone();
+        paused.unwrap_or_else(|| self.feed.state.lock().buffer.clone()).to_text()
     }
 
     fn view(&self, id: ViewId) -> LogView {
         let window = self.window.lock().clone();
-        let (mut held, mut gathered) = (self.held.lock(), self.feed.gathered.lock());
-        let (notes, received) = (notes(&gathered), gathered.buffer.received);
-        let (loading, sources) = (!gathered.answered, gathered.sources);
-        let containers = gathered.containers.iter().cloned().collect();
-        held.take_if(|_| window.paused_at.is_none());
+        let (mut paused, mut state) = (self.paused.lock(), self.feed.state.lock());
+        let (notes, received) = (notes(&state), state.buffer.received);
+        let (loading, sources) = (!state.answered, state.sources);
+        let containers = state.containers.iter().cloned().collect();
+        paused.take_if(|_| window.paused_at.is_none());
         let buffer = match window.paused_at {
-            Some(_) => held.get_or_insert_with(|| gathered.buffer.clone()),
-            None => &mut gathered.buffer,
+            Some(_) => paused.get_or_insert_with(|| state.buffer.clone()),
+            None => &mut state.buffer,
         };
         buffer.search(&window.search);
 
-        let count = (window.rows.min(MOST_ROWS) as usize).min(buffer.matching);
+        let count = (window.rows.min(MAX_ROWS) as usize).min(buffer.matching);
         let first = window.paused_at.map_or(usize::MAX, |first| first as usize).min(buffer.matching - count);
-        // From the end, where the window nearly always is.
+        // Count from the end, because the window nearly always shows the latest lines.
         let lines = buffer.shown().rev().skip(buffer.matching - first - count).take(count);
         let row = |line: &Line| LogRow {
             pod: line.source.pod.clone(),
@@ -142,18 +142,18 @@ impl LogControl {
     }
 }
 
-/// Sources with the same trouble share one note.
-fn notes(gathered: &Gathered) -> Vec<String> {
+/// Sources with the same error share one note.
+fn notes(state: &FeedState) -> Vec<String> {
     let mut groups: Vec<(&str, String, usize)> = Vec::new();
-    for (source, message) in gathered.troubles.values() {
+    for (source, message) in state.errors.values() {
         match groups.iter_mut().find(|(own, ..)| own == message) {
             Some((.., others)) => *others += 1,
             None => groups.push((message, format!("{}/{}", source.pod, source.container), 0)),
         }
     }
-    let troubles = groups.into_iter().map(|(message, first, others)| match others {
+    let errors = groups.into_iter().map(|(message, first, others)| match others {
         0 => format!("{first}: {message}"),
         _ => format!("{first} and {others} more: {message}"),
     });
-    gathered.note.iter().cloned().chain(troubles).take(3).collect()
+    state.note.iter().cloned().chain(errors).take(3).collect()
 }
