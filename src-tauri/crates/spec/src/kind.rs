@@ -1,186 +1,168 @@
-//! How objects are named: a connection, a kind and a key.
+//! What a kind is to the app: its table, detail pane, actions, rules, form and part in a change.
 
-use std::borrow::Borrow;
-use std::fmt;
-use std::ops::Deref;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use qd_model::kubernetes::ObjectMeta;
+use qd_model::{Action, AmountColumn, Column, Entry, Model, Object, Report, Row, Snapshot, Stated};
+use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
 
-use crate::Json;
-use crate::printer::PrinterColumn;
+use crate::detail::Detail;
+use crate::form::Form;
+use crate::plan::{Plan, Write};
 
-macro_rules! identifier {
-    ($(#[$doc:meta])* $name:ident) => {
-        $(#[$doc])*
-        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Type)]
-        #[serde(transparent)]
-        pub struct $name(#[specta(type = String)] Arc<str>);
+/// Everything but the model, the API and the area has a default, so a kind states only what it has.
+pub trait Kind: Sync + 'static {
+    type Model: Model;
+    /// The API that serves the kind; `()` if its kinds have no behaviour in common.
+    type Api: Api;
 
-        impl From<&str> for $name {
-            fn from(text: &str) -> Self {
-                Self(text.into())
-            }
-        }
+    const AREA: Area;
+    /// Whether the overview gives the kind a tile and lists the problems of its rows.
+    const ON_OVERVIEW: bool = false;
+    const CHECKED_BY: CheckedBy = CheckedBy::Schema;
+    /// The kinds that [`Self::detail`] and [`Self::rules`] look up in their snapshot.
+    const READS: &[&str] = &[];
+    /// The kinds that [`Self::joined_rows`] looks up.
+    const ROW_READS: &[&str] = &[];
+    /// The kinds that [`Self::amount_columns`] looks up.
+    const AMOUNT_READS: &[&str] = &[];
+    /// The kinds that [`Self::plan`] looks up.
+    const PLAN_READS: &[&str] = &[];
+    const DELETION: Deletion = Deletion::PLAIN;
 
-        impl From<String> for $name {
-            fn from(text: String) -> Self {
-                Self(text.into())
-            }
-        }
-
-        impl Deref for $name {
-            type Target = str;
-
-            fn deref(&self) -> &str {
-                &self.0
-            }
-        }
-
-        impl AsRef<str> for $name {
-            fn as_ref(&self) -> &str {
-                &self.0
-            }
-        }
-
-        impl Borrow<str> for $name {
-            fn borrow(&self) -> &str {
-                &self.0
-            }
-        }
-
-        impl PartialEq<&str> for $name {
-            fn eq(&self, other: &&str) -> bool {
-                *self.0 == **other
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-                out.write_str(&self.0)
-            }
-        }
-    };
-}
-
-identifier! {
-    /// Stays the same from one run to the next.
-    ConnectionId
-}
-identifier! {
-    /// `Pod` or `Deployment.apps` for Kubernetes kinds, `system/Kind` for the rest.
-    KindId
-}
-identifier! {
-    /// Chosen by the connection; only it may take a key apart.
-    Key
-}
-
-impl KindId {
-    pub fn kubernetes(api_version: &str, kind: &str) -> Self {
-        match api_version.split_once('/') {
-            Some((group, _)) => format!("{kind}.{group}").into(),
-            None => kind.into(),
-        }
+    /// Tables add the name, the namespace and the age. With no columns, the kind's printer columns are shown.
+    fn columns() -> Vec<Column> {
+        Vec::new()
     }
 
-    /// The kind that a Kubernetes document, or a reference with `apiVersion` and `kind`, states.
-    pub fn stated_by(document: &Value) -> Option<Self> {
-        document.stated("kind").map(|kind| Self::kubernetes(document.text("apiVersion"), kind))
+    /// One cell for each of [`Self::columns`].
+    fn row(_model: &Self::Model) -> Row {
+        Row::default()
     }
 
-    /// The kind without its group or system: `Deployment`.
-    pub fn name(&self) -> &str {
-        let local = self.rsplit('/').next().unwrap_or_default();
-        local.split('.').next().unwrap_or_default()
+    /// Rows that depend on other kinds, as a node's requests do on the pods: one for each entry, in order.
+    fn joined_rows(_entries: &[Arc<Entry>], _snapshot: &Snapshot) -> Option<Vec<Row>> {
+        None
     }
 
-    /// The API group; empty for the core group.
-    pub fn group(&self) -> &str {
-        self.split_once('.').map_or("", |(_, group)| group)
+    /// Columns of numbers that change often, shown after [`Self::columns`].
+    fn amount_columns(_snapshot: &Snapshot) -> Vec<AmountColumn> {
+        Vec::new()
     }
-}
 
-impl Key {
-    /// The key of an object that is known by namespace and name.
-    pub fn named(namespace: &str, name: &str) -> Self {
-        if namespace.is_empty() { name.into() } else { format!("{namespace}/{name}").into() }
+    fn actions(_model: &Self::Model) -> &'static [Action] {
+        &[]
     }
+
+    /// The kind's own sections. The pane adds metadata, conditions, events and owned objects itself.
+    fn detail(_model: &Self::Model, _entry: &Entry, _snapshot: &Snapshot, _detail: &mut Detail) {}
+
+    /// Rules take the document and not the model, since they must see each field as it was written.
+    fn rules(_document: &Value, _context: &RuleContext, _report: &mut Report) {}
+
+    /// The designed form. With none, the kind's schema gives one.
+    fn form(_document: &Value) -> Option<Form> {
+        None
+    }
+
+    /// The text that a new object starts as.
+    fn blank(_namespace: &str) -> Option<String> {
+        None
+    }
+
+    /// Our own CustomResourceDefinition of the kind, whose schema is used where the connection gives none.
+    fn crd() -> Option<Value> {
+        None
+    }
+
+    /// The schema of a kind outside Kubernetes.
+    fn schema() -> Option<Value> {
+        None
+    }
+
+    /// Adds steps, review notes or a typed confirmation to a write.
+    fn plan(_write: &Write<Self::Model>, _plan: &mut Plan) {}
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
-pub struct Reference {
-    pub connection: ConnectionId,
-    pub kind: KindId,
-    pub key: Key,
+/// What holds for every kind of one API. Each hook runs before the kind's own.
+pub trait Api {
+    /// `schema_checked` says whether the object's fields were checked against a schema.
+    fn rules(_object: &Object, _schema_checked: bool, _report: &mut Report) {}
+
+    fn plan(_write: &Write, _deletion: &Deletion, _plan: &mut Plan) {}
 }
 
-/// A whole object, as a connection delivers it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Object {
-    pub kind: KindId,
-    pub key: Key,
-    pub value: Value,
-}
+impl Api for () {}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+/// Where a kind is listed in the navigation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
-pub enum Verb {
-    Create,
-    Update,
-    Delete,
+pub enum Area {
+    Cluster,
+    Workloads,
+    Network,
+    Config,
+    Storage,
+    Fleet,
+    Fate,
+    Access,
+    Other,
 }
 
-/// A kind as a connection serves it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
-#[serde(rename_all = "camelCase")]
-pub struct KindInfo {
-    pub id: KindId,
-    /// Empty outside Kubernetes.
-    pub api_version: String,
-    /// Lower case, as on a command line: `deployments`.
-    pub plural: String,
-    pub short_names: Vec<String>,
-    pub namespaced: bool,
-    pub verbs: Vec<Verb>,
-    /// From the kind's CustomResourceDefinition.
-    #[serde(skip)]
-    pub printer_columns: Vec<PrinterColumn>,
+/// How a kind's documents are validated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CheckedBy {
+    Schema,
+    /// The rules say which fields are required, which a built-in schema does not tell reliably.
+    SchemaThenRules,
+    /// The rules check the whole document, and no schema is applied.
+    Rules,
 }
 
-impl KindInfo {
-    /// A kind that can be created, updated and deleted.
-    pub fn new(id: impl Into<KindId>, api_version: &str, plural: &str, namespaced: bool) -> Self {
-        Self {
-            id: id.into(),
-            api_version: api_version.to_owned(),
-            plural: plural.to_owned(),
-            short_names: Vec::new(),
-            namespaced,
-            verbs: vec![Verb::Create, Verb::Update, Verb::Delete],
-            printer_columns: Vec::new(),
-        }
+/// What a rule may look at besides its own document.
+pub struct RuleContext<'a> {
+    /// Every document of the input, in order. `Report::document` is the position of the one being checked.
+    pub documents: &'a [Object],
+    /// The connection's objects, of the kinds in `KindDef::reads`, with `documents` laid over them.
+    pub snapshot: &'a Snapshot,
+    /// The same without `documents`, for a system in which a name does not say which object is meant.
+    pub stored: &'a Snapshot,
+    /// Whether `snapshot` stands for a whole cluster, so that what it lacks can be called missing.
+    pub connected: bool,
+}
+
+/// What deleting one of a kind's objects means.
+#[derive(Clone, Copy, Debug)]
+pub struct Deletion {
+    /// A sentence on what goes with the object and Undo cannot bring back; empty if nothing does.
+    pub loses: &'static str,
+    /// Whether that includes stored data.
+    pub erases_data: bool,
+    /// Whether the object's controller, if it has one, makes a new one from a template.
+    pub replaced_by_controller: bool,
+    /// Whether an object that is deleted and created again adopts what the old one owned.
+    pub successor_adopts: bool,
+}
+
+impl Deletion {
+    /// Undo brings the object back whole.
+    pub const PLAIN: Self = Self::losing("");
+
+    /// Undo brings back the object, but not what this sentence names.
+    pub const fn losing(loses: &'static str) -> Self {
+        Self { loses, erases_data: false, replaced_by_controller: false, successor_adopts: false }
     }
 
-    /// The kind that a CustomResourceDefinition declares, in its stored version.
-    pub fn from_crd(crd: &Value) -> Option<Self> {
-        let versions = crd.list("spec.versions");
-        let version = versions.iter().find(|version| version.flag("storage")).or(versions.first())?;
-        let api_version = format!("{}/{}", crd.stated("spec.group")?, version.stated("name")?);
-        let id = KindId::kubernetes(&api_version, crd.stated("spec.names.kind")?);
-        Some(Self {
-            short_names: crd.texts("spec.names.shortNames").map(str::to_owned).collect(),
-            printer_columns: version.list("additionalPrinterColumns").iter().map(PrinterColumn::from_crd).collect(),
-            ..Self::new(id, &api_version, crd.text("spec.names.plural"), crd.text("spec.scope") != "Cluster")
-        })
+    /// As [`Self::losing`], where stored data is lost.
+    pub const fn erasing(loses: &'static str) -> Self {
+        Self { erases_data: true, ..Self::losing(loses) }
     }
 
-    /// Whether a word on a command line means this kind: `pods`, `pod`, `po`, `deployments.apps`.
-    pub fn answers_to(&self, word: &str) -> bool {
-        let (name, group) = word.split_once('.').unwrap_or((word, self.id.group()));
-        let mut names = [&*self.plural, self.id.name()].into_iter().chain(self.short_names.iter().map(String::as_str));
-        group == self.id.group() && names.any(|known| known.eq_ignore_ascii_case(name))
+    /// The kind and name of the controller that would replace this object.
+    pub fn replacer(&self, metadata: &ObjectMeta) -> Option<String> {
+        let owner = metadata.controller().filter(|_| self.replaced_by_controller)?;
+        Some(format!("{} {}", owner.kind.stated()?, owner.name))
     }
 }

@@ -1,0 +1,113 @@
+//! Warnings about other objects: what is referred to but is not there.
+
+use std::collections::HashSet;
+
+use qd_manifest::Json;
+use qd_model::kubernetes::{CLAIM, CRON_JOB, ConfigMap, DataKeys, POD, Secret};
+use qd_model::{Entry, Model, Object};
+use qd_spec::RuleContext;
+use qd_spec::validate::fixes::closest;
+use serde_json::Value;
+
+use super::{Field, MISSING_KEY, MISSING_OBJECT, SHADOWED, WORKLOADS};
+
+/// The cluster puts this ConfigMap in every namespace.
+const ROOT_CERTIFICATE: &str = "kube-root-ca.crt";
+
+/// The objects in the namespace of the document that is checked.
+pub(crate) struct Neighbours<'a> {
+    context: &'a RuleContext<'a>,
+    namespace: &'a str,
+}
+
+impl<'a> Neighbours<'a> {
+    pub fn of(document: &'a Value, context: &'a RuleContext) -> Self {
+        Self { context, namespace: document.stated("metadata.namespace").unwrap_or("default") }
+    }
+
+    pub fn entries(&self, kind: &str) -> impl Iterator<Item = &'a Entry> {
+        self.context
+            .snapshot
+            .entries(kind)
+            .iter()
+            .map(|entry| &**entry)
+            .filter(|entry| *entry.meta.namespace == *self.namespace)
+    }
+
+    /// Whether an object that is not in sight is worth a word. A lone manifest is expected to lean on its cluster.
+    pub fn sees_all(&self, kind: &str) -> bool {
+        let RuleContext { connected, snapshot, documents, .. } = self.context;
+        if *connected { snapshot.is_complete(kind) } else { documents.len() > 1 }
+    }
+
+    pub fn place(&self) -> String {
+        let among = if self.context.connected { "" } else { " among these documents" };
+        format!("in namespace `{}`{among}", self.namespace)
+    }
+
+    /// The object that `name` refers to. Reports a missing one.
+    pub fn find(&self, kind: &str, name: &Field) -> Option<&'a Entry> {
+        let found = self.entries(kind).find(|entry| *entry.meta.name == *name.str());
+        if found.is_none() && self.sees_all(kind) && !matches!(name.str(), "" | ROOT_CERTIFICATE) {
+            let meant = closest(name.str(), self.entries(kind).map(|entry| &*entry.meta.name));
+            name.correct(MISSING_OBJECT, format!("There is no {kind} `{}` {}.", name.str(), self.place()), meant);
+        }
+        found
+    }
+
+    /// A reference to a ConfigMap or a Secret, and to any keys in it.
+    fn data<M: Model<Summary = Option<DataKeys>>>(&self, reference: Option<Field>) {
+        let kind = M::TYPE.id;
+        let Some(reference) = reference.filter(|reference| !reference.flag("optional")) else { return };
+        let name = reference.given("secretName").unwrap_or_else(|| reference.get("name"));
+        let Some(Some(DataKeys(known))) = self.find(kind, &name).and_then(Entry::summary::<M>) else { return };
+        for key in reference.items("items").iter().chain([&reference]).filter_map(|holder| holder.filled("key")) {
+            if !known.iter().any(|own| **own == *key.str()) {
+                let message = format!("The {kind} `{}` has no key `{}`.", name.str(), key.str());
+                key.correct(MISSING_KEY, message, closest(key.str(), known.iter().map(|own| &**own)));
+            }
+        }
+    }
+
+    /// The pods and pod templates of the input.
+    pub fn templates(&self) -> impl Iterator<Item = &'a Value> {
+        let is_near =
+            |object: &&Object| object.value.stated("metadata.namespace").unwrap_or("default") == self.namespace;
+        self.context.documents.iter().filter(is_near).filter_map(|object| match &*object.kind {
+            POD => Some(&object.value),
+            CRON_JOB => Some(object.value.at("spec.jobTemplate.spec.template")),
+            kind if WORKLOADS.contains(&kind) => Some(object.value.at("spec.template")),
+            _ => None,
+        })
+    }
+}
+
+/// `template` is the field that holds the pod; empty where the document is one.
+pub(crate) fn pod_spec(document: &Field, template: &str, context: &RuleContext) {
+    let neighbours = Neighbours::of(document, context);
+    let spec = if template.is_empty() { document.get("spec") } else { document.get(template).get("spec") };
+    for container in [spec.items("initContainers"), spec.items("containers")].concat() {
+        let mut names = HashSet::new();
+        for variable in container.items("env") {
+            neighbours.data::<ConfigMap>(variable.given("valueFrom.configMapKeyRef"));
+            neighbours.data::<Secret>(variable.given("valueFrom.secretKeyRef"));
+            if let Some(name) = variable.filled("name").filter(|name| !names.insert(name.str()))
+                && !variable.text("value").contains(&format!("$({})", name.str()))
+            {
+                name.report(SHADOWED, format!("`{}` is set above too. This value replaces that one.", name.str()));
+            }
+        }
+        for source in container.items("envFrom") {
+            neighbours.data::<ConfigMap>(source.given("configMapRef"));
+            neighbours.data::<Secret>(source.given("secretRef"));
+        }
+    }
+    for volume in spec.items("volumes") {
+        for source in volume.items("projected.sources").iter().chain([&volume]) {
+            neighbours.data::<ConfigMap>(source.given("configMap"));
+            neighbours.data::<Secret>(source.given("secret"));
+        }
+        volume.given("persistentVolumeClaim.claimName").and_then(|name| neighbours.find(CLAIM, &name));
+    }
+    spec.items("imagePullSecrets").into_iter().for_each(|secret| neighbours.data::<Secret>(Some(secret)));
+}

@@ -1,0 +1,36 @@
+//! The actions that only some objects offer. Edit, clone, label and delete follow from a kind's verbs instead.
+
+use serde::Serialize;
+use specta::Type;
+
+/// Something that an object offers in its current state. Whether the connection and the user can do it is asked apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum Action {
+    Scale,
+    Restart,
+    RollBack,
+    PauseRollout,
+    ResumeRollout,
+    RunNow,
+    SuspendSchedule,
+    ResumeSchedule,
+    Cordon,
+    Uncordon,
+    Drain,
+    Logs,
+    Terminal,
+    ForwardPort,
+    PublishWithService,
+    PublishWithIngress,
+    /// Create the claim for an NFS storage node's volume.
+    ClaimVolume,
+    /// Read a FATE party's logs through KubeFATE.
+    PartyLogs,
+    /// Stop a KubeFATE install that is running.
+    StopInstall,
+    /// Overwrite the status of a Podling pod or task.
+    SetStatus,
+    /// Remove a node from a Podling master.
+    Deregister,
+}
