@@ -9,14 +9,15 @@ mod menu;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use checkout_assets::CheckoutAssets;
 use clap::Parser;
-use commands::window::Launch;
 use qd_console::practice::{Practice, PracticeState};
 use qd_console::storage::Keychain;
 use qd_console::{Config, Console, logging};
-use qd_spec::ConnectionId;
+use qd_model::ConnectionId;
 use tauri::webview::PageLoadEvent;
+
+use checkout_assets::CheckoutAssets;
+use commands::window::Launch;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -1,13 +1,13 @@
 //! Commands for reviewing and applying changes, and for their history.
 
 use qd_console::Result;
-use qd_console::change;
-use qd_console::change::{Review, ReviewId};
+use qd_console::change::{self, Review, ReviewId};
 use qd_console::history::{ChangeId, ChangeProgress, ChangeSummary, Retention, StepDiff};
 use qd_console::view::ViewId;
-use qd_spec::kubernetes::actions::{AdminAction, RolloutRevision};
+use qd_kinds::kubernetes::actions::AdminAction;
+use qd_kinds::kubernetes::rollout::RolloutRevision;
+use qd_model::{ConnectionId, Reference};
 use qd_spec::plan::ReviewChoice;
-use qd_spec::{ConnectionId, Reference};
 use tauri::ipc::Channel;
 
 use super::{Shared, sink};

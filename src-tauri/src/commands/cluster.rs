@@ -2,15 +2,11 @@
 
 use qd_connect::Permission;
 use qd_console::Result;
-use qd_console::connection;
-use qd_console::connection::NewServer;
-use qd_console::permissions;
-use qd_console::permissions::ActedOn;
-use qd_console::usage;
-use qd_console::usage::UsageView;
+use qd_console::connection::{self, NewServer};
+use qd_console::permissions::{self, ActedOn};
+use qd_console::usage::{self, UsageView};
 use qd_console::view::ViewId;
-use qd_spec::ConnectionId;
-use qd_spec::row::Link;
+use qd_model::{ConnectionId, Link};
 use tauri::ipc::Channel;
 
 use super::{Shared, sink};

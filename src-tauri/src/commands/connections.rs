@@ -1,10 +1,9 @@
 //! Commands for listing, opening and configuring connections.
 
 use qd_console::Result;
-use qd_console::connection::ConnectionSettings;
-use qd_console::connection::ConnectionView;
+use qd_console::connection::{ConnectionSettings, ConnectionView};
 use qd_console::view::ViewId;
-use qd_spec::ConnectionId;
+use qd_model::ConnectionId;
 use tauri::AppHandle;
 use tauri::ipc::Channel;
 use tauri_plugin_dialog::DialogExt;

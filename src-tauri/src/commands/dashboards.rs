@@ -1,17 +1,13 @@
 //! Commands for the pages that only read: tables, the overview, details and search.
 
 use qd_console::Result;
-use qd_console::detail;
-use qd_console::detail::DetailView;
-use qd_console::find;
-use qd_console::find::FoundObject;
-use qd_console::overview;
-use qd_console::overview::Overview;
-use qd_console::table;
-use qd_console::table::{TableQuery, TableView};
-use qd_console::view::FailedView;
-use qd_console::view::ViewId;
-use qd_spec::{ConnectionId, FieldPath, Reference};
+use qd_console::detail::{self, DetailView};
+use qd_console::find::{self, FoundObject};
+use qd_console::overview::{self, Overview};
+use qd_console::table::{self, TableQuery, TableView};
+use qd_console::view::{FailedView, ViewId};
+use qd_manifest::FieldPath;
+use qd_model::{ConnectionId, Reference};
 use tauri::ipc::Channel;
 
 use super::{Shared, sink};

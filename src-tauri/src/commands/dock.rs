@@ -4,7 +4,7 @@ use qd_connect::TerminalInput;
 use qd_console::Result;
 use qd_console::dock::{DeclaredPort, ForwardView, LogChoice, LogView, LogWindow, TerminalEvent};
 use qd_console::view::ViewId;
-use qd_spec::Reference;
+use qd_model::Reference;
 use tauri::AppHandle;
 use tauri::ipc::Channel;
 use tauri_plugin_dialog::DialogExt;

@@ -4,7 +4,7 @@ use qd_console::Result;
 use qd_console::change::Review;
 use qd_console::draft::{DraftChange, DraftId, DraftReply, DraftSource, DraftSummary, DraftView};
 use qd_console::view::ViewId;
-use qd_spec::ConnectionId;
+use qd_model::ConnectionId;
 use qd_spec::schema::Completions;
 use tauri::AppHandle;
 use tauri::ipc::Channel;

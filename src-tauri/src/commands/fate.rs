@@ -2,13 +2,15 @@
 
 use qd_console::change::Review;
 use qd_console::draft::DraftId;
-use qd_console::fate;
-use qd_console::fate::{DesignChoices, DesignPreview, FederationScope, FederationView, KubeFateLogin, ServiceRecord};
+use qd_console::fate::{
+    self, DesignChoices, DesignPreview, FederationScope, FederationView, KubeFateLogin, ServiceRecord,
+};
 use qd_console::view::ViewId;
 use qd_console::{Error, Result};
-use qd_spec::fate::dashboard::InstalledParty;
-use qd_spec::fate::federation::FederationDesign;
-use qd_spec::{ConnectionId, Edit, Reference};
+use qd_kinds::fate::dashboard::InstalledParty;
+use qd_kinds::fate::federation::FederationDesign;
+use qd_manifest::Edit;
+use qd_model::{ConnectionId, Reference};
 use tauri::AppHandle;
 use tauri::ipc::Channel;
 use tauri_plugin_dialog::DialogExt;

@@ -3,12 +3,11 @@
 use qd_console::Result;
 use qd_console::change::{Review, ReviewId};
 use qd_console::draft::DraftId;
-use qd_console::fleet;
-use qd_console::fleet::{FleetOutlook, JoinRequest};
+use qd_console::fleet::{self, FleetOutlook, JoinRequest};
 use qd_console::view::ViewId;
+use qd_model::{ConnectionId, Reference};
 use qd_scheduler::fleet::{FleetPreview, FleetWhatIf, FleetWorkloads};
 use qd_scheduler::nodes::NodeChange;
-use qd_spec::{ConnectionId, Reference};
 use tauri::ipc::Channel;
 
 use super::{Shared, sink};

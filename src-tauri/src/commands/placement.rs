@@ -2,12 +2,11 @@
 
 use qd_console::Result;
 use qd_console::change::Review;
-use qd_console::placement;
-use qd_console::placement::{NodeWhatIfView, PlacementSubject, Placements, SavedSnapshot};
+use qd_console::placement::{self, NodeWhatIfView, PlacementSubject, Placements, SavedSnapshot};
 use qd_console::view::ViewId;
+use qd_kinds::storage::StorageOverview;
+use qd_model::{ConnectionId, Reference};
 use qd_scheduler::nodes::NodeChange;
-use qd_spec::storage::StorageOverview;
-use qd_spec::{ConnectionId, Reference};
 use tauri::AppHandle;
 use tauri::ipc::Channel;
 use tauri_plugin_dialog::DialogExt;

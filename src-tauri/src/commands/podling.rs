@@ -1,12 +1,11 @@
 //! Commands for Podling masters and pod agents.
 
-use qd_console::Result;
 use qd_console::change::{Review, ReviewId};
 use qd_console::draft::DraftId;
-use qd_console::podling;
 use qd_console::view::ViewId;
+use qd_console::{Result, podling};
+use qd_model::{ConnectionId, Reference};
 use qd_scheduler::podling::PodlingPreview;
-use qd_spec::{ConnectionId, Reference};
 use tauri::ipc::Channel;
 
 use super::{Shared, sink};

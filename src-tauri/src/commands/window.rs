@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use qd_console::preferences::Start;
 use qd_console::{Error, Result};
-use qd_spec::ConnectionId;
+use qd_model::ConnectionId;
 use tauri::{State, Url};
 use tauri_plugin_dialog::FilePath;
 

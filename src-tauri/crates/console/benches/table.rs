@@ -3,8 +3,9 @@
 use criterion::{Criterion, criterion_group, criterion_main};
 use qd_console::store::Freshness;
 use qd_console::table::{Table, TableQuery, TableSort};
-use qd_spec::kubernetes::POD;
-use qd_spec::{Object, Snapshot};
+use qd_kinds::registry;
+use qd_model::Object;
+use qd_model::kubernetes::POD;
 use serde_json::json;
 
 /// The app's own.
@@ -20,7 +21,7 @@ fn pod(index: u32) -> Object {
 }
 
 fn queries(criterion: &mut Criterion) {
-    let snapshot = Snapshot::of(&(0..50_000).map(pod).collect::<Vec<_>>());
+    let snapshot = registry::snapshot(&(0..50_000).map(pod).collect::<Vec<_>>());
     let all = TableQuery { first: 20_000, count: 120, ..TableQuery::default() };
     let sorted =
         |column: &str| TableQuery { sort: Some(TableSort { column: column.into(), descending: true }), ..all.clone() };

@@ -3,15 +3,13 @@
 use std::sync::Arc;
 
 use base64::Engine;
+use qd_kinds::kubernetes::detail::{COMMON_READS, common_sections, owner_cell};
+use qd_kinds::registry;
+use qd_manifest::{Edit, FieldPath, Json, Segment};
+use qd_model::kubernetes::SECRET;
+use qd_model::step::Body;
+use qd_model::{Action, Availability, Cell, Entry, Health, KindId, Reference, Snapshot, masked, secret_fields};
 use qd_spec::detail::{Detail, DetailSection, Fact, HiddenValue};
-use qd_spec::kubernetes::SECRET;
-use qd_spec::kubernetes::dashboard::{COMMON_READS, common_sections, owner_cell};
-use qd_spec::path::Segment;
-use qd_spec::plan::{masked, secret_fields};
-use qd_spec::step::Body;
-use qd_spec::{
-    Action, Availability, Cell, Edit, Entry, FieldPath, Health, Json, KindId, Reference, Snapshot, manifest, registry,
-};
 use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
@@ -80,23 +78,24 @@ impl Pane {
 
     fn describe(&self, entry: &Arc<Entry>, body: &Body, snapshot: &Snapshot) -> ObjectDetail {
         let (kind, meta) = (&self.reference.kind, &entry.meta);
-        let definition = registry::definition(kind);
-        let joined = definition.joined_rows.and_then(|(_, join)| join(std::slice::from_ref(entry), snapshot).pop());
-        let row = joined.as_ref().unwrap_or(&entry.row);
-        let titles = definition.columns_of(self.session.served(kind).as_ref()).into_iter().map(|column| column.title);
+        let definition = registry::kind(kind);
+        let rows = definition.rows(std::slice::from_ref(entry), snapshot);
+        let row = rows.first().map_or(&entry.row, |(_, row)| row);
+        let titles =
+            definition.table_columns(self.session.served(kind).as_ref()).into_iter().map(|column| column.title);
         let in_heading = |cell: &Cell| matches!(cell, Cell::Status(_, word) if Some(&**word) == row.status());
 
         let mut detail = Detail::default();
         detail.summary(titles.zip(row.cells.iter().cloned()).filter(|(_, cell)| !in_heading(cell)));
         let owner = meta.owner.as_ref().map_or(Cell::Empty, |owner| owner_cell(owner, &meta.namespace));
         detail.summary([("Owner", owner), ("Age", Cell::time(meta.created))]);
-        (definition.detail)(&body.value, entry, snapshot, &mut detail);
+        definition.detail(&body.value, entry, snapshot, &mut detail);
         let (secrets, shown) = (secret_fields(kind, &body.value), masked(kind, &body.value, None));
         detail.hidden(
             "Secret values",
             secrets.iter().map(|path| HiddenValue { label: label(kind, path), path: path.clone() }),
         );
-        common_sections(kind, &shown, entry, snapshot, &mut detail);
+        common_sections(&shown, entry, snapshot, &mut detail);
         ObjectDetail {
             name: meta.name.to_string(),
             namespace: meta.namespace.to_string(),
@@ -121,7 +120,7 @@ fn label(kind: &KindId, path: &FieldPath) -> String {
 
 fn without_managed_fields(mut object: Value) -> String {
     Edit::Remove { path: FieldPath::of("metadata.managedFields") }.apply_to(&mut object).ok();
-    manifest::write(&object)
+    qd_manifest::write(&object)
 }
 
 /// Follows the detail pane of one object.
@@ -131,7 +130,7 @@ pub async fn watch(
     sink: impl Fn(DetailView) + Send + 'static,
 ) -> Result<ViewId> {
     let Reference { connection, kind, .. } = reference.clone();
-    let kinds = [&Table::reads(&kind), registry::definition(&kind).reads, COMMON_READS].concat();
+    let kinds = [&Table::reads(&kind), registry::kind(&kind).reads(), COMMON_READS].concat();
     let mut pane =
         Pane { session: connections.session(&connection).await?, reference, fetched: None, runtime: Handle::current() };
     connections.watch(&connection, &kinds, move |snapshot| pane.view(snapshot), sink).await

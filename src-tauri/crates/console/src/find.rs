@@ -1,7 +1,8 @@
 //! Finding objects by name across kinds, for the command palette.
 
-use qd_spec::row::Link;
-use qd_spec::{ConnectionId, Health, Snapshot, kubernetes, registry};
+use qd_kinds::registry;
+use qd_model::kubernetes::{CONFIG_MAP, CRON_JOB, INGRESS, NAMESPACE, SECRET, SERVICE};
+use qd_model::{ConnectionId, Health, Link, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
@@ -25,10 +26,9 @@ pub struct FoundObject {
 
 /// The kinds that people look for by name. Listing every served kind would burden the server.
 fn searched_kinds() -> Vec<&'static str> {
-    use kubernetes::{CONFIG_MAP, CRON_JOB, INGRESS, NAMESPACE, SECRET, SERVICE};
-    let prominent = registry::definitions().iter().filter(|definition| definition.on_overview);
+    let prominent = registry::all().filter(|kind| kind.on_overview());
     prominent
-        .map(|definition| &*definition.info.id)
+        .map(|kind| kind.resource().id)
         .chain([CRON_JOB, SERVICE, INGRESS, CONFIG_MAP, SECRET, NAMESPACE])
         .collect()
 }
@@ -36,7 +36,7 @@ fn searched_kinds() -> Vec<&'static str> {
 /// Shorter names first, which puts a workload before its pods.
 fn find(snapshot: &Snapshot, search: &Search) -> Vec<FoundObject> {
     let all = snapshot.kinds().flat_map(|kind| snapshot.entries(kind).iter().map(move |entry| (kind, entry)));
-    let mut found: Vec<_> = all.filter(|(_, entry)| search.matches(entry, &qd_spec::Row::default())).collect();
+    let mut found: Vec<_> = all.filter(|(_, entry)| search.matches(entry, &qd_model::Row::default())).collect();
     found.sort_unstable_by_key(|(kind, entry)| (entry.meta.name.len(), &entry.key, *kind));
     let found = found.into_iter().take(MAX_MATCHES).map(|(kind, entry)| FoundObject {
         link: Link { kind: kind.clone(), key: entry.key.clone() },
@@ -74,9 +74,9 @@ pub async fn watch_namespaces(
     // Saved files and other systems may use namespaces that no object declares.
     let undeclared = !session.can(qd_connect::Capability::DryRun);
     let users = status.kinds.iter().filter(|info| undeclared && info.namespaced).map(|info| &*info.id);
-    let kinds: Vec<_> = users.chain([kubernetes::NAMESPACE]).collect();
+    let kinds: Vec<_> = users.chain([NAMESPACE]).collect();
     let compute = move |snapshot: &Snapshot| {
-        let declared = snapshot.entries(kubernetes::NAMESPACE).iter().map(|entry| &*entry.meta.name);
+        let declared = snapshot.entries(NAMESPACE).iter().map(|entry| &*entry.meta.name);
         let used = snapshot.kinds().flat_map(|kind| snapshot.entries(kind)).map(|entry| &*entry.meta.namespace);
         let names: std::collections::BTreeSet<_> =
             declared.chain(used).chain(named.iter().map(String::as_str)).collect();

@@ -2,7 +2,7 @@
 
 use futures::future::join_all;
 use qd_connect::Permission;
-use qd_spec::{ConnectionId, KindId};
+use qd_model::{ConnectionId, KindId};
 use serde::Deserialize;
 use specta::Type;
 

@@ -2,10 +2,10 @@
 
 use qd_connect::http::Http;
 use qd_connect::{Options, Secret, Target};
+use qd_model::podling::{DEREGISTER, NODE, PRUNE};
+use qd_model::{ConnectionId, Object, Reference, Snapshot};
 use qd_scheduler::podling::{PodlingPreview, READS, preview};
 use qd_spec::plan::Intent;
-use qd_spec::podling::{DEREGISTER, NODE, PRUNE};
-use qd_spec::{ConnectionId, Object, Reference, Snapshot};
 use serde_json::{Value, json};
 
 use crate::change::{Changes, Review, ReviewId};

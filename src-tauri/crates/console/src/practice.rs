@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use qd_connect::Target;
+use qd_kinds::registry;
 use qd_lab::binaries::{self, Progress};
 use qd_lab::{Lab, Options};
-use qd_spec::{ConnectionId, registry};
+use qd_model::ConnectionId;
 use serde::Serialize;
 use serde_json::json;
 use specta::Type;
@@ -122,7 +123,7 @@ fn start_lab(may_download: bool, state: &watch::Sender<PracticeState>) -> Result
     begin("Creating nodes and workloads");
     let seed = tempfile::tempdir().map_err(failed)?;
     SAMPLE_FILES.extract(seed.path()).map_err(failed)?;
-    let crds = registry::definitions().iter().filter_map(|kind| Some(kind.crd?(&kind.info)));
+    let crds = registry::all().filter_map(|kind| kind.crd());
     let crds = json!({"apiVersion": "v1", "kind": "List", "items": crds.collect::<Vec<_>>()});
     std::fs::write(seed.path().join("kinds.json"), crds.to_string()).map_err(failed)?;
     lab.seed(seed.path()).map_err(failed)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use qd_spec::ConnectionId;
+use qd_model::ConnectionId;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 

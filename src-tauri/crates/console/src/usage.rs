@@ -1,12 +1,9 @@
 //! Charts of what a cluster, a node or a pod uses, beside what it requests.
 
-use qd_spec::kubernetes::dashboard::{NodeLoad, node_loads};
-use qd_spec::kubernetes::placement::PodSummary;
-use qd_spec::kubernetes::usage::{NODE_METRICS, POD_METRICS, Reading, is_measured};
-use qd_spec::kubernetes::{NODE, POD};
-use qd_spec::quantity::{show_bytes, show_cpu};
-use qd_spec::row::Link;
-use qd_spec::{Availability, ConnectionId, Entry, Key, Snapshot};
+use qd_kinds::kubernetes::usage::is_measured;
+use qd_kinds::kubernetes::{NodeLoad, node_loads};
+use qd_model::kubernetes::{NODE, NODE_METRICS, POD, POD_METRICS, Pod, Reading};
+use qd_model::{Availability, ConnectionId, Entry, Key, Link, Snapshot, show_bytes, show_cpu};
 use serde::Serialize;
 use specta::Type;
 
@@ -68,8 +65,7 @@ impl Subject {
     /// What is requested and allocatable. A node's requests are left out unless all pods are known.
     fn load(&self, snapshot: &Snapshot) -> NodeLoad {
         let loads = if self.kind == POD {
-            let running =
-                snapshot.summaries::<PodSummary>(POD).filter(|(entry, pod)| self.covers(entry) && !pod.finished);
+            let running = snapshot.all::<Pod>().filter(|(entry, pod)| self.covers(entry) && !pod.finished);
             running
                 .map(|(_, pod)| NodeLoad { pods: 1, cpu: (pod.requests.cpu, 0), memory: (pod.requests.memory, 0) })
                 .collect()
@@ -82,8 +78,9 @@ impl Subject {
     }
 
     fn view(&self, session: &Session, snapshot: &Snapshot) -> UsageView {
-        let measured = snapshot.summaries::<Reading>(self.metrics).filter(|(entry, _)| self.covers(entry));
-        let now = Reading::total(measured.map(|(_, reading)| *reading)).filter(|_| is_measured(snapshot, self.metrics));
+        let measured = snapshot.entries(self.metrics).iter().filter(|entry| self.covers(entry));
+        let now = Reading::total(measured.filter_map(|entry| usage_history::reading_of(entry)))
+            .filter(|_| is_measured(snapshot, self.metrics));
         session.usage.catch_up(&session.store, self.metrics);
         let mut readings = session.usage.of(self.metrics, self.key.as_ref());
         readings.retain(|old| now.is_some_and(|now| (now.time - usage_history::SPAN..now.time).contains(&old.time)));

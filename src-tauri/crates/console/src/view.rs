@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use parking_lot::Mutex;
-use qd_spec::{Availability, ConnectionId, Snapshot};
+use qd_model::{Availability, ConnectionId, Snapshot};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use tokio::sync::watch;

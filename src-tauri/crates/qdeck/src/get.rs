@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use qd_connect::{Error, Options, Result, Target, kubernetes};
 use qd_console::connection::{Profile, Session};
 use qd_console::table::{Search, Table};
-use qd_spec::{Availability, Cell, KindInfo, registry};
+use qd_model::{Availability, Cell, KindInfo, catalog};
 use serde_json::Value;
 
 use crate::output;
@@ -104,8 +104,7 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
 
 /// Where two groups share a name, the kind that we know wins, as `events` and `pods` do in kubectl.
 pub fn served_kind<'a>(kinds: &'a [KindInfo], word: &str) -> Result<&'a KindInfo> {
-    let found =
-        kinds.iter().filter(|kind| kind.answers_to(word)).min_by_key(|kind| registry::known(&kind.id).is_none());
+    let found = kinds.iter().filter(|kind| kind.answers_to(word)).min_by_key(|kind| catalog::find(&kind.id).is_none());
     found.ok_or_else(|| Error::not_found(format!("This connection serves no kind called {word}.")))
 }
 

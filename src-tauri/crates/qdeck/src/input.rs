@@ -6,8 +6,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use qd_connect::{Error, Result};
-use qd_spec::step::Body;
-use qd_spec::{KindId, Object, manifest, registry, schema};
+use qd_model::step::Body;
+use qd_model::{KindId, Object, catalog};
+use qd_spec::schema;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::output;
@@ -44,9 +45,9 @@ fn walk(paths: &[PathBuf], into_linked_folders: bool) -> Result<Vec<PathBuf>> {
 
 /// A file's content. Reading stops one byte past the size limit.
 pub fn bytes(file: &Path) -> Result<Vec<u8>> {
-    let limit = manifest::MAX_BYTES as u64;
+    let limit = qd_manifest::MAX_BYTES as u64;
     if file.metadata().is_ok_and(|metadata| metadata.len() > limit) {
-        return Err(unusable(file, manifest::Problem::TooLarge));
+        return Err(unusable(file, qd_manifest::Problem::TooLarge));
     }
     let mut bytes = Vec::new();
     let read = if file == Path::new("-") {
@@ -62,8 +63,8 @@ pub fn bytes(file: &Path) -> Result<Vec<u8>> {
 pub fn objects(paths: &[PathBuf]) -> Result<Vec<Object>> {
     let mut objects = Vec::new();
     for file in files(paths)? {
-        let text = manifest::decode(&bytes(&file)?).map_err(|cause| unusable(&file, cause))?;
-        let read = manifest::read_each(&text, |document| match Object::from_document(document.value) {
+        let text = qd_manifest::decode(&bytes(&file)?).map_err(|cause| unusable(&file, cause))?;
+        let read = qd_manifest::read_each(&text, |document| match Object::from_document(document.value) {
             Some(object) if is_misspelt(&object) => {
                 let kind = output::sanitize(object.kind.name());
                 eprintln!("qdeck: {}: skipped a document, as Kubernetes has no kind called {kind}", file.display());
@@ -81,9 +82,9 @@ pub fn documents(paths: &[PathBuf]) -> Result<Vec<(KindId, Body)>> {
     let mut documents = Vec::new();
     // Passing over a linked folder would have `--prune` delete its objects.
     for file in walk(paths, true)? {
-        let text = manifest::decode(&bytes(&file)?).map_err(|cause| unusable(&file, cause))?;
-        for document in manifest::read(&text).map_err(|cause| unusable(&file, cause))? {
-            match registry::identify(&document.value) {
+        let text = qd_manifest::decode(&bytes(&file)?).map_err(|cause| unusable(&file, cause))?;
+        for document in qd_manifest::read(&text).map_err(|cause| unusable(&file, cause))? {
+            match catalog::identify(&document.value) {
                 // It configures the tool that renders the folder, and no cluster serves it.
                 Some(kind) if kind.group() == "kustomize.config.k8s.io" => {
                     return Err(unusable(&file, "this is a kustomization. Render it, and pipe the result to `-`"));
@@ -104,7 +105,7 @@ pub fn documents(paths: &[PathBuf]) -> Result<Vec<(KindId, Body)>> {
 fn is_misspelt(object: &Object) -> bool {
     let is_built_in =
         || schema::builtin_kinds().any(|(version, kind)| KindId::kubernetes(version, kind) == object.kind);
-    ["", "apps", "batch"].contains(&object.kind.group()) && registry::known(&object.kind).is_none() && !is_built_in()
+    ["", "apps", "batch"].contains(&object.kind.group()) && catalog::find(&object.kind).is_none() && !is_built_in()
 }
 
 pub fn unusable(file: &Path, cause: impl Display) -> Error {

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use qd_connect::Result;
-use qd_spec::manifest::{self, Encoding};
-use qd_spec::{Edit, FieldPath};
+use qd_manifest::{Edit, Encoding, FieldPath};
 
 use crate::{input, output};
 
@@ -24,20 +23,20 @@ pub struct Arguments {
 
 pub fn run(Arguments { file, field, value, document }: Arguments) -> Result<()> {
     let bytes = input::bytes(&file)?;
-    let edited = manifest::decode(&bytes).and_then(|text| {
+    let edited = qd_manifest::decode(&bytes).and_then(|text| {
         let document = match document {
             Some(number) => number as usize - 1,
             None => likeliest_document(&text, &field)?,
         };
-        manifest::apply(&text, document, &[Edit::Set { path: field, json: value }])
+        qd_manifest::apply(&text, document, &[Edit::Set { path: field, json: value }])
     });
     output::bytes(&Encoding::of(&bytes).encode(&edited.map_err(|error| input::unusable(&file, error))?))
 }
 
 /// The first document that has most of the field's path. If there are several documents, it prints which it chose.
-fn likeliest_document(text: &str, field: &FieldPath) -> manifest::Result<usize> {
+fn likeliest_document(text: &str, field: &FieldPath) -> qd_manifest::Result<usize> {
     let mut missing = Vec::new();
-    manifest::read_each(text, |document| {
+    qd_manifest::read_each(text, |document| {
         let ancestors = std::iter::successors(Some(field.clone()), FieldPath::parent);
         missing.push(ancestors.take_while(|path| path.get(&document.value).is_none()).count());
     })?;

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use qd_connect::Result;
-use qd_spec::validate::{self, Context};
-use qd_spec::{Finding, Severity, manifest};
+use qd_kinds::validate::{self, Context};
+use qd_model::{Finding, Object, Severity};
+use qd_spec::validate::{place, unreadable};
 use serde_json::{Value, json};
 
 use crate::{input, output};
@@ -30,16 +31,16 @@ pub fn run(arguments: Arguments, json: bool) -> Result<ExitCode> {
     let (mut files, mut objects) = (Vec::new(), Vec::new());
     for path in &paths {
         let mut file = File { path, text: String::new(), first: objects.len() as u32, findings: Vec::new() };
-        match manifest::decode(&input::bytes(path)?).and_then(|text| Ok((manifest::read(&text)?, text))) {
+        match qd_manifest::decode(&input::bytes(path)?).and_then(|text| Ok((qd_manifest::read(&text)?, text))) {
             Ok((documents, text)) => {
                 if documents.is_empty() {
                     eprintln!("qdeck: {}", output::sanitize(&format!("{} holds no document", path.display())));
                 }
-                objects.extend(documents.into_iter().map(|document| validate::object(document.value, None)));
+                objects.extend(documents.into_iter().map(|document| Object::read(document.value, None)));
                 file.text = text;
             }
             Err(error) if error.position.is_none() => return Err(input::unusable(path, error)),
-            Err(error) => file.findings.push(validate::unreadable(&error)),
+            Err(error) => file.findings.push(unreadable(&error)),
         }
         files.push(file);
     }
@@ -49,7 +50,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<ExitCode> {
         files[owner].findings.push(finding);
     }
     for file in &mut files {
-        validate::place(&file.text, &mut file.findings).map_err(|error| input::unusable(file.path, error))?;
+        place(&file.text, &mut file.findings).map_err(|error| input::unusable(file.path, error))?;
     }
 
     let all: Vec<_> = files.iter().flat_map(|file| file.findings.iter().map(|finding| (file.path, finding))).collect();

@@ -1,11 +1,13 @@
 //! The everyday actions, proposed like any other change.
 
 use jiff::Timestamp;
-use qd_spec::kubernetes::POD;
-use qd_spec::kubernetes::actions::{self, AdminAction, RolloutRevision};
+use qd_kinds::kubernetes::actions::{self, AdminAction};
+use qd_kinds::kubernetes::rollout::RolloutRevision;
+use qd_kinds::kubernetes::running_now;
+use qd_manifest::FieldPath;
+use qd_model::kubernetes::{AnyObject, Deployment, POD};
+use qd_model::{Reference, catalog, from_value};
 use qd_spec::plan::Intent;
-use qd_spec::snapshot::Meta;
-use qd_spec::{FieldPath, Json, Reference, registry};
 use serde_json::Value;
 
 use crate::connection::Connections;
@@ -24,11 +26,11 @@ pub(super) async fn action_intents(
     let subject = match objects {
         [] => return Err(Error::invalid("Select an object first.")),
         [only] => {
-            let meta = (registry::definition(&only.kind).meta)(&object(connections, only).await?);
+            let meta = catalog::meta(&only.kind, &object(connections, only).await?);
             format!("{} {}", only.kind.name(), meta.name)
         }
         [first, ..] => {
-            let title = registry::known(&first.kind).map(|kind| kind.title.to_lowercase());
+            let title = catalog::find(&first.kind).map(|kind| kind.title.to_lowercase());
             format!("{} {}", objects.len(), title.as_deref().unwrap_or("objects"))
         }
     };
@@ -37,13 +39,15 @@ pub(super) async fn action_intents(
 
 /// How many replicas a workload asks for now.
 pub async fn replicas(connections: &Connections, workload: &Reference) -> Result<u32> {
-    Ok(object(connections, workload).await?.int("spec.replicas").and_then(|count| count.try_into().ok()).unwrap_or(1))
+    let workload: AnyObject = from_value(&object(connections, workload).await?);
+    Ok(workload.spec.replicas.and_then(|count| count.try_into().ok()).unwrap_or(1))
 }
 
 /// A workload's rollout revisions, newest first.
 pub async fn revisions(connections: &Connections, reference: &Reference) -> Result<Vec<RolloutRevision>> {
     let (workload, kind) = (object(connections, reference).await?, RolloutRevision::kept_in(&reference.kind));
-    let (session, uid) = (connections.session(&reference.connection).await?, Meta::kubernetes(&workload).uid);
+    let (session, uid) =
+        (connections.session(&reference.connection).await?, catalog::meta(&reference.kind, &workload).uid);
     let snapshot = session.snapshot(&[kind]).await;
     if let Some(cause) = session.store.freshness(kind).cause.filter(|_| snapshot.entries(kind).is_empty()) {
         return Err(Error::failed(cause));
@@ -72,7 +76,7 @@ async fn object(connections: &Connections, Reference { connection, kind, key }: 
 
 async fn intents_for(connections: &Connections, reference: &Reference, action: &AdminAction) -> Result<Vec<Intent>> {
     if matches!(action, AdminAction::Restart | AdminAction::RollBack { .. })
-        && object(connections, reference).await?.flag("spec.paused")
+        && from_value::<Deployment>(&object(connections, reference).await?).spec.paused
     {
         return Err(Error::invalid(format!("The rollout of {} is paused. Resume it first.", reference.key)));
     }
@@ -86,9 +90,7 @@ async fn intents_for(connections: &Connections, reference: &Reference, action: &
         AdminAction::Pause { paused } => actions::switching(reference, "spec.paused", *paused),
         AdminAction::Suspend { suspended } => actions::switching(reference, "spec.suspend", *suspended),
         AdminAction::Cordon { cordoned } => actions::switching(reference, "spec.unschedulable", *cordoned),
-        AdminAction::RunNow => {
-            actions::running_now(reference, &object(connections, reference).await?, Timestamp::now())
-        }
+        AdminAction::RunNow => running_now(reference, &object(connections, reference).await?, Timestamp::now()),
         AdminAction::RollBack { revision } => {
             let found = revisions(connections, reference).await?.into_iter().find(|own| own.number == *revision);
             let found = found.ok_or_else(|| Error::not_found(format!("Revision {revision} is no longer kept.")))?;
@@ -102,7 +104,7 @@ async fn intents_for(connections: &Connections, reference: &Reference, action: &
             }
             return Ok(actions::draining(
                 reference,
-                object(connections, reference).await?.text("metadata.name"),
+                &catalog::meta(&reference.kind, &object(connections, reference).await?).name,
                 &snapshot,
             ));
         }

@@ -4,10 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use qd_connect::{Capability, Mode, Outcome};
+use qd_model::step::Operation;
+use qd_model::{Finding, Link, catalog};
 use qd_spec::plan::StepState;
-use qd_spec::row::Link;
-use qd_spec::step::Operation;
-use qd_spec::{Finding, registry};
 use tokio::sync::watch;
 
 use super::check::{lacks_prerequisite, refusals};
@@ -70,7 +69,7 @@ async fn entry(connections: &Connections, proposal: &Proposal, position: usize) 
         live: session.can(Capability::Live),
         kind: step.kind.clone(),
         key: step.operation.key().cloned(),
-        uid: object.map(registry::definition(&step.kind).meta).unwrap_or_default().uid.into(),
+        uid: object.map(|value| catalog::meta(&step.kind, value)).unwrap_or_default().uid.into(),
         former_uid: restored.map(|restored| restored.uid.clone()),
         from_files: matches!(proposal.subject, Subject::Files(_)),
         label: proposal.labels[position].clone(),
@@ -149,7 +148,7 @@ impl Run {
         (entry.state, entry.message) = match sent {
             Ok(Outcome { key, after, job, warnings, receipt }) => {
                 if let Some(after) = &after {
-                    let meta = (registry::definition(&entry.kind).meta)(&after.value);
+                    let meta = catalog::meta(&entry.kind, &after.value);
                     (entry.uid, entry.label.name) = (meta.uid.into(), meta.name.into());
                     bodies.step.assigned.clear();
                 }

@@ -2,11 +2,12 @@
 
 use futures::{StreamExt, stream};
 use qd_connect::{Capability, Missing, Mode, Outcome};
-use qd_spec::kubernetes::{CRD, NAMESPACE, SERVICE_ACCOUNT};
+use qd_manifest::Json;
+use qd_model::kubernetes::{AnyObject, CRD, Crd, NAMESPACE, SERVICE_ACCOUNT};
+use qd_model::step::Step;
+use qd_model::{Finding, Key, KindId, from_value};
 use qd_spec::plan::Planned;
 use qd_spec::schema::{self, Schema};
-use qd_spec::step::Step;
-use qd_spec::{Finding, Json, Key, KindInfo};
 use serde_json::Value;
 
 use super::operation::removes;
@@ -41,12 +42,14 @@ pub(super) fn lacks_prerequisite(steps: &[Planned], position: usize, cause: &Err
     let Some(missing) = cause.missing.as_deref() else { return false };
     let provides = |Planned { step, .. }: &Planned| {
         let Some(written) = step.operation.body().map(|body| &body.value) else { return false };
-        let (namespace, name) = (written.text("metadata.namespace"), written.text("metadata.name"));
+        let meta = || from_value::<AnyObject>(written).metadata;
+        let definition_of = |kind: &KindId| {
+            let crd = (step.kind == CRD).then(|| from_value::<Crd>(written));
+            crd.filter(|crd| crd.kind_info().is_some_and(|info| info.id == *kind))
+        };
         match missing {
-            Missing::Kind(kind) => step.kind == CRD && KindInfo::from_crd(written).is_some_and(|info| info.id == *kind),
+            Missing::Kind(kind) => definition_of(kind).is_some(),
             Missing::Field(kind, keys) => {
-                let is_its_definition =
-                    step.kind == CRD && KindInfo::from_crd(written).is_some_and(|info| info.id == *kind);
                 let api_version =
                     steps[position].step.operation.body().and_then(|body| body.value.stated("apiVersion"));
                 let declares = |schema: Value| {
@@ -54,14 +57,17 @@ pub(super) fn lacks_prerequisite(steps: &[Planned], position: usize, cause: &Err
                         .try_fold(Schema::new(&schema), |own, key| own.item().unwrap_or(own).field(key))
                         .is_some()
                 };
-                is_its_definition && schema::from_crd(written, api_version).is_some_and(declares)
+                definition_of(kind).and_then(|crd| schema::from_crd(&crd, api_version)).is_some_and(declares)
             }
             Missing::Object(..) if step.operation.before().is_some() => false,
             // A controller gives each new namespace this account.
             Missing::Object(kind, key) if step.kind == NAMESPACE && *kind == SERVICE_ACCOUNT => {
-                *key == Key::named(name, "default")
+                *key == Key::named(&meta().name, "default")
             }
-            Missing::Object(kind, key) => step.kind == *kind && *key == Key::named(namespace, name),
+            Missing::Object(kind, key) => {
+                let meta = meta();
+                step.kind == *kind && *key == Key::named(&meta.namespace, &meta.name)
+            }
         }
     };
     steps[..position].iter().filter(|earlier| earlier.step.connection == steps[position].step.connection).any(provides)

@@ -3,9 +3,11 @@
 use std::collections::HashSet;
 
 use qd_connect::Mode;
-use qd_spec::plan::{self, Change, Facts, Lookup, OwnerState, Owners, Planner, Request, Site};
-use qd_spec::step::{Body, Manifest, Operation, Step};
-use qd_spec::{Json, Key};
+use qd_kinds::registry;
+use qd_manifest::Json;
+use qd_model::step::{Body, Manifest, Operation, Step};
+use qd_model::{Key, catalog};
+use qd_spec::plan::{Change, Facts, Lookup, OwnerState, Owners, Planner, Request, Site};
 use serde_json::Value;
 
 use super::schemas::SchemaCache;
@@ -30,7 +32,8 @@ pub(super) async fn plan(connections: &Connections, mut planner: Planner, schema
             }
             Err(cause) => return Err(cause.on(&session.id)),
         };
-        let mut facts = Facts { snapshot: session.snapshot(&plan::reads(&request.kind)).await, ..Facts::default() };
+        let kind = registry::kind(&request.kind);
+        let mut facts = Facts { snapshot: session.snapshot(kind.plan_reads()).await, ..Facts::default() };
         if let Some((key, body)) = &live {
             if request.merges() {
                 facts.schema = schemas.of(&session, &request.kind, &body.value).await;
@@ -44,7 +47,9 @@ pub(super) async fn plan(connections: &Connections, mut planner: Planner, schema
         if live.is_none() || request.creates_again() {
             facts.owners = owners(&session, &request, &site).await;
         }
-        planner.answer(request, Facts { site, live, ..facts }).map_err(|cause| Error::invalid(cause.to_string()))?;
+        planner
+            .answer(request, kind, Facts { site, live, ..facts })
+            .map_err(|cause| Error::invalid(cause.to_string()))?;
     }
     Ok(planner.finish())
 }
@@ -91,9 +96,9 @@ async fn forced_dry_run(session: &Session, request: &Request, key: &Key, live: &
 async fn owners(session: &Session, request: &Request, site: &Site) -> Owners {
     let mut owners = Owners::new();
     for (uid, kind, key) in request.owners(site) {
-        let state = match session.connection.get(&kind, &key).await {
-            Ok(owner) if owner.value.has("metadata.deletionTimestamp") => OwnerState::Gone,
-            Ok(owner) => OwnerState::Present { uid: owner.value.shown("metadata.uid") },
+        let state = match session.connection.get(&kind, &key).await.map(|owner| catalog::meta(&kind, &owner.value)) {
+            Ok(owner) if owner.deleting => OwnerState::Gone,
+            Ok(owner) => OwnerState::Present { uid: owner.uid.into() },
             Err(cause) if cause.code == ErrorCode::NotFound => OwnerState::Gone,
             Err(_) => OwnerState::Unreadable,
         };

@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use futures::{StreamExt, stream};
-use qd_spec::kubernetes::{CRD, NAMESPACE, applying};
+use qd_model::kubernetes::{CRD, Crd, NAMESPACE, applying};
+use qd_model::step::Body;
+use qd_model::{ConnectionId, Key, KindId, RawObject, Reference, Selector, catalog, from_value};
 use qd_spec::plan::{Intent, Note, NoteLevel, Site, rewritten};
-use qd_spec::step::Body;
-use qd_spec::{ConnectionId, Json, Key, KindId, KindInfo, Object, Reference, Selector};
 
 use super::losses::is_collected;
 use crate::connection::{Connections, Session};
@@ -77,8 +77,10 @@ async fn prunes(
         return Err(Error::invalid("Pruning needs a label selector, such as app=shop."));
     }
     let used: BTreeSet<_> = documents.iter().map(|(kind, body)| site.namespace_of(kind, &body.value)).collect();
-    let defined =
-        documents.iter().filter(|(kind, _)| *kind == NAMESPACE).map(|(_, body)| body.value.shown("metadata.name"));
+    let defined = documents
+        .iter()
+        .filter(|(kind, _)| *kind == NAMESPACE)
+        .map(|(_, body)| catalog::meta(NAMESPACE, &body.value).name.into());
     let namespaces: BTreeSet<_> =
         used.iter().cloned().chain(defined).chain(site.default_namespace.clone()).chain([String::new()]).collect();
     let mut candidates = match site.is_cluster() {
@@ -182,7 +184,7 @@ async fn made_in<'a>(
 ) -> (&'a KindId, Result<Vec<Candidate>>) {
     let found = async {
         let mut marked = Vec::new();
-        let mut keep = |object: Object| marked.extend(applying::is_marked(&object.value).then_some(object.key));
+        let mut keep = |object: RawObject| marked.extend(applying::is_marked(&object.value()).then_some(object.key));
         session.connection.list_metadata(kind, namespace, selector, &mut keep).await?;
         let mut candidates = Vec::new();
         for key in marked {
@@ -190,13 +192,15 @@ async fn made_in<'a>(
                 Err(cause) if cause.code == ErrorCode::NotFound => continue,
                 read => read?.value,
             };
-            if applying::was_created_by_apply(&object) && !object.has("metadata.deletionTimestamp") {
-                let defines = KindInfo::from_crd(&object).filter(|_| *kind == CRD).map(|info| info.id);
+            let meta = catalog::meta(kind, &object);
+            if applying::was_created_by_apply(&object) && !meta.deleting {
+                let defines =
+                    (*kind == CRD).then(|| from_value::<Crd>(&object).kind_info()).flatten().map(|info| info.id);
                 candidates.push(Candidate {
                     kind: kind.clone(),
                     name: key.clone(),
                     key,
-                    uid: object.shown("metadata.uid"),
+                    uid: meta.uid.into(),
                     written: None,
                     defines,
                 });
@@ -210,7 +214,7 @@ async fn made_in<'a>(
 /// The site as it will be once the files' definitions are served, with the namespace that was asked for.
 fn with_definitions(site: Site, files: &Files) -> Site {
     let definitions = files.documents.iter().filter(|(kind, _)| *kind == CRD);
-    let defined = definitions.filter_map(|(_, body)| KindInfo::from_crd(&body.value));
+    let defined = definitions.filter_map(|(_, body)| from_value::<Crd>(&body.value).kind_info());
     let kinds = site.kinds.iter().cloned().chain(defined).collect();
     Site { kinds, default_namespace: files.namespace.clone().or(site.default_namespace), ..site }
 }

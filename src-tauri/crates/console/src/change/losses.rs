@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures::{StreamExt, stream};
-use qd_spec::kind::Verb;
-use qd_spec::kubernetes::dependents::{self, Inventory, Item};
-use qd_spec::kubernetes::{EVENT, POD};
+use qd_kinds::kubernetes::dependents::{self, Inventory, Item};
+use qd_model::kubernetes::{EVENT, POD};
+use qd_model::{KindId, KindInfo, Verb};
 use qd_spec::plan::{self, Change, Choices, Note, NoteLevel, Planned, ReviewChoice};
-use qd_spec::{KindId, KindInfo};
 use tokio::time::{Instant, timeout_at};
 
 use super::send::changed_since_review;

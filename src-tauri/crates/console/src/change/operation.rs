@@ -1,9 +1,9 @@
 //! Questions about what a step does.
 
-use qd_spec::Json;
-use qd_spec::kubernetes::actions::EVICT;
+use qd_model::from_value;
+use qd_model::kubernetes::{AnyObject, EVICT};
+use qd_model::step::{Body, Operation};
 use qd_spec::plan::{NoteLevel, Planned};
-use qd_spec::step::Operation;
 
 pub(super) fn removes(operation: &Operation) -> bool {
     matches!(operation, Operation::Delete { .. }) || evicts(operation)
@@ -19,7 +19,8 @@ pub(super) fn is_destructive(planned: &Planned) -> bool {
     let by_itself = match &planned.step.operation {
         Operation::Create { .. } => false,
         Operation::Update { before, body, .. } => {
-            body.value.int("spec.replicas") == Some(0) && before.value.int("spec.replicas") != Some(0)
+            let replicas = |body: &Body| from_value::<AnyObject>(&body.value).spec.replicas;
+            replicas(body) == Some(0) && replicas(before) != Some(0)
         }
         Operation::Delete { .. } | Operation::Action { .. } => true,
     };

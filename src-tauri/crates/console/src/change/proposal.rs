@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use qd_model::{ClusterIdentity, ConnectionId, Finding, Reference};
 use qd_spec::plan::{Change, Choices, Intent};
-use qd_spec::{ClusterIdentity, ConnectionId, Finding, Reference};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 

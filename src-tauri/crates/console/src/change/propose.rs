@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use qd_spec::plan::{self, Change, Choices, Intent, NoteLevel, Planner};
+use qd_kinds::registry;
+use qd_kinds::validate::{self, Context};
+use qd_model::step::{Operation, Step};
+use qd_model::{Finding, Object, Reference};
+use qd_spec::plan::{Change, Choices, Intent, NoteLevel, Planner};
 use qd_spec::schema::Schemas;
-use qd_spec::step::{Operation, Step};
-use qd_spec::validate::{self, Context};
-use qd_spec::{Finding, Object, Reference, manifest, registry};
 
 use super::check::check;
 use super::facts::plan;
@@ -100,14 +101,14 @@ async fn validate_objects(session: &Session, objects: &[Object], cache: &mut Sch
     let objects: Vec<_> = objects.iter().map(placed).collect();
     let (mut schemas, mut reads) = (Schemas::new(), Vec::new());
     for kind in objects.iter().map(|object| &object.kind).collect::<BTreeSet<_>>() {
-        reads.extend(registry::definition(kind).reads.iter().copied());
+        reads.extend(registry::kind(kind).reads().iter().copied());
         schemas.extend(cache.served(session, kind).await.map(|schema| (kind.clone(), schema)));
     }
     let snapshot = session.snapshot(&reads).await;
     let mut findings = validate::objects(&objects, Context { snapshot: Some(&snapshot), schemas: Some(&schemas) });
     for finding in &mut findings {
         if let Some(object) = objects.get(finding.document as usize) {
-            finding.message = plan::redacted(&finding.message, &object.kind, &object.value);
+            finding.message = qd_model::redacted(&finding.message, &object.kind, &object.value);
         }
         // Fixes are made in the editor, and may quote a secret.
         finding.fix = None;
@@ -122,8 +123,8 @@ fn planner_of(intents: Vec<Intent>, choices: &Choices) -> Result<Planner> {
 fn documents(intent: &Intent) -> Vec<Object> {
     match intent {
         Intent::Save { text, kind, .. } => {
-            let documents = manifest::read(text).unwrap_or_default().into_iter();
-            documents.map(|document| validate::object(document.value, kind.as_ref())).collect()
+            let documents = qd_manifest::read(text).unwrap_or_default().into_iter();
+            documents.map(|document| Object::read(document.value, kind.as_ref())).collect()
         }
         Intent::Apply { kind, body, .. } => vec![Object::named(kind.clone(), body.value.clone())],
         _ => Vec::new(),

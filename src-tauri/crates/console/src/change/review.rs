@@ -1,9 +1,9 @@
 //! A proposed change as Review shows it.
 
 use qd_connect::Capability;
-use qd_spec::kubernetes::consequences::is_immutable;
+use qd_kinds::kubernetes::is_immutable;
+use qd_model::{ConnectionId, Finding, KindId, Reference, Severity};
 use qd_spec::plan::{CONFLICT, FieldClash, Intent, Note, NoteLevel, Offer, Planned, ReviewChoice, Untouched};
-use qd_spec::{ConnectionId, Finding, KindId, Reference, Severity, manifest};
 use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
@@ -199,7 +199,7 @@ fn limits_of(session: &Session, name: &str, intents: &[Intent]) -> Vec<Note> {
 
 /// A `#` that no key or value accounts for starts a comment.
 fn has_comment(text: &str) -> bool {
-    let documents = manifest::read(text).unwrap_or_default();
+    let documents = qd_manifest::read(text).unwrap_or_default();
     let in_strings: usize = documents.iter().map(|document| document.value.to_string().matches('#').count()).sum();
     text.matches('#').count() > in_strings
 }

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use qd_spec::schema::{self, Schemas};
-use qd_spec::{ConnectionId, KindId, Object};
+use qd_kinds::registry;
+use qd_model::{ConnectionId, KindId, Object};
+use qd_spec::schema::Schemas;
 use serde_json::Value;
 
 use crate::connection::Session;
@@ -17,8 +18,8 @@ impl SchemaCache {
     pub async fn served(&mut self, session: &Session, kind: &KindId) -> Option<Arc<Value>> {
         let id = (session.id.clone(), kind.clone());
         if !self.0.contains_key(&id) {
-            let schema = session.connection.schema(kind).await.ok().flatten();
-            self.0.insert(id.clone(), schema.map(Arc::new));
+            let schema = session.schema(kind).await;
+            self.0.insert(id.clone(), schema);
         }
         self.0[&id].clone()
     }
@@ -26,6 +27,6 @@ impl SchemaCache {
     /// The schema of an object's own version: the connection's, or else the one known offline.
     pub async fn of(&mut self, session: &Session, kind: &KindId, object: &Value) -> Option<Arc<Value>> {
         let served = Schemas::from_iter(self.served(session, kind).await.map(|schema| (kind.clone(), schema)));
-        schema::find(&Object::named(kind.clone(), object.clone()), &served)
+        registry::schema(&Object::named(kind.clone(), object.clone()), &served)
     }
 }

@@ -1,11 +1,12 @@
 //! Sending one step, for a dry run or for real.
 
 use qd_connect::{Capability, Mode, Outcome};
-use qd_spec::kubernetes::retention::erases_data;
-use qd_spec::plan::{editable, edited_fields, merge, redacted, rewritten};
+use qd_kinds::kubernetes::retention::erases_data;
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::step::{Operation, Step};
+use qd_model::{editable, edited_fields, redacted};
+use qd_spec::plan::{merge, rewritten};
 use qd_spec::schema::Schema;
-use qd_spec::step::{Operation, Step};
-use qd_spec::{Edit, FieldPath, Json};
 use serde_json::Value;
 
 use super::schemas::SchemaCache;

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use qd_spec::Reference;
-use qd_spec::kubernetes::actions::AdminAction;
+use qd_kinds::kubernetes::actions::AdminAction;
+use qd_model::Reference;
 use qd_spec::plan::{Choices, Intent, Planned, ReviewChoice};
 
 use super::actions::action_intents;

@@ -7,9 +7,10 @@ use futures::StreamExt;
 use futures::stream::{self, BoxStream};
 use parking_lot::Mutex;
 use qd_connect::{Capability, Connection, ConnectionStatus, Event, Mode, Outcome};
+use qd_manifest::{Edit, FieldPath};
+use qd_model::step::{Body, Step};
+use qd_model::{Key, KindId, Reference};
 use qd_spec::plan::{Intent, StepState};
-use qd_spec::step::{Body, Step};
-use qd_spec::{Edit, FieldPath, Key, KindId, Reference};
 use serde_json::{Value, json};
 use tokio::sync::{Notify, watch};
 

@@ -1,6 +1,6 @@
 //! The read-only lock and the production mark, which belong to a cluster whatever its contexts are called.
 
-use qd_spec::ClusterIdentity;
+use qd_model::ClusterIdentity;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use aws_lc_rs::digest::{SHA256, digest};
 use qd_connect::Target;
 use qd_connect::kubernetes::{ContextListing, contexts};
-use qd_spec::{ClusterIdentity, ConnectionId};
+use qd_model::{ClusterIdentity, ConnectionId};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use qd_connect::Target;
 use qd_connect::kubernetes::{contexts, server_identity};
-use qd_spec::{ClusterIdentity, ConnectionId};
+use qd_model::{ClusterIdentity, ConnectionId};
 use tokio::sync::watch;
 
 use super::marks::MarkedClusters;

@@ -2,7 +2,7 @@
 
 use qd_connect::http::Http;
 use qd_connect::{Secret, Target};
-use qd_spec::ConnectionId;
+use qd_model::ConnectionId;
 use serde::Deserialize;
 use specta::Type;
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use qd_connect::{Connection, Options, Secret};
-use qd_spec::{ConnectionId, Snapshot};
+use qd_model::{ConnectionId, Snapshot};
 use tokio::sync::{OnceCell, watch};
 
 use super::profile::{ConnectionSettings, Profile};

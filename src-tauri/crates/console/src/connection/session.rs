@@ -7,8 +7,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use qd_connect::{Capability, Connection, ConnectionStatus};
+use qd_model::{ClusterIdentity, ConnectionId, KindId, KindInfo, Snapshot};
 use qd_spec::plan::Site;
-use qd_spec::{ClusterIdentity, ConnectionId, KindInfo, Snapshot};
+use qd_spec::schema::with_common_fields;
+use serde_json::Value;
 use tokio::sync::watch;
 
 use super::usage_history::UsageHistory;
@@ -95,6 +97,11 @@ impl Session {
     /// The kind's description, if the connection serves it.
     pub fn served(&self, kind: &str) -> Option<KindInfo> {
         self.status().kinds.iter().find(|info| info.id == kind).cloned()
+    }
+
+    /// The connection's schema of a kind, with the fields that every kind has. `None` if it gives none, or fails to.
+    pub(crate) async fn schema(&self, kind: &KindId) -> Option<Arc<Value>> {
+        self.connection.schema(kind).await.ok().flatten().map(with_common_fields).map(Arc::new)
     }
 
     /// These kinds, once they have loaded. One that the connection does not serve is marked absent.

@@ -2,8 +2,9 @@
 
 use jiff::Timestamp;
 use qd_connect::{Capability, Remark};
-use qd_spec::registry::{self, Area};
-use qd_spec::{ConnectionId, KindInfo};
+use qd_kinds::registry;
+use qd_model::{ConnectionId, KindInfo, catalog};
+use qd_spec::Area;
 use serde::Serialize;
 use specta::Type;
 
@@ -70,12 +71,12 @@ pub struct OpenConnection {
 
 impl KindView {
     fn new(info: &KindInfo) -> Self {
-        let (name, known) = (info.id.name(), registry::known(&info.id));
+        let (name, known) = (info.id.name(), catalog::find(&info.id));
         Self {
             name: name.to_owned(),
             title: known.map_or(name, |definition| definition.title).to_owned(),
             group: info.id.group().to_owned(),
-            area: registry::definition(&info.id).area,
+            area: registry::kind(&info.id).area(),
             info: info.clone(),
         }
     }
@@ -112,7 +113,7 @@ impl ConnectionView {
             if capabilities.contains(&Capability::Live) { ConnectionState::Live } else { ConnectionState::Offline };
         let mut kinds: Vec<_> = status.kinds.iter().map(KindView::new).collect();
         kinds.sort_by_cached_key(|kind| {
-            let listed = registry::definitions().iter().position(|definition| definition.info.id == kind.info.id);
+            let listed = registry::all().position(|known| kind.info.id == known.resource().id);
             (kind.area, listed.unwrap_or(usize::MAX), kind.group.clone(), kind.name.clone())
         });
         let open = OpenConnection {

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use qd_spec::kubernetes::usage::{NODE_METRICS, POD_METRICS, Reading};
-use qd_spec::{Entry, Key};
+use qd_model::kubernetes::{NODE_METRICS, NodeMetrics, POD_METRICS, Reading};
+use qd_model::{Entry, Key};
 
 use crate::store::Store;
 
@@ -18,6 +18,11 @@ const POLL_INTERVAL: Duration = Duration::from_secs(7);
 
 /// Each object's readings, oldest first. The key `None` holds the total.
 type Series = HashMap<Option<Key>, Vec<Reading>>;
+
+/// The reading in an entry of NodeMetrics or of PodMetrics, which have the same type of summary.
+pub(crate) fn reading_of(entry: &Entry) -> Option<Reading> {
+    entry.summary::<NodeMetrics>().copied()
+}
 
 #[derive(Default)]
 pub(crate) struct UsageHistory {
@@ -59,7 +64,7 @@ impl UsageHistory {
     }
 
     fn add(&self, metrics: &'static str, entries: &[Arc<Entry>]) {
-        let readings = entries.iter().filter_map(|entry| Some((Some(entry.key.clone()), *entry.summary::<Reading>()?)));
+        let readings = entries.iter().filter_map(|entry| Some((Some(entry.key.clone()), reading_of(entry)?)));
         let total = Reading::total(readings.clone().map(|(_, reading)| reading));
         let share = (MAX_READINGS / entries.len().max(1)).max(4);
         let mut series = self.series.lock();
@@ -80,8 +85,8 @@ impl UsageHistory {
 
 #[cfg(test)]
 mod tests {
-    use qd_spec::Object;
-    use qd_spec::row::timestamp;
+    use qd_kinds::registry;
+    use qd_model::{Object, timestamp};
     use serde_json::json;
 
     use super::*;
@@ -91,7 +96,7 @@ mod tests {
         let history = UsageHistory::default();
         for (time, names) in [(0, &["a"][..]), (600, &["a", "b"]), (600, &["a", "b"]), (SPAN + 1, &["a"])] {
             let node = |name| json!({"metadata": {"name": name}, "timestamp": timestamp(time), "usage": {"cpu": "1"}});
-            let entry = |name| Arc::new(Entry::new(&Object::named(NODE_METRICS.into(), node(name)), None));
+            let entry = |name| Arc::new(registry::entry(&Object::named(NODE_METRICS.into(), node(name))));
             history.add(NODE_METRICS, &names.iter().map(entry).collect::<Vec<_>>());
         }
         let past = |key: Option<Key>| {

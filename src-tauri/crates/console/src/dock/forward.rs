@@ -4,17 +4,16 @@ use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use qd_spec::kubernetes::{POD, SERVICE};
-use qd_spec::{Entry, Health, Json, Key, KindId, Reference};
+use qd_model::kubernetes::{POD, Pod, Service, ServicePort};
+use qd_model::{Entry, Health, IntOrString, Key, Reference};
 use serde::Serialize;
-use serde_json::Value;
 use specta::Type;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::pods::{self, PodSet, containers};
+use super::pods::{self, PodSet, Subject, containers};
 use crate::connection::{Connections, Session};
 use crate::view::{ViewId, Views};
 use crate::{Error, Result};
@@ -46,9 +45,12 @@ pub struct DeclaredPort {
 
 /// The TCP ports that a pod, a workload or a service declares.
 pub(super) async fn declared_ports(session: &Session, reference: &Reference) -> Result<Vec<DeclaredPort>> {
-    let set = PodSet::of(session, reference).await?;
-    let ports = if reference.kind == SERVICE { service_ports(&set.subject) } else { container_ports(set.pod_spec()) };
-    Ok(ports.into_iter().map(|(port, entry)| DeclaredPort { port, name: entry.shown("name") }).collect())
+    Ok(match &PodSet::of(session, reference).await?.subject {
+        Subject::Service(service) => {
+            service_ports(service).map(|(port, entry)| DeclaredPort { port, name: entry.name.clone() }).collect()
+        }
+        Subject::Pod(pod) | Subject::Workload(pod) => container_ports(pod).collect(),
+    })
 }
 
 /// Starts a forward as a view, and adds it to `list` for as long as it runs.
@@ -63,8 +65,11 @@ pub(super) async fn start(
     let (port, local) = (parse_port(port)?, (!local.trim().is_empty()).then(|| parse_port(local)).transpose()?);
     let session = connections.writable_session(&reference.connection).await?;
     let set = PodSet::of(&session, reference).await?.with_replacements(&session).await;
-    let title = format!("{} {}/{}", reference.kind.name(), set.namespace, set.subject.text("metadata.name"));
-    let target = if reference.kind == SERVICE { service_target(&set.subject, port)? } else { Target::Number(port) };
+    let title = format!("{} {}/{}", reference.kind.name(), set.meta.namespace, set.meta.name);
+    let target = match &set.subject {
+        Subject::Service(service) => service_target(service, port)?,
+        Subject::Pod(_) | Subject::Workload(_) => Target::Number(port),
+    };
     let listener = listen(port, local).await?;
     let view = ForwardView {
         id: views.next_id(),
@@ -171,38 +176,35 @@ async fn relay(
 }
 
 async fn named_port(session: &Session, pod: &Key, name: &str) -> Result<u16> {
-    let object = pods::fetch(session, &KindId::from(POD), pod).await?;
-    let found = container_ports(object.at("spec")).into_iter().find(|(_, entry)| entry.text("name") == name);
-    found.map(|(port, _)| port).ok_or_else(|| Error::failed(format!("The pod has no port named {name}.")))
+    let found = container_ports(&pods::fetch_pod(session, pod).await?).find(|declared| declared.name == name);
+    found.map(|declared| declared.port).ok_or_else(|| Error::failed(format!("The pod has no port named {name}.")))
 }
 
-fn service_target(service: &Value, port: u16) -> Result<Target> {
+fn service_target(service: &Service, port: u16) -> Result<Target> {
     let (_, entry) = service_ports(service)
-        .into_iter()
         .find(|(own, _)| *own == port)
-        .ok_or_else(|| Error::invalid(format!("{} has no TCP port {port}.", service.text("metadata.name"))))?;
-    Ok(match entry.stated("targetPort") {
-        Some(name) => Target::Named(name.to_owned()),
-        None => Target::Number(number(entry, "targetPort").unwrap_or(port)),
+        .ok_or_else(|| Error::invalid(format!("{} has no TCP port {port}.", service.metadata.name)))?;
+    Ok(match &entry.target_port {
+        Some(IntOrString::String(name)) if !name.is_empty() => Target::Named(name.clone()),
+        Some(IntOrString::Int(number)) => Target::Number((*number).try_into().unwrap_or(port)),
+        _ => Target::Number(port),
     })
 }
 
-fn service_ports(service: &Value) -> Vec<(u16, &Value)> {
-    tcp_ports(service.list("spec.ports"), "port").collect()
+fn service_ports(service: &Service) -> impl Iterator<Item = (u16, &ServicePort)> {
+    service.spec.ports.iter().filter_map(|entry| Some((tcp_port(&entry.protocol, entry.port)?, entry)))
 }
 
-fn container_ports(spec: &Value) -> Vec<(u16, &Value)> {
-    let containers = spec.list("containers").iter().chain(spec.list("initContainers"));
-    containers.flat_map(|container| tcp_ports(container.list("ports"), "containerPort")).collect()
+fn container_ports(Pod { spec, .. }: &Pod) -> impl Iterator<Item = DeclaredPort> {
+    let ports = spec.containers.iter().chain(&spec.init_containers).flat_map(|container| &container.ports);
+    ports.filter_map(|entry| {
+        Some(DeclaredPort { port: tcp_port(&entry.protocol, entry.container_port)?, name: entry.name.clone() })
+    })
 }
 
-fn tcp_ports<'a>(ports: &'a [Value], field: &'static str) -> impl Iterator<Item = (u16, &'a Value)> {
-    let tcp = ports.iter().filter(|entry| matches!(entry.text("protocol"), "" | "TCP"));
-    tcp.filter_map(move |entry| Some((number(entry, field)?, entry)))
-}
-
-fn number(entry: &Value, field: &str) -> Option<u16> {
-    entry.int(field)?.try_into().ok()
+/// The port's number, if it is a valid TCP port.
+fn tcp_port(protocol: &str, number: Option<i64>) -> Option<u16> {
+    number.filter(|_| matches!(protocol, "" | "TCP"))?.try_into().ok()
 }
 
 fn parse_port(typed: &str) -> Result<u16> {

@@ -3,20 +3,25 @@
 use std::sync::Arc;
 
 use qd_connect::Containers;
-use qd_spec::kubernetes::placement::PodSummary;
-use qd_spec::kubernetes::{POD, SERVICE};
-use qd_spec::snapshot::Meta;
-use qd_spec::{Entry, Json, Key, KindId, Reference, Selector, Snapshot};
+use qd_model::kubernetes::{ContainerState, POD, Pod, PodSummary, ReplicaSet, SERVICE, Service};
+use qd_model::{Entry, Key, KindId, Meta, Reference, Selector, Snapshot, catalog, from_value};
 use serde_json::Value;
 
 use crate::connection::Session;
 use crate::{Error, Result};
 
-#[derive(Clone)]
+/// The object that was asked for.
+pub(super) enum Subject {
+    Pod(Box<Pod>),
+    Service(Box<Service>),
+    /// The pod template of a workload.
+    Workload(Box<Pod>),
+}
+
 pub(super) struct PodSet {
-    /// The object that was asked for.
-    pub subject: Value,
-    pub namespace: String,
+    pub subject: Subject,
+    /// The subject's name, namespace and owner.
+    pub meta: Meta,
     named: Option<Key>,
     selector: Option<Selector>,
 }
@@ -24,29 +29,37 @@ pub(super) struct PodSet {
 impl PodSet {
     pub async fn of(session: &Session, reference: &Reference) -> Result<Self> {
         containers(session)?;
-        let subject = fetch(session, &reference.kind, &reference.key).await?;
+        let object = fetch(session, &reference.kind, &reference.key).await?;
+        let meta = catalog::meta(&reference.kind, &object);
         let named = (reference.kind == POD).then(|| reference.key.clone());
-        let selector = selector_of(&reference.kind, &subject);
+        let selector = selector_of(&reference.kind, &object);
         if named.is_none() && selector.is_none() {
-            let name = subject.text("metadata.name");
-            return Err(Error::invalid(format!("{name} has no selector, so it has no pods.")).on(&session.id));
+            return Err(Error::invalid(format!("{} has no selector, so it has no pods.", meta.name)).on(&session.id));
         }
-        Ok(Self { namespace: subject.text("metadata.namespace").to_owned(), subject, named, selector })
+        let subject = match &*reference.kind {
+            POD => Subject::Pod(Box::new(from_value(&object))),
+            SERVICE => Subject::Service(Box::new(from_value(&object))),
+            // Every kind of workload has its template and its selector where a ReplicaSet does.
+            _ => Subject::Workload(Box::new(from_value::<ReplicaSet>(&object).spec.template.pod)),
+        };
+        Ok(Self { subject, meta, named, selector })
     }
 
     /// Extends a single pod's set to the pods that its controller may replace it with.
     pub async fn with_replacements(mut self, session: &Session) -> Self {
-        let mut owner = self.named.as_ref().and_then(|_| Meta::kubernetes(&self.subject).owner);
+        let mut owner = self.named.as_ref().and_then(|_| self.meta.owner.clone());
         // A pod's ReplicaSet, then that one's Deployment.
         for _ in 0..2 {
             let Some(next) = owner else { break };
-            let Ok(object) = fetch(session, &next.kind, &Key::named(&self.namespace, &next.name)).await else { break };
+            let Ok(object) = fetch(session, &next.kind, &Key::named(&self.meta.namespace, &next.name)).await else {
+                break;
+            };
             // A StatefulSet's pod comes back under its own name, and a DaemonSet's siblings are on other nodes.
             if !["ReplicaSet", "Deployment", "ReplicationController"].contains(&next.kind.name()) {
                 break;
             }
             self.selector = selector_of(&next.kind, &object).or(self.selector);
-            owner = Meta::kubernetes(&object).owner;
+            owner = catalog::meta(&next.kind, &object).owner;
         }
         self
     }
@@ -54,7 +67,7 @@ impl PodSet {
     pub fn members<'a>(&'a self, snapshot: &'a Snapshot) -> impl Iterator<Item = &'a Arc<Entry>> {
         snapshot.entries(POD).iter().filter(|pod| {
             let selected = || self.selector.as_ref().is_some_and(|selector| selector.matches(&pod.meta.labels));
-            *pod.meta.namespace == self.namespace && (self.is_named(pod) || selected())
+            pod.meta.namespace == self.meta.namespace && (self.is_named(pod) || selected())
         })
     }
 
@@ -64,14 +77,9 @@ impl PodSet {
             let runs = |summary: &PodSummary| {
                 summary.node.is_some() && !summary.finished && (summary.ready || self.is_named(pod))
             };
-            !pod.meta.deleting && pod.summary().is_some_and(runs)
+            !pod.meta.deleting && pod.summary::<Pod>().is_some_and(runs)
         });
         usable.min_by_key(|pod| (!self.is_named(pod), Some(&pod.key) != current)).cloned()
-    }
-
-    /// The spec that its pods have or are made from. A service has none.
-    pub fn pod_spec(&self) -> &Value {
-        self.subject.at(if self.named.is_some() { "spec" } else { "spec.template.spec" })
     }
 
     fn is_named(&self, pod: &Entry) -> bool {
@@ -80,24 +88,31 @@ impl PodSet {
 }
 
 fn selector_of(kind: &KindId, object: &Value) -> Option<Selector> {
-    let selector = object.at("spec.selector");
-    let is_plain_map = *kind == SERVICE || *kind == "ReplicationController";
-    let selector = if is_plain_map { Some(Selector::from_map(selector)) } else { Selector::from_json(selector) };
+    // A ReplicationController's selector is a plain map, as a Service's is.
+    let selector = if *kind == SERVICE || *kind == "ReplicationController" {
+        from_value::<Service>(object).spec.pod_selector()
+    } else {
+        from_value::<ReplicaSet>(object).spec.selector
+    };
     selector.filter(|selector| !selector.is_empty())
 }
 
-pub(super) async fn fetch(session: &Session, kind: &KindId, key: &Key) -> Result<Value> {
+pub(super) async fn fetch_pod(session: &Session, key: &Key) -> Result<Pod> {
+    Ok(from_value(&fetch(session, &POD.into(), key).await?))
+}
+
+async fn fetch(session: &Session, kind: &KindId, key: &Key) -> Result<Value> {
     Ok(session.connection.get(kind, key).await.map_err(|cause| cause.on(&session.id))?.value)
 }
 
-pub(super) fn container_names(pod: &Value) -> Vec<String> {
-    let lists = ["spec.containers", "spec.initContainers", "spec.ephemeralContainers"];
-    lists.iter().flat_map(|list| pod.list(list)).map(|container| container.shown("name")).collect()
+pub(super) fn container_names(Pod { spec, .. }: &Pod) -> Vec<String> {
+    let all = spec.containers.iter().chain(&spec.init_containers).chain(&spec.ephemeral_containers);
+    all.map(|container| container.name.clone()).collect()
 }
 
-pub(super) fn container_status<'a>(pod: &'a Value, name: &str) -> &'a Value {
-    let lists = ["status.containerStatuses", "status.initContainerStatuses", "status.ephemeralContainerStatuses"];
-    lists.iter().flat_map(|list| pod.list(list)).find(|status| status.text("name") == name).unwrap_or(&Value::Null)
+pub(super) fn container_state<'a>(Pod { status, .. }: &'a Pod, name: &str) -> Option<&'a ContainerState> {
+    let lists = [&status.container_statuses, &status.init_container_statuses, &status.ephemeral_container_statuses];
+    lists.into_iter().flatten().find(|status| status.name == name).map(|status| &status.state)
 }
 
 /// The connection's logs, terminals and port forwards, if it offers them.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use qd_connect::TerminalInput;
-use qd_spec::Reference;
+use qd_model::Reference;
 use tokio::sync::watch;
 
 use super::forward::{self, DeclaredPort, ForwardView};

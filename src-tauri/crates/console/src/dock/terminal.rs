@@ -3,14 +3,13 @@
 use std::sync::{Arc, Weak};
 
 use qd_connect::TerminalInput;
-use qd_spec::kubernetes::POD;
-use qd_spec::{ConnectionId, Json, Key, KindId, Reference};
+use qd_model::kubernetes::{POD, Pod};
+use qd_model::{ConnectionId, Key, Reference};
 use serde::Serialize;
-use serde_json::Value;
 use specta::Type;
 use tokio::sync::{Notify, mpsc};
 
-use super::pods::{self, PodSet, containers};
+use super::pods::{self, PodSet, Subject, containers};
 use crate::connection::{Connections, Session};
 use crate::{Error, Result};
 
@@ -70,8 +69,10 @@ pub(super) async fn open(
     let (key, pod) = choose_pod(&session, reference).await?;
     let container = container.unwrap_or_else(|| default_container(&pod));
     let mut containers = pods::container_names(&pod);
-    containers.retain(|name| *name == container || pods::container_status(&pod, name).has("state.running"));
-    sink(TerminalEvent::Connecting { pod: pod.shown("metadata.name"), container: container.clone(), containers });
+    containers.retain(|name| {
+        *name == container || pods::container_state(&pod, name).is_some_and(|state| state.running.is_some())
+    });
+    sink(TerminalEvent::Connecting { pod: pod.metadata.name, container: container.clone(), containers });
 
     let (input, typed) = mpsc::channel(64);
     let control = Arc::new(TerminalControl { connection: session.id.clone(), input, shown: Notify::new() });
@@ -89,21 +90,21 @@ pub(super) async fn open(
     Ok((handle, shell))
 }
 
-async fn choose_pod(session: &Session, reference: &Reference) -> Result<(Key, Value)> {
+async fn choose_pod(session: &Session, reference: &Reference) -> Result<(Key, Pod)> {
     let set = PodSet::of(session, reference).await?;
-    if reference.kind == POD {
-        return Ok((reference.key.clone(), set.subject));
+    if let Subject::Pod(pod) = set.subject {
+        return Ok((reference.key.clone(), *pod));
     }
     let pod = set.pick(&session.snapshot(&[POD]).await, None).ok_or_else(|| {
-        let name = set.subject.text("metadata.name");
+        let name = &set.meta.name;
         Error::not_found(format!("{name} has no ready pod. To enter one that is not ready, open the pod itself."))
     })?;
-    Ok((pod.key.clone(), pods::fetch(session, &KindId::from(POD), &pod.key).await?))
+    Ok((pod.key.clone(), pods::fetch_pod(session, &pod.key).await?))
 }
 
 /// The container that kubectl would choose.
-fn default_container(pod: &Value) -> String {
-    let named = pod.at("metadata.annotations")["kubectl.kubernetes.io/default-container"].text("");
+fn default_container(pod: &Pod) -> String {
+    let named = pod.metadata.annotations.get("kubectl.kubernetes.io/default-container").unwrap_or_default();
     let names = pods::container_names(pod);
     names.iter().find(|name| *name == named).or(names.first()).cloned().unwrap_or_default()
 }

@@ -1,7 +1,9 @@
 //! What the user does to a draft, in the form or in the YAML.
 
-use qd_spec::form::{Form, FormAction};
-use qd_spec::{Edit, Finding, manifest};
+use qd_kinds::registry;
+use qd_manifest::Edit;
+use qd_model::Finding;
+use qd_spec::form::FormAction;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -83,7 +85,7 @@ impl Draft {
 
     fn edits_of(&self, document: usize, field: &str, action: &FormAction) -> Result<Vec<Edit>> {
         let object = self.objects.get(document).ok_or_else(|| Error::invalid("This document is gone."))?;
-        let form = Form::of(object, &self.lookups.schemas);
+        let form = registry::form(object, &self.lookups.schemas);
         form.edits(&self.lookups.context(&self.body, object), field, action)
             .map_err(|cause| Error::invalid(cause.to_string()))
     }
@@ -92,7 +94,7 @@ impl Draft {
         if let Some(cause) = &self.unreadable {
             return Err(Error::invalid(format!("Mend the YAML first: {cause}.")));
         }
-        let text = manifest::apply(&self.body.text, document as usize, edits);
+        let text = qd_manifest::apply(&self.body.text, document as usize, edits);
         let text = text.map_err(|cause| Error::invalid(format!("Nothing was changed: {cause}.")))?;
         check_size(text.len())?;
         self.write(text, place);

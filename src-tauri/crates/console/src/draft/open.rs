@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use qd_spec::Snapshot;
+use qd_model::Snapshot;
 
 use super::state::{Draft, DraftId};
 use crate::{Error, Result};

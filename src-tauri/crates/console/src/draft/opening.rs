@@ -4,10 +4,12 @@ use std::fs;
 use std::io::Write;
 use std::path::Path;
 
-use qd_spec::form::{Context, FieldView, Form, FormAction};
-use qd_spec::plan::{self, Base};
+use qd_kinds::{kubernetes, registry};
+use qd_manifest::Json;
+use qd_model::{ConnectionId, KindId, Object, Reference, ResourceType, Snapshot, catalog};
+use qd_spec::form::{Context, FieldView, FormAction};
+use qd_spec::plan::Base;
 use qd_spec::schema::Schemas;
-use qd_spec::{ConnectionId, Json, KindId, Object, Reference, Snapshot, kubernetes, manifest, registry};
 use serde::Deserialize;
 use specta::Type;
 
@@ -72,20 +74,20 @@ pub(super) async fn initial_body(connections: &Connections, source: DraftSource)
         DraftSource::Edit { reference } | DraftSource::Workload { reference } => {
             let Reference { connection, kind, key } = reference;
             let stored = connections.session(&connection).await?.connection.get(&kind, &key).await?;
-            let uid = (registry::definition(&kind).meta)(&stored.value).uid.into();
-            let text = stored.text.unwrap_or_else(|| manifest::write(&plan::editable(&stored.value)));
+            let uid = catalog::meta(&kind, &stored.value).uid.into();
+            let text = stored.text.unwrap_or_else(|| qd_manifest::write(&qd_model::editable(&stored.value)));
             let body = Body::untouched(connection, text.clone(), &kind);
             Body { bases: vec![Base { kind, key, text, uid }], ..body }
         }
         DraftSource::Publish { reference: Reference { connection, kind, key } } => {
             let value = connections.session(&connection).await?.connection.get(&kind, &key).await?.value;
             let front = kubernetes::publishing::front_for(&Object { kind, key, value }).map_err(Error::invalid)?;
-            let text = manifest::write(&front);
+            let text = qd_manifest::write(&front);
             Body { connection, untouched: text.clone(), text, bases: Vec::new(), kind: None, cluster: None }
         }
         DraftSource::Clone { reference: Reference { connection, kind, key } } => {
             let stored = connections.session(&connection).await?.connection.get(&kind, &key).await?;
-            let copy = Object { value: plan::portable(&kind, &stored.value), kind, key };
+            let copy = Object { value: qd_model::portable(&kind, &stored.value), kind, key };
             let text = renamed_copy(&copy, stored.text.as_deref());
             let text = text.map_err(|cause| Error::invalid(format!("Cannot copy this object: {cause}.")))?;
             Body::untouched(connection, text, &copy.kind)
@@ -107,19 +109,18 @@ async fn blank(
 ) -> Result<String> {
     let session = connections.session(connection).await?;
     let namespace = namespace.or(session.status().default_namespace).unwrap_or_else(|| "default".to_owned());
-    let definition = registry::known(kind);
-    if let Some(blank) = definition.and_then(|definition| definition.blank) {
-        return Ok(blank(&namespace));
+    if let Some(blank) = registry::kind(kind).blank(&namespace) {
+        return Ok(blank);
     }
-    let info = session.served(kind).or_else(|| definition.map(|definition| definition.info.clone()));
+    let info = session.served(kind).or_else(|| catalog::find(kind).map(ResourceType::info));
     let info = info.ok_or_else(|| Error::unsupported(kind).on(connection))?;
     let namespace = if info.namespaced { &namespace } else { "" };
-    Ok(kubernetes::forms::blank(&info.api_version, kind.name(), namespace, ""))
+    Ok(kubernetes::blank(&info.api_version, kind.name(), namespace, ""))
 }
 
 impl Body {
     fn untouched(connection: ConnectionId, text: String, kind: &KindId) -> Self {
-        let states_kind = manifest::read_one(&text).is_ok_and(|value| value.has("kind"));
+        let states_kind = qd_manifest::read_one(&text).is_ok_and(|value| value.has("kind"));
         Self {
             connection,
             untouched: text.clone(),
@@ -132,9 +133,10 @@ impl Body {
 }
 
 /// Renames the copy through its form, so that fields which follow the name, such as selectors, change with it.
-fn renamed_copy(copy: &Object, text: Option<&str>) -> manifest::Result<String> {
-    let text = text.map_or_else(|| Ok(manifest::write(&copy.value)), |text| manifest::update(text, 0, &copy.value))?;
-    let form = Form::of(copy, &Schemas::new());
+fn renamed_copy(copy: &Object, text: Option<&str>) -> qd_manifest::Result<String> {
+    let text =
+        text.map_or_else(|| Ok(qd_manifest::write(&copy.value)), |text| qd_manifest::update(text, 0, &copy.value))?;
+    let form = registry::form(copy, &Schemas::new());
     let snapshot = Snapshot::default();
     let context = Context::new(&copy.value, &snapshot);
     let sections = form.view(&context, &[]);
@@ -142,7 +144,7 @@ fn renamed_copy(copy: &Object, text: Option<&str>) -> manifest::Result<String> {
     let rename = |name: &FieldView| {
         form.edits(&context, &name.id, &FormAction::Input { text: format!("{}-copy", name.value) }).ok()
     };
-    manifest::apply(&text, 0, &name.and_then(rename).unwrap_or_default())
+    qd_manifest::apply(&text, 0, &name.and_then(rename).unwrap_or_default())
 }
 
 /// A file's text, in whatever encoding. This blocks.
@@ -152,7 +154,7 @@ pub(super) fn read_file(file: &Path) -> Result<String> {
     let size = fs::metadata(file).map_err(|cause| unreadable(&cause))?.len();
     check_size(usize::try_from(size).unwrap_or(usize::MAX))?;
     let bytes = fs::read(file).map_err(|cause| unreadable(&cause))?;
-    manifest::decode(&bytes).map_err(|cause| unreadable(&cause))
+    qd_manifest::decode(&bytes).map_err(|cause| unreadable(&cause))
 }
 
 /// Replaces a file whole or not at all. This blocks.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use qd_spec::ConnectionId;
+use qd_model::ConnectionId;
 use rusqlite::params;
 
 use super::state::DraftId;

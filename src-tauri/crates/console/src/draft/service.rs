@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use qd_kinds::registry;
+use qd_model::{ConnectionId, Object, Reference};
 use qd_spec::plan::{Base, Intent};
 use qd_spec::schema::{self, Completions};
-use qd_spec::{ConnectionId, Object, Reference};
 
 use super::editing::{DraftChange, DraftReply};
 use super::open::OpenDrafts;
@@ -92,7 +93,9 @@ impl Drafts {
     pub fn complete(&self, id: &DraftId, before: &str, after: &str) -> Result<Completions> {
         let draft = self.open.get(id)?;
         let draft = draft.lock();
-        Ok(schema::complete(&[before, after].concat(), before.len(), draft.body.kind.as_ref(), &draft.lookups.schemas))
+        let schema_of =
+            |document| registry::schema(&Object::read(document, draft.body.kind.as_ref()), &draft.lookups.schemas);
+        Ok(schema::complete(&[before, after].concat(), before.len(), schema_of))
     }
 
     /// The draft's connection and its last readable documents, each with the namespace that it would be created in.

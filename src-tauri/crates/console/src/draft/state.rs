@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use qd_model::{ClusterIdentity, ConnectionId, Finding, KindId, Object, Snapshot};
 use qd_spec::form::Context;
 use qd_spec::plan::{Base, Site};
 use qd_spec::schema::Schemas;
-use qd_spec::{ClusterIdentity, ConnectionId, Finding, KindId, Object, Snapshot, manifest, validate};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
@@ -83,7 +83,7 @@ pub(super) struct Draft {
     pub last_reshape: u32,
     /// The documents of the last text that could be parsed.
     pub objects: Arc<[Object]>,
-    pub unreadable: Option<manifest::Error>,
+    pub unreadable: Option<qd_manifest::Error>,
     pub shown: usize,
     pub refusals: Vec<Refusal>,
     pub lookups: Lookups,
@@ -171,8 +171,8 @@ impl Draft {
     }
 
     fn read(&mut self) {
-        let object = |document: manifest::Document| validate::object(document.value, self.body.kind.as_ref());
-        match manifest::read(&self.body.text) {
+        let object = |document: qd_manifest::Document| Object::read(document.value, self.body.kind.as_ref());
+        match qd_manifest::read(&self.body.text) {
             Ok(documents) => (self.objects, self.unreadable) = (documents.into_iter().map(object).collect(), None),
             Err(cause) => self.unreadable = Some(cause),
         }
@@ -198,7 +198,8 @@ impl Body {
     /// Whether the document is one that was opened from the connection, under the same name still.
     pub fn edits_stored(&self, object: &Object) -> bool {
         let mut bases = self.bases.iter().filter(|base| base.kind == object.kind);
-        let named = |base: &Base| manifest::read_one(&base.text).map(|value| Object::named(base.kind.clone(), value));
+        let named =
+            |base: &Base| qd_manifest::read_one(&base.text).map(|value| Object::named(base.kind.clone(), value));
         bases.any(|base| base.key == object.key || named(base).is_ok_and(|base| base.key == object.key))
     }
 }

@@ -4,9 +4,10 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use qd_manifest::{FieldPath, Json};
+use qd_model::kubernetes::{CONFIG_MAP, DEPLOYMENT, POD};
+use qd_model::{ConnectionId, Finding, Reference, Severity};
 use qd_spec::form::{FieldView, FormAction};
-use qd_spec::kubernetes::{CONFIG_MAP, DEPLOYMENT, POD};
-use qd_spec::{ConnectionId, FieldPath, Finding, Json, Reference, Severity};
 use tempfile::TempDir;
 use tokio::sync::watch;
 

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
-use qd_spec::form::{FieldView, Form};
-use qd_spec::{FieldPath, Finding, KindId, Object, Severity, plan, registry, validate};
+use qd_kinds::{registry, validate};
+use qd_manifest::FieldPath;
+use qd_model::{Finding, KindId, Object, Severity, catalog};
+use qd_spec::form::FieldView;
+use qd_spec::validate::{place, unreadable};
 use serde::Serialize;
 use specta::Type;
 
@@ -66,8 +69,8 @@ impl DraftCopy {
                 .collect(),
             shown: draft.shown as u32,
             sections: Vec::new(),
-            findings: draft.unreadable.iter().map(validate::unreadable).collect(),
-            holds_secrets: draft.objects.iter().any(|it| !plan::secret_fields(&it.kind, &it.value).is_empty()),
+            findings: draft.unreadable.iter().map(unreadable).collect(),
+            holds_secrets: draft.objects.iter().any(|it| !qd_model::secret_fields(&it.kind, &it.value).is_empty()),
             can_undo: !draft.undo_stack.is_empty(),
             can_redo: !draft.redo_stack.is_empty(),
             keeping: draft.keeping.clone(),
@@ -86,7 +89,7 @@ impl DraftCopy {
         let mut needs = Needs::default();
         for object in self.objects.iter().filter(|object| !object.kind.is_empty()) {
             needs.schemas.push(object.kind.clone());
-            needs.objects.extend(registry::definition(&object.kind).reads.iter().map(|&kind| kind.into()));
+            needs.objects.extend(registry::kind(&object.kind).reads().iter().map(|&kind| kind.into()));
         }
         let mut own = Vec::new();
         if self.view.readable {
@@ -94,10 +97,11 @@ impl DraftCopy {
             own.extend(self.view.findings.iter().filter(|finding| finding.document == self.view.shown).cloned());
         }
         if let Some(object) = self.objects.get(self.view.shown as usize) {
-            let (form, context) = (Form::of(object, &self.lookups.schemas), self.lookups.context(&self.body, object));
+            let (form, context) =
+                (registry::form(object, &self.lookups.schemas), self.lookups.context(&self.body, object));
             needs.objects.extend(form.reads(&context));
             self.view.sections = form.view(&context, &own);
-            mask(&mut self.view.sections, &plan::secret_fields(&object.kind, &object.value));
+            mask(&mut self.view.sections, &qd_model::secret_fields(&object.kind, &object.value));
         }
         for kinds in [&mut needs.schemas, &mut needs.objects] {
             kinds.sort();
@@ -117,8 +121,8 @@ impl DraftCopy {
         };
         let refusals: Vec<_> = self.refusals.iter().filter(is_new).cloned().collect();
         findings.extend(refusals);
-        if let Err(cause) = validate::place(&self.body.text, &mut findings) {
-            findings.push(validate::unreadable(&cause));
+        if let Err(cause) = place(&self.body.text, &mut findings) {
+            findings.push(unreadable(&cause));
         }
         findings.sort_by_key(|finding| finding.severity);
         findings
@@ -134,7 +138,7 @@ fn mask(fields: &mut [FieldView], secrets: &[FieldPath]) {
 }
 
 pub(super) fn name_of(object: &Object) -> String {
-    (registry::definition(&object.kind).meta)(&object.value).name.into()
+    catalog::meta(&object.kind, &object.value).name.into()
 }
 
 fn heading(object: &Object) -> String {

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use qd_connect::Capability;
-use qd_spec::{KindId, schema};
+use qd_model::KindId;
+use qd_spec::schema;
 use tokio::sync::watch;
 
 use super::open::Viewer;
@@ -77,10 +78,10 @@ async fn load_schemas(session: &Session, draft: &Mutex<Draft>, kinds: &[KindId],
     let mut pause = REDRAW_INTERVAL;
     while !missing.is_empty() {
         for kind in std::mem::take(&mut missing) {
-            match session.connection.schema(&kind).await {
-                Ok(Some(schema)) => {
+            match session.schema(&kind).await {
+                Some(schema) => {
                     loaded.push(kind.clone());
-                    draft.lock().update_lookups(|lookups| drop(lookups.schemas.insert(kind, Arc::new(schema))));
+                    draft.lock().update_lookups(|lookups| drop(lookups.schemas.insert(kind, schema)));
                 }
                 _ if !schema::is_builtin(&kind) => missing.push(kind),
                 _ => {}

@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 
 use qd_connect::Capability;
-use qd_spec::fate::chart::{DEFAULT_VERSION, OFFERED_VERSIONS, Version};
-use qd_spec::fate::engine::Stack;
-use qd_spec::fate::federation::{DesignProblem, Designed, FederationDesign, FederationGraph, Home, Placed, Ports};
-use qd_spec::fate::{self, CLUSTER, FATE_CLUSTER, KUBEFATE};
-use qd_spec::kubernetes::SERVICE;
-use qd_spec::kubernetes::placement::ServiceSummary;
+use qd_kinds::fate::chart::{DEFAULT_VERSION, OFFERED_VERSIONS, Version};
+use qd_kinds::fate::engine::Stack;
+use qd_kinds::fate::federation::{DesignProblem, Designed, FederationDesign, FederationGraph, Home, Placed, Ports};
+use qd_model::fate::{CLUSTER, FATE_CLUSTER, KUBEFATE};
+use qd_model::kubernetes::{SERVICE, Service};
+use qd_model::{Cell, ConnectionId, Object, Reference};
 use qd_spec::plan::Intent;
-use qd_spec::{Cell, ConnectionId, Object, Reference, manifest};
 use serde::Serialize;
 use specta::Type;
 
@@ -99,7 +98,7 @@ async fn work_out(
             }
         };
         let (snapshot, live) = (session.snapshot(&[SERVICE, KUBEFATE]).await, session.can(Capability::Live));
-        ports.reserve(snapshot.summaries::<ServiceSummary>(SERVICE).flat_map(|(_, it)| it.node_ports.clone()));
+        ports.reserve(snapshot.all::<Service>().flat_map(|(_, it)| it.node_ports.clone()));
         let kubefate = snapshot.entries(KUBEFATE).first().filter(|_| session.served(FATE_CLUSTER).is_some());
         let home = match kubefate {
             _ if !live || session.served(CLUSTER).is_some() => Ok(Home::File),
@@ -135,7 +134,7 @@ pub async fn preview_design(
         );
     }
     let place = |member: &Designed| {
-        let Object { kind, key, .. } = qd_spec::validate::object(member.spec.document().clone(), None);
+        let Object { kind, key, .. } = Object::read(member.spec.document().clone(), None);
         let reference =
             member.existing.clone().unwrap_or(Reference { connection: member.connection.clone(), kind, key });
         Placed { reference, spec: member.spec.clone(), modules: Cell::Empty }
@@ -144,7 +143,7 @@ pub async fn preview_design(
     let specs = created().chain(changed).map(|member| DesignedSpec {
         name: member.spec.name.clone(),
         created: member.existing.is_none(),
-        yaml: manifest::write(&qd_spec::plan::editable(&fate::masked(member.spec.document()))),
+        yaml: qd_manifest::write(&qd_model::editable(&qd_model::fate::masked(member.spec.document()))),
     });
     let graph = FederationGraph::of(&members.iter().map(place).collect::<Vec<_>>(), &design.addresses);
     Ok(DesignPreview { problems: Vec::new(), graph, specs: specs.collect(), remarks })
@@ -165,7 +164,7 @@ pub async fn propose_design(
     members.sort_by_key(|member| member.existing.is_some());
     let intent = |Designed { connection, existing, spec, edits, .. }| match existing {
         Some(reference) => Intent::Edit { reference, edits },
-        None => Intent::create(connection, manifest::write(spec.document())),
+        None => Intent::create(connection, qd_manifest::write(spec.document())),
     };
     let title = match design.parties.len() + design.cards.len() {
         1 => "Add a party to the federation".to_owned(),

@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use futures::future::{FutureExt, join_all, select_all};
 use qd_connect::Capability;
-use qd_spec::fate::dashboard::{self, InstalledParty, module_health};
-use qd_spec::fate::federation::{Federation, FederationGraph, Placed};
-use qd_spec::fate::{CLUSTER, FATE_CLUSTER, Party};
-use qd_spec::kubernetes::{DEPLOYMENT, INGRESS, STATEFUL_SET};
+use qd_kinds::fate::Party;
+use qd_kinds::fate::dashboard::{self, InstalledParty, module_health};
+use qd_kinds::fate::federation::{Federation, FederationGraph, Placed};
+use qd_manifest::Edit;
+use qd_model::fate::{CLUSTER, FATE_CLUSTER};
+use qd_model::kubernetes::{DEPLOYMENT, INGRESS, STATEFUL_SET};
+use qd_model::{Availability, Cell, ConnectionId, Reference, Snapshot};
 use qd_spec::plan::Intent;
-use qd_spec::{Availability, Cell, ConnectionId, Edit, Reference, Snapshot};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -45,7 +47,7 @@ fn placed(sources: &[(&Session, &Snapshot)]) -> Vec<Placed> {
     for kind in SPECS {
         for (session, snapshot) in sources {
             let live = session.can(Capability::Live);
-            for (entry, Party { spec, .. }) in snapshot.summaries(kind) {
+            for (entry, Party { spec, .. }) in snapshot.legacy_summaries(kind) {
                 let is_copy = |(known, known_live): &(Placed, bool)| {
                     let are_separate =
                         known.reference.connection == session.id || *known_live && live && known.reference.kind == kind;

@@ -6,10 +6,12 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use qd_connect::http::Http;
 use qd_connect::{Secret, Target};
-use qd_spec::fate::{CHART, CLUSTER, JOB, KUBEFATE, Party, STOP, UPLOAD, install};
+use qd_kinds::fate::{Party, install};
+use qd_kinds::validate::{self, Context};
+use qd_manifest::Json;
+use qd_model::fate::{CHART, CLUSTER, JOB, KUBEFATE, STOP, UPLOAD};
+use qd_model::{ConnectionId, Key, Object, Reference, Severity};
 use qd_spec::plan::Intent;
-use qd_spec::validate::{self, Context};
-use qd_spec::{ConnectionId, Json, Key, Object, Reference, Severity};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use specta::Type;
@@ -101,7 +103,7 @@ pub async fn propose_chart_upload(changes: &Changes, connection: ConnectionId, f
 /// The containers that KubeFATE can give logs of.
 pub async fn party_containers(connections: &Connections, party: &Reference) -> Result<Vec<String>> {
     let snapshot = connections.session(&party.connection).await?.snapshot(&[CLUSTER]).await;
-    let found = snapshot.summaries::<Party>(CLUSTER).filter(|(entry, _)| entry.key == party.key);
+    let found = snapshot.legacy_summaries::<Party>(CLUSTER).filter(|(entry, _)| entry.key == party.key);
     Ok(found.flat_map(|(_, it)| it.status.entries("workloads.containers")).map(|(name, _)| name.to_owned()).collect())
 }
 

@@ -3,10 +3,11 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use qd_connect::kubernetes::{LastingCredentials, lasting_credentials};
 use qd_connect::{Capability, Target};
-use qd_spec::kubeadmiral::{self as ka, API_VERSION, SYSTEM_NAMESPACE};
-use qd_spec::kubernetes::{NAMESPACE, SECRET};
+use qd_model::kubeadmiral as ka;
+use qd_model::kubeadmiral::{API_VERSION, SYSTEM_NAMESPACE};
+use qd_model::kubernetes::{NAMESPACE, SECRET};
+use qd_model::{ConnectionId, Object};
 use qd_spec::plan::Intent;
-use qd_spec::{ConnectionId, Object};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use specta::Type;

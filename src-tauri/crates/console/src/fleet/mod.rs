@@ -4,13 +4,15 @@ mod join;
 
 pub use join::{JoinRequest, propose_join};
 use qd_connect::Capability;
+use qd_kinds::kubeadmiral::gets_fleet_preview;
+use qd_kinds::registry;
+use qd_model::kubeadmiral::{self as ka, Cluster, Resource, Workload};
+use qd_model::kubernetes::NODE;
+use qd_model::{ConnectionId, Object, Reference, Snapshot};
 use qd_scheduler::fleet::{
     self, Fleet, FleetImpact, FleetPreview, FleetWhatIf, FleetWorkloads, Settings, WORKLOAD_KINDS, impact_of, what_if,
 };
 use qd_scheduler::nodes::NodeChange;
-use qd_spec::kubeadmiral::{self as ka, Cluster, Resource, Workload};
-use qd_spec::kubernetes::NODE;
-use qd_spec::{ConnectionId, Object, Reference, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
@@ -35,19 +37,18 @@ pub struct FleetOutlook {
 impl FleetOutlook {
     fn new(snapshot: &Snapshot, settings: Settings, saved: &[Object], deleted: &[Object], shown: &[Object]) -> Self {
         let affects_scheduling = |object: &Object| SCHEDULING_KINDS.contains(&&*object.kind);
-        let policies: Vec<_> =
-            saved.iter().filter(|object| affects_scheduling(object) && object.kind != ka::CLUSTER).cloned().collect();
-        let changed = snapshot.with(&policies);
+        let policies = saved.iter().filter(|object| affects_scheduling(object) && object.kind != ka::CLUSTER);
+        let changed = snapshot.with(policies.map(registry::entry));
         let fleet = Fleet::new(&changed, settings);
         let workloads =
-            shown.iter().filter(|object| ka::gets_fleet_preview(object, snapshot) || was_federated(object, snapshot));
+            shown.iter().filter(|object| gets_fleet_preview(object, snapshot) || was_federated(object, snapshot));
         Self {
             previews: workloads.map(|object| FleetPreview::new(&fleet, &Workload::read(&object.value))).collect(),
             impact: shown
                 .iter()
                 .chain(deleted)
                 .any(affects_scheduling)
-                .then(|| impact_of(snapshot, settings, saved, deleted)),
+                .then(|| impact_of(snapshot, settings, saved, deleted, registry::entry)),
         }
     }
 }
@@ -67,7 +68,7 @@ fn settings(snapshot: &Snapshot, live: bool) -> Settings {
     Settings {
         now: jiff::Timestamp::now().as_second(),
         // The controller manager's flags cannot be read through the API.
-        katalyst: snapshot.summaries(ka::CLUSTER).any(|(_, cluster)| offers_katalyst(cluster)),
+        katalyst: snapshot.legacy_summaries(ka::CLUSTER).any(|(_, cluster)| offers_katalyst(cluster)),
         default_types: !live || snapshot.entries(ka::TYPE_CONFIG).is_empty(),
     }
 }

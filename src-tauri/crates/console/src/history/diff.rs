@@ -1,9 +1,9 @@
 //! The two texts that a difference is drawn from, with secrets masked.
 
-use qd_spec::kubernetes::actions::EVICT;
-use qd_spec::plan::{editable, masked, portable, secret_fields};
-use qd_spec::step::{Body, Operation, Step};
-use qd_spec::{Edit, FieldPath, Json, manifest};
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::kubernetes::EVICT;
+use qd_model::step::{Body, Operation, Step};
+use qd_model::{editable, masked, portable, secret_fields};
 use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
@@ -23,11 +23,11 @@ impl StepDiff {
         let (kind, before, sent) = (&step.kind, step.operation.before(), step.operation.body());
         if let Operation::Action { name, arguments, .. } = &step.operation {
             let shown =
-                (name != EVICT && !arguments.is_null()).then(|| manifest::write(&masked(kind, arguments, None)));
+                (name != EVICT && !arguments.is_null()).then(|| qd_manifest::write(&masked(kind, arguments, None)));
             return Self { before: String::new(), after: shown.unwrap_or_default() };
         }
         if !live && before.iter().chain(&sent).all(|body| secret_fields(kind, &body.value).is_empty()) {
-            let text = |body: &Body| body.text.clone().unwrap_or_else(|| manifest::write(&body.value));
+            let text = |body: &Body| body.text.clone().unwrap_or_else(|| qd_manifest::write(&body.value));
             return Self { before: before.map(text).unwrap_or_default(), after: sent.map(text).unwrap_or_default() };
         }
 
@@ -53,9 +53,9 @@ impl StepDiff {
             for assignment in &step.assigned {
                 Edit::set(assignment.to.clone(), ASSIGNED).apply_to(&mut after).ok();
             }
-            manifest::write(&masked(kind, &after, before.as_ref()))
+            qd_manifest::write(&masked(kind, &after, before.as_ref()))
         });
-        let before = before.map(|before| manifest::write(&masked(kind, &before, None)));
+        let before = before.map(|before| qd_manifest::write(&masked(kind, &before, None)));
         Self { before: before.unwrap_or_default(), after: after.unwrap_or_default() }
     }
 }

@@ -1,9 +1,8 @@
 //! What the journal stores about each step of a change.
 
-use qd_spec::plan::{Planned, StepState, may_hold_secret, secret_fields};
-use qd_spec::row::Link;
-use qd_spec::step::{Body, Operation, Step};
-use qd_spec::{ClusterIdentity, ConnectionId, Finding, Key, KindId, registry};
+use qd_model::step::{Body, Operation, Step};
+use qd_model::{ClusterIdentity, ConnectionId, Finding, Key, KindId, Link, catalog, may_hold_secret, secret_fields};
+use qd_spec::plan::{Planned, StepState};
 use rusqlite::types::Type as SqlType;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -58,7 +57,7 @@ impl Label {
             Operation::Action { name, .. } => (StepVerb::Action, name.as_str()),
         };
         let object = operation.body().or(operation.before()).map(|body| &body.value).or(planned.target.as_ref());
-        let meta = object.map(registry::definition(kind).meta).unwrap_or_default();
+        let meta = object.map(|value| catalog::meta(kind, value)).unwrap_or_default();
         let word: String = word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect();
         let title = format!("{} {} {}", word.replace('-', " "), kind.name(), meta.name).trim_end().to_owned();
         Self { verb, title, namespace: meta.namespace.into(), name: meta.name.into(), file }

@@ -5,8 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use qd_kinds::registry;
+use qd_model::{ClusterIdentity, ConnectionId};
 use qd_spec::plan::{Lineage, Recorded, StepState};
-use qd_spec::{ClusterIdentity, ConnectionId};
 use rusqlite::{OptionalExtension, Params, Row, params};
 use serde_json::Value;
 use tokio::sync::watch;
@@ -170,7 +171,17 @@ impl Journal {
                 Some(file) => self.earlier_deletes(id, &step.connection, file).await?,
                 None => Vec::new(),
             };
-            steps.push(Recorded { step, state, live, key, after, receipt, other_receipts, was_gone });
+            steps.push(Recorded {
+                kind: registry::kind(&step.kind),
+                step,
+                state,
+                live,
+                key,
+                after,
+                receipt,
+                other_receipts,
+                was_gone,
+            });
         }
         Ok(steps)
     }

@@ -3,11 +3,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use qd_spec::kubernetes::actions::evictable;
-use qd_spec::kubernetes::dashboard::EventSummary;
-use qd_spec::kubernetes::{EVENT, JOB, NODE, POD, REPLICA_SET};
-use qd_spec::row::Link;
-use qd_spec::{Availability, ConnectionId, Entry as StoreEntry, Health, Key, KindId, Snapshot};
+use qd_kinds::kubernetes::actions::evictable;
+use qd_model::kubernetes::{EVENT, Event, JOB, NODE, POD, REPLICA_SET};
+use qd_model::{Availability, ConnectionId, Entry as StoreEntry, Health, Key, KindId, Link, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
@@ -138,7 +136,7 @@ fn stall_causes(kind: &KindId, object: &StoreEntry, snapshot: &Snapshot) -> (Hea
         family.extend(owned);
     }
     family.retain(|(_, member)| member.row.health < Health::Healthy && !member.meta.deleting);
-    let warnings: Vec<_> = snapshot.summaries::<EventSummary>(EVENT).filter(|(_, event)| event.warning).collect();
+    let warnings: Vec<_> = snapshot.all::<Event>().filter(|(_, event)| event.warning).collect();
 
     let (mut health, mut causes) = (object.row.health, Vec::<StallCause>::new());
     // Pods come first, since they know the cause and their owners only the effect.
@@ -146,7 +144,7 @@ fn stall_causes(kind: &KindId, object: &StoreEntry, snapshot: &Snapshot) -> (Hea
         if kind == REPLICA_SET && !causes.is_empty() {
             continue;
         }
-        let events = warnings.iter().map(|(_, event)| event).filter(|event| event.concerns(&kind, member));
+        let events = warnings.iter().map(|(_, event)| event).filter(|event| event.concerns(&kind, &member.meta));
         let latest = events.max_by_key(|event| event.last_seen).map(|event| &event.message);
         let Some(text) = member.row.problem.as_ref().or(latest) else { continue };
         if kind == POD {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::{BoxFuture, FutureExt, select_all};
-use qd_spec::ConnectionId;
+use qd_model::ConnectionId;
 use qd_spec::plan::StepState;
 
 use super::diff::StepDiff;

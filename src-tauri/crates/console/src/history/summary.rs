@@ -1,8 +1,7 @@
 //! A recorded change as History shows it.
 
+use qd_model::{ConnectionId, Finding, Reference, timestamp};
 use qd_spec::plan::StepState;
-use qd_spec::row::timestamp;
-use qd_spec::{ConnectionId, Finding, Reference};
 use serde::Serialize;
 use specta::Type;
 

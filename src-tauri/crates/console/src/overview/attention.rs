@@ -3,10 +3,8 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
-use qd_spec::kubernetes::dashboard::EventSummary;
-use qd_spec::kubernetes::{EVENT, POD};
-use qd_spec::row::Link;
-use qd_spec::{Entry, Health, KindId, Row, Snapshot};
+use qd_model::kubernetes::{Event, POD};
+use qd_model::{Entry, Health, KindId, Link, Row, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
@@ -78,8 +76,7 @@ pub(super) fn concerns<'a>(
             ((*kind, *entry), row.health.min(Health::Warning), row.status().unwrap_or_default(), message)
         })
         .collect();
-    let mut warnings: Vec<_> =
-        snapshot.summaries::<EventSummary>(EVENT).map(|(_, event)| event).filter(|event| event.warning).collect();
+    let mut warnings: Vec<_> = snapshot.all::<Event>().map(|(_, event)| event).filter(|event| event.warning).collect();
     warnings.sort_by_key(|event| std::cmp::Reverse(event.last_seen));
     for event in warnings {
         let Some((kind, entry)) = names.find(&event.subject.kind, &event.namespace, &event.subject.name) else {
@@ -87,7 +84,7 @@ pub(super) fn concerns<'a>(
         };
         // Old warnings about a pod that has become healthy no longer matter.
         let recovered = *kind == POD && entry.row.health >= Health::Healthy;
-        if in_scope(entry) && event.concerns(kind, entry) && !recovered {
+        if in_scope(entry) && event.concerns(kind, &entry.meta) && !recovered {
             found.push(((kind, entry), Health::Warning, &event.reason, &event.message));
         }
     }
@@ -130,12 +127,12 @@ pub(super) fn concerns<'a>(
 
 #[cfg(test)]
 mod tests {
-    use qd_spec::Object;
+    use qd_kinds::registry;
+    use qd_model::Object;
     use serde_json::{Value, json};
 
-    use crate::overview::Overview;
-
     use super::*;
+    use crate::overview::Overview;
 
     fn object(kind: &str, name: &str, owner: Option<(&str, &str)>, status: Value) -> Value {
         let owners: Vec<_> =
@@ -161,7 +158,7 @@ mod tests {
             warning("Pod", "v1", "well-again"),
             warning("Pod", "v1", "long-gone"),
         ];
-        let snapshot = Snapshot::of(&documents.into_iter().filter_map(Object::from_document).collect::<Vec<_>>());
+        let snapshot = registry::snapshot(&documents.into_iter().filter_map(Object::from_document).collect::<Vec<_>>());
         let [concern] = &Overview::new(&snapshot, &[]).concerns[..] else { panic!("one concern is expected") };
         let symptoms: Vec<_> = concern.symptoms.iter().map(|symptom| (&*symptom.name, &*symptom.status)).collect();
         assert_eq!((&*concern.name, concern.health), ("web", Health::Failing));

@@ -2,12 +2,11 @@
 
 mod attention;
 
-use attention::{Concern, concerns};
-use qd_spec::kubernetes::dashboard::{NodeLoad, node_loads};
-use qd_spec::kubernetes::{EVENT, NODE, POD, REPLICA_SET};
-use qd_spec::registry::{self, KindDef};
-use qd_spec::row::CellView;
-use qd_spec::{Availability, Cell, ConnectionId, Entry, Health, Key, KindId, Snapshot};
+use qd_kinds::kubernetes::{NodeLoad, node_loads};
+use qd_kinds::registry;
+use qd_model::kubernetes::{EVENT, NODE, POD, REPLICA_SET, ZONE_LABEL};
+use qd_model::{Availability, Cell, CellView, ConnectionId, Entry, Health, Key, KindId, ResourceType, Snapshot};
+use qd_spec::AnyKind;
 use serde::Serialize;
 use specta::Type;
 
@@ -15,6 +14,7 @@ use crate::Result;
 use crate::connection::Connections;
 use crate::table::{HealthCount, Table, count_health};
 use crate::view::ViewId;
+use attention::{Concern, concerns};
 
 const MAX_CONCERNS: usize = 40;
 
@@ -73,13 +73,13 @@ pub struct Overview {
     pub settled: bool,
 }
 
-fn overview_kinds() -> impl Iterator<Item = &'static KindDef> {
-    registry::definitions().iter().filter(|definition| definition.on_overview)
+fn overview_kinds() -> impl Iterator<Item = &'static dyn AnyKind> {
+    registry::all().filter(|kind| kind.on_overview())
 }
 
 impl Overview {
     fn reads() -> Vec<&'static str> {
-        overview_kinds().flat_map(|definition| Table::reads(&definition.info.id)).chain([EVENT, REPLICA_SET]).collect()
+        overview_kinds().flat_map(|kind| Table::reads(kind.resource().id)).chain([EVENT, REPLICA_SET]).collect()
     }
 
     /// `namespaces` is empty for all; cluster-wide objects always count.
@@ -91,22 +91,23 @@ impl Overview {
         };
         let (mut tiles, mut unhealthy) = (Vec::new(), Vec::new());
         for definition in overview_kinds() {
-            let (kind, availability) = (&definition.info.id, snapshot.availability(&definition.info.id));
-            let mut rows = definition.rows(snapshot, kind);
+            let ResourceType { id: kind, title, .. } = definition.resource();
+            let availability = snapshot.availability(kind);
+            let mut rows = definition.rows(snapshot.entries(kind), snapshot);
             rows.retain(|(entry, _)| in_scope(entry));
-            let always_shown = *kind == POD || *kind == NODE || availability == Availability::Forbidden;
+            let always_shown = kind == POD || kind == NODE || availability == Availability::Forbidden;
             if availability != Availability::Absent && (always_shown || !rows.is_empty()) {
                 let health = count_health(rows.iter().map(|(_, row)| row.health));
                 tiles.push(Tile {
-                    kind: kind.clone(),
-                    title: definition.title.to_owned(),
+                    kind: kind.into(),
+                    title: title.to_owned(),
                     availability,
                     total: rows.len() as u32,
                     health,
                 });
             }
             unhealthy.extend(
-                rows.into_iter().filter(|(_, row)| row.problem.is_some()).map(|(entry, row)| (kind, entry, row)),
+                rows.into_iter().filter(|(_, row)| row.problem.is_some()).map(|(entry, row)| (&entry.kind, entry, row)),
             );
         }
         let mut concerns = concerns(snapshot, &unhealthy, in_scope);
@@ -133,7 +134,7 @@ impl Capacity {
         let nodes = entries.iter().zip(loads).map(|(node, load)| NodeHeat {
             key: node.key.clone(),
             name: node.meta.name.to_string(),
-            zone: node.meta.labels.get("topology.kubernetes.io/zone").unwrap_or_default().to_owned(),
+            zone: node.meta.labels.get(ZONE_LABEL).unwrap_or_default().to_owned(),
             health: node.row.health,
             status: node.row.status().unwrap_or_default().to_owned(),
             pods: load.pods as u32,

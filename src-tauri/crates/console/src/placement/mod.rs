@@ -4,11 +4,14 @@ mod snapshot;
 mod storage;
 mod what_if;
 
+use qd_kinds::{kubeadmiral, registry};
+use qd_manifest::Json;
+use qd_model::kubeadmiral::CLUSTER;
+use qd_model::kubernetes::POD;
+use qd_model::storage::{NODE_LABEL, STORAGE_CLUSTER, STORAGE_NODE};
+use qd_model::{ConnectionId, Object, Reference, Snapshot};
 use qd_scheduler::nodes::{self, NodePreview};
 use qd_scheduler::storage::{StoragePreview, is_storage};
-use qd_spec::kubernetes::POD;
-use qd_spec::storage::{NODE_LABEL, STORAGE_CLUSTER, STORAGE_NODE};
-use qd_spec::{ConnectionId, Json, Object, Reference, Snapshot, kubeadmiral};
 use serde::{Deserialize, Serialize};
 pub use snapshot::{SavedSnapshot, save_snapshot};
 use specta::Type;
@@ -66,7 +69,7 @@ pub async fn watch(
         sink(Placements::default());
         return Ok(views.start(None, async {}));
     }
-    let mut kinds = [nodes::READS, &[kubeadmiral::CLUSTER]].concat();
+    let mut kinds = [nodes::READS, &[CLUSTER]].concat();
     if objects.iter().any(is_storage) {
         kinds.extend([STORAGE_CLUSTER, STORAGE_NODE]);
     }
@@ -106,8 +109,10 @@ fn is_placed(object: &Object) -> bool {
 fn placements(snapshot: &Snapshot, objects: &[Object]) -> Placements {
     let local: Vec<_> = objects.iter().filter(|it| !kubeadmiral::gets_fleet_preview(it, snapshot)).cloned().collect();
     let storage = objects.iter().filter(|object| is_storage(object));
+    // A claim or a Service beside a workload counts as applied.
+    let applied = snapshot.with(local.iter().filter(|object| !nodes::has_pods(&object.kind)).map(registry::entry));
     Placements {
-        workloads: nodes::preview(snapshot, &local).into_iter().map(NodePreview::shortened).collect(),
+        workloads: nodes::preview(&applied, &local).into_iter().map(NodePreview::shortened).collect(),
         storage: storage.map(|object| qd_scheduler::storage::preview(snapshot, object)).collect(),
     }
 }

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use qd_connect::{Connection, Event};
-use qd_spec::plan::secret_fields;
-use qd_spec::{ConnectionId, Edit, FieldPath, KindInfo, Object, manifest};
+use qd_manifest::{Edit, FieldPath};
+use qd_model::{ConnectionId, KindInfo, RawObject, secret_fields};
 use serde::Serialize;
 use specta::Type;
 
@@ -88,11 +88,12 @@ async fn save_kind(connection: &dyn Connection, kind: &KindInfo, folder: &Path) 
 }
 
 /// A secret's key stays, with an empty value, so that forms can still pick it.
-fn document(Object { kind, mut value, .. }: Object) -> String {
+fn document(object: RawObject) -> String {
+    let (mut value, kind) = (object.value(), object.kind);
     let blanked = secret_fields(&kind, &value).into_iter().map(|field| Edit::set(field, ""));
     let mut edits = blanked.chain([Edit::Remove { path: FieldPath::of("metadata.managedFields") }]);
     match edits.try_for_each(|edit| edit.apply_to(&mut value)) {
-        Ok(()) => format!("---\n{}", manifest::write(&value)),
+        Ok(()) => format!("---\n{}", qd_manifest::write(&value)),
         Err(_) => String::new(),
     }
 }

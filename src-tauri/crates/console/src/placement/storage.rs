@@ -1,9 +1,10 @@
 //! The storage page, and the two changes that it offers besides its forms.
 
-use qd_spec::kubernetes::CRD;
+use qd_kinds::storage::{self, StorageOverview};
+use qd_model::kubernetes::CRD;
+use qd_model::storage::claim_for;
+use qd_model::{ConnectionId, Object, Reference};
 use qd_spec::plan::Intent;
-use qd_spec::storage::{self, StorageOverview};
-use qd_spec::{ConnectionId, Object, Reference};
 
 use crate::change::{Changes, Review};
 use crate::connection::Connections;
@@ -28,7 +29,6 @@ pub async fn propose_storage_kinds(changes: &Changes, connection: &ConnectionId)
 /// Proposes a claim on an NFS node's volume.
 pub async fn propose_storage_claim(connections: &Connections, changes: &Changes, node: &Reference) -> Result<Review> {
     let stored = connections.session(&node.connection).await?.connection.get(&node.kind, &node.key).await?;
-    let claim =
-        storage::claim_for(&stored.value).ok_or_else(|| Error::invalid("Only an NFS node has a volume to claim."))?;
+    let claim = claim_for(&stored.value).ok_or_else(|| Error::invalid("Only an NFS node has a volume to claim."))?;
     changes.propose(vec![Intent::put(&node.connection, claim)]).await
 }

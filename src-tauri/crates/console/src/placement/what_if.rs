@@ -2,11 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use qd_model::kubernetes::{DEPLOYMENT, NODE, Node, STATEFUL_SET};
+use qd_model::{ConnectionId, KindId, Link, Object, Snapshot};
 use qd_scheduler::nodes::{self, NodeChange, NodeWhatIf};
-use qd_spec::kubernetes::placement::{NodeSummary, WorkloadSummary};
-use qd_spec::kubernetes::{DEPLOYMENT, NODE, STATEFUL_SET};
-use qd_spec::row::Link;
-use qd_spec::{ConnectionId, KindId, Object, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
@@ -62,11 +60,11 @@ fn view(snapshot: &Snapshot, changes: &[NodeChange], scaled: &[Object]) -> NodeW
         (1..).map(|number| format!("new-{number}")).find(|name| !names.contains(name)).unwrap_or_default();
     names.retain(|name| !changes.iter().any(|it| matches!(it, NodeChange::Remove { node } if node == name)));
 
-    let offered =
-        snapshot.summaries::<NodeSummary>(NODE).flat_map(|(_, node)| node.allocatable.iter().map(|(name, _)| name));
+    let offered = snapshot.all::<Node>().flat_map(|(_, node)| node.allocatable.iter().map(|(name, _)| name));
     let resources: BTreeSet<_> = offered.chain(["cpu", "memory", "pods"]).collect();
     let workloads = [DEPLOYMENT, STATEFUL_SET].into_iter().flat_map(|kind| {
-        snapshot.summaries::<WorkloadSummary>(kind).map(move |(entry, workload)| ScalableWorkload {
+        let workloads = snapshot.entries(kind).iter().filter_map(|entry| Some((entry, entry.workload()?)));
+        workloads.map(move |(entry, workload)| ScalableWorkload {
             label: format!("{} ({}, {} now)", entry.named_key(), KindId::from(kind).name(), workload.replicas),
             link: Link { kind: kind.into(), key: entry.key.clone() },
         })

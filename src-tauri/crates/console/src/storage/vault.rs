@@ -8,7 +8,7 @@ use aws_lc_rs::error::Unspecified;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use qd_connect::Secret;
-use qd_spec::ConnectionId;
+use qd_model::ConnectionId;
 use tokio::sync::OnceCell;
 use uuid::Uuid;
 

@@ -3,9 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use qd_spec::row::timestamp;
-use qd_spec::snapshot::Entries;
-use qd_spec::{Availability, Entry, Key};
+use qd_model::{Availability, Entries, Entry, Key, timestamp};
 use serde::Serialize;
 use specta::Type;
 
@@ -126,13 +124,14 @@ impl Collection {
 
 #[cfg(test)]
 mod tests {
-    use qd_spec::Object;
+    use qd_kinds::registry;
+    use qd_model::Object;
     use serde_json::json;
 
     use super::*;
 
     fn listed(collection: &mut Collection, names: &[&str]) {
-        let entry = |name| Entry::new(&Object::named("Node".into(), json!({"metadata": {"name": name}})), None);
+        let entry = |name| registry::entry(&Object::named("Node".into(), json!({"metadata": {"name": name}})));
         collection.begin_list();
         collection.put(names.iter().map(entry).map(Arc::new).collect());
         collection.end_list(None);

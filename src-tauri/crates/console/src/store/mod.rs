@@ -11,11 +11,11 @@ pub use collection::Freshness;
 use futures::future::{pending, select_all};
 use parking_lot::Mutex;
 use qd_connect::Connection;
-use qd_spec::snapshot::Entries;
-use qd_spec::{Availability, KindId, Snapshot};
-use subscription::Subscription;
+use qd_model::{Availability, Entries, KindId, Snapshot};
 use tokio::runtime::Handle;
 use tokio::sync::watch;
+
+use subscription::Subscription;
 
 /// How long a subscription outlives its last user, so that moving between views does not list everything again.
 const GRACE: Duration = Duration::from_secs(10);
@@ -56,7 +56,7 @@ impl Store {
 
     /// The paired connection's store, if that is where this kind lives.
     pub(crate) fn lender(&self, kind: &str) -> Option<Arc<Store>> {
-        self.partner.lock().upgrade().filter(|_| qd_spec::fate::LENT_KINDS.contains(&kind))
+        self.partner.lock().upgrade().filter(|_| qd_kinds::fate::LENT_KINDS.contains(&kind))
     }
 
     pub fn freshness(&self, kind: &str) -> Freshness {

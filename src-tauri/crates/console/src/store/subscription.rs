@@ -7,7 +7,8 @@ use futures::stream::{self, BoxStream};
 use futures::{FutureExt, StreamExt};
 use parking_lot::Mutex;
 use qd_connect::{Connection, Event};
-use qd_spec::{Entry, KindId, KindInfo};
+use qd_kinds::registry;
+use qd_model::{KindId, KindInfo};
 use tokio::sync::watch;
 use tokio::task::AbortHandle;
 
@@ -85,7 +86,8 @@ fn record(event: Event, served: Option<&KindInfo>, collection: &Mutex<Collection
     match event {
         Event::Listing => collection.lock().begin_list(),
         Event::Objects(objects) => {
-            let entries = objects.into_iter().map(|object| Arc::new(Entry::new(&object, served))).collect();
+            let kind = registry::kind(served.map_or("", |info| &info.id));
+            let entries = objects.into_iter().map(|object| Arc::new(kind.entry(&object, served))).collect();
             collection.lock().put(entries);
         }
         Event::Listed { namespaces } => collection.lock().end_list(namespaces),

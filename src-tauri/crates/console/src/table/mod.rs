@@ -6,9 +6,10 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use qd_spec::row::AmountColumn;
-use qd_spec::row::CellView;
-use qd_spec::{Action, Cell, Column, ConnectionId, Entry, Health, Key, KindId, KindInfo, Row, Snapshot, registry};
+use qd_kinds::registry;
+use qd_model::{
+    Action, AmountColumn, Cell, CellView, Column, ConnectionId, Entry, Health, Key, KindId, KindInfo, Row, Snapshot,
+};
 pub use search::Search;
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -84,21 +85,20 @@ pub struct Table<'a> {
 impl<'a> Table<'a> {
     /// The kinds that a table of `kind` reads.
     pub fn reads(kind: &str) -> Vec<&str> {
-        let joined = registry::definition(kind).joined_rows.map_or(&[][..], |(kinds, _)| kinds);
-        [&[kind], joined].concat()
+        [&[kind], registry::kind(kind).row_reads()].concat()
     }
 
     /// `served` is the connection's description of the kind, if it has one.
     pub fn new(snapshot: &'a Snapshot, kind: &str, served: Option<&KindInfo>) -> Self {
-        let definition = registry::definition(kind);
-        let namespaced = served.unwrap_or(&definition.info).namespaced;
+        let definition = registry::kind(kind);
+        let namespaced = served.map_or(definition.resource().namespaced, |info| info.namespaced);
         let mut columns = vec![Column::wide("Name")];
         columns.extend(namespaced.then(|| Column::text("Namespace")));
-        columns.extend(definition.columns_of(served));
-        let amounts = definition.amount_columns.map(|(_, columns)| columns(snapshot)).unwrap_or_default();
+        columns.extend(definition.table_columns(served));
+        let amounts = definition.amount_columns(snapshot);
         columns.extend(amounts.iter().map(|amounts| amounts.column.clone()));
         columns.push(Column::number("Age"));
-        Self { columns, namespaced, amounts, rows: definition.rows(snapshot, kind) }
+        Self { columns, namespaced, amounts, rows: definition.rows(snapshot.entries(kind), snapshot) }
     }
 
     /// The positions of the rows in these namespaces (in any, if none is named) that the search finds.
@@ -213,13 +213,13 @@ pub async fn watch(
             Freshness { availability: snapshot.availability(&query.kind), ..session.store.freshness(&query.kind) };
         Table::new(snapshot, &query.kind, session.served(&query.kind).as_ref()).view(&query, freshness)
     };
-    let measured = registry::definition(&kind).amount_columns.map_or(&[][..], |(kinds, _)| kinds);
+    let measured = registry::kind(&kind).amount_reads();
     connections.watch(connection, &[&Table::reads(&kind), measured].concat(), compute, sink).await
 }
 
 #[cfg(test)]
 mod tests {
-    use qd_spec::Object;
+    use qd_model::Object;
     use serde_json::json;
 
     use super::*;
@@ -230,7 +230,7 @@ mod tests {
             let status = json!({"phase": "Running", "containerStatuses": [{"restartCount": n * 7 % 10}]});
             Object::named("Pod".into(), json!({"metadata": metadata, "status": status}))
         };
-        let snapshot = Snapshot::of(&(0..10).map(pod).collect::<Vec<_>>());
+        let snapshot = registry::snapshot(&(0..10).map(pod).collect::<Vec<_>>());
         Table::new(&snapshot, "Pod", None).view(&query, Freshness::default())
     }
 

@@ -1,7 +1,6 @@
 //! The search box: words to find in a row, and label selectors.
 
-use qd_spec::labels::SelectorError;
-use qd_spec::{Entry, Row, Selector};
+use qd_model::{Entry, Row, Selector, SelectorError};
 
 /// A parsed search.
 #[derive(Debug, Default)]

@@ -7,7 +7,7 @@ use qd_console::connection::ConnectionSettings;
 use qd_console::dock::LogChoice;
 use qd_console::{Config, Console, ErrorCode};
 use qd_lab::ADMIN_CONTEXT;
-use qd_spec::{Key, Reference};
+use qd_model::{Key, Reference};
 use tempfile::TempDir;
 use tokio::sync::watch;
 

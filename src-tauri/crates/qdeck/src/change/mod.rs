@@ -12,8 +12,8 @@ use qd_console::connection::Connections;
 use qd_console::history::ChangeSummary;
 use qd_console::storage::Keychain;
 use qd_console::{Config, Console};
+use qd_model::{ConnectionId, Key, Reference};
 use qd_spec::plan::{CONFLICT, Choices, Intent, ORPHAN, ReviewChoice};
-use qd_spec::{ConnectionId, Key, Reference};
 use serde_json::json;
 
 use self::confirm::Confirmation;

@@ -6,9 +6,8 @@ use qd_connect::Result;
 use qd_console::Console;
 use qd_console::change::{Review, ReviewOffer, ReviewStep, ServerCheck};
 use qd_console::history::{ChangeId, ChangeSummary, StepDiff, StepVerb};
-use qd_spec::Severity;
+use qd_model::{CellView, Severity};
 use qd_spec::plan::{CONFLICT, Note, NoteLevel, ORPHAN, StepState, Untouched};
-use qd_spec::row::CellView;
 use serde::Serialize;
 use similar::TextDiff;
 

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use qd_connect::Result;
+use qd_kinds::registry;
+use qd_model::Key;
+use qd_model::kubeadmiral::{GROUP, Workload, names_policy, show_placement};
 use qd_scheduler::fleet::{Fleet, Report, Settings};
-use qd_spec::kubeadmiral::{GROUP, Workload, names_policy, show_placement};
-use qd_spec::{Key, Snapshot};
 
 use crate::{input, output};
 
@@ -26,7 +27,7 @@ pub struct Arguments {
 pub fn run(Arguments { now, katalyst, paths }: Arguments, json: bool) -> Result<()> {
     let (own, others): (Vec<_>, Vec<_>) =
         input::objects(&paths)?.into_iter().partition(|object| object.kind.group() == GROUP);
-    let snapshot = Snapshot::of(&own);
+    let snapshot = registry::snapshot(&own);
     let workloads: Vec<_> = others.iter().map(|object| Workload::read(&object.value)).collect();
     let now = now.unwrap_or_else(Timestamp::now).as_second();
     let fleet = Fleet::new(&snapshot, Settings { now, katalyst, default_types: true });

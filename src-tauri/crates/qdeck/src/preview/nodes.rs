@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use qd_connect::Result;
+use qd_kinds::registry;
 use qd_scheduler::nodes::{self, NodeFit, NodePreview, NodeRanking, NodeVerdict};
-use qd_spec::Snapshot;
 use serde_json::{Value, json};
 
 use crate::{input, output};
@@ -18,7 +18,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, json: bool) -> Result<()> {
     let mut objects = input::objects(&arguments.paths)?;
-    let snapshot = Snapshot::of(&objects);
+    let snapshot = registry::snapshot(&objects);
     objects.retain(nodes::awaits_placement);
     let previews = nodes::preview(&snapshot, &objects);
     if json {

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use qd_console::connection::ConnectionSettings;
 use qd_console::{Config, Console};
 use qd_lab::{ADMIN_CONTEXT, Lab, Options};
-use qd_spec::Json;
+use qd_manifest::Json;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -229,8 +229,7 @@ fn an_object_that_appears_while_the_question_is_open_is_not_applied_over() {
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         let console = Console::open(Config { data_dir, kubeconfigs: vec![LAB.kubeconfig().into()] }).await.unwrap();
         let review = async |content: &str| {
-            let documents =
-                vec![("ConfigMap".into(), qd_spec::manifest::read_one(&map("app", content)).unwrap().into())];
+            let documents = vec![("ConfigMap".into(), qd_manifest::read_one(&map("app", content)).unwrap().into())];
             let connection = console.connections.context_named(None).unwrap();
             let files =
                 qd_console::change::Files { connection, documents, namespace: Some("raced".into()), prune: None };

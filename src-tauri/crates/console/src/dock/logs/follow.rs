@@ -9,10 +9,9 @@ use futures::future::join_all;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use qd_connect::{LogLine, LogRequest, LogStart};
-use qd_spec::kubernetes::POD;
-use qd_spec::{Availability, Entry, Json, KindId};
+use qd_model::kubernetes::{Container, ContainerState, POD, Pod};
+use qd_model::{Availability, Entry, Stated};
 use serde::Deserialize;
-use serde_json::Value;
 use specta::Type;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
@@ -114,10 +113,10 @@ impl Follower {
     }
 
     /// `None` once the pod is gone, even if another has taken its name.
-    async fn current(&self, pod: &Entry) -> Option<Value> {
+    async fn current(&self, pod: &Entry) -> Option<Pod> {
         loop {
-            match pods::fetch(&self.session, &KindId::from(POD), &pod.key).await {
-                Ok(object) => return (*object.text("metadata.uid") == *pod.meta.uid).then_some(object),
+            match pods::fetch_pod(&self.session, &pod.key).await {
+                Ok(object) => return (*object.metadata.uid == *pod.meta.uid).then_some(object),
                 Err(cause) if cause.code == ErrorCode::NotFound => return None,
                 // Retry quietly: the connection's status already shows the failure.
                 Err(cause) if cause.code != ErrorCode::Forbidden => {}
@@ -130,7 +129,7 @@ impl Follower {
         }
     }
 
-    async fn follow_container(&self, pod: &Entry, mut object: Value, container: String, tail: u32) {
+    async fn follow_container(&self, pod: &Entry, mut object: Pod, container: String, tail: u32) {
         let source = self.feed.update(|state| {
             state.sources += 1;
             Arc::new(Source { pod: pod.meta.name.to_string(), container, number: state.sources - 1 })
@@ -144,8 +143,8 @@ impl Follower {
             let failure = failure.filter(|_| is_last_read || !opened);
             let is_permanent =
                 failure.as_ref().is_some_and(|it| matches!(it.code, ErrorCode::Forbidden | ErrorCode::Unsupported));
-            let status = pods::container_status(&object, &source.container);
-            self.report(&source, failure.map(|cause| self.describe(&cause, status)));
+            let state = pods::container_state(&object, &source.container);
+            self.report(&source, failure.map(|cause| self.describe(&cause, state)));
             if is_last_read || is_permanent {
                 return;
             }
@@ -191,8 +190,8 @@ impl Follower {
         (opened.into_inner(), ended.err())
     }
 
-    fn describe(&self, cause: &Error, status: &Value) -> String {
-        match (cause.code, status.stated("state.waiting.reason")) {
+    fn describe(&self, cause: &Error, state: Option<&ContainerState>) -> String {
+        match (cause.code, state.and_then(|state| state.waiting.reason.stated())) {
             (ErrorCode::Invalid, _) if self.choice.previous => "It has no previous run.".to_owned(),
             (ErrorCode::Invalid, Some(reason)) => format!("It has not started: {reason}."),
             _ => cause.message.clone(),
@@ -211,9 +210,9 @@ impl Follower {
 }
 
 /// Whether the container will not run again: its pod is over, or it is an init container that did its work.
-fn has_ended(pod: &Value, container: &str) -> bool {
-    let is_step = |init: &Value| init.text("name") == container && !init.has("restartPolicy");
-    let succeeded = pods::container_status(pod, container).int("state.terminated.exitCode") == Some(0);
-    matches!(pod.text("status.phase"), "Succeeded" | "Failed")
-        || (succeeded && pod.list("spec.initContainers").iter().any(is_step))
+fn has_ended(pod: &Pod, container: &str) -> bool {
+    let runs_once = |init: &Container| init.name == container && init.restart_policy.is_empty();
+    let ended = pods::container_state(pod, container).and_then(|state| state.terminated.as_ref());
+    let succeeded = ended.is_some_and(|ended| ended.exit_code == 0);
+    pod.status.is_finished() || (succeeded && pod.spec.init_containers.iter().any(runs_once))
 }

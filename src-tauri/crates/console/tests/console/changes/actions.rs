@@ -1,6 +1,6 @@
 use qd_console::change::ServerCheck;
-use qd_spec::Json;
-use qd_spec::kubernetes::{CRON_JOB, DEPLOYMENT, NODE, STATEFUL_SET};
+use qd_manifest::Json;
+use qd_model::kubernetes::{CRON_JOB, DEPLOYMENT, NODE, STATEFUL_SET};
 use qd_spec::plan::StepState;
 
 use super::*;

@@ -1,7 +1,8 @@
 use qd_console::change::ServerCheck;
-use qd_spec::kubernetes::{CONFIG_MAP, DEPLOYMENT, POD, SERVICE};
+use qd_manifest::Json;
+use qd_model::Health;
+use qd_model::kubernetes::{CONFIG_MAP, DEPLOYMENT, POD, SERVICE};
 use qd_spec::plan::StepState;
-use qd_spec::{Health, Json};
 use serde_json::json;
 
 use super::*;

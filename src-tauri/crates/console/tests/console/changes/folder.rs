@@ -1,6 +1,6 @@
 use std::fs;
 
-use qd_spec::kubernetes::{CONFIG_MAP, DEPLOYMENT};
+use qd_model::kubernetes::{CONFIG_MAP, DEPLOYMENT};
 
 use super::*;
 

@@ -1,6 +1,6 @@
 use qd_console::ErrorCode;
 use qd_console::connection::ConnectionSettings;
-use qd_spec::kubernetes::DEPLOYMENT;
+use qd_model::kubernetes::DEPLOYMENT;
 
 use super::*;
 

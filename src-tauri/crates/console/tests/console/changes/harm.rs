@@ -1,7 +1,7 @@
 //! Review says what a change destroys.
 
 use qd_console::change::ServerCheck;
-use qd_spec::kubernetes::{CLAIM, DEPLOYMENT, NODE, STATEFUL_SET, VOLUME};
+use qd_model::kubernetes::{CLAIM, DEPLOYMENT, NODE, STATEFUL_SET, VOLUME};
 use qd_spec::plan::StepState;
 use serde_json::json;
 
@@ -211,7 +211,7 @@ async fn a_definition_that_gains_a_field_is_waited_for_and_one_that_loses_it_is_
     desk.create(definition("Keel", json!({"type": "object", "properties": {"depth": {"type": "string"}}}))).await;
     let base = desk.base(CRD, name).await;
     let path = "spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.width".parse().unwrap();
-    let wider = manifest::apply(&base.text, 0, &[qd_spec::Edit::set(path, json!({"type": "string"}))]).unwrap();
+    let wider = qd_manifest::apply(&base.text, 0, &[qd_manifest::Edit::set(path, json!({"type": "string"}))]).unwrap();
     let keel = desk.manifest("changes.test/v1", "Keel", "main", "spec: {width: narrow}");
     let review = desk.save(format!("{wider}---\n{keel}"), vec![base]).await;
     assert_eq!(review.steps[1].check, ServerCheck::Deferred);

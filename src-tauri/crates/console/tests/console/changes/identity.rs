@@ -5,7 +5,7 @@ use std::fs;
 use qd_console::ErrorCode;
 use qd_console::connection::ConnectionSettings;
 use qd_console::draft::{DraftChange, DraftId, DraftSource};
-use qd_spec::kubernetes::{CONFIG_MAP, POD};
+use qd_model::kubernetes::{CONFIG_MAP, POD};
 use serde_json::json;
 
 use super::*;
@@ -32,7 +32,7 @@ fn user_name(user: &Value) -> String {
 }
 
 fn confined() -> Route {
-    let kubeconfig = manifest::read_one(&fs::read_to_string(LAB.kubeconfig()).unwrap()).unwrap();
+    let kubeconfig = qd_manifest::read_one(&fs::read_to_string(LAB.kubeconfig()).unwrap()).unwrap();
     (admin_of(&LAB).0, kubeconfig["users"][1]["user"].clone())
 }
 
@@ -191,7 +191,7 @@ async fn a_draft_without_a_namespace_is_checked_in_the_contexts_own() {
     let source = DraftSource::Text { connection: desk.connection.clone(), text: text.into(), kind: None };
     let draft = desk.console.drafts.open(source).await.unwrap();
     let expected = ["There is no ConfigMap `absent` in namespace `implied`."];
-    let messages = |findings: &[qd_spec::Finding]| findings.iter().map(|own| own.message.clone()).collect::<Vec<_>>();
+    let messages = |findings: &[qd_model::Finding]| findings.iter().map(|own| own.message.clone()).collect::<Vec<_>>();
     assert_eq!(messages(&desk.review_draft(&draft).await.findings), expected);
 
     let (sender, mut views) = tokio::sync::mpsc::unbounded_channel();

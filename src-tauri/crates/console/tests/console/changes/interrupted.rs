@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use qd_spec::kubernetes::CONFIG_MAP;
+use qd_model::kubernetes::CONFIG_MAP;
 use qd_spec::plan::StepState;
 
 use super::*;

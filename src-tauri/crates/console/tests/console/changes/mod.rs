@@ -23,11 +23,12 @@ use std::time::Duration;
 use qd_console::change::{Review, ReviewOffer};
 use qd_console::history::{ChangeId, ChangeProgress, ChangeState, ChangeSummary};
 use qd_console::{Config, Console};
+use qd_kinds::kubernetes::actions::AdminAction;
 use qd_lab::{ADMIN_CONTEXT, Lab, Options};
-use qd_spec::kubernetes::actions::AdminAction;
-use qd_spec::kubernetes::{CRD, NAMESPACE};
-use qd_spec::plan::{Base, Intent, Offer, ReviewChoice, editable};
-use qd_spec::{ConnectionId, Json, Key, Reference, manifest};
+use qd_manifest::Json;
+use qd_model::kubernetes::{CRD, NAMESPACE};
+use qd_model::{ConnectionId, Key, Reference, editable};
+use qd_spec::plan::{Base, Intent, Offer, ReviewChoice};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -96,7 +97,7 @@ impl Desk {
             kind,
             key,
             uid: body.value.shown("metadata.uid"),
-            text: body.text.unwrap_or_else(|| manifest::write(&editable(&body.value))),
+            text: body.text.unwrap_or_else(|| qd_manifest::write(&editable(&body.value))),
         }
     }
 
@@ -192,7 +193,7 @@ fn listed(review: &Review) -> Vec<String> {
 fn definition(kind: &str, spec: Value) -> String {
     let plural = kind.to_lowercase() + "s";
     let schema = serde_json::json!({"openAPIV3Schema": {"type": "object", "properties": {"spec": spec}}});
-    manifest::write(&serde_json::json!({
+    qd_manifest::write(&serde_json::json!({
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
         "metadata": {"name": format!("{plural}.changes.test")},

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use qd_spec::kubernetes::CONFIG_MAP;
+use qd_model::kubernetes::CONFIG_MAP;
 
 use super::*;
 
@@ -124,7 +124,7 @@ async fn a_deleted_document_comes_back_byte_for_byte_in_any_layout() {
         stream.clone(),
         format!("# Header\n---\n{}", stream.trim_end()),
         stream.replace("---\n", "\n--- # next\n").replace('\n', "\r\n"),
-        manifest::write(&list),
+        qd_manifest::write(&list),
         format!("{list:#}\n"),
         list.to_string(),
     ];

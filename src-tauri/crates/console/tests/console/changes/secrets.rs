@@ -2,7 +2,7 @@ use std::fs;
 
 use qd_connect::Secret;
 use qd_console::storage::Keychain;
-use qd_spec::kubernetes::SECRET;
+use qd_model::kubernetes::SECRET;
 
 use super::*;
 

@@ -3,8 +3,8 @@
 use std::fs;
 
 use qd_lab::USER_CONTEXT;
+use qd_model::Object;
 use qd_scheduler::nodes;
-use qd_spec::Object;
 
 use super::*;
 
@@ -23,7 +23,7 @@ async fn a_snapshot_previews_offline_and_holds_no_secret_value() {
     let secret = offline.connection.get(&"Secret".into(), &"snapshot/login".into()).await.unwrap();
     assert_eq!(secret.value["data"], serde_json::json!({"password": ""}));
 
-    let pod = Object::from_document(manifest::read_one(&desk.pod("new", "app:1")).unwrap()).unwrap();
+    let pod = Object::from_document(qd_manifest::read_one(&desk.pod("new", "app:1")).unwrap()).unwrap();
     let ranking = nodes::preview(&offline.snapshot(nodes::READS).await, &[pod]).remove(0).first;
     assert!(ranking.nodes.iter().any(|node| node.name == "node-1") && ranking.fitting_count > 0, "{ranking:?}");
 }

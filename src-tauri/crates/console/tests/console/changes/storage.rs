@@ -3,9 +3,11 @@
 use std::fs;
 
 use qd_console::connection::SAMPLE;
+use qd_kinds::registry;
+use qd_manifest::Json;
+use qd_model::storage::{STORAGE_CLUSTER, STORAGE_NODE};
+use qd_model::{Severity, Snapshot};
 use qd_spec::form::Context;
-use qd_spec::storage::{STORAGE_CLUSTER, STORAGE_NODE};
-use qd_spec::{Json, Severity, Snapshot, registry};
 
 use super::*;
 
@@ -158,11 +160,11 @@ async fn upstreams_examples_open_in_the_form_and_save_unchanged() {
         fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../../../../shared/quartermaster/examples")).unwrap();
     for example in examples.map(|it| it.unwrap().path()).filter(|it| it.extension().is_some_and(|it| it == "yaml")) {
         let (folder, text) = (tempfile::tempdir().unwrap(), fs::read_to_string(&example).unwrap());
-        let (copy, document) = (folder.path().join("cluster.yaml"), manifest::read_one(&text).unwrap());
+        let (copy, document) = (folder.path().join("cluster.yaml"), qd_manifest::read_one(&text).unwrap());
         fs::write(&copy, &text).unwrap();
         let snapshot = Snapshot::default();
         let context = Context { existing: true, ..Context::new(&document, &snapshot) };
-        let sections = registry::definition(STORAGE_CLUSTER).form.unwrap()(&document).view(&context, &[]);
+        let sections = registry::kind(STORAGE_CLUSTER).form(&document).unwrap().view(&context, &[]);
         let nodes = &sections.iter().find(|section| section.label == "Nodes").unwrap().children[0];
         assert_eq!(nodes.children.len(), document.list("spec.storageNodes").len(), "{example:?}");
 

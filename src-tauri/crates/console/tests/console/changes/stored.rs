@@ -3,7 +3,7 @@
 use std::fs;
 
 use qd_console::history::Retention;
-use qd_spec::kubernetes::CONFIG_MAP;
+use qd_model::kubernetes::CONFIG_MAP;
 use serde_json::json;
 
 use super::*;

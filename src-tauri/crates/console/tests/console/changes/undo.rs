@@ -1,6 +1,6 @@
 //! Undo on a cluster puts back what was there, and no more.
 
-use qd_spec::kubernetes::{CONFIG_MAP, DEPLOYMENT};
+use qd_model::kubernetes::{CONFIG_MAP, DEPLOYMENT};
 use serde_json::json;
 
 use super::*;

@@ -6,14 +6,15 @@ mod table;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use proxy::{Fault, Proxy};
 use qd_connect::{ErrorCode, Mode, Timing};
 use qd_console::connection::ConnectionState;
 use qd_console::{Config, Console};
 use qd_lab::{Lab, Options};
-use qd_spec::Availability;
-use qd_spec::step::{Operation, Step};
+use qd_model::Availability;
+use qd_model::step::{Operation, Step};
 use serde_json::{Value, json};
+
+use proxy::{Fault, Proxy};
 use table::{Connected, eventually, kubeconfig};
 
 pub static LAB: LazyLock<Lab> = LazyLock::new(|| Lab::start(Options::bare()).unwrap());

@@ -8,13 +8,13 @@ mod worlds;
 use std::collections::BTreeMap;
 
 use qd_console::history::StepVerb;
-use qd_spec::kubernetes::CONFIG_MAP;
+use qd_model::kubernetes::CONFIG_MAP;
 use rand::rngs::StdRng;
 use rand::seq::IteratorRandom;
 use rand::{Rng, SeedableRng};
-use worlds::{Cluster, Data, Files, Slot, World};
 
 use super::*;
+use worlds::{Cluster, Data, Files, Slot, World};
 
 const MOVES: usize = 24;
 const NAMES: [&str; 5] = ["a", "b", "c", "d", "e"];
@@ -108,12 +108,12 @@ impl<W: World> Game<W> {
     async fn edit(&mut self, slot: Slot) {
         let base = self.world.desk().base(CONFIG_MAP, &slot.key()).await;
         let key = ["k0", "k1", "k2"].into_iter().choose(&mut self.random).unwrap();
-        let path = qd_spec::FieldPath::of("data").key(key);
+        let path = qd_manifest::FieldPath::of("data").key(key);
         let edit = match key != "k0" && self.random.random_bool(0.5) {
-            true => qd_spec::Edit::Remove { path },
-            false => qd_spec::Edit::set(path, self.fresh("mine")),
+            true => qd_manifest::Edit::Remove { path },
+            false => qd_manifest::Edit::set(path, self.fresh("mine")),
         };
-        let text = manifest::apply(&base.text, 0, &[edit]).unwrap();
+        let text = qd_manifest::apply(&base.text, 0, &[edit]).unwrap();
         if self.random.random_bool(0.3) {
             self.interfere(&slot, &["k0", "x", "replace"]).await;
         }
@@ -162,7 +162,7 @@ impl<W: World> Game<W> {
         let [step] = &review.steps[..] else { panic!("{review:#?}") };
         assert_eq!((&step.file, &step.name), (&slot.file, &slot.name));
         let mut shown =
-            manifest::read(&step.diff.after).unwrap().pop().map(|document| worlds::data_of(&document.value));
+            qd_manifest::read(&step.diff.after).unwrap().pop().map(|document| worlds::data_of(&document.value));
         let reviewed = self.world.read().await;
         if self.random.random_bool(0.2) {
             self.interfere(slot, &["x"]).await;

@@ -159,7 +159,7 @@ impl World for Files {
     async fn read(&self) -> BTreeMap<Slot, Data> {
         let mut all = BTreeMap::new();
         for (file, text) in self.texts() {
-            for document in manifest::read(text.trim_start_matches('\u{feff}')).unwrap() {
+            for document in qd_manifest::read(text.trim_start_matches('\u{feff}')).unwrap() {
                 let slot = Slot { file: Some(file.clone()), name: document.value.shown("metadata.name") };
                 all.insert(slot, data_of(&document.value));
             }
