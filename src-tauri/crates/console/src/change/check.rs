@@ -2,21 +2,23 @@
 
 use futures::{StreamExt, stream};
 use qd_connect::{Capability, Missing, Mode, Outcome};
-use qd_spec::kubernetes::{CRD, NAMESPACE, SERVICE_ACCOUNT};
+use qd_manifest::Json;
+use qd_model::kubernetes::{AnyObject, CRD, Crd, NAMESPACE, SERVICE_ACCOUNT};
+use qd_model::step::Step;
+use qd_model::{Finding, Key, KindId, from_value};
 use qd_spec::plan::Planned;
 use qd_spec::schema::{self, Schema};
-use qd_spec::step::Step;
-use qd_spec::{Finding, Json, Key, KindInfo};
 use serde_json::Value;
 
-use super::apply::removes;
+use super::operation::removes;
 use super::send::{assign, send};
-use crate::{Console, Error, ErrorCode};
+use crate::connection::Connections;
+use crate::{Error, ErrorCode};
 
-const AT_ONCE: usize = 8;
+const CONCURRENT_DRY_RUNS: usize = 8;
 
 #[derive(Clone, Debug)]
-pub(super) enum Checked {
+pub(super) enum DryRun {
     Passed(Outcome),
     Refused(Error),
     /// Refused for now, as by a disruption budget.
@@ -29,23 +31,25 @@ pub(super) enum Checked {
     Skipped,
 }
 
-impl Checked {
+impl DryRun {
     pub fn after(&self) -> Option<&Value> {
         if let Self::Passed(Outcome { after: Some(body), .. }) = self { Some(&body.value) } else { None }
     }
 }
 
-/// Whether a refusal names as missing the very thing that an earlier step brings about.
+/// Whether a step was refused for lack of something that an earlier step creates.
 pub(super) fn lacks_prerequisite(steps: &[Planned], position: usize, cause: &Error) -> bool {
     let Some(missing) = cause.missing.as_deref() else { return false };
     let provides = |Planned { step, .. }: &Planned| {
         let Some(written) = step.operation.body().map(|body| &body.value) else { return false };
-        let (namespace, name) = (written.text("metadata.namespace"), written.text("metadata.name"));
+        let meta = || from_value::<AnyObject>(written).metadata;
+        let definition_of = |kind: &KindId| {
+            let crd = (step.kind == CRD).then(|| from_value::<Crd>(written));
+            crd.filter(|crd| crd.kind_info().is_some_and(|info| info.id == *kind))
+        };
         match missing {
-            Missing::Kind(kind) => step.kind == CRD && KindInfo::from_crd(written).is_some_and(|info| info.id == *kind),
+            Missing::Kind(kind) => definition_of(kind).is_some(),
             Missing::Field(kind, keys) => {
-                let is_its_definition =
-                    step.kind == CRD && KindInfo::from_crd(written).is_some_and(|info| info.id == *kind);
                 let api_version =
                     steps[position].step.operation.body().and_then(|body| body.value.stated("apiVersion"));
                 let declares = |schema: Value| {
@@ -53,59 +57,62 @@ pub(super) fn lacks_prerequisite(steps: &[Planned], position: usize, cause: &Err
                         .try_fold(Schema::new(&schema), |own, key| own.item().unwrap_or(own).field(key))
                         .is_some()
                 };
-                is_its_definition && schema::from_crd(written, api_version).is_some_and(declares)
+                definition_of(kind).and_then(|crd| schema::from_crd(&crd, api_version)).is_some_and(declares)
             }
             Missing::Object(..) if step.operation.before().is_some() => false,
             // A controller gives each new namespace this account.
             Missing::Object(kind, key) if step.kind == NAMESPACE && *kind == SERVICE_ACCOUNT => {
-                *key == Key::named(name, "default")
+                *key == Key::named(&meta().name, "default")
             }
-            Missing::Object(kind, key) => step.kind == *kind && *key == Key::named(namespace, name),
+            Missing::Object(kind, key) => {
+                let meta = meta();
+                step.kind == *kind && *key == Key::named(&meta.namespace, &meta.name)
+            }
         }
     };
     steps[..position].iter().filter(|earlier| earlier.step.connection == steps[position].step.connection).any(provides)
 }
 
-/// What a refusal holds against the saved document that the step comes from.
+/// A refusal's findings, assigned to the document that the step comes from.
 pub(super) fn refusals<'a>(planned: &Planned, cause: &'a Error) -> impl Iterator<Item = Finding> + use<'a> {
     let document = planned.document;
     cause.findings.iter().filter_map(move |finding| Some(Finding { document: document?, ..finding.clone() }))
 }
 
-impl Console {
-    pub(super) async fn check(&self, steps: &[Planned]) -> Vec<Checked> {
-        let alone = |position: usize| async move {
-            let step = &steps[position].step;
-            if step.assigned.is_empty() { self.dry_run(steps, position, step.clone()).await } else { Checked::Deferred }
-        };
-        let mut checks: Vec<_> = stream::iter(0..steps.len()).map(alone).buffered(AT_ONCE).collect().await;
-        for (position, planned) in steps.iter().enumerate() {
-            let mut step = planned.step.clone();
-            if !step.assigned.is_empty() && assign(&mut step, |source| checks.get(source)?.after()).is_ok() {
-                checks[position] = self.dry_run(steps, position, step).await;
-            }
+pub(super) async fn check(connections: &Connections, steps: &[Planned]) -> Vec<DryRun> {
+    let alone = |position: usize| async move {
+        let step = &steps[position].step;
+        if step.assigned.is_empty() {
+            dry_run(connections, steps, position, step.clone()).await
+        } else {
+            DryRun::Deferred
         }
-        checks
+    };
+    let mut checks: Vec<_> = stream::iter(0..steps.len()).map(alone).buffered(CONCURRENT_DRY_RUNS).collect().await;
+    for (position, planned) in steps.iter().enumerate() {
+        let mut step = planned.step.clone();
+        if !step.assigned.is_empty() && assign(&mut step, |source| checks.get(source)?.after()).is_ok() {
+            checks[position] = dry_run(connections, steps, position, step).await;
+        }
     }
+    checks
+}
 
-    async fn dry_run(&self, steps: &[Planned], position: usize, mut step: Step) -> Checked {
-        let session = match self.session(&step.connection).await {
-            Ok(session) if session.can(Capability::DryRun) && self.ensure_writable(&session.id).is_ok() => session,
-            Ok(_) => return Checked::Skipped,
-            Err(cause) => return Checked::Refused(cause),
-        };
-        let namesake_in_the_way = |cause: &Error| {
-            steps[position].awaits_removal
-                && (cause.code == ErrorCode::Conflict || cause.message.contains("already allocated"))
-        };
-        match send(&session, &mut step, Mode::DryRun).await {
-            Ok(outcome) => Checked::Passed(outcome),
-            Err(cause) if cause.code == ErrorCode::TryLater => Checked::Held(cause),
-            Err(cause) if cause.code == ErrorCode::NotFound && removes(&step.operation) => Checked::Gone,
-            Err(cause) if namesake_in_the_way(&cause) || lacks_prerequisite(steps, position, &cause) => {
-                Checked::Deferred
-            }
-            Err(cause) => Checked::Refused(cause),
-        }
+async fn dry_run(connections: &Connections, steps: &[Planned], position: usize, mut step: Step) -> DryRun {
+    let session = match connections.session(&step.connection).await {
+        Ok(session) if session.can(Capability::DryRun) && connections.ensure_writable(&session.id).is_ok() => session,
+        Ok(_) => return DryRun::Skipped,
+        Err(cause) => return DryRun::Refused(cause),
+    };
+    let name_still_taken = |cause: &Error| {
+        steps[position].awaits_removal
+            && (cause.code == ErrorCode::Conflict || cause.message.contains("already allocated"))
+    };
+    match send(&session, &mut step, Mode::DryRun).await {
+        Ok(outcome) => DryRun::Passed(outcome),
+        Err(cause) if cause.code == ErrorCode::TryLater => DryRun::Held(cause),
+        Err(cause) if cause.code == ErrorCode::NotFound && removes(&step.operation) => DryRun::Gone,
+        Err(cause) if name_still_taken(&cause) || lacks_prerequisite(steps, position, &cause) => DryRun::Deferred,
+        Err(cause) => DryRun::Refused(cause),
     }
 }
