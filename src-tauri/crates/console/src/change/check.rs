@@ -1,7 +1,7 @@
 //! The server's dry run of each step.
 
 use futures::{StreamExt, stream};
-use qd_connect::{Capability, Missing, Mode, Outcome};
+use qd_connect::{Capability, Missing, Mode, Outcome, Reason};
 use qd_manifest::Json;
 use qd_model::kubernetes::{AnyObject, CRD, Crd, NAMESPACE, SERVICE_ACCOUNT};
 use qd_model::step::Step;
@@ -106,7 +106,7 @@ async fn dry_run(connections: &Connections, steps: &[Planned], position: usize, 
     };
     let name_still_taken = |cause: &Error| {
         steps[position].awaits_removal
-            && (cause.code == ErrorCode::Conflict || cause.message.contains("already allocated"))
+            && (cause.code == ErrorCode::Conflict || cause.reason == Some(Reason::AlreadyAllocated))
     };
     match send(&session, &mut step, Mode::DryRun).await {
         Ok(outcome) => DryRun::Passed(outcome),

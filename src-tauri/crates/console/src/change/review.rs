@@ -1,7 +1,6 @@
 //! A proposed change as Review shows it.
 
-use qd_connect::Capability;
-use qd_kinds::kubernetes::is_immutable;
+use qd_connect::{Capability, Reason};
 use qd_model::{ConnectionId, Finding, KindId, Reference, Severity};
 use qd_spec::plan::{CONFLICT, FieldClash, Intent, Note, NoteLevel, Offer, Planned, ReviewChoice, Untouched};
 use serde::Serialize;
@@ -236,7 +235,10 @@ fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewSte
                     "These fields can be taken from their managers.",
                 );
                 offers.push(offer.choosing(ReviewChoice::Mine));
-            } else if verb == StepVerb::Update && is_immutable(&cause.message) && proposal.owners[position].is_none() {
+            } else if verb == StepVerb::Update
+                && cause.reason == Some(Reason::ImmutableField)
+                && proposal.owners[position].is_none()
+            {
                 offers.push(planned.offer_to_recreate());
             }
             ServerCheck::Refused

@@ -88,17 +88,3 @@ pub(crate) const KINDS: &[&dyn AnyKind] = &[
 ];
 
 pub(crate) const OTHER_KIND: &dyn AnyKind = &other::AnyObjectKind;
-
-/// Whether the API server's refusal of an update says that the field cannot change once it is set.
-pub fn is_immutable(refusal: &str) -> bool {
-    const PHRASES: &[&str] = &[
-        "immutable",
-        "may not change",
-        "cannot change roleRef",
-        "updates to statefulset spec",
-        "updates to parameters",
-        "updates to provisioner",
-        "may not be changed",
-    ];
-    PHRASES.iter().any(|phrase| refusal.contains(phrase))
-}
