@@ -1,7 +1,7 @@
 //! Reading kubeconfig files as tolerantly as client-go, each file and each context on its own.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, fs};
 
 use qd_manifest::Json;
 use qd_model::ClusterIdentity;
@@ -10,6 +10,7 @@ use serde_saphyr::options::DuplicateKeyPolicy;
 
 use crate::{Error, Remark, Result};
 
+/// One context of a kubeconfig, or one file that cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ContextListing {
     pub file: PathBuf,
@@ -19,12 +20,13 @@ pub struct ContextListing {
     pub cluster: Option<ClusterIdentity>,
     /// The name of its user entry.
     pub user: Option<String>,
-    /// The one that kubectl would use.
+    /// True for the context that kubectl would use.
     pub current: bool,
+    /// Why the context cannot be used.
     pub problem: Option<String>,
 }
 
-/// A context with its references followed and its paths made absolute. It holds secrets, so it does not print.
+/// A context with its references resolved and its paths made absolute. It holds secrets, so it has no `Debug`.
 #[derive(Clone, Default)]
 pub(super) struct Context {
     pub cluster: Value,
@@ -95,7 +97,8 @@ pub(super) fn resolve(file: &Path, name: &str, others: &[PathBuf]) -> Result<Con
 }
 
 impl Context {
-    /// The server's address, without any user name and password in it.
+    /// The server's address without any user name and password. It is stored as part of the cluster's identity, so it
+    /// is not normalised as a URL parser would do.
     pub fn server(&self) -> String {
         let server = self.cluster.text("server").trim();
         let (scheme, rest) = server.split_once("://").unwrap_or(("https", server));
@@ -107,21 +110,21 @@ impl Context {
 
 impl Kubeconfig {
     fn read(path: &Path) -> Result<Self> {
-        let problem = |cause: String| Error::failed(format!("The kubeconfig {} {cause}.", path.display()));
-        let unreadable = |error: io::Error| problem(format!("cannot be read: {error}"));
-        let bytes = fs::read(path).map_err(unreadable)?;
-        let text = qd_manifest::decode(&bytes).map_err(|error| problem(format!("cannot be read: {error}")))?;
+        let failed = |cause: String| Error::failed(format!("The kubeconfig {} {cause}.", path.display()));
+        let bytes = fs::read(path).map_err(|error| failed(format!("cannot be read: {error}")).with_source(error))?;
+        let text = qd_manifest::decode(&bytes)
+            .map_err(|error| failed(format!("cannot be read: {error}")).with_source(error))?;
         let options = serde_saphyr::options! { duplicate_keys: DuplicateKeyPolicy::LastWins };
-        // The parser's own message quotes the lines around the fault, and those may hold a token.
+        // The parser's error is dropped, since it quotes the nearby lines and those may hold a token.
         let documents: Vec<Value> = serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| {
             let place = error.location().map(|place| format!(" at line {}", place.line())).unwrap_or_default();
-            problem(format!("is not valid YAML{place}"))
+            failed(format!("is not valid YAML{place}"))
         })?;
         let content = documents.into_iter().next().unwrap_or_default();
         let list_or_absent = |section: &&str| content.at(section).is_array() || !content.has(section);
         if !(content.is_object() || content.is_null()) || !["clusters", "users", "contexts"].iter().all(list_or_absent)
         {
-            return Err(problem("does not hold lists of clusters, users and contexts".to_owned()));
+            return Err(failed("does not hold lists of clusters, users and contexts".to_owned()));
         }
         Ok(Self { path: path.to_owned(), content })
     }
@@ -159,7 +162,7 @@ impl Kubeconfig {
                     message: format!("Taken from {file}. kubectl would take the different one in {first}."),
                 });
             }
-            Some((source.anchored(entry), (source.path.clone(), name)))
+            Some((source.normalised(entry), (source.path.clone(), name)))
         };
         let (user, user_origin) = follow("user").unwrap_or_default();
         let cluster = follow("cluster")
@@ -176,7 +179,7 @@ impl Kubeconfig {
     }
 
     /// The entry without its null and empty fields, and with its paths resolved against this file's folder.
-    fn anchored(&self, entry: &Value) -> Value {
+    fn normalised(&self, entry: &Value) -> Value {
         let stated = entry.entries("").filter(|(_, value)| !value.is_null() && *value != "");
         let mut entry: Value = stated.map(|(key, value)| (key, value.clone())).collect();
         let folder = self.path.parent().unwrap_or(Path::new(""));

@@ -7,14 +7,17 @@ use futures::StreamExt;
 use futures::stream::{self, BoxStream};
 use parking_lot::Mutex;
 use qd_connect::{Capability, Connection, ConnectionStatus, Event, Mode, Outcome};
-use qd_spec::plan::StepState;
-use qd_spec::step::{Body, Step};
-use qd_spec::{Edit, FieldPath, Key, KindId, Reference};
+use qd_manifest::{Edit, FieldPath};
+use qd_model::step::{Body, Step};
+use qd_model::{Key, KindId, Reference};
+use qd_spec::plan::{Intent, StepState};
 use serde_json::{Value, json};
-use tokio::sync::{Notify, OnceCell, watch};
+use tokio::sync::{Notify, watch};
 
 use super::*;
-use crate::{Config, Console, Error, ErrorCode, Result, Session};
+use crate::connection::Session;
+use crate::history::{ChangeState, ChangeSummary};
+use crate::{Config, Console, Error, ErrorCode, Result};
 
 /// Holds one object, and answers every write with `reply`, or never.
 #[derive(Default)]
@@ -53,42 +56,41 @@ impl Connection for Service {
     }
 }
 
-struct Scene {
-    console: Arc<Console>,
+struct Fixture {
+    console: Console,
     service: Arc<Service>,
     review: Review,
-    _data: tempfile::TempDir,
+    data: tempfile::TempDir,
 }
 
-impl Scene {
+impl Fixture {
     /// With the review of setting `size` to 2.
     async fn new(reply: Option<Result<Outcome>>) -> Self {
         let data = tempfile::tempdir().unwrap();
-        let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: Vec::new() }).unwrap();
-        let connection = console.add_folder(data.path()).unwrap();
+        let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: Vec::new() }).await.unwrap();
+        let connection = console.connections.add_folder(data.path()).await.unwrap();
         let service = Arc::new(Service { object: json!({"size": 1}).into(), reply, ..Service::default() });
-        let session = Arc::new(Session::new(connection.clone(), service.clone()));
-        console.sessions.lock().insert(connection.clone(), Arc::new(OnceCell::from(Ok(session))));
+        console.connections.insert_session(Session::new(connection.clone(), service.clone()));
         let reference = Reference { connection, kind: "ConfigMap".into(), key: "7".into() };
         let edits = vec![Edit::set(FieldPath::of("size"), 2)];
-        let review = console.propose(vec![Intent::Edit { reference, edits }]).await.unwrap();
-        Self { console, service, review, _data: data }
+        let review = console.changes.propose(vec![Intent::Edit { reference, edits }]).await.unwrap();
+        Self { console, service, review, data }
     }
 
     async fn apply(&self) -> ChangeSummary {
-        self.console.settled(&self.console.apply(&self.review.id, &[]).await.unwrap()).await.unwrap()
+        self.console.history.settled(&self.console.changes.apply(&self.review.id, &[]).await.unwrap()).await.unwrap()
     }
 }
 
 #[tokio::test]
 async fn without_versions_an_update_reads_the_object_again() {
-    let merging = Scene::new(Some(Ok(Outcome::default()))).await;
+    let merging = Fixture::new(Some(Ok(Outcome::default()))).await;
     assert!(merging.review.notes[0].text.contains("no dry run") && merging.service.received.lock().is_empty());
     *merging.service.object.lock() = json!({"size": 1, "colour": "red"});
     merging.apply().await;
     assert_eq!(merging.service.received.lock()[0].operation.body().unwrap().value, json!({"size": 2, "colour": "red"}));
 
-    let clashing = Scene::new(Some(Ok(Outcome::default()))).await;
+    let clashing = Fixture::new(Some(Ok(Outcome::default()))).await;
     *clashing.service.object.lock() = json!({"size": 3});
     assert!(clashing.apply().await.steps[0].message.as_ref().unwrap().contains("changed size"));
     assert!(clashing.service.received.lock().is_empty());
@@ -96,27 +98,28 @@ async fn without_versions_an_update_reads_the_object_again() {
 
 #[tokio::test]
 async fn a_step_that_a_job_takes_on_is_accepted() {
-    let scene = Scene::new(Some(Ok(Outcome { job: Some(("Job".into(), "1".into())), ..Outcome::default() }))).await;
-    assert_eq!(scene.apply().await.state, ChangeState::Accepted);
+    let fixture = Fixture::new(Some(Ok(Outcome { job: Some(("Job".into(), "1".into())), ..Outcome::default() }))).await;
+    assert_eq!(fixture.apply().await.state, ChangeState::Accepted);
 }
 
 #[tokio::test]
 async fn a_step_whose_answer_is_lost_is_not_sent_again() {
-    let scene = Scene::new(Some(Err(Error::new(ErrorCode::OutcomeUnknown, "No answer.")))).await;
-    let change = scene.apply().await;
-    assert_eq!((change.state, scene.service.received.lock().len()), (ChangeState::Unknown, 1));
-    assert!(scene.console.propose_continue(&change.id).await.unwrap().notes[0].text.contains("was lost"));
+    let fixture = Fixture::new(Some(Err(Error::new(ErrorCode::OutcomeUnknown, "No answer.")))).await;
+    let change = fixture.apply().await;
+    assert_eq!((change.state, fixture.service.received.lock().len()), (ChangeState::Unknown, 1));
+    assert!(fixture.console.changes.propose_continue(&change.id).await.unwrap().notes[0].text.contains("was lost"));
 }
 
 #[tokio::test]
 async fn a_step_is_journalled_before_it_is_sent() {
-    let scene = Scene::new(None).await;
-    let id = scene.console.apply(&scene.review.id, &[]).await.unwrap();
-    scene.service.reached.notified().await;
-    assert_eq!(scene.console.change(&id).unwrap().steps[0].state, StepState::Sending);
-    let second_instance = Console::open(scene.console.config.clone()).unwrap();
-    assert_eq!(second_instance.change(&id).unwrap().steps[0].state, StepState::Sending);
+    let fixture = Fixture::new(None).await;
+    let id = fixture.console.changes.apply(&fixture.review.id, &[]).await.unwrap();
+    fixture.service.reached.notified().await;
+    assert_eq!(fixture.console.history.get(&id).await.unwrap().steps[0].state, StepState::Sending);
+    let second_instance =
+        Console::open(Config { data_dir: fixture.data.path().into(), kubeconfigs: Vec::new() }).await.unwrap();
+    assert_eq!(second_instance.history.get(&id).await.unwrap().steps[0].state, StepState::Sending);
     // As a crash would, this lifts the lock and journals nothing.
-    scene.console.mark_stopped(&id);
-    assert_eq!(second_instance.change(&id).unwrap().steps[0].state, StepState::Unknown);
+    fixture.console.changes.journal.running.remove(&id);
+    assert_eq!(second_instance.history.get(&id).await.unwrap().steps[0].state, StepState::Unknown);
 }

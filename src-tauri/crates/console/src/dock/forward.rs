@@ -4,22 +4,23 @@ use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use qd_spec::kubernetes::{POD, SERVICE};
-use qd_spec::{Entry, Health, Json, Key, KindId, Reference};
+use qd_model::kubernetes::{POD, Pod, Service, ServicePort};
+use qd_model::{Entry, Health, IntOrString, Key, Reference};
 use serde::Serialize;
-use serde_json::Value;
 use specta::Type;
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{oneshot, watch};
+use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::pods::{self, PodSet};
-use crate::{Console, Error, Result, Session, ViewId};
+use super::pods::{self, PodSet, Subject, containers};
+use crate::connection::{Connections, Session};
+use crate::view::{ViewId, Views};
+use crate::{Error, Result};
 
 /// How long a new connection is held while there is no pod to take it.
-const WAIT_FOR_POD: Duration = Duration::from_secs(30);
-const LOOK_AGAIN: Duration = Duration::from_millis(250);
+const POD_TIMEOUT: Duration = Duration::from_secs(30);
+const RECHECK_INTERVAL: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -42,81 +43,67 @@ pub struct DeclaredPort {
     pub name: String,
 }
 
-impl Console {
-    /// The TCP ports that a pod, a workload or a service declares.
-    pub async fn declared_ports(&self, reference: &Reference) -> Result<Vec<DeclaredPort>> {
-        let set = PodSet::of(&*self.session(&reference.connection).await?, reference).await?;
-        let ports =
-            if reference.kind == SERVICE { service_ports(&set.subject) } else { container_ports(set.pod_spec()) };
-        Ok(ports.into_iter().map(|(port, entry)| DeclaredPort { port, name: entry.shown("name") }).collect())
-    }
+/// The TCP ports that a pod, a workload or a service declares.
+pub(super) async fn declared_ports(session: &Session, reference: &Reference) -> Result<Vec<DeclaredPort>> {
+    Ok(match &PodSet::of(session, reference).await?.subject {
+        Subject::Service(service) => {
+            service_ports(service).map(|(port, entry)| DeclaredPort { port, name: entry.name.clone() }).collect()
+        }
+        Subject::Pod(pod) | Subject::Workload(pod) => container_ports(pod).collect(),
+    })
+}
 
-    /// Listens on `local`; if that is empty, on the same number as `port` where that is free, else on any.
-    /// Anything can be written through a forward, so locking the connection ends it.
-    pub async fn start_forward(
-        self: &Arc<Self>,
-        reference: &Reference,
-        port: &str,
-        local: &str,
-    ) -> Result<ForwardView> {
-        let (port, local) = (parse_port(port)?, (!local.trim().is_empty()).then(|| parse_port(local)).transpose()?);
-        let session = self.writable_session(&reference.connection).await?;
-        let set = PodSet::of(&session, reference).await?.with_successors(&session).await;
-        let title = format!("{} {}/{}", reference.kind.name(), set.namespace, set.subject.text("metadata.name"));
-        let target = if reference.kind == SERVICE { service_target(&set.subject, port)? } else { Target::Number(port) };
-        let listener = listen(port, local).await?;
-        let address = listener.local_addr().map_err(|cause| Error::failed(cause.to_string()))?.to_string();
-
-        // The row travels in the channel, so that it is unlisted even if the view is closed before it first runs.
-        let (hand_over, row) = oneshot::channel();
-        let console = self.clone();
-        let id = self.start_view(Some(&reference.connection), async move {
-            if let Ok(row) = row.await {
-                tokio::select! {
-                    biased;
-                    _ = console.until_locked(&session.id) => {}
-                    () = serve(&session, &set, target, listener, row) => {}
-                }
-            }
-        });
-        let view = ForwardView {
-            id,
-            reference: reference.clone(),
-            title,
-            port,
-            address,
-            pod: None,
-            connections: 0,
-            health: Health::Working,
-            status: "Starting".into(),
-        };
-        self.dock.forwards.send_modify(|all| all.push(view.clone()));
-        hand_over.send(Listed { list: self.dock.forwards.clone(), id }).ok();
-        Ok(view)
-    }
-
-    pub fn watch_forwards(&self, sink: impl Fn(Vec<ForwardView>) + Send + 'static) -> ViewId {
-        let mut list = self.dock.forwards.subscribe();
-        list.mark_changed();
-        self.start_view(None, async move {
-            while list.changed().await.is_ok() {
-                let all = list.borrow_and_update().clone();
-                sink(all);
-                sleep(Duration::from_millis(100)).await;
-            }
-        })
-    }
+/// Starts a forward as a view, and adds it to `list` for as long as it runs.
+pub(super) async fn start(
+    connections: Arc<Connections>,
+    views: &Views,
+    list: watch::Sender<Vec<ForwardView>>,
+    reference: &Reference,
+    port: &str,
+    local: &str,
+) -> Result<ForwardView> {
+    let (port, local) = (parse_port(port)?, (!local.trim().is_empty()).then(|| parse_port(local)).transpose()?);
+    let session = connections.writable_session(&reference.connection).await?;
+    let set = PodSet::of(&session, reference).await?.with_replacements(&session).await;
+    let title = format!("{} {}/{}", reference.kind.name(), set.meta.namespace, set.meta.name);
+    let target = match &set.subject {
+        Subject::Service(service) => service_target(service, port)?,
+        Subject::Pod(_) | Subject::Workload(_) => Target::Number(port),
+    };
+    let listener = listen(port, local).await?;
+    let view = ForwardView {
+        id: views.next_id(),
+        reference: reference.clone(),
+        title,
+        port,
+        address: listener.local_addr().map_err(|cause| Error::failed(cause.to_string()))?.to_string(),
+        pod: None,
+        connections: 0,
+        health: Health::Working,
+        status: "Starting".into(),
+    };
+    list.send_modify(|all| all.push(view.clone()));
+    // The row is made outside the task, so that it is removed even if the view is closed before it first runs.
+    let row = ListedRow { list, id: view.id };
+    views.start_as(view.id, Some(&reference.connection), async move {
+        tokio::select! {
+            biased;
+            _ = connections.until_locked(&session.id) => {}
+            () = serve(&session, &set, target, listener, row) => {}
+        }
+    });
+    Ok(view)
 }
 
 /// A forward's row in the list, for as long as it runs.
-struct Listed {
+struct ListedRow {
     list: watch::Sender<Vec<ForwardView>>,
     id: ViewId,
 }
 
-impl Listed {
-    fn show(&self, pod: Option<&Entry>, connections: usize, trouble: Option<&Error>) {
-        let (health, status) = match (pod, trouble) {
+impl ListedRow {
+    fn show(&self, pod: Option<&Entry>, connections: usize, error: Option<&Error>) {
+        let (health, status) = match (pod, error) {
             (None, _) => (Health::Warning, "Waiting for a pod".to_owned()),
             (_, Some(cause)) => (Health::Failing, cause.message.clone()),
             _ => (Health::Healthy, "Active".to_owned()),
@@ -130,7 +117,7 @@ impl Listed {
     }
 }
 
-impl Drop for Listed {
+impl Drop for ListedRow {
     fn drop(&mut self) {
         self.list.send_modify(|all| all.retain(|row| row.id != self.id));
     }
@@ -143,28 +130,28 @@ enum Target {
     Named(String),
 }
 
-async fn serve(session: &Arc<Session>, set: &PodSet, target: Target, listener: TcpListener, row: Listed) {
+async fn serve(session: &Arc<Session>, set: &PodSet, target: Target, listener: TcpListener, row: ListedRow) {
     let mut lease = session.store.lease(&[POD]);
     lease.loaded().await;
     let chosen = watch::Sender::new(set.pick(&lease.snapshot(), None));
-    let (mut connections, mut trouble, mut next_look) = (JoinSet::new(), None, Instant::now());
+    let (mut connections, mut error, mut next_check) = (JoinSet::new(), None, Instant::now());
     loop {
-        row.show(chosen.borrow().as_deref(), connections.len(), trouble.as_ref());
+        row.show(chosen.borrow().as_deref(), connections.len(), error.as_ref());
         tokio::select! {
             accepted = listener.accept() => match accepted {
-                Ok((local, _)) => drop(connections.spawn(carry(session.clone(), chosen.subscribe(), target.clone(), local))),
+                Ok((local, _)) => drop(connections.spawn(relay(session.clone(), chosen.subscribe(), target.clone(), local))),
                 Err(cause) => {
-                    trouble = Some(Error::failed(format!("A connection was not accepted: {cause}.")));
-                    sleep(LOOK_AGAIN).await;
+                    error = Some(Error::failed(format!("A connection was not accepted: {cause}.")));
+                    sleep(RECHECK_INTERVAL).await;
                 }
             },
-            Some(ended) = connections.join_next() => trouble = ended.ok().and_then(Result::err),
-            () = async { sleep_until(next_look).await; lease.changed().await } => {
-                next_look = Instant::now() + LOOK_AGAIN;
+            Some(ended) = connections.join_next() => error = ended.ok().and_then(Result::err),
+            () = async { sleep_until(next_check).await; lease.changed().await } => {
+                next_check = Instant::now() + RECHECK_INTERVAL;
                 let before = chosen.borrow().clone();
                 let pod = set.pick(&lease.snapshot(), before.as_ref().map(|pod| &pod.key));
                 if pod.as_ref().map(|pod| &pod.meta.uid) != before.as_ref().map(|pod| &pod.meta.uid) {
-                    trouble = None;
+                    error = None;
                     chosen.send_replace(pod);
                 }
             }
@@ -172,55 +159,52 @@ async fn serve(session: &Arc<Session>, set: &PodSet, target: Target, listener: T
     }
 }
 
-async fn carry(
+async fn relay(
     session: Arc<Session>,
     mut chosen: watch::Receiver<Option<Arc<Entry>>>,
     target: Target,
     local: TcpStream,
 ) -> Result<()> {
-    let waited = timeout(WAIT_FOR_POD, chosen.wait_for(Option::is_some)).await;
+    let waited = timeout(POD_TIMEOUT, chosen.wait_for(Option::is_some)).await;
     let pod = waited.ok().and_then(|pod| pod.ok()?.clone()).ok_or_else(|| Error::failed("No pod became ready."))?;
     let port = match target {
         Target::Number(port) => port,
         Target::Named(name) => named_port(&session, &pod.key, &name).await?,
     };
     local.set_nodelay(true).ok();
-    super::containers(&session)?.forward(&pod.key, port, local).await
+    containers(&session)?.forward(&pod.key, port, local).await
 }
 
 async fn named_port(session: &Session, pod: &Key, name: &str) -> Result<u16> {
-    let object = pods::fetch(session, &KindId::from(POD), pod).await?;
-    let found = container_ports(object.at("spec")).into_iter().find(|(_, entry)| entry.text("name") == name);
-    found.map(|(port, _)| port).ok_or_else(|| Error::failed(format!("The pod has no port named {name}.")))
+    let found = container_ports(&pods::fetch_pod(session, pod).await?).find(|declared| declared.name == name);
+    found.map(|declared| declared.port).ok_or_else(|| Error::failed(format!("The pod has no port named {name}.")))
 }
 
-fn service_target(service: &Value, port: u16) -> Result<Target> {
+fn service_target(service: &Service, port: u16) -> Result<Target> {
     let (_, entry) = service_ports(service)
-        .into_iter()
         .find(|(own, _)| *own == port)
-        .ok_or_else(|| Error::invalid(format!("{} has no TCP port {port}.", service.text("metadata.name"))))?;
-    Ok(match entry.stated("targetPort") {
-        Some(name) => Target::Named(name.to_owned()),
-        None => Target::Number(number(entry, "targetPort").unwrap_or(port)),
+        .ok_or_else(|| Error::invalid(format!("{} has no TCP port {port}.", service.metadata.name)))?;
+    Ok(match &entry.target_port {
+        Some(IntOrString::String(name)) if !name.is_empty() => Target::Named(name.clone()),
+        Some(IntOrString::Int(number)) => Target::Number((*number).try_into().unwrap_or(port)),
+        _ => Target::Number(port),
     })
 }
 
-fn service_ports(service: &Value) -> Vec<(u16, &Value)> {
-    tcp_ports(service.list("spec.ports"), "port").collect()
+fn service_ports(service: &Service) -> impl Iterator<Item = (u16, &ServicePort)> {
+    service.spec.ports.iter().filter_map(|entry| Some((tcp_port(&entry.protocol, entry.port)?, entry)))
 }
 
-fn container_ports(spec: &Value) -> Vec<(u16, &Value)> {
-    let containers = spec.list("containers").iter().chain(spec.list("initContainers"));
-    containers.flat_map(|container| tcp_ports(container.list("ports"), "containerPort")).collect()
+fn container_ports(Pod { spec, .. }: &Pod) -> impl Iterator<Item = DeclaredPort> {
+    let ports = spec.containers.iter().chain(&spec.init_containers).flat_map(|container| &container.ports);
+    ports.filter_map(|entry| {
+        Some(DeclaredPort { port: tcp_port(&entry.protocol, entry.container_port)?, name: entry.name.clone() })
+    })
 }
 
-fn tcp_ports<'a>(ports: &'a [Value], field: &'static str) -> impl Iterator<Item = (u16, &'a Value)> {
-    let tcp = ports.iter().filter(|entry| matches!(entry.text("protocol"), "" | "TCP"));
-    tcp.filter_map(move |entry| Some((number(entry, field)?, entry)))
-}
-
-fn number(entry: &Value, field: &str) -> Option<u16> {
-    entry.int(field)?.try_into().ok()
+/// The port's number, if it is a valid TCP port.
+fn tcp_port(protocol: &str, number: Option<i64>) -> Option<u16> {
+    number.filter(|_| matches!(protocol, "" | "TCP"))?.try_into().ok()
 }
 
 fn parse_port(typed: &str) -> Result<u16> {

@@ -15,10 +15,10 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_tungstenite::tungstenite::error::ProtocolError;
 use tokio_tungstenite::tungstenite::{self, Message};
 
-use super::explained;
+use super::stream_error;
 use crate::kubernetes::api::Api;
 use crate::kubernetes::client::Client;
-use crate::kubernetes::failure::Failure;
+use crate::kubernetes::error::RequestError;
 use crate::{Error, ErrorCode, Result};
 
 pub(super) struct Channels<'a> {
@@ -32,11 +32,17 @@ pub(super) struct Channels<'a> {
 impl<'a> Channels<'a> {
     pub async fn open(api: &'a Api, path: &str) -> Result<Self> {
         let client = api.client().await?;
-        let request = http::Request::get(path).body(Vec::new()).map_err(|cause| Error::invalid(cause.to_string()))?;
-        let connected = timeout(api.timing.request, client.http.connect(request)).await.map_err(|_| api.silence())?;
+        let request = http::Request::get(path)
+            .body(Vec::new())
+            .map_err(|cause| Error::invalid(cause.to_string()).with_source(cause))?;
+        let connected =
+            timeout(api.timing.request, client.http.connect(request)).await.map_err(|_| api.no_response())?;
         let connection = connected.map_err(|error| match error {
-            kube::Error::Api(status) => explained(Failure::of_answer(status.code, json!({"message": status.message}))),
-            other => Error::new(ErrorCode::Unreachable, format!("The server did not open the stream: {other}.")),
+            kube::Error::Api(status) => {
+                stream_error(RequestError::from_response(status.code, json!({"message": status.message})))
+            }
+            other => Error::new(ErrorCode::Unreachable, format!("The server did not open the stream: {other}."))
+                .with_source(other),
         })?;
         let (outgoing, incoming) = connection.into_stream().split();
         Ok(Self {
@@ -85,7 +91,7 @@ impl<'a> Channels<'a> {
         }
     }
 
-    /// Pings until the connection as a whole is found dead.
+    /// Pings until the liveness probe abandons the client, and then returns the error.
     pub async fn keep_alive(&self) -> Error {
         let pinging = async {
             loop {
@@ -95,10 +101,10 @@ impl<'a> Channels<'a> {
             }
         };
         self.client.abandoned.run_until_cancelled(pinging).await;
-        self.api.silence().error
+        self.api.no_response().inner
     }
 }
 
 fn broken(cause: tungstenite::Error) -> Error {
-    Error::new(ErrorCode::Unreachable, format!("The connection broke: {cause}."))
+    Error::new(ErrorCode::Unreachable, format!("The connection broke: {cause}.")).with_source(cause)
 }
