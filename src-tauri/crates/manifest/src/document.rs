@@ -8,10 +8,10 @@ use serde_json::Value;
 pub const MAX_BYTES: usize = 1 << 30;
 
 /// How deep maps and lists may nest.
-pub const MAX_DEPTH: usize = 100;
+pub(crate) const MAX_DEPTH: usize = 100;
 
 /// How many values aliases may add to a text, besides one for every 8 bytes of it.
-pub const MAX_ALIASED_VALUES: usize = 500_000;
+pub(crate) const MAX_ALIASED_VALUES: usize = 500_000;
 
 /// One object of a text.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use specta::Type;
 
-use crate::{FieldPath, Segment};
+use crate::document::MAX_DEPTH;
+use crate::{FieldPath, Segment, scalar};
 
 /// Values travel as JSON text, so that a 64-bit integer never becomes a JavaScript number.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -34,7 +35,7 @@ pub enum EditError {
     PastEnd(FieldPath, usize),
     #[error("`{0}` exists already")]
     Taken(FieldPath),
-    #[error("the field would nest deeper than the limit of {} levels", crate::MAX_DEPTH)]
+    #[error("the field would nest deeper than the limit of {} levels", MAX_DEPTH)]
     TooDeep,
 }
 
@@ -102,7 +103,7 @@ impl Edit {
     }
 
     /// As [`Self::between`], for two values of the field at `path`.
-    pub fn between_at(path: &FieldPath, old: &Value, new: &Value) -> Vec<Self> {
+    pub(crate) fn between_at(path: &FieldPath, old: &Value, new: &Value) -> Vec<Self> {
         match (old, new) {
             _ if old == new => Vec::new(),
             (Value::Object(old), Value::Object(new)) => {
@@ -146,13 +147,13 @@ fn between_lists(path: &FieldPath, mut old: &[Value], new: &[Value]) -> Vec<Edit
 
 fn parse(json: &str) -> Result<Value, EditError> {
     let mut value = serde_json::from_str(json).map_err(|error| EditError::NotJson(error.to_string()))?;
-    crate::normalise(&mut value);
+    scalar::normalise(&mut value);
     Ok(value)
 }
 
 /// The value at `path`, made null if it was missing.
 fn slot<'a>(document: &'a mut Value, path: &FieldPath) -> Result<&'a mut Value, EditError> {
-    if path.segments().len() > crate::MAX_DEPTH {
+    if path.segments().len() > MAX_DEPTH {
         return Err(EditError::TooDeep);
     }
     let (Some(parent), Some(last)) = (path.parent(), path.segments().last()) else { return Ok(document) };

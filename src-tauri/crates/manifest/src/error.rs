@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::{EditError, FieldPath};
-use crate::{MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH, Position};
+use crate::document::{MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH};
+use crate::{EditError, FieldPath, Position};
 
 pub type Result<T> = std::result::Result<T, Error>;
 

@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::de::IgnoredAny;
 use serde_saphyr::granit_parser::{self as yaml, ErrorKind, ScalarStyle, StrInput, StructureStyle};
 
+use crate::lines::line_start;
 use crate::node::Style;
 use crate::{Error, Problem, Result};
 
@@ -135,7 +136,7 @@ fn explain(error: &yaml::ScanError, text: &str) -> Error {
 
 /// The parser may blame the start of the value before the tab.
 fn tab_near(text: &str, offset: usize) -> Error {
-    let from = super::lines::line_start(text, text.floor_char_boundary(offset));
+    let from = line_start(text, text.floor_char_boundary(offset));
     Error::at(Problem::Tab, text, text[from..].find('\t').map_or(offset, |at| from + at))
 }
 

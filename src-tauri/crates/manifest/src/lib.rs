@@ -3,6 +3,7 @@
 //! A *document* is one object: a YAML document, a JSON value, or an item of a `List`. Documents are numbered from 0 in
 //! the order that [`read`] gives them; empty ones do not count.
 
+mod append;
 mod document;
 mod edit;
 mod encoding;
@@ -10,11 +11,12 @@ mod error;
 mod events;
 mod json;
 mod lines;
+mod locate;
 mod node;
+mod parser;
 mod patch;
 mod path;
 mod position;
-mod reader;
 mod reading;
 mod scalar;
 mod splice;
@@ -23,15 +25,16 @@ mod tests;
 mod text_editor;
 mod writer;
 
-pub use document::{Document, MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH};
+pub use append::append;
+pub use document::{Document, MAX_BYTES};
 pub use edit::{Edit, EditError};
 pub use encoding::{Encoding, decode};
 pub use error::{Error, Problem, Result};
 pub use json::Json;
+pub use locate::{Location, locate, locate_all};
 pub use patch::{apply, update};
 pub use path::{FieldPath, PathError, Segment};
-pub use position::{Location, Position, locate, locate_all};
+pub use position::Position;
 pub use reading::{read, read_each, read_one};
-pub(crate) use scalar::normalise;
-pub use splice::{Removal, append, extract, reinsert, remove, replace};
+pub use splice::{Removal, extract, reinsert, remove, replace};
 pub use writer::write;

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
+use crate::append::append;
 use crate::node::{Node, Shape};
-use crate::reader::{self, Tree};
+use crate::parser::{self, Tree};
 use crate::text_editor::{Cut, TextEditor, cut};
 use crate::writer::Writer;
-use crate::{Edit, FieldPath, Segment};
-use crate::{Problem, Result, append, write};
+use crate::{Edit, FieldPath, Problem, Result, Segment, write};
 
 /// A new value that differs from the old in more places than this is written afresh.
 const MAX_SMALL_STEPS: usize = 200;
@@ -27,7 +27,7 @@ pub fn update(text: &str, document: usize, value: &Value) -> Result<String> {
 }
 
 fn apply_one(text: &str, document: usize, edit: &Edit) -> Result<String> {
-    let (tree, count) = reader::find(text, document)?;
+    let (tree, count) = parser::find(text, document)?;
     let old = tree.as_ref().map_or(&Value::Null, |tree| &tree.document.value);
     let mut expected = old.clone();
     edit.apply_to(&mut expected)?;
@@ -41,7 +41,7 @@ fn apply_one(text: &str, document: usize, edit: &Edit) -> Result<String> {
         return apply(text, document, &steps);
     }
     let entangled = || Problem::Entangled(edit.path().clone());
-    let proves = |changed: &String, value: &Value| match reader::find(changed, document) {
+    let proves = |changed: &String, value: &Value| match parser::find(changed, document) {
         Ok((Some(tree), new_count)) => new_count == count && tree.document.value == *value,
         _ => false,
     };

@@ -1,10 +1,4 @@
-//! From a field path to its line and column.
-
-use std::collections::HashMap;
-
-use crate::FieldPath;
-use crate::node::{Node, Style};
-use crate::{Result, reader};
+//! A line and column in a text.
 
 /// Both count from 1; a column counts characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,64 +8,17 @@ pub struct Position {
 }
 
 impl Position {
-    const START: Self = Self { line: 1, column: 1 };
+    pub(crate) const START: Self = Self { line: 1, column: 1 };
 
     pub fn of(text: &str, offset: usize) -> Self {
         Self::START.after(&text[..text.floor_char_boundary(offset)])
     }
 
-    fn after(self, passed: &str) -> Self {
+    pub(crate) fn after(self, passed: &str) -> Self {
         let breaks = passed.matches('\n').count() + passed.matches('\r').count() - passed.matches("\r\n").count();
         match passed.rfind(['\n', '\r']) {
             Some(last) => Self { line: self.line + breaks as u32, column: passed[last..].chars().count() as u32 },
             None => Self { column: self.column + passed.chars().count() as u32, ..self },
         }
     }
-}
-
-/// Where the field's key or list item starts. For a field that is not written, where its nearest parent does.
-pub fn locate(text: &str, document: usize, path: &FieldPath) -> Result<Option<Position>> {
-    let tree = reader::find(text, document)?.0;
-    Ok(tree.map(|tree| Position::of(text, offset(&tree.root, &tree.prefix().join(path)))))
-}
-
-fn offset(document: &Node, path: &FieldPath) -> usize {
-    document.walk(path.segments()).last().map_or(document.range.start, |entry| entry.head.start)
-}
-
-/// Where a field is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Location<'a> {
-    pub position: Position,
-    /// The spelling of its value, if that is an unquoted word.
-    pub word: Option<&'a str>,
-}
-
-/// As [`locate`] for many fields, each a document's number and a path, in one pass over the text.
-pub fn locate_all<'a>(text: &'a str, fields: &[(usize, &FieldPath)]) -> Result<Vec<Option<Location<'a>>>> {
-    let mut locations = vec![None; fields.len()];
-    if fields.is_empty() {
-        return Ok(locations);
-    }
-    let mut by_document: HashMap<usize, Vec<usize>> = HashMap::new();
-    for (index, (document, _)) in fields.iter().enumerate() {
-        by_document.entry(*document).or_default().push(index);
-    }
-    let (mut found, mut document) = (Vec::new(), 0);
-    reader::scan(text, &mut |_, node| {
-        for index in by_document.remove(&document).unwrap_or_default() {
-            let (_, path) = fields[index];
-            let field = path.segments().iter().try_fold(node, |node, segment| Some(&node.entry(segment)?.node));
-            let word = field.filter(|field| field.style() == Some(Style::Plain));
-            found.push((offset(node, path), index, word.map(|word| &text[word.range.clone()])));
-        }
-        document += 1;
-    })?;
-    found.sort_unstable();
-    let (mut position, mut passed) = (Position::START, 0);
-    for (offset, index, word) in found {
-        (position, passed) = (position.after(&text[passed..offset]), offset);
-        locations[index] = Some(Location { position, word });
-    }
-    Ok(locations)
 }

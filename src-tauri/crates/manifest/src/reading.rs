@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{Document, Problem, Result, reader};
+use crate::{Document, Problem, Result, parser};
 
 /// Every document of a text.
 pub fn read(text: &str) -> Result<Vec<Document>> {
@@ -14,7 +14,7 @@ pub fn read(text: &str) -> Result<Vec<Document>> {
 /// Hands over one document at a time, so that a large dump is never in memory as values. An error can come after
 /// some documents did.
 pub fn read_each(text: &str, mut visit: impl FnMut(Document)) -> Result<()> {
-    reader::scan(text, &mut |document, _| visit(document))
+    parser::scan(text, &mut |document, _| visit(document))
 }
 
 /// The value of a text that holds exactly one document.

@@ -4,20 +4,20 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde_json::Value;
 
-use crate::FieldPath;
+use crate::append::{append, without_marker};
 use crate::events::is_json;
 use crate::lines::{before, line_break, line_end, line_start, next_line};
+use crate::parser::{self, Tree};
 use crate::patch::Patch;
-use crate::reader::{self, Tree};
 use crate::text_editor::cut;
-use crate::{Problem, Result, read_one, update, write};
+use crate::{Document, FieldPath, Problem, Result, read_one, update, write};
 
 /// One document as a text of its own, with its comments.
 pub fn extract(text: &str, document: usize) -> Result<String> {
     Ok(find(text, document)?.0.document.text(text))
 }
 
-impl super::Document {
+impl Document {
     /// As [`extract`], for a document that was read from `source`.
     pub fn text(&self, source: &str) -> String {
         let own = &source[self.range.clone()];
@@ -62,7 +62,7 @@ pub fn replace(text: &str, document: usize, new: &str) -> Result<String> {
     };
     let changed = cut(text, [(range, body)]);
     let holds =
-        matches!(reader::find(&changed, document), Ok((Some(tree), n)) if n == count && tree.document.value == value);
+        matches!(parser::find(&changed, document), Ok((Some(tree), n)) if n == count && tree.document.value == value);
     if holds && (!is_json(text) || is_json(&changed)) { Ok(changed) } else { update(text, document, &value) }
 }
 
@@ -113,7 +113,7 @@ pub fn remove(text: &str, document: usize) -> Result<Removal> {
 /// `taken` is its [`Removal::cut`], which goes back as it was if it still fits; `own` is its text on its own.
 pub fn reinsert(text: &str, position: usize, taken: &str, own: &str) -> Result<String> {
     let (mut ranges, mut expected) = (Vec::new(), fingerprints(text)?);
-    reader::scan(text, &mut |document, _| ranges.push(document.range))?;
+    parser::scan(text, &mut |document, _| ranges.push(document.range))?;
     let position = position.min(ranges.len());
     let added = fingerprints(own)?;
     expected.splice(position..position, added.iter().copied());
@@ -160,21 +160,12 @@ pub fn reinsert(text: &str, position: usize, taken: &str, own: &str) -> Result<S
 /// One for each document. A dump's values would not fit in memory together.
 fn fingerprints(text: &str) -> Result<Vec<u64>> {
     let (hasher, mut all) = (BuildHasherDefault::<DefaultHasher>::new(), Vec::new());
-    reader::scan(text, &mut |document, _| all.push(hasher.hash_one(&document.value)))?;
+    parser::scan(text, &mut |document, _| all.push(hasher.hash_one(&document.value)))?;
     Ok(all)
 }
 
-/// The text followed by the documents of `new`.
-pub fn append(text: &str, new: &str) -> String {
-    let open_line = if text.is_empty() || text.ends_with(['\n', '\r']) { "" } else { "\n" };
-    let last = text.lines().map(str::trim_ascii_end).rfind(|line| !line.is_empty() && !line.starts_with('#'));
-    let marker = if last.is_none_or(|line| line == "---") { "" } else { "---\n" };
-    let new = new.replace("\r\n", "\n");
-    cut(text, [(text.len()..text.len(), format!("{open_line}{marker}{}", without_marker(&new)))])
-}
-
 fn find(text: &str, document: usize) -> Result<(Tree<'_>, usize)> {
-    let (tree, count) = reader::find(text, document)?;
+    let (tree, count) = parser::find(text, document)?;
     Ok((tree.ok_or(Problem::NoSuchDocument(document))?, count))
 }
 
@@ -184,8 +175,4 @@ fn is_item(tree: &Tree) -> bool {
 
 fn reads_as(text: &str, value: &Value) -> bool {
     read_one(text).is_ok_and(|read| read == *value)
-}
-
-fn without_marker(text: &str) -> &str {
-    text.strip_prefix("---\n").unwrap_or(text)
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::KUBERNETES_SERIES;
+use super::programs::KUBERNETES_SERIES;
 use crate::error::{During, Error, Result};
 
 pub(super) fn install(installer: &Path, prefix: &Path) -> Result<()> {

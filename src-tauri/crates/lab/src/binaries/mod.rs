@@ -1,6 +1,8 @@
 //! Finds the lab's programs, and installs them into the user's cache folder where they are missing.
 
 mod conda;
+mod programs;
+mod progress;
 mod releases;
 
 use std::collections::HashMap;
@@ -9,17 +11,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fmt};
 
+pub(crate) use self::programs::{API_SERVER, CONTROLLER_MANAGER, ETCD, KUBECTL, KUBERNETES_RELEASE, SCHEDULER};
+use self::programs::{KUBERNETES_SERIES, PROGRAMS};
+pub use self::progress::Progress;
 use crate::error::{During, Error, Result};
-
-const KUBERNETES_SERIES: &str = "1.34";
-pub(crate) const KUBERNETES_RELEASE: &str = "1.34.3";
-
-pub(crate) const ETCD: &str = "etcd";
-pub(crate) const API_SERVER: &str = "kube-apiserver";
-pub(crate) const SCHEDULER: &str = "kube-scheduler";
-pub(crate) const CONTROLLER_MANAGER: &str = "kube-controller-manager";
-pub(crate) const KUBECTL: &str = "kubectl";
-const PROGRAMS: [&str; 5] = [ETCD, API_SERVER, SCHEDULER, CONTROLLER_MANAGER, KUBECTL];
 
 /// Where each of the five programs is.
 #[derive(Clone, Debug)]
@@ -44,21 +39,6 @@ impl fmt::Display for Download {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let source = if self.installer.is_some() { "conda-forge" } else { "their official releases" };
         write!(out, "Kubernetes {KUBERNETES_SERIES} and etcd from {source}, into {}", self.folder.display())
-    }
-}
-
-/// How far an installation has got.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Progress {
-    pub step: String,
-    /// How much of the step is done, where that is known.
-    pub percent: Option<u8>,
-}
-
-impl fmt::Display for Progress {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.step)?;
-        self.percent.map_or(Ok(()), |percent| write!(out, ": {percent}%"))
     }
 }
 
@@ -155,7 +135,8 @@ fn is_supported(name: &str, version_output: &str) -> bool {
     series.iter().any(|series| version.trim_start_matches('v').starts_with(&format!("{series}.")))
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use super::*;
 

@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use aws_lc_rs::digest::{Context, SHA256};
 
-use super::{ETCD, KUBERNETES_RELEASE, PROGRAMS, Progress};
+use super::programs::{ETCD, KUBERNETES_RELEASE, PROGRAMS};
+use super::progress::Progress;
 use crate::error::{During, Error, Result};
 use crate::runtime::Background;
 
@@ -99,7 +100,8 @@ fn download(url: String, out: &mut dyn Write, progress: &dyn Fn(u8)) -> Result<S
     Ok(hex::encode(digest.finish()))
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use std::cell::RefCell;
 

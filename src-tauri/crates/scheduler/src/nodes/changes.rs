@@ -8,7 +8,7 @@ use qd_model::{Key, KindId, Labels, Quantity, QuantityError};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::cluster::Node;
+use super::node::Node;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]

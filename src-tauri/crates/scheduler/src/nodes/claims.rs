@@ -8,10 +8,10 @@ use qd_model::kubernetes::{
 };
 use qd_model::{Entry, Key, Snapshot};
 
-use super::cluster::Node;
-use super::cycle::Candidate;
-use super::notes::is_unreadable;
-use super::obstacle::Obstacle;
+use super::incoming_pod::Candidate;
+use super::node::Node;
+use super::reason::Obstacle;
+use super::snapshot::is_unreadable;
 
 pub(super) type Volume<'s> = (&'s Entry, &'s VolumeSummary);
 

@@ -1,57 +1,14 @@
 //! The nodes and what already runs on them: the state that placing a pod reads and changes.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use qd_model::kubernetes::{self, NAMESPACE, NodeSummary, Pod, PodShape, PodSummary, Resources, ZONE_LABEL};
-use qd_model::{Labels, Snapshot};
+use qd_model::kubernetes::{NAMESPACE, Pod, PodShape, PodSummary};
+use qd_model::{Key, Labels, Snapshot};
 use rustc_hash::FxHashMap;
 
-use super::claims::Storage;
-
-#[derive(Clone)]
-pub(super) struct Node<'s> {
-    /// Its position in `Cluster::nodes`.
-    pub index: usize,
-    pub name: &'s str,
-    pub labels: Cow<'s, Labels>,
-    pub summary: Cow<'s, NodeSummary>,
-    pub requested: Resources,
-    pub scored_cpu: i64,
-    pub scored_memory: i64,
-    pub pods: i64,
-}
-
-impl<'s> Node<'s> {
-    pub fn empty(name: &'s str, labels: Cow<'s, Labels>, summary: Cow<'s, NodeSummary>) -> Self {
-        Self {
-            index: 0,
-            name,
-            labels,
-            summary,
-            requested: Resources::default(),
-            scored_cpu: 0,
-            scored_memory: 0,
-            pods: 0,
-        }
-    }
-
-    pub fn all_of(snapshot: &'s Snapshot) -> Vec<Self> {
-        let nodes = snapshot.all::<kubernetes::Node>();
-        nodes
-            .map(|(node, it)| Self::empty(&node.meta.name, Cow::Borrowed(&node.meta.labels), Cow::Borrowed(it)))
-            .collect()
-    }
-
-    pub fn zone(&self) -> &str {
-        self.labels.get(ZONE_LABEL).unwrap_or_default()
-    }
-
-    /// Negative on a node that is overcommitted.
-    pub fn free(&self, resource: &str) -> i64 {
-        self.summary.allocatable.get(resource) - self.requested.get(resource)
-    }
-}
+use super::claims::{Reservation, Storage};
+use super::incoming_pod::Candidate;
+use super::node::Node;
 
 /// The pods of one shape. Selectors are matched once for each group, not once for each pod.
 #[derive(Clone)]
@@ -59,6 +16,12 @@ pub(super) struct Group {
     pub shape: Arc<PodShape>,
     /// One entry for each pod.
     pub nodes: Vec<usize>,
+}
+
+/// A decision that no longer borrows the cluster, and so can be carried out on it.
+pub(super) struct Binding {
+    pub node: usize,
+    pub reservations: Vec<(Key, Reservation)>,
 }
 
 #[derive(Clone)]
@@ -120,6 +83,14 @@ impl<'s> Cluster<'s> {
             self.groups.len() - 1
         });
         self.groups[group].nodes.push(node);
+    }
+
+    pub fn bind(&mut self, candidate: &Candidate, binding: Binding) -> usize {
+        self.add(&candidate.pod, binding.node);
+        for (claim, reservation) in binding.reservations {
+            self.storage.reserve(claim, reservation);
+        }
+        binding.node
     }
 
     /// Takes one of the snapshot's pods off its node.

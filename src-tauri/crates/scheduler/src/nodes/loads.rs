@@ -5,8 +5,9 @@ use qd_model::kubernetes::Resources;
 use serde::Serialize;
 use specta::Type;
 
-use super::cluster::{Cluster, Node};
+use super::cluster::Cluster;
 use super::count;
+use super::node::Node;
 
 /// Requests as a share of what the node offers, in percent.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]

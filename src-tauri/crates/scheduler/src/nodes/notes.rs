@@ -8,7 +8,8 @@ use serde::Serialize;
 use specta::Type;
 
 use super::claims::Backing;
-use super::cycle::Decision;
+use super::decision::Decision;
+use super::snapshot::is_unreadable;
 
 /// Beyond this many nodes that fit, the real scheduler scores a sample.
 const SCORED_IN_FULL: usize = 100;
@@ -34,10 +35,6 @@ impl PlacementNote {
             "Not modelled: preemption, admission webhooks, resource quotas, and any scheduler setting other than the default.",
         )
     }
-}
-
-pub(super) fn is_unreadable(snapshot: &Snapshot, kind: &str) -> bool {
-    matches!(snapshot.availability(kind), Availability::Forbidden | Availability::Failed | Availability::Loading)
 }
 
 fn gap(snapshot: &Snapshot, kind: &str, consequence: &str) -> Option<PlacementNote> {

@@ -8,10 +8,11 @@ use serde::Serialize;
 use specta::Type;
 
 use super::cluster::Cluster;
+use super::manifest::Subject;
 use super::rollout::{self, Outcome};
+use super::snapshot::is_unreadable;
 use super::workload::Workload;
 use super::{NodeFit, NodeRanking, PlacementNote, count, counted, notes};
-use crate::nodes::subject::Subject;
 
 const NO_PREVIEW: &str = "Placement cannot be previewed";
 
@@ -97,7 +98,7 @@ impl NodePreview {
 
         let (health, headline) = headline(cluster, workload, &outcome);
         let mut notes = notes::on_nodes_and_pods(cluster.snapshot);
-        if notes::is_unreadable(cluster.snapshot, NODE) {
+        if is_unreadable(cluster.snapshot, NODE) {
             outcome = Outcome { wanted: outcome.wanted, ..Outcome::default() };
         } else {
             notes.extend(outcome.notes.drain(..).chain([PlacementNote::general()]));
@@ -140,7 +141,7 @@ impl NodePreview {
 
 fn headline(cluster: &Cluster, workload: &Workload, outcome: &Outcome) -> (Health, String) {
     let Outcome { wanted, pending, started, stopped, first, .. } = outcome;
-    if notes::is_unreadable(cluster.snapshot, NODE) {
+    if is_unreadable(cluster.snapshot, NODE) {
         return (Health::Neutral, NO_PREVIEW.to_owned());
     }
     if cluster.nodes.is_empty() {

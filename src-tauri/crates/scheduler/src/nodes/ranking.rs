@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 use specta::Type;
 
-use super::cycle::Decision;
+use super::decision::Decision;
 use super::{count, plugins, remedy};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]

@@ -3,8 +3,8 @@
 use qd_model::kubernetes::Resources;
 
 use super::counted;
-use super::cycle::Decision;
-use super::obstacle::{Obstacle, resource_name, selected};
+use super::decision::Decision;
+use super::reason::{Obstacle, resource_name, selected};
 
 const ALTERNATIVES: usize = 3;
 

@@ -3,12 +3,12 @@
 use qd_model::kubernetes::{DAEMON_SET, POD};
 
 use super::cluster::Cluster;
-use super::cycle::Decision;
+use super::decision::Decision;
 use super::notes::{self, PlacementNote};
-use super::obstacle::Obstacle;
+use super::reason::Obstacle;
+use super::snapshot::StoredPod;
 use super::workload::Workload;
 use super::{NodeRanking, counted};
-use crate::nodes::workload::StoredPod;
 
 #[derive(Default)]
 pub(super) struct Outcome<'a> {

@@ -9,11 +9,14 @@ use serde::Serialize;
 use specta::Type;
 
 use super::changes::{ChangeError, Changed, NodeChange};
-use super::cluster::{Cluster, Node};
-use super::cycle::{Candidate, Decision};
+use super::cluster::Cluster;
+use super::decision::Decision;
+use super::incoming_pod::Candidate;
 use super::loads::NodeLoad;
-use super::obstacle::Obstacle;
-use super::workload::{StoredPod, Workload, is_pinned, siblings_of};
+use super::node::Node;
+use super::reason::Obstacle;
+use super::snapshot::StoredPod;
+use super::workload::{Workload, is_pinned, siblings_of};
 use super::{PlacementNote, count, counted, notes, plugins, ranking, remedy, rollout};
 
 /// From the most to the least alarming.

@@ -3,17 +3,16 @@
 use std::collections::{HashMap, HashSet};
 
 use qd_model::kubernetes::{
-    ClaimSummary, DAEMON_SET, DEPLOYMENT, JOB, ObjectMeta, POD, Pod, PodSpec, PodSummary, PodVolume, REPLICA_SET,
-    STATEFUL_SET, TolerationSpec, VolumeSource, WorkloadSummary,
+    ClaimSummary, DAEMON_SET, DEPLOYMENT, JOB, ObjectMeta, POD, Pod, PodSpec, PodVolume, REPLICA_SET, STATEFUL_SET,
+    TolerationSpec, VolumeSource, WorkloadSummary,
 };
 use qd_model::{Entry, Meta, Model, Object, Operator, Owner, Requirement, Selector, Snapshot};
 
-use super::cycle::Candidate;
-use crate::nodes::subject::Subject;
+use super::incoming_pod::Candidate;
+use super::manifest::Subject;
+use super::snapshot::StoredPod;
 
 const TEMPLATE_HASH: &str = "pod-template-hash";
-
-pub(super) type StoredPod<'s> = (&'s Entry, &'s PodSummary);
 
 pub(super) struct Workload<'a> {
     pub object: &'a Object,

@@ -1,8 +1,7 @@
 //! Prefers the node whose CPU and memory would be most evenly used.
 
-use super::MAX_SCORE;
-use crate::nodes::cluster::Node;
-use crate::nodes::cycle::Cycle;
+use crate::nodes::framework::{Cycle, MAX_SCORE};
+use crate::nodes::node::Node;
 
 pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
     let requests = &cycle.candidate.pod.requests;

@@ -1,8 +1,7 @@
 //! Prefers nodes that hold the pod's images. An image that few nodes hold counts for less, so pods do not pile up.
 
-use super::MAX_SCORE;
-use crate::nodes::cluster::Node;
-use crate::nodes::cycle::Cycle;
+use crate::nodes::framework::{Cycle, MAX_SCORE};
+use crate::nodes::node::Node;
 
 const NOT_WORTH_MOVING_FOR: i64 = 23 << 20;
 const MOST_PER_CONTAINER: i64 = 1000 << 20;

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use qd_model::kubernetes::{PodShape, PodTerm};
 
-use super::MAX_SCORE;
-use crate::nodes::cluster::{Cluster, Node};
-use crate::nodes::cycle::{Cycle, Filter};
-use crate::nodes::obstacle::Obstacle;
+use crate::nodes::cluster::Cluster;
+use crate::nodes::framework::{Cycle, Filter, MAX_SCORE};
+use crate::nodes::node::Node;
+use crate::nodes::reason::Obstacle;
 
 /// What a placed pod's required affinity to the new pod is worth in the score.
 const REQUIRED_WEIGHT: i64 = 1;

@@ -18,13 +18,7 @@ mod volume_zone;
 pub(super) use node_affinity::{accepts as affinity_accepts, named_nodes};
 pub(super) use volume_binding::reservations;
 
-use super::cluster::Node;
-use super::cycle::{Cycle, Filter};
-
-const MAX_SCORE: i64 = 100;
-
-/// Looks at the whole cluster once. `None` where the plugin has nothing to check for this pod.
-type Prepare = for<'c, 'a> fn(&'c Cycle<'a>) -> Option<Filter<'c, 'a>>;
+use super::framework::{Prepare, Scorer};
 
 pub(super) const SCHEDULER_FILTERS: &[Prepare] = &[
     node_unschedulable::filter,
@@ -51,13 +45,6 @@ pub(super) const KUBELET_FILTERS: &[Prepare] = &[
     node_resources_fit::filter,
 ];
 
-pub(super) struct Scorer {
-    pub name: &'static str,
-    pub weight: i64,
-    /// From 0 to 100 for each of the nodes. `None` where the plugin sits this pod out.
-    pub score: fn(&Cycle, &[&Node]) -> Option<Vec<i64>>,
-}
-
 pub(super) const SCORERS: &[Scorer] = &[
     Scorer { name: "TaintToleration", weight: 3, score: taint_toleration::score },
     Scorer { name: "NodeAffinity", weight: 2, score: node_affinity::score },
@@ -67,10 +54,3 @@ pub(super) const SCORERS: &[Scorer] = &[
     Scorer { name: "NodeResourcesBalancedAllocation", weight: 1, score: balanced_allocation::score },
     Scorer { name: "ImageLocality", weight: 1, score: image_locality::score },
 ];
-
-/// Scales the scores so that the highest is 100.
-fn normalised(scores: impl Iterator<Item = i64>) -> Vec<i64> {
-    let scores: Vec<_> = scores.collect();
-    let highest = scores.iter().copied().max().unwrap_or(0).max(1);
-    scores.into_iter().map(|score| MAX_SCORE * score / highest).collect()
-}

@@ -3,10 +3,9 @@
 use qd_model::kubernetes::{NodeTerm, PodShape, any_term_matches};
 use qd_model::{Operator, Requirement};
 
-use super::normalised;
-use crate::nodes::cluster::Node;
-use crate::nodes::cycle::{Cycle, Filter};
-use crate::nodes::obstacle::Obstacle;
+use crate::nodes::framework::{Cycle, Filter, normalised};
+use crate::nodes::node::Node;
+use crate::nodes::reason::Obstacle;
 
 pub(in crate::nodes) fn accepts(shape: &PodShape, node: &Node) -> bool {
     shape.node_selector.matches(&node.labels)

@@ -2,8 +2,8 @@
 
 use qd_model::kubernetes::HostPort;
 
-use crate::nodes::cycle::{Cycle, Filter};
-use crate::nodes::obstacle::Obstacle;
+use crate::nodes::framework::{Cycle, Filter};
+use crate::nodes::reason::Obstacle;
 
 pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     let users = |port| cycle.cluster.count_per_node(|other| other.host_ports.iter().any(|used| clash(port, used)));

@@ -1,9 +1,8 @@
 //! The pod's requests must fit, and the node with the most left over scores best.
 
-use super::MAX_SCORE;
-use crate::nodes::cluster::Node;
-use crate::nodes::cycle::{Cycle, Filter};
-use crate::nodes::obstacle::Obstacle;
+use crate::nodes::framework::{Cycle, Filter, MAX_SCORE};
+use crate::nodes::node::Node;
+use crate::nodes::reason::Obstacle;
 
 pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     let requests: Vec<_> = cycle.candidate.pod.requests.iter().collect();

@@ -2,8 +2,8 @@
 
 use qd_model::kubernetes::{CORDON_TAINT, Effect, Taint};
 
-use crate::nodes::cycle::{Cycle, Filter};
-use crate::nodes::obstacle::Obstacle;
+use crate::nodes::framework::{Cycle, Filter};
+use crate::nodes::reason::Obstacle;
 
 pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     let cordon = Taint { key: CORDON_TAINT.into(), value: String::new(), effect: Effect::NoSchedule };

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use qd_model::kubernetes::CsiNode;
 
-use crate::nodes::cycle::{Cycle, Filter};
-use crate::nodes::obstacle::Obstacle;
+use crate::nodes::framework::{Cycle, Filter};
+use crate::nodes::reason::Obstacle;
 
 /// A driver, and the namespace and name of a claim.
 type Attachment<'a> = (&'a str, &'a str, &'a str);

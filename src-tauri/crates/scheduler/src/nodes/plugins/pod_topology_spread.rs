@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use qd_model::Selector;
 use qd_model::kubernetes::{Effect, HOSTNAME_LABEL, PodShape, Service, Spread, ZONE_LABEL};
 
-use super::{MAX_SCORE, node_affinity, taint_toleration};
-use crate::nodes::cluster::Node;
-use crate::nodes::cycle::{Cycle, Filter};
-use crate::nodes::obstacle::Obstacle;
+use super::{node_affinity, taint_toleration};
+use crate::nodes::framework::{Cycle, Filter, MAX_SCORE};
+use crate::nodes::node::Node;
+use crate::nodes::reason::Obstacle;
 
 pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     let spreads: Vec<_> = cycle.shape.spreads.iter().filter(|spread| spread.required).collect();

@@ -2,10 +2,9 @@
 
 use qd_model::kubernetes::{CORDON_TAINT, Effect, PodShape, Taint};
 
-use super::{MAX_SCORE, normalised};
-use crate::nodes::cluster::Node;
-use crate::nodes::cycle::{Cycle, Filter};
-use crate::nodes::obstacle::Obstacle;
+use crate::nodes::framework::{Cycle, Filter, MAX_SCORE, normalised};
+use crate::nodes::node::Node;
+use crate::nodes::reason::Obstacle;
 
 pub(super) fn untolerated<'a>(shape: &PodShape, node: &'a Node) -> impl Iterator<Item = &'a Taint> {
     node.summary.taints.iter().filter(|taint| !shape.tolerates(taint))

@@ -4,9 +4,9 @@ use qd_model::Key;
 use qd_model::kubernetes::StorageClassSummary;
 
 use crate::nodes::claims::{Backing, Claim, Reservation, Volume, reaches};
-use crate::nodes::cluster::Node;
-use crate::nodes::cycle::{Cycle, Filter};
-use crate::nodes::obstacle::Obstacle;
+use crate::nodes::framework::{Cycle, Filter};
+use crate::nodes::node::Node;
+use crate::nodes::reason::Obstacle;
 
 pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     (!cycle.claims.is_empty()).then(|| -> Filter {

@@ -3,8 +3,8 @@
 use qd_model::kubernetes::Disk;
 
 use crate::nodes::claims::Claim;
-use crate::nodes::cycle::{Cycle, Filter};
-use crate::nodes::obstacle::Obstacle;
+use crate::nodes::framework::{Cycle, Filter};
+use crate::nodes::reason::Obstacle;
 
 pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     let clash = |one: &Disk, other: &Disk| one.id == other.id && !(one.shareable && other.shareable);

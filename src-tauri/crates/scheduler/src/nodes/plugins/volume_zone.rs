@@ -3,8 +3,8 @@
 use qd_model::kubernetes::ZONE_LABEL;
 
 use crate::nodes::claims::Backing;
-use crate::nodes::cycle::{Cycle, Filter};
-use crate::nodes::obstacle::Obstacle;
+use crate::nodes::framework::{Cycle, Filter};
+use crate::nodes::reason::Obstacle;
 
 const REGION_LABEL: &str = "topology.kubernetes.io/region";
 

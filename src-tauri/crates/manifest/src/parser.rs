@@ -8,11 +8,11 @@ use std::rc::Rc;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
+use crate::document::{MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH};
 use crate::events::{Event, Events, Token};
 use crate::lines::{line_end, line_start, next_line, skip_blanks, skip_properties, starts_line};
 use crate::node::{Entry, Node, Shape, Style};
-use crate::{Document, Error, MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH, Position, Problem, Result, scalar};
-use crate::{FieldPath, Json};
+use crate::{Document, Error, FieldPath, Json, Position, Problem, Result, scalar};
 
 /// One use of an anchor.
 pub(crate) struct Alias {

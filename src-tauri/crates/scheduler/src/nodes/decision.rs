@@ -1,35 +1,11 @@
 //! One scheduling cycle: filter the nodes, score those that remain, take the best.
 
-use std::collections::HashMap;
-
-use qd_model::kubernetes::{ClaimSummary, PodShape, PodSummary};
-use qd_model::{Key, Selector};
-
-use super::claims::{Claim, Reservation};
-use super::cluster::{Cluster, Node};
-use super::obstacle::Obstacle;
+use super::cluster::{Binding, Cluster};
+use super::framework::Cycle;
+use super::incoming_pod::Candidate;
+use super::node::Node;
 use super::plugins::{self, KUBELET_FILTERS, SCHEDULER_FILTERS, SCORERS};
-
-/// A pod that looks for a node.
-#[derive(Clone)]
-pub(super) struct Candidate {
-    pub pod: PodSummary,
-    /// What its ReplicaSet or StatefulSet selects.
-    pub siblings: Option<Selector>,
-    /// The claims that are made with the pod, by name.
-    pub new_claims: HashMap<Box<str>, ClaimSummary>,
-}
-
-/// What every plugin reads.
-pub(super) struct Cycle<'a> {
-    pub cluster: &'a Cluster<'a>,
-    pub candidate: &'a Candidate,
-    pub shape: &'a PodShape,
-    pub claims: Vec<Claim<'a>>,
-}
-
-/// Adds what keeps the pod from a node.
-pub(super) type Filter<'c, 'a> = Box<dyn Fn(&'a Node<'a>, &mut Vec<Obstacle<'a>>) + 'c>;
+use super::reason::Obstacle;
 
 #[derive(Default)]
 pub(super) struct Verdict<'a> {
@@ -48,12 +24,6 @@ pub(super) struct Decision<'a> {
     pub feasible: Vec<&'a Node<'a>>,
     /// For each plugin that scored, the weighted score of each feasible node.
     pub scores: Vec<(&'static str, Vec<i64>)>,
-}
-
-/// A decision that no longer borrows the cluster, and so can be carried out on it.
-pub(super) struct Binding {
-    pub node: usize,
-    reservations: Vec<(Key, Reservation)>,
 }
 
 impl<'a> Decision<'a> {
@@ -106,15 +76,5 @@ impl<'a> Decision<'a> {
 
     pub fn binding_to(&self, node: &Node) -> Binding {
         Binding { node: node.index, reservations: plugins::reservations(&self.cycle, node) }
-    }
-}
-
-impl Cluster<'_> {
-    pub fn bind(&mut self, candidate: &Candidate, binding: Binding) -> usize {
-        self.add(&candidate.pod, binding.node);
-        for (claim, reservation) in binding.reservations {
-            self.storage.reserve(claim, reservation);
-        }
-        binding.node
     }
 }

@@ -1,0 +1,16 @@
+//! The pod that is being scheduled.
+
+use std::collections::HashMap;
+
+use qd_model::Selector;
+use qd_model::kubernetes::{ClaimSummary, PodSummary};
+
+/// A pod that looks for a node.
+#[derive(Clone)]
+pub(super) struct Candidate {
+    pub pod: PodSummary,
+    /// What its ReplicaSet or StatefulSet selects.
+    pub siblings: Option<Selector>,
+    /// The claims that are made with the pod, by name.
+    pub new_claims: HashMap<Box<str>, ClaimSummary>,
+}

@@ -1,0 +1,50 @@
+//! One node, with the totals of the pods on it.
+
+use std::borrow::Cow;
+
+use qd_model::kubernetes::{self, NodeSummary, Resources, ZONE_LABEL};
+use qd_model::{Labels, Snapshot};
+
+#[derive(Clone)]
+pub(super) struct Node<'s> {
+    /// Its position in `Cluster::nodes`.
+    pub index: usize,
+    pub name: &'s str,
+    pub labels: Cow<'s, Labels>,
+    pub summary: Cow<'s, NodeSummary>,
+    pub requested: Resources,
+    pub scored_cpu: i64,
+    pub scored_memory: i64,
+    pub pods: i64,
+}
+
+impl<'s> Node<'s> {
+    pub fn empty(name: &'s str, labels: Cow<'s, Labels>, summary: Cow<'s, NodeSummary>) -> Self {
+        Self {
+            index: 0,
+            name,
+            labels,
+            summary,
+            requested: Resources::default(),
+            scored_cpu: 0,
+            scored_memory: 0,
+            pods: 0,
+        }
+    }
+
+    pub fn all_of(snapshot: &'s Snapshot) -> Vec<Self> {
+        let nodes = snapshot.all::<kubernetes::Node>();
+        nodes
+            .map(|(node, it)| Self::empty(&node.meta.name, Cow::Borrowed(&node.meta.labels), Cow::Borrowed(it)))
+            .collect()
+    }
+
+    pub fn zone(&self) -> &str {
+        self.labels.get(ZONE_LABEL).unwrap_or_default()
+    }
+
+    /// Negative on a node that is overcommitted.
+    pub fn free(&self, resource: &str) -> i64 {
+        self.summary.allocatable.get(resource) - self.requested.get(resource)
+    }
+}
