@@ -31,14 +31,14 @@ impl Tokens {
         format!("{},admin,admin,system:masters\n{},{USER},{USER}\n", self.admin, self.user)
     }
 
-    pub fn kubeconfig(&self, server: &str, authority: &[u8]) -> Value {
+    pub fn kubeconfig(&self, server: &str, certificate_authority: &[u8]) -> Value {
         json!({
             "apiVersion": "v1",
             "kind": "Config",
             "current-context": ADMIN_CONTEXT,
             "clusters": [{
                 "name": "lab",
-                "cluster": {"server": server, "certificate-authority-data": BASE64_STANDARD.encode(authority)},
+                "cluster": {"server": server, "certificate-authority-data": BASE64_STANDARD.encode(certificate_authority)},
             }],
             "users": [{"name": "admin", "user": {"token": self.admin}}, {"name": USER, "user": {"token": self.user}}],
             "contexts": [

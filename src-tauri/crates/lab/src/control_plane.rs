@@ -12,11 +12,11 @@ use crate::access::{self, Tokens};
 use crate::binaries::{API_SERVER, Binaries, CONTROLLER_MANAGER, ETCD, SCHEDULER};
 use crate::error::{During, Error, Result};
 use crate::processes::Processes;
-use crate::runtime::Background;
+use crate::runtime::BackgroundRuntime;
 
 /// Far above the usual few seconds, for machines that are busy compiling.
 const START_TIMEOUT: Duration = Duration::from_secs(240);
-const AUTHORITY: &str = "certificates/apiserver.crt";
+const CA_FILE: &str = "certificates/apiserver.crt";
 
 pub(crate) struct ControlPlane {
     pub processes: Processes,
@@ -29,7 +29,7 @@ pub(crate) struct ControlPlane {
 
 impl ControlPlane {
     /// Starts etcd and the API server, and writes the kubeconfig.
-    pub fn start(binaries: &Binaries, has_kubelets: bool, background: &Background) -> Result<Self> {
+    pub fn start(binaries: &Binaries, has_kubelets: bool, background: &BackgroundRuntime) -> Result<Self> {
         let mut plane = Self {
             processes: Processes::new()?,
             tokens: Tokens::random(),
@@ -53,8 +53,8 @@ impl ControlPlane {
         self.processes.folder().join("kubeconfig")
     }
 
-    pub fn authority(&self) -> PathBuf {
-        self.processes.folder().join(AUTHORITY)
+    pub fn certificate_authority(&self) -> PathBuf {
+        self.processes.folder().join(CA_FILE)
     }
 
     pub fn etcd(&self) -> String {
@@ -75,7 +75,7 @@ impl ControlPlane {
         self.wait_for(ETCD, |_| std::net::TcpStream::connect(("127.0.0.1", port)).is_ok())
     }
 
-    pub fn start_api_server(&mut self, background: &Background) -> Result<()> {
+    pub fn start_api_server(&mut self, background: &BackgroundRuntime) -> Result<()> {
         // A seeded node's address is some other machine's, and a request for logs must not be sent there.
         let kubelet_address = if self.has_kubelets { "Hostname" } else { "None" };
         self.spawn(
@@ -98,8 +98,12 @@ impl ControlPlane {
                 && plane.processes.folder().join("certificates/apiserver.key").exists()
         })?;
         if !self.kubeconfig().exists() {
-            let authority = fs::read(self.authority()).during("read the API server's certificate")?;
-            self.write("kubeconfig", &format!("{:#}\n", self.tokens.kubeconfig(&self.server(), &authority)))?;
+            let certificate_authority =
+                fs::read(self.certificate_authority()).during("read the API server's certificate")?;
+            self.write(
+                "kubeconfig",
+                &format!("{:#}\n", self.tokens.kubeconfig(&self.server(), &certificate_authority)),
+            )?;
         }
         let kubeconfig = self.kubeconfig();
         let client = background.wait(async move { admin_client(&kubeconfig).await })?;
@@ -118,7 +122,7 @@ impl ControlPlane {
             CONTROLLER_MANAGER,
             &format!(
                 "{COMPONENT_FLAGS} --controllers=*,-node-lifecycle-controller --flex-volume-plugin-dir=volume-plugins \
-                 --service-account-private-key-file=signing.key --root-ca-file={AUTHORITY}"
+                 --service-account-private-key-file=signing.key --root-ca-file={CA_FILE}"
             ),
         )
     }
@@ -159,7 +163,7 @@ pub(crate) async fn admin_client(kubeconfig: &Path) -> Result<Client> {
     Client::try_from(config).during(step)
 }
 
-fn responds(background: &Background, client: &Client, path: &'static str) -> bool {
+fn responds(background: &BackgroundRuntime, client: &Client, path: &'static str) -> bool {
     let client = client.clone();
     let asked = background.wait(async move {
         let request = http::Request::get(path).body(Vec::new()).during(path)?;

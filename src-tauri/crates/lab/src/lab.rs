@@ -11,7 +11,7 @@ use crate::binaries::{self, API_SERVER, Binaries, KUBECTL, SCHEDULER};
 use crate::control_plane::{ControlPlane, admin_client};
 use crate::error::{During, Error, Result};
 use crate::nodes::simulated_node;
-use crate::runtime::Background;
+use crate::runtime::BackgroundRuntime;
 use crate::{access, simulator};
 
 /// Which parts a lab runs.
@@ -44,7 +44,7 @@ impl Options {
 
 /// A running control plane. It stops, and its folder goes, when this is dropped or the process ends.
 pub struct Lab {
-    background: Background,
+    background: BackgroundRuntime,
     plane: Mutex<ControlPlane>,
     kubeconfig: PathBuf,
     kubectl: PathBuf,
@@ -59,7 +59,7 @@ impl Lab {
 
     /// Starts a lab from programs that are already installed.
     pub fn start_with(binaries: &Binaries, options: Options) -> Result<Self> {
-        let background = Background::new()?;
+        let background = BackgroundRuntime::new()?;
         let start = || ControlPlane::start(binaries, !options.simulate_pods, &background);
         let mut plane = match start() {
             // Another program took a port after we chose it. Only the text of the log tells this.
@@ -108,7 +108,7 @@ impl Lab {
 
     /// The PEM file that verifies the server.
     pub fn certificate_authority(&self) -> PathBuf {
-        self.plane.lock().authority()
+        self.plane.lock().certificate_authority()
     }
 
     /// The bearer token of a user who may do anything.

@@ -41,14 +41,14 @@ impl Processes {
         command.args(arguments).env_clear().env("HOME", self.folder()).current_dir(self.folder());
         command.args(self.added_flags.get(name).into_iter().flatten());
         command.stdin(Stdio::null()).stdout(log.try_clone().during(&step)?).stderr(log);
-        self.watchdog.adopt(&mut command);
+        self.watchdog.add_to_group(&mut command);
         self.running.insert(name, command.spawn().during(&step)?);
         Ok(())
     }
 
     pub fn kill(&mut self, name: &str) {
         if let Some(child) = self.running.remove(name) {
-            end(child);
+            kill_and_wait(child);
         }
     }
 
@@ -74,11 +74,11 @@ impl Processes {
 
 impl Drop for Processes {
     fn drop(&mut self) {
-        self.running.drain().for_each(|(_, child)| end(child));
+        self.running.drain().for_each(|(_, child)| kill_and_wait(child));
     }
 }
 
-fn end(mut child: Child) {
+fn kill_and_wait(mut child: Child) {
     let _ = child.kill();
     let _ = child.wait();
 }
@@ -104,7 +104,7 @@ mod watchdog {
             shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
         }
 
-        pub fn adopt(&self, command: &mut Command) {
+        pub fn add_to_group(&self, command: &mut Command) {
             command.process_group(self.0.id().cast_signed());
         }
     }
@@ -127,6 +127,6 @@ mod watchdog {
             Err(std::io::Error::other("the lab runs on Linux and macOS only"))
         }
 
-        pub fn adopt(&self, _: &mut std::process::Command) {}
+        pub fn add_to_group(&self, _: &mut std::process::Command) {}
     }
 }

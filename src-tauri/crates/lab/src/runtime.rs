@@ -6,12 +6,12 @@ use tokio::runtime::{Builder, Handle, Runtime};
 
 use crate::error::{During, Result};
 
-pub(crate) struct Background {
+pub(crate) struct BackgroundRuntime {
     handle: Handle,
     runtime: Option<Runtime>,
 }
 
-impl Background {
+impl BackgroundRuntime {
     pub fn new() -> Result<Self> {
         let built = Builder::new_multi_thread().worker_threads(1).thread_name("lab").enable_all().build();
         let runtime = built.during("start its background thread")?;
@@ -32,7 +32,7 @@ impl Background {
     }
 }
 
-impl Drop for Background {
+impl Drop for BackgroundRuntime {
     fn drop(&mut self) {
         if let Some(runtime) = self.runtime.take() {
             runtime.shutdown_background();

@@ -22,9 +22,9 @@ impl Lab {
     pub fn seed(&self, path: &Path) -> Result<()> {
         let objects = read_objects(path)?;
         let custom = custom_kinds(&objects);
-        let is_custom = |object: &Value| custom.get(&type_of(object)).copied();
+        let is_custom = |object: &Value| custom.get(&api_version_and_kind(object)).copied();
         // Nodes and custom objects keep their saved status, since nothing runs here that would write one.
-        let objects = objects.into_iter().filter(is_original).map(|object| {
+        let objects = objects.into_iter().filter(should_create).map(|object| {
             let keeps_status = object["kind"] == "Node" || is_custom(&object).is_some();
             without_assigned_fields(object, keeps_status)
         });
@@ -41,21 +41,21 @@ impl Lab {
             self.kubectl(&["wait", "--for=condition=Established", "customresourcedefinitions", "--all"])?;
         }
         let served = self.served_kinds()?;
-        let rest: Vec<_> = rest.into_iter().filter(|object| served.contains(&type_of(object))).collect();
+        let rest: Vec<_> = rest.into_iter().filter(|object| served.contains(&api_version_and_kind(object))).collect();
         let (pods, rest): (Vec<_>, Vec<_>) = rest.into_iter().partition(|object| object["kind"] == "Pod");
         self.kubectl_on(&apply, &rest)?;
-        let has_status_apart = |object: &Value| is_custom(object) == Some(true) && object["status"].is_object();
-        let with_status: Vec<_> = rest.into_iter().filter(has_status_apart).collect();
+        let needs_status_update = |object: &Value| is_custom(object) == Some(true) && object["status"].is_object();
+        let with_status: Vec<_> = rest.into_iter().filter(needs_status_update).collect();
         self.kubectl_on(&[&apply[..], &["--subresource=status"]].concat(), &with_status)?;
         if self.has_controllers && !pods.is_empty() {
-            self.await_replicas()?;
+            self.wait_for_replicas()?;
         }
         self.kubectl_on(&apply, &pods)
     }
 
     /// Waits until deployments have created their pods. Otherwise a pod that was saved as pending could take their
     /// room.
-    fn await_replicas(&self) -> Result<()> {
+    fn wait_for_replicas(&self) -> Result<()> {
         let deadline = Instant::now() + CONTROLLER_TIMEOUT;
         let has_pods =
             |each: &Value| each.int("status.replicas").unwrap_or(0) >= each.int("spec.replicas").unwrap_or(1);
@@ -77,9 +77,8 @@ impl Lab {
     }
 }
 
-fn type_of(object: &Value) -> (String, String) {
-    let text = |key: &str| object[key].as_str().unwrap_or_default().to_owned();
-    (text("apiVersion"), text("kind"))
+fn api_version_and_kind(object: &Value) -> (String, String) {
+    (object.text("apiVersion").to_owned(), object.text("kind").to_owned())
 }
 
 /// The API version and kind of each CRD among the objects, and whether it has a status subresource.
@@ -94,11 +93,9 @@ fn custom_kinds(objects: &[Value]) -> HashMap<(String, String), bool> {
     kinds
 }
 
-fn is_original(object: &Value) -> bool {
+fn should_create(object: &Value) -> bool {
     let runs_elsewhere = kubeadmiral::names_policy(&Labels::from_json(object.at("metadata.labels")));
-    !runs_elsewhere
-        && object["kind"] != "Event"
-        && object["metadata"]["ownerReferences"].as_array().is_none_or(Vec::is_empty)
+    !runs_elsewhere && object["kind"] != "Event" && object.list("metadata.ownerReferences").is_empty()
 }
 
 fn without_assigned_fields(saved: Value, keeps_status: bool) -> Value {

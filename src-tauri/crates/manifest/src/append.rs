@@ -1,6 +1,6 @@
 //! Adds documents to the end of a text.
 
-use crate::text_editor::cut;
+use crate::text_editor::replace_ranges;
 
 /// The text followed by the documents of `new`.
 pub fn append(text: &str, new: &str) -> String {
@@ -8,7 +8,7 @@ pub fn append(text: &str, new: &str) -> String {
     let last = text.lines().map(str::trim_ascii_end).rfind(|line| !line.is_empty() && !line.starts_with('#'));
     let marker = if last.is_none_or(|line| line == "---") { "" } else { "---\n" };
     let new = new.replace("\r\n", "\n");
-    cut(text, [(text.len()..text.len(), format!("{open_line}{marker}{}", without_marker(&new)))])
+    replace_ranges(text, [(text.len()..text.len(), format!("{open_line}{marker}{}", without_marker(&new)))])
 }
 
 pub(crate) fn without_marker(text: &str) -> &str {

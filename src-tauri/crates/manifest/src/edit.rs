@@ -34,7 +34,7 @@ pub enum EditError {
     #[error("`{0}` is past the end of its list, which has {1} item(s)")]
     PastEnd(FieldPath, usize),
     #[error("`{0}` exists already")]
-    Taken(FieldPath),
+    KeyExists(FieldPath),
     #[error("the field would nest deeper than the limit of {} levels", MAX_DEPTH)]
     TooDeep,
 }
@@ -65,15 +65,15 @@ impl Edit {
         match (self, path.segments().last()) {
             (Self::Set { json, .. }, _) => {
                 let value = parse(json)?;
-                *slot(document, path)? = value;
+                *get_or_create(document, path)? = value;
             }
             (Self::Insert { json, .. }, Some(Segment::Index(index))) => {
                 let value = parse(json)?;
-                list_with_room(slot(document, &parent)?, &parent, *index)?.insert(*index, value);
+                list_for_index(get_or_create(document, &parent)?, &parent, *index)?.insert(*index, value);
             }
             (Self::Insert { .. }, _) => return Err(EditError::NotList(parent)),
             _ if path.get(document).is_none() => {}
-            (Self::Remove { .. }, Some(last)) => match (slot(document, &parent)?, last) {
+            (Self::Remove { .. }, Some(last)) => match (get_or_create(document, &parent)?, last) {
                 (Value::Object(fields), Segment::Key(key)) => drop(fields.shift_remove(key)),
                 (Value::Array(items), Segment::Index(index)) => drop(items.remove(*index)),
                 _ => {}
@@ -81,15 +81,15 @@ impl Edit {
             (Self::Remove { .. }, None) => *document = Value::Object(Map::new()),
             (Self::Rename { key, .. }, Some(Segment::Key(old))) => {
                 if key != old && parent.key(key).get(document).is_some() {
-                    return Err(EditError::Taken(parent.key(key)));
+                    return Err(EditError::KeyExists(parent.key(key)));
                 }
-                if let Value::Object(fields) = slot(document, &parent)? {
+                if let Value::Object(fields) = get_or_create(document, &parent)? {
                     let renamed = |(own, value)| (if own == *old { key.clone() } else { own }, value);
                     *fields = std::mem::take(fields).into_iter().map(renamed).collect();
                 }
             }
             (Self::Rename { .. }, _) => return Err(EditError::NotMap(parent)),
-            (Self::Raise { .. }, last) => match (slot(document, &parent)?, last) {
+            (Self::Raise { .. }, last) => match (get_or_create(document, &parent)?, last) {
                 (Value::Array(items), Some(Segment::Index(index))) => items.swap(index.saturating_sub(1), *index),
                 _ => return Err(EditError::NotList(parent)),
             },
@@ -111,8 +111,8 @@ impl Edit {
                     Some(before) => Self::between_at(&path.key(key), before, value),
                     None => vec![Self::set(path.key(key), value.clone())],
                 });
-                let gone = old.keys().filter(|key| !new.contains_key(*key));
-                changed.chain(gone.map(|key| Self::Remove { path: path.key(key) })).collect()
+                let removed = old.keys().filter(|key| !new.contains_key(*key));
+                changed.chain(removed.map(|key| Self::Remove { path: path.key(key) })).collect()
             }
             (Value::Array(old), Value::Array(new)) => between_lists(path, old, new),
             _ => vec![Self::set(path.clone(), new.clone())],
@@ -152,24 +152,24 @@ fn parse(json: &str) -> Result<Value, EditError> {
 }
 
 /// The value at `path`, made null if it was missing.
-fn slot<'a>(document: &'a mut Value, path: &FieldPath) -> Result<&'a mut Value, EditError> {
+fn get_or_create<'a>(document: &'a mut Value, path: &FieldPath) -> Result<&'a mut Value, EditError> {
     if path.segments().len() > MAX_DEPTH {
         return Err(EditError::TooDeep);
     }
     let (Some(parent), Some(last)) = (path.parent(), path.segments().last()) else { return Ok(document) };
-    let holder = slot(document, &parent)?;
+    let container = get_or_create(document, &parent)?;
     match last {
-        Segment::Key(key) if holder.is_null() || holder.is_object() => Ok(&mut holder[key]),
+        Segment::Key(key) if container.is_null() || container.is_object() => Ok(&mut container[key]),
         Segment::Key(_) => Err(EditError::NotMap(parent)),
         Segment::Index(index) => {
-            let items = list_with_room(holder, &parent, *index)?;
+            let items = list_for_index(container, &parent, *index)?;
             items.resize(items.len().max(index + 1), Value::Null);
             Ok(&mut items[*index])
         }
     }
 }
 
-fn list_with_room<'a>(list: &'a mut Value, path: &FieldPath, index: usize) -> Result<&'a mut Vec<Value>, EditError> {
+fn list_for_index<'a>(list: &'a mut Value, path: &FieldPath, index: usize) -> Result<&'a mut Vec<Value>, EditError> {
     if list.is_null() {
         *list = Value::Array(Vec::new());
     }

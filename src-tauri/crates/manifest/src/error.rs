@@ -44,7 +44,7 @@ pub enum Problem {
     #[error(transparent)]
     Edit(#[from] EditError),
     #[error("`{0}` cannot be changed without disturbing the text around it. Change it in the YAML")]
-    Entangled(FieldPath),
+    NotEditableInPlace(FieldPath),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,38 +59,38 @@ impl Error {
     }
 
     /// A parser's complaint, unless the text shows a more telling cause.
-    pub(crate) fn syntax(complaint: impl Into<String>, text: &str, offset: usize) -> Self {
+    pub(crate) fn syntax(message: impl Into<String>, text: &str, offset: usize) -> Self {
         let offset = text.floor_char_boundary(offset);
         let mut start = 0;
         for line in text.split_inclusive('\n') {
-            let failing = start + line.len() > offset || start + line.len() == text.len();
-            if let Some((problem, column)) = telltale(line, failing) {
+            let is_error_line = start + line.len() > offset || start + line.len() == text.len();
+            if let Some((problem, column)) = common_cause(line, is_error_line) {
                 return Self::at(problem, text, start + column);
             }
-            if failing {
+            if is_error_line {
                 break;
             }
             start += line.len();
         }
-        Self::at(Problem::Syntax(complaint.into()), text, offset)
+        Self::at(Problem::Syntax(message.into()), text, offset)
     }
 }
 
 /// A sign of a common cause, and its place in the line. Some count only on the line where reading failed.
-fn telltale(line: &str, failing: bool) -> Option<(Problem, usize)> {
+fn common_cause(line: &str, is_error_line: bool) -> Option<(Problem, usize)> {
     let content = line.trim_start_matches([' ', '\t', '-']);
     let indentation = &line[..line.len() - content.len()];
-    let at_start = |sign| line.starts_with(sign).then_some(0);
-    let opening = |sign| content.starts_with(sign).then_some(indentation.len());
-    let signs = [
+    let at_start = |prefix| line.starts_with(prefix).then_some(0);
+    let opening = |prefix| content.starts_with(prefix).then_some(indentation.len());
+    let causes = [
         (Problem::Conflict, at_start("<<<<<<< ")),
         (Problem::Fence, at_start("```")),
         (Problem::SlashComment, at_start("//")),
-        (Problem::Template, at_start("{{").or(opening("{{-")).or_else(|| line.find("{{").filter(|_| failing))),
-        (Problem::Tab, indentation.find('\t').filter(|_| failing)),
+        (Problem::Template, at_start("{{").or(opening("{{-")).or_else(|| line.find("{{").filter(|_| is_error_line))),
+        (Problem::Tab, indentation.find('\t').filter(|_| is_error_line)),
         (Problem::NoBreakSpace, opening("\u{a0}").or_else(|| line.find(":\u{a0}").filter(|_| !line.contains(": ")))),
     ];
-    signs.into_iter().find_map(|(problem, column)| Some((problem, column?)))
+    causes.into_iter().find_map(|(problem, column)| Some((problem, column?)))
 }
 
 impl<P: Into<Problem>> From<P> for Error {

@@ -13,7 +13,7 @@ use crate::{Error, Problem, Result};
 pub(crate) enum Event<'a> {
     /// `marked` with `---`.
     DocumentStart {
-        marked: bool,
+        explicit: bool,
     },
     DocumentEnd,
     /// `tag` is a tag's name without its `!`, such as `str`.
@@ -76,7 +76,7 @@ impl<'a> Events<'a> {
                             return Ok(Token { event, range: span.byte_range().unwrap_or_default(), anchor });
                         }
                     }
-                    Some(Err(error)) => return Err(explain(&error, self.text)),
+                    Some(Err(error)) => return Err(to_error(&error, self.text)),
                     None => return Ok(end(self.text)),
                 }
             },
@@ -90,15 +90,15 @@ fn end(text: &str) -> Token<'_> {
 
 fn translate(event: yaml::Event<'_>) -> Option<Event<'_>> {
     Some(match event {
-        yaml::Event::DocumentStart { explicit, .. } => Event::DocumentStart { marked: explicit },
+        yaml::Event::DocumentStart { explicit, .. } => Event::DocumentStart { explicit },
         yaml::Event::DocumentEnd { .. } => Event::DocumentEnd,
         yaml::Event::Alias { anchor_id, .. } => Event::Alias(anchor_id),
         yaml::Event::Scalar { value, style, tag, .. } => {
             let style = match style {
                 ScalarStyle::Plain { implicit: true, .. } => Style::Omitted,
                 ScalarStyle::Plain { .. } => Style::Plain,
-                ScalarStyle::SingleQuoted { .. } => Style::Single,
-                ScalarStyle::DoubleQuoted { .. } => Style::Double,
+                ScalarStyle::SingleQuoted { .. } => Style::SingleQuoted,
+                ScalarStyle::DoubleQuoted { .. } => Style::DoubleQuoted,
                 _ => Style::Block,
             };
             let text = if style == Style::Omitted { Cow::Borrowed("") } else { value };
@@ -111,15 +111,15 @@ fn translate(event: yaml::Event<'_>) -> Option<Event<'_>> {
     })
 }
 
-fn explain(error: &yaml::ScanError, text: &str) -> Error {
+fn to_error(error: &yaml::ScanError, text: &str) -> Error {
     let offset = error.marker().byte_offset().unwrap_or_default();
-    let complaint = match error.kind() {
+    let message = match error.kind() {
         ErrorKind::RecursionLimitExceeded => return Error::at(Problem::TooDeep, text, offset),
         ErrorKind::TabNotAllowed
         | ErrorKind::TabInBlockIndentation
         | ErrorKind::TabInIndentation
         | ErrorKind::TabInPlainScalar
-        | ErrorKind::TabAtBlockScalarStart => return tab_near(text, offset),
+        | ErrorKind::TabAtBlockScalarStart => return tab_error(text, offset),
         ErrorKind::MappingValueNotAllowed | ErrorKind::InvalidColonPlacement => {
             "a `:` is out of place. Check this line's indentation, or quote a value that holds `: `"
         }
@@ -131,11 +131,11 @@ fn explain(error: &yaml::ScanError, text: &str) -> Error {
         ErrorKind::UnknownAnchor => "this alias names no anchor. Quote a value that starts with `*`",
         _ => &format!("this is not valid YAML: {}", error.info()),
     };
-    Error::syntax(complaint, text, offset)
+    Error::syntax(message, text, offset)
 }
 
 /// The parser may blame the start of the value before the tab.
-fn tab_near(text: &str, offset: usize) -> Error {
+fn tab_error(text: &str, offset: usize) -> Error {
     let from = line_start(text, text.floor_char_boundary(offset));
     Error::at(Problem::Tab, text, text[from..].find('\t').map_or(offset, |at| from + at))
 }
@@ -165,7 +165,7 @@ impl JsonLexer {
             None => return Ok(end(text)),
             Some(b'{') if !self.in_document => {
                 self.in_document = true;
-                (Event::DocumentStart { marked: false }, 0)
+                (Event::DocumentStart { explicit: false }, 0)
             }
             Some(_) if !self.in_document => return Err(Error::syntax("an object is expected here", text, start)),
             Some(opener @ (b'{' | b'[')) => {
@@ -201,5 +201,5 @@ fn string(text: &str, start: usize) -> Result<(Event<'_>, usize)> {
     } else {
         Cow::Borrowed(&text[start + 1..end])
     };
-    Ok((Event::Scalar { text: content, style: Style::Double, tag: None }, end + 1 - start))
+    Ok((Event::Scalar { text: content, style: Style::DoubleQuoted, tag: None }, end + 1 - start))
 }

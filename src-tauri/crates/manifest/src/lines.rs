@@ -16,12 +16,12 @@ pub(crate) fn next_line(text: &str, offset: usize) -> usize {
 }
 
 /// What stands on the line before `offset`.
-pub(crate) fn before(text: &str, offset: usize) -> &str {
+pub(crate) fn line_before(text: &str, offset: usize) -> &str {
     text[line_start(text, offset)..offset].trim_start_matches('\u{feff}')
 }
 
 /// What stands on the line from `offset` on.
-pub(crate) fn after(text: &str, offset: usize) -> &str {
+pub(crate) fn line_after(text: &str, offset: usize) -> &str {
     &text[offset..line_end(text, offset)]
 }
 
@@ -30,7 +30,7 @@ pub(crate) fn starts_line(text: &str, offset: usize) -> bool {
 }
 
 pub(crate) fn indentation(text: &str, offset: usize) -> &str {
-    let line = after(text, line_start(text, offset));
+    let line = line_after(text, line_start(text, offset));
     &line[..line.len() - line.trim_ascii_start().len()]
 }
 

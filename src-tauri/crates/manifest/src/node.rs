@@ -13,8 +13,8 @@ pub(crate) enum Style {
     /// Nothing is written, as after `key:`.
     Omitted,
     Plain,
-    Single,
-    Double,
+    SingleQuoted,
+    DoubleQuoted,
     /// `|` or `>`.
     Block,
 }
@@ -23,11 +23,11 @@ pub(crate) struct Node<'a> {
     /// Without anchor and tag.
     pub range: Range<usize>,
     pub anchor: Option<usize>,
-    pub shape: Shape<'a>,
+    pub content: Content<'a>,
 }
 
-pub(crate) enum Shape<'a> {
-    Text(Cow<'a, str>, Style),
+pub(crate) enum Content<'a> {
+    String(Cow<'a, str>, Style),
     /// A number, a boolean or null.
     Typed(Value, Style),
     Alias(Rc<Value>),
@@ -43,25 +43,25 @@ pub(crate) struct Entry<'a> {
     /// The key as written, the item's dash, or nothing before an item in brackets.
     pub head: Range<usize>,
     /// After the `:` or the dash.
-    pub lead: usize,
+    pub value_start: usize,
     pub key: Cow<'a, str>,
     /// The key is `<<`.
-    pub merges: bool,
+    pub is_merge_key: bool,
     pub node: Node<'a>,
 }
 
 impl<'a> Node<'a> {
     pub fn value(&self) -> Value {
-        match &self.shape {
-            Shape::Text(text, _) => Value::from(&**text),
-            Shape::Typed(value, _) => value.clone(),
-            Shape::Alias(value) => Value::clone(value),
-            Shape::Collection { map: false, entries, .. } => entries.iter().map(|entry| entry.node.value()).collect(),
-            Shape::Collection { entries, .. } => {
+        match &self.content {
+            Content::String(text, _) => Value::from(&**text),
+            Content::Typed(value, _) => value.clone(),
+            Content::Alias(value) => Value::clone(value),
+            Content::Collection { map: false, entries, .. } => entries.iter().map(|entry| entry.node.value()).collect(),
+            Content::Collection { entries, .. } => {
                 let mut fields = Map::with_capacity(entries.len());
                 for entry in entries {
                     // As in kubectl, and unlike the YAML specification, a merge overrides the keys above it.
-                    if entry.merges {
+                    if entry.is_merge_key {
                         fields.extend(entry.merged());
                     } else {
                         fields.insert(entry.key.to_string(), entry.node.value());
@@ -73,27 +73,27 @@ impl<'a> Node<'a> {
     }
 
     pub fn entries(&self) -> &[Entry<'a>] {
-        match &self.shape {
-            Shape::Collection { entries, .. } => entries,
+        match &self.content {
+            Content::Collection { entries, .. } => entries,
             _ => &[],
         }
     }
 
     pub fn is_map(&self) -> bool {
-        matches!(self.shape, Shape::Collection { map: true, .. })
+        matches!(self.content, Content::Collection { map: true, .. })
     }
 
     pub fn is_flow(&self) -> bool {
-        matches!(self.shape, Shape::Collection { flow: true, .. })
+        matches!(self.content, Content::Collection { flow: true, .. })
     }
 
     pub fn is_block(&self) -> bool {
-        matches!(self.shape, Shape::Collection { flow: false, .. })
+        matches!(self.content, Content::Collection { flow: false, .. })
     }
 
     pub fn style(&self) -> Option<Style> {
-        match self.shape {
-            Shape::Text(_, style) | Shape::Typed(_, style) => Some(style),
+        match self.content {
+            Content::String(_, style) | Content::Typed(_, style) => Some(style),
             _ => None,
         }
     }
@@ -102,7 +102,7 @@ impl<'a> Node<'a> {
     pub fn position(&self, segment: &Segment) -> Option<usize> {
         match segment {
             Segment::Key(key) if self.is_map() => {
-                self.entries().iter().position(|entry| entry.key == *key && !entry.merges)
+                self.entries().iter().position(|entry| entry.key == *key && !entry.is_merge_key)
             }
             Segment::Index(index) if !self.is_map() => Some(*index).filter(|index| *index < self.entries().len()),
             _ => None,

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::document::{MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH};
 use crate::events::{Event, Events, Token};
 use crate::lines::{line_end, line_start, next_line, skip_blanks, skip_properties, starts_line};
-use crate::node::{Entry, Node, Shape, Style};
+use crate::node::{Content, Entry, Node, Style};
 use crate::{Document, Error, FieldPath, Json, Position, Problem, Result, scalar};
 
 /// One use of an anchor.
@@ -36,12 +36,12 @@ impl Tree<'_> {
 }
 
 pub(crate) fn scan(text: &str, visit: &mut dyn FnMut(Document, &Node)) -> Result<()> {
-    Reader::new(text, None, visit).run().map(drop)
+    Parser::new(text, None, visit).run().map(drop)
 }
 
 /// The tree of one document, if the text has it, and how many documents there are.
 pub(crate) fn find(text: &str, index: usize) -> Result<(Option<Tree<'_>>, usize)> {
-    Reader::new(text, Some(index), &mut |_, _| {}).run()
+    Parser::new(text, Some(index), &mut |_, _| {}).run()
 }
 
 /// The `List` whose items are being read.
@@ -50,23 +50,23 @@ struct List {
     api_version: String,
     /// Empty while unknown: in kubectl's dumps it follows the items.
     kind: String,
-    handed_over: usize,
+    emitted: usize,
 }
 
 struct Anchored {
     value: Rc<Value>,
-    weight: usize,
+    size: usize,
     height: usize,
 }
 
-struct Reader<'a, 'v> {
+struct Parser<'a, 'v> {
     text: &'a str,
     events: Events<'a>,
     /// The end of what has been read.
     cursor: usize,
     anchors: HashMap<usize, Anchored>,
     aliases: Vec<Alias>,
-    alias_allowance: usize,
+    alias_budget: usize,
     list: List,
     count: usize,
     wanted: Option<usize>,
@@ -74,7 +74,7 @@ struct Reader<'a, 'v> {
     visit: &'v mut dyn FnMut(Document, &Node),
 }
 
-impl<'a, 'v> Reader<'a, 'v> {
+impl<'a, 'v> Parser<'a, 'v> {
     fn new(text: &'a str, wanted: Option<usize>, visit: &'v mut dyn FnMut(Document, &Node)) -> Self {
         Self {
             text,
@@ -82,7 +82,7 @@ impl<'a, 'v> Reader<'a, 'v> {
             cursor: 0,
             anchors: HashMap::new(),
             aliases: Vec::new(),
-            alias_allowance: MAX_ALIASED_VALUES + text.len() / 8,
+            alias_budget: MAX_ALIASED_VALUES + text.len() / 8,
             list: List::default(),
             count: 0,
             wanted,
@@ -97,10 +97,10 @@ impl<'a, 'v> Reader<'a, 'v> {
         }
         let mut tree = None;
         let mut previous_end = 0;
-        while let Token { event: Event::DocumentStart { marked }, range, .. } = self.events.next()? {
-            self.cursor = if marked { range.end } else { range.start };
+        while let Token { event: Event::DocumentStart { explicit }, range, .. } = self.events.next()? {
+            self.cursor = if explicit { range.end } else { range.start };
             let next = skip_blanks(self.text, self.cursor);
-            let start = match marked {
+            let start = match explicit {
                 false if previous_end == 0 => 0,
                 true if next >= line_end(self.text, self.cursor) => next_line(self.text, self.cursor),
                 _ => next,
@@ -128,23 +128,23 @@ impl<'a, 'v> Reader<'a, 'v> {
     }
 
     fn finish(&mut self, root: &Node, range: Range<usize>) {
-        let handed_over = self.list.handed_over;
-        self.list = List { handed_over, ..list_head(root.entries()) };
+        let emitted = self.list.emitted;
+        self.list = List { emitted, ..list_head(root.entries()) };
         let items = root.entries().iter().find(|entry| entry.key == "items");
-        match items.filter(|_| handed_over > 0 || self.list.kind.ends_with("List")) {
-            Some(items) => items.node.entries()[handed_over..].iter().for_each(|item| self.hand_over_item(&item.node)),
-            None if matches!(root.shape, Shape::Typed(Value::Null, _)) => {}
-            None => self.hand_over(root, range, None),
+        match items.filter(|_| emitted > 0 || self.list.kind.ends_with("List")) {
+            Some(items) => items.node.entries()[emitted..].iter().for_each(|item| self.emit_item(&item.node)),
+            None if matches!(root.content, Content::Typed(Value::Null, _)) => {}
+            None => self.emit(root, range, None),
         }
         self.list = List::default();
     }
 
-    fn hand_over_item(&mut self, item: &Node) {
-        self.hand_over(item, item.range.clone(), Some(self.list.handed_over));
-        self.list.handed_over += 1;
+    fn emit_item(&mut self, item: &Node) {
+        self.emit(item, item.range.clone(), Some(self.list.emitted));
+        self.list.emitted += 1;
     }
 
-    fn hand_over(&mut self, node: &Node, range: Range<usize>, item: Option<usize>) {
+    fn emit(&mut self, node: &Node, range: Range<usize>, item: Option<usize>) {
         if self.wanted.is_none_or(|wanted| wanted == self.count) {
             let mut value = node.value();
             // The API's own lists, such as a PodList, name the kind only once.
@@ -166,7 +166,7 @@ impl<'a, 'v> Reader<'a, 'v> {
 
     fn node(&mut self, token: Token<'a>, depth: usize, list_items: bool) -> Result<Node<'a>> {
         let Token { event, mut range, anchor } = token;
-        let shape = match event {
+        let content = match event {
             Event::Scalar { text, style, tag } => {
                 range = self.scalar_range(range, style, &text, anchor.is_some() || tag.is_some());
                 self.scalar(text, style, tag.as_deref(), range.start)?
@@ -186,16 +186,16 @@ impl<'a, 'v> Reader<'a, 'v> {
                     Some(first) if !bracketed => first.head.start..self.cursor,
                     _ => range.start..self.text.len().min(close + 1),
                 };
-                Shape::Collection { map, flow, entries }
+                Content::Collection { map, flow, entries }
             }
             _ => return Err(Error::syntax("a value is missing", self.text, range.start)),
         };
         self.cursor = range.end;
-        let node = Node { range, anchor, shape };
+        let node = Node { range, anchor, content };
         if let Some(anchor) = anchor {
             let value = node.value();
-            let (weight, height) = measure(&value);
-            self.anchors.insert(anchor, Anchored { value: Rc::new(value), weight, height });
+            let (size, height) = measure(&value);
+            self.anchors.insert(anchor, Anchored { value: Rc::new(value), size, height });
         }
         Ok(node)
     }
@@ -217,42 +217,42 @@ impl<'a, 'v> Reader<'a, 'v> {
         }
     }
 
-    fn scalar(&self, text: Cow<'a, str>, style: Style, tag: Option<&str>, start: usize) -> Result<Shape<'a>> {
-        let refuse = |complaint: String| Err(Error::syntax(complaint, self.text, start));
+    fn scalar(&self, text: Cow<'a, str>, style: Style, tag: Option<&str>, start: usize) -> Result<Content<'a>> {
+        let error = |message: String| Err(Error::syntax(message, self.text, start));
         let typed = match tag {
             None if matches!(style, Style::Plain | Style::Omitted) => scalar::resolve(&text),
             Some(tag @ ("int" | "float" | "bool" | "null")) => match (tag, scalar::resolve(&text)) {
                 ("int" | "float", value @ Some(Value::Number(_)))
                 | ("bool", value @ Some(Value::Bool(_)))
                 | ("null", value @ Some(Value::Null)) => value,
-                _ => return refuse(format!("this value does not fit its tag `!!{tag}`")),
+                _ => return error(format!("this value does not fit its tag `!!{tag}`")),
             },
             Some("binary") => match BASE64_STANDARD.decode(text.split_whitespace().collect::<String>()) {
-                Ok(bytes) => return Ok(Shape::Text(String::from_utf8_lossy(&bytes).into_owned().into(), style)),
-                Err(_) => return refuse("a `!!binary` value must be base64".into()),
+                Ok(bytes) => return Ok(Content::String(String::from_utf8_lossy(&bytes).into_owned().into(), style)),
+                Err(_) => return error("a `!!binary` value must be base64".into()),
             },
             _ => None,
         };
         match typed {
-            Some(value) => Ok(Shape::Typed(value, style)),
-            None if tag.is_none() && style == Style::Plain && scalar::is_unsendable(&text) => {
-                refuse(format!("`{text}` is a number that Kubernetes cannot hold. Quote it if it is text"))
+            Some(value) => Ok(Content::Typed(value, style)),
+            None if tag.is_none() && style == Style::Plain && scalar::is_non_finite(&text) => {
+                error(format!("`{text}` is a number that Kubernetes cannot hold. Quote it if it is text"))
             }
-            None => Ok(Shape::Text(text, style)),
+            None => Ok(Content::String(text, style)),
         }
     }
 
-    fn alias(&mut self, anchor: usize, range: Range<usize>, depth: usize) -> Result<Shape<'a>> {
-        let refuse = |problem| Error::at(problem, self.text, range.start);
+    fn alias(&mut self, anchor: usize, range: Range<usize>, depth: usize) -> Result<Content<'a>> {
+        let error = |problem| Error::at(problem, self.text, range.start);
         let unknown = Problem::Syntax("an alias must follow its anchor's value, in the same document".into());
-        let anchored = self.anchors.get(&anchor).ok_or_else(|| refuse(unknown))?;
+        let anchored = self.anchors.get(&anchor).ok_or_else(|| error(unknown))?;
         if depth + anchored.height > MAX_DEPTH {
-            return Err(refuse(Problem::TooDeep));
+            return Err(error(Problem::TooDeep));
         }
-        let left = self.alias_allowance.checked_sub(anchored.weight);
-        self.alias_allowance = left.ok_or_else(|| refuse(Problem::AliasExpansion))?;
+        let left = self.alias_budget.checked_sub(anchored.size);
+        self.alias_budget = left.ok_or_else(|| error(Problem::AliasExpansion))?;
         self.aliases.push(Alias { anchor, range, value: anchored.value.clone() });
-        Ok(Shape::Alias(anchored.value.clone()))
+        Ok(Content::Alias(anchored.value.clone()))
     }
 
     /// With the offset of the closing bracket, if the collection has one.
@@ -262,16 +262,17 @@ impl<'a, 'v> Reader<'a, 'v> {
             let token = self.events.next()?;
             if let Event::Close = token.event {
                 if map {
-                    self.refuse_duplicates(&entries)?;
+                    self.check_duplicate_keys(&entries)?;
                 }
                 return Ok((entries, token.range.start));
             }
             let mut entry = if map { self.field(token, depth, &entries)? } else { self.item(token, flow, depth)? };
-            let named = || self.list.kind.ends_with("List") && self.list.kind != "List" || has_kind(&entry.node);
-            if streamed && self.list.handed_over == entries.len() && named() {
-                self.hand_over_item(&entry.node);
+            let kind_is_known =
+                || self.list.kind.ends_with("List") && self.list.kind != "List" || has_kind(&entry.node);
+            if streamed && self.list.emitted == entries.len() && kind_is_known() {
+                self.emit_item(&entry.node);
                 if self.wanted != Some(self.count - 1) {
-                    entry.node.shape = Shape::Typed(Value::Null, Style::Plain);
+                    entry.node.content = Content::Typed(Value::Null, Style::Plain);
                 }
             }
             entries.push(entry);
@@ -290,43 +291,43 @@ impl<'a, 'v> Reader<'a, 'v> {
             dash..self.cursor
         };
         let node = self.node(token, depth + 1, false)?;
-        Ok(Entry { lead: head.end, head, key: Cow::Borrowed(""), merges: false, node })
+        Ok(Entry { value_start: head.end, head, key: Cow::Borrowed(""), is_merge_key: false, node })
     }
 
     fn field(&mut self, token: Token<'a>, depth: usize, earlier: &[Entry]) -> Result<Entry<'a>> {
-        let Node { range: head, shape, .. } = self.node(token, depth + 1, false)?;
-        let merges = matches!(&shape, Shape::Text(key, Style::Plain) if key == "<<");
-        let key = match shape {
-            Shape::Text(key, _) => key,
-            Shape::Typed(key @ (Value::Bool(_) | Value::Number(_)), _) => key.to_string().into(),
-            Shape::Alias(key) if key.is_string() || key.is_number() => key.shown("").into(),
+        let Node { range: head, content, .. } = self.node(token, depth + 1, false)?;
+        let is_merge_key = matches!(&content, Content::String(key, Style::Plain) if key == "<<");
+        let key = match content {
+            Content::String(key, _) => key,
+            Content::Typed(key @ (Value::Bool(_) | Value::Number(_)), _) => key.to_string().into(),
+            Content::Alias(key) if key.is_string() || key.is_number() => key.shown("").into(),
             _ => return Err(Error::syntax("a key must be text. Quote this one", self.text, head.start)),
         };
         self.skip(b':');
-        let lead = self.cursor;
-        let mut list_items = depth == 0 && key == "items" && self.list.handed_over == 0;
+        let value_start = self.cursor;
+        let mut list_items = depth == 0 && key == "items" && self.list.emitted == 0;
         if list_items {
             self.list = list_head(earlier);
             list_items = self.list.kind.is_empty() || self.list.kind.ends_with("List");
         }
         let token = self.events.next()?;
         let node = self.node(token, depth + 1, list_items)?;
-        if merges && !is_mergeable(&node) {
+        if is_merge_key && !is_mergeable(&node) {
             return Err(Error::syntax("`<<` takes a map, or a list of maps", self.text, head.start));
         }
-        Ok(Entry { head, lead, key, merges, node })
+        Ok(Entry { head, value_start, key, is_merge_key, node })
     }
 
     /// Moves past `sign` if it comes next.
-    fn skip(&mut self, sign: u8) {
+    fn skip(&mut self, punctuation: u8) {
         let next = skip_blanks(self.text, self.cursor);
-        if self.text.as_bytes().get(next) == Some(&sign) {
+        if self.text.as_bytes().get(next) == Some(&punctuation) {
             self.cursor = next + 1;
         }
     }
 
-    fn refuse_duplicates(&self, entries: &[Entry]) -> Result<()> {
-        let mut keys: Vec<_> = entries.iter().filter(|entry| !entry.merges).collect();
+    fn check_duplicate_keys(&self, entries: &[Entry]) -> Result<()> {
+        let mut keys: Vec<_> = entries.iter().filter(|entry| !entry.is_merge_key).collect();
         keys.sort_by_key(|entry| &*entry.key);
         match keys.array_windows().filter(|[a, b]| a.key == b.key).min_by_key(|[_, again]| again.head.start) {
             Some([first, again]) => {
@@ -341,7 +342,7 @@ impl<'a, 'v> Reader<'a, 'v> {
 
 fn list_head(fields: &[Entry]) -> List {
     let text = |key| fields.iter().find(|entry| entry.key == key).map(|entry| entry.node.value().shown(""));
-    List { api_version: text("apiVersion").unwrap_or_default(), kind: text("kind").unwrap_or_default(), handed_over: 0 }
+    List { api_version: text("apiVersion").unwrap_or_default(), kind: text("kind").unwrap_or_default(), emitted: 0 }
 }
 
 fn has_kind(node: &Node) -> bool {
@@ -349,19 +350,19 @@ fn has_kind(node: &Node) -> bool {
 }
 
 fn is_mergeable(node: &Node) -> bool {
-    let is_map = |node: &Node| node.is_map() || matches!(&node.shape, Shape::Alias(value) if value.is_object());
+    let is_map = |node: &Node| node.is_map() || matches!(&node.content, Content::Alias(value) if value.is_object());
     is_map(node) || node.style().is_none() && node.entries().iter().all(|item| is_map(&item.node)) && !is_alias(node)
 }
 
 fn is_alias(node: &Node) -> bool {
-    matches!(node.shape, Shape::Alias(_))
+    matches!(node.content, Content::Alias(_))
 }
 
 /// A value's size in values, long text counting as several, and its levels of nesting.
 fn measure(value: &Value) -> (usize, usize) {
-    let add = |(weight, height): (usize, usize), (key, child): (&str, &Value)| {
-        let (child_weight, child_height) = measure(child);
-        (weight + key.len() / 64 + child_weight, height.max(child_height + 1))
+    let add = |(size, height): (usize, usize), (key, child): (&str, &Value)| {
+        let (child_size, child_height) = measure(child);
+        (size + key.len() / 64 + child_size, height.max(child_height + 1))
     };
     match value {
         Value::Array(items) => items.iter().map(|item| ("", item)).fold((1, 1), add),

@@ -3,14 +3,14 @@
 use serde_json::{Value, json};
 
 use crate::append::append;
-use crate::node::{Node, Shape};
+use crate::node::{Content, Node};
 use crate::parser::{self, Tree};
-use crate::text_editor::{Cut, TextEditor, cut};
+use crate::text_editor::{Replacement, TextEditor, replace_ranges};
 use crate::writer::Writer;
 use crate::{Edit, FieldPath, Problem, Result, Segment, write};
 
 /// A new value that differs from the old in more places than this is written afresh.
-const MAX_SMALL_STEPS: usize = 200;
+const MAX_SPLIT_EDITS: usize = 200;
 
 /// The text with the edits made, in order, to one of its documents. An empty text has an empty document 0.
 pub fn apply(text: &str, document: usize, edits: &[Edit]) -> Result<String> {
@@ -37,29 +37,34 @@ fn apply_one(text: &str, document: usize, edit: &Edit) -> Result<String> {
         None => return Ok(append(text, &write(&expected))),
         Some(tree) => tree,
     };
-    if let Some(steps) = smaller_steps(edit, &tree.document.value, &expected) {
+    if let Some(steps) = split_into_changes(edit, &tree.document.value, &expected) {
         return apply(text, document, &steps);
     }
-    let entangled = || Problem::Entangled(edit.path().clone());
-    let proves = |changed: &String, value: &Value| match parser::find(changed, document) {
+    let not_editable = || Problem::NotEditableInPlace(edit.path().clone());
+    let reads_back_as = |changed: &String, value: &Value| match parser::find(changed, document) {
         Ok((Some(tree), new_count)) => new_count == count && tree.document.value == *value,
         _ => false,
     };
     let patch = Patch::new(text, &tree, edit.path());
-    if let Some(cuts) = patch.untangle(edit) {
-        let plainer = Some(cut(text, cuts)).filter(|plainer| proves(plainer, &tree.document.value));
-        return apply_one(&plainer.ok_or_else(entangled)?, document, edit);
+    if let Some(replacements) = patch.expand_references(edit) {
+        let expanded =
+            Some(replace_ranges(text, replacements)).filter(|expanded| reads_back_as(expanded, &tree.document.value));
+        return apply_one(&expanded.ok_or_else(not_editable)?, document, edit);
     }
     // A `|` block can swallow what follows it; quoted text cannot.
-    let attempts = [true, false].into_iter().filter_map(|literals| patch.cuts(edit, &expected, literals));
-    match attempts.map(|cuts| cut(text, cuts)).find(|changed| proves(changed, &expected)) {
+    let attempts =
+        [true, false].into_iter().filter_map(|block_scalars| patch.replacements(edit, &expected, block_scalars));
+    match attempts
+        .map(|replacements| replace_ranges(text, replacements))
+        .find(|changed| reads_back_as(changed, &expected))
+    {
         Some(changed) => Ok(changed),
-        None => apply(text, document, &written_afresh(edit, &tree.document.value).ok_or_else(entangled)?),
+        None => apply(text, document, &remove_and_insert(edit, &tree.document.value).ok_or_else(not_editable)?),
     }
 }
 
 /// Where two items' texts cannot trade places, as when one uses the other's anchor, one is written again.
-fn written_afresh(edit: &Edit, old: &Value) -> Option<[Edit; 2]> {
+fn remove_and_insert(edit: &Edit, old: &Value) -> Option<[Edit; 2]> {
     let (Edit::Raise { path }, Some(Segment::Index(index))) = (edit, edit.path().segments().last()) else {
         return None;
     };
@@ -68,10 +73,10 @@ fn written_afresh(edit: &Edit, old: &Value) -> Option<[Edit; 2]> {
 }
 
 /// Setting a map or list that exists changes only what differs, so that the comments in it survive.
-fn smaller_steps(edit: &Edit, old: &Value, new: &Value) -> Option<Vec<Edit>> {
+fn split_into_changes(edit: &Edit, old: &Value, new: &Value) -> Option<Vec<Edit>> {
     let Edit::Set { path, .. } = edit else { return None };
     let steps = Edit::between_at(path, path.get(old)?, path.get(new)?);
-    (steps.len() <= MAX_SMALL_STEPS && steps.iter().all(|step| step.path() != path)).then_some(steps)
+    (steps.len() <= MAX_SPLIT_EDITS && steps.iter().all(|step| step.path() != path)).then_some(steps)
 }
 
 pub(crate) struct Patch<'a> {
@@ -90,59 +95,63 @@ impl<'a> Patch<'a> {
         Self { text, tree, path, nodes }
     }
 
-    fn editor(&self, literals: bool) -> TextEditor<'a> {
+    fn editor(&self, block_scalars: bool) -> TextEditor<'a> {
         let root = &self.tree.root;
-        TextEditor { text: self.text, root, writer: Writer { literals, ..Writer::like(self.text, root) } }
+        TextEditor { text: self.text, root, writer: Writer { block_scalars, ..Writer::matching(self.text, root) } }
     }
 
     /// Writes out the aliases that would change along with the field, or lose their anchor.
-    pub fn detach_aliases(&self, discards_value: bool) -> Option<Vec<Cut>> {
+    pub fn expand_aliases(&self, discards_value: bool) -> Option<Vec<Replacement>> {
         let (target, written) = (self.nodes.last()?, self.nodes.len() > self.path.len());
         let mut anchors = if written && discards_value { target.anchors() } else { Vec::new() };
         anchors.extend(self.nodes.iter().take(self.path.len()).filter_map(|node| node.anchor));
         let affected = self.tree.aliases.iter().filter(|alias| anchors.contains(&alias.anchor));
-        let cuts: Vec<_> =
+        let replacements: Vec<_> =
             affected.map(|alias| (alias.range.clone(), Writer::default().inline(&alias.value))).collect();
-        Some(cuts).filter(|cuts| !cuts.is_empty())
+        Some(replacements).filter(|replacements| !replacements.is_empty())
     }
 
     /// A change of spelling that must come first, because anchors or merges tie the field to others.
-    fn untangle(&self, edit: &Edit) -> Option<Vec<Cut>> {
-        self.detach_aliases(matches!(edit, Edit::Set { .. } | Edit::Remove { .. })).or_else(|| {
+    fn expand_references(&self, edit: &Edit) -> Option<Vec<Replacement>> {
+        self.expand_aliases(matches!(edit, Edit::Set { .. } | Edit::Remove { .. })).or_else(|| {
             self.nodes.iter().zip(&self.path).enumerate().find_map(|(depth, (map, segment))| {
                 let Segment::Key(key) = segment else { return None };
                 let own = map.position(segment);
                 let unsets = depth + 1 == self.path.len() && !matches!(edit, Edit::Set { .. } | Edit::Insert { .. });
                 let (position, _) = map.entries().iter().enumerate().rfind(|(position, entry)| {
                     let overrides = own.is_some_and(|own| own < *position);
-                    entry.merges && (unsets || overrides) && entry.merged().contains_key(key)
+                    entry.is_merge_key && (unsets || overrides) && entry.merged().contains_key(key)
                 })?;
-                Some(self.unmerge(map, position))
+                Some(self.expand_merge(map, position))
             })
         })
     }
 
-    fn unmerge(&self, map: &Node, position: usize) -> Vec<Cut> {
+    fn expand_merge(&self, map: &Node, position: usize) -> Vec<Replacement> {
         let (editor, entries, value) = (self.editor(false), map.entries(), map.value());
         let mut fields = entries[position].merged();
-        let mut cuts = Vec::new();
-        for entry in entries.iter().filter(|entry| !entry.merges) {
+        let mut replacements = Vec::new();
+        for entry in entries.iter().filter(|entry| !entry.is_merge_key) {
             let effective = &value[&*entry.key];
             if fields.shift_remove(&*entry.key).is_some() && entry.node.value() != *effective {
-                cuts.extend(editor.replace(map, entry, effective));
+                replacements.extend(editor.replace(map, entry, effective));
             }
         }
         fields.iter_mut().for_each(|(key, field)| *field = value[key].clone());
         let merge = &entries[position];
-        cuts.extend(if fields.is_empty() { editor.remove(map, position) } else { editor.unmerge(map, merge, &fields) });
-        cuts.sort_by_key(|(range, _)| range.start);
-        cuts
+        replacements.extend(if fields.is_empty() {
+            editor.remove(map, position)
+        } else {
+            editor.expand_merge(map, merge, &fields)
+        });
+        replacements.sort_by_key(|(range, _)| range.start);
+        replacements
     }
 
-    fn cuts(&self, edit: &Edit, expected: &Value, literals: bool) -> Option<Vec<Cut>> {
-        let editor = self.editor(literals);
-        let own_from = self.tree.prefix().segments().len();
-        let value_at = |depth| self.path.get(own_from..depth)?.iter().cloned().collect::<FieldPath>().get(expected);
+    fn replacements(&self, edit: &Edit, expected: &Value, block_scalars: bool) -> Option<Vec<Replacement>> {
+        let editor = self.editor(block_scalars);
+        let prefix_len = self.tree.prefix().segments().len();
+        let value_at = |depth| self.path.get(prefix_len..depth)?.iter().cloned().collect::<FieldPath>().get(expected);
         let rewrite = |depth| self.replace(&editor, depth, value_at(depth)?);
         let written = self.nodes.len() - 1;
         // The collection that gains, loses or renames an entry.
@@ -165,16 +174,16 @@ impl<'a> Patch<'a> {
         })
     }
 
-    fn replace(&self, editor: &TextEditor, depth: usize, value: &Value) -> Option<Vec<Cut>> {
+    fn replace(&self, editor: &TextEditor, depth: usize, value: &Value) -> Option<Vec<Replacement>> {
         let Some(above) = depth.checked_sub(1) else { return Some(editor.replace_root(value)) };
         Some(editor.replace(self.nodes[above], self.nodes[above].entry(&self.path[above])?, value))
     }
 
     /// Takes the document out of its `List`.
-    pub fn remove_item(&self, item: usize) -> Option<Vec<Cut>> {
+    pub fn remove_item(&self, item: usize) -> Option<Vec<Replacement>> {
         let (editor, items) = (self.editor(false), self.nodes.get(1)?);
-        match &items.shape {
-            Shape::Collection { entries, .. } if entries.len() > 1 => Some(editor.remove(items, item)),
+        match &items.content {
+            Content::Collection { entries, .. } if entries.len() > 1 => Some(editor.remove(items, item)),
             _ => self.replace(&editor, 1, &json!([])),
         }
     }

@@ -14,7 +14,7 @@ pub(crate) fn resolve(word: &str) -> Option<Value> {
 }
 
 /// Infinity and not-a-number, which YAML has and JSON lacks.
-pub(crate) fn is_unsendable(word: &str) -> bool {
+pub(crate) fn is_non_finite(word: &str) -> bool {
     let unsigned = word.strip_prefix(['+', '-']).unwrap_or(word);
     matches!(unsigned, ".inf" | ".Inf" | ".INF") || matches!(word, ".nan" | ".NaN" | ".NAN")
 }
@@ -74,7 +74,7 @@ pub(crate) fn is_ambiguous(text: &str) -> bool {
     let date = unsigned.find('-') == Some(4) && made_of("-:.+TtZ ");
     let huge = unsigned.starts_with("0x") || made_of("eE+-_");
     resolve(text).is_some()
-        || is_unsendable(text)
+        || is_non_finite(text)
         || WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))
         || starts_with_digit && (base_60 || date || huge)
 }

@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use crate::append::{append, without_marker};
 use crate::events::is_json;
-use crate::lines::{before, line_break, line_end, line_start, next_line};
+use crate::lines::{line_before, line_break, line_end, line_start, next_line};
 use crate::parser::{self, Tree};
 use crate::patch::Patch;
-use crate::text_editor::cut;
+use crate::text_editor::replace_ranges;
 use crate::{Document, FieldPath, Problem, Result, read_one, update, write};
 
 /// One document as a text of its own, with its comments.
@@ -26,7 +26,7 @@ impl Document {
         }
         let flow = own.starts_with('{');
         let own = if flow { own } else { &source[self.range.start..line_end(source, self.range.end)] };
-        let column = if own.contains('\n') { before(source, self.range.start).len() } else { 0 };
+        let column = if own.contains('\n') { line_before(source, self.range.start).len() } else { 0 };
         let outdent = |line: &'_ str| {
             let spaces = line.len() - line.trim_start_matches([' ', '\t']).len();
             line[spaces.min(column)..].to_owned()
@@ -44,8 +44,10 @@ pub fn replace(text: &str, document: usize, new: &str) -> Result<String> {
     if tree.document.text(text) == new {
         return Ok(text.to_owned());
     }
-    if let Some(cuts) = Patch::new(text, &tree, &FieldPath::root()).detach_aliases(true).filter(|_| is_item(&tree)) {
-        return replace(&cut(text, cuts), document, new);
+    if let Some(replacements) =
+        Patch::new(text, &tree, &FieldPath::root()).expand_aliases(true).filter(|_| is_item(&tree))
+    {
+        return replace(&replace_ranges(text, replacements), document, new);
     }
     let new = new.replace("\r\n", "\n");
     let mut range = tree.document.range.clone();
@@ -53,17 +55,17 @@ pub fn replace(text: &str, document: usize, new: &str) -> Result<String> {
         if !text[range.clone()].starts_with('{') {
             range.end = line_end(text, range.end);
         }
-        let indent = before(text, range.start).replace(|c| c != '\t', " ");
+        let indent = line_before(text, range.start).replace(|c| c != '\t', " ");
         let line = |line: &str| if line.is_empty() { "\n".to_owned() } else { format!("\n{indent}{line}") };
         without_marker(&new).lines().map(line).collect::<String>().trim_ascii_start().to_owned()
     } else {
         let body = if range.start == 0 { &new } else { without_marker(&new) };
         if range.end < text.len() && !body.ends_with('\n') { format!("{body}\n") } else { body.to_owned() }
     };
-    let changed = cut(text, [(range, body)]);
-    let holds =
+    let changed = replace_ranges(text, [(range, body)]);
+    let reads_back =
         matches!(parser::find(&changed, document), Ok((Some(tree), n)) if n == count && tree.document.value == value);
-    if holds && (!is_json(text) || is_json(&changed)) { Ok(changed) } else { update(text, document, &value) }
+    if reads_back && (!is_json(text) || is_json(&changed)) { Ok(changed) } else { update(text, document, &value) }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,13 +78,13 @@ pub struct Removal {
 
 pub fn remove(text: &str, document: usize) -> Result<Removal> {
     let (tree, _) = find(text, document)?;
-    let entangled = || Problem::Entangled(tree.prefix());
-    let cuts = if let Some(item) = tree.document.item {
+    let not_editable = || Problem::NotEditableInPlace(tree.prefix());
+    let replacements = if let Some(item) = tree.document.item {
         let patch = Patch::new(text, &tree, &FieldPath::root());
-        if let Some(cuts) = patch.detach_aliases(true) {
-            return remove(&cut(text, cuts), document);
+        if let Some(replacements) = patch.expand_aliases(true) {
+            return remove(&replace_ranges(text, replacements), document);
         }
-        patch.remove_item(item).ok_or_else(entangled)?
+        patch.remove_item(item).ok_or_else(not_editable)?
     } else {
         let mut range = tree.document.range.clone();
         let marker = line_start(text, text[..range.start].trim_ascii_end().len());
@@ -93,29 +95,29 @@ pub fn remove(text: &str, document: usize) -> Result<Removal> {
         }
         vec![(range, String::new())]
     };
-    let start = cuts.first().map_or(0, |(range, _)| range.start);
-    let rest = cut(text, cuts);
+    let start = replacements.first().map_or(0, |(range, _)| range.start);
+    let rest = replace_ranges(text, replacements);
     let own = &tree.document.range;
-    let taken = match before(text, own.start).trim() {
+    let removed = match line_before(text, own.start).trim() {
         "-" if is_item(&tree) => format!("{}\n", &text[line_start(text, own.start)..line_end(text, own.end)]),
         _ => text.get(start..start + text.len().saturating_sub(rest.len())).unwrap_or_default().to_owned(),
     };
-    let mut others = fingerprints(text)?;
+    let mut others = document_hashes(text)?;
     others.remove(document);
-    if fingerprints(&rest).is_ok_and(|left| left == others) {
-        Ok(Removal { rest, cut: taken })
+    if document_hashes(&rest).is_ok_and(|left| left == others) {
+        Ok(Removal { rest, cut: removed })
     } else {
-        Err(entangled().into())
+        Err(not_editable().into())
     }
 }
 
 /// The text with a removed document back in it as number `position`, or failing that at the end.
 /// `taken` is its [`Removal::cut`], which goes back as it was if it still fits; `own` is its text on its own.
-pub fn reinsert(text: &str, position: usize, taken: &str, own: &str) -> Result<String> {
-    let (mut ranges, mut expected) = (Vec::new(), fingerprints(text)?);
+pub fn reinsert(text: &str, position: usize, removed: &str, own: &str) -> Result<String> {
+    let (mut ranges, mut expected) = (Vec::new(), document_hashes(text)?);
     parser::scan(text, &mut |document, _| ranges.push(document.range))?;
     let position = position.min(ranges.len());
-    let added = fingerprints(own)?;
+    let added = document_hashes(own)?;
     expected.splice(position..position, added.iter().copied());
 
     let (previous, next) = (position.checked_sub(1).map(|it| ranges[it].end), ranges.get(position).map(|it| it.start));
@@ -124,41 +126,41 @@ pub fn reinsert(text: &str, position: usize, taken: &str, own: &str) -> Result<S
     let before_next = next.into_iter().flat_map(|start| [line_start(text, start), start, marker_above(start)]);
     let offsets: Vec<_> = after_previous.chain(before_next).chain([text.len()]).collect();
 
-    let (taken, own) = (taken.replace("\r\n", "\n"), own.replace("\r\n", "\n"));
+    let (removed, own) = (removed.replace("\r\n", "\n"), own.replace("\r\n", "\n"));
     let alone = format!("{}\n", without_marker(&own).trim_end_matches('\n'));
-    let at_offsets = |spelling: String| offsets.iter().map(move |&offset| (offset..offset, spelling.clone()));
+    let at_offsets = |insertion: String| offsets.iter().map(move |&offset| (offset..offset, insertion.clone()));
     // The last line of a text may have had no line break.
-    let at_the_end = (text.len()..text.len(), format!("\n{}", taken.trim_end_matches('\n')));
-    let is_block_item = taken.trim_start().starts_with("- ");
+    let at_the_end = (text.len()..text.len(), format!("\n{}", removed.trim_end_matches('\n')));
+    let is_block_item = removed.trim_start().starts_with("- ");
     let value = read_one(&own)?;
     // A List that lost its last item reads `items: []`.
     let in_emptied_list = text.match_indices(" []").map(|(at, found)| {
-        let items = if is_block_item { format!("\n{}", taken.trim_end()) } else { format!(" [{value}]") };
+        let items = if is_block_item { format!("\n{}", removed.trim_end()) } else { format!(" [{value}]") };
         (at..at + found.len(), items)
     });
     let beside_items = [format!("{value},"), format!(",{value}")].into_iter().flat_map(at_offsets);
     let as_document = [format!("---\n{alone}"), format!("{alone}---\n")].into_iter().flat_map(at_offsets);
     let in_emptied_list =
         in_emptied_list.filter(|(range, _)| text[..range.start].trim_end_matches([':', '"']).ends_with("items"));
-    let mut ways =
-        at_offsets(taken.clone()).chain([at_the_end]).chain(in_emptied_list).chain(beside_items).chain(as_document);
-    let fitting = ways.find_map(|way| {
-        let changed = cut(text, [way]);
-        (is_json(&changed) == is_json(text) && fingerprints(&changed).is_ok_and(|all| all == expected))
+    let mut attempts =
+        at_offsets(removed.clone()).chain([at_the_end]).chain(in_emptied_list).chain(beside_items).chain(as_document);
+    let fitting = attempts.find_map(|attempt| {
+        let changed = replace_ranges(text, [attempt]);
+        (is_json(&changed) == is_json(text) && document_hashes(&changed).is_ok_and(|all| all == expected))
             .then_some(changed)
     });
     if let Some(changed) = fitting {
         return Ok(changed);
     }
     let appended = if is_json(text) { format!("{}\n{:#}\n", text.trim_end(), value) } else { append(text, &own) };
-    match fingerprints(&appended)? == [fingerprints(text)?, added].concat() {
+    match document_hashes(&appended)? == [document_hashes(text)?, added].concat() {
         true => Ok(appended),
-        false => Err(Problem::Entangled(FieldPath::root()).into()),
+        false => Err(Problem::NotEditableInPlace(FieldPath::root()).into()),
     }
 }
 
 /// One for each document. A dump's values would not fit in memory together.
-fn fingerprints(text: &str) -> Result<Vec<u64>> {
+fn document_hashes(text: &str) -> Result<Vec<u64>> {
     let (hasher, mut all) = (BuildHasherDefault::<DefaultHasher>::new(), Vec::new());
     parser::scan(text, &mut |document, _| all.push(hasher.hash_one(&document.value)))?;
     Ok(all)

@@ -5,19 +5,20 @@ use std::ops::Range;
 use serde_json::Value;
 
 use crate::lines::{
-    after, before, indentation, line_break, line_end, line_start, next_line, skip_blanks, skip_properties, starts_line,
+    indentation, line_after, line_before, line_break, line_end, line_start, next_line, skip_blanks, skip_properties,
+    starts_line,
 };
 use crate::node::{Entry, Node, Style};
-use crate::writer::{self, Writer, is_filled, new_line, requoted};
+use crate::writer::{self, Writer, has_entries, new_line, quote_like_old};
 
 /// Bytes to replace, and the new text with `\n` for line breaks.
-pub(crate) type Cut = (Range<usize>, String);
+pub(crate) type Replacement = (Range<usize>, String);
 
 /// `cuts` are in the order of the text.
-pub(crate) fn cut(text: &str, cuts: impl IntoIterator<Item = Cut>) -> String {
+pub(crate) fn replace_ranges(text: &str, replacements: impl IntoIterator<Item = Replacement>) -> String {
     let (mut changed, mut kept_from) = (String::with_capacity(text.len()), 0);
     let line_break = line_break(text);
-    for (range, new) in cuts {
+    for (range, new) in replacements {
         changed.push_str(&text[kept_from..range.start.max(kept_from)]);
         changed.push_str(&new.replace('\n', line_break));
         kept_from = range.end.max(kept_from);
@@ -32,57 +33,62 @@ pub(crate) struct TextEditor<'a> {
 }
 
 impl TextEditor<'_> {
-    pub fn replace_root(&self, value: &Value) -> Vec<Cut> {
+    pub fn replace_root(&self, value: &Value) -> Vec<Replacement> {
         let range = self.root.range.clone();
-        let new =
-            if self.writer.json { self.writer.spread(value, "", self.unit()) } else { self.writer.document(value) };
+        let new = if self.writer.json {
+            self.writer.pretty(value, "", self.indent_unit())
+        } else {
+            self.writer.document(value)
+        };
         vec![(range, new)]
     }
 
-    pub fn replace(&self, parent: &Node, entry: &Entry, value: &Value) -> Vec<Cut> {
+    pub fn replace(&self, parent: &Node, entry: &Entry, value: &Value) -> Vec<Replacement> {
         let (text, old) = (self.text, &entry.node);
-        let start = skip_blanks(text, entry.lead).min(old.range.start);
+        let start = skip_blanks(text, entry.value_start).min(old.range.start);
         let in_place = |new: String| {
             let gap = match () {
-                _ if !old.range.is_empty() || start > entry.lead => "",
-                _ if entry.lead == entry.head.end && parent.is_map() => ": ",
+                _ if !old.range.is_empty() || start > entry.value_start => "",
+                _ if entry.value_start == entry.head.end && parent.is_map() => ": ",
                 _ => " ",
             };
             vec![(start..old.range.end, format!("{gap}{new}"))]
         };
         // Quotes that the old text could not do without, as `""` or a half-typed `"512"`, are nobody's style.
-        let forced = old.style() == Some(Style::Double)
+        let quotes_were_needed = old.style() == Some(Style::DoubleQuoted)
             && !parent.is_flow()
-            && old.value().as_str().is_some_and(|word| writer::text(word, false) != word);
-        if let Some(quoted) = value.as_str().filter(|_| !forced).and_then(|word| requoted(word, old.style())) {
+            && old.value().as_str().is_some_and(|word| writer::string_scalar(word, false) != word);
+        if let Some(quoted) =
+            value.as_str().filter(|_| !quotes_were_needed).and_then(|word| quote_like_old(word, old.style()))
+        {
             return in_place(quoted);
         }
-        if parent.is_flow() || old.is_flow() && !old.entries().is_empty() && is_filled(value) {
+        if parent.is_flow() || old.is_flow() && !old.entries().is_empty() && has_entries(value) {
             return in_place(self.flow_value(entry, value));
         }
-        let tail = self.writer.tail(value, self.column(entry), !parent.is_map());
+        let tail = self.writer.entry_value(value, self.column(entry), !parent.is_map());
         let on_own_lines = old.is_block() || old.style() == Some(Style::Block);
         if !on_own_lines && !tail.contains('\n') {
             return in_place(tail.trim_ascii_start().to_owned());
         }
         let comment = self.comment(entry);
         let (first, rest) = tail.split_at(tail.find('\n').unwrap_or(tail.len()));
-        vec![(entry.lead..line_end(text, old.range.end), format!("{first}{comment}{rest}"))]
+        vec![(entry.value_start..line_end(text, old.range.end), format!("{first}{comment}{rest}"))]
     }
 
     /// The comment beside an entry's key or its one-line value, with the space before it.
     fn comment(&self, entry: &Entry) -> &str {
         let (text, node) = (self.text, &entry.node);
         let rest = match node.style() {
-            Some(Style::Block) => after(text, node.range.start),
-            _ if node.is_block() => &text[entry.lead..line_end(text, entry.lead).min(node.range.start)],
-            _ => after(text, node.range.end),
+            Some(Style::Block) => line_after(text, node.range.start),
+            _ if node.is_block() => &text[entry.value_start..line_end(text, entry.value_start).min(node.range.start)],
+            _ => line_after(text, node.range.end),
         };
         rest.find('#').map_or("", |at| &rest[rest[..at].trim_ascii_end().len()..])
     }
 
     /// Adds an entry at `position`. The collection has some already.
-    pub fn insert(&self, parent: &Node, position: usize, key: Option<&str>, value: &Value) -> Vec<Cut> {
+    pub fn insert(&self, parent: &Node, position: usize, key: Option<&str>, value: &Value) -> Vec<Replacement> {
         let entries = parent.entries();
         let neighbour = &entries[position.saturating_sub(1)];
         if parent.is_flow() {
@@ -102,7 +108,7 @@ impl TextEditor<'_> {
         let (text, column) = (self.text, self.column(entry));
         let mut end = line_end(text, entry.node.range.end);
         while let next = next_line(text, end)
-            && after(text, next).trim_ascii_start().starts_with('#')
+            && line_after(text, next).trim_ascii_start().starts_with('#')
             && indentation(text, next).len() > column
         {
             end = line_end(text, next);
@@ -111,7 +117,7 @@ impl TextEditor<'_> {
     }
 
     /// Swaps an item with the one before it. Each takes its comments along, also those on the lines just above it.
-    pub fn raise(&self, list: &Node, position: usize) -> Vec<Cut> {
+    pub fn raise(&self, list: &Node, position: usize) -> Vec<Replacement> {
         let (text, pair) = (self.text, [&list.entries()[position - 1], &list.entries()[position]]);
         let on_own_lines = pair.iter().all(|item| starts_line(text, item.head.start));
         let [first, second] = pair.map(|item| match () {
@@ -126,7 +132,7 @@ impl TextEditor<'_> {
     fn start_with_comments(&self, item: &Entry) -> usize {
         let (text, mut start) = (self.text, line_start(self.text, item.head.start));
         while let Some(above) = text[..start].strip_suffix(line_break(text)).map(|rest| line_start(text, rest.len()))
-            && after(text, above).trim_ascii_start().starts_with('#')
+            && line_after(text, above).trim_ascii_start().starts_with('#')
             && indentation(text, above).len() == self.column(item)
         {
             start = above;
@@ -134,12 +140,12 @@ impl TextEditor<'_> {
         start
     }
 
-    fn insert_in_brackets(&self, neighbour: &Entry, first: bool, key: Option<&str>, value: &Value) -> Vec<Cut> {
+    fn insert_in_brackets(&self, neighbour: &Entry, first: bool, key: Option<&str>, value: &Value) -> Vec<Replacement> {
         let (text, start, end) = (self.text, neighbour.head.start, neighbour.node.range.end);
         let new = self.writer.flow_head(key) + &self.flow_value(neighbour, value);
         let own_line = starts_line(text, start);
         let gap = if own_line { format!("\n{}", indentation(text, start)) } else { " ".to_owned() };
-        let rest = after(text, end).trim_ascii_start();
+        let rest = line_after(text, end).trim_ascii_start();
         let past_comma = rest.strip_prefix(',').map(str::trim_ascii_start);
         let line_end = line_end(text, end);
         match past_comma {
@@ -151,7 +157,7 @@ impl TextEditor<'_> {
     }
 
     /// Removes an entry of a collection that has others.
-    pub fn remove(&self, parent: &Node, position: usize) -> Vec<Cut> {
+    pub fn remove(&self, parent: &Node, position: usize) -> Vec<Replacement> {
         let (text, entries) = (self.text, parent.entries());
         let (start, end) = (entries[position].head.start, entries[position].node.range.end);
         let next = entries.get(position + 1).map(|next| next.head.start);
@@ -160,43 +166,48 @@ impl TextEditor<'_> {
             next if next == line_end(text, end) => line_start(text, start).saturating_sub(line_break(text).len())..next,
             next => line_start(text, start)..next,
         };
-        let gone = |range| (range, String::new());
+        let delete = |range| (range, String::new());
         if parent.is_flow() {
-            let rest = after(text, end).trim_ascii_start();
+            let rest = line_after(text, end).trim_ascii_start();
             let has_comma = rest.starts_with(',');
             let rest = rest.trim_start_matches([',', ' ', '\t']);
             let alone = starts_line(text, start) && (rest.is_empty() || rest.starts_with('#'));
             return match next {
-                _ if alone && has_comma => vec![gone(whole_lines())],
-                Some(next) => vec![gone(start..next)],
+                _ if alone && has_comma => vec![delete(whole_lines())],
+                Some(next) => vec![delete(start..next)],
                 None => {
                     let previous_end = entries[position - 1].node.range.end;
                     let comma = skip_blanks(text, previous_end);
                     if alone {
-                        vec![gone(comma..comma + 1), gone(whole_lines())]
+                        vec![delete(comma..comma + 1), delete(whole_lines())]
                     } else {
-                        vec![gone(previous_end..end)]
+                        vec![delete(previous_end..end)]
                     }
                 }
             };
         }
         match next {
-            _ if starts_line(text, start) => vec![gone(whole_lines())],
+            _ if starts_line(text, start) => vec![delete(whole_lines())],
             // It shares its line with a dash, which the next entry takes over unless a comment comes between.
-            Some(next) if line_start(text, next) == next_line(text, end) => vec![gone(start..next)],
-            _ => vec![gone(text[..start].trim_ascii_end().len()..line_end(text, end))],
+            Some(next) if line_start(text, next) == next_line(text, end) => vec![delete(start..next)],
+            _ => vec![delete(text[..start].trim_ascii_end().len()..line_end(text, end))],
         }
     }
 
-    pub fn rename(&self, parent: &Node, entry: &Entry, key: &str) -> Vec<Cut> {
-        let new = if parent.is_flow() { self.writer.flow_text(key) } else { writer::text(key, false) };
+    pub fn rename(&self, parent: &Node, entry: &Entry, key: &str) -> Vec<Replacement> {
+        let new = if parent.is_flow() { self.writer.flow_string(key) } else { writer::string_scalar(key, false) };
         vec![(entry.head.clone(), new)]
     }
 
     /// Writes out the fields that a `<<` entry stands for. There is at least one.
-    pub fn unmerge(&self, parent: &Node, entry: &Entry, fields: &serde_json::Map<String, Value>) -> Vec<Cut> {
+    pub fn expand_merge(
+        &self,
+        parent: &Node,
+        entry: &Entry,
+        fields: &serde_json::Map<String, Value>,
+    ) -> Vec<Replacement> {
         let column = self.column(entry);
-        let writer = Writer { literals: false, ..self.writer };
+        let writer = Writer { block_scalars: false, ..self.writer };
         let write = |(key, value): (&String, &Value)| match parent.is_flow() {
             true => writer.flow_head(Some(key)) + &writer.inline(value),
             false => writer.entry(Some(key), value, column),
@@ -208,18 +219,18 @@ impl TextEditor<'_> {
     /// Indented JSON stays indented; anything else in brackets takes one line.
     fn flow_value(&self, entry: &Entry, value: &Value) -> String {
         if self.writer.json && starts_line(self.text, entry.head.start) {
-            self.writer.spread(value, indentation(self.text, entry.head.start), self.unit())
+            self.writer.pretty(value, indentation(self.text, entry.head.start), self.indent_unit())
         } else {
             self.writer.inline(value)
         }
     }
 
-    fn unit(&self) -> &str {
+    fn indent_unit(&self) -> &str {
         let first = skip_properties(self.text, self.root.range.start + 1);
         Some(indentation(self.text, first)).filter(|unit| !unit.is_empty()).unwrap_or("  ")
     }
 
     fn column(&self, entry: &Entry) -> usize {
-        before(self.text, entry.head.start).len()
+        line_before(self.text, entry.head.start).len()
     }
 }

@@ -14,31 +14,36 @@ pub fn write(value: &Value) -> String {
 #[derive(Clone, Copy)]
 pub(crate) struct Writer {
     /// How far a map is indented under its key.
-    pub step: usize,
+    pub map_indent: usize,
     /// How far a list's dashes are.
-    pub list_step: usize,
+    pub list_indent: usize,
     /// Text of several lines may be written with `|`.
-    pub literals: bool,
+    pub block_scalars: bool,
     /// Within brackets, JSON is written.
     pub json: bool,
 }
 
 impl Default for Writer {
     fn default() -> Self {
-        Self { step: 2, list_step: 2, literals: true, json: false }
+        Self { map_indent: 2, list_indent: 2, block_scalars: true, json: false }
     }
 }
 
 impl Writer {
     /// Indents as this tree does.
-    pub fn like(text: &str, root: &Node) -> Self {
-        let step = first_step(text, root, true).unwrap_or(2);
+    pub fn matching(text: &str, root: &Node) -> Self {
+        let map_indent = first_indent(text, root, true).unwrap_or(2);
         let json = root.is_flow() && root.entries().iter().all(|entry| text[entry.head.start..].starts_with('"'));
-        Self { step, list_step: first_step(text, root, false).unwrap_or(step), literals: true, json }
+        Self {
+            map_indent,
+            list_indent: first_indent(text, root, false).unwrap_or(map_indent),
+            block_scalars: true,
+            json,
+        }
     }
 
     pub fn document(self, value: &Value) -> String {
-        if is_filled(value) { self.block(value, 0) } else { self.inline(value) }
+        if has_entries(value) { self.block(value, 0) } else { self.inline(value) }
     }
 
     /// A filled map or list whose entries start at `column`. The first line is not indented.
@@ -49,25 +54,25 @@ impl Writer {
 
     /// `key: value`, or `- value` with no key.
     pub fn entry(self, key: Option<&str>, value: &Value, column: usize) -> String {
-        let head = key.map_or_else(|| "-".to_owned(), |key| text(key, false) + ":");
-        head + &self.tail(value, column, key.is_none())
+        let head = key.map_or_else(|| "-".to_owned(), |key| string_scalar(key, false) + ":");
+        head + &self.entry_value(value, column, key.is_none())
     }
 
     /// What follows the `:` or the dash of an entry at `column`.
-    pub fn tail(self, value: &Value, column: usize, in_list: bool) -> String {
+    pub fn entry_value(self, value: &Value, column: usize, in_list: bool) -> String {
         match value {
-            _ if is_filled(value) && in_list => format!(" {}", self.block(value, column + 2)),
-            _ if is_filled(value) => {
-                let column = column + if value.is_array() { self.list_step } else { self.step };
+            _ if has_entries(value) && in_list => format!(" {}", self.block(value, column + 2)),
+            _ if has_entries(value) => {
+                let column = column + if value.is_array() { self.list_indent } else { self.map_indent };
                 new_line(column) + &self.block(value, column)
             }
-            Value::String(text) if self.literals && suits_literal(text) => {
-                let indent = new_line(column + self.step);
+            Value::String(text) if self.block_scalars && suits_block_scalar(text) => {
+                let indent = new_line(column + self.map_indent);
                 let body =
                     text.lines().map(|line| if line.is_empty() { "\n".into() } else { format!("{indent}{line}") });
                 format!(" |{}{}", if text.ends_with('\n') { "" } else { "-" }, body.collect::<String>())
             }
-            Value::String(word) => format!(" {}", text(word, false)),
+            Value::String(word) => format!(" {}", string_scalar(word, false)),
             _ => format!(" {}", self.inline(value)),
         }
     }
@@ -76,7 +81,7 @@ impl Writer {
     pub fn inline(self, value: &Value) -> String {
         let entries = || children(value).map(|(key, child)| self.flow_head(key) + &self.inline(child));
         match value {
-            Value::String(word) => self.flow_text(word),
+            Value::String(word) => self.flow_string(word),
             Value::Array(_) => format!("[{}]", entries().collect::<Vec<_>>().join(", ")),
             Value::Object(_) => format!("{{{}}}", entries().collect::<Vec<_>>().join(", ")),
             other => other.to_string(),
@@ -84,42 +89,42 @@ impl Writer {
     }
 
     /// In brackets, an entry to a line. `indent` is that of the line it starts on.
-    pub fn spread(self, value: &Value, indent: &str, unit: &str) -> String {
-        if !is_filled(value) {
+    pub fn pretty(self, value: &Value, indent: &str, unit: &str) -> String {
+        if !has_entries(value) {
             return self.inline(value);
         }
         let inner = format!("{indent}{unit}");
-        let entry = |(key, child)| format!("\n{inner}{}{}", self.flow_head(key), self.spread(child, &inner, unit));
+        let entry = |(key, child)| format!("\n{inner}{}{}", self.flow_head(key), self.pretty(child, &inner, unit));
         let (open, close) = if value.is_array() { ('[', ']') } else { ('{', '}') };
         format!("{open}{}\n{indent}{close}", children(value).map(entry).collect::<Vec<_>>().join(","))
     }
 
     pub fn flow_head(self, key: Option<&str>) -> String {
-        key.map_or_else(String::new, |key| self.flow_text(key) + ": ")
+        key.map_or_else(String::new, |key| self.flow_string(key) + ": ")
     }
 
-    pub fn flow_text(self, word: &str) -> String {
-        if self.json { double_quoted(word) } else { text(word, true) }
+    pub fn flow_string(self, word: &str) -> String {
+        if self.json { double_quoted(word) } else { string_scalar(word, true) }
     }
 }
 
 /// The text in the quotes that its predecessor had, if it had some and they can hold it.
-pub(crate) fn requoted(word: &str, style: Option<Style>) -> Option<String> {
+pub(crate) fn quote_like_old(word: &str, style: Option<Style>) -> Option<String> {
     match style? {
-        Style::Single if word.chars().all(is_printable) => Some(format!("'{}'", word.replace('\'', "''"))),
-        Style::Single | Style::Double if !suits_literal(word) => Some(double_quoted(word)),
+        Style::SingleQuoted if word.chars().all(is_printable) => Some(format!("'{}'", word.replace('\'', "''"))),
+        Style::SingleQuoted | Style::DoubleQuoted if !suits_block_scalar(word) => Some(double_quoted(word)),
         _ => None,
     }
 }
 
-pub(crate) fn text(word: &str, in_flow: bool) -> String {
+pub(crate) fn string_scalar(word: &str, in_flow: bool) -> String {
     let indicator = match word.as_bytes() {
         [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..] | [b'-'] | [b'-', b' ', ..] | [] => true,
         [first, ..] => b" ?:,[]{}#&*!|>'\"%@`".contains(first),
     };
-    let breaks_off = word.ends_with([' ', ':']) || word.contains(": ") || word.contains(" #");
+    let ends_early = word.ends_with([' ', ':']) || word.contains(": ") || word.contains(" #");
     let bracket = in_flow && (word.contains([',', '[', ']', '{', '}', '?', ':']) || word.ends_with(" -"));
-    let plain = !(indicator || breaks_off || bracket || scalar::is_ambiguous(word)) && word.chars().all(is_printable);
+    let plain = !(indicator || ends_early || bracket || scalar::is_ambiguous(word)) && word.chars().all(is_printable);
     if plain { word.to_owned() } else { double_quoted(word) }
 }
 
@@ -133,7 +138,7 @@ fn is_printable(character: char) -> bool {
     !character.is_control() && !matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
-fn suits_literal(text: &str) -> bool {
+fn suits_block_scalar(text: &str) -> bool {
     text.contains('\n')
         && !text.starts_with([' ', '\t', '\n'])
         && !text.ends_with("\n\n")
@@ -141,7 +146,7 @@ fn suits_literal(text: &str) -> bool {
         && text.chars().all(|character| is_printable(character) || matches!(character, '\n' | '\t'))
 }
 
-pub(crate) fn is_filled(value: &Value) -> bool {
+pub(crate) fn has_entries(value: &Value) -> bool {
     children(value).next().is_some()
 }
 
@@ -155,13 +160,13 @@ pub(crate) fn new_line(column: usize) -> String {
 }
 
 /// How far the first block map, or list, is indented under its key.
-fn first_step(text: &str, node: &Node, of_map: bool) -> Option<usize> {
-    let column = |offset| lines::before(text, offset).len();
+fn first_indent(text: &str, node: &Node, of_map: bool) -> Option<usize> {
+    let column = |offset| lines::line_before(text, offset).len();
     node.entries().iter().filter(|entry| entry.node.is_block()).find_map(|entry| {
         if node.is_map() && entry.node.is_map() == of_map {
-            column(entry.node.range.start).checked_sub(column(entry.head.start)).filter(|step| *step > 0 || !of_map)
+            column(entry.node.range.start).checked_sub(column(entry.head.start)).filter(|indent| *indent > 0 || !of_map)
         } else {
-            first_step(text, &entry.node, of_map)
+            first_indent(text, &entry.node, of_map)
         }
     })
 }

@@ -75,7 +75,7 @@ pub fn preview(snapshot: &Snapshot, object: &Object) -> StoragePreview {
     };
     let driver = members.first().and_then(|member| member.spec.driver);
     if driver.is_some_and(|driver| !driver.is_deployed()) {
-        notes.push(PlacementNote::remark(
+        notes.push(PlacementNote::info(
             "This type is not deployed. The preview shows where a pod of its kind would go.",
         ));
     }

@@ -12,7 +12,7 @@ use aws_lc_rs::digest::{Context, SHA256};
 use super::programs::{ETCD, KUBERNETES_RELEASE, PROGRAMS};
 use super::progress::Progress;
 use crate::error::{During, Error, Result};
-use crate::runtime::Background;
+use crate::runtime::BackgroundRuntime;
 
 const ETCD_RELEASE: &str = "3.6.5";
 
@@ -70,7 +70,7 @@ fn published_sum<'a>(listed: &'a str, name: &str) -> Option<&'a str> {
 fn download(url: String, out: &mut dyn Write, progress: &dyn Fn(u8)) -> Result<String> {
     let step = format!("download {url}");
     let (sender, chunks) = mpsc::sync_channel(16);
-    let background = Background::new()?;
+    let background = BackgroundRuntime::new()?;
     background.spawn(async move {
         let sent = async {
             let client = reqwest::Client::builder().read_timeout(Duration::from_secs(60)).build()?;
@@ -110,7 +110,7 @@ mod tests {
     use super::*;
 
     /// Serves a folder laid out like the two projects' releases, with sums by `sha256sum`'s format.
-    fn mirror(background: &Background, folder: &Path) -> String {
+    fn mirror(background: &BackgroundRuntime, folder: &Path) -> String {
         let sum = |name: &str| hex::encode(aws_lc_rs::digest::digest(&SHA256, &fs::read(folder.join(name)).unwrap()));
         for name in PROGRAMS {
             fs::write(folder.join(name), name).unwrap();
@@ -136,7 +136,7 @@ mod tests {
     #[test]
     fn installs_verified_programs_and_refuses_a_changed_one() {
         let (served, bin) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-        let background = Background::new().unwrap();
+        let background = BackgroundRuntime::new().unwrap();
         let base = mirror(&background, served.path());
         let reports = RefCell::new(Vec::new());
         let report = |progress: Progress| reports.borrow_mut().push(progress.to_string());

@@ -14,20 +14,20 @@ use serde_json::{Value, json};
 pub use status::BEHAVIOUR_ANNOTATION;
 use status::{Behaviour, Pod};
 
-const RETRY: Duration = Duration::from_millis(500);
+const RETRY_DELAY: Duration = Duration::from_millis(500);
 
 pub(crate) fn now() -> String {
     format!("{:.0}", jiff::Timestamp::now())
 }
 
 pub(crate) async fn run(client: Client) {
-    let mut simulator = Simulator { client, reported: HashMap::new(), addresses: 0 };
+    let mut simulator = Simulator { client, reported: HashMap::new(), addresses_assigned: 0 };
     // After an error the watch starts again with a full list, so a pod that was missed is handled then.
     loop {
-        if let Err(error) = simulator.follow_pods().await {
+        if let Err(error) = simulator.watch_pods().await {
             tracing::debug!(%error, "the lab's simulated nodes start over");
         }
-        tokio::time::sleep(RETRY).await;
+        tokio::time::sleep(RETRY_DELAY).await;
     }
 }
 
@@ -35,11 +35,11 @@ struct Simulator {
     client: Client,
     /// For each pod's uid, the images and behaviours that its status was last written for.
     reported: HashMap<String, Vec<(String, Behaviour)>>,
-    addresses: u16,
+    addresses_assigned: u16,
 }
 
 impl Simulator {
-    async fn follow_pods(&mut self) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    async fn watch_pods(&mut self) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
         let pods = Api::<DynamicObject>::all_with(self.client.clone(), &core_resource("Pod"));
         let mut events = watcher::watcher(pods, watcher::Config::default().fields("spec.nodeName!=")).boxed();
         while let Some(event) = events.next().await {
@@ -71,11 +71,11 @@ impl Simulator {
             }
             return Ok(());
         }
-        if pod.has_ended() || self.reported.get(&uid) == Some(&inputs) {
+        if pod.is_finished() || self.reported.get(&uid) == Some(&inputs) {
             return Ok(());
         }
-        self.addresses = self.addresses.wrapping_add(1);
-        let address = format!("10.244.{}.{}", self.addresses / 250 % 250, self.addresses % 250 + 2);
+        self.addresses_assigned = self.addresses_assigned.wrapping_add(1);
+        let address = format!("10.244.{}.{}", self.addresses_assigned / 250 % 250, self.addresses_assigned % 250 + 2);
         let patch = json!({"metadata": {"uid": uid}, "status": pod.status(&address, &now())});
         self.api(object, "Pod").patch_status(&name, &PatchParams::default(), &Patch::Strategic(patch)).await?;
         self.reported.insert(uid, inputs);
@@ -98,8 +98,8 @@ impl Simulator {
         self.api(pod, "Event").create(&Default::default(), &event).await.map(drop)
     }
 
-    fn api(&self, beside: &DynamicObject, kind: &str) -> Api<DynamicObject> {
-        Api::namespaced_with(self.client.clone(), &beside.namespace().unwrap_or_default(), &core_resource(kind))
+    fn api(&self, pod: &DynamicObject, kind: &str) -> Api<DynamicObject> {
+        Api::namespaced_with(self.client.clone(), &pod.namespace().unwrap_or_default(), &core_resource(kind))
     }
 }
 

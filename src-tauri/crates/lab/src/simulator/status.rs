@@ -55,7 +55,7 @@ impl<'a> Pod<'a> {
         self.containers.iter().map(|(container, behaviour)| (container.text("image").into(), *behaviour)).collect()
     }
 
-    pub fn has_ended(&self) -> bool {
+    pub fn is_finished(&self) -> bool {
         matches!(self.object.data.text("status.phase"), "Succeeded" | "Failed")
     }
 

@@ -71,14 +71,14 @@ pub enum ChangeError {
 }
 
 /// The nodes as they would be, still empty.
-pub(super) struct Changed<'s> {
+pub(super) struct ChangedNodes<'s> {
     pub nodes: Vec<Node<'s>>,
     pub drained: Vec<&'s str>,
     /// Each added node, and the one that it is modelled on.
     pub added: HashMap<&'s str, &'s str>,
 }
 
-impl<'s> Changed<'s> {
+impl<'s> ChangedNodes<'s> {
     pub fn new(nodes: Vec<Node<'s>>, changes: &'s [NodeChange]) -> Result<Self, ChangeError> {
         let mut changed = Self { nodes: nodes.clone(), drained: Vec::new(), added: HashMap::new() };
         changes.iter().try_for_each(|change| changed.apply(change, &nodes))?;

@@ -8,9 +8,9 @@ use qd_model::kubernetes::{
 };
 use qd_model::{Entry, Key, Snapshot};
 
-use super::incoming_pod::Candidate;
+use super::incoming_pod::IncomingPod;
 use super::node::Node;
-use super::reason::Obstacle;
+use super::reason::Reason;
 use super::snapshot::is_unreadable;
 
 pub(super) type Volume<'s> = (&'s Entry, &'s VolumeSummary);
@@ -19,18 +19,18 @@ pub(super) struct Claim<'a> {
     pub namespace: &'a str,
     pub name: &'a str,
     pub summary: &'a ClaimSummary,
-    pub backing: Backing<'a>,
+    pub state: ClaimState<'a>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Backing<'a> {
+pub(super) enum ClaimState<'a> {
     Bound(Volume<'a>),
     /// A volume is found or made once the pod has a node.
-    Awaiting(&'a str, &'a StorageClassSummary),
+    WaitForFirstConsumer(&'a str, &'a StorageClassSummary),
     /// A volume is being made for this node.
-    Following(&'a str, &'a StorageClassSummary),
+    Provisioning(&'a str, &'a StorageClassSummary),
     /// The claim is new, and its class will make a volume in a place that cannot be foreseen.
-    Promised(&'a StorageClassSummary),
+    Immediate(&'a StorageClassSummary),
 }
 
 /// What placing a pod settles about one of its claims.
@@ -69,33 +69,33 @@ impl<'s> Storage<'s> {
     }
 
     /// None where the user may not read them, and an obstacle where one keeps the pod from every node.
-    pub fn claims_of<'a>(&'a self, candidate: &'a Candidate) -> Result<Vec<Claim<'a>>, Obstacle<'a>> {
+    pub fn claims_of<'a>(&'a self, incoming: &'a IncomingPod) -> Result<Vec<Claim<'a>>, Reason<'a>> {
         if [CLAIM, VOLUME, STORAGE_CLASS].iter().any(|kind| is_unreadable(self.snapshot, kind)) {
             return Ok(Vec::new());
         }
-        let namespace = &*candidate.pod.shape.namespace;
+        let namespace = &*incoming.pod.shape.namespace;
         let resolve = |name: &'a str| {
             let summary = match self.claims.get(&(namespace, name)) {
-                Some((entry, _)) if entry.meta.deleting => return Err(Obstacle::ClaimDeleted(name)),
+                Some((entry, _)) if entry.meta.deleting => return Err(Reason::ClaimTerminating(name)),
                 Some((_, summary)) => *summary,
-                None => candidate.new_claims.get(name).ok_or(Obstacle::ClaimMissing(name))?,
+                None => incoming.new_claims.get(name).ok_or(Reason::ClaimNotFound(name))?,
             };
-            Ok(Claim { namespace, name, summary, backing: self.backing(namespace, name, summary)? })
+            Ok(Claim { namespace, name, summary, state: self.state(namespace, name, summary)? })
         };
-        candidate.pod.shape.claims.iter().map(|name| resolve(name)).collect()
+        incoming.pod.shape.claims.iter().map(|name| resolve(name)).collect()
     }
 
     /// The CSI driver that attaches the claim of a pod that already has its node.
     pub fn driver_of<'a>(&'a self, namespace: &'a str, name: &'a str) -> Option<&'a str> {
-        self.backing(namespace, name, self.claims.get(&(namespace, name))?.1).ok()?.driver()
+        self.state(namespace, name, self.claims.get(&(namespace, name))?.1).ok()?.driver()
     }
 
-    fn backing<'a>(
+    fn state<'a>(
         &'a self,
         namespace: &str,
         name: &'a str,
         claim: &'a ClaimSummary,
-    ) -> Result<Backing<'a>, Obstacle<'a>> {
+    ) -> Result<ClaimState<'a>, Reason<'a>> {
         let reserved = self.reserved.get(&Key::named(namespace, name));
         let volume = match reserved {
             Some(Reservation::Volume(volume)) => Some(&**volume),
@@ -103,11 +103,11 @@ impl<'s> Storage<'s> {
         };
         if let Some(volume) = volume {
             return match (&*claim.phase, self.volumes.get(volume)) {
-                ("Pending", _) if claim.volume.is_some() => Err(Obstacle::ClaimUnbound(name)),
+                ("Pending", _) if claim.volume.is_some() => Err(Reason::ClaimUnbound(name)),
                 ("Lost", _) | (_, None) => {
-                    Err(Obstacle::VolumeMissing { claim: name, volume, lost: &*claim.phase == "Lost" })
+                    Err(Reason::VolumeNotFound { claim: name, volume, lost: &*claim.phase == "Lost" })
                 }
-                (_, Some(volume)) => Ok(Backing::Bound(*volume)),
+                (_, Some(volume)) => Ok(ClaimState::Bound(*volume)),
             };
         }
         let mut classes = self.snapshot.all::<StorageClass>();
@@ -118,16 +118,16 @@ impl<'s> Storage<'s> {
         let class_name = class.map(|(class, _)| &*class.meta.name).or(claim.class.as_deref()).unwrap_or_default();
         match class.map(|(_, class)| class) {
             Some(class) if class.waits_for_pod => Ok(match (reserved, &claim.selected_node) {
-                (Some(Reservation::Node(node)), _) | (_, Some(node)) => Backing::Following(node, class),
-                _ => Backing::Awaiting(class_name, class),
+                (Some(Reservation::Node(node)), _) | (_, Some(node)) => ClaimState::Provisioning(node, class),
+                _ => ClaimState::WaitForFirstConsumer(class_name, class),
             }),
             // A claim that no cluster has seen is judged by what the volume controller is about to do with it.
             class if claim.phase.is_empty() => self
                 .free_volume((namespace, name), claim, class_name, |_| true)
-                .map(Backing::Bound)
-                .or(class.filter(|class| class.provisioner.is_some()).map(Backing::Promised))
-                .ok_or(Obstacle::ClaimUnbound(name)),
-            _ => Err(Obstacle::ClaimUnbound(name)),
+                .map(ClaimState::Bound)
+                .or(class.filter(|class| class.provisioner.is_some()).map(ClaimState::Immediate))
+                .ok_or(Reason::ClaimUnbound(name)),
+            _ => Err(Reason::ClaimUnbound(name)),
         }
     }
 
@@ -164,17 +164,17 @@ impl<'s> Storage<'s> {
     }
 }
 
-impl<'a> Backing<'a> {
+impl<'a> ClaimState<'a> {
     pub fn driver(self) -> Option<&'a str> {
         match self {
             Self::Bound((_, volume)) => volume.csi_driver.as_deref(),
-            Self::Awaiting(_, class) | Self::Following(_, class) | Self::Promised(class) => {
+            Self::WaitForFirstConsumer(_, class) | Self::Provisioning(_, class) | Self::Immediate(class) => {
                 class.provisioner.as_deref()
             }
         }
     }
 }
 
-pub(super) fn reaches(volume: &VolumeSummary, node: &Node) -> bool {
+pub(super) fn is_accessible_from(volume: &VolumeSummary, node: &Node) -> bool {
     any_term_matches(volume.required_nodes.as_deref(), node.name, &node.labels)
 }

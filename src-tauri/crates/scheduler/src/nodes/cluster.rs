@@ -7,12 +7,12 @@ use qd_model::{Key, Labels, Snapshot};
 use rustc_hash::FxHashMap;
 
 use super::claims::{Reservation, Storage};
-use super::incoming_pod::Candidate;
+use super::incoming_pod::IncomingPod;
 use super::node::Node;
 
 /// The pods of one shape. Selectors are matched once for each group, not once for each pod.
 #[derive(Clone)]
-pub(super) struct Group {
+pub(super) struct PodGroup {
     pub shape: Arc<PodShape>,
     /// One entry for each pod.
     pub nodes: Vec<usize>,
@@ -29,7 +29,7 @@ pub(super) struct Cluster<'s> {
     pub snapshot: &'s Snapshot,
     /// In the order of their names.
     pub nodes: Vec<Node<'s>>,
-    pub groups: Vec<Group>,
+    pub groups: Vec<PodGroup>,
     pub storage: Storage<'s>,
     node_by_name: FxHashMap<&'s str, usize>,
     group_by_shape: FxHashMap<*const PodShape, usize>,
@@ -56,7 +56,7 @@ impl<'s> Cluster<'s> {
             namespaces: snapshot.entries(NAMESPACE).iter().map(|it| (&*it.meta.name, &it.meta.labels)).collect(),
         };
         for (_, pod) in snapshot.all::<Pod>() {
-            if let Some(node) = cluster.host_of(pod) {
+            if let Some(node) = cluster.node_of(pod) {
                 cluster.add(pod, node);
             }
         }
@@ -68,7 +68,7 @@ impl<'s> Cluster<'s> {
     }
 
     /// The node on which the pod takes up room.
-    pub fn host_of(&self, pod: &PodSummary) -> Option<usize> {
+    pub fn node_of(&self, pod: &PodSummary) -> Option<usize> {
         self.node_named(pod.node.as_deref().filter(|_| !pod.finished)?)
     }
 
@@ -79,14 +79,14 @@ impl<'s> Cluster<'s> {
         host.scored_memory = host.scored_memory.saturating_add(pod.shape.scored_memory);
         host.pods += 1;
         let group = *self.group_by_shape.entry(Arc::as_ptr(&pod.shape)).or_insert_with(|| {
-            self.groups.push(Group { shape: Arc::clone(&pod.shape), nodes: Vec::new() });
+            self.groups.push(PodGroup { shape: Arc::clone(&pod.shape), nodes: Vec::new() });
             self.groups.len() - 1
         });
         self.groups[group].nodes.push(node);
     }
 
-    pub fn bind(&mut self, candidate: &Candidate, binding: Binding) -> usize {
-        self.add(&candidate.pod, binding.node);
+    pub fn bind(&mut self, incoming: &IncomingPod, binding: Binding) -> usize {
+        self.add(&incoming.pod, binding.node);
         for (claim, reservation) in binding.reservations {
             self.storage.reserve(claim, reservation);
         }
@@ -95,7 +95,7 @@ impl<'s> Cluster<'s> {
 
     /// Takes one of the snapshot's pods off its node.
     pub fn remove(&mut self, pod: &PodSummary) {
-        let (Some(node), Some(&group)) = (self.host_of(pod), self.group_by_shape.get(&Arc::as_ptr(&pod.shape))) else {
+        let (Some(node), Some(&group)) = (self.node_of(pod), self.group_by_shape.get(&Arc::as_ptr(&pod.shape))) else {
             return;
         };
         let hosts = &mut self.groups[group].nodes;

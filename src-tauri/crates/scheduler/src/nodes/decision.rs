@@ -2,15 +2,15 @@
 
 use super::cluster::{Binding, Cluster};
 use super::framework::Cycle;
-use super::incoming_pod::Candidate;
+use super::incoming_pod::IncomingPod;
 use super::node::Node;
-use super::plugins::{self, KUBELET_FILTERS, SCHEDULER_FILTERS, SCORERS};
-use super::reason::Obstacle;
+use super::plugins::{self, KUBELET_FILTERS, SCHEDULER_FILTERS, SCORE_PLUGINS};
+use super::reason::Reason;
 
 #[derive(Default)]
 pub(super) struct Verdict<'a> {
     /// From every filter, in their order.
-    pub obstacles: Vec<Obstacle<'a>>,
+    pub reasons: Vec<Reason<'a>>,
     /// How many come from the first filter that objects, where the real scheduler stops.
     pub reported: usize,
 }
@@ -18,7 +18,7 @@ pub(super) struct Verdict<'a> {
 pub(super) struct Decision<'a> {
     pub cycle: Cycle<'a>,
     /// What keeps the pod from every node alike.
-    pub blocker: Option<Obstacle<'a>>,
+    pub pod_reason: Option<Reason<'a>>,
     /// One for each node.
     pub verdicts: Vec<Verdict<'a>>,
     pub feasible: Vec<&'a Node<'a>>,
@@ -27,40 +27,40 @@ pub(super) struct Decision<'a> {
 }
 
 impl<'a> Decision<'a> {
-    pub fn new(cluster: &'a Cluster<'a>, candidate: &'a Candidate) -> Self {
-        let shape = &*candidate.pod.shape;
-        let (claims, claim_obstacle) = match cluster.storage.claims_of(candidate) {
+    pub fn new(cluster: &'a Cluster<'a>, incoming: &'a IncomingPod) -> Self {
+        let shape = &*incoming.pod.shape;
+        let (claims, claim_reason) = match cluster.storage.claims_of(incoming) {
             Ok(claims) => (claims, None),
-            Err(obstacle) => (Vec::new(), Some(obstacle)),
+            Err(reason) => (Vec::new(), Some(reason)),
         };
-        let cycle = Cycle { cluster, candidate, shape, claims };
-        let (filters, blocker) = match candidate.pod.node.as_deref() {
-            Some(name) => (KUBELET_FILTERS, cluster.node_named(name).is_none().then_some(Obstacle::UnknownNode(name))),
+        let cycle = Cycle { cluster, incoming, shape, claims };
+        let (filters, pod_reason) = match incoming.pod.node.as_deref() {
+            Some(name) => (KUBELET_FILTERS, cluster.node_named(name).is_none().then_some(Reason::UnknownNode(name))),
             None => {
-                let gate = shape.gates.first().map(|gate| Obstacle::Gate(gate));
-                let conflict = plugins::named_nodes(shape).filter(Vec::is_empty).map(|_| Obstacle::NamesConflict);
-                (SCHEDULER_FILTERS, gate.or(conflict).or(claim_obstacle))
+                let gate = shape.gates.first().map(|gate| Reason::SchedulingGate(gate));
+                let conflict = plugins::named_nodes(shape).filter(Vec::is_empty).map(|_| Reason::NodeAffinityConflict);
+                (SCHEDULER_FILTERS, gate.or(conflict).or(claim_reason))
             }
         };
 
         let mut verdicts: Vec<Verdict> = cluster.nodes.iter().map(|_| Verdict::default()).collect();
-        for filter in filters.iter().filter_map(|prepare| prepare(&cycle)) {
+        for filter in filters.iter().filter_map(|pre_filter| pre_filter(&cycle)) {
             for (node, verdict) in cluster.nodes.iter().zip(&mut verdicts) {
-                filter(node, &mut verdict.obstacles);
+                filter(node, &mut verdict.reasons);
                 if verdict.reported == 0 {
-                    verdict.reported = verdict.obstacles.len();
+                    verdict.reported = verdict.reasons.len();
                 }
             }
         }
-        let fits = |node: &&Node| blocker.is_none() && verdicts[node.index].obstacles.is_empty();
+        let fits = |node: &&Node| pod_reason.is_none() && verdicts[node.index].reasons.is_empty();
         let feasible: Vec<_> = cluster.nodes.iter().filter(fits).collect();
 
-        let scorers = if feasible.len() > 1 { SCORERS } else { &[] };
-        let scores = scorers.iter().filter_map(|scorer| {
-            let scores = (scorer.score)(&cycle, &feasible)?;
-            Some((scorer.name, scores.into_iter().map(|score| score * scorer.weight).collect()))
+        let score_plugins = if feasible.len() > 1 { SCORE_PLUGINS } else { &[] };
+        let scores = score_plugins.iter().filter_map(|plugin| {
+            let scores = (plugin.score)(&cycle, &feasible)?;
+            Some((plugin.name, scores.into_iter().map(|score| score * plugin.weight).collect()))
         });
-        Self { scores: scores.collect(), cycle, blocker, verdicts, feasible }
+        Self { scores: scores.collect(), cycle, pod_reason, verdicts, feasible }
     }
 
     /// Of the feasible node at this position.

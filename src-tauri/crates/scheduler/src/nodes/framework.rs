@@ -4,25 +4,25 @@ use qd_model::kubernetes::PodShape;
 
 use super::claims::Claim;
 use super::cluster::Cluster;
-use super::incoming_pod::Candidate;
+use super::incoming_pod::IncomingPod;
 use super::node::Node;
-use super::reason::Obstacle;
+use super::reason::Reason;
 
 /// What every plugin reads.
 pub(super) struct Cycle<'a> {
     pub cluster: &'a Cluster<'a>,
-    pub candidate: &'a Candidate,
+    pub incoming: &'a IncomingPod,
     pub shape: &'a PodShape,
     pub claims: Vec<Claim<'a>>,
 }
 
 /// Adds what keeps the pod from a node.
-pub(super) type Filter<'c, 'a> = Box<dyn Fn(&'a Node<'a>, &mut Vec<Obstacle<'a>>) + 'c>;
+pub(super) type Filter<'c, 'a> = Box<dyn Fn(&'a Node<'a>, &mut Vec<Reason<'a>>) + 'c>;
 
 /// Looks at the whole cluster once. `None` where the plugin has nothing to check for this pod.
-pub(super) type Prepare = for<'c, 'a> fn(&'c Cycle<'a>) -> Option<Filter<'c, 'a>>;
+pub(super) type PreFilter = for<'c, 'a> fn(&'c Cycle<'a>) -> Option<Filter<'c, 'a>>;
 
-pub(super) struct Scorer {
+pub(super) struct ScorePlugin {
     pub name: &'static str,
     pub weight: i64,
     /// From 0 to 100 for each of the nodes. `None` where the plugin sits this pod out.

@@ -6,8 +6,8 @@ use serde::Serialize;
 use specta::Type;
 
 use super::cluster::Cluster;
-use super::count;
 use super::node::Node;
+use super::to_u32;
 
 /// Requests as a share of what the node offers, in percent.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -74,8 +74,8 @@ impl NodeLoad {
             state: state.to_owned(),
             health,
             changed: !old.zip(new).is_some_and(is_same),
-            pods_now: old.map_or(0, |node| count(node.pods)),
-            pods: new.map_or(0, |node| count(node.pods)),
+            pods_now: old.map_or(0, |node| to_u32(node.pods)),
+            pods: new.map_or(0, |node| to_u32(node.pods)),
             cpu: fullness("cpu"),
             memory: fullness("memory"),
         }

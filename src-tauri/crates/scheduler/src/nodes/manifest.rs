@@ -3,19 +3,19 @@
 use qd_model::kubernetes::*;
 use qd_model::{IntOrString, Model, Object, from_value};
 
-pub(super) struct Subject {
+pub(super) struct WorkloadManifest {
     pub metadata: ObjectMeta,
     /// The pod itself, or the template.
     pub pod: Pod,
     pub summary: WorkloadSummary,
     /// `None` for a workload that stops old pods before it starts new ones.
-    pub rollout: Option<Rollout>,
+    pub rolling_update: Option<RollingUpdateLimits>,
     pub stateful_set: Option<StatefulSetSpec>,
     /// A pod that has a node, or a pod or a Job that has finished.
-    pub is_settled: bool,
+    pub needs_no_placement: bool,
 }
 
-impl Subject {
+impl WorkloadManifest {
     /// `None` for a kind that runs no pods.
     pub fn read(Object { kind, value, .. }: &Object) -> Option<Self> {
         Some(match &**kind {
@@ -23,26 +23,41 @@ impl Subject {
                 let pod: Pod = from_value(value);
                 let summary =
                     WorkloadSummary { selector: None, replicas: 1, ready: 0, template_hash: 0, names_node: false };
-                let is_settled = !pod.spec.node_name.is_empty() || pod.status.is_finished();
-                Self { metadata: pod.metadata.clone(), pod, summary, rollout: None, stateful_set: None, is_settled }
+                let needs_no_placement = !pod.spec.node_name.is_empty() || pod.status.is_finished();
+                Self {
+                    metadata: pod.metadata.clone(),
+                    pod,
+                    summary,
+                    rolling_update: None,
+                    stateful_set: None,
+                    needs_no_placement,
+                }
             }
             DEPLOYMENT => {
                 let deployment: Deployment = from_value(value);
                 let Deployment { metadata, spec, .. } = deployment.clone();
-                let subject = Self::new(metadata, spec.template, deployment.summary());
+                let manifest = Self::new(metadata, spec.template, deployment.summary());
                 let quarter = || IntOrString::String("25%".to_owned());
                 Self {
-                    rollout: Rollout::of(spec.strategy, [quarter(), quarter()], subject.summary.replicas),
-                    ..subject
+                    rolling_update: RollingUpdateLimits::of(
+                        spec.strategy,
+                        [quarter(), quarter()],
+                        manifest.summary.replicas,
+                    ),
+                    ..manifest
                 }
             }
             DAEMON_SET => {
                 let set: DaemonSet = from_value(value);
                 let DaemonSet { metadata, spec, .. } = set.clone();
-                let subject = Self::new(metadata, spec.template, set.summary());
+                let manifest = Self::new(metadata, spec.template, set.summary());
                 Self {
-                    rollout: Rollout::of(spec.update_strategy, [0, 1].map(IntOrString::Int), subject.summary.replicas),
-                    ..subject
+                    rolling_update: RollingUpdateLimits::of(
+                        spec.update_strategy,
+                        [0, 1].map(IntOrString::Int),
+                        manifest.summary.replicas,
+                    ),
+                    ..manifest
                 }
             }
             STATEFUL_SET => {
@@ -59,7 +74,7 @@ impl Subject {
             JOB => {
                 let job: Job = from_value(value);
                 Self {
-                    is_settled: job.status.completion_time.0.is_some(),
+                    needs_no_placement: job.status.completion_time.0.is_some(),
                     ..Self::new(job.metadata.clone(), job.spec.template.clone(), job.summary())
                 }
             }
@@ -76,28 +91,36 @@ impl Subject {
     }
 
     fn new(metadata: ObjectMeta, template: PodTemplate, summary: WorkloadSummary) -> Self {
-        Self { metadata, pod: template.pod, summary, rollout: None, stateful_set: None, is_settled: false }
+        Self {
+            metadata,
+            pod: template.pod,
+            summary,
+            rolling_update: None,
+            stateful_set: None,
+            needs_no_placement: false,
+        }
     }
 }
 
 /// How far a rolling update may go above and below the wanted number of pods.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Rollout {
+pub(super) struct RollingUpdateLimits {
     pub surge: i64,
     pub unavailable: i64,
 }
 
-impl Rollout {
+impl RollingUpdateLimits {
     /// `[surge, unavailable]` are the kind's defaults.
     fn of(strategy: UpdateStrategy, [surge, unavailable]: [IntOrString; 2], replicas: i64) -> Option<Self> {
-        let surge = share(strategy.rolling_update.max_surge.unwrap_or(surge), replicas, 99)?;
-        let unavailable = share(strategy.rolling_update.max_unavailable.unwrap_or(unavailable), replicas, 0)?;
+        let surge = resolve_int_or_percent(strategy.rolling_update.max_surge.unwrap_or(surge), replicas, 99)?;
+        let unavailable =
+            resolve_int_or_percent(strategy.rolling_update.max_unavailable.unwrap_or(unavailable), replicas, 0)?;
         (matches!(&*strategy.name, "" | "RollingUpdate") && surge > 0).then_some(Self { surge, unavailable })
     }
 }
 
 /// A count, or a percentage of `whole` that is rounded up with a `rounding` of 99 and down with 0.
-fn share(amount: IntOrString, whole: i64, rounding: i64) -> Option<i64> {
+fn resolve_int_or_percent(amount: IntOrString, whole: i64, rounding: i64) -> Option<i64> {
     match amount {
         IntOrString::Int(count) => Some(count),
         IntOrString::String(text) => {

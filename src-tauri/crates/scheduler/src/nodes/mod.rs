@@ -29,13 +29,13 @@ pub use snapshot::READS;
 pub use what_if::{NodeWhatIf, PodFate, PodMove, what_if};
 
 /// A count as it crosses to the window.
-fn count(number: impl TryInto<u32>) -> u32 {
+fn to_u32(number: impl TryInto<u32>) -> u32 {
     number.try_into().unwrap_or(u32::MAX)
 }
 
 /// `1 pod`, `3 pods`.
 pub(crate) fn counted(number: impl TryInto<u32>, noun: &str) -> String {
-    match count(number) {
+    match to_u32(number) {
         1 => format!("1 {noun}"),
         number => format!("{number} {noun}s"),
     }

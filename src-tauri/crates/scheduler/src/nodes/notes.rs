@@ -7,12 +7,12 @@ use qd_model::{Availability, Pairs, Quantity, Snapshot, Stated, catalog};
 use serde::Serialize;
 use specta::Type;
 
-use super::claims::Backing;
+use super::claims::ClaimState;
 use super::decision::Decision;
 use super::snapshot::is_unreadable;
 
 /// Beyond this many nodes that fit, the real scheduler scores a sample.
-const SCORED_IN_FULL: usize = 100;
+const MIN_FEASIBLE_NODES_TO_FIND: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct PlacementNote {
@@ -26,22 +26,22 @@ impl PlacementNote {
         Self { warning: true, text: text.into() }
     }
 
-    pub(crate) fn remark(text: impl Into<String>) -> Self {
+    pub(crate) fn info(text: impl Into<String>) -> Self {
         Self { warning: false, text: text.into() }
     }
 
-    pub(super) fn general() -> Self {
-        Self::remark(
+    pub(super) fn not_modelled() -> Self {
+        Self::info(
             "Not modelled: preemption, admission webhooks, resource quotas, and any scheduler setting other than the default.",
         )
     }
 }
 
-fn gap(snapshot: &Snapshot, kind: &str, consequence: &str) -> Option<PlacementNote> {
+fn missing_data(snapshot: &Snapshot, kind: &str, consequence: &str) -> Option<PlacementNote> {
     let things = catalog::find(kind).map_or(kind, |known| known.title).to_lowercase();
     let cause = match snapshot.availability(kind) {
         Availability::Complete | Availability::Absent => return None,
-        Availability::Stale => return Some(PlacementNote::remark(format!("The {things} are as last seen."))),
+        Availability::Stale => return Some(PlacementNote::info(format!("The {things} are as last seen."))),
         Availability::Forbidden => format!("You may not list {things}"),
         Availability::Partial => format!("You may list {things} in some namespaces only"),
         Availability::Loading => format!("The {things} are still loading"),
@@ -50,37 +50,37 @@ fn gap(snapshot: &Snapshot, kind: &str, consequence: &str) -> Option<PlacementNo
     Some(PlacementNote::warning(format!("{cause}, so {consequence}.")))
 }
 
-pub(super) fn on_nodes_and_pods(snapshot: &Snapshot) -> Vec<PlacementNote> {
+pub(super) fn for_cluster(snapshot: &Snapshot) -> Vec<PlacementNote> {
     if is_unreadable(snapshot, NODE) {
-        return gap(snapshot, NODE, "there is nothing to place pods on").into_iter().collect();
+        return missing_data(snapshot, NODE, "there is nothing to place pods on").into_iter().collect();
     }
-    let pods = gap(snapshot, POD, "nodes may have less room than shown");
-    gap(snapshot, NODE, "some may be missing").into_iter().chain(pods).collect()
+    let pods = missing_data(snapshot, POD, "nodes may have less room than shown");
+    missing_data(snapshot, NODE, "some may be missing").into_iter().chain(pods).collect()
 }
 
 /// All that bears on one pod. `spec` is its spec as written.
-pub(super) fn on_pod(decision: &Decision, spec: &PodSpec) -> Vec<PlacementNote> {
+pub(super) fn for_pod(decision: &Decision, spec: &PodSpec) -> Vec<PlacementNote> {
     let (cluster, shape) = (decision.cycle.cluster, decision.cycle.shape);
     let snapshot = cluster.snapshot;
     let mut notes = Vec::new();
     if !shape.claims.is_empty() {
         let unreadable = [CLAIM, VOLUME, STORAGE_CLASS].into_iter().find(|kind| is_unreadable(snapshot, kind));
-        notes.extend(unreadable.and_then(|kind| gap(snapshot, kind, "its volumes are not checked")));
-        notes.extend(gap(snapshot, CSI_NODE, "limits on attached volumes are not checked"));
+        notes.extend(unreadable.and_then(|kind| missing_data(snapshot, kind, "its volumes are not checked")));
+        notes.extend(missing_data(snapshot, CSI_NODE, "limits on attached volumes are not checked"));
     }
     if shape.pod_terms.iter().any(|term| term.namespace_selector.is_some()) {
-        notes.extend(gap(snapshot, NAMESPACE, "namespace selectors may match less than they will"));
+        notes.extend(missing_data(snapshot, NAMESPACE, "namespace selectors may match less than they will"));
     }
     if is_unreadable(snapshot, SERVICE) {
-        notes.extend(gap(snapshot, SERVICE, "the default spread may differ"));
+        notes.extend(missing_data(snapshot, SERVICE, "the default spread may differ"));
     }
     if let Some(name) = &shape.scheduler {
         notes.push(PlacementNote::warning(format!(
             "The scheduler {name} places this pod. The preview shows what the default scheduler would do."
         )));
     }
-    if let Some(name) = &decision.cycle.candidate.pod.node {
-        notes.push(PlacementNote::remark(format!("It names the node {name}, so only that node's own checks apply.")));
+    if let Some(name) = &decision.cycle.incoming.pod.node {
+        notes.push(PlacementNote::info(format!("It names the node {name}, so only that node's own checks apply.")));
     }
     if let Some(class) = spec.runtime_class_name.stated().filter(|_| spec.overhead.is_none()) {
         notes.push(PlacementNote::warning(format!(
@@ -99,19 +99,18 @@ pub(super) fn on_pod(decision: &Decision, spec: &PodSpec) -> Vec<PlacementNote> 
             range.meta.name
         )));
     }
-    notes.extend(decision.cycle.claims.iter().filter_map(|claim| match claim.backing {
-        Backing::Promised(_) => Some(PlacementNote::warning(format!(
+    notes.extend(decision.cycle.claims.iter().filter_map(|claim| match claim.state {
+        ClaimState::Immediate(_) => Some(PlacementNote::warning(format!(
             "The claim {} gets its volume before the pod is placed, which may tie the pod to a zone.",
             claim.name
         ))),
-        Backing::Awaiting(_, class) if class.provisioner.is_some() => Some(PlacementNote::remark(format!(
-            "Whether the storage has room for the claim {} is not modelled.",
-            claim.name
-        ))),
+        ClaimState::WaitForFirstConsumer(_, class) if class.provisioner.is_some() => Some(PlacementNote::info(
+            format!("Whether the storage has room for the claim {} is not modelled.", claim.name),
+        )),
         _ => None,
     }));
-    if decision.feasible.len() > SCORED_IN_FULL {
-        notes.push(PlacementNote::remark(
+    if decision.feasible.len() > MIN_FEASIBLE_NODES_TO_FIND {
+        notes.push(PlacementNote::info(
             "With this many nodes the real scheduler scores only a sample, and may pick another that fits.",
         ));
     }
@@ -119,7 +118,7 @@ pub(super) fn on_pod(decision: &Decision, spec: &PodSpec) -> Vec<PlacementNote> 
 }
 
 /// The first amount in a pod's spec that is no quantity. Counting it as zero would show room that is not there.
-pub(super) fn on_unreadable_amount(spec: &PodSpec) -> Option<PlacementNote> {
+pub(super) fn for_invalid_quantity(spec: &PodSpec) -> Option<PlacementNote> {
     let containers = spec.containers.iter().chain(&spec.init_containers).map(|container| &container.resources);
     let lists =
         containers.chain(&spec.resources).flat_map(|stated| [&stated.requests, &stated.limits]).chain(&spec.overhead);
@@ -130,13 +129,13 @@ pub(super) fn on_unreadable_amount(spec: &PodSpec) -> Option<PlacementNote> {
 }
 
 /// For a pod that fits nowhere.
-pub(super) fn on_preemption(decision: &Decision, spec: &PodSpec) -> Option<PlacementNote> {
+pub(super) fn for_preemption(decision: &Decision, spec: &PodSpec) -> Option<PlacementNote> {
     let mut placed = decision.cycle.cluster.groups.iter().filter(|group| !group.nodes.is_empty());
     let outranks = match !spec.priority_class_name.is_empty() && spec.priority.is_none() {
         true => placed.next().is_some(),
         false => placed.any(|group| group.shape.priority < decision.cycle.shape.priority),
     };
-    (outranks && spec.preemption_policy != "Never" && decision.blocker.is_none()).then(|| {
+    (outranks && spec.preemption_policy != "Never" && decision.pod_reason.is_none()).then(|| {
         PlacementNote::warning("It may outrank running pods and evict some to make room. Preemption is not modelled.")
     })
 }

@@ -8,11 +8,11 @@ use serde::Serialize;
 use specta::Type;
 
 use super::cluster::Cluster;
-use super::manifest::Subject;
+use super::manifest::WorkloadManifest;
 use super::rollout::{self, Outcome};
 use super::snapshot::is_unreadable;
 use super::workload::Workload;
-use super::{NodeFit, NodeRanking, PlacementNote, count, counted, notes};
+use super::{NodeFit, NodeRanking, PlacementNote, counted, notes, to_u32};
 
 const NO_PREVIEW: &str = "Placement cannot be previewed";
 
@@ -50,9 +50,9 @@ pub fn has_pods(kind: &str) -> bool {
 
 /// Of the objects in a set of files: a pod without a node, or a workload that no other one controls.
 pub fn awaits_placement(object: &Object) -> bool {
-    Subject::read(object).is_some_and(|subject| {
-        let mut owners = subject.metadata.owner_references.iter().filter(|_| object.kind != POD);
-        !subject.is_settled && !owners.any(|owner| matches!(&*owner.kind, "Deployment" | "CronJob"))
+    WorkloadManifest::read(object).is_some_and(|manifest| {
+        let mut owners = manifest.metadata.owner_references.iter().filter(|_| object.kind != POD);
+        !manifest.needs_no_placement && !owners.any(|owner| matches!(&*owner.kind, "Deployment" | "CronJob"))
     })
 }
 
@@ -66,12 +66,12 @@ pub fn preview(snapshot: &Snapshot, objects: &[Object]) -> Vec<NodePreview> {
     let mut cluster = Cluster::new(snapshot);
     let previews = workloads.into_iter().map(|workload| {
         // A controller's pending pod is placed again with its workload, and must not take up room twice.
-        let mut aside = (workload.object.kind == POD && workload.meta.owner.is_some()).then(|| cluster.clone());
-        let cluster = aside.as_mut().unwrap_or(&mut cluster);
-        if let Some(fault) = notes::on_unreadable_amount(workload.pod_spec()) {
-            return NodePreview::impossible(cluster, &workload, fault);
+        let mut scratch = (workload.object.kind == POD && workload.meta.owner.is_some()).then(|| cluster.clone());
+        let cluster = scratch.as_mut().unwrap_or(&mut cluster);
+        if let Some(note) = notes::for_invalid_quantity(workload.pod_spec()) {
+            return NodePreview::unavailable(cluster, &workload, note);
         }
-        let outcome = rollout::carry_out(cluster, &workload);
+        let outcome = rollout::simulate(cluster, &workload);
         NodePreview::new(cluster, &workload, outcome)
     });
     previews.collect()
@@ -80,11 +80,11 @@ pub fn preview(snapshot: &Snapshot, objects: &[Object]) -> Vec<NodePreview> {
 impl NodePreview {
     fn new(cluster: &Cluster, workload: &Workload, mut outcome: Outcome) -> Self {
         let mut on_node = BTreeMap::<usize, (u32, u32)>::new();
-        for node in workload.running.iter().filter_map(|(_, pod)| cluster.host_of(pod)) {
+        for node in workload.running.iter().filter_map(|(_, pod)| cluster.node_of(pod)) {
             let (now, previewed) = on_node.entry(node).or_default();
             (*now, *previewed) = (*now + 1, *previewed + 1);
         }
-        for node in outcome.stopped.iter().filter_map(|(_, pod)| cluster.host_of(pod)) {
+        for node in outcome.stopped.iter().filter_map(|(_, pod)| cluster.node_of(pod)) {
             on_node.entry(node).or_default().1 -= 1;
         }
         outcome.started.iter().for_each(|(_, node)| on_node.entry(*node).or_default().1 += 1);
@@ -97,11 +97,11 @@ impl NodePreview {
         let share = |name: &str, (now, previewed)| ReplicaShare { name: name.to_owned(), now, previewed };
 
         let (health, headline) = headline(cluster, workload, &outcome);
-        let mut notes = notes::on_nodes_and_pods(cluster.snapshot);
+        let mut notes = notes::for_cluster(cluster.snapshot);
         if is_unreadable(cluster.snapshot, NODE) {
             outcome = Outcome { wanted: outcome.wanted, ..Outcome::default() };
         } else {
-            notes.extend(outcome.notes.drain(..).chain([PlacementNote::general()]));
+            notes.extend(outcome.notes.drain(..).chain([PlacementNote::not_modelled()]));
         }
         Self {
             kind: workload.object.kind.name().to_owned(),
@@ -109,8 +109,8 @@ impl NodePreview {
             name: workload.meta.name.to_string(),
             headline,
             health,
-            replicas: count(outcome.wanted),
-            pending: count(outcome.pending),
+            replicas: to_u32(outcome.wanted),
+            pending: to_u32(outcome.pending),
             by_node: on_node.into_iter().map(|(node, pods)| share(cluster.nodes[node].name, pods)).collect(),
             by_zone: in_zone.into_iter().map(|(zone, pods)| share(zone, pods)).collect(),
             first: outcome.first,
@@ -119,10 +119,10 @@ impl NodePreview {
         }
     }
 
-    fn impossible(cluster: &Cluster, workload: &Workload, fault: PlacementNote) -> Self {
-        let first = NodeRanking { summary: Some(fault.text.clone()), ..NodeRanking::default() };
+    fn unavailable(cluster: &Cluster, workload: &Workload, note: PlacementNote) -> Self {
+        let first = NodeRanking { summary: Some(note.text.clone()), ..NodeRanking::default() };
         let unplaced = Self::new(cluster, workload, Outcome { first, ..Outcome::default() });
-        Self { headline: NO_PREVIEW.to_owned(), health: Health::Neutral, notes: vec![fault], ..unplaced }
+        Self { headline: NO_PREVIEW.to_owned(), health: Health::Neutral, notes: vec![note], ..unplaced }
     }
 
     /// Cut down to what a window can show. The counts still cover every node.

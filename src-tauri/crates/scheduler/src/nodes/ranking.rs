@@ -6,7 +6,7 @@ use serde::Serialize;
 use specta::Type;
 
 use super::decision::Decision;
-use super::{count, plugins, remedy};
+use super::{plugins, remedy, to_u32};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -56,26 +56,26 @@ impl NodeRanking {
                 fit: NodeFit::Refused,
                 scores: Vec::new(),
                 total: 0,
-                reasons: decision.blocker.iter().chain(&verdict.obstacles).map(ToString::to_string).collect(),
+                reasons: decision.pod_reason.iter().chain(&verdict.reasons).map(ToString::to_string).collect(),
             })
             .collect();
         let highest = (0..decision.feasible.len()).map(|position| decision.total(position)).max();
         for (position, node) in decision.feasible.iter().enumerate() {
             let (verdict, total) = (&mut nodes[node.index], decision.total(position));
             verdict.fit = if Some(total) == highest { NodeFit::Best } else { NodeFit::Fits };
-            verdict.scores = decision.scores.iter().map(|(_, scores)| count(scores[position])).collect();
-            verdict.total = count(total);
+            verdict.scores = decision.scores.iter().map(|(_, scores)| to_u32(scores[position])).collect();
+            verdict.total = to_u32(total);
         }
         nodes.sort_by_key(|node| (node.fit, u32::MAX - node.total, node.reasons.len()));
         let is_stuck = decision.feasible.is_empty();
         Self {
             subject,
-            node_count: count(all.len()),
-            fitting_count: count(decision.feasible.len()),
+            node_count: to_u32(all.len()),
+            fitting_count: to_u32(decision.feasible.len()),
             plugins: decision.scores.iter().map(|(name, _)| (*name).to_owned()).collect(),
             nodes,
             summary: is_stuck.then(|| summary(decision)),
-            remedies: if is_stuck { remedy::smallest(decision) } else { Vec::new() },
+            remedies: if is_stuck { remedy::suggest(decision) } else { Vec::new() },
         }
     }
 
@@ -106,7 +106,7 @@ pub(super) fn summary(decision: &Decision) -> String {
             Some(named) if !named.contains(&node.name) => {
                 vec!["node(s) didn't satisfy plugin(s) [NodeAffinity]".into()]
             }
-            _ => verdict.obstacles[..verdict.reported].iter().map(|obstacle| obstacle.upstream()).collect(),
+            _ => verdict.reasons[..verdict.reported].iter().map(|reason| reason.event_message()).collect(),
         };
         reasons.sort();
         reasons.dedup();
@@ -114,6 +114,7 @@ pub(super) fn summary(decision: &Decision) -> String {
     }
     let mut reasons: Vec<_> = tally.into_iter().map(|(reason, nodes)| format!("{nodes} {reason}")).collect();
     reasons.sort();
-    let reasons = decision.blocker.map_or_else(|| reasons.join(", ").into(), |blocker| blocker.upstream());
+    let reasons =
+        decision.pod_reason.map_or_else(|| reasons.join(", ").into(), |pod_reason| pod_reason.event_message());
     format!("0/{} nodes are available: {reasons}.", nodes.len())
 }

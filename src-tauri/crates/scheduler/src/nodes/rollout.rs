@@ -5,7 +5,7 @@ use qd_model::kubernetes::{DAEMON_SET, POD};
 use super::cluster::Cluster;
 use super::decision::Decision;
 use super::notes::{self, PlacementNote};
-use super::reason::Obstacle;
+use super::reason::Reason;
 use super::snapshot::StoredPod;
 use super::workload::Workload;
 use super::{NodeRanking, counted};
@@ -24,31 +24,34 @@ pub(super) struct Outcome<'a> {
     pub notes: Vec<PlacementNote>,
 }
 
-pub(super) fn carry_out<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
+pub(super) fn simulate<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
     let surge = surge_note(cluster, workload);
-    let mut outcome =
-        if workload.object.kind == DAEMON_SET { on_every_node(cluster, workload) } else { in_turn(cluster, workload) };
+    let mut outcome = if workload.object.kind == DAEMON_SET {
+        place_daemon_pods(cluster, workload)
+    } else {
+        place_replicas(cluster, workload)
+    };
     // Where pods stay pending anyway, the lack of room to surge is no news.
     outcome.notes.splice(..0, surge.filter(|_| outcome.pending == 0));
     outcome
 }
 
-fn in_turn<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
-    let (stopped, mut ordinals) = workload.turnover();
+fn place_replicas<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
+    let (stopped, mut ordinals) = workload.pods_to_stop_and_start();
     stopped.iter().for_each(|(_, pod)| cluster.remove(pod));
     let wanted = workload.replicas;
     let kept = (workload.running.len() - stopped.len()) as i64;
     let mut outcome = Outcome { wanted, stopped, ..Outcome::default() };
     let spec = workload.pod_spec();
     // Other workloads' pods are alike, so after one that finds no node none would.
-    let each_on_its_own =
-        workload.subject.stateful_set.as_ref().is_some_and(|set| set.pod_management_policy == "Parallel");
+    let is_parallel =
+        workload.manifest.stateful_set.as_ref().is_some_and(|set| set.pod_management_policy == "Parallel");
 
     let (max_pods, mut tried) = (cluster.max_pods_to_place() as i64, 0);
     while kept + tried < wanted || tried == 0 {
         let ordinal = ordinals.next();
-        let candidate = workload.candidate(ordinal.unwrap_or(wanted));
-        let decision = Decision::new(cluster, &candidate);
+        let incoming = workload.incoming_pod(ordinal.unwrap_or(wanted));
+        let decision = Decision::new(cluster, &incoming);
         let subject = || match ordinal {
             _ if workload.object.kind == POD => "The pod".to_owned(),
             Some(_) => format!("Pod {} of {wanted}", kept + tried + 1),
@@ -56,17 +59,17 @@ fn in_turn<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
         };
         if tried == 0 {
             outcome.first = NodeRanking::new(subject(), &decision);
-            outcome.notes = notes::on_pod(&decision, spec);
+            outcome.notes = notes::for_pod(&decision, spec);
         }
         let Some(ordinal) = ordinal else { break };
         match decision.binding() {
-            Some(binding) => outcome.started.push((ordinal, cluster.bind(&candidate, binding))),
+            Some(binding) => outcome.started.push((ordinal, cluster.bind(&incoming, binding))),
             None => {
                 if outcome.pending == 0 {
                     outcome.stuck = (tried > 0).then(|| NodeRanking::new(subject(), &decision));
-                    outcome.notes.extend(notes::on_preemption(&decision, spec));
+                    outcome.notes.extend(notes::for_preemption(&decision, spec));
                 }
-                if !each_on_its_own {
+                if !is_parallel {
                     outcome.pending = wanted - kept - tried;
                     break;
                 }
@@ -85,19 +88,19 @@ fn in_turn<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
     outcome
 }
 
-fn on_every_node<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
+fn place_daemon_pods<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
     workload.running.iter().for_each(|(_, pod)| cluster.remove(pod));
-    let candidate = workload.candidate(0);
-    let mut decision = Decision::new(cluster, &candidate);
+    let incoming = workload.incoming_pod(0);
+    let mut decision = Decision::new(cluster, &incoming);
     decision.scores.clear();
     let mut outcome = Outcome {
         first: NodeRanking::new("Each node's pod".to_owned(), &decision),
-        notes: notes::on_pod(&decision, workload.pod_spec()),
+        notes: notes::for_pod(&decision, workload.pod_spec()),
         ..Outcome::default()
     };
     let mut staying = vec![None; cluster.nodes.len()];
     for &(entry, pod) in &workload.running {
-        match cluster.host_of(pod).filter(|node| !workload.replaces_pods && staying[*node].is_none()) {
+        match cluster.node_of(pod).filter(|node| !workload.replaces_pods && staying[*node].is_none()) {
             Some(node) => staying[node] = Some(pod),
             None => outcome.stopped.push((entry, pod)),
         }
@@ -106,39 +109,41 @@ fn on_every_node<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<
     for (node, verdict) in
         cluster.nodes.iter().zip(&decision.verdicts).filter(|(node, _)| staying[node.index].is_none())
     {
-        if decision.blocker.is_none() && verdict.obstacles.is_empty() {
+        if decision.pod_reason.is_none() && verdict.reasons.is_empty() {
             bindings.push(decision.binding_to(node));
-        } else if !verdict.obstacles.iter().any(rules_the_node_out) {
+        } else if !verdict.reasons.iter().any(excludes_daemon_pod) {
             outcome.pending += 1;
         }
     }
-    outcome.started =
-        (0..).zip(bindings).map(|(number, binding)| (number, cluster.bind(&candidate, binding))).collect();
+    outcome.started = (0..).zip(bindings).map(|(number, binding)| (number, cluster.bind(&incoming, binding))).collect();
     staying.iter().enumerate().for_each(|(node, pod)| pod.iter().for_each(|pod| cluster.add(pod, node)));
     outcome.wanted = (staying.iter().flatten().count() + outcome.started.len()) as i64 + outcome.pending;
     outcome
 }
 
 /// Whether a DaemonSet makes no pod for the node at all, as against one that stays pending.
-fn rules_the_node_out(obstacle: &Obstacle) -> bool {
+fn excludes_daemon_pod(reason: &Reason) -> bool {
     matches!(
-        obstacle,
-        Obstacle::Taint(_) | Obstacle::Label { .. } | Obstacle::EmptyNodeAffinity | Obstacle::OtherNodeNamed(_)
+        reason,
+        Reason::UntoleratedTaint(_)
+            | Reason::LabelMismatch { .. }
+            | Reason::EmptyNodeAffinity
+            | Reason::NodeNameMismatch(_)
     )
 }
 
 /// A rolling update starts new pods while the old ones still hold their room.
 fn surge_note(cluster: &Cluster, workload: &Workload) -> Option<PlacementNote> {
-    let rollout = workload.subject.rollout?;
+    let rolling_update = workload.manifest.rolling_update?;
     if !workload.replaces_pods || workload.running.is_empty() || workload.running.len() as i64 > workload.replicas {
         return None;
     }
-    let candidate = workload.candidate(0);
-    let decision = Decision::new(cluster, &candidate);
+    let incoming = workload.incoming_pod(0);
+    let decision = Decision::new(cluster, &incoming);
     if workload.object.kind == DAEMON_SET {
-        let hosts = workload.running.iter().filter_map(|(_, pod)| cluster.host_of(pod));
-        let obstacles = hosts.map(|node| &decision.verdicts[node].obstacles);
-        let full = obstacles.filter(|it| !it.is_empty() && !it.iter().any(rules_the_node_out)).count();
+        let hosts = workload.running.iter().filter_map(|(_, pod)| cluster.node_of(pod));
+        let reasons = hosts.map(|node| &decision.verdicts[node].reasons);
+        let full = reasons.filter(|it| !it.is_empty() && !it.iter().any(excludes_daemon_pod)).count();
         return (full > 0).then(|| {
             let full = counted(full, "node");
             PlacementNote::warning(format!(
@@ -147,7 +152,7 @@ fn surge_note(cluster: &Cluster, workload: &Workload) -> Option<PlacementNote> {
         });
     }
     decision.feasible.is_empty().then(|| {
-        let consequence = match rollout.unavailable {
+        let consequence = match rolling_update.unavailable {
             ..=0 => "and none may stop first, so the rollout would stall. Allow one unavailable pod, or make room"
                 .to_owned(),
             pods => format!("so the rollout runs up to {} short while it lasts", counted(pods, "pod")),

@@ -8,16 +8,16 @@ use qd_model::{Entry, Health, Key, Object, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
-use super::changes::{ChangeError, Changed, NodeChange};
+use super::changes::{ChangeError, ChangedNodes, NodeChange};
 use super::cluster::Cluster;
 use super::decision::Decision;
-use super::incoming_pod::Candidate;
+use super::incoming_pod::IncomingPod;
 use super::loads::NodeLoad;
 use super::node::Node;
-use super::reason::Obstacle;
+use super::reason::Reason;
 use super::snapshot::StoredPod;
-use super::workload::{Workload, is_pinned, siblings_of};
-use super::{PlacementNote, count, counted, notes, plugins, ranking, remedy, rollout};
+use super::workload::{Workload, controller_selector_of, template_names_node};
+use super::{PlacementNote, counted, notes, plugins, ranking, remedy, rollout, to_u32};
 
 /// From the most to the least alarming.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
@@ -64,8 +64,8 @@ pub struct NodeWhatIf {
 impl NodeWhatIf {
     /// Cut down to what a window can show. The headline still counts every pod.
     pub fn shortened(mut self) -> Self {
-        self.unlisted_moves = count(self.moves.drain(self.moves.len().min(200)..).count());
-        self.unlisted_nodes = count(self.nodes.drain(self.nodes.len().min(120)..).count());
+        self.unlisted_moves = to_u32(self.moves.drain(self.moves.len().min(200)..).count());
+        self.unlisted_nodes = to_u32(self.nodes.drain(self.nodes.len().min(120)..).count());
         self
     }
 }
@@ -73,56 +73,56 @@ impl NodeWhatIf {
 /// `workloads` holds the whole object of each workload that a change scales.
 pub fn what_if(snapshot: &Snapshot, changes: &[NodeChange], workloads: &[Object]) -> Result<NodeWhatIf, ChangeError> {
     let before = Cluster::new(snapshot);
-    let Changed { nodes, drained, added } = Changed::new(Node::all_of(snapshot), changes)?;
+    let ChangedNodes { nodes, drained, added } = ChangedNodes::new(Node::all_of(snapshot), changes)?;
     let scaled = scaled(changes, workloads)?;
     let scaled: Vec<_> = scaled.iter().filter_map(|object| Workload::new(snapshot, object)).collect();
     let after = Cluster::with_nodes(snapshot, nodes);
-    let mut scene = Scene { after, moves: Vec::new(), notes: notes::on_nodes_and_pods(snapshot) };
+    let mut simulation = Simulation { after, moves: Vec::new(), notes: notes::for_cluster(snapshot) };
 
     let mut pods: Vec<StoredPod> = snapshot.all::<Pod>().collect();
     pods.retain(|(entry, pod)| !pod.finished && !entry.meta.deleting);
     // The least important pods are the first to be evicted and the last to be placed.
     pods.sort_by_key(|(entry, pod)| (is_daemon(entry), pod.shape.priority, Reverse(entry.meta.created)));
     for (name, like) in &added {
-        let Some(node) = scene.after.node_named(name) else { continue };
+        let Some(node) = simulation.after.node_named(name) else { continue };
         let daemons = pods.iter().filter(|(entry, pod)| is_daemon(entry) && pod.node.as_deref() == Some(like));
-        daemons.for_each(|(_, pod)| scene.after.add(pod, node));
+        daemons.for_each(|(_, pod)| simulation.after.add(pod, node));
     }
     for workload in &scaled {
-        let stopping: HashSet<_> = workload.turnover().0.iter().map(|(entry, _)| &entry.key).collect();
+        let stopping: HashSet<_> = workload.pods_to_stop_and_start().0.iter().map(|(entry, _)| &entry.key).collect();
         // Scaling makes up for the workload's pending pods itself.
         pods.retain(|(entry, pod)| {
             !(stopping.contains(&entry.key) || pod.node.is_none() && workload.owns(&entry.meta))
         });
     }
     let shrinks = |workload: &&Workload| workload.replicas < workload.running.len() as i64;
-    scaled.iter().filter(shrinks).for_each(|workload| scene.scale(workload));
+    scaled.iter().filter(shrinks).for_each(|workload| simulation.scale(workload));
 
-    let evicted = scene.evict(&before, &pods, &drained);
+    let evicted = simulation.evict(&before, &pods, &drained);
     let is_drained = |pod: &&StoredPod| pod.1.node.as_deref().is_some_and(|node| drained.contains(&node));
-    scene.notes.extend(budget_notes(snapshot, &evicted.iter().filter(is_drained).collect::<Vec<_>>()));
-    let mut homeless: Vec<_> =
+    simulation.notes.extend(budget_notes(snapshot, &evicted.iter().filter(is_drained).collect::<Vec<_>>()));
+    let mut to_schedule: Vec<_> =
         pods.iter().filter(|(_, pod)| pod.node.is_none() && !changes.is_empty()).chain(&evicted).collect();
-    homeless.sort_by_key(|(entry, pod)| (Reverse(pod.shape.priority), pod.node.is_some(), entry.meta.created));
-    let max_pods = scene.after.max_pods_to_place();
-    if homeless.len() > max_pods {
-        let rest = counted(homeless.len() - max_pods, "more pod");
-        scene
+    to_schedule.sort_by_key(|(entry, pod)| (Reverse(pod.shape.priority), pod.node.is_some(), entry.meta.created));
+    let max_pods = simulation.after.max_pods_to_place();
+    if to_schedule.len() > max_pods {
+        let rest = counted(to_schedule.len() - max_pods, "more pod");
+        simulation
             .notes
             .push(PlacementNote::warning(format!("The preview stops after {max_pods} pods; {rest} may not fit.")));
     }
-    homeless.into_iter().take(max_pods).for_each(|pod| scene.rehouse(*pod));
-    scaled.iter().filter(|workload| !shrinks(workload)).for_each(|workload| scene.scale(workload));
+    to_schedule.into_iter().take(max_pods).for_each(|pod| simulation.reschedule(*pod));
+    scaled.iter().filter(|workload| !shrinks(workload)).for_each(|workload| simulation.scale(workload));
 
-    scene.moves.sort_by(|a, b| (a.fate, &a.namespace, &a.name).cmp(&(b.fate, &b.namespace, &b.name)));
-    scene.notes.push(PlacementNote::general());
-    let (health, headline) = headline(&scene.moves);
+    simulation.moves.sort_by(|a, b| (a.fate, &a.namespace, &a.name).cmp(&(b.fate, &b.namespace, &b.name)));
+    simulation.notes.push(PlacementNote::not_modelled());
+    let (health, headline) = headline(&simulation.moves);
     Ok(NodeWhatIf {
         headline,
         health,
-        nodes: NodeLoad::all(&before, &scene.after),
-        moves: scene.moves,
-        notes: scene.notes,
+        nodes: NodeLoad::all(&before, &simulation.after),
+        moves: simulation.moves,
+        notes: simulation.notes,
         unlisted_moves: 0,
         unlisted_nodes: 0,
     })
@@ -149,13 +149,13 @@ fn is_daemon(pod: &Entry) -> bool {
     pod.meta.owner.as_ref().is_some_and(|owner| owner.kind == DAEMON_SET || owner.kind == NODE)
 }
 
-struct Scene<'s> {
+struct Simulation<'s> {
     after: Cluster<'s>,
     moves: Vec<PodMove>,
     notes: Vec<PlacementNote>,
 }
 
-impl Scene<'_> {
+impl Simulation<'_> {
     fn record(&mut self, (entry, pod): StoredPod, fate: PodFate, to: Option<usize>, reason: impl Into<String>) {
         self.moves.push(PodMove {
             namespace: entry.meta.namespace.to_string(),
@@ -173,20 +173,20 @@ impl Scene<'_> {
     fn evict<'p>(&mut self, before: &Cluster, pods: &[StoredPod<'p>], drained: &[&str]) -> Vec<StoredPod<'p>> {
         let mut evicted = Vec::new();
         for &(entry, pod) in pods {
-            let Some(old) = before.host_of(pod).map(|node| &before.nodes[node]) else { continue };
-            let new = self.after.host_of(pod).map(|node| &self.after.nodes[node]);
+            let Some(old) = before.node_of(pod).map(|node| &before.nodes[node]) else { continue };
+            let new = self.after.node_of(pod).map(|node| &self.after.nodes[node]);
             let is_drained = drained.contains(&old.name) && !is_daemon(entry);
-            if is_drained || new.is_none_or(|new| expels(old, new, pod)) {
+            if is_drained || new.is_none_or(|new| must_evict(old, new, pod)) {
                 self.after.remove(pod);
                 evicted.push((entry, pod));
-            } else if let Some(reason) = new.and_then(|new| strands(old, new, pod)) {
+            } else if let Some(reason) = new.and_then(|new| why_unschedulable(old, new, pod)) {
                 self.record((entry, pod), PodFate::Stranded, None, reason);
             }
         }
         evicted
     }
 
-    fn rehouse(&mut self, (entry, pod): StoredPod) {
+    fn reschedule(&mut self, (entry, pod): StoredPod) {
         let was_running = pod.node.is_some();
         if was_running && is_daemon(entry) {
             return self.record((entry, pod), PodFate::Stops, None, "It belongs to its node.");
@@ -194,14 +194,15 @@ impl Scene<'_> {
         if was_running && entry.meta.owner.is_none() {
             return self.record((entry, pod), PodFate::Lost, None, "No controller would replace it.");
         }
-        let siblings = siblings_of(self.after.snapshot, &entry.meta);
-        let node = pod.node.clone().filter(|_| is_pinned(self.after.snapshot, &entry.meta));
-        let candidate = Candidate { pod: PodSummary { node, ..pod.clone() }, siblings, new_claims: HashMap::new() };
-        let decision = Decision::new(&self.after, &candidate);
+        let controller_selector = controller_selector_of(self.after.snapshot, &entry.meta);
+        let node = pod.node.clone().filter(|_| template_names_node(self.after.snapshot, &entry.meta));
+        let incoming =
+            IncomingPod { pod: PodSummary { node, ..pod.clone() }, controller_selector, new_claims: HashMap::new() };
+        let decision = Decision::new(&self.after, &incoming);
         match decision.binding() {
             Some(binding) => {
-                let node = self.after.bind(&candidate, binding);
-                let (fate, reason) = match (was_running, &candidate.pod.node) {
+                let node = self.after.bind(&incoming, binding);
+                let (fate, reason) = match (was_running, &incoming.pod.node) {
                     (false, _) => (PodFate::Starts, "It is pending now."),
                     (true, None) => (PodFate::Moves, ""),
                     (true, Some(_)) => (PodFate::Returns, "Its template names the node, which a cordon does not stop."),
@@ -209,7 +210,7 @@ impl Scene<'_> {
                 self.record((entry, pod), fate, Some(node), reason);
             }
             None if was_running => {
-                let reason = explained(Some(ranking::summary(&decision)), remedy::smallest(&decision));
+                let reason = pending_message(Some(ranking::summary(&decision)), remedy::suggest(&decision));
                 self.record((entry, pod), PodFate::Pending, None, reason);
             }
             None => {}
@@ -217,7 +218,7 @@ impl Scene<'_> {
     }
 
     fn scale(&mut self, workload: &Workload) {
-        let outcome = rollout::carry_out(&mut self.after, workload);
+        let outcome = rollout::simulate(&mut self.after, workload);
         outcome.stopped.into_iter().for_each(|pod| self.record(pod, PodFate::Stops, None, "Scaled down."));
         let row = |pods, fate, to, reason| PodMove {
             namespace: workload.meta.namespace.to_string(),
@@ -232,23 +233,23 @@ impl Scene<'_> {
         let mut hosts: Vec<_> = outcome.started.into_iter().map(|(_, node)| self.after.nodes[node].name).collect();
         hosts.sort_unstable();
         for same in hosts.chunk_by(PartialEq::eq) {
-            self.moves.push(row(count(same.len()), PodFate::Starts, Some(same[0].to_owned()), String::new()));
+            self.moves.push(row(to_u32(same.len()), PodFate::Starts, Some(same[0].to_owned()), String::new()));
         }
         if outcome.pending > 0 {
             let stuck = outcome.stuck.unwrap_or(outcome.first);
-            let reason = explained(stuck.summary, stuck.remedies);
-            self.moves.push(row(count(outcome.pending), PodFate::Pending, None, reason));
+            let reason = pending_message(stuck.summary, stuck.remedies);
+            self.moves.push(row(to_u32(outcome.pending), PodFate::Pending, None, reason));
         }
         self.notes.extend(outcome.notes.into_iter().filter(|note| note.warning));
     }
 }
 
-fn explained(summary: Option<String>, remedies: Vec<String>) -> String {
+fn pending_message(summary: Option<String>, remedies: Vec<String>) -> String {
     summary.into_iter().chain(remedies.into_iter().take(1)).collect::<Vec<_>>().join(" ")
 }
 
 /// A new NoExecute taint evicts the pod, and so does a node that has shrunk below what its pods ask for.
-fn expels(old: &Node, new: &Node, pod: &PodSummary) -> bool {
+fn must_evict(old: &Node, new: &Node, pod: &PodSummary) -> bool {
     let mut taints = new.summary.taints.iter().filter(|taint| !old.summary.taints.contains(taint));
     let has_shrunk = |resource| new.summary.allocatable.get(resource) < old.summary.allocatable.get(resource);
     taints.any(|taint| taint.effect == Effect::NoExecute && !pod.shape.tolerates(taint))
@@ -257,7 +258,7 @@ fn expels(old: &Node, new: &Node, pod: &PodSummary) -> bool {
 }
 
 /// Labels and NoSchedule taints are checked only when a pod is placed.
-fn strands(old: &Node, new: &Node, pod: &PodSummary) -> Option<String> {
+fn why_unschedulable(old: &Node, new: &Node, pod: &PodSummary) -> Option<String> {
     if old.labels != new.labels
         && plugins::affinity_accepts(&pod.shape, old)
         && !plugins::affinity_accepts(&pod.shape, new)
@@ -266,7 +267,7 @@ fn strands(old: &Node, new: &Node, pod: &PodSummary) -> Option<String> {
     }
     let mut taints = new.summary.taints.iter().filter(|taint| !old.summary.taints.contains(taint));
     let taint = taints.find(|taint| taint.effect == Effect::NoSchedule && !pod.shape.tolerates(taint))?;
-    Some(format!("The node {}.", Obstacle::Taint(taint)))
+    Some(format!("The node {}.", Reason::UntoleratedTaint(taint)))
 }
 
 fn budget_notes(snapshot: &Snapshot, evicted: &[&StoredPod]) -> Vec<PlacementNote> {

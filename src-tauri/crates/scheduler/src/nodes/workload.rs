@@ -8,8 +8,8 @@ use qd_model::kubernetes::{
 };
 use qd_model::{Entry, Meta, Model, Object, Operator, Owner, Requirement, Selector, Snapshot};
 
-use super::incoming_pod::Candidate;
-use super::manifest::Subject;
+use super::incoming_pod::IncomingPod;
+use super::manifest::WorkloadManifest;
 use super::snapshot::StoredPod;
 
 const TEMPLATE_HASH: &str = "pod-template-hash";
@@ -22,29 +22,31 @@ pub(super) struct Workload<'a> {
     pub running: Vec<StoredPod<'a>>,
     /// Whether the pods that it has are made from another template, and so will be replaced.
     pub replaces_pods: bool,
-    pub subject: Subject,
-    before: Option<&'a WorkloadSummary>,
+    pub manifest: WorkloadManifest,
+    stored_summary: Option<&'a WorkloadSummary>,
     snapshot: &'a Snapshot,
 }
 
 impl<'a> Workload<'a> {
     /// `None` for a kind that runs no pods.
     pub fn new(snapshot: &'a Snapshot, object: &'a Object) -> Option<Self> {
-        let subject = Subject::read(object)?;
-        let meta = Meta { namespace: subject.metadata.namespace_or_default().into(), ..Meta::from(&subject.metadata) };
+        let manifest = WorkloadManifest::read(object)?;
+        let meta =
+            Meta { namespace: manifest.metadata.namespace_or_default().into(), ..Meta::from(&manifest.metadata) };
         let stored = snapshot.find(&object.kind, &meta.namespace, &meta.name);
-        let before = stored.and_then(Entry::workload);
+        let stored_summary = stored.and_then(Entry::workload);
         let mut workload = Self {
-            replicas: subject.summary.replicas,
-            replaces_pods: before.is_none_or(|before| before.template_hash != subject.summary.template_hash),
+            replicas: manifest.summary.replicas,
+            replaces_pods: stored_summary
+                .is_none_or(|stored_summary| stored_summary.template_hash != manifest.summary.template_hash),
             running: Vec::new(),
             object,
             meta,
-            subject,
-            before,
+            manifest,
+            stored_summary,
             snapshot,
         };
-        workload.running = match before {
+        workload.running = match stored_summary {
             Some(_) => {
                 snapshot.all::<Pod>().filter(|(pod, _)| workload.owns(&pod.meta) && !pod.meta.deleting).collect()
             }
@@ -55,10 +57,10 @@ impl<'a> Workload<'a> {
     }
 
     pub fn owns(&self, pod: &Meta) -> bool {
-        let selector = self.before.and_then(|before| before.selector.as_ref());
+        let selector = self.stored_summary.and_then(|stored_summary| stored_summary.selector.as_ref());
         pod.namespace == self.meta.namespace
             && match &pod.owner {
-                Some(owner) if self.object.kind == DEPLOYMENT => deployment_behind(owner) == Some(&self.meta.name),
+                Some(owner) if self.object.kind == DEPLOYMENT => owning_deployment(owner) == Some(&self.meta.name),
                 Some(owner) => owner.kind == self.object.kind && owner.name == self.meta.name,
                 // Files written by hand seldom have owner references.
                 None => selector.is_some_and(|selector| !selector.is_empty() && selector.matches(&pod.labels)),
@@ -67,12 +69,12 @@ impl<'a> Workload<'a> {
 
     /// The spec of its pods, as it is written.
     pub fn pod_spec(&self) -> &PodSpec {
-        &self.subject.pod.spec
+        &self.manifest.pod.spec
     }
 
     /// The pods that would stop, and the numbers of those that would start.
-    pub fn turnover(&self) -> (Vec<StoredPod<'a>>, impl Iterator<Item = i64> + use<>) {
-        let start = self.subject.stateful_set.as_ref().map_or(0, |set| set.ordinals.start).clamp(0, i32::MAX.into());
+    pub fn pods_to_stop_and_start(&self) -> (Vec<StoredPod<'a>>, impl Iterator<Item = i64> + use<>) {
+        let start = self.manifest.stateful_set.as_ref().map_or(0, |set| set.ordinals.start).clamp(0, i32::MAX.into());
         let wanted = start..start + self.replicas;
         let mut stopping = self.running.clone();
         let mut kept = HashSet::new();
@@ -97,9 +99,9 @@ impl<'a> Workload<'a> {
     }
 
     /// The pod with this number, as the controller would make it.
-    pub fn candidate(&self, ordinal: i64) -> Candidate {
+    pub fn incoming_pod(&self, ordinal: i64) -> IncomingPod {
         let name = self.pod_name(ordinal);
-        let (mut spec, mut labels) = (self.pod_spec().clone(), self.subject.pod.metadata.labels.clone());
+        let (mut spec, mut labels) = (self.pod_spec().clone(), self.manifest.pod.metadata.labels.clone());
         let mut new_claims = HashMap::new();
         for volume in &spec.volumes {
             if let Some(ephemeral) = volume.sources.get("ephemeral") {
@@ -107,21 +109,21 @@ impl<'a> Workload<'a> {
                 new_claims.insert(format!("{name}-{}", volume.name).into(), claim);
             }
         }
-        let mut siblings = None;
+        let mut controller_selector = None;
         match &*self.object.kind {
-            POD => siblings = siblings_of(self.snapshot, &self.meta),
-            REPLICA_SET => siblings.clone_from(&self.subject.summary.selector),
+            POD => controller_selector = controller_selector_of(self.snapshot, &self.meta),
+            REPLICA_SET => controller_selector.clone_from(&self.manifest.summary.selector),
             DEPLOYMENT => {
                 let revision = self.revision(TEMPLATE_HASH);
                 let same_revision = Requirement::new(TEMPLATE_HASH, Operator::In, [&*revision]);
-                siblings =
-                    self.subject.summary.selector.clone().map(|it| Selector([it.0, vec![same_revision]].concat()));
+                controller_selector =
+                    self.manifest.summary.selector.clone().map(|it| Selector([it.0, vec![same_revision]].concat()));
                 labels.insert(TEMPLATE_HASH, &revision);
             }
             STATEFUL_SET => {
-                siblings.clone_from(&self.subject.summary.selector);
+                controller_selector.clone_from(&self.manifest.summary.selector);
                 labels.insert("controller-revision-hash", &self.revision("controller-revision-hash"));
-                for template in self.subject.stateful_set.iter().flat_map(|set| &set.volume_claim_templates) {
+                for template in self.manifest.stateful_set.iter().flat_map(|set| &set.volume_claim_templates) {
                     let volume = template.metadata.name.clone();
                     let claim = format!("{volume}-{name}");
                     let source = VolumeSource { claim_name: claim.as_str().into(), ..VolumeSource::default() };
@@ -140,33 +142,33 @@ impl<'a> Workload<'a> {
             _ => {}
         }
         let metadata = ObjectMeta { name, namespace: self.meta.namespace.to_string(), labels, ..ObjectMeta::default() };
-        Candidate { pod: Pod { metadata, spec, ..Pod::default() }.summary(), siblings, new_claims }
+        IncomingPod { pod: Pod { metadata, spec, ..Pod::default() }.summary(), controller_selector, new_claims }
     }
 
     /// The label's value on the newest pod, or one that no pod has where the template is new.
     fn revision(&self, label: &str) -> String {
         let newest = self.running.iter().max_by_key(|(pod, _)| pod.meta.created).filter(|_| !self.replaces_pods);
         let current = newest.and_then(|(pod, _)| pod.meta.labels.get(label));
-        current.map_or_else(|| format!("{:x}", self.subject.summary.template_hash), str::to_owned)
+        current.map_or_else(|| format!("{:x}", self.manifest.summary.template_hash), str::to_owned)
     }
 }
 
 /// What the pod's ReplicaSet or StatefulSet selects.
-pub(super) fn siblings_of(snapshot: &Snapshot, pod: &Meta) -> Option<Selector> {
+pub(super) fn controller_selector_of(snapshot: &Snapshot, pod: &Meta) -> Option<Selector> {
     let owner = pod.owner.as_ref().filter(|owner| owner.kind == REPLICA_SET || owner.kind == STATEFUL_SET)?;
     snapshot.find(&owner.kind, &pod.namespace, &owner.name)?.workload()?.selector.clone()
 }
 
 /// Whether the pod's replacement would be made for the same node.
-pub(super) fn is_pinned(snapshot: &Snapshot, pod: &Meta) -> bool {
+pub(super) fn template_names_node(snapshot: &Snapshot, pod: &Meta) -> bool {
     let Some(owner) = &pod.owner else { return false };
-    let workload = deployment_behind(owner).and_then(|name| snapshot.find(DEPLOYMENT, &pod.namespace, name));
+    let workload = owning_deployment(owner).and_then(|name| snapshot.find(DEPLOYMENT, &pod.namespace, name));
     let workload = workload.or_else(|| snapshot.find(&owner.kind, &pod.namespace, &owner.name));
     workload.and_then(Entry::workload).is_some_and(|workload| workload.names_node)
 }
 
 /// A Deployment names its ReplicaSets after itself, with a hash at the end.
-fn deployment_behind(owner: &Owner) -> Option<&str> {
+fn owning_deployment(owner: &Owner) -> Option<&str> {
     owner.name.rsplit_once('-').filter(|_| owner.kind == REPLICA_SET).map(|(deployment, _)| deployment)
 }
 

@@ -4,7 +4,7 @@ use crate::nodes::framework::{Cycle, MAX_SCORE};
 use crate::nodes::node::Node;
 
 pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
-    let requests = &cycle.candidate.pod.requests;
+    let requests = &cycle.incoming.pod.requests;
     let balance = |node: &&Node| {
         let used = |resource| {
             let capacity = node.summary.allocatable.get(resource);

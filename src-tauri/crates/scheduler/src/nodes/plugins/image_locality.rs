@@ -3,8 +3,8 @@
 use crate::nodes::framework::{Cycle, MAX_SCORE};
 use crate::nodes::node::Node;
 
-const NOT_WORTH_MOVING_FOR: i64 = 23 << 20;
-const MOST_PER_CONTAINER: i64 = 1000 << 20;
+const MIN_THRESHOLD: i64 = 23 << 20;
+const MAX_CONTAINER_THRESHOLD: i64 = 1000 << 20;
 
 pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
     let all = &cycle.cluster.nodes;
@@ -19,6 +19,6 @@ pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
             *sum = sum.saturating_add(worth);
         }
     }
-    let range = MOST_PER_CONTAINER * cycle.shape.images.len().max(1) as i64 - NOT_WORTH_MOVING_FOR;
-    Some(held.into_iter().map(|sum| MAX_SCORE * (sum - NOT_WORTH_MOVING_FOR).clamp(0, range) / range).collect())
+    let range = MAX_CONTAINER_THRESHOLD * cycle.shape.images.len().max(1) as i64 - MIN_THRESHOLD;
+    Some(held.into_iter().map(|sum| MAX_SCORE * (sum - MIN_THRESHOLD).clamp(0, range) / range).collect())
 }

@@ -7,7 +7,7 @@ use qd_model::kubernetes::{PodShape, PodTerm};
 use crate::nodes::cluster::Cluster;
 use crate::nodes::framework::{Cycle, Filter, MAX_SCORE};
 use crate::nodes::node::Node;
-use crate::nodes::reason::Obstacle;
+use crate::nodes::reason::Reason;
 
 /// What a placed pod's required affinity to the new pod is worth in the score.
 const REQUIRED_WEIGHT: i64 = 1;
@@ -16,62 +16,63 @@ fn required(shape: &PodShape, repels: bool) -> impl Iterator<Item = &PodTerm> {
     shape.pod_terms.iter().filter(move |term| term.weight.is_none() && term.repels == repels)
 }
 
-pub(super) fn filter_sought<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
+pub(super) fn filter_affinity<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     let (cluster, shape) = (cycle.cluster, cycle.shape);
     // Only a pod that answers all the affinity terms together counts as a companion.
-    let is_companion = |other: &PodShape| required(shape, false).all(|term| selects(cluster, term, shape, other));
-    let sought: Vec<_> = required(shape, false).map(|term| (term, per_domain(cluster, term, is_companion))).collect();
-    let is_first_of_its_kind = sought.iter().all(|(_, counts)| counts.is_empty()) && is_companion(shape);
-    Some(Box::new(move |node, obstacles| {
-        obstacles.extend(sought.iter().find_map(|(term, counts)| {
+    let matches_all_terms = |other: &PodShape| required(shape, false).all(|term| selects(cluster, term, shape, other));
+    let terms: Vec<_> =
+        required(shape, false).map(|term| (term, per_domain(cluster, term, matches_all_terms))).collect();
+    let is_first_of_its_kind = terms.iter().all(|(_, counts)| counts.is_empty()) && matches_all_terms(shape);
+    Some(Box::new(move |node, reasons| {
+        reasons.extend(terms.iter().find_map(|(term, counts)| {
             let domain = node.labels.get(&term.topology_key);
             let satisfied = domain.is_some_and(|domain| is_first_of_its_kind || counts.contains_key(domain));
-            (!satisfied).then_some(Obstacle::NoCompanion { term, domain })
+            (!satisfied).then_some(Reason::PodAffinity { term, domain })
         }));
     }))
 }
 
-pub(super) fn filter_avoided<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
+pub(super) fn filter_anti_affinity<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     let (cluster, shape) = (cycle.cluster, cycle.shape);
-    let avoided = |term| (term, per_domain(cluster, term, |other| selects(cluster, term, shape, other)));
-    let avoided: Vec<_> = required(shape, true).map(avoided).collect();
-    Some(Box::new(move |node, obstacles| {
-        obstacles.extend(avoided.iter().find_map(|(term, counts)| {
+    let with_counts = |term| (term, per_domain(cluster, term, |other| selects(cluster, term, shape, other)));
+    let terms: Vec<_> = required(shape, true).map(with_counts).collect();
+    Some(Box::new(move |node, reasons| {
+        reasons.extend(terms.iter().find_map(|(term, counts)| {
             let domain = node.labels.get(&term.topology_key)?;
-            Some(Obstacle::Avoids { term, domain, pods: *counts.get(domain)? })
+            Some(Reason::PodAntiAffinity { term, domain, pods: *counts.get(domain)? })
         }));
     }))
 }
 
-pub(super) fn filter_unwelcome<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
-    let mut closed: Vec<(&str, HashMap<&str, &PodTerm>)> = Vec::new();
-    for (term, domain) in terms_towards(cycle, |term| term.repels && term.weight.is_none()) {
-        by_key(&mut closed, &term.topology_key).insert(domain, term);
+pub(super) fn filter_existing_anti_affinity<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
+    let mut forbidden: Vec<(&str, HashMap<&str, &PodTerm>)> = Vec::new();
+    for (term, domain) in existing_terms_matching(cycle, |term| term.repels && term.weight.is_none()) {
+        by_key(&mut forbidden, &term.topology_key).insert(domain, term);
     }
-    Some(Box::new(move |node, obstacles| {
-        obstacles.extend(closed.iter().find_map(|(key, terms)| {
+    Some(Box::new(move |node, reasons| {
+        reasons.extend(forbidden.iter().find_map(|(key, terms)| {
             let domain = node.labels.get(key)?;
-            Some(Obstacle::Avoided { term: terms.get(domain)?, domain })
+            Some(Reason::ExistingPodAntiAffinity { term: terms.get(domain)?, domain })
         }));
     }))
 }
 
 pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
     let (cluster, shape) = (cycle.cluster, cycle.shape);
-    let pull = |term: &PodTerm| term.weight.unwrap_or(REQUIRED_WEIGHT) * if term.repels { -1 } else { 1 };
-    let mut pulls: Vec<(&str, HashMap<&str, i64>)> = Vec::new();
+    let signed_weight = |term: &PodTerm| term.weight.unwrap_or(REQUIRED_WEIGHT) * if term.repels { -1 } else { 1 };
+    let mut weights: Vec<(&str, HashMap<&str, i64>)> = Vec::new();
     for term in shape.pod_terms.iter().filter(|term| term.weight.is_some()) {
         for (domain, pods) in per_domain(cluster, term, |other| selects(cluster, term, shape, other)) {
-            *by_key(&mut pulls, &term.topology_key).entry(domain).or_default() += pods * pull(term);
+            *by_key(&mut weights, &term.topology_key).entry(domain).or_default() += pods * signed_weight(term);
         }
     }
-    for (term, domain) in terms_towards(cycle, |term| term.weight.is_some() || !term.repels) {
-        *by_key(&mut pulls, &term.topology_key).entry(domain).or_default() += pull(term);
+    for (term, domain) in existing_terms_matching(cycle, |term| term.weight.is_some() || !term.repels) {
+        *by_key(&mut weights, &term.topology_key).entry(domain).or_default() += signed_weight(term);
     }
-    if pulls.is_empty() {
+    if weights.is_empty() {
         return None;
     }
-    let sum = |node: &&Node| pulls.iter().filter_map(|(key, pulls)| pulls.get(node.labels.get(key)?)).sum();
+    let sum = |node: &&Node| weights.iter().filter_map(|(key, weights)| weights.get(node.labels.get(key)?)).sum();
     let sums: Vec<i64> = nodes.iter().map(sum).collect();
     let (least, most) = (*sums.iter().min()?, *sums.iter().max()?);
     let range = (most - least).max(1) as f64;
@@ -101,7 +102,10 @@ fn per_domain<'a>(cluster: &'a Cluster, term: &PodTerm, wanted: impl Fn(&PodShap
 }
 
 /// Each `wanted` term of each placed pod that means the new pod, with the domain in which that pod is.
-fn terms_towards<'a>(cycle: &Cycle<'a>, wanted: fn(&PodTerm) -> bool) -> impl Iterator<Item = (&'a PodTerm, &'a str)> {
+fn existing_terms_matching<'a>(
+    cycle: &Cycle<'a>,
+    wanted: fn(&PodTerm) -> bool,
+) -> impl Iterator<Item = (&'a PodTerm, &'a str)> {
     let (cluster, shape) = (cycle.cluster, cycle.shape);
     cluster.groups.iter().flat_map(move |group| {
         let terms = group.shape.pod_terms.iter();

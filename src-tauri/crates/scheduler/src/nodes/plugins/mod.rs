@@ -18,9 +18,9 @@ mod volume_zone;
 pub(super) use node_affinity::{accepts as affinity_accepts, named_nodes};
 pub(super) use volume_binding::reservations;
 
-use super::framework::{Prepare, Scorer};
+use super::framework::{PreFilter, ScorePlugin};
 
-pub(super) const SCHEDULER_FILTERS: &[Prepare] = &[
+pub(super) const SCHEDULER_FILTERS: &[PreFilter] = &[
     node_unschedulable::filter,
     taint_toleration::filter,
     node_affinity::filter,
@@ -31,13 +31,13 @@ pub(super) const SCHEDULER_FILTERS: &[Prepare] = &[
     volume_binding::filter,
     volume_zone::filter,
     pod_topology_spread::filter,
-    inter_pod_affinity::filter_sought,
-    inter_pod_affinity::filter_avoided,
-    inter_pod_affinity::filter_unwelcome,
+    inter_pod_affinity::filter_affinity,
+    inter_pod_affinity::filter_anti_affinity,
+    inter_pod_affinity::filter_existing_anti_affinity,
 ];
 
 /// A pod that names its node skips the scheduler, but the kubelet still checks this much.
-pub(super) const KUBELET_FILTERS: &[Prepare] = &[
+pub(super) const KUBELET_FILTERS: &[PreFilter] = &[
     node_name::filter,
     taint_toleration::filter,
     node_affinity::filter,
@@ -45,12 +45,12 @@ pub(super) const KUBELET_FILTERS: &[Prepare] = &[
     node_resources_fit::filter,
 ];
 
-pub(super) const SCORERS: &[Scorer] = &[
-    Scorer { name: "TaintToleration", weight: 3, score: taint_toleration::score },
-    Scorer { name: "NodeAffinity", weight: 2, score: node_affinity::score },
-    Scorer { name: "NodeResourcesFit", weight: 1, score: node_resources_fit::score },
-    Scorer { name: "PodTopologySpread", weight: 2, score: pod_topology_spread::score },
-    Scorer { name: "InterPodAffinity", weight: 2, score: inter_pod_affinity::score },
-    Scorer { name: "NodeResourcesBalancedAllocation", weight: 1, score: balanced_allocation::score },
-    Scorer { name: "ImageLocality", weight: 1, score: image_locality::score },
+pub(super) const SCORE_PLUGINS: &[ScorePlugin] = &[
+    ScorePlugin { name: "TaintToleration", weight: 3, score: taint_toleration::score },
+    ScorePlugin { name: "NodeAffinity", weight: 2, score: node_affinity::score },
+    ScorePlugin { name: "NodeResourcesFit", weight: 1, score: node_resources_fit::score },
+    ScorePlugin { name: "PodTopologySpread", weight: 2, score: pod_topology_spread::score },
+    ScorePlugin { name: "InterPodAffinity", weight: 2, score: inter_pod_affinity::score },
+    ScorePlugin { name: "NodeResourcesBalancedAllocation", weight: 1, score: balanced_allocation::score },
+    ScorePlugin { name: "ImageLocality", weight: 1, score: image_locality::score },
 ];

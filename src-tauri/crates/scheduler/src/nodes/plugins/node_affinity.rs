@@ -5,7 +5,7 @@ use qd_model::{Operator, Requirement};
 
 use crate::nodes::framework::{Cycle, Filter, normalised};
 use crate::nodes::node::Node;
-use crate::nodes::reason::Obstacle;
+use crate::nodes::reason::Reason;
 
 pub(in crate::nodes) fn accepts(shape: &PodShape, node: &Node) -> bool {
     shape.node_selector.matches(&node.labels)
@@ -25,23 +25,23 @@ pub(in crate::nodes) fn named_nodes(shape: &PodShape) -> Option<Vec<&str>> {
 
 pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     let shape = cycle.shape;
-    Some(Box::new(move |node, obstacles| {
-        obstacles.extend(shape.node_selector.0.iter().filter_map(|wanted| unmet(wanted, node.labels.get(&wanted.key))));
+    Some(Box::new(move |node, reasons| {
+        reasons.extend(shape.node_selector.0.iter().filter_map(|wanted| unmet(wanted, node.labels.get(&wanted.key))));
         if !any_term_matches(shape.required_nodes.as_deref(), node.name, &node.labels) {
             let misses = shape.required_nodes.iter().flatten().map(|term| misses(term, node));
             let nearest = misses.filter(|misses| !misses.is_empty()).min_by_key(Vec::len);
-            obstacles.extend(nearest.unwrap_or_else(|| vec![Obstacle::EmptyNodeAffinity]));
+            reasons.extend(nearest.unwrap_or_else(|| vec![Reason::EmptyNodeAffinity]));
         }
     }))
 }
 
-fn misses<'a>(term: &'a NodeTerm, node: &'a Node) -> Vec<Obstacle<'a>> {
+fn misses<'a>(term: &'a NodeTerm, node: &'a Node) -> Vec<Reason<'a>> {
     let labels = term.labels.0.iter().filter_map(|wanted| unmet(wanted, node.labels.get(&wanted.key)));
     labels.chain(term.names.iter().filter_map(|wanted| unmet(wanted, Some(node.name)))).collect()
 }
 
-fn unmet<'a>(wanted: &'a Requirement, found: Option<&'a str>) -> Option<Obstacle<'a>> {
-    (!wanted.holds_for(found)).then_some(Obstacle::Label { wanted, found })
+fn unmet<'a>(wanted: &'a Requirement, found: Option<&'a str>) -> Option<Reason<'a>> {
+    (!wanted.holds_for(found)).then_some(Reason::LabelMismatch { wanted, found })
 }
 
 pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {

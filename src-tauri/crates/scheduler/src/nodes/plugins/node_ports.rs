@@ -3,18 +3,19 @@
 use qd_model::kubernetes::HostPort;
 
 use crate::nodes::framework::{Cycle, Filter};
-use crate::nodes::reason::Obstacle;
+use crate::nodes::reason::Reason;
 
 pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
-    let users = |port| cycle.cluster.count_per_node(|other| other.host_ports.iter().any(|used| clash(port, used)));
+    let users = |port| cycle.cluster.count_per_node(|other| other.host_ports.iter().any(|used| conflicts(port, used)));
     let ports: Vec<_> = cycle.shape.host_ports.iter().map(|port| (port, users(port))).collect();
-    Some(Box::new(move |node, obstacles| {
-        obstacles
-            .extend(ports.iter().filter(|(_, users)| users[node.index] > 0).map(|(port, _)| Obstacle::PortTaken(port)));
+    Some(Box::new(move |node, reasons| {
+        reasons.extend(
+            ports.iter().filter(|(_, users)| users[node.index] > 0).map(|(port, _)| Reason::HostPortInUse(port)),
+        );
     }))
 }
 
-fn clash(one: &HostPort, other: &HostPort) -> bool {
+fn conflicts(one: &HostPort, other: &HostPort) -> bool {
     let same_address = one.address.is_none() || other.address.is_none() || one.address == other.address;
     one.port == other.port && one.protocol == other.protocol && same_address
 }

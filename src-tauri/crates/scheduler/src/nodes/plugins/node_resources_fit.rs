@@ -2,18 +2,18 @@
 
 use crate::nodes::framework::{Cycle, Filter, MAX_SCORE};
 use crate::nodes::node::Node;
-use crate::nodes::reason::Obstacle;
+use crate::nodes::reason::Reason;
 
 pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
-    let requests: Vec<_> = cycle.candidate.pod.requests.iter().collect();
-    Some(Box::new(move |node, obstacles| {
+    let requests: Vec<_> = cycle.incoming.pod.requests.iter().collect();
+    Some(Box::new(move |node, reasons| {
         if node.pods >= node.summary.max_pods {
-            obstacles.push(Obstacle::TooManyPods(node.summary.max_pods));
+            reasons.push(Reason::TooManyPods(node.summary.max_pods));
         }
         for &(resource, needed) in &requests {
             let free = node.free(resource);
             if needed > free {
-                obstacles.push(Obstacle::Short { resource, needed, free });
+                reasons.push(Reason::Insufficient { resource, needed, free });
             }
         }
     }))

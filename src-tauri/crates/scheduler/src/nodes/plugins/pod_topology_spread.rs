@@ -8,7 +8,7 @@ use qd_model::kubernetes::{Effect, HOSTNAME_LABEL, PodShape, Service, Spread, ZO
 use super::{node_affinity, taint_toleration};
 use crate::nodes::framework::{Cycle, Filter, MAX_SCORE};
 use crate::nodes::node::Node;
-use crate::nodes::reason::Obstacle;
+use crate::nodes::reason::Reason;
 
 pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     let spreads: Vec<_> = cycle.shape.spreads.iter().filter(|spread| spread.required).collect();
@@ -20,13 +20,13 @@ pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
         (spread, counts, i64::from(itself) - fewest)
     };
     let tallies: Vec<_> = spreads.iter().copied().map(tally).collect();
-    Some(Box::new(move |node, obstacles| {
-        obstacles.extend(tallies.iter().find_map(|(spread, counts, offset)| {
+    Some(Box::new(move |node, reasons| {
+        reasons.extend(tallies.iter().find_map(|(spread, counts, offset)| {
             let Some(domain) = node.labels.get(&spread.topology_key) else {
-                return Some(Obstacle::SpreadLabel(spread));
+                return Some(Reason::MissingTopologyLabel(spread));
             };
             let skew = counts.get(domain).unwrap_or(&0) + offset;
-            (skew > spread.max_skew).then_some(Obstacle::Skew { spread, domain, skew })
+            (skew > spread.max_skew).then_some(Reason::MaxSkewExceeded { spread, domain, skew })
         }));
     }))
 }
@@ -40,7 +40,7 @@ pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
     }
     // The default constraints also serve clusters whose nodes have no zones.
     let takes_part = |node: &Node| stated.is_empty() || has_keys(node, &spreads);
-    let mut crowding: Vec<Option<f64>> = nodes.iter().map(|node| takes_part(node).then_some(0.0)).collect();
+    let mut raw_scores: Vec<Option<f64>> = nodes.iter().map(|node| takes_part(node).then_some(0.0)).collect();
     for spread in &spreads {
         let on_node = per_node(cycle, spread);
         let by_host = *spread.topology_key == *HOSTNAME_LABEL;
@@ -51,18 +51,18 @@ pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
             false => ranked.map(|node| domain(node, spread)).collect::<HashSet<_>>().len(),
         };
         let weight = (domains as f64 + 2.0).ln();
-        for (node, sum) in nodes.iter().zip(&mut crowding) {
+        for (node, sum) in nodes.iter().zip(&mut raw_scores) {
             if let (Some(sum), Some(domain)) = (sum, node.labels.get(&spread.topology_key)) {
                 let pods = if by_host { on_node[node.index] } else { in_domain.get(domain).copied().unwrap_or(0) };
                 *sum += pods as f64 * weight + (spread.max_skew - 1) as f64;
             }
         }
     }
-    let crowding: Vec<_> = crowding.into_iter().map(|sum| sum.map(|sum| sum.round() as i64)).collect();
-    let least = crowding.iter().flatten().copied().min().unwrap_or(0);
-    let most = crowding.iter().flatten().copied().max().unwrap_or(0);
+    let raw_scores: Vec<_> = raw_scores.into_iter().map(|sum| sum.map(|sum| sum.round() as i64)).collect();
+    let least = raw_scores.iter().flatten().copied().min().unwrap_or(0);
+    let most = raw_scores.iter().flatten().copied().max().unwrap_or(0);
     let scaled = |own: i64| if most == 0 { MAX_SCORE } else { MAX_SCORE * (most + least - own) / most };
-    Some(crowding.into_iter().map(|own| own.map_or(0, scaled)).collect())
+    Some(raw_scores.into_iter().map(|own| own.map_or(0, scaled)).collect())
 }
 
 /// A pod with no constraints of its own is spread among those of its Services and its controller.
@@ -70,7 +70,8 @@ fn default_spreads(cycle: &Cycle) -> Vec<Spread> {
     let services = cycle.cluster.snapshot.all::<Service>();
     let services = services.filter(|(service, _)| service.meta.namespace == cycle.shape.namespace);
     let serving = services.filter_map(|(_, it)| it.selector.as_ref()).filter(|it| it.matches(&cycle.shape.labels));
-    let selector = Selector(serving.chain(&cycle.candidate.siblings).flat_map(|it| it.0.iter().cloned()).collect());
+    let selector =
+        Selector(serving.chain(&cycle.incoming.controller_selector).flat_map(|it| it.0.iter().cloned()).collect());
     let spread = |(key, max_skew): (&str, i64)| Spread {
         topology_key: key.into(),
         max_skew,

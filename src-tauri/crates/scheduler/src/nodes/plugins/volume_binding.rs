@@ -3,27 +3,27 @@
 use qd_model::Key;
 use qd_model::kubernetes::StorageClassSummary;
 
-use crate::nodes::claims::{Backing, Claim, Reservation, Volume, reaches};
+use crate::nodes::claims::{Claim, ClaimState, Reservation, Volume, is_accessible_from};
 use crate::nodes::framework::{Cycle, Filter};
 use crate::nodes::node::Node;
-use crate::nodes::reason::Obstacle;
+use crate::nodes::reason::Reason;
 
 pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     (!cycle.claims.is_empty()).then(|| -> Filter {
-        Box::new(|node, obstacles| obstacles.extend(settle(cycle, node).filter_map(|(_, outcome)| outcome.err())))
+        Box::new(|node, reasons| reasons.extend(bind_claims(cycle, node).filter_map(|(_, outcome)| outcome.err())))
     })
 }
 
 pub(in crate::nodes) fn reservations(cycle: &Cycle, node: &Node) -> Vec<(Key, Reservation)> {
-    let settled = settle(cycle, node);
-    settled.filter_map(|(claim, outcome)| Some((Key::named(claim.namespace, claim.name), outcome.ok()??))).collect()
+    let outcomes = bind_claims(cycle, node);
+    outcomes.filter_map(|(claim, outcome)| Some((Key::named(claim.namespace, claim.name), outcome.ok()??))).collect()
 }
 
 /// What would become of each claim on this node. Small claims choose first, as upstream's do.
-fn settle<'c, 'a>(
+fn bind_claims<'c, 'a>(
     cycle: &'c Cycle<'a>,
     node: &'c Node,
-) -> impl Iterator<Item = (&'c Claim<'a>, Result<Option<Reservation>, Obstacle<'a>>)> {
+) -> impl Iterator<Item = (&'c Claim<'a>, Result<Option<Reservation>, Reason<'a>>)> {
     let mut claims: Vec<_> = cycle.claims.iter().collect();
     claims.sort_by_key(|claim| (claim.summary.size, claim.name));
     claims.dedup_by_key(|claim| claim.name);
@@ -33,19 +33,20 @@ fn settle<'c, 'a>(
             let allowed = class.topologies.is_empty() || class.topologies.iter().any(|it| it.matches(&node.labels));
             (possible && allowed && class.provisioner.is_some())
                 .then(|| Some(Reservation::Node(node.name.into())))
-                .ok_or(Obstacle::NoVolume { claim: claim.name, size: claim.summary.size })
+                .ok_or(Reason::NoVolume { claim: claim.name, size: claim.summary.size })
         };
-        let outcome = match claim.backing {
-            Backing::Bound((entry, volume)) if reaches(volume, node) => {
+        let outcome = match claim.state {
+            ClaimState::Bound((entry, volume)) if is_accessible_from(volume, node) => {
                 Ok(Some(Reservation::Volume(entry.meta.name.clone())))
             }
-            Backing::Bound((entry, _)) => {
-                Err(Obstacle::VolumeElsewhere { claim: claim.name, volume: &entry.meta.name })
+            ClaimState::Bound((entry, _)) => {
+                Err(Reason::VolumeNodeConflict { claim: claim.name, volume: &entry.meta.name })
             }
-            Backing::Promised(_) => Ok(None),
-            Backing::Following(selected, class) => provision(class, selected == node.name),
-            Backing::Awaiting(class_name, class) => {
-                let usable = |(entry, volume): Volume| reaches(volume, node) && !chosen.contains(&&*entry.meta.name);
+            ClaimState::Immediate(_) => Ok(None),
+            ClaimState::Provisioning(selected, class) => provision(class, selected == node.name),
+            ClaimState::WaitForFirstConsumer(class_name, class) => {
+                let usable =
+                    |(entry, volume): Volume| is_accessible_from(volume, node) && !chosen.contains(&&*entry.meta.name);
                 match cycle.cluster.storage.free_volume(
                     (claim.namespace, claim.name),
                     claim.summary,

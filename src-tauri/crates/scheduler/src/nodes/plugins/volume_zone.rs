@@ -2,9 +2,9 @@
 
 use qd_model::kubernetes::ZONE_LABEL;
 
-use crate::nodes::claims::Backing;
+use crate::nodes::claims::ClaimState;
 use crate::nodes::framework::{Cycle, Filter};
-use crate::nodes::reason::Obstacle;
+use crate::nodes::reason::Reason;
 
 const REGION_LABEL: &str = "topology.kubernetes.io/region";
 
@@ -17,23 +17,23 @@ const LABELS: [(&str, &str); 4] = [
 ];
 
 pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
-    let mut confined = Vec::new();
+    let mut zone_labels = Vec::new();
     for claim in &cycle.claims {
-        if let Backing::Bound((volume, _)) = claim.backing {
+        if let ClaimState::Bound((volume, _)) = claim.state {
             let stated =
                 LABELS.iter().filter_map(|keys| Some((&*volume.meta.name, keys, volume.meta.labels.get(keys.0)?)));
-            confined.extend(stated.filter(|(_, _, zones)| !zones.split("__").any(str::is_empty)));
+            zone_labels.extend(stated.filter(|(_, _, zones)| !zones.split("__").any(str::is_empty)));
         }
     }
-    (!confined.is_empty()).then(|| -> Filter {
-        Box::new(move |node, obstacles| {
+    (!zone_labels.is_empty()).then(|| -> Filter {
+        Box::new(move |node, reasons| {
             // A node with none of these labels is taken to be in a cluster without zones.
             if LABELS.iter().any(|(key, _)| node.labels.get(key).is_some()) {
-                let outside = confined.iter().find(|(_, (key, successor), zones)| {
+                let outside = zone_labels.iter().find(|(_, (key, successor), zones)| {
                     let own = node.labels.get(key).or(node.labels.get(successor));
                     !zones.split("__").any(|zone| Some(zone) == own)
                 });
-                obstacles.extend(outside.map(|&(volume, _, zones)| Obstacle::VolumeZone { volume, zones }));
+                reasons.extend(outside.map(|&(volume, _, zones)| Reason::VolumeZoneConflict { volume, zones }));
             }
         })
     })
