@@ -101,6 +101,8 @@ fn documents_applied_together_share_the_room_and_their_claims() {
         volume("disk", "", "1Gi").with("spec.nodeAffinity.required", only_where(ZONE, "y")),
         workload("Deployment", "second", 2, "2"),
     ];
-    let answers = preview(&registry::snapshot(&objects(&two_nodes())), &objects(&together));
+    let claim_and_volume = objects(&together[1..3]);
+    let snapshot = registry::snapshot(&objects(&two_nodes())).with(claim_and_volume.iter().map(registry::entry));
+    let answers = preview(&snapshot, &objects(&together));
     assert_eq!([&answers[0].headline, &answers[1].headline], ["Would run on b", "1 of 2 pods would stay pending"]);
 }
