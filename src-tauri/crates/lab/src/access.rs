@@ -49,7 +49,8 @@ impl Tokens {
     }
 }
 
-/// The built-in `edit` role is empty without the controller manager, so the user gets a role of their own.
+/// The restricted user's namespace, Role and RoleBinding. The built-in `edit` role cannot be used, because it is empty
+/// unless the controller manager runs.
 pub(crate) fn user_objects() -> Vec<Value> {
     let metadata = json!({"name": USER, "namespace": USER_NAMESPACE});
     let group = "rbac.authorization.k8s.io";

@@ -1,4 +1,4 @@
-//! The four programs, their flags and their readiness.
+//! Starts etcd, the API server, the scheduler and the controller manager, and waits until the first two are ready.
 
 use std::fs;
 use std::net::TcpListener;
@@ -14,7 +14,7 @@ use crate::error::{During, Error, Result};
 use crate::processes::Processes;
 use crate::runtime::BackgroundRuntime;
 
-/// Far above the usual few seconds, for machines that are busy compiling.
+/// How long a program may take to become ready. It usually takes seconds, but far longer on a busy machine.
 const START_TIMEOUT: Duration = Duration::from_secs(240);
 const CA_FILE: &str = "certificates/apiserver.crt";
 
@@ -76,7 +76,7 @@ impl ControlPlane {
     }
 
     pub fn start_api_server(&mut self, background: &BackgroundRuntime) -> Result<()> {
-        // A seeded node's address is some other machine's, and a request for logs must not be sent there.
+        // A seeded node has the address of a real machine elsewhere, so the API server must not connect to it for logs.
         let kubelet_address = if self.has_kubelets { "Hostname" } else { "None" };
         self.spawn(
             API_SERVER,
@@ -116,7 +116,8 @@ impl ControlPlane {
         self.spawn(SCHEDULER, &format!("{COMPONENT_FLAGS} -v={log_level}"))
     }
 
-    /// Without the node lifecycle controller, which would find that no kubelet reports and evict every pod.
+    /// Starts the controller manager without its node lifecycle controller, which would see no kubelet heartbeats and
+    /// evict every pod.
     pub fn start_controller_manager(&mut self) -> Result<()> {
         self.spawn(
             CONTROLLER_MANAGER,
@@ -127,7 +128,8 @@ impl ControlPlane {
         )
     }
 
-    /// Paths among the flags are relative to the lab's folder, so none holds a space.
+    /// Starts a program. `flags` is split at white space, which is safe because its paths are relative to the lab's
+    /// folder.
     fn spawn(&mut self, name: &'static str, flags: &str) -> Result<()> {
         let flags: Vec<_> = flags.split_whitespace().map(str::to_owned).collect();
         self.processes.spawn(name, self.binaries.path(name), &flags)

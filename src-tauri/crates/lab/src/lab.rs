@@ -42,7 +42,7 @@ impl Options {
     }
 }
 
-/// A running control plane. It stops, and its folder goes, when this is dropped or the process ends.
+/// A running control plane. It is stopped and its folder removed when this is dropped or the process ends.
 pub struct Lab {
     background: BackgroundRuntime,
     plane: Mutex<ControlPlane>,
@@ -126,7 +126,7 @@ impl Lab {
         admin_client(&self.kubeconfig).await
     }
 
-    /// What kubectl prints, run as the admin.
+    /// Runs kubectl as the admin, and returns its standard output.
     pub fn kubectl(&self, arguments: &[&str]) -> Result<String> {
         self.kubectl_with_input(arguments, "")
     }
@@ -163,6 +163,7 @@ impl Lab {
         self.kubectl_on(&["create", "--validate=false"], objects)
     }
 
+    /// Runs kubectl with the objects as a `List` on standard input. Does nothing if there are none.
     pub(crate) fn kubectl_on(&self, arguments: &[&str], objects: &[Value]) -> Result<()> {
         if objects.is_empty() {
             return Ok(());

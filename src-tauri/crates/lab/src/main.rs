@@ -1,4 +1,4 @@
-//! The lab from a terminal or a script.
+//! The `qd-lab` command line, which installs and runs a lab.
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};

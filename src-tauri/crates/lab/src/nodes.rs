@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-/// The ready node `node-{number}`, with 8 CPUs and 32 GiB. Numbers from 1 go round the zones `lab-a` to `lab-c`.
+/// A ready Node named `node-{number}`, with 8 CPUs and 32 GiB. Nodes 1, 2, 3 and so on cycle through the zones `lab-a`
+/// to `lab-c`.
 pub(crate) fn simulated_node(number: usize) -> Value {
     let name = format!("node-{number}");
     let zone = ["lab-c", "lab-a", "lab-b"][number % 3];

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::error::{During, Result};
 
 pub(crate) struct Processes {
-    /// Given to a program after its usual arguments.
+    /// Extra flags for each program, passed after its usual arguments.
     pub added_flags: HashMap<&'static str, Vec<String>>,
     running: HashMap<&'static str, Child>,
     watchdog: watchdog::Watchdog,
@@ -90,8 +90,9 @@ mod watchdog {
     use std::path::Path;
     use std::process::{Child, Command, Stdio};
 
-    /// A shell that leads the children's process group and reads a pipe from us. No destructor runs for a static or
-    /// after SIGKILL, but the pipe always closes. The shell then ends the group, itself last.
+    /// Cleans up when this process ends without running destructors, as with a static lab or SIGKILL. It is a shell
+    /// that leads the children's process group and waits for its pipe from us to close. It then stops the group,
+    /// removes the folder and exits.
     pub struct Watchdog(Child);
 
     /// On SIGQUIT a Go program exits at once, while the shell lives on to remove the folder.
@@ -117,7 +118,7 @@ mod watchdog {
     }
 }
 
-/// Kubernetes publishes no control plane for other systems.
+/// The lab cannot start on other systems, because Kubernetes has no control plane for them.
 #[cfg(not(unix))]
 mod watchdog {
     pub struct Watchdog;

@@ -1,4 +1,4 @@
-//! The lab's own async runtime, so that it outlives those of the tests that share it.
+//! The lab's own async runtime. Tests share a lab but each has its own runtime, so the lab cannot use theirs.
 
 use std::sync::mpsc;
 
@@ -22,7 +22,7 @@ impl BackgroundRuntime {
         self.handle.spawn(work);
     }
 
-    /// Unlike `block_on`, this may be called from inside another runtime.
+    /// Runs a future and blocks until it finishes. Unlike `block_on`, this may be called from inside another runtime.
     pub fn wait<T: Send + 'static>(&self, work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
         let (sender, receiver) = mpsc::channel();
         self.spawn(async move {

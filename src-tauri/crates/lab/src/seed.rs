@@ -13,12 +13,12 @@ use walkdir::WalkDir;
 use crate::Lab;
 use crate::error::{During, Result};
 
-/// A quota may keep a deployment from ever having all its pods.
+/// How long to wait for Deployments to create their pods. A quota may keep one from ever creating them all.
 const CONTROLLER_TIMEOUT: Duration = Duration::from_secs(60);
 
 impl Lab {
-    /// Creates the objects of a manifest file or a folder of them. It leaves out kinds that the lab does not serve,
-    /// events, objects with an owner, which the controllers create anew, and those that a fleet runs in other clusters.
+    /// Creates the objects of a manifest file or folder. It skips events, kinds that the lab does not serve, objects
+    /// with an owner (their controllers recreate them), and objects that a fleet runs in other clusters.
     pub fn seed(&self, path: &Path) -> Result<()> {
         let objects = read_objects(path)?;
         let custom = custom_kinds(&objects);
@@ -53,8 +53,8 @@ impl Lab {
         self.kubectl_on(&apply, &pods)
     }
 
-    /// Waits until deployments have created their pods. Otherwise a pod that was saved as pending could take their
-    /// room.
+    /// Waits until Deployments have created their pods, so that a pod saved as pending does not take their place on a
+    /// node.
     fn wait_for_replicas(&self) -> Result<()> {
         let deadline = Instant::now() + CONTROLLER_TIMEOUT;
         let has_pods =
@@ -98,6 +98,7 @@ fn should_create(object: &Value) -> bool {
     !runs_elsewhere && object["kind"] != "Event" && object.list("metadata.ownerReferences").is_empty()
 }
 
+/// Removes the fields that a server assigns, except for `status` if `keeps_status` is set.
 fn without_assigned_fields(saved: Value, keeps_status: bool) -> Value {
     let mut object = qd_model::portable(&KindId::stated_by(&saved).unwrap_or_default(), &saved);
     if keeps_status && saved.has("status") {

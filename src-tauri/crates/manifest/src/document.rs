@@ -4,21 +4,21 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-/// The largest text that is read.
+/// The size of the largest text that can be read.
 pub const MAX_BYTES: usize = 1 << 30;
 
 /// How deep maps and lists may nest.
 pub(crate) const MAX_DEPTH: usize = 100;
 
-/// How many values aliases may add to a text, besides one for every 8 bytes of it.
+/// How many values YAML aliases may expand to, plus one for every 8 bytes of text. This stops alias bombs.
 pub(crate) const MAX_ALIASED_VALUES: usize = 500_000;
 
 /// One object of a text.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Document {
     pub value: Value,
-    /// Its bytes in the text, with its comments and without any `---`.
+    /// The document's byte range in the text, including its comments but not a `---` marker.
     pub range: Range<usize>,
-    /// Its position among the `items` of a `List`.
+    /// The document's index in `items`, if it is an item of a `List`.
     pub item: Option<usize>,
 }

@@ -1,4 +1,4 @@
-//! An edit is a path and what happens there. Forms, fixes and `qdeck set` all speak it.
+//! Edits to a single field, as forms, fixes and `qdeck set` make them, and how they apply to a parsed value.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -7,7 +7,7 @@ use specta::Type;
 use crate::document::MAX_DEPTH;
 use crate::{FieldPath, Segment, scalar};
 
-/// Values travel as JSON text, so that a 64-bit integer never becomes a JavaScript number.
+/// One change to one field. Values are JSON text, so that a 64-bit integer never becomes a JavaScript number.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(tag = "op", rename_all = "camelCase")]
 pub enum Edit {
@@ -23,6 +23,7 @@ pub enum Edit {
     Raise { path: FieldPath },
 }
 
+/// Why an [`Edit`] cannot be applied to a document.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EditError {
     #[error("the new value is not JSON ({0}). Put text in double quotes")]
@@ -40,14 +41,17 @@ pub enum EditError {
 }
 
 impl Edit {
+    /// An [`Edit::Set`] of any value that converts to JSON.
     pub fn set(path: FieldPath, value: impl Into<Value>) -> Self {
         Self::Set { path, json: value.into().to_string() }
     }
 
+    /// An [`Edit::Insert`] of any value that converts to JSON.
     pub fn insert(path: FieldPath, value: impl Into<Value>) -> Self {
         Self::Insert { path, json: value.into().to_string() }
     }
 
+    /// The field that the edit changes.
     pub fn path(&self) -> &FieldPath {
         match self {
             Self::Set { path, .. }
@@ -58,7 +62,7 @@ impl Edit {
         }
     }
 
-    /// Makes the edit on a value. After an error, parents that were missing may have been created.
+    /// Applies the edit to a parsed document. If it fails, missing parents may already have been created.
     pub fn apply_to(&self, document: &mut Value) -> Result<(), EditError> {
         let path = self.path();
         let parent = path.parent().unwrap_or_default();
@@ -120,7 +124,8 @@ impl Edit {
     }
 }
 
-/// Items that are equal or share a name stay where they are; others come and go around them.
+/// The edits that turn one list into another. Items that are equal or have the same `name` are edited in place; the
+/// rest are inserted or removed.
 fn between_lists(path: &FieldPath, mut old: &[Value], new: &[Value]) -> Vec<Edit> {
     let same = |a: &Value, b: &Value| a == b || a.get("name").is_some_and(|name| b.get("name") == Some(name));
     let mut edits = Vec::new();
@@ -151,7 +156,7 @@ fn parse(json: &str) -> Result<Value, EditError> {
     Ok(value)
 }
 
-/// The value at `path`, made null if it was missing.
+/// The value at `path`. If it is missing, it is created as null, along with its parents.
 fn get_or_create<'a>(document: &'a mut Value, path: &FieldPath) -> Result<&'a mut Value, EditError> {
     if path.segments().len() > MAX_DEPTH {
         return Err(EditError::TooDeep);
@@ -169,6 +174,7 @@ fn get_or_create<'a>(document: &'a mut Value, path: &FieldPath) -> Result<&'a mu
     }
 }
 
+/// The items of `list`, checking that `index` is at most one past the end. Null becomes an empty list.
 fn list_for_index<'a>(list: &'a mut Value, path: &FieldPath, index: usize) -> Result<&'a mut Vec<Value>, EditError> {
     if list.is_null() {
         *list = Value::Array(Vec::new());

@@ -1,4 +1,4 @@
-//! From a file's bytes to text, and back to the same bytes.
+//! Decodes a file's bytes to text, and encodes text the way the file was saved.
 
 use encoding_rs::{DecoderResult, UTF_8, UTF_16LE};
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,7 @@ pub enum Encoding {
 }
 
 impl Encoding {
+    /// Detects the encoding from the byte order mark. Without one, it is UTF-8.
     pub fn of(bytes: &[u8]) -> Self {
         match encoding_rs::Encoding::for_bom(bytes) {
             None => Self::Utf8,
@@ -26,8 +27,9 @@ impl Encoding {
         }
     }
 
-    /// encoding_rs reads UTF-16 but does not write it.
+    /// Encodes text, with a byte order mark if this encoding has one.
     pub fn encode(self, text: &str) -> Vec<u8> {
+        // encoding_rs reads UTF-16 but does not write it.
         let wide = "\u{feff}".encode_utf16().chain(text.encode_utf16());
         match self {
             Self::Utf8 => text.into(),
@@ -38,7 +40,7 @@ impl Encoding {
     }
 }
 
-/// The text of a file, without its byte order mark. Line ends stay as they are.
+/// Decodes a file to text, dropping its byte order mark. Line endings are not changed.
 pub fn decode(bytes: &[u8]) -> Result<String> {
     let mut decoder = UTF_8.new_decoder();
     let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len()).filter(|_| bytes.len() <= MAX_BYTES);

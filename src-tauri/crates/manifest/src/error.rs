@@ -5,8 +5,10 @@ use std::fmt;
 use crate::document::{MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH};
 use crate::{EditError, FieldPath, Position};
 
+/// The result of reading or editing a text.
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// The cause of an [`Error`]. Each message tells the user what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Problem {
     #[error("the file is larger than the limit of {} GiB. Split it into several files", MAX_BYTES >> 30)]
@@ -47,6 +49,7 @@ pub enum Problem {
     NotEditableInPlace(FieldPath),
 }
 
+/// A failure to read or edit a text, with its position if it has one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     pub problem: Problem,
@@ -58,7 +61,8 @@ impl Error {
         Self { problem, position: Some(Position::of(text, offset)) }
     }
 
-    /// A parser's complaint, unless the text shows a more telling cause.
+    /// A syntax error. If the text up to `offset` shows a common mistake, such as an unrendered Helm template, that is
+    /// reported in place of the parser's `message`.
     pub(crate) fn syntax(message: impl Into<String>, text: &str, offset: usize) -> Self {
         let offset = text.floor_char_boundary(offset);
         let mut start = 0;
@@ -76,7 +80,8 @@ impl Error {
     }
 }
 
-/// A sign of a common cause, and its place in the line. Some count only on the line where reading failed.
+/// Looks for a common mistake in a line, and returns it with its byte offset. Tabs and a `{{` in mid-line can be valid
+/// YAML, so they count only on the line where parsing failed.
 fn common_cause(line: &str, is_error_line: bool) -> Option<(Problem, usize)> {
     let content = line.trim_start_matches([' ', '\t', '-']);
     let indentation = &line[..line.len() - content.len()];

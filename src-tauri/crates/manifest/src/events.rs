@@ -1,4 +1,4 @@
-//! YAML and JSON as one stream of events.
+//! Turns YAML or JSON text into one kind of event stream, with the byte range of each event.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use crate::node::Style;
 use crate::{Error, Problem, Result};
 
 pub(crate) enum Event<'a> {
-    /// `marked` with `---`.
+    /// `explicit` is true if the document starts with `---`.
     DocumentStart {
         explicit: bool,
     },
@@ -47,7 +47,7 @@ enum Source<'a> {
     Json(JsonLexer),
 }
 
-/// Whether the text is JSON objects, one after another. That is not YAML when there are several.
+/// True if the text is one or more JSON objects. Several in a row are not valid YAML, so JSON has its own lexer.
 pub(crate) fn is_json(text: &str) -> bool {
     let text = text.trim_start_matches('\u{feff}');
     text.trim_ascii_start().starts_with('{')
@@ -111,6 +111,7 @@ fn translate(event: yaml::Event<'_>) -> Option<Event<'_>> {
     })
 }
 
+/// Rewords the YAML parser's error for the user.
 fn to_error(error: &yaml::ScanError, text: &str) -> Error {
     let offset = error.marker().byte_offset().unwrap_or_default();
     let message = match error.kind() {
@@ -134,19 +135,19 @@ fn to_error(error: &yaml::ScanError, text: &str) -> Error {
     Error::syntax(message, text, offset)
 }
 
-/// The parser may blame the start of the value before the tab.
+/// An error at the offending tab. The parser's own offset may point at the value before it.
 fn tab_error(text: &str, offset: usize) -> Error {
     let from = line_start(text, text.floor_char_boundary(offset));
     Error::at(Problem::Tab, text, text[from..].find('\t').map_or(offset, |at| from + at))
 }
 
-/// Splits text that is known to be valid JSON.
+/// Produces events from text that [`is_json`] has already validated.
 #[derive(Default)]
 struct JsonLexer {
     offset: usize,
     depth: usize,
     in_document: bool,
-    /// The document's last brace was the previous event.
+    /// True if the previous event closed the document's outermost object.
     closed: bool,
 }
 
@@ -188,6 +189,7 @@ impl JsonLexer {
     }
 }
 
+/// Reads the JSON string at `start`. Returns its event and its length in bytes, including the quotes.
 fn string(text: &str, start: usize) -> Result<(Event<'_>, usize)> {
     let (mut end, mut escaped) = (start + 1, false);
     while text.as_bytes()[end] != b'"' {

@@ -1,30 +1,31 @@
-//! Finding one's way around the lines of a text, by byte offsets.
+//! Helpers for moving around the lines of a text. All positions are byte offsets.
 
 pub(crate) fn line_start(text: &str, offset: usize) -> usize {
     text[..offset].rfind(['\n', '\r']).map_or(0, |at| at + 1)
 }
 
-/// Before the line break.
+/// The end of the line at `offset`, before its line break.
 pub(crate) fn line_end(text: &str, offset: usize) -> usize {
     text[offset..].find(['\n', '\r']).map_or(text.len(), |at| offset + at)
 }
 
-/// After the line break.
+/// The start of the line after the one at `offset`.
 pub(crate) fn next_line(text: &str, offset: usize) -> usize {
     let end = line_end(text, offset);
     if text[end..].starts_with("\r\n") { end + 2 } else { text.len().min(end + 1) }
 }
 
-/// What stands on the line before `offset`.
+/// The part of the line before `offset`.
 pub(crate) fn line_before(text: &str, offset: usize) -> &str {
     text[line_start(text, offset)..offset].trim_start_matches('\u{feff}')
 }
 
-/// What stands on the line from `offset` on.
+/// The part of the line from `offset` on.
 pub(crate) fn line_after(text: &str, offset: usize) -> &str {
     &text[offset..line_end(text, offset)]
 }
 
+/// True if only white space precedes `offset` on its line.
 pub(crate) fn starts_line(text: &str, offset: usize) -> bool {
     text[..offset].chars().rfind(|c| !matches!(c, ' ' | '\t' | '\u{feff}')).is_none_or(|c| matches!(c, '\n' | '\r'))
 }
@@ -34,6 +35,7 @@ pub(crate) fn indentation(text: &str, offset: usize) -> &str {
     &line[..line.len() - line.trim_ascii_start().len()]
 }
 
+/// The line ending that the text uses, going by its first line.
 pub(crate) fn line_break(text: &str) -> &'static str {
     match text.find(['\n', '\r']).map(|at| &text.as_bytes()[at..]) {
         Some([b'\r', b'\n', ..]) => "\r\n",
@@ -53,7 +55,7 @@ pub(crate) fn skip_blanks(text: &str, mut offset: usize) -> usize {
     }
 }
 
-/// As [`skip_blanks`], and past any anchor and tag.
+/// Like [`skip_blanks`], but also skips YAML node properties: anchors and tags.
 pub(crate) fn skip_properties(text: &str, mut offset: usize) -> usize {
     loop {
         offset = skip_blanks(text, offset);

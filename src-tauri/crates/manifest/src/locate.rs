@@ -1,11 +1,12 @@
-//! From a field path to its line and column.
+//! Finds the line and column at which a field is written.
 
 use std::collections::HashMap;
 
 use crate::node::{Node, Style};
 use crate::{FieldPath, Position, Result, parser};
 
-/// Where the field's key or list item starts. For a field that is not written, where its nearest parent does.
+/// The position of a field's key or list item. For a field that is absent, the position of its nearest ancestor. `None`
+/// if the text has no such document.
 pub fn locate(text: &str, document: usize, path: &FieldPath) -> Result<Option<Position>> {
     let tree = parser::find(text, document)?.0;
     Ok(tree.map(|tree| Position::of(text, offset(&tree.root, &tree.prefix().join(path)))))
@@ -19,11 +20,11 @@ fn offset(document: &Node, path: &FieldPath) -> usize {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Location<'a> {
     pub position: Position,
-    /// The spelling of its value, if that is an unquoted word.
+    /// The value exactly as written, if it is an unquoted scalar.
     pub word: Option<&'a str>,
 }
 
-/// As [`locate`] for many fields, each a document's number and a path, in one pass over the text.
+/// Like [`locate`] for many fields, in one pass over the text. Each field is a document number and a path.
 pub fn locate_all<'a>(text: &'a str, fields: &[(usize, &FieldPath)]) -> Result<Vec<Option<Location<'a>>>> {
     let mut locations = vec![None; fields.len()];
     if fields.is_empty() {

@@ -8,9 +8,10 @@ use serde_json::{Map, Value};
 
 use crate::Segment;
 
+/// How a scalar is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Style {
-    /// Nothing is written, as after `key:`.
+    /// No value is written, as after a bare `key:`.
     Omitted,
     Plain,
     SingleQuoted,
@@ -19,8 +20,9 @@ pub(crate) enum Style {
     Block,
 }
 
+/// A scalar, alias, map or list.
 pub(crate) struct Node<'a> {
-    /// Without anchor and tag.
+    /// The node's byte range, not including its anchor or tag.
     pub range: Range<usize>,
     pub anchor: Option<usize>,
     pub content: Content<'a>,
@@ -40,17 +42,18 @@ pub(crate) enum Content<'a> {
 
 /// A key with its value, or a list's item.
 pub(crate) struct Entry<'a> {
-    /// The key as written, the item's dash, or nothing before an item in brackets.
+    /// The range of the key or of the item's dash. It is empty for an item of a flow list (`[a, b]`).
     pub head: Range<usize>,
-    /// After the `:` or the dash.
+    /// The offset just after the `:` or the dash.
     pub value_start: usize,
     pub key: Cow<'a, str>,
-    /// The key is `<<`.
+    /// True for YAML's merge key, `<<`.
     pub is_merge_key: bool,
     pub node: Node<'a>,
 }
 
 impl<'a> Node<'a> {
+    /// The node as JSON, with aliases and merge keys resolved.
     pub fn value(&self) -> Value {
         match &self.content {
             Content::String(text, _) => Value::from(&**text),
@@ -98,7 +101,7 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// Where among its own entries the segment leads.
+    /// The index of the entry that `segment` names. Keys that come from a merge are not found.
     pub fn position(&self, segment: &Segment) -> Option<usize> {
         match segment {
             Segment::Key(key) if self.is_map() => {
@@ -113,20 +116,20 @@ impl<'a> Node<'a> {
         self.position(segment).map(|position| &self.entries()[position])
     }
 
-    /// The entries along a path, as far as it is written here.
+    /// The entries along a path, stopping at the first segment that is not written in this tree.
     pub fn walk<'n>(&'n self, path: &[Segment]) -> Vec<&'n Entry<'a>> {
         let mut node = self;
         path.iter().map_while(|segment| node.entry(segment).inspect(|entry| node = &entry.node)).collect()
     }
 
-    /// The anchors set on it and inside it.
+    /// The anchors defined on this node and its descendants.
     pub fn anchors(&self) -> Vec<usize> {
         self.anchor.into_iter().chain(self.entries().iter().flat_map(|entry| entry.node.anchors())).collect()
     }
 }
 
 impl Entry<'_> {
-    /// The fields that a `<<` entry brings. Of several maps, the first wins.
+    /// The fields that a `<<` entry merges in. If it lists several maps, earlier ones take precedence.
     pub fn merged(&self) -> Map<String, Value> {
         let maps = match self.node.value() {
             Value::Array(maps) => maps,

@@ -21,7 +21,8 @@ pub(crate) struct Alias {
     pub value: Rc<Value>,
 }
 
-/// One document, and the tree that it is part of. The other items of its `List` are stubs.
+/// A document and the syntax tree that contains it. If the document is an item of a `List`, the other items may be
+/// replaced by null to save memory.
 pub(crate) struct Tree<'a> {
     pub document: Document,
     pub root: Node<'a>,
@@ -29,17 +30,18 @@ pub(crate) struct Tree<'a> {
 }
 
 impl Tree<'_> {
-    /// From the root to the document.
+    /// The path from the tree's root to the document: `items[n]` for an item of a `List`, otherwise empty.
     pub fn prefix(&self) -> FieldPath {
         self.document.item.map_or_else(FieldPath::root, |item| FieldPath::of("items").index(item))
     }
 }
 
+/// Calls `visit` with each document and its syntax tree.
 pub(crate) fn scan(text: &str, visit: &mut dyn FnMut(Document, &Node)) -> Result<()> {
     Parser::new(text, None, visit).run().map(drop)
 }
 
-/// The tree of one document, if the text has it, and how many documents there are.
+/// The tree of document number `index`, if it exists, and the number of documents in the text.
 pub(crate) fn find(text: &str, index: usize) -> Result<(Option<Tree<'_>>, usize)> {
     Parser::new(text, Some(index), &mut |_, _| {}).run()
 }
@@ -48,11 +50,13 @@ pub(crate) fn find(text: &str, index: usize) -> Result<(Option<Tree<'_>>, usize)
 #[derive(Default)]
 struct List {
     api_version: String,
-    /// Empty while unknown: in kubectl's dumps it follows the items.
+    /// Empty until it has been read. In kubectl's output, `kind` comes after `items`.
     kind: String,
+    /// How many items have been emitted as documents.
     emitted: usize,
 }
 
+/// The value of an anchor, with its size and height as [`measure`] gives them.
 struct Anchored {
     value: Rc<Value>,
     size: usize,
@@ -62,13 +66,16 @@ struct Anchored {
 struct Parser<'a, 'v> {
     text: &'a str,
     events: Events<'a>,
-    /// The end of what has been read.
+    /// The offset up to which the text has been read.
     cursor: usize,
     anchors: HashMap<usize, Anchored>,
     aliases: Vec<Alias>,
+    /// How many more values aliases may expand to.
     alias_budget: usize,
     list: List,
+    /// How many documents have been emitted.
     count: usize,
+    /// The number of the one document to keep in `found`. With `None`, every document goes to `visit`.
     wanted: Option<usize>,
     found: Option<Document>,
     visit: &'v mut dyn FnMut(Document, &Node),
@@ -119,7 +126,7 @@ impl<'a, 'v> Parser<'a, 'v> {
         Ok((tree, self.count))
     }
 
-    /// After the comments that follow the document's last value.
+    /// Where the current document ends, including any comments after its last value.
     fn document_end(&self) -> usize {
         match skip_blanks(self.text, self.cursor) {
             next if next == self.text.len() || !starts_line(self.text, next) => next,
@@ -127,6 +134,7 @@ impl<'a, 'v> Parser<'a, 'v> {
         }
     }
 
+    /// Emits a finished YAML document or, if it is a `List`, those of its items that have not been emitted yet.
     fn finish(&mut self, root: &Node, range: Range<usize>) {
         let emitted = self.list.emitted;
         self.list = List { emitted, ..list_head(root.entries()) };
@@ -164,6 +172,8 @@ impl<'a, 'v> Parser<'a, 'v> {
         self.count += 1;
     }
 
+    /// Parses the node that starts with `token`. `list_items` is true for the `items` of a `List`, which are emitted
+    /// one by one as they are read.
     fn node(&mut self, token: Token<'a>, depth: usize, list_items: bool) -> Result<Node<'a>> {
         let Token { event, mut range, anchor } = token;
         let content = match event {
@@ -203,7 +213,7 @@ impl<'a, 'v> Parser<'a, 'v> {
     fn scalar_range(&self, span: Range<usize>, style: Style, content: &str, has_properties: bool) -> Range<usize> {
         match style {
             Style::Omitted if !has_properties => self.cursor..self.cursor,
-            // The parser's span starts below the header and runs into the next line.
+            // For a block scalar, the YAML parser's span omits the `|` header and runs into the next line.
             Style::Block => {
                 let start = skip_properties(self.text, self.cursor).min(span.end);
                 let mut end = line_end(self.text, start + self.text[start..span.end].trim_ascii_end().len());
@@ -255,7 +265,8 @@ impl<'a, 'v> Parser<'a, 'v> {
         Ok(Content::Alias(anchored.value.clone()))
     }
 
-    /// With the offset of the closing bracket, if the collection has one.
+    /// Parses a collection's entries. Also returns the offset of its end, which is the closing bracket if it has one.
+    /// With `streamed`, each item is emitted as a document and then dropped.
     fn entries(&mut self, map: bool, flow: bool, depth: usize, streamed: bool) -> Result<(Vec<Entry<'a>>, usize)> {
         let mut entries: Vec<Entry> = Vec::new();
         loop {
@@ -318,7 +329,7 @@ impl<'a, 'v> Parser<'a, 'v> {
         Ok(Entry { head, value_start, key, is_merge_key, node })
     }
 
-    /// Moves past `sign` if it comes next.
+    /// Moves the cursor past `punctuation` if it comes next.
     fn skip(&mut self, punctuation: u8) {
         let next = skip_blanks(self.text, self.cursor);
         if self.text.as_bytes().get(next) == Some(&punctuation) {
@@ -340,6 +351,7 @@ impl<'a, 'v> Parser<'a, 'v> {
     }
 }
 
+/// Reads a `List`'s `apiVersion` and `kind` from its fields.
 fn list_head(fields: &[Entry]) -> List {
     let text = |key| fields.iter().find(|entry| entry.key == key).map(|entry| entry.node.value().shown(""));
     List { api_version: text("apiVersion").unwrap_or_default(), kind: text("kind").unwrap_or_default(), emitted: 0 }
@@ -358,7 +370,8 @@ fn is_alias(node: &Node) -> bool {
     matches!(node.content, Content::Alias(_))
 }
 
-/// A value's size in values, long text counting as several, and its levels of nesting.
+/// Returns a value's size and its height. The size counts nested values, plus one for every 64 bytes of a string or
+/// key. The height counts levels of nesting.
 fn measure(value: &Value) -> (usize, usize) {
     let add = |(size, height): (usize, usize), (key, child): (&str, &Value)| {
         let (child_size, child_height) = measure(child);

@@ -1,4 +1,4 @@
-//! Carries edits out on a text, and proves each result by reading it again.
+//! Applies edits to a text. Each result is parsed again, to check that it holds the expected value.
 
 use serde_json::{Value, json};
 
@@ -9,10 +9,11 @@ use crate::text_editor::{Replacement, TextEditor, replace_ranges};
 use crate::writer::Writer;
 use crate::{Edit, FieldPath, Problem, Result, Segment, write};
 
-/// A new value that differs from the old in more places than this is written afresh.
+/// If setting a map or list would take more field edits than this, it is rewritten whole.
 const MAX_SPLIT_EDITS: usize = 200;
 
-/// The text with the edits made, in order, to one of its documents. An empty text has an empty document 0.
+/// Applies edits, in order, to one document of a text, and returns the new text. Comments and formatting are kept. In
+/// an empty text, document 0 can be edited as if it were empty.
 pub fn apply(text: &str, document: usize, edits: &[Edit]) -> Result<String> {
     let mut text = text.to_owned();
     for edit in edits {
@@ -21,7 +22,7 @@ pub fn apply(text: &str, document: usize, edits: &[Edit]) -> Result<String> {
     Ok(text)
 }
 
-/// The text with one document changed to `value`, keeping all that need not change.
+/// Changes one document to `value`, rewriting only the fields that differ.
 pub fn update(text: &str, document: usize, value: &Value) -> Result<String> {
     apply_one(text, document, &Edit::set(FieldPath::root(), value.clone()))
 }
@@ -51,19 +52,16 @@ fn apply_one(text: &str, document: usize, edit: &Edit) -> Result<String> {
             Some(replace_ranges(text, replacements)).filter(|expanded| reads_back_as(expanded, &tree.document.value));
         return apply_one(&expanded.ok_or_else(not_editable)?, document, edit);
     }
-    // A `|` block can swallow what follows it; quoted text cannot.
-    let attempts =
-        [true, false].into_iter().filter_map(|block_scalars| patch.replacements(edit, &expected, block_scalars));
-    match attempts
-        .map(|replacements| replace_ranges(text, replacements))
-        .find(|changed| reads_back_as(changed, &expected))
-    {
+    // A `|` block scalar can absorb the lines after it, so fall back to a quoted string.
+    let attempt = |block_scalars| Some(replace_ranges(text, patch.replacements(edit, &expected, block_scalars)?));
+    match [true, false].into_iter().filter_map(attempt).find(|changed| reads_back_as(changed, &expected)) {
         Some(changed) => Ok(changed),
         None => apply(text, document, &remove_and_insert(edit, &tree.document.value).ok_or_else(not_editable)?),
     }
 }
 
-/// Where two items' texts cannot trade places, as when one uses the other's anchor, one is written again.
+/// The fallback for an [`Edit::Raise`] whose two items cannot be swapped as text, as when one uses the other's anchor:
+/// remove the item and insert its value one place earlier.
 fn remove_and_insert(edit: &Edit, old: &Value) -> Option<[Edit; 2]> {
     let (Edit::Raise { path }, Some(Segment::Index(index))) = (edit, edit.path().segments().last()) else {
         return None;
@@ -72,19 +70,20 @@ fn remove_and_insert(edit: &Edit, old: &Value) -> Option<[Edit; 2]> {
     Some([Edit::Remove { path: path.clone() }, Edit::insert(before, path.get(old)?.clone())])
 }
 
-/// Setting a map or list that exists changes only what differs, so that the comments in it survive.
+/// Splits the setting of an existing map or list into edits of the fields that differ, so that its comments survive.
 fn split_into_changes(edit: &Edit, old: &Value, new: &Value) -> Option<Vec<Edit>> {
     let Edit::Set { path, .. } = edit else { return None };
     let steps = Edit::between_at(path, path.get(old)?, path.get(new)?);
     (steps.len() <= MAX_SPLIT_EDITS && steps.iter().all(|step| step.path() != path)).then_some(steps)
 }
 
+/// Works out the text replacements for an edit at one path.
 pub(crate) struct Patch<'a> {
     text: &'a str,
     tree: &'a Tree<'a>,
-    /// From the tree's root.
+    /// The edited path, starting from the tree's root. For an item of a `List`, it begins with `items[n]`.
     path: Vec<Segment>,
-    /// The root, and the node at each segment of the path as far as it is written.
+    /// The root, then the node at each segment of the path, up to the first that is absent.
     nodes: Vec<&'a Node<'a>>,
 }
 
@@ -100,7 +99,8 @@ impl<'a> Patch<'a> {
         TextEditor { text: self.text, root, writer: Writer { block_scalars, ..Writer::matching(self.text, root) } }
     }
 
-    /// Writes out the aliases that would change along with the field, or lose their anchor.
+    /// Replaces with its value each alias that the edit would change too, or leave without an anchor. `None` if there
+    /// is no such alias.
     pub fn expand_aliases(&self, discards_value: bool) -> Option<Vec<Replacement>> {
         let (target, written) = (self.nodes.last()?, self.nodes.len() > self.path.len());
         let mut anchors = if written && discards_value { target.anchors() } else { Vec::new() };
@@ -111,7 +111,8 @@ impl<'a> Patch<'a> {
         Some(replacements).filter(|replacements| !replacements.is_empty())
     }
 
-    /// A change of spelling that must come first, because anchors or merges tie the field to others.
+    /// Expands the aliases or the merge key that tie the edited field to other fields, so that the edit changes only
+    /// that field. The document's value stays the same. `None` if there is nothing to expand.
     fn expand_references(&self, edit: &Edit) -> Option<Vec<Replacement>> {
         self.expand_aliases(matches!(edit, Edit::Set { .. } | Edit::Remove { .. })).or_else(|| {
             self.nodes.iter().zip(&self.path).enumerate().find_map(|(depth, (map, segment))| {
@@ -127,6 +128,7 @@ impl<'a> Patch<'a> {
         })
     }
 
+    /// Replaces the `<<` entry at `position` with the fields that it merges in.
     fn expand_merge(&self, map: &Node, position: usize) -> Vec<Replacement> {
         let (editor, entries, value) = (self.editor(false), map.entries(), map.value());
         let mut fields = entries[position].merged();
@@ -148,6 +150,7 @@ impl<'a> Patch<'a> {
         replacements
     }
 
+    /// The replacements that make the edit. `expected` is the document's value afterwards.
     fn replacements(&self, edit: &Edit, expected: &Value, block_scalars: bool) -> Option<Vec<Replacement>> {
         let editor = self.editor(block_scalars);
         let prefix_len = self.tree.prefix().segments().len();

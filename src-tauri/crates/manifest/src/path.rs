@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+/// One step of a [`FieldPath`]: a map key or a list index.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Segment {
     Key(String),
@@ -17,6 +18,7 @@ pub enum Segment {
 #[serde(into = "String", try_from = "String")]
 pub struct FieldPath(Vec<Segment>);
 
+/// Why a string is not a valid [`FieldPath`].
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{text}` is not a field path: {reason}. Write it like spec.containers[0].name or metadata.labels[\"a.b/c\"]")]
 pub struct PathError {
@@ -25,6 +27,7 @@ pub struct PathError {
 }
 
 impl FieldPath {
+    /// The empty path, which means the whole document.
     pub fn root() -> Self {
         Self::default()
     }
@@ -44,10 +47,12 @@ impl FieldPath {
         self.extended([Segment::Key(key.into())])
     }
 
+    /// This path followed by a list index.
     pub fn index(&self, index: usize) -> Self {
         self.extended([Segment::Index(index)])
     }
 
+    /// This path followed by another.
     pub fn join(&self, rest: &Self) -> Self {
         self.extended(rest.0.iter().cloned())
     }
@@ -56,25 +61,29 @@ impl FieldPath {
         self.0.iter().cloned().chain(more).collect()
     }
 
-    /// The first few paths, for a sentence.
+    /// Lists paths for a message: the first five, then "and N more".
     pub fn listed(paths: &[Self]) -> String {
         const NAMED: usize = 5;
         let named = paths.iter().take(NAMED).map(Self::to_string).collect::<Vec<_>>().join(", ");
         if paths.len() > NAMED { format!("{named} and {} more", paths.len() - NAMED) } else { named }
     }
 
+    /// The path's keys and indexes, outermost first.
     pub fn segments(&self) -> &[Segment] {
         &self.0
     }
 
+    /// The path without its last segment. `None` for the root.
     pub fn parent(&self) -> Option<Self> {
         self.0.split_last().map(|(_, rest)| Self(rest.to_vec()))
     }
 
+    /// True if this path is `prefix` or lies inside it.
     pub fn starts_with(&self, prefix: &Self) -> bool {
         self.0.starts_with(&prefix.0)
     }
 
+    /// The value at this path in `document`, if there is one.
     pub fn get<'a>(&self, document: &'a Value) -> Option<&'a Value> {
         self.0.iter().try_fold(document, |value, segment| match segment {
             Segment::Key(key) => value.get(key),
@@ -125,6 +134,7 @@ impl FromStr for FieldPath {
     }
 }
 
+/// Parses an unquoted key, and returns it with the remaining text.
 fn plain(text: &str) -> Result<(Segment, &str), &'static str> {
     match text.split_at(text.find(['.', '[']).unwrap_or(text.len())) {
         ("", _) => Err("a field name is empty"),
@@ -132,6 +142,7 @@ fn plain(text: &str) -> Result<(Segment, &str), &'static str> {
     }
 }
 
+/// Parses the index or quoted key after a `[`, and returns it with the text after the `]`.
 fn bracketed(text: &str) -> Result<(Segment, &str), &'static str> {
     let (segment, end) = if text.starts_with('"') {
         let mut strings = serde_json::Deserializer::from_str(text).into_iter::<String>();

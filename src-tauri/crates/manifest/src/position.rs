@@ -1,6 +1,6 @@
 //! A line and column in a text.
 
-/// Both count from 1; a column counts characters.
+/// A line and a column, both counted from 1. Columns count characters, not bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Position {
     pub line: u32,
@@ -10,10 +10,12 @@ pub struct Position {
 impl Position {
     pub(crate) const START: Self = Self { line: 1, column: 1 };
 
+    /// The position of a byte offset in `text`.
     pub fn of(text: &str, offset: usize) -> Self {
         Self::START.after(&text[..text.floor_char_boundary(offset)])
     }
 
+    /// The position reached by moving over `passed` from this one.
     pub(crate) fn after(self, passed: &str) -> Self {
         let breaks = passed.matches('\n').count() + passed.matches('\r').count() - passed.matches("\r\n").count();
         match passed.rfind(['\n', '\r']) {

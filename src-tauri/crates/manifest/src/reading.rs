@@ -1,18 +1,18 @@
-//! From a text to its documents.
+//! Reads the documents of a YAML or JSON text.
 
 use serde_json::Value;
 
 use crate::{Document, Problem, Result, parser};
 
-/// Every document of a text.
+/// Reads every document of a text.
 pub fn read(text: &str) -> Result<Vec<Document>> {
     let mut documents = Vec::new();
     read_each(text, |document| documents.push(document))?;
     Ok(documents)
 }
 
-/// Hands over one document at a time, so that a large dump is never in memory as values. An error can come after
-/// some documents did.
+/// Calls `visit` with one document at a time, so that a large dump is never all in memory as values. If it fails, some
+/// documents may already have been visited.
 pub fn read_each(text: &str, mut visit: impl FnMut(Document)) -> Result<()> {
     parser::scan(text, &mut |document, _| visit(document))
 }

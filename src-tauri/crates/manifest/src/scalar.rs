@@ -1,8 +1,8 @@
-//! What an unquoted word means to kubectl, which follows YAML 1.1 with Go's number syntax.
+//! How kubectl interprets unquoted scalars: by YAML 1.1, with Go's number syntax.
 
 use serde_json::Value;
 
-/// The value of a plain scalar that is not text.
+/// The null, boolean or number that an unquoted scalar means. `None` if it is a string.
 pub(crate) fn resolve(word: &str) -> Option<Value> {
     match word {
         "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
@@ -13,14 +13,14 @@ pub(crate) fn resolve(word: &str) -> Option<Value> {
     }
 }
 
-/// Infinity and not-a-number, which YAML has and JSON lacks.
+/// True for YAML's infinity and not-a-number, which JSON cannot represent.
 pub(crate) fn is_non_finite(word: &str) -> bool {
     let unsigned = word.strip_prefix(['+', '-']).unwrap_or(word);
     matches!(unsigned, ".inf" | ".Inf" | ".INF") || matches!(word, ".nan" | ".NaN" | ".NAN")
 }
 
 fn number(word: &str) -> Option<Value> {
-    // After a leading dot, an underscore must stand between digits; elsewhere it is dropped wherever it stands.
+    // In a number that starts with a dot, underscores must be between digits. In any other, they are ignored.
     let is_digit = |at: usize| word.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
     if word.starts_with('.') && word.match_indices('_').any(|(at, _)| !is_digit(at - 1) || !is_digit(at + 1)) {
         return None;
@@ -33,7 +33,7 @@ fn number(word: &str) -> Option<Value> {
 }
 
 fn integer(word: &str) -> Option<Value> {
-    // Only in binary may the sign follow the prefix.
+    // kubectl accepts a sign after the `0b` prefix, but after no other.
     if let Some(signed) = word.strip_prefix("0b") {
         return i64::from_str_radix(signed, 2).ok().map(Value::from);
     }
@@ -54,7 +54,7 @@ fn from_float(float: f64) -> Value {
     if float.fract() == 0.0 && float.abs() < i64::MAX as f64 { (float as i64).into() } else { float.into() }
 }
 
-/// Makes numbers what they would be after being written and read.
+/// Turns whole floats into integers, as writing the value and reading it back would.
 pub(crate) fn normalise(value: &mut Value) {
     match value {
         Value::Number(number) if number.is_f64() => *value = number.as_f64().map_or(Value::Null, from_float),
@@ -64,7 +64,7 @@ pub(crate) fn normalise(value: &mut Value) {
     }
 }
 
-/// Whether any YAML 1.1 or 1.2 reader may take this unquoted text for something else.
+/// True if a string needs quotes because some YAML 1.1 or 1.2 parser would read it as another type.
 pub(crate) fn is_ambiguous(text: &str) -> bool {
     const WORDS: [&str; 11] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null", "=", "<<"];
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);

@@ -1,4 +1,4 @@
-//! Whole documents: taking one out of a text, and putting one in.
+//! Extracts, replaces, removes and reinserts whole documents of a text.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -12,7 +12,7 @@ use crate::patch::Patch;
 use crate::text_editor::replace_ranges;
 use crate::{Document, FieldPath, Problem, Result, read_one, update, write};
 
-/// One document as a text of its own, with its comments.
+/// Returns one document as a standalone text, with its comments.
 pub fn extract(text: &str, document: usize) -> Result<String> {
     Ok(find(text, document)?.0.document.text(text))
 }
@@ -32,7 +32,7 @@ impl Document {
             line[spaces.min(column)..].to_owned()
         };
         let alone = own.split_inclusive('\n').map(outdent).collect::<String>() + line_break(own);
-        // An item may lean on its list, for an anchor or for its kind.
+        // An item may depend on its `List` for an anchor or for its kind. Then it has to be written from its value.
         if reads_as(&alone, &self.value) { alone } else { write(&self.value) }
     }
 }
@@ -68,14 +68,16 @@ pub fn replace(text: &str, document: usize, new: &str) -> Result<String> {
     if reads_back && (!is_json(text) || is_json(&changed)) { Ok(changed) } else { update(text, document, &value) }
 }
 
+/// The result of [`remove`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Removal {
-    /// The text without the document. Without its last, this holds no document.
+    /// The text without the document. It holds no document if the only one was removed.
     pub rest: String,
-    /// What was taken out: the document, with the marker, dash or comma that went with it.
+    /// The removed text: the document with its `---`, dash or comma. [`reinsert`] takes it.
     pub cut: String,
 }
 
+/// Removes one document from a text. Fails if that would change any other document.
 pub fn remove(text: &str, document: usize) -> Result<Removal> {
     let (tree, _) = find(text, document)?;
     let not_editable = || Problem::NotEditableInPlace(tree.prefix());
@@ -111,8 +113,10 @@ pub fn remove(text: &str, document: usize) -> Result<Removal> {
     }
 }
 
-/// The text with a removed document back in it as number `position`, or failing that at the end.
-/// `taken` is its [`Removal::cut`], which goes back as it was if it still fits; `own` is its text on its own.
+/// Undoes [`remove`]: puts a document back as number `position` or, if that is not possible, at the end.
+///
+/// `removed` is its [`Removal::cut`], which is restored verbatim if it still fits. `own` is its standalone text, as
+/// [`extract`] gives it.
 pub fn reinsert(text: &str, position: usize, removed: &str, own: &str) -> Result<String> {
     let (mut ranges, mut expected) = (Vec::new(), document_hashes(text)?);
     parser::scan(text, &mut |document, _| ranges.push(document.range))?;
@@ -159,7 +163,7 @@ pub fn reinsert(text: &str, position: usize, removed: &str, own: &str) -> Result
     }
 }
 
-/// One for each document. A dump's values would not fit in memory together.
+/// A hash of each document's value. Texts are compared by these, as a large dump's values would not fit in memory.
 fn document_hashes(text: &str) -> Result<Vec<u64>> {
     let (hasher, mut all) = (BuildHasherDefault::<DefaultHasher>::new(), Vec::new());
     parser::scan(text, &mut |document, _| all.push(hasher.hash_one(&document.value)))?;

@@ -11,10 +11,10 @@ use crate::lines::{
 use crate::node::{Entry, Node, Style};
 use crate::writer::{self, Writer, has_entries, new_line, quote_like_old};
 
-/// Bytes to replace, and the new text with `\n` for line breaks.
+/// A byte range and the text that replaces it. Line breaks in the new text are `\n`.
 pub(crate) type Replacement = (Range<usize>, String);
 
-/// `cuts` are in the order of the text.
+/// Applies replacements, which must be sorted by offset. New line breaks are converted to the text's line ending.
 pub(crate) fn replace_ranges(text: &str, replacements: impl IntoIterator<Item = Replacement>) -> String {
     let (mut changed, mut kept_from) = (String::with_capacity(text.len()), 0);
     let line_break = line_break(text);
@@ -26,6 +26,7 @@ pub(crate) fn replace_ranges(text: &str, replacements: impl IntoIterator<Item = 
     changed + &text[kept_from..]
 }
 
+/// Computes replacements that follow the style of the surrounding text.
 pub(crate) struct TextEditor<'a> {
     pub text: &'a str,
     pub root: &'a Node<'a>,
@@ -43,6 +44,7 @@ impl TextEditor<'_> {
         vec![(range, new)]
     }
 
+    /// Replaces an entry's value, keeping its comment and, where possible, its quoting.
     pub fn replace(&self, parent: &Node, entry: &Entry, value: &Value) -> Vec<Replacement> {
         let (text, old) = (self.text, &entry.node);
         let start = skip_blanks(text, entry.value_start).min(old.range.start);
@@ -54,7 +56,8 @@ impl TextEditor<'_> {
             };
             vec![(start..old.range.end, format!("{gap}{new}"))]
         };
-        // Quotes that the old text could not do without, as `""` or a half-typed `"512"`, are nobody's style.
+        // Keep the old quotes only if the author chose them, not if the old value needed them, as `""` or a half-typed
+        // `"512"` does.
         let quotes_were_needed = old.style() == Some(Style::DoubleQuoted)
             && !parent.is_flow()
             && old.value().as_str().is_some_and(|word| writer::string_scalar(word, false) != word);
@@ -87,7 +90,7 @@ impl TextEditor<'_> {
         rest.find('#').map_or("", |at| &rest[rest[..at].trim_ascii_end().len()..])
     }
 
-    /// Adds an entry at `position`. The collection has some already.
+    /// Inserts an entry at `position` of a collection that is not empty.
     pub fn insert(&self, parent: &Node, position: usize, key: Option<&str>, value: &Value) -> Vec<Replacement> {
         let entries = parent.entries();
         let neighbour = &entries[position.saturating_sub(1)];
@@ -103,7 +106,7 @@ impl TextEditor<'_> {
         vec![(end..end, new_line(column) + &new)]
     }
 
-    /// Comments beside an entry, or indented under it, are part of it.
+    /// The end of an entry, including comments beside it or indented under it.
     fn end_with_comments(&self, entry: &Entry) -> usize {
         let (text, column) = (self.text, self.column(entry));
         let mut end = line_end(text, entry.node.range.end);
@@ -116,7 +119,7 @@ impl TextEditor<'_> {
         end
     }
 
-    /// Swaps an item with the one before it. Each takes its comments along, also those on the lines just above it.
+    /// Swaps a list item with the previous one. Each item's comments move with it, including those directly above it.
     pub fn raise(&self, list: &Node, position: usize) -> Vec<Replacement> {
         let (text, pair) = (self.text, [&list.entries()[position - 1], &list.entries()[position]]);
         let on_own_lines = pair.iter().all(|item| starts_line(text, item.head.start));
@@ -129,6 +132,7 @@ impl TextEditor<'_> {
         vec![(first.clone(), moved(&second)), (second, moved(&first))]
     }
 
+    /// The start of a list item, including the comment lines directly above it.
     fn start_with_comments(&self, item: &Entry) -> usize {
         let (text, mut start) = (self.text, line_start(self.text, item.head.start));
         while let Some(above) = text[..start].strip_suffix(line_break(text)).map(|rest| line_start(text, rest.len()))
@@ -156,13 +160,13 @@ impl TextEditor<'_> {
         }
     }
 
-    /// Removes an entry of a collection that has others.
+    /// Removes an entry from a collection that has at least two.
     pub fn remove(&self, parent: &Node, position: usize) -> Vec<Replacement> {
         let (text, entries) = (self.text, parent.entries());
         let (start, end) = (entries[position].head.start, entries[position].node.range.end);
         let next = entries.get(position + 1).map(|next| next.head.start);
         let whole_lines = || match next_line(text, end) {
-            // The last line has no break of its own to take along.
+            // The text ends without a line break, so remove the one before this line instead.
             next if next == line_end(text, end) => line_start(text, start).saturating_sub(line_break(text).len())..next,
             next => line_start(text, start)..next,
         };
@@ -188,7 +192,8 @@ impl TextEditor<'_> {
         }
         match next {
             _ if starts_line(text, start) => vec![delete(whole_lines())],
-            // It shares its line with a dash, which the next entry takes over unless a comment comes between.
+            // The entry follows a list item's dash. The next entry moves up to the dash, unless a comment is between
+            // them.
             Some(next) if line_start(text, next) == next_line(text, end) => vec![delete(start..next)],
             _ => vec![delete(text[..start].trim_ascii_end().len()..line_end(text, end))],
         }
@@ -199,7 +204,7 @@ impl TextEditor<'_> {
         vec![(entry.head.clone(), new)]
     }
 
-    /// Writes out the fields that a `<<` entry stands for. There is at least one.
+    /// Replaces a `<<` entry with `fields`, which must not be empty.
     pub fn expand_merge(
         &self,
         parent: &Node,
@@ -216,7 +221,7 @@ impl TextEditor<'_> {
         vec![(entry.head.start..entry.node.range.end, fields.iter().map(write).collect::<Vec<_>>().join(&separator))]
     }
 
-    /// Indented JSON stays indented; anything else in brackets takes one line.
+    /// Writes a value inside brackets: over several lines in indented JSON, and on one line otherwise.
     fn flow_value(&self, entry: &Entry, value: &Value) -> String {
         if self.writer.json && starts_line(self.text, entry.head.start) {
             self.writer.pretty(value, indentation(self.text, entry.head.start), self.indent_unit())
@@ -225,6 +230,7 @@ impl TextEditor<'_> {
         }
     }
 
+    /// One level of indentation in a JSON text.
     fn indent_unit(&self) -> &str {
         let first = skip_properties(self.text, self.root.range.start + 1);
         Some(indentation(self.text, first)).filter(|unit| !unit.is_empty()).unwrap_or("  ")

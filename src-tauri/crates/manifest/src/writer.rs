@@ -1,25 +1,25 @@
-//! Values as YAML or JSON text, in the manner of the text around them.
+//! Writes values as YAML or JSON, in the style of the surrounding text.
 
 use serde_json::Value;
 
 use crate::node::{Node, Style};
 use crate::{lines, scalar};
 
-/// A value as a tidy YAML document.
+/// Writes a value as a YAML document in block style, indented by two spaces.
 pub fn write(value: &Value) -> String {
     Writer::default().document(value) + "\n"
 }
 
-/// Lines are joined with `\n`, and the last is left open.
+/// A formatting style. Its output uses `\n` for line breaks and does not end with one.
 #[derive(Clone, Copy)]
 pub(crate) struct Writer {
     /// How far a map is indented under its key.
     pub map_indent: usize,
-    /// How far a list's dashes are.
+    /// How far a list's dashes are indented under its key.
     pub list_indent: usize,
-    /// Text of several lines may be written with `|`.
+    /// Whether multi-line strings may be written as `|` block scalars.
     pub block_scalars: bool,
-    /// Within brackets, JSON is written.
+    /// Whether flow collections are written as JSON, with every string quoted.
     pub json: bool,
 }
 
@@ -30,7 +30,7 @@ impl Default for Writer {
 }
 
 impl Writer {
-    /// Indents as this tree does.
+    /// A writer with the same indentation and syntax as an existing document.
     pub fn matching(text: &str, root: &Node) -> Self {
         let map_indent = first_indent(text, root, true).unwrap_or(2);
         let json = root.is_flow() && root.entries().iter().all(|entry| text[entry.head.start..].starts_with('"'));
@@ -46,7 +46,7 @@ impl Writer {
         if has_entries(value) { self.block(value, 0) } else { self.inline(value) }
     }
 
-    /// A filled map or list whose entries start at `column`. The first line is not indented.
+    /// Writes a non-empty map or list in block style, with entries at `column`. The first line is not indented.
     fn block(self, value: &Value, column: usize) -> String {
         let entries: Vec<_> = children(value).map(|(key, child)| self.entry(key, child, column)).collect();
         entries.join(&new_line(column))
@@ -77,7 +77,7 @@ impl Writer {
         }
     }
 
-    /// On one line, and fit to stand within brackets.
+    /// Writes a value on one line, in a form that is valid inside a flow collection.
     pub fn inline(self, value: &Value) -> String {
         let entries = || children(value).map(|(key, child)| self.flow_head(key) + &self.inline(child));
         match value {
@@ -88,7 +88,8 @@ impl Writer {
         }
     }
 
-    /// In brackets, an entry to a line. `indent` is that of the line it starts on.
+    /// Writes a value in flow style with one entry per line. `indent` is the indentation of the line it starts on, and
+    /// `unit` is added for each level.
     pub fn pretty(self, value: &Value, indent: &str, unit: &str) -> String {
         if !has_entries(value) {
             return self.inline(value);
@@ -108,7 +109,8 @@ impl Writer {
     }
 }
 
-/// The text in the quotes that its predecessor had, if it had some and they can hold it.
+/// Quotes a string in the style of the value that it replaces. `None` if that was unquoted, or if the string is better
+/// written as a block scalar.
 pub(crate) fn quote_like_old(word: &str, style: Option<Style>) -> Option<String> {
     match style? {
         Style::SingleQuoted if word.chars().all(is_printable) => Some(format!("'{}'", word.replace('\'', "''"))),
@@ -117,6 +119,7 @@ pub(crate) fn quote_like_old(word: &str, style: Option<Style>) -> Option<String>
     }
 }
 
+/// Writes a string, with quotes only if it needs them.
 pub(crate) fn string_scalar(word: &str, in_flow: bool) -> String {
     let indicator = match word.as_bytes() {
         [b'-', b'-', b'-', ..] | [b'.', b'.', b'.', ..] | [b'-'] | [b'-', b' ', ..] | [] => true,
@@ -128,7 +131,7 @@ pub(crate) fn string_scalar(word: &str, in_flow: bool) -> String {
     if plain { word.to_owned() } else { double_quoted(word) }
 }
 
-/// Valid as YAML and as JSON.
+/// Writes a double-quoted string that is valid in both YAML and JSON.
 fn double_quoted(word: &str) -> String {
     let escape = |c: char| if is_printable(c) { c.to_string() } else { format!("\\u{:04x}", u32::from(c)) };
     Value::from(word).to_string().chars().map(escape).collect()
@@ -146,6 +149,7 @@ fn suits_block_scalar(text: &str) -> bool {
         && text.chars().all(|character| is_printable(character) || matches!(character, '\n' | '\t'))
 }
 
+/// True for a map or list that is not empty.
 pub(crate) fn has_entries(value: &Value) -> bool {
     children(value).next().is_some()
 }
@@ -159,7 +163,7 @@ pub(crate) fn new_line(column: usize) -> String {
     format!("\n{}", " ".repeat(column))
 }
 
-/// How far the first block map, or list, is indented under its key.
+/// How far the first nested block map is indented under its key; without `of_map`, the first nested block list.
 fn first_indent(text: &str, node: &Node, of_map: bool) -> Option<usize> {
     let column = |offset| lines::line_before(text, offset).len();
     node.entries().iter().filter(|entry| entry.node.is_block()).find_map(|entry| {

@@ -1,4 +1,4 @@
-//! The programs as conda-forge builds them.
+//! Installs the lab's programs from conda-forge.
 
 use std::path::Path;
 use std::process::{Command, Stdio};

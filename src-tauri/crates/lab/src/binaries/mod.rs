@@ -16,7 +16,7 @@ use self::programs::{KUBERNETES_SERIES, PROGRAMS};
 pub use self::progress::Progress;
 use crate::error::{During, Error, Result};
 
-/// Where each of the five programs is.
+/// The paths of etcd, kubectl and the three Kubernetes servers.
 #[derive(Clone, Debug)]
 pub struct Binaries(HashMap<&'static str, PathBuf>);
 
@@ -47,7 +47,7 @@ pub fn find() -> Result<Binaries, Download> {
     SearchPaths::of_this_user().find()
 }
 
-/// The programs, installed first if some are missing and `consent` agrees.
+/// Finds the programs. If some are missing, it asks `consent` and then installs them.
 pub fn ensure(consent: impl FnOnce(&Download) -> bool, report: &dyn Fn(Progress)) -> Result<Binaries> {
     let download = match find() {
         Ok(binaries) => return Ok(binaries),
@@ -60,7 +60,7 @@ pub fn ensure(consent: impl FnOnce(&Download) -> bool, report: &dyn Fn(Progress)
     find().map_err(|still| Error::Install(format!("{} did not arrive", still.missing.join(", "))))
 }
 
-/// Fills a scratch folder and renames it, so that the cache never holds half a program.
+/// Installs into a temporary folder and renames it, so that the cache never holds a partial installation.
 fn install(download: &Download, report: &dyn Fn(Progress)) -> Result<()> {
     let step = format!("write to {}", download.folder.display());
     let parent = download.folder.parent().unwrap_or(&download.folder);

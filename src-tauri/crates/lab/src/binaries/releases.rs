@@ -1,4 +1,4 @@
-//! The programs as their projects publish them, each checked against its published SHA-256.
+//! Installs the lab's programs from their official releases, checking each against its published SHA-256.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -58,7 +58,7 @@ fn fetch(base: &str, name: &str, sums: &str, folder: &Path, report: &dyn Fn(Prog
     Ok(())
 }
 
-/// A checksum file holds one bare sum, or lines of a sum and a name.
+/// Finds a file's checksum in a checksum file, which holds either one bare sum or lines of a sum and a name.
 fn published_sum<'a>(listed: &'a str, name: &str) -> Option<&'a str> {
     listed.lines().find_map(|line| {
         let mut words = line.split_whitespace();
@@ -66,7 +66,7 @@ fn published_sum<'a>(listed: &'a str, name: &str) -> Option<&'a str> {
     })
 }
 
-/// Returns the SHA-256 of what was written, and reports each tenth of the way.
+/// Downloads into `out`, reporting progress every 10%. Returns the SHA-256 of the download.
 fn download(url: String, out: &mut dyn Write, progress: &dyn Fn(u8)) -> Result<String> {
     let step = format!("download {url}");
     let (sender, chunks) = mpsc::sync_channel(16);

@@ -1,4 +1,4 @@
-//! Stands in for the kubelets: reports on bound pods and finishes their deletion.
+//! Simulates the kubelets: writes the status of bound pods and completes their deletion.
 
 mod status;
 
@@ -45,7 +45,7 @@ impl Simulator {
         while let Some(event) = events.next().await {
             match event? {
                 Event::Apply(pod) | Event::InitApply(pod) => match self.reconcile(&pod).await {
-                    // The pod has changed or gone, and the watch is about to say so.
+                    // The pod has changed or been deleted, and the watch will deliver that next.
                     Err(kube::Error::Api(status)) if status.code < 500 && status.code != 429 => {}
                     result => result?,
                 },

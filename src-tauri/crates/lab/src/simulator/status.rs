@@ -1,12 +1,13 @@
-//! What a kubelet would report about a pod whose containers behave as asked.
+//! The status and events that a kubelet would report for a pod with simulated containers.
 
 use kube::ResourceExt;
 use kube::api::DynamicObject;
 use qd_manifest::Json;
 use serde_json::{Value, json};
 
-/// On a pod, one of `crash`, `missing` (its image cannot be pulled), `unready`, `run`, `complete` or `ignore` (the
-/// simulator leaves it alone, even when it is deleted). As an image's tag, the same word applies to that container.
+/// The pod annotation that chooses how its containers behave: `crash`, `missing` (the image cannot be pulled),
+/// `unready`, `run`, `complete` or `ignore` (the simulator leaves the pod alone, even when it is deleted). The same
+/// word as an image tag sets the behaviour of that one container.
 pub const BEHAVIOUR_ANNOTATION: &str = "lab.quarterdeck.dev/simulate";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

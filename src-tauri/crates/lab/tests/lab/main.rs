@@ -81,7 +81,7 @@ items:
 }
 
 #[test]
-fn the_sample_comes_to_life_with_the_troubles_that_it_shows() {
+fn the_seeded_sample_has_the_same_unhealthy_pods() {
     let sample = Path::new(env!("CARGO_MANIFEST_DIR")).join("../console/sample");
     let lab = Lab::start(Options { nodes: 0, ..Options::default() }).unwrap();
     lab.seed(&sample).unwrap();

@@ -71,7 +71,7 @@ fn word(random: &mut StdRng) -> String {
 
 fn value(schema: Schema, depth: usize, random: &mut StdRng) -> Value {
     let choice = schema.choices().choose(random).map(|choice| choice.to_string());
-    // Deep in a new value, most fields are sound, so that one fault does not hide behind another.
+    // Deep in a new value, most fields are valid, so that one error does not hide another.
     let sound = depth > 0 && random.random_bool(0.8);
     match schema.kind() {
         Type::Text if choice.is_some() && random.random_bool(0.85) => choice.into(),

@@ -1,4 +1,4 @@
-//! The changes that a what-if supposes, and what they make of the nodes.
+//! The hypothetical changes of a what-if, and their effect on the nodes.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -10,6 +10,7 @@ use specta::Type;
 
 use super::node::Node;
 
+/// One hypothetical change to a node, or to a workload's replica count.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum NodeChange {
@@ -19,25 +20,25 @@ pub enum NodeChange {
     Uncordon {
         node: String,
     },
-    /// Cordons the node and evicts all but its daemons.
+    /// Cordons the node and evicts its pods, except DaemonSet pods and static pods.
     Drain {
         node: String,
     },
     Remove {
         node: String,
     },
-    /// An open node with the size, labels, taints and daemons of `like`.
+    /// Adds a schedulable node with the capacity, labels, taints and daemon pods of the node `like`.
     Add {
         node: String,
         like: String,
     },
-    /// `resource` may also be `pods`.
+    /// Sets the node's allocatable amount of a resource, which may be `pods`.
     Capacity {
         node: String,
         resource: String,
         amount: String,
     },
-    /// With no value, the label is removed.
+    /// Sets a label, or removes it if `value` is absent.
     Label {
         node: String,
         key: String,
@@ -58,6 +59,7 @@ pub enum NodeChange {
     },
 }
 
+/// Why a [`NodeChange`] cannot be applied.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ChangeError {
     #[error("There is no node named `{0}`")]
@@ -70,11 +72,11 @@ pub enum ChangeError {
     Amount(#[from] QuantityError),
 }
 
-/// The nodes as they would be, still empty.
+/// The nodes after the changes, with no pods on them yet.
 pub(super) struct ChangedNodes<'s> {
     pub nodes: Vec<Node<'s>>,
     pub drained: Vec<&'s str>,
-    /// Each added node, and the one that it is modelled on.
+    /// Maps each added node to the existing node that it is a copy of.
     pub added: HashMap<&'s str, &'s str>,
 }
 
@@ -132,7 +134,7 @@ impl<'s> ChangedNodes<'s> {
     }
 }
 
-/// The taint that mirrors a cordon goes with it.
+/// Makes the node schedulable, and removes the taint that Kubernetes puts on a cordoned node.
 fn uncordon(node: &mut Node) {
     let summary = node.summary.to_mut();
     summary.unschedulable = false;

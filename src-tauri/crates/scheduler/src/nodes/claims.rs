@@ -1,4 +1,4 @@
-//! What stands behind a pod's volume claims, and which volumes earlier replicas have taken.
+//! Resolves a pod's PersistentVolumeClaims, and tracks the volumes that pods placed earlier have reserved.
 
 use std::collections::{HashMap, HashSet};
 
@@ -15,6 +15,7 @@ use super::snapshot::is_unreadable;
 
 pub(super) type Volume<'s> = (&'s Entry, &'s VolumeSummary);
 
+/// One of the incoming pod's claims.
 pub(super) struct Claim<'a> {
     pub namespace: &'a str,
     pub name: &'a str,
@@ -22,24 +23,26 @@ pub(super) struct Claim<'a> {
     pub state: ClaimState<'a>,
 }
 
+/// Whether a claim has a volume, or how it will get one.
 #[derive(Clone, Copy)]
 pub(super) enum ClaimState<'a> {
     Bound(Volume<'a>),
-    /// A volume is found or made once the pod has a node.
+    /// A volume is bound or provisioned once the pod has a node. Holds the storage class and its name.
     WaitForFirstConsumer(&'a str, &'a StorageClassSummary),
-    /// A volume is being made for this node.
+    /// A volume is being provisioned for the named node.
     Provisioning(&'a str, &'a StorageClassSummary),
-    /// The claim is new, and its class will make a volume in a place that cannot be foreseen.
+    /// The claim is new, and its class provisions a volume at once, in a zone that cannot be predicted.
     Immediate(&'a StorageClassSummary),
 }
 
-/// What placing a pod settles about one of its claims.
+/// What a claim is tied to once its pod is placed: an existing volume, or the node to provision one for.
 #[derive(Clone)]
 pub(super) enum Reservation {
     Volume(Box<str>),
     Node(Box<str>),
 }
 
+/// The cluster's claims and volumes, and the reservations made so far in this preview.
 #[derive(Clone)]
 pub(super) struct Storage<'s> {
     snapshot: &'s Snapshot,
@@ -68,7 +71,8 @@ impl<'s> Storage<'s> {
         self.reserved.insert(claim, reservation);
     }
 
-    /// None where the user may not read them, and an obstacle where one keeps the pod from every node.
+    /// Resolves the pod's claims. Fails if one of them makes the pod unschedulable on every node. Returns no claims if
+    /// claims, volumes or storage classes could not be read.
     pub fn claims_of<'a>(&'a self, incoming: &'a IncomingPod) -> Result<Vec<Claim<'a>>, Reason<'a>> {
         if [CLAIM, VOLUME, STORAGE_CLASS].iter().any(|kind| is_unreadable(self.snapshot, kind)) {
             return Ok(Vec::new());
@@ -85,7 +89,7 @@ impl<'s> Storage<'s> {
         incoming.pod.shape.claims.iter().map(|name| resolve(name)).collect()
     }
 
-    /// The CSI driver that attaches the claim of a pod that already has its node.
+    /// The CSI driver that attaches the volume of an existing claim.
     pub fn driver_of<'a>(&'a self, namespace: &'a str, name: &'a str) -> Option<&'a str> {
         self.state(namespace, name, self.claims.get(&(namespace, name))?.1).ok()?.driver()
     }
@@ -121,7 +125,7 @@ impl<'s> Storage<'s> {
                 (Some(Reservation::Node(node)), _) | (_, Some(node)) => ClaimState::Provisioning(node, class),
                 _ => ClaimState::WaitForFirstConsumer(class_name, class),
             }),
-            // A claim that no cluster has seen is judged by what the volume controller is about to do with it.
+            // A claim without a phase has not been applied yet, so predict how the volume controller will bind it.
             class if claim.phase.is_empty() => self
                 .free_volume((namespace, name), claim, class_name, |_| true)
                 .map(ClaimState::Bound)
@@ -131,7 +135,7 @@ impl<'s> Storage<'s> {
         }
     }
 
-    /// The volume reserved for the claim, or else the smallest free one that suits it.
+    /// The volume that is pre-bound to the claim, or else the smallest available one that satisfies it.
     pub fn free_volume(
         &self,
         (namespace, name): (&str, &str),
@@ -175,6 +179,7 @@ impl<'a> ClaimState<'a> {
     }
 }
 
+/// True if the node satisfies the volume's node affinity.
 pub(super) fn is_accessible_from(volume: &VolumeSummary, node: &Node) -> bool {
     any_term_matches(volume.required_nodes.as_deref(), node.name, &node.labels)
 }

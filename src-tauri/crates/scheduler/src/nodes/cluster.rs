@@ -1,4 +1,4 @@
-//! The nodes and what already runs on them: the state that placing a pod reads and changes.
+//! The nodes and the pods on them: the state that scheduling reads and updates.
 
 use std::sync::Arc;
 
@@ -10,24 +10,26 @@ use super::claims::{Reservation, Storage};
 use super::incoming_pod::IncomingPod;
 use super::node::Node;
 
-/// The pods of one shape. Selectors are matched once for each group, not once for each pod.
+/// Placed pods that share a `PodShape`. Selectors are matched once per group rather than once per pod.
 #[derive(Clone)]
 pub(super) struct PodGroup {
     pub shape: Arc<PodShape>,
-    /// One entry for each pod.
+    /// The node index of each pod in the group.
     pub nodes: Vec<usize>,
 }
 
-/// A decision that no longer borrows the cluster, and so can be carried out on it.
+/// The node chosen for a pod, and the volumes to reserve. It borrows nothing, so it can be applied to the cluster that
+/// it was computed from.
 pub(super) struct Binding {
     pub node: usize,
     pub reservations: Vec<(Key, Reservation)>,
 }
 
+/// A snapshot's nodes, pods and storage, updated as a preview places and removes pods.
 #[derive(Clone)]
 pub(super) struct Cluster<'s> {
     pub snapshot: &'s Snapshot,
-    /// In the order of their names.
+    /// Sorted by name.
     pub nodes: Vec<Node<'s>>,
     pub groups: Vec<PodGroup>,
     pub storage: Storage<'s>,
@@ -41,7 +43,7 @@ impl<'s> Cluster<'s> {
         Self::with_nodes(snapshot, Node::all_of(snapshot))
     }
 
-    /// The snapshot's pods on these empty nodes. A pod on any other node is left out.
+    /// Puts the snapshot's pods on the given empty nodes. Pods bound to any other node are left out.
     pub fn with_nodes(snapshot: &'s Snapshot, mut nodes: Vec<Node<'s>>) -> Self {
         nodes.sort_by_key(|node| node.name);
         nodes.dedup_by_key(|node| node.name);
@@ -67,11 +69,12 @@ impl<'s> Cluster<'s> {
         self.node_by_name.get(name).copied()
     }
 
-    /// The node on which the pod takes up room.
+    /// The index of the node whose resources the pod uses. `None` if the pod is pending or finished.
     pub fn node_of(&self, pod: &PodSummary) -> Option<usize> {
         self.node_named(pod.node.as_deref().filter(|_| !pod.finished)?)
     }
 
+    /// Adds a pod and its requests to a node.
     pub fn add(&mut self, pod: &PodSummary, node: usize) {
         let host = &mut self.nodes[node];
         host.requested.add(&pod.requests);
@@ -85,6 +88,7 @@ impl<'s> Cluster<'s> {
         self.groups[group].nodes.push(node);
     }
 
+    /// Places the pod and reserves its volumes. Returns the node's index.
     pub fn bind(&mut self, incoming: &IncomingPod, binding: Binding) -> usize {
         self.add(&incoming.pod, binding.node);
         for (claim, reservation) in binding.reservations {
@@ -110,7 +114,7 @@ impl<'s> Cluster<'s> {
         host.pods -= 1;
     }
 
-    /// For each node, how many of its pods are `wanted`.
+    /// For each node, the number of its pods that match `wanted`.
     pub fn count_per_node(&self, wanted: impl Fn(&PodShape) -> bool) -> Vec<i64> {
         let mut counts = vec![0; self.nodes.len()];
         let groups = self.groups.iter().filter(|group| wanted(&group.shape));
@@ -118,12 +122,13 @@ impl<'s> Cluster<'s> {
         counts
     }
 
-    /// The API server gives every namespace its name as a label, so a manifest need not.
+    /// The value of a namespace's label. The API server adds `kubernetes.io/metadata.name` to every namespace, so it is
+    /// assumed even where a manifest lacks it.
     pub fn namespace_label<'a>(&'a self, namespace: &'a str, key: &str) -> Option<&'a str> {
         if key == "kubernetes.io/metadata.name" { Some(namespace) } else { self.namespaces.get(namespace)?.get(key) }
     }
 
-    /// How many pods one preview places before it gives up counting, which keeps it quick on any input.
+    /// The most pods that one preview places. The limit falls as the cluster grows, to keep previews fast.
     pub fn max_pods_to_place(&self) -> usize {
         (1_000_000 / (self.nodes.len() + self.groups.len() + 1)).clamp(100, 2000)
     }

@@ -7,19 +7,21 @@ use super::node::Node;
 use super::plugins::{self, KUBELET_FILTERS, SCHEDULER_FILTERS, SCORE_PLUGINS};
 use super::reason::Reason;
 
+/// The result of filtering one node.
 #[derive(Default)]
 pub(super) struct Verdict<'a> {
-    /// From every filter, in their order.
+    /// The reasons from all filters, in plugin order. Empty if the node passed.
     pub reasons: Vec<Reason<'a>>,
-    /// How many come from the first filter that objects, where the real scheduler stops.
+    /// How many of the reasons come from the first filter that failed. kube-scheduler reports only those.
     pub reported: usize,
 }
 
+/// The filter results and scores for one pod on every node.
 pub(super) struct Decision<'a> {
     pub cycle: Cycle<'a>,
-    /// What keeps the pod from every node alike.
+    /// A reason that rules out every node, such as a scheduling gate or a missing claim.
     pub pod_reason: Option<Reason<'a>>,
-    /// One for each node.
+    /// One verdict per node, in the order of `Cluster::nodes`.
     pub verdicts: Vec<Verdict<'a>>,
     pub feasible: Vec<&'a Node<'a>>,
     /// For each plugin that scored, the weighted score of each feasible node.
@@ -63,12 +65,12 @@ impl<'a> Decision<'a> {
         Self { scores: scores.collect(), cycle, pod_reason, verdicts, feasible }
     }
 
-    /// Of the feasible node at this position.
+    /// The total score of the node at this position in `feasible`.
     pub fn total(&self, position: usize) -> i64 {
         self.scores.iter().map(|(_, scores)| scores[position]).sum()
     }
 
-    /// The real scheduler draws lots among the best; this takes the first by name.
+    /// Binds to the node with the highest score. kube-scheduler breaks ties at random; this takes the first by name.
     pub fn binding(&self) -> Option<Binding> {
         let best = (0..self.feasible.len()).min_by_key(|position| -self.total(*position))?;
         Some(self.binding_to(self.feasible[best]))

@@ -8,7 +8,7 @@ use super::incoming_pod::IncomingPod;
 use super::node::Node;
 use super::reason::Reason;
 
-/// What every plugin reads.
+/// The input to every plugin while one pod is being scheduled.
 pub(super) struct Cycle<'a> {
     pub cluster: &'a Cluster<'a>,
     pub incoming: &'a IncomingPod,
@@ -16,16 +16,17 @@ pub(super) struct Cycle<'a> {
     pub claims: Vec<Claim<'a>>,
 }
 
-/// Adds what keeps the pod from a node.
+/// Checks one node, and appends any reasons why the pod cannot run on it.
 pub(super) type Filter<'c, 'a> = Box<dyn Fn(&'a Node<'a>, &mut Vec<Reason<'a>>) + 'c>;
 
-/// Looks at the whole cluster once. `None` where the plugin has nothing to check for this pod.
+/// Does a plugin's cluster-wide work once per pod, and returns its per-node filter. `None` skips the plugin.
 pub(super) type PreFilter = for<'c, 'a> fn(&'c Cycle<'a>) -> Option<Filter<'c, 'a>>;
 
+/// A plugin that ranks the nodes that passed the filters.
 pub(super) struct ScorePlugin {
     pub name: &'static str,
     pub weight: i64,
-    /// From 0 to 100 for each of the nodes. `None` where the plugin sits this pod out.
+    /// Scores each node from 0 to [`MAX_SCORE`]. `None` skips the plugin for this pod.
     pub score: fn(&Cycle, &[&Node]) -> Option<Vec<i64>>,
 }
 

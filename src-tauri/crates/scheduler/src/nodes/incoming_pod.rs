@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use qd_model::Selector;
 use qd_model::kubernetes::{ClaimSummary, PodSummary};
 
-/// A pod that looks for a node.
+/// A pod that needs a node, with what the scheduler would look up about it.
 #[derive(Clone)]
 pub(super) struct IncomingPod {
     pub pod: PodSummary,
-    /// What its ReplicaSet or StatefulSet selects.
+    /// The selector of the pod's ReplicaSet or StatefulSet, for the default topology spread.
     pub controller_selector: Option<Selector>,
-    /// The claims that are made with the pod, by name.
+    /// Claims that would be created along with the pod, by name.
     pub new_claims: HashMap<Box<str>, ClaimSummary>,
 }

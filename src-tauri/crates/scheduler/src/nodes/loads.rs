@@ -18,6 +18,7 @@ pub struct Fullness {
     pub caption: String,
 }
 
+/// One node's pods, CPU and memory, before and after a what-if.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct NodeLoad {
@@ -33,7 +34,7 @@ pub struct NodeLoad {
 }
 
 impl NodeLoad {
-    /// Those that change come first.
+    /// The load of every node, with changed nodes first.
     pub(super) fn all(before: &Cluster, after: &Cluster) -> Vec<Self> {
         let old = |node: &Node| before.node_named(node.name).map(|index| &before.nodes[index]);
         let removed = before.nodes.iter().filter(|node| after.node_named(node.name).is_none());

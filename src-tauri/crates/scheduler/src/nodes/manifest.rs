@@ -1,17 +1,18 @@
-//! What a preview needs of a pod or a workload, whatever its kind.
+//! Reads what a preview needs from the manifest of a pod or of any kind of workload.
 
 use qd_model::kubernetes::*;
 use qd_model::{IntOrString, Model, Object, from_value};
 
+/// The fields of a pod or a workload that affect placement, in one form for all kinds.
 pub(super) struct WorkloadManifest {
     pub metadata: ObjectMeta,
-    /// The pod itself, or the template.
+    /// The pod itself, or the workload's pod template.
     pub pod: Pod,
     pub summary: WorkloadSummary,
     /// `None` for a workload that stops old pods before it starts new ones.
     pub rolling_update: Option<RollingUpdateLimits>,
     pub stateful_set: Option<StatefulSetSpec>,
-    /// A pod that has a node, or a pod or a Job that has finished.
+    /// True for a pod that has a node, and for a pod or Job that has finished.
     pub needs_no_placement: bool,
 }
 
@@ -110,7 +111,7 @@ pub(super) struct RollingUpdateLimits {
 }
 
 impl RollingUpdateLimits {
-    /// `[surge, unavailable]` are the kind's defaults.
+    /// Reads an update strategy, with `[surge, unavailable]` as the kind's defaults. `None` if it does not surge.
     fn of(strategy: UpdateStrategy, [surge, unavailable]: [IntOrString; 2], replicas: i64) -> Option<Self> {
         let surge = resolve_int_or_percent(strategy.rolling_update.max_surge.unwrap_or(surge), replicas, 99)?;
         let unavailable =
@@ -119,7 +120,7 @@ impl RollingUpdateLimits {
     }
 }
 
-/// A count, or a percentage of `whole` that is rounded up with a `rounding` of 99 and down with 0.
+/// Resolves a count or a percentage of `whole`. A `rounding` of 99 rounds a percentage up, and 0 rounds it down.
 fn resolve_int_or_percent(amount: IntOrString, whole: i64, rounding: i64) -> Option<i64> {
     match amount {
         IntOrString::Int(count) => Some(count),

@@ -1,4 +1,7 @@
 //! Where kube-scheduler 1.34, with its default profile, would put a pod, and why.
+//!
+//! [`preview()`] and [`what_if()`] are the entry points. Both build a `Cluster` from a snapshot and make a `Decision` for
+//! each pod by running the `plugins`. `ranking`, `remedy` and `notes` then explain it to the user.
 
 mod changes;
 mod claims;
@@ -28,12 +31,12 @@ pub use ranking::{NodeFit, NodeRanking, NodeVerdict};
 pub use snapshot::READS;
 pub use what_if::{NodeWhatIf, PodFate, PodMove, what_if};
 
-/// A count as it crosses to the window.
+/// Converts a count to the `u32` that the UI receives. One that is out of range becomes `u32::MAX`.
 fn to_u32(number: impl TryInto<u32>) -> u32 {
     number.try_into().unwrap_or(u32::MAX)
 }
 
-/// `1 pod`, `3 pods`.
+/// A number with its noun in the singular or plural: `1 pod`, `3 pods`.
 pub(crate) fn counted(number: impl TryInto<u32>, noun: &str) -> String {
     match to_u32(number) {
         1 => format!("1 {noun}"),

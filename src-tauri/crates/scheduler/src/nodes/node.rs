@@ -5,15 +5,18 @@ use std::borrow::Cow;
 use qd_model::kubernetes::{self, NodeSummary, Resources, ZONE_LABEL};
 use qd_model::{Labels, Snapshot};
 
+/// A node and the totals of its pods, like kube-scheduler's `NodeInfo`.
 #[derive(Clone)]
 pub(super) struct Node<'s> {
-    /// Its position in `Cluster::nodes`.
+    /// The node's index in `Cluster::nodes`.
     pub index: usize,
     pub name: &'s str,
     pub labels: Cow<'s, Labels>,
     pub summary: Cow<'s, NodeSummary>,
     pub requested: Resources,
+    /// CPU requests as scoring counts them: a container that requests none counts as a default amount.
     pub scored_cpu: i64,
+    /// Memory requests, counted in the same way.
     pub scored_memory: i64,
     pub pods: i64,
 }
@@ -32,6 +35,7 @@ impl<'s> Node<'s> {
         }
     }
 
+    /// The snapshot's nodes, with no pods on them.
     pub fn all_of(snapshot: &'s Snapshot) -> Vec<Self> {
         let nodes = snapshot.all::<kubernetes::Node>();
         nodes
@@ -43,7 +47,7 @@ impl<'s> Node<'s> {
         self.labels.get(ZONE_LABEL).unwrap_or_default()
     }
 
-    /// Negative on a node that is overcommitted.
+    /// How much of a resource is not yet requested. Negative if the node is overcommitted.
     pub fn free(&self, resource: &str) -> i64 {
         self.summary.allocatable.get(resource) - self.requested.get(resource)
     }

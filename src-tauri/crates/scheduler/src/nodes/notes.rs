@@ -1,4 +1,4 @@
-//! What a preview could not read, and what it does not model.
+//! Notes on the limits of a preview: data that it could not read, and features that it does not model.
 
 use qd_model::kubernetes::{
     CLAIM, CSI_NODE, LIMIT_RANGE, NAMESPACE, NODE, POD, PodSpec, ResourceRequirements, SERVICE, STORAGE_CLASS, VOLUME,
@@ -11,12 +11,13 @@ use super::claims::ClaimState;
 use super::decision::Decision;
 use super::snapshot::is_unreadable;
 
-/// Beyond this many nodes that fit, the real scheduler scores a sample.
+/// Once it has found this many feasible nodes, kube-scheduler may stop looking and score only those.
 const MIN_FEASIBLE_NODES_TO_FIND: usize = 100;
 
+/// A caveat that is shown with a preview.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct PlacementNote {
-    /// Whether it is likely to change the outcome.
+    /// True if the real outcome is likely to differ because of it.
     pub warning: bool,
     pub text: String,
 }
@@ -30,6 +31,7 @@ impl PlacementNote {
         Self { warning: false, text: text.into() }
     }
 
+    /// The note on what no preview takes into account.
     pub(super) fn not_modelled() -> Self {
         Self::info(
             "Not modelled: preemption, admission webhooks, resource quotas, and any scheduler setting other than the default.",
@@ -37,6 +39,7 @@ impl PlacementNote {
     }
 }
 
+/// A note that a kind's list is incomplete or stale, and what follows from that. `None` if it is neither.
 fn missing_data(snapshot: &Snapshot, kind: &str, consequence: &str) -> Option<PlacementNote> {
     let things = catalog::find(kind).map_or(kind, |known| known.title).to_lowercase();
     let cause = match snapshot.availability(kind) {
@@ -50,6 +53,7 @@ fn missing_data(snapshot: &Snapshot, kind: &str, consequence: &str) -> Option<Pl
     Some(PlacementNote::warning(format!("{cause}, so {consequence}.")))
 }
 
+/// Notes on nodes or pods that are missing from the snapshot.
 pub(super) fn for_cluster(snapshot: &Snapshot) -> Vec<PlacementNote> {
     if is_unreadable(snapshot, NODE) {
         return missing_data(snapshot, NODE, "there is nothing to place pods on").into_iter().collect();
@@ -58,7 +62,7 @@ pub(super) fn for_cluster(snapshot: &Snapshot) -> Vec<PlacementNote> {
     missing_data(snapshot, NODE, "some may be missing").into_iter().chain(pods).collect()
 }
 
-/// All that bears on one pod. `spec` is its spec as written.
+/// Notes on one pod's placement. `spec` is the pod's spec as written in its manifest.
 pub(super) fn for_pod(decision: &Decision, spec: &PodSpec) -> Vec<PlacementNote> {
     let (cluster, shape) = (decision.cycle.cluster, decision.cycle.shape);
     let snapshot = cluster.snapshot;
@@ -117,7 +121,8 @@ pub(super) fn for_pod(decision: &Decision, spec: &PodSpec) -> Vec<PlacementNote>
     notes
 }
 
-/// The first amount in a pod's spec that is no quantity. Counting it as zero would show room that is not there.
+/// A warning about the first resource amount that is not a valid quantity. Treating it as zero would make the pod seem
+/// to fit.
 pub(super) fn for_invalid_quantity(spec: &PodSpec) -> Option<PlacementNote> {
     let containers = spec.containers.iter().chain(&spec.init_containers).map(|container| &container.resources);
     let lists =
@@ -128,7 +133,7 @@ pub(super) fn for_invalid_quantity(spec: &PodSpec) -> Option<PlacementNote> {
     })
 }
 
-/// For a pod that fits nowhere.
+/// For an unschedulable pod, a warning if it might preempt pods of lower priority.
 pub(super) fn for_preemption(decision: &Decision, spec: &PodSpec) -> Option<PlacementNote> {
     let mut placed = decision.cycle.cluster.groups.iter().filter(|group| !group.nodes.is_empty());
     let outranks = match !spec.priority_class_name.is_empty() && spec.priority.is_none() {

@@ -1,4 +1,4 @@
-//! The answer for a pod or a workload: where its pods would run, and why.
+//! Previews a pod or a workload: where its pods would run, and why.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ use super::{NodeFit, NodeRanking, PlacementNote, counted, notes, to_u32};
 
 const NO_PREVIEW: &str = "Placement cannot be previewed";
 
-/// How many of the pods a node or a zone holds.
+/// How many of a workload's pods are on one node or in one zone, now and in the preview.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct ReplicaShare {
     pub name: String,
@@ -24,6 +24,7 @@ pub struct ReplicaShare {
     pub previewed: u32,
 }
 
+/// Where the pods of one workload, or a single pod, would run.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct NodePreview {
@@ -37,18 +38,20 @@ pub struct NodePreview {
     pub by_node: Vec<ReplicaShare>,
     /// Empty where no node has a zone.
     pub by_zone: Vec<ReplicaShare>,
-    /// For the first new pod, or for one more where there is none.
+    /// The ranking for the first new pod. If no pod would be created, it is for one extra replica.
     pub first: NodeRanking,
-    /// For the first pod that finds no node, unless that is the first of all.
+    /// The ranking for the first unschedulable pod, unless `first` already shows that pod.
     pub stuck: Option<NodeRanking>,
     pub notes: Vec<PlacementNote>,
 }
 
+/// True for Pod, and for the workload kinds that create pods.
 pub fn has_pods(kind: &str) -> bool {
     [POD, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB].contains(&kind)
 }
 
-/// Of the objects in a set of files: a pod without a node, or a workload that no other one controls.
+/// True if an object from a set of files should get a preview of its own: an unfinished pod without a node, or an
+/// unfinished workload that no Deployment or CronJob owns.
 pub fn awaits_placement(object: &Object) -> bool {
     WorkloadManifest::read(object).is_some_and(|manifest| {
         let mut owners = manifest.metadata.owner_references.iter().filter(|_| object.kind != POD);
@@ -56,8 +59,8 @@ pub fn awaits_placement(object: &Object) -> bool {
     })
 }
 
-/// One preview for each pod and workload among `objects`, each placed after those before it.
-/// Other objects are passed over: to count one as applied, such as a claim beside its workload, put it in the snapshot.
+/// Previews each pod and workload in `objects`, in order, so that later ones see the pods of earlier ones. Other kinds
+/// are ignored: for an object such as a claim to have an effect, put it in the snapshot.
 pub fn preview(snapshot: &Snapshot, objects: &[Object]) -> Vec<NodePreview> {
     let workloads: Vec<_> = objects.iter().filter_map(|object| Workload::new(snapshot, object)).collect();
     if workloads.is_empty() {
@@ -65,7 +68,8 @@ pub fn preview(snapshot: &Snapshot, objects: &[Object]) -> Vec<NodePreview> {
     }
     let mut cluster = Cluster::new(snapshot);
     let previews = workloads.into_iter().map(|workload| {
-        // A controller's pending pod is placed again with its workload, and must not take up room twice.
+        // A pod with an owner is also placed as part of its workload, so use a copy of the cluster to avoid counting it
+        // twice.
         let mut scratch = (workload.object.kind == POD && workload.meta.owner.is_some()).then(|| cluster.clone());
         let cluster = scratch.as_mut().unwrap_or(&mut cluster);
         if let Some(note) = notes::for_invalid_quantity(workload.pod_spec()) {
@@ -119,13 +123,14 @@ impl NodePreview {
         }
     }
 
+    /// A preview that says only why placement cannot be computed.
     fn unavailable(cluster: &Cluster, workload: &Workload, note: PlacementNote) -> Self {
         let first = NodeRanking { summary: Some(note.text.clone()), ..NodeRanking::default() };
         let unplaced = Self::new(cluster, workload, Outcome { first, ..Outcome::default() });
         Self { headline: NO_PREVIEW.to_owned(), health: Health::Neutral, notes: vec![note], ..unplaced }
     }
 
-    /// Cut down to what a window can show. The counts still cover every node.
+    /// Truncates the lists of nodes for display. The counts still cover every node.
     pub fn shortened(mut self) -> Self {
         const LIMIT: usize = 50;
         self.first.shorten(LIMIT);

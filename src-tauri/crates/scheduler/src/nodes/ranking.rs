@@ -1,4 +1,4 @@
-//! A decision as people read it: every node, best first, with its scores or its reasons.
+//! Presents a scheduling decision: every node, best first, with its scores or the reasons it was refused.
 
 use std::collections::HashMap;
 
@@ -8,6 +8,7 @@ use specta::Type;
 use super::decision::Decision;
 use super::{plugins, remedy, to_u32};
 
+/// How well a node suits a pod, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub enum NodeFit {
@@ -17,17 +18,19 @@ pub enum NodeFit {
     Refused,
 }
 
+/// One node's row in a [`NodeRanking`].
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct NodeVerdict {
     pub name: String,
     pub zone: String,
     pub fit: NodeFit,
-    /// Weighted, in the order of `NodeRanking::plugins`. Empty for a refused node.
+    /// Weighted scores, in the order of `NodeRanking::plugins`. Empty for a refused node.
     pub scores: Vec<u32>,
     pub total: u32,
     pub reasons: Vec<String>,
 }
 
+/// All nodes ranked for one pod, best first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct NodeRanking {
@@ -35,7 +38,7 @@ pub struct NodeRanking {
     pub subject: String,
     pub node_count: u32,
     pub fitting_count: u32,
-    /// Those that scored; none unless there were two nodes to choose from.
+    /// The names of the plugins that scored. Empty if fewer than two nodes fit.
     pub plugins: Vec<String>,
     pub nodes: Vec<NodeVerdict>,
     /// Where no node fits: the scheduler's own message, without its part on preemption.
@@ -86,7 +89,7 @@ impl NodeRanking {
         names
     }
 
-    /// Keeps at most this many of the nodes that fit, and as many of the others.
+    /// Keeps at most `limit` nodes that fit and `limit` that do not.
     pub(super) fn shorten(&mut self, limit: usize) {
         let fitting = self.nodes.partition_point(|node| node.fit != NodeFit::Refused);
         self.nodes.truncate(fitting + limit);
@@ -94,6 +97,7 @@ impl NodeRanking {
     }
 }
 
+/// The message of kube-scheduler's FailedScheduling event: `0/3 nodes are available: ...`.
 pub(super) fn summary(decision: &Decision) -> String {
     let nodes = &decision.cycle.cluster.nodes;
     if nodes.is_empty() {

@@ -1,4 +1,4 @@
-//! What keeps a pod from a node: in the user's terms with its numbers, and in the scheduler's own words.
+//! The reasons why a pod cannot run on a node.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -8,6 +8,8 @@ use qd_model::kubernetes::{HostPort, PodTerm, Resources, Spread, Taint};
 
 use super::counted;
 
+/// Why a pod cannot run on a node, with the numbers behind it. `Display` words it for the user, and
+/// [`Self::event_message`] as kube-scheduler does.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Reason<'a> {
     SchedulingGate(&'a str),
@@ -39,7 +41,7 @@ pub(super) enum Reason<'a> {
 }
 
 impl Reason<'_> {
-    /// As it stands in a FailedScheduling event.
+    /// kube-scheduler's wording of this reason in a FailedScheduling event.
     pub fn event_message(&self) -> Cow<'static, str> {
         Cow::Borrowed(match self {
             Self::SchedulingGate(_) => "Scheduling is blocked due to non-empty scheduling gates",
@@ -141,6 +143,7 @@ pub(super) fn resource_name(resource: &str) -> &str {
     if resource == "cpu" { "CPU" } else { resource }
 }
 
+/// Describes the labels that a pod affinity term selects, for a message.
 pub(super) fn selected(term: &PodTerm) -> String {
     match &term.selector {
         Some(selector) if selector.is_empty() => "any labels".to_owned(),

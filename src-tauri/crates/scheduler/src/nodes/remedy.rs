@@ -8,7 +8,7 @@ use super::reason::{Reason, resource_name, selected};
 
 const ALTERNATIVES: usize = 3;
 
-/// For each of the nodes that come nearest, all that must change there. No two alternatives are of the same sort.
+/// Suggests up to three alternatives, easiest first. Each lists all that must change for the pod to run on one node.
 pub(super) fn suggest(decision: &Decision) -> Vec<String> {
     let reasons = |node: usize| decision.pod_reason.iter().chain(&decision.verdicts[node].reasons);
     let mut nearest: Vec<_> = decision.cycle.cluster.nodes.iter().collect();
@@ -17,7 +17,7 @@ pub(super) fn suggest(decision: &Decision) -> Vec<String> {
     let (mut seen, mut remedies) = (Vec::new(), Vec::new());
     for node in nearest {
         let messages: Vec<_> = reasons(node.index).map(Reason::event_message).collect();
-        // An alternative that holds all of an earlier one and more is no use.
+        // Skip a node that has all the kinds of reason of an earlier suggestion, since it is no easier to fix.
         if seen.iter().any(|earlier: &Vec<_>| earlier.iter().all(|message| messages.contains(message))) {
             continue;
         }
@@ -34,7 +34,7 @@ pub(super) fn suggest(decision: &Decision) -> Vec<String> {
     remedies
 }
 
-/// Trimming a request is less of a change than any other, unless most of it must go.
+/// A rough cost of fixing a reason, for sorting suggestions. Lowering a request slightly is cheapest.
 fn effort(reason: &Reason) -> i64 {
     match *reason {
         Reason::Insufficient { needed, free, .. } if free > 0 => 200 - (150.0 * free as f64 / needed as f64) as i64,
@@ -46,6 +46,7 @@ fn effort(reason: &Reason) -> i64 {
     }
 }
 
+/// The advice that fixes one reason on a node.
 fn step(reason: &Reason, node: &str) -> String {
     match *reason {
         Reason::SchedulingGate(gate) => format!("remove the scheduling gate {gate}"),
@@ -98,7 +99,7 @@ fn step(reason: &Reason, node: &str) -> String {
     }
 }
 
-/// The largest round request that fits, as a manifest writes it. Rounding up would give advice that fails.
+/// The largest request that fits in `free`, written as in a manifest. It rounds down, so that the advice works.
 fn request_within(resource: &str, free: i64) -> Option<String> {
     let (unit, suffix) = match resource {
         "cpu" => return (free > 0).then(|| Resources::show(resource, free)),

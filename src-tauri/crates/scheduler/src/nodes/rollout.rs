@@ -1,4 +1,4 @@
-//! Carries a workload out on the cluster: stops the pods that go, and places the new ones one after another.
+//! Simulates applying a workload: removes the pods that would stop, and places the new ones one by one.
 
 use qd_model::kubernetes::{DAEMON_SET, POD};
 
@@ -10,20 +10,22 @@ use super::snapshot::StoredPod;
 use super::workload::Workload;
 use super::{NodeRanking, counted};
 
+/// What applying a workload would do to its pods.
 #[derive(Default)]
 pub(super) struct Outcome<'a> {
     pub wanted: i64,
     pub stopped: Vec<StoredPod<'a>>,
-    /// The number and the node of each new pod.
+    /// The ordinal and the node index of each new pod.
     pub started: Vec<(i64, usize)>,
     pub pending: i64,
-    /// For the first new pod, or for one more where there is none.
+    /// The ranking for the first new pod. If no pod would be created, it is for one extra replica.
     pub first: NodeRanking,
-    /// For the first pod that finds no node, unless that is the first of all.
+    /// The ranking for the first unschedulable pod, unless `first` already shows that pod.
     pub stuck: Option<NodeRanking>,
     pub notes: Vec<PlacementNote>,
 }
 
+/// Applies the workload to `cluster`, and reports what happens to its pods.
 pub(super) fn simulate<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
     let surge = surge_note(cluster, workload);
     let mut outcome = if workload.object.kind == DAEMON_SET {
@@ -31,7 +33,7 @@ pub(super) fn simulate<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Ou
     } else {
         place_replicas(cluster, workload)
     };
-    // Where pods stay pending anyway, the lack of room to surge is no news.
+    // If pods stay pending anyway, a warning about surge capacity adds nothing.
     outcome.notes.splice(..0, surge.filter(|_| outcome.pending == 0));
     outcome
 }
@@ -43,7 +45,8 @@ fn place_replicas<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome
     let kept = (workload.running.len() - stopped.len()) as i64;
     let mut outcome = Outcome { wanted, stopped, ..Outcome::default() };
     let spec = workload.pod_spec();
-    // Other workloads' pods are alike, so after one that finds no node none would.
+    // The pods of a parallel StatefulSet have different claims, so each is tried. For other workloads, once one pod is
+    // unschedulable the rest stay pending too.
     let is_parallel =
         workload.manifest.stateful_set.as_ref().is_some_and(|set| set.pod_management_policy == "Parallel");
 
@@ -121,7 +124,7 @@ fn place_daemon_pods<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outc
     outcome
 }
 
-/// Whether a DaemonSet makes no pod for the node at all, as against one that stays pending.
+/// True if this reason makes a DaemonSet skip the node, rather than create a pod that stays pending.
 fn excludes_daemon_pod(reason: &Reason) -> bool {
     matches!(
         reason,
@@ -132,7 +135,7 @@ fn excludes_daemon_pod(reason: &Reason) -> bool {
     )
 }
 
-/// A rolling update starts new pods while the old ones still hold their room.
+/// Warns if a rolling update has no room to start new pods while the old ones are still running.
 fn surge_note(cluster: &Cluster, workload: &Workload) -> Option<PlacementNote> {
     let rolling_update = workload.manifest.rolling_update?;
     if !workload.replaces_pods || workload.running.is_empty() || workload.running.len() as i64 > workload.replicas {

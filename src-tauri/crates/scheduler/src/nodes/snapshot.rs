@@ -26,8 +26,10 @@ pub const READS: &[&str] = &[
     LIMIT_RANGE,
 ];
 
+/// A pod in the snapshot.
 pub(super) type StoredPod<'s> = (&'s Entry, &'s PodSummary);
 
+/// True if the snapshot has no usable list of this kind: it is forbidden, failed or still loading.
 pub(super) fn is_unreadable(snapshot: &Snapshot, kind: &str) -> bool {
     matches!(snapshot.availability(kind), Availability::Forbidden | Availability::Failed | Availability::Loading)
 }

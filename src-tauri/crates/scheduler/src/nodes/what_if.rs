@@ -19,14 +19,14 @@ use super::snapshot::StoredPod;
 use super::workload::{Workload, controller_selector_of, template_names_node};
 use super::{PlacementNote, counted, notes, plugins, ranking, remedy, rollout, to_u32};
 
-/// From the most to the least alarming.
+/// What a what-if does to a pod, from most to least serious.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub enum PodFate {
     Pending,
     /// Evicted, with no controller to replace it.
     Lost,
-    /// Keeps running, but its node would not take it again.
+    /// Keeps running, but could not be scheduled on its node again.
     Stranded,
     /// Evicted, and started again on the same node.
     Returns,
@@ -35,6 +35,7 @@ pub enum PodFate {
     Stops,
 }
 
+/// One row of a what-if: an existing pod that is affected, or a group of new ones.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct PodMove {
     pub namespace: String,
@@ -49,6 +50,7 @@ pub struct PodMove {
     pub reason: String,
 }
 
+/// The effect of a list of changes on pods and nodes.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct NodeWhatIf {
@@ -62,7 +64,7 @@ pub struct NodeWhatIf {
 }
 
 impl NodeWhatIf {
-    /// Cut down to what a window can show. The headline still counts every pod.
+    /// Truncates the lists of pods and nodes for display. The headline still counts every pod.
     pub fn shortened(mut self) -> Self {
         self.unlisted_moves = to_u32(self.moves.drain(self.moves.len().min(200)..).count());
         self.unlisted_nodes = to_u32(self.nodes.drain(self.nodes.len().min(120)..).count());
@@ -70,7 +72,7 @@ impl NodeWhatIf {
     }
 }
 
-/// `workloads` holds the whole object of each workload that a change scales.
+/// Simulates `changes` on a snapshot. `workloads` must hold the full object of each workload that a change scales.
 pub fn what_if(snapshot: &Snapshot, changes: &[NodeChange], workloads: &[Object]) -> Result<NodeWhatIf, ChangeError> {
     let before = Cluster::new(snapshot);
     let ChangedNodes { nodes, drained, added } = ChangedNodes::new(Node::all_of(snapshot), changes)?;
@@ -90,7 +92,7 @@ pub fn what_if(snapshot: &Snapshot, changes: &[NodeChange], workloads: &[Object]
     }
     for workload in &scaled {
         let stopping: HashSet<_> = workload.pods_to_stop_and_start().0.iter().map(|(entry, _)| &entry.key).collect();
-        // Scaling makes up for the workload's pending pods itself.
+        // Leave out the workload's pending pods too: scaling it creates every replica that is missing.
         pods.retain(|(entry, pod)| {
             !(stopping.contains(&entry.key) || pod.node.is_none() && workload.owns(&entry.meta))
         });
@@ -128,7 +130,7 @@ pub fn what_if(snapshot: &Snapshot, changes: &[NodeChange], workloads: &[Object]
     })
 }
 
-/// The workloads with their new counts. Of two changes to one, the later holds.
+/// The scaled workloads, with their new replica counts. If one is scaled twice, the last change wins.
 fn scaled(changes: &[NodeChange], workloads: &[Object]) -> Result<Vec<Object>, ChangeError> {
     let mut scaled: Vec<Object> = Vec::new();
     for change in changes {
@@ -144,11 +146,12 @@ fn scaled(changes: &[NodeChange], workloads: &[Object]) -> Result<Vec<Object>, C
     Ok(scaled)
 }
 
-/// A DaemonSet's pod or a static pod: it belongs to its node.
+/// True for a DaemonSet's pod or a static pod. Neither can move to another node.
 fn is_daemon(pod: &Entry) -> bool {
     pod.meta.owner.as_ref().is_some_and(|owner| owner.kind == DAEMON_SET || owner.kind == NODE)
 }
 
+/// The changed cluster, and what has happened to pods so far.
 struct Simulation<'s> {
     after: Cluster<'s>,
     moves: Vec<PodMove>,
@@ -169,7 +172,7 @@ impl Simulation<'_> {
         });
     }
 
-    /// Takes pods off the nodes that would no longer hold them.
+    /// Removes and returns the pods that the changes evict. Also records pods that stay but no longer match their node.
     fn evict<'p>(&mut self, before: &Cluster, pods: &[StoredPod<'p>], drained: &[&str]) -> Vec<StoredPod<'p>> {
         let mut evicted = Vec::new();
         for &(entry, pod) in pods {
@@ -186,6 +189,7 @@ impl Simulation<'_> {
         evicted
     }
 
+    /// Schedules a pending pod, or the replacement of an evicted one, and records the result.
     fn reschedule(&mut self, (entry, pod): StoredPod) {
         let was_running = pod.node.is_some();
         if was_running && is_daemon(entry) {
@@ -244,11 +248,12 @@ impl Simulation<'_> {
     }
 }
 
+/// The scheduler's message, followed by the first remedy.
 fn pending_message(summary: Option<String>, remedies: Vec<String>) -> String {
     summary.into_iter().chain(remedies.into_iter().take(1)).collect::<Vec<_>>().join(" ")
 }
 
-/// A new NoExecute taint evicts the pod, and so does a node that has shrunk below what its pods ask for.
+/// True if the node has a new NoExecute taint that the pod does not tolerate, or has shrunk below its pods' requests.
 fn must_evict(old: &Node, new: &Node, pod: &PodSummary) -> bool {
     let mut taints = new.summary.taints.iter().filter(|taint| !old.summary.taints.contains(taint));
     let has_shrunk = |resource| new.summary.allocatable.get(resource) < old.summary.allocatable.get(resource);
@@ -257,7 +262,8 @@ fn must_evict(old: &Node, new: &Node, pod: &PodSummary) -> bool {
         || (new.summary.max_pods < old.summary.max_pods && new.pods > new.summary.max_pods)
 }
 
-/// Labels and NoSchedule taints are checked only when a pod is placed.
+/// Why the changed node would no longer accept this running pod. Labels and NoSchedule taints are checked only at
+/// scheduling, so the pod is not evicted.
 fn why_unschedulable(old: &Node, new: &Node, pod: &PodSummary) -> Option<String> {
     if old.labels != new.labels
         && plugins::affinity_accepts(&pod.shape, old)
@@ -270,6 +276,7 @@ fn why_unschedulable(old: &Node, new: &Node, pod: &PodSummary) -> Option<String>
     Some(format!("The node {}.", Reason::UntoleratedTaint(taint)))
 }
 
+/// Warns of each PodDisruptionBudget that allows fewer evictions than the drain needs.
 fn budget_notes(snapshot: &Snapshot, evicted: &[&StoredPod]) -> Vec<PlacementNote> {
     let exceeded = snapshot.all::<DisruptionBudget>().filter_map(|(entry, budget)| {
         let (selector, allowed) = (budget.selector.as_ref()?, budget.disruptions_allowed?);

@@ -1,4 +1,4 @@
-//! The pods that an object would make, and those that it has now. A bare pod is a workload of one.
+//! A workload's current pods, and the pods that its controller would create. A bare pod is a workload of one.
 
 use std::collections::{HashMap, HashSet};
 
@@ -14,13 +14,14 @@ use super::snapshot::StoredPod;
 
 const TEMPLATE_HASH: &str = "pod-template-hash";
 
+/// A workload as it would be applied, with its current state in the snapshot.
 pub(super) struct Workload<'a> {
     pub object: &'a Object,
     pub meta: Meta,
     pub replicas: i64,
-    /// Those that have a node and are not on their way out.
+    /// Its current pods that have a node and have not finished. A controller's terminating pods are left out.
     pub running: Vec<StoredPod<'a>>,
-    /// Whether the pods that it has are made from another template, and so will be replaced.
+    /// True if the pod template is new or has changed, so that all current pods are replaced.
     pub replaces_pods: bool,
     pub manifest: WorkloadManifest,
     stored_summary: Option<&'a WorkloadSummary>,
@@ -56,6 +57,7 @@ impl<'a> Workload<'a> {
         Some(workload)
     }
 
+    /// True if the pod belongs to this workload.
     pub fn owns(&self, pod: &Meta) -> bool {
         let selector = self.stored_summary.and_then(|stored_summary| stored_summary.selector.as_ref());
         pod.namespace == self.meta.namespace
@@ -72,7 +74,7 @@ impl<'a> Workload<'a> {
         &self.manifest.pod.spec
     }
 
-    /// The pods that would stop, and the numbers of those that would start.
+    /// The pods that would stop, and the ordinals of those that would start.
     pub fn pods_to_stop_and_start(&self) -> (Vec<StoredPod<'a>>, impl Iterator<Item = i64> + use<>) {
         let start = self.manifest.stateful_set.as_ref().map_or(0, |set| set.ordinals.start).clamp(0, i32::MAX.into());
         let wanted = start..start + self.replicas;
@@ -98,7 +100,7 @@ impl<'a> Workload<'a> {
         if self.object.kind == POD { self.meta.name.to_string() } else { format!("{}-{ordinal}", self.meta.name) }
     }
 
-    /// The pod with this number, as the controller would make it.
+    /// The pod with this ordinal, as the controller would create it.
     pub fn incoming_pod(&self, ordinal: i64) -> IncomingPod {
         let name = self.pod_name(ordinal);
         let (mut spec, mut labels) = (self.pod_spec().clone(), self.manifest.pod.metadata.labels.clone());
@@ -145,7 +147,8 @@ impl<'a> Workload<'a> {
         IncomingPod { pod: Pod { metadata, spec, ..Pod::default() }.summary(), controller_selector, new_claims }
     }
 
-    /// The label's value on the newest pod, or one that no pod has where the template is new.
+    /// The value of a revision label for new pods: that of the newest running pod, or a new one if the template
+    /// changed.
     fn revision(&self, label: &str) -> String {
         let newest = self.running.iter().max_by_key(|(pod, _)| pod.meta.created).filter(|_| !self.replaces_pods);
         let current = newest.and_then(|(pod, _)| pod.meta.labels.get(label));
@@ -153,13 +156,13 @@ impl<'a> Workload<'a> {
     }
 }
 
-/// What the pod's ReplicaSet or StatefulSet selects.
+/// The selector of the pod's ReplicaSet or StatefulSet.
 pub(super) fn controller_selector_of(snapshot: &Snapshot, pod: &Meta) -> Option<Selector> {
     let owner = pod.owner.as_ref().filter(|owner| owner.kind == REPLICA_SET || owner.kind == STATEFUL_SET)?;
     snapshot.find(&owner.kind, &pod.namespace, &owner.name)?.workload()?.selector.clone()
 }
 
-/// Whether the pod's replacement would be made for the same node.
+/// True if the template of the pod's controller sets `nodeName`, so that a replacement gets the same node.
 pub(super) fn template_names_node(snapshot: &Snapshot, pod: &Meta) -> bool {
     let Some(owner) = &pod.owner else { return false };
     let workload = owning_deployment(owner).and_then(|name| snapshot.find(DEPLOYMENT, &pod.namespace, name));
@@ -167,12 +170,12 @@ pub(super) fn template_names_node(snapshot: &Snapshot, pod: &Meta) -> bool {
     workload.and_then(Entry::workload).is_some_and(|workload| workload.names_node)
 }
 
-/// A Deployment names its ReplicaSets after itself, with a hash at the end.
+/// The name of the Deployment that owns a ReplicaSet, which is the ReplicaSet's name without its hash suffix.
 fn owning_deployment(owner: &Owner) -> Option<&str> {
     owner.name.rsplit_once('-').filter(|_| owner.kind == REPLICA_SET).map(|(deployment, _)| deployment)
 }
 
-/// Those that the DaemonSet controller adds to each of its pods.
+/// The tolerations that the DaemonSet controller adds to each of its pods.
 fn daemon_tolerations(host_network: bool) -> impl Iterator<Item = TolerationSpec> {
     let network = host_network.then_some("network-unavailable");
     let pressures = ["disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"].into_iter().chain(network);

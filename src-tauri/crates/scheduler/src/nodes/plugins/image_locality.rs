@@ -1,9 +1,12 @@
-//! Prefers nodes that hold the pod's images. An image that few nodes hold counts for less, so pods do not pile up.
+//! Prefers nodes that already have the pod's images. An image that few nodes have counts for less, so that pods do not
+//! pile up on those nodes.
 
 use crate::nodes::framework::{Cycle, MAX_SCORE};
 use crate::nodes::node::Node;
 
+/// Images that total fewer bytes than this score 0.
 const MIN_THRESHOLD: i64 = 23 << 20;
+/// Images that total this many bytes per container get the highest score.
 const MAX_CONTAINER_THRESHOLD: i64 = 1000 << 20;
 
 pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {

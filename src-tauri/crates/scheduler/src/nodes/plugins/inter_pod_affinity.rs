@@ -1,4 +1,4 @@
-//! Pods that seek or avoid each other: by the new pod's terms, and by those of the pods already placed.
+//! Pod affinity and anti-affinity: the terms of the incoming pod, and those of existing pods that match it.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ use crate::nodes::framework::{Cycle, Filter, MAX_SCORE};
 use crate::nodes::node::Node;
 use crate::nodes::reason::Reason;
 
-/// What a placed pod's required affinity to the new pod is worth in the score.
+/// The score weight of an existing pod's required affinity term: kube-scheduler's `hardPodAffinityWeight`.
 const REQUIRED_WEIGHT: i64 = 1;
 
 fn required(shape: &PodShape, repels: bool) -> impl Iterator<Item = &PodTerm> {
@@ -18,10 +18,11 @@ fn required(shape: &PodShape, repels: bool) -> impl Iterator<Item = &PodTerm> {
 
 pub(super) fn filter_affinity<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     let (cluster, shape) = (cycle.cluster, cycle.shape);
-    // Only a pod that answers all the affinity terms together counts as a companion.
+    // An existing pod counts only if it matches all the required affinity terms.
     let matches_all_terms = |other: &PodShape| required(shape, false).all(|term| selects(cluster, term, shape, other));
     let terms: Vec<_> =
         required(shape, false).map(|term| (term, per_domain(cluster, term, matches_all_terms))).collect();
+    // The first of a group of pods with affinity to each other may go anywhere, or none could ever start.
     let is_first_of_its_kind = terms.iter().all(|(_, counts)| counts.is_empty()) && matches_all_terms(shape);
     Some(Box::new(move |node, reasons| {
         reasons.extend(terms.iter().find_map(|(term, counts)| {
@@ -79,7 +80,7 @@ pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
     Some(sums.into_iter().map(|sum| (MAX_SCORE as f64 * ((sum - least) as f64 / range)) as i64).collect())
 }
 
-/// Whether a term of the pod `owner` means the pod `other`.
+/// True if a term of the pod `owner` matches the pod `other`.
 fn selects(cluster: &Cluster, term: &PodTerm, owner: &PodShape, other: &PodShape) -> bool {
     let in_scope = || match &term.namespace_selector {
         None if term.namespaces.is_empty() => other.namespace == owner.namespace,
@@ -90,7 +91,7 @@ fn selects(cluster: &Cluster, term: &PodTerm, owner: &PodShape, other: &PodShape
     term.selector.as_ref().is_some_and(|selector| selector.matches(&other.labels)) && in_scope()
 }
 
-/// How many `wanted` pods each of the term's domains holds, for those that hold any.
+/// The number of `wanted` pods in each of the term's topology domains. Domains with none are left out.
 fn per_domain<'a>(cluster: &'a Cluster, term: &PodTerm, wanted: impl Fn(&PodShape) -> bool) -> HashMap<&'a str, i64> {
     let mut counts = HashMap::new();
     for (node, pods) in cluster.nodes.iter().zip(cluster.count_per_node(wanted)).filter(|(_, pods)| *pods > 0) {
@@ -101,7 +102,7 @@ fn per_domain<'a>(cluster: &'a Cluster, term: &PodTerm, wanted: impl Fn(&PodShap
     counts
 }
 
-/// Each `wanted` term of each placed pod that means the new pod, with the domain in which that pod is.
+/// The `wanted` terms of existing pods that match the incoming pod, each with the existing pod's topology domain.
 fn existing_terms_matching<'a>(
     cycle: &Cycle<'a>,
     wanted: fn(&PodTerm) -> bool,
@@ -118,7 +119,8 @@ fn existing_terms_matching<'a>(
     })
 }
 
-/// A cluster uses a handful of topology keys, so a list serves, and keeps their order.
+/// Gets or inserts the entry for a topology key. A cluster has few keys, so a list is fast enough and keeps their
+/// order.
 fn by_key<'l, 'a, T: Default>(list: &'l mut Vec<(&'a str, T)>, key: &'a str) -> &'l mut T {
     match list.iter().position(|(own, _)| *own == key) {
         Some(position) => &mut list[position].1,

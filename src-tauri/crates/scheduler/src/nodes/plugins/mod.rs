@@ -1,4 +1,4 @@
-//! The default profile: its plugins in upstream's order, with upstream's names and weights.
+//! The plugins of kube-scheduler's default profile, with its order, names and weights.
 
 mod balanced_allocation;
 mod image_locality;
@@ -20,6 +20,7 @@ pub(super) use volume_binding::reservations;
 
 use super::framework::{PreFilter, ScorePlugin};
 
+/// The filters for a pod that has no node yet.
 pub(super) const SCHEDULER_FILTERS: &[PreFilter] = &[
     node_unschedulable::filter,
     taint_toleration::filter,
@@ -36,7 +37,7 @@ pub(super) const SCHEDULER_FILTERS: &[PreFilter] = &[
     inter_pod_affinity::filter_existing_anti_affinity,
 ];
 
-/// A pod that names its node skips the scheduler, but the kubelet still checks this much.
+/// The filters for a pod that sets `nodeName`. It bypasses the scheduler, but the kubelet still checks these.
 pub(super) const KUBELET_FILTERS: &[PreFilter] = &[
     node_name::filter,
     taint_toleration::filter,

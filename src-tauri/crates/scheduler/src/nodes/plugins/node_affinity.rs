@@ -7,12 +7,14 @@ use crate::nodes::framework::{Cycle, Filter, normalised};
 use crate::nodes::node::Node;
 use crate::nodes::reason::Reason;
 
+/// True if the node matches the pod's node selector and required node affinity.
 pub(in crate::nodes) fn accepts(shape: &PodShape, node: &Node) -> bool {
     shape.node_selector.matches(&node.labels)
         && any_term_matches(shape.required_nodes.as_deref(), node.name, &node.labels)
 }
 
-/// The only nodes that the real scheduler looks at, where every term names some.
+/// The nodes that the required affinity names with `matchFields`, if every term names some. kube-scheduler then filters
+/// only those nodes.
 pub(in crate::nodes) fn named_nodes(shape: &PodShape) -> Option<Vec<&str>> {
     let mut names = Vec::new();
     for term in shape.required_nodes.as_ref().filter(|terms| !terms.is_empty())? {

@@ -1,4 +1,4 @@
-//! A pod that names a node runs there or nowhere.
+//! A pod that sets `nodeName` can run only on that node.
 
 use crate::nodes::framework::{Cycle, Filter};
 use crate::nodes::reason::Reason;

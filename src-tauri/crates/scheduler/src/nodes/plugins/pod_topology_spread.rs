@@ -38,7 +38,7 @@ pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
     if spreads.is_empty() {
         return None;
     }
-    // The default constraints also serve clusters whose nodes have no zones.
+    // The default constraints score every node, even one that has no zone label.
     let takes_part = |node: &Node| stated.is_empty() || has_keys(node, &spreads);
     let mut raw_scores: Vec<Option<f64>> = nodes.iter().map(|node| takes_part(node).then_some(0.0)).collect();
     for spread in &spreads {
@@ -65,7 +65,7 @@ pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
     Some(raw_scores.into_iter().map(|own| own.map_or(0, scaled)).collect())
 }
 
-/// A pod with no constraints of its own is spread among those of its Services and its controller.
+/// The default constraints, for a pod that has none. They spread it among the pods of its Services and its controller.
 fn default_spreads(cycle: &Cycle) -> Vec<Spread> {
     let services = cycle.cluster.snapshot.all::<Service>();
     let services = services.filter(|(service, _)| service.meta.namespace == cycle.shape.namespace);
@@ -92,12 +92,14 @@ fn domain<'a>(node: &'a Node, spread: &Spread) -> &'a str {
     node.labels.get(&spread.topology_key).unwrap_or_default()
 }
 
+/// For each node, the number of pods that match the constraint.
 fn per_node(cycle: &Cycle, spread: &Spread) -> Vec<i64> {
     let selector = spread.selector.as_ref().filter(|selector| !selector.is_empty());
     let is_peer = |other: &PodShape| other.namespace == cycle.shape.namespace && !other.terminating;
     cycle.cluster.count_per_node(|other| is_peer(other) && selector.is_some_and(|it| it.matches(&other.labels)))
 }
 
+/// Sums `on_node` by topology domain, over the nodes that the constraint's inclusion policies allow.
 fn per_domain<'a>(
     cycle: &Cycle<'a>,
     spread: &Spread,

@@ -1,4 +1,4 @@
-//! A node must reach the volumes that are bound, and offer one for each claim that waits for its pod.
+//! Bound volumes must be accessible from the node, and each unbound claim must be able to get a volume there.
 
 use qd_model::Key;
 use qd_model::kubernetes::StorageClassSummary;
@@ -14,12 +14,14 @@ pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     })
 }
 
+/// The reservations that placing the pod on this node would make, by claim.
 pub(in crate::nodes) fn reservations(cycle: &Cycle, node: &Node) -> Vec<(Key, Reservation)> {
     let outcomes = bind_claims(cycle, node);
     outcomes.filter_map(|(claim, outcome)| Some((Key::named(claim.namespace, claim.name), outcome.ok()??))).collect()
 }
 
-/// What would become of each claim on this node. Small claims choose first, as upstream's do.
+/// Finds each claim a volume on this node, or the reason why there is none. As in kube-scheduler, the smallest claims
+/// go first.
 fn bind_claims<'c, 'a>(
     cycle: &'c Cycle<'a>,
     node: &'c Node,

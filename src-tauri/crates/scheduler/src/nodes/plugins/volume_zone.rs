@@ -8,7 +8,7 @@ use crate::nodes::reason::Reason;
 
 const REGION_LABEL: &str = "topology.kubernetes.io/region";
 
-/// Each label, and the one that stands in for it on a node that lacks it.
+/// Each topology label of a volume, and the label to fall back to on a node that lacks it.
 const LABELS: [(&str, &str); 4] = [
     ("failure-domain.beta.kubernetes.io/zone", ZONE_LABEL),
     ("failure-domain.beta.kubernetes.io/region", REGION_LABEL),
