@@ -1,4 +1,4 @@
-//! The four programs, their flags and their readiness.
+//! Starts etcd, the API server, the scheduler and the controller manager, and waits until the first two are ready.
 
 use std::fs;
 use std::net::TcpListener;
@@ -12,11 +12,11 @@ use crate::access::{self, Tokens};
 use crate::binaries::{API_SERVER, Binaries, CONTROLLER_MANAGER, ETCD, SCHEDULER};
 use crate::error::{During, Error, Result};
 use crate::processes::Processes;
-use crate::runtime::Background;
+use crate::runtime::BackgroundRuntime;
 
-/// Far above the usual few seconds, for machines that are busy compiling.
+/// How long a program may take to become ready. It usually takes seconds, but far longer on a busy machine.
 const START_TIMEOUT: Duration = Duration::from_secs(240);
-const AUTHORITY: &str = "certificates/apiserver.crt";
+const CA_FILE: &str = "certificates/apiserver.crt";
 
 pub(crate) struct ControlPlane {
     pub processes: Processes,
@@ -29,7 +29,7 @@ pub(crate) struct ControlPlane {
 
 impl ControlPlane {
     /// Starts etcd and the API server, and writes the kubeconfig.
-    pub fn start(binaries: &Binaries, has_kubelets: bool, background: &Background) -> Result<Self> {
+    pub fn start(binaries: &Binaries, has_kubelets: bool, background: &BackgroundRuntime) -> Result<Self> {
         let mut plane = Self {
             processes: Processes::new()?,
             tokens: Tokens::random(),
@@ -53,8 +53,8 @@ impl ControlPlane {
         self.processes.folder().join("kubeconfig")
     }
 
-    pub fn authority(&self) -> PathBuf {
-        self.processes.folder().join(AUTHORITY)
+    pub fn certificate_authority(&self) -> PathBuf {
+        self.processes.folder().join(CA_FILE)
     }
 
     pub fn etcd(&self) -> String {
@@ -75,8 +75,8 @@ impl ControlPlane {
         self.wait_for(ETCD, |_| std::net::TcpStream::connect(("127.0.0.1", port)).is_ok())
     }
 
-    pub fn start_api_server(&mut self, background: &Background) -> Result<()> {
-        // A seeded node's address is some other machine's, and a request for logs must not be sent there.
+    pub fn start_api_server(&mut self, background: &BackgroundRuntime) -> Result<()> {
+        // A seeded node has the address of a real machine elsewhere, so the API server must not connect to it for logs.
         let kubelet_address = if self.has_kubelets { "Hostname" } else { "None" };
         self.spawn(
             API_SERVER,
@@ -98,8 +98,12 @@ impl ControlPlane {
                 && plane.processes.folder().join("certificates/apiserver.key").exists()
         })?;
         if !self.kubeconfig().exists() {
-            let authority = fs::read(self.authority()).during("read the API server's certificate")?;
-            self.write("kubeconfig", &format!("{:#}\n", self.tokens.kubeconfig(&self.server(), &authority)))?;
+            let certificate_authority =
+                fs::read(self.certificate_authority()).during("read the API server's certificate")?;
+            self.write(
+                "kubeconfig",
+                &format!("{:#}\n", self.tokens.kubeconfig(&self.server(), &certificate_authority)),
+            )?;
         }
         let kubeconfig = self.kubeconfig();
         let client = background.wait(async move { admin_client(&kubeconfig).await })?;
@@ -112,18 +116,20 @@ impl ControlPlane {
         self.spawn(SCHEDULER, &format!("{COMPONENT_FLAGS} -v={log_level}"))
     }
 
-    /// Without the node lifecycle controller, which would find that no kubelet reports and evict every pod.
+    /// Starts the controller manager without its node lifecycle controller, which would see no kubelet heartbeats and
+    /// evict every pod.
     pub fn start_controller_manager(&mut self) -> Result<()> {
         self.spawn(
             CONTROLLER_MANAGER,
             &format!(
                 "{COMPONENT_FLAGS} --controllers=*,-node-lifecycle-controller --flex-volume-plugin-dir=volume-plugins \
-                 --service-account-private-key-file=signing.key --root-ca-file={AUTHORITY}"
+                 --service-account-private-key-file=signing.key --root-ca-file={CA_FILE}"
             ),
         )
     }
 
-    /// Paths among the flags are relative to the lab's folder, so none holds a space.
+    /// Starts a program. `flags` is split at white space, which is safe because its paths are relative to the lab's
+    /// folder.
     fn spawn(&mut self, name: &'static str, flags: &str) -> Result<()> {
         let flags: Vec<_> = flags.split_whitespace().map(str::to_owned).collect();
         self.processes.spawn(name, self.binaries.path(name), &flags)
@@ -159,7 +165,7 @@ pub(crate) async fn admin_client(kubeconfig: &Path) -> Result<Client> {
     Client::try_from(config).during(step)
 }
 
-fn responds(background: &Background, client: &Client, path: &'static str) -> bool {
+fn responds(background: &BackgroundRuntime, client: &Client, path: &'static str) -> bool {
     let client = client.clone();
     let asked = background.wait(async move {
         let request = http::Request::get(path).body(Vec::new()).during(path)?;

@@ -1,4 +1,4 @@
-//! The lab's own async runtime, so that it outlives those of the tests that share it.
+//! The lab's own async runtime. Tests share a lab but each has its own runtime, so the lab cannot use theirs.
 
 use std::sync::mpsc;
 
@@ -6,12 +6,12 @@ use tokio::runtime::{Builder, Handle, Runtime};
 
 use crate::error::{During, Result};
 
-pub(crate) struct Background {
+pub(crate) struct BackgroundRuntime {
     handle: Handle,
     runtime: Option<Runtime>,
 }
 
-impl Background {
+impl BackgroundRuntime {
     pub fn new() -> Result<Self> {
         let built = Builder::new_multi_thread().worker_threads(1).thread_name("lab").enable_all().build();
         let runtime = built.during("start its background thread")?;
@@ -22,7 +22,7 @@ impl Background {
         self.handle.spawn(work);
     }
 
-    /// Unlike `block_on`, this may be called from inside another runtime.
+    /// Runs a future and blocks until it finishes. Unlike `block_on`, this may be called from inside another runtime.
     pub fn wait<T: Send + 'static>(&self, work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
         let (sender, receiver) = mpsc::channel();
         self.spawn(async move {
@@ -32,7 +32,7 @@ impl Background {
     }
 }
 
-impl Drop for Background {
+impl Drop for BackgroundRuntime {
     fn drop(&mut self) {
         if let Some(runtime) = self.runtime.take() {
             runtime.shutdown_background();

@@ -2,11 +2,13 @@
 
 use std::fmt;
 
-use crate::{EditError, FieldPath};
-use crate::{MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH, Position};
+use crate::document::{MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH};
+use crate::{EditError, FieldPath, Position};
 
+/// The result of reading or editing a text.
 pub type Result<T> = std::result::Result<T, Error>;
 
+/// The cause of an [`Error`]. Each message tells the user what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Problem {
     #[error("the file is larger than the limit of {} GiB. Split it into several files", MAX_BYTES >> 30)]
@@ -44,9 +46,10 @@ pub enum Problem {
     #[error(transparent)]
     Edit(#[from] EditError),
     #[error("`{0}` cannot be changed without disturbing the text around it. Change it in the YAML")]
-    Entangled(FieldPath),
+    NotEditableInPlace(FieldPath),
 }
 
+/// A failure to read or edit a text, with its position if it has one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     pub problem: Problem,
@@ -58,39 +61,41 @@ impl Error {
         Self { problem, position: Some(Position::of(text, offset)) }
     }
 
-    /// A parser's complaint, unless the text shows a more telling cause.
-    pub(crate) fn syntax(complaint: impl Into<String>, text: &str, offset: usize) -> Self {
+    /// A syntax error. If the text up to `offset` shows a common mistake, such as an unrendered Helm template, that is
+    /// reported in place of the parser's `message`.
+    pub(crate) fn syntax(message: impl Into<String>, text: &str, offset: usize) -> Self {
         let offset = text.floor_char_boundary(offset);
         let mut start = 0;
         for line in text.split_inclusive('\n') {
-            let failing = start + line.len() > offset || start + line.len() == text.len();
-            if let Some((problem, column)) = telltale(line, failing) {
+            let is_error_line = start + line.len() > offset || start + line.len() == text.len();
+            if let Some((problem, column)) = common_cause(line, is_error_line) {
                 return Self::at(problem, text, start + column);
             }
-            if failing {
+            if is_error_line {
                 break;
             }
             start += line.len();
         }
-        Self::at(Problem::Syntax(complaint.into()), text, offset)
+        Self::at(Problem::Syntax(message.into()), text, offset)
     }
 }
 
-/// A sign of a common cause, and its place in the line. Some count only on the line where reading failed.
-fn telltale(line: &str, failing: bool) -> Option<(Problem, usize)> {
+/// Looks for a common mistake in a line, and returns it with its byte offset. Tabs and a `{{` in mid-line can be valid
+/// YAML, so they count only on the line where parsing failed.
+fn common_cause(line: &str, is_error_line: bool) -> Option<(Problem, usize)> {
     let content = line.trim_start_matches([' ', '\t', '-']);
     let indentation = &line[..line.len() - content.len()];
-    let at_start = |sign| line.starts_with(sign).then_some(0);
-    let opening = |sign| content.starts_with(sign).then_some(indentation.len());
-    let signs = [
+    let at_start = |prefix| line.starts_with(prefix).then_some(0);
+    let opening = |prefix| content.starts_with(prefix).then_some(indentation.len());
+    let causes = [
         (Problem::Conflict, at_start("<<<<<<< ")),
         (Problem::Fence, at_start("```")),
         (Problem::SlashComment, at_start("//")),
-        (Problem::Template, at_start("{{").or(opening("{{-")).or_else(|| line.find("{{").filter(|_| failing))),
-        (Problem::Tab, indentation.find('\t').filter(|_| failing)),
+        (Problem::Template, at_start("{{").or(opening("{{-")).or_else(|| line.find("{{").filter(|_| is_error_line))),
+        (Problem::Tab, indentation.find('\t').filter(|_| is_error_line)),
         (Problem::NoBreakSpace, opening("\u{a0}").or_else(|| line.find(":\u{a0}").filter(|_| !line.contains(": ")))),
     ];
-    signs.into_iter().find_map(|(problem, column)| Some((problem, column?)))
+    causes.into_iter().find_map(|(problem, column)| Some((problem, column?)))
 }
 
 impl<P: Into<Problem>> From<P> for Error {

@@ -8,26 +8,28 @@ use serde_json::{Map, Value};
 
 use crate::Segment;
 
+/// How a scalar is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Style {
-    /// Nothing is written, as after `key:`.
+    /// No value is written, as after a bare `key:`.
     Omitted,
     Plain,
-    Single,
-    Double,
+    SingleQuoted,
+    DoubleQuoted,
     /// `|` or `>`.
     Block,
 }
 
+/// A scalar, alias, map or list.
 pub(crate) struct Node<'a> {
-    /// Without anchor and tag.
+    /// The node's byte range, not including its anchor or tag.
     pub range: Range<usize>,
     pub anchor: Option<usize>,
-    pub shape: Shape<'a>,
+    pub content: Content<'a>,
 }
 
-pub(crate) enum Shape<'a> {
-    Text(Cow<'a, str>, Style),
+pub(crate) enum Content<'a> {
+    String(Cow<'a, str>, Style),
     /// A number, a boolean or null.
     Typed(Value, Style),
     Alias(Rc<Value>),
@@ -40,28 +42,29 @@ pub(crate) enum Shape<'a> {
 
 /// A key with its value, or a list's item.
 pub(crate) struct Entry<'a> {
-    /// The key as written, the item's dash, or nothing before an item in brackets.
+    /// The range of the key or of the item's dash. It is empty for an item of a flow list (`[a, b]`).
     pub head: Range<usize>,
-    /// After the `:` or the dash.
-    pub lead: usize,
+    /// The offset just after the `:` or the dash.
+    pub value_start: usize,
     pub key: Cow<'a, str>,
-    /// The key is `<<`.
-    pub merges: bool,
+    /// True for YAML's merge key, `<<`.
+    pub is_merge_key: bool,
     pub node: Node<'a>,
 }
 
 impl<'a> Node<'a> {
+    /// The node as JSON, with aliases and merge keys resolved.
     pub fn value(&self) -> Value {
-        match &self.shape {
-            Shape::Text(text, _) => Value::from(&**text),
-            Shape::Typed(value, _) => value.clone(),
-            Shape::Alias(value) => Value::clone(value),
-            Shape::Collection { map: false, entries, .. } => entries.iter().map(|entry| entry.node.value()).collect(),
-            Shape::Collection { entries, .. } => {
+        match &self.content {
+            Content::String(text, _) => Value::from(&**text),
+            Content::Typed(value, _) => value.clone(),
+            Content::Alias(value) => Value::clone(value),
+            Content::Collection { map: false, entries, .. } => entries.iter().map(|entry| entry.node.value()).collect(),
+            Content::Collection { entries, .. } => {
                 let mut fields = Map::with_capacity(entries.len());
                 for entry in entries {
                     // As in kubectl, and unlike the YAML specification, a merge overrides the keys above it.
-                    if entry.merges {
+                    if entry.is_merge_key {
                         fields.extend(entry.merged());
                     } else {
                         fields.insert(entry.key.to_string(), entry.node.value());
@@ -73,36 +76,36 @@ impl<'a> Node<'a> {
     }
 
     pub fn entries(&self) -> &[Entry<'a>] {
-        match &self.shape {
-            Shape::Collection { entries, .. } => entries,
+        match &self.content {
+            Content::Collection { entries, .. } => entries,
             _ => &[],
         }
     }
 
     pub fn is_map(&self) -> bool {
-        matches!(self.shape, Shape::Collection { map: true, .. })
+        matches!(self.content, Content::Collection { map: true, .. })
     }
 
     pub fn is_flow(&self) -> bool {
-        matches!(self.shape, Shape::Collection { flow: true, .. })
+        matches!(self.content, Content::Collection { flow: true, .. })
     }
 
     pub fn is_block(&self) -> bool {
-        matches!(self.shape, Shape::Collection { flow: false, .. })
+        matches!(self.content, Content::Collection { flow: false, .. })
     }
 
     pub fn style(&self) -> Option<Style> {
-        match self.shape {
-            Shape::Text(_, style) | Shape::Typed(_, style) => Some(style),
+        match self.content {
+            Content::String(_, style) | Content::Typed(_, style) => Some(style),
             _ => None,
         }
     }
 
-    /// Where among its own entries the segment leads.
+    /// The index of the entry that `segment` names. Keys that come from a merge are not found.
     pub fn position(&self, segment: &Segment) -> Option<usize> {
         match segment {
             Segment::Key(key) if self.is_map() => {
-                self.entries().iter().position(|entry| entry.key == *key && !entry.merges)
+                self.entries().iter().position(|entry| entry.key == *key && !entry.is_merge_key)
             }
             Segment::Index(index) if !self.is_map() => Some(*index).filter(|index| *index < self.entries().len()),
             _ => None,
@@ -113,20 +116,20 @@ impl<'a> Node<'a> {
         self.position(segment).map(|position| &self.entries()[position])
     }
 
-    /// The entries along a path, as far as it is written here.
+    /// The entries along a path, stopping at the first segment that is not written in this tree.
     pub fn walk<'n>(&'n self, path: &[Segment]) -> Vec<&'n Entry<'a>> {
         let mut node = self;
         path.iter().map_while(|segment| node.entry(segment).inspect(|entry| node = &entry.node)).collect()
     }
 
-    /// The anchors set on it and inside it.
+    /// The anchors defined on this node and its descendants.
     pub fn anchors(&self) -> Vec<usize> {
         self.anchor.into_iter().chain(self.entries().iter().flat_map(|entry| entry.node.anchors())).collect()
     }
 }
 
 impl Entry<'_> {
-    /// The fields that a `<<` entry brings. Of several maps, the first wins.
+    /// The fields that a `<<` entry merges in. If it lists several maps, earlier ones take precedence.
     pub fn merged(&self) -> Map<String, Value> {
         let maps = match self.node.value() {
             Value::Array(maps) => maps,

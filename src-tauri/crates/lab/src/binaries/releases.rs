@@ -1,4 +1,4 @@
-//! The programs as their projects publish them, each checked against its published SHA-256.
+//! Installs the lab's programs from their official releases, checking each against its published SHA-256.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -9,9 +9,10 @@ use std::time::Duration;
 
 use aws_lc_rs::digest::{Context, SHA256};
 
-use super::{ETCD, KUBERNETES_RELEASE, PROGRAMS, Progress};
+use super::programs::{ETCD, KUBERNETES_RELEASE, PROGRAMS};
+use super::progress::Progress;
 use crate::error::{During, Error, Result};
-use crate::runtime::Background;
+use crate::runtime::BackgroundRuntime;
 
 const ETCD_RELEASE: &str = "3.6.5";
 
@@ -57,7 +58,7 @@ fn fetch(base: &str, name: &str, sums: &str, folder: &Path, report: &dyn Fn(Prog
     Ok(())
 }
 
-/// A checksum file holds one bare sum, or lines of a sum and a name.
+/// Finds a file's checksum in a checksum file, which holds either one bare sum or lines of a sum and a name.
 fn published_sum<'a>(listed: &'a str, name: &str) -> Option<&'a str> {
     listed.lines().find_map(|line| {
         let mut words = line.split_whitespace();
@@ -65,11 +66,11 @@ fn published_sum<'a>(listed: &'a str, name: &str) -> Option<&'a str> {
     })
 }
 
-/// Returns the SHA-256 of what was written, and reports each tenth of the way.
+/// Downloads into `out`, reporting progress every 10%. Returns the SHA-256 of the download.
 fn download(url: String, out: &mut dyn Write, progress: &dyn Fn(u8)) -> Result<String> {
     let step = format!("download {url}");
     let (sender, chunks) = mpsc::sync_channel(16);
-    let background = Background::new()?;
+    let background = BackgroundRuntime::new()?;
     background.spawn(async move {
         let sent = async {
             let client = reqwest::Client::builder().read_timeout(Duration::from_secs(60)).build()?;
@@ -99,7 +100,8 @@ fn download(url: String, out: &mut dyn Write, progress: &dyn Fn(u8)) -> Result<S
     Ok(hex::encode(digest.finish()))
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use std::cell::RefCell;
 
@@ -108,7 +110,7 @@ mod tests {
     use super::*;
 
     /// Serves a folder laid out like the two projects' releases, with sums by `sha256sum`'s format.
-    fn mirror(background: &Background, folder: &Path) -> String {
+    fn mirror(background: &BackgroundRuntime, folder: &Path) -> String {
         let sum = |name: &str| hex::encode(aws_lc_rs::digest::digest(&SHA256, &fs::read(folder.join(name)).unwrap()));
         for name in PROGRAMS {
             fs::write(folder.join(name), name).unwrap();
@@ -134,7 +136,7 @@ mod tests {
     #[test]
     fn installs_verified_programs_and_refuses_a_changed_one() {
         let (served, bin) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-        let background = Background::new().unwrap();
+        let background = BackgroundRuntime::new().unwrap();
         let base = mirror(&background, served.path());
         let reports = RefCell::new(Vec::new());
         let report = |progress: Progress| reports.borrow_mut().push(progress.to_string());

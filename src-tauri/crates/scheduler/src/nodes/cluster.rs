@@ -1,72 +1,37 @@
-//! The nodes and what already runs on them: the state that placing a pod reads and changes.
+//! The nodes and the pods on them: the state that scheduling reads and updates.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use qd_model::kubernetes::{self, NAMESPACE, NodeSummary, Pod, PodShape, PodSummary, Resources, ZONE_LABEL};
-use qd_model::{Labels, Snapshot};
+use qd_model::kubernetes::{NAMESPACE, Pod, PodShape, PodSummary};
+use qd_model::{Key, Labels, Snapshot};
 use rustc_hash::FxHashMap;
 
-use super::claims::Storage;
+use super::claims::{Reservation, Storage};
+use super::incoming_pod::IncomingPod;
+use super::node::Node;
 
+/// Placed pods that share a `PodShape`. Selectors are matched once per group rather than once per pod.
 #[derive(Clone)]
-pub(super) struct Node<'s> {
-    /// Its position in `Cluster::nodes`.
-    pub index: usize,
-    pub name: &'s str,
-    pub labels: Cow<'s, Labels>,
-    pub summary: Cow<'s, NodeSummary>,
-    pub requested: Resources,
-    pub scored_cpu: i64,
-    pub scored_memory: i64,
-    pub pods: i64,
-}
-
-impl<'s> Node<'s> {
-    pub fn empty(name: &'s str, labels: Cow<'s, Labels>, summary: Cow<'s, NodeSummary>) -> Self {
-        Self {
-            index: 0,
-            name,
-            labels,
-            summary,
-            requested: Resources::default(),
-            scored_cpu: 0,
-            scored_memory: 0,
-            pods: 0,
-        }
-    }
-
-    pub fn all_of(snapshot: &'s Snapshot) -> Vec<Self> {
-        let nodes = snapshot.all::<kubernetes::Node>();
-        nodes
-            .map(|(node, it)| Self::empty(&node.meta.name, Cow::Borrowed(&node.meta.labels), Cow::Borrowed(it)))
-            .collect()
-    }
-
-    pub fn zone(&self) -> &str {
-        self.labels.get(ZONE_LABEL).unwrap_or_default()
-    }
-
-    /// Negative on a node that is overcommitted.
-    pub fn free(&self, resource: &str) -> i64 {
-        self.summary.allocatable.get(resource) - self.requested.get(resource)
-    }
-}
-
-/// The pods of one shape. Selectors are matched once for each group, not once for each pod.
-#[derive(Clone)]
-pub(super) struct Group {
+pub(super) struct PodGroup {
     pub shape: Arc<PodShape>,
-    /// One entry for each pod.
+    /// The node index of each pod in the group.
     pub nodes: Vec<usize>,
 }
 
+/// The node chosen for a pod, and the volumes to reserve. It borrows nothing, so it can be applied to the cluster that
+/// it was computed from.
+pub(super) struct Binding {
+    pub node: usize,
+    pub reservations: Vec<(Key, Reservation)>,
+}
+
+/// A snapshot's nodes, pods and storage, updated as a preview places and removes pods.
 #[derive(Clone)]
 pub(super) struct Cluster<'s> {
     pub snapshot: &'s Snapshot,
-    /// In the order of their names.
+    /// Sorted by name.
     pub nodes: Vec<Node<'s>>,
-    pub groups: Vec<Group>,
+    pub groups: Vec<PodGroup>,
     pub storage: Storage<'s>,
     node_by_name: FxHashMap<&'s str, usize>,
     group_by_shape: FxHashMap<*const PodShape, usize>,
@@ -78,7 +43,7 @@ impl<'s> Cluster<'s> {
         Self::with_nodes(snapshot, Node::all_of(snapshot))
     }
 
-    /// The snapshot's pods on these empty nodes. A pod on any other node is left out.
+    /// Puts the snapshot's pods on the given empty nodes. Pods bound to any other node are left out.
     pub fn with_nodes(snapshot: &'s Snapshot, mut nodes: Vec<Node<'s>>) -> Self {
         nodes.sort_by_key(|node| node.name);
         nodes.dedup_by_key(|node| node.name);
@@ -93,7 +58,7 @@ impl<'s> Cluster<'s> {
             namespaces: snapshot.entries(NAMESPACE).iter().map(|it| (&*it.meta.name, &it.meta.labels)).collect(),
         };
         for (_, pod) in snapshot.all::<Pod>() {
-            if let Some(node) = cluster.host_of(pod) {
+            if let Some(node) = cluster.node_of(pod) {
                 cluster.add(pod, node);
             }
         }
@@ -104,11 +69,12 @@ impl<'s> Cluster<'s> {
         self.node_by_name.get(name).copied()
     }
 
-    /// The node on which the pod takes up room.
-    pub fn host_of(&self, pod: &PodSummary) -> Option<usize> {
+    /// The index of the node whose resources the pod uses. `None` if the pod is pending or finished.
+    pub fn node_of(&self, pod: &PodSummary) -> Option<usize> {
         self.node_named(pod.node.as_deref().filter(|_| !pod.finished)?)
     }
 
+    /// Adds a pod and its requests to a node.
     pub fn add(&mut self, pod: &PodSummary, node: usize) {
         let host = &mut self.nodes[node];
         host.requested.add(&pod.requests);
@@ -116,15 +82,24 @@ impl<'s> Cluster<'s> {
         host.scored_memory = host.scored_memory.saturating_add(pod.shape.scored_memory);
         host.pods += 1;
         let group = *self.group_by_shape.entry(Arc::as_ptr(&pod.shape)).or_insert_with(|| {
-            self.groups.push(Group { shape: Arc::clone(&pod.shape), nodes: Vec::new() });
+            self.groups.push(PodGroup { shape: Arc::clone(&pod.shape), nodes: Vec::new() });
             self.groups.len() - 1
         });
         self.groups[group].nodes.push(node);
     }
 
+    /// Places the pod and reserves its volumes. Returns the node's index.
+    pub fn bind(&mut self, incoming: &IncomingPod, binding: Binding) -> usize {
+        self.add(&incoming.pod, binding.node);
+        for (claim, reservation) in binding.reservations {
+            self.storage.reserve(claim, reservation);
+        }
+        binding.node
+    }
+
     /// Takes one of the snapshot's pods off its node.
     pub fn remove(&mut self, pod: &PodSummary) {
-        let (Some(node), Some(&group)) = (self.host_of(pod), self.group_by_shape.get(&Arc::as_ptr(&pod.shape))) else {
+        let (Some(node), Some(&group)) = (self.node_of(pod), self.group_by_shape.get(&Arc::as_ptr(&pod.shape))) else {
             return;
         };
         let hosts = &mut self.groups[group].nodes;
@@ -139,7 +114,7 @@ impl<'s> Cluster<'s> {
         host.pods -= 1;
     }
 
-    /// For each node, how many of its pods are `wanted`.
+    /// For each node, the number of its pods that match `wanted`.
     pub fn count_per_node(&self, wanted: impl Fn(&PodShape) -> bool) -> Vec<i64> {
         let mut counts = vec![0; self.nodes.len()];
         let groups = self.groups.iter().filter(|group| wanted(&group.shape));
@@ -147,12 +122,13 @@ impl<'s> Cluster<'s> {
         counts
     }
 
-    /// The API server gives every namespace its name as a label, so a manifest need not.
+    /// The value of a namespace's label. The API server adds `kubernetes.io/metadata.name` to every namespace, so it is
+    /// assumed even where a manifest lacks it.
     pub fn namespace_label<'a>(&'a self, namespace: &'a str, key: &str) -> Option<&'a str> {
         if key == "kubernetes.io/metadata.name" { Some(namespace) } else { self.namespaces.get(namespace)?.get(key) }
     }
 
-    /// How many pods one preview places before it gives up counting, which keeps it quick on any input.
+    /// The most pods that one preview places. The limit falls as the cluster grows, to keep previews fast.
     pub fn max_pods_to_place(&self) -> usize {
         (1_000_000 / (self.nodes.len() + self.groups.len() + 1)).clamp(100, 2000)
     }

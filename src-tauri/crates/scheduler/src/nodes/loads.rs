@@ -5,8 +5,9 @@ use qd_model::kubernetes::Resources;
 use serde::Serialize;
 use specta::Type;
 
-use super::cluster::{Cluster, Node};
-use super::count;
+use super::cluster::Cluster;
+use super::node::Node;
+use super::to_u32;
 
 /// Requests as a share of what the node offers, in percent.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -17,6 +18,7 @@ pub struct Fullness {
     pub caption: String,
 }
 
+/// One node's pods, CPU and memory, before and after a what-if.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct NodeLoad {
@@ -32,7 +34,7 @@ pub struct NodeLoad {
 }
 
 impl NodeLoad {
-    /// Those that change come first.
+    /// The load of every node, with changed nodes first.
     pub(super) fn all(before: &Cluster, after: &Cluster) -> Vec<Self> {
         let old = |node: &Node| before.node_named(node.name).map(|index| &before.nodes[index]);
         let removed = before.nodes.iter().filter(|node| after.node_named(node.name).is_none());
@@ -73,8 +75,8 @@ impl NodeLoad {
             state: state.to_owned(),
             health,
             changed: !old.zip(new).is_some_and(is_same),
-            pods_now: old.map_or(0, |node| count(node.pods)),
-            pods: new.map_or(0, |node| count(node.pods)),
+            pods_now: old.map_or(0, |node| to_u32(node.pods)),
+            pods: new.map_or(0, |node| to_u32(node.pods)),
             cpu: fullness("cpu"),
             memory: fullness("memory"),
         }

@@ -1,13 +1,14 @@
-//! A decision as people read it: every node, best first, with its scores or its reasons.
+//! Presents a scheduling decision: every node, best first, with its scores or the reasons it was refused.
 
 use std::collections::HashMap;
 
 use serde::Serialize;
 use specta::Type;
 
-use super::cycle::Decision;
-use super::{count, plugins, remedy};
+use super::decision::Decision;
+use super::{plugins, remedy, to_u32};
 
+/// How well a node suits a pod, from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub enum NodeFit {
@@ -17,17 +18,19 @@ pub enum NodeFit {
     Refused,
 }
 
+/// One node's row in a [`NodeRanking`].
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct NodeVerdict {
     pub name: String,
     pub zone: String,
     pub fit: NodeFit,
-    /// Weighted, in the order of `NodeRanking::plugins`. Empty for a refused node.
+    /// Weighted scores, in the order of `NodeRanking::plugins`. Empty for a refused node.
     pub scores: Vec<u32>,
     pub total: u32,
     pub reasons: Vec<String>,
 }
 
+/// All nodes ranked for one pod, best first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct NodeRanking {
@@ -35,7 +38,7 @@ pub struct NodeRanking {
     pub subject: String,
     pub node_count: u32,
     pub fitting_count: u32,
-    /// Those that scored; none unless there were two nodes to choose from.
+    /// The names of the plugins that scored. Empty if fewer than two nodes fit.
     pub plugins: Vec<String>,
     pub nodes: Vec<NodeVerdict>,
     /// Where no node fits: the scheduler's own message, without its part on preemption.
@@ -56,26 +59,26 @@ impl NodeRanking {
                 fit: NodeFit::Refused,
                 scores: Vec::new(),
                 total: 0,
-                reasons: decision.blocker.iter().chain(&verdict.obstacles).map(ToString::to_string).collect(),
+                reasons: decision.pod_reason.iter().chain(&verdict.reasons).map(ToString::to_string).collect(),
             })
             .collect();
         let highest = (0..decision.feasible.len()).map(|position| decision.total(position)).max();
         for (position, node) in decision.feasible.iter().enumerate() {
             let (verdict, total) = (&mut nodes[node.index], decision.total(position));
             verdict.fit = if Some(total) == highest { NodeFit::Best } else { NodeFit::Fits };
-            verdict.scores = decision.scores.iter().map(|(_, scores)| count(scores[position])).collect();
-            verdict.total = count(total);
+            verdict.scores = decision.scores.iter().map(|(_, scores)| to_u32(scores[position])).collect();
+            verdict.total = to_u32(total);
         }
         nodes.sort_by_key(|node| (node.fit, u32::MAX - node.total, node.reasons.len()));
         let is_stuck = decision.feasible.is_empty();
         Self {
             subject,
-            node_count: count(all.len()),
-            fitting_count: count(decision.feasible.len()),
+            node_count: to_u32(all.len()),
+            fitting_count: to_u32(decision.feasible.len()),
             plugins: decision.scores.iter().map(|(name, _)| (*name).to_owned()).collect(),
             nodes,
             summary: is_stuck.then(|| summary(decision)),
-            remedies: if is_stuck { remedy::smallest(decision) } else { Vec::new() },
+            remedies: if is_stuck { remedy::suggest(decision) } else { Vec::new() },
         }
     }
 
@@ -86,7 +89,7 @@ impl NodeRanking {
         names
     }
 
-    /// Keeps at most this many of the nodes that fit, and as many of the others.
+    /// Keeps at most `limit` nodes that fit and `limit` that do not.
     pub(super) fn shorten(&mut self, limit: usize) {
         let fitting = self.nodes.partition_point(|node| node.fit != NodeFit::Refused);
         self.nodes.truncate(fitting + limit);
@@ -94,6 +97,7 @@ impl NodeRanking {
     }
 }
 
+/// The message of kube-scheduler's FailedScheduling event: `0/3 nodes are available: ...`.
 pub(super) fn summary(decision: &Decision) -> String {
     let nodes = &decision.cycle.cluster.nodes;
     if nodes.is_empty() {
@@ -106,7 +110,7 @@ pub(super) fn summary(decision: &Decision) -> String {
             Some(named) if !named.contains(&node.name) => {
                 vec!["node(s) didn't satisfy plugin(s) [NodeAffinity]".into()]
             }
-            _ => verdict.obstacles[..verdict.reported].iter().map(|obstacle| obstacle.upstream()).collect(),
+            _ => verdict.reasons[..verdict.reported].iter().map(|reason| reason.event_message()).collect(),
         };
         reasons.sort();
         reasons.dedup();
@@ -114,6 +118,7 @@ pub(super) fn summary(decision: &Decision) -> String {
     }
     let mut reasons: Vec<_> = tally.into_iter().map(|(reason, nodes)| format!("{nodes} {reason}")).collect();
     reasons.sort();
-    let reasons = decision.blocker.map_or_else(|| reasons.join(", ").into(), |blocker| blocker.upstream());
+    let reasons =
+        decision.pod_reason.map_or_else(|| reasons.join(", ").into(), |pod_reason| pod_reason.event_message());
     format!("0/{} nodes are available: {reasons}.", nodes.len())
 }
