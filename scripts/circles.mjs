@@ -19,7 +19,7 @@ function paths(tree) {
 
 function readModule(file, parent) {
   const code = readFileSync(file, "utf8")
-    .replace(/^#\[cfg\(test\)\]\n(?:[^{;]*;|[^{;]*\{\n[\s\S]*?^\})/gm, "")
+    .replace(/^#\[cfg\(.*\btest\b.*\]\n(?:[^{;]*;|[^{;]*\{\n[\s\S]*?^\})/gm, "")
     .replace(/\/\/.*/g, "");
   const module = { file, parent, children: new Map(), exports: [], imports: [], inline: [] };
   const folder = /(lib|main|mod)\.rs$/.test(file) ? dirname(file) : file.slice(0, -".rs".length);
