@@ -1,6 +1,6 @@
 //! The Yandex Deploy pod agent, which tells of the one pod that it runs in.
 
-mod dashboard;
+mod pod;
 #[cfg(test)]
 mod tests;
 
@@ -12,9 +12,9 @@ use crate::legacy::KindDef;
 pub(crate) fn kinds() -> Vec<KindDef> {
     let mut pod = KindDef {
         on_overview: true,
-        columns: dashboard::columns(),
-        row: dashboard::row,
-        detail: dashboard::detail,
+        columns: pod::columns(),
+        row: pod::row,
+        detail: pod::detail,
         ..KindDef::new(POD, "", "pods", "Pods", Area::Workloads).cluster_wide()
     };
     pod.info.verbs.clear();

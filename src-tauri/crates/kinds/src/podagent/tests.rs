@@ -9,7 +9,7 @@ use crate::registry;
 fn shown(attributes: Value, status: Value) -> (Entry, Detail) {
     let value = json!({"endpoint": "http://agent/", "attributes": attributes, "status": status});
     let (entry, mut detail) = (registry::entry(&Object::named(POD.into(), value.clone())), Detail::default());
-    dashboard::detail(&value, &entry, &Snapshot::default(), &mut detail);
+    pod::detail(&value, &entry, &Snapshot::default(), &mut detail);
     (entry, detail)
 }
 

@@ -6,7 +6,7 @@ use qd_model::{Action, from_value_strict};
 use qd_spec::Area;
 use qd_spec::schema::crd::schema;
 
-use super::{dashboard, forms, plan, rules};
+use super::{cells, forms, plan, rules};
 use crate::legacy::KindDef;
 
 pub(crate) fn kinds() -> Vec<KindDef> {
@@ -22,12 +22,12 @@ pub(crate) fn kinds() -> Vec<KindDef> {
     vec![
         KindDef {
             summary: Some(|node| Box::new(from_value_strict::<Node>(node).unwrap_or_default())),
-            columns: dashboard::node_columns(),
-            row: dashboard::node_row,
+            columns: cells::node_columns(),
+            row: cells::node_row,
             actions: |_| &[Action::Deregister],
-            joined_rows: Some((&[POD, TASK], dashboard::node_rows)),
+            joined_rows: Some((&[POD, TASK], cells::node_rows)),
             reads: &[POD, TASK, SERVICE, NODE],
-            detail: dashboard::node_detail,
+            detail: cells::node_detail,
             schema: Some(schema::<Registration>),
             rules: Some(rules::node),
             form: Some(forms::node),
@@ -37,12 +37,12 @@ pub(crate) fn kinds() -> Vec<KindDef> {
         },
         KindDef {
             summary: Some(|pod| Box::new(from_value_strict::<Pod>(pod).unwrap_or_default())),
-            columns: dashboard::pod_columns(),
-            row: dashboard::pod_row,
+            columns: cells::pod_columns(),
+            row: cells::pod_row,
             actions: |_| &[Action::SetStatus],
-            joined_rows: Some((&[NODE], dashboard::pod_rows)),
+            joined_rows: Some((&[NODE], cells::pod_rows)),
             reads: &[NODE, POD, TASK],
-            detail: dashboard::pod_detail,
+            detail: cells::pod_detail,
             schema: Some(schema::<Pod>),
             rules: Some(rules::pod),
             form: Some(forms::pod),
@@ -51,12 +51,12 @@ pub(crate) fn kinds() -> Vec<KindDef> {
         },
         KindDef {
             summary: Some(|task| Box::new(from_value_strict::<Task>(task).unwrap_or_default())),
-            columns: dashboard::task_columns(),
-            row: dashboard::task_row,
+            columns: cells::task_columns(),
+            row: cells::task_row,
             actions: |_| &[Action::SetStatus],
-            joined_rows: Some((&[NODE], dashboard::task_rows)),
+            joined_rows: Some((&[NODE], cells::task_rows)),
             reads: &[NODE, POD, TASK],
-            detail: dashboard::task_detail,
+            detail: cells::task_detail,
             schema: Some(schema::<Task>),
             rules: Some(rules::task),
             form: Some(forms::task),
@@ -65,11 +65,11 @@ pub(crate) fn kinds() -> Vec<KindDef> {
         },
         KindDef {
             summary: Some(|service| Box::new(from_value_strict::<Service>(service).unwrap_or_default())),
-            columns: dashboard::service_columns(),
-            row: dashboard::service_row,
-            joined_rows: Some((&[ENDPOINTS], dashboard::service_rows)),
+            columns: cells::service_columns(),
+            row: cells::service_row,
+            joined_rows: Some((&[ENDPOINTS], cells::service_rows)),
             reads: &[SERVICE, ENDPOINTS, POD],
-            detail: dashboard::service_detail,
+            detail: cells::service_detail,
             schema: Some(schema::<Service>),
             rules: Some(rules::service),
             form: Some(forms::service),
@@ -78,8 +78,8 @@ pub(crate) fn kinds() -> Vec<KindDef> {
         },
         KindDef {
             summary: Some(|endpoints| Box::new(from_value_strict::<Endpoints>(endpoints).unwrap_or_default())),
-            columns: dashboard::endpoints_columns(),
-            row: dashboard::endpoints_row,
+            columns: cells::endpoints_columns(),
+            row: cells::endpoints_row,
             ..kind(ENDPOINTS, "endpoints", "Endpoints", Area::Network, &[])
         },
     ]

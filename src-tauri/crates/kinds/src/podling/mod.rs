@@ -1,6 +1,6 @@
 //! Podling, a small container orchestrator whose master validates almost nothing.
 
-mod dashboard;
+mod cells;
 mod forms;
 mod kinds;
 mod plan;

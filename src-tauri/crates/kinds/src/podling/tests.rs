@@ -163,7 +163,7 @@ fn quantities_are_typed_with_units_and_stored_as_integers() {
 #[test]
 fn node_usage_is_summed_from_unfinished_pods() {
     let snapshot = cluster();
-    let row = &dashboard::node_rows(snapshot.entries(NODE), &snapshot)[0];
+    let row = &cells::node_rows(snapshot.entries(NODE), &snapshot)[0];
     assert_eq!(
         (&*row.cells[2].as_text(), row.problem.as_deref()),
         ("3 / 2", Some("Its pods request more than it has"))

@@ -2,8 +2,8 @@
 
 mod ids;
 mod legacy;
-mod model;
+mod pod;
 
 pub use ids::*;
 pub(crate) use legacy::TYPES;
-pub use model::*;
+pub use pod::*;

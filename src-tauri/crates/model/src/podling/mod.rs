@@ -2,13 +2,13 @@
 
 mod ids;
 mod legacy;
+mod load;
 mod logs;
-mod model;
-mod nodes;
+mod pod;
 pub mod request;
 
 pub use ids::*;
 pub(crate) use legacy::TYPES;
+pub use load::*;
 pub use logs::*;
-pub use model::*;
-pub use nodes::*;
+pub use pod::*;

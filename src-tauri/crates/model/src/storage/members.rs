@@ -3,9 +3,9 @@
 use qd_manifest::Json;
 use serde_json::Value;
 
+use super::deployment::NODE_LABEL;
 use super::driver::Driver;
-use super::model::{ClusterRef, GlusterNode, NodeSpec, StorageCluster, StorageNode};
-use super::objects::NODE_LABEL;
+use super::node::{ClusterRef, GlusterNode, NodeSpec, StorageCluster, StorageNode};
 use super::{STORAGE_CLUSTER, STORAGE_NODE};
 use crate::{Entry, Snapshot, is_dns_label};
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::driver::Driver;
 use super::members::{CLUSTER_LABEL, Member};
-use super::model::NodeSpec;
+use super::node::NodeSpec;
 use super::{API_VERSION, STORAGE_NODE};
 use crate::kubernetes::{CLAIM, Claim, DEPLOYMENT, POD, PodSummary, SERVICE, VOLUME, VolumeSummary};
 use crate::{Entry, Object, Snapshot};
