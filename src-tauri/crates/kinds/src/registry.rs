@@ -15,10 +15,10 @@ static KINDS: LazyLock<Vec<&dyn AnyKind>> = LazyLock::new(|| {
     [
         kubernetes::KINDS,
         crate::legacy::erased(kubeadmiral::kinds()),
-        crate::legacy::erased(storage::kinds()),
+        storage::KINDS,
         crate::legacy::erased(fate::kinds()),
-        crate::legacy::erased(podling::kinds()),
-        crate::legacy::erased(podagent::kinds()),
+        podling::KINDS,
+        podagent::KINDS,
     ]
     .concat()
 });

@@ -1,16 +1,17 @@
 //! Where a Podling master could put a pod or task. It takes the qualifying nodes in no fixed order, so there is no winner.
 
-use qd_manifest::Json;
-use qd_model::podling::{Amounts, NODE, Node, POD, Pod, TASK, id_field, loads};
-use qd_model::{Cell, CellView, Health, Object, Snapshot, from_value_strict, show_bytes, show_cpu};
+use qd_model::podling::{Amounts, NODE, Node, POD, Pod, TASK, Task, loads, parse_time};
+use qd_model::{Cell, CellView, Health, Object, Snapshot, from_value, from_value_strict, show_bytes, show_cpu};
 use serde::Serialize;
 use specta::Type;
 
+/// The kinds that [`preview`] looks up.
 pub const READS: &[&str] = &[NODE, POD, TASK];
 
 /// A silent node is listed as offline after 90 seconds, and still gets work until a sweep up to 30 seconds later.
 const UNSWEPT: std::ops::Range<i64> = 90..120;
 
+/// Whether one node would take the work.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct PodlingNode {
     pub node: CellView,
@@ -22,6 +23,7 @@ pub struct PodlingNode {
     pub bars: Vec<CellView>,
 }
 
+/// The nodes that a new pod or task could go to.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct PodlingPreview {
     pub name: String,
@@ -34,14 +36,24 @@ pub struct PodlingPreview {
 
 /// `None` for anything but a pod or task that is still to be created.
 pub fn preview(snapshot: &Snapshot, object: &Object, now: i64) -> Option<PodlingPreview> {
-    let requests = match &*object.kind {
-        kind if object.value.has(id_field(kind)) => return None,
-        POD => Some(from_value_strict::<Pod>(&object.value).ok()?.requests()),
-        TASK => None,
+    let (id, name, requests) = match &*object.kind {
+        POD => {
+            // The master would refuse a pod with a misshapen field, and so place it nowhere.
+            let pod: Pod = from_value_strict(&object.value).ok()?;
+            let requests = pod.requests();
+            (pod.pod_id, pod.name, Some(requests))
+        }
+        TASK => {
+            let task: Task = from_value(&object.value);
+            (task.task_id, task.name, None)
+        }
         _ => return None,
     };
+    if !id.is_empty() {
+        return None;
+    }
     let loads = loads(snapshot);
-    let judged = snapshot.legacy_summaries::<Node>(NODE).map(|(_, node)| {
+    let judged = snapshot.all::<Node>().map(|(_, node)| {
         judge(node, requests, loads.get(&*node.node_id).map(|load| load.requested).unwrap_or_default(), now)
     });
     let mut nodes: Vec<_> = judged.collect();
@@ -60,14 +72,14 @@ pub fn preview(snapshot: &Snapshot, object: &Object, now: i64) -> Option<Podling
         _ => (nodes[qualifying - 1].health, format!("Goes to any one of {qualifying} nodes")),
     };
     let notes = notes.into_iter().flatten().map(str::to_owned).collect();
-    Some(PodlingPreview { name: object.value.text("name").to_owned(), headline, health, nodes, notes })
+    Some(PodlingPreview { name, headline, health, nodes, notes })
 }
 
 fn judge(node: &Node, requests: Option<Amounts>, running: Amounts, now: i64) -> PodlingNode {
     let (size, then) = (node.resources.allocatable, running + requests.unwrap_or_default());
-    let silent_for = node.last_heartbeat.parse::<jiff::Timestamp>().map(|last| now - last.as_second());
+    let silent_for = parse_time(&node.last_heartbeat).map(|last| now - last);
     let (health, verdict, reason) = match node.obstacle(requests) {
-        Some(why) if node.status == "offline" && silent_for.is_ok_and(|seconds| UNSWEPT.contains(&seconds)) => {
+        Some(why) if node.status == "offline" && silent_for.is_some_and(|seconds| UNSWEPT.contains(&seconds)) => {
             (Health::Failing, "Passed over", format!("{why}, but only just: it may get work for up to 30 seconds more"))
         }
         Some(why) => (Health::Failing, "Passed over", why),

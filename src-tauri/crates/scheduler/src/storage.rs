@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use qd_model::kubernetes::{NODE, Node, ZONE_LABEL};
 use qd_model::storage::{self, Driver, Member, STORAGE_CLUSTER, STORAGE_NODE};
-use qd_model::{Health, Object, Snapshot};
+use qd_model::{Health, Object, Snapshot, from_value};
 use serde::Serialize;
 use specta::Type;
 
@@ -12,6 +12,7 @@ use crate::nodes::{self, NodeFit, NodePreview, PlacementNote};
 
 const GLUSTER_HOST_MEMORY: i64 = 2 << 30;
 
+/// Where the nodes of a StorageCluster, or one StorageNode, would run.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct StoragePreview {
     pub name: String,
@@ -22,6 +23,7 @@ pub struct StoragePreview {
     pub notes: Vec<PlacementNote>,
 }
 
+/// The host that one storage node would get.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct StorageLanding {
     pub name: String,
@@ -31,6 +33,7 @@ pub struct StorageLanding {
     pub reasons: Vec<String>,
 }
 
+/// What the failure of one zone would do to the storage.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct ZoneLoss {
     pub zone: String,
@@ -40,13 +43,17 @@ pub struct ZoneLoss {
     pub left: String,
 }
 
+/// Whether [`preview`] takes the object.
 pub fn is_storage(object: &Object) -> bool {
     object.kind == STORAGE_CLUSTER || object.kind == STORAGE_NODE
 }
 
 /// For a StorageCluster or a StorageNode. It reads those two kinds and [`nodes::READS`].
 pub fn preview(snapshot: &Snapshot, object: &Object) -> StoragePreview {
-    let mut members = storage::members(&object.value, snapshot);
+    let mut members = match &*object.kind {
+        STORAGE_CLUSTER => storage::members(&from_value(&object.value), snapshot),
+        _ => vec![Member::of_node(&from_value(&object.value), snapshot)],
+    };
     members.retain(|member| !member.spec.place().is_empty());
     let previews =
         nodes::preview(snapshot, &members.iter().map(|member| serving(member, snapshot)).collect::<Vec<_>>());
@@ -89,15 +96,14 @@ pub fn preview(snapshot: &Snapshot, object: &Object) -> StoragePreview {
     }
 }
 
-/// Its Deployment. A node that runs on a host which it still selects is shown there, not placed afresh.
+/// The node's Deployment, pinned to its current host if the selector still matches that host.
 fn serving(member: &Member, snapshot: &Snapshot) -> Object {
     let mut deployment = storage::deployment(member, None);
     let selects = |host: &&str| {
         let labels = snapshot.find(NODE, "", host).map(|host| &host.meta.labels);
         member.spec.node_selector.iter().all(|(key, value)| labels.and_then(|labels| labels.get(key)) == Some(value))
     };
-    let pods = storage::pods_of(member, snapshot);
-    let current = pods.iter().filter(|(_, pod)| !pod.finished).filter_map(|(_, pod)| pod.node.as_deref()).find(selects);
+    let current = member.current_hosts(snapshot).find(selects);
     deployment.value["spec"]["template"]["spec"]["nodeName"] = member.spec.node_name.as_deref().or(current).into();
     deployment
 }

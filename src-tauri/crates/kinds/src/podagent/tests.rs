@@ -1,15 +1,15 @@
-use qd_model::podagent::{Attributes, POD};
+use qd_model::podagent::{Attributes, POD, Status};
 use qd_model::{Entry, Object, Snapshot, from_value_strict};
 use qd_spec::detail::{Block, Detail};
 use serde_json::{Value, json};
 
-use super::*;
 use crate::registry;
+use crate::tests::examples::assert_round_trip;
 
 fn shown(attributes: Value, status: Value) -> (Entry, Detail) {
     let value = json!({"endpoint": "http://agent/", "attributes": attributes, "status": status});
     let (entry, mut detail) = (registry::entry(&Object::named(POD.into(), value.clone())), Detail::default());
-    pod::detail(&value, &entry, &Snapshot::default(), &mut detail);
+    registry::kind(POD).detail(&value, &entry, &Snapshot::default(), &mut detail);
     (entry, detail)
 }
 
@@ -57,13 +57,18 @@ fn what_the_go_client_refuses_is_reported() {
 
 #[test]
 #[ignore = "needs the pod agent's samples in ../shared"]
-fn every_sample_decodes() {
+fn every_sample_round_trips() {
     for (attributes, status, name) in [("full", "", "web-1"), ("sparse", ".with_state", "web-2")] {
         let sample = |file: String| {
             serde_json::from_slice::<Value>(&std::fs::read(crate::reference_material(&file)).unwrap()).unwrap()
         };
         let attributes = sample(format!("podagent/pod_attributes.{attributes}.json"));
-        let (entry, _) = shown(attributes, sample(format!("podagent/pod_status{status}.json")));
+        let status = sample(format!("podagent/pod_status{status}.json"));
+        let mut known = attributes.clone();
+        known.as_object_mut().unwrap().remove("field_from_a_newer_version");
+        assert_round_trip::<Attributes>(&known, name);
+        assert_round_trip::<Status>(&status, name);
+        let (entry, _) = shown(attributes, status);
         assert_eq!((&*entry.meta.name, entry.row.problem), (name, None));
     }
 }

@@ -1,85 +1,38 @@
-//! Designed forms for each of Podling's requests. A stored pod or task can only have its status set.
+//! The fields that several forms share.
 
-use qd_manifest::Json;
-use qd_model::Quantity;
-use qd_model::podling::{
-    AFFINITIES, HEALTH_STATUSES, POD, POD_STATUSES, PROTOCOLS, RESTART_POLICIES, SERVICE_TYPES, TASK_STATUSES,
-};
 use qd_spec::form::*;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::plan::{REGISTER_TRAP, STATUS_TRAP};
+use super::enums::{PROTOCOLS, RESTART_POLICIES};
+use super::plan::STATUS_WARNING;
 
+/// The text of a new namespaced object: an empty name, the namespace, and `rest`.
 pub(super) fn blank(namespace: &str, rest: &str) -> String {
     format!("name: \"\"\n{}{rest}", qd_manifest::write(&json!({"namespace": namespace})))
 }
 
-fn name() -> Field {
+pub(super) fn name() -> Field {
     text("name", "Name").required().fixed().help("Podling lets names repeat, and goes by the id that it assigns.")
 }
 
-fn namespace() -> Field {
+pub(super) fn namespace() -> Field {
     text("namespace", "Namespace").placeholder("default").fixed()
 }
 
-pub(super) fn pod(document: &Value) -> Form {
-    if document.has("podId") {
-        let own = [
-            text("reason", "Reason"),
-            text("message", "Message"),
-            pairs("annotations", "Annotations").noun("annotation"),
-        ];
-        return set_status(&POD_STATUSES, own);
-    }
-    let resources = |path, label| group(path, label, [millicores("cpu"), whole_bytes("memory")]);
-    let ignored = "Podling stores this, and never passes it to the container.";
-    let container = [text("name", "Container name").required(), image()].into_iter().chain([
-        resources("resources.requests", "Requests"),
-        resources("resources.limits", "Limits"),
-        process(),
-        strings("command", "Command").noun("word").help(ignored).rare(),
-        strings("args", "Arguments").noun("argument").help(ignored).rare(),
-        text("workingDir", "Working directory").help(ignored).rare(),
-    ]);
-    Form::new([
-        section(
-            "Basics",
-            [name(), namespace(), pairs("labels", "Labels").noun("label").help("Services find the pod by these.")],
-        ),
-        section(
-            "Containers",
-            [list("containers", "", container).noun("container").initial(json!({"name": "", "image": ""}))],
-        ),
-        section("More", [restart_policy(), pairs("annotations", "Annotations").noun("annotation")]),
-    ])
-}
-
-pub(super) fn task(document: &Value) -> Form {
-    if document.has("taskId") {
-        let own = [
-            choice("healthStatus", "Health", HEALTH_STATUSES),
-            text("containerId", "Container id"),
-            text("error", "Error"),
-        ];
-        return set_status(&TASK_STATUSES, own);
-    }
-    Form::new([section("Basics", [name(), image(), restart_policy().rare()]), section("Container", [process()])])
-}
-
-fn set_status(statuses: &[&str], own: impl IntoIterator<Item = Field>) -> Form {
+pub(super) fn set_status(statuses: &[&str], own: impl IntoIterator<Item = Field>) -> Form {
     let status = choice("status", "Status", statuses.iter().copied()).required();
-    Form::new([section("Advanced: set the status", [notice(STATUS_TRAP), name(), status].into_iter().chain(own))])
+    Form::new([section("Advanced: set the status", [notice(STATUS_WARNING), name(), status].into_iter().chain(own))])
 }
 
-fn image() -> Field {
+pub(super) fn image() -> Field {
     text("image", "Image").required().placeholder("nginx:1.27").help("Pulled on every run, with no registry login.")
 }
 
-fn restart_policy() -> Field {
+pub(super) fn restart_policy() -> Field {
     choice("restartPolicy", "Restart policy", RESTART_POLICIES).placeholder("Never")
 }
 
-fn process() -> Field {
+pub(super) fn process() -> Field {
     let port = [
         number("containerPort", "Port").required(),
         number("hostPort", "Host port").placeholder("Random"),
@@ -108,77 +61,4 @@ fn probe(path: &str, label: &str) -> Field {
         number("failureThreshold", "Failures allowed").placeholder("3"),
     ];
     optional(path, label, fields).initial(json!({"type": "http", "httpPath": "/", "port": 80}))
-}
-
-fn parsed(text: &str) -> Result<Quantity, String> {
-    text.trim().parse::<Quantity>().map_err(|error| format!("{error}."))
-}
-
-fn millicores(path: &str) -> Field {
-    let show = |value: &Value| {
-        value.as_i64().map(|millis| if millis % 1000 == 0 { (millis / 1000).to_string() } else { format!("{millis}m") })
-    };
-    text(path, "CPU")
-        .narrow()
-        .placeholder("None")
-        .help("Such as 500m or 2.")
-        .stored(show, |text| Ok(parsed(text)?.millis().into()))
-}
-
-fn whole_bytes(path: &str) -> Field {
-    let show = |value: &Value| {
-        let bytes = value.as_i64()?;
-        let unit = [(40, "Ti"), (30, "Gi"), (20, "Mi"), (10, "Ki")]
-            .into_iter()
-            .find(|(shift, _)| bytes != 0 && bytes % (1 << shift) == 0);
-        Some(unit.map_or(bytes.to_string(), |(shift, unit)| format!("{}{unit}", bytes >> shift)))
-    };
-    text(path, "Memory")
-        .narrow()
-        .placeholder("None")
-        .help("Such as 1Gi.")
-        .stored(show, |text| Ok(parsed(text)?.units().into()))
-}
-
-pub(super) fn service(_: &Value) -> Form {
-    let port = [
-        number("port", "Port").required(),
-        number("targetPort", "Pod's port").placeholder("The same"),
-        choice("protocol", "Protocol", PROTOCOLS).placeholder("TCP").narrow(),
-        text("name", "Port name").narrow(),
-    ];
-    let kind = choice("type", "Type", SERVICE_TYPES).placeholder("ClusterIP").fixed();
-    Form::new([
-        section(
-            "Basics",
-            [
-                name(),
-                namespace(),
-                kind,
-                choice("sessionAffinity", "Session affinity", AFFINITIES).placeholder("None").rare(),
-            ],
-        ),
-        section(
-            "Pods and ports",
-            [
-                selector("selector", "Selector", POD),
-                rows("ports", "Ports", port).noun("port").initial(json!({"port": 80})),
-            ],
-        ),
-        section(
-            "Labels",
-            [pairs("labels", "Labels").noun("label"), pairs("annotations", "Annotations").noun("annotation").rare()],
-        ),
-    ])
-}
-
-pub(super) fn node(_: &Value) -> Form {
-    let fields = [
-        notice(REGISTER_TRAP),
-        text("hostname", "Host name").required().help("As the master reaches the worker."),
-        number("port", "Port").required(),
-        cpu("cpu", "CPU").required(),
-        bytes("memory", "Memory").required(),
-    ];
-    Form::new([section("Advanced: register a node", fields)])
 }

@@ -1,12 +1,27 @@
 //! Podling, a small container orchestrator whose master validates almost nothing.
 
+// What several kinds share.
 mod cells;
+mod enums;
 mod forms;
-mod kinds;
 mod plan;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod work;
 
-pub(crate) use kinds::kinds;
-pub use rules::ALL as RULES;
+// The kinds.
+mod endpoints;
+mod node;
+mod pod;
+mod service;
+mod task;
+
+#[cfg(test)]
+pub(crate) use rules::ALL as RULES;
+
+use qd_spec::AnyKind;
+
+/// In the order of the navigation.
+pub(crate) const KINDS: &[&dyn AnyKind] =
+    &[&node::NodeKind, &pod::PodKind, &task::TaskKind, &service::ServiceKind, &endpoints::EndpointsKind];

@@ -1,16 +1,18 @@
 use qd_manifest::Json;
-use qd_model::podling::{ENDPOINTS, NODE, POD, PRUNE, Pod, SERVICE, TASK, id_field, request, without_stream_headers};
+use qd_model::podling::{
+    Endpoints, NODE, Node, POD, PRUNE, Pod, SERVICE, Service, TASK, Task, request, without_stream_headers,
+};
 use qd_model::step::{Operation, Step};
-use qd_model::{ConnectionId, KindId, Object, Snapshot, from_value_strict};
+use qd_model::{ConnectionId, KindId, Object, Snapshot, catalog};
 use qd_spec::form::{Context, FieldView, FormAction};
-use qd_spec::plan::{Plan, Write};
+use qd_spec::plan::{NoteLevel, Plan, Write};
 use serde_json::{Value, json};
 
-use super::*;
+use crate::tests::examples::assert_round_trip;
 use crate::{registry, validate};
 
 fn stored(kind: &str, value: Value) -> Object {
-    Object { kind: kind.into(), key: value.text(id_field(kind)).into(), value }
+    Object { kind: kind.into(), key: (*catalog::meta(kind, &value).uid).into(), value }
 }
 
 fn cluster() -> Snapshot {
@@ -144,7 +146,7 @@ fn an_update_leaves_out_what_stays_and_empties_what_goes() {
 fn quantities_are_typed_with_units_and_stored_as_integers() {
     let document = json!({"containers": [{"resources": {"limits": {"memory": 3 << 20}}}]});
     let snapshot = cluster();
-    let (form, context) = (forms::pod(&document), Context::new(&document, &snapshot));
+    let (form, context) = (registry::kind(POD).form(&document).unwrap(), Context::new(&document, &snapshot));
     let view = form.view(&context, &[]);
     let field = |path: &str| FieldView::find(&view, &format!("containers[0].resources.{path}")).unwrap();
     let typed = |path, text: &str| form.edits(&context, &field(path).id, &FormAction::Input { text: text.to_owned() });
@@ -163,7 +165,7 @@ fn quantities_are_typed_with_units_and_stored_as_integers() {
 #[test]
 fn node_usage_is_summed_from_unfinished_pods() {
     let snapshot = cluster();
-    let row = &cells::node_rows(snapshot.entries(NODE), &snapshot)[0];
+    let (_, row) = &registry::kind(NODE).rows(snapshot.entries(NODE), &snapshot)[0];
     assert_eq!(
         (&*row.cells[2].as_text(), row.problem.as_deref()),
         ("3 / 2", Some("Its pods request more than it has"))
@@ -190,7 +192,7 @@ fn review_lists_what_prune_removes() {
             live: true,
         };
         let mut plan = Plan::new(&connection);
-        plan::explain(&write, &mut plan);
+        registry::kind(NODE).plan(&write, &mut plan);
         (plan.notes[0].rows.len(), plan.confirmation.is_some())
     };
     assert_eq!([pruned(false), pruned(true)], [(2, false), (6, true)]);
@@ -203,8 +205,49 @@ fn stream_headers_go_whatever_their_length_became() {
 }
 
 #[test]
+fn a_misshapen_field_costs_only_itself() {
+    let containers = json!([{"status": "running", "restartCount": "many"}, {"restartCount": 2}]);
+    let pod = json!({"podId": "p", "status": "running", "nodeId": "up", "labels": 7, "containers": containers});
+    let (entries, snapshot) = ([registry::entry(&stored(POD, pod)).into()], cluster());
+    let (_, row) = &registry::kind(POD).rows(&entries, &snapshot)[0];
+    let texts: Vec<_> = row.cells[..4].iter().map(|cell| cell.as_text()).collect();
+    assert_eq!(texts, ["running", "1/2", "2", "up:8081"]);
+}
+
+#[test]
+fn review_refuses_an_update_of_a_field_that_the_request_lacks() {
+    let refusals = |kind: &str, before: Value, after: Value| {
+        let (connection, kind, snapshot) = (&ConnectionId::from("c"), &KindId::from(kind), &cluster());
+        let operation =
+            Operation::Update { key: "k".into(), before: before.clone().into(), body: after.clone().into() };
+        let write = Write {
+            step: &Step::new(connection.clone(), kind.clone(), operation),
+            connection,
+            kind,
+            key: None,
+            before: Some(&before),
+            after: Some(&after),
+            action: None,
+            snapshot,
+            alongside: &[],
+            live: true,
+        };
+        let mut plan = Plan::new(connection);
+        registry::kind(kind).plan(&write, &mut plan);
+        plan.notes.into_iter().filter(|note| note.level == NoteLevel::Refusal).map(|note| note.text).collect::<Vec<_>>()
+    };
+    let after = json!({"name": "b", "colour": "red", "status": "failed", "sessionAffinity": "ClientIP"});
+    for (kind, fixed) in [(POD, "sessionAffinity"), (TASK, "sessionAffinity"), (SERVICE, "status")] {
+        assert_eq!(
+            refusals(kind, json!({"name": "a"}), after.clone()),
+            [format!("Podling cannot change colour, name, {fixed}. Clone the object instead.")]
+        );
+    }
+}
+
+#[test]
 #[ignore = "needs Podling's recorded exchanges in ../shared"]
-fn every_recorded_reply_decodes() {
+fn every_recorded_reply_round_trips() {
     let text = std::fs::read_to_string(crate::reference_material("podling/exchanges.jsonl")).unwrap();
     let mut decoded = 0;
     for exchange in text.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()) {
@@ -214,19 +257,15 @@ fn every_recorded_reply_decodes() {
             assert!(!without_stream_headers(log).contains(['\0', '\u{1}', '\u{2}', '\u{FFFD}']), "{name}");
         }
         for object in body.as_array().map_or(std::slice::from_ref(&body), Vec::as_slice) {
-            let marks = [
-                (ENDPOINTS, "serviceName"),
-                (POD, "containers"),
-                (TASK, "image"),
-                (SERVICE, "type"),
-                (NODE, "hostname"),
+            let models: [(_, fn(&Value, &str)); 5] = [
+                ("serviceName", assert_round_trip::<Endpoints>),
+                ("containers", assert_round_trip::<Pod>),
+                ("image", assert_round_trip::<Task>),
+                ("type", assert_round_trip::<Service>),
+                ("hostname", assert_round_trip::<Node>),
             ];
-            let Some((kind, _)) = marks.into_iter().find(|(_, field)| object.get(field).is_some()) else { continue };
-            let row = registry::entry(&Object::named(kind.into(), object.clone())).row;
-            assert!(row.status() != Some("Unreadable"), "{name}: {:?}", row.problem);
-            if kind == POD {
-                assert_eq!(from_value_strict::<Pod>(object).unwrap().state.run.status, object.text("status"), "{name}");
-            }
+            let Some((_, check)) = models.into_iter().find(|(field, _)| object.get(field).is_some()) else { continue };
+            check(object, name);
             decoded += 1;
         }
     }

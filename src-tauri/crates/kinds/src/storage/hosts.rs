@@ -2,16 +2,22 @@
 
 use qd_manifest::{FieldPath, Json};
 use qd_model::kubernetes::{NAMESPACE, NODE};
-use qd_model::storage::{Driver, Member, STORAGE_NODE, StorageNode, pods_of};
-use qd_model::storage::{maker, namespace_of};
+use qd_model::storage::{Driver, Member, StorageNode};
 use qd_model::{Entry, Report, Selector, Snapshot};
 use qd_spec::validate::fixes::{closest, suggest};
 use serde_json::Value;
 
-use super::rules::{MEDIA_IN_USE, NODE_UNKNOWN, POD_SECURITY, Written, is_on_disk};
+use super::rules::{MEDIA_IN_USE, NODE_UNKNOWN, NodeDraft, POD_SECURITY, is_on_disk, lies_within};
 
-pub(super) fn check(object: &Value, nodes: &[Written], snapshot: &Snapshot, report: &mut Report) {
-    let (namespace, name) = (namespace_of(object), object.text("metadata.name"));
+/// `owner` gives the name of the object of this kind that a stored node belongs to. An object's own nodes are skipped.
+pub(super) fn check(
+    object: &Value,
+    nodes: &[NodeDraft],
+    owner: fn(&Entry) -> Option<&str>,
+    snapshot: &Snapshot,
+    report: &mut Report,
+) {
+    let (namespace, name) = (object.stated("metadata.namespace").unwrap_or("default"), object.text("metadata.name"));
     let level =
         snapshot.find(NAMESPACE, "", namespace).and_then(|it| it.meta.labels.get("pod-security.kubernetes.io/enforce"));
     let is_deployed = Driver::parse(object.text("spec.type")).is_some_and(Driver::is_deployed);
@@ -20,11 +26,8 @@ pub(super) fn check(object: &Value, nodes: &[Written], snapshot: &Snapshot, repo
         report.add(POD_SECURITY, FieldPath::of("metadata.namespace"), message);
     }
 
-    let is_own = |node: &Entry| {
-        let own_name = if object.text("kind") == "StorageCluster" { maker(node) } else { Some(&*node.meta.name) };
-        *node.meta.namespace == *namespace && own_name == Some(name)
-    };
-    let others = snapshot.legacy_summaries::<StorageNode>(STORAGE_NODE).filter(|(node, _)| !is_own(node));
+    let is_own = |node: &Entry| *node.meta.namespace == *namespace && owner(node) == Some(name);
+    let others = snapshot.all::<StorageNode>().filter(|(node, _)| !is_own(node));
     let others: Vec<_> =
         others.map(Member::stored).filter_map(|other| Some((host_of(&other, snapshot)?, other))).collect();
     for (path, spec) in nodes {
@@ -52,14 +55,8 @@ pub(super) fn check(object: &Value, nodes: &[Written], snapshot: &Snapshot, repo
 }
 
 /// The host that the node names, or else the one that its pod is on.
-pub(super) fn host_of(member: &Member, snapshot: &Snapshot) -> Option<String> {
-    let running =
-        || pods_of(member, snapshot).iter().filter(|(_, pod)| !pod.finished).find_map(|(_, pod)| pod.node.as_deref());
-    member.spec.node_name.as_deref().or_else(running).map(str::to_owned)
-}
-
-pub(super) fn lies_within(directory: &str, outer: &str) -> bool {
-    directory.strip_prefix(outer.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+fn host_of(member: &Member, snapshot: &Snapshot) -> Option<String> {
+    member.spec.node_name.as_deref().or_else(|| member.current_hosts(snapshot).next()).map(str::to_owned)
 }
 
 fn unknown_host(path: &FieldPath, spec: &Value, snapshot: &Snapshot, report: &mut Report) {

@@ -1,15 +1,11 @@
-//! The checks of both kinds. Those that need a connection are in `hosts`.
+//! The rules of both kinds, and the checks that they share. Those that need a connection are in `hosts`.
 
-use std::collections::HashMap;
 use std::net::IpAddr;
 
 use qd_manifest::{Edit, FieldPath, Json};
-use qd_model::storage::{DEFAULT_ZONE, Driver, EXPORTS, NodeSpec};
-use qd_model::{Quantity, Report, ResourceType, catalog, is_dns_label, is_dns_name};
-use qd_spec::RuleContext;
+use qd_model::storage::{DEFAULT_ZONE, Driver, EXPORTS};
+use qd_model::{Quantity, Report, is_dns_label, is_dns_name};
 use serde_json::Value;
-
-use super::hosts;
 
 qd_model::rules! {
     TYPE_UNKNOWN: Error "storage.type.unknown" "The type is missing, or is not `glusterfs`, `nfs`, `swift` or `mock`.";
@@ -41,44 +37,21 @@ qd_model::rules! {
 
 const SYSTEM_DISKS: [&str; 4] = ["sda", "vda", "xvda", "nvme0n1"];
 
-/// A node's spec as written, and where.
-pub(super) type Written<'a> = (FieldPath, &'a Value);
+/// The path and the text of a node's spec.
+pub(super) type NodeDraft<'a> = (FieldPath, &'a Value);
 
-pub(super) fn cluster(cluster: &Value, context: &RuleContext, report: &mut Report) {
-    let path = FieldPath::of("spec.storageNodes");
-    let entries = cluster.list("spec.storageNodes").iter().enumerate();
-    let nodes: Vec<Written> = entries.map(|(position, spec)| (path.index(position), spec)).collect();
-    let driver = Driver::parse(cluster.text("spec.type"));
-    if nodes.is_empty() {
-        report.add(NODES_EMPTY, path, "Add at least one node.");
-    } else if driver == Some(Driver::Glusterfs) {
-        let zone = |spec| NodeSpec::read(spec).zone();
-        if nodes.len() < 3 {
-            report.add(
-                MIN_NODES,
-                path.clone(),
-                format!("GlusterFS needs at least 3 nodes, and this has {}.", nodes.len()),
-            );
-        }
-        if nodes.len() > 1 && nodes.iter().all(|(_, spec)| zone(spec) == zone(nodes[0].1)) {
-            report.add(SINGLE_ZONE, path, "All nodes are in one zone, so one failure can take every copy.");
-        }
-    }
-    repeats(&nodes, driver, report);
-    common(cluster, 52, &nodes, context, report);
-}
-
-pub(super) fn node(node: &Value, context: &RuleContext, report: &mut Report) {
-    common(node, 63, &[(FieldPath::of("spec"), node.at("spec"))], context, report);
-}
-
-fn common(object: &Value, longest: usize, nodes: &[Written], context: &RuleContext, report: &mut Report) {
+/// `longest` is the most characters that the name may have.
+pub(super) fn check_name(object: &Value, longest: usize, report: &mut Report) {
     let name = object.text("metadata.name");
     if !is_dns_label(name) || name.len() > longest {
         let message =
             format!("Use up to {longest} lower-case letters, digits and hyphens, with no hyphen at either end.");
         report.add(NAME_INVALID, FieldPath::of("metadata.name"), message);
     }
+}
+
+/// Checks the type, and each node against it.
+pub(super) fn check_nodes(object: &Value, nodes: &[NodeDraft], report: &mut Report) {
     let (stated, path) = (object.text("spec.type"), FieldPath::of("spec.type"));
     let driver = Driver::parse(stated);
     if driver.is_none() {
@@ -97,39 +70,16 @@ fn common(object: &Value, longest: usize, nodes: &[Written], context: &RuleConte
             _ => {}
         }
     }
-    if context.connected {
-        hosts::check(object, nodes, context.snapshot, report);
-    }
-    let info = catalog::identify(object).and_then(|kind| catalog::find(&kind)).map(ResourceType::info);
-    info.inspect(|info| qd_spec::validate::remaining_structure(object, &super::crds::crd(info), report));
 }
 
-fn items<'a>(path: &FieldPath, spec: &'a Value, keys: &str) -> impl Iterator<Item = (FieldPath, &'a str)> + use<'a> {
+/// The texts of a list in a spec, each with its path.
+pub(super) fn items<'a>(
+    path: &FieldPath,
+    spec: &'a Value,
+    keys: &str,
+) -> impl Iterator<Item = (FieldPath, &'a str)> + use<'a> {
     let path = path.field(keys);
     spec.list(keys).iter().enumerate().map(move |(position, item)| (path.index(position), item.text("")))
-}
-
-fn repeats(nodes: &[Written], driver: Option<Driver>, report: &mut Report) {
-    let (mut hosts, mut addresses) = (HashMap::new(), HashMap::new());
-    for (number, (path, spec)) in (1..).zip(nodes) {
-        if let Some(host) = spec.stated("nodeName").filter(|_| driver.is_some_and(Driver::is_deployed)) {
-            let first = *hosts.entry(host).or_insert(number);
-            if first != number {
-                report.add(
-                    NODE_DUPLICATE,
-                    path.key("nodeName"),
-                    format!("Node {first} is already on {host}, and a host takes one."),
-                );
-            }
-        }
-        for (path, address) in items(path, spec, "storageNetwork.ips").filter(|(_, address)| !address.is_empty()) {
-            let canonical = address.parse::<IpAddr>().map_or_else(|_| address.to_lowercase(), |ip| ip.to_string());
-            let first = *addresses.entry(canonical).or_insert(number);
-            if first != number {
-                report.add(IP_DUPLICATE, path, format!("Node {first} already has the address {address}."));
-            }
-        }
-    }
 }
 
 fn placement(path: &FieldPath, spec: &Value, driver: Option<Driver>, report: &mut Report) {
@@ -240,7 +190,7 @@ fn nfs(path: &FieldPath, spec: &Value, report: &mut Report) {
     }
 
     let directories: Vec<_> = items(path, spec, "directories").collect();
-    if !directories.is_empty() && !directories.iter().any(|(_, directory)| hosts::lies_within(directory, EXPORTS)) {
+    if !directories.is_empty() && !directories.iter().any(|(_, directory)| lies_within(directory, EXPORTS)) {
         let message = "Quarterdeck mounts the first directory at /exports. Under Quartermaster's own operator, \
             data outside /exports would stay in the container.";
         report.add(EXPORT_PATH, path.key("directories"), message);
@@ -251,4 +201,9 @@ fn nfs(path: &FieldPath, spec: &Value, report: &mut Report) {
         let message = "This works here, but Quartermaster's own operator fails on capitals, _, . or a trailing /.";
         report.add(VOLUME_NAME, path, message);
     }
+}
+
+/// Whether a directory is `outer` or below it.
+pub(super) fn lies_within(directory: &str, outer: &str) -> bool {
+    directory.strip_prefix(outer.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }

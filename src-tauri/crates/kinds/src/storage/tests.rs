@@ -1,10 +1,15 @@
 use qd_manifest::Json;
-use qd_model::storage::{API_VERSION, STORAGE_CLUSTER, deployment, export_path, members, storage_node};
-use qd_model::{Health, Object, Severity, Snapshot};
+use qd_model::storage::{
+    API_VERSION, ClusterSpec, Member, NodeSpec, STORAGE_CLUSTER, StorageCluster, StorageNode, deployment, export_path,
+    members,
+};
+use qd_model::{Health, Object, Severity, Snapshot, from_value, from_value_strict};
 use qd_spec::form::{Context, FieldView, FormAction};
 use serde_json::{Value, json};
 
-use super::*;
+use super::cluster::plan::storage_node;
+use super::overview;
+use crate::tests::examples::assert_round_trip;
 use crate::{registry, validate};
 
 fn document(kind: &str, name: &str, spec: Value) -> Value {
@@ -145,7 +150,9 @@ fn a_connection_adds_its_hosts_its_other_storage_and_its_pod_security() {
 
 /// The nodes that applying the cluster leaves, given those that there are.
 fn applied(cluster: &Value, stored: &[Value]) -> Vec<Value> {
-    let nodes = members(cluster, &snapshot(stored)).into_iter().map(|member| storage_node(&member, cluster, None));
+    let cluster: StorageCluster = from_value(cluster);
+    let nodes =
+        members(&cluster, &snapshot(stored)).into_iter().map(|member| storage_node(&member, &cluster.metadata, None));
     nodes.map(|node| qd_spec::plan::overlay(&Value::Null, &node.value, None)).collect()
 }
 
@@ -168,8 +175,9 @@ fn nodes_keep_their_names_through_edits_and_any_order() {
 fn a_node_takes_its_own_image_else_its_clusters_else_the_default() {
     let mut gluster = cluster("glusterfs", json!([{"nodeName": "a"}, {"nodeName": "b", "image": "own"}]));
     let images = |cluster: &Value| {
-        let deployments =
-            members(cluster, &Snapshot::default()).into_iter().map(|member| deployment(&member, None).value);
+        let deployments = members(&from_value(cluster), &Snapshot::default())
+            .into_iter()
+            .map(|member| deployment(&member, None).value);
         deployments.map(|it| it["spec"]["template"]["spec"]["containers"][0].shown("image")).collect::<Vec<_>>()
     };
     assert_eq!(images(&gluster), ["gluster/gluster-centos:latest", "own"]);
@@ -188,7 +196,7 @@ fn the_first_directory_is_the_export_and_the_others_lie_within_it() {
 fn health_follows_the_pod_and_the_host_and_not_the_recorded_status() {
     let mut node = lone("nfs", share("n1"), json!({}));
     node["status"] = json!({"ready": true, "conditions": [{"type": "Offline", "reason": "NoDisk"}]});
-    let served = deployment(&members(&node, &Snapshot::default())[0], None).value;
+    let served = deployment(&Member::of_node(&from_value(&node), &Snapshot::default()), None).value;
     let ready = |status| json!({"conditions": [{"type": "Ready", "status": status}]});
     let metadata = json!({"name": "p", "labels": {"quartermaster": "one"}});
     let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "status": ready("True")});
@@ -240,4 +248,41 @@ fn ticking_hosts_fills_in_addresses_and_zones_and_a_type_shows_its_own_fields() 
         )
     };
     assert_eq!(document["spec"]["storageNodes"], json!([expected(1), expected(3)]));
+}
+
+#[test]
+fn a_misshapen_or_empty_field_is_absent_and_a_number_can_be_text() {
+    let spec = json!({
+        "type": "NFS",
+        "nodeName": "",
+        "nodeSelector": {"rack": 7},
+        "directories": [7, "/a"],
+        "nfs": {"size": 10, "readOnly": "yes"},
+    });
+    let StorageNode { spec, .. } = from_value(&document("StorageNode", "one", spec));
+    assert_eq!((spec.driver, &*spec.place(), spec.size(), spec.is_read_only()), (None, "rack=7", "10", false));
+    assert_eq!(spec.directories, ["/a"]);
+}
+
+#[test]
+#[ignore = "needs Quartermaster's examples in ../shared"]
+fn every_example_round_trips() {
+    let read = |path| std::fs::read_to_string(path).unwrap();
+    let files = std::fs::read_dir(crate::reference_material("quartermaster/examples")).unwrap();
+    let files = files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "yaml"));
+    let cases = read(crate::reference_material("quartermaster/cases.jsonl"));
+    let cases = cases.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let texts: Vec<_> = files.map(read).chain(cases.filter(|it| it.flag("valid")).map(|it| it.shown("yaml"))).collect();
+    assert!(texts.len() > 6, "only {} examples were found", texts.len());
+    for text in texts {
+        let example = qd_manifest::read_one(&text).unwrap();
+        let metadata = if example["kind"] == "StorageCluster" {
+            assert_round_trip::<ClusterSpec>(&example["spec"], &text);
+            from_value_strict::<StorageCluster>(&example).unwrap().metadata
+        } else {
+            assert_round_trip::<NodeSpec>(&example["spec"], &text);
+            from_value_strict::<StorageNode>(&example).unwrap().metadata
+        };
+        assert_eq!(metadata.name, example.text("metadata.name"));
+    }
 }

@@ -1,6 +1,7 @@
 //! Tests of the engines with real kinds, and of what holds for every kind.
 
 mod actions;
+pub(crate) mod examples;
 mod forms;
 mod manual;
 mod planning;

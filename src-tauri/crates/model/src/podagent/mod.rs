@@ -1,9 +1,9 @@
-//! The Yandex Deploy pod agent, which tells of the one pod that it runs in.
+//! The Yandex Deploy pod agent, which reports on the one pod that it runs in.
 
-mod ids;
-mod legacy;
 mod pod;
 
-pub use ids::*;
-pub(crate) use legacy::TYPES;
 pub use pod::*;
+
+use crate::KnownType;
+
+pub(crate) const TYPES: &[KnownType] = &[KnownType::of::<Pod>()];

@@ -4,27 +4,79 @@ use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use qd_manifest::Json;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// What one endpoint answered, or why it did not.
+use crate::{Meta, Model, Readable, ResourceType, Stated, from_value, from_value_strict};
+
+/// The id of the kind. A pod's key is its agent's endpoint.
+pub const POD: &str = "podagent/Pod";
+
+/// What one agent says of its pod, or why it said nothing.
 #[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Agent {
+#[serde(from = "Replies")]
+pub struct Pod {
     pub endpoint: String,
     pub attributes: Attributes,
     pub status: Status,
-    pub failure: String,
+    /// Empty if the agent answered and its replies can be read.
+    pub error: String,
 }
 
-#[derive(Debug, Default, Deserialize)]
+/// A pod as the connection delivers it.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Replies {
+    endpoint: String,
+    attributes: Value,
+    status: Value,
+    failure: String,
+}
+
+/// The Go client that programs in the pod use rejects a whole reply for one misshapen field, so that is an error here.
+impl From<Replies> for Pod {
+    fn from(Replies { endpoint, attributes, status, failure }: Replies) -> Self {
+        let read = || -> Readable<_> { Ok((from_value_strict(&attributes)?, from_value_strict(&status)?)) };
+        match read() {
+            Ok((attributes, status)) => Self { endpoint, attributes, status, error: failure },
+            Err(why) => {
+                // The pod keeps its name and labels, so that it can still be found.
+                let Metadata { pod_id, labels, .. } = from_value::<Attributes>(&attributes).metadata;
+                let metadata = Metadata { pod_id, labels, ..Metadata::default() };
+                let attributes = Attributes { metadata, ..Attributes::default() };
+                let error = format!("The agent's reply cannot be read: {why}.");
+                Self { endpoint, attributes, status: Status::default(), error }
+            }
+        }
+    }
+}
+
+impl Model for Pod {
+    const TYPE: ResourceType = ResourceType::new(POD, "", "pods", "Pods").cluster_wide().verbs(&[]);
+    type Summary = ();
+
+    fn meta(&self) -> Meta {
+        let metadata = &self.attributes.metadata;
+        Meta {
+            name: metadata.pod_id.stated().unwrap_or(&self.endpoint).into(),
+            labels: flattened(&metadata.labels).into_iter().collect(),
+            ..Meta::default()
+        }
+    }
+
+    fn summary(self) {}
+}
+
+/// The reply to `/pod_status`.
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Status {
     pub boxes: Vec<Part>,
     pub workloads: Vec<Part>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+/// A box or a workload.
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Part {
     pub id: String,
@@ -33,7 +85,8 @@ pub struct Part {
     pub state: Option<i32>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+/// The reply to `/pod_attributes`.
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Attributes {
     pub node_meta: NodeMeta,
@@ -43,7 +96,8 @@ pub struct Attributes {
     pub ip6_address_allocations: Vec<Allocation>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+/// The node that the pod runs on.
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct NodeMeta {
     pub dc: String,
@@ -51,7 +105,8 @@ pub struct NodeMeta {
     pub fqdn: String,
 }
 
-#[derive(Debug, Default, Deserialize)]
+/// The pod's identity.
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Metadata {
     pub pod_id: String,
@@ -60,29 +115,32 @@ pub struct Metadata {
     pub labels: Value,
 }
 
-/// 0 cannot be told from absent.
-#[derive(Debug, Default, Deserialize)]
+/// The resources of the pod or of a box. An amount of 0 is one that is not set.
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Requirements {
     pub cpu: Cpu,
     pub memory: Memory,
 }
 
-#[derive(Debug, Default, Deserialize)]
+/// The CPU that is guaranteed, and the limit.
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Cpu {
     pub cpu_guarantee_millicores: f64,
     pub cpu_limit_millicores: f64,
 }
 
-#[derive(Debug, Default, Deserialize)]
+/// The memory that is guaranteed, and the limit.
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
     pub memory_guarantee_bytes: u64,
     pub memory_limit_bytes: u64,
 }
 
-#[derive(Debug, Default, Deserialize)]
+/// One of the pod's IPv6 addresses.
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Allocation {
     pub address: Address,
@@ -94,14 +152,16 @@ pub struct Allocation {
     pub virtual_services: Vec<VirtualService>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+/// The public IPv4 address that goes with an allocation.
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct InternetAddress {
     pub ip4_address: Address,
     pub id: String,
 }
 
-#[derive(Debug, Default, Deserialize)]
+/// The addresses of a load balancer in front of an allocation.
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct VirtualService {
     pub ip4_addresses: Vec<Address>,
@@ -109,7 +169,7 @@ pub struct VirtualService {
 }
 
 /// An IP of either family, or empty for none.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(try_from = "Option<String>")]
 pub struct Address(pub String);
 
@@ -124,7 +184,7 @@ impl TryFrom<Option<String>> for Address {
     }
 }
 
-/// Labels and annotations can be any JSON. Nested keys are joined with dots.
+/// Labels or annotations as pairs. They can be any JSON, so nested keys are joined with dots.
 pub fn flattened(value: &Value) -> Vec<(String, String)> {
     if !value.is_object() {
         return Vec::from_iter(value.has("").then(|| ("value".to_owned(), value.shown(""))));

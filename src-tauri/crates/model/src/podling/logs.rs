@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+/// A log without the header that Docker puts before each chunk.
+///
 /// A header is the stream's number, three zeros and a length of four bytes. On its way through JSON the length has
 /// become text: a byte can turn into U+FFFD, a letter or a newline, and two can fuse into one character.
 pub fn without_stream_headers(log: &str) -> String {

@@ -1,121 +1,91 @@
-//! The bodies that we send, with everything that the master's quirks need.
+//! The bodies that we send to the master. Documents are read strictly, since it refuses any misshapen field.
 
-use qd_manifest::Json;
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use super::{NODE, Node, POD, Pod, Process, Registration, SERVICE, Service, TASK, Task};
-use crate::{Quantity, Readable, from_value_strict};
+use super::body::without_null;
+use super::ids::{POD, SERVICE, TASK};
+use super::metadata::Strings;
+use super::node::Registration;
+use super::pod::Pod;
+use super::service::{Service, ServicePort};
+use super::task::Task;
+use crate::{Readable, from_value, from_value_strict};
 
-/// The fields of a stored object that an update can change.
-pub fn updatable(kind: &str) -> &'static [&'static str] {
-    match kind {
-        SERVICE => &["selector", "ports", "labels", "annotations", "sessionAffinity"],
-        POD => &["status", "message", "reason", "annotations"],
-        TASK => &["status", "containerId", "error", "healthStatus"],
-        _ => &[],
+/// The body of a PUT. Its fields are those of the object that an update can change, and `None` is not sent.
+pub trait Update: Default + Serialize {
+    /// Whether the request has this top-level field of the object.
+    fn can_change(field: &str) -> bool {
+        json!(Self::default()).get(field).is_some()
     }
 }
 
+/// `PUT /pods/{id}/status`. The master clears a text that is left out, and merges the annotations into its own.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct UpdatePodStatus {
+    status: Option<String>,
+    message: Option<String>,
+    reason: Option<String>,
+    annotations: Option<Strings>,
+}
+
+/// `PUT /tasks/{id}/status`. The master clears a status or container id that is left out, and keeps the others.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct UpdateTaskStatus {
+    status: Option<String>,
+    container_id: Option<String>,
+    error: Option<String>,
+    health_status: Option<String>,
+}
+
+/// `PUT /services/{id}`. The master keeps a field that is left out, and clears one that is empty.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct UpdateService {
+    selector: Option<Strings>,
+    ports: Option<Vec<ServicePort>>,
+    labels: Option<Strings>,
+    annotations: Option<Strings>,
+    session_affinity: Option<String>,
+}
+
+impl Update for UpdatePodStatus {}
+impl Update for UpdateTaskStatus {}
+impl Update for UpdateService {}
+
+impl UpdateService {
+    fn between(before: Service, after: Service) -> Self {
+        fn changed<T: PartialEq>(before: T, after: T) -> Option<T> {
+            (before != after).then_some(after)
+        }
+        let with_defaults = |ports: Vec<_>| ports.into_iter().map(ServicePort::with_defaults).collect();
+        Self {
+            selector: changed(before.selector, after.selector),
+            ports: changed(before.ports, after.ports).map(with_defaults),
+            labels: changed(before.labels, after.labels),
+            annotations: changed(before.annotations, after.annotations),
+            session_affinity: changed(before.session_affinity, after.session_affinity),
+        }
+    }
+}
+
+/// The body that creates a pod, a task or a service, or that registers a node.
 pub fn create(kind: &str, document: &Value) -> Readable<Value> {
-    Ok(match kind {
-        POD => {
-            let mut pod: Pod = from_value_strict(document)?;
-            pod.containers.iter_mut().for_each(|container| with_thresholds(&mut container.process));
-            // On PostgreSQL, a pod without these two loses its IP and freezes the endpoints of its services.
-            or_default(&mut pod.restart_policy, "Never");
-            let mut body = stated(&pod);
-            body["annotations"] = json!(pod.annotations);
-            body
-        }
-        TASK => {
-            let mut task: Task = from_value_strict(document)?;
-            with_thresholds(&mut task.process);
-            stated(&task)
-        }
-        SERVICE => stated(&service(document)?),
-        _ => {
-            // The master reads fractions in floating point, and knows few units.
-            let node: Registration = from_value_strict(document)?;
-            let amount = |text: &str| text.trim().parse::<Quantity>().map_err(|error| error.to_string());
-            let (cpu, memory) =
-                (format!("{}m", amount(&node.cpu)?.millis()), amount(&node.memory)?.units().to_string());
-            json!(Registration { cpu, memory, ..node })
-        }
-    })
+    match kind {
+        POD => from_value_strict(document).map(Pod::into_create),
+        TASK => from_value_strict(document).map(Task::into_create),
+        SERVICE => from_value_strict(document).map(Service::into_create),
+        _ => from_value_strict(document).and_then(Registration::into_create),
+    }
 }
 
-/// To the master an absent field is kept or cleared, depending on the route, and an empty one is cleared.
+/// The body that updates a pod, a task or a service. A status update also repeats the fields that did not change.
 pub fn update(kind: &str, before: &Value, after: &Value) -> Readable<Value> {
-    let fields = updatable(kind).iter().copied();
-    if kind != SERVICE {
-        // What a status report leaves out is wiped, so every field is repeated. Its annotations are merged.
-        return Ok(fields.filter(|field| after.has(field)).map(|field| (field, after.at(field).clone())).collect());
-    }
-    let service = service(after)?;
-    let (whole, lean) = (json!(service), stated(&service));
-    let changed = fields.filter(|field| before.at(field) != after.at(field));
-    Ok(changed.map(|field| (field, lean.get(field).unwrap_or(&whole[field]).clone())).collect())
-}
-
-/// A stored object as the document that would create it again.
-pub fn portable(kind: &str, object: &Value) -> Value {
-    if kind == NODE && object.has("nodeId") {
-        let Node { hostname, port, resources, .. } = from_value_strict(object).unwrap_or_default();
-        let (cpu, memory) = (format!("{}m", resources.capacity.cpu), resources.capacity.memory.to_string());
-        return json!(Registration { hostname, port, cpu, memory });
-    }
-    let mut document = create(kind, object).unwrap_or_else(|_| object.clone());
-    if let Some(annotations) = document.get_mut("annotations").and_then(Value::as_object_mut) {
-        annotations.shift_remove(super::POD_IP);
-    }
-    document
-}
-
-/// The master fills in a port's defaults on create only.
-fn service(document: &Value) -> Readable<Service> {
-    let mut service: Service = from_value_strict(document)?;
-    for port in &mut service.ports {
-        or_default(&mut port.protocol, "TCP");
-        if port.target_port == 0 {
-            port.target_port = port.port;
-        }
-    }
-    Ok(service)
-}
-
-/// A worker silently refuses a task whose probe lacks either threshold.
-fn with_thresholds(process: &mut Process) {
-    for probe in [&mut process.liveness_probe, &mut process.readiness_probe].into_iter().flatten() {
-        for (threshold, default) in [(&mut probe.success_threshold, 1), (&mut probe.failure_threshold, 3)] {
-            if *threshold == 0 {
-                *threshold = default;
-            }
-        }
-    }
-}
-
-fn or_default(text: &mut String, default: &str) {
-    if text.is_empty() {
-        default.clone_into(text);
-    }
-}
-
-/// A model without its empty fields.
-fn stated(model: &impl Serialize) -> Value {
-    fn lean(value: Value) -> Value {
-        let is_empty = |value: &Value| [json!(null), json!(""), json!(0), json!([]), json!({})].contains(value);
-        match value {
-            Value::Array(items) => items.into_iter().map(lean).collect(),
-            Value::Object(fields) => {
-                // In these the user chooses the keys, and an empty value means something.
-                let own = |key: &str| ["env", "labels", "annotations", "selector"].contains(&key);
-                let fields =
-                    fields.into_iter().map(|(key, value)| if own(&key) { (key, value) } else { (key, lean(value)) });
-                fields.filter(|(_, value)| !is_empty(value)).collect::<Map<_, _>>().into()
-            }
-            scalar => scalar,
-        }
-    }
-    lean(json!(model))
+    Ok(match kind {
+        POD => without_null(&from_value_strict::<UpdatePodStatus>(after)?),
+        TASK => without_null(&from_value_strict::<UpdateTaskStatus>(after)?),
+        _ => without_null(&UpdateService::between(from_value(before), from_value_strict(after)?)),
+    })
 }

@@ -1,8 +1,9 @@
 //! The four types of storage.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// The `type` of a cluster or a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Driver {
     Glusterfs,
@@ -12,12 +13,15 @@ pub enum Driver {
 }
 
 impl Driver {
+    /// In the order in which forms offer them.
     pub const ALL: [Self; 4] = [Self::Nfs, Self::Glusterfs, Self::Swift, Self::Mock];
 
+    /// The driver with this [`Self::id`].
     pub fn parse(text: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|driver| driver.id() == text)
     }
 
+    /// As written in a manifest.
     pub fn id(self) -> &'static str {
         match self {
             Self::Glusterfs => "glusterfs",
@@ -27,6 +31,7 @@ impl Driver {
         }
     }
 
+    /// As shown to people.
     pub fn title(self) -> &'static str {
         match self {
             Self::Glusterfs => "GlusterFS",
@@ -36,7 +41,7 @@ impl Driver {
         }
     }
 
-    /// Upstream's, from 2018.
+    /// The image that Quartermaster used in 2018.
     pub fn default_image(self) -> &'static str {
         match self {
             Self::Glusterfs => "gluster/gluster-centos:latest",
@@ -49,19 +54,5 @@ impl Driver {
     /// Whether applying a node creates the objects that serve it.
     pub fn is_deployed(self) -> bool {
         matches!(self, Self::Glusterfs | Self::Nfs)
-    }
-
-    /// What applying leaves undone.
-    pub fn limits(self) -> Option<&'static str> {
-        match self {
-            Self::Nfs => None,
-            Self::Glusterfs => Some(
-                "Only the GlusterFS daemons are started. Peers and volumes are left to Heketi or the administrator, \
-                and Kubernetes has had no built-in GlusterFS volumes since 1.26.",
-            ),
-            Self::Swift | Self::Mock => {
-                Some("Swift and mock storage is checked, stored and exported, but not deployed.")
-            }
-        }
     }
 }

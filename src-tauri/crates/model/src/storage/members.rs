@@ -1,18 +1,16 @@
 //! Which StorageNodes a cluster has, and which it should have.
 
-use qd_manifest::Json;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::deployment::NODE_LABEL;
+use super::cluster::StorageCluster;
 use super::driver::Driver;
-use super::node::{ClusterRef, GlusterNode, NodeSpec, StorageCluster, StorageNode};
-use super::{STORAGE_CLUSTER, STORAGE_NODE};
-use crate::{Entry, Snapshot, is_dns_label};
+use super::ids::{CLUSTER_LABEL, NODE_LABEL, STORAGE_CLUSTER, STORAGE_NODE};
+use super::node::{ClusterRef, GlusterNode, NodeSpec, NodeSummary, StorageNode};
+use crate::kubernetes::{ObjectMeta, Pod, PodSummary};
+use crate::{Entry, KindId, Object, Snapshot, is_dns_label};
 
-/// Marks the nodes that were made from a cluster's list. Saved files have no owner references to say so.
-pub const CLUSTER_LABEL: &str = "quarterdeck.dev/storage-cluster";
-
-pub type Stored<'a> = (&'a Entry, &'a StorageNode);
+/// A StorageNode in a snapshot.
+pub type StoredNode<'a> = (&'a Entry, &'a NodeSummary);
 
 /// A StorageNode as it is to be, with all that it inherits.
 pub struct Member {
@@ -21,47 +19,57 @@ pub struct Member {
     pub spec: NodeSpec,
 }
 
-pub fn namespace_of(object: &Value) -> &str {
-    object.stated("metadata.namespace").unwrap_or("default")
-}
-
-/// The cluster from whose list the node was made.
-pub fn maker(node: &Entry) -> Option<&str> {
+/// The name of the cluster from whose list the node was made.
+pub fn owning_cluster(node: &Entry) -> Option<&str> {
     let owner = node.meta.owner.as_ref().filter(|owner| owner.kind == STORAGE_CLUSTER);
     owner.map(|owner| &*owner.name).or(node.meta.labels.get(CLUSTER_LABEL))
 }
 
-/// The cluster that made the node, or that it names itself.
-pub fn cluster_of<'a>((entry, node): Stored<'a>) -> Option<&'a str> {
-    maker(entry).or(node.spec.cluster_ref.as_ref().and_then(|cluster| cluster.name.as_deref()))
-}
-
-pub fn made_by<'a>(cluster: &Value, snapshot: &'a Snapshot) -> Vec<Stored<'a>> {
+/// The stored nodes that were made from this cluster's list.
+pub fn owned_nodes<'a>(cluster: &ObjectMeta, snapshot: &'a Snapshot) -> Vec<StoredNode<'a>> {
     let is_own = |node: &Entry| {
-        *node.meta.namespace == *namespace_of(cluster) && maker(node) == Some(cluster.text("metadata.name"))
+        *node.meta.namespace == *cluster.namespace_or_default() && owning_cluster(node) == Some(&cluster.name)
     };
-    snapshot.legacy_summaries(STORAGE_NODE).filter(|(node, _)| is_own(node)).collect()
+    snapshot.all::<StorageNode>().filter(|(node, _)| is_own(node)).collect()
 }
 
 impl Member {
-    pub fn of_node(node: &Value, snapshot: &Snapshot) -> Self {
-        let (namespace, mut spec) = (namespace_of(node), NodeSpec::read(node.at("spec")));
-        // A node made from a cluster's list is written with its image, so the cluster as stored has no say.
-        if node.at("metadata.labels").get(CLUSTER_LABEL).is_none() {
-            let cluster = snapshot.find(STORAGE_CLUSTER, namespace, node.text("spec.clusterRef.name"));
-            spec.image = spec.image.or_else(|| cluster?.legacy_summary::<StorageCluster>()?.spec.image.clone());
-        }
-        Self { namespace: namespace.to_owned(), name: node.text("metadata.name").to_owned(), spec }
+    /// A node, with the image of the cluster that it refers to if it names none itself.
+    pub fn of_node(StorageNode { metadata, spec, .. }: &StorageNode, snapshot: &Snapshot) -> Self {
+        let namespace = metadata.namespace_or_default();
+        let inherited = || {
+            // A node made from a cluster's list already has the image, and the stored cluster may be out of date.
+            let cluster = spec.cluster_name().filter(|_| metadata.labels.get(CLUSTER_LABEL).is_none())?;
+            snapshot.find(STORAGE_CLUSTER, namespace, cluster)?.summary::<StorageCluster>()?.image.clone()
+        };
+        let spec = NodeSpec { image: spec.image.clone().or_else(inherited), ..spec.clone() };
+        Self { namespace: namespace.to_owned(), name: metadata.name.clone(), spec }
     }
 
-    pub fn stored((entry, node): Stored) -> Self {
+    /// A node as it is stored, with nothing inherited.
+    pub fn stored((entry, node): StoredNode) -> Self {
         Self { namespace: entry.meta.namespace.to_string(), name: entry.meta.name.to_string(), spec: node.spec.clone() }
     }
 
+    /// An object with the node's name, namespace and label.
+    pub fn object(&self, kind: &str, api_version: &str, spec: Value) -> Object {
+        let kind = KindId::from(kind);
+        let metadata = json!({"name": self.name, "namespace": self.namespace, "labels": {NODE_LABEL: self.name}});
+        let document = json!({"apiVersion": api_version, "kind": kind.name(), "metadata": metadata, "spec": spec});
+        Object::named(kind, document)
+    }
+
+    /// Whether a pod is the node's, and is not being deleted.
     pub fn is_served_by(&self, pod: &Entry) -> bool {
         *pod.meta.namespace == self.namespace
             && pod.meta.labels.get(NODE_LABEL) == Some(&self.name)
             && !pod.meta.deleting
+    }
+
+    /// The hosts of the node's unfinished pods.
+    pub fn current_hosts<'a>(&self, snapshot: &'a Snapshot) -> impl Iterator<Item = &'a str> {
+        let is_running = |(entry, pod): &(&Entry, &PodSummary)| self.is_served_by(entry) && !pod.finished;
+        snapshot.all::<Pod>().filter(is_running).filter_map(|(_, pod)| pod.node.as_deref())
     }
 
     /// The zone of its host, or else the one that a GlusterFS node states.
@@ -74,19 +82,16 @@ impl Member {
     }
 }
 
-/// The nodes that a StorageCluster stands for, by name, or a StorageNode itself.
+/// The nodes that a cluster should have, sorted by name.
 ///
-/// An entry keeps the node that already has its place, so that neither an edit nor a new order replaces any.
-pub fn members(object: &Value, snapshot: &Snapshot) -> Vec<Member> {
-    if object.text("kind") != "StorageCluster" {
-        return vec![Member::of_node(object, snapshot)];
-    }
-    let (namespace, cluster) = (namespace_of(object), object.text("metadata.name"));
+/// Each entry of its list is matched to the most similar stored node, so editing or reordering the list replaces none.
+pub fn members(object: &StorageCluster, snapshot: &Snapshot) -> Vec<Member> {
+    let (namespace, cluster) = (object.metadata.namespace_or_default(), &object.metadata.name);
     let mut wanted = entries(object);
     wanted.sort();
     wanted.dedup();
 
-    let mut stored = made_by(object, snapshot);
+    let mut stored = owned_nodes(&object.metadata, snapshot);
     let mut named: Vec<(String, NodeSpec)> = Vec::new();
     let likenesses: [fn(&NodeSpec, &NodeSpec) -> bool; 3] =
         [|a, b| a == b, |a, b| a.place() == b.place() && a.media().eq(b.media()), |a, b| a.place() == b.place()];
@@ -110,12 +115,13 @@ pub fn members(object: &Value, snapshot: &Snapshot) -> Vec<Member> {
     named.into_iter().map(|(name, spec)| Member { namespace: namespace.to_owned(), name, spec }).collect()
 }
 
-fn entries(cluster: &Value) -> Vec<NodeSpec> {
-    let own = StorageCluster::read(cluster).spec;
+/// The cluster's list, with what each entry inherits.
+fn entries(cluster: &StorageCluster) -> Vec<NodeSpec> {
+    let own = &cluster.spec;
     let inherit = |entry: NodeSpec| NodeSpec {
         driver: own.driver,
         image: entry.image.clone().or(own.image.clone()),
-        cluster_ref: Some(ClusterRef { name: Some(cluster.text("metadata.name").to_owned()) }),
+        cluster_ref: Some(ClusterRef { name: Some(cluster.metadata.name.clone()) }),
         glusterfs: (own.driver == Some(Driver::Glusterfs))
             .then(|| GlusterNode { zone: Some(entry.zone()), ..entry.glusterfs.clone().unwrap_or_default() }),
         ..entry
@@ -123,7 +129,7 @@ fn entries(cluster: &Value) -> Vec<NodeSpec> {
     own.storage_nodes.iter().cloned().map(inherit).collect()
 }
 
-/// Heketi's ids are written into a node, never into its cluster's list.
+/// Keeps Heketi's ids, which are written into a node and never into its cluster's list.
 fn with_ids(mut spec: NodeSpec, stored: &NodeSpec) -> NodeSpec {
     if let (Some(new), Some(old)) = (&mut spec.glusterfs, &stored.glusterfs) {
         new.cluster = new.cluster.take().or(old.cluster.clone());
@@ -132,7 +138,7 @@ fn with_ids(mut spec: NodeSpec, stored: &NodeSpec) -> NodeSpec {
     spec
 }
 
-/// Unlike the standard library's hash, it is the same in every release.
+/// FNV-1a. Names are made from it, so it must not change between releases as the standard library's hash may.
 fn fnv(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

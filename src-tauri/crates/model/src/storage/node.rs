@@ -1,51 +1,32 @@
-//! The two kinds. Reading is tolerant: what is misshapen reads as absent, and the rules report it.
+//! StorageNodes. The comments on the spec and the status are also the descriptions in the kind's schema.
 
 use std::collections::BTreeMap;
 
-use qd_manifest::Json;
 use schemars::JsonSchema;
-use serde::Serialize;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
-use super::Driver;
+use super::driver::Driver;
+use super::fields::{labels, quantity, stated};
+use super::ids::{API_VERSION, STORAGE_NODE};
+use crate::kubernetes::ObjectMeta;
+use crate::{Meta, Model, ResourceType};
 
+/// The zone of a GlusterFS node that states none.
 pub const DEFAULT_ZONE: i64 = 1;
+/// The size of an NFS volume that states none.
 pub const DEFAULT_SIZE: &str = "10Gi";
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct StorageCluster {
-    pub spec: ClusterSpec,
-    pub status: Option<ClusterStatus>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
+/// A StorageNode.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct StorageNode {
+    pub metadata: ObjectMeta,
     pub spec: NodeSpec,
     pub status: Option<NodeStatus>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
-pub struct ClusterSpec {
-    /// The kind of storage, for every node. It cannot change.
-    #[serde(rename = "type")]
-    #[schemars(with = "Option<String>")]
-    pub driver: Option<Driver>,
-    /// The image of each node that names none.
-    pub image: Option<String>,
-    pub storage_nodes: Vec<NodeSpec>,
-    pub glusterfs: Option<GlusterCluster>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct GlusterCluster {
-    /// Heketi's id of the cluster.
-    pub cluster: Option<String>,
-    pub heketi_image: Option<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+/// Where a storage node runs, and what it stores on.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct NodeSpec {
     /// In a cluster, the cluster's type applies.
@@ -53,10 +34,13 @@ pub struct NodeSpec {
     #[schemars(with = "Option<String>")]
     pub driver: Option<Driver>,
     /// Left out, it is the cluster's, or else the type's default.
+    #[serde(deserialize_with = "stated")]
     pub image: Option<String>,
     /// The host to run on.
+    #[serde(deserialize_with = "stated")]
     pub node_name: Option<String>,
     /// The labels of the hosts that it may run on.
+    #[serde(deserialize_with = "labels")]
     pub node_selector: BTreeMap<String, String>,
     pub storage_network: Option<StorageNetwork>,
     /// Raw block devices. GlusterFS erases them.
@@ -69,28 +53,35 @@ pub struct NodeSpec {
     pub cluster_ref: Option<ClusterRef>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(default)]
+/// The network on which storage nodes talk to each other.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
 pub struct StorageNetwork {
     /// The addresses at which peers reach the node.
     pub ips: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+/// The settings of a GlusterFS node.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
 pub struct GlusterNode {
     /// Heketi's id of the cluster.
+    #[serde(deserialize_with = "stated")]
     pub cluster: Option<String>,
     /// Heketi's id of the node.
+    #[serde(deserialize_with = "stated")]
     pub node: Option<String>,
     /// The failure domain, from 1.
     pub zone: Option<i64>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
+/// The settings of an NFS node.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
 pub struct NfsNode {
     pub read_only: Option<bool>,
     /// The capacity that the volume states. It is not a quota.
+    #[serde(deserialize_with = "quantity")]
     #[schemars(transform = as_quantity)]
     pub size: Option<String>,
 }
@@ -101,174 +92,94 @@ fn as_quantity(schema: &mut schemars::Schema) {
 }
 
 /// A Kubernetes object reference, of which only the name counts.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-preserve-unknown-fields" = true))]
 pub struct ClusterRef {
+    #[serde(deserialize_with = "stated")]
     pub name: Option<String>,
 }
 
-/// As an operator recorded it. Nothing keeps it current.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
-#[serde(default)]
-pub struct Status {
+/// The node's status as an operator recorded it. Nothing keeps it current.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NodeStatus {
     pub ready: Option<bool>,
-    pub message: Option<String>,
-    pub reason: Option<String>,
+    pub message: String,
+    pub reason: String,
     pub conditions: Vec<Condition>,
+    pub added: Option<bool>,
+    pub pod_name: String,
+    pub node_name: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
+/// A state that an operator recorded.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Condition {
     /// `Ready` or `Offline`.
     #[serde(rename = "type")]
-    pub state: Option<String>,
-    pub time: Option<String>,
-    pub message: Option<String>,
-    pub reason: Option<String>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
-pub struct ClusterStatus {
-    #[serde(flatten)]
-    pub common: Status,
-    pub node_statuses: Vec<NodeStatus>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
-#[serde(rename_all = "camelCase")]
-pub struct NodeStatus {
-    #[serde(flatten)]
-    pub common: Status,
-    pub added: Option<bool>,
-    pub pod_name: Option<String>,
-    pub node_name: Option<String>,
-}
-
-fn owned(value: &Value, keys: &str) -> Option<String> {
-    value.stated(keys).map(str::to_owned)
-}
-
-fn strings(value: &Value, keys: &str) -> Vec<String> {
-    value.texts(keys).map(str::to_owned).collect()
-}
-
-fn part<T>(value: &Value, key: &str, read: impl FnOnce(&Value) -> T) -> Option<T> {
-    value.get(key).filter(|part| part.is_object()).map(read)
-}
-
-impl StorageCluster {
-    pub fn read(cluster: &Value) -> Self {
-        let spec = cluster.at("spec");
-        let gluster =
-            |it: &Value| GlusterCluster { cluster: owned(it, "cluster"), heketi_image: owned(it, "heketiImage") };
-        Self {
-            spec: ClusterSpec {
-                driver: Driver::parse(spec.text("type")),
-                image: owned(spec, "image"),
-                storage_nodes: spec.list("storageNodes").iter().map(NodeSpec::read).collect(),
-                glusterfs: part(spec, "glusterfs", gluster),
-            },
-            status: part(cluster, "status", |status| ClusterStatus {
-                common: Status::read(status),
-                node_statuses: status.list("nodeStatuses").iter().map(NodeStatus::read).collect(),
-            }),
-        }
-    }
-}
-
-impl StorageNode {
-    pub fn read(node: &Value) -> Self {
-        Self { spec: NodeSpec::read(node.at("spec")), status: part(node, "status", NodeStatus::read) }
-    }
+    pub state: String,
+    pub time: String,
+    pub message: String,
+    pub reason: String,
 }
 
 impl NodeSpec {
-    pub fn read(spec: &Value) -> Self {
-        Self {
-            driver: Driver::parse(spec.text("type")),
-            image: owned(spec, "image"),
-            node_name: owned(spec, "nodeName"),
-            node_selector: spec.entries("nodeSelector").map(|(key, value)| (key.to_owned(), value.shown(""))).collect(),
-            storage_network: part(spec, "storageNetwork", |it| StorageNetwork { ips: strings(it, "ips") }),
-            devices: strings(spec, "devices"),
-            directories: strings(spec, "directories"),
-            glusterfs: part(spec, "glusterfs", |it| GlusterNode {
-                cluster: owned(it, "cluster"),
-                node: owned(it, "node"),
-                zone: it.int("zone"),
-            }),
-            nfs: part(spec, "nfs", |it| NfsNode {
-                read_only: it.at("readOnly").as_bool(),
-                size: Some(it.shown("size")).filter(|size| !size.is_empty()),
-            }),
-            cluster_ref: part(spec, "clusterRef", |it| ClusterRef { name: owned(it, "name") }),
-        }
+    /// The name in `clusterRef`.
+    pub fn cluster_name(&self) -> Option<&str> {
+        self.cluster_ref.as_ref()?.name.as_deref()
     }
 
+    /// The GlusterFS zone, or else the default.
     pub fn zone(&self) -> i64 {
         self.glusterfs.as_ref().and_then(|gluster| gluster.zone).unwrap_or(DEFAULT_ZONE)
     }
 
+    /// The size of the NFS volume, or else the default.
     pub fn size(&self) -> &str {
         self.nfs.as_ref().and_then(|nfs| nfs.size.as_deref()).unwrap_or(DEFAULT_SIZE)
     }
 
+    /// Whether the NFS volume is read-only.
     pub fn is_read_only(&self) -> bool {
         self.nfs.as_ref().is_some_and(|nfs| nfs.read_only == Some(true))
     }
 
+    /// The addresses on the storage network.
     pub fn ips(&self) -> &[String] {
         self.storage_network.as_ref().map_or(&[], |network| &network.ips)
     }
 
-    /// The host's name, or else the selector: what tells the node from its cluster's others.
+    /// The host's name, or else the selector. It tells the nodes of a cluster apart.
     pub fn place(&self) -> String {
         let selector =
             || self.node_selector.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(",");
         self.node_name.clone().unwrap_or_else(selector)
     }
 
+    /// The devices, then the directories.
     pub fn media(&self) -> impl Iterator<Item = &str> {
         self.devices.iter().chain(&self.directories).map(String::as_str)
     }
 }
 
-impl Status {
-    pub fn read(status: &Value) -> Self {
-        let condition = |it: &Value| Condition {
-            state: owned(it, "type"),
-            time: owned(it, "time"),
-            message: owned(it, "message"),
-            reason: owned(it, "reason"),
-        };
-        Self {
-            ready: status.at("ready").as_bool(),
-            message: owned(status, "message"),
-            reason: owned(status, "reason"),
-            conditions: status.list("conditions").iter().map(condition).collect(),
-        }
-    }
-
-    /// In a line: `ready; Offline: disk failed`.
-    pub fn in_brief(&self) -> String {
-        let explained = |state: Option<&str>, reason: &Option<String>, message: &Option<String>| {
-            state.into_iter().chain(message.as_deref().or(reason.as_deref())).collect::<Vec<_>>().join(": ")
-        };
-        let ready = self.ready.map(|ready| if ready { "ready" } else { "not ready" });
-        let conditions = self.conditions.iter().map(|it| explained(it.state.as_deref(), &it.reason, &it.message));
-        let parts = [explained(ready, &self.reason, &self.message)].into_iter().chain(conditions);
-        parts.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
-    }
+/// A StorageNode without its metadata.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NodeSummary {
+    pub spec: NodeSpec,
+    pub status: Option<NodeStatus>,
 }
 
-impl NodeStatus {
-    fn read(status: &Value) -> Self {
-        Self {
-            common: Status::read(status),
-            added: status.at("added").as_bool(),
-            pod_name: owned(status, "podName"),
-            node_name: owned(status, "nodeName"),
-        }
+impl Model for StorageNode {
+    const TYPE: ResourceType = ResourceType::new(STORAGE_NODE, API_VERSION, "storagenodes", "Storage nodes");
+    type Summary = NodeSummary;
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) -> NodeSummary {
+        NodeSummary { spec: self.spec, status: self.status }
     }
 }

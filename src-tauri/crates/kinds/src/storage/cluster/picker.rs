@@ -1,4 +1,4 @@
-//! Building a cluster by ticking hosts: what is filled in from a host, and what is set for all nodes at once.
+//! Building a cluster by ticking hosts, and setting the media of all its nodes at once.
 
 use std::collections::BTreeSet;
 
@@ -8,15 +8,7 @@ use qd_model::storage::{DEFAULT_SIZE, DEFAULT_ZONE, Driver, EXPORTS};
 use qd_spec::form::{Field, Scope, custom, text};
 use serde_json::{Value, json};
 
-const LIST: &str = "spec.storageNodes";
-
-fn driver(scope: &Scope) -> Option<Driver> {
-    Driver::parse(scope.document.text("spec.type"))
-}
-
-fn entries<'a>(scope: &Scope<'a>) -> impl Iterator<Item = (FieldPath, &'a Value)> + use<'a> {
-    scope.document.list(LIST).iter().enumerate().map(|(position, entry)| (FieldPath::of(LIST).index(position), entry))
-}
+use crate::storage::from_host::{LIST, driver, entries, fields_from_host};
 
 /// The widget sends the name of the host that was ticked or unticked.
 pub(super) fn hosts() -> Field {
@@ -44,7 +36,7 @@ pub(super) fn hosts() -> Field {
     })
 }
 
-/// With the media of the first node, and the address and zone of its host.
+/// An entry with the media of the first node, and the address and zone of its host.
 pub(super) fn new_entry(scope: &Scope, host: Option<&str>) -> Value {
     let mut entry = match driver(scope) {
         Some(Driver::Nfs) => json!({"nodeName": host, "directories": [EXPORTS], "nfs": {"size": DEFAULT_SIZE}}),
@@ -58,40 +50,10 @@ pub(super) fn new_entry(scope: &Scope, host: Option<&str>) -> Value {
             .filter(|list| first.has(list))
             .for_each(|list| entry[list] = first[list].clone());
     }
-    for (keys, value) in facts_of(host.unwrap_or_default(), scope) {
+    for (keys, value) in fields_from_host(host.unwrap_or_default(), scope) {
         *keys.split('.').fold(&mut entry, |inner, key| &mut inner[key]) = value;
     }
     entry
-}
-
-/// The fields of a node that follow from its host.
-pub(super) fn facts_of(host: &str, scope: &Scope) -> Vec<(&'static str, Value)> {
-    if driver(scope) == Some(Driver::Glusterfs) { gluster_facts(host, scope) } else { Vec::new() }
-}
-
-fn gluster_facts(host: &str, scope: &Scope) -> Vec<(&'static str, Value)> {
-    let Some(node) = scope.snapshot.find(NODE, "", host) else { return Vec::new() };
-    let address = node.summary::<Node>().and_then(|node| node.internal_ip.as_deref());
-    let address = address.map(|address| ("storageNetwork.ips", json!([address])));
-    address
-        .into_iter()
-        .chain([("glusterfs.zone", zone_number(node.meta.labels.get(ZONE_LABEL), scope).into())])
-        .collect()
-}
-
-/// The number that the cluster already gives this zone, or else the zone's place among all, unless that is taken.
-fn zone_number(zone: Option<&str>, scope: &Scope) -> i64 {
-    let Some(zone) = zone else { return DEFAULT_ZONE };
-    let numbered = entries(scope).filter_map(|(_, entry)| {
-        let host = scope.snapshot.find(NODE, "", entry.text("nodeName"))?;
-        Some((host.meta.labels.get(ZONE_LABEL)?, entry.int("glusterfs.zone")?))
-    });
-    let numbered: Vec<_> = numbered.collect();
-    let zones: BTreeSet<_> =
-        scope.snapshot.entries(NODE).iter().filter_map(|it| it.meta.labels.get(ZONE_LABEL)).collect();
-    let place = zones.iter().take_while(|other| **other != zone).count() as i64 + 1;
-    let known = numbered.iter().find(|(own, _)| *own == zone).map(|(_, number)| *number);
-    known.or_else(|| (place..).find(|free| numbered.iter().all(|(_, taken)| taken != free))).unwrap_or(place)
 }
 
 pub(super) fn media_of_all(driver: Option<Driver>) -> Field {
@@ -121,31 +83,4 @@ pub(super) fn media_of_all(driver: Option<Driver>) -> Field {
             };
             Ok(entries(scope).map(edit).collect())
         })
-}
-
-/// On a change of type: drops the fields that the new type has no use for, and fills in those that it needs.
-pub(super) fn retype(chosen: &str, scope: &Scope) -> Vec<Edit> {
-    let Some(driver) = Driver::parse(chosen) else { return Vec::new() };
-    let unused: &[&str] = match driver {
-        Driver::Nfs => &["devices", "glusterfs", "storageNetwork"],
-        Driver::Glusterfs => &["directories", "nfs"],
-        Driver::Swift => &["glusterfs", "nfs"],
-        Driver::Mock => &["glusterfs", "nfs", "storageNetwork"],
-    };
-    let alone =
-        (scope.document.text("kind") == "StorageNode").then(|| (FieldPath::of("spec"), scope.document.at("spec")));
-    let mut edits = Vec::new();
-    for (path, node) in entries(scope).chain(alone) {
-        edits.extend(unused.iter().map(|field| Edit::Remove { path: path.key(*field) }));
-        let needed = match driver {
-            Driver::Nfs => vec![("directories", json!([EXPORTS]))],
-            Driver::Glusterfs => {
-                [vec![("glusterfs.zone", json!(DEFAULT_ZONE))], gluster_facts(node.text("nodeName"), scope)].concat()
-            }
-            _ => Vec::new(),
-        };
-        let missing = needed.into_iter().filter(|(keys, _)| !node.has(keys));
-        edits.extend(missing.map(|(keys, value)| Edit::set(path.field(keys), value)));
-    }
-    edits
 }

@@ -1,0 +1,186 @@
+//! Clusters and nodes with their health, for tables, detail panes and the storage page. Health comes from the
+//! Deployments and pods, since nothing keeps the recorded status current.
+
+use std::collections::BTreeMap;
+
+use qd_model::kubernetes::{
+    CLAIM, DEPLOYMENT, NAMESPACE, NODE, Node, POD, Pod, PodSummary, SERVICE, STORAGE_CLASS, VOLUME, ZONE_LABEL,
+};
+use qd_model::storage::{
+    ClusterSummary, Driver, Member, NODE_LABEL, STORAGE_CLUSTER, STORAGE_NODE, StorageNode, StoredNode, owning_cluster,
+};
+use qd_model::{Entry, Health, Key, Snapshot, show_bytes};
+use serde::Serialize;
+use specta::Type;
+
+use super::recorded::in_brief;
+use super::shares::{claims_on, stored_volume};
+
+/// The kinds that the rows, the rules, the plan and the storage page look up.
+pub const READS: &[&str] =
+    &[STORAGE_CLUSTER, STORAGE_NODE, NODE, NAMESPACE, DEPLOYMENT, POD, SERVICE, VOLUME, CLAIM, STORAGE_CLASS];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct StorageClusterView {
+    /// `None` for the nodes that belong to no cluster.
+    pub key: Option<Key>,
+    pub name: String,
+    pub caption: String,
+    pub health: Health,
+    pub status: String,
+    pub recorded: String,
+    pub zones: Vec<StorageZone>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct StorageZone {
+    pub name: String,
+    pub nodes: Vec<StorageNodeView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct StorageNodeView {
+    pub key: Key,
+    pub name: String,
+    pub host: String,
+    pub zone: String,
+    pub health: Health,
+    pub status: String,
+    pub problem: Option<String>,
+    pub recorded: String,
+    pub media: Vec<String>,
+    pub pod: Option<Key>,
+    pub share: Option<StorageShare>,
+}
+
+/// An NFS node's volume.
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct StorageShare {
+    pub volume: Key,
+    pub caption: String,
+    pub claims: Vec<Key>,
+}
+
+/// Builds the views from one snapshot, whose storage pods it picks out once.
+pub(super) struct Views<'a> {
+    snapshot: &'a Snapshot,
+    pods: Vec<(&'a Entry, &'a PodSummary)>,
+}
+
+impl<'a> Views<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        let pods = snapshot.all::<Pod>().filter(|(pod, _)| pod.meta.labels.get(NODE_LABEL).is_some());
+        Self { snapshot, pods: pods.collect() }
+    }
+
+    pub fn nodes_of(&self, cluster: &Entry) -> Vec<StorageNodeView> {
+        let belongs = |node: &StoredNode| {
+            node.0.meta.namespace == cluster.meta.namespace && cluster_of(*node) == Some(&cluster.meta.name)
+        };
+        self.snapshot.all::<StorageNode>().filter(belongs).map(|node| self.node(node)).collect()
+    }
+
+    pub fn node(&self, (entry, node): StoredNode) -> StorageNodeView {
+        let member = Member::stored((entry, node));
+        let pods = self.pods.iter().copied().filter(|(pod, _)| member.is_served_by(pod));
+        let pod = pods.max_by_key(|(entry, pod)| (pod.ready, !pod.finished, entry.meta.created));
+        let host_name = member.spec.node_name.as_deref().or(pod.and_then(|(_, pod)| pod.node.as_deref()));
+        let host = host_name.and_then(|name| self.snapshot.find(NODE, "", name));
+        let (health, status, problem) = self.health(&member, pod, host);
+        let share = stored_volume(&member, self.snapshot).map(|(entry, volume)| StorageShare {
+            volume: entry.key.clone(),
+            caption: format!(
+                "{}{}",
+                show_bytes(volume.size),
+                if member.spec.is_read_only() { ", read-only" } else { "" }
+            ),
+            claims: claims_on(&member, self.snapshot).iter().map(|claim| claim.named_key()).collect(),
+        });
+        StorageNodeView {
+            key: entry.key.clone(),
+            host: host_name.map_or_else(|| member.spec.place(), str::to_owned),
+            zone: member.zone(host.and_then(|host| host.meta.labels.get(ZONE_LABEL))),
+            health,
+            status: status.to_owned(),
+            problem,
+            recorded: node.status.as_ref().map(in_brief).unwrap_or_default(),
+            media: member.spec.media().map(str::to_owned).collect(),
+            pod: pod.map(|(pod, _)| pod.key.clone()),
+            share,
+            name: member.name,
+        }
+    }
+
+    fn health(
+        &self,
+        member: &Member,
+        pod: Option<(&'a Entry, &PodSummary)>,
+        host: Option<&Entry>,
+    ) -> (Health, &'a str, Option<String>) {
+        if !member.spec.driver.is_some_and(Driver::is_deployed) {
+            return (Health::Neutral, "Not deployed", None);
+        }
+        // The host is checked first, since a pod's status is not updated once its host stops reporting.
+        if let Some(host) = host.filter(|host| host.summary::<Node>().is_some_and(|it| it.ready == Some(false))) {
+            return (Health::Failing, "Host down", Some(format!("The node {} is not ready.", host.meta.name)));
+        }
+        // A GlusterFS daemon serves nothing until someone makes volumes on it.
+        let up = if member.spec.driver == Some(Driver::Nfs) { "Serving" } else { "Running" };
+        let deployment = self.snapshot.find(DEPLOYMENT, &member.namespace, &member.name);
+        match (pod, deployment.and_then(Entry::workload)) {
+            (_, None) if self.snapshot.is_complete(DEPLOYMENT) => (
+                Health::Failing,
+                "No Deployment",
+                Some("Nothing serves it. Edit and apply it to create what is missing.".to_owned()),
+            ),
+            (Some((_, pod)), _) if pod.ready => (Health::Healthy, up, None),
+            (Some((pod, _)), _) => {
+                let status = pod.row.status().filter(|status| *status != "Running").unwrap_or("Not ready");
+                (pod.row.health.min(Health::Working), status, pod.row.problem.as_deref().map(str::to_owned))
+            }
+            (None, Some(deployment)) if deployment.ready > 0 => (Health::Healthy, up, None),
+            (None, Some(_)) => (Health::Working, "No pod", None),
+            (None, None) => (Health::Neutral, "Unknown", None),
+        }
+    }
+
+    pub fn cluster(&self, entry: &Entry, cluster: &ClusterSummary) -> StorageClusterView {
+        let driver = cluster.driver.map_or("Unknown type", Driver::title);
+        StorageClusterView {
+            key: Some(entry.key.clone()),
+            caption: format!("{driver} in {}", entry.meta.namespace),
+            recorded: cluster.status.as_ref().map(in_brief).unwrap_or_default(),
+            ..group(&entry.meta.name, self.nodes_of(entry))
+        }
+    }
+}
+
+/// A view of these nodes, by zone, with their combined health.
+pub(super) fn group(name: &str, nodes: Vec<StorageNodeView>) -> StorageClusterView {
+    let running = nodes.iter().filter(|node| node.health == Health::Healthy).count();
+    let (health, status) = match nodes.iter().map(|node| node.health).min() {
+        None => (Health::Warning, "No nodes made".to_owned()),
+        Some(Health::Neutral) => (Health::Neutral, nodes[0].status.clone()),
+        Some(worst) => {
+            let health = if running > 0 { worst.max(Health::Warning) } else { worst };
+            (health, format!("{running} of {} running", nodes.len()))
+        }
+    };
+    let mut zones = BTreeMap::<_, Vec<_>>::new();
+    nodes.into_iter().for_each(|node| zones.entry(node.zone.clone()).or_default().push(node));
+    let zones = zones.into_iter().map(|(name, nodes)| StorageZone { name, nodes }).collect();
+    StorageClusterView {
+        key: None,
+        name: name.to_owned(),
+        caption: String::new(),
+        health,
+        status,
+        recorded: String::new(),
+        zones,
+    }
+}
+
+/// The name of the cluster that made the node, or that the node refers to.
+pub(super) fn cluster_of<'a>((entry, node): StoredNode<'a>) -> Option<&'a str> {
+    owning_cluster(entry).or(node.spec.cluster_name())
+}
