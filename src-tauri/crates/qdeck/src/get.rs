@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 
 use qd_connect::{Error, Options, Result, Target, kubernetes};
-use qd_console::Session;
-use qd_console::profile::Profile;
+use qd_console::connection::{Profile, Session};
 use qd_console::table::{Search, Table};
-use qd_spec::{Availability, Cell, KindInfo, registry};
+use qd_model::{Availability, Cell, KindInfo, catalog};
 use serde_json::Value;
 
 use crate::output;
@@ -59,9 +58,8 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
     let options =
         Options { kubeconfigs: kubernetes::kubeconfig_files(), namespaces: namespaces.clone(), ..Options::default() };
     let target = arguments.source.target(&options.kubeconfigs)?;
-    let mut session = Session::new("qdeck".into(), qd_connect::open(&target, &options).await?);
-    // The `keys` of a Secret's row must be their names, always.
-    session.store.reads_secrets = true;
+    // A Secret's row must always list the names of its keys.
+    let session = Session::reading_secrets("qdeck".into(), qd_connect::open(&target, &options).await?);
     let status = session.status();
     let kind = served_kind(&status.kinds, &arguments.kind)?;
 
@@ -106,8 +104,7 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
 
 /// Where two groups share a name, the kind that we know wins, as `events` and `pods` do in kubectl.
 pub fn served_kind<'a>(kinds: &'a [KindInfo], word: &str) -> Result<&'a KindInfo> {
-    let found =
-        kinds.iter().filter(|kind| kind.answers_to(word)).min_by_key(|kind| registry::known(&kind.id).is_none());
+    let found = kinds.iter().filter(|kind| kind.answers_to(word)).min_by_key(|kind| catalog::find(&kind.id).is_none());
     found.ok_or_else(|| Error::not_found(format!("This connection serves no kind called {word}.")))
 }
 

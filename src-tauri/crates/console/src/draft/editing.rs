@@ -1,16 +1,15 @@
 //! What the user does to a draft, in the form or in the YAML.
 
-use std::sync::Arc;
-
-use qd_spec::form::{Form, FormAction};
-use qd_spec::{Edit, Finding, manifest};
+use qd_kinds::registry;
+use qd_manifest::Edit;
+use qd_model::Finding;
+use qd_spec::form::FormAction;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::opening::check_size;
-use super::state::{Draft, Refusal, refused_value};
-use super::{DraftId, retype};
-use crate::{Console, Error, ErrorCode, Result};
+use super::retype;
+use super::state::{Draft, Refusal, check_size, refused_value};
+use crate::{Error, ErrorCode, Result};
 
 #[derive(Clone, Debug, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
@@ -46,34 +45,19 @@ pub struct DraftReply {
     pub revision: u32,
 }
 
-impl Console {
-    /// `seen` is the revision that the user was looking at. A change that no longer means what they saw is refused
-    /// as a conflict. This never waits for the connection or the disk.
-    pub fn change_draft(self: &Arc<Self>, id: &DraftId, seen: u32, change: DraftChange) -> Result<DraftReply> {
-        let draft = self.draft(id)?;
-        let mut draft = draft.lock();
-        let before = draft.revision;
-        draft.change(seen, change)?;
-        draft.changed.send_replace(());
-        if draft.revision != before {
-            self.save_draft_soon(id);
-        }
-        Ok(DraftReply { revision: draft.revision })
-    }
-}
-
 impl Draft {
-    fn change(&mut self, seen: u32, change: DraftChange) -> Result<()> {
-        let (before, stale) = (self.revision, seen < self.reshaped);
-        let overtaken = || Error::new(ErrorCode::Conflict, "The draft changed meanwhile. Try that again.");
+    /// Makes one change. `seen` is the revision that the user was looking at.
+    pub(super) fn change(&mut self, seen: u32, change: DraftChange) -> Result<()> {
+        let (before, stale) = (self.revision, seen < self.last_reshape);
+        let conflict = || Error::new(ErrorCode::Conflict, "The draft changed meanwhile. Try that again.");
         let keeps_places = matches!(&change, DraftChange::Field { action, .. } if !matches!(action, FormAction::Remove | FormAction::Raise));
         match change {
             DraftChange::Field { action: FormAction::Remove | FormAction::Raise, .. } | DraftChange::Edits { .. }
                 if stale =>
             {
-                return Err(overtaken());
+                return Err(conflict());
             }
-            DraftChange::Text { .. } if seen != self.revision => return Err(overtaken()),
+            DraftChange::Text { .. } if seen != self.revision => return Err(conflict()),
             DraftChange::Field { document, field, action } => {
                 let edits = self.edits_of(document as usize, &field, &action)?;
                 self.edit(document, &edits, matches!(action, FormAction::Input { .. }).then_some(&field))?;
@@ -94,15 +78,15 @@ impl Draft {
             }
         }
         if self.revision != before && !keeps_places {
-            self.reshaped = self.revision;
+            self.last_reshape = self.revision;
         }
         Ok(())
     }
 
     fn edits_of(&self, document: usize, field: &str, action: &FormAction) -> Result<Vec<Edit>> {
         let object = self.objects.get(document).ok_or_else(|| Error::invalid("This document is gone."))?;
-        let form = Form::of(object, &self.known.schemas);
-        form.edits(&self.known.context(&self.body, object), field, action)
+        let form = registry::form(object, &self.lookups.schemas);
+        form.edits(&self.lookups.context(&self.body, object), field, action)
             .map_err(|cause| Error::invalid(cause.to_string()))
     }
 
@@ -110,7 +94,7 @@ impl Draft {
         if let Some(cause) = &self.unreadable {
             return Err(Error::invalid(format!("Mend the YAML first: {cause}.")));
         }
-        let text = manifest::apply(&self.body.text, document as usize, edits);
+        let text = qd_manifest::apply(&self.body.text, document as usize, edits);
         let text = text.map_err(|cause| Error::invalid(format!("Nothing was changed: {cause}.")))?;
         check_size(text.len())?;
         self.write(text, place);

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use qd_spec::form::{FieldView, Form};
-use qd_spec::{FieldPath, Finding, KindId, Object, Severity, plan, registry, validate};
+use qd_kinds::{registry, validate};
+use qd_manifest::FieldPath;
+use qd_model::{Finding, KindId, Object, Severity, catalog};
+use qd_spec::form::FieldView;
+use qd_spec::validate::{place, unreadable};
 use serde::Serialize;
 use specta::Type;
 
-use super::state::{Body, Draft, Known, placed};
-use super::watching::Needs;
-use super::{Keeping, retype};
+use super::retype;
+use super::state::{Body, Draft, Keeping, Lookups, placed};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -37,16 +39,23 @@ pub struct DocumentTab {
     pub title: String,
 }
 
-/// What drawing needs of a draft, copied so that typing goes on meanwhile.
-pub(super) struct Scene {
+/// What a draft's findings and form look up.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Needs {
+    pub schemas: Vec<KindId>,
+    pub objects: Vec<KindId>,
+}
+
+/// A copy of what is needed to draw a draft, so that the draft is not locked while it is drawn.
+pub(super) struct DraftCopy {
     view: DraftView,
     body: Body,
     objects: Arc<[Object]>,
-    known: Known,
+    lookups: Lookups,
     refusals: Vec<Finding>,
 }
 
-impl Scene {
+impl DraftCopy {
     pub fn of(draft: &Draft) -> Self {
         let view = DraftView {
             revision: draft.revision,
@@ -60,21 +69,27 @@ impl Scene {
                 .collect(),
             shown: draft.shown as u32,
             sections: Vec::new(),
-            findings: draft.unreadable.iter().map(validate::unreadable).collect(),
-            holds_secrets: draft.objects.iter().any(|it| !plan::secret_fields(&it.kind, &it.value).is_empty()),
-            can_undo: !draft.earlier.is_empty(),
-            can_redo: !draft.undone.is_empty(),
+            findings: draft.unreadable.iter().map(unreadable).collect(),
+            holds_secrets: draft.objects.iter().any(|it| !qd_model::secret_fields(&it.kind, &it.value).is_empty()),
+            can_undo: !draft.undo_stack.is_empty(),
+            can_redo: !draft.redo_stack.is_empty(),
             keeping: draft.keeping.clone(),
         };
         let refusals = draft.refusals.iter().map(|refusal| refusal.finding.clone()).collect();
-        Self { view, body: draft.body.clone(), objects: draft.objects.clone(), known: draft.known.clone(), refusals }
+        Self {
+            view,
+            body: draft.body.clone(),
+            objects: draft.objects.clone(),
+            lookups: draft.lookups.clone(),
+            refusals,
+        }
     }
 
     pub fn draw(mut self) -> (DraftView, Needs) {
         let mut needs = Needs::default();
         for object in self.objects.iter().filter(|object| !object.kind.is_empty()) {
             needs.schemas.push(object.kind.clone());
-            needs.objects.extend(registry::definition(&object.kind).reads.iter().map(|&kind| kind.into()));
+            needs.objects.extend(registry::kind(&object.kind).reads().iter().map(|&kind| kind.into()));
         }
         let mut own = Vec::new();
         if self.view.readable {
@@ -82,10 +97,11 @@ impl Scene {
             own.extend(self.view.findings.iter().filter(|finding| finding.document == self.view.shown).cloned());
         }
         if let Some(object) = self.objects.get(self.view.shown as usize) {
-            let (form, context) = (Form::of(object, &self.known.schemas), self.known.context(&self.body, object));
+            let (form, context) =
+                (registry::form(object, &self.lookups.schemas), self.lookups.context(&self.body, object));
             needs.objects.extend(form.reads(&context));
             self.view.sections = form.view(&context, &own);
-            mask(&mut self.view.sections, &plan::secret_fields(&object.kind, &object.value));
+            mask(&mut self.view.sections, &qd_model::secret_fields(&object.kind, &object.value));
         }
         for kinds in [&mut needs.schemas, &mut needs.objects] {
             kinds.sort();
@@ -95,25 +111,25 @@ impl Scene {
     }
 
     fn findings(&self) -> Vec<Finding> {
-        let Known { snapshot, connected, schemas, site } = &self.known;
+        let Lookups { snapshot, connected, schemas, site } = &self.lookups;
         let context = validate::Context { snapshot: connected.then_some(snapshot), schemas: Some(schemas) };
         let mut findings = validate::objects(&placed(&self.objects, site), context);
-        // The server's words for a mistake that is already explained add nothing.
+        // Leave out a server refusal where our own rules report the same field.
         let is_new = |refusal: &&Finding| {
             let mut here = findings.iter().filter(|own| own.document == refusal.document && own.path == refusal.path);
             !here.any(|own| own.severity == Severity::Error || own.rule == refusal.rule)
         };
         let refusals: Vec<_> = self.refusals.iter().filter(is_new).cloned().collect();
         findings.extend(refusals);
-        if let Err(cause) = validate::place(&self.body.text, &mut findings) {
-            findings.push(validate::unreadable(&cause));
+        if let Err(cause) = place(&self.body.text, &mut findings) {
+            findings.push(unreadable(&cause));
         }
         findings.sort_by_key(|finding| finding.severity);
         findings
     }
 }
 
-/// Whatever the kind counts as a secret is masked, whether or not its form thought of it.
+/// Masks every field that the kind counts as secret, even if its form does not mark it.
 fn mask(fields: &mut [FieldView], secrets: &[FieldPath]) {
     for field in fields {
         field.masked |= secrets.iter().any(|secret| field.path.starts_with(secret));
@@ -122,7 +138,7 @@ fn mask(fields: &mut [FieldView], secrets: &[FieldPath]) {
 }
 
 pub(super) fn name_of(object: &Object) -> String {
-    (registry::definition(&object.kind).meta)(&object.value).name.into()
+    catalog::meta(&object.kind, &object.value).name.into()
 }
 
 fn heading(object: &Object) -> String {

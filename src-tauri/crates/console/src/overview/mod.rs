@@ -2,19 +2,21 @@
 
 mod attention;
 
-use attention::{Concern, concerns};
-use qd_spec::kubernetes::dashboard::{NodeLoad, node_loads};
-use qd_spec::kubernetes::{EVENT, NODE, POD, REPLICA_SET};
-use qd_spec::registry::{self, KindDef};
-use qd_spec::row::CellView;
-use qd_spec::{Availability, Cell, ConnectionId, Entry, Health, Key, KindId, Snapshot};
+use qd_kinds::kubernetes::{NodeLoad, node_loads};
+use qd_kinds::registry;
+use qd_model::kubernetes::{EVENT, NODE, POD, REPLICA_SET, ZONE_LABEL};
+use qd_model::{Availability, Cell, CellView, ConnectionId, Entry, Health, Key, KindId, ResourceType, Snapshot};
+use qd_spec::AnyKind;
 use serde::Serialize;
 use specta::Type;
 
+use crate::Result;
+use crate::connection::Connections;
 use crate::table::{HealthCount, Table, count_health};
-use crate::{Console, Result, ViewId};
+use crate::view::ViewId;
+use attention::{Concern, concerns};
 
-const MOST_CONCERNS: usize = 40;
+const MAX_CONCERNS: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct Tile {
@@ -71,45 +73,46 @@ pub struct Overview {
     pub settled: bool,
 }
 
-fn overview_kinds() -> impl Iterator<Item = &'static KindDef> {
-    registry::definitions().iter().filter(|definition| definition.on_overview)
+fn overview_kinds() -> impl Iterator<Item = &'static dyn AnyKind> {
+    registry::all().filter(|kind| kind.on_overview())
 }
 
 impl Overview {
-    pub fn reads() -> Vec<&'static str> {
-        overview_kinds().flat_map(|definition| Table::reads(&definition.info.id)).chain([EVENT, REPLICA_SET]).collect()
+    fn reads() -> Vec<&'static str> {
+        overview_kinds().flat_map(|kind| Table::reads(kind.resource().id)).chain([EVENT, REPLICA_SET]).collect()
     }
 
     /// `namespaces` is empty for all; cluster-wide objects always count.
-    pub fn new(snapshot: &Snapshot, namespaces: &[String]) -> Self {
+    fn new(snapshot: &Snapshot, namespaces: &[String]) -> Self {
         let in_scope = |entry: &Entry| {
             namespaces.is_empty()
                 || entry.meta.namespace.is_empty()
                 || namespaces.iter().any(|name| **name == *entry.meta.namespace)
         };
-        let (mut tiles, mut troubled) = (Vec::new(), Vec::new());
+        let (mut tiles, mut unhealthy) = (Vec::new(), Vec::new());
         for definition in overview_kinds() {
-            let (kind, availability) = (&definition.info.id, snapshot.availability(&definition.info.id));
-            let mut rows = definition.rows(snapshot, kind);
+            let ResourceType { id: kind, title, .. } = definition.resource();
+            let availability = snapshot.availability(kind);
+            let mut rows = definition.rows(snapshot.entries(kind), snapshot);
             rows.retain(|(entry, _)| in_scope(entry));
-            let always_shown = *kind == POD || *kind == NODE || availability == Availability::Forbidden;
+            let always_shown = kind == POD || kind == NODE || availability == Availability::Forbidden;
             if availability != Availability::Absent && (always_shown || !rows.is_empty()) {
                 let health = count_health(rows.iter().map(|(_, row)| row.health));
                 tiles.push(Tile {
-                    kind: kind.clone(),
-                    title: definition.title.to_owned(),
+                    kind: kind.into(),
+                    title: title.to_owned(),
                     availability,
                     total: rows.len() as u32,
                     health,
                 });
             }
-            troubled.extend(
-                rows.into_iter().filter(|(_, row)| row.problem.is_some()).map(|(entry, row)| (kind, entry, row)),
+            unhealthy.extend(
+                rows.into_iter().filter(|(_, row)| row.problem.is_some()).map(|(entry, row)| (&entry.kind, entry, row)),
             );
         }
-        let mut concerns = concerns(snapshot, &troubled, in_scope);
+        let mut concerns = concerns(snapshot, &unhealthy, in_scope);
         let concern_count = concerns.len() as u32;
-        concerns.truncate(MOST_CONCERNS);
+        concerns.truncate(MAX_CONCERNS);
         let lacking = [NODE, POD].into_iter().find(|kind| !snapshot.holds_all(kind));
         let capacity = lacking.is_none().then(|| Capacity::new(snapshot));
         Self {
@@ -131,7 +134,7 @@ impl Capacity {
         let nodes = entries.iter().zip(loads).map(|(node, load)| NodeHeat {
             key: node.key.clone(),
             name: node.meta.name.to_string(),
-            zone: node.meta.labels.get("topology.kubernetes.io/zone").unwrap_or_default().to_owned(),
+            zone: node.meta.labels.get(ZONE_LABEL).unwrap_or_default().to_owned(),
             health: node.row.health,
             status: node.row.status().unwrap_or_default().to_owned(),
             pods: load.pods as u32,
@@ -142,17 +145,16 @@ impl Capacity {
     }
 }
 
-impl Console {
-    pub async fn watch_overview(
-        &self,
-        connection: &ConnectionId,
-        namespaces: Vec<String>,
-        sink: impl Fn(Overview) + Send + 'static,
-    ) -> Result<ViewId> {
-        let session = self.session(connection).await?;
-        // What a paired connection lends belongs on that one's overview.
-        let mut reads = Overview::reads();
-        reads.retain(|kind| session.store.lender(kind).is_none());
-        self.watch(connection, &reads, move |snapshot| Overview::new(snapshot, &namespaces), sink).await
-    }
+/// Follows the overview of these namespaces, or of all if none is given.
+pub async fn watch(
+    connections: &Connections,
+    connection: &ConnectionId,
+    namespaces: Vec<String>,
+    sink: impl Fn(Overview) + Send + 'static,
+) -> Result<ViewId> {
+    let session = connections.session(connection).await?;
+    // Kinds that are read from a paired connection belong on that connection's overview.
+    let mut reads = Overview::reads();
+    reads.retain(|kind| session.partner_for(kind).is_none());
+    connections.watch(connection, &reads, move |snapshot| Overview::new(snapshot, &namespaces), sink).await
 }

@@ -9,32 +9,39 @@ use futures::future::join_all;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use qd_connect::{LogLine, LogRequest, LogStart};
-use qd_spec::kubernetes::POD;
-use qd_spec::{Availability, Entry, Json, KindId};
-use serde_json::Value;
+use qd_model::kubernetes::{Container, ContainerState, POD, Pod};
+use qd_model::{Availability, Entry, Stated};
+use serde::Deserialize;
+use specta::Type;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
-use super::LogChoice;
 use super::buffer::{Buffer, Source};
-use crate::dock::containers;
-use crate::dock::pods::{self, PodSet};
-use crate::{Error, ErrorCode, Session};
+use crate::connection::Session;
+use crate::dock::pods::{self, PodSet, containers};
+use crate::{Error, ErrorCode};
 
 /// Each container costs the API server a connection.
-const MOST_PODS: usize = 50;
+const MAX_PODS: usize = 50;
 /// How far back to read, shared among the pods that are there at the start.
 const BACKLOG: usize = 5000;
-const RETRY: Duration = Duration::from_secs(2);
+const RETRY_DELAY: Duration = Duration::from_secs(2);
 
-/// What the followers have gathered.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Type)]
+pub struct LogChoice {
+    /// All of them if absent.
+    pub container: Option<String>,
+    pub previous: bool,
+}
+
+/// The lines and errors collected from all containers.
 #[derive(Default)]
-pub(super) struct Gathered {
+pub(super) struct FeedState {
     pub buffer: Buffer,
     pub containers: BTreeSet<String>,
-    /// By source number, why its lines are not coming.
-    pub troubles: BTreeMap<u32, (Arc<Source>, String)>,
+    /// The error of each source that sends no lines, by the source's number.
+    pub errors: BTreeMap<u32, (Arc<Source>, String)>,
     /// About the set of pods as a whole.
     pub note: Option<String>,
     pub sources: u32,
@@ -44,13 +51,13 @@ pub(super) struct Gathered {
 
 #[derive(Default)]
 pub(super) struct Feed {
-    pub gathered: Mutex<Gathered>,
+    pub state: Mutex<FeedState>,
     pub changed: Notify,
 }
 
 impl Feed {
-    fn update<T>(&self, change: impl FnOnce(&mut Gathered) -> T) -> T {
-        let result = change(&mut self.gathered.lock());
+    fn update<T>(&self, change: impl FnOnce(&mut FeedState) -> T) -> T {
+        let result = change(&mut self.state.lock());
         self.changed.notify_one();
         result
     }
@@ -75,21 +82,21 @@ impl Follower {
             let present: BTreeSet<_> = members.iter().map(|pod| &pod.meta.uid).collect();
             followed.retain(|uid| present.contains(uid));
             while tasks.try_join_next().is_some() {}
-            let tail = (BACKLOG / members.len().clamp(1, MOST_PODS)) as u32;
+            let tail = (BACKLOG / members.len().clamp(1, MAX_PODS)) as u32;
             for pod in &members {
-                if followed.len() < MOST_PODS && followed.insert(pod.meta.uid.clone()) {
+                if followed.len() < MAX_PODS && followed.insert(pod.meta.uid.clone()) {
                     tasks.spawn(self.clone().follow_pod(Arc::clone(pod), tail));
                 }
             }
             let note = match (members.len(), snapshot.availability(POD)) {
                 (_, Availability::Forbidden | Availability::Failed) => self.session.store.freshness(POD).cause,
                 (0, _) => Some("There is no pod just now. Lines will follow when one starts.".to_owned()),
-                (count, _) => (count > MOST_PODS).then(|| format!("Following {MOST_PODS} of {count} pods.")),
+                (count, _) => (count > MAX_PODS).then(|| format!("Following {MAX_PODS} of {count} pods.")),
             };
-            self.feed.update(|gathered| {
-                gathered.answered |= members.is_empty();
-                gathered.note = note;
-                gathered.troubles.retain(|_, (source, _)| members.iter().any(|pod| *pod.meta.name == source.pod));
+            self.feed.update(|state| {
+                state.answered |= members.is_empty();
+                state.note = note;
+                state.errors.retain(|_, (source, _)| members.iter().any(|pod| *pod.meta.name == source.pod));
             });
             sleep(Duration::from_millis(250)).await;
             lease.changed().await;
@@ -99,49 +106,49 @@ impl Follower {
     async fn follow_pod(self, pod: Arc<Entry>, tail: u32) {
         let Some(object) = self.current(&pod).await else { return };
         let mut names = pods::container_names(&object);
-        self.feed.update(|gathered| gathered.containers.extend(names.iter().cloned()));
+        self.feed.update(|state| state.containers.extend(names.iter().cloned()));
         names.retain(|name| self.choice.container.as_ref().is_none_or(|chosen| chosen == name));
-        self.feed.update(|gathered| gathered.answered |= names.is_empty());
+        self.feed.update(|state| state.answered |= names.is_empty());
         join_all(names.into_iter().map(|name| self.follow_container(&pod, object.clone(), name, tail))).await;
     }
 
     /// `None` once the pod is gone, even if another has taken its name.
-    async fn current(&self, pod: &Entry) -> Option<Value> {
+    async fn current(&self, pod: &Entry) -> Option<Pod> {
         loop {
-            match pods::fetch(&self.session, &KindId::from(POD), &pod.key).await {
-                Ok(object) => return (*object.text("metadata.uid") == *pod.meta.uid).then_some(object),
+            match pods::fetch_pod(&self.session, &pod.key).await {
+                Ok(object) => return (*object.metadata.uid == *pod.meta.uid).then_some(object),
                 Err(cause) if cause.code == ErrorCode::NotFound => return None,
-                // The connection's own state says that it is in trouble.
+                // Retry quietly: the connection's status already shows the failure.
                 Err(cause) if cause.code != ErrorCode::Forbidden => {}
                 Err(cause) => {
-                    self.feed.update(|gathered| (gathered.note, gathered.answered) = (Some(cause.message), true));
+                    self.feed.update(|state| (state.note, state.answered) = (Some(cause.message), true));
                     return None;
                 }
             }
-            sleep(RETRY).await;
+            sleep(RETRY_DELAY).await;
         }
     }
 
-    async fn follow_container(&self, pod: &Entry, mut object: Value, container: String, tail: u32) {
-        let source = self.feed.update(|gathered| {
-            gathered.sources += 1;
-            Arc::new(Source { pod: pod.meta.name.to_string(), container, number: gathered.sources - 1 })
+    async fn follow_container(&self, pod: &Entry, mut object: Pod, container: String, tail: u32) {
+        let source = self.feed.update(|state| {
+            state.sources += 1;
+            Arc::new(Source { pod: pod.meta.name.to_string(), container, number: state.sources - 1 })
         });
         let mut latest = None;
         loop {
-            // Asked before reading, so that what a container prints as it ends is still read.
+            // Check before reading, so that a container's last lines are still read.
             let is_last_read = self.choice.previous || has_ended(&object, &source.container);
             let (opened, failure) = self.read(pod, &source, tail, &mut latest).await;
-            // Gateways cut quiet streams as a matter of course. That is news only if the next cannot be opened.
+            // Proxies close idle streams, so report an error only if reconnecting fails.
             let failure = failure.filter(|_| is_last_read || !opened);
-            let is_hopeless =
+            let is_permanent =
                 failure.as_ref().is_some_and(|it| matches!(it.code, ErrorCode::Forbidden | ErrorCode::Unsupported));
-            let status = pods::container_status(&object, &source.container);
-            self.report(&source, failure.map(|cause| self.in_plain_words(&cause, status)));
-            if is_last_read || is_hopeless {
+            let state = pods::container_state(&object, &source.container);
+            self.report(&source, failure.map(|cause| self.describe(&cause, state)));
+            if is_last_read || is_permanent {
                 return;
             }
-            sleep(RETRY).await;
+            sleep(RETRY_DELAY).await;
             match self.current(pod).await {
                 Some(now) => object = now,
                 None => return self.report(&source, None),
@@ -149,7 +156,7 @@ impl Follower {
         }
     }
 
-    /// Reads on from `latest`, without repeating a line, and moves it along. Says whether the stream opened.
+    /// Reads the lines after `latest`, and advances it. Returns whether the stream opened, and the error that ended it.
     async fn read(
         &self,
         pod: &Entry,
@@ -168,14 +175,14 @@ impl Follower {
         let add = |lines: Vec<LogLine>| {
             opened.store(true, Ordering::Relaxed);
             let mut latest = latest.lock();
-            self.feed.update(|gathered| {
-                gathered.answered = true;
-                gathered.troubles.remove(&source.number);
-                // A line without a time is the kubelet's own remark, and comes again with every read.
+            self.feed.update(|state| {
+                state.answered = true;
+                state.errors.remove(&source.number);
+                // A line without a time comes from the kubelet, which repeats it on every read.
                 for line in lines.iter().filter(|line| seen.is_none() || line.time > seen) {
                     // One container's lines keep their order, even if its clock steps back.
                     **latest = line.time.max(**latest);
-                    gathered.buffer.add(source, latest.unwrap_or_else(Timestamp::now), &line.text);
+                    state.buffer.add(source, latest.unwrap_or_else(Timestamp::now), &line.text);
                 }
             });
         };
@@ -183,29 +190,29 @@ impl Follower {
         (opened.into_inner(), ended.err())
     }
 
-    fn in_plain_words(&self, cause: &Error, status: &Value) -> String {
-        match (cause.code, status.stated("state.waiting.reason")) {
+    fn describe(&self, cause: &Error, state: Option<&ContainerState>) -> String {
+        match (cause.code, state.and_then(|state| state.waiting.reason.stated())) {
             (ErrorCode::Invalid, _) if self.choice.previous => "It has no previous run.".to_owned(),
             (ErrorCode::Invalid, Some(reason)) => format!("It has not started: {reason}."),
             _ => cause.message.clone(),
         }
     }
 
-    fn report(&self, source: &Arc<Source>, trouble: Option<String>) {
-        self.feed.update(|gathered| {
-            gathered.answered = true;
-            match trouble {
-                Some(message) => gathered.troubles.insert(source.number, (source.clone(), message)),
-                None => gathered.troubles.remove(&source.number),
+    fn report(&self, source: &Arc<Source>, error: Option<String>) {
+        self.feed.update(|state| {
+            state.answered = true;
+            match error {
+                Some(message) => state.errors.insert(source.number, (source.clone(), message)),
+                None => state.errors.remove(&source.number),
             }
         });
     }
 }
 
 /// Whether the container will not run again: its pod is over, or it is an init container that did its work.
-fn has_ended(pod: &Value, container: &str) -> bool {
-    let is_step = |init: &Value| init.text("name") == container && !init.has("restartPolicy");
-    let succeeded = pods::container_status(pod, container).int("state.terminated.exitCode") == Some(0);
-    matches!(pod.text("status.phase"), "Succeeded" | "Failed")
-        || (succeeded && pod.list("spec.initContainers").iter().any(is_step))
+fn has_ended(pod: &Pod, container: &str) -> bool {
+    let runs_once = |init: &Container| init.name == container && init.restart_policy.is_empty();
+    let ended = pods::container_state(pod, container).and_then(|state| state.terminated.as_ref());
+    let succeeded = ended.is_some_and(|ended| ended.exit_code == 0);
+    pod.status.is_finished() || (succeeded && pod.spec.init_containers.iter().any(runs_once))
 }

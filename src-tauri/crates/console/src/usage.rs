@@ -1,24 +1,20 @@
 //! Charts of what a cluster, a node or a pod uses, beside what it requests.
 
-mod history;
-
-pub(crate) use history::History;
-use qd_spec::kubernetes::dashboard::{NodeLoad, node_loads};
-use qd_spec::kubernetes::placement::PodSummary;
-use qd_spec::kubernetes::usage::{NODE_METRICS, POD_METRICS, Reading, is_measured};
-use qd_spec::kubernetes::{NODE, POD};
-use qd_spec::quantity::{show_bytes, show_cpu};
-use qd_spec::row::Link;
-use qd_spec::{Availability, ConnectionId, Entry, Key, Snapshot};
+use qd_kinds::kubernetes::usage::is_measured;
+use qd_kinds::kubernetes::{NodeLoad, node_loads};
+use qd_model::kubernetes::{NODE, NODE_METRICS, POD, POD_METRICS, Pod, Reading};
+use qd_model::{Availability, ConnectionId, Entry, Key, Link, Snapshot, show_bytes, show_cpu};
 use serde::Serialize;
 use specta::Type;
 
-use crate::{Console, Result, Session, ViewId};
+use crate::Result;
+use crate::connection::{Connections, Session, usage_history};
+use crate::view::ViewId;
 
 /// Readings further apart than this, in seconds, are not joined by a line.
-const GAP: i64 = 150;
+const MAX_GAP: i64 = 150;
 /// The least time that a chart spans, in seconds.
-const SHORTEST: i64 = 5 * 60;
+const MIN_SPAN: i64 = 5 * 60;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct UsageView {
@@ -54,7 +50,7 @@ pub struct UsageLevel {
     pub text: String,
 }
 
-/// The nodes or the pods, and one of them or all.
+/// What is charted: one node or pod, or all of them if there is no key.
 struct Subject {
     kind: &'static str,
     metrics: &'static str,
@@ -66,11 +62,10 @@ impl Subject {
         self.key.as_ref().is_none_or(|key| *key == entry.key)
     }
 
-    /// What is requested and allocatable; nothing, where only a part of that is known.
+    /// What is requested and allocatable. A node's requests are left out unless all pods are known.
     fn load(&self, snapshot: &Snapshot) -> NodeLoad {
         let loads = if self.kind == POD {
-            let running =
-                snapshot.summaries::<PodSummary>(POD).filter(|(entry, pod)| self.covers(entry) && !pod.finished);
+            let running = snapshot.all::<Pod>().filter(|(entry, pod)| self.covers(entry) && !pod.finished);
             running
                 .map(|(_, pod)| NodeLoad { pods: 1, cpu: (pod.requests.cpu, 0), memory: (pod.requests.memory, 0) })
                 .collect()
@@ -83,11 +78,12 @@ impl Subject {
     }
 
     fn view(&self, session: &Session, snapshot: &Snapshot) -> UsageView {
-        let measured = snapshot.summaries::<Reading>(self.metrics).filter(|(entry, _)| self.covers(entry));
-        let now = Reading::total(measured.map(|(_, reading)| *reading)).filter(|_| is_measured(snapshot, self.metrics));
-        History::catch_up(session, self.metrics);
+        let measured = snapshot.entries(self.metrics).iter().filter(|entry| self.covers(entry));
+        let now = Reading::total(measured.filter_map(|entry| usage_history::reading_of(entry)))
+            .filter(|_| is_measured(snapshot, self.metrics));
+        session.usage.catch_up(&session.store, self.metrics);
         let mut readings = session.usage.of(self.metrics, self.key.as_ref());
-        readings.retain(|old| now.is_some_and(|now| (now.time - history::SPAN..now.time).contains(&old.time)));
+        readings.retain(|old| now.is_some_and(|now| (now.time - usage_history::SPAN..now.time).contains(&old.time)));
         readings.extend(now);
 
         let load = self.load(snapshot);
@@ -118,7 +114,7 @@ impl Subject {
 
 struct Resource {
     title: &'static str,
-    /// From the smallest.
+    /// Each unit's name and size, smallest first.
     units: &'static [(&'static str, i64)],
     show: fn(i64) -> String,
     used: fn(&Reading) -> i64,
@@ -132,7 +128,7 @@ impl Resource {
         let seconds = |time: i64| u32::try_from(time).unwrap_or_default();
         let mut points: Vec<UsagePoint> = Vec::new();
         for reading in readings {
-            let last = points.last().map(|last| last.time).filter(|last| reading.time - i64::from(*last) > GAP);
+            let last = points.last().map(|last| last.time).filter(|last| reading.time - i64::from(*last) > MAX_GAP);
             points.extend(last.map(|last| UsagePoint { time: last + 1, level: None }));
             points.push(UsagePoint { time: seconds(reading.time), level: Some(level((self.used)(reading))) });
         }
@@ -141,7 +137,7 @@ impl Resource {
         UsageChart {
             title: self.title.to_owned(),
             unit: unit.to_owned(),
-            span: (seconds(first.min(last - SHORTEST)), seconds(last)),
+            span: (seconds(first.min(last - MIN_SPAN)), seconds(last)),
             points,
             requested: (requested > 0).then(|| level(requested)),
             allocatable: (allocatable > 0).then(|| (self.show)(allocatable)),
@@ -153,22 +149,21 @@ fn cores(millis: i64) -> String {
     format!("{} {}", show_cpu(millis), if millis == 1000 { "core" } else { "cores" })
 }
 
-impl Console {
-    /// Of one node or pod. With neither, of all the nodes, or of the pods for a user who may not read the nodes.
-    pub async fn watch_usage(
-        &self,
-        connection: &ConnectionId,
-        object: Option<Link>,
-        sink: impl Fn(UsageView) + Send + 'static,
-    ) -> Result<ViewId> {
-        let session = self.session(connection).await?;
-        History::record(&session);
-        let of_pods = match &object {
-            Some(object) => object.kind == POD,
-            None => session.snapshot(&[NODE]).await.availability(NODE) == Availability::Forbidden,
-        };
-        let (kind, metrics) = if of_pods { (POD, POD_METRICS) } else { (NODE, NODE_METRICS) };
-        let subject = Subject { kind, metrics, key: object.map(|object| object.key) };
-        self.watch(connection, &[kind, metrics, POD], move |snapshot| subject.view(&session, snapshot), sink).await
-    }
+/// Follows the usage of one node or pod. With no object it is that of all nodes, or of all readable pods if the user
+/// may not read nodes.
+pub async fn watch(
+    connections: &Connections,
+    connection: &ConnectionId,
+    object: Option<Link>,
+    sink: impl Fn(UsageView) + Send + 'static,
+) -> Result<ViewId> {
+    let session = connections.session(connection).await?;
+    session.usage.record(&session.store);
+    let of_pods = match &object {
+        Some(object) => object.kind == POD,
+        None => session.snapshot(&[NODE]).await.availability(NODE) == Availability::Forbidden,
+    };
+    let (kind, metrics) = if of_pods { (POD, POD_METRICS) } else { (NODE, NODE_METRICS) };
+    let subject = Subject { kind, metrics, key: object.map(|object| object.key) };
+    connections.watch(connection, &[kind, metrics, POD], move |snapshot| subject.view(&session, snapshot), sink).await
 }

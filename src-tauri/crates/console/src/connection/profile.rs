@@ -1,0 +1,141 @@
+//! The connections that the user can open, and their settings.
+
+use std::path::PathBuf;
+
+use aws_lc_rs::digest::{SHA256, digest};
+use qd_connect::Target;
+use qd_connect::kubernetes::{ContextListing, contexts};
+use qd_model::{ClusterIdentity, ConnectionId};
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use super::marks::Marks;
+use super::sample::SAMPLE;
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum Colour {
+    #[default]
+    Slate,
+    Blue,
+    Teal,
+    Green,
+    Amber,
+    Red,
+    Violet,
+    Pink,
+}
+
+/// A listed connection: its target and its settings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Profile {
+    pub id: ConnectionId,
+    pub name: String,
+    pub target: Target,
+    /// The server's URL or the folder's path, for display.
+    pub address: String,
+    pub colour: Colour,
+    pub read_only: bool,
+    pub production: bool,
+    pub namespaces: Vec<String>,
+    /// Why a kubeconfig context cannot be used.
+    #[serde(skip)]
+    pub problem: Option<String>,
+    /// The Kubernetes cluster that it leads to, as far as that is known.
+    #[serde(skip)]
+    pub cluster: Option<ClusterIdentity>,
+    /// The name of a context's user.
+    #[serde(skip)]
+    pub user: Option<String>,
+}
+
+/// What the user may change about a connection.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct ConnectionSettings {
+    pub name: String,
+    pub colour: Colour,
+    pub read_only: bool,
+    pub production: bool,
+    pub namespaces: Vec<String>,
+}
+
+impl Profile {
+    pub(crate) fn new(name: impl Into<String>, address: impl Into<String>, target: Target) -> Self {
+        use Colour::{Blue, Green, Pink, Teal, Violet};
+        let hash = digest(&SHA256, &serde_json::to_vec(&target).unwrap_or_default());
+        let hash = &hash.as_ref()[..6];
+        Self {
+            id: hash.iter().map(|byte| format!("{byte:02x}")).collect::<String>().into(),
+            name: name.into(),
+            target,
+            address: address.into(),
+            // Red and amber are never assigned, so that users can keep them for warnings.
+            colour: [Blue, Teal, Green, Violet, Pink][usize::from(hash[0]) % 5],
+            read_only: false,
+            production: false,
+            namespaces: Vec::new(),
+            problem: None,
+            cluster: None,
+            user: None,
+        }
+    }
+
+    pub(super) fn listed(context: ContextListing) -> Self {
+        let target = Target::Context { file: context.file, name: context.name.clone() };
+        let server = context.cluster.as_ref().map(|cluster| cluster.server.clone()).unwrap_or_default();
+        Self {
+            problem: context.problem,
+            cluster: context.cluster,
+            user: context.user,
+            ..Self::new(context.name, server, target)
+        }
+    }
+
+    /// The first context of that name, as kubectl picks it; with no name, the current one.
+    pub fn context(kubeconfigs: &[PathBuf], name: Option<&str>) -> Result<Self> {
+        let listed = contexts(kubeconfigs);
+        let names: Vec<_> =
+            listed.iter().map(|context| context.problem.as_ref().unwrap_or(&context.name).clone()).collect();
+        let found = listed.into_iter().find(|context| name.map_or(context.current, |name| context.name == name));
+        found.map(Self::listed).ok_or_else(|| {
+            let missing = name.map_or("no current context".to_owned(), |name| format!("no context named {name}"));
+            let instead = if names.is_empty() {
+                "Set KUBECONFIG, or use --folder".to_owned()
+            } else {
+                format!("It has: {}", names.join(", "))
+            };
+            Error::not_found(format!("The kubeconfig has {missing}. {instead}."))
+        })
+    }
+
+    /// The part that the user may change.
+    pub fn settings(&self) -> ConnectionSettings {
+        let Self { name, colour, read_only, production, namespaces, .. } = self.clone();
+        ConnectionSettings { name, colour, read_only, production, namespaces }
+    }
+
+    pub(super) fn with(self, settings: ConnectionSettings) -> Self {
+        let ConnectionSettings { name, colour, read_only, production, namespaces } = settings;
+        Self { name, colour, read_only, production, namespaces, ..self }
+    }
+
+    pub(super) fn marks(&self) -> Marks {
+        Marks { read_only: self.read_only, production: self.production }
+    }
+
+    pub(super) fn marked(self, Marks { read_only, production }: Marks) -> Self {
+        Self { read_only, production, ..self }
+    }
+
+    pub(crate) fn leads_to(&self, cluster: &ClusterIdentity) -> bool {
+        self.cluster.as_ref().is_some_and(|own| own.is_same(cluster))
+    }
+
+    /// Whether the user added it here, as opposed to its coming with the app or from a kubeconfig.
+    pub(super) fn is_added(&self) -> bool {
+        self.id != SAMPLE && !matches!(self.target, Target::Context { .. })
+    }
+}

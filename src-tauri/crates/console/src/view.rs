@@ -1,0 +1,194 @@
+//! Live views: a function of a snapshot, computed again as the snapshot changes and sent only when its result does.
+
+use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
+
+use futures::FutureExt;
+use parking_lot::Mutex;
+use qd_model::{Availability, ConnectionId, Snapshot};
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use tokio::sync::watch;
+use tokio::task::AbortHandle;
+
+use crate::fault::internal_fault;
+use crate::store::Lease;
+use crate::{Error, blocking};
+
+/// Changes that come faster than this are sent as one.
+const BATCH: Duration = Duration::from_millis(60);
+/// The least time between redraws while a long list loads. Redrawing more often would slow the loading.
+const LOADING_INTERVAL: Duration = Duration::from_millis(400);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
+pub struct ViewId(u32);
+
+/// A view that has stopped by a fault of ours. What it last sent is no longer kept current.
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct FailedView {
+    pub view: ViewId,
+    pub failure: Error,
+}
+
+/// The running views: tasks that send updates to the window until they are closed.
+#[derive(Default)]
+pub struct Views {
+    /// Each stays listed until its view is closed.
+    failed: watch::Sender<Vec<FailedView>>,
+    next: AtomicU32,
+    open: Mutex<HashMap<ViewId, (Option<ConnectionId>, AbortHandle)>>,
+}
+
+impl Views {
+    /// Runs `work` as a view. If a connection is given, the view also ends when that is closed.
+    pub(crate) fn start(
+        &self,
+        connection: Option<&ConnectionId>,
+        work: impl Future<Output = ()> + Send + 'static,
+    ) -> ViewId {
+        self.start_as(self.next_id(), connection, work)
+    }
+
+    /// An id for [`Self::start_as`], for a view that must know its id before it starts.
+    pub(crate) fn next_id(&self) -> ViewId {
+        ViewId(self.next.fetch_add(1, Ordering::Relaxed))
+    }
+
+    pub(crate) fn start_as(
+        &self,
+        id: ViewId,
+        connection: Option<&ConnectionId>,
+        work: impl Future<Output = ()> + Send + 'static,
+    ) -> ViewId {
+        let failed = self.failed.clone();
+        let work = async move {
+            if AssertUnwindSafe(work).catch_unwind().await.is_err() {
+                tracing::error!(view = id.0, "a view stopped");
+                failed.send_modify(|all| all.push(FailedView { view: id, failure: internal_fault("This view") }));
+            }
+        };
+        self.open.lock().insert(id, (connection.cloned(), tokio::spawn(work).abort_handle()));
+        id
+    }
+
+    /// Starts a view that sends a channel's value now and whenever it changes.
+    pub(crate) fn follow<T: Clone + Send + Sync + 'static>(
+        &self,
+        mut values: watch::Receiver<T>,
+        sink: impl Fn(T) + Send + 'static,
+    ) -> ViewId {
+        values.mark_changed();
+        self.start(None, async move {
+            while values.changed().await.is_ok() {
+                let value = values.borrow_and_update().clone();
+                sink(value);
+            }
+        })
+    }
+
+    /// Follows the list of views that have stopped because of a panic.
+    pub fn watch_failed(&self, sink: impl Fn(Vec<FailedView>) + Send + 'static) -> ViewId {
+        self.follow(self.failed.subscribe(), sink)
+    }
+
+    /// Stops a view. An unknown id is ignored.
+    pub fn close(&self, id: ViewId) {
+        if let Some((_, task)) = self.open.lock().remove(&id) {
+            self.abort(id, &task);
+        }
+    }
+
+    /// Stops every view, for when the window reloads and forgets their ids.
+    pub fn close_all(&self) {
+        self.close_where(|_| true);
+    }
+
+    pub(crate) fn close_where(&self, on: impl Fn(Option<&ConnectionId>) -> bool) {
+        let closed: Vec<_> = self.open.lock().extract_if(|_, (connection, _)| on(connection.as_ref())).collect();
+        closed.into_iter().for_each(|(id, (_, task))| self.abort(id, &task));
+    }
+
+    fn abort(&self, id: ViewId, task: &AbortHandle) {
+        task.abort();
+        self.failed.send_if_modified(|failed| failed.extract_if(.., |own| own.view == id).count() > 0);
+    }
+}
+
+/// Wraps a sink so that it is not sent the same value twice in a row.
+pub(crate) fn deduplicated<T: Clone + PartialEq>(sink: impl Fn(T)) -> impl FnMut(T) {
+    let mut sent = None;
+    move |value| {
+        if sent.as_ref() != Some(&value) {
+            sent = Some(value.clone());
+            sink(value);
+        }
+    }
+}
+
+/// Calls `refresh` off the async threads with the lease's snapshot, now and after every change.
+pub(crate) async fn refresh_on_change(mut lease: Lease, mut refresh: impl FnMut(&Snapshot) + Send + 'static) {
+    let mut throttle = Throttle::default();
+    loop {
+        let (snapshot, started) = (lease.snapshot(), Instant::now());
+        let is_loading = snapshot
+            .kinds()
+            .any(|kind| snapshot.availability(kind) == Availability::Loading && !snapshot.entries(kind).is_empty());
+        let work = move || {
+            refresh(&snapshot);
+            refresh
+        };
+        refresh = blocking::run(work).await;
+        tokio::time::sleep(throttle.rest_after(started.elapsed())).await;
+        if is_loading {
+            let _ = tokio::time::timeout(LOADING_INTERVAL, lease.loaded()).await;
+        } else {
+            lease.changed().await;
+        }
+    }
+}
+
+/// Makes a costly view rest longer, so that it takes about a quarter of a core at most.
+#[derive(Default)]
+struct Throttle {
+    took_before: Duration,
+}
+
+impl Throttle {
+    /// Uses the faster of the last two runs, because a single slow run usually means a busy machine.
+    fn rest_after(&mut self, took: Duration) -> Duration {
+        let cost = took.min(std::mem::replace(&mut self.took_before, took));
+        BATCH.max(cost * 3)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Config, Console};
+
+    #[tokio::test]
+    async fn a_view_whose_function_panics_is_reported_until_it_is_closed() {
+        let data = tempfile::tempdir().unwrap();
+        let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: Vec::new() }).await.unwrap();
+        let (sender, mut reports) = tokio::sync::mpsc::unbounded_channel();
+        console.views.watch_failed(move |failed| drop(sender.send(failed)));
+        assert_eq!(reports.recv().await.unwrap(), []);
+
+        let folder = console.connections.add_folder(data.path()).await.unwrap();
+        let view =
+            console.connections.watch(&folder, &["Pod"], |_| -> u8 { panic!("on purpose") }, drop).await.unwrap();
+        assert_eq!(reports.recv().await.unwrap(), [FailedView { view, failure: internal_fault("This view") }]);
+        console.views.close(view);
+        assert_eq!(reports.recv().await.unwrap(), []);
+    }
+
+    #[test]
+    fn a_view_rests_for_its_cost_but_not_for_one_slow_turn() {
+        let mut throttle = Throttle::default();
+        let rests =
+            [5, 150, 5, 100, 110, 100, 5].map(|took| throttle.rest_after(Duration::from_millis(took)).as_millis());
+        assert_eq!(rests, [60, 60, 60, 60, 300, 300, 60]);
+    }
+}
