@@ -2,6 +2,7 @@
 
 use qd_connect::http::Http;
 use qd_connect::{Options, Secret, Target};
+use qd_model::podling::request::Prune;
 use qd_model::podling::{DEREGISTER, NODE, PRUNE};
 use qd_model::{ConnectionId, Object, Reference, Snapshot};
 use qd_scheduler::podling::{PodlingPreview, READS, preview};
@@ -80,12 +81,12 @@ pub async fn propose_prune(changes: &Changes, connection: ConnectionId, all: boo
         kind: NODE.into(),
         key: None,
         name: PRUNE.to_owned(),
-        arguments: json!({"all": all}),
+        arguments: json!(Prune { all }),
     };
     changes.propose_titled(if all { "Prune everything" } else { "Prune" }, vec![prune]).await
 }
 
-/// Proposes to remove a worker node from its master.
+/// Proposes to mark a node as offline, until its next heartbeat.
 pub async fn propose_deregister(changes: &Changes, Reference { connection, kind, key }: Reference) -> Result<Review> {
     changes
         .propose(vec![Intent::Action {

@@ -5,7 +5,7 @@ pub mod kubeadmiral;
 pub mod kubernetes;
 mod legacy;
 mod podagent;
-mod podling;
+pub mod podling;
 pub mod registry;
 pub mod storage;
 #[cfg(test)]

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
-use qd_manifest::Json;
-use qd_model::podling::{DEREGISTER, ENDPOINTS, NODE, POD, PRUNE, SERVICE, TASK, id_field, request};
+use qd_model::podling::reply::{Placement, Refusal, ServerHealth};
+use qd_model::podling::{DEREGISTER, ENDPOINTS, NODE, POD, PRUNE, SERVICE, TASK, request};
 use qd_model::step::{Operation, Step};
-use qd_model::{Key, KindId, Object};
+use qd_model::{Key, KindId, Object, Stated, catalog, from_value};
 use reqwest::{Method, RequestBuilder, StatusCode};
 use serde_json::Value;
 
@@ -33,10 +33,16 @@ pub(super) fn route(kind: &str) -> &'static str {
     }
 }
 
+/// An object's key is the id that the master gave it. `None` for a reply that is no object of the kind.
+fn key_of(kind: &str, object: &Value) -> Option<Key> {
+    catalog::meta(kind, object).uid.stated().map(Key::from)
+}
+
 /// The body of a success. Handlers refuse with `error`, and the router with `message`.
 pub(super) fn answer(reply: &Reply) -> Result<Value> {
     let body = reply.json()?;
-    match (reply.status, body.stated("error")) {
+    let Refusal { error } = from_value(&body);
+    match (reply.status, error.stated()) {
         (status, _) if status.is_success() => Ok(body),
         (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN, _) => {
             Err(reply
@@ -69,7 +75,8 @@ impl Master {
 
     pub async fn check_health(&self) -> Result<()> {
         let base = self.http.base();
-        match self.send(self.http.request(Method::GET, &["health"])).await?.text("service") {
+        let ServerHealth { service } = from_value(&self.send(self.http.request(Method::GET, &["health"])).await?);
+        match &*service {
             "podling-master" => Ok(()),
             "podling-worker" => {
                 Err(Error::failed(format!("{base} is a Podling worker. The master listens on port 8080.")))
@@ -100,7 +107,7 @@ impl Master {
         let mut items = self.listed(kind).await?;
         if *kind == ENDPOINTS {
             let each = items.into_iter().map(|service| async move {
-                match self.get(ENDPOINTS, service.text("serviceId")).await {
+                match self.get(ENDPOINTS, &catalog::meta(SERVICE, &service).uid).await {
                     Err(cause) if cause.code == ErrorCode::NotFound => Ok(Value::Null),
                     endpoints => endpoints,
                 }
@@ -108,7 +115,7 @@ impl Master {
             items = stream::iter(each).buffered(AT_ONCE).try_collect().await?;
         }
         let objects = items.into_iter().filter_map(|item| {
-            let key = Key::from(item.stated(id_field(kind))?);
+            let key = key_of(kind, &item)?;
             Some(Object { kind: kind.clone(), value: self.explained(&key, item), key })
         });
         Ok(objects.collect())
@@ -117,7 +124,8 @@ impl Master {
     pub async fn get(&self, kind: &str, id: &str) -> Result<Value> {
         match kind {
             NODE => {
-                let found = self.listed(NODE).await?.into_iter().find(|node| node.text("nodeId") == id);
+                let found =
+                    self.listed(NODE).await?.into_iter().find(|node| key_of(NODE, node).is_some_and(|key| key == id));
                 found.ok_or_else(|| Error::not_found(format!("The master no longer lists the node {id}.")))
             }
             ENDPOINTS => self.send(self.request(Method::GET, &[route(SERVICE), id, "endpoints"])).await,
@@ -150,19 +158,20 @@ impl Master {
                 self.request(Method::POST, &[route(NODE), key, DEREGISTER])
             }
             (Operation::Action { name, arguments, .. }, _) if name == PRUNE => {
-                self.request(Method::POST, &[PRUNE]).query(arguments.flag("all").then_some(("all", "true")).as_slice())
+                let request::Prune { all } = from_value(arguments);
+                self.request(Method::POST, &[PRUNE]).query(all.then_some(("all", "true")).as_slice())
             }
             _ => return Err(Error::unsupported(&format!("this on {}", route(kind)))),
         };
         let after = self.send(request).await?;
-        let Some(id) = after.stated(id_field(kind)) else { return Ok(Outcome::default()) };
+        let Some(key) = key_of(kind, &after) else { return Ok(Outcome::default()) };
         let mut warnings = Vec::new();
-        if let Some(why) = after.stated("schedulingError") {
+        if let Some(why) = from_value::<Placement>(&after).scheduling_error.stated() {
             warnings.push(format!(
                 "Created, but unplaced: {why}. Podling never tries again, so create it anew once a node qualifies."
             ));
-            self.unplaced.lock().insert(id.to_owned(), why.into());
+            self.unplaced.lock().insert(key.to_string(), why.into());
         }
-        Ok(Outcome { key: Some(id.into()), after: Some(after.into()), job: None, warnings, receipt: None })
+        Ok(Outcome { key: Some(key), after: Some(after.into()), job: None, warnings, receipt: None })
     }
 }

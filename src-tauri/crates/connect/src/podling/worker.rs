@@ -1,8 +1,8 @@
 //! Logs, which only the worker has. It is asked at the address that it registered, and never gets the master's token.
 
-use qd_manifest::Json;
-use qd_model::from_value_strict;
+use qd_model::podling::reply::{LogReply, Logs, Placement};
 use qd_model::podling::{NODE, Node, TASK, without_stream_headers};
+use qd_model::{Stated, from_value};
 use reqwest::Method;
 
 use super::master::{Master, answer, route};
@@ -17,10 +17,9 @@ pub(super) async fn logs(
     lines: u32,
     timing: Timing,
 ) -> Result<String> {
-    let object = master.get(kind, id).await?;
-    let node =
-        object.stated("nodeId").ok_or_else(|| Error::failed("It was never placed on a node, so it has no logs."))?;
-    let node: Node = from_value_strict(&master.get(NODE, node).await?).map_err(Error::failed)?;
+    let Placement { node_id, .. } = from_value(&master.get(kind, id).await?);
+    let node = node_id.stated().ok_or_else(|| Error::failed("It was never placed on a node, so it has no logs."))?;
+    let node: Node = from_value(&master.get(NODE, node).await?);
     let address = node.address();
     // Anyone may register a node, so its name must not be able to choose the path that we ask for.
     if !node.hostname.chars().all(|letter| letter.is_ascii_alphanumeric() || "-._:".contains(letter)) {
@@ -44,11 +43,17 @@ pub(super) async fn logs(
         };
         Error::failed(format!("{why}. {}", cause.message))
     })?;
-    let containers: Vec<_> =
-        body.entries("logs").map(|(name, log)| (name, without_stream_headers(log.text("")))).collect();
-    Ok(match &containers[..] {
-        [] => without_stream_headers(body.text("logs")),
+    Ok(from_value::<LogReply>(&body).logs.map(as_text).unwrap_or_default())
+}
+
+/// Where a pod has several containers, each log gets a heading.
+fn as_text(logs: Logs) -> String {
+    let containers: Vec<_> = match &logs {
+        Logs::Task(log) => return without_stream_headers(log),
+        Logs::Pod(logs) => logs.iter().map(|(name, log)| (name, without_stream_headers(log))).collect(),
+    };
+    match &containers[..] {
         [(_, only)] => only.clone(),
         several => several.iter().map(|(name, log)| format!("── {name} ──\n{}\n", log.trim_end())).collect(),
-    })
+    }
 }

@@ -2,8 +2,7 @@
 
 use qd_kinds::storage::{self, StorageOverview};
 use qd_model::kubernetes::CRD;
-use qd_model::storage::claim_for;
-use qd_model::{ConnectionId, Object, Reference};
+use qd_model::{ConnectionId, Object, Reference, from_value};
 use qd_spec::plan::Intent;
 
 use crate::change::{Changes, Review};
@@ -29,6 +28,7 @@ pub async fn propose_storage_kinds(changes: &Changes, connection: &ConnectionId)
 /// Proposes a claim on an NFS node's volume.
 pub async fn propose_storage_claim(connections: &Connections, changes: &Changes, node: &Reference) -> Result<Review> {
     let stored = connections.session(&node.connection).await?.connection.get(&node.kind, &node.key).await?;
-    let claim = claim_for(&stored.value).ok_or_else(|| Error::invalid("Only an NFS node has a volume to claim."))?;
+    let claim = storage::claim_for(&from_value(&stored.value))
+        .ok_or_else(|| Error::invalid("Only an NFS node has a volume to claim."))?;
     changes.propose(vec![Intent::put(&node.connection, claim)]).await
 }

@@ -17,8 +17,7 @@ mod pod;
 mod service;
 mod task;
 
-#[cfg(test)]
-pub(crate) use rules::ALL as RULES;
+pub use rules::ALL as RULES;
 
 use qd_spec::AnyKind;
 

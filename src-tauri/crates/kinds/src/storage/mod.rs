@@ -22,8 +22,7 @@ mod node;
 pub use crds::crds;
 pub use dashboard::{StorageOverview, overview};
 pub use health::READS;
-#[cfg(test)]
-pub(crate) use rules::ALL as RULES;
+pub use rules::ALL as RULES;
 pub use shares::claim_for;
 
 use qd_spec::AnyKind;

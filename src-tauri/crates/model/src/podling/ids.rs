@@ -7,5 +7,5 @@ pub const ENDPOINTS: &str = "podling/Endpoints";
 pub const NODE: &str = "podling/Node";
 /// The action that marks a node as offline.
 pub const DEREGISTER: &str = "deregister";
-/// The action that removes finished work and offline nodes. With the argument `all`, it removes everything.
+/// The action that removes finished work and offline nodes. Its arguments are a `request::Prune`.
 pub const PRUNE: &str = "prune";

@@ -12,6 +12,7 @@ mod logs;
 mod metadata;
 mod node;
 mod pod;
+pub mod reply;
 pub mod request;
 mod resources;
 mod service;

@@ -51,6 +51,14 @@ pub struct UpdateService {
     session_affinity: Option<String>,
 }
 
+/// The arguments of the prune action.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Prune {
+    /// Whether to remove everything, and not only finished work and offline nodes.
+    pub all: bool,
+}
+
 impl Update for UpdatePodStatus {}
 impl Update for UpdateTaskStatus {}
 impl Update for UpdateService {}

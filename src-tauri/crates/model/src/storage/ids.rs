@@ -2,6 +2,7 @@
 
 pub const STORAGE_CLUSTER: &str = "StorageCluster.storage.coreos.com";
 pub const STORAGE_NODE: &str = "StorageNode.storage.coreos.com";
+/// The group and version of both kinds.
 pub const API_VERSION: &str = "storage.coreos.com/v1alpha1";
 
 /// Marks the nodes that were made from a cluster's list. Saved files have no owner references to say so.

@@ -1,8 +1,8 @@
 //! What Review says about registering and deregistering a node, and about pruning.
 
-use qd_manifest::Json;
+use qd_model::podling::request::Prune;
 use qd_model::podling::{DEREGISTER, NODE, Node, POD, PRUNE, Pod, SERVICE, TASK, Task};
-use qd_model::{Cell, Entry, KindId, Snapshot};
+use qd_model::{Cell, Entry, KindId, Snapshot, from_value};
 use qd_spec::plan::{NoteLevel, Plan, Write};
 
 use crate::podling::plan::refuse_fixed_fields;
@@ -12,7 +12,7 @@ pub(super) const REGISTER_WARNING: &str = "Workers register themselves. This sta
 
 pub(super) fn plan(write: &Write<Node>, plan: &mut Plan) {
     let (level, text) = match (write.action, write.before, write.after) {
-        (Some((PRUNE, arguments)), ..) => return prune(write.snapshot, arguments.flag("all"), plan),
+        (Some((PRUNE, arguments)), ..) => return prune(write.snapshot, from_value(arguments), plan),
         (Some((DEREGISTER, _)), ..) => (
             NoteLevel::Warning,
             "The node's next heartbeat undoes this, so it is no cordon. Its pods and tasks stay where they are.",
@@ -25,7 +25,7 @@ pub(super) fn plan(write: &Write<Node>, plan: &mut Plan) {
     plan.note(level, text);
 }
 
-fn prune(snapshot: &Snapshot, all: bool, plan: &mut Plan) {
+fn prune(snapshot: &Snapshot, Prune { all }: Prune, plan: &mut Plan) {
     let is_prunable = |entry: &Entry| match &*entry.kind {
         POD => entry.summary::<Pod>().is_some_and(|pod| matches!(&*pod.status, "succeeded" | "failed")),
         TASK => entry.summary::<Task>().is_some_and(|task| matches!(&*task.status, "completed" | "failed")),
