@@ -1,0 +1,34 @@
+//! What each node really holds. The master does not count it.
+
+use std::collections::HashMap;
+
+use super::container::HostPort;
+use super::pod::Pod;
+use super::resources::Amounts;
+use super::task::Task;
+use crate::Snapshot;
+
+/// The unfinished work on one node.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Load {
+    pub requested: Amounts,
+    pub pods: i64,
+    pub tasks: i64,
+    pub host_ports: Vec<HostPort>,
+}
+
+/// The load of each node that has any, by node id.
+pub fn loads(snapshot: &Snapshot) -> HashMap<&str, Load> {
+    let mut all = HashMap::<_, Load>::new();
+    for (_, pod) in snapshot.all::<Pod>().filter(|(_, pod)| !pod.is_finished()) {
+        let load = all.entry(&*pod.node_id).or_default();
+        (load.requested, load.pods) = (load.requested + pod.requests, load.pods + 1);
+        load.host_ports.extend(&pod.host_ports);
+    }
+    for (_, task) in snapshot.all::<Task>().filter(|(_, task)| !task.is_finished()) {
+        let load = all.entry(&*task.node_id).or_default();
+        load.tasks += 1;
+        load.host_ports.extend(&task.host_ports);
+    }
+    all
+}
