@@ -1,18 +1,37 @@
 //! Reading a typed model from JSON, where a misshapen field costs only itself.
 
+use std::collections::BTreeMap;
+
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use serde_json::value::RawValue;
 use serde_path_to_error::Segment;
 
 /// Each misshapen field costs one more pass. Past this many, the whole top-level field around the next one is dropped.
 const MOST_MISSHAPEN: usize = 64;
+
+/// How deep an unreadable field is looked for. Each level reads the text again.
+const SALVAGED_LEVELS: usize = 4;
 
 /// A model, or why the object does not fit it.
 pub type Readable<T> = Result<T, String>;
 
 /// As [`from_value`], straight from text. Only an object with a null or misshapen field is ever built as a `Value`.
 pub fn from_json<T: DeserializeOwned + Default>(json: &str) -> T {
-    serde_json::from_str(json).unwrap_or_else(|_| without_misshapen(&serde_json::from_str(json).unwrap_or_default()))
+    serde_json::from_str(json).unwrap_or_else(|_| without_misshapen(&readable_parts(json)))
+}
+
+/// JSON as a value, less the fields that no `Value` can hold: a lone surrogate, `1e999`, or too deep a nesting.
+pub(crate) fn readable_parts(json: &str) -> Value {
+    fn read(json: &str, levels: usize) -> Value {
+        serde_json::from_str(json).unwrap_or_else(|_| match serde_json::from_str::<BTreeMap<String, &RawValue>>(json) {
+            Ok(fields) if levels > 0 => {
+                fields.into_iter().map(|(key, raw)| (key, read(raw.get(), levels - 1))).collect()
+            }
+            _ => Value::Null,
+        })
+    }
+    read(json, SALVAGED_LEVELS)
 }
 
 /// Reads a model. A field or list item that does not fit it counts as absent.
@@ -94,6 +113,13 @@ mod tests {
         assert_eq!(from_value::<Boat>(&boat), expected);
         assert_eq!(from_json::<Boat>(&boat.to_string()), expected);
         assert!(from_value_strict::<Boat>(&boat).is_err());
+    }
+
+    #[test]
+    fn a_field_that_no_value_can_hold_costs_only_itself() {
+        for field in [r#""\ud800""#, "1e999", &("[".repeat(500) + &"]".repeat(500))] {
+            assert_eq!(from_json::<Boat>(&format!(r#"{{"masts": {field}, "name": "b"}}"#)), named("b"));
+        }
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::decode::readable_parts;
 use crate::{Key, KindId, catalog};
 
 /// An object as a document, which can be edited, merged and checked against a schema.
@@ -44,9 +45,9 @@ pub struct RawObject {
 }
 
 impl RawObject {
-    /// The document. It is null if it nests too deeply to be read.
+    /// The document, in which a field that cannot be read is null.
     pub fn value(&self) -> Value {
-        serde_json::from_str(&self.json).unwrap_or_default()
+        readable_parts(&self.json)
     }
 }
 

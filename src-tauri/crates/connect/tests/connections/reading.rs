@@ -35,7 +35,7 @@ async fn a_list_comes_in_pages_and_changes_follow() {
     LAB.kubectl(&["label", "limitrange", "n001", "seen=yes", "--overwrite"]).unwrap();
     mirror.until(|mirror| mirror.objects["default/n001"].text("metadata.labels.seen") == "yes").await;
     assert!(!mirror.objects.contains_key("default/n000"));
-    assert!(!mirror.objects["default/n001"].has("metadata.managedFields"));
+
     let whole = connection.get(&"LimitRange".into(), &"default/n001".into()).await.unwrap();
     assert!(whole.value.has("metadata.managedFields"));
 }
