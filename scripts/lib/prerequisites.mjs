@@ -7,6 +7,7 @@ const TO_BUILD = [
   { has: () => onPath("cc"), apt: "build-essential", dnf: "gcc" },
   { has: () => onPath("pkg-config"), apt: "pkg-config", dnf: "pkgconf-pkg-config" },
   { has: () => succeeds("pkg-config", "webkit2gtk-4.1"), apt: "libwebkit2gtk-4.1-dev", dnf: "webkit2gtk4.1-devel" },
+  { has: () => succeeds("pkg-config", "openssl"), apt: "libssl-dev", dnf: "openssl-devel" },
   { has: () => succeeds("pkg-config", "dbus-1"), apt: "libdbus-1-dev", dnf: "dbus-devel" },
 ];
 

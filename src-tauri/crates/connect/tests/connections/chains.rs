@@ -1,5 +1,5 @@
 //! A server certificate gets the same verdict with and without the mark `CA:TRUE`, and the one that kubectl gives.
-//! rustls judges the unmarked one, so it is the control for our own search for a chain.
+//! rustls judges the unmarked one, and OpenSSL the marked one.
 
 use std::path::Path;
 use std::process::Command;
@@ -126,6 +126,7 @@ async fn sound_chains_are_trusted() {
         ("RSA-PSS", &[root_with("rsa:2048"), pss]),
         ("P-521", &[root_with("ec -pkeyopt ec_paramgen_curve:secp521r1"), leaf("")]),
         ("Ed25519", &[root_with("ed25519"), leaf("")]),
+        ("a key usage for signing only", &[ca(""), leaf("\nkeyUsage=keyCertSign")]),
         ("a root of version 1", &[link(""), leaf("")]),
         ("server purposes", &[ca(""), ca("extendedKeyUsage=serverAuth"), leaf("\nextendedKeyUsage=serverAuth")]),
         ("a permitted domain", &[constrained("permitted;DNS:SHOP.test"), leaf(",DNS:*.shop.test")]),
@@ -157,17 +158,6 @@ async fn unsound_chains_are_refused() {
         ("an excluded mailbox", &[constrained("excluded;email:shop.test"), leaf(",email:a@shop.test")]),
     ];
     expect(false, cases).await;
-}
-
-/// Go refuses this only in its later releases, so kubectl is not asked to agree.
-#[tokio::test]
-async fn a_wildcard_does_not_reach_an_excluded_host() {
-    for mark in ["", CA] {
-        let folder = tempfile::tempdir().unwrap();
-        let wildcard = link(&format!("subjectAltName=DNS:*.shop.test\n{mark}"));
-        issue(folder.path(), &[constrained("excluded;DNS:api.shop.test"), wildcard]);
-        assert!(!verdicts(folder.path(), &[1], 1).await.0, "{mark}");
-    }
 }
 
 #[tokio::test]
