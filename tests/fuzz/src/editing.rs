@@ -2,7 +2,9 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use qd_kinds::registry;
 use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::Object;
 use qd_spec::schema::{self, Schemas};
 use serde_json::{Value, json};
 

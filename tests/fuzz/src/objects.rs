@@ -2,10 +2,11 @@
 
 use qd_kinds::{registry, validate};
 use qd_model::kubeadmiral::Workload;
-use qd_model::{Entry, KindInfo, Object, Snapshot};
+use qd_model::kubernetes::Crd;
+use qd_model::{Object, from_value};
 use qd_scheduler::fleet::{Fleet, Settings};
 use qd_spec::detail::Detail;
-use qd_spec::form::{Context, Form};
+use qd_spec::form::Context;
 use qd_spec::schema::Schemas;
 
 pub fn check(input: &[u8]) {

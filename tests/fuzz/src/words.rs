@@ -4,7 +4,7 @@ use std::fmt::{Debug, Display};
 
 use qd_kinds::fate;
 use qd_manifest::FieldPath;
-use qd_model::{Quantity, Selector, podling};
+use qd_model::{Quantity, Selector, podling, show_bytes, show_cpu};
 
 pub fn check(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
