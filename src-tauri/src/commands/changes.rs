@@ -10,7 +10,7 @@ use qd_model::{ConnectionId, Reference};
 use qd_spec::plan::ReviewChoice;
 use tauri::ipc::Channel;
 
-use super::{Shared, sink};
+use super::support::{Shared, sink};
 
 #[tauri::command]
 #[specta::specta]

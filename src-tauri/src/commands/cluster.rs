@@ -9,7 +9,7 @@ use qd_console::view::ViewId;
 use qd_model::{ConnectionId, Link};
 use tauri::ipc::Channel;
 
-use super::{Shared, sink};
+use super::support::{Shared, sink};
 
 #[tauri::command]
 #[specta::specta]

@@ -9,8 +9,7 @@ use tauri::AppHandle;
 use tauri::ipc::Channel;
 use tauri_plugin_dialog::DialogExt;
 
-use super::window::chosen_path;
-use super::{Shared, sink};
+use super::support::{Shared, chosen_path, sink};
 
 #[tauri::command]
 #[specta::specta]

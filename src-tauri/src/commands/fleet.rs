@@ -10,7 +10,7 @@ use qd_scheduler::fleet::{FleetPreview, FleetWhatIf, FleetWorkloads};
 use qd_scheduler::nodes::NodeChange;
 use tauri::ipc::Channel;
 
-use super::{Shared, sink};
+use super::support::{Shared, sink};
 
 #[tauri::command]
 #[specta::specta]

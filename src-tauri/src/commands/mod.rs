@@ -11,19 +11,10 @@ mod fleet;
 mod placement;
 mod podling;
 mod practice;
+mod support;
 pub mod window;
 
-use qd_console::Console;
-use serde::Serialize;
-use tauri::ipc::Channel;
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
-
-type Shared<'a> = tauri::State<'a, Console>;
-
-/// Feeds a live view into a channel. Sending fails only when the window is gone, and its views with it.
-fn sink<T: Serialize + Send + Sync + 'static>(channel: Channel<T>) -> impl Fn(T) + Send + Sync + 'static {
-    move |view| drop(channel.send(view))
-}
 
 /// Every command and event, for Tauri to register and for the TypeScript bindings.
 pub fn api() -> Builder<tauri::Wry> {

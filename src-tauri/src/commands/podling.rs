@@ -8,7 +8,7 @@ use qd_model::{ConnectionId, Reference};
 use qd_scheduler::podling::PodlingPreview;
 use tauri::ipc::Channel;
 
-use super::{Shared, sink};
+use super::support::{Shared, sink};
 
 #[tauri::command]
 #[specta::specta]

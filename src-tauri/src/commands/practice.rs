@@ -5,7 +5,7 @@ use qd_console::practice::PracticeState;
 use qd_console::view::ViewId;
 use tauri::ipc::Channel;
 
-use super::{Shared, sink};
+use super::support::{Shared, sink};
 
 #[tauri::command]
 #[specta::specta]

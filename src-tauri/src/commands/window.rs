@@ -1,25 +1,15 @@
-//! Commands for the window's start, its preferences and its links, and the file dialogs.
-
-use std::path::PathBuf;
+//! Commands for the window's start, its preferences and its links.
 
 use qd_console::preferences::Start;
 use qd_console::{Error, Result};
 use qd_model::ConnectionId;
 use tauri::{State, Url};
-use tauri_plugin_dialog::FilePath;
 
-use super::Shared;
+use super::support::Shared;
 
 /// What the command line asked for.
 pub struct Launch {
     pub requested: Option<ConnectionId>,
-}
-
-/// Awaits a native file dialog. Paths come only from these, never from the webview.
-pub async fn chosen_path(show: impl FnOnce(Box<dyn FnOnce(Option<FilePath>) + Send>)) -> Option<PathBuf> {
-    let (done, choice) = tokio::sync::oneshot::channel();
-    show(Box::new(|path| drop(done.send(path))));
-    choice.await.ok()??.into_path().ok()
 }
 
 #[tauri::command]
