@@ -588,6 +588,7 @@ export type Fix = {
 	edits: Edit[],
 };
 
+/**  The workloads that a change to the fleet would move. */
 export type FleetImpact = {
 	headline: string,
 	health: Health,
@@ -616,6 +617,7 @@ export type FleetOutlook = {
 	impact: FleetImpact | null,
 };
 
+/**  Where one workload runs now, and where a scheduling run would put it. */
 export type FleetPreview = {
 	subject: FleetSubject,
 	headline: string,
@@ -644,6 +646,7 @@ export type FleetTrace = {
 	hidden: number,
 };
 
+/**  Something about a preview that is likely to surprise, or that it leaves out. */
 export type FleetWarning = {
 	id: string,
 	/**  `Failing` where replicas are lost, and `Neutral` for what the preview leaves out. */
@@ -651,6 +654,7 @@ export type FleetWarning = {
 	message: string,
 };
 
+/**  What would move under supposed changes to clusters and replica counts. */
 export type FleetWhatIf = {
 	/**  What a change can name. */
 	clusters: string[],
@@ -676,6 +680,7 @@ export type FleetWorkload = {
 	health: Health,
 };
 
+/**  The list of federated workloads. */
 export type FleetWorkloads = {
 	/**  Those that need attention come first. */
 	rows: FleetWorkload[],

@@ -1,7 +1,7 @@
 //! What is particular to each kind, grouped by system, and the registry that lists them. No I/O.
 
 pub mod fate;
-pub mod kubeadmiral;
+mod kubeadmiral;
 pub mod kubernetes;
 mod legacy;
 mod podagent;

@@ -14,7 +14,7 @@ use crate::{fate, kubeadmiral, kubernetes, podagent, podling, storage};
 static KINDS: LazyLock<Vec<&dyn AnyKind>> = LazyLock::new(|| {
     [
         kubernetes::KINDS,
-        crate::legacy::erased(kubeadmiral::kinds()),
+        kubeadmiral::KINDS,
         crate::legacy::erased(storage::kinds()),
         crate::legacy::erased(fate::kinds()),
         crate::legacy::erased(podling::kinds()),

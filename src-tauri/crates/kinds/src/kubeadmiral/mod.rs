@@ -1,13 +1,36 @@
 //! KubeAdmiral: member clusters, propagation policies and the objects that it federates.
 
-mod crds;
-mod dashboard;
-pub(crate) mod forms;
-mod kinds;
-mod plan;
-mod rules;
+// What several kinds share.
+mod cells;
+mod crd;
+pub(crate) mod rules;
+#[cfg(test)]
+mod tests;
 
-pub use crds::crds;
-pub use kinds::*;
-pub use rules::ALL as RULES;
-pub(crate) use rules::federated as check_federated;
+// The kinds.
+mod cluster;
+mod collected_status;
+mod federated_object;
+mod override_policy;
+mod policy;
+mod profile;
+mod type_config;
+mod webhook;
+
+use qd_spec::AnyKind;
+
+/// In the order of the navigation.
+pub(crate) const KINDS: &[&dyn AnyKind] = &[
+    &cluster::FederatedClusterKind,
+    &policy::PropagationPolicyKind,
+    &policy::ClusterPropagationPolicyKind,
+    &override_policy::OverridePolicyKind,
+    &profile::SchedulingProfileKind,
+    &federated_object::FederatedObjectKind,
+    &override_policy::ClusterOverridePolicyKind,
+    &federated_object::ClusterFederatedObjectKind,
+    &collected_status::CollectedStatusKind,
+    &collected_status::ClusterCollectedStatusKind,
+    &type_config::FederatedTypeConfigKind,
+    &webhook::SchedulerWebhookKind,
+];

@@ -1,3 +1,5 @@
+//! The fleet's forms and rules, through the registry.
+
 use qd_manifest::Json;
 use qd_model::Object;
 use qd_model::kubeadmiral::annotations::{AFFINITY, MIGRATION, Overrides, POLICY_LABEL};
@@ -9,9 +11,9 @@ use serde_json::{Value, json};
 use crate::{registry, validate};
 
 /// A new object's form on a fleet of one cluster and one policy.
-struct Filling(&'static str, Value);
+struct TestForm(&'static str, Value);
 
-impl Filling {
+impl TestForm {
     fn new(kind: &'static str) -> Self {
         Self(kind, qd_manifest::read_one(&registry::kind(kind).blank("default").unwrap()).unwrap())
     }
@@ -45,21 +47,21 @@ impl Filling {
 
 #[test]
 fn a_workloads_json_annotations_are_edited_field_by_field() {
-    let mut form = Filling::new(DEPLOYMENT);
+    let mut form = TestForm::new(DEPLOYMENT);
     form.set("Policy", "p").add("Limit replicas").set("At most", "3");
     form.add("Preferred clusters").set("Label", "region").set("Keep the policy's required affinity", "");
-    let notes = form.1.at("metadata.annotations");
+    let annotations = form.1.at("metadata.annotations");
     assert_eq!(form.1["metadata"]["labels"][POLICY_LABEL], "p");
-    assert_eq!(notes[MIGRATION], r#"{"replicasMigrations":[{"cluster":"east","limitedCapacity":3}]}"#);
-    assert!(notes[AFFINITY].is_string());
-    let affinity = Overrides::read(notes).affinity.unwrap();
+    assert_eq!(annotations[MIGRATION], r#"{"replicasMigrations":[{"cluster":"east","limitedCapacity":3}]}"#);
+    assert!(annotations[AFFINITY].is_string());
+    let affinity = Overrides::read(annotations).affinity.unwrap();
     assert_eq!(affinity.preferred[0].1.match_expressions[0].key, "region");
     assert_eq!(affinity.required.unwrap()[0].match_expressions[0].key, "tier");
 }
 
 #[test]
 fn a_policy_form_keeps_the_triggers_on_and_writes_what_the_crd_requires() {
-    let mut form = Filling::new(POLICY);
+    let mut form = TestForm::new(POLICY);
     form.set("Name", "new").set("Avoid disruption", "false").add("Clusters and shares").set("Weight", "2");
     form.add("Affinity").set("Label", "tier").set("Operator", "Exists").add("Auto migration");
     let policy: PolicySpec = serde_json::from_value(form.1["spec"].clone()).unwrap();

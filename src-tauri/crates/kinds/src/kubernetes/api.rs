@@ -6,13 +6,13 @@ use qd_model::{Object, Report, from_value};
 use qd_spec::plan::{NoteLevel, Plan, Write};
 use qd_spec::{Api, Deletion};
 
-use super::{ownership, rules};
+use super::{ownership, propagation, rules};
 
 pub(crate) struct KubernetesApi;
 
 impl Api for KubernetesApi {
     fn rules(object: &Object, schema_checked: bool, report: &mut Report) {
-        crate::kubeadmiral::check_federated(object, report);
+        propagation::rules::check(&object.value, report);
         if schema_checked {
             rules::metadata::check(object, report);
         }

@@ -8,6 +8,7 @@ pub mod dependents;
 pub mod detail;
 pub(crate) mod forms;
 mod ownership;
+pub(crate) mod propagation;
 pub mod publishing;
 pub mod retention;
 pub mod rollout;

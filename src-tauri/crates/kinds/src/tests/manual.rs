@@ -5,7 +5,8 @@ use qd_model::{Rule, Severity};
 const SYSTEMS: &[(&str, &[&Rule])] = &[
     ("Every manifest", qd_spec::validate::RULES),
     ("Kubernetes", crate::kubernetes::rules::ALL),
-    ("KubeAdmiral", crate::kubeadmiral::RULES),
+    ("KubeAdmiral", crate::kubeadmiral::rules::ALL),
+    ("KubeAdmiral's annotations on any object", crate::kubernetes::propagation::rules::ALL),
     ("FATE", crate::fate::RULES),
     ("Storage", crate::storage::RULES),
     ("Podling", crate::podling::RULES),

@@ -1,6 +1,6 @@
 //! The labels and annotations through which a workload talks to the scheduler.
 //!
-//! Their JSON is read as Go reads it: unknown keys are skipped, null is empty, and a wrong type spoils the whole value.
+//! Their JSON is read as Go reads it: unknown keys are skipped, null is empty, and a wrong type fails the whole value.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -30,8 +30,8 @@ pub const DRY_RUN: &str = "kubeadmiral.io/dry-run";
 
 pub const APPLIED_MIGRATION: &str = "kubeadmiral.io/applied-migration-configuration";
 pub const AUTO_MIGRATION: &str = "kubeadmiral.io/auto-migration-info";
-pub const PENDING_CONTROLLERS: &str = "kubeadmiral.io/pending-controllers";
-pub const DEFERRED_REASONS: &str = "kubeadmiral.io/scheduling-deferred-reasons";
+pub(super) const PENDING_CONTROLLERS: &str = "kubeadmiral.io/pending-controllers";
+pub(super) const DEFERRED_REASONS: &str = "kubeadmiral.io/scheduling-deferred-reasons";
 pub const CASCADING_DELETE: &str = "kubeadmiral.io/cascading-delete";
 
 /// A workload's valid annotations, each of which replaces its policy's value whole.
@@ -54,53 +54,58 @@ pub struct Overrides {
 }
 
 impl Overrides {
+    /// Parses an object's `metadata.annotations`.
     pub fn read(annotations: &Value) -> Self {
-        let mut notes = Notes { annotations, ignored: Vec::new() };
+        let mut reader = Reader { annotations, ignored: Vec::new() };
         let name = |entry: &Value| text(field(entry, "cluster")?);
         Self {
-            mode: notes.read(MODE, "Duplicate or Divide", |text| serde_json::from_value(text.into()).ok()),
-            sticky: notes.read(STICKY, "true or false", |text| text.parse().ok()),
-            selector: notes.json(SELECTOR, "a JSON map of strings", |value| map(value, text)),
-            tolerations: notes.json(TOLERATIONS, "a JSON list of tolerations", |value| list(value, toleration)),
-            affinity: notes.json(AFFINITY, "a JSON object with clusterAffinity", affinity),
-            max_clusters: notes
+            mode: reader.read(MODE, "Duplicate or Divide", |text| serde_json::from_value(text.into()).ok()),
+            sticky: reader.read(STICKY, "true or false", |text| text.parse().ok()),
+            selector: reader.json(SELECTOR, "a JSON map of strings", |value| map(value, text)),
+            tolerations: reader.json(TOLERATIONS, "a JSON list of tolerations", |value| list(value, toleration)),
+            affinity: reader.json(AFFINITY, "a JSON object with clusterAffinity", affinity),
+            max_clusters: reader
                 .read(MAX_CLUSTERS, "a whole number, 0 or more", |text| text.parse().ok().filter(|count| *count >= 0)),
             names: annotations[PLACEMENTS].as_str().and_then(|text| list(&parsed(text)?, name)),
-            placements: notes.json(PLACEMENTS, "a JSON list of clusters, with whole numbers as preferences", |value| {
-                list(value, placement)
-            }),
-            migration: notes.json(
+            placements: reader.json(
+                PLACEMENTS,
+                "a JSON list of clusters, with whole numbers as preferences",
+                |value| list(value, placement),
+            ),
+            migration: reader.json(
                 MIGRATION,
                 "JSON that names each cluster once, with a limitedCapacity of 0 or more or a validUntil time",
                 Migration::requested,
             ),
             no_scheduling: Some(annotations[NO_SCHEDULING].shown("")).filter(|text| !text.is_empty()),
             dry_run: annotations[DRY_RUN] == "true",
-            ignored: notes.ignored,
+            ignored: reader.ignored,
         }
     }
 
+    /// Whether this annotation is present and invalid.
     pub fn ignores(&self, annotation: &str) -> bool {
         self.ignored.iter().any(|(key, _)| *key == annotation)
     }
 }
 
-struct Notes<'a> {
+/// Parses annotations, and collects those that are invalid.
+struct Reader<'a> {
     annotations: &'a Value,
     ignored: Vec<(&'static str, &'static str)>,
 }
 
-impl Notes<'_> {
-    fn read<T>(&mut self, key: &'static str, wanted: &'static str, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
+impl Reader<'_> {
+    fn read<T>(&mut self, key: &'static str, expected: &'static str, parse: impl Fn(&str) -> Option<T>) -> Option<T> {
         let value = parse(&self.annotations.get(key)?.shown(""));
         if value.is_none() {
-            self.ignored.push((key, wanted));
+            self.ignored.push((key, expected));
         }
         value
     }
 
-    fn json<T>(&mut self, key: &'static str, wanted: &'static str, read: impl Fn(&Value) -> Option<T>) -> Option<T> {
-        self.read(key, wanted, |text| read(&parsed(text)?))
+    fn json<T>(&mut self, key: &'static str, expected: &'static str, read: impl Fn(&Value) -> Option<T>) -> Option<T> {
+        self.read(key, expected, |text| read(&parsed(text)?))
     }
 }
 
@@ -140,12 +145,12 @@ impl Migration {
 
 /// Auto migration: how many replicas each cluster is thought to hold, and how many it has scheduled.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Pressure {
+pub struct AutoMigrationInfo {
     pub estimated: BTreeMap<String, i64>,
     pub scheduled: BTreeMap<String, i64>,
 }
 
-impl Pressure {
+impl AutoMigrationInfo {
     pub(super) fn parse(json: &str) -> Option<Self> {
         let value = parsed(json)?;
         let mut estimated = counts(field(&value, "estimatedCapacity")?)?;
@@ -207,7 +212,7 @@ fn parsed(json: &str) -> Option<Value> {
     serde_json::from_str(json).ok()
 }
 
-/// A key in any case. Each reader from here on gives `None` for a wrong type.
+/// Matches the key in any case, as Go does. This and the functions below give `None` for a wrong type.
 fn field<'a>(value: &'a Value, key: &str) -> Option<&'a Value> {
     match value {
         Value::Null => Some(value),
@@ -266,8 +271,8 @@ mod tests {
         for (key, text) in [(AFFINITY, "[]"), (SELECTOR, r#"{"a":1}"#), (MAX_CLUSTERS, " 2"), (STICKY, "True")] {
             assert!(read(key, text).ignores(key), "{text}");
         }
-        let spoiled = read(PLACEMENTS, r#"[{"cluster":"a","preferences":{"weight":"3"}}]"#);
-        assert_eq!((spoiled.names, spoiled.placements), (Some(vec!["a".to_owned()]), None));
+        let misshapen = read(PLACEMENTS, r#"[{"cluster":"a","preferences":{"weight":"3"}}]"#);
+        assert_eq!((misshapen.names, misshapen.placements), (Some(vec!["a".to_owned()]), None));
     }
 
     #[test]

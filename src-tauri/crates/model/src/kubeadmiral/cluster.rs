@@ -1,20 +1,44 @@
 //! FederatedCluster: a member of the fleet.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
-use qd_manifest::Json;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::SourceType;
-use crate::{Health, Labels, Quantity, from_value_strict, show_bytes, show_cpu};
+use super::{API_VERSION, CLUSTER, Checked, Condition, Resource, SourceType, Taint};
+use crate::kubernetes::ObjectMeta;
+use crate::{Health, Labels, Meta, Model, Quantity, ResourceType};
 
-pub const EFFECTS: [&str; 3] = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
+/// A FederatedCluster.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FederatedCluster {
+    pub metadata: ObjectMeta,
+    pub spec: Checked<ClusterSpec>,
+    /// `None` in a manifest that no controller has seen.
+    pub status: Option<Checked<ClusterStatus>>,
+}
 
+impl Model for FederatedCluster {
+    const TYPE: ResourceType = ResourceType::new(CLUSTER, API_VERSION, "federatedclusters", "Member clusters")
+        .cluster_wide()
+        .short_name("fcluster");
+    type Summary = Cluster;
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) -> Self::Summary {
+        Cluster::from(&self)
+    }
+}
+
+/// How the host reaches a member, and which workloads the member repels.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default, rename_all = "camelCase")]
 #[schemars(extend("required" = ["apiEndpoint", "secretRef"]))]
 pub struct ClusterSpec {
@@ -29,32 +53,18 @@ pub struct ClusterSpec {
     pub taints: Vec<Taint>,
 }
 
+/// A Secret, by name.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default)]
 #[schemars(extend("required" = ["name"]))]
 pub struct SecretRef {
     pub name: String,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
-#[schemars(extend("required" = ["key", "effect"]))]
-pub struct Taint {
-    pub key: String,
-    pub value: String,
-    /// NoSchedule stops growth, NoExecute drains, and PreferNoSchedule lowers the score.
-    pub effect: String,
-    pub time_added: String,
-}
-
-impl fmt::Display for Taint {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sign = if self.value.is_empty() { "" } else { "=" };
-        write!(out, "{}{sign}{}:{}", self.key, self.value, self.effect)
-    }
-}
-
+/// What the host last learned about a member.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default, rename_all = "camelCase")]
 pub struct ClusterStatus {
     pub conditions: Vec<Condition>,
@@ -63,67 +73,14 @@ pub struct ClusterStatus {
     pub join_performed: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Condition {
-    pub r#type: String,
-    pub status: String,
-    pub reason: String,
-    pub message: String,
-    pub last_probe_time: String,
-    pub last_update_time: String,
-    pub last_transition_time: String,
-}
-
+/// The totals over a member's schedulable nodes.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default, rename_all = "camelCase")]
 pub struct ClusterResources {
     pub allocatable: BTreeMap<String, Value>,
     pub available: BTreeMap<String, Value>,
     pub schedulable_nodes: Option<i64>,
-}
-
-/// The resources that the scheduler looks at, in the order in which it scores them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Resource {
-    Cpu,
-    Memory,
-    Gpu,
-    NetBandwidth,
-    ReclaimedMemory,
-    ReclaimedCpu,
-}
-
-impl Resource {
-    pub const ALL: [Self; 6] =
-        [Self::Cpu, Self::Memory, Self::Gpu, Self::NetBandwidth, Self::ReclaimedMemory, Self::ReclaimedCpu];
-    pub const KATALYST: [Self; 3] = [Self::NetBandwidth, Self::ReclaimedMemory, Self::ReclaimedCpu];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Cpu => "cpu",
-            Self::Memory => "memory",
-            Self::Gpu => "nvidia.com/gpu",
-            Self::NetBandwidth => "resource.katalyst.kubewharf.io/net_bandwidth",
-            Self::ReclaimedMemory => "resource.katalyst.kubewharf.io/reclaimed_memory",
-            Self::ReclaimedCpu => "resource.katalyst.kubewharf.io/reclaimed_millicpu",
-        }
-    }
-
-    /// Millicores of CPU, and whole units of the rest.
-    pub fn amount(self, quantity: Quantity) -> i64 {
-        if self == Self::Cpu { quantity.millis() } else { quantity.units() }
-    }
-
-    pub fn show(self, amount: i64) -> String {
-        match self {
-            Self::Cpu => format!("{} CPU", show_cpu(amount)),
-            Self::Memory | Self::ReclaimedMemory => show_bytes(amount),
-            Self::Gpu => format!("{amount} GPU"),
-            Self::NetBandwidth => format!("{amount} of network bandwidth"),
-            Self::ReclaimedCpu => format!("{} reclaimed CPU", show_cpu(amount)),
-        }
-    }
 }
 
 /// What a cluster reports of one resource, as [`Resource::amount`] counts it.
@@ -142,37 +99,35 @@ pub struct Cluster {
     pub joined: bool,
     pub ready: bool,
     pub terminating: bool,
-    /// Why it has not joined, or is not ready.
-    pub trouble: Option<Condition>,
+    /// The first of `Joined` and `Ready` that is not true.
+    pub unmet_condition: Option<Condition>,
     pub nodes: Option<i64>,
     /// Indexed by [`Resource`].
     pub supplies: [Supply; 6],
     /// The first resource, by name, of which the cluster reports more available than allocatable.
     pub overstated: Option<String>,
-    /// [`SourceType::id`]s. Searching a list of them would miss the processor's cache at every step in a large fleet.
+    /// The [`SourceType::id`] of each kind that it serves. A set, since searching lists is slow in a large fleet.
     pub served: FxHashSet<String>,
+    /// Why its spec or status was left out.
     pub unreadable: Option<String>,
 }
 
-impl Cluster {
-    pub fn read(object: &Value) -> Self {
-        let (spec, status) = (
-            from_value_strict::<ClusterSpec>(object.at("spec")),
-            from_value_strict::<ClusterStatus>(object.at("status")),
-        );
-        let unreadable = spec.as_ref().err().or(status.as_ref().err()).cloned();
-        let (spec, status) = (spec.unwrap_or_default(), status.unwrap_or_default());
+impl From<&FederatedCluster> for Cluster {
+    fn from(FederatedCluster { metadata, spec, status }: &FederatedCluster) -> Self {
+        let unreadable = spec.error.clone().or_else(|| status.as_ref()?.error.clone());
+        let empty = ClusterStatus::default();
+        let status = status.as_ref().and_then(Checked::valid).unwrap_or(&empty);
         let condition = |name: &str| status.conditions.iter().find(|condition| condition.r#type == name);
         let holds = |name| condition(name).is_some_and(|condition| condition.status == "True");
         let resources = &status.resources;
         Self {
-            name: object.text("metadata.name").to_owned(),
-            labels: Labels::from_json(object.at("metadata.labels")),
-            taints: spec.taints,
+            name: metadata.name.clone(),
+            labels: Labels::from(&metadata.labels),
+            taints: spec.valid().map(|spec| spec.taints.clone()).unwrap_or_default(),
             joined: holds("Joined"),
             ready: holds("Ready"),
-            terminating: object.has("metadata.deletionTimestamp"),
-            trouble: ["Joined", "Ready"].into_iter().find(|name| !holds(name)).and_then(condition).cloned(),
+            terminating: metadata.is_deleting(),
+            unmet_condition: ["Joined", "Ready"].into_iter().find(|name| !holds(name)).and_then(condition).cloned(),
             nodes: resources.schedulable_nodes,
             supplies: Resource::ALL.map(|resource| Supply {
                 allocatable: amount(&resources.allocatable, resource.name()),
@@ -183,17 +138,22 @@ impl Cluster {
             unreadable,
         }
     }
+}
 
+impl Cluster {
+    /// How much of a resource it has, and how much is free.
     pub fn supply(&self, resource: Resource) -> Supply {
         self.supplies[resource as usize]
     }
 
+    /// Whether it serves the kind with this [`SourceType::id`].
     pub fn serves(&self, type_id: &str) -> bool {
         self.served.contains(type_id)
     }
 
+    /// Its health, and the word for its status.
     pub fn health(&self) -> (Health, &'static str) {
-        let reason = self.trouble.as_ref().map_or("", |condition| &condition.reason);
+        let reason = self.unmet_condition.as_ref().map_or("", |condition| &condition.reason);
         match reason {
             _ if self.unreadable.is_some() => (Health::Failing, "Unreadable"),
             _ if self.terminating => (Health::Working, "Leaving"),
@@ -207,14 +167,14 @@ impl Cluster {
 
 impl ClusterResources {
     fn overstated(&self) -> Option<String> {
-        let takes_part = |name: &str| {
+        let is_counted = |name: &str| {
             ["cpu", "memory", "ephemeral-storage"].contains(&name)
                 || name.contains('/')
                 || name.starts_with("hugepages-")
                 || name.starts_with("attachable-volumes-")
         };
         let exceeds = |name| amount(&self.available, name).unwrap_or(0) > amount(&self.allocatable, name).unwrap_or(0);
-        self.available.keys().find(|name| takes_part(name) && exceeds(name)).cloned()
+        self.available.keys().find(|name| is_counted(name) && exceeds(name)).cloned()
     }
 }
 

@@ -1,22 +1,67 @@
-//! FederatedObject and CollectedStatus: what KubeAdmiral has recorded about one workload.
+//! FederatedObject and ClusterFederatedObject: what KubeAdmiral has recorded about one workload.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
-use qd_manifest::Json;
 use schemars::JsonSchema;
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::annotations::{self, Migration, Pressure};
-use super::{Condition, Workload};
-use crate::{Health, from_value_strict};
+use super::annotations::{self, AutoMigrationInfo, Migration};
+use super::{API_VERSION, CLUSTER_OBJECT, Condition, OBJECT, Placement, Workload};
+use crate::kubernetes::ObjectMeta;
+use crate::{Health, Meta, Model, ResourceType, Stated};
 
 const SCHEDULER: &str = "kubeadmiral.io/global-scheduler";
 
-/// Cluster to replica count. `None` sends the object with its own count.
-pub type Placement = BTreeMap<String, Option<i64>>;
+/// A FederatedObject.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FederatedObject {
+    pub metadata: ObjectMeta,
+    pub spec: ObjectSpec,
+    pub status: ObjectStatus,
+}
 
+impl Model for FederatedObject {
+    const TYPE: ResourceType =
+        ResourceType::new(OBJECT, API_VERSION, "federatedobjects", "Federated objects").short_name("fo");
+    const TEMPLATE: Option<&str> = Some("spec.template");
+    type Summary = FederatedSummary;
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) -> Self::Summary {
+        FederatedSummary::from(&self)
+    }
+}
+
+/// A FederatedObject that belongs to no namespace.
+#[derive(Debug, Default, Deserialize)]
+pub struct ClusterFederatedObject(pub FederatedObject);
+
+impl Model for ClusterFederatedObject {
+    const TYPE: ResourceType =
+        ResourceType::new(CLUSTER_OBJECT, API_VERSION, "clusterfederatedobjects", "Cluster federated objects")
+            .cluster_wide()
+            .short_name("cfo");
+    const TEMPLATE: Option<&str> = Some("spec.template");
+    type Summary = FederatedSummary;
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.0.metadata)
+    }
+
+    fn summary(self) -> Self::Summary {
+        self.0.summary()
+    }
+}
+
+/// The source object, where it goes, and how it differs in each cluster.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default)]
 #[schemars(extend("required" = ["template"]))]
 pub struct ObjectSpec {
@@ -26,34 +71,44 @@ pub struct ObjectSpec {
     pub follows: Vec<Value>,
 }
 
+/// The clusters that one controller sends the object to.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default)]
 pub struct ControllerPlacement {
     pub controller: String,
     pub placement: Vec<ClusterRef>,
 }
 
+/// A member cluster, by name.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default)]
 pub struct ClusterRef {
     pub cluster: String,
 }
 
+/// One controller's changes to the object.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default)]
 pub struct ControllerOverrides {
     pub controller: String,
     pub clusters: Vec<ClusterPatches>,
 }
 
+/// The changes to the object in one cluster.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default)]
 pub struct ClusterPatches {
     pub cluster: String,
     pub patches: Vec<Patch>,
 }
 
+/// One operation of a JSON patch.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default)]
 pub struct Patch {
     pub op: String,
@@ -61,7 +116,9 @@ pub struct Patch {
     pub value: Value,
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+/// How far the object has been propagated.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default, rename_all = "camelCase")]
 pub struct ObjectStatus {
     pub synced_generation: Option<i64>,
@@ -69,7 +126,9 @@ pub struct ObjectStatus {
     pub clusters: Vec<MemberSync>,
 }
 
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+/// The result of propagating the object to one cluster.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default, rename_all = "camelCase")]
 pub struct MemberSync {
     pub cluster: String,
@@ -78,6 +137,7 @@ pub struct MemberSync {
 }
 
 impl MemberSync {
+    /// How the cluster's propagation status ranks.
     pub fn health(&self) -> Health {
         match &*self.status {
             "OK" => Health::Healthy,
@@ -87,59 +147,65 @@ impl MemberSync {
     }
 }
 
-/// A FederatedObject or ClusterFederatedObject.
+/// What the store keeps of a federated object. It leaves out the template's text, which may be a Secret's.
 #[derive(Debug)]
-pub struct Federated {
+pub struct FederatedSummary {
     pub name: String,
     /// The source object, as of the last time that KubeAdmiral copied it.
     pub source: Workload,
-    pub placements: Vec<ControllerPlacement>,
+    placements: Vec<ControllerPlacement>,
     /// The scheduler's integer patches: cluster to paths and values.
     counts: HashMap<String, Vec<(String, i64)>>,
     /// The paths that other controllers patch, by cluster.
     patched: Vec<(String, String)>,
     pub status: ObjectStatus,
-    pub generation: Option<i64>,
+    generation: Option<i64>,
     /// `None` where the annotation does not parse.
-    pub pressure: Option<Pressure>,
+    pub auto_migration: Option<AutoMigrationInfo>,
+    /// The migration that was last accepted; `None` where the annotation does not parse.
     pub applied_migration: Option<Migration>,
+    /// Whether some controller has yet to handle the last change.
     pub pending: bool,
+    /// Why the scheduler has put off a run.
     pub deferred: Option<String>,
 }
 
-impl Federated {
-    pub fn read(object: &Value) -> Self {
-        let spec: ObjectSpec = from_value_strict(object.at("spec")).unwrap_or_default();
-        let note = |key: &str| object.at("metadata.annotations")[key].as_str();
+impl From<&FederatedObject> for FederatedSummary {
+    fn from(FederatedObject { metadata, spec, status }: &FederatedObject) -> Self {
         let (mut counts, mut patched) = (HashMap::new(), Vec::new());
-        for overrides in spec.overrides {
-            for ClusterPatches { cluster, patches } in overrides.clusters {
+        for overrides in &spec.overrides {
+            for ClusterPatches { cluster, patches } in &overrides.clusters {
                 if overrides.controller == SCHEDULER {
-                    let replacing = patches.into_iter().filter(|patch| matches!(&*patch.op, "" | "replace"));
-                    let numbers = replacing.filter_map(|patch| Some((patch.path, patch.value.as_i64()?)));
-                    counts.entry(cluster).or_insert_with(Vec::new).extend(numbers);
+                    let replacing = patches.iter().filter(|patch| matches!(&*patch.op, "" | "replace"));
+                    let numbers = replacing.filter_map(|patch| Some((patch.path.clone(), patch.value.as_i64()?)));
+                    counts.entry(cluster.clone()).or_insert_with(Vec::new).extend(numbers);
                 } else {
-                    patched.extend(patches.into_iter().map(|patch| (cluster.clone(), patch.path)));
+                    patched.extend(patches.iter().map(|patch| (cluster.clone(), patch.path.clone())));
                 }
             }
         }
-        let pending = note(annotations::PENDING_CONTROLLERS).and_then(|text| serde_json::from_str::<Value>(text).ok());
+        let annotation = |key| metadata.annotations.get(key);
+        let pending = annotation(annotations::PENDING_CONTROLLERS)
+            .and_then(|text| serde_json::from_str::<Vec<IgnoredAny>>(text).ok());
         Self {
-            name: object.text("metadata.name").to_owned(),
-            source: Workload::read(&source(spec.template, object)),
-            placements: spec.placements,
+            name: metadata.name.clone(),
+            source: Workload::from_template(&spec.template, metadata),
+            placements: spec.placements.clone(),
             counts,
             patched,
-            status: from_value_strict(object.at("status")).unwrap_or_default(),
-            generation: object.int("metadata.generation"),
-            pressure: note(annotations::AUTO_MIGRATION).map_or_else(|| Some(Pressure::default()), Pressure::parse),
-            applied_migration: note(annotations::APPLIED_MIGRATION)
+            status: status.clone(),
+            generation: metadata.generation,
+            auto_migration: annotation(annotations::AUTO_MIGRATION)
+                .map_or_else(|| Some(AutoMigrationInfo::default()), AutoMigrationInfo::parse),
+            applied_migration: annotation(annotations::APPLIED_MIGRATION)
                 .map_or_else(|| Some(Migration::default()), Migration::parse_applied),
-            pending: pending.is_some_and(|groups| !groups.list("").is_empty()),
-            deferred: note(annotations::DEFERRED_REASONS).filter(|text| !text.is_empty()).map(str::to_owned),
+            pending: pending.is_some_and(|groups| !groups.is_empty()),
+            deferred: annotation(annotations::DEFERRED_REASONS).and_then(Stated::stated).map(str::to_owned),
         }
     }
+}
 
+impl FederatedSummary {
     /// The scheduler's recorded result, with the counts at a dotted replica path.
     pub fn current(&self, replica_path: &str) -> Placement {
         let pointer = pointer(replica_path);
@@ -160,6 +226,7 @@ impl Federated {
         self.patched.iter().filter(|(_, path)| *path == pointer).map(|(cluster, _)| &**cluster).collect()
     }
 
+    /// The health of its propagation, and the word for it.
     pub fn propagation(&self) -> (Health, &str) {
         let propagated = self.status.conditions.iter().find(|condition| condition.r#type == "Propagated");
         let worst = self.status.clusters.iter().min_by_key(|member| member.health());
@@ -184,56 +251,4 @@ impl Federated {
 
 fn pointer(dotted: &str) -> String {
     format!("/{}", dotted.replace('.', "/"))
-}
-
-/// KubeAdmiral moves its own labels and annotations from the template to the object that wraps it.
-fn source(mut template: Value, wrapper: &Value) -> Value {
-    let mut metadata = template.at("metadata").as_object().cloned().unwrap_or_default();
-    for part in ["labels", "annotations"] {
-        let both = template.at("metadata").entries(part).chain(wrapper.at("metadata").entries(part));
-        metadata.insert(part.to_owned(), both.map(|(key, value)| (key, value.clone())).collect());
-    }
-    metadata.insert("namespace".to_owned(), wrapper.at("metadata.namespace").clone());
-    if let Some(template) = template.as_object_mut() {
-        template.insert("metadata".to_owned(), metadata.into());
-    }
-    template
-}
-
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
-pub struct MemberFields {
-    pub cluster: String,
-    pub collected_fields: Value,
-    pub error: String,
-}
-
-/// What one member last reported of a workload.
-#[derive(Clone, Debug, PartialEq)]
-pub struct MemberReport {
-    pub ready: Option<i64>,
-    pub error: Option<String>,
-}
-
-/// A CollectedStatus or ClusterCollectedStatus, by cluster.
-#[derive(Debug)]
-pub struct Collected(pub BTreeMap<String, MemberReport>);
-
-impl Collected {
-    pub fn read(object: &Value) -> Self {
-        let members: Vec<MemberFields> = from_value_strict(object.at("clusters")).unwrap_or_default();
-        let report = |MemberFields { cluster, collected_fields: fields, error }| {
-            // Kubernetes leaves a count of 0 out.
-            let none_ready = fields.int("spec.replicas").map(|_| 0);
-            let ready = fields.int("status.readyReplicas").or(fields.int("status.numberReady")).or(none_ready);
-            (cluster, MemberReport { ready, error: Some(error).filter(|error: &String| !error.is_empty()) })
-        };
-        Self(members.into_iter().map(report).collect())
-    }
-}
-
-/// `east 3, west 2`, or just the names where replicas are not divided.
-pub fn show_placement(placement: &Placement) -> String {
-    let part = |(name, count): (&String, &Option<i64>)| count.map_or(name.clone(), |count| format!("{name} {count}"));
-    placement.iter().map(part).collect::<Vec<_>>().join(", ")
 }

@@ -1,22 +1,57 @@
 //! KubeAdmiral: member clusters, propagation policies and the objects that it federates.
 
 pub mod annotations;
+mod checked;
 mod cluster;
-mod config;
-mod federated;
+mod collected_status;
+mod condition;
+mod federated_object;
 mod ids;
-mod legacy;
+mod override_policy;
+mod placement;
 mod plugins;
 mod policy;
+mod profile;
+mod resource;
+mod taint;
 mod terms;
+#[cfg(test)]
+mod tests;
+mod type_config;
+mod webhook;
 mod workload;
 
+pub use checked::*;
 pub use cluster::*;
-pub use config::*;
-pub use federated::*;
+pub use collected_status::*;
+pub use condition::*;
+pub use federated_object::*;
 pub use ids::*;
-pub(crate) use legacy::TYPES;
+pub use override_policy::*;
+pub use placement::*;
 pub use plugins::*;
 pub use policy::*;
+pub use profile::*;
+pub use resource::*;
+pub use taint::*;
 pub use terms::*;
+pub use type_config::*;
+pub use webhook::*;
 pub use workload::*;
+
+use crate::KnownType;
+
+pub(crate) const TYPES: &[KnownType] = &[
+    KnownType::of::<FederatedCluster>(),
+    KnownType::of::<PropagationPolicy>(),
+    KnownType::of::<ClusterPropagationPolicy>(),
+    KnownType::of::<OverridePolicy>(),
+    KnownType::of::<SchedulingProfile>(),
+    KnownType::of::<FederatedObject>(),
+    KnownType::of::<ClusterOverridePolicy>(),
+    KnownType::of::<ClusterFederatedObject>(),
+    KnownType::of::<CollectedStatus>(),
+    KnownType::of::<ClusterCollectedStatus>(),
+    KnownType::of::<FederatedTypeConfig>(),
+    KnownType::of::<SchedulerWebhook>(),
+];

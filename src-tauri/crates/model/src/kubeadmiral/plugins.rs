@@ -13,6 +13,7 @@ pub trait Stage: Copy + PartialEq + 'static {
 
 macro_rules! stage {
     ($name:ident $key:literal: $($plugin:ident)+) => {
+        #[doc = concat!("The in-tree ", $key, " plugins.")]
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum $name {
             $($plugin),+
@@ -50,14 +51,15 @@ pub struct Pipeline {
 
 /// An entry of `enabled` that makes the scheduler refuse the whole profile.
 #[derive(Clone, Debug, PartialEq)]
-pub struct BadPlugin {
+pub struct PluginError {
     pub stage: &'static str,
     pub index: usize,
     pub message: String,
 }
 
 impl Pipeline {
-    pub fn new(profile: &ProfileSpec, katalyst: bool, is_webhook: &dyn Fn(&str) -> bool) -> Result<Self, BadPlugin> {
+    /// Applies a profile to the default plugins. `is_webhook` says whether a webhook of that name exists.
+    pub fn new(profile: &ProfileSpec, katalyst: bool, is_webhook: &dyn Fn(&str) -> bool) -> Result<Self, PluginError> {
         let (sets, mut webhooks) = (&profile.plugins, Vec::new());
         let filters = &Filter::ALL[..if katalyst { 8 } else { 7 }];
         Ok(Self {
@@ -74,10 +76,10 @@ fn choose<P: Stage>(
     set: &PluginSet,
     is_webhook: &dyn Fn(&str) -> bool,
     webhooks: &mut Vec<String>,
-) -> Result<Vec<P>, BadPlugin> {
+) -> Result<Vec<P>, PluginError> {
     let mut chosen: Vec<P> = defaults.iter().copied().filter(|plugin| !set.drops(plugin.name())).collect();
     for (index, name) in set.enabled.iter().map(|plugin| &plugin.name).enumerate() {
-        let refuse = |message| Err(BadPlugin { stage: P::STAGE, index, message });
+        let refuse = |message| Err(PluginError { stage: P::STAGE, index, message });
         let earlier = set.enabled[..index].iter().map(|plugin| &*plugin.name);
         if earlier.chain(chosen.iter().map(|plugin| plugin.name())).any(|running| running == name) {
             return refuse(format!("{name} would run twice in the {} stage", P::STAGE));

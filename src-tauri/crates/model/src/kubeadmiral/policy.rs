@@ -5,23 +5,73 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Taint, Term};
+use super::{API_VERSION, CLUSTER_POLICY, Checked, POLICY, Term, Toleration};
+use crate::kubernetes::ObjectMeta;
+use crate::{Meta, Model, Readable, ResourceType};
 
+/// A PropagationPolicy.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PropagationPolicy {
+    pub metadata: ObjectMeta,
+    pub spec: Checked<PolicySpec>,
+}
+
+impl Model for PropagationPolicy {
+    const TYPE: ResourceType =
+        ResourceType::new(POLICY, API_VERSION, "propagationpolicies", "Policies").short_name("pp");
+    type Summary = Readable<PolicySpec>;
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) -> Self::Summary {
+        self.spec.into_result()
+    }
+}
+
+/// A PropagationPolicy that belongs to no namespace.
+#[derive(Debug, Default, Deserialize)]
+pub struct ClusterPropagationPolicy(pub PropagationPolicy);
+
+impl Model for ClusterPropagationPolicy {
+    const TYPE: ResourceType =
+        ResourceType::new(CLUSTER_POLICY, API_VERSION, "clusterpropagationpolicies", "Cluster policies")
+            .cluster_wide()
+            .short_name("cpp");
+    type Summary = Readable<PolicySpec>;
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.0.metadata)
+    }
+
+    fn summary(self) -> Self::Summary {
+        self.0.summary()
+    }
+}
+
+/// Whether each cluster gets the whole workload or a share of its replicas.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 pub enum Mode {
     #[default]
     Duplicate,
     Divide,
 }
 
+/// How replicas are divided.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 pub enum Strategy {
     #[default]
     Spread,
     Binpack,
 }
 
+/// Which clusters a workload goes to, and with how many replicas.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default, rename_all = "camelCase")]
 #[schemars(extend("required" = ["schedulingMode"]))]
 pub struct PolicySpec {
@@ -50,10 +100,12 @@ pub struct PolicySpec {
 }
 
 impl PolicySpec {
+    /// Whether a placed workload is never scheduled again.
     pub fn is_sticky(&self) -> bool {
         self.reschedule_policy.as_ref().is_some_and(|policy| policy.disable_rescheduling)
     }
 
+    /// Whether running replicas stay where they are. It is on unless the policy turns it off.
     pub fn avoids_disruption(&self) -> bool {
         let stated = self.reschedule_policy.as_ref().and_then(|policy| policy.replica_rescheduling.avoid_disruption);
         stated.unwrap_or(true)
@@ -65,7 +117,9 @@ impl PolicySpec {
     }
 }
 
+/// A cluster to consider, and its share.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default)]
 #[schemars(extend("required" = ["cluster"]))]
 pub struct DesiredPlacement {
@@ -73,7 +127,9 @@ pub struct DesiredPlacement {
     pub preferences: Preferences,
 }
 
+/// One cluster's share of the replicas.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default, rename_all = "camelCase")]
 pub struct Preferences {
     /// Once one cluster has a weight, those without one weigh 0.
@@ -88,31 +144,9 @@ pub struct Preferences {
     pub priority: Option<i64>,
 }
 
+/// When unschedulable replicas move to other clusters.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Toleration {
-    pub key: String,
-    pub operator: String,
-    pub value: String,
-    pub effect: String,
-    /// Has no effect on clusters.
-    pub toleration_seconds: Option<i64>,
-}
-
-impl Toleration {
-    pub fn covers(&self, taint: &Taint) -> bool {
-        let value_fits = match &*self.operator {
-            "Exists" => true,
-            "Equal" | "" => self.value == taint.value,
-            _ => false,
-        };
-        value_fits
-            && (self.effect.is_empty() || self.effect == taint.effect)
-            && (self.key.is_empty() || self.key == taint.key)
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default, rename_all = "camelCase")]
 pub struct AutoMigration {
     #[schemars(extend("x-server-default" = {"podUnschedulableFor": "1m"}, "minProperties" = 1))]
@@ -122,14 +156,18 @@ pub struct AutoMigration {
     pub keep_unschedulable_replicas: bool,
 }
 
+/// How long a replica may stay unschedulable.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default, rename_all = "camelCase")]
 pub struct MigrateWhen {
     /// A duration, such as 1m or 90s.
     pub pod_unschedulable_for: String,
 }
 
+/// When and how a placed workload is scheduled again.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default, rename_all = "camelCase")]
 pub struct ReschedulePolicy {
     /// Keeps a placed workload where it is, whatever changes.
@@ -139,7 +177,9 @@ pub struct ReschedulePolicy {
     pub replica_rescheduling: ReplicaRescheduling,
 }
 
+/// The changes that start a new scheduling run.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default, rename_all = "camelCase")]
 pub struct RescheduleWhen {
     #[schemars(extend("x-server-default" = true))]
@@ -164,7 +204,9 @@ impl Default for RescheduleWhen {
     }
 }
 
+/// How replicas move in a new scheduling run.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default, rename_all = "camelCase")]
 pub struct ReplicaRescheduling {
     /// Moves no running replica just to even out the shares.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Operator, Requirement};
 
+/// Conditions that a cluster must all meet.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Term {
@@ -15,6 +16,7 @@ pub struct Term {
     pub match_fields: Vec<Expression>,
 }
 
+/// One condition on a label or a field.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[schemars(extend("required" = ["key", "operator", "values"]))]
@@ -25,6 +27,7 @@ pub struct Expression {
     pub values: Vec<String>,
 }
 
+/// The cluster affinity that a workload's annotation states.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Affinity {
     /// With `Some` and no terms, nothing matches.

@@ -1,15 +1,47 @@
-//! What configures the scheduler: type configs, profiles and the plugins that they name.
+//! FederatedTypeConfig: which kinds KubeAdmiral federates, and where each keeps its replica count.
 
 use std::sync::LazyLock;
 
-use qd_manifest::Json;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
 
-use crate::from_value_strict;
+use super::{API_VERSION, TYPE_CONFIG};
+use crate::kubernetes::ObjectMeta;
+use crate::{Meta, Model, ResourceType};
 
+/// A FederatedTypeConfig.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct FederatedTypeConfig {
+    pub metadata: ObjectMeta,
+    pub spec: TypeConfigSpec,
+}
+
+impl Model for FederatedTypeConfig {
+    const TYPE: ResourceType =
+        ResourceType::new(TYPE_CONFIG, API_VERSION, "federatedtypeconfigs", "Federated type configs")
+            .cluster_wide()
+            .short_name("ftc");
+    type Summary = TypeConfig;
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) -> Self::Summary {
+        let Self { metadata, spec } = self;
+        TypeConfig {
+            name: metadata.name,
+            type_id: spec.source_type.id(),
+            namespaced: spec.source_type.scope != "Cluster",
+            replica_path: spec.path_definition.replicas_spec,
+        }
+    }
+}
+
+/// A kind, with its API group and version.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default, rename_all = "camelCase")]
 pub struct SourceType {
     pub group: String,
@@ -20,6 +52,7 @@ pub struct SourceType {
 }
 
 impl SourceType {
+    /// The kind and its API version as one text: `Deployment apps/v1`.
     pub fn id(&self) -> String {
         let slash = if self.group.is_empty() { "" } else { "/" };
         type_id(&format!("{}{slash}{}", self.group, self.version), &self.kind)
@@ -27,11 +60,13 @@ impl SourceType {
 }
 
 /// A group, version and kind as one text: `Deployment apps/v1`.
-pub fn type_id(api_version: &str, kind: &str) -> String {
+pub(super) fn type_id(api_version: &str, kind: &str) -> String {
     format!("{kind} {api_version}")
 }
 
+/// The kind to federate, and where its fields are.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default, rename_all = "camelCase")]
 #[schemars(extend("required" = ["sourceType"], "x-kubernetes-preserve-unknown-fields" = true))]
 pub struct TypeConfigSpec {
@@ -39,7 +74,9 @@ pub struct TypeConfigSpec {
     pub path_definition: PathDefinition,
 }
 
+/// Where the kind keeps the fields that KubeAdmiral reads.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default, rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-preserve-unknown-fields" = true))]
 pub struct PathDefinition {
@@ -58,16 +95,6 @@ pub struct TypeConfig {
 }
 
 impl TypeConfig {
-    pub fn read(object: &Value) -> Self {
-        let spec: TypeConfigSpec = from_value_strict(object.at("spec")).unwrap_or_default();
-        Self {
-            name: object.text("metadata.name").to_owned(),
-            type_id: spec.source_type.id(),
-            namespaced: spec.source_type.scope != "Cluster",
-            replica_path: spec.path_definition.replicas_spec,
-        }
-    }
-
     /// The kinds that a new KubeAdmiral installation federates.
     pub fn defaults() -> &'static [Self] {
         const RBAC: &str = "rbac.authorization.k8s.io/v1";
@@ -113,47 +140,5 @@ impl TypeConfig {
             namespaced,
             replica_path: if kind == "Deployment" { "spec.replicas" } else { "" }.to_owned(),
         }
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
-pub struct ProfileSpec {
-    pub plugins: Plugins,
-    /// Has no effect on the in-tree plugins.
-    pub plugin_config: Vec<Value>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct Plugins {
-    pub filter: PluginSet,
-    pub score: PluginSet,
-    pub select: PluginSet,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct PluginSet {
-    /// Run after the default plugins.
-    pub enabled: Vec<PluginRef>,
-    /// Default plugins to drop; `*` drops them all.
-    pub disabled: Vec<PluginRef>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct PluginRef {
-    pub name: String,
-    #[schemars(extend("enum" = ["Webhook"]))]
-    pub r#type: String,
-    /// The plugin's weight, which the scheduler ignores.
-    #[schemars(range(min = 0))]
-    pub wait: i64,
-}
-
-impl PluginSet {
-    pub fn drops(&self, name: &str) -> bool {
-        self.disabled.iter().any(|plugin| plugin.name == "*" || plugin.name == name)
     }
 }

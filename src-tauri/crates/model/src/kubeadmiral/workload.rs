@@ -1,12 +1,15 @@
 //! Any object, as the fleet's scheduler sees it.
 
 use qd_manifest::Json;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::annotations::{self, Overrides};
 use super::{CLUSTER_POLICY, POLICY, Resource, TypeConfig, type_id};
-use crate::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, REPLICA_SET, STATEFUL_SET};
-use crate::{KindId, Labels, Quantity};
+use crate::kubernetes::{
+    CRON_JOB, Container, DAEMON_SET, DEPLOYMENT, JOB, ObjectMeta, POD, PodSpec, REPLICA_SET, STATEFUL_SET,
+};
+use crate::{KindId, Labels, Pairs, Quantity, Readable, Stated, from_value};
 
 /// What one pod asks for, indexed by [`Resource`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -24,6 +27,7 @@ pub enum Replicas {
     NotAnInteger,
 }
 
+/// An object of any kind, with only what its scheduling depends on.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Workload {
     pub kind: KindId,
@@ -34,26 +38,62 @@ pub struct Workload {
     pub labels: Labels,
     pub overrides: Overrides,
     /// The reason, where the kind should have a pod spec and it cannot be read.
-    pub requests: Result<Requests, String>,
+    pub requests: Readable<Requests>,
     /// The object's maps and numbers, in which a type config's replica path is looked up.
     outline: Value,
 }
 
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Header {
+    api_version: String,
+    kind: String,
+    metadata: HeaderMeta,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct HeaderMeta {
+    name: String,
+    namespace: String,
+    labels: Pairs,
+    /// As written, since [`Overrides`] reports the values that KubeAdmiral would ignore.
+    annotations: Value,
+}
+
 impl Workload {
-    pub fn read(object: &Value) -> Self {
-        let kind = KindId::stated_by(object).unwrap_or_default();
-        let fields = object.entries("").filter(|(key, _)| !["metadata", "status"].contains(key));
+    /// Reads a document of any kind.
+    pub fn read(document: &Value) -> Self {
+        Self::new(from_value(document), document)
+    }
+
+    /// The source of a federated object. KubeAdmiral moves its own labels and annotations to that object's `metadata`.
+    pub(super) fn from_template(template: &Value, metadata: &ObjectMeta) -> Self {
+        let mut header: Header = from_value(template);
+        let own = &mut header.metadata;
+        own.namespace.clone_from(&metadata.namespace);
+        metadata.labels.iter().for_each(|(key, value)| own.labels.insert(key, value));
+        let kept = own.annotations.entries("").map(|(key, value)| (key, value.clone()));
+        let moved = metadata.annotations.iter().map(|(key, value)| (key, Value::from(&**value)));
+        own.annotations = kept.chain(moved).collect();
+        Self::new(header, template)
+    }
+
+    fn new(Header { api_version, kind: name, metadata }: Header, document: &Value) -> Self {
+        let kind = name.stated().map(|name| KindId::kubernetes(&api_version, name)).unwrap_or_default();
+        let fields = document.entries("").filter(|(key, _)| !["metadata", "status"].contains(key));
         let mut workload = Self {
-            type_id: type_id(object.text("apiVersion"), object.text("kind")),
-            namespace: object.stated("metadata.namespace").unwrap_or("default").to_owned(),
-            name: object.text("metadata.name").to_owned(),
-            labels: Labels::from_json(object.at("metadata.labels")),
-            overrides: Overrides::read(object.at("metadata.annotations")),
-            requests: pod_spec_path(&kind).map_or(Ok(Requests::default()), |path| requests(object, path)),
+            type_id: type_id(&api_version, &name),
+            namespace: metadata.namespace.stated().unwrap_or("default").to_owned(),
+            name: metadata.name,
+            labels: Labels::from(&metadata.labels),
+            overrides: Overrides::read(&metadata.annotations),
+            requests: pod_spec_path(&kind).map_or(Ok(Requests::default()), |path| requests(&pod_spec(document, path)?)),
             outline: fields.map(|(key, value)| (key, outline(value))).collect(),
             kind,
         };
-        if [DEPLOYMENT, STATEFUL_SET, REPLICA_SET].contains(&&*workload.kind) && !object.has("spec.replicas") {
+        let defaults_to_one = [DEPLOYMENT, STATEFUL_SET, REPLICA_SET].contains(&&*workload.kind);
+        if defaults_to_one && workload.replicas("spec.replicas") == Replicas::Absent {
             workload.set_replicas("spec.replicas", 1);
         }
         workload
@@ -65,6 +105,7 @@ impl Workload {
         own.or_else(|| self.labels.get(annotations::CLUSTER_POLICY_LABEL).map(|name| (CLUSTER_POLICY, name)))
     }
 
+    /// What the object holds at a dotted path.
     pub fn replicas(&self, path: &str) -> Replicas {
         let mut value = &self.outline;
         for key in path.split('.') {
@@ -81,6 +122,7 @@ impl Workload {
         if let Replicas::Count(count) = self.replicas(config.count_path()) { Some(count) } else { None }
     }
 
+    /// Whether the two have the same kind, namespace and name.
     pub fn is_same_object(&self, other: &Self) -> bool {
         (&self.kind, &self.namespace, &self.name) == (&other.kind, &other.namespace, &other.name)
     }
@@ -98,6 +140,7 @@ impl Workload {
     }
 }
 
+/// Whether an object with these labels names a propagation policy.
 pub fn names_policy(labels: &Labels) -> bool {
     labels.iter().any(|(key, _)| key == annotations::POLICY_LABEL || key == annotations::CLUSTER_POLICY_LABEL)
 }
@@ -111,6 +154,7 @@ fn outline(value: &Value) -> Value {
     }
 }
 
+/// Where a kind keeps its pod spec, for the kinds whose requests KubeAdmiral reads.
 pub fn pod_spec_path(kind: &str) -> Option<&'static str> {
     match kind {
         DEPLOYMENT | STATEFUL_SET | DAEMON_SET | JOB => Some("spec.template.spec"),
@@ -120,30 +164,36 @@ pub fn pod_spec_path(kind: &str) -> Option<&'static str> {
     }
 }
 
-fn requests(object: &Value, path: &str) -> Result<Requests, String> {
-    let pod =
-        Some(object.at(path)).filter(|pod| pod.is_object()).ok_or_else(|| format!("It has no pod spec at {path}"))?;
+/// A workload's model gives an absent pod spec a default, but the scheduler refuses such a workload.
+fn pod_spec(document: &Value, path: &str) -> Readable<PodSpec> {
+    let spec = Some(document.at(path)).filter(|spec| spec.is_object());
+    spec.map(from_value).ok_or_else(|| format!("It has no pod spec at {path}"))
+}
+
+/// Unlike kube-scheduler, KubeAdmiral counts neither sidecars nor pod-level resources.
+fn requests(pod: &PodSpec) -> Readable<Requests> {
     let mut all = Requests::default();
     for resource in Resource::ALL {
-        let stated = |holder: &Value, list: &str| match &holder.at(list)[resource.name()] {
-            Value::Null => Ok(None),
-            amount => Quantity::from_json(amount).map(Some).map_err(|error| error.to_string()),
+        let stated = |list: &Pairs| {
+            let amount = list.get(resource.name()).map(|text| text.trim().parse::<Quantity>());
+            amount.transpose().map_err(|error| error.to_string())
         };
         let add = |sum: Option<Quantity>, more: Option<Quantity>| match (sum, more) {
             (Some(sum), Some(more)) => Some(sum + more),
             _ => sum.or(more),
         };
         let (mut sum, mut overlooked) = (None, None);
-        for container in pod.list("containers") {
-            sum = add(sum, stated(container, "resources.requests")?.or(stated(container, "resources.limits")?));
+        for Container { resources, .. } in &pod.containers {
+            sum = add(sum, stated(&resources.requests)?.or(stated(&resources.limits)?));
         }
-        for container in pod.list("initContainers") {
-            match stated(container, "resources.requests")? {
-                None => overlooked = overlooked.max(stated(container, "resources.limits")?),
+        for Container { resources, .. } in &pod.init_containers {
+            match stated(&resources.requests)? {
+                None => overlooked = overlooked.max(stated(&resources.limits)?),
                 request => sum = sum.max(request),
             }
         }
-        all.counted[resource as usize] = add(sum, stated(pod, "overhead")?).map(|sum| resource.amount(sum));
+        let overhead = pod.overhead.as_ref().map_or(Ok(None), stated)?;
+        all.counted[resource as usize] = add(sum, overhead).map(|sum| resource.amount(sum));
         all.init_limits[resource as usize] = overlooked.map(|limit| resource.amount(limit));
     }
     Ok(all)

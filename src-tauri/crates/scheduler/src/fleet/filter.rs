@@ -3,11 +3,11 @@
 use qd_model::kubeadmiral::{Filter, Resource, Taint};
 use qd_model::timestamp;
 
+use super::candidate::Candidate;
 use super::matching::any_matches;
-use super::run::Candidate;
 use super::unit::Unit;
 
-/// Why a cluster is out. It holds no text, which is made only for what is shown.
+/// Why a filter rejected a cluster. Its text is made only on demand, since most rejections are never shown.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Rejection<'a> {
     NotServed,
@@ -93,7 +93,7 @@ impl Rejection<'_> {
         vec![reason.to_owned()]
     }
 
-    /// In ours, with the particulars.
+    /// In our own words, with the names and amounts involved.
     pub fn explain(&self, unit: &Unit, candidate: &Candidate) -> String {
         match self {
             Self::NotServed => format!("Does not serve {}", unit.type_id),

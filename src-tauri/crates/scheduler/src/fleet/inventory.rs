@@ -2,10 +2,15 @@
 
 use std::collections::HashMap;
 
-use qd_model::kubeadmiral::{self as ka, Cluster, Collected, Federated, Placement, PolicySpec, TypeConfig, Workload};
-use qd_model::{Readable, Snapshot};
+use qd_model::kubeadmiral::{
+    self as ka, Cluster, ClusterCollectedStatus, ClusterFederatedObject, ClusterPropagationPolicy, CollectedStatus,
+    FederatedCluster, FederatedObject, FederatedSummary, FederatedTypeConfig, MemberReports, Placement, PolicySpec,
+    PropagationPolicy, TypeConfig, Workload,
+};
+use qd_model::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, STATEFUL_SET};
+use qd_model::{Model, Readable, Snapshot};
 
-use super::{Failure, FailureCode};
+use super::{ErrorCode, SchedulingError};
 
 /// The kinds that a preview reads.
 pub const KINDS: &[&str] = &[
@@ -19,6 +24,10 @@ pub const KINDS: &[&str] = &[
     ka::CLUSTER_OBJECT,
 ];
 
+/// The kinds whose objects the list of workloads reads. It knows any other kind by its FederatedObjects.
+pub const WORKLOAD_KINDS: &[&str] = &[DEPLOYMENT, STATEFUL_SET, DAEMON_SET, JOB, CRON_JOB];
+
+/// What a preview cannot learn from the snapshot.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     /// Seconds since 1970.
@@ -31,6 +40,7 @@ pub struct Settings {
 
 type Named<'a, T> = HashMap<(&'a str, &'a str), &'a T>;
 
+/// The member clusters, policies and records of one snapshot.
 #[derive(Clone)]
 pub struct Fleet<'a> {
     pub(super) snapshot: &'a Snapshot,
@@ -39,8 +49,8 @@ pub struct Fleet<'a> {
     pub(super) members: Vec<&'a Cluster>,
     /// By namespace and name; a cluster policy's namespace is empty.
     policies: Named<'a, Readable<PolicySpec>>,
-    records: Named<'a, Federated>,
-    pub(super) reports: Named<'a, Collected>,
+    records: Named<'a, FederatedSummary>,
+    pub(super) reports: Named<'a, MemberReports>,
 }
 
 /// A workload with what KubeAdmiral knows about it.
@@ -50,7 +60,7 @@ pub(super) struct Subject<'a> {
     pub config: &'a TypeConfig,
     /// Empty for a cluster-wide workload.
     pub namespace: &'a str,
-    pub record: Option<&'a Federated>,
+    pub record: Option<&'a FederatedSummary>,
     pub current: Placement,
 }
 
@@ -62,16 +72,17 @@ impl Subject<'_> {
 }
 
 impl<'a> Fleet<'a> {
+    /// Indexes a snapshot of the kinds in [`KINDS`].
     pub fn new(snapshot: &'a Snapshot, settings: Settings) -> Self {
         let mut fleet = Self {
             snapshot,
             settings,
             members: Vec::new(),
-            policies: index(snapshot, [ka::POLICY, ka::CLUSTER_POLICY]),
-            records: index(snapshot, [ka::OBJECT, ka::CLUSTER_OBJECT]),
-            reports: index(snapshot, [ka::COLLECTED, ka::CLUSTER_COLLECTED]),
+            policies: index::<PropagationPolicy, ClusterPropagationPolicy>(snapshot),
+            records: index::<FederatedObject, ClusterFederatedObject>(snapshot),
+            reports: index::<CollectedStatus, ClusterCollectedStatus>(snapshot),
         };
-        fleet.set_clusters(snapshot.legacy_summaries(ka::CLUSTER).map(|(_, cluster)| cluster));
+        fleet.set_clusters(snapshot.all::<FederatedCluster>().map(|(_, cluster)| cluster));
         fleet
     }
 
@@ -86,13 +97,13 @@ impl<'a> Fleet<'a> {
         self.members.binary_search_by(|cluster| cluster.name.as_str().cmp(name)).ok().map(|index| self.members[index])
     }
 
-    pub(super) fn subject(&self, workload: &'a Workload) -> Result<Subject<'a>, Failure> {
-        let given = self.snapshot.legacy_summaries::<TypeConfig>(ka::TYPE_CONFIG).map(|(_, config)| config);
+    pub(super) fn subject(&self, workload: &'a Workload) -> Result<Subject<'a>, SchedulingError> {
+        let given = self.snapshot.all::<FederatedTypeConfig>().map(|(_, config)| config);
         let defaults = if self.settings.default_types { TypeConfig::defaults() } else { &[] };
         let config = given.chain(defaults).find(|config| config.type_id == workload.type_id).ok_or_else(|| {
             let message =
                 format!("KubeAdmiral has no FederatedTypeConfig for {}, so it ignores the kind.", workload.type_id);
-            Failure::new(FailureCode::NoTypeConfig, message)
+            SchedulingError::new(ErrorCode::NoTypeConfig, message)
         })?;
         let namespace = if config.namespaced { &workload.namespace } else { "" };
         let record = self.record(workload, config, namespace);
@@ -100,37 +111,40 @@ impl<'a> Fleet<'a> {
         Ok(Subject { workload, config, namespace, record, current })
     }
 
-    fn record(&self, workload: &Workload, config: &TypeConfig, namespace: &str) -> Option<&'a Federated> {
+    fn record(&self, workload: &Workload, config: &TypeConfig, namespace: &str) -> Option<&'a FederatedSummary> {
         let name = format!("{}-{}", workload.name, config.name);
         if name.len() <= 253 && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-')) {
             return self.records.get(&(namespace, &*name)).copied();
         }
         // Any other name was rewritten and given a hash.
-        let wraps = |record: &Federated| record.source.name == workload.name && record.source.kind == workload.kind;
+        let wraps =
+            |record: &FederatedSummary| record.source.name == workload.name && record.source.kind == workload.kind;
         self.records.iter().find(|((own, _), record)| *own == namespace && wraps(record)).map(|(_, record)| *record)
     }
 
     /// `None` where the workload names no policy.
-    pub(super) fn policy(&self, subject: &Subject<'a>) -> Result<Option<&'a PolicySpec>, Failure> {
+    pub(super) fn policy(&self, subject: &Subject<'a>) -> Result<Option<&'a PolicySpec>, SchedulingError> {
         let Some((kind, name)) = subject.workload.policy(subject.config.namespaced) else { return Ok(None) };
         let namespace = if kind == ka::POLICY { subject.namespace } else { "" };
         match self.policies.get(&(namespace, name)) {
             Some(Ok(policy)) => Ok(Some(policy)),
             Some(Err(why)) => {
-                Err(Failure::new(FailureCode::InvalidPolicy, format!("Policy {name} cannot be read: {why}.")))
+                Err(SchedulingError::new(ErrorCode::InvalidPolicy, format!("Policy {name} cannot be read: {why}.")))
             }
-            None if namespace.is_empty() => {
-                Err(Failure::new(FailureCode::PolicyNotFound, format!("There is no cluster policy named {name}.")))
-            }
-            None => Err(Failure::new(
-                FailureCode::PolicyNotFound,
+            None if namespace.is_empty() => Err(SchedulingError::new(
+                ErrorCode::PolicyNotFound,
+                format!("There is no cluster policy named {name}."),
+            )),
+            None => Err(SchedulingError::new(
+                ErrorCode::PolicyNotFound,
                 format!("There is no policy named {name} in {namespace}."),
             )),
         }
     }
 }
 
-fn index<'a, T: 'static>(snapshot: &'a Snapshot, kinds: [&str; 2]) -> Named<'a, T> {
-    let all = kinds.into_iter().flat_map(|kind| snapshot.legacy_summaries::<T>(kind));
-    all.map(|(entry, model)| ((&*entry.meta.namespace, &*entry.meta.name), model)).collect()
+/// The summaries of a namespaced kind and of its cluster-wide counterpart.
+fn index<N: Model, C: Model<Summary = N::Summary>>(snapshot: &Snapshot) -> Named<'_, N::Summary> {
+    let all = snapshot.all::<N>().chain(snapshot.all::<C>());
+    all.map(|(entry, summary)| ((&*entry.meta.namespace, &*entry.meta.name), summary)).collect()
 }

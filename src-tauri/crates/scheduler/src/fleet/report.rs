@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use qd_model::kubeadmiral::{Placement, Stage, Workload};
 use serde::Serialize;
 
-use super::{Decision, FailureCode, FleetWarning};
+use super::{Decision, ErrorCode, FleetWarning};
 
+/// One workload's placement or error, with what each stage found.
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
     pub kind: String,
@@ -20,12 +21,13 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unschedulable: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub error: Option<FailureCode>,
+    pub error: Option<ErrorCode>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
     pub warnings: Vec<FleetWarning>,
 }
 
+/// The plugin that rejected a cluster, and its reasons.
 #[derive(Debug, Serialize)]
 pub struct Filtered {
     pub plugin: &'static str,
@@ -33,14 +35,15 @@ pub struct Filtered {
 }
 
 impl Report {
+    /// `decision` is the preview of `workload`.
     pub fn new(workload: &Workload, decision: Decision) -> Self {
-        let failure = decision.outcome.as_ref().err();
+        let error = decision.outcome.as_ref().err();
         let mut report = Self {
             kind: workload.kind.name().to_owned(),
             namespace: decision.subject.map_or(&*workload.namespace, |subject| subject.namespace).to_owned(),
             name: workload.name.clone(),
-            error: failure.map(|failure| failure.code),
-            detail: failure.map(|failure| failure.message.clone()),
+            error: error.map(|error| error.code),
+            detail: error.map(|error| error.message.clone()),
             placement: decision.outcome.ok(),
             warnings: decision.warnings,
             ..Self::default()

@@ -4,14 +4,15 @@ use std::num::Wrapping;
 
 use qd_model::kubeadmiral::{Resource, Score};
 
-use super::Failure;
-use super::run::{Candidate, Int, ZERO};
+use super::SchedulingError;
+use super::candidate::Candidate;
+use super::int::{Int, ZERO};
 use super::unit::Unit;
 
 const FULL: Int = Wrapping(100);
 
 /// The plugin's final score for each cluster.
-pub(super) fn all(plugin: Score, unit: &Unit, passed: &[Candidate]) -> Result<Vec<i64>, Failure> {
+pub(super) fn all(plugin: Score, unit: &Unit, passed: &[Candidate]) -> Result<Vec<i64>, SchedulingError> {
     let relevant: Vec<_> = [(Resource::Cpu, 0), (Resource::Memory, 0)].iter().chain(&unit.requested).copied().collect();
     let each = |score: &dyn Fn(&Candidate) -> i64| passed.iter().map(score).collect();
     Ok(match plugin {
@@ -41,10 +42,10 @@ fn disliked_taints(unit: &Unit, candidate: &Candidate) -> i64 {
         as i64
 }
 
-fn preference(unit: &Unit, candidate: &Candidate) -> Result<i64, Failure> {
+fn preference(unit: &Unit, candidate: &Candidate) -> Result<i64, SchedulingError> {
     let weights = unit.preferred.iter().map(|(weight, term)| match term.matches_labels(candidate.cluster) {
         Ok(holds) => Ok(if holds { *weight } else { 0 }),
-        Err(why) => Err(Failure::plugin(format!("A preferred affinity term is invalid: {why}."))),
+        Err(why) => Err(SchedulingError::plugin(format!("A preferred affinity term is invalid: {why}."))),
     });
     weights.sum()
 }

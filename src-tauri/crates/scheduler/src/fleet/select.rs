@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 
 use qd_model::kubeadmiral::Select;
 
-use super::Failure;
-use super::run::{Candidate, Variation};
+use super::SchedulingError;
+use super::candidate::Candidate;
 use super::unit::Unit;
+use super::variation::Variation;
 
 /// Reorders or cuts the clusters, each of which comes with its total.
 pub(super) fn apply(
@@ -14,7 +15,7 @@ pub(super) fn apply(
     unit: &Unit,
     variation: Variation,
     ranked: &mut Vec<(Candidate, i64)>,
-) -> Result<(), Failure> {
+) -> Result<(), SchedulingError> {
     match plugin {
         Select::PrioritySort => {
             if ranks_by_priority(unit) && !variation.ignore_priorities {
@@ -26,7 +27,7 @@ pub(super) fn apply(
         }
         Select::MaxCluster => {
             let most = unit.max_clusters.map_or(Ok(usize::MAX), usize::try_from);
-            let most = most.map_err(|_| Failure::plugin("maxClusters cannot be negative."))?;
+            let most = most.map_err(|_| SchedulingError::plugin("maxClusters cannot be negative."))?;
             ranked.sort_by_key(|(_, total)| Reverse(*total));
             ranked.truncate(most);
         }

@@ -2,55 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use qd_model::Readable;
-use qd_model::kubeadmiral::annotations::{self, Migration, Pressure};
+use qd_model::kubeadmiral::annotations::{self, AutoMigrationInfo, Migration};
 use qd_model::kubeadmiral::{
     self as ka, DesiredPlacement, Mode, Pipeline, Placement, PolicySpec, Preferences, ProfileSpec, Replicas, Requests,
-    Resource, Strategy, Taint, Toleration,
+    Resource, SchedulingProfile, Strategy, Taint, Toleration,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use serde::Serialize;
-use specta::Type;
 
-use super::Fleet;
 use super::inventory::Subject;
 use super::matching::Matcher;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
-pub enum FailureCode {
-    NoTypeConfig,
-    PolicyNotFound,
-    /// A policy that an API server would have refused.
-    InvalidPolicy,
-    ProfileNotFound,
-    InvalidWorkload,
-    SchedulingDisabled,
-    InvalidProfile,
-    PluginFailed,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Failure {
-    pub code: FailureCode,
-    pub message: String,
-}
-
-impl Failure {
-    pub(super) fn new(code: FailureCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
-    }
-
-    pub(super) fn plugin(message: impl Into<String>) -> Self {
-        Self::new(FailureCode::PluginFailed, message)
-    }
-
-    fn workload(message: impl Into<String>) -> Self {
-        Self::new(FailureCode::InvalidWorkload, message)
-    }
-}
+use super::{ErrorCode, Fleet, SchedulingError};
 
 static NO_MIGRATION: Migration = Migration { limits: BTreeMap::new(), evictions: BTreeMap::new() };
-static NO_PRESSURE: Pressure = Pressure { estimated: BTreeMap::new(), scheduled: BTreeMap::new() };
+static NO_AUTO_MIGRATION: AutoMigrationInfo =
+    AutoMigrationInfo { estimated: BTreeMap::new(), scheduled: BTreeMap::new() };
 
 pub(super) struct Unit<'a> {
     pub key: String,
@@ -69,7 +34,7 @@ pub(super) struct Unit<'a> {
     pub names: FxHashSet<&'a str>,
     pub preferences: FxHashMap<&'a str, Preferences>,
     pub current: Placement,
-    pub pressure: &'a Pressure,
+    pub auto_migration: &'a AutoMigrationInfo,
     /// Whether replicas that a cluster has no room for stay there, waiting.
     pub keep: bool,
     pub migration: &'a Migration,
@@ -80,30 +45,30 @@ pub(super) struct Unit<'a> {
 
 impl<'a> Unit<'a> {
     /// `None` where the workload names no policy, and so goes nowhere.
-    pub fn new(fleet: &Fleet<'a>, subject: &Subject<'a>) -> Result<Option<Self>, Failure> {
+    pub fn new(fleet: &Fleet<'a>, subject: &Subject<'a>) -> Result<Option<Self>, SchedulingError> {
         let (workload, own) = (subject.workload, &subject.workload.overrides);
         let policy = fleet.policy(subject)?;
         let profile = policy.map_or(Ok(None), |policy| profile(fleet, &policy.scheduling_profile))?;
         let count = replica_count(subject)?;
-        let requests = workload.requests.as_ref().map_err(|why| Failure::workload(format!("{why}.")))?;
+        let requests = workload.requests.as_ref().map_err(|why| SchedulingError::workload(format!("{why}.")))?;
         if own.no_scheduling.is_some() {
             let message = format!("The annotation {} turns scheduling off.", annotations::NO_SCHEDULING);
-            return Err(Failure::new(FailureCode::SchedulingDisabled, message));
+            return Err(SchedulingError::new(ErrorCode::SchedulingDisabled, message));
         }
         let Some(policy) = policy else { return Ok(None) };
 
         let path = &subject.config.replica_path;
         let divides = own.mode.unwrap_or(policy.scheduling_mode) == Mode::Divide && !path.is_empty();
         if divides && count.is_none() {
-            return Err(Failure::workload(format!("There is no replica count to divide at {path}.")));
+            return Err(SchedulingError::workload(format!("There is no replica count to divide at {path}.")));
         }
-        let (pressure, migration) = (pressure(subject, policy)?, migration(subject, count.is_some())?);
+        let (auto_migration, migration) = (auto_migration(subject, policy)?, migration(subject, count.is_some())?);
         let is_webhook = |name: &str| fleet.snapshot.find(ka::WEBHOOK, "", name).is_some();
         let pipeline = Pipeline::new(profile.unwrap_or(&ProfileSpec::default()), fleet.settings.katalyst, &is_webhook)
-            .map_err(|bad| {
-                Failure::new(
-                    FailureCode::InvalidProfile,
-                    format!("In profile {}, {}.", policy.scheduling_profile, bad.message),
+            .map_err(|error| {
+                SchedulingError::new(
+                    ErrorCode::InvalidProfile,
+                    format!("In profile {}, {}.", policy.scheduling_profile, error.message),
                 )
             })?;
         let required = match &own.affinity {
@@ -131,7 +96,7 @@ impl<'a> Unit<'a> {
             },
             preferences: preferences(&policy.placement, own.placements.as_deref()),
             current: subject.current.clone(),
-            pressure,
+            auto_migration,
             keep: !policy.avoids_disruption()
                 || policy.auto_migration.as_ref().is_some_and(|auto| auto.keep_unschedulable_replicas),
             migration,
@@ -167,40 +132,43 @@ impl<'a> Unit<'a> {
     }
 }
 
-fn profile<'a>(fleet: &Fleet<'a>, name: &str) -> Result<Option<&'a ProfileSpec>, Failure> {
-    match fleet.snapshot.find(ka::PROFILE, "", name).and_then(|entry| entry.legacy_summary::<Readable<ProfileSpec>>()) {
+fn profile<'a>(fleet: &Fleet<'a>, name: &str) -> Result<Option<&'a ProfileSpec>, SchedulingError> {
+    match fleet.snapshot.find(ka::PROFILE, "", name).and_then(|entry| entry.summary::<SchedulingProfile>()) {
         _ if name.is_empty() => Ok(None),
         Some(Ok(profile)) => Ok(Some(profile)),
         Some(Err(why)) => {
-            Err(Failure::new(FailureCode::InvalidProfile, format!("Profile {name} cannot be read: {why}.")))
+            Err(SchedulingError::new(ErrorCode::InvalidProfile, format!("Profile {name} cannot be read: {why}.")))
         }
-        None => {
-            Err(Failure::new(FailureCode::ProfileNotFound, format!("There is no scheduling profile named {name}.")))
-        }
+        None => Err(SchedulingError::new(
+            ErrorCode::ProfileNotFound,
+            format!("There is no scheduling profile named {name}."),
+        )),
     }
 }
 
-fn replica_count(subject: &Subject) -> Result<Option<i64>, Failure> {
+fn replica_count(subject: &Subject) -> Result<Option<i64>, SchedulingError> {
     let path = &subject.config.replica_path;
     match subject.workload.replicas(path) {
         _ if path.is_empty() => Ok(None),
         Replicas::Absent => Ok(None),
         Replicas::Count(count) => Ok(Some(count)),
-        Replicas::NotAnInteger => Err(Failure::workload(format!("{path} must be a whole number."))),
+        Replicas::NotAnInteger => Err(SchedulingError::workload(format!("{path} must be a whole number."))),
     }
 }
 
-fn unparsable(annotation: &str) -> Failure {
-    Failure::workload(format!("The annotation {annotation} on its FederatedObject cannot be read."))
+fn unparsable(annotation: &str) -> SchedulingError {
+    SchedulingError::workload(format!("The annotation {annotation} on its FederatedObject cannot be read."))
 }
 
-fn pressure<'a>(subject: &Subject<'a>, policy: &PolicySpec) -> Result<&'a Pressure, Failure> {
-    let Some(record) = subject.record.filter(|_| policy.auto_migration.is_some()) else { return Ok(&NO_PRESSURE) };
-    record.pressure.as_ref().ok_or_else(|| unparsable(annotations::AUTO_MIGRATION))
+fn auto_migration<'a>(subject: &Subject<'a>, policy: &PolicySpec) -> Result<&'a AutoMigrationInfo, SchedulingError> {
+    let Some(record) = subject.record.filter(|_| policy.auto_migration.is_some()) else {
+        return Ok(&NO_AUTO_MIGRATION);
+    };
+    record.auto_migration.as_ref().ok_or_else(|| unparsable(annotations::AUTO_MIGRATION))
 }
 
 /// An invalid request leaves the last accepted one in force.
-fn migration<'a>(subject: &Subject<'a>, has_replicas: bool) -> Result<&'a Migration, Failure> {
+fn migration<'a>(subject: &Subject<'a>, has_replicas: bool) -> Result<&'a Migration, SchedulingError> {
     let own = &subject.workload.overrides;
     match (&own.migration, subject.record) {
         (Some(migration), _) if has_replicas || migration.limits.is_empty() => Ok(migration),

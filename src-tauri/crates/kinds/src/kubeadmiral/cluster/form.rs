@@ -1,4 +1,4 @@
-//! FederatedCluster.
+//! The form of a member cluster.
 
 use qd_manifest::{Edit, FieldPath};
 use qd_model::kubeadmiral::{API_VERSION, CLUSTER, SYSTEM_NAMESPACE, annotations};
@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::kubernetes::forms;
 
-pub fn form(_: &Value) -> Form {
+pub(super) fn form() -> Form {
     let secret = text("spec.secretRef.name", "Credentials")
         .required()
         .help(format!("A Secret in {SYSTEM_NAMESPACE}."))
@@ -47,7 +47,7 @@ fn cascading_delete() -> Field {
         })
 }
 
-pub fn blank(_: &str) -> String {
+pub(super) fn blank() -> String {
     let spec = "spec:\n  apiEndpoint: \"\"\n  secretRef:\n    name: \"\"\n  useServiceAccount: true\n";
     forms::blank(API_VERSION, "FederatedCluster", "", spec)
 }

@@ -1,13 +1,13 @@
 //! What Review says about a cluster leaving the fleet.
 
-use qd_manifest::Json;
+use qd_model::kubeadmiral::FederatedCluster;
 use qd_model::kubeadmiral::annotations::CASCADING_DELETE;
 use qd_spec::plan::{NoteLevel, Plan, Write};
 
-pub(super) fn cluster(write: &Write, plan: &mut Plan) {
+pub(super) fn explain_leaving(write: &Write<FederatedCluster>, plan: &mut Plan) {
     let Some(leaving) = write.before.filter(|_| write.is_delete() && write.live) else { return };
-    let name = leaving.text("metadata.name");
-    if leaving.at("metadata.annotations").get(CASCADING_DELETE).is_some() {
+    let name = &leaving.metadata.name;
+    if leaving.metadata.annotations.get(CASCADING_DELETE).is_some() {
         plan.note(
             NoteLevel::Danger,
             format!("{name} leaves the fleet, and everything propagated to it is deleted there."),

@@ -1,14 +1,14 @@
-//! PropagationPolicy and ClusterPropagationPolicy.
+//! The form of a propagation policy.
 
 use qd_manifest::{Edit, FieldPath, Json};
 use qd_model::kubeadmiral::{API_VERSION, CLUSTER, PROFILE};
 use qd_spec::form::*;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::parts::{MODES, placements, terms};
-use crate::kubernetes::forms::{blank, identity, labels_and_annotations, tolerations};
+use crate::kubernetes::forms::{self, identity, labels_and_annotations, tolerations};
+use crate::kubernetes::propagation::fields::{MODES, placements, terms};
 
-pub fn form(document: &Value) -> Form {
+pub(super) fn form(namespaced: bool) -> Form {
     let strategies = [
         ("Spread", "Spread", "Shares replicas by weight"),
         ("Binpack", "Binpack", "Fills clusters in order of priority"),
@@ -29,7 +29,7 @@ pub fn form(document: &Value) -> Form {
         tolerations("tolerations"),
     ];
     Form::new([
-        section("Basics", [identity(document.text("kind") == "PropagationPolicy"), group("spec", "", basics)]),
+        section("Basics", [identity(namespaced), group("spec", "", basics)]),
         section("Clusters", [group("spec", "", clusters)]),
         section("Rescheduling", [rescheduling(), auto_migration()]),
         labels_and_annotations(),
@@ -78,12 +78,6 @@ fn auto_migration() -> Field {
         .help("Moves replicas that a cluster cannot schedule to other clusters.")
 }
 
-const SPEC: &str = "spec:\n  schedulingMode: Divide\n";
-
-pub fn blank_policy(namespace: &str) -> String {
-    blank(API_VERSION, "PropagationPolicy", namespace, SPEC)
-}
-
-pub fn blank_cluster_policy(_: &str) -> String {
-    blank(API_VERSION, "ClusterPropagationPolicy", "", SPEC)
+pub(super) fn blank(kind: &str, namespace: &str) -> String {
+    forms::blank(API_VERSION, kind, namespace, "spec:\n  schedulingMode: Divide\n")
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::metadata::{annotations, labels, name, namespace};
 use super::{blank, pod};
-use crate::kubeadmiral::forms::{JSON_ANNOTATIONS, fleet_section};
+use crate::kubernetes::propagation::form::{JSON_ANNOTATIONS, fleet_section};
 
 /// The labels that by custom repeat a workload's name.
 const NAMING_LABELS: [&str; 3] = ["app", "app.kubernetes.io/name", "app.kubernetes.io/instance"];

@@ -1,18 +1,18 @@
 //! Fields that a policy and a workload's overrides of it have in common.
 
 use qd_manifest::Json;
-use qd_model::kubeadmiral::{CLUSTER, Cluster};
+use qd_model::kubeadmiral::{CLUSTER, FederatedCluster};
 use qd_spec::form::*;
 use serde_json::{Value, json};
 
-pub(super) const MODES: [(&str, &str, &str); 2] =
+pub(crate) const MODES: [(&str, &str, &str); 2] =
     [("Duplicate", "Duplicate", "A copy in each cluster"), ("Divide", "Divide", "Shares the replicas")];
 
 pub(super) fn member(path: &str) -> Field {
     reference(path, "Cluster", CLUSTER).required()
 }
 
-pub(super) fn placements(path: &str, label: &str) -> Field {
+pub(crate) fn placements(path: &str, label: &str) -> Field {
     let preferences = [
         number("weight", "Weight"),
         number("minReplicas", "Min"),
@@ -29,7 +29,7 @@ pub(super) fn placements(path: &str, label: &str) -> Field {
 /// The first joined cluster that the list does not name yet.
 pub(super) fn unlisted_member<'a>(scope: &Scope<'a>) -> &'a str {
     let listed = |name: &str| scope.value.list("").iter().any(|item| item.text("cluster") == name);
-    let mut members = scope.snapshot.legacy_summaries::<Cluster>(CLUSTER).map(|(_, cluster)| cluster);
+    let mut members = scope.snapshot.all::<FederatedCluster>().map(|(_, cluster)| cluster);
     members.find(|cluster| cluster.joined && !listed(&cluster.name)).map_or("", |cluster| &cluster.name)
 }
 
@@ -50,7 +50,7 @@ pub(super) fn conditions(path: &str) -> Field {
         .initial(fresh_term()["matchExpressions"][0].clone())
 }
 
-pub(super) fn terms(path: &str, label: &str) -> Field {
+pub(crate) fn terms(path: &str, label: &str) -> Field {
     let name = [
         choice("operator", "Cluster", [("In", "Is"), ("NotIn", "Is not")]).required().narrow(),
         reference("values[0]", "Name", CLUSTER).required(),

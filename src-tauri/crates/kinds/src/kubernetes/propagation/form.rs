@@ -1,18 +1,17 @@
 //! The Fleet section of a workload's form: its policy, its overrides of that policy, and migration.
 
 use qd_manifest::{FieldPath, Json};
+use qd_model::Availability;
 use qd_model::kubeadmiral::annotations::*;
-use qd_model::kubeadmiral::{CLUSTER, CLUSTER_POLICY, POLICY, PolicySpec, Workload};
-use qd_model::{Availability, Readable};
-use qd_spec::form;
+use qd_model::kubeadmiral::{CLUSTER, CLUSTER_POLICY, POLICY, PropagationPolicy, Workload};
 use qd_spec::form::*;
 use serde_json::{Value, json};
 
-use super::parts::{MODES, conditions, fresh_term, member, placements, terms, unlisted_member};
+use super::fields::{MODES, conditions, fresh_term, member, placements, terms, unlisted_member};
 use crate::kubernetes::forms::tolerations;
 
 /// The annotations whose JSON the section edits field by field.
-pub const JSON_ANNOTATIONS: &[&str] = &[SELECTOR, TOLERATIONS, AFFINITY, PLACEMENTS, MIGRATION];
+pub(crate) const JSON_ANNOTATIONS: &[&str] = &[SELECTOR, TOLERATIONS, AFFINITY, PLACEMENTS, MIGRATION];
 
 const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
@@ -21,22 +20,23 @@ fn label(key: &str) -> String {
     FieldPath::of("metadata.labels").key(key).to_string()
 }
 
-fn note(key: &str) -> String {
+fn annotation(key: &str) -> String {
     FieldPath::of("metadata.annotations").key(key).to_string()
 }
 
-/// In sight on a fleet's host, and for any workload that already speaks to one.
-pub fn section() -> Field {
+/// Shown on a fleet's host, and for any workload that already has a KubeAdmiral label or annotation.
+pub(crate) fn fleet_section() -> Field {
     let yes_or_no = [("true", "Yes"), ("false", "No")];
     let overrides = [
-        choice(&note(MODE), "Mode", MODES).placeholder("As the policy"),
-        number_as_string(&note(MAX_CLUSTERS), "Most clusters").placeholder("As the policy"),
-        choice(&note(STICKY), "Sticky", yes_or_no).placeholder("As the policy"),
-        placements(&note(PLACEMENTS), "Clusters and shares").help("Replaces the policy's list, with all its shares."),
+        choice(&annotation(MODE), "Mode", MODES).placeholder("As the policy"),
+        number_as_string(&annotation(MAX_CLUSTERS), "Most clusters").placeholder("As the policy"),
+        choice(&annotation(STICKY), "Sticky", yes_or_no).placeholder("As the policy"),
+        placements(&annotation(PLACEMENTS), "Clusters and shares")
+            .help("Replaces the policy's list, with all its shares."),
         affinity(),
-        selector(&note(SELECTOR), "Cluster labels", CLUSTER).rare(),
-        tolerations(&note(TOLERATIONS)).rare(),
-        choice(&note(DRY_RUN), "Dry run", yes_or_no)
+        selector(&annotation(SELECTOR), "Cluster labels", CLUSTER).rare(),
+        tolerations(&annotation(TOLERATIONS)).rare(),
+        choice(&annotation(DRY_RUN), "Dry run", yes_or_no)
             .placeholder("No")
             .help("Schedules it, and sends it nowhere.")
             .rare(),
@@ -51,7 +51,7 @@ pub fn section() -> Field {
         group("", "Overrides of the policy", overrides).when(names_a_policy),
         migration().when(names_a_policy),
     ];
-    form::section("Fleet", fields).when(|scope| {
+    section("Fleet", fields).when(|scope| {
         let mut keys =
             ["labels", "annotations"].into_iter().flat_map(|part| scope.document.at("metadata").entries(part));
         scope.snapshot.availability(CLUSTER) != Availability::Absent
@@ -60,9 +60,9 @@ pub fn section() -> Field {
 }
 
 fn names_a_policy(scope: &Scope) -> bool {
-    let (labels, notes) = (scope.document.at("metadata.labels"), scope.document.at("metadata.annotations"));
+    let (labels, annotations) = (scope.document.at("metadata.labels"), scope.document.at("metadata.annotations"));
     [POLICY_LABEL, CLUSTER_POLICY_LABEL].iter().any(|key| labels.get(key).is_some())
-        || JSON_ANNOTATIONS.iter().any(|key| notes.get(key).is_some())
+        || JSON_ANNOTATIONS.iter().any(|key| annotations.get(key).is_some())
 }
 
 fn affinity() -> Field {
@@ -80,15 +80,16 @@ fn affinity() -> Field {
         })
         .when(|scope| scope.here.has(PREFERRED) && !scope.here.has(REQUIRED) && policy_terms(scope).is_some()),
     ];
-    group(&format!("{}.clusterAffinity", note(AFFINITY)), "", fields)
+    group(&format!("{}.clusterAffinity", annotation(AFFINITY)), "", fields)
 }
 
-/// The annotation replaces these, even if it only states a preference.
+/// The required affinity of the workload's policy. The affinity annotation replaces it,
+/// even if it only states a preference.
 fn policy_terms(scope: &Scope) -> Option<Value> {
     let workload = Workload::read(scope.document);
     let (kind, name) = workload.policy(true)?;
     let entry = scope.snapshot.find(kind, if kind == POLICY { scope.namespace() } else { "" }, name)?;
-    let terms = &entry.legacy_summary::<Readable<PolicySpec>>()?.as_ref().ok()?.cluster_affinity;
+    let terms = &entry.summary::<PropagationPolicy>()?.as_ref().ok()?.cluster_affinity;
     serde_json::to_value(terms).ok().filter(|_| !terms.is_empty())
 }
 
@@ -107,6 +108,6 @@ fn migration() -> Field {
             .noun("eviction")
             .initial_from(|scope| json!({"cluster": unlisted_member(scope), "validUntil": "2099-12-31T00:00:00Z"})),
     ];
-    group(&note(MIGRATION), "Migration", fields)
+    group(&annotation(MIGRATION), "Migration", fields)
         .help("Moves replicas out of a cluster. Remove an entry to let them return.")
 }

@@ -5,58 +5,62 @@ use std::num::Wrapping;
 
 use rustc_hash::FxHashSet;
 
-use super::{Allotment, Division, Seat, UNLIMITED, subset};
-use crate::fleet::run::{Int, ZERO};
+use super::Division;
+use super::allotment::Allotment;
+use super::target::{Target, UNLIMITED, subset};
+use crate::fleet::int::{Int, ZERO};
 use crate::fleet::unit::Unit;
 
-pub(super) fn divide<'a>(unit: &Unit, seats: Vec<Seat<'a>>, total: Int) -> Division<'a> {
-    let no_overflow = vec![ZERO; seats.len()];
-    if !is_forced(unit, &seats) && has_unsettled_pods(unit) {
-        let plan = seats.iter().map(|seat| seat.have).collect();
-        return Division { seats, ideal: None, plan, overflow: no_overflow, remainder: None };
+pub(super) fn divide<'a>(unit: &Unit, targets: Vec<Target<'a>>, total: Int) -> Division<'a> {
+    let no_overflow = vec![ZERO; targets.len()];
+    if !is_forced(unit, &targets) && has_unsettled_pods(unit) {
+        let plan = targets.iter().map(|target| target.have).collect();
+        return Division { targets, ideal: None, plan, overflow: no_overflow, remainder: None };
     }
-    let Allotment { plan: ideal, overflow, .. } = fill(&seats, total);
-    let scheduled = |seat: &Seat| Wrapping(unit.pressure.scheduled.get(&seat.cluster.name).copied().unwrap_or(0));
-    let settled: Int = seats.iter().map(|seat| scheduled(seat).min(seat.limit)).sum();
+    let Allotment { plan: ideal, overflow, .. } = fill(&targets, total);
+    let scheduled =
+        |target: &Target| Wrapping(unit.auto_migration.scheduled.get(&target.cluster.name).copied().unwrap_or(0));
+    let settled: Int = targets.iter().map(|target| scheduled(target).min(target.limit)).sum();
     let (plan, overflow) = if !unit.keep && settled == total {
-        (seats.iter().map(scheduled).collect(), no_overflow)
+        (targets.iter().map(scheduled).collect(), no_overflow)
     } else if unit.policy.avoids_disruption() {
         let most = if unit.keep { UNLIMITED } else { (total - settled).max(ZERO) };
-        (approach(&seats, &ideal, total), overflow.into_iter().map(|waiting| waiting.min(most)).collect())
+        (approach(&targets, &ideal, total), overflow.into_iter().map(|waiting| waiting.min(most)).collect())
     } else {
         (ideal.clone(), overflow)
     };
-    Division { seats, ideal: Some(ideal), plan, overflow, remainder: None }
+    Division { targets, ideal: Some(ideal), plan, overflow, remainder: None }
 }
 
-fn is_forced(unit: &Unit, seats: &[Seat]) -> bool {
-    let selected: FxHashSet<_> = seats.iter().map(|seat| &seat.cluster.name).collect();
-    unit.current.keys().any(|name| !selected.contains(name)) || seats.iter().any(|seat| seat.have > seat.limit)
+fn is_forced(unit: &Unit, targets: &[Target]) -> bool {
+    let selected: FxHashSet<_> = targets.iter().map(|target| &target.cluster.name).collect();
+    unit.current.keys().any(|name| !selected.contains(name)) || targets.iter().any(|target| target.have > target.limit)
 }
 
 /// Whether some pod is neither scheduled nor known to be unschedulable.
 fn has_unsettled_pods(unit: &Unit) -> bool {
-    let expected = |name: &String| unit.pressure.estimated.get(name).copied().unwrap_or_else(|| unit.have(name));
-    unit.pressure.scheduled.iter().any(|(name, scheduled)| *scheduled != expected(name))
+    let expected = |name: &String| unit.auto_migration.estimated.get(name).copied().unwrap_or_else(|| unit.have(name));
+    unit.auto_migration.scheduled.iter().any(|(name, scheduled)| *scheduled != expected(name))
 }
 
-/// Only adds or only removes replicas. The direction comes from the ideal's total, and the count from the one asked for.
-fn approach(seats: &[Seat], ideal: &[Int], total: Int) -> Vec<Int> {
-    let mut plan: Vec<_> = seats.iter().map(Seat::base).collect();
+/// Only adds or only removes replicas. The sum of `ideal` decides which, and `total` decides how many.
+fn approach(targets: &[Target], ideal: &[Int], total: Int) -> Vec<Int> {
+    let mut plan: Vec<_> = targets.iter().map(Target::base).collect();
     let running: Int = plan.iter().sum();
     match running.cmp(&ideal.iter().sum()) {
         Ordering::Equal => {}
         Ordering::Greater => {
-            let (positions, mut over) =
-                subset(seats, ideal, |seat, ideal| (seat.base() > ideal).then(|| seat.bounded_only_by(seat.base())));
+            let (positions, mut over) = subset(targets, ideal, |target, ideal| {
+                (target.base() > ideal).then(|| target.bounded_only_by(target.base()))
+            });
             over.reverse();
             for (index, removed) in positions.into_iter().rev().zip(fill(&over, running - total).plan) {
                 plan[index] -= removed;
             }
         }
         Ordering::Less => {
-            let (positions, under) = subset(seats, ideal, |seat, ideal| {
-                (seat.base() < ideal).then(|| Seat { max: seat.headroom(), estimate: UNLIMITED, ..seat })
+            let (positions, under) = subset(targets, ideal, |target, ideal| {
+                (target.base() < ideal).then(|| Target { max: target.headroom(), estimate: UNLIMITED, ..target })
             });
             for (index, added) in positions.into_iter().zip(fill(&under, total - running).plan) {
                 plan[index] += added;
@@ -66,11 +70,11 @@ fn approach(seats: &[Seat], ideal: &[Int], total: Int) -> Vec<Int> {
     plan
 }
 
-fn fill(seats: &[Seat], count: Int) -> Allotment {
-    let mut all = Allotment::of_minimums(seats, 0..seats.len(), count);
-    for (index, seat) in seats.iter().enumerate() {
-        let allowed = (all.plan[index] + all.left).min(seat.max).min(seat.limit);
-        let got = allowed.min(seat.estimate);
+fn fill(targets: &[Target], count: Int) -> Allotment {
+    let mut all = Allotment::of_minimums(targets, 0..targets.len(), count);
+    for (index, target) in targets.iter().enumerate() {
+        let allowed = (all.plan[index] + all.left).min(target.max).min(target.limit);
+        let got = allowed.min(target.estimate);
         all.overflow[index] = all.overflow[index].max(allowed - got);
         all.set(index, got);
     }

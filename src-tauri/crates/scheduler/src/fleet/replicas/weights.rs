@@ -4,9 +4,9 @@ use std::num::Wrapping;
 
 use qd_model::kubeadmiral::{Resource, Supply};
 
-use super::Seat;
-use crate::fleet::Failure;
-use crate::fleet::run::{Int, ZERO};
+use super::Target;
+use crate::fleet::SchedulingError;
+use crate::fleet::int::{Int, ZERO};
 use crate::fleet::unit::Unit;
 
 const POINTS: f64 = 1000.0;
@@ -20,15 +20,15 @@ pub struct Remainder {
     pub heaviest: Vec<usize>,
 }
 
-pub(super) fn by_capacity(unit: &Unit, seats: &mut [Seat]) -> Result<Option<Remainder>, Failure> {
+pub(super) fn by_capacity(unit: &Unit, targets: &mut [Target]) -> Result<Option<Remainder>, SchedulingError> {
     let mut requested = [Resource::Gpu, Resource::ReclaimedCpu].into_iter().filter(|own| unit.request(*own).is_some());
     let resource = requested.next().unwrap_or(Resource::Cpu);
-    let (allocatable, all_allocatable) = amounts(seats, resource, |supply| supply.allocatable)?;
-    let (available, all_available) = amounts(seats, resource, |supply| supply.available.map(|amount| amount.max(0)))?;
+    let (allocatable, all_allocatable) = amounts(targets, resource, |supply| supply.allocatable)?;
+    let (available, all_available) = amounts(targets, resource, |supply| supply.available.map(|amount| amount.max(0)))?;
 
-    let even = (POINTS / seats.len() as f64).round();
+    let even = (POINTS / targets.len() as f64).round();
     if all_available == 0.0 {
-        seats.iter_mut().for_each(|seat| seat.weight = Wrapping(even as i64));
+        targets.iter_mut().for_each(|target| target.weight = Wrapping(even as i64));
         return Ok(None);
     }
     let limit = |own: f64| {
@@ -41,31 +41,35 @@ pub(super) fn by_capacity(unit: &Unit, seats: &mut [Seat]) -> Result<Option<Rema
     if all_capped == 0.0 {
         return Ok(None);
     }
-    for (seat, capped) in seats.iter_mut().zip(capped) {
-        seat.weight = Wrapping((capped / all_capped * POINTS).round() as i64);
+    for (target, capped) in targets.iter_mut().zip(capped) {
+        target.weight = Wrapping((capped / all_capped * POINTS).round() as i64);
     }
 
-    let amount = Wrapping(POINTS as i64) - seats.iter().map(|seat| seat.weight).sum::<Int>();
-    let top = seats.iter().map(|seat| seat.weight).max();
-    let mut heaviest: Vec<_> = (0..seats.len()).filter(|index| Some(seats[*index].weight) == top).collect();
-    heaviest.sort_by_key(|index| &seats[*index].cluster.name);
-    seats[heaviest[0]].weight += amount;
+    let amount = Wrapping(POINTS as i64) - targets.iter().map(|target| target.weight).sum::<Int>();
+    let top = targets.iter().map(|target| target.weight).max();
+    let mut heaviest: Vec<_> = (0..targets.len()).filter(|index| Some(targets[*index].weight) == top).collect();
+    heaviest.sort_by_key(|index| &targets[*index].cluster.name);
+    targets[heaviest[0]].weight += amount;
     Ok((amount != ZERO).then_some(Remainder { amount, heaviest }))
 }
 
 /// Each cluster's amount, CPU in whole cores, and their sum.
-fn amounts(seats: &[Seat], resource: Resource, pick: fn(Supply) -> Option<i64>) -> Result<(Vec<f64>, f64), Failure> {
-    let stated = |seat: &Seat| pick(seat.cluster.supply(resource));
+fn amounts(
+    targets: &[Target],
+    resource: Resource,
+    pick: fn(Supply) -> Option<i64>,
+) -> Result<(Vec<f64>, f64), SchedulingError> {
+    let stated = |target: &Target| pick(target.cluster.supply(resource));
     let whole = |amount: i64| if resource == Resource::Cpu { amount / 1000 + (amount % 1000).signum() } else { amount };
-    let each: Vec<_> = seats.iter().map(|seat| stated(seat).map_or(0, whole) as f64).collect();
+    let each: Vec<_> = targets.iter().map(|target| stated(target).map_or(0, whole) as f64).collect();
     let sum: f64 = each.iter().sum();
     if resource == Resource::ReclaimedCpu
         && sum != 0.0
-        && let Some(seat) = seats.iter().find(|seat| stated(seat).is_none())
+        && let Some(target) = targets.iter().find(|target| stated(target).is_none())
     {
-        return Err(Failure::plugin(format!(
+        return Err(SchedulingError::plugin(format!(
             "{} is selected but reports no reclaimed CPU, and that fails the whole run. Leave it out, or state weights.",
-            seat.cluster.name
+            target.cluster.name
         )));
     }
     Ok((each, sum))

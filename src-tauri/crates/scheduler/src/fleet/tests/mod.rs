@@ -1,3 +1,5 @@
+//! The fleet that the tests schedule in.
+
 mod decisions;
 mod properties;
 mod views;
@@ -13,7 +15,7 @@ const SETTINGS: Settings = Settings { now: 1_000, katalyst: true, default_types:
 
 /// A Deployment `default/web` under policy `p`, among clusters that are alike unless a test edits them.
 #[derive(Clone, Debug)]
-struct Scene {
+struct Scenario {
     clusters: Vec<Value>,
     policy: Value,
     workload: Value,
@@ -34,7 +36,7 @@ fn cluster(name: &str) -> Value {
     cluster
 }
 
-impl Scene {
+impl Scenario {
     fn new(names: &str, replicas: i64, policy: Value) -> Self {
         let workload = json!({
             "apiVersion": "apps/v1", "kind": "Deployment",
@@ -59,7 +61,7 @@ impl Scene {
     }
 
     fn with(self, field: &str, value: impl Into<Value>) -> Self {
-        self.edit(|scene| scene.policy["spec"][field] = value.into())
+        self.edit(|scenario| scenario.policy["spec"][field] = value.into())
     }
 
     fn disrupting(self) -> Self {
@@ -67,18 +69,18 @@ impl Scene {
     }
 
     fn annotated(self, key: &str, text: impl ToString) -> Self {
-        self.edit(|scene| scene.workload["metadata"]["annotations"][key] = text.to_string().into())
+        self.edit(|scenario| scenario.workload["metadata"]["annotations"][key] = text.to_string().into())
     }
 
     fn requesting(self, requests: Value) -> Self {
-        self.edit(|scene| {
-            scene.workload["spec"]["template"]["spec"]["containers"][0]["resources"]["requests"] = requests
+        self.edit(|scenario| {
+            scenario.workload["spec"]["template"]["spec"]["containers"][0]["resources"]["requests"] = requests
         })
     }
 
     fn profiled(self, plugins: Value) -> Self {
         let profile = own("SchedulingProfile", "own", json!({"plugins": plugins}));
-        self.with("schedulingProfile", "own").edit(|scene| scene.others.push(profile))
+        self.with("schedulingProfile", "own").edit(|scenario| scenario.others.push(profile))
     }
 
     /// With a FederatedObject that records these counts.
@@ -91,13 +93,13 @@ impl Scene {
             "placements": [{"controller": controller, "placement": counts.keys().map(|name| json!({"cluster": name})).collect::<Value>()}],
             "overrides": [{"controller": controller, "clusters": counts.iter().map(patches).collect::<Value>()}],
         });
-        self.edit(|scene| scene.others.insert(0, own("FederatedObject", "web-deployments.apps", spec)))
+        self.edit(|scenario| scenario.others.insert(0, own("FederatedObject", "web-deployments.apps", spec)))
     }
 
     /// After [`Self::running`], with what auto migration has found.
-    fn pressed(self, info: Value) -> Self {
-        self.with("autoMigration", json!({})).edit(|scene| {
-            scene.others[0]["metadata"]["annotations"][annotations::AUTO_MIGRATION] = info.to_string().into()
+    fn auto_migrating(self, info: Value) -> Self {
+        self.with("autoMigration", json!({})).edit(|scenario| {
+            scenario.others[0]["metadata"]["annotations"][annotations::AUTO_MIGRATION] = info.to_string().into()
         })
     }
 

@@ -5,16 +5,16 @@ use qd_model::Object;
 use qd_model::kubeadmiral::Workload;
 use serde_json::{Value, json};
 
-use super::{SETTINGS, Scene, own};
+use super::{SETTINGS, Scenario, own};
 use crate::fleet::{Fleet, FleetImpact, FleetPreview, FleetWorkloads, impact_of, what_if};
 use crate::nodes::NodeChange;
 
-fn halves() -> Scene {
-    Scene::new("a b", 8, json!({"schedulingMode": "Divide"})).running(json!({"a": 4, "b": 4}))
+fn halves() -> Scenario {
+    Scenario::new("a b", 8, json!({"schedulingMode": "Divide"})).running(json!({"a": 4, "b": 4}))
 }
 
-fn saving(scene: &Scene, document: Value) -> FleetImpact {
-    impact_of(&scene.snapshot(), SETTINGS, &[Object::from_document(document).unwrap()], &[], registry::entry)
+fn saving(scenario: &Scenario, document: Value) -> FleetImpact {
+    impact_of(&scenario.snapshot(), SETTINGS, &[Object::from_document(document).unwrap()], &[], registry::entry)
 }
 
 /// `a 4>0, b 4>8 now`, for each workload that moves.
@@ -60,7 +60,7 @@ fn a_saved_cluster_keeps_its_status_and_a_run_makes_up_for_earlier_drift() {
     assert_eq!(moves(&saving(&halves(), tainted("NoExecute"))), ["a 4>0, b 4>8 now"]);
     assert_eq!(moves(&saving(&halves(), tainted("NoSchedule"))), [""; 0]);
 
-    let drifted = Scene::new("a b", 2, json!({"schedulingMode": "Duplicate"})).running(json!({"a": null}));
+    let drifted = Scenario::new("a b", 2, json!({"schedulingMode": "Duplicate"})).running(json!({"a": null}));
     assert_eq!(moves(&saving(&drifted, own("FederatedCluster", "a", json!({})))), [""; 0]);
     assert_eq!(moves(&saving(&drifted, tainted("PreferNoSchedule"))), ["a 2>2, b 0>2 now"]);
 }
@@ -69,8 +69,9 @@ fn a_saved_cluster_keeps_its_status_and_a_run_makes_up_for_earlier_drift() {
 fn a_preview_sets_the_record_and_reports_beside_the_decision() {
     let mut collected = own("CollectedStatus", "web-deployments.apps", Value::Null);
     collected["clusters"] = json!([{"cluster": "a", "collectedFields": {"status": {"readyReplicas": 3}}}]);
-    let scene = halves().with("placement", json!([{"cluster": "b"}])).edit(|scene| scene.others.push(collected));
-    let (snapshot, workload) = (scene.snapshot(), Workload::read(&scene.workload));
+    let scenario =
+        halves().with("placement", json!([{"cluster": "b"}])).edit(|scenario| scenario.others.push(collected));
+    let (snapshot, workload) = (scenario.snapshot(), Workload::read(&scenario.workload));
     let fleet = Fleet::new(&snapshot, SETTINGS);
     let preview = FleetPreview::new(&fleet, &workload);
     let bar = &preview.replicas.bars[0];
@@ -87,8 +88,8 @@ fn a_preview_sets_the_record_and_reports_beside_the_decision() {
 
 #[test]
 fn what_if_supposes_changes_to_clusters_and_replicas() {
-    let suppose = |scene: Scene, changes: Value| {
-        what_if(&scene.snapshot(), SETTINGS, &serde_json::from_value::<Vec<NodeChange>>(changes).unwrap())
+    let suppose = |scenario: Scenario, changes: Value| {
+        what_if(&scenario.snapshot(), SETTINGS, &serde_json::from_value::<Vec<NodeChange>>(changes).unwrap())
     };
     let scale = json!({"type": "scale", "kind": "Deployment.apps", "key": "default/web", "replicas": 12});
     assert_eq!(moves(&suppose(halves(), json!([{"type": "remove", "node": "a"}])).impact), ["a 4>0, b 4>8 now"]);

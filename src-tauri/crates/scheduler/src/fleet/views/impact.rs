@@ -1,14 +1,14 @@
 //! Every workload that a change to the fleet would move, and whether KubeAdmiral would act on it now.
 
-use qd_manifest::Json;
-use qd_model::kubeadmiral::{self as ka, Cluster, Workload};
-use qd_model::{Entry, Health, Object, Snapshot};
+use qd_model::kubeadmiral::{self as ka, Cluster, FederatedCluster, Workload};
+use qd_model::{Entry, Health, Object, Snapshot, from_value};
 use serde::Serialize;
 use specta::Type;
 
-use super::preview::ReplicaBars;
+use super::bars::ReplicaBars;
+use super::subject::FleetSubject;
 use super::triggers::{self, Trigger};
-use super::{FleetSubject, counted};
+use crate::fleet::text::counted;
 use crate::fleet::{Fleet, FleetWarning, Settings, warnings};
 
 const MOST_CLUSTERS: usize = 12;
@@ -24,6 +24,7 @@ pub struct FleetMove {
     pub warnings: Vec<FleetWarning>,
 }
 
+/// The workloads that a change to the fleet would move.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct FleetImpact {
     pub headline: String,
@@ -48,9 +49,10 @@ pub fn impact_of(
     let changed = deleted.iter().fold(snapshot.with(saved.iter().map(entry)), gone);
     let before = Fleet::new(snapshot, settings);
     // A saved cluster comes without its status, which stays as it is.
-    let statusless = saved.iter().filter(|object| object.kind == ka::CLUSTER && !object.value.has("status"));
-    let edited: Vec<_> = statusless
-        .map(|object| Cluster::read(&object.value))
+    let clusters = saved.iter().filter(|object| object.kind == ka::CLUSTER).map(|object| from_value(&object.value));
+    let edited: Vec<_> = clusters
+        .filter(|cluster: &FederatedCluster| cluster.status.is_none())
+        .map(|cluster| Cluster::from(&cluster))
         .filter_map(|new| Some(Cluster { labels: new.labels, taints: new.taints, ..before.member(&new.name)?.clone() }))
         .collect();
     let mut after = Fleet::new(&changed, settings);
@@ -110,9 +112,9 @@ impl FleetMove {
 
         let mut warnings = will.warnings.clone();
         warnings.retain(|warning| warning.health != Health::Neutral && !was.warnings.contains(warning));
-        if let (Err(failure), true) = (&will.outcome, was.outcome != will.outcome) {
-            let id = format!("{:?}", failure.code);
-            warnings.insert(0, FleetWarning { id, health: Health::Failing, message: failure.message.clone() });
+        if let (Err(error), true) = (&will.outcome, was.outcome != will.outcome) {
+            let id = format!("{:?}", error.code);
+            warnings.insert(0, FleetWarning { id, health: Health::Failing, message: error.message.clone() });
         }
         // A run that the change starts also makes up for any earlier change that started none.
         let catches_up = acts && subject.record.is_some();

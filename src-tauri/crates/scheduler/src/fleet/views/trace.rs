@@ -7,7 +7,7 @@ use qd_model::kubeadmiral::{Filter, Score, Stage};
 use serde::Serialize;
 use specta::Type;
 
-use super::small;
+use super::number::clamped;
 use crate::fleet::run::Trace;
 use crate::fleet::select::ranks_by_priority;
 use crate::fleet::unit::Unit;
@@ -56,8 +56,8 @@ impl FleetTrace {
         let passed = order.into_iter().map(|index| ClusterVerdict {
             cluster: trace.passed[index].cluster.name.clone(),
             passed: filters.len() as u32,
-            scores: trace.scores.iter().map(|scores| small(scores[index])).collect(),
-            total: (!trace.scores.is_empty()).then(|| small(trace.total(index))),
+            scores: trace.scores.iter().map(|scores| clamped(scores[index])).collect(),
+            total: (!trace.scores.is_empty()).then(|| clamped(trace.total(index))),
             selected: rank(index).is_some(),
             remark: remark(unit, trace, &trace.passed[index].cluster.name, rank(index)),
         });
@@ -80,13 +80,13 @@ impl FleetTrace {
 
 fn remark(unit: &Unit, trace: &Trace, cluster: &str, rank: Option<usize>) -> String {
     let cut =
-        (rank.is_none() && trace.failure.is_none()).then(|| format!("Beyond maxClusters of {}", trace.selected.len()));
+        (rank.is_none() && trace.error.is_none()).then(|| format!("Beyond maxClusters of {}", trace.selected.len()));
     let priority =
         ranks_by_priority(unit).then(|| format!("Priority {}", unit.preferences_for(cluster).priority.unwrap_or(0)));
     let spread = trace.division.as_ref().filter(|_| !unit.packs());
     let weight = spread.zip(rank).map(|(division, rank)| {
         let source = if unit.states(|own| own.weight) { "" } else { " by free capacity" };
-        format!("Weight {}{source}", division.seats[rank].weight)
+        format!("Weight {}{source}", division.targets[rank].weight)
     });
     [cut, priority, weight].into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }

@@ -1,6 +1,6 @@
 //! A preview says what a run would decide now, but KubeAdmiral runs only on certain changes.
 
-use qd_model::kubeadmiral::{Cluster, Federated, PolicySpec, RescheduleWhen, TypeConfig, Workload};
+use qd_model::kubeadmiral::{Cluster, FederatedSummary, PolicySpec, RescheduleWhen, TypeConfig, Workload};
 
 use crate::fleet::Fleet;
 use crate::fleet::inventory::Subject;
@@ -83,7 +83,7 @@ pub(super) fn workload_changed(before: &Workload, after: &Workload, config: &Typ
 }
 
 /// Why the record is not what a run would decide now.
-pub(super) fn why_not_yet(subject: &Subject, record: &Federated, policy: Option<&PolicySpec>) -> String {
+pub(super) fn why_not_yet(subject: &Subject, record: &FederatedSummary, policy: Option<&PolicySpec>) -> String {
     if workload_changed(&record.source, subject.workload, subject.config) {
         return "The workload differs from the one last scheduled, in a way that starts a new run at once.".to_owned();
     }

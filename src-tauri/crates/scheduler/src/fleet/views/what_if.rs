@@ -1,17 +1,19 @@
-//! What would move if clusters or replica counts changed. The changes are those that can be supposed of nodes.
+//! What would move if clusters or replica counts changed. It takes the same changes as the what-if for nodes.
 
 use qd_model::kubeadmiral::{Cluster, Resource, Taint, Workload};
 use qd_model::{Quantity, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
-use super::{FleetImpact, FleetSubject};
+use super::FleetImpact;
+use super::subject::FleetSubject;
 use crate::fleet::{Fleet, Settings};
 use crate::nodes::NodeChange;
 
 /// A cluster has no cordon of its own, so a taint with this key stands for one.
 const CORDON: &str = "cordoned";
 
+/// What would move under supposed changes to clusters and replica counts.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct FleetWhatIf {
@@ -25,13 +27,14 @@ pub struct FleetWhatIf {
     pub impact: FleetImpact,
 }
 
+/// Applies the changes to a copy of the fleet, in order, and compares each workload's placement.
 pub fn what_if(snapshot: &Snapshot, settings: Settings, changes: &[NodeChange]) -> FleetWhatIf {
     let before = Fleet::new(snapshot, settings);
-    let mut scene =
-        Scene { fleet: &before, clusters: before.members.iter().copied().cloned().collect(), scaled: Vec::new() };
-    let problem = changes.iter().try_for_each(|change| scene.apply(change)).err();
+    let mut scenario =
+        Scenario { fleet: &before, clusters: before.members.iter().copied().cloned().collect(), scaled: Vec::new() };
+    let problem = changes.iter().try_for_each(|change| scenario.apply(change)).err();
     let mut after = before.clone();
-    after.set_clusters(scene.clusters.iter());
+    after.set_clusters(scenario.clusters.iter());
     let scalable = before.workloads().into_iter().filter_map(|workload| {
         let subject = before.subject(workload).ok()?;
         subject.whole().map(|_| FleetSubject::new(workload, Some(&subject)))
@@ -47,19 +50,19 @@ pub fn what_if(snapshot: &Snapshot, settings: Settings, changes: &[NodeChange]) 
         impact: if problem.is_some() {
             FleetImpact::new(&before, &before, &[])
         } else {
-            FleetImpact::new(&before, &after, &scene.scaled)
+            FleetImpact::new(&before, &after, &scenario.scaled)
         },
         problem,
     }
 }
 
-struct Scene<'a> {
+struct Scenario<'a> {
     fleet: &'a Fleet<'a>,
     clusters: Vec<Cluster>,
     scaled: Vec<Workload>,
 }
 
-impl Scene<'_> {
+impl Scenario<'_> {
     fn apply(&mut self, change: &NodeChange) -> Result<(), String> {
         match change {
             NodeChange::Cordon { node } => self.taint(node, CORDON, "", "NoSchedule")?,
@@ -117,18 +120,18 @@ impl Scene<'_> {
         Ok(())
     }
 
-    /// Ready and empty, with the size, labels and taints of another.
+    /// Adds a cluster that is ready and empty, with the size, labels and taints of another.
     fn add(&mut self, name: &str, like: &str) -> Result<(), String> {
         if name.is_empty() || self.cluster(name).is_ok() {
             return Err(format!("A new cluster needs a name that no member has, which `{name}` is not."));
         }
-        let model = self.fleet.member(like).cloned().map_or_else(|| self.cluster(like).cloned(), Ok)?;
-        let new = Cluster { name: name.to_owned(), ready: true, terminating: false, overstated: None, ..model };
+        let original = self.fleet.member(like).cloned().map_or_else(|| self.cluster(like).cloned(), Ok)?;
+        let new = Cluster { name: name.to_owned(), ready: true, terminating: false, overstated: None, ..original };
         self.clusters.push_mut(new).supplies.iter_mut().for_each(|supply| supply.available = supply.allocatable);
         Ok(())
     }
 
-    /// What is in use stays in use.
+    /// Sets a cluster's allocatable amount. The amount in use stays the same.
     fn resize(&mut self, name: &str, resource: &str, amount: &str) -> Result<(), String> {
         let known = Resource::ALL.into_iter().find(|own| own.name() == resource);
         let resource = known.ok_or_else(|| format!("The fleet's scheduler does not look at {resource}."))?;

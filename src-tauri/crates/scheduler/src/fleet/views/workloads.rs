@@ -2,19 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use qd_model::kubeadmiral::{self as ka, Federated, Workload};
-use qd_model::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, STATEFUL_SET};
+use qd_model::kubeadmiral::{self as ka, ClusterFederatedObject, FederatedObject, Workload};
 use qd_model::{CellView, Health};
 use serde::Serialize;
 use specta::Type;
 
-use super::preview::{ReplicaBars, policy_link, propagation};
-use super::{FleetSubject, small};
+use super::bars::ReplicaBars;
+use super::number::clamped;
+use super::preview::{policy_link, propagation};
+use super::subject::FleetSubject;
 use crate::fleet::warnings::about_reading;
 use crate::fleet::{Fleet, FleetWarning};
-
-/// These are read from the objects themselves. Any other kind is known by its FederatedObject.
-pub const WORKLOAD_KINDS: &[&str] = &[DEPLOYMENT, STATEFUL_SET, DAEMON_SET, JOB, CRON_JOB];
 
 const MOST_ROWS: usize = 200;
 const MOST_CLUSTERS: usize = 8;
@@ -34,6 +32,7 @@ pub struct FleetWorkload {
     pub health: Health,
 }
 
+/// The list of federated workloads.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct FleetWorkloads {
     /// Those that need attention come first.
@@ -45,10 +44,8 @@ pub struct FleetWorkloads {
 
 impl<'a> Fleet<'a> {
     /// The objects that name a policy, by namespace and name.
-    pub fn workloads(&self) -> Vec<&'a Workload> {
-        let records = [ka::OBJECT, ka::CLUSTER_OBJECT]
-            .into_iter()
-            .flat_map(|kind| self.snapshot.legacy_summaries::<Federated>(kind));
+    pub(super) fn workloads(&self) -> Vec<&'a Workload> {
+        let records = self.snapshot.all::<FederatedObject>().chain(self.snapshot.all::<ClusterFederatedObject>());
         let copies = records
             .map(|(_, record)| &record.source)
             .filter(|source| ka::names_policy(&source.labels) && !self.snapshot.is_complete(&source.kind));
@@ -74,7 +71,7 @@ impl FleetWorkloads {
         let mut rows: Vec<_> = found.iter().map(|workload| FleetWorkload::new(fleet, workload)).collect();
         rows.sort_by_key(|row| row.health);
         rows.truncate(MOST_ROWS);
-        Self { rows, total: small(found.len() as i64), notes: about_reading(fleet) }
+        Self { rows, total: clamped(found.len() as i64), notes: about_reading(fleet) }
     }
 }
 
@@ -85,7 +82,7 @@ impl FleetWorkload {
         let recorded =
             subject.and_then(|subject| subject.record).map_or(Health::Working, |record| record.propagation().0);
         let (health, differs) = match &decision.outcome {
-            Err(failure) => (Health::Failing, Some(failure.message.clone())),
+            Err(error) => (Health::Failing, Some(error.message.clone())),
             Ok(_) if replicas.differ() => (Health::Warning, Some(replicas.changes())),
             Ok(_) => (Health::Healthy, None),
         };

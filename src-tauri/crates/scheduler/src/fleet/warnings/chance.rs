@@ -1,15 +1,17 @@
-//! Where the real scheduler goes by chance, so that the preview is one of several answers.
+//! Where the real scheduler chooses at random, so that the preview is one of several answers.
 
 use qd_model::kubeadmiral::Select;
 
-use super::{Run, Warnings, listed};
-use crate::fleet::run::{Excess, Variation};
+use super::list::Warnings;
+use super::run::Run;
+use crate::fleet::text::listed;
+use crate::fleet::variation::{Excess, Variation};
 
 /// Other outcomes are tried until about this many clusters have been looked at, which keeps a preview linear.
-const EFFORT: usize = 2000;
+const MOST_CLUSTER_VISITS: usize = 2000;
 
 pub(super) fn check(run: &Run, found: &mut Warnings) {
-    let tries = (EFFORT / run.fleet.members.len().max(1)).max(1);
+    let tries = (MOST_CLUSTER_VISITS / run.fleet.members.len().max(1)).max(1);
     remainder(run, tries, found);
     listing(run, found);
     subtraction(run, tries, found);
@@ -23,7 +25,7 @@ fn remainder(run: &Run, tries: usize, found: &mut Warnings) {
     };
     let mut others = heaviest[1..].iter();
     if others.by_ref().take(tries).any(differs) || others.len() > 0 {
-        let names = listed(heaviest.iter().map(|&index| &division.seats[index].cluster.name)).unwrap_or_default();
+        let names = listed(heaviest.iter().map(|&index| &division.targets[index].cluster.name)).unwrap_or_default();
         let message = format!(
             "{names} tie for the largest weight, and KubeAdmiral picks one at random to take the rounding. The real counts may differ; stated weights avoid this."
         );
@@ -40,14 +42,15 @@ fn listing(run: &Run, found: &mut Warnings) {
 }
 
 fn subtraction(run: &Run, tries: usize, found: &mut Warnings) {
-    let inconsistent = run.fleet.members.iter().filter(|cluster| cluster.overstated.is_some() && !run.trace.stuck);
+    let inconsistent =
+        run.fleet.members.iter().filter(|cluster| cluster.overstated.is_some() && !run.trace.kept_sticky);
     let matters = |name: &str| {
         [Excess::First, Excess::Last]
             .into_iter()
             .any(|excess| run.varied(Variation { subtraction: Some((name, excess)), ..Variation::default() }).is_some())
     };
-    let telling = inconsistent.enumerate().filter(|(nth, cluster)| *nth >= tries / 2 || matters(&cluster.name));
-    found.warn_of("available-above-allocatable", telling.map(|(_, cluster)| &cluster.name), |names| {
+    let affected = inconsistent.enumerate().filter(|(nth, cluster)| *nth >= tries / 2 || matters(&cluster.name));
+    found.warn_of("available-above-allocatable", affected.map(|(_, cluster)| &cluster.name), |names| {
         format!("More is available than allocatable in {names}. KubeAdmiral scores such a cluster by chance, so the real placement may differ.")
     });
 }

@@ -3,9 +3,10 @@
 use qd_model::Health;
 use qd_model::kubeadmiral::Placement;
 
-use super::{Warnings, in_brief};
-use crate::fleet::replicas::{Division, Seat};
-use crate::fleet::run::{Int, ZERO};
+use super::list::Warnings;
+use crate::fleet::int::{Int, ZERO};
+use crate::fleet::replicas::{Division, Target};
+use crate::fleet::text::in_brief;
 use crate::fleet::unit::Unit;
 
 pub(super) fn check(unit: &Unit, division: &Division, found: &mut Warnings) {
@@ -26,10 +27,10 @@ pub(super) fn check(unit: &Unit, division: &Division, found: &mut Warnings) {
         weights(unit, division, ideal, total, found);
     }
     let within_limits =
-        division.seats.iter().zip(&division.plan).all(|(seat, count)| *count <= seat.limit.min(seat.estimate));
+        division.targets.iter().zip(&division.plan).all(|(target, count)| *count <= target.limit.min(target.estimate));
     if !unit.current.is_empty() && within_limits && *ideal != division.plan && sum(ideal) == sum(&division.plan) {
-        let counts = division.seats.iter().zip(ideal).filter(|(_, count)| **count != ZERO);
-        let ideal: Placement = counts.map(|(seat, count)| (seat.cluster.name.clone(), Some(count.0))).collect();
+        let counts = division.targets.iter().zip(ideal).filter(|(_, count)| **count != ZERO);
+        let ideal: Placement = counts.map(|(target, count)| (target.cluster.name.clone(), Some(count.0))).collect();
         let (id, cause) = if unit.current.values().any(Option::is_none) {
             ("duplicate-to-divide", "Going from Duplicate to Divide only removes replicas")
         } else {
@@ -46,32 +47,32 @@ fn sum(counts: &[Int]) -> i128 {
     counts.iter().map(|count| i128::from(count.0)).sum()
 }
 
-/// The names of the clusters whose seat and count meet a condition.
-fn those<'d>(
+/// The names of the clusters whose target and count meet a condition.
+fn names_where<'d>(
     division: &'d Division,
     counts: &'d [Int],
-    meets: impl Fn(&Seat, Int) -> bool,
+    meets: impl Fn(&Target, Int) -> bool,
 ) -> impl Iterator<Item = &'d String> {
     division
-        .seats
+        .targets
         .iter()
         .zip(counts)
-        .filter(move |(seat, count)| meets(seat, **count))
-        .map(|(seat, _)| &seat.cluster.name)
+        .filter(move |(target, count)| meets(target, **count))
+        .map(|(target, _)| &target.cluster.name)
 }
 
 fn totals(unit: &Unit, division: &Division, total: i128, found: &mut Warnings) {
     let (planned, waiting) = (sum(&division.plan), sum(&division.overflow));
     let (placed, spreads) = (planned + waiting, !unit.packs());
     if placed < total {
-        let (id, cause) =
-            match (spreads && division.seats.iter().all(|seat| seat.weight == ZERO), unit.states(|own| own.weight)) {
-                (true, true) => ("all-weights-zero", "Every selected cluster weighs 0"),
-                (true, false) => {
-                    ("weights-collapse", "Every cluster's share of the free capacity rounds to a weight of 0")
-                }
-                (false, _) => ("replicas-dropped", "Maximums, taints and migration limits leave no room for the rest"),
-            };
+        let (id, cause) = match (
+            spreads && division.targets.iter().all(|target| target.weight == ZERO),
+            unit.states(|own| own.weight),
+        ) {
+            (true, true) => ("all-weights-zero", "Every selected cluster weighs 0"),
+            (true, false) => ("weights-collapse", "Every cluster's share of the free capacity rounds to a weight of 0"),
+            (false, _) => ("replicas-dropped", "Maximums, taints and migration limits leave no room for the rest"),
+        };
         let everywhere =
             if placed == 0 && !unit.current.is_empty() { " This removes the workload from every cluster." } else { "" };
         let message = format!(
@@ -96,21 +97,23 @@ fn totals(unit: &Unit, division: &Division, total: i128, found: &mut Warnings) {
 
 fn bounds(unit: &Unit, division: &Division, found: &mut Warnings) {
     let plan = &division.plan;
-    found.warn_of("negative-replicas", those(division, plan, |_, count| count < ZERO), |names| {
+    found.warn_of("negative-replicas", names_where(division, plan, |_, count| count < ZERO), |names| {
         format!("The scheduler arrives at a negative replica count for {names}, which the member will refuse. State weights of your own.")
     });
     found.warn_of(
         "min-above-max",
-        those(division, plan, |seat, count| seat.min > seat.max && count > seat.max),
+        names_where(division, plan, |target, count| target.min > target.max && count > target.max),
         |names| format!("The minimum beats the maximum in {names}."),
     );
     if unit.packs() {
-        found.warn_of("binpack-limit-exceeded", those(division, plan, |seat, count| count > seat.limit), |names| {
-            format!("Binpack goes past the migration's limitedCapacity in {names}.")
-        });
-        let past_estimate = |seat: &Seat, count| count > seat.estimate && count > seat.base();
+        found.warn_of(
+            "binpack-limit-exceeded",
+            names_where(division, plan, |target, count| count > target.limit),
+            |names| format!("Binpack goes past the migration's limitedCapacity in {names}."),
+        );
+        let past_estimate = |target: &Target, count| count > target.estimate && count > target.base();
         if sum(plan) <= unit.total.unwrap_or(0).into() {
-            found.warn_of("binpack-scale-up-ignores-estimate", those(division, plan, past_estimate), |names| {
+            found.warn_of("binpack-scale-up-ignores-estimate", names_where(division, plan, past_estimate), |names| {
                 format!("Binpack adds replicas in {names} beyond what is thought to fit there.")
             });
         }
@@ -119,23 +122,23 @@ fn bounds(unit: &Unit, division: &Division, found: &mut Warnings) {
 
 fn weights(unit: &Unit, division: &Division, ideal: &[Int], total: i128, found: &mut Warnings) {
     if unit.states(|own| own.weight) {
-        let unweighted = |seat: &Seat, _| unit.preferences_for(&seat.cluster.name).weight.is_none();
-        found.warn_of("partial-weights", those(division, ideal, unweighted), |names| {
+        let unweighted = |target: &Target, _| unit.preferences_for(&target.cluster.name).weight.is_none();
+        found.warn_of("partial-weights", names_where(division, ideal, unweighted), |names| {
             format!("Once one cluster has a weight, the others weigh 0: {names} will get no share.")
         });
     }
-    let weights: i128 = division.seats.iter().map(|seat| i128::from(seat.weight.0)).sum();
-    let minimums = division.seats.iter().any(|seat| seat.min > ZERO);
-    let starved = |seat: &Seat, count| {
-        let has_room = seat.max.min(seat.limit).min(seat.estimate) > ZERO;
+    let weights: i128 = division.targets.iter().map(|target| i128::from(target.weight.0)).sum();
+    let minimums = division.targets.iter().any(|target| target.min > ZERO);
+    let starved = |target: &Target, count| {
+        let has_room = target.max.min(target.limit).min(target.estimate) > ZERO;
         count == ZERO
             && has_room
-            && seat.have == ZERO
+            && target.have == ZERO
             && !minimums
             && weights > 0
-            && total * i128::from(seat.weight.0) >= weights
+            && total * i128::from(target.weight.0) >= weights
     };
-    found.warn_of("round-up-starves", those(division, ideal, starved), |names| {
+    found.warn_of("round-up-starves", names_where(division, ideal, starved), |names| {
         format!("Shares are rounded up, which leaves nothing for {names}, though its share is a replica or more.")
     });
 }

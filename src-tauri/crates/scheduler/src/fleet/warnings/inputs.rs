@@ -1,17 +1,18 @@
 //! Input that the scheduler ignores, and input that the preview cannot take into account.
 
-use qd_model::kubeadmiral::{self as ka, Cluster, Preferences, Workload, annotations};
+use qd_model::kubeadmiral::{FederatedCluster, Preferences, Workload, annotations};
 use qd_model::{Availability, Health, catalog};
 
-use super::{Warnings, listed};
-use crate::fleet::{Decision, FailureCode, Fleet, KINDS};
+use super::list::Warnings;
+use crate::fleet::text::listed;
+use crate::fleet::{Decision, ErrorCode, Fleet, KINDS};
 
 pub(super) fn check(fleet: &Fleet, workload: &Workload, decision: &Decision, found: &mut Warnings) {
     unreadable(fleet, KINDS, found);
     ignored(workload, decision, found);
     left_out(workload, decision, found);
     let own = &workload.overrides;
-    let disabled = decision.outcome.as_ref().is_err_and(|failure| failure.code == FailureCode::SchedulingDisabled);
+    let disabled = decision.outcome.as_ref().is_err_and(|error| error.code == ErrorCode::SchedulingDisabled);
     if let Some(value) = own.no_scheduling.as_ref().filter(|value| disabled && *value != "true") {
         let message =
             format!("no-scheduling is \"{value}\", but any value turns scheduling off. Remove the annotation.");
@@ -28,7 +29,7 @@ pub(super) fn check(fleet: &Fleet, workload: &Workload, decision: &Decision, fou
 
 pub(super) fn unreadable(fleet: &Fleet, kinds: &[&str], found: &mut Warnings) {
     for kind in kinds {
-        let trouble = match fleet.snapshot.availability(kind) {
+        let state = match fleet.snapshot.availability(kind) {
             Availability::Complete | Availability::Absent => continue,
             Availability::Partial => "may be read in some namespaces only",
             Availability::Loading => "are still loading",
@@ -38,13 +39,10 @@ pub(super) fn unreadable(fleet: &Fleet, kinds: &[&str], found: &mut Warnings) {
         };
         found.warn(
             "not-readable",
-            format!(
-                "{} {trouble}, so the preview may be wrong.",
-                catalog::find(kind).map_or(*kind, |known| known.title)
-            ),
+            format!("{} {state}, so the preview may be wrong.", catalog::find(kind).map_or(*kind, |known| known.title)),
         );
     }
-    for (_, cluster) in fleet.snapshot.legacy_summaries::<Cluster>(ka::CLUSTER) {
+    for (_, cluster) in fleet.snapshot.all::<FederatedCluster>() {
         if let Some(why) = &cluster.unreadable {
             found.warn(
                 "not-readable",
@@ -56,13 +54,13 @@ pub(super) fn unreadable(fleet: &Fleet, kinds: &[&str], found: &mut Warnings) {
 
 fn ignored(workload: &Workload, decision: &Decision, found: &mut Warnings) {
     let own = &workload.overrides;
-    for (key, wanted) in &own.ignored {
+    for (key, expected) in &own.ignored {
         let instead = match *key {
             annotations::MIGRATION => "The last accepted migration stays in force",
             annotations::PLACEMENTS if own.names.is_some() => "Only its cluster names count",
             _ => "The policy's value applies",
         };
-        found.warn("annotation-ignored", format!("{key} is not {wanted}. {instead}."));
+        found.warn("annotation-ignored", format!("{key} is not {expected}. {instead}."));
     }
     let is_negative = |own: Preferences| {
         [own.weight, own.min_replicas, own.max_replicas, own.priority].iter().flatten().any(|value| *value < 0)

@@ -3,17 +3,19 @@
 use qd_model::kubeadmiral::{Mode, Placement, Resource};
 use qd_model::{Health, timestamp};
 
-use super::{Run, Warnings, in_brief, listed};
+use super::list::Warnings;
+use super::run::Run;
 use crate::fleet::filter::Rejection;
 use crate::fleet::matching::{Matcher, any_matches};
-use crate::fleet::run::Variation;
+use crate::fleet::text::{in_brief, listed};
+use crate::fleet::variation::Variation;
 
 pub(super) fn check(run: &Run, found: &mut Warnings) {
     let placement = match run.outcome {
         Ok(placement) => placement,
         Err(_) => return katalyst(run, found),
     };
-    if run.trace.stuck {
+    if run.trace.kept_sticky {
         if let Some(Ok(otherwise)) = run.varied(Variation { ignore_sticky: true, ..Variation::default() }) {
             let message = format!(
                 "The workload is sticky, so it ignores scaling, evictions and even a cluster's removal. Otherwise it would go to: {}.",
@@ -24,11 +26,11 @@ pub(super) fn check(run: &Run, found: &mut Warnings) {
         return;
     }
     if placement.is_empty() {
-        nowhere(run, found);
+        empty_placement(run, found);
     }
-    strangers(run, found);
+    unknown_clusters(run, found);
     undivided(run, placement, found);
-    room(run, placement, found);
+    capacity(run, placement, found);
     affinity(run, placement, found);
     ranking(run, found);
     for (name, until) in run.unit.migration.evictions.iter().filter(|(name, _)| placement.contains_key(*name)) {
@@ -54,7 +56,7 @@ fn katalyst(run: &Run, found: &mut Warnings) {
     });
 }
 
-fn nowhere(run: &Run, found: &mut Warnings) {
+fn empty_placement(run: &Run, found: &mut Warnings) {
     let (id, cause) = match run.unit.total {
         _ if run.trace.passed.is_empty() => ("no-fit-evicts", "No cluster passes the filters"),
         _ if run.trace.selected.is_empty() => ("no-cluster-selected", "maxClusters is 0"),
@@ -69,7 +71,7 @@ fn nowhere(run: &Run, found: &mut Warnings) {
     found.add(Health::Failing, id, format!("{cause}: {effect}."));
 }
 
-fn strangers(run: &Run, found: &mut Warnings) {
+fn unknown_clusters(run: &Run, found: &mut Warnings) {
     let listed_members = run.fleet.members.iter().filter(|cluster| run.unit.names.contains(&*cluster.name));
     if listed_members.count() < run.unit.names.len() {
         let mut unknown: Vec<_> = run.unit.names.iter().filter(|name| run.fleet.member(name).is_none()).collect();
@@ -94,7 +96,7 @@ fn undivided(run: &Run, placement: &Placement, found: &mut Warnings) {
     }
 }
 
-fn room(run: &Run, placement: &Placement, found: &mut Warnings) {
+fn capacity(run: &Run, placement: &Placement, found: &mut Warnings) {
     let Ok(requests) = &run.subject.workload.requests else { return };
     let whole = run.subject.whole().unwrap_or(1);
     let pods = |count: Option<&Option<i64>>| count.map_or(0, |count| count.unwrap_or(whole));

@@ -1,0 +1,5 @@
+//! What a Kubernetes object of any kind can say about its propagation to a KubeAdmiral fleet.
+
+pub(crate) mod fields;
+pub(super) mod form;
+pub(crate) mod rules;

@@ -1,0 +1,42 @@
+//! Scheduling one workload, from its policy to the warnings about the result.
+
+use qd_model::kubeadmiral::{CLUSTER, GROUP, Placement, Workload, names_policy, pod_spec_path};
+use qd_model::kubernetes::{AnyObject, NODE};
+use qd_model::{Availability, Labels, Object, Snapshot, from_value};
+
+use super::run::Trace;
+use super::unit::Unit;
+use super::variation::Variation;
+use super::{Decision, Fleet, warnings};
+
+/// Whether the fleet, rather than the connection's own nodes, is where the object would run.
+pub fn gets_fleet_preview(object: &Object, snapshot: &Snapshot) -> bool {
+    let nodeless = snapshot.entries(NODE).is_empty() && snapshot.availability(NODE) != Availability::Loading;
+    snapshot.availability(CLUSTER) != Availability::Absent
+        && object.kind.group() != GROUP
+        && (names_policy(&Labels::from(&from_value::<AnyObject>(&object.value).metadata.labels))
+            || (nodeless && pod_spec_path(&object.kind).is_some()))
+}
+
+impl<'a> Fleet<'a> {
+    /// What a scheduling run would decide for the workload now.
+    pub fn preview(&self, workload: &'a Workload) -> Decision<'a> {
+        let (subject, unit) = match self.subject(workload) {
+            Ok(subject) => {
+                let unit = Unit::new(self, &subject);
+                (Some(subject), unit)
+            }
+            Err(error) => (None, Err(error)),
+        };
+        let (outcome, run) = match unit {
+            Ok(Some(unit)) => {
+                let trace = Trace::of(self, &unit, Variation::default());
+                (trace.placement(&unit), Some((unit, trace)))
+            }
+            Ok(None) => (Ok(Placement::new()), None),
+            Err(error) => (Err(error), None),
+        };
+        let decision = Decision { outcome, warnings: Vec::new(), subject, run };
+        Decision { warnings: warnings::about(self, workload, &decision), ..decision }
+    }
+}
