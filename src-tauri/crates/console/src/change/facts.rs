@@ -3,53 +3,55 @@
 use std::collections::HashSet;
 
 use qd_connect::Mode;
-use qd_spec::plan::{self, Change, Facts, Lookup, OwnerState, Owners, Planner, Request, Site};
-use qd_spec::step::{Body, Manifest, Operation, Step};
-use qd_spec::{Json, Key};
+use qd_kinds::registry;
+use qd_manifest::Json;
+use qd_model::step::{Body, Manifest, Operation, Step};
+use qd_model::{Key, catalog};
+use qd_spec::plan::{Change, Facts, Lookup, OwnerState, Owners, Planner, Request, Site};
 use serde_json::Value;
 
 use super::schemas::SchemaCache;
-use crate::{Console, Error, ErrorCode, Result, Session};
+use crate::connection::{Connections, Session};
+use crate::{Error, ErrorCode, Result};
 
-impl Console {
-    pub(super) async fn plan(&self, mut planner: Planner, schemas: &mut SchemaCache) -> Result<Change> {
-        let mut caught_up = HashSet::new();
-        while let Some(mut request) = planner.next_request() {
-            let session = self.session(&request.connection).await?;
-            let session = session.store.lender(&request.kind).unwrap_or(session);
-            if caught_up.insert(session.id.clone()) {
-                session.connection.catch_up().await.map_err(|cause| cause.on(&session.id))?;
-            }
-            request.connection = session.id.clone();
-            let site = session.site();
-            let live = match live_object(&session, &mut request, &site).await {
-                Ok(live) => live,
-                Err(cause) if matches!(cause.code, ErrorCode::Conflict | ErrorCode::Forbidden | ErrorCode::Invalid) => {
-                    planner.refuse(&request, &cause.message);
-                    continue;
-                }
-                Err(cause) => return Err(cause.on(&session.id)),
-            };
-            let mut facts = Facts { snapshot: session.snapshot(&plan::reads(&request.kind)).await, ..Facts::default() };
-            if let Some((key, body)) = &live {
-                if request.merges() {
-                    facts.schema = schemas.of(&session, &request.kind, &body.value).await;
-                }
-                if let Some(manifest) =
-                    request.manifest(&site, Some(body)).filter(|_| self.ensure_writable(&session.id).is_ok())
-                {
-                    facts.applied = forced_dry_run(&session, &request, key, body, manifest).await;
-                }
-            }
-            if live.is_none() || request.creates_again() {
-                facts.owners = owners(&session, &request, &site).await;
-            }
-            planner
-                .answer(request, Facts { site, live, ..facts })
-                .map_err(|cause| Error::invalid(cause.to_string()))?;
+pub(super) async fn plan(connections: &Connections, mut planner: Planner, schemas: &mut SchemaCache) -> Result<Change> {
+    let mut caught_up = HashSet::new();
+    while let Some(mut request) = planner.next_request() {
+        let session = connections.session(&request.connection).await?;
+        let session = session.partner_for(&request.kind).unwrap_or(session);
+        if caught_up.insert(session.id.clone()) {
+            session.connection.catch_up().await.map_err(|cause| cause.on(&session.id))?;
         }
-        Ok(planner.finish())
+        request.connection = session.id.clone();
+        let site = session.site();
+        let live = match live_object(&session, &mut request, &site).await {
+            Ok(live) => live,
+            Err(cause) if matches!(cause.code, ErrorCode::Conflict | ErrorCode::Forbidden | ErrorCode::Invalid) => {
+                planner.refuse(&request, &cause.message);
+                continue;
+            }
+            Err(cause) => return Err(cause.on(&session.id)),
+        };
+        let kind = registry::kind(&request.kind);
+        let mut facts = Facts { snapshot: session.snapshot(kind.plan_reads()).await, ..Facts::default() };
+        if let Some((key, body)) = &live {
+            if request.merges() {
+                facts.schema = schemas.of(&session, &request.kind, &body.value).await;
+            }
+            if let Some(manifest) =
+                request.manifest(&site, Some(body)).filter(|_| connections.ensure_writable(&session.id).is_ok())
+            {
+                facts.applied = forced_dry_run(&session, &request, key, body, manifest).await;
+            }
+        }
+        if live.is_none() || request.creates_again() {
+            facts.owners = owners(&session, &request, &site).await;
+        }
+        planner
+            .answer(request, kind, Facts { site, live, ..facts })
+            .map_err(|cause| Error::invalid(cause.to_string()))?;
     }
+    Ok(planner.finish())
 }
 
 async fn live_object(session: &Session, request: &mut Request, site: &Site) -> Result<Option<(Key, Body)>> {
@@ -71,7 +73,7 @@ async fn live_object(session: &Session, request: &mut Request, site: &Site) -> R
         Ok(found) => Ok(Some(found)),
         Err(cause) if matches!(cause.code, ErrorCode::NotFound | ErrorCode::Unsupported) => Ok(None),
         Err(cause) if cause.code == ErrorCode::Conflict && request.restores_in_place() => Ok(None),
-        // The dry run has the last word on a name that the user may not read, or that is no valid name.
+        // If the name is invalid or may not be read, plan a create and let the dry run decide.
         Err(cause)
             if matches!(cause.code, ErrorCode::Forbidden | ErrorCode::Invalid) && request.is_create() && site.live =>
         {
@@ -83,7 +85,7 @@ async fn live_object(session: &Session, request: &mut Request, site: &Site) -> R
 
 /// What a server-side apply would leave, conflicts aside. The step's own dry run reports those, and any refusal.
 async fn forced_dry_run(session: &Session, request: &Request, key: &Key, live: &Body, value: Value) -> Option<Value> {
-    // With no version to hold it to, a write to the status in between does not make it fail.
+    // Leave out the resourceVersion, so that a status update in between causes no conflict.
     let before = Body::from(serde_json::json!({"metadata": {"uid": live.value.at("metadata.uid")}}));
     let operation = Operation::Update { key: key.clone(), body: before.clone(), before };
     let manifest = Some(Manifest { value, force: true });
@@ -94,9 +96,9 @@ async fn forced_dry_run(session: &Session, request: &Request, key: &Key, live: &
 async fn owners(session: &Session, request: &Request, site: &Site) -> Owners {
     let mut owners = Owners::new();
     for (uid, kind, key) in request.owners(site) {
-        let state = match session.connection.get(&kind, &key).await {
-            Ok(owner) if owner.value.has("metadata.deletionTimestamp") => OwnerState::Gone,
-            Ok(owner) => OwnerState::Present { uid: owner.value.shown("metadata.uid") },
+        let state = match session.connection.get(&kind, &key).await.map(|owner| catalog::meta(&kind, &owner.value)) {
+            Ok(owner) if owner.deleting => OwnerState::Gone,
+            Ok(owner) => OwnerState::Present { uid: owner.uid.into() },
             Err(cause) if cause.code == ErrorCode::NotFound => OwnerState::Gone,
             Err(_) => OwnerState::Unreadable,
         };

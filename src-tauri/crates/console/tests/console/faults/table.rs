@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use qd_connect::{Options, Target, Timing};
-use qd_console::Session;
+use qd_console::connection::Session;
 use qd_console::store::{Freshness, Lease};
 use qd_console::table::{Table, TableQuery, TableView};
 use qd_lab::Lab;
-use qd_spec::{Availability, Json};
+use qd_manifest::Json;
+use qd_model::Availability;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::time::{Instant, sleep, timeout_at};

@@ -1,17 +1,16 @@
 //! The list of connections as the window shows it, each with its state and its kinds.
 
-use std::sync::Arc;
-
 use jiff::Timestamp;
 use qd_connect::{Capability, Remark};
-use qd_spec::registry::{self, Area};
-use qd_spec::{ConnectionId, KindInfo};
+use qd_kinds::registry;
+use qd_model::{ConnectionId, KindInfo, catalog};
+use qd_spec::Area;
 use serde::Serialize;
 use specta::Type;
 
-use crate::profile::{ConnectionSettings, Profile};
-use crate::session::RECONNECTING;
-use crate::{Console, Error, ErrorCode, Session, ViewId};
+use super::profile::{ConnectionSettings, Profile};
+use super::session::{RECONNECTING, Session};
+use crate::{Error, ErrorCode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -72,19 +71,19 @@ pub struct OpenConnection {
 
 impl KindView {
     fn new(info: &KindInfo) -> Self {
-        let (name, known) = (info.id.name(), registry::known(&info.id));
+        let (name, known) = (info.id.name(), catalog::find(&info.id));
         Self {
             name: name.to_owned(),
             title: known.map_or(name, |definition| definition.title).to_owned(),
             group: info.id.group().to_owned(),
-            area: registry::definition(&info.id).area,
+            area: registry::kind(&info.id).area(),
             info: info.clone(),
         }
     }
 }
 
 impl ConnectionView {
-    fn closed(profile: Profile) -> Self {
+    pub(super) fn closed(profile: Profile) -> Self {
         Self {
             settings: profile.settings(),
             removable: profile.is_added(),
@@ -98,7 +97,7 @@ impl ConnectionView {
         }
     }
 
-    fn troubled(self, cause: &Error, otherwise: ConnectionState) -> Self {
+    pub(super) fn with_error(self, cause: &Error, otherwise: ConnectionState) -> Self {
         let state = match cause.code {
             ErrorCode::Forbidden => ConnectionState::Forbidden,
             ErrorCode::SignIn => ConnectionState::SignIn,
@@ -108,13 +107,13 @@ impl ConnectionView {
         Self { state, cause: Some(cause.message.clone()), ..self }
     }
 
-    fn opened(self, session: &Session) -> Self {
+    pub(super) fn opened(self, session: &Session) -> Self {
         let (status, capabilities) = (session.status(), session.connection.capabilities());
         let state =
             if capabilities.contains(&Capability::Live) { ConnectionState::Live } else { ConnectionState::Offline };
         let mut kinds: Vec<_> = status.kinds.iter().map(KindView::new).collect();
         kinds.sort_by_cached_key(|kind| {
-            let listed = registry::definitions().iter().position(|definition| definition.info.id == kind.info.id);
+            let listed = registry::all().position(|known| kind.info.id == known.resource().id);
             (kind.area, listed.unwrap_or(usize::MAX), kind.group.clone(), kind.name.clone())
         });
         let open = OpenConnection {
@@ -125,37 +124,14 @@ impl ConnectionView {
             default_namespace: status.default_namespace,
             remarks: status.remarks,
         };
-        let since = *session.troubled_since.lock();
+        let since = *session.failing_since.lock();
         let view = Self { state, since: since.map(|since| since.to_string()), open: Some(open), ..self };
         match &status.trouble {
             None => view,
             Some(cause) if since.is_some_and(|since| since + RECONNECTING <= Timestamp::now()) => {
-                view.troubled(cause, ConnectionState::Stale)
+                view.with_error(cause, ConnectionState::Stale)
             }
-            Some(cause) => view.troubled(cause, ConnectionState::Reconnecting),
+            Some(cause) => view.with_error(cause, ConnectionState::Reconnecting),
         }
-    }
-}
-
-impl Console {
-    pub fn connections(&self) -> Vec<ConnectionView> {
-        let attempts = self.sessions.lock().clone();
-        let describe = |view: ConnectionView| match attempts.get(&view.id).map(|attempt| attempt.get()) {
-            None => view,
-            Some(None) => ConnectionView { state: ConnectionState::Connecting, cause: None, ..view },
-            Some(Some(Err(cause))) => view.troubled(cause, ConnectionState::Failed),
-            Some(Some(Ok(session))) => view.opened(session),
-        };
-        self.profiles().into_iter().map(ConnectionView::closed).map(describe).collect()
-    }
-
-    pub fn watch_connections(self: &Arc<Self>, sink: impl Fn(Vec<ConnectionView>) + Send + 'static) -> ViewId {
-        let (console, mut changed) = (self.clone(), self.connections_changed.subscribe());
-        changed.mark_changed();
-        self.start_view(None, async move {
-            while changed.changed().await.is_ok() {
-                sink(console.connections());
-            }
-        })
     }
 }

@@ -1,0 +1,28 @@
+//! Questions about what a step does.
+
+use qd_model::from_value;
+use qd_model::kubernetes::{AnyObject, EVICT};
+use qd_model::step::{Body, Operation};
+use qd_spec::plan::{NoteLevel, Planned};
+
+pub(super) fn removes(operation: &Operation) -> bool {
+    matches!(operation, Operation::Delete { .. }) || evicts(operation)
+}
+
+/// Whether it is an eviction. As in `kubectl drain`, one that fails does not stop the others.
+pub(super) fn evicts(operation: &Operation) -> bool {
+    matches!(operation, Operation::Action { name, .. } if name == EVICT)
+}
+
+/// Whether a step removes or stops something. Every action counts, since only the connection knows what it does.
+pub(super) fn is_destructive(planned: &Planned) -> bool {
+    let by_itself = match &planned.step.operation {
+        Operation::Create { .. } => false,
+        Operation::Update { before, body, .. } => {
+            let replicas = |body: &Body| from_value::<AnyObject>(&body.value).spec.replicas;
+            replicas(body) == Some(0) && replicas(before) != Some(0)
+        }
+        Operation::Delete { .. } | Operation::Action { .. } => true,
+    };
+    by_itself || planned.notes.iter().any(|note| note.level == NoteLevel::Danger)
+}
