@@ -3,8 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use qd_connect::kubernetes::{LastingCredentials, lasting_credentials};
 use qd_connect::{Capability, Target};
-use qd_model::kubeadmiral as ka;
-use qd_model::kubeadmiral::{API_VERSION, SYSTEM_NAMESPACE};
+use qd_model::kubeadmiral::{API_VERSION, CLUSTER, EFFECTS, SYSTEM_NAMESPACE};
 use qd_model::kubernetes::{NAMESPACE, SECRET};
 use qd_model::{ConnectionId, Object};
 use qd_spec::plan::Intent;
@@ -45,8 +44,8 @@ pub async fn propose_join(
             "Joining would write the context's credentials into this folder. Join on the live host.",
         ));
     }
-    let (name, snapshot) = (request.name.trim(), session.snapshot(&[ka::CLUSTER, NAMESPACE]).await);
-    if snapshot.find(ka::CLUSTER, "", name).is_some() {
+    let (name, snapshot) = (request.name.trim(), session.snapshot(&[CLUSTER, NAMESPACE]).await);
+    if snapshot.find(CLUSTER, "", name).is_some() {
         return Err(Error::invalid(format!("The fleet already has a member named {name}.")));
     }
     let kubeconfigs = connections.kubeconfigs().to_vec();
@@ -56,7 +55,7 @@ pub async fn propose_join(
     let objects = lacks_namespace
         .then_some((NAMESPACE, namespace))
         .into_iter()
-        .chain([(SECRET, secret(name, &credentials)), (ka::CLUSTER, cluster(name, &request, &credentials)?)]);
+        .chain([(SECRET, secret(name, &credentials)), (CLUSTER, cluster(name, &request, &credentials)?)]);
     let intents = objects.map(|(kind, value)| Intent::put(host, Object::named(kind.into(), value))).collect();
     changes.propose_titled(format!("Join {name} to the fleet"), intents).await
 }
@@ -106,9 +105,9 @@ fn label(text: &str) -> Result<(String, Value)> {
 }
 
 fn taint(text: &str) -> Result<Value> {
-    let parts = text.rsplit_once(':').filter(|(pair, effect)| !pair.is_empty() && ka::EFFECTS.contains(effect));
+    let parts = text.rsplit_once(':').filter(|(pair, effect)| !pair.is_empty() && EFFECTS.contains(effect));
     let (pair, effect) = parts.ok_or_else(|| {
-        Error::invalid(format!("Write the taint `{text}` as key=value:Effect, with {}.", ka::EFFECTS.join(" or ")))
+        Error::invalid(format!("Write the taint `{text}` as key=value:Effect, with {}.", EFFECTS.join(" or ")))
     })?;
     Ok(match pair.split_once('=') {
         Some((key, value)) => json!({"key": key, "value": value, "effect": effect}),

@@ -4,13 +4,13 @@ mod join;
 
 pub use join::{JoinRequest, propose_join};
 use qd_connect::Capability;
-use qd_kinds::kubeadmiral::gets_fleet_preview;
 use qd_kinds::registry;
-use qd_model::kubeadmiral::{self as ka, Cluster, Resource, Workload};
+use qd_model::kubeadmiral::{self as ka, Cluster, FederatedCluster, Resource, Workload};
 use qd_model::kubernetes::NODE;
 use qd_model::{ConnectionId, Object, Reference, Snapshot};
 use qd_scheduler::fleet::{
-    self, Fleet, FleetImpact, FleetPreview, FleetWhatIf, FleetWorkloads, Settings, WORKLOAD_KINDS, impact_of, what_if,
+    self, Fleet, FleetImpact, FleetPreview, FleetWhatIf, FleetWorkloads, Settings, WORKLOAD_KINDS, gets_fleet_preview,
+    impact_of, what_if,
 };
 use qd_scheduler::nodes::NodeChange;
 use serde::Serialize;
@@ -68,7 +68,7 @@ fn settings(snapshot: &Snapshot, live: bool) -> Settings {
     Settings {
         now: jiff::Timestamp::now().as_second(),
         // The controller manager's flags cannot be read through the API.
-        katalyst: snapshot.legacy_summaries(ka::CLUSTER).any(|(_, cluster)| offers_katalyst(cluster)),
+        katalyst: snapshot.all::<FederatedCluster>().any(|(_, cluster)| offers_katalyst(cluster)),
         default_types: !live || snapshot.entries(ka::TYPE_CONFIG).is_empty(),
     }
 }

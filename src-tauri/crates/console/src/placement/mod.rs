@@ -4,12 +4,13 @@ mod snapshot;
 mod storage;
 mod what_if;
 
-use qd_kinds::{kubeadmiral, registry};
+use qd_kinds::registry;
 use qd_manifest::Json;
 use qd_model::kubeadmiral::CLUSTER;
 use qd_model::kubernetes::POD;
 use qd_model::storage::{NODE_LABEL, STORAGE_CLUSTER, STORAGE_NODE};
 use qd_model::{ConnectionId, Object, Reference, Snapshot};
+use qd_scheduler::fleet::gets_fleet_preview;
 use qd_scheduler::nodes::{self, NodePreview};
 use qd_scheduler::storage::{StoragePreview, is_storage};
 use serde::{Deserialize, Serialize};
@@ -107,7 +108,7 @@ fn is_placed(object: &Object) -> bool {
 }
 
 fn placements(snapshot: &Snapshot, objects: &[Object]) -> Placements {
-    let local: Vec<_> = objects.iter().filter(|it| !kubeadmiral::gets_fleet_preview(it, snapshot)).cloned().collect();
+    let local: Vec<_> = objects.iter().filter(|it| !gets_fleet_preview(it, snapshot)).cloned().collect();
     let storage = objects.iter().filter(|object| is_storage(object));
     // A claim or a Service beside a workload counts as applied.
     let applied = snapshot.with(local.iter().filter(|object| !nodes::has_pods(&object.kind)).map(registry::entry));
