@@ -12,6 +12,7 @@ use crate::error::{During, Result};
 pub const ADMIN_CONTEXT: &str = "lab";
 /// The context of the user `developer`, who may do anything in [`USER_NAMESPACE`] and nothing outside it.
 pub const USER_CONTEXT: &str = "lab-developer";
+/// The one namespace in which the user of [`USER_CONTEXT`] may act.
 pub const USER_NAMESPACE: &str = "team-a";
 const USER: &str = "developer";
 
@@ -71,7 +72,5 @@ pub(crate) fn signing_key() -> Result<String> {
     let step = "generate a signing key";
     let pair = EcdsaKeyPair::generate(&ECDSA_P256_SHA256_ASN1_SIGNING).during(step)?;
     let der: EcPrivateKeyRfc5915Der = pair.private_key().as_der().during(step)?;
-    let body = BASE64_STANDARD.encode(der.as_ref());
-    let label = "EC PRIVATE KEY";
-    Ok(format!("-----BEGIN {label}-----\n{body}\n-----END {label}-----\n"))
+    Ok(pem::encode(&pem::Pem::new("EC PRIVATE KEY", der.as_ref())))
 }

@@ -127,8 +127,9 @@ impl KubeFate {
             }
             (CHART, Operation::Action { name, arguments, .. }) if name == UPLOAD => {
                 let archive = BASE64_STANDARD.decode(arguments.text("archive"));
-                let archive =
-                    archive.map_err(|_| Error::invalid("The chart archive is damaged. Choose the file again."))?;
+                let archive = archive.map_err(|error| {
+                    Error::invalid("The chart archive is damaged. Choose the file again.").with_source(error)
+                })?;
                 let file = || Part::bytes(archive.clone()).file_name(arguments.shown("fileName"));
                 let stored = api
                     .call(Method::POST, &["chart"], &|request| request.multipart(Form::new().part("file", file())))
@@ -139,7 +140,7 @@ impl KubeFate {
         }
     }
 
-    /// The service only starts a job, whatever is wrong with the spec.
+    /// Sends a cluster.yaml. The service accepts even an invalid one, and reports errors in the job that it starts.
     async fn submit(&self, method: Method, body: &Body) -> Result<Outcome> {
         let (spec, text) = (&body.value, body.text.clone().unwrap_or_else(|| qd_manifest::write(&body.value)));
         let arguments = json!({
@@ -147,7 +148,7 @@ impl KubeFate {
             "namespace": spec.shown("namespace"),
             "chart_name": spec.shown("chartName"),
             "chart_version": spec.shown("chartVersion"),
-            // With `cover`, a Helm release of that name would be uninstalled without a word.
+            // With `cover`, the service would silently uninstall an existing Helm release of that name.
             "cover": false,
             "data": BASE64_STANDARD.encode(&text),
         });

@@ -1,4 +1,4 @@
-//! From a context to an HTTP client that carries its credentials.
+//! Builds an HTTP client that carries a context's credentials.
 
 use std::fs;
 use std::path::PathBuf;
@@ -18,7 +18,8 @@ use tower_http::decompression::DecompressionLayer;
 
 use super::kubeconfig::{self, Context};
 use super::login::{Credential, Login};
-use super::{failure, proxy, tls};
+use super::{proxy, tls};
+use crate::http::is_loopback;
 use crate::{Error, ErrorCode, Result, Secret};
 
 /// Where a connection's address and credentials come from. It is asked again whenever they may have changed.
@@ -57,7 +58,7 @@ impl Source {
 /// A server and its authority as a kubeconfig would give them.
 pub(super) fn cluster_entry(url: &str, authority: &str) -> Value {
     // Copied from a kubeconfig, it is base64 already.
-    let is_encoded = BASE64_STANDARD.decode(authority.split_whitespace().collect::<String>()).is_ok();
+    let is_encoded = decode_base64(authority).is_some();
     let encoded = if is_encoded { authority.trim().to_owned() } else { BASE64_STANDARD.encode(authority) };
     json!({ "server": url, "certificate-authority-data": encoded })
 }
@@ -65,15 +66,15 @@ pub(super) fn cluster_entry(url: &str, authority: &str) -> Value {
 /// One set of credentials and the pool of sockets that uses them.
 pub(super) struct Client {
     pub http: kube::Client,
-    /// Of the context that it was made from.
+    /// The cluster's identity as the context gives it, without a uid.
     pub identity: ClusterIdentity,
     pub credential: Option<Arc<Credential>>,
-    /// Cancelled once its sockets are given up for dead.
+    /// Cancelled when the server stops responding, to end every request on this client.
     pub abandoned: CancellationToken,
 }
 
 impl Client {
-    /// The sockets are our own and not kube's, which refuses certificates and proxies that kubectl accepts.
+    /// Uses our own connector, since kube's refuses certificates and proxies that kubectl accepts.
     pub async fn new(context: &Context, abandoned: CancellationToken) -> Result<Self> {
         let (cluster, server) = (&context.cluster, context.server());
         let url = server.parse::<Uri>().ok().filter(|url| matches!(url.scheme_str(), Some("http" | "https")));
@@ -86,25 +87,29 @@ impl Client {
         };
         let user = if secure { user(context, credential.as_deref())? } else { json!({}) };
 
-        let connector = tls::connector(cluster, &user, proxy::dialler(cluster, &url)?)?;
+        let connector = tls::connector(cluster, &user, proxy::dialer(cluster, &url)?)?;
         let mut pool = hyper_util::client::legacy::Builder::new(TokioExecutor::new());
         let pool = pool.pool_timer(TokioTimer::new()).build::<_, Body>(connector);
-        let compressed = !cluster.flag("disable-compression") && !proxy::is_loopback(&url);
+        let compressed = !cluster.flag("disable-compression") && !is_loopback(url.host());
         let mut config = kube::Config::new(url);
+        // The decoder's error is dropped, since it quotes the value.
         config.auth_info = serde_json::from_value(user)
             .map_err(|_| Error::failed("A field of this context's user has the wrong type. Check the kubeconfig."))?;
+        let unusable = |error: kube::Error| {
+            Error::new(ErrorCode::SignIn, format!("The credentials cannot be used: {error}.")).with_source(error)
+        };
         let service = ServiceBuilder::new()
             .layer(config.base_uri_layer())
             .layer(DecompressionLayer::new().no_br().no_deflate().no_zstd().gzip(compressed))
-            .option_layer(config.auth_layer().map_err(|error| failure::of_credentials(&error))?)
-            .layer(config.extra_headers_layer().map_err(|error| failure::of_credentials(&error))?)
+            .option_layer(config.auth_layer().map_err(unusable)?)
+            .layer(config.extra_headers_layer().map_err(unusable)?)
             .map_err(BoxError::from)
             .service(pool);
         Ok(Self { http: kube::Client::new(service, "default"), identity: context.identity(), credential, abandoned })
     }
 }
 
-/// The user with nothing left to run or to read.
+/// The kubeconfig's user entry, with its token file and login replaced by the credentials that they gave.
 pub(super) fn user(context: &Context, credential: Option<&Credential>) -> Result<Value> {
     let settled = ["auth-provider", "exec", "extensions", "tokenFile"];
     let stated = context.user.entries("").filter(|(field, _)| !settled.contains(field));
@@ -127,15 +132,20 @@ pub(super) fn user(context: &Context, credential: Option<&Credential>) -> Result
 /// The content of `field`, given in place as `field-data` or as a file.
 pub(super) fn pem_of(entry: &Value, field: &str) -> Result<Option<Vec<u8>>> {
     match entry.stated(&format!("{field}-data")) {
-        Some(data) => BASE64_STANDARD
-            .decode(data.split_whitespace().collect::<String>())
+        Some(data) => decode_base64(data)
             .map(Some)
-            .map_err(|_| Error::failed(format!("The kubeconfig's {field}-data is not base64."))),
+            .ok_or_else(|| Error::failed(format!("The kubeconfig's {field}-data is not base64."))),
         None => entry.stated(field).map(read).transpose(),
     }
 }
 
+/// Ignores white space, which comes with wrapped or pasted text.
+fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    BASE64_STANDARD.decode(text.split_whitespace().collect::<String>()).ok()
+}
+
 fn read(file: &str) -> Result<Vec<u8>> {
-    fs::read(file)
-        .map_err(|error| Error::failed(format!("{file}, which the kubeconfig names, cannot be read: {error}.")))
+    fs::read(file).map_err(|error| {
+        Error::failed(format!("{file}, which the kubeconfig names, cannot be read: {error}.")).with_source(error)
+    })
 }

@@ -11,9 +11,10 @@ use qd_manifest::{Edit, Encoding, FieldPath, Json};
 use serde_json::{Value, json};
 
 use super::client::pem_of;
-use super::failure::root_cause;
 use super::kubeconfig::Context;
 use super::login::Credential;
+use crate::error::root_cause;
+use crate::http::is_loopback;
 use crate::{Error, ErrorCode, Result};
 
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(30);
@@ -48,7 +49,7 @@ impl Oidc {
                 format!("The identity provider did not renew the login ({reason}). Sign in again."),
             )
         })?;
-        if self.remember(&granted).is_err() {
+        if self.save_tokens(&granted).is_err() {
             tracing::warn!(file = %self.file.display(), "the renewed login could not be saved");
         }
         Ok(credential(token))
@@ -61,10 +62,10 @@ impl Oidc {
         let issuer = self.config.text("idp-issuer-url").trim_end_matches('/');
         let failed = |error: reqwest::Error| {
             let message = format!("The identity provider {issuer} cannot be reached: {}.", root_cause(&error));
-            Error::new(ErrorCode::Unreachable, message)
+            Error::new(ErrorCode::Unreachable, message).with_source(error)
         };
         let mut http = reqwest::Client::builder().timeout(LOGIN_TIMEOUT);
-        if issuer.parse().is_ok_and(|issuer| super::proxy::is_loopback(&issuer)) {
+        if issuer.parse::<http::Uri>().is_ok_and(|issuer| is_loopback(issuer.host())) {
             http = http.no_proxy();
         }
         if let Some(authority) = pem_of(&self.config, "idp-certificate-authority")? {
@@ -79,11 +80,8 @@ impl Oidc {
         let grant = [("grant_type", "refresh_token"), ("refresh_token", refresh_token)];
         let with_client = [&grant[..], &[("client_id", client), ("client_secret", secret)]].concat();
         let post = |fields: &[(&str, &str)]| {
-            let stated = fields.iter().filter(|(_, value)| !value.is_empty());
-            let form = url::form_urlencoded::Serializer::new(String::new()).extend_pairs(stated).finish();
-            http.post(described.text("token_endpoint"))
-                .header("content-type", "application/x-www-form-urlencoded")
-                .body(form)
+            let stated: Vec<_> = fields.iter().filter(|(_, value)| !value.is_empty()).collect();
+            http.post(described.text("token_endpoint")).form(&stated)
         };
         let mut reply = post(&grant).basic_auth(client, Some(secret)).send().await.map_err(failed)?;
         if reply.status().is_client_error() {
@@ -92,8 +90,9 @@ impl Oidc {
         reply.json().await.map_err(failed)
     }
 
-    /// Saves the new tokens as kubectl does. A refresh token is often good once, so not to would sign kubectl out.
-    fn remember(&self, granted: &Value) -> Result<(), Box<dyn StdError>> {
+    /// Saves the new tokens to the kubeconfig, as kubectl does. A refresh token often works only once, so keeping the
+    /// old one there would sign kubectl out.
+    fn save_tokens(&self, granted: &Value) -> Result<(), Box<dyn StdError>> {
         let file = self.file.canonicalize()?;
         let bytes = fs::read(&file)?;
         let text = qd_manifest::decode(&bytes)?;
@@ -104,16 +103,16 @@ impl Oidc {
         let saved = |(given, field)| granted.stated(given).map(|token| Edit::set(config.key(field), token));
         let edits: Vec<_> =
             [("id_token", "id-token"), ("refresh_token", "refresh-token")].into_iter().filter_map(saved).collect();
-        let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
-        draft.write_all(&Encoding::of(&bytes).encode(&qd_manifest::apply(&text, 0, &edits)?))?;
-        draft.as_file().set_permissions(fs::metadata(&file)?.permissions())?;
-        draft.as_file().sync_all()?;
-        draft.persist(&file)?;
+        let mut temp = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
+        temp.write_all(&Encoding::of(&bytes).encode(&qd_manifest::apply(&text, 0, &edits)?))?;
+        temp.as_file().set_permissions(fs::metadata(&file)?.permissions())?;
+        temp.as_file().sync_all()?;
+        temp.persist(&file)?;
         Ok(())
     }
 }
 
-/// A little before the token's own end, so that it does not lapse on the way.
+/// The token's expiry in Unix seconds, less a margin so that it does not expire in transit.
 fn expiry(token: &str) -> Option<i64> {
     let claims = BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?.trim_end_matches('=')).ok()?;
     Some(serde_json::from_slice::<Value>(&claims).ok()?.at("exp").as_f64()? as i64 - 10)

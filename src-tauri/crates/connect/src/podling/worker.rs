@@ -5,7 +5,7 @@ use qd_model::from_value_strict;
 use qd_model::podling::{NODE, Node, TASK, without_stream_headers};
 use reqwest::Method;
 
-use super::master::{Master, answer, route};
+use super::master::{Master, parse_reply, route};
 use crate::http::Http;
 use crate::{Error, ErrorCode, Result, Timing};
 
@@ -33,16 +33,17 @@ pub(super) async fn logs(
         ErrorCode::Unreachable => Error::failed(format!(
             "Only the worker has the logs, and it cannot be reached from here at {address}. That is the address it \
              registered, which may hold only on the master's own network."
-        )),
+        ))
+        .with_source(cause),
         _ => cause,
     })?;
-    let body = answer(&reply).map_err(|cause| {
+    let body = parse_reply(&reply).map_err(|cause| {
         let why = if kind == TASK {
             "A worker can almost never give a task's logs"
         } else {
             "A pod has logs only while it runs"
         };
-        Error::failed(format!("{why}. {}", cause.message))
+        Error::failed(format!("{why}. {}", cause.message)).with_source(cause)
     })?;
     let containers: Vec<_> =
         body.entries("logs").map(|(name, log)| (name, without_stream_headers(log.text("")))).collect();

@@ -1,6 +1,8 @@
 //! Connections against a real API server and real folders.
 
 mod certificates;
+mod chains;
+mod errors;
 mod fate_resources;
 mod folder;
 mod kubeconfigs;
