@@ -16,7 +16,7 @@ static KINDS: LazyLock<Vec<&dyn AnyKind>> = LazyLock::new(|| {
         kubernetes::KINDS,
         crate::legacy::erased(kubeadmiral::kinds()),
         crate::legacy::erased(storage::kinds()),
-        crate::legacy::erased(fate::kinds()),
+        fate::KINDS,
         crate::legacy::erased(podling::kinds()),
         crate::legacy::erased(podagent::kinds()),
     ]

@@ -1,43 +1,73 @@
-//! CustomResourceDefinitions of the operator's kinds, from our shapes. Upstream's own no longer install.
+//! The schemas and CustomResourceDefinitions of fate-operator's resources, derived from their models. Upstream's own
+//! definitions no longer install.
 
-use qd_manifest::Json;
-use qd_model::fate::{FATE_CLUSTER, FATE_JOB, KUBEFATE};
-use qd_model::{KindInfo, catalog};
-use serde_json::{Map, Value, json};
+use std::sync::LazyLock;
 
-use super::shape;
+use qd_manifest::{FieldPath, Json};
+use qd_model::Model;
+use qd_model::fate::{FateCluster, FateClusterSpec, FateJob, FateJobSpec, Kubefate, KubefateSpec};
+use qd_spec::schema::{Schema, crd};
+use serde_json::{Value, json};
 
-pub fn crds() -> Vec<Value> {
-    [KUBEFATE, FATE_CLUSTER, FATE_JOB].map(|kind| crd(&catalog::find(kind).expect("it has a model").info())).into()
-}
+const PRESERVE_UNKNOWN: &str = "x-kubernetes-preserve-unknown-fields";
 
-/// Like upstream's, it keeps unknown fields and has no status subresource.
-pub(super) fn crd(kind: &KindInfo) -> Value {
-    let (group, name) = (kind.id.group(), kind.id.name());
-    let root = json!({"spec": shape::of(name), "status": {}});
-    json!({
-        "apiVersion": "apiextensions.k8s.io/v1",
-        "kind": "CustomResourceDefinition",
-        "metadata": {"name": format!("{}.{group}", kind.plural)},
-        "spec": {
-            "group": group,
-            "scope": "Namespaced",
-            "names": {"kind": name, "plural": kind.plural, "singular": name.to_lowercase()},
-            "versions": [{"name": "v1beta1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema(&root)}}],
-        },
-    })
-}
+/// One of fate-operator's resources.
+pub(super) trait OperatorResource: Model {
+    /// The OpenAPI schema of its `spec`.
+    fn spec_schema() -> &'static Value;
 
-fn schema(shape: &Value) -> Value {
-    const OPEN: &str = "x-kubernetes-preserve-unknown-fields";
-    match (shape, shape.get("*")) {
-        (Value::String(name), _) if name == "any" => json!({ OPEN: true }),
-        (Value::String(name), _) => json!({"type": name}),
-        (Value::Array(_), _) => json!({"type": "array", "items": schema(&shape[0])}),
-        (_, Some(each)) => json!({"type": "object", "additionalProperties": schema(each)}),
-        (_, None) => {
-            let properties: Map<_, _> = shape.entries("").map(|(key, inner)| (key.to_owned(), schema(inner))).collect();
-            json!({"type": "object", "properties": properties, OPEN: true})
-        }
+    /// Like upstream's, it keeps unknown fields and has no status subresource.
+    fn crd() -> Value {
+        let status = json!({"type": "object", PRESERVE_UNKNOWN: true});
+        let mut definition =
+            crd::definition(&Self::TYPE.info(), json!({"spec": Self::spec_schema(), "status": status}));
+        definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"][PRESERVE_UNKNOWN] = true.into();
+        definition
     }
+}
+
+impl OperatorResource for Kubefate {
+    fn spec_schema() -> &'static Value {
+        static SCHEMA: LazyLock<Value> = LazyLock::new(|| types_only(&crd::schema::<KubefateSpec>()));
+        &SCHEMA
+    }
+}
+
+impl OperatorResource for FateCluster {
+    fn spec_schema() -> &'static Value {
+        static SCHEMA: LazyLock<Value> = LazyLock::new(|| types_only(&crd::schema::<FateClusterSpec>()));
+        &SCHEMA
+    }
+}
+
+impl OperatorResource for FateJob {
+    fn spec_schema() -> &'static Value {
+        static SCHEMA: LazyLock<Value> = LazyLock::new(|| types_only(&crd::schema::<FateJobSpec>()));
+        &SCHEMA
+    }
+}
+
+/// The CustomResourceDefinitions of Kubefate, FateCluster and FateJob.
+pub fn crds() -> Vec<Value> {
+    vec![Kubefate::crd(), FateCluster::crd(), FateJob::crd()]
+}
+
+/// The operator's schema for the dotted keys of a cluster.yaml; `None` where it erases them.
+pub(super) fn operator_schema(keys: &str) -> Option<Schema<'static>> {
+    Schema::new(FateCluster::spec_schema()).at(&FieldPath::of("clusterSpec").field(keys))
+}
+
+/// Keeps each field's type, and lets each struct keep unknown fields. The models' comments describe our code, and
+/// would read oddly as a field's help.
+fn types_only(schema: &Value) -> Value {
+    if let Some(fields) = schema["properties"].as_object() {
+        let fields: Value = fields.iter().map(|(name, field)| (name, types_only(field))).collect();
+        return json!({"type": "object", "properties": fields, PRESERVE_UNKNOWN: true});
+    }
+    let kept = schema.entries("").filter_map(|(keyword, value)| match keyword {
+        "type" | PRESERVE_UNKNOWN => Some((keyword, value.clone())),
+        "items" | "additionalProperties" => Some((keyword, types_only(value))),
+        _ => None,
+    });
+    kept.collect()
 }

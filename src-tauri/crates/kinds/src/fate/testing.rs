@@ -22,7 +22,7 @@ pub fn party(id: u32, port: u16, routes: &[(u32, &str, u16)]) -> Value {
 
 pub fn resource() -> Value {
     json!({
-        "apiVersion": super::API_VERSION, "kind": "FateCluster", "metadata": {"name": "one", "namespace": "ns1"},
+        "apiVersion": qd_model::fate::API_VERSION, "kind": "FateCluster", "metadata": {"name": "one", "namespace": "ns1"},
         "spec": {"kubefate": {"name": "deployer", "namespace": "system"}, "clusterSpec": {
             "chartName": "fate", "chartVersion": "v1.8.0", "partyId": 1, "persistence": true,
             "modules": ["python", "mysql", "rollsite", "clustermanager", "nodemanager"],

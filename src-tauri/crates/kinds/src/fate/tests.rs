@@ -1,8 +1,9 @@
 //! Dashboards, review notes and the install.
 
-use qd_model::fate::{API_VERSION, FATE_CLUSTER, FATE_JOB, JOB, passwords};
+use qd_model::fate::{API_VERSION, FATE_CLUSTER, FATE_JOB, FateCluster, JOB, passwords};
 use qd_model::step::{Operation, Step};
-use qd_model::{Health, Object, Snapshot};
+use qd_model::{Health, Model, Object, Snapshot, from_value};
+use qd_spec::Kind;
 use qd_spec::plan::{NoteLevel, Plan, Write};
 use serde_json::{Value, json};
 
@@ -22,7 +23,7 @@ fn a_running_cluster_shows_the_modules_that_are_not() {
     let row = &registry::kind(FATE_CLUSTER).rows(snapshot.entries(FATE_CLUSTER), &snapshot)[0].1;
     assert_eq!((row.status(), &*row.cells[1].as_text()), (Some("Running"), "1/2 ready"));
     assert_eq!((row.health < Health::Healthy, row.problem.as_deref()), (true, Some("Not ready: python.")));
-    assert_eq!(dashboard::installed(&snapshot)[0].modules.len(), 2);
+    assert_eq!(installed_parties(&snapshot)[0].modules.len(), 2);
 }
 
 #[test]
@@ -52,7 +53,7 @@ fn passwords_are_found_wherever_they_are() {
         "spec.config": [{"name": "FATECLOUD_USER_PASSWORD", "value": "s3cret"}, {"name": "LEVEL", "value": "info"}]});
     let document = with(resource(), changes);
     assert_eq!(passwords(&document).len(), 4);
-    assert!(!format!("{:?}", Party::new(&document)).contains("s3cret"));
+    assert!(!format!("{:?}", from_value::<FateCluster>(&document).summary()).contains("s3cret"));
 }
 
 fn deleting(cluster: &Value, others: &[Value]) -> Plan {
@@ -70,7 +71,8 @@ fn deleting(cluster: &Value, others: &[Value]) -> Plan {
         live: true,
     };
     let mut plan = Plan::new(&connection);
-    plan::fate_cluster(&write, &mut plan);
+    let before: FateCluster = from_value(cluster);
+    <fate_cluster::FateClusterKind as Kind>::plan(&write.with_models(Some(&before), None), &mut plan);
     plan
 }
 

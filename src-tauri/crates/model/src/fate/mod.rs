@@ -1,9 +1,38 @@
-//! FATE, the federated learning platform: its cluster specs, the operator's resources and KubeFATE's records.
+//! FATE, the federated learning platform: the cluster.yaml, KubeFATE's records and fate-operator's resources.
 
+mod chart;
+mod cluster;
+mod fate_cluster;
+mod fate_job;
 mod ids;
-mod legacy;
+mod job;
+mod kubefate;
+mod lenient;
+mod module;
+pub mod operator;
+mod peering;
 mod secrets;
+#[cfg(test)]
+mod tests;
 
+pub use chart::*;
+pub use cluster::*;
+pub use fate_cluster::*;
+pub use fate_job::*;
 pub use ids::*;
-pub(crate) use legacy::TYPES;
+pub use job::*;
+pub use kubefate::*;
+pub use module::*;
+pub use peering::*;
 pub use secrets::*;
+
+use crate::KnownType;
+
+pub(crate) const TYPES: &[KnownType] = &[
+    KnownType::of::<Cluster>(),
+    KnownType::of::<DeployJob>(),
+    KnownType::of::<StoredChart>(),
+    KnownType::of::<FateCluster>(),
+    KnownType::of::<FateJob>(),
+    KnownType::of::<Kubefate>(),
+];

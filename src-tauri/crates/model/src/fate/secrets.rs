@@ -5,13 +5,13 @@ use serde_json::Value;
 
 const MASK: &str = "(hidden)";
 
-/// Goes by the name of a key, so that a misplaced or misspelt password is kept secret too.
+/// Whether a key or a setting holds a secret. Going by the name also covers a password in the wrong place.
 pub fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     name.contains("passw") || ["_pass", "token"].iter().any(|ending| name.ends_with(ending))
 }
 
-/// Of a cluster.yaml, a FateCluster or a Kubefate.
+/// The fields of a cluster.yaml, a FateCluster or a Kubefate that hold passwords.
 pub fn passwords(document: &Value) -> Vec<FieldPath> {
     let mut found = Vec::new();
     collect(document, &FieldPath::root(), &mut found);
@@ -37,6 +37,7 @@ fn collect(value: &Value, path: &FieldPath, found: &mut Vec<FieldPath>) {
     }
 }
 
+/// The document with a placeholder for each password.
 pub fn masked(document: &Value) -> Value {
     let mut masked = document.clone();
     for path in passwords(document) {
@@ -45,7 +46,7 @@ pub fn masked(document: &Value) -> Value {
     masked
 }
 
-/// Null and `""` count as absent.
+/// Whether a field has a value. The charts treat null and `""` as absent.
 pub fn is_stated(value: &Value) -> bool {
     !value.is_null() && value != ""
 }

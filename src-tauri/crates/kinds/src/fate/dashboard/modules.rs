@@ -12,8 +12,8 @@ pub const WORKLOADS: &[&str] = &[DEPLOYMENT, STATEFUL_SET];
 /// The modules with a web page, and what people call them.
 pub(super) const PAGES: [(&str, &str); 2] = [("fateboard", "FATEBoard"), ("client", "Notebook")];
 
+/// The Deployment or StatefulSet of one module.
 pub(super) struct Module<'a> {
-    pub kind: &'static str,
     pub entry: &'a Entry,
     workload: &'a WorkloadSummary,
 }
@@ -40,16 +40,14 @@ impl Module<'_> {
     }
 
     pub fn link(&self) -> Cell {
-        Cell::link(&*self.entry.meta.name, self.kind, self.entry.key.clone())
+        Cell::link(&*self.entry.meta.name, self.entry.kind.clone(), self.entry.key.clone())
     }
 }
 
 fn all(snapshot: &Snapshot) -> impl Iterator<Item = Module<'_>> {
-    let of_kind = |kind: &&'static str| {
-        let kind = *kind;
-        snapshot.legacy_summaries(kind).map(move |(entry, workload)| Module { kind, entry, workload })
-    };
-    WORKLOADS.iter().flat_map(of_kind).filter(|module| module.entry.meta.labels.get("owner") == Some("kubefate"))
+    let entries = WORKLOADS.iter().flat_map(|kind| snapshot.entries(kind));
+    let modules = entries.filter_map(|entry| Some(Module { entry, workload: entry.workload()? }));
+    modules.filter(|module| module.entry.meta.labels.get("owner") == Some("kubefate"))
 }
 
 pub(super) fn of<'a>(snapshot: &'a Snapshot, namespace: &str, name: &str) -> Vec<Module<'a>> {
@@ -58,16 +56,16 @@ pub(super) fn of<'a>(snapshot: &'a Snapshot, namespace: &str, name: &str) -> Vec
     modules
 }
 
-/// `5/7 ready`; empty where the workloads cannot be seen.
+/// How many of a party's workloads are ready, as in `5/7 ready`; empty where the workloads cannot be seen.
 pub fn module_health(snapshot: &Snapshot, namespace: &str, name: &str) -> Cell {
     let modules = of(snapshot, namespace, name);
-    let is_seen = |kind: &&str| matches!(snapshot.availability(kind), Availability::Complete | Availability::Stale);
+
     match modules.iter().map(Module::health).min() {
         Some(worst) => {
             let ready = modules.iter().filter(|module| module.is_ready()).count();
             Cell::status(worst, format!("{ready}/{} ready", modules.len()))
         }
-        None if WORKLOADS.iter().all(is_seen) => Cell::status(Health::Neutral, "No workloads"),
+        None if WORKLOADS.iter().all(|kind| snapshot.holds_all(kind)) => Cell::status(Health::Neutral, "No workloads"),
         None => Cell::Empty,
     }
 }
@@ -102,8 +100,8 @@ pub struct InstalledModule {
     pub readiness: CellView,
 }
 
-/// Needs [`WORKLOADS`] and Ingresses in the snapshot.
-pub fn installed(snapshot: &Snapshot) -> Vec<InstalledParty> {
+/// The parties whose workloads are in the snapshot, which needs Deployments, StatefulSets and Ingresses.
+pub fn installed_parties(snapshot: &Snapshot) -> Vec<InstalledParty> {
     let every: Vec<_> = all(snapshot).collect();
     let parties: BTreeSet<_> = every.iter().map(Module::party).collect();
     let describe = |(namespace, name): (&str, &str)| {

@@ -1,59 +1,32 @@
-//! A party, be it a cluster.yaml in a file, a cluster that KubeFATE installed or a FateCluster.
+//! The row and details of a party, be it a cluster.yaml in a file, a cluster that KubeFATE installed or a FateCluster.
 
 use std::sync::Arc;
 
 use qd_manifest::Json;
-use qd_model::fate::{CLUSTER, KUBEFATE, masked};
+use qd_model::fate::{CLUSTER, Cluster, KUBEFATE, WorkloadStates, masked};
 use qd_model::{Action, Cell, Column, Entry, Health, Row, Snapshot};
 use qd_spec::detail::Detail;
 use serde_json::Value;
 
 use super::modules::{self, PAGES, WORKLOADS, module_health};
 use super::status;
-use crate::fate::Chart;
-use crate::fate::cluster::{ClusterSpec, Dialect};
-use crate::fate::route::Destination;
-use crate::legacy::KindDef;
+use crate::fate::party::{Chart, Destination, Dialect, Party};
 
 const MODULES_COLUMN: usize = 1;
 
-/// The summary of a cluster.yaml or a FateCluster. It holds no password.
-#[derive(Clone, Debug)]
-pub struct Party {
-    pub spec: ClusterSpec,
-    /// What KubeFATE or the operator says of it; null for a file.
-    pub status: Value,
-}
-
-impl Party {
-    pub fn new(document: &Value) -> Self {
-        let mut document = masked(document);
-        let status = document.as_object_mut().and_then(|keys| keys.shift_remove("status")).unwrap_or_default();
-        Self { spec: ClusterSpec::read(&document), status }
-    }
-}
-
-pub(super) fn attach(kind: &mut KindDef) {
-    kind.columns = vec![
+pub fn columns() -> Vec<Column> {
+    vec![
         Column::text("Status"),
         Column::text("Modules"),
         Column::number("Party"),
         Column::text("Engine"),
         Column::number("Version"),
         Column::text("Chart").optional(),
-    ];
-    if kind.info.id == CLUSTER {
-        kind.actions = |_| &[Action::PartyLogs];
-    }
-    kind.row = row;
-    kind.summary = Some(|document| Box::new(Party::new(document)));
-    kind.joined_rows = Some((WORKLOADS, joined));
-    kind.detail = detail;
+    ]
 }
 
-fn row(document: &Value) -> Row {
-    let party = ClusterSpec::read(document);
-    let word = document.text("status.status");
+/// `word` is the status that KubeFATE or the operator gives it.
+pub fn row(party: &Party, word: &str) -> Row {
     let problem = match word {
         "Rollback" => Some("An update failed and was rolled back, perhaps past the last good one."),
         "Unavailable" => Some("KubeFATE finds a Deployment of it unavailable."),
@@ -71,15 +44,16 @@ fn row(document: &Value) -> Row {
         match (party.engine, party.chart) {
             (Some(engine), _) => Cell::text(engine.label()),
             (None, Chart::Party) => Cell::text("Not recognised"),
-            (None, _) => Cell::text(party.slot("chartName").text()),
+            (None, _) => Cell::text(&*party.cluster.chart_name),
         },
-        Cell::text(party.slot("chartVersion").text()),
-        Cell::text(party.slot("chartName").text()),
+        Cell::text(&*party.cluster.chart_version),
+        Cell::text(&*party.cluster.chart_name),
     ];
     Row::new(cells).with_problem(problem)
 }
 
-fn joined(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Vec<Row> {
+/// The rows with the health of each party's workloads.
+pub fn joined_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Vec<Row> {
     let join = |entry: &Arc<Entry>| {
         let (namespace, name) = (&entry.meta.namespace, &entry.meta.name);
         let modules = modules::of(snapshot, namespace, name);
@@ -92,39 +66,34 @@ fn joined(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Vec<Row> {
     entries.iter().map(join).collect()
 }
 
-fn detail(document: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
-    let Some(Party { spec: party, status }) = entry.legacy_summary() else { return };
-    if party.dialect == Dialect::Resource {
-        operated(document, snapshot, detail);
-    }
-    let page = |module| {
-        let scheme = if party.spec()["ingress"][module].list("tls").is_empty() { "http" } else { "https" };
+pub fn sections(party: &Party, snapshot: &Snapshot, detail: &mut Detail) {
+    let Cluster { ingress, peering, status, .. } = &party.cluster;
+    let page = |module: &str| {
+        let scheme = if ingress.get(module).is_none_or(|ingress| ingress.tls.is_empty()) { "http" } else { "https" };
         let stated = party.host(module).filter(|host| !host.starts_with('*'));
         let served = modules::served_page(snapshot, &party.namespace, module);
         served.or(stated.map(|host| format!("{scheme}://{host}"))).map_or(Cell::Empty, |url| Cell::Url(url.into()))
     };
     detail.summary(PAGES.map(|(module, label)| (label, page(module))));
     detail.summary([
-        ("Address", Cell::text(&*party.notes.address)),
-        ("Data", Cell::text(if party.spec().flag("persistence") { "On volumes" } else { "Lost with its pods" })),
-        ("Revision", Cell::number(status.int("revision"))),
-        ("Cluster id", Cell::text(status.text("uuid"))),
+        ("Address", Cell::text(&*peering.address)),
+        ("Data", Cell::text(if party.cluster.persistence { "On volumes" } else { "Lost with its pods" })),
+        ("Revision", Cell::number(status.revision)),
+        ("Cluster id", Cell::text(&*status.uuid)),
     ]);
 
     let running = modules::of(snapshot, &party.namespace, &party.name);
-    let reported = |name: &str| {
-        let states = ["deployments", "statefulSets"].map(|kind| status["workloads"][kind].get(name));
-        Cell::text(states.into_iter().flatten().next().map(|state| state.shown("")).unwrap_or_default())
-    };
+    let WorkloadStates { deployments, stateful_sets, .. } = &status.workloads;
+    let reported = |name: &str| Cell::text(deployments.get(name).or(stateful_sets.get(name)).unwrap_or_default());
     if running.is_empty() {
-        detail.chips("Modules", party.modules.iter().cloned());
-        let states = status.entries("workloads.deployments").chain(status.entries("workloads.statefulSets"));
+        detail.chips("Modules", party.cluster.modules.iter().cloned());
+        let states = deployments.iter().chain(stateful_sets.iter());
         detail.table(
             "As KubeFATE sees them",
             ["Workload", "State"],
             states.map(|(name, _)| [Cell::text(name), reported(name)]),
         );
-    } else if status.has("uuid") {
+    } else if !status.uuid.is_empty() {
         // These workloads are the paired connection's, so a link would lead nowhere.
         let rows =
             running.iter().map(|it| [Cell::text(&*it.entry.meta.name), it.readiness(), reported(&it.entry.meta.name)]);
@@ -144,27 +113,9 @@ fn detail(document: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Det
         .collect();
     routes.dedup();
     detail.table("Routes", ["To", "Through", "Address"], routes);
-    let ports = party.node_ports().map(|slot| {
-        let key = slot.path.to_string();
-        (key.trim_start_matches("spec.clusterSpec.").to_owned(), Cell::text(slot.text()))
+    let ports = party.node_ports().map(|field| {
+        let key = field.path.to_string();
+        (key.trim_start_matches("spec.clusterSpec.").to_owned(), Cell::text(field.text()))
     });
     detail.facts("Node ports", ports);
-}
-
-fn operated(cluster: &Value, snapshot: &Snapshot, detail: &mut Detail) {
-    let (namespace, name) = (cluster.text("spec.kubefate.namespace"), cluster.text("spec.kubefate.name"));
-    let is_missing = snapshot.is_complete(KUBEFATE) && snapshot.find(KUBEFATE, namespace, name).is_none();
-    let notice = match cluster.text("status.status") {
-        _ if is_missing => {
-            "Its Kubefate does not exist, so nothing is deployed. Deleting this FateCluster now can wipe \
-                            its whole namespace."
-        }
-        "Pending" => "It waits for its Kubefate to be Running, which never happens on Kubernetes 1.22 or later.",
-        "Creating" => "A failed install stays Creating and is not tried again. Only KubeFATE's job tells the cause.",
-        _ => "",
-    };
-    detail.notice(Health::Warning, notice).summary([("Kubefate", Cell::named(KUBEFATE, namespace, name))]);
-    if cluster.stated("spec.clusterData").is_some() {
-        detail.notice(Health::Neutral, "It has `clusterData`, which the operator stores and never reads.");
-    }
 }

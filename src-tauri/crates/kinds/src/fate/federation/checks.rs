@@ -1,12 +1,10 @@
 //! What a design must get right before any spec is written.
 
+use qd_model::fate::{PeeringCard, Transport};
 use qd_model::{ConnectionId, is_dns_name};
 
-use super::{DesignField, DesignProblem, Federation, FederationDesign, Home, PeeringCard};
-use crate::fate::chart::{Chart, V1_6, V1_6_1, V1_9, Version};
-use crate::fate::cluster::LARGEST_PARTY_ID;
-use crate::fate::engine::{Stack, Transport};
-use crate::fate::route::is_bare_address;
+use super::{DesignField, DesignProblem, Federation, FederationDesign, SpecFormat, import_card};
+use crate::fate::party::{Chart, LARGEST_PARTY_ID, Stack, V1_6, V1_6_1, V1_9, Version, is_bare_address};
 
 /// A design that has passed its checks.
 pub(super) struct Checked {
@@ -20,7 +18,7 @@ impl FederationDesign {
     pub(super) fn check(
         &self,
         federation: &Federation,
-        home: &dyn Fn(&ConnectionId) -> Result<Home, String>,
+        format_of: &dyn Fn(&ConnectionId) -> Result<SpecFormat, String>,
     ) -> Result<Checked, Vec<DesignProblem>> {
         use DesignField as Field;
         const ADDRESS: &str = "Enter an IP address or a host name, without a port.";
@@ -30,15 +28,15 @@ impl FederationDesign {
         let mut problems = Vec::new();
         let mut refuse = |field, message: &str| problems.push(DesignProblem { field, message: message.to_owned() });
         let own = || federation.of_chart(Chart::Party).filter(|member| !federation.is_foreign(*member));
-        let cards: Vec<_> = self.cards.iter().map(|text| PeeringCard::import(text)).collect();
-        let transport = (own().find_map(|member| federation.spec(member).sound_engine()))
+        let cards: Vec<_> = self.cards.iter().map(|text| import_card(text)).collect();
+        let transport = (own().find_map(|member| federation.party(member).valid_engine()))
             .or(self.parties.first().map(|party| party.stack.engine(version)))
             .map_or(Transport::Eggroll, |engine| engine.transport);
         let foreign_engine = |other: Transport| {
             format!("This federation uses {}; a party with {} cannot talk to it.", transport.name(), other.name())
         };
-        let unfit = |connection| match home(connection) {
-            Ok(Home::Operator { .. }) if version >= V1_9 || transport.is_broker() => {
+        let unfit = |connection| match format_of(connection) {
+            Ok(SpecFormat::Operator { .. }) if version >= V1_9 || transport.is_broker() => {
                 Some("The operator deploys only Eggroll parties up to v1.8. Choose a KubeFATE connection.".to_owned())
             }
             other => other.err(),
@@ -69,7 +67,7 @@ impl FederationDesign {
             }
         }
         let mut taken: Vec<u32> =
-            own().filter_map(|member| federation.spec(member).party_id).chain(ids.clone()).collect();
+            own().filter_map(|member| federation.party(member).party_id).chain(ids.clone()).collect();
         for (at, card) in (0..).zip(&cards) {
             match card {
                 Err(reason) => refuse(Field::Card(at), reason),
@@ -86,9 +84,9 @@ impl FederationDesign {
 
         let reached = own().chain(federation.exchange().filter(|_| self.through_exchange));
         for member in reached.filter(|member| !self.parties.is_empty() && federation.address(*member).is_none()) {
-            let spec = federation.spec(member);
-            let message = format!("No spec says where {} is reached. {ADDRESS}", spec.title());
-            refuse(Field::KnownAddress(spec.party_id.unwrap_or_default()), &message);
+            let party = federation.party(member);
+            let message = format!("No spec says where {} is reached. {ADDRESS}", party.title());
+            refuse(Field::KnownAddress(party.party_id.unwrap_or_default()), &message);
         }
         if self.through_exchange {
             match transport {

@@ -4,15 +4,14 @@ use qd_manifest::{Edit, FieldPath, Json};
 use qd_model::{Finding, Report, Rule};
 
 use super::{Federation, wiring};
-use crate::fate::chart::{Chart, V1_9};
-use crate::fate::cluster::{ClusterSpec, Dialect, Exposure, LARGEST_PARTY_ID, ServiceType};
-use crate::fate::engine::Stack;
-use crate::fate::route::{Destination, Route, table_key};
+use crate::fate::party::{
+    Chart, Destination, Dialect, Exposure, LARGEST_PARTY_ID, Party, Route, ServiceType, Stack, V1_9, table_key,
+};
 use crate::fate::rules::ids::*;
 
-/// The finding's `document` is the member that is blamed, and that its fix edits.
+/// A finding among several parties. Its `document` is the member that it is reported on, and that its fix edits.
 #[derive(Clone, Debug)]
-pub struct Fault {
+pub struct FederationFinding {
     pub finding: Finding,
     /// The route that it breaks, from one member to another.
     pub link: Option<(usize, usize)>,
@@ -20,9 +19,9 @@ pub struct Fault {
     pub needs_address_of: Option<usize>,
 }
 
-impl Fault {
-    fn new(rule: &Rule, blamed: usize, path: FieldPath, message: String) -> Self {
-        let finding = Report { document: blamed as u32, findings: Vec::new() }.add(rule, path, message).clone();
+impl FederationFinding {
+    fn new(rule: &Rule, reported: usize, path: FieldPath, message: String) -> Self {
+        let finding = Report { document: reported as u32, findings: Vec::new() }.add(rule, path, message).clone();
         Self { finding, link: None, needs_address_of: None }
     }
 
@@ -43,51 +42,52 @@ fn capitalised(title: String) -> String {
 }
 
 impl Federation<'_> {
-    pub fn faults(&self) -> Vec<Fault> {
-        let mut faults = Vec::new();
-        let routing = |member: &usize| matches!(self.spec(*member).chart, Chart::Party | Chart::Exchange);
+    /// Everything that is wrong between the members.
+    pub(crate) fn findings(&self) -> Vec<FederationFinding> {
+        let mut findings = Vec::new();
+        let routing = |member: &usize| self.party(*member).federates();
         for later in (0..self.own).filter(routing) {
             for earlier in (0..later).filter(routing) {
-                faults.extend(self.clashes(earlier, later));
+                findings.extend(self.clashes(earlier, later));
             }
         }
         for (from, route, to) in self.links() {
             match self.engine_mismatch(from, to) {
-                Some(fault) => faults.push(fault),
+                Some(found) => findings.push(found),
                 None => {
-                    faults.extend(self.unexposed(from, route, to));
-                    faults.extend(self.wrong_ports(from, route, to));
-                    faults.extend(self.one_way(from, route, to));
+                    findings.extend(self.unexposed(from, route, to));
+                    findings.extend(self.wrong_ports(from, route, to));
+                    findings.extend(self.one_way(from, route, to));
                 }
             }
         }
         // An nginx entry is several routes with one cause.
-        faults.dedup_by(|next, first| next.finding == first.finding && next.link == first.link);
-        faults
+        findings.dedup_by(|next, first| next.finding == first.finding && next.link == first.link);
+        findings
     }
 
-    fn clashes(&self, earlier: usize, later: usize) -> Vec<Fault> {
-        let (first, second) = (self.spec(earlier), self.spec(later));
+    fn clashes(&self, earlier: usize, later: usize) -> Vec<FederationFinding> {
+        let (first, second) = (self.party(earlier), self.party(later));
         let other = format!("{} (`{}`)", first.title(), first.name);
-        let mut faults = Vec::new();
+        let mut findings = Vec::new();
         let both_parties = first.chart == Chart::Party && second.chart == Chart::Party;
         if both_parties && first.party_id.is_some() && first.party_id == second.party_id {
             let message =
                 format!("`{}` has this party id too. Routes are keyed by id, so each must differ.", first.name);
-            faults.push(Fault::new(PARTY_ID_DUPLICATE, later, second.path("partyId"), message));
+            findings.push(FederationFinding::new(PARTY_ID_DUPLICATE, later, second.path("partyId"), message));
         }
-        let is_shared = |port: &u16| first.node_ports().any(|slot| slot.node_port() == Some(*port));
+        let is_shared = |port: &u16| first.node_ports().any(|field| field.node_port() == Some(*port));
         let shared_ports: Vec<_> =
-            second.node_ports().filter_map(|slot| Some((slot, slot.node_port().filter(is_shared)?))).collect();
+            second.node_ports().filter_map(|field| Some((field, field.node_port().filter(is_shared)?))).collect();
         let shares_namespace = !first.namespace.is_empty() && first.namespace == second.namespace;
         let together = (shares_namespace || !shared_ports.is_empty()) && self.are_co_located(earlier, later);
         if together && shares_namespace {
             let message = format!(
                 "This namespace holds {other} on the same cluster. Service names are fixed, so a namespace holds one party."
             );
-            faults.push(Fault::new(NAMESPACE_SHARED, later, second.path("namespace"), message));
+            findings.push(FederationFinding::new(NAMESPACE_SHARED, later, second.path("namespace"), message));
         }
-        for (slot, port) in shared_ports {
+        for (field, port) in shared_ports {
             let (rule, message) = if together {
                 (NODE_PORT_COLLISION, format!("Node port {port} is taken by {other} on the same cluster."))
             } else {
@@ -99,16 +99,16 @@ impl Federation<'_> {
             let fix = self
                 .free_ports()
                 .take()
-                .map(|free| (format!("Use port {free}"), vec![Edit::set(slot.path.clone(), free)]));
-            faults.push(Fault::new(rule, later, slot.path.clone(), message).fixed_by(fix));
+                .map(|free| (format!("Use port {free}"), vec![Edit::set(field.path.clone(), free)]));
+            findings.push(FederationFinding::new(rule, later, field.path.clone(), message).fixed_by(fix));
         }
-        faults
+        findings
     }
 
-    fn engine_mismatch(&self, from: usize, to: usize) -> Option<Fault> {
-        let (kept, blamed) = if from < to && !self.is_foreign(to) { (from, to) } else { (to, from) };
-        let (model, party) = (self.spec(kept), self.spec(blamed));
-        let (wanted, actual, version) = (model.sound_engine()?, party.sound_engine()?, party.version?);
+    fn engine_mismatch(&self, from: usize, to: usize) -> Option<FederationFinding> {
+        let (kept, reported) = if from < to && !self.is_foreign(to) { (from, to) } else { (to, from) };
+        let (model, party) = (self.party(kept), self.party(reported));
+        let (wanted, actual, version) = (model.valid_engine()?, party.valid_engine()?, party.version?);
         if wanted.transport == actual.transport {
             return None;
         }
@@ -125,55 +125,62 @@ impl Federation<'_> {
         let fix =
             can_adopt.then(|| (format!("Switch to {}", stack.engine(version).label()), stack.adopt(party, version)));
         let path = party.path(if version < V1_9 { "backend" } else { "federation" });
-        Some(Fault::new(FEDERATION_MISMATCH, blamed, path, message).on(from, to).fixed_by(fix))
+        Some(FederationFinding::new(FEDERATION_MISMATCH, reported, path, message).on(from, to).fixed_by(fix))
     }
 
-    /// The Services of `to` that could answer a route from outside. None where one of them is not the chart's.
+    /// The Services of `to` that could answer a route from outside. It is empty if `to` does not run the route's module.
     fn answering(&self, route: &Route, to: usize) -> Vec<&Exposure> {
-        let peer = self.spec(to);
+        let peer = self.party(to);
         if route.is_in_cluster(&peer.namespace) || peer.exposure(route.targets[0]).is_none() {
             return Vec::new();
         }
         route.targets.iter().filter_map(|block| peer.exposure(block)).collect()
     }
 
-    fn unexposed(&self, from: usize, route: &Route, to: usize) -> Option<Fault> {
+    fn unexposed(&self, from: usize, route: &Route, to: usize) -> Option<FederationFinding> {
         let services = self.answering(route, to);
         let first = services.first()?;
         if services.iter().any(|service| service.service_type != ServiceType::ClusterIp) {
             return None;
         }
-        let (peer, block) = (self.spec(to), &first.block);
+        let (peer, block) = (self.party(to), &first.block);
         let message = format!(
             "{} routes to {} from outside, but its {block} has no port outside its cluster.",
-            capitalised(self.spec(from).title()),
+            capitalised(self.party(from).title()),
             peer.title(),
         );
-        // Opening the very ports that the route names mends it in one step.
-        let named = route.ports.iter().filter(|port| first.node_port(port.answers).is_none());
-        let mut edits: Vec<_> = named
-            .filter_map(|port| Some(Edit::set(peer.path(block).key(port.answers), port.slot.node_port()?)))
-            .collect();
-        edits.extend(wiring::expose(&peer.edited(&edits), block, &mut self.free_ports()));
+        // Opening the ports that the route already names fixes it in one step.
+        let unset = route.ports.iter().filter(|port| first.node_port(port.peer_key).is_none());
+        let (keys, mut edits): (Vec<_>, Vec<_>) = unset
+            .filter_map(|port| {
+                Some((port.peer_key, Edit::set(peer.path(block).key(port.peer_key), port.field.node_port()?)))
+            })
+            .unzip();
+        edits.extend(wiring::expose(peer, block, &keys, &mut self.free_ports()));
         let fix = Some((format!("Expose {block} on a node port"), edits));
-        Some(Fault::new(ROUTE_UNEXPOSED, to, peer.path(block).key("type"), message).on(from, to).fixed_by(fix))
+        Some(
+            FederationFinding::new(ROUTE_UNEXPOSED, to, peer.path(block).key("type"), message)
+                .on(from, to)
+                .fixed_by(fix),
+        )
     }
 
-    fn wrong_ports(&self, from: usize, route: &Route, to: usize) -> Vec<Fault> {
-        let (party, peer) = (self.spec(from), self.spec(to));
-        if peer.party_id.is_some_and(|id| party.notes.nat_peers.contains(&id)) {
+    fn wrong_ports(&self, from: usize, route: &Route, to: usize) -> Vec<FederationFinding> {
+        let (party, peer) = (self.party(from), self.party(to));
+        if peer.party_id.is_some_and(|id| party.cluster.peering.nat_peers.contains(&id)) {
             return Vec::new();
         }
         let mut services = self.answering(route, to);
         services.retain(|service| service.service_type != ServiceType::ClusterIp);
         let pinned = |service: &Exposure, key| match service.service_type {
-            ServiceType::NodePort if self.is_foreign(to) => super::peering::outside_port(peer, &service.block, key),
+            ServiceType::NodePort if self.is_foreign(to) => service.outside_port(key),
             ServiceType::NodePort => service.node_port(key),
             _ => None,
         };
-        let faults = route.ports.iter().filter_map(|port| {
-            let named = port.slot.port()?;
-            let open: Vec<u16> = services.iter().map(|service| pinned(service, port.answers)).collect::<Option<_>>()?;
+        let findings = route.ports.iter().filter_map(|port| {
+            let named = port.field.port()?;
+            let open: Vec<u16> =
+                services.iter().map(|service| pinned(service, port.peer_key)).collect::<Option<_>>()?;
             let right = *open.first().filter(|_| !open.contains(&named))?;
             let message = format!(
                 "{} looks for {} on port {named}, but its {} listens on {right}.",
@@ -181,14 +188,18 @@ impl Federation<'_> {
                 peer.title(),
                 services[0].block,
             );
-            let fix = Some((format!("Use port {right}"), vec![Edit::set(port.slot.path.clone(), right)]));
-            Some(Fault::new(ROUTE_PORT_MISMATCH, from, port.slot.path.clone(), message).on(from, to).fixed_by(fix))
+            let fix = Some((format!("Use port {right}"), vec![Edit::set(port.field.path.clone(), right)]));
+            Some(
+                FederationFinding::new(ROUTE_PORT_MISMATCH, from, port.field.path.clone(), message)
+                    .on(from, to)
+                    .fixed_by(fix),
+            )
         });
-        faults.collect()
+        findings.collect()
     }
 
-    fn one_way(&self, from: usize, route: &Route, to: usize) -> Option<Fault> {
-        let (party, peer, block) = (self.spec(from), self.spec(to), route.block);
+    fn one_way(&self, from: usize, route: &Route, to: usize) -> Option<FederationFinding> {
+        let (party, peer, block) = (self.party(from), self.party(to), route.block);
         let id = party.party_id.filter(|id| party.chart == Chart::Party && self.with_id(*id).count() == 1)?;
         if self.is_foreign(to) || !peer.runs(block) || block == "nginx" && peer.dialect == Dialect::Resource {
             return None;
@@ -200,24 +211,26 @@ impl Federation<'_> {
             })?
         } else {
             let has_default = |known: &Route| known.block == block && known.destination == Destination::Exchange;
-            let polls = route.is_gateway() && peer.spec()[block].flag("polling.enabled");
+            let polls = route.is_gateway() && peer.settings(block).is_some_and(|gateway| gateway.polling.enabled);
             (!lists(peer, block, id) && !polls && !peer.routes.iter().any(has_default))
                 .then(|| format!("Party {id} routes to {}, whose {block} has no route back.", peer.title()))?
         };
         let address = self.address(from);
         let edits = address.as_ref().and_then(|address| wiring::route(peer, block, party, address));
-        let fault = Fault::new(ROUTE_ONE_WAY, to, peer.path(block).key(table_key(block)), message).on(from, to);
-        let fault = Fault { needs_address_of: address.is_none().then_some(from), ..fault };
-        Some(fault.fixed_by(edits.map(|edits| (format!("Add the route to party {id}"), edits))))
+        let found =
+            FederationFinding::new(ROUTE_ONE_WAY, to, peer.path(block).key(table_key(block)), message).on(from, to);
+        let found = FederationFinding { needs_address_of: address.is_none().then_some(from), ..found };
+        Some(found.fixed_by(edits.map(|edits| (format!("Add the route to party {id}"), edits))))
     }
 }
 
-/// An entry whose id is wrong has its own error, and may well be the one that is meant.
-fn lists(party: &ClusterSpec, block: &str, id: u32) -> bool {
+/// Whether a block has a route to this party. An entry with an invalid id counts, since it is reported already and may
+/// be the one that is meant.
+fn lists(party: &Party, block: &str, id: u32) -> bool {
     let is_meant = |route: &Route| match &route.destination {
-        Destination::Party(slot) => {
-            let usable = slot.party_id().filter(|id| *id <= LARGEST_PARTY_ID);
-            slot.party_id() == Some(id) || route.is_gateway() && usable.is_none()
+        Destination::Party(field) => {
+            let usable = field.party_id().filter(|id| *id <= LARGEST_PARTY_ID);
+            field.party_id() == Some(id) || route.is_gateway() && usable.is_none()
         }
         Destination::Exchange => false,
     };

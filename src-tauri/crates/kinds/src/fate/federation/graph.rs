@@ -7,19 +7,16 @@ use qd_model::{Cell, CellView, Finding, Reference, Report, Severity};
 use serde::Serialize;
 use specta::Type;
 
-use super::faults::Fault;
+use super::findings::FederationFinding;
 use super::{Federation, wiring};
-use crate::fate::chart::Chart;
-use crate::fate::cluster::ClusterSpec;
-use crate::fate::engine::Stack;
-use crate::fate::route::{Destination, Route};
+use crate::fate::party::{Chart, Destination, Party, Route, Stack};
 use crate::fate::rules::{self, ids};
 
-/// A spec, and where it is kept.
+/// A party, and the object that holds its spec.
 #[derive(Clone, Debug)]
-pub struct Placed {
+pub struct StoredParty {
     pub reference: Reference,
-    pub spec: ClusterSpec,
+    pub party: Party,
     /// The health of its workloads; empty where they are not known.
     pub modules: Cell,
 }
@@ -98,19 +95,18 @@ pub struct FederationGraph {
 }
 
 impl FederationGraph {
-    /// `addresses` supplies, by party id, those that no spec tells.
-    pub fn of(placed: &[Placed], addresses: &BTreeMap<u32, String>) -> Self {
-        let placed: Vec<_> =
-            placed.iter().filter(|it| matches!(it.spec.chart, Chart::Party | Chart::Exchange)).collect();
-        let federation = Federation::new(placed.iter().map(|it| &it.spec)).with_addresses(addresses);
-        let nodes = (0..federation.members.len()).map(|member| federation.node(member, placed.get(member).copied()));
+    /// The graph of these parties. `addresses` supplies, by party id, the addresses that no spec has.
+    pub fn of(stored: &[StoredParty], addresses: &BTreeMap<u32, String>) -> Self {
+        let stored: Vec<_> = stored.iter().filter(|it| it.party.federates()).collect();
+        let federation = Federation::new(stored.iter().map(|it| &it.party)).with_addresses(addresses);
+        let nodes = (0..federation.members.len()).map(|member| federation.node(member, stored.get(member).copied()));
         let mut graph = Self { nodes: nodes.collect(), ..Self::default() };
 
-        let mut faults = federation.faults();
+        let mut findings = federation.findings();
         for from in 0..federation.own {
-            let party = federation.spec(from);
+            let party = federation.party(from);
             let mut report = Report { document: from as u32, findings: Vec::new() };
-            rules::check_routes(party, &mut report);
+            rules::routes::check(party, &mut report);
             for route in &party.routes {
                 let own =
                     |finding: &Finding| finding.severity == Severity::Error && finding.path.starts_with(&route.path);
@@ -118,20 +114,20 @@ impl FederationGraph {
                 graph.add_link(&federation, from, route, is_malformed);
             }
             let local = report.findings.into_iter();
-            faults.extend(local.map(|finding| federation.mended(from, finding)));
+            findings.extend(local.map(|finding| federation.with_rewrite(from, finding)));
         }
-        for fault in faults.into_iter().filter(|fault| fault.finding.rule != ids::NODE_PORT_REUSED.id) {
-            graph.add_problem(&federation, fault);
+        for found in findings.into_iter().filter(|found| found.finding.rule != ids::NODE_PORT_REUSED.id) {
+            graph.add_problem(&federation, found);
         }
         graph.problems.sort_by_key(|problem| problem.severity);
         graph
     }
 
     fn add_link(&mut self, federation: &Federation, from: usize, route: &Route, is_malformed: bool) {
-        let party = federation.spec(from);
+        let party = federation.party(from);
         let (to, state) = match federation.target(from, route) {
             Some(to) if federation.is_foreign(to) => (self.nodes[to].id.clone(), LinkState::Unverified),
-            Some(to) if federation.spec(to).runs(route.targets[0]) => (self.nodes[to].id.clone(), LinkState::Matching),
+            Some(to) if federation.party(to).runs(route.targets[0]) => (self.nodes[to].id.clone(), LinkState::Matching),
             Some(to) => (self.nodes[to].id.clone(), LinkState::Unverified),
             None if route.destination == Destination::Exchange => (self.unknown(None, route), LinkState::Unverified),
             None => match route.party_id().filter(|id| party.chart == Chart::Exchange || party.party_id != Some(*id)) {
@@ -174,9 +170,9 @@ impl FederationGraph {
         id
     }
 
-    fn add_problem(&mut self, federation: &Federation, fault: Fault) {
-        let Fault { finding, link, needs_address_of } = fault;
-        let blamed = finding.document as usize;
+    fn add_problem(&mut self, federation: &Federation, found: FederationFinding) {
+        let FederationFinding { finding, link, needs_address_of } = found;
+        let reported = finding.document as usize;
         let mut repairs: Vec<_> =
             finding.fix.into_iter().map(|fix| Repair { label: fix.label, edits: fix.edits }).collect();
         if let Some((from, to)) = link {
@@ -186,18 +182,22 @@ impl FederationGraph {
                 link.state = link.state.min(state);
             }
             if finding.rule == ids::ROUTE_PORT_MISMATCH.id {
-                let (party, mut notes) = (federation.spec(from), federation.spec(from).notes.clone());
-                notes.nat_peers.extend(federation.spec(to).party_id);
-                repairs.push(Repair { label: "It is behind NAT".to_owned(), edits: vec![notes.write(party.dialect)] });
+                let party = federation.party(from);
+                let mut peering = party.cluster.peering.clone();
+                peering.nat_peers.extend(federation.party(to).party_id);
+                repairs.push(Repair {
+                    label: "It is behind NAT".to_owned(),
+                    edits: vec![party.dialect.set_peering(&peering)],
+                });
             }
         }
         let problem = GraphProblem {
             rule: finding.rule,
             severity: finding.severity,
             message: finding.message,
-            node: self.nodes[blamed].id.clone(),
+            node: self.nodes[reported].id.clone(),
             repairs,
-            needs_address_of: needs_address_of.and_then(|member| federation.spec(member).party_id),
+            needs_address_of: needs_address_of.and_then(|member| federation.party(member).party_id),
         };
         if !self.problems.contains(&problem) {
             self.problems.push(problem);
@@ -206,47 +206,47 @@ impl FederationGraph {
 }
 
 impl Federation<'_> {
-    fn node(&self, member: usize, placed: Option<&Placed>) -> PartyNode {
-        let spec = self.spec(member);
-        let mut cards = self.members.iter().flat_map(|holder| &holder.notes.peers);
-        let card = cards.find(|card| placed.is_none() && Some(card.party_id) == spec.party_id);
+    fn node(&self, member: usize, stored: Option<&StoredParty>) -> PartyNode {
+        let party = self.party(member);
+        let mut cards = self.members.iter().flat_map(|holder| &holder.cluster.peering.peers);
+        let card = cards.find(|card| stored.is_none() && Some(card.party_id) == party.party_id);
         PartyNode {
-            id: match placed {
-                Some(Placed { reference, .. }) => {
+            id: match stored {
+                Some(StoredParty { reference, .. }) => {
                     format!("{} {} {}", reference.connection, reference.kind, reference.key)
                 }
-                None => format!("peer {}", spec.party_id.unwrap_or_default()),
+                None => format!("peer {}", party.party_id.unwrap_or_default()),
             },
-            role: match spec.chart {
-                _ if placed.is_none() => PartyRole::Peer,
+            role: match party.chart {
+                _ if stored.is_none() => PartyRole::Peer,
                 Chart::Exchange => PartyRole::Exchange,
                 _ => PartyRole::Party,
             },
-            party_id: spec.party_id,
-            name: spec.name.clone(),
+            party_id: party.party_id,
+            name: party.name.clone(),
             address: self.address(member),
             engine: match card {
                 Some(card) => card.engine.name().to_owned(),
-                None => spec.engine.map(|engine| engine.label()).unwrap_or_default(),
+                None => party.engine.map(|engine| engine.label()).unwrap_or_default(),
             },
-            stack: spec.sound_engine().map(Stack::of),
-            version: card.map_or_else(|| spec.slot("chartVersion").text(), |card| card.version.clone()),
-            reference: placed.map(|it| it.reference.clone()),
-            modules: placed.filter(|it| it.modules != Cell::Empty).map(|it| it.modules.view()),
+            stack: party.valid_engine().map(Stack::of),
+            version: card.map_or_else(|| party.cluster.chart_version.to_string(), |card| card.version.clone()),
+            reference: stored.map(|it| it.reference.clone()),
+            modules: stored.filter(|it| it.modules != Cell::Empty).map(|it| it.modules.view()),
         }
     }
 
-    /// A party's own finding. A malformed route can be written afresh where the other side is known.
-    fn mended(&self, from: usize, mut finding: Finding) -> Fault {
-        let party = self.spec(from);
+    /// Gives a finding on a malformed route the fix of rewriting that route, where the other side is known.
+    fn with_rewrite(&self, from: usize, mut finding: Finding) -> FederationFinding {
+        let party = self.party(from);
         let rewritten = party.routes.iter().find(|route| finding.path.starts_with(&route.path)).and_then(|route| {
             let to = self.target(from, route)?;
             let write = if route.destination == Destination::Exchange { wiring::default_route } else { wiring::route };
-            Some((to, write(party, route.block, self.spec(to), &self.address(to)?)?))
+            Some((to, write(party, route.block, self.party(to), &self.address(to)?)?))
         });
         if let (None, Some((to, edits))) = (&finding.fix, rewritten) {
-            finding.with_fix(format!("Rewrite the route to {}", self.spec(to).title()), edits);
+            finding.with_fix(format!("Rewrite the route to {}", self.party(to).title()), edits);
         }
-        Fault { finding, link: None, needs_address_of: None }
+        FederationFinding { finding, link: None, needs_address_of: None }
     }
 }

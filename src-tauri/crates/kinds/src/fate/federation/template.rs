@@ -1,14 +1,12 @@
 //! The documents of a new party and a new exchange, before they have ports or routes.
 
 use qd_manifest::Json;
-use qd_model::fate::API_VERSION;
+use qd_model::fate::{API_VERSION, Transport};
 use serde_json::{Value, json};
 
-use super::design::Home;
-use crate::fate::chart::{V1_6_1, V1_7, V1_9, Version};
-use crate::fate::engine::{Stack, Transport};
-use crate::fate::keys::{Reading, reading};
-use crate::fate::{self, Chart};
+use super::SpecFormat;
+use crate::fate::crds::operator_schema;
+use crate::fate::party::{Chart, KeyUsage, Stack, V1_6_1, V1_7, V1_9, Version, key_usage};
 
 fn common(name: &str, chart: &str, version: &str, id: u32) -> Value {
     json!({"name": name, "namespace": name, "chartName": chart, "chartVersion": version, "partyId": id})
@@ -35,49 +33,51 @@ pub(super) fn exchange_document(id: u32, version: &str, transport: Transport) ->
 }
 
 /// Replaces the charts' sample passwords.
-pub(super) fn secure(party: &mut Value, version: Version, home: &Home, password: &mut dyn FnMut() -> String) {
+pub(super) fn secure(party: &mut Value, version: Version, format: &SpecFormat, password: &mut dyn FnMut() -> String) {
     party["mysql"] =
         json!({"ip": "mysql", "port": 3306, "database": "eggroll_meta", "user": "fate", "password": password()});
-    if version >= V1_6_1 && *home == Home::File {
+    if version >= V1_6_1 && *format == SpecFormat::File {
         party["fateboard"] = json!({"type": "ClusterIP", "username": "admin", "password": password()});
     }
 }
 
+/// Gives FATEBoard and the notebook host names below `domain`.
 pub(super) fn publish(party: &mut Value, version: Version, domain: &str) {
     let id = party.shown("partyId");
     for (module, word) in [("fateboard", "fateboard"), ("client", "notebook")] {
         let host = format!("party{id}.{word}.{domain}");
         if version >= V1_7 {
             party["ingress"][module] = json!({"hosts": [{"name": host}]});
-        } else if reading(Chart::Party, Some(version), "host") != Reading::Ignored {
+        } else if key_usage(Chart::Party, Some(version), "host") != KeyUsage::Ignored {
             party["host"][module] = host.into();
         }
     }
 }
 
-pub(super) fn persist(party: &mut Value, version: Version, home: &Home, storage_class: &str) {
+/// Keeps each module's data on a volume of this storage class.
+pub(super) fn persist(party: &mut Value, version: Version, format: &SpecFormat, storage_class: &str) {
     party["persistence"] = true.into();
     for block in ["mysql", "python", "client", "nodemanager", "pulsar", "hdfs.namenode", "hdfs.datanode"] {
         let (key, module) = (format!("{block}.storageClass"), block.split('.').next().unwrap_or(block));
-        let arrives = *home == Home::File || !fate::shape::in_cluster_spec(&key).is_null();
+        let arrives = *format == SpecFormat::File || operator_schema(&key).is_some();
         let is_listed = party.texts("modules").any(|listed| listed == module);
-        if is_listed && arrives && reading(Chart::Party, Some(version), &key) == Reading::Read {
+        if is_listed && arrives && key_usage(Chart::Party, Some(version), &key) == KeyUsage::Read {
             *key.split('.').fold(&mut *party, |value, key| &mut value[key]) = storage_class.into();
         }
     }
 }
 
-/// The spec as its connection keeps it.
-pub fn housed(mut spec: Value, version: Version, home: &Home) -> Value {
+/// A cluster.yaml in the format that its connection keeps.
+pub fn in_format(mut spec: Value, version: Version, format: &SpecFormat) -> Value {
     // A block that is present loses the chart's defaults, and the operator's schema insists on this one.
-    if spec.has("nodemanager") || *home != Home::File {
+    if spec.has("nodemanager") || *format != SpecFormat::File {
         spec["nodemanager"][if version >= V1_9 { "replicas" } else { "count" }] = 2.into();
         spec["nodemanager"]["sessionProcessorsPerNode"] = 4.into();
     }
-    let Home::Operator { name, namespace } = home else { return spec };
+    let SpecFormat::Operator { name, namespace } = format else { return spec };
     let metadata = json!({"name": spec["name"], "namespace": spec["namespace"]});
     if let Some(keys) = spec.as_object_mut() {
-        keys.retain(|key, _| !matches!(&**key, "name" | "namespace") && !fate::shape::in_cluster_spec(key).is_null());
+        keys.retain(|key, _| !matches!(&**key, "name" | "namespace") && operator_schema(key).is_some());
     }
     json!({
         "apiVersion": API_VERSION,

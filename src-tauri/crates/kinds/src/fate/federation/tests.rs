@@ -5,13 +5,14 @@ use qd_model::{Cell, Object, Reference};
 use serde_json::{Value, json};
 
 use super::*;
-use crate::fate::chart::{OFFERED_VERSIONS, Version};
-use crate::fate::engine::Stack;
+use super::{DesignField, Federation, FederationDesign, NewExchange, Ports, SpecFormat, import_card};
+use crate::fate::party::{Engine, OFFERED_VERSIONS, Party, PartyDocument, Stack, Version};
 use crate::fate::testing::*;
+use crate::registry;
 
-fn placed(documents: &[Value]) -> Vec<Placed> {
-    let place = |object: Object| Placed {
-        spec: ClusterSpec::read(&object.value),
+fn stored(documents: &[Value]) -> Vec<StoredParty> {
+    let place = |object: Object| StoredParty {
+        party: Party::of(&registry::entry(&object)).unwrap(),
         reference: Reference { connection: "here".into(), kind: object.kind, key: object.key },
         modules: Cell::Empty,
     };
@@ -30,19 +31,24 @@ fn through_exchange(design: FederationDesign) -> FederationDesign {
 }
 
 /// Every document afterwards. Existing ones go through their edits, as they would on a connection.
-fn carry_out(design: &FederationDesign, existing: &[Value], home: Home) -> Result<Vec<Value>, Vec<DesignField>> {
-    let designed =
-        design.work_out(&placed(existing), &|_| Ok(home.clone()), Ports::besides([30001]), &mut || "new".into());
+fn carry_out(
+    design: &FederationDesign,
+    existing: &[Value],
+    format: SpecFormat,
+) -> Result<Vec<Value>, Vec<DesignField>> {
+    let references = stored(existing).into_iter().map(|stored| stored.reference);
+    let parties: Vec<_> = references.zip(existing.iter().cloned().map(PartyDocument::new)).collect();
+    let designed = design.resolve(&parties, &|_| Ok(format.clone()), Ports::besides([30001]), &mut || "new".into());
     let designed = designed.map_err(|problems| problems.iter().map(|problem| problem.field).collect::<Vec<_>>())?;
-    let document = |(at, member): (usize, &Designed)| match existing.get(at) {
+    let document = |(at, member): (usize, &DesignedParty)| match existing.get(at) {
         Some(before) => edited(before.clone(), &member.edits),
-        None => member.spec.document().clone(),
+        None => member.party.document().clone(),
     };
     Ok(designed.iter().enumerate().map(document).collect())
 }
 
 fn graph(documents: &[Value]) -> FederationGraph {
-    FederationGraph::of(&placed(documents), &BTreeMap::new())
+    FederationGraph::of(&stored(documents), &BTreeMap::new())
 }
 
 fn states(graph: &FederationGraph) -> Vec<LinkState> {
@@ -68,16 +74,16 @@ fn every_version_and_engine_gives_a_sound_mesh_that_can_grow() {
                 storage_class: "fast".into(),
                 ..design(text, stack, &[7, 8])
             };
-            let two = carry_out(&first, &[], Home::File).unwrap();
+            let two = carry_out(&first, &[], SpecFormat::File).unwrap();
             assert_sound(&two, 2);
-            assert_sound(&carry_out(&design(text, stack, &[9]), &two, Home::File).unwrap(), 6);
+            assert_sound(&carry_out(&design(text, stack, &[9]), &two, SpecFormat::File).unwrap(), 6);
         }
     }
 }
 
 #[test]
 fn ports_in_use_are_left_alone() {
-    let parties = carry_out(&design("v1.11.2", Stack::Eggroll, &[7, 8]), &[], Home::File).unwrap();
+    let parties = carry_out(&design("v1.11.2", Stack::Eggroll, &[7, 8]), &[], SpecFormat::File).unwrap();
     let ports: BTreeSet<_> = parties.iter().map(|party| party.int("rollsite.nodePort").unwrap()).collect();
     assert_eq!(ports, [30002, 30003].into());
 }
@@ -85,9 +91,9 @@ fn ports_in_use_are_left_alone() {
 #[test]
 fn an_exchange_lists_everyone_and_only_it_changes_for_a_newcomer() {
     for stack in [Stack::Eggroll, Stack::LocalSparkPulsar] {
-        let star = carry_out(&through_exchange(design("v1.11.2", stack, &[1, 2])), &[], Home::File).unwrap();
+        let star = carry_out(&through_exchange(design("v1.11.2", stack, &[1, 2])), &[], SpecFormat::File).unwrap();
         assert_sound(&star, 4);
-        let grown = carry_out(&through_exchange(design("v1.11.2", stack, &[4])), &star, Home::File).unwrap();
+        let grown = carry_out(&through_exchange(design("v1.11.2", stack, &[4])), &star, SpecFormat::File).unwrap();
         assert_sound(&grown, 6);
         assert_eq!(grown[..2], star[..2]);
     }
@@ -95,11 +101,11 @@ fn an_exchange_lists_everyone_and_only_it_changes_for_a_newcomer() {
 
 #[test]
 fn the_operator_gets_fate_clusters_in_its_own_spelling() {
-    let home = Home::Operator { name: "deployer".into(), namespace: "system".into() };
-    let clusters = carry_out(&design("v1.8.0", Stack::Eggroll, &[7, 8]), &[], home.clone()).unwrap();
+    let format = SpecFormat::Operator { name: "deployer".into(), namespace: "system".into() };
+    let clusters = carry_out(&design("v1.8.0", Stack::Eggroll, &[7, 8]), &[], format.clone()).unwrap();
     assert_sound(&clusters, 2);
     assert_eq!(clusters[0].list("spec.clusterSpec.rollsite.partyList")[0]["partyId"], 8);
-    assert_eq!(carry_out(&design("v1.9.0", Stack::Eggroll, &[7]), &[], home), Err(vec![DesignField::Connection(0)]));
+    assert_eq!(carry_out(&design("v1.9.0", Stack::Eggroll, &[7]), &[], format), Err(vec![DesignField::Connection(0)]));
 }
 
 #[test]
@@ -109,9 +115,12 @@ fn a_design_that_cannot_work_says_where() {
     mixed.parties[0].stack = Stack::Eggroll;
     mixed.parties[0].address = "http://a".into();
     use DesignField::*;
-    assert_eq!(carry_out(&mixed, &lone, Home::File), Err(vec![Id(0), Address(0), Id(1), Engine(1), KnownAddress(1)]));
     assert_eq!(
-        carry_out(&through_exchange(design("v2.0.0", Stack::Eggroll, &[7])), &[], Home::File),
+        carry_out(&mixed, &lone, SpecFormat::File),
+        Err(vec![Id(0), Address(0), Id(1), Engine(1), KnownAddress(1)])
+    );
+    assert_eq!(
+        carry_out(&through_exchange(design("v2.0.0", Stack::Eggroll, &[7])), &[], SpecFormat::File),
         Err(vec![Topology])
     );
 }
@@ -136,11 +145,13 @@ fn the_graph_marks_each_fault_and_its_repairs_end_it() {
 
 #[test]
 fn a_route_back_waits_for_an_address_that_nobody_knows() {
-    let parties = placed(&[party(1, 31001, &[(2, "192.0.2.2", 31002)]), party(2, 31002, &[])]);
+    let documents = [party(1, 31001, &[(2, "192.0.2.2", 31002)]), party(2, 31002, &[])];
+    let parties = stored(&documents);
     let problem = &FederationGraph::of(&parties, &BTreeMap::new()).problems[0];
     assert_eq!((problem.needs_address_of, problem.repairs.len()), (Some(1), 0));
     let told = FederationGraph::of(&parties, &[(1, "one.example".to_owned())].into());
-    assert_eq!(parties[1].spec.edited(&told.problems[0].repairs[0].edits).routes[0].endpoint(), "one.example:31001");
+    let repaired = PartyDocument::new(documents[1].clone()).edited(&told.problems[0].repairs[0].edits);
+    assert_eq!(repaired.routes[0].endpoint(), "one.example:31001");
 }
 
 #[test]
@@ -149,12 +160,16 @@ fn two_organisations_meet_through_their_cards() {
         let side = |id, address: &str| {
             let mut design = design("v1.11.2", stack, &[id]);
             design.parties[0].address = address.to_owned();
-            carry_out(&design, &[], Home::File).unwrap()
+            carry_out(&design, &[], SpecFormat::File).unwrap()
         };
-        let card = |side: &[Value]| Federation::new([&ClusterSpec::read(&side[0])]).card(0).unwrap().export();
+        let card = |side: &[Value]| export_card(&Federation::new([&stored(side)[0].party]).card(0).unwrap());
         let meet = |own: &[Value], other: &[Value]| {
-            carry_out(&FederationDesign { cards: vec![card(other)], ..design("v1.11.2", stack, &[]) }, own, Home::File)
-                .unwrap()
+            carry_out(
+                &FederationDesign { cards: vec![card(other)], ..design("v1.11.2", stack, &[]) },
+                own,
+                SpecFormat::File,
+            )
+            .unwrap()
         };
         let (ours, theirs) = (side(7, "ours.example"), side(8, "theirs.example"));
         assert!(!card(&ours).contains("new"), "a card holds no password");
@@ -168,7 +183,7 @@ fn two_organisations_meet_through_their_cards() {
 fn a_bad_card_is_refused_with_its_reason() {
     let card =
         json!({"partyId": 8, "engine": "Eggroll", "version": "v1.11.2", "address": "a", "ports": {"rollsite": 1}});
-    let import = |changes| PeeringCard::import(&json!({"fatePeeringCard": with(card.clone(), changes)}).to_string());
+    let import = |changes| import_card(&json!({"fatePeeringCard": with(card.clone(), changes)}).to_string());
     assert!(import(json!({})).is_ok());
     for (changes, words) in [
         (json!({"ports": {}}), "lacks the port `rollsite`"),
@@ -178,5 +193,5 @@ fn a_bad_card_is_refused_with_its_reason() {
     ] {
         assert!(import(changes).unwrap_err().contains(words), "{words}");
     }
-    assert!(PeeringCard::import("partyId: 8").unwrap_err().contains("not a peering card"));
+    assert!(import_card("partyId: 8").unwrap_err().contains("not a peering card"));
 }

@@ -5,37 +5,14 @@ use std::collections::BTreeSet;
 use qd_manifest::{Edit, Json};
 use serde_json::{Value, json};
 
-use super::peering::outside_port;
-use crate::fate::chart::{V1_6_1, node_port_keys};
-use crate::fate::cluster::{ClusterSpec, NODE_PORTS, ServiceType};
-use crate::fate::route::{is_gateway, table_key};
+use super::Ports;
+use crate::fate::party::{Party, PartyDocument, ServiceType, V1_6_1, is_gateway, node_port_keys, table_key};
 
 /// The suffix of the TLS names by which an exchange tells Pulsar brokers apart.
 const PULSAR_DOMAIN: &str = "fate.org";
 
-/// Hands out node ports, each once.
-#[derive(Clone, Debug, Default)]
-pub struct Ports {
-    taken: BTreeSet<u16>,
-}
-
-impl Ports {
-    pub fn besides(taken: impl IntoIterator<Item = u16>) -> Self {
-        Self { taken: taken.into_iter().collect() }
-    }
-
-    pub fn reserve(&mut self, ports: impl IntoIterator<Item = u16>) {
-        self.taken.extend(ports);
-    }
-
-    /// Kubernetes keeps the first 86 for fixed ports, so a random one is least likely to land there later.
-    pub fn take(&mut self) -> Option<u16> {
-        NODE_PORTS.skip(1).find(|port| self.taken.insert(*port))
-    }
-}
-
-/// Makes a block reachable from outside, on fixed ports.
-pub fn expose(party: &ClusterSpec, block: &str, ports: &mut Ports) -> Vec<Edit> {
+/// Makes a block reachable from outside, on fixed ports. The node port keys in `skipped` are left to the caller.
+pub fn expose(party: &Party, block: &str, skipped: &[&str], ports: &mut Ports) -> Vec<Edit> {
     let Some(exposure) = party.exposure(block).filter(|it| it.service_type != ServiceType::LoadBalancer) else {
         return Vec::new();
     };
@@ -43,32 +20,33 @@ pub fn expose(party: &ClusterSpec, block: &str, ports: &mut Ports) -> Vec<Edit> 
     if exposure.service_type != ServiceType::NodePort {
         edits.push(Edit::set(party.path(block).key("type"), "NodePort"));
     }
-    for key in node_port_keys(block).iter().filter(|key| exposure.node_port(key).is_none()) {
+    for key in node_port_keys(block).iter().filter(|key| exposure.node_port(key).is_none() && !skipped.contains(key)) {
         edits.extend(ports.take().map(|port| Edit::set(party.path(block).key(*key), port)));
     }
     edits
 }
 
 /// A broker's table replaces the party's own entry, so that entry must be written out.
-pub fn own_entry(party: &ClusterSpec, broker: &str) -> Option<Edit> {
+pub fn own_entry(party: &Party, broker: &str) -> Option<Edit> {
     let id = party.party_id.filter(|_| party.version.is_none_or(|version| version >= V1_6_1))?.to_string();
     let entry = match broker {
         "rabbitmq" => json!({"host": "rabbitmq", "port": 5672}),
         "pulsar" => json!({"host": "pulsar", "port": 6650, "sslPort": 6651, "proxy": ""}),
         _ => return None,
     };
-    let is_missing = party.spec()[broker]["route_table"][&id].is_null();
+    let mut table = party.settings(broker).into_iter().flat_map(|settings| &settings.route_table);
+    let is_missing = !table.any(|(listed, route)| *listed == id && route.is_some());
     is_missing.then(|| Edit::set(party.path(broker).key("route_table").key(id), entry))
 }
 
 /// Points one block of `from` at `to`, in place of any route that it has there. `None` while `to` is not exposed.
-pub fn route(from: &ClusterSpec, block: &str, to: &ClusterSpec, address: &str) -> Option<Vec<Edit>> {
+pub fn route(from: &Party, block: &str, to: &Party, address: &str) -> Option<Vec<Edit>> {
     let (id, table) = (to.party_id?, from.path(block).key(table_key(block)));
-    let port = |key| outside_port(to, block, key);
+    let port = |key| to.outside_port(block, key);
     let entry = match block {
         _ if is_gateway(block) => {
             let listed = from.routes.iter().find(|route| route.block == block && route.party_id() == Some(id));
-            let end = || table.index(from.spec()[block].list("partyList").len());
+            let end = || table.index(from.settings(block).map_or(0, |gateway| gateway.party_list.len()));
             let entry = json!({"partyId": id, "partyIp": address, "partyPort": port("nodePort")?});
             return Some(vec![Edit::set(listed.map_or_else(end, |route| route.path.clone()), entry)]);
         }
@@ -90,8 +68,8 @@ pub fn relay_of(block: &str) -> &str {
 }
 
 /// Makes the exchange the default route of one block of a party.
-pub fn default_route(party: &ClusterSpec, block: &str, exchange: &ClusterSpec, address: &str) -> Option<Vec<Edit>> {
-    let port = |key| outside_port(exchange, relay_of(block), key);
+pub fn default_route(party: &Party, block: &str, exchange: &Party, address: &str) -> Option<Vec<Edit>> {
+    let port = |key| exchange.outside_port(relay_of(block), key);
     let entry: Value = match block {
         "nginx" => json!({"ip": address, "httpPort": port("httpNodePort")?, "grpcPort": port("grpcNodePort")?}),
         "pulsar" => json!({"ip": address, "port": port("nodePort")?, "domain": PULSAR_DOMAIN}),
@@ -101,12 +79,12 @@ pub fn default_route(party: &ClusterSpec, block: &str, exchange: &ClusterSpec, a
 }
 
 /// Lists one block of a party in the exchange.
-pub fn enrol(exchange: &ClusterSpec, block: &str, party: &ClusterSpec, address: &str) -> Option<Vec<Edit>> {
+pub fn register(exchange: &PartyDocument, block: &str, party: &Party, address: &str) -> Option<Vec<Edit>> {
     if block != "pulsar" {
         return route(exchange, block, party, address);
     }
     let name = format!("{}.{PULSAR_DOMAIN}", party.party_id?);
-    let tunnel = format!("{address}:{}", outside_port(party, block, "httpsNodePort")?);
+    let tunnel = format!("{address}:{}", party.outside_port(block, "httpsNodePort")?);
     let tunnels = exchange.spec().list("trafficServer.route_table.sni");
     let place = tunnels.iter().position(|known| known.text("fqdn") == name).unwrap_or(tunnels.len());
     let path = exchange.path("trafficServer.route_table.sni").index(place);

@@ -2,18 +2,18 @@
 
 use qd_spec::form::{Field, group, number, number_as_string};
 
-use crate::fate::cluster::{ClusterSpec, Dialect};
-use crate::fate::keys::{Reading, reading};
-use crate::fate::shape;
+use crate::fate::crds::operator_schema;
+use crate::fate::party::{Dialect, KeyUsage, PartyDocument, key_usage};
 
 /// A key below some block, and its field. The field's own path is empty.
-pub(super) type Line = (&'static str, Field);
+pub(super) type KeyedField = (&'static str, Field);
 
-pub(super) struct Sheet {
-    pub party: ClusterSpec,
+/// Builds the fields of one party's form.
+pub(super) struct FormBuilder {
+    pub party: PartyDocument,
 }
 
-impl Sheet {
+impl FormBuilder {
     pub fn is_resource(&self) -> bool {
         self.party.dialect == Dialect::Resource
     }
@@ -23,18 +23,18 @@ impl Sheet {
         if self.is_resource() { number_as_string("", label) } else { number("", label) }
     }
 
-    /// The lines that apply. A key that is set stays in sight, so that it can be cleared; one that only the operator's
+    /// The fields that apply. A key that is set stays visible, so that it can be cleared; one that only the operator's
     /// schema has is folded away.
-    pub fn fields(&self, block: &str, lines: impl IntoIterator<Item = Line>) -> Vec<Field> {
-        let placed = lines.into_iter().filter_map(|(key, field)| {
+    pub fn fields(&self, block: &str, entries: impl IntoIterator<Item = KeyedField>) -> Vec<Field> {
+        let placed = entries.into_iter().filter_map(|(key, field)| {
             let keys = format!("{block}.{key}").trim_matches('.').to_owned();
-            let is_read = reading(self.party.chart, self.party.version, &keys) != Reading::Ignored;
-            let in_schema = self.is_resource() && !shape::in_cluster_spec(&keys).is_null();
+            let is_read = key_usage(self.party.chart, self.party.version, &keys) != KeyUsage::Ignored;
+            let in_schema = self.is_resource() && operator_schema(&keys).is_some();
             let field = match (is_read, in_schema) {
                 (true, true) => field,
                 (true, false) if !self.is_resource() => field,
                 (false, true) => field.rare(),
-                _ if self.party.slot(&keys).is_stated() => field,
+                _ if self.party.field(&keys).is_stated() => field,
                 _ => return None,
             };
             Some(field.under(&self.party.path(&keys).to_string()))
@@ -42,8 +42,8 @@ impl Sheet {
         placed.collect()
     }
 
-    pub fn group(&self, label: &str, block: &str, lines: impl IntoIterator<Item = Line>) -> Option<Field> {
-        titled(label, self.fields(block, lines))
+    pub fn group(&self, label: &str, block: &str, entries: impl IntoIterator<Item = KeyedField>) -> Option<Field> {
+        titled(label, self.fields(block, entries))
     }
 }
 

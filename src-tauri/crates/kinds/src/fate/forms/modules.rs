@@ -4,16 +4,15 @@ use qd_manifest::Json;
 use qd_model::kubernetes::{NODE, STORAGE_CLASS};
 use qd_spec::form::*;
 
-use super::sheet::{Line, Sheet, titled};
-use crate::fate::chart::{Chart, node_port_keys};
-use crate::fate::engine::Stack;
+use super::builder::{FormBuilder, KeyedField, titled};
+use crate::fate::party::{Chart, Stack, node_port_keys};
 use crate::kubernetes::forms::tolerations;
 
 /// The Service of a block. Node ports show while they count.
-pub(super) fn exposure(sheet: &Sheet, block: &str) -> Vec<Line> {
-    let service_type = sheet.party.slot(&format!("{block}.type")).text();
+pub(super) fn exposure(builder: &FormBuilder, block: &str) -> Vec<KeyedField> {
+    let service_type = builder.party.field(&format!("{block}.type")).text();
     let types = choice("", "Service type", ["ClusterIP", "NodePort", "LoadBalancer"]).placeholder("ClusterIP").narrow();
-    let mut lines = vec![("type", types)];
+    let mut entries = vec![("type", types)];
     for key in node_port_keys(block) {
         let label = match *key {
             "httpNodePort" => "HTTP node port",
@@ -21,30 +20,30 @@ pub(super) fn exposure(sheet: &Sheet, block: &str) -> Vec<Line> {
             "grpcNodePort" => "gRPC node port",
             _ => "Node port",
         };
-        if matches!(&*service_type, "NodePort" | "LoadBalancer") || sheet.party.spec().at(block).has(key) {
-            lines.push((key, number("", label).placeholder("30000-32767")));
+        if matches!(&*service_type, "NodePort" | "LoadBalancer") || builder.party.spec().at(block).has(key) {
+            entries.push((key, number("", label).placeholder("30000-32767")));
         }
     }
     if service_type == "LoadBalancer" {
-        lines.push(("loadBalancerIP", text("", "Load balancer address")));
+        entries.push(("loadBalancerIP", text("", "Load balancer address")));
     }
-    lines
+    entries
 }
 
-fn volume(is_used: bool) -> Vec<Line> {
-    let lines = [
+fn volume(is_used: bool) -> Vec<KeyedField> {
+    let entries = [
         ("storageClass", reference("", "Storage class", STORAGE_CLASS)),
         ("size", bytes("", "Volume size").placeholder("1Gi")),
         ("accessMode", choice("", "Access mode", ["ReadWriteOnce", "ReadWriteMany"]).rare()),
         ("existingClaim", text("", "Existing claim").rare()),
         ("subPath", text("", "Path in the volume").rare()),
     ];
-    lines.map(|(key, field)| (key, if is_used { field } else { field.rare() })).into()
+    entries.map(|(key, field)| (key, if is_used { field } else { field.rare() })).into()
 }
 
 /// What every module's pods take.
-fn pods() -> Vec<Line> {
-    let lines = [
+fn pods() -> Vec<KeyedField> {
+    let entries = [
         ("image", text("", "Image")),
         ("imageTag", text("", "Image tag")),
         ("resources.requests.cpu", cpu("", "CPU request")),
@@ -55,18 +54,18 @@ fn pods() -> Vec<Line> {
         ("tolerations", tolerations("")),
         ("affinity", json_value("", "Affinity")),
     ];
-    lines.map(|(key, field)| (key, field.rare())).into()
+    entries.map(|(key, field)| (key, field.rare())).into()
 }
 
-pub(super) fn sections(sheet: &Sheet) -> Vec<Option<Field>> {
-    let party = &sheet.party;
+pub(super) fn sections(builder: &FormBuilder) -> Vec<Option<Field>> {
+    let party = &builder.party;
     let kept = || volume(party.spec().flag("persistence"));
     let replicas = || ("replicas", number("", "Replicas"));
-    let block = |label: &str, block: &str, own: Vec<Line>| {
+    let block = |label: &str, block: &str, own: Vec<KeyedField>| {
         let runs = party.runs(block.split('.').next().unwrap_or(block));
         // The operator's schema requires this block, whatever the engine.
-        let is_required = block == "nodemanager" && sheet.is_resource();
-        sheet.group(label, block, own.into_iter().chain(pods())).filter(|_| runs || is_required)
+        let is_required = block == "nodemanager" && builder.is_resource();
+        builder.group(label, block, own.into_iter().chain(pods())).filter(|_| runs || is_required)
     };
     let section = |title, groups: Vec<Option<Field>>| titled(title, groups.into_iter().flatten().collect());
     let relays = || {
@@ -80,20 +79,20 @@ pub(super) fn sections(sheet: &Sheet) -> Vec<Option<Field>> {
         Chart::Exchange => return vec![section("Pods", relays())],
         Chart::Serving | Chart::Other => {
             let login = [("username", text("", "User name")), ("password", password("", "Password"))];
-            return vec![sheet.group("Serving admin", "servingAdmin", login).filter(|_| party.runs("servingAdmin"))];
+            return vec![builder.group("Serving admin", "servingAdmin", login).filter(|_| party.runs("servingAdmin"))];
         }
     }
 
     let spark = |label, part: &str| {
-        let path = if sheet.is_resource() { format!("spark.{}", words(part)) } else { format!("spark.{part}") };
+        let path = if builder.is_resource() { format!("spark.{}", words(part)) } else { format!("spark.{part}") };
         let sizes = vec![replicas(), ("cpu", cpu("", "CPU")), ("memory", bytes("", "Memory"))];
         let image = vec![("Image", text("", "Image").rare()), ("ImageTag", text("", "Image tag").rare())];
-        block(label, &path, [sizes, exposure(sheet, &path), image].concat())
+        block(label, &path, [sizes, exposure(builder, &path), image].concat())
     };
-    let hdfs = |label, path| block(label, path, [vec![replicas()], exposure(sheet, path), kept()].concat());
+    let hdfs = |label, path| block(label, path, [vec![replicas()], exposure(builder, path), kept()].concat());
     let image = [("image", text("", "Image").rare()), ("imageTag", text("", "Image tag").rare())];
     vec![
-        section("FATE Flow", vec![block("", "python", [exposure(sheet, "python"), flow(), kept()].concat())]),
+        section("FATE Flow", vec![block("", "python", [exposure(builder, "python"), flow(), kept()].concat())]),
         section(
             "Computing",
             vec![
@@ -109,7 +108,7 @@ pub(super) fn sections(sheet: &Sheet) -> Vec<Option<Field>> {
                 block("MySQL", "mysql", [mysql(), kept()].concat()),
                 hdfs("HDFS name node", "hdfs.namenode"),
                 hdfs("HDFS data nodes", "hdfs.datanode"),
-                sheet.group("HDFS image", "hdfs", image).filter(|_| party.runs("hdfs")),
+                builder.group("HDFS image", "hdfs", image).filter(|_| party.runs("hdfs")),
             ],
         ),
         section(
@@ -123,19 +122,19 @@ pub(super) fn sections(sheet: &Sheet) -> Vec<Option<Field>> {
         section(
             "FATEBoard and notebook",
             vec![
-                block("FATEBoard", "fateboard", [login("username", "admin"), exposure(sheet, "fateboard")].concat()),
+                block("FATEBoard", "fateboard", [login("username", "admin"), exposure(builder, "fateboard")].concat()),
                 block("Notebook", "client", [notebook(), kept()].concat()),
             ],
         ),
-        section("Outside services", outside(sheet)),
+        section("Outside services", outside(builder)),
     ]
 }
 
-fn login(user_key: &'static str, user: &str) -> Vec<Line> {
+fn login(user_key: &'static str, user: &str) -> Vec<KeyedField> {
     vec![(user_key, text("", "User name").placeholder(user)), ("password", password("", "Password"))]
 }
 
-fn flow() -> Vec<Line> {
+fn flow() -> Vec<KeyedField> {
     let devices = |label| {
         let amounts = map("", label, [int_or_string("", "")]).noun("resource");
         amounts.except(&["cpu", "memory"]).options(["nvidia.com/gpu"]).rare()
@@ -156,7 +155,7 @@ fn flow() -> Vec<Line> {
     ]
 }
 
-fn node_managers() -> Vec<Line> {
+fn node_managers() -> Vec<KeyedField> {
     let processors = |path| number(path, "Processors per node");
     let mut one = vec![text("name", "Name"), processors("sessionProcessorsPerNode")];
     one.extend(volume(true).into_iter().map(|(key, field)| field.under(key)));
@@ -169,11 +168,11 @@ fn node_managers() -> Vec<Line> {
     ]
 }
 
-fn cluster_manager() -> Vec<Line> {
+fn cluster_manager() -> Vec<KeyedField> {
     vec![("enableTLS", toggle("", "Use TLS").rare()), ("mysqlServerTimezone", text("", "MySQL time zone").rare())]
 }
 
-fn mysql() -> Vec<Line> {
+fn mysql() -> Vec<KeyedField> {
     let rest = vec![
         ("database", text("", "Database").placeholder("eggroll_meta").rare()),
         ("ip", text("", "Host").placeholder("mysql").rare()),
@@ -183,27 +182,27 @@ fn mysql() -> Vec<Line> {
     [login("user", "fate"), rest].concat()
 }
 
-fn rabbitmq() -> Vec<Line> {
+fn rabbitmq() -> Vec<KeyedField> {
     let first =
         vec![("default_user", text("", "Administrator")), ("default_pass", password("", "Administrator's password"))];
     [first, login("user", "fate")].concat()
 }
 
-fn pulsar() -> Vec<Line> {
+fn pulsar() -> Vec<KeyedField> {
     vec![("confs", json_value("", "Broker settings").rare()), ("env", json_value("", "Environment").rare())]
 }
 
-fn notebook() -> Vec<Line> {
+fn notebook() -> Vec<KeyedField> {
     let help = "Jupyter's hash of the password, not the password itself.";
     vec![("notebook_hashed_password", text("", "Password hash").masked().help(help))]
 }
 
 /// Services that stand in for a module. Each is folded away while its module runs.
-fn outside(sheet: &Sheet) -> Vec<Option<Field>> {
-    let party = &sheet.party;
+fn outside(builder: &FormBuilder) -> Vec<Option<Field>> {
+    let party = &builder.party;
     let needed = party.engine.map(|engine| engine.modules()).unwrap_or_default();
-    let service = |label, module: &str, block: &str, lines: Vec<Line>| {
-        let is_set = !block.is_empty() && party.slot(block).is_stated();
+    let service = |label, module: &str, block: &str, entries: Vec<KeyedField>| {
+        let is_set = !block.is_empty() && party.field(block).is_stated();
         let is_spark = party.engine.is_some_and(|engine| Stack::of(engine) != Stack::Eggroll);
         let applies = module == "mysql"
             || party.runs(module)
@@ -211,10 +210,10 @@ fn outside(sheet: &Sheet) -> Vec<Option<Field>> {
             || is_set
             || module == "hive" && is_spark;
         let folded = party.runs(module) || module == "hive";
-        let lines = lines.into_iter().map(|(key, field)| (key, if folded { field.rare() } else { field }));
-        sheet.group(label, block, lines).filter(|_| applies)
+        let entries = entries.into_iter().map(|(key, field)| (key, if folded { field.rare() } else { field }));
+        builder.group(label, block, entries).filter(|_| applies)
     };
-    let (host, port) = (|| ("host", text("", "Host")), |key, label| (key, sheet.number_or_text(label)));
+    let (host, port) = (|| ("host", text("", "Host")), |key, label| (key, builder.number_or_text(label)));
     let routes = || ("route_table", multiline("", "Route table").rare());
     let mysql = vec![
         ("externalMysqlIp", text("", "Host")),

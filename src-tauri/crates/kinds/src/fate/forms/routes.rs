@@ -3,19 +3,16 @@
 use std::collections::BTreeSet;
 
 use qd_manifest::Edit;
-use qd_model::fate::{CLUSTER, FATE_CLUSTER};
+use qd_model::fate::{CLUSTER, FATE_CLUSTER, Peering};
 use qd_spec::form::*;
 use serde_json::json;
 
+use super::builder::{FormBuilder, KeyedField};
 use super::modules::exposure;
-use super::sheet::{Line, Sheet};
-use crate::fate::cluster::ClusterSpec;
 use crate::fate::federation::{Federation, wiring};
-use crate::fate::notes::Notes;
-use crate::fate::route::Route;
-use crate::fate::{Chart, Party};
+use crate::fate::party::{Chart, Party, PartyDocument, Route};
 
-pub(super) fn fields(sheet: &Sheet) -> Vec<Field> {
+pub(super) fn fields(builder: &FormBuilder) -> Vec<Field> {
     let blocks = [
         ("rollsite", "Rollsite gateway"),
         ("osx", "OSX gateway"),
@@ -27,39 +24,40 @@ pub(super) fn fields(sheet: &Sheet) -> Vec<Field> {
         ("servingProxy", "Serving proxy"),
         ("servingServer", "Serving server"),
     ];
-    let running = blocks.into_iter().filter(|(block, _)| sheet.party.runs(block));
+    let running = blocks.into_iter().filter(|(block, _)| builder.party.runs(block));
     let groups = running.filter_map(|(block, label)| {
-        sheet.group(label, block, exposure(sheet, block).into_iter().chain(tables(sheet, block)))
+        builder.group(label, block, exposure(builder, block).into_iter().chain(tables(builder, block)))
     });
     let mut fields: Vec<_> = groups.collect();
     if !fields.is_empty() {
         fields.push(computed(unrouted_parties).reads(CLUSTER).reads(FATE_CLUSTER));
-        fields.extend(notes(&sheet.party));
+        fields.extend(peering(&builder.party));
     }
     fields
 }
 
-/// These are kept as JSON in a FateCluster, so each field writes the notes whole.
-fn notes(party: &ClusterSpec) -> Vec<Field> {
-    fn rewrite(scope: &Scope, change: impl FnOnce(&mut Notes)) -> Result<Vec<Edit>, String> {
-        let mut party = ClusterSpec::read(scope.document);
-        change(&mut party.notes);
-        Ok(vec![party.notes.write(party.dialect)])
+/// A FateCluster keeps its peering as JSON text, so each field writes the whole of it.
+fn peering(party: &Party) -> Vec<Field> {
+    fn rewrite(scope: &Scope, change: impl FnOnce(&mut Peering)) -> Result<Vec<Edit>, String> {
+        let party = PartyDocument::new(scope.document.clone());
+        let mut peering = party.cluster.peering.clone();
+        change(&mut peering);
+        Ok(vec![party.dialect.set_peering(&peering)])
     }
-    let place = party.notes.write(party.dialect).path().to_string();
-    let address = party.notes.address.clone();
+    let place = party.dialect.set_peering(&party.cluster.peering).path().to_string();
+    let address = party.cluster.peering.address.clone();
     let address = text(&place, "Own address")
         .help("Where other parties reach this one. It goes on its peering card and into routes that are added later.")
         .shown(move |_| address.clone())
-        .writes(|text, scope| rewrite(scope, |notes| text.trim().clone_into(&mut notes.address)));
+        .writes(|text, scope| rewrite(scope, |peering| text.trim().clone_into(&mut peering.address)));
     let peers: BTreeSet<u32> =
         party.routes.iter().filter_map(Route::party_id).filter(|id| party.party_id != Some(*id)).collect();
     let behind_nat = peers.into_iter().map(|id| {
-        let is_on = party.notes.nat_peers.contains(&id);
+        let is_on = party.cluster.peering.nat_peers.contains(&id);
         let switch = move |text: &str, scope: &Scope| {
-            rewrite(scope, |notes| {
-                notes.nat_peers.retain(|peer| *peer != id);
-                notes.nat_peers.extend((text == "true").then_some(id));
+            rewrite(scope, |peering| {
+                peering.nat_peers.retain(|peer| *peer != id);
+                peering.nat_peers.extend((text == "true").then_some(id));
             })
         };
         let help = "Its route's port then need not be its node port.";
@@ -72,21 +70,21 @@ fn notes(party: &ClusterSpec) -> Vec<Field> {
     [address].into_iter().chain(behind_nat).collect()
 }
 
-fn party_list() -> Line {
+fn party_list() -> KeyedField {
     let entry = [number("partyId", "Party id"), text("partyIp", "Address"), number("partyPort", "Port")];
     let help = "Each party's address and the node port of its gateway.";
     ("partyList", rows("", "Routes", entry.map(Field::required)).noun("route").help(help))
 }
 
-fn exchange(fields: impl IntoIterator<Item = Field>) -> Line {
+fn exchange(fields: impl IntoIterator<Item = Field>) -> KeyedField {
     let fields = [text("ip", "Address")].into_iter().chain(fields);
     ("exchange", optional("", "Exchange", fields).help("The default route, for parties that are not listed."))
 }
 
-fn tables(sheet: &Sheet, block: &str) -> Vec<Line> {
+fn tables(builder: &FormBuilder, block: &str) -> Vec<KeyedField> {
     let port = || number("port", "Port");
     let gateway_exchange =
-        || exchange([port()].into_iter().chain(sheet.is_resource().then(|| number("id", "Id").rare())));
+        || exchange([port()].into_iter().chain(builder.is_resource().then(|| number("id", "Id").rare())));
     let table = |entry: Vec<Field>| ("route_table", map("", "Routes by party id", entry).noun("party"));
     match block {
         "rollsite" | "osx" => vec![
@@ -111,7 +109,7 @@ fn tables(sheet: &Sheet, block: &str) -> Vec<Line> {
         ],
         "nginx" => {
             let (http, grpc) =
-                if sheet.is_resource() { ("httpNodePort", "grpcNodePort") } else { ("http_port", "grpc_port") };
+                if builder.is_resource() { ("httpNodePort", "grpcNodePort") } else { ("http_port", "grpc_port") };
             let hop = || [text("host", "Address"), number(http, "HTTP port"), number(grpc, "gRPC port")];
             let lanes = vec![
                 rows("fateflow", "FATE Flow", hop()).noun("address"),
@@ -140,14 +138,13 @@ fn tables(sheet: &Sheet, block: &str) -> Vec<Line> {
 
 /// A button for each party of the connection that this one could route to and does not.
 fn unrouted_parties(scope: &Scope) -> Vec<Field> {
-    let party = ClusterSpec::read(scope.document);
-    let Some(transport) = party.sound_engine().map(|engine| engine.transport) else { return Vec::new() };
-    let stored = [CLUSTER, FATE_CLUSTER].into_iter().flat_map(|kind| scope.snapshot.legacy_summaries::<Party>(kind));
-    let others: Vec<_> = stored.map(|(_, other)| &other.spec).collect();
-    let federation = Federation::new(others.iter().copied());
-    let offer = |(member, other): (usize, &&ClusterSpec)| {
+    let party = PartyDocument::new(scope.document.clone());
+    let Some(transport) = party.valid_engine().map(|engine| engine.transport) else { return Vec::new() };
+    let others: Vec<_> = Party::all(scope.snapshot).map(|(_, other)| other).collect();
+    let federation = Federation::new(&others);
+    let offer = |(member, other): (usize, &Party)| {
         let is_routed = party.routes.iter().any(|route| route.party_id() == other.party_id);
-        let is_alike = other.chart == Chart::Party && other.sound_engine()?.transport == transport;
+        let is_alike = other.chart == Chart::Party && other.valid_engine()?.transport == transport;
         let address =
             federation.address(member).filter(|_| is_alike && !is_routed && other.party_id != party.party_id)?;
         let blocks = transport.blocks().into_iter().map(|block| wiring::route(&party, block, other, &address));

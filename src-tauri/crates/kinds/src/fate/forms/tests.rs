@@ -1,11 +1,12 @@
 use qd_manifest::{FieldPath, Json};
-use qd_model::fate::{API_VERSION, CLUSTER, FATE_CLUSTER};
+use qd_model::fate::{API_VERSION, CLUSTER, FATE_CLUSTER, FateCluster, FateJob, Kubefate};
 use qd_model::{Snapshot, catalog};
 use qd_spec::form::{Context, FieldView, Form, FormAction, Widget};
 use serde_json::{Value, json};
 
+use crate::fate::crds::OperatorResource;
+use crate::fate::party::{Chart, PartyDocument};
 use crate::fate::testing::*;
-use crate::fate::{ClusterSpec, crds, shape};
 use crate::registry;
 
 fn with_form<T>(document: &Value, act: impl FnOnce(&Form, &Context) -> T) -> T {
@@ -48,7 +49,7 @@ fn version_and_engine_choose_the_modules_and_the_fields() {
     let spark = typed(typed(osx.clone(), "chartVersion#Engine", "Spark with Pulsar"), "chartVersion#Version", "v1.8.0");
     assert_eq!((spark.text("backend"), spark.has("computing")), ("spark_pulsar", false));
     assert_eq!(
-        ClusterSpec::read(&spark).running(),
+        PartyDocument::new(spark.clone()).running(),
         ["python", "mysql", "spark", "hdfs", "nginx", "pulsar", "fateboard", "client"]
     );
     assert!(shows(&spark, "pulsar.route_table") && !shows(&spark, "nodemanager.count"));
@@ -72,6 +73,16 @@ fn a_port_is_text_where_the_operator_wants_text() {
     assert_eq!(typed(party(1, 31001, &[]), "externalMysqlPort#Port", "3307")["externalMysqlPort"], 3307);
 }
 
+/// The shape of a schema: the name of a type, a list of one shape, or a map of shapes in which `*` is any key.
+fn shape_of(schema: &Value) -> Value {
+    match (schema.get("items"), schema.get("additionalProperties"), schema.get("properties")) {
+        (Some(item), ..) => json!([shape_of(item)]),
+        (_, Some(each), _) => json!({"*": shape_of(each)}),
+        (.., Some(fields)) => fields.entries("").map(|(name, field)| (name, shape_of(field))).collect(),
+        _ => schema.stated("type").unwrap_or("any").into(),
+    }
+}
+
 /// A value with every field of a shape, and the paths of those fields.
 fn filled(shape: &Value, path: &FieldPath, leaves: &mut Vec<FieldPath>) -> Value {
     let key = |key| if key == "*" { "7" } else { key };
@@ -89,9 +100,10 @@ fn filled(shape: &Value, path: &FieldPath, leaves: &mut Vec<FieldPath>) -> Value
 
 #[test]
 fn every_field_of_the_three_kinds_is_in_their_forms() {
-    let mut specs = vec![("FateCluster", shape::of("FateCluster").clone()), ("FateJob", shape::of("FateJob").clone())];
+    let mut specs =
+        vec![("FateCluster", shape_of(FateCluster::spec_schema())), ("FateJob", shape_of(FateJob::spec_schema()))];
     // A Kubefate has one volume, and each setting one source.
-    let kubefate = shape::of("Kubefate");
+    let kubefate = shape_of(Kubefate::spec_schema());
     for (volume, inner) in kubefate.entries("volumeSource") {
         specs.push((
             "Kubefate",
@@ -108,7 +120,7 @@ fn every_field_of_the_three_kinds_is_in_their_forms() {
         let mut leaves = Vec::new();
         let mut document = json!({"apiVersion": API_VERSION, "kind": kind, "spec": filled(&shape, &FieldPath::of("spec"), &mut leaves)});
         if kind == "FateCluster" {
-            let modules = crate::fate::Chart::Party.modules(None);
+            let modules = Chart::Party.modules(None);
             let party = json!({"spec.clusterSpec.chartName": "fate", "spec.clusterSpec.chartVersion": "v1.8.0", "spec.clusterSpec.modules": modules});
             document = with(document, party);
         }
@@ -130,7 +142,7 @@ fn our_definitions_have_upstreams_fields_and_types() {
         json!([schema["type"], properties, inner])
     }
     let folder = crate::reference_material("fate/crds");
-    for ours in crds() {
+    for ours in crate::fate::crds() {
         let file = folder.join(format!("{}.yaml", ours.text("spec.names.plural")));
         let theirs = qd_manifest::read_one(&std::fs::read_to_string(file).unwrap()).unwrap();
         let spec = |crd: &Value| types(crd["spec"]["versions"][0].at("schema.openAPIV3Schema.properties.spec"));

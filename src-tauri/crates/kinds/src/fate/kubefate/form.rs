@@ -1,13 +1,15 @@
-//! The forms of Kubefate and FateJob.
+//! The form of a Kubefate.
 
-use qd_manifest::Json;
-use qd_model::fate::{API_VERSION, FATE_CLUSTER, is_secret_name};
+use qd_manifest::{FieldPath, Json};
+use qd_model::fate::{API_VERSION, Kubefate, is_secret_name};
 use qd_model::kubernetes::{NAMESPACE, SERVICE_ACCOUNT};
 use qd_spec::form::*;
+use qd_spec::schema::{Schema, Type};
 use serde_json::{Value, json};
 
-use crate::fate::{install, shape};
-use crate::kubernetes::forms::{blank, identity, labels_and_annotations};
+use super::install;
+use crate::fate::crds::OperatorResource;
+use crate::kubernetes::forms::{identity, labels_and_annotations};
 
 const SETTINGS: [&str; 7] = [
     "FATECLOUD_USER_USERNAME",
@@ -19,42 +21,43 @@ const SETTINGS: [&str; 7] = [
     "FATECLOUD_LOG_LEVEL",
 ];
 
-/// A field for each key of a shape.
-fn shaped(shape: &Value) -> Vec<Field> {
-    let field = |(key, shape): (&str, &Value)| {
+/// A form field for each field of a schema.
+fn fields(schema: Schema) -> Vec<Field> {
+    let is_text = |schema: Option<Schema>| schema.is_some_and(|schema| schema.kind() == Type::Text);
+    let field = |(key, schema): (&str, Schema)| {
         let label = words(key);
-        match shape.text("") {
-            "string" => text(key, &label),
-            "integer" => number(key, &label),
-            "boolean" => toggle(key, &label),
-            _ if shape[0] == "string" => strings(key, &label),
-            _ if shape.is_array() => list(key, &label, shaped(&shape[0])),
-            _ if shape["*"] == "string" => pairs(key, &label),
-            _ if shape.is_object() && !shape.has("*") => optional(key, &label, shaped(shape)),
+        match schema.kind() {
+            Type::Text => text(key, &label),
+            Type::Integer => number(key, &label),
+            Type::Boolean => toggle(key, &label),
+            Type::List if is_text(schema.item()) => strings(key, &label),
+            Type::List => list(key, &label, schema.item().into_iter().flat_map(fields)),
+            Type::Object if is_text(schema.values()) => pairs(key, &label),
+            Type::Object if schema.values().is_none() => optional(key, &label, fields(schema)),
             _ => json_value(key, &label),
         }
     };
-    shape.entries("").map(field).collect()
+    schema.fields().map(field).collect()
 }
 
-fn variants(shape: &Value) -> impl Iterator<Item = Field> {
-    shape.entries("").map(|(key, inner)| variant(key, &words(key), shaped(inner)))
+/// The alternatives at a path of the `spec`, of which one is set.
+fn alternatives(path: &FieldPath) -> impl Iterator<Item = (&'static str, Schema<'static>)> + use<> {
+    Schema::new(Kubefate::spec_schema()).at(path).into_iter().flat_map(Schema::fields)
 }
 
-pub(super) fn kubefate(_: &Value) -> Form {
-    let shape = shape::of("Kubefate");
+pub(super) fn form() -> Form {
     let is_secret = |scope: &Scope| is_secret_name(scope.here.text("name"));
     let value =
         [password("value", "Value").when(is_secret), text("value", "Value").when(move |scope| !is_secret(scope))];
-    let sources = shape["config"][0]
-        .entries("valueFrom")
-        .map(|(key, inner)| variant(&format!("valueFrom.{key}"), &words(key.trim_end_matches("Ref")), shaped(inner)));
+    let sources = alternatives(&FieldPath::of("config").index(0).key("valueFrom"))
+        .map(|(key, source)| variant(&format!("valueFrom.{key}"), &words(key.trim_end_matches("Ref")), fields(source)));
     let setting = [
         text("name", "Name").required().options(SETTINGS),
         one_of("", "Taken from", [variant("", "A value", value)].into_iter().chain(sources)),
     ];
     let volumes =
-        [variant("", "None: records are lost with the pod", [])].into_iter().chain(variants(&shape["volumeSource"]));
+        alternatives(&FieldPath::of("volumeSource")).map(|(key, source)| variant(key, &words(key), fields(source)));
+    let volumes = [variant("", "None: records are lost with the pod", [])].into_iter().chain(volumes);
     Form::new([
         section(
             "KubeFATE",
@@ -76,7 +79,7 @@ pub(super) fn kubefate(_: &Value) -> Form {
     ])
 }
 
-pub(super) fn blank_kubefate(_: &str) -> String {
+pub(super) fn blank() -> String {
     qd_manifest::write(&json!({
         "apiVersion": API_VERSION,
         "kind": "Kubefate",
@@ -87,38 +90,4 @@ pub(super) fn blank_kubefate(_: &str) -> String {
             "config": [{"name": SETTINGS[0], "value": "admin"}, {"name": SETTINGS[1], "value": ""}],
         },
     }))
-}
-
-pub(super) fn job(_: &Value) -> Form {
-    let name = text("name", "FateCluster").required().reads(FATE_CLUSTER);
-    let name = name.options_from(|scope| {
-        let all = scope.snapshot.entries(FATE_CLUSTER).iter();
-        all.map(|it| Choice::from(&*it.meta.name).detail(&*it.meta.namespace)).collect()
-    });
-    let name = name.then(|name, scope| {
-        let found = scope.snapshot.entries(FATE_CLUSTER).iter().find(|it| *it.meta.name == *name);
-        Vec::from_iter(found.map(|it| scope.set("namespace", &*it.meta.namespace)))
-    });
-    let rest = ["kind", "apiVersion", "uid", "resourceVersion", "fieldPath"].map(|key| text(key, &words(key)).rare());
-    let cluster = [name, reference("namespace", "Its namespace", NAMESPACE).required()].into_iter().chain(rest);
-    Form::new([
-        section(
-            "Job",
-            [identity(true), text("spec.image", "Image").required().wide(), group("spec.fateClusterRef", "", cluster)],
-        ),
-        section(
-            "Training",
-            [
-                json_text("spec.jobConf.pipeline", "Pipeline").required().help("The components and how they connect."),
-                json_text("spec.jobConf.modulesConf", "Module settings").required().help("Roles and parameters."),
-            ],
-        ),
-        labels_and_annotations(),
-    ])
-}
-
-pub(super) fn blank_job(namespace: &str) -> String {
-    let spec = "spec:\n  image: \"\"\n  fateClusterRef:\n    name: \"\"\n    namespace: \"\"\n  jobConf:\n    \
-                pipeline: |-\n      {\"components\": {}}\n    modulesConf: |-\n      {\"initiator\": {}, \"role\": {}}\n";
-    blank(API_VERSION, "FateJob", namespace, spec)
 }

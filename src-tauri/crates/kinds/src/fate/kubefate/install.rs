@@ -1,26 +1,28 @@
 //! KubeFATE as plain objects, worked out from a Kubefate: the operator cannot install it on current Kubernetes.
 
 use qd_manifest::Json;
-use qd_model::fate::is_secret_name;
+use qd_model::fate::{Kubefate, is_secret_name};
 use qd_model::kubernetes::{INGRESS_CLASS, SECRET};
-use qd_model::{Object, Snapshot};
+use qd_model::{Object, Snapshot, Stated, from_value};
 use serde_json::{Map, Value, json};
 
+/// The kinds that [`objects`] looks up in its snapshot.
 pub const READS: &[&str] = &[SECRET, INGRESS_CLASS];
 pub(super) const IMAGE: &str = "federatedai/kubefate:v1.4.5";
 const DATABASE: &str = "kube_fate";
 
-/// In the order in which they are applied. Passwords that the Kubefate leaves open come from `generate`, unless an
-/// earlier install has stored them.
-pub fn objects(kubefate: &Value, snapshot: &Snapshot, generate: &mut dyn FnMut() -> String) -> Vec<Object> {
-    let name = kubefate.stated("metadata.name").unwrap_or("kubefate");
-    let namespace = kubefate.stated("metadata.namespace").unwrap_or("kube-fate");
+/// The objects that a Kubefate's document describes, in the order in which they are applied. Passwords that it leaves
+/// open come from `generate`, unless an earlier install has stored them.
+pub fn objects(document: &Value, snapshot: &Snapshot, generate: &mut dyn FnMut() -> String) -> Vec<Object> {
+    let Kubefate { metadata, spec, .. } = from_value(document);
+    let name = metadata.name.stated().unwrap_or("kubefate");
+    let namespace = metadata.namespace.stated().unwrap_or("kube-fate");
     let (database, secret, role) = (format!("{name}-mariadb"), format!("{name}-login"), format!("{namespace}-{name}"));
-    let account = kubefate.stated("spec.serviceAccountName").unwrap_or(name);
+    let account = spec.service_account_name.stated().unwrap_or(name);
     let meta =
         |name: &str| json!({"name": name, "namespace": namespace, "labels": {"app.kubernetes.io/part-of": "kubefate"}});
 
-    let mut settings = Settings { given: kubefate.list("spec.config"), secret: &secret, stored: Map::new() };
+    let mut settings = Settings { given: document.list("spec.config"), secret: &secret, stored: Map::new() };
     let is_reinstall = snapshot.find(SECRET, namespace, &secret).is_some();
     let mut open = || (!is_reinstall).then(&mut *generate);
     let user = settings.shared(&["FATECLOUD_DB_USERNAME", "MYSQL_USER"], Some("kubefate".to_owned()));
@@ -51,14 +53,15 @@ pub fn objects(kubefate: &Value, snapshot: &Snapshot, generate: &mut dyn FnMut()
     let database_env = settings.over(database_env, |name| name.starts_with("MYSQL_"));
 
     let mut volume = json!({"name": "data"});
-    let source: Vec<_> = kubefate.entries("spec.volumeSource").filter(|(_, source)| !source.is_null()).collect();
-    let (kind, source) = source.first().map_or(("emptyDir", json!({})), |(kind, source)| (*kind, (*source).clone()));
-    volume[kind] = source;
+    match spec.volume_source.iter().find(|(_, source)| !source.is_null()) {
+        Some((kind, source)) => volume[kind] = source.clone(),
+        None => volume["emptyDir"] = json!({}),
+    }
     let mut mariadb = deployment(meta(&database), "mariadb:10", 3306, database_env);
     let pod = &mut mariadb["spec"]["template"]["spec"];
     pod["containers"][0]["volumeMounts"] = json!([{"name": "data", "mountPath": "/var/lib/mysql"}]);
     (pod["volumes"], pod["automountServiceAccountToken"]) = (json!([volume]), false.into());
-    let mut server = deployment(meta(name), kubefate.stated("spec.image").unwrap_or(IMAGE), 8080, service_env);
+    let mut server = deployment(meta(name), spec.image.stated().unwrap_or(IMAGE), 8080, service_env);
     server["spec"]["template"]["spec"]["serviceAccountName"] = account.into();
 
     let rbac = "rbac.authorization.k8s.io";
@@ -80,7 +83,7 @@ pub fn objects(kubefate: &Value, snapshot: &Snapshot, generate: &mut dyn FnMut()
         );
     }
     documents.extend([mariadb, service(meta(&database), 3306), server, service(meta(name), 8080)]);
-    if let Some(host) = kubefate.stated("spec.ingressDomain") {
+    if let Some(host) = spec.ingress_domain.stated() {
         let path = json!({"path": "/", "pathType": "Prefix", "backend": {"service": {"name": name, "port": {"number": 8080}}}});
         let mut spec = json!({"rules": [{"host": host, "http": {"paths": [path]}}]});
         if let [only] = snapshot.entries(INGRESS_CLASS) {
@@ -97,7 +100,7 @@ fn setting(name: &str, value: &str) -> Value {
     json!({"name": name, "value": value})
 }
 
-/// The Kubefate's `config`, with each password that it spells out moved into one Secret.
+/// Copies the Kubefate's `config` as written into the containers, but moves each password into one Secret.
 struct Settings<'a> {
     given: &'a [Value],
     secret: &'a str,
@@ -109,7 +112,7 @@ impl Settings<'_> {
         setting.stated("value").is_some() || setting.has("valueFrom")
     }
 
-    /// Without a value, a password refers to the one that is stored already.
+    /// One environment variable. A password refers to the Secret, which keeps its old value if none is given.
     fn entry(&mut self, name: &str, value: Option<String>) -> Value {
         if !is_secret_name(name) {
             return setting(name, &value.unwrap_or_default());
@@ -140,6 +143,7 @@ impl Settings<'_> {
         names.iter().map(renamed).collect()
     }
 
+    /// Lays the given settings that `is_wanted` picks over the defaults in `env`.
     fn over(&mut self, mut env: Vec<Value>, is_wanted: fn(&str) -> bool) -> Vec<Value> {
         for given in self.given.iter().filter(|given| is_wanted(given.text("name")) && Self::is_set(given)) {
             let entry = self.converted(given);

@@ -1,141 +1,128 @@
-//! The operator's Kubefate and FateJob.
+//! fate-operator's Kubefate.
 
-use qd_manifest::Json;
-use qd_model::fate::{FATE_CLUSTER, is_secret_name};
-use qd_model::kubernetes::{DEPLOYMENT, INGRESS, JOB, SERVICE, SERVICE_ACCOUNT};
-use qd_model::{Cell, Column, Entry, Health, Key, Row, Snapshot, Time, from_value};
+mod form;
+pub mod install;
+mod rules;
+
+use qd_model::fate::operator::{EnvVar, EnvVarSource};
+use qd_model::fate::{FATE_CLUSTER, FateCluster, Kubefate, is_secret_name};
+use qd_model::kubernetes::{DEPLOYMENT, INGRESS, NODE, SERVICE, SERVICE_ACCOUNT};
+use qd_model::{Cell, Column, Entry, Health, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
+use qd_spec::form::Form;
+use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_spec::{Area, CheckedBy, Kind, RuleContext};
 use serde_json::Value;
 
-use super::{Party, status};
-use crate::legacy::KindDef;
+use super::crds::OperatorResource;
+use super::dashboard;
+use crate::kubernetes::KubernetesApi;
 
 const NEVER_STARTS: &str = "The operator has given it no status. On Kubernetes 1.22 or later it never does: it stops \
                             at an Ingress version that no longer exists. Edit it and choose Install as plain objects.";
 
-pub(super) fn attach_kubefate(kind: &mut KindDef) {
-    kind.columns = vec![Column::text("Status"), Column::wide("Address"), Column::wide("Image")];
-    kind.row = |kubefate| {
-        let word = kubefate.stated("status.status");
-        let address = kubefate.stated("spec.ingressDomain").map(|host| Cell::Url(format!("http://{host}").into()));
-        let state = word.map_or(Cell::status(Health::Warning, "No status"), status);
-        Row::new([state, address.unwrap_or_default(), Cell::text(kubefate.text("spec.image"))])
+pub(super) struct KubefateKind;
+
+impl Kind for KubefateKind {
+    type Model = Kubefate;
+    type Api = KubernetesApi;
+
+    const AREA: Area = Area::Fate;
+    const ON_OVERVIEW: bool = true;
+    const CHECKED_BY: CheckedBy = CheckedBy::Rules;
+    const READS: &[&str] = &[FATE_CLUSTER, NODE, DEPLOYMENT];
+    const PLAN_READS: &[&str] = Self::READS;
+
+    fn columns() -> Vec<Column> {
+        vec![Column::text("Status"), Column::wide("Address"), Column::wide("Image")]
+    }
+
+    fn row(Kubefate { spec, status, .. }: &Kubefate) -> Row {
+        let word = status.status.stated();
+        let state = word.map_or(Cell::status(Health::Warning, "No status"), dashboard::status);
+        let address = spec.ingress_domain.stated().map(|host| Cell::Url(format!("http://{host}").into()));
+        Row::new([state, address.unwrap_or_default(), Cell::text(&*spec.image)])
             .with_problem(word.is_none().then_some(NEVER_STARTS))
-    };
-    kind.detail = kubefate_detail;
-}
+    }
 
-fn kubefate_detail(kubefate: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
-    let (own, name) = (&*entry.meta.namespace, &*entry.meta.name);
-    let namespace = kubefate.stated("status.namespace").unwrap_or(own);
-    let volume = kubefate.entries("spec.volumeSource").map(|(kind, _)| kind);
-    detail.summary([
-        ("Service account", Cell::named(SERVICE_ACCOUNT, own, kubefate.text("spec.serviceAccountName"))),
-        ("Database volume", Cell::joined(volume)),
-        ("Runs in", Cell::text(kubefate.text("status.namespace"))),
-    ]);
-    let made = [
-        ("KubeFATE deployment", DEPLOYMENT, "kubefateDeploy"),
-        ("KubeFATE service", SERVICE, "kubefateService"),
-        ("Database deployment", DEPLOYMENT, "mariadbDeploy"),
-        ("Database service", SERVICE, "mariadbService"),
-        ("Ingress", INGRESS, "ingress"),
-    ];
-    detail.facts(
-        "Made by the operator",
-        made.map(|(label, kind, key)| (label, Cell::named(kind, namespace, kubefate["status"].text(key)))),
-    );
-    let workloads =
-        ["kubefate", "mariadb"].map(|part| snapshot.find(DEPLOYMENT, namespace, &format!("kubefate-{part}-{name}")));
-    let workloads = workloads.into_iter().flatten().map(|it| {
-        [
-            Cell::link(&*it.meta.name, DEPLOYMENT, it.key.clone()),
-            Cell::status(it.row.health, it.row.status().unwrap_or_default()),
-        ]
-    });
-    detail.table("Workloads", ["Deployment", "Status"], workloads);
+    fn detail(Kubefate { spec, status, .. }: &Kubefate, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
+        let (own_namespace, name) = (&*entry.meta.namespace, &*entry.meta.name);
+        let namespace = status.namespace.stated().unwrap_or(own_namespace);
+        detail.summary([
+            ("Service account", Cell::named(SERVICE_ACCOUNT, own_namespace, &spec.service_account_name)),
+            ("Database volume", Cell::joined(spec.volume_source.keys())),
+            ("Runs in", Cell::text(&*status.namespace)),
+        ]);
+        let made = [
+            ("KubeFATE deployment", DEPLOYMENT, &status.kubefate_deploy),
+            ("KubeFATE service", SERVICE, &status.kubefate_service),
+            ("Database deployment", DEPLOYMENT, &status.mariadb_deploy),
+            ("Database service", SERVICE, &status.mariadb_service),
+            ("Ingress", INGRESS, &status.ingress),
+        ];
+        detail
+            .facts("Made by the operator", made.map(|(label, kind, name)| (label, Cell::named(kind, namespace, name))));
 
-    let deployed =
-        snapshot.legacy_summaries::<Party>(FATE_CLUSTER).filter(|(_, party)| party.is_deployed_by(own, name));
-    let deployed = deployed.map(|(it, party)| {
-        [Cell::link(&*it.named_key(), FATE_CLUSTER, it.key.clone()), status(party.status.text("status"))]
-    });
-    detail.table("Clusters", ["FateCluster", "Status"], deployed);
-    let settings = kubefate.list("spec.config").iter().map(|setting| {
-        let value = match setting.entries("valueFrom").next() {
-            Some((_, source)) if source.has("key") => {
-                format!("From {}, key {}", source.text("name"), source.text("key"))
-            }
-            Some((kind, _)) => format!("From {kind}"),
-            None if is_secret_name(setting.text("name")) => "(hidden)".to_owned(),
-            None => setting.shown("value"),
-        };
-        [Cell::text(setting.text("name")), Cell::text(value)]
-    });
-    detail.table("Settings", ["Name", "Value"], settings);
-}
+        let workloads = ["kubefate", "mariadb"]
+            .map(|part| snapshot.find(DEPLOYMENT, namespace, &format!("kubefate-{part}-{name}")));
+        let workloads = workloads.into_iter().flatten().map(|it| {
+            [
+                Cell::link(&*it.meta.name, DEPLOYMENT, it.key.clone()),
+                Cell::status(it.row.health, it.row.status().unwrap_or_default()),
+            ]
+        });
+        detail.table("Workloads", ["Deployment", "Status"], workloads);
 
-impl Party {
-    pub fn is_deployed_by(&self, namespace: &str, name: &str) -> bool {
-        let kubefate = self.spec.document().at("spec.kubefate");
-        kubefate.text("namespace") == namespace && kubefate.text("name") == name
+        let clusters = snapshot.all::<FateCluster>().filter(|(_, cluster)| cluster.is_deployed_by(own_namespace, name));
+        let clusters = clusters.map(|(it, cluster)| {
+            [Cell::link(&*it.named_key(), FATE_CLUSTER, it.key.clone()), dashboard::status(&cluster.status)]
+        });
+        detail.table("Clusters", ["FateCluster", "Status"], clusters);
+
+        let settings = spec.config.iter().map(|setting| [Cell::text(&*setting.name), Cell::text(shown_value(setting))]);
+        detail.table("Settings", ["Name", "Value"], settings);
+    }
+
+    fn rules(document: &Value, context: &RuleContext, report: &mut Report) {
+        rules::check(document, context, report);
+    }
+
+    fn form(_: &Value) -> Option<Form> {
+        Some(form::form())
+    }
+
+    fn blank(_: &str) -> Option<String> {
+        Some(form::blank())
+    }
+
+    fn crd() -> Option<Value> {
+        Some(Kubefate::crd())
+    }
+
+    fn plan(write: &Write<Kubefate>, plan: &mut Plan) {
+        let Some(Kubefate { metadata, .. }) = write.before.filter(|_| write.is_delete() && write.live) else { return };
+        let clusters = write
+            .snapshot
+            .all::<FateCluster>()
+            .filter(|(_, it)| it.is_deployed_by(&metadata.namespace, &metadata.name));
+        let rows: Vec<_> = clusters.map(|(entry, _)| [Cell::text(&*entry.named_key())]).collect();
+        if !rows.is_empty() {
+            let text =
+                "Without this Kubefate, deleting one of these FateClusters can wipe its namespace. Delete them first.";
+            plan.note(NoteLevel::Danger, text).rows(rows);
+        }
     }
 }
 
-pub(super) fn attach_job(kind: &mut KindDef) {
-    kind.columns = vec![Column::text("Status"), Column::text("Cluster"), Column::wide("Image").optional()];
-    kind.row = job_row;
-    kind.detail = job_detail;
-}
-
-/// The operator leaves a failed job at `Running`; only the batch Job's conditions tell.
-fn failure(job: &Value) -> Option<&Value> {
-    job.list("status.jobStatus.conditions").iter().find(|it| it.text("type") == "Failed" && it.text("status") == "True")
-}
-
-fn job_row(job: &Value) -> Row {
-    let state = match (failure(job), job.text("status.status")) {
-        (Some(_), _) => status("Failed"),
-        (None, "") => Cell::status(Health::Neutral, "No status"),
-        (None, "Running") => Cell::status(Health::Working, "Running"),
-        (None, word) => status(word),
-    };
-    let cluster = job.at("spec.fateClusterRef");
-    let cause = failure(job).map(|it| it.stated("message").or(it.stated("reason")).unwrap_or("Its batch Job failed."));
-    Row::new([
-        state,
-        Cell::named(FATE_CLUSTER, cluster.text("namespace"), cluster.text("name")),
-        Cell::text(job.text("spec.image")),
-    ])
-    .with_problem(cause)
-}
-
-fn job_detail(job: &Value, entry: &Entry, _: &Snapshot, detail: &mut Detail) {
-    let (batch, word) = (job.at("status.jobStatus"), job.text("status.status"));
-    if failure(job).is_some() && word == "Running" {
-        detail.notice(Health::Neutral, "The operator still says Running: it never marks a job as failed.");
-    } else if word == "Pending" {
-        detail.notice(Health::Working, "It waits for its FateCluster to be Running.");
+/// A setting's value or its source. Passwords are hidden.
+fn shown_value(setting: &EnvVar) -> String {
+    match &setting.value_from {
+        EnvVarSource { secret_key_ref: Some(source), .. } | EnvVarSource { config_map_key_ref: Some(source), .. } => {
+            format!("From {}, key {}", source.name, source.key)
+        }
+        EnvVarSource { field_ref: Some(_), .. } => "From fieldRef".to_owned(),
+        EnvVarSource { resource_field_ref: Some(_), .. } => "From resourceFieldRef".to_owned(),
+        _ if is_secret_name(&setting.name) => "(hidden)".to_owned(),
+        _ => setting.value.to_string(),
     }
-    let key = Key::named(&entry.meta.namespace, &entry.meta.name);
-    detail.summary([
-        ("Batch job", if batch.has("startTime") { Cell::link(&*entry.meta.name, JOB, key) } else { Cell::Empty }),
-        ("Started", Cell::time(from_value::<Time>(batch.at("startTime")).0)),
-        ("Completed", Cell::time(from_value::<Time>(batch.at("completionTime")).0)),
-        ("Active pods", Cell::number(batch.int("active"))),
-        ("Succeeded pods", Cell::number(batch.int("succeeded"))),
-        ("Failed pods", Cell::number(batch.int("failed"))),
-    ]);
-    let conditions = batch.list("conditions").iter().map(|it| {
-        [
-            Cell::text(format!("{}: {}", it.text("type"), it.text("status"))),
-            Cell::joined([it.text("reason"), it.text("message")]),
-            Cell::time(from_value::<Time>(it.at("lastTransitionTime")).0),
-            Cell::time(from_value::<Time>(it.at("lastProbeTime")).0),
-        ]
-    });
-    detail.table("Conditions of the batch job", ["Condition", "Reason", "Since", "Checked"], conditions);
-    detail
-        .code("Pipeline", job.text("spec.jobConf.pipeline"))
-        .code("Module settings", job.text("spec.jobConf.modulesConf"));
 }

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use super::Party;
+
+/// A chart version, without its suffix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(pub u32, pub u32, pub u32);
 
@@ -67,7 +70,7 @@ impl Chart {
         }
     }
 
-    /// Where the version is not known, the modules of every version.
+    /// The modules that the chart has in this version, or in any version if it is not known.
     pub fn modules(self, version: Option<Version>) -> Vec<&'static str> {
         let from = |first| version.is_none_or(|version| version >= first);
         let before = |end| version.is_none_or(|version| version < end);

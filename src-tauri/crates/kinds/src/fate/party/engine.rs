@@ -1,29 +1,18 @@
 //! Engines: what computes, what carries messages between parties, what stores, and the modules that each needs.
 
 use qd_manifest::{Edit, Json};
+use qd_model::fate::{Cluster, Transport};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
 
-use super::chart::{V1_6, V1_6_1, V1_7, V1_9, V1_11, V2, Version};
-use super::cluster::ClusterSpec;
+use super::{V1_6, V1_6_1, V1_7, V1_9, V1_11, V2, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Computing {
     Eggroll,
     Spark,
     SparkLocal,
-}
-
-/// The federation engine. Parties can talk only if theirs is the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
-pub enum Transport {
-    Eggroll,
-    #[serde(rename = "OSX")]
-    Osx,
-    #[serde(rename = "RabbitMQ")]
-    RabbitMq,
-    Pulsar,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,36 +22,7 @@ pub enum Storage {
     LocalFs,
 }
 
-impl Transport {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Eggroll => "Eggroll",
-            Self::Osx => "OSX",
-            Self::RabbitMq => "RabbitMQ",
-            Self::Pulsar => "Pulsar",
-        }
-    }
-
-    /// The gateway or broker that carries it.
-    pub fn module(self) -> &'static str {
-        match self {
-            Self::Eggroll => "rollsite",
-            Self::Osx => "osx",
-            Self::RabbitMq => "rabbitmq",
-            Self::Pulsar => "pulsar",
-        }
-    }
-
-    pub fn is_broker(self) -> bool {
-        matches!(self, Self::RabbitMq | Self::Pulsar)
-    }
-
-    /// The blocks that other parties must reach.
-    pub fn blocks(self) -> Vec<&'static str> {
-        if self.is_broker() { vec!["nginx", self.module()] } else { vec![self.module()] }
-    }
-}
-
+/// The three engines of a party.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Engine {
     pub computing: Computing,
@@ -91,13 +51,21 @@ pub fn engine_values(key: &str, version: Version) -> &'static [&'static str] {
     }
 }
 
+/// The value of one of [`ENGINE_KEYS`].
+pub(super) fn engine_key<'a>(cluster: &'a Cluster, key: &str) -> Option<&'a str> {
+    let Cluster { backend, computing, federation, storage, algorithm, device, .. } = cluster;
+    let values = [backend, computing, federation, storage, algorithm, device];
+    values[ENGINE_KEYS.iter().position(|known| *known == key)?].as_deref()
+}
+
 impl Engine {
     /// `None` where a key is missing, or has a value that this version does not know.
-    pub(super) fn read(spec: &Value, version: Version) -> Option<Self> {
-        let known = |key| engine_values(key, version).iter().copied().find(|value| *value == spec.text(key));
+    pub(super) fn read(cluster: &Cluster, version: Version) -> Option<Self> {
+        let known = |key| engine_key(cluster, key).filter(|value| engine_values(key, version).contains(value));
         if version < V1_9 {
-            let backend = if spec.shown("backend").is_empty() { "eggroll" } else { known("backend")? };
-            let lists_pulsar = version >= V1_6 && spec.texts("modules").any(|module| module == "pulsar");
+            let is_default = cluster.backend.as_deref().is_none_or(str::is_empty);
+            let backend = if is_default { "eggroll" } else { known("backend")? };
+            let lists_pulsar = version >= V1_6 && cluster.modules.iter().any(|module| module == "pulsar");
             let stack = match backend {
                 "eggroll" => Stack::Eggroll,
                 "spark_local_pulsar" => Stack::LocalSparkPulsar,
@@ -141,6 +109,7 @@ impl Engine {
         }
     }
 
+    /// The modules that these engines need.
     pub fn modules(self) -> Vec<&'static str> {
         let mut modules = vec!["python", "mysql"];
         modules.extend(match self.computing {
@@ -153,6 +122,7 @@ impl Engine {
         modules
     }
 
+    /// Its name on screen, such as `Spark with Pulsar`.
     pub fn label(self) -> String {
         let computing = match self.computing {
             Computing::Eggroll if self.transport == Transport::Eggroll => return "Eggroll".to_owned(),
@@ -188,6 +158,7 @@ pub enum Stack {
 }
 
 impl Stack {
+    /// The stacks that a chart version has.
     pub fn available(version: Version) -> Vec<Self> {
         let all = [
             (Self::Eggroll, true),
@@ -208,6 +179,7 @@ impl Stack {
         }
     }
 
+    /// The engines that it stands for in a chart version.
     pub fn engine(self, version: Version) -> Engine {
         let (computing, transport, storage) = match self {
             Self::Eggroll if version >= V2 => (Computing::Eggroll, Transport::Osx, Storage::Eggroll),
@@ -232,38 +204,5 @@ impl Stack {
         } else {
             vec![("backend", if version < V1_7 && self != Self::Eggroll { "spark" } else { backend })]
         }
-    }
-
-    /// The edits that put a party on this stack in `version`: its engine keys, its modules and its gateway's name.
-    pub fn adopt(self, party: &ClusterSpec, version: Version) -> Vec<Edit> {
-        let keys = self.keys(version);
-        let mut edits: Vec<_> = keys.iter().map(|(key, value)| Edit::set(party.path(key), *value)).collect();
-        for key in ENGINE_KEYS.into_iter().filter(|key| keys.iter().all(|(set, _)| set != key)) {
-            match engine_values(key, version) {
-                [] if party.spec().has(key) => edits.push(Edit::Remove { path: party.path(key) }),
-                values @ [first, ..] if !values.contains(&party.spec().text(key)) => {
-                    edits.push(Edit::set(party.path(key), *first));
-                }
-                _ => {}
-            }
-        }
-
-        let (gateway, other) = if version >= V2 { ("osx", "rollsite") } else { ("rollsite", "osx") };
-        if party.spec().has(other) && party.spec().get(gateway).is_none() {
-            edits.push(Edit::Rename { path: party.path(other), key: gateway.to_owned() });
-        }
-
-        let needed = self.engine(version).modules();
-        let optional =
-            |module: &str| ["fateboard", "client"].contains(&module) || module == "lbrollsite" && self == Self::Eggroll;
-        let mut modules: Vec<&str> =
-            party.modules.iter().map(String::as_str).filter(|name| needed.contains(name) || optional(name)).collect();
-        let missing: Vec<_> =
-            needed.iter().filter(|name| !modules.contains(name) && !party.runs_outside(name)).copied().collect();
-        modules.extend(missing);
-        if modules != party.modules {
-            edits.push(Edit::set(party.path("modules"), modules));
-        }
-        edits
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::chart::{Chart, V1_6, V1_6_1, V1_7, V1_8, V1_9, V1_10, V1_11, V2, Version};
+use super::{Chart, V1_6, V1_6_1, V1_7, V1_8, V1_9, V1_10, V1_11, V2, Version};
 
 const FIRST: Version = Version(0, 0, 0);
 const V1_5_1: Version = Version(1, 5, 1);
@@ -96,7 +96,7 @@ const EXCHANGE: &[Span] = &[
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reading {
+pub enum KeyUsage {
     /// The chart takes the value, with all that is inside it.
     Read,
     /// The chart reads some keys inside it.
@@ -105,7 +105,7 @@ pub enum Reading {
 }
 
 /// Each key and each key above one, with the versions that read it.
-type Index = HashMap<String, Vec<(Range<Version>, Reading)>>;
+type Index = HashMap<String, Vec<(Range<Version>, KeyUsage)>>;
 
 fn indexed(spans: &[Span]) -> Index {
     let mut index = Index::new();
@@ -115,9 +115,9 @@ fn indexed(spans: &[Span]) -> Index {
         {
             let key = format!("{block}.{name}").trim_start_matches('.').to_owned();
             for outer in above(&key) {
-                index.entry(outer.to_owned()).or_default().push((*from..*until, Reading::Inside));
+                index.entry(outer.to_owned()).or_default().push((*from..*until, KeyUsage::Inside));
             }
-            index.entry(key).or_default().push((*from..*until, Reading::Read));
+            index.entry(key).or_default().push((*from..*until, KeyUsage::Read));
         }
     }
     index
@@ -129,22 +129,22 @@ fn above(keys: &str) -> impl Iterator<Item = &str> {
 
 /// What a chart does with dotted `keys`. Of charts that we do not model, every key counts as read; of an unknown
 /// version, every key that some version reads.
-pub fn reading(chart: Chart, version: Option<Version>, keys: &str) -> Reading {
+pub fn key_usage(chart: Chart, version: Option<Version>, keys: &str) -> KeyUsage {
     static KEYS: LazyLock<[Index; 2]> = LazyLock::new(|| [PARTY, EXCHANGE].map(indexed));
     let index = match chart {
         Chart::Party => &KEYS[0],
         Chart::Exchange => &KEYS[1],
-        Chart::Serving | Chart::Other => return Reading::Read,
+        Chart::Serving | Chart::Other => return KeyUsage::Read,
     };
     let is = |keys: &str, wanted| {
         let mut known = index.get(keys).into_iter().flatten();
-        known.any(|(versions, reading)| *reading == wanted && version.is_none_or(|at| versions.contains(&at)))
+        known.any(|(versions, key_usage)| *key_usage == wanted && version.is_none_or(|at| versions.contains(&at)))
     };
-    if above(keys).chain([keys]).any(|keys| is(keys, Reading::Read)) {
-        Reading::Read
-    } else if is(keys, Reading::Inside) {
-        Reading::Inside
+    if above(keys).chain([keys]).any(|keys| is(keys, KeyUsage::Read)) {
+        KeyUsage::Read
+    } else if is(keys, KeyUsage::Inside) {
+        KeyUsage::Inside
     } else {
-        Reading::Ignored
+        KeyUsage::Ignored
     }
 }

@@ -3,25 +3,25 @@
 use std::net::IpAddr;
 
 use qd_manifest::{FieldPath, Json};
-use qd_model::fate::is_stated;
-use qd_model::is_dns_name;
+use qd_model::fate::Module;
+use qd_model::{Scalar, is_dns_name};
 use serde_json::Value;
 
-use super::cluster::{Dialect, Slot};
+use super::{Dialect, Party, SpecField};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Destination {
     /// A `partyList` entry, or one under a key of a `route_table`.
-    Party(Slot),
+    Party(SpecField),
     /// The block's default route.
     Exchange,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct RoutePort {
-    pub slot: Slot,
+    pub field: SpecField,
     /// The node port key that it must agree with on the other side.
-    pub answers: &'static str,
+    pub peer_key: &'static str,
     pub required: bool,
 }
 
@@ -32,7 +32,7 @@ pub struct Route {
     pub destination: Destination,
     /// The blocks on the other side that may answer it.
     pub targets: &'static [&'static str],
-    pub address: Slot,
+    pub address: SpecField,
     pub ports: Vec<RoutePort>,
 }
 
@@ -74,7 +74,7 @@ impl Route {
     /// `192.0.2.1:30101`, or with several ports `192.0.2.1:30103, 30108`.
     pub fn endpoint(&self) -> String {
         let ports: Vec<_> =
-            self.ports.iter().filter(|port| port.slot.is_stated()).map(|port| port.slot.text()).collect();
+            self.ports.iter().filter(|port| port.field.is_stated()).map(|port| port.field.text()).collect();
         if ports.is_empty() { self.address.text() } else { format!("{}:{}", self.address.text(), ports.join(", ")) }
     }
 }
@@ -95,28 +95,8 @@ pub fn is_bare_address(text: &str) -> bool {
     text.parse::<IpAddr>().is_ok() || is_dns_name(&host) && !ends_in_number
 }
 
-/// How one kind of entry is spelled: its address key, and each port key with the node port key it answers.
-struct Spelling {
-    targets: &'static [&'static str],
-    address: &'static str,
-    ports: &'static [(&'static str, &'static str)],
-}
-
-impl Spelling {
-    fn read(&self, block: &'static str, destination: Destination, entry: &Value, path: FieldPath) -> Route {
-        let ports = self.ports.iter().map(|(key, answers)| RoutePort {
-            slot: Slot::of(entry, &path, key),
-            answers,
-            required: *key != "sslPort",
-        });
-        let (address, ports) = (Slot::of(entry, &path, self.address), ports.collect());
-        Route { block, path, destination, targets: self.targets, address, ports }
-    }
-}
-
-pub(super) fn read(block: &'static str, spec: &Value, dialect: Dialect) -> Vec<Route> {
-    const NGINX_PORTS: &[(&str, &str)] = &[("http_port", "httpNodePort"), ("grpc_port", "grpcNodePort")];
-    const ONE_PORT: &[(&str, &str)] = &[("port", "nodePort")];
+/// The routes of one module.
+pub(super) fn read(block: &'static str, settings: &Module, dialect: Dialect) -> Vec<Route> {
     let targets: &'static [&'static str] = match block {
         "rollsite" => &["rollsite"],
         "osx" => &["osx"],
@@ -126,46 +106,79 @@ pub(super) fn read(block: &'static str, spec: &Value, dialect: Dialect) -> Vec<R
         "nginx" if dialect == Dialect::File => &["nginx"],
         _ => return Vec::new(),
     };
-    let (value, table) = (spec.at(block), dialect.path(block).key(table_key(block)));
+    // The address and each port come with their key in the entry, and each port with its node port key at the peer.
+    let route = |path: FieldPath,
+                 destination,
+                 targets,
+                 (key, address): (&str, &Scalar),
+                 ports: &[(&str, &Scalar, &'static str)]| {
+        let ports = ports.iter().map(|&(key, port, peer_key)| RoutePort {
+            field: SpecField::new(path.key(key), port),
+            peer_key,
+            required: key != "sslPort",
+        });
+        Route {
+            block,
+            destination,
+            targets,
+            address: SpecField::new(path.key(key), address),
+            ports: ports.collect(),
+            path,
+        }
+    };
+    let table = dialect.path(block).key(table_key(block));
     let mut routes = Vec::new();
 
-    let listed = Spelling { targets, address: "partyIp", ports: &[("partyPort", "nodePort")] };
-    for (index, entry) in value.list("partyList").iter().enumerate().filter(|_| is_gateway(block)) {
+    for (index, entry) in settings.party_list.iter().enumerate().filter(|_| is_gateway(block)) {
         let path = table.index(index);
-        routes.push(listed.read(block, Destination::Party(Slot::of(entry, &path, "partyId")), entry, path));
+        let party = Destination::Party(SpecField::new(path.key("partyId"), &entry.party_id));
+        routes.push(route(
+            path,
+            party,
+            targets,
+            ("partyIp", &entry.party_ip),
+            &[("partyPort", &entry.party_port, "nodePort")],
+        ));
     }
 
-    for (id, entry) in value.entries("route_table").filter(|(id, _)| !is_gateway(block) && *id != "default") {
-        let path = table.key(id);
-        let party = Destination::Party(Slot { path: path.clone(), value: id.into() });
-        if block == "nginx" {
-            for (lane, targets) in [("proxy", targets), ("fateflow", &["nginx", "python"][..])] {
-                let spelling = Spelling { targets, address: "host", ports: NGINX_PORTS };
-                let hops = entry.list(lane).iter().enumerate();
-                routes.extend(hops.map(|(at, hop)| spelling.read(block, party.clone(), hop, path.key(lane).index(at))));
+    for (id, entry) in settings.route_table.iter().filter(|(id, _)| !is_gateway(block) && id != "default") {
+        let (path, entry) = (table.key(id), entry.clone().unwrap_or_default());
+        let party = Destination::Party(SpecField { path: path.clone(), value: id.as_str().into() });
+        match block {
+            "nginx" => {
+                let lists = [("proxy", &entry.proxy, targets), ("fateflow", &entry.fateflow, &["nginx", "python"][..])];
+                for (key, addresses, targets) in lists {
+                    routes.extend(addresses.iter().enumerate().map(|(index, it)| {
+                        let ports = [
+                            ("http_port", &it.http_port, "httpNodePort"),
+                            ("grpc_port", &it.grpc_port, "grpcNodePort"),
+                        ];
+                        route(path.key(key).index(index), party.clone(), targets, ("host", &it.host), &ports)
+                    }));
+                }
             }
-        } else {
-            let ports: &[_] =
-                if block == "pulsar" { &[("port", "httpNodePort"), ("sslPort", "httpsNodePort")] } else { ONE_PORT };
-            routes.push(Spelling { targets, address: "host", ports }.read(block, party, entry, path));
+            "pulsar" => {
+                let ports = [("port", &entry.port, "httpNodePort"), ("sslPort", &entry.ssl_port, "httpsNodePort")];
+                routes.push(route(path, party, targets, ("host", &entry.host), &ports));
+            }
+            _ => routes.push(route(path, party, targets, ("host", &entry.host), &[("port", &entry.port, "nodePort")])),
         }
     }
 
-    if block != "rabbitmq" && value.entries("exchange").any(|(_, field)| is_stated(field)) {
-        let spelling = match block {
-            "nginx" => Spelling {
-                targets,
-                address: "ip",
-                ports: &[("httpPort", "httpNodePort"), ("grpcPort", "grpcNodePort")],
-            },
-            "pulsar" => Spelling { targets: &["trafficServer"], address: "ip", ports: ONE_PORT },
-            _ => Spelling { targets, address: "ip", ports: ONE_PORT },
+    if let Some(exchange) = settings.exchange.as_ref().filter(|_| block != "rabbitmq") {
+        let targets = if block == "pulsar" { &["trafficServer"] } else { targets };
+        let ports: &[_] = match block {
+            "nginx" => {
+                &[("httpPort", &exchange.http_port, "httpNodePort"), ("grpcPort", &exchange.grpc_port, "grpcNodePort")]
+            }
+            _ => &[("port", &exchange.port, "nodePort")],
         };
-        routes.push(spelling.read(
-            block,
-            Destination::Exchange,
-            &value["exchange"],
+        routes.push(route(
             dialect.path(block).key("exchange"),
+            Destination::Exchange,
+            targets,
+            ("ip", &exchange.ip),
+            ports,
         ));
     }
     routes

@@ -1,271 +1,176 @@
-//! The one model of a cluster spec, whether it is a bare `cluster.yaml` or part of a FateCluster.
+//! What follows from a cluster spec: its chart, engine, Services and routes.
 
-use qd_manifest::{Edit, FieldPath, Json};
-use qd_model::fate::is_stated;
-use serde_json::Value;
+use qd_manifest::FieldPath;
+use qd_model::fate::{CLUSTER, Cluster, FATE_CLUSTER, FateCluster, Module};
+use qd_model::{Entry, Snapshot, Stated};
 
-use super::chart::{Chart, V1_9, Version, node_port_keys};
-use super::engine::{Engine, outside_key};
-use super::notes::Notes;
-use super::route::{self, Route};
+use super::{Chart, Dialect, Engine, Exposure, Route, SpecField, V1_9, Version, outside_key, route};
 
-/// The two places where a cluster spec is written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
-    File,
-    /// Under `spec.clusterSpec` of the operator's FateCluster.
-    Resource,
-}
-
-impl Dialect {
-    pub fn of(document: &Value) -> Self {
-        if document.has("kind") { Self::Resource } else { Self::File }
-    }
-
-    fn root(self) -> &'static str {
-        match self {
-            Self::File => "",
-            Self::Resource => "spec.clusterSpec",
-        }
-    }
-
-    /// Where the keys of a cluster.yaml are in this dialect.
-    pub fn path(self, keys: &str) -> FieldPath {
-        match (self, keys) {
-            (Self::Resource, "name" | "namespace") => FieldPath::of("metadata").field(keys),
-            _ => FieldPath::of(self.root()).field(keys),
-        }
-    }
-}
-
-/// A whole number, quoted or not.
-pub(super) fn whole(value: &Value) -> Option<i64> {
-    match value {
-        Value::String(text) if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit()) => {
-            Some(text.parse().unwrap_or(i64::MAX))
-        }
-        _ => value.as_i64().or(value.as_u64().map(|_| i64::MAX)),
-    }
-}
-
-/// A field as it is written, which may be wrong or missing, and its place.
+/// A party or an exchange. Any spec gives one; the rules say what is wrong with it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Slot {
-    pub path: FieldPath,
-    pub value: Value,
-}
-
-impl Slot {
-    pub(super) fn of(parent: &Value, at: &FieldPath, key: &str) -> Self {
-        Self { path: at.key(key), value: parent[key].clone() }
-    }
-
-    pub fn is_stated(&self) -> bool {
-        is_stated(&self.value)
-    }
-
-    pub fn text(&self) -> String {
-        self.value.shown("")
-    }
-
-    pub fn port(&self) -> Option<u16> {
-        whole(&self.value).and_then(|number| u16::try_from(number).ok()).filter(|port| *port > 0)
-    }
-
-    pub fn node_port(&self) -> Option<u16> {
-        self.port().filter(|port| NODE_PORTS.contains(port))
-    }
-
-    pub fn party_id(&self) -> Option<u32> {
-        whole(&self.value).and_then(|number| u32::try_from(number).ok()).filter(|id| *id > 0)
-    }
-}
-
-/// Kubernetes' default range.
-pub const NODE_PORTS: std::ops::RangeInclusive<u16> = 30000..=32767;
-
-/// The charts print larger ids as `1e+06`.
-pub const LARGEST_PARTY_ID: u32 = 999_999;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ServiceType {
-    ClusterIp,
-    NodePort,
-    LoadBalancer,
-    Invalid,
-}
-
-/// The Service of one block.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Exposure {
-    pub block: String,
-    pub service_type: ServiceType,
-    /// Each of the block's node port keys, stated or not.
-    pub node_ports: Vec<(&'static str, Slot)>,
-}
-
-impl Exposure {
-    fn read(block: String, spec: &Value, dialect: Dialect) -> Self {
-        let value = spec.at(&block);
-        let service_type = match &*value.shown("type") {
-            "" | "ClusterIP" => ServiceType::ClusterIp,
-            "NodePort" => ServiceType::NodePort,
-            "LoadBalancer" => ServiceType::LoadBalancer,
-            _ => ServiceType::Invalid,
-        };
-        let mut node_ports: Vec<_> =
-            node_port_keys(&block).iter().map(|key| (*key, Slot::of(value, &dialect.path(&block), key))).collect();
-        node_ports.sort_by_key(|(key, _)| position(value, key));
-        Self { block, service_type, node_ports }
-    }
-
-    pub fn has_node_ports(&self) -> bool {
-        matches!(self.service_type, ServiceType::NodePort | ServiceType::LoadBalancer)
-    }
-
-    pub fn node_port(&self, key: &str) -> Option<u16> {
-        self.node_ports.iter().find(|(name, _)| *name == key).and_then(|(_, slot)| slot.node_port())
-    }
-}
-
-fn position(map: &Value, key: &str) -> usize {
-    map.entries("").position(|(name, _)| name == key).unwrap_or(usize::MAX)
-}
-
-/// Reads any document without failing: what is wrong with it is for the rules to say.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ClusterSpec {
-    pub dialect: Dialect,
+pub struct Party {
+    pub(crate) dialect: Dialect,
+    pub(crate) cluster: Cluster,
     pub name: String,
     pub namespace: String,
-    pub chart: Chart,
-    pub version: Option<Version>,
+    pub(crate) chart: Chart,
+    pub(crate) version: Option<Version>,
     pub party_id: Option<u32>,
     /// Only for chart `fate`, and only where every engine key is known.
-    pub engine: Option<Engine>,
-    /// As listed, unknown ones included.
-    pub modules: Vec<String>,
+    pub(crate) engine: Option<Engine>,
     /// Of the modules that run, in the order in which their blocks are written.
-    pub exposures: Vec<Exposure>,
+    pub(crate) exposures: Vec<Exposure>,
     /// Of the modules that run.
-    pub routes: Vec<Route>,
-    pub notes: Notes,
-    document: Value,
+    pub(crate) routes: Vec<Route>,
 }
 
-impl ClusterSpec {
-    pub fn read(document: &Value) -> Self {
-        let dialect = Dialect::of(document);
-        let spec = document.at(dialect.root());
-        let named = |key| dialect.path(key).get(document).map(|value| value.shown("")).unwrap_or_default();
-        let chart = Chart::named(spec.text("chartName"));
-        let version = Version::parse(spec.text("chartVersion"));
-        let mut read = Self {
+impl From<&Cluster> for Party {
+    fn from(cluster: &Cluster) -> Self {
+        Self::new(cluster.clone(), Dialect::File)
+    }
+}
+
+impl From<&FateCluster> for Party {
+    fn from(resource: &FateCluster) -> Self {
+        Self::new(resource.cluster(), Dialect::Resource)
+    }
+}
+
+impl Party {
+    pub(crate) fn new(cluster: Cluster, dialect: Dialect) -> Self {
+        let (chart, version) = (Chart::named(&cluster.chart_name), Version::parse(&cluster.chart_version));
+        let mut party = Self {
             dialect,
-            name: named("name"),
-            namespace: named("namespace"),
+            name: cluster.name.to_string(),
+            namespace: cluster.namespace.to_string(),
             chart,
             version,
-            party_id: Slot::of(spec, &FieldPath::root(), "partyId").party_id(),
-            engine: version.filter(|_| chart == Chart::Party).and_then(|version| Engine::read(spec, version)),
-            modules: spec.texts("modules").map(str::to_owned).collect(),
+            party_id: SpecField::new(dialect.path("partyId"), &cluster.party_id).party_id(),
+            engine: version.filter(|_| chart == Chart::Party).and_then(|version| Engine::read(&cluster, version)),
             exposures: Vec::new(),
             routes: Vec::new(),
-            notes: Notes::read(document),
-            document: document.clone(),
+            cluster,
         };
-        let mut running = read.running();
-        running.sort_by_key(|module| position(spec, module));
+        let mut running = party.running();
+        running.sort_by_key(|module| party.cluster.settings.position(module).unwrap_or(usize::MAX));
         for module in running {
-            let parts: &[&str] = match (module, dialect) {
-                ("spark", Dialect::File) => &["", ".master", ".worker"],
-                ("spark", Dialect::Resource) => &[".Master", ".Worker"],
-                ("hdfs", _) => &[".namenode", ".datanode"],
-                _ => &[""],
-            };
-            read.exposures.extend(parts.iter().map(|part| Exposure::read(format!("{module}{part}"), spec, dialect)));
-            read.routes.extend(route::read(module, spec, dialect));
+            let settings = party.cluster.settings.get(module);
+            party.exposures.extend(exposures(module, settings, dialect));
+            party.routes.extend(settings.into_iter().flat_map(|settings| route::read(module, settings, dialect)));
         }
-        read
+        party
     }
 
-    pub fn document(&self) -> &Value {
-        &self.document
+    /// The party of a stored cluster.yaml or FateCluster; `None` for any other kind.
+    pub fn of(entry: &Entry) -> Option<Self> {
+        let resource = || Some(Self::new(entry.summary::<FateCluster>()?.cluster.clone(), Dialect::Resource));
+        entry.summary::<Cluster>().map(Self::from).or_else(resource)
     }
 
-    /// The keys of a cluster.yaml.
-    pub fn spec(&self) -> &Value {
-        self.document.at(self.dialect.root())
+    /// Every cluster.yaml of a snapshot, then every FateCluster.
+    pub(crate) fn all(snapshot: &Snapshot) -> impl Iterator<Item = (&Entry, Self)> {
+        let entries = [CLUSTER, FATE_CLUSTER].into_iter().flat_map(|kind| snapshot.entries(kind));
+        entries.filter_map(|entry| Some((&**entry, Self::of(entry)?)))
     }
 
-    pub fn path(&self, keys: &str) -> FieldPath {
+    /// Whether it takes part in a federation, which a serving cluster does not.
+    pub fn federates(&self) -> bool {
+        matches!(self.chart, Chart::Party | Chart::Exchange)
+    }
+
+    /// Where the dotted keys of a cluster.yaml are in its document.
+    pub(crate) fn path(&self, keys: &str) -> FieldPath {
         self.dialect.path(keys)
     }
 
-    pub fn slot(&self, keys: &str) -> Slot {
-        let path = self.path(keys);
-        Slot { value: path.get(&self.document).cloned().unwrap_or_default(), path }
-    }
-
-    /// As it would be after these edits. One that does not fit the document is left out.
-    pub fn edited(&self, edits: &[Edit]) -> Self {
-        let mut document = self.document.clone();
-        for edit in edits {
-            edit.apply_to(&mut document).ok();
-        }
-        Self::read(&document)
+    pub(crate) fn settings(&self, module: &str) -> Option<&Module> {
+        self.cluster.settings.get(module)
     }
 
     /// The modules that are listed and exist in this chart version.
-    pub fn running(&self) -> Vec<&'static str> {
+    pub(crate) fn running(&self) -> Vec<&'static str> {
         let mut modules = self.chart.modules(self.version);
-        modules.retain(|module| self.modules.iter().any(|listed| listed == module));
+        modules.retain(|module| self.cluster.modules.iter().any(|listed| listed == module));
         modules
     }
 
+    /// Whether the chart installs this module.
     pub fn runs(&self, module: &str) -> bool {
         self.running().contains(&module)
     }
 
     /// Whether the spec points at a service elsewhere that can stand in for the module.
-    pub fn runs_outside(&self, module: &str) -> bool {
-        let key = self.version.and_then(|version| outside_key(module, version));
-        key.is_some_and(|key| is_stated(self.spec().at(key)))
+    pub(crate) fn runs_outside(&self, module: &str) -> bool {
+        let address = || {
+            let python = || self.settings("python");
+            Some(match module {
+                "mysql" => &self.cluster.external_mysql_ip,
+                "nginx" => &python()?.nginx.as_ref()?.host,
+                "spark" => &python()?.spark.as_ref()?.master,
+                "hdfs" => &python()?.hdfs.as_ref()?.name_node,
+                "rabbitmq" => &python()?.rabbitmq.as_ref()?.host,
+                "pulsar" => &python()?.pulsar.as_ref()?.host,
+                _ => return None,
+            })
+        };
+        let is_read = self.version.and_then(|version| outside_key(module, version)).is_some();
+        is_read && address().is_some_and(|address| !address.is_empty())
     }
 
-    pub fn exposure(&self, block: &str) -> Option<&Exposure> {
+    pub(crate) fn exposure(&self, block: &str) -> Option<&Exposure> {
         self.exposures.iter().find(|exposure| exposure.block == block)
     }
 
+    /// The port at which a block is reached from outside, for one of its node port keys.
+    pub(crate) fn outside_port(&self, block: &str, key: &str) -> Option<u16> {
+        self.exposure(block)?.outside_port(key)
+    }
+
     /// The node port fields that take effect, in the order in which they are written.
-    pub fn node_ports(&self) -> impl Iterator<Item = &Slot> {
+    pub(crate) fn node_ports(&self) -> impl Iterator<Item = &SpecField> {
         let exposed = self.exposures.iter().filter(|exposure| exposure.has_node_ports());
-        exposed.flat_map(|exposure| &exposure.node_ports).map(|(_, slot)| slot).filter(|slot| slot.is_stated())
+        exposed.flat_map(|exposure| &exposure.node_ports).map(|(_, field)| field).filter(|field| field.is_stated())
     }
 
     /// The operator's fixed types have no place for the engine keys of 1.9 and later.
-    pub fn is_beyond_operator(&self) -> bool {
+    pub(crate) fn is_beyond_operator(&self) -> bool {
         self.dialect == Dialect::Resource && self.chart == Chart::Party && self.version >= Some(V1_9)
     }
 
     /// The engine, where it is known and its parts go together.
-    pub fn sound_engine(&self) -> Option<Engine> {
+    pub(crate) fn valid_engine(&self) -> Option<Engine> {
         self.engine.filter(|engine| engine.misfit().is_none() && !self.is_beyond_operator())
     }
 
     /// The host name of a module's Ingress.
-    pub fn host(&self, module: &str) -> Option<&str> {
-        let hosts = self.spec()["ingress"][module].list("hosts");
-        let stated = hosts.iter().find_map(|host| host.stated("name")).or(self.spec()["host"].stated(module));
+    pub(crate) fn host(&self, module: &str) -> Option<&str> {
+        let mut hosts = self.cluster.ingress.get(module).into_iter().flat_map(|ingress| &ingress.hosts);
+        let stated = hosts.find_map(|host| host.name.stated()).or_else(|| self.cluster.host.get(module)?.stated());
         stated.filter(|_| self.dialect == Dialect::File && self.runs(module))
     }
 
     /// How messages name it: `party 9999`, `the exchange`.
-    pub fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         match (self.chart, self.party_id) {
             (Chart::Exchange, _) => "the exchange".to_owned(),
             (_, Some(id)) => format!("party {id}"),
             _ => format!("`{}`", self.name),
         }
+    }
+}
+
+/// The Services of one module. Spark and HDFS have one for each of their parts.
+fn exposures(module: &str, settings: Option<&Module>, dialect: Dialect) -> Vec<Exposure> {
+    let whole = || Exposure::new(module.to_owned(), settings, dialect);
+    let part = |name: &str, block: fn(&Module) -> &Option<Box<Module>>| {
+        Exposure::new(format!("{module}.{name}"), settings.and_then(|settings| block(settings).as_deref()), dialect)
+    };
+    match (module, dialect) {
+        ("spark", Dialect::File) => vec![whole(), part("master", |it| &it.master), part("worker", |it| &it.worker)],
+        ("spark", Dialect::Resource) => {
+            vec![part("Master", |it| &it.operator_master), part("Worker", |it| &it.operator_worker)]
+        }
+        ("hdfs", _) => vec![part("namenode", |it| &it.namenode), part("datanode", |it| &it.datanode)],
+        _ => vec![whole()],
     }
 }

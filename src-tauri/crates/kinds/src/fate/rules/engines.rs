@@ -1,15 +1,13 @@
-//! Rules about a party's engines and modules. One fault gives one error: each stage hides those after it.
+//! Rules about a party's engines and modules. Checking stops at the first stage that fails, so one mistake gives one error.
 
 use qd_manifest::{Edit, Json};
 use qd_model::Report;
 
+use super::fields::suggest;
 use super::ids::*;
-use super::suggest;
-use crate::fate::chart::{Chart, V1_9, V2, Version};
-use crate::fate::cluster::ClusterSpec;
-use crate::fate::engine::{ENGINE_KEYS, Stack, engine_values, outside_key};
+use crate::fate::party::{Chart, ENGINE_KEYS, PartyDocument, Stack, V1_9, V2, Version, engine_values, outside_key};
 
-pub(super) fn check(party: &ClusterSpec, report: &mut Report) {
+pub(super) fn check(party: &PartyDocument, report: &mut Report) {
     let Some(version) = party.version.filter(|_| !party.is_beyond_operator()) else { return };
     if party.chart == Chart::Party && !(keys_are_known(party, version, report) && fits(party, version, report)) {
         return;
@@ -30,20 +28,20 @@ pub(super) fn check(party: &ClusterSpec, report: &mut Report) {
     }
 }
 
-fn keys_are_known(party: &ClusterSpec, version: Version, report: &mut Report) -> bool {
+fn keys_are_known(party: &PartyDocument, version: Version, report: &mut Report) -> bool {
     let before = report.findings.len();
     for key in ENGINE_KEYS {
-        let (slot, allowed) = (party.slot(key), engine_values(key, version));
+        let (field, allowed) = (party.field(key), engine_values(key, version));
         let choices = allowed.join(", ");
-        if !slot.is_stated() && version >= V1_9 && ["computing", "federation", "storage"].contains(&key) {
-            report.add(FIELD_REQUIRED, slot.path, format!("Chart {version} needs `{key}`: one of {choices}."));
-        } else if slot.is_stated() && !allowed.is_empty() && !allowed.contains(&slot.value.text("")) {
-            let message = format!("Chart {version} does not know `{}`. `{key}` is one of {choices}.", slot.text());
-            let finding = report.add(ENGINE_UNKNOWN, slot.path.clone(), message);
-            if key == "federation" && slot.value == "Eggroll" && version >= V2 {
+        if !field.is_stated() && version >= V1_9 && ["computing", "federation", "storage"].contains(&key) {
+            report.add(FIELD_REQUIRED, field.path, format!("Chart {version} needs `{key}`: one of {choices}."));
+        } else if field.is_stated() && !allowed.is_empty() && !allowed.contains(&&*field.value) {
+            let message = format!("Chart {version} does not know `{}`. `{key}` is one of {choices}.", field.text());
+            let finding = report.add(ENGINE_UNKNOWN, field.path.clone(), message);
+            if key == "federation" && &*field.value == "Eggroll" && version >= V2 {
                 finding.with_fix("Switch to OSX", Stack::Eggroll.adopt(party, version));
             } else {
-                suggest(finding, &slot, allowed);
+                suggest(finding, &field, allowed);
             }
         }
     }
@@ -51,7 +49,7 @@ fn keys_are_known(party: &ClusterSpec, version: Version, report: &mut Report) ->
 }
 
 /// Whether the engines go together. If they do, their modules are checked too.
-fn fits(party: &ClusterSpec, version: Version, report: &mut Report) -> bool {
+fn fits(party: &PartyDocument, version: Version, report: &mut Report) -> bool {
     let Some(engine) = party.engine else { return false };
     if let Some(key) = engine.misfit() {
         let (computing, other) = (party.spec().text("computing"), party.spec().text(key));

@@ -2,30 +2,28 @@
 
 use qd_manifest::{Edit, Json};
 use qd_model::Report;
-use qd_model::fate::CHART;
+use qd_model::fate::{CHART, StoredChart};
 use qd_model::kubernetes::{INGRESS_CLASS, NAMESPACE, Node, Service};
 use qd_spec::RuleContext;
 
 use super::ids::*;
-use crate::fate::chart::{Chart, V1_7};
-use crate::fate::cluster::{ClusterSpec, Dialect};
-use crate::fate::dashboard::StoredChart;
 use crate::fate::federation::Federation;
+use crate::fate::party::{Chart, Dialect, PartyDocument, V1_7};
 
 /// Whether Kubernetes is 1.`minor` or later, as its nodes tell. Where none does, it is taken to be current.
-pub(super) fn may_be_at_least(context: &RuleContext, minor: u32) -> bool {
+pub fn may_be_at_least(context: &RuleContext, minor: u32) -> bool {
     let minors = context.snapshot.all::<Node>().filter_map(|(_, node)| node.kubelet_minor);
     minors.max().is_none_or(|newest| newest >= minor)
 }
 
-pub(super) fn check(party: &ClusterSpec, context: &RuleContext, report: &mut Report) {
+pub(super) fn check(party: &PartyDocument, context: &RuleContext, report: &mut Report) {
     chart(party, context, report);
     if !context.connected {
         return;
     }
     let snapshot = context.snapshot;
     let is_absent = !party.namespace.is_empty() && snapshot.find(NAMESPACE, "", &party.namespace).is_none();
-    // Every cluster has namespaces. A folder that has none says nothing of where its specs go.
+    // Every cluster has namespaces, so a folder without any is not a picture of the target cluster.
     let shows_cluster = !snapshot.entries(NAMESPACE).is_empty();
     if shows_cluster && snapshot.is_complete(NAMESPACE) && is_absent {
         let message =
@@ -34,16 +32,16 @@ pub(super) fn check(party: &ClusterSpec, context: &RuleContext, report: &mut Rep
     }
 
     let services = || snapshot.all::<Service>();
-    let mut free = Federation::new([party]).free_ports();
+    let mut free = Federation::new([&**party]).free_ports();
     free.reserve(services().flat_map(|(_, service)| service.node_ports.iter().copied()));
-    for (slot, port) in party.node_ports().filter_map(|slot| Some((slot, slot.node_port()?))) {
+    for (field, port) in party.node_ports().filter_map(|field| Some((field, field.node_port()?))) {
         let holder =
             services().find(|(entry, it)| it.node_ports.contains(&port) && *entry.meta.namespace != party.namespace);
         if let Some((holder, _)) = holder {
             let message = format!("Node port {port} is taken by the Service {}.", holder.named_key());
-            let finding = report.add(NODE_PORT_COLLISION, slot.path.clone(), message);
+            let finding = report.add(NODE_PORT_COLLISION, field.path.clone(), message);
             if let Some(other) = free.take() {
-                finding.with_fix(format!("Use port {other}"), [Edit::set(slot.path.clone(), other)]);
+                finding.with_fix(format!("Use port {other}"), [Edit::set(field.path.clone(), other)]);
             }
         }
     }
@@ -68,7 +66,7 @@ pub(super) fn check(party: &ClusterSpec, context: &RuleContext, report: &mut Rep
     }
 }
 
-fn chart(party: &ClusterSpec, context: &RuleContext, report: &mut Report) {
+fn chart(party: &PartyDocument, context: &RuleContext, report: &mut Report) {
     let (name, version) = (party.spec().text("chartName"), party.spec().text("chartVersion"));
     if party.chart == Chart::Party && party.version.is_some_and(|it| it < V1_7) && may_be_at_least(context, 22) {
         let message = format!("Chart {version} makes a v1beta1 Ingress, which Kubernetes 1.22 and later refuse.");
@@ -79,7 +77,7 @@ fn chart(party: &ClusterSpec, context: &RuleContext, report: &mut Report) {
         let message = "Kubernetes 1.25 and later have no PodSecurityPolicy, so the install fails.";
         report.add(CHART_REMOVED_API, path.clone(), message).with_fix("Turn it off", [Edit::set(path, false)]);
     }
-    let mut stored = context.snapshot.legacy_summaries::<StoredChart>(CHART);
+    let mut stored = context.snapshot.all::<StoredChart>();
     let is_uploaded = stored.any(|(_, chart)| chart.name == name && chart.version == version);
     if party.chart.is_published(version) == Some(false) && !is_uploaded {
         let message = format!("KubeFATE's repository has no {name} {version}. Upload the chart before installing.");

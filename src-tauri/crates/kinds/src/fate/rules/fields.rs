@@ -1,16 +1,15 @@
 //! Rules about single fields of a cluster spec.
 
 use qd_manifest::{Edit, Json};
-use qd_model::{Quantity, Report, is_dns_label, is_dns_name};
+use qd_model::{Finding, Quantity, Report, is_dns_label, is_dns_name};
 
 use super::ids::*;
-use super::suggest;
-use crate::fate::chart::{Chart, V1_6_1, Version};
-use crate::fate::cluster::{ClusterSpec, Dialect, LARGEST_PARTY_ID, ServiceType, Slot, whole};
 use crate::fate::federation::{Federation, Ports};
-use crate::fate::keys::{Reading, reading};
+use crate::fate::party::{
+    Chart, Dialect, KeyUsage, LARGEST_PARTY_ID, PartyDocument, ServiceType, SpecField, V1_6_1, Version, key_usage,
+};
 
-pub(super) fn check(party: &ClusterSpec, report: &mut Report) {
+pub(super) fn check(party: &PartyDocument, report: &mut Report) {
     identity(party, report);
     services(party, report);
     values(party, report);
@@ -19,9 +18,9 @@ pub(super) fn check(party: &ClusterSpec, report: &mut Report) {
     }
 }
 
-fn identity(party: &ClusterSpec, report: &mut Report) {
+fn identity(party: &PartyDocument, report: &mut Report) {
     for key in ["name", "namespace", "chartName", "chartVersion", "partyId"] {
-        if !party.slot(key).is_stated() {
+        if !party.field(key).is_stated() {
             report.add(FIELD_REQUIRED, party.path(key), format!("A cluster needs its `{key}`."));
         }
     }
@@ -32,50 +31,50 @@ fn identity(party: &ClusterSpec, report: &mut Report) {
     for (key, text, _, length) in names.into_iter().filter(|(_, text, is_valid, _)| !text.is_empty() && !is_valid) {
         let message = format!("The {key} must be {length} lower-case letters, digits and hyphens.");
         let finding = report.add(NAME_INVALID, party.path(key), message);
-        let mended = text.to_lowercase().replace(['_', ' ', '.'], "-").trim_matches('-').to_owned();
-        if is_dns_label(&mended) && mended != *text {
-            finding.with_fix(format!("Use {mended}"), [Edit::set(party.path(key), mended)]);
+        let corrected = text.to_lowercase().replace(['_', ' ', '.'], "-").trim_matches('-').to_owned();
+        if is_dns_label(&corrected) && corrected != *text {
+            finding.with_fix(format!("Use {corrected}"), [Edit::set(party.path(key), corrected)]);
         }
     }
-    let version = party.slot("chartVersion");
+    let version = party.field("chartVersion");
     if version.is_stated() && party.version.is_none() {
         let message = format!("`{}` is not a chart version. Write it like v1.11.2.", version.text());
         let finding = report.add(CHART_VERSION_FORMAT, version.path.clone(), message);
-        let mended = format!("v{}", version.text());
-        if Version::parse(&mended).is_some() {
-            finding.with_fix(format!("Use {mended}"), [Edit::set(version.path, mended)]);
+        let corrected = format!("v{}", version.text());
+        if Version::parse(&corrected).is_some() {
+            finding.with_fix(format!("Use {corrected}"), [Edit::set(version.path, corrected)]);
         }
     }
-    party_id(&party.slot("partyId"), report);
+    party_id(&party.field("partyId"), report);
 }
 
-pub(super) fn party_id(id: &Slot, report: &mut Report) {
-    match whole(&id.value) {
+pub(super) fn party_id(id: &SpecField, report: &mut Report) {
+    match id.whole_number() {
         Some(number) if number > LARGEST_PARTY_ID.into() => {
             let message = "The charts garble a party id of more than six digits. Choose one up to 999999.";
             report.add(PARTY_ID_TOO_LARGE, id.path.clone(), message);
         }
-        None | Some(..=0) if id.is_stated() => {
+        None | Some(0) if id.is_stated() => {
             report.add(PARTY_ID_INVALID, id.path.clone(), "A party id is a whole number above 0.");
         }
         _ => {}
     }
 }
 
-pub(super) fn port(port: &Slot, report: &mut Report) {
+pub(super) fn port(port: &SpecField, report: &mut Report) {
     if port.is_stated() && port.port().is_none() {
         report.add(PORT_RANGE, port.path.clone(), "A port is a whole number from 1 to 65535.");
     }
 }
 
-pub(super) fn ingress_host(host: &Slot, report: &mut Report) {
+pub fn ingress_host(host: &SpecField, report: &mut Report) {
     let text = host.text();
     if host.is_stated() && !is_dns_name(text.strip_prefix("*.").unwrap_or(&text)) {
         let message = "A host is a lower-case DNS name, with no scheme, port or path.";
         let finding = report.add(INGRESS_HOST_INVALID, host.path.clone(), message);
-        let mended = bare_host(&text).to_lowercase();
-        if is_dns_name(&mended) {
-            finding.with_fix(format!("Use {mended}"), [Edit::set(host.path.clone(), mended)]);
+        let corrected = bare_host(&text).to_lowercase();
+        if is_dns_name(&corrected) {
+            finding.with_fix(format!("Use {corrected}"), [Edit::set(host.path.clone(), corrected)]);
         }
     }
 }
@@ -85,20 +84,24 @@ pub(super) fn bare_host(text: &str) -> &str {
     text.rsplit("://").next().and_then(|rest| rest.split([':', '/']).next()).unwrap_or_default().trim()
 }
 
-fn services(party: &ClusterSpec, report: &mut Report) {
-    let mut free = Federation::new([party]).free_ports();
-    let repin = |slot: &Slot, free: &mut Ports| free.take().map(|port| (port, Edit::set(slot.path.clone(), port)));
+fn services(party: &PartyDocument, report: &mut Report) {
+    let mut free = Federation::new([&**party]).free_ports();
+    let repin =
+        |field: &SpecField, free: &mut Ports| free.take().map(|port| (port, Edit::set(field.path.clone(), port)));
     let mut seen: Vec<(u16, &str)> = Vec::new();
     for exposure in &party.exposures {
         let block = &exposure.block;
         if exposure.service_type == ServiceType::Invalid {
-            let slot = party.slot(&format!("{block}.type"));
-            let finding =
-                report.add(SERVICE_TYPE_INVALID, slot.path.clone(), "The type is ClusterIP, NodePort or LoadBalancer.");
-            suggest(finding, &slot, &["ClusterIP", "NodePort", "LoadBalancer"]);
+            let field = party.field(&format!("{block}.type"));
+            let finding = report.add(
+                SERVICE_TYPE_INVALID,
+                field.path.clone(),
+                "The type is ClusterIP, NodePort or LoadBalancer.",
+            );
+            suggest(finding, &field, &["ClusterIP", "NodePort", "LoadBalancer"]);
         }
-        for (_, slot) in exposure.node_ports.iter().filter(|_| exposure.has_node_ports()) {
-            let (rule, message) = match slot.node_port() {
+        for (_, field) in exposure.node_ports.iter().filter(|_| exposure.has_node_ports()) {
+            let (rule, message) = match field.node_port() {
                 Some(port) => match seen.iter().find(|(taken, _)| *taken == port) {
                     Some((_, first)) => (NODE_PORT_DUPLICATE, format!("Node port {port} is already used by {first}.")),
                     None => {
@@ -106,51 +109,52 @@ fn services(party: &ClusterSpec, report: &mut Report) {
                         continue;
                     }
                 },
-                None if slot.is_stated() => (NODE_PORT_RANGE, "A node port is from 30000 to 32767.".to_owned()),
+                None if field.is_stated() => (NODE_PORT_RANGE, "A node port is from 30000 to 32767.".to_owned()),
                 None if exposure.service_type == ServiceType::LoadBalancer => continue,
                 None => {
                     (NODE_PORT_UNPINNED, format!("Without a number, {block} gets a random port that no route knows."))
                 }
             };
-            let finding = report.add(rule, slot.path.clone(), message);
-            if let Some((port, edit)) = repin(slot, &mut free) {
+            let finding = report.add(rule, field.path.clone(), message);
+            if let Some((port, edit)) = repin(field, &mut free) {
                 finding.with_fix(format!("Use port {port}"), [edit]);
             }
         }
     }
 }
 
-fn values(party: &ClusterSpec, report: &mut Report) {
+fn values(party: &PartyDocument, report: &mut Report) {
     const POLICIES: &[&str] = &["IfNotPresent", "Always", "Never"];
-    let policy = party.slot("pullPolicy");
+    let policy = party.field("pullPolicy");
     if policy.is_stated() && !POLICIES.contains(&&*policy.text()) {
         let message = "The pull policy is Always, IfNotPresent or Never.";
         suggest(report.add(PULL_POLICY_INVALID, policy.path.clone(), message), &policy, POLICIES);
     }
-    port(&party.slot("servingPort"), report);
-    port(&party.slot("externalMysqlPort"), report);
+    port(&party.field("servingPort"), report);
+    port(&party.field("externalMysqlPort"), report);
     if party.runs("mysql") {
-        port(&party.slot("mysql.port"), report);
+        port(&party.field("mysql.port"), report);
     }
     for module in party.running() {
         let path = party.path("ingress").key(module).key("hosts");
-        for (index, host) in party.spec()["ingress"][module].list("hosts").iter().enumerate() {
-            ingress_host(&Slot::of(host, &path.index(index), "name"), report);
+        for index in 0..party.spec()["ingress"][module].list("hosts").len() {
+            ingress_host(&SpecField::of(party.document(), path.index(index).key("name")), report);
         }
     }
 }
 
 /// Where a party keeps its data, and who can get at it.
-fn data(party: &ClusterSpec, report: &mut Report) {
+fn data(party: &PartyDocument, report: &mut Report) {
     if party.spec().flag("persistence") {
         for module in ["mysql", "python", "client", "nodemanager", "pulsar"].into_iter().filter(|it| party.runs(it)) {
-            let size = party.slot(&format!("{module}.size"));
-            if size.is_stated() && Quantity::from_json(&size.value).is_err() {
+            let size = party.field(&format!("{module}.size"));
+            if size.is_stated() && Quantity::from_json(&party.spec()[module]["size"]).is_err() {
                 let message = format!("`{}` is not a size that Kubernetes reads. Write it like 10Gi.", size.text());
                 let finding = report.add(QUANTITY_INVALID, size.path.clone(), message);
-                let mended = format!("{}i", size.text().to_uppercase().replace(' ', "").trim_end_matches(['B', 'I']));
-                if mended.parse::<Quantity>().is_ok() {
-                    finding.with_fix(format!("Use {mended}"), [Edit::set(size.path, mended)]);
+                let corrected =
+                    format!("{}i", size.text().to_uppercase().replace(' ', "").trim_end_matches(['B', 'I']));
+                if corrected.parse::<Quantity>().is_ok() {
+                    finding.with_fix(format!("Use {corrected}"), [Edit::set(size.path, corrected)]);
                 }
             }
         }
@@ -160,7 +164,7 @@ fn data(party: &ClusterSpec, report: &mut Report) {
         report.add(PERSISTENCE_OFF, party.path("persistence"), message).with_fix("Keep data on volumes", [edit]);
     }
 
-    let external = party.slot("externalMysqlIp");
+    let external = party.field("externalMysqlIp");
     if external.is_stated() && party.version.is_none_or(|version| version >= V1_6_1) {
         let message = "The chart does not set up an external MySQL. Create its database and Eggroll's tables first.";
         report.add(MYSQL_EXTERNAL_SCHEMA, external.path, message);
@@ -174,11 +178,20 @@ fn data(party: &ClusterSpec, report: &mut Report) {
         ("rabbitmq.password", "fate", party.runs("rabbitmq")),
     ];
     for (key, sample, applies) in samples {
-        let password = party.slot(key);
-        let is_sample = !password.is_stated() || password.value == sample;
-        if applies && is_sample && reading(party.chart, party.version, key) == Reading::Read {
+        let password = party.field(key);
+        let is_sample = !password.is_stated() || &*password.value == sample;
+        if applies && is_sample && key_usage(party.chart, party.version, key) == KeyUsage::Read {
             let message = format!("`{key}` is upstream's sample password, which anyone can look up. Generate another.");
             report.add(PASSWORD_DEFAULT, password.path, message);
         }
+    }
+}
+
+/// Offers the allowed value that the field most resembles.
+pub(super) fn suggest(finding: &mut Finding, field: &SpecField, allowed: &[&str]) {
+    let typed = field.value.to_lowercase();
+    let likeness = |value: &&&str| (strsim::jaro_winkler(&typed, &value.to_lowercase()) * 100.0) as u32;
+    if let Some(closest) = allowed.iter().rev().max_by_key(likeness) {
+        finding.with_fix(format!("Use {closest}"), [Edit::set(field.path.clone(), *closest)]);
     }
 }

@@ -2,15 +2,14 @@
 
 use qd_manifest::{Edit, Json};
 use qd_model::Report;
+use qd_model::fate::TableRoute;
 
 use super::fields::{bare_host, party_id, port};
 use super::ids::*;
-use crate::fate::chart::Chart;
-use crate::fate::cluster::{ClusterSpec, Dialect};
 use crate::fate::federation::wiring;
-use crate::fate::route::{Destination, Route, is_bare_address, table_key};
+use crate::fate::party::{Chart, Destination, Dialect, Party, Route, is_bare_address, table_key};
 
-pub fn check(party: &ClusterSpec, report: &mut Report) {
+pub fn check(party: &Party, report: &mut Report) {
     for (position, route) in party.routes.iter().enumerate() {
         entry(route, report);
         let remove = [Edit::Remove { path: route.path.clone() }];
@@ -35,21 +34,21 @@ pub fn check(party: &ClusterSpec, report: &mut Report) {
         }
     }
     if party.runs("nginx") && party.dialect == Dialect::File {
-        let entries = party.spec().entries("nginx.route_table");
-        for (id, _) in entries.filter(|(_, entry)| entry.list("proxy").is_empty() && entry.list("fateflow").is_empty())
-        {
+        let entries = party.settings("nginx").into_iter().flat_map(|nginx| &nginx.route_table);
+        let is_empty = |route: &TableRoute| route.proxy.is_empty() && route.fateflow.is_empty();
+        for (id, _) in entries.filter(|(_, route)| route.as_ref().is_none_or(is_empty)) {
             let path = party.path("nginx.route_table").key(id).key("fateflow");
             report.add(ROUTE_INCOMPLETE, path, format!("The nginx route to party {id} has no address."));
         }
     }
-    if let Some(broker) = party.sound_engine().map(|engine| engine.transport).filter(|it| it.is_broker()) {
+    if let Some(broker) = party.valid_engine().map(|engine| engine.transport).filter(|it| it.is_broker()) {
         brokered(party, broker.module(), report);
     }
 }
 
 fn entry(route: &Route, report: &mut Report) {
     let mut needed = vec![(&route.address, "address")];
-    needed.extend(route.ports.iter().filter(|port| port.required).map(|port| (&port.slot, "port")));
+    needed.extend(route.ports.iter().filter(|port| port.required).map(|port| (&port.field, "port")));
     let subject = match &route.destination {
         Destination::Party(id) if id.is_stated() => format!("The {} route to party {}", route.block, id.text()),
         Destination::Party(id) => {
@@ -61,8 +60,8 @@ fn entry(route: &Route, report: &mut Report) {
             "The route to the exchange".to_owned()
         }
     };
-    for (slot, what) in needed.into_iter().filter(|(slot, _)| !slot.is_stated()) {
-        report.add(ROUTE_INCOMPLETE, slot.path.clone(), format!("{subject} has no {what}."));
+    for (field, what) in needed.into_iter().filter(|(field, _)| !field.is_stated()) {
+        report.add(ROUTE_INCOMPLETE, field.path.clone(), format!("{subject} has no {what}."));
     }
     let address = route.address.text();
     if route.address.is_stated() && !is_bare_address(&address) {
@@ -73,11 +72,11 @@ fn entry(route: &Route, report: &mut Report) {
             finding.with_fix(format!("Use {bare}"), [Edit::set(route.address.path.clone(), bare)]);
         }
     }
-    route.ports.iter().for_each(|it| port(&it.slot, report));
+    route.ports.iter().for_each(|it| port(&it.field, report));
 }
 
 /// A Spark party reaches each peer twice: through nginx and through its broker.
-fn brokered(party: &ClusterSpec, broker: &str, report: &mut Report) {
+fn brokered(party: &Party, broker: &str, report: &mut Report) {
     let routes = |block| party.routes.iter().filter(move |route: &&Route| route.block == block);
     if let Some(edit) = wiring::own_entry(party, broker).filter(|_| routes(broker).any(|it| it.party_id().is_some())) {
         let message = format!("This table replaces the party's own {broker} entry, so it must list the party itself.");

@@ -153,8 +153,8 @@ fn one_fault_gives_one_error_and_its_fix_mends_it() {
         let wanted = Vec::from_iter((finding.severity == Severity::Error).then_some(expected));
         assert_eq!(errors(&documents), wanted);
         if let Some(fix) = &finding.fix {
-            let blamed = finding.document as usize;
-            documents[blamed] = edited(documents[blamed].clone(), &fix.edits);
+            let reported = finding.document as usize;
+            documents[reported] = edited(documents[reported].clone(), &fix.edits);
             assert!(!brief(&findings(&documents)).contains(&expected.to_owned()), "{expected} outlasts its fix");
         }
     }

@@ -3,16 +3,16 @@
 use qd_manifest::{Edit, FieldPath, Json};
 use qd_model::Report;
 use qd_model::fate::is_stated;
+use qd_spec::schema::{Schema, Type};
 use serde_json::Value;
 
 use super::ids::*;
-use crate::fate::cluster::{ClusterSpec, Dialect};
-use crate::fate::keys::{Reading, reading};
-use crate::fate::shape;
+use crate::fate::crds::operator_schema;
+use crate::fate::party::{Dialect, KeyUsage, PartyDocument, key_usage};
 
-pub(super) fn check(party: &ClusterSpec, report: &mut Report) {
-    if party.dialect == Dialect::Resource {
-        dropped(party.spec(), shape::in_cluster_spec(""), &party.path(""), report);
+pub(super) fn check(party: &PartyDocument, report: &mut Report) {
+    if let Some(schema) = operator_schema("").filter(|_| party.dialect == Dialect::Resource) {
+        dropped(party.spec(), schema, &party.path(""), report);
         let lost = [
             ("bachostkend", "No chart reads `bachostkend`: host names cannot be set through the operator."),
             ("spark.Master", "The charts read `master`, which the operator cannot write, so this has no effect."),
@@ -28,15 +28,17 @@ pub(super) fn check(party: &ClusterSpec, report: &mut Report) {
     }
 }
 
-fn dropped(value: &Value, shape: &Value, path: &FieldPath, report: &mut Report) {
-    for (index, item) in value.list("").iter().enumerate() {
-        dropped(item, &shape[0], &path.index(index), report);
+fn dropped(value: &Value, schema: Schema, path: &FieldPath, report: &mut Report) {
+    if let Some(schema) = schema.item() {
+        for (index, item) in value.list("").iter().enumerate() {
+            dropped(item, schema, &path.index(index), report);
+        }
     }
-    for (key, inner) in value.entries("").filter(|(_, inner)| shape.is_object() && is_stated(inner)) {
+    for (key, inner) in value.entries("").filter(|(_, inner)| schema.kind() == Type::Object && is_stated(inner)) {
         let path = path.key(key);
-        match shape::inside(shape, key) {
+        match schema.field(key) {
             Some(_) if path.to_string().ends_with("clusterSpec.nginx.route_table") => {}
-            Some(shape) => dropped(inner, shape, &path, report),
+            Some(schema) => dropped(inner, schema, &path, report),
             None => {
                 let message = format!("The operator erases `{key}`, so it never reaches the chart.");
                 report.add(CR_FIELD_DROPPED, path.clone(), message).with_fix("Remove it", [Edit::Remove { path }]);
@@ -45,17 +47,17 @@ fn dropped(value: &Value, shape: &Value, path: &FieldPath, report: &mut Report) 
     }
 }
 
-fn ignored(party: &ClusterSpec, value: &Value, above: &str, path: &FieldPath, report: &mut Report) {
+fn ignored(party: &PartyDocument, value: &Value, above: &str, path: &FieldPath, report: &mut Report) {
     let modules = party.chart.modules(party.version);
     for (key, inner) in value.entries("").filter(|(_, inner)| is_stated(inner)) {
         let (keys, path) = (format!("{above}{key}"), path.key(key));
-        let is_told = report.findings.iter().any(|found| found.rule == CR_FIELD_DROPPED.id && found.path == path);
+        let is_reported = report.findings.iter().any(|found| found.rule == CR_FIELD_DROPPED.id && found.path == path);
         let is_off = modules.contains(&&*keys) && !party.runs(&keys);
         let is_elsewhere = party.chart.modules(None).contains(&&*keys) && !modules.contains(&&*keys);
-        match reading(party.chart, party.version, &keys) {
-            _ if is_told || is_off => {}
-            Reading::Read => {}
-            Reading::Inside if !is_elsewhere => ignored(party, inner, &format!("{keys}."), &path, report),
+        match key_usage(party.chart, party.version, &keys) {
+            _ if is_reported || is_off => {}
+            KeyUsage::Read => {}
+            KeyUsage::Inside if !is_elsewhere => ignored(party, inner, &format!("{keys}."), &path, report),
             _ => {
                 let message = format!("Chart {} does not read `{keys}`.", party.spec().text("chartVersion"));
                 report.add(FIELD_IGNORED, path.clone(), message).with_fix("Remove it", [Edit::Remove { path }]);

@@ -1,0 +1,120 @@
+//! The bare cluster.yaml: a file in a folder, or a cluster that KubeFATE installed.
+
+use std::sync::Arc;
+
+use qd_model::fate::{CHART, CLUSTER, Cluster, FATE_CLUSTER};
+use qd_model::kubernetes::{DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SERVICE, STATEFUL_SET, STORAGE_CLASS};
+use qd_model::step::Operation;
+use qd_model::{Action, Column, Entry, Report, Row, Snapshot};
+use qd_spec::detail::Detail;
+use qd_spec::form::Form;
+use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_spec::{Area, CheckedBy, Kind, RuleContext};
+use serde_json::Value;
+
+use super::dashboard::{self, WORKLOADS};
+use super::federation::party_document;
+use super::party::{DEFAULT_VERSION, Party, PartyDocument, Stack, Version};
+use super::plan::{ensure_namespace, warn_of_stale_routes};
+use super::{forms, rules};
+
+pub(super) struct ClusterKind;
+
+impl Kind for ClusterKind {
+    type Model = Cluster;
+    type Api = ();
+
+    const AREA: Area = Area::Fate;
+    const ON_OVERVIEW: bool = true;
+    const CHECKED_BY: CheckedBy = CheckedBy::Rules;
+    const READS: &[&str] = &[
+        CHART,
+        CLUSTER,
+        FATE_CLUSTER,
+        NAMESPACE,
+        NODE,
+        DEPLOYMENT,
+        STATEFUL_SET,
+        SERVICE,
+        INGRESS,
+        INGRESS_CLASS,
+        STORAGE_CLASS,
+    ];
+    const ROW_READS: &[&str] = WORKLOADS;
+    const PLAN_READS: &[&str] = Self::READS;
+
+    fn columns() -> Vec<Column> {
+        dashboard::party::columns()
+    }
+
+    fn row(cluster: &Cluster) -> Row {
+        dashboard::party::row(&Party::from(cluster), &cluster.status.status)
+    }
+
+    fn joined_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Option<Vec<Row>> {
+        Some(dashboard::party::joined_rows(entries, snapshot))
+    }
+
+    fn actions(_: &Cluster) -> &'static [Action] {
+        &[Action::PartyLogs]
+    }
+
+    fn detail(fetched: &Cluster, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
+        // Fetching a cluster from KubeFATE gives only its cluster.yaml. The status comes with the list.
+        let cluster = entry.summary::<Cluster>().unwrap_or(fetched);
+        dashboard::party::sections(&Party::from(cluster), snapshot, detail);
+    }
+
+    fn rules(document: &Value, context: &RuleContext, report: &mut Report) {
+        rules::party::check(&PartyDocument::new(document.clone()), context, report);
+    }
+
+    fn form(document: &Value) -> Option<Form> {
+        Some(forms::form(document))
+    }
+
+    fn blank(_: &str) -> Option<String> {
+        let version = Version::parse(DEFAULT_VERSION)?;
+        Some(qd_manifest::write(&party_document(9999, (DEFAULT_VERSION, version), Stack::Eggroll)))
+    }
+
+    fn plan(write: &Write<Cluster>, plan: &mut Plan) {
+        // The model leaves out most settings, so only the documents tell whether anything changes.
+        let is_edited =
+            matches!(&write.step.operation, Operation::Update { before, body, .. } if before.value != body.value);
+        match (write.before.map(Party::from), write.after.map(Party::from)) {
+            (Some(party), None) if write.is_delete() => {
+                warn_of_stale_routes(&party, write.snapshot, plan);
+                if write.live {
+                    let text = format!(
+                        "KubeFATE uninstalls {}. Datasets and models that are not on a retained volume are lost.",
+                        party.title()
+                    );
+                    plan.note(NoteLevel::Danger, text);
+                }
+            }
+            (None, Some(party)) if write.live => ensure_namespace(&party, write.snapshot, plan),
+            (Some(old), Some(new)) if write.live && is_edited => explain_update(&old, &new, plan),
+            _ => {}
+        }
+    }
+}
+
+fn explain_update(old: &Party, new: &Party, plan: &mut Plan) {
+    match old.version.zip(new.version) {
+        Some((from, to)) if to < from => {
+            plan.note(NoteLevel::Refusal, format!("KubeFATE does not downgrade from {from} to {to}."));
+        }
+        Some((from, to)) if to > from && from <= Version(1, 7, 1) => {
+            plan.note(
+                NoteLevel::Refusal,
+                format!("KubeFATE does not upgrade from {from}. Install a new party instead."),
+            );
+        }
+        _ => {
+            let text =
+                "If this update fails, KubeFATE can roll back past the last good update, as far as the first install.";
+            plan.note(NoteLevel::Warning, text);
+        }
+    }
+}
