@@ -3,22 +3,22 @@
 use std::sync::Arc;
 
 use base64::Engine;
+use qd_kinds::kubernetes::detail::{COMMON_READS, common_sections, owner_cell};
+use qd_kinds::registry;
+use qd_manifest::{Edit, FieldPath, Json, Segment};
+use qd_model::kubernetes::SECRET;
+use qd_model::step::Body;
+use qd_model::{Action, Availability, Cell, Entry, Health, KindId, Reference, Snapshot, masked, secret_fields};
 use qd_spec::detail::{Detail, DetailSection, Fact, HiddenValue};
-use qd_spec::kubernetes::SECRET;
-use qd_spec::kubernetes::dashboard::{COMMON_READS, common_sections, owner_cell};
-use qd_spec::path::Segment;
-use qd_spec::plan::{masked, secret_fields};
-use qd_spec::step::Body;
-use qd_spec::{
-    Action, Availability, Cell, Edit, Entry, FieldPath, Health, Json, KindId, Reference, Snapshot, manifest, registry,
-};
 use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
 use tokio::runtime::Handle;
 
+use crate::connection::{Connections, Session};
 use crate::table::Table;
-use crate::{Console, Error, Result, Session, ViewId};
+use crate::view::ViewId;
+use crate::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct ObjectDetail {
@@ -43,7 +43,7 @@ pub enum DetailView {
     Shown { detail: Box<ObjectDetail> },
 }
 
-/// Keeps the last body for as long as the store's entry is the same one.
+/// Caches the fetched object until the store's entry for it changes.
 struct Pane {
     session: Arc<Session>,
     reference: Reference,
@@ -78,23 +78,24 @@ impl Pane {
 
     fn describe(&self, entry: &Arc<Entry>, body: &Body, snapshot: &Snapshot) -> ObjectDetail {
         let (kind, meta) = (&self.reference.kind, &entry.meta);
-        let definition = registry::definition(kind);
-        let joined = definition.joined_rows.and_then(|(_, join)| join(std::slice::from_ref(entry), snapshot).pop());
-        let row = joined.as_ref().unwrap_or(&entry.row);
-        let titles = definition.columns_of(self.session.served(kind).as_ref()).into_iter().map(|column| column.title);
+        let definition = registry::kind(kind);
+        let rows = definition.rows(std::slice::from_ref(entry), snapshot);
+        let row = rows.first().map_or(&entry.row, |(_, row)| row);
+        let titles =
+            definition.table_columns(self.session.served(kind).as_ref()).into_iter().map(|column| column.title);
         let in_heading = |cell: &Cell| matches!(cell, Cell::Status(_, word) if Some(&**word) == row.status());
 
         let mut detail = Detail::default();
         detail.summary(titles.zip(row.cells.iter().cloned()).filter(|(_, cell)| !in_heading(cell)));
         let owner = meta.owner.as_ref().map_or(Cell::Empty, |owner| owner_cell(owner, &meta.namespace));
         detail.summary([("Owner", owner), ("Age", Cell::time(meta.created))]);
-        (definition.detail)(&body.value, entry, snapshot, &mut detail);
+        definition.detail(&body.value, entry, snapshot, &mut detail);
         let (secrets, shown) = (secret_fields(kind, &body.value), masked(kind, &body.value, None));
         detail.hidden(
             "Secret values",
             secrets.iter().map(|path| HiddenValue { label: label(kind, path), path: path.clone() }),
         );
-        common_sections(kind, &shown, entry, snapshot, &mut detail);
+        common_sections(&shown, entry, snapshot, &mut detail);
         ObjectDetail {
             name: meta.name.to_string(),
             namespace: meta.namespace.to_string(),
@@ -119,32 +120,30 @@ fn label(kind: &KindId, path: &FieldPath) -> String {
 
 fn without_managed_fields(mut object: Value) -> String {
     Edit::Remove { path: FieldPath::of("metadata.managedFields") }.apply_to(&mut object).ok();
-    manifest::write(&object)
+    qd_manifest::write(&object)
 }
 
-impl Console {
-    pub async fn watch_detail(
-        &self,
-        reference: Reference,
-        sink: impl Fn(DetailView) + Send + 'static,
-    ) -> Result<ViewId> {
-        let Reference { connection, kind, .. } = reference.clone();
-        let kinds = [&Table::reads(&kind), registry::definition(&kind).reads, COMMON_READS].concat();
-        let mut pane =
-            Pane { session: self.session(&connection).await?, reference, fetched: None, runtime: Handle::current() };
-        self.watch(&connection, &kinds, move |snapshot| pane.view(snapshot), sink).await
-    }
+/// Follows the detail pane of one object.
+pub async fn watch(
+    connections: &Connections,
+    reference: Reference,
+    sink: impl Fn(DetailView) + Send + 'static,
+) -> Result<ViewId> {
+    let Reference { connection, kind, .. } = reference.clone();
+    let kinds = [&Table::reads(&kind), registry::kind(&kind).reads(), COMMON_READS].concat();
+    let mut pane =
+        Pane { session: connections.session(&connection).await?, reference, fetched: None, runtime: Handle::current() };
+    connections.watch(&connection, &kinds, move |snapshot| pane.view(snapshot), sink).await
+}
 
-    /// One secret value, as text.
-    pub async fn reveal(&self, reference: &Reference, path: &FieldPath) -> Result<String> {
-        let body = self.session(&reference.connection).await?.connection.get(&reference.kind, &reference.key).await?;
-        let value =
-            path.get(&body.value).ok_or_else(|| Error::not_found(format!("{path} is no longer there.")))?.shown("");
-        if reference.kind != SECRET || !path.starts_with(&FieldPath::of("data")) {
-            return Ok(value);
-        }
-        let decoded =
-            base64::prelude::BASE64_STANDARD.decode(&value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-        Ok(decoded.unwrap_or_else(|| format!("Not text; in base64: {value}")))
+/// One secret value, as text.
+pub async fn reveal(connections: &Connections, reference: &Reference, path: &FieldPath) -> Result<String> {
+    let body =
+        connections.session(&reference.connection).await?.connection.get(&reference.kind, &reference.key).await?;
+    let value = path.get(&body.value).ok_or_else(|| Error::not_found(format!("{path} is no longer there.")))?.shown("");
+    if reference.kind != SECRET || !path.starts_with(&FieldPath::of("data")) {
+        return Ok(value);
     }
+    let decoded = base64::prelude::BASE64_STANDARD.decode(&value).ok().and_then(|bytes| String::from_utf8(bytes).ok());
+    Ok(decoded.unwrap_or_else(|| format!("Not text; in base64: {value}")))
 }

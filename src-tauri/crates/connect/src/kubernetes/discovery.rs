@@ -7,13 +7,13 @@ use futures::{StreamExt, stream};
 use qd_manifest::Json;
 use qd_model::kubernetes::{CRD, Crd};
 use qd_model::{Key, KindId, KindInfo, Verb, from_json};
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::api::{Answer, Api, Call};
+use super::api::{Api, Call, RequestResult};
 use super::page::Extent;
 use super::resource::{Resource, prefix};
 use super::{Cluster, subscription};
@@ -25,7 +25,7 @@ const SECOND_EVENT_KIND: &str = "Event.events.k8s.io";
 
 pub(super) struct Catalogue {
     resources: BTreeMap<KindId, Resource>,
-    /// Group versions that the server names and cannot describe.
+    /// Group versions that the server lists but whose discovery fails.
     broken: Vec<String>,
     /// Each definition's versions, for their printer columns.
     definitions: HashMap<Key, Vec<KindInfo>>,
@@ -81,7 +81,7 @@ impl Catalogue {
 }
 
 impl Cluster {
-    pub(super) async fn discover(&self) -> Answer<()> {
+    pub(super) async fn discover(&self) -> RequestResult<()> {
         let (core, groups) = tokio::try_join!(versions_at(&self.api, "/api"), versions_at(&self.api, "/apis"))?;
         self.catalogue.write().replace(core.into_iter().chain(groups).collect());
         self.publish();
@@ -98,7 +98,7 @@ impl Cluster {
     pub(super) fn served(&self, kind: &str) -> Result<Resource> {
         let missing = || {
             Error::not_found(format!("This cluster does not serve the kind {kind}."))
-                .for_lack_of(Missing::Kind(kind.into()))
+                .with_missing(Missing::Kind(kind.into()))
         };
         self.catalogue.read().resources.get(kind).cloned().ok_or_else(missing)
     }
@@ -146,22 +146,22 @@ async fn follow_definitions(cluster: Arc<Cluster>, listed: oneshot::Sender<()>) 
     }
 }
 
-/// Also runs unprompted, for aggregated APIs and for users who may not watch definitions.
+/// Repeats discovery when notified, and also on a timer, for aggregated APIs and for users who may not watch CRDs.
 async fn rediscover(cluster: Arc<Cluster>) {
     let timing = cluster.api.timing;
     let mut prompted = false;
     loop {
-        // Discovery trails a definition by a moment, so every prompt gets a second look.
+        // Discovery lags a new definition by a moment, so it runs a second time soon after each notification.
         let pause = if prompted { timing.retry * 4 } else { timing.poll * 4 };
         prompted = timeout(pause, cluster.kinds_changed.notified()).await.is_ok();
         sleep(timing.retry / 2).await;
-        if let Err(failure) = cluster.discover().await {
-            tracing::debug!(error = %failure.error, "discovery failed");
+        if let Err(error) = cluster.discover().await {
+            tracing::debug!(error = %error.inner, "discovery failed");
         }
     }
 }
 
-async fn versions_at(api: &Api, root: &str) -> Answer<Vec<GroupVersion>> {
+async fn versions_at(api: &Api, root: &str) -> RequestResult<Vec<GroupVersion>> {
     let index = api.json(&Call::get(root).accepting(AGGREGATED)).await?;
     if index.text("kind") == "APIGroupDiscoveryList" {
         return Ok(index.list("items").iter().flat_map(aggregated).collect());
@@ -173,7 +173,11 @@ async fn versions_at(api: &Api, root: &str) -> Answer<Vec<GroupVersion>> {
         let named = [preferred].into_iter().chain(others).filter_map(|version| version.stated("groupVersion"));
         api_versions.extend(named.map(str::to_owned));
     }
-    Ok(stream::iter(api_versions).map(|api_version| asked_singly(api, api_version)).buffered(16).collect().await)
+    Ok(stream::iter(api_versions)
+        .map(|api_version| legacy_group_version(api, api_version))
+        .buffered(16)
+        .collect()
+        .await)
 }
 
 fn aggregated(group: &Value) -> impl Iterator<Item = GroupVersion> {
@@ -191,7 +195,7 @@ fn aggregated(group: &Value) -> impl Iterator<Item = GroupVersion> {
 }
 
 /// For servers before 1.30, which describe one group version at a time.
-async fn asked_singly(api: &Api, api_version: String) -> GroupVersion {
+async fn legacy_group_version(api: &Api, api_version: String) -> GroupVersion {
     let answer = api.json(&Call::get(prefix(&api_version)).within(api.timing.answer)).await.ok();
     let described = |listed: &Value| {
         resource(&api_version, listed.text("kind"), listed.text("name"), listed.flag("namespaced"), listed)

@@ -4,57 +4,55 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures::{StreamExt, stream};
-use qd_spec::kind::Verb;
-use qd_spec::kubernetes::dependents::{self, Inventory, Item};
-use qd_spec::kubernetes::{EVENT, POD};
+use qd_kinds::kubernetes::dependents::{self, Inventory, Item};
+use qd_model::kubernetes::{EVENT, POD};
+use qd_model::{KindId, KindInfo, Verb};
 use qd_spec::plan::{self, Change, Choices, Note, NoteLevel, Planned, ReviewChoice};
-use qd_spec::{KindId, KindInfo};
 use tokio::time::{Instant, timeout_at};
 
 use super::send::changed_since_review;
-use crate::{Console, Result, Session};
+use crate::Result;
+use crate::connection::{Connections, Session};
 
-const LISTS_AT_ONCE: usize = 16;
-/// Past this, Review names the kinds that it has not read.
+const CONCURRENT_LISTS: usize = 16;
+/// How long to search. Review names the kinds that were not listed in time.
 const SEARCH_TIMEOUT: Duration = Duration::from_secs(20);
 /// With deletes in more namespaces than this, one list of each kind costs less.
-const MOST_NAMESPACES: usize = 8;
+const MAX_NAMESPACES: usize = 8;
 
-impl Console {
-    pub(super) async fn explain_losses(&self, change: &mut Change, choices: &Choices) -> Result<()> {
-        let steps = &mut change.steps;
-        for connection in steps.iter().map(|planned| planned.step.connection.clone()).collect::<BTreeSet<_>>() {
-            let session = self.session(&connection).await?;
-            if !session.site().is_cluster() {
-                continue;
-            }
-            let own: Vec<_> =
-                steps.iter().map(|planned| &planned.step).filter(|step| step.connection == connection).collect();
-            let inventory = inventory(&session, own.iter().filter_map(|step| dependents::scope(step)).collect()).await;
-            let snapshot = session.snapshot(&dependents::reads(&own, &inventory)).await;
-            dependents::explain(steps, &connection, &inventory, &snapshot);
+pub(super) async fn explain_losses(connections: &Connections, change: &mut Change, choices: &Choices) -> Result<()> {
+    let steps = &mut change.steps;
+    for connection in steps.iter().map(|planned| planned.step.connection.clone()).collect::<BTreeSet<_>>() {
+        let session = connections.session(&connection).await?;
+        if !session.site().is_cluster() {
+            continue;
         }
-        for position in (0..change.steps.len()).rev() {
-            let planned = &mut change.steps[position];
-            match plan::answer(choices, &dependents::contents_question(planned)) {
-                _ if !planned.takes_others => {}
-                None => dependents::ask_about_contents(planned),
-                Some(ReviewChoice::Theirs) => {
-                    let text = format!(
-                        "The {} stays, since objects that this change did not make would go with it.",
-                        planned.step.kind.name()
-                    );
-                    change.skip(position, Note::new(NoteLevel::Warning, text));
-                }
-                Some(_) => {}
-            }
-        }
-        Ok(())
+        let own: Vec<_> =
+            steps.iter().map(|planned| &planned.step).filter(|step| step.connection == connection).collect();
+        let inventory = inventory(&session, own.iter().filter_map(|step| dependents::scope(step)).collect()).await;
+        let snapshot = session.snapshot(&dependents::reads(&own, &inventory)).await;
+        dependents::explain(steps, &connection, &inventory, &snapshot);
     }
+    for position in (0..change.steps.len()).rev() {
+        let planned = &mut change.steps[position];
+        match plan::answer(choices, &dependents::contents_question(planned)) {
+            _ if !planned.takes_others => {}
+            None => dependents::ask_about_contents(planned),
+            Some(ReviewChoice::Theirs) => {
+                let text = format!(
+                    "The {} stays, since objects that this change did not make would go with it.",
+                    planned.step.kind.name()
+                );
+                change.skip(position, Note::new(NoteLevel::Warning, text));
+            }
+            Some(_) => {}
+        }
+    }
+    Ok(())
 }
 
 /// Refuses to delete a namespace or a definition that has gained objects since its review.
-pub(super) async fn ensure_no_newcomer(session: &Session, planned: &Planned) -> Result<()> {
+pub(super) async fn ensure_no_new_contents(session: &Session, planned: &Planned) -> Result<()> {
     let scope = dependents::scope(&planned.step).filter(|_| dependents::has_contents(&planned.step));
     match inventory(session, scope.into_iter().collect()).await.newcomer(planned) {
         Some(object) => Err(changed_since_review(&format!("{object} would go with it, and has appeared"))),
@@ -64,7 +62,7 @@ pub(super) async fn ensure_no_newcomer(session: &Session, planned: &Planned) -> 
 
 /// An empty name among `namespaces` stands for the whole cluster.
 async fn inventory(session: &Session, mut namespaces: BTreeSet<&str>) -> Inventory {
-    if namespaces.contains("") || namespaces.len() > MOST_NAMESPACES {
+    if namespaces.contains("") || namespaces.len() > MAX_NAMESPACES {
         namespaces = BTreeSet::from([""]);
     }
     let (kinds, deadline) = (session.status().kinds, Instant::now() + SEARCH_TIMEOUT);
@@ -74,7 +72,7 @@ async fn inventory(session: &Session, mut namespaces: BTreeSet<&str>) -> Invento
         lists.extend(scopes.map(|namespace| list(session, &info.id, namespace, deadline)));
     }
     let mut inventory = Inventory::default();
-    for listed in stream::iter(lists).buffer_unordered(LISTS_AT_ONCE).collect::<Vec<_>>().await {
+    for listed in stream::iter(lists).buffer_unordered(CONCURRENT_LISTS).collect::<Vec<_>>().await {
         match listed {
             Ok(items) => inventory.items.extend(items),
             Err(kind) => inventory.unread.push(kind),
@@ -85,7 +83,7 @@ async fn inventory(session: &Session, mut namespaces: BTreeSet<&str>) -> Invento
     inventory
 }
 
-/// Whether objects of the kind can be deleted, and would be missed.
+/// Whether the kind counts for pruning and cascading deletes: it can be deleted, and is not Event.
 pub(super) fn is_collected(info: &KindInfo) -> bool {
     info.verbs.contains(&Verb::Delete) && info.id != EVENT
 }

@@ -7,15 +7,16 @@ use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use qd_connect::{Connection, Event};
-use qd_spec::plan::secret_fields;
-use qd_spec::{ConnectionId, Edit, FieldPath, KindInfo, Object, manifest};
+use qd_manifest::{Edit, FieldPath};
+use qd_model::{ConnectionId, KindInfo, RawObject, secret_fields};
 use serde::Serialize;
 use specta::Type;
 
-use crate::{Console, Error, Result};
+use crate::connection::Connections;
+use crate::{Error, Result, blocking};
 
-const KINDS_AT_ONCE: usize = 4;
-/// For each page of a list.
+const CONCURRENT_LISTS: usize = 4;
+/// How long to wait for each page of a list.
 const LIST_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -28,30 +29,32 @@ pub struct SavedSnapshot {
     pub gaps: Vec<String>,
 }
 
-impl Console {
-    /// Writes a new folder inside `parent`, with a file for each kind. It appears only once it is whole.
-    pub async fn save_snapshot(&self, connection: &ConnectionId, parent: &Path) -> Result<SavedSnapshot> {
-        let session = self.session(connection).await?;
-        let status = session.status();
-        if let Some(trouble) = status.trouble {
-            return Err(trouble);
-        }
-        let unwritable = |cause| Error::failed(format!("Cannot write the snapshot in {}: {cause}", parent.display()));
-        let staged = tempfile::Builder::new().prefix(".snapshot").tempdir_in(parent).map_err(unwritable)?;
-        let kinds = status.kinds.iter().filter(|kind| !kind.api_version.is_empty());
-        let saving: Vec<_> = kinds.map(|kind| save_kind(&*session.connection, kind, staged.path())).collect();
-        let saved: Vec<_> = stream::iter(saving).buffered(KINDS_AT_ONCE).try_collect().await.map_err(unwritable)?;
-
-        let gaps: Vec<String> = saved.iter().filter_map(|(_, gap)| gap.clone()).collect();
-        if !gaps.is_empty() {
-            fs::write(staged.path().join("GAPS.txt"), gaps.join("\n") + "\n").map_err(unwritable)?;
-        }
-        let taken = jiff::Zoned::now().strftime("%Y-%m-%d-%H%M%S");
-        let name = file_name(&format!("{}-{taken}", self.profile(connection)?.name));
-        fs::rename(staged.path(), parent.join(&name)).map_err(unwritable)?;
-        let objects = saved.iter().map(|(objects, _)| objects).sum();
-        Ok(SavedSnapshot { connection: self.add_folder(&parent.join(&name))?, name, objects, gaps })
+/// Writes a new folder inside `parent`, with a file for each kind. It appears only once it is whole.
+pub async fn save_snapshot(
+    connections: &Connections,
+    connection: &ConnectionId,
+    parent: &Path,
+) -> Result<SavedSnapshot> {
+    let session = connections.session(connection).await?;
+    let status = session.status();
+    if let Some(trouble) = status.trouble {
+        return Err(trouble);
     }
+    let unwritable = |cause| Error::failed(format!("Cannot write the snapshot in {}: {cause}", parent.display()));
+    let staged = tempfile::Builder::new().prefix(".snapshot").tempdir_in(parent).map_err(unwritable)?;
+    let kinds = status.kinds.iter().filter(|kind| !kind.api_version.is_empty());
+    let saving: Vec<_> = kinds.map(|kind| save_kind(&*session.connection, kind, staged.path())).collect();
+    let saved: Vec<_> = stream::iter(saving).buffered(CONCURRENT_LISTS).try_collect().await.map_err(unwritable)?;
+
+    let gaps: Vec<String> = saved.iter().filter_map(|(_, gap)| gap.clone()).collect();
+    if !gaps.is_empty() {
+        fs::write(staged.path().join("GAPS.txt"), gaps.join("\n") + "\n").map_err(unwritable)?;
+    }
+    let taken = jiff::Zoned::now().strftime("%Y-%m-%d-%H%M%S");
+    let name = file_name(&format!("{}-{taken}", connections.profile(connection)?.name));
+    fs::rename(staged.path(), parent.join(&name)).map_err(unwritable)?;
+    let objects = saved.iter().map(|(objects, _)| objects).sum();
+    Ok(SavedSnapshot { connection: connections.add_folder(&parent.join(&name)).await?, name, objects, gaps })
 }
 
 /// How many objects were written, and why they may not be all.
@@ -67,7 +70,7 @@ async fn save_kind(connection: &dyn Connection, kind: &KindInfo, folder: &Path) 
                 let write = move || {
                     objects.into_iter().try_for_each(|it| file.write_all(document(it).as_bytes())).map(|()| file)
                 };
-                file = tokio::task::spawn_blocking(write).await??;
+                file = blocking::try_run(write).await??;
             }
             Ok(Some(Event::Listed { namespaces })) => {
                 break namespaces.map(|only| format!("Only from {}.", only.join(", ")));
@@ -85,11 +88,12 @@ async fn save_kind(connection: &dyn Connection, kind: &KindInfo, folder: &Path) 
 }
 
 /// A secret's key stays, with an empty value, so that forms can still pick it.
-fn document(Object { kind, mut value, .. }: Object) -> String {
+fn document(object: RawObject) -> String {
+    let (mut value, kind) = (object.value(), object.kind);
     let blanked = secret_fields(&kind, &value).into_iter().map(|field| Edit::set(field, ""));
     let mut edits = blanked.chain([Edit::Remove { path: FieldPath::of("metadata.managedFields") }]);
     match edits.try_for_each(|edit| edit.apply_to(&mut value)) {
-        Ok(()) => format!("---\n{}", manifest::write(&value)),
+        Ok(()) => format!("---\n{}", qd_manifest::write(&value)),
         Err(_) => String::new(),
     }
 }

@@ -11,13 +11,11 @@ pub use collection::Freshness;
 use futures::future::{pending, select_all};
 use parking_lot::Mutex;
 use qd_connect::Connection;
-use qd_spec::snapshot::Entries;
-use qd_spec::{Availability, KindId, Snapshot};
-use subscription::Subscription;
+use qd_model::{Availability, Entries, KindId, Snapshot};
 use tokio::runtime::Handle;
 use tokio::sync::watch;
 
-use crate::Session;
+use subscription::Subscription;
 
 /// How long a subscription outlives its last user, so that moving between views does not list everything again.
 const GRACE: Duration = Duration::from_secs(10);
@@ -26,20 +24,20 @@ pub struct Store {
     connection: Arc<dyn Connection>,
     subscriptions: Mutex<HashMap<KindId, Weak<Subscription>>>,
     /// Whether Secrets are listed whole. Only then are the names of all their keys certain.
-    pub reads_secrets: bool,
+    reads_secrets: bool,
     /// Lends Kubernetes' own kinds to a service that installs into its cluster.
-    pub(crate) partner: Mutex<Weak<Session>>,
+    pub(crate) partner: Mutex<Weak<Store>>,
 }
 
 impl Store {
-    pub(crate) fn new(connection: Arc<dyn Connection>) -> Self {
-        Self { connection, subscriptions: Mutex::default(), reads_secrets: false, partner: Mutex::default() }
+    pub(crate) fn new(connection: Arc<dyn Connection>, reads_secrets: bool) -> Self {
+        Self { connection, subscriptions: Mutex::default(), reads_secrets, partner: Mutex::default() }
     }
 
     /// Follows these kinds for as long as the lease is held.
     pub fn lease(&self, kinds: &[impl AsRef<str>]) -> Lease {
         let follow = |kind: &str| match self.lender(kind) {
-            Some(partner) => partner.store.subscription(kind.into()),
+            Some(partner) => partner.subscription(kind.into()),
             None => self.subscription(kind.into()),
         };
         let subscriptions: Vec<_> = kinds.iter().map(|kind| follow(kind.as_ref())).collect();
@@ -56,9 +54,9 @@ impl Store {
         })
     }
 
-    /// The paired connection, if that is where this kind lives.
-    pub(crate) fn lender(&self, kind: &str) -> Option<Arc<Session>> {
-        self.partner.lock().upgrade().filter(|_| qd_spec::fate::LENT_KINDS.contains(&kind))
+    /// The paired connection's store, if that is where this kind lives.
+    pub(crate) fn lender(&self, kind: &str) -> Option<Arc<Store>> {
+        self.partner.lock().upgrade().filter(|_| qd_kinds::fate::LENT_KINDS.contains(&kind))
     }
 
     pub fn freshness(&self, kind: &str) -> Freshness {

@@ -6,15 +6,18 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use qd_spec::row::AmountColumn;
-use qd_spec::row::CellView;
-use qd_spec::{Action, Cell, Column, ConnectionId, Entry, Health, Key, KindId, KindInfo, Row, Snapshot, registry};
+use qd_kinds::registry;
+use qd_model::{
+    Action, AmountColumn, Cell, CellView, Column, ConnectionId, Entry, Health, Key, KindId, KindInfo, Row, Snapshot,
+};
 pub use search::Search;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use crate::Result;
+use crate::connection::Connections;
 use crate::store::Freshness;
-use crate::{Console, Result, ViewId};
+use crate::view::ViewId;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Type)]
 pub struct TableSort {
@@ -75,27 +78,27 @@ pub struct Table<'a> {
     pub columns: Vec<Column>,
     namespaced: bool,
     rows: Vec<(&'a Entry, Cow<'a, Row>)>,
-    /// The columns just before the age.
+    /// The columns of resource amounts, which come just before Age.
     amounts: Vec<AmountColumn>,
 }
 
 impl<'a> Table<'a> {
     /// The kinds that a table of `kind` reads.
     pub fn reads(kind: &str) -> Vec<&str> {
-        let joined = registry::definition(kind).joined_rows.map_or(&[][..], |(kinds, _)| kinds);
-        [&[kind], joined].concat()
+        [&[kind], registry::kind(kind).row_reads()].concat()
     }
 
+    /// `served` is the connection's description of the kind, if it has one.
     pub fn new(snapshot: &'a Snapshot, kind: &str, served: Option<&KindInfo>) -> Self {
-        let definition = registry::definition(kind);
-        let namespaced = served.unwrap_or(&definition.info).namespaced;
+        let definition = registry::kind(kind);
+        let namespaced = served.map_or(definition.resource().namespaced, |info| info.namespaced);
         let mut columns = vec![Column::wide("Name")];
         columns.extend(namespaced.then(|| Column::text("Namespace")));
-        columns.extend(definition.columns_of(served));
-        let amounts = definition.amount_columns.map(|(_, columns)| columns(snapshot)).unwrap_or_default();
+        columns.extend(definition.table_columns(served));
+        let amounts = definition.amount_columns(snapshot);
         columns.extend(amounts.iter().map(|amounts| amounts.column.clone()));
         columns.push(Column::number("Age"));
-        Self { columns, namespaced, amounts, rows: definition.rows(snapshot, kind) }
+        Self { columns, namespaced, amounts, rows: definition.rows(snapshot.entries(kind), snapshot) }
     }
 
     /// The positions of the rows in these namespaces (in any, if none is named) that the search finds.
@@ -136,7 +139,7 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// The part `range` of the sorted rows. The rest is never put in order, which keeps this linear.
+    /// The rows in `range` of the sorted table. Only those are put in order, which keeps this linear.
     fn sorted(&self, positions: &[usize], sort: Option<&TableSort>, range: Range<usize>) -> Vec<usize> {
         let by = sort
             .and_then(|sort| Some((self.columns.iter().position(|column| column.id == sort.column)?, sort.descending)));
@@ -151,6 +154,7 @@ impl<'a> Table<'a> {
         keyed[range].iter().map(|(_, position)| *position).collect()
     }
 
+    /// Filters and sorts the rows, and returns those that the query's range covers.
     pub fn view(&self, query: &TableQuery, freshness: Freshness) -> TableView {
         let search = Search::parse(&query.search);
         let mut positions = self.filter(&query.namespaces, search.as_ref().unwrap_or(&Search::default()));
@@ -188,35 +192,34 @@ impl<'a> Table<'a> {
 }
 
 /// The healths that occur, the most alarming first.
-pub fn count_health(healths: impl Iterator<Item = Health>) -> Vec<HealthCount> {
+pub(crate) fn count_health(healths: impl Iterator<Item = Health>) -> Vec<HealthCount> {
     use Health::{Failing, Healthy, Neutral, Warning, Working};
     let mut counts = [Failing, Warning, Working, Healthy, Neutral].map(|health| HealthCount { health, count: 0 });
     healths.for_each(|health| counts[health as usize].count += 1);
     counts.into_iter().filter(|counted| counted.count > 0).collect()
 }
 
-impl Console {
-    pub async fn watch_table(
-        &self,
-        connection: &ConnectionId,
-        query: TableQuery,
-        sink: impl Fn(TableView) + Send + 'static,
-    ) -> Result<ViewId> {
-        let (session, kind) = (self.session(connection).await?, query.kind.clone());
-        let compute = move |snapshot: &Snapshot| {
-            // The snapshot's own word, since the store may have finished loading after it was taken.
-            let freshness =
-                Freshness { availability: snapshot.availability(&query.kind), ..session.store.freshness(&query.kind) };
-            Table::new(snapshot, &query.kind, session.served(&query.kind).as_ref()).view(&query, freshness)
-        };
-        let measured = registry::definition(&kind).amount_columns.map_or(&[][..], |(kinds, _)| kinds);
-        self.watch(connection, &[&Table::reads(&kind), measured].concat(), compute, sink).await
-    }
+/// Follows the result of a table query.
+pub async fn watch(
+    connections: &Connections,
+    connection: &ConnectionId,
+    query: TableQuery,
+    sink: impl Fn(TableView) + Send + 'static,
+) -> Result<ViewId> {
+    let (session, kind) = (connections.session(connection).await?, query.kind.clone());
+    let compute = move |snapshot: &Snapshot| {
+        // Use the snapshot's availability, since the store may have finished loading after it was taken.
+        let freshness =
+            Freshness { availability: snapshot.availability(&query.kind), ..session.store.freshness(&query.kind) };
+        Table::new(snapshot, &query.kind, session.served(&query.kind).as_ref()).view(&query, freshness)
+    };
+    let measured = registry::kind(&kind).amount_reads();
+    connections.watch(connection, &[&Table::reads(&kind), measured].concat(), compute, sink).await
 }
 
 #[cfg(test)]
 mod tests {
-    use qd_spec::Object;
+    use qd_model::Object;
     use serde_json::json;
 
     use super::*;
@@ -227,7 +230,7 @@ mod tests {
             let status = json!({"phase": "Running", "containerStatuses": [{"restartCount": n * 7 % 10}]});
             Object::named("Pod".into(), json!({"metadata": metadata, "status": status}))
         };
-        let snapshot = Snapshot::of(&(0..10).map(pod).collect::<Vec<_>>());
+        let snapshot = registry::snapshot(&(0..10).map(pod).collect::<Vec<_>>());
         Table::new(&snapshot, "Pod", None).view(&query, Freshness::default())
     }
 

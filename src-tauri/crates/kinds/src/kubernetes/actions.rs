@@ -1,7 +1,7 @@
 //! The everyday jobs of an operator, as the intents that carry them out.
 
 use qd_manifest::{Edit, FieldPath};
-use qd_model::kubernetes::{CONFIG_MAP, DAEMON_SET, EVICT, NODE, POD, Pod};
+use qd_model::kubernetes::{CONFIG_MAP, DAEMON_SET, EVICT, NODE, POD};
 use qd_model::{Entry, Object, Reference, Severity, Snapshot};
 use qd_spec::plan::Intent;
 use serde::{Deserialize, Serialize};
@@ -41,6 +41,7 @@ pub enum AdminAction {
 }
 
 impl AdminAction {
+    /// The title of the change, such as `Scale web to 3`.
     pub fn title(&self, subject: &str) -> String {
         let either = |on: &bool, yes, no| if *on { yes } else { no };
         let verb = match self {
@@ -82,7 +83,7 @@ pub fn labelling(reference: &Reference, key: &str, value: Option<&str>) -> Resul
     let bearer = json!({"apiVersion": "v1", "kind": CONFIG_MAP, "metadata": {"name": "any", "labels": {key: value}}});
     let findings = validate::objects(&[Object::named(CONFIG_MAP.into(), bearer)], validate::Context::default());
     match findings.into_iter().find(|finding| finding.severity == Severity::Error) {
-        Some(fault) => Err(fault.message),
+        Some(error) => Err(error.message),
         None => Ok(setting(reference, path, value)),
     }
 }
@@ -97,8 +98,7 @@ pub fn restarting(reference: &Reference, now: jiff::Timestamp) -> Intent {
 pub fn evictable<'a>(snapshot: &'a Snapshot, node: &'a str) -> impl Iterator<Item = &'a Entry> {
     let stays =
         |pod: &Entry| pod.meta.owner.as_ref().is_some_and(|owner| owner.kind == DAEMON_SET || owner.kind == NODE);
-    let here = snapshot.all::<Pod>().filter(move |(_, pod)| pod.node.as_deref() == Some(node));
-    here.map(|(entry, _)| entry).filter(move |pod| !stays(pod) && !pod.meta.deleting)
+    snapshot.entries(POD).on_node(node).into_iter().filter(move |pod| !stays(pod) && !pod.meta.deleting)
 }
 
 /// Cordons a node and evicts its pods.

@@ -21,7 +21,7 @@ pub struct PodSummary {
     pub shape: Arc<PodShape>,
 }
 
-/// All that replicas have in common. Equal shapes share one allocation.
+/// What the replicas of a workload have in common. Equal shapes share one allocation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct PodShape {
     pub namespace: Box<str>,
@@ -85,6 +85,7 @@ impl PodSummary {
 }
 
 impl PodShape {
+    /// Whether any of its tolerations matches the taint.
     pub fn tolerates(&self, taint: &Taint) -> bool {
         self.tolerations.iter().any(|toleration| toleration.tolerates(taint))
     }

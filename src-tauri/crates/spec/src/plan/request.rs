@@ -32,6 +32,7 @@ pub struct Site {
 }
 
 impl Site {
+    /// The kind as the connection serves it.
     pub fn served(&self, kind: &KindId) -> Option<&KindInfo> {
         self.kinds.iter().find(|info| info.id == *kind)
     }
@@ -93,7 +94,7 @@ pub(super) enum Goal {
     },
 }
 
-/// Whose request stands where two are for the same object.
+/// Who made a request. It decides which of two requests for the same object is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Origin {
     User,
@@ -101,6 +102,7 @@ pub(super) enum Origin {
     Undo,
 }
 
+/// What is wanted of one object.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Request {
     pub connection: ConnectionId,
@@ -172,6 +174,7 @@ impl Request {
         Ok(vec![one])
     }
 
+    /// Whether it is for a new object, which is refused if the name is taken.
     pub fn is_create(&self) -> bool {
         matches!(self.goal, Goal::Create(_))
     }
@@ -236,7 +239,7 @@ impl Request {
         site.key_of(&self.kind, self.wanted_value().or(self.base())?)
     }
 
-    /// Settles which object the request is about.
+    /// Works out how to find the request's object. A draft whose name was changed becomes a create.
     pub fn locate(&mut self, site: &Site) -> Lookup {
         if let Goal::Merge { base, draft } = &self.goal
             && site.key_of(&self.kind, &base.value) != site.key_of(&self.kind, &draft.value)

@@ -1,0 +1,130 @@
+//! One open connection, with its store.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use qd_connect::{Capability, Connection, ConnectionStatus};
+use qd_model::{ClusterIdentity, ConnectionId, KindId, KindInfo, Snapshot};
+use qd_spec::plan::Site;
+use qd_spec::schema::with_common_fields;
+use serde_json::Value;
+use tokio::sync::watch;
+
+use super::usage_history::UsageHistory;
+use crate::store::Store;
+
+/// How long a snapshot waits for its kinds. Those that are not ready by then are marked as loading.
+const LOADING_TIMEOUT: Duration = Duration::from_secs(20);
+/// A connection is "reconnecting" for this long, and "stale" after it.
+pub(crate) const RECONNECTING: Duration = Duration::from_secs(8);
+
+/// An open connection and the store of its objects.
+pub struct Session {
+    pub id: ConnectionId,
+    /// Distinguishes this opening of the connection from earlier ones.
+    pub(super) serial: u32,
+    pub connection: Arc<dyn Connection>,
+    pub store: Arc<Store>,
+    pub(crate) usage: Arc<UsageHistory>,
+    /// When the connection stopped answering, if it has.
+    pub(super) failing_since: Arc<Mutex<Option<Timestamp>>>,
+    /// For a service that installs into a cluster, that cluster's session.
+    partner: Mutex<Weak<Session>>,
+}
+
+impl Session {
+    /// A session whose store lists Secrets without their values.
+    pub fn new(id: ConnectionId, connection: Arc<dyn Connection>) -> Self {
+        Self::with_store(id, Store::new(connection.clone(), false), connection)
+    }
+
+    /// A session whose store lists Secrets whole, so that the names of all their keys are known.
+    pub fn reading_secrets(id: ConnectionId, connection: Arc<dyn Connection>) -> Self {
+        Self::with_store(id, Store::new(connection.clone(), true), connection)
+    }
+
+    fn with_store(id: ConnectionId, store: Store, connection: Arc<dyn Connection>) -> Self {
+        static OPENED: AtomicU32 = AtomicU32::new(0);
+        Self {
+            id,
+            serial: OPENED.fetch_add(1, Ordering::Relaxed),
+            connection,
+            store: Arc::new(store),
+            usage: Arc::default(),
+            failing_since: Arc::default(),
+            partner: Mutex::default(),
+        }
+    }
+
+    pub(super) fn set_partner(&self, partner: Option<&Arc<Session>>) {
+        *self.store.partner.lock() = partner.map(|partner| Arc::downgrade(&partner.store)).unwrap_or_default();
+        *self.partner.lock() = partner.map(Arc::downgrade).unwrap_or_default();
+    }
+
+    /// The paired session, if objects of this kind are read from and written to that one.
+    pub(crate) fn partner_for(&self, kind: &str) -> Option<Arc<Session>> {
+        self.store.lender(kind).and_then(|_| self.partner.lock().upgrade())
+    }
+
+    pub(crate) fn can(&self, capability: Capability) -> bool {
+        self.connection.capabilities().contains(&capability)
+    }
+
+    /// What the planner needs to know about the connection.
+    pub(crate) fn site(&self) -> Site {
+        let status = self.status();
+        Site {
+            live: self.can(Capability::Live),
+            keyed_by_name: self.can(Capability::Versions),
+            kinds: status.kinds,
+            default_namespace: status.default_namespace,
+        }
+    }
+
+    /// The connection's current status.
+    pub fn status(&self) -> ConnectionStatus {
+        self.connection.status().borrow().clone()
+    }
+
+    /// The Kubernetes cluster that the connection reached, if it is to one.
+    pub fn cluster(&self) -> Option<ClusterIdentity> {
+        self.connection.status().borrow().cluster.clone()
+    }
+
+    /// The kind's description, if the connection serves it.
+    pub fn served(&self, kind: &str) -> Option<KindInfo> {
+        self.status().kinds.iter().find(|info| info.id == kind).cloned()
+    }
+
+    /// The connection's schema of a kind, with the fields that every kind has. `None` if it gives none, or fails to.
+    pub(crate) async fn schema(&self, kind: &KindId) -> Option<Arc<Value>> {
+        self.connection.schema(kind).await.ok().flatten().map(with_common_fields).map(Arc::new)
+    }
+
+    /// These kinds, once they have loaded. One that the connection does not serve is marked absent.
+    pub async fn snapshot(&self, kinds: &[impl AsRef<str> + Sync]) -> Snapshot {
+        let mut lease = self.store.lease(kinds);
+        tokio::time::timeout(LOADING_TIMEOUT, lease.loaded()).await.ok();
+        lease.snapshot()
+    }
+
+    /// Notifies `changed` of every change to the connection's status, until it closes.
+    pub(super) fn report_to(&self, changed: watch::Sender<()>) {
+        let (mut status, since) = (self.connection.status(), self.failing_since.clone());
+        tokio::spawn(async move {
+            loop {
+                let is_failing = status.borrow_and_update().trouble.is_some();
+                let before = *since.lock();
+                *since.lock() = is_failing.then(|| before.unwrap_or_else(Timestamp::now));
+                changed.send_replace(());
+                tokio::select! {
+                    next = status.changed() => if next.is_err() { return },
+                    () = tokio::time::sleep(RECONNECTING), if is_failing => {}
+                }
+            }
+        });
+    }
+}
