@@ -7,7 +7,7 @@ use qd_console::fate::{
 };
 use qd_console::view::ViewId;
 use qd_console::{Error, Result};
-use qd_kinds::fate::dashboard::InstalledParty;
+use qd_kinds::fate::InstalledParty;
 use qd_kinds::fate::federation::FederationDesign;
 use qd_manifest::Edit;
 use qd_model::{ConnectionId, Reference};

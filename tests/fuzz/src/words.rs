@@ -9,11 +9,11 @@ use qd_model::{Quantity, Selector, podling};
 pub fn check(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
     assert!(podling::without_stream_headers(&text).len() <= text.len());
-    let _ = fate::federation::PeeringCard::import(&text);
+    let _ = fate::federation::import_card(&text);
     for line in text.lines() {
         prints_as_read(line, |text| text.parse::<FieldPath>().ok());
         prints_as_read(line, |text| text.parse::<Selector>().ok());
-        prints_as_read(line, fate::chart::Version::parse);
+        prints_as_read(line, fate::Version::parse);
         if let Ok(amount) = line.parse::<Quantity>() {
             assert_eq!(amount.millis().signum(), amount.units().signum());
             let _ = (show_cpu(amount.millis()), show_bytes(amount.units()));

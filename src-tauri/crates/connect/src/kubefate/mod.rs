@@ -10,9 +10,9 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use futures::stream::BoxStream;
 use qd_manifest::Json;
-use qd_model::fate::{CHART, CLUSTER, JOB, STOP, UPLOAD};
+use qd_model::fate::{CHART, CLUSTER, Cluster, DeployJob, JOB, STOP, StoredChart, UPLOAD};
 use qd_model::step::{Body, Operation, Step};
-use qd_model::{Key, KindId, catalog};
+use qd_model::{Key, KindId, Model, Stated, from_value};
 use reqwest::Method;
 use reqwest::multipart::{Form, Part};
 use serde_json::{Value, json};
@@ -38,7 +38,7 @@ pub(crate) async fn open(url: &str, username: &str, options: &Options) -> Result
         )
     })?;
     let (api, version) = Api::open(url, username, password, options.timing).await?;
-    let kinds = [CLUSTER, JOB, CHART].map(|kind| catalog::find(kind).expect("it has a model").info()).into();
+    let kinds = [Cluster::TYPE.info(), DeployJob::TYPE.info(), StoredChart::TYPE.info()].into();
     let status = ConnectionStatus { kinds, version: Some(version), ..ConnectionStatus::default() };
     Ok(Arc::new(KubeFate { api: Arc::new(api), poller: Poller::new(status, options.timing), timing: options.timing }))
 }
@@ -72,7 +72,7 @@ impl Connection for KubeFate {
 
     async fn get(&self, kind: &KindId, key: &Key) -> Result<Body> {
         match &**kind {
-            CLUSTER => Ok(records::spec_of(&self.api.cluster(key).await?)),
+            CLUSTER => Ok(self.api.cluster(key).await?.spec()),
             JOB => Ok(self.api.job(key).await?.into()),
             CHART => Ok(self.api.chart(key).await?.into()),
             other => Err(Error::unsupported(other)),
@@ -94,8 +94,8 @@ impl Connection for KubeFate {
         }
         let (cluster, lines) = (self.api.cluster(key).await?, lines.to_string());
         let query = [("container", part), ("tail", &lines)];
-        let log = self.api.call(Method::GET, &["log", cluster.text("uuid")], &|request| request.query(&query)).await?;
-        Ok(qd_model::redacted(log.text(""), kind, &records::spec_of(&cluster).value))
+        let log = self.api.call(Method::GET, &["log", &cluster.uuid], &|request| request.query(&query)).await?;
+        Ok(qd_model::redacted(log.text(""), kind, &cluster.spec().value))
     }
 }
 
@@ -105,7 +105,7 @@ impl KubeFate {
         let done = |key: &Key| Outcome { key: Some(key.clone()), ..Outcome::default() };
         match (&*step.kind, &step.operation) {
             (CLUSTER, Operation::Create { body }) => self.submit(Method::POST, body).await,
-            (CLUSTER, Operation::Update { key, body, .. }) if *key == key_in(&body.value) => {
+            (CLUSTER, Operation::Update { key, body, .. }) if *key == key_of(&from_value(&body.value)) => {
                 self.submit(Method::PUT, body).await
             }
             (CLUSTER, Operation::Update { .. }) => {
@@ -113,7 +113,7 @@ impl KubeFate {
             }
             (CLUSTER, Operation::Delete { key, .. }) => {
                 let cluster = api.cluster(key).await?;
-                let job = api.call(Method::DELETE, &["cluster", cluster.text("uuid")], &|request| request).await?;
+                let job = api.call(Method::DELETE, &["cluster", &cluster.uuid], &|request| request).await?;
                 Ok(Outcome { job: job_in(&job), ..done(key) })
             }
             (JOB | CHART, Operation::Delete { key, .. }) => {
@@ -142,26 +142,27 @@ impl KubeFate {
 
     /// Sends a cluster.yaml. The service accepts even an invalid one, and reports errors in the job that it starts.
     async fn submit(&self, method: Method, body: &Body) -> Result<Outcome> {
-        let (spec, text) = (&body.value, body.text.clone().unwrap_or_else(|| qd_manifest::write(&body.value)));
+        let cluster: Cluster = from_value(&body.value);
+        let text = body.text.clone().unwrap_or_else(|| qd_manifest::write(&body.value));
         let arguments = json!({
-            "name": spec.shown("name"),
-            "namespace": spec.shown("namespace"),
-            "chart_name": spec.shown("chartName"),
-            "chart_version": spec.shown("chartVersion"),
+            "name": *cluster.name,
+            "namespace": *cluster.namespace,
+            "chart_name": *cluster.chart_name,
+            "chart_version": *cluster.chart_version,
             // With `cover`, the service would silently uninstall an existing Helm release of that name.
             "cover": false,
             "data": BASE64_STANDARD.encode(&text),
         });
         let job = self.api.call(method, &["cluster"], &|request| request.json(&arguments)).await?;
-        let after = Some(Body { value: spec.clone(), text: Some(text) });
-        Ok(Outcome { key: Some(key_in(spec)), after, job: job_in(&job), warnings: Vec::new(), receipt: None })
+        let after = Some(Body { value: body.value.clone(), text: Some(text) });
+        Ok(Outcome { key: Some(key_of(&cluster)), after, job: job_in(&job), warnings: Vec::new(), receipt: None })
     }
 }
 
-fn key_in(spec: &Value) -> Key {
-    Key::named(&spec.shown("namespace"), &spec.shown("name"))
+fn key_of(cluster: &Cluster) -> Key {
+    Key::named(&cluster.namespace, &cluster.name)
 }
 
 fn job_in(reply: &Value) -> Option<(KindId, Key)> {
-    reply.stated("uuid").map(|uuid| (JOB.into(), uuid.into()))
+    from_value::<DeployJob>(reply).uuid.stated().map(|uuid| (JOB.into(), uuid.into()))
 }

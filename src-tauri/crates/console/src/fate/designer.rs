@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 
+use futures::future::try_join_all;
 use qd_connect::Capability;
-use qd_kinds::fate::chart::{DEFAULT_VERSION, OFFERED_VERSIONS, Version};
-use qd_kinds::fate::engine::Stack;
-use qd_kinds::fate::federation::{DesignProblem, Designed, FederationDesign, FederationGraph, Home, Placed, Ports};
+use qd_kinds::fate::federation::{
+    DesignProblem, DesignedParty, FederationDesign, FederationGraph, Ports, SpecFormat, StoredParty,
+};
+use qd_kinds::fate::{DEFAULT_VERSION, OFFERED_VERSIONS, PartyDocument, Stack, Version};
 use qd_model::fate::{CLUSTER, FATE_CLUSTER, KUBEFATE};
 use qd_model::kubernetes::{SERVICE, Service};
 use qd_model::{Cell, ConnectionId, Object, Reference};
@@ -73,48 +75,60 @@ pub struct DesignPreview {
     pub remarks: Vec<String>,
 }
 
-type Resolved = std::result::Result<Vec<Designed>, Vec<DesignProblem>>;
+type Resolved = std::result::Result<Vec<DesignedParty>, Vec<DesignProblem>>;
 
 /// Resolves the design against the existing parties of `scope` and of the connections that it installs to.
-async fn work_out(
+async fn resolve(
     connections: &Connections,
     scope: &[ConnectionId],
     design: &FederationDesign,
 ) -> Result<(Resolved, Vec<String>)> {
     let exchange = design.exchange.iter().filter(|_| design.through_exchange).map(|it| &it.connection);
     let targets: Vec<_> = design.parties.iter().map(|party| &party.connection).chain(exchange).collect();
-    let (mut homes, mut sources) = (HashMap::new(), Vec::new());
+    let (mut formats, mut sources) = (HashMap::new(), Vec::new());
     let (mut ports, mut remarks) = (Ports::default(), Vec::new());
     for id in scope.iter().chain(targets.iter().copied()) {
-        if homes.contains_key(id) {
+        if formats.contains_key(id) {
             continue;
         }
         let session = match connections.session(id).await {
             Ok(session) => session,
             Err(cause) if scope.contains(id) => return Err(cause),
             Err(cause) => {
-                homes.insert(id, Err(cause.message));
+                formats.insert(id, Err(cause.message));
                 continue;
             }
         };
         let (snapshot, live) = (session.snapshot(&[SERVICE, KUBEFATE]).await, session.can(Capability::Live));
         ports.reserve(snapshot.all::<Service>().flat_map(|(_, it)| it.node_ports.clone()));
         let kubefate = snapshot.entries(KUBEFATE).first().filter(|_| session.served(FATE_CLUSTER).is_some());
-        let home = match kubefate {
-            _ if !live || session.served(CLUSTER).is_some() => Ok(Home::File),
-            Some(it) => Ok(Home::Operator { name: it.meta.name.to_string(), namespace: it.meta.namespace.to_string() }),
+        let format = match kubefate {
+            _ if !live || session.served(CLUSTER).is_some() => Ok(SpecFormat::File),
+            Some(it) => {
+                Ok(SpecFormat::Operator { name: it.meta.name.to_string(), namespace: it.meta.namespace.to_string() })
+            }
             None => Err("Nothing here can deploy a party. Choose a KubeFATE connection, or a folder.".to_owned()),
         };
-        if live && home.is_ok() && targets.contains(&id) && !snapshot.is_complete(SERVICE) {
+        if live && format.is_ok() && targets.contains(&id) && !snapshot.is_complete(SERVICE) {
             let name = name_of(connections, id);
             remarks
                 .push(format!("The Services behind {name} cannot be seen, so a node port may turn out to be taken."));
         }
-        homes.insert(id, home);
+        formats.insert(id, format);
         sources.push(id.clone());
     }
-    let home = |id: &ConnectionId| homes.get(id).cloned().unwrap_or(Ok(Home::File));
-    Ok((design.work_out(&parties(connections, &sources).await?, &home, ports, &mut new_password), remarks))
+    let format_of = |id: &ConnectionId| formats.get(id).cloned().unwrap_or(Ok(SpecFormat::File));
+    Ok((design.resolve(&documents(connections, &sources).await?, &format_of, ports, &mut new_password), remarks))
+}
+
+/// The documents of these connections' parties, which a design edits. The store keeps only their models.
+async fn documents(connections: &Connections, ids: &[ConnectionId]) -> Result<Vec<(Reference, PartyDocument)>> {
+    let fetch = |StoredParty { reference, .. }| async move {
+        let session = connections.session(&reference.connection).await?;
+        let body = session.connection.get(&reference.kind, &reference.key).await?;
+        Ok((reference, PartyDocument::new(body.value)))
+    };
+    try_join_all(parties(connections, ids).await?.into_iter().map(fetch)).await
 }
 
 /// The graph and the specs that a design would lead to, among the parties of `scope`.
@@ -123,27 +137,27 @@ pub async fn preview_design(
     scope: &[ConnectionId],
     design: &FederationDesign,
 ) -> Result<DesignPreview> {
-    let (members, mut remarks) = match work_out(connections, scope, design).await? {
+    let (members, mut remarks) = match resolve(connections, scope, design).await? {
         (Ok(members), remarks) => (members, remarks),
         (Err(problems), _) => return Ok(DesignPreview { problems, ..DesignPreview::default() }),
     };
     let created = || members.iter().filter(|member| member.existing.is_none());
-    if created().any(|member| member.spec.runs("trafficServer")) {
+    if created().any(|member| member.party.runs("trafficServer")) {
         remarks.push(
             "An exchange relays Pulsar over TLS: it and each party need certificates from one authority.".to_owned(),
         );
     }
-    let place = |member: &Designed| {
-        let Object { kind, key, .. } = Object::read(member.spec.document().clone(), None);
+    let place = |member: &DesignedParty| {
+        let Object { kind, key, .. } = Object::read(member.party.document().clone(), None);
         let reference =
             member.existing.clone().unwrap_or(Reference { connection: member.connection.clone(), kind, key });
-        Placed { reference, spec: member.spec.clone(), modules: Cell::Empty }
+        StoredParty { reference, party: (*member.party).clone(), modules: Cell::Empty }
     };
     let changed = members.iter().filter(|member| member.existing.is_some() && !member.edits.is_empty());
     let specs = created().chain(changed).map(|member| DesignedSpec {
-        name: member.spec.name.clone(),
+        name: member.party.name.clone(),
         created: member.existing.is_none(),
-        yaml: qd_manifest::write(&qd_model::editable(&qd_model::fate::masked(member.spec.document()))),
+        yaml: qd_manifest::write(&qd_model::editable(&qd_model::fate::masked(member.party.document()))),
     });
     let graph = FederationGraph::of(&members.iter().map(place).collect::<Vec<_>>(), &design.addresses);
     Ok(DesignPreview { problems: Vec::new(), graph, specs: specs.collect(), remarks })
@@ -159,12 +173,12 @@ pub async fn propose_design(
     let refused = |problems: Vec<DesignProblem>| {
         Error::invalid(problems.into_iter().map(|it| it.message).collect::<Vec<_>>().join(" "))
     };
-    let mut members = work_out(connections, scope, design).await?.0.map_err(refused)?;
+    let mut members = resolve(connections, scope, design).await?.0.map_err(refused)?;
     members.retain(|member| member.existing.is_none() || !member.edits.is_empty());
     members.sort_by_key(|member| member.existing.is_some());
-    let intent = |Designed { connection, existing, spec, edits, .. }| match existing {
+    let intent = |DesignedParty { connection, existing, party, edits, .. }| match existing {
         Some(reference) => Intent::Edit { reference, edits },
-        None => Intent::create(connection, qd_manifest::write(spec.document())),
+        None => Intent::create(connection, qd_manifest::write(party.document())),
     };
     let title = match design.parties.len() + design.cards.len() {
         1 => "Add a party to the federation".to_owned(),

@@ -6,9 +6,8 @@ use std::time::Duration;
 
 use futures::future::{FutureExt, join_all, select_all};
 use qd_connect::Capability;
-use qd_kinds::fate::Party;
-use qd_kinds::fate::dashboard::{self, InstalledParty, module_health};
-use qd_kinds::fate::federation::{Federation, FederationGraph, Placed};
+use qd_kinds::fate::federation::{Federation, FederationGraph, StoredParty, export_card};
+use qd_kinds::fate::{InstalledParty, Party, installed_parties, module_health};
 use qd_manifest::Edit;
 use qd_model::fate::{CLUSTER, FATE_CLUSTER};
 use qd_model::kubernetes::{DEPLOYMENT, INGRESS, STATEFUL_SET};
@@ -42,31 +41,31 @@ pub struct FederationView {
 }
 
 /// A party that shows twice, as in a checkout and on the cluster that it was applied to, counts once.
-fn placed(sources: &[(&Session, &Snapshot)]) -> Vec<Placed> {
-    let mut all: Vec<(Placed, bool)> = Vec::new();
+fn stored_parties(sources: &[(&Session, &Snapshot)]) -> Vec<StoredParty> {
+    let mut all: Vec<(StoredParty, bool)> = Vec::new();
     for kind in SPECS {
         for (session, snapshot) in sources {
             let live = session.can(Capability::Live);
-            for (entry, Party { spec, .. }) in snapshot.legacy_summaries(kind) {
-                let is_copy = |(known, known_live): &(Placed, bool)| {
+            for (entry, party) in snapshot.entries(kind).iter().filter_map(|entry| Some((entry, Party::of(entry)?))) {
+                let is_copy = |(known, known_live): &(StoredParty, bool)| {
                     let are_separate =
                         known.reference.connection == session.id || *known_live && live && known.reference.kind == kind;
                     !are_separate
-                        && (&known.spec.name, &known.spec.namespace, known.spec.party_id)
-                            == (&spec.name, &spec.namespace, spec.party_id)
+                        && (&known.party.name, &known.party.namespace, known.party.party_id)
+                            == (&party.name, &party.namespace, party.party_id)
                 };
                 if !all.iter().any(is_copy) {
                     let reference =
                         Reference { connection: session.id.clone(), kind: kind.into(), key: entry.key.clone() };
-                    let modules = module_health(snapshot, &spec.namespace, &spec.name);
+                    let modules = module_health(snapshot, &party.namespace, &party.name);
                     let modules = if live || modules.as_text().ends_with("ready") { modules } else { Cell::Empty };
-                    all.push((Placed { reference, spec: spec.clone(), modules }, live));
+                    all.push((StoredParty { reference, party, modules }, live));
                 }
             }
         }
     }
-    all.sort_by_key(|(placed, _)| placed.spec.party_id);
-    all.into_iter().map(|(placed, _)| placed).collect()
+    all.sort_by_key(|(stored, _)| stored.party.party_id);
+    all.into_iter().map(|(stored, _)| stored).collect()
 }
 
 /// Follows the parties of several connections as one graph.
@@ -96,7 +95,7 @@ pub fn watch_federation(
                 |snapshot: &Snapshot| SPECS.iter().any(|kind| snapshot.availability(kind) == Availability::Loading);
             let gaps = sources.iter().filter_map(|(session, snapshot)| gap(&connections, session, snapshot));
             let view = FederationView {
-                graph: FederationGraph::of(&placed(&sources), &scope.addresses),
+                graph: FederationGraph::of(&stored_parties(&sources), &scope.addresses),
                 loading: snapshots.iter().any(is_loading),
                 gaps: unopened.iter().cloned().chain(gaps).collect(),
             };
@@ -126,7 +125,7 @@ fn gap(connections: &Connections, session: &Session, snapshot: &Snapshot) -> Opt
 }
 
 /// Every party of these connections. It fails if some cannot be read, since new ids and ports could clash with theirs.
-pub(super) async fn parties(connections: &Connections, ids: &[ConnectionId]) -> Result<Vec<Placed>> {
+pub(super) async fn parties(connections: &Connections, ids: &[ConnectionId]) -> Result<Vec<StoredParty>> {
     let mut read = Vec::new();
     for id in ids {
         let session = connections.session(id).await?;
@@ -141,7 +140,7 @@ pub(super) async fn parties(connections: &Connections, ids: &[ConnectionId]) -> 
         }
         read.push((session, snapshot));
     }
-    Ok(placed(&read.iter().map(|(session, snapshot)| (&**session, snapshot)).collect::<Vec<_>>()))
+    Ok(stored_parties(&read.iter().map(|(session, snapshot)| (&**session, snapshot)).collect::<Vec<_>>()))
 }
 
 /// Proposes the edits that fix a problem shown in the graph.
@@ -157,10 +156,10 @@ pub async fn propose_repair(
 /// The text that another organisation needs in order to route to this party.
 pub async fn peering_card(connections: &Connections, scope: &FederationScope, party: &Reference) -> Result<String> {
     let parties = parties(connections, &scope.connections).await?;
-    let member = parties.iter().position(|placed| placed.reference == *party);
+    let member = parties.iter().position(|stored| stored.reference == *party);
     let member = member.ok_or_else(|| Error::not_found("This party is no longer there."))?;
-    let federation = Federation::new(parties.iter().map(|placed| &placed.spec)).with_addresses(&scope.addresses);
-    Ok(federation.card(member).map_err(Error::invalid)?.export())
+    let federation = Federation::new(parties.iter().map(|stored| &stored.party)).with_addresses(&scope.addresses);
+    Ok(export_card(&federation.card(member).map_err(Error::invalid)?))
 }
 
 /// The parties whose workloads run on a Kubernetes cluster, however they were installed.
@@ -169,5 +168,5 @@ pub async fn watch_installed_parties(
     connection: &ConnectionId,
     sink: impl Fn(Vec<InstalledParty>) + Send + 'static,
 ) -> Result<ViewId> {
-    connections.watch(connection, &[DEPLOYMENT, STATEFUL_SET, INGRESS], dashboard::installed, sink).await
+    connections.watch(connection, &[DEPLOYMENT, STATEFUL_SET, INGRESS], installed_parties, sink).await
 }

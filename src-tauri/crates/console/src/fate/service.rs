@@ -6,11 +6,10 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use qd_connect::http::Http;
 use qd_connect::{Secret, Target};
-use qd_kinds::fate::{Party, install};
+use qd_kinds::fate::install;
 use qd_kinds::validate::{self, Context};
-use qd_manifest::Json;
-use qd_model::fate::{CHART, CLUSTER, JOB, KUBEFATE, STOP, UPLOAD};
-use qd_model::{ConnectionId, Key, Object, Reference, Severity};
+use qd_model::fate::{CHART, CLUSTER, Cluster, FateCluster, JOB, KUBEFATE, STOP, UPLOAD};
+use qd_model::{ConnectionId, Key, Object, Reference, Severity, from_value};
 use qd_spec::plan::Intent;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -103,8 +102,8 @@ pub async fn propose_chart_upload(changes: &Changes, connection: ConnectionId, f
 /// The containers that KubeFATE can give logs of.
 pub async fn party_containers(connections: &Connections, party: &Reference) -> Result<Vec<String>> {
     let snapshot = connections.session(&party.connection).await?.snapshot(&[CLUSTER]).await;
-    let found = snapshot.legacy_summaries::<Party>(CLUSTER).filter(|(entry, _)| entry.key == party.key);
-    Ok(found.flat_map(|(_, it)| it.status.entries("workloads.containers")).map(|(name, _)| name.to_owned()).collect())
+    let found = snapshot.all::<Cluster>().filter(|(entry, _)| entry.key == party.key);
+    Ok(found.flat_map(|(_, it)| it.status.workloads.containers.iter()).map(|(name, _)| name.to_owned()).collect())
 }
 
 /// The last lines of the log of one of a party's containers.
@@ -118,11 +117,11 @@ pub async fn service_records(connections: &Connections, cluster: &Reference) -> 
     let body = connections.session(&cluster.connection).await?.connection.get(&cluster.kind, &cluster.key).await?;
     let is_paired = |profile: &Profile| profile.target.partner() == Some(&cluster.connection);
     let service = connections.profiles().into_iter().find(is_paired).map(|profile| profile.id);
-    let (job, own) = (
-        body.value.text("status.jobId"),
-        Key::named(body.value.text("metadata.namespace"), body.value.text("metadata.name")),
-    );
-    let ids = [("Cluster id", body.value.text("status.clusterId"), CLUSTER, own), ("Job id", job, JOB, job.into())];
+    let FateCluster { metadata, status, .. } = from_value(&body.value);
+    let ids = [
+        ("Cluster id", &*status.cluster_id, CLUSTER, Key::named(&metadata.namespace, &metadata.name)),
+        ("Job id", &*status.job_id, JOB, status.job_id.as_str().into()),
+    ];
     let record = |(label, id, kind, key): (&str, &str, &str, Key)| ServiceRecord {
         label: label.to_owned(),
         id: id.to_owned(),

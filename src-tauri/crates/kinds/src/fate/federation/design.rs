@@ -7,7 +7,6 @@ use qd_model::{ConnectionId, Reference};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::checks::Checked;
 use super::{Federation, StoredParty, template, wiring};
 use crate::fate::party::{Engine, Stack, Version};
 

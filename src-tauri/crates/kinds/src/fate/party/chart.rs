@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use super::Party;
-
 /// A chart version, without its suffix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(pub u32, pub u32, pub u32);

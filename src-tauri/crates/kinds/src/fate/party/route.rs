@@ -7,7 +7,7 @@ use qd_model::fate::Module;
 use qd_model::{Scalar, is_dns_name};
 use serde_json::Value;
 
-use super::{Dialect, Party, SpecField};
+use super::{Dialect, SpecField};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Destination {
