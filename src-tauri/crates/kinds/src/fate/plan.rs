@@ -1,10 +1,8 @@
 //! What Review says, and adds, when a party is created or deleted, be it a cluster.yaml or a FateCluster.
 
-use qd_manifest::Json;
-use qd_model::fate::{CLUSTER, KUBEFATE, STOP};
-use qd_model::kubernetes::{CONFIG_MAP, DEPLOYMENT, INGRESS, NAMESPACE, SECRET, SERVICE};
-use qd_model::{Cell, KindId, Object, Snapshot};
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_model::kubernetes::NAMESPACE;
+use qd_model::{Cell, Object, Snapshot};
+use qd_spec::plan::{NoteLevel, Plan};
 use serde_json::json;
 
 use super::party::Party;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use qd_model::kubernetes::{DEPLOYMENT, INGRESS, Ingress, STATEFUL_SET, WorkloadSummary};
-use qd_model::{Availability, Cell, CellView, Entry, Health, Snapshot};
+use qd_model::{Cell, CellView, Entry, Health, Snapshot};
 use serde::Serialize;
 use specta::Type;
 

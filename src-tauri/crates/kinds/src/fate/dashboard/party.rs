@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use qd_manifest::Json;
-use qd_model::fate::{CLUSTER, Cluster, KUBEFATE, WorkloadStates, masked};
-use qd_model::{Action, Cell, Column, Entry, Health, Row, Snapshot};
+use qd_model::fate::{Cluster, WorkloadStates};
+use qd_model::{Cell, Column, Entry, Health, Row, Snapshot};
 use qd_spec::detail::Detail;
-use serde_json::Value;
 
-use super::modules::{self, PAGES, WORKLOADS, module_health};
+use super::modules::{self, PAGES, module_health};
 use super::status;
 use crate::fate::party::{Chart, Destination, Dialect, Party};
 

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use qd_manifest::Edit;
-use qd_model::{ConnectionId, Reference};
+use qd_model::ConnectionId;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::{Federation, StoredParty, template, wiring};
-use crate::fate::party::{Engine, Stack, Version};
+use super::Federation;
+use crate::fate::party::Stack;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Type)]
 pub struct NewParty {

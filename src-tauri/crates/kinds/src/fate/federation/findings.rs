@@ -1,6 +1,6 @@
 //! What is wrong between parties, each of which may be right by itself.
 
-use qd_manifest::{Edit, FieldPath, Json};
+use qd_manifest::{Edit, FieldPath};
 use qd_model::{Finding, Report, Rule};
 
 use super::{Federation, wiring};

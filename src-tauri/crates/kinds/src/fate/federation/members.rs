@@ -87,7 +87,7 @@ impl<'a> Federation<'a> {
     }
 
     /// Where others reach a member. A cluster.yaml does not say, so this may be unknown.
-    pub fn address(&self, member: usize) -> Option<String> {
+    pub(crate) fn address(&self, member: usize) -> Option<String> {
         let party = self.party(member);
         let noted = Some(party.cluster.peering.address.clone()).filter(|address| is_bare_address(address));
         let told = || self.addresses.get(&party.party_id?).cloned();
@@ -108,7 +108,7 @@ impl<'a> Federation<'a> {
     }
 
     /// The node ports that no member has taken.
-    pub fn free_ports(&self) -> Ports {
+    pub(crate) fn free_ports(&self) -> Ports {
         Ports::besides(self.members.iter().flat_map(|party| party.node_ports()).filter_map(|field| field.port()))
     }
 }

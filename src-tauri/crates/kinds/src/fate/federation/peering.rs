@@ -1,10 +1,8 @@
 //! Making, exporting and importing the peering cards that organisations exchange.
 
-use std::collections::BTreeMap;
-
 use qd_model::fate::{Cluster, PeeringCard, Transport};
 use qd_model::from_value;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 
 use crate::fate::party::{Dialect, LARGEST_PARTY_ID, Party, Version, is_bare_address};

@@ -12,7 +12,7 @@ pub struct Ports {
 
 impl Ports {
     /// Every port but these.
-    pub fn besides(taken: impl IntoIterator<Item = u16>) -> Self {
+    pub(crate) fn besides(taken: impl IntoIterator<Item = u16>) -> Self {
         Self { taken: taken.into_iter().collect() }
     }
 
@@ -22,7 +22,7 @@ impl Ports {
     }
 
     /// The lowest free port. Kubernetes assigns the first 86 at random only as a last resort, so they stay free longest.
-    pub fn take(&mut self) -> Option<u16> {
+    pub(crate) fn take(&mut self) -> Option<u16> {
         NODE_PORTS.skip(1).find(|port| self.taken.insert(*port))
     }
 }

@@ -123,9 +123,9 @@ impl FederationDesign {
             let joins_exchange = exchange.filter(|_| !self.parties.is_empty() && !members[at].uses_exchange());
             for block in transport.blocks() {
                 if let Some(exchange) = joins_exchange {
-                    let (party, relay) = (&members[at], &members[exchange]);
-                    let outward = wiring::default_route(&party.party, block, &relay.party, &relay.address)?;
-                    let inward = wiring::register(&relay.party, block, &party.party, &party.address)?;
+                    let (member, relay) = (&members[at], &members[exchange]);
+                    let outward = wiring::default_route(&member.party, block, &relay.party, &relay.address)?;
+                    let inward = wiring::register(&relay.party, block, &member.party, &member.address)?;
                     members[at].change(outward);
                     members[exchange].change(inward);
                 }

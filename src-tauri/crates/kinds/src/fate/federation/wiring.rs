@@ -1,7 +1,5 @@
 //! The edits that open a party's ports and point its routes at another.
 
-use std::collections::BTreeSet;
-
 use qd_manifest::{Edit, Json};
 use serde_json::{Value, json};
 

@@ -2,10 +2,10 @@
 
 use qd_manifest::{FieldPath, Json};
 use qd_model::fate::{API_VERSION, Kubefate, is_secret_name};
-use qd_model::kubernetes::{NAMESPACE, SERVICE_ACCOUNT};
+use qd_model::kubernetes::SERVICE_ACCOUNT;
 use qd_spec::form::*;
 use qd_spec::schema::{Schema, Type};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::install;
 use crate::fate::crds::OperatorResource;

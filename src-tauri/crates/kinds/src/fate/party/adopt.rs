@@ -2,8 +2,8 @@
 
 use qd_manifest::Edit;
 
+use super::engine::engine_key;
 use super::{ENGINE_KEYS, Party, Stack, V2, Version, engine_values};
-use crate::fate::party::engine_key;
 
 impl Stack {
     /// The edits that put a party on this stack in `version`: its engine keys, its modules and its gateway's name.

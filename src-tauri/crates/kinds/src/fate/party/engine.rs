@@ -1,9 +1,7 @@
 //! Engines: what computes, what carries messages between parties, what stores, and the modules that each needs.
 
-use qd_manifest::{Edit, Json};
 use qd_model::fate::{Cluster, Transport};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use specta::Type;
 
 use super::{V1_6, V1_6_1, V1_7, V1_9, V1_11, V2, Version};

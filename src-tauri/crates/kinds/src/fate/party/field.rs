@@ -4,7 +4,6 @@ use std::ops::RangeInclusive;
 
 use qd_manifest::FieldPath;
 use qd_model::Scalar;
-use qd_model::fate::is_stated;
 use serde_json::Value;
 
 /// Kubernetes' default range.

@@ -2,10 +2,9 @@
 
 use std::net::IpAddr;
 
-use qd_manifest::{FieldPath, Json};
+use qd_manifest::FieldPath;
 use qd_model::fate::Module;
 use qd_model::{Scalar, is_dns_name};
-use serde_json::Value;
 
 use super::{Dialect, SpecField};
 

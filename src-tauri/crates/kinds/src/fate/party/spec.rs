@@ -74,7 +74,7 @@ impl Party {
     }
 
     /// Whether it takes part in a federation, which a serving cluster does not.
-    pub fn federates(&self) -> bool {
+    pub(crate) fn federates(&self) -> bool {
         matches!(self.chart, Chart::Party | Chart::Exchange)
     }
 

@@ -2,7 +2,7 @@
 
 use qd_manifest::{Edit, Json};
 use qd_model::Report;
-use qd_model::fate::{CHART, StoredChart};
+use qd_model::fate::StoredChart;
 use qd_model::kubernetes::{INGRESS_CLASS, NAMESPACE, Node, Service};
 use qd_spec::RuleContext;
 

@@ -3,7 +3,6 @@
 use qd_manifest::{Edit, FieldPath, Json};
 use qd_model::fate::is_stated;
 use qd_model::{Finding, Object, Report};
-use qd_spec::RuleContext;
 use qd_spec::schema::{Schema, Type};
 use serde_json::Value;
 

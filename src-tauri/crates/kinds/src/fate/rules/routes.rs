@@ -1,6 +1,6 @@
 //! Rules about one party's own route tables.
 
-use qd_manifest::{Edit, Json};
+use qd_manifest::Edit;
 use qd_model::Report;
 use qd_model::fate::TableRoute;
 
