@@ -11,21 +11,11 @@ use serde_json::Value;
 
 use crate::{fate, kubeadmiral, kubernetes, podagent, podling, storage};
 
-static KINDS: LazyLock<Vec<&dyn AnyKind>> = LazyLock::new(|| {
-    [
-        kubernetes::KINDS,
-        kubeadmiral::KINDS,
-        storage::KINDS,
-        crate::legacy::erased(fate::kinds()),
-        podling::KINDS,
-        podagent::KINDS,
-    ]
-    .concat()
-});
+const SYSTEMS: &[&[&dyn AnyKind]] = &[kubernetes::KINDS, kubeadmiral::KINDS, storage::KINDS, fate::KINDS, podling::KINDS, podagent::KINDS];
 
 /// Every kind, in the order of the navigation.
 pub fn all() -> impl Iterator<Item = &'static dyn AnyKind> {
-    KINDS.iter().copied()
+    SYSTEMS.iter().copied().flatten().copied()
 }
 
 /// The kind with this id, or the plain one that serves every other Kubernetes kind.
