@@ -3,7 +3,6 @@
 pub mod fate;
 mod kubeadmiral;
 pub mod kubernetes;
-mod legacy;
 mod podagent;
 pub mod podling;
 pub mod registry;

@@ -22,17 +22,7 @@ pub struct Entry {
 impl Entry {
     /// `model` is that of `object`. A namespaced object that states no namespace is in `default`.
     pub fn new<M: Model>(object: &RawObject, model: M, namespaced: bool, row: Row, actions: &'static [Action]) -> Self {
-        Self::legacy(object, model.meta(), Box::new(model.summary()), namespaced, row, actions)
-    }
-
-    pub fn legacy(
-        object: &RawObject,
-        mut meta: Meta,
-        summary: Box<dyn Any + Send + Sync>,
-        namespaced: bool,
-        row: Row,
-        actions: &'static [Action],
-    ) -> Self {
+        let mut meta = model.meta();
         if !namespaced {
             meta.namespace = Box::default();
         } else if meta.namespace.is_empty() {
@@ -40,15 +30,19 @@ impl Entry {
         }
         let is_federated = kubeadmiral::names_policy(&meta.labels) && object.kind.group() != kubeadmiral::GROUP;
         let federated = is_federated.then(|| Box::new(Workload::read(&object.value())));
-        Self { kind: object.kind.clone(), key: object.key.clone(), meta, row, actions, federated, summary }
+        Self {
+            kind: object.kind.clone(),
+            key: object.key.clone(),
+            meta,
+            row,
+            actions,
+            federated,
+            summary: Box::new(model.summary()),
+        }
     }
 
     /// `None` unless the entry's kind has the same type of summary as `M`.
     pub fn summary<M: Model>(&self) -> Option<&M::Summary> {
-        self.summary.downcast_ref()
-    }
-
-    pub fn legacy_summary<T: Any>(&self) -> Option<&T> {
         self.summary.downcast_ref()
     }
 

@@ -97,8 +97,4 @@ impl KnownType {
             portable: M::portable,
         }
     }
-
-    pub const fn legacy(resource: ResourceType) -> Self {
-        Self { resource, ..Self::of::<crate::kubernetes::AnyObject>() }
-    }
 }

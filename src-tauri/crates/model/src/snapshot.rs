@@ -1,6 +1,5 @@
 //! The immutable view of a connection that rules and previews read.
 
-use std::any::Any;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock};
 
@@ -67,10 +66,6 @@ impl Snapshot {
     /// Every entry of a model's kind, with its summary.
     pub fn all<M: Model>(&self) -> impl Iterator<Item = (&Entry, &M::Summary)> {
         self.entries(M::TYPE.id).iter().filter_map(|entry| Some((&**entry, entry.summary::<M>()?)))
-    }
-
-    pub fn legacy_summaries<'a, T: Any>(&'a self, kind: &str) -> impl Iterator<Item = (&'a Entry, &'a T)> + use<'a, T> {
-        self.entries(kind).iter().filter_map(|entry| Some((&**entry, entry.legacy_summary()?)))
     }
 
     /// The entry with this key, or else the first that a link by namespace and name means by it.

@@ -86,7 +86,7 @@ pub fn json_text(path: &str, label: &str) -> Field {
 /// A quantity of CPU.
 pub fn cpu(path: &str, label: &str) -> Field {
     quantity(path, label, &[("m", "thousandths of a core"), ("", "cores")]).note(|scope| {
-        let millis = Quantity::stated(&scope.value)?.millis();
+        let millis = Quantity::stated(scope.value)?.millis();
         Some(format!("{} {}", show_cpu(millis), if millis == 1000 { "core" } else { "cores" }))
     })
 }
@@ -94,7 +94,7 @@ pub fn cpu(path: &str, label: &str) -> Field {
 /// A quantity of memory or storage.
 pub fn bytes(path: &str, label: &str) -> Field {
     quantity(path, label, &[("Mi", "mebibytes"), ("Gi", "gibibytes"), ("Ti", "tebibytes")])
-        .note(|scope| Quantity::stated(&scope.value).map(Quantity::units).map(show_bytes))
+        .note(|scope| Quantity::stated(scope.value).map(Quantity::units).map(show_bytes))
 }
 
 /// Offers the typed amount in each of the units, given as `(suffix, name)`.

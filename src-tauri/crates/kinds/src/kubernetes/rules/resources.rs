@@ -132,7 +132,7 @@ fn entry(name: &str, amount: &Field) {
     }
     let Some(millis) = millis(amount) else { return };
     let page = name.strip_prefix(HUGE_PAGES).map(|size| size.parse::<Quantity>().ok().filter(|size| size.is_whole()));
-    let units = i128::from(Quantity::stated(&amount).unwrap_or_default().units());
+    let units = i128::from(Quantity::stated(amount).unwrap_or_default().units());
     if millis < 0 {
         amount.report(RANGE, "An amount cannot be negative.");
     } else if is_extended(name) && millis % 1000 != 0 {
@@ -150,7 +150,7 @@ fn entry(name: &str, amount: &Field) {
 
 fn odd_cpu(amount: &Field) {
     let text = amount.shown("");
-    let cores = Quantity::stated(&amount).unwrap_or_default().units();
+    let cores = Quantity::stated(amount).unwrap_or_default().units();
     let number = text.trim_end_matches(char::is_alphabetic);
     if cores >= 1000 || cores >= 100 && cores % 50 == 0 {
         let meant = matches!(&text[number.len()..], "" | "M" | "Mi").then(|| format!("{number}m"));
@@ -164,7 +164,7 @@ fn odd_cpu(amount: &Field) {
 
 pub(crate) fn odd_bytes(amount: &Field) {
     let text = amount.shown("");
-    match (text.strip_suffix('m'), Quantity::stated(&amount).map(Quantity::units)) {
+    match (text.strip_suffix('m'), Quantity::stated(amount).map(Quantity::units)) {
         // The server itself writes an amount such as 1.1Gi in thousandths.
         (Some(number), Some(1..1_000_000)) => {
             let message = format!("`{text}` means thousandths of a byte. Mebibytes are written `Mi`.");
