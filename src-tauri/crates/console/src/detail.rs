@@ -20,6 +20,7 @@ use crate::table::Table;
 use crate::view::ViewId;
 use crate::{Error, Result};
 
+/// The content of the detail pane.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct ObjectDetail {
     pub name: String,
@@ -34,6 +35,7 @@ pub struct ObjectDetail {
     pub yaml: String,
 }
 
+/// The state of the detail pane.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(tag = "state", rename_all = "camelCase")]
 pub enum DetailView {

@@ -13,6 +13,7 @@ use crate::view::ViewId;
 
 const MAX_MATCHES: usize = 12;
 
+/// An object that matches the palette's text.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct FoundObject {

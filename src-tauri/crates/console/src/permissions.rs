@@ -9,7 +9,7 @@ use specta::Type;
 use crate::Result;
 use crate::connection::Connections;
 
-/// An object to act on. With no name it is yet to be made, and with no namespace it may be made in any.
+/// An object to act on. An empty name stands for a new object, and an empty namespace for any namespace.
 #[derive(Clone, Debug, Deserialize, Type)]
 pub struct ActedOn {
     pub kind: KindId,

@@ -18,6 +18,7 @@ use crate::{Error, Result, blocking};
 
 const PRACTICE: &str = "practice";
 
+/// Whether the practice cluster runs, or how far its start has come.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Type)]
 #[serde(tag = "state", rename_all = "camelCase")]
 pub enum PracticeState {

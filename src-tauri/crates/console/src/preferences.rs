@@ -13,6 +13,7 @@ use crate::storage::Database;
 
 const STORED: &str = "window/";
 
+/// What the window needs for its first frame.
 #[derive(Clone, Debug, Serialize, Type)]
 pub struct Start {
     /// Named on the command line; it wins over the last place.

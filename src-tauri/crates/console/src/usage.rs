@@ -16,6 +16,7 @@ const MAX_GAP: i64 = 150;
 /// The least time that a chart spans, in seconds.
 const MIN_SPAN: i64 = 5 * 60;
 
+/// The usage charts of a cluster, a node or a pod.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct UsageView {
     /// What is added up, where that is more than one object.
@@ -25,10 +26,11 @@ pub struct UsageView {
     pub charts: Vec<UsageChart>,
 }
 
+/// One resource's usage over time.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct UsageChart {
     pub title: String,
-    /// Of the numbers in `points` and `requested`.
+    /// The unit of the numbers in `points` and `requested`.
     pub unit: String,
     /// The span of time to draw, in seconds since 1970.
     pub span: (u32, u32),
@@ -37,6 +39,7 @@ pub struct UsageChart {
     pub allocatable: Option<String>,
 }
 
+/// One reading in a chart.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct UsagePoint {
     pub time: u32,
@@ -44,6 +47,7 @@ pub struct UsagePoint {
     pub level: Option<UsageLevel>,
 }
 
+/// An amount, as a number to plot and as text.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct UsageLevel {
     pub value: f32,

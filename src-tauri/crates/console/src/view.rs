@@ -22,10 +22,11 @@ const BATCH: Duration = Duration::from_millis(60);
 /// The least time between redraws while a long list loads. Redrawing more often would slow the loading.
 const LOADING_INTERVAL: Duration = Duration::from_millis(400);
 
+/// Identifies a running view, so that the window can close it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub struct ViewId(u32);
 
-/// A view that has stopped by a fault of ours. What it last sent is no longer kept current.
+/// A view that has stopped because of a panic. What it last sent is no longer kept up to date.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct FailedView {
     pub view: ViewId,

@@ -11,6 +11,7 @@ use super::check::DryRun;
 use super::files::Files;
 use crate::history::{ChangeId, Label};
 
+/// Identifies an open review.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 pub struct ReviewId(String);
 

@@ -17,6 +17,7 @@ use crate::{ErrorCode, Result};
 /// The question whether to go on despite the errors that our own rules find.
 pub const IGNORE_FINDINGS: &str = "ignore-findings";
 
+/// The result of a step's dry run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub enum ServerCheck {
@@ -27,7 +28,7 @@ pub enum ServerCheck {
     Skipped,
 }
 
-/// Another way to go about it.
+/// An alternative that Review offers.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum ReviewOffer {
@@ -35,6 +36,7 @@ pub enum ReviewOffer {
     EditOwner { reference: Reference, text: String, label: String },
 }
 
+/// One step of a change under review.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct ReviewStep {
     pub connection: ConnectionId,
@@ -55,6 +57,7 @@ pub struct ReviewStep {
     pub offers: Vec<ReviewOffer>,
 }
 
+/// A proposed change, with all that the user needs to decide on it.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct Review {
@@ -68,7 +71,7 @@ pub struct Review {
     pub notes: Vec<Note>,
     /// What our own rules find in the saved text.
     pub findings: Vec<Finding>,
-    /// What the server holds against the saved text, for the editor to show on its fields.
+    /// The server's findings in the saved text, for the editor to show on its fields.
     pub refusals: Vec<Finding>,
     pub offers: Vec<ReviewOffer>,
     #[serde(skip)]

@@ -13,6 +13,7 @@ use super::marks::Marks;
 use super::sample::SAMPLE;
 use crate::{Error, Result};
 
+/// The colour that marks a connection in the window.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub enum Colour {

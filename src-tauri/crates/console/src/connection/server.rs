@@ -10,7 +10,7 @@ use super::profile::Profile;
 use super::service::Connections;
 use crate::{Error, Result};
 
-/// As typed. It holds the token, so it does not print.
+/// The form's values, as typed. It holds the token, so it does not implement `Debug`.
 #[derive(Deserialize, Type)]
 pub struct NewServer {
     pub name: String,

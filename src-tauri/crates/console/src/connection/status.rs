@@ -12,6 +12,7 @@ use super::profile::{ConnectionSettings, Profile};
 use super::session::{RECONNECTING, Session};
 use crate::{Error, ErrorCode};
 
+/// Whether a connection is open and answering, or why it is not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub enum ConnectionState {
@@ -29,6 +30,7 @@ pub enum ConnectionState {
     Failed,
 }
 
+/// A served kind, with its place in the navigation.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct KindView {
@@ -40,6 +42,7 @@ pub struct KindView {
     pub area: Area,
 }
 
+/// A connection as the window lists it.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct ConnectionView {
@@ -50,12 +53,13 @@ pub struct ConnectionView {
     pub from_kubeconfig: bool,
     pub state: ConnectionState,
     pub cause: Option<String>,
-    /// When a connection in trouble last answered.
+    /// When a failing connection last answered.
     pub since: Option<String>,
     /// Present while it is open.
     pub open: Option<OpenConnection>,
 }
 
+/// What an open connection offers.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct OpenConnection {

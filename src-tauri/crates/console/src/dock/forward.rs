@@ -22,6 +22,7 @@ use crate::{Error, Result};
 const POD_TIMEOUT: Duration = Duration::from_secs(30);
 const RECHECK_INTERVAL: Duration = Duration::from_millis(250);
 
+/// A running port forward.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct ForwardView {
@@ -37,6 +38,7 @@ pub struct ForwardView {
     pub status: String,
 }
 
+/// A TCP port in a pod's or a service's spec.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct DeclaredPort {
     pub port: u16,

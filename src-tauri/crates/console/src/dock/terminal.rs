@@ -13,6 +13,7 @@ use super::pods::{self, PodSet, Subject, containers};
 use crate::connection::{Connections, Session};
 use crate::{Error, Result};
 
+/// What a terminal sends to the window.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum TerminalEvent {
@@ -22,7 +23,7 @@ pub enum TerminalEvent {
         container: String,
         containers: Vec<String>,
     },
-    /// No more follows until [`Console::terminal_shown`], so that a flood cannot outrun the screen.
+    /// No more output is sent until the window reports that it has drawn this.
     Output {
         bytes: Vec<u8>,
     },

@@ -11,6 +11,7 @@ use super::retype;
 use super::state::{Draft, Refusal, check_size, refused_value};
 use crate::{Error, ErrorCode, Result};
 
+/// One thing that the user does in the editor.
 #[derive(Clone, Debug, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum DraftChange {
@@ -30,7 +31,7 @@ pub enum DraftChange {
     },
     Undo,
     Redo,
-    /// Turns the form to another document.
+    /// Shows another document in the form.
     Show {
         document: u32,
     },
@@ -40,6 +41,7 @@ pub enum DraftChange {
     },
 }
 
+/// A draft's revision after a change.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
 pub struct DraftReply {
     pub revision: u32,

@@ -18,6 +18,7 @@ use crate::connection::Connections;
 use crate::controller::workload_of;
 use crate::{Error, Result};
 
+/// What a draft starts from.
 #[derive(Clone, Debug, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum DraftSource {
@@ -26,7 +27,7 @@ pub enum DraftSource {
         kind: KindId,
         namespace: Option<String>,
     },
-    /// Takes up an unfinished draft of the object, if there is one.
+    /// Resumes an unfinished draft of the object, if there is one.
     Edit {
         reference: Reference,
     },

@@ -18,6 +18,7 @@ use crate::{Error, Result};
 /// How soon a save that failed is tried again.
 const RETRY_DELAY: Duration = Duration::from_secs(2);
 
+/// A draft as the list of drafts shows it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
 pub struct DraftSummary {
     pub id: DraftId,

@@ -21,6 +21,7 @@ const UNDO_STEPS: usize = 200;
 /// Typing in one place with no longer pause than this is undone as one step.
 const UNDO_GROUP_TIMEOUT: Duration = Duration::from_millis(1200);
 
+/// Identifies a draft, across restarts too.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub struct DraftId(pub(super) String);
 

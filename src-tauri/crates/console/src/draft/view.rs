@@ -13,6 +13,7 @@ use specta::Type;
 use super::retype;
 use super::state::{Body, Draft, Keeping, Lookups, placed};
 
+/// A draft's text, form and findings at one revision.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct DraftView {
@@ -20,7 +21,7 @@ pub struct DraftView {
     pub title: String,
     /// With plain line feeds, whatever the draft's own line ends are.
     pub text: String,
-    /// While it is not, `documents` and `sections` are as they last were.
+    /// Whether the text parses. While it does not, `documents` and `sections` keep their last values.
     pub readable: bool,
     pub documents: Vec<DocumentTab>,
     /// The document that `sections` shows.
@@ -33,6 +34,7 @@ pub struct DraftView {
     pub keeping: Keeping,
 }
 
+/// One document of a draft.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
 pub struct DocumentTab {
     pub kind: KindId,

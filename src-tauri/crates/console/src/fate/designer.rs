@@ -21,18 +21,21 @@ use crate::change::{Changes, Review};
 use crate::connection::Connections;
 use crate::{Error, Result};
 
+/// An engine stack that the designer offers.
 #[derive(Clone, Debug, Serialize, Type)]
 pub struct StackChoice {
     pub stack: Stack,
     pub label: String,
 }
 
+/// A chart version that the designer offers.
 #[derive(Clone, Debug, Serialize, Type)]
 pub struct VersionChoice {
     pub version: String,
     pub stacks: Vec<StackChoice>,
 }
 
+/// The options of the designer's form.
 #[derive(Clone, Debug, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct DesignChoices {
@@ -66,9 +69,10 @@ pub struct DesignedSpec {
     pub yaml: String,
 }
 
+/// What a design would create and change.
 #[derive(Clone, Debug, Default, Serialize, Type)]
 pub struct DesignPreview {
-    /// With any, the rest is empty.
+    /// If there are any, the other fields are empty.
     pub problems: Vec<DesignProblem>,
     pub graph: FederationGraph,
     pub specs: Vec<DesignedSpec>,

@@ -25,6 +25,7 @@ const SPECS: [&str; 2] = [FATE_CLUSTER, CLUSTER];
 const READS: &[&str] = &[FATE_CLUSTER, CLUSTER, DEPLOYMENT, STATEFUL_SET];
 const BATCH: Duration = Duration::from_millis(250);
 
+/// The connections whose parties make up a federation.
 #[derive(Clone, Debug, Default, Deserialize, Type)]
 pub struct FederationScope {
     pub connections: Vec<ConnectionId>,
@@ -32,6 +33,7 @@ pub struct FederationScope {
     pub addresses: BTreeMap<u32, String>,
 }
 
+/// A federation's graph, and how complete it is.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct FederationView {
     pub graph: FederationGraph,

@@ -23,6 +23,7 @@ use crate::{Error, Result};
 /// FATE's own charts are about 30 kB.
 const MAX_CHART_BYTES: u64 = 4 << 20;
 
+/// The values of the form that adds a KubeFATE service.
 #[derive(Deserialize, Type)]
 pub struct KubeFateLogin {
     pub name: String,

@@ -15,6 +15,7 @@ use crate::change::{Changes, Review};
 use crate::connection::Connections;
 use crate::{Error, Result, blocking};
 
+/// The values of the form that joins a cluster to a fleet.
 #[derive(Clone, Debug, Deserialize, Type)]
 pub struct JoinRequest {
     /// The connection that stands for the kubeconfig context.

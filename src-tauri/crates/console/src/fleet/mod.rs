@@ -28,9 +28,9 @@ const SCHEDULING_KINDS: &[&str] = &[ka::CLUSTER, ka::POLICY, ka::CLUSTER_POLICY,
 /// What writing some objects would do in the fleet.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Type)]
 pub struct FleetOutlook {
-    /// Of those that are workloads.
+    /// The placement of each workload among the objects.
     pub previews: Vec<FleetPreview>,
-    /// Of those that are policies, profiles or clusters.
+    /// The effect of the policies, profiles and clusters among the objects.
     pub impact: Option<FleetImpact>,
 }
 

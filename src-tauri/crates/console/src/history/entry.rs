@@ -11,6 +11,7 @@ use specta::Type;
 
 use crate::{Error, Result};
 
+/// Identifies a change in the journal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub struct ChangeId(pub(super) String);
 
@@ -26,6 +27,7 @@ impl std::fmt::Display for ChangeId {
     }
 }
 
+/// What a step does to its object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub enum StepVerb {

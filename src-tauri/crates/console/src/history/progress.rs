@@ -24,6 +24,7 @@ pub struct StallCause {
     pub text: String,
 }
 
+/// The health of the object that a step wrote.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct StepProgress {
     pub health: Health,
@@ -31,6 +32,7 @@ pub struct StepProgress {
     pub causes: Vec<StallCause>,
 }
 
+/// A change, with the current health of its objects.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct ChangeProgress {
     pub change: ChangeSummary,

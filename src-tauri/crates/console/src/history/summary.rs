@@ -10,6 +10,7 @@ use super::journal::Journal;
 use crate::Result;
 use crate::connection::{Connections, Profile};
 
+/// How a change stands as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub enum ChangeState {
@@ -26,13 +27,14 @@ pub enum ChangeState {
     Cancelled,
 }
 
+/// One step of a recorded change.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct ChangeStep {
     pub connection: ConnectionId,
     pub verb: StepVerb,
     pub title: String,
     pub namespace: String,
-    /// As the connection gave it, where it made one up.
+    /// The object's name, which the connection may have generated.
     pub name: String,
     /// The file that it wrote, in a folder.
     pub file: Option<String>,
@@ -42,6 +44,7 @@ pub struct ChangeStep {
     pub message: Option<String>,
 }
 
+/// A recorded change.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct ChangeSummary {
@@ -51,9 +54,9 @@ pub struct ChangeSummary {
     pub state: ChangeState,
     pub connections: Vec<ChangedConnection>,
     pub steps: Vec<ChangeStep>,
-    /// What the server held against the saved text, for the editor to show on its fields.
+    /// The server's findings in the saved text, for the editor to show on its fields.
     pub refusals: Vec<Finding>,
-    /// Whether its reverse has been applied.
+    /// Whether it has been undone.
     pub undone: bool,
     /// Whether a later change took up its remaining steps.
     pub continued: bool,
@@ -63,6 +66,7 @@ pub struct ChangeSummary {
     pub can_continue: bool,
 }
 
+/// A connection that a change writes to.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct ChangedConnection {
     pub id: ConnectionId,

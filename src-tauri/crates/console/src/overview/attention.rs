@@ -12,6 +12,7 @@ const MAX_SYMPTOMS: usize = 3;
 /// Owner references can form a loop.
 const MAX_OWNER_DEPTH: usize = 8;
 
+/// One object's problem.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct Symptom {
     pub link: Link,
@@ -21,6 +22,7 @@ pub struct Symptom {
     pub message: String,
 }
 
+/// A workload or another object that needs attention, with its symptoms.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct Concern {

@@ -18,6 +18,7 @@ use attention::{Concern, concerns};
 
 const MAX_CONCERNS: usize = 40;
 
+/// The objects of one kind, counted by health.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct Tile {
     pub kind: KindId,
@@ -27,6 +28,7 @@ pub struct Tile {
     pub health: Vec<HealthCount>,
 }
 
+/// An amount as a share of what is available.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct Gauge {
     pub text: String,
@@ -40,6 +42,7 @@ impl From<Cell> for Gauge {
     }
 }
 
+/// One node of the heat map.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct NodeHeat {
     pub key: Key,
@@ -60,6 +63,7 @@ pub struct Capacity {
     pub nodes: Vec<NodeHeat>,
 }
 
+/// The content of the overview page.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct Overview {

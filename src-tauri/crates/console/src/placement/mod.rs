@@ -25,6 +25,7 @@ use crate::connection::Connections;
 use crate::draft::{DraftId, Drafts};
 use crate::view::{ViewId, Views};
 
+/// What to preview the placement of.
 #[derive(Clone, Debug, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum PlacementSubject {
@@ -42,6 +43,7 @@ pub enum PlacementSubject {
     },
 }
 
+/// Where a subject's workloads and storage would go.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Type)]
 pub struct Placements {
     pub workloads: Vec<NodePreview>,

@@ -19,6 +19,7 @@ const CONCURRENT_LISTS: usize = 4;
 /// How long to wait for each page of a list.
 const LIST_TIMEOUT: Duration = Duration::from_secs(60);
 
+/// The result of saving a snapshot.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct SavedSnapshot {
     /// The new folder, opened.

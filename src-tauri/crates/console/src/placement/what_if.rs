@@ -12,19 +12,21 @@ use crate::connection::Connections;
 use crate::view::ViewId;
 use crate::{ErrorCode, Result};
 
+/// The outcome of a what-if, and the options of its form.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct NodeWhatIfView {
     pub outcome: Option<NodeWhatIf>,
-    /// Why there is no outcome: one of the changes makes no sense.
+    /// Why there is no outcome, if one of the changes is invalid.
     pub refusal: Option<String>,
-    /// With the added ones, and without the removed.
+    /// The names of the nodes after the changes.
     pub nodes: Vec<String>,
     pub unused_name: String,
     pub resources: Vec<String>,
     pub workloads: Vec<ScalableWorkload>,
 }
 
+/// A workload that a what-if can scale.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct ScalableWorkload {
     pub link: Link,

@@ -19,12 +19,14 @@ use crate::connection::Connections;
 use crate::store::Freshness;
 use crate::view::ViewId;
 
+/// The column that a table is sorted by.
 #[derive(Clone, Debug, PartialEq, Deserialize, Type)]
 pub struct TableSort {
     pub column: String,
     pub descending: bool,
 }
 
+/// A table's filters, order and visible range.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Type)]
 pub struct TableQuery {
     pub kind: KindId,
@@ -39,6 +41,7 @@ pub struct TableQuery {
     pub ticked: Vec<Key>,
 }
 
+/// One object in a table.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct TableRow {
     pub key: Key,
@@ -49,12 +52,14 @@ pub struct TableRow {
     pub cells: Vec<CellView>,
 }
 
+/// How many objects have one health.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct HealthCount {
     pub health: Health,
     pub count: u32,
 }
 
+/// The visible rows of a table, and counts of the rest.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct TableView {
@@ -63,7 +68,7 @@ pub struct TableView {
     pub first: u32,
     pub rows: Vec<TableRow>,
     pub matching: u32,
-    /// The ticked rows that still exist and match the filters, as they are now. No action may reach any other.
+    /// The ticked rows that still exist and match the filters, as they are now. Actions apply only to these.
     pub ticked: Vec<TableRow>,
     /// Before any filter.
     pub total: u32,

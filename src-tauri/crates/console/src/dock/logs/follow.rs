@@ -28,6 +28,7 @@ const MAX_PODS: usize = 50;
 const BACKLOG: usize = 5000;
 const RETRY_DELAY: Duration = Duration::from_secs(2);
 
+/// Which logs of the pods to read.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Type)]
 pub struct LogChoice {
     /// All of them if absent.

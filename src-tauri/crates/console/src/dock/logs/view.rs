@@ -17,6 +17,7 @@ use crate::view::{ViewId, deduplicated};
 const REDRAW_INTERVAL: Duration = Duration::from_millis(60);
 const MAX_ROWS: u32 = 500;
 
+/// Which lines the window wants to see.
 #[derive(Clone, Debug, PartialEq, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct LogWindow {
@@ -26,6 +27,7 @@ pub struct LogWindow {
     pub rows: u32,
 }
 
+/// One line of a log.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct LogRow {
     pub pod: String,
@@ -37,6 +39,7 @@ pub struct LogRow {
     pub pieces: Vec<String>,
 }
 
+/// The visible lines of a log, and counts of the rest.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct LogView {
     pub id: ViewId,
@@ -46,7 +49,7 @@ pub struct LogView {
     pub rows: Vec<LogRow>,
     pub matching: u32,
     pub kept: u32,
-    /// Whether older lines were let go.
+    /// Whether older lines were dropped.
     pub trimmed: bool,
     /// Lines that have arrived since the pause began.
     pub waiting: u32,
