@@ -1,14 +1,11 @@
-//! Where a connection leads, and how it is opened.
+//! Where a connection leads, and the settings that it is opened with.
 
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use qd_model::ConnectionId;
 use serde::{Deserialize, Serialize};
-
-use crate::{Connection, Result, folder, kubernetes};
 
 /// What a connection leads to. It is stored in the settings, so it holds no secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,7 +64,7 @@ impl fmt::Debug for Secret {
     }
 }
 
-/// What [`open`] needs besides the [`Target`].
+/// What [`open`](crate::open) needs besides the [`Target`].
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The kubeconfig files, in kubectl's order, for references that a context's own file cannot resolve.
@@ -119,18 +116,4 @@ impl Timing {
 /// `first` after one failure, doubled for each further one, up to `longest`.
 pub(crate) fn backoff(first: Duration, longest: Duration, failures: u32) -> Duration {
     first.saturating_mul(2u32.saturating_pow(failures.saturating_sub(1))).min(longest)
-}
-
-/// Opens a connection, and returns once it has answered and its kinds are known.
-pub async fn open(target: &Target, options: &Options) -> Result<Arc<dyn Connection>> {
-    match target {
-        Target::Context { file, name } => kubernetes::open_context(file, name, options).await,
-        Target::Server { url, authority, namespace } => {
-            kubernetes::open_server(url, authority, namespace, options).await
-        }
-        Target::KubeFate { url, username, .. } => crate::kubefate::open(url, username, options).await,
-        Target::Podling { url } => crate::podling::open(url, options).await,
-        Target::PodAgents { urls } => crate::podagent::open(urls, options).await,
-        Target::Folder { path } => folder::open(path, options.timing).await,
-    }
 }

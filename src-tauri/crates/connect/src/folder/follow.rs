@@ -9,7 +9,7 @@ use notify::{Config, RecommendedWatcher, RecursiveMode, Watcher};
 use tokio::sync::mpsc;
 use tokio::time::sleep;
 
-use super::Tree;
+use super::tree::Tree;
 use crate::Timing;
 
 /// Editors and git write in bursts.

@@ -8,10 +8,11 @@ mod key;
 mod kinds;
 mod receipt;
 mod subscription;
+mod tree;
 mod write;
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
@@ -24,17 +25,8 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use self::disk::Disk;
-use self::index::Index;
+use self::tree::Tree;
 use crate::{Capability, Connection, ConnectionStatus, Error, Event, Mode, Outcome, Result, Timing};
-
-/// What a connection shares with its background work.
-struct Tree {
-    disk: Disk,
-    index: watch::Sender<Arc<Index>>,
-    status: watch::Sender<ConnectionStatus>,
-    /// Held while scanning or writing, so that the two never overlap.
-    lock: Mutex<()>,
-}
 
 struct Folder {
     tree: Arc<Tree>,
@@ -55,45 +47,6 @@ pub(crate) async fn open(path: &Path, timing: Timing) -> Result<Arc<dyn Connecti
     let mut background = JoinSet::new();
     background.spawn(follow::changes(tree.clone(), timing));
     Ok(Arc::new(Folder { tree, _background: background }))
-}
-
-impl Tree {
-    /// Runs `work` on a blocking thread, with the lock held.
-    async fn with_lock<T: Send + 'static>(
-        self: &Arc<Self>,
-        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let tree = self.clone();
-        let done = tokio::task::spawn_blocking(move || {
-            let _guard = tree.lock.lock();
-            work(&tree)
-        });
-        done.await
-            .map_err(|error| Error::failed(format!("The folder could not be read: {error}.")).with_source(error))?
-    }
-
-    fn current(&self) -> Arc<Index> {
-        self.index.borrow().clone()
-    }
-
-    /// Reads the files whose time or length changed, and those in `touched` in any case.
-    fn refresh(&self, touched: &HashSet<PathBuf>) -> Result<Arc<Index>> {
-        let before = self.current();
-        let scanned = self.disk.scan(&before.files, touched);
-        let index =
-            scanned.map(|files| if before.is_built_from(&files) { before.clone() } else { Arc::new(Index::of(files)) });
-        if let Ok(index) = &index
-            && !Arc::ptr_eq(index, &before)
-        {
-            self.index.send_replace(index.clone());
-        }
-        let (current, error) = (self.current(), index.as_ref().err().cloned());
-        ConnectionStatus::update(&self.status, |status| {
-            (status.kinds, status.remarks) = (current.kinds.clone(), current.remarks.clone());
-            status.trouble = error;
-        });
-        index
-    }
 }
 
 #[async_trait]

@@ -10,8 +10,9 @@ use qd_model::{Key, KindId, catalog};
 use super::disk::{PRIVATE, changed_on_disk};
 use super::file::{File, Place};
 use super::index::{Index, unreadable_file};
+use super::key;
 use super::receipt::{Gap, Receipt};
-use super::{Tree, key};
+use super::tree::Tree;
 use crate::{Error, ErrorCode, Outcome, Result};
 
 pub(super) fn execute(tree: &Tree, step: &Step) -> Result<Outcome> {

@@ -16,8 +16,9 @@ use tokio_util::sync::CancellationToken;
 use tower::{BoxError, ServiceBuilder};
 use tower_http::decompression::DecompressionLayer;
 
-use super::kubeconfig::{self, Context};
-use super::login::{Credential, Login};
+use super::credential::Credential;
+use super::kubeconfig::{self, Context, decode_base64, read_file};
+use super::login::Login;
 use super::{proxy, tls};
 use crate::http::is_loopback;
 use crate::{Error, ErrorCode, Result, Secret};
@@ -115,7 +116,7 @@ pub(super) fn user(context: &Context, credential: Option<&Credential>) -> Result
     let stated = context.user.entries("").filter(|(field, _)| !settled.contains(field));
     let given = credential.into_iter().flat_map(|credential| credential.fields.entries(""));
     let mut user: Value = stated.chain(given).map(|(field, value)| (field, value.clone())).collect();
-    let token = match context.user.stated("tokenFile").map(read) {
+    let token = match context.user.stated("tokenFile").map(read_file) {
         Some(Ok(token)) => String::from_utf8_lossy(&token).into_owned(),
         Some(Err(error)) if !user.has("token") => return Err(error),
         _ => user.shown("token"),
@@ -127,25 +128,4 @@ pub(super) fn user(context: &Context, credential: Option<&Credential>) -> Result
         user["token"] = token.trim().into();
     }
     Ok(user)
-}
-
-/// The content of `field`, given in place as `field-data` or as a file.
-pub(super) fn pem_of(entry: &Value, field: &str) -> Result<Option<Vec<u8>>> {
-    match entry.stated(&format!("{field}-data")) {
-        Some(data) => decode_base64(data)
-            .map(Some)
-            .ok_or_else(|| Error::failed(format!("The kubeconfig's {field}-data is not base64."))),
-        None => entry.stated(field).map(read).transpose(),
-    }
-}
-
-/// Ignores white space, which comes with wrapped or pasted text.
-fn decode_base64(text: &str) -> Option<Vec<u8>> {
-    BASE64_STANDARD.decode(text.split_whitespace().collect::<String>()).ok()
-}
-
-fn read(file: &str) -> Result<Vec<u8>> {
-    fs::read(file).map_err(|error| {
-        Error::failed(format!("{file}, which the kubeconfig names, cannot be read: {error}.")).with_source(error)
-    })
 }

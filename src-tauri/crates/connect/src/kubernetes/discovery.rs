@@ -14,93 +14,20 @@ use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
 use super::api::{Api, Call, RequestResult};
+use super::catalogue::GroupVersion;
+use super::cluster::Cluster;
 use super::page::Extent;
 use super::resource::{Resource, prefix};
-use super::{Cluster, subscription};
+use super::subscription;
 use crate::{ConnectionStatus, Error, Event, Missing, Remark, Result};
 
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
-/// The same objects as the core group's events, under other field names.
-const SECOND_EVENT_KIND: &str = "Event.events.k8s.io";
-
-pub(super) struct Catalogue {
-    resources: BTreeMap<KindId, Resource>,
-    /// Group versions that the server lists but whose discovery fails.
-    broken: Vec<String>,
-    /// Each definition's versions, for their printer columns.
-    definitions: HashMap<Key, Vec<KindInfo>>,
-    kubeconfig_remarks: Vec<Remark>,
-}
-
-/// One version of one API group, with no resources where it does not answer.
-struct GroupVersion {
-    api_version: String,
-    resources: Option<Vec<Resource>>,
-}
-
-impl Catalogue {
-    pub fn new(kubeconfig_remarks: Vec<Remark>) -> Self {
-        Self { resources: BTreeMap::new(), broken: Vec::new(), definitions: HashMap::new(), kubeconfig_remarks }
-    }
-
-    /// Versions come in order of preference, and a kind is read in the first that serves it.
-    fn replace(&mut self, versions: Vec<GroupVersion>) {
-        let mut before = std::mem::take(&mut self.resources);
-        self.broken.clear();
-        for GroupVersion { api_version, resources } in versions {
-            // A group that is down keeps its kinds, so that their tables say what is wrong instead of vanishing.
-            let resources = resources.unwrap_or_else(|| {
-                let kept = before.extract_if(.., |_, resource| resource.info.api_version == api_version);
-                let kept = kept.map(|(_, resource)| resource).collect();
-                self.broken.push(api_version);
-                kept
-            });
-            for resource in resources.into_iter().filter(|resource| resource.info.id != SECOND_EVENT_KIND) {
-                self.resources.entry(resource.info.id.clone()).or_insert(resource);
-            }
-        }
-    }
-
-    fn kinds(&self) -> Arc<[KindInfo]> {
-        let defined = self.definitions.values().flatten();
-        let defined: HashMap<_, _> = defined.map(|info| ((&info.id, &info.api_version), info)).collect();
-        let with_columns = |Resource { info, .. }: &Resource| {
-            let columns = defined.get(&(&info.id, &info.api_version)).map(|info| info.printer_columns.clone());
-            KindInfo { printer_columns: columns.unwrap_or_default(), ..info.clone() }
-        };
-        self.resources.values().map(with_columns).collect()
-    }
-
-    fn remarks(&self) -> Vec<Remark> {
-        let broken = self.broken.iter().map(|api_version| Remark {
-            subject: api_version.clone(),
-            message: "This API does not answer, so its kinds cannot be read. Check its APIService.".to_owned(),
-        });
-        self.kubeconfig_remarks.iter().cloned().chain(broken).collect()
-    }
-}
-
 impl Cluster {
     pub(super) async fn discover(&self) -> RequestResult<()> {
         let (core, groups) = tokio::try_join!(versions_at(&self.api, "/api"), versions_at(&self.api, "/apis"))?;
         self.catalogue.write().replace(core.into_iter().chain(groups).collect());
         self.publish();
         Ok(())
-    }
-
-    fn publish(&self) {
-        let catalogue = self.catalogue.read();
-        ConnectionStatus::update(&self.status, |status| {
-            (status.kinds, status.remarks) = (catalogue.kinds(), catalogue.remarks())
-        });
-    }
-
-    pub(super) fn served(&self, kind: &str) -> Result<Resource> {
-        let missing = || {
-            Error::not_found(format!("This cluster does not serve the kind {kind}."))
-                .with_missing(Missing::Kind(kind.into()))
-        };
-        self.catalogue.read().resources.get(kind).cloned().ok_or_else(missing)
     }
 
     /// Asks the server again before giving up, since the kind may have been defined a moment ago.

@@ -3,24 +3,12 @@
 use qd_manifest::Json;
 use qd_model::ClusterIdentity;
 
-use super::Cluster;
 use super::api::{Api, Call, RequestResult};
-use super::client::pem_of;
-use super::kubeconfig::Context;
-use crate::digest::hex_digest;
+use super::cluster::Cluster;
 use crate::{ConnectionStatus, Error, ErrorCode};
 
 /// This namespace is created with the cluster and cannot be deleted, so its uid identifies the cluster.
 const KUBE_SYSTEM: &str = "/api/v1/namespaces/kube-system";
-
-impl Context {
-    /// The part of the cluster's identity that is known without connecting: its address and its authority.
-    pub fn identity(&self) -> ClusterIdentity {
-        let mut authority = pem_of(&self.cluster, "certificate-authority").ok().flatten().unwrap_or_default();
-        authority.retain(|byte| !byte.is_ascii_whitespace());
-        ClusterIdentity { uid: None, server: self.server(), authority: Some(hex_digest(&authority)) }
-    }
-}
 
 /// Reads the cluster's identity. If the uid cannot be read, the HTTP status says why: 403 or 404.
 pub(super) async fn read(api: &Api) -> RequestResult<(ClusterIdentity, Option<u16>)> {

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use qd_manifest::Json;
 use qd_model::ClusterIdentity;
 use serde_json::Value;
 use serde_saphyr::options::DuplicateKeyPolicy;
 
+use crate::digest::hex_digest;
 use crate::{Error, Remark, Result};
 
 /// One context of a kubeconfig, or one file that cannot be read.
@@ -97,6 +99,13 @@ pub(super) fn resolve(file: &Path, name: &str, others: &[PathBuf]) -> Result<Con
 }
 
 impl Context {
+    /// The part of the cluster's identity that is known without connecting: its address and its authority.
+    pub fn identity(&self) -> ClusterIdentity {
+        let mut authority = pem_of(&self.cluster, "certificate-authority").ok().flatten().unwrap_or_default();
+        authority.retain(|byte| !byte.is_ascii_whitespace());
+        ClusterIdentity { uid: None, server: self.server(), authority: Some(hex_digest(&authority)) }
+    }
+
     /// The server's address without any user name and password. It is stored as part of the cluster's identity, so it
     /// is not normalised as a URL parser would do.
     pub fn server(&self) -> String {
@@ -192,4 +201,25 @@ impl Kubeconfig {
         }
         entry
     }
+}
+
+/// The content of `field`, given in place as `field-data` or as a file.
+pub(super) fn pem_of(entry: &Value, field: &str) -> Result<Option<Vec<u8>>> {
+    match entry.stated(&format!("{field}-data")) {
+        Some(data) => decode_base64(data)
+            .map(Some)
+            .ok_or_else(|| Error::failed(format!("The kubeconfig's {field}-data is not base64."))),
+        None => entry.stated(field).map(read_file).transpose(),
+    }
+}
+
+/// Ignores white space, which comes with wrapped or pasted text.
+pub(super) fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    BASE64_STANDARD.decode(text.split_whitespace().collect::<String>()).ok()
+}
+
+pub(super) fn read_file(file: &str) -> Result<Vec<u8>> {
+    fs::read(file).map_err(|error| {
+        Error::failed(format!("{file}, which the kubeconfig names, cannot be read: {error}.")).with_source(error)
+    })
 }

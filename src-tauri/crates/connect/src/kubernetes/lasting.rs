@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use qd_manifest::Json;
 
-use super::client::{pem_of, user};
-use super::kubeconfig;
+use super::client::user;
+use super::kubeconfig::{self, pem_of};
 use crate::{Error, Result};
 
 /// A client certificate with its key, or else a token, and the server they are for. It has no `Debug`, to keep them out

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use qd_manifest::Json;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::Cluster;
 use super::api::{Api, Call, RequestResult};
+use super::cluster::Cluster;
 use crate::{ConnectionStatus, Error, ErrorCode};
 
 /// Reads `/version`, the cheapest request. A 403, 404 or 429 gives `None`, since it still shows that the server is up.

@@ -1,15 +1,13 @@
 //! Credentials that come from a login. Each user has one login at a time, and a failed one is repeated only on request.
 
 use std::collections::HashMap;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, LazyLock};
 
 use futures::future::{BoxFuture, FutureExt, Shared, TryFutureExt};
 use parking_lot::Mutex;
 use qd_manifest::Json;
-use serde_json::Value;
 
+use super::credential::Credential;
 use super::kubeconfig::Context;
 use super::oidc::Oidc;
 use super::plugin::Plugin;
@@ -19,36 +17,6 @@ type Attempt = Shared<BoxFuture<'static, Result<Arc<Credential>>>>;
 
 /// The latest attempt of each login, shared by all the contexts that sign in the same way.
 static ATTEMPTS: LazyLock<Mutex<HashMap<String, Attempt>>> = LazyLock::new(Mutex::default);
-
-pub(super) struct Credential {
-    /// The fields of a kubeconfig user that carry it.
-    pub fields: Value,
-    expires: Option<i64>,
-    accepted: AtomicBool,
-    refused: AtomicBool,
-}
-
-impl Credential {
-    pub fn new(fields: Value, expires: Option<i64>) -> Self {
-        // With clock skew a new credential can look expired. It is then used until the server answers 401.
-        let expires = expires.filter(|time| *time > jiff::Timestamp::now().as_second());
-        Self { fields, expires, accepted: AtomicBool::new(false), refused: AtomicBool::new(false) }
-    }
-
-    pub fn has_expired(&self) -> bool {
-        self.expires.is_some_and(|time| time <= jiff::Timestamp::now().as_second())
-    }
-
-    pub fn record_response(&self, accepted: bool) {
-        (if accepted { &self.accepted } else { &self.refused }).store(true, Relaxed);
-    }
-
-    /// A credential that the server never accepted is not renewed: the next would fail too, and each login may open a
-    /// browser.
-    fn needs_renewal(&self) -> bool {
-        if self.refused.load(Relaxed) { self.accepted.load(Relaxed) } else { self.has_expired() }
-    }
-}
 
 pub(super) enum Login {
     Plugin(Plugin),
@@ -78,7 +46,7 @@ impl Login {
     pub fn allow_retry(&self) {
         let mut attempts = ATTEMPTS.lock();
         let finished = attempts.get(&self.identity()).and_then(Shared::peek);
-        if finished.is_some_and(|result| result.as_ref().map_or(true, |credential| credential.refused.load(Relaxed))) {
+        if finished.is_some_and(|result| result.as_ref().map_or(true, |credential| credential.was_refused())) {
             attempts.remove(&self.identity());
         }
     }

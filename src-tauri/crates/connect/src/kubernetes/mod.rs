@@ -1,8 +1,11 @@
 //! A Kubernetes API server, reached through a kubeconfig context or by URL and token.
 
 mod api;
+mod catalogue;
 mod client;
+mod cluster;
 mod containers;
+mod credential;
 mod discovery;
 mod error;
 mod identity;
@@ -30,7 +33,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use qd_model::kubernetes::{POD_METRICS, SECRET};
 use qd_model::step::{Body, Step};
 use qd_model::{ClusterIdentity, Key, KindId, RawObject};
@@ -40,26 +43,13 @@ use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
 
 use self::api::{Api, Call};
+use self::catalogue::Catalogue;
 use self::client::Source;
-use self::discovery::Catalogue;
+use self::cluster::Cluster;
 pub use self::kubeconfig::{ContextListing, contexts, kubeconfig_files};
 pub use self::lasting::{LastingCredentials, lasting_credentials};
 use self::page::Extent;
 use crate::{Capability, Connection, ConnectionStatus, Containers, Event, Mode, Options, Outcome, Permission, Result};
-
-/// What a connection shares with its background work.
-struct Cluster {
-    api: Api,
-    identity: ClusterIdentity,
-    status: watch::Sender<ConnectionStatus>,
-    catalogue: RwLock<Catalogue>,
-    /// Signalled where the served kinds may have changed.
-    kinds_changed: Notify,
-    /// The namespaces to list one by one if the user may not list across the cluster.
-    namespaces: Vec<String>,
-    access_reviews: permission::Cache,
-    schemas: schemas::Documents,
-}
 
 struct Kubernetes {
     cluster: Arc<Cluster>,
@@ -109,8 +99,8 @@ async fn open(source: Source, options: &Options) -> Result<Arc<dyn Connection>> 
         identity,
         kinds_changed: Notify::new(),
         namespaces,
-        access_reviews: permission::Cache::default(),
-        schemas: schemas::Documents::default(),
+        access_reviews: Mutex::default(),
+        schemas: Mutex::default(),
     });
     cluster.discover().await?;
 

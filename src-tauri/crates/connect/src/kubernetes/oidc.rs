@@ -10,9 +10,8 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use qd_manifest::{Edit, Encoding, FieldPath, Json};
 use serde_json::{Value, json};
 
-use super::client::pem_of;
-use super::kubeconfig::Context;
-use super::login::Credential;
+use super::credential::Credential;
+use super::kubeconfig::{Context, pem_of};
 use crate::error::root_cause;
 use crate::http::is_loopback;
 use crate::{Error, ErrorCode, Result};

@@ -1,22 +1,15 @@
 //! Asks the server what the user may do, whichever authoriser it runs.
 
-use std::collections::HashMap;
-
 use http::Method;
-use parking_lot::Mutex;
 use qd_manifest::Json;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::Cluster;
 use super::api::Call;
+use super::cluster::Cluster;
 use crate::{Access, Permission, Result};
 
 const REVIEWS: &str = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
-
-/// Caches recent access reviews, since every menu that opens needs the same few.
-#[derive(Default)]
-pub(super) struct Cache(Mutex<HashMap<String, (Instant, bool)>>);
 
 impl Cluster {
     pub(super) async fn denial(&self, permission: &Permission, namespace: &str, name: &str) -> Result<Option<String>> {
@@ -52,7 +45,7 @@ impl Cluster {
     async fn allows(&self, attributes: Value) -> Result<bool> {
         let (timing, key) = (self.api.timing, attributes.to_string());
         let is_recent = |time: &Instant| time.elapsed() < timing.poll;
-        if let Some((_, allowed)) = self.access_reviews.0.lock().get(&key).filter(|(time, _)| is_recent(time)) {
+        if let Some((_, allowed)) = self.access_reviews.lock().get(&key).filter(|(time, _)| is_recent(time)) {
             return Ok(*allowed);
         }
         let review = json!({
@@ -62,7 +55,7 @@ impl Cluster {
         });
         let answer = self.api.json(&Call::write(Method::POST, REVIEWS, &review).within(timing.answer)).await?;
         let allowed = answer.flag("status.allowed");
-        let mut access_reviews = self.access_reviews.0.lock();
+        let mut access_reviews = self.access_reviews.lock();
         access_reviews.retain(|_, (time, _)| is_recent(time));
         access_reviews.insert(key, (Instant::now(), allowed));
         Ok(allowed)

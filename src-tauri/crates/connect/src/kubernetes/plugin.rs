@@ -13,9 +13,8 @@ use tokio::process::Command;
 use tokio::sync::OnceCell;
 use tokio::time::timeout;
 
-use super::client::pem_of;
-use super::kubeconfig::Context;
-use super::login::Credential;
+use super::credential::Credential;
+use super::kubeconfig::{Context, pem_of};
 use crate::{Error, ErrorCode, Result};
 
 /// Long enough to sign in with a browser.
@@ -139,7 +138,8 @@ async fn with_login_path(own: OsString, shell: &OsStr, limit: Duration) -> OsStr
     env::join_paths(folders).unwrap_or(own)
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use std::os::unix::fs::PermissionsExt;
 

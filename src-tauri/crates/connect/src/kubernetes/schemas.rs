@@ -1,32 +1,15 @@
 //! The server's OpenAPI schemas. A group's document is large, so it is downloaded again only once its hash has changed.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use http::HeaderValue;
-use parking_lot::Mutex;
 use qd_manifest::Json;
 use qd_model::KindId;
-use serde::Deserialize;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use super::api::Call;
-use super::{Cluster, page};
+use super::cluster::{Cluster, SchemaDocument};
+use super::page;
 use crate::Result;
-
-/// The documents read so far, by their path on the server.
-#[derive(Default)]
-pub(super) struct Documents(Mutex<HashMap<String, Arc<Document>>>);
-
-#[derive(Deserialize)]
-struct Document {
-    /// The server's hash of the document.
-    #[serde(skip)]
-    etag: Option<HeaderValue>,
-    /// Kept as text, which takes far less memory than its values.
-    components: Option<Box<RawValue>>,
-}
 
 impl Cluster {
     /// `None` where the server publishes no schema of the kind, or the user may not read it.
@@ -39,8 +22,8 @@ impl Cluster {
         Ok(schema_in(page::parse(components.get().as_bytes())?, kind))
     }
 
-    async fn document(&self, path: String) -> Result<Option<Arc<Document>>> {
-        let cached = self.schemas.0.lock().get(&path).cloned();
+    async fn document(&self, path: String) -> Result<Option<Arc<SchemaDocument>>> {
+        let cached = self.schemas.lock().get(&path).cloned();
         let call = Call::get(&path).if_none_match(cached.as_ref().and_then(|document| document.etag.clone()));
         let reply = match self.api.send_with_retries(&call).await {
             Ok(reply) => reply,
@@ -48,8 +31,8 @@ impl Cluster {
             Err(error) if matches!(error.status, Some(403 | 404)) => return Ok(None),
             Err(error) => return Err(error.into()),
         };
-        let document = Arc::new(Document { etag: reply.etag(), ..page::parse(&reply.bytes().await?)? });
-        self.schemas.0.lock().insert(path, document.clone());
+        let document = Arc::new(SchemaDocument { etag: reply.etag(), ..page::parse(&reply.bytes().await?)? });
+        self.schemas.lock().insert(path, document.clone());
         Ok(Some(document))
     }
 }

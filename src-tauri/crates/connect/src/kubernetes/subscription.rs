@@ -12,8 +12,8 @@ use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::Cluster;
 use super::api::{Reply, RequestResult};
+use super::cluster::Cluster;
 use super::error::RequestError;
 use super::page::{self, Change, Extent, PAGE, Page};
 use super::resource::{Resource, with_query};

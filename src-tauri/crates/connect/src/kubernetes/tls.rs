@@ -12,12 +12,11 @@ use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ClientConfig, InconsistentKeys};
 use serde_json::Value;
 
-use super::client::pem_of;
-use super::proxy::Dialer;
+use super::kubeconfig::pem_of;
 use super::verifier::Verifier;
 use crate::{Error, Result};
 
-pub(super) fn connector(cluster: &Value, user: &Value, dialer: Dialer) -> Result<HttpsConnector<Dialer>> {
+pub(super) fn connector<Dialer>(cluster: &Value, user: &Value, dialer: Dialer) -> Result<HttpsConnector<Dialer>> {
     let mut builder = HttpsConnectorBuilder::new().with_tls_config(config(cluster, user)?).https_or_http();
     if let Some(name) = cluster.stated("tls-server-name") {
         let unusable =

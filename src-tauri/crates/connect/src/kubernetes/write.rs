@@ -9,9 +9,10 @@ use qd_model::step::{Manifest, Operation, Restoration, Step};
 use serde_json::{Map, Value, json};
 
 use super::api::{Call, RequestResult};
+use super::cluster::Cluster;
 use super::error::RequestError;
+use super::refusal;
 use super::resource::{Resource, key_of, split};
-use super::{Cluster, refusal};
 use crate::{Error, ErrorCode, Mode, Outcome, Result};
 
 /// How often to try after a conflict. A busy controller can write an object's status several times in a row.

@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tokio_tungstenite::tungstenite::error::ProtocolError;
 use tokio_tungstenite::tungstenite::{self, Message};
 
-use super::stream_error;
+use super::error::stream_error;
 use crate::kubernetes::api::Api;
 use crate::kubernetes::client::Client;
 use crate::kubernetes::error::RequestError;

@@ -1,6 +1,7 @@
 //! A pod's `log`, `exec` and `portforward` subresources.
 
 mod channels;
+mod error;
 mod logs;
 
 use async_trait::async_trait;
@@ -13,9 +14,10 @@ use tokio::net::TcpStream;
 use tokio::sync::mpsc;
 
 use self::channels::Channels;
-use super::error::RequestError;
+use self::error::stream_error;
+use super::cluster::Cluster;
 use super::resource::with_query;
-use super::{Cluster, wording};
+use super::wording;
 use crate::{Containers, Error, LogLine, LogRequest, Result, TerminalInput};
 
 const SHELL: &str = "export TERM=xterm-256color; command -v bash >/dev/null && exec bash; exec sh";
@@ -120,17 +122,6 @@ impl Cluster {
     async fn pod_path(&self, pod: &Key) -> Result<String> {
         self.resource(POD).await?.object_path(pod)
     }
-}
-
-fn stream_error(error: RequestError) -> Error {
-    if wording::is_node_without_address(error.body.text("message")) {
-        return Error::new(
-            crate::ErrorCode::Unsupported,
-            "This pod's node has no kubelet to reach. On the lab's simulated nodes no container runs.",
-        )
-        .with_source(error.inner);
-    }
-    error.inner
 }
 
 fn forwarding_error(port: u16, message: &str) -> Error {

@@ -1,0 +1,69 @@
+//! The kinds that the server serves, as discovery last found them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use qd_model::{Key, KindId, KindInfo};
+
+use super::resource::Resource;
+use crate::Remark;
+
+/// The same objects as the core group's events, under other field names.
+const SECOND_EVENT_KIND: &str = "Event.events.k8s.io";
+
+pub(super) struct Catalogue {
+    pub resources: BTreeMap<KindId, Resource>,
+    /// Group versions that the server lists but whose discovery fails.
+    broken: Vec<String>,
+    /// Each definition's versions, for their printer columns.
+    pub definitions: HashMap<Key, Vec<KindInfo>>,
+    kubeconfig_remarks: Vec<Remark>,
+}
+
+/// One version of one API group, with no resources where it does not answer.
+pub(super) struct GroupVersion {
+    pub api_version: String,
+    pub resources: Option<Vec<Resource>>,
+}
+
+impl Catalogue {
+    pub fn new(kubeconfig_remarks: Vec<Remark>) -> Self {
+        Self { resources: BTreeMap::new(), broken: Vec::new(), definitions: HashMap::new(), kubeconfig_remarks }
+    }
+
+    /// Versions come in order of preference, and a kind is read in the first that serves it.
+    pub fn replace(&mut self, versions: Vec<GroupVersion>) {
+        let mut before = std::mem::take(&mut self.resources);
+        self.broken.clear();
+        for GroupVersion { api_version, resources } in versions {
+            // A group that is down keeps its kinds, so that their tables say what is wrong instead of vanishing.
+            let resources = resources.unwrap_or_else(|| {
+                let kept = before.extract_if(.., |_, resource| resource.info.api_version == api_version);
+                let kept = kept.map(|(_, resource)| resource).collect();
+                self.broken.push(api_version);
+                kept
+            });
+            for resource in resources.into_iter().filter(|resource| resource.info.id != SECOND_EVENT_KIND) {
+                self.resources.entry(resource.info.id.clone()).or_insert(resource);
+            }
+        }
+    }
+
+    pub fn kinds(&self) -> Arc<[KindInfo]> {
+        let defined = self.definitions.values().flatten();
+        let defined: HashMap<_, _> = defined.map(|info| ((&info.id, &info.api_version), info)).collect();
+        let with_columns = |Resource { info, .. }: &Resource| {
+            let columns = defined.get(&(&info.id, &info.api_version)).map(|info| info.printer_columns.clone());
+            KindInfo { printer_columns: columns.unwrap_or_default(), ..info.clone() }
+        };
+        self.resources.values().map(with_columns).collect()
+    }
+
+    pub fn remarks(&self) -> Vec<Remark> {
+        let broken = self.broken.iter().map(|api_version| Remark {
+            subject: api_version.clone(),
+            message: "This API does not answer, so its kinds cannot be read. Check its APIService.".to_owned(),
+        });
+        self.kubeconfig_remarks.iter().cloned().chain(broken).collect()
+    }
+}

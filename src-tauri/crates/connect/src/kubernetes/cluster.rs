@@ -1,0 +1,61 @@
+//! The state of an open connection to an API server.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use http::HeaderValue;
+use parking_lot::{Mutex, RwLock};
+use qd_model::ClusterIdentity;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use tokio::sync::{Notify, watch};
+use tokio::time::Instant;
+
+use super::api::Api;
+use super::catalogue::Catalogue;
+use super::resource::Resource;
+use crate::{ConnectionStatus, Error, Missing, Result};
+
+/// What a connection shares with its background work.
+pub(super) struct Cluster {
+    pub api: Api,
+    pub identity: ClusterIdentity,
+    pub status: watch::Sender<ConnectionStatus>,
+    pub catalogue: RwLock<Catalogue>,
+    /// Signalled where the served kinds may have changed.
+    pub kinds_changed: Notify,
+    /// The namespaces to list one by one if the user may not list across the cluster.
+    pub namespaces: Vec<String>,
+    /// Recent access reviews, since every menu that opens needs the same few.
+    pub access_reviews: Mutex<HashMap<String, (Instant, bool)>>,
+    /// The OpenAPI documents read so far, by their path on the server.
+    pub schemas: Mutex<HashMap<String, Arc<SchemaDocument>>>,
+}
+
+/// The OpenAPI document of one group version.
+#[derive(Deserialize)]
+pub(super) struct SchemaDocument {
+    /// The server's hash of the document.
+    #[serde(skip)]
+    pub etag: Option<HeaderValue>,
+    /// Kept as text, which takes far less memory than its values.
+    pub components: Option<Box<RawValue>>,
+}
+
+impl Cluster {
+    /// Copies the catalogue's kinds and remarks into the status.
+    pub fn publish(&self) {
+        let catalogue = self.catalogue.read();
+        ConnectionStatus::update(&self.status, |status| {
+            (status.kinds, status.remarks) = (catalogue.kinds(), catalogue.remarks())
+        });
+    }
+
+    pub fn served(&self, kind: &str) -> Result<Resource> {
+        let missing = || {
+            Error::not_found(format!("This cluster does not serve the kind {kind}."))
+                .with_missing(Missing::Kind(kind.into()))
+        };
+        self.catalogue.read().resources.get(kind).cloned().ok_or_else(missing)
+    }
+}
