@@ -31,14 +31,14 @@ impl Tokens {
         format!("{},admin,admin,system:masters\n{},{USER},{USER}\n", self.admin, self.user)
     }
 
-    pub fn kubeconfig(&self, server: &str, authority: &[u8]) -> Value {
+    pub fn kubeconfig(&self, server: &str, certificate_authority: &[u8]) -> Value {
         json!({
             "apiVersion": "v1",
             "kind": "Config",
             "current-context": ADMIN_CONTEXT,
             "clusters": [{
                 "name": "lab",
-                "cluster": {"server": server, "certificate-authority-data": BASE64_STANDARD.encode(authority)},
+                "cluster": {"server": server, "certificate-authority-data": BASE64_STANDARD.encode(certificate_authority)},
             }],
             "users": [{"name": "admin", "user": {"token": self.admin}}, {"name": USER, "user": {"token": self.user}}],
             "contexts": [
@@ -49,7 +49,8 @@ impl Tokens {
     }
 }
 
-/// The built-in `edit` role is empty without the controller manager, so the user gets a role of their own.
+/// The restricted user's namespace, Role and RoleBinding. The built-in `edit` role cannot be used, because it is empty
+/// unless the controller manager runs.
 pub(crate) fn user_objects() -> Vec<Value> {
     let metadata = json!({"name": USER, "namespace": USER_NAMESPACE});
     let group = "rbac.authorization.k8s.io";

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use crate::error::{During, Result};
 
 pub(crate) struct Processes {
-    /// Given to a program after its usual arguments.
+    /// Extra flags for each program, passed after its usual arguments.
     pub added_flags: HashMap<&'static str, Vec<String>>,
     running: HashMap<&'static str, Child>,
     watchdog: watchdog::Watchdog,
@@ -41,14 +41,14 @@ impl Processes {
         command.args(arguments).env_clear().env("HOME", self.folder()).current_dir(self.folder());
         command.args(self.added_flags.get(name).into_iter().flatten());
         command.stdin(Stdio::null()).stdout(log.try_clone().during(&step)?).stderr(log);
-        self.watchdog.adopt(&mut command);
+        self.watchdog.add_to_group(&mut command);
         self.running.insert(name, command.spawn().during(&step)?);
         Ok(())
     }
 
     pub fn kill(&mut self, name: &str) {
         if let Some(child) = self.running.remove(name) {
-            end(child);
+            kill_and_wait(child);
         }
     }
 
@@ -74,11 +74,11 @@ impl Processes {
 
 impl Drop for Processes {
     fn drop(&mut self) {
-        self.running.drain().for_each(|(_, child)| end(child));
+        self.running.drain().for_each(|(_, child)| kill_and_wait(child));
     }
 }
 
-fn end(mut child: Child) {
+fn kill_and_wait(mut child: Child) {
     let _ = child.kill();
     let _ = child.wait();
 }
@@ -90,8 +90,9 @@ mod watchdog {
     use std::path::Path;
     use std::process::{Child, Command, Stdio};
 
-    /// A shell that leads the children's process group and reads a pipe from us. No destructor runs for a static or
-    /// after SIGKILL, but the pipe always closes. The shell then ends the group, itself last.
+    /// Cleans up when this process ends without running destructors, as with a static lab or SIGKILL. It is a shell
+    /// that leads the children's process group and waits for its pipe from us to close. It then stops the group,
+    /// removes the folder and exits.
     pub struct Watchdog(Child);
 
     /// On SIGQUIT a Go program exits at once, while the shell lives on to remove the folder.
@@ -104,7 +105,7 @@ mod watchdog {
             shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
         }
 
-        pub fn adopt(&self, command: &mut Command) {
+        pub fn add_to_group(&self, command: &mut Command) {
             command.process_group(self.0.id().cast_signed());
         }
     }
@@ -117,7 +118,7 @@ mod watchdog {
     }
 }
 
-/// Kubernetes publishes no control plane for other systems.
+/// The lab cannot start on other systems, because Kubernetes has no control plane for them.
 #[cfg(not(unix))]
 mod watchdog {
     pub struct Watchdog;
@@ -127,6 +128,6 @@ mod watchdog {
             Err(std::io::Error::other("the lab runs on Linux and macOS only"))
         }
 
-        pub fn adopt(&self, _: &mut std::process::Command) {}
+        pub fn add_to_group(&self, _: &mut std::process::Command) {}
     }
 }

@@ -1,12 +1,13 @@
-//! An edit is a path and what happens there. Forms, fixes and `qdeck set` all speak it.
+//! Edits to a single field, as forms, fixes and `qdeck set` make them, and how they apply to a parsed value.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use specta::Type;
 
-use crate::{FieldPath, Segment};
+use crate::document::MAX_DEPTH;
+use crate::{FieldPath, Segment, scalar};
 
-/// Values travel as JSON text, so that a 64-bit integer never becomes a JavaScript number.
+/// One change to one field. Values are JSON text, so that a 64-bit integer never becomes a JavaScript number.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(tag = "op", rename_all = "camelCase")]
 pub enum Edit {
@@ -22,6 +23,7 @@ pub enum Edit {
     Raise { path: FieldPath },
 }
 
+/// Why an [`Edit`] cannot be applied to a document.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum EditError {
     #[error("the new value is not JSON ({0}). Put text in double quotes")]
@@ -33,20 +35,23 @@ pub enum EditError {
     #[error("`{0}` is past the end of its list, which has {1} item(s)")]
     PastEnd(FieldPath, usize),
     #[error("`{0}` exists already")]
-    Taken(FieldPath),
-    #[error("the field would nest deeper than the limit of {} levels", crate::MAX_DEPTH)]
+    KeyExists(FieldPath),
+    #[error("the field would nest deeper than the limit of {} levels", MAX_DEPTH)]
     TooDeep,
 }
 
 impl Edit {
+    /// An [`Edit::Set`] of any value that converts to JSON.
     pub fn set(path: FieldPath, value: impl Into<Value>) -> Self {
         Self::Set { path, json: value.into().to_string() }
     }
 
+    /// An [`Edit::Insert`] of any value that converts to JSON.
     pub fn insert(path: FieldPath, value: impl Into<Value>) -> Self {
         Self::Insert { path, json: value.into().to_string() }
     }
 
+    /// The field that the edit changes.
     pub fn path(&self) -> &FieldPath {
         match self {
             Self::Set { path, .. }
@@ -57,22 +62,22 @@ impl Edit {
         }
     }
 
-    /// Makes the edit on a value. After an error, parents that were missing may have been created.
+    /// Applies the edit to a parsed document. If it fails, missing parents may already have been created.
     pub fn apply_to(&self, document: &mut Value) -> Result<(), EditError> {
         let path = self.path();
         let parent = path.parent().unwrap_or_default();
         match (self, path.segments().last()) {
             (Self::Set { json, .. }, _) => {
                 let value = parse(json)?;
-                *slot(document, path)? = value;
+                *get_or_create(document, path)? = value;
             }
             (Self::Insert { json, .. }, Some(Segment::Index(index))) => {
                 let value = parse(json)?;
-                list_with_room(slot(document, &parent)?, &parent, *index)?.insert(*index, value);
+                list_for_index(get_or_create(document, &parent)?, &parent, *index)?.insert(*index, value);
             }
             (Self::Insert { .. }, _) => return Err(EditError::NotList(parent)),
             _ if path.get(document).is_none() => {}
-            (Self::Remove { .. }, Some(last)) => match (slot(document, &parent)?, last) {
+            (Self::Remove { .. }, Some(last)) => match (get_or_create(document, &parent)?, last) {
                 (Value::Object(fields), Segment::Key(key)) => drop(fields.shift_remove(key)),
                 (Value::Array(items), Segment::Index(index)) => drop(items.remove(*index)),
                 _ => {}
@@ -80,15 +85,15 @@ impl Edit {
             (Self::Remove { .. }, None) => *document = Value::Object(Map::new()),
             (Self::Rename { key, .. }, Some(Segment::Key(old))) => {
                 if key != old && parent.key(key).get(document).is_some() {
-                    return Err(EditError::Taken(parent.key(key)));
+                    return Err(EditError::KeyExists(parent.key(key)));
                 }
-                if let Value::Object(fields) = slot(document, &parent)? {
+                if let Value::Object(fields) = get_or_create(document, &parent)? {
                     let renamed = |(own, value)| (if own == *old { key.clone() } else { own }, value);
                     *fields = std::mem::take(fields).into_iter().map(renamed).collect();
                 }
             }
             (Self::Rename { .. }, _) => return Err(EditError::NotMap(parent)),
-            (Self::Raise { .. }, last) => match (slot(document, &parent)?, last) {
+            (Self::Raise { .. }, last) => match (get_or_create(document, &parent)?, last) {
                 (Value::Array(items), Some(Segment::Index(index))) => items.swap(index.saturating_sub(1), *index),
                 _ => return Err(EditError::NotList(parent)),
             },
@@ -102,7 +107,7 @@ impl Edit {
     }
 
     /// As [`Self::between`], for two values of the field at `path`.
-    pub fn between_at(path: &FieldPath, old: &Value, new: &Value) -> Vec<Self> {
+    pub(crate) fn between_at(path: &FieldPath, old: &Value, new: &Value) -> Vec<Self> {
         match (old, new) {
             _ if old == new => Vec::new(),
             (Value::Object(old), Value::Object(new)) => {
@@ -110,8 +115,8 @@ impl Edit {
                     Some(before) => Self::between_at(&path.key(key), before, value),
                     None => vec![Self::set(path.key(key), value.clone())],
                 });
-                let gone = old.keys().filter(|key| !new.contains_key(*key));
-                changed.chain(gone.map(|key| Self::Remove { path: path.key(key) })).collect()
+                let removed = old.keys().filter(|key| !new.contains_key(*key));
+                changed.chain(removed.map(|key| Self::Remove { path: path.key(key) })).collect()
             }
             (Value::Array(old), Value::Array(new)) => between_lists(path, old, new),
             _ => vec![Self::set(path.clone(), new.clone())],
@@ -119,7 +124,8 @@ impl Edit {
     }
 }
 
-/// Items that are equal or share a name stay where they are; others come and go around them.
+/// The edits that turn one list into another. Items that are equal or have the same `name` are edited in place; the
+/// rest are inserted or removed.
 fn between_lists(path: &FieldPath, mut old: &[Value], new: &[Value]) -> Vec<Edit> {
     let same = |a: &Value, b: &Value| a == b || a.get("name").is_some_and(|name| b.get("name") == Some(name));
     let mut edits = Vec::new();
@@ -146,29 +152,30 @@ fn between_lists(path: &FieldPath, mut old: &[Value], new: &[Value]) -> Vec<Edit
 
 fn parse(json: &str) -> Result<Value, EditError> {
     let mut value = serde_json::from_str(json).map_err(|error| EditError::NotJson(error.to_string()))?;
-    crate::normalise(&mut value);
+    scalar::normalise(&mut value);
     Ok(value)
 }
 
-/// The value at `path`, made null if it was missing.
-fn slot<'a>(document: &'a mut Value, path: &FieldPath) -> Result<&'a mut Value, EditError> {
-    if path.segments().len() > crate::MAX_DEPTH {
+/// The value at `path`. If it is missing, it is created as null, along with its parents.
+fn get_or_create<'a>(document: &'a mut Value, path: &FieldPath) -> Result<&'a mut Value, EditError> {
+    if path.segments().len() > MAX_DEPTH {
         return Err(EditError::TooDeep);
     }
     let (Some(parent), Some(last)) = (path.parent(), path.segments().last()) else { return Ok(document) };
-    let holder = slot(document, &parent)?;
+    let container = get_or_create(document, &parent)?;
     match last {
-        Segment::Key(key) if holder.is_null() || holder.is_object() => Ok(&mut holder[key]),
+        Segment::Key(key) if container.is_null() || container.is_object() => Ok(&mut container[key]),
         Segment::Key(_) => Err(EditError::NotMap(parent)),
         Segment::Index(index) => {
-            let items = list_with_room(holder, &parent, *index)?;
+            let items = list_for_index(container, &parent, *index)?;
             items.resize(items.len().max(index + 1), Value::Null);
             Ok(&mut items[*index])
         }
     }
 }
 
-fn list_with_room<'a>(list: &'a mut Value, path: &FieldPath, index: usize) -> Result<&'a mut Vec<Value>, EditError> {
+/// The items of `list`, checking that `index` is at most one past the end. Null becomes an empty list.
+fn list_for_index<'a>(list: &'a mut Value, path: &FieldPath, index: usize) -> Result<&'a mut Vec<Value>, EditError> {
     if list.is_null() {
         *list = Value::Array(Vec::new());
     }

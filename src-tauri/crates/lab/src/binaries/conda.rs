@@ -1,9 +1,9 @@
-//! The programs as conda-forge builds them.
+//! Installs the lab's programs from conda-forge.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::KUBERNETES_SERIES;
+use super::programs::KUBERNETES_SERIES;
 use crate::error::{During, Error, Result};
 
 pub(super) fn install(installer: &Path, prefix: &Path) -> Result<()> {

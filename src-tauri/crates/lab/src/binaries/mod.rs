@@ -1,6 +1,8 @@
 //! Finds the lab's programs, and installs them into the user's cache folder where they are missing.
 
 mod conda;
+mod programs;
+mod progress;
 mod releases;
 
 use std::collections::HashMap;
@@ -9,19 +11,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fmt};
 
+pub(crate) use self::programs::{API_SERVER, CONTROLLER_MANAGER, ETCD, KUBECTL, KUBERNETES_RELEASE, SCHEDULER};
+use self::programs::{KUBERNETES_SERIES, PROGRAMS};
+pub use self::progress::Progress;
 use crate::error::{During, Error, Result};
 
-const KUBERNETES_SERIES: &str = "1.34";
-pub(crate) const KUBERNETES_RELEASE: &str = "1.34.3";
-
-pub(crate) const ETCD: &str = "etcd";
-pub(crate) const API_SERVER: &str = "kube-apiserver";
-pub(crate) const SCHEDULER: &str = "kube-scheduler";
-pub(crate) const CONTROLLER_MANAGER: &str = "kube-controller-manager";
-pub(crate) const KUBECTL: &str = "kubectl";
-const PROGRAMS: [&str; 5] = [ETCD, API_SERVER, SCHEDULER, CONTROLLER_MANAGER, KUBECTL];
-
-/// Where each of the five programs is.
+/// The paths of etcd, kubectl and the three Kubernetes servers.
 #[derive(Clone, Debug)]
 pub struct Binaries(HashMap<&'static str, PathBuf>);
 
@@ -47,27 +42,12 @@ impl fmt::Display for Download {
     }
 }
 
-/// How far an installation has got.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Progress {
-    pub step: String,
-    /// How much of the step is done, where that is known.
-    pub percent: Option<u8>,
-}
-
-impl fmt::Display for Progress {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.step)?;
-        self.percent.map_or(Ok(()), |percent| write!(out, ": {percent}%"))
-    }
-}
-
 /// Finds the programs, or says what must be downloaded. It downloads nothing itself.
 pub fn find() -> Result<Binaries, Download> {
     SearchPaths::of_this_user().find()
 }
 
-/// The programs, installed first if some are missing and `consent` agrees.
+/// Finds the programs. If some are missing, it asks `consent` and then installs them.
 pub fn ensure(consent: impl FnOnce(&Download) -> bool, report: &dyn Fn(Progress)) -> Result<Binaries> {
     let download = match find() {
         Ok(binaries) => return Ok(binaries),
@@ -80,7 +60,7 @@ pub fn ensure(consent: impl FnOnce(&Download) -> bool, report: &dyn Fn(Progress)
     find().map_err(|still| Error::Install(format!("{} did not arrive", still.missing.join(", "))))
 }
 
-/// Fills a scratch folder and renames it, so that the cache never holds half a program.
+/// Installs into a temporary folder and renames it, so that the cache never holds a partial installation.
 fn install(download: &Download, report: &dyn Fn(Progress)) -> Result<()> {
     let step = format!("write to {}", download.folder.display());
     let parent = download.folder.parent().unwrap_or(&download.folder);
@@ -155,7 +135,8 @@ fn is_supported(name: &str, version_output: &str) -> bool {
     series.iter().any(|series| version.trim_start_matches('v').starts_with(&format!("{series}.")))
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use super::*;
 

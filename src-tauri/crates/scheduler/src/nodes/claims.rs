@@ -1,4 +1,4 @@
-//! What stands behind a pod's volume claims, and which volumes earlier replicas have taken.
+//! Resolves a pod's PersistentVolumeClaims, and tracks the volumes that pods placed earlier have reserved.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,38 +8,41 @@ use qd_model::kubernetes::{
 };
 use qd_model::{Entry, Key, Snapshot};
 
-use super::cluster::Node;
-use super::cycle::Candidate;
-use super::notes::is_unreadable;
-use super::obstacle::Obstacle;
+use super::incoming_pod::IncomingPod;
+use super::node::Node;
+use super::reason::Reason;
+use super::snapshot::is_unreadable;
 
 pub(super) type Volume<'s> = (&'s Entry, &'s VolumeSummary);
 
+/// One of the incoming pod's claims.
 pub(super) struct Claim<'a> {
     pub namespace: &'a str,
     pub name: &'a str,
     pub summary: &'a ClaimSummary,
-    pub backing: Backing<'a>,
+    pub state: ClaimState<'a>,
 }
 
+/// Whether a claim has a volume, or how it will get one.
 #[derive(Clone, Copy)]
-pub(super) enum Backing<'a> {
+pub(super) enum ClaimState<'a> {
     Bound(Volume<'a>),
-    /// A volume is found or made once the pod has a node.
-    Awaiting(&'a str, &'a StorageClassSummary),
-    /// A volume is being made for this node.
-    Following(&'a str, &'a StorageClassSummary),
-    /// The claim is new, and its class will make a volume in a place that cannot be foreseen.
-    Promised(&'a StorageClassSummary),
+    /// A volume is bound or provisioned once the pod has a node. Holds the storage class and its name.
+    WaitForFirstConsumer(&'a str, &'a StorageClassSummary),
+    /// A volume is being provisioned for the named node.
+    Provisioning(&'a str, &'a StorageClassSummary),
+    /// The claim is new, and its class provisions a volume at once, in a zone that cannot be predicted.
+    Immediate(&'a StorageClassSummary),
 }
 
-/// What placing a pod settles about one of its claims.
+/// What a claim is tied to once its pod is placed: an existing volume, or the node to provision one for.
 #[derive(Clone)]
 pub(super) enum Reservation {
     Volume(Box<str>),
     Node(Box<str>),
 }
 
+/// The cluster's claims and volumes, and the reservations made so far in this preview.
 #[derive(Clone)]
 pub(super) struct Storage<'s> {
     snapshot: &'s Snapshot,
@@ -68,34 +71,35 @@ impl<'s> Storage<'s> {
         self.reserved.insert(claim, reservation);
     }
 
-    /// None where the user may not read them, and an obstacle where one keeps the pod from every node.
-    pub fn claims_of<'a>(&'a self, candidate: &'a Candidate) -> Result<Vec<Claim<'a>>, Obstacle<'a>> {
+    /// Resolves the pod's claims. Fails if one of them makes the pod unschedulable on every node. Returns no claims if
+    /// claims, volumes or storage classes could not be read.
+    pub fn claims_of<'a>(&'a self, incoming: &'a IncomingPod) -> Result<Vec<Claim<'a>>, Reason<'a>> {
         if [CLAIM, VOLUME, STORAGE_CLASS].iter().any(|kind| is_unreadable(self.snapshot, kind)) {
             return Ok(Vec::new());
         }
-        let namespace = &*candidate.pod.shape.namespace;
+        let namespace = &*incoming.pod.shape.namespace;
         let resolve = |name: &'a str| {
             let summary = match self.claims.get(&(namespace, name)) {
-                Some((entry, _)) if entry.meta.deleting => return Err(Obstacle::ClaimDeleted(name)),
+                Some((entry, _)) if entry.meta.deleting => return Err(Reason::ClaimTerminating(name)),
                 Some((_, summary)) => *summary,
-                None => candidate.new_claims.get(name).ok_or(Obstacle::ClaimMissing(name))?,
+                None => incoming.new_claims.get(name).ok_or(Reason::ClaimNotFound(name))?,
             };
-            Ok(Claim { namespace, name, summary, backing: self.backing(namespace, name, summary)? })
+            Ok(Claim { namespace, name, summary, state: self.state(namespace, name, summary)? })
         };
-        candidate.pod.shape.claims.iter().map(|name| resolve(name)).collect()
+        incoming.pod.shape.claims.iter().map(|name| resolve(name)).collect()
     }
 
-    /// The CSI driver that attaches the claim of a pod that already has its node.
+    /// The CSI driver that attaches the volume of an existing claim.
     pub fn driver_of<'a>(&'a self, namespace: &'a str, name: &'a str) -> Option<&'a str> {
-        self.backing(namespace, name, self.claims.get(&(namespace, name))?.1).ok()?.driver()
+        self.state(namespace, name, self.claims.get(&(namespace, name))?.1).ok()?.driver()
     }
 
-    fn backing<'a>(
+    fn state<'a>(
         &'a self,
         namespace: &str,
         name: &'a str,
         claim: &'a ClaimSummary,
-    ) -> Result<Backing<'a>, Obstacle<'a>> {
+    ) -> Result<ClaimState<'a>, Reason<'a>> {
         let reserved = self.reserved.get(&Key::named(namespace, name));
         let volume = match reserved {
             Some(Reservation::Volume(volume)) => Some(&**volume),
@@ -103,11 +107,11 @@ impl<'s> Storage<'s> {
         };
         if let Some(volume) = volume {
             return match (&*claim.phase, self.volumes.get(volume)) {
-                ("Pending", _) if claim.volume.is_some() => Err(Obstacle::ClaimUnbound(name)),
+                ("Pending", _) if claim.volume.is_some() => Err(Reason::ClaimUnbound(name)),
                 ("Lost", _) | (_, None) => {
-                    Err(Obstacle::VolumeMissing { claim: name, volume, lost: &*claim.phase == "Lost" })
+                    Err(Reason::VolumeNotFound { claim: name, volume, lost: &*claim.phase == "Lost" })
                 }
-                (_, Some(volume)) => Ok(Backing::Bound(*volume)),
+                (_, Some(volume)) => Ok(ClaimState::Bound(*volume)),
             };
         }
         let mut classes = self.snapshot.all::<StorageClass>();
@@ -118,20 +122,20 @@ impl<'s> Storage<'s> {
         let class_name = class.map(|(class, _)| &*class.meta.name).or(claim.class.as_deref()).unwrap_or_default();
         match class.map(|(_, class)| class) {
             Some(class) if class.waits_for_pod => Ok(match (reserved, &claim.selected_node) {
-                (Some(Reservation::Node(node)), _) | (_, Some(node)) => Backing::Following(node, class),
-                _ => Backing::Awaiting(class_name, class),
+                (Some(Reservation::Node(node)), _) | (_, Some(node)) => ClaimState::Provisioning(node, class),
+                _ => ClaimState::WaitForFirstConsumer(class_name, class),
             }),
-            // A claim that no cluster has seen is judged by what the volume controller is about to do with it.
+            // A claim without a phase has not been applied yet, so predict how the volume controller will bind it.
             class if claim.phase.is_empty() => self
                 .free_volume((namespace, name), claim, class_name, |_| true)
-                .map(Backing::Bound)
-                .or(class.filter(|class| class.provisioner.is_some()).map(Backing::Promised))
-                .ok_or(Obstacle::ClaimUnbound(name)),
-            _ => Err(Obstacle::ClaimUnbound(name)),
+                .map(ClaimState::Bound)
+                .or(class.filter(|class| class.provisioner.is_some()).map(ClaimState::Immediate))
+                .ok_or(Reason::ClaimUnbound(name)),
+            _ => Err(Reason::ClaimUnbound(name)),
         }
     }
 
-    /// The volume reserved for the claim, or else the smallest free one that suits it.
+    /// The volume that is pre-bound to the claim, or else the smallest available one that satisfies it.
     pub fn free_volume(
         &self,
         (namespace, name): (&str, &str),
@@ -164,17 +168,18 @@ impl<'s> Storage<'s> {
     }
 }
 
-impl<'a> Backing<'a> {
+impl<'a> ClaimState<'a> {
     pub fn driver(self) -> Option<&'a str> {
         match self {
             Self::Bound((_, volume)) => volume.csi_driver.as_deref(),
-            Self::Awaiting(_, class) | Self::Following(_, class) | Self::Promised(class) => {
+            Self::WaitForFirstConsumer(_, class) | Self::Provisioning(_, class) | Self::Immediate(class) => {
                 class.provisioner.as_deref()
             }
         }
     }
 }
 
-pub(super) fn reaches(volume: &VolumeSummary, node: &Node) -> bool {
+/// True if the node satisfies the volume's node affinity.
+pub(super) fn is_accessible_from(volume: &VolumeSummary, node: &Node) -> bool {
     any_term_matches(volume.required_nodes.as_deref(), node.name, &node.labels)
 }

@@ -1,4 +1,4 @@
-//! The answer for a pod or a workload: where its pods would run, and why.
+//! Previews a pod or a workload: where its pods would run, and why.
 
 use std::collections::BTreeMap;
 
@@ -8,14 +8,15 @@ use serde::Serialize;
 use specta::Type;
 
 use super::cluster::Cluster;
+use super::manifest::WorkloadManifest;
 use super::rollout::{self, Outcome};
+use super::snapshot::is_unreadable;
 use super::workload::Workload;
-use super::{NodeFit, NodeRanking, PlacementNote, count, counted, notes};
-use crate::nodes::subject::Subject;
+use super::{NodeFit, NodeRanking, PlacementNote, counted, notes, to_u32};
 
 const NO_PREVIEW: &str = "Placement cannot be previewed";
 
-/// How many of the pods a node or a zone holds.
+/// How many of a workload's pods are on one node or in one zone, now and in the preview.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct ReplicaShare {
     pub name: String,
@@ -23,6 +24,7 @@ pub struct ReplicaShare {
     pub previewed: u32,
 }
 
+/// Where the pods of one workload, or a single pod, would run.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct NodePreview {
@@ -36,27 +38,29 @@ pub struct NodePreview {
     pub by_node: Vec<ReplicaShare>,
     /// Empty where no node has a zone.
     pub by_zone: Vec<ReplicaShare>,
-    /// For the first new pod, or for one more where there is none.
+    /// The ranking for the first new pod. If no pod would be created, it is for one extra replica.
     pub first: NodeRanking,
-    /// For the first pod that finds no node, unless that is the first of all.
+    /// The ranking for the first unschedulable pod, unless `first` already shows that pod.
     pub stuck: Option<NodeRanking>,
     pub notes: Vec<PlacementNote>,
 }
 
+/// True for Pod, and for the workload kinds that create pods.
 pub fn has_pods(kind: &str) -> bool {
     [POD, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB].contains(&kind)
 }
 
-/// Of the objects in a set of files: a pod without a node, or a workload that no other one controls.
+/// True if an object from a set of files should get a preview of its own: an unfinished pod without a node, or an
+/// unfinished workload that no Deployment or CronJob owns.
 pub fn awaits_placement(object: &Object) -> bool {
-    Subject::read(object).is_some_and(|subject| {
-        let mut owners = subject.metadata.owner_references.iter().filter(|_| object.kind != POD);
-        !subject.is_settled && !owners.any(|owner| matches!(&*owner.kind, "Deployment" | "CronJob"))
+    WorkloadManifest::read(object).is_some_and(|manifest| {
+        let mut owners = manifest.metadata.owner_references.iter().filter(|_| object.kind != POD);
+        !manifest.needs_no_placement && !owners.any(|owner| matches!(&*owner.kind, "Deployment" | "CronJob"))
     })
 }
 
-/// One preview for each pod and workload among `objects`, each placed after those before it.
-/// Other objects are passed over: to count one as applied, such as a claim beside its workload, put it in the snapshot.
+/// Previews each pod and workload in `objects`, in order, so that later ones see the pods of earlier ones. Other kinds
+/// are ignored: for an object such as a claim to have an effect, put it in the snapshot.
 pub fn preview(snapshot: &Snapshot, objects: &[Object]) -> Vec<NodePreview> {
     let workloads: Vec<_> = objects.iter().filter_map(|object| Workload::new(snapshot, object)).collect();
     if workloads.is_empty() {
@@ -64,13 +68,14 @@ pub fn preview(snapshot: &Snapshot, objects: &[Object]) -> Vec<NodePreview> {
     }
     let mut cluster = Cluster::new(snapshot);
     let previews = workloads.into_iter().map(|workload| {
-        // A controller's pending pod is placed again with its workload, and must not take up room twice.
-        let mut aside = (workload.object.kind == POD && workload.meta.owner.is_some()).then(|| cluster.clone());
-        let cluster = aside.as_mut().unwrap_or(&mut cluster);
-        if let Some(fault) = notes::on_unreadable_amount(workload.pod_spec()) {
-            return NodePreview::impossible(cluster, &workload, fault);
+        // A pod with an owner is also placed as part of its workload, so use a copy of the cluster to avoid counting it
+        // twice.
+        let mut scratch = (workload.object.kind == POD && workload.meta.owner.is_some()).then(|| cluster.clone());
+        let cluster = scratch.as_mut().unwrap_or(&mut cluster);
+        if let Some(note) = notes::for_invalid_quantity(workload.pod_spec()) {
+            return NodePreview::unavailable(cluster, &workload, note);
         }
-        let outcome = rollout::carry_out(cluster, &workload);
+        let outcome = rollout::simulate(cluster, &workload);
         NodePreview::new(cluster, &workload, outcome)
     });
     previews.collect()
@@ -79,11 +84,11 @@ pub fn preview(snapshot: &Snapshot, objects: &[Object]) -> Vec<NodePreview> {
 impl NodePreview {
     fn new(cluster: &Cluster, workload: &Workload, mut outcome: Outcome) -> Self {
         let mut on_node = BTreeMap::<usize, (u32, u32)>::new();
-        for node in workload.running.iter().filter_map(|(_, pod)| cluster.host_of(pod)) {
+        for node in workload.running.iter().filter_map(|(_, pod)| cluster.node_of(pod)) {
             let (now, previewed) = on_node.entry(node).or_default();
             (*now, *previewed) = (*now + 1, *previewed + 1);
         }
-        for node in outcome.stopped.iter().filter_map(|(_, pod)| cluster.host_of(pod)) {
+        for node in outcome.stopped.iter().filter_map(|(_, pod)| cluster.node_of(pod)) {
             on_node.entry(node).or_default().1 -= 1;
         }
         outcome.started.iter().for_each(|(_, node)| on_node.entry(*node).or_default().1 += 1);
@@ -96,11 +101,11 @@ impl NodePreview {
         let share = |name: &str, (now, previewed)| ReplicaShare { name: name.to_owned(), now, previewed };
 
         let (health, headline) = headline(cluster, workload, &outcome);
-        let mut notes = notes::on_nodes_and_pods(cluster.snapshot);
-        if notes::is_unreadable(cluster.snapshot, NODE) {
+        let mut notes = notes::for_cluster(cluster.snapshot);
+        if is_unreadable(cluster.snapshot, NODE) {
             outcome = Outcome { wanted: outcome.wanted, ..Outcome::default() };
         } else {
-            notes.extend(outcome.notes.drain(..).chain([PlacementNote::general()]));
+            notes.extend(outcome.notes.drain(..).chain([PlacementNote::not_modelled()]));
         }
         Self {
             kind: workload.object.kind.name().to_owned(),
@@ -108,8 +113,8 @@ impl NodePreview {
             name: workload.meta.name.to_string(),
             headline,
             health,
-            replicas: count(outcome.wanted),
-            pending: count(outcome.pending),
+            replicas: to_u32(outcome.wanted),
+            pending: to_u32(outcome.pending),
             by_node: on_node.into_iter().map(|(node, pods)| share(cluster.nodes[node].name, pods)).collect(),
             by_zone: in_zone.into_iter().map(|(zone, pods)| share(zone, pods)).collect(),
             first: outcome.first,
@@ -118,13 +123,14 @@ impl NodePreview {
         }
     }
 
-    fn impossible(cluster: &Cluster, workload: &Workload, fault: PlacementNote) -> Self {
-        let first = NodeRanking { summary: Some(fault.text.clone()), ..NodeRanking::default() };
+    /// A preview that says only why placement cannot be computed.
+    fn unavailable(cluster: &Cluster, workload: &Workload, note: PlacementNote) -> Self {
+        let first = NodeRanking { summary: Some(note.text.clone()), ..NodeRanking::default() };
         let unplaced = Self::new(cluster, workload, Outcome { first, ..Outcome::default() });
-        Self { headline: NO_PREVIEW.to_owned(), health: Health::Neutral, notes: vec![fault], ..unplaced }
+        Self { headline: NO_PREVIEW.to_owned(), health: Health::Neutral, notes: vec![note], ..unplaced }
     }
 
-    /// Cut down to what a window can show. The counts still cover every node.
+    /// Truncates the lists of nodes for display. The counts still cover every node.
     pub fn shortened(mut self) -> Self {
         const LIMIT: usize = 50;
         self.first.shorten(LIMIT);
@@ -140,7 +146,7 @@ impl NodePreview {
 
 fn headline(cluster: &Cluster, workload: &Workload, outcome: &Outcome) -> (Health, String) {
     let Outcome { wanted, pending, started, stopped, first, .. } = outcome;
-    if notes::is_unreadable(cluster.snapshot, NODE) {
+    if is_unreadable(cluster.snapshot, NODE) {
         return (Health::Neutral, NO_PREVIEW.to_owned());
     }
     if cluster.nodes.is_empty() {

@@ -3,17 +3,18 @@
 use qd_model::kubernetes::{NodeTerm, PodShape, any_term_matches};
 use qd_model::{Operator, Requirement};
 
-use super::normalised;
-use crate::nodes::cluster::Node;
-use crate::nodes::cycle::{Cycle, Filter};
-use crate::nodes::obstacle::Obstacle;
+use crate::nodes::framework::{Cycle, Filter, normalised};
+use crate::nodes::node::Node;
+use crate::nodes::reason::Reason;
 
+/// True if the node matches the pod's node selector and required node affinity.
 pub(in crate::nodes) fn accepts(shape: &PodShape, node: &Node) -> bool {
     shape.node_selector.matches(&node.labels)
         && any_term_matches(shape.required_nodes.as_deref(), node.name, &node.labels)
 }
 
-/// The only nodes that the real scheduler looks at, where every term names some.
+/// The nodes that the required affinity names with `matchFields`, if every term names some. kube-scheduler then filters
+/// only those nodes.
 pub(in crate::nodes) fn named_nodes(shape: &PodShape) -> Option<Vec<&str>> {
     let mut names = Vec::new();
     for term in shape.required_nodes.as_ref().filter(|terms| !terms.is_empty())? {
@@ -26,23 +27,23 @@ pub(in crate::nodes) fn named_nodes(shape: &PodShape) -> Option<Vec<&str>> {
 
 pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     let shape = cycle.shape;
-    Some(Box::new(move |node, obstacles| {
-        obstacles.extend(shape.node_selector.0.iter().filter_map(|wanted| unmet(wanted, node.labels.get(&wanted.key))));
+    Some(Box::new(move |node, reasons| {
+        reasons.extend(shape.node_selector.0.iter().filter_map(|wanted| unmet(wanted, node.labels.get(&wanted.key))));
         if !any_term_matches(shape.required_nodes.as_deref(), node.name, &node.labels) {
             let misses = shape.required_nodes.iter().flatten().map(|term| misses(term, node));
             let nearest = misses.filter(|misses| !misses.is_empty()).min_by_key(Vec::len);
-            obstacles.extend(nearest.unwrap_or_else(|| vec![Obstacle::EmptyNodeAffinity]));
+            reasons.extend(nearest.unwrap_or_else(|| vec![Reason::EmptyNodeAffinity]));
         }
     }))
 }
 
-fn misses<'a>(term: &'a NodeTerm, node: &'a Node) -> Vec<Obstacle<'a>> {
+fn misses<'a>(term: &'a NodeTerm, node: &'a Node) -> Vec<Reason<'a>> {
     let labels = term.labels.0.iter().filter_map(|wanted| unmet(wanted, node.labels.get(&wanted.key)));
     labels.chain(term.names.iter().filter_map(|wanted| unmet(wanted, Some(node.name)))).collect()
 }
 
-fn unmet<'a>(wanted: &'a Requirement, found: Option<&'a str>) -> Option<Obstacle<'a>> {
-    (!wanted.holds_for(found)).then_some(Obstacle::Label { wanted, found })
+fn unmet<'a>(wanted: &'a Requirement, found: Option<&'a str>) -> Option<Reason<'a>> {
+    (!wanted.holds_for(found)).then_some(Reason::LabelMismatch { wanted, found })
 }
 
 pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
