@@ -11,7 +11,7 @@ use serde_json::Value;
 use specta::Type;
 use tokio::sync::watch;
 
-use crate::{Containers, Error, Result};
+use crate::{Containers, Error, Query, Result};
 
 /// An optional feature of a connection. The window asks for these, never for the type of a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
@@ -141,13 +141,19 @@ pub trait Connection: Send + Sync {
     /// Its current status, and later changes to it.
     fn status(&self) -> watch::Receiver<ConnectionStatus>;
 
-    /// Every object of the kind that the user may read. Dropping the stream ends the watch or the polling.
-    /// A cluster's Secrets come without their values.
-    fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event>;
+    /// The objects that the query selects and the user may read, or more: see [`Self::served_query`]. An object that
+    /// stops matching is `Deleted`. Dropping the stream ends the watch or the polling.
+    fn subscribe(&self, query: &Query) -> BoxStream<'static, Event>;
 
-    /// As [`Self::subscribe`], with nothing left out.
-    fn subscribe_with_secrets(&self, kind: &KindId) -> BoxStream<'static, Event> {
-        self.subscribe(kind)
+    /// What [`Self::subscribe`] delivers when it is given `query`. By default that is the whole kind.
+    fn served_query(&self, query: &Query) -> Query {
+        Query::from(&query.kind)
+    }
+
+    /// The namespace and name that a key stands for, where the connection can tell without a request and can select
+    /// by them.
+    fn name_of<'a>(&self, _key: &'a Key) -> Option<(&'a str, &'a str)> {
+        None
     }
 
     /// Visits the objects of a kind once, each with its metadata only. An empty `namespace` means all.

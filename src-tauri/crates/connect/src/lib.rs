@@ -11,10 +11,12 @@ pub mod kubernetes;
 mod open;
 mod podagent;
 mod podling;
+mod query;
 mod target;
 
 pub use connection::*;
 pub use containers::*;
 pub use error::{Error, ErrorCode, Missing, Reason, Result};
 pub use open::open;
+pub use query::{Extent, Query};
 pub use target::*;

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use crate::http::{Http, Poller};
-use crate::{Capability, Connection, ConnectionStatus, Error, Event, Mode, Options, Outcome, Result, Timing};
+use crate::{Capability, Connection, ConnectionStatus, Error, Event, Mode, Options, Outcome, Query, Result, Timing};
 
 const MAX_BYTES: usize = 4 << 20;
 
@@ -81,7 +81,7 @@ impl Connection for Agents {
         self.poller.status()
     }
 
-    fn subscribe(&self, _: &KindId) -> BoxStream<'static, Event> {
+    fn subscribe(&self, _: &Query) -> BoxStream<'static, Event> {
         let endpoints = self.endpoints.clone();
         self.poller.subscribe(self.timing.poll, move || {
             let endpoints = endpoints.clone();

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use base64::Engine;
-use qd_kinds::kubernetes::detail::{COMMON_READS, common_sections, owner_cell};
+use qd_connect::Query;
+use qd_kinds::kubernetes::detail::{common_sections, owner_cell};
 use qd_kinds::registry;
 use qd_manifest::{Edit, FieldPath, Json, Segment};
-use qd_model::kubernetes::SECRET;
+use qd_model::kubernetes::{EVENT, SECRET};
 use qd_model::step::Body;
 use qd_model::{Action, Availability, Cell, Entry, Health, KindId, Reference, Snapshot, masked, secret_fields};
 use qd_spec::detail::{Detail, DetailSection, Fact, HiddenValue};
@@ -129,11 +130,16 @@ pub async fn watch(
     reference: Reference,
     sink: impl Fn(DetailView) + Send + 'static,
 ) -> Result<ViewId> {
-    let Reference { connection, kind, .. } = reference.clone();
-    let kinds = [&Table::reads(&kind), registry::kind(&kind).reads(), COMMON_READS].concat();
-    let mut pane =
-        Pane { session: connections.session(&connection).await?, reference, fetched: None, runtime: Handle::current() };
-    connections.watch(&connection, &kinds, move |snapshot| pane.view(snapshot), sink).await
+    let Reference { connection, kind, key } = reference.clone();
+    let session = connections.session(&connection).await?;
+    let events = match session.connection.name_of(&key) {
+        Some((namespace, name)) => Query::events_about(&kind, namespace, name),
+        None => Query::from(EVENT),
+    };
+    let kinds = [&Table::reads(&kind), registry::kind(&kind).reads()].concat();
+    let queries: Vec<_> = kinds.into_iter().map(Query::from).chain([events]).collect();
+    let mut pane = Pane { session, reference, fetched: None, runtime: Handle::current() };
+    connections.watch(&connection, &queries, move |snapshot| pane.view(snapshot), sink).await
 }
 
 /// One secret value, as text.

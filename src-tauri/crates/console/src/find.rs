@@ -1,5 +1,6 @@
 //! Finding objects by name across kinds, for the command palette.
 
+use qd_connect::{Extent, Query};
 use qd_kinds::registry;
 use qd_model::kubernetes::{CONFIG_MAP, CRON_JOB, INGRESS, NAMESPACE, SECRET, SERVICE};
 use qd_model::{ConnectionId, Health, Link, Snapshot};
@@ -73,14 +74,16 @@ pub async fn watch_namespaces(
     named.extend(status.default_namespace);
     // Saved files and other systems may use namespaces that no object declares.
     let undeclared = !session.can(qd_connect::Capability::DryRun);
-    let users = status.kinds.iter().filter(|info| undeclared && info.namespaced).map(|info| &*info.id);
-    let kinds: Vec<_> = users.chain([NAMESPACE]).collect();
+    let users = status.kinds.iter().filter(|info| undeclared && info.namespaced).map(|info| &info.id);
+    let users: Vec<_> = users.cloned().collect();
+    let kinds = users.iter().map(Query::from).chain([Query::from(NAMESPACE)]);
+    let queries: Vec<_> = kinds.map(|kind| kind.with_extent(Extent::Metadata)).collect();
     let compute = move |snapshot: &Snapshot| {
-        let declared = snapshot.entries(NAMESPACE).iter().map(|entry| &*entry.meta.name);
-        let used = snapshot.kinds().flat_map(|kind| snapshot.entries(kind)).map(|entry| &*entry.meta.namespace);
+        let declared = snapshot.metadata(NAMESPACE).1.map(|meta| &*meta.name);
+        let used = users.iter().flat_map(|kind| snapshot.metadata(kind).1).map(|meta| &*meta.namespace);
         let names: std::collections::BTreeSet<_> =
             declared.chain(used).chain(named.iter().map(String::as_str)).collect();
         names.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect()
     };
-    connections.watch(connection, &kinds, compute, sink).await
+    connections.watch(connection, &queries, compute, sink).await
 }

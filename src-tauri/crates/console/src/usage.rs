@@ -1,5 +1,6 @@
 //! Charts of what a cluster, a node or a pod uses, beside what it requests.
 
+use qd_connect::Query;
 use qd_kinds::kubernetes::usage::is_measured;
 use qd_kinds::kubernetes::{NodeLoad, node_loads};
 use qd_model::kubernetes::{NODE, NODE_METRICS, POD, POD_METRICS, Pod, Reading};
@@ -165,5 +166,11 @@ pub async fn watch(
     };
     let (kind, metrics) = if of_pods { (POD, POD_METRICS) } else { (NODE, NODE_METRICS) };
     let subject = Subject { kind, metrics, key: object.map(|object| object.key) };
-    connections.watch(connection, &[kind, metrics, POD], move |snapshot| subject.view(&session, snapshot), sink).await
+    let pods = match subject.key.as_ref().and_then(|key| session.connection.name_of(key)) {
+        Some((namespace, name)) if of_pods => Query::from(POD).in_namespace(namespace).named(name),
+        Some((_, node)) => Query::pods_on(node),
+        None => Query::from(POD),
+    };
+    let queries: Vec<_> = [pods, metrics.into()].into_iter().chain((!of_pods).then(|| NODE.into())).collect();
+    connections.watch(connection, &queries, move |snapshot| subject.view(&session, snapshot), sink).await
 }

@@ -5,7 +5,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
-use futures::FutureExt;
+use futures::future::{FutureExt, join_all, select_all};
 use parking_lot::Mutex;
 use qd_model::{Availability, ConnectionId, Snapshot};
 use serde::{Deserialize, Serialize};
@@ -127,26 +127,39 @@ pub(crate) fn deduplicated<T: Clone + PartialEq>(sink: impl Fn(T)) -> impl FnMut
     }
 }
 
-/// Calls `refresh` off the async threads with the lease's snapshot, now and after every change.
-pub(crate) async fn refresh_on_change(mut lease: Lease, mut refresh: impl FnMut(&Snapshot) + Send + 'static) {
-    let mut throttle = Throttle::default();
+/// The work of a view that reads any number of connections. `compute` is given a snapshot of each lease, now and after
+/// every change, on a thread that may block. Each result that differs from the last is sent to `sink`.
+pub(crate) async fn compute_on_change<T: Clone + PartialEq + Send + 'static>(
+    mut leases: Vec<Lease>,
+    mut compute: impl FnMut(&[Snapshot]) -> T + Send + 'static,
+    sink: impl Fn(T) + Send + 'static,
+) {
+    let (mut throttle, mut sink) = (Throttle::default(), deduplicated(sink));
+    let mut refresh = move |snapshots: &[Snapshot]| sink(compute(snapshots));
     loop {
-        let (snapshot, started) = (lease.snapshot(), Instant::now());
-        let is_loading = snapshot
-            .kinds()
-            .any(|kind| snapshot.availability(kind) == Availability::Loading && !snapshot.entries(kind).is_empty());
+        let snapshots: Vec<_> = leases.iter_mut().map(Lease::snapshot).collect();
+        let (is_loading, started) = (snapshots.iter().any(is_partly_loaded), Instant::now());
         let work = move || {
-            refresh(&snapshot);
+            refresh(&snapshots);
             refresh
         };
         refresh = blocking::run(work).await;
+        if leases.is_empty() {
+            return;
+        }
         tokio::time::sleep(throttle.rest_after(started.elapsed())).await;
         if is_loading {
-            let _ = tokio::time::timeout(LOADING_INTERVAL, lease.loaded()).await;
+            let _ = tokio::time::timeout(LOADING_INTERVAL, join_all(leases.iter_mut().map(Lease::loaded))).await;
         } else {
-            lease.changed().await;
+            select_all(leases.iter_mut().map(|lease| lease.changed().boxed())).await;
         }
     }
+}
+
+fn is_partly_loaded(snapshot: &Snapshot) -> bool {
+    snapshot
+        .kinds()
+        .any(|kind| snapshot.availability(kind) == Availability::Loading && !snapshot.entries(kind).is_empty())
 }
 
 /// Makes a costly view rest longer, so that it takes about a quarter of a core at most.
@@ -182,6 +195,27 @@ mod tests {
         assert_eq!(reports.recv().await.unwrap(), [FailedView { view, failure: internal_fault("This view") }]);
         console.views.close(view);
         assert_eq!(reports.recv().await.unwrap(), []);
+    }
+
+    #[tokio::test]
+    async fn a_view_of_several_connections_follows_each_of_them() {
+        let [data, folders @ ..] = [(); 3].map(|()| tempfile::tempdir().unwrap());
+        let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: Vec::new() }).await.unwrap();
+        let mut leases = Vec::new();
+        for folder in &folders {
+            let id = console.connections.add_folder(folder.path()).await.unwrap();
+            leases.push(console.connections.session(&id).await.unwrap().store.lease(&["Pod"]));
+        }
+        let (sender, mut counts) = watch::channel(Vec::new());
+        let count = |snapshots: &[Snapshot]| snapshots.iter().map(|it| it.entries("Pod").len()).collect();
+        console.views.start(None, compute_on_change(leases, count, move |now| drop(sender.send_replace(now))));
+
+        for (folder, expected) in [(&folders[1], [0, 1]), (&folders[0], [1, 1])] {
+            std::fs::write(folder.path().join("pod.yaml"), "apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n")
+                .unwrap();
+            let shown = tokio::time::timeout(Duration::from_secs(60), counts.wait_for(|now| *now == expected));
+            shown.await.unwrap().unwrap();
+        }
     }
 
     #[test]

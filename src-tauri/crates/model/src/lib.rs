@@ -43,7 +43,7 @@ pub use labels::{Labels, Operator, Requirement, Selector, SelectorError};
 pub use meta::{Meta, Owner};
 pub(crate) use model::KnownType;
 pub use model::{Model, ResourceType};
-pub use names::{is_dns_label, is_dns_name};
+pub use names::{is_dns_label, is_dns_name, is_label_key, is_label_name};
 pub use object::{Object, RawObject};
 pub use printer::PrinterColumn;
 pub use quantity::{Quantity, QuantityError, show_bytes, show_cpu};

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use serde::Serialize;
 use specta::Type;
 
-use crate::{Entries, Entry, Key, KindId, Model};
+use crate::{Entries, Entry, Key, KindId, Meta, Model};
 
 /// How much of a kind a snapshot holds. Only with `Complete` does a missing object not exist.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Type)]
@@ -30,6 +30,8 @@ pub enum Availability {
 #[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     kinds: HashMap<KindId, (Availability, Entries)>,
+    /// Kinds that were read as metadata only. They are kept apart, since their entries have no true row or summary.
+    metadata: HashMap<KindId, (Availability, Entries)>,
 }
 
 impl Snapshot {
@@ -38,7 +40,19 @@ impl Snapshot {
         self.kinds.insert(kind, (availability, entries));
     }
 
-    /// How much of the kind is here.
+    /// Sets a kind of which only the metadata was read. To every method but [`Self::metadata`] it is absent.
+    pub fn insert_metadata(&mut self, kind: KindId, availability: Availability, entries: Entries) {
+        self.metadata.insert(kind, (availability, entries));
+    }
+
+    /// How much of a kind's metadata is here, and that of each object, whether or not more of it was read.
+    pub fn metadata(&self, kind: &str) -> (Availability, impl Iterator<Item = &Meta> + use<'_>) {
+        let known = self.metadata.get(kind).or_else(|| self.kinds.get(kind));
+        let all = known.into_iter().flat_map(|(_, entries)| entries).map(|entry| &entry.meta);
+        (known.map_or(Availability::Absent, |(availability, _)| *availability), all)
+    }
+
+    /// How much of the kind is here. Where only some of its objects were asked for, this speaks of those.
     pub fn availability(&self, kind: &str) -> Availability {
         self.kinds.get(kind).map_or(Availability::Absent, |(availability, _)| *availability)
     }

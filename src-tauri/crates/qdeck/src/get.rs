@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use qd_connect::{Error, Options, Result, Target, kubernetes};
+use qd_connect::{Error, Extent, Options, Query, Result, Target, kubernetes};
 use qd_console::connection::{Profile, Session};
 use qd_console::table::{Search, Table};
 use qd_model::{Availability, Cell, KindInfo, catalog};
@@ -58,12 +58,13 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
     let options =
         Options { kubeconfigs: kubernetes::kubeconfig_files(), namespaces: namespaces.clone(), ..Options::default() };
     let target = arguments.source.target(&options.kubeconfigs)?;
-    // A Secret's row must always list the names of its keys.
-    let session = Session::reading_secrets("qdeck".into(), qd_connect::open(&target, &options).await?);
+    let session = Session::new("qdeck".into(), qd_connect::open(&target, &options).await?);
     let status = session.status();
     let kind = served_kind(&status.kinds, &arguments.kind)?;
 
-    let mut lease = session.store.lease(&Table::reads(&kind.id));
+    // A Secret's row must always list the names of its keys.
+    let whole = |kind| Query::from(kind).with_extent(Extent::WithSecrets);
+    let mut lease = session.store.lease(&Table::reads(&kind.id).into_iter().map(whole).collect::<Vec<_>>());
     lease.loaded().await;
     let (snapshot, freshness) = (lease.snapshot(), session.store.freshness(&kind.id));
     if let Some(cause) = freshness.cause {

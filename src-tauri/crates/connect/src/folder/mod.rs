@@ -26,7 +26,7 @@ use tokio::task::JoinSet;
 
 use self::disk::Disk;
 use self::tree::Tree;
-use crate::{Capability, Connection, ConnectionStatus, Error, Event, Mode, Outcome, Result, Timing};
+use crate::{Capability, Connection, ConnectionStatus, Error, Event, Mode, Outcome, Query, Result, Timing};
 
 struct Folder {
     tree: Arc<Tree>,
@@ -59,7 +59,7 @@ impl Connection for Folder {
         self.tree.status.subscribe()
     }
 
-    fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event> {
+    fn subscribe(&self, Query { kind, .. }: &Query) -> BoxStream<'static, Event> {
         subscription::start(self.tree.index.subscribe(), kind.clone())
     }
 

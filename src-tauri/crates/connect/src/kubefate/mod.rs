@@ -20,7 +20,7 @@ use tokio::sync::watch;
 
 use crate::http::Poller;
 use crate::{
-    Capability, Connection, ConnectionStatus, Error, ErrorCode, Event, Mode, Options, Outcome, Result, Timing,
+    Capability, Connection, ConnectionStatus, Error, ErrorCode, Event, Mode, Options, Outcome, Query, Result, Timing,
 };
 use api::Api;
 
@@ -53,7 +53,7 @@ impl Connection for KubeFate {
         self.poller.status()
     }
 
-    fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event> {
+    fn subscribe(&self, Query { kind, .. }: &Query) -> BoxStream<'static, Event> {
         // The list of charts is large and seldom changes.
         let every = if *kind == CHART { self.timing.poll * 4 } else { self.poller.brisk() };
         let (api, kind) = (self.api.clone(), kind.clone());

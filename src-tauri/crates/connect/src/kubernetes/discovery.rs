@@ -1,12 +1,12 @@
 //! Which kinds the server serves, kept up to date as custom resource definitions come and go.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use futures::{StreamExt, stream};
 use qd_manifest::Json;
 use qd_model::kubernetes::{CRD, Crd};
-use qd_model::{Key, KindId, KindInfo, Verb, from_json};
+use qd_model::{KindId, KindInfo, Verb, from_json};
 use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
@@ -16,10 +16,9 @@ use tokio::time::{sleep, timeout};
 use super::api::{Api, Call, RequestResult};
 use super::catalogue::GroupVersion;
 use super::cluster::Cluster;
-use super::page::Extent;
 use super::resource::{Resource, prefix};
 use super::subscription;
-use crate::{ConnectionStatus, Error, Event, Missing, Remark, Result};
+use crate::{Event, Result};
 
 const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
 impl Cluster {
@@ -48,7 +47,7 @@ pub(super) async fn follow(cluster: &Arc<Cluster>, background: &mut JoinSet<()>)
 }
 
 async fn follow_definitions(cluster: Arc<Cluster>, listed: oneshot::Sender<()>) {
-    let mut events = subscription::start(cluster.clone(), CRD.into(), Extent::Whole, &Handle::current());
+    let mut events = subscription::start(cluster.clone(), &CRD.into(), &Handle::current());
     let (mut listed, mut listing, mut definitions) = (Some(listed), true, HashMap::new());
     while let Some(event) = events.next().await {
         match event {

@@ -22,6 +22,7 @@ mod refusal;
 mod resource;
 mod schemas;
 mod secrets;
+mod selection;
 mod subscription;
 mod tls;
 mod verifier;
@@ -34,7 +35,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 use parking_lot::{Mutex, RwLock};
-use qd_model::kubernetes::{POD_METRICS, SECRET};
+use qd_model::kubernetes::POD_METRICS;
 use qd_model::step::{Body, Step};
 use qd_model::{ClusterIdentity, Key, KindId, RawObject};
 use serde_json::Value;
@@ -48,8 +49,10 @@ use self::client::Source;
 use self::cluster::Cluster;
 pub use self::kubeconfig::{ContextListing, contexts, kubeconfig_files};
 pub use self::lasting::{LastingCredentials, lasting_credentials};
-use self::page::Extent;
-use crate::{Capability, Connection, ConnectionStatus, Containers, Event, Mode, Options, Outcome, Permission, Result};
+
+use crate::{
+    Capability, Connection, ConnectionStatus, Containers, Event, Mode, Options, Outcome, Permission, Query, Result,
+};
 
 struct Kubernetes {
     cluster: Arc<Cluster>,
@@ -131,13 +134,16 @@ impl Connection for Kubernetes {
         self.cluster.status.subscribe()
     }
 
-    fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event> {
-        let extent = if *kind == SECRET { Extent::WithoutValues } else { Extent::Whole };
-        subscription::start(self.cluster.clone(), kind.clone(), extent, &self.runtime)
+    fn subscribe(&self, query: &Query) -> BoxStream<'static, Event> {
+        subscription::start(self.cluster.clone(), query, &self.runtime)
     }
 
-    fn subscribe_with_secrets(&self, kind: &KindId) -> BoxStream<'static, Event> {
-        subscription::start(self.cluster.clone(), kind.clone(), Extent::Whole, &self.runtime)
+    fn served_query(&self, query: &Query) -> Query {
+        selection::served(query)
+    }
+
+    fn name_of<'a>(&self, key: &'a Key) -> Option<(&'a str, &'a str)> {
+        Some(resource::split(key))
     }
 
     async fn list_metadata(

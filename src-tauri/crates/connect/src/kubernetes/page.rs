@@ -1,6 +1,7 @@
 //! Decodes lists and watch events one object at a time, so that an unreadable object does not fail the rest.
 
 use qd_manifest::Json;
+use qd_model::kubernetes::SECRET;
 use qd_model::{Key, KindInfo, RawObject, from_json};
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -9,40 +10,61 @@ use serde_json::{Value, json};
 use super::api::{Api, Call};
 use super::resource::{Resource, with_query};
 use super::secrets;
-use crate::{Error, Result};
+use crate::{Error, Extent, Query, Result};
 
 /// How many objects to ask for at a time.
 pub(super) const PAGE: u32 = 2500;
 
-/// How much of each object a subscription asks for.
+const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json";
+const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
+const TABLE: &str = "application/json;as=Table;g=meta.k8s.io;v=v1";
+
+/// The form in which the server is asked to send objects.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Extent {
+pub(super) enum Format {
     Whole,
+    /// `PartialObjectMetadata`. A server that lacks it sends whole objects.
+    Metadata,
     /// For Secrets: the server's table, which has each one's metadata, type and number of keys.
-    WithoutValues,
+    Table,
 }
 
-impl Extent {
-    pub fn request(self, path: String) -> Call {
+impl Format {
+    pub fn of(query: &Query) -> Self {
+        match query.extent {
+            Extent::Metadata => Self::Metadata,
+            Extent::Usual if query.kind == SECRET => Self::Table,
+            Extent::Usual | Extent::WithSecrets => Self::Whole,
+        }
+    }
+
+    pub fn list(self, path: String) -> Call {
         match self {
             Self::Whole => Call::get(path),
-            Self::WithoutValues => Call::get(path).accepting("application/json;as=Table;g=meta.k8s.io;v=v1"),
+            Self::Metadata => Call::get(path).accepting(METADATA_LIST),
+            Self::Table => Call::get(path).accepting(TABLE),
+        }
+    }
+
+    /// A watch sends single objects, so it does not accept the media type of a list of metadata.
+    pub fn watch(self, path: String) -> Call {
+        match self {
+            Self::Metadata => Call::get(path).accepting(METADATA),
+            Self::Whole | Self::Table => self.list(path),
         }
     }
 
     /// An item of a page.
     pub fn item(self, raw: &RawValue, kind: &KindInfo) -> Option<RawObject> {
         match self {
-            Self::Whole => object(raw, kind),
-            Self::WithoutValues => {
-                secrets::from_row(&serde_json::from_str(raw.get()).ok()?).map(|it| RawObject::from(&it))
-            }
+            Self::Whole | Self::Metadata => object(raw, kind),
+            Self::Table => secrets::from_row(&serde_json::from_str(raw.get()).ok()?).map(|it| RawObject::from(&it)),
         }
     }
 
     /// The object of a watch event.
     pub fn changed(self, raw: &RawValue, kind: &KindInfo) -> Option<RawObject> {
-        let table = (self == Self::WithoutValues).then(|| parse::<Page>(raw.get().as_bytes()).ok()).flatten();
+        let table = (self == Self::Table).then(|| parse::<Page>(raw.get().as_bytes()).ok()).flatten();
         match table.and_then(|table| table.items?.first().copied()) {
             Some(row) => self.item(row, kind),
             None => object(raw, kind),
@@ -57,11 +79,10 @@ pub(super) async fn list_metadata(
     selector: &str,
     visit: &mut (dyn FnMut(RawObject) + Send),
 ) -> Result<()> {
-    const METADATA: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
     let (collection, limit, mut token) = (resource.collection_path(namespace), PAGE.to_string(), String::new());
     loop {
         let query = [("limit", &*limit), ("labelSelector", selector), ("continue", &token)];
-        let call = Call::get(with_query(&collection, &query)).accepting(METADATA);
+        let call = Format::Metadata.list(with_query(&collection, &query));
         let text = api.send_with_retries(&call).await?.bytes().await?;
         let Page { metadata, items } = parse(&text)?;
         items.into_iter().flatten().filter_map(|raw| object(raw, &resource.info)).for_each(&mut *visit);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use futures::future::{OptionFuture, try_join_all};
 use futures::stream::{self, BoxStream, StreamExt};
 use qd_manifest::Json;
-use qd_model::{KindId, from_json};
+use qd_model::from_json;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::runtime::Handle;
@@ -15,24 +15,21 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use super::api::{Reply, RequestResult};
 use super::cluster::Cluster;
 use super::error::RequestError;
-use super::page::{self, Change, Extent, PAGE, Page};
+use super::page::{self, Change, Format, Header, PAGE, Page};
 use super::resource::{Resource, with_query};
-use crate::kubernetes::page::Header;
-use crate::{Error, ErrorCode, Event};
+use super::selection;
+use crate::{Error, ErrorCode, Event, Query};
 
 /// Small, so that rows show at once. Later pages are larger, since each costs a round trip.
 const FIRST_PAGE: u32 = 250;
 
-pub(super) fn start(
-    cluster: Arc<Cluster>,
-    kind: KindId,
-    extent: Extent,
-    runtime: &Handle,
-) -> BoxStream<'static, Event> {
+pub(super) fn start(cluster: Arc<Cluster>, query: &Query, runtime: &Handle) -> BoxStream<'static, Event> {
+    let query = selection::served(query);
+    let format = Format::of(&query);
     let (events, mut received) = mpsc::channel(2);
     runtime.spawn(async move {
         let mut subscription =
-            Subscription { cluster, kind, extent, events: events.clone(), failures: 0, behind: false };
+            Subscription { cluster, query, format, events: events.clone(), failures: 0, behind: false };
         tokio::select! {
             () = events.closed() => {}
             () = subscription.run() => {}
@@ -43,8 +40,8 @@ pub(super) fn start(
 
 struct Subscription {
     cluster: Arc<Cluster>,
-    kind: KindId,
-    extent: Extent,
+    query: Query,
+    format: Format,
     events: mpsc::Sender<Event>,
     /// Consecutive failed attempts. Above zero, the subscriber has been sent `Interrupted`.
     failures: u32,
@@ -70,7 +67,7 @@ impl Subscription {
     /// Returns when a new list is due.
     async fn list_and_follow(&mut self) -> RequestResult<()> {
         let timing = self.cluster.api.timing;
-        let resource = self.cluster.served(&self.kind)?;
+        let resource = self.cluster.served(&self.query.kind)?;
         if self.failures > 0 || self.behind {
             self.cluster.confirm_identity().await?;
         }
@@ -148,9 +145,10 @@ impl Subscription {
 
     async fn list(&self, resource: &Resource) -> RequestResult<Vec<Position>> {
         let mut firsts = Vec::new();
-        match self.page(resource, "", None).await {
-            Ok(page) => firsts.push(("", page)),
-            Err(forbidden) if forbidden.status == Some(403) && resource.info.namespaced => {
+        let asked = self.query.namespace.as_deref().unwrap_or_default();
+        match self.page(resource, asked, None).await {
+            Ok(page) => firsts.push((asked, page)),
+            Err(forbidden) if forbidden.status == Some(403) && resource.info.namespaced && asked.is_empty() => {
                 for namespace in &self.cluster.namespaces {
                     match self.page(resource, namespace, None).await {
                         Ok(page) => firsts.push((namespace, page)),
@@ -171,17 +169,23 @@ impl Subscription {
             positions.push(Position { namespace: namespace.to_owned(), version });
         }
         let namespaces: Vec<_> = positions.iter().map(|position| position.namespace.clone()).collect();
-        self.send(Event::Listed { namespaces: (namespaces != [""]).then_some(namespaces) }).await;
+        self.send(Event::Listed { namespaces: (namespaces != [asked]).then_some(namespaces) }).await;
         Ok(positions)
     }
 
+    /// The path of a list or a watch, with the query's selectors after `parameters`.
+    fn path(&self, resource: &Resource, namespace: &str, parameters: &[(&str, &str)]) -> String {
+        let selectors = selection::parameters(&self.query);
+        let selectors: Vec<_> = selectors.iter().map(|(name, selector)| (*name, &**selector)).collect();
+        with_query(&resource.collection_path(namespace), &[parameters, &selectors].concat())
+    }
+
     async fn page(&self, resource: &Resource, namespace: &str, token: Option<&str>) -> RequestResult<Vec<u8>> {
-        let collection = resource.collection_path(namespace);
         let path = match token {
-            Some(token) => with_query(&collection, &[("limit", &PAGE.to_string()), ("continue", token)]),
-            None => with_query(&collection, &[("limit", &FIRST_PAGE.to_string())]),
+            Some(token) => self.path(resource, namespace, &[("limit", &PAGE.to_string()), ("continue", token)]),
+            None => self.path(resource, namespace, &[("limit", &FIRST_PAGE.to_string())]),
         };
-        let (api, call) = (&self.cluster.api, self.extent.request(path));
+        let (api, call) = (&self.cluster.api, self.format.list(path));
         // Retry a 429 in the middle of a list. On the first page, fail so that the subscriber is told.
         let reply = if token.is_some() { api.send_with_retries(&call).await } else { api.send(&call).await };
         reply?.bytes().await
@@ -203,7 +207,7 @@ impl Subscription {
     async fn deliver(&self, resource: &Resource, items: &[&RawValue]) {
         for batch in items.chunks(Event::BATCH) {
             tokio::task::yield_now().await;
-            self.send(Event::Objects(batch.iter().filter_map(|raw| self.extent.item(raw, &resource.info)).collect()))
+            self.send(Event::Objects(batch.iter().filter_map(|raw| self.format.item(raw, &resource.info)).collect()))
                 .await;
         }
     }
@@ -222,8 +226,7 @@ impl Subscription {
                 ("timeoutSeconds", &seconds),
                 ("resourceVersion", version),
             ];
-            let path = with_query(&resource.collection_path(namespace), &query);
-            let call = self.extent.request(path).within(timing.watch + timing.answer);
+            let call = self.format.watch(self.path(resource, namespace, &query)).within(timing.watch + timing.answer);
             async move { api.send(&call).await }
         };
         let replies = try_join_all(positions.iter().map(open).collect::<Vec<_>>()).await?;
@@ -253,7 +256,7 @@ impl Subscription {
         while reply.read_into(&mut buffer).await? {
             if let Some(end) = buffer[searched..].iter().rposition(|byte| *byte == b'\n') {
                 let rest = buffer.split_off(searched + end + 1);
-                let (events, version) = changes(&std::mem::replace(&mut buffer, rest), resource, self.extent)?;
+                let (events, version) = changes(&std::mem::replace(&mut buffer, rest), resource, self.format)?;
                 for event in events {
                     self.send(event).await;
                 }
@@ -272,7 +275,7 @@ fn can_resume(error: &RequestError) -> bool {
 }
 
 /// The events in some lines of a watch, and the resource version that they lead to.
-fn changes(lines: &[u8], resource: &Resource, extent: Extent) -> RequestResult<(Vec<Event>, Option<String>)> {
+fn changes(lines: &[u8], resource: &Resource, format: Format) -> RequestResult<(Vec<Event>, Option<String>)> {
     let (mut events, mut version) = (Vec::new(), None);
     for line in lines.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty()) {
         let change: Change = page::parse(line)?;
@@ -287,7 +290,7 @@ fn changes(lines: &[u8], resource: &Resource, extent: Extent) -> RequestResult<(
             continue;
         }
         let unreadable = || Error::failed("The server reported a change to an object that cannot be read.");
-        let object = extent.changed(change.object, &resource.info).ok_or_else(unreadable)?;
+        let object = format.changed(change.object, &resource.info).ok_or_else(unreadable)?;
         version = from_json::<Header>(&object.json).metadata.resource_version.or(version);
         match (change.what, events.last_mut()) {
             ("ADDED" | "MODIFIED", Some(Event::Objects(batch))) => batch.push(object),

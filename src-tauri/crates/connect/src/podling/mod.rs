@@ -14,7 +14,9 @@ use tokio::sync::watch;
 
 use self::master::Master;
 use crate::http::Poller;
-use crate::{Capability, Connection, ConnectionStatus, Error, Event, Mode, Options, Outcome, Remark, Result, Timing};
+use crate::{
+    Capability, Connection, ConnectionStatus, Error, Event, Mode, Options, Outcome, Query, Remark, Result, Timing,
+};
 
 struct Podling {
     master: Arc<Master>,
@@ -51,7 +53,7 @@ impl Connection for Podling {
         self.poller.status()
     }
 
-    fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event> {
+    fn subscribe(&self, Query { kind, .. }: &Query) -> BoxStream<'static, Event> {
         // Endpoints take a request for each service, and the master computes them only every 10 seconds.
         let every = self.poller.brisk() * if *kind == ENDPOINTS { 2 } else { 1 };
         let (master, kind) = (self.master.clone(), kind.clone());

@@ -1,6 +1,7 @@
-use qd_connect::{Access, ErrorCode, Mode, Options, Permission};
+use qd_connect::{Access, ErrorCode, Extent, Mode, Options, Permission, Query};
 use qd_lab::{USER_CONTEXT, USER_NAMESPACE};
 use qd_manifest::Json;
+use qd_model::{Operator, Requirement, Selector};
 use serde_json::json;
 
 use crate::support::*;
@@ -111,4 +112,66 @@ async fn the_server_says_what_is_denied_down_to_names_and_subresources() {
         let permission = Permission { access, kind: kind.into(), subresource: part.map(str::to_owned) };
         assert_eq!(connection.denial(&permission, namespace, name).await.unwrap().as_deref(), expected);
     }
+}
+
+#[tokio::test]
+async fn the_server_selects_by_namespace_and_labels_and_an_object_that_leaves_is_deleted() {
+    let map = |namespace, name, app| {
+        let mut map = object("ConfigMap", namespace, name);
+        (map["metadata"]["labels"], map["data"]) = (json!({"picked": app}), json!({"a": "b"}));
+        map
+    };
+    let namespace = object("Namespace", "", "selected");
+    LAB.create(&[namespace, map("selected", "a", "web"), map("selected", "b", "db"), map("default", "c", "web")])
+        .unwrap();
+    let connection = admin().await;
+    let query = Query::from("ConfigMap").in_namespace("selected").matching("picked in (web,api)".parse().unwrap());
+    let mut whole = Mirror::listed(&*connection, query.clone()).await;
+    let mut metadata = Mirror::listed(&*connection, query.with_extent(Extent::Metadata)).await;
+    assert_eq!((whole.keys(), metadata.keys(), &whole.namespaces), (vec!["selected/a"], vec!["selected/a"], &None));
+    assert!(whole.objects["selected/a"].has("data") && !metadata.objects["selected/a"].has("data"));
+
+    LAB.kubectl(&["label", "configmap", "a", "-n", "selected", "picked=db", "--overwrite"]).unwrap();
+    LAB.kubectl(&["label", "configmap", "b", "-n", "selected", "picked=api", "--overwrite"]).unwrap();
+    for mirror in [&mut whole, &mut metadata] {
+        mirror.until(|mirror| mirror.keys() == ["selected/b"]).await;
+    }
+    assert!(whole.objects["selected/b"].has("data") && !metadata.objects["selected/b"].has("data"));
+}
+
+#[tokio::test]
+async fn text_in_a_query_stays_text() {
+    let names = [r"a,involvedObject.kind=Role", r"a\", "a!=b&watch=true#c +d", "a"];
+    let event = |(number, name)| {
+        let mut event = object("Event", "default", &format!("odd-{number}"));
+        event["involvedObject"] = json!({"kind": "Role", "namespace": "default", "name": name});
+        event
+    };
+    LAB.create(&names.iter().enumerate().map(event).collect::<Vec<_>>()).unwrap();
+    let connection = admin().await;
+    for (number, name) in names.iter().enumerate() {
+        let query = Query::events_about(&"Role.rbac.authorization.k8s.io".into(), "default", name);
+        assert_eq!(Mirror::listed(&*connection, query).await.keys(), [format!("default/odd-{number}")]);
+    }
+
+    let odd = Selector(vec![
+        Requirement::new("app", Operator::In, ["web,tier"]),
+        Requirement::new("a b", Operator::Exists, []),
+    ]);
+    assert!(connection.served_query(&Query::from("Pod").in_namespace("..").matching(odd)).selects_all());
+}
+
+#[tokio::test]
+async fn a_confined_user_selects_within_the_namespaces_open_to_them() {
+    LAB.create(&[object("ConfigMap", USER_NAMESPACE, "twin"), object("ConfigMap", "default", "twin")]).unwrap();
+    let connection = open_lab(USER_CONTEXT, &Options::default()).await;
+    let twins = || Query::from("ConfigMap").named("twin");
+
+    let anywhere = Mirror::listed(&*connection, twins()).await;
+    assert_eq!((anywhere.keys(), &anywhere.namespaces), (vec!["team-a/twin"], &Some(vec![USER_NAMESPACE.to_owned()])));
+    let at_home = Mirror::listed(&*connection, twins().in_namespace(USER_NAMESPACE)).await;
+    assert_eq!((at_home.keys(), &at_home.namespaces), (vec!["team-a/twin"], &None));
+    let mut elsewhere = Mirror::of(&*connection, twins().in_namespace("default"));
+    elsewhere.until(|mirror| mirror.interruption.is_some()).await;
+    assert_eq!((elsewhere.interruption.unwrap().code, elsewhere.listed), (ErrorCode::Forbidden, false));
 }

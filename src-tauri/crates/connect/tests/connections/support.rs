@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use futures::stream::BoxStream;
-use qd_connect::{Connection, ConnectionStatus, Error, Event, Mode, Options, Outcome, Result, Target, Timing};
+use qd_connect::{Connection, ConnectionStatus, Error, Event, Mode, Options, Outcome, Query, Result, Target, Timing};
 use qd_lab::{ADMIN_CONTEXT, Lab};
 use qd_model::KindId;
 use qd_model::step::{Operation, Step};
@@ -136,13 +136,13 @@ pub struct Mirror {
 }
 
 impl Mirror {
-    pub fn of(connection: &dyn Connection, kind: &str) -> Self {
-        let events = connection.subscribe(&kind.into());
+    pub fn of(connection: &dyn Connection, query: impl Into<Query>) -> Self {
+        let events = connection.subscribe(&query.into());
         Self { events, objects: BTreeMap::new(), listed: false, namespaces: None, interruption: None }
     }
 
-    pub async fn listed(connection: &dyn Connection, kind: &str) -> Self {
-        let mut mirror = Self::of(connection, kind);
+    pub async fn listed(connection: &dyn Connection, query: impl Into<Query>) -> Self {
+        let mut mirror = Self::of(connection, query);
         mirror.until(|mirror| mirror.listed).await;
         mirror
     }

@@ -1,6 +1,7 @@
 //! The everyday actions, proposed like any other change.
 
 use jiff::Timestamp;
+use qd_connect::Query;
 use qd_kinds::kubernetes::actions::{self, AdminAction};
 use qd_kinds::kubernetes::rollout::RolloutRevision;
 use qd_kinds::kubernetes::running_now;
@@ -46,15 +47,16 @@ pub async fn replicas(connections: &Connections, workload: &Reference) -> Result
 /// A workload's rollout revisions, newest first.
 pub async fn revisions(connections: &Connections, reference: &Reference) -> Result<Vec<RolloutRevision>> {
     let (workload, kind) = (object(connections, reference).await?, RolloutRevision::kept_in(&reference.kind));
-    let (session, uid) =
-        (connections.session(&reference.connection).await?, catalog::meta(&reference.kind, &workload).uid);
-    let snapshot = session.snapshot(&[kind]).await;
-    if let Some(cause) = session.store.freshness(kind).cause.filter(|_| snapshot.entries(kind).is_empty()) {
+    let (session, meta) =
+        (connections.session(&reference.connection).await?, catalog::meta(&reference.kind, &workload));
+    let mut lease = session.loaded_lease(&[Query::from(kind).in_namespace(&meta.namespace)]).await;
+    let snapshot = lease.snapshot();
+    if let Some(cause) = lease.freshness(kind).cause.filter(|_| snapshot.entries(kind).is_empty()) {
         return Err(Error::failed(cause));
     }
     let mut revisions = Vec::new();
-    for record in snapshot.entries(kind) {
-        if record.meta.owner.as_ref().is_some_and(|owner| owner.uid == uid) {
+    for record in snapshot.entries(kind).owned_by(&reference.kind, &meta.name) {
+        if record.meta.owner.as_ref().is_some_and(|owner| owner.uid == meta.uid) {
             let record = session.connection.get(&kind.into(), &record.key).await?;
             revisions.extend(RolloutRevision::new(&record.value, &workload));
         }
@@ -97,7 +99,10 @@ async fn intents_for(connections: &Connections, reference: &Reference, action: &
             found.restoring(reference)
         }
         AdminAction::Drain => {
-            let snapshot = connections.session(&reference.connection).await?.snapshot(&[POD]).await;
+            let session = connections.session(&reference.connection).await?;
+            let name = session.connection.name_of(&reference.key);
+            let pods = name.map_or_else(|| Query::from(POD), |(_, node)| Query::pods_on(node));
+            let snapshot = session.snapshot(&[pods]).await;
             if !snapshot.is_complete(POD) {
                 let message = "A drain needs the current pods of every namespace, and they cannot all be read.";
                 return Err(Error::new(ErrorCode::Forbidden, message).on(&reference.connection));

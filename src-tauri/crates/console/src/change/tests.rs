@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use futures::StreamExt;
 use futures::stream::{self, BoxStream};
 use parking_lot::Mutex;
-use qd_connect::{Capability, Connection, ConnectionStatus, Event, Mode, Outcome};
+use qd_connect::{Capability, Connection, ConnectionStatus, Event, Mode, Outcome, Query};
 use qd_manifest::{Edit, FieldPath};
 use qd_model::step::{Body, Step};
 use qd_model::{Key, KindId, Reference};
@@ -38,7 +38,7 @@ impl Connection for Service {
         watch::channel(ConnectionStatus::default()).1
     }
 
-    fn subscribe(&self, _: &KindId) -> BoxStream<'static, Event> {
+    fn subscribe(&self, _: &Query) -> BoxStream<'static, Event> {
         stream::iter([Event::Listing, Event::Listed { namespaces: None }]).chain(stream::pending()).boxed()
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use qd_connect::{Connection, Options, Secret};
+use qd_connect::{Connection, Options, Query, Secret};
 use qd_model::{ConnectionId, Snapshot};
 use tokio::sync::{OnceCell, watch};
 
@@ -15,7 +15,7 @@ use super::sample::{self, SAMPLE};
 use super::session::Session;
 use super::status::{ConnectionState, ConnectionView};
 use crate::storage::{Database, Vault};
-use crate::view::{ViewId, Views, deduplicated, refresh_on_change};
+use crate::view::{ViewId, Views, compute_on_change};
 use crate::{Error, ErrorCode, Result};
 
 /// The outcome of opening a connection. It is empty while that is under way.
@@ -189,17 +189,17 @@ impl Connections {
         self.session(id).await.map(drop)
     }
 
-    /// Sends `compute`'s result now and after every change to `kinds`, until the view or the connection is closed.
-    /// `compute` runs on a thread that may block.
+    /// Sends `compute`'s result now and after every change to these kinds or queries, until the view or the connection
+    /// is closed. This is [`compute_on_change`] for one connection.
     pub(crate) async fn watch<T: Clone + PartialEq + Send + 'static>(
         &self,
         id: &ConnectionId,
-        kinds: &[impl AsRef<str> + Sync],
+        queries: &[impl Clone + Into<Query> + Sync],
         mut compute: impl FnMut(&Snapshot) -> T + Send + 'static,
         sink: impl Fn(T) + Send + 'static,
     ) -> Result<ViewId> {
-        let (lease, mut sink) = (self.session(id).await?.store.lease(kinds), deduplicated(sink));
-        Ok(self.views.start(Some(id), refresh_on_change(lease, move |snapshot| sink(compute(snapshot)))))
+        let leases = vec![self.session(id).await?.store.lease(queries)];
+        Ok(self.views.start(Some(id), compute_on_change(leases, move |snapshots| compute(&snapshots[0]), sink)))
     }
 
     /// Fails if the connection is locked read-only. Everything that can change a cluster calls this first.

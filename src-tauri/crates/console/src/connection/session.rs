@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use qd_connect::{Capability, Connection, ConnectionStatus};
+use qd_connect::{Capability, Connection, ConnectionStatus, Query};
 use qd_model::{ClusterIdentity, ConnectionId, KindId, KindInfo, Snapshot};
 use qd_spec::plan::Site;
 use qd_spec::schema::with_common_fields;
@@ -14,7 +14,7 @@ use serde_json::Value;
 use tokio::sync::watch;
 
 use super::usage_history::UsageHistory;
-use crate::store::Store;
+use crate::store::{Lease, Store};
 
 /// How long a snapshot waits for its kinds. Those that are not ready by then are marked as loading.
 const LOADING_TIMEOUT: Duration = Duration::from_secs(20);
@@ -36,23 +36,14 @@ pub struct Session {
 }
 
 impl Session {
-    /// A session whose store lists Secrets without their values.
+    /// A session with an empty store.
     pub fn new(id: ConnectionId, connection: Arc<dyn Connection>) -> Self {
-        Self::with_store(id, Store::new(connection.clone(), false), connection)
-    }
-
-    /// A session whose store lists Secrets whole, so that the names of all their keys are known.
-    pub fn reading_secrets(id: ConnectionId, connection: Arc<dyn Connection>) -> Self {
-        Self::with_store(id, Store::new(connection.clone(), true), connection)
-    }
-
-    fn with_store(id: ConnectionId, store: Store, connection: Arc<dyn Connection>) -> Self {
         static OPENED: AtomicU32 = AtomicU32::new(0);
         Self {
             id,
             serial: OPENED.fetch_add(1, Ordering::Relaxed),
+            store: Arc::new(Store::new(connection.clone())),
             connection,
-            store: Arc::new(store),
             usage: Arc::default(),
             failing_since: Arc::default(),
             partner: Mutex::default(),
@@ -104,11 +95,16 @@ impl Session {
         self.connection.schema(kind).await.ok().flatten().map(with_common_fields).map(Arc::new)
     }
 
-    /// These kinds, once they have loaded. One that the connection does not serve is marked absent.
-    pub async fn snapshot(&self, kinds: &[impl AsRef<str> + Sync]) -> Snapshot {
-        let mut lease = self.store.lease(kinds);
+    /// These kinds or queries, once they have loaded. A kind that the connection does not serve is marked absent.
+    pub async fn snapshot(&self, queries: &[impl Clone + Into<Query> + Sync]) -> Snapshot {
+        self.loaded_lease(queries).await.snapshot()
+    }
+
+    /// As [`Self::snapshot`], for a caller that also needs to know why something could not be read.
+    pub(crate) async fn loaded_lease(&self, queries: &[impl Clone + Into<Query> + Sync]) -> Lease {
+        let mut lease = self.store.lease(queries);
         tokio::time::timeout(LOADING_TIMEOUT, lease.loaded()).await.ok();
-        lease.snapshot()
+        lease
     }
 
     /// Notifies `changed` of every change to the connection's status, until it closes.

@@ -1,12 +1,12 @@
 //! Recent usage readings. The metrics API serves only the current one, so we record them as they come.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use qd_model::kubernetes::{NODE_METRICS, NodeMetrics, POD_METRICS, Reading};
-use qd_model::{Entry, Key};
+use qd_model::{Entries, Entry, Key};
 
 use crate::store::Store;
 
@@ -28,7 +28,8 @@ pub(crate) fn reading_of(entry: &Entry) -> Option<Reading> {
 pub(crate) struct UsageHistory {
     /// By kind of metrics.
     series: Mutex<HashMap<&'static str, Series>>,
-    added: Mutex<HashMap<&'static str, Weak<[Arc<Entry>]>>>,
+    /// The list that was added last, for as long as the store follows its kind.
+    added: Mutex<HashMap<&'static str, Entries>>,
     recording: OnceLock<()>,
 }
 
@@ -51,9 +52,11 @@ impl UsageHistory {
 
     /// Adds the store's readings, unless they are the ones added last.
     pub(crate) fn catch_up(&self, store: &Store, metrics: &'static str) {
-        let Some(entries) = store.peek(metrics) else { return };
         let mut added = self.added.lock();
-        if !added.insert(metrics, Arc::downgrade(&entries)).is_some_and(|last| last.ptr_eq(&Arc::downgrade(&entries))) {
+        let last = added.remove(metrics);
+        let Some(entries) = store.peek(metrics) else { return };
+        added.insert(metrics, entries.clone());
+        if !last.is_some_and(|last| std::ptr::eq::<[Arc<Entry>]>(&*last, &*entries)) {
             self.add(metrics, &entries);
         }
     }

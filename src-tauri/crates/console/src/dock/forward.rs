@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use qd_model::kubernetes::{POD, Pod, Service, ServicePort};
+use qd_model::kubernetes::{Pod, Service, ServicePort};
 use qd_model::{Entry, Health, IntOrString, Key, Reference};
 use serde::Serialize;
 use specta::Type;
@@ -131,7 +131,7 @@ enum Target {
 }
 
 async fn serve(session: &Arc<Session>, set: &PodSet, target: Target, listener: TcpListener, row: ListedRow) {
-    let mut lease = session.store.lease(&[POD]);
+    let mut lease = session.store.lease(&[set.query()]);
     lease.loaded().await;
     let chosen = watch::Sender::new(set.pick(&lease.snapshot(), None));
     let (mut connections, mut error, mut next_check) = (JoinSet::new(), None, Instant::now());

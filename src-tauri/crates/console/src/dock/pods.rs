@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use qd_connect::Containers;
+use qd_connect::{Containers, Query};
 use qd_model::kubernetes::{ContainerState, POD, Pod, PodSummary, ReplicaSet, SERVICE, Service};
 use qd_model::{Entry, Key, KindId, Meta, Reference, Selector, Snapshot, catalog, from_value};
 use serde_json::Value;
@@ -64,6 +64,18 @@ impl PodSet {
         self
     }
 
+    /// The pods to read in order to find the members.
+    pub fn query(&self) -> Query {
+        let pods = Query::from(POD).in_namespace(&self.meta.namespace);
+        match (&self.named, &self.selector) {
+            (Some(_), None) => pods.named(&self.meta.name),
+            (None, Some(selector)) => pods.matching(selector.clone()),
+            // The named pod stays a member even if its labels no longer match the selector.
+            _ => pods,
+        }
+    }
+
+    /// The members among the pods of [`Self::query`].
     pub fn members<'a>(&'a self, snapshot: &'a Snapshot) -> impl Iterator<Item = &'a Arc<Entry>> {
         snapshot.entries(POD).iter().filter(|pod| {
             let selected = || self.selector.as_ref().is_some_and(|selector| selector.matches(&pod.meta.labels));

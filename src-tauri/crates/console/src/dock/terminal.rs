@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use qd_connect::TerminalInput;
-use qd_model::kubernetes::{POD, Pod};
+use qd_model::kubernetes::Pod;
 use qd_model::{ConnectionId, Key, Reference};
 use serde::Serialize;
 use specta::Type;
@@ -95,7 +95,7 @@ async fn choose_pod(session: &Session, reference: &Reference) -> Result<(Key, Po
     if let Subject::Pod(pod) = set.subject {
         return Ok((reference.key.clone(), *pod));
     }
-    let pod = set.pick(&session.snapshot(&[POD]).await, None).ok_or_else(|| {
+    let pod = set.pick(&session.snapshot(&[set.query()]).await, None).ok_or_else(|| {
         let name = &set.meta.name;
         Error::not_found(format!("{name} has no ready pod. To enter one that is not ready, open the pod itself."))
     })?;

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
 
-use futures::future::{FutureExt, join_all, select_all};
+use futures::future::join_all;
 use qd_connect::Capability;
 use qd_kinds::fate::Party;
 use qd_kinds::fate::dashboard::{self, InstalledParty, module_health};
@@ -19,12 +18,11 @@ use specta::Type;
 
 use crate::change::{Changes, Review};
 use crate::connection::{Connections, Session};
-use crate::view::{ViewId, Views, deduplicated};
+use crate::view::{ViewId, Views, compute_on_change};
 use crate::{Error, Result};
 
 const SPECS: [&str; 2] = [FATE_CLUSTER, CLUSTER];
 const READS: &[&str] = &[FATE_CLUSTER, CLUSTER, DEPLOYMENT, STATEFUL_SET];
-const BATCH: Duration = Duration::from_millis(250);
 
 #[derive(Clone, Debug, Default, Deserialize, Type)]
 pub struct FederationScope {
@@ -87,26 +85,19 @@ pub fn watch_federation(
         });
         let unopened: Vec<_> = unopened.collect();
         let sessions: Vec<_> = opened.into_iter().flatten().collect();
-        let mut leases: Vec<_> = sessions.iter().map(|session| session.store.lease(READS)).collect();
-        let mut sink = deduplicated(sink);
-        loop {
-            let snapshots: Vec<_> = leases.iter_mut().map(|lease| lease.snapshot()).collect();
-            let sources: Vec<_> = sessions.iter().map(Arc::as_ref).zip(&snapshots).collect();
+        let leases = sessions.iter().map(|session| session.store.lease(READS)).collect();
+        let compute = move |snapshots: &[Snapshot]| {
+            let sources: Vec<_> = sessions.iter().map(Arc::as_ref).zip(snapshots).collect();
             let is_loading =
                 |snapshot: &Snapshot| SPECS.iter().any(|kind| snapshot.availability(kind) == Availability::Loading);
             let gaps = sources.iter().filter_map(|(session, snapshot)| gap(&connections, session, snapshot));
-            let view = FederationView {
+            FederationView {
                 graph: FederationGraph::of(&placed(&sources), &scope.addresses),
                 loading: snapshots.iter().any(is_loading),
                 gaps: unopened.iter().cloned().chain(gaps).collect(),
-            };
-            sink(view);
-            if leases.is_empty() {
-                return;
             }
-            tokio::time::sleep(BATCH).await;
-            select_all(leases.iter_mut().map(|lease| lease.changed().boxed())).await;
-        }
+        };
+        compute_on_change(leases, compute, sink).await;
     })
 }
 

@@ -1,7 +1,6 @@
 //! The health of the objects that a change wrote, and the causes if they are not ready.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::sync::Arc;
 
 use qd_kinds::kubernetes::actions::evictable;
 use qd_model::kubernetes::{EVENT, Event, JOB, NODE, POD, REPLICA_SET};
@@ -128,12 +127,13 @@ fn follow(entry: &Entry, snapshot: &Snapshot) -> Option<StepProgress> {
 fn stall_causes(kind: &KindId, object: &StoreEntry, snapshot: &Snapshot) -> (Health, Vec<StallCause>) {
     let mut family = vec![(kind.clone(), object)];
     for kind in [JOB, REPLICA_SET, POD] {
-        let owners: HashSet<_> = family.iter().map(|(_, member)| &member.meta.uid).collect();
-        let is_owned =
-            |listed: &&Arc<StoreEntry>| listed.meta.owner.as_ref().is_some_and(|owner| owners.contains(&owner.uid));
-        let owned: Vec<_> =
-            snapshot.entries(kind).iter().filter(is_owned).map(|listed| (kind.into(), &**listed)).collect();
-        family.extend(owned);
+        let owned = family.iter().flat_map(|(owner_kind, owner)| {
+            let is_ours = |listed: &&StoreEntry| listed.meta.owner.as_ref().is_some_and(|it| it.uid == owner.meta.uid);
+            snapshot.entries(kind).owned_by(owner_kind, &owner.meta.name).into_iter().filter(is_ours)
+        });
+        let mut owned: Vec<_> = owned.collect();
+        owned.sort_by_key(|listed| &listed.key);
+        family.extend(owned.into_iter().map(|listed| (kind.into(), listed)));
     }
     family.retain(|(_, member)| member.row.health < Health::Healthy && !member.meta.deleting);
     let warnings: Vec<_> = snapshot.all::<Event>().filter(|(_, event)| event.warning).collect();

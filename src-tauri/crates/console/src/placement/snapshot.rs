@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
-use qd_connect::{Connection, Event};
+use qd_connect::{Connection, Event, Extent, Query};
 use qd_manifest::{Edit, FieldPath};
 use qd_model::{ConnectionId, KindInfo, RawObject, secret_fields};
 use serde::Serialize;
@@ -61,7 +61,7 @@ pub async fn save_snapshot(
 async fn save_kind(connection: &dyn Connection, kind: &KindInfo, folder: &Path) -> io::Result<(u32, Option<String>)> {
     let path = folder.join(format!("{}.yaml", file_name(&kind.id)));
     let (mut file, mut written) = (File::create(&path)?, 0);
-    let mut events = connection.subscribe_with_secrets(&kind.id);
+    let mut events = connection.subscribe(&Query::from(&kind.id).with_extent(Extent::WithSecrets));
     let gap = loop {
         match tokio::time::timeout(LIST_TIMEOUT, events.next()).await {
             Ok(Some(Event::Listing)) => (file, written) = (File::create(&path)?, 0),

@@ -1,12 +1,14 @@
-//! The entries of one kind, and how far they can be trusted.
+//! The entries of one subscription, and how far they can be trusted.
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use qd_model::{Availability, Entries, Entry, Key, timestamp};
+use qd_connect::Query;
+use qd_model::{Availability, Entries, Entry, EntryChange, Key, timestamp};
 use serde::Serialize;
 use specta::Type;
 
+use super::change_log::{ChangeLog, Position};
 use crate::{Error, ErrorCode};
 
 /// What a view says about the data that it shows.
@@ -31,8 +33,9 @@ enum Progress {
 #[derive(Default)]
 pub(super) struct Collection {
     entries: BTreeMap<Key, Arc<Entry>>,
-    /// `entries` as a list, built once for all readers and dropped on any change.
-    list: Option<Entries>,
+    pub log: ChangeLog,
+    /// `entries` as a list, built once for all readers, and the position in `log` at which it was built.
+    list: Option<(Position, Entries)>,
     progress: Progress,
     /// The keys that the list under way has mentioned.
     mentioned: Option<HashSet<Key>>,
@@ -44,7 +47,9 @@ pub(super) struct Collection {
 
 impl Collection {
     pub fn reset(&mut self, served: bool) {
-        *self = Self { progress: if served { Progress::FirstList } else { Progress::Absent }, ..Self::default() };
+        let progress = if served { Progress::FirstList } else { Progress::Absent };
+        *self = Self { progress, log: std::mem::take(&mut self.log), ..Self::default() };
+        self.log.skip();
     }
 
     pub fn begin_list(&mut self) {
@@ -55,14 +60,16 @@ impl Collection {
         if let Some(mentioned) = &mut self.mentioned {
             mentioned.extend(entries.iter().map(|entry| entry.key.clone()));
         }
-        self.entries.extend(entries.into_iter().map(|entry| (entry.key.clone(), entry)));
-        self.list = None;
+        for entry in entries {
+            let old = self.entries.insert(entry.key.clone(), entry.clone());
+            self.record(EntryChange { old, new: Some(entry) });
+        }
     }
 
     pub fn end_list(&mut self, namespaces: Option<Vec<String>>) {
         if let Some(mentioned) = self.mentioned.take() {
-            self.entries.retain(|key, _| mentioned.contains(key));
-            self.list = None;
+            let gone: Vec<_> = self.entries.keys().filter(|key| !mentioned.contains(*key)).cloned().collect();
+            gone.iter().for_each(|key| self.remove(key));
         }
         self.progress = Progress::Listed;
         self.namespaces = namespaces;
@@ -70,8 +77,20 @@ impl Collection {
     }
 
     pub fn remove(&mut self, key: &Key) {
-        self.entries.remove(key);
-        self.list = None;
+        if let Some(old) = self.entries.remove(key) {
+            self.record(EntryChange { old: Some(old), new: None });
+        }
+    }
+
+    fn record(&mut self, change: EntryChange) {
+        // A first list is long and changes everything, so readers take it whole.
+        if self.progress == Progress::Listed {
+            self.log.push(change)
+        } else {
+            self.log.skip()
+        }
+        // A list that can no longer be carried forward would only keep old entries in memory.
+        self.list.take_if(|(position, _)| self.log.since(*position).is_none());
     }
 
     pub fn set_interruption(&mut self, cause: Option<Error>) {
@@ -117,8 +136,36 @@ impl Collection {
         }
     }
 
+    /// Its freshness for a reader of one namespace, to whom the namespaces that could not be read do not matter.
+    pub fn freshness_in(&self, namespace: Option<&String>) -> Freshness {
+        let mut freshness = self.freshness();
+        if namespace.is_some_and(|namespace| freshness.namespaces.contains(namespace)) {
+            freshness.namespaces.clear();
+            if freshness.availability == Availability::Partial {
+                freshness.availability = Availability::Complete;
+            }
+        }
+        freshness
+    }
+
+    /// Every entry. The indexes that readers have built on the last list are carried forward.
     pub fn entries(&mut self) -> Entries {
-        self.list.get_or_insert_with(|| self.entries.values().cloned().collect()).clone()
+        let all = self.entries.values().cloned();
+        let list = match self.list.take().and_then(|(position, list)| Some((list, self.log.since(position)?))) {
+            Some((list, changes)) if changes.len() == 0 => list,
+            Some((list, changes)) => list.changed(all, changes),
+            None => all.collect(),
+        };
+        self.list = Some((self.log.end(), list.clone()));
+        list
+    }
+
+    /// The entries that a query selects.
+    pub fn select(&mut self, query: &Query) -> Entries {
+        if query.selects_all() {
+            return self.entries();
+        }
+        self.entries.values().filter(|entry| query.matches(entry)).cloned().collect()
     }
 }
 
@@ -129,6 +176,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::store::change_log::CAPACITY;
 
     fn listed(collection: &mut Collection, names: &[&str]) {
         let entry = |name| registry::entry(&Object::named("Node".into(), json!({"metadata": {"name": name}})));
@@ -157,6 +205,48 @@ mod tests {
             (Availability::Complete, vec!["b".into(), "c".into()])
         );
         assert_eq!(collection.freshness().since, None);
+    }
+
+    #[test]
+    fn changes_are_logged_after_the_first_list_until_there_are_too_many() {
+        let mut collection = Collection::default();
+        let start = collection.log.end();
+        listed(&mut collection, &["a", "b"]);
+        assert!(collection.log.since(start).is_none());
+
+        let loaded = collection.log.end();
+        listed(&mut collection, &["b", "c"]);
+        let name = |entry: &Option<Arc<Entry>>| entry.as_ref().map_or("", |entry| &entry.meta.name).to_owned();
+        let changes = collection.log.since(loaded).unwrap().map(|it| format!("{}>{}", name(&it.old), name(&it.new)));
+        assert_eq!(changes.collect::<Vec<_>>(), ["b>b", ">c", "a>"]);
+
+        let relisted = collection.log.end();
+        listed(&mut collection, &["b", "c"].repeat(CAPACITY / 2));
+        assert!(collection.log.since(loaded).is_none());
+        assert_eq!(collection.log.since(relisted).unwrap().len(), CAPACITY);
+
+        let last = collection.log.end();
+        collection.reset(true);
+        assert!(collection.log.since(last).is_none());
+    }
+
+    #[test]
+    fn an_index_follows_the_changes_and_leaves_earlier_lists_as_they_were() {
+        let pod = |name: &str, node: &str| {
+            let pod = json!({"metadata": {"name": name}, "spec": {"nodeName": node}});
+            Arc::new(registry::entry(&Object::named("Pod".into(), pod)))
+        };
+        let on = |list: &Entries, node| list.on_node(node).iter().map(|pod| &*pod.meta.name).collect::<String>();
+        let mut collection = Collection::default();
+        collection.put(vec![pod("a", "n1"), pod("b", "n1")]);
+        collection.end_list(None);
+        let before = collection.entries();
+        assert_eq!(on(&before, "n1"), "ab");
+
+        collection.put(vec![pod("a", "n2"), pod("c", "n1")]);
+        collection.remove(&"default/b".into());
+        let after = collection.entries();
+        assert_eq!([on(&before, "n1"), on(&after, "n1"), on(&after, "n2")], ["ab", "c", "a"]);
     }
 
     #[test]

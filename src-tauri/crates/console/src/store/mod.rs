@@ -1,55 +1,60 @@
 //! The compact, shared copy of what a connection holds.
 
+mod change_log;
 mod collection;
+mod lease;
 mod subscription;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
-use std::time::Duration;
 
-pub use collection::Freshness;
-use futures::future::{pending, select_all};
 use parking_lot::Mutex;
-use qd_connect::Connection;
-use qd_model::{Availability, Entries, KindId, Snapshot};
-use tokio::runtime::Handle;
-use tokio::sync::watch;
+use qd_connect::{Connection, Query};
+use qd_model::{Availability, Entries, KindId};
 
-use subscription::Subscription;
+pub use self::collection::Freshness;
+pub use self::lease::{Lease, MissedChanges};
+use self::subscription::Subscription;
 
-/// How long a subscription outlives its last user, so that moving between views does not list everything again.
-const GRACE: Duration = Duration::from_secs(10);
-
+/// One connection's open subscriptions, each shared by all the queries that it covers.
 pub struct Store {
     connection: Arc<dyn Connection>,
-    subscriptions: Mutex<HashMap<KindId, Weak<Subscription>>>,
-    /// Whether Secrets are listed whole. Only then are the names of all their keys certain.
-    reads_secrets: bool,
+    subscriptions: Mutex<HashMap<KindId, Vec<Weak<Subscription>>>>,
     /// Lends Kubernetes' own kinds to a service that installs into its cluster.
     pub(crate) partner: Mutex<Weak<Store>>,
 }
 
 impl Store {
-    pub(crate) fn new(connection: Arc<dyn Connection>, reads_secrets: bool) -> Self {
-        Self { connection, subscriptions: Mutex::default(), reads_secrets, partner: Mutex::default() }
+    pub(crate) fn new(connection: Arc<dyn Connection>) -> Self {
+        Self { connection, subscriptions: Mutex::default(), partner: Mutex::default() }
     }
 
-    /// Follows these kinds for as long as the lease is held.
-    pub fn lease(&self, kinds: &[impl AsRef<str>]) -> Lease {
-        let follow = |kind: &str| match self.lender(kind) {
-            Some(partner) => partner.subscription(kind.into()),
-            None => self.subscription(kind.into()),
-        };
-        let subscriptions: Vec<_> = kinds.iter().map(|kind| follow(kind.as_ref())).collect();
-        let changes = subscriptions.iter().map(|subscription| subscription.changed.clone()).collect();
-        Lease { subscriptions, changes, runtime: Handle::current() }
+    /// Follows these queries, or whole kinds by their ids, for as long as the lease is held. A snapshot has one list
+    /// for each kind, so several queries of a kind become one that covers them.
+    pub fn lease(&self, queries: &[impl Clone + Into<Query>]) -> Lease {
+        let mut merged: Vec<Query> = Vec::new();
+        for query in queries.iter().cloned().map(Into::into) {
+            match merged.iter_mut().find(|earlier| earlier.kind == query.kind) {
+                Some(earlier) => earlier.widen_to(&query),
+                None => merged.push(query),
+            }
+        }
+        Lease::new(merged.into_iter().map(|query| {
+            let subscription = self.lender(&query.kind).as_deref().unwrap_or(self).subscription(&query);
+            (query, subscription)
+        }))
     }
 
-    fn subscription(&self, kind: KindId) -> Arc<Subscription> {
-        let mut known = self.subscriptions.lock();
-        known.get(&kind).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let started = Arc::new(Subscription::start(self.connection.clone(), kind.clone(), self.reads_secrets));
-            known.insert(kind, Arc::downgrade(&started));
+    /// An open subscription that can answer the query, or else a new one.
+    fn subscription(&self, query: &Query) -> Arc<Subscription> {
+        let served = self.connection.served_query(query);
+        let mut subscriptions = self.subscriptions.lock();
+        let of_kind = subscriptions.entry(served.kind.clone()).or_default();
+        of_kind.retain(|subscription| subscription.strong_count() > 0);
+        let usable = of_kind.iter().filter_map(Weak::upgrade).filter(|open| open.can_answer(&served));
+        usable.max_by_key(|open| served.covers(&open.query)).unwrap_or_else(|| {
+            let started = Arc::new(Subscription::start(self.connection.clone(), served));
+            of_kind.push(Arc::downgrade(&started));
             started
         })
     }
@@ -59,62 +64,22 @@ impl Store {
         self.partner.lock().upgrade().filter(|_| qd_kinds::fate::LENT_KINDS.contains(&kind))
     }
 
-    pub fn freshness(&self, kind: &str) -> Freshness {
-        let subscription = self.subscriptions.lock().get(kind).and_then(Weak::upgrade);
-        subscription.map(|subscription| subscription.collection.lock().freshness()).unwrap_or_default()
+    /// The subscription to every object of the kind, with more than their metadata, if one is open.
+    fn whole(&self, kind: &str) -> Option<Arc<Subscription>> {
+        let (subscriptions, whole) = (self.subscriptions.lock(), Query::from(kind));
+        subscriptions.get(kind)?.iter().filter_map(Weak::upgrade).find(|open| open.query.covers(&whole))
     }
 
-    /// The kind's entries, if it is being followed anyway and they are current.
+    /// How far the whole kind can be trusted. For a narrower query, ask its [`Lease`].
+    pub fn freshness(&self, kind: &str) -> Freshness {
+        self.whole(kind).map(|subscription| subscription.collection.lock().freshness()).unwrap_or_default()
+    }
+
+    /// The whole kind's entries, if it is being followed anyway and they are current.
     pub(crate) fn peek(&self, kind: &str) -> Option<Entries> {
-        let subscription = self.subscriptions.lock().get(kind).and_then(Weak::upgrade)?;
+        let subscription = self.whole(kind)?;
         let mut collection = subscription.collection.lock();
         matches!(collection.availability(), Availability::Complete | Availability::Partial)
             .then(|| collection.entries())
-    }
-}
-
-pub struct Lease {
-    subscriptions: Vec<Arc<Subscription>>,
-    changes: Vec<watch::Receiver<()>>,
-    runtime: Handle,
-}
-
-impl Lease {
-    /// What is there now, complete or not.
-    pub fn snapshot(&mut self) -> Snapshot {
-        self.changes.iter_mut().for_each(watch::Receiver::mark_unchanged);
-        let mut snapshot = Snapshot::default();
-        for subscription in &self.subscriptions {
-            let mut collection = subscription.collection.lock();
-            snapshot.insert(subscription.kind.clone(), collection.availability(), collection.entries());
-        }
-        snapshot
-    }
-
-    /// Waits until something has changed since the last snapshot.
-    pub async fn changed(&mut self) {
-        let changes: Vec<_> = self.changes.iter_mut().map(|change| Box::pin(change.changed())).collect();
-        if changes.is_empty() || select_all(changes).await.0.is_err() {
-            pending().await
-        }
-    }
-
-    /// Waits until no kind is still loading.
-    pub async fn loaded(&mut self) {
-        let loading =
-            |subscription: &Arc<Subscription>| subscription.collection.lock().availability() == Availability::Loading;
-        while self.subscriptions.iter().any(loading) {
-            self.changed().await;
-        }
-    }
-}
-
-impl Drop for Lease {
-    fn drop(&mut self) {
-        let subscriptions = std::mem::take(&mut self.subscriptions);
-        self.runtime.spawn(async move {
-            tokio::time::sleep(GRACE).await;
-            drop(subscriptions);
-        });
     }
 }

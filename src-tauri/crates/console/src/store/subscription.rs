@@ -1,4 +1,4 @@
-//! Keeps one kind's collection in step with the connection.
+//! Keeps one query's collection in step with the connection.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -6,9 +6,10 @@ use std::sync::Arc;
 use futures::stream::{self, BoxStream};
 use futures::{FutureExt, StreamExt};
 use parking_lot::Mutex;
-use qd_connect::{Connection, Event};
+use qd_connect::{Connection, Event, Extent, Query};
 use qd_kinds::registry;
-use qd_model::{KindId, KindInfo};
+use qd_model::kubernetes::AnyObject;
+use qd_model::{Availability, Entry, KindInfo, RawObject, Row, from_json};
 use tokio::sync::watch;
 use tokio::task::AbortHandle;
 
@@ -16,26 +17,38 @@ use super::collection::Collection;
 use crate::fault::internal_fault;
 
 pub(super) struct Subscription {
-    pub kind: KindId,
+    /// What the connection delivers, which may be more than any reader asked for.
+    pub query: Query,
     pub collection: Arc<Mutex<Collection>>,
     pub changed: watch::Receiver<()>,
     task: AbortHandle,
 }
 
 impl Subscription {
-    pub fn start(connection: Arc<dyn Connection>, kind: KindId, with_secrets: bool) -> Self {
+    pub fn start(connection: Arc<dyn Connection>, query: Query) -> Self {
         let collection = Arc::<Mutex<Collection>>::default();
         let (notify, changed) = watch::channel(());
-        let (own_kind, own_collection) = (kind.clone(), collection.clone());
+        let (own_query, own_collection) = (query.clone(), collection.clone());
         let work = async move {
-            let following = follow(connection, &own_kind, with_secrets, &own_collection, &notify);
+            let following = follow(connection, &own_query, &own_collection, &notify);
             // It ends only by a panic, here or in the connection.
             AssertUnwindSafe(following).catch_unwind().await.ok();
             own_collection.lock().set_interruption(Some(internal_fault("This list")));
             notify.send_replace(());
         };
         let task = tokio::spawn(work).abort_handle();
-        Self { kind, collection, changed, task }
+        Self { query, collection, changed, task }
+    }
+
+    /// Whether it covers the query. One that was refused, in all or in the query's namespace, answers only its own
+    /// query, since the user may be allowed a narrower one.
+    pub fn can_answer(&self, query: &Query) -> bool {
+        let is_refused = || {
+            let freshness = self.collection.lock().freshness_in(query.namespace.as_ref());
+            freshness.availability == Availability::Forbidden
+                || (query.namespace.is_some() && !freshness.namespaces.is_empty())
+        };
+        self.query.covers(query) && (query.covers(&self.query) || !is_refused())
     }
 }
 
@@ -48,8 +61,7 @@ impl Drop for Subscription {
 /// Starts over whenever the kind appears, disappears or changes, as it does with its CRD.
 async fn follow(
     connection: Arc<dyn Connection>,
-    kind: &KindId,
-    with_secrets: bool,
+    query: &Query,
     collection: &Mutex<Collection>,
     notify: &watch::Sender<()>,
 ) {
@@ -61,12 +73,11 @@ async fn follow(
         tokio::select! {
             Ok(()) = status.changed() => {
                 let now = status.borrow_and_update().clone();
-                let info = now.kinds.iter().find(|info| info.id == *kind);
+                let info = now.kinds.iter().find(|info| info.id == query.kind);
                 if info.is_none() || info != served.as_ref() {
                     served = info.cloned();
                     events = match info {
-                        Some(_) if with_secrets => connection.subscribe_with_secrets(kind),
-                        Some(_) => connection.subscribe(kind),
+                        Some(_) => connection.subscribe(query),
                         None => stream::pending().boxed(),
                     };
                     collection.lock().reset(info.is_some());
@@ -74,7 +85,7 @@ async fn follow(
                 collection.lock().set_connection_trouble(now.trouble);
             }
             event = events.next() => match event {
-                Some(event) => record(event, served.as_ref(), collection),
+                Some(event) => record(event, query.extent, served.as_ref(), collection),
                 None => return,
             },
         }
@@ -82,12 +93,22 @@ async fn follow(
     }
 }
 
-fn record(event: Event, served: Option<&KindInfo>, collection: &Mutex<Collection>) {
+/// An entry with no row. A kind's own code would judge the object by a spec and a status that were never read.
+fn metadata_entry(object: &RawObject, served: Option<&KindInfo>) -> Entry {
+    let namespaced = served.is_some_and(|info| info.namespaced);
+    Entry::new(object, from_json::<AnyObject>(&object.json), namespaced, Row::default(), &[])
+}
+
+fn record(event: Event, extent: Extent, served: Option<&KindInfo>, collection: &Mutex<Collection>) {
     match event {
         Event::Listing => collection.lock().begin_list(),
         Event::Objects(objects) => {
             let kind = registry::kind(served.map_or("", |info| &info.id));
-            let entries = objects.into_iter().map(|object| Arc::new(kind.entry(&object, served))).collect();
+            let entry = |object: RawObject| match extent {
+                Extent::Metadata => metadata_entry(&object, served),
+                Extent::Usual | Extent::WithSecrets => kind.entry(&object, served),
+            };
+            let entries = objects.into_iter().map(entry).map(Arc::new).collect();
             collection.lock().put(entries);
         }
         Event::Listed { namespaces } => collection.lock().end_list(namespaces),

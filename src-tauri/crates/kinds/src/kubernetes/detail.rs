@@ -1,12 +1,9 @@
 //! The parts of rows and detail panes that many kinds share.
 
-use qd_model::kubernetes::{AnyObject, Condition, EVENT, Event, EventSummary, POD, SERVICE, Service};
+use qd_model::kubernetes::{AnyObject, Condition, Event, EventSummary, POD, SERVICE, Service};
 use qd_model::{Cell, Entry, Health, Key, Labels, Owner, Snapshot, Stated, catalog, from_value};
 use qd_spec::detail::{Card, Detail};
 use serde_json::Value;
-
-/// The kinds that [`common_sections`] reads.
-pub const COMMON_READS: &[&str] = &[EVENT];
 
 /// The most rows in one section. The tables have the rest.
 const MOST_ROWS: usize = 50;
@@ -53,7 +50,7 @@ pub(super) fn service_table(detail: &mut Detail, snapshot: &Snapshot, namespace:
     detail.table("Services", ["Name", "Type", "Ports"], services.map(|(entry, _)| row(entry)));
 }
 
-/// What follows every kind's own sections.
+/// What follows every kind's own sections. The snapshot should hold the object's events.
 pub fn common_sections(document: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
     let AnyObject { metadata, status, .. } = from_value(document);
     detail.table("Owns", ["Name", "Kind", "Status"], owned(entry, snapshot));

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Operator, Requirement};
+use crate::{Operator, Requirement, is_label_key, is_label_name};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -67,19 +67,4 @@ impl Expression {
     fn requirement(&self, operator: Operator) -> Requirement {
         Requirement::new(&self.key, operator, self.values.iter().map(String::as_str))
     }
-}
-
-fn is_label_key(key: &str) -> bool {
-    let in_domain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-    let is_domain = |text: &str| text.len() <= 253 && text.split('.').all(|part| is_word(part, in_domain));
-    key.split_once('/').map_or_else(|| is_label_name(key), |(domain, name)| is_domain(domain) && is_label_name(name))
-}
-
-fn is_label_name(name: &str) -> bool {
-    name.len() <= 63 && is_word(name, |c| c.is_ascii_alphanumeric() || "-_.".contains(c))
-}
-
-fn is_word(text: &str, allowed: impl Fn(char) -> bool) -> bool {
-    let is_end = |c: char| c.is_ascii_alphanumeric();
-    text.starts_with(is_end) && text.ends_with(is_end) && text.chars().all(allowed)
 }

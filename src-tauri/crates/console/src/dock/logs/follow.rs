@@ -72,7 +72,7 @@ pub(super) struct Follower {
 
 impl Follower {
     pub async fn follow_set(&self, set: PodSet) {
-        let mut lease = self.session.store.lease(&[POD]);
+        let mut lease = self.session.store.lease(&[set.query()]);
         lease.loaded().await;
         let (mut tasks, mut followed) = (JoinSet::new(), BTreeSet::<Box<str>>::new());
         loop {
@@ -89,7 +89,7 @@ impl Follower {
                 }
             }
             let note = match (members.len(), snapshot.availability(POD)) {
-                (_, Availability::Forbidden | Availability::Failed) => self.session.store.freshness(POD).cause,
+                (_, Availability::Forbidden | Availability::Failed) => lease.freshness(POD).cause,
                 (0, _) => Some("There is no pod just now. Lines will follow when one starts.".to_owned()),
                 (count, _) => (count > MAX_PODS).then(|| format!("Following {MAX_PODS} of {count} pods.")),
             };

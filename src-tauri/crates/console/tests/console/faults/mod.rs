@@ -1,6 +1,7 @@
 //! After each fault the table equals the server again, and meanwhile old rows never pass for current ones.
 
 pub mod proxy;
+mod queries;
 mod table;
 
 use std::sync::LazyLock;
