@@ -1,8 +1,11 @@
 //! A Kubernetes API server, reached through a kubeconfig context or by URL and token.
 
 mod api;
+mod catalogue;
 mod client;
+mod cluster;
 mod containers;
+mod credential;
 mod discovery;
 mod error;
 mod identity;
@@ -19,6 +22,7 @@ mod refusal;
 mod resource;
 mod schemas;
 mod secrets;
+mod selection;
 mod subscription;
 mod tls;
 mod verifier;
@@ -30,8 +34,8 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
-use parking_lot::RwLock;
-use qd_model::kubernetes::{POD_METRICS, SECRET};
+use parking_lot::{Mutex, RwLock};
+use qd_model::kubernetes::POD_METRICS;
 use qd_model::step::{Body, Step};
 use qd_model::{ClusterIdentity, Key, KindId, RawObject};
 use serde_json::Value;
@@ -40,26 +44,15 @@ use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
 
 use self::api::{Api, Call};
+use self::catalogue::Catalogue;
 use self::client::Source;
-use self::discovery::Catalogue;
+use self::cluster::Cluster;
 pub use self::kubeconfig::{ContextListing, contexts, kubeconfig_files};
 pub use self::lasting::{LastingCredentials, lasting_credentials};
-use self::page::Extent;
-use crate::{Capability, Connection, ConnectionStatus, Containers, Event, Mode, Options, Outcome, Permission, Result};
 
-/// What a connection shares with its background work.
-struct Cluster {
-    api: Api,
-    identity: ClusterIdentity,
-    status: watch::Sender<ConnectionStatus>,
-    catalogue: RwLock<Catalogue>,
-    /// Signalled where the served kinds may have changed.
-    kinds_changed: Notify,
-    /// The namespaces to list one by one if the user may not list across the cluster.
-    namespaces: Vec<String>,
-    access_reviews: permission::Cache,
-    schemas: schemas::Documents,
-}
+use crate::{
+    Capability, Connection, ConnectionStatus, Containers, Event, Mode, Options, Outcome, Permission, Query, Result,
+};
 
 struct Kubernetes {
     cluster: Arc<Cluster>,
@@ -109,8 +102,8 @@ async fn open(source: Source, options: &Options) -> Result<Arc<dyn Connection>> 
         identity,
         kinds_changed: Notify::new(),
         namespaces,
-        access_reviews: permission::Cache::default(),
-        schemas: schemas::Documents::default(),
+        access_reviews: Mutex::default(),
+        schemas: Mutex::default(),
     });
     cluster.discover().await?;
 
@@ -141,13 +134,16 @@ impl Connection for Kubernetes {
         self.cluster.status.subscribe()
     }
 
-    fn subscribe(&self, kind: &KindId) -> BoxStream<'static, Event> {
-        let extent = if *kind == SECRET { Extent::WithoutValues } else { Extent::Whole };
-        subscription::start(self.cluster.clone(), kind.clone(), extent, &self.runtime)
+    fn subscribe(&self, query: &Query) -> BoxStream<'static, Event> {
+        subscription::start(self.cluster.clone(), query, &self.runtime)
     }
 
-    fn subscribe_with_secrets(&self, kind: &KindId) -> BoxStream<'static, Event> {
-        subscription::start(self.cluster.clone(), kind.clone(), Extent::Whole, &self.runtime)
+    fn served_query(&self, query: &Query) -> Query {
+        selection::served(query)
+    }
+
+    fn name_of<'a>(&self, key: &'a Key) -> Option<(&'a str, &'a str)> {
+        Some(resource::split(key))
     }
 
     async fn list_metadata(
