@@ -1,4 +1,4 @@
-// Formatting, lints and types, over all Rust, TypeScript and scripts.
+// Formatting, lints, import circles and types, over all Rust, TypeScript and scripts.
 import { buildUi } from "./lib/build.mjs";
 import { installRustComponents, prepare } from "./lib/prerequisites.mjs";
 import { attempt, runAll, tool } from "./lib/shell.mjs";
@@ -9,6 +9,7 @@ buildUi();
 runAll({
   rustfmt: () => attempt(["cargo", "fmt", "--all", "--check"]),
   biome: () => attempt(tool("biome", "ci", "--error-on-warnings")),
+  "import circles": () => attempt(["node", "scripts/circles.mjs"]),
   "tsc on the interface": () => attempt(tool("tsc", "-p", "ui")),
   "tsc on the test harness": () => attempt(tool("tsc", "-p", "tests")),
   clippy: () => attempt(["cargo", "clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]),

@@ -68,7 +68,7 @@ pub async fn save_peering_card(
     let Some(file) = chosen_path(|done| dialog.save_file(done)).await else { return Ok(false) };
     tokio::fs::write(&file, card)
         .await
-        .map_err(|cause| Error::failed(format!("{} was not saved: {cause}.", file.display())))?;
+        .map_err(|cause| Error::failed(format!("{} was not saved: {cause}.", file.display())).with_source(cause))?;
     Ok(true)
 }
 

@@ -29,7 +29,7 @@ pub async fn set_preference(console: Shared<'_>, name: String, value: String) ->
 pub async fn open_url(address: String) -> Result<()> {
     let url = web_address(&address).ok_or_else(|| Error::invalid("Only http and https links are opened."))?;
     tauri_plugin_opener::open_url(url, None::<&str>)
-        .map_err(|cause| Error::failed(format!("The browser did not open: {cause}")))
+        .map_err(|cause| Error::failed(format!("The browser did not open: {cause}")).with_source(cause))
 }
 
 fn web_address(address: &str) -> Option<Url> {

@@ -42,7 +42,7 @@ export const connection = (more: Partial<ConnectionView["settings"]> = {}): Conn
     ],
     version: null,
     defaultNamespace: null,
-    remarks: [],
+    notes: [],
   },
 });
 

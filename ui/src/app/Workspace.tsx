@@ -33,7 +33,7 @@ export function Workspace({ connection }: { connection: ConnectionView }) {
     <>
       <div className={styles.page}>
         {cause && (
-          <div className={styles.trouble}>
+          <div className={styles.connectionError}>
             <Notice health="warning" action={<Retry connection={connection} small />}>
               <ConnectionStatus connection={connection} />{" "}
               {state === "replaced"

@@ -1,7 +1,7 @@
 import type { FieldClash } from "../bindings";
 import { Notice, plural, Radio } from "../shared";
 import styles from "./change.module.css";
-import type { Answer } from "./Remarks";
+import type { Answer } from "./Notes";
 
 const SIDES = [
   ["mine", "Keep mine"],

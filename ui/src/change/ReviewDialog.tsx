@@ -18,7 +18,7 @@ import {
 import styles from "./change.module.css";
 import { closeFlow, closeOnLink, openProgress, type ReviewHandlers } from "./flow";
 import { LoadingParts } from "./loading";
-import { Findings, Notes, Offers } from "./Remarks";
+import { Findings, Notes, Offers } from "./Notes";
 import { ReviewStepCard } from "./ReviewStepCard";
 
 /** With more steps than this, their differences start folded. */

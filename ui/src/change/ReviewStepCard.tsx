@@ -2,7 +2,7 @@ import type { ChangedConnection, Health, ReviewStep, ServerCheck } from "../bind
 import { Status } from "../shared";
 import { Clashes } from "./Clashes";
 import { Difference } from "./Difference";
-import { type Answer, Notes, Offers } from "./Remarks";
+import { type Answer, Notes, Offers } from "./Notes";
 import { StepCard } from "./StepCard";
 
 const CHECKS: Record<ServerCheck, [Health, string] | undefined> = {

@@ -61,7 +61,7 @@ export function StepCard({
           />
         )}
       </header>
-      <div className={styles.remarks}>{children}</div>
+      <div className={styles.notes}>{children}</div>
       {open && difference && <div className={styles.difference}>{difference}</div>}
     </article>
   );

@@ -105,7 +105,7 @@ function Designer(props: Props) {
   );
 }
 
-function Preview({ preview: { graph, specs, remarks } }: { preview: DesignPreview }) {
+function Preview({ preview: { graph, specs, notes } }: { preview: DesignPreview }) {
   const [shown, setShown] = useState("0");
   if (graph.nodes.length === 0) {
     return (
@@ -127,7 +127,7 @@ function Preview({ preview: { graph, specs, remarks } }: { preview: DesignPrevie
   }));
   return (
     <>
-      {[...new Set([...remarks, ...graph.problems.map(({ message }) => message)])].map((text) => (
+      {[...new Set([...notes, ...graph.problems.map(({ message }) => message)])].map((text) => (
         <Notice key={text} health="warning">
           {text}
         </Notice>

@@ -1,10 +1,10 @@
-import type { FleetPreview, FleetWarning } from "../bindings";
+import type { FleetPreview, FleetNote } from "../bindings";
 import { CellValue, Notice, Row, Section, Stack, Status } from "../shared";
 import styles from "./fleet.module.css";
 import { ChartLegend, ReplicaChart } from "./ReplicaChart";
 import { TraceTable } from "./TraceTable";
 
-export function Warnings({ warnings }: { warnings: FleetWarning[] }) {
+export function Warnings({ warnings }: { warnings: FleetNote[] }) {
   return warnings.map(({ health, message }) => (
     <Notice key={message} health={health}>
       {message}

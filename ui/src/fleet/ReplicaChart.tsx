@@ -31,9 +31,9 @@ export function ReplicaChart({ replicas: { bars, counted, hidden }, label }: { r
               </span>
               <strong>{figure(bar, counted)}</strong>
               <span className="muted">{bar.ready !== null && `${count(bar.ready)} ready`}</span>
-              {bar.trouble && (
-                <span className={styles.trouble}>
-                  <CellValue cell={bar.trouble} />
+              {bar.problem && (
+                <span className={styles.problem}>
+                  <CellValue cell={bar.problem} />
                 </span>
               )}
             </li>

@@ -53,10 +53,10 @@ function Verdict({ row, trace: { filters, scores } }: { row: ClusterVerdict; tra
         ))}
         <td className={styles.total}>{row.total}</td>
       </tr>
-      {row.remark && (
+      {row.note && (
         <tr>
-          <td colSpan={filters.length + scores.length + 2} className={styles.remark}>
-            {row.remark}
+          <td colSpan={filters.length + scores.length + 2} className={styles.note}>
+            {row.note}
           </td>
         </tr>
       )}

@@ -9,7 +9,7 @@ import styles from "./form.module.css";
 import { Frame } from "./Groups";
 import { findingsIn, useHost } from "./host";
 import type { FieldProps } from "./InputField";
-import { Remarks } from "./Remarks";
+import { FieldNotes } from "./FieldNotes";
 import { useAct } from "./useField";
 
 /** A list of more cards than this opens with them closed. */
@@ -114,7 +114,7 @@ function Body({ item, name }: ItemProps) {
   return (
     <fieldset className={styles.frame} data-field={item.id} aria-label={name}>
       <Fields of={item} />
-      <Remarks findings={item.findings} note={item.note} />
+      <FieldNotes findings={item.findings} note={item.note} />
     </fieldset>
   );
 }
@@ -185,7 +185,7 @@ function Entry(props: ItemProps) {
             if (key === "Escape") setTyped(undefined);
           }}
         />
-        <Remarks findings={[]} problem={typed?.problem} />
+        <FieldNotes findings={[]} problem={typed?.problem} />
       </div>
       <Body {...props} />
       <Controls {...props} />

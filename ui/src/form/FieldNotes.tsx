@@ -14,10 +14,10 @@ interface Props {
 }
 
 /** What stands under a field: what is wrong with it, what its value comes to, and what it is for. */
-export function Remarks({ id, findings, problem, note, help }: Props) {
+export function FieldNotes({ id, findings, problem, note, help }: Props) {
   const { fix } = useHost();
   return (
-    <div id={id} className={styles.remarks}>
+    <div id={id} className={styles.notes}>
       {problem && (
         <p data-health="failing" role="alert">
           <CircleAlert />

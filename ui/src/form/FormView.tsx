@@ -5,7 +5,7 @@ import { Field, Fields } from "./Fields";
 import { focusWithin } from "./focus";
 import styles from "./form.module.css";
 import { type FormHost, findingsIn, HostContext, healthOf } from "./host";
-import { Remarks } from "./Remarks";
+import { FieldNotes } from "./FieldNotes";
 
 /** How far below the top a section's heading may be and still count as the one being read. */
 const READING_LINE = 96;
@@ -81,7 +81,7 @@ function FormSection({ section }: { section: FieldView }) {
       <div className={styles.heading}>
         <div>
           <h2 tabIndex={-1}>{section.label}</h2>
-          {plain && <Remarks findings={section.findings} note={section.note} help={section.help} />}
+          {plain && <FieldNotes findings={section.findings} note={section.note} help={section.help} />}
         </div>
         {!open && (
           <Button small aria-label={`Show ${section.label}`} onClick={() => setOpen(true)}>

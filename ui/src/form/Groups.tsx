@@ -6,7 +6,7 @@ import { focusWithin } from "./focus";
 import styles from "./form.module.css";
 import { useHost } from "./host";
 import type { FieldProps } from "./InputField";
-import { Remarks } from "./Remarks";
+import { FieldNotes } from "./FieldNotes";
 import { useAct } from "./useField";
 
 interface FrameProps extends FieldProps {
@@ -16,7 +16,7 @@ interface FrameProps extends FieldProps {
   children?: ReactNode;
 }
 
-/** A heading over several controls, with the remarks that concern them all. */
+/** A heading over several controls, with the notes that concern them all. */
 export function Frame({ field, name, action, boxed, ref, children }: FrameProps) {
   const id = useId();
   const label = name ? "" : field.label;
@@ -35,14 +35,14 @@ export function Frame({ field, name, action, boxed, ref, children }: FrameProps)
             <span id={id} data-required={field.required || undefined}>
               {label}
             </span>
-            <Remarks findings={[]} help={field.help} />
+            <FieldNotes findings={[]} help={field.help} />
           </div>
           {action}
         </div>
       )}
       {children}
       {!label && action}
-      <Remarks findings={field.findings} note={field.note} help={label ? "" : field.help} />
+      <FieldNotes findings={field.findings} note={field.note} help={label ? "" : field.help} />
     </fieldset>
   );
 }

@@ -6,7 +6,7 @@ import { Combobox } from "./Combobox";
 import controls from "./controls.module.css";
 import styles from "./form.module.css";
 import { healthOf, useHost } from "./host";
-import { Remarks } from "./Remarks";
+import { FieldNotes } from "./FieldNotes";
 import { type Echo, useEcho } from "./useField";
 
 const JsonEditor = lazy(() => import("./JsonEditor"));
@@ -17,7 +17,7 @@ export interface FieldProps {
   name?: string;
 }
 
-/** One control with its label and remarks. */
+/** One control with its label and notes. */
 export function InputField({ field, name }: FieldProps) {
   const id = useId();
   const echo = useEcho(field);
@@ -26,7 +26,7 @@ export function InputField({ field, name }: FieldProps) {
   const shared = {
     id,
     "aria-label": name,
-    "aria-describedby": `${id}-remarks`,
+    "aria-describedby": `${id}-notes`,
     "aria-invalid": echo.problem !== undefined || healthOf(findings) === "failing",
     "data-path": field.path,
     "data-unsent": echo.problem && true,
@@ -43,8 +43,8 @@ export function InputField({ field, name }: FieldProps) {
         </label>
       )}
       <Control field={field} echo={echo} shared={shared} />
-      <Remarks
-        id={`${id}-remarks`}
+      <FieldNotes
+        id={`${id}-notes`}
         findings={findings}
         problem={echo.problem}
         note={field.note ?? meaning}

@@ -73,14 +73,14 @@ function TotalGauge({ label, gauge }: { label: string; gauge: Gauge }) {
 function HeatCell({ node, resource, named }: { node: NodeHeat; resource: Resource; named: boolean }) {
   const place = usePlace();
   const { percent } = node[resource];
-  const troubled = node.health === "failing" || node.health === "warning";
-  const state = troubled ? node.status : `${percent}% requested`;
+  const unhealthy = node.health === "failing" || node.health === "warning";
+  const state = unhealthy ? node.status : `${percent}% requested`;
   return (
     <a
       href={href(objectPlace(place.connection ?? "", { kind: "Node", key: node.key }, place))}
       title={`${node.name}: ${node.status}\nCPU ${node.cpu.text}\nMemory ${node.memory.text}\nPods ${node.pods}`}
-      data-health={troubled ? node.health : fullness(percent)}
-      data-troubled={troubled}
+      data-health={unhealthy ? node.health : fullness(percent)}
+      data-unhealthy={unhealthy}
       aria-label={named ? undefined : `${node.name} ${state}`}
       style={{ "--share": Math.min(100, percent) } as CSSProperties}
     >

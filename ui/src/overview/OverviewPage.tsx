@@ -1,4 +1,4 @@
-import { commands, type Remark, SAMPLE, type Tile } from "../bindings";
+import { commands, type ConnectionNote, SAMPLE, type Tile } from "../bindings";
 import {
   can,
   contributions,
@@ -52,7 +52,7 @@ export function OverviewPage({ connection }: PageProps) {
         </>
       )}
       <Slot of={contributions("overviewPanels")} props={{ connection }} />
-      <Remarks remarks={open?.remarks ?? []} />
+      <ConnectionNotes notes={open?.notes ?? []} />
     </Page>
   );
 }
@@ -83,12 +83,12 @@ function HealthTile({ connection, tile }: { connection: string; tile: Tile }) {
   );
 }
 
-function Remarks({ remarks }: { remarks: Remark[] }) {
+function ConnectionNotes({ notes }: { notes: ConnectionNote[] }) {
   return (
-    remarks.length > 0 && (
+    notes.length > 0 && (
       <Panel title="About this connection">
-        <ul className={styles.remarks}>
-          {numbered(remarks).map(([key, { subject, message }]) => (
+        <ul className={styles.notes}>
+          {numbered(notes).map(([key, { subject, message }]) => (
             <li key={key}>
               <code>{subject}</code> {message}
             </li>

@@ -33,14 +33,14 @@ export function Moves({ outcome, connection }: { outcome: NodeWhatIf; connection
       ) : (
         name
       )}
-      <p className={styles.remark}>{namespace}</p>
+      <p className={styles.note}>{namespace}</p>
     </div>,
     <Status key="fate" health={FATES[fate][0]}>
       {FATES[fate][1]}
     </Status>,
     <div key="where">
       {[from, to].filter(Boolean).join(" → ")}
-      <p className={styles.remark}>{reason}</p>
+      <p className={styles.note}>{reason}</p>
     </div>,
   ]);
   return (
@@ -50,7 +50,7 @@ export function Moves({ outcome, connection }: { outcome: NodeWhatIf; connection
       </Notice>
       <Notes notes={notes.filter(({ warning }) => warning)} />
       {rows.length > 0 && <SimpleTable label="Pods" columns={["Pod", "Outcome", "Node"]} rows={rows} />}
-      {unlistedMoves > 0 && <p className={styles.remark}>{count(unlistedMoves)} more are not listed.</p>}
+      {unlistedMoves > 0 && <p className={styles.note}>{count(unlistedMoves)} more are not listed.</p>}
       <Notes notes={notes.filter(({ warning }) => !warning)} />
     </Stack>
   );

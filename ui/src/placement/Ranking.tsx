@@ -36,7 +36,7 @@ export function Ranking({ ranking, linked = false }: { ranking: NodeRanking; lin
         </Button>
       ) : (
         nodes.length < nodeCount && (
-          <p className={styles.remark}>{plural(nodeCount - nodes.length, "more node")} not listed.</p>
+          <p className={styles.note}>{plural(nodeCount - nodes.length, "more node")} not listed.</p>
         )
       )}
     </div>

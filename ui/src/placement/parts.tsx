@@ -9,7 +9,7 @@ export function Notes({ notes }: { notes: PlacementNote[] }) {
         {text}
       </Notice>
     ) : (
-      <p key={text} className={styles.remark}>
+      <p key={text} className={styles.note}>
         {text}
       </p>
     ),

@@ -36,7 +36,7 @@ pub enum Capability {
 
 /// Something that the user should know about a connection, such as a file that was skipped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
-pub struct Remark {
+pub struct ConnectionNote {
     pub subject: String,
     pub message: String,
 }
@@ -47,14 +47,14 @@ pub struct ConnectionStatus {
     /// The kinds that it serves.
     pub kinds: Arc<[KindInfo]>,
     /// Why it cannot be reached. The connection keeps retrying, and clears this when it succeeds.
-    pub trouble: Option<Error>,
+    pub error: Option<Error>,
     /// The server's version, if it reports one.
     pub version: Option<String>,
     /// The Kubernetes cluster that was opened. Requests fail if the address later leads to another.
     pub cluster: Option<ClusterIdentity>,
     /// Where new objects go unless the user says otherwise.
     pub default_namespace: Option<String>,
-    pub remarks: Vec<Remark>,
+    pub notes: Vec<ConnectionNote>,
 }
 
 impl ConnectionStatus {

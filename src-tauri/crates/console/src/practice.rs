@@ -96,7 +96,7 @@ impl Practice {
         self.connections.set_practice(None).await?;
         self.connections.disconnect(&PRACTICE.into());
         let stopped = blocking::try_run(|| drop(lab)).await;
-        stopped.map_err(|cause| Error::failed(format!("The practice cluster did not stop: {cause}")))
+        stopped.map_err(|cause| Error::failed(format!("The practice cluster did not stop: {cause}")).with_source(cause))
     }
 }
 

@@ -13,7 +13,7 @@ use specta::Type;
 use tokio::sync::watch;
 use tokio::task::AbortHandle;
 
-use crate::fault::internal_fault;
+use crate::panic::panic_error;
 use crate::store::Lease;
 use crate::{Error, blocking};
 
@@ -67,7 +67,7 @@ impl Views {
         let work = async move {
             if AssertUnwindSafe(work).catch_unwind().await.is_err() {
                 tracing::error!(view = id.0, "a view stopped");
-                failed.send_modify(|all| all.push(FailedView { view: id, failure: internal_fault("This view") }));
+                failed.send_modify(|all| all.push(FailedView { view: id, failure: panic_error("This view") }));
             }
         };
         self.open.lock().insert(id, (connection.cloned(), tokio::spawn(work).abort_handle()));
@@ -193,7 +193,7 @@ mod tests {
         let folder = console.connections.add_folder(data.path()).await.unwrap();
         let view =
             console.connections.watch(&folder, &["Pod"], |_| -> u8 { panic!("on purpose") }, drop).await.unwrap();
-        assert_eq!(reports.recv().await.unwrap(), [FailedView { view, failure: internal_fault("This view") }]);
+        assert_eq!(reports.recv().await.unwrap(), [FailedView { view, failure: panic_error("This view") }]);
         console.views.close(view);
         assert_eq!(reports.recv().await.unwrap(), []);
     }

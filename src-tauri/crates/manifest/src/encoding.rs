@@ -3,7 +3,7 @@
 use encoding_rs::{DecoderResult, UTF_8, UTF_16LE};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, MAX_BYTES, Problem, Result};
+use crate::{Error, ErrorKind, MAX_BYTES, Result};
 
 /// How a file was saved, as its byte order mark says.
 /// Write an edited text back with `Encoding::of(&old_bytes).encode(&text)`.
@@ -44,13 +44,13 @@ impl Encoding {
 pub fn decode(bytes: &[u8]) -> Result<String> {
     let mut decoder = UTF_8.new_decoder();
     let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len()).filter(|_| bytes.len() <= MAX_BYTES);
-    let mut text = String::with_capacity(room.ok_or(Problem::TooLarge)?);
+    let mut text = String::with_capacity(room.ok_or(ErrorKind::TooLarge)?);
     match decoder.decode_to_string_without_replacement(bytes, &mut text, true).0 {
-        _ if text.contains('\0') => Err(Problem::Binary.into()),
+        _ if text.contains('\0') => Err(ErrorKind::Binary.into()),
         DecoderResult::InputEmpty => {
             text.shrink_to_fit();
             Ok(text)
         }
-        _ => Err(Error::at(Problem::Encoding, &text, text.len())),
+        _ => Err(Error::at(ErrorKind::Encoding, &text, text.len())),
     }
 }

@@ -10,7 +10,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// The cause of an [`Error`]. Each message tells the user what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Problem {
+pub enum ErrorKind {
     #[error("the file is larger than the limit of {} GiB. Split it into several files", MAX_BYTES >> 30)]
     TooLarge,
     #[error("the text is not UTF-8 or UTF-16. Save the file as UTF-8")]
@@ -52,13 +52,13 @@ pub enum Problem {
 /// A failure to read or edit a text, with its position if it has one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
-    pub problem: Problem,
+    pub kind: ErrorKind,
     pub position: Option<Position>,
 }
 
 impl Error {
-    pub(crate) fn at(problem: Problem, text: &str, offset: usize) -> Self {
-        Self { problem, position: Some(Position::of(text, offset)) }
+    pub(crate) fn at(kind: ErrorKind, text: &str, offset: usize) -> Self {
+        Self { kind, position: Some(Position::of(text, offset)) }
     }
 
     /// A syntax error. If the text up to `offset` shows a common mistake, such as an unrendered Helm template, that is
@@ -68,47 +68,47 @@ impl Error {
         let mut start = 0;
         for line in text.split_inclusive('\n') {
             let is_error_line = start + line.len() > offset || start + line.len() == text.len();
-            if let Some((problem, column)) = common_cause(line, is_error_line) {
-                return Self::at(problem, text, start + column);
+            if let Some((kind, column)) = common_cause(line, is_error_line) {
+                return Self::at(kind, text, start + column);
             }
             if is_error_line {
                 break;
             }
             start += line.len();
         }
-        Self::at(Problem::Syntax(message.into()), text, offset)
+        Self::at(ErrorKind::Syntax(message.into()), text, offset)
     }
 }
 
 /// Looks for a common mistake in a line, and returns it with its byte offset. Tabs and a `{{` in mid-line can be valid
 /// YAML, so they count only on the line where parsing failed.
-fn common_cause(line: &str, is_error_line: bool) -> Option<(Problem, usize)> {
+fn common_cause(line: &str, is_error_line: bool) -> Option<(ErrorKind, usize)> {
     let content = line.trim_start_matches([' ', '\t', '-']);
     let indentation = &line[..line.len() - content.len()];
     let at_start = |prefix| line.starts_with(prefix).then_some(0);
     let opening = |prefix| content.starts_with(prefix).then_some(indentation.len());
     let causes = [
-        (Problem::Conflict, at_start("<<<<<<< ")),
-        (Problem::Fence, at_start("```")),
-        (Problem::SlashComment, at_start("//")),
-        (Problem::Template, at_start("{{").or(opening("{{-")).or_else(|| line.find("{{").filter(|_| is_error_line))),
-        (Problem::Tab, indentation.find('\t').filter(|_| is_error_line)),
-        (Problem::NoBreakSpace, opening("\u{a0}").or_else(|| line.find(":\u{a0}").filter(|_| !line.contains(": ")))),
+        (ErrorKind::Conflict, at_start("<<<<<<< ")),
+        (ErrorKind::Fence, at_start("```")),
+        (ErrorKind::SlashComment, at_start("//")),
+        (ErrorKind::Template, at_start("{{").or(opening("{{-")).or_else(|| line.find("{{").filter(|_| is_error_line))),
+        (ErrorKind::Tab, indentation.find('\t').filter(|_| is_error_line)),
+        (ErrorKind::NoBreakSpace, opening("\u{a0}").or_else(|| line.find(":\u{a0}").filter(|_| !line.contains(": ")))),
     ];
-    causes.into_iter().find_map(|(problem, column)| Some((problem, column?)))
+    causes.into_iter().find_map(|(kind, column)| Some((kind, column?)))
 }
 
-impl<P: Into<Problem>> From<P> for Error {
-    fn from(problem: P) -> Self {
-        Self { problem: problem.into(), position: None }
+impl<P: Into<ErrorKind>> From<P> for Error {
+    fn from(kind: P) -> Self {
+        Self { kind: kind.into(), position: None }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.position {
-            Some(Position { line, .. }) => write!(out, "line {line}: {}", self.problem),
-            None => self.problem.fmt(out),
+            Some(Position { line, .. }) => write!(out, "line {line}: {}", self.kind),
+            None => self.kind.fmt(out),
         }
     }
 }

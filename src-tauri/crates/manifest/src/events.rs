@@ -4,11 +4,11 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::de::IgnoredAny;
-use serde_saphyr::granit_parser::{self as yaml, ErrorKind, ScalarStyle, StrInput, StructureStyle};
+use serde_saphyr::granit_parser::{self as yaml, ErrorKind as ParserError, ScalarStyle, StrInput, StructureStyle};
 
 use crate::lines::line_start;
 use crate::node::Style;
-use crate::{Error, Problem, Result};
+use crate::{Error, ErrorKind, Result};
 
 pub(crate) enum Event<'a> {
     /// `explicit` is true if the document starts with `---`.
@@ -115,21 +115,21 @@ fn translate(event: yaml::Event<'_>) -> Option<Event<'_>> {
 fn to_error(error: &yaml::ScanError, text: &str) -> Error {
     let offset = error.marker().byte_offset().unwrap_or_default();
     let message = match error.kind() {
-        ErrorKind::RecursionLimitExceeded => return Error::at(Problem::TooDeep, text, offset),
-        ErrorKind::TabNotAllowed
-        | ErrorKind::TabInBlockIndentation
-        | ErrorKind::TabInIndentation
-        | ErrorKind::TabInPlainScalar
-        | ErrorKind::TabAtBlockScalarStart => return tab_error(text, offset),
-        ErrorKind::MappingValueNotAllowed | ErrorKind::InvalidColonPlacement => {
+        ParserError::RecursionLimitExceeded => return Error::at(ErrorKind::TooDeep, text, offset),
+        ParserError::TabNotAllowed
+        | ParserError::TabInBlockIndentation
+        | ParserError::TabInIndentation
+        | ParserError::TabInPlainScalar
+        | ParserError::TabAtBlockScalarStart => return tab_error(text, offset),
+        ParserError::MappingValueNotAllowed | ParserError::InvalidColonPlacement => {
             "a `:` is out of place. Check this line's indentation, or quote a value that holds `: `"
         }
-        ErrorKind::ExpectedBlockMappingKey | ErrorKind::ExpectedBlockSequenceEntry => {
+        ParserError::ExpectedBlockMappingKey | ParserError::ExpectedBlockSequenceEntry => {
             "this line does not line up with the ones above it. Check its indentation"
         }
-        ErrorKind::SimpleKeyExpected => "a key needs a `:` and a space after it",
-        ErrorKind::UnclosedQuotedScalar => "a quote is never closed",
-        ErrorKind::UnknownAnchor => "this alias names no anchor. Quote a value that starts with `*`",
+        ParserError::SimpleKeyExpected => "a key needs a `:` and a space after it",
+        ParserError::UnclosedQuotedScalar => "a quote is never closed",
+        ParserError::UnknownAnchor => "this alias names no anchor. Quote a value that starts with `*`",
         _ => &format!("this is not valid YAML: {}", error.info()),
     };
     Error::syntax(message, text, offset)
@@ -138,7 +138,7 @@ fn to_error(error: &yaml::ScanError, text: &str) -> Error {
 /// An error at the offending tab. The parser's own offset may point at the value before it.
 fn tab_error(text: &str, offset: usize) -> Error {
     let from = line_start(text, text.floor_char_boundary(offset));
-    Error::at(Problem::Tab, text, text[from..].find('\t').map_or(offset, |at| from + at))
+    Error::at(ErrorKind::Tab, text, text[from..].find('\t').map_or(offset, |at| from + at))
 }
 
 /// Produces events from text that [`is_json`] has already validated.

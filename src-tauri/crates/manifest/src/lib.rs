@@ -29,7 +29,7 @@ pub use append::append;
 pub use document::{Document, MAX_BYTES};
 pub use edit::{Edit, EditError};
 pub use encoding::{Encoding, decode};
-pub use error::{Error, Problem, Result};
+pub use error::{Error, ErrorKind, Result};
 pub use json::Json;
 pub use locate::{Location, locate, locate_all};
 pub use patch::{apply, update};

@@ -12,7 +12,7 @@ use crate::document::{MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH};
 use crate::events::{Event, Events, Token};
 use crate::lines::{line_end, line_start, next_line, skip_blanks, skip_properties, starts_line};
 use crate::node::{Content, Entry, Node, Style};
-use crate::{Document, Error, FieldPath, Json, Position, Problem, Result, scalar};
+use crate::{Document, Error, ErrorKind, FieldPath, Json, Position, Result, scalar};
 
 /// One use of an anchor.
 pub(crate) struct Alias {
@@ -100,7 +100,7 @@ impl<'a, 'v> Parser<'a, 'v> {
 
     fn run(mut self) -> Result<(Option<Tree<'a>>, usize)> {
         if self.text.len() > MAX_BYTES {
-            return Err(Problem::TooLarge.into());
+            return Err(ErrorKind::TooLarge.into());
         }
         let mut tree = None;
         let mut previous_end = 0;
@@ -183,7 +183,7 @@ impl<'a, 'v> Parser<'a, 'v> {
             }
             Event::Alias(anchor) => self.alias(anchor, range.clone(), depth)?,
             Event::Open { .. } if depth >= MAX_DEPTH => {
-                return Err(Error::at(Problem::TooDeep, self.text, range.start));
+                return Err(Error::at(ErrorKind::TooDeep, self.text, range.start));
             }
             Event::Open { map, flow } => {
                 let bracketed = flow && self.text[range.start..].starts_with(['{', '[']) && !range.is_empty();
@@ -253,14 +253,14 @@ impl<'a, 'v> Parser<'a, 'v> {
     }
 
     fn alias(&mut self, anchor: usize, range: Range<usize>, depth: usize) -> Result<Content<'a>> {
-        let error = |problem| Error::at(problem, self.text, range.start);
-        let unknown = Problem::Syntax("an alias must follow its anchor's value, in the same document".into());
+        let error = |kind| Error::at(kind, self.text, range.start);
+        let unknown = ErrorKind::Syntax("an alias must follow its anchor's value, in the same document".into());
         let anchored = self.anchors.get(&anchor).ok_or_else(|| error(unknown))?;
         if depth + anchored.height > MAX_DEPTH {
-            return Err(error(Problem::TooDeep));
+            return Err(error(ErrorKind::TooDeep));
         }
         let left = self.alias_budget.checked_sub(anchored.size);
-        self.alias_budget = left.ok_or_else(|| error(Problem::AliasExpansion))?;
+        self.alias_budget = left.ok_or_else(|| error(ErrorKind::AliasExpansion))?;
         self.aliases.push(Alias { anchor, range, value: anchored.value.clone() });
         Ok(Content::Alias(anchored.value.clone()))
     }
@@ -343,8 +343,8 @@ impl<'a, 'v> Parser<'a, 'v> {
         match keys.array_windows().filter(|[a, b]| a.key == b.key).min_by_key(|[_, again]| again.head.start) {
             Some([first, again]) => {
                 let first_line = Position::of(self.text, first.head.start).line;
-                let problem = Problem::DuplicateKey { key: first.key.to_string(), first_line };
-                Err(Error::at(problem, self.text, again.head.start))
+                let kind = ErrorKind::DuplicateKey { key: first.key.to_string(), first_line };
+                Err(Error::at(kind, self.text, again.head.start))
             }
             None => Ok(()),
         }

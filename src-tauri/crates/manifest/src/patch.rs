@@ -7,7 +7,7 @@ use crate::node::{Content, Node};
 use crate::parser::{self, Tree};
 use crate::text_editor::{Replacement, TextEditor, replace_ranges};
 use crate::writer::Writer;
-use crate::{Edit, FieldPath, Problem, Result, Segment, write};
+use crate::{Edit, ErrorKind, FieldPath, Result, Segment, write};
 
 /// If setting a map or list would take more field edits than this, it is rewritten whole.
 const MAX_SPLIT_EDITS: usize = 200;
@@ -33,7 +33,7 @@ fn apply_one(text: &str, document: usize, edit: &Edit) -> Result<String> {
     let mut expected = old.clone();
     edit.apply_to(&mut expected)?;
     let tree = match tree {
-        _ if document > 0 && document >= count => return Err(Problem::NoSuchDocument(document).into()),
+        _ if document > 0 && document >= count => return Err(ErrorKind::NoSuchDocument(document).into()),
         _ if expected == *old => return Ok(text.to_owned()),
         None => return Ok(append(text, &write(&expected))),
         Some(tree) => tree,
@@ -41,7 +41,7 @@ fn apply_one(text: &str, document: usize, edit: &Edit) -> Result<String> {
     if let Some(steps) = split_into_changes(edit, &tree.document.value, &expected) {
         return apply(text, document, &steps);
     }
-    let not_editable = || Problem::NotEditableInPlace(edit.path().clone());
+    let not_editable = || ErrorKind::NotEditableInPlace(edit.path().clone());
     let reads_back_as = |changed: &String, value: &Value| match parser::find(changed, document) {
         Ok((Some(tree), new_count)) => new_count == count && tree.document.value == *value,
         _ => false,

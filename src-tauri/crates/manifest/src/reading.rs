@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{Document, Problem, Result, parser};
+use crate::{Document, ErrorKind, Result, parser};
 
 /// Reads every document of a text.
 pub fn read(text: &str) -> Result<Vec<Document>> {
@@ -21,6 +21,6 @@ pub fn read_each(text: &str, mut visit: impl FnMut(Document)) -> Result<()> {
 pub fn read_one(text: &str) -> Result<Value> {
     match <[Document; 1]>::try_from(read(text)?) {
         Ok([document]) => Ok(document.value),
-        Err(documents) => Err(Problem::NotOneDocument(documents.len()).into()),
+        Err(documents) => Err(ErrorKind::NotOneDocument(documents.len()).into()),
     }
 }

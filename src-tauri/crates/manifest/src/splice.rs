@@ -10,7 +10,7 @@ use crate::lines::{line_before, line_break, line_end, line_start, next_line};
 use crate::parser::{self, Tree};
 use crate::patch::Patch;
 use crate::text_editor::replace_ranges;
-use crate::{Document, FieldPath, Problem, Result, read_one, update, write};
+use crate::{Document, ErrorKind, FieldPath, Result, read_one, update, write};
 
 /// Returns one document as a standalone text, with its comments.
 pub fn extract(text: &str, document: usize) -> Result<String> {
@@ -80,7 +80,7 @@ pub struct Removal {
 /// Removes one document from a text. Fails if that would change any other document.
 pub fn remove(text: &str, document: usize) -> Result<Removal> {
     let (tree, _) = find(text, document)?;
-    let not_editable = || Problem::NotEditableInPlace(tree.prefix());
+    let not_editable = || ErrorKind::NotEditableInPlace(tree.prefix());
     let replacements = if let Some(item) = tree.document.item {
         let patch = Patch::new(text, &tree, &FieldPath::root());
         if let Some(replacements) = patch.expand_aliases(true) {
@@ -159,7 +159,7 @@ pub fn reinsert(text: &str, position: usize, removed: &str, own: &str) -> Result
     let appended = if is_json(text) { format!("{}\n{:#}\n", text.trim_end(), value) } else { append(text, &own) };
     match document_hashes(&appended)? == [document_hashes(text)?, added].concat() {
         true => Ok(appended),
-        false => Err(Problem::NotEditableInPlace(FieldPath::root()).into()),
+        false => Err(ErrorKind::NotEditableInPlace(FieldPath::root()).into()),
     }
 }
 
@@ -172,7 +172,7 @@ fn document_hashes(text: &str) -> Result<Vec<u64>> {
 
 fn find(text: &str, document: usize) -> Result<(Tree<'_>, usize)> {
     let (tree, count) = parser::find(text, document)?;
-    Ok((tree.ok_or(Problem::NoSuchDocument(document))?, count))
+    Ok((tree.ok_or(ErrorKind::NoSuchDocument(document))?, count))
 }
 
 fn is_item(tree: &Tree) -> bool {

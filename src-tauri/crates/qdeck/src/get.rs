@@ -53,7 +53,8 @@ impl Source {
 
 #[tokio::main]
 pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
-    let search = Search::parse(&arguments.search).map_err(|cause| Error::invalid(cause.to_string()))?;
+    let search =
+        Search::parse(&arguments.search).map_err(|cause| Error::invalid(cause.to_string()).with_source(cause))?;
     let namespaces = Vec::from_iter(arguments.namespace);
     let options =
         Options { kubeconfigs: kubernetes::kubeconfig_files(), namespaces: namespaces.clone(), ..Options::default() };
@@ -70,7 +71,7 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
     if let Some(cause) = freshness.cause {
         return Err(Error::failed(cause));
     }
-    status.remarks.iter().for_each(|remark| eprintln!("note: {}: {}", remark.subject, remark.message));
+    status.notes.iter().for_each(|note| eprintln!("note: {}: {}", note.subject, note.message));
     let own = || status.default_namespace.clone().filter(|_| !arguments.all_namespaces);
     let namespaces = if namespaces.is_empty() { Vec::from_iter(own()) } else { namespaces };
     if freshness.availability == Availability::Partial {

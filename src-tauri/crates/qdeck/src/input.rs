@@ -47,7 +47,7 @@ fn walk(paths: &[PathBuf], into_linked_folders: bool) -> Result<Vec<PathBuf>> {
 pub fn bytes(file: &Path) -> Result<Vec<u8>> {
     let limit = qd_manifest::MAX_BYTES as u64;
     if file.metadata().is_ok_and(|metadata| metadata.len() > limit) {
-        return Err(unusable(file, qd_manifest::Problem::TooLarge));
+        return Err(unusable(file, qd_manifest::ErrorKind::TooLarge));
     }
     let mut bytes = Vec::new();
     let read = if file == Path::new("-") {

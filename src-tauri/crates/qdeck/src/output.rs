@@ -17,7 +17,8 @@ pub fn bytes(bytes: &[u8]) -> Result<()> {
 }
 
 pub fn json(rows: &[impl Serialize]) -> Result<()> {
-    let text = serde_json::to_string_pretty(rows).map_err(|cause| Error::failed(cause.to_string()))?;
+    let text =
+        serde_json::to_string_pretty(rows).map_err(|cause| Error::failed(cause.to_string()).with_source(cause))?;
     bytes(format!("{text}\n").as_bytes())
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 use std::{fs, iter};
 
-use qd_manifest::{Encoding, Problem};
+use qd_manifest::{Encoding, ErrorKind};
 use tempfile::NamedTempFile;
 use walkdir::{DirEntry, WalkDir};
 
@@ -188,7 +188,7 @@ fn decoded(entry: &DirEntry) -> Result<(Encoding, String), Box<dyn std::error::E
         return Err("it is not a plain file".into());
     }
     if entry.metadata()?.len() > qd_manifest::MAX_BYTES as u64 {
-        return Err(Problem::TooLarge.into());
+        return Err(ErrorKind::TooLarge.into());
     }
     let bytes = fs::read(entry.path())?;
     Ok((Encoding::of(&bytes), qd_manifest::decode(&bytes)?))

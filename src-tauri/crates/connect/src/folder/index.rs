@@ -11,14 +11,14 @@ use serde_json::Value;
 use super::disk::Files;
 use super::file::{File, Place};
 use super::{key, kinds};
-use crate::{Error, ErrorCode, Remark, Result};
+use crate::{ConnectionNote, Error, ErrorCode, Result};
 
 pub(super) type Places = BTreeMap<Key, Place>;
 
 pub(super) struct Index {
     pub files: Files,
     pub kinds: Arc<[KindInfo]>,
-    pub remarks: Vec<Remark>,
+    pub notes: Vec<ConnectionNote>,
     objects: HashMap<KindId, Arc<Places>>,
 }
 
@@ -30,10 +30,12 @@ impl Default for Index {
 
 impl Index {
     pub fn of(files: Files) -> Self {
-        let mut remarks = Vec::new();
+        let mut notes = Vec::new();
         let mut present: BTreeMap<KindId, Vec<Place>> = BTreeMap::new();
         for (path, (_, file)) in &files {
-            remarks.extend(file.note.clone().map(|message| Remark { subject: path.display().to_string(), message }));
+            notes.extend(
+                file.note.clone().map(|message| ConnectionNote { subject: path.display().to_string(), message }),
+            );
             for (position, stored) in file.objects.iter().enumerate() {
                 present.entry(stored.kind.clone()).or_default().push(Place { file: file.clone(), position });
             }
@@ -41,10 +43,10 @@ impl Index {
         let kinds = kinds::served(&present);
         let objects = kinds.iter().filter_map(|kind| {
             let places = present.remove(&kind.id)?;
-            Some((kind.id.clone(), Arc::new(keyed(kind, places, &mut remarks))))
+            Some((kind.id.clone(), Arc::new(keyed(kind, places, &mut notes))))
         });
         let objects = objects.collect();
-        Self { files, kinds, remarks, objects }
+        Self { files, kinds, notes, objects }
     }
 
     /// True if no file has changed since the index was built.
@@ -140,12 +142,12 @@ fn named(namespaced: bool, namespace: &str, name: &str) -> Key {
     }
 }
 
-fn keyed(kind: &KindInfo, places: Vec<Place>, remarks: &mut Vec<Remark>) -> Places {
+fn keyed(kind: &KindInfo, places: Vec<Place>, notes: &mut Vec<ConnectionNote>) -> Places {
     let (mut first_files, mut by_file) = (HashMap::new(), BTreeMap::<Key, Vec<Place>>::new());
     for place in places {
         let name = named(kind.namespaced, &place.stored().namespace, &place.stored().name);
         if let Some(first) = first_files.get(&name).map(|first: &Arc<File>| first.path.display()) {
-            remarks.push(Remark {
+            notes.push(ConnectionNote {
                 subject: place.file.path.display().to_string(),
                 message: format!("The {} {name} is already in {first}. Both are listed.", kind.id.name()),
             });

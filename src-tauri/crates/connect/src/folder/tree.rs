@@ -52,8 +52,8 @@ impl Tree {
         }
         let (current, error) = (self.current(), index.as_ref().err().cloned());
         ConnectionStatus::update(&self.status, |status| {
-            (status.kinds, status.remarks) = (current.kinds.clone(), current.remarks.clone());
-            status.trouble = error;
+            (status.kinds, status.notes) = (current.kinds.clone(), current.notes.clone());
+            status.error = error;
         });
         index
     }

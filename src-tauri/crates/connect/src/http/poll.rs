@@ -75,7 +75,7 @@ impl Round {
 
     fn events(&mut self, listed: Result<Vec<Object>>) -> Vec<Event> {
         let error = listed.as_ref().err().filter(|it| matches!(it.code, ErrorCode::Unreachable | ErrorCode::SignIn));
-        ConnectionStatus::update(&self.poller.status, |status| status.trouble = error.cloned());
+        ConnectionStatus::update(&self.poller.status, |status| status.error = error.cloned());
         let mut objects: Vec<_> = match listed {
             Ok(objects) => objects.iter().map(RawObject::from).collect(),
             Err(error) => {

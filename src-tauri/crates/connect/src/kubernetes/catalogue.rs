@@ -6,7 +6,7 @@ use std::sync::Arc;
 use qd_model::{Key, KindId, KindInfo};
 
 use super::resource::Resource;
-use crate::Remark;
+use crate::ConnectionNote;
 
 /// The same objects as the core group's events, under other field names.
 const SECOND_EVENT_KIND: &str = "Event.events.k8s.io";
@@ -17,7 +17,7 @@ pub(super) struct Catalogue {
     broken: Vec<String>,
     /// Each definition's versions, for their printer columns.
     pub definitions: HashMap<Key, Vec<KindInfo>>,
-    kubeconfig_remarks: Vec<Remark>,
+    kubeconfig_notes: Vec<ConnectionNote>,
 }
 
 /// One version of one API group, with no resources where it does not answer.
@@ -27,8 +27,8 @@ pub(super) struct GroupVersion {
 }
 
 impl Catalogue {
-    pub fn new(kubeconfig_remarks: Vec<Remark>) -> Self {
-        Self { resources: BTreeMap::new(), broken: Vec::new(), definitions: HashMap::new(), kubeconfig_remarks }
+    pub fn new(kubeconfig_notes: Vec<ConnectionNote>) -> Self {
+        Self { resources: BTreeMap::new(), broken: Vec::new(), definitions: HashMap::new(), kubeconfig_notes }
     }
 
     /// Versions come in order of preference, and a kind is read in the first that serves it.
@@ -59,11 +59,11 @@ impl Catalogue {
         self.resources.values().map(with_columns).collect()
     }
 
-    pub fn remarks(&self) -> Vec<Remark> {
-        let broken = self.broken.iter().map(|api_version| Remark {
+    pub fn notes(&self) -> Vec<ConnectionNote> {
+        let broken = self.broken.iter().map(|api_version| ConnectionNote {
             subject: api_version.clone(),
             message: "This API does not answer, so its kinds cannot be read. Check its APIService.".to_owned(),
         });
-        self.kubeconfig_remarks.iter().cloned().chain(broken).collect()
+        self.kubeconfig_notes.iter().cloned().chain(broken).collect()
     }
 }

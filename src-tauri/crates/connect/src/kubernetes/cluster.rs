@@ -43,11 +43,11 @@ pub(super) struct SchemaDocument {
 }
 
 impl Cluster {
-    /// Copies the catalogue's kinds and remarks into the status.
+    /// Copies the catalogue's kinds and notes into the status.
     pub fn publish(&self) {
         let catalogue = self.catalogue.read();
         ConnectionStatus::update(&self.status, |status| {
-            (status.kinds, status.remarks) = (catalogue.kinds(), catalogue.remarks())
+            (status.kinds, status.notes) = (catalogue.kinds(), catalogue.notes())
         });
     }
 

@@ -31,7 +31,7 @@ impl Cluster {
         let message =
             format!("Another cluster now answers at {}: it was rebuilt or replaced. Connect again.", now.server);
         let cause = Error::new(ErrorCode::OtherCluster, message);
-        ConnectionStatus::update(&self.status, |status| status.trouble = Some(cause.clone()));
+        ConnectionStatus::update(&self.status, |status| status.error = Some(cause.clone()));
         self.api.close(cause.clone());
         Err(cause.into())
     }

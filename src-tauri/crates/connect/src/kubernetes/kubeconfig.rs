@@ -10,7 +10,7 @@ use serde_json::Value;
 use serde_saphyr::options::DuplicateKeyPolicy;
 
 use crate::digest::hex_digest;
-use crate::{Error, Remark, Result};
+use crate::{ConnectionNote, Error, Result};
 
 /// One context of a kubeconfig, or one file that cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,7 +36,7 @@ pub(super) struct Context {
     /// The file that defines the user, and its name there.
     pub user_origin: (PathBuf, String),
     pub namespace: Option<String>,
-    pub remarks: Vec<Remark>,
+    pub notes: Vec<ConnectionNote>,
 }
 
 struct Kubeconfig {
@@ -159,14 +159,14 @@ impl Kubeconfig {
         let file = self.path.display();
         let context = self.entry("context", name);
         let context = context.ok_or_else(|| Error::not_found(format!("{file} has no context named {name}.")))?;
-        let mut remarks = Vec::new();
+        let mut notes = Vec::new();
         let mut follow = |what: &str| {
             let name = context.shown(what);
             let merged = all.iter().find_map(|config| Some((*config, config.entry(what, &name)?)));
             let (source, entry) = self.entry(what, &name).map(|entry| (self, entry)).or(merged)?;
             if let Some((first, _)) = merged.filter(|(_, first)| *first != entry) {
                 let first = first.path.display();
-                remarks.push(Remark {
+                notes.push(ConnectionNote {
                     subject: format!("The {what} {name}"),
                     message: format!("Taken from {file}. kubectl would take the different one in {first}."),
                 });
@@ -184,7 +184,7 @@ impl Kubeconfig {
                 ))
             })?;
         let namespace = Some(context.shown("namespace")).filter(|namespace| !namespace.is_empty());
-        Ok(Context { cluster, user, user_origin, namespace, remarks })
+        Ok(Context { cluster, user, user_origin, namespace, notes })
     }
 
     /// The entry without its null and empty fields, and with its paths resolved against this file's folder.

@@ -46,7 +46,7 @@ pub(super) async fn probe_forever(cluster: Arc<Cluster>) {
             Err(error) => {
                 failures += 1;
                 let code = error.inner.code;
-                ConnectionStatus::update(&cluster.status, |status| status.trouble = Some(error.inner));
+                ConnectionStatus::update(&cluster.status, |status| status.error = Some(error.inner));
                 // Open log streams keep working after their credential expires, so a 401 does not cancel them.
                 if code != ErrorCode::SignIn {
                     api.abandon();
@@ -57,7 +57,7 @@ pub(super) async fn probe_forever(cluster: Arc<Cluster>) {
                     cluster.kinds_changed.notify_one();
                 }
                 ConnectionStatus::update(&cluster.status, |status| {
-                    status.trouble = None;
+                    status.error = None;
                     status.version = version.or(status.version.take());
                 });
             }

@@ -98,7 +98,7 @@ async fn open(source: Source, options: &Options) -> Result<Arc<dyn Connection>> 
             default_namespace: Some(default_namespace),
             ..ConnectionStatus::default()
         }),
-        catalogue: RwLock::new(Catalogue::new(context.remarks)),
+        catalogue: RwLock::new(Catalogue::new(context.notes)),
         identity,
         kinds_changed: Notify::new(),
         namespaces,

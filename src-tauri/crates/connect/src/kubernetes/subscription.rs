@@ -120,14 +120,14 @@ impl Subscription {
         let pause = if refused { timing.poll * 2 } else { timing.backoff(self.failures) };
         let mut status = self.cluster.status.subscribe();
         // Prefer the probe's error: a request that it cancelled does not know why.
-        let cause = status.borrow().trouble.clone().unwrap_or(error.inner);
+        let cause = status.borrow().error.clone().unwrap_or(error.inner);
         self.send(Event::Interrupted(cause)).await;
         match error.retry_after {
             Some(asked) => sleep(asked.min(timing.request).max(timing.retry)).await,
             None => drop(timeout(pause, status.changed()).await),
         }
         // While the server is unreachable, only the liveness probe retries.
-        let _ = status.wait_for(|status| status.trouble.is_none()).await.map(drop);
+        let _ = status.wait_for(|status| status.error.is_none()).await.map(drop);
     }
 
     /// Lists. If changes were missed and the list is slow, the subscriber is told that its data is stale.

@@ -15,7 +15,8 @@ use tokio::sync::watch;
 use self::master::Master;
 use crate::http::Poller;
 use crate::{
-    Capability, Connection, ConnectionStatus, Error, Event, Mode, Options, Outcome, Query, Remark, Result, Timing,
+    Capability, Connection, ConnectionNote, ConnectionStatus, Error, Event, Mode, Options, Outcome, Query, Result,
+    Timing,
 };
 
 struct Podling {
@@ -27,19 +28,19 @@ struct Podling {
 pub(crate) async fn open(url: &str, options: &Options) -> Result<Arc<dyn Connection>> {
     let master = Master::new(url, options)?;
     master.check_health().await?;
-    let (mut kinds, mut remarks) = (vec![NODE, TASK], Vec::new());
+    let (mut kinds, mut notes) = (vec![NODE, TASK], Vec::new());
     for (added, subject) in [(&[POD][..], "Pods"), (&[SERVICE, ENDPOINTS], "Services")] {
         if master.serves(added[0]).await? {
             kinds.extend(added);
         } else {
-            remarks.push(Remark {
+            notes.push(ConnectionNote {
                 subject: subject.to_owned(),
                 message: "This early version of Podling has none.".to_owned(),
             });
         }
     }
     let kinds = kinds.into_iter().map(|kind| catalog::find(kind).expect("it has a model").info()).collect();
-    let poller = Poller::new(ConnectionStatus { kinds, remarks, ..ConnectionStatus::default() }, options.timing);
+    let poller = Poller::new(ConnectionStatus { kinds, notes, ..ConnectionStatus::default() }, options.timing);
     Ok(Arc::new(Podling { master: Arc::new(master), poller, timing: options.timing }))
 }
 

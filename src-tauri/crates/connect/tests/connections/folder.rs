@@ -42,8 +42,8 @@ async fn apply(connection: &dyn Connection, operation: Operation) -> Result<Outc
     execute(connection, "ConfigMap", operation, Mode::Apply).await
 }
 
-fn remarks(connection: &dyn Connection) -> Vec<String> {
-    connection.status().borrow().remarks.iter().map(|it| format!("{}: {}", it.subject, it.message)).collect()
+fn notes(connection: &dyn Connection) -> Vec<String> {
+    connection.status().borrow().notes.iter().map(|it| format!("{}: {}", it.subject, it.message)).collect()
 }
 
 #[tokio::test]
@@ -63,7 +63,7 @@ async fn what_cannot_be_read_is_listed_and_the_rest_loads() {
         Mirror::listed(&*connection, "ConfigMap").await.keys(),
         ["default/good in a/b/good.YML", "shop/listed in dump.json"]
     );
-    let [chart, values] = <[String; 2]>::try_from(remarks(&*connection)).unwrap();
+    let [chart, values] = <[String; 2]>::try_from(notes(&*connection)).unwrap();
     assert!(chart.starts_with("chart.yaml: Skipped: line 3") && chart.contains("Helm"), "{chart}");
     assert!(values.starts_with("values.yaml: Skipped"), "{values}");
 }
@@ -81,9 +81,9 @@ async fn changes_on_disk_are_followed_even_when_the_folder_is_replaced() {
     maps.until(|maps| maps.keys() == ["default/two in new/two.yaml"]).await;
 
     fs::remove_dir_all(root.path()).unwrap();
-    status_once(&*connection, |status| status.trouble.is_some()).await;
+    status_once(&*connection, |status| status.error.is_some()).await;
     fs::create_dir(root.path()).unwrap();
-    status_once(&*connection, |status| status.trouble.is_none()).await;
+    status_once(&*connection, |status| status.error.is_none()).await;
     fs::write(root.path().join("three.yaml"), map("three", "x")).unwrap();
     maps.until(|maps| maps.keys() == ["default/three in three.yaml"]).await;
 }
@@ -110,7 +110,7 @@ async fn a_repeated_name_is_listed_twice_and_each_edits_its_own_file() {
     let second = "default/same in prod.yaml";
     assert_eq!(Mirror::listed(&*connection, "ConfigMap").await.keys(), ["default/same in base.yaml", second]);
     assert_eq!(
-        remarks(&*connection),
+        notes(&*connection),
         ["prod.yaml: The ConfigMap default/same is already in base.yaml. Both are listed."]
     );
     let before = read(&*connection, second).await;
@@ -201,7 +201,7 @@ async fn no_write_leaves_the_folder_by_a_name_or_a_link() {
     symlink(&outside, inside.join("shop")).unwrap();
     symlink(outside.join("planted.yaml"), inside.join("configmap-planted.yaml")).unwrap();
     let connection = open(&inside).await;
-    assert_eq!(remarks(&*connection).iter().filter(|remark| remark.contains("not followed")).count(), 2);
+    assert_eq!(notes(&*connection).iter().filter(|note| note.contains("not followed")).count(), 2);
     for (namespace, name) in [("shop", "linked"), ("../out", "up"), ("", "/../../out/up"), ("", "planted")] {
         create(&*connection, object("ConfigMap", namespace, name), Mode::Apply).await.unwrap();
     }

@@ -50,7 +50,7 @@ async fn names_that_repeat_across_files_keep_their_own_credentials() {
     assert!(!is_admin(&*open_among(&first.file, "it", &files).await).await);
     let connection = open_among(&second.file, "it", &files).await;
     assert!(is_admin(&*connection).await);
-    assert_eq!(connection.status().borrow().remarks[0].subject, "The user it");
+    assert_eq!(connection.status().borrow().notes[0].subject, "The user it");
 }
 
 #[tokio::test]
@@ -69,12 +69,12 @@ async fn a_changed_token_is_picked_up_but_a_changed_server_is_not_followed() {
     let kubeconfig = Kubeconfig::new(cluster(json!({})), admin_user());
     let connection = kubeconfig.open().await.unwrap();
     kubeconfig.rewrite(cluster(json!({})), json!({"token": "expired"}));
-    let trouble = status_once(&*connection, |status| status.trouble.is_some()).await.trouble.unwrap();
-    assert_eq!(trouble.code, ErrorCode::SignIn);
+    let error = status_once(&*connection, |status| status.error.is_some()).await.error.unwrap();
+    assert_eq!(error.code, ErrorCode::SignIn);
     kubeconfig.rewrite(cluster(json!({})), admin_user());
-    status_once(&*connection, |status| status.trouble.is_none()).await;
+    status_once(&*connection, |status| status.error.is_none()).await;
 
     kubeconfig.rewrite(cluster(json!({"server": LAB.server() + "/another"})), admin_user());
-    let trouble = status_once(&*connection, |status| status.trouble.is_some()).await.trouble.unwrap();
-    assert!(trouble.message.contains("Connect again") && !is_admin(&*connection).await, "{trouble}");
+    let error = status_once(&*connection, |status| status.error.is_some()).await.error.unwrap();
+    assert!(error.message.contains("Connect again") && !is_admin(&*connection).await, "{error}");
 }

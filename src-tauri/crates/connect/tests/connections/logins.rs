@@ -68,15 +68,15 @@ async fn a_failed_renewal_shows_the_plugins_words_and_waits_for_a_click() {
     let connection = kubeconfig.open().await.unwrap();
     fs::remove_file(kubeconfig.folder.path().join("answer")).unwrap();
     LAB.kubectl(&["delete", "serviceaccount", "lapsing"]).unwrap();
-    let trouble = status_once(&*connection, |status| status.trouble.is_some()).await.trouble.unwrap();
-    assert_eq!(trouble.code, ErrorCode::SignIn);
-    assert!(trouble.message.contains("Run cloud login") && !trouble.message.contains("hunter2"), "{trouble}");
+    let error = status_once(&*connection, |status| status.error.is_some()).await.error.unwrap();
+    assert_eq!(error.code, ErrorCode::SignIn);
+    assert!(error.message.contains("Run cloud login") && !error.message.contains("hunter2"), "{error}");
 
     answer(&kubeconfig, admin_user());
     assert!(!is_admin(&*connection).await);
     assert_eq!(runs(&kubeconfig).len(), 2);
     kubeconfig.open().await.unwrap();
-    status_once(&*connection, |status| status.trouble.is_none()).await;
+    status_once(&*connection, |status| status.error.is_none()).await;
     assert_eq!(runs(&kubeconfig).len(), 3);
 }
 

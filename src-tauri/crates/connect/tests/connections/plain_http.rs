@@ -113,10 +113,10 @@ async fn polling_tells_only_what_differs_and_recovers() {
     assert!(
         matches!(&first[..], [Event::Listing, Event::Objects(all), Event::Listed { .. }, Event::Interrupted(_)] if all.len() == 2)
     );
-    assert_eq!(poller.status().borrow().trouble, Some(down));
+    assert_eq!(poller.status().borrow().error, Some(down));
     let then: Vec<_> = events.take(3).collect().await;
     assert!(
         matches!(&then[..], [Event::Objects(changed), Event::Deleted(gone), Event::Resumed] if changed[..] == [RawObject::from(&object("b", 2))] && *gone == "a")
     );
-    assert_eq!(poller.status().borrow().trouble, None);
+    assert_eq!(poller.status().borrow().error, None);
 }

@@ -89,7 +89,7 @@ async fn a_confined_user_reads_the_namespaces_open_to_them() {
     let mut nodes = Mirror::of(&*connection, "Node");
     nodes.until(|nodes| nodes.interruption.is_some()).await;
     assert_eq!((nodes.interruption.unwrap().code, nodes.listed), (ErrorCode::Forbidden, false));
-    assert_eq!(connection.status().borrow().trouble, None);
+    assert_eq!(connection.status().borrow().error, None);
 }
 
 #[tokio::test]

@@ -71,8 +71,9 @@ async fn prunes(
     selector: &str,
     notes: &mut Vec<Note>,
 ) -> Result<Vec<Intent>> {
-    let parsed: Selector =
-        selector.parse().map_err(|cause| Error::invalid(format!("Cannot prune by `{selector}`: {cause}")))?;
+    let parsed: Selector = selector
+        .parse()
+        .map_err(|cause| Error::invalid(format!("Cannot prune by `{selector}`: {cause}")).with_source(cause))?;
     if parsed.is_empty() {
         return Err(Error::invalid("Pruning needs a label selector, such as app=shop."));
     }

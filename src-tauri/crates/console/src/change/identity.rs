@@ -38,7 +38,7 @@ pub(super) async fn check_drafts(
     connections: &Connections,
     intents: &[Intent],
     choices: &Choices,
-    remarks: &mut Change,
+    planned: &mut Change,
 ) -> Result<()> {
     for intent in intents {
         let Intent::Save { connection, cluster, .. } = intent else { continue };
@@ -51,10 +51,10 @@ pub(super) async fn check_drafts(
         let question = format!("{OTHER_CLUSTER}:{connection}:{}:{}", found.server, found.uid.unwrap_or_default());
         let text = format!("This draft was written for another cluster. {cause}");
         if choices.contains_key(&question) {
-            remarks.notes.push(Note::new(NoteLevel::Warning, text));
+            planned.notes.push(Note::new(NoteLevel::Warning, text));
         } else {
-            remarks.notes.push(Note::new(NoteLevel::Refusal, text));
-            remarks.offers.push(Offer::new(
+            planned.notes.push(Note::new(NoteLevel::Refusal, text));
+            planned.offers.push(Offer::new(
                 question,
                 "Review it on this cluster",
                 "Nothing has been sent to it, not even a dry run.",
@@ -65,24 +65,24 @@ pub(super) async fn check_drafts(
 }
 
 /// The steps of recorded changes, each on a connection that leads to its cluster. Where there is none,
-/// `remarks` gets a refusal.
+/// `planned` gets a refusal.
 pub(super) async fn routed_steps(
     connections: &Connections,
     journal: &Journal,
     parts: &[ChangeId],
     choices: &Choices,
-    remarks: &mut Change,
+    planned: &mut Change,
 ) -> Result<Vec<Recorded>> {
     let (mut steps, mut routes) = (Vec::new(), HashMap::new());
     for part in parts {
         for (entry, mut recorded) in journal.entries(part, false).await?.into_iter().zip(journal.recorded(part).await?)
         {
             if !routes.contains_key(&entry.connection) {
-                routes.insert(entry.connection.clone(), route(connections, &entry, choices, remarks).await?);
+                routes.insert(entry.connection.clone(), route(connections, &entry, choices, planned).await?);
             }
             match &routes[&entry.connection] {
                 Ok(connection) => recorded.step.connection = connection.clone(),
-                Err(cause) => remarks.untouched.push(refused(entry, cause)),
+                Err(cause) => planned.untouched.push(refused(entry, cause)),
             }
             steps.push(recorded);
         }
@@ -95,11 +95,11 @@ async fn route(
     connections: &Connections,
     entry: &Entry,
     choices: &Choices,
-    remarks: &mut Change,
+    planned: &mut Change,
 ) -> Result<Result<ConnectionId, String>> {
     let Some(cluster) = &entry.cluster else {
         let session = connections.session(&entry.connection).await?;
-        remarks.notes.extend(missing_identity_note(entry, &session, &connections.profile(&entry.connection)?.name));
+        planned.notes.extend(missing_identity_note(entry, &session, &connections.profile(&entry.connection)?.name));
         return Ok(Ok(entry.connection.clone()));
     };
     let mut others = connections.profiles();
@@ -131,14 +131,14 @@ async fn route(
                 "{} is gone, so this goes through {}, with the same cluster and user.",
                 entry.connection_name, renamed.name
             );
-            remarks.notes.push(Note::new(NoteLevel::Info, text));
+            planned.notes.push(Note::new(NoteLevel::Info, text));
             return Ok(Ok(renamed.id.clone()));
         }
     }
     let offer = |own: Profile| {
         Offer::new(route_question(&own.id), format!("Use {}", own.name), format!("{} leads to that cluster.", own.name))
     };
-    remarks.offers.extend(others.into_iter().map(offer));
+    planned.offers.extend(others.into_iter().map(offer));
     Ok(Err(cause))
 }
 

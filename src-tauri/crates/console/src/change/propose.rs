@@ -29,32 +29,32 @@ pub(super) async fn propose(
     subject: Subject,
     choices: Choices,
 ) -> Result<Proposal> {
-    let (mut remarks, mut findings, mut schemas) = (Change::default(), Vec::new(), SchemaCache::default());
+    let (mut planned, mut findings, mut schemas) = (Change::default(), Vec::new(), SchemaCache::default());
     let planner = match &subject {
         Subject::Intents(intents) => {
-            check_drafts(connections, intents, &choices, &mut remarks).await?;
+            check_drafts(connections, intents, &choices, &mut planned).await?;
             findings = validate_intents(connections, intents, &mut schemas).await?;
             planner_of(intents.clone(), &choices)?
         }
         Subject::Files(files) => {
-            let intents = intents_of(connections, journal, files, &mut remarks.notes).await?;
+            let intents = intents_of(connections, journal, files, &mut planned.notes).await?;
             findings = validate_intents(connections, &intents, &mut schemas).await?;
             planner_of(intents, &choices)?
         }
         Subject::Undo(change) => {
             let steps =
-                routed_steps(connections, journal, &journal.parts_of(change).await?, &choices, &mut remarks).await?;
+                routed_steps(connections, journal, &journal.parts_of(change).await?, &choices, &mut planned).await?;
             Planner::undoing(&steps, choices.clone())
         }
         Subject::Continue(change) => {
             let steps =
-                routed_steps(connections, journal, std::slice::from_ref(change), &choices, &mut remarks).await?;
+                routed_steps(connections, journal, std::slice::from_ref(change), &choices, &mut planned).await?;
             Planner::continuing(&steps, choices.clone())
         }
     };
     // Not even a dry run goes to a cluster that the change was not meant for.
-    let is_refused = !remarks.untouched.is_empty() || remarks.notes.iter().any(|note| note.level == NoteLevel::Refusal);
-    let mut change = remarks;
+    let is_refused = !planned.untouched.is_empty() || planned.notes.iter().any(|note| note.level == NoteLevel::Refusal);
+    let mut change = planned;
     if !is_refused {
         let planned = plan(connections, planner.knowing(journal.lineage().await?), &mut schemas).await?;
         change = Change { notes: [change.notes, planned.notes].concat(), ..planned };

@@ -123,8 +123,9 @@ impl Profiles {
 
     /// The listed connection to this folder, or else a new one.
     pub fn for_folder(&self, path: &Path) -> Result<Profile> {
-        let path =
-            path.canonicalize().map_err(|cause| Error::invalid(format!("Cannot open {}: {cause}", path.display())))?;
+        let path = path
+            .canonicalize()
+            .map_err(|cause| Error::invalid(format!("Cannot open {}: {cause}", path.display())).with_source(cause))?;
         let is_it = |profile: &Profile| matches!(&profile.target, Target::Folder { path: own } if own.canonicalize().is_ok_and(|own| own == path));
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned();
         let listed = self.all().into_iter().find(is_it);

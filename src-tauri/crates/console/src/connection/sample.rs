@@ -28,5 +28,7 @@ pub(super) async fn copy_to(data_dir: &Path) -> Result<()> {
         fs::rename(staged.path(), &target)
     };
     let copied = blocking::run(copy).await;
-    copied.map_err(|cause| Error::failed(format!("Cannot copy the Sample to {}: {cause}", folder(data_dir).display())))
+    copied.map_err(|cause| {
+        Error::failed(format!("Cannot copy the Sample to {}: {cause}", folder(data_dir).display())).with_source(cause)
+    })
 }

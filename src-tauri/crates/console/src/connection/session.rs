@@ -112,7 +112,7 @@ impl Session {
         let (mut status, since) = (self.connection.status(), self.failing_since.clone());
         tokio::spawn(async move {
             loop {
-                let is_failing = status.borrow_and_update().trouble.is_some();
+                let is_failing = status.borrow_and_update().error.is_some();
                 let before = *since.lock();
                 *since.lock() = is_failing.then(|| before.unwrap_or_else(Timestamp::now));
                 changed.send_replace(());

@@ -1,7 +1,7 @@
 //! The list of connections as the window shows it, each with its state and its kinds.
 
 use jiff::Timestamp;
-use qd_connect::{Capability, Remark};
+use qd_connect::{Capability, ConnectionNote};
 use qd_kinds::registry;
 use qd_model::{ConnectionId, KindInfo, catalog};
 use qd_spec::Area;
@@ -70,7 +70,7 @@ pub struct OpenConnection {
     pub kinds: Vec<KindView>,
     pub version: Option<String>,
     pub default_namespace: Option<String>,
-    pub remarks: Vec<Remark>,
+    pub notes: Vec<ConnectionNote>,
 }
 
 impl KindView {
@@ -126,11 +126,11 @@ impl ConnectionView {
             kinds,
             version: status.version,
             default_namespace: status.default_namespace,
-            remarks: status.remarks,
+            notes: status.notes,
         };
         let since = *session.failing_since.lock();
         let view = Self { state, since: since.map(|since| since.to_string()), open: Some(open), ..self };
-        match &status.trouble {
+        match &status.error {
             None => view,
             Some(cause) if since.is_some_and(|since| since + RECONNECTING <= Timestamp::now()) => {
                 view.with_error(cause, ConnectionState::Stale)

@@ -78,7 +78,10 @@ pub(super) async fn start(
         reference: reference.clone(),
         title,
         port,
-        address: listener.local_addr().map_err(|cause| Error::failed(cause.to_string()))?.to_string(),
+        address: listener
+            .local_addr()
+            .map_err(|cause| Error::failed(cause.to_string()).with_source(cause))?
+            .to_string(),
         pod: None,
         connections: 0,
         health: Health::Working,

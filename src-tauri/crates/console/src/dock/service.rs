@@ -66,7 +66,8 @@ impl Dock {
     pub async fn save_logs(&self, logs: ViewId, file: &Path) -> Result<()> {
         let control = self.logs.get(logs).ok_or_else(|| Error::not_found("These logs have been closed."))?;
         let written = tokio::fs::write(file, control.to_text()).await;
-        written.map_err(|cause| Error::failed(format!("{} was not written: {cause}.", file.display())))
+        written
+            .map_err(|cause| Error::failed(format!("{} was not written: {cause}.", file.display())).with_source(cause))
     }
 
     /// Opens a shell in a pod, or in a ready pod of a workload. Locking the connection ends it.

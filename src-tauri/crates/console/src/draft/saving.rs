@@ -132,7 +132,7 @@ impl DraftStorage {
     }
 
     async fn write(&self, rows: &mut Rows, id: &DraftId, body: &Body, updated: i64) -> Result<Keeping> {
-        let json = serde_json::to_string(body).map_err(|cause| Error::failed(cause.to_string()))?;
+        let json = serde_json::to_string(body).map_err(|cause| Error::failed(cause.to_string()).with_source(cause))?;
         let secret = [&body.text, &body.untouched].into_iter().any(|text| qd_model::may_hold_secret(text));
         // If the text cannot be sealed, the version stored before it held a secret is left in place.
         let Some(sealed) = self.vault.seal(&json, secret).await else { return Ok(Keeping::ThisRunOnly) };

@@ -76,7 +76,7 @@ pub struct DesignPreview {
     pub problems: Vec<DesignProblem>,
     pub graph: FederationGraph,
     pub specs: Vec<DesignedSpec>,
-    pub remarks: Vec<String>,
+    pub notes: Vec<String>,
 }
 
 type Resolved = std::result::Result<Vec<DesignedParty>, Vec<DesignProblem>>;
@@ -90,7 +90,7 @@ async fn resolve(
     let exchange = design.exchange.iter().filter(|_| design.through_exchange).map(|it| &it.connection);
     let targets: Vec<_> = design.parties.iter().map(|party| &party.connection).chain(exchange).collect();
     let (mut formats, mut sources) = (HashMap::new(), Vec::new());
-    let (mut ports, mut remarks) = (Ports::default(), Vec::new());
+    let (mut ports, mut notes) = (Ports::default(), Vec::new());
     for id in scope.iter().chain(targets.iter().copied()) {
         if formats.contains_key(id) {
             continue;
@@ -115,14 +115,13 @@ async fn resolve(
         };
         if live && format.is_ok() && targets.contains(&id) && !snapshot.is_complete(SERVICE) {
             let name = name_of(connections, id);
-            remarks
-                .push(format!("The Services behind {name} cannot be seen, so a node port may turn out to be taken."));
+            notes.push(format!("The Services behind {name} cannot be seen, so a node port may turn out to be taken."));
         }
         formats.insert(id, format);
         sources.push(id.clone());
     }
     let format_of = |id: &ConnectionId| formats.get(id).cloned().unwrap_or(Ok(SpecFormat::File));
-    Ok((design.resolve(&documents(connections, &sources).await?, &format_of, ports, &mut new_password), remarks))
+    Ok((design.resolve(&documents(connections, &sources).await?, &format_of, ports, &mut new_password), notes))
 }
 
 /// The documents of these connections' parties, which a design edits. The store keeps only their models.
@@ -141,13 +140,13 @@ pub async fn preview_design(
     scope: &[ConnectionId],
     design: &FederationDesign,
 ) -> Result<DesignPreview> {
-    let (members, mut remarks) = match resolve(connections, scope, design).await? {
-        (Ok(members), remarks) => (members, remarks),
+    let (members, mut notes) = match resolve(connections, scope, design).await? {
+        (Ok(members), notes) => (members, notes),
         (Err(problems), _) => return Ok(DesignPreview { problems, ..DesignPreview::default() }),
     };
     let created = || members.iter().filter(|member| member.existing.is_none());
     if created().any(|member| member.party.runs("trafficServer")) {
-        remarks.push(
+        notes.push(
             "An exchange relays Pulsar over TLS: it and each party need certificates from one authority.".to_owned(),
         );
     }
@@ -164,7 +163,7 @@ pub async fn preview_design(
         yaml: qd_manifest::write(&qd_model::editable(&qd_model::fate::masked(member.party.document()))),
     });
     let graph = FederationGraph::of(&members.iter().map(place).collect::<Vec<_>>(), &design.addresses);
-    Ok(DesignPreview { problems: Vec::new(), graph, specs: specs.collect(), remarks })
+    Ok(DesignPreview { problems: Vec::new(), graph, specs: specs.collect(), notes })
 }
 
 /// Proposes the design. New parties come first, so that no existing one routes to a party that KubeFATE refuses.

@@ -123,7 +123,8 @@ impl Bodies {
 }
 
 pub(super) fn encode(value: &impl Serialize) -> Result<String> {
-    serde_json::to_string(value).map_err(|cause| Error::failed(format!("Cannot record the change: {cause}")))
+    serde_json::to_string(value)
+        .map_err(|cause| Error::failed(format!("Cannot record the change: {cause}")).with_source(cause))
 }
 
 pub(super) fn decode<T: DeserializeOwned>(json: &str) -> rusqlite::Result<T> {

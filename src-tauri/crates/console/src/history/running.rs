@@ -39,7 +39,8 @@ impl RunningChanges {
             file.lock().ok();
             Ok(file)
         };
-        let file = lock().map_err(|cause| Error::failed(format!("Cannot write {}: {cause}", path.display())))?;
+        let file = lock()
+            .map_err(|cause| Error::failed(format!("Cannot write {}: {cause}", path.display())).with_source(cause))?;
         let (cancel, cancelled) = watch::channel(false);
         self.own.lock().insert(id.clone(), Running { cancel, _lock_file: file });
         Ok(cancelled)

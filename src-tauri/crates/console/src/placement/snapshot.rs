@@ -38,8 +38,8 @@ pub async fn save_snapshot(
 ) -> Result<SavedSnapshot> {
     let session = connections.session(connection).await?;
     let status = session.status();
-    if let Some(trouble) = status.trouble {
-        return Err(trouble);
+    if let Some(error) = status.error {
+        return Err(error);
     }
     let unwritable = |cause| Error::failed(format!("Cannot write the snapshot in {}: {cause}", parent.display()));
     let staged = tempfile::Builder::new().prefix(".snapshot").tempdir_in(parent).map_err(unwritable)?;

@@ -57,7 +57,7 @@ impl Database {
         let mut connection = self.connection.clone().lock_owned().await;
         blocking::run(move || work(&mut connection))
             .await
-            .map_err(|cause| Error::failed(format!("Quarterdeck's database failed: {cause}")))
+            .map_err(|cause| Error::failed(format!("Quarterdeck's database failed: {cause}")).with_source(cause))
     }
 
     pub async fn setting<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
@@ -77,8 +77,8 @@ impl Database {
     }
 
     pub async fn put_setting(&self, name: &str, value: &impl Serialize) -> Result<()> {
-        let json =
-            serde_json::to_string(value).map_err(|cause| Error::failed(format!("Cannot store {name}: {cause}")))?;
+        let json = serde_json::to_string(value)
+            .map_err(|cause| Error::failed(format!("Cannot store {name}: {cause}")).with_source(cause))?;
         let upsert = "INSERT INTO settings VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET json = ?2";
         let row = [name.to_owned(), json];
         self.run(move |db| db.execute(upsert, row).map(drop)).await
@@ -92,7 +92,7 @@ impl Database {
 
 fn decode<T: DeserializeOwned>(name: &str, json: &str) -> Result<T> {
     serde_json::from_str(json)
-        .map_err(|cause| Error::failed(format!("The stored setting {name} is unreadable: {cause}")))
+        .map_err(|cause| Error::failed(format!("The stored setting {name} is unreadable: {cause}")).with_source(cause))
 }
 
 /// The migrated connection, and the version that the file had.

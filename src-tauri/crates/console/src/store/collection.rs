@@ -41,8 +41,8 @@ pub(super) struct Collection {
     mentioned: Option<HashSet<Key>>,
     namespaces: Option<Vec<String>>,
     interruption: Option<Error>,
-    connection_trouble: Option<Error>,
-    troubled_since: Option<i64>,
+    connection_error: Option<Error>,
+    failing_since: Option<i64>,
 }
 
 impl Collection {
@@ -98,25 +98,25 @@ impl Collection {
             self.reset(true);
         }
         self.interruption = cause;
-        self.note_trouble();
+        self.update_failing_since();
     }
 
-    pub fn set_connection_trouble(&mut self, cause: Option<Error>) {
-        self.connection_trouble = cause;
-        self.note_trouble();
+    pub fn set_connection_error(&mut self, cause: Option<Error>) {
+        self.connection_error = cause;
+        self.update_failing_since();
     }
 
-    fn trouble(&self) -> Option<&Error> {
-        self.interruption.as_ref().or(self.connection_trouble.as_ref())
+    fn error(&self) -> Option<&Error> {
+        self.interruption.as_ref().or(self.connection_error.as_ref())
     }
 
-    fn note_trouble(&mut self) {
-        self.troubled_since =
-            self.trouble().map(|_| self.troubled_since.unwrap_or_else(|| jiff::Timestamp::now().as_second()));
+    fn update_failing_since(&mut self) {
+        self.failing_since =
+            self.error().map(|_| self.failing_since.unwrap_or_else(|| jiff::Timestamp::now().as_second()));
     }
 
     pub fn availability(&self) -> Availability {
-        match (self.progress, self.trouble()) {
+        match (self.progress, self.error()) {
             (Progress::Absent, _) => Availability::Absent,
             (_, Some(cause)) if cause.code == ErrorCode::Forbidden => Availability::Forbidden,
             (Progress::FirstList, Some(_)) => Availability::Failed,
@@ -130,8 +130,8 @@ impl Collection {
     pub fn freshness(&self) -> Freshness {
         Freshness {
             availability: self.availability(),
-            cause: self.trouble().map(|cause| cause.message.clone()),
-            since: self.troubled_since.map(timestamp),
+            cause: self.error().map(|cause| cause.message.clone()),
+            since: self.failing_since.map(timestamp),
             namespaces: self.namespaces.clone().unwrap_or_default(),
         }
     }

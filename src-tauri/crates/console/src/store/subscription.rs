@@ -14,7 +14,7 @@ use tokio::sync::watch;
 use tokio::task::AbortHandle;
 
 use super::collection::Collection;
-use crate::fault::internal_fault;
+use crate::panic::panic_error;
 
 pub(super) struct Subscription {
     /// What the connection delivers, which may be more than any reader asked for.
@@ -33,7 +33,7 @@ impl Subscription {
             let following = follow(connection, &own_query, &own_collection, &notify);
             // It ends only by a panic, here or in the connection.
             AssertUnwindSafe(following).catch_unwind().await.ok();
-            own_collection.lock().set_interruption(Some(internal_fault("This list")));
+            own_collection.lock().set_interruption(Some(panic_error("This list")));
             notify.send_replace(());
         };
         let task = tokio::spawn(work).abort_handle();
@@ -82,7 +82,7 @@ async fn follow(
                     };
                     collection.lock().reset(info.is_some());
                 }
-                collection.lock().set_connection_trouble(now.trouble);
+                collection.lock().set_connection_error(now.error);
             }
             event = events.next() => match event {
                 Some(event) => record(event, query.extent, served.as_ref(), collection),

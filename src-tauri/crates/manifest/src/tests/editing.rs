@@ -110,7 +110,7 @@ fn documents_and_list_items_are_spliced_alone() {
     assert_eq!(remove(text, 2).unwrap().rest, text.replace("- kind: B\n", ""));
     assert_eq!(remove(text, 3).unwrap().rest, text.replace("---\nc: 1\n", ""));
     assert_eq!(append("a: 1", "b: 2\n"), "a: 1\n---\nb: 2\n");
-    assert_eq!(remove(text, 4).unwrap_err().problem, Problem::NoSuchDocument(4));
+    assert_eq!(remove(text, 4).unwrap_err().kind, ErrorKind::NoSuchDocument(4));
 }
 
 #[test]

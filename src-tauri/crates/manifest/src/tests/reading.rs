@@ -86,7 +86,7 @@ fn errors_name_their_cause_and_line() {
         assert!(message.starts_with(start), "{message}");
     }
     assert!(decode(b"a: 1\nb: \xe9t\xe9").unwrap_err().to_string().starts_with("line 2: the text is not UTF-8"));
-    assert_eq!(decode(b"\x89PNG\0").unwrap_err().problem, Problem::Encoding);
+    assert_eq!(decode(b"\x89PNG\0").unwrap_err().kind, ErrorKind::Encoding);
 }
 
 #[test]

@@ -27,4 +27,4 @@ pub use inventory::{Fleet, KINDS, Settings, WORKLOAD_KINDS};
 pub use preview::gets_fleet_preview;
 pub use report::Report;
 pub use views::*;
-pub use warnings::FleetWarning;
+pub use warnings::FleetNote;

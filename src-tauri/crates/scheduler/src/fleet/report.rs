@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use qd_model::kubeadmiral::{Placement, Stage, Workload};
 use serde::Serialize;
 
-use super::{Decision, ErrorCode, FleetWarning};
+use super::{Decision, ErrorCode, FleetNote};
 
 /// One workload's placement or error, with what each stage found.
 #[derive(Debug, Default, Serialize)]
@@ -24,7 +24,7 @@ pub struct Report {
     pub error: Option<ErrorCode>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
-    pub warnings: Vec<FleetWarning>,
+    pub warnings: Vec<FleetNote>,
 }
 
 /// The plugin that rejected a cluster, and its reasons.

@@ -20,7 +20,7 @@ pub(super) fn check(value: &Value, schema: Schema, path: &FieldPath, report: &mu
         let finding = report.add(CHOICE, path.clone(), message);
         closest(value.text(""), schema.choices()).into_iter().for_each(|meant| suggest(finding, meant));
     }
-    for error in faults(value, schema) {
+    for error in errors(value, schema) {
         report.add(CONSTRAINT, path.clone(), format!("This must {error}."));
     }
     let keys = match schema.keyword("x-kubernetes-list-type").text("") {
@@ -44,14 +44,14 @@ fn is_listed(value: &Value, schema: Schema) -> bool {
 }
 
 /// The constraints that the value breaks, each worded to follow "This must".
-fn faults(value: &Value, schema: Schema) -> Vec<String> {
-    let mut faults = match value {
-        Value::Number(number) => number_faults(number.as_f64().unwrap_or_default(), schema),
+fn errors(value: &Value, schema: Schema) -> Vec<String> {
+    let mut errors = match value {
+        Value::Number(number) => number_errors(number.as_f64().unwrap_or_default(), schema),
         Value::String(text) => {
-            [size_faults(text.chars().count(), "Length", "character", schema), text_faults(text, schema)].concat()
+            [size_errors(text.chars().count(), "Length", "character", schema), text_errors(text, schema)].concat()
         }
-        Value::Array(items) => size_faults(items.len(), "Items", "item", schema),
-        Value::Object(fields) => size_faults(fields.len(), "Properties", "field", schema),
+        Value::Array(items) => size_errors(items.len(), "Items", "item", schema),
+        Value::Object(fields) => size_errors(fields.len(), "Properties", "field", schema),
         _ => Vec::new(),
     };
     let count = |keyword| {
@@ -64,18 +64,18 @@ fn faults(value: &Value, schema: Schema) -> Vec<String> {
         if names.is_empty() { "the schema's alternatives".to_owned() } else { either(&names) }
     };
     if count("allOf").is_some_and(|(held, all)| held < all) {
-        faults.push("meet all of the schema's conditions".to_owned());
+        errors.push("meet all of the schema's conditions".to_owned());
     }
     if count("anyOf").is_some_and(|(held, _)| held == 0) {
-        faults.push(format!("have at least one of {}", needs("anyOf")));
+        errors.push(format!("have at least one of {}", needs("anyOf")));
     }
     if count("oneOf").is_some_and(|(held, _)| held != 1) {
-        faults.push(format!("have exactly one of {}", needs("oneOf")));
+        errors.push(format!("have exactly one of {}", needs("oneOf")));
     }
     if schema.keyword("not").is_object() && holds(value, schema.nested(schema.keyword("not"))) {
-        faults.push("not take a form that the schema excludes".to_owned());
+        errors.push("not take a form that the schema excludes".to_owned());
     }
-    faults
+    errors
 }
 
 /// Whether a value meets a condition such as an entry of `oneOf`, which can only constrain.
@@ -92,34 +92,34 @@ fn holds(value: &Value, condition: Schema) -> bool {
     let present = |name: &str| !value.is_object() || !value[name].is_null();
     typed
         && is_listed(value, condition)
-        && faults(value, condition).is_empty()
+        && errors(value, condition).is_empty()
         && condition.keyword("required").texts("").all(present)
         && condition.fields().all(|(name, field)| value[name].is_null() || holds(&value[name], field))
         && condition.item().is_none_or(|each| value.list("").iter().all(|item| holds(item, each)))
 }
 
-fn number_faults(number: f64, schema: Schema) -> Vec<String> {
+fn number_errors(number: f64, schema: Schema) -> Vec<String> {
     let bound = |keyword| schema.keyword(keyword).as_f64();
     let (above, below) = (schema.keyword("exclusiveMinimum").flag(""), schema.keyword("exclusiveMaximum").flag(""));
     let low = bound("minimum").filter(|least| number < *least || above && number == *least);
     let high = bound("maximum").filter(|most| number > *most || below && number == *most);
     let uneven = bound("multipleOf").filter(|step| (number / step - (number / step).round()).abs() > 1e-9);
-    let faults = [
+    let errors = [
         low.map(|least| format!("be {} {least}", if above { "more than" } else { "at least" })),
         high.map(|most| format!("be {} {most}", if below { "less than" } else { "at most" })),
         uneven.map(|step| format!("be a multiple of {step}")),
     ];
-    faults.into_iter().flatten().collect()
+    errors.into_iter().flatten().collect()
 }
 
-fn size_faults(size: usize, measure: &str, unit: &str, schema: Schema) -> Vec<String> {
+fn size_errors(size: usize, measure: &str, unit: &str, schema: Schema) -> Vec<String> {
     let bound = |side| schema.keyword(&format!("{side}{measure}")).as_u64();
     let amount = |side, bound| format!("have at {side} {bound} {unit}{}", if bound == 1 { "" } else { "s" });
     let low = bound("min").filter(|least| (size as u64) < *least).map(|least| amount("least", least));
     low.into_iter().chain(bound("max").filter(|most| size as u64 > *most).map(|most| amount("most", most))).collect()
 }
 
-fn text_faults(text: &str, schema: Schema) -> Vec<String> {
+fn text_errors(text: &str, schema: Schema) -> Vec<String> {
     let pattern = schema.keyword("pattern").as_str();
     let unmatched = pattern.filter(|pattern| Regex::new(pattern).is_ok_and(|pattern| !pattern.is_match(text)));
     let format = match schema.keyword("format").text("") {

@@ -26,7 +26,7 @@ pub fn place(text: &str, findings: &mut [Finding]) -> qd_manifest::Result<()> {
 
 /// The finding for a text that cannot be read.
 pub fn unreadable(error: &qd_manifest::Error) -> Finding {
-    let message = error.problem.to_string();
+    let message = error.kind.to_string();
     let mut letters = message.chars();
     let sentence: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
     let (line, column) = error.position.map_or((1, 1), |at| (at.line, at.column));

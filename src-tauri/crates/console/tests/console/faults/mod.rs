@@ -54,7 +54,7 @@ async fn the_api_server_is_killed_and_restarted() {
     table.equals_the_server(&lab).await;
     lab.kill_api_server();
     table.goes_stale(&lab.server()).await;
-    eventually("trouble", async || connected.session.status().trouble.is_some()).await;
+    eventually("error", async || connected.session.status().error.is_some()).await;
     lab.restart_api_server().unwrap();
     change(&lab, "restart");
     table.equals_the_server(&lab).await;
@@ -74,7 +74,7 @@ async fn the_connection_goes_silent_without_closing() {
     proxy.inject("", Fault::Silence);
     change(&LAB, "silent");
     table.goes_stale("does not answer").await;
-    eventually("trouble", async || connected.session.status().trouble.is_some()).await;
+    eventually("error", async || connected.session.status().error.is_some()).await;
     proxy.heal();
     table.equals_the_server(&LAB).await;
 }
@@ -177,8 +177,8 @@ async fn a_broken_aggregated_api_costs_only_its_own_kinds() {
         let proxy = Proxy::before(&LAB).await;
         proxy.inject("", discovery);
         let connected = Connected::through(&proxy).await;
-        let remarked = async || connected.session.status().remarks.iter().any(|it| it.subject == "broken.test/v1");
-        eventually("the remark", remarked).await;
+        let noted = async || connected.session.status().notes.iter().any(|it| it.subject == "broken.test/v1");
+        eventually("the note", noted).await;
         eventually("the other groups", async || connected.session.served("Deployment.apps").is_some()).await;
         connected.table("ConfigMap", "aggregated").equals_the_server(&LAB).await;
         assert_eq!(proxy.arrivals("GET /apis/apps/v1").is_empty(), discovery == Fault::None);

@@ -80,7 +80,7 @@ pub struct GraphProblem {
     pub rule: String,
     pub severity: Severity,
     pub message: String,
-    /// The node whose spec is at fault, and that the repairs edit.
+    /// The node whose spec is at problem, and that the repairs edit.
     pub node: String,
     pub repairs: Vec<Repair>,
     /// There is a repair once this party's address is known.

@@ -81,7 +81,7 @@ fn a_preview_sets_the_record_and_reports_beside_the_decision() {
     );
     assert!(preview.drift[0].starts_with("This differs from the record"));
     let rows = preview.trace.unwrap().rows;
-    assert_eq!((rows[0].total, rows[1].passed, &*rows[1].remark), (Some(250), 2, "Not in the placement list"));
+    assert_eq!((rows[0].total, rows[1].passed, &*rows[1].note), (Some(250), 2, "Not in the placement list"));
     assert_eq!(FleetWorkloads::new(&fleet, "WEB").rows[0].differs.as_deref(), Some("a 4 → 0 and b 4 → 8"));
     assert_eq!(FleetWorkloads::new(&fleet, "db").total, 0);
 }

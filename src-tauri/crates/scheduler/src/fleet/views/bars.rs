@@ -23,7 +23,7 @@ pub struct ReplicaBar {
     pub previewed: Option<i32>,
     pub ready: Option<i32>,
     /// How propagation to this member went, if not well.
-    pub trouble: Option<CellView>,
+    pub problem: Option<CellView>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -46,7 +46,7 @@ impl ReplicaBars {
             now: count(now, name),
             previewed: count(previewed, name),
             ready: None,
-            trouble: None,
+            problem: None,
         };
         Self { bars: names.into_iter().map(bar).collect(), counted: previewed.1.is_some(), hidden: 0 }
     }
@@ -67,7 +67,7 @@ impl ReplicaBars {
             let unreported =
                 report.and_then(|report| report.error.as_deref()).map(|error| Cell::status(Health::Warning, error));
             bar.ready = report.and_then(|report| report.ready).map(clamped);
-            bar.trouble = unsynced.or(unreported).as_ref().map(Cell::view);
+            bar.problem = unsynced.or(unreported).as_ref().map(Cell::view);
         }
         all
     }
@@ -78,7 +78,7 @@ impl ReplicaBars {
 
     pub(super) fn at_most(mut self, most: usize) -> Self {
         if self.bars.len() > most {
-            self.bars.sort_by_key(|bar| bar.now == bar.previewed && bar.trouble.is_none());
+            self.bars.sort_by_key(|bar| bar.now == bar.previewed && bar.problem.is_none());
             self.hidden = self.bars.drain(most..).len() as u32;
         }
         self

@@ -9,7 +9,7 @@ use super::bars::ReplicaBars;
 use super::subject::FleetSubject;
 use super::triggers::{self, Trigger};
 use crate::fleet::text::counted;
-use crate::fleet::{Fleet, FleetWarning, Settings, warnings};
+use crate::fleet::{Fleet, FleetNote, Settings, warnings};
 
 const MOST_CLUSTERS: usize = 12;
 
@@ -21,7 +21,7 @@ pub struct FleetMove {
     pub acts: bool,
     pub when: String,
     /// Those that the change brings about.
-    pub warnings: Vec<FleetWarning>,
+    pub warnings: Vec<FleetNote>,
 }
 
 /// The workloads that a change to the fleet would move.
@@ -33,7 +33,7 @@ pub struct FleetImpact {
     /// Workloads that stay where they are, though the change was probably meant to move them or stops their scheduling.
     pub held: Vec<FleetMove>,
     /// What could not be read.
-    pub notes: Vec<FleetWarning>,
+    pub notes: Vec<FleetNote>,
 }
 
 /// What saving and deleting these objects would do. `entry` reads an object as the store would.
@@ -114,7 +114,7 @@ impl FleetMove {
         warnings.retain(|warning| warning.health != Health::Neutral && !was.warnings.contains(warning));
         if let (Err(error), true) = (&will.outcome, was.outcome != will.outcome) {
             let id = format!("{:?}", error.code);
-            warnings.insert(0, FleetWarning { id, health: Health::Failing, message: error.message.clone() });
+            warnings.insert(0, FleetNote { id, health: Health::Failing, message: error.message.clone() });
         }
         // A run that the change starts also makes up for any earlier change that started none.
         let catches_up = acts && subject.record.is_some();

@@ -11,7 +11,7 @@ use super::trace::FleetTrace;
 use super::triggers;
 use crate::fleet::inventory::Subject;
 use crate::fleet::text::{counted, listed};
-use crate::fleet::{Decision, Fleet, FleetWarning};
+use crate::fleet::{Decision, Fleet, FleetNote};
 
 /// Where one workload runs now, and where a scheduling run would put it.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -24,7 +24,7 @@ pub struct FleetPreview {
     pub replicas: ReplicaBars,
     /// Why the recorded placement is not the previewed one, or not the whole story.
     pub drift: Vec<String>,
-    pub warnings: Vec<FleetWarning>,
+    pub warnings: Vec<FleetNote>,
     pub trace: Option<FleetTrace>,
 }
 
@@ -48,13 +48,13 @@ impl FleetPreview {
     }
 }
 
-fn katalyst_note(fleet: &Fleet, workload: &Workload) -> Option<FleetWarning> {
+fn katalyst_note(fleet: &Fleet, workload: &Workload) -> Option<FleetNote> {
     let requests = workload.requests.as_ref().ok()?;
     let state = if fleet.settings.katalyst { "on, since a member reports" } else { "off, since no member reports" };
     let message =
         format!("The controller manager's Katalyst flag cannot be read. It is taken as {state} such resources.");
     let matters = Resource::KATALYST.iter().any(|resource| requests.counted[*resource as usize].is_some());
-    matters.then(|| FleetWarning { id: "katalyst-assumed".to_owned(), health: Health::Neutral, message })
+    matters.then(|| FleetNote { id: "katalyst-assumed".to_owned(), health: Health::Neutral, message })
 }
 
 pub(super) fn policy_link(subject: &Subject) -> Option<CellView> {

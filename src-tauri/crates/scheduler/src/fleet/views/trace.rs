@@ -31,7 +31,7 @@ pub struct ClusterVerdict {
     pub total: Option<i32>,
     pub selected: bool,
     /// Why it is out, or its priority and weight.
-    pub remark: String,
+    pub note: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -59,7 +59,7 @@ impl FleetTrace {
             scores: trace.scores.iter().map(|scores| clamped(scores[index])).collect(),
             total: (!trace.scores.is_empty()).then(|| clamped(trace.total(index))),
             selected: rank(index).is_some(),
-            remark: remark(unit, trace, &trace.passed[index].cluster.name, rank(index)),
+            note: note(unit, trace, &trace.passed[index].cluster.name, rank(index)),
         });
         let rejected = trace.rejected.iter().map(|(candidate, plugin, rejection)| ClusterVerdict {
             cluster: candidate.cluster.name.clone(),
@@ -67,7 +67,7 @@ impl FleetTrace {
             scores: Vec::new(),
             total: None,
             selected: false,
-            remark: rejection.explain(unit, candidate),
+            note: rejection.explain(unit, candidate),
         });
         (all > 0).then(|| Self {
             filters: columns(filters, filter_title),
@@ -78,7 +78,7 @@ impl FleetTrace {
     }
 }
 
-fn remark(unit: &Unit, trace: &Trace, cluster: &str, rank: Option<usize>) -> String {
+fn note(unit: &Unit, trace: &Trace, cluster: &str, rank: Option<usize>) -> String {
     let cut =
         (rank.is_none() && trace.error.is_none()).then(|| format!("Beyond maxClusters of {}", trace.selected.len()));
     let priority =

@@ -12,7 +12,7 @@ use super::number::clamped;
 use super::preview::{policy_link, propagation};
 use super::subject::FleetSubject;
 use crate::fleet::warnings::about_reading;
-use crate::fleet::{Fleet, FleetWarning};
+use crate::fleet::{Fleet, FleetNote};
 
 const MOST_ROWS: usize = 200;
 const MOST_CLUSTERS: usize = 8;
@@ -39,7 +39,7 @@ pub struct FleetWorkloads {
     pub rows: Vec<FleetWorkload>,
     pub total: i32,
     /// What could not be read.
-    pub notes: Vec<FleetWarning>,
+    pub notes: Vec<FleetNote>,
 }
 
 impl<'a> Fleet<'a> {

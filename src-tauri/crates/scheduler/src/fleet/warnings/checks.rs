@@ -2,13 +2,13 @@
 
 use qd_model::kubeadmiral::Workload;
 
-use super::list::{FleetWarning, Warnings};
+use super::list::{FleetNote, Warnings};
 use super::run::Run;
 use super::{chance, division, inputs, stages};
 use crate::fleet::{Decision, Fleet, KINDS, WORKLOAD_KINDS};
 
 /// The warnings about one decision.
-pub fn about(fleet: &Fleet, workload: &Workload, decision: &Decision) -> Vec<FleetWarning> {
+pub fn about(fleet: &Fleet, workload: &Workload, decision: &Decision) -> Vec<FleetNote> {
     let mut found = Warnings::default();
     inputs::check(fleet, workload, decision, &mut found);
     if let (Some(subject), Some((unit, trace))) = (&decision.subject, &decision.run) {
@@ -24,7 +24,7 @@ pub fn about(fleet: &Fleet, workload: &Workload, decision: &Decision) -> Vec<Fle
 }
 
 /// Warnings about the kinds and clusters that could not be read.
-pub fn about_reading(fleet: &Fleet) -> Vec<FleetWarning> {
+pub fn about_reading(fleet: &Fleet) -> Vec<FleetNote> {
     let mut found = Warnings::default();
     inputs::unreadable(fleet, &[KINDS, WORKLOAD_KINDS].concat(), &mut found);
     found.0

@@ -8,7 +8,7 @@ use crate::fleet::text::listed;
 
 /// Something about a preview that is likely to surprise, or that it leaves out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
-pub struct FleetWarning {
+pub struct FleetNote {
     pub id: String,
     /// `Failing` where replicas are lost, and `Neutral` for what the preview leaves out.
     pub health: Health,
@@ -16,11 +16,11 @@ pub struct FleetWarning {
 }
 
 #[derive(Default)]
-pub(super) struct Warnings(pub Vec<FleetWarning>);
+pub(super) struct Warnings(pub Vec<FleetNote>);
 
 impl Warnings {
     pub fn add(&mut self, health: Health, id: &str, message: impl Into<String>) {
-        self.0.push(FleetWarning { id: id.to_owned(), health, message: message.into() });
+        self.0.push(FleetNote { id: id.to_owned(), health, message: message.into() });
     }
 
     pub fn warn(&mut self, id: &str, message: impl Into<String>) {

@@ -9,4 +9,4 @@ mod run;
 mod stages;
 
 pub(super) use checks::{about, about_reading};
-pub use list::FleetWarning;
+pub use list::FleetNote;
