@@ -1,7 +1,7 @@
 //! All the rules of a party, be it a cluster.yaml or a FateCluster.
 
 use qd_model::fate::{CLUSTER, FATE_CLUSTER};
-use qd_model::{Finding, Report};
+use qd_model::{Entry, Finding, Report};
 use qd_spec::RuleContext;
 
 use super::{engines, environment, fields, routes, unread};
@@ -24,9 +24,12 @@ fn across_parties(party: &Party, context: &RuleContext, report: &mut Report) {
         .filter(|(_, object)| object.kind == CLUSTER || object.kind == FATE_CLUSTER)
         .map(|(position, object)| (position, PartyDocument::new(object.value.clone())))
         .collect();
-    let is_given =
-        |stored: &Party| given.iter().any(|(_, it)| it.name == stored.name && it.namespace == stored.namespace);
-    let stored: Vec<_> = Party::all(context.snapshot).map(|(_, it)| it).filter(|it| !is_given(it)).collect();
+    // The snapshot has the input too. A name that is not text is missing from its model, so keys are compared as well.
+    let is_given = |(entry, stored): &(&Entry, Party)| {
+        context.documents.iter().any(|object| object.kind == entry.kind && object.key == entry.key)
+            || given.iter().any(|(_, it)| it.name == stored.name && it.namespace == stored.namespace)
+    };
+    let stored: Vec<_> = Party::all(context.snapshot).filter(|it| !is_given(it)).map(|(_, party)| party).collect();
     let mut parties: Vec<&Party> = stored.iter().chain(given.iter().map(|(_, it)| &**it)).collect();
     let own = match given.iter().position(|(position, _)| *position == report.document) {
         Some(index) => stored.len() + index,
