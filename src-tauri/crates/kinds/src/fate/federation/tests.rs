@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use super::{DesignField, Federation, FederationDesign, NewExchange, Ports, SpecFormat, import_card};
-use crate::fate::party::{Engine, OFFERED_VERSIONS, Party, PartyDocument, Stack, Version};
+use crate::fate::party::{OFFERED_VERSIONS, Party, PartyDocument, Stack, Version};
 use crate::fate::testing::*;
 use crate::registry;
 
