@@ -118,9 +118,10 @@ export const events = {
 export const SAMPLE = "sample" as const;
 
 /* Types */
+/**  What an action does to an object. */
 export type Access = "read" | "create" | "update" | "delete";
 
-/**  An object to act on. With no name it is yet to be made, and with no namespace it may be made in any. */
+/**  An object to act on. An empty name stands for a new object, and an empty namespace for any namespace. */
 export type ActedOn = {
 	kind: KindId,
 	namespace: string,
@@ -140,6 +141,7 @@ export type Action = "scale" | "restart" | "rollBack" | "pauseRollout" | "resume
 /**  Remove a node from a Podling master. */
 "deregister";
 
+/**  What the user asks of the objects that they have ticked. */
 export type AdminAction = { type: "delete" } | 
 /**  Without a value, the label is removed. */
 { type: "label"; key: string; value: string | null } | { type: "scale"; replicas: number } | { type: "restart" } | { type: "pause"; paused: boolean } | { type: "rollBack"; revision: number } | { type: "runNow" } | { type: "suspend"; suspended: boolean } | { type: "cordon"; cordoned: boolean } | { type: "drain" };
@@ -164,12 +166,15 @@ export type Availability = "complete" |
 /**  The connection does not serve the kind, or nobody asked for it. */
 "absent";
 
+/**  The content of one section. */
 export type Block = { type: "notice"; health: Health; text: string } | { type: "facts"; facts: Fact[] } | { type: "cards"; cards: Card[] } | { type: "table"; columns: string[]; rows: CellView[][] } | { type: "chips"; chips: string[] } | { type: "code"; text: string } | { type: "ranges"; ranges: AmountRange[] } | { type: "hidden"; values: HiddenValue[] };
 
-/**  The window asks for these, never for the type of a connection. */
+/**  An optional feature of a connection. The window asks for these, never for the type of a connection. */
 export type Capability = 
 /**  Shows a running system, as opposed to saved files. */
-"live" | "dryRun" | 
+"live" | 
+/**  Can check a write without making it. */
+"dryRun" | 
 /**  Refuses a write to an object that changed since it was read. */
 "versions" | 
 /**  Stores the user's text as written, comments included. */
@@ -184,6 +189,7 @@ export type Capacity = {
 	nodes: NodeHeat[],
 };
 
+/**  A part of an object with a status of its own, such as a container or an event. */
 export type Card = {
 	title: string,
 	status: CellView,
@@ -193,8 +199,10 @@ export type Card = {
 /**  A cell as the window draws it. */
 export type CellView = { type: "text"; text: string } | { type: "time"; time: string } | { type: "status"; text: string; health: Health } | { type: "bar"; text: string; percent: number } | { type: "link"; text: string; link: Link } | { type: "url"; text: string };
 
+/**  Identifies a change in the journal. */
 export type ChangeId = string;
 
+/**  A change, with the current health of its objects. */
 export type ChangeProgress = {
 	change: ChangeSummary,
 	/**  One for each step: nothing until it has gone through, or on saved files. */
@@ -203,6 +211,7 @@ export type ChangeProgress = {
 	headline: string,
 };
 
+/**  How a change stands as a whole. */
 export type ChangeState = "running" | "applied" | 
 /**  Every step went through, and at least one was left to a job. */
 "accepted" | 
@@ -213,12 +222,13 @@ export type ChangeState = "running" | "applied" |
 /**  Nothing was applied. */
 "failed" | "cancelled";
 
+/**  One step of a recorded change. */
 export type ChangeStep = {
 	connection: ConnectionId,
 	verb: StepVerb,
 	title: string,
 	namespace: string,
-	/**  As the connection gave it, where it made one up. */
+	/**  The object's name, which the connection may have generated. */
 	name: string,
 	/**  The file that it wrote, in a folder. */
 	file: string | null,
@@ -228,6 +238,7 @@ export type ChangeStep = {
 	message: string | null,
 };
 
+/**  A recorded change. */
 export type ChangeSummary = {
 	id: ChangeId,
 	title: string,
@@ -235,9 +246,9 @@ export type ChangeSummary = {
 	state: ChangeState,
 	connections: ChangedConnection[],
 	steps: ChangeStep[],
-	/**  What the server held against the saved text, for the editor to show on its fields. */
+	/**  The server's findings in the saved text, for the editor to show on its fields. */
 	refusals: Finding[],
-	/**  Whether its reverse has been applied. */
+	/**  Whether it has been undone. */
 	undone: boolean,
 	/**  Whether a later change took up its remaining steps. */
 	continued: boolean,
@@ -247,11 +258,13 @@ export type ChangeSummary = {
 	canContinue: boolean,
 };
 
+/**  A connection that a change writes to. */
 export type ChangedConnection = {
 	id: ConnectionId,
 	name: string,
 };
 
+/**  One option or suggestion. */
 export type Choice = {
 	value: string,
 	label: string,
@@ -269,11 +282,13 @@ export type ClusterVerdict = {
 	total: number | null,
 	selected: boolean,
 	/**  Why it is out, or its priority and weight. */
-	remark: string,
+	note: string,
 };
 
+/**  The colour that marks a connection in the window. */
 export type Colour = "slate" | "blue" | "teal" | "green" | "amber" | "red" | "violet" | "pink";
 
+/**  A table's column. */
 export type Column = {
 	/**  The title in lower case; also the key in `qdeck get --json`. */
 	id: string,
@@ -283,6 +298,7 @@ export type Column = {
 	optional: boolean,
 };
 
+/**  One field or value on offer. */
 export type Completion = {
 	label: string,
 	insert: string,
@@ -292,12 +308,14 @@ export type Completion = {
 	required: boolean,
 };
 
+/**  What the YAML editor offers at the cursor. */
 export type Completions = {
 	/**  The text just before the cursor that a choice replaces. */
 	typed: string,
 	choices: Completion[],
 };
 
+/**  A workload or another object that needs attention, with its symptoms. */
 export type Concern = {
 	link: Link,
 	kindName: string,
@@ -312,6 +330,12 @@ export type Concern = {
 /**  Stays the same from one run to the next. */
 export type ConnectionId = string;
 
+/**  Something that the user should know about a connection, such as a file that was skipped. */
+export type ConnectionNote = {
+	subject: string,
+	message: string,
+};
+
 /**  What the user may change about a connection. */
 export type ConnectionSettings = {
 	name: string,
@@ -321,12 +345,14 @@ export type ConnectionSettings = {
 	namespaces: string[],
 };
 
+/**  Whether a connection is open and answering, or why it is not. */
 export type ConnectionState = "closed" | "connecting" | "live" | 
 /**  Open on saved files. */
 "offline" | "reconnecting" | "stale" | 
 /**  Its address now leads to another cluster. */
 "replaced" | "forbidden" | "signIn" | "failed";
 
+/**  A connection as the window lists it. */
 export type ConnectionView = {
 	id: ConnectionId,
 	settings: ConnectionSettings,
@@ -335,17 +361,19 @@ export type ConnectionView = {
 	fromKubeconfig: boolean,
 	state: ConnectionState,
 	cause: string | null,
-	/**  When a connection in trouble last answered. */
+	/**  When a failing connection last answered. */
 	since: string | null,
 	/**  Present while it is open. */
 	open: OpenConnection | null,
 };
 
+/**  A TCP port in a pod's or a service's spec. */
 export type DeclaredPort = {
 	port: number,
 	name: string,
 };
 
+/**  The options of the designer's form. */
 export type DesignChoices = {
 	versions: VersionChoice[],
 	defaultVersion: string,
@@ -357,12 +385,13 @@ export type DesignField = { type: "version" } | { type: "domain" } | { type: "to
 /**  Of the existing party with this id. */
 { type: "knownAddress"; of: number };
 
+/**  What a design would create and change. */
 export type DesignPreview = {
-	/**  With any, the rest is empty. */
+	/**  If there are any, the other fields are empty. */
 	problems: DesignProblem[],
 	graph: FederationGraph,
 	specs: DesignedSpec[],
-	remarks: string[],
+	notes: string[],
 };
 
 export type DesignProblem = {
@@ -377,37 +406,44 @@ export type DesignedSpec = {
 	yaml: string,
 };
 
+/**  A heading and its content. */
 export type DetailSection = {
 	/**  Empty for a block that needs no heading. */
 	title: string,
 	block: Block,
 };
 
+/**  The state of the detail pane. */
 export type DetailView = { state: "loading" } | { state: "gone" } | { state: "failed"; error: Failure } | { state: "shown"; detail: ObjectDetail };
 
+/**  One document of a draft. */
 export type DocumentTab = {
 	kind: KindId,
 	title: string,
 };
 
+/**  One thing that the user does in the editor. */
 export type DraftChange = { type: "field"; document: number; field: string; action: FormAction } | 
 /**  A fix, or the edits of a custom widget or a side panel. */
 { type: "edits"; document: number; edits: Edit[] } | 
 /**  The whole text as the YAML view has it. */
 { type: "text"; text: string } | { type: "undo" } | { type: "redo" } | 
-/**  Turns the form to another document. */
+/**  Shows another document in the form. */
 { type: "show"; document: number } | 
 /**  What a review or the server refused, to be shown on the fields. */
 { type: "refused"; findings: Finding[] };
 
+/**  Identifies a draft, across restarts too. */
 export type DraftId = string;
 
+/**  A draft's revision after a change. */
 export type DraftReply = {
 	revision: number,
 };
 
+/**  What a draft starts from. */
 export type DraftSource = { type: "new"; connection: ConnectionId; kind: KindId; namespace: string | null } | 
-/**  Takes up an unfinished draft of the object, if there is one. */
+/**  Resumes an unfinished draft of the object, if there is one. */
 { type: "edit"; reference: Reference } | 
 /**  As `Edit`, but of the workload that made the pod, where there is one. */
 { type: "workload"; reference: Reference } | { type: "clone"; reference: Reference } | 
@@ -416,6 +452,7 @@ export type DraftSource = { type: "new"; connection: ConnectionId; kind: KindId;
 /**  `kind` is for documents that state none. */
 { type: "text"; connection: ConnectionId; text: string; kind: KindId | null };
 
+/**  A draft as the list of drafts shows it. */
 export type DraftSummary = {
 	id: DraftId,
 	connection: ConnectionId,
@@ -426,12 +463,13 @@ export type DraftSummary = {
 	problem: string | null,
 };
 
+/**  A draft's text, form and findings at one revision. */
 export type DraftView = {
 	revision: number,
 	title: string,
 	/**  With plain line feeds, whatever the draft's own line ends are. */
 	text: string,
-	/**  While it is not, `documents` and `sections` are as they last were. */
+	/**  Whether the text parses. While it does not, `documents` and `sections` keep their last values. */
 	readable: boolean,
 	documents: DocumentTab[],
 	/**  The document that `sections` shows. */
@@ -444,7 +482,7 @@ export type DraftView = {
 	keeping: Keeping,
 };
 
-/**  Values travel as JSON text, so that a 64-bit integer never becomes a JavaScript number. */
+/**  One change to one field. Values are JSON text, so that a 64-bit integer never becomes a JavaScript number. */
 export type Edit = 
 /**  Creates missing parents. An index one past a list's end appends. */
 { op: "set"; path: string; json: string } | 
@@ -457,14 +495,17 @@ export type Edit =
 /**  Swaps a list's item with the one before it, if both are there. */
 { op: "raise"; path: string };
 
+/**  What a taint does to pods that do not tolerate it. */
 export type Effect = "NoSchedule" | "PreferNoSchedule" | "NoExecute";
 
-/**  A code exists only where some caller reacts to it. */
+/**  The class of an error. A code exists only where some caller reacts to it. */
 export type ErrorCode = 
 /**  Nothing was sent, or a read got no answer. */
 "unreachable" | 
 /**  A write was sent and its answer lost: it may have happened. */
-"outcomeUnknown" | "signIn" | "forbidden" | "notFound" | 
+"outcomeUnknown" | 
+/**  The credentials are missing, expired or refused. */
+"signIn" | "forbidden" | "notFound" | 
 /**  The object changed since it was read, or its name is taken. */
 "conflict" | 
 /**  A server-side apply would change fields that another manager owns. */
@@ -474,20 +515,23 @@ export type ErrorCode =
 /**  The input was refused; `findings` says where, if that is known. */
 "invalid" | 
 /**  Refused for now, as by a disruption budget or a rate limit. */
-"tryLater" | "readOnly" | "unsupported" | "failed";
+"tryLater" | 
+/**  The user has locked the connection against writes. */
+"readOnly" | "unsupported" | "failed";
 
+/**  A label and its value. */
 export type Fact = {
 	label: string,
 	value: CellView,
 };
 
-/**  A view that has stopped by a fault of ours. What it last sent is no longer kept current. */
+/**  A view that has stopped because of a panic. What it last sent is no longer kept up to date. */
 export type FailedView = {
 	view: ViewId,
 	failure: Failure,
 };
 
-/**  `message` names the cause and the next step, and never holds a secret. */
+/**  A failed operation. `message` names the cause and the next step, and never holds a secret. */
 export type Failure = {
 	code: ErrorCode,
 	message: string,
@@ -517,12 +561,14 @@ export type FederationGraph = {
 	problems: GraphProblem[],
 };
 
+/**  The connections whose parties make up a federation. */
 export type FederationScope = {
 	connections: ConnectionId[],
 	/**  By party id, the addresses that the user has given for parties whose specs do not tell. */
 	addresses: { [key in number]: string },
 };
 
+/**  A federation's graph, and how complete it is. */
 export type FederationView = {
 	graph: FederationGraph,
 	loading: boolean,
@@ -540,6 +586,7 @@ export type FieldClash = {
 	choice: ReviewChoice | null,
 };
 
+/**  One field with its value and findings, and the fields inside it. */
 export type FieldView = {
 	/**  What an action names the field by. */
 	id: string,
@@ -567,8 +614,10 @@ export type FieldView = {
 	children: FieldView[],
 };
 
+/**  A field's share of the form's width. */
 export type FieldWidth = "quarter" | "half" | "full";
 
+/**  Something wrong with a document, at a field. Local rules and a server's refusals both give these. */
 export type Finding = {
 	rule: string,
 	severity: Severity,
@@ -582,6 +631,7 @@ export type Finding = {
 	fix: Fix | null,
 };
 
+/**  A correction that the user can make with one click. */
 export type Fix = {
 	label: string,
 	/**  Edits to the finding's own document. */
@@ -596,7 +646,7 @@ export type FleetImpact = {
 	/**  Workloads that stay where they are, though the change was probably meant to move them or stops their scheduling. */
 	held: FleetMove[],
 	/**  What could not be read. */
-	notes: FleetWarning[],
+	notes: FleetNote[],
 };
 
 export type FleetMove = {
@@ -606,14 +656,22 @@ export type FleetMove = {
 	acts: boolean,
 	when: string,
 	/**  Those that the change brings about. */
-	warnings: FleetWarning[],
+	warnings: FleetNote[],
+};
+
+/**  Something about a preview that is likely to surprise, or that it leaves out. */
+export type FleetNote = {
+	id: string,
+	/**  `Failing` where replicas are lost, and `Neutral` for what the preview leaves out. */
+	health: Health,
+	message: string,
 };
 
 /**  What writing some objects would do in the fleet. */
 export type FleetOutlook = {
-	/**  Of those that are workloads. */
+	/**  The placement of each workload among the objects. */
 	previews: FleetPreview[],
-	/**  Of those that are policies, profiles or clusters. */
+	/**  The effect of the policies, profiles and clusters among the objects. */
 	impact: FleetImpact | null,
 };
 
@@ -627,7 +685,7 @@ export type FleetPreview = {
 	replicas: ReplicaBars,
 	/**  Why the recorded placement is not the previewed one, or not the whole story. */
 	drift: string[],
-	warnings: FleetWarning[],
+	warnings: FleetNote[],
 	trace: FleetTrace | null,
 };
 
@@ -644,14 +702,6 @@ export type FleetTrace = {
 	/**  The selected clusters in their order, then the others that passed, then the rejected ones. */
 	rows: ClusterVerdict[],
 	hidden: number,
-};
-
-/**  Something about a preview that is likely to surprise, or that it leaves out. */
-export type FleetWarning = {
-	id: string,
-	/**  `Failing` where replicas are lost, and `Neutral` for what the preview leaves out. */
-	health: Health,
-	message: string,
 };
 
 /**  What would move under supposed changes to clusters and replica counts. */
@@ -686,9 +736,10 @@ export type FleetWorkloads = {
 	rows: FleetWorkload[],
 	total: number,
 	/**  What could not be read. */
-	notes: FleetWarning[],
+	notes: FleetNote[],
 };
 
+/**  What the user does to a field. */
 export type FormAction = 
 /**  The new text of an input, the chosen option or variant, or a press of a button. */
 { type: "input"; text: string } | 
@@ -701,6 +752,7 @@ export type FormAction =
 /**  Changes the key of a map entry. */
 { type: "rename"; key: string };
 
+/**  A running port forward. */
 export type ForwardView = {
 	/**  Closing this view stops the forward. */
 	id: ViewId,
@@ -714,6 +766,7 @@ export type ForwardView = {
 	status: string,
 };
 
+/**  An object that matches the palette's text. */
 export type FoundObject = {
 	link: Link,
 	kindName: string,
@@ -741,6 +794,7 @@ export type Fullness = {
 	caption: string,
 };
 
+/**  An amount as a share of what is available. */
 export type Gauge = {
 	text: string,
 	percent: number,
@@ -750,7 +804,7 @@ export type GraphProblem = {
 	rule: string,
 	severity: Severity,
 	message: string,
-	/**  The node whose spec is at fault, and that the repairs edit. */
+	/**  The node whose spec is at problem, and that the repairs edit. */
 	node: string,
 	repairs: Repair[],
 	/**  There is a repair once this party's address is known. */
@@ -764,6 +818,7 @@ export type Health = "failing" | "warning" |
 /**  Finished, switched off, or with no health to speak of. */
 "neutral";
 
+/**  How many objects have one health. */
 export type HealthCount = {
 	health: Health,
 	count: number,
@@ -790,6 +845,7 @@ export type InstalledParty = {
 	pages: PartyPage[],
 };
 
+/**  The values of the form that joins a cluster to a fleet. */
 export type JoinRequest = {
 	/**  The connection that stands for the kubeconfig context. */
 	context: ConnectionId,
@@ -827,6 +883,7 @@ export type KindInfo = {
 	verbs: Verb[],
 };
 
+/**  A served kind, with its place in the navigation. */
 export type KindView = {
 	info: KindInfo,
 	/**  As its documents spell it: `StatefulSet`. */
@@ -836,6 +893,7 @@ export type KindView = {
 	area: Area,
 };
 
+/**  The values of the form that adds a KubeFATE service. */
 export type KubeFateLogin = {
 	name: string,
 	address: string,
@@ -858,12 +916,14 @@ export type LinkState = "broken" | "oneWay" |
 /**  Both specs agree. No traffic has been tried. */
 "matching";
 
+/**  Which logs of the pods to read. */
 export type LogChoice = {
 	/**  All of them if absent. */
 	container: string | null,
 	previous: boolean,
 };
 
+/**  One line of a log. */
 export type LogRow = {
 	pod: string,
 	container: string,
@@ -874,6 +934,7 @@ export type LogRow = {
 	pieces: string[],
 };
 
+/**  The visible lines of a log, and counts of the rest. */
 export type LogView = {
 	id: ViewId,
 	loading: boolean,
@@ -882,7 +943,7 @@ export type LogView = {
 	rows: LogRow[],
 	matching: number,
 	kept: number,
-	/**  Whether older lines were let go. */
+	/**  Whether older lines were dropped. */
 	trimmed: boolean,
 	/**  Lines that have arrived since the pause began. */
 	waiting: number,
@@ -891,6 +952,7 @@ export type LogView = {
 	notes: string[],
 };
 
+/**  Which lines the window wants to see. */
 export type LogWindow = {
 	search: string,
 	/**  Holds the lines still, and gives the position of the first one wanted. Without it, the latest are sent. */
@@ -913,7 +975,7 @@ export type NewParty = {
 	connection: ConnectionId,
 };
 
-/**  As typed. It holds the token, so it does not print. */
+/**  The form's values, as typed. It holds the token, so it does not implement `Debug`. */
 export type NewServer = {
 	name: string,
 	url: string,
@@ -922,20 +984,23 @@ export type NewServer = {
 	namespace: string,
 };
 
+/**  One hypothetical change to a node, or to a workload's replica count. */
 export type NodeChange = { type: "cordon"; node: string } | { type: "uncordon"; node: string } | 
-/**  Cordons the node and evicts all but its daemons. */
+/**  Cordons the node and evicts its pods, except DaemonSet pods and static pods. */
 { type: "drain"; node: string } | { type: "remove"; node: string } | 
-/**  An open node with the size, labels, taints and daemons of `like`. */
+/**  Adds a schedulable node with the capacity, labels, taints and daemon pods of the node `like`. */
 { type: "add"; node: string; like: string } | 
-/**  `resource` may also be `pods`. */
+/**  Sets the node's allocatable amount of a resource, which may be `pods`. */
 { type: "capacity"; node: string; resource: string; amount: string } | 
-/**  With no value, the label is removed. */
+/**  Sets a label, or removes it if `value` is absent. */
 { type: "label"; node: string; key: string; value: string | null } | { type: "taint"; node: string; taint: Taint } | { type: "untaint"; node: string; key: string } | { type: "scale"; kind: KindId; key: Key; replicas: number };
 
+/**  How well a node suits a pod, from best to worst. */
 export type NodeFit = 
 /**  Tied for the highest total. */
 "best" | "fits" | "refused";
 
+/**  One node of the heat map. */
 export type NodeHeat = {
 	key: Key,
 	name: string,
@@ -947,6 +1012,7 @@ export type NodeHeat = {
 	memory: Gauge,
 };
 
+/**  One node's pods, CPU and memory, before and after a what-if. */
 export type NodeLoad = {
 	name: string,
 	zone: string,
@@ -959,6 +1025,7 @@ export type NodeLoad = {
 	memory: Fullness,
 };
 
+/**  Where the pods of one workload, or a single pod, would run. */
 export type NodePreview = {
 	kind: string,
 	namespace: string,
@@ -970,19 +1037,20 @@ export type NodePreview = {
 	byNode: ReplicaShare[],
 	/**  Empty where no node has a zone. */
 	byZone: ReplicaShare[],
-	/**  For the first new pod, or for one more where there is none. */
+	/**  The ranking for the first new pod. If no pod would be created, it is for one extra replica. */
 	first: NodeRanking,
-	/**  For the first pod that finds no node, unless that is the first of all. */
+	/**  The ranking for the first unschedulable pod, unless `first` already shows that pod. */
 	stuck: NodeRanking | null,
 	notes: PlacementNote[],
 };
 
+/**  All nodes ranked for one pod, best first. */
 export type NodeRanking = {
 	/**  Which pod this is about: `Pod 4 of 6`. */
 	subject: string,
 	nodeCount: number,
 	fittingCount: number,
-	/**  Those that scored; none unless there were two nodes to choose from. */
+	/**  The names of the plugins that scored. Empty if fewer than two nodes fit. */
 	plugins: string[],
 	nodes: NodeVerdict[],
 	/**  Where no node fits: the scheduler's own message, without its part on preemption. */
@@ -991,16 +1059,18 @@ export type NodeRanking = {
 	remedies: string[],
 };
 
+/**  One node's row in a [`NodeRanking`]. */
 export type NodeVerdict = {
 	name: string,
 	zone: string,
 	fit: NodeFit,
-	/**  Weighted, in the order of `NodeRanking::plugins`. Empty for a refused node. */
+	/**  Weighted scores, in the order of `NodeRanking::plugins`. Empty for a refused node. */
 	scores: number[],
 	total: number,
 	reasons: string[],
 };
 
+/**  The effect of a list of changes on pods and nodes. */
 export type NodeWhatIf = {
 	headline: string,
 	health: Health,
@@ -1011,17 +1081,19 @@ export type NodeWhatIf = {
 	unlistedNodes: number,
 };
 
+/**  The outcome of a what-if, and the options of its form. */
 export type NodeWhatIfView = {
 	outcome: NodeWhatIf | null,
-	/**  Why there is no outcome: one of the changes makes no sense. */
+	/**  Why there is no outcome, if one of the changes is invalid. */
 	refusal: string | null,
-	/**  With the added ones, and without the removed. */
+	/**  The names of the nodes after the changes. */
 	nodes: string[],
 	unusedName: string,
 	resources: string[],
 	workloads: ScalableWorkload[],
 };
 
+/**  One line of Review. */
 export type Note = {
 	level: NoteLevel,
 	text: string,
@@ -1029,12 +1101,14 @@ export type Note = {
 	rows: CellView[][],
 };
 
+/**  How serious a note is, the most serious first. */
 export type NoteLevel = 
 /**  The change cannot be applied. */
 "refusal" | 
 /**  Something is lost for good. The step counts as destructive. */
 "danger" | "warning" | "info";
 
+/**  The content of the detail pane. */
 export type ObjectDetail = {
 	name: string,
 	namespace: string,
@@ -1056,6 +1130,7 @@ export type Offer = {
 	label: string,
 };
 
+/**  What an open connection offers. */
 export type OpenConnection = {
 	/**  Changes when the connection is opened anew, which ends every view of it. */
 	session: number,
@@ -1064,9 +1139,10 @@ export type OpenConnection = {
 	kinds: KindView[],
 	version: string | null,
 	defaultNamespace: string | null,
-	remarks: Remark[],
+	notes: ConnectionNote[],
 };
 
+/**  The content of the overview page. */
 export type Overview = {
 	tiles: Tile[],
 	capacity: Capacity | null,
@@ -1102,7 +1178,7 @@ export type PartyRole = "party" | "exchange" |
 /**  Known only because a route names it. */
 "unknown";
 
-/**  What an action must be allowed to do. */
+/**  A permission that an action needs. */
 export type Permission = {
 	access: Access,
 	kind: KindId,
@@ -1110,18 +1186,21 @@ export type Permission = {
 	subresource: string | null,
 };
 
+/**  A caveat that is shown with a preview. */
 export type PlacementNote = {
-	/**  Whether it is likely to change the outcome. */
+	/**  True if the real outcome is likely to differ because of it. */
 	warning: boolean,
 	text: string,
 };
 
+/**  What to preview the placement of. */
 export type PlacementSubject = 
 /**  As the draft is now. A new `revision` only tells the window to ask again. */
 { type: "draft"; draft: DraftId; revision: number } | { type: "review"; review: ReviewId } | 
 /**  Has a preview only while it has no node. */
 { type: "pod"; reference: Reference };
 
+/**  Where a subject's workloads and storage would go. */
 export type Placements = {
 	workloads: NodePreview[],
 	storage: StoragePreview[],
@@ -1133,15 +1212,16 @@ export type PluginColumn = {
 	title: string,
 };
 
-/**  From the most to the least alarming. */
+/**  What a what-if does to a pod, from most to least serious. */
 export type PodFate = "pending" | 
 /**  Evicted, with no controller to replace it. */
 "lost" | 
-/**  Keeps running, but its node would not take it again. */
+/**  Keeps running, but could not be scheduled on its node again. */
 "stranded" | 
 /**  Evicted, and started again on the same node. */
 "returns" | "moves" | "starts" | "stops";
 
+/**  One row of a what-if: an existing pod that is affected, or a group of new ones. */
 export type PodMove = {
 	namespace: string,
 	name: string,
@@ -1155,6 +1235,7 @@ export type PodMove = {
 	reason: string,
 };
 
+/**  Whether one node would take the work. */
 export type PodlingNode = {
 	node: CellView,
 	/**  `Failing` where it does not qualify, and `Warning` where it would be overcommitted. */
@@ -1165,6 +1246,7 @@ export type PodlingNode = {
 	bars: CellView[],
 };
 
+/**  The nodes that a new pod or task could go to. */
 export type PodlingPreview = {
 	name: string,
 	headline: string,
@@ -1174,22 +1256,18 @@ export type PodlingPreview = {
 	notes: string[],
 };
 
+/**  Whether the practice cluster runs, or how far its start has come. */
 export type PracticeState = 
 /**  Kubernetes' control plane is not built for this system, and no copy of it was found. */
 { state: "unavailable" } | { state: "stopped" } | 
 /**  Waiting for the user to allow this download. */
 { state: "asking"; download: string } | { state: "starting"; step: string; percent: number | null } | { state: "running"; connection: ConnectionId } | { state: "failed"; message: string };
 
+/**  One object of one connection. */
 export type Reference = {
 	connection: ConnectionId,
 	kind: KindId,
 	key: Key,
-};
-
-/**  Something that the user should know about a connection, such as a file that was skipped. */
-export type Remark = {
-	subject: string,
-	message: string,
 };
 
 export type Repair = {
@@ -1204,7 +1282,7 @@ export type ReplicaBar = {
 	previewed: number | null,
 	ready: number | null,
 	/**  How propagation to this member went, if not well. */
-	trouble: CellView | null,
+	problem: CellView | null,
 };
 
 export type ReplicaBars = {
@@ -1214,18 +1292,20 @@ export type ReplicaBars = {
 	hidden: number,
 };
 
-/**  How many of the pods a node or a zone holds. */
+/**  How many of a workload's pods are on one node or in one zone, now and in the preview. */
 export type ReplicaShare = {
 	name: string,
 	now: number,
 	previewed: number,
 };
 
+/**  How long changes are kept. */
 export type Retention = {
 	/**  `None` keeps history for ever. */
 	days: number | null,
 };
 
+/**  A proposed change, with all that the user needs to decide on it. */
 export type Review = {
 	id: ReviewId,
 	title: string,
@@ -1234,7 +1314,7 @@ export type Review = {
 	notes: Note[],
 	/**  What our own rules find in the saved text. */
 	findings: Finding[],
-	/**  What the server holds against the saved text, for the editor to show on its fields. */
+	/**  The server's findings in the saved text, for the editor to show on its fields. */
 	refusals: Finding[],
 	offers: ReviewOffer[],
 	destructive: boolean,
@@ -1248,13 +1328,15 @@ export type ReviewChoice = "mine" | "theirs" |
 /**  Takes up an offer. */
 "accept";
 
+/**  Identifies an open review. */
 export type ReviewId = string;
 
-/**  Another way to go about it. */
+/**  An alternative that Review offers. */
 export type ReviewOffer = {
 	type: "instead",
 } & Offer | { type: "editOwner"; reference: Reference; text: string; label: string };
 
+/**  One step of a change under review. */
 export type ReviewStep = {
 	connection: ConnectionId,
 	kind: KindId,
@@ -1292,6 +1374,7 @@ export type RouteLink = {
 	endpoints: string[],
 };
 
+/**  The result of saving a snapshot. */
 export type SavedSnapshot = {
 	/**  The new folder, opened. */
 	connection: ConnectionId,
@@ -1301,11 +1384,13 @@ export type SavedSnapshot = {
 	gaps: string[],
 };
 
+/**  A workload that a what-if can scale. */
 export type ScalableWorkload = {
 	link: Link,
 	label: string,
 };
 
+/**  The result of a step's dry run. */
 export type ServerCheck = "passed" | "refused" | "held" | "deferred" | "skipped";
 
 /**  An id in a FateCluster's status, and the record that it names where a KubeFATE connection is paired. */
@@ -1315,11 +1400,13 @@ export type ServiceRecord = {
 	reference: Reference | null,
 };
 
+/**  An error stops a change; a warning does not. */
 export type Severity = "error" | "warning";
 
 /**  The combinations of engines that upstream documents. Each chart version spells them its own way. */
 export type Stack = "eggroll" | "sparkRabbitMq" | "sparkPulsar" | "localSparkPulsar";
 
+/**  An engine stack that the designer offers. */
 export type StackChoice = {
 	stack: Stack,
 	label: string,
@@ -1332,6 +1419,7 @@ export type StallCause = {
 	text: string,
 };
 
+/**  What the window needs for its first frame. */
 export type Start = {
 	/**  Named on the command line; it wins over the last place. */
 	requested: ConnectionId | null,
@@ -1347,12 +1435,14 @@ export type StepDiff = {
 	after: string,
 };
 
+/**  The health of the object that a step wrote. */
 export type StepProgress = {
 	health: Health,
 	status: string,
 	causes: StallCause[],
 };
 
+/**  How far a step has come. */
 export type StepState = 
 /**  Not sent. */
 "pending" | 
@@ -1365,6 +1455,7 @@ export type StepState =
 /**  Sent, but the answer was lost. */
 "unknown";
 
+/**  What a step does to its object. */
 export type StepVerb = "create" | "update" | "delete" | "action";
 
 export type StorageClusterView = {
@@ -1378,6 +1469,7 @@ export type StorageClusterView = {
 	zones: StorageZone[],
 };
 
+/**  The host that one storage node would get. */
 export type StorageLanding = {
 	name: string,
 	host: string | null,
@@ -1408,6 +1500,7 @@ export type StorageNodeView = {
 	share: StorageShare | null,
 };
 
+/**  All that the storage page shows. */
 export type StorageOverview = {
 	/**  Of the two kinds: absent where their definitions are not installed. */
 	availability: Availability,
@@ -1415,6 +1508,7 @@ export type StorageOverview = {
 	lists: StorageList[],
 };
 
+/**  Where the nodes of a StorageCluster, or one StorageNode, would run. */
 export type StoragePreview = {
 	name: string,
 	headline: string,
@@ -1436,6 +1530,7 @@ export type StorageZone = {
 	nodes: StorageNodeView[],
 };
 
+/**  One object's problem. */
 export type Symptom = {
 	link: Link,
 	name: string,
@@ -1444,6 +1539,7 @@ export type Symptom = {
 	message: string,
 };
 
+/**  A table's filters, order and visible range. */
 export type TableQuery = {
 	kind: KindId,
 	/**  Empty for all. */
@@ -1457,6 +1553,7 @@ export type TableQuery = {
 	ticked: Key[],
 };
 
+/**  One object in a table. */
 export type TableRow = {
 	key: Key,
 	name: string,
@@ -1466,18 +1563,20 @@ export type TableRow = {
 	cells: CellView[],
 };
 
+/**  The column that a table is sorted by. */
 export type TableSort = {
 	column: string,
 	descending: boolean,
 };
 
+/**  The visible rows of a table, and counts of the rest. */
 export type TableView = {
 	columns: Column[],
 	/**  The position of `rows[0]` among the matching rows. */
 	first: number,
 	rows: TableRow[],
 	matching: number,
-	/**  The ticked rows that still exist and match the filters, as they are now. No action may reach any other. */
+	/**  The ticked rows that still exist and match the filters, as they are now. Actions apply only to these. */
 	ticked: TableRow[],
 	/**  Before any filter. */
 	total: number,
@@ -1487,20 +1586,24 @@ export type TableView = {
 	searchProblem: string | null,
 };
 
+/**  A taint with a known effect. */
 export type Taint = {
 	key: string,
 	value: string,
 	effect: Effect,
 };
 
+/**  What a terminal sends to the window. */
 export type TerminalEvent = 
 /**  `containers` are those that a shell could be opened in. */
 { type: "connecting"; pod: string; container: string; containers: string[] } | 
-/**  No more follows until [`Console::terminal_shown`], so that a flood cannot outrun the screen. */
+/**  No more output is sent until the window reports that it has drawn this. */
 { type: "output"; bytes: number[] } | { type: "ended"; message: string; failed: boolean };
 
+/**  What the user does in a terminal. */
 export type TerminalInput = { type: "keys"; text: string } | { type: "resize"; columns: number; rows: number };
 
+/**  The objects of one kind, counted by health. */
 export type Tile = {
 	kind: KindId,
 	title: string,
@@ -1509,9 +1612,10 @@ export type Tile = {
 	health: HealthCount[],
 };
 
+/**  One resource's usage over time. */
 export type UsageChart = {
 	title: string,
-	/**  Of the numbers in `points` and `requested`. */
+	/**  The unit of the numbers in `points` and `requested`. */
 	unit: string,
 	/**  The span of time to draw, in seconds since 1970. */
 	span: [number, number],
@@ -1520,17 +1624,20 @@ export type UsageChart = {
 	allocatable: string | null,
 };
 
+/**  An amount, as a number to plot and as text. */
 export type UsageLevel = {
 	value: number | null,
 	text: string,
 };
 
+/**  One reading in a chart. */
 export type UsagePoint = {
 	time: number,
 	/**  Absent where nothing was measured for a while. */
 	level: UsageLevel | null,
 };
 
+/**  The usage charts of a cluster, a node or a pod. */
 export type UsageView = {
 	/**  What is added up, where that is more than one object. */
 	scope: string | null,
@@ -1539,19 +1646,25 @@ export type UsageView = {
 	charts: UsageChart[],
 };
 
+/**  A write that a connection takes for a kind. */
 export type Verb = "create" | "update" | "delete";
 
+/**  A chart version that the designer offers. */
 export type VersionChoice = {
 	version: string,
 	stacks: StackChoice[],
 };
 
+/**  Identifies a running view, so that the window can close it. */
 export type ViewId = number;
 
+/**  How a field is drawn. */
 export type Widget = "text" | "multiline" | "password" | "quantity" | "json" | "toggle" | "choice" | "multiChoice" | "custom" | "button" | "notice" | "group" | "optional" | "list" | "rows" | "map" | "oneOf";
 
+/**  How wide a column starts out. */
 export type Width = "narrow" | "medium" | "wide";
 
+/**  What the failure of one zone would do to the storage. */
 export type ZoneLoss = {
 	zone: string,
 	nodes: number,

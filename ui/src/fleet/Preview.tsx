@@ -1,4 +1,4 @@
-import type { FleetPreview, FleetNote } from "../bindings";
+import type { FleetNote, FleetPreview } from "../bindings";
 import { CellValue, Notice, Row, Section, Stack, Status } from "../shared";
 import styles from "./fleet.module.css";
 import { ChartLegend, ReplicaChart } from "./ReplicaChart";

@@ -3,13 +3,13 @@ import { useEffect, useRef, useState } from "react";
 import type { Choice, FieldView } from "../bindings";
 import { asFailure, attempt, Button, IconButton } from "../shared";
 import { Combobox } from "./Combobox";
+import { FieldNotes } from "./FieldNotes";
 import { Field, Fields } from "./Fields";
 import { focusWithin } from "./focus";
 import styles from "./form.module.css";
 import { Frame } from "./Groups";
 import { findingsIn, useHost } from "./host";
 import type { FieldProps } from "./InputField";
-import { FieldNotes } from "./FieldNotes";
 import { useAct } from "./useField";
 
 /** A list of more cards than this opens with them closed. */

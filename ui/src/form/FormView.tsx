@@ -1,11 +1,11 @@
 import { useEffect, useRef, useState } from "react";
 import type { FieldView, Finding } from "../bindings";
 import { Button } from "../shared";
+import { FieldNotes } from "./FieldNotes";
 import { Field, Fields } from "./Fields";
 import { focusWithin } from "./focus";
 import styles from "./form.module.css";
 import { type FormHost, findingsIn, HostContext, healthOf } from "./host";
-import { FieldNotes } from "./FieldNotes";
 
 /** How far below the top a section's heading may be and still count as the one being read. */
 const READING_LINE = 96;

@@ -1,12 +1,12 @@
 import { Plus, Trash2 } from "lucide-react";
 import { type ReactNode, type Ref, useId, useMemo, useRef } from "react";
 import { attempt, Button, Checkbox, Contained, contributions, IconButton, Notice } from "../shared";
+import { FieldNotes } from "./FieldNotes";
 import { Fields } from "./Fields";
 import { focusWithin } from "./focus";
 import styles from "./form.module.css";
 import { useHost } from "./host";
 import type { FieldProps } from "./InputField";
-import { FieldNotes } from "./FieldNotes";
 import { useAct } from "./useField";
 
 interface FrameProps extends FieldProps {

@@ -4,9 +4,9 @@ import type { FieldView } from "../bindings";
 import { Contained, IconButton, Select, Switch, TextArea } from "../shared";
 import { Combobox } from "./Combobox";
 import controls from "./controls.module.css";
+import { FieldNotes } from "./FieldNotes";
 import styles from "./form.module.css";
 import { healthOf, useHost } from "./host";
-import { FieldNotes } from "./FieldNotes";
 import { type Echo, useEcho } from "./useField";
 
 const JsonEditor = lazy(() => import("./JsonEditor"));

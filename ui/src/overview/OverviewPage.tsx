@@ -1,4 +1,4 @@
-import { commands, type ConnectionNote, SAMPLE, type Tile } from "../bindings";
+import { type ConnectionNote, commands, SAMPLE, type Tile } from "../bindings";
 import {
   can,
   contributions,

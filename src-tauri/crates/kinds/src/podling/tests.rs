@@ -257,8 +257,8 @@ fn every_recorded_reply_round_trips() {
             assert!(!without_stream_headers(log).contains(['\0', '\u{1}', '\u{2}', '\u{FFFD}']), "{name}");
         }
         for object in body.as_array().map_or(std::slice::from_ref(&body), Vec::as_slice) {
-            let models: [(_, fn(&Value, &str)); 5] = [
-                ("serviceName", assert_round_trip::<Endpoints>),
+            let models = [
+                ("serviceName", assert_round_trip::<Endpoints> as fn(&Value, &str)),
                 ("containers", assert_round_trip::<Pod>),
                 ("image", assert_round_trip::<Task>),
                 ("type", assert_round_trip::<Service>),

@@ -2,6 +2,7 @@
 
 mod actions;
 pub(crate) mod examples;
+mod field_names;
 mod forms;
 mod manual;
 mod planning;
