@@ -1,7 +1,9 @@
 //! Who else manages what a write changes, and what they will do about it.
 
 use qd_manifest::{FieldPath, Json};
+use qd_model::from_value;
 use qd_model::kubernetes::managers::{FieldSet, MANAGER};
+use qd_model::kubernetes::{AnyObject, ObjectMeta};
 use qd_model::step::Step;
 use qd_spec::plan::{NoteLevel, Plan};
 use serde_json::Value;
@@ -18,7 +20,8 @@ enum Tool {
 pub(super) fn explain(before: &Value, after: Option<&Value>, step: &Step, plan: &mut Plan) {
     let applies = step.manifest.is_some() || step.restores.as_ref().is_some_and(|restored| restored.was_applied);
     let entries = before.list("metadata.managedFields");
-    let deployer = deployer(before);
+    let AnyObject { metadata, .. } = from_value(before);
+    let deployer = deployer(&metadata);
     let helm_lists_its_fields = after.is_some() && entries.iter().any(|entry| entry.text("manager") == "helm");
     if let Some((tool, name)) = deployer.filter(|(tool, _)| *tool != Tool::Helm || !helm_lists_its_fields) {
         let (tool, occasion) = match tool {
@@ -79,8 +82,8 @@ fn consequence(entry: &Value, fields: &str, removed: bool, release: Option<&str>
 }
 
 /// Flux and Argo CD come first, since they install Helm's charts too.
-fn deployer(object: &Value) -> Option<(Tool, &str)> {
-    let marked = |key: &str| ["annotations", "labels"].iter().find_map(|map| object["metadata"][map][key].as_str());
+fn deployer(metadata: &ObjectMeta) -> Option<(Tool, &str)> {
+    let marked = |key: &str| metadata.annotations.get(key).or(metadata.labels.get(key));
     let flux = marked("kustomize.toolkit.fluxcd.io/name").or(marked("helm.toolkit.fluxcd.io/name"));
     let argo = marked("argocd.argoproj.io/tracking-id").or(marked("argocd.argoproj.io/instance"));
     match (flux, argo, marked("meta.helm.sh/release-name")) {

@@ -1,8 +1,10 @@
 //! What makes an object reachable: a Service for pods, and an Ingress for a Service.
 
-use qd_manifest::Json;
-use qd_model::Object;
-use qd_model::kubernetes::{POD, SERVICE};
+use std::collections::HashSet;
+
+use qd_model::kubernetes::{ObjectMeta, POD, Pod, SERVICE, Service};
+use qd_model::{Object, Pairs, Stated, from_value};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 /// Labels that change with every rollout, and so would lose the next pods.
@@ -10,41 +12,63 @@ const PASSING_LABELS: [&str; 3] = ["pod-template-hash", "controller-revision-has
 /// Stands in where no port is declared.
 const USUAL_PORT: i64 = 80;
 
-/// The object to put in front of this one, or why there can be none.
-pub fn front_for(object: &Object) -> Result<Value, String> {
-    let value = &object.value;
-    let metadata = json!({
-        "name": value.text("metadata.name").replace('.', "-"),
-        "namespace": value.stated("metadata.namespace").unwrap_or("default"),
-    });
-    Ok(if object.kind == SERVICE {
-        json!({"apiVersion": "networking.k8s.io/v1", "kind": "Ingress", "metadata": metadata, "spec": routes(value)})
-    } else {
-        json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": service(object)?})
-    })
+/// The fields that every kind of workload has.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Publishable {
+    metadata: ObjectMeta,
+    spec: WorkloadSpec,
 }
 
-fn service(Object { kind, value, .. }: &Object) -> Result<Value, String> {
-    let pod = if *kind == POD { value } else { value.at("spec.template") };
-    let labels = [value.at("spec.selector.matchLabels"), pod.at("metadata.labels")];
-    let lasting = |labels: &Value| -> Vec<(String, Value)> {
-        let kept = labels.entries("").filter(|(key, _)| !PASSING_LABELS.contains(key));
-        kept.map(|(key, value)| (key.to_owned(), value.clone())).collect()
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct WorkloadSpec {
+    selector: PlainSelector,
+    template: Pod,
+}
+
+/// A Service can select by plain labels only.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct PlainSelector {
+    match_labels: Pairs,
+}
+
+/// The object to put in front of this one, or why there can be none.
+pub fn front_for(Object { kind, value, .. }: &Object) -> Result<Value, String> {
+    let Publishable { metadata, spec } = from_value(value);
+    let metadata = json!({"name": metadata.name.replace('.', "-"), "namespace": metadata.namespace_or_default()});
+    if *kind == SERVICE {
+        let routes = routes(&from_value(value));
+        return Ok(
+            json!({"apiVersion": "networking.k8s.io/v1", "kind": "Ingress", "metadata": metadata, "spec": routes}),
+        );
+    }
+    let pod = if *kind == POD { from_value(value) } else { spec.template };
+    Ok(
+        json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": service(&spec.selector.match_labels, &pod)?}),
+    )
+}
+
+fn service(selected: &Pairs, pod: &Pod) -> Result<Value, String> {
+    let lasting = |labels: &Pairs| -> Vec<(String, String)> {
+        let kept = labels.iter().filter(|(key, _)| !PASSING_LABELS.contains(key));
+        kept.map(|(key, value)| (key.to_owned(), value.to_string())).collect()
     };
-    let selector = labels.into_iter().map(lasting).find(|labels| !labels.is_empty());
+    let selector = [selected, &pod.metadata.labels].into_iter().map(lasting).find(|labels| !labels.is_empty());
     let selector =
         selector.ok_or("A Service finds its pods by their labels, and there are none. Add a label first.")?;
 
-    let mut ports: Vec<Value> = Vec::new();
-    for declared in pod.list("spec.containers").iter().flat_map(|container| container.list("ports")) {
-        let Some(number) = declared.int("containerPort") else { continue };
-        let protocol = declared.stated("protocol").unwrap_or("TCP");
-        let taken = |name: &&str| ports.iter().any(|port| port.text("name") == *name);
-        let name = declared.stated("name").filter(|name| !taken(name));
+    let (mut ports, mut names, mut numbers) = (Vec::new(), HashSet::new(), HashSet::new());
+    for declared in pod.spec.containers.iter().flat_map(|container| &container.ports) {
+        let protocol = declared.protocol.stated().unwrap_or("TCP");
+        let Some(number) = declared.container_port.filter(|number| numbers.insert((*number, protocol))) else {
+            continue;
+        };
+        let name = declared.name.stated().filter(|name| !names.contains(*name));
         let name = name.map_or_else(|| format!("{}-{number}", protocol.to_lowercase()), str::to_owned);
-        if !ports.iter().any(|port| port.int("port") == Some(number) && port.text("protocol") == protocol) {
-            ports.push(json!({"name": name, "port": number, "targetPort": number, "protocol": protocol}));
-        }
+        ports.push(json!({"name": name, "port": number, "targetPort": number, "protocol": protocol}));
+        names.insert(name);
     }
     if ports.is_empty() {
         ports.push(json!({"port": USUAL_PORT}));
@@ -52,15 +76,16 @@ fn service(Object { kind, value, .. }: &Object) -> Result<Value, String> {
     Ok(json!({"selector": Value::from_iter(selector), "ports": ports}))
 }
 
-fn routes(service: &Value) -> Value {
-    let mut ports = service.list("spec.ports").iter().filter(|port| matches!(port.text("protocol"), "" | "TCP"));
-    let port = ports.find_map(|port| port.int("port")).unwrap_or(USUAL_PORT);
-    let backend = json!({"service": {"name": service.text("metadata.name"), "port": {"number": port}}});
+fn routes(Service { metadata, spec, .. }: &Service) -> Value {
+    let mut ports = spec.ports.iter().filter(|port| matches!(&*port.protocol, "" | "TCP"));
+    let port = ports.find_map(|port| port.port).unwrap_or(USUAL_PORT);
+    let backend = json!({"service": {"name": metadata.name, "port": {"number": port}}});
     json!({"rules": [{"http": {"paths": [{"path": "/", "pathType": "Prefix", "backend": backend}]}}]})
 }
 
 #[cfg(test)]
 mod tests {
+    use qd_manifest::Json;
     use qd_model::Severity;
 
     use super::*;

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use crate::{Labels, Operator, Requirement, Selector};
+
 /// A pod's `affinity`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

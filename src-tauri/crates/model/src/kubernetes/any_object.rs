@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::kubernetes::{Conditions, ObjectMeta};
 use crate::{Meta, Model, ResourceType};
+
 /// The fields that kinds share by convention. It is also the model of every kind that has none of its own.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::kubernetes::{AUTOSCALER, ObjectMeta, ObjectReference};
 use crate::{Meta, Model, ResourceType};
+
 /// A HorizontalPodAutoscaler.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -6,6 +6,7 @@ use serde_json::Value;
 use crate::kubernetes::{CLAIM, ObjectMeta, ResourceRequirements, remove_fields};
 use crate::scalars::Stated;
 use crate::{Meta, Model, Pairs, Quantity, ResourceType, Selector};
+
 const CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
 
 /// A PersistentVolumeClaim, or a template for one.

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::kubernetes::{CONFIG_MAP, ObjectMeta};
 use crate::{Meta, Model, Pairs, ResourceType};
+
 /// A ConfigMap.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

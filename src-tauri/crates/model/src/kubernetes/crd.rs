@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use crate::kubernetes::{CRD, ObjectMeta};
 use crate::scalars::Stated;
 use crate::{KindId, KindInfo, Meta, Model, PrinterColumn, ResourceType};
+
 /// The keyword under which a schema names the kinds and versions that it is for.
 pub const SCHEMA_VERSIONS: &str = "x-kubernetes-group-version-kind";
 

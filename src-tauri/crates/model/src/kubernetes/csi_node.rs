@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::kubernetes::{CSI_NODE, ObjectMeta};
 use crate::{Meta, Model, ResourceType};
+
 /// A CSINode. It has the name of its node.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::kubernetes::{Conditions, DAEMON_SET, ObjectMeta, PodTemplate, UpdateStrategy, WorkloadSummary};
 use crate::{Meta, Model, ResourceType, Selector};
+
 /// A DaemonSet.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::kubernetes::{DEPLOYMENT, ObjectMeta, PodTemplate, ReplicaStatus, UpdateStrategy, WorkloadSummary};
 use crate::{Meta, Model, ResourceType, Selector};
+
 /// A Deployment.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::kubernetes::{DISRUPTION_BUDGET, ObjectMeta};
 use crate::{Meta, Model, ResourceType, Scalar, Selector};
+
 /// A PodDisruptionBudget.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::kubernetes::{EVENT, ObjectMeta, ObjectReference};
 use crate::{KindId, Meta, Model, Owner, ResourceType, Time};
+
 /// An Event of the core group.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

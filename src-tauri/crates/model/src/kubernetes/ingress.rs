@@ -5,6 +5,7 @@ use serde::Deserialize;
 use crate::kubernetes::{INGRESS, INGRESS_CLASS, ObjectMeta, ServiceStatus};
 use crate::scalars::Stated;
 use crate::{Meta, Model, ResourceType, Scalar};
+
 /// An Ingress.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::kubernetes::{Conditions, JOB, ObjectMeta, PodTemplate, WorkloadSummary, remove_fields};
 use crate::{Meta, Model, ResourceType, Selector, Time};
+
 /// The labels that the server gives a Job and its pods.
 const GENERATED_LABELS: &[&str] =
     &["controller-uid", "job-name", "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name"];

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::scalars::Stated;
 use crate::{KindId, Labels, Meta, Owner, Pairs, Time};
+
 /// An object's `metadata`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

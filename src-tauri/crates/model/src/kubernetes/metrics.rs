@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::kubernetes::{NODE_METRICS, ObjectMeta, POD_METRICS, Resources};
 use crate::{Meta, Model, Pairs, ResourceType, Time};
+
 const API_VERSION: &str = "metrics.k8s.io/v1beta1";
 
 /// What the pod of the same name uses.

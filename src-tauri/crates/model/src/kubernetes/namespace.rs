@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::kubernetes::{NAMESPACE, ObjectMeta, remove_fields};
 use crate::{Meta, Model, ResourceType};
+
 /// A Namespace.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::kubernetes::{NETWORK_POLICY, ObjectMeta};
 use crate::{Meta, Model, ResourceType, Selector};
+
 /// A NetworkPolicy.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

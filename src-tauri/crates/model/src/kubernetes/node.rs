@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::kubernetes::{Condition, Conditions, NODE, ObjectMeta, Resources, Taint, TaintSpec};
 use crate::{Meta, Model, Pairs, ResourceType};
+
 /// The label that holds a node's host name.
 pub const HOSTNAME_LABEL: &str = "kubernetes.io/hostname";
 /// The label that holds a node's zone.

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::kubernetes::{ObjectMeta, PRIORITY_CLASS};
 use crate::{Meta, Model, ResourceType};
+
 /// A PriorityClass.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

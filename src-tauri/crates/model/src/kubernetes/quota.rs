@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::kubernetes::{LIMIT_RANGE, ObjectMeta, RESOURCE_QUOTA};
 use crate::{Meta, Model, Pairs, ResourceType};
+
 /// A ResourceQuota.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -6,6 +6,7 @@ use crate::kubernetes::{
     CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ObjectMeta, ObjectReference, ROLE, ROLE_BINDING, SERVICE_ACCOUNT,
 };
 use crate::{Meta, Model, ResourceType};
+
 const API_VERSION: &str = "rbac.authorization.k8s.io/v1";
 
 /// A Role.

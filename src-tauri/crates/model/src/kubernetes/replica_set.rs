@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::kubernetes::{ObjectMeta, PodTemplate, REPLICA_SET, ReplicaStatus, WorkloadSummary};
 use crate::{Meta, Model, ResourceType, Selector};
+
 /// A ReplicaSet.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

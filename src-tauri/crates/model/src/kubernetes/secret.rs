@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use crate::kubernetes::{DataKeys, ObjectMeta, SECRET};
 use crate::{Meta, Model, Pairs, ResourceType};
+
 /// The field that a connection adds to a Secret that it listed without data, if it cannot tell the keys' names.
 pub const KEY_COUNT: &str = "keyCount";
 

@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::kubernetes::{ObjectMeta, SERVICE, remove_fields};
 use crate::scalars::Stated;
 use crate::{IntOrString, Meta, Model, Pairs, ResourceType, Selector};
+
 /// A Service.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

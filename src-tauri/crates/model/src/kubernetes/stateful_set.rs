@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use crate::kubernetes::{Claim, ObjectMeta, PodTemplate, ReplicaStatus, STATEFUL_SET, UpdateStrategy, WorkloadSummary};
 use crate::{Meta, Model, ResourceType, Selector};
+
 /// A StatefulSet.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use crate::kubernetes::{ObjectMeta, STORAGE_CLASS};
 use crate::scalars::Stated;
 use crate::{Meta, Model, Operator, Requirement, ResourceType, Selector};
+
 /// A StorageClass.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

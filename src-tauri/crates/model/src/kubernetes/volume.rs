@@ -8,6 +8,7 @@ use crate::kubernetes::{
 };
 use crate::scalars::Stated;
 use crate::{Meta, Model, Pairs, Quantity, ResourceType};
+
 /// A PersistentVolume.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

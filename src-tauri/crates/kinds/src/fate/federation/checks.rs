@@ -21,6 +21,7 @@ impl FederationDesign {
         format_of: &dyn Fn(&ConnectionId) -> Result<SpecFormat, String>,
     ) -> Result<Checked, Vec<DesignProblem>> {
         use DesignField as Field;
+
         const ADDRESS: &str = "Enter an IP address or a host name, without a port.";
         let Some(version) = Version::parse(&self.version) else {
             return Err(vec![DesignProblem { field: Field::Version, message: "Write it like v1.11.2.".to_owned() }]);
