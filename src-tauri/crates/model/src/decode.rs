@@ -7,7 +7,8 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use serde_path_to_error::Segment;
 
-/// Each misshapen field costs one more pass. Past this many, the whole top-level field around the next one is dropped.
+/// Each misshapen field costs one more pass. Past this many, the list around the next one is dropped whole, and past
+/// twice as many, the top-level field.
 const MOST_MISSHAPEN: usize = 64;
 
 /// How deep an unreadable field is looked for. Each level reads the text again.
@@ -18,7 +19,7 @@ pub type Readable<T> = Result<T, String>;
 
 /// As [`from_value`], straight from text. Only an object with a null or misshapen field is ever built as a `Value`.
 pub fn from_json<T: DeserializeOwned + Default>(json: &str) -> T {
-    serde_json::from_str(json).unwrap_or_else(|_| without_misshapen(&readable_parts(json)))
+    serde_json::from_str(json).unwrap_or_else(|_| without_misshapen(readable_parts(json)))
 }
 
 /// JSON as a value, less the fields that no `Value` can hold: a lone surrogate, `1e999`, or too deep a nesting.
@@ -36,7 +37,7 @@ pub(crate) fn readable_parts(json: &str) -> Value {
 
 /// Reads a model. A field or list item that does not fit it counts as absent.
 pub fn from_value<T: DeserializeOwned + Default>(value: &Value) -> T {
-    T::deserialize(value).unwrap_or_else(|_| without_misshapen(value))
+    T::deserialize(value).unwrap_or_else(|_| without_misshapen(value.clone()))
 }
 
 /// Reads a model as Go servers do: a null field is an absent one, and a misshapen one fails the whole.
@@ -47,15 +48,24 @@ pub fn from_value_strict<T: DeserializeOwned + Default>(value: &Value) -> Readab
     T::deserialize(without_nulls(value)).map_err(|error| error.to_string())
 }
 
-fn without_misshapen<T: DeserializeOwned + Default>(value: &Value) -> T {
-    let mut value = without_nulls(value);
-    for dropped in 0.. {
+/// The path of the first field that does not fit the model, where a null field is an absent one.
+pub fn misshapen_field<T: DeserializeOwned>(value: &Value) -> Option<String> {
+    serde_path_to_error::deserialize::<_, T>(without_nulls(value)).err().map(|error| error.path().to_string())
+}
+
+fn without_misshapen<T: DeserializeOwned + Default>(mut value: Value) -> T {
+    for pass in 0.. {
         let error = match serde_path_to_error::deserialize(&value) {
             Ok(model) => return model,
             Err(error) => error,
         };
-        let depth = if dropped < MOST_MISSHAPEN { usize::MAX } else { 1 };
-        if remove(&mut value, &error.path().iter().take(depth).collect::<Vec<_>>()).is_none() {
+        let path: Vec<_> = error.path().iter().collect();
+        let depth = match pass / MOST_MISSHAPEN {
+            0 => None,
+            1 => path.iter().rposition(|segment| matches!(segment, Segment::Seq { .. })).filter(|list| *list > 0),
+            _ => Some(1),
+        };
+        if remove(&mut value, &path[..depth.unwrap_or(usize::MAX).min(path.len())]).is_none() {
             break;
         }
     }
@@ -70,7 +80,12 @@ fn remove(holder: &mut Value, path: &[&Segment]) -> Option<Value> {
             remove(fields.get_mut(key)?, rest).or_else(|| fields.shift_remove(key))
         }
         (Value::Array(items), Segment::Seq { index }) => {
-            remove(items.get_mut(*index)?, rest).or_else(|| Some(items.remove(*index)))
+            remove(items.get_mut(*index)?, rest).or_else(|| {
+                // A list holds one type, so where a number does not fit, none of its numbers do.
+                let item = items.remove(*index);
+                items.retain(|other| !(item.is_number() && other.is_number()));
+                Some(item)
+            })
         }
         _ => None,
     }
@@ -130,7 +145,11 @@ mod tests {
     }
 
     #[test]
-    fn a_flood_of_misshapen_items_costs_their_field_and_no_other() {
-        assert_eq!(from_value::<Boat>(&json!({"crew": vec![7; 100_000], "name": "b"})), named("b"));
+    fn a_flood_of_misshapen_items_costs_their_list_and_no_other_field() {
+        for item in [json!(7), json!({"name": 7})] {
+            let boat = json!({"crew": [{"name": "a", "crew": vec![item; 1000]}], "name": "b"});
+            let read = from_value::<Boat>(&boat);
+            assert_eq!(read, Boat { crew: vec![named("a")], ..named("b") });
+        }
     }
 }

@@ -33,7 +33,7 @@ pub use action::Action;
 pub use assigned::{
     changed_fields, editable, edited_fields, is_copy, is_dump, portable, restorable, without_bookkeeping,
 };
-pub use decode::{Readable, from_json, from_value, from_value_strict};
+pub use decode::{Readable, from_json, from_value, from_value_strict, misshapen_field};
 pub use entries::{Entries, EntryChange};
 pub use entry::Entry;
 pub use finding::{Finding, Fix, Report, Rule, Severity};

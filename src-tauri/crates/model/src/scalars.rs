@@ -21,15 +21,20 @@ impl Stated for str {
     }
 }
 
-/// Text that people also write without quotes, such as a label's value or a quantity.
+/// Text that people also write without quotes, such as a label's value or a quantity. A null reads as empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(from = "Value")]
-pub struct Scalar(String);
+pub struct Scalar(Option<String>);
 
 impl Scalar {
     /// `None` if the text is no quantity.
     pub fn quantity(&self) -> Option<Quantity> {
-        self.0.trim().parse().ok()
+        self.trim().parse().ok()
+    }
+
+    /// Whether nothing is written, as opposed to an empty text.
+    pub fn is_null(&self) -> bool {
+        self.0.is_none()
     }
 }
 
@@ -37,15 +42,15 @@ impl From<Value> for Scalar {
     fn from(value: Value) -> Self {
         match value {
             Value::Null => Self::default(),
-            Value::String(text) => Self(text),
-            other => Self(other.to_string()),
+            Value::String(text) => Self(Some(text)),
+            other => Self(Some(other.to_string())),
         }
     }
 }
 
 impl From<&str> for Scalar {
     fn from(text: &str) -> Self {
-        Self(text.to_owned())
+        Self(Some(text.to_owned()))
     }
 }
 
@@ -53,13 +58,13 @@ impl Deref for Scalar {
     type Target = str;
 
     fn deref(&self) -> &str {
-        &self.0
+        self.0.as_deref().unwrap_or_default()
     }
 }
 
 impl fmt::Display for Scalar {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.0)
+        out.write_str(self)
     }
 }
 
@@ -88,7 +93,8 @@ impl From<Time> for Option<i64> {
     }
 }
 
-/// A map of scalars in its written order, such as annotations or a list of resources. A null entry is an absent one.
+/// A map of scalars in its written order, such as annotations or a list of resources. As in Go, a null entry is an
+/// empty one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Pairs(Vec<(String, Scalar)>);
 
@@ -133,8 +139,8 @@ impl<'de> Visitor<'de> for Pairs {
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some((key, value)) = map.next_entry::<String, Option<Scalar>>()? {
-            self.0.extend(value.map(|value| (key, value)));
+        while let Some(entry) = map.next_entry()? {
+            self.0.push(entry);
         }
         Ok(self)
     }

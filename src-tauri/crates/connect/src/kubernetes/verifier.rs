@@ -49,7 +49,7 @@ impl Verifier {
         let mut settings = X509VerifyParam::new()?;
         // Any listed certificate ends a chain, whether or not it signed itself.
         settings.set_flags(X509VerifyFlags::PARTIAL_CHAIN)?;
-        // Level 2 refuses SHA-1 and RSA keys under 2,048 bits, as rustls does.
+        // Level 2 demands 112 bits of security, which rules out SHA-1 and 1,024-bit RSA keys.
         settings.set_auth_level(2);
         settings.set_time(now.as_secs() as _);
         let (mut trusted, mut presented) = (X509StoreBuilder::new()?, Stack::new()?);

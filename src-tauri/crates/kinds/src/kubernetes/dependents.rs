@@ -276,7 +276,8 @@ impl<'a> Graph<'a> {
 /// For a StatefulSet that changes from `before` to `after`, by an update or by being created again.
 fn scaling(before: &StatefulSet, after: &StatefulSet, snapshot: &Snapshot) -> Vec<Note> {
     let mut notes = Vec::new();
-    if before.spec.selector != after.spec.selector {
+    let [old, new] = [before, after].map(|set| set.spec.selector.iter().flat_map(|it| &it.0).collect::<HashSet<_>>());
+    if old != new {
         let text = "With another selector, a new set may not adopt the old one's pods, and cannot make its own while they hold the names.";
         notes.push(Note::new(NoteLevel::Warning, text));
     }

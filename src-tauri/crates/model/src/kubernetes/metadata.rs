@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::scalars::Stated;
-use crate::{KindId, Labels, Meta, Owner, Pairs, Time};
+use crate::{KindId, Labels, Meta, Owner, Pairs, Scalar, Time};
 
 /// An object's `metadata`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -15,7 +15,7 @@ pub struct ObjectMeta {
     pub uid: String,
     pub generation: Option<i64>,
     pub creation_timestamp: Time,
-    pub deletion_timestamp: Time,
+    pub deletion_timestamp: Option<Scalar>,
     pub labels: Pairs,
     pub annotations: Pairs,
     pub owner_references: Vec<ObjectReference>,
@@ -30,7 +30,7 @@ impl ObjectMeta {
 
     /// Whether it has been deleted, and waits for its finalizers or its grace period.
     pub fn is_deleting(&self) -> bool {
-        self.deletion_timestamp.0.is_some()
+        self.deletion_timestamp.is_some()
     }
 
     /// The stated namespace, or else `default`.

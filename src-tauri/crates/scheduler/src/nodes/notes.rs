@@ -1,9 +1,11 @@
 //! Notes on the limits of a preview: data that it could not read, and features that it does not model.
 
+use qd_manifest::Json;
 use qd_model::kubernetes::{
-    CLAIM, CSI_NODE, LIMIT_RANGE, NAMESPACE, NODE, POD, PodSpec, ResourceRequirements, SERVICE, STORAGE_CLASS, VOLUME,
+    CLAIM, CRON_JOB, CSI_NODE, LIMIT_RANGE, NAMESPACE, NODE, POD, PodSpec, ResourceRequirements, SERVICE,
+    STORAGE_CLASS, VOLUME,
 };
-use qd_model::{Availability, Pairs, Quantity, Snapshot, Stated, catalog};
+use qd_model::{Availability, Object, Pairs, Quantity, Snapshot, Stated, catalog, misshapen_field};
 use serde::Serialize;
 use specta::Type;
 
@@ -127,10 +129,21 @@ pub(super) fn for_invalid_quantity(spec: &PodSpec) -> Option<PlacementNote> {
     let containers = spec.containers.iter().chain(&spec.init_containers).map(|container| &container.resources);
     let lists =
         containers.chain(&spec.resources).flat_map(|stated| [&stated.requests, &stated.limits]).chain(&spec.overhead);
-    let mut amounts = lists.flat_map(Pairs::iter);
+    let mut amounts = lists.flat_map(Pairs::iter).filter(|(_, amount)| !amount.is_null());
     amounts.find_map(|(name, amount)| {
         Some(PlacementNote::warning(format!("{name}: {}.", amount.trim().parse::<Quantity>().err()?)))
     })
+}
+
+/// A warning about a field of the pod's spec that has the wrong type. Its model lacks that field, and so might fit.
+pub(super) fn for_misshapen_field(object: &Object) -> Option<PlacementNote> {
+    let spec = match &*object.kind {
+        POD => "spec",
+        CRON_JOB => "spec.jobTemplate.spec.template.spec",
+        _ => "spec.template.spec",
+    };
+    let field = misshapen_field::<PodSpec>(Some(object.value.at(spec)).filter(|spec| spec.is_object())?)?;
+    Some(PlacementNote::warning(format!("{spec}.{field} holds a value of the wrong type.")))
 }
 
 /// For an unschedulable pod, a warning if it might preempt pods of lower priority.

@@ -72,7 +72,8 @@ pub fn preview(snapshot: &Snapshot, objects: &[Object]) -> Vec<NodePreview> {
         // twice.
         let mut scratch = (workload.object.kind == POD && workload.meta.owner.is_some()).then(|| cluster.clone());
         let cluster = scratch.as_mut().unwrap_or(&mut cluster);
-        if let Some(note) = notes::for_invalid_quantity(workload.pod_spec()) {
+        let unreadable = notes::for_invalid_quantity(workload.pod_spec());
+        if let Some(note) = unreadable.or_else(|| notes::for_misshapen_field(workload.object)) {
             return NodePreview::unavailable(cluster, &workload, note);
         }
         let outcome = rollout::simulate(cluster, &workload);

@@ -97,3 +97,20 @@ fn a_shortened_preview_keeps_both_sorts_of_node_and_the_counts() {
     assert_eq!((answer.first.nodes.len(), refused, answer.first.fitting_count), (100, 50, 150));
     assert_eq!((answer.by_node.len(), answer.by_node.iter().map(|it| it.previewed).sum::<u32>()), (50, 80));
 }
+
+#[test]
+fn a_misshapen_or_blank_field_never_makes_a_pod_fit() {
+    let claim = json!([{"name": "data", "persistentVolumeClaim": {"claimName": "missing", "readOnly": "true"}}]);
+    let snapshot = qd_kinds::registry::snapshot(&[qd_model::Object::from_document(node("a", "z", "1")).unwrap()]);
+    let health =
+        |pod| qd_scheduler::nodes::preview(&snapshot, &[qd_model::Object::from_document(pod).unwrap()])[0].health;
+    assert_eq!(health(pod("web", "1")), qd_model::Health::Healthy);
+    for (field, value) in [
+        ("spec.volumes", claim),
+        ("spec.schedulingGates", json!(["wait"])),
+        ("spec.containers[0].args", json!(vec![7; 200])),
+        ("spec.nodeSelector", json!({"disk": null})),
+    ] {
+        assert_ne!(health(pod("web", "1").with(field, value)), qd_model::Health::Healthy, "{field}");
+    }
+}

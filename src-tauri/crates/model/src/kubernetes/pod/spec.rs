@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::{Map, Value};
 
 use crate::kubernetes::{
     Affinity, Claim, Conditions, Container, ContainerStatus, ResourceRequirements, SpreadConstraint, TolerationSpec,
 };
-use crate::{Pairs, Scalar};
+use crate::{Pairs, Scalar, from_value};
 
 /// What a pod runs, and where it may.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -46,12 +47,20 @@ pub struct SchedulingGate {
 
 /// One of a pod's volumes.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(from = "Map<String, Value>")]
 pub struct PodVolume {
-    #[serde(default)]
     pub name: String,
     /// By type, such as `configMap`. A valid volume has at most one.
-    #[serde(flatten)]
     pub sources: BTreeMap<String, VolumeSource>,
+}
+
+/// With `#[serde(flatten)]`, one misshapen setting would cost the whole volume.
+impl From<Map<String, Value>> for PodVolume {
+    fn from(fields: Map<String, Value>) -> Self {
+        let name = fields.get("name").map(from_value).unwrap_or_default();
+        let sources = fields.into_iter().filter(|(_, settings)| settings.is_object());
+        Self { name, sources: sources.map(|(source, settings)| (source, from_value(&settings))).collect() }
+    }
 }
 
 /// The settings of a volume's source. Each type of source fills in only some of the fields.
