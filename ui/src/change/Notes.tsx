@@ -10,6 +10,7 @@ const LEVELS: Record<NoteLevel, Health> = {
   refusal: "failing",
   danger: "failing",
   warning: "warning",
+  unchecked: "neutral",
   info: "neutral",
 };
 

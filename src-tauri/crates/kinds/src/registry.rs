@@ -33,7 +33,7 @@ pub fn entry(object: &Object) -> Entry {
 
 /// These objects and no others: each kind among them is complete.
 pub fn snapshot(objects: &[Object]) -> Snapshot {
-    Snapshot::default().with(objects.iter().map(entry))
+    Snapshot::closed(objects.iter().map(entry))
 }
 
 /// The schema for an object's kind and version: the connection's, or else the one we know offline.

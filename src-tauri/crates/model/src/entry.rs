@@ -1,10 +1,9 @@
-//! What the store keeps of an object. This is the one place where a summary's type is erased.
-
-use std::any::Any;
+//! What the store keeps of an object.
 
 use crate::kubeadmiral::{self, Workload};
 use crate::kubernetes::{Deployment, WorkloadSummary};
-use crate::{Action, Key, KindId, Meta, Model, RawObject, Row};
+use crate::summary::AnySummary;
+use crate::{Action, Key, KindId, Meta, Model, Object, RawObject, Row, catalog};
 
 /// An object's metadata, its table row and its [`Model::Summary`].
 #[derive(Debug)]
@@ -16,34 +15,47 @@ pub struct Entry {
     pub actions: &'static [Action],
     /// For an object of any kind that names a propagation policy.
     pub federated: Option<Box<Workload>>,
-    summary: Box<dyn Any + Send + Sync>,
+    summary: AnySummary,
 }
 
 impl Entry {
     /// `model` is that of `object`. A namespaced object that states no namespace is in `default`.
     pub fn new<M: Model>(object: &RawObject, model: M, namespaced: bool, row: Row, actions: &'static [Action]) -> Self {
-        let mut meta = model.meta();
+        let summary = (model.meta(), AnySummary::new(model.summary()));
+        Self {
+            row,
+            actions,
+            ..Self::of(&object.kind, &object.key, summary, namespaced, || Workload::read(&object.value()))
+        }
+    }
+
+    /// An object's metadata and summary, for rules and previews. Only its kind knows its row and actions.
+    pub fn without_row(object: &Object) -> Self {
+        let known = catalog::known(&object.kind);
+        let summary = (known.summary)(&object.value);
+        Self::of(&object.kind, &object.key, summary, known.resource.namespaced, || Workload::read(&object.value))
+    }
+
+    fn of(
+        kind: &KindId,
+        key: &Key,
+        (mut meta, summary): (Meta, AnySummary),
+        namespaced: bool,
+        workload: impl FnOnce() -> Workload,
+    ) -> Self {
         if !namespaced {
             meta.namespace = Box::default();
         } else if meta.namespace.is_empty() {
             meta.namespace = "default".into();
         }
-        let is_federated = kubeadmiral::names_policy(&meta.labels) && object.kind.group() != kubeadmiral::GROUP;
-        let federated = is_federated.then(|| Box::new(Workload::read(&object.value())));
-        Self {
-            kind: object.kind.clone(),
-            key: object.key.clone(),
-            meta,
-            row,
-            actions,
-            federated,
-            summary: Box::new(model.summary()),
-        }
+        let is_federated = kubeadmiral::names_policy(&meta.labels) && kind.group() != kubeadmiral::GROUP;
+        let federated = is_federated.then(|| Box::new(workload()));
+        Self { kind: kind.clone(), key: key.clone(), meta, row: Row::default(), actions: &[], federated, summary }
     }
 
     /// `None` unless the entry's kind has the same type of summary as `M`.
     pub fn summary<M: Model>(&self) -> Option<&M::Summary> {
-        self.summary.downcast_ref()
+        self.summary.get()
     }
 
     /// The summary that Deployments share with every other kind that runs pods from a template.

@@ -4,6 +4,7 @@ use qd_manifest::FieldPath;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::summary::AnySummary;
 use crate::{KindInfo, Meta, Verb, from_value};
 
 /// The fields that we read of one kind's objects. Give every field a default, and read it with [`from_value`].
@@ -83,6 +84,7 @@ pub(crate) struct KnownType {
     pub resource: ResourceType,
     pub template: Option<&'static str>,
     pub meta: fn(&Value) -> Meta,
+    pub summary: fn(&Value) -> (Meta, AnySummary),
     pub secret_fields: fn(&Value) -> Vec<FieldPath>,
     pub portable: fn(Value) -> Value,
 }
@@ -93,6 +95,10 @@ impl KnownType {
             resource: M::TYPE,
             template: M::TEMPLATE,
             meta: |document| from_value::<M>(document).meta(),
+            summary: |document| {
+                let model = from_value::<M>(document);
+                (model.meta(), AnySummary::new(model.summary()))
+            },
             secret_fields: M::secret_fields,
             portable: M::portable,
         }

@@ -3,27 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock};
 
-use serde::Serialize;
-use specta::Type;
+use crate::{Availability, Entries, Entry, Incomplete, Key, KindId, Meta, Model, Object};
 
-use crate::{Entries, Entry, Key, KindId, Meta, Model};
-
-/// How much of a kind a snapshot holds. Only with `Complete` does a missing object not exist.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Type)]
-#[serde(rename_all = "camelCase")]
-pub enum Availability {
-    Complete,
-    /// The user may read only some namespaces, and those are here.
-    Partial,
-    Loading,
-    /// As last seen, before the connection was interrupted.
-    Stale,
-    Forbidden,
-    Failed,
-    /// The connection does not serve the kind, or nobody asked for it.
-    #[default]
-    Absent,
-}
+static NONE: LazyLock<Entries> = LazyLock::new(Entries::default);
 
 /// Some kinds of one connection at one moment. Cloning it is cheap.
 #[derive(Clone, Debug, Default)]
@@ -31,9 +13,67 @@ pub struct Snapshot {
     kinds: HashMap<KindId, (Availability, Entries)>,
     /// Kinds that were read as metadata only. They are kept apart, since their entries have no true row or summary.
     metadata: HashMap<KindId, (Availability, Entries)>,
+    /// The namespaces that were read of each partial kind.
+    namespaces: HashMap<KindId, Arc<[String]>>,
+    /// Whether a kind that is not here has no objects, as opposed to not having been asked for.
+    is_closed: bool,
 }
 
 impl Snapshot {
+    /// These entries and no others: every kind is complete.
+    pub fn closed(entries: impl IntoIterator<Item = Entry>) -> Self {
+        Self { is_closed: true, ..Self::default() }.with(entries)
+    }
+
+    /// As [`Self::closed`], from documents. The entries have no rows.
+    pub fn of(objects: &[Object]) -> Self {
+        Self::closed(objects.iter().map(Entry::without_row))
+    }
+
+    /// Says which namespaces were read of a partial kind.
+    pub fn set_namespaces(&mut self, kind: KindId, namespaces: Vec<String>) {
+        self.namespaces.insert(kind, namespaces.into());
+    }
+
+    /// Every object of a kind, or why they are not all known. A kind that the connection does not serve has none.
+    pub fn list(&self, kind: &str) -> Result<&Entries, Incomplete> {
+        match self.kinds.get(kind) {
+            Some((Availability::Complete | Availability::Absent, entries)) => Ok(entries),
+            None if self.is_closed => Ok(&NONE),
+            _ => Err(Incomplete { kind: kind.into(), availability: self.availability(kind) }),
+        }
+    }
+
+    /// A list that holds every object of a kind in one namespace. It may hold some of other namespaces too.
+    pub fn list_covering(&self, kind: &str, namespace: &str) -> Result<&Entries, Incomplete> {
+        let was_read = self.namespaces.get(kind).is_some_and(|read| read.iter().any(|own| own == namespace));
+        match self.kinds.get(kind) {
+            Some((Availability::Partial, entries)) if was_read => Ok(entries),
+            _ => self.list(kind),
+        }
+    }
+
+    /// Every object of a model's kind, with its summary.
+    pub fn summaries<M: Model>(&self) -> Result<impl Iterator<Item = (&Entry, &M::Summary)>, Incomplete> {
+        Ok(self.list(M::TYPE.id)?.iter().filter_map(|entry| Some((&**entry, entry.summary::<M>()?))))
+    }
+
+    /// As [`Self::summaries`], in one namespace.
+    pub fn summaries_in<'a, M: Model>(
+        &'a self,
+        namespace: &'a str,
+    ) -> Result<impl Iterator<Item = (&'a Entry, &'a M::Summary)>, Incomplete> {
+        let own = self.list_covering(M::TYPE.id, namespace)?.iter().filter(move |it| *it.meta.namespace == *namespace);
+        Ok(own.filter_map(|entry| Some((&**entry, entry.summary::<M>()?))))
+    }
+
+    /// The object with this namespace and name. `Ok(None)` means that it does not exist.
+    pub fn look_up(&self, kind: &str, namespace: &str, name: &str) -> Result<Option<&Entry>, Incomplete> {
+        match self.find(kind, namespace, name) {
+            None => self.list_covering(kind, namespace).map(|_| None),
+            found => Ok(found),
+        }
+    }
     /// Sets all that is known of one kind.
     pub fn insert(&mut self, kind: KindId, availability: Availability, entries: Entries) {
         self.kinds.insert(kind, (availability, entries));
@@ -66,6 +106,11 @@ impl Snapshot {
         matches!(self.availability(kind), Availability::Complete | Availability::Stale)
     }
 
+    /// Whether the kind was asked for, whatever came of it.
+    pub fn has(&self, kind: &str) -> bool {
+        self.is_closed || self.kinds.contains_key(kind)
+    }
+
     /// The kinds that were asked for, in no order.
     pub fn kinds(&self) -> impl Iterator<Item = &KindId> {
         self.kinds.keys()
@@ -73,7 +118,6 @@ impl Snapshot {
 
     /// From a connection, in the order of their keys; added objects follow in the order given.
     pub fn entries(&self, kind: &str) -> &Entries {
-        static NONE: LazyLock<Entries> = LazyLock::new(Entries::default);
         self.kinds.get(kind).map_or(&NONE, |(_, entries)| entries)
     }
 

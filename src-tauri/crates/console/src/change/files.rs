@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use futures::{StreamExt, stream};
 use qd_model::kubernetes::{CRD, Crd, NAMESPACE, applying};
 use qd_model::step::Body;
-use qd_model::{ConnectionId, Key, KindId, RawObject, Reference, Selector, catalog, from_value};
-use qd_spec::plan::{Intent, Note, NoteLevel, Site, rewritten};
+use qd_model::{ConnectionId, Key, KindId, Note, NoteLevel, RawObject, Reference, Selector, catalog, from_value};
+use qd_spec::plan::{Intent, Site, rewritten};
 
 use super::losses::is_collected;
 use crate::connection::{Connections, Session};

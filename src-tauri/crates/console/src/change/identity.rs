@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use qd_model::{ClusterIdentity, ConnectionId};
-use qd_spec::plan::{Change, Choices, Intent, Note, NoteLevel, Offer, Recorded, Untouched};
+use qd_model::{ClusterIdentity, ConnectionId, Note, NoteLevel};
+use qd_spec::plan::{Change, Choices, Intent, Offer, Recorded, Untouched};
 
 use crate::connection::{Connections, Profile, Session};
 use crate::history::{ChangeId, Entry, Journal};

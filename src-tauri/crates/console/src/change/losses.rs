@@ -6,8 +6,8 @@ use std::time::Duration;
 use futures::{StreamExt, stream};
 use qd_kinds::kubernetes::dependents::{self, Inventory, Item};
 use qd_model::kubernetes::{EVENT, POD};
-use qd_model::{KindId, KindInfo, Verb};
-use qd_spec::plan::{self, Change, Choices, Note, NoteLevel, Planned, ReviewChoice};
+use qd_model::{KindId, KindInfo, Note, NoteLevel, Verb};
+use qd_spec::plan::{self, Change, Choices, Planned, ReviewChoice};
 use tokio::time::{Instant, timeout_at};
 
 use super::send::changed_since_review;

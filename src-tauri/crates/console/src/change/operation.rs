@@ -1,9 +1,9 @@
 //! Questions about what a step does.
 
-use qd_model::from_value;
 use qd_model::kubernetes::{AnyObject, EVICT};
 use qd_model::step::{Body, Operation};
-use qd_spec::plan::{NoteLevel, Planned};
+use qd_model::{NoteLevel, from_value};
+use qd_spec::plan::Planned;
 
 pub(super) fn removes(operation: &Operation) -> bool {
     matches!(operation, Operation::Delete { .. }) || evicts(operation)

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use qd_kinds::registry;
 use qd_kinds::validate::{self, Context};
 use qd_model::step::{Operation, Step};
-use qd_model::{Finding, Object, Reference};
-use qd_spec::plan::{Change, Choices, Intent, NoteLevel, Planner};
+use qd_model::{Finding, NoteLevel, Object, Reference};
+use qd_spec::plan::{Change, Choices, Intent, Planner};
 use qd_spec::schema::Schemas;
 
 use super::check::check;

@@ -1,8 +1,8 @@
 //! A proposed change as Review shows it.
 
 use qd_connect::{Capability, Reason};
-use qd_model::{ConnectionId, Finding, KindId, Reference, Severity};
-use qd_spec::plan::{CONFLICT, FieldClash, Intent, Note, NoteLevel, Offer, Planned, ReviewChoice, Untouched};
+use qd_model::{ConnectionId, Finding, KindId, Note, NoteLevel, Reference, Severity};
+use qd_spec::plan::{CONFLICT, FieldClash, Intent, Offer, Planned, ReviewChoice, Untouched};
 use serde::Serialize;
 use serde_json::Value;
 use specta::Type;

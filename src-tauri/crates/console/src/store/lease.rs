@@ -60,7 +60,8 @@ impl Lease {
             changed.mark_unchanged();
             let mut collection = subscription.collection.lock();
             *position = Some(collection.log.end());
-            let availability = collection.freshness_in(query.namespace.as_ref()).availability;
+            let Freshness { availability, namespaces, .. } = collection.freshness_in(query.namespace.as_ref());
+            snapshot.set_namespaces(query.kind.clone(), namespaces);
             let (kind, entries) = (query.kind.clone(), collection.select(query));
             match query.extent {
                 Extent::Metadata => snapshot.insert_metadata(kind, availability, entries),

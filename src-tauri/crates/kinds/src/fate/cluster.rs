@@ -5,10 +5,10 @@ use std::sync::Arc;
 use qd_model::fate::{CHART, CLUSTER, Cluster, FATE_CLUSTER};
 use qd_model::kubernetes::{DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SERVICE, STATEFUL_SET, STORAGE_CLASS};
 use qd_model::step::Operation;
-use qd_model::{Action, Column, Entry, Report, Row, Snapshot};
+use qd_model::{Action, Column, Entry, NoteLevel, Report, Row, Snapshot};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, CheckedBy, Kind, RuleContext};
 use serde_json::Value;
 

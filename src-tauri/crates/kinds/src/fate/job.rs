@@ -1,9 +1,9 @@
 //! KubeFATE's jobs: its records of installs, updates and uninstalls.
 
 use qd_model::fate::{CLUSTER, DeployJob, STOP};
-use qd_model::{Action, Cell, Column, Entry, Health, Row, Snapshot, Time};
+use qd_model::{Action, Cell, Column, Entry, Health, NoteLevel, Row, Snapshot, Time};
 use qd_spec::detail::Detail;
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, Kind};
 
 use super::dashboard::status;

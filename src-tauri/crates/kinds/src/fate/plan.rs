@@ -1,8 +1,8 @@
 //! What Review says, and adds, when a party is created or deleted, be it a cluster.yaml or a FateCluster.
 
 use qd_model::kubernetes::NAMESPACE;
-use qd_model::{Cell, Object, Snapshot};
-use qd_spec::plan::{NoteLevel, Plan};
+use qd_model::{Cell, NoteLevel, Object, Snapshot};
+use qd_spec::plan::Plan;
 use serde_json::json;
 
 use super::party::Party;

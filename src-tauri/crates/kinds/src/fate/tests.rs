@@ -2,9 +2,9 @@
 
 use qd_model::fate::{API_VERSION, FATE_CLUSTER, FATE_JOB, FateCluster, JOB, passwords};
 use qd_model::step::{Operation, Step};
-use qd_model::{Health, Model, Object, Snapshot, from_value};
+use qd_model::{Health, Model, NoteLevel, Object, Snapshot, from_value};
 use qd_spec::Kind;
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_spec::plan::{Plan, Write};
 use serde_json::{Value, json};
 
 use super::testing::*;

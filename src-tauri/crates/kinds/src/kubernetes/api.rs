@@ -2,8 +2,8 @@
 
 use qd_model::kubernetes::{AnyObject, ObjectMeta};
 use qd_model::step::Operation;
-use qd_model::{Object, Report, from_value};
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_model::{NoteLevel, Object, Report, from_value};
+use qd_spec::plan::{Plan, Write};
 use qd_spec::{Api, Deletion};
 
 use super::{ownership, propagation, rules};

@@ -1,8 +1,8 @@
 //! HorizontalPodAutoscalers.
 
 use qd_model::kubernetes::{AUTOSCALER, Autoscaler};
-use qd_model::{Cell, Column, Model, Row};
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_model::{Cell, Column, Model, NoteLevel, Row};
+use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, Kind};
 
 use crate::kubernetes::KubernetesApi;

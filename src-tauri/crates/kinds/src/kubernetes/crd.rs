@@ -2,8 +2,8 @@
 
 use qd_manifest::FieldPath;
 use qd_model::kubernetes::Crd;
-use qd_model::{Cell, Column, Row};
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_model::{Cell, Column, NoteLevel, Row};
+use qd_spec::plan::{Plan, Write};
 use qd_spec::schema::Schema;
 use qd_spec::{Area, Deletion, Kind};
 

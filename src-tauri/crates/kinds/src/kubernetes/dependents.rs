@@ -8,8 +8,10 @@ use qd_model::kubernetes::{
     StatefulSet, VOLUME, Volume,
 };
 use qd_model::step::{Operation, Step};
-use qd_model::{Cell, ConnectionId, Entry, Key, KindId, Object, RawObject, Snapshot, from_json, from_value};
-use qd_spec::plan::{CONFLICT, Note, NoteLevel, ORPHAN, Offer, Planned, ReviewChoice};
+use qd_model::{
+    Cell, ConnectionId, Entry, Key, KindId, Note, NoteLevel, Object, RawObject, Snapshot, from_json, from_value,
+};
+use qd_spec::plan::{CONFLICT, ORPHAN, Offer, Planned, ReviewChoice};
 use serde_json::Value;
 
 use crate::kubernetes::retention::DeletedClaims;

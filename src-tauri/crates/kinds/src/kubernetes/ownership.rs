@@ -1,11 +1,11 @@
 //! Who else manages what a write changes, and what they will do about it.
 
 use qd_manifest::{FieldPath, Json};
-use qd_model::from_value;
 use qd_model::kubernetes::managers::{FieldSet, MANAGER};
 use qd_model::kubernetes::{AnyObject, ObjectMeta};
 use qd_model::step::Step;
-use qd_spec::plan::{NoteLevel, Plan};
+use qd_model::{NoteLevel, from_value};
+use qd_spec::plan::Plan;
 use serde_json::Value;
 
 /// A tool that deploys objects from a source of its own.

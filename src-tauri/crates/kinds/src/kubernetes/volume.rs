@@ -1,9 +1,9 @@
 //! PersistentVolumes. Claims share their columns.
 
 use qd_model::kubernetes::{CLAIM, ObjectMeta, STORAGE_CLASS, StorageStatus, Volume};
-use qd_model::{Cell, Column, Entry, Health, Pairs, Row, Snapshot, Stated};
+use qd_model::{Cell, Column, Entry, Health, NoteLevel, Pairs, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, Deletion, Kind};
 
 use crate::kubernetes::KubernetesApi;

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use qd_manifest::Json;
+use qd_model::NoteLevel;
 use qd_model::step::Operation;
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_spec::plan::{Plan, Write};
 
 pub(super) const STATUS_WARNING: &str =
     "This is how workers report. It starts and stops nothing, and the worker may overwrite it.";

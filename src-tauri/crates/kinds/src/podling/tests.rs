@@ -3,9 +3,9 @@ use qd_model::podling::{
     Endpoints, NODE, Node, POD, PRUNE, Pod, SERVICE, Service, TASK, Task, request, without_stream_headers,
 };
 use qd_model::step::{Operation, Step};
-use qd_model::{ConnectionId, KindId, Object, Snapshot, catalog};
+use qd_model::{ConnectionId, KindId, NoteLevel, Object, Snapshot, catalog};
 use qd_spec::form::{Context, FieldView, FormAction};
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_spec::plan::{Plan, Write};
 use serde_json::{Value, json};
 
 use crate::tests::examples::assert_round_trip;

@@ -1,9 +1,9 @@
 //! What both kinds check and say before they plan the operator's work.
 
-use qd_model::Availability;
 use qd_model::kubernetes::{ObjectMeta, VOLUME};
 use qd_model::storage::{Driver, STORAGE_NODE};
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_model::{Availability, NoteLevel};
+use qd_spec::plan::{Plan, Write};
 
 /// The object that is written or deleted; `None` if the write is refused. `parts` gives a model's metadata and type.
 pub(super) fn subject<'a, M>(

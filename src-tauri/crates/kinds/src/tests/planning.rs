@@ -1,7 +1,7 @@
 use qd_manifest::{Edit, FieldPath, Json};
 use qd_model::kubernetes::{AUTOSCALER, CONFIG_MAP, DEPLOYMENT, POD};
 use qd_model::step::{Body, Operation};
-use qd_model::{Object, Reference};
+use qd_model::{NoteLevel, Object, Reference};
 use qd_spec::plan::*;
 use serde_json::{Value, json};
 

@@ -1,5 +1,6 @@
 //! Kubernetes' built-in kinds, as lean structs that follow the API's own field names.
 
+mod admission;
 mod affinity;
 mod any_object;
 pub mod applying;
@@ -39,6 +40,7 @@ mod taint;
 mod volume;
 mod workload;
 
+pub use admission::*;
 pub use affinity::*;
 pub use any_object::*;
 pub use autoscaler::*;

@@ -6,8 +6,8 @@ use qd_connect::Result;
 use qd_console::Console;
 use qd_console::change::{Review, ReviewOffer, ReviewStep, ServerCheck};
 use qd_console::history::{ChangeId, ChangeSummary, StepDiff, StepVerb};
-use qd_model::{CellView, Severity};
-use qd_spec::plan::{CONFLICT, Note, NoteLevel, ORPHAN, StepState, Untouched};
+use qd_model::{CellView, Note, NoteLevel, Severity};
+use qd_spec::plan::{CONFLICT, ORPHAN, StepState, Untouched};
 use serde::Serialize;
 use similar::TextDiff;
 
@@ -114,7 +114,7 @@ impl Row {
     fn add_note(&mut self, Note { level, text, rows }: &Note) {
         let verdict = match level {
             NoteLevel::Refusal => Verdict::Refused,
-            NoteLevel::Danger | NoteLevel::Warning => Verdict::Warning,
+            NoteLevel::Danger | NoteLevel::Warning | NoteLevel::Unchecked => Verdict::Warning,
             NoteLevel::Info => Verdict::Ok,
         };
         let line =

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use qd_model::step::Step;
-use qd_model::{KindId, catalog};
+use qd_model::{KindId, Note, catalog};
 use serde_json::Value;
 
 use crate::plan::question::RECREATE;
-use crate::plan::{FieldClash, Note, Offer};
+use crate::plan::{FieldClash, Offer};
 
 /// A step with what Review has to say about it.
 #[derive(Clone, Debug)]

@@ -2,10 +2,10 @@
 
 use qd_manifest::{Edit, FieldPath, Json};
 use qd_model::step::Step;
-use qd_model::{ConnectionId, Key, KindId, Object, Reference, Snapshot};
+use qd_model::{ConnectionId, Key, KindId, Note, NoteLevel, Object, Reference, Snapshot};
 use serde_json::{Value, json};
 
-use super::{Intent, Note, NoteLevel};
+use super::Intent;
 
 /// The write that is being planned. A create has no `before`, a delete no `after`, and an action has `action`.
 /// A kind is given its models, and its API the documents.

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 
 use qd_manifest::{FieldPath, Json};
 use qd_model::step::{Assignment, Body};
+use qd_model::{Note, NoteLevel};
 use serde_json::Value;
 
+use super::Request;
 use super::resolve::rewritten;
-use super::{Note, NoteLevel, Request};
 use crate::plan::Lineage;
 
 /// The state of the object that has the kind and name in an owner reference.

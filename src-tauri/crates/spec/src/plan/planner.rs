@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use qd_manifest::{Edit, Json};
 use qd_model::step::{Assignment, Body, Operation, Restoration, Step};
-use qd_model::{ConnectionId, Key, KindId, Object, Snapshot, catalog, restorable};
+use qd_model::{ConnectionId, Key, KindId, Note, NoteLevel, Object, Snapshot, catalog, restorable};
 use serde_json::Value;
 
 use super::question::{RECREATE, answer};
 use super::request::{Goal, Origin, PlanError, Request, Site};
 use super::resolve::{Context, Resolved, rewritten};
-use super::{Choices, Handle, Intent, Lineage, Note, NoteLevel, Owners, Plan, Write};
+use super::{Choices, Handle, Intent, Lineage, Owners, Plan, Write};
 use crate::AnyKind;
 use crate::plan::owners::settle_owners;
 use crate::plan::{Change, Planned, Untouched};

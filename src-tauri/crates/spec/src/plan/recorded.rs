@@ -3,14 +3,14 @@
 use qd_manifest::Json;
 use qd_model::kubernetes::AnyObject;
 use qd_model::step::{Body, Operation, Restoration, Step};
-use qd_model::{Key, catalog, editable, from_value, restorable};
+use qd_model::{Key, Note, NoteLevel, catalog, editable, from_value, restorable};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use specta::Type;
 
 use super::planner::Source;
 use super::request::{Goal, Origin, Request};
-use super::{Change, Choices, Note, NoteLevel, Planner};
+use super::{Change, Choices, Planner};
 use crate::AnyKind;
 
 /// How far a step has come.

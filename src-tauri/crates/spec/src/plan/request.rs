@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use qd_manifest::{Edit, FieldPath, Json};
 use qd_model::step::{Body, Restoration};
-use qd_model::{ConnectionId, Key, KindId, KindInfo, Object, catalog};
+use qd_model::{ConnectionId, Key, KindId, KindInfo, Note, Object, catalog};
 use serde_json::Value;
 
-use super::{Base, Intent, Note};
+use super::{Base, Intent};
 
 /// Why an intent cannot be planned at all.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -6,7 +6,7 @@ use qd_manifest::{FieldPath, Json};
 use qd_model::kubernetes::applying;
 use qd_model::step::{Body, Manifest, Operation, Restoration};
 use qd_model::{
-    Key, catalog, changed_fields, editable, edited_fields, is_copy, is_dump, portable, secret_fields,
+    Key, Note, NoteLevel, catalog, changed_fields, editable, edited_fields, is_copy, is_dump, portable, secret_fields,
     without_bookkeeping,
 };
 use serde_json::Value;
@@ -14,7 +14,7 @@ use serde_json::Value;
 use super::question::{CONFLICT, ORPHAN, answer};
 use super::request::{Goal, Origin, PlanError, Request, Site};
 use super::text_merge::merge_lines;
-use super::{Choices, FieldClash, Lineage, Note, NoteLevel, Offer, ReviewChoice, merge, overlay};
+use super::{Choices, FieldClash, Lineage, Offer, ReviewChoice, merge, overlay};
 use crate::schema::Schema;
 
 /// What a request is resolved against.

@@ -2,8 +2,8 @@
 
 use qd_model::fate::{FateCluster, KUBEFATE, Kubefate, NamespacedName};
 use qd_model::kubernetes::{CONFIG_MAP, DEPLOYMENT, INGRESS, SECRET, SERVICE};
-use qd_model::{Cell, Entry, KindId, Snapshot};
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_model::{Cell, Entry, KindId, NoteLevel, Snapshot};
+use qd_spec::plan::{Plan, Write};
 
 use crate::fate::party::Party;
 use crate::fate::plan::{ensure_namespace, warn_of_stale_routes};

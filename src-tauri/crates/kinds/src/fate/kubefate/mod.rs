@@ -7,10 +7,10 @@ mod rules;
 use qd_model::fate::operator::{EnvVar, EnvVarSource};
 use qd_model::fate::{FATE_CLUSTER, FateCluster, Kubefate, is_secret_name};
 use qd_model::kubernetes::{DEPLOYMENT, INGRESS, NODE, SERVICE, SERVICE_ACCOUNT};
-use qd_model::{Cell, Column, Entry, Health, Report, Row, Snapshot, Stated};
+use qd_model::{Cell, Column, Entry, Health, NoteLevel, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, CheckedBy, Kind, RuleContext};
 use serde_json::Value;
 

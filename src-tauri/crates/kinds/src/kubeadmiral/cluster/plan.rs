@@ -1,8 +1,9 @@
 //! What Review says about a cluster leaving the fleet.
 
+use qd_model::NoteLevel;
 use qd_model::kubeadmiral::FederatedCluster;
 use qd_model::kubeadmiral::annotations::CASCADING_DELETE;
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_spec::plan::{Plan, Write};
 
 pub(super) fn explain_leaving(write: &Write<FederatedCluster>, plan: &mut Plan) {
     let Some(leaving) = write.before.filter(|_| write.is_delete() && write.live) else { return };

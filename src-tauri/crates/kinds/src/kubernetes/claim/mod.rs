@@ -4,9 +4,9 @@ mod form;
 
 use qd_manifest::{Edit, FieldPath};
 use qd_model::kubernetes::{Claim, VOLUME, Volume};
-use qd_model::{Cell, Column, Report, Row};
+use qd_model::{Cell, Column, NoteLevel, Report, Row};
 use qd_spec::form::Form;
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, CheckedBy, Deletion, Kind, RuleContext};
 use serde_json::Value;
 

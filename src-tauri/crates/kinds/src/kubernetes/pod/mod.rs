@@ -6,10 +6,10 @@ mod printed;
 mod rules;
 
 use qd_model::kubernetes::{CLAIM, CONFIG_MAP, EVICT, NODE, POD_METRICS, Pod, SECRET, SERVICE, SERVICE_ACCOUNT};
-use qd_model::{Action, AmountColumn, Cell, Column, Entry, Health, Report, Row, Snapshot};
+use qd_model::{Action, AmountColumn, Cell, Column, Entry, Health, NoteLevel, Report, Row, Snapshot};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, CheckedBy, Deletion, Kind, RuleContext};
 use serde_json::Value;
 

@@ -2,8 +2,8 @@
 
 use qd_model::podling::request::Prune;
 use qd_model::podling::{DEREGISTER, NODE, Node, POD, PRUNE, Pod, SERVICE, TASK, Task};
-use qd_model::{Cell, Entry, KindId, Snapshot, from_value};
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_model::{Cell, Entry, KindId, NoteLevel, Snapshot, from_value};
+use qd_spec::plan::{Plan, Write};
 
 use crate::podling::plan::refuse_fixed_fields;
 

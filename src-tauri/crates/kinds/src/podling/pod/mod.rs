@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use qd_model::podling::request::{Update, UpdatePodStatus};
 use qd_model::podling::{Amounts, Container, NODE, POD_IP, Pod};
-use qd_model::{Action, Cell, Column, Entry, Report, Row, Snapshot, show_bytes, show_cpu};
+use qd_model::{Action, Cell, Column, Entry, NoteLevel, Report, Row, Snapshot, show_bytes, show_cpu};
 use qd_spec::detail::{Card, Detail};
 use qd_spec::form::Form;
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_spec::plan::{Plan, Write};
 use qd_spec::schema::crd::schema;
 use qd_spec::{Area, CheckedBy, Kind, RuleContext};
 use serde_json::Value;

@@ -3,8 +3,8 @@
 use qd_manifest::FieldPath;
 use qd_model::kubernetes::{CLAIM, DEPLOYMENT, SERVICE, VOLUME};
 use qd_model::storage::{Driver, Member, NODE_LABEL, NodeSpec, StorageNode, deployment};
-use qd_model::{Cell, Entry, Key, Snapshot};
-use qd_spec::plan::{NoteLevel, Plan, Write};
+use qd_model::{Cell, Entry, Key, NoteLevel, Snapshot};
+use qd_spec::plan::{Plan, Write};
 
 use crate::storage::plan::{note_left_undone, subject};
 use crate::storage::shares::{claims_on, service, stored_volume, volume, volume_name};

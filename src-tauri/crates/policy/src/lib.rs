@@ -1,0 +1,10 @@
+//! What a cluster would allow, and what a change would break. Pure functions of snapshots, with no I/O.
+
+#[cfg(test)]
+mod testing;
+mod transition;
+
+pub use transition::{Check, Consequence, ObjectChange, Read, Transition};
+
+/// Everything that Review asks about a change.
+pub const CHECKS: &[Check] = &[];
