@@ -1093,7 +1093,7 @@ export type NodeWhatIfView = {
 	workloads: ScalableWorkload[],
 };
 
-/**  One line of Review. */
+/**  One line of Review or of a preview. */
 export type Note = {
 	level: NoteLevel,
 	text: string,
@@ -1105,8 +1105,12 @@ export type Note = {
 export type NoteLevel = 
 /**  The change cannot be applied. */
 "refusal" | 
-/**  Something is lost for good. The step counts as destructive. */
-"danger" | "warning" | "info";
+/**  Something is lost for good, or an outage follows. From a plan hook, it makes the step count as destructive. */
+"danger" | 
+/**  Something breaks, stops or is put at risk. */
+"warning" | 
+/**  Something that bears on the result could not be checked, so the result is not green. */
+"unchecked" | "info";
 
 /**  The content of the detail pane. */
 export type ObjectDetail = {

@@ -1,11 +1,12 @@
 //! Roles, their bindings, and the service accounts that they are given to.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+use specta::Type;
 
 use crate::kubernetes::{
     CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ObjectMeta, ObjectReference, ROLE, ROLE_BINDING, SERVICE_ACCOUNT,
 };
-use crate::{Meta, Model, ResourceType};
+use crate::{Meta, Model, ResourceType, Selector, Stated};
 
 const API_VERSION: &str = "rbac.authorization.k8s.io/v1";
 
@@ -15,15 +16,32 @@ const API_VERSION: &str = "rbac.authorization.k8s.io/v1";
 pub struct Role {
     pub metadata: ObjectMeta,
     pub rules: Vec<PolicyRule>,
+    /// Only a ClusterRole has one.
+    pub aggregation_rule: Option<AggregationRule>,
+}
+
+/// Picks the ClusterRoles whose rules a controller copies into this one, in place of its own.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AggregationRule {
+    pub cluster_role_selectors: Vec<Selector>,
+}
+
+/// What the store keeps of a Role or a ClusterRole.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RoleSummary {
+    pub rules: Vec<PolicyRule>,
+    pub aggregation_rule: Option<AggregationRule>,
 }
 
 /// One thing that a role allows.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PolicyRule {
     pub verbs: Vec<String>,
     pub api_groups: Vec<String>,
     pub resources: Vec<String>,
+    pub resource_names: Vec<String>,
     #[serde(rename = "nonResourceURLs")]
     pub non_resource_urls: Vec<String>,
 }
@@ -35,6 +53,65 @@ pub struct RoleBinding {
     pub metadata: ObjectMeta,
     pub role_ref: ObjectReference,
     pub subjects: Vec<ObjectReference>,
+}
+
+/// What the store keeps of a RoleBinding or a ClusterRoleBinding.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BindingSummary {
+    /// [`ROLE`] or [`CLUSTER_ROLE`]. `None` where the binding names any other kind, and so grants nothing.
+    pub role_kind: Option<&'static str>,
+    pub role_name: String,
+    /// Those that can match someone.
+    pub subjects: Vec<RoleSubject>,
+}
+
+/// Whom a binding gives its role to.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Type)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum RoleSubject {
+    Group { name: String },
+    User { name: String },
+    ServiceAccount { namespace: String, name: String },
+}
+
+impl RoleSubject {
+    /// Whoever logs in with this name. A service account does so as `system:serviceaccount:NAMESPACE:NAME`.
+    pub fn user(name: &str) -> Self {
+        let account = name.strip_prefix("system:serviceaccount:").and_then(|rest| rest.split_once(':'));
+        match account.filter(|(namespace, name)| !namespace.is_empty() && !name.is_empty() && !name.contains(':')) {
+            Some((namespace, name)) => Self::ServiceAccount { namespace: namespace.into(), name: name.into() },
+            None => Self::User { name: name.into() },
+        }
+    }
+
+    /// One of `subjects`, in a binding of `own_namespace`, which is that of a service account that states none.
+    fn stated(subject: &ObjectReference, own_namespace: Option<&str>) -> Option<Self> {
+        let name = subject.name.stated()?;
+        match &*subject.kind {
+            "Group" => Some(Self::Group { name: name.into() }),
+            "User" => Some(Self::user(name)),
+            "ServiceAccount" => {
+                let namespace = subject.namespace.stated().or(own_namespace)?;
+                Some(Self::ServiceAccount { namespace: namespace.into(), name: name.into() })
+            }
+            _ => None,
+        }
+    }
+}
+
+impl RoleBinding {
+    /// `namespace` is `None` for a ClusterRoleBinding, which cannot refer to a Role.
+    fn summary_in(&self, namespace: Option<&str>) -> BindingSummary {
+        BindingSummary {
+            role_kind: match &*self.role_ref.kind {
+                "ClusterRole" => Some(CLUSTER_ROLE),
+                "Role" => namespace.map(|_| ROLE),
+                _ => None,
+            },
+            role_name: self.role_ref.name.clone(),
+            subjects: self.subjects.iter().filter_map(|subject| RoleSubject::stated(subject, namespace)).collect(),
+        }
+    }
 }
 
 /// A ClusterRole.
@@ -54,49 +131,57 @@ pub struct ServiceAccount {
 
 impl Model for Role {
     const TYPE: ResourceType = ResourceType::new(ROLE, API_VERSION, "roles", "Roles");
-    type Summary = ();
+    type Summary = RoleSummary;
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
     }
 
-    fn summary(self) {}
+    fn summary(self) -> RoleSummary {
+        RoleSummary { rules: self.rules, aggregation_rule: None }
+    }
 }
 
 impl Model for RoleBinding {
     const TYPE: ResourceType = ResourceType::new(ROLE_BINDING, API_VERSION, "rolebindings", "Role bindings");
-    type Summary = ();
+    type Summary = BindingSummary;
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
     }
 
-    fn summary(self) {}
+    fn summary(self) -> BindingSummary {
+        self.summary_in(Some(self.metadata.namespace_or_default()))
+    }
 }
 
 impl Model for ClusterRole {
     const TYPE: ResourceType =
         ResourceType::new(CLUSTER_ROLE, API_VERSION, "clusterroles", "Cluster roles").cluster_wide();
-    type Summary = ();
+    type Summary = RoleSummary;
 
     fn meta(&self) -> Meta {
         Meta::from(&self.0.metadata)
     }
 
-    fn summary(self) {}
+    fn summary(self) -> RoleSummary {
+        RoleSummary { rules: self.0.rules, aggregation_rule: self.0.aggregation_rule }
+    }
 }
 
 impl Model for ClusterRoleBinding {
     const TYPE: ResourceType =
         ResourceType::new(CLUSTER_ROLE_BINDING, API_VERSION, "clusterrolebindings", "Cluster role bindings")
             .cluster_wide();
-    type Summary = ();
+    type Summary = BindingSummary;
 
     fn meta(&self) -> Meta {
         Meta::from(&self.0.metadata)
     }
 
-    fn summary(self) {}
+    fn summary(self) -> BindingSummary {
+        self.0.summary_in(None)
+    }
 }
 
 impl Model for ServiceAccount {
