@@ -52,6 +52,11 @@ impl Quantity {
         self.0 % NANO == 0
     }
 
+    /// The amount taken `count` times.
+    pub fn times(self, count: i64) -> Self {
+        Self(self.0.saturating_mul(count.into()))
+    }
+
     fn scaled(self, step: i128) -> i64 {
         let rounded = self.0 / step + (self.0 % step).signum();
         i64::try_from(rounded).unwrap_or(if rounded < 0 { i64::MIN } else { i64::MAX })
@@ -63,6 +68,20 @@ impl std::ops::Add for Quantity {
 
     fn add(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl std::ops::Sub for Quantity {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+}
+
+impl From<i64> for Quantity {
+    fn from(units: i64) -> Self {
+        Self(i128::from(units) * NANO)
     }
 }
 

@@ -123,6 +123,12 @@ impl Pairs {
         self.0.retain(|(own, _)| own != key);
         self.0.push((key.to_owned(), value.into()));
     }
+
+    /// Adds the entries of `defaults` whose keys it lacks.
+    pub fn fill_from(&mut self, defaults: &Self) {
+        let missing: Vec<_> = defaults.0.iter().filter(|(key, _)| self.get(key).is_none()).cloned().collect();
+        self.0.extend(missing);
+    }
 }
 
 impl<'de> Deserialize<'de> for Pairs {

@@ -1,5 +1,6 @@
 //! What a cluster would allow, and what a change would break. Pure functions of snapshots, with no I/O.
 
+pub mod admission;
 #[cfg(test)]
 mod testing;
 mod transition;

@@ -29,9 +29,9 @@ fn card(container: &Container, status: &ContainerStatus) -> Card {
         format!("{} {number}/{}", port.name, port.protocol.stated().unwrap_or("TCP")).trim_start().to_owned()
     };
     let probes = [
-        ("startup", container.startup_probe),
-        ("readiness", container.readiness_probe),
-        ("liveness", container.liveness_probe),
+        ("startup", container.startup_probe.as_ref()),
+        ("readiness", container.readiness_probe.as_ref()),
+        ("liveness", container.liveness_probe.as_ref()),
     ];
     let facts = [
         ("Image", Cell::text(&*container.image)),

@@ -39,6 +39,7 @@ mod priority_class;
 mod quota;
 mod rbac;
 mod replica_set;
+mod runtime_class;
 mod secret;
 mod service;
 mod stateful_set;
@@ -74,6 +75,7 @@ pub(crate) const KINDS: &[&dyn AnyKind] = &[
     &quota::ResourceQuotaKind,
     &quota::LimitRangeKind,
     &priority_class::PriorityClassKind,
+    &runtime_class::RuntimeClassKind,
     &claim::ClaimKind,
     &volume::VolumeKind,
     &storage_class::StorageClassKind,

@@ -6,7 +6,7 @@ use specta::Type;
 use crate::Note;
 use crate::kubernetes::{Pod, PodSummary};
 
-/// The admission plugins that are modelled, in the order in which the API server runs them.
+/// The admission plugins that are modelled, in the order in which the API server lets them refuse a pod.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
 pub enum AdmissionPlugin {
     LimitRanger,
@@ -29,7 +29,7 @@ pub struct Refusal {
 
 /// Admission over one preview, which creates and deletes pods one by one.
 pub trait Admission {
-    /// The pod as the server would store it, with defaults, priority and overhead. Quotas are not asked yet.
+    /// The pod as the server would store it, with defaults, priority and overhead. It is not charged to a quota yet.
     fn prepare(&mut self, pod: &Pod) -> Result<Pod, Refusal>;
 
     /// Counts a prepared pod against its namespace's quotas, unless it would exceed one.

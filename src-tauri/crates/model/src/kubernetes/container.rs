@@ -1,10 +1,9 @@
 //! A pod's containers, as they are asked for and as they run.
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-
+use crate::kubernetes::{Handler, Lifecycle, SecurityContext};
 use crate::scalars::Stated;
 use crate::{Pairs, Time};
+use serde::Deserialize;
 
 /// One container of a pod's spec.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -17,9 +16,11 @@ pub struct Container {
     pub ports: Vec<ContainerPort>,
     pub resources: ResourceRequirements,
     pub restart_policy: String,
-    pub startup_probe: Option<IgnoredAny>,
-    pub readiness_probe: Option<IgnoredAny>,
-    pub liveness_probe: Option<IgnoredAny>,
+    pub startup_probe: Option<Handler>,
+    pub readiness_probe: Option<Handler>,
+    pub liveness_probe: Option<Handler>,
+    pub lifecycle: Lifecycle,
+    pub security_context: SecurityContext,
 }
 
 impl Container {

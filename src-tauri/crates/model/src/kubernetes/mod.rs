@@ -19,6 +19,7 @@ mod ids;
 mod ingress;
 mod interner;
 mod job;
+mod limit_range;
 pub mod managers;
 mod metadata;
 mod metrics;
@@ -31,8 +32,11 @@ mod priority_class;
 mod quota;
 mod rbac;
 mod replica_set;
+mod resource_list;
 mod resources;
+mod runtime_class;
 mod secret;
+mod security;
 mod service;
 mod stateful_set;
 mod storage_class;
@@ -57,6 +61,7 @@ pub use event::*;
 pub use ids::*;
 pub use ingress::*;
 pub use job::*;
+pub use limit_range::*;
 pub use metadata::*;
 pub use metrics::*;
 pub use namespace::*;
@@ -68,8 +73,11 @@ pub use priority_class::*;
 pub use quota::*;
 pub use rbac::*;
 pub use replica_set::*;
+pub use resource_list::*;
 pub use resources::*;
+pub use runtime_class::*;
 pub use secret::*;
+pub use security::*;
 pub use service::*;
 pub use stateful_set::*;
 pub use storage_class::*;
@@ -105,6 +113,7 @@ pub(crate) const TYPES: &[KnownType] = &[
     KnownType::of::<ResourceQuota>(),
     KnownType::of::<Role>(),
     KnownType::of::<RoleBinding>(),
+    KnownType::of::<RuntimeClass>(),
     KnownType::of::<Secret>(),
     KnownType::of::<Service>(),
     KnownType::of::<ServiceAccount>(),

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use super::interner::Interner;
-use crate::kubernetes::{NodeTerm, PodTerm, Resources, Spread, Taint, Toleration};
+use crate::kubernetes::{NodeTerm, PodTerm, QuotaShare, Resources, Spread, Taint, Toleration};
 use crate::{Labels, Selector};
 
 static SHAPES: LazyLock<Interner<PodShape>> = LazyLock::new(Interner::default);
@@ -27,6 +27,7 @@ pub struct PodShape {
     pub namespace: Box<str>,
     pub labels: Labels,
     pub terminating: bool,
+    pub quota: QuotaShare,
     /// The requests as scoring counts them: a container that states none counts as 100m and 200 MiB.
     pub scored_cpu: i64,
     pub scored_memory: i64,

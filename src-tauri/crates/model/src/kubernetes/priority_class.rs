@@ -11,6 +11,9 @@ use crate::{Meta, Model, ResourceType};
 pub struct PriorityClass {
     pub metadata: ObjectMeta,
     pub value: Option<i64>,
+    pub global_default: bool,
+    /// `Never`, or else its pods may preempt others.
+    pub preemption_policy: String,
     pub description: String,
 }
 
@@ -19,11 +22,13 @@ impl Model for PriorityClass {
         ResourceType::new(PRIORITY_CLASS, "scheduling.k8s.io/v1", "priorityclasses", "Priority classes")
             .cluster_wide()
             .short_name("pc");
-    type Summary = ();
+    type Summary = Self;
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
     }
 
-    fn summary(self) {}
+    fn summary(self) -> Self {
+        Self { metadata: ObjectMeta::default(), description: String::new(), ..self }
+    }
 }

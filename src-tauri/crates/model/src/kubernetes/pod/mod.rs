@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::kubernetes::{ObjectMeta, POD, PodSummary, Resources, remove_fields};
 use crate::scalars::Stated;
 use crate::{Meta, Model, ResourceType};
+mod quota_share;
 mod requests;
 mod shape;
 mod spec;

@@ -1,6 +1,6 @@
 //! From a pod to the shape that it shares with its replicas.
 
-use super::requests;
+use super::{quota_share, requests};
 use crate::kubernetes::{
     ContainerPort, Disk, HostPort, ObjectMeta, PodShape, PodSpec, PodStatus, PodTerm, PodVolume, Resources, Spread,
     Toleration, VolumeSource,
@@ -19,6 +19,7 @@ pub(super) fn of(metadata: &ObjectMeta, spec: &PodSpec, status: &PodStatus) -> P
     PodShape {
         namespace: metadata.namespace_or_default().into(),
         terminating: metadata.is_deleting(),
+        quota: quota_share::of(metadata, spec, status),
         scored_cpu: scored.cpu,
         scored_memory: scored.memory,
         scored_on_arrival: (on_arrival.cpu, on_arrival.memory),

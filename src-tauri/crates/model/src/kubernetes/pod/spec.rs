@@ -7,7 +7,8 @@ use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use crate::kubernetes::{
-    Affinity, Claim, Conditions, Container, ContainerStatus, ResourceRequirements, SpreadConstraint, TolerationSpec,
+    Affinity, Claim, Conditions, Container, ContainerStatus, PodOs, PodSecurityContext, ResourceRequirements,
+    SpreadConstraint, TolerationSpec,
 };
 use crate::{Pairs, Scalar, from_value};
 
@@ -26,6 +27,13 @@ pub struct PodSpec {
     pub runtime_class_name: String,
     pub service_account_name: String,
     pub host_network: bool,
+    #[serde(rename = "hostPID")]
+    pub host_pid: bool,
+    #[serde(rename = "hostIPC")]
+    pub host_ipc: bool,
+    pub os: PodOs,
+    pub security_context: PodSecurityContext,
+    pub active_deadline_seconds: Option<i64>,
     pub node_name: String,
     pub node_selector: Pairs,
     pub affinity: Affinity,

@@ -1,0 +1,252 @@
+//! Runs the admission plugins over the pods of one preview.
+
+use std::collections::HashMap;
+
+use qd_model::kubernetes::{
+    Admission, AdmissionPlugin, LIMIT_RANGE, LimitRange, NAMESPACE, NODE, POD, PRIORITY_CLASS, Pod, PodSpec,
+    PodSummary, RESOURCE_QUOTA, RUNTIME_CLASS, Refusal, ResourceQuota, RuntimeClass, SERVICE_ACCOUNT,
+};
+use qd_model::{Incomplete, Model, Note, NoteLevel, Snapshot, Stated};
+
+use super::limit_range::NamedRange;
+use super::pod_security::{Level, Standard};
+use super::priority::Priority;
+use super::quota::PodQuota;
+use super::wording::{listed, refusal};
+use super::{requirements, runtime_class};
+
+/// The kinds that an [`Admitter`] reads.
+pub const READS: &[&str] =
+    &[NAMESPACE, LIMIT_RANGE, RESOURCE_QUOTA, PRIORITY_CLASS, RUNTIME_CLASS, SERVICE_ACCOUNT, POD];
+
+/// The API server's admission, as far as a snapshot shows it. What it cannot see lets a pod pass, with a note.
+#[derive(Clone)]
+pub struct Admitter<'a> {
+    snapshot: &'a Snapshot,
+    live: bool,
+    /// By namespace, read when first needed.
+    quotas: HashMap<Box<str>, Result<Vec<PodQuota<'a>>, Incomplete>>,
+    notes: Vec<Note>,
+}
+
+impl<'a> Admitter<'a> {
+    /// `live` is false for a folder, which may hold only a part of a cluster.
+    pub fn new(snapshot: &'a Snapshot, live: bool) -> Self {
+        Self { snapshot, live, quotas: HashMap::new(), notes: Vec::new() }
+    }
+
+    /// The plugins that change a pod. Gives the limit ranges and the runtime class for the checks that follow.
+    fn mutate(&mut self, pod: &mut Pod) -> Result<(Vec<NamedRange<'a>>, RuntimeLookup<'a>), Refusal> {
+        let (namespace, spec) = (pod.metadata.namespace_or_default(), &mut pod.spec);
+        requirements::apply_api_defaults(spec);
+        let ranges = self.limit_ranges(namespace);
+        let mut validity = Ok(());
+        for range in &ranges {
+            let written = spec.clone();
+            range.apply_defaults(spec).into_iter().for_each(|sentence| self.say(NoteLevel::Info, sentence));
+            validity = validity.and(range.check_defaults(&written, spec));
+        }
+        self.check_account(namespace, &spec.service_account_name)?;
+        self.resolve_priority(namespace, spec)?;
+        let runtime = self.runtime_class(&spec.runtime_class_name)?;
+        if let RuntimeLookup::Known(Some(class)) = runtime {
+            runtime_class::apply(class, spec)?.into_iter().for_each(|sentence| self.say(NoteLevel::Info, sentence));
+        }
+        // The server validates a pod only after every plugin has changed it.
+        validity.map(|()| (ranges, runtime))
+    }
+
+    fn limit_ranges(&mut self, namespace: &str) -> Vec<NamedRange<'a>> {
+        let all = self.snapshot.list_covering(LIMIT_RANGE, namespace);
+        let all = self.known("Whether a limit range applies", all).into_iter().flatten();
+        let own = all.filter(|entry| *entry.meta.namespace == *namespace);
+        own.filter_map(|entry| Some(NamedRange { name: &entry.meta.name, spec: entry.summary::<LimitRange>()? }))
+            .collect()
+    }
+
+    fn check_account(&mut self, namespace: &str, name: &str) -> Result<(), Refusal> {
+        // Every namespace gets `default`, and a folder seldom holds all of the others.
+        if !self.live || matches!(name, "" | "default") {
+            return Ok(());
+        }
+        let account = self.snapshot.look_up(SERVICE_ACCOUNT, namespace, name);
+        match self.known(&format!("Whether the service account `{name}` exists"), account) {
+            Some(None) => Err(missing(AdmissionPlugin::ServiceAccount, "service account", name)),
+            _ => Ok(()),
+        }
+    }
+
+    fn resolve_priority(&mut self, namespace: &str, spec: &mut PodSpec) -> Result<(), Refusal> {
+        let name = spec.priority_class_name.clone();
+        match Priority::find(self.snapshot, &name) {
+            Ok(Some(priority)) => return priority.apply(spec),
+            Ok(None) => match self.priority_among_saved_pods(&name) {
+                Some(value) => spec.priority = Some(value),
+                None => return self.lack(AdmissionPlugin::Priority, "priority class", &name),
+            },
+            Err(cause) if !name.is_empty() => self.note(Note::unchecked(&format!("The priority of `{name}`"), &cause)),
+            Err(cause) => {
+                if self.quotas_of(namespace).iter().any(PodQuota::depends_on_priority) {
+                    self.note(Note::unchecked("Which quotas count a pod of the default priority", &cause));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A dump may leave out the classes, but a pod that a cluster has admitted shows that its class exists.
+    fn priority_among_saved_pods(&self, class: &str) -> Option<i64> {
+        let mut pods = self.snapshot.summaries::<Pod>().ok().filter(|_| !self.live)?;
+        let admitted =
+            pods.find(|(entry, pod)| !entry.meta.uid.is_empty() && *pod.shape.quota.priority_class == *class);
+        admitted.map(|(_, pod)| pod.shape.priority)
+    }
+
+    fn runtime_class(&mut self, name: &str) -> Result<RuntimeLookup<'a>, Refusal> {
+        let Some(name) = name.stated() else { return Ok(RuntimeLookup::Known(None)) };
+        let class = self.snapshot.look_up(RUNTIME_CLASS, "", name);
+        match self.known(&format!("What the runtime class `{name}` adds"), class) {
+            Some(Some(entry)) => Ok(RuntimeLookup::Known(entry.summary::<RuntimeClass>())),
+            Some(None) => {
+                self.lack(AdmissionPlugin::RuntimeClass, "runtime class", name).map(|()| RuntimeLookup::Unknown)
+            }
+            None => Ok(RuntimeLookup::Unknown),
+        }
+    }
+
+    /// Refuses a pod whose class is missing, unless this is a folder without nodes, which describes no whole cluster.
+    fn lack(&mut self, plugin: AdmissionPlugin, noun: &str, name: &str) -> Result<(), Refusal> {
+        if self.live || self.snapshot.list(NODE).is_ok_and(|nodes| nodes.iter().next().is_some()) {
+            return Err(missing(plugin, noun, name));
+        }
+        self.say(NoteLevel::Info, format!("The {noun} `{name}` is not in these files, so the cluster must have it."));
+        Ok(())
+    }
+
+    fn check_security(&mut self, pod: &Pod) -> Result<(), Refusal> {
+        let violated = |standard: Standard| {
+            let mut controls: Vec<_> = standard.violations(pod).into_iter().map(|it| it.control).collect();
+            controls.dedup();
+            Some(listed(controls)).filter(|controls| !controls.is_empty())
+        };
+        let labels = match self.snapshot.look_up(NAMESPACE, "", pod.metadata.namespace_or_default()) {
+            Ok(namespace) => namespace.map(|entry| &entry.meta.labels),
+            Err(cause) => {
+                if violated(Standard::latest(Level::Restricted)).is_some() {
+                    self.note(Note::unchecked("Whether the namespace's Pod Security level allows the pod", &cause));
+                }
+                return Ok(());
+            }
+        };
+        match labels.and_then(Standard::enforced) {
+            Some(standard) => standard.check(pod)?,
+            None => {
+                if let Some(controls) = violated(Standard::latest(Level::Baseline)).filter(|_| self.live) {
+                    let risk =
+                        format!("A cluster-wide default, which cannot be seen, may refuse the pod for: {controls}.");
+                    self.say(NoteLevel::Info, format!("The namespace sets no Pod Security level. {risk}"));
+                }
+            }
+        }
+        if let Some((standard, controls)) = labels.and_then(Standard::warned).and_then(|it| Some((it, violated(it)?))) {
+            self.say(
+                NoteLevel::Info,
+                format!("The namespace only warns about {standard}, which the pod violates: {controls}."),
+            );
+        }
+        Ok(())
+    }
+
+    /// The namespace's quotas, as far as they are known.
+    fn quotas_of(&mut self, namespace: &str) -> &mut [PodQuota<'a>] {
+        let snapshot = self.snapshot;
+        if !self.quotas.contains_key(namespace) {
+            let quotas = snapshot.list_covering(RESOURCE_QUOTA, namespace).map(|all| {
+                let own = all.iter().filter(|entry| *entry.meta.namespace == *namespace);
+                own.filter_map(|entry| Some(PodQuota::new(snapshot, entry, entry.summary::<ResourceQuota>()?)))
+                    .collect()
+            });
+            self.quotas.insert(namespace.into(), quotas);
+        }
+        self.quotas.get_mut(namespace).and_then(|quotas| quotas.as_deref_mut().ok()).unwrap_or_default()
+    }
+
+    fn check_quota_demands(&mut self, pod: &Pod) -> Result<(), Refusal> {
+        let namespace = pod.metadata.namespace_or_default();
+        self.known("Whether a quota has room", self.snapshot.list_covering(RESOURCE_QUOTA, namespace));
+        let quotas = self.quotas_of(namespace);
+        if quotas.is_empty() {
+            return Ok(());
+        }
+        let (summary, mut unknown) = (pod.clone().summary(), Vec::new());
+        for quota in quotas.iter().filter(|quota| quota.covers(&summary)) {
+            quota.check_stated(&pod.spec)?;
+            let question = format!("How much of the quota `{}` is in use", quota.name);
+            unknown.extend(quota.uncounted.iter().map(|cause| Note::unchecked(&question, cause)));
+        }
+        unknown.into_iter().for_each(|note| self.note(note));
+        Ok(())
+    }
+
+    /// The answer, or else a note that `question` stays open.
+    fn known<T>(&mut self, question: &str, answer: Result<T, Incomplete>) -> Option<T> {
+        answer.map_err(|cause| self.note(Note::unchecked(question, &cause))).ok()
+    }
+
+    fn say(&mut self, level: NoteLevel, text: String) {
+        self.note(Note::new(level, text));
+    }
+
+    fn note(&mut self, note: Note) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+}
+
+/// A pod's runtime class.
+#[derive(Clone, Copy)]
+enum RuntimeLookup<'a> {
+    /// `None` where the pod names none.
+    Known(Option<&'a RuntimeClass>),
+    Unknown,
+}
+
+fn missing(plugin: AdmissionPlugin, noun: &str, name: &str) -> Refusal {
+    refusal(plugin, noun, name, "it does not exist".to_owned())
+}
+
+impl Admission for Admitter<'_> {
+    fn prepare(&mut self, pod: &Pod) -> Result<Pod, Refusal> {
+        let mut pod = pod.clone();
+        // A pod is admitted once, so one that a server has stored stays as it is.
+        if !pod.metadata.uid.is_empty() {
+            return Ok(pod);
+        }
+        let (ranges, runtime) = self.mutate(&mut pod)?;
+        ranges.iter().try_for_each(|range| range.check_pod(&pod.spec))?;
+        self.check_security(&pod)?;
+        if let RuntimeLookup::Known(class) = runtime {
+            runtime_class::check_overhead(class, &pod.spec)?;
+        }
+        self.check_quota_demands(&pod)?;
+        "Pending".clone_into(&mut pod.status.phase);
+        Ok(pod)
+    }
+
+    fn charge(&mut self, pod: &PodSummary) -> Result<(), Refusal> {
+        let quotas = self.quotas_of(&pod.shape.namespace);
+        quotas.iter().filter(|quota| quota.covers(pod)).try_for_each(|quota| quota.check_room(pod))?;
+        quotas.iter_mut().filter(|quota| quota.covers(pod)).for_each(|quota| quota.add(pod, 1));
+        Ok(())
+    }
+
+    fn release(&mut self, pod: &PodSummary) {
+        let quotas = self.quotas_of(&pod.shape.namespace).iter_mut();
+        quotas.filter(|quota| pod.shape.quota.exists && quota.covers(pod)).for_each(|quota| quota.add(pod, -1));
+    }
+
+    fn take_notes(&mut self) -> Vec<Note> {
+        std::mem::take(&mut self.notes)
+    }
+}
