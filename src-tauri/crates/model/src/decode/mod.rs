@@ -1,11 +1,15 @@
 //! Reading a typed model from JSON, where a misshapen field costs only itself.
 
+mod by_name;
+
 use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use serde_path_to_error::Segment;
+
+use self::by_name::ByName;
 
 /// Each misshapen field costs one more pass. Past this many, the list around the next one is dropped whole, and past
 /// twice as many, the top-level field.
@@ -19,7 +23,9 @@ pub type Readable<T> = Result<T, String>;
 
 /// As [`from_value`], straight from text. Only an object with a null or misshapen field is ever built as a `Value`.
 pub fn from_json<T: DeserializeOwned + Default>(json: &str) -> T {
-    serde_json::from_str(json).unwrap_or_else(|_| without_misshapen(readable_parts(json)))
+    let mut text = serde_json::Deserializer::from_str(json);
+    let whole = T::deserialize(ByName(&mut text)).ok().filter(|_| text.end().is_ok());
+    whole.unwrap_or_else(|| without_misshapen(readable_parts(json)))
 }
 
 /// JSON as a value, less the fields that no `Value` can hold: a lone surrogate, `1e999`, or too deep a nesting.
@@ -37,7 +43,7 @@ pub(crate) fn readable_parts(json: &str) -> Value {
 
 /// Reads a model. A field or list item that does not fit it counts as absent.
 pub fn from_value<T: DeserializeOwned + Default>(value: &Value) -> T {
-    T::deserialize(value).unwrap_or_else(|_| without_misshapen(value.clone()))
+    T::deserialize(ByName(value)).unwrap_or_else(|_| without_misshapen(value.clone()))
 }
 
 /// Reads a model as Go servers do: a null field is an absent one, and a misshapen one fails the whole.
@@ -45,17 +51,17 @@ pub fn from_value_strict<T: DeserializeOwned + Default>(value: &Value) -> Readab
     if value.is_null() {
         return Ok(T::default());
     }
-    T::deserialize(without_nulls(value)).map_err(|error| error.to_string())
+    T::deserialize(ByName(&without_nulls(value))).map_err(|error| error.to_string())
 }
 
 /// The path of the first field that does not fit the model, where a null field is an absent one.
 pub fn misshapen_field<T: DeserializeOwned>(value: &Value) -> Option<String> {
-    serde_path_to_error::deserialize::<_, T>(without_nulls(value)).err().map(|error| error.path().to_string())
+    serde_path_to_error::deserialize::<_, T>(ByName(&without_nulls(value))).err().map(|error| error.path().to_string())
 }
 
 fn without_misshapen<T: DeserializeOwned + Default>(mut value: Value) -> T {
     for pass in 0.. {
-        let error = match serde_path_to_error::deserialize(&value) {
+        let error = match serde_path_to_error::deserialize(ByName(&value)) {
             Ok(model) => return model,
             Err(error) => error,
         };
@@ -128,6 +134,38 @@ mod tests {
         assert_eq!(from_value::<Boat>(&boat), expected);
         assert_eq!(from_json::<Boat>(&boat.to_string()), expected);
         assert!(from_value_strict::<Boat>(&boat).is_err());
+    }
+
+    #[test]
+    fn a_list_is_never_read_as_a_struct() {
+        #[derive(Debug, Default, PartialEq, Deserialize)]
+        #[serde(default)]
+        struct Harbour {
+            pilot: Boat,
+            tug: Option<Box<Boat>>,
+            berths: BTreeMap<String, Boat>,
+            fleet: Fleet,
+            name: String,
+        }
+        #[derive(Debug, Default, PartialEq, Deserialize)]
+        struct Fleet(Vec<Boat>);
+
+        for listed in [json!(["a", 2]), json!([])] {
+            for (field, misshapen, path) in [
+                ("pilot", listed.clone(), "pilot"),
+                ("tug", listed.clone(), "tug"),
+                ("berths", json!({"north": listed}), "berths.north"),
+                ("fleet", json!([listed]), "fleet[0]"),
+            ] {
+                let harbour = json!({field: misshapen, "name": "b"});
+                let expected = Harbour { name: "b".into(), ..Harbour::default() };
+                assert_eq!(from_value::<Harbour>(&harbour), expected);
+                assert_eq!(from_json::<Harbour>(&harbour.to_string()), expected);
+                assert!(from_value_strict::<Harbour>(&harbour).is_err(), "{harbour}");
+                assert_eq!(misshapen_field::<Harbour>(&harbour).as_deref(), Some(path));
+            }
+            assert_eq!(from_json::<Boat>(&listed.to_string()), Boat::default());
+        }
     }
 
     #[test]

@@ -7,18 +7,13 @@ use serde_json::Value;
 
 use crate::from_value;
 
-/// Anything but a map reads as the default. Serde would otherwise fill a struct from a list.
-pub(super) fn from_map<T: DeserializeOwned + Default>(value: &Value) -> T {
-    if value.is_object() { from_value(value) } else { T::default() }
-}
-
 pub(super) fn or_default<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(field: D) -> Result<T, D::Error> {
     Value::deserialize(field).map(|value| from_value(&value))
 }
 
 /// A list of structs, in which a misshapen item is an empty one.
 pub(super) fn items<'de, D: Deserializer<'de>, T: DeserializeOwned + Default>(field: D) -> Result<Vec<T>, D::Error> {
-    Ok(Value::deserialize(field)?.as_array().into_iter().flatten().map(from_map).collect())
+    Ok(Value::deserialize(field)?.as_array().into_iter().flatten().map(from_value).collect())
 }
 
 /// Structs by key, in written order. A null entry is `None`, and a misshapen one is empty.
@@ -27,5 +22,5 @@ pub(super) fn entries<T: DeserializeOwned + Default>(
     keep: fn(&str) -> bool,
 ) -> Vec<(String, Option<T>)> {
     let kept = value.as_object().into_iter().flatten().filter(|(key, _)| keep(key));
-    kept.map(|(key, entry)| (key.clone(), (!entry.is_null()).then(|| from_map(entry)))).collect()
+    kept.map(|(key, entry)| (key.clone(), (!entry.is_null()).then(|| from_value(entry)))).collect()
 }

@@ -5,8 +5,8 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use super::is_stated;
-use super::lenient::{entries, from_map, items, or_default};
-use crate::Scalar;
+use super::lenient::{entries, items, or_default};
+use crate::{Scalar, from_value};
 
 /// The modules of every chart and version.
 const MODULES: &[&str] = &[
@@ -109,7 +109,7 @@ fn route_table<'de, D: Deserializer<'de>>(field: D) -> Result<Vec<(String, Optio
 
 fn exchange<'de, D: Deserializer<'de>>(field: D) -> Result<Option<ExchangeRoute>, D::Error> {
     let block = Value::deserialize(field)?;
-    Ok(block.entries("").any(|(_, value)| is_stated(value)).then(|| from_map(&block)))
+    Ok(block.entries("").any(|(_, value)| is_stated(value)).then(|| from_value(&block)))
 }
 
 /// A block's node ports by key, in written order: of two that clash, the later one is reported.
