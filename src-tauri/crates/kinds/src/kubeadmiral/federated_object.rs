@@ -32,7 +32,7 @@ impl Kind for FederatedObjectKind {
         let errors: Vec<_> = failing.map(|member| format!("{} in {}", member.status, member.cluster)).collect();
         let placed = Cell::text(show_placement(&all_placements(&federated)));
         Row::new([Cell::status(health, word), Cell::text(federated.source.kind.name()), placed])
-            .with_problem((!errors.is_empty()).then(|| errors.join(", ")))
+            .with_problem((!errors.is_empty()).then(|| errors.join(", ")).or_else(|| federated.unreadable.clone()))
     }
 
     fn detail(_: &FederatedObject, entry: &Entry, _: &Snapshot, detail: &mut Detail) {

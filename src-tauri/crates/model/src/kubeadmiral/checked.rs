@@ -23,6 +23,13 @@ impl<T: DeserializeOwned + Default> From<Value> for Checked<T> {
     }
 }
 
+#[cfg(test)]
+impl<T: serde::Serialize> serde::Serialize for Checked<T> {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        self.valid().expect("every field was read").serialize(out)
+    }
+}
+
 impl<T> Checked<T> {
     /// The value, if every field could be read.
     pub fn valid(&self) -> Option<&T> {

@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::annotations::{self, AutoMigrationInfo, Migration};
-use super::{API_VERSION, CLUSTER_OBJECT, Condition, OBJECT, Placement, Workload};
+use super::{API_VERSION, CLUSTER_OBJECT, Checked, Condition, OBJECT, Placement, Workload};
 use crate::kubernetes::ObjectMeta;
 use crate::{Health, Meta, Model, ResourceType, Stated};
 
@@ -20,7 +20,7 @@ const SCHEDULER: &str = "kubeadmiral.io/global-scheduler";
 pub struct FederatedObject {
     pub metadata: ObjectMeta,
     pub spec: ObjectSpec,
-    pub status: ObjectStatus,
+    pub status: Checked<ObjectStatus>,
 }
 
 impl Model for FederatedObject {
@@ -66,8 +66,10 @@ impl Model for ClusterFederatedObject {
 #[schemars(extend("required" = ["template"]))]
 pub struct ObjectSpec {
     pub template: Value,
-    pub placements: Vec<ControllerPlacement>,
-    pub overrides: Vec<ControllerOverrides>,
+    #[schemars(with = "Vec<ControllerPlacement>")]
+    pub placements: Checked<Vec<ControllerPlacement>>,
+    #[schemars(with = "Vec<ControllerOverrides>")]
+    pub overrides: Checked<Vec<ControllerOverrides>>,
     pub follows: Vec<Value>,
 }
 
@@ -168,12 +170,14 @@ pub struct FederatedSummary {
     pub pending: bool,
     /// Why the scheduler has put off a run.
     pub deferred: Option<String>,
+    /// Why a part of the placements, the overrides or the status could not be read.
+    pub unreadable: Option<String>,
 }
 
 impl From<&FederatedObject> for FederatedSummary {
     fn from(FederatedObject { metadata, spec, status }: &FederatedObject) -> Self {
         let (mut counts, mut patched) = (HashMap::new(), Vec::new());
-        for overrides in &spec.overrides {
+        for overrides in &spec.overrides.value {
             for ClusterPatches { cluster, patches } in &overrides.clusters {
                 if overrides.controller == SCHEDULER {
                     let replacing = patches.iter().filter(|patch| matches!(&*patch.op, "" | "replace"));
@@ -190,10 +194,10 @@ impl From<&FederatedObject> for FederatedSummary {
         Self {
             name: metadata.name.clone(),
             source: Workload::from_template(&spec.template, metadata),
-            placements: spec.placements.clone(),
+            placements: spec.placements.value.clone(),
             counts,
             patched,
-            status: status.clone(),
+            status: status.value.clone(),
             generation: metadata.generation,
             auto_migration: annotation(annotations::AUTO_MIGRATION)
                 .map_or_else(|| Some(AutoMigrationInfo::default()), AutoMigrationInfo::parse),
@@ -201,6 +205,9 @@ impl From<&FederatedObject> for FederatedSummary {
                 .map_or_else(|| Some(Migration::default()), Migration::parse_applied),
             pending: pending.is_some_and(|groups| !groups.is_empty()),
             deferred: annotation(annotations::DEFERRED_REASONS).and_then(Stated::stated).map(str::to_owned),
+            unreadable: [&spec.placements.error, &spec.overrides.error, &status.error]
+                .into_iter()
+                .find_map(Clone::clone),
         }
     }
 }
@@ -232,6 +239,7 @@ impl FederatedSummary {
         let worst = self.status.clusters.iter().min_by_key(|member| member.health());
         match (worst, propagated) {
             (Some(member), _) if member.health() < Health::Healthy => (member.health(), &member.status),
+            _ if self.unreadable.is_some() => (Health::Failing, "Unreadable"),
             _ if self.pending => (Health::Working, "Scheduling"),
             (_, Some(condition)) if condition.status != "True" && !condition.reason.is_empty() => {
                 (Health::Failing, &condition.reason)

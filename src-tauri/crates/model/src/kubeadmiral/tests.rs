@@ -130,6 +130,36 @@ fn a_misshapen_patch_costs_a_federated_object_only_that_patch() {
 }
 
 #[test]
+fn a_federated_object_with_a_misshapen_part_is_not_called_propagated() {
+    let object = json!({
+        "spec": {
+            "placements": [{"controller": "c", "placement": [{"cluster": "a"}, {"cluster": "b"}]}],
+            "overrides": [{"controller": "c", "clusters": [{"cluster": "a", "patches": null}]}],
+        },
+        "status": {
+            "conditions": [{"type": "Propagated", "status": "True"}],
+            "clusters": [{"cluster": "a", "status": "OK"}, {"cluster": "b", "status": "OK"}],
+        },
+    });
+    let word = |object: &Value| from_json::<FederatedObject>(&object.to_string()).summary().propagation().1.to_owned();
+    assert_eq!(word(&object), "Propagated");
+    for part in [
+        "/spec/placements/0/placement/1",
+        "/spec/overrides",
+        "/spec/overrides/0/clusters/0/patches",
+        "/status",
+        "/status/clusters",
+        "/status/clusters/1",
+    ] {
+        for junk in [json!(7), json!("UpdateFailed"), json!(["b", "OK"])] {
+            let mut broken = object.clone();
+            *broken.pointer_mut(part).unwrap() = junk;
+            assert_eq!(word(&broken), "Unreadable", "{broken}");
+        }
+    }
+}
+
+#[test]
 fn the_summary_of_a_federated_secret_holds_none_of_its_data() {
     let metadata = json!({"name": "db", "annotations": {"note": "hunter2"}});
     let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": {"key": "hunter2"}});
