@@ -43,6 +43,16 @@ pub fn is_namespaced(kind: &str) -> bool {
     known(kind).resource.namespaced
 }
 
+/// The field that holds the pod which a kind runs: empty for Pod, and `None` for a kind that runs no pods.
+pub fn pod_template_path(kind: &str) -> Option<&'static str> {
+    known(kind).pod_template
+}
+
+/// As [`pod_template_path`], for the pod's spec.
+pub fn pod_spec_path(kind: &str) -> Option<String> {
+    pod_template_path(kind).map(|template| if template.is_empty() { "spec".into() } else { format!("{template}.spec") })
+}
+
 /// The kind of a document in a file or a draft.
 pub fn identify(document: &Value) -> Option<KindId> {
     KindId::stated_by(document).or_else(|| fate::is_cluster_yaml(document).then(|| fate::CLUSTER.into()))

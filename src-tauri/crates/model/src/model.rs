@@ -12,6 +12,8 @@ pub trait Model: DeserializeOwned + Default + 'static {
     const TYPE: ResourceType;
     /// The field that holds another whole object, whose secrets are this one's too.
     const TEMPLATE: Option<&str> = None;
+    /// The field that holds the pod which the kind runs. It is empty for a Pod, which is its own template.
+    const POD_TEMPLATE: Option<&str> = None;
     /// What the store keeps of each object for rules, previews and dashboards: the model itself, less, or nothing.
     type Summary: Send + Sync + 'static;
 
@@ -83,6 +85,7 @@ impl ResourceType {
 pub(crate) struct KnownType {
     pub resource: ResourceType,
     pub template: Option<&'static str>,
+    pub pod_template: Option<&'static str>,
     pub meta: fn(&Value) -> Meta,
     pub summary: fn(&Value) -> (Meta, AnySummary),
     pub secret_fields: fn(&Value) -> Vec<FieldPath>,
@@ -94,6 +97,7 @@ impl KnownType {
         Self {
             resource: M::TYPE,
             template: M::TEMPLATE,
+            pod_template: M::POD_TEMPLATE,
             meta: |document| from_value::<M>(document).meta(),
             summary: |document| {
                 let model = from_value::<M>(document);

@@ -1,9 +1,11 @@
 //! A whole object with its kind and key, as a document or as JSON text.
 
+use qd_manifest::Json;
 use serde_json::Value;
 
 use crate::decode::readable_parts;
-use crate::{Key, KindId, catalog};
+use crate::kubernetes::Pod;
+use crate::{Key, KindId, catalog, from_value};
 
 /// An object as a document, which can be edited, merged and checked against a schema.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +36,18 @@ impl Object {
     pub fn read(document: Value, fallback: Option<&KindId>) -> Self {
         Self::named(catalog::identify(&document).or_else(|| fallback.cloned()).unwrap_or_default(), document)
     }
+
+    /// A Pod itself, or the template of a workload's pods with the workload's namespace. `None` for any other kind.
+    pub fn pod_template(&self) -> Option<Pod> {
+        let mut pod: Pod = from_value(self.pod_template_document()?);
+        pod.metadata.namespace = self.value.text("metadata.namespace").to_owned();
+        Some(pod)
+    }
+
+    /// As [`Self::pod_template`], as it was written.
+    pub fn pod_template_document(&self) -> Option<&Value> {
+        catalog::pod_template_path(&self.kind).map(|path| self.value.at(path))
+    }
 }
 
 /// An object as a subscription delivers it. Models are read straight from its text.
@@ -54,5 +68,36 @@ impl RawObject {
 impl From<&Object> for RawObject {
     fn from(Object { kind, key, value }: &Object) -> Self {
         Self { kind: kind.clone(), key: key.clone(), json: value.to_string() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, REPLICA_SET, SERVICE, STATEFUL_SET};
+
+    #[test]
+    fn every_workload_gives_its_pod_template_in_its_own_namespace() {
+        let pod_spec = json!({"nodeName": "n1"});
+        let workload_spec = json!({"template": {"spec": pod_spec}});
+        let template = |kind: &str, spec: &Value| {
+            let pod =
+                Object::named(kind.into(), json!({"metadata": {"namespace": "shop"}, "spec": spec})).pod_template();
+            pod.map(|pod| format!("{} {}", pod.metadata.namespace, pod.spec.node_name))
+        };
+        for kind in [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB] {
+            assert_eq!(template(kind, &workload_spec).unwrap(), "shop n1");
+        }
+        assert_eq!(template(CRON_JOB, &json!({"jobTemplate": {"spec": workload_spec}})).unwrap(), "shop n1");
+        assert_eq!(template(POD, &pod_spec).unwrap(), "shop n1");
+        assert_eq!(template(SERVICE, &workload_spec), None);
+    }
+
+    #[test]
+    fn metadata_that_is_a_list_names_nothing() {
+        let object = Object::named(POD.into(), json!({"metadata": ["x", "prod"]}));
+        assert_eq!(object.key, Key::named("default", ""));
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use qd_model::kubernetes::{ObjectMeta, POD, Pod, SERVICE, Service};
+use qd_manifest::Json;
+use qd_model::kubernetes::{ObjectMeta, Pod, SERVICE, Service};
 use qd_model::{Object, Pairs, Stated, from_value};
-use serde::Deserialize;
+
 use serde_json::{Value, json};
 
 /// Labels that change with every rollout, and so would lose the next pods.
@@ -12,31 +13,10 @@ const PASSING_LABELS: [&str; 3] = ["pod-template-hash", "controller-revision-has
 /// Stands in where no port is declared.
 const USUAL_PORT: i64 = 80;
 
-/// The fields that every kind of workload has.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Publishable {
-    metadata: ObjectMeta,
-    spec: WorkloadSpec,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct WorkloadSpec {
-    selector: PlainSelector,
-    template: Pod,
-}
-
-/// A Service can select by plain labels only.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct PlainSelector {
-    match_labels: Pairs,
-}
-
 /// The object to put in front of this one, or why there can be none.
-pub fn front_for(Object { kind, value, .. }: &Object) -> Result<Value, String> {
-    let Publishable { metadata, spec } = from_value(value);
+pub fn front_for(object: &Object) -> Result<Value, String> {
+    let Object { kind, value, .. } = object;
+    let metadata = ObjectMeta::of(value);
     let metadata = json!({"name": metadata.name.replace('.', "-"), "namespace": metadata.namespace_or_default()});
     if *kind == SERVICE {
         let routes = routes(&from_value(value));
@@ -44,10 +24,10 @@ pub fn front_for(Object { kind, value, .. }: &Object) -> Result<Value, String> {
             json!({"apiVersion": "networking.k8s.io/v1", "kind": "Ingress", "metadata": metadata, "spec": routes}),
         );
     }
-    let pod = if *kind == POD { from_value(value) } else { spec.template };
-    Ok(
-        json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": service(&spec.selector.match_labels, &pod)?}),
-    )
+    // A Service can select by plain labels only.
+    let selected = from_value(value.at("spec.selector.matchLabels"));
+    let spec = service(&selected, &object.pod_template().unwrap_or_default())?;
+    Ok(json!({"apiVersion": "v1", "kind": "Service", "metadata": metadata, "spec": spec}))
 }
 
 fn service(selected: &Pairs, pod: &Pod) -> Result<Value, String> {
@@ -85,7 +65,6 @@ fn routes(Service { metadata, spec, .. }: &Service) -> Value {
 
 #[cfg(test)]
 mod tests {
-    use qd_manifest::Json;
     use qd_model::Severity;
 
     use super::*;

@@ -45,7 +45,7 @@ impl Kind for ReplicaSetKind {
     fn rules(document: &Value, context: &RuleContext, report: &mut Report) {
         Field::check(document, report, |root| {
             workloads::long_running(&root.get("spec"), &[]);
-            advice::pod_spec(root, "spec.template", context);
+            advice::pod_spec::<Self::Model>(root, context);
         });
     }
 

@@ -6,10 +6,8 @@ use serde_json::Value;
 
 use super::annotations::{self, Overrides};
 use super::{CLUSTER_POLICY, POLICY, Resource, TypeConfig, type_id};
-use crate::kubernetes::{
-    CRON_JOB, Container, DAEMON_SET, DEPLOYMENT, JOB, ObjectMeta, POD, PodSpec, REPLICA_SET, STATEFUL_SET,
-};
-use crate::{KindId, Labels, Pairs, Quantity, Readable, Stated, from_value};
+use crate::kubernetes::{Container, DEPLOYMENT, ObjectMeta, PodSpec, REPLICA_SET, STATEFUL_SET};
+use crate::{KindId, Labels, Pairs, Quantity, Readable, Stated, catalog, from_value};
 
 /// What one pod asks for, indexed by [`Resource`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -88,7 +86,8 @@ impl Workload {
             name: metadata.name,
             labels: Labels::from(&metadata.labels),
             overrides: Overrides::read(&metadata.annotations),
-            requests: pod_spec_path(&kind).map_or(Ok(Requests::default()), |path| requests(&pod_spec(document, path)?)),
+            requests: pod_spec_path(&kind)
+                .map_or(Ok(Requests::default()), |path| requests(&pod_spec(document, &path)?)),
             outline: fields.map(|(key, value)| (key, outline(value))).collect(),
             kind,
         };
@@ -154,14 +153,9 @@ fn outline(value: &Value) -> Value {
     }
 }
 
-/// Where a kind keeps its pod spec, for the kinds whose requests KubeAdmiral reads.
-pub fn pod_spec_path(kind: &str) -> Option<&'static str> {
-    match kind {
-        DEPLOYMENT | STATEFUL_SET | DAEMON_SET | JOB => Some("spec.template.spec"),
-        CRON_JOB => Some("spec.jobTemplate.spec.template.spec"),
-        POD => Some("spec"),
-        _ => None,
-    }
+/// Where a kind keeps its pod spec, if KubeAdmiral reads its requests. It does not read a ReplicaSet's.
+pub fn pod_spec_path(kind: &str) -> Option<String> {
+    catalog::pod_spec_path(kind).filter(|_| kind != REPLICA_SET)
 }
 
 /// A workload's model gives an absent pod spec a default, but the scheduler refuses such a workload.

@@ -36,6 +36,7 @@ pub struct CronJobStatus {
 
 impl Model for CronJob {
     const TYPE: ResourceType = ResourceType::new(CRON_JOB, "batch/v1", "cronjobs", "Cron jobs").short_name("cj");
+    const POD_TEMPLATE: Option<&str> = Some("spec.jobTemplate.spec.template");
     type Summary = WorkloadSummary;
 
     fn meta(&self) -> Meta {

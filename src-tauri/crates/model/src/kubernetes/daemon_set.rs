@@ -37,6 +37,7 @@ pub struct DaemonSetStatus {
 
 impl Model for DaemonSet {
     const TYPE: ResourceType = ResourceType::new(DAEMON_SET, "apps/v1", "daemonsets", "Daemon sets").short_name("ds");
+    const POD_TEMPLATE: Option<&str> = Some("spec.template");
     type Summary = WorkloadSummary;
 
     fn meta(&self) -> Meta {

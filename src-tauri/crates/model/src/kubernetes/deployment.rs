@@ -28,6 +28,7 @@ pub struct DeploymentSpec {
 impl Model for Deployment {
     const TYPE: ResourceType =
         ResourceType::new(DEPLOYMENT, "apps/v1", "deployments", "Deployments").short_name("deploy");
+    const POD_TEMPLATE: Option<&str> = Some("spec.template");
     type Summary = WorkloadSummary;
 
     fn meta(&self) -> Meta {

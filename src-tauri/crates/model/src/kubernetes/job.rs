@@ -45,6 +45,7 @@ pub struct JobStatus {
 
 impl Model for Job {
     const TYPE: ResourceType = ResourceType::new(JOB, "batch/v1", "jobs", "Jobs");
+    const POD_TEMPLATE: Option<&str> = Some("spec.template");
     type Summary = WorkloadSummary;
 
     fn meta(&self) -> Meta {

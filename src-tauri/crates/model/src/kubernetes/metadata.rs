@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::scalars::Stated;
-use crate::{KindId, Labels, Meta, Owner, Pairs, Scalar, Time};
+use crate::{KindId, Labels, Meta, Owner, Pairs, Scalar, Time, from_value};
 
 /// An object's `metadata`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -23,6 +23,10 @@ pub struct ObjectMeta {
 }
 
 impl ObjectMeta {
+    /// Reads a document's metadata and nothing else.
+    pub fn of(document: &Value) -> Self {
+        from_value(&document["metadata"])
+    }
     /// The owner that controls the object.
     pub fn controller(&self) -> Option<&ObjectReference> {
         self.owner_references.iter().find(|owner| owner.controller)

@@ -26,6 +26,7 @@ pub struct ReplicaSetSpec {
 impl Model for ReplicaSet {
     const TYPE: ResourceType =
         ResourceType::new(REPLICA_SET, "apps/v1", "replicasets", "Replica sets").short_name("rs");
+    const POD_TEMPLATE: Option<&str> = Some("spec.template");
     type Summary = WorkloadSummary;
 
     fn meta(&self) -> Meta {

@@ -67,6 +67,7 @@ impl StatefulSetSpec {
 impl Model for StatefulSet {
     const TYPE: ResourceType =
         ResourceType::new(STATEFUL_SET, "apps/v1", "statefulsets", "Stateful sets").short_name("sts");
+    const POD_TEMPLATE: Option<&str> = Some("spec.template");
     type Summary = WorkloadSummary;
 
     fn meta(&self) -> Meta {

@@ -2,8 +2,7 @@
 
 use qd_manifest::Json;
 use qd_model::kubernetes::{
-    CLAIM, CRON_JOB, CSI_NODE, LIMIT_RANGE, NAMESPACE, NODE, POD, PodSpec, ResourceRequirements, SERVICE,
-    STORAGE_CLASS, VOLUME,
+    CLAIM, CSI_NODE, LIMIT_RANGE, NAMESPACE, NODE, POD, PodSpec, ResourceRequirements, SERVICE, STORAGE_CLASS, VOLUME,
 };
 use qd_model::{Availability, Object, Pairs, Quantity, Snapshot, Stated, catalog, misshapen_field};
 use serde::Serialize;
@@ -137,12 +136,8 @@ pub(super) fn for_invalid_quantity(spec: &PodSpec) -> Option<PlacementNote> {
 
 /// A warning about a field of the pod's spec that has the wrong type. Its model lacks that field, and so might fit.
 pub(super) fn for_misshapen_field(object: &Object) -> Option<PlacementNote> {
-    let spec = match &*object.kind {
-        POD => "spec",
-        CRON_JOB => "spec.jobTemplate.spec.template.spec",
-        _ => "spec.template.spec",
-    };
-    let field = misshapen_field::<PodSpec>(Some(object.value.at(spec)).filter(|spec| spec.is_object())?)?;
+    let spec = catalog::pod_spec_path(&object.kind)?;
+    let field = misshapen_field::<PodSpec>(Some(object.value.at(&spec)).filter(|spec| spec.is_object())?)?;
     Some(PlacementNote::warning(format!("{spec}.{field} holds a value of the wrong type.")))
 }
 

@@ -1,6 +1,7 @@
 //! The form of a CronJob, and the text that a new one starts as.
 
 use qd_manifest::Json;
+use qd_model::kubernetes::CronJob;
 use qd_spec::form::*;
 
 use crate::kubernetes::cron_job::schedule;
@@ -24,7 +25,7 @@ pub(super) fn form() -> Form {
         number("spec.successfulJobsHistoryLimit", "Finished jobs kept").placeholder("3").rare(),
         number("spec.failedJobsHistoryLimit", "Failed jobs kept").placeholder("1").rare(),
     ];
-    workload("spec.jobTemplate.spec.template", basics, [section("Each run", [runs("spec.jobTemplate.spec")])])
+    workload::<CronJob>(basics, [section("Each run", [runs("spec.jobTemplate.spec")])])
 }
 
 pub(super) fn blank(namespace: &str) -> String {

@@ -62,7 +62,7 @@ impl Kind for CronJobKind {
     fn rules(document: &Value, context: &RuleContext, report: &mut Report) {
         Field::check(document, report, |root| {
             rules::check(root);
-            advice::pod_spec(root, "spec.jobTemplate.spec.template", context);
+            advice::pod_spec::<Self::Model>(root, context);
         });
     }
 

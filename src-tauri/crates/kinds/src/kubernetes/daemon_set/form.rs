@@ -1,5 +1,6 @@
 //! The form of a DaemonSet, and the text that a new one starts as.
 
+use qd_model::kubernetes::DaemonSet;
 use qd_spec::form::*;
 
 use crate::kubernetes::forms::workloads::{ON_DELETE, blank_controller, history, strategy, workload};
@@ -10,7 +11,7 @@ pub(super) fn form() -> Form {
         int_or_string("maxUnavailable", "Most unavailable").placeholder("1"),
     ];
     let rollout = [strategy("spec.updateStrategy", ON_DELETE, rolling), history()];
-    workload("spec.template", [], [section("Rollout", rollout)])
+    workload::<DaemonSet>([], [section("Rollout", rollout)])
 }
 
 pub(super) fn blank(namespace: &str) -> String {

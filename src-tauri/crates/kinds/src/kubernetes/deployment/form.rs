@@ -1,5 +1,6 @@
 //! The form of a Deployment, and the text that a new one starts as.
 
+use qd_model::kubernetes::Deployment;
 use qd_spec::form::*;
 
 use crate::kubernetes::forms::workloads::{blank_controller, history, replicas, strategy, workload};
@@ -17,7 +18,7 @@ pub(super) fn form() -> Form {
         toggle("spec.paused", "Paused").help("Changes to the pods wait until this is off.").rare(),
         history(),
     ];
-    workload("spec.template", [replicas()], [section("Rollout", rollout)])
+    workload::<Deployment>([replicas()], [section("Rollout", rollout)])
 }
 
 pub(super) fn blank(namespace: &str) -> String {

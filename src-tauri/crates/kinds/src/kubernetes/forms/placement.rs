@@ -2,6 +2,7 @@
 
 use qd_manifest::Json;
 use qd_model::kubernetes::{NODE, POD, PRIORITY_CLASS};
+use qd_model::{KindId, catalog};
 use qd_spec::form::*;
 use serde_json::{Value, json};
 
@@ -69,8 +70,9 @@ fn node_affinity() -> Field {
 
 /// A selector for the pods of the document itself, which is what most of these rules are about.
 fn own_pods(scope: &Scope) -> Value {
-    let places = ["spec.jobTemplate.spec.template.metadata.labels", "spec.template.metadata.labels", "metadata.labels"];
-    let labels = places.into_iter().map(|place| scope.document.at(place)).find(|labels| labels.is_object());
+    let template = KindId::stated_by(scope.document).and_then(|kind| catalog::pod_template_path(&kind));
+    let holders = [scope.document.at(template.unwrap_or_default()), scope.document];
+    let labels = holders.into_iter().map(|holder| holder.at("metadata.labels")).find(|labels| labels.is_object());
     labels.map_or_else(|| json!({}), |labels| json!({"matchLabels": labels}))
 }
 

@@ -1,6 +1,7 @@
 //! The kinds that run pods from a template.
 
 use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::Model;
 use qd_model::kubeadmiral::CLUSTER;
 use qd_model::kubernetes::POD;
 use qd_spec::form::*;
@@ -13,11 +14,11 @@ use crate::kubernetes::propagation::form::{JSON_ANNOTATIONS, fleet_section};
 /// The labels that by custom repeat a workload's name.
 const NAMING_LABELS: [&str; 3] = ["app", "app.kubernetes.io/name", "app.kubernetes.io/instance"];
 
-pub(crate) fn workload(
-    template: &str,
+pub(crate) fn workload<M: Model>(
     basics: impl IntoIterator<Item = Field>,
     own_sections: impl IntoIterator<Item = Field>,
 ) -> Form {
+    let template = M::POD_TEMPLATE.unwrap_or_default();
     let named = name().then(|name, scope| relabel(scope.document, &FieldPath::root(), scope.value.text(""), name));
     let basics = section("Basics", [named, namespace()].into_iter().chain(basics)).reads(CLUSTER);
     let selector = label_selector("spec.selector", "Selector", POD)

@@ -1,5 +1,6 @@
 //! The form of a Job, and the text that a new one starts as.
 
+use qd_model::kubernetes::Job;
 use qd_spec::form::*;
 
 use crate::kubernetes::forms::metadata;
@@ -7,7 +8,7 @@ use crate::kubernetes::forms::workloads::{blank_job_spec, runs, workload};
 
 pub(super) fn form() -> Form {
     let suspend = toggle("spec.suspend", "Suspended").help("No pods run until this is off.").rare();
-    workload("spec.template", [runs("spec"), suspend], [])
+    workload::<Job>([runs("spec"), suspend], [])
 }
 
 pub(super) fn blank(namespace: &str) -> String {

@@ -60,7 +60,7 @@ impl Kind for JobKind {
     fn rules(document: &Value, context: &RuleContext, report: &mut Report) {
         Field::check(document, report, |root| {
             rules::check(root);
-            advice::pod_spec(root, "spec.template", context);
+            advice::pod_spec::<Self::Model>(root, context);
         });
     }
 

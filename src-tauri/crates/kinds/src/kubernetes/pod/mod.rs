@@ -82,7 +82,7 @@ impl Kind for PodKind {
     fn rules(document: &Value, context: &RuleContext, report: &mut Report) {
         Field::check(document, report, |root| {
             rules::check(root);
-            advice::pod_spec(root, "", context);
+            advice::pod_spec::<Self::Model>(root, context);
         });
     }
 

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use qd_manifest::Json;
-use qd_model::kubernetes::{CLAIM, CRON_JOB, ConfigMap, DataKeys, POD, Secret};
+use qd_model::kubernetes::{CLAIM, ConfigMap, DataKeys, Secret};
 use qd_model::{Entry, Model, Object};
 use qd_spec::RuleContext;
 use qd_spec::validate::fixes::closest;
 use serde_json::Value;
 
-use super::{Field, MISSING_KEY, MISSING_OBJECT, SHADOWED, WORKLOADS};
+use super::{Field, MISSING_KEY, MISSING_OBJECT, SHADOWED};
 
 /// The cluster puts this ConfigMap in every namespace.
 const ROOT_CERTIFICATE: &str = "kube-root-ca.crt";
@@ -73,17 +73,13 @@ impl<'a> Neighbours<'a> {
     pub fn templates(&self) -> impl Iterator<Item = &'a Value> {
         let is_near =
             |object: &&Object| object.value.stated("metadata.namespace").unwrap_or("default") == self.namespace;
-        self.context.documents.iter().filter(is_near).filter_map(|object| match &*object.kind {
-            POD => Some(&object.value),
-            CRON_JOB => Some(object.value.at("spec.jobTemplate.spec.template")),
-            kind if WORKLOADS.contains(&kind) => Some(object.value.at("spec.template")),
-            _ => None,
-        })
+        self.context.documents.iter().filter(is_near).filter_map(Object::pod_template_document)
     }
 }
 
-/// `template` is the field that holds the pod; empty where the document is one.
-pub(crate) fn pod_spec(document: &Field, template: &str, context: &RuleContext) {
+/// Checks what a pod, or a workload's pod template, refers to.
+pub(crate) fn pod_spec<M: Model>(document: &Field, context: &RuleContext) {
+    let template = M::POD_TEMPLATE.unwrap_or_default();
     let neighbours = Neighbours::of(document, context);
     let spec = if template.is_empty() { document.get("spec") } else { document.get(template).get("spec") };
     for container in [spec.items("initContainers"), spec.items("containers")].concat() {

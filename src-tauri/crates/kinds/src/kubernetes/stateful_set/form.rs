@@ -1,6 +1,6 @@
 //! The form of a StatefulSet, and the text that a new one starts as.
 
-use qd_model::kubernetes::SERVICE;
+use qd_model::kubernetes::{SERVICE, StatefulSet};
 use qd_spec::form::*;
 use serde_json::json;
 
@@ -28,7 +28,7 @@ pub(super) fn form() -> Form {
         retention("spec.persistentVolumeClaimRetentionPolicy.whenScaled", "Claims when scaled down"),
     ];
     let claims = section("Claims", claims).help("Each pod gets its own copy of these, to mount by name.");
-    workload("spec.template", [replicas(), service], [claims, section("Rollout", rollout)])
+    workload::<StatefulSet>([replicas(), service], [claims, section("Rollout", rollout)])
 }
 
 pub(super) fn blank(namespace: &str) -> String {

@@ -28,6 +28,7 @@ pub struct Pod {
 
 impl Model for Pod {
     const TYPE: ResourceType = ResourceType::new(POD, "v1", "pods", "Pods").short_name("po");
+    const POD_TEMPLATE: Option<&str> = Some("");
     type Summary = PodSummary;
 
     fn meta(&self) -> Meta {
