@@ -4,7 +4,7 @@ use qd_console::Result;
 use qd_console::change::Review;
 use qd_console::draft::{DraftChange, DraftId, DraftReply, DraftSource, DraftSummary, DraftView};
 use qd_console::view::ViewId;
-use qd_model::ConnectionId;
+use qd_model::{ConnectionId, Note};
 use qd_spec::schema::Completions;
 use tauri::AppHandle;
 use tauri::ipc::Channel;
@@ -82,4 +82,14 @@ pub async fn propose_draft(console: Shared<'_>, draft: DraftId) -> Result<Review
 #[specta::specta]
 pub async fn retire_draft(console: Shared<'_>, draft: DraftId, revision: u32) -> Result<bool> {
     console.drafts.discard_if_unchanged(&draft, revision).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn watch_draft_consequences(
+    console: Shared<'_>,
+    draft: DraftId,
+    channel: Channel<Vec<Note>>,
+) -> Result<ViewId> {
+    console.drafts.watch_consequences(&draft, sink(channel)).await
 }

@@ -66,6 +66,7 @@ pub fn api() -> Builder<tauri::Wry> {
         drafts::import_draft,
         drafts::export_draft,
         drafts::watch_draft,
+        drafts::watch_draft_consequences,
         drafts::watch_drafts,
         drafts::change_draft,
         drafts::complete_draft,

@@ -1,6 +1,7 @@
-import type { Finding, Health, Note, NoteLevel, ReviewChoice, ReviewOffer } from "../bindings";
+import { useState } from "react";
+import type { Health, Note, NoteLevel, ReviewChoice, ReviewOffer } from "../bindings";
 import { openEditor } from "../editor";
-import { attempt, Button, CellValue, Notice, numbered, plural } from "../shared";
+import { attempt, Button, CellValue, Notice, numbered } from "../shared";
 import styles from "./change.module.css";
 import { closeFlow } from "./flow";
 
@@ -14,51 +15,47 @@ const LEVELS: Record<NoteLevel, Health> = {
   info: "neutral",
 };
 
+const SHORT_LIST = 6;
+
 export function Notes({ notes, connection }: { notes: Note[]; connection: string | undefined }) {
   return numbered(notes).map(([key, { level, text, rows }]) => (
     <Notice key={key} health={LEVELS[level]}>
       {text}
-      {rows.length > 0 && (
-        <table className={styles.rows}>
-          <tbody>
-            {numbered(rows).map(([key, row]) => (
-              <tr key={key}>
-                {numbered(row).map(([key, cell]) => (
-                  <td key={key}>
-                    <CellValue cell={cell} connection={connection} />
-                  </td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      )}
+      <NoteRows rows={rows} connection={connection} />
     </Notice>
   ));
 }
 
-export function Findings({ findings }: { findings: Finding[] }) {
-  return (["error", "warning"] as const).map((severity) => {
-    const own = findings.filter((finding) => finding.severity === severity);
-    return (
-      own.length > 0 && (
-        <Notice key={severity} health={severity === "error" ? "failing" : "warning"}>
-          <strong>{plural(own.length, severity)} in the draft</strong>
-          <ul>
-            {numbered(own).map(([key, { path, message }]) => (
-              <li key={key}>
-                {path && <code>{path} </code>}
-                {message}
-              </li>
-            ))}
-          </ul>
-        </Notice>
-      )
-    );
-  });
+/** What a note is about. A long list starts cut short, so that the notes after it stay in sight. */
+export function NoteRows({ rows, connection }: { rows: Note["rows"]; connection: string | undefined }) {
+  const [showsAll, setShowsAll] = useState(false);
+  const shown = showsAll || rows.length <= SHORT_LIST + 2 ? rows : rows.slice(0, SHORT_LIST);
+  if (rows.length === 0) return null;
+  return (
+    <div>
+      <table className={styles.rows}>
+        <tbody>
+          {numbered(shown).map(([key, row]) => (
+            <tr key={key}>
+              {numbered(row).map(([key, cell]) => (
+                <td key={key}>
+                  <CellValue cell={cell} connection={connection} />
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {shown !== rows && (
+        <Button small onClick={() => setShowsAll(true)}>
+          Show {rows.length - SHORT_LIST} more
+        </Button>
+      )}
+    </div>
+  );
 }
 
-export function Offers({ offers, onAnswer }: { offers: ReviewOffer[]; onAnswer: Answer }) {
+export function Offers({ offers, about, onAnswer }: { offers: ReviewOffer[]; about?: string | undefined; onAnswer: Answer }) {
   const take = (offer: ReviewOffer) => {
     if (offer.type === "instead") return onAnswer(offer.question, offer.choice);
     closeFlow();
@@ -74,6 +71,7 @@ export function Offers({ offers, onAnswer }: { offers: ReviewOffer[]; onAnswer: 
         </Button>
       }
     >
+      {about && <strong>{about}: </strong>}
       {offer.text}
     </Notice>
   ));

@@ -18,11 +18,11 @@ import {
 import styles from "./change.module.css";
 import { closeFlow, closeOnLink, openProgress, type ReviewHandlers } from "./flow";
 import { LoadingParts } from "./loading";
-import { Findings, Notes, Offers } from "./Notes";
+import { Offers } from "./Notes";
 import { ReviewStepCard } from "./ReviewStepCard";
+import { Consequences, VerdictBanner } from "./Verdict";
 
-/** With more steps than this, their differences start folded. */
-const UNFOLDED_STEPS = 3;
+
 
 export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Review>; handlers: ReviewHandlers }) {
   const [review, setReview] = useState<Review>();
@@ -54,13 +54,17 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
   );
   if (!review) {
     const footer = (
-      <>
+      <div className={styles.confirm}>
+        <div className={styles.conditions} />
+        {again}
         {back}
-        {checking.failure && again}
-      </>
+        <Button variant="primary" unavailable="The change has not been checked yet.">
+          {checking.failure ? "Not checked" : "Checking…"}
+        </Button>
+      </div>
     );
     return (
-      <Dialog title="Review" size="medium" onClose={closeFlow} footer={footer}>
+      <Dialog title="Review" size="large" onClose={closeFlow} footer={footer}>
         {checking.failure ? <FailureNotice failure={checking.failure} /> : <Loading>Checking the change…</Loading>}
       </Dialog>
     );
@@ -103,7 +107,7 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
           ))
         )}
       </div>
-      {steps.some((step) => step.check === "refused") && again}
+      {again}
       {back}
       <Button type="submit" variant={review.destructive ? "danger" : "primary"} busy={busy} unavailable={obstacle}>
         {deletesOnly ? "Delete" : "Apply"}
@@ -113,16 +117,19 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
   return (
     <Dialog
       title={review.title}
-      size={steps.some((step) => step.verb === "create" || step.verb === "update") ? "large" : "medium"}
+      size="large"
       connection={connections.length === 1 ? connection : undefined}
       onClose={closeFlow}
       footer={footer}
     >
       <div className={styles.stack} onClickCapture={closeOnLink}>
+        <VerdictBanner verdict={review.verdict} />
         <FailureNotice failure={applying.failure ?? checking.failure} />
-        <Findings findings={review.findings} />
+        <Consequences notes={review.verdict.notes} />
         <Offers offers={review.offers} onAnswer={answer} />
-        <Notes notes={review.notes} connection={connection?.id} />
+        {numbered(steps).map(([position, { offers, title }]) => (
+          <Offers key={position} offers={offers} about={steps.length > 1 ? title : undefined} onAnswer={answer} />
+        ))}
         <LoadingParts value={hold}>
           <Slot of={contributions("reviewPanels")} props={{ review }} />
           {numbered(steps).map(([position, step]) => (
@@ -130,7 +137,7 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
               key={`${position} ${step.title}`}
               step={step}
               connection={connections.length > 1 ? connections.find(({ id }) => id === step.connection) : undefined}
-              unfolded={steps.length <= UNFOLDED_STEPS && step.verb !== "delete"}
+              
               onAnswer={answer}
             />
           ))}

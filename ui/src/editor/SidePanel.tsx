@@ -3,6 +3,7 @@ import type { ComponentType } from "react";
 import type { ConnectionView, DraftView, Edit, Finding } from "../bindings";
 import { Message } from "../form";
 import { Button, contributions, Notice, plural, Section, Slot } from "../shared";
+import { DraftConsequences } from "./DraftConsequences";
 import styles from "./editor.module.css";
 
 export interface EditorPanelProps {
@@ -83,6 +84,7 @@ export function SidePanel({ view, panel, onReveal, onFix }: Props) {
           </ul>
         )}
       </Section>
+      {view.documents.length > 0 && <DraftConsequences draft={panel.draft} connection={panel.connection.id} />}
       {view.documents.length > 0 && <Slot of={contributions("editorPanels")} props={panel} />}
     </aside>
   );

@@ -5,6 +5,7 @@
 
 mod blocking;
 pub mod change;
+mod checks;
 pub mod connection;
 mod console;
 mod controller;

@@ -3,6 +3,7 @@
 mod actions;
 mod apply;
 mod check;
+mod consequences;
 mod facts;
 mod files;
 mod identity;
@@ -16,6 +17,7 @@ mod send;
 mod service;
 #[cfg(test)]
 mod tests;
+mod verdict;
 
 pub use actions::{replicas, revisions};
 pub use files::Files;
@@ -23,3 +25,4 @@ pub use identity::route_question;
 pub use proposal::ReviewId;
 pub use review::{IGNORE_FINDINGS, Review, ReviewOffer, ReviewStep, ServerCheck};
 pub use service::Changes;
+pub use verdict::{Outcome, Verdict, VerdictNote};

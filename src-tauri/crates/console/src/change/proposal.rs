@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use qd_model::{ClusterIdentity, ConnectionId, Finding, Reference};
+use qd_model::{ClusterIdentity, ConnectionId, Finding, Note, Reference};
 use qd_spec::plan::{Change, Choices, Intent};
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -38,9 +38,10 @@ pub(super) struct Proposal {
     pub change: Change,
     /// The cluster that each connection led to.
     pub clusters: BTreeMap<ConnectionId, ClusterIdentity>,
-    /// One for each step, as are `checks` and `owners`.
+    /// One for each step, as are `checks`, `consequences` and `owners`.
     pub labels: Vec<Label>,
     pub checks: Vec<DryRun>,
+    pub consequences: Vec<Vec<Note>>,
     /// The workload to edit instead of a pod that it controls.
     pub owners: Vec<Option<(Reference, String)>>,
     /// What our own rules find in the saved text.

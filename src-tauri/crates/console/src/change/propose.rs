@@ -10,6 +10,7 @@ use qd_spec::plan::{Change, Choices, Intent, Planner};
 use qd_spec::schema::Schemas;
 
 use super::check::check;
+use super::consequences::assess;
 use super::facts::plan;
 use super::files::intents_of;
 use super::identity::{check_drafts, routed_steps};
@@ -61,6 +62,7 @@ pub(super) async fn propose(
     }
     explain_losses(connections, &mut change, &choices).await?;
     let checks = check(connections, &change.steps).await;
+    let consequences = assess(connections, &change.steps, &checks).await?;
     let (mut owners, mut labels, mut clusters) = (Vec::new(), Vec::new(), BTreeMap::new());
     for planned in &change.steps {
         let session = connections.session(&planned.step.connection).await?;
@@ -68,7 +70,19 @@ pub(super) async fn propose(
         labels.push(Label::of(planned, session.connection.file_of(&planned.step)));
         owners.push(workload_behind(&session, &planned.step).await);
     }
-    Ok(Proposal { id: ReviewId::new(), title, subject, choices, change, clusters, labels, checks, owners, findings })
+    Ok(Proposal {
+        id: ReviewId::new(),
+        title,
+        subject,
+        choices,
+        change,
+        clusters,
+        labels,
+        checks,
+        consequences,
+        owners,
+        findings,
+    })
 }
 
 /// What our own rules find in the intents' documents, which are numbered as the planner numbers them.

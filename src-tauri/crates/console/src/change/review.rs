@@ -10,6 +10,7 @@ use specta::Type;
 use super::check::{DryRun, refusals};
 use super::operation::{evicts, is_destructive};
 use super::proposal::{Proposal, ReviewId, Subject};
+use super::verdict::{Evidence, Verdict};
 use crate::connection::{Connections, Session};
 use crate::history::{ChangedConnection, Label, StepDiff, StepVerb};
 use crate::{ErrorCode, Result};
@@ -51,6 +52,8 @@ pub struct ReviewStep {
     /// Which of the change's documents it comes from.
     pub document: Option<u32>,
     pub diff: StepDiff,
+    /// How many lines the difference adds and removes.
+    pub lines: (u32, u32),
     pub check: ServerCheck,
     pub notes: Vec<Note>,
     pub clashes: Vec<FieldClash>,
@@ -63,13 +66,17 @@ pub struct ReviewStep {
 pub struct Review {
     pub id: ReviewId,
     pub title: String,
+    pub verdict: Verdict,
     pub connections: Vec<ChangedConnection>,
     pub steps: Vec<ReviewStep>,
     /// The objects that need no step. Their notes are in `notes` too.
     #[serde(skip)]
     pub untouched: Vec<Untouched>,
+    /// About the change as a whole. The window has them from the verdict, as it has the findings.
+    #[serde(skip)]
     pub notes: Vec<Note>,
     /// What our own rules find in the saved text.
+    #[serde(skip)]
     pub findings: Vec<Finding>,
     /// The server's findings in the saved text, for the editor to show on its fields.
     pub refusals: Vec<Finding>,
@@ -96,6 +103,7 @@ pub(super) async fn present(connections: &Connections, proposal: &Proposal) -> R
     let mut review = Review {
         id: proposal.id.clone(),
         title: String::new(),
+        verdict: Evidence::default().judge(),
         connections: Vec::new(),
         steps: Vec::new(),
         untouched: proposal.change.untouched.clone(),
@@ -138,7 +146,36 @@ pub(super) async fn present(connections: &Connections, proposal: &Proposal) -> R
         let text = "Nothing else stands in the way, if you are sure that these errors do not matter.";
         review.offers.push(ReviewOffer::Instead(Offer::new(IGNORE_FINDINGS, "Go on despite the errors", text)));
     }
+    review.verdict = verdict_of(connections, &review);
     Ok(review)
+}
+
+fn verdict_of(connections: &Connections, review: &Review) -> Verdict {
+    let mut evidence = Evidence::default();
+    evidence.has_steps = !review.steps.is_empty();
+    evidence.dry_run = review.steps.iter().any(|step| step.check == ServerCheck::Passed);
+    if has_open_clash(review) {
+        evidence.held = Some("Someone else changed the same fields. Choose a side for each clash.");
+    } else if review.blocked.is_some() && evidence.has_steps {
+        evidence.held = Some("The draft has errors.");
+    }
+    for locked in review.connections.iter().filter_map(|changed| connections.ensure_writable(&changed.id).err()) {
+        evidence.add(&Note::new(NoteLevel::Refusal, locked.message), None, None);
+    }
+    let first = review.connections.first().map(|changed| &changed.id);
+    review.notes.iter().for_each(|note| evidence.add(note, first, None));
+    for step in &review.steps {
+        let title = (review.steps.len() > 1).then_some(&*step.title);
+        // A step's remarks stay beside its difference.
+        let serious = step.notes.iter().filter(|note| note.level != NoteLevel::Info);
+        serious.for_each(|note| evidence.add(note, Some(&step.connection), title));
+    }
+    evidence.add_findings(&review.findings);
+    evidence.judge()
+}
+
+fn has_open_clash(review: &Review) -> bool {
+    review.steps.iter().flat_map(|step| &step.clashes).any(|clash| clash.choice.is_none())
 }
 
 /// The names that confirm a change: those that the steps' kinds ask for, and that of each production connection with a
@@ -163,7 +200,7 @@ fn obstacle(connections: &Connections, review: &Review) -> Option<String> {
         return Some(locked.message);
     }
     let mut notes = review.notes.iter().chain(review.steps.iter().flat_map(|step| &step.notes));
-    let obstacle = if review.steps.iter().flat_map(|step| &step.clashes).any(|clash| clash.choice.is_none()) {
+    let obstacle = if has_open_clash(review) {
         "Choose a side for each clash."
     } else if notes.any(|note| note.level == NoteLevel::Refusal) {
         "This change is refused as it stands."
@@ -188,15 +225,15 @@ fn limits_of(session: &Session, name: &str, intents: &[Intent]) -> Vec<Note> {
     let commented = |intent: &Intent| matches!(intent, Intent::Save { connection, text, .. } if *connection == session.id && has_comment(text));
     let live = session.can(Capability::Live);
     let notes = [
-        (live && !session.can(Capability::DryRun))
-            .then(|| format!("{name} has no dry run, so it may still refuse this.")),
         (live && !session.can(Capability::Versions)).then(|| {
             format!("{name} keeps no versions. An object is read again just before its update, to catch a clash.")
         }),
         (!session.can(Capability::KeepsText) && intents.iter().any(commented))
             .then(|| "The API server stores no comments. To keep yours, export the text to a file.".to_owned()),
     ];
-    notes.into_iter().flatten().map(|text| Note::new(NoteLevel::Info, text)).collect()
+    let no_dry_run = (live && !session.can(Capability::DryRun))
+        .then(|| Note::new(NoteLevel::Unchecked, format!("{name} has no dry run, so it may still refuse this.")));
+    no_dry_run.into_iter().chain(notes.into_iter().flatten().map(|text| Note::new(NoteLevel::Info, text))).collect()
 }
 
 /// A `#` that no key or value accounts for starts a comment.
@@ -210,7 +247,8 @@ fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewSte
     let (planned, checked) = (&proposal.change.steps[position], &proposal.checks[position]);
     let Label { verb, title, namespace, name, file } = proposal.labels[position].clone();
     let diff = StepDiff::new(&planned.step, checked.after(), session.can(Capability::Live));
-    let (mut notes, mut offers) = (planned.notes.clone(), planned.offers.clone());
+    let (mut notes, mut offers) =
+        ([&planned.notes[..], &proposal.consequences[position]].concat(), planned.offers.clone());
     let mut note = |level, text: &str| notes.push(Note::new(level, text));
 
     let check = match checked {
@@ -253,7 +291,10 @@ fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewSte
             );
             ServerCheck::Held
         }
-        DryRun::Deferred => ServerCheck::Deferred,
+        DryRun::Deferred => {
+            note(NoteLevel::Unchecked, "The server checks it on apply, since it needs an earlier step.");
+            ServerCheck::Deferred
+        }
         DryRun::Gone => {
             note(NoteLevel::Info, "It has gone already.");
             ServerCheck::Skipped
@@ -280,6 +321,7 @@ fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewSte
         name,
         file,
         document: planned.document,
+        lines: diff.changed_lines(),
         diff,
         check,
         notes,

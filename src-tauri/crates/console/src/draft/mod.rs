@@ -2,6 +2,7 @@
 //!
 //! Only the user changes a draft. What the connection reports changes its findings and pickers, never its text.
 
+mod consequences;
 mod editing;
 mod open;
 mod opening;

@@ -4,10 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use qd_kinds::registry;
-use qd_model::{ConnectionId, Object, Reference};
+use qd_model::{ConnectionId, Note, Object, Reference};
 use qd_spec::plan::{Base, Intent};
 use qd_spec::schema::{self, Completions};
 
+use super::consequences;
 use super::editing::{DraftChange, DraftReply};
 use super::open::OpenDrafts;
 use super::opening::{self, DraftSource};
@@ -106,6 +107,18 @@ impl Drafts {
         let site = self.connections.session(&connection).await?.site();
         let objects = draft.lock().objects.clone();
         Ok((connection, placed(&objects, &site)))
+    }
+
+    /// Follows what the draft would break or open up, as Review's checks find it.
+    pub async fn watch_consequences(
+        &self,
+        id: &DraftId,
+        sink: impl Fn(Vec<Note>) + Send + Sync + 'static,
+    ) -> Result<ViewId> {
+        let draft = self.open.get(id)?;
+        let connection = draft.lock().body.connection.clone();
+        let session = self.connections.session(&connection).await?;
+        Ok(self.views.start(Some(&connection), consequences::follow(session, draft, sink)))
     }
 
     /// The intent to propose in order to review the draft.

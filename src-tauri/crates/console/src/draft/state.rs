@@ -198,10 +198,15 @@ pub(super) fn placed(objects: &[Object], site: &Site) -> Vec<Object> {
 impl Body {
     /// Whether the document is one that was opened from the connection, under the same name still.
     pub fn edits_stored(&self, object: &Object) -> bool {
-        let mut bases = self.bases.iter().filter(|base| base.kind == object.kind);
-        let named =
-            |base: &Base| qd_manifest::read_one(&base.text).map(|value| Object::named(base.kind.clone(), value));
-        bases.any(|base| base.key == object.key || named(base).is_ok_and(|base| base.key == object.key))
+        self.bases.iter().any(|base| base.kind == object.kind && base.key == object.key)
+            || self.opened_objects().any(|opened| opened.kind == object.kind && opened.key == object.key)
+    }
+
+    /// The objects that the draft was opened from, as the editor first showed them.
+    pub fn opened_objects(&self) -> impl Iterator<Item = Object> {
+        self.bases
+            .iter()
+            .filter_map(|base| Some(Object::named(base.kind.clone(), qd_manifest::read_one(&base.text).ok()?)))
     }
 }
 

@@ -1,11 +1,14 @@
 //! The two texts that a difference is drawn from, with secrets masked.
 
+use std::time::Duration;
+
 use qd_manifest::{Edit, FieldPath, Json};
 use qd_model::kubernetes::EVICT;
 use qd_model::step::{Body, Operation, Step};
 use qd_model::{editable, masked, portable, secret_fields};
 use serde::Serialize;
 use serde_json::Value;
+use similar::{ChangeTag, TextDiff};
 use specta::Type;
 
 const ASSIGNED: &str = "(assigned on apply)";
@@ -57,6 +60,13 @@ impl StepDiff {
         });
         let before = before.map(|before| qd_manifest::write(&masked(kind, &before, None)));
         Self { before: before.unwrap_or_default(), after: after.unwrap_or_default() }
+    }
+
+    /// How many lines it adds and removes.
+    pub(crate) fn changed_lines(&self) -> (u32, u32) {
+        let diff = TextDiff::configure().timeout(Duration::from_millis(100)).diff_lines(&self.before, &self.after);
+        let count = |tag| diff.iter_all_changes().filter(|change| change.tag() == tag).count() as u32;
+        (count(ChangeTag::Insert), count(ChangeTag::Delete))
     }
 }
 

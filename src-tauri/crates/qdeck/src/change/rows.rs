@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use qd_connect::Result;
 use qd_console::Console;
-use qd_console::change::{Review, ReviewOffer, ReviewStep, ServerCheck};
+use qd_console::change::{Outcome, Review, ReviewOffer, ReviewStep};
 use qd_console::history::{ChangeId, ChangeSummary, StepDiff, StepVerb};
 use qd_model::{CellView, Note, NoteLevel, Severity};
 use qd_spec::plan::{CONFLICT, ORPHAN, StepState, Untouched};
@@ -31,6 +31,8 @@ struct Row {
     file: Option<String>,
     verdict: Verdict,
     notes: Vec<String>,
+    /// Those of the notes that say what could not be checked.
+    unchecked: Vec<String>,
     diff: String,
     /// Absent from a plain plan.
     #[serde(flatten)]
@@ -54,6 +56,7 @@ pub struct Plan {
     rows: Vec<Row>,
     /// About the change as a whole. In JSON each row repeats them.
     general: Row,
+    outcome: Outcome,
 }
 
 /// The name of an enum variant in JSON.
@@ -77,9 +80,7 @@ impl Row {
             ..Self::default()
         };
         step.notes.iter().for_each(|note| row.add_note(note));
-        if step.check == ServerCheck::Deferred {
-            row.add(Verdict::Ok, "The server checks it on apply, since it needs an earlier step.");
-        }
+
         for clash in &step.clashes {
             let verdict = if clash.choice.is_some() { Verdict::Warning } else { Verdict::Refused };
             row.add(verdict, format!("Someone else has changed {} since.", clash.path));
@@ -117,6 +118,7 @@ impl Row {
             NoteLevel::Danger | NoteLevel::Warning | NoteLevel::Unchecked => Verdict::Warning,
             NoteLevel::Info => Verdict::Ok,
         };
+        self.unchecked.extend((*level == NoteLevel::Unchecked).then(|| text.clone()));
         let line =
             |cells: &Vec<CellView>| format!("\n- {}", cells.iter().map(CellView::text).collect::<Vec<_>>().join(" "));
         self.add(verdict, text.clone() + &rows.iter().map(line).collect::<String>());
@@ -146,7 +148,11 @@ impl Plan {
         let mut ordered: Vec<_> =
             review.untouched.iter().map(|object| ((object.position, 0), Row::untouched(object))).chain(steps).collect();
         ordered.sort_by_key(|(order, _)| *order);
-        let mut plan = Self { rows: ordered.into_iter().map(|(_, row)| row).collect(), general: Row::default() };
+        let mut plan = Self {
+            rows: ordered.into_iter().map(|(_, row)| row).collect(),
+            general: Row::default(),
+            outcome: review.verdict.outcome,
+        };
 
         let is_general = |note: &&Note| review.untouched.iter().all(|object| !object.notes.contains(note));
         review.notes.iter().filter(is_general).for_each(|note| plan.general.add_note(note));
@@ -198,6 +204,17 @@ impl Plan {
         self.rows.iter().chain([&self.general]).any(|row| row.verdict == Verdict::Refused)
     }
 
+    /// Review's outcome, unless a terminal has found more against the change.
+    fn outcome(&self) -> Outcome {
+        let worst = self.rows.iter().chain([&self.general]).map(|row| row.verdict).max().unwrap_or_default();
+        match (self.outcome, worst) {
+            (Outcome::Held, _) => Outcome::Held,
+            (_, Verdict::Refused) => Outcome::Refused,
+            (Outcome::Safe, Verdict::Warning) => Outcome::Consequences,
+            (outcome, _) => outcome,
+        }
+    }
+
     pub fn record(&mut self, change: &ChangeSummary) {
         for row in &mut self.rows {
             let step = row.step.and_then(|position| change.steps.get(position));
@@ -223,6 +240,7 @@ impl Plan {
             let mut value = serde_json::json!(row);
             let said = row.ending.iter().filter_map(|ending| ending.message.as_ref());
             value["notes"] = row.notes.iter().chain(&self.general.notes).chain(said).cloned().collect();
+            value["unchecked"] = row.unchecked.iter().chain(&self.general.unchecked).cloned().collect();
             value["verdict"] = word(&row.verdict.max(self.general.verdict)).into();
             value
         };
@@ -231,7 +249,7 @@ impl Plan {
 
     pub fn text(&self) -> String {
         let indented = |text: &str| text.lines().map(|line| format!("    {line}\n")).collect::<String>();
-        let mut text = String::new();
+        let mut text = format!("{}.\n", self.outcome().headline());
         for row in &self.rows {
             let verdict =
                 if row.verdict == Verdict::Ok { String::new() } else { format!("  ({})", word(&row.verdict)) };

@@ -1,0 +1,60 @@
+//! What a change leads to beyond its own objects: what would run, what would break, and who gains or loses.
+
+use std::collections::BTreeSet;
+
+use futures::future::join_all;
+use qd_connect::Capability;
+use qd_model::{Note, Object};
+use qd_policy::ObjectChange;
+use qd_spec::plan::Planned;
+
+use super::check::DryRun;
+use crate::connection::{Connections, Session};
+use crate::{Result, blocking, checks};
+
+/// A note, and the position of the step that it is about.
+type StepNote = (usize, Note);
+
+/// The notes for each step. A list that cannot be read in time gives a note that says so.
+pub(super) async fn assess(connections: &Connections, steps: &[Planned], checks: &[DryRun]) -> Result<Vec<Vec<Note>>> {
+    let mut sessions = Vec::new();
+    for id in steps.iter().map(|planned| &planned.step.connection).collect::<BTreeSet<_>>() {
+        sessions.push(connections.session(id).await?);
+    }
+    let mut notes = vec![Vec::new(); steps.len()];
+    let found = join_all(sessions.iter().map(|session| on_connection(session, steps, checks))).await;
+    for (position, note) in found.into_iter().flatten() {
+        if !notes[position].contains(&note) {
+            notes[position].push(note);
+        }
+    }
+    Ok(notes)
+}
+
+/// The object that a step writes. The server's answer to the dry run is preferred, since it has the defaults and
+/// whatever a webhook adds.
+pub(super) fn object_change(Planned { step, .. }: &Planned, checked: &DryRun) -> Option<ObjectChange> {
+    let object = |value: &serde_json::Value| Object::named(step.kind.clone(), value.clone());
+    let after = step.operation.body().map(|body| object(checked.after().unwrap_or(&body.value)));
+    ObjectChange::new(step.operation.before().map(|body| object(&body.value)), after)
+}
+
+async fn on_connection(session: &Session, steps: &[Planned], checks: &[DryRun]) -> Vec<StepNote> {
+    let own = steps.iter().zip(checks).enumerate().filter(|(_, (planned, _))| planned.step.connection == session.id);
+    let writes: Vec<_> =
+        own.filter_map(|(position, (planned, checked))| Some((position, object_change(planned, checked)?))).collect();
+    let (policies,) = tokio::join!(of_policies(session, &writes));
+    [policies].concat()
+}
+
+async fn of_policies(session: &Session, writes: &[(usize, ObjectChange)]) -> Vec<StepNote> {
+    // Other systems have no policies, and a service that installs into a cluster sees too little of it.
+    let site = session.site();
+    if site.live && !site.is_cluster() {
+        return Vec::new();
+    }
+    let changes: Vec<_> = writes.iter().map(|(_, change)| change.clone()).collect();
+    let (snapshot, live) = (session.snapshot(&checks::queries(&changes)).await, session.can(Capability::Live));
+    let found = blocking::run(move || checks::consequences(&snapshot, changes, live)).await;
+    found.into_iter().map(|consequence| (writes[consequence.change].0, consequence.note)).collect()
+}
