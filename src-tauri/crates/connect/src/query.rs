@@ -1,7 +1,7 @@
 //! What a subscription asks for: which objects of a kind, and how much of each.
 
 use qd_model::kubernetes::{EVENT, Event, POD, Pod};
-use qd_model::{Entry, KindId, Selector};
+use qd_model::{Entry, KindId, Selector, Subset};
 
 /// How much of each object is needed. Each extent includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -103,6 +103,17 @@ impl Query {
     /// Whether it selects every object of its kind.
     pub fn selects_all(&self) -> bool {
         self.namespace.is_none() && self.labels.is_empty() && self.fields.is_empty()
+    }
+
+    /// Which objects of its kind it selects, in a snapshot's terms.
+    pub fn subset(&self) -> Subset {
+        match (&self.namespace, &self.fields[..]) {
+            _ if !self.labels.is_empty() => Subset::Selection,
+            (None, []) => Subset::All,
+            (Some(namespace), []) => Subset::Namespace(namespace.as_str().into()),
+            (None, [(Field::NodeName, node)]) => Subset::Node(node.as_str().into()),
+            _ => Subset::Selection,
+        }
     }
 
     /// Whether it selects this entry of its kind.

@@ -3,7 +3,7 @@
 use qd_connect::{Extent, Query};
 use qd_kinds::registry;
 use qd_model::kubernetes::{CONFIG_MAP, CRON_JOB, INGRESS, NAMESPACE, SECRET, SERVICE};
-use qd_model::{ConnectionId, Health, Link, Snapshot};
+use qd_model::{ConnectionId, Health, Link, Seen, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
@@ -37,7 +37,8 @@ fn searched_kinds() -> Vec<&'static str> {
 
 /// Shorter names first, which puts a workload before its pods.
 fn find(snapshot: &Snapshot, search: &Search) -> Vec<FoundObject> {
-    let all = snapshot.kinds().flat_map(|kind| snapshot.entries(kind).iter().map(move |entry| (kind, entry)));
+    let (all, _) =
+        Seen::across(snapshot.kinds().map(|kind| snapshot.seen(kind).map(move |entry| (kind, entry)))).split();
     let mut found: Vec<_> = all.filter(|(_, entry)| search.matches(entry, &qd_model::Row::default())).collect();
     found.sort_unstable_by_key(|(kind, entry)| (entry.meta.name.len(), &entry.key, *kind));
     let found = found.into_iter().take(MAX_MATCHES).map(|(kind, entry)| FoundObject {
@@ -80,10 +81,10 @@ pub async fn watch_namespaces(
     let kinds = users.iter().map(Query::from).chain([Query::from(NAMESPACE)]);
     let queries: Vec<_> = kinds.map(|kind| kind.with_extent(Extent::Metadata)).collect();
     let compute = move |snapshot: &Snapshot| {
-        let declared = snapshot.metadata(NAMESPACE).1.map(|meta| &*meta.name);
-        let used = users.iter().flat_map(|kind| snapshot.metadata(kind).1).map(|meta| &*meta.namespace);
-        let names: std::collections::BTreeSet<_> =
-            declared.chain(used).chain(named.iter().map(String::as_str)).collect();
+        let declared = snapshot.metadata(NAMESPACE).map(|meta| &*meta.name);
+        let used = Seen::across(users.iter().map(|kind| snapshot.metadata(kind))).map(|meta| &*meta.namespace);
+        let (seen, _) = declared.chain(used).split();
+        let names: std::collections::BTreeSet<_> = seen.chain(named.iter().map(String::as_str)).collect();
         names.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect()
     };
     connections.watch(connection, &queries, compute, sink).await

@@ -28,7 +28,7 @@ pub fn text(text: &str, fallback: Option<&KindId>, context: Context) -> Vec<Find
 
 /// The findings of objects that are applied together, not yet placed on lines.
 pub fn objects(objects: &[Object], context: Context) -> Vec<Finding> {
-    let (no_objects, no_schemas) = (Snapshot::default(), Schemas::new());
+    let (no_objects, no_schemas) = (Snapshot::closed([]), Schemas::new());
     let stored = context.snapshot.unwrap_or(&no_objects);
     let snapshot = &stored.with(objects.iter().map(registry::entry));
     let rule_context = RuleContext { documents: objects, snapshot, stored, connected: context.snapshot.is_some() };

@@ -90,8 +90,8 @@ pub(super) fn is_collected(info: &KindInfo) -> bool {
 
 async fn list(session: &Session, kind: &KindId, namespace: &str, deadline: Instant) -> Result<Vec<Item>, KindId> {
     // Pods are by far the longest list, and usually the window follows them already.
-    if let Some(pods) =
-        session.store.peek(POD).filter(|_| *kind == POD && session.store.freshness(POD).namespaces.is_empty())
+    if *kind == POD
+        && let Ok(pods) = session.store.peek(POD).list_covering(POD, namespace)
     {
         let near = pods.iter().filter(|pod| namespace.is_empty() || *pod.meta.namespace == *namespace);
         return Ok(near.map(|pod| Item::listed(POD, pod)).collect());

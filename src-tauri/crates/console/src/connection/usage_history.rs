@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use qd_model::kubernetes::{NODE_METRICS, NodeMetrics, POD_METRICS, Reading};
-use qd_model::{Entries, Entry, Key};
+use qd_model::{Availability, Entries, Entry, Key};
 
 use crate::store::Store;
 
@@ -54,10 +54,15 @@ impl UsageHistory {
     pub(crate) fn catch_up(&self, store: &Store, metrics: &'static str) {
         let mut added = self.added.lock();
         let last = added.remove(metrics);
-        let Some(entries) = store.peek(metrics) else { return };
+        let snapshot = store.peek(metrics);
+        let (entries, gap) = snapshot.seen(metrics).split();
+        // A confined user's chart is of the pods that they may read, and says so.
+        if !snapshot.serves(metrics) || gap.is_some() && snapshot.availability(metrics) != Availability::Partial {
+            return;
+        }
         added.insert(metrics, entries.clone());
-        if !last.is_some_and(|last| std::ptr::eq::<[Arc<Entry>]>(&*last, &*entries)) {
-            self.add(metrics, &entries);
+        if !last.is_some_and(|last| std::ptr::eq::<[Arc<Entry>]>(&*last, &**entries)) {
+            self.add(metrics, entries);
         }
     }
 

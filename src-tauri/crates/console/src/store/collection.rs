@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use qd_connect::Query;
-use qd_model::{Availability, Entries, Entry, EntryChange, Key, timestamp};
+use qd_model::{Availability, Entries, Entry, EntryChange, Key, Listing, timestamp};
 use serde::Serialize;
 use specta::Type;
 
@@ -149,7 +149,7 @@ impl Collection {
     }
 
     /// Every entry. The indexes that readers have built on the last list are carried forward.
-    pub fn entries(&mut self) -> Entries {
+    fn entries(&mut self) -> Entries {
         let all = self.entries.values().cloned();
         let list = match self.list.take().and_then(|(position, list)| Some((list, self.log.since(position)?))) {
             Some((list, changes)) if changes.len() == 0 => list,
@@ -160,8 +160,13 @@ impl Collection {
         list
     }
 
-    /// The entries that a query selects.
-    pub fn select(&mut self, query: &Query) -> Entries {
+    /// The answer to a query that this collection covers.
+    pub fn listing(&mut self, query: &Query) -> Listing {
+        let Freshness { availability, namespaces, .. } = self.freshness_in(query.namespace.as_ref());
+        Listing { entries: self.select(query), availability, asked: query.subset(), namespaces: namespaces.into() }
+    }
+
+    fn select(&mut self, query: &Query) -> Entries {
         if query.selects_all() {
             return self.entries();
         }

@@ -60,12 +60,10 @@ impl Lease {
             changed.mark_unchanged();
             let mut collection = subscription.collection.lock();
             *position = Some(collection.log.end());
-            let Freshness { availability, namespaces, .. } = collection.freshness_in(query.namespace.as_ref());
-            snapshot.set_namespaces(query.kind.clone(), namespaces);
-            let (kind, entries) = (query.kind.clone(), collection.select(query));
+            let (kind, listing) = (query.kind.clone(), collection.listing(query));
             match query.extent {
-                Extent::Metadata => snapshot.insert_metadata(kind, availability, entries),
-                Extent::Usual | Extent::WithSecrets => snapshot.insert(kind, availability, entries),
+                Extent::Metadata => snapshot.insert_metadata(kind, listing),
+                Extent::Usual | Extent::WithSecrets => snapshot.insert_listing(kind, listing),
             }
         }
         snapshot

@@ -10,7 +10,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use qd_connect::{Connection, Query};
-use qd_model::{Availability, Entries, KindId};
+use qd_model::{KindId, Snapshot};
 
 pub use self::collection::Freshness;
 pub use self::lease::{Lease, MissedChanges};
@@ -75,11 +75,12 @@ impl Store {
         self.whole(kind).map(|subscription| subscription.collection.lock().freshness()).unwrap_or_default()
     }
 
-    /// The whole kind's entries, if it is being followed anyway and they are current.
-    pub(crate) fn peek(&self, kind: &str) -> Option<Entries> {
-        let subscription = self.whole(kind)?;
-        let mut collection = subscription.collection.lock();
-        matches!(collection.availability(), Availability::Complete | Availability::Partial)
-            .then(|| collection.entries())
+    /// A snapshot of the whole kind, if that is being followed anyway. Otherwise the kind is not read.
+    pub(crate) fn peek(&self, kind: &str) -> Snapshot {
+        let mut snapshot = Snapshot::default();
+        if let Some(subscription) = self.whole(kind) {
+            snapshot.insert_listing(kind.into(), subscription.collection.lock().listing(&kind.into()));
+        }
+        snapshot
     }
 }

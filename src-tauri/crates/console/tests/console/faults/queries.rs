@@ -8,7 +8,7 @@ use qd_console::store::{Lease, MissedChanges};
 use qd_console::{Config, Console, detail, find};
 use qd_lab::{USER_CONTEXT, USER_NAMESPACE};
 use qd_model::kubernetes::{CONFIG_MAP, POD};
-use qd_model::{Availability, Operator, Reference, Requirement, Selector};
+use qd_model::{Availability, Count, Operator, Reference, Requirement, Selector};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::timeout;
@@ -26,12 +26,11 @@ fn labelled(namespace: &str, selector: &str) -> Query {
 async fn holds(lease: &mut Lease, kind: &str, expected: &[&str]) {
     loop {
         let snapshot = lease.snapshot();
-        let (availability, all) = snapshot.metadata(kind);
-        let names: Vec<_> = all.map(|meta| &*meta.name).collect();
-        if availability == Availability::Complete && names == expected {
+        let (names, gap) = snapshot.metadata(kind).map(|meta| &*meta.name).collect::<Vec<_>>().split();
+        if gap.is_none() && names == expected {
             return;
         }
-        assert!(timeout(DEADLINE, lease.changed()).await.is_ok(), "still {availability:?} {names:?}");
+        assert!(timeout(DEADLINE, lease.changed()).await.is_ok(), "still {gap:?} {names:?}");
     }
 }
 
@@ -43,6 +42,7 @@ async fn a_narrow_query_asks_the_server_for_less_and_does_not_pass_for_the_whole
     holds(&mut lease, CONFIG_MAP, &["kept"]).await;
     kubectl(&LAB, "label configmap kept -n narrow app-");
     holds(&mut lease, CONFIG_MAP, &[]).await;
+    assert!(lease.snapshot().list_covering(CONFIG_MAP, "narrow").is_err());
 
     let requests = ["/configmaps?", "/narrow/configmaps?", "labelSelector=app%3Dweb", "/configmaps?"];
     // A watch may be renewed between the counts, so each lies between the first and the last.
@@ -63,7 +63,10 @@ async fn metadata_comes_alone_and_never_as_rows() {
     assert_eq!((proxy.times_relayed(r#""of":"#), proxy.arrivals("meagre").len()), (0, 0));
 
     let snapshot = everywhere.snapshot();
-    assert_eq!((snapshot.availability(CONFIG_MAP), snapshot.entries(CONFIG_MAP).len()), (Availability::Absent, 0));
+    assert_eq!(
+        (snapshot.availability(CONFIG_MAP), snapshot.seen(CONFIG_MAP).count()),
+        (Availability::Absent, Count::AtLeast(0))
+    );
     assert_eq!(store.freshness(CONFIG_MAP).availability, Availability::Absent);
 
     connected.table(CONFIG_MAP, "meagre").equals_the_server(&LAB).await;
