@@ -27,5 +27,5 @@ pub fn check(input: &[u8]) {
         registry::form(object, &Schemas::new()).view(&context, &findings);
         fleet.preview(&Workload::read(&object.value));
     }
-    qd_scheduler::nodes::preview(&snapshot, &objects);
+    qd_scheduler::nodes::preview(&snapshot, &objects, &mut qd_scheduler::nodes::AdmitAll);
 }

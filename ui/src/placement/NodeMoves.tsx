@@ -1,6 +1,6 @@
 import { commands, type Health, type NodeChange, type NodeWhatIf, type PodFate } from "../bindings";
 import { count, FailureNotice, Loading, Notice, ObjectLink, SimpleTable, Stack, Status, useLive } from "../shared";
-import { Notes } from "./parts";
+import { isProminent, Notes } from "./parts";
 import styles from "./placement.module.css";
 
 const FATES: Record<PodFate, [Health, string]> = {
@@ -48,10 +48,10 @@ export function Moves({ outcome, connection }: { outcome: NodeWhatIf; connection
       <Notice health={health}>
         <strong>{headline}</strong>
       </Notice>
-      <Notes notes={notes.filter(({ warning }) => warning)} />
+      <Notes notes={notes.filter(isProminent)} />
       {rows.length > 0 && <SimpleTable label="Pods" columns={["Pod", "Outcome", "Node"]} rows={rows} />}
       {unlistedMoves > 0 && <p className={styles.note}>{count(unlistedMoves)} more are not listed.</p>}
-      <Notes notes={notes.filter(({ warning }) => !warning)} />
+      <Notes notes={notes.filter((note) => !isProminent(note))} />
     </Stack>
   );
 }

@@ -2,7 +2,7 @@ import { type ConnectionView, commands, type Fullness, type NodeChange, type Nod
 import { Bar, count, FailureNotice, Loading, Notice, Panel, Spinner, Status, useLive } from "../shared";
 import { describeChange, NodeChangeForm } from "./NodeChangeForm";
 import { Moves } from "./NodeMoves";
-import { Notes } from "./parts";
+import { isProminent, Notes } from "./parts";
 import { useChanges, WhatIfFrame } from "./WhatIfFrame";
 import styles from "./whatIf.module.css";
 
@@ -21,7 +21,7 @@ export function NodeScene({ connection }: { connection: ConnectionView }) {
         {outcome && changes.length === 0 && (
           <>
             <p className="muted">Suppose a change to see which pods would move, and which would no longer fit.</p>
-            <Notes notes={outcome.notes.filter(({ warning }) => warning)} />
+            <Notes notes={outcome.notes.filter(isProminent)} />
           </>
         )}
       </Panel>

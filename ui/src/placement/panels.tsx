@@ -15,7 +15,7 @@ import {
   Spinner,
   useLive,
 } from "../shared";
-import { Notes, Shares } from "./parts";
+import { isProminent, Notes, Shares } from "./parts";
 import styles from "./placement.module.css";
 import { Ranking, Remedies } from "./Ranking";
 import { StoragePlacement } from "./StoragePlacement";
@@ -68,7 +68,7 @@ function WorkloadPlacement({ preview, named, brief }: { preview: NodePreview; na
       {spreads && <Shares label="Pods by node" shares={byNode} />}
       {stuck && <Ranking ranking={stuck} />}
       <Ranking ranking={first} />
-      <Notes notes={notes.filter(({ warning }) => !warning)} />
+      <Notes notes={notes.filter((note) => !isProminent(note))} />
     </>
   );
   return (
@@ -77,7 +77,7 @@ function WorkloadPlacement({ preview, named, brief }: { preview: NodePreview; na
         {named && `${kind} ${name}: `}
         <strong>{headline}</strong>
       </Notice>
-      <Notes notes={notes.filter(({ warning }) => warning)} />
+      <Notes notes={notes.filter(isProminent)} />
       {pending > 0 && <Remedies remedies={(stuck ?? first).remedies} />}
       {brief ? (
         <details className={styles.more}>

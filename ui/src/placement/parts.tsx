@@ -1,11 +1,14 @@
-import type { PlacementNote, ReplicaShare } from "../bindings";
+import type { Note, ReplicaShare } from "../bindings";
 import { count, Notice } from "../shared";
 import styles from "./placement.module.css";
 
-export function Notes({ notes }: { notes: PlacementNote[] }) {
-  return [...new Map(notes.map(({ text, warning }) => [text, warning]))].map(([text, warning]) =>
-    warning ? (
-      <Notice key={text} health="warning">
+/** Whether a note belongs beside the headline, rather than in the small print. */
+export const isProminent = ({ level }: Note) => level !== "info";
+
+export function Notes({ notes }: { notes: Note[] }) {
+  return [...new Map(notes.map(({ text, level }) => [text, level]))].map(([text, level]) =>
+    level !== "info" ? (
+      <Notice key={text} health={level === "unchecked" ? "neutral" : "warning"}>
         {text}
       </Notice>
     ) : (

@@ -3,9 +3,8 @@
 use std::hint::black_box;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use qd_kinds::registry;
-use qd_model::Object;
 use qd_model::kubeadmiral::{API_VERSION, Workload, annotations};
+use qd_model::{Object, Snapshot};
 use qd_scheduler::fleet::{Fleet, Settings};
 use serde_json::{Value, json};
 
@@ -54,7 +53,7 @@ fn previews(criterion: &mut Criterion) {
     let settings = Settings { now: 0, katalyst: false, default_types: true };
     for clusters in [100, 1_000, 10_000] {
         let documents = (0..clusters).map(cluster).chain(POLICIES.map(|name| policy(name, clusters)));
-        let snapshot = registry::snapshot(&documents.filter_map(Object::from_document).collect::<Vec<_>>());
+        let snapshot = Snapshot::of(&documents.filter_map(Object::from_document).collect::<Vec<_>>());
         for name in POLICIES {
             let workload = Workload::read(&json!({
                 "apiVersion": "apps/v1", "kind": "Deployment",

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use criterion::{Criterion, criterion_group, criterion_main};
-use qd_kinds::registry;
 use qd_model::kubernetes::{NODE, POD};
-use qd_model::{Availability, Object, Snapshot};
-use qd_scheduler::nodes::preview;
+use qd_model::{Availability, Entry, Object, Snapshot};
+use qd_scheduler::nodes::{AdmitAll, preview};
 use serde_json::{Value, json};
 
 /// The app's own.
@@ -43,18 +42,19 @@ fn pod(name: &str, app: usize, node: Option<String>) -> Value {
 }
 
 fn one_pod(criterion: &mut Criterion) {
-    let entry = |kind: &str, value| Arc::new(registry::entry(&Object::named(kind.into(), value)));
+    let entry = |kind: &str, value| Arc::new(Entry::without_row(&Object::named(kind.into(), value)));
     let placed =
         |number: usize| pod(&format!("pod-{number}"), number % APPS, Some(format!("node-{:04}", number % NODES)));
-    let mut snapshot = Snapshot::default();
+    let mut snapshot = Snapshot::of(&[]);
     snapshot.insert(NODE.into(), Availability::Complete, (0..NODES).map(|it| entry(NODE, node(it))).collect());
     snapshot.insert(POD.into(), Availability::Complete, (0..PODS).map(|it| entry(POD, placed(it))).collect());
 
     for (name, app) in [("plain", 1), ("with anti-affinity and spread", 10)] {
         let subject = [Object::named(POD.into(), pod("new", app, None))];
-        assert!(preview(&snapshot, &subject)[0].first.fitting_count > 1000);
-        criterion
-            .bench_function(&format!("one pod on 5000 nodes, {name}"), |it| it.iter(|| preview(&snapshot, &subject)));
+        assert!(preview(&snapshot, &subject, &mut AdmitAll)[0].first.fitting_count > 1000);
+        criterion.bench_function(&format!("one pod on 5000 nodes, {name}"), |it| {
+            it.iter(|| preview(&snapshot, &subject, &mut AdmitAll))
+        });
     }
 }
 

@@ -103,7 +103,6 @@ fn judge(node: &Node, requests: Option<Amounts>, running: Amounts, now: i64) -> 
 
 #[cfg(test)]
 mod tests {
-    use qd_kinds::registry;
     use serde_json::{Value, json};
 
     use super::*;
@@ -128,8 +127,8 @@ mod tests {
         ];
         let mut running = pod(800);
         running["nodeId"] = "busy".into();
-        let snapshot =
-            registry::snapshot(&nodes.map(node)).with([Object::named(POD.into(), running)].iter().map(registry::entry));
+        let snapshot = Snapshot::of(&nodes.map(node))
+            .with([Object::named(POD.into(), running)].iter().map(qd_model::Entry::without_row));
         preview(&snapshot, &Object::named(kind.into(), document), 0).unwrap()
     }
 

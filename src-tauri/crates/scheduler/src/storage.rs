@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use qd_model::kubernetes::{NODE, Node, ZONE_LABEL};
+use qd_model::kubernetes::{Admission, NODE, Node, ZONE_LABEL};
 use qd_model::storage::{self, Driver, Member, STORAGE_CLUSTER, STORAGE_NODE};
-use qd_model::{Health, Object, Snapshot, from_value};
+use qd_model::{Entry, Health, Note, NoteLevel, Object, Snapshot, from_value};
 use serde::Serialize;
 use specta::Type;
 
-use crate::nodes::{self, NodeFit, NodePreview, PlacementNote};
+use crate::nodes::{self, NodeFit, NodePreview};
 
 const GLUSTER_HOST_MEMORY: i64 = 2 << 30;
 
@@ -20,7 +20,7 @@ pub struct StoragePreview {
     pub health: Health,
     pub nodes: Vec<StorageLanding>,
     pub zones: Vec<ZoneLoss>,
-    pub notes: Vec<PlacementNote>,
+    pub notes: Vec<Note>,
 }
 
 /// The host that one storage node would get.
@@ -49,21 +49,21 @@ pub fn is_storage(object: &Object) -> bool {
 }
 
 /// For a StorageCluster or a StorageNode. It reads those two kinds and [`nodes::READS`].
-pub fn preview(snapshot: &Snapshot, object: &Object) -> StoragePreview {
+pub fn preview(snapshot: &Snapshot, object: &Object, admission: &mut dyn Admission) -> StoragePreview {
     let mut members = match &*object.kind {
         STORAGE_CLUSTER => storage::members(&from_value(&object.value), snapshot),
         _ => vec![Member::of_node(&from_value(&object.value), snapshot)],
     };
     members.retain(|member| !member.spec.place().is_empty());
-    let previews =
-        nodes::preview(snapshot, &members.iter().map(|member| serving(member, snapshot)).collect::<Vec<_>>());
+    let deployments: Vec<_> = members.iter().map(|member| serving(member, snapshot)).collect();
+    let previews = nodes::preview(snapshot, &deployments, admission);
     let landings: Vec<_> = members.iter().zip(&previews).map(|(member, it)| landing(member, it, snapshot)).collect();
 
     let mut notes = Vec::new();
     for note in previews
         .iter()
         .flat_map(|it| &it.notes)
-        .filter(|it| it.warning)
+        .filter(|it| it.level < NoteLevel::Info)
         .cloned()
         .chain(host_notes(&members, &landings, snapshot))
     {
@@ -72,9 +72,9 @@ pub fn preview(snapshot: &Snapshot, object: &Object) -> StoragePreview {
         }
     }
     let (all, placed) = (landings.len(), landings.iter().filter(|it| it.host.is_some()).count());
-    let (health, headline) = match previews.first() {
+    let (health, headline) = match previews.iter().find(|it| it.refusal.is_some()).or(previews.first()) {
         None => (Health::Neutral, "Choose hosts to see where the storage lands".to_owned()),
-        Some(first) if first.health == Health::Neutral => (Health::Neutral, first.headline.clone()),
+        Some(first) if first.refusal.is_some() || first.first.node_count == 0 => (first.health, first.headline.clone()),
         Some(_) if placed < all => {
             (Health::Failing, format!("{} of {} would find no host", all - placed, nodes::counted(all, "storage node")))
         }
@@ -82,14 +82,15 @@ pub fn preview(snapshot: &Snapshot, object: &Object) -> StoragePreview {
     };
     let driver = members.first().and_then(|member| member.spec.driver);
     if driver.is_some_and(|driver| !driver.is_deployed()) {
-        notes.push(PlacementNote::info(
+        notes.push(Note::new(
+            NoteLevel::Info,
             "This type is not deployed. The preview shows where a pod of its kind would go.",
         ));
     }
     StoragePreview {
         name: object.key.to_string(),
         headline,
-        health,
+        health: nodes::earned(health, &notes),
         zones: losses(&landings, driver),
         nodes: landings,
         notes,
@@ -100,7 +101,7 @@ pub fn preview(snapshot: &Snapshot, object: &Object) -> StoragePreview {
 fn serving(member: &Member, snapshot: &Snapshot) -> Object {
     let mut deployment = storage::deployment(member, None);
     let selects = |host: &&str| {
-        let labels = snapshot.find(NODE, "", host).map(|host| &host.meta.labels);
+        let labels = node(snapshot, host).map(|host| &host.meta.labels);
         member.spec.node_selector.iter().all(|(key, value)| labels.and_then(|labels| labels.get(key)) == Some(value))
     };
     let current = member.current_hosts(snapshot).find(selects);
@@ -108,12 +109,17 @@ fn serving(member: &Member, snapshot: &Snapshot) -> Object {
     deployment
 }
 
+/// Where the nodes are not all known, the node preview says so.
+fn node<'s>(snapshot: &'s Snapshot, name: &str) -> Option<&'s Entry> {
+    snapshot.look_up(NODE, "", name).ok().flatten()
+}
+
 fn landing(member: &Member, preview: &NodePreview, snapshot: &Snapshot) -> StorageLanding {
     let host = preview.by_node.iter().find(|share| share.previewed > 0).map(|share| share.name.clone());
-    let zone = host.as_deref().and_then(|host| snapshot.find(NODE, "", host)?.meta.labels.get(ZONE_LABEL));
+    let zone = host.as_deref().and_then(|host| node(snapshot, host)?.meta.labels.get(ZONE_LABEL));
     let refused = preview.first.nodes.iter().filter(|node| host.is_none() && node.fit == NodeFit::Refused);
     let reasons = match &member.spec.node_name {
-        Some(name) if !preview.first.nodes.is_empty() && snapshot.find(NODE, "", name).is_none() => {
+        Some(name) if !preview.first.nodes.is_empty() && node(snapshot, name).is_none() => {
             vec![format!("There is no node named {name}.")]
         }
         named => {
@@ -124,11 +130,11 @@ fn landing(member: &Member, preview: &NodePreview, snapshot: &Snapshot) -> Stora
     StorageLanding { name: member.name.clone(), zone: member.zone(zone), host, reasons }
 }
 
-fn host_notes(members: &[Member], landings: &[StorageLanding], snapshot: &Snapshot) -> Vec<PlacementNote> {
+fn host_notes(members: &[Member], landings: &[StorageLanding], snapshot: &Snapshot) -> Vec<Note> {
     let mut notes = Vec::new();
     for (position, (member, landing)) in members.iter().zip(landings).enumerate() {
         let Some(name) = &landing.host else { continue };
-        let Some(host) = snapshot.find(NODE, "", name).and_then(|host| host.summary::<Node>()) else { continue };
+        let Some(host) = node(snapshot, name).and_then(|host| host.summary::<Node>()) else { continue };
         if host.ready == Some(false) {
             notes.push(format!("{name} is not ready, so nothing starts there until it is."));
         }
@@ -139,7 +145,7 @@ fn host_notes(members: &[Member], landings: &[StorageLanding], snapshot: &Snapsh
             notes.push(format!("Several storage nodes would share {name}, and be lost with it together."));
         }
     }
-    notes.into_iter().map(PlacementNote::warning).collect()
+    notes.into_iter().map(|text| Note::new(NoteLevel::Warning, text)).collect()
 }
 
 fn losses(landings: &[StorageLanding], driver: Option<Driver>) -> Vec<ZoneLoss> {

@@ -4,12 +4,14 @@ mod snapshot;
 mod storage;
 mod what_if;
 
+use qd_connect::Capability;
 use qd_kinds::registry;
 use qd_manifest::Json;
 use qd_model::kubeadmiral::CLUSTER;
 use qd_model::kubernetes::POD;
 use qd_model::storage::{NODE_LABEL, STORAGE_CLUSTER, STORAGE_NODE};
 use qd_model::{ConnectionId, Object, Reference, Snapshot};
+use qd_policy::admission::{self, Admitter};
 use qd_scheduler::fleet::gets_fleet_preview;
 use qd_scheduler::nodes::{self, NodePreview};
 use qd_scheduler::storage::{StoragePreview, is_storage};
@@ -72,15 +74,24 @@ pub async fn watch(
         sink(Placements::default());
         return Ok(views.start(None, async {}));
     }
-    let mut kinds = [nodes::READS, &[CLUSTER]].concat();
+    let (session, kinds) = (connections.session(&connection).await?, reads(&objects));
+    let live = session.can(Capability::Live);
+    if is_review {
+        // Apply is enabled by the first preview, so load everything before computing it.
+        session.snapshot(&kinds).await;
+    }
+    connections.watch(&connection, &kinds, move |snapshot| placements(snapshot, &objects, live), sink).await
+}
+
+/// The kinds that [`placements`] needs for these objects.
+pub(crate) fn reads(objects: &[Object]) -> Vec<&'static str> {
+    let mut kinds = [nodes::READS, admission::READS, &[CLUSTER]].concat();
     if objects.iter().any(is_storage) {
         kinds.extend([STORAGE_CLUSTER, STORAGE_NODE]);
     }
-    if is_review {
-        // Apply is enabled by the first preview, so load everything before computing it.
-        connections.session(&connection).await?.snapshot(&kinds).await;
-    }
-    connections.watch(&connection, &kinds, move |snapshot| placements(snapshot, &objects), sink).await
+    kinds.sort_unstable();
+    kinds.dedup();
+    kinds
 }
 
 /// The objects that a review writes to the first connection that gets a workload or storage. Edits that do not
@@ -109,13 +120,18 @@ fn is_placed(object: &Object) -> bool {
     nodes::has_pods(&object.kind) || is_storage(object)
 }
 
-fn placements(snapshot: &Snapshot, objects: &[Object]) -> Placements {
+/// Where the pods and the storage of `objects` would go. `live` is false for a folder.
+pub(crate) fn placements(snapshot: &Snapshot, objects: &[Object], live: bool) -> Placements {
     let local: Vec<_> = objects.iter().filter(|it| !gets_fleet_preview(it, snapshot)).cloned().collect();
     let storage = objects.iter().filter(|object| is_storage(object));
     // A claim or a Service beside a workload counts as applied.
     let applied = snapshot.with(local.iter().filter(|object| !nodes::has_pods(&object.kind)).map(registry::entry));
+    let admitter = Admitter::new(&applied, live);
+    let workloads = nodes::preview(&applied, &local, &mut admitter.clone());
     Placements {
-        workloads: nodes::preview(&applied, &local).into_iter().map(NodePreview::shortened).collect(),
-        storage: storage.map(|object| qd_scheduler::storage::preview(snapshot, object)).collect(),
+        workloads: workloads.into_iter().map(NodePreview::shortened).collect(),
+        storage: storage
+            .map(|object| qd_scheduler::storage::preview(snapshot, object, &mut admitter.clone()))
+            .collect(),
     }
 }

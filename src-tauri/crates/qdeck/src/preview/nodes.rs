@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use qd_connect::Result;
-use qd_kinds::registry;
+use qd_model::{NoteLevel, Snapshot};
+use qd_policy::admission::Admitter;
 use qd_scheduler::nodes::{self, NodeFit, NodePreview, NodeRanking, NodeVerdict};
 use serde_json::{Value, json};
 
@@ -18,9 +19,9 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, json: bool) -> Result<()> {
     let mut objects = input::objects(&arguments.paths)?;
-    let snapshot = registry::snapshot(&objects);
+    let snapshot = Snapshot::of(&objects);
     objects.retain(nodes::awaits_placement);
-    let previews = nodes::preview(&snapshot, &objects);
+    let previews = nodes::preview(&snapshot, &objects, &mut Admitter::new(&snapshot, false));
     if json {
         return output::json(&previews.iter().map(row).collect::<Vec<_>>());
     }
@@ -45,9 +46,13 @@ fn row(preview: &NodePreview) -> Value {
         "reasons": refused.map(|node| (&node.name, node.reasons.clone())).collect::<Value>(),
         "replicas": preview.replicas,
         "pending": preview.pending,
+        "refused": preview.refused,
+        "refusedBy": preview.refusal.as_ref().map(|refusal| refusal.plugin),
+        "preempts": null,
+        "headline": preview.headline,
         "placement": preview.by_node.iter().filter(|it| it.previewed > 0).map(|it| (&it.name, it.previewed)).collect::<Value>(),
         "remedies": last.remedies,
-        "warnings": preview.notes.iter().filter(|note| note.warning).map(|note| &*note.text).collect::<Value>(),
+        "warnings": preview.notes.iter().filter(|note| note.level < NoteLevel::Info).map(|note| &*note.text).collect::<Value>(),
     });
     if let Some(summary) = &first.summary {
         row["summary"] = json!(summary);
@@ -67,7 +72,7 @@ fn print(preview: &NodePreview) -> Result<()> {
     }
     [&preview.first].into_iter().chain(&preview.stuck).try_for_each(print_ranking)?;
     for note in &preview.notes {
-        say(&format!("{}: {}", if note.warning { "warning" } else { "note" }, note.text))?;
+        say(&format!("{}: {}", if note.level < NoteLevel::Info { "warning" } else { "note" }, note.text))?;
     }
     say("")
 }

@@ -3,15 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use qd_model::kubernetes::{
-    self, CLAIM, ClaimSummary, STORAGE_CLASS, StorageClass, StorageClassSummary, VOLUME, VolumeSummary,
-    any_term_matches,
+    self, CLAIM, ClaimSummary, StorageClass, StorageClassSummary, VolumeSummary, any_term_matches,
 };
 use qd_model::{Entry, Key, Snapshot};
 
 use super::incoming_pod::IncomingPod;
 use super::node::Node;
 use super::reason::Reason;
-use super::snapshot::is_unreadable;
+use super::snapshot::{find, known, missing_storage};
 
 pub(super) type Volume<'s> = (&'s Entry, &'s VolumeSummary);
 
@@ -54,11 +53,11 @@ pub(super) struct Storage<'s> {
 
 impl<'s> Storage<'s> {
     pub fn new(snapshot: &'s Snapshot) -> Self {
-        let claims = snapshot.all::<kubernetes::Claim>().map(|it| ((&*it.0.meta.namespace, &*it.0.meta.name), it));
+        let claims = known::<kubernetes::Claim>(snapshot).map(|it| ((&*it.0.meta.namespace, &*it.0.meta.name), it));
         Self {
             snapshot,
             claims: claims.collect(),
-            volumes: snapshot.all::<kubernetes::Volume>().map(|it| (&*it.0.meta.name, it)).collect(),
+            volumes: known::<kubernetes::Volume>(snapshot).map(|it| (&*it.0.meta.name, it)).collect(),
             reserved: HashMap::new(),
             taken: HashSet::new(),
         }
@@ -74,19 +73,28 @@ impl<'s> Storage<'s> {
     /// Resolves the pod's claims. Fails if one of them makes the pod unschedulable on every node. Returns no claims if
     /// claims, volumes or storage classes could not be read.
     pub fn claims_of<'a>(&'a self, incoming: &'a IncomingPod) -> Result<Vec<Claim<'a>>, Reason<'a>> {
-        if [CLAIM, VOLUME, STORAGE_CLASS].iter().any(|kind| is_unreadable(self.snapshot, kind)) {
+        let namespace = &*incoming.pod.shape.namespace;
+        if missing_storage(self.snapshot, namespace).is_some() {
             return Ok(Vec::new());
         }
-        let namespace = &*incoming.pod.shape.namespace;
         let resolve = |name: &'a str| {
-            let summary = match self.claims.get(&(namespace, name)) {
+            let summary = match self.claim(namespace, name) {
                 Some((entry, _)) if entry.meta.deleting => return Err(Reason::ClaimTerminating(name)),
-                Some((_, summary)) => *summary,
+                Some((_, summary)) => summary,
                 None => incoming.new_claims.get(name).ok_or(Reason::ClaimNotFound(name))?,
             };
             Ok(Claim { namespace, name, summary, state: self.state(namespace, name, summary)? })
         };
         incoming.pod.shape.claims.iter().map(|name| resolve(name)).collect()
+    }
+
+    /// An existing claim. The index is empty for a user who may list claims in some namespaces only.
+    pub fn claim<'a>(&'a self, namespace: &'a str, name: &'a str) -> Option<(&'a Entry, &'a ClaimSummary)> {
+        if !self.claims.is_empty() {
+            return self.claims.get(&(namespace, name)).copied();
+        }
+        let entry = find(self.snapshot, CLAIM, namespace, name)?;
+        Some((entry, entry.summary::<kubernetes::Claim>()?))
     }
 
     /// The CSI driver that attaches the volume of an existing claim.
@@ -114,7 +122,7 @@ impl<'s> Storage<'s> {
                 (_, Some(volume)) => Ok(ClaimState::Bound(*volume)),
             };
         }
-        let mut classes = self.snapshot.all::<StorageClass>();
+        let mut classes = known::<StorageClass>(self.snapshot);
         let class = match &claim.class {
             Some(name) => classes.find(|(class, _)| class.meta.name == *name),
             None => classes.filter(|(_, class)| class.is_default).max_by_key(|(class, _)| class.meta.created),
@@ -143,7 +151,7 @@ impl<'s> Storage<'s> {
         class: &str,
         usable: impl Fn(Volume) -> bool,
     ) -> Option<Volume<'s>> {
-        let volumes = self.snapshot.all::<kubernetes::Volume>().filter(|(entry, volume)| {
+        let volumes = known::<kubernetes::Volume>(self.snapshot).filter(|(entry, volume)| {
             *volume.class == *class && volume.size >= claim.size && volume.block == claim.block && !entry.meta.deleting
         });
         let mut smallest: Option<Volume> = None;

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::claims::{Reservation, Storage};
 use super::incoming_pod::IncomingPod;
 use super::node::Node;
+use super::snapshot::known;
 
 /// Placed pods that share a `PodShape`. Selectors are matched once per group rather than once per pod.
 #[derive(Clone)]
@@ -55,9 +56,14 @@ impl<'s> Cluster<'s> {
             groups: Vec::new(),
             storage: Storage::new(snapshot),
             group_by_shape: FxHashMap::default(),
-            namespaces: snapshot.entries(NAMESPACE).iter().map(|it| (&*it.meta.name, &it.meta.labels)).collect(),
+            namespaces: snapshot
+                .list(NAMESPACE)
+                .into_iter()
+                .flatten()
+                .map(|it| (&*it.meta.name, &it.meta.labels))
+                .collect(),
         };
-        for (_, pod) in snapshot.all::<Pod>() {
+        for (_, pod) in known::<Pod>(snapshot) {
             if let Some(node) = cluster.node_of(pod) {
                 cluster.add(pod, node);
             }

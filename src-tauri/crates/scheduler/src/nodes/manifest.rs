@@ -4,12 +4,13 @@ use qd_model::kubernetes::*;
 use qd_model::{IntOrString, Model, Object, from_value};
 
 /// The fields of a pod or a workload that affect placement, in one form for all kinds.
+#[derive(Clone)]
 pub(super) struct WorkloadManifest {
     pub metadata: ObjectMeta,
     /// The pod itself, or the workload's pod template.
     pub pod: Pod,
     pub summary: WorkloadSummary,
-    /// `None` for a workload that stops old pods before it starts new ones.
+    /// `None` for a workload that stops all old pods before it starts new ones.
     pub rolling_update: Option<RollingUpdateLimits>,
     pub stateful_set: Option<StatefulSetSpec>,
     /// True for a pod that has a node, and for a pod or Job that has finished.
@@ -65,6 +66,8 @@ impl WorkloadManifest {
                 let set: StatefulSet = from_value(value);
                 Self {
                     stateful_set: Some(set.spec.clone()),
+                    rolling_update: (!set.spec.update_strategy.is_manual())
+                        .then_some(RollingUpdateLimits { surge: 0, unavailable: 1 }),
                     ..Self::new(set.metadata.clone(), set.spec.template.clone(), set.summary())
                 }
             }
@@ -104,26 +107,28 @@ impl WorkloadManifest {
 }
 
 /// How far a rolling update may go above and below the wanted number of pods.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct RollingUpdateLimits {
     pub surge: i64,
     pub unavailable: i64,
 }
 
 impl RollingUpdateLimits {
-    /// Reads an update strategy, with `[surge, unavailable]` as the kind's defaults. `None` if it does not surge.
+    /// Reads an update strategy, with `[surge, unavailable]` as the kind's defaults. `None` if it does not roll.
     fn of(strategy: UpdateStrategy, [surge, unavailable]: [IntOrString; 2], replicas: i64) -> Option<Self> {
         let surge = resolve_int_or_percent(strategy.rolling_update.max_surge.unwrap_or(surge), replicas, 99)?;
         let unavailable =
             resolve_int_or_percent(strategy.rolling_update.max_unavailable.unwrap_or(unavailable), replicas, 0)?;
-        (matches!(&*strategy.name, "" | "RollingUpdate") && surge > 0).then_some(Self { surge, unavailable })
+        // Where percentages round both down to nothing, the controller still stops one pod at a time.
+        let unavailable = unavailable.max(i64::from(surge == 0));
+        matches!(&*strategy.name, "" | "RollingUpdate").then_some(Self { surge, unavailable })
     }
 }
 
 /// Resolves a count or a percentage of `whole`. A `rounding` of 99 rounds a percentage up, and 0 rounds it down.
 fn resolve_int_or_percent(amount: IntOrString, whole: i64, rounding: i64) -> Option<i64> {
     match amount {
-        IntOrString::Int(count) => Some(count),
+        IntOrString::Int(count) => Some(count.clamp(0, i32::MAX.into())),
         IntOrString::String(text) => {
             Some((i64::from(text.strip_suffix('%')?.parse::<u16>().ok()?) * whole + rounding) / 100)
         }

@@ -3,16 +3,19 @@
 //! [`preview()`] and [`what_if()`] are the entry points. Both build a `Cluster` from a snapshot and make a `Decision` for
 //! each pod by running the `plugins`. `ranking`, `remedy` and `notes` then explain it to the user.
 
+mod admission;
 mod changes;
 mod claims;
 mod cluster;
 mod decision;
 mod framework;
+mod headline;
 mod incoming_pod;
 mod loads;
 mod manifest;
 mod node;
 mod notes;
+mod outcome;
 mod plugins;
 mod preview;
 mod ranking;
@@ -23,9 +26,11 @@ mod snapshot;
 mod what_if;
 mod workload;
 
+pub use admission::AdmitAll;
 pub use changes::{ChangeError, NodeChange};
+pub(crate) use headline::earned;
 pub use loads::NodeLoad;
-pub use notes::PlacementNote;
+
 pub use preview::{NodePreview, ReplicaShare, awaits_placement, has_pods, preview};
 pub use ranking::{NodeFit, NodeRanking, NodeVerdict};
 pub use snapshot::READS;

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use qd_model::kubernetes::{self, NodeSummary, Resources, ZONE_LABEL};
 use qd_model::{Labels, Snapshot};
 
+use super::snapshot::known;
+
 /// A node and the totals of its pods, like kube-scheduler's `NodeInfo`.
 #[derive(Clone)]
 pub(super) struct Node<'s> {
@@ -37,7 +39,7 @@ impl<'s> Node<'s> {
 
     /// The snapshot's nodes, with no pods on them.
     pub fn all_of(snapshot: &'s Snapshot) -> Vec<Self> {
-        let nodes = snapshot.all::<kubernetes::Node>();
+        let nodes = known::<kubernetes::Node>(snapshot);
         nodes
             .map(|(node, it)| Self::empty(&node.meta.name, Cow::Borrowed(&node.meta.labels), Cow::Borrowed(it)))
             .collect()

@@ -2,19 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use qd_model::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, NODE, POD, REPLICA_SET, STATEFUL_SET};
-use qd_model::{Health, Object, Snapshot, Stated};
+use qd_model::kubernetes::{Admission, CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, REPLICA_SET, Refusal, STATEFUL_SET};
+use qd_model::{Health, Note, Object, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
 use super::cluster::Cluster;
+use super::headline::{self, NO_PREVIEW};
 use super::manifest::WorkloadManifest;
-use super::rollout::{self, Outcome};
-use super::snapshot::is_unreadable;
+use super::outcome::Outcome;
 use super::workload::Workload;
-use super::{NodeFit, NodeRanking, PlacementNote, counted, notes, to_u32};
-
-const NO_PREVIEW: &str = "Placement cannot be previewed";
+use super::{NodeRanking, counted, notes, rollout, to_u32};
 
 /// How many of a workload's pods are on one node or in one zone, now and in the preview.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -32,9 +30,14 @@ pub struct NodePreview {
     pub namespace: String,
     pub name: String,
     pub headline: String,
+    /// Green only if every pod would run, none would be evicted, and nothing that bears on that went unchecked.
     pub health: Health,
     pub replicas: u32,
+    /// Pods that find no node.
     pub pending: u32,
+    /// Pods that the API server would not create, because of `refusal`.
+    pub refused: u32,
+    pub refusal: Option<Refusal>,
     pub by_node: Vec<ReplicaShare>,
     /// Empty where no node has a zone.
     pub by_zone: Vec<ReplicaShare>,
@@ -42,7 +45,7 @@ pub struct NodePreview {
     pub first: NodeRanking,
     /// The ranking for the first unschedulable pod, unless `first` already shows that pod.
     pub stuck: Option<NodeRanking>,
-    pub notes: Vec<PlacementNote>,
+    pub notes: Vec<Note>,
 }
 
 /// True for Pod, and for the workload kinds that create pods.
@@ -61,7 +64,7 @@ pub fn awaits_placement(object: &Object) -> bool {
 
 /// Previews each pod and workload in `objects`, in order, so that later ones see the pods of earlier ones. Other kinds
 /// are ignored: for an object such as a claim to have an effect, put it in the snapshot.
-pub fn preview(snapshot: &Snapshot, objects: &[Object]) -> Vec<NodePreview> {
+pub fn preview(snapshot: &Snapshot, objects: &[Object], admission: &mut dyn Admission) -> Vec<NodePreview> {
     let workloads: Vec<_> = objects.iter().filter_map(|object| Workload::new(snapshot, object)).collect();
     if workloads.is_empty() {
         return Vec::new();
@@ -76,7 +79,7 @@ pub fn preview(snapshot: &Snapshot, objects: &[Object]) -> Vec<NodePreview> {
         if let Some(note) = unreadable.or_else(|| notes::for_misshapen_field(workload.object)) {
             return NodePreview::unavailable(cluster, &workload, note);
         }
-        let outcome = rollout::simulate(cluster, &workload);
+        let outcome = rollout::simulate(cluster, &workload, admission);
         NodePreview::new(cluster, &workload, outcome)
     });
     previews.collect()
@@ -101,20 +104,23 @@ impl NodePreview {
         }
         let share = |name: &str, (now, previewed)| ReplicaShare { name: name.to_owned(), now, previewed };
 
-        let (health, headline) = headline(cluster, workload, &outcome);
+        let (health, headline) = headline::of(cluster, workload, &outcome);
         let mut notes = notes::for_cluster(cluster.snapshot);
-        if is_unreadable(cluster.snapshot, NODE) {
-            outcome = Outcome { wanted: outcome.wanted, ..Outcome::default() };
-        } else {
-            notes.extend(outcome.notes.drain(..).chain([PlacementNote::not_modelled()]));
+        if outcome.refusal.is_some() && outcome.pending > 0 {
+            notes
+                .push(notes::warning(format!("Of the pods that are created, {} would stay pending.", outcome.pending)));
         }
+        notes.append(&mut outcome.notes);
+        notes.push(notes::not_modelled());
         Self {
             kind: workload.object.kind.name().to_owned(),
             namespace: workload.meta.namespace.to_string(),
             name: workload.meta.name.to_string(),
             headline,
-            health,
+            health: headline::earned(health, &notes),
             replicas: to_u32(outcome.wanted),
+            refused: to_u32(outcome.refused),
+            refusal: outcome.refusal,
             pending: to_u32(outcome.pending),
             by_node: on_node.into_iter().map(|(node, pods)| share(cluster.nodes[node].name, pods)).collect(),
             by_zone: in_zone.into_iter().map(|(zone, pods)| share(zone, pods)).collect(),
@@ -125,7 +131,7 @@ impl NodePreview {
     }
 
     /// A preview that says only why placement cannot be computed.
-    fn unavailable(cluster: &Cluster, workload: &Workload, note: PlacementNote) -> Self {
+    fn unavailable(cluster: &Cluster, workload: &Workload, note: Note) -> Self {
         let first = NodeRanking { summary: Some(note.text.clone()), ..NodeRanking::default() };
         let unplaced = Self::new(cluster, workload, Outcome { first, ..Outcome::default() });
         Self { headline: NO_PREVIEW.to_owned(), health: Health::Neutral, notes: vec![note], ..unplaced }
@@ -142,33 +148,5 @@ impl NodePreview {
             self.by_node.push(ReplicaShare { name: counted(rest.len(), "other node"), now, previewed });
         }
         self
-    }
-}
-
-fn headline(cluster: &Cluster, workload: &Workload, outcome: &Outcome) -> (Health, String) {
-    let Outcome { wanted, pending, started, stopped, first, .. } = outcome;
-    if is_unreadable(cluster.snapshot, NODE) {
-        return (Health::Neutral, NO_PREVIEW.to_owned());
-    }
-    if cluster.nodes.is_empty() {
-        return (Health::Neutral, "There are no nodes to place pods on".to_owned());
-    }
-    if workload.object.kind == POD {
-        return match (&*first.names(NodeFit::Best), workload.pod_spec().node_name.stated()) {
-            ([], Some(node)) => (Health::Failing, format!("Would not start on {node}")),
-            ([], None) => (Health::Failing, "Would stay pending".to_owned()),
-            ([node], _) => (Health::Healthy, format!("Would run on {node}")),
-            (nodes, _) => (Health::Healthy, format!("Would run on one of {} equally good nodes", nodes.len())),
-        };
-    }
-    let running = (workload.running.len() - stopped.len() + started.len()) as i64;
-    let pods = counted(*wanted, "pod");
-    match pending {
-        1.. if running == 0 => (Health::Failing, format!("{pods} would stay pending")),
-        1.. => (Health::Warning, format!("{pending} of {pods} would stay pending")),
-        _ if *wanted == 0 => (Health::Neutral, "No pod would run".to_owned()),
-        _ if running < *wanted => (Health::Warning, format!("At least {running} of {pods} would run")),
-        _ if started.is_empty() && stopped.is_empty() => (Health::Healthy, format!("{pods} would stay in place")),
-        _ => (Health::Healthy, format!("{pods} would run")),
     }
 }

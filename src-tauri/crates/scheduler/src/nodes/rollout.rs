@@ -1,127 +1,223 @@
-//! Simulates applying a workload: removes the pods that would stop, and places the new ones one by one.
+//! Simulates applying a workload: its controller creates and stops pods, and each new one is admitted and scheduled.
 
-use qd_model::kubernetes::{DAEMON_SET, POD};
+use std::iter::Peekable;
+
+use qd_model::kubernetes::{Admission, DAEMON_SET, POD, PodSummary, Refusal};
 
 use super::cluster::Cluster;
 use super::decision::Decision;
-use super::notes::{self, PlacementNote};
+use super::manifest::RollingUpdateLimits;
+use super::notes;
+use super::outcome::Outcome;
 use super::reason::Reason;
 use super::snapshot::StoredPod;
 use super::workload::Workload;
 use super::{NodeRanking, counted};
 
-/// What applying a workload would do to its pods.
-#[derive(Default)]
-pub(super) struct Outcome<'a> {
-    pub wanted: i64,
-    pub stopped: Vec<StoredPod<'a>>,
-    /// The ordinal and the node index of each new pod.
-    pub started: Vec<(i64, usize)>,
-    pub pending: i64,
-    /// The ranking for the first new pod. If no pod would be created, it is for one extra replica.
-    pub first: NodeRanking,
-    /// The ranking for the first unschedulable pod, unless `first` already shows that pod.
-    pub stuck: Option<NodeRanking>,
-    pub notes: Vec<PlacementNote>,
-}
-
-/// Applies the workload to `cluster`, and reports what happens to its pods.
-pub(super) fn simulate<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
-    let surge = surge_note(cluster, workload);
-    let mut outcome = if workload.object.kind == DAEMON_SET {
-        place_daemon_pods(cluster, workload)
+/// Applies the workload to `cluster`, and reports what happens to its pods. Without nodes, only admission is asked.
+pub(super) fn simulate<'a>(
+    cluster: &mut Cluster,
+    workload: &Workload<'a>,
+    admission: &mut dyn Admission,
+) -> Outcome<'a> {
+    let mut workload = workload.clone();
+    let invalid = workload.prepare(admission).err();
+    // The pods that wait now are placed with the new ones, and so must not be counted twice.
+    workload.waiting.iter().filter(|_| !workload.is_admitted()).for_each(|(_, pod)| admission.release(pod));
+    let mut rollout = Rollout { cluster, admission, workload: &workload, invalid, outcome: Outcome::default() };
+    if workload.object.kind == DAEMON_SET {
+        rollout.place_daemon_pods();
     } else {
-        place_replicas(cluster, workload)
-    };
-    // If pods stay pending anyway, a warning about surge capacity adds nothing.
-    outcome.notes.splice(..0, surge.filter(|_| outcome.pending == 0));
+        rollout.place_replicas();
+    }
+    let Rollout { mut outcome, invalid, .. } = rollout;
+    outcome.notes.extend(invalid.filter(|_| outcome.refused == 0).as_ref().map(notes::for_later_refusal));
+    outcome.notes.extend(admission.take_notes());
     outcome
 }
 
-fn place_replicas<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
-    let (stopped, mut ordinals) = workload.pods_to_stop_and_start();
-    stopped.iter().for_each(|(_, pod)| cluster.remove(pod));
-    let wanted = workload.replicas;
-    let kept = (workload.running.len() - stopped.len()) as i64;
-    let mut outcome = Outcome { wanted, stopped, ..Outcome::default() };
-    let spec = workload.pod_spec();
-    // The pods of a parallel StatefulSet have different claims, so each is tried. For other workloads, once one pod is
-    // unschedulable the rest stay pending too.
-    let is_parallel =
-        workload.manifest.stateful_set.as_ref().is_some_and(|set| set.pod_management_policy == "Parallel");
+struct Rollout<'r, 's, 'a> {
+    cluster: &'r mut Cluster<'s>,
+    admission: &'r mut dyn Admission,
+    workload: &'r Workload<'a>,
+    /// Why no pod of the template can be created, whatever the quotas.
+    invalid: Option<Refusal>,
+    outcome: Outcome<'a>,
+}
 
-    let (max_pods, mut tried) = (cluster.max_pods_to_place() as i64, 0);
-    while kept + tried < wanted || tried == 0 {
-        let ordinal = ordinals.next();
-        let incoming = workload.incoming_pod(ordinal.unwrap_or(wanted));
-        let decision = Decision::new(cluster, &incoming);
-        let subject = || match ordinal {
-            _ if workload.object.kind == POD => "The pod".to_owned(),
-            Some(_) => format!("Pod {} of {wanted}", kept + tried + 1),
-            None => "One more pod".to_owned(),
-        };
-        if tried == 0 {
-            outcome.first = NodeRanking::new(subject(), &decision);
-            outcome.notes = notes::for_pod(&decision, spec);
+/// How far the new pods of a rollout have come.
+struct Progress<I: Iterator> {
+    ordinals: Peekable<I>,
+    /// The pods that stay as they are.
+    kept: i64,
+    created: i64,
+    placed: i64,
+    /// Pending pods of a parallel StatefulSet, which do not hold up those after them.
+    passed_over: i64,
+}
+
+impl<'a> Rollout<'_, '_, 'a> {
+    fn place_replicas(&mut self) {
+        let (workload, wanted) = (self.workload, self.workload.replicas);
+        let (mut old, ordinals) = workload.pods_to_stop_and_start();
+        let kept = (workload.running.len() - old.len()) as i64;
+        self.outcome.wanted = wanted;
+        let limits = workload.manifest.rolling_update.filter(|_| workload.replaces_pods);
+        let at_once = if limits.is_some() { workload.surplus(&old) } else { old.len() };
+        old.split_off(old.len() - at_once).into_iter().for_each(|pod| self.stop(pod));
+
+        let RollingUpdateLimits { surge, unavailable } = limits.unwrap_or_default();
+        let mut progress = Progress { ordinals: ordinals.peekable(), kept, created: 0, placed: 0, passed_over: 0 };
+        let mut slowed = None;
+        loop {
+            let allowed = wanted.min(wanted + surge - old.len() as i64) - kept;
+            self.start_pods(&mut progress, allowed);
+            let spare = old.len() as i64 + progress.placed - (wanted - unavailable);
+            if old.is_empty() || spare <= 0 {
+                break;
+            }
+            if progress.placed == 0 && allowed > 0 && surge > 0 {
+                slowed = Some(notes::for_no_surge(self.outcome.refusal.as_ref(), unavailable));
+            }
+            old.split_off(old.len().saturating_sub(spare as usize)).into_iter().rev().for_each(|pod| self.stop(pod));
         }
-        let Some(ordinal) = ordinal else { break };
-        match decision.binding() {
-            Some(binding) => outcome.started.push((ordinal, cluster.bind(&incoming, binding))),
-            None => {
-                if outcome.pending == 0 {
-                    outcome.stuck = (tried > 0).then(|| NodeRanking::new(subject(), &decision));
-                    outcome.notes.extend(notes::for_preemption(&decision, spec));
+        self.finish(&mut progress, old.len() as i64);
+        if progress.placed == wanted - kept {
+            self.outcome.notes.splice(..0, slowed);
+        }
+    }
+
+    /// Creates and places pods until there are `allowed` new ones, or one is refused.
+    fn start_pods(&mut self, progress: &mut Progress<impl Iterator<Item = i64>>, allowed: i64) {
+        self.outcome.refusal = None;
+        let max_pods = self.cluster.max_pods_to_place() as i64;
+        while progress.placed + progress.passed_over < allowed.min(max_pods) {
+            let Some(&ordinal) = progress.ordinals.peek() else { return };
+            let tried = progress.placed + progress.passed_over;
+            let incoming = self.workload.incoming_pod(ordinal);
+            if progress.created == tried {
+                if !self.create(&incoming.pod) {
+                    return;
                 }
-                if !is_parallel {
-                    outcome.pending = wanted - kept - tried;
-                    break;
+                progress.created += 1;
+            }
+            let decision = Decision::new(self.cluster, &incoming);
+            if tried == 0 {
+                self.outcome.first = NodeRanking::new(subject(self.workload, progress.kept), &decision);
+                self.outcome.notes = notes::for_pod(&decision, self.workload.pod_spec());
+            }
+            match decision.binding() {
+                Some(binding) => self.outcome.started.push((ordinal, self.cluster.bind(&incoming, binding))),
+                None if self.cluster.nodes.is_empty() => {}
+                None => {
+                    if progress.passed_over == 0 {
+                        let subject = subject(self.workload, progress.kept + tried);
+                        self.outcome.stuck = (tried > 0).then(|| NodeRanking::new(subject, &decision));
+                    }
+                    if self.workload.is_ordered() {
+                        return;
+                    }
+                    if !self.workload.has_own_claims(&incoming) {
+                        while progress.created < allowed.min(max_pods) && self.create(&incoming.pod) {
+                            progress.created += 1;
+                        }
+                        return;
+                    }
+                    progress.passed_over += 1;
+                    progress.ordinals.next();
+                    continue;
                 }
-                outcome.pending += 1;
+            }
+            progress.placed += 1;
+            progress.ordinals.next();
+        }
+    }
+
+    /// Counts the pods that do not run in the end.
+    fn finish(&mut self, progress: &mut Progress<impl Iterator<Item = i64>>, not_replaced: i64) {
+        let (workload, outcome) = (self.workload, &mut self.outcome);
+        let Progress { kept, created, placed, .. } = *progress;
+        let uncreated = outcome.wanted - kept - created;
+        outcome.not_replaced = not_replaced;
+        outcome.pending = created - placed;
+        if outcome.refusal.is_some() {
+            outcome.refused = uncreated;
+        } else if outcome.pending > 0 && not_replaced == 0 {
+            outcome.pending += uncreated;
+        } else if outcome.pending == 0 && uncreated > 0 {
+            let rest = counted(uncreated, "more pod");
+            outcome.notes.push(notes::unchecked(format!("The preview stops after {placed} pods; {rest} may not fit.")));
+        }
+        if outcome.pending == 0 {
+            outcome.stuck = None;
+        }
+        if created == 0 {
+            let ordinal = progress.ordinals.next();
+            let incoming = workload.incoming_pod(ordinal.unwrap_or(outcome.wanted));
+            let decision = Decision::new(self.cluster, &incoming);
+            let subject = ordinal.map_or_else(|| "One more pod".to_owned(), |_| subject(workload, kept));
+            outcome.first = NodeRanking::new(subject, &decision);
+            outcome.notes = notes::for_pod(&decision, workload.pod_spec());
+        }
+    }
+
+    fn place_daemon_pods(&mut self) {
+        let workload = self.workload;
+        let mut staying = vec![None; self.cluster.nodes.len()];
+        for &(entry, pod) in &workload.running {
+            match self.cluster.node_of(pod).filter(|node| !workload.replaces_pods && staying[*node].is_none()) {
+                Some(node) => staying[node] = Some(pod),
+                None => self.stop((entry, pod)),
             }
         }
-        tried += 1;
-        if tried == max_pods && kept + tried < wanted {
-            let rest = counted(wanted - kept - tried, "more pod");
-            outcome
-                .notes
-                .push(PlacementNote::warning(format!("The preview stops after {tried} pods; {rest} may not fit.")));
-            break;
+        let incoming = workload.incoming_pod(0);
+        let mut decision = Decision::new(self.cluster, &incoming);
+        decision.scores.clear();
+        self.outcome.first = NodeRanking::new("Each node's pod".to_owned(), &decision);
+        self.outcome.notes = notes::for_pod(&decision, workload.pod_spec());
+        let mut bindings = Vec::new();
+        for (node, verdict) in decision.cycle.cluster.nodes.iter().zip(&decision.verdicts) {
+            if staying[node.index].is_none() && !verdict.reasons.iter().any(excludes_daemon_pod) {
+                let fits = decision.pod_reason.is_none() && verdict.reasons.is_empty();
+                bindings.push(fits.then(|| decision.binding_to(node)));
+            }
+        }
+        self.outcome.wanted = (staying.iter().flatten().count() + bindings.len()) as i64;
+        for (number, binding) in (0..).zip(bindings) {
+            match (self.create(&incoming.pod), binding) {
+                (false, _) => self.outcome.refused += 1,
+                (true, None) => self.outcome.pending += 1,
+                (true, Some(binding)) => self.outcome.started.push((number, self.cluster.bind(&incoming, binding))),
+            }
         }
     }
-    outcome
+
+    /// Asks admission for one more pod, and records a refusal.
+    fn create(&mut self, pod: &PodSummary) -> bool {
+        let refusal = match &self.invalid {
+            _ if self.workload.is_admitted() => None,
+            Some(refusal) => Some(refusal.clone()),
+            None => self.admission.charge(pod).err(),
+        };
+        refusal.map(|refusal| self.outcome.refusal = Some(refusal)).is_none()
+    }
+
+    fn stop(&mut self, (entry, pod): StoredPod<'a>) {
+        self.cluster.remove(pod);
+        if !self.workload.is_admitted() {
+            self.admission.release(pod);
+        }
+        self.outcome.stopped.push((entry, pod));
+    }
 }
 
-fn place_daemon_pods<'a>(cluster: &mut Cluster, workload: &Workload<'a>) -> Outcome<'a> {
-    workload.running.iter().for_each(|(_, pod)| cluster.remove(pod));
-    let incoming = workload.incoming_pod(0);
-    let mut decision = Decision::new(cluster, &incoming);
-    decision.scores.clear();
-    let mut outcome = Outcome {
-        first: NodeRanking::new("Each node's pod".to_owned(), &decision),
-        notes: notes::for_pod(&decision, workload.pod_spec()),
-        ..Outcome::default()
-    };
-    let mut staying = vec![None; cluster.nodes.len()];
-    for &(entry, pod) in &workload.running {
-        match cluster.node_of(pod).filter(|node| !workload.replaces_pods && staying[*node].is_none()) {
-            Some(node) => staying[node] = Some(pod),
-            None => outcome.stopped.push((entry, pod)),
-        }
+/// Names the pod that comes after `earlier` others.
+fn subject(workload: &Workload, earlier: i64) -> String {
+    if workload.object.kind == POD {
+        "The pod".to_owned()
+    } else {
+        format!("Pod {} of {}", earlier + 1, workload.replicas)
     }
-    let mut bindings = Vec::new();
-    for (node, verdict) in
-        cluster.nodes.iter().zip(&decision.verdicts).filter(|(node, _)| staying[node.index].is_none())
-    {
-        if decision.pod_reason.is_none() && verdict.reasons.is_empty() {
-            bindings.push(decision.binding_to(node));
-        } else if !verdict.reasons.iter().any(excludes_daemon_pod) {
-            outcome.pending += 1;
-        }
-    }
-    outcome.started = (0..).zip(bindings).map(|(number, binding)| (number, cluster.bind(&incoming, binding))).collect();
-    staying.iter().enumerate().for_each(|(node, pod)| pod.iter().for_each(|pod| cluster.add(pod, node)));
-    outcome.wanted = (staying.iter().flatten().count() + outcome.started.len()) as i64 + outcome.pending;
-    outcome
 }
 
 /// True if this reason makes a DaemonSet skip the node, rather than create a pod that stays pending.
@@ -133,33 +229,4 @@ fn excludes_daemon_pod(reason: &Reason) -> bool {
             | Reason::EmptyNodeAffinity
             | Reason::NodeNameMismatch(_)
     )
-}
-
-/// Warns if a rolling update has no room to start new pods while the old ones are still running.
-fn surge_note(cluster: &Cluster, workload: &Workload) -> Option<PlacementNote> {
-    let rolling_update = workload.manifest.rolling_update?;
-    if !workload.replaces_pods || workload.running.is_empty() || workload.running.len() as i64 > workload.replicas {
-        return None;
-    }
-    let incoming = workload.incoming_pod(0);
-    let decision = Decision::new(cluster, &incoming);
-    if workload.object.kind == DAEMON_SET {
-        let hosts = workload.running.iter().filter_map(|(_, pod)| cluster.node_of(pod));
-        let reasons = hosts.map(|node| &decision.verdicts[node].reasons);
-        let full = reasons.filter(|it| !it.is_empty() && !it.iter().any(excludes_daemon_pod)).count();
-        return (full > 0).then(|| {
-            let full = counted(full, "node");
-            PlacementNote::warning(format!(
-                "No room to surge: on {full} the new pod does not fit beside the old, so the rollout would stall."
-            ))
-        });
-    }
-    decision.feasible.is_empty().then(|| {
-        let consequence = match rolling_update.unavailable {
-            ..=0 => "and none may stop first, so the rollout would stall. Allow one unavailable pod, or make room"
-                .to_owned(),
-            pods => format!("so the rollout runs up to {} short while it lasts", counted(pods, "pod")),
-        };
-        PlacementNote::warning(format!("No room to surge: no new pod fits beside the old ones, {consequence}."))
-    })
 }

@@ -1,10 +1,10 @@
 //! What a preview reads from its snapshot.
 
 use qd_model::kubernetes::{
-    CLAIM, CRON_JOB, CSI_NODE, DAEMON_SET, DEPLOYMENT, DISRUPTION_BUDGET, JOB, LIMIT_RANGE, NAMESPACE, NODE, POD,
+    CLAIM, CRON_JOB, CSI_NODE, DAEMON_SET, DEPLOYMENT, DISRUPTION_BUDGET, JOB, NAMESPACE, NODE, POD, PRIORITY_CLASS,
     PodSummary, REPLICA_SET, SERVICE, STATEFUL_SET, STORAGE_CLASS, VOLUME,
 };
-use qd_model::{Availability, Entry, Snapshot};
+use qd_model::{Entry, Incomplete, Model, Snapshot};
 
 /// The kinds that a preview reads from its snapshot.
 pub const READS: &[&str] = &[
@@ -23,13 +23,28 @@ pub const READS: &[&str] = &[
     STORAGE_CLASS,
     CSI_NODE,
     DISRUPTION_BUDGET,
-    LIMIT_RANGE,
+    PRIORITY_CLASS,
 ];
 
 /// A pod in the snapshot.
 pub(super) type StoredPod<'s> = (&'s Entry, &'s PodSummary);
 
-/// True if the snapshot has no usable list of this kind: it is forbidden, failed or still loading.
-pub(super) fn is_unreadable(snapshot: &Snapshot, kind: &str) -> bool {
-    matches!(snapshot.availability(kind), Availability::Forbidden | Availability::Failed | Availability::Loading)
+/// Why the nodes are not all known. There is then no placement to preview.
+pub(super) fn missing_nodes(snapshot: &Snapshot) -> Option<Incomplete> {
+    snapshot.list(NODE).err()
+}
+
+/// Why the claims of a namespace cannot be followed to their volumes.
+pub(super) fn missing_storage(snapshot: &Snapshot, namespace: &str) -> Option<Incomplete> {
+    snapshot.list_covering(CLAIM, namespace).and(snapshot.list(VOLUME)).and(snapshot.list(STORAGE_CLASS)).err()
+}
+
+/// Every object of a kind, or none unless its list is whole. `notes` tells the user where that bears on a preview.
+pub(super) fn known<M: Model>(snapshot: &Snapshot) -> impl Iterator<Item = (&Entry, &M::Summary)> {
+    snapshot.summaries::<M>().into_iter().flatten()
+}
+
+/// The object with this name, if it is known to exist.
+pub(super) fn find<'s>(snapshot: &'s Snapshot, kind: &str, namespace: &str, name: &str) -> Option<&'s Entry> {
+    snapshot.look_up(kind, namespace, name).ok().flatten()
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use qd_model::kubernetes::{DAEMON_SET, DisruptionBudget, Effect, NODE, Pod, PodSummary};
-use qd_model::{Entry, Health, Key, Object, Snapshot};
+use qd_model::{Entry, Health, Key, Note, NoteLevel, Object, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
@@ -17,7 +17,7 @@ use super::node::Node;
 use super::reason::Reason;
 use super::snapshot::StoredPod;
 use super::workload::{Workload, controller_selector_of, template_names_node};
-use super::{PlacementNote, counted, notes, plugins, ranking, remedy, rollout, to_u32};
+use super::{AdmitAll, counted, notes, plugins, ranking, remedy, rollout, to_u32};
 
 /// What a what-if does to a pod, from most to least serious.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Type)]
@@ -58,7 +58,7 @@ pub struct NodeWhatIf {
     pub health: Health,
     pub moves: Vec<PodMove>,
     pub nodes: Vec<NodeLoad>,
-    pub notes: Vec<PlacementNote>,
+    pub notes: Vec<Note>,
     pub unlisted_moves: u32,
     pub unlisted_nodes: u32,
 }
@@ -109,15 +109,13 @@ pub fn what_if(snapshot: &Snapshot, changes: &[NodeChange], workloads: &[Object]
     let max_pods = simulation.after.max_pods_to_place();
     if to_schedule.len() > max_pods {
         let rest = counted(to_schedule.len() - max_pods, "more pod");
-        simulation
-            .notes
-            .push(PlacementNote::warning(format!("The preview stops after {max_pods} pods; {rest} may not fit.")));
+        simulation.notes.push(notes::warning(format!("The preview stops after {max_pods} pods; {rest} may not fit.")));
     }
     to_schedule.into_iter().take(max_pods).for_each(|pod| simulation.reschedule(*pod));
     scaled.iter().filter(|workload| !shrinks(workload)).for_each(|workload| simulation.scale(workload));
 
     simulation.moves.sort_by(|a, b| (a.fate, &a.namespace, &a.name).cmp(&(b.fate, &b.namespace, &b.name)));
-    simulation.notes.push(PlacementNote::not_modelled());
+    simulation.notes.push(notes::not_modelled());
     let (health, headline) = headline(&simulation.moves);
     Ok(NodeWhatIf {
         headline,
@@ -155,7 +153,7 @@ fn is_daemon(pod: &Entry) -> bool {
 struct Simulation<'s> {
     after: Cluster<'s>,
     moves: Vec<PodMove>,
-    notes: Vec<PlacementNote>,
+    notes: Vec<Note>,
 }
 
 impl Simulation<'_> {
@@ -222,7 +220,7 @@ impl Simulation<'_> {
     }
 
     fn scale(&mut self, workload: &Workload) {
-        let outcome = rollout::simulate(&mut self.after, workload);
+        let outcome = rollout::simulate(&mut self.after, workload, &mut AdmitAll);
         outcome.stopped.into_iter().for_each(|pod| self.record(pod, PodFate::Stops, None, "Scaled down."));
         let row = |pods, fate, to, reason| PodMove {
             namespace: workload.meta.namespace.to_string(),
@@ -244,7 +242,7 @@ impl Simulation<'_> {
             let reason = pending_message(stuck.summary, stuck.remedies);
             self.moves.push(row(to_u32(outcome.pending), PodFate::Pending, None, reason));
         }
-        self.notes.extend(outcome.notes.into_iter().filter(|note| note.warning));
+        self.notes.extend(outcome.notes.into_iter().filter(|note| note.level < NoteLevel::Info));
     }
 }
 
@@ -277,14 +275,14 @@ fn why_unschedulable(old: &Node, new: &Node, pod: &PodSummary) -> Option<String>
 }
 
 /// Warns of each PodDisruptionBudget that allows fewer evictions than the drain needs.
-fn budget_notes(snapshot: &Snapshot, evicted: &[&StoredPod]) -> Vec<PlacementNote> {
+fn budget_notes(snapshot: &Snapshot, evicted: &[&StoredPod]) -> Vec<Note> {
     let exceeded = snapshot.all::<DisruptionBudget>().filter_map(|(entry, budget)| {
         let (selector, allowed) = (budget.selector.as_ref()?, budget.disruptions_allowed?);
         let covered = |pod: &Entry| pod.meta.namespace == entry.meta.namespace && selector.matches(&pod.meta.labels);
         let covered = evicted.iter().filter(|(pod, _)| covered(pod)).count();
         (covered as i64 > allowed).then(|| {
             let allowed = counted(allowed.max(0), "eviction");
-            PlacementNote::warning(format!(
+            notes::warning(format!(
                 "The disruption budget {} allows {allowed} now and the drain needs {covered}, so the drain would wait.",
                 entry.key
             ))

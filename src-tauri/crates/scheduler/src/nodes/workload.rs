@@ -1,26 +1,30 @@
 //! A workload's current pods, and the pods that its controller would create. A bare pod is a workload of one.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use qd_model::kubernetes::{
-    ClaimSummary, DAEMON_SET, DEPLOYMENT, JOB, ObjectMeta, POD, Pod, PodSpec, PodVolume, REPLICA_SET, STATEFUL_SET,
-    TolerationSpec, VolumeSource, WorkloadSummary,
+    Admission, CLAIM, ClaimSummary, DAEMON_SET, DEPLOYMENT, JOB, ObjectMeta, POD, Pod, PodSpec, PodVolume, REPLICA_SET,
+    Refusal, STATEFUL_SET, TolerationSpec, VolumeSource, WorkloadSummary,
 };
 use qd_model::{Entry, Meta, Model, Object, Operator, Owner, Requirement, Selector, Snapshot};
 
 use super::incoming_pod::IncomingPod;
 use super::manifest::WorkloadManifest;
-use super::snapshot::StoredPod;
+use super::snapshot::{StoredPod, find};
 
 const TEMPLATE_HASH: &str = "pod-template-hash";
 
 /// A workload as it would be applied, with its current state in the snapshot.
+#[derive(Clone)]
 pub(super) struct Workload<'a> {
     pub object: &'a Object,
     pub meta: Meta,
     pub replicas: i64,
     /// Its current pods that have a node and have not finished. A controller's terminating pods are left out.
     pub running: Vec<StoredPod<'a>>,
+    /// Its current pods that have no node yet.
+    pub waiting: Vec<StoredPod<'a>>,
     /// True if the pod template is new or has changed, so that all current pods are replaced.
     pub replaces_pods: bool,
     pub manifest: WorkloadManifest,
@@ -34,27 +38,71 @@ impl<'a> Workload<'a> {
         let manifest = WorkloadManifest::read(object)?;
         let meta =
             Meta { namespace: manifest.metadata.namespace_or_default().into(), ..Meta::from(&manifest.metadata) };
-        let stored = snapshot.find(&object.kind, &meta.namespace, &meta.name);
+        let stored = find(snapshot, &object.kind, &meta.namespace, &meta.name);
         let stored_summary = stored.and_then(Entry::workload);
         let mut workload = Self {
             replicas: manifest.summary.replicas,
             replaces_pods: stored_summary
                 .is_none_or(|stored_summary| stored_summary.template_hash != manifest.summary.template_hash),
             running: Vec::new(),
+            waiting: Vec::new(),
             object,
             meta,
             manifest,
             stored_summary,
             snapshot,
         };
-        workload.running = match stored_summary {
+        let own: Vec<_> = match stored_summary {
             Some(_) => {
-                snapshot.all::<Pod>().filter(|(pod, _)| workload.owns(&pod.meta) && !pod.meta.deleting).collect()
+                let pods = snapshot.list_covering(POD, &workload.meta.namespace).into_iter().flatten();
+                pods.map(|pod| &**pod).filter(|pod| workload.owns(&pod.meta) && !pod.meta.deleting).collect()
             }
-            None => stored.and_then(|pod| Some((pod, pod.summary::<Pod>()?))).into_iter().collect(),
+            None => stored.into_iter().collect(),
         };
-        workload.running.retain(|(_, pod)| pod.node.is_some() && !pod.finished);
+        let own = own.into_iter().filter_map(|entry| Some((entry, entry.summary::<Pod>()?)));
+        (workload.running, workload.waiting) =
+            own.filter(|(_, pod)| !pod.finished).partition(|(_, pod)| pod.node.is_some());
         Some(workload)
+    }
+
+    /// True for a pod that the API server has stored, and so does not admit again.
+    pub fn is_admitted(&self) -> bool {
+        self.object.kind == POD && !self.meta.uid.is_empty()
+    }
+
+    /// Gives the template what admission adds to each of its pods.
+    pub fn prepare(&mut self, admission: &mut dyn Admission) -> Result<(), Refusal> {
+        if !self.is_admitted() {
+            let metadata = &mut self.manifest.pod.metadata;
+            (metadata.name, metadata.namespace) = (self.meta.name.to_string(), self.meta.namespace.to_string());
+            self.manifest.pod = admission.prepare(&self.manifest.pod)?;
+        }
+        Ok(())
+    }
+
+    /// True for a StatefulSet that creates a pod only once those before it run.
+    pub fn is_ordered(&self) -> bool {
+        self.manifest.stateful_set.as_ref().is_some_and(|set| set.pod_management_policy != "Parallel")
+    }
+
+    /// True if a claim of this pod alone already exists, so that the next pod may fare differently.
+    pub fn has_own_claims(&self, pod: &IncomingPod) -> bool {
+        self.object.kind == STATEFUL_SET
+            && pod.new_claims.keys().any(|claim| find(self.snapshot, CLAIM, &self.meta.namespace, claim).is_some())
+    }
+
+    fn ordinals(&self) -> Range<i64> {
+        let start = self.manifest.stateful_set.as_ref().map_or(0, |set| set.ordinals.start).clamp(0, i32::MAX.into());
+        start..start + self.replicas
+    }
+
+    /// How many pods at the end of `stopping` are scaled away before a rolling update begins.
+    pub fn surplus(&self, stopping: &[StoredPod]) -> usize {
+        if self.object.kind == STATEFUL_SET {
+            stopping.iter().filter(|(pod, _)| ordinal_of(pod).is_none_or(|it| !self.ordinals().contains(&it))).count()
+        } else {
+            stopping.len().saturating_sub(self.replicas as usize)
+        }
     }
 
     /// True if the pod belongs to this workload.
@@ -69,31 +117,36 @@ impl<'a> Workload<'a> {
             }
     }
 
-    /// The spec of its pods, as it is written.
+    /// The spec of its pods.
     pub fn pod_spec(&self) -> &PodSpec {
         &self.manifest.pod.spec
     }
 
-    /// The pods that would stop, and the ordinals of those that would start.
+    /// The pods that would stop, the first to go last, and the ordinals of those that would start, in order.
     pub fn pods_to_stop_and_start(&self) -> (Vec<StoredPod<'a>>, impl Iterator<Item = i64> + use<>) {
-        let start = self.manifest.stateful_set.as_ref().map_or(0, |set| set.ordinals.start).clamp(0, i32::MAX.into());
-        let wanted = start..start + self.replicas;
+        let wanted = self.ordinals();
         let mut stopping = self.running.clone();
-        let mut kept = HashSet::new();
-        if self.object.kind == STATEFUL_SET && !self.replaces_pods {
-            stopping.retain(|(pod, _)| {
-                let ordinal = pod.meta.name.rsplit('-').next().and_then(|number| number.parse().ok());
-                !ordinal.is_some_and(|ordinal| wanted.contains(&ordinal) && kept.insert(ordinal))
-            });
-        } else if !self.replaces_pods {
+        let (mut taken, mut replaced) = (HashSet::new(), Vec::new());
+        if self.object.kind == STATEFUL_SET {
+            let ordinal = |pod: &StoredPod| ordinal_of(pod.0).filter(|ordinal| wanted.contains(ordinal));
+            stopping.sort_by_cached_key(|pod| ordinal(pod).unwrap_or(i64::MAX));
+            if !self.replaces_pods {
+                stopping.retain(|pod| !ordinal(pod).is_some_and(|ordinal| taken.insert(ordinal)));
+            } else if self.manifest.rolling_update.is_some() {
+                // The controller creates the missing pods, and then replaces the others from the last one down.
+                replaced.extend(stopping.iter().rev().filter_map(ordinal).filter(|ordinal| taken.insert(*ordinal)));
+            }
+        } else {
             // The controller stops pods that are not ready, then those that share a node, then the youngest.
             let mut sharing = HashMap::<_, usize>::new();
             self.running.iter().for_each(|(_, pod)| *sharing.entry(&pod.node).or_default() += 1);
-            stopping.sort_by_key(|(entry, pod)| (!pod.ready, sharing[&pod.node], entry.meta.created));
-            kept.extend(wanted.clone().take(stopping.len()));
-            stopping.drain(..kept.len());
+            stopping.sort_by_cached_key(|(entry, pod)| (!pod.ready, sharing[&pod.node], entry.meta.created));
+            if !self.replaces_pods {
+                taken.extend(wanted.clone().take(stopping.len()));
+                stopping.drain(..taken.len());
+            }
         }
-        (stopping, wanted.filter(move |ordinal| !kept.contains(ordinal)))
+        (stopping, wanted.filter(move |ordinal| !taken.contains(ordinal)).chain(replaced))
     }
 
     pub fn pod_name(&self, ordinal: i64) -> String {
@@ -156,17 +209,22 @@ impl<'a> Workload<'a> {
     }
 }
 
+/// The number at the end of the name of a StatefulSet's pod.
+fn ordinal_of(pod: &Entry) -> Option<i64> {
+    pod.meta.name.rsplit('-').next()?.parse().ok()
+}
+
 /// The selector of the pod's ReplicaSet or StatefulSet.
 pub(super) fn controller_selector_of(snapshot: &Snapshot, pod: &Meta) -> Option<Selector> {
     let owner = pod.owner.as_ref().filter(|owner| owner.kind == REPLICA_SET || owner.kind == STATEFUL_SET)?;
-    snapshot.find(&owner.kind, &pod.namespace, &owner.name)?.workload()?.selector.clone()
+    find(snapshot, &owner.kind, &pod.namespace, &owner.name)?.workload()?.selector.clone()
 }
 
 /// True if the template of the pod's controller sets `nodeName`, so that a replacement gets the same node.
 pub(super) fn template_names_node(snapshot: &Snapshot, pod: &Meta) -> bool {
     let Some(owner) = &pod.owner else { return false };
-    let workload = owning_deployment(owner).and_then(|name| snapshot.find(DEPLOYMENT, &pod.namespace, name));
-    let workload = workload.or_else(|| snapshot.find(&owner.kind, &pod.namespace, &owner.name));
+    let workload = owning_deployment(owner).and_then(|name| find(snapshot, DEPLOYMENT, &pod.namespace, name));
+    let workload = workload.or_else(|| find(snapshot, &owner.kind, &pod.namespace, &owner.name));
     workload.and_then(Entry::workload).is_some_and(|workload| workload.names_node)
 }
 

@@ -1,9 +1,8 @@
 //! Reasons, remedies, and what the preview owns up to.
 
-use qd_kinds::registry;
 use qd_model::kubernetes::{CLAIM, NODE, POD};
-use qd_model::{Availability, Entries};
-use qd_scheduler::nodes::{NodePreview, preview};
+use qd_model::{Availability, Entries, Health, Snapshot};
+use qd_scheduler::nodes::{AdmitAll, NodePreview, preview};
 use serde_json::{Value, json};
 
 use crate::fixtures::*;
@@ -68,24 +67,25 @@ fn a_gate_or_a_missing_claim_holds_the_pod_everywhere() {
 #[test]
 fn what_cannot_be_read_is_said() {
     let without = |kind: &str| {
-        let mut snapshot = registry::snapshot(&objects(&crowded()));
+        let mut snapshot = Snapshot::of(&objects(&crowded()));
         snapshot.insert(kind.into(), Availability::Forbidden, Entries::default());
-        preview(&snapshot, &objects(&[pod("new", "0").with("spec.volumes", mounting("data"))])).remove(0)
+        preview(&snapshot, &objects(&[pod("new", "0").with("spec.volumes", mounting("data"))]), &mut AdmitAll).remove(0)
     };
     assert_eq!((&*without(NODE).headline, without(NODE).pending), ("Placement cannot be previewed", 0));
-    assert_eq!(warnings(&without(NODE)), ["You may not list nodes, so there is nothing to place pods on."]);
-    assert_eq!(warnings(&without(POD)), ["You may not list pods, so nodes may have less room than shown."]);
-    assert_eq!(warnings(&without(CLAIM)), ["You may not list volume claims, so its volumes are not checked."]);
-    assert_eq!(without(CLAIM).headline, "Would run on a");
+    assert_eq!(warnings(&without(NODE)), ["Where pods would run is not known: you may not list nodes."]);
+    assert_eq!(warnings(&without(POD)), ["How full the nodes are is not known: you may not list pods."]);
+    assert_eq!(
+        warnings(&without(CLAIM)),
+        ["Where its volumes can be mounted is not known: you may not list volume claims."]
+    );
+    assert_eq!((&*without(CLAIM).headline, without(CLAIM).health), ("Would run on a", Health::Neutral));
 }
 
 #[test]
 fn what_is_not_modelled_is_said() {
-    let answer =
-        preview_of(&pod("new", "2").with("spec.schedulerName", "volcano").with("spec.priority", 9), &crowded());
-    assert!(
-        matches!(warnings(&answer)[..], [other, evicts] if other.contains("volcano") && evicts.contains("Preemption"))
-    );
+    let answer = preview_of(&pod("new", "0").with("spec.schedulerName", "volcano"), &crowded());
+    assert!(matches!(warnings(&answer)[..], [other] if other.contains("volcano")));
+    assert_eq!(answer.health, Health::Neutral);
     assert!(answer.notes.last().unwrap().text.contains("admission webhooks"));
 }
 
@@ -101,16 +101,14 @@ fn a_shortened_preview_keeps_both_sorts_of_node_and_the_counts() {
 #[test]
 fn a_misshapen_or_blank_field_never_makes_a_pod_fit() {
     let claim = json!([{"name": "data", "persistentVolumeClaim": {"claimName": "missing", "readOnly": "true"}}]);
-    let snapshot = qd_kinds::registry::snapshot(&[qd_model::Object::from_document(node("a", "z", "1")).unwrap()]);
-    let health =
-        |pod| qd_scheduler::nodes::preview(&snapshot, &[qd_model::Object::from_document(pod).unwrap()])[0].health;
-    assert_eq!(health(pod("web", "1")), qd_model::Health::Healthy);
+    let health = |pod| preview_of(&pod, &[node("a", "z", "1")]).health;
+    assert_eq!(health(pod("web", "1")), Health::Healthy);
     for (field, value) in [
         ("spec.volumes", claim),
         ("spec.schedulingGates", json!(["wait"])),
         ("spec.containers[0].args", json!(vec![7; 200])),
         ("spec.nodeSelector", json!({"disk": null})),
     ] {
-        assert_ne!(health(pod("web", "1").with(field, value)), qd_model::Health::Healthy, "{field}");
+        assert_ne!(health(pod("web", "1").with(field, value)), Health::Healthy, "{field}");
     }
 }

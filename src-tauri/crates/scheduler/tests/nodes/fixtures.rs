@@ -1,9 +1,8 @@
 //! Small objects to build cases from.
 
-use qd_kinds::registry;
 use qd_manifest::Edit;
-use qd_model::Object;
-use qd_scheduler::nodes::{NodePreview, ReplicaShare, preview};
+use qd_model::{Object, Snapshot};
+use qd_scheduler::nodes::{AdmitAll, NodePreview, ReplicaShare, preview};
 use serde_json::{Value, json};
 
 pub const HOST: &str = "kubernetes.io/hostname";
@@ -92,7 +91,7 @@ pub fn objects(documents: &[Value]) -> Vec<Object> {
 }
 
 pub fn preview_of(subject: &Value, cluster: &[Value]) -> NodePreview {
-    preview(&registry::snapshot(&objects(cluster)), &objects(std::slice::from_ref(subject))).remove(0)
+    preview(&Snapshot::of(&objects(cluster)), &objects(std::slice::from_ref(subject)), &mut AdmitAll).remove(0)
 }
 
 /// `a 1>2, b 0>1`
@@ -101,5 +100,5 @@ pub fn drawn(shares: &[ReplicaShare]) -> String {
 }
 
 pub fn warnings(preview: &NodePreview) -> Vec<&str> {
-    preview.notes.iter().filter(|note| note.warning).map(|note| &*note.text).collect()
+    preview.notes.iter().filter(|note| note.level < qd_model::NoteLevel::Info).map(|note| &*note.text).collect()
 }

@@ -1,8 +1,8 @@
 //! What holds for any input, well-formed or not.
 
-use qd_kinds::registry;
 use qd_manifest::Json;
-use qd_scheduler::nodes::{NodeChange, NodeFit, preview, what_if};
+use qd_model::Snapshot;
+use qd_scheduler::nodes::{AdmitAll, NodeChange, NodeFit, preview, what_if};
 use rand::Rng;
 use serde_json::{Value, json};
 
@@ -36,8 +36,8 @@ fn damaged_objects_get_an_answer_that_adds_up() {
         world.iter_mut().for_each(|object| damage(object, 25, &mut dice));
 
         let world = objects(&world);
-        let snapshot = registry::snapshot(&world);
-        for answer in preview(&snapshot, &world) {
+        let snapshot = Snapshot::of(&world);
+        for answer in preview(&snapshot, &world, &mut AdmitAll) {
             assert!(answer.pending <= answer.replicas, "seed {seed}");
             assert_eq!(answer.first.summary.is_some(), answer.first.fitting_count == 0, "seed {seed}");
             assert!(answer.first.nodes.iter().all(|node| node.reasons.is_empty() == (node.fit != NodeFit::Refused)));

@@ -1,6 +1,6 @@
 //! Storage nodes placed by the node scheduler.
 
-use qd_kinds::registry;
+use qd_model::Snapshot;
 use qd_scheduler::storage::{StoragePreview, preview};
 use serde_json::{Value, json};
 
@@ -15,7 +15,7 @@ fn previewed(driver: &str, entries: Value) -> StoragePreview {
     ];
     let cluster = object("storage.coreos.com/v1alpha1", "StorageCluster", "store");
     let cluster = cluster.with("spec", json!({"type": driver, "storageNodes": entries}));
-    preview(&registry::snapshot(&objects(&hosts)), &objects(&[cluster])[0])
+    preview(&Snapshot::of(&objects(&hosts)), &objects(&[cluster])[0], &mut qd_scheduler::nodes::AdmitAll)
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Supposed changes to a cluster of two nodes.
 
-use qd_kinds::registry;
+use qd_model::Snapshot;
 use qd_scheduler::nodes::{ChangeError, NodeChange, NodeWhatIf, what_if};
 use serde_json::{Value, json};
 
@@ -22,7 +22,7 @@ fn cluster() -> Vec<Value> {
 
 fn suppose(changes: Value, more: &[Value]) -> Result<NodeWhatIf, ChangeError> {
     let all = objects(&[&cluster(), more].concat());
-    what_if(&registry::snapshot(&all), &serde_json::from_value::<Vec<NodeChange>>(changes).unwrap(), &all)
+    what_if(&Snapshot::of(&all), &serde_json::from_value::<Vec<NodeChange>>(changes).unwrap(), &all)
 }
 
 fn moves(changes: Value, more: &[Value]) -> Vec<String> {

@@ -1,7 +1,7 @@
 //! Replicas placed one after another, and edits of workloads that already run.
 
-use qd_kinds::registry;
-use qd_scheduler::nodes::preview;
+use qd_model::{Entry, Snapshot};
+use qd_scheduler::nodes::{AdmitAll, preview};
 use serde_json::{Value, json};
 
 use crate::fixtures::*;
@@ -25,14 +25,15 @@ fn replicas_spread_until_the_room_runs_out() {
 }
 
 #[test]
-fn an_edit_does_not_count_the_old_pods_but_warns_of_no_room_to_surge() {
+fn a_rollout_without_room_to_surge_stalls_or_runs_short() {
     let cluster = running(&workload("Deployment", "web", 2, "1500m"));
     let edited = workload("Deployment", "web", 2, "1600m");
     let answer = preview_of(&edited, &cluster);
-    assert_eq!((&*answer.headline, &*drawn(&answer.by_node)), ("2 pods would run", "a 1>1, b 1>1"));
-    assert!(warnings(&answer)[0].contains("the rollout would stall"));
+    assert_eq!(answer.headline, "The rollout would stall with 2 old pods left: 1 new pod would stay pending");
+    assert_eq!(drawn(&answer.by_node), "a 1>1, b 1>1");
 
     let one_down = preview_of(&edited.clone().with("spec.strategy.rollingUpdate.maxUnavailable", "50%"), &cluster);
+    assert_eq!((&*one_down.headline, &*drawn(&one_down.by_node)), ("2 pods would run", "a 1>1, b 1>1"));
     assert!(warnings(&one_down)[0].contains("up to 1 pod short"));
     assert!(warnings(&preview_of(&edited.with("spec.strategy.type", "Recreate"), &cluster)).is_empty());
     assert!(warnings(&preview_of(&workload("Deployment", "web", 2, "500m"), &cluster)).is_empty());
@@ -102,7 +103,7 @@ fn documents_applied_together_share_the_room_and_their_claims() {
         workload("Deployment", "second", 2, "2"),
     ];
     let claim_and_volume = objects(&together[1..3]);
-    let snapshot = registry::snapshot(&objects(&two_nodes())).with(claim_and_volume.iter().map(registry::entry));
-    let answers = preview(&snapshot, &objects(&together));
+    let snapshot = Snapshot::of(&objects(&two_nodes())).with(claim_and_volume.iter().map(Entry::without_row));
+    let answers = preview(&snapshot, &objects(&together), &mut AdmitAll);
     assert_eq!([&answers[0].headline, &answers[1].headline], ["Would run on b", "1 of 2 pods would stay pending"]);
 }

@@ -24,7 +24,7 @@ async fn a_snapshot_previews_offline_and_holds_no_secret_value() {
     assert_eq!(secret.value["data"], serde_json::json!({"password": ""}));
 
     let pod = Object::from_document(qd_manifest::read_one(&desk.pod("new", "app:1")).unwrap()).unwrap();
-    let ranking = nodes::preview(&offline.snapshot(nodes::READS).await, &[pod]).remove(0).first;
+    let ranking = nodes::preview(&offline.snapshot(nodes::READS).await, &[pod], &mut nodes::AdmitAll).remove(0).first;
     assert!(ranking.nodes.iter().any(|node| node.name == "node-1") && ranking.fitting_count > 0, "{ranking:?}");
 }
 

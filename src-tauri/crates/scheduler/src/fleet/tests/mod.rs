@@ -4,7 +4,6 @@ mod decisions;
 mod properties;
 mod views;
 
-use qd_kinds::registry;
 use qd_model::kubeadmiral::{API_VERSION, Workload, annotations, show_placement};
 use qd_model::{Object, Snapshot};
 use serde_json::{Value, json};
@@ -105,7 +104,7 @@ impl Scenario {
 
     fn snapshot(&self) -> Snapshot {
         let documents = self.clusters.iter().chain([&self.policy, &self.workload]).chain(&self.others);
-        registry::snapshot(&documents.cloned().filter_map(Object::from_document).collect::<Vec<_>>())
+        Snapshot::of(&documents.cloned().filter_map(Object::from_document).collect::<Vec<_>>())
     }
 
     fn report(&self) -> Report {

@@ -1,8 +1,7 @@
 //! What moves under a change, and whether KubeAdmiral would act on it.
 
-use qd_kinds::registry;
-use qd_model::Object;
 use qd_model::kubeadmiral::Workload;
+use qd_model::{Entry, Object};
 use serde_json::{Value, json};
 
 use super::{SETTINGS, Scenario, own};
@@ -14,7 +13,7 @@ fn halves() -> Scenario {
 }
 
 fn saving(scenario: &Scenario, document: Value) -> FleetImpact {
-    impact_of(&scenario.snapshot(), SETTINGS, &[Object::from_document(document).unwrap()], &[], registry::entry)
+    impact_of(&scenario.snapshot(), SETTINGS, &[Object::from_document(document).unwrap()], &[], Entry::without_row)
 }
 
 /// `a 4>0, b 4>8 now`, for each workload that moves.
@@ -49,7 +48,7 @@ fn an_edit_that_moves_nothing_says_why() {
         SETTINGS,
         &[],
         &[Object::from_document(halves().policy).unwrap()],
-        registry::entry,
+        Entry::without_row,
     );
     assert_eq!((deleted.moves.len(), &*deleted.held[0].warnings[0].id), (0, "PolicyNotFound"));
 }

@@ -6,6 +6,7 @@ use qd_model::kubernetes::CsiNode;
 
 use crate::nodes::framework::{Cycle, Filter};
 use crate::nodes::reason::Reason;
+use crate::nodes::snapshot::known;
 
 /// A driver, and the namespace and name of a claim.
 type Attachment<'a> = (&'a str, &'a str, &'a str);
@@ -17,7 +18,7 @@ pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
     if wanted.is_empty() {
         return None;
     }
-    let limits = cluster.snapshot.all::<CsiNode>();
+    let limits = known::<CsiNode>(cluster.snapshot);
     let limits: HashMap<_, _> = limits.map(|(node, limits)| (&*node.meta.name, limits)).collect();
     let mut attached = vec![HashSet::<Attachment>::new(); cluster.nodes.len()];
     for group in &cluster.groups {

@@ -67,8 +67,7 @@ pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
 
 /// The default constraints, for a pod that has none. They spread it among the pods of its Services and its controller.
 fn default_spreads(cycle: &Cycle) -> Vec<Spread> {
-    let services = cycle.cluster.snapshot.all::<Service>();
-    let services = services.filter(|(service, _)| service.meta.namespace == cycle.shape.namespace);
+    let services = cycle.cluster.snapshot.summaries_in::<Service>(&cycle.shape.namespace).into_iter().flatten();
     let serving = services.filter_map(|(_, it)| it.selector.as_ref()).filter(|it| it.matches(&cycle.shape.labels));
     let selector =
         Selector(serving.chain(&cycle.incoming.controller_selector).flat_map(|it| it.0.iter().cloned()).collect());
