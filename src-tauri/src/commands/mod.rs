@@ -1,5 +1,6 @@
 //! Everything that the window may ask for. The work itself is the console's.
 
+mod access;
 mod changes;
 mod cluster;
 mod connections;
@@ -23,6 +24,10 @@ pub fn api() -> Builder<tauri::Wry> {
         .error_handling(ErrorHandlingMode::Throw)
         .events(collect_events![crate::menu::MenuChosen]);
     builder.constant("SAMPLE", qd_console::connection::SAMPLE).commands(collect_commands![
+        access::watch_who_can,
+        access::watch_abilities,
+        access::watch_role_holders,
+        access::watch_access_choices,
         changes::propose_action,
         changes::propose_undo,
         changes::propose_continue,

@@ -201,6 +201,11 @@ pub trait Connection: Send + Sync {
         Ok(None)
     }
 
+    /// Whether the server allows what this `spec` of a SubjectAccessReview describes. Nothing is stored.
+    async fn review_access(&self, _spec: &Value) -> Result<bool> {
+        Err(Error::unsupported("access reviews"))
+    }
+
     /// The OpenAPI v3 schema of a kind, with any `components.schemas` that it refers to beside it.
     async fn schema(&self, _kind: &KindId) -> Result<Option<Value>> {
         Ok(None)

@@ -3,6 +3,7 @@
 //! [`Console`] builds the services and holds them. A module with no state of its own, such as [`table`] or [`fleet`],
 //! is a set of functions that take the services they need.
 
+pub mod access;
 mod blocking;
 pub mod change;
 mod checks;

@@ -1,5 +1,6 @@
 //! What a cluster would allow, and what a change would break. Pure functions of snapshots, with no I/O.
 
+pub mod access;
 pub mod admission;
 #[cfg(test)]
 mod testing;
@@ -8,4 +9,4 @@ mod transition;
 pub use transition::{Check, Consequence, ObjectChange, Read, Transition};
 
 /// Everything that Review asks about a change.
-pub const CHECKS: &[Check] = &[];
+pub const CHECKS: &[Check] = &[access::CHECK];

@@ -1,5 +1,6 @@
 //! `qdeck`: Quarterdeck's engine from a terminal or a CI job.
 
+mod can;
 mod change;
 mod get;
 mod input;
@@ -37,6 +38,8 @@ enum Command {
     Set(set::Arguments),
     /// List the objects of a kind
     Get(get::Arguments),
+    /// Say whether a user may do something, and which binding and rule allow it
+    Can(can::Arguments),
     #[command(flatten)]
     Change(change::Command),
 }
@@ -48,6 +51,7 @@ fn main() -> ExitCode {
         Command::Preview(command) => preview::run(command, json).map(|()| ExitCode::SUCCESS),
         Command::Set(arguments) => set::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Get(arguments) => get::run(arguments, json).map(|()| ExitCode::SUCCESS),
+        Command::Can(arguments) => can::run(arguments, json).map(|()| ExitCode::SUCCESS),
         Command::Change(command) => change::run(command, json),
     };
     outcome.unwrap_or_else(|error| {

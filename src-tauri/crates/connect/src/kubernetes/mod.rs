@@ -187,6 +187,10 @@ impl Connection for Kubernetes {
         self.cluster.denial(permission, namespace, name).await
     }
 
+    async fn review_access(&self, spec: &Value) -> Result<bool> {
+        self.cluster.review_access(spec).await
+    }
+
     async fn schema(&self, kind: &KindId) -> Result<Option<Value>> {
         self.cluster.schema(kind).await
     }

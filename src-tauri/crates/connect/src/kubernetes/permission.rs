@@ -10,6 +10,7 @@ use super::cluster::Cluster;
 use crate::{Access, Permission, Result};
 
 const REVIEWS: &str = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
+const REVIEWS_OF_OTHERS: &str = "/apis/authorization.k8s.io/v1/subjectaccessreviews";
 
 impl Cluster {
     pub(super) async fn denial(&self, permission: &Permission, namespace: &str, name: &str) -> Result<Option<String>> {
@@ -40,6 +41,12 @@ impl Cluster {
             (true, namespace) => format!(" in {namespace}"),
         };
         Ok(Some(format!("You may not {verb} {plural}{part}{place}")))
+    }
+
+    pub(super) async fn review_access(&self, spec: &Value) -> Result<bool> {
+        let review = json!({"apiVersion": "authorization.k8s.io/v1", "kind": "SubjectAccessReview", "spec": spec});
+        let call = Call::write(Method::POST, REVIEWS_OF_OTHERS, &review).within(self.api.timing.answer);
+        Ok(self.api.json(&call).await?.flag("status.allowed"))
     }
 
     async fn allows(&self, attributes: Value) -> Result<bool> {

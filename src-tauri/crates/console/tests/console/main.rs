@@ -1,5 +1,6 @@
 //! The console against a real API server and real folders.
 
+mod access;
 mod changes;
 mod dock;
 mod faults;

@@ -3,7 +3,7 @@
 use qd_model::kubernetes::{
     CLUSTER_ROLE, ClusterRole, ClusterRoleBinding, PolicyRule, ROLE, Role, RoleBinding, ServiceAccount,
 };
-use qd_model::{Cell, Column, Entry, Row, Snapshot};
+use qd_model::{Cell, Column, Entry, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
 use qd_spec::{Area, Deletion, Kind};
 
@@ -37,10 +37,16 @@ impl Kind for RoleKind {
 
     fn detail(role: &Role, _: &Entry, _: &Snapshot, detail: &mut Detail) {
         let row = |rule: &PolicyRule| {
-            let targets = Cell::joined(rule.resources.iter().chain(&rule.non_resource_urls));
-            [Cell::joined(&rule.verbs), targets, Cell::joined(&rule.api_groups)]
+            let mut targets = [&*rule.resources, &*rule.non_resource_urls].concat().join(", ");
+            if !rule.resource_names.is_empty() {
+                targets = format!("{targets} named {}", rule.resource_names.join(", "));
+            }
+            let groups = rule.api_groups.iter().map(|group| group.stated().unwrap_or("core"));
+            [Cell::joined(&rule.verbs), Cell::text(targets), Cell::joined(groups)]
         };
         detail.table("Allows", ["Verbs", "Resources", "Groups"], role.rules.iter().map(row));
+        let selectors = role.aggregation_rule.iter().flat_map(|rule| &rule.cluster_role_selectors);
+        detail.chips("Selects roles by", selectors.map(ToString::to_string));
     }
 }
 

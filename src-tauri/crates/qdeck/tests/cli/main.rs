@@ -1,5 +1,6 @@
 //! The built `qdeck`, run as a user runs it.
 
+mod can;
 #[cfg(target_os = "linux")]
 mod changes;
 mod get;
