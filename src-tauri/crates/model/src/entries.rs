@@ -1,4 +1,4 @@
-//! The entries of one kind, with indexes by owner, node and label.
+//! The entries of one kind, with indexes by owner, node, label and what they refer to.
 
 use std::hash::BuildHasher;
 use std::ops::Deref;
@@ -8,7 +8,7 @@ use imbl::OrdMap;
 use rustc_hash::FxBuildHasher;
 
 use crate::kubernetes::Pod;
-use crate::{Entry, Key, Operator, Selector};
+use crate::{Dependency, Entry, Key, Labels, Operator, Selector};
 
 /// One object's change. An added object has no `old`, and a deleted one no `new`.
 #[derive(Clone, Debug)]
@@ -25,7 +25,7 @@ pub struct Entries(Arc<Indexed>);
 struct Indexed {
     list: Box<[Arc<Entry>]>,
     /// In the order of [`By::ALL`].
-    indexes: [OnceLock<Index>; 3],
+    indexes: [OnceLock<Index>; 4],
 }
 
 /// Entries by the hash of an indexed value, then by key. Successive versions share all that did not change.
@@ -36,10 +36,11 @@ enum By {
     Owner,
     Node,
     Label,
+    Dependency,
 }
 
 impl By {
-    const ALL: [Self; 3] = [Self::Owner, Self::Node, Self::Label];
+    const ALL: [Self; 4] = [Self::Owner, Self::Node, Self::Label, Self::Dependency];
 
     /// Where an entry stands in this index.
     fn keys(self, entry: &Entry) -> impl Iterator<Item = (u64, Key)> {
@@ -47,6 +48,12 @@ impl By {
             Self::Owner => entry.meta.owner.iter().map(|owner| hash(&owner.kind, &owner.name)).collect(),
             Self::Node => node_of(entry).map(|node| hash("", node)).into_iter().collect(),
             Self::Label => entry.meta.labels.iter().map(|(key, value)| hash(key, value)).collect(),
+            // A selector has no name, so those of one namespace stand together.
+            Self::Dependency => {
+                let place =
+                    |it: &Dependency| hash(it.namespace_from(&entry.meta.namespace), it.name().unwrap_or_default());
+                entry.dependencies.iter().map(place).collect()
+            }
         };
         hashes.into_iter().map(|hash| (hash, entry.key.clone()))
     }
@@ -93,6 +100,21 @@ impl Entries {
             Some(term) => self.look_up(By::Label, hash(&term.key, &term.values[0])).filter(is_match).collect(),
             None => self.iter().map(Arc::as_ref).filter(is_match).collect(),
         }
+    }
+
+    /// Those that refer to an object by its name, in the order of their keys.
+    pub fn referring_to<'a>(&'a self, kind: &str, namespace: &str, name: &str) -> Vec<&'a Entry> {
+        let refers =
+            |entry: &&Entry| entry.dependencies.iter().any(|it| it.names(&entry.meta.namespace, kind, namespace, name));
+        self.look_up(By::Dependency, hash(namespace, name)).filter(refers).collect()
+    }
+
+    /// Those whose selector matches an object of this kind in a namespace, in the order of their keys.
+    pub fn selecting<'a>(&'a self, kind: &str, namespace: &str, labels: &Labels) -> Vec<&'a Entry> {
+        let selects = |entry: &&Entry| {
+            *entry.meta.namespace == *namespace && entry.dependencies.iter().any(|it| it.selects(kind, labels))
+        };
+        self.look_up(By::Dependency, hash(namespace, "")).filter(selects).collect()
     }
 
     /// Other values can have the same hash, so the caller checks each entry.

@@ -1,9 +1,9 @@
 //! What the store keeps of an object.
 
 use crate::kubeadmiral::{self, Workload};
-use crate::kubernetes::{Deployment, WorkloadSummary};
+use crate::kubernetes::{Deployment, WorkloadSummary, gateway_dependencies};
 use crate::summary::AnySummary;
-use crate::{Action, Key, KindId, Meta, Model, Object, RawObject, Row, catalog};
+use crate::{Action, Dependencies, Dependency, Key, KindId, Meta, Model, Object, RawObject, Row, catalog};
 
 /// An object's metadata, its table row and its [`Model::Summary`].
 #[derive(Debug)]
@@ -15,13 +15,16 @@ pub struct Entry {
     pub actions: &'static [Action],
     /// For an object of any kind that names a propagation policy.
     pub federated: Option<Box<Workload>>,
+    pub dependencies: Dependencies,
     summary: AnySummary,
 }
 
 impl Entry {
     /// `model` is that of `object`. A namespaced object that states no namespace is in `default`.
     pub fn new<M: Model>(object: &RawObject, model: M, namespaced: bool, row: Row, actions: &'static [Action]) -> Self {
-        let summary = (model.meta(), AnySummary::new(model.summary()));
+        let dependencies =
+            gateway_dependencies(&object.kind, || object.value()).unwrap_or_else(|| model.dependencies());
+        let summary = (model.meta(), dependencies, AnySummary::new(model.summary()));
         Self {
             row,
             actions,
@@ -32,14 +35,15 @@ impl Entry {
     /// An object's metadata and summary, for rules and previews. Only its kind knows its row and actions.
     pub fn without_row(object: &Object) -> Self {
         let known = catalog::known(&object.kind);
-        let summary = (known.summary)(&object.value);
+        let (meta, own, summary) = (known.summary)(&object.value);
+        let summary = (meta, gateway_dependencies(&object.kind, || &object.value).unwrap_or(own), summary);
         Self::of(&object.kind, &object.key, summary, known.resource.namespaced, || Workload::read(&object.value))
     }
 
     fn of(
         kind: &KindId,
         key: &Key,
-        (mut meta, summary): (Meta, AnySummary),
+        (mut meta, dependencies, summary): (Meta, Vec<Dependency>, AnySummary),
         namespaced: bool,
         workload: impl FnOnce() -> Workload,
     ) -> Self {
@@ -50,7 +54,8 @@ impl Entry {
         }
         let is_federated = kubeadmiral::names_policy(&meta.labels) && kind.group() != kubeadmiral::GROUP;
         let federated = is_federated.then(|| Box::new(workload()));
-        Self { kind: kind.clone(), key: key.clone(), meta, row: Row::default(), actions: &[], federated, summary }
+        let (kind, key, dependencies) = (kind.clone(), key.clone(), dependencies.into());
+        Self { kind, key, meta, row: Row::default(), actions: &[], federated, dependencies, summary }
     }
 
     /// `None` unless the entry's kind has the same type of summary as `M`.

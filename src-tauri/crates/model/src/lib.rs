@@ -4,12 +4,14 @@ mod action;
 mod assigned;
 pub mod catalog;
 mod decode;
+mod dependency;
 mod entries;
 mod entry;
 pub mod fate;
 mod finding;
 mod identity;
 mod incomplete;
+mod interner;
 mod kind_info;
 pub mod kubeadmiral;
 pub mod kubernetes;
@@ -39,6 +41,7 @@ pub use assigned::{
     changed_fields, editable, edited_fields, is_copy, is_dump, portable, restorable, without_bookkeeping,
 };
 pub use decode::{Readable, from_json, from_value, from_value_strict, misshapen_field};
+pub use dependency::{Dependencies, Dependency, Part, Purpose, Target};
 pub use entries::{Entries, EntryChange};
 pub use entry::Entry;
 pub use finding::{Finding, Fix, Report, Rule, Severity};

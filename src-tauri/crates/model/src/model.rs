@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::summary::AnySummary;
-use crate::{KindInfo, Meta, Verb, from_value};
+use crate::{Dependency, KindInfo, Meta, Verb, from_value};
 
 /// The fields that we read of one kind's objects. Give every field a default, and read it with [`from_value`].
 pub trait Model: DeserializeOwned + Default + 'static {
@@ -20,6 +20,11 @@ pub trait Model: DeserializeOwned + Default + 'static {
     fn meta(&self) -> Meta;
 
     fn summary(self) -> Self::Summary;
+
+    /// The other objects that it refers to. They make up the index behind [`crate::Entries::referring_to`].
+    fn dependencies(&self) -> Vec<Dependency> {
+        Vec::new()
+    }
 
     /// The fields that hold secrets: hidden on screen, left out of snapshots, never stored plain.
     fn secret_fields(_document: &Value) -> Vec<FieldPath> {
@@ -87,7 +92,7 @@ pub(crate) struct KnownType {
     pub template: Option<&'static str>,
     pub pod_template: Option<&'static str>,
     pub meta: fn(&Value) -> Meta,
-    pub summary: fn(&Value) -> (Meta, AnySummary),
+    pub summary: fn(&Value) -> (Meta, Vec<Dependency>, AnySummary),
     pub secret_fields: fn(&Value) -> Vec<FieldPath>,
     pub portable: fn(Value) -> Value,
 }
@@ -101,7 +106,7 @@ impl KnownType {
             meta: |document| from_value::<M>(document).meta(),
             summary: |document| {
                 let model = from_value::<M>(document);
-                (model.meta(), AnySummary::new(model.summary()))
+                (model.meta(), model.dependencies(), AnySummary::new(model.summary()))
             },
             secret_fields: M::secret_fields,
             portable: M::portable,

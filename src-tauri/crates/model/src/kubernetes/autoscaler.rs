@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::kubernetes::{AUTOSCALER, ObjectMeta, ObjectReference};
-use crate::{Meta, Model, ResourceType};
+use crate::{Dependency, Meta, Model, Purpose, ResourceType};
 
 /// A HorizontalPodAutoscaler.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -37,6 +37,11 @@ impl Model for Autoscaler {
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
+    }
+
+    fn dependencies(&self) -> Vec<Dependency> {
+        let target = self.spec.scale_target_ref.owner();
+        target.and_then(|it| Dependency::on(&it.kind, &it.name, Purpose::ScaleTarget)).into_iter().collect()
     }
 
     fn summary(self) -> AutoscalerSpec {

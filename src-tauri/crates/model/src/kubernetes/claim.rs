@@ -3,9 +3,9 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::kubernetes::{CLAIM, ObjectMeta, ResourceRequirements, remove_fields};
+use crate::kubernetes::{CLAIM, ObjectMeta, ResourceRequirements, STORAGE_CLASS, VOLUME, remove_fields};
 use crate::scalars::Stated;
-use crate::{Meta, Model, Pairs, Quantity, ResourceType, Selector};
+use crate::{Dependency, Meta, Model, Pairs, Purpose, Quantity, ResourceType, Selector};
 
 const CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
 
@@ -39,6 +39,17 @@ pub struct StorageStatus {
     pub capacity: Pairs,
 }
 
+impl Claim {
+    /// The storage class that it names. A claim that has its volume can do without the class.
+    pub(super) fn class(&self) -> Option<Dependency> {
+        let name = storage_class_of(&self.metadata, self.spec.storage_class_name.as_deref())?;
+        Some(
+            Dependency::on_cluster_wide(STORAGE_CLASS, name, Purpose::Class)?
+                .optional_if(!self.spec.volume_name.is_empty()),
+        )
+    }
+}
+
 impl Model for Claim {
     const TYPE: ResourceType =
         ResourceType::new(CLAIM, "v1", "persistentvolumeclaims", "Volume claims").short_name("pvc");
@@ -50,6 +61,13 @@ impl Model for Claim {
 
     fn summary(self) -> ClaimSummary {
         ClaimSummary::new(&self)
+    }
+
+    fn dependencies(&self) -> Vec<Dependency> {
+        Dependency::on_cluster_wide(VOLUME, &self.spec.volume_name, Purpose::Storage)
+            .into_iter()
+            .chain(self.class())
+            .collect()
     }
 
     fn portable(mut claim: Value) -> Value {

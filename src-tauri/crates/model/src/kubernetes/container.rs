@@ -14,6 +14,9 @@ pub struct Container {
     pub command: Vec<String>,
     pub args: Vec<String>,
     pub ports: Vec<ContainerPort>,
+    pub env: Vec<EnvVar>,
+    pub env_from: Vec<EnvFrom>,
+    pub volume_mounts: Vec<VolumeMount>,
     pub resources: ResourceRequirements,
     pub restart_policy: String,
     pub startup_probe: Option<Handler>,
@@ -28,6 +31,55 @@ impl Container {
     pub fn is_sidecar(&self) -> bool {
         self.restart_policy == "Always"
     }
+}
+
+/// An environment variable. Its own value is never read.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EnvVar {
+    pub value_from: Option<Box<EnvSource>>,
+}
+
+/// The object that a variable's value comes from.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EnvSource {
+    pub config_map_key_ref: Option<KeyReference>,
+    pub secret_key_ref: Option<KeyReference>,
+}
+
+/// One key of a ConfigMap or a Secret.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct KeyReference {
+    pub name: String,
+    pub key: String,
+    pub optional: bool,
+}
+
+/// An object whose keys all become variables.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EnvFrom {
+    pub config_map_ref: Option<DataReference>,
+    pub secret_ref: Option<DataReference>,
+}
+
+/// A whole ConfigMap or Secret.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct DataReference {
+    pub name: String,
+    pub optional: bool,
+}
+
+/// A container's use of one of the pod's volumes.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct VolumeMount {
+    pub name: String,
+    pub sub_path: String,
+    pub sub_path_expr: String,
 }
 
 /// A port that a container listens on.

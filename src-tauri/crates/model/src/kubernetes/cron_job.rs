@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::kubernetes::{CRON_JOB, Job, ObjectMeta, WorkloadSummary};
-use crate::{Meta, Model, ResourceType, Time};
+use crate::{Dependency, Meta, Model, ResourceType, Time};
 
 /// A CronJob.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -41,6 +41,10 @@ impl Model for CronJob {
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
+    }
+
+    fn dependencies(&self) -> Vec<Dependency> {
+        self.spec.job_template.dependencies()
     }
 
     fn summary(self) -> WorkloadSummary {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::kubernetes::{Conditions, DAEMON_SET, ObjectMeta, PodTemplate, UpdateStrategy, WorkloadSummary};
-use crate::{Meta, Model, ResourceType, Selector};
+use crate::{Dependency, Meta, Model, ResourceType, Selector};
 
 /// A DaemonSet.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -42,6 +42,10 @@ impl Model for DaemonSet {
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
+    }
+
+    fn dependencies(&self) -> Vec<Dependency> {
+        self.spec.template.pod.dependencies()
     }
 
     fn summary(self) -> WorkloadSummary {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::kubernetes::{DEPLOYMENT, ObjectMeta, PodTemplate, ReplicaStatus, UpdateStrategy, WorkloadSummary};
-use crate::{Meta, Model, ResourceType, Selector};
+use crate::{Dependency, Meta, Model, ResourceType, Selector};
 
 /// A Deployment.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -33,6 +33,10 @@ impl Model for Deployment {
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
+    }
+
+    fn dependencies(&self) -> Vec<Dependency> {
+        self.spec.template.pod.dependencies()
     }
 
     fn summary(self) -> WorkloadSummary {

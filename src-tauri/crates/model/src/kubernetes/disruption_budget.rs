@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::kubernetes::{DISRUPTION_BUDGET, ObjectMeta};
-use crate::{Meta, Model, ResourceType, Scalar, Selector};
+use crate::kubernetes::{DISRUPTION_BUDGET, ObjectMeta, POD};
+use crate::{Dependency, Meta, Model, Purpose, ResourceType, Scalar, Selector};
 
 /// A PodDisruptionBudget.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -47,6 +47,14 @@ impl Model for DisruptionBudget {
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
+    }
+
+    fn dependencies(&self) -> Vec<Dependency> {
+        self.spec
+            .selector
+            .iter()
+            .map(|selector| Dependency::selecting(POD, selector.clone(), Purpose::Budget))
+            .collect()
     }
 
     fn summary(self) -> BudgetSummary {

@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 
-use crate::kubernetes::{INGRESS, INGRESS_CLASS, ObjectMeta, ServiceStatus};
+use crate::kubernetes::{INGRESS, INGRESS_CLASS, ObjectMeta, SECRET, SERVICE, ServiceStatus};
 use crate::scalars::Stated;
-use crate::{Meta, Model, ResourceType, Scalar};
+use crate::{Dependency, Meta, Model, Part, Purpose, ResourceType, Scalar};
 
 /// An Ingress.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -30,6 +30,7 @@ pub struct IngressSpec {
 #[serde(default, rename_all = "camelCase")]
 pub struct IngressTls {
     pub hosts: Vec<String>,
+    pub secret_name: String,
 }
 
 /// The routes of one host. An empty host stands for any.
@@ -70,6 +71,18 @@ pub struct BackendService {
     pub port: BackendPort,
 }
 
+impl BackendService {
+    fn dependency(&self) -> Option<Dependency> {
+        let port = match self.port.name.stated() {
+            // For AWS's controller, this says that the name is that of an annotation and not of a Service.
+            Some("use-annotation") => return None,
+            Some(name) => Some(Part::PortName(name.into())),
+            None => self.port.number.parse().ok().map(Part::Port),
+        };
+        Some(Dependency::on(SERVICE, &self.name, Purpose::Backend)?.with_part(port))
+    }
+}
+
 /// A Service's port, by number or by name.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -92,6 +105,19 @@ impl Model for Ingress {
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
+    }
+
+    fn dependencies(&self) -> Vec<Dependency> {
+        let Self { metadata, spec, .. } = self;
+        let backends = spec.rules.iter().flat_map(|rule| &rule.http.paths).map(|path| &path.backend);
+        let backends = backends.chain(&spec.default_backend).filter_map(|backend| backend.service.dependency());
+        let certificates =
+            spec.tls.iter().filter_map(|tls| Dependency::on(SECRET, &tls.secret_name, Purpose::Certificate));
+        let certificates = certificates.map(|secret| secret.optional_if(metadata.has_certificates_issued()));
+        backends
+            .chain(certificates)
+            .chain(Dependency::on_cluster_wide(INGRESS_CLASS, &spec.ingress_class_name, Purpose::Class))
+            .collect()
     }
 
     fn summary(self) -> IngressSummary {

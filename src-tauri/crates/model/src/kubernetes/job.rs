@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::kubernetes::{Conditions, JOB, ObjectMeta, PodTemplate, WorkloadSummary, remove_fields};
-use crate::{Meta, Model, ResourceType, Selector, Time};
+use crate::{Dependency, Meta, Model, ResourceType, Selector, Time};
 
 /// The labels that the server gives a Job and its pods.
 const GENERATED_LABELS: &[&str] =
@@ -50,6 +50,10 @@ impl Model for Job {
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
+    }
+
+    fn dependencies(&self) -> Vec<Dependency> {
+        self.spec.template.pod.dependencies()
     }
 
     fn summary(self) -> WorkloadSummary {

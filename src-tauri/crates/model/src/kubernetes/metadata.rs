@@ -37,6 +37,12 @@ impl ObjectMeta {
         self.deletion_timestamp.is_some()
     }
 
+    /// Whether cert-manager is asked to make the TLS Secrets that it names, and to make them again when they go.
+    pub(crate) fn has_certificates_issued(&self) -> bool {
+        let asks = ["cert-manager.io/issuer", "cert-manager.io/cluster-issuer", "kubernetes.io/tls-acme"];
+        asks.iter().any(|annotation| self.annotations.get(annotation).is_some())
+    }
+
     /// The stated namespace, or else `default`.
     pub fn namespace_or_default(&self) -> &str {
         self.namespace.stated().unwrap_or("default")
@@ -72,6 +78,13 @@ pub struct ObjectReference {
     pub name: String,
     pub uid: String,
     pub controller: bool,
+}
+
+/// A reference to an object in the same namespace, whose kind follows from the field.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct LocalReference {
+    pub name: Scalar,
 }
 
 impl ObjectReference {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::interner::Interner;
+use crate::interner::Interner;
 use crate::kubernetes::{NodeTerm, PodTerm, QuotaShare, Resources, Spread, Taint, Toleration};
 use crate::{Labels, Selector};
 

@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::kubernetes::{
-    CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ObjectMeta, ObjectReference, ROLE, ROLE_BINDING, SERVICE_ACCOUNT,
+    CLUSTER_ROLE, CLUSTER_ROLE_BINDING, LocalReference, ObjectMeta, ObjectReference, ROLE, ROLE_BINDING, SECRET,
+    SERVICE_ACCOUNT,
 };
-use crate::{Meta, Model, ResourceType, Selector, Stated};
+use crate::{Dependency, Meta, Model, Purpose, ResourceType, Selector, Stated};
 
 const API_VERSION: &str = "rbac.authorization.k8s.io/v1";
 
@@ -63,6 +64,19 @@ pub struct BindingSummary {
     pub role_name: String,
     /// Those that can match someone.
     pub subjects: Vec<RoleSubject>,
+}
+
+impl BindingSummary {
+    fn dependencies(&self) -> Vec<Dependency> {
+        let on = if self.role_kind == Some(ROLE) { Dependency::on } else { Dependency::on_cluster_wide };
+        let role = self.role_kind.and_then(|kind| on(kind, &self.role_name, Purpose::Role));
+        // A binding may name an account before it exists, as Kubernetes' own do.
+        let accounts = self.subjects.iter().filter_map(|subject| {
+            let RoleSubject::ServiceAccount { namespace, name } = subject else { return None };
+            Some(Dependency::on(SERVICE_ACCOUNT, name, Purpose::Subject)?.in_namespace(namespace).optional_if(true))
+        });
+        role.into_iter().chain(accounts).collect()
+    }
 }
 
 /// Whom a binding gives its role to.
@@ -127,6 +141,8 @@ pub struct ClusterRoleBinding(pub RoleBinding);
 #[serde(default, rename_all = "camelCase")]
 pub struct ServiceAccount {
     pub metadata: ObjectMeta,
+    pub image_pull_secrets: Vec<LocalReference>,
+    pub secrets: Vec<LocalReference>,
 }
 
 impl Model for Role {
@@ -148,6 +164,10 @@ impl Model for RoleBinding {
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
+    }
+
+    fn dependencies(&self) -> Vec<Dependency> {
+        self.summary_in(Some(self.metadata.namespace_or_default())).dependencies()
     }
 
     fn summary(self) -> BindingSummary {
@@ -179,6 +199,10 @@ impl Model for ClusterRoleBinding {
         Meta::from(&self.0.metadata)
     }
 
+    fn dependencies(&self) -> Vec<Dependency> {
+        self.0.summary_in(None).dependencies()
+    }
+
     fn summary(self) -> BindingSummary {
         self.0.summary_in(None)
     }
@@ -191,6 +215,13 @@ impl Model for ServiceAccount {
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
+    }
+
+    fn dependencies(&self) -> Vec<Dependency> {
+        let pulls =
+            self.image_pull_secrets.iter().filter_map(|it| Dependency::on(SECRET, &it.name, Purpose::ImagePull));
+        let tokens = self.secrets.iter().filter_map(|it| Dependency::on(SECRET, &it.name, Purpose::Token));
+        pulls.chain(tokens.map(|token| token.optional_if(true))).collect()
     }
 
     fn summary(self) {}

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::kubernetes::{ObjectMeta, PodTemplate, REPLICA_SET, ReplicaStatus, WorkloadSummary};
-use crate::{Meta, Model, ResourceType, Selector};
+use crate::{Dependency, Meta, Model, ResourceType, Selector};
 
 /// A ReplicaSet.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -31,6 +31,10 @@ impl Model for ReplicaSet {
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
+    }
+
+    fn dependencies(&self) -> Vec<Dependency> {
+        self.spec.template.pod.dependencies()
     }
 
     fn summary(self) -> WorkloadSummary {

@@ -4,9 +4,9 @@ use qd_manifest::Json;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::kubernetes::{ObjectMeta, SERVICE, remove_fields};
+use crate::kubernetes::{ObjectMeta, POD, SERVICE, remove_fields};
 use crate::scalars::Stated;
-use crate::{IntOrString, Meta, Model, Pairs, ResourceType, Selector};
+use crate::{Dependency, IntOrString, Meta, Model, Pairs, Purpose, ResourceType, Selector};
 
 /// A Service.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -67,6 +67,11 @@ pub struct LoadBalancerAddress {
 }
 
 impl ServiceSpec {
+    /// Whether it is only a DNS name for another host, so that its selector and its ports count for nothing.
+    pub fn is_alias(&self) -> bool {
+        self.service_type == "ExternalName"
+    }
+
     /// `None` for a Service whose endpoints are kept by other means.
     pub fn pod_selector(&self) -> Option<Selector> {
         Some(Selector::from(&self.selector)).filter(|selector| !selector.is_empty())
@@ -86,6 +91,9 @@ pub struct ServiceSummary {
     /// `None` for a Service whose endpoints are kept by other means.
     pub selector: Option<Selector>,
     pub node_ports: Vec<u16>,
+    pub ports: Vec<ServicePort>,
+    /// See [`ServiceSpec::is_alias`].
+    pub is_alias: bool,
 }
 
 impl Model for Service {
@@ -102,7 +110,14 @@ impl Model for Service {
         ServiceSummary {
             selector: self.spec.pod_selector(),
             node_ports: node_ports.filter_map(|port| port.try_into().ok()).collect(),
+            is_alias: self.spec.is_alias(),
+            ports: self.spec.ports,
         }
+    }
+
+    fn dependencies(&self) -> Vec<Dependency> {
+        let selector = self.spec.pod_selector().filter(|_| !self.spec.is_alias());
+        selector.map(|selector| Dependency::selecting(POD, selector, Purpose::Endpoints)).into_iter().collect()
     }
 
     fn portable(mut service: Value) -> Value {

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
-use crate::kubernetes::{Claim, ObjectMeta, PodTemplate, ReplicaStatus, STATEFUL_SET, UpdateStrategy, WorkloadSummary};
-use crate::{Meta, Model, ResourceType, Selector};
+use crate::kubernetes::{
+    Claim, ObjectMeta, PodTemplate, ReplicaStatus, SERVICE, STATEFUL_SET, UpdateStrategy, WorkloadSummary,
+};
+use crate::{Dependency, Meta, Model, Purpose, ResourceType, Selector};
 
 /// A StatefulSet.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -72,6 +74,13 @@ impl Model for StatefulSet {
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
+    }
+
+    fn dependencies(&self) -> Vec<Dependency> {
+        let mut all = self.spec.template.pod.dependencies();
+        all.extend(Dependency::on(SERVICE, &self.spec.service_name, Purpose::PodNames));
+        all.extend(self.spec.volume_claim_templates.iter().filter_map(Claim::class));
+        all
     }
 
     fn summary(self) -> WorkloadSummary {

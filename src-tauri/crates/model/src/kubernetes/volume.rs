@@ -4,10 +4,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::kubernetes::{
-    NodeSelector, NodeTerm, ObjectMeta, ObjectReference, StorageStatus, VOLUME, remove_fields, storage_class_of,
+    NodeSelector, NodeTerm, ObjectMeta, ObjectReference, STORAGE_CLASS, StorageStatus, VOLUME, remove_fields,
+    storage_class_of,
 };
 use crate::scalars::Stated;
-use crate::{Meta, Model, Pairs, Quantity, ResourceType};
+use crate::{Dependency, Meta, Model, Pairs, Purpose, Quantity, ResourceType};
 
 /// A PersistentVolume.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -75,6 +76,14 @@ impl Model for Volume {
 
     fn summary(self) -> VolumeSummary {
         VolumeSummary::new(&self)
+    }
+
+    fn dependencies(&self) -> Vec<Dependency> {
+        let class = storage_class_of(&self.metadata, self.spec.storage_class_name.as_deref()).unwrap_or_default();
+        Dependency::on_cluster_wide(STORAGE_CLASS, class, Purpose::Class)
+            .map(|it| it.optional_if(true))
+            .into_iter()
+            .collect()
     }
 
     fn portable(mut volume: Value) -> Value {

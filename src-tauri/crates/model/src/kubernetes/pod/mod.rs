@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use crate::kubernetes::{ObjectMeta, POD, PodSummary, Resources, remove_fields};
 use crate::scalars::Stated;
-use crate::{Meta, Model, ResourceType};
+use crate::{Dependency, Meta, Model, ResourceType};
+mod dependencies;
 mod quota_share;
 mod requests;
 mod shape;
@@ -46,6 +47,10 @@ impl Model for Pod {
             requests,
             shape::of(metadata, spec, status),
         )
+    }
+
+    fn dependencies(&self) -> Vec<Dependency> {
+        self.spec.dependencies()
     }
 
     fn portable(mut pod: Value) -> Value {

@@ -7,8 +7,8 @@ use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use crate::kubernetes::{
-    Affinity, Claim, Conditions, Container, ContainerStatus, PodOs, PodSecurityContext, ResourceRequirements,
-    SpreadConstraint, TolerationSpec,
+    Affinity, Claim, Conditions, Container, ContainerStatus, LocalReference, PodOs, PodSecurityContext,
+    ResourceRequirements, SpreadConstraint, TolerationSpec,
 };
 use crate::{Pairs, Scalar, from_value};
 
@@ -26,6 +26,9 @@ pub struct PodSpec {
     pub restart_policy: String,
     pub runtime_class_name: String,
     pub service_account_name: String,
+    /// The old name of `serviceAccountName`, which the server still honours.
+    pub service_account: String,
+    pub image_pull_secrets: Vec<LocalReference>,
     pub host_network: bool,
     #[serde(rename = "hostPID")]
     pub host_pid: bool,
@@ -87,6 +90,27 @@ pub struct VolumeSource {
     pub iqn: Scalar,
     pub image: Scalar,
     pub pool: Scalar,
+    pub optional: bool,
+    pub items: Vec<KeyPath>,
+    pub sources: Vec<Projection>,
+    pub secret_ref: LocalReference,
+    pub node_publish_secret_ref: LocalReference,
+}
+
+/// The file that one key of a ConfigMap or a Secret becomes.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct KeyPath {
+    pub key: Scalar,
+    pub path: Scalar,
+}
+
+/// One source of a projected volume.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Projection {
+    pub config_map: Option<Box<VolumeSource>>,
+    pub secret: Option<Box<VolumeSource>>,
 }
 
 /// What the scheduler and the kubelet report of a pod.

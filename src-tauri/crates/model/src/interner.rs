@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub(super) struct Interner<T: ?Sized>(Mutex<HashSet<Arc<T>>>);
+pub(crate) struct Interner<T: ?Sized>(Mutex<HashSet<Arc<T>>>);
 
 impl<T: ?Sized> Default for Interner<T> {
     fn default() -> Self {
@@ -13,7 +13,7 @@ impl<T: ?Sized> Default for Interner<T> {
 }
 
 impl<T: Eq + Hash + ?Sized> Interner<T> {
-    pub(super) fn share(&self, value: Arc<T>) -> Arc<T> {
+    pub(crate) fn share(&self, value: Arc<T>) -> Arc<T> {
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(shared) = known.get(&value) {
             return Arc::clone(shared);
