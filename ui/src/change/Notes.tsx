@@ -55,7 +55,15 @@ export function NoteRows({ rows, connection }: { rows: Note["rows"]; connection:
   );
 }
 
-export function Offers({ offers, about, onAnswer }: { offers: ReviewOffer[]; about?: string | undefined; onAnswer: Answer }) {
+export function Offers({
+  offers,
+  about,
+  onAnswer,
+}: {
+  offers: ReviewOffer[];
+  about?: string | undefined;
+  onAnswer: Answer;
+}) {
   const take = (offer: ReviewOffer) => {
     if (offer.type === "instead") return onAnswer(offer.question, offer.choice);
     closeFlow();

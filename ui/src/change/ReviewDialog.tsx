@@ -22,8 +22,6 @@ import { Offers } from "./Notes";
 import { ReviewStepCard } from "./ReviewStepCard";
 import { Consequences, VerdictBanner } from "./Verdict";
 
-
-
 export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Review>; handlers: ReviewHandlers }) {
   const [review, setReview] = useState<Review>();
   const [typed, setTyped] = useState(new Map<string, string>());
@@ -137,7 +135,6 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
               key={`${position} ${step.title}`}
               step={step}
               connection={connections.length > 1 ? connections.find(({ id }) => id === step.connection) : undefined}
-              
               onAnswer={answer}
             />
           ))}

@@ -18,7 +18,7 @@ interface Props {
   step: ReviewStep;
   /** Given where the change spans several. */
   connection: ChangedConnection | undefined;
-  
+
   onAnswer: Answer;
 }
 
@@ -31,8 +31,16 @@ export function ReviewStepCard({ step, connection, onAnswer }: Props) {
       connection={connection}
       status={
         <>
-          {added > 0 && <span className={styles.lines} data-health="healthy" title="Lines added">+{added}</span>}
-          {removed > 0 && <span className={styles.lines} data-health="failing" title="Lines removed">−{removed}</span>}
+          {added > 0 && (
+            <span className={styles.lines} data-health="healthy" title="Lines added">
+              +{added}
+            </span>
+          )}
+          {removed > 0 && (
+            <span className={styles.lines} data-health="failing" title="Lines removed">
+              −{removed}
+            </span>
+          )}
           {check && <Status health={check[0]}>{check[1]}</Status>}
         </>
       }
