@@ -2,10 +2,10 @@
 import { screen, within } from "@testing-library/react";
 import { expect, test, vi } from "vitest";
 import type { ChangeProgress, Review } from "../../ui/src/bindings";
-import { openReview, useHoldApply } from "../../ui/src/change";
+import { openReview } from "../../ui/src/change";
 import { ChangeFlow } from "../../ui/src/change/ChangeFlow";
 import type { ReviewHandlers } from "../../ui/src/change/flow";
-import { registerFeatures, useConnections, useQuery } from "../../ui/src/shared";
+import { useConnections } from "../../ui/src/shared";
 import {
   change,
   changeStep,
@@ -16,6 +16,7 @@ import {
   progress,
   review,
   reviewStep,
+  verdict,
 } from "./support/fixtures";
 import { expectCommand, expectView } from "./support/ipc";
 import { held, show } from "./support/screen";
@@ -52,29 +53,19 @@ test("there is no Apply while the change is checked, or after the check has fail
   expect(canApply()).toBe(true);
 });
 
-test("Apply waits for a panel that is still loading", async () => {
-  const preview = held<string>();
-  function Panel() {
-    const { value, pending } = useQuery(() => preview.promise, []);
-    useHoldApply(pending);
-    return value;
-  }
-  registerFeatures([{ reviewPanels: [Panel] }]);
-  const { user } = await showReview(review());
-  expect(canApply()).toBe(false);
-  await user.click(button("Apply"));
-  await preview.release("It fits.");
-  expect(canApply()).toBe(true);
-});
-
 test("a refused change cannot be applied until it passes a new check", async () => {
   const refusals = [finding("Too many replicas.")];
-  const steps = [reviewStep("Update web", { check: "refused", notes: [note("refusal", "The quota is used up.")] })];
-  const refused = review({ steps, refusals, blocked: "The server refuses this." });
+  const refused = review({
+    steps: [reviewStep("Update web", { check: "refused" })],
+    verdict: verdict({ outcome: "refused", headline: "Will be refused" }, note("refusal", "The quota is used up.")),
+    refusals,
+    blocked: "The server refuses this.",
+  });
   const onRefused = vi.fn();
   const { user } = await showReview(vi.fn().mockResolvedValueOnce(refused).mockResolvedValue(review()), { onRefused });
   expect(screen.getByRole("status")).toHaveTextContent("The server refuses this.");
-  expect(within(step("Update web")).getByRole("alert")).toHaveTextContent("The quota is used up.");
+  expect(screen.getByRole("alert")).toHaveTextContent("Will be refused");
+  expect(screen.getByRole("listitem")).toHaveTextContent("RefusedThe quota is used up.");
   expect(onRefused).toHaveBeenCalledExactlyOnceWith(refusals);
   expect(canApply()).toBe(false);
   await user.click(button("Apply"));
@@ -106,22 +97,30 @@ test("a name that every JavaScript object has can be typed too", async () => {
   expect(applied).toHaveBeenCalledExactlyOnceWith({ review: "review-1", typed: ["constructor"] });
 });
 
-test("warnings and the difference are shown, and leave Apply available", async () => {
+test("the verdict comes first, then the consequences, then the folded difference", async () => {
   const diff = { before: "replicas: 2\n", after: "replicas: 5\n" };
-  await showReview(
+  const notes = [note("danger", "Its data is lost."), note("unchecked", "Pods are still loading.")];
+  const { user } = await showReview(
     review({
-      findings: [finding("Pin a tag.", { severity: "warning", path: "spec.image" })],
-      notes: [note("danger", "Its data is lost.")],
-      steps: [reviewStep("Update web", { diff, notes: [note("warning", "Its pods restart.")] })],
+      verdict: verdict({ outcome: "consequences", headline: "Applies, with these consequences" }, ...notes),
+      steps: [reviewStep("Update web", { diff, lines: [1, 1], notes: [...notes, note("info", "It keeps its IP.")] })],
     }),
   );
+  expect(screen.getByRole("dialog")).toHaveTextContent(
+    /consequencesDangerIts data is lost\.Not checkedPods are still loading\.Update webin shop\+1−1Dry run passedIt keeps its IP\.Check again/,
+  );
+  expect(canApply()).toBe(true);
+  await user.click(button("Difference"));
   const difference = await screen.findByRole("textbox", { name: "Update web: difference" });
   expect(difference).toHaveTextContent(/replicas: 2.*replicas: 5/);
-  expect(screen.getByText("1 warning in the draft")).toBeVisible();
-  expect(screen.getByRole("listitem")).toHaveTextContent("spec.image Pin a tag.");
-  expect(screen.getByRole("alert")).toHaveTextContent("Its data is lost.");
-  expect(within(step("Update web")).getByRole("status")).toHaveTextContent("Its pods restart.");
-  expect(canApply()).toBe(true);
+});
+
+test("a long list under a note starts cut short", async () => {
+  const rows = Array.from({ length: 20 }, (_, at) => [{ type: "text" as const, text: `web-${at}` }]);
+  const { user } = await showReview(review({ verdict: verdict({}, { ...note("warning", "They restart."), rows }) }));
+  expect(screen.getAllByRole("row")).toHaveLength(6);
+  await user.click(button("Show 14 more"));
+  expect(screen.getAllByRole("row")).toHaveLength(20);
 });
 
 test("taking an offer plans the change afresh, and only the new plan is applied", async () => {
@@ -133,7 +132,7 @@ test("taking an offer plans the change afresh, and only the new plan is applied"
       offers: [{ type: "instead", question: "q1", choice: "accept", text: "It is immutable.", label: "Replace it" }],
     }),
   );
-  expect(screen.getByRole("status")).toHaveTextContent("It is immutable.");
+  expect(screen.getByText("It is immutable.")).toBeVisible();
   await user.click(button("Replace it"));
   expect(answered).toHaveBeenCalledExactlyOnceWith({ review: "review-1", question: "q1", choice: "accept" });
   await user.click(button("Apply"));

@@ -1,7 +1,7 @@
 //! Commands for KubeAdmiral's pages and previews.
 
 use qd_console::Result;
-use qd_console::change::{Review, ReviewId};
+use qd_console::change::Review;
 use qd_console::draft::DraftId;
 use qd_console::fleet::{self, FleetOutlook, JoinRequest};
 use qd_console::view::ViewId;
@@ -57,12 +57,7 @@ pub async fn watch_fleet_draft(
 
 #[tauri::command]
 #[specta::specta]
-pub async fn fleet_review(console: Shared<'_>, review: ReviewId, connection: ConnectionId) -> Result<FleetOutlook> {
-    fleet::preview_review(&console.connections, &console.changes, &review, &connection).await
-}
 
-#[tauri::command]
-#[specta::specta]
 pub async fn propose_join(console: Shared<'_>, host: ConnectionId, request: JoinRequest) -> Result<Review> {
     fleet::propose_join(&console.connections, &console.changes, &host, request).await
 }

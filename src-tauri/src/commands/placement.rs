@@ -20,8 +20,7 @@ pub async fn watch_placement(
     subject: PlacementSubject,
     channel: Channel<Placements>,
 ) -> Result<ViewId> {
-    placement::watch(&console.connections, &console.views, &console.drafts, &console.changes, subject, sink(channel))
-        .await
+    placement::watch(&console.connections, &console.views, &console.drafts, subject, sink(channel)).await
 }
 
 #[tauri::command]

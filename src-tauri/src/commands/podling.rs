@@ -1,6 +1,6 @@
 //! Commands for Podling masters and pod agents.
 
-use qd_console::change::{Review, ReviewId};
+use qd_console::change::Review;
 use qd_console::draft::DraftId;
 use qd_console::view::ViewId;
 use qd_console::{Result, podling};
@@ -34,16 +34,7 @@ pub async fn watch_podling_draft(
 
 #[tauri::command]
 #[specta::specta]
-pub async fn podling_review(
-    console: Shared<'_>,
-    review: ReviewId,
-    connection: ConnectionId,
-) -> Result<Vec<PodlingPreview>> {
-    podling::preview_review(&console.connections, &console.changes, &review, &connection).await
-}
 
-#[tauri::command]
-#[specta::specta]
 pub async fn propose_prune(console: Shared<'_>, connection: ConnectionId, all: bool) -> Result<Review> {
     podling::propose_prune(&console.changes, connection, all).await
 }

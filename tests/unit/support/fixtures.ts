@@ -14,6 +14,7 @@ import type {
   ReviewStep,
   TableRow,
   TableView,
+  Verdict,
   Widget,
 } from "../../../ui/src/bindings";
 
@@ -135,10 +136,20 @@ export const reviewStep = (title: string, more: Partial<ReviewStep> = {}): Revie
   kind: "Pod",
   document: null,
   diff: { before: "", after: "" },
+  lines: [0, 0],
   check: "passed",
   notes: [],
   clashes: [],
   offers: [],
+  ...more,
+});
+
+export const verdict = (more: Partial<Verdict> = {}, ...notes: Note[]): Verdict => ({
+  outcome: "safe",
+  health: "healthy",
+  headline: "Safe to apply",
+  summary: "",
+  notes: notes.map((note) => ({ note, connection: "lab", steps: [] })),
   ...more,
 });
 
@@ -147,8 +158,8 @@ export const review = (more: Partial<Review> = {}): Review => ({
   title: "Change web",
   connections: [{ id: "lab", name: "Lab" }],
   steps: [reviewStep("Update web")],
-  notes: [],
-  findings: [],
+  verdict: verdict(),
+  previews: [],
   refusals: [],
   offers: [],
   destructive: false,

@@ -1,21 +1,13 @@
-import { lazy, Suspense } from "react";
+import { lazy } from "react";
 import type { StepDiff } from "../bindings";
-import { Contained, Loading } from "../shared";
-import { useHoldApply } from "./loading";
+import { Contained } from "../shared";
 
 const MergeView = lazy(() => import("./MergeView"));
 
 export function Difference({ title, diff }: { title: string; diff: StepDiff }) {
   return (
     <Contained>
-      <Suspense fallback={<NotYetDrawn />}>
-        <MergeView label={`${title}: difference`} {...diff} />
-      </Suspense>
+      <MergeView label={`${title}: difference`} {...diff} />
     </Contained>
   );
-}
-
-function NotYetDrawn() {
-  useHoldApply(true);
-  return <Loading />;
 }

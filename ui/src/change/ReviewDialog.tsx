@@ -1,5 +1,5 @@
 import { RefreshCw } from "lucide-react";
-import { type FormEvent, useCallback, useEffect, useEffectEvent, useId, useState } from "react";
+import { type FormEvent, useEffect, useEffectEvent, useId, useState } from "react";
 import { commands, type Review, type ReviewChoice } from "../bindings";
 import {
   Button,
@@ -17,7 +17,7 @@ import {
 } from "../shared";
 import styles from "./change.module.css";
 import { closeFlow, closeOnLink, openProgress, type ReviewHandlers } from "./flow";
-import { LoadingParts } from "./loading";
+
 import { Offers } from "./Notes";
 import { ReviewStepCard } from "./ReviewStepCard";
 import { Consequences, VerdictBanner } from "./Verdict";
@@ -28,11 +28,7 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
   const checking = useAction();
   const applying = useAction();
   const form = useId();
-  const [loadingParts, setLoadingParts] = useState(0);
-  const hold = useCallback(() => {
-    setLoadingParts((count) => count + 1);
-    return () => setLoadingParts((count) => count - 1);
-  }, []);
+
   const connection = useConnection(review?.connections[0]?.id ?? "");
 
   const load = (next: () => Promise<Review>) =>
@@ -72,7 +68,7 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
   const answer = (question: string, choice: ReviewChoice) =>
     load(() => commands.answerReview(review.id, question, choice));
   const untyped = namesToType.find((name) => typed.get(name)?.trim() !== name.trim());
-  const busy = applying.busy || checking.busy || (!blocked && loadingParts > 0);
+  const busy = applying.busy || checking.busy;
   const obstacle = blocked ?? (untyped && `Type “${untyped}” to confirm.`);
   const apply = (event: FormEvent) => {
     event.preventDefault();
@@ -128,17 +124,17 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
         {numbered(steps).map(([position, { offers, title }]) => (
           <Offers key={position} offers={offers} about={steps.length > 1 ? title : undefined} onAnswer={answer} />
         ))}
-        <LoadingParts value={hold}>
-          <Slot of={contributions("reviewPanels")} props={{ review }} />
-          {numbered(steps).map(([position, step]) => (
-            <ReviewStepCard
-              key={`${position} ${step.title}`}
-              step={step}
-              connection={connections.length > 1 ? connections.find(({ id }) => id === step.connection) : undefined}
-              onAnswer={answer}
-            />
-          ))}
-        </LoadingParts>
+        {review.previews.map((previews) => (
+          <Slot key={previews.connection} of={contributions("reviewPanels")} props={{ previews }} />
+        ))}
+        {numbered(steps).map(([position, step]) => (
+          <ReviewStepCard
+            key={`${position} ${step.title}`}
+            step={step}
+            connection={connections.length > 1 ? connections.find(({ id }) => id === step.connection) : undefined}
+            onAnswer={answer}
+          />
+        ))}
       </div>
     </Dialog>
   );

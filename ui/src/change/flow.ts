@@ -1,15 +1,14 @@
 import type { ComponentType, MouseEvent } from "react";
 import { create } from "zustand";
-import { type ChangeId, type ChangeSummary, commands, type Finding, type Review } from "../bindings";
+import { type ChangeId, type ChangeSummary, commands, type Finding, type Previews, type Review } from "../bindings";
 
 export interface ReviewPanelProps {
-  /** Its id is what the console's `review_writes` takes. */
-  review: Review;
+  previews: Previews;
 }
 
 declare module "../shared/feature" {
   interface Feature {
-    /** Above the steps of a review. */
+    /** Above the steps of a review, once for each of its connections. */
     reviewPanels?: ComponentType<ReviewPanelProps>[];
   }
 }

@@ -15,7 +15,7 @@ export function Warnings({ warnings }: { warnings: FleetNote[] }) {
 interface Props {
   preview: FleetPreview;
   title?: string;
-  /** Leaves out the cluster × plugin table. */
+  /** For Review: leaves out the cluster × plugin table, and the warnings, which the verdict has. */
   brief?: boolean;
 }
 
@@ -43,7 +43,7 @@ export function Preview({ preview, title = "Fleet placement", brief }: Props) {
           </Row>
         </div>
         <ReplicaChart replicas={replicas} label="Replicas now and previewed" />
-        <Warnings warnings={warnings} />
+        {!brief && <Warnings warnings={warnings} />}
         {drift.map((reason) => (
           <p key={reason} className={styles.aside}>
             {reason}

@@ -1,8 +1,8 @@
 import type { Channel } from "@tauri-apps/api/core";
 import { commands, type FleetOutlook } from "../bindings";
-import { type ReviewPanelProps, useHoldApply } from "../change";
+import type { ReviewPanelProps } from "../change";
 import type { EditorPanelProps } from "../editor";
-import { FailureNotice, type ObjectContext, Section, useConnection, useLive, useQuery } from "../shared";
+import { FailureNotice, type ObjectContext, Section, useLive } from "../shared";
 import { Impact } from "./Impact";
 import { hostsFleet } from "./kinds";
 import { Preview } from "./Preview";
@@ -21,15 +21,8 @@ export function EditorPanel({ connection, draft, document, revision }: EditorPan
   return value ? <Outlook outlook={value} connection={connection.id} /> : <FailureNotice failure={failure} />;
 }
 
-export function ReviewPanel({ review }: ReviewPanelProps) {
-  return review.connections.map(({ id }) => <Reviewed key={id} review={review.id} connection={id} />);
-}
-
-function Reviewed({ review, connection }: { review: string; connection: string }) {
-  const hosts = hostsFleet(useConnection(connection));
-  const { value, failure, pending } = useQuery(commands.fleetReview, hosts ? [review, connection] : null);
-  useHoldApply(pending);
-  return value ? <Outlook outlook={value} connection={connection} brief /> : <FailureNotice failure={failure} />;
+export function ReviewPanel({ previews: { fleet, connection } }: ReviewPanelProps) {
+  return <Outlook outlook={fleet} connection={connection} brief />;
 }
 
 function Outlook({ outlook, connection, brief }: { outlook: FleetOutlook; connection: string; brief?: boolean }) {

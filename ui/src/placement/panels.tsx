@@ -1,7 +1,7 @@
 import { Pencil } from "lucide-react";
 import { useEffect, useState } from "react";
 import { commands, type NodePreview, type Placements } from "../bindings";
-import { type ReviewPanelProps, useHoldApply } from "../change";
+import type { ReviewPanelProps } from "../change";
 import { type EditorPanelProps, openEditor } from "../editor";
 import {
   type Answer,
@@ -31,10 +31,8 @@ export function DraftPlacement({ draft, revision }: EditorPanelProps) {
   return <Previews answer={useLive(commands.watchPlacement, [{ type: "draft", draft, revision: asked }])} />;
 }
 
-export function ReviewPlacement({ review }: ReviewPanelProps) {
-  const answer = useLive(commands.watchPlacement, [{ type: "review", review: review.id }]);
-  useHoldApply(answer.pending);
-  return <Previews brief answer={answer} />;
+export function ReviewPlacement({ previews }: ReviewPanelProps) {
+  return <Previews brief answer={{ value: previews.placements, failure: undefined, pending: false }} />;
 }
 
 function Previews({

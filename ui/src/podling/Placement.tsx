@@ -1,20 +1,9 @@
 import type { Channel } from "@tauri-apps/api/core";
 import { commands, type PodlingPreview } from "../bindings";
-import { type ReviewPanelProps, useHoldApply } from "../change";
+import type { ReviewPanelProps } from "../change";
 import type { EditorPanelProps } from "../editor";
-import {
-  type Answer,
-  CellValue,
-  FailureNotice,
-  Notice,
-  numbered,
-  Section,
-  Status,
-  useConnection,
-  useLive,
-  useQuery,
-} from "../shared";
-import { isPodling, isWork } from "./kinds";
+import { type Answer, CellValue, FailureNotice, Notice, numbered, Section, Status, useLive } from "../shared";
+import { isWork } from "./kinds";
 import styles from "./podling.module.css";
 
 const watchDraft = (draft: string, _revision: number, channel: Channel<PodlingPreview[]>) =>
@@ -24,17 +13,11 @@ export function DraftPlacement({ draft, revision, kind }: EditorPanelProps) {
   return <Previews {...useLive(watchDraft, isWork(kind) ? [draft, revision] : null)} />;
 }
 
-export function ReviewPlacement({ review }: ReviewPanelProps) {
-  const connection = useConnection(review.connections[0]?.id ?? "");
-  const answer = useQuery(
-    commands.podlingReview,
-    connection && isPodling(connection) ? [review.id, connection.id] : null,
-  );
-  useHoldApply(answer.pending);
-  return <Previews {...answer} />;
+export function ReviewPlacement({ previews }: ReviewPanelProps) {
+  return <Previews value={previews.podling} failure={undefined} />;
 }
 
-function Previews({ value, failure }: Answer<PodlingPreview[]>) {
+function Previews({ value, failure }: Omit<Answer<PodlingPreview[]>, "pending">) {
   if (!value) return <FailureNotice failure={failure} />;
   return numbered(value).map(([key, { name, headline, health, nodes, notes }]) => (
     <Section key={key} title={value.length > 1 ? `Placement of ${name}` : "Placement"}>

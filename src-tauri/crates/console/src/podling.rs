@@ -9,7 +9,7 @@ use qd_scheduler::podling::{PodlingPreview, READS, preview};
 use qd_spec::plan::Intent;
 use serde_json::{Value, json};
 
-use crate::change::{Changes, Review, ReviewId};
+use crate::change::{Changes, Review};
 use crate::connection::{Connections, Profile};
 use crate::draft::{DraftId, Drafts};
 use crate::view::ViewId;
@@ -60,18 +60,6 @@ pub async fn watch_draft(
     let (connection, objects) = drafts.objects(draft).await?;
     let _loaded = connections.session(&connection).await?.snapshot(READS).await;
     connections.watch(&connection, READS, move |snapshot| previews(snapshot, &objects), sink).await
-}
-
-/// Where the pods and tasks that a review creates would run.
-pub async fn preview_review(
-    connections: &Connections,
-    changes: &Changes,
-    review: &ReviewId,
-    connection: &ConnectionId,
-) -> Result<Vec<PodlingPreview>> {
-    let creates = changes.review_writes(review)?.into_iter().filter(|write| write.before.is_none());
-    let objects: Vec<_> = creates.filter_map(|write| Some(Object::named(write.kind, write.after?))).collect();
-    Ok(previews(&connections.session(connection).await?.snapshot(READS).await, &objects))
 }
 
 /// Proposes the master's prune action.

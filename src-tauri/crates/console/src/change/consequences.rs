@@ -9,26 +9,36 @@ use qd_policy::ObjectChange;
 use qd_spec::plan::Planned;
 
 use super::check::DryRun;
+use super::previews::Previews;
 use crate::connection::{Connections, Session};
 use crate::{Result, blocking, checks};
 
 /// A note, and the position of the step that it is about.
 type StepNote = (usize, Note);
 
-/// The notes for each step. A list that cannot be read in time gives a note that says so.
-pub(super) async fn assess(connections: &Connections, steps: &[Planned], checks: &[DryRun]) -> Result<Vec<Vec<Note>>> {
+/// What follows from a change.
+pub(super) struct Consequences {
+    /// The notes of each step.
+    pub notes: Vec<Vec<Note>>,
+    /// One for each connection.
+    pub previews: Vec<Previews>,
+}
+
+/// A list that cannot be read in time gives a note that says so.
+pub(super) async fn assess(connections: &Connections, steps: &[Planned], checks: &[DryRun]) -> Result<Consequences> {
     let mut sessions = Vec::new();
     for id in steps.iter().map(|planned| &planned.step.connection).collect::<BTreeSet<_>>() {
         sessions.push(connections.session(id).await?);
     }
     let mut notes = vec![Vec::new(); steps.len()];
     let found = join_all(sessions.iter().map(|session| on_connection(session, steps, checks))).await;
+    let (found, previews): (Vec<_>, _) = found.into_iter().unzip();
     for (position, note) in found.into_iter().flatten() {
         if !notes[position].contains(&note) {
             notes[position].push(note);
         }
     }
-    Ok(notes)
+    Ok(Consequences { notes, previews })
 }
 
 /// The object that a step writes. The server's answer to the dry run is preferred, since it has the defaults and
@@ -39,12 +49,19 @@ pub(super) fn object_change(Planned { step, .. }: &Planned, checked: &DryRun) ->
     ObjectChange::new(step.operation.before().map(|body| object(&body.value)), after)
 }
 
-async fn on_connection(session: &Session, steps: &[Planned], checks: &[DryRun]) -> Vec<StepNote> {
+async fn on_connection(session: &Session, steps: &[Planned], checks: &[DryRun]) -> (Vec<StepNote>, Previews) {
     let own = steps.iter().zip(checks).enumerate().filter(|(_, (planned, _))| planned.step.connection == session.id);
     let writes: Vec<_> =
         own.filter_map(|(position, (planned, checked))| Some((position, object_change(planned, checked)?))).collect();
-    let (policies,) = tokio::join!(of_policies(session, &writes));
-    [policies].concat()
+    let (policies, (placement, previews)) = tokio::join!(of_policies(session, &writes), of_placement(session, &writes));
+    ([placement, policies].concat(), previews)
+}
+
+async fn of_placement(session: &Session, writes: &[(usize, ObjectChange)]) -> (Vec<StepNote>, Previews) {
+    let changes: Vec<_> = writes.iter().map(|(_, change)| change.clone()).collect();
+    let previews = Previews::new(session, &changes).await;
+    let notes = previews.notes(&changes, session.can(Capability::Live));
+    (notes.into_iter().map(|(position, note)| (writes[position].0, note)).collect(), previews)
 }
 
 async fn of_policies(session: &Session, writes: &[(usize, ObjectChange)]) -> Vec<StepNote> {

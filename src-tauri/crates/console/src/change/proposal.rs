@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use qd_model::{ClusterIdentity, ConnectionId, Finding, Note, Reference};
+use qd_model::{ClusterIdentity, ConnectionId, Finding, Reference};
 use qd_spec::plan::{Change, Choices, Intent};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use super::check::DryRun;
+use super::consequences::Consequences;
 use super::files::Files;
 use crate::history::{ChangeId, Label};
 
@@ -38,10 +39,10 @@ pub(super) struct Proposal {
     pub change: Change,
     /// The cluster that each connection led to.
     pub clusters: BTreeMap<ConnectionId, ClusterIdentity>,
-    /// One for each step, as are `checks`, `consequences` and `owners`.
+    /// One for each step, as are `checks` and `owners`.
     pub labels: Vec<Label>,
     pub checks: Vec<DryRun>,
-    pub consequences: Vec<Vec<Note>>,
+    pub consequences: Consequences,
     /// The workload to edit instead of a pod that it controls.
     pub owners: Vec<Option<(Reference, String)>>,
     /// What our own rules find in the saved text.

@@ -4,11 +4,11 @@ use qd_connect::{Capability, Reason};
 use qd_model::{ConnectionId, Finding, KindId, Note, NoteLevel, Reference, Severity};
 use qd_spec::plan::{CONFLICT, FieldClash, Intent, Offer, Planned, ReviewChoice, Untouched};
 use serde::Serialize;
-use serde_json::Value;
 use specta::Type;
 
 use super::check::{DryRun, refusals};
 use super::operation::{evicts, is_destructive};
+use super::previews::Previews;
 use super::proposal::{Proposal, ReviewId, Subject};
 use super::verdict::{Evidence, Verdict};
 use crate::connection::{Connections, Session};
@@ -69,6 +69,8 @@ pub struct Review {
     pub verdict: Verdict,
     pub connections: Vec<ChangedConnection>,
     pub steps: Vec<ReviewStep>,
+    /// One for each connection. The verdict is made from these very ones.
+    pub previews: Vec<Previews>,
     /// The objects that need no step. Their notes are in `notes` too.
     #[serde(skip)]
     pub untouched: Vec<Untouched>,
@@ -89,15 +91,6 @@ pub struct Review {
     pub blocked: Option<String>,
 }
 
-/// A step as a review panel reads it.
-#[derive(Clone, Debug)]
-pub(crate) struct ReviewedWrite {
-    pub connection: ConnectionId,
-    pub kind: KindId,
-    pub before: Option<Value>,
-    pub after: Option<Value>,
-}
-
 pub(super) async fn present(connections: &Connections, proposal: &Proposal) -> Result<Review> {
     let planned = &proposal.change.steps;
     let mut review = Review {
@@ -106,6 +99,7 @@ pub(super) async fn present(connections: &Connections, proposal: &Proposal) -> R
         verdict: Evidence::default().judge(),
         connections: Vec::new(),
         steps: Vec::new(),
+        previews: proposal.consequences.previews.clone(),
         untouched: proposal.change.untouched.clone(),
         notes: proposal.change.notes.clone(),
         findings: proposal.findings.clone(),
@@ -248,7 +242,7 @@ fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewSte
     let Label { verb, title, namespace, name, file } = proposal.labels[position].clone();
     let diff = StepDiff::new(&planned.step, checked.after(), session.can(Capability::Live));
     let (mut notes, mut offers) =
-        ([&planned.notes[..], &proposal.consequences[position]].concat(), planned.offers.clone());
+        ([&planned.notes[..], &proposal.consequences.notes[position]].concat(), planned.offers.clone());
     let mut note = |level, text: &str| notes.push(Note::new(level, text));
 
     let check = match checked {

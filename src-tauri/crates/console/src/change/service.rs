@@ -6,14 +6,14 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use qd_kinds::kubernetes::actions::AdminAction;
 use qd_model::Reference;
-use qd_spec::plan::{Choices, Intent, Planned, ReviewChoice};
+use qd_spec::plan::{Choices, Intent, ReviewChoice};
 
 use super::actions::action_intents;
 use super::apply;
 use super::files::Files;
 use super::proposal::{Proposal, ReviewId, Subject};
 use super::propose::propose;
-use super::review::{Review, ReviewedWrite, present};
+use super::review::{Review, present};
 use crate::connection::Connections;
 use crate::history::{Bodies, ChangeId, Journal};
 use crate::{Error, Result};
@@ -78,18 +78,6 @@ impl Changes {
         let mut choices = proposal.choices.clone();
         choices.insert(question.to_owned(), choice);
         self.open_review(proposal.title.clone(), proposal.subject.clone(), choices).await
-    }
-
-    /// The creates, updates and deletes of an open review.
-    pub(crate) fn review_writes(&self, review: &ReviewId) -> Result<Vec<ReviewedWrite>> {
-        let proposal = self.proposal(review)?;
-        let writes = proposal.change.steps.iter().map(|Planned { step, .. }| ReviewedWrite {
-            connection: step.connection.clone(),
-            kind: step.kind.clone(),
-            before: step.operation.before().map(|body| body.value.clone()),
-            after: step.operation.body().map(|body| body.value.clone()),
-        });
-        Ok(writes.filter(|write| write.before.is_some() || write.after.is_some()).collect())
     }
 
     /// Whether a later run could undo a reviewed change. With no keychain, one that may hold a secret is not stored.
