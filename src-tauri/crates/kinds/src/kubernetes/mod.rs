@@ -10,6 +10,7 @@ pub(crate) mod forms;
 mod ownership;
 pub(crate) mod propagation;
 pub mod publishing;
+#[path = "stateful_set/retention.rs"]
 pub mod retention;
 pub mod rollout;
 pub(crate) mod rules;
