@@ -18,10 +18,11 @@ use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, DigitallySignedStruct, OtherError, RootCertStore, SignatureScheme};
 use x509_cert::certificate::{CertificateInner, Raw};
-use x509_cert::der::Decode;
 use x509_cert::der::oid::AssociatedOid;
 use x509_cert::der::oid::db::rfc5280::ID_KP_SERVER_AUTH;
+use x509_cert::der::{Decode, Encode};
 use x509_cert::ext::pkix::{BasicConstraints, ExtendedKeyUsage};
+use x509_cert::spki::AlgorithmIdentifierOwned;
 
 #[derive(Debug)]
 pub(super) struct Verifier {
@@ -79,6 +80,8 @@ impl Verifier {
                 | codes::X509_V_ERR_SELF_SIGNED_CERT_IN_CHAIN => CertificateError::UnknownIssuer,
                 _ => other(reason),
             })?;
+        let signed = chain.iter().take_while(|link| !self.authorities.iter().any(|listed| **listed == ***link));
+        signed.zip(chain.iter().skip(1)).try_for_each(|(link, issuer)| self.check_algorithm(link, issuer))?;
         // OpenSSL's own check of the purpose also demands a key usage, which Go and rustls do not.
         for link in chain {
             if extension(&link)?.is_some_and(|ExtendedKeyUsage(purposes)| !purposes.contains(&ID_KP_SERVER_AUTH)) {
@@ -87,11 +90,38 @@ impl Verifier {
         }
         Ok(())
     }
+
+    /// OpenSSL verifies signatures that Go and rustls refuse, such as those with SHA-224, SHA-3 or Ed448.
+    fn check_algorithm(&self, certificate: &[u8], issuer: &[u8]) -> Result<(), CertificateError> {
+        let signature = algorithm_id(&parse(certificate)?.signature_algorithm)?;
+        let key = algorithm_id(&parse(issuer)?.tbs_certificate.subject_public_key_info.algorithm)?;
+        let mut known = self.algorithms.all.iter();
+        if known.any(|known| *known.signature_alg_id() == *signature && *known.public_key_alg_id() == *key) {
+            return Ok(());
+        }
+        Err(CertificateError::UnsupportedSignatureAlgorithmForPublicKeyContext {
+            signature_algorithm_id: signature,
+            public_key_algorithm_id: key,
+        })
+    }
+}
+
+fn parse(certificate: &[u8]) -> Result<CertificateInner<Raw>, CertificateError> {
+    CertificateInner::from_der(certificate).map_err(bad_encoding)
+}
+
+/// An algorithm as rustls names it: the DER of its identifier, then that of its parameters.
+fn algorithm_id(algorithm: &AlgorithmIdentifierOwned) -> Result<Vec<u8>, CertificateError> {
+    Ok([algorithm.oid.to_der().map_err(bad_encoding)?, algorithm.parameters.to_der().map_err(bad_encoding)?].concat())
 }
 
 fn extension<T: for<'a> Decode<'a> + AssociatedOid>(certificate: &[u8]) -> Result<Option<T>, CertificateError> {
-    let found = CertificateInner::<Raw>::from_der(certificate).and_then(|parsed| parsed.tbs_certificate.get());
-    Ok(found.map_err(|_| CertificateError::BadEncoding)?.map(|(_critical, value)| value))
+    let found = parse(certificate)?.tbs_certificate.get().map_err(bad_encoding)?;
+    Ok(found.map(|(_critical, value)| value))
+}
+
+fn bad_encoding(_: x509_cert::der::Error) -> CertificateError {
+    CertificateError::BadEncoding
 }
 
 fn other(error: impl std::error::Error + Send + Sync + 'static) -> CertificateError {

@@ -186,3 +186,26 @@ async fn a_chain_may_come_in_any_order_but_must_be_whole_and_signed() {
         }
     }
 }
+
+#[tokio::test]
+async fn only_the_signature_algorithms_that_kubectl_knows_are_trusted() {
+    let signed = |key, signing| [Link { key, ..ca("") }, Link { signing, ..leaf("") }];
+    let trusted: &[(&str, &[Link])] = &[
+        ("RSA with SHA-512", &signed("rsa:2048", "-days 2 -sha512")),
+        ("ECDSA with SHA-384", &signed(P256, "-days 2 -sha384")),
+        ("a root's own signature with SHA-224", &[Link { signing: "-days 2 -sha224", ..ca("") }, leaf("")]),
+    ];
+    expect(true, trusted).await;
+    let refused: &[(&str, &[Link])] = &[
+        ("RSA with SHA-224", &signed("rsa:2048", "-days 2 -sha224")),
+        ("ECDSA with SHA-224", &signed(P256, "-days 2 -sha224")),
+        ("an intermediate with SHA-224", &[ca(""), Link { signing: "-days 2 -sha224", ..ca("") }, leaf("")]),
+        ("SHA-3", &signed("rsa:2048", "-days 2 -sha3-256")),
+        (
+            "RSA-PSS with a short salt",
+            &signed("rsa:2048", "-days 2 -sigopt rsa_padding_mode:pss -sigopt rsa_pss_saltlen:8"),
+        ),
+        ("Ed448", &signed("ed448", "-days 2")),
+    ];
+    expect(false, refused).await;
+}
