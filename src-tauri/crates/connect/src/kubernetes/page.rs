@@ -2,7 +2,7 @@
 
 use qd_manifest::Json;
 use qd_model::kubernetes::SECRET;
-use qd_model::{Key, KindInfo, RawObject, from_json};
+use qd_model::{Key, KindInfo, RawObject, from_json, from_value};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -56,17 +56,25 @@ impl Format {
 
     /// An item of a page.
     pub fn item(self, raw: &RawValue, kind: &KindInfo) -> Option<RawObject> {
+        self.versioned_item(raw, kind).map(|item| item.object)
+    }
+
+    fn versioned_item(self, raw: &RawValue, kind: &KindInfo) -> Option<Versioned> {
         match self {
             Self::Whole | Self::Metadata => object(raw, kind),
-            Self::Table => secrets::from_row(&serde_json::from_str(raw.get()).ok()?).map(|it| RawObject::from(&it)),
+            Self::Table => {
+                let secret = secrets::from_row(&serde_json::from_str(raw.get()).ok()?)?;
+                let Header { metadata, .. } = from_value(&secret.value);
+                Some(Versioned { object: RawObject::from(&secret), version: metadata.resource_version })
+            }
         }
     }
 
     /// The object of a watch event.
-    pub fn changed(self, raw: &RawValue, kind: &KindInfo) -> Option<RawObject> {
+    pub fn changed(self, raw: &RawValue, kind: &KindInfo) -> Option<Versioned> {
         let table = (self == Self::Table).then(|| parse::<Page>(raw.get().as_bytes()).ok()).flatten();
         match table.and_then(|table| table.items?.first().copied()) {
-            Some(row) => self.item(row, kind),
+            Some(row) => self.versioned_item(row, kind),
             None => object(raw, kind),
         }
     }
@@ -85,7 +93,7 @@ pub(super) async fn list_metadata(
         let call = Format::Metadata.list(with_query(&collection, &query));
         let text = api.send_with_retries(&call).await?.bytes().await?;
         let Page { metadata, items } = parse(&text)?;
-        items.into_iter().flatten().filter_map(|raw| object(raw, &resource.info)).for_each(&mut *visit);
+        items.into_iter().flatten().filter_map(|raw| Format::Metadata.item(raw, &resource.info)).for_each(&mut *visit);
         match metadata.stated("continue") {
             Some(next) => next.clone_into(&mut token),
             None => return Ok(()),
@@ -116,24 +124,30 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
     })
 }
 
-/// What tells an object, and one version of it, from the others.
+/// An object and its resource version, from which a watch resumes.
+pub(super) struct Versioned {
+    pub object: RawObject,
+    pub version: Option<String>,
+}
+
+/// The fields that identify an object and its version.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Header {
+struct Header {
     kind: Option<String>,
-    pub metadata: HeaderMetadata,
+    metadata: HeaderMetadata,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct HeaderMetadata {
+struct HeaderMetadata {
     name: String,
     namespace: String,
-    pub resource_version: Option<String>,
+    resource_version: Option<String>,
 }
 
 /// The object with its `apiVersion` and `kind`, which the items of a built-in kind's list leave out.
-fn object(raw: &RawValue, kind: &KindInfo) -> Option<RawObject> {
+fn object(raw: &RawValue, kind: &KindInfo) -> Option<Versioned> {
     let Header { kind: stated, metadata } = from_json(raw.get());
     let Some(fields) = raw.get().strip_prefix('{').filter(|_| !metadata.name.is_empty()) else {
         tracing::warn!(kind = %kind.id, "skipped an unreadable object");
@@ -143,5 +157,6 @@ fn object(raw: &RawValue, kind: &KindInfo) -> Option<RawObject> {
         Some(_) => raw.get().to_owned(),
         None => format!(r#"{{"apiVersion":{},"kind":{},{fields}"#, json!(kind.api_version), json!(kind.id.name())),
     };
-    Some(RawObject { kind: kind.id.clone(), key: Key::named(&metadata.namespace, &metadata.name), json })
+    let object = RawObject { kind: kind.id.clone(), key: Key::named(&metadata.namespace, &metadata.name), json };
+    Some(Versioned { object, version: metadata.resource_version })
 }

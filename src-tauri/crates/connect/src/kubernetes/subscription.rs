@@ -5,7 +5,6 @@ use std::sync::Arc;
 use futures::future::{OptionFuture, try_join_all};
 use futures::stream::{self, BoxStream, StreamExt};
 use qd_manifest::Json;
-use qd_model::from_json;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::runtime::Handle;
@@ -15,7 +14,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use super::api::{Reply, RequestResult};
 use super::cluster::Cluster;
 use super::error::RequestError;
-use super::page::{self, Change, Format, Header, PAGE, Page};
+use super::page::{self, Change, Format, PAGE, Page, Versioned};
 use super::resource::{Resource, with_query};
 use super::selection;
 use crate::{Error, ErrorCode, Event, Query};
@@ -290,8 +289,9 @@ fn changes(lines: &[u8], resource: &Resource, format: Format) -> RequestResult<(
             continue;
         }
         let unreadable = || Error::failed("The server reported a change to an object that cannot be read.");
-        let object = format.changed(change.object, &resource.info).ok_or_else(unreadable)?;
-        version = from_json::<Header>(&object.json).metadata.resource_version.or(version);
+        let Versioned { object, version: reached } =
+            format.changed(change.object, &resource.info).ok_or_else(unreadable)?;
+        version = reached.or(version);
         match (change.what, events.last_mut()) {
             ("ADDED" | "MODIFIED", Some(Event::Objects(batch))) => batch.push(object),
             ("ADDED" | "MODIFIED", _) => events.push(Event::Objects(vec![object])),
