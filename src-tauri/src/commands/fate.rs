@@ -85,7 +85,7 @@ pub async fn preview_design(
     connections: Vec<ConnectionId>,
     design: FederationDesign,
 ) -> Result<DesignPreview> {
-    fate::preview_design(&console.connections, &connections, &design).await
+    fate::preview_design(&console.connections, &console.party_documents, &connections, &design).await
 }
 
 #[tauri::command]

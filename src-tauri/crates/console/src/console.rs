@@ -7,6 +7,7 @@ use crate::change::Changes;
 use crate::connection::Connections;
 use crate::dock::Dock;
 use crate::draft::Drafts;
+use crate::fate::PartyDocuments;
 use crate::history::{History, Journal};
 use crate::practice::Practice;
 use crate::preferences::Preferences;
@@ -43,6 +44,7 @@ pub struct Console {
     pub dock: Arc<Dock>,
     pub practice: Arc<Practice>,
     pub preferences: Arc<Preferences>,
+    pub party_documents: Arc<PartyDocuments>,
 }
 
 impl Console {
@@ -67,6 +69,7 @@ impl Console {
             dock: Arc::new(Dock::new(connections.clone(), views.clone())),
             practice: Arc::new(Practice::new(connections.clone(), views.clone())),
             preferences: Arc::new(Preferences::new(database, connections.clone())),
+            party_documents: Arc::default(),
             vault,
             views,
             connections,

@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 
-use futures::future::try_join_all;
 use qd_connect::Capability;
 use qd_kinds::fate::federation::{
     DesignProblem, DesignedParty, FederationDesign, FederationGraph, Ports, SpecFormat, StoredParty,
 };
-use qd_kinds::fate::{DEFAULT_VERSION, OFFERED_VERSIONS, PartyDocument, Stack, Version};
+use qd_kinds::fate::{DEFAULT_VERSION, OFFERED_VERSIONS, Stack, Version};
 use qd_model::fate::{CLUSTER, FATE_CLUSTER, KUBEFATE};
 use qd_model::kubernetes::{SERVICE, Service};
 use qd_model::{Cell, ConnectionId, Object, Reference};
@@ -15,7 +14,8 @@ use qd_spec::plan::Intent;
 use serde::Serialize;
 use specta::Type;
 
-use super::federation::{name_of, parties};
+use super::documents::PartyDocuments;
+use super::federation::name_of;
 use super::password::new_password;
 use crate::change::{Changes, Review};
 use crate::connection::Connections;
@@ -84,6 +84,7 @@ type Resolved = std::result::Result<Vec<DesignedParty>, Vec<DesignProblem>>;
 /// Resolves the design against the existing parties of `scope` and of the connections that it installs to.
 async fn resolve(
     connections: &Connections,
+    documents: &PartyDocuments,
     scope: &[ConnectionId],
     design: &FederationDesign,
 ) -> Result<(Resolved, Vec<String>)> {
@@ -121,26 +122,17 @@ async fn resolve(
         sources.push(id.clone());
     }
     let format_of = |id: &ConnectionId| formats.get(id).cloned().unwrap_or(Ok(SpecFormat::File));
-    Ok((design.resolve(&documents(connections, &sources).await?, &format_of, ports, &mut new_password), notes))
-}
-
-/// The documents of these connections' parties, which a design edits. The store keeps only their models.
-async fn documents(connections: &Connections, ids: &[ConnectionId]) -> Result<Vec<(Reference, PartyDocument)>> {
-    let fetch = |StoredParty { reference, .. }| async move {
-        let session = connections.session(&reference.connection).await?;
-        let body = session.connection.get(&reference.kind, &reference.key).await?;
-        Ok((reference, PartyDocument::new(body.value)))
-    };
-    try_join_all(parties(connections, ids).await?.into_iter().map(fetch)).await
+    Ok((design.resolve(&documents.read(connections, &sources).await?, &format_of, ports, &mut new_password), notes))
 }
 
 /// The graph and the specs that a design would lead to, among the parties of `scope`.
 pub async fn preview_design(
     connections: &Connections,
+    documents: &PartyDocuments,
     scope: &[ConnectionId],
     design: &FederationDesign,
 ) -> Result<DesignPreview> {
-    let (members, mut notes) = match resolve(connections, scope, design).await? {
+    let (members, mut notes) = match resolve(connections, documents, scope, design).await? {
         (Ok(members), notes) => (members, notes),
         (Err(problems), _) => return Ok(DesignPreview { problems, ..DesignPreview::default() }),
     };
@@ -176,7 +168,8 @@ pub async fn propose_design(
     let refused = |problems: Vec<DesignProblem>| {
         Error::invalid(problems.into_iter().map(|it| it.message).collect::<Vec<_>>().join(" "))
     };
-    let mut members = resolve(connections, scope, design).await?.0.map_err(refused)?;
+    // Edits name routes by position, so they are made from documents that are read afresh.
+    let mut members = resolve(connections, &PartyDocuments::default(), scope, design).await?.0.map_err(refused)?;
     members.retain(|member| member.existing.is_none() || !member.edits.is_empty());
     members.sort_by_key(|member| member.existing.is_some());
     let intent = |DesignedParty { connection, existing, party, edits, .. }| match existing {
