@@ -7,9 +7,11 @@ use qd_connect::Query;
 use qd_kinds::kubernetes::detail::{common_sections, owner_cell};
 use qd_kinds::registry;
 use qd_manifest::{Edit, FieldPath, Json, Segment};
-use qd_model::kubernetes::{EVENT, SECRET};
+use qd_model::kubernetes::EVENT;
 use qd_model::step::Body;
-use qd_model::{Action, Availability, Cell, Entry, Health, KindId, Reference, Snapshot, masked, secret_fields};
+use qd_model::{
+    Action, Availability, Cell, Entry, Health, KindId, Reference, Snapshot, catalog, masked, secret_fields,
+};
 use qd_spec::detail::{Detail, DetailSection, Fact, HiddenValue};
 use serde::Serialize;
 use serde_json::Value;
@@ -116,7 +118,7 @@ impl Pane {
 
 fn label(kind: &KindId, path: &FieldPath) -> String {
     match path.segments().last() {
-        Some(Segment::Key(key)) if *kind == SECRET => key.clone(),
+        Some(Segment::Key(key)) if catalog::is_secret(kind) => key.clone(),
         _ => path.to_string(),
     }
 }
@@ -149,7 +151,7 @@ pub async fn reveal(connections: &Connections, reference: &Reference, path: &Fie
     let body =
         connections.session(&reference.connection).await?.connection.get(&reference.kind, &reference.key).await?;
     let value = path.get(&body.value).ok_or_else(|| Error::not_found(format!("{path} is no longer there.")))?.shown("");
-    if reference.kind != SECRET || !path.starts_with(&FieldPath::of("data")) {
+    if !catalog::is_base64(&reference.kind, path) {
         return Ok(value);
     }
     let decoded = base64::prelude::BASE64_STANDARD.decode(&value).ok().and_then(|bytes| String::from_utf8(bytes).ok());

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::catalog;
 use crate::kubernetes::managers::{FieldSet, MANAGER};
-use crate::kubernetes::{SERVICE, remove_fields};
+use crate::kubernetes::remove_fields;
 
 pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -67,27 +67,20 @@ pub fn portable(kind: &str, original: &Value) -> Value {
 /// As [`portable`], for an object that takes the place of `original`. An address, node or volume that someone chose
 /// for the original stays, and so does one that the user has changed.
 pub fn restorable(kind: &str, wanted: &Value, original: &Value) -> Value {
-    let mut object = portable(kind, wanted);
+    let (known, mut object) = (catalog::known(kind), portable(kind, wanted));
     let managed = original.list("metadata.managedFields").iter().map(FieldSet::of).collect::<Vec<_>>();
-    for field in ["clusterIP", "clusterIPs", "nodeName"] {
+    for &field in known.assigned_unless_chosen {
         let (value, is_chosen) = (&wanted["spec"][field], managed.iter().any(|set| set.holds(&["spec", field])));
         if !value.is_null() && (is_chosen || *value != original["spec"][field]) && object["spec"].is_object() {
             object["spec"][field] = value.clone();
         }
     }
-    // The first of `clusterIPs` must repeat `clusterIP`, and the server fills it in.
-    if object.has("spec.clusterIP") && object["spec"]["clusterIPs"][0] != object["spec"]["clusterIP"] {
-        remove_fields(&mut object, "/spec", &["clusterIPs"]);
-    }
-    object
+    (known.restorable)(object)
 }
 
 /// Whether a document was copied from a stored object, as opposed to written by hand.
 pub fn is_copy(kind: &str, document: &Value) -> bool {
-    // Our editor shows no uid, so a copied Service is recognised by having all of the server's defaults written out.
-    let has_defaults =
-        || ["clusterIPs", "ipFamilyPolicy", "sessionAffinity"].iter().all(|key| document["spec"].has(key));
-    is_dump(document) || (kind == SERVICE && has_defaults())
+    is_dump(document) || (catalog::known(kind).has_server_defaults)(document)
 }
 
 /// Whether a document is a server's own printing of an object.
@@ -113,7 +106,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::kubernetes::POD;
+    use crate::kubernetes::{POD, SERVICE};
 
     #[test]
     fn a_pod_loses_its_node_and_its_injected_token() {

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use qd_manifest::FieldPath;
 use serde_json::Value;
 
-use crate::kubernetes::AnyObject;
+use crate::kubernetes::{AnyObject, ObjectMeta};
 use crate::{KindId, KnownType, Meta, ResourceType, fate, kubeadmiral, kubernetes, podagent, podling, storage};
 
 /// Kinds that are installed together.
@@ -53,6 +54,16 @@ pub fn pod_spec_path(kind: &str) -> Option<String> {
     pod_template_path(kind).map(|template| if template.is_empty() { "spec".into() } else { format!("{template}.spec") })
 }
 
+/// Whether the kind exists to hold secrets.
+pub fn is_secret(kind: &str) -> bool {
+    known(kind).is_secret
+}
+
+/// Whether a secret field of the kind is stored in base64.
+pub fn is_base64(kind: &str, field: &FieldPath) -> bool {
+    known(kind).base64_secrets.is_some_and(|holder| field.starts_with(&FieldPath::of(holder)))
+}
+
 /// The kind of a document in a file or a draft.
 pub fn identify(document: &Value) -> Option<KindId> {
     KindId::stated_by(document).or_else(|| fate::is_cluster_yaml(document).then(|| fate::CLUSTER.into()))
@@ -60,7 +71,11 @@ pub fn identify(document: &Value) -> Option<KindId> {
 
 /// The name, labels and owner of a document, wherever its kind keeps them.
 pub fn meta(kind: &str, document: &Value) -> Meta {
-    (known(kind).meta)(document)
+    match BY_ID.get(kind).filter(|known| known.resource.api_version.is_empty()) {
+        Some(known) => (known.meta)(document),
+        // Every Kubernetes kind keeps them in `metadata`, so the rest of its model is not read.
+        None => Meta::from(&ObjectMeta::of(document)),
+    }
 }
 
 pub(crate) fn known(kind: &str) -> &'static KnownType {

@@ -66,15 +66,7 @@ pub enum Operator {
 impl Operator {
     /// An operator as a manifest spells it.
     pub fn named(name: &str) -> Self {
-        match name {
-            "In" => Self::In,
-            "NotIn" => Self::NotIn,
-            "Exists" => Self::Exists,
-            "DoesNotExist" => Self::DoesNotExist,
-            "Gt" => Self::Gt,
-            "Lt" => Self::Lt,
-            _ => Self::Unknown,
-        }
+        from_value(&name.into())
     }
 }
 

@@ -14,6 +14,12 @@ pub trait Model: DeserializeOwned + Default + 'static {
     const TEMPLATE: Option<&str> = None;
     /// The field that holds the pod which the kind runs. It is empty for a Pod, which is its own template.
     const POD_TEMPLATE: Option<&str> = None;
+    /// Whether the kind exists to hold secrets. kubectl's copy of such an object is hidden even if it holds none now.
+    const IS_SECRET: bool = false;
+    /// The field whose secrets are stored in base64, and decoded when they are revealed.
+    const BASE64_SECRETS: Option<&str> = None;
+    /// The fields of `spec` that the server assigns unless someone chooses them. [`Self::portable`] removes them.
+    const ASSIGNED_UNLESS_CHOSEN: &[&str] = &[];
     /// What the store keeps of each object for rules, previews and dashboards: the model itself, less, or nothing.
     type Summary: Send + Sync + 'static;
 
@@ -34,6 +40,16 @@ pub trait Model: DeserializeOwned + Default + 'static {
     /// Removes what the server assigned to this one object, such as a Service's address. Metadata is done already.
     fn portable(document: Value) -> Value {
         document
+    }
+
+    /// Makes a portable document consistent again, once the fields that someone chose have been put back.
+    fn restorable(document: Value) -> Value {
+        document
+    }
+
+    /// Whether a document without a uid has so many of the server's defaults that it must be a copy of a stored object.
+    fn has_server_defaults(_document: &Value) -> bool {
+        false
     }
 }
 
@@ -94,7 +110,12 @@ pub(crate) struct KnownType {
     pub meta: fn(&Value) -> Meta,
     pub summary: fn(&Value) -> (Meta, Vec<Dependency>, AnySummary),
     pub secret_fields: fn(&Value) -> Vec<FieldPath>,
+    pub is_secret: bool,
+    pub base64_secrets: Option<&'static str>,
+    pub assigned_unless_chosen: &'static [&'static str],
     pub portable: fn(Value) -> Value,
+    pub restorable: fn(Value) -> Value,
+    pub has_server_defaults: fn(&Value) -> bool,
 }
 
 impl KnownType {
@@ -109,7 +130,12 @@ impl KnownType {
                 (model.meta(), model.dependencies(), AnySummary::new(model.summary()))
             },
             secret_fields: M::secret_fields,
+            is_secret: M::IS_SECRET,
+            base64_secrets: M::BASE64_SECRETS,
+            assigned_unless_chosen: M::ASSIGNED_UNLESS_CHOSEN,
             portable: M::portable,
+            restorable: M::restorable,
+            has_server_defaults: M::has_server_defaults,
         }
     }
 }

@@ -9,7 +9,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::assigned::LAST_APPLIED;
-use crate::kubernetes::SECRET;
+
 use crate::{KindId, catalog};
 
 const HIDDEN: &str = "(hidden)";
@@ -27,7 +27,7 @@ pub fn secret_fields(kind: &str, object: &Value) -> Vec<FieldPath> {
 
     let mut values = secret_texts(&fields, object);
     values.retain(|value| value.len() >= SHORTEST_COPIED);
-    let has_secrets = kind == SECRET || !fields.is_empty();
+    let has_secrets = catalog::is_secret(kind) || !fields.is_empty();
     for (key, annotation) in object.entries("metadata.annotations") {
         let text = annotation.text("");
         // A copy may hold a secret that the object itself no longer has.
@@ -113,6 +113,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::kubernetes::SECRET;
 
     fn secret(user: &str, word: &str) -> Value {
         json!({"metadata": {"annotations": {LAST_APPLIED: word}}, "data": {"user": user, "word": word}})

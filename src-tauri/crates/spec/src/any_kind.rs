@@ -4,12 +4,14 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use qd_model::step::Operation;
 use qd_model::{
-    AmountColumn, Column, Entry, KindInfo, Model, Object, PrinterColumn, RawObject, Report, ResourceType, Row,
+    AmountColumn, Column, Entry, KindInfo, Model, Note, Object, PrinterColumn, RawObject, Report, ResourceType, Row,
     Snapshot, from_json, from_value,
 };
 use serde_json::Value;
 
+use crate::cascade::Cascade;
 use crate::detail::Detail;
 use crate::form::Form;
 use crate::kind::{Api, Area, CheckedBy, Deletion, Kind, RuleContext};
@@ -26,6 +28,8 @@ pub trait AnyKind: Sync {
     fn row_reads(&self) -> &'static [&'static str];
     fn amount_reads(&self) -> &'static [&'static str];
     fn plan_reads(&self) -> &'static [&'static str];
+    fn loss_reads(&self) -> &'static [&'static str];
+    fn in_every_namespace(&self) -> Option<&'static str>;
     fn deletion(&self) -> Deletion;
     /// The kind's own columns, or else the printer columns of `served`.
     fn table_columns(&self, served: Option<&KindInfo>) -> Vec<Column>;
@@ -43,6 +47,10 @@ pub trait AnyKind: Sync {
     fn schema(&self) -> Option<Value>;
     /// The hook of the kind's API, then its own.
     fn plan(&self, write: &Write, plan: &mut Plan);
+    fn cascade(&self, document: &Value) -> Cascade;
+    fn losses(&self, before: &Value, after: &Value, snapshot: &Snapshot) -> Vec<Note>;
+    /// Whether the object's own policy makes this delete or update erase stored data.
+    fn erases_data(&self, operation: &Operation) -> bool;
 }
 
 impl<K: Kind> AnyKind for K {
@@ -76,6 +84,14 @@ impl<K: Kind> AnyKind for K {
 
     fn plan_reads(&self) -> &'static [&'static str] {
         K::PLAN_READS
+    }
+
+    fn loss_reads(&self) -> &'static [&'static str] {
+        K::LOSS_READS
+    }
+
+    fn in_every_namespace(&self) -> Option<&'static str> {
+        K::IN_EVERY_NAMESPACE
     }
 
     fn deletion(&self) -> Deletion {
@@ -115,7 +131,7 @@ impl<K: Kind> AnyKind for K {
     }
 
     fn rules(&self, object: &Object, schema_checked: bool, context: &RuleContext, report: &mut Report) {
-        K::Api::rules(object, schema_checked, report);
+        K::Api::rules(object, K::NAME_SYNTAX, schema_checked, report);
         K::rules(&object.value, context, report);
     }
 
@@ -139,6 +155,24 @@ impl<K: Kind> AnyKind for K {
         K::Api::plan(write, &K::DELETION, plan);
         let (before, after) = (write.before.map(from_value), write.after.map(from_value));
         K::plan(&write.with_models(before.as_ref(), after.as_ref()), plan);
+    }
+
+    fn cascade(&self, document: &Value) -> Cascade {
+        K::cascade(from_value(document))
+    }
+
+    fn losses(&self, before: &Value, after: &Value, snapshot: &Snapshot) -> Vec<Note> {
+        K::losses(&from_value(before), &from_value(after), snapshot)
+    }
+
+    fn erases_data(&self, operation: &Operation) -> bool {
+        match operation {
+            Operation::Delete { before, orphan, .. } => K::delete_erases_data(&from_value(&before.value), *orphan),
+            Operation::Update { before, body, .. } => {
+                K::update_erases_data(&from_value(&before.value), &from_value(&body.value))
+            }
+            Operation::Create { .. } | Operation::Action { .. } => false,
+        }
     }
 }
 

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use qd_model::kubernetes::ObjectMeta;
-use qd_model::{Action, AmountColumn, Column, Entry, Model, Object, Report, Row, Snapshot, Stated};
+use qd_model::{Action, AmountColumn, Column, Entry, Model, Note, Object, Report, Row, Snapshot, Stated};
 use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
 
+use crate::cascade::Cascade;
 use crate::detail::Detail;
 use crate::form::Form;
 use crate::plan::{Plan, Write};
@@ -22,6 +23,9 @@ pub trait Kind: Sync + 'static {
     /// Whether the overview gives the kind a tile and lists the problems of its rows.
     const ON_OVERVIEW: bool = false;
     const CHECKED_BY: CheckedBy = CheckedBy::Schema;
+    const NAME_SYNTAX: NameSyntax = NameSyntax::Subdomain;
+    /// The name of an object of this kind that the cluster itself puts in every namespace.
+    const IN_EVERY_NAMESPACE: Option<&str> = None;
     /// The kinds that [`Self::detail`] and [`Self::rules`] look up in their snapshot.
     const READS: &[&str] = &[];
     /// The kinds that [`Self::joined_rows`] looks up.
@@ -30,6 +34,8 @@ pub trait Kind: Sync + 'static {
     const AMOUNT_READS: &[&str] = &[];
     /// The kinds that [`Self::plan`] looks up.
     const PLAN_READS: &[&str] = &[];
+    /// The kinds that [`Self::losses`] looks up.
+    const LOSS_READS: &[&str] = &[];
     const DELETION: Deletion = Deletion::PLAIN;
 
     /// Tables add the name, the namespace and the age. With no columns, the kind's printer columns are shown.
@@ -84,12 +90,33 @@ pub trait Kind: Sync + 'static {
 
     /// Adds steps, review notes or a typed confirmation to a write.
     fn plan(_write: &Write<Self::Model>, _plan: &mut Plan) {}
+
+    /// What a cluster deletes along with the object, besides what it owns.
+    fn cascade(_model: Self::Model) -> Cascade {
+        Cascade::Nothing
+    }
+
+    /// Notes on what is lost when the object is updated, or deleted and created again. Unlike [`Self::plan`], it runs
+    /// once the whole change is planned.
+    fn losses(_before: &Self::Model, _after: &Self::Model, _snapshot: &Snapshot) -> Vec<Note> {
+        Vec::new()
+    }
+
+    /// Whether the object's own policy makes deleting it erase stored data. With `orphan`, what it owns stays.
+    fn delete_erases_data(_model: &Self::Model, _orphan: bool) -> bool {
+        false
+    }
+
+    /// Whether the object's own policy makes this update erase stored data.
+    fn update_erases_data(_before: &Self::Model, _after: &Self::Model) -> bool {
+        false
+    }
 }
 
 /// What holds for every kind of one API. Each hook runs before the kind's own.
 pub trait Api {
     /// `schema_checked` says whether the object's fields were checked against a schema.
-    fn rules(_object: &Object, _schema_checked: bool, _report: &mut Report) {}
+    fn rules(_object: &Object, _name_syntax: NameSyntax, _schema_checked: bool, _report: &mut Report) {}
 
     fn plan(_write: &Write, _deletion: &Deletion, _plan: &mut Plan) {}
 }
@@ -121,11 +148,24 @@ pub enum CheckedBy {
     Rules,
 }
 
+/// The names that Kubernetes allows a kind's objects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NameSyntax {
+    /// `web.example.com`.
+    Subdomain,
+    /// RFC 1123: `web-1`.
+    Label,
+    /// RFC 1035: a label that starts with a letter.
+    Rfc1035Label,
+    /// Anything that can be one segment of a URL's path.
+    PathSegment,
+}
+
 /// What a rule may look at besides its own document.
 pub struct RuleContext<'a> {
     /// Every document of the input, in order. `Report::document` is the position of the one being checked.
     pub documents: &'a [Object],
-    /// The connection's objects, of the kinds in `KindDef::reads`, with `documents` laid over them.
+    /// The connection's objects, of the kinds in [`Kind::READS`], with `documents` laid over them.
     pub snapshot: &'a Snapshot,
     /// The same without `documents`, for a system in which a name does not say which object is meant.
     pub stored: &'a Snapshot,

@@ -1,6 +1,7 @@
 //! The [`Kind`] trait, and the engines that know no kind: schemas, validation, forms and planning. No I/O.
 
 mod any_kind;
+mod cascade;
 pub mod detail;
 pub mod form;
 mod kind;
@@ -9,4 +10,5 @@ pub mod schema;
 pub mod validate;
 
 pub use any_kind::AnyKind;
-pub use kind::{Api, Area, CheckedBy, Deletion, Kind, RuleContext};
+pub use cascade::Cascade;
+pub use kind::{Api, Area, CheckedBy, Deletion, Kind, NameSyntax, RuleContext};

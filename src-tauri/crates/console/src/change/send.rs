@@ -1,7 +1,7 @@
 //! Sending one step, for a dry run or for real.
 
 use qd_connect::{Capability, Mode, Outcome};
-use qd_kinds::kubernetes::retention::erases_data;
+use qd_kinds::registry;
 use qd_manifest::{Edit, FieldPath, Json};
 use qd_model::step::{Operation, Step};
 use qd_model::{editable, edited_fields, redacted};
@@ -93,7 +93,8 @@ async fn rebase(session: &Session, step: &mut Step) -> Result<()> {
         }
         Operation::Create { .. } | Operation::Action { .. } => {}
     }
-    if erases_data(&rebased) && (!erases_data(step) || is_edited) {
+    let kind = registry::kind(&step.kind);
+    if kind.erases_data(&rebased.operation) && (!kind.erases_data(&step.operation) || is_edited) {
         return Err(changed_since_review("This would erase stored data, and someone else has changed the object"));
     }
     if rebased.manifest.is_some() && is_edited && !applies_as_expected(session, &rebased).await? {

@@ -1,28 +1,28 @@
 //! What holds for every kind that a Kubernetes API server serves, built-in or custom.
 
-use qd_model::kubernetes::{AnyObject, ObjectMeta};
+use qd_model::kubernetes::ObjectMeta;
 use qd_model::step::Operation;
-use qd_model::{NoteLevel, Object, Report, from_value};
+use qd_model::{NoteLevel, Object, Report};
 use qd_spec::plan::{Plan, Write};
-use qd_spec::{Api, Deletion};
+use qd_spec::{Api, Deletion, NameSyntax};
 
 use super::{ownership, propagation, rules};
 
 pub(crate) struct KubernetesApi;
 
 impl Api for KubernetesApi {
-    fn rules(object: &Object, schema_checked: bool, report: &mut Report) {
+    fn rules(object: &Object, name_syntax: NameSyntax, schema_checked: bool, report: &mut Report) {
         propagation::rules::check(&object.value, report);
         if schema_checked {
-            rules::metadata::check(object, report);
+            rules::metadata::check(object, name_syntax, report);
         }
     }
 
     /// Says who else manages the object, and what a delete takes with it.
     fn plan(write: &Write, deletion: &Deletion, plan: &mut Plan) {
         let Some(before) = write.before.filter(|_| write.live && write.action.is_none()) else { return };
-        ownership::explain(before, write.after, write.step, plan);
-        let AnyObject { metadata, .. } = from_value(before);
+        let metadata = ObjectMeta::of(before);
+        ownership::explain(before, &metadata, write.after, write.step, plan);
         if write.is_delete() {
             let orphans = matches!(write.step.operation, Operation::Delete { orphan: true, .. });
             return explain_delete(&metadata, deletion, orphans, plan);

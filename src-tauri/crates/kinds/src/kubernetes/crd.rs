@@ -5,7 +5,7 @@ use qd_model::kubernetes::Crd;
 use qd_model::{Cell, Column, NoteLevel, Row};
 use qd_spec::plan::{Plan, Write};
 use qd_spec::schema::Schema;
-use qd_spec::{Area, Deletion, Kind};
+use qd_spec::{Area, Cascade, Deletion, Kind};
 
 use crate::kubernetes::KubernetesApi;
 
@@ -49,6 +49,10 @@ impl Kind for CrdKind {
                 );
             }
         }
+    }
+
+    fn cascade(crd: Crd) -> Cascade {
+        Cascade::DefinedObjects(crd.kind_info().map(|info| info.id))
     }
 }
 

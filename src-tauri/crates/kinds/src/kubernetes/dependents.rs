@@ -1,73 +1,35 @@
 //! What goes with the objects that a change deletes.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use qd_manifest::Json;
-use qd_model::kubernetes::{
-    AnyObject, CLAIM, CONFIG_MAP, CRD, Claim, Crd, NAMESPACE, NODE, Namespace, POD, SERVICE_ACCOUNT, STATEFUL_SET,
-    StatefulSet, VOLUME, Volume,
-};
+use qd_model::kubernetes::{CLAIM, ObjectMeta, POD, VOLUME};
 use qd_model::step::{Operation, Step};
-use qd_model::{
-    Cell, ConnectionId, Entry, Key, KindId, Note, NoteLevel, Object, RawObject, Snapshot, from_json, from_value,
-};
+use qd_model::{ConnectionId, Key, KindId, Note, NoteLevel, Object, Snapshot};
+use qd_spec::Cascade;
 use qd_spec::plan::{CONFLICT, ORPHAN, Offer, Planned, ReviewChoice};
 use serde_json::Value;
 
-use crate::kubernetes::retention::DeletedClaims;
+pub use super::listing::Item;
+use super::listing::listing;
+use super::volume::erased_volumes;
 use crate::registry;
 
-/// The most rows under one note. Its text gives the full count.
-const MOST_ROWS: usize = 40;
+/// Kinds without a file of their own, whose objects are made by controllers that do not own them.
+const MADE_BY_CONTROLLERS: [&str; 2] = ["Endpoints", "Lease.coordination.k8s.io"];
 
-/// An object, with just enough to tell whether it goes with another.
-#[derive(Clone, Debug)]
-pub struct Item {
-    kind: KindId,
-    namespace: Box<str>,
-    name: Box<str>,
-    uid: Box<str>,
-    owners: Vec<Box<str>>,
+/// Whether someone put the object there, as opposed to a controller that would make it again.
+fn is_standalone(item: &Item) -> bool {
+    item.owners.is_empty()
+        && registry::kind(&item.kind).in_every_namespace() != Some(&item.name)
+        && !MADE_BY_CONTROLLERS.contains(&&*item.kind)
 }
 
-impl Item {
-    /// From a list of metadata.
-    pub fn of(object: &RawObject) -> Self {
-        let AnyObject { metadata, .. } = from_json(&object.json);
-        let owners = metadata.owner_references.into_iter().map(|owner| owner.uid.into()).collect();
-        Self {
-            kind: object.kind.clone(),
-            namespace: metadata.namespace.into(),
-            name: metadata.name.into(),
-            uid: metadata.uid.into(),
-            owners,
-        }
-    }
-
-    /// From the store, which keeps only an object's main owner.
-    pub fn listed(kind: &str, Entry { meta, .. }: &Entry) -> Self {
-        let owners = meta.owner.iter().map(|owner| owner.uid.clone()).collect();
-        Self {
-            kind: kind.into(),
-            namespace: meta.namespace.clone(),
-            name: meta.name.clone(),
-            uid: meta.uid.clone(),
-            owners,
-        }
-    }
-
-    /// Whether someone put it there, as opposed to a controller that would make it again.
-    fn is_standalone(&self) -> bool {
-        let comes_with_namespace =
-            matches!((&*self.kind, &*self.name), (SERVICE_ACCOUNT, "default") | (CONFIG_MAP, "kube-root-ca.crt"));
-        self.owners.is_empty()
-            && !comes_with_namespace
-            && !matches!(&*self.kind, "Endpoints" | "Lease.coordination.k8s.io")
-    }
-
-    fn row(&self) -> [Cell; 2] {
-        let key = Key::named(&self.namespace, &self.name);
-        [Cell::text(self.kind.name()), Cell::link(&*key, self.kind.clone(), key.clone())]
+/// What goes with the object that a step deletes, besides what it owns.
+fn cascade(step: &Step) -> Cascade {
+    match &step.operation {
+        Operation::Delete { before, .. } => registry::kind(&step.kind).cascade(&before.value),
+        _ => Cascade::Nothing,
     }
 }
 
@@ -82,23 +44,19 @@ pub struct Inventory {
 impl Inventory {
     /// What a namespace holds, or a definition defines. These cannot be orphaned.
     fn contents(&self, step: &Step) -> Vec<&Item> {
-        let Operation::Delete { before, .. } = &step.operation else { return Vec::new() };
-        match &*step.kind {
-            NAMESPACE => {
-                let Namespace { metadata, .. } = from_value(&before.value);
-                self.items.iter().filter(|item| *item.namespace == metadata.name).collect()
+        match cascade(step) {
+            Cascade::NamespaceContents => {
+                let namespace = scope(step).unwrap_or_default();
+                self.items.iter().filter(|item| *item.namespace == *namespace).collect()
             }
-            CRD => {
-                let defined = from_value::<Crd>(&before.value).kind_info().map(|info| info.id);
-                self.items.iter().filter(|item| Some(&item.kind) == defined.as_ref()).collect()
-            }
+            Cascade::DefinedObjects(Some(kind)) => self.items.iter().filter(|item| item.kind == kind).collect(),
             _ => Vec::new(),
         }
     }
 
     /// The first object that a step would take with it, and that was not there at its review.
     pub fn newcomer(&self, planned: &Planned) -> Option<String> {
-        let is_new = |item: &&Item| item.is_standalone() && !planned.contents.contains(&item.uid);
+        let is_new = |item: &&Item| is_standalone(item) && !planned.contents.contains(&item.uid);
         let item = self.contents(&planned.step).into_iter().find(is_new)?;
         Some(format!("{} {}", item.kind.name(), Key::named(&item.namespace, &item.name)))
     }
@@ -106,7 +64,7 @@ impl Inventory {
 
 /// Whether the step deletes a namespace or a definition.
 pub fn has_contents(step: &Step) -> bool {
-    scope(step).is_some() && [NAMESPACE, CRD].contains(&&*step.kind)
+    matches!(cascade(step), Cascade::NamespaceContents | Cascade::DefinedObjects(_))
 }
 
 /// The question whether an undo or a prune may take others' objects with a namespace or a definition.
@@ -117,19 +75,21 @@ pub fn contents_question(planned: &Planned) -> String {
 /// The namespace in which a step can take other objects with it, or an empty one for the whole cluster.
 pub fn scope(step: &Step) -> Option<&str> {
     let Operation::Delete { before, .. } = &step.operation else { return None };
-    Some(before.value.text(if step.kind == NAMESPACE { "metadata.name" } else { "metadata.namespace" }))
+    let is_namespace = matches!(cascade(step), Cascade::NamespaceContents);
+    Some(before.value.text(if is_namespace { "metadata.name" } else { "metadata.namespace" }))
 }
 
 /// The kinds that [`explain`] looks up in its snapshot.
 pub fn reads(steps: &[&Step], inventory: &Inventory) -> Vec<&'static str> {
-    let has_claims =
-        inventory.items.iter().any(|item| item.kind == CLAIM) || steps.iter().any(|step| step.kind == STATEFUL_SET);
-    let deletes_node = steps.iter().any(|step| step.kind == NODE && scope(step).is_some());
-    [(CLAIM, has_claims), (VOLUME, has_claims), (POD, deletes_node)]
-        .into_iter()
-        .filter(|(_, read)| *read)
-        .map(|(kind, _)| kind)
-        .collect()
+    let mut kinds: BTreeSet<_> =
+        steps.iter().flat_map(|step| registry::kind(&step.kind).loss_reads()).copied().collect();
+    if inventory.items.iter().any(|item| item.kind == CLAIM) {
+        kinds.extend([CLAIM, VOLUME]);
+    }
+    if steps.iter().any(|step| matches!(cascade(step), Cascade::PodsOnNode)) {
+        kinds.insert(POD);
+    }
+    kinds.into_iter().collect()
 }
 
 /// Adds to each step on this connection what it takes with it, and the offer to keep what it owns.
@@ -150,15 +110,11 @@ pub fn explain(steps: &mut [Planned], connection: &ConnectionId, inventory: &Inv
     for planned in &mut own {
         let (notes, offer) = match &planned.step.operation {
             Operation::Delete { before, orphan, .. } => graph.deletion(planned, &before.value, *orphan, snapshot),
-            Operation::Create { body } | Operation::Update { body, .. } if planned.step.kind == STATEFUL_SET => {
+            Operation::Create { body } | Operation::Update { body, .. } => {
                 let replaced = || deleted.get(&planned.step.restores.as_ref()?.uid);
                 let before = planned.step.operation.before().map(|body| &body.value).or_else(replaced);
-                (
-                    before
-                        .map(|before| scaling(&from_value(before), &from_value(&body.value), snapshot))
-                        .unwrap_or_default(),
-                    None,
-                )
+                let losses = |before| registry::kind(&planned.step.kind).losses(before, &body.value, snapshot);
+                (before.map(losses).unwrap_or_default(), None)
             }
             _ => continue,
         };
@@ -166,7 +122,7 @@ pub fn explain(steps: &mut [Planned], connection: &ConnectionId, inventory: &Inv
         planned.offers.extend(offer);
         let contents = inventory.contents(&planned.step);
         planned.takes_others =
-            planned.only_ours && contents.iter().any(|item| item.is_standalone() && !deleted.contains_key(&*item.uid));
+            planned.only_ours && contents.iter().any(|item| is_standalone(item) && !deleted.contains_key(&*item.uid));
         planned.contents = contents.iter().map(|item| item.uid.clone()).collect();
     }
 }
@@ -223,21 +179,23 @@ impl<'a> Graph<'a> {
         orphan: bool,
         snapshot: &Snapshot,
     ) -> (Vec<Note>, Option<Offer>) {
-        let (kind, uid) = (&*planned.step.kind, object.text("metadata.uid"));
+        let (cascade, metadata) = (cascade(&planned.step), ObjectMeta::of(object));
         let has_no_step = |item: &&Item| !self.deleted.contains_key(&*item.uid);
-        let mut owned = self.owned_by([uid]);
-        // The controller adds its references to the claims only some time after the policy is set.
-        let set = (kind == STATEFUL_SET).then(|| from_value(object));
-        let deleted_claims = set.as_ref().and_then(DeletedClaims::by_deleting);
-        let is_deleted_claim = |item: &&Item| {
-            item.kind == CLAIM && deleted_claims.as_ref().is_some_and(|it| it.includes(&item.namespace, &item.name))
-        };
-        let AnyObject { metadata, .. } = from_value(object);
-        owned.extend(self.inventory.items.iter().take_while(|_| deleted_claims.is_some()).filter(is_deleted_claim));
+        let mut owned = self.owned_by([object.text("metadata.uid")]);
+        let mut claims_reason = None;
+        if let Cascade::Claims { includes, reason } = &cascade {
+            let claims = self.inventory.items.iter().filter(|item| item.kind == CLAIM);
+            owned.extend(claims.filter(|claim| includes(&claim.namespace, &claim.name)));
+            claims_reason = Some(*reason).filter(|_| !orphan);
+        }
         owned.retain(has_no_step);
 
         let contents = self.inventory.contents(&planned.step);
-        let on_node = if kind == NODE { snapshot.entries(POD).on_node(&metadata.name) } else { Vec::new() };
+        let on_node = if matches!(cascade, Cascade::PodsOnNode) {
+            snapshot.entries(POD).on_node(&metadata.name)
+        } else {
+            Vec::new()
+        };
         let on_node: Vec<_> = on_node.into_iter().map(|entry| Item::listed(POD, entry)).collect();
         let mut going = self.owned_by(contents.iter().map(|item| &*item.uid));
         going.extend(contents.iter().copied().chain(&on_node).chain(owned.iter().copied().filter(|_| !orphan)));
@@ -246,16 +204,11 @@ impl<'a> Graph<'a> {
         let mut notes = Vec::new();
         let mut claims: Vec<_> =
             going.iter().filter(|item| item.kind == CLAIM).map(|item| (&*item.namespace, &*item.name)).collect();
-        let holds_data = !claims.is_empty() || !contents.is_empty() || deleted_claims.is_some() && !orphan;
+        let holds_data = !claims.is_empty() || !contents.is_empty() || claims_reason.is_some();
         let level = if holds_data { NoteLevel::Danger } else { NoteLevel::Warning };
         notes.extend(listing(level, "These go with it, and Undo does not bring them back", going));
-        if deleted_claims.is_some() && !orphan {
-            notes.push(Note::new(
-                NoteLevel::Danger,
-                "Its claim retention is Delete, so the volume claims of its pods are deleted too.",
-            ));
-        }
-        if kind == CLAIM {
+        notes.extend(claims_reason.map(|reason| Note::new(NoteLevel::Danger, reason)));
+        if matches!(cascade, Cascade::BoundVolume) {
             claims.push((&metadata.namespace, &metadata.name));
         }
         notes.extend(erased_volumes(&claims, snapshot));
@@ -268,74 +221,9 @@ impl<'a> Graph<'a> {
                 format!("More may go with it, since these kinds could not be listed: {named}{more}."),
             ));
         }
-        let offer = (!orphan && (!owned.is_empty() || deleted_claims.is_some()))
+        let offer = (!orphan && (!owned.is_empty() || claims_reason.is_some()))
             .then(|| Offer::new(planned.question(ORPHAN), "Orphan them", "What it owns can stay, with no owner."));
         notes.extend(listing(NoteLevel::Info, "These stay, with no owner", if orphan { owned } else { Vec::new() }));
         (notes, offer)
     }
-}
-
-/// For a StatefulSet that changes from `before` to `after`, by an update or by being created again.
-fn scaling(before: &StatefulSet, after: &StatefulSet, snapshot: &Snapshot) -> Vec<Note> {
-    let mut notes = Vec::new();
-    let [old, new] = [before, after].map(|set| set.spec.selector.iter().flat_map(|it| &it.0).collect::<HashSet<_>>());
-    if old != new {
-        let text = "With another selector, a new set may not adopt the old one's pods, and cannot make its own while they hold the names.";
-        notes.push(Note::new(NoteLevel::Warning, text));
-    }
-    for (deletes, deleted, event) in [
-        (after.spec.deletes_claims_when_deleted(), before.spec.deletes_claims_when_deleted(), "deleting this set"),
-        (after.spec.deletes_claims_when_scaled(), before.spec.deletes_claims_when_scaled(), "scaling this set down"),
-    ] {
-        if deletes && !deleted {
-            notes.push(Note::new(
-                NoteLevel::Warning,
-                format!("From now on, {event} deletes the volume claims of its pods."),
-            ));
-        }
-    }
-    let Some(deleted_claims) = DeletedClaims::by_scaling(before, after) else { return notes };
-    let is_deleted_claim = |claim: &&Entry| deleted_claims.includes(&claim.meta.namespace, &claim.meta.name);
-    let claims: Vec<_> = snapshot
-        .entries(CLAIM)
-        .iter()
-        .map(|claim| &**claim)
-        .filter(is_deleted_claim)
-        .map(|claim| Item::listed(CLAIM, claim))
-        .collect();
-    let text = "Its claim retention is Delete, so the volume claims of the pods that stop are deleted. Undo does not bring their data back.";
-    notes.push_mut(Note::new(NoteLevel::Danger, text)).rows(claims.iter().take(MOST_ROWS).map(Item::row));
-    notes.extend(erased_volumes(
-        &claims.iter().map(|claim| (&*claim.namespace, &*claim.name)).collect::<Vec<_>>(),
-        snapshot,
-    ));
-    notes
-}
-
-/// The volumes that are deleted once these claims, each a namespace and a name, release them.
-fn erased_volumes(claims: &[(&str, &str)], snapshot: &Snapshot) -> Option<Note> {
-    let claims: HashSet<_> = claims.iter().copied().collect();
-    let going = snapshot.all::<Claim>().filter(|(it, _)| claims.contains(&(&*it.meta.namespace, &*it.meta.name)));
-    let bound: HashSet<_> = going.filter_map(|(_, claim)| claim.volume.as_deref()).collect();
-    if !bound.is_empty() && !snapshot.is_complete(VOLUME) {
-        let text = "The volumes cannot be read. Any whose reclaim policy is Delete is erased with its claim.";
-        return Some(Note::new(NoteLevel::Danger, text));
-    }
-    let erased =
-        snapshot.all::<Volume>().filter(|(it, volume)| volume.deleted_on_release && bound.contains(&*it.meta.name));
-    let erased: Vec<_> = erased.map(|(entry, _)| Item::listed(VOLUME, entry)).collect();
-    listing(NoteLevel::Danger, "These volumes reclaim by deleting, so their data is erased", erased.iter().collect())
-}
-
-/// `opening`, the count of each kind, and a row for each of the first objects. Claims come first.
-fn listing(level: NoteLevel, opening: &str, mut items: Vec<&Item>) -> Option<Note> {
-    items.sort_by_key(|item| (item.kind != CLAIM, &item.kind, &item.namespace, &item.name));
-    items.dedup_by_key(|item| &item.uid);
-    let mut counts = BTreeMap::new();
-    items.iter().for_each(|item| *counts.entry(item.kind.name()).or_insert(0) += 1);
-    let counted: Vec<_> = counts.iter().map(|(kind, count)| format!("{kind} ({count})")).collect();
-    let shown = if items.len() > MOST_ROWS { format!(" The first {MOST_ROWS} are listed.") } else { String::new() };
-    let mut note = Note::new(level, format!("{opening}: {}.{shown}", counted.join(", ")));
-    note.rows(items.iter().take(MOST_ROWS).map(|item| item.row()));
-    (!items.is_empty()).then_some(note)
 }

@@ -2,7 +2,7 @@
 
 use qd_model::kubernetes::DisruptionBudget;
 use qd_model::{Cell, Column, Row};
-use qd_spec::{Area, Kind};
+use qd_spec::{Area, Kind, NameSyntax};
 
 use crate::kubernetes::KubernetesApi;
 
@@ -13,6 +13,7 @@ impl Kind for DisruptionBudgetKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Config;
+    const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
 
     fn columns() -> Vec<Column> {
         ["Min available", "Max unavailable", "Allowed disruptions"].map(Column::text).into()

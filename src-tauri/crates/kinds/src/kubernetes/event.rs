@@ -2,7 +2,7 @@
 
 use qd_model::kubernetes::{Event, EventSummary};
 use qd_model::{Cell, Column, Row};
-use qd_spec::{Area, Kind};
+use qd_spec::{Area, Kind, NameSyntax};
 
 use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::detail::{event_level, owner_cell};
@@ -14,6 +14,7 @@ impl Kind for EventKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Cluster;
+    const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
 
     fn columns() -> Vec<Column> {
         vec![

@@ -7,11 +7,11 @@ mod containers;
 pub mod dependents;
 pub mod detail;
 pub(crate) mod forms;
+mod listing;
 mod ownership;
 pub(crate) mod propagation;
 pub mod publishing;
-#[path = "stateful_set/retention.rs"]
-pub mod retention;
+
 pub mod rollout;
 pub(crate) mod rules;
 pub mod usage;

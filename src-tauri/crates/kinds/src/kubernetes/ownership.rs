@@ -1,10 +1,10 @@
 //! Who else manages what a write changes, and what they will do about it.
 
 use qd_manifest::{FieldPath, Json};
+use qd_model::NoteLevel;
+use qd_model::kubernetes::ObjectMeta;
 use qd_model::kubernetes::managers::{FieldSet, MANAGER};
-use qd_model::kubernetes::{AnyObject, ObjectMeta};
 use qd_model::step::Step;
-use qd_model::{NoteLevel, from_value};
 use qd_spec::plan::Plan;
 use serde_json::Value;
 
@@ -16,12 +16,11 @@ enum Tool {
     Helm,
 }
 
-/// `after` is `None` for a delete.
-pub(super) fn explain(before: &Value, after: Option<&Value>, step: &Step, plan: &mut Plan) {
+/// `metadata` is that of `before`. `after` is `None` for a delete.
+pub(super) fn explain(before: &Value, metadata: &ObjectMeta, after: Option<&Value>, step: &Step, plan: &mut Plan) {
     let applies = step.manifest.is_some() || step.restores.as_ref().is_some_and(|restored| restored.was_applied);
     let entries = before.list("metadata.managedFields");
-    let AnyObject { metadata, .. } = from_value(before);
-    let deployer = deployer(&metadata);
+    let deployer = deployer(metadata);
     let helm_lists_its_fields = after.is_some() && entries.iter().any(|entry| entry.text("manager") == "helm");
     if let Some((tool, name)) = deployer.filter(|(tool, _)| *tool != Tool::Helm || !helm_lists_its_fields) {
         let (tool, occasion) = match tool {

@@ -5,7 +5,7 @@ use qd_model::kubernetes::{
 };
 use qd_model::{Cell, Column, Entry, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
-use qd_spec::{Area, Deletion, Kind};
+use qd_spec::{Area, Deletion, Kind, NameSyntax};
 
 use crate::kubernetes::KubernetesApi;
 
@@ -16,6 +16,7 @@ impl Kind for ServiceAccountKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Access;
+    const IN_EVERY_NAMESPACE: Option<&str> = Some("default");
     const DELETION: Deletion = Deletion::losing("The tokens issued for it stop working, and do not come back.");
 }
 
@@ -26,6 +27,7 @@ impl Kind for RoleKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Access;
+    const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
 
     fn columns() -> Vec<Column> {
         vec![Column::number("Rules")]
@@ -57,6 +59,7 @@ impl Kind for RoleBindingKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Access;
+    const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
 
     fn columns() -> Vec<Column> {
         vec![Column::wide("Role"), Column::wide("Subjects")]
@@ -78,6 +81,7 @@ impl Kind for ClusterRoleKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Access;
+    const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
 
     fn columns() -> Vec<Column> {
         RoleKind::columns()
@@ -99,6 +103,7 @@ impl Kind for ClusterRoleBindingKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Access;
+    const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
 
     fn columns() -> Vec<Column> {
         RoleBindingKind::columns()

@@ -1,11 +1,14 @@
 //! PersistentVolumes. Claims share their columns.
 
-use qd_model::kubernetes::{CLAIM, ObjectMeta, STORAGE_CLASS, StorageStatus, Volume};
-use qd_model::{Cell, Column, Entry, Health, NoteLevel, Pairs, Row, Snapshot, Stated};
+use std::collections::HashSet;
+
+use qd_model::kubernetes::{CLAIM, Claim, ObjectMeta, STORAGE_CLASS, StorageStatus, VOLUME, Volume};
+use qd_model::{Cell, Column, Entry, Health, Note, NoteLevel, Pairs, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
 use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, Deletion, Kind};
 
+use super::listing::{Item, listing};
 use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::detail::saved_or;
 
@@ -37,6 +40,14 @@ impl Kind for VolumeKind {
             ("NFS server", Cell::text(&*spec.nfs.server)),
             ("Path", Cell::joined([&spec.nfs.path, &spec.local.path, &spec.host_path.path])),
         ]);
+    }
+
+    fn delete_erases_data(volume: &Volume, _orphan: bool) -> bool {
+        volume.is_deleted_on_release()
+    }
+
+    fn update_erases_data(before: &Volume, after: &Volume) -> bool {
+        before.is_released() && !before.is_deleted_on_release() && after.is_deleted_on_release()
     }
 
     /// Warns where the reclaim policy becomes `Delete`.
@@ -91,4 +102,19 @@ pub(super) fn row(
         bound,
     ])
     .with_problem((health == Health::Failing).then(|| status.message.stated().unwrap_or("Its storage is gone")))
+}
+
+/// The volumes that are deleted once these claims, each a namespace and a name, release them.
+pub(super) fn erased_volumes(claims: &[(&str, &str)], snapshot: &Snapshot) -> Option<Note> {
+    let claims: HashSet<_> = claims.iter().copied().collect();
+    let going = snapshot.all::<Claim>().filter(|(it, _)| claims.contains(&(&*it.meta.namespace, &*it.meta.name)));
+    let bound: HashSet<_> = going.filter_map(|(_, claim)| claim.volume.as_deref()).collect();
+    if !bound.is_empty() && !snapshot.is_complete(VOLUME) {
+        let text = "The volumes cannot be read. Any whose reclaim policy is Delete is erased with its claim.";
+        return Some(Note::new(NoteLevel::Danger, text));
+    }
+    let erased =
+        snapshot.all::<Volume>().filter(|(it, volume)| volume.deleted_on_release && bound.contains(&*it.meta.name));
+    let erased: Vec<_> = erased.map(|(entry, _)| Item::listed(VOLUME, entry)).collect();
+    listing(NoteLevel::Danger, "These volumes reclaim by deleting, so their data is erased", erased.iter().collect())
 }

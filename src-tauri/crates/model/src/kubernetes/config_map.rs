@@ -5,6 +5,9 @@ use serde::Deserialize;
 use crate::kubernetes::{CONFIG_MAP, ObjectMeta};
 use crate::{Meta, Model, Pairs, ResourceType};
 
+/// The name of the ConfigMap that the cluster puts in every namespace.
+pub const ROOT_CERTIFICATE: &str = "kube-root-ca.crt";
+
 /// A ConfigMap.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -32,6 +32,8 @@ impl Secret {
 
 impl Model for Secret {
     const TYPE: ResourceType = ResourceType::new(SECRET, "v1", "secrets", "Secrets");
+    const IS_SECRET: bool = true;
+    const BASE64_SECRETS: Option<&str> = Some("data");
     type Summary = Option<DataKeys>;
 
     fn meta(&self) -> Meta {

@@ -98,6 +98,7 @@ pub struct ServiceSummary {
 
 impl Model for Service {
     const TYPE: ResourceType = ResourceType::new(SERVICE, "v1", "services", "Services").short_name("svc");
+    const ASSIGNED_UNLESS_CHOSEN: &[&str] = &["clusterIP", "clusterIPs"];
     type Summary = ServiceSummary;
 
     fn meta(&self) -> Meta {
@@ -125,5 +126,18 @@ impl Model for Service {
             remove_fields(&mut service, "/spec", &["clusterIP", "clusterIPs"]);
         }
         service
+    }
+
+    /// The first of `clusterIPs` must repeat `clusterIP`, and the server fills it in.
+    fn restorable(mut service: Value) -> Value {
+        if service.has("spec.clusterIP") && service["spec"]["clusterIPs"][0] != service["spec"]["clusterIP"] {
+            remove_fields(&mut service, "/spec", &["clusterIPs"]);
+        }
+        service
+    }
+
+    /// Text that is copied from our editor has no uid, but it has these.
+    fn has_server_defaults(service: &Value) -> bool {
+        ["clusterIPs", "ipFamilyPolicy", "sessionAffinity"].iter().all(|key| service["spec"].has(key))
     }
 }

@@ -3,6 +3,7 @@
 use qd_manifest::{Edit, FieldPath, Json};
 use qd_model::fate::is_stated;
 use qd_model::{Finding, Object, Report};
+use qd_spec::NameSyntax;
 use qd_spec::schema::{Schema, Type};
 use serde_json::Value;
 
@@ -14,7 +15,7 @@ use crate::kubernetes;
 /// A FateCluster's name has a rule of its own; the other two follow Kubernetes'.
 pub fn check_metadata(resource: &Value, report: &mut Report) {
     if let Some(object) = Object::from_document(resource.clone()) {
-        kubernetes::rules::metadata::check(&object, report);
+        kubernetes::rules::metadata::check(&object, NameSyntax::Subdomain, report);
     }
 }
 

@@ -7,7 +7,7 @@ use qd_model::kubernetes::{Claim, VOLUME, Volume};
 use qd_model::{Cell, Column, NoteLevel, Report, Row};
 use qd_spec::form::Form;
 use qd_spec::plan::{Plan, Write};
-use qd_spec::{Area, CheckedBy, Deletion, Kind, RuleContext};
+use qd_spec::{Area, Cascade, CheckedBy, Deletion, Kind, RuleContext};
 use serde_json::Value;
 
 use super::rules::{self, Field};
@@ -65,5 +65,9 @@ impl Kind for ClaimKind {
                 format!("Its volume, {}, was retained, and is bound to it again.", entry.meta.name),
             );
         }
+    }
+
+    fn cascade(_: Claim) -> Cascade {
+        Cascade::BoundVolume
     }
 }

@@ -3,7 +3,7 @@
 mod form;
 mod rules;
 
-use qd_model::kubernetes::ConfigMap;
+use qd_model::kubernetes::{ConfigMap, ROOT_CERTIFICATE};
 use qd_model::{Cell, Column, Entry, Report, Row, Snapshot};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
@@ -20,6 +20,7 @@ impl Kind for ConfigMapKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Config;
+    const IN_EVERY_NAMESPACE: Option<&str> = Some(ROOT_CERTIFICATE);
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
 
     fn columns() -> Vec<Column> {

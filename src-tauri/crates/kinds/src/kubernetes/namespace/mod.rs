@@ -6,7 +6,7 @@ mod rules;
 use qd_model::kubernetes::Namespace;
 use qd_model::{Cell, Column, Health, Report, Row, Stated};
 use qd_spec::form::Form;
-use qd_spec::{Area, CheckedBy, Deletion, Kind, RuleContext};
+use qd_spec::{Area, Cascade, CheckedBy, Deletion, Kind, NameSyntax, RuleContext};
 use serde_json::Value;
 
 use super::rules::Field;
@@ -20,6 +20,7 @@ impl Kind for NamespaceKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Cluster;
+    const NAME_SYNTAX: NameSyntax = NameSyntax::Label;
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const DELETION: Deletion =
         Deletion::erasing("Everything in the namespace goes with it, and Undo brings back only the empty namespace.");
@@ -45,5 +46,9 @@ impl Kind for NamespaceKind {
 
     fn blank(namespace: &str) -> Option<String> {
         Some(form::blank(namespace))
+    }
+
+    fn cascade(_: Namespace) -> Cascade {
+        Cascade::NamespaceContents
     }
 }

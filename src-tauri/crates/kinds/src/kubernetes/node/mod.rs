@@ -12,7 +12,7 @@ use qd_model::kubernetes::{Condition, NODE_METRICS, Node, POD, TaintSpec, ZONE_L
 use qd_model::{Action, AmountColumn, Cell, Column, Entry, Health, Pairs, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
-use qd_spec::{Area, CheckedBy, Deletion, Kind, RuleContext};
+use qd_spec::{Area, Cascade, CheckedBy, Deletion, Kind, RuleContext};
 use serde_json::Value;
 
 use super::rules::Field;
@@ -117,6 +117,10 @@ impl Kind for NodeKind {
 
     fn blank(namespace: &str) -> Option<String> {
         Some(form::blank(namespace))
+    }
+
+    fn cascade(_: Node) -> Cascade {
+        Cascade::PodsOnNode
     }
 }
 

@@ -3,16 +3,13 @@
 use std::collections::HashSet;
 
 use qd_manifest::Json;
-use qd_model::kubernetes::{CLAIM, ConfigMap, DataKeys, Secret};
+use qd_model::kubernetes::{CLAIM, ConfigMap, DataKeys, ROOT_CERTIFICATE, Secret};
 use qd_model::{Entry, Model, Object};
 use qd_spec::RuleContext;
 use qd_spec::validate::fixes::closest;
 use serde_json::Value;
 
 use super::{Field, MISSING_KEY, MISSING_OBJECT, SHADOWED};
-
-/// The cluster puts this ConfigMap in every namespace.
-const ROOT_CERTIFICATE: &str = "kube-root-ca.crt";
 
 /// The objects in the namespace of the document that is checked.
 pub(crate) struct Neighbours<'a> {

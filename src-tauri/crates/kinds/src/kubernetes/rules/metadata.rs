@@ -1,11 +1,9 @@
 //! Names, labels, annotations, owners and finalizers, which every kind has.
 
 use qd_manifest::Json;
-use qd_model::kubernetes::{
-    CLUSTER_ROLE, CLUSTER_ROLE_BINDING, DISRUPTION_BUDGET, EVENT, NAMESPACE, ROLE, ROLE_BINDING, SERVICE, STATEFUL_SET,
-};
+
 use qd_model::{Object, Report, catalog};
-use qd_spec::schema;
+use qd_spec::{NameSyntax, schema};
 
 use super::syntax::Syntax;
 use super::{CONFLICT, FORMAT, Field, RANGE, REQUIRED};
@@ -14,15 +12,16 @@ const ANNOTATION_BYTES: usize = 256 * 1024;
 /// The server cuts `generateName` to this, then adds five characters.
 const PREFIX_BYTES: usize = 58;
 
-pub(crate) fn check(object: &Object, report: &mut Report) {
+pub(crate) fn check(object: &Object, name_syntax: NameSyntax, report: &mut Report) {
     let builtin = schema::is_builtin(&object.kind);
 
-    let syntax = match &*object.kind {
-        SERVICE => Syntax::ServiceName,
-        NAMESPACE | STATEFUL_SET => Syntax::Label,
-        EVENT | DISRUPTION_BUDGET | ROLE | ROLE_BINDING | CLUSTER_ROLE | CLUSTER_ROLE_BINDING => Syntax::PathSegment,
-        kind if builtin && catalog::find(kind).is_none() => Syntax::PathSegment,
-        _ => Syntax::Subdomain,
+    let syntax = match name_syntax {
+        // The rule of a built-in kind without a model is not known, so only what no kind allows is refused.
+        _ if builtin && catalog::find(&object.kind).is_none() => Syntax::PathSegment,
+        NameSyntax::Subdomain => Syntax::Subdomain,
+        NameSyntax::Label => Syntax::Label,
+        NameSyntax::Rfc1035Label => Syntax::ServiceName,
+        NameSyntax::PathSegment => Syntax::PathSegment,
     };
     Field::check(&object.value, report, |root| {
         let metadata = root.get("metadata");

@@ -9,7 +9,7 @@ use qd_model::kubernetes::{
 use qd_model::{Action, Cell, Column, Entry, Health, IntOrString, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
-use qd_spec::{Area, CheckedBy, Deletion, Kind, RuleContext};
+use qd_spec::{Area, CheckedBy, Deletion, Kind, NameSyntax, RuleContext};
 use serde_json::Value;
 
 use super::rules::Field;
@@ -23,6 +23,7 @@ impl Kind for ServiceKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Network;
+    const NAME_SYNTAX: NameSyntax = NameSyntax::Rfc1035Label;
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const READS: &[&str] = &[POD, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB];
     const DELETION: Deletion = Deletion::losing("Its cluster IP and any load balancer address do not come back.");

@@ -1,16 +1,18 @@
 //! StatefulSets.
 
 mod form;
+mod retention;
 mod rules;
 
-use qd_model::kubernetes::{AUTOSCALER, SERVICE, StatefulSet};
-use qd_model::{Action, Cell, Column, Entry, Report, Row, Snapshot};
+use qd_model::kubernetes::{AUTOSCALER, CLAIM, SERVICE, StatefulSet, VOLUME};
+use qd_model::{Action, Cell, Column, Entry, Note, Report, Row, Snapshot};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
 use qd_spec::plan::{Plan, Write};
-use qd_spec::{Area, CheckedBy, Deletion, Kind, RuleContext};
+use qd_spec::{Area, Cascade, CheckedBy, Deletion, Kind, NameSyntax, RuleContext};
 use serde_json::Value;
 
+use self::retention::DeletedClaims;
 use super::autoscaler;
 use super::rules::{Field, advice};
 use super::workload::{self, Replicas};
@@ -23,10 +25,12 @@ impl Kind for StatefulSetKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Workloads;
+    const NAME_SYNTAX: NameSyntax = NameSyntax::Label;
     const ON_OVERVIEW: bool = true;
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const READS: &[&str] = workload::READS;
     const PLAN_READS: &[&str] = &[AUTOSCALER];
+    const LOSS_READS: &[&str] = &[CLAIM, VOLUME];
     const DELETION: Deletion = Deletion { successor_adopts: true, ..workload::DELETION };
 
     fn columns() -> Vec<Column> {
@@ -71,5 +75,28 @@ impl Kind for StatefulSetKind {
 
     fn plan(write: &Write<StatefulSet>, plan: &mut Plan) {
         autoscaler::warn_of_scaling(write, |set| set.spec.replicas, plan);
+    }
+
+    /// The controller makes itself the claims' owner only some time after the policy is set, so they go by name.
+    fn cascade(set: StatefulSet) -> Cascade {
+        if !set.spec.deletes_claims_when_deleted() {
+            return Cascade::Nothing;
+        }
+        Cascade::Claims {
+            includes: Box::new(move |namespace, name| DeletedClaims::all(&set).includes(namespace, name)),
+            reason: "Its claim retention is Delete, so the volume claims of its pods are deleted too.",
+        }
+    }
+
+    fn losses(before: &StatefulSet, after: &StatefulSet, snapshot: &Snapshot) -> Vec<Note> {
+        retention::losses(before, after, snapshot)
+    }
+
+    fn delete_erases_data(set: &StatefulSet, orphan: bool) -> bool {
+        !orphan && set.spec.deletes_claims_when_deleted()
+    }
+
+    fn update_erases_data(before: &StatefulSet, after: &StatefulSet) -> bool {
+        DeletedClaims::by_scaling(before, after).is_some()
     }
 }

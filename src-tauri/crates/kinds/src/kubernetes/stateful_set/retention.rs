@@ -1,10 +1,13 @@
-//! When Kubernetes erases stored data: a StatefulSet's claim retention, and a volume's reclaim policy.
+//! A StatefulSet's claim retention: which volume claims a change to the set deletes.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use qd_model::from_value;
-use qd_model::kubernetes::{Claim, STATEFUL_SET, StatefulSet, VOLUME, Volume};
-use qd_model::step::{Operation, Step};
+use qd_model::kubernetes::{CLAIM, Claim, StatefulSet};
+use qd_model::{Entry, Note, NoteLevel, Snapshot};
+
+use crate::kubernetes::listing::{Item, MOST_ROWS};
+use crate::kubernetes::volume::erased_volumes;
 
 /// The claims of a StatefulSet's pods that a write deletes.
 pub(super) struct DeletedClaims<'a> {
@@ -14,8 +17,8 @@ pub(super) struct DeletedClaims<'a> {
 }
 
 impl<'a> DeletedClaims<'a> {
-    pub fn by_deleting(set: &'a StatefulSet) -> Option<Self> {
-        set.spec.deletes_claims_when_deleted().then_some(Self { set, kept: 0..0 })
+    pub fn all(set: &'a StatefulSet) -> Self {
+        Self { set, kept: 0..0 }
     }
 
     pub fn by_scaling(before: &'a StatefulSet, after: &StatefulSet) -> Option<Self> {
@@ -36,20 +39,39 @@ impl<'a> DeletedClaims<'a> {
     }
 }
 
-/// Whether the object's own policy makes this step erase data.
-pub fn erases_data(step: &Step) -> bool {
-    match (&*step.kind, &step.operation) {
-        (STATEFUL_SET, Operation::Delete { before, orphan: false, .. }) => {
-            DeletedClaims::by_deleting(&from_value(&before.value)).is_some()
-        }
-        (STATEFUL_SET, Operation::Update { before, body, .. }) => {
-            DeletedClaims::by_scaling(&from_value(&before.value), &from_value(&body.value)).is_some()
-        }
-        (VOLUME, Operation::Delete { before, .. }) => from_value::<Volume>(&before.value).is_deleted_on_release(),
-        (VOLUME, Operation::Update { before, body, .. }) => {
-            let [before, after] = [before, body].map(|body| from_value::<Volume>(&body.value));
-            before.is_released() && !before.is_deleted_on_release() && after.is_deleted_on_release()
-        }
-        _ => false,
+/// For a StatefulSet that changes from `before` to `after`, by an update or by being created again.
+pub(super) fn losses(before: &StatefulSet, after: &StatefulSet, snapshot: &Snapshot) -> Vec<Note> {
+    let mut notes = Vec::new();
+    let [old, new] = [before, after].map(|set| set.spec.selector.iter().flat_map(|it| &it.0).collect::<HashSet<_>>());
+    if old != new {
+        let text = "With another selector, a new set may not adopt the old one's pods, and cannot make its own while they hold the names.";
+        notes.push(Note::new(NoteLevel::Warning, text));
     }
+    for (deletes, deleted, event) in [
+        (after.spec.deletes_claims_when_deleted(), before.spec.deletes_claims_when_deleted(), "deleting this set"),
+        (after.spec.deletes_claims_when_scaled(), before.spec.deletes_claims_when_scaled(), "scaling this set down"),
+    ] {
+        if deletes && !deleted {
+            notes.push(Note::new(
+                NoteLevel::Warning,
+                format!("From now on, {event} deletes the volume claims of its pods."),
+            ));
+        }
+    }
+    let Some(deleted_claims) = DeletedClaims::by_scaling(before, after) else { return notes };
+    let is_deleted_claim = |claim: &&Entry| deleted_claims.includes(&claim.meta.namespace, &claim.meta.name);
+    let claims: Vec<_> = snapshot
+        .entries(CLAIM)
+        .iter()
+        .map(|claim| &**claim)
+        .filter(is_deleted_claim)
+        .map(|claim| Item::listed(CLAIM, claim))
+        .collect();
+    let text = "Its claim retention is Delete, so the volume claims of the pods that stop are deleted. Undo does not bring their data back.";
+    notes.push_mut(Note::new(NoteLevel::Danger, text)).rows(claims.iter().take(MOST_ROWS).map(Item::row));
+    notes.extend(erased_volumes(
+        &claims.iter().map(|claim| (&*claim.namespace, &*claim.name)).collect::<Vec<_>>(),
+        snapshot,
+    ));
+    notes
 }

@@ -30,6 +30,7 @@ pub struct Pod {
 impl Model for Pod {
     const TYPE: ResourceType = ResourceType::new(POD, "v1", "pods", "Pods").short_name("po");
     const POD_TEMPLATE: Option<&str> = Some("");
+    const ASSIGNED_UNLESS_CHOSEN: &[&str] = &["nodeName"];
     type Summary = PodSummary;
 
     fn meta(&self) -> Meta {
