@@ -2,12 +2,15 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::fmt::Debug;
 
 use qd_model::kubernetes::*;
-use qd_model::{KindId, Model};
+use qd_model::{KindId, Model, Object};
 use qd_spec::schema::{Schema, Type, builtin};
 use serde::de::value::{Error, MapDeserializer, SeqDeserializer};
 use serde::de::{Deserializer, IntoDeserializer, Visitor};
+
+use super::round_trip::round_trip;
 
 /// Each field of each struct, and whether a schema has it. A shared struct has fields that only some of its uses have.
 type Fields = RefCell<BTreeMap<(&'static str, &'static str), bool>>;
@@ -88,43 +91,56 @@ fn probe<M: Model>(fields: &Fields) -> &'static str {
     M::TYPE.id
 }
 
+/// The checks that need a model's type.
+pub(super) struct BuiltIn {
+    pub id: &'static str,
+    probe: fn(&Fields) -> &'static str,
+    pub round_trip: fn(&Object),
+}
+
+const fn built_in<M: Model + Debug>() -> BuiltIn {
+    BuiltIn { id: M::TYPE.id, probe: probe::<M>, round_trip: round_trip::<M> }
+}
+
+/// Every built-in model but Secret's, which has no `Debug`.
+pub(super) const BUILT_IN: &[BuiltIn] = &[
+    built_in::<Autoscaler>(),
+    built_in::<Claim>(),
+    built_in::<ClusterRole>(),
+    built_in::<ClusterRoleBinding>(),
+    built_in::<ConfigMap>(),
+    built_in::<Crd>(),
+    built_in::<CronJob>(),
+    built_in::<CsiNode>(),
+    built_in::<DaemonSet>(),
+    built_in::<Deployment>(),
+    built_in::<DisruptionBudget>(),
+    built_in::<Event>(),
+    built_in::<Ingress>(),
+    built_in::<IngressClass>(),
+    built_in::<Job>(),
+    built_in::<LimitRange>(),
+    built_in::<Namespace>(),
+    built_in::<NetworkPolicy>(),
+    built_in::<Node>(),
+    built_in::<Pod>(),
+    built_in::<PriorityClass>(),
+    built_in::<ReplicaSet>(),
+    built_in::<ResourceQuota>(),
+    built_in::<Role>(),
+    built_in::<RoleBinding>(),
+    built_in::<Service>(),
+    built_in::<ServiceAccount>(),
+    built_in::<StatefulSet>(),
+    built_in::<StorageClass>(),
+    built_in::<Volume>(),
+];
+
 #[test]
 fn every_field_of_a_built_in_model_has_its_name_and_type_from_the_schema() {
     let fields = Fields::default();
-    let probed = [
-        probe::<Autoscaler>,
-        probe::<Claim>,
-        probe::<ClusterRole>,
-        probe::<ClusterRoleBinding>,
-        probe::<ConfigMap>,
-        probe::<Crd>,
-        probe::<CronJob>,
-        probe::<CsiNode>,
-        probe::<DaemonSet>,
-        probe::<Deployment>,
-        probe::<DisruptionBudget>,
-        probe::<Event>,
-        probe::<Ingress>,
-        probe::<IngressClass>,
-        probe::<Job>,
-        probe::<LimitRange>,
-        probe::<Namespace>,
-        probe::<NetworkPolicy>,
-        probe::<Node>,
-        probe::<Pod>,
-        probe::<PriorityClass>,
-        probe::<ReplicaSet>,
-        probe::<ResourceQuota>,
-        probe::<Role>,
-        probe::<RoleBinding>,
-        probe::<Secret>,
-        probe::<Service>,
-        probe::<ServiceAccount>,
-        probe::<StatefulSet>,
-        probe::<StorageClass>,
-        probe::<Volume>,
-    ]
-    .map(|probe| probe(&fields));
+    let probed: Vec<_> =
+        BUILT_IN.iter().map(|model| (model.probe)(&fields)).chain([probe::<Secret>(&fields)]).collect();
     assert!(qd_model::catalog::installed_with(POD).all(|known| probed.contains(&known.id)));
     let unknown: Vec<_> = fields.take().into_iter().filter(|(_, found)| !found).map(|(field, _)| field).collect();
     // One is Quartermaster's, and a connection adds the other.

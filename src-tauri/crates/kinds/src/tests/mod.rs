@@ -6,5 +6,7 @@ mod field_names;
 mod forms;
 mod manual;
 mod planning;
+mod recorded_objects;
 mod registry;
+mod round_trip;
 mod validation;

@@ -20,6 +20,35 @@ fn a_misshapen_route_keeps_its_place() {
 }
 
 #[test]
+fn a_chart_is_known_by_its_uuid_and_named_by_its_version() {
+    let record = json!({
+        "uuid": "c1", "name": "fate", "version": "v1.11.2", "app_version": "v1.11", "values_template_example": "a: 1",
+        "ID": 3, "CreatedAt": "1970-01-01T00:01:00.5Z", "DeletedAt": null, "templates": null,
+    });
+    let chart: StoredChart = from_value_strict(&record).unwrap();
+    assert_eq!((&*chart.app_version, &*chart.values_template_example), ("v1.11", "a: 1"));
+    let meta = chart.meta();
+    assert_eq!((&*meta.name, &*meta.uid, meta.created), ("fate-v1.11.2", "c1", Some(60)));
+    let summary = chart.summary();
+    assert_eq!((&*summary.name, &*summary.version), ("fate", "v1.11.2"));
+}
+
+#[test]
+#[ignore = "needs KubeFATE's API description in ../shared"]
+fn a_chart_has_the_field_names_of_kubefates_api() {
+    let api = read(&examples().join("../kubefate-swagger.json"));
+    let properties = api["definitions"]["modules.HelmChart"].entries("properties");
+    // Each text field holds its own name. The description misspells `CreatedAt`, so that is left to the test above.
+    let record: Value = properties.filter(|(_, it)| it["type"] == "string").map(|(name, _)| (name, name)).collect();
+    let StoredChart { uuid, name, version, app_version, values_template_example, created_at: _ } =
+        from_value_strict(&record).unwrap();
+    assert_eq!(
+        [uuid, name, version, app_version, values_template_example],
+        ["uuid", "name", "version", "app_version", "values_template_example"]
+    );
+}
+
+#[test]
 fn kubefates_records_are_read_with_their_nulls() {
     let job: DeployJob = from_value(&json!({
         "uuid": "0123456789", "method": "ClusterInstall", "states": null, "CreatedAt": "1970-01-01T00:01:00.5Z",
