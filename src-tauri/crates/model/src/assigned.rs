@@ -4,7 +4,7 @@ use qd_manifest::{Edit, FieldPath, Json};
 use serde_json::Value;
 
 use crate::catalog;
-use crate::kubernetes::managers::{FieldSet, MANAGER};
+use crate::kubernetes::managers::{MANAGER, ManagedFields};
 use crate::kubernetes::remove_fields;
 
 pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
@@ -33,11 +33,11 @@ const CONTROLLER_ANNOTATIONS: &[&str] = &[
 /// The part that people write: without server-set metadata, and without the status unless a person's tool wrote it.
 pub fn editable(object: &Value) -> Value {
     // A custom kind with no status subresource stores a manifest's status like any other field.
-    let states_status = |entry: &Value| {
-        let is_persons = ["helm", "kubectl", MANAGER].iter().any(|tool| entry.text("manager").starts_with(tool));
-        is_persons && entry.stated("subresource").is_none() && entry["fieldsV1"].get("f:status").is_some()
+    let states_status = |entry: &ManagedFields| {
+        let is_persons = ["helm", "kubectl", MANAGER].iter().any(|tool| entry.manager.starts_with(tool));
+        is_persons && entry.subresource.is_empty() && entry.owns_status()
     };
-    let keeps_status = object.list("metadata.managedFields").iter().any(states_status);
+    let keeps_status = ManagedFields::of(object).iter().any(states_status);
     let mut object = without_bookkeeping(object);
     if object.has("metadata") && !keeps_status {
         remove_fields(&mut object, "", &["status"]);
@@ -68,7 +68,7 @@ pub fn portable(kind: &str, original: &Value) -> Value {
 /// for the original stays, and so does one that the user has changed.
 pub fn restorable(kind: &str, wanted: &Value, original: &Value) -> Value {
     let (known, mut object) = (catalog::known(kind), portable(kind, wanted));
-    let managed = original.list("metadata.managedFields").iter().map(FieldSet::of).collect::<Vec<_>>();
+    let managed = ManagedFields::of(original).iter().map(ManagedFields::fields).collect::<Vec<_>>();
     for &field in known.assigned_unless_chosen {
         let (value, is_chosen) = (&wanted["spec"][field], managed.iter().any(|set| set.holds(&["spec", field])));
         if !value.is_null() && (is_chosen || *value != original["spec"][field]) && object["spec"].is_object() {

@@ -1,9 +1,9 @@
 //! Who else manages what a write changes, and what they will do about it.
 
-use qd_manifest::{FieldPath, Json};
+use qd_manifest::FieldPath;
 use qd_model::NoteLevel;
 use qd_model::kubernetes::ObjectMeta;
-use qd_model::kubernetes::managers::{FieldSet, MANAGER};
+use qd_model::kubernetes::managers::{MANAGER, ManagedFields};
 use qd_model::step::Step;
 use qd_spec::plan::Plan;
 use serde_json::Value;
@@ -19,9 +19,9 @@ enum Tool {
 /// `metadata` is that of `before`. `after` is `None` for a delete.
 pub(super) fn explain(before: &Value, metadata: &ObjectMeta, after: Option<&Value>, step: &Step, plan: &mut Plan) {
     let applies = step.manifest.is_some() || step.restores.as_ref().is_some_and(|restored| restored.was_applied);
-    let entries = before.list("metadata.managedFields");
+    let entries = ManagedFields::of(before);
     let deployer = deployer(metadata);
-    let helm_lists_its_fields = after.is_some() && entries.iter().any(|entry| entry.text("manager") == "helm");
+    let helm_lists_its_fields = after.is_some() && entries.iter().any(|entry| entry.manager == "helm");
     if let Some((tool, name)) = deployer.filter(|(tool, _)| *tool != Tool::Helm || !helm_lists_its_fields) {
         let (tool, occasion) = match tool {
             Tool::Flux => ("Flux", "reconciliation"),
@@ -36,12 +36,12 @@ pub(super) fn explain(before: &Value, metadata: &ObjectMeta, after: Option<&Valu
     }
     let Some(after) = after else { return };
     let release = deployer.filter(|(tool, _)| *tool == Tool::Helm).map(|(_, name)| name);
-    for entry in entries.iter().filter(|entry| entry.text("subresource") != "status") {
-        let is_ours = entry.text("manager") == MANAGER;
-        if is_ours && (applies == (entry.text("operation") == "Apply")) {
+    for entry in entries.iter().filter(|entry| entry.subresource != "status") {
+        let is_ours = entry.manager == MANAGER;
+        if is_ours && (applies == entry.is_apply()) {
             continue;
         }
-        let changes = FieldSet::of(entry).changes(before, after);
+        let changes = entry.fields().changes(before, after);
         for removed in [false, true] {
             let paths: Vec<_> =
                 changes.iter().filter(|(_, gone)| *gone == removed).map(|(path, _)| path.clone()).collect();
@@ -53,8 +53,8 @@ pub(super) fn explain(before: &Value, metadata: &ObjectMeta, after: Option<&Valu
     }
 }
 
-fn consequence(entry: &Value, fields: &str, removed: bool, release: Option<&str>) -> (NoteLevel, String) {
-    let (manager, on_server) = (entry.text("manager"), entry.text("operation") == "Apply");
+fn consequence(entry: &ManagedFields, fields: &str, removed: bool, release: Option<&str>) -> (NoteLevel, String) {
+    let (manager, on_server) = (&*entry.manager, entry.is_apply());
     let helm = release.map_or("Helm".to_owned(), |release| format!("Helm (release {release})"));
     let (owner, next, forces) = match manager {
         "helm" => (&*helm, "`helm upgrade`", false),

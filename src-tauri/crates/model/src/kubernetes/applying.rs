@@ -1,10 +1,9 @@
 //! Applying files: the order of their objects, and the mark by which pruning knows its own.
 
-use qd_manifest::Json;
 use serde_json::Value;
 
-use super::managers::MANAGER;
-use super::{CLUSTER_ROLE, CRD, NAMESPACE, PRIORITY_CLASS, ROLE, RUNTIME_CLASS, SERVICE_ACCOUNT};
+use super::managers::{MANAGER, ManagedFields};
+use super::{CLUSTER_ROLE, CRD, NAMESPACE, ObjectMeta, PRIORITY_CLASS, ROLE, RUNTIME_CLASS, SERVICE_ACCOUNT};
 
 /// Marks objects that an apply created. `managedFields` cannot tell those from objects that it only changed.
 const CREATED_BY: &str = "quarterdeck/created-by";
@@ -21,10 +20,9 @@ pub fn rank(kind: &str) -> u8 {
 
 /// Whether `--prune` may delete the object. Controllers copy annotations, so the mark alone is not enough.
 pub fn was_created_by_apply(object: &Value) -> bool {
-    let is_ours = |entry: &Value| entry.text("manager") == MANAGER && entry.text("operation") == "Apply";
     is_marked(object)
-        && object.list("metadata.managedFields").iter().any(is_ours)
-        && !object.list("metadata.ownerReferences").iter().any(|owner| owner.flag("controller"))
+        && ManagedFields::of(object).iter().any(|entry| entry.manager == MANAGER && entry.is_apply())
+        && ObjectMeta::of(object).controller().is_none()
 }
 
 /// Whether the object carries the annotation that an apply gives to what it creates.

@@ -3,20 +3,59 @@
 use std::collections::BTreeSet;
 
 use qd_manifest::{FieldPath, Json};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::from_value;
 use crate::step::Restoration;
 
 /// The field manager that Quarterdeck writes as.
 pub const MANAGER: &str = "quarterdeck";
+
+/// One entry of `metadata.managedFields`. It is not part of `ObjectMeta`, since only writes need it and it is large.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ManagedFields {
+    pub manager: String,
+    operation: String,
+    /// Empty for a write to the object itself.
+    pub subresource: String,
+    fields_v1: Value,
+}
+
+impl ManagedFields {
+    /// The entries of an object.
+    pub fn of(object: &Value) -> Vec<Self> {
+        object.list("metadata.managedFields").iter().map(from_value).collect()
+    }
+
+    /// Whether its manager wrote by server-side apply.
+    pub fn is_apply(&self) -> bool {
+        self.operation == "Apply"
+    }
+
+    /// Whether its manager owns any part of the object's `status`.
+    pub(crate) fn owns_status(&self) -> bool {
+        self.fields_v1.get("f:status").is_some()
+    }
+
+    /// The fields that its manager owns.
+    pub fn fields(&self) -> FieldSet {
+        FieldSet::from_tree(&self.fields_v1)
+    }
+}
 
 /// The fields of one `managedFields` entry, each as its steps: `f:spec`, `f:containers`, `k:{"name":"app"}`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct FieldSet(BTreeSet<Vec<String>>);
 
 impl FieldSet {
-    /// The fields of one `managedFields` entry.
-    pub fn of(entry: &Value) -> Self {
+    /// The fields of an entry that is kept as a document, because it is to be written back.
+    fn of(entry: &Value) -> Self {
+        Self::from_tree(entry.at("fieldsV1"))
+    }
+
+    fn from_tree(tree: &Value) -> Self {
         fn collect(node: &Value, steps: &mut Vec<String>, all: &mut BTreeSet<Vec<String>>) {
             if !steps.is_empty() && (node.get(".").is_some() || node.entries("").next().is_none()) {
                 all.insert(steps.clone());
@@ -28,7 +67,7 @@ impl FieldSet {
             }
         }
         let mut all = BTreeSet::new();
-        collect(entry.at("fieldsV1"), &mut Vec::new(), &mut all);
+        collect(tree, &mut Vec::new(), &mut all);
         Self(all)
     }
 
@@ -40,7 +79,7 @@ impl FieldSet {
     /// Those of its fields that one version has and the other lacks, or has with another value.
     fn changed(&self, before: &Value, after: &Value) -> Self {
         let differs = |steps: &&Vec<String>| match (follow(steps, before), follow(steps, after)) {
-            // Of a map or an item whose own fields are listed apart, only the presence is owned.
+            // A map or a list item is owned only as being there. The fields inside it have owners of their own.
             (Some((_, old)), Some((_, new))) => old != new && !self.has_below(steps) && !is_container(steps, old),
             (old, new) => old.is_some() != new.is_some(),
         };
