@@ -109,6 +109,7 @@ impl Pairs {
         self.iter().find(|(own, _)| *own == key)?.1.quantity()
     }
 
+    /// Each key and value, in written order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Scalar)> {
         self.0.iter().map(|(key, value)| (&**key, value))
     }

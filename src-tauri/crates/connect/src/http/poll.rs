@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use crate::target::backoff;
 use crate::{ConnectionStatus, ErrorCode, Event, Result, Timing};
 
-/// Polls while a subscription is held, and keeps [`ConnectionStatus::trouble`] up to date.
+/// Polls while a subscription is held, and keeps [`ConnectionStatus::error`] up to date.
 #[derive(Clone, Debug)]
 pub struct Poller {
     status: watch::Sender<ConnectionStatus>,

@@ -22,7 +22,7 @@ pub(super) async fn server_version(api: &Api) -> RequestResult<Option<String>> {
     }
 }
 
-/// Probes for as long as the connection is open, and keeps [`ConnectionStatus::trouble`] up to date.
+/// Probes for as long as the connection is open, and keeps [`ConnectionStatus::error`] up to date.
 pub(super) async fn probe_forever(cluster: Arc<Cluster>) {
     let (api, timing) = (&cluster.api, cluster.api.timing);
     let (mut failures, mut asked) = (0, Instant::now());

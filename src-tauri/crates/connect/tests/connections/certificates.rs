@@ -1,3 +1,5 @@
+//! Server and client certificates, against the lab.
+
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::LazyLock;

@@ -1,3 +1,5 @@
+//! Reading and writing a folder of manifests.
+
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;

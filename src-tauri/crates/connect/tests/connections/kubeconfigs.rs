@@ -1,3 +1,5 @@
+//! Opening the contexts of a kubeconfig.
+
 use std::path::PathBuf;
 
 use qd_connect::kubernetes::contexts;

@@ -1,3 +1,5 @@
+//! Signing in to a cluster.
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 

@@ -1,3 +1,5 @@
+//! Listing and watching a cluster's objects.
+
 use qd_connect::{Access, ErrorCode, Extent, Mode, Options, Permission, Query};
 use qd_lab::{USER_CONTEXT, USER_NAMESPACE};
 use qd_manifest::Json;

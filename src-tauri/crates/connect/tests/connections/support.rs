@@ -1,3 +1,5 @@
+//! The lab and the helpers that these tests share.
+
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};

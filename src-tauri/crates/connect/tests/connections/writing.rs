@@ -1,3 +1,5 @@
+//! Sending steps to a cluster.
+
 use qd_connect::{ErrorCode, Mode, Reason};
 use qd_manifest::Json;
 use qd_model::KindId;

@@ -54,7 +54,7 @@ pub(super) async fn explain_losses(connections: &Connections, change: &mut Chang
 /// Refuses to delete a namespace or a definition that has gained objects since its review.
 pub(super) async fn ensure_no_new_contents(session: &Session, planned: &Planned) -> Result<()> {
     let scope = dependents::scope(&planned.step).filter(|_| dependents::has_contents(&planned.step));
-    match inventory(session, scope.into_iter().collect()).await.newcomer(planned) {
+    match inventory(session, scope.into_iter().collect()).await.first_unreviewed(planned) {
         Some(object) => Err(changed_since_review(&format!("{object} would go with it, and has appeared"))),
         None => Ok(()),
     }

@@ -4,7 +4,7 @@ use qd_model::kubernetes::{CLAIM, CONFIG_MAP, Container, ContainerPort, Containe
 use qd_model::{Cell, Health, Stated};
 use qd_spec::detail::{Card, Detail};
 
-/// A template has an empty status.
+/// The detail sections of a pod's containers. `pod` may be a template, which has no status.
 pub(super) fn sections(pod: &Pod, namespace: &str, detail: &mut Detail) {
     let (spec, status, no_status) = (&pod.spec, &pod.status, ContainerStatus::default());
     for (title, containers, statuses) in [

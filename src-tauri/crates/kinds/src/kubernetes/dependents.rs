@@ -55,7 +55,7 @@ impl Inventory {
     }
 
     /// The first object that a step would take with it, and that was not there at its review.
-    pub fn newcomer(&self, planned: &Planned) -> Option<String> {
+    pub fn first_unreviewed(&self, planned: &Planned) -> Option<String> {
         let is_new = |item: &&Item| is_standalone(item) && !planned.contents.contains(&item.uid);
         let item = self.contents(&planned.step).into_iter().find(is_new)?;
         Some(format!("{} {}", item.kind.name(), Key::named(&item.namespace, &item.name)))

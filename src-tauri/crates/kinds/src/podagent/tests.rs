@@ -1,3 +1,5 @@
+//! The pod agent's kind.
+
 use qd_model::podagent::{Attributes, POD, Status};
 use qd_model::{Entry, Object, Snapshot, from_value_strict};
 use qd_spec::detail::{Block, Detail};

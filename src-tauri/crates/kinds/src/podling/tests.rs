@@ -1,3 +1,5 @@
+//! Podling's kinds.
+
 use qd_manifest::Json;
 use qd_model::podling::{
     Endpoints, NODE, Node, POD, PRUNE, Pod, SERVICE, Service, TASK, Task, request, without_stream_headers,

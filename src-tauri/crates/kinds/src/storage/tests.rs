@@ -1,3 +1,5 @@
+//! Quartermaster's kinds.
+
 use qd_manifest::Json;
 use qd_model::storage::{
     API_VERSION, ClusterSpec, Member, NodeSpec, STORAGE_CLUSTER, StorageCluster, StorageNode, deployment, export_path,

@@ -1,3 +1,5 @@
+//! The form engine with real kinds.
+
 use qd_manifest::{Edit, FieldPath};
 use qd_model::kubernetes::{NODE, POD, SECRET};
 use qd_model::{Object, Report, Snapshot};

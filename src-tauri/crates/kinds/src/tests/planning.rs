@@ -1,3 +1,5 @@
+//! The planner with real kinds.
+
 use qd_manifest::{Edit, FieldPath, Json};
 use qd_model::kubernetes::{AUTOSCALER, CONFIG_MAP, DEPLOYMENT, POD};
 use qd_model::step::{Body, Operation};

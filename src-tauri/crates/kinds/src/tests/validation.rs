@@ -1,3 +1,5 @@
+//! Validation with real kinds.
+
 use crate::validate::*;
 
 const POD: &str = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n  - name: a\n    image: a\n";

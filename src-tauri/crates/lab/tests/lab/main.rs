@@ -1,3 +1,5 @@
+//! The lab's own tests, against a running control plane.
+
 use std::io::{BufRead, BufReader};
 use std::net::TcpStream;
 use std::path::Path;

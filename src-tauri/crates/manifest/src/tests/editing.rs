@@ -1,3 +1,5 @@
+//! Editing a text in place.
+
 use serde_json::{Value, json};
 
 use crate::Edit;

@@ -1,3 +1,5 @@
+//! Properties that hold for generated texts and edits.
+
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};

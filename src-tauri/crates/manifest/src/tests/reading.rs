@@ -1,3 +1,5 @@
+//! Reading YAML and JSON.
+
 use serde_json::{Value, json};
 
 use crate::*;

@@ -1,3 +1,5 @@
+//! FATE's models, against upstream's examples and misshapen documents.
+
 use std::path::{Path, PathBuf};
 
 use qd_manifest::Json;

@@ -12,26 +12,43 @@ use serde_json::Value;
 use super::{Affinity, DesiredPlacement, Expression, Mode, Preferences, Term, Toleration};
 use crate::{Time, from_value};
 
+/// Names the workload's PropagationPolicy.
 pub const POLICY_LABEL: &str = "kubeadmiral.io/propagation-policy-name";
+/// Names the workload's ClusterPropagationPolicy.
 pub const CLUSTER_POLICY_LABEL: &str = "kubeadmiral.io/cluster-propagation-policy-name";
+/// Names the workload's OverridePolicy.
 pub const OVERRIDE_LABEL: &str = "kubeadmiral.io/override-policy-name";
+/// Names the workload's ClusterOverridePolicy.
 pub const CLUSTER_OVERRIDE_LABEL: &str = "kubeadmiral.io/cluster-override-policy-name";
 
+/// Replaces the policy's `schedulingMode`.
 pub const MODE: &str = "kubeadmiral.io/scheduling-mode";
+/// Whether the workload stays where it was first placed.
 pub const STICKY: &str = "kubeadmiral.io/sticky-cluster";
+/// Replaces the policy's `clusterSelector`.
 pub const SELECTOR: &str = "kubeadmiral.io/clusterSelector";
+/// Replaces the policy's `tolerations`.
 pub const TOLERATIONS: &str = "kubeadmiral.io/tolerations";
+/// Replaces the policy's `clusterAffinity`.
 pub const AFFINITY: &str = "kubeadmiral.io/affinity";
+/// Replaces the policy's `maxClusters`.
 pub const MAX_CLUSTERS: &str = "kubeadmiral.io/maxClusters";
+/// Replaces the policy's `placement`.
 pub const PLACEMENTS: &str = "kubeadmiral.io/placements";
+/// Asks for replicas to be moved out of some clusters.
 pub const MIGRATION: &str = "kubeadmiral.io/migration-configuration";
+/// Tells the scheduler to leave the workload alone.
 pub const NO_SCHEDULING: &str = "kubeadmiral.io/no-scheduling";
+/// Has the workload scheduled but not created in the member clusters.
 pub const DRY_RUN: &str = "kubeadmiral.io/dry-run";
 
+/// On a federated object: the migration that KubeAdmiral last accepted.
 pub const APPLIED_MIGRATION: &str = "kubeadmiral.io/applied-migration-configuration";
+/// On a federated object: how many replicas each cluster is estimated to have room for.
 pub const AUTO_MIGRATION: &str = "kubeadmiral.io/auto-migration-info";
 pub(super) const PENDING_CONTROLLERS: &str = "kubeadmiral.io/pending-controllers";
 pub(super) const DEFERRED_REASONS: &str = "kubeadmiral.io/scheduling-deferred-reasons";
+/// On a FederatedCluster: removing it also deletes what was propagated to it.
 pub const CASCADING_DELETE: &str = "kubeadmiral.io/cascading-delete";
 
 /// A workload's valid annotations, each of which replaces its policy's value whole.

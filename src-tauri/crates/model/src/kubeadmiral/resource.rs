@@ -14,8 +14,10 @@ pub enum Resource {
 }
 
 impl Resource {
+    /// In the order of the variants.
     pub const ALL: [Self; 6] =
         [Self::Cpu, Self::Memory, Self::Gpu, Self::NetBandwidth, Self::ReclaimedMemory, Self::ReclaimedCpu];
+    /// Those that count only where Katalyst is enabled.
     pub const KATALYST: [Self; 3] = [Self::NetBandwidth, Self::ReclaimedMemory, Self::ReclaimedCpu];
 
     /// Its key in a resource list.

@@ -1,3 +1,5 @@
+//! `qdeck get`.
+
 use serde_json::{Value, json};
 
 use crate::{qdeck, refusal};

@@ -1,3 +1,5 @@
+//! `qdeck preview fleet`.
+
 use serde_json::{Value, json};
 
 use crate::{qdeck, refusal};

@@ -1,3 +1,5 @@
+//! `qdeck preview nodes`.
+
 use serde_json::{Value, json};
 
 use crate::{qdeck, refusal};

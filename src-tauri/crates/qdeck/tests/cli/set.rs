@@ -1,3 +1,5 @@
+//! `qdeck set`.
+
 use crate::{qdeck, refusal};
 
 #[test]

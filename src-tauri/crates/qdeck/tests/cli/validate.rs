@@ -1,3 +1,5 @@
+//! `qdeck validate`.
+
 use serde_json::{Value, json};
 
 use crate::{qdeck, refusal};

@@ -99,7 +99,7 @@ fn switch(bound: &Bound, scope: &Scope, key: &str) -> Result<Vec<Edit>, String> 
     }
     let mut edits = Vec::from_iter((!is_none).then(|| Edit::set(target.clone(), initial(next, scope))));
     for other in variants.iter().filter(|other| other.path != next.path) {
-        // The variant that has no key of its own is its fields.
+        // A variant without a key of its own is stored as its child fields.
         let held = if other.path.segments().is_empty() { &other.children[..] } else { std::slice::from_ref(other) };
         for path in held.iter().map(|field| bound.path.join(&field.path)) {
             if path != bound.path && path.get(scope.document).is_some() {

@@ -31,7 +31,7 @@ pub struct Planned {
     /// The uids of what a deleted namespace or definition held at the review.
     pub contents: HashSet<Box<str>>,
     pub(super) subject: String,
-    /// Whether it creates an object whose namesake has to go first.
+    /// Whether it must wait until an object of the same name has been deleted.
     pub awaits_removal: bool,
 }
 
@@ -66,7 +66,7 @@ pub struct Untouched {
 pub struct Change {
     pub steps: Vec<Planned>,
     pub untouched: Vec<Untouched>,
-    /// About the change as a whole.
+    /// Notes on the change as a whole.
     pub notes: Vec<Note>,
     pub offers: Vec<Offer>,
 }

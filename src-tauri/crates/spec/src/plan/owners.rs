@@ -22,7 +22,7 @@ pub enum OwnerState {
     Unreadable,
 }
 
-/// By the uid that the reference states.
+/// The state of each owner, by the uid in its owner reference.
 pub type Owners = HashMap<String, OwnerState>;
 
 /// Keeps the references to owners that are there, or that an earlier step brings back, and drops the rest.

@@ -29,7 +29,7 @@ pub struct Facts {
     pub snapshot: Snapshot,
     /// The schema of the live object, where [`Request::merges`].
     pub schema: Option<Arc<Value>>,
-    /// Of [`Request::owners`].
+    /// The state of each of [`Request::owners`].
     pub owners: Owners,
     /// The server's dry run of [`Request::manifest`] over the live object.
     pub applied: Option<Value>,

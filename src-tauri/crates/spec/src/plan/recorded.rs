@@ -73,7 +73,7 @@ impl Recorded {
         Request { id, uid, ..Request::new(self.step.connection.clone(), self.step.kind.clone(), key, goal) }
     }
 
-    /// Of the object that the step was about.
+    /// The uid of the object that the step was about.
     fn uid(&self) -> String {
         let object = self.step.operation.before().or(self.after.as_ref());
         object.map(|body| catalog::meta(&self.step.kind, &body.value).uid.into()).unwrap_or_default()

@@ -196,7 +196,7 @@ impl Request {
                 (Some(_), Some(applied)) => applied.clone().into(),
                 // There was no dry run, or it was refused. Review says which.
                 (Some(manifest), None) => overlay(&live.value, &manifest.value, schema).into(),
-                // A saved status and the like stay.
+                // A merge keeps what the draft never showed, such as a saved status.
                 (None, _) => {
                     rewritten(live, merge(&editable(&live.value), &body.value, &live.value, None, &mut |_| true))
                 }

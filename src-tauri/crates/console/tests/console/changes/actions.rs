@@ -1,3 +1,5 @@
+//! Actions on objects, through the change pipeline.
+
 use qd_console::change::ServerCheck;
 use qd_manifest::Json;
 use qd_model::kubernetes::{CRON_JOB, DEPLOYMENT, NODE, STATEFUL_SET};

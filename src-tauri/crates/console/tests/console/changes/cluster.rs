@@ -1,3 +1,5 @@
+//! Changes to a cluster.
+
 use qd_console::change::ServerCheck;
 use qd_manifest::Json;
 use qd_model::Health;

@@ -1,3 +1,5 @@
+//! Changes to a folder.
+
 use std::fs;
 
 use qd_model::kubernetes::{CONFIG_MAP, DEPLOYMENT};

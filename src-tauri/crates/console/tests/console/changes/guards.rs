@@ -1,3 +1,5 @@
+//! What stops a change from being sent.
+
 use qd_console::ErrorCode;
 use qd_console::connection::ConnectionSettings;
 use qd_model::kubernetes::DEPLOYMENT;

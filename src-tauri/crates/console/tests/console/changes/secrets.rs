@@ -1,3 +1,5 @@
+//! Changes that hold secrets.
+
 use std::fs;
 
 use qd_connect::Secret;

@@ -23,6 +23,7 @@ pub struct NewExchange {
     pub connection: ConnectionId,
 }
 
+/// The parties to add to a federation and how they connect, as entered in the designer.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct FederationDesign {
@@ -70,6 +71,7 @@ pub enum DesignField {
     KnownAddress(u32),
 }
 
+/// Why a design cannot be used, and the field that is at fault.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct DesignProblem {
     pub field: DesignField,

@@ -87,6 +87,7 @@ pub struct GraphProblem {
     pub needs_address_of: Option<u32>,
 }
 
+/// A federation as it is drawn: its parties, the routes between them, and what is wrong.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Type)]
 pub struct FederationGraph {
     pub nodes: Vec<PartyNode>,

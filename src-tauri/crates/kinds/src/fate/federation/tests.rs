@@ -1,3 +1,5 @@
+//! Federations: their graph, findings and designer.
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use qd_manifest::Json;

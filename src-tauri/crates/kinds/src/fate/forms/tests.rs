@@ -1,3 +1,5 @@
+//! FATE's forms.
+
 use qd_manifest::{FieldPath, Json};
 use qd_model::fate::{API_VERSION, CLUSTER, FATE_CLUSTER, FateCluster, FateJob, Kubefate};
 use qd_model::{Snapshot, catalog};

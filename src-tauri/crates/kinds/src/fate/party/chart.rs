@@ -37,6 +37,7 @@ impl fmt::Display for Version {
     }
 }
 
+/// The Helm chart that a cluster spec installs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Chart {
     /// `fate`: one organisation's cluster.

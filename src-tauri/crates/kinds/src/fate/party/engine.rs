@@ -13,6 +13,7 @@ pub enum Computing {
     SparkLocal,
 }
 
+/// Where a party keeps its tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
     Eggroll,

@@ -24,6 +24,7 @@ pub struct RoutePort {
     pub required: bool,
 }
 
+/// One route of a party's gateway or broker, with its place in the document.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Route {
     pub block: &'static str,

@@ -1,3 +1,5 @@
+//! FATE's rules.
+
 use std::collections::BTreeSet;
 
 use qd_model::Severity;

@@ -1,3 +1,5 @@
+//! The forms of the built-in kinds.
+
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -70,7 +72,7 @@ fn explore(filling: &Filling, schema: Schema, seen: &mut HashSet<String>) {
     let fields = filling.fields();
     let ids: HashSet<_> = fields.iter().map(|field| &field.id).collect();
     assert_eq!(ids.len(), fields.len(), "an id is used twice in {}", filling.object.value);
-    // An item after the first has the same fields as the first.
+    // A list's second item has the same fields as its first, so it is skipped.
     let fresh: Vec<_> = fields.iter().filter(|it| !it.id.contains("[1]") && seen.insert(it.id.clone())).collect();
     for field in fresh {
         let kind = schema.at(&field.path).unwrap_or_else(|| panic!("the schema has no {}", field.path)).kind();

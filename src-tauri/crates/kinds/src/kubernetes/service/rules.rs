@@ -193,7 +193,7 @@ pub(super) fn advise(service: &Field, context: &RuleContext) {
     if !selected.is_empty() {
         return target_ports(service, &selected);
     }
-    // Of a workload that runs no pod now, only the selector is known.
+    // The store keeps a workload's selector and not its template, so one without pods is judged by that selector.
     let promises = |entry: &Entry| {
         let own = entry.workload().and_then(|workload| workload.selector.as_ref());
         own.is_some_and(|own| selector.0.iter().all(|requirement| own.0.contains(requirement)))
