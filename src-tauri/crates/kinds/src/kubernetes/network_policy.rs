@@ -20,6 +20,10 @@ impl Kind for NetworkPolicyKind {
 
     fn row(NetworkPolicy { spec, .. }: &NetworkPolicy) -> Row {
         let pods = spec.pod_selector.to_string();
-        Row::new([Cell::text(pods.stated().unwrap_or("All in the namespace")), Cell::joined(&spec.policy_types)])
+        let restricted = [spec.ingress.as_ref().map(|_| "Ingress"), spec.egress.as_ref().map(|_| "Egress")];
+        Row::new([
+            Cell::text(pods.stated().unwrap_or("All in the namespace")),
+            Cell::joined(restricted.into_iter().flatten()),
+        ])
     }
 }

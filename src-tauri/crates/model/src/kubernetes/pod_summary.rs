@@ -1,9 +1,10 @@
 //! What scheduling needs to know of a pod.
 
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::sync::{Arc, LazyLock};
 
 use crate::interner::Interner;
-use crate::kubernetes::{NodeTerm, PodTerm, QuotaShare, Resources, Spread, Taint, Toleration};
+use crate::kubernetes::{NodeTerm, PodNetwork, PodStatus, PodTerm, QuotaShare, Resources, Spread, Taint, Toleration};
 use crate::{Labels, Selector};
 
 static SHAPES: LazyLock<Interner<PodShape>> = LazyLock::new(Interner::default);
@@ -19,6 +20,9 @@ pub struct PodSummary {
     pub ready: bool,
     pub requests: Resources,
     pub shape: Arc<PodShape>,
+    pub ipv4: Option<Ipv4Addr>,
+    /// Boxed, since most pods have none.
+    pub ipv6: Option<Box<Ipv6Addr>>,
 }
 
 /// What the replicas of a workload have in common. Equal shapes share one allocation.
@@ -40,6 +44,7 @@ pub struct PodShape {
     pub spreads: Vec<Spread>,
     pub tolerations: Vec<Toleration>,
     pub host_ports: Vec<HostPort>,
+    pub network: PodNetwork,
     /// One for each container.
     pub images: Vec<Box<str>>,
     pub claims: Vec<Box<str>>,
@@ -81,7 +86,26 @@ impl PodSummary {
             ready,
             requests,
             shape: SHAPES.share(Arc::new(shape)),
+            ipv4: None,
+            ipv6: None,
         }
+    }
+
+    /// The pod with the addresses that its status reports.
+    pub(super) fn with_addresses(mut self, status: &PodStatus) -> Self {
+        for address in status.pod_ips.iter().map(|it| &it.ip).chain([&status.pod_ip]) {
+            match address.parse() {
+                Ok(IpAddr::V4(address)) => self.ipv4 = Some(address),
+                Ok(IpAddr::V6(address)) => self.ipv6 = Some(address.into()),
+                Err(_) => {}
+            }
+        }
+        self
+    }
+
+    /// Its addresses: none before it starts, and at most one of each family.
+    pub fn addresses(&self) -> impl Iterator<Item = IpAddr> + use<> {
+        self.ipv4.map(IpAddr::V4).into_iter().chain(self.ipv6.as_deref().copied().map(IpAddr::V6))
     }
 }
 

@@ -4,7 +4,7 @@ use qd_manifest::Json;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::kubernetes::{ObjectMeta, POD, SERVICE, remove_fields};
+use crate::kubernetes::{ObjectMeta, POD, PortTarget, Protocol, SERVICE, remove_fields};
 use crate::scalars::Stated;
 use crate::{Dependency, IntOrString, Meta, Model, Pairs, Purpose, ResourceType, Selector};
 
@@ -78,6 +78,21 @@ impl ServiceSpec {
     }
 }
 
+impl ServicePort {
+    /// The port of the pods. Without a `targetPort`, it is the Service's own.
+    pub fn target(&self) -> Option<PortTarget> {
+        let protocol = Protocol::named(&self.protocol)?;
+        let number = match &self.target_port {
+            Some(IntOrString::String(name)) if !name.is_empty() => {
+                return Some(PortTarget::Named(protocol, name.as_str().into()));
+            }
+            Some(IntOrString::Int(number @ 1..)) => *number,
+            _ => self.port?,
+        };
+        number.try_into().ok().map(|number| PortTarget::Range(protocol, number, number))
+    }
+}
+
 impl LoadBalancer {
     /// Each an IP address or else a host name.
     pub fn addresses(&self) -> impl Iterator<Item = &str> {
@@ -110,6 +125,7 @@ impl Model for Service {
             self.spec.ports.iter().filter_map(|port| port.node_port).chain(self.spec.health_check_node_port);
         ServiceSummary {
             selector: self.spec.pod_selector(),
+
             node_ports: node_ports.filter_map(|port| port.try_into().ok()).collect(),
             is_alias: self.spec.is_alias(),
             ports: self.spec.ports,

@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::kubernetes::{Conditions, Pod};
-use crate::{IntOrString, Selector, from_value};
+use crate::kubernetes::{Conditions, Pod, PodNetwork};
+use crate::{IntOrString, Labels, Selector, from_value};
 
 /// The pod that a workload makes copies of.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -76,7 +76,7 @@ impl UpdateStrategy {
 }
 
 /// What previews and dashboards need to know of any workload.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct WorkloadSummary {
     /// `None` selects no pod.
     pub selector: Option<Selector>,
@@ -87,6 +87,9 @@ pub struct WorkloadSummary {
     pub template_hash: u64,
     /// Whether the template sets `nodeName`, so that its pods never move.
     pub names_node: bool,
+    /// The labels and the ports of the pods that it makes.
+    pub pod_labels: Labels,
+    pub network: PodNetwork,
 }
 
 impl WorkloadSummary {
@@ -97,6 +100,8 @@ impl WorkloadSummary {
             ready,
             template_hash: template.hash,
             names_node: !template.pod.spec.node_name.is_empty(),
+            pod_labels: Labels::from(&template.pod.metadata.labels),
+            network: PodNetwork::from(&template.pod.spec),
         }
     }
 }

@@ -23,8 +23,7 @@ impl WorkloadManifest {
         Some(match &**kind {
             POD => {
                 let pod: Pod = from_value(value);
-                let summary =
-                    WorkloadSummary { selector: None, replicas: 1, ready: 0, template_hash: 0, names_node: false };
+                let summary = WorkloadSummary { replicas: 1, ..WorkloadSummary::default() };
                 let needs_no_placement = !pod.spec.node_name.is_empty() || pod.status.is_finished();
                 Self {
                     metadata: pod.metadata.clone(),

@@ -48,6 +48,7 @@ impl Model for Pod {
             requests,
             shape::of(metadata, spec, status),
         )
+        .with_addresses(status)
     }
 
     fn dependencies(&self) -> Vec<Dependency> {
@@ -94,6 +95,6 @@ mod tests {
             from_value::<Pod>(&pod).summary()
         };
         assert!(Arc::ptr_eq(&replica("web-1", "n1").shape, &replica("web-2", "n2").shape));
-        assert!(size_of::<PodSummary>() <= 72);
+        assert!(size_of::<PodSummary>() <= 80);
     }
 }

@@ -30,6 +30,7 @@ pub(super) fn of(metadata: &ObjectMeta, spec: &PodSpec, status: &PodStatus) -> P
         spreads: spec.topology_spread_constraints.iter().map(|it| Spread::new(it, &labels)).collect(),
         tolerations: spec.tolerations.iter().filter_map(Toleration::new).collect(),
         host_ports: host_ports(spec),
+        network: spec.into(),
         images: spec.init_containers.iter().chain(&spec.containers).map(|it| it.image.as_str().into()).collect(),
         claims: spec.volumes.iter().filter_map(|volume| claim(volume, &metadata.name)).collect(),
         disks: spec.volumes.iter().flat_map(|volume| &volume.sources).filter_map(disk).collect(),

@@ -122,11 +122,20 @@ pub struct PodStatus {
     pub message: String,
     #[serde(rename = "podIP")]
     pub pod_ip: String,
+    #[serde(rename = "podIPs")]
+    pub pod_ips: Vec<PodAddress>,
     pub qos_class: String,
     pub conditions: Conditions,
     pub container_statuses: Vec<ContainerStatus>,
     pub init_container_statuses: Vec<ContainerStatus>,
     pub ephemeral_container_statuses: Vec<ContainerStatus>,
+}
+
+/// One of a pod's addresses.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default)]
+pub struct PodAddress {
+    pub ip: String,
 }
 
 impl PodStatus {
