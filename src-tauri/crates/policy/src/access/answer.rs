@@ -27,7 +27,7 @@ pub struct AccessAnswer {
 /// Decides a request as the RBAC authorizer would.
 pub fn can(rbac: &Rbac, identity: &Identity, request: &Request) -> AccessAnswer {
     let asked = request.permission();
-    let bindings: Vec<_> = rbac.bindings_of(identity, &request.namespace).collect();
+    let bindings = rbac.bindings_of(identity, &request.namespace);
     let grants = bindings.iter().filter_map(|(subject, binding)| {
         let rule = rbac.rules(binding).iter().find(|it| asked.is_allowed_by(it.rule))?;
         Some(AccessGrant::new(subject, binding, Some(rule)).describe())

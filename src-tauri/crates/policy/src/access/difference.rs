@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use qd_model::kubernetes::{PolicyRule, RoleSubject};
+use qd_model::kubernetes::RoleSubject;
 use qd_model::{Entry, Incomplete};
 use rustc_hash::FxHashMap;
 
@@ -36,67 +36,66 @@ type ByCause<'a> = BTreeMap<usize, Vec<Permission<'a>>>;
 
 /// What is held in `own` and not in `other`: the gains if `own` is after the change, and the losses if it is before.
 pub(super) fn differences<'a>(own: &'a Rbac<'a>, other: &'a Rbac<'a>, changed: &Changed) -> Vec<Difference<'a>> {
-    let changed_bindings =
-        other.bindings.iter().filter_map(|binding| Some((position(changed, binding.entry)?, binding)));
+    let changed_bindings = other.bindings.iter().filter_map(|it| Some((position(changed, it.entry)?, it)));
     let counterparts: FxHashMap<_, _> = changed_bindings.collect();
-    // Thousands of bindings may share a role, so each role is taken apart once.
-    let (mut whole_roles, mut changed_roles) = (FxHashMap::default(), FxHashMap::default());
-    let mut grouped = BTreeMap::<_, Difference>::new();
+    let mut changed_roles = FxHashMap::default();
+    // Thousands of subjects may be in the same situation, so each situation is worked out once.
+    let mut situations = BTreeMap::<_, Vec<_>>::new();
     for binding in &own.bindings {
-        let (change, confined) = (position(changed, binding.entry), !binding.namespace.is_empty());
-        let counterpart = change.and_then(|change| counterparts.get(&change)).filter(|it| it.role == binding.role);
+        let (role, confined, change) = (binding.role, !binding.namespace.is_empty(), position(changed, binding.entry));
+        let counterpart = change.and_then(|change| counterparts.get(&change)).filter(|it| it.role == role);
+        let of_role = || role_difference(own, other, role, confined, changed);
+        let role_differs = !changed_roles.entry((role, confined)).or_insert_with(of_role).is_empty();
         for subject in binding.subjects {
-            let candidates: Vec<(usize, &Vec<_>)> = match change {
-                Some(change) if !counterpart.is_some_and(|it| it.subjects.contains(subject)) => {
-                    let whole = || permissions_in(own.rules(binding), confined);
-                    vec![(change, whole_roles.entry((binding.role, confined)).or_insert_with(whole))]
-                }
-                _ => {
-                    let extra = || role_difference(own, other, binding.role, confined, changed);
-                    let by_cause = changed_roles.entry((binding.role, confined)).or_insert_with(extra);
-                    by_cause.iter().map(|(change, permissions)| (*change, permissions)).collect()
-                }
-            };
-            for (change, candidates) in candidates {
-                let Some(found) = net(own, other, subject, binding, change, candidates) else { continue };
-                let unknown_role = found.permissions.is_empty().then_some(binding.role);
-                let actions: Vec<_> = found.risks.iter().map(|risk| risk.action.clone()).collect();
-                let key = (change, confined, unknown_role, found.overlaps, actions, found.permissions.clone());
-                grouped.entry(key).or_insert(found).holders.push((subject, binding));
+            let given_by = change.filter(|_| !counterpart.is_some_and(|it| it.subjects.contains(subject)));
+            let Some(identity) = (given_by.is_some() || role_differs).then(|| Identity::of(subject)) else { continue };
+            if !identity.is_unrestricted() {
+                let held = other.bindings_of(&identity, binding.namespace).into_iter().map(|(_, it)| it.role);
+                let situation = (role, confined, given_by, held.collect::<BTreeSet<_>>());
+                situations.entry(situation).or_default().push((subject, binding));
             }
+        }
+    }
+
+    let mut grouped = BTreeMap::<_, Difference>::new();
+    for ((role, confined, given_by, held), holders) in situations {
+        let candidates = match given_by {
+            Some(change) => ByCause::from([(change, permissions_in(own.rules(holders[0].1), confined))]),
+            None => changed_roles[&(role, confined)].clone(),
+        };
+        let unknown_role = (own.role(role).is_none() && !held.contains(&role)).then_some(role);
+        let rules: Vec<_> = held.iter().filter_map(|name| other.role(*name)).flat_map(|it| &it.rules).collect();
+        let namespaces: BTreeSet<_> = holders.iter().map(|(_, binding)| binding.namespace).collect();
+        let unread = namespaces.into_iter().flat_map(|namespace| unread_bindings(other, Extent::In(namespace)));
+        let unread: Vec<_> = unread.chain(held.iter().filter_map(|it| other.unread(role_kind(*it), it.0))).collect();
+        for (change, candidates) in candidates {
+            let found = net(change, candidates, &rules, confined);
+            if found.permissions.is_empty() && unknown_role.is_none() {
+                continue;
+            }
+            let actions: Vec<_> = found.risks.iter().map(|risk| risk.action.clone()).collect();
+            let alike = (change, confined, unknown_role, found.overlaps, actions, found.permissions.clone());
+            let difference = grouped.entry(alike).or_insert(found);
+            difference.holders.extend(&holders);
+            difference.unread.extend(unread.iter().cloned());
         }
     }
     grouped.into_values().collect()
 }
 
-/// What is left of `candidates` without what the subject holds in `other`, by any binding. `None` if nothing is.
-fn net<'a>(
-    own: &Rbac,
-    other: &Rbac,
-    subject: &RoleSubject,
-    binding: &Binding,
-    change: usize,
-    candidates: &[Permission<'a>],
-) -> Option<Difference<'a>> {
-    let identity = Identity::of(subject);
-    let bindings: Vec<_> = other.bindings_of(&identity, binding.namespace).map(|(_, binding)| binding).collect();
-    let held: Vec<&PolicyRule> = bindings.iter().flat_map(|binding| other.rules(binding)).map(|it| it.rule).collect();
-    let is_held = |permission: &Permission| held.iter().any(|rule| permission.is_allowed_by(rule));
-    let permissions: Vec<_> = candidates.iter().copied().filter(|permission| !is_held(permission)).collect();
-    let is_unknown = own.role(binding.role).is_none() && !bindings.iter().any(|it| it.role == binding.role);
-    if identity.is_unrestricted() || (permissions.is_empty() && !is_unknown) {
-        return None;
-    }
-    let mut parts = held.iter().flat_map(|rule| Permission::all_in(rule));
-    let unread_roles = bindings.iter().filter_map(|it| other.unread(role_kind(it.role), it.role.0));
-    Some(Difference {
+/// What is left of `permissions` without what the `held` rules allow. It has no holders yet.
+fn net<'a>(change: usize, mut permissions: Vec<Permission<'a>>, held: &[&Rule], confined: bool) -> Difference<'a> {
+    let is_held = |permission: &Permission| held.iter().any(|it| permission.is_allowed_by(it.rule));
+    permissions.retain(|permission| !is_held(permission));
+    let mut parts = held.iter().flat_map(|it| Permission::all_in(it.rule));
+    Difference {
         change,
-        risks: risks(&permissions, !binding.namespace.is_empty(), is_held),
+        risks: risks(&permissions, confined, is_held),
         overlaps: parts.any(|part| permissions.iter().any(|permission| permission.includes(&part))),
-        unread: unread_bindings(other, Extent::In(binding.namespace)).into_iter().chain(unread_roles).collect(),
         permissions,
         holders: Vec::new(),
-    })
+        unread: Vec::new(),
+    }
 }
 
 /// What a role allows in `own` and not in `other`.

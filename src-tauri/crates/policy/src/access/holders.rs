@@ -15,7 +15,7 @@ use super::wording;
 /// Who holds a role, and what comes with it.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct RoleHolders {
-    /// A grant's role is another one where that aggregates this one.
+    /// Where a grant's role is one that aggregates this one, this one is its source.
     pub grants: AccessGrants,
     pub risks: Vec<AccessRisk>,
     /// The roles that it aggregates.
@@ -38,8 +38,12 @@ pub fn holders(rbac: &Rbac, namespace: &str, name: &str) -> RoleHolders {
     let role = rbac.role(own);
     let permissions = role.iter().flat_map(|role| &role.rules).flat_map(|it| Permission::all_in(it.rule));
     let permissions: Vec<_> = permissions.filter(|it| namespace.is_empty() || it.applies_in_a_namespace()).collect();
+    let (mut grants, itself) = (AccessGrants::new(found.collect()), wording::role_cell(own).view());
+    for grant in grants.shown.iter_mut().filter(|grant| grant.role != itself) {
+        grant.source = Some(itself.clone());
+    }
     RoleHolders {
-        grants: AccessGrants::new(found.collect()),
+        grants,
         risks: risks(&permissions, !namespace.is_empty(), |_| false),
         parts: role.iter().flat_map(|role| &role.parts).map(|part| wording::entry_cell(part).view()).collect(),
         notes: Vec::from_iter(unread_note("Who else holds it", &unread)),

@@ -99,16 +99,15 @@ impl<'a> Rbac<'a> {
     }
 
     /// The bindings that count for a request in `namespace`, each with the subject by which it applies to `identity`.
-    pub(super) fn bindings_of<'s>(
-        &'s self,
-        identity: &'s Identity,
-        namespace: &'s str,
-    ) -> impl Iterator<Item = (&'s RoleSubject, &'s Binding<'s>)> {
-        let given: &'s FxHashMap<(&'s RoleSubject, &'s str), Vec<usize>> = &self.given;
-        let bindings: &'s [Binding<'s>] = &self.bindings;
+    pub(super) fn bindings_of<'i>(
+        &self,
+        identity: &'i Identity,
+        namespace: &'i str,
+    ) -> Vec<(&'i RoleSubject, &Binding<'a>)> {
         let places = [""].into_iter().chain((!namespace.is_empty()).then_some(namespace));
-        let keys = places.flat_map(move |place| identity.0.iter().map(move |subject| (subject, place)));
-        keys.flat_map(move |key| given.get(&key).into_iter().flatten().map(move |at| (key.0, &bindings[*at])))
+        let keys = places.flat_map(|place| identity.0.iter().map(move |subject| (subject, place)));
+        let positions = keys.flat_map(|key| self.given.get(&key).into_iter().flatten().map(move |at| (key.0, *at)));
+        positions.map(|(subject, at)| (subject, &self.bindings[at])).collect()
     }
 
     /// Why a kind is not all known in one namespace, or with an empty `namespace` in all of them.
