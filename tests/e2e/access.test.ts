@@ -21,8 +21,9 @@ beforeAll(async () => {
 const app = suiteApp(() => ({ lab, args: ["--context", lab.userContext], keychain: true }));
 
 test("a namespace-only user sees their own objects, and is told what is forbidden", async () => {
-  await app.waitForText("1 healthy");
-  await app.waitForText("You may not list this cluster's nodes");
+  await app.find("link", /^Pods 1\+.*Some namespaces/);
+  await app.waitForText("How full the nodes are is not known. You may not list nodes.");
+  await app.waitForText("No problem in what was read");
   await app.screenshots("confined-overview");
   expect(await app.violations()).toEqual([]);
 

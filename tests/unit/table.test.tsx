@@ -14,7 +14,7 @@ const ROWS = [row("api"), row("db", "Pending"), row("web")];
 /** Answers a search as Rust does, with the ticked rows that still match. */
 function searched({ search, ticked }: TableQuery) {
   const rows = ROWS.filter(({ name }) => name.includes(search));
-  return table(rows, { total: ROWS.length, ticked: rows.filter(({ key }) => ticked.includes(key)) });
+  return table(rows, { total: { exactly: ROWS.length }, ticked: rows.filter(({ key }) => ticked.includes(key)) });
 }
 
 function showPage(on = connection()) {
@@ -106,6 +106,17 @@ test("a list that is forbidden or has failed says why, and does not look empty",
     expect(screen.getByText(`It is ${availability}.`)).toBeVisible();
     expect(screen.queryByText(/^(0|No pods yet)$/)).toBeNull();
   }
+});
+
+test("a list that is not whole gives no total and claims no absence", async () => {
+  const { send } = await showTable();
+  const cause = "The server went away.";
+  await send(table(ROWS, { total: { atLeast: 3 }, freshness: freshness("loading") }));
+  expect(screen.getByText("3+")).toBeVisible();
+  await send(table(ROWS, { total: { atLeast: 3 }, freshness: freshness("failed", { cause }) }));
+  expect(screen.getByText(`The rest of this list did not load. ${cause}`)).toBeVisible();
+  await send(table([], { total: { atLeast: 0 }, freshness: freshness("partial", { namespaces: ["shop"] }) }));
+  expect(screen.getByText("No pods in the namespaces that you may read")).toBeVisible();
 });
 
 test("a view that cannot be opened shows the failure instead of loading", async () => {

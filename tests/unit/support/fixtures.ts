@@ -119,7 +119,7 @@ export const table = (rows: TableRow[], more: Partial<TableView> = {}): TableVie
   rows,
   matching: rows.length,
   ticked: [],
-  total: rows.length,
+  total: { exactly: rows.length },
   health: [],
   freshness: freshness("complete"),
   searchProblem: null,

@@ -17,6 +17,8 @@ import {
   SearchInput,
   SimpleTable,
   Status,
+  seen,
+  tally,
   useLive,
 } from "../shared";
 import styles from "./fleet.module.css";
@@ -34,23 +36,23 @@ export function WorkloadsPage({ connection }: PageProps) {
     />
   );
   return (
-    <Page title="Federated workloads" note={value && count(value.total)} actions={box}>
+    <Page title="Federated workloads" note={value && tally(value.total)} actions={box}>
       {failure && <FailedState failure={failure} />}
       {!failure && !value && <Loading />}
       {value && <Warnings warnings={value.notes} />}
-      {value?.total === 0 && (
+      {value?.total.exactly === 0 && (
         <EmptyState icon={Network} title={search ? "No workload matches" : "No workload names a policy yet"}>
           {!search && "Edit a workload, and pick a policy in its Fleet section."}
         </EmptyState>
       )}
-      {value && value.total > 0 && (
+      {value && value.rows.length > 0 && (
         <Panel>
           <SimpleTable
             label="Federated workloads"
             columns={["Workload", "Policy", "Propagation", "Ready of placed", "A run now"]}
             rows={value.rows.map(cells)}
           />
-          {value.total > value.rows.length && (
+          {seen(value.total) > value.rows.length && (
             <p className="muted">Showing the first {count(value.rows.length)}. Search to find others.</p>
           )}
         </Panel>

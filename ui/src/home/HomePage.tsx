@@ -5,7 +5,6 @@ import {
   Button,
   ConnectionBadge,
   ConnectionStatus,
-  count,
   HealthBar,
   href,
   IconButton,
@@ -16,6 +15,7 @@ import {
   SearchInput,
   Section,
   Status,
+  tally,
   useConnections,
   useLive,
 } from "../shared";
@@ -100,15 +100,14 @@ function ConnectionCard({ connection }: { connection: ConnectionView }) {
 function Glance({ connection }: { connection: string }) {
   const overview = useLive(commands.watchOverview, [connection, []]).value;
   if (!overview) return null;
-  const { tiles, concerns, concernCount, settled } = overview;
+  const { tiles, concerns, concernCount, allConcerns } = overview;
   return (
     <>
       <div className={styles.tiles}>
-        {tiles.slice(0, MOST_TILES).map(({ kind, title, total, health, availability }) => (
+        {tiles.slice(0, MOST_TILES).map(({ kind, title, total, health }) => (
           <div key={kind}>
             <span className="truncate">
-              <strong>{availability === "forbidden" ? "–" : count(total)}</strong>{" "}
-              <span className="muted">{title}</span>
+              <strong>{total.atLeast === 0 ? "–" : tally(total)}</strong> <span className="muted">{title}</span>
             </span>
             <HealthBar counts={health} />
           </div>
@@ -126,7 +125,9 @@ function Glance({ connection }: { connection: string }) {
         {concernCount > MOST_CONCERNS && (
           <li className="muted">{plural(concernCount - MOST_CONCERNS, "more needs", "more need")} attention</li>
         )}
-        {concernCount === 0 && settled && <li className="muted">Nothing needs attention</li>}
+        {concernCount === 0 && (
+          <li className="muted">{allConcerns.state === "known" ? "Nothing needs attention" : allConcerns.why}</li>
+        )}
       </ul>
     </>
   );

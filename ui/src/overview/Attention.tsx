@@ -1,24 +1,16 @@
-import { CircleCheck } from "lucide-react";
 import type { Concern, Overview } from "../bindings";
-import { Chip, count, EmptyState, Loading, ObjectLink, Panel, Status } from "../shared";
+import { Chip, count, ObjectLink, Panel, Status } from "../shared";
+import { Coverage } from "./Coverage";
 import styles from "./overview.module.css";
 
-export function Attention({ overview: { concerns, concernCount, settled, tiles } }: { overview: Overview }) {
-  const unread = tiles.filter(({ availability }) => availability === "forbidden" || availability === "failed");
+export function Attention({ overview }: { overview: Overview }) {
+  const { concerns, concernCount } = overview;
   return (
     <Panel
       title="Needs attention"
       actions={concernCount > 0 && <Chip health={concerns[0]?.health}>{count(concernCount)}</Chip>}
     >
-      {concernCount === 0 &&
-        (settled ? (
-          <EmptyState icon={CircleCheck} health="healthy" title="Nothing needs attention">
-            {unread.length > 0 &&
-              `Not counting what could not be read: ${unread.map(({ title }) => title.toLowerCase()).join(", ")}.`}
-          </EmptyState>
-        ) : (
-          <Loading />
-        ))}
+      <Coverage overview={overview} />
       <ul className={styles.concerns}>
         {concerns.map((concern) => (
           <ConcernItem key={`${concern.link.kind}/${concern.link.key}`} concern={concern} />

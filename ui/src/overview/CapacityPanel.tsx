@@ -1,5 +1,5 @@
 import { type CSSProperties, useState } from "react";
-import type { Availability, Gauge, NodeHeat, Overview } from "../bindings";
+import type { Gauge, NodeHeat, Overview } from "../bindings";
 import { Bar, fullness, href, Loading, Notice, objectPlace, Panel, Segmented, usePlace } from "../shared";
 import styles from "./overview.module.css";
 
@@ -12,27 +12,26 @@ type Resource = (typeof RESOURCES)[number]["value"];
 /** Up to this many nodes, each cell has room for its name. */
 const NAMED_UP_TO = 36;
 
-const WHY_NOT: Partial<Record<Availability, string>> = {
-  forbidden: "You may not list this cluster's nodes and pods, so its capacity is unknown.",
-  partial: "You may list only some of the pods, so how full the nodes are is unknown.",
-  failed: "The nodes and pods did not load, so the capacity is unknown.",
-};
-
-export function CapacityPanel({ overview: { capacity, capacitySource } }: { overview: Overview }) {
+export function CapacityPanel({ overview: { capacity: known, stale } }: { overview: Overview }) {
   const [resource, setResource] = useState<Resource>("cpu");
-  if (capacitySource === "absent" || capacity?.nodes.length === 0) return null;
-  if (!capacity)
+  if (!known) return null;
+  if (known.state !== "known")
     return (
       <Panel title="Capacity">
-        {capacitySource === "loading" ? <Loading /> : <Notice>{WHY_NOT[capacitySource]}</Notice>}
+        {known.state === "loading" ? (
+          <Loading>{known.why}</Loading>
+        ) : (
+          <Notice>How full the nodes are is not known. {known.why}</Notice>
+        )}
       </Panel>
     );
 
+  const capacity = known.value;
   const zones = [...new Set(capacity.nodes.map((node) => node.zone))].sort();
   const named = capacity.nodes.length <= NAMED_UP_TO;
   return (
     <div className={styles.stacked}>
-      <Panel title="Requested of allocatable">
+      <Panel title="Requested of allocatable" actions={stale && <span className="muted">As last seen</span>}>
         <div className={styles.gauges}>
           {RESOURCES.map(({ value, label }) => (
             <TotalGauge key={value} label={label} gauge={capacity[value]} />

@@ -1,27 +1,22 @@
-import { type ConnectionNote, commands, SAMPLE, type Tile } from "../bindings";
+import { type ConnectionNote, commands, SAMPLE } from "../bindings";
 import {
   can,
   contributions,
-  count,
   FailedState,
-  HEALTH_WORDS,
-  HealthBar,
-  href,
   Loading,
   NamespacePicker,
+  Notice,
   numbered,
   Page,
   type PageProps,
   Panel,
   Slot,
-  Spinner,
-  Status,
-  tablePlace,
   useLive,
   useNamespaces,
 } from "../shared";
 import { Attention } from "./Attention";
 import { CapacityPanel } from "./CapacityPanel";
+import { HealthTile } from "./HealthTile";
 import styles from "./overview.module.css";
 
 export function OverviewPage({ connection }: PageProps) {
@@ -40,6 +35,9 @@ export function OverviewPage({ connection }: PageProps) {
       {!failure && !overview && <Loading />}
       {overview && overview.tiles.length > 0 && (
         <>
+          {overview.stale && !connection.cause && (
+            <Notice health="warning">Some of this is as it was last seen.</Notice>
+          )}
           <ul className={styles.tiles} aria-label="Health">
             {overview.tiles.map((tile) => (
               <HealthTile key={tile.kind} connection={id} tile={tile} />
@@ -54,32 +52,6 @@ export function OverviewPage({ connection }: PageProps) {
       <Slot of={contributions("overviewPanels")} props={{ connection }} />
       <ConnectionNotes notes={open?.notes ?? []} />
     </Page>
-  );
-}
-
-function HealthTile({ connection, tile }: { connection: string; tile: Tile }) {
-  const { kind, title, total, health, availability } = tile;
-  const unread = availability === "forbidden" ? "Not allowed" : availability === "failed" && "Did not load";
-  const worst = health[0];
-  return (
-    <li>
-      <a className={styles.tile} href={href(tablePlace(connection, kind))}>
-        <span className="muted truncate">{title}</span>
-        <strong>
-          {unread ? "–" : count(total)} {availability === "loading" && <Spinner />}
-        </strong>
-        <HealthBar counts={health} />
-        <small>
-          {worst ? (
-            <Status health={worst.health}>
-              {worst.count === total && total > 1 ? "All" : count(worst.count)} {HEALTH_WORDS[worst.health]}
-            </Status>
-          ) : (
-            <span className="muted">{unread || (availability === "loading" ? "Loading" : "None")}</span>
-          )}
-        </small>
-      </a>
-    </li>
   );
 }
 

@@ -1,8 +1,17 @@
+import type { Count } from "../bindings";
+
 // Each call of toLocaleString builds a formatter, whose native memory the garbage collector does not count.
 const NUMBERS = new Intl.NumberFormat("en");
 const MOMENTS = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 export const count = (number: number) => NUMBERS.format(number);
+
+/** How many have been seen, which may not be all. */
+export const seen = (total: Count) => total.exactly ?? total.atLeast;
+
+/** "250", or "250+" where there may be more. */
+export const tally = (total: Count) =>
+  total.exactly === undefined ? `${count(total.atLeast)}+` : count(total.exactly);
 
 /** The local date and time, or the text itself if it names none. */
 export function moment(time: string) {

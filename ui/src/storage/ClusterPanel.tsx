@@ -65,7 +65,7 @@ function NodeCard({ connection, node }: { connection: ConnectionView; node: Stor
               Claimed by {claim}
             </ObjectLink>
           ))}
-          {share.claims.length === 0 && (
+          {share.claims.length === 0 && share.allClaims && (
             <Button
               small
               icon={Link2}

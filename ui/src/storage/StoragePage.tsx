@@ -5,7 +5,6 @@ import {
   attempt,
   Button,
   CellValue,
-  count,
   EmptyState,
   FailedState,
   href,
@@ -18,6 +17,7 @@ import {
   Panel,
   servedKind,
   tablePlace,
+  tally,
   useLive,
 } from "../shared";
 import { installKinds, STORAGE_CLUSTER } from "./actions";
@@ -72,6 +72,8 @@ function NoClusters({ connection, overview }: { connection: ConnectionView; over
           You may not list storage clusters here.
         </EmptyState>
       );
+    case "partial":
+      return <EmptyState icon={Database} title="No storage clusters in the namespaces that you may read" />;
     case "absent": {
       const install = (
         <Button
@@ -99,23 +101,17 @@ function NoClusters({ connection, overview }: { connection: ConnectionView; over
   }
 }
 
-const NOTHING: Partial<Record<StorageList["availability"], string>> = {
-  forbidden: "You may not list these.",
-  failed: "These did not load.",
-  loading: "Loading…",
-};
-
 function ListPanel({ connection, list }: { connection: ConnectionView; list: StorageList }) {
   const title = servedKind(connection, list.kind)?.title;
   if (!title) return null;
-  const all = list.total > 0 && (
-    <a href={href(tablePlace(connection.id, list.kind))} aria-label={`All ${count(list.total)} ${title.toLowerCase()}`}>
-      All {count(list.total)}
+  const all = list.rows.length > 0 && (
+    <a href={href(tablePlace(connection.id, list.kind))} aria-label={`All ${tally(list.total)} ${title.toLowerCase()}`}>
+      All {tally(list.total)}
     </a>
   );
   return (
     <Panel title={title} actions={all}>
-      {list.total === 0 && <p className="muted">{NOTHING[list.availability] ?? "None."}</p>}
+      {(list.gap || list.rows.length === 0) && <p className="muted">{list.gap ?? "None."}</p>}
       <ul className={styles.rows}>
         {numbered(list.rows).map(([key, cells]) => (
           <li key={key}>

@@ -22,7 +22,9 @@ import {
   Slot,
   Spinner,
   Status,
+  seen,
   servedKind,
+  tally,
   toggled,
   useLive,
   useNamespaces,
@@ -113,6 +115,9 @@ function KindTable({ connection, kind, initialSearch }: KindContext & { initialS
       {view && (
         <div className={styles.notices}>
           {!connection.cause && <FreshnessNotice freshness={view.freshness} />}
+          {view.freshness.availability === "failed" && view.matching > 0 && (
+            <Notice health="warning">The rest of this list did not load. {view.freshness.cause}</Notice>
+          )}
           {view.searchProblem && <Notice health="warning">{view.searchProblem}</Notice>}
         </div>
       )}
@@ -145,7 +150,7 @@ function Counted({ view: { matching, total, freshness } }: { view: TableView }) 
   if (freshness.availability === "forbidden" || freshness.availability === "failed") return null;
   return (
     <>
-      {matching === total ? count(total) : `${count(matching)} of ${count(total)}`}{" "}
+      {matching === seen(total) ? tally(total) : `${count(matching)} of ${tally(total)}`}{" "}
       {freshness.availability === "loading" && <Spinner />}
     </>
   );
@@ -156,12 +161,13 @@ function NoRows({ view, title, onClear }: { view: TableView | undefined; title: 
   if (availability === "loading") return <Loading>Loading {title}…</Loading>;
   if (availability === "forbidden" || availability === "failed")
     return <FailedState failure={{ code: availability, message: cause ?? "" }} />;
-  if (!view?.total) return <EmptyState icon={Inbox} title={`No ${title} yet`} />;
+  const where = availability === "partial" && " in the namespaces that you may read";
+  if (!view || seen(view.total) === 0) return <EmptyState icon={Inbox} title={`No ${title}${where || " yet"}`} />;
   return (
     <EmptyState
       icon={SearchX}
-      title={`No ${title} match`}
-      actions={<Button onClick={onClear}>Show all {count(view.total)}</Button>}
+      title={`No ${title} match${where || ""}`}
+      actions={<Button onClick={onClear}>Show all {tally(view.total)}</Button>}
     >
       The namespaces, the search and the status filter leave nothing.
     </EmptyState>
@@ -193,6 +199,7 @@ function HealthFilter({
           </Status>
         </Button>
       ))}
+      {view.total.atLeast !== undefined && <small className="muted">of the rows that were read</small>}
     </div>
   );
 }

@@ -9,9 +9,7 @@ use qd_kinds::registry;
 use qd_manifest::{Edit, FieldPath, Json, Segment};
 use qd_model::kubernetes::EVENT;
 use qd_model::step::Body;
-use qd_model::{
-    Action, Availability, Cell, Entry, Health, KindId, Reference, Snapshot, catalog, masked, secret_fields,
-};
+use qd_model::{Action, Cell, Entry, Health, Incomplete, KindId, Reference, Snapshot, catalog, masked, secret_fields};
 use qd_spec::detail::{Detail, DetailSection, Fact, HiddenValue};
 use serde::Serialize;
 use serde_json::Value;
@@ -59,14 +57,16 @@ struct Pane {
 impl Pane {
     fn view(&mut self, snapshot: &Snapshot) -> DetailView {
         let Reference { kind, key, .. } = &self.reference;
-        let Some(entry) = snapshot.get(kind, key) else {
-            return match (snapshot.availability(kind), self.session.store.freshness(kind).cause) {
-                (Availability::Loading, _) => DetailView::Loading,
-                (Availability::Forbidden | Availability::Failed, Some(cause)) => {
-                    DetailView::Failed { error: Error::failed(cause) }
-                }
-                _ => DetailView::Gone,
-            };
+        let entry = match snapshot.look_up_key(kind, key) {
+            Ok(Some(entry)) => entry,
+            Ok(None) => return DetailView::Gone,
+            Err(gap) if gap.is_loading() => return DetailView::Loading,
+            Err(gap) => {
+                let cause = self.session.store.freshness(kind).cause;
+                return DetailView::Failed {
+                    error: Error::failed(cause.unwrap_or_else(|| Incomplete::sentence(&[gap]))),
+                };
+            }
         };
         let body = match self.fetched.take().filter(|(known, _)| Arc::ptr_eq(known, entry)) {
             Some((_, body)) => body,

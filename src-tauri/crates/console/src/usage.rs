@@ -1,10 +1,12 @@
 //! Charts of what a cluster, a node or a pod uses, beside what it requests.
 
+use std::sync::Arc;
+
 use qd_connect::Query;
 use qd_kinds::kubernetes::usage::is_measured;
 use qd_kinds::kubernetes::{NodeLoad, node_loads};
 use qd_model::kubernetes::{NODE, NODE_METRICS, POD, POD_METRICS, Pod, Reading};
-use qd_model::{Availability, ConnectionId, Entry, Key, Link, Snapshot, show_bytes, show_cpu};
+use qd_model::{Availability, ConnectionId, Entries, Entry, Key, Link, Seen, Snapshot, show_bytes, show_cpu};
 use serde::Serialize;
 use specta::Type;
 
@@ -67,25 +69,36 @@ impl Subject {
         self.key.as_ref().is_none_or(|key| *key == entry.key)
     }
 
-    /// What is requested and allocatable. A node's requests are left out unless all pods are known.
+    /// Those of these objects that are charted, unless a sum of them would be too low.
+    fn charted<'a>(&self, objects: Seen<&'a Entries>) -> Option<Vec<&'a Arc<Entry>>> {
+        let (charted, gap) = objects.filter(|entry| self.covers(entry)).collect::<Vec<_>>().split();
+        // A chart of all pods says that it is of those that the user may read.
+        let is_whole = gap.is_none_or(|gap| gap.is_stale() || gap.availability == Availability::Partial);
+        (is_whole || self.key.is_some()).then_some(charted)
+    }
+
+    /// What is requested and allocatable. A node's requests are left out unless all its pods are known.
     fn load(&self, snapshot: &Snapshot) -> NodeLoad {
+        let objects = self.charted(snapshot.seen_as_asked(self.kind)).unwrap_or_default();
         let loads = if self.kind == POD {
-            let running = snapshot.all::<Pod>().filter(|(entry, pod)| self.covers(entry) && !pod.finished);
+            let running = objects.iter().filter_map(|pod| pod.summary::<Pod>()).filter(|pod| !pod.finished);
             running
-                .map(|(_, pod)| NodeLoad { pods: 1, cpu: (pod.requests.cpu, 0), memory: (pod.requests.memory, 0) })
+                .map(|pod| NodeLoad { pods: 1, cpu: (pod.requests.cpu, 0), memory: (pod.requests.memory, 0) })
                 .collect()
         } else {
-            let nodes: Vec<_> = snapshot.entries(NODE).iter().filter(|node| self.covers(node)).cloned().collect();
-            let nothing = Snapshot::default();
-            node_loads(&nodes, if snapshot.holds_all(POD) { snapshot } else { &nothing })
+            let nodes: Vec<_> = objects.into_iter().cloned().collect();
+            node_loads(&nodes, snapshot).unwrap_or_else(|_| nodes.iter().map(|node| NodeLoad::idle(node)).collect())
         };
         loads.into_iter().fold(NodeLoad::default(), NodeLoad::plus)
     }
 
+    fn now(&self, snapshot: &Snapshot) -> Option<Reading> {
+        let measured = self.charted(snapshot.seen(self.metrics)).filter(|_| is_measured(snapshot, self.metrics))?;
+        Reading::total(measured.into_iter().filter_map(|entry| usage_history::reading_of(entry)))
+    }
+
     fn view(&self, session: &Session, snapshot: &Snapshot) -> UsageView {
-        let measured = snapshot.entries(self.metrics).iter().filter(|entry| self.covers(entry));
-        let now = Reading::total(measured.filter_map(|entry| usage_history::reading_of(entry)))
-            .filter(|_| is_measured(snapshot, self.metrics));
+        let now = self.now(snapshot);
         session.usage.catch_up(&session.store, self.metrics);
         let mut readings = session.usage.of(self.metrics, self.key.as_ref());
         readings.retain(|old| now.is_some_and(|now| (now.time - usage_history::SPAN..now.time).contains(&old.time)));
@@ -177,4 +190,31 @@ pub async fn watch(
     };
     let queries: Vec<_> = [pods, metrics.into()].into_iter().chain((!of_pods).then(|| NODE.into())).collect();
     connections.watch(connection, &queries, move |snapshot| subject.view(&session, snapshot), sink).await
+}
+
+#[cfg(test)]
+mod tests {
+    use qd_model::Object;
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn nothing_is_added_up_from_a_list_that_is_still_loading() {
+        let named = |kind: &str, mut fields: serde_json::Value| {
+            fields["metadata"] = json!({"name": "a"});
+            Object::named(kind.into(), fields)
+        };
+        let whole = Snapshot::of(&[
+            named(NODE, json!({"status": {"allocatable": {"cpu": "2"}}})),
+            named(NODE_METRICS, json!({"timestamp": "2026-01-01T00:00:00Z", "usage": {"cpu": "1"}})),
+            named(POD, json!({"spec": {"nodeName": "a", "containers": [{"resources": {"requests": {"cpu": "1"}}}]}})),
+        ]);
+        let all_nodes = Subject { kind: NODE, metrics: NODE_METRICS, key: None };
+        let sums = |snapshot: &Snapshot| (all_nodes.now(snapshot).map(|now| now.cpu), all_nodes.load(snapshot).cpu);
+        assert_eq!(sums(&whole), (Some(1000), (1000, 2000)));
+        assert_eq!(sums(&whole.marked(NODE_METRICS, Availability::Loading)), (None, (1000, 2000)));
+        assert_eq!(sums(&whole.marked(POD, Availability::Loading)), (Some(1000), (0, 2000)));
+        assert_eq!(sums(&whole.marked(NODE, Availability::Loading)), (Some(1000), (0, 0)));
+    }
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use futures::future::{FutureExt, join_all, select_all};
 use parking_lot::Mutex;
-use qd_model::{Availability, ConnectionId, Snapshot};
+use qd_model::{ConnectionId, Entries, Incomplete, Snapshot};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 use tokio::sync::watch;
@@ -158,9 +158,9 @@ pub(crate) async fn compute_on_change<T: Clone + PartialEq + Send + 'static>(
 }
 
 fn is_partly_loaded(snapshot: &Snapshot) -> bool {
-    snapshot
-        .kinds()
-        .any(|kind| snapshot.availability(kind) == Availability::Loading && !snapshot.entries(kind).is_empty())
+    let is_under_way =
+        |(arrived, gap): (&Entries, Option<Incomplete>)| !arrived.is_empty() && gap.is_some_and(|gap| gap.is_loading());
+    snapshot.kinds().any(|kind| is_under_way(snapshot.seen(kind).split()))
 }
 
 /// Makes a costly view rest longer, so that it takes about a quarter of a core at most.
@@ -208,7 +208,8 @@ mod tests {
             leases.push(console.connections.session(&id).await.unwrap().store.lease(&["Pod"]));
         }
         let (sender, mut counts) = watch::channel(Vec::new());
-        let count = |snapshots: &[Snapshot]| snapshots.iter().map(|it| it.entries("Pod").len()).collect();
+        let count =
+            |snapshots: &[Snapshot]| snapshots.iter().map(|it| it.list("Pod").map_or(0, |pods| pods.len())).collect();
         console.views.start(None, compute_on_change(leases, count, move |now| drop(sender.send_replace(now))));
 
         for (folder, expected) in [(&folders[1], [0, 1]), (&folders[0], [1, 1])] {

@@ -113,6 +113,13 @@ impl<T: IntoIterator> Seen<T> {
         self.then(C::from_iter)
     }
 
+    /// The items in the order of their keys.
+    pub fn sorted_by_key<K: Ord>(self, key: impl FnMut(&T::Item) -> K) -> Seen<Vec<T::Item>> {
+        let mut sorted = self.collect::<Vec<_>>();
+        sorted.items.sort_by_key(key);
+        sorted
+    }
+
     /// Acts on each item that is here.
     pub fn for_each(self, act: impl FnMut(T::Item)) {
         self.items.into_iter().for_each(act);

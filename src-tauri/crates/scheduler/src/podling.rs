@@ -52,8 +52,24 @@ pub fn preview(snapshot: &Snapshot, object: &Object, now: i64) -> Option<Podling
     if !id.is_empty() {
         return None;
     }
-    let loads = loads(snapshot);
-    let judged = snapshot.all::<Node>().map(|(_, node)| {
+    let known = snapshot.summaries::<Node>().and_then(|nodes| {
+        snapshot.list(POD).and(snapshot.list(TASK))?;
+        Ok((nodes, loads(snapshot)?))
+    });
+    let (nodes, loads) = match known {
+        Ok(known) => known,
+        Err(gap) => {
+            let headline = format!("Where it would go is not known: {gap}");
+            return Some(PodlingPreview {
+                name,
+                headline,
+                health: Health::Neutral,
+                nodes: Vec::new(),
+                notes: Vec::new(),
+            });
+        }
+    };
+    let judged = nodes.map(|(_, node)| {
         judge(node, requests, loads.get(&*node.node_id).map(|load| load.requested).unwrap_or_default(), now)
     });
     let mut nodes: Vec<_> = judged.collect();
@@ -61,7 +77,6 @@ pub fn preview(snapshot: &Snapshot, object: &Object, now: i64) -> Option<Podling
     let qualifying = nodes.iter().filter(|node| node.health != Health::Failing).count();
     let crowded = nodes.iter().any(|node| node.health == Health::Warning);
     let notes = [
-        (!snapshot.is_complete(NODE)).then_some("The nodes could not be read just now, so this may be wrong."),
         (qualifying > 1)
             .then_some("The winner cannot be predicted: Podling takes these in turn, from a list with no fixed order."),
         crowded.then_some("Podling does not count what already runs on a node, and overcommits it without a word."),
@@ -130,6 +145,15 @@ mod tests {
         let snapshot = Snapshot::of(&nodes.map(node))
             .with([Object::named(POD.into(), running)].iter().map(qd_model::Entry::without_row));
         preview(&snapshot, &Object::named(kind.into(), document), 0).unwrap()
+    }
+
+    #[test]
+    fn nothing_is_foretold_until_the_nodes_and_their_work_are_known() {
+        for kind in [NODE, POD, TASK] {
+            let snapshot = Snapshot::of(&[]).marked(kind, qd_model::Availability::Loading);
+            let preview = preview(&snapshot, &Object::named(POD.into(), pod(1)), 0).unwrap();
+            assert!(preview.health == Health::Neutral && preview.headline.ends_with("still loading"), "{preview:?}");
+        }
     }
 
     #[test]

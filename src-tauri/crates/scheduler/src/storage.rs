@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use qd_model::kubernetes::{Admission, NODE, Node, ZONE_LABEL};
+use qd_model::kubernetes::{Admission, NODE, Node, POD, ZONE_LABEL};
 use qd_model::storage::{self, Driver, Member, STORAGE_CLUSTER, STORAGE_NODE};
 use qd_model::{Entry, Health, Note, NoteLevel, Object, Snapshot, from_value};
 use serde::Serialize;
@@ -75,6 +75,9 @@ pub fn preview(snapshot: &Snapshot, object: &Object, admission: &mut dyn Admissi
     let (health, headline) = match previews.iter().find(|it| it.refusal.is_some()).or(previews.first()) {
         None => (Health::Neutral, "Choose hosts to see where the storage lands".to_owned()),
         Some(first) if first.refusal.is_some() || first.first.node_count == 0 => (first.health, first.headline.clone()),
+        Some(_) if let Err(gap) = snapshot.list(NODE).and(snapshot.list(POD)) => {
+            (Health::Neutral, format!("Where it would land is not known: {gap}"))
+        }
         Some(_) if placed < all => {
             (Health::Failing, format!("{} of {} would find no host", all - placed, nodes::counted(all, "storage node")))
         }
@@ -104,7 +107,7 @@ fn serving(member: &Member, snapshot: &Snapshot) -> Object {
         let labels = node(snapshot, host).map(|host| &host.meta.labels);
         member.spec.node_selector.iter().all(|(key, value)| labels.and_then(|labels| labels.get(key)) == Some(value))
     };
-    let current = member.current_hosts(snapshot).find(selects);
+    let current = member.current_hosts(snapshot).find(selects).unwrap_or_default();
     deployment.value["spec"]["template"]["spec"]["nodeName"] = member.spec.node_name.as_deref().or(current).into();
     deployment
 }
@@ -119,7 +122,7 @@ fn landing(member: &Member, preview: &NodePreview, snapshot: &Snapshot) -> Stora
     let zone = host.as_deref().and_then(|host| node(snapshot, host)?.meta.labels.get(ZONE_LABEL));
     let refused = preview.first.nodes.iter().filter(|node| host.is_none() && node.fit == NodeFit::Refused);
     let reasons = match &member.spec.node_name {
-        Some(name) if !preview.first.nodes.is_empty() && node(snapshot, name).is_none() => {
+        Some(name) if !preview.first.nodes.is_empty() && snapshot.lacks(NODE, "", name) => {
             vec![format!("There is no node named {name}.")]
         }
         named => {

@@ -1,7 +1,7 @@
 //! What the detail pane shows of an object, as data that one renderer draws.
 
 use qd_manifest::FieldPath;
-use qd_model::{Cell, CellView, Health};
+use qd_model::{Cell, CellView, Health, Incomplete, Seen};
 use serde::Serialize;
 use specta::Type;
 
@@ -79,7 +79,10 @@ pub struct Detail {
 impl Detail {
     fn add(&mut self, title: &str, is_empty: bool, block: Block) -> &mut Self {
         if !is_empty {
-            self.sections.push(DetailSection { title: title.to_owned(), block });
+            // A notice of a gap has brought the heading already.
+            let is_headed =
+                self.sections.last().is_some_and(|it| it.title == title && matches!(it.block, Block::Notice { .. }));
+            self.sections.push(DetailSection { title: if is_headed { "" } else { title }.to_owned(), block });
         }
         self
     }
@@ -117,6 +120,24 @@ impl Detail {
     ) -> &mut Self {
         let rows: Vec<_> = rows.into_iter().map(|row| row.iter().map(Cell::view).collect()).collect();
         self.add(title, rows.is_empty(), Block::Table { columns: columns.map(str::to_owned).into(), rows })
+    }
+
+    /// Adds a table of other objects, and says so if some may be missing.
+    pub fn related<const N: usize>(
+        &mut self,
+        title: &str,
+        columns: [&str; N],
+        rows: Seen<impl IntoIterator<Item = [Cell; N]>>,
+    ) -> &mut Self {
+        let (rows, gap) = rows.split();
+        self.gap(title, gap).table(title, columns, rows)
+    }
+
+    /// Says why the section with this title, which is added next, may lack something. The window itself says when a
+    /// connection is out of date.
+    pub fn gap(&mut self, title: &str, gap: Option<Incomplete>) -> &mut Self {
+        let Some(gap) = gap.filter(|gap| !gap.is_stale()) else { return self };
+        self.add(title, false, Block::Notice { health: Health::Neutral, text: Incomplete::sentence(&[gap]) })
     }
 
     /// Adds short texts side by side, such as labels.

@@ -51,11 +51,11 @@ pub async fn revisions(connections: &Connections, reference: &Reference) -> Resu
         (connections.session(&reference.connection).await?, catalog::meta(&reference.kind, &workload));
     let mut lease = session.loaded_lease(&[Query::from(kind).in_namespace(&meta.namespace)]).await;
     let snapshot = lease.snapshot();
-    if let Some(cause) = lease.freshness(kind).cause.filter(|_| snapshot.entries(kind).is_empty()) {
-        return Err(Error::failed(cause));
-    }
+    let records = snapshot.list_covering(kind, &meta.namespace).map_err(|gap| {
+        Error::failed(lease.freshness(kind).cause.unwrap_or_else(|| format!("Its revisions are not known: {gap}.")))
+    })?;
     let mut revisions = Vec::new();
-    for record in snapshot.entries(kind).owned_by(&reference.kind, &meta.name) {
+    for record in records.owned_by(&reference.kind, &meta.name) {
         if record.meta.owner.as_ref().is_some_and(|owner| owner.uid == meta.uid) {
             let record = session.connection.get(&kind.into(), &record.key).await?;
             revisions.extend(RolloutRevision::new(&record.value, &workload));
@@ -103,15 +103,11 @@ async fn intents_for(connections: &Connections, reference: &Reference, action: &
             let name = session.connection.name_of(&reference.key);
             let pods = name.map_or_else(|| Query::from(POD), |(_, node)| Query::pods_on(node));
             let snapshot = session.snapshot(&[pods]).await;
-            if !snapshot.is_complete(POD) {
-                let message = "A drain needs the current pods of every namespace, and they cannot all be read.";
-                return Err(Error::new(ErrorCode::Forbidden, message).on(&reference.connection));
-            }
-            return Ok(actions::draining(
-                reference,
-                &catalog::meta(&reference.kind, &object(connections, reference).await?).name,
-                &snapshot,
-            ));
+            let node = catalog::meta(&reference.kind, &object(connections, reference).await?).name;
+            return actions::draining(reference, &node, &snapshot).map_err(|gap| {
+                let message = format!("A drain needs the current pods of every namespace, and {gap}.");
+                Error::new(ErrorCode::Forbidden, message).on(&reference.connection)
+            });
         }
     };
     Ok(vec![intent])

@@ -59,7 +59,9 @@ async fn live_object(session: &Session, request: &mut Request, site: &Site) -> R
         Lookup::Key(key) => Some(key),
         Lookup::Named { namespace, name } => {
             let listed = session.snapshot(&[&*request.kind]).await;
-            listed.find(&request.kind, &namespace, &name).map(|entry| entry.key.clone())
+            let found = listed.look_up(&request.kind, &namespace, &name);
+            let found = found.map_err(|gap| Error::failed(format!("Whether {name} exists is not known: {gap}.")))?;
+            found.map(|entry| entry.key.clone())
         }
         Lookup::Nothing => None,
     };

@@ -134,7 +134,9 @@ async fn made_in_folder(
     let kinds: Vec<_> = made.keys().map(|(kind, _)| kind.clone()).collect::<BTreeSet<_>>().into_iter().collect();
     let (snapshot, mut candidates) = (session.snapshot(&kinds).await, Vec::new());
     for kind in kinds {
-        for entry in snapshot.entries(&kind) {
+        let listed =
+            snapshot.list(&kind).map_err(|gap| Error::failed(format!("What to prune is not known: {gap}.")))?;
+        for entry in listed {
             if let Some((change, position)) = made.get(&(kind.clone(), entry.key.clone()))
                 && namespaces.contains(&*entry.meta.namespace)
                 && selector.matches(&entry.meta.labels)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use qd_connect::{Containers, Query};
 use qd_model::kubernetes::{ContainerState, POD, Pod, PodSummary, ReplicaSet, SERVICE, Service};
-use qd_model::{Entry, Key, KindId, Meta, Reference, Selector, Snapshot, catalog, from_value};
+use qd_model::{Entry, Key, KindId, Meta, Reference, Seen, Selector, Snapshot, catalog, from_value};
 use serde_json::Value;
 
 use crate::connection::Session;
@@ -76,8 +76,8 @@ impl PodSet {
     }
 
     /// The members among the pods of [`Self::query`].
-    pub fn members<'a>(&'a self, snapshot: &'a Snapshot) -> impl Iterator<Item = &'a Arc<Entry>> {
-        snapshot.entries(POD).iter().filter(|pod| {
+    pub fn members<'a>(&'a self, snapshot: &'a Snapshot) -> Seen<impl Iterator<Item = &'a Arc<Entry>>> {
+        snapshot.seen_as_asked(POD).filter(|pod| {
             let selected = || self.selector.as_ref().is_some_and(|selector| selector.matches(&pod.meta.labels));
             pod.meta.namespace == self.meta.namespace && (self.is_named(pod) || selected())
         })
@@ -85,7 +85,8 @@ impl PodSet {
 
     /// Picks the pod that was asked for by name, ready or not. Otherwise it picks a ready one, preferring `current`.
     pub fn pick(&self, snapshot: &Snapshot, current: Option<&Key>) -> Option<Arc<Entry>> {
-        let usable = self.members(snapshot).filter(|pod| {
+        let (members, _) = self.members(snapshot).split();
+        let usable = members.filter(|pod| {
             let runs = |summary: &PodSummary| {
                 summary.node.is_some() && !summary.finished && (summary.ready || self.is_named(pod))
             };

@@ -105,16 +105,22 @@ async fn resolve(
             }
         };
         let (snapshot, live) = (session.snapshot(&[SERVICE, KUBEFATE]).await, session.can(Capability::Live));
-        ports.reserve(snapshot.all::<Service>().flat_map(|(_, it)| it.node_ports.clone()));
-        let kubefate = snapshot.entries(KUBEFATE).first().filter(|_| session.served(FATE_CLUSTER).is_some());
+        snapshot.seen_summaries::<Service>().for_each(|(_, it)| ports.reserve(it.node_ports.clone()));
+        let kubefate =
+            if session.served(FATE_CLUSTER).is_some() { snapshot.seen(KUBEFATE).find(|_| true) } else { Ok(None) };
         let format = match kubefate {
             _ if !live || session.served(CLUSTER).is_some() => Ok(SpecFormat::File),
-            Some(it) => {
+            Err(gap) => Err(format!("Whether anything here can deploy a party is not known: {gap}.")),
+            Ok(Some(it)) => {
                 Ok(SpecFormat::Operator { name: it.meta.name.to_string(), namespace: it.meta.namespace.to_string() })
             }
-            None => Err("Nothing here can deploy a party. Choose a KubeFATE connection, or a folder.".to_owned()),
+            Ok(None) => Err("Nothing here can deploy a party. Choose a KubeFATE connection, or a folder.".to_owned()),
         };
-        if live && format.is_ok() && targets.contains(&id) && !snapshot.is_complete(SERVICE) {
+        if live
+            && format.is_ok()
+            && targets.contains(&id)
+            && (!snapshot.serves(SERVICE) || snapshot.list(SERVICE).is_err())
+        {
             let name = name_of(connections, id);
             notes.push(format!("The Services behind {name} cannot be seen, so a node port may turn out to be taken."));
         }

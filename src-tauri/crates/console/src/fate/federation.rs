@@ -46,7 +46,8 @@ fn stored_parties(sources: &[(&Session, &Snapshot)]) -> Vec<StoredParty> {
     for kind in SPECS {
         for (session, snapshot) in sources {
             let live = session.can(Capability::Live);
-            for (entry, party) in snapshot.entries(kind).iter().filter_map(|entry| Some((entry, Party::of(entry)?))) {
+            let (parties, _) = snapshot.seen(kind).filter_map(|entry| Some((entry, Party::of(entry)?))).split();
+            for (entry, party) in parties {
                 let is_copy = |(known, known_live): &(StoredParty, bool)| {
                     let are_separate =
                         known.reference.connection == session.id || *known_live && live && known.reference.kind == kind;
@@ -107,14 +108,8 @@ pub(super) fn name_of(connections: &Connections, connection: &ConnectionId) -> S
 }
 
 fn gap(connections: &Connections, session: &Session, snapshot: &Snapshot) -> Option<String> {
-    let what = SPECS.iter().find_map(|kind| match snapshot.availability(kind) {
-        Availability::Forbidden => Some("may not be read"),
-        Availability::Failed => Some("could not be read"),
-        Availability::Stale => Some("may be out of date"),
-        Availability::Partial => Some("may be read in some namespaces only"),
-        Availability::Complete | Availability::Loading | Availability::Absent => None,
-    });
-    what.map(|what| format!("The parties of {} {what}.", name_of(connections, &session.id)))
+    let gap = SPECS.iter().filter_map(|kind| snapshot.list(kind).err()).find(|gap| !gap.is_loading())?;
+    Some(format!("Parties of {} may be missing: {gap}.", name_of(connections, &session.id)))
 }
 
 /// Every party of these connections. It fails if some cannot be read, since new ids and ports could clash with theirs.

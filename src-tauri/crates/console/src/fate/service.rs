@@ -68,7 +68,8 @@ pub async fn propose_kubefate_install(
         return Err(Error::invalid(format!("Put {} right first. {}", error.path, error.message)));
     }
     let snapshot = connections.session(connection).await?.snapshot(install::READS).await;
-    let mut made = install::objects(&objects[position].value, &snapshot, &mut new_password);
+    let mut made = install::objects(&objects[position].value, &snapshot, &mut new_password)
+        .map_err(|gap| Error::failed(format!("Whether an earlier install stored passwords is not known: {gap}.")))?;
     // The rest of the draft, such as a Secret that the settings refer to, goes in after the namespace.
     made.splice(1..1, objects.iter().filter(|object| object.kind != KUBEFATE).cloned());
     changes
@@ -103,8 +104,13 @@ pub async fn propose_chart_upload(changes: &Changes, connection: ConnectionId, f
 /// The containers that KubeFATE can give logs of.
 pub async fn party_containers(connections: &Connections, party: &Reference) -> Result<Vec<String>> {
     let snapshot = connections.session(&party.connection).await?.snapshot(&[CLUSTER]).await;
-    let found = snapshot.all::<Cluster>().filter(|(entry, _)| entry.key == party.key);
-    Ok(found.flat_map(|(_, it)| it.status.workloads.containers.iter()).map(|(name, _)| name.to_owned()).collect())
+    let found = snapshot.seen_summaries::<Cluster>().find(|(entry, _)| entry.key == party.key);
+    let found = found.map_err(|gap| Error::failed(format!("Its containers are not known: {gap}.")))?;
+    Ok(found
+        .iter()
+        .flat_map(|(_, it)| it.status.workloads.containers.iter())
+        .map(|(name, _)| name.to_owned())
+        .collect())
 }
 
 /// The last lines of the log of one of a party's containers.

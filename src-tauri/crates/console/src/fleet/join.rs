@@ -46,12 +46,16 @@ pub async fn propose_join(
         ));
     }
     let (name, snapshot) = (request.name.trim(), session.snapshot(&[CLUSTER, NAMESPACE]).await);
-    if snapshot.find(CLUSTER, "", name).is_some() {
+    let member = snapshot.look_up(CLUSTER, "", name);
+    if member
+        .map_err(|gap| Error::failed(format!("Whether {name} is a member already is not known: {gap}.")))?
+        .is_some()
+    {
         return Err(Error::invalid(format!("The fleet already has a member named {name}.")));
     }
     let kubeconfigs = connections.kubeconfigs().to_vec();
     let credentials = blocking::run(move || lasting_credentials(&file, &context, &kubeconfigs)).await?;
-    let lacks_namespace = snapshot.is_complete(NAMESPACE) && snapshot.find(NAMESPACE, "", SYSTEM_NAMESPACE).is_none();
+    let lacks_namespace = snapshot.lacks(NAMESPACE, "", SYSTEM_NAMESPACE);
     let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": SYSTEM_NAMESPACE}});
     let objects = lacks_namespace
         .then_some((NAMESPACE, namespace))

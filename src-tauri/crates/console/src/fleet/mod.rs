@@ -49,7 +49,7 @@ pub async fn watch_preview(
 ) -> Result<ViewId> {
     let Reference { connection, kind, key } = reference.clone();
     let preview = move |snapshot: &Snapshot, settings| {
-        let workload = snapshot.get(&kind, &key)?.federated.as_ref()?;
+        let workload = snapshot.look_up_key(&kind, &key).ok()??.federated.as_ref()?;
         Some(FleetPreview::new(&Fleet::new(snapshot, settings), workload))
     };
     watch_in_fleet(connections, &connection, &[&reference.kind], preview, sink).await

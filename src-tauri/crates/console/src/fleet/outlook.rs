@@ -52,7 +52,7 @@ impl FleetOutlook {
 
 /// Whether the stored workload names a policy. Removing that withdraws the workload, which the preview must show.
 fn was_federated(object: &Object, snapshot: &Snapshot) -> bool {
-    snapshot.entries(&object.kind).iter().any(|entry| entry.named_key() == object.key && entry.federated.is_some())
+    snapshot.seen(&object.kind).any(|entry| entry.named_key() == object.key && entry.federated.is_some()) == Ok(true)
 }
 
 /// The kinds that every fleet view needs.
@@ -66,7 +66,8 @@ pub(crate) fn settings(snapshot: &Snapshot, live: bool) -> Settings {
     Settings {
         now: jiff::Timestamp::now().as_second(),
         // The controller manager's flags cannot be read through the API.
-        katalyst: snapshot.all::<FederatedCluster>().any(|(_, cluster)| offers_katalyst(cluster)),
-        default_types: !live || snapshot.entries(ka::TYPE_CONFIG).is_empty(),
+        katalyst: snapshot.seen_summaries::<FederatedCluster>().any(|(_, cluster)| offers_katalyst(cluster))
+            == Ok(true),
+        default_types: !live || snapshot.seen(ka::TYPE_CONFIG).any(|_| true) != Ok(true),
     }
 }

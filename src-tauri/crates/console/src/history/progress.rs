@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use qd_kinds::kubernetes::actions::evictable;
 use qd_model::kubernetes::{EVENT, Event, JOB, NODE, POD, REPLICA_SET};
-use qd_model::{Availability, ConnectionId, Entry as StoreEntry, Health, Key, KindId, Link, Snapshot};
+use qd_model::{Availability, ConnectionId, Entry as StoreEntry, Health, Incomplete, Key, KindId, Link, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
@@ -92,9 +92,13 @@ fn plain(health: Health, status: &str) -> Option<StepProgress> {
     Some(StepProgress { health, status: status.to_owned(), causes: Vec::new() })
 }
 
-fn find<'a>(snapshot: &'a Snapshot, kind: &str, key: &Key) -> Option<&'a StoreEntry> {
-    let sorted = snapshot.entries(kind);
-    sorted.binary_search_by(|listed| listed.key.cmp(key)).ok().map(|position| &*sorted[position])
+fn find<'a>(snapshot: &'a Snapshot, kind: &str, key: &Key) -> Result<Option<&'a StoreEntry>, Incomplete> {
+    let (sorted, gap) =
+        snapshot.seen_covering(kind, key.split_once('/').map_or("", |(namespace, _)| namespace)).split();
+    match sorted.binary_search_by(|listed| listed.key.cmp(key)) {
+        Ok(position) => Ok(Some(&sorted[position])),
+        Err(_) => gap.map_or(Ok(None), Err),
+    }
 }
 
 fn follow(entry: &Entry, snapshot: &Snapshot) -> Option<StepProgress> {
@@ -102,12 +106,15 @@ fn follow(entry: &Entry, snapshot: &Snapshot) -> Option<StepProgress> {
         Some(job) => (&job.kind, &job.key),
         None => (&entry.kind, entry.key.as_ref()?),
     };
-    let listed = find(snapshot, kind, key).filter(|listed| entry.job.is_some() || *listed.meta.uid == *entry.uid);
+    let found = find(snapshot, kind, key);
+    let listed =
+        found.clone().unwrap_or_default().filter(|listed| entry.job.is_some() || *listed.meta.uid == *entry.uid);
     let removal = entry.removes && entry.job.is_none();
     match (listed, snapshot.availability(kind)) {
         (_, Availability::Loading) => plain(Health::Working, "Checking"),
         (_, Availability::Stale) => plain(Health::Warning, "Not answering"),
         (_, Availability::Forbidden | Availability::Failed | Availability::Absent) => None,
+        _ if found.is_err() => None,
         (None, _) if removal => plain(Health::Neutral, "Gone"),
         (None, _) => plain(Health::Neutral, "Not listed"),
         (Some(listed), _) if removal => {
@@ -131,14 +138,17 @@ fn stall_causes(kind: &KindId, object: &StoreEntry, snapshot: &Snapshot) -> (Hea
     for kind in [JOB, REPLICA_SET, POD] {
         let owned = family.iter().flat_map(|(owner_kind, owner)| {
             let is_ours = |listed: &&StoreEntry| listed.meta.owner.as_ref().is_some_and(|it| it.uid == owner.meta.uid);
-            snapshot.entries(kind).owned_by(owner_kind, &owner.meta.name).into_iter().filter(is_ours)
+            let (owned, _) =
+                snapshot.seen(kind).owned_by(owner_kind, &owner.meta.name).filter(is_ours).collect::<Vec<_>>().split();
+            owned
         });
         let mut owned: Vec<_> = owned.collect();
         owned.sort_by_key(|listed| &listed.key);
         family.extend(owned.into_iter().map(|listed| (kind.into(), listed)));
     }
     family.retain(|(_, member)| member.row.health < Health::Healthy && !member.meta.deleting);
-    let warnings: Vec<_> = snapshot.all::<Event>().filter(|(_, event)| event.warning).collect();
+    let (warnings, _) =
+        snapshot.seen_summaries::<Event>().filter(|(_, event)| event.warning).collect::<Vec<_>>().split();
 
     let (mut health, mut causes) = (object.row.health, Vec::<StallCause>::new());
     // Pods come first, since they know the cause and their owners only the effect.
@@ -163,10 +173,10 @@ fn stall_causes(kind: &KindId, object: &StoreEntry, snapshot: &Snapshot) -> (Hea
 fn undrained(node: &Entry, entries: &[Entry], snapshot: &Snapshot) -> Option<StepProgress> {
     let key = node.key.as_ref().filter(|_| node.kind == NODE && !node.removes)?;
     let evicted: HashSet<_> = entries.iter().filter(|entry| entry.removes).map(|entry| &*entry.uid).collect();
-    let name = &find(snapshot, NODE, key).filter(|_| !evicted.is_empty())?.meta.name;
-    let late = evictable(snapshot, name).filter(|pod| !evicted.contains(&*pod.meta.uid)).take(MAX_CAUSES);
-    let causes: Vec<_> =
-        late.map(|pod| cause(POD.into(), pod, "It came to the node after the review. Drain again.")).collect();
+    let name = &find(snapshot, NODE, key).ok()?.filter(|_| !evicted.is_empty())?.meta.name;
+    let (late, _) = evictable(snapshot, name).filter(|pod| !evicted.contains(&*pod.meta.uid)).split();
+    let text = "It came to the node after the review. Drain again.";
+    let causes: Vec<_> = late.take(MAX_CAUSES).map(|pod| cause(POD.into(), pod, text)).collect();
     (!causes.is_empty()).then(|| StepProgress { health: Health::Warning, status: "Not empty".to_owned(), causes })
 }
 

@@ -1,32 +1,24 @@
 //! The overview of a connection: health by kind, capacity, and what needs attention.
 
 mod attention;
+mod tile;
 
 use qd_kinds::kubernetes::{NodeLoad, node_loads};
 use qd_kinds::registry;
 use qd_model::kubernetes::{EVENT, NODE, POD, REPLICA_SET, ZONE_LABEL};
-use qd_model::{Availability, Cell, CellView, ConnectionId, Entry, Health, Key, KindId, ResourceType, Snapshot};
+use qd_model::{Availability, Cell, CellView, ConnectionId, Entry, Health, Incomplete, Key, Seen, Snapshot};
 use qd_spec::AnyKind;
 use serde::Serialize;
 use specta::Type;
 
 use crate::Result;
 use crate::connection::Connections;
-use crate::table::{HealthCount, Table, count_health};
+use crate::table::Table;
 use crate::view::ViewId;
 use attention::{Concern, concerns};
+use tile::Tile;
 
 const MAX_CONCERNS: usize = 40;
-
-/// The objects of one kind, counted by health.
-#[derive(Clone, Debug, PartialEq, Serialize, Type)]
-pub struct Tile {
-    pub kind: KindId,
-    pub title: String,
-    pub availability: Availability,
-    pub total: u32,
-    pub health: Vec<HealthCount>,
-}
 
 /// An amount as a share of what is available.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -68,13 +60,30 @@ pub struct Capacity {
 #[serde(rename_all = "camelCase")]
 pub struct Overview {
     pub tiles: Vec<Tile>,
-    pub capacity: Option<Capacity>,
-    /// Why there is no `capacity`: the state of the nodes or of the pods.
-    pub capacity_source: Availability,
+    /// `None` where the connection has no nodes.
+    pub capacity: Option<Known<Capacity>>,
     pub concerns: Vec<Concern>,
     pub concern_count: u32,
-    /// Whether everything has loaded, so that no concerns means there are none.
-    pub settled: bool,
+    /// Whether `concerns` are all there are.
+    pub all_concerns: Known<()>,
+    /// Whether any of this is as it was last seen, before the connection was lost.
+    pub stale: bool,
+}
+
+/// A result that needs whole lists, or why there is none.
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(tag = "state", rename_all = "camelCase")]
+pub enum Known<T> {
+    Known { value: T },
+    Loading { why: String },
+    Unknown { why: String },
+}
+
+impl<T> Known<T> {
+    fn lacking(gaps: &[Incomplete]) -> Self {
+        let why = Incomplete::sentence(gaps);
+        if gaps.iter().any(Incomplete::is_loading) { Self::Loading { why } } else { Self::Unknown { why } }
+    }
 }
 
 fn overview_kinds() -> impl Iterator<Item = &'static dyn AnyKind> {
@@ -93,22 +102,19 @@ impl Overview {
                 || entry.meta.namespace.is_empty()
                 || namespaces.iter().any(|name| **name == *entry.meta.namespace)
         };
+        let gap_in = |kind: &str| match namespaces {
+            [] => snapshot.list(kind).err(),
+            _ => Seen::across(namespaces.iter().map(|name| snapshot.seen_covering(kind, name))).whole().err(),
+        };
         let (mut tiles, mut unhealthy) = (Vec::new(), Vec::new());
-        for definition in overview_kinds() {
-            let ResourceType { id: kind, title, .. } = definition.resource();
-            let availability = snapshot.availability(kind);
-            let mut rows = definition.rows(snapshot.entries(kind), snapshot);
+        for definition in overview_kinds().filter(|kind| snapshot.serves(kind.resource().id)) {
+            let kind = definition.resource().id;
+            let ((entries, _), gap) = (snapshot.seen(kind).split(), gap_in(kind));
+            let mut rows = definition.rows(entries, snapshot);
             rows.retain(|(entry, _)| in_scope(entry));
-            let always_shown = kind == POD || kind == NODE || availability == Availability::Forbidden;
-            if availability != Availability::Absent && (always_shown || !rows.is_empty()) {
-                let health = count_health(rows.iter().map(|(_, row)| row.health));
-                tiles.push(Tile {
-                    kind: kind.into(),
-                    title: title.to_owned(),
-                    availability,
-                    total: rows.len() as u32,
-                    health,
-                });
+            let is_unread = matches!(snapshot.availability(kind), Availability::Forbidden | Availability::Failed);
+            if kind == POD || kind == NODE || is_unread || !rows.is_empty() {
+                tiles.push(Tile::new(&definition.resource(), rows.iter().map(|(_, row)| row.health), gap));
             }
             unhealthy.extend(
                 rows.into_iter().filter(|(_, row)| row.problem.is_some()).map(|(entry, row)| (&entry.kind, entry, row)),
@@ -117,23 +123,26 @@ impl Overview {
         let mut concerns = concerns(snapshot, &unhealthy, in_scope);
         let concern_count = concerns.len() as u32;
         concerns.truncate(MAX_CONCERNS);
-        let lacking = [NODE, POD].into_iter().find(|kind| !snapshot.holds_all(kind));
-        let capacity = lacking.is_none().then(|| Capacity::new(snapshot));
+        let gaps: Vec<_> = Self::reads().into_iter().filter(|kind| snapshot.has(kind)).filter_map(gap_in).collect();
+        let capacity = match Capacity::new(snapshot) {
+            Ok(capacity) => (!capacity.nodes.is_empty()).then_some(Known::Known { value: capacity }),
+            Err(gap) => snapshot.serves(NODE).then(|| Known::lacking(&[gap])),
+        };
         Self {
             tiles,
             capacity,
-            capacity_source: snapshot.availability(lacking.unwrap_or(NODE)),
             concerns,
             concern_count,
-            settled: snapshot.kinds().all(|kind| snapshot.availability(kind) != Availability::Loading),
+            all_concerns: if gaps.is_empty() { Known::Known { value: () } } else { Known::lacking(&gaps) },
+            stale: snapshot.kinds().any(|kind| snapshot.availability(kind) == Availability::Stale),
         }
     }
 }
 
 impl Capacity {
-    fn new(snapshot: &Snapshot) -> Self {
-        let entries = snapshot.entries(NODE);
-        let loads = node_loads(entries, snapshot);
+    fn new(snapshot: &Snapshot) -> Result<Self, Incomplete> {
+        let entries = snapshot.seen(NODE).last_whole()?;
+        let loads = if entries.is_empty() { Vec::new() } else { node_loads(entries, snapshot)? };
         let total = loads.iter().copied().fold(NodeLoad::default(), NodeLoad::plus);
         let nodes = entries.iter().zip(loads).map(|(node, load)| NodeHeat {
             key: node.key.clone(),
@@ -145,7 +154,7 @@ impl Capacity {
             cpu: load.cpu_bar().into(),
             memory: load.memory_bar().into(),
         });
-        Self { cpu: total.cpu_bar().into(), memory: total.memory_bar().into(), nodes: nodes.collect() }
+        Ok(Self { cpu: total.cpu_bar().into(), memory: total.memory_bar().into(), nodes: nodes.collect() })
     }
 }
 
@@ -161,4 +170,64 @@ pub async fn watch(
     let mut reads = Overview::reads();
     reads.retain(|kind| session.partner_for(kind).is_none());
     connections.watch(connection, &reads, move |snapshot| Overview::new(snapshot, &namespaces), sink).await
+}
+
+#[cfg(test)]
+mod tests {
+    use qd_model::{Count, Object};
+    use serde_json::json;
+
+    use super::*;
+
+    fn cluster(phases: &[&str]) -> Snapshot {
+        let pod = |(number, phase): (usize, &&str)| {
+            let metadata = json!({"namespace": "shop", "name": number.to_string()});
+            let ready = json!([{"type": "Ready", "status": "True"}]);
+            Object::named(POD.into(), json!({"metadata": metadata, "status": {"phase": phase, "conditions": ready}}))
+        };
+        let node = Object::named(NODE.into(), json!({"metadata": {"name": "n1"}}));
+        registry::snapshot(&phases.iter().enumerate().map(pod).chain([node]).collect::<Vec<_>>())
+    }
+
+    fn pods(overview: &Overview) -> (Count, Health, &str) {
+        let tile = overview.tiles.iter().find(|tile| tile.kind == POD).unwrap();
+        (tile.total, tile.worst, &tile.status)
+    }
+
+    #[test]
+    fn nothing_is_green_or_final_unless_the_pods_are_all_known() {
+        let healthy = cluster(&["Running", "Running"]);
+        let whole = Overview::new(&healthy, &[]);
+        assert_eq!(pods(&whole), (Count::Exactly(2), Health::Healthy, "All healthy"));
+        assert!(matches!((whole.all_concerns, whole.capacity), (Known::Known { .. }, Some(Known::Known { .. }))));
+        for (availability, total, status) in [
+            (Availability::Loading, Count::AtLeast(2), "Loading"),
+            (Availability::Partial, Count::AtLeast(2), "Some namespaces"),
+            (Availability::Failed, Count::AtLeast(2), "Did not load"),
+            (Availability::Forbidden, Count::AtLeast(2), "Not allowed"),
+            (Availability::Stale, Count::Exactly(2), "As last seen"),
+        ] {
+            let overview = Overview::new(&healthy.marked(POD, availability), &[]);
+            assert_eq!(pods(&overview), (total, Health::Neutral, status));
+            assert!(!matches!(overview.all_concerns, Known::Known { .. }));
+            assert_eq!(matches!(overview.capacity, Some(Known::Known { .. })), overview.stale);
+        }
+    }
+
+    #[test]
+    fn trouble_shows_at_once_and_what_is_missing_is_named() {
+        let loading = cluster(&["Running", "Failed"]).marked(POD, Availability::Loading);
+        let overview = Overview::new(&loading.marked(EVENT, Availability::Forbidden), &[]);
+        assert_eq!(pods(&overview), (Count::AtLeast(2), Health::Failing, "At least 1 failing"));
+        let why = "Pods are still loading; you may not list events.".to_owned();
+        assert_eq!(overview.all_concerns, Known::Loading { why });
+    }
+
+    #[test]
+    fn a_confined_user_gets_totals_for_the_namespaces_that_were_read() {
+        let mut snapshot = cluster(&["Running", "Running"]).marked(POD, Availability::Partial);
+        snapshot.set_namespaces(POD.into(), vec!["shop".into()]);
+        assert_eq!(pods(&Overview::new(&snapshot, &["shop".into()])).2, "All healthy");
+        assert_eq!(pods(&Overview::new(&snapshot, &["shop".into(), "bank".into()])).0, Count::AtLeast(2));
+    }
 }

@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use qd_kinds::registry;
 use qd_model::{
-    Action, AmountColumn, Cell, CellView, Column, ConnectionId, Entry, Health, Key, KindId, KindInfo, Row, Snapshot,
+    Action, AmountColumn, Cell, CellView, Column, ConnectionId, Count, Entry, Health, Key, KindId, KindInfo, Row,
+    Snapshot,
 };
 pub use search::Search;
 use serde::{Deserialize, Serialize};
@@ -71,7 +72,7 @@ pub struct TableView {
     /// The ticked rows that still exist and match the filters, as they are now. Actions apply only to these.
     pub ticked: Vec<TableRow>,
     /// Before any filter.
-    pub total: u32,
+    pub total: Count,
     /// Of the rows that match everything but the health filter.
     pub health: Vec<HealthCount>,
     pub freshness: Freshness,
@@ -82,6 +83,7 @@ pub struct TableView {
 pub struct Table<'a> {
     pub columns: Vec<Column>,
     namespaced: bool,
+    total: Count,
     rows: Vec<(&'a Entry, Cow<'a, Row>)>,
     /// The columns of resource amounts, which come just before Age.
     amounts: Vec<AmountColumn>,
@@ -103,7 +105,9 @@ impl<'a> Table<'a> {
         let amounts = definition.amount_columns(snapshot);
         columns.extend(amounts.iter().map(|amounts| amounts.column.clone()));
         columns.push(Column::number("Age"));
-        Self { columns, namespaced, amounts, rows: definition.rows(snapshot.entries(kind), snapshot) }
+        let (entries, gap) = snapshot.seen(kind).split();
+        let total = Count::new(entries.len(), gap.as_ref());
+        Self { columns, namespaced, amounts, total, rows: definition.rows(entries, snapshot) }
     }
 
     /// The positions of the rows in these namespaces (in any, if none is named) that the search finds.
@@ -188,7 +192,7 @@ impl<'a> Table<'a> {
             rows: self.sorted(&positions, query.sort.as_ref(), first..end).into_iter().map(row_at).collect(),
             matching: positions.len() as u32,
             ticked: positions.iter().copied().filter(is_ticked).map(row_at).collect(),
-            total: self.rows.len() as u32,
+            total: self.total,
             health,
             freshness,
             search_problem: search.err().map(|problem| problem.to_string()),

@@ -10,12 +10,12 @@ use super::party::Party;
 /// Creates the party's namespace first if it is missing, since neither KubeFATE nor the operator does.
 pub(super) fn ensure_namespace(party: &Party, snapshot: &Snapshot, plan: &mut Plan) {
     let name = &party.namespace;
-    if !snapshot.is_complete(NAMESPACE) {
+    if !snapshot.serves(NAMESPACE) || snapshot.look_up(NAMESPACE, "", name).is_err() {
         plan.note(
-            NoteLevel::Info,
+            NoteLevel::Unchecked,
             format!("The namespace `{name}` must exist already. Whether it does cannot be seen from here."),
         );
-    } else if snapshot.find(NAMESPACE, "", name).is_none() {
+    } else if snapshot.lacks(NAMESPACE, "", name) {
         let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": name}});
         let added = plan.put(Object::named(NAMESPACE.into(), namespace));
         plan.first(added);
@@ -28,10 +28,13 @@ pub(super) fn warn_of_stale_routes(party: &Party, snapshot: &Snapshot, plan: &mu
         let is_other = other.party_id != party.party_id && party.party_id.is_some();
         is_other && other.routes.iter().any(|route| route.party_id() == party.party_id)
     };
-    let rows: Vec<_> = Party::all(snapshot)
+    let rows = Party::all(snapshot)
         .filter(|(_, other)| routes_here(other))
-        .map(|(entry, other)| [Cell::text(other.title()), Cell::text(&*entry.named_key())])
-        .collect();
+        .map(|(entry, other)| [Cell::text(other.title()), Cell::text(&*entry.named_key())]);
+    let (rows, gap) = rows.collect::<Vec<_>>().split();
+    if let Some(gap) = gap {
+        plan.unchecked("Which parties still route to it", &gap);
+    }
     if !rows.is_empty() {
         plan.note(NoteLevel::Warning, format!("These keep their routes to {}:", party.title())).rows(rows);
     }

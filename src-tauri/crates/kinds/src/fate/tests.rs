@@ -20,10 +20,12 @@ fn workload(name: &str, ready: i64) -> Value {
 fn a_running_cluster_shows_the_modules_that_are_not() {
     let cluster = with(resource(), json!({"status.status": "Running"}));
     let snapshot = registry::snapshot(&objects(&[cluster, workload("mysql", 1), workload("python", 0)]));
-    let row = &registry::kind(FATE_CLUSTER).rows(snapshot.entries(FATE_CLUSTER), &snapshot)[0].1;
+    let row = &registry::kind(FATE_CLUSTER).rows(snapshot.list(FATE_CLUSTER).unwrap(), &snapshot)[0].1;
     assert_eq!((row.status(), &*row.cells[1].as_text()), (Some("Running"), "1/2 ready"));
     assert_eq!((row.health < Health::Healthy, row.problem.as_deref()), (true, Some("Not ready: python.")));
     assert_eq!(installed_parties(&snapshot)[0].modules.len(), 2);
+    let loading = snapshot.marked(qd_model::kubernetes::STATEFUL_SET, qd_model::Availability::Loading);
+    assert_eq!(installed_parties(&loading)[0].health, qd_model::Cell::Empty.view());
 }
 
 #[test]
@@ -95,13 +97,14 @@ fn deleting_a_cluster_without_its_kubefate_lists_the_namespace_and_asks_for_the_
 fn the_install_is_valid_and_keeps_passwords_in_its_secret() {
     let config = json!([{"name": "MYSQL_PASSWORD", "value": "typed-one"}]);
     let kubefate = json!({"metadata": {"name": "k", "namespace": "system"}, "spec": {"ingressDomain": "k.example", "config": config}});
-    let made = install::objects(&kubefate, &Snapshot::default(), &mut || "made-one".to_owned());
+    let made = install::objects(&kubefate, &registry::snapshot(&[]), &mut || "made-one".to_owned()).unwrap();
+    assert!(install::objects(&kubefate, &Snapshot::default(), &mut String::new).is_err());
     let documents: Vec<_> = made.iter().map(|object| object.value.clone()).collect();
     assert_eq!((documents.len(), errors(&documents)), (10, Vec::new()));
     for object in &made {
         assert_eq!(object.value.to_string().contains("-one"), object.kind == "Secret", "{}", object.kind);
     }
 
-    let again = install::objects(&kubefate, &registry::snapshot(&made), &mut || "other".to_owned());
+    let again = install::objects(&kubefate, &registry::snapshot(&made), &mut || "other".to_owned()).unwrap();
     assert_eq!(again[4].value["stringData"], json!({"MYSQL_PASSWORD": "typed-one"}));
 }

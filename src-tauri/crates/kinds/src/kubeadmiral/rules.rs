@@ -18,5 +18,5 @@ qd_model::rules! {
 
 /// Whether an object is known not to exist.
 pub(super) fn is_missing(context: &RuleContext, kind: &str, namespace: &str, name: &str) -> bool {
-    context.connected && context.snapshot.is_complete(kind) && context.snapshot.find(kind, namespace, name).is_none()
+    context.connected && context.snapshot.lacks(kind, namespace, name)
 }

@@ -2,7 +2,7 @@
 
 use qd_manifest::{Edit, FieldPath};
 use qd_model::kubernetes::{CONFIG_MAP, DAEMON_SET, EVICT, NODE, POD};
-use qd_model::{Entry, Object, Reference, Severity, Snapshot};
+use qd_model::{Entry, Incomplete, Object, Reference, Seen, Severity, Snapshot};
 use qd_spec::plan::Intent;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -95,22 +95,22 @@ pub fn restarting(reference: &Reference, now: jiff::Timestamp) -> Intent {
 }
 
 /// The pods that a drain evicts. Those of a DaemonSet, and static ones, belong to their node and stay.
-pub fn evictable<'a>(snapshot: &'a Snapshot, node: &'a str) -> impl Iterator<Item = &'a Entry> {
+pub fn evictable<'a>(snapshot: &'a Snapshot, node: &'a str) -> Seen<impl Iterator<Item = &'a Entry>> {
     let stays =
         |pod: &Entry| pod.meta.owner.as_ref().is_some_and(|owner| owner.kind == DAEMON_SET || owner.kind == NODE);
-    snapshot.entries(POD).on_node(node).into_iter().filter(move |pod| !stays(pod) && !pod.meta.deleting)
+    snapshot.seen_on_node(node).filter(move |pod| !stays(pod) && !pod.meta.deleting)
 }
 
-/// Cordons a node and evicts its pods.
-pub fn draining(node: &Reference, name: &str, snapshot: &Snapshot) -> Vec<Intent> {
-    let evictions = evictable(snapshot, name).map(|pod| Intent::Action {
+/// Cordons a node and evicts its pods, which must all be known.
+pub fn draining(node: &Reference, name: &str, snapshot: &Snapshot) -> Result<Vec<Intent>, Incomplete> {
+    let evictions = evictable(snapshot, name).whole()?.map(|pod| Intent::Action {
         connection: node.connection.clone(),
         kind: POD.into(),
         key: Some(pod.key.clone()),
         name: EVICT.to_owned(),
         arguments: json!({"uid": &*pod.meta.uid}),
     });
-    [switching(node, "spec.unschedulable", true)].into_iter().chain(evictions).collect()
+    Ok([switching(node, "spec.unschedulable", true)].into_iter().chain(evictions).collect())
 }
 
 #[cfg(test)]
@@ -143,9 +143,12 @@ mod tests {
             pod("static", "n1", "v1", "Node"),
             pod("elsewhere", "n2", "apps/v1", "ReplicaSet"),
         ]);
-        assert_eq!(evictable(&snapshot, "n1").map(|pod| &*pod.meta.name).collect::<Vec<_>>(), ["web"]);
+        assert!(
+            draining(&reference(NODE, "n1"), "n1", &snapshot.marked(POD, qd_model::Availability::Loading)).is_err()
+        );
+        assert_eq!(evictable(&snapshot, "n1").whole().unwrap().map(|pod| &*pod.meta.name).collect::<Vec<_>>(), ["web"]);
         assert!(matches!(
-            draining(&reference(NODE, "n1"), "n1", &snapshot)[..],
+            draining(&reference(NODE, "n1"), "n1", &snapshot).unwrap()[..],
             [Intent::Edit { .. }, Intent::Action { .. }]
         ));
     }

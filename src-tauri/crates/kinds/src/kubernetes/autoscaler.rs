@@ -38,11 +38,13 @@ pub(super) fn warn_of_scaling<M: Model>(write: &Write<M>, replicas: impl Fn(&M) 
         return;
     }
     let meta = before.meta();
-    for (entry, autoscaler) in write.snapshot.all::<Autoscaler>() {
+    let (autoscalers, gap) = write.snapshot.seen_summaries_in::<Autoscaler>(&meta.namespace).split();
+    if let Some(gap) = gap {
+        plan.unchecked("Whether an autoscaler will overwrite this number", &gap);
+    }
+    for (entry, autoscaler) in autoscalers {
         let target = autoscaler.scale_target_ref.owner();
-        if entry.meta.namespace == meta.namespace
-            && target.is_some_and(|it| it.kind == *write.kind && it.name == meta.name)
-        {
+        if target.is_some_and(|it| it.kind == *write.kind && it.name == meta.name) {
             let (least, most) = (autoscaler.min_replicas.unwrap_or(1), autoscaler.max_replicas.unwrap_or(1));
             let text =
                 format!("An autoscaler keeps the replicas between {least} and {most}, and will overwrite this number.");

@@ -1,7 +1,7 @@
 //! The parts of rows and detail panes that many kinds share.
 
-use qd_model::kubernetes::{AnyObject, Condition, Event, EventSummary, POD, SERVICE, Service};
-use qd_model::{Cell, Entry, Health, Key, Labels, Owner, Snapshot, Stated, catalog, from_value};
+use qd_model::kubernetes::{AnyObject, Condition, EVENT, Event, EventSummary, POD, SERVICE, Service};
+use qd_model::{Cell, Count, Entry, Health, Key, Labels, Owner, Seen, Snapshot, Stated, catalog, from_value};
 use qd_spec::detail::{Card, Detail};
 use serde_json::Value;
 
@@ -24,22 +24,20 @@ fn status_cell(entry: &Entry) -> Cell {
 }
 
 /// Lists pods, the least healthy first.
-pub(crate) fn pod_table(detail: &mut Detail, mut pods: Vec<&Entry>) {
-    pods.sort_by_key(|pod| pod.row.health);
-    let title =
-        if pods.len() > MOST_ROWS { format!("Pods ({MOST_ROWS} of {})", pods.len()) } else { "Pods".to_owned() };
+pub(crate) fn pod_table(detail: &mut Detail, pods: Seen<Vec<&Entry>>) {
+    let (pods, gap) = pods.sorted_by_key(|pod| pod.row.health).split();
+    let total = Count::new(pods.len(), gap.as_ref());
+    let title = if pods.len() > MOST_ROWS { format!("Pods ({MOST_ROWS} of {total})") } else { "Pods".to_owned() };
     let row = |pod: &Entry| {
         [Cell::link(&*pod.meta.name, POD, pod.key.clone()), status_cell(pod), Cell::time(pod.meta.created)]
     };
-    detail.table(&title, ["Name", "Status", "Age"], pods.into_iter().take(MOST_ROWS).map(row));
+    detail.gap(&title, gap).table(&title, ["Name", "Status", "Age"], pods.into_iter().take(MOST_ROWS).map(row));
 }
 
 /// The Services that send traffic to pods with these labels.
 pub(super) fn service_table(detail: &mut Detail, snapshot: &Snapshot, namespace: &str, labels: &Labels) {
-    let services = snapshot.all::<Service>().filter(|(entry, service)| {
-        *entry.meta.namespace == *namespace
-            && service.selector.as_ref().is_some_and(|selector| selector.matches(labels))
-    });
+    let services = snapshot.seen_summaries_in::<Service>(namespace);
+    let services = services.filter(|(_, it)| it.selector.as_ref().is_some_and(|selector| selector.matches(labels)));
     let row = |entry: &Entry| {
         [
             Cell::link(&*entry.meta.name, SERVICE, entry.key.clone()),
@@ -47,7 +45,7 @@ pub(super) fn service_table(detail: &mut Detail, snapshot: &Snapshot, namespace:
             entry.row.cells[3].clone(),
         ]
     };
-    detail.table("Services", ["Name", "Type", "Ports"], services.map(|(entry, _)| row(entry)));
+    detail.related("Services", ["Name", "Type", "Ports"], services.map(|(entry, _)| row(entry)));
 }
 
 /// What follows every kind's own sections. The snapshot should hold the object's events.
@@ -55,7 +53,8 @@ pub fn common_sections(document: &Value, entry: &Entry, snapshot: &Snapshot, det
     let AnyObject { metadata, status, .. } = from_value(document);
     detail.table("Owns", ["Name", "Kind", "Status"], owned(entry, snapshot));
     detail.table("Conditions", ["Type", "Status", "Why", "Since"], status.conditions.0.iter().map(condition_row));
-    detail.cards("Events", events(entry, snapshot));
+    let (events, gap) = events(entry, snapshot).split();
+    detail.gap("Events", gap).cards("Events", events.take(MOST_ROWS));
     detail.chips("Labels", entry.meta.labels.iter().map(|(key, value)| format!("{key}={value}")));
     let annotations = metadata.annotations.iter().filter(|(key, _)| !key.ends_with("/last-applied-configuration"));
     detail.chips("Annotations", annotations.map(|(key, value)| format!("{key}={value}")));
@@ -72,9 +71,10 @@ fn owned(owner: &Entry, snapshot: &Snapshot) -> Vec<[Cell; 3]> {
             status_cell(entry),
         ]
     };
-    kinds
-        .into_iter()
-        .flat_map(|kind| snapshot.entries(kind).owned_by(&owner.kind, &owner.meta.name))
+    let owned = kinds.into_iter().map(|kind| snapshot.seen(kind).owned_by(&owner.kind, &owner.meta.name));
+    // Only some kinds are read for the pane, so this never was the whole of what an object owns.
+    let (owned, _) = Seen::across(owned).split();
+    owned
         .filter(|entry| owner.meta.namespace.is_empty() || entry.meta.namespace == owner.meta.namespace)
         .take(MOST_ROWS)
         .map(row)
@@ -99,15 +99,15 @@ pub(super) fn event_level(event: &EventSummary) -> Cell {
     if event.warning { Cell::status(Health::Warning, "Warning") } else { Cell::status(Health::Neutral, "Normal") }
 }
 
-fn events(entry: &Entry, snapshot: &Snapshot) -> Vec<Card> {
-    let mut events: Vec<_> = snapshot.all::<Event>().map(|(_, event)| event).collect();
-    events.retain(|event| event.concerns(&entry.kind, &entry.meta));
-    events.sort_by_key(|event| std::cmp::Reverse(event.last_seen));
+/// The latest first.
+fn events(entry: &Entry, snapshot: &Snapshot) -> Seen<impl Iterator<Item = Card>> {
+    let events = snapshot.seen_as_asked(EVENT).filter_map(|event| event.summary::<Event>());
+    let events = events.filter(|event| event.concerns(&entry.kind, &entry.meta));
     let card = |event: &EventSummary| {
         let count = Cell::number(Some(event.count).filter(|count| *count > 1));
         let facts =
             [("Message", Cell::text(&*event.message)), ("Last seen", Cell::time(event.last_seen)), ("Times", count)];
         Card::new(&*event.reason, event_level(event), facts)
     };
-    events.into_iter().take(MOST_ROWS).map(card).collect()
+    events.sorted_by_key(|event| std::cmp::Reverse(event.last_seen)).map(card)
 }

@@ -7,7 +7,7 @@ use qd_model::{Amount, AmountColumn, Availability, Column, Entry, Snapshot, show
 
 /// Requests take the place of usage where that is not known.
 pub(super) fn pod_columns(snapshot: &Snapshot) -> Vec<AmountColumn> {
-    let pods = snapshot.entries(POD);
+    let (pods, _) = snapshot.seen(POD).split();
     let used = readings(pods, snapshot, POD_METRICS).map(|readings| {
         pair("used", readings.iter().map(|reading| reading.map(|it| [it.cpu, it.memory].map(Amount::alone))))
     });
@@ -21,7 +21,7 @@ pub(super) fn pod_columns(snapshot: &Snapshot) -> Vec<AmountColumn> {
 }
 
 pub(super) fn node_columns(snapshot: &Snapshot) -> Vec<AmountColumn> {
-    let nodes = snapshot.entries(NODE);
+    let (nodes, _) = snapshot.seen(NODE).split();
     let Some(readings) = readings(nodes, snapshot, NODE_METRICS) else { return Vec::new() };
     let shares = nodes.iter().zip(readings).map(|(node, reading)| {
         let (used, room) = (reading?, &node.summary::<Node>()?.allocatable);
@@ -45,7 +45,8 @@ pub fn is_measured(snapshot: &Snapshot, metrics: &str) -> bool {
 
 /// The reading of each entry. Both kinds are in the order of their keys, so one pass pairs them.
 fn readings<'a>(entries: &[Arc<Entry>], snapshot: &'a Snapshot, metrics: &str) -> Option<Vec<Option<&'a Reading>>> {
-    let mut measured = snapshot.entries(metrics).iter().peekable();
+    let (measured, _) = snapshot.seen(metrics).split();
+    let mut measured = measured.iter().peekable();
     let reading = |entry: &Arc<Entry>| {
         let is_of = |reading: &Entry| reading.is_named(&entry.meta.namespace, &entry.meta.name);
         while measured.next_if(|next| next.key < entry.key && !is_of(next)).is_some() {}
@@ -80,7 +81,7 @@ mod tests {
         };
         let mut snapshot = registry::snapshot(&[pod("b"), pod("d"), measured("a"), measured("c"), measured("d")]);
         assert_eq!(shown(&snapshot), ["CPU used: |0.25", "Memory used: |2 MiB"]);
-        snapshot.insert(POD_METRICS.into(), Availability::Stale, snapshot.entries(POD_METRICS).clone());
+        snapshot = snapshot.marked(POD_METRICS, Availability::Stale);
         assert_eq!(shown(&snapshot), ["CPU requested: 0.5|0.5", "Memory requested: 1 GiB|1 GiB"]);
     }
 }

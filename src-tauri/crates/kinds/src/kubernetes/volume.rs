@@ -1,9 +1,9 @@
 //! PersistentVolumes. Claims share their columns.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use qd_model::kubernetes::{CLAIM, Claim, ObjectMeta, STORAGE_CLASS, StorageStatus, VOLUME, Volume};
-use qd_model::{Cell, Column, Entry, Health, Note, NoteLevel, Pairs, Row, Snapshot, Stated};
+use qd_model::{Cell, Column, Entry, Health, Incomplete, Note, NoteLevel, Pairs, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
 use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, Deletion, Kind};
@@ -107,14 +107,26 @@ pub(super) fn row(
 /// The volumes that are deleted once these claims, each a namespace and a name, release them.
 pub(super) fn erased_volumes(claims: &[(&str, &str)], snapshot: &Snapshot) -> Option<Note> {
     let claims: HashSet<_> = claims.iter().copied().collect();
-    let going = snapshot.all::<Claim>().filter(|(it, _)| claims.contains(&(&*it.meta.namespace, &*it.meta.name)));
-    let bound: HashSet<_> = going.filter_map(|(_, claim)| claim.volume.as_deref()).collect();
-    if !bound.is_empty() && !snapshot.is_complete(VOLUME) {
-        let text = "The volumes cannot be read. Any whose reclaim policy is Delete is erased with its claim.";
-        return Some(Note::new(NoteLevel::Danger, text));
+    let unknown = |gap: Incomplete| {
+        let text = format!(
+            "Any volume whose reclaim policy is Delete is erased with its claim. Which those are is not known: {gap}."
+        );
+        Some(Note::new(NoteLevel::Danger, text))
+    };
+    let mut bound = HashSet::new();
+    for namespace in claims.iter().map(|(namespace, _)| *namespace).collect::<BTreeSet<_>>() {
+        let near = match snapshot.summaries_in::<Claim>(namespace) {
+            Ok(near) => near,
+            Err(gap) => return unknown(gap),
+        };
+        let going = near.filter(|(it, _)| claims.contains(&(namespace, &*it.meta.name)));
+        bound.extend(going.filter_map(|(_, claim)| claim.volume.as_deref()));
     }
-    let erased =
-        snapshot.all::<Volume>().filter(|(it, volume)| volume.deleted_on_release && bound.contains(&*it.meta.name));
+    let erased = match snapshot.summaries::<Volume>() {
+        Ok(volumes) => volumes.filter(|(it, volume)| volume.deleted_on_release && bound.contains(&*it.meta.name)),
+        Err(_) if bound.is_empty() => return None,
+        Err(gap) => return unknown(gap),
+    };
     let erased: Vec<_> = erased.map(|(entry, _)| Item::listed(VOLUME, entry)).collect();
     listing(NoteLevel::Danger, "These volumes reclaim by deleting, so their data is erased", erased.iter().collect())
 }

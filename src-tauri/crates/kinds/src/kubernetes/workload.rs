@@ -89,7 +89,7 @@ pub(super) fn sections(
     let namespace = &entry.meta.namespace;
     if let Some(selector) = selector {
         detail.summary([("Selector", Cell::text(selector.to_string()))]);
-        pod_table(detail, snapshot.entries(POD).matching(namespace, selector));
+        pod_table(detail, snapshot.seen_covering(POD, namespace).matching(namespace, selector));
     }
     containers::sections(&template.pod, namespace, detail);
     service_table(detail, snapshot, namespace, &Labels::from(&template.pod.metadata.labels));

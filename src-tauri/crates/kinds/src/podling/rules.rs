@@ -100,9 +100,10 @@ impl<'a> Check<'a> {
     }
 
     pub fn place(&mut self, path: FieldPath, requests: Option<Amounts>) {
-        let nodes = self.context.stored.all::<Node>().map(|(_, node)| node);
-        self.candidates = nodes.filter(|node| node.obstacle(requests).is_none()).collect();
-        if self.candidates.is_empty() && self.context.stored.is_complete(NODE) {
+        let nodes = self.context.stored.seen_summaries::<Node>().map(|(_, node)| node);
+        let (candidates, gap) = nodes.filter(|node| node.obstacle(requests).is_none()).split();
+        self.candidates = candidates.collect();
+        if self.candidates.is_empty() && gap.is_none() && self.context.stored.serves(NODE) {
             self.report.add(
                 UNPLACEABLE,
                 path,
@@ -163,7 +164,7 @@ impl<'a> Check<'a> {
             self.report.add(PUBLISHED, path, message);
             return;
         };
-        let loads = loads(self.context.stored);
+        let loads = loads(self.context.stored).unwrap_or_default();
         let is_taken = |node: &&&Node| loads.get(&*node.node_id).is_some_and(|load| load.host_ports.contains(&on_host));
         if !self.host_ports.insert(on_host) {
             self.report.add(REPEATED, path, format!("Host port {} is used twice.", port.host_port));

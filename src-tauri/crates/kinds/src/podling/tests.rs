@@ -167,11 +167,14 @@ fn quantities_are_typed_with_units_and_stored_as_integers() {
 #[test]
 fn node_usage_is_summed_from_unfinished_pods() {
     let snapshot = cluster();
-    let (_, row) = &registry::kind(NODE).rows(snapshot.entries(NODE), &snapshot)[0];
+    let (_, row) = &registry::kind(NODE).rows(snapshot.list(NODE).unwrap(), &snapshot)[0];
     assert_eq!(
         (&*row.cells[2].as_text(), row.problem.as_deref()),
         ("3 / 2", Some("Its pods request more than it has"))
     );
+    let loading = snapshot.marked(POD, qd_model::Availability::Loading);
+    let (_, row) = &registry::kind(NODE).rows(snapshot.list(NODE).unwrap(), &loading)[0];
+    assert!(row.cells[2..6].iter().all(|cell| *cell == qd_model::Cell::Empty));
 }
 
 #[test]

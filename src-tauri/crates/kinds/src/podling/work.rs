@@ -44,10 +44,7 @@ pub(super) fn rows_with_nodes<M: Model<Summary = WorkSummary>>(
     column: usize,
     snapshot: &Snapshot,
 ) -> Option<Vec<Row>> {
-    if !snapshot.is_complete(NODE) {
-        return None;
-    }
-    let nodes: HashMap<_, _> = snapshot.all::<Node>().map(|(_, node)| (&*node.node_id, node)).collect();
+    let nodes: HashMap<_, _> = snapshot.summaries::<Node>().ok()?.map(|(_, node)| (&*node.node_id, node)).collect();
     let row = |entry: &Arc<Entry>| {
         let mut row = entry.row.clone();
         if let Some(id) = entry.summary::<M>().and_then(|work| work.node_id.stated()) {

@@ -6,7 +6,7 @@ use qd_model::{Cell, Snapshot};
 
 /// A link where the host is a known node, and otherwise plain text.
 pub(super) fn host(name: &str, snapshot: &Snapshot) -> Cell {
-    if snapshot.find(NODE, "", name).is_some() { Cell::named(NODE, "", name) } else { Cell::text(name) }
+    if let Ok(Some(_)) = snapshot.look_up(NODE, "", name) { Cell::named(NODE, "", name) } else { Cell::text(name) }
 }
 
 pub(super) fn driver(driver: Option<Driver>) -> Cell {

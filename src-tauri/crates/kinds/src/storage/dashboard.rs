@@ -2,7 +2,7 @@
 
 use qd_model::kubernetes::{Claim, StorageClass, Volume};
 use qd_model::storage::{STORAGE_CLUSTER, STORAGE_NODE, StorageCluster, StorageNode, StoredNode};
-use qd_model::{Availability, Cell, CellView, Entry, KindId, Model, Snapshot, show_bytes};
+use qd_model::{Availability, Cell, CellView, Count, Entry, Incomplete, KindId, Model, Snapshot, show_bytes};
 use serde::Serialize;
 use specta::Type;
 
@@ -24,21 +24,24 @@ pub struct StorageOverview {
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct StorageList {
     pub kind: KindId,
-    pub availability: Availability,
-    pub total: u32,
+    pub total: Count,
+    /// Why there may be more.
+    pub gap: Option<String>,
     pub rows: Vec<Vec<CellView>>,
 }
 
 /// The page, from a snapshot of the kinds in `READS`.
 pub fn overview(snapshot: &Snapshot) -> StorageOverview {
     let views = Views::new(snapshot);
-    let mut clusters: Vec<_> = snapshot.all::<StorageCluster>().map(|(entry, it)| views.cluster(entry, it)).collect();
+    let clusters = snapshot.seen_summaries::<StorageCluster>().map(|(entry, it)| views.cluster(entry, it));
+    let (mut clusters, _) = clusters.collect::<Vec<_>>().split();
     let is_alone = |node: &StoredNode| {
-        cluster_of(*node)
-            .is_none_or(|cluster| snapshot.find(STORAGE_CLUSTER, &node.0.meta.namespace, cluster).is_none())
+        let is_missing =
+            |cluster| matches!(snapshot.look_up(STORAGE_CLUSTER, &node.0.meta.namespace, cluster), Ok(None));
+        cluster_of(*node).is_none_or(is_missing)
     };
-    let alone: Vec<_> = snapshot.all::<StorageNode>().filter(is_alone).map(|node| views.node(node)).collect();
-    clusters.extend((!alone.is_empty()).then(|| group("Nodes without a cluster", alone)));
+    let alone = snapshot.seen_summaries::<StorageNode>().filter(is_alone).map(|node| views.node(node));
+    clusters.extend(Some(group("Nodes without a cluster", alone)).filter(|group| !group.zones.is_empty()));
 
     let status = |entry: &Entry| entry.row.status().map_or(Cell::Empty, |word| Cell::status(entry.row.health, word));
     let lists = vec![
@@ -59,16 +62,15 @@ pub fn overview(snapshot: &Snapshot) -> StorageOverview {
 /// Those that need attention come first.
 fn list<M: Model>(snapshot: &Snapshot, cells: impl Fn(&Entry, &M::Summary) -> [Cell; 2]) -> StorageList {
     let kind = M::TYPE.id;
-    let mut all: Vec<_> = snapshot.all::<M>().collect();
-    all.sort_by_key(|(entry, _)| entry.row.health);
+    let (all, gap) = snapshot.seen_summaries::<M>().sorted_by_key(|(entry, _)| entry.row.health).split();
     let row = |&(entry, summary): &(&Entry, &M::Summary)| {
         let name = Cell::link(&*entry.named_key(), kind, entry.key.clone());
         [name].iter().chain(&cells(entry, summary)).map(Cell::view).collect()
     };
     StorageList {
         kind: kind.into(),
-        availability: snapshot.availability(kind),
-        total: all.len().try_into().unwrap_or(u32::MAX),
+        total: Count::new(all.len(), gap.as_ref()),
+        gap: gap.filter(|gap| !gap.is_stale()).map(|gap| Incomplete::sentence(&[gap])),
         rows: all.iter().take(LISTED).map(row).collect(),
     }
 }

@@ -25,7 +25,7 @@ pub(super) fn fields_from_host(host: &str, scope: &Scope) -> Vec<(&'static str, 
 }
 
 fn gluster_fields(host: &str, scope: &Scope) -> Vec<(&'static str, Value)> {
-    let Some(node) = scope.snapshot.find(NODE, "", host) else { return Vec::new() };
+    let Ok(Some(node)) = scope.snapshot.look_up(NODE, "", host) else { return Vec::new() };
     let address = node.summary::<Node>().and_then(|node| node.internal_ip.as_deref());
     let address = address.map(|address| ("storageNetwork.ips", json!([address])));
     address
@@ -38,12 +38,12 @@ fn gluster_fields(host: &str, scope: &Scope) -> Vec<(&'static str, Value)> {
 fn zone_number(zone: Option<&str>, scope: &Scope) -> i64 {
     let Some(zone) = zone else { return DEFAULT_ZONE };
     let numbered = entries(scope).filter_map(|(_, entry)| {
-        let host = scope.snapshot.find(NODE, "", entry.text("nodeName"))?;
+        let host = scope.snapshot.look_up(NODE, "", entry.text("nodeName")).ok()??;
         Some((host.meta.labels.get(ZONE_LABEL)?, entry.int("glusterfs.zone")?))
     });
     let numbered: Vec<_> = numbered.collect();
-    let zones: BTreeSet<_> =
-        scope.snapshot.entries(NODE).iter().filter_map(|it| it.meta.labels.get(ZONE_LABEL)).collect();
+    let zones = scope.snapshot.seen(NODE).filter_map(|it| it.meta.labels.get(ZONE_LABEL));
+    let (zones, _) = zones.collect::<BTreeSet<_>>().split();
     let place = zones.iter().take_while(|other| **other != zone).count() as i64 + 1;
     let known = numbered.iter().find(|(own, _)| *own == zone).map(|(_, number)| *number);
     known.or_else(|| (place..).find(|free| numbered.iter().all(|(_, taken)| taken != free))).unwrap_or(place)

@@ -9,7 +9,7 @@ use qd_model::kubernetes::{
 use qd_model::storage::{
     ClusterSummary, Driver, Member, NODE_LABEL, STORAGE_CLUSTER, STORAGE_NODE, StorageNode, StoredNode, owning_cluster,
 };
-use qd_model::{Entry, Health, Key, Snapshot, show_bytes};
+use qd_model::{Entry, Health, Incomplete, Key, Seen, Snapshot, show_bytes};
 use serde::Serialize;
 use specta::Type;
 
@@ -55,10 +55,13 @@ pub struct StorageNodeView {
 
 /// An NFS node's volume.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
 pub struct StorageShare {
     pub volume: Key,
     pub caption: String,
     pub claims: Vec<Key>,
+    /// Whether `claims` are all there are.
+    pub all_claims: bool,
 }
 
 /// Builds the views from one snapshot, whose storage pods it picks out once.
@@ -69,15 +72,14 @@ pub(super) struct Views<'a> {
 
 impl<'a> Views<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        let pods = snapshot.all::<Pod>().filter(|(pod, _)| pod.meta.labels.get(NODE_LABEL).is_some());
+        let (pods, _) =
+            snapshot.seen_summaries::<Pod>().filter(|(pod, _)| pod.meta.labels.get(NODE_LABEL).is_some()).split();
         Self { snapshot, pods: pods.collect() }
     }
 
-    pub fn nodes_of(&self, cluster: &Entry) -> Vec<StorageNodeView> {
-        let belongs = |node: &StoredNode| {
-            node.0.meta.namespace == cluster.meta.namespace && cluster_of(*node) == Some(&cluster.meta.name)
-        };
-        self.snapshot.all::<StorageNode>().filter(belongs).map(|node| self.node(node)).collect()
+    pub fn nodes_of(&self, cluster: &Entry) -> Seen<impl Iterator<Item = StorageNodeView>> {
+        let near = self.snapshot.seen_summaries_in::<StorageNode>(&cluster.meta.namespace);
+        near.filter(|node| cluster_of(*node) == Some(&cluster.meta.name)).map(|node| self.node(node))
     }
 
     pub fn node(&self, (entry, node): StoredNode) -> StorageNodeView {
@@ -85,16 +87,23 @@ impl<'a> Views<'a> {
         let pods = self.pods.iter().copied().filter(|(pod, _)| member.is_served_by(pod));
         let pod = pods.max_by_key(|(entry, pod)| (pod.ready, !pod.finished, entry.meta.created));
         let host_name = member.spec.node_name.as_deref().or(pod.and_then(|(_, pod)| pod.node.as_deref()));
-        let host = host_name.and_then(|name| self.snapshot.find(NODE, "", name));
-        let (health, status, problem) = self.health(&member, pod, host);
-        let share = stored_volume(&member, self.snapshot).map(|(entry, volume)| StorageShare {
+        let host = host_name.map_or(Ok(None), |name| self.snapshot.look_up(NODE, "", name));
+        let (health, status, problem) = match self.health(&member, pod, host.clone().unwrap_or_default()) {
+            (Health::Healthy, ..) if host.as_ref().is_err_and(Incomplete::is_loading) => {
+                (Health::Neutral, "Checking", None)
+            }
+            judged => judged,
+        };
+        let host = host.unwrap_or_default();
+        let share = stored_volume(&member, self.snapshot).unwrap_or_default().map(|(entry, volume)| StorageShare {
             volume: entry.key.clone(),
             caption: format!(
                 "{}{}",
                 show_bytes(volume.size),
                 if member.spec.is_read_only() { ", read-only" } else { "" }
             ),
-            claims: claims_on(&member, self.snapshot).iter().map(|claim| claim.named_key()).collect(),
+            claims: claims_on(&member, self.snapshot).map(|claim| claim.named_key()).collect().split().0,
+            all_claims: self.snapshot.seen(CLAIM).last_whole().is_ok(),
         });
         StorageNodeView {
             key: entry.key.clone(),
@@ -126,9 +135,10 @@ impl<'a> Views<'a> {
         }
         // A GlusterFS daemon serves nothing until someone makes volumes on it.
         let up = if member.spec.driver == Some(Driver::Nfs) { "Serving" } else { "Running" };
-        let deployment = self.snapshot.find(DEPLOYMENT, &member.namespace, &member.name);
+        let deployment = self.snapshot.look_up(DEPLOYMENT, &member.namespace, &member.name).unwrap_or_default();
+        let sees_pods = self.snapshot.list_covering(POD, &member.namespace).is_ok();
         match (pod, deployment.and_then(Entry::workload)) {
-            (_, None) if self.snapshot.is_complete(DEPLOYMENT) => (
+            (_, None) if self.snapshot.lacks(DEPLOYMENT, &member.namespace, &member.name) => (
                 Health::Failing,
                 "No Deployment",
                 Some("Nothing serves it. Edit and apply it to create what is missing.".to_owned()),
@@ -139,7 +149,7 @@ impl<'a> Views<'a> {
                 (pod.row.health.min(Health::Working), status, pod.row.problem.as_deref().map(str::to_owned))
             }
             (None, Some(deployment)) if deployment.ready > 0 => (Health::Healthy, up, None),
-            (None, Some(_)) => (Health::Working, "No pod", None),
+            (None, Some(_)) => (Health::Working, if sees_pods { "No pod" } else { "Not ready" }, None),
             (None, None) => (Health::Neutral, "Unknown", None),
         }
     }
@@ -156,10 +166,19 @@ impl<'a> Views<'a> {
 }
 
 /// A view of these nodes, by zone, with their combined health.
-pub(super) fn group(name: &str, nodes: Vec<StorageNodeView>) -> StorageClusterView {
+pub(super) fn group(name: &str, nodes: Seen<impl Iterator<Item = StorageNodeView>>) -> StorageClusterView {
+    let (nodes, gap) = nodes.collect::<Vec<_>>().split();
+    let is_whole = gap.is_none_or(|gap| gap.is_stale());
     let running = nodes.iter().filter(|node| node.health == Health::Healthy).count();
     let (health, status) = match nodes.iter().map(|node| node.health).min() {
+        Some(worst) if !is_whole && worst < Health::Healthy => {
+            (worst.max(Health::Warning), "Not all running".to_owned())
+        }
+        _ if !is_whole => (Health::Neutral, "Not known".to_owned()),
         None => (Health::Warning, "No nodes made".to_owned()),
+        Some(Health::Healthy) if running < nodes.len() => {
+            (Health::Neutral, format!("{running} of {} running", nodes.len()))
+        }
         Some(Health::Neutral) => (Health::Neutral, nodes[0].status.clone()),
         Some(worst) => {
             let health = if running > 0 { worst.max(Health::Warning) } else { worst };

@@ -18,8 +18,10 @@ pub(super) fn check(
     report: &mut Report,
 ) {
     let (namespace, name) = (object.stated("metadata.namespace").unwrap_or("default"), object.text("metadata.name"));
-    let level =
-        snapshot.find(NAMESPACE, "", namespace).and_then(|it| it.meta.labels.get("pod-security.kubernetes.io/enforce"));
+    let level = snapshot
+        .look_up(NAMESPACE, "", namespace)
+        .unwrap_or_default()
+        .and_then(|it| it.meta.labels.get("pod-security.kubernetes.io/enforce"));
     let is_deployed = Driver::parse(object.text("spec.type")).is_some_and(Driver::is_deployed);
     if let Some(level) = level.filter(|level| is_deployed && *level != "privileged") {
         let message = format!("{namespace} enforces the Pod Security level {level}, and storage pods need privileged.");
@@ -27,7 +29,7 @@ pub(super) fn check(
     }
 
     let is_own = |node: &Entry| *node.meta.namespace == *namespace && owner(node) == Some(name);
-    let others = snapshot.all::<StorageNode>().filter(|(node, _)| !is_own(node));
+    let (others, _) = snapshot.seen_summaries::<StorageNode>().filter(|(node, _)| !is_own(node)).split();
     let others: Vec<_> =
         others.map(Member::stored).filter_map(|other| Some((host_of(&other, snapshot)?, other))).collect();
     for (path, spec) in nodes {
@@ -56,18 +58,18 @@ pub(super) fn check(
 
 /// The host that the node names, or else the one that its pod is on.
 fn host_of(member: &Member, snapshot: &Snapshot) -> Option<String> {
-    member.spec.node_name.as_deref().or_else(|| member.current_hosts(snapshot).next()).map(str::to_owned)
+    member.spec.node_name.as_deref().or_else(|| member.current_hosts(snapshot).find(|_| true).ok()?).map(str::to_owned)
 }
 
 fn unknown_host(path: &FieldPath, spec: &Value, snapshot: &Snapshot, report: &mut Report) {
-    let hosts = snapshot.entries(NODE);
+    let Ok(hosts) = snapshot.list(NODE) else { return };
     // A folder of manifests seldom holds nodes.
-    if !snapshot.is_complete(NODE) || hosts.is_empty() {
+    if hosts.is_empty() {
         return;
     }
     let selector = Selector::from_map(spec.at("nodeSelector"));
     match spec.stated("nodeName") {
-        Some(name) if snapshot.find(NODE, "", name).is_none() => {
+        Some(name) if snapshot.lacks(NODE, "", name) => {
             let finding = report.add(NODE_UNKNOWN, path.key("nodeName"), format!("There is no node named {name}."));
             if let Some(meant) = closest(name, hosts.iter().map(|host| &*host.meta.name)) {
                 suggest(finding, meant);

@@ -1,8 +1,8 @@
 //! What both kinds check and say before they plan the operator's work.
 
+use qd_model::NoteLevel;
 use qd_model::kubernetes::{ObjectMeta, VOLUME};
 use qd_model::storage::{Driver, STORAGE_NODE};
-use qd_model::{Availability, NoteLevel};
 use qd_spec::plan::{Plan, Write};
 
 /// The object that is written or deleted; `None` if the write is refused. `parts` gives a model's metadata and type.
@@ -17,19 +17,12 @@ pub(super) fn subject<'a, M>(
         plan.note(NoteLevel::Refusal, "The type of storage cannot change. Create new storage and move the data over.");
         return None;
     }
-    let is_unknown = |kind| {
-        matches!(
-            write.snapshot.availability(kind),
-            Availability::Loading | Availability::Failed | Availability::Forbidden
-        )
-    };
-    if is_unknown(STORAGE_NODE) {
-        let namespace = metadata.namespace_or_default();
-        let text = format!("The storage nodes of {namespace} cannot be read, so the steps cannot be planned.");
+    if let Err(gap) = write.snapshot.list_covering(STORAGE_NODE, metadata.namespace_or_default()) {
+        let text = format!("The steps cannot be planned: {gap}.");
         plan.note(NoteLevel::Refusal, text);
         return None;
     }
-    if is_unknown(VOLUME) && driver == Some(Driver::Nfs) && write.is_delete() {
+    if write.snapshot.list(VOLUME).is_err() && driver == Some(Driver::Nfs) && write.is_delete() {
         plan.note(NoteLevel::Warning, "The volumes cannot be read, so its volume may be left behind.");
     }
     Some(object)

@@ -2,7 +2,7 @@
 
 use qd_model::kubernetes::{CLAIM, Claim, SERVICE, VOLUME, Volume, VolumeSummary};
 use qd_model::storage::{Driver, EXPORTS, Member, NFS_PORTS, NODE_LABEL, StorageNode};
-use qd_model::{Entry, Object, Snapshot};
+use qd_model::{Entry, Incomplete, Object, Seen, Snapshot};
 use serde_json::{Value, json};
 
 pub(super) fn service(member: &Member) -> Object {
@@ -28,14 +28,17 @@ pub(super) fn volume(member: &Member) -> Object {
     Object::named(VOLUME.into(), volume)
 }
 
-pub(super) fn stored_volume<'a>(member: &Member, snapshot: &'a Snapshot) -> Option<(&'a Entry, &'a VolumeSummary)> {
-    let entry = snapshot.find(VOLUME, "", &volume_name(member))?;
-    Some((entry, entry.summary::<Volume>()?))
+pub(super) fn stored_volume<'a>(
+    member: &Member,
+    snapshot: &'a Snapshot,
+) -> Result<Option<(&'a Entry, &'a VolumeSummary)>, Incomplete> {
+    let name = volume_name(member);
+    snapshot.seen_summaries::<Volume>().find(|(entry, _)| entry.is_named("", &name))
 }
 
-pub(super) fn claims_on<'a>(member: &Member, snapshot: &'a Snapshot) -> Vec<&'a Entry> {
+pub(super) fn claims_on<'a>(member: &Member, snapshot: &'a Snapshot) -> Seen<Vec<&'a Entry>> {
     let volume = volume_name(member);
-    let claims = snapshot.all::<Claim>();
+    let claims = snapshot.seen_summaries::<Claim>();
     claims.filter(|(_, claim)| claim.volume.as_deref() == Some(&volume)).map(|(claim, _)| claim).collect()
 }
 

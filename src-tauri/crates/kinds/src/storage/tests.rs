@@ -288,3 +288,21 @@ fn every_example_round_trips() {
         assert_eq!(metadata.name, example.text("metadata.name"));
     }
 }
+
+#[test]
+fn the_page_states_no_total_and_no_absence_from_a_list_that_is_loading() {
+    use qd_model::kubernetes::CLAIM;
+    use qd_model::storage::STORAGE_NODE;
+    use qd_model::{Availability, Count};
+
+    let node = lone("nfs", share("n1"), json!({"clusterRef": {"name": "other"}}));
+    let whole = snapshot(&[cluster("nfs", json!([share("n1")])), node]);
+    let shown = |snapshot: &Snapshot| -> Vec<_> {
+        overview(snapshot).clusters.into_iter().map(|it| format!("{}: {}", it.name, it.status)).collect()
+    };
+    assert_eq!(shown(&whole), ["store: No nodes made", "Nodes without a cluster: Unknown"]);
+    assert_eq!(shown(&whole.marked(STORAGE_CLUSTER, Availability::Loading)), ["store: No nodes made"]);
+    assert_eq!(shown(&whole.marked(STORAGE_NODE, Availability::Loading))[0], "store: Not known");
+    let claims = overview(&whole.marked(CLAIM, Availability::Partial)).lists.remove(1);
+    assert!(claims.total == Count::AtLeast(0) && claims.gap.is_some());
+}

@@ -111,6 +111,12 @@ fn pickers_offer_what_is_in_reach() {
     assert_eq!([offered(SECRET), offered(NODE)], ["s1", "n"]);
     let note = drawn(selector("selector", "S", POD), document(), &snapshot).note;
     assert_eq!(note.as_deref(), Some("Matches 1 pod now: p."));
+
+    let confined = snapshot.marked(POD, qd_model::Availability::Partial);
+    let field = drawn(selector("selector", "S", POD), document(), &confined);
+    let unknown = "What this matches is not known: you may list pods in some namespaces only.";
+    assert_eq!(field.note.as_deref(), Some(unknown));
+    assert!(format!("{field:?}").contains("at least 1 pod"), "{field:?}");
 }
 
 #[test]

@@ -5,6 +5,7 @@ pub(crate) mod examples;
 mod field_names;
 mod forms;
 mod manual;
+mod partial_lists;
 mod planning;
 mod recorded_objects;
 mod registry;

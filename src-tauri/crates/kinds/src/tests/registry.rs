@@ -20,7 +20,7 @@ fn a_row_has_a_cell_for_each_column_even_if_the_object_is_empty() {
     for kind in registry::all() {
         let id = kind.resource().id;
         let snapshot = registry::snapshot(&[Object::named(id.into(), json!({}))]);
-        let (_, row) = &kind.rows(snapshot.entries(id), &snapshot)[0];
+        let (_, row) = &kind.rows(snapshot.list(id).unwrap(), &snapshot)[0];
         assert_eq!(row.cells.len(), kind.table_columns(None).len(), "{id}");
     }
 }

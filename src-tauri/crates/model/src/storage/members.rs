@@ -7,7 +7,7 @@ use super::driver::Driver;
 use super::ids::{CLUSTER_LABEL, NODE_LABEL, STORAGE_CLUSTER, STORAGE_NODE};
 use super::node::{ClusterRef, GlusterNode, NodeSpec, NodeSummary, StorageNode};
 use crate::kubernetes::{ObjectMeta, Pod, PodSummary};
-use crate::{Entry, KindId, Object, Snapshot, is_dns_label};
+use crate::{Entry, KindId, Object, Seen, Snapshot, is_dns_label};
 
 /// A StorageNode in a snapshot.
 pub type StoredNode<'a> = (&'a Entry, &'a NodeSummary);
@@ -26,11 +26,9 @@ pub fn owning_cluster(node: &Entry) -> Option<&str> {
 }
 
 /// The stored nodes that were made from this cluster's list.
-pub fn owned_nodes<'a>(cluster: &ObjectMeta, snapshot: &'a Snapshot) -> Vec<StoredNode<'a>> {
-    let is_own = |node: &Entry| {
-        *node.meta.namespace == *cluster.namespace_or_default() && owning_cluster(node) == Some(&cluster.name)
-    };
-    snapshot.all::<StorageNode>().filter(|(node, _)| is_own(node)).collect()
+pub fn owned_nodes<'a>(cluster: &ObjectMeta, snapshot: &'a Snapshot) -> Seen<Vec<StoredNode<'a>>> {
+    let near = snapshot.seen_summaries_in::<StorageNode>(cluster.namespace_or_default());
+    near.filter(|(node, _)| owning_cluster(node) == Some(&cluster.name)).collect()
 }
 
 impl Member {
@@ -40,7 +38,7 @@ impl Member {
         let inherited = || {
             // A node made from a cluster's list already has the image, and the stored cluster may be out of date.
             let cluster = spec.cluster_name().filter(|_| metadata.labels.get(CLUSTER_LABEL).is_none())?;
-            snapshot.find(STORAGE_CLUSTER, namespace, cluster)?.summary::<StorageCluster>()?.image.clone()
+            snapshot.look_up(STORAGE_CLUSTER, namespace, cluster).ok()??.summary::<StorageCluster>()?.image.clone()
         };
         let spec = NodeSpec { image: spec.image.clone().or_else(inherited), ..spec.clone() };
         Self { namespace: namespace.to_owned(), name: metadata.name.clone(), spec }
@@ -67,9 +65,9 @@ impl Member {
     }
 
     /// The hosts of the node's unfinished pods.
-    pub fn current_hosts<'a>(&self, snapshot: &'a Snapshot) -> impl Iterator<Item = &'a str> {
+    pub fn current_hosts<'a>(&self, snapshot: &'a Snapshot) -> Seen<impl Iterator<Item = &'a str>> {
         let is_running = |(entry, pod): &(&Entry, &PodSummary)| self.is_served_by(entry) && !pod.finished;
-        snapshot.all::<Pod>().filter(is_running).filter_map(|(_, pod)| pod.node.as_deref())
+        snapshot.seen_summaries_in::<Pod>(&self.namespace).filter(is_running).filter_map(|(_, pod)| pod.node.as_deref())
     }
 
     /// The zone of its host, or else the one that a GlusterFS node states.
@@ -91,7 +89,8 @@ pub fn members(object: &StorageCluster, snapshot: &Snapshot) -> Vec<Member> {
     wanted.sort();
     wanted.dedup();
 
-    let mut stored = owned_nodes(&object.metadata, snapshot);
+    // While nodes are missing the names are provisional, and the plan hook refuses to use them.
+    let (mut stored, _) = owned_nodes(&object.metadata, snapshot).split();
     let mut named: Vec<(String, NodeSpec)> = Vec::new();
     let likenesses: [fn(&NodeSpec, &NodeSpec) -> bool; 3] =
         [|a, b| a == b, |a, b| a.place() == b.place() && a.media().eq(b.media()), |a, b| a.place() == b.place()];
@@ -107,7 +106,8 @@ pub fn members(object: &StorageCluster, snapshot: &Snapshot) -> Vec<Member> {
         let readable = spec.node_name.iter().map(|host| format!("{cluster}-{host}")).filter(|name| is_dns_label(name));
         let numbered = (0..).map(|attempt| format!("{cluster}-{:08x}", fnv(&format!("{}#{attempt}", spec.place()))));
         let is_free = |name: &String| {
-            named.iter().all(|(taken, _)| taken != name) && snapshot.find(STORAGE_NODE, namespace, name).is_none()
+            named.iter().all(|(taken, _)| taken != name)
+                && !matches!(snapshot.look_up(STORAGE_NODE, namespace, name), Ok(Some(_)))
         };
         named.extend(readable.chain(numbered).find(is_free).map(|name| (name, spec)));
     }

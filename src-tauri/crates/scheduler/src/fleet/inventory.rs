@@ -8,7 +8,7 @@ use qd_model::kubeadmiral::{
     PropagationPolicy, TypeConfig, Workload,
 };
 use qd_model::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, STATEFUL_SET};
-use qd_model::{Model, Readable, Snapshot};
+use qd_model::{Incomplete, Model, Readable, Snapshot};
 
 use super::{ErrorCode, SchedulingError};
 
@@ -72,7 +72,13 @@ impl Subject<'_> {
 }
 
 impl<'a> Fleet<'a> {
-    /// Indexes a snapshot of the kinds in [`KINDS`].
+    /// Why objects of these kinds may be missing, in one namespace or, for an empty name, in any.
+    pub(super) fn gaps(&self, kinds: &[&str], namespace: &str) -> Vec<Incomplete> {
+        let served = kinds.iter().filter(|kind| self.snapshot.serves(kind));
+        served.filter_map(|kind| self.snapshot.list_covering(kind, namespace).err()).collect()
+    }
+
+    /// Indexes what has arrived of the kinds in [`KINDS`]. Every decision and view warns of what has not.
     pub fn new(snapshot: &'a Snapshot, settings: Settings) -> Self {
         let mut fleet = Self {
             snapshot,
@@ -82,7 +88,8 @@ impl<'a> Fleet<'a> {
             records: index::<FederatedObject, ClusterFederatedObject>(snapshot),
             reports: index::<CollectedStatus, ClusterCollectedStatus>(snapshot),
         };
-        fleet.set_clusters(snapshot.all::<FederatedCluster>().map(|(_, cluster)| cluster));
+        let (clusters, _) = snapshot.seen_summaries::<FederatedCluster>().map(|(_, cluster)| cluster).split();
+        fleet.set_clusters(clusters);
         fleet
     }
 
@@ -98,7 +105,7 @@ impl<'a> Fleet<'a> {
     }
 
     pub(super) fn subject(&self, workload: &'a Workload) -> Result<Subject<'a>, SchedulingError> {
-        let given = self.snapshot.all::<FederatedTypeConfig>().map(|(_, config)| config);
+        let (given, _) = self.snapshot.seen_summaries::<FederatedTypeConfig>().map(|(_, config)| config).split();
         let defaults = if self.settings.default_types { TypeConfig::defaults() } else { &[] };
         let config = given.chain(defaults).find(|config| config.type_id == workload.type_id).ok_or_else(|| {
             let message =
@@ -145,6 +152,6 @@ impl<'a> Fleet<'a> {
 
 /// The summaries of a namespaced kind and of its cluster-wide counterpart.
 fn index<N: Model, C: Model<Summary = N::Summary>>(snapshot: &Snapshot) -> Named<'_, N::Summary> {
-    let all = snapshot.all::<N>().chain(snapshot.all::<C>());
+    let (all, _) = snapshot.seen_summaries::<N>().chain(snapshot.seen_summaries::<C>()).split();
     all.map(|(entry, summary)| ((&*entry.meta.namespace, &*entry.meta.name), summary)).collect()
 }

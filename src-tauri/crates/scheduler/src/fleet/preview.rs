@@ -2,7 +2,7 @@
 
 use qd_model::kubeadmiral::{CLUSTER, GROUP, Placement, Workload, names_policy, pod_spec_path};
 use qd_model::kubernetes::{AnyObject, NODE};
-use qd_model::{Availability, Labels, Object, Snapshot, from_value};
+use qd_model::{Labels, Object, Snapshot, from_value};
 
 use super::run::Trace;
 use super::unit::Unit;
@@ -11,8 +11,9 @@ use super::{Decision, Fleet, warnings};
 
 /// Whether the fleet, rather than the connection's own nodes, is where the object would run.
 pub fn gets_fleet_preview(object: &Object, snapshot: &Snapshot) -> bool {
-    let nodeless = snapshot.entries(NODE).is_empty() && snapshot.availability(NODE) != Availability::Loading;
-    snapshot.availability(CLUSTER) != Availability::Absent
+    // A user of a fleet's host is often not allowed to list its nodes.
+    let nodeless = snapshot.seen(NODE).any(|_| true).map_or_else(|gap| !gap.is_loading(), |has_nodes| !has_nodes);
+    snapshot.serves(CLUSTER)
         && object.kind.group() != GROUP
         && (names_policy(&Labels::from(&from_value::<AnyObject>(&object.value).metadata.labels))
             || (nodeless && pod_spec_path(&object.kind).is_some()))

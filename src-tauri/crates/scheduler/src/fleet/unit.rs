@@ -63,7 +63,7 @@ impl<'a> Unit<'a> {
             return Err(SchedulingError::workload(format!("There is no replica count to divide at {path}.")));
         }
         let (auto_migration, migration) = (auto_migration(subject, policy)?, migration(subject, count.is_some())?);
-        let is_webhook = |name: &str| fleet.snapshot.find(ka::WEBHOOK, "", name).is_some();
+        let is_webhook = |name: &str| !matches!(fleet.snapshot.look_up(ka::WEBHOOK, "", name), Ok(None));
         let pipeline = Pipeline::new(profile.unwrap_or(&ProfileSpec::default()), fleet.settings.katalyst, &is_webhook)
             .map_err(|error| {
                 SchedulingError::new(
@@ -133,7 +133,12 @@ impl<'a> Unit<'a> {
 }
 
 fn profile<'a>(fleet: &Fleet<'a>, name: &str) -> Result<Option<&'a ProfileSpec>, SchedulingError> {
-    match fleet.snapshot.find(ka::PROFILE, "", name).and_then(|entry| entry.summary::<SchedulingProfile>()) {
+    match fleet
+        .snapshot
+        .look_up(ka::PROFILE, "", name)
+        .unwrap_or_default()
+        .and_then(|entry| entry.summary::<SchedulingProfile>())
+    {
         _ if name.is_empty() => Ok(None),
         Some(Ok(profile)) => Ok(Some(profile)),
         Some(Err(why)) => {

@@ -3,22 +3,27 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use qd_manifest::{Json, Segment};
-use qd_model::{Availability, Entry, KindId, Selector, catalog};
+use qd_model::{Count, Entry, KindId, Seen, Selector, catalog};
 
 use super::{Choice, Field, Scope, choice, group, list, map, rows, text};
 
 /// The objects of a kind that the document can refer to: those of its namespace, and cluster-wide ones.
-pub fn in_reach<'a>(scope: &Scope<'a>, kind: &str) -> impl Iterator<Item = &'a Entry> + use<'a> {
+fn in_reach<'a>(scope: &Scope<'a>, kind: &str) -> Seen<Vec<&'a Entry>> {
     let namespace = scope.namespace();
-    let entries = scope.snapshot.entries(kind).iter().map(|entry| &**entry);
-    entries.filter(move |entry| entry.meta.namespace.is_empty() || *entry.meta.namespace == *namespace)
+    let entries = scope.snapshot.seen_covering(kind, namespace).map(|entry| &**entry);
+    entries.filter(|entry| entry.meta.namespace.is_empty() || *entry.meta.namespace == *namespace).collect()
+}
+
+/// Offers what has arrived. A picker takes any text, so a short list rules nothing out.
+pub fn offered(choices: Seen<impl IntoIterator<Item = Choice>>) -> Vec<Choice> {
+    choices.collect().split().0
 }
 
 /// The name of an object of `kind`.
 pub fn reference(path: &str, label: &str, kind: &'static str) -> Field {
     text(path, label).reads(kind).options_from(move |scope| {
         let named = |entry: &Entry| Choice::from(&*entry.meta.name).detail(entry.row.status().unwrap_or_default());
-        in_reach(scope, kind).map(named).collect()
+        offered(in_reach(scope, kind).map(named))
     })
 }
 
@@ -70,33 +75,32 @@ pub fn label_pairs(path: &str, label: &str, kind: &'static str) -> Field {
 }
 
 fn label_keys(scope: &Scope, kind: &str) -> Vec<Choice> {
-    let keys: BTreeSet<_> =
-        in_reach(scope, kind).flat_map(|entry| entry.meta.labels.iter().map(|(key, _)| key)).collect();
-    keys.into_iter().map(Choice::from).collect()
+    let keys = in_reach(scope, kind).flat_map(|entry| entry.meta.labels.iter().map(|(key, _)| key));
+    offered(keys.collect::<BTreeSet<_>>().map(Choice::from))
 }
 
 /// The values that objects of `kind` have for one label, each with its count.
 pub fn label_values(scope: &Scope, kind: &str, key: &str) -> Vec<Choice> {
     let mut counts = BTreeMap::new();
-    for value in in_reach(scope, kind).filter_map(|entry| entry.meta.labels.get(key)) {
-        *counts.entry(value).or_insert(0) += 1;
-    }
-    counts.into_iter().map(|(value, count)| Choice::from(value).detail(counted(count, kind))).collect()
+    let (values, gap) = in_reach(scope, kind).filter_map(|entry| entry.meta.labels.get(key)).split();
+    values.for_each(|value| *counts.entry(value).or_insert(0) += 1);
+    let choice = |(value, count)| Choice::from(value).detail(counted(Count::new(count, gap.as_ref()), kind));
+    counts.into_iter().map(choice).collect()
 }
 
 /// What a selector matches now, in words.
 pub fn matches(scope: &Scope, kind: &str, selector: &Selector) -> Option<String> {
     const NAMED: usize = 4;
-    match scope.snapshot.availability(kind) {
-        Availability::Absent | Availability::Loading => return None,
-        Availability::Forbidden | Availability::Failed => {
-            return Some(format!("What this matches is unknown: the {} could not be read.", plural(kind)));
-        }
-        Availability::Complete | Availability::Partial | Availability::Stale => {}
+    if !scope.snapshot.serves(kind) {
+        return None;
     }
     let matching = in_reach(scope, kind).filter(|entry| selector.matches(&entry.meta.labels));
-    let names: Vec<&str> = matching.map(|entry| &*entry.meta.name).collect();
-    let count = counted(names.len(), kind);
+    let names: Vec<&str> = match matching.map(|entry| &*entry.meta.name).last_whole() {
+        Ok(names) => names.collect(),
+        Err(gap) if gap.is_loading() => return None,
+        Err(gap) => return Some(format!("What this matches is not known: {gap}.")),
+    };
+    let count = counted(Count::new(names.len(), None), kind);
     Some(match names.len() {
         0 => format!("Matches no {} now.", plural(kind)),
         1..=NAMED => format!("Matches {count} now: {}.", names.join(", ")),
@@ -104,8 +108,9 @@ pub fn matches(scope: &Scope, kind: &str, selector: &Selector) -> Option<String>
     })
 }
 
-fn counted(count: usize, kind: &str) -> String {
-    let noun = if count == 1 { super::words(KindId::from(kind).name()).to_lowercase() } else { plural(kind) };
+fn counted(count: Count, kind: &str) -> String {
+    let is_one = matches!(count, Count::Exactly(1) | Count::AtLeast(1));
+    let noun = if is_one { super::words(KindId::from(kind).name()).to_lowercase() } else { plural(kind) };
     format!("{count} {noun}")
 }
 

@@ -2,7 +2,7 @@
 
 use qd_manifest::{Edit, FieldPath, Json};
 use qd_model::step::Step;
-use qd_model::{ConnectionId, Key, KindId, Note, NoteLevel, Object, Reference, Snapshot};
+use qd_model::{ConnectionId, Incomplete, Key, KindId, Note, NoteLevel, Object, Reference, Snapshot};
 use serde_json::{Value, json};
 
 use super::Intent;
@@ -141,6 +141,11 @@ impl Plan {
     /// Adds a line to Review, and returns it so that rows can be attached.
     pub fn note(&mut self, level: NoteLevel, text: impl Into<String>) -> &mut Note {
         self.notes.push_mut(Note::new(level, text))
+    }
+
+    /// Says that a question stays open for want of a list, as [`Note::unchecked`] does.
+    pub fn unchecked(&mut self, what: &str, cause: &Incomplete) {
+        self.notes.push(Note::unchecked(what, cause));
     }
 
     /// Makes the user type this name before applying.

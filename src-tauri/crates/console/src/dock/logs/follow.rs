@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use qd_connect::{LogLine, LogRequest, LogStart};
 use qd_model::kubernetes::{Container, ContainerState, POD, Pod};
-use qd_model::{Availability, Entry, Stated};
+use qd_model::{Entry, Incomplete, Stated};
 use serde::Deserialize;
 use specta::Type;
 use tokio::sync::Notify;
@@ -78,8 +78,8 @@ impl Follower {
         let (mut tasks, mut followed) = (JoinSet::new(), BTreeSet::<Box<str>>::new());
         loop {
             let snapshot = lease.snapshot();
-            let mut members: Vec<_> = set.members(&snapshot).collect();
-            members.sort_by_key(|pod| std::cmp::Reverse(pod.meta.created));
+            let (members, gap) =
+                set.members(&snapshot).sorted_by_key(|pod| std::cmp::Reverse(pod.meta.created)).split();
             let present: BTreeSet<_> = members.iter().map(|pod| &pod.meta.uid).collect();
             followed.retain(|uid| present.contains(uid));
             while tasks.try_join_next().is_some() {}
@@ -89,8 +89,8 @@ impl Follower {
                     tasks.spawn(self.clone().follow_pod(Arc::clone(pod), tail));
                 }
             }
-            let note = match (members.len(), snapshot.availability(POD)) {
-                (_, Availability::Forbidden | Availability::Failed) => lease.freshness(POD).cause,
+            let note = match (members.len(), gap.filter(|gap| !gap.is_stale())) {
+                (_, Some(gap)) => lease.freshness(POD).cause.or_else(|| Some(Incomplete::sentence(&[gap]))),
                 (0, _) => Some("There is no pod just now. Lines will follow when one starts.".to_owned()),
                 (count, _) => (count > MAX_PODS).then(|| format!("Following {MAX_PODS} of {count} pods.")),
             };

@@ -78,7 +78,7 @@ async fn namesakes_in_one_file_are_told_apart_by_their_content() {
     let desk = &checkout.desk;
     let listed = desk.console.connections.session(&desk.connection).await.unwrap().snapshot(&[CONFIG_MAP]).await;
     let reference = |key: &Key| Reference { key: key.clone(), ..desk.reference(CONFIG_MAP, "") };
-    let all: Vec<_> = listed.entries(CONFIG_MAP).iter().map(|entry| reference(&entry.key)).collect();
+    let all: Vec<_> = listed.list(CONFIG_MAP).unwrap().iter().map(|entry| reference(&entry.key)).collect();
     for chosen in [&all[..1], &all[1..2], &all[2..], &all[1..], &all] {
         let deletion =
             desk.apply(desk.console.changes.propose_action(chosen, &AdminAction::Delete).await.unwrap()).await;

@@ -29,11 +29,11 @@ async fn store_holds(desk: &Desk, counts: &[(&str, usize)]) {
     let kinds: Vec<_> = counts.iter().map(|(kind, _)| *kind).collect();
     let mut lease = desk.console.connections.session(&desk.connection).await.unwrap().store.lease(&kinds);
     let own = |snapshot: &Snapshot, kind| {
-        snapshot.entries(kind).iter().filter(|it| it.key.starts_with(desk.namespace)).count()
+        snapshot.list(kind).map(|all| all.iter().filter(|it| it.key.starts_with(desk.namespace)).count())
     };
     loop {
         let snapshot = lease.snapshot();
-        if counts.iter().all(|(kind, count)| snapshot.is_complete(kind) && own(&snapshot, kind) == *count) {
+        if counts.iter().all(|(kind, count)| own(&snapshot, kind) == Ok(*count)) {
             return;
         }
         tokio::time::timeout(TIMEOUT, lease.changed()).await.unwrap();

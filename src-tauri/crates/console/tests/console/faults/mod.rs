@@ -138,7 +138,7 @@ async fn one_kind_is_forbidden_and_another_may_only_be_listed() {
     secrets.equals_the_server(&LAB).await;
 
     kubectl(&LAB, "delete clusterrolebinding secrets");
-    assert_eq!(secrets.until(|view| view.freshness.availability == Availability::Forbidden).await.total, 0);
+    assert_eq!(secrets.until(|view| view.freshness.availability == Availability::Forbidden).await.rows, []);
     change(&LAB, "denied");
     maps.equals_the_server(&LAB).await;
     kubectl(&LAB, "create clusterrolebinding secrets --clusterrole=secrets --user=reader");
@@ -203,7 +203,7 @@ async fn a_definition_is_removed_while_its_table_is_open_and_comes_back() {
     define("port").await;
     table.equals_the_server(&LAB).await;
     kubectl(&LAB, "delete crd oars.a.test");
-    assert_eq!(table.until(|view| view.freshness.availability == Availability::Absent).await.total, 0);
+    assert_eq!(table.until(|view| view.freshness.availability == Availability::Absent).await.rows, []);
     define("starboard").await;
     table.equals_the_server(&LAB).await;
 }
@@ -257,7 +257,7 @@ async fn a_connection_that_hangs_holds_up_no_other() {
         _ = console.connections.session(&hanging) => panic!("the slow connection was waited for"),
         snapshot = other => snapshot,
     };
-    assert!(snapshot.is_complete("Namespace"));
+    assert!(snapshot.list("Namespace").is_ok());
     let state = |id| console.connections.list().into_iter().find(|view| view.id == id).unwrap().state;
     assert_eq!((state(hanging), state(quick)), (ConnectionState::Connecting, ConnectionState::Live));
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use qd_model::kubernetes::{DEPLOYMENT, INGRESS, Ingress, STATEFUL_SET, WorkloadSummary};
-use qd_model::{Cell, CellView, Entry, Health, Snapshot};
+use qd_model::{Cell, CellView, Entry, Health, Seen, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
@@ -44,35 +44,35 @@ impl Module<'_> {
     }
 }
 
-fn all(snapshot: &Snapshot) -> impl Iterator<Item = Module<'_>> {
-    let entries = WORKLOADS.iter().flat_map(|kind| snapshot.entries(kind));
+/// The modules of every party. It is whole if those in `namespace` are; an empty name stands for all.
+fn all<'a>(snapshot: &'a Snapshot, namespace: &str) -> Seen<Vec<Module<'a>>> {
+    let entries = Seen::across(WORKLOADS.iter().map(|kind| snapshot.seen_covering(kind, namespace)));
     let modules = entries.filter_map(|entry| Some(Module { entry, workload: entry.workload()? }));
-    modules.filter(|module| module.entry.meta.labels.get("owner") == Some("kubefate"))
+    modules.filter(|module| module.entry.meta.labels.get("owner") == Some("kubefate")).collect()
 }
 
-pub(super) fn of<'a>(snapshot: &'a Snapshot, namespace: &str, name: &str) -> Vec<Module<'a>> {
-    let mut modules: Vec<_> = all(snapshot).filter(|module| module.party() == (namespace, name)).collect();
-    modules.sort_by_key(|module| &module.entry.meta.name);
-    modules
+pub(super) fn of<'a>(snapshot: &'a Snapshot, namespace: &str, name: &str) -> Seen<Vec<Module<'a>>> {
+    let own = all(snapshot, namespace).filter(|module| module.party() == (namespace, name));
+    own.sorted_by_key(|module| &module.entry.meta.name)
 }
 
-/// How many of a party's workloads are ready, as in `5/7 ready`; empty where the workloads cannot be seen.
+/// How many of a party's workloads are ready, as in `5/7 ready`; empty unless they can all be seen.
 pub fn module_health(snapshot: &Snapshot, namespace: &str, name: &str) -> Cell {
-    let modules = of(snapshot, namespace, name);
+    let Ok(modules) = of(snapshot, namespace, name).last_whole() else { return Cell::Empty };
 
     match modules.iter().map(Module::health).min() {
         Some(worst) => {
             let ready = modules.iter().filter(|module| module.is_ready()).count();
             Cell::status(worst, format!("{ready}/{} ready", modules.len()))
         }
-        None if WORKLOADS.iter().all(|kind| snapshot.holds_all(kind)) => Cell::status(Health::Neutral, "No workloads"),
+        None if WORKLOADS.iter().all(|kind| snapshot.serves(kind)) => Cell::status(Health::Neutral, "No workloads"),
         None => Cell::Empty,
     }
 }
 
 /// The address that a module's Ingress serves.
 pub(super) fn served_page(snapshot: &Snapshot, namespace: &str, module: &str) -> Option<String> {
-    let ingress = snapshot.find(INGRESS, namespace, module)?;
+    let ingress = snapshot.look_up(INGRESS, namespace, module).ok()??;
     ingress.summary::<Ingress>()?.url.clone()
 }
 
@@ -102,10 +102,10 @@ pub struct InstalledModule {
 
 /// The parties whose workloads are in the snapshot, which needs Deployments, StatefulSets and Ingresses.
 pub fn installed_parties(snapshot: &Snapshot) -> Vec<InstalledParty> {
-    let every: Vec<_> = all(snapshot).collect();
+    let (every, _) = all(snapshot, "").split();
     let parties: BTreeSet<_> = every.iter().map(Module::party).collect();
     let describe = |(namespace, name): (&str, &str)| {
-        let modules = of(snapshot, namespace, name);
+        let (modules, _) = of(snapshot, namespace, name).split();
         let page = |(module, label): (&str, &str)| {
             Some(PartyPage { label: label.to_owned(), address: served_page(snapshot, namespace, module)? })
         };

@@ -64,7 +64,7 @@ impl Kind for FateClusterKind {
 
     fn detail(resource: &FateCluster, _: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
         let NamespacedName { namespace, name } = &resource.spec.kubefate;
-        let is_missing = snapshot.is_complete(KUBEFATE) && snapshot.find(KUBEFATE, namespace, name).is_none();
+        let is_missing = snapshot.lacks(KUBEFATE, namespace, name);
         let notice = match &*resource.status.status {
             _ if is_missing => {
                 "Its Kubefate does not exist, so nothing is deployed. Deleting this FateCluster now can wipe its \

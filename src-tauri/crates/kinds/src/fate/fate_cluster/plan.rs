@@ -28,8 +28,9 @@ pub(super) fn plan(write: &Write<FateCluster>, plan: &mut Plan) {
 fn explain_delete(FateCluster { metadata, spec, status }: &FateCluster, snapshot: &Snapshot, plan: &mut Plan) {
     let NamespacedName { namespace, name } = &spec.kubefate;
     let was_installed = !status.cluster_id.is_empty() && !matches!(&*status.status, "" | "Pending" | "Creating");
-    let reason = match snapshot.find(KUBEFATE, namespace, name).and_then(Entry::summary::<Kubefate>) {
-        None if snapshot.is_complete(KUBEFATE) => format!("Its Kubefate, {namespace}/{name}, is missing"),
+    let kubefate = snapshot.look_up(KUBEFATE, namespace, name).unwrap_or_default();
+    let reason = match kubefate.and_then(Entry::summary::<Kubefate>) {
+        None if snapshot.lacks(KUBEFATE, namespace, name) => format!("Its Kubefate, {namespace}/{name}, is missing"),
         None => format!("Its Kubefate, {namespace}/{name}, cannot be seen and may be missing"),
         Some(kubefate) if !kubefate.is_running => {
             format!("Its Kubefate, {namespace}/{name}, is not running")
@@ -45,7 +46,8 @@ fn explain_delete(FateCluster { metadata, spec, status }: &FateCluster, snapshot
     let mut at_risk = Vec::new();
     for kind in [DEPLOYMENT, INGRESS, SERVICE, SECRET, CONFIG_MAP] {
         let label = || Cell::text(KindId::from(kind).name());
-        let here = snapshot.entries(kind).iter().filter(|entry| *entry.meta.namespace == metadata.namespace);
+        let near = snapshot.seen_covering(kind, &metadata.namespace);
+        let (here, gap) = near.filter(|entry| *entry.meta.namespace == metadata.namespace).split();
         at_risk.extend(here.map(|entry| {
             let is_own = entry.meta.labels.get("owner") == Some("kubefate");
             [
@@ -54,8 +56,8 @@ fn explain_delete(FateCluster { metadata, spec, status }: &FateCluster, snapshot
                 Cell::text(if is_own { "Part of FATE" } else { "Not part of FATE" }),
             ]
         }));
-        if !snapshot.is_complete(kind) {
-            at_risk.push([label(), Cell::text("Perhaps more: these could not all be listed"), Cell::Empty]);
+        if let Some(gap) = gap {
+            at_risk.push([label(), Cell::text(format!("Perhaps more: {gap}")), Cell::Empty]);
         }
     }
     let text = format!(

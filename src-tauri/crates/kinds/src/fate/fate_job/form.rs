@@ -9,11 +9,10 @@ use crate::kubernetes::forms::{self, identity, labels_and_annotations};
 pub(super) fn form() -> Form {
     let name = text("name", "FateCluster").required().reads(FATE_CLUSTER);
     let name = name.options_from(|scope| {
-        let all = scope.snapshot.entries(FATE_CLUSTER).iter();
-        all.map(|it| Choice::from(&*it.meta.name).detail(&*it.meta.namespace)).collect()
+        offered(scope.snapshot.seen(FATE_CLUSTER).map(|it| Choice::from(&*it.meta.name).detail(&*it.meta.namespace)))
     });
     let name = name.then(|name, scope| {
-        let found = scope.snapshot.entries(FATE_CLUSTER).iter().find(|it| *it.meta.name == *name);
+        let found = scope.snapshot.seen(FATE_CLUSTER).find(|it| *it.meta.name == *name).unwrap_or_default();
         Vec::from_iter(found.map(|it| scope.set("namespace", &*it.meta.namespace)))
     });
     let rest = ["kind", "apiVersion", "uid", "resourceVersion", "fieldPath"].map(|key| text(key, &words(key)).rare());

@@ -39,8 +39,9 @@ fn identity(builder: &FormBuilder) -> Vec<Field> {
         fields.extend([
             reference("spec.kubefate.namespace", "Kubefate's namespace", NAMESPACE).required(),
             text("spec.kubefate.name", "Kubefate").required().reads(KUBEFATE).options_from(|scope| {
-                let all = scope.snapshot.entries(KUBEFATE).iter();
-                all.map(|it| Choice::from(&*it.meta.name).detail(&*it.meta.namespace)).collect()
+                offered(
+                    scope.snapshot.seen(KUBEFATE).map(|it| Choice::from(&*it.meta.name).detail(&*it.meta.namespace)),
+                )
             }),
         ]);
     }

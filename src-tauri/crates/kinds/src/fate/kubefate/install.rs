@@ -3,7 +3,7 @@
 use qd_manifest::Json;
 use qd_model::fate::{Kubefate, is_secret_name};
 use qd_model::kubernetes::{INGRESS_CLASS, SECRET};
-use qd_model::{Object, Snapshot, Stated, from_value};
+use qd_model::{Incomplete, Object, Snapshot, Stated, from_value};
 use serde_json::{Map, Value, json};
 
 /// The kinds that [`objects`] looks up in its snapshot.
@@ -12,8 +12,13 @@ pub(super) const IMAGE: &str = "federatedai/kubefate:v1.4.5";
 const DATABASE: &str = "kube_fate";
 
 /// The objects that a Kubefate's document describes, in the order in which they are applied. Passwords that it leaves
-/// open come from `generate`, unless an earlier install has stored them.
-pub fn objects(document: &Value, snapshot: &Snapshot, generate: &mut dyn FnMut() -> String) -> Vec<Object> {
+/// open come from `generate`, unless an earlier install has stored them. It fails if that is not known, since new
+/// passwords would lock KubeFATE out of its database.
+pub fn objects(
+    document: &Value,
+    snapshot: &Snapshot,
+    generate: &mut dyn FnMut() -> String,
+) -> Result<Vec<Object>, Incomplete> {
     let Kubefate { metadata, spec, .. } = from_value(document);
     let name = metadata.name.stated().unwrap_or("kubefate");
     let namespace = metadata.namespace.stated().unwrap_or("kube-fate");
@@ -23,7 +28,7 @@ pub fn objects(document: &Value, snapshot: &Snapshot, generate: &mut dyn FnMut()
         |name: &str| json!({"name": name, "namespace": namespace, "labels": {"app.kubernetes.io/part-of": "kubefate"}});
 
     let mut settings = Settings { given: document.list("spec.config"), secret: &secret, stored: Map::new() };
-    let is_reinstall = snapshot.find(SECRET, namespace, &secret).is_some();
+    let is_reinstall = snapshot.look_up(SECRET, namespace, &secret)?.is_some();
     let mut open = || (!is_reinstall).then(&mut *generate);
     let user = settings.shared(&["FATECLOUD_DB_USERNAME", "MYSQL_USER"], Some("kubefate".to_owned()));
     let password = settings.shared(&["FATECLOUD_DB_PASSWORD", "MYSQL_PASSWORD"], open());
@@ -86,14 +91,14 @@ pub fn objects(document: &Value, snapshot: &Snapshot, generate: &mut dyn FnMut()
     if let Some(host) = spec.ingress_domain.stated() {
         let path = json!({"path": "/", "pathType": "Prefix", "backend": {"service": {"name": name, "port": {"number": 8080}}}});
         let mut spec = json!({"rules": [{"host": host, "http": {"paths": [path]}}]});
-        if let [only] = &snapshot.entries(INGRESS_CLASS)[..] {
+        if let Ok([only]) = snapshot.list(INGRESS_CLASS).map(|classes| &classes[..]) {
             spec["ingressClassName"] = (*only.meta.name).into();
         }
         documents.push(
             json!({"apiVersion": "networking.k8s.io/v1", "kind": "Ingress", "metadata": meta(name), "spec": spec}),
         );
     }
-    documents.into_iter().filter_map(Object::from_document).collect()
+    Ok(documents.into_iter().filter_map(Object::from_document).collect())
 }
 
 fn setting(name: &str, value: &str) -> Value {

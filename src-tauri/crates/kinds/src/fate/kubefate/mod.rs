@@ -63,21 +63,22 @@ impl Kind for KubefateKind {
         detail
             .facts("Made by the operator", made.map(|(label, kind, name)| (label, Cell::named(kind, namespace, name))));
 
-        let workloads = ["kubefate", "mariadb"]
-            .map(|part| snapshot.find(DEPLOYMENT, namespace, &format!("kubefate-{part}-{name}")));
-        let workloads = workloads.into_iter().flatten().map(|it| {
+        let names = ["kubefate", "mariadb"].map(|part| format!("kubefate-{part}-{name}"));
+        let workloads = snapshot.seen_covering(DEPLOYMENT, namespace);
+        let workloads = workloads.filter(|it| names.iter().any(|name| it.is_named(namespace, name))).map(|it| {
             [
                 Cell::link(&*it.meta.name, DEPLOYMENT, it.key.clone()),
                 Cell::status(it.row.health, it.row.status().unwrap_or_default()),
             ]
         });
-        detail.table("Workloads", ["Deployment", "Status"], workloads);
+        detail.related("Workloads", ["Deployment", "Status"], workloads);
 
-        let clusters = snapshot.all::<FateCluster>().filter(|(_, cluster)| cluster.is_deployed_by(own_namespace, name));
+        let clusters =
+            snapshot.seen_summaries::<FateCluster>().filter(|(_, cluster)| cluster.is_deployed_by(own_namespace, name));
         let clusters = clusters.map(|(it, cluster)| {
             [Cell::link(&*it.named_key(), FATE_CLUSTER, it.key.clone()), dashboard::status(&cluster.status)]
         });
-        detail.table("Clusters", ["FateCluster", "Status"], clusters);
+        detail.related("Clusters", ["FateCluster", "Status"], clusters);
 
         let settings = spec.config.iter().map(|setting| [Cell::text(&*setting.name), Cell::text(shown_value(setting))]);
         detail.table("Settings", ["Name", "Value"], settings);
@@ -103,9 +104,12 @@ impl Kind for KubefateKind {
         let Some(Kubefate { metadata, .. }) = write.before.filter(|_| write.is_delete() && write.live) else { return };
         let clusters = write
             .snapshot
-            .all::<FateCluster>()
+            .seen_summaries::<FateCluster>()
             .filter(|(_, it)| it.is_deployed_by(&metadata.namespace, &metadata.name));
-        let rows: Vec<_> = clusters.map(|(entry, _)| [Cell::text(&*entry.named_key())]).collect();
+        let (rows, gap) = clusters.map(|(entry, _)| [Cell::text(&*entry.named_key())]).collect::<Vec<_>>().split();
+        if let Some(gap) = gap {
+            plan.unchecked("Which FateClusters depend on it", &gap);
+        }
         if !rows.is_empty() {
             let text =
                 "Without this Kubefate, deleting one of these FateClusters can wipe its namespace. Delete them first.";

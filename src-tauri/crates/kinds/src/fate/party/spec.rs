@@ -2,7 +2,7 @@
 
 use qd_manifest::FieldPath;
 use qd_model::fate::{CLUSTER, Cluster, FATE_CLUSTER, FateCluster, Module};
-use qd_model::{Entry, Snapshot, Stated};
+use qd_model::{Entry, Seen, Snapshot, Stated};
 
 use super::{Chart, Dialect, Engine, Exposure, Route, SpecField, V1_9, Version, outside_key, route};
 
@@ -68,8 +68,8 @@ impl Party {
     }
 
     /// Every cluster.yaml of a snapshot, then every FateCluster.
-    pub(crate) fn all(snapshot: &Snapshot) -> impl Iterator<Item = (&Entry, Self)> {
-        let entries = [CLUSTER, FATE_CLUSTER].into_iter().flat_map(|kind| snapshot.entries(kind));
+    pub(crate) fn all(snapshot: &Snapshot) -> Seen<impl Iterator<Item = (&Entry, Self)>> {
+        let entries = snapshot.seen(CLUSTER).chain(snapshot.seen(FATE_CLUSTER));
         entries.filter_map(|entry| Some((&**entry, Self::of(entry)?)))
     }
 

@@ -12,8 +12,8 @@ use crate::fate::party::{Chart, Dialect, PartyDocument, V1_7};
 
 /// Whether Kubernetes is 1.`minor` or later, as its nodes tell. Where none does, it is taken to be current.
 pub fn may_be_at_least(context: &RuleContext, minor: u32) -> bool {
-    let minors = context.snapshot.all::<Node>().filter_map(|(_, node)| node.kubelet_minor);
-    minors.max().is_none_or(|newest| newest >= minor)
+    let Ok(nodes) = context.snapshot.summaries::<Node>() else { return true };
+    nodes.filter_map(|(_, node)| node.kubelet_minor).max().is_none_or(|newest| newest >= minor)
 }
 
 pub(super) fn check(party: &PartyDocument, context: &RuleContext, report: &mut Report) {
@@ -22,22 +22,22 @@ pub(super) fn check(party: &PartyDocument, context: &RuleContext, report: &mut R
         return;
     }
     let snapshot = context.snapshot;
-    let is_absent = !party.namespace.is_empty() && snapshot.find(NAMESPACE, "", &party.namespace).is_none();
+    let is_absent = !party.namespace.is_empty() && snapshot.lacks(NAMESPACE, "", &party.namespace);
     // Every cluster has namespaces, so a folder without any is not a picture of the target cluster.
-    let shows_cluster = !snapshot.entries(NAMESPACE).is_empty();
-    if shows_cluster && snapshot.is_complete(NAMESPACE) && is_absent {
+    let shows_cluster = snapshot.seen(NAMESPACE).any(|_| true) == Ok(true);
+    if shows_cluster && is_absent {
         let message =
             format!("The namespace `{}` does not exist yet. It must be created before the install.", party.namespace);
         report.add(NAMESPACE_ABSENT, party.path("namespace"), message);
     }
 
-    let services = || snapshot.all::<Service>();
+    let services = || snapshot.seen_summaries::<Service>();
     let mut free = Federation::new([&**party]).free_ports();
-    free.reserve(services().flat_map(|(_, service)| service.node_ports.iter().copied()));
+    services().for_each(|(_, service)| free.reserve(service.node_ports.iter().copied()));
     for (field, port) in party.node_ports().filter_map(|field| Some((field, field.node_port()?))) {
         let holder =
             services().find(|(entry, it)| it.node_ports.contains(&port) && *entry.meta.namespace != party.namespace);
-        if let Some((holder, _)) = holder {
+        if let Ok(Some((holder, _))) = holder {
             let message = format!("Node port {port} is taken by the Service {}.", holder.named_key());
             let finding = report.add(NODE_PORT_COLLISION, field.path.clone(), message);
             if let Some(other) = free.take() {
@@ -47,8 +47,12 @@ pub(super) fn check(party: &PartyDocument, context: &RuleContext, report: &mut R
     }
 
     let has_pages = ["fateboard", "client", "spark", "rabbitmq", "pulsar"].iter().any(|module| party.runs(module));
-    if has_pages && shows_cluster && snapshot.is_complete(INGRESS_CLASS) {
-        let classes: Vec<&str> = snapshot.entries(INGRESS_CLASS).iter().map(|class| &*class.meta.name).collect();
+    if has_pages
+        && shows_cluster
+        && snapshot.serves(INGRESS_CLASS)
+        && let Ok(classes) = snapshot.list(INGRESS_CLASS)
+    {
+        let classes: Vec<&str> = classes.iter().map(|class| &*class.meta.name).collect();
         let (path, named) = (party.path("ingressClassName"), party.spec().stated("ingressClassName"));
         match (classes.first(), named) {
             (None, _) => {
@@ -77,9 +81,9 @@ fn chart(party: &PartyDocument, context: &RuleContext, report: &mut Report) {
         let message = "Kubernetes 1.25 and later have no PodSecurityPolicy, so the install fails.";
         report.add(CHART_REMOVED_API, path.clone(), message).with_fix("Turn it off", [Edit::set(path, false)]);
     }
-    let mut stored = context.snapshot.all::<StoredChart>();
+    let stored = context.snapshot.seen_summaries::<StoredChart>();
     let is_uploaded = stored.any(|(_, chart)| chart.name == name && chart.version == version);
-    if party.chart.is_published(version) == Some(false) && !is_uploaded {
+    if party.chart.is_published(version) == Some(false) && is_uploaded == Ok(false) {
         let message = format!("KubeFATE's repository has no {name} {version}. Upload the chart before installing.");
         report.add(CHART_UNAVAILABLE, party.path("chartVersion"), message);
     }

@@ -29,7 +29,8 @@ fn across_parties(party: &Party, context: &RuleContext, report: &mut Report) {
         context.documents.iter().any(|object| object.kind == entry.kind && object.key == entry.key)
             || given.iter().any(|(_, it)| it.name == stored.name && it.namespace == stored.namespace)
     };
-    let stored: Vec<_> = Party::all(context.snapshot).filter(|it| !is_given(it)).map(|(_, party)| party).collect();
+    let stored = Party::all(context.snapshot).filter(|it| !is_given(it)).map(|(_, party)| party);
+    let (stored, _) = stored.collect::<Vec<_>>().split();
     let mut parties: Vec<&Party> = stored.iter().chain(given.iter().map(|(_, it)| &**it)).collect();
     let own = match given.iter().position(|(position, _)| *position == report.document) {
         Some(index) => stored.len() + index,

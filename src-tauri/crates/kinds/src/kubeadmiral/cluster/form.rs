@@ -14,9 +14,8 @@ pub(super) fn form() -> Form {
         .help(format!("A Secret in {SYSTEM_NAMESPACE}."))
         .reads(SECRET)
         .options_from(|scope| {
-            let secrets =
-                scope.snapshot.entries(SECRET).iter().filter(|entry| *entry.meta.namespace == *SYSTEM_NAMESPACE);
-            secrets.map(|entry| Choice::from(&*entry.meta.name)).collect()
+            let secrets = scope.snapshot.seen(SECRET).filter(|entry| *entry.meta.namespace == *SYSTEM_NAMESPACE);
+            offered(secrets.map(|entry| Choice::from(&*entry.meta.name)))
         });
     let member = [
         custom("", "", "joinFromContext", |_| Value::Null).shown(|_| String::new()).when(|scope| !scope.existing),

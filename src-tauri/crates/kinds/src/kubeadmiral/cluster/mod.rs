@@ -60,7 +60,7 @@ impl Kind for FederatedClusterKind {
 
     fn detail(model: &FederatedCluster, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
         let Some(cluster) = entry.summary::<FederatedCluster>() else { return };
-        let hosted = snapshot.all::<FederatedObject>().filter_map(|(entry, federated)| {
+        let hosted = snapshot.seen_summaries::<FederatedObject>().filter_map(|(entry, federated)| {
             let count = federated.current(REPLICAS).remove(&cluster.name)?;
             let count = count.map_or(Cell::text("Whole copy"), Cell::Number);
             Some([source_link(federated, entry), Cell::text(&*entry.meta.namespace), count])
@@ -70,7 +70,7 @@ impl Kind for FederatedClusterKind {
             .notice(Health::Working, problem(cluster).filter(|_| entry.row.problem.is_none()).unwrap_or_default())
             .summary([("Credentials", Cell::named(SECRET, SYSTEM_NAMESPACE, &model.spec.value.secret_ref.name))])
             .facts("Katalyst resources in use", katalyst)
-            .table("Placed here", ["Workload", "Namespace", "Replicas"], hosted);
+            .related("Placed here", ["Workload", "Namespace", "Replicas"], hosted);
     }
 
     fn rules(document: &Value, context: &RuleContext, report: &mut Report) {

@@ -54,8 +54,12 @@ impl Kind for ClaimKind {
             return;
         };
         let own = Some((claim.metadata.namespace.as_str().into(), claim.metadata.name.as_str().into()));
-        let mut volumes = write.snapshot.all::<Volume>();
-        if let Some((entry, _)) = volumes.find(|(_, volume)| !volume.deleted_on_release && volume.claim == own) {
+        let volumes = write.snapshot.seen_summaries::<Volume>();
+        let retained = volumes.find(|(_, volume)| !volume.deleted_on_release && volume.claim == own);
+        if let Err(gap) = &retained {
+            plan.unchecked("Whether a retained volume waits for it", gap);
+        }
+        if let Ok(Some((entry, _))) = retained {
             let edits = ["uid", "resourceVersion"]
                 .map(|field| Edit::Remove { path: FieldPath::of("spec.claimRef").key(field) });
             let release = plan.edit(VOLUME, entry.key.clone(), edits.into());

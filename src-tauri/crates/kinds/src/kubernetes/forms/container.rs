@@ -111,10 +111,8 @@ fn variable() -> [Field; 2] {
 /// A key of the Secret or ConfigMap that `name` reads from the document.
 pub(crate) fn data_key(kind: &'static str, name: for<'a> fn(&Scope<'a>) -> &'a str) -> Field {
     text("key", "Key").required().reads(kind).options_from(move |scope| {
-        let keys = scope
-            .snapshot
-            .find(kind, scope.namespace(), name(scope))
-            .and_then(|it| it.summary::<ConfigMap>()?.as_ref());
+        let found = scope.snapshot.look_up(kind, scope.namespace(), name(scope)).unwrap_or_default();
+        let keys = found.and_then(|it| it.summary::<ConfigMap>()?.as_ref());
         keys.into_iter().flat_map(|keys| &keys.0).map(|key| Choice::from(&**key)).collect()
     })
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use qd_model::kubernetes::{Node, Pod};
-use qd_model::{Cell, Entry, Snapshot, show_bytes, show_cpu};
+use qd_model::kubernetes::{Node, POD, Pod};
+use qd_model::{Cell, Entry, Incomplete, Snapshot, show_bytes, show_cpu};
 
 /// Requested and allocatable amounts, in millicores and bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -15,6 +15,12 @@ pub struct NodeLoad {
 }
 
 impl NodeLoad {
+    /// What a node can allocate, with nothing requested.
+    pub fn idle(node: &Entry) -> Self {
+        let room = node.summary::<Node>().map_or((0, 0), |node| (node.allocatable.cpu, node.allocatable.memory));
+        Self { pods: 0, cpu: (0, room.0), memory: (0, room.1) }
+    }
+
     /// The load of two nodes together.
     pub fn plus(self, other: Self) -> Self {
         let add = |a: (i64, i64), b: (i64, i64)| (a.0.saturating_add(b.0), a.1.saturating_add(b.1));
@@ -36,19 +42,21 @@ impl NodeLoad {
     }
 }
 
-/// One for each node, in order. Finished pods hold nothing.
-pub fn node_loads(nodes: &[Arc<Entry>], snapshot: &Snapshot) -> Vec<NodeLoad> {
+/// One for each node, in order, as last seen. It fails unless all their pods are known, since a sum over some would
+/// show room that is not there. Finished pods hold nothing.
+pub fn node_loads(nodes: &[Arc<Entry>], snapshot: &Snapshot) -> Result<Vec<NodeLoad>, Incomplete> {
+    let pods = match nodes {
+        [only] => snapshot.seen_on_node(&only.meta.name),
+        _ => snapshot.seen(POD).map(Arc::as_ref).collect(),
+    };
     let mut requested: HashMap<&str, NodeLoad> = HashMap::new();
-    for (_, pod) in snapshot.all::<Pod>().filter(|(_, pod)| !pod.finished) {
+    for pod in pods.filter_map(Entry::summary::<Pod>).last_whole()?.filter(|pod| !pod.finished) {
         if let Some(node) = &pod.node {
             let load = requested.entry(node).or_default();
             *load = load.plus(NodeLoad { pods: 1, cpu: (pod.requests.cpu, 0), memory: (pod.requests.memory, 0) });
         }
     }
-    let load = |node: &Arc<Entry>| {
-        let room = node.summary::<Node>().map_or((0, 0), |node| (node.allocatable.cpu, node.allocatable.memory));
-        let empty = NodeLoad { pods: 0, cpu: (0, room.0), memory: (0, room.1) };
-        empty.plus(requested.get(&*node.meta.name).copied().unwrap_or_default())
-    };
-    nodes.iter().map(load).collect()
+    let load =
+        |node: &Arc<Entry>| NodeLoad::idle(node).plus(requested.get(&*node.meta.name).copied().unwrap_or_default());
+    Ok(nodes.iter().map(load).collect())
 }

@@ -79,8 +79,7 @@ impl Kind for NodeKind {
             ]);
             row
         };
-        // A sum over only some of the pods would show room that is not there.
-        snapshot.holds_all(POD).then(|| nodes.iter().zip(node_loads(nodes, snapshot)).map(with_load).collect())
+        Some(nodes.iter().zip(node_loads(nodes, snapshot).ok()?).map(with_load).collect())
     }
 
     fn amount_columns(snapshot: &Snapshot) -> Vec<AmountColumn> {
@@ -104,7 +103,7 @@ impl Kind for NodeKind {
         let resources = resources
             .map(|(name, amount)| [name, amount, status.capacity.get(name).unwrap_or_default()].map(Cell::text));
         detail.table("Resources", ["Name", "Allocatable", "Capacity"], resources);
-        pod_table(detail, snapshot.entries(POD).on_node(&entry.meta.name));
+        pod_table(detail, snapshot.seen_on_node(&entry.meta.name));
     }
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
@@ -164,11 +163,11 @@ mod tests {
             pod("c", "Succeeded"),
         ]);
         let shown = |snapshot: &Snapshot| {
-            let rows = registry::kind(NODE).rows(snapshot.entries(NODE), snapshot);
+            let rows = registry::kind(NODE).rows(snapshot.list(NODE).unwrap(), snapshot);
             rows[0].1.cells[LOAD_CELLS..][..3].iter().map(|cell| cell.as_text().into_owned()).collect::<Vec<_>>()
         };
         assert_eq!(shown(&snapshot), ["0.6 / 2", "2 GiB / 4 GiB", "2"]);
-        snapshot.insert(POD.into(), Availability::Partial, snapshot.entries(POD).clone());
+        snapshot = snapshot.marked(POD, Availability::Partial);
         assert_eq!(shown(&snapshot), ["", "", ""]);
     }
 }

@@ -29,8 +29,11 @@ pub(crate) fn placements(path: &str, label: &str) -> Field {
 /// The first joined cluster that the list does not name yet.
 pub(super) fn unlisted_member<'a>(scope: &Scope<'a>) -> &'a str {
     let listed = |name: &str| scope.value.list("").iter().any(|item| item.text("cluster") == name);
-    let mut members = scope.snapshot.all::<FederatedCluster>().map(|(_, cluster)| cluster);
-    members.find(|cluster| cluster.joined && !listed(&cluster.name)).map_or("", |cluster| &cluster.name)
+    let members = scope.snapshot.seen_summaries::<FederatedCluster>().map(|(_, cluster)| cluster);
+    members
+        .find(|cluster| cluster.joined && !listed(&cluster.name))
+        .unwrap_or_default()
+        .map_or("", |cluster| &cluster.name)
 }
 
 pub(super) fn conditions(path: &str) -> Field {

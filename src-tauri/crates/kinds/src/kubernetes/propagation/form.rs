@@ -1,7 +1,6 @@
 //! The Fleet section of a workload's form: its policy, its overrides of that policy, and migration.
 
 use qd_manifest::{FieldPath, Json};
-use qd_model::Availability;
 use qd_model::kubeadmiral::annotations::*;
 use qd_model::kubeadmiral::{CLUSTER, CLUSTER_POLICY, POLICY, PropagationPolicy, Workload};
 use qd_spec::form::*;
@@ -54,8 +53,7 @@ pub(crate) fn fleet_section() -> Field {
     section("Fleet", fields).when(|scope| {
         let mut keys =
             ["labels", "annotations"].into_iter().flat_map(|part| scope.document.at("metadata").entries(part));
-        scope.snapshot.availability(CLUSTER) != Availability::Absent
-            || keys.any(|(key, _)| key.starts_with("kubeadmiral.io/"))
+        scope.snapshot.serves(CLUSTER) || keys.any(|(key, _)| key.starts_with("kubeadmiral.io/"))
     })
 }
 
@@ -88,7 +86,7 @@ fn affinity() -> Field {
 fn policy_terms(scope: &Scope) -> Option<Value> {
     let workload = Workload::read(scope.document);
     let (kind, name) = workload.policy(true)?;
-    let entry = scope.snapshot.find(kind, if kind == POLICY { scope.namespace() } else { "" }, name)?;
+    let entry = scope.snapshot.look_up(kind, if kind == POLICY { scope.namespace() } else { "" }, name).ok()??;
     let terms = &entry.summary::<PropagationPolicy>()?.as_ref().ok()?.cluster_affinity;
     serde_json::to_value(terms).ok().filter(|_| !terms.is_empty())
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use qd_manifest::Json;
 use qd_model::kubernetes::{CLAIM, ConfigMap, DataKeys, ROOT_CERTIFICATE, Secret};
-use qd_model::{Entry, Model, Object};
+use qd_model::{Entry, Model, Object, Seen};
 use qd_spec::RuleContext;
 use qd_spec::validate::fixes::closest;
 use serde_json::Value;
@@ -22,19 +22,15 @@ impl<'a> Neighbours<'a> {
         Self { context, namespace: document.stated("metadata.namespace").unwrap_or("default") }
     }
 
-    pub fn entries(&self, kind: &str) -> impl Iterator<Item = &'a Entry> {
-        self.context
-            .snapshot
-            .entries(kind)
-            .iter()
-            .map(|entry| &**entry)
-            .filter(|entry| *entry.meta.namespace == *self.namespace)
+    pub fn seen(&self, kind: &str) -> Seen<impl Iterator<Item = &'a Entry>> {
+        let near = self.context.snapshot.seen_covering(kind, self.namespace).map(|entry| &**entry);
+        near.filter(|entry| *entry.meta.namespace == *self.namespace)
     }
 
     /// Whether a missing object is worth a warning. A lone manifest is expected to refer to objects in its cluster.
-    pub fn sees_all(&self, kind: &str) -> bool {
+    pub fn expects(&self, kind: &str) -> bool {
         let RuleContext { connected, snapshot, documents, .. } = self.context;
-        if *connected { snapshot.is_complete(kind) } else { documents.len() > 1 }
+        if *connected { snapshot.serves(kind) } else { documents.len() > 1 }
     }
 
     pub fn place(&self) -> String {
@@ -44,9 +40,9 @@ impl<'a> Neighbours<'a> {
 
     /// The object that `name` refers to. Reports a missing one.
     pub fn find(&self, kind: &str, name: &Field) -> Option<&'a Entry> {
-        let found = self.entries(kind).find(|entry| *entry.meta.name == *name.str());
-        if found.is_none() && self.sees_all(kind) && !matches!(name.str(), "" | ROOT_CERTIFICATE) {
-            let meant = closest(name.str(), self.entries(kind).map(|entry| &*entry.meta.name));
+        let found = self.seen(kind).find(|entry| *entry.meta.name == *name.str()).ok()?;
+        if found.is_none() && self.expects(kind) && !matches!(name.str(), "" | ROOT_CERTIFICATE) {
+            let meant = closest(name.str(), self.seen(kind).map(|entry| &*entry.meta.name).whole().ok()?);
             name.correct(MISSING_OBJECT, format!("There is no {kind} `{}` {}.", name.str(), self.place()), meant);
         }
         found

@@ -68,9 +68,9 @@ impl Kind for ServiceKind {
         };
         detail.table("Ports", ["Name", "Port", "Target", "Node port"], spec.ports.iter().map(port));
         let Some(selector) = spec.pod_selector() else { return };
-        let pods = snapshot.entries(POD).matching(&entry.meta.namespace, &selector);
-        let is_served = !metadata.uid.is_empty() && snapshot.is_complete(POD);
-        if is_served && pods.is_empty() {
+        let pods = snapshot.seen_covering(POD, &entry.meta.namespace).matching(&entry.meta.namespace, &selector);
+        let is_served = !metadata.uid.is_empty() && snapshot.serves(POD);
+        if is_served && pods.clone().any(|_| true) == Ok(false) {
             detail.notice(
                 Health::Warning,
                 format!("No pod has the labels {selector}, so this service has nowhere to send traffic."),

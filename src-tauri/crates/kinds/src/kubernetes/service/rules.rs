@@ -198,9 +198,14 @@ pub(super) fn advise(service: &Field, context: &RuleContext) {
         let own = entry.workload().and_then(|workload| workload.selector.as_ref());
         own.is_some_and(|own| selector.0.iter().all(|requirement| own.0.contains(requirement)))
     };
-    let matched = !context.snapshot.entries(POD).matching(neighbours.namespace, &selector).is_empty()
-        || WORKLOADS.iter().any(|kind| neighbours.entries(kind).any(promises));
-    if !matched && neighbours.sees_all(POD) && (context.connected || neighbours.templates().next().is_some()) {
+    let pods = context.snapshot.seen_covering(POD, neighbours.namespace).matching(neighbours.namespace, &selector);
+    // That no pod matches is true even if a workload that cannot be seen will make one.
+    let is_promised = WORKLOADS.iter().any(|kind| neighbours.seen(kind).any(promises) == Ok(true));
+    if pods.any(|_| true) == Ok(false)
+        && !is_promised
+        && neighbours.expects(POD)
+        && (context.connected || neighbours.templates().next().is_some())
+    {
         let message = format!("`{selector}` matches no pod {}, so nothing would answer.", neighbours.place());
         service.get("spec.selector").report(SELECTS_NOTHING, message);
     }

@@ -4,6 +4,7 @@ mod form;
 mod plan;
 mod rules;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use qd_model::podling::{Amounts, Load, NODE, Node, POD, Pod, Registration, SERVICE, TASK, Task, loads};
@@ -16,6 +17,9 @@ use qd_spec::{Area, CheckedBy, Kind, RuleContext};
 use serde_json::Value;
 
 use super::cells::{status, time};
+
+/// The cells that add up a node's pods and tasks.
+const LOAD_CELLS: Range<usize> = 2..6;
 
 pub(super) struct NodeKind;
 
@@ -46,7 +50,14 @@ impl Kind for NodeKind {
     }
 
     fn joined_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Option<Vec<Row>> {
-        let loads = loads(snapshot);
+        let Ok(loads) = loads(snapshot) else {
+            let unloaded = |entry: &Arc<Entry>| {
+                let mut row = entry.row.clone();
+                row.cells[LOAD_CELLS].fill(Cell::Empty);
+                row
+            };
+            return Some(entries.iter().map(unloaded).collect());
+        };
         let loaded = |entry: &Entry| Some(row(entry.summary::<Node>()?, loads.get(&*entry.key)?));
         Some(entries.iter().map(|entry| loaded(entry).unwrap_or_else(|| entry.row.clone())).collect())
     }
@@ -56,12 +67,12 @@ impl Kind for NodeKind {
     }
 
     fn detail(node: &Node, _: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
-        let work = snapshot.all::<Pod>().chain(snapshot.all::<Task>());
+        let work = snapshot.seen_summaries::<Pod>().chain(snapshot.seen_summaries::<Task>());
         let here = work.filter(|(_, work)| work.node_id == node.node_id).map(|(entry, work)| {
             let name = Cell::link(&*entry.meta.name, entry.kind.clone(), entry.key.clone());
             [name, Cell::text(entry.kind.name()), status(&work.status)]
         });
-        detail.table("Work", ["Name", "Kind", "Status"], here);
+        detail.related("Work", ["Name", "Kind", "Status"], here);
     }
 
     fn rules(document: &Value, context: &RuleContext, report: &mut Report) {

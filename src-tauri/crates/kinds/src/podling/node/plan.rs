@@ -2,7 +2,7 @@
 
 use qd_model::podling::request::Prune;
 use qd_model::podling::{DEREGISTER, NODE, Node, POD, PRUNE, Pod, SERVICE, TASK, Task};
-use qd_model::{Cell, Entry, KindId, NoteLevel, Snapshot, from_value};
+use qd_model::{Cell, Entry, KindId, NoteLevel, Seen, Snapshot, from_value};
 use qd_spec::plan::{Plan, Write};
 
 use crate::podling::plan::refuse_fixed_fields;
@@ -32,7 +32,7 @@ fn prune(snapshot: &Snapshot, Prune { all }: Prune, plan: &mut Plan) {
         _ => entry.summary::<Node>().is_some_and(|node| node.status == "offline"),
     };
     let kinds = [NODE, POD, TASK, SERVICE].into_iter();
-    let entries = kinds.flat_map(|kind| snapshot.entries(kind).iter().map(move |entry| (kind, entry)));
+    let entries = Seen::across(kinds.map(|kind| snapshot.seen(kind).map(move |entry| (kind, entry))));
     let rows = entries.filter(|(_, entry)| all || is_prunable(entry)).map(|(kind, entry)| {
         let status = entry.row.status().map_or(Cell::Empty, |word| Cell::status(entry.row.health, word));
         [
@@ -42,13 +42,16 @@ fn prune(snapshot: &Snapshot, Prune { all }: Prune, plan: &mut Plan) {
             status,
         ]
     });
-    let rows: Vec<_> = rows.collect();
+    let (rows, gap) = rows.collect::<Vec<_>>().split();
+    if let Some(gap) = &gap {
+        plan.unchecked("What else it removes", gap);
+    }
     if all {
         let text = "This removes everything, live nodes included. A worker registers only at its start, so each must be \
             restarted. Pods are asked to stop, but tasks keep running.";
         plan.note(NoteLevel::Danger, text).rows(rows);
         plan.confirm_by_typing("everything");
-    } else if rows.is_empty() {
+    } else if rows.is_empty() && gap.is_none() {
         plan.note(
             NoteLevel::Info,
             "No pod or task has finished and no node is offline, so there is nothing to remove just now.",

@@ -33,7 +33,8 @@ pub(super) fn check(document: &Value, context: &RuleContext, report: &mut Report
             "A node under 1 core or 1Gi (1G is under) never gets work.",
         );
     }
-    if context.stored.all::<Node>().any(|(_, own)| (&own.hostname, own.port) == (&node.hostname, node.port)) {
+    let nodes = context.stored.seen_summaries::<Node>();
+    if nodes.any(|(_, own)| (&own.hostname, own.port) == (&node.hostname, node.port)) == Ok(true) {
         report.add(NAME_TAKEN, FieldPath::of("hostname"), "A node has this address already. This makes a second one.");
     }
 }

@@ -58,7 +58,8 @@ impl Kind for ServiceKind {
     }
 
     fn joined_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Option<Vec<Row>> {
-        let endpoints: HashMap<_, _> = snapshot.all::<Endpoints>().map(|(entry, it)| (&entry.key, it)).collect();
+        let endpoints = snapshot.seen_summaries::<Endpoints>().map(|(entry, it)| (&entry.key, it));
+        let (endpoints, _) = endpoints.collect::<HashMap<_, _>>().split();
         let row = |entry: &Arc<Entry>| {
             let mut cells = entry.row.cells.clone();
             cells[ENDPOINTS_COLUMN] = endpoints.get(&entry.key).copied().map_or(Cell::Empty, readiness);
@@ -68,9 +69,9 @@ impl Kind for ServiceKind {
     }
 
     fn detail(service: &Service, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
-        let own = snapshot.all::<Endpoints>().filter(|(endpoints, _)| endpoints.key == entry.key);
+        let own = snapshot.seen_summaries::<Endpoints>().filter(|(endpoints, _)| endpoints.key == entry.key);
         let addresses = own.flat_map(|(_, endpoints)| endpoints.addresses()).map(|(address, ready)| {
-            let pod = snapshot.entries(POD).iter().find(|pod| *pod.key == address.pod_id);
+            let pod = snapshot.seen(POD).find(|pod| *pod.key == address.pod_id).unwrap_or_default();
             [
                 pod.map_or(Cell::text(&*address.pod_id), |pod| Cell::link(&*pod.meta.name, POD, pod.key.clone())),
                 Cell::text(&*address.ip),
@@ -92,7 +93,7 @@ impl Kind for ServiceKind {
         detail
             .summary([("Affinity", Cell::text(&*service.session_affinity))])
             .table("Ports", ["Name", "Port", "Target", "Protocol"], ports)
-            .table("Endpoints", ["Pod", "IP", "Status"], addresses);
+            .related("Endpoints", ["Pod", "IP", "Status"], addresses);
     }
 
     fn rules(document: &Value, context: &RuleContext, report: &mut Report) {

@@ -54,7 +54,7 @@ pub(super) fn check(document: &Value, context: &RuleContext, report: &mut Report
         }
     }
     let namespace = if service.namespace.is_empty() { "default" } else { &service.namespace };
-    if is_new && context.stored.find(SERVICE, namespace, &service.name).is_some() {
+    if is_new && matches!(context.stored.look_up(SERVICE, namespace, &service.name), Ok(Some(_))) {
         report.add(
             NAME_TAKEN,
             FieldPath::of("name"),

@@ -42,7 +42,9 @@ impl Kind for StorageClusterKind {
         let row = |entry: &Entry| {
             let cluster = entry.summary::<StorageCluster>()?;
             let view = views.cluster(entry, cluster);
-            let [nodes, zones] = [cluster.nodes, view.zones.len()].map(|count| Cell::Number(count as i64));
+            let nodes = Cell::Number(cluster.nodes as i64);
+            let zones =
+                views.nodes_of(entry).last_whole().map_or(Cell::Empty, |_| Cell::Number(view.zones.len() as i64));
             Some(Row::new([cells::driver(cluster.driver), Cell::status(view.health, view.status), nodes, zones]))
         };
         Some(entries.iter().map(|entry| row(entry).unwrap_or_default()).collect())
@@ -64,11 +66,11 @@ impl Kind for StorageClusterKind {
                 ("Heketi cluster id", Cell::text(gluster.cluster)),
             ],
         );
-        let nodes = Views::new(snapshot).nodes_of(entry).into_iter().map(|node| {
+        let nodes = Views::new(snapshot).nodes_of(entry).collect::<Vec<_>>().map(|node| {
             let name = Cell::link(node.name, STORAGE_NODE, node.key);
             [name, Cell::status(node.health, node.status), cells::host(&node.host, snapshot), Cell::text(node.zone)]
         });
-        detail.table("Nodes", ["Name", "Status", "Host", "Zone"], nodes);
+        detail.related("Nodes", ["Name", "Status", "Host", "Zone"], nodes);
         if let Some(status) = status {
             detail.facts(recorded::TITLE, RecordedStatus::from(status).facts());
             let line = |it: &NodeStatus| [&*it.node_name, &it.pod_name, &recorded::in_brief(it)].map(Cell::text);

@@ -14,7 +14,7 @@ use crate::storage::from_host::{LIST, driver, entries, fields_from_host};
 pub(super) fn hosts() -> Field {
     let describe = |scope: &Scope| {
         let ticked: BTreeSet<_> = entries(scope).map(|(_, entry)| entry.text("nodeName")).collect();
-        let hosts = scope.snapshot.all::<Node>().map(|(host, summary)| {
+        let hosts = scope.snapshot.seen_summaries::<Node>().map(|(host, summary)| {
             json!({
                 "name": host.meta.name,
                 "zone": host.meta.labels.get(ZONE_LABEL).unwrap_or_default(),
@@ -23,7 +23,7 @@ pub(super) fn hosts() -> Field {
                 "ticked": ticked.contains(&*host.meta.name),
             })
         });
-        hosts.collect()
+        hosts.collect().split().0
     };
     custom("", "Run on", "storage-hosts", describe).reads(NODE).writes(|host, scope| {
         let ticked = entries(scope).filter(|(_, entry)| entry.text("nodeName") == host);

@@ -13,7 +13,8 @@ use crate::storage::plan::{note_left_undone, subject};
 pub(super) fn plan(write: &Write<StorageCluster>, plan: &mut Plan) {
     let Some(cluster) = subject(write, |cluster| (&cluster.metadata, cluster.spec.driver), plan) else { return };
     let wanted = write.after.map(|cluster| members(cluster, write.snapshot)).unwrap_or_default();
-    let stored = owned_nodes(&cluster.metadata, write.snapshot);
+    // `subject` has refused the write unless they are all known.
+    let Ok(stored) = owned_nodes(&cluster.metadata, write.snapshot).whole() else { return };
     let stays = |node: &Entry| wanted.iter().any(|member| member.name == *node.meta.name);
     for (node, _) in stored.iter().filter(|(node, _)| !stays(node)) {
         // The garbage collector would delete the node but leave its volume, which has no owner.

@@ -3,7 +3,7 @@
 use qd_manifest::FieldPath;
 use qd_model::kubernetes::{CLAIM, DEPLOYMENT, SERVICE, VOLUME};
 use qd_model::storage::{Driver, Member, NODE_LABEL, NodeSpec, StorageNode, deployment};
-use qd_model::{Cell, Entry, Key, NoteLevel, Snapshot};
+use qd_model::{Cell, Entry, Incomplete, Key, NoteLevel, Snapshot};
 use qd_spec::plan::{Plan, Write};
 
 use crate::storage::plan::{note_left_undone, subject};
@@ -31,18 +31,24 @@ pub(super) fn plan(write: &Write<StorageNode>, plan: &mut Plan) {
     }
 }
 
-/// The stored objects that have the names of the node's objects, and whether each belongs to the node.
-fn namesakes<'a>(member: &Member, snapshot: &'a Snapshot) -> impl Iterator<Item = (&'static str, &'a Entry, bool)> {
+/// The stored objects that have the names of the node's objects, and whether each belongs to the node. The
+/// plan is told of those that cannot be looked up.
+fn namesakes<'a>(member: &Member, snapshot: &'a Snapshot, plan: &mut Plan) -> Vec<(&'static str, &'a Entry, bool)> {
     let shared = [(VOLUME, "", volume_name(member)), (SERVICE, &*member.namespace, member.name.clone())];
     let shared = shared.into_iter().filter(|_| member.spec.driver == Some(Driver::Nfs));
-    shared.chain([(DEPLOYMENT, &*member.namespace, member.name.clone())]).filter_map(move |(kind, namespace, name)| {
-        let entry = snapshot.find(kind, namespace, &name)?;
-        Some((kind, entry, entry.meta.labels.get(NODE_LABEL) == Some(&member.name)))
-    })
+    shared
+        .chain([(DEPLOYMENT, &*member.namespace, member.name.clone())])
+        .filter_map(move |(kind, namespace, name)| {
+            let unchecked =
+                |gap: &Incomplete| plan.unchecked(&format!("Whether a {} {name} exists", gap.kind.name()), gap);
+            let entry = snapshot.look_up(kind, namespace, &name).inspect_err(unchecked).ok()??;
+            Some((kind, entry, entry.meta.labels.get(NODE_LABEL) == Some(&member.name)))
+        })
+        .collect()
 }
 
 fn refuse_name_clashes(member: &Member, snapshot: &Snapshot, plan: &mut Plan) {
-    for (kind, entry, _) in namesakes(member, snapshot).filter(|(_, _, is_own)| !is_own) {
+    for (kind, entry, _) in namesakes(member, snapshot, plan).into_iter().filter(|(_, _, is_own)| !is_own) {
         let kind = kind.split('.').next().unwrap_or(kind);
         let text = format!(
             "The {kind} {} exists and does not belong to this storage node. Choose another name.",
@@ -53,11 +59,14 @@ fn refuse_name_clashes(member: &Member, snapshot: &Snapshot, plan: &mut Plan) {
 }
 
 fn take_down(member: &Member, snapshot: &Snapshot, plan: &mut Plan) {
-    for (kind, entry, _) in namesakes(member, snapshot).filter(|(_, _, is_own)| *is_own) {
+    for (kind, entry, _) in namesakes(member, snapshot, plan).into_iter().filter(|(_, _, is_own)| *is_own) {
         let deletion = plan.delete(kind, entry.key.clone());
         plan.first(deletion);
     }
-    let claims = claims_on(member, snapshot);
+    let (claims, gap) = claims_on(member, snapshot).split();
+    if let Some(gap) = gap.filter(|_| claims.is_empty() && member.spec.driver == Some(Driver::Nfs)) {
+        plan.unchecked("Whether its volume is still claimed", &gap);
+    }
     if !claims.is_empty() {
         let text = "Its volume is still claimed. Pods that mount it lose their storage, and the volume stays until the claim is deleted.";
         plan.note(NoteLevel::Danger, text)
@@ -70,13 +79,14 @@ fn take_down(member: &Member, snapshot: &Snapshot, plan: &mut Plan) {
 
 fn share(write: &Write<StorageNode>, member: &Member, before: Option<&NodeSpec>, plan: &mut Plan) {
     let service = plan.put_owned(write, service(member));
-    let mut exists = stored_volume(member, write.snapshot).is_some();
+    let mut exists = matches!(stored_volume(member, write.snapshot), Ok(Some(_)));
     if exists && write.live && before.is_some_and(|before| before.is_read_only() != member.spec.is_read_only()) {
-        if let [claim, ..] = claims_on(member, write.snapshot)[..] {
-            let text = format!(
-                "Changing read-only replaces the volume, which {} still claims. Delete the claim first.",
-                claim.key
-            );
+        let obstacle = match claims_on(member, write.snapshot).find(|_| true) {
+            Ok(claim) => claim.map(|claim| format!(", which {} still claims. Delete the claim first.", claim.key)),
+            Err(gap) => Some(format!(". Whether it is claimed is not known: {gap}.")),
+        };
+        if let Some(obstacle) = obstacle {
+            let text = format!("Changing read-only replaces the volume{obstacle}");
             plan.note(NoteLevel::Refusal, text);
             return;
         }

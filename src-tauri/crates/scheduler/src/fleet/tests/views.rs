@@ -82,7 +82,7 @@ fn a_preview_sets_the_record_and_reports_beside_the_decision() {
     let rows = preview.trace.unwrap().rows;
     assert_eq!((rows[0].total, rows[1].passed, &*rows[1].note), (Some(250), 2, "Not in the placement list"));
     assert_eq!(FleetWorkloads::new(&fleet, "WEB").rows[0].differs.as_deref(), Some("a 4 → 0 and b 4 → 8"));
-    assert_eq!(FleetWorkloads::new(&fleet, "db").total, 0);
+    assert_eq!(FleetWorkloads::new(&fleet, "db").total, qd_model::Count::Exactly(0));
 }
 
 #[test]
@@ -99,4 +99,25 @@ fn what_if_supposes_changes_to_clusters_and_replicas() {
     assert_eq!(added.clusters, ["a", "b", "c"]);
     assert!(moves(&added.impact)[0].ends_with("c 0>4 later"));
     assert!(suppose(halves(), json!([{"type": "drain", "node": "z"}])).problem.unwrap().contains("no member named z"));
+}
+
+#[test]
+fn no_view_concludes_anything_from_a_list_that_is_still_loading() {
+    use qd_model::kubeadmiral::{CLUSTER, POLICY};
+    use qd_model::{Availability, Count, Health};
+
+    let workload = Workload::read(&halves().workload);
+    for kind in [POLICY, CLUSTER] {
+        let snapshot = halves().snapshot().without(kind, |_| true).marked(kind, Availability::Loading);
+        let fleet = Fleet::new(&snapshot, SETTINGS);
+        let (preview, list) = (FleetPreview::new(&fleet, &workload), FleetWorkloads::new(&fleet, ""));
+        assert!(preview.health == Health::Neutral && preview.headline.ends_with("are still loading"), "{preview:?}");
+        assert_eq!((list.total, list.rows[0].fails), (Count::AtLeast(1), false));
+    }
+    let snapshot = halves().snapshot().marked("Deployment.apps", Availability::Loading);
+    let impact = impact_of(&snapshot, SETTINGS, &[], &[], qd_model::Entry::without_row);
+    assert_eq!(
+        (impact.health, &*impact.headline),
+        (Health::Neutral, "Whether anything moves is not known: deployments are still loading")
+    );
 }

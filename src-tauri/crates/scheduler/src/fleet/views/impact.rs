@@ -77,13 +77,19 @@ impl FleetImpact {
             |own: &FleetMove| own.warnings.iter().map(|warning| warning.health).fold(Health::Working, Health::min);
         moves.sort_by_key(|own| (worst(own), !own.acts));
         let waiting = moves.iter().filter(|own| !own.acts).count();
-        let headline = match (counted(moves.len() as i64, "workload"), waiting) {
+        let gap = after.gap();
+        let moving = counted(moves.len() as i64, "workload");
+        let headline = match (if gap.is_some() { format!("At least {moving}") } else { moving }, waiting) {
+            _ if let Some(gap) = gap.as_ref().filter(|_| moves.is_empty()) => {
+                format!("Whether anything moves is not known: {gap}")
+            }
             _ if moves.is_empty() => format!("Nothing moves, of {}", counted(all.len() as i64, "federated workload")),
             (moving, 0) => format!("{moving} would move at once"),
             (moving, _) if waiting == moves.len() => format!("{moving} would move, but only on a later run"),
             (moving, _) => format!("{moving} would move, {waiting} of them only on a later run"),
         };
-        let health = moves.iter().chain(&held).map(worst).min().unwrap_or(Health::Healthy);
+        let unmoved = if gap.is_some() { Health::Neutral } else { Health::Healthy };
+        let health = moves.iter().chain(&held).map(worst).min().unwrap_or(unmoved);
         Self { headline, health, moves, held, notes: warnings::about_reading(after) }
     }
 }

@@ -11,7 +11,7 @@ use super::trace::FleetTrace;
 use super::triggers;
 use crate::fleet::inventory::Subject;
 use crate::fleet::text::{counted, listed};
-use crate::fleet::{Decision, Fleet, FleetNote};
+use crate::fleet::{Decision, ErrorCode, Fleet, FleetNote};
 
 /// Where one workload runs now, and where a scheduling run would put it.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -33,7 +33,8 @@ impl FleetPreview {
     pub fn new(fleet: &Fleet, workload: &Workload) -> Self {
         let decision = fleet.preview(workload);
         let subject = decision.subject.as_ref();
-        let (health, headline) = headline(&decision);
+        let unknown = open_question(fleet, workload, &decision).map(|text| (Health::Neutral, text));
+        let (health, headline) = unknown.unwrap_or_else(|| headline(&decision));
         Self {
             subject: FleetSubject::new(workload, subject),
             headline,
@@ -65,6 +66,19 @@ pub(super) fn policy_link(subject: &Subject) -> Option<CellView> {
 pub(super) fn propagation(subject: &Subject) -> Option<CellView> {
     let (health, word) = subject.record?.propagation();
     Some(Cell::status(health, word).view())
+}
+
+/// Says that there is no answer, if the outcome may be due only to a list that is incomplete.
+pub(super) fn open_question(fleet: &Fleet, workload: &Workload, decision: &Decision) -> Option<String> {
+    let needed: &[&str] = match decision.outcome.as_ref().map_err(|error| error.code) {
+        Err(ErrorCode::NoTypeConfig) => &[ka::TYPE_CONFIG],
+        Err(ErrorCode::PolicyNotFound) => &[ka::POLICY, ka::CLUSTER_POLICY],
+        Err(ErrorCode::ProfileNotFound) => &[ka::PROFILE],
+        Ok(_) if decision.run.is_some() => &[ka::CLUSTER],
+        _ => &[],
+    };
+    let gap = fleet.gaps(needed, &workload.namespace).into_iter().find(|gap| !gap.is_stale())?;
+    Some(format!("Where it would go is not known: {gap}"))
 }
 
 fn headline(decision: &Decision) -> (Health, String) {

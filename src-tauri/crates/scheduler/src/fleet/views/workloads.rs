@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 
 use qd_model::kubeadmiral::{self as ka, ClusterFederatedObject, FederatedObject, Workload};
-use qd_model::{CellView, Health};
+use qd_model::{CellView, Count, Health, Incomplete, Seen};
 use serde::Serialize;
 use specta::Type;
 
 use super::bars::ReplicaBars;
-use super::number::clamped;
-use super::preview::{policy_link, propagation};
+use super::preview::{open_question, policy_link, propagation};
 use super::subject::FleetSubject;
 use crate::fleet::warnings::about_reading;
-use crate::fleet::{Fleet, FleetNote};
+use crate::fleet::{Fleet, FleetNote, KINDS, WORKLOAD_KINDS};
 
 const MOST_ROWS: usize = 200;
 const MOST_CLUSTERS: usize = 8;
@@ -37,7 +36,7 @@ pub struct FleetWorkload {
 pub struct FleetWorkloads {
     /// Those that need attention come first.
     pub rows: Vec<FleetWorkload>,
-    pub total: i32,
+    pub total: Count,
     /// What could not be read.
     pub notes: Vec<FleetNote>,
 }
@@ -45,18 +44,22 @@ pub struct FleetWorkloads {
 impl<'a> Fleet<'a> {
     /// The objects that name a policy, by namespace and name.
     pub(super) fn workloads(&self) -> Vec<&'a Workload> {
-        let records = self.snapshot.all::<FederatedObject>().chain(self.snapshot.all::<ClusterFederatedObject>());
-        let copies = records
-            .map(|(_, record)| &record.source)
-            .filter(|source| ka::names_policy(&source.labels) && !self.snapshot.is_complete(&source.kind));
-        let originals = self
-            .snapshot
-            .kinds()
-            .flat_map(|kind| self.snapshot.entries(kind))
-            .filter_map(|entry| entry.federated.as_deref());
-        let all: BTreeMap<_, _> =
-            copies.chain(originals).map(|own| ((&own.namespace, &own.name, &own.kind), own)).collect();
+        let snapshot = self.snapshot;
+        let records =
+            snapshot.seen_summaries::<FederatedObject>().chain(snapshot.seen_summaries::<ClusterFederatedObject>());
+        let is_listed = |kind| snapshot.serves(kind) && snapshot.list(kind).is_ok();
+        let copies =
+            records.map(|(_, record)| &record.source).filter(|it| ka::names_policy(&it.labels) && !is_listed(&it.kind));
+        let originals =
+            Seen::across(snapshot.kinds().map(|kind| snapshot.seen(kind))).filter_map(|it| it.federated.as_deref());
+        let (all, _) = copies.chain(originals).split();
+        let all: BTreeMap<_, _> = all.map(|own| ((&own.namespace, &own.name, &own.kind), own)).collect();
         all.into_values().collect()
+    }
+
+    /// The first reason why [`Self::workloads`], or what decides their places, may be incomplete.
+    pub(super) fn gap(&self) -> Option<Incomplete> {
+        self.gaps(&[KINDS, WORKLOAD_KINDS].concat(), "").into_iter().min_by_key(Incomplete::is_stale)
     }
 }
 
@@ -71,7 +74,7 @@ impl FleetWorkloads {
         let mut rows: Vec<_> = found.iter().map(|workload| FleetWorkload::new(fleet, workload)).collect();
         rows.sort_by_key(|row| row.health);
         rows.truncate(MOST_ROWS);
-        Self { rows, total: clamped(found.len() as i64), notes: about_reading(fleet) }
+        Self { rows, total: Count::new(found.len(), fleet.gap().as_ref()), notes: about_reading(fleet) }
     }
 }
 
@@ -81,7 +84,9 @@ impl FleetWorkload {
         let (subject, replicas) = (decision.subject.as_ref(), ReplicaBars::with_reports(fleet, &decision));
         let recorded =
             subject.and_then(|subject| subject.record).map_or(Health::Working, |record| record.propagation().0);
+        let unknown = open_question(fleet, workload, &decision);
         let (health, differs) = match &decision.outcome {
+            _ if unknown.is_some() => (Health::Warning, unknown.clone()),
             Err(error) => (Health::Failing, Some(error.message.clone())),
             Ok(_) if replicas.differ() => (Health::Warning, Some(replicas.changes())),
             Ok(_) => (Health::Healthy, None),
@@ -92,7 +97,7 @@ impl FleetWorkload {
             propagation: subject.and_then(propagation),
             replicas: replicas.at_most(MOST_CLUSTERS),
             differs,
-            fails: decision.outcome.is_err(),
+            fails: decision.outcome.is_err() && unknown.is_none(),
             warnings: decision.warnings.iter().filter(|warning| warning.health != Health::Neutral).count() as u32,
             health: health.min(recorded),
         }

@@ -1,7 +1,7 @@
 //! Input that the scheduler ignores, and input that the preview cannot take into account.
 
+use qd_model::Health;
 use qd_model::kubeadmiral::{FederatedCluster, Preferences, Workload, annotations};
-use qd_model::{Availability, Health, catalog};
 
 use super::list::Warnings;
 use crate::fleet::text::listed;
@@ -28,21 +28,11 @@ pub(super) fn check(fleet: &Fleet, workload: &Workload, decision: &Decision, fou
 }
 
 pub(super) fn unreadable(fleet: &Fleet, kinds: &[&str], found: &mut Warnings) {
-    for kind in kinds {
-        let state = match fleet.snapshot.availability(kind) {
-            Availability::Complete | Availability::Absent => continue,
-            Availability::Partial => "may be read in some namespaces only",
-            Availability::Loading => "are still loading",
-            Availability::Stale => "may be out of date",
-            Availability::Forbidden => "may not be listed by this user",
-            Availability::Failed => "could not be read",
-        };
-        found.warn(
-            "not-readable",
-            format!("{} {state}, so the preview may be wrong.", catalog::find(kind).map_or(*kind, |known| known.title)),
-        );
+    for gap in fleet.gaps(kinds, "") {
+        found.warn("not-readable", format!("The preview may be wrong: {gap}."));
     }
-    for (_, cluster) in fleet.snapshot.all::<FederatedCluster>() {
+    let (clusters, _) = fleet.snapshot.seen_summaries::<FederatedCluster>().split();
+    for (_, cluster) in clusters {
         if let Some(why) = &cluster.unreadable {
             found.warn(
                 "not-readable",
