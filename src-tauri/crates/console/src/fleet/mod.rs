@@ -6,7 +6,7 @@ pub(crate) mod outlook;
 pub use join::{JoinRequest, propose_join};
 pub use outlook::FleetOutlook;
 use qd_connect::Capability;
-use qd_model::{ConnectionId, Reference, Snapshot, kubeadmiral as ka};
+use qd_model::{ConnectionId, Reference, Snapshot};
 use qd_scheduler::fleet::{Fleet, FleetPreview, FleetWhatIf, FleetWorkloads, Settings, what_if};
 use qd_scheduler::nodes::NodeChange;
 
