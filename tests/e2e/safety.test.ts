@@ -19,7 +19,7 @@ const pointAt = (target: Lab) => writeFileSync(join(folder.path, "config"), read
 beforeAll(() => pointAt(lab));
 const app = suiteApp(() => ({ lab, env: { KUBECONFIG: join(folder.path, "config") } }));
 
-test("Apply is not available before the difference and the preview are on screen", async () => {
+test("Apply is not available before the verdict and the preview are on screen", async () => {
   await lab.run("create deployment web --image=app:1");
   await app.goToObject("Deployment.apps", "default/web");
   await app.click("button", "Scale");
@@ -31,7 +31,7 @@ test("Apply is not available before the difference and the preview are on screen
       const apply = [...(dialog?.querySelectorAll("button") ?? [])].find((own) => own.textContent === "Apply");
       if (apply && !apply.hasAttribute("aria-disabled"))
         window.whenAvailable.push(
-          dialog.textContent.includes("Where it would run") && !!dialog.querySelector(".cm-editor"),
+          dialog.textContent.includes("Where it would run") && dialog.textContent.includes("Safe to apply"),
         );
     }).observe(document.body, { subtree: true, childList: true, attributes: true });
   });

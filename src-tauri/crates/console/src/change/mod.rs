@@ -25,6 +25,6 @@ pub use files::Files;
 pub use identity::route_question;
 pub use previews::Previews;
 pub use proposal::ReviewId;
-pub use review::{IGNORE_FINDINGS, Review, ReviewOffer, ReviewStep, ServerCheck};
+pub use review::{CHECKED_ON_APPLY, IGNORE_FINDINGS, Review, ReviewOffer, ReviewStep, ServerCheck};
 pub use service::Changes;
 pub use verdict::{Outcome, Verdict, VerdictNote};

@@ -18,6 +18,9 @@ use crate::{ErrorCode, Result};
 /// The question whether to go on despite the errors that our own rules find.
 pub const IGNORE_FINDINGS: &str = "ignore-findings";
 
+/// What is said of a step whose dry run is [`ServerCheck::Deferred`].
+pub const CHECKED_ON_APPLY: &str = "The server checks it on apply, since it needs an earlier step.";
+
 /// The result of a step's dry run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -163,6 +166,9 @@ fn verdict_of(connections: &Connections, review: &Review) -> Verdict {
         // A step's remarks stay beside its difference.
         let serious = step.notes.iter().filter(|note| note.level != NoteLevel::Info);
         serious.for_each(|note| evidence.add(note, Some(&step.connection), title));
+        if step.check == ServerCheck::Deferred {
+            evidence.add(&Note::new(NoteLevel::Unchecked, CHECKED_ON_APPLY), None, title);
+        }
     }
     evidence.add_findings(&review.findings);
     evidence.judge()
@@ -285,10 +291,7 @@ fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewSte
             );
             ServerCheck::Held
         }
-        DryRun::Deferred => {
-            note(NoteLevel::Unchecked, "The server checks it on apply, since it needs an earlier step.");
-            ServerCheck::Deferred
-        }
+        DryRun::Deferred => ServerCheck::Deferred,
         DryRun::Gone => {
             note(NoteLevel::Info, "It has gone already.");
             ServerCheck::Skipped

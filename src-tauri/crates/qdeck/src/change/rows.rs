@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use qd_connect::Result;
 use qd_console::Console;
-use qd_console::change::{Outcome, Review, ReviewOffer, ReviewStep};
+use qd_console::change::{CHECKED_ON_APPLY, Outcome, Review, ReviewOffer, ReviewStep, ServerCheck};
 use qd_console::history::{ChangeId, ChangeSummary, StepDiff, StepVerb};
 use qd_model::{CellView, Note, NoteLevel, Severity};
 use qd_spec::plan::{CONFLICT, ORPHAN, StepState, Untouched};
@@ -81,6 +81,11 @@ impl Row {
         };
         step.notes.iter().for_each(|note| row.add_note(note));
 
+        // Every new namespace defers its contents, and programs that wait for `ok` must still get past that.
+        if step.check == ServerCheck::Deferred {
+            row.add(Verdict::Ok, CHECKED_ON_APPLY);
+            row.unchecked.push(CHECKED_ON_APPLY.to_owned());
+        }
         for clash in &step.clashes {
             let verdict = if clash.choice.is_some() { Verdict::Warning } else { Verdict::Refused };
             row.add(verdict, format!("Someone else has changed {} since.", clash.path));

@@ -347,3 +347,26 @@ fn in_a_folder_pruning_spares_a_rewritten_file_and_a_secret_nearby_costs_no_undo
         ["plain ok", "made refused"]
     );
 }
+
+#[test]
+fn a_plan_has_the_verdict_and_the_consequences_of_review() {
+    let terminal = Terminal::new();
+    let node = "apiVersion: v1\nkind: Node\nmetadata: {name: n1}\nstatus: {allocatable: {cpu: '8', memory: 8Gi, pods: '110'}}\n";
+    let quota = "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: team-a}\nspec: {hard: {requests.cpu: '4'}}\n";
+    terminal.write("out/cluster.yaml", &[node.into(), quota.into()]);
+    let plan = |replicas: u32| {
+        let container = json!({"name": "app", "image": "app:1", "resources": {"requests": {"cpu": "1500m", "memory": "64Mi"}, "limits": {"memory": "64Mi"}}});
+        let template = json!({"metadata": {"labels": {"app": "web"}}, "spec": {"containers": [container]}});
+        let spec = json!({"replicas": replicas, "selector": {"matchLabels": {"app": "web"}}, "template": template});
+        let web = json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}, "spec": spec});
+        terminal.write("in.json", &[web.to_string()]);
+        let line = "plan in.json --folder out";
+        (terminal.run(line).lines(&["verdict"]).concat(), terminal.typing("", line))
+    };
+    let (verdict, fits) = plan(2);
+    assert_eq!((&*verdict, fits.out.lines().next()), ("ok", Some("Safe to apply.")), "{}", fits.out);
+    let (verdict, over) = plan(5);
+    assert_eq!((&*verdict, over.status), ("warning", 0));
+    assert!(over.out.starts_with("Applies, with these consequences.\n"), "{}", over.out);
+    assert!(over.out.contains("2 of 5 replicas fit the quota `team-a`"), "{}", over.out);
+}
