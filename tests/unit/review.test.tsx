@@ -107,7 +107,7 @@ test("the verdict comes first, then the consequences, then the folded difference
     }),
   );
   expect(screen.getByRole("dialog")).toHaveTextContent(
-    /consequencesDangerIts data is lost\.Not checkedPods are still loading\.Update webin shop\+1−1Dry run passedIt keeps its IP\.Check again/,
+    /consequencesDangerIts data is lost\.Not checkedPods are still loading\.Update webin shop\+1−1Dry run passedDifferenceIt keeps its IP\.Check again/,
   );
   expect(canApply()).toBe(true);
   await user.click(button("Difference"));

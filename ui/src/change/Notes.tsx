@@ -1,5 +1,5 @@
 import { useState } from "react";
-import type { Health, Note, NoteLevel, ReviewChoice, ReviewOffer } from "../bindings";
+import type { Note, ReviewChoice, ReviewOffer } from "../bindings";
 import { openEditor } from "../editor";
 import { attempt, Button, CellValue, Notice, numbered } from "../shared";
 import styles from "./change.module.css";
@@ -7,24 +7,7 @@ import { closeFlow } from "./flow";
 
 export type Answer = (question: string, choice: ReviewChoice) => unknown;
 
-const LEVELS: Record<NoteLevel, Health> = {
-  refusal: "failing",
-  danger: "failing",
-  warning: "warning",
-  unchecked: "neutral",
-  info: "neutral",
-};
-
 const SHORT_LIST = 6;
-
-export function Notes({ notes, connection }: { notes: Note[]; connection: string | undefined }) {
-  return numbered(notes).map(([key, { level, text, rows }]) => (
-    <Notice key={key} health={LEVELS[level]}>
-      {text}
-      <NoteRows rows={rows} connection={connection} />
-    </Notice>
-  ));
-}
 
 /** What a note is about. A long list starts cut short, so that the notes after it stay in sight. */
 export function NoteRows({ rows, connection }: { rows: Note["rows"]; connection: string | undefined }) {

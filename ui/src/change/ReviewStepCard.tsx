@@ -1,9 +1,9 @@
 import type { ChangedConnection, Health, ReviewStep, ServerCheck } from "../bindings";
-import { Status } from "../shared";
+import { numbered, Status } from "../shared";
 import { Clashes } from "./Clashes";
 import styles from "./change.module.css";
 import { Difference } from "./Difference";
-import { type Answer, Notes } from "./Notes";
+import { type Answer, NoteRows } from "./Notes";
 import { StepCard } from "./StepCard";
 
 const CHECKS: Record<ServerCheck, [Health, string] | undefined> = {
@@ -46,7 +46,12 @@ export function ReviewStepCard({ step, connection, onAnswer }: Props) {
       }
       difference={step.diff.before || step.diff.after ? <Difference title={step.title} diff={step.diff} /> : undefined}
     >
-      <Notes notes={step.notes.filter(({ level }) => level === "info")} connection={step.connection} />
+      {numbered(step.notes.filter(({ level }) => level === "info")).map(([key, { text, rows }]) => (
+        <div key={key} className={styles.remark}>
+          {text}
+          <NoteRows rows={rows} connection={step.connection} />
+        </div>
+      ))}
       <Clashes clashes={step.clashes} onAnswer={onAnswer} />
     </StepCard>
   );

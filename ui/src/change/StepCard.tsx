@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronRight, type LucideIcon, Pencil, Plus, Trash2, Zap } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { ChangedConnection, Reference, StepVerb } from "../bindings";
-import { IconButton, ObjectLink } from "../shared";
+import { Button, ObjectLink } from "../shared";
 import { ConnectionName } from "./ConnectionName";
 import styles from "./change.module.css";
 
@@ -52,13 +52,9 @@ export function StepCard({
         {connection && <ConnectionName {...connection} />}
         <span className={styles.end}>{status}</span>
         {difference && (
-          <IconButton
-            small
-            icon={open ? ChevronDown : ChevronRight}
-            label="Difference"
-            aria-expanded={open}
-            onClick={() => setOpen(!open)}
-          />
+          <Button small icon={open ? ChevronDown : ChevronRight} aria-expanded={open} onClick={() => setOpen(!open)}>
+            Difference
+          </Button>
         )}
       </header>
       <div className={styles.notes}>{children}</div>

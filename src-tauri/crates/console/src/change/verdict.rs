@@ -110,10 +110,12 @@ impl Evidence {
         } else if !self.has_steps {
             (Outcome::NoChange, Health::Neutral, "No object would be written.".into())
         } else if consequences > 0 {
-            let health = if self.count(&[NoteLevel::Danger]) > 0 { Health::Failing } else { Health::Warning };
-            let listed = format!("{} to know of.", counted(consequences, "thing"));
-            let summary = if unchecked > 0 { format!("{listed} {not_checked}") } else { listed };
-            (Outcome::Consequences, health, summary)
+            let dangers = self.count(&[NoteLevel::Danger]);
+            let counts =
+                [(dangers, "danger"), (consequences - dangers, "warning")].into_iter().filter(|(count, _)| *count > 0);
+            let found = counts.map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(" and ");
+            let summary = if unchecked > 0 { format!("{found}. {not_checked}") } else { format!("{found}.") };
+            (Outcome::Consequences, if dangers > 0 { Health::Failing } else { Health::Warning }, summary)
         } else if unchecked > 0 {
             let summary = format!("What was checked passed. {not_checked}");
             (Outcome::Unchecked, Health::Neutral, summary)
@@ -162,7 +164,10 @@ mod tests {
 
     #[test]
     fn consequences_do_not_hide_what_was_not_checked() {
-        assert_eq!(judged(&[Unchecked, Warning]).summary, "1 thing to know of. 1 thing could not be checked.");
+        assert_eq!(
+            judged(&[Unchecked, Warning, Danger]).summary,
+            "1 danger and 1 warning. 1 thing could not be checked."
+        );
     }
 
     #[test]
