@@ -35,6 +35,9 @@ pub trait Admission {
     /// Counts a prepared pod against its namespace's quotas, unless it would exceed one.
     fn charge(&mut self, pod: &PodSummary) -> Result<(), Refusal>;
 
+    /// Charges up to `count` copies of a pod. Returns how many were admitted, and why the next one was not.
+    fn charge_many(&mut self, pod: &PodSummary, count: i64) -> (i64, Option<Refusal>);
+
     /// Gives back the share of a pod that is deleted.
     fn release(&mut self, pod: &PodSummary);
 

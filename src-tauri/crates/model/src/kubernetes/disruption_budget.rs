@@ -35,6 +35,8 @@ pub struct BudgetStatus {
 pub struct BudgetSummary {
     /// `None` selects no pod.
     pub selector: Option<Selector>,
+    pub min_available: Scalar,
+    pub max_unavailable: Scalar,
     /// How many of its pods may be evicted now; `None` where no controller has said.
     pub disruptions_allowed: Option<i64>,
 }
@@ -58,6 +60,19 @@ impl Model for DisruptionBudget {
     }
 
     fn summary(self) -> BudgetSummary {
-        BudgetSummary { selector: self.spec.selector, disruptions_allowed: self.status.disruptions_allowed }
+        let BudgetSpec { selector, min_available, max_unavailable } = self.spec;
+        BudgetSummary { selector, min_available, max_unavailable, disruptions_allowed: self.status.disruptions_allowed }
+    }
+}
+
+impl BudgetSummary {
+    /// How many evictions its controller would allow with `healthy` of `expected` pods up. Percentages round up.
+    pub fn allowed_with(&self, healthy: i64, expected: i64) -> i64 {
+        let pods = |limit: &Scalar| match limit.strip_suffix('%') {
+            Some(percent) => Some((i64::from(percent.parse::<u8>().ok()?) * expected + 99) / 100),
+            None => limit.parse::<u32>().ok().map(i64::from),
+        };
+        let needed = pods(&self.max_unavailable).map(|down| (expected - down).max(0)).or(pods(&self.min_available));
+        needed.map_or(0, |needed| (healthy - needed).max(0))
     }
 }

@@ -18,6 +18,8 @@ pub struct PodSummary {
     /// Succeeded or failed: it no longer takes up room.
     pub finished: bool,
     pub ready: bool,
+    /// When its kubelet took it on, in seconds since 1970; `u32::MAX` until then.
+    pub started: u32,
     pub requests: Resources,
     pub shape: Arc<PodShape>,
     pub ipv4: Option<Ipv4Addr>,
@@ -53,6 +55,13 @@ pub struct PodShape {
     /// `None` for the default scheduler.
     pub scheduler: Option<Box<str>>,
     pub priority: i64,
+    /// False for a manifest that no server has admitted, whose priority is that of its class.
+    pub states_priority: bool,
+    pub never_preempts: bool,
+    /// The node on which the scheduler is making room for a pending pod.
+    pub nominated_node: Option<Box<str>>,
+    /// Whether it is terminating because the scheduler evicted it.
+    pub preempted: bool,
 }
 
 /// A port that a pod takes on its node.
@@ -77,6 +86,7 @@ impl PodSummary {
         node: Option<&str>,
         finished: bool,
         ready: bool,
+        started: Option<i64>,
         requests: Resources,
         shape: PodShape,
     ) -> Self {
@@ -84,6 +94,7 @@ impl PodSummary {
             node: node.map(|name| NODE_NAMES.share(name.into())),
             finished,
             ready,
+            started: started.and_then(|seconds| seconds.try_into().ok()).unwrap_or(u32::MAX),
             requests,
             shape: SHAPES.share(Arc::new(shape)),
             ipv4: None,

@@ -73,6 +73,11 @@ impl Resources {
         self.combine(other, i64::saturating_add);
     }
 
+    /// Takes away each amount of `other`, down to zero.
+    pub fn subtract(&mut self, other: &Self) {
+        self.combine(other, |own, taken| (own - taken).max(0));
+    }
+
     pub(super) fn combine(&mut self, other: &Self, join: impl Fn(i64, i64) -> i64) {
         self.cpu = join(self.cpu, other.cpu);
         self.memory = join(self.memory, other.memory);

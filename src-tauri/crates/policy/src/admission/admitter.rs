@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use qd_model::kubernetes::Priority;
 use qd_model::kubernetes::{
     Admission, AdmissionPlugin, LIMIT_RANGE, LimitRange, NAMESPACE, NODE, POD, PRIORITY_CLASS, Pod, PodSpec,
     PodSummary, RESOURCE_QUOTA, RUNTIME_CLASS, Refusal, ResourceQuota, RuntimeClass, SERVICE_ACCOUNT,
@@ -10,7 +11,7 @@ use qd_model::{Incomplete, Model, Note, NoteLevel, Snapshot, Stated};
 
 use super::limit_range::NamedRange;
 use super::pod_security::{Level, Standard};
-use super::priority::Priority;
+use super::priority;
 use super::quota::PodQuota;
 use super::wording::{listed, refusal};
 use super::{requirements, runtime_class};
@@ -79,7 +80,7 @@ impl<'a> Admitter<'a> {
     fn resolve_priority(&mut self, namespace: &str, spec: &mut PodSpec) -> Result<(), Refusal> {
         let name = spec.priority_class_name.clone();
         match Priority::find(self.snapshot, &name) {
-            Ok(Some(priority)) => return priority.apply(spec),
+            Ok(Some(priority)) => return priority::apply(priority, spec),
             Ok(None) => match self.priority_among_saved_pods(&name) {
                 Some(value) => spec.priority = Some(value),
                 None => return self.lack(AdmissionPlugin::Priority, "priority class", &name),
@@ -239,6 +240,14 @@ impl Admission for Admitter<'_> {
         quotas.iter().filter(|quota| quota.covers(pod)).try_for_each(|quota| quota.check_room(pod))?;
         quotas.iter_mut().filter(|quota| quota.covers(pod)).for_each(|quota| quota.add(pod, 1));
         Ok(())
+    }
+
+    fn charge_many(&mut self, pod: &PodSummary, count: i64) -> (i64, Option<Refusal>) {
+        let quotas = self.quotas_of(&pod.shape.namespace);
+        let room = |quota: &PodQuota| if quota.covers(pod) { quota.room_for(pod, count) } else { count };
+        let admitted = quotas.iter().map(room).min().unwrap_or(count);
+        quotas.iter_mut().filter(|quota| quota.covers(pod)).for_each(|quota| quota.add(pod, admitted));
+        (admitted, if admitted < count { self.charge(pod).err() } else { None })
     }
 
     fn release(&mut self, pod: &PodSummary) {

@@ -137,6 +137,22 @@ impl<'a> PodQuota<'a> {
         }))
     }
 
+    /// How many such pods fit, up to `most`.
+    pub fn room_for(&self, pod: &PodSummary, most: i64) -> i64 {
+        let fit = |count: i64| {
+            self.limits.iter().all(|limit| {
+                let taken = limit.measure.taken_by(pod);
+                taken <= Quantity::ZERO || limit.in_use() + taken.times(count) <= limit.hard
+            })
+        };
+        let (mut fitting, mut too_many) = (0, most + 1);
+        while too_many - fitting > 1 {
+            let middle = fitting.midpoint(too_many);
+            *(if fit(middle) { &mut fitting } else { &mut too_many }) = middle;
+        }
+        fitting
+    }
+
     /// Counts `count` such pods in, or out where it is negative.
     pub fn add(&mut self, pod: &PodSummary, count: i64) {
         self.limits.iter_mut().for_each(|limit| limit.added = limit.added + limit.measure.taken_by(pod).times(count));

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use qd_connect::Result;
 use qd_model::{NoteLevel, Snapshot};
 use qd_policy::admission::Admitter;
-use qd_scheduler::nodes::{self, NodeFit, NodePreview, NodeRanking, NodeVerdict};
+use qd_scheduler::nodes::{self, NodeFit, NodePreview, NodeRanking, NodeVerdict, Preemption, Victim};
 use serde_json::{Value, json};
 
 use crate::{input, output};
@@ -37,6 +37,8 @@ fn row(preview: &NodePreview) -> Value {
     let scored = first.nodes.iter().filter(|node| !node.scores.is_empty());
     let refused = first.nodes.iter().filter(|node| node.fit == NodeFit::Refused);
     let last = preview.stuck.as_ref().unwrap_or(first);
+    let victims = &preview.preemption.victims;
+    let first_victims = &victims[..preview.first_victims as usize];
     let mut row = json!({
         "kind": preview.kind,
         "namespace": preview.namespace,
@@ -48,7 +50,8 @@ fn row(preview: &NodePreview) -> Value {
         "pending": preview.pending,
         "refused": preview.refused,
         "refusedBy": preview.refusal.as_ref().map(|refusal| refusal.plugin),
-        "preempts": null,
+        "preempts": first_victims.first().map(|it| json!({"node": it.node, "victims": first_victims.iter().map(name).collect::<Value>()})),
+        "evictions": victims.iter().map(eviction).collect::<Value>(),
         "headline": preview.headline,
         "placement": preview.by_node.iter().filter(|it| it.previewed > 0).map(|it| (&it.name, it.previewed)).collect::<Value>(),
         "remedies": last.remedies,
@@ -63,12 +66,33 @@ fn row(preview: &NodePreview) -> Value {
     row
 }
 
+fn name(victim: &Victim) -> String {
+    format!("{}/{}", victim.namespace, victim.name)
+}
+
+fn eviction(victim: &Victim) -> Value {
+    let Victim { node, fate, to, violates, .. } = victim;
+    json!({"pod": name(victim), "node": node, "fate": fate, "to": to, "violates": violates})
+}
+
+fn print_victims(Preemption { victims, unlisted, .. }: &Preemption) -> Result<()> {
+    let line = |victim: &Victim| {
+        let then = victim.to.as_ref().map_or_else(|| victim.reason.clone(), |node| format!("Starts again on {node}."));
+        vec![name(victim), victim.priority.to_string(), victim.node.clone(), victim.violates.join(", "), then]
+    };
+    output::table(&["evicted", "priority", "node", "violates", "then"], victims.iter().map(line))?;
+    if *unlisted > 0 { say(&format!("{unlisted} more not listed.")) } else { Ok(()) }
+}
+
 fn print(preview: &NodePreview) -> Result<()> {
     say(&format!("{} {}/{}: {}", preview.kind, preview.namespace, preview.name, preview.headline))?;
     if preview.kind != "Pod" && !preview.by_node.is_empty() {
         let shares =
             preview.by_node.iter().map(|it| vec![it.name.clone(), it.now.to_string(), it.previewed.to_string()]);
         output::table(&["node", "now", "previewed"], shares)?;
+    }
+    if !preview.preemption.victims.is_empty() {
+        print_victims(&preview.preemption)?;
     }
     [&preview.first].into_iter().chain(&preview.stuck).try_for_each(print_ranking)?;
     for note in &preview.notes {

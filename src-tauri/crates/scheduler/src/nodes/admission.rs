@@ -15,6 +15,10 @@ impl Admission for AdmitAll {
         Ok(())
     }
 
+    fn charge_many(&mut self, _: &PodSummary, count: i64) -> (i64, Option<Refusal>) {
+        (count, None)
+    }
+
     fn release(&mut self, _: &PodSummary) {}
 
     fn take_notes(&mut self) -> Vec<Note> {

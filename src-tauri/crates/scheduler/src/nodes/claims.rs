@@ -20,6 +20,8 @@ pub(super) struct Claim<'a> {
     pub name: &'a str,
     pub summary: &'a ClaimSummary,
     pub state: ClaimState<'a>,
+    /// True if it would be created along with the pod, for that pod alone.
+    pub is_new: bool,
 }
 
 /// Whether a claim has a volume, or how it will get one.
@@ -74,16 +76,23 @@ impl<'s> Storage<'s> {
     /// claims, volumes or storage classes could not be read.
     pub fn claims_of<'a>(&'a self, incoming: &'a IncomingPod) -> Result<Vec<Claim<'a>>, Reason<'a>> {
         let namespace = &*incoming.pod.shape.namespace;
-        if missing_storage(self.snapshot, namespace).is_some() {
+        if incoming.pod.shape.claims.is_empty() || missing_storage(self.snapshot, namespace).is_some() {
             return Ok(Vec::new());
         }
         let resolve = |name: &'a str| {
-            let summary = match self.claim(namespace, name) {
+            let stored = self.claim(namespace, name);
+            let summary = match stored {
                 Some((entry, _)) if entry.meta.deleting => return Err(Reason::ClaimTerminating(name)),
                 Some((_, summary)) => summary,
                 None => incoming.new_claims.get(name).ok_or(Reason::ClaimNotFound(name))?,
             };
-            Ok(Claim { namespace, name, summary, state: self.state(namespace, name, summary)? })
+            Ok(Claim {
+                namespace,
+                name,
+                summary,
+                state: self.state(namespace, name, summary)?,
+                is_new: stored.is_none(),
+            })
         };
         incoming.pod.shape.claims.iter().map(|name| resolve(name)).collect()
     }
@@ -97,9 +106,20 @@ impl<'s> Storage<'s> {
         Some((entry, entry.summary::<kubernetes::Claim>()?))
     }
 
-    /// The CSI driver that attaches the volume of an existing claim.
-    pub fn driver_of<'a>(&'a self, namespace: &'a str, name: &'a str) -> Option<&'a str> {
-        self.state(namespace, name, self.claims.get(&(namespace, name))?.1).ok()?.driver()
+    /// How many existing volumes have been reserved.
+    pub fn volumes_taken(&self) -> usize {
+        self.taken.len()
+    }
+
+    /// The CSI driver that attaches the volume of an existing claim, or else of `new`.
+    pub fn driver_of<'a>(
+        &'a self,
+        namespace: &'a str,
+        name: &'a str,
+        new: Option<&'a ClaimSummary>,
+    ) -> Option<&'a str> {
+        let claim = self.claims.get(&(namespace, name)).map(|(_, claim)| *claim).or(new)?;
+        self.state(namespace, name, claim).ok()?.driver()
     }
 
     fn state<'a>(

@@ -1,22 +1,28 @@
 //! The nodes and the pods on them: the state that scheduling reads and updates.
 
+use std::cell::{OnceCell, RefCell};
+use std::ptr;
 use std::sync::Arc;
 
-use qd_model::kubernetes::{NAMESPACE, Pod, PodShape, PodSummary};
+use qd_model::kubernetes::{NAMESPACE, Pod, PodShape, PodSummary, Priority};
 use qd_model::{Key, Labels, Snapshot};
 use rustc_hash::FxHashMap;
 
 use super::claims::{Reservation, Storage};
+use super::disruptions::Disruptions;
+use super::domains::Domains;
 use super::incoming_pod::IncomingPod;
 use super::node::Node;
-use super::snapshot::known;
+use super::resident::{Identity, Resident};
 
-/// Placed pods that share a `PodShape`. Selectors are matched once per group rather than once per pod.
+/// Pods that are alike. Selectors are matched once per group rather than once per pod.
 #[derive(Clone)]
 pub(super) struct PodGroup {
-    pub shape: Arc<PodShape>,
-    /// The node index of each pod in the group.
-    pub nodes: Vec<usize>,
+    /// Any one of them.
+    pub pod: PodSummary,
+    pub priority: i64,
+    /// The budgets that cover them, found when first asked for.
+    budgets: OnceCell<Box<[usize]>>,
 }
 
 /// The node chosen for a pod, and the volumes to reserve. It borrows nothing, so it can be applied to the cluster that
@@ -24,6 +30,15 @@ pub(super) struct PodGroup {
 pub(super) struct Binding {
     pub node: usize,
     pub reservations: Vec<(Key, Reservation)>,
+}
+
+/// A pod of a group came to a node or left it.
+#[derive(Clone, Copy)]
+pub(super) struct Change {
+    pub group: usize,
+    pub node: usize,
+    /// 1 or -1; 0 where only a nomination ended.
+    pub pods: i64,
 }
 
 /// A snapshot's nodes, pods and storage, updated as a preview places and removes pods.
@@ -34,9 +49,20 @@ pub(super) struct Cluster<'s> {
     pub nodes: Vec<Node<'s>>,
     pub groups: Vec<PodGroup>,
     pub storage: Storage<'s>,
+    pub disruptions: Disruptions<'s>,
+    /// All that has happened since the snapshot, so that a `Scheduler` can catch up rather than start again.
+    pub changes: Vec<Change>,
     node_by_name: FxHashMap<&'s str, usize>,
-    group_by_shape: FxHashMap<*const PodShape, usize>,
+    group_by_pod: FxHashMap<GroupKey, usize>,
     namespaces: FxHashMap<&'s str, &'s Labels>,
+    domains: RefCell<FxHashMap<Box<str>, Arc<Domains>>>,
+}
+
+/// A shape, and the CPU and memory requested.
+type GroupKey = (*const PodShape, i64, i64);
+
+fn group_key(pod: &PodSummary) -> GroupKey {
+    (Arc::as_ptr(&pod.shape), pod.requests.cpu, pod.requests.memory)
 }
 
 impl<'s> Cluster<'s> {
@@ -49,25 +75,30 @@ impl<'s> Cluster<'s> {
         nodes.sort_by_key(|node| node.name);
         nodes.dedup_by_key(|node| node.name);
         nodes.iter_mut().enumerate().for_each(|(index, node)| node.index = index);
+        let namespaces = snapshot.list(NAMESPACE).into_iter().flatten();
         let mut cluster = Self {
             snapshot,
             node_by_name: nodes.iter().map(|node| (node.name, node.index)).collect(),
             nodes,
             groups: Vec::new(),
             storage: Storage::new(snapshot),
-            group_by_shape: FxHashMap::default(),
-            namespaces: snapshot
-                .list(NAMESPACE)
-                .into_iter()
-                .flatten()
-                .map(|it| (&*it.meta.name, &it.meta.labels))
-                .collect(),
+            disruptions: Disruptions::new(snapshot),
+            changes: Vec::new(),
+            group_by_pod: FxHashMap::default(),
+            namespaces: namespaces.map(|it| (&*it.meta.name, &it.meta.labels)).collect(),
+            domains: RefCell::default(),
         };
-        for (_, pod) in known::<Pod>(snapshot) {
+        // The pods that are known take up room even if others are missing, which `notes::for_cluster` reports.
+        snapshot.seen_summaries::<Pod>().for_each(|(entry, pod)| {
             if let Some(node) = cluster.node_of(pod) {
-                cluster.add(pod, node);
+                let group = cluster.group_of(pod);
+                let resident = Resident { identity: Identity::Stored(entry), group, started: pod.started };
+                cluster.nodes[node].add(resident, pod);
+            } else if let Some(node) = cluster.nominated_node(pod).filter(|_| !pod.finished && !entry.meta.deleting) {
+                let group = cluster.group_of(pod);
+                cluster.nodes[node].nominees.push(group);
             }
-        }
+        });
         cluster
     }
 
@@ -80,52 +111,103 @@ impl<'s> Cluster<'s> {
         self.node_named(pod.node.as_deref().filter(|_| !pod.finished)?)
     }
 
+    /// The node on which the scheduler is making room for a pending pod.
+    pub fn nominated_node(&self, pod: &PodSummary) -> Option<usize> {
+        self.node_named(pod.shape.nominated_node.as_deref()?)
+    }
+
+    /// The priority that a pod states, or else that of its class.
+    pub fn priority_of(&self, shape: &PodShape) -> Priority {
+        let class = (!shape.states_priority).then(|| Priority::find(self.snapshot, &shape.quota.priority_class));
+        let class = class.and_then(Result::ok).flatten();
+        let class = class.unwrap_or(Priority { value: shape.priority, ..Priority::default() });
+        Priority { never_preempts: class.never_preempts || shape.never_preempts, ..class }
+    }
+
+    /// The position of the pod's group, which is added if it is the first of its sort.
+    pub fn group_of(&mut self, pod: &PodSummary) -> usize {
+        if let Some(group) = self.group_by_pod.get(&group_key(pod)) {
+            return *group;
+        }
+        let priority = self.priority_of(&pod.shape).value;
+        self.group_by_pod.insert(group_key(pod), self.groups.len());
+        self.groups.push(PodGroup { pod: pod.clone(), priority, budgets: OnceCell::new() });
+        self.groups.len() - 1
+    }
+
+    /// The budgets that cover a group's pods, as positions in `disruptions`.
+    pub fn budgets_of(&self, group: usize) -> &[usize] {
+        let group = &self.groups[group];
+        group.budgets.get_or_init(|| self.disruptions.covering(&group.pod.shape))
+    }
+
+    /// Puts a pod on a node.
+    pub fn put(&mut self, resident: Resident<'s>, node: usize) {
+        let group = resident.group;
+        self.changes.push(Change { group, node, pods: 1 });
+        self.nodes[node].add(resident, &self.groups[group].pod);
+    }
+
     /// Adds a pod and its requests to a node.
     pub fn add(&mut self, pod: &PodSummary, node: usize) {
-        let host = &mut self.nodes[node];
-        host.requested.add(&pod.requests);
-        host.scored_cpu = host.scored_cpu.saturating_add(pod.shape.scored_cpu);
-        host.scored_memory = host.scored_memory.saturating_add(pod.shape.scored_memory);
-        host.pods += 1;
-        let group = *self.group_by_shape.entry(Arc::as_ptr(&pod.shape)).or_insert_with(|| {
-            self.groups.push(PodGroup { shape: Arc::clone(&pod.shape), nodes: Vec::new() });
-            self.groups.len() - 1
-        });
-        self.groups[group].nodes.push(node);
+        let group = self.group_of(pod);
+        self.put(Resident { identity: Identity::Unnamed, group, started: u32::MAX }, node);
     }
 
     /// Places the pod and reserves its volumes. Returns the node's index.
     pub fn bind(&mut self, incoming: &IncomingPod, binding: Binding) -> usize {
-        self.add(&incoming.pod, binding.node);
+        self.bind_as(Identity::Unnamed, &incoming.pod, binding)
+    }
+
+    /// As [`Self::bind`], for a pod that has a name.
+    pub fn bind_as(&mut self, identity: Identity<'s>, pod: &PodSummary, binding: Binding) -> usize {
+        self.end_nomination(pod);
+        let group = self.group_of(pod);
+        self.put(Resident { identity, group, started: u32::MAX }, binding.node);
         for (claim, reservation) in binding.reservations {
             self.storage.reserve(claim, reservation);
         }
         binding.node
     }
 
-    /// Takes one of the snapshot's pods off its node.
-    pub fn remove(&mut self, pod: &PodSummary) {
-        let (Some(node), Some(&group)) = (self.node_of(pod), self.group_by_shape.get(&Arc::as_ptr(&pod.shape))) else {
-            return;
-        };
-        let hosts = &mut self.groups[group].nodes;
-        let Some(position) = hosts.iter().position(|host| *host == node) else { return };
-        hosts.swap_remove(position);
-        let host = &mut self.nodes[node];
-        for (resource, amount) in pod.requests.iter() {
-            host.requested.set(resource, (host.requested.get(resource) - amount).max(0));
+    /// Frees the room that is held for a pending pod.
+    pub fn end_nomination(&mut self, pod: &PodSummary) {
+        let Some(node) = self.nominated_node(pod) else { return };
+        let (group, nominees) = (self.group_by_pod.get(&group_key(pod)), &mut self.nodes[node].nominees);
+        if let Some(position) = nominees.iter().position(|nominee| Some(nominee) == group) {
+            self.changes.push(Change { group: nominees.swap_remove(position), node, pods: 0 });
         }
-        host.scored_cpu = (host.scored_cpu - pod.shape.scored_cpu).max(0);
-        host.scored_memory = (host.scored_memory - pod.shape.scored_memory).max(0);
-        host.pods -= 1;
     }
 
-    /// For each node, the number of its pods that match `wanted`.
-    pub fn count_per_node(&self, wanted: impl Fn(&PodShape) -> bool) -> Vec<i64> {
-        let mut counts = vec![0; self.nodes.len()];
-        let groups = self.groups.iter().filter(|group| wanted(&group.shape));
-        groups.flat_map(|group| &group.nodes).for_each(|node| counts[*node] += 1);
-        counts
+    /// Takes one of the snapshot's pods off its node.
+    pub fn remove(&mut self, pod: &PodSummary) {
+        self.take_stored(pod);
+    }
+
+    /// As [`Self::remove`]. Returns the pod and its node, if it was there.
+    pub fn take_stored(&mut self, pod: &PodSummary) -> Option<(Resident<'s>, usize)> {
+        let (node, group) = (self.node_of(pod)?, *self.group_by_pod.get(&group_key(pod))?);
+        let is_it = |resident: &Resident| match resident.identity {
+            Identity::Stored(entry) => entry.summary::<Pod>().is_some_and(|own| ptr::eq(own, pod)),
+            Identity::New(_) => false,
+            Identity::Unnamed => true,
+        };
+        let position = self.nodes[node].residents.iter().position(|it| it.group == group && is_it(it))?;
+        Some((self.take(node, position), node))
+    }
+
+    /// Takes the resident at this position off a node.
+    pub fn take(&mut self, node: usize, position: usize) -> Resident<'s> {
+        let group = self.nodes[node].residents[position].group;
+        self.changes.push(Change { group, node, pods: -1 });
+        self.nodes[node].take(position, &self.groups[group].pod)
+    }
+
+    /// The nodes, grouped by the value of a label.
+    pub fn domains(&self, label: &str) -> Arc<Domains> {
+        let mut known = self.domains.borrow_mut();
+        let new = || Arc::new(Domains::of(self.nodes.iter().map(|node| node.labels.get(label))));
+        known.entry(label.into()).or_insert_with(new).clone()
     }
 
     /// The value of a namespace's label. The API server adds `kubernetes.io/metadata.name` to every namespace, so it is

@@ -1,20 +1,12 @@
-//! One scheduling cycle: filter the nodes, score those that remain, take the best.
+//! One scheduling cycle in full, to explain it: filter every node, score those that remain, take the best.
 
 use super::cluster::{Binding, Cluster};
-use super::framework::Cycle;
+use super::filtering::{self, ALL_STAGES, Verdict};
+use super::framework::{Alike, Cycle, Score};
 use super::incoming_pod::IncomingPod;
 use super::node::Node;
-use super::plugins::{self, KUBELET_FILTERS, SCHEDULER_FILTERS, SCORE_PLUGINS};
+use super::plugins::{self, SCORE_PLUGINS};
 use super::reason::Reason;
-
-/// The result of filtering one node.
-#[derive(Default)]
-pub(super) struct Verdict<'a> {
-    /// The reasons from all filters, in plugin order. Empty if the node passed.
-    pub reasons: Vec<Reason<'a>>,
-    /// How many of the reasons come from the first filter that failed. kube-scheduler reports only those.
-    pub reported: usize,
-}
 
 /// The filter results and scores for one pod on every node.
 pub(super) struct Decision<'a> {
@@ -30,36 +22,22 @@ pub(super) struct Decision<'a> {
 
 impl<'a> Decision<'a> {
     pub fn new(cluster: &'a Cluster<'a>, incoming: &'a IncomingPod) -> Self {
-        let shape = &*incoming.pod.shape;
-        let (claims, claim_reason) = match cluster.storage.claims_of(incoming) {
-            Ok(claims) => (claims, None),
-            Err(reason) => (Vec::new(), Some(reason)),
-        };
-        let cycle = Cycle { cluster, incoming, shape, claims };
-        let (filters, pod_reason) = match incoming.pod.node.as_deref() {
-            Some(name) => (KUBELET_FILTERS, cluster.node_named(name).is_none().then_some(Reason::UnknownNode(name))),
-            None => {
-                let gate = shape.gates.first().map(|gate| Reason::SchedulingGate(gate));
-                let conflict = plugins::named_nodes(shape).filter(Vec::is_empty).map(|_| Reason::NodeAffinityConflict);
-                (SCHEDULER_FILTERS, gate.or(conflict).or(claim_reason))
-            }
-        };
-
-        let mut verdicts: Vec<Verdict> = cluster.nodes.iter().map(|_| Verdict::default()).collect();
-        for filter in filters.iter().filter_map(|pre_filter| pre_filter(&cycle)) {
-            for (node, verdict) in cluster.nodes.iter().zip(&mut verdicts) {
-                filter(node, &mut verdict.reasons);
-                if verdict.reported == 0 {
-                    verdict.reported = verdict.reasons.len();
-                }
-            }
-        }
+        let (cycle, pod_reason) = filtering::begin(cluster, incoming);
+        let mut state = plugins::prepare(&cycle);
+        let verdicts: Vec<_> =
+            cluster.nodes.iter().map(|it| filtering::verdict(&cycle, &mut state, it, ALL_STAGES)).collect();
         let fits = |node: &&Node| pod_reason.is_none() && verdicts[node.index].reasons.is_empty();
         let feasible: Vec<_> = cluster.nodes.iter().filter(fits).collect();
 
         let score_plugins = if feasible.len() > 1 { SCORE_PLUGINS } else { &[] };
+        let each_alone: Vec<_> = feasible.iter().map(|node| Alike { node: node.index, count: 1 }).collect();
         let scores = score_plugins.iter().filter_map(|plugin| {
-            let scores = (plugin.score)(&cycle, &feasible)?;
+            let scores: Vec<_> = match plugin.score {
+                Score::Absolute(score) => {
+                    feasible.iter().map(|node| score(&cycle, &state, node)).collect::<Option<_>>()?
+                }
+                Score::Relative(score) => score(&cycle, &state, &each_alone)?,
+            };
             Some((plugin.name, scores.into_iter().map(|score| score * plugin.weight).collect()))
         });
         Self { scores: scores.collect(), cycle, pod_reason, verdicts, feasible }

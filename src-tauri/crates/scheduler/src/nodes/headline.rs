@@ -8,6 +8,7 @@ use super::counted;
 use super::outcome::Outcome;
 use super::ranking::NodeFit;
 use super::snapshot::missing_nodes;
+use super::victims::VictimFate;
 use super::workload::Workload;
 
 pub(super) const NO_PREVIEW: &str = "Placement cannot be previewed";
@@ -21,8 +22,23 @@ pub(crate) fn earned(health: Health, notes: &[Note]) -> Health {
     }
 }
 
-/// The worst of what happens to the workload's pods.
+/// The worst of what happens to the workload's pods, and how many others they evict.
 pub(super) fn of(cluster: &Cluster, workload: &Workload, outcome: &Outcome) -> (Health, String) {
+    let (health, headline) = for_own_pods(cluster, workload, outcome);
+    let victims = &outcome.preemption.victims;
+    let (waits_only, evicted) = (victims.iter().all(|it| it.fate == VictimFate::Stops), counted(victims.len(), "pod"));
+    let ending = match health {
+        _ if victims.is_empty() => return (health, headline),
+        Health::Healthy if waits_only && workload.is_admitted => {
+            return (Health::Working, format!("{headline}, and waits for {evicted} there to stop"));
+        }
+        Health::Healthy => format!(" by evicting {evicted}"),
+        _ => format!("; {evicted} would be evicted"),
+    };
+    (health.min(Health::Warning), headline + &ending)
+}
+
+fn for_own_pods(cluster: &Cluster, workload: &Workload, outcome: &Outcome) -> (Health, String) {
     let Outcome { wanted, pending, started, stopped, first, .. } = outcome;
     if let Some(refusal) = &outcome.refusal {
         return refused(workload, outcome, refusal);
@@ -37,6 +53,10 @@ pub(super) fn of(cluster: &Cluster, workload: &Workload, outcome: &Outcome) -> (
         return (Health::Neutral, "Whether the nodes have room is not known".to_owned());
     }
     if workload.object.kind == POD {
+        let is_nominated = !workload.manifest.pod.status.nominated_node_name.is_empty();
+        if let Some((_, node)) = started.first().filter(|_| is_nominated || outcome.first_victims > 0) {
+            return (Health::Healthy, format!("Would run on {}", cluster.nodes[*node].name));
+        }
         return match (&*first.names(NodeFit::Best), workload.pod_spec().node_name.stated()) {
             ([], Some(node)) => (Health::Failing, format!("Would not start on {node}")),
             ([], None) => (Health::Failing, "Would stay pending".to_owned()),

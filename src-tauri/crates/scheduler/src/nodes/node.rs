@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use qd_model::kubernetes::{self, NodeSummary, Resources, ZONE_LABEL};
+use qd_model::kubernetes::{self, NodeSummary, PodSummary, Resources, ZONE_LABEL};
 use qd_model::{Labels, Snapshot};
 
+use super::resident::Resident;
 use super::snapshot::known;
 
 /// A node and the totals of its pods, like kube-scheduler's `NodeInfo`.
@@ -21,6 +22,9 @@ pub(super) struct Node<'s> {
     /// Memory requests, counted in the same way.
     pub scored_memory: i64,
     pub pods: i64,
+    pub residents: Vec<Resident<'s>>,
+    /// The groups of the pending pods for which the scheduler is making room here.
+    pub nominees: Vec<usize>,
 }
 
 impl<'s> Node<'s> {
@@ -34,6 +38,8 @@ impl<'s> Node<'s> {
             scored_cpu: 0,
             scored_memory: 0,
             pods: 0,
+            residents: Vec::new(),
+            nominees: Vec::new(),
         }
     }
 
@@ -43,6 +49,24 @@ impl<'s> Node<'s> {
         nodes
             .map(|(node, it)| Self::empty(&node.meta.name, Cow::Borrowed(&node.meta.labels), Cow::Borrowed(it)))
             .collect()
+    }
+
+    /// Counts a pod in. `pod` is that of its group.
+    pub fn add(&mut self, resident: Resident<'s>, pod: &PodSummary) {
+        self.requested.add(&pod.requests);
+        self.scored_cpu = self.scored_cpu.saturating_add(pod.shape.scored_cpu);
+        self.scored_memory = self.scored_memory.saturating_add(pod.shape.scored_memory);
+        self.pods += 1;
+        self.residents.push(resident);
+    }
+
+    /// Takes out the resident at this position, whose place the last one gets.
+    pub fn take(&mut self, position: usize, pod: &PodSummary) -> Resident<'s> {
+        self.requested.subtract(&pod.requests);
+        self.scored_cpu = (self.scored_cpu - pod.shape.scored_cpu).max(0);
+        self.scored_memory = (self.scored_memory - pod.shape.scored_memory).max(0);
+        self.pods -= 1;
+        self.residents.swap_remove(position)
     }
 
     pub fn zone(&self) -> &str {

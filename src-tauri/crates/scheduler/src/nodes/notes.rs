@@ -1,7 +1,7 @@
 //! Notes on the limits of a preview: data that it could not read, and features that it does not model.
 
 use qd_manifest::Json;
-use qd_model::kubernetes::{CSI_NODE, NAMESPACE, POD, PodSpec, Refusal, SERVICE};
+use qd_model::kubernetes::{CSI_NODE, NAMESPACE, POD, PodSpec, Priority, Refusal, SERVICE};
 use qd_model::{Note, NoteLevel, Object, Pairs, Quantity, Snapshot, catalog, misshapen_field};
 
 use super::claims::ClaimState;
@@ -39,6 +39,15 @@ pub(super) fn for_cluster(snapshot: &Snapshot) -> Vec<Note> {
     let nodes = missing_nodes(snapshot).map(|cause| Note::unchecked("Where pods would run", &cause));
     let pods = || Some(Note::unchecked("How full the nodes are", &snapshot.list(POD).err()?));
     nodes.or_else(pods).into_iter().collect()
+}
+
+/// Says that the preview ran out of time for the rest of a workload's pods.
+pub(super) fn for_untried(placed: usize, untried: i64) -> Note {
+    unchecked(format!(
+        "The preview stops after {}; {} may not fit.",
+        counted(placed, "pod"),
+        counted(untried, "more pod")
+    ))
 }
 
 /// Says that the pods of a workload may stay, but that no new one could be created.
@@ -85,6 +94,10 @@ pub(super) fn for_pod(decision: &Decision, spec: &PodSpec) -> Vec<Note> {
     }
     if let Some(name) = &decision.cycle.incoming.pod.node {
         notes.push(info(format!("It names the node {name}, so only that node's own checks apply.")));
+    }
+    let is_critical = || cluster.priority_of(shape).value >= Priority::CRITICAL;
+    if decision.feasible.is_empty() && decision.cycle.incoming.pod.node.is_some() && is_critical() {
+        notes.push(unchecked("A kubelet may evict other pods for a system-critical one, which is not modelled."));
     }
     if !spec.resource_claims.is_empty() {
         notes.push(unchecked("Its resource claims (dynamic resource allocation) are not modelled."));

@@ -5,6 +5,7 @@ use qd_model::kubernetes::Refusal;
 
 use super::ranking::NodeRanking;
 use super::snapshot::StoredPod;
+use super::victims::Preemption;
 
 /// The pods of one workload once its controller, admission and the scheduler have done all that they can.
 #[derive(Default)]
@@ -20,6 +21,11 @@ pub(super) struct Outcome<'a> {
     pub refusal: Option<Refusal>,
     /// Old pods that keep running because the rollout stalls.
     pub not_replaced: i64,
+    /// Pods that the preview did not come to.
+    pub untried: i64,
+    /// How many of `preemption.victims` make room for the first new pod that evicts any.
+    pub first_victims: usize,
+    pub preemption: Preemption,
     /// The ranking for the first new pod. If no pod would be created, it is for one extra replica.
     pub first: NodeRanking,
     /// The ranking for the first unschedulable pod, unless `first` already shows that pod.

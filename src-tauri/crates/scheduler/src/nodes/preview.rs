@@ -11,6 +11,7 @@ use super::cluster::Cluster;
 use super::headline::{self, NO_PREVIEW};
 use super::manifest::WorkloadManifest;
 use super::outcome::Outcome;
+use super::victims::Preemption;
 use super::workload::Workload;
 use super::{NodeRanking, counted, notes, rollout, to_u32};
 
@@ -38,6 +39,10 @@ pub struct NodePreview {
     /// Pods that the API server would not create, because of `refusal`.
     pub refused: u32,
     pub refusal: Option<Refusal>,
+    /// The pods that would be evicted to make room, and what becomes of them.
+    pub preemption: Preemption,
+    /// How many of those make room for the first new pod that evicts any. They come first, and share a node.
+    pub first_victims: u32,
     pub by_node: Vec<ReplicaShare>,
     /// Empty where no node has a zone.
     pub by_zone: Vec<ReplicaShare>,
@@ -121,6 +126,8 @@ impl NodePreview {
             replicas: to_u32(outcome.wanted),
             refused: to_u32(outcome.refused),
             refusal: outcome.refusal,
+            preemption: outcome.preemption,
+            first_victims: to_u32(outcome.first_victims),
             pending: to_u32(outcome.pending),
             by_node: on_node.into_iter().map(|(node, pods)| share(cluster.nodes[node].name, pods)).collect(),
             by_zone: in_zone.into_iter().map(|(zone, pods)| share(zone, pods)).collect(),
@@ -137,11 +144,13 @@ impl NodePreview {
         Self { headline: NO_PREVIEW.to_owned(), health: Health::Neutral, notes: vec![note], ..unplaced }
     }
 
-    /// Truncates the lists of nodes for display. The counts still cover every node.
+    /// Truncates the lists of nodes and victims for display. The counts still cover every node.
     pub fn shortened(mut self) -> Self {
         const LIMIT: usize = 50;
         self.first.shorten(LIMIT);
         self.stuck.iter_mut().for_each(|ranking| ranking.shorten(LIMIT));
+        let victims = &mut self.preemption.victims;
+        self.preemption.unlisted += to_u32(victims.drain(victims.len().min(LIMIT)..).count());
         if self.by_node.len() > LIMIT {
             let rest = self.by_node.split_off(LIMIT - 1);
             let (now, previewed) = (rest.iter().map(|it| it.now).sum(), rest.iter().map(|it| it.previewed).sum());

@@ -59,7 +59,9 @@ impl NodeRanking {
                 fit: NodeFit::Refused,
                 scores: Vec::new(),
                 total: 0,
-                reasons: decision.pod_reason.iter().chain(&verdict.reasons).map(ToString::to_string).collect(),
+                reasons: (decision.pod_reason.iter().chain(&verdict.reasons).map(ToString::to_string))
+                    .chain(verdict.is_reserved.then(|| "room is held for a pending pod that comes first".to_owned()))
+                    .collect(),
             })
             .collect();
         let highest = (0..decision.feasible.len()).map(|position| decision.total(position)).max();

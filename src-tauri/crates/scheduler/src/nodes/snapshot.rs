@@ -29,9 +29,9 @@ pub const READS: &[&str] = &[
 /// A pod in the snapshot.
 pub(super) type StoredPod<'s> = (&'s Entry, &'s PodSummary);
 
-/// Why the nodes are not all known. There is then no placement to preview.
+/// Why there is no list of nodes, not even an outdated one. There is then no placement to preview.
 pub(super) fn missing_nodes(snapshot: &Snapshot) -> Option<Incomplete> {
-    snapshot.list(NODE).err()
+    snapshot.seen(NODE).last_whole().err()
 }
 
 /// Why the claims of a namespace cannot be followed to their volumes.
@@ -39,9 +39,9 @@ pub(super) fn missing_storage(snapshot: &Snapshot, namespace: &str) -> Option<In
     snapshot.list_covering(CLAIM, namespace).and(snapshot.list(VOLUME)).and(snapshot.list(STORAGE_CLASS)).err()
 }
 
-/// Every object of a kind, or none unless its list is whole. `notes` tells the user where that bears on a preview.
+/// Every object of a kind, or none unless its list is or was whole. `notes` says where a gap bears on a preview.
 pub(super) fn known<M: Model>(snapshot: &Snapshot) -> impl Iterator<Item = (&Entry, &M::Summary)> {
-    snapshot.summaries::<M>().into_iter().flatten()
+    snapshot.seen_summaries::<M>().last_whole().into_iter().flatten()
 }
 
 /// The object with this name, if it is known to exist.

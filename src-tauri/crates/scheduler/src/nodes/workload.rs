@@ -2,15 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::sync::Arc;
 
 use qd_model::kubernetes::{
-    Admission, CLAIM, ClaimSummary, DAEMON_SET, DEPLOYMENT, JOB, ObjectMeta, POD, Pod, PodSpec, PodVolume, REPLICA_SET,
+    Admission, ClaimSummary, DAEMON_SET, DEPLOYMENT, JOB, ObjectMeta, POD, Pod, PodSpec, PodVolume, REPLICA_SET,
     Refusal, STATEFUL_SET, TolerationSpec, VolumeSource, WorkloadSummary,
 };
 use qd_model::{Entry, Meta, Model, Object, Operator, Owner, Requirement, Selector, Snapshot};
 
+use super::claims::Storage;
 use super::incoming_pod::IncomingPod;
 use super::manifest::WorkloadManifest;
+use super::resident::NewPod;
 use super::snapshot::{StoredPod, find};
 
 const TEMPLATE_HASH: &str = "pod-template-hash";
@@ -27,6 +30,8 @@ pub(super) struct Workload<'a> {
     pub waiting: Vec<StoredPod<'a>>,
     /// True if the pod template is new or has changed, so that all current pods are replaced.
     pub replaces_pods: bool,
+    /// True for a pod that the API server has stored, and so does not admit again.
+    pub is_admitted: bool,
     pub manifest: WorkloadManifest,
     stored_summary: Option<&'a WorkloadSummary>,
     snapshot: &'a Snapshot,
@@ -46,6 +51,7 @@ impl<'a> Workload<'a> {
                 .is_none_or(|stored_summary| stored_summary.template_hash != manifest.summary.template_hash),
             running: Vec::new(),
             waiting: Vec::new(),
+            is_admitted: object.kind == POD && !(meta.uid.is_empty() && manifest.pod.status.phase.is_empty()),
             object,
             meta,
             manifest,
@@ -65,14 +71,9 @@ impl<'a> Workload<'a> {
         Some(workload)
     }
 
-    /// True for a pod that the API server has stored, and so does not admit again.
-    pub fn is_admitted(&self) -> bool {
-        self.object.kind == POD && !self.meta.uid.is_empty()
-    }
-
     /// Gives the template what admission adds to each of its pods.
     pub fn prepare(&mut self, admission: &mut dyn Admission) -> Result<(), Refusal> {
-        if !self.is_admitted() {
+        if !self.is_admitted {
             let metadata = &mut self.manifest.pod.metadata;
             (metadata.name, metadata.namespace) = (self.meta.name.to_string(), self.meta.namespace.to_string());
             self.manifest.pod = admission.prepare(&self.manifest.pod)?;
@@ -86,9 +87,9 @@ impl<'a> Workload<'a> {
     }
 
     /// True if a claim of this pod alone already exists, so that the next pod may fare differently.
-    pub fn has_own_claims(&self, pod: &IncomingPod) -> bool {
+    pub fn has_own_claims(&self, pod: &IncomingPod, storage: &Storage) -> bool {
         self.object.kind == STATEFUL_SET
-            && pod.new_claims.keys().any(|claim| find(self.snapshot, CLAIM, &self.meta.namespace, claim).is_some())
+            && pod.new_claims.keys().any(|claim| storage.claim(&self.meta.namespace, claim).is_some())
     }
 
     fn ordinals(&self) -> Range<i64> {
@@ -153,6 +154,16 @@ impl<'a> Workload<'a> {
         if self.object.kind == POD { self.meta.name.to_string() } else { format!("{}-{ordinal}", self.meta.name) }
     }
 
+    /// [`Self::incoming_pod`], with its name and controller.
+    pub fn new_pod(&self, ordinal: i64) -> Arc<NewPod> {
+        let Meta { name, uid, owner, .. } = self.meta.clone();
+        let (name, owner) = match &*self.object.kind {
+            POD => (name.into(), owner),
+            kind => (format!("a new pod of {name}"), Some(Owner { kind: kind.into(), name, uid })),
+        };
+        Arc::new(NewPod { incoming: self.incoming_pod(ordinal), name, owner })
+    }
+
     /// The pod with this ordinal, as the controller would create it.
     pub fn incoming_pod(&self, ordinal: i64) -> IncomingPod {
         let name = self.pod_name(ordinal);
@@ -197,7 +208,11 @@ impl<'a> Workload<'a> {
             _ => {}
         }
         let metadata = ObjectMeta { name, namespace: self.meta.namespace.to_string(), labels, ..ObjectMeta::default() };
-        IncomingPod { pod: Pod { metadata, spec, ..Pod::default() }.summary(), controller_selector, new_claims }
+        IncomingPod {
+            pod: Pod { metadata, spec, status: self.manifest.pod.status.clone() }.summary(),
+            controller_selector,
+            new_claims,
+        }
     }
 
     /// The value of a revision label for new pods: that of the newest running pod, or a new one if the template

@@ -90,6 +90,17 @@ fn the_order_of_the_objects_makes_no_difference() {
 fn an_endless_workload_on_a_bottomless_node_ends_with_a_warning() {
     let bottomless = node("n0", "a", "1").with("status.allocatable.pods", "1E");
     let answer = preview_of(&workload("Deployment", "web", 2_000_000_000, "0"), &[bottomless]);
-    assert_eq!(answer.headline, "At least 2000 of 2000000000 pods would run");
-    assert_eq!(warnings(&answer), ["The preview stops after 2000 pods; 1999998000 more pods may not fit."]);
+    let placed = answer.by_node[0].previewed;
+    assert!(placed > 150_000, "no cluster holds more, so the limit must lie above");
+    assert_eq!(answer.headline, format!("At least {placed} of 2000000000 pods would run"));
+    let rest = 2_000_000_000 - placed;
+    assert_eq!(warnings(&answer), [format!("The preview stops after {placed} pods; {rest} more pods may not fit.")]);
+}
+
+#[test]
+fn a_huge_replica_count_fills_the_cluster_and_leaves_the_rest_pending() {
+    let nodes: Vec<_> = (0..100).map(|number| node(&format!("n{number}"), "a", "64")).collect();
+    let answer = |replicas| preview_of(&workload("Deployment", "web", replicas, "10m"), &nodes).headline;
+    assert_eq!(answer(2_000_000_000), "1999989000 of 2000000000 pods would stay pending");
+    assert_eq!(answer(10_000), "10000 pods would run");
 }

@@ -45,6 +45,7 @@ impl Model for Pod {
             spec.node_name.stated(),
             status.is_finished(),
             ready,
+            status.start_time.0,
             requests,
             shape::of(metadata, spec, status),
         )

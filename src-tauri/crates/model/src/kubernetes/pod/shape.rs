@@ -37,6 +37,11 @@ pub(super) fn of(metadata: &ObjectMeta, spec: &PodSpec, status: &PodStatus) -> P
         gates: spec.scheduling_gates.iter().map(|gate| gate.name.as_str().into()).collect(),
         scheduler: spec.scheduler_name.stated().filter(|name| *name != "default-scheduler").map(Into::into),
         priority: spec.priority.unwrap_or(0),
+        states_priority: spec.priority.is_some(),
+        never_preempts: spec.preemption_policy == "Never",
+        nominated_node: status.nominated_node_name.stated().filter(|_| spec.node_name.is_empty()).map(Into::into),
+        preempted: metadata.is_deleting()
+            && status.conditions.holding("DisruptionTarget").is_some_and(|it| it.reason == "PreemptionByScheduler"),
         labels,
     }
 }

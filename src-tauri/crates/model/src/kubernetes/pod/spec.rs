@@ -10,7 +10,7 @@ use crate::kubernetes::{
     Affinity, Claim, Conditions, Container, ContainerStatus, LocalReference, PodOs, PodSecurityContext,
     ResourceRequirements, SpreadConstraint, TolerationSpec,
 };
-use crate::{Pairs, Scalar, from_value};
+use crate::{Pairs, Scalar, Time, from_value};
 
 /// What a pod runs, and where it may.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -125,6 +125,8 @@ pub struct PodStatus {
     #[serde(rename = "podIPs")]
     pub pod_ips: Vec<PodAddress>,
     pub qos_class: String,
+    pub start_time: Time,
+    pub nominated_node_name: String,
     pub conditions: Conditions,
     pub container_statuses: Vec<ContainerStatus>,
     pub init_container_statuses: Vec<ContainerStatus>,

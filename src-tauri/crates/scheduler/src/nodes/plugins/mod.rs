@@ -18,40 +18,68 @@ mod volume_zone;
 pub(super) use node_affinity::{accepts as affinity_accepts, named_nodes};
 pub(super) use volume_binding::reservations;
 
-use super::framework::{PreFilter, ScorePlugin};
+use super::framework::Score::{Absolute, Relative};
+use super::framework::{Cycle, Filter, ScorePlugin, Stage, State};
+use super::tally::Tallies;
+
+/// Does each plugin's cluster-wide work for a pod.
+pub(super) fn prepare(cycle: &Cycle) -> State {
+    let priority = cycle.cluster.priority_of(cycle.shape);
+    let mut state = State {
+        tallies: Tallies::new(cycle.cluster),
+        priority: priority.value,
+        may_preempt: !priority.never_preempts && cycle.incoming.pod.node.is_none(),
+        ..State::default()
+    };
+    let steps = [
+        node_unschedulable::prepare,
+        taint_toleration::prepare,
+        node_affinity::prepare,
+        node_ports::prepare,
+        volume_restrictions::prepare,
+        node_volume_limits::prepare,
+        pod_topology_spread::prepare,
+        inter_pod_affinity::prepare,
+        image_locality::prepare,
+    ];
+    steps.iter().for_each(|step| step(cycle, &mut state));
+    state.tallies.count_all(cycle.cluster);
+    state
+}
 
 /// The filters for a pod that has no node yet.
-pub(super) const SCHEDULER_FILTERS: &[PreFilter] = &[
-    node_unschedulable::filter,
-    taint_toleration::filter,
-    node_affinity::filter,
-    node_ports::filter,
-    node_resources_fit::filter,
-    volume_restrictions::filter,
-    node_volume_limits::filter,
-    volume_binding::filter,
-    volume_zone::filter,
-    pod_topology_spread::filter,
-    inter_pod_affinity::filter_affinity,
-    inter_pod_affinity::filter_anti_affinity,
-    inter_pod_affinity::filter_existing_anti_affinity,
+pub(super) const SCHEDULER_FILTERS: &[(Stage, Filter)] = &[
+    (Stage::Node, node_unschedulable::filter),
+    (Stage::Node, taint_toleration::filter),
+    (Stage::Node, node_affinity::filter),
+    (Stage::Room, node_ports::filter),
+    (Stage::Room, node_resources_fit::filter),
+    (Stage::Room, volume_restrictions::filter_disks),
+    (Stage::Topology, volume_restrictions::filter_claims),
+    (Stage::Room, node_volume_limits::filter),
+    (Stage::Node, volume_binding::filter),
+    (Stage::Node, volume_zone::filter),
+    (Stage::Topology, pod_topology_spread::filter),
+    (Stage::Topology, inter_pod_affinity::filter_affinity),
+    (Stage::Topology, inter_pod_affinity::filter_anti_affinity),
+    (Stage::Topology, inter_pod_affinity::filter_existing_anti_affinity),
 ];
 
 /// The filters for a pod that sets `nodeName`. It bypasses the scheduler, but the kubelet still checks these.
-pub(super) const KUBELET_FILTERS: &[PreFilter] = &[
-    node_name::filter,
-    taint_toleration::filter,
-    node_affinity::filter,
-    node_ports::filter,
-    node_resources_fit::filter,
+pub(super) const KUBELET_FILTERS: &[(Stage, Filter)] = &[
+    (Stage::Node, node_name::filter),
+    (Stage::Node, taint_toleration::filter),
+    (Stage::Node, node_affinity::filter),
+    (Stage::Room, node_ports::filter),
+    (Stage::Room, node_resources_fit::filter),
 ];
 
 pub(super) const SCORE_PLUGINS: &[ScorePlugin] = &[
-    ScorePlugin { name: "TaintToleration", weight: 3, score: taint_toleration::score },
-    ScorePlugin { name: "NodeAffinity", weight: 2, score: node_affinity::score },
-    ScorePlugin { name: "NodeResourcesFit", weight: 1, score: node_resources_fit::score },
-    ScorePlugin { name: "PodTopologySpread", weight: 2, score: pod_topology_spread::score },
-    ScorePlugin { name: "InterPodAffinity", weight: 2, score: inter_pod_affinity::score },
-    ScorePlugin { name: "NodeResourcesBalancedAllocation", weight: 1, score: balanced_allocation::score },
-    ScorePlugin { name: "ImageLocality", weight: 1, score: image_locality::score },
+    ScorePlugin { name: "TaintToleration", weight: 3, score: Relative(taint_toleration::score) },
+    ScorePlugin { name: "NodeAffinity", weight: 2, score: Relative(node_affinity::score) },
+    ScorePlugin { name: "NodeResourcesFit", weight: 1, score: Absolute(node_resources_fit::score) },
+    ScorePlugin { name: "PodTopologySpread", weight: 2, score: Relative(pod_topology_spread::score) },
+    ScorePlugin { name: "InterPodAffinity", weight: 2, score: Relative(inter_pod_affinity::score) },
+    ScorePlugin { name: "NodeResourcesBalancedAllocation", weight: 1, score: Absolute(balanced_allocation::score) },
+    ScorePlugin { name: "ImageLocality", weight: 1, score: Absolute(image_locality::score) },
 ];

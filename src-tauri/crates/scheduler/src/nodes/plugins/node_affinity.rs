@@ -3,7 +3,7 @@
 use qd_model::kubernetes::{NodeTerm, PodShape, any_term_matches};
 use qd_model::{Operator, Requirement};
 
-use crate::nodes::framework::{Cycle, Filter, normalised};
+use crate::nodes::framework::{Alike, Cycle, State, normalised};
 use crate::nodes::node::Node;
 use crate::nodes::reason::Reason;
 
@@ -25,16 +25,22 @@ pub(in crate::nodes) fn named_nodes(shape: &PodShape) -> Option<Vec<&str>> {
     Some(names)
 }
 
-pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
-    let shape = cycle.shape;
-    Some(Box::new(move |node, reasons| {
-        reasons.extend(shape.node_selector.0.iter().filter_map(|wanted| unmet(wanted, node.labels.get(&wanted.key))));
-        if !any_term_matches(shape.required_nodes.as_deref(), node.name, &node.labels) {
-            let misses = shape.required_nodes.iter().flatten().map(|term| misses(term, node));
-            let nearest = misses.filter(|misses| !misses.is_empty()).min_by_key(Vec::len);
-            reasons.extend(nearest.unwrap_or_else(|| vec![Reason::EmptyNodeAffinity]));
-        }
-    }))
+pub(super) fn prepare(cycle: &Cycle, state: &mut State) {
+    let weight = |node: &Node| -> i64 {
+        let matching = cycle.shape.preferred_nodes.iter().filter(|(_, term)| term.matches(node.name, &node.labels));
+        matching.map(|(weight, _)| weight).sum()
+    };
+    state.preferred_weights = cycle.cluster.nodes.iter().map(weight).collect();
+}
+
+pub(super) fn filter<'a>(cycle: &Cycle<'a>, _: &State, node: &Node, reasons: &mut Vec<Reason<'a>>) {
+    let (shape, node) = (cycle.shape, cycle.original(node));
+    reasons.extend(shape.node_selector.0.iter().filter_map(|wanted| unmet(wanted, node.labels.get(&wanted.key))));
+    if !any_term_matches(shape.required_nodes.as_deref(), node.name, &node.labels) {
+        let misses = shape.required_nodes.iter().flatten().map(|term| misses(term, node));
+        let nearest = misses.filter(|misses| !misses.is_empty()).min_by_key(Vec::len);
+        reasons.extend(nearest.unwrap_or_else(|| vec![Reason::EmptyNodeAffinity]));
+    }
 }
 
 fn misses<'a>(term: &'a NodeTerm, node: &'a Node) -> Vec<Reason<'a>> {
@@ -46,10 +52,6 @@ fn unmet<'a>(wanted: &'a Requirement, found: Option<&'a str>) -> Option<Reason<'
     (!wanted.holds_for(found)).then_some(Reason::LabelMismatch { wanted, found })
 }
 
-pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
-    let preferred = &cycle.shape.preferred_nodes;
-    let weight = |node: &&Node| {
-        preferred.iter().filter(|(_, term)| term.matches(node.name, &node.labels)).map(|(weight, _)| weight).sum()
-    };
-    (!preferred.is_empty()).then(|| normalised(nodes.iter().map(weight)))
+pub(super) fn score(cycle: &Cycle, state: &State, nodes: &[Alike]) -> Option<Vec<i64>> {
+    (!cycle.shape.preferred_nodes.is_empty()).then(|| normalised(&state.preferred_weights, nodes).collect())
 }

@@ -1,9 +1,10 @@
 //! A pod that sets `nodeName` can run only on that node.
 
-use crate::nodes::framework::{Cycle, Filter};
+use crate::nodes::framework::{Cycle, State};
+use crate::nodes::node::Node;
 use crate::nodes::reason::Reason;
 
-pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
-    let named = cycle.incoming.pod.node.as_deref()?;
-    Some(Box::new(move |node, reasons| reasons.extend((node.name != named).then_some(Reason::NodeNameMismatch(named)))))
+pub(super) fn filter<'a>(cycle: &Cycle<'a>, _: &State, node: &Node, reasons: &mut Vec<Reason<'a>>) {
+    reasons
+        .extend(cycle.incoming.pod.node.as_deref().filter(|named| *named != node.name).map(Reason::NodeNameMismatch));
 }

@@ -1,38 +1,32 @@
 //! The pod's requests must fit, and the node with the most left over scores best.
 
-use crate::nodes::framework::{Cycle, Filter, MAX_SCORE};
+use crate::nodes::framework::{Cycle, MAX_SCORE, State};
 use crate::nodes::node::Node;
 use crate::nodes::reason::Reason;
 
-pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
-    let requests: Vec<_> = cycle.incoming.pod.requests.iter().collect();
-    Some(Box::new(move |node, reasons| {
-        if node.pods >= node.summary.max_pods {
-            reasons.push(Reason::TooManyPods(node.summary.max_pods));
+pub(super) fn filter<'a>(cycle: &Cycle<'a>, _: &State, node: &Node, reasons: &mut Vec<Reason<'a>>) {
+    if node.pods >= node.summary.max_pods {
+        reasons.push(Reason::TooManyPods(node.summary.max_pods));
+    }
+    cycle.incoming.pod.requests.iter().for_each(|(resource, needed)| {
+        let free = node.free(resource);
+        if needed > free {
+            reasons.push(Reason::Insufficient { resource, needed, free });
         }
-        for &(resource, needed) in &requests {
-            let free = node.free(resource);
-            if needed > free {
-                reasons.push(Reason::Insufficient { resource, needed, free });
-            }
-        }
-    }))
+    });
 }
 
-pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
+pub(super) fn score(cycle: &Cycle, _: &State, node: &Node) -> Option<i64> {
     let (cpu, memory) = cycle.shape.scored_on_arrival;
-    let least_allocated = |node: &&Node| {
-        let allocatable = &node.summary.allocatable;
-        let resources = [
-            (allocatable.cpu, node.scored_cpu.saturating_add(cpu)),
-            (allocatable.memory, node.scored_memory.saturating_add(memory)),
-        ];
-        let (mut sum, mut present) = (0, 0);
-        for (capacity, requested) in resources.into_iter().filter(|(capacity, _)| *capacity > 0) {
-            sum += (i128::from((capacity - requested).max(0)) * i128::from(MAX_SCORE) / i128::from(capacity)) as i64;
-            present += 1;
-        }
-        sum / present.max(1)
-    };
-    Some(nodes.iter().map(least_allocated).collect())
+    let allocatable = &node.summary.allocatable;
+    let resources = [
+        (allocatable.cpu, node.scored_cpu.saturating_add(cpu)),
+        (allocatable.memory, node.scored_memory.saturating_add(memory)),
+    ];
+    let (mut sum, mut present) = (0, 0);
+    for (capacity, requested) in resources.into_iter().filter(|(capacity, _)| *capacity > 0) {
+        sum += (i128::from((capacity - requested).max(0)) * i128::from(MAX_SCORE) / i128::from(capacity)) as i64;
+        present += 1;
+    }
+    Some(sum / present.max(1))
 }

@@ -2,13 +2,15 @@
 
 use qd_model::kubernetes::{CORDON_TAINT, Effect, Taint};
 
-use crate::nodes::framework::{Cycle, Filter};
+use crate::nodes::framework::{Cycle, State};
+use crate::nodes::node::Node;
 use crate::nodes::reason::Reason;
 
-pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
+pub(super) fn prepare(cycle: &Cycle, state: &mut State) {
     let cordon = Taint { key: CORDON_TAINT.into(), value: String::new(), effect: Effect::NoSchedule };
-    if cycle.shape.tolerates(&cordon) {
-        return None;
-    }
-    Some(Box::new(|node, reasons| reasons.extend(node.summary.unschedulable.then_some(Reason::Cordoned))))
+    state.tolerates_cordon = cycle.shape.tolerates(&cordon);
+}
+
+pub(super) fn filter<'a>(_: &Cycle<'a>, state: &State, node: &Node, reasons: &mut Vec<Reason<'a>>) {
+    reasons.extend((node.summary.unschedulable && !state.tolerates_cordon).then_some(Reason::Cordoned));
 }

@@ -1,60 +1,71 @@
 //! Keeps matching pods evenly spread over zones, hosts or any other label.
 
-use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use qd_model::Selector;
 use qd_model::kubernetes::{Effect, HOSTNAME_LABEL, PodShape, Service, Spread, ZONE_LABEL};
 
 use super::{node_affinity, taint_toleration};
-use crate::nodes::framework::{Cycle, Filter, MAX_SCORE};
+use crate::nodes::domains::Domains;
+use crate::nodes::framework::{Alike, Cycle, MAX_SCORE, State};
 use crate::nodes::node::Node;
 use crate::nodes::reason::Reason;
+use crate::nodes::tally::{Purpose, Tally};
 
-pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
-    let spreads: Vec<_> = cycle.shape.spreads.iter().filter(|spread| spread.required).collect();
-    let tally = |spread: &'a Spread| {
-        let counts = per_domain(cycle, spread, &per_node(cycle, spread), |node| has_keys(node, &spreads));
-        let enough_domains = counts.len() as i64 >= spread.min_domains;
-        let fewest = counts.values().copied().min().filter(|_| enough_domains).unwrap_or(0);
-        let itself = spread.selector.as_ref().is_some_and(|selector| selector.matches(&cycle.shape.labels));
-        (spread, counts, i64::from(itself) - fewest)
-    };
-    let tallies: Vec<_> = spreads.iter().copied().map(tally).collect();
-    Some(Box::new(move |node, reasons| {
-        reasons.extend(tallies.iter().find_map(|(spread, counts, offset)| {
-            let Some(domain) = node.labels.get(&spread.topology_key) else {
-                return Some(Reason::MissingTopologyLabel(spread));
+pub(super) fn prepare(cycle: &Cycle, state: &mut State) {
+    let (cluster, stated) = (cycle.cluster, &cycle.shape.spreads);
+    let defaults = if stated.is_empty() { default_spreads(cycle) } else { Vec::new() };
+    for (position, spread) in stated.iter().chain(&defaults).enumerate() {
+        let domains = cluster.domains(&spread.topology_key);
+        let is_peer = |other: &PodShape| is_peer(cycle, spread, other);
+        if spread.required {
+            let pods = state.tally(cycle, Tally::new(Purpose::Topology, domains).within(scope(cycle, spread)), is_peer);
+            let itself = spread.selector.as_ref().is_some_and(|selector| selector.matches(&cycle.shape.labels));
+            state.required_spreads.push((position, pods, itself));
+        } else {
+            let tally = if *spread.topology_key == *HOSTNAME_LABEL {
+                // Upstream scores by the node's own pods here, even where several nodes have one host name.
+                let hosts = domains.of_node.iter().enumerate().map(|(node, domain)| domain.map(|_| node));
+                Tally::new(
+                    Purpose::Score,
+                    if domains.are_single_nodes { domains.clone() } else { Arc::new(Domains::of(hosts)) },
+                )
+            } else {
+                Tally::new(Purpose::Score, domains).within(scope(cycle, spread))
             };
-            let skew = counts.get(domain).unwrap_or(&0) + offset;
-            (skew > spread.max_skew).then_some(Reason::MaxSkewExceeded { spread, domain, skew })
-        }));
-    }))
+            let pods = state.tally(cycle, tally, is_peer);
+            state.preferred_spreads.push((pods, spread.max_skew, *spread.topology_key == *HOSTNAME_LABEL));
+        }
+    }
 }
 
-pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
-    let stated = &cycle.shape.spreads;
-    let defaults = if stated.is_empty() { default_spreads(cycle) } else { Vec::new() };
-    let spreads: Vec<_> = stated.iter().chain(&defaults).filter(|spread| !spread.required).collect();
-    if spreads.is_empty() {
+pub(super) fn filter<'a>(cycle: &Cycle<'a>, state: &State, node: &Node, reasons: &mut Vec<Reason<'a>>) {
+    reasons.extend(state.required_spreads.iter().find_map(|&(position, pods, itself)| {
+        let (spread, tally) = (&cycle.shape.spreads[position], &state.tallies[pods]);
+        let Some(pods) = tally.at(node.index) else { return Some(Reason::MissingTopologyLabel(spread)) };
+        let skew =
+            Some(pods + i64::from(itself) - tally.fewest(spread.min_domains)).filter(|it| *it > spread.max_skew)?;
+        Some(Reason::MaxSkewExceeded { spread, domain: cycle.original(node).labels.get(&spread.topology_key)?, skew })
+    }));
+}
+
+pub(super) fn score(cycle: &Cycle, state: &State, nodes: &[Alike]) -> Option<Vec<i64>> {
+    if state.preferred_spreads.is_empty() {
         return None;
     }
     // The default constraints score every node, even one that has no zone label.
-    let takes_part = |node: &Node| stated.is_empty() || has_keys(node, &spreads);
-    let mut raw_scores: Vec<Option<f64>> = nodes.iter().map(|node| takes_part(node).then_some(0.0)).collect();
-    for spread in &spreads {
-        let on_node = per_node(cycle, spread);
-        let by_host = *spread.topology_key == *HOSTNAME_LABEL;
-        let in_domain = if by_host { HashMap::new() } else { per_domain(cycle, spread, &on_node, takes_part) };
-        let ranked = nodes.iter().filter(|node| takes_part(node));
-        let domains = match by_host {
-            true => ranked.count(),
-            false => ranked.map(|node| domain(node, spread)).collect::<HashSet<_>>().len(),
-        };
+    let takes_part = |it: &Alike| {
+        cycle.shape.spreads.is_empty()
+            || state.preferred_spreads.iter().all(|(pods, ..)| state.tallies[*pods].at(it.node).is_some())
+    };
+    let mut raw_scores: Vec<Option<f64>> = nodes.iter().map(|it| takes_part(it).then_some(0.0)).collect();
+    for &(pods, max_skew, by_host) in &state.preferred_spreads {
+        let (tally, ranked) = (&state.tallies[pods], nodes.iter().filter(|it| takes_part(it)));
+        let domains = if by_host { ranked.map(|it| it.count).sum() } else { count_domains(&tally.domains, ranked) };
         let weight = (domains as f64 + 2.0).ln();
-        for (node, sum) in nodes.iter().zip(&mut raw_scores) {
-            if let (Some(sum), Some(domain)) = (sum, node.labels.get(&spread.topology_key)) {
-                let pods = if by_host { on_node[node.index] } else { in_domain.get(domain).copied().unwrap_or(0) };
-                *sum += pods as f64 * weight + (spread.max_skew - 1) as f64;
+        for (it, sum) in nodes.iter().zip(&mut raw_scores) {
+            if let (Some(sum), Some(pods)) = (sum, tally.at(it.node)) {
+                *sum += pods as f64 * weight + (max_skew - 1) as f64;
             }
         }
     }
@@ -83,37 +94,31 @@ fn default_spreads(cycle: &Cycle) -> Vec<Spread> {
     if selector.is_empty() { Vec::new() } else { [(HOSTNAME_LABEL, 3), (ZONE_LABEL, 5)].map(spread).into() }
 }
 
-fn has_keys(node: &Node, spreads: &[&Spread]) -> bool {
-    spreads.iter().all(|spread| node.labels.get(&spread.topology_key).is_some())
+/// How many domains the nodes are in. Those without the label count as one.
+fn count_domains<'n>(domains: &Domains, nodes: impl Iterator<Item = &'n Alike>) -> usize {
+    let size = |it: &Alike| if domains.are_single_nodes && domains.of_node[it.node].is_some() { it.count } else { 1 };
+    let mut found: Vec<_> = nodes.map(|it| (domains.of_node[it.node], size(it))).collect();
+    found.sort_unstable();
+    found.dedup();
+    found.into_iter().map(|(_, count)| count).sum()
 }
 
-fn domain<'a>(node: &'a Node, spread: &Spread) -> &'a str {
-    node.labels.get(&spread.topology_key).unwrap_or_default()
+/// Whether the constraint counts the pod `other`.
+fn is_peer(cycle: &Cycle, spread: &Spread, other: &PodShape) -> bool {
+    let selects = |selector: &Selector| !selector.is_empty() && selector.matches(&other.labels);
+    other.namespace == cycle.shape.namespace && !other.terminating && spread.selector.as_ref().is_some_and(selects)
 }
 
-/// For each node, the number of pods that match the constraint.
-fn per_node(cycle: &Cycle, spread: &Spread) -> Vec<i64> {
-    let selector = spread.selector.as_ref().filter(|selector| !selector.is_empty());
-    let is_peer = |other: &PodShape| other.namespace == cycle.shape.namespace && !other.terminating;
-    cycle.cluster.count_per_node(|other| is_peer(other) && selector.is_some_and(|it| it.matches(&other.labels)))
-}
-
-/// Sums `on_node` by topology domain, over the nodes that the constraint's inclusion policies allow.
-fn per_domain<'a>(
-    cycle: &Cycle<'a>,
-    spread: &Spread,
-    on_node: &[i64],
-    takes_part: impl Fn(&Node) -> bool,
-) -> HashMap<&'a str, i64> {
-    let mut counts = HashMap::new();
-    for node in cycle.cluster.nodes.iter().filter(|node| takes_part(node)) {
-        let tainted =
-            || taint_toleration::untolerated(cycle.shape, node).any(|it| it.effect != Effect::PreferNoSchedule);
-        let left_out = (spread.honours_affinity && !node_affinity::accepts(cycle.shape, node))
-            || (spread.honours_taints && tainted());
-        if !left_out {
-            *counts.entry(domain(node, spread)).or_default() += on_node[node.index];
-        }
-    }
-    counts
+/// For each node, whether its pods count: the constraint's inclusion policies allow it, and it has the labels of all
+/// the pod's constraints of that sort.
+fn scope(cycle: &Cycle, spread: &Spread) -> Vec<bool> {
+    let alike = cycle.shape.spreads.iter().filter(|other| other.required == spread.required);
+    let labelled: Vec<_> = alike.map(|other| cycle.cluster.domains(&other.topology_key)).collect();
+    let is_inside = |node: &Node| {
+        let mut taints = taint_toleration::untolerated(cycle.shape, node);
+        labelled.iter().all(|domains| domains.of_node[node.index].is_some())
+            && (!spread.honours_affinity || node_affinity::accepts(cycle.shape, node))
+            && (!spread.honours_taints || taints.all(|taint| taint.effect == Effect::PreferNoSchedule))
+    };
+    cycle.cluster.nodes.iter().map(is_inside).collect()
 }

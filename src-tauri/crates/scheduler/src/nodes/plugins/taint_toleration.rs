@@ -2,7 +2,7 @@
 
 use qd_model::kubernetes::{CORDON_TAINT, Effect, PodShape, Taint};
 
-use crate::nodes::framework::{Cycle, Filter, MAX_SCORE, normalised};
+use crate::nodes::framework::{Alike, Cycle, MAX_SCORE, State, normalised};
 use crate::nodes::node::Node;
 use crate::nodes::reason::Reason;
 
@@ -10,21 +10,20 @@ pub(super) fn untolerated<'a>(shape: &PodShape, node: &'a Node) -> impl Iterator
     node.summary.taints.iter().filter(|taint| !shape.tolerates(taint))
 }
 
-pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
-    let scheduled = cycle.incoming.pod.node.is_none();
-    Some(Box::new(move |node, reasons| {
-        let excludes =
-            |taint: &&Taint| taint.effect == Effect::NoExecute || (scheduled && taint.effect == Effect::NoSchedule);
-        let repeats_cordon = |taint: &&Taint| taint.key == CORDON_TAINT && matches!(reasons[..], [Reason::Cordoned]);
-        let taints: Vec<_> =
-            untolerated(cycle.shape, node).filter(|taint| excludes(taint) && !repeats_cordon(taint)).collect();
-        reasons.extend(taints.into_iter().map(Reason::UntoleratedTaint));
-    }))
+pub(super) fn prepare(cycle: &Cycle, state: &mut State) {
+    let count = |node| untolerated(cycle.shape, node).filter(|taint| taint.effect == Effect::PreferNoSchedule).count();
+    state.untolerated_taints = cycle.cluster.nodes.iter().map(|node| count(node) as i64).collect();
 }
 
-pub(super) fn score(cycle: &Cycle, nodes: &[&Node]) -> Option<Vec<i64>> {
-    let untolerated_count = |node: &&Node| {
-        untolerated(cycle.shape, node).map(|taint| i64::from(taint.effect == Effect::PreferNoSchedule)).sum()
+pub(super) fn filter<'a>(cycle: &Cycle<'a>, _: &State, node: &Node, reasons: &mut Vec<Reason<'a>>) {
+    let (scheduled, is_cordoned) = (cycle.incoming.pod.node.is_none(), matches!(reasons[..], [Reason::Cordoned]));
+    let excludes = |taint: &&Taint| {
+        (taint.effect == Effect::NoExecute || (scheduled && taint.effect == Effect::NoSchedule))
+            && !(is_cordoned && taint.key == CORDON_TAINT)
     };
-    Some(normalised(nodes.iter().map(untolerated_count)).into_iter().map(|score| MAX_SCORE - score).collect())
+    reasons.extend(untolerated(cycle.shape, cycle.original(node)).filter(excludes).map(Reason::UntoleratedTaint));
+}
+
+pub(super) fn score(_: &Cycle, state: &State, nodes: &[Alike]) -> Option<Vec<i64>> {
+    Some(normalised(&state.untolerated_taints, nodes).map(|score| MAX_SCORE - score).collect())
 }

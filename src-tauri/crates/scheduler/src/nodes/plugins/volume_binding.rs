@@ -4,14 +4,14 @@ use qd_model::Key;
 use qd_model::kubernetes::StorageClassSummary;
 
 use crate::nodes::claims::{Claim, ClaimState, Reservation, Volume, is_accessible_from};
-use crate::nodes::framework::{Cycle, Filter};
+use crate::nodes::framework::{Cycle, State};
 use crate::nodes::node::Node;
 use crate::nodes::reason::Reason;
 
-pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
-    (!cycle.claims.is_empty()).then(|| -> Filter {
-        Box::new(|node, reasons| reasons.extend(bind_claims(cycle, node).filter_map(|(_, outcome)| outcome.err())))
-    })
+pub(super) fn filter<'a>(cycle: &Cycle<'a>, _: &State, node: &Node, reasons: &mut Vec<Reason<'a>>) {
+    if !cycle.claims.is_empty() {
+        reasons.extend(bind_claims(cycle, node).filter_map(|(_, outcome)| outcome.err()));
+    }
 }
 
 /// The reservations that placing the pod on this node would make, by claim.

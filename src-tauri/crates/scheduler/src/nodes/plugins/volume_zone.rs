@@ -3,7 +3,8 @@
 use qd_model::kubernetes::ZONE_LABEL;
 
 use crate::nodes::claims::ClaimState;
-use crate::nodes::framework::{Cycle, Filter};
+use crate::nodes::framework::{Cycle, State};
+use crate::nodes::node::Node;
 use crate::nodes::reason::Reason;
 
 const REGION_LABEL: &str = "topology.kubernetes.io/region";
@@ -16,25 +17,18 @@ const LABELS: [(&str, &str); 4] = [
     (REGION_LABEL, REGION_LABEL),
 ];
 
-pub(super) fn filter<'c, 'a>(cycle: &'c Cycle<'a>) -> Option<Filter<'c, 'a>> {
-    let mut zone_labels = Vec::new();
-    for claim in &cycle.claims {
-        if let ClaimState::Bound((volume, _)) = claim.state {
-            let stated =
-                LABELS.iter().filter_map(|keys| Some((&*volume.meta.name, keys, volume.meta.labels.get(keys.0)?)));
-            zone_labels.extend(stated.filter(|(_, _, zones)| !zones.split("__").any(str::is_empty)));
-        }
+pub(super) fn filter<'a>(cycle: &Cycle<'a>, _: &State, node: &Node, reasons: &mut Vec<Reason<'a>>) {
+    // A node with none of these labels is taken to be in a cluster without zones.
+    if cycle.claims.is_empty() || LABELS.iter().all(|(key, _)| node.labels.get(key).is_none()) {
+        return;
     }
-    (!zone_labels.is_empty()).then(|| -> Filter {
-        Box::new(move |node, reasons| {
-            // A node with none of these labels is taken to be in a cluster without zones.
-            if LABELS.iter().any(|(key, _)| node.labels.get(key).is_some()) {
-                let outside = zone_labels.iter().find(|(_, (key, successor), zones)| {
-                    let own = node.labels.get(key).or(node.labels.get(successor));
-                    !zones.split("__").any(|zone| Some(zone) == own)
-                });
-                reasons.extend(outside.map(|&(volume, _, zones)| Reason::VolumeZoneConflict { volume, zones }));
-            }
+    reasons.extend(cycle.claims.iter().find_map(|claim| {
+        let ClaimState::Bound((volume, _)) = claim.state else { return None };
+        LABELS.iter().find_map(|(key, successor)| {
+            let zones = volume.meta.labels.get(key).filter(|zones| !zones.split("__").any(str::is_empty))?;
+            let own = node.labels.get(key).or(node.labels.get(successor));
+            let is_outside = !zones.split("__").any(|zone| Some(zone) == own);
+            is_outside.then_some(Reason::VolumeZoneConflict { volume: &volume.meta.name, zones })
         })
-    })
+    }));
 }

@@ -1,0 +1,88 @@
+//! How many more evictions each PodDisruptionBudget allows, as a preview evicts pods.
+
+use std::cell::OnceCell;
+
+use qd_model::kubernetes::{BudgetSummary, DisruptionBudget, Pod, PodShape};
+use qd_model::{Entry, Snapshot};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone)]
+struct Budget<'s> {
+    entry: &'s Entry,
+    summary: &'s BudgetSummary,
+    /// What it allowed at the start. Without a status this reads the namespace's pods, so it is worked out on demand.
+    allowed: OnceCell<i64>,
+    used: i64,
+}
+
+/// The cluster's budgets, each known by its position.
+#[derive(Clone)]
+pub(super) struct Disruptions<'s> {
+    snapshot: &'s Snapshot,
+    budgets: Vec<Budget<'s>>,
+    by_namespace: FxHashMap<&'s str, Vec<usize>>,
+    /// Each budget whose use changed what it allows, in order.
+    pub tightened: Vec<usize>,
+}
+
+impl<'s> Disruptions<'s> {
+    pub fn new(snapshot: &'s Snapshot) -> Self {
+        let (mut budgets, mut by_namespace) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
+        // A preview that evicts says so if some budgets are missing.
+        snapshot.seen_summaries::<DisruptionBudget>().for_each(|(entry, summary)| {
+            by_namespace.entry(&*entry.meta.namespace).or_default().push(budgets.len());
+            budgets.push(Budget { entry, summary, allowed: OnceCell::new(), used: 0 });
+        });
+        Self { snapshot, budgets, by_namespace, tightened: Vec::new() }
+    }
+
+    /// The budgets that protect a pod. For the scheduler, an empty selector matches nothing, nor does a pod without
+    /// labels match anything.
+    pub fn covering(&self, pod: &PodShape) -> Box<[usize]> {
+        let selects = |budget: &usize| {
+            self.budgets[*budget].summary.selector.as_ref().is_some_and(|it| !it.is_empty() && it.matches(&pod.labels))
+        };
+        let own = self.by_namespace.get(&*pod.namespace).filter(|_| !pod.labels.is_empty());
+        own.into_iter().flatten().copied().filter(selects).collect()
+    }
+
+    pub fn entry(&self, budget: usize) -> &'s Entry {
+        self.budgets[budget].entry
+    }
+
+    /// How many evictions it allowed before the preview.
+    pub fn allowed(&self, budget: usize) -> i64 {
+        let Budget { entry, summary, allowed, .. } = &self.budgets[budget];
+        *allowed.get_or_init(|| summary.disruptions_allowed.unwrap_or_else(|| self.estimate(entry, summary)).max(0))
+    }
+
+    /// What a budget without a status would allow. A saved pod that no server has seen counts as up if it has a node.
+    fn estimate(&self, entry: &Entry, budget: &BudgetSummary) -> i64 {
+        let (mut healthy, mut expected) = (0, 0);
+        self.snapshot.seen_summaries_in::<Pod>(&entry.meta.namespace).for_each(|(Entry { meta, .. }, pod)| {
+            if !pod.finished && !meta.deleting && budget.selector.as_ref().is_some_and(|it| it.matches(&meta.labels)) {
+                expected += 1;
+                healthy += i64::from(pod.ready || meta.uid.is_empty() && pod.node.is_some());
+            }
+        });
+        budget.allowed_with(healthy, expected)
+    }
+
+    /// How many evictions the preview has counted against it.
+    pub fn used(&self, budget: usize) -> i64 {
+        self.budgets[budget].used
+    }
+
+    /// How many more it allows. Negative once it is violated.
+    pub fn left(&self, budget: usize) -> i64 {
+        self.allowed(budget) - self.used(budget)
+    }
+
+    /// Counts one eviction. True if that violates the budget.
+    pub fn evict(&mut self, budget: usize) -> bool {
+        let had_room = self.left(budget) > 0;
+        self.budgets[budget].used += 1;
+        self.tightened.extend(had_room.then_some(budget));
+        !had_room
+    }
+}
