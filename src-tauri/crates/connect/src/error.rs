@@ -55,6 +55,8 @@ pub enum Reason {
     ImmutableField,
     /// Another Service holds the cluster IP or the node port.
     AlreadyAllocated,
+    /// A ResourceQuota refused it. Quotas are asked last, so every webhook and policy has let it pass.
+    Quota,
 }
 
 /// A failed operation. `message` names the cause and the next step, and never holds a secret.

@@ -9,4 +9,5 @@ mod transition;
 pub use transition::{Check, Consequence, ObjectChange, Read, Transition};
 
 /// Everything that Review asks about a change.
-pub const CHECKS: &[Check] = &[access::CHECK];
+pub const CHECKS: &[Check] =
+    &[access::CHECK, admission::SECURITY_CHECK, admission::LIMITS_CHECK, admission::OBJECTS_CHECK];

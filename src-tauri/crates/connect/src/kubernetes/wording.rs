@@ -8,7 +8,7 @@ use qd_model::kubernetes::{PRIORITY_CLASS, RUNTIME_CLASS, SERVICE_ACCOUNT};
 
 use crate::{Missing, Reason};
 
-/// Validation reports both reasons as `FieldValueInvalid` or `FieldValueForbidden`, like any other bad value.
+/// Validation reports its reasons like any other bad value, and a quota's refusal is a plain `Forbidden`.
 pub(super) fn reason(message: &str) -> Option<Reason> {
     const IMMUTABLE: [&str; 7] = [
         "immutable",
@@ -21,6 +21,8 @@ pub(super) fn reason(message: &str) -> Option<Reason> {
     ];
     if message.contains("already allocated") {
         Some(Reason::AlreadyAllocated)
+    } else if ["exceeded quota", "failed quota"].iter().any(|it| message.contains(&format!("is forbidden: {it}: "))) {
+        Some(Reason::Quota)
     } else {
         IMMUTABLE.iter().any(|phrase| message.contains(phrase)).then_some(Reason::ImmutableField)
     }

@@ -1,7 +1,7 @@
 //! ResourceQuotas and LimitRanges.
 
-use qd_model::kubernetes::{LimitRange, ResourceQuota};
-use qd_model::{Cell, Entry, Snapshot};
+use qd_model::kubernetes::{LimitRange, LimitRangeItem, ResourceList, ResourceQuota};
+use qd_model::{Cell, Entry, Model, Operator, Requirement, Snapshot};
 use qd_spec::detail::Detail;
 use qd_spec::{Area, Kind};
 
@@ -16,12 +16,25 @@ impl Kind for ResourceQuotaKind {
     const AREA: Area = Area::Config;
 
     fn detail(quota: &ResourceQuota, _: &Entry, _: &Snapshot, detail: &mut Detail) {
-        let (hard, used) = (&quota.spec.hard, &quota.status.used);
-        let bars = hard.iter().map(|(name, limit)| {
-            let [part, whole] = [used, hard].map(|amounts| amounts.quantity(name).unwrap_or_default().millis());
-            (name, Cell::bar(part, whole, format!("{} / {limit}", used.get(name).unwrap_or("0"))))
+        let quota = quota.clone().summary();
+        let bars = quota.hard.iter().map(|(name, hard)| {
+            let limit = ResourceList::show(name, hard);
+            let cell = match quota.used.get(name) {
+                Some(used) => {
+                    Cell::bar(used.millis(), hard.millis(), format!("{} / {limit}", ResourceList::show(name, used)))
+                }
+                None => Cell::text(format!("At most {limit}; use is not counted yet")),
+            };
+            (name, cell)
         });
-        detail.facts("Used", bars);
+        detail.facts("Used", bars).chips("Scopes", quota.scopes.iter().map(scope));
+    }
+}
+
+fn scope(scope: &Requirement) -> String {
+    match scope.operator {
+        Operator::DoesNotExist => format!("No {}", scope.key),
+        _ => scope.to_string(),
     }
 }
 
@@ -32,4 +45,26 @@ impl Kind for LimitRangeKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Config;
+
+    fn detail(range: &LimitRange, _: &Entry, _: &Snapshot, detail: &mut Detail) {
+        for item in range.clone().summary().limits {
+            let title = match &*item.applies_to {
+                "PersistentVolumeClaim" => "Each claim".to_owned(),
+                other => format!("Each {}", other.to_lowercase()),
+            };
+            detail.facts(&title, rules(&item));
+        }
+    }
+}
+
+/// One fact for each kind of rule, such as "Maximum" with "cpu 2, memory 1Gi".
+fn rules(item: &LimitRangeItem) -> [(&'static str, Cell); 5] {
+    let rules = [
+        ("Default request", &item.default_request),
+        ("Default limit", &item.default),
+        ("Minimum", &item.min),
+        ("Maximum", &item.max),
+        ("Largest limit to request ratio", &item.max_limit_request_ratio),
+    ];
+    rules.map(|(label, amounts)| (label, Cell::joined(amounts.iter().map(|(name, amount)| format!("{name} {amount}")))))
 }

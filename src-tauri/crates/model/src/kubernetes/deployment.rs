@@ -41,6 +41,8 @@ impl Model for Deployment {
 
     fn summary(self) -> WorkloadSummary {
         let Self { spec, status, .. } = self;
-        WorkloadSummary::new(spec.selector, &spec.template, spec.replicas.unwrap_or(1), status.ready_replicas)
+        let replicas = spec.replicas.unwrap_or(1);
+        WorkloadSummary::new(spec.selector, &spec.template, replicas, status.ready_replicas)
+            .with_template(|template| template.needs_surge = spec.strategy.needs_surge(replicas, [25, 25]))
     }
 }

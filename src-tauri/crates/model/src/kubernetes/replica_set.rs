@@ -38,7 +38,10 @@ impl Model for ReplicaSet {
     }
 
     fn summary(self) -> WorkloadSummary {
-        let Self { spec, status, .. } = self;
+        let Self { metadata, spec, status } = self;
+        let is_revision =
+            metadata.controller().is_some_and(|owner| owner.kind == "Deployment" || spec.replicas == Some(0));
         WorkloadSummary::new(spec.selector, &spec.template, spec.replicas.unwrap_or(1), status.ready_replicas)
+            .without_template_if(is_revision)
     }
 }

@@ -29,6 +29,7 @@ pub struct ServiceSpec {
     pub external_ips: Vec<String>,
     pub external_name: String,
     pub health_check_node_port: Option<i64>,
+    pub allocate_load_balancer_node_ports: Option<bool>,
     pub ports: Vec<ServicePort>,
     pub selector: Pairs,
 }
@@ -67,6 +68,13 @@ pub struct LoadBalancerAddress {
 }
 
 impl ServiceSpec {
+    fn counted_node_ports(&self) -> usize {
+        match (&*self.service_type, self.allocate_load_balancer_node_ports) {
+            ("LoadBalancer", Some(false)) => self.ports.iter().filter(|port| port.node_port.unwrap_or(0) != 0).count(),
+            ("LoadBalancer" | "NodePort", _) => self.ports.len(),
+            _ => 0,
+        }
+    }
     /// Whether it is only a DNS name for another host, so that its selector and its ports count for nothing.
     pub fn is_alias(&self) -> bool {
         self.service_type == "ExternalName"
@@ -103,6 +111,9 @@ impl LoadBalancer {
 /// The pods that a Service selects, and the node ports that it holds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ServiceSummary {
+    pub is_load_balancer: bool,
+    /// How many node ports a quota counts for it, assigned yet or not.
+    pub counted_node_ports: usize,
     /// `None` for a Service whose endpoints are kept by other means.
     pub selector: Option<Selector>,
     pub node_ports: Vec<u16>,
@@ -124,6 +135,8 @@ impl Model for Service {
         let node_ports =
             self.spec.ports.iter().filter_map(|port| port.node_port).chain(self.spec.health_check_node_port);
         ServiceSummary {
+            is_load_balancer: self.spec.service_type == "LoadBalancer",
+            counted_node_ports: self.spec.counted_node_ports(),
             selector: self.spec.pod_selector(),
 
             node_ports: node_ports.filter_map(|port| port.try_into().ok()).collect(),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Deserialize;
 
 use crate::kubernetes::{
-    Claim, ObjectMeta, PodTemplate, ReplicaStatus, SERVICE, STATEFUL_SET, UpdateStrategy, WorkloadSummary,
+    Claim, ClaimSummary, ObjectMeta, PodTemplate, ReplicaStatus, SERVICE, STATEFUL_SET, UpdateStrategy, WorkloadSummary,
 };
 use crate::{Dependency, Meta, Model, Purpose, ResourceType, Selector};
 
@@ -86,5 +86,10 @@ impl Model for StatefulSet {
     fn summary(self) -> WorkloadSummary {
         let Self { spec, status, .. } = self;
         WorkloadSummary::new(spec.selector, &spec.template, spec.replicas.unwrap_or(1), status.ready_replicas)
+            .with_template(|template| {
+                let claims = spec.volume_claim_templates.iter();
+                template.claims = claims.map(|claim| (claim.metadata.name.clone(), ClaimSummary::new(claim))).collect();
+                template.first_ordinal = spec.ordinals.start;
+            })
     }
 }

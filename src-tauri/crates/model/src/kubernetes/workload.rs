@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::kubernetes::{Conditions, Pod, PodNetwork};
+use crate::kubernetes::{ClaimSummary, Conditions, Pod, PodNetwork};
 use crate::{IntOrString, Labels, Selector, from_value};
 
 /// The pod that a workload makes copies of.
@@ -69,10 +69,36 @@ pub struct RollingUpdate {
 }
 
 impl UpdateStrategy {
+    /// Whether a rolling update of `replicas` pods may stop none before it has started another. `defaults` are the
+    /// kind's `maxSurge` and `maxUnavailable`, as percentages.
+    pub(super) fn needs_surge(&self, replicas: i64, [surge, unavailable]: [i64; 2]) -> bool {
+        let hundredths = |stated: &Option<IntOrString>, default: i64| match stated {
+            Some(IntOrString::Int(count)) => count.saturating_mul(100),
+            Some(IntOrString::String(text)) => replicas.saturating_mul(text.trim_end_matches('%').parse().unwrap_or(0)),
+            None => replicas.saturating_mul(default),
+        };
+        let RollingUpdate { max_surge, max_unavailable, .. } = &self.rolling_update;
+        matches!(&*self.name, "" | "RollingUpdate")
+            && hundredths(max_surge, surge) > 0
+            && hundredths(max_unavailable, unavailable) < 100
+    }
+
     /// Whether old pods stay until someone acts.
     pub fn is_manual(&self) -> bool {
         self.name == "OnDelete" || self.rolling_update.partition > 0
     }
+}
+
+/// What a workload will ask the API server to create.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct WorkloadTemplate {
+    pub pod: Pod,
+    /// A StatefulSet's claim templates, by name.
+    pub claims: Vec<(String, ClaimSummary)>,
+    /// The number of a StatefulSet's first pod.
+    pub first_ordinal: i64,
+    /// Whether a rollout may stop no old pod until a new one runs.
+    pub needs_surge: bool,
 }
 
 /// What previews and dashboards need to know of any workload.
@@ -90,9 +116,19 @@ pub struct WorkloadSummary {
     /// The labels and the ports of the pods that it makes.
     pub pod_labels: Labels,
     pub network: PodNetwork,
+    /// `None` where it will make no more pods, or where its owner has the same template.
+    pub template: Option<Box<WorkloadTemplate>>,
 }
 
 impl WorkloadSummary {
+    pub(super) fn with_template(mut self, edit: impl FnOnce(&mut WorkloadTemplate)) -> Self {
+        self.template.as_deref_mut().map(edit);
+        self
+    }
+
+    pub(super) fn without_template_if(self, is_redundant: bool) -> Self {
+        Self { template: self.template.filter(|_| !is_redundant), ..self }
+    }
     pub(super) fn new(selector: Option<Selector>, template: &PodTemplate, replicas: i64, ready: i64) -> Self {
         Self {
             selector,
@@ -102,6 +138,7 @@ impl WorkloadSummary {
             names_node: !template.pod.spec.node_name.is_empty(),
             pod_labels: Labels::from(&template.pod.metadata.labels),
             network: PodNetwork::from(&template.pod.spec),
+            template: Some(Box::new(WorkloadTemplate { pod: template.pod.clone(), ..WorkloadTemplate::default() })),
         }
     }
 }

@@ -4,27 +4,44 @@ use std::collections::HashMap;
 
 use qd_model::kubernetes::Priority;
 use qd_model::kubernetes::{
-    Admission, AdmissionPlugin, LIMIT_RANGE, LimitRange, NAMESPACE, NODE, POD, PRIORITY_CLASS, Pod, PodSpec,
-    PodSummary, RESOURCE_QUOTA, RUNTIME_CLASS, Refusal, ResourceQuota, RuntimeClass, SERVICE_ACCOUNT,
+    Admission, AdmissionPlugin, DAEMON_SET, DEPLOYMENT, LIMIT_RANGE, NAMESPACE, NODE, POD, PRIORITY_CLASS, Pod,
+    PodSpec, PodSummary, REPLICA_SET, RESOURCE_QUOTA, RUNTIME_CLASS, Refusal, ResourceList, ResourceQuota,
+    RuntimeClass, SERVICE_ACCOUNT, STATEFUL_SET,
 };
-use qd_model::{Incomplete, Model, Note, NoteLevel, Snapshot, Stated};
+use qd_model::{Incomplete, Key, KindId, Model, Note, NoteLevel, Object, Snapshot, Stated, catalog};
 
 use super::limit_range::NamedRange;
 use super::pod_security::{Level, Standard};
 use super::priority;
 use super::quota::PodQuota;
-use super::wording::{listed, refusal};
+use super::wording::refusal;
+use super::workloads::{STEADY_KINDS, Workload};
 use super::{requirements, runtime_class};
 
 /// The kinds that an [`Admitter`] reads.
-pub const READS: &[&str] =
-    &[NAMESPACE, LIMIT_RANGE, RESOURCE_QUOTA, PRIORITY_CLASS, RUNTIME_CLASS, SERVICE_ACCOUNT, POD];
+pub const READS: &[&str] = &[
+    NAMESPACE,
+    LIMIT_RANGE,
+    RESOURCE_QUOTA,
+    PRIORITY_CLASS,
+    RUNTIME_CLASS,
+    SERVICE_ACCOUNT,
+    POD,
+    DEPLOYMENT,
+    STATEFUL_SET,
+    DAEMON_SET,
+    REPLICA_SET,
+];
 
 /// The API server's admission, as far as a snapshot shows it. What it cannot see lets a pod pass, with a note.
 #[derive(Clone)]
 pub struct Admitter<'a> {
     snapshot: &'a Snapshot,
     live: bool,
+    /// Whether service accounts and Pod Security are asked too.
+    checks_security: bool,
+    /// The workloads whose pods the caller charges itself. With `None`, no workload counts by its template.
+    previewed: Option<Vec<(KindId, Key)>>,
     /// By namespace, read when first needed.
     quotas: HashMap<Box<str>, Result<Vec<PodQuota<'a>>, Incomplete>>,
     notes: Vec<Note>,
@@ -33,14 +50,47 @@ pub struct Admitter<'a> {
 impl<'a> Admitter<'a> {
     /// `live` is false for a folder, which may hold only a part of a cluster.
     pub fn new(snapshot: &'a Snapshot, live: bool) -> Self {
-        Self { snapshot, live, quotas: HashMap::new(), notes: Vec::new() }
+        Self { snapshot, live, checks_security: true, previewed: None, quotas: HashMap::new(), notes: Vec::new() }
+    }
+
+    /// Says which objects are about to be previewed. In a folder, each other workload that has no pods there then
+    /// counts against quotas by its template.
+    pub fn previewing(self, objects: &[Object]) -> Self {
+        let name = |object: &Object| {
+            let meta = catalog::meta(&object.kind, &object.value);
+            (object.kind.clone(), Key::named(meta.namespace.stated().unwrap_or("default"), &meta.name))
+        };
+        Self { previewed: (!self.live).then(|| objects.iter().map(name).collect()), ..self }
+    }
+
+    /// Leaves out the plugins that have no bearing on a pod's amounts.
+    pub(super) fn limits_only(self) -> Self {
+        Self { checks_security: false, ..self }
+    }
+
+    /// Whether the quotas have room for one more pod, once `leaving` has gone. It charges nothing.
+    pub(super) fn check_room(&mut self, pod: &PodSummary, leaving: Option<&PodSummary>) -> Result<(), Refusal> {
+        self.quotas_of(&pod.shape.namespace).iter().filter(|quota| quota.covers(pod)).try_for_each(|quota| {
+            let mut quota = quota.clone();
+            if let Some(leaving) = leaving.filter(|leaving| quota.covers(leaving)) {
+                quota.add(leaving, -1);
+            }
+            quota.check_room(pod)
+        })
+    }
+
+    /// What pods use of a quota's limits, as far as that is known.
+    pub(super) fn used_by_pods(&mut self, namespace: &str, quota: &str) -> ResourceList {
+        let quota = self.quotas_of(namespace).iter().find(|own| own.name == quota);
+        quota.into_iter().flat_map(PodQuota::used).collect()
     }
 
     /// The plugins that change a pod. Gives the limit ranges and the runtime class for the checks that follow.
     fn mutate(&mut self, pod: &mut Pod) -> Result<(Vec<NamedRange<'a>>, RuntimeLookup<'a>), Refusal> {
         let (namespace, spec) = (pod.metadata.namespace_or_default(), &mut pod.spec);
         requirements::apply_api_defaults(spec);
-        let ranges = self.limit_ranges(namespace);
+        let ranges = self.known("Whether a limit range applies", NamedRange::all(self.snapshot, namespace));
+        let ranges = ranges.unwrap_or_default();
         let mut validity = Ok(());
         for range in &ranges {
             let written = spec.clone();
@@ -57,17 +107,9 @@ impl<'a> Admitter<'a> {
         validity.map(|()| (ranges, runtime))
     }
 
-    fn limit_ranges(&mut self, namespace: &str) -> Vec<NamedRange<'a>> {
-        let all = self.snapshot.list_covering(LIMIT_RANGE, namespace);
-        let all = self.known("Whether a limit range applies", all).into_iter().flatten();
-        let own = all.filter(|entry| *entry.meta.namespace == *namespace);
-        own.filter_map(|entry| Some(NamedRange { name: &entry.meta.name, spec: entry.summary::<LimitRange>()? }))
-            .collect()
-    }
-
     fn check_account(&mut self, namespace: &str, name: &str) -> Result<(), Refusal> {
         // Every namespace gets `default`, and a folder seldom holds all of the others.
-        if !self.live || matches!(name, "" | "default") {
+        if !self.live || !self.checks_security || matches!(name, "" | "default") {
             return Ok(());
         }
         let account = self.snapshot.look_up(SERVICE_ACCOUNT, namespace, name);
@@ -125,11 +167,7 @@ impl<'a> Admitter<'a> {
     }
 
     fn check_security(&mut self, pod: &Pod) -> Result<(), Refusal> {
-        let violated = |standard: Standard| {
-            let mut controls: Vec<_> = standard.violations(pod).into_iter().map(|it| it.control).collect();
-            controls.dedup();
-            Some(listed(controls)).filter(|controls| !controls.is_empty())
-        };
+        let violated = |standard: Standard| standard.violated_controls(pod);
         let labels = match self.snapshot.look_up(NAMESPACE, "", pod.metadata.namespace_or_default()) {
             Ok(namespace) => namespace.map(|entry| &entry.meta.labels),
             Err(cause) => {
@@ -160,16 +198,47 @@ impl<'a> Admitter<'a> {
 
     /// The namespace's quotas, as far as they are known.
     fn quotas_of(&mut self, namespace: &str) -> &mut [PodQuota<'a>] {
-        let snapshot = self.snapshot;
         if !self.quotas.contains_key(namespace) {
-            let quotas = snapshot.list_covering(RESOURCE_QUOTA, namespace).map(|all| {
-                let own = all.iter().filter(|entry| *entry.meta.namespace == *namespace);
-                own.filter_map(|entry| Some(PodQuota::new(snapshot, entry, entry.summary::<ResourceQuota>()?)))
-                    .collect()
-            });
-            self.quotas.insert(namespace.into(), quotas);
+            self.quotas.insert(namespace.into(), self.read_quotas(namespace));
         }
         self.quotas.get_mut(namespace).and_then(|quotas| quotas.as_deref_mut().ok()).unwrap_or_default()
+    }
+
+    fn read_quotas(&self, namespace: &str) -> Result<Vec<PodQuota<'a>>, Incomplete> {
+        let snapshot = self.snapshot;
+        let own =
+            snapshot.list_covering(RESOURCE_QUOTA, namespace)?.iter().filter(|it| *it.meta.namespace == *namespace);
+        let mut quotas: Vec<_> =
+            own.filter_map(|entry| Some(PodQuota::new(snapshot, entry, entry.summary::<ResourceQuota>()?))).collect();
+        if quotas.iter().any(PodQuota::needs_counting) {
+            match self.unstarted_pods(namespace) {
+                Ok(pods) => {
+                    for (pod, count) in pods {
+                        quotas.iter_mut().for_each(|quota| quota.count(&pod, count));
+                    }
+                }
+                Err(cause) => {
+                    let uncounted = quotas.iter_mut().filter(|quota| quota.needs_counting());
+                    uncounted.for_each(|quota| quota.uncounted = Some(cause.clone()));
+                }
+            }
+        }
+        Ok(quotas)
+    }
+
+    /// The pod of each workload that a folder holds without its pods, and how many of it the workload runs.
+    fn unstarted_pods(&self, namespace: &str) -> Result<Vec<(PodSummary, i64)>, Incomplete> {
+        let Some(previewed) = &self.previewed else { return Ok(Vec::new()) };
+        let mut workloads = Workload::all(self.snapshot, STEADY_KINDS, namespace)?;
+        workloads.retain(|it| {
+            it.one_pod(self.snapshot).is_none() && !previewed.contains(&(it.entry.kind.clone(), it.entry.named_key()))
+        });
+        let mut defaults = Self::new(self.snapshot, self.live);
+        let pod = |workload: Workload| {
+            let mut pod = workload.pod();
+            defaults.mutate(&mut pod).ok().map(|_| (pod.summary(), workload.summary.replicas))
+        };
+        Ok(workloads.into_iter().filter_map(pod).collect())
     }
 
     fn check_quota_demands(&mut self, pod: &Pod) -> Result<(), Refusal> {
@@ -226,7 +295,9 @@ impl Admission for Admitter<'_> {
         }
         let (ranges, runtime) = self.mutate(&mut pod)?;
         ranges.iter().try_for_each(|range| range.check_pod(&pod.spec))?;
-        self.check_security(&pod)?;
+        if self.checks_security {
+            self.check_security(&pod)?;
+        }
         if let RuntimeLookup::Known(class) = runtime {
             runtime_class::check_overhead(class, &pod.spec)?;
         }

@@ -1,7 +1,9 @@
 //! The LimitRanger plugin: default requests and limits, and their bounds.
 
-use qd_model::kubernetes::{AdmissionPlugin, LimitRangeItem, LimitRangeSpec, PodSpec, Refusal, ResourceList};
-use qd_model::{Pairs, Quantity};
+use qd_model::kubernetes::{
+    AdmissionPlugin, LIMIT_RANGE, LimitRange, LimitRangeItem, LimitRangeSpec, PodSpec, Refusal, ResourceList,
+};
+use qd_model::{Incomplete, Pairs, Quantity, Snapshot};
 
 use super::requirements::{contradiction, limits_of, requests_of};
 use super::wording::{listed, named, refusal};
@@ -13,7 +15,27 @@ pub(super) struct NamedRange<'a> {
     pub spec: &'a LimitRangeSpec,
 }
 
-impl NamedRange<'_> {
+impl<'a> NamedRange<'a> {
+    /// The limit ranges of a namespace.
+    pub fn all(snapshot: &'a Snapshot, namespace: &str) -> Result<Vec<Self>, Incomplete> {
+        let own = snapshot.list_covering(LIMIT_RANGE, namespace)?.iter().filter(|it| *it.meta.namespace == *namespace);
+        Ok(own
+            .filter_map(|entry| Some(Self { name: &entry.meta.name, spec: entry.summary::<LimitRange>()? }))
+            .collect())
+    }
+
+    /// Refuses a claim of this many bytes if that is outside the bounds.
+    pub fn check_claim(&self, size: i64) -> Result<(), Refusal> {
+        let breach = |(bound, name): (Option<Quantity>, &str), is_broken: fn(&i64, &i64) -> bool| {
+            let bound = bound.filter(|bound| is_broken(&size, &bound.units()))?;
+            let [size, bound] = [size.into(), bound].map(|amount| ResourceList::show("storage", amount));
+            Some(format!("a claim asks for {size}, and the {name} is {bound}"))
+        };
+        self.refuse(self.items("PersistentVolumeClaim").find_map(|item| {
+            let low = breach((item.min.quantity("storage"), "minimum"), i64::lt);
+            low.or_else(|| breach((item.max.quantity("storage"), "maximum"), i64::gt))
+        }))
+    }
     /// Gives each container the requests and limits that it lacks, and says which in a sentence for each set of them.
     pub fn apply_defaults(&self, spec: &mut PodSpec) -> Vec<String> {
         let mut given: Vec<(String, Vec<&str>)> = Vec::new();

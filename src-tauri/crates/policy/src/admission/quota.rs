@@ -1,13 +1,12 @@
 //! The ResourceQuota plugin, for pods: which count against a quota, for how much, and whether one more fits.
 
 use qd_model::kubernetes::{
-    AdmissionPlugin, Container, Pod, PodSpec, PodSummary, QuotaShare, QuotaSummary, Refusal, ResourceList,
-    ResourceRequirements,
+    AdmissionPlugin, Container, Pod, PodSpec, PodSummary, QuotaShare, QuotaSummary, Refusal, ResourceRequirements,
 };
 use qd_model::{Entry, Incomplete, Quantity, Requirement, Snapshot, Stated};
 
 use super::requirements::is_extended;
-use super::wording::{named, refusal};
+use super::wording::{named, refusal, usage};
 
 /// What a pod takes of one of a quota's limits.
 #[derive(Clone, Copy)]
@@ -62,6 +61,8 @@ struct Limit<'a> {
     hard: Quantity,
     /// What was in use at the start.
     used: Quantity,
+    /// Whether the quota's status said so, as opposed to our own count.
+    is_reported: bool,
     /// What has been charged since, less what has been given back.
     added: Quantity,
 }
@@ -80,25 +81,38 @@ impl<'a> PodQuota<'a> {
     /// What is in use comes from the quota's status, and from the namespace's pods where the status does not say.
     pub fn new(snapshot: &Snapshot, entry: &'a Entry, quota: &'a QuotaSummary) -> Self {
         let limit = |(name, hard)| {
-            let used = quota.used.get(name).unwrap_or_default();
-            Some(Limit { name, measure: Measure::of(name)?, hard, used, added: Quantity::ZERO })
+            let (measure, used) = (Measure::of(name)?, quota.used.get(name));
+            let is_reported = used.is_some();
+            Some(Limit { name, measure, hard, used: used.unwrap_or_default(), is_reported, added: Quantity::ZERO })
         };
         let limits = quota.hard.iter().filter_map(limit).collect();
         let mut counted = Self { name: &entry.meta.name, scopes: &quota.scopes, limits, uncounted: None };
-        let is_uncounted = |limit: &Limit| quota.used.get(limit.name).is_none();
-        if counted.limits.iter().any(is_uncounted) {
+        if counted.needs_counting() {
             match snapshot.summaries_in::<Pod>(&entry.meta.namespace) {
-                Ok(pods) => {
-                    for (_, pod) in pods.filter(|(_, pod)| pod.shape.quota.exists && is_within(&quota.scopes, pod)) {
-                        for limit in counted.limits.iter_mut().filter(|limit| is_uncounted(limit)) {
-                            limit.used = limit.used + limit.measure.taken_by(pod);
-                        }
-                    }
-                }
+                Ok(pods) => pods.filter(|(_, pod)| pod.shape.quota.exists).for_each(|(_, pod)| counted.count(pod, 1)),
                 Err(cause) => counted.uncounted = Some(cause),
             }
         }
         counted
+    }
+
+    /// Whether its status leaves the use of any limit open.
+    pub fn needs_counting(&self) -> bool {
+        self.limits.iter().any(|limit| !limit.is_reported)
+    }
+
+    /// Takes `count` such pods as there from the start, for the limits that the status leaves open.
+    pub fn count(&mut self, pod: &PodSummary, count: i64) {
+        if self.covers(pod) {
+            for limit in self.limits.iter_mut().filter(|limit| !limit.is_reported) {
+                limit.used = limit.used + limit.measure.taken_by(pod).times(count);
+            }
+        }
+    }
+
+    /// What is in use of each limit.
+    pub fn used(&self) -> impl Iterator<Item = (&'a str, Quantity)> {
+        self.limits.iter().map(|limit| (limit.name, limit.in_use()))
     }
 
     /// Whether the pod counts against it.
@@ -170,11 +184,6 @@ impl Limit<'_> {
     fn in_use(&self) -> Quantity {
         (self.used + self.added).max(Quantity::ZERO)
     }
-}
-
-/// "requests.cpu, 3.5 of 4 used"
-pub(super) fn usage(limit: &str, used: Quantity, hard: Quantity) -> String {
-    format!("{limit}, {} of {} used", ResourceList::show(limit, used), ResourceList::show(limit, hard))
 }
 
 fn is_within(scopes: &[Requirement], pod: &PodSummary) -> bool {

@@ -6,8 +6,8 @@ mod restricted;
 
 use std::fmt;
 
-use control::Subject;
-pub(super) use control::Violation;
+use control::{Subject, Violation};
+
 use qd_model::Labels;
 use qd_model::kubernetes::{AdmissionPlugin, Pod, Refusal};
 
@@ -56,8 +56,20 @@ impl Standard {
         Some(Self { level, version })
     }
 
-    /// Every control of this standard that the pod violates.
-    pub fn violations(self, pod: &Pod) -> Vec<Violation> {
+    /// The value of the label for the enforced level, if it is no level.
+    pub fn misspelt(labels: &Labels) -> Option<&str> {
+        let level = labels.get(&format!("{PREFIX}/enforce"));
+        level.filter(|level| !matches!(*level, "privileged" | "baseline" | "restricted"))
+    }
+
+    /// The names of the controls that the pod violates, if there are any: "Host ports, Capabilities".
+    pub fn violated_controls(self, pod: &Pod) -> Option<String> {
+        let mut controls: Vec<_> = self.violations(pod).into_iter().map(|violation| violation.control).collect();
+        controls.dedup();
+        (!controls.is_empty()).then(|| controls.join(", "))
+    }
+
+    fn violations(self, pod: &Pod) -> Vec<Violation> {
         let subject = Subject::new(pod, self.version.unwrap_or(u32::MAX));
         let mut found = if self.level >= Level::Baseline { baseline::violations(&subject) } else { Vec::new() };
         if self.level == Level::Restricted {
