@@ -10,6 +10,7 @@ use qd_spec::plan::Planned;
 
 use super::check::DryRun;
 use super::previews::Previews;
+use super::trial_pod;
 use crate::connection::{Connections, Session};
 use crate::{Result, blocking, checks};
 
@@ -31,7 +32,7 @@ pub(super) async fn assess(connections: &Connections, steps: &[Planned], checks:
         sessions.push(connections.session(id).await?);
     }
     let mut notes = vec![Vec::new(); steps.len()];
-    let found = join_all(sessions.iter().map(|session| on_connection(session, steps, checks))).await;
+    let found = join_all(sessions.iter().map(|session| on_connection(connections, session, steps, checks))).await;
     let (found, previews): (Vec<_>, _) = found.into_iter().unzip();
     for (position, note) in found.into_iter().flatten() {
         if !notes[position].contains(&note) {
@@ -49,12 +50,21 @@ pub(super) fn object_change(Planned { step, .. }: &Planned, checked: &DryRun) ->
     ObjectChange::new(step.operation.before().map(|body| object(&body.value)), after)
 }
 
-async fn on_connection(session: &Session, steps: &[Planned], checks: &[DryRun]) -> (Vec<StepNote>, Previews) {
+async fn on_connection(
+    connections: &Connections,
+    session: &Session,
+    steps: &[Planned],
+    checks: &[DryRun],
+) -> (Vec<StepNote>, Previews) {
     let own = steps.iter().zip(checks).enumerate().filter(|(_, (planned, _))| planned.step.connection == session.id);
     let writes: Vec<_> =
         own.filter_map(|(position, (planned, checked))| Some((position, object_change(planned, checked)?))).collect();
-    let (policies, (placement, previews)) = tokio::join!(of_policies(session, &writes), of_placement(session, &writes));
-    ([placement, policies].concat(), previews)
+    let (policies, (placement, previews), trials) = tokio::join!(
+        of_policies(session, &writes),
+        of_placement(session, &writes),
+        trial_pod::assess(connections, session, &writes, checks),
+    );
+    ([trials, placement, policies].concat(), previews)
 }
 
 async fn of_placement(session: &Session, writes: &[(usize, ObjectChange)]) -> (Vec<StepNote>, Previews) {

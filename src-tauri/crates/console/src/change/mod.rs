@@ -18,6 +18,7 @@ mod send;
 mod service;
 #[cfg(test)]
 mod tests;
+mod trial_pod;
 mod verdict;
 
 pub use actions::{replicas, revisions};

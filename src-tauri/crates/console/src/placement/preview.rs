@@ -40,7 +40,7 @@ pub(crate) fn placements(snapshot: &Snapshot, objects: &[Object], live: bool) ->
     let storage = objects.iter().filter(|object| is_storage(object));
     // A claim or a Service beside a workload counts as applied.
     let applied = snapshot.with(local.iter().filter(|object| !nodes::has_pods(&object.kind)).map(registry::entry));
-    let admitter = Admitter::new(&applied, live);
+    let admitter = Admitter::new(&applied, live).previewing(&local);
     let workloads = nodes::preview(&applied, &local, &mut admitter.clone());
     Placements {
         workloads: workloads.into_iter().map(NodePreview::shortened).collect(),

@@ -21,7 +21,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<()> {
     let mut objects = input::objects(&arguments.paths)?;
     let snapshot = Snapshot::of(&objects);
     objects.retain(nodes::awaits_placement);
-    let previews = nodes::preview(&snapshot, &objects, &mut Admitter::new(&snapshot, false));
+    let previews = nodes::preview(&snapshot, &objects, &mut Admitter::new(&snapshot, false).previewing(&objects));
     if json {
         return output::json(&previews.iter().map(row).collect::<Vec<_>>());
     }

@@ -14,6 +14,7 @@ mod secrets;
 mod snapshots;
 mod storage;
 mod stored;
+mod trial_pod;
 mod undo;
 
 use std::path::Path;

@@ -1,0 +1,145 @@
+//! The dry run of one pod of each workload that a change starts, so that webhooks and admission policies have their say.
+
+use std::collections::HashSet;
+
+use futures::{StreamExt, stream};
+use qd_connect::{Access, Capability, Missing, Mode, Outcome, Permission, Query, Reason};
+use qd_model::kubernetes::{AdmissionPlugin, POD, Pod, Refusal};
+use qd_model::step::{Operation, Step};
+use qd_model::{Key, Note, NoteLevel};
+use qd_policy::admission::TrialPod;
+use qd_policy::{ObjectChange, Read, Transition};
+
+use super::check::DryRun;
+use super::send::send;
+use crate::connection::{Connections, Session};
+use crate::{Error, ErrorCode};
+
+const CONCURRENT_TRIALS: usize = 8;
+
+/// The group of webhook configurations and admission policies.
+const POLICY_GROUP: &str = "admissionregistration.k8s.io";
+
+/// The notes for each step, by its position. `writes` are the change's objects on this connection.
+pub(super) async fn assess(
+    connections: &Connections,
+    session: &Session,
+    writes: &[(usize, ObjectChange)],
+    checks: &[DryRun],
+) -> Vec<(usize, Note)> {
+    if !(session.site().is_cluster() && session.can(Capability::DryRun) && session.served(POD).is_some()) {
+        return Vec::new();
+    }
+    let accepted = writes.iter().filter(|(position, _)| !matches!(checks[*position], DryRun::Refused(_)));
+    let pods: Vec<_> = accepted.filter_map(|(position, change)| Some((*position, TrialPod::of(change)?))).collect();
+    if pods.is_empty() || connections.ensure_writable(&session.id).is_err() {
+        return pods.iter().map(|(position, _)| (*position, unchecked("the connection is locked."))).collect();
+    }
+    let query = |Read { kind, namespace }| Query::from(kind).in_namespace(&namespace.unwrap_or_default());
+    let reads: HashSet<_> = pods.iter().flat_map(|(_, pod)| pod.reads()).collect();
+    let snapshot = session.snapshot(&reads.into_iter().map(query).collect::<Vec<_>>()).await;
+    let transition = &Transition::new(&snapshot, writes.iter().map(|(_, change)| change.clone()).collect(), true);
+    let run = |(position, pod): (usize, TrialPod)| async move {
+        let trial = Trial { session, transition, now: pod.predict(&transition.before), pod };
+        let notes = trial.run(&checks[position]).await;
+        notes.into_iter().map(|note| (position, note)).collect::<Vec<_>>()
+    };
+    stream::iter(pods).map(run).buffered(CONCURRENT_TRIALS).concat().await
+}
+
+fn unchecked(cause: &str) -> Note {
+    Note::new(
+        NoteLevel::Unchecked,
+        format!("Whether webhooks and admission policies allow its pods is not known: {cause}"),
+    )
+}
+
+/// One pod's dry run. The server judges it by the cluster as it is, before the change.
+struct Trial<'a> {
+    session: &'a Session,
+    transition: &'a Transition,
+    pod: TrialPod,
+    /// What our own model of admission expects the server to answer.
+    now: Result<Pod, Refusal>,
+}
+
+impl Trial<'_> {
+    /// `workload` is the dry run of the workload itself.
+    async fn run(&self, workload: &DryRun) -> Vec<Note> {
+        if self.transition.changes.iter().any(|change| change.kind.group() == POLICY_GROUP) {
+            return vec![unchecked("this change alters them too.")];
+        }
+        let create = Operation::Create { body: self.pod.document.clone().into() };
+        match send(self.session, &mut Step::new(self.session.id.clone(), POD.into(), create), Mode::DryRun).await {
+            Ok(outcome) => self.accepted(&outcome, workload),
+            Err(cause) => self.refused(&cause).await.into_iter().collect(),
+        }
+    }
+
+    fn accepted(&self, outcome: &Outcome, workload: &DryRun) -> Vec<Note> {
+        // The server words a warning about a template like that about its pod, but for the field's path.
+        let of_pod = |warning: &String| warning.replace("spec.jobTemplate.", "").replace("spec.template.", "");
+        let said: Vec<_> = match workload {
+            DryRun::Passed(own) => own.warnings.iter().map(of_pod).collect(),
+            _ => Vec::new(),
+        };
+        let warnings = outcome.warnings.iter().filter(|warning| !said.contains(warning));
+        let mut notes: Vec<_> = warnings
+            .map(|warning| Note::new(NoteLevel::Warning, format!("The server warns about its pods: {warning}")))
+            .collect();
+        match (&self.now, &outcome.after) {
+            (Ok(predicted), Some(answer)) => notes.extend(TrialPod::additions(predicted, &answer.value)),
+            (Err(refusal), _) if self.is_reported(refusal) => {
+                let text = format!(
+                    "The server accepted a trial pod despite {}, so this cluster may make an exception.",
+                    refusal.rule
+                );
+                notes.push(Note::new(NoteLevel::Info, text));
+            }
+            _ => {}
+        }
+        notes
+    }
+
+    async fn refused(&self, cause: &Error) -> Option<Note> {
+        if let Some(missing) = self.comes_with_change(cause) {
+            return Some(unchecked(&format!("the {missing} only comes with this change.")));
+        }
+        if !matches!(cause.code, ErrorCode::Forbidden | ErrorCode::Invalid | ErrorCode::NotFound) {
+            return Some(unchecked(&format!("a trial pod got no answer. {}", cause.message)));
+        }
+        let permission = Permission { access: Access::Create, kind: POD.into(), subresource: None };
+        let namespace = self.pod.namespace();
+        if let Ok(Some(_)) = self.session.connection.denial(&permission, namespace, "").await {
+            return Some(unchecked(&format!("you may not create pods in {namespace}, not even as a dry run.")));
+        }
+        match &self.now {
+            // The preview counts quotas over the whole rollout, in which old pods make room.
+            Err(refusal) if refusal.plugin == AdmissionPlugin::ResourceQuota && cause.reason == Some(Reason::Quota) => {
+                None
+            }
+            Err(refusal) if self.is_reported(refusal) => None,
+            Err(refusal) if refusal.plugin != AdmissionPlugin::ResourceQuota => {
+                Some(unchecked(&format!("{} refuses a trial pod until this change is applied.", refusal.rule)))
+            }
+            _ => Some(Note::new(
+                NoteLevel::Danger,
+                format!("Its pods would not be created. A trial pod got this answer: {}", cause.message),
+            )),
+        }
+    }
+
+    /// Whether the refusal stops every pod and outlasts the change, so that the preview tells of it.
+    fn is_reported(&self, refusal: &Refusal) -> bool {
+        let lasts = |later: Refusal| later.plugin != AdmissionPlugin::ResourceQuota;
+        refusal.plugin != AdmissionPlugin::ResourceQuota && self.pod.predict(&self.transition.after).is_err_and(lasts)
+    }
+
+    /// What the server missed, if this change creates it: "Namespace `shop`".
+    fn comes_with_change(&self, cause: &Error) -> Option<String> {
+        let Missing::Object(kind, key) = cause.missing.as_deref()? else { return None };
+        let mut created = self.transition.changes.iter().filter(|change| change.after.is_some());
+        let own = created.find(|change| change.kind == *kind && Key::named(&change.namespace, &change.name) == *key)?;
+        Some(format!("{} `{}`", kind.name(), own.name))
+    }
+}
