@@ -42,6 +42,7 @@ const folder = forSuite(() => {
 const app = suiteApp(() => ({ args: ["--folder", folder.path] }));
 
 test("a question leads to an account, its rule, and what deleting that role would take away", async () => {
+  await app.click("button", "Access", ["navigation", "Pages"]);
   await app.click("link", "Access overview");
   await app.fill("Namespace", "shop");
   await app.waitForText("1 subject can get secrets in shop");

@@ -47,14 +47,14 @@ function Resource({ row, scope }: { row: AbilityRow; scope: AbilityScope }) {
           {row.otherVerbs.map((verb) => (
             <Fragment key={verb}>
               {" "}
-              <Chip>{verb === "*" ? "every verb" : verb}</Chip>
+              <Chip>{verb}</Chip>
             </Fragment>
           ))}
         </th>
         {numbered(row.allowed).map(([key, allowed]) => (
           <td key={key} className={styles.verb} data-allowed={allowed}>
             {allowed && <Check />}
-            <span className="visually-hidden">{allowed ? "yes" : "no"}</span>
+            <span className="visually-hidden">{allowed ? "yes" : "no grant found"}</span>
           </td>
         ))}
         <td className={styles.grantedBy}>

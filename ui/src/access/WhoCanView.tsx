@@ -72,7 +72,7 @@ function Found({ found, connection, pending }: { found: WhoCan; connection: stri
         </Panel>
       )}
       {limited.subjects > 0 && (
-        <Panel title={`${plural(limited.subjects, "subject")} can in some namespaces, or for some names`}>
+        <Panel title={`${plural(limited.subjects, "subject")} can do so only in some namespaces, or for some names`}>
           <Grants label="Allowed in part" grants={limited} connection={connection} />
         </Panel>
       )}

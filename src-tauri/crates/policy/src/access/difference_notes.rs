@@ -72,9 +72,7 @@ fn holder_rows(difference: &Difference) -> Vec<Vec<Cell>> {
 
 /// The permissions, and then who holds them by which binding.
 fn rows(difference: &Difference) -> Vec<Vec<Cell>> {
-    let lines =
-        wording::lines(difference.permissions.iter().copied()).into_iter().map(|line| line.map(Cell::text).into());
-    [capped(lines, MOST_ROWS), capped(holder_rows(difference), MOST_ROWS)].concat()
+    [wording::permission_rows(&difference.permissions), capped(holder_rows(difference), MOST_ROWS)].concat()
 }
 
 /// One note for the dangers among `risks`, and one for the warnings.

@@ -85,9 +85,10 @@ impl<'a> Permission<'a> {
             }
     }
 
-    /// Whether it changes nothing.
+    /// Whether it changes nothing. Creating a review of a token or of access only asks a question.
     pub fn only_reads(&self) -> bool {
         VERBS[..3].contains(&self.verb)
+            || matches!(self.target, Target::Resource { group: "authentication.k8s.io" | "authorization.k8s.io", .. } if self.verb == "create")
     }
 
     /// Whether a request for it can be in a namespace, and so whether a RoleBinding can grant it.

@@ -1,16 +1,18 @@
 //! Permissions that lead to more than they say, after Kubernetes' "Role Based Access Control Good Practices".
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use qd_model::NoteLevel;
 use serde::Serialize;
 use specta::Type;
 
-use super::permission::{Permission, Target};
+use super::permission::{Permission, Target, VERBS};
 use super::wording::{self, listed};
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 const ROLES: &[(&str, &str)] = &[(RBAC, "roles"), (RBAC, "clusterroles")];
+/// Whoever controls one of these API groups can run any pod or take any identity.
+const POWERFUL_GROUPS: &[&str] = &["", "apps", "batch", RBAC, "admissionregistration.k8s.io", "certificates.k8s.io"];
 const WRITES: &[&str] = &["create", "update", "patch"];
 
 /// Something that a permission allows, and what it leads to.
@@ -173,21 +175,27 @@ pub(super) fn risks(
     risks
 }
 
-/// A wildcard for resources is a danger where the verbs or the groups are open too.
+/// A wildcard for resources is a danger in every API group, or with every verb in one of the [`POWERFUL_GROUPS`].
 fn wildcards(permissions: &[Permission]) -> Vec<AccessRisk> {
-    let (mut wide, mut narrow) = (BTreeSet::new(), BTreeSet::new());
+    let mut found = BTreeMap::<_, (BTreeSet<_>, BTreeSet<_>)>::new();
     for Permission { target, verb } in permissions {
         let Target::Resource { group, resource, name } = *target else { continue };
-        if resource == "*" && name.is_none() && (group == "*" || *verb == "*") {
-            wide.insert(wording::target(target));
-        } else if [group, resource, *verb].contains(&"*") {
-            narrow.insert(wording::target(target));
+        if [group, resource, *verb].contains(&"*") {
+            let is_powerful = group == "*" || (*verb == "*" && POWERFUL_GROUPS.contains(&group));
+            let level =
+                if is_powerful && resource == "*" && name.is_none() { NoteLevel::Danger } else { NoteLevel::Warning };
+            let (verbs, targets) = found.entry((level, *verb == "*")).or_default();
+            verbs.insert(if *verb == "*" { "do anything to" } else { verb });
+            targets.insert(wording::target(target));
         }
     }
-    let found = [
-        (NoteLevel::Danger, wide, "The wildcard * covers every such resource, and those that are installed later."),
-        (NoteLevel::Warning, narrow, "The wildcard * also covers the verbs and resources that are added later."),
-    ];
-    let risk = |(level, targets, why)| AccessRisk { level, action: format!("use * on {}", listed(targets, 3)), why };
-    found.into_iter().filter(|(_, targets, _)| !targets.is_empty()).map(risk).collect()
+    let risk = |((level, is_any_verb), (verbs, targets))| AccessRisk {
+        level,
+        action: format!("{} {}", listed(verbs, VERBS.len()), listed(targets, 3)),
+        why: match (level, is_any_verb) {
+            (NoteLevel::Warning, true) => "The wildcard * covers every verb, even those that are added later.",
+            _ => "The wildcard * covers every such resource, even those that are installed later.",
+        },
+    };
+    found.into_iter().map(risk).collect()
 }

@@ -55,15 +55,15 @@ pub(super) fn built_in_notes(change: &ObjectChange, before: &Rbac, after: &Rbac)
             by_permissions.entry(permissions).or_default().push(*name);
         }
         for (permissions, names) in by_permissions.into_iter().filter(|(permissions, _)| !permissions.is_empty()) {
-            let who = format!("Whoever holds the built-in role {}", names.join(" or "));
+            let who = format!("Whoever holds the built-in role {}", listed(names, 3).replace(" and ", " or "));
             let to = Holders { who, ending: "s", place: "where they hold it".into(), confined: true };
             let (level, verb) = if is_gain { (NoteLevel::Info, "gains") } else { (NoteLevel::Warning, "loses") };
             if is_gain {
                 notes.extend(risk_notes(&to, &risks(&permissions, false, |_| false)));
             }
-            let lines = wording::lines(permissions).into_iter().map(|line| line.map(Cell::text).into());
+
             let text = format!("{} {verb} these permissions, by aggregation.", to.who);
-            notes.push(Note::new(level, text).with_rows(capped(lines, MOST_ROWS)));
+            notes.push(Note::new(level, text).with_rows(wording::permission_rows(&permissions)));
         }
     }
     notes

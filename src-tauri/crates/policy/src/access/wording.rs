@@ -11,8 +11,9 @@ use super::rbac::{RoleName, role_kind};
 
 /// The most rows of one sort under a note.
 pub(super) const MOST_ROWS: usize = 8;
-/// The most resources that one line names.
-const MOST_TARGETS: usize = 12;
+/// The most lines of permissions under a note.
+const MOST_LINES: usize = 24;
+const TARGETS_PER_LINE: usize = 8;
 
 /// `a, b and c`, or with more than `most` of them `a, b and 4 more`.
 pub(super) fn listed<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> String {
@@ -106,8 +107,8 @@ pub(super) fn target(target: &Target) -> String {
 /// `get, list on pods, services`.
 pub(super) fn rule(rule: &PolicyRule) -> String {
     let resources = rule.api_groups.iter().flat_map(|group| rule.resources.iter().map(|own| resource(group, own)));
-    let targets = listed(resources.chain(rule.non_resource_urls.iter().cloned()), MOST_TARGETS);
-    let names = listed(&rule.resource_names, MOST_TARGETS);
+    let targets = listed(resources.chain(rule.non_resource_urls.iter().cloned()), usize::MAX);
+    let names = listed(&rule.resource_names, usize::MAX);
     let named = if names.is_empty() { names } else { format!(" named {names}") };
     format!("{} on {targets}{named}", verbs(rule.verbs.iter().map(String::as_str)))
 }
@@ -129,5 +130,13 @@ pub(super) fn lines<'a>(permissions: impl IntoIterator<Item = Permission<'a>>) -
         let only_reads = all.iter().all(|verb| Permission { target: own, verb }.only_reads());
         by_verbs.entry((only_reads, verbs(all))).or_default().push(target(&own));
     }
-    by_verbs.into_iter().map(|((_, verbs), targets)| [verbs, listed(targets, MOST_TARGETS)]).collect()
+    let lines = by_verbs.iter().flat_map(|((_, verbs), targets)| {
+        targets.chunks(TARGETS_PER_LINE).map(|some| [verbs.clone(), some.join(", ")])
+    });
+    lines.collect()
+}
+
+/// As [`lines`], as the rows of a note.
+pub(super) fn permission_rows(permissions: &[Permission]) -> Vec<Vec<Cell>> {
+    capped(lines(permissions.iter().copied()).into_iter().map(|line| line.map(Cell::text).into()), MOST_LINES)
 }
