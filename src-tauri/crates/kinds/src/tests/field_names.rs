@@ -129,6 +129,7 @@ pub(super) const BUILT_IN: &[BuiltIn] = &[
     built_in::<ResourceQuota>(),
     built_in::<Role>(),
     built_in::<RoleBinding>(),
+    built_in::<RuntimeClass>(),
     built_in::<Service>(),
     built_in::<ServiceAccount>(),
     built_in::<StatefulSet>(),
