@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod admission;
+pub mod reach;
 #[cfg(test)]
 mod testing;
 mod transition;
@@ -10,4 +11,4 @@ pub use transition::{Check, Consequence, ObjectChange, Read, Transition};
 
 /// Everything that Review asks about a change.
 pub const CHECKS: &[Check] =
-    &[access::CHECK, admission::SECURITY_CHECK, admission::LIMITS_CHECK, admission::OBJECTS_CHECK];
+    &[access::CHECK, admission::SECURITY_CHECK, admission::LIMITS_CHECK, admission::OBJECTS_CHECK, reach::CHECK];

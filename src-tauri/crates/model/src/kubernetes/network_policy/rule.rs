@@ -20,7 +20,7 @@ pub struct NetworkRule {
 }
 
 /// The other end of the connections that a rule allows.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum NetworkPeer {
     Pods {
         /// `None` for the policy's own namespace.

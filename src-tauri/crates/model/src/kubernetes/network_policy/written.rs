@@ -79,9 +79,7 @@ fn checked(document: &Value) -> Readable<NetworkPolicySpec> {
     if let Some(stray) = fields.find(|key| !["apiVersion", "kind", "metadata", "spec", "status"].contains(&&***key)) {
         return Err(format!("`{stray}` is outside `spec`"));
     }
-    if has_list_for_map(&document["spec"], "spec") {
-        return Err("a list stands where a map belongs".to_owned());
-    }
+
     let Spec { pod_selector, mut policy_types, ingress, egress } = from_value_strict(&document["spec"])?;
     if policy_types.is_empty() {
         policy_types.push(Direction::Ingress);
@@ -98,18 +96,6 @@ fn checked(document: &Value) -> Readable<NetworkPolicySpec> {
     };
     let (ingress, egress) = (in_force(Direction::Ingress, ingress), in_force(Direction::Egress, egress));
     Ok(NetworkPolicySpec { pod_selector: selector(pod_selector)?, ingress, egress, ignored, flaw: None })
-}
-
-/// Serde would read a list as a struct's fields in order, and so `ingress: [[]]` as a rule that allows everything.
-fn has_list_for_map(value: &Value, key: &str) -> bool {
-    match value {
-        Value::Array(items) => {
-            ["spec", "podSelector", "namespaceSelector", "ipBlock", ""].contains(&key)
-                || items.iter().any(|item| has_list_for_map(item, ""))
-        }
-        Value::Object(fields) => fields.iter().any(|(key, field)| has_list_for_map(field, key)),
-        _ => false,
-    }
 }
 
 fn each<T, U>(items: Vec<T>, read: impl Fn(T) -> Readable<U>) -> Readable<Vec<U>> {
