@@ -12,6 +12,7 @@ mod fleet;
 mod placement;
 mod podling;
 mod practice;
+mod reach;
 mod support;
 pub mod window;
 
@@ -119,6 +120,9 @@ pub fn api() -> Builder<tauri::Wry> {
         podling::propose_prune,
         podling::propose_deregister,
         podling::worker_log,
+        reach::watch_reach_matrix,
+        reach::watch_reach_cell,
+        reach::watch_reach_answer,
         window::start,
         window::set_preference,
         window::open_url,

@@ -25,6 +25,7 @@ pub mod placement;
 pub mod podling;
 pub mod practice;
 pub mod preferences;
+pub mod reach;
 pub mod storage;
 pub mod store;
 pub mod table;

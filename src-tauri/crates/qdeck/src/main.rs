@@ -6,6 +6,7 @@ mod get;
 mod input;
 mod output;
 mod preview;
+mod reach;
 mod set;
 mod validate;
 
@@ -40,6 +41,8 @@ enum Command {
     Get(get::Arguments),
     /// Say whether a user may do something, and which binding and rule allow it
     Can(can::Arguments),
+    /// Say whether one pod can reach another on a port, and which network policy decides
+    Reach(reach::Arguments),
     #[command(flatten)]
     Change(change::Command),
 }
@@ -52,6 +55,7 @@ fn main() -> ExitCode {
         Command::Set(arguments) => set::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Get(arguments) => get::run(arguments, json).map(|()| ExitCode::SUCCESS),
         Command::Can(arguments) => can::run(arguments, json).map(|()| ExitCode::SUCCESS),
+        Command::Reach(arguments) => reach::run(arguments, json).map(|()| ExitCode::SUCCESS),
         Command::Change(command) => change::run(command, json),
     };
     outcome.unwrap_or_else(|error| {

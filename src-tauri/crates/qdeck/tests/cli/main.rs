@@ -6,6 +6,7 @@ mod changes;
 mod get;
 mod preview_fleet;
 mod preview_nodes;
+mod reach;
 mod set;
 mod validate;
 
