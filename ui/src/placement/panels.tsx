@@ -15,6 +15,7 @@ import {
   Spinner,
   useLive,
 } from "../shared";
+import { Evictions } from "./Evictions";
 import { isProminent, Notes, Shares } from "./parts";
 import styles from "./placement.module.css";
 import { Ranking, Remedies } from "./Ranking";
@@ -57,11 +58,16 @@ function Previews({
   );
 }
 
+/** A note with rows restates the evictions for Review, and these panels draw those in full. */
+const ownNotes = ({ notes }: NodePreview) => notes.filter(({ rows }) => rows.length === 0);
+
 function WorkloadPlacement({ preview, named, brief }: { preview: NodePreview; named: boolean; brief: boolean }) {
-  const { kind, name, headline, health, first, stuck, byNode, byZone, notes, pending } = preview;
+  const { kind, name, headline, health, first, stuck, byNode, byZone, pending, preemption } = preview;
+  const notes = ownNotes(preview);
   const spreads = kind !== "Pod" && byNode.length > 0;
   const reasons = (
     <>
+      {brief && <Evictions preemption={preemption} />}
       {spreads && byZone.length > 1 && <Shares label="Pods by zone" shares={byZone} />}
       {spreads && <Shares label="Pods by node" shares={byNode} />}
       {stuck && <Ranking ranking={stuck} />}
@@ -76,6 +82,7 @@ function WorkloadPlacement({ preview, named, brief }: { preview: NodePreview; na
         <strong>{headline}</strong>
       </Notice>
       <Notes notes={notes.filter(isProminent)} />
+      {!brief && <Evictions preemption={preemption} />}
       {pending > 0 && <Remedies remedies={(stuck ?? first).remedies} />}
       {brief ? (
         <details className={styles.more}>
@@ -110,9 +117,10 @@ export function PendingPod({ kind, status, reference }: ObjectContext) {
               {preview.headline}.
             </Notice>
           )}
-          <Remedies remedies={preview.first.remedies} />
+          <Evictions preemption={preview.preemption} />
+          {preview.pending > 0 && <Remedies remedies={preview.first.remedies} />}
           <Ranking linked ranking={preview.first} />
-          <Notes notes={preview.notes} />
+          <Notes notes={ownNotes(preview)} />
         </div>
       )}
     </Section>

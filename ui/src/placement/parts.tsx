@@ -5,10 +5,12 @@ import styles from "./placement.module.css";
 /** Whether a note belongs beside the headline, rather than in the small print. */
 export const isProminent = ({ level }: Note) => level !== "info";
 
+const HEALTH = { refusal: "failing", danger: "failing", warning: "warning", unchecked: "neutral" } as const;
+
 export function Notes({ notes }: { notes: Note[] }) {
   return [...new Map(notes.map(({ text, level }) => [text, level]))].map(([text, level]) =>
     level !== "info" ? (
-      <Notice key={text} health={level === "unchecked" ? "neutral" : "warning"}>
+      <Notice key={text} health={HEALTH[level]}>
         {text}
       </Notice>
     ) : (

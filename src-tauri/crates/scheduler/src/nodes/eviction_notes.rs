@@ -1,66 +1,69 @@
 //! What a preview says about the pods that it evicts.
 
 use qd_model::kubernetes::DISRUPTION_BUDGET;
-use qd_model::{Note, NoteLevel, Snapshot};
+use qd_model::{Cell, Link, Note, NoteLevel, Snapshot};
 
 use super::counted;
-use super::notes::{info, unchecked, warning};
+use super::notes::{info, warning};
 use super::preemption::Chance;
-use super::victims::{Preemption, Victim, VictimFate};
+use super::victims::{Preemption, Victim, VictimFate, ViolatedBudget};
 
-/// How many pods or budgets are named before the rest are counted.
-const NAMED: usize = 3;
+/// How many pods or budgets a note lists before it counts the rest.
+const LISTED: usize = 20;
 
-/// The notes on a preview's evictions, the most serious first.
+/// The notes on a preview's evictions. Those with rows restate `preemption`, for where that is not shown.
 pub(super) fn all(snapshot: &Snapshot, preemption: &Preemption, chance: Chance) -> Vec<Note> {
     let Preemption { victims, budgets, .. } = preemption;
-    let those = |fate| names(victims.iter().filter(move |victim| victim.fate == fate));
-    let mut notes = Vec::new();
-    notes.extend(those(VictimFate::Lost).map(|pods| {
-        Note::new(NoteLevel::Danger, format!("Evicted and gone for good, with no controller to start another: {pods}."))
-    }));
-    notes.extend(budgets.iter().take(NAMED).map(|budget| {
-        let (allowed, evicted) = (counted(budget.allowed, "eviction"), counted(budget.evicted, "pod"));
-        warning(format!("The disruption budget {} allows {allowed}, and would lose {evicted}.", budget.name))
-    }));
-    if budgets.len() > NAMED {
-        notes.push(warning(format!("{} would be violated too.", counted(budgets.len() - NAMED, "more budget"))));
+    let fates = [
+        (VictimFate::Lost, NoteLevel::Danger, "would be gone for good, with no controller to start another"),
+        (VictimFate::Refused, NoteLevel::Warning, "would not be admitted again"),
+        (VictimFate::Pending, NoteLevel::Warning, "would find no other node"),
+        (VictimFate::Moves, NoteLevel::Warning, "would start again"),
+        (VictimFate::Unknown, NoteLevel::Unchecked, "could not be followed further"),
+    ];
+    let mut notes = Vec::from_iter(for_budgets(budgets));
+    for (fate, level, what) in fates {
+        let those: Vec<_> = victims.iter().filter(|victim| victim.fate == fate).collect();
+        if !those.is_empty() {
+            let text = format!("{} {what}.", counted(those.len(), "evicted pod"));
+            notes.push(Note::new(level, text).with_rows(listed(those.into_iter().map(victim_row))));
+        }
     }
-    notes.extend(
-        those(VictimFate::Refused).map(|pods| warning(format!("Evicted, and then refused by admission: {pods}."))),
-    );
-    notes.extend(
-        those(VictimFate::Pending).map(|pods| warning(format!("Evicted, with no other node to go to: {pods}."))),
-    );
-    notes.extend(
-        those(VictimFate::Unknown).map(|pods| unchecked(format!("Evicted, and not followed further: {pods}."))),
-    );
-    notes.extend(those(VictimFate::Moves).map(|pods| info(format!("Evicted, and then started again: {pods}."))));
+    notes.sort_by_key(|note| note.level);
     if let Some(cause) = victims.iter().find_map(|it| snapshot.list_covering(DISRUPTION_BUDGET, &it.namespace).err()) {
         notes.push(Note::unchecked("Whether a disruption budget protects the evicted pods", &cause));
     }
-    if chance.sampled {
-        notes.push(info(
-            "With this many nodes to evict from, the real scheduler compares only a random sample, so the victims may differ.",
-        ));
-    } else if chance.tied {
-        notes.push(info(
-            "Other pods are equally good victims. The real scheduler draws lots, so the victims may differ.",
-        ));
-    }
+    let draw = match chance {
+        Chance { sampled: true, .. } => Some("With this many nodes the real scheduler compares only a random sample"),
+        Chance { tied: true, .. } => Some("Among equally good victims the real scheduler draws lots"),
+        _ => None,
+    };
+    notes.extend(draw.map(|draw| info(format!("{draw}, so the victims may differ."))));
     notes
 }
 
-/// `a/x, a/y, b/z and 2 more`; `None` for no pod.
-fn names<'v>(mut victims: impl Iterator<Item = &'v Victim>) -> Option<String> {
-    let name = |victim: &Victim| match victim.link {
-        Some(_) => format!("{}/{}", victim.namespace, victim.name),
-        None => victim.name.clone(),
+fn for_budgets(budgets: &[ViolatedBudget]) -> Option<Note> {
+    let row = |budget: &ViolatedBudget| {
+        let loss =
+            format!("allows {}, would lose {}", counted(budget.allowed, "eviction"), counted(budget.evicted, "pod"));
+        vec![link(&budget.name, &budget.link), Cell::text(loss)]
     };
-    let named = victims.by_ref().take(NAMED).map(name).collect::<Vec<_>>().join(", ");
-    match victims.count() {
-        _ if named.is_empty() => None,
-        0 => Some(named),
-        more => Some(format!("{named} and {more} more")),
-    }
+    let text = format!("The evictions would violate {}.", counted(budgets.len(), "disruption budget"));
+    (!budgets.is_empty()).then(|| warning(text).with_rows(listed(budgets.iter().map(row))))
+}
+
+fn victim_row(Victim { namespace, name, link: pod, node, to, fate, reason, .. }: &Victim) -> Vec<Cell> {
+    let pod = pod.as_ref().map_or_else(|| Cell::text(&**name), |pod| link(&format!("{namespace}/{name}"), pod));
+    let place = to.as_ref().map_or_else(|| format!("from {node}"), |to| format!("from {node} to {to}"));
+    let cause = (*fate == VictimFate::Refused).then(|| Cell::text(&**reason));
+    [pod, Cell::text(place)].into_iter().chain(cause).collect()
+}
+
+fn link(text: &str, link: &Link) -> Cell {
+    Cell::link(text, link.kind.clone(), link.key.clone())
+}
+
+fn listed(rows: impl ExactSizeIterator<Item = Vec<Cell>>) -> impl Iterator<Item = Vec<Cell>> {
+    let rest = rows.len().saturating_sub(LISTED);
+    rows.take(LISTED).chain((rest > 0).then(|| vec![Cell::text(format!("and {rest} more"))]))
 }

@@ -5,8 +5,10 @@ use qd_model::kubernetes::{CSI_NODE, NAMESPACE, POD, PodSpec, Priority, Refusal,
 use qd_model::{Note, NoteLevel, Object, Pairs, Quantity, Snapshot, catalog, misshapen_field};
 
 use super::claims::ClaimState;
+use super::cluster::Cluster;
 use super::counted;
 use super::decision::Decision;
+use super::incoming_pod::IncomingPod;
 use super::snapshot::{missing_nodes, missing_storage};
 
 /// Once it has found this many feasible nodes, kube-scheduler may stop looking and score only those.
@@ -41,7 +43,18 @@ pub(super) fn for_cluster(snapshot: &Snapshot) -> Vec<Note> {
     nodes.or_else(pods).into_iter().collect()
 }
 
-/// Says that the preview ran out of time for the rest of a workload's pods.
+/// For a pod that stays pending although it outranks others: why it evicts none of them.
+pub(super) fn for_no_eviction(cluster: &Cluster, pod: &IncomingPod) -> Option<Note> {
+    let priority = cluster.priority_of(&pod.pod.shape);
+    let mut residents = cluster.nodes.iter().flat_map(|node| &node.residents).filter(|_| pod.pod.node.is_none());
+    residents.find(|resident| cluster.groups[resident.group].priority < priority.value)?;
+    Some(info(match priority.never_preempts {
+        true => "It outranks other pods but evicts none, since its preemption policy is Never.",
+        false => "Evicting pods of lower priority would not let it run on any node.",
+    }))
+}
+
+/// Says that the preview did not come to the rest of a workload's pods.
 pub(super) fn for_untried(placed: usize, untried: i64) -> Note {
     unchecked(format!(
         "The preview stops after {}; {} may not fit.",

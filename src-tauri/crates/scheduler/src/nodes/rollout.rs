@@ -190,6 +190,9 @@ impl<'s, 'a> Rollout<'_, 's, 'a> {
             let decision = Decision::new(self.cluster, &pod.incoming);
             outcome.stuck = Some(NodeRanking::new(subject(workload, kept + tried), &decision));
         }
+        outcome
+            .notes
+            .extend(progress.stuck.as_ref().and_then(|(pod, _)| notes::for_no_eviction(self.cluster, &pod.incoming)));
         if created == 0 || self.cluster.nodes.is_empty() {
             let ordinal = progress.ordinals.next();
             let subject = ordinal.map_or_else(|| "One more pod".to_owned(), |_| subject(workload, kept));

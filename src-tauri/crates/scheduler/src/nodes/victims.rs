@@ -15,7 +15,7 @@ use super::decision::Decision;
 use super::incoming_pod::IncomingPod;
 use super::placer::{Eviction, Placer};
 use super::resident::{Identity, NewPod, Resident};
-use super::workload::{controller_selector_of, template_names_node};
+use super::workload::{controller_selector_of, template_names_node, template_of};
 use super::{ranking, to_u32};
 
 /// What becomes of an evicted pod, from most to least serious.
@@ -177,13 +177,17 @@ impl<'s> Aftermath<'_, 's> {
         self.last = Some(replacement).filter(|it| !it.incoming.as_ref().is_ok_and(|it| it.pod.node.is_some()));
     }
 
-    /// The pod that the victim's controller would create.
+    /// The pod that the victim's controller would create. It is a copy of the victim, which has all that webhooks add,
+    /// but the template must pass admission as the namespace is today.
     fn replacement_of(&mut self, resident: &Resident) -> Result<IncomingPod, Refusal> {
         let (snapshot, pod) = (self.cluster.snapshot, &self.cluster.groups[resident.group].pod);
         if let Identity::New(pod) = &resident.identity {
             return Ok(pod.incoming.clone());
         }
         let meta = resident.entry().map(|entry| &entry.meta);
+        if let Some(template) = meta.and_then(|meta| template_of(snapshot, meta)) {
+            self.admission.prepare(&template)?;
+        }
         let node = pod.node.clone().filter(|_| meta.is_some_and(|meta| template_names_node(snapshot, meta)));
         Ok(IncomingPod {
             pod: PodSummary { node, ..pod.clone() },

@@ -243,6 +243,15 @@ pub(super) fn template_names_node(snapshot: &Snapshot, pod: &Meta) -> bool {
     workload.and_then(Entry::workload).is_some_and(|workload| workload.names_node)
 }
 
+/// The template from which the pod's controller makes another, in the pod's namespace.
+pub(super) fn template_of(snapshot: &Snapshot, pod: &Meta) -> Option<Pod> {
+    let owner = pod.owner.as_ref()?;
+    let template = |kind: &str, name| find(snapshot, kind, &pod.namespace, name)?.workload()?.template.as_deref();
+    let template = template(&owner.kind, &owner.name).or_else(|| template(DEPLOYMENT, owning_deployment(owner)?))?;
+    let metadata = ObjectMeta { namespace: pod.namespace.to_string(), ..template.pod.metadata.clone() };
+    Some(Pod { metadata, ..template.pod.clone() })
+}
+
 /// The name of the Deployment that owns a ReplicaSet, which is the ReplicaSet's name without its hash suffix.
 fn owning_deployment(owner: &Owner) -> Option<&str> {
     owner.name.rsplit_once('-').filter(|_| owner.kind == REPLICA_SET).map(|(deployment, _)| deployment)

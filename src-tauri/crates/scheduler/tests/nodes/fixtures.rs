@@ -102,3 +102,10 @@ pub fn drawn(shares: &[ReplicaShare]) -> String {
 pub fn warnings(preview: &NodePreview) -> Vec<&str> {
     preview.notes.iter().filter(|note| note.level < qd_model::NoteLevel::Info).map(|note| &*note.text).collect()
 }
+
+/// As [`preview_of`], with the API server's admission.
+pub fn admitted_preview_of(subject: &Value, cluster: &[Value]) -> NodePreview {
+    let snapshot = Snapshot::of(&objects(cluster));
+    let admission = &mut qd_policy::admission::Admitter::new(&snapshot, false);
+    preview(&snapshot, &objects(std::slice::from_ref(subject)), admission).remove(0)
+}

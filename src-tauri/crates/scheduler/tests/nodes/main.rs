@@ -3,7 +3,9 @@
 mod explanations;
 mod fixtures;
 mod generate;
+mod preemption;
 mod properties;
+mod quotas;
 mod real_scheduler;
 mod storage;
 mod what_if;
