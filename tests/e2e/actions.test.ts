@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Key, until } from "../support";
-import { DETAILS, DIALOG, look, suiteApp, suiteLab } from "../support/suite";
+import { DETAILS, DIALOG, look, suiteApp, suiteLab, unfoldDifferences } from "../support/suite";
 
 const lab = suiteLab();
 const app = suiteApp({ lab });
@@ -50,6 +50,7 @@ test("scaling previews the placement, applies, and follows the rollout", async (
   await look(app, "scale");
   await app.fill("Replicas", "3");
   await app.press(Key.Enter);
+  await unfoldDifferences(app);
   await app.waitForText("replicas: 3", ["dialog", "Scale Deployment web to 3"]);
   await look(app, "review-scale");
   await app.click("button", "Apply");

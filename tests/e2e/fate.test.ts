@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { Daemon, ROOT } from "../support";
-import { apply, DETAILS, DIALOG, forSuite, suiteApp, suiteLab } from "../support/suite";
+import { apply, DETAILS, DIALOG, forSuite, suiteApp, suiteLab, unfoldDifferences } from "../support/suite";
 
 const ROUTES = ["table", "Routes"];
 
@@ -21,6 +21,7 @@ describe("the Sample's federation", () => {
     await app.screenshots("fate-federation");
 
     await app.click("button", "Use port 31291");
+    await unfoldDifferences(app);
     await app.waitForText("partyPort: 31291", DIALOG);
     await apply(app, "Saved");
     await app.find("img", "Routes: 6 matching");

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { ROOT } from "../support/paths";
-import { DETAILS, DIALOG, suiteApp, suiteLab } from "../support/suite";
+import { DETAILS, DIALOG, suiteApp, suiteLab, unfoldDifferences } from "../support/suite";
 
 const PLACEMENT = ["region", "Fleet placement"];
 const MOVES = ["region", "What it moves"];
@@ -116,6 +116,7 @@ describe("a live host", () => {
     await app.fill("Labels", "region=eu", DIALOG);
     expect(await app.violations()).toEqual([]);
     await app.click("button", "Review", DIALOG);
+    await unfoldDifferences(app);
     await app.waitForText("(hidden)");
     await apply();
     const { data } = await lab.get("secret", "east", "--namespace=kube-admiral-system");

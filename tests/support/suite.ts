@@ -53,3 +53,9 @@ export async function apply(app: App, outcome: string | RegExp, button = "Apply"
   await app.waitForText(outcome, DIALOG);
   await app.click("button", "Close", DIALOG);
 }
+
+/** Waits for the open review, and unfolds every step's difference. */
+export async function unfoldDifferences(app: App) {
+  await app.find("button", "Difference", DIALOG);
+  for (const button of await app.findAll("button", "Difference", DIALOG)) await button.click();
+}
