@@ -90,6 +90,8 @@ pub fn api() -> Builder<tauri::Wry> {
         dock::watch_forwards,
         placement::watch_placement,
         placement::watch_node_what_if,
+        placement::propose_what_if,
+        placement::container_requests,
         placement::save_snapshot,
         placement::watch_storage,
         placement::propose_storage_kinds,

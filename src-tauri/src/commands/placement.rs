@@ -6,7 +6,7 @@ use qd_console::placement::{self, NodeWhatIfView, PlacementSubject, Placements, 
 use qd_console::view::ViewId;
 use qd_kinds::storage::StorageOverview;
 use qd_model::{ConnectionId, Reference};
-use qd_scheduler::nodes::NodeChange;
+use qd_scheduler::nodes::{ContainerRequests, NodeChange};
 use tauri::AppHandle;
 use tauri::ipc::Channel;
 use tauri_plugin_dialog::DialogExt;
@@ -32,6 +32,22 @@ pub async fn watch_node_what_if(
     channel: Channel<NodeWhatIfView>,
 ) -> Result<ViewId> {
     placement::watch_what_if(&console.connections, &connection, changes, sink(channel)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn propose_what_if(
+    console: Shared<'_>,
+    connection: ConnectionId,
+    changes: Vec<NodeChange>,
+) -> Result<Review> {
+    placement::propose_what_if(&console.connections, &console.changes, &connection, &changes).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn container_requests(console: Shared<'_>, workload: Reference) -> Result<Vec<ContainerRequests>> {
+    placement::container_requests(&console.connections, &workload).await
 }
 
 #[tauri::command]

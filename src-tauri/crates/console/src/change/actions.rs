@@ -15,7 +15,7 @@ use crate::connection::Connections;
 use crate::{Error, ErrorCode, Result};
 
 /// The title and the intents of one action on these objects.
-pub(super) async fn action_intents(
+pub(crate) async fn action_intents(
     connections: &Connections,
     objects: &[Reference],
     action: &AdminAction,
@@ -24,6 +24,8 @@ pub(super) async fn action_intents(
     for reference in objects {
         intents.extend(intents_for(connections, reference, action).await?);
     }
+    // A drain cordons all its nodes first, or pods would move from one of them to the next.
+    intents.sort_by_key(|intent| matches!(intent, Intent::Action { .. }));
     let subject = match objects {
         [] => return Err(Error::invalid("Select an object first.")),
         [only] => {

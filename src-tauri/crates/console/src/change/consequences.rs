@@ -9,6 +9,7 @@ use qd_policy::ObjectChange;
 use qd_spec::plan::Planned;
 
 use super::check::DryRun;
+use super::disruption;
 use super::previews::Previews;
 use super::trial_pod;
 use crate::connection::{Connections, Session};
@@ -59,12 +60,13 @@ async fn on_connection(
     let own = steps.iter().zip(checks).enumerate().filter(|(_, (planned, _))| planned.step.connection == session.id);
     let writes: Vec<_> =
         own.filter_map(|(position, (planned, checked))| Some((position, object_change(planned, checked)?))).collect();
-    let (policies, (placement, previews), trials) = tokio::join!(
+    let (policies, (placement, previews), trials, nodes) = tokio::join!(
         of_policies(session, &writes),
         of_placement(session, &writes),
         trial_pod::assess(connections, session, &writes, checks),
+        disruption::of_nodes(session, steps, &writes),
     );
-    ([trials, placement, policies].concat(), previews)
+    ([trials, placement, nodes, policies].concat(), previews)
 }
 
 async fn of_placement(session: &Session, writes: &[(usize, ObjectChange)]) -> (Vec<StepNote>, Previews) {

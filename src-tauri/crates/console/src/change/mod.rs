@@ -4,6 +4,7 @@ mod actions;
 mod apply;
 mod check;
 mod consequences;
+mod disruption;
 mod facts;
 mod files;
 mod identity;
@@ -21,6 +22,7 @@ mod tests;
 mod trial_pod;
 mod verdict;
 
+pub(crate) use actions::action_intents;
 pub use actions::{replicas, revisions};
 pub use files::Files;
 pub use identity::route_question;

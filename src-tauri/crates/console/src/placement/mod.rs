@@ -15,7 +15,7 @@ use preview::{is_placed, placements, reads};
 pub use snapshot::{SavedSnapshot, save_snapshot};
 use specta::Type;
 pub use storage::{propose_storage_claim, propose_storage_kinds, watch_storage};
-pub use what_if::{NodeWhatIfView, watch_what_if};
+pub use what_if::{NodeWhatIfView, container_requests, propose_what_if, watch_what_if};
 
 use crate::Result;
 use crate::connection::Connections;

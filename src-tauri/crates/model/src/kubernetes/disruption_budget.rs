@@ -21,6 +21,7 @@ pub struct BudgetSpec {
     pub selector: Option<Selector>,
     pub min_available: Scalar,
     pub max_unavailable: Scalar,
+    pub unhealthy_pod_eviction_policy: String,
 }
 
 /// What a budget's controller last worked out.
@@ -39,6 +40,8 @@ pub struct BudgetSummary {
     pub max_unavailable: Scalar,
     /// How many of its pods may be evicted now; `None` where no controller has said.
     pub disruptions_allowed: Option<i64>,
+    /// Whether a pod that is not ready may be evicted however few are.
+    pub always_evicts_unready: bool,
 }
 
 impl Model for DisruptionBudget {
@@ -60,19 +63,29 @@ impl Model for DisruptionBudget {
     }
 
     fn summary(self) -> BudgetSummary {
-        let BudgetSpec { selector, min_available, max_unavailable } = self.spec;
-        BudgetSummary { selector, min_available, max_unavailable, disruptions_allowed: self.status.disruptions_allowed }
+        let BudgetSpec { selector, min_available, max_unavailable, unhealthy_pod_eviction_policy } = self.spec;
+        BudgetSummary {
+            selector,
+            min_available,
+            max_unavailable,
+            disruptions_allowed: self.status.disruptions_allowed,
+            always_evicts_unready: unhealthy_pod_eviction_policy == "AlwaysAllow",
+        }
     }
 }
 
 impl BudgetSummary {
-    /// How many evictions its controller would allow with `healthy` of `expected` pods up. Percentages round up.
+    /// How many evictions its controller would allow with `healthy` of `expected` pods up.
     pub fn allowed_with(&self, healthy: i64, expected: i64) -> i64 {
+        self.desired_healthy(expected).map_or(0, |needed| (healthy - needed).max(0))
+    }
+
+    /// How many of `expected` pods must be up. Percentages round up. `None` if it sets no limit.
+    pub fn desired_healthy(&self, expected: i64) -> Option<i64> {
         let pods = |limit: &Scalar| match limit.strip_suffix('%') {
             Some(percent) => Some((i64::from(percent.parse::<u8>().ok()?) * expected + 99) / 100),
             None => limit.parse::<u32>().ok().map(i64::from),
         };
-        let needed = pods(&self.max_unavailable).map(|down| (expected - down).max(0)).or(pods(&self.min_available));
-        needed.map_or(0, |needed| (healthy - needed).max(0))
+        pods(&self.max_unavailable).map(|down| (expected - down).max(0)).or(pods(&self.min_available))
     }
 }

@@ -65,11 +65,13 @@ pub struct Toleration {
     pub key: Option<Box<str>>,
     pub value: Option<Box<str>>,
     pub effect: Option<Effect>,
+    /// How long it holds off a `NoExecute` taint. `None` is for good.
+    pub seconds: Option<i64>,
 }
 
 impl Toleration {
     /// `None` for an unknown operator or effect, which tolerates nothing.
-    pub(super) fn new(toleration: &TolerationSpec) -> Option<Self> {
+    pub fn new(toleration: &TolerationSpec) -> Option<Self> {
         let value = match &*toleration.operator {
             "Exists" => None,
             "" | "Equal" => Some(Box::from(&*toleration.value)),
@@ -79,7 +81,12 @@ impl Toleration {
             Some(effect) => Some(Effect::parse(effect)?),
             None => None,
         };
-        Some(Self { key: toleration.key.stated().map(Into::into), value, effect })
+        Some(Self {
+            key: toleration.key.stated().map(Into::into),
+            value,
+            effect,
+            seconds: toleration.toleration_seconds,
+        })
     }
 
     /// Whether it matches the taint's key, value and effect.
@@ -107,4 +114,5 @@ pub struct TolerationSpec {
     pub operator: String,
     pub value: Scalar,
     pub effect: String,
+    pub toleration_seconds: Option<i64>,
 }

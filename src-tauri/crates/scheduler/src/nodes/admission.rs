@@ -4,6 +4,7 @@ use qd_model::Note;
 use qd_model::kubernetes::{Admission, Pod, PodSummary, Refusal};
 
 /// Admits every pod as it is written.
+#[derive(Clone)]
 pub struct AdmitAll;
 
 impl Admission for AdmitAll {

@@ -11,7 +11,6 @@ use rustc_hash::FxHashMap;
 use super::claims::{Reservation, Storage};
 use super::disruptions::Disruptions;
 use super::domains::Domains;
-use super::incoming_pod::IncomingPod;
 use super::node::Node;
 use super::resident::{Identity, Resident};
 
@@ -155,11 +154,6 @@ impl<'s> Cluster<'s> {
     }
 
     /// Places the pod and reserves its volumes. Returns the node's index.
-    pub fn bind(&mut self, incoming: &IncomingPod, binding: Binding) -> usize {
-        self.bind_as(Identity::Unnamed, &incoming.pod, binding)
-    }
-
-    /// As [`Self::bind`], for a pod that has a name.
     pub fn bind_as(&mut self, identity: Identity<'s>, pod: &PodSummary, binding: Binding) -> usize {
         self.end_nomination(pod);
         let group = self.group_of(pod);
@@ -214,10 +208,5 @@ impl<'s> Cluster<'s> {
     /// assumed even where a manifest lacks it.
     pub fn namespace_label<'a>(&'a self, namespace: &'a str, key: &str) -> Option<&'a str> {
         if key == "kubernetes.io/metadata.name" { Some(namespace) } else { self.namespaces.get(namespace)?.get(key) }
-    }
-
-    /// The most pods that one preview places. The limit falls as the cluster grows, to keep previews fast.
-    pub fn max_pods_to_place(&self) -> usize {
-        (1_000_000 / (self.nodes.len() + self.groups.len() + 1)).clamp(100, 2000)
     }
 }

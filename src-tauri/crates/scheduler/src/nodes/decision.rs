@@ -1,6 +1,6 @@
 //! One scheduling cycle in full, to explain it: filter every node, score those that remain, take the best.
 
-use super::cluster::{Binding, Cluster};
+use super::cluster::Cluster;
 use super::filtering::{self, ALL_STAGES, Verdict};
 use super::framework::{Alike, Cycle, Score};
 use super::incoming_pod::IncomingPod;
@@ -46,15 +46,5 @@ impl<'a> Decision<'a> {
     /// The total score of the node at this position in `feasible`.
     pub fn total(&self, position: usize) -> i64 {
         self.scores.iter().map(|(_, scores)| scores[position]).sum()
-    }
-
-    /// Binds to the node with the highest score. kube-scheduler breaks ties at random; this takes the first by name.
-    pub fn binding(&self) -> Option<Binding> {
-        let best = (0..self.feasible.len()).min_by_key(|position| -self.total(*position))?;
-        Some(self.binding_to(self.feasible[best]))
-    }
-
-    pub fn binding_to(&self, node: &Node) -> Binding {
-        Binding { node: node.index, reservations: plugins::reservations(&self.cycle, node) }
     }
 }

@@ -5,7 +5,6 @@
 //! `Decision` runs the same plugins on every node, and `ranking`, `remedy` and `notes` explain it to the user.
 
 mod admission;
-mod changes;
 mod claims;
 mod cluster;
 mod decision;
@@ -16,7 +15,7 @@ mod filtering;
 mod framework;
 mod headline;
 mod incoming_pod;
-mod loads;
+
 mod manifest;
 mod node;
 mod notes;
@@ -38,15 +37,18 @@ mod what_if;
 mod workload;
 
 pub use admission::AdmitAll;
-pub use changes::{ChangeError, NodeChange};
+
 pub(crate) use headline::earned;
-pub use loads::NodeLoad;
 
 pub use preview::{NodePreview, ReplicaShare, awaits_placement, has_pods, preview};
 pub use ranking::{NodeFit, NodeRanking, NodeVerdict};
 pub use snapshot::READS;
 pub use victims::{Preemption, Victim, VictimFate, ViolatedBudget};
-pub use what_if::{NodeWhatIf, PodFate, PodMove, what_if};
+
+pub use what_if::{
+    ChangeError, ContainerRequests, NodeChange, NodeWhatIf, PodFate, PodMove, WhatIfAnswer, WhatIfError, consequences,
+    disturbs_pods, what_if,
+};
 
 /// Converts a count to the `u32` that the UI receives. One that is out of range becomes `u32::MAX`.
 fn to_u32(number: impl TryInto<u32>) -> u32 {

@@ -35,7 +35,7 @@ pub(super) fn suggest(decision: &Decision) -> Vec<String> {
 }
 
 /// A rough cost of fixing a reason, for sorting suggestions. Lowering a request slightly is cheapest.
-fn effort(reason: &Reason) -> i64 {
+pub(super) fn effort(reason: &Reason) -> i64 {
     match *reason {
         Reason::Insufficient { needed, free, .. } if free > 0 => 200 - (150.0 * free as f64 / needed as f64) as i64,
         Reason::Cordoned => 100,

@@ -92,7 +92,8 @@ impl<'a> Workload<'a> {
             && pod.new_claims.keys().any(|claim| storage.claim(&self.meta.namespace, claim).is_some())
     }
 
-    fn ordinals(&self) -> Range<i64> {
+    /// The ordinals of the pods that it asks for.
+    pub fn ordinals(&self) -> Range<i64> {
         let start = self.manifest.stateful_set.as_ref().map_or(0, |set| set.ordinals.start).clamp(0, i32::MAX.into());
         start..start + self.replicas
     }
@@ -258,7 +259,7 @@ fn owning_deployment(owner: &Owner) -> Option<&str> {
 }
 
 /// The tolerations that the DaemonSet controller adds to each of its pods.
-fn daemon_tolerations(host_network: bool) -> impl Iterator<Item = TolerationSpec> {
+pub(super) fn daemon_tolerations(host_network: bool) -> impl Iterator<Item = TolerationSpec> {
     let network = host_network.then_some("network-unavailable");
     let pressures = ["disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"].into_iter().chain(network);
     let all = pressures.map(|it| (it, "NoSchedule")).chain([("not-ready", "NoExecute"), ("unreachable", "NoExecute")]);

@@ -43,7 +43,7 @@ fn damaged_objects_get_an_answer_that_adds_up() {
             assert!(answer.first.nodes.iter().all(|node| node.reasons.is_empty() == (node.fit != NodeFit::Refused)));
         }
         let change = NodeChange::Remove { node: "n0".into() };
-        if let Ok(answer) = what_if(&snapshot, &[change], &[]) {
+        if let Ok(answer) = what_if(&snapshot, &[change], &[], &AdmitAll) {
             assert!(answer.moves.iter().all(|pod| pod.to.as_deref() != Some("n0")), "seed {seed}");
         }
     }

@@ -85,6 +85,12 @@ impl Scenario<'_> {
                 let others = labels.iter().filter(|(own, _)| own != key);
                 *labels = others.chain(value.as_deref().map(|value| (key.as_str(), value))).collect();
             }
+            NodeChange::LoseZone { .. }
+            | NodeChange::AddEnough { .. }
+            | NodeChange::Fill { .. }
+            | NodeChange::Requests { .. } => {
+                return Err("That can be supposed of nodes, but not of a fleet's clusters.".to_owned());
+            }
             NodeChange::Scale { kind, key, replicas } => {
                 let mut subjects =
                     self.fleet.workloads().into_iter().filter_map(|workload| self.fleet.subject(workload).ok());

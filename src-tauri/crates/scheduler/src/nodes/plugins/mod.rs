@@ -24,6 +24,19 @@ use super::tally::Tallies;
 
 /// Does each plugin's cluster-wide work for a pod.
 pub(super) fn prepare(cycle: &Cycle) -> State {
+    prepare_with(
+        cycle,
+        &[taint_toleration::prepare, node_affinity::prepare, pod_topology_spread::prepare, image_locality::prepare],
+    )
+}
+
+/// As [`prepare`], for running the filters only. It leaves out the work over all nodes that scores need.
+pub(super) fn prepare_filters(cycle: &Cycle) -> State {
+    let must_spread = cycle.shape.spreads.iter().any(|spread| spread.required);
+    prepare_with(cycle, if must_spread { &[pod_topology_spread::prepare] } else { &[] })
+}
+
+fn prepare_with(cycle: &Cycle, more: &[fn(&Cycle, &mut State)]) -> State {
     let priority = cycle.cluster.priority_of(cycle.shape);
     let mut state = State {
         tallies: Tallies::new(cycle.cluster),
@@ -33,16 +46,12 @@ pub(super) fn prepare(cycle: &Cycle) -> State {
     };
     let steps = [
         node_unschedulable::prepare,
-        taint_toleration::prepare,
-        node_affinity::prepare,
         node_ports::prepare,
         volume_restrictions::prepare,
         node_volume_limits::prepare,
-        pod_topology_spread::prepare,
         inter_pod_affinity::prepare,
-        image_locality::prepare,
     ];
-    steps.iter().for_each(|step| step(cycle, &mut state));
+    steps.iter().chain(more).for_each(|step| step(cycle, &mut state));
     state.tallies.count_all(cycle.cluster);
     state
 }

@@ -2,12 +2,13 @@
 
 use qd_model::Health;
 use qd_model::kubernetes::Resources;
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 use specta::Type;
 
-use super::cluster::Cluster;
-use super::node::Node;
-use super::to_u32;
+use crate::nodes::cluster::Cluster;
+use crate::nodes::node::Node;
+use crate::nodes::to_u32;
 
 /// Requests as a share of what the node offers, in percent.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -34,11 +35,14 @@ pub struct NodeLoad {
 }
 
 impl NodeLoad {
-    /// The load of every node, with changed nodes first.
-    pub(super) fn all(before: &Cluster, after: &Cluster) -> Vec<Self> {
+    /// The load of every node, with changed nodes first. `lost` names those that have stopped answering.
+    pub(super) fn all(before: &Cluster, after: &Cluster, lost: &FxHashSet<&str>) -> Vec<Self> {
         let old = |node: &Node| before.node_named(node.name).map(|index| &before.nodes[index]);
         let removed = before.nodes.iter().filter(|node| after.node_named(node.name).is_none());
-        let remaining = after.nodes.iter().map(|node| Self::new(node, old(node), Some(node)));
+        let remaining = after.nodes.iter().map(|node| match lost.contains(node.name) {
+            true => Self { state: "Lost".to_owned(), health: Health::Failing, ..Self::new(node, old(node), None) },
+            false => Self::new(node, old(node), Some(node)),
+        });
         let mut loads: Vec<_> = removed.map(|node| Self::new(node, Some(node), None)).chain(remaining).collect();
         loads.sort_by(|a, b| (!a.changed, &a.name).cmp(&(!b.changed, &b.name)));
         loads

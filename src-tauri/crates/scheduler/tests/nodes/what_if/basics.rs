@@ -1,7 +1,6 @@
 //! Supposed changes to a cluster of two nodes.
 
-use qd_model::Snapshot;
-use qd_scheduler::nodes::{ChangeError, NodeChange, NodeWhatIf, what_if};
+use qd_scheduler::nodes::{NodeWhatIf, WhatIfError};
 use serde_json::{Value, json};
 
 use crate::fixtures::*;
@@ -20,14 +19,12 @@ fn cluster() -> Vec<Value> {
     ]
 }
 
-fn suppose(changes: Value, more: &[Value]) -> Result<NodeWhatIf, ChangeError> {
-    let all = objects(&[&cluster(), more].concat());
-    what_if(&Snapshot::of(&all), &serde_json::from_value::<Vec<NodeChange>>(changes).unwrap(), &all)
+fn suppose(changes: Value, more: &[Value]) -> Result<NodeWhatIf, WhatIfError> {
+    super::try_to_suppose(changes, &[&cluster(), more].concat())
 }
 
 fn moves(changes: Value, more: &[Value]) -> Vec<String> {
-    let moves = suppose(changes, more).unwrap().moves.into_iter();
-    moves.map(|pod| format!("{} {:?} {}", pod.name, pod.fate, pod.to.unwrap_or_default()).trim().to_owned()).collect()
+    super::fates(&suppose(changes, more).unwrap())
 }
 
 #[test]
