@@ -83,7 +83,7 @@ test("a drain shows where pods would go, waits for a budget, and goes on once th
 
   await open("Node", node);
   await app.click("button", "Drain");
-  await app.waitForText("1 pod would move", DIALOG);
+  await app.waitForText("1 pod would hold up the drain", DIALOG);
   await look(app, "drain");
   await app.click("button", "Review");
   await app.waitForText("Will wait");

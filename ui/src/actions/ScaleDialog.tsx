@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { commands } from "../bindings";
-import { NodeMoves } from "../placement";
+import { NodeMoves, RoomForReplicas } from "../placement";
 import { FailureNotice, Input, Labelled, useQuery } from "../shared";
 import { ActionDialog } from "./ActionDialog";
 import type { Chosen } from "./act";
@@ -33,6 +33,7 @@ export function ScaleDialog(chosen: Chosen) {
           />
         )}
       </Labelled>
+      {now !== undefined && !changed && <RoomForReplicas workload={reference} />}
       {changed && (
         <NodeMoves
           connection={reference.connection}

@@ -103,7 +103,7 @@ export default {
       primary: true,
       offer: "drain",
       capability: "live",
-      ...onOne(DrainDialog),
+      ...onMany(DrainDialog),
     },
     { id: "label", label: "Label", icon: Tag, when: ({ kind }) => kind.info.apiVersion !== "", ...onMany(LabelDialog) },
     { id: "delete", label: "Delete", icon: Trash2, danger: true, ...onMany({ type: "delete" }), verb: "delete" },

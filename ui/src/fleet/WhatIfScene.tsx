@@ -8,12 +8,14 @@ import { ChartLegend } from "./ReplicaChart";
 export function WhatIfScene({ connection }: { connection: ConnectionView }) {
   const [changes, setChanges] = useChanges<NodeChange>(connection.id, "fleet");
   const { value, failure } = useLive(commands.watchFleetWhatIf, [connection.id, changes]);
-  const workloads = value?.workloads.map(({ link, kind }) => ({ link, label: `${kind} ${link.key}` })) ?? [];
+  const workloads =
+    value?.workloads.map(({ link, kind }) => ({ link, label: `${kind} ${link.key}`, scales: true })) ?? [];
   const form = value && (
     <NodeChangeForm
       noun="cluster"
-      view={{ ...value, nodes: value.clusters, workloads }}
-      onAdd={(change) => setChanges([...changes, change])}
+      connection={connection.id}
+      choices={{ ...value, nodes: value.clusters, zones: [], workloads }}
+      onAdd={(added) => setChanges([...changes, ...added])}
     />
   );
   return (

@@ -1,11 +1,16 @@
 import { Plus } from "lucide-react";
 import { type FormEvent, useState } from "react";
-import type { Effect, NodeChange, NodeWhatIfView } from "../bindings";
+import type { Effect, NodeChange, WhatIfChoices } from "../bindings";
 import { Button, Form, Input, Labelled, Select } from "../shared";
+import { NodeTicks, Pick, RequestFields, Text, workloadOf, workloadOptions } from "./WhatIfFields";
 import styles from "./whatIf.module.css";
 
-const SORTS: Record<NodeChange["type"], string> = {
+type Sort = NodeChange["type"] | "drainSeveral";
+
+const SORTS: Record<Sort, string> = {
   drain: "Drain a node",
+  drainSeveral: "Drain several nodes",
+  loseZone: "Lose a zone",
   cordon: "Cordon a node",
   uncordon: "Uncordon a node",
   remove: "Remove a node",
@@ -15,12 +20,22 @@ const SORTS: Record<NodeChange["type"], string> = {
   taint: "Taint a node",
   untaint: "Remove a taint",
   scale: "Change replicas",
+  requests: "Change requests",
+  fill: "How many more replicas fit?",
+  addEnough: "How many nodes are needed?",
 };
 
+const NOT_FOR_CLUSTERS: Sort[] = ["drainSeveral", "loseZone", "requests", "fill", "addEnough"];
+
+/** A change as a line of the list of supposed changes. */
 export function describeChange(change: NodeChange): string {
   switch (change.type) {
     case "add":
       return `Add ${change.node}, like ${change.like}`;
+    case "addEnough":
+      return `Add enough nodes like ${change.like}`;
+    case "loseZone":
+      return `Lose the zone ${change.zone}`;
     case "capacity":
       return `Set ${change.resource} of ${change.node} to ${change.amount}`;
     case "label":
@@ -32,76 +47,124 @@ export function describeChange(change: NodeChange): string {
     case "untaint":
       return `Remove the taint ${change.key} from ${change.node}`;
     case "scale":
-      return `Scale ${change.key} to ${change.replicas}`;
+      return `Scale ${named(change.key)} to ${change.replicas}`;
+    case "fill":
+      return `Scale ${named(change.key)} to what fits`;
+    case "requests": {
+      const { container, cpu, memory } = change.requests;
+      const amounts = [cpu ? `${cpu} CPU` : "no CPU", memory ? `${memory} memory` : "no memory"];
+      return `Request ${amounts.join(" and ")} for ${container} in ${named(change.key)}`;
+    }
     default:
       return SORTS[change.type].replace("a node", change.node);
   }
 }
 
-function read(type: NodeChange["type"], form: FormData): NodeChange {
+/** A folder's keys go on to name the file. */
+const named = (key: string) => key.split(" ")[0];
+
+function read(type: Sort, form: FormData): NodeChange[] {
   const field = (name: string) => String(form.get(name) ?? "").trim();
   const [node, key, value] = [field("node"), field("key"), field("value")];
+  const workload = workloadOf(field("workload"));
   switch (type) {
+    case "drainSeveral":
+      return form.getAll("nodes").map((node) => ({ type: "drain", node: String(node) }));
+    case "loseZone":
+      return [{ type, zone: field("zone") }];
     case "add":
-      return { type, node: field("name"), like: node };
+      return [{ type, node: field("name"), like: node }];
+    case "addEnough":
+      return [{ type, like: node }];
     case "capacity":
-      return { type, node, resource: field("resource"), amount: field("amount") };
+      return [{ type, node, resource: field("resource"), amount: field("amount") }];
     case "label":
-      return { type, node, key, value: value || null };
+      return [{ type, node, key, value: value || null }];
     case "taint":
-      return { type, node, taint: { key, value, effect: field("effect") as Effect } };
+      return [{ type, node, taint: { key, value, effect: field("effect") as Effect } }];
     case "untaint":
-      return { type, node, key };
-    case "scale": {
-      const [kind = "", workload = ""] = field("workload").split(" ");
-      return { type, kind, key: workload, replicas: Number(field("replicas")) };
+      return [{ type, node, key }];
+    case "scale":
+      return [{ type, ...workload, replicas: Number(field("replicas")) }];
+    case "fill":
+      return [{ type, ...workload }];
+    case "requests": {
+      const requests = { container: field("container"), cpu: field("cpu"), memory: field("memory") };
+      return requests.container ? [{ type, ...workload, requests }] : [];
     }
     default:
-      return { type, node };
+      return [{ type, node }];
   }
 }
 
 interface Props {
-  /** The same changes can be supposed of a fleet's clusters. */
+  connection: string;
+  /** Most of the changes can also be supposed of a fleet's clusters. */
   noun?: "node" | "cluster";
-  view: Pick<NodeWhatIfView, "nodes" | "unusedName" | "resources" | "workloads">;
-  onAdd: (change: NodeChange) => void;
+  choices: WhatIfChoices;
+  onAdd: (changes: NodeChange[]) => void;
 }
 
-export function NodeChangeForm({ noun = "node", view, onAdd }: Props) {
-  const [type, setType] = useState<NodeChange["type"]>("drain");
+/** The form that adds a change to a what-if. */
+export function NodeChangeForm({ connection, noun = "node", choices, onAdd }: Props) {
+  const [type, setType] = useState<Sort>("drain");
   const submit = (event: FormEvent<HTMLFormElement>) => {
     event.preventDefault();
     onAdd(read(type, new FormData(event.currentTarget)));
   };
-  const workloads = view.workloads.map(({ link, label }) => [`${link.kind} ${link.key}`, label] as const);
+  const sorts = (Object.keys(SORTS) as Sort[]).filter((sort) => noun === "node" || !NOT_FOR_CLUSTERS.includes(sort));
   return (
     <Form className={styles.form} onSubmit={submit}>
       <Labelled label="Change">
         {(control) => (
-          <Select {...control} value={type} onChange={(event) => setType(event.target.value as NodeChange["type"])}>
-            {Object.entries(SORTS).map(([value, label]) => (
-              <option key={value} value={value}>
-                {label.replace("node", noun)}
+          <Select {...control} value={type} onChange={(event) => setType(event.target.value as Sort)}>
+            {sorts.map((sort) => (
+              <option key={sort} value={sort}>
+                {SORTS[sort].replace("node", noun)}
               </option>
             ))}
           </Select>
         )}
       </Labelled>
-      {type === "scale" ? (
+      <Fields type={type} connection={connection} noun={noun} choices={choices} />
+      <Button type="submit" icon={Plus}>
+        Add change
+      </Button>
+    </Form>
+  );
+}
+
+function Fields({ type, connection, noun, choices }: Omit<Props, "onAdd"> & { type: Sort }) {
+  const scalable = workloadOptions(choices.workloads.filter(({ scales }) => scales));
+  switch (type) {
+    case "drainSeveral":
+      return <NodeTicks nodes={choices.nodes} />;
+    case "loseZone":
+      return <Pick name="zone" label="Zone" options={choices.zones} none="No node has a zone label." />;
+    case "requests":
+      return <RequestFields connection={connection} workloads={choices.workloads} />;
+    case "scale":
+    case "fill":
+      return (
         <>
-          <Pick name="workload" label="Workload" options={workloads} />
-          <Labelled label="Replicas">
-            {(control) => <Input {...control} name="replicas" type="number" min={0} max={1_000_000} required />}
-          </Labelled>
+          <Pick name="workload" label="Workload" options={scalable} none="There is no workload to scale." />
+          {type === "scale" && (
+            <Labelled label="Replicas">
+              {(control) => <Input {...control} name="replicas" type="number" min={0} max={1_000_000} required />}
+            </Labelled>
+          )}
         </>
-      ) : (
-        <Pick name="node" label={type === "add" ? "Like" : noun === "node" ? "Node" : "Cluster"} options={view.nodes} />
-      )}
-      {type === "add" && <Text name="name" label="Name" initial={view.unusedName} key={view.unusedName} />}
+      );
+  }
+  const label = type === "add" || type === "addEnough" ? "Like" : noun === "node" ? "Node" : "Cluster";
+  const help = type === "addEnough" ? "Finds the fewest such nodes that place the pending pods." : undefined;
+  return (
+    <>
+      <Pick name="node" label={label} options={choices.nodes} help={help} />
+      {type === "add" && <Text name="name" label="Name" initial={choices.unusedName} key={choices.unusedName} />}
       {type === "capacity" && (
         <>
-          <Pick name="resource" label="Resource" options={view.resources} />
+          <Pick name="resource" label="Resource" options={choices.resources} />
           <Text name="amount" label="Allocatable" help="Such as 8, 500m or 32Gi." />
         </>
       )}
@@ -113,50 +176,6 @@ export function NodeChangeForm({ noun = "node", view, onAdd }: Props) {
           <Pick name="effect" label="Effect" options={["NoSchedule", "NoExecute", "PreferNoSchedule"]} />
         </>
       )}
-      <Button type="submit" variant="primary" icon={Plus}>
-        Add change
-      </Button>
-    </Form>
-  );
-}
-
-function Pick({
-  name,
-  label,
-  options,
-}: {
-  name: string;
-  label: string;
-  options: (string | readonly [string, string])[];
-}) {
-  const pairs = options.map((option) => (typeof option === "string" ? [option, option] : option));
-  return (
-    <Labelled label={label}>
-      {(control) => (
-        <Select {...control} name={name} required>
-          {pairs.map(([value, text]) => (
-            <option key={value} value={value}>
-              {text}
-            </option>
-          ))}
-        </Select>
-      )}
-    </Labelled>
-  );
-}
-
-interface TextProps {
-  name: string;
-  label: string;
-  help?: string;
-  initial?: string;
-  optional?: boolean;
-}
-
-function Text({ name, label, help, initial, optional }: TextProps) {
-  return (
-    <Labelled label={label} help={help}>
-      {(control) => <Input {...control} name={name} defaultValue={initial} required={!optional} />}
-    </Labelled>
+    </>
   );
 }

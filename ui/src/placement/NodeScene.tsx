@@ -1,28 +1,48 @@
-import { type ConnectionView, commands, type Fullness, type NodeChange, type NodeLoad } from "../bindings";
-import { Bar, count, FailureNotice, Loading, Notice, Panel, Spinner, Status, useLive } from "../shared";
+import { ArrowRight } from "lucide-react";
+import {
+  type ConnectionView,
+  commands,
+  type Fullness,
+  type NodeChange,
+  type NodeLoad,
+  type WhatIfReview,
+} from "../bindings";
+import { openReview } from "../change";
+import { Bar, Button, count, FailureNotice, Loading, lockReason, Panel, Spinner, Status, useLive } from "../shared";
 import { describeChange, NodeChangeForm } from "./NodeChangeForm";
-import { Moves } from "./NodeMoves";
-import { isProminent, Notes } from "./parts";
-import { useChanges, WhatIfFrame } from "./WhatIfFrame";
+import { useChanges, WhatIfFrame, withChanges } from "./WhatIfFrame";
+import { NoOutcome, Outcome } from "./WhatIfOutcome";
 import styles from "./whatIf.module.css";
 
+/** The What-if page's scene for nodes and the pods on them. */
 export function NodeScene({ connection }: { connection: ConnectionView }) {
   const [changes, setChanges] = useChanges<NodeChange>(connection.id, "nodes");
   const { value, failure, pending } = useLive(commands.watchNodeWhatIf, [connection.id, changes]);
-  const outcome = value?.outcome;
-  const form = value && <NodeChangeForm view={value} onAdd={(change) => setChanges([...changes, change])} />;
+  const outcome = value?.result.type === "outcome" ? value.result.outcome : undefined;
+  const form = value?.choices ? (
+    <NodeChangeForm
+      connection={connection.id}
+      choices={value.choices}
+      onAdd={(added) => setChanges(withChanges(changes, added))}
+    />
+  ) : (
+    <p className="muted">There are no nodes to choose from.</p>
+  );
+  const footer = value?.review && changes.length > 0 && (
+    <SendToReview connection={connection} review={value.review} pending={pending} onApplied={() => setChanges([])} />
+  );
   return (
-    <WhatIfFrame changes={changes} onChange={setChanges} describe={describeChange} form={form}>
-      <Panel title="Pods" actions={pending && value && <Spinner />}>
+    <WhatIfFrame changes={changes} onChange={setChanges} describe={describeChange} form={value && form} footer={footer}>
+      <Panel title="Outcome" actions={pending && value && <Spinner />}>
         <FailureNotice failure={failure} />
         {!value && !failure && <Loading />}
-        {value?.refusal && <Notice health="failing">{value.refusal}. Take that change back.</Notice>}
-        {outcome && changes.length > 0 && <Moves outcome={outcome} connection={connection.id} />}
+        {value && <NoOutcome result={value.result} advice="Take that change back." />}
+        {outcome && changes.length > 0 && <Outcome outcome={outcome} connection={connection.id} outdated={pending} />}
         {outcome && changes.length === 0 && (
-          <>
-            <p className="muted">Suppose a change to see which pods would move, and which would no longer fit.</p>
-            <Notes notes={outcome.notes.filter(isProminent)} />
-          </>
+          <p className="muted">
+            Suppose a change to see which pods would move and which would no longer fit, or ask how much room is left.
+            Changes add up.
+          </p>
         )}
       </Panel>
       {outcome && outcome.nodes.length > 0 && (
@@ -36,6 +56,29 @@ export function NodeScene({ connection }: { connection: ConnectionView }) {
         </Panel>
       )}
     </WhatIfFrame>
+  );
+}
+
+interface SendProps {
+  connection: ConnectionView;
+  review: WhatIfReview;
+  /** The review is still that of earlier changes. */
+  pending: boolean;
+  onApplied: () => void;
+}
+
+function SendToReview({ connection, review, pending, onApplied }: SendProps) {
+  if (review.type === "impossible") return <p className={styles.remark}>{review.reason}</p>;
+  return (
+    <Button
+      variant="primary"
+      icon={ArrowRight}
+      busy={pending}
+      unavailable={lockReason(connection)}
+      onClick={() => openReview(() => commands.proposeWhatIf(connection.id, review.changes), { onApplied })}
+    >
+      Review this change
+    </Button>
   );
 }
 

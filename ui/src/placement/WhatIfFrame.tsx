@@ -31,17 +31,25 @@ export function useChanges<T>(connection: string, scene: string) {
   return [changes, (next: T[]) => useSupposed.setState({ [id]: next })] as const;
 }
 
+/** The changes with more at their end. One that is there already moves to the end, so it is never listed twice. */
+export function withChanges<T>(changes: T[], added: T[]) {
+  const texts = added.map((change) => JSON.stringify(change));
+  return [...changes.filter((change) => !texts.includes(JSON.stringify(change))), ...added];
+}
+
 interface Props<T> {
   changes: T[];
   onChange: (changes: T[]) => void;
   describe: (change: T) => string;
   /** The form that adds a change. */
   form: ReactNode;
+  /** Under the list of changes. */
+  footer?: ReactNode;
   /** The outcome, as panels. */
   children: ReactNode;
 }
 
-export function WhatIfFrame<T>({ changes, onChange, describe, form, children }: Props<T>) {
+export function WhatIfFrame<T>({ changes, onChange, describe, form, footer, children }: Props<T>) {
   const clear = changes.length > 0 && (
     <Button small variant="ghost" onClick={() => onChange([])}>
       Start over
@@ -66,6 +74,7 @@ export function WhatIfFrame<T>({ changes, onChange, describe, form, children }: 
             ))}
           </ol>
         )}
+        {footer}
       </Panel>
       <div className={styles.outcome}>{children}</div>
     </div>

@@ -38,7 +38,7 @@ export function WhatIfPage({ connection, place }: PageProps) {
     </>
   );
   return (
-    <Page title="What-if" note="Nothing here is written" actions={actions}>
+    <Page title="What-if" note="Nothing is written without Review" actions={actions}>
       <FailureNotice failure={saving.failure} />
       <Contained key={scene?.id}>{scene && <scene.component connection={connection} />}</Contained>
     </Page>
