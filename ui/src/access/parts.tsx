@@ -1,9 +1,20 @@
 import { type ReactNode, useMemo } from "react";
 import type { AccessGrant, AccessRisk, ConnectionView, Note } from "../bindings";
 import { commands } from "../bindings";
-import { Notes } from "../change";
+import { NoteRows } from "../change";
 import { Combobox } from "../form";
-import { type Answer, CellValue, can, FailedState, Labelled, Loading, Status, useLive } from "../shared";
+import {
+  type Answer,
+  CellValue,
+  can,
+  FailedState,
+  Labelled,
+  Loading,
+  Notice,
+  numbered,
+  Status,
+  useLive,
+} from "../shared";
 import styles from "./access.module.css";
 
 const MOST_SUGGESTIONS = 300;
@@ -44,7 +55,12 @@ export function Answered<T>({ answer, children }: { answer: Answer<T | null>; ch
 }
 
 export function Doubts({ notes }: { notes: Note[] }) {
-  return <Notes notes={notes} connection={undefined} />;
+  return numbered(notes).map(([key, { level, text, rows }]) => (
+    <Notice key={key} health={level === "info" ? "neutral" : "warning"}>
+      {text}
+      <NoteRows rows={rows} connection={undefined} />
+    </Notice>
+  ));
 }
 
 export function Risks({ risks }: { risks: AccessRisk[] }) {

@@ -1,5 +1,5 @@
 export { openReview, type ReviewPanelProps } from "./flow";
 export { KeychainNotice } from "./KeychainNotice";
 
-export { Notes } from "./Notes";
+export { NoteRows } from "./Notes";
 export { Consequences } from "./Verdict";
