@@ -5,6 +5,7 @@ import {
   Button,
   ConnectionBadge,
   ConnectionStatus,
+  count,
   HealthBar,
   href,
   IconButton,
