@@ -67,3 +67,13 @@ export function Offers({
     </Notice>
   ));
 }
+
+/** Notes outside a review, each as a notice. */
+export function Notes({ notes, connection }: { notes: Note[]; connection: string | undefined }) {
+  return numbered(notes).map(([key, { level, text, rows }]) => (
+    <Notice key={key} health={level === "info" ? "neutral" : "warning"}>
+      {text}
+      <NoteRows rows={rows} connection={connection} />
+    </Notice>
+  ));
+}

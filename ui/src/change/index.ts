@@ -1,5 +1,5 @@
 export { openReview, type ReviewPanelProps } from "./flow";
 export { KeychainNotice } from "./KeychainNotice";
 
-export { NoteRows } from "./Notes";
+export { NoteRows, Notes } from "./Notes";
 export { Consequences } from "./Verdict";
