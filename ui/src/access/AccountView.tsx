@@ -1,9 +1,10 @@
 import { CircleHelp, ShieldCheck, ShieldOff } from "lucide-react";
 import { type Abilities, commands, type RoleSubject } from "../bindings";
+import { Notes } from "../change";
 import { EmptyState, Labelled, type PageProps, Panel, Select, useLive } from "../shared";
 import { AbilityTable } from "./AbilityTable";
 import styles from "./access.module.css";
-import { Answered, Doubts, Field, Limits, NamespaceField, Risks } from "./parts";
+import { Answered, Field, Limits, NamespaceField, Risks } from "./parts";
 import { accountText, usePlaceForm } from "./places";
 
 const TYPES = { serviceAccount: "Service account", user: "User", group: "Group" };
@@ -74,7 +75,7 @@ function Scopes({ abilities, subject }: { abilities: Abilities; subject: RoleSub
   const name = accountText(subject);
   return (
     <>
-      <Doubts notes={notes} />
+      <Notes notes={notes} connection={undefined} />
       {scopes.length === 0 && (
         <EmptyState
           icon={complete ? ShieldOff : CircleHelp}

@@ -1,5 +1,6 @@
 import { CircleHelp, ShieldCheck, UserX } from "lucide-react";
 import { type AccessGrants, commands, type WhoCan } from "../bindings";
+import { Notes } from "../change";
 import {
   CellValue,
   count,
@@ -13,7 +14,7 @@ import {
   useLive,
 } from "../shared";
 import styles from "./access.module.css";
-import { Answered, Doubts, Field, Limits, NamespaceField, RoleOf } from "./parts";
+import { Answered, Field, Limits, NamespaceField, RoleOf } from "./parts";
 import { accountPlace, usePlaceForm } from "./places";
 
 const FIRST_QUESTION = { verb: "get", resource: "secrets", subresource: "", name: "", namespace: "" };
@@ -63,7 +64,7 @@ function Found({ found, connection, pending }: { found: WhoCan; connection: stri
   const nobody = complete ? `No binding lets anyone ${request}` : `Who can ${request} is not known`;
   return (
     <>
-      <Doubts notes={notes} />
+      <Notes notes={notes} connection={undefined} />
       {allowed.subjects + limited.subjects === 0 ? (
         <EmptyState icon={complete ? UserX : CircleHelp} title={nobody} />
       ) : (

@@ -1,5 +1,6 @@
 import { Table2 } from "lucide-react";
 import { type AbilityScope, commands, type RoleSubject } from "../bindings";
+import { Notes } from "../change";
 import {
   CellValue,
   can,
@@ -14,7 +15,7 @@ import {
   useLive,
 } from "../shared";
 import styles from "./access.module.css";
-import { Answered, Doubts, Risks } from "./parts";
+import { Answered, Risks } from "./parts";
 import { accountPlace, CLUSTER_ROLE, ROLE } from "./places";
 
 const MOST_LINES = 6;
@@ -35,7 +36,7 @@ export function AccountPanel({ connection, kind, namespace, name }: ObjectContex
       <Answered answer={answer}>
         {({ scopes, complete, notes }) => (
           <>
-            <Doubts notes={notes} />
+            <Notes notes={notes} connection={undefined} />
             {scopes.length === 0 && complete && <p className="muted">No binding gives it anything.</p>}
             {scopes.map((scope) => (
               <Summary key={scope.namespace} scope={scope} />
@@ -80,7 +81,7 @@ export function RolePanel({ connection, kind, namespace, name }: ObjectContext) 
         <Answered answer={answer}>
           {({ grants, risks, notes }) => (
             <>
-              <Doubts notes={notes} />
+              <Notes notes={notes} connection={undefined} />
               {grants.subjects === 0 && notes.length === 0 && <p className="muted">{nobody}</p>}
               <ul className={styles.holders}>
                 {numbered(grants.shown).map(([key, grant]) => (

@@ -1,20 +1,7 @@
 import { type ReactNode, useMemo } from "react";
-import type { AccessGrant, AccessRisk, ConnectionView, Note } from "../bindings";
-import { commands } from "../bindings";
-import { NoteRows } from "../change";
+import { type AccessGrant, type AccessRisk, type ConnectionView, commands } from "../bindings";
 import { Combobox } from "../form";
-import {
-  type Answer,
-  CellValue,
-  can,
-  FailedState,
-  Labelled,
-  Loading,
-  Notice,
-  numbered,
-  Status,
-  useLive,
-} from "../shared";
+import { type Answer, CellValue, can, FailedState, Labelled, Loading, Status, useLive } from "../shared";
 import styles from "./access.module.css";
 
 const MOST_SUGGESTIONS = 300;
@@ -52,15 +39,6 @@ export function NamespaceField({ connection, ...field }: { connection: string } 
 export function Answered<T>({ answer, children }: { answer: Answer<T | null>; children: (value: T) => ReactNode }) {
   if (answer.failure) return <FailedState failure={answer.failure} />;
   return answer.value ? children(answer.value) : <Loading>Reading roles and bindings…</Loading>;
-}
-
-export function Doubts({ notes }: { notes: Note[] }) {
-  return numbered(notes).map(([key, { level, text, rows }]) => (
-    <Notice key={key} health={level === "info" ? "neutral" : "warning"}>
-      {text}
-      <NoteRows rows={rows} connection={undefined} />
-    </Notice>
-  ));
 }
 
 export function Risks({ risks }: { risks: AccessRisk[] }) {
