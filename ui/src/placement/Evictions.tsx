@@ -79,7 +79,7 @@ function Eviction({ victim }: { victim: Victim }) {
           </>
         )}
         <span>· priority {count(priority)}</span>
-        {violates.length > 0 && <span>· violates {violates.join(", ")}</span>}
+        {violates.length > 0 && <span>· violates the budget {violates.join(", ")}</span>}
       </p>
       {evictedBy && <p className={styles.note}>Evicted in turn by the replacement of {evictedBy}.</p>}
       {reason && <p className={styles.note}>{reason}</p>}

@@ -12,12 +12,18 @@ const LOOKS = {
   refused: { icon: X, word: "No", health: "failing" },
 } as const;
 
-/** With `linked`, a node that turns the pod down leads to its details, where it can be changed. */
-export function Ranking({ ranking, linked = false }: { ranking: NodeRanking; linked?: boolean }) {
+type RankingProps = {
+  ranking: NodeRanking;
+  /** A node that turns the pod down leads to its details, where it can be changed. */
+  linked?: boolean;
+  /** The preview evicts pods, and this is how things stand before that. */
+  evicts?: boolean;
+};
+export function Ranking({ ranking, linked = false, evicts = false }: RankingProps) {
   const { subject, nodes, nodeCount, fittingCount, plugins } = ranking;
   const [all, setAll] = useState(false);
   if (nodeCount === 0) return null;
-  const title = `${subject} fits ${count(fittingCount)} of ${plural(nodeCount, "node")}`;
+  const title = `${subject} fits ${count(fittingCount)} of ${plural(nodeCount, "node")}${evicts ? " without evictions" : ""}`;
   const fitting = nodes.filter(({ fit }) => fit !== "refused");
   const shown = all
     ? nodes

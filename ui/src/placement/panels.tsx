@@ -71,7 +71,7 @@ function WorkloadPlacement({ preview, named, brief }: { preview: NodePreview; na
       {spreads && byZone.length > 1 && <Shares label="Pods by zone" shares={byZone} />}
       {spreads && <Shares label="Pods by node" shares={byNode} />}
       {stuck && <Ranking ranking={stuck} />}
-      <Ranking ranking={first} />
+      <Ranking ranking={first} evicts={preemption.victims.length > 0} />
       <Notes notes={notes.filter((note) => !isProminent(note))} />
     </>
   );
@@ -119,7 +119,7 @@ export function PendingPod({ kind, status, reference }: ObjectContext) {
           )}
           <Evictions preemption={preview.preemption} />
           {preview.pending > 0 && <Remedies remedies={preview.first.remedies} />}
-          <Ranking linked ranking={preview.first} />
+          <Ranking linked ranking={preview.first} evicts={preview.preemption.victims.length > 0} />
           <Notes notes={ownNotes(preview)} />
         </div>
       )}
