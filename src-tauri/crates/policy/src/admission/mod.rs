@@ -5,7 +5,7 @@
 
 mod admitter;
 mod checks;
-mod full_quotas;
+mod full_quota;
 mod limit_range;
 mod object_usage;
 mod pod_security;
@@ -21,5 +21,5 @@ mod workloads;
 
 pub use admitter::{Admitter, READS};
 pub(crate) use checks::{LIMITS_CHECK, OBJECTS_CHECK, SECURITY_CHECK};
-pub use full_quotas::{FullQuota, full_quotas};
+pub use full_quota::full_quota;
 pub use trial::TrialPod;

@@ -53,12 +53,6 @@ fn notes(transition: &Transition, change: &ObjectChange) -> Vec<Note> {
     // A cluster's own dry run of the namespace warns of every pod that violates the level.
     unknown.extend(unchanged::other_controllers(transition, &change.name).filter(|_| !transition.live));
     unknown.retain(|_| new.level >= old.level);
-    let misspelt = Standard::misspelt(&labels(change.after.as_ref())).filter(|_| !transition.live).map(|level| {
-        Note::new(
-            NoteLevel::Warning,
-            format!("`{level}` is no Pod Security level. Write privileged, baseline or restricted."),
-        )
-    });
     let stopped = about_workloads(NoteLevel::Warning, stopped, |workloads| {
         format!(
             "{workloads} could no longer start pods under {new}. Pods that run now keep running, but cannot be replaced."
@@ -66,5 +60,5 @@ fn notes(transition: &Transition, change: &ObjectChange) -> Vec<Note> {
     });
     let freed =
         about_workloads(NoteLevel::Info, freed, |workloads| format!("{workloads} could start pods again under {new}."));
-    misspelt.into_iter().chain(stopped).chain(unknown).chain(freed).collect()
+    stopped.into_iter().chain(unknown).chain(freed).collect()
 }

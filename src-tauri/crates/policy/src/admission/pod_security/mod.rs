@@ -56,12 +56,6 @@ impl Standard {
         Some(Self { level, version })
     }
 
-    /// The value of the label for the enforced level, if it is no level.
-    pub fn misspelt(labels: &Labels) -> Option<&str> {
-        let level = labels.get(&format!("{PREFIX}/enforce"));
-        level.filter(|level| !matches!(*level, "privileged" | "baseline" | "restricted"))
-    }
-
     /// The names of the controls that the pod violates, if there are any: "Host ports, Capabilities".
     pub fn violated_controls(self, pod: &Pod) -> Option<String> {
         let mut controls: Vec<_> = self.violations(pod).into_iter().map(|violation| violation.control).collect();

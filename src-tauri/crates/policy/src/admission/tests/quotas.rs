@@ -2,9 +2,10 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use qd_model::kubernetes::ResourceQuota;
 
 use super::*;
-use crate::admission::full_quotas;
+use crate::admission::full_quota;
 
 fn how_many_fit(admitter: &mut Admitter, spec: &str) -> usize {
     (0..100).take_while(|_| admit_with(admitter, spec).is_ok()).count()
@@ -91,8 +92,8 @@ fn a_scope_picks_the_pods_that_count() {
 fn a_full_quota_is_one_with_a_used_up_limit_that_is_no_ban() {
     let stored =
         snapshot(&quota("spec: {hard: {pods: 2, cpu: 4, secrets: 0}}, status: {used: {pods: 2, cpu: 3, secrets: 0}}"));
-    let problems: Vec<_> = full_quotas(&stored).unwrap().into_iter().map(|quota| quota.problem).collect();
-    assert_eq!(problems, ["It is full: pods, 2 of 2 used."]);
+    let (_, quota) = stored.summaries::<ResourceQuota>().unwrap().next().unwrap();
+    assert_eq!(full_quota(quota).unwrap(), "It has no room left: pods, 2 of 2 used.");
 }
 
 proptest! {
