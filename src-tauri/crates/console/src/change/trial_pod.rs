@@ -124,7 +124,7 @@ impl Trial<'_> {
             }
             _ => Some(Note::new(
                 NoteLevel::Danger,
-                format!("Its pods would not be created. A trial pod got this answer: {}", cause.message),
+                format!("None of its pods would be created, as a trial pod shows. {}", cause.message),
             )),
         }
     }

@@ -6,13 +6,15 @@ use specta::Type;
 use crate::Note;
 use crate::kubernetes::{Pod, PodSummary};
 
-/// The admission plugins that are modelled, in the order in which the API server lets them refuse a pod.
+/// The admission plugins that are modelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
 pub enum AdmissionPlugin {
     LimitRanger,
     ServiceAccount,
     Priority,
     RuntimeClass,
+    /// No plugin: the pod's own amounts contradict its containers', which a workload's template is not checked for.
+    Validation,
     PodSecurity,
     ResourceQuota,
 }

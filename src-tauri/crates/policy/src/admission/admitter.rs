@@ -14,7 +14,7 @@ use super::limit_range::NamedRange;
 use super::pod_security::{Level, Standard};
 use super::priority;
 use super::quota::PodQuota;
-use super::wording::refusal;
+
 use super::workloads::{STEADY_KINDS, Workload};
 use super::{requirements, runtime_class};
 
@@ -91,7 +91,9 @@ impl<'a> Admitter<'a> {
         requirements::apply_api_defaults(spec);
         let ranges = self.known("Whether a limit range applies", NamedRange::all(self.snapshot, namespace));
         let ranges = ranges.unwrap_or_default();
-        let mut validity = Ok(());
+        let mut validity = requirements::against_pod_level(spec).map_or(Ok(()), |detail| {
+            Err(Refusal { plugin: AdmissionPlugin::Validation, rule: "the server's validation".to_owned(), detail })
+        });
         for range in &ranges {
             let written = spec.clone();
             range.apply_defaults(spec).into_iter().for_each(|sentence| self.say(NoteLevel::Info, sentence));
@@ -283,7 +285,7 @@ enum RuntimeLookup<'a> {
 }
 
 fn missing(plugin: AdmissionPlugin, noun: &str, name: &str) -> Refusal {
-    refusal(plugin, noun, name, "it does not exist".to_owned())
+    Refusal { plugin, rule: format!("the check of the {noun}"), detail: format!("`{name}` does not exist") }
 }
 
 impl Admission for Admitter<'_> {

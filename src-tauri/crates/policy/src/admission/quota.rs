@@ -1,7 +1,8 @@
 //! The ResourceQuota plugin, for pods: which count against a quota, for how much, and whether one more fits.
 
 use qd_model::kubernetes::{
-    AdmissionPlugin, Container, Pod, PodSpec, PodSummary, QuotaShare, QuotaSummary, Refusal, ResourceRequirements,
+    AdmissionPlugin, Container, Pod, PodSpec, PodSummary, QuotaShare, QuotaSummary, Refusal, ResourceList,
+    ResourceRequirements,
 };
 use qd_model::{Entry, Incomplete, Quantity, Requirement, Snapshot, Stated};
 
@@ -147,7 +148,13 @@ impl<'a> PodQuota<'a> {
     pub fn check_room(&self, pod: &PodSummary) -> Result<(), Refusal> {
         self.refuse(self.limits.iter().filter_map(|limit| {
             let (used, taken) = (limit.in_use(), limit.measure.taken_by(pod));
-            (taken > Quantity::ZERO && used + taken > limit.hard).then(|| usage(limit.name, used, limit.hard))
+            let exceeds_alone = taken > limit.hard && limit.hard > Quantity::ZERO;
+            (taken > Quantity::ZERO && used + taken > limit.hard).then(|| match usage(limit.name, used, limit.hard) {
+                usage if exceeds_alone => {
+                    format!("{usage}, and one pod needs {}", ResourceList::show(limit.name, taken))
+                }
+                usage => usage,
+            })
         }))
     }
 

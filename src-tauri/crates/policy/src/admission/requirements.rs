@@ -56,7 +56,8 @@ fn within_container(container: &Container) -> Option<String> {
     })
 }
 
-fn against_pod_level(spec: &PodSpec) -> Option<String> {
+/// As [`contradiction`], between a pod's own amounts and its containers' only.
+pub(super) fn against_pod_level(spec: &PodSpec) -> Option<String> {
     let own = spec.resources.as_ref()?;
     let above = |amounts: ResourceList, bounds: &Pairs| {
         amounts.iter().find_map(|(name, amount)| {
@@ -68,7 +69,8 @@ fn against_pod_level(spec: &PodSpec) -> Option<String> {
             ))
         })
     };
-    let requested = above(spec.container_total(requests_of), &own.requests);
+    let total = || spec.container_total(requests_of);
+    let requested = above(total(), &own.requests).or_else(|| above(total(), &own.limits));
     requested.map(|excess| format!("the containers request {excess}")).or_else(|| {
         spec.containers.iter().find_map(|container| {
             let excess = above(limits_of(container), &own.limits)?;

@@ -80,6 +80,12 @@ fn defaults_may_outgrow_pod_level_amounts() {
 }
 
 #[test]
+fn containers_may_not_request_more_than_the_pods_own_limit() {
+    let spec = format!("resources: {{limits: {{cpu: 1}}}}, {}", app("requests: {cpu: 2}"));
+    assert_eq!(refusal("", &spec), "the server's validation: the containers request 2 of cpu, above the pod's 1");
+}
+
+#[test]
 fn priority_comes_from_the_named_class_or_the_default() {
     let stored =
         class("normal", "value: 5, globalDefault: true") + &class("polite", "value: 9, preemptionPolicy: Never");
@@ -90,7 +96,10 @@ fn priority_comes_from_the_named_class_or_the_default() {
     assert_eq!(priority("").unwrap(), "normal 5 PreemptLowerPriority");
     assert_eq!(priority("priorityClassName: polite,").unwrap(), "polite 9 Never");
     assert!(priority("priorityClassName: system-node-critical,").unwrap().contains(" 2000001000 "));
-    assert_eq!(priority("priorityClassName: gold,").unwrap_err(), "the priority class `gold`: it does not exist");
+    assert_eq!(
+        priority("priorityClassName: gold,").unwrap_err(),
+        "the check of the priority class: `gold` does not exist"
+    );
     assert!(priority("priority: 7,").unwrap_err().ends_with("states priority 7, where it gets 5"));
     assert!(priority("preemptionPolicy: Never,").is_err());
 }
@@ -98,7 +107,7 @@ fn priority_comes_from_the_named_class_or_the_default() {
 #[test]
 fn a_missing_class_comes_before_a_broken_bound() {
     let spec = format!("priorityClassName: gold, {}", app("requests: {cpu: 2}"));
-    assert!(refusal(&range("{type: Container, default: {cpu: 1}}"), &spec).starts_with("the priority class"));
+    assert!(refusal(&range("{type: Container, default: {cpu: 1}}"), &spec).ends_with("`gold` does not exist"));
 }
 
 #[test]
@@ -113,13 +122,13 @@ fn a_runtime_class_adds_overhead_and_placement_rules() {
     assert!(refusal(&stored, &format!("nodeSelector: {{vm: other}}, {spec}")).contains("needs nodes with vm=kata"));
     assert!(refusal(&stored, &format!("overhead: {{cpu: 1}}, {spec}")).contains("another overhead"));
     assert!(refusal("", &format!("overhead: {{cpu: 1}}, {}", app(""))).contains("only a runtime class"));
-    assert_eq!(refusal("", &spec), "the runtime class `kata`: it does not exist");
+    assert_eq!(refusal("", &spec), "the check of the runtime class: `kata` does not exist");
 }
 
 #[test]
 fn a_folder_without_nodes_may_lack_accounts_and_classes() {
     let spec = format!("serviceAccountName: robot, priorityClassName: gold, runtimeClassName: kata, {}", app(""));
-    assert_eq!(refusal("", &spec), "the service account `robot`: it does not exist");
+    assert_eq!(refusal("", &spec), "the check of the service account: `robot` does not exist");
     assert!(admit_with(&mut Admitter::new(&snapshot(""), false), &spec).is_ok());
     let with_node = snapshot(&document("v1", "Node", "n1", ""));
     assert!(admit_with(&mut Admitter::new(&with_node, false), &spec).unwrap_err().contains("`gold`"));

@@ -17,6 +17,8 @@ fn the_status_says_what_is_used() {
     let (mut admitter, spec) = (Admitter::new(&stored, true), app("requests: {cpu: 1}"));
     assert_eq!(how_many_fit(&mut admitter, &spec), 2);
     assert_eq!(admit_with(&mut admitter, &spec).unwrap_err(), "the quota `team`: requests.cpu, 3.5 of 4 used");
+    let too_large = admit_with(&mut admitter, &app("requests: {cpu: 5}")).unwrap_err();
+    assert!(too_large.ends_with("3.5 of 4 used, and one pod needs 5"), "{too_large}");
 }
 
 #[test]
