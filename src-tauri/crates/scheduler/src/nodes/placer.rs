@@ -20,7 +20,7 @@ use super::shortlist::Shortlist;
 const MAX_EFFORT: usize = 10_000_000;
 
 /// What placing one pod costs besides looking at nodes.
-const EFFORT_PER_POD: usize = 30;
+const EFFORT_PER_POD: usize = 60;
 
 /// A pod that preemption takes off its node.
 pub(super) struct Eviction<'s> {
