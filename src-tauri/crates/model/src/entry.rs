@@ -1,7 +1,7 @@
 //! What the store keeps of an object.
 
 use crate::kubeadmiral::{self, Workload};
-use crate::kubernetes::{Deployment, WorkloadSummary, gateway_dependencies};
+use crate::kubernetes::{Deployment, GATEWAY_CLASS, WorkloadSummary, gateway_dependencies};
 use crate::summary::AnySummary;
 use crate::{Action, Dependencies, Dependency, Key, KindId, Meta, Model, Object, RawObject, Row, catalog};
 
@@ -37,7 +37,8 @@ impl Entry {
         let known = catalog::known(&object.kind);
         let (meta, own, summary) = (known.summary)(&object.value);
         let summary = (meta, gateway_dependencies(&object.kind, || &object.value).unwrap_or(own), summary);
-        Self::of(&object.kind, &object.key, summary, known.resource.namespaced, || Workload::read(&object.value))
+        let namespaced = known.resource.namespaced && object.kind != GATEWAY_CLASS;
+        Self::of(&object.kind, &object.key, summary, namespaced, || Workload::read(&object.value))
     }
 
     fn of(

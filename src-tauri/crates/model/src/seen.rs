@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use specta::Type;
 
-use crate::{Availability, Entries, Entry, Incomplete, Selector};
+use crate::{Availability, Entries, Entry, Incomplete, Labels, Selector};
 
 /// Items from a list that may be incomplete.
 ///
@@ -153,6 +153,16 @@ impl<'a> Seen<&'a Entries> {
     /// As [`Entries::matching`].
     pub fn matching(self, namespace: &str, selector: &Selector) -> Seen<Vec<&'a Entry>> {
         self.then(|entries| entries.matching(namespace, selector))
+    }
+
+    /// As [`Entries::referring_to`].
+    pub fn referring_to(self, kind: &str, namespace: &str, name: &str) -> Seen<Vec<&'a Entry>> {
+        self.then(|entries| entries.referring_to(kind, namespace, name))
+    }
+
+    /// As [`Entries::selecting`].
+    pub fn selecting(self, kind: &str, namespace: &str, labels: &Labels) -> Seen<Vec<&'a Entry>> {
+        self.then(|entries| entries.selecting(kind, namespace, labels))
     }
 
     pub(crate) fn on_node(self, node: &str) -> Seen<Vec<&'a Entry>> {

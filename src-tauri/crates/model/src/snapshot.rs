@@ -80,6 +80,15 @@ impl Snapshot {
         changed
     }
 
+    /// The snapshot with other entries for a kind that it [has](Self::has). The list is as whole as it was.
+    pub fn with_list(mut self, kind: &KindId, entries: Entries) -> Self {
+        let complete = || Listing { availability: Availability::Complete, ..Listing::default() };
+        if self.has(kind) {
+            self.kinds.entry(kind.clone()).or_insert_with(complete).entries = entries;
+        }
+        self
+    }
+
     /// As it would be without the entries of `kind` that `gone` picks.
     pub fn without(&self, kind: &str, gone: impl Fn(&Entry) -> bool) -> Self {
         let mut changed = self.clone();

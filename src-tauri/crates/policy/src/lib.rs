@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod admission;
+pub mod impact;
 pub mod reach;
 #[cfg(test)]
 mod testing;
@@ -10,5 +11,12 @@ mod transition;
 pub use transition::{Check, Consequence, ObjectChange, Read, Transition};
 
 /// Everything that Review asks about a change.
-pub const CHECKS: &[Check] =
-    &[access::CHECK, admission::SECURITY_CHECK, admission::LIMITS_CHECK, admission::OBJECTS_CHECK, reach::CHECK];
+pub const CHECKS: &[Check] = &[
+    impact::CHECK,
+    impact::RESTART_CHECK,
+    access::CHECK,
+    admission::SECURITY_CHECK,
+    admission::LIMITS_CHECK,
+    admission::OBJECTS_CHECK,
+    reach::CHECK,
+];

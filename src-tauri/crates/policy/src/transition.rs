@@ -1,8 +1,9 @@
 //! A change as the checks see it: the objects that it writes, and the connection before and after.
 
-use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use qd_model::{Entry, KindId, Meta, Note, Object, Snapshot, catalog};
+use rustc_hash::FxHashMap;
 
 /// One object that a change creates, updates or deletes.
 #[derive(Clone, Debug)]
@@ -15,6 +16,8 @@ pub struct ObjectChange {
     pub before: Option<Object>,
     /// `None` for a delete.
     pub after: Option<Object>,
+    /// Whether a delete leaves what the object owns, as orphans.
+    pub keeps_dependents: bool,
 }
 
 impl ObjectChange {
@@ -22,7 +25,8 @@ impl ObjectChange {
     pub fn new(before: Option<Object>, after: Option<Object>) -> Option<Self> {
         let object = after.as_ref().or(before.as_ref())?;
         let Meta { namespace, name, .. } = Entry::without_row(object).meta;
-        Some(Self { kind: object.kind.clone(), namespace: namespace.into(), name: name.into(), before, after })
+        let (kind, namespace, name) = (object.kind.clone(), namespace.into(), name.into());
+        Some(Self { kind, namespace, name, before, after, keeps_dependents: false })
     }
 }
 
@@ -38,24 +42,27 @@ pub struct Transition {
 impl Transition {
     /// The connection before and after `changes`, which are in the order of their steps.
     pub fn new(snapshot: &Snapshot, changes: Vec<ObjectChange>, live: bool) -> Self {
-        let (mut first, mut last) = (HashMap::new(), HashMap::new());
-        for (position, change) in changes.iter().enumerate() {
-            let name = (&change.kind, change.namespace.as_str(), change.name.as_str());
-            first.entry(name).or_insert(position);
-            last.insert(name, position);
+        let mut kinds: FxHashMap<&KindId, FxHashMap<(&str, &str), [&ObjectChange; 2]>> = FxHashMap::default();
+        for change in changes.iter().filter(|change| snapshot.has(&change.kind)) {
+            let name = (change.name.as_str(), change.namespace.as_str());
+            kinds.entry(&change.kind).or_default().entry(name).or_insert([change; 2])[1] = change;
         }
-        // The steps were planned on objects that may be newer than the snapshot's.
-        let mut untouched = snapshot.clone();
-        let read: HashSet<_> = changes.iter().map(|change| &change.kind).filter(|kind| snapshot.has(kind)).collect();
-        for kind in &read {
-            untouched = untouched.without(kind, |it| first.contains_key(&(kind, &it.meta.namespace, &it.meta.name)));
+        let (mut before, mut after) = (snapshot.clone(), snapshot.clone());
+        for (kind, written) in kinds {
+            // The steps were planned on objects that may be newer than the snapshot's.
+            let (entries, _) = snapshot.seen(kind).split();
+            let kept: Vec<_> =
+                entries.iter().filter(|it| !written.contains_key(&(&it.meta.name, &it.meta.namespace))).collect();
+            let with = |side: usize, object: fn(&ObjectChange) -> Option<&Object>| {
+                let is_chosen = |it: &&ObjectChange| {
+                    it.kind == *kind && std::ptr::eq(written[&(&*it.name, &*it.namespace)][side], *it)
+                };
+                let own = changes.iter().filter(is_chosen).filter_map(object).map(Entry::without_row);
+                kept.iter().copied().cloned().chain(own.map(Arc::new)).collect()
+            };
+            before = before.with_list(kind, with(0, |it| it.before.as_ref()));
+            after = after.with_list(kind, with(1, |it| it.after.as_ref()));
         }
-        let with = |positions: &HashMap<_, usize>, side: fn(&ObjectChange) -> Option<&Object>| {
-            let chosen: HashSet<_> = positions.values().collect();
-            let own = changes.iter().enumerate().filter(|(at, it)| chosen.contains(at) && read.contains(&it.kind));
-            untouched.with(own.filter_map(|(_, change)| side(change)).map(Entry::without_row))
-        };
-        let (before, after) = (with(&first, |it| it.before.as_ref()), with(&last, |it| it.after.as_ref()));
         Self { changes, before, after, live }
     }
 }

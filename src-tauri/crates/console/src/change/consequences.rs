@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use futures::future::join_all;
 use qd_connect::Capability;
+use qd_model::step::Operation;
 use qd_model::{Note, Object};
 use qd_policy::ObjectChange;
 use qd_spec::plan::Planned;
@@ -48,7 +49,8 @@ pub(super) async fn assess(connections: &Connections, steps: &[Planned], checks:
 pub(super) fn object_change(Planned { step, .. }: &Planned, checked: &DryRun) -> Option<ObjectChange> {
     let object = |value: &serde_json::Value| Object::named(step.kind.clone(), value.clone());
     let after = step.operation.body().map(|body| object(checked.after().unwrap_or(&body.value)));
-    ObjectChange::new(step.operation.before().map(|body| object(&body.value)), after)
+    let change = ObjectChange::new(step.operation.before().map(|body| object(&body.value)), after)?;
+    Some(ObjectChange { keeps_dependents: matches!(step.operation, Operation::Delete { orphan: true, .. }), ..change })
 }
 
 async fn on_connection(

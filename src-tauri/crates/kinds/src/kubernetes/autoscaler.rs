@@ -38,13 +38,13 @@ pub(super) fn warn_of_scaling<M: Model>(write: &Write<M>, replicas: impl Fn(&M) 
         return;
     }
     let meta = before.meta();
-    let (autoscalers, gap) = write.snapshot.seen_summaries_in::<Autoscaler>(&meta.namespace).split();
+    let autoscalers = write.snapshot.seen_covering(AUTOSCALER, &meta.namespace);
+    let (autoscalers, gap) = autoscalers.referring_to(write.kind, &meta.namespace, &meta.name).split();
     if let Some(gap) = gap {
         plan.unchecked("Whether an autoscaler will overwrite this number", &gap);
     }
-    for (entry, autoscaler) in autoscalers {
-        let target = autoscaler.scale_target_ref.owner();
-        if target.is_some_and(|it| it.kind == *write.kind && it.name == meta.name) {
+    for entry in autoscalers {
+        if let Some(autoscaler) = entry.summary::<Autoscaler>() {
             let (least, most) = (autoscaler.min_replicas.unwrap_or(1), autoscaler.max_replicas.unwrap_or(1));
             let text =
                 format!("An autoscaler keeps the replicas between {least} and {most}, and will overwrite this number.");

@@ -1,6 +1,6 @@
 //! The parts of rows and detail panes that many kinds share.
 
-use qd_model::kubernetes::{AnyObject, Condition, EVENT, Event, EventSummary, POD, SERVICE, Service};
+use qd_model::kubernetes::{AnyObject, Condition, EVENT, Event, EventSummary, POD, SERVICE};
 use qd_model::{Cell, Count, Entry, Health, Key, Labels, Owner, Seen, Snapshot, Stated, catalog, from_value};
 use qd_spec::detail::{Card, Detail};
 use serde_json::Value;
@@ -36,8 +36,7 @@ pub(crate) fn pod_table(detail: &mut Detail, pods: Seen<Vec<&Entry>>) {
 
 /// The Services that send traffic to pods with these labels.
 pub(super) fn service_table(detail: &mut Detail, snapshot: &Snapshot, namespace: &str, labels: &Labels) {
-    let services = snapshot.seen_summaries_in::<Service>(namespace);
-    let services = services.filter(|(_, it)| it.selector.as_ref().is_some_and(|selector| selector.matches(labels)));
+    let services = snapshot.seen_covering(SERVICE, namespace).selecting(POD, namespace, labels);
     let row = |entry: &Entry| {
         [
             Cell::link(&*entry.meta.name, SERVICE, entry.key.clone()),
@@ -45,7 +44,7 @@ pub(super) fn service_table(detail: &mut Detail, snapshot: &Snapshot, namespace:
             entry.row.cells[3].clone(),
         ]
     };
-    detail.related("Services", ["Name", "Type", "Ports"], services.map(|(entry, _)| row(entry)));
+    detail.related("Services", ["Name", "Type", "Ports"], services.map(row));
 }
 
 /// What follows every kind's own sections. The snapshot should hold the object's events.

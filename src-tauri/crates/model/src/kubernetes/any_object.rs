@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::kubernetes::{Conditions, ObjectMeta};
+use crate::kubernetes::{Condition, Conditions, ObjectMeta};
 use crate::{Meta, Model, ResourceType};
 
 /// The fields that kinds share by convention. It is also the model of every kind that has none of its own.
@@ -30,11 +30,14 @@ pub struct AnyStatus {
 
 impl Model for AnyObject {
     const TYPE: ResourceType = ResourceType::new("", "", "", "");
-    type Summary = ();
+    /// Its `Ready` condition, if that is false.
+    type Summary = Option<Box<Condition>>;
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
     }
 
-    fn summary(self) {}
+    fn summary(self) -> Self::Summary {
+        self.status.conditions.failing("Ready").cloned().map(Box::new)
+    }
 }

@@ -1,5 +1,7 @@
 //! ConfigMaps.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::Deserialize;
 
 use crate::kubernetes::{CONFIG_MAP, ObjectMeta};
@@ -27,7 +29,19 @@ impl DataKeys {
     }
 }
 
+/// The keys that only one side has, or that have another value on each.
+pub(super) fn changed_keys<V: PartialEq>(old: &BTreeMap<&str, V>, new: &BTreeMap<&str, V>) -> Vec<String> {
+    let keys: BTreeSet<_> = old.keys().chain(new.keys()).collect();
+    keys.into_iter().filter(|key| old.get(*key) != new.get(*key)).map(ToString::to_string).collect()
+}
+
 impl ConfigMap {
+    /// The keys that `new` adds, removes or gives another value.
+    pub fn changed_keys(&self, new: &Self) -> Vec<String> {
+        let [old, new] = [self, new].map(|map| map.data.iter().chain(map.binary_data.iter()).collect());
+        changed_keys(&old, &new)
+    }
+
     /// Those of `data`, then those of `binaryData`.
     pub fn keys(&self) -> DataKeys {
         DataKeys::of([&self.data, &self.binary_data])

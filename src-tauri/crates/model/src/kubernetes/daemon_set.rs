@@ -52,5 +52,6 @@ impl Model for DaemonSet {
         let Self { spec, status, .. } = self;
         WorkloadSummary::new(spec.selector, &spec.template, status.desired_number_scheduled, status.number_ready)
             .with_template(|template| template.needs_surge = spec.update_strategy.needs_surge(1, [0, 0]))
+            .rolling_unless(spec.update_strategy.is_manual())
     }
 }

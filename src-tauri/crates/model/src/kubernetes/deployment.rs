@@ -43,6 +43,7 @@ impl Model for Deployment {
         let Self { spec, status, .. } = self;
         let replicas = spec.replicas.unwrap_or(1);
         WorkloadSummary::new(spec.selector, &spec.template, replicas, status.ready_replicas)
+            .rolling_unless(spec.paused)
             .with_template(|template| template.needs_surge = spec.strategy.needs_surge(replicas, [25, 25]))
     }
 }

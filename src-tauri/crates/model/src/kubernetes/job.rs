@@ -60,8 +60,8 @@ impl Model for Job {
         let at_once = self.spec.parallelism.unwrap_or(1).min(self.spec.completions.unwrap_or(i64::MAX));
         let has_ended = ["Complete", "Failed"].iter().any(|end| self.status.conditions.holding(end).is_some());
         let is_scheduled = self.metadata.controller().is_some_and(|owner| owner.kind == "CronJob");
-        WorkloadSummary::new(self.spec.selector, &self.spec.template, at_once, self.status.ready)
-            .without_template_if(has_ended || is_scheduled)
+        let summary = WorkloadSummary::new(self.spec.selector, &self.spec.template, at_once, self.status.ready);
+        WorkloadSummary { has_ended, ..summary }.without_template_if(has_ended || is_scheduled)
     }
 
     fn portable(mut job: Value) -> Value {

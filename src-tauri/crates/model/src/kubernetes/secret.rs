@@ -1,9 +1,12 @@
 //! Secrets.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use qd_manifest::{FieldPath, Json};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::config_map::changed_keys;
 use crate::kubernetes::{DataKeys, ObjectMeta, SECRET};
 use crate::{Meta, Model, Pairs, ResourceType};
 
@@ -24,6 +27,15 @@ pub struct Secret {
 }
 
 impl Secret {
+    /// The keys that `new` adds, removes or gives another value, however each side encodes it.
+    pub fn changed_keys(&self, new: &Self) -> Vec<String> {
+        let [old, new] = [self, new].map(|secret| {
+            let encoded = secret.string_data.iter().map(|(key, text)| (key, BASE64_STANDARD.encode(&**text)));
+            secret.data.iter().map(|(key, value)| (key, value.split_whitespace().collect())).chain(encoded).collect()
+        });
+        changed_keys(&old, &new)
+    }
+
     /// `None` where only their number is known.
     pub fn keys(&self) -> Option<DataKeys> {
         self.key_count.is_none().then(|| DataKeys::of([&self.data, &self.string_data]))

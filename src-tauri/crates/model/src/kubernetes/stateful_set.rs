@@ -91,5 +91,6 @@ impl Model for StatefulSet {
                 template.claims = claims.map(|claim| (claim.metadata.name.clone(), ClaimSummary::new(claim))).collect();
                 template.first_ordinal = spec.ordinals.start;
             })
+            .rolling_unless(spec.update_strategy.is_manual())
     }
 }

@@ -113,6 +113,10 @@ pub struct WorkloadSummary {
     pub template_hash: u64,
     /// Whether the template sets `nodeName`, so that its pods never move.
     pub names_node: bool,
+    /// Whether it is a Job that has completed or failed.
+    pub has_ended: bool,
+    /// Whether its pods stay as they are after a change to the template, until someone acts.
+    pub rolls_by_hand: bool,
     /// The labels and the ports of the pods that it makes.
     pub pod_labels: Labels,
     pub network: PodNetwork,
@@ -129,6 +133,11 @@ impl WorkloadSummary {
     pub(super) fn without_template_if(self, is_redundant: bool) -> Self {
         Self { template: self.template.filter(|_| !is_redundant), ..self }
     }
+    /// For a kind that replaces its pods when its template changes, unless it `is_held`.
+    pub(super) fn rolling_unless(self, is_held: bool) -> Self {
+        Self { rolls_by_hand: is_held, ..self }
+    }
+
     pub(super) fn new(selector: Option<Selector>, template: &PodTemplate, replicas: i64, ready: i64) -> Self {
         Self {
             selector,
@@ -136,6 +145,8 @@ impl WorkloadSummary {
             ready,
             template_hash: template.hash,
             names_node: !template.pod.spec.node_name.is_empty(),
+            has_ended: false,
+            rolls_by_hand: true,
             pod_labels: Labels::from(&template.pod.metadata.labels),
             network: PodNetwork::from(&template.pod.spec),
             template: Some(Box::new(WorkloadTemplate { pod: template.pod.clone(), ..WorkloadTemplate::default() })),

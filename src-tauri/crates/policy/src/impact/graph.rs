@@ -1,0 +1,133 @@
+//! A snapshot with quick look-ups by namespace, name and owner, less what goes with a change's deletes.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use qd_model::kubernetes::{
+    CONFIG_MAP, CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, PRIORITY_CLASS, REPLICA_SET, SERVICE_ACCOUNT, STATEFUL_SET,
+};
+use qd_model::{Entry, Incomplete, Snapshot};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The kinds that run pods from a template.
+pub(super) const WORKLOADS: [&str; 6] = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB];
+/// Pods, and the kinds that run them.
+pub(super) const POD_KINDS: [&str; 7] = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB, POD];
+/// Owner references can form a loop.
+const MOST_OWNERS: usize = 8;
+
+/// A kind, a namespace and a name.
+pub(super) type Name<'a> = (&'a str, &'a str, &'a str);
+
+pub(super) fn name_of(entry: &Entry) -> Name<'_> {
+    (&entry.kind, &entry.meta.namespace, &entry.meta.name)
+}
+
+/// Whether every cluster has this object, and makes it again if it is deleted.
+pub(super) fn is_built_in(kind: &str, name: &str) -> bool {
+    matches!(
+        (kind, name),
+        (SERVICE_ACCOUNT, "default")
+            | (CONFIG_MAP, "kube-root-ca.crt")
+            | (PRIORITY_CLASS, "system-node-critical" | "system-cluster-critical")
+    )
+}
+
+/// The objects of one kind in one namespace.
+#[derive(Default)]
+pub(super) struct Shelf<'a> {
+    pub entries: Vec<&'a Entry>,
+    by_name: OnceCell<FxHashMap<&'a str, &'a Entry>>,
+}
+
+/// The objects of one kind, by namespace.
+type Shelves<'a> = FxHashMap<&'a str, Rc<Shelf<'a>>>;
+
+/// Who refers to whom, on one side of a change.
+pub(super) struct Graph<'a> {
+    pub snapshot: &'a Snapshot,
+    /// Whether it is a running cluster. A folder may hold only a part of one.
+    pub live: bool,
+    pub ended_namespaces: FxHashSet<&'a str>,
+    /// The objects whose dependents go.
+    pub ended_owners: FxHashSet<Name<'a>>,
+    /// By kind. A kind is sorted onto its shelves when it is first asked about.
+    shelves: RefCell<FxHashMap<Box<str>, Shelves<'a>>>,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(snapshot: &'a Snapshot, live: bool) -> Self {
+        let (ended_namespaces, ended_owners, shelves) = Default::default();
+        Self { snapshot, live, ended_namespaces, ended_owners, shelves }
+    }
+
+    /// Every object of a kind in a namespace, with those that [go](Self::goes).
+    pub fn list(&self, kind: &str, namespace: &str) -> Result<Rc<Shelf<'a>>, Incomplete> {
+        self.snapshot.list_covering(kind, namespace)?;
+        Ok(self.seen(kind, namespace).unwrap_or_default())
+    }
+
+    fn seen(&self, kind: &str, namespace: &str) -> Option<Rc<Shelf<'a>>> {
+        let mut shelves = self.shelves.borrow_mut();
+        if !shelves.contains_key(kind) {
+            let mut sorted: FxHashMap<&str, Shelf> = FxHashMap::default();
+            let (entries, _) = self.snapshot.seen(kind).split();
+            for run in entries.chunk_by(|one, next| one.meta.namespace == next.meta.namespace) {
+                sorted.entry(&run[0].meta.namespace).or_default().entries.extend(run.iter().map(|entry| &**entry));
+            }
+            shelves.insert(kind.into(), sorted.into_iter().map(|(name, shelf)| (name, Rc::new(shelf))).collect());
+        }
+        shelves.get(kind)?.get(namespace).cloned()
+    }
+
+    fn seen_named(&self, (kind, namespace, name): Name) -> Option<&'a Entry> {
+        let shelf = self.seen(kind, namespace)?;
+        let by_name = shelf.by_name.get_or_init(|| shelf.entries.iter().map(|it| (&*it.meta.name, *it)).collect());
+        by_name.get(name).copied()
+    }
+
+    /// `Ok(None)` means that the object does not exist, or that it goes.
+    pub fn find(&self, name: Name) -> Result<Option<&'a Entry>, Incomplete> {
+        match self.seen_named(name) {
+            Some(entry) => Ok(Some(entry).filter(|entry| !self.goes(entry))),
+            None => self.snapshot.list_covering(name.0, name.1).map(|_| None),
+        }
+    }
+
+    /// The object, then the workloads that own it in turn, as far as they are here.
+    fn lineage<'e>(&self, entry: &'e Entry) -> impl Iterator<Item = &'e Entry>
+    where
+        'a: 'e,
+    {
+        let owner = |entry: &&'e Entry| -> Option<&'e Entry> {
+            let owner = entry.meta.owner.as_ref().filter(|owner| WORKLOADS.contains(&&*owner.kind))?;
+            self.seen_named((&owner.kind, &entry.meta.namespace, &owner.name))
+        };
+        std::iter::successors(Some(entry), owner).take(MOST_OWNERS)
+    }
+
+    /// The topmost workload that owns an object, or else the object.
+    pub fn head<'e>(&self, entry: &'e Entry) -> &'e Entry
+    where
+        'a: 'e,
+    {
+        self.lineage(entry).last().unwrap_or(entry)
+    }
+
+    /// Whether the object is deleted with its namespace or with an owner.
+    pub fn goes(&self, entry: &Entry) -> bool {
+        let loses_owner = |Entry { meta, .. }: &Entry| {
+            meta.owner.as_ref().is_some_and(|it| self.ended_owners.contains(&(&*it.kind, &*meta.namespace, &*it.name)))
+        };
+        self.ended_namespaces.contains(&*entry.meta.namespace)
+            || !self.ended_owners.is_empty() && self.lineage(entry).any(loses_owner)
+    }
+
+    /// Whether the absence of a kind's object from a namespace shows that the cluster lacks it too. In a folder that
+    /// takes a dump: both `referrer` and others of the kind were saved from a cluster.
+    pub fn would_hold(&self, referrer: &Entry, kind: &str, namespace: &str) -> bool {
+        let is_dumped = |entry: &Entry| !entry.meta.uid.is_empty();
+        let holds_others = || self.seen(kind, namespace).is_some_and(|it| it.entries.iter().any(|it| is_dumped(it)));
+        self.live || is_dumped(referrer) && holds_others()
+    }
+}

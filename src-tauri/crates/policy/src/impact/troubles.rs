@@ -1,0 +1,162 @@
+//! What is broken now, though no object's own status says so.
+
+use qd_model::kubernetes::{
+    AUTOSCALER, AnyObject, CLAIM, CONFIG_MAP, DAEMON_SET, GATEWAY, GATEWAY_CLASS, INGRESS, INGRESS_CLASS, NODE, POD,
+    PRIORITY_CLASS, Pod, ROUTES, RUNTIME_CLASS, SECRET, SERVICE, SERVICE_ACCOUNT, STORAGE_CLASS, VOLUME,
+};
+use qd_model::{Dependency, Entry, Health, Incomplete, Purpose, Snapshot, Stated};
+use rustc_hash::FxHashSet;
+
+use super::effects::Effect;
+use super::graph::{Graph, POD_KINDS, WORKLOADS};
+use super::missing::{Resolution, absence, is_needed, resolve};
+use super::services::{Backing, no_port};
+
+/// The kind among [`trouble_reads`] that can be large, and whose names alone are enough.
+pub const NAMES_READ: &str = CONFIG_MAP;
+
+/// The kinds whose references are followed.
+fn referrers() -> impl Iterator<Item = &'static str> {
+    POD_KINDS.into_iter().chain([INGRESS, GATEWAY, AUTOSCALER, CLAIM]).chain(ROUTES)
+}
+
+/// The kinds that [`Troubles::find`] reads. It also looks at every custom kind that its snapshot holds.
+pub fn trouble_reads() -> impl Iterator<Item = &'static str> {
+    let classes = [PRIORITY_CLASS, RUNTIME_CLASS, STORAGE_CLASS, INGRESS_CLASS, GATEWAY_CLASS];
+    referrers().chain([SERVICE, CONFIG_MAP, SECRET, SERVICE_ACCOUNT, VOLUME]).chain(classes)
+}
+
+/// One object that needs attention.
+#[derive(Debug)]
+pub struct Trouble<'a> {
+    pub entry: &'a Entry,
+    pub health: Health,
+    /// A word or two: "No pods".
+    pub status: String,
+    pub message: String,
+}
+
+/// What needs attention, and the lists in which more may hide.
+#[derive(Debug, Default)]
+pub struct Troubles<'a> {
+    pub found: Vec<Trouble<'a>>,
+    pub gaps: Vec<Incomplete>,
+}
+
+impl<'a> Troubles<'a> {
+    /// Services with no pods, missing references, and custom resources that are not ready. `namespaces` is empty for
+    /// all, and cluster-wide objects always count. Unless it is `live`, the snapshot may be a part of a cluster.
+    pub fn find(snapshot: &'a Snapshot, live: bool, namespaces: &[String]) -> Self {
+        let (graph, mut troubles) = (Graph::new(snapshot, live), Self::default());
+        let (names, gap) = snapshot.metadata(NAMES_READ).split();
+        let names = Names { known: names.iter().map(|meta| (&*meta.namespace, &*meta.name)).collect(), gap };
+        for kind in referrers() {
+            for entry in troubles.list(snapshot, kind, namespaces).filter(|entry| is_in_use(&graph, entry)) {
+                troubles.references(&graph, &names, entry);
+            }
+        }
+        for service in troubles.list(snapshot, SERVICE, namespaces) {
+            let judged = troubles.service(&graph, service);
+            troubles.note_gap(judged.err());
+        }
+        let mut custom: Vec<_> = snapshot.kinds().filter(|kind| qd_model::catalog::find(kind).is_none()).collect();
+        custom.sort();
+        for kind in custom {
+            for entry in troubles.list(snapshot, kind, namespaces) {
+                if let Some(Some(ready)) = entry.summary::<AnyObject>() {
+                    let why =
+                        ready.message.stated().or(ready.reason.stated()).unwrap_or("Its Ready condition is false.");
+                    troubles.add(entry, "Not ready", why.to_owned());
+                }
+            }
+        }
+        troubles
+    }
+
+    /// What has arrived of a kind in these namespaces, less what is being deleted.
+    fn list<'n>(
+        &mut self,
+        snapshot: &'a Snapshot,
+        kind: &str,
+        namespaces: &'n [String],
+    ) -> impl Iterator<Item = &'a Entry> + use<'a, 'n> {
+        let (entries, gap) = snapshot.seen(kind).split();
+        let in_picked = || namespaces.iter().find_map(|name| snapshot.list_covering(kind, name).err());
+        self.note_gap(if namespaces.is_empty() { gap } else { in_picked() });
+        let is_picked =
+            |own: &str| namespaces.is_empty() || own.is_empty() || namespaces.iter().any(|name| name == own);
+        entries.iter().map(|entry| &**entry).filter(move |it| is_picked(&it.meta.namespace) && !it.meta.deleting)
+    }
+
+    fn note_gap(&mut self, gap: Option<Incomplete>) {
+        self.gaps.extend(gap.filter(|gap| !self.gaps.contains(gap)));
+    }
+
+    fn add(&mut self, entry: &'a Entry, status: &str, message: String) {
+        self.found.push(Trouble { entry, health: Health::Warning, status: status.to_owned(), message });
+    }
+
+    fn references(&mut self, graph: &Graph, names: &Names, entry: &'a Entry) {
+        let (mut broken, mut worst) = (Vec::new(), None);
+        // A StatefulSet has to name a Service, and many that need none name one that never existed.
+        for dependency in entry.dependencies.iter().filter(|it| is_needed(it) && it.purpose != Purpose::PodNames) {
+            let resolved = match graph.snapshot.has(&dependency.kind) {
+                true => resolve(graph, entry, dependency),
+                false if dependency.kind == NAMES_READ => names.resolve(entry, dependency),
+                false => continue,
+            };
+            match resolved {
+                Ok(Resolution::Broken(what)) if !broken.contains(&what) => {
+                    broken.push(what);
+                    worst = worst.into_iter().chain([Effect::of(dependency)]).min();
+                }
+                other => self.note_gap(other.err()),
+            }
+        }
+        if let Some(effect) = worst {
+            self.add(entry, "Missing reference", format!("{} {}", broken.join(" "), effect.missing));
+        }
+    }
+
+    fn service(&mut self, graph: &Graph<'a>, service: &'a Entry) -> Result<(), Incomplete> {
+        let Some(Backing { selector, sources, dead_ports }) = Backing::of(graph, None, service)? else { return Ok(()) };
+        let (namespace, name) = (&*service.meta.namespace, &*service.meta.name);
+        // In a folder, a workload of the same name shows that the pods were meant to come from the folder.
+        let has_namesake = || WORKLOADS.iter().any(|kind| matches!(graph.find((kind, namespace, name)), Ok(Some(_))));
+        if sources.is_empty() && (graph.would_hold(service, POD, namespace) || has_namesake()) {
+            self.add(service, "No pods", format!("No pod has the labels `{selector}`, so nothing answers."));
+        } else if let Some(port) = dead_ports.first() {
+            self.add(service, "No target port", no_port(port));
+        }
+        Ok(())
+    }
+}
+
+/// Whether its references matter now. Pods are judged by their workload's template, where they have one.
+fn is_in_use(graph: &Graph, entry: &Entry) -> bool {
+    let owner = entry.meta.owner.as_ref().map(|owner| &*owner.kind);
+    match (entry.workload(), entry.summary::<Pod>()) {
+        (Some(workload), _) => {
+            (workload.replicas > 0 || entry.kind == DAEMON_SET)
+                && !workload.has_ended
+                && std::ptr::eq(graph.head(entry), entry)
+        }
+        (_, Some(pod)) => !pod.finished && !owner.is_some_and(|kind| kind == NODE || WORKLOADS.contains(&kind)),
+        _ => true,
+    }
+}
+
+/// The namespaces and names of a kind that was read as metadata only.
+struct Names<'a> {
+    known: FxHashSet<(&'a str, &'a str)>,
+    gap: Option<Incomplete>,
+}
+
+impl Names<'_> {
+    fn resolve(&self, referrer: &Entry, dependency: &Dependency) -> Result<Resolution, Incomplete> {
+        if self.known.contains(&(&*referrer.meta.namespace, dependency.name().unwrap_or_default())) {
+            return Ok(Resolution::Found);
+        }
+        self.gap.clone().map_or_else(|| Ok(Resolution::Broken(absence(referrer, dependency))), Err)
+    }
+}
