@@ -13,6 +13,7 @@ mod operation;
 mod previews;
 mod proposal;
 mod propose;
+mod restart;
 mod review;
 mod schemas;
 mod send;

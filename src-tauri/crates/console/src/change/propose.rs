@@ -16,7 +16,9 @@ use super::files::intents_of;
 use super::identity::{check_drafts, routed_steps};
 use super::losses::explain_losses;
 use super::proposal::{Proposal, ReviewId, Subject};
+use super::restart::{offer_restarts, restarts_first};
 use super::schemas::SchemaCache;
+use crate::checks::repeats;
 use crate::connection::{Connections, Session};
 use crate::controller::workload_of;
 use crate::history::{Journal, Label};
@@ -43,8 +45,9 @@ pub(super) async fn propose(
             planner_of(intents, &choices)?
         }
         Subject::Undo(change) => {
-            let steps =
+            let mut steps =
                 routed_steps(connections, journal, &journal.parts_of(change).await?, &choices, &mut planned).await?;
+            restarts_first(&mut steps);
             Planner::undoing(&steps, choices.clone())
         }
         Subject::Continue(change) => {
@@ -60,9 +63,13 @@ pub(super) async fn propose(
         let planned = plan(connections, planner.knowing(journal.lineage().await?), &mut schemas).await?;
         change = Change { notes: [change.notes, planned.notes].concat(), ..planned };
     }
+    offer_restarts(connections, &mut change, &choices, &mut schemas).await?;
     explain_losses(connections, &mut change, &choices).await?;
     let checks = check(connections, &change.steps).await;
     let consequences = assess(connections, &change.steps, &checks).await?;
+    for (planned, notes) in change.steps.iter().zip(&consequences.notes) {
+        findings.retain(|it| planned.document != Some(it.document) || !notes.iter().any(|note| repeats(note, it)));
+    }
     let (mut owners, mut labels, mut clusters) = (Vec::new(), Vec::new(), BTreeMap::new());
     for planned in &change.steps {
         let session = connections.session(&planned.step.connection).await?;

@@ -88,10 +88,14 @@ pub fn labelling(reference: &Reference, key: &str, value: Option<&str>) -> Resul
     }
 }
 
-/// The annotation is kubectl's, so that either tool sees the other's restarts.
+/// The field that a restart sets. It is kubectl's, so that either tool sees the other's restarts.
+pub fn restart_annotation() -> FieldPath {
+    FieldPath::of("spec.template.metadata.annotations").key("kubectl.kubernetes.io/restartedAt")
+}
+
+/// Starts a rolling restart of a workload.
 pub fn restarting(reference: &Reference, now: jiff::Timestamp) -> Intent {
-    let path = FieldPath::of("spec.template.metadata.annotations").key("kubectl.kubernetes.io/restartedAt");
-    setting(reference, path, qd_model::timestamp(now.as_second()))
+    setting(reference, restart_annotation(), qd_model::timestamp(now.as_second()))
 }
 
 /// The pods that a drain evicts. Those of a DaemonSet, and static ones, belong to their node and stay.

@@ -13,7 +13,7 @@ use qd_console::history::ChangeSummary;
 use qd_console::storage::Keychain;
 use qd_console::{Config, Console};
 use qd_model::{ConnectionId, Key, Reference};
-use qd_spec::plan::{CONFLICT, Choices, Intent, ORPHAN, ReviewChoice};
+use qd_spec::plan::{CONFLICT, Choices, Intent, ORPHAN, RESTART, ReviewChoice};
 use serde_json::json;
 
 use self::confirm::Confirmation;
@@ -90,6 +90,9 @@ pub struct Manifests {
     /// Take over fields that another manager owns
     #[arg(long)]
     force_conflicts: bool,
+    /// Also restart the workloads that would not otherwise see a changed ConfigMap or Secret
+    #[arg(long)]
+    restart: bool,
     /// Go on despite the errors that Quarterdeck's own rules find
     #[arg(long)]
     ignore_errors: bool,
@@ -134,11 +137,14 @@ pub async fn run(command: Command, json: bool) -> Result<ExitCode> {
 }
 
 async fn propose_files(console: &Console, manifests: &Manifests) -> Result<Review> {
-    let Manifests { paths, target, prune, force_conflicts, ignore_errors } = manifests;
+    let Manifests { paths, target, prune, force_conflicts, restart, ignore_errors } = manifests;
     let (documents, connection) = (input::documents(paths)?, target.connection(&console.connections)?);
     let files = Files { connection, documents, namespace: target.namespace.clone(), prune: prune.clone() };
-    let answers =
-        [(*force_conflicts, CONFLICT, ReviewChoice::Mine), (*ignore_errors, IGNORE_FINDINGS, ReviewChoice::Accept)];
+    let answers = [
+        (*force_conflicts, CONFLICT, ReviewChoice::Mine),
+        (*restart, RESTART, ReviewChoice::Accept),
+        (*ignore_errors, IGNORE_FINDINGS, ReviewChoice::Accept),
+    ];
     let choices: Choices =
         answers.into_iter().filter(|(given, ..)| *given).map(|(_, topic, choice)| (topic.to_owned(), choice)).collect();
     console.changes.propose_files(files, choices).await

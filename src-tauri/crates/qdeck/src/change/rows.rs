@@ -7,7 +7,7 @@ use qd_console::Console;
 use qd_console::change::{CHECKED_ON_APPLY, Outcome, Review, ReviewOffer, ReviewStep, ServerCheck};
 use qd_console::history::{ChangeId, ChangeSummary, StepDiff, StepVerb};
 use qd_model::{CellView, Note, NoteLevel, Severity};
-use qd_spec::plan::{CONFLICT, ORPHAN, StepState, Untouched};
+use qd_spec::plan::{CONFLICT, ORPHAN, RESTART, StepState, Untouched};
 use serde::Serialize;
 use similar::TextDiff;
 
@@ -98,6 +98,9 @@ impl Row {
         if is_offered(CONFLICT) || step.clashes.iter().any(|clash| clash.choice.is_none()) {
             let skip = if is_undo { ", or --skip-conflicts to leave that as it is" } else { "" };
             row.add(Verdict::Ok, format!("Pass --force-conflicts to go on regardless{skip}."));
+        }
+        if is_offered(RESTART) && !is_undo {
+            row.add(Verdict::Ok, "Pass --restart to restart in the same change.");
         }
         if is_offered(ORPHAN) && !is_undo {
             row.add(Verdict::Ok, "`qdeck delete --orphan` keeps what it owns.");

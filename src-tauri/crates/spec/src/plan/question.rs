@@ -10,6 +10,8 @@ use specta::Type;
 pub const CONFLICT: &str = "conflict";
 /// The topic of the question whether a deleted object's dependents stay.
 pub const ORPHAN: &str = "orphan";
+/// The topic of the question whether the workloads that read a changed ConfigMap or Secret are restarted.
+pub const RESTART: &str = "restart";
 pub(super) const RECREATE: &str = "recreate";
 
 /// The user's answer to a question of Review's.
