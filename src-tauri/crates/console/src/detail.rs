@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use base64::Engine;
-use qd_connect::Query;
+use qd_connect::{Capability, Query};
 use qd_kinds::kubernetes::detail::{common_sections, owner_cell};
 use qd_kinds::registry;
 use qd_manifest::{Edit, FieldPath, Json, Segment};
 use qd_model::kubernetes::EVENT;
 use qd_model::step::Body;
 use qd_model::{Action, Cell, Entry, Health, Incomplete, KindId, Reference, Snapshot, catalog, masked, secret_fields};
-use qd_spec::detail::{Detail, DetailSection, Fact, HiddenValue};
+use qd_policy::impact::{UsedBy, used_by, used_by_reads};
+use qd_spec::detail::{Block, Detail, DetailSection, Fact, HiddenValue};
 use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
@@ -19,7 +20,10 @@ use tokio::runtime::Handle;
 use crate::connection::{Connections, Session};
 use crate::table::Table;
 use crate::view::ViewId;
-use crate::{Error, Result};
+use crate::{Error, Result, checks};
+
+/// The most rows under "Used by".
+const MOST_USERS: usize = 50;
 
 /// The content of the detail pane.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -100,6 +104,7 @@ impl Pane {
             "Secret values",
             secrets.iter().map(|path| HiddenValue { label: label(kind, path), path: path.clone() }),
         );
+        self.used_by(entry, snapshot, &mut detail);
         common_sections(&shown, entry, snapshot, &mut detail);
         ObjectDetail {
             name: meta.name.to_string(),
@@ -113,6 +118,27 @@ impl Pane {
             // A comment or an anchor in a file's own text could repeat a secret.
             yaml: body.text.clone().filter(|_| secrets.is_empty()).unwrap_or_else(|| without_managed_fields(shown)),
         }
+    }
+
+    fn used_by(&self, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
+        let UsedBy { rows, gaps, exists_to_be_used } = used_by(snapshot, entry);
+        let (count, why) = (rows.len(), Incomplete::sentence(&gaps));
+        let title =
+            if count > MOST_USERS { format!("Used by ({MOST_USERS} of {count})") } else { "Used by".to_owned() };
+        detail.table(&title, ["Kind", "Name", "As"], rows.into_iter().take(MOST_USERS));
+        let text = match (count, gaps.is_empty()) {
+            (1.., true) => return,
+            (1.., false) => format!("There may be more. {why}"),
+            // Few workloads have an autoscaler or a budget, so a section that would vanish again is not shown.
+            (0, _) if !exists_to_be_used && gaps.iter().all(Incomplete::is_loading) => return,
+            (0, false) => format!("Not known. {why}"),
+            (0, true) if self.session.can(Capability::Live) => {
+                "Nothing that Quarterdeck reads refers to it. A program or a custom resource still may.".to_owned()
+            }
+            (0, true) => "Nothing that Quarterdeck reads in this folder refers to it.".to_owned(),
+        };
+        let title = if count == 0 { title } else { String::new() };
+        detail.sections.push(DetailSection { title, block: Block::Notice { health: Health::Neutral, text } });
     }
 }
 
@@ -141,7 +167,9 @@ pub async fn watch(
         None => Query::from(EVENT),
     };
     let kinds = [&Table::reads(&kind), registry::kind(&kind).reads()].concat();
-    let queries: Vec<_> = kinds.into_iter().map(Query::from).chain([events]).collect();
+    let namespace = session.connection.name_of(&key).map_or("", |(namespace, _)| namespace);
+    let users = used_by_reads(&kind, namespace).into_iter().map(checks::query);
+    let queries: Vec<_> = kinds.into_iter().map(Query::from).chain([events]).chain(users).collect();
     let mut pane = Pane { session, reference, fetched: None, runtime: Handle::current() };
     connections.watch(&connection, &queries, move |snapshot| pane.view(snapshot), sink).await
 }
