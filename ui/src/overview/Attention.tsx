@@ -35,7 +35,7 @@ function ConcernItem({ concern: { link, name, namespace, kindName, health, sympt
         <span className="muted">{[kindName, namespace].filter(Boolean).join(" in ")}</span>
       </div>
       {symptoms.map((symptom) => (
-        <div key={`${symptom.link.kind}/${symptom.link.key}`} className={styles.symptom}>
+        <div key={`${symptom.link.kind}/${symptom.link.key}/${symptom.status}`} className={styles.symptom}>
           <div>
             <Status health={symptom.health}>{symptom.status}</Status>
             {symptom.link.key !== link.key && (

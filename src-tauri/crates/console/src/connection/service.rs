@@ -202,6 +202,11 @@ impl Connections {
         Ok(self.views.start(Some(id), compute_on_change(leases, move |snapshots| compute(&snapshots[0]), sink)))
     }
 
+    /// Starts a view whose queries change as it runs. It ends when the connection is closed.
+    pub(crate) fn start_view(&self, id: &ConnectionId, work: impl Future<Output = ()> + Send + 'static) -> ViewId {
+        self.views.start(Some(id), work)
+    }
+
     /// Fails if the connection is locked read-only. Everything that can change a cluster calls this first.
     pub fn ensure_writable(&self, id: &ConnectionId) -> Result<()> {
         let profile = self.profile(id)?;

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
 use qd_model::kubernetes::{Event, POD};
-use qd_model::{Entry, Health, KindId, Link, Row, Snapshot};
+use qd_model::{Entry, Health, KindId, Link, Row, Snapshot, catalog};
+use qd_policy::impact::Trouble;
 use serde::Serialize;
 use specta::Type;
 
@@ -68,6 +69,7 @@ impl<'a> NameIndex<'a> {
 pub(super) fn concerns<'a>(
     snapshot: &'a Snapshot,
     unhealthy: &[(&'a KindId, &'a Entry, Cow<'a, Row>)],
+    troubles: &'a [Trouble<'a>],
     in_scope: impl Fn(&Entry) -> bool,
 ) -> Vec<Concern> {
     let mut names = NameIndex { snapshot, kinds: HashMap::new() };
@@ -85,7 +87,8 @@ pub(super) fn concerns<'a>(
             continue;
         };
         // Old warnings about a pod that has become healthy no longer matter.
-        let recovered = *kind == POD && entry.row.health >= Health::Healthy;
+        // A custom resource speaks through its Ready condition.
+        let recovered = *kind == POD && entry.row.health >= Health::Healthy || catalog::find(kind).is_none();
         if in_scope(entry) && event.concerns(kind, &entry.meta) && !recovered {
             found.push(((kind, entry), Health::Warning, &event.reason, &event.message));
         }
@@ -97,7 +100,9 @@ pub(super) fn concerns<'a>(
     // Prefer an object's status to its events, and list pods first, since they name the cause.
     found.retain(|((kind, entry), ..)| seen.insert((*kind, &entry.key)));
     found.sort_by_key(|((kind, _), health, ..)| (**kind != POD, *health));
-    for (subject, health, status, message) in found {
+    // A missing reference is the cause behind its pods' symptoms, so it comes before them.
+    let causes = troubles.iter().map(|it| ((&it.entry.kind, it.entry), it.health, &*it.status, &*it.message));
+    for (subject, health, status, message) in causes.chain(found) {
         let (kind, owner) = names.top_owner(subject);
         let concern = groups.entry((&owner.key, kind)).or_insert_with(|| Concern {
             link: link((kind, owner)),
@@ -134,7 +139,7 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::overview::Overview;
+    use crate::overview::{Overview, Survey};
 
     fn object(kind: &str, name: &str, owner: Option<(&str, &str)>, status: Value) -> Value {
         let owners: Vec<_> =
@@ -161,10 +166,12 @@ mod tests {
             warning("Pod", "v1", "long-gone"),
         ];
         let snapshot = registry::snapshot(&documents.into_iter().filter_map(Object::from_document).collect::<Vec<_>>());
-        let [concern] = &Overview::new(&snapshot, &[]).concerns[..] else { panic!("one concern is expected") };
+        let [concern] = &Overview::new(&snapshot, &[], &Survey::default()).concerns[..] else {
+            panic!("one concern is expected")
+        };
         let symptoms: Vec<_> = concern.symptoms.iter().map(|symptom| (&*symptom.name, &*symptom.status)).collect();
         assert_eq!((&*concern.name, concern.health), ("web", Health::Failing));
         assert_eq!(symptoms, [("web-1-a", "Failed"), ("web-1", "Odd")]);
-        assert!(Overview::new(&snapshot, &["other".into()]).concerns.is_empty());
+        assert!(Overview::new(&snapshot, &["other".into()], &Survey::default()).concerns.is_empty());
     }
 }

@@ -1,12 +1,15 @@
 //! The overview of a connection: health by kind, capacity, and what needs attention.
 
 mod attention;
+mod survey;
 mod tile;
 
+use qd_connect::{Capability, Extent, Query};
 use qd_kinds::kubernetes::{NodeLoad, node_loads};
 use qd_kinds::registry;
 use qd_model::kubernetes::{EVENT, NODE, POD, REPLICA_SET, ZONE_LABEL};
 use qd_model::{Availability, Cell, CellView, ConnectionId, Entry, Health, Incomplete, Key, Seen, Snapshot};
+use qd_policy::impact::{NAMES_READ, Troubles, trouble_reads};
 use qd_spec::AnyKind;
 use serde::Serialize;
 use specta::Type;
@@ -16,6 +19,7 @@ use crate::connection::Connections;
 use crate::table::Table;
 use crate::view::ViewId;
 use attention::{Concern, concerns};
+use survey::Survey;
 use tile::Tile;
 
 const MAX_CONCERNS: usize = 40;
@@ -96,7 +100,7 @@ impl Overview {
     }
 
     /// `namespaces` is empty for all; cluster-wide objects always count.
-    fn new(snapshot: &Snapshot, namespaces: &[String]) -> Self {
+    fn new(snapshot: &Snapshot, namespaces: &[String], survey: &Survey) -> Self {
         let in_scope = |entry: &Entry| {
             namespaces.is_empty()
                 || entry.meta.namespace.is_empty()
@@ -120,10 +124,15 @@ impl Overview {
                 rows.into_iter().filter(|(_, row)| row.problem.is_some()).map(|(entry, row)| (&entry.kind, entry, row)),
             );
         }
-        let mut concerns = concerns(snapshot, &unhealthy, in_scope);
+        let troubles = Troubles::find(snapshot, survey.live, namespaces);
+        let mut concerns = concerns(snapshot, &unhealthy, &troubles.found, in_scope);
         let concern_count = concerns.len() as u32;
         concerns.truncate(MAX_CONCERNS);
-        let gaps: Vec<_> = Self::reads().into_iter().filter(|kind| snapshot.has(kind)).filter_map(gap_in).collect();
+        let mut gaps: Vec<_> = Self::reads().into_iter().filter(|kind| snapshot.has(kind)).filter_map(gap_in).collect();
+        // A kind that was not read belongs to a paired connection.
+        for gap in troubles.gaps.iter().chain(&survey.gaps).filter(|gap| gap.availability != Availability::Absent) {
+            gaps.extend((!gaps.contains(gap)).then(|| gap.clone()));
+        }
         let capacity = match Capacity::new(snapshot) {
             Ok(capacity) => (!capacity.nodes.is_empty()).then_some(Known::Known { value: capacity }),
             Err(gap) => snapshot.serves(NODE).then(|| Known::lacking(&[gap])),
@@ -167,9 +176,14 @@ pub async fn watch(
 ) -> Result<ViewId> {
     let session = connections.session(connection).await?;
     // Kinds that are read from a paired connection belong on that connection's overview.
-    let mut reads = Overview::reads();
-    reads.retain(|kind| session.partner_for(kind).is_none());
-    connections.watch(connection, &reads, move |snapshot| Overview::new(snapshot, &namespaces), sink).await
+    let reads = Overview::reads().into_iter().chain(trouble_reads()).filter(|kind| session.partner_for(kind).is_none());
+    let query = |kind| match kind == NAMES_READ && session.can(Capability::Live) {
+        true => Query::from(kind).with_extent(Extent::Metadata),
+        false => Query::from(kind),
+    };
+    let queries = reads.map(query).collect();
+    let compute = move |snapshot: &Snapshot, survey: &Survey| Overview::new(snapshot, &namespaces, survey);
+    Ok(connections.start_view(connection, survey::follow(session, queries, compute, sink)))
 }
 
 #[cfg(test)]
@@ -197,7 +211,7 @@ mod tests {
     #[test]
     fn nothing_is_green_or_final_unless_the_pods_are_all_known() {
         let healthy = cluster(&["Running", "Running"]);
-        let whole = Overview::new(&healthy, &[]);
+        let whole = Overview::new(&healthy, &[], &Survey::default());
         assert_eq!(pods(&whole), (Count::Exactly(2), Health::Healthy, "All healthy"));
         assert!(matches!((whole.all_concerns, whole.capacity), (Known::Known { .. }, Some(Known::Known { .. }))));
         for (availability, total, status) in [
@@ -207,7 +221,7 @@ mod tests {
             (Availability::Forbidden, Count::AtLeast(2), "Not allowed"),
             (Availability::Stale, Count::Exactly(2), "As last seen"),
         ] {
-            let overview = Overview::new(&healthy.marked(POD, availability), &[]);
+            let overview = Overview::new(&healthy.marked(POD, availability), &[], &Survey::default());
             assert_eq!(pods(&overview), (total, Health::Neutral, status));
             assert!(!matches!(overview.all_concerns, Known::Known { .. }));
             assert_eq!(matches!(overview.capacity, Some(Known::Known { .. })), overview.stale);
@@ -217,7 +231,7 @@ mod tests {
     #[test]
     fn trouble_shows_at_once_and_what_is_missing_is_named() {
         let loading = cluster(&["Running", "Failed"]).marked(POD, Availability::Loading);
-        let overview = Overview::new(&loading.marked(EVENT, Availability::Forbidden), &[]);
+        let overview = Overview::new(&loading.marked(EVENT, Availability::Forbidden), &[], &Survey::default());
         assert_eq!(pods(&overview), (Count::AtLeast(2), Health::Failing, "At least 1 failing"));
         let why = "Pods are still loading; you may not list events.".to_owned();
         assert_eq!(overview.all_concerns, Known::Loading { why });
@@ -227,7 +241,10 @@ mod tests {
     fn a_confined_user_gets_totals_for_the_namespaces_that_were_read() {
         let mut snapshot = cluster(&["Running", "Running"]).marked(POD, Availability::Partial);
         snapshot.set_namespaces(POD.into(), vec!["shop".into()]);
-        assert_eq!(pods(&Overview::new(&snapshot, &["shop".into()])).2, "All healthy");
-        assert_eq!(pods(&Overview::new(&snapshot, &["shop".into(), "bank".into()])).0, Count::AtLeast(2));
+        assert_eq!(pods(&Overview::new(&snapshot, &["shop".into()], &Survey::default())).2, "All healthy");
+        assert_eq!(
+            pods(&Overview::new(&snapshot, &["shop".into(), "bank".into()], &Survey::default())).0,
+            Count::AtLeast(2)
+        );
     }
 }
