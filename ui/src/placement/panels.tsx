@@ -32,17 +32,40 @@ export function DraftPlacement({ draft, revision }: EditorPanelProps) {
   return <Previews answer={useLive(commands.watchPlacement, [{ type: "draft", draft, revision: asked }])} />;
 }
 
-export function ReviewPlacement({ previews }: ReviewPanelProps) {
-  return <Previews brief answer={{ value: previews.placements, failure: undefined, pending: false }} />;
+/** The verdict has the notes already, so each workload is one line that unfolds. */
+export function ReviewPlacement({ previews: { placements } }: ReviewPanelProps) {
+  const total = placements.workloads.length + placements.storage.length;
+  if (total === 0) return null;
+  return (
+    <Section title="Where it would run">
+      {numbered(placements.storage).map(([key, preview]) => (
+        <StoragePlacement
+          key={key}
+          preview={{ ...preview, notes: preview.notes.filter((note) => !isProminent(note)) }}
+          named={total > 1}
+        />
+      ))}
+      {numbered(placements.workloads).map(([key, preview]) => (
+        <details key={key} className={styles.more}>
+          <summary>
+            <span className={styles.outcome} data-health={preview.health}>
+              {total > 1 && `${preview.kind} ${preview.name}: `}
+              {preview.headline}
+            </span>
+            Where and why
+          </summary>
+          <div className={styles.preview}>
+            <Evictions preemption={preview.preemption} />
+            <PendingRemedies preview={preview} />
+            <Reasons preview={preview} />
+          </div>
+        </details>
+      ))}
+    </Section>
+  );
 }
 
-function Previews({
-  answer: { value, failure, pending },
-  brief = false,
-}: {
-  answer: Answer<Placements>;
-  brief?: boolean;
-}) {
+function Previews({ answer: { value, failure, pending } }: { answer: Answer<Placements> }) {
   const total = value ? value.workloads.length + value.storage.length : 0;
   if (!failure && total === 0) return null;
   return (
@@ -52,7 +75,7 @@ function Previews({
         <StoragePlacement key={key} preview={preview} named={total > 1} />
       ))}
       {numbered(value?.workloads ?? []).map(([key, preview]) => (
-        <WorkloadPlacement key={key} preview={preview} named={total > 1} brief={brief || total > 1} />
+        <WorkloadPlacement key={key} preview={preview} named={total > 1} />
       ))}
     </Section>
   );
@@ -61,36 +84,45 @@ function Previews({
 /** A note with rows restates the evictions for Review, and these panels draw those in full. */
 const ownNotes = ({ notes }: NodePreview) => notes.filter(({ rows }) => rows.length === 0);
 
-function WorkloadPlacement({ preview, named, brief }: { preview: NodePreview; named: boolean; brief: boolean }) {
-  const { kind, name, headline, health, first, stuck, byNode, byZone, pending, preemption } = preview;
-  const notes = ownNotes(preview);
+function PendingRemedies({ preview: { pending, stuck, first } }: { preview: NodePreview }) {
+  return pending > 0 && <Remedies remedies={(stuck ?? first).remedies} />;
+}
+
+function Reasons({ preview }: { preview: NodePreview }) {
+  const { kind, first, stuck, byNode, byZone, preemption } = preview;
   const spreads = kind !== "Pod" && byNode.length > 0;
-  const reasons = (
+  return (
     <>
-      {brief && <Evictions preemption={preemption} />}
       {spreads && byZone.length > 1 && <Shares label="Pods by zone" shares={byZone} />}
       {spreads && <Shares label="Pods by node" shares={byNode} />}
       {stuck && <Ranking ranking={stuck} />}
       <Ranking ranking={first} evicts={preemption.victims.length > 0} />
-      <Notes notes={notes.filter((note) => !isProminent(note))} />
+      <Notes notes={ownNotes(preview).filter((note) => !isProminent(note))} />
     </>
   );
+}
+
+/** One of several is named, and its reasons start folded. */
+function WorkloadPlacement({ preview, named }: { preview: NodePreview; named: boolean }) {
+  const { kind, name, headline, health, preemption } = preview;
   return (
     <div className={styles.preview}>
       <Notice health={health}>
         {named && `${kind} ${name}: `}
         <strong>{headline}</strong>
       </Notice>
-      <Notes notes={notes.filter(isProminent)} />
-      {!brief && <Evictions preemption={preemption} />}
-      {pending > 0 && <Remedies remedies={(stuck ?? first).remedies} />}
-      {brief ? (
+      <Notes notes={ownNotes(preview).filter(isProminent)} />
+      <Evictions preemption={preemption} />
+      <PendingRemedies preview={preview} />
+      {named ? (
         <details className={styles.more}>
-          <summary>Where and why{named && `: ${name}`}</summary>
-          <div className={styles.preview}>{reasons}</div>
+          <summary>Where and why: {name}</summary>
+          <div className={styles.preview}>
+            <Reasons preview={preview} />
+          </div>
         </details>
       ) : (
-        reasons
+        <Reasons preview={preview} />
       )}
     </div>
   );
