@@ -1,4 +1,5 @@
 import type { Concern, Overview } from "../bindings";
+import { Message } from "../form";
 import { Chip, count, ObjectLink, Panel, Status } from "../shared";
 import { Coverage } from "./Coverage";
 import styles from "./overview.module.css";
@@ -44,7 +45,9 @@ function ConcernItem({ concern: { link, name, namespace, kindName, health, sympt
               </ObjectLink>
             )}
           </div>
-          <p title={symptom.message}>{symptom.message}</p>
+          <p title={symptom.message}>
+            <Message text={symptom.message} />
+          </p>
         </div>
       ))}
       {more > 0 && <small className="muted">And {count(more)} more like these</small>}
