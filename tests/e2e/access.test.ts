@@ -21,7 +21,7 @@ beforeAll(async () => {
 const app = suiteApp(() => ({ lab, args: ["--context", lab.userContext], keychain: true }));
 
 test("a namespace-only user sees their own objects, and is told what is forbidden", async () => {
-  await app.find("link", /^Pods 1\+.*Some namespaces/);
+  await app.waitForText(/Pods\s+1\+\s+Some namespaces/, ["list", "Health"]);
   await app.waitForText("How full the nodes are is not known. You may not list nodes.");
   await app.waitForText("No problem in what was read");
   await app.screenshots("confined-overview");

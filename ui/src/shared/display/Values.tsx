@@ -40,8 +40,10 @@ export function Bar({ percent, health, children }: { percent: number; health?: H
 
 export function HealthBar({ counts }: { counts: HealthCount[] }) {
   const words = counts.map((part) => `${count(part.count)} ${HEALTH_WORDS[part.health]}`).join(", ");
+  // An empty bar may stand for objects that are not known yet, so it says nothing.
+  if (!words) return <span className={clsx(styles.track, styles.stacked)} />;
   return (
-    <span className={clsx(styles.track, styles.stacked)} role="img" aria-label={words || "none"}>
+    <span className={clsx(styles.track, styles.stacked)} role="img" aria-label={words}>
       {counts.toReversed().map((part) => (
         <span key={part.health} data-health={part.health} style={{ flexGrow: part.count }} />
       ))}
