@@ -24,7 +24,7 @@ impl Dice {
         *options.choose(&mut self.0).unwrap()
     }
 
-    fn one_in(&mut self, chances: u32) -> bool {
+    pub fn one_in(&mut self, chances: u32) -> bool {
         self.0.random_ratio(1, chances)
     }
 

@@ -45,7 +45,7 @@ fn attempts(log: &str) -> Vec<Attempt> {
     attempts
 }
 
-fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     let deadline = Instant::now() + Duration::from_secs(180);
     loop {
         if let Some(found) = look() {
@@ -56,7 +56,7 @@ fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     }
 }
 
-fn list(lab: &Lab, kinds: &str) -> Vec<Value> {
+pub fn list(lab: &Lab, kinds: &str) -> Vec<Value> {
     lab.get(&[kinds, "--all-namespaces"]).unwrap().list("items").to_vec()
 }
 
