@@ -9,10 +9,10 @@ const app = suiteApp();
 
 test("a cell of the matrix shows its ports and leads to the policy that decides", async () => {
   await app.go("/sample/reach/data");
-  await app.click("gridcell", "cache to postgres: No port");
+  await app.click("gridcell", "cache to postgres: None of the ports");
   await app.waitForText("data/cache cannot reach data/postgres on any port.", PICKED);
-  await app.press(Key.ArrowUp);
-  await app.waitForText("can reach data/postgres on TCP 5432.", PICKED);
+  await app.press(Key.ArrowDown);
+  await app.waitForText("data/nightly-backup can reach data/postgres on TCP 5432.", PICKED);
   await look(app, "reach-matrix");
 
   await app.click("link", "data/postgres", PICKED);

@@ -7,8 +7,8 @@ export const NETWORK_POLICY = "NetworkPolicy.networking.k8s.io";
 export const VERDICTS: Record<Reachability, { health: Health; word: string; words: string }> = {
   allowed: { health: "healthy", word: "All", words: "All ports" },
   partly: { health: "working", word: "Some", words: "Some ports" },
-  blocked: { health: "failing", word: "None", words: "No port" },
-  probablyAllowed: { health: "warning", word: "Likely", words: "Probably allowed" },
-  probablyBlocked: { health: "warning", word: "Unlikely", words: "Probably blocked" },
-  unknown: { health: "warning", word: "Unknown", words: "Not known" },
+  blocked: { health: "failing", word: "None", words: "None of the ports" },
+  probablyAllowed: { health: "warning", word: "Likely", words: "Likely to be allowed" },
+  probablyBlocked: { health: "warning", word: "Unlikely", words: "Unlikely to be allowed" },
+  unknown: { health: "warning", word: "Unknown", words: "Unknown" },
 };
