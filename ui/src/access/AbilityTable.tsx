@@ -6,10 +6,10 @@ import styles from "./access.module.css";
 import { RoleOf } from "./parts";
 
 /** Resources against verbs. A row opens to show the bindings and rules behind it. */
-export function AbilityTable({ scope, verbs }: { scope: AbilityScope; verbs: string[] }) {
+export function AbilityTable({ label, scope, verbs }: { label: string; scope: AbilityScope; verbs: string[] }) {
   return (
     <div className={styles.matrix}>
-      <table aria-label={`Permissions ${scope.namespace ? `in ${scope.namespace}` : "across the cluster"}`}>
+      <table aria-label={label}>
         <thead>
           <tr>
             <th scope="col">Resource</th>
@@ -18,7 +18,9 @@ export function AbilityTable({ scope, verbs }: { scope: AbilityScope; verbs: str
                 {verb.replace("deletecollection", "delete collection")}
               </th>
             ))}
-            <th scope="col">Granted by</th>
+            <th scope="col" className={styles.grantedBy}>
+              Granted by
+            </th>
           </tr>
         </thead>
         <tbody>

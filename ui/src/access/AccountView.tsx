@@ -71,7 +71,7 @@ export function AccountView({ connection, place }: PageProps) {
 }
 
 function Scopes({ abilities, subject }: { abilities: Abilities; subject: RoleSubject }) {
-  const { scopes, verbs, groups, complete, notes } = abilities;
+  const { scopes, defaults, verbs, groups, complete, notes } = abilities;
   const name = accountText(subject);
   return (
     <>
@@ -79,15 +79,31 @@ function Scopes({ abilities, subject }: { abilities: Abilities; subject: RoleSub
       {scopes.length === 0 && (
         <EmptyState
           icon={complete ? ShieldOff : CircleHelp}
-          title={complete ? `No binding gives ${name} anything` : `What ${name} can do is not known`}
+          title={
+            complete
+              ? `No binding gives ${name} anything${defaults ? " beyond the defaults" : ""}`
+              : `What ${name} can do is not known`
+          }
         />
       )}
       {scopes.map((scope) => (
         <Panel key={scope.namespace} title={scope.namespace ? `In ${scope.namespace}` : "Across the cluster"}>
           <Risks risks={scope.risks} />
-          <AbilityTable scope={scope} verbs={verbs} />
+          <AbilityTable
+            label={`Permissions in ${scope.namespace || "the whole cluster"}`}
+            scope={scope}
+            verbs={verbs}
+          />
         </Panel>
       ))}
+      {defaults && (
+        <Panel>
+          <details>
+            <summary className={styles.defaults}>What Kubernetes gives every account by default</summary>
+            <AbilityTable label="Default permissions" scope={defaults} verbs={verbs} />
+          </details>
+        </Panel>
+      )}
       {groups.length > 0 && (
         <p className={styles.limits}>
           This includes what is given to {groups.join(", ")}.

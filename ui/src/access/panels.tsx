@@ -34,10 +34,12 @@ export function AccountPanel({ connection, kind, namespace, name }: ObjectContex
   return (
     <Section title="What it can do" actions={table}>
       <Answered answer={answer}>
-        {({ scopes, complete, notes }) => (
+        {({ scopes, defaults, complete, notes }) => (
           <>
             <Notes notes={notes} connection={undefined} />
-            {scopes.length === 0 && complete && <p className="muted">No binding gives it anything.</p>}
+            {scopes.length === 0 && complete && (
+              <p className="muted">No binding gives it anything{defaults && " beyond the defaults"}.</p>
+            )}
             {scopes.map((scope) => (
               <Summary key={scope.namespace} scope={scope} />
             ))}
@@ -48,10 +50,9 @@ export function AccountPanel({ connection, kind, namespace, name }: ObjectContex
   );
 }
 
-function Summary({ scope: { namespace, risks, summary, grants } }: { scope: AbilityScope }) {
+function Summary({ scope: { namespace, risks, summary, bindings } }: { scope: AbilityScope }) {
   const title = namespace ? `In ${namespace}` : "Across the cluster";
-  const own = grants.filter((grant) => grant.namespace === namespace);
-  const bindings = new Map(own.map(({ binding }) => [JSON.stringify(binding), binding]));
+
   return (
     <Stack gap={2} className={styles.summary}>
       <h3>{title}</h3>
@@ -60,7 +61,7 @@ function Summary({ scope: { namespace, risks, summary, grants } }: { scope: Abil
       {summary.length > MOST_LINES && <p className="muted">And {summary.length - MOST_LINES} more lines.</p>}
       <Row gap={2}>
         <span className="muted">Granted by</span>
-        {[...bindings].map(([key, binding]) => (
+        {numbered(bindings).map(([key, binding]) => (
           <CellValue key={key} cell={binding} />
         ))}
       </Row>
@@ -74,12 +75,12 @@ export function RolePanel({ connection, kind, namespace, name }: ObjectContext) 
   const answer = useLive(commands.watchRoleHolders, isRole ? [connection.id, namespace, name] : null);
   if (!isRole) return null;
   const nobody = can(connection, "live") ? "Nobody holds it." : "No binding in this folder gives it to anyone.";
-  const parts = answer.value?.parts ?? [];
+  const { parts = [], risks = [] } = answer.value ?? {};
   return (
     <>
       <Section title="Who holds it">
         <Answered answer={answer}>
-          {({ grants, risks, notes }) => (
+          {({ grants, notes }) => (
             <>
               <Notes notes={notes} connection={undefined} />
               {grants.subjects === 0 && notes.length === 0 && <p className="muted">{nobody}</p>}
@@ -100,11 +101,15 @@ export function RolePanel({ connection, kind, namespace, name }: ObjectContext) 
                 ))}
               </ul>
               {grants.more > 0 && <p className="muted">And {count(grants.more)} more.</p>}
-              <Risks risks={risks} />
             </>
           )}
         </Answered>
       </Section>
+      {risks.length > 0 && (
+        <Section title="What it leads to">
+          <Risks risks={risks} />
+        </Section>
+      )}
       {parts.length > 0 && (
         <Section title="Aggregated from">
           <ul>

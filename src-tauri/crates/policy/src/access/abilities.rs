@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use qd_model::kubernetes::RoleSubject;
-use qd_model::{Note, NoteLevel};
+use qd_model::{CellView, Note, NoteLevel};
 use serde::Serialize;
 use specta::Type;
 
 use super::doubts::{Extent, doubts};
 use super::grant::{AccessGrant, Found};
-use super::identity::{Identity, MASTERS};
+use super::identity::{Identity, MASTERS, crowd};
 use super::permission::{Permission, Target, VERBS};
 use super::rbac::Rbac;
 use super::risk::{AccessRisk, risks};
@@ -27,6 +27,8 @@ pub struct Abilities {
     pub verbs: Vec<&'static str>,
     /// What holds across the cluster, and then what each namespace adds.
     pub scopes: Vec<AbilityScope>,
+    /// What Kubernetes' own bindings give to every account, such as discovery. It is kept out of `scopes`.
+    pub defaults: Option<AbilityScope>,
     /// False where it may be able to do more. The notes say why.
     pub complete: bool,
     pub notes: Vec<Note>,
@@ -41,7 +43,8 @@ pub struct AbilityScope {
     pub rows: Vec<AbilityRow>,
     /// The rows in short: verbs, and the resources that have just those.
     pub summary: Vec<[String; 2]>,
-    /// Each binding and rule once. Rows refer to them.
+    pub bindings: Vec<CellView>,
+    /// Each binding and rule once, with the cluster-wide ones. Rows refer to them.
     pub grants: Vec<AccessGrant>,
 }
 
@@ -84,17 +87,29 @@ pub fn abilities(rbac: &Rbac, subject: &RoleSubject, namespace: &str) -> Abiliti
             format!("{} more namespaces are left out. Choose a namespace to see it.", by_place.len() - MOST_SCOPES);
         notes.push(Note::new(NoteLevel::Info, text));
     }
-    let scopes = by_place.iter().take(MOST_SCOPES).map(|(place, own)| {
-        let cluster_wide = by_place.get("").filter(|_| !place.is_empty());
-        scope(place, own, cluster_wide.map_or(&[], Vec::as_slice))
+    let cluster_wide = by_place.get("").cloned().unwrap_or_default();
+    let (defaults, others): (Vec<Found>, Vec<Found>) = cluster_wide.iter().partition(|it| is_default(it, subject));
+    // Default roles can be edited, and a risk must stay in sight.
+    let apart = Some(scope("", &defaults, &[])).filter(|it| !it.rows.is_empty() && it.risks.is_empty());
+    let scopes = by_place.iter().take(MOST_SCOPES).map(|(place, own)| match *place {
+        "" if apart.is_some() => scope("", &others, &defaults),
+        "" => scope("", own, &[]),
+        _ => scope(place, own, &cluster_wide),
     });
     Abilities {
         groups: identity.groups().skip(usize::from(identity.user_name().is_none())).map(str::to_owned).collect(),
         verbs: VERBS.into(),
         scopes: scopes.filter(|scope| !scope.rows.is_empty()).collect(),
+        defaults: apart,
         complete,
         notes,
     }
+}
+
+/// Whether one of Kubernetes' own bindings gives this to a crowd that `asked` is only a part of.
+fn is_default((subject, binding, _): &Found, asked: &RoleSubject) -> bool {
+    let is_built_in = binding.entry.meta.labels.get("kubernetes.io/bootstrapping") == Some("rbac-defaults");
+    is_built_in && *subject != asked && crowd(subject).is_some()
 }
 
 fn scope(namespace: &str, own: &[Found], cluster_wide: &[Found]) -> AbilityScope {
@@ -115,7 +130,7 @@ fn scope(namespace: &str, own: &[Found], cluster_wide: &[Found]) -> AbilityScope
         let grants: BTreeSet<_> =
             by_verb.concat().into_iter().chain(others.clone().flat_map(|it| allowing(*it))).collect();
         let row = AbilityRow {
-            resource: if let Target::Url(url) = target { url.into() } else { wording::target(&target) },
+            resource: wording::target(&target),
             allowed: by_verb.iter().map(|grants| !grants.is_empty()).collect(),
             other_verbs: others.map(|permission| permission.verb.to_owned()).collect(),
             grants: grants.into_iter().collect(),
@@ -125,11 +140,13 @@ fn scope(namespace: &str, own: &[Found], cluster_wide: &[Found]) -> AbilityScope
     };
     let mut rows: Vec<_> = permissions.chunk_by(|a, b| a.target == b.target).map(row).collect();
     rows.sort_by(|a, b| (a.0, a.1, &a.2.resource).cmp(&(b.0, b.1, &b.2.resource)));
+    let bindings = own.chunk_by(|a, b| std::ptr::eq(a.1, b.1));
     AbilityScope {
         namespace: namespace.into(),
         risks: risks(&permissions, !namespace.is_empty(), |_| false),
         rows: rows.into_iter().map(|(.., row)| row).collect(),
         summary: wording::lines(permissions.iter().copied()),
+        bindings: bindings.map(|same| wording::entry_cell(same[0].1.entry).view()).collect(),
         grants: found.iter().map(|(subject, binding, rule)| AccessGrant::new(subject, binding, *rule)).collect(),
     }
 }

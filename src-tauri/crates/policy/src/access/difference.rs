@@ -87,7 +87,8 @@ pub(super) fn differences<'a>(own: &'a Rbac<'a>, other: &'a Rbac<'a>, changed: &
 fn net<'a>(change: usize, mut permissions: Vec<Permission<'a>>, held: &[&Rule], confined: bool) -> Difference<'a> {
     let is_held = |permission: &Permission| held.iter().any(|it| permission.is_allowed_by(it.rule));
     permissions.retain(|permission| !is_held(permission));
-    let mut parts = held.iter().flat_map(|it| Permission::all_in(it.rule));
+    // Everyone may ask about their own access, so keeping that is not worth a mention.
+    let mut parts = held.iter().flat_map(|it| Permission::all_in(it.rule)).filter(|part| !part.is_review());
     Difference {
         change,
         risks: risks(&permissions, confined, is_held),

@@ -85,10 +85,15 @@ impl<'a> Permission<'a> {
             }
     }
 
-    /// Whether it changes nothing. Creating a review of a token or of access only asks a question.
+    /// Whether it changes nothing.
     pub fn only_reads(&self) -> bool {
-        VERBS[..3].contains(&self.verb)
-            || matches!(self.target, Target::Resource { group: "authentication.k8s.io" | "authorization.k8s.io", .. } if self.verb == "create")
+        VERBS[..3].contains(&self.verb) || self.is_review()
+    }
+
+    /// Whether it creates a review of a token or of access, which only asks the server a question.
+    pub fn is_review(&self) -> bool {
+        let groups = ["authentication.k8s.io", "authorization.k8s.io"];
+        self.verb == "create" && matches!(self.target, Target::Resource { group, .. } if groups.contains(&group))
     }
 
     /// Whether a request for it can be in a namespace, and so whether a RoleBinding can grant it.

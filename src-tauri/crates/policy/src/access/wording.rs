@@ -100,7 +100,7 @@ pub(super) fn target(target: &Target) -> String {
     match *target {
         Target::Resource { group, resource: own, name: None } => resource(group, own),
         Target::Resource { group, resource: own, name: Some(name) } => format!("{} named {name}", resource(group, own)),
-        Target::Url(url) => format!("the path {url}"),
+        Target::Url(url) => url.into(),
     }
 }
 

@@ -160,3 +160,15 @@ fn abilities_count_wildcards_and_groups_in_each_row() {
     let bindings: Vec<_> = pods.grants.iter().map(|at| shop.grants[*at as usize].binding.text()).collect();
     assert_eq!(bindings, ["RoleBinding shop/deployer", "ClusterRoleBinding lister"]);
 }
+
+#[test]
+fn what_every_account_has_by_default_is_set_apart_unless_it_is_a_risk() {
+    let given = binding("basics", "ClusterRole basics", &["Group system:authenticated"])
+        .replace("labels: {}", "labels: {kubernetes.io/bootstrapping: rbac-defaults}");
+    let placed = |rule| {
+        let stored = snapshot(&[role("basics", &[rule]), given.clone()]);
+        let found = abilities(&Rbac::new(&stored, true), &RoleSubject::user(WEB), "");
+        (found.scopes.len(), found.defaults.is_some())
+    };
+    assert_eq!([placed("get /healthz"), placed("get secrets")], [(0, true), (1, false)]);
+}
