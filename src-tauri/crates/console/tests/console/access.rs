@@ -6,7 +6,7 @@ use qd_connect::{Options, Target};
 use qd_console::connection::Session;
 use qd_lab::{ADMIN_CONTEXT, Lab, USER_CONTEXT, USER_NAMESPACE};
 use qd_manifest::Json;
-use qd_model::{Object, Snapshot};
+use qd_model::{KindInfo, Object, Snapshot};
 use qd_policy::access::{AccessQuestion, Identity, READS, Rbac, Request, can};
 use rand::prelude::*;
 use serde_json::{Value, json};
@@ -87,6 +87,26 @@ fn question(random: &mut StdRng) -> AccessQuestion {
     }
 }
 
+/// Most random requests are refused, so they are drawn until there are enough of each outcome.
+fn cases(random: &mut StdRng, kinds: &[KindInfo], rbac: &Rbac) -> Vec<(Identity, Request)> {
+    let (mut refused, mut granted, mut aggregated) = (250, 75, 75);
+    let drawn = (0..50_000).filter_map(|_| {
+        let groups = Vec::from_iter(random.random_bool(0.3).then(|| "on-call".to_owned()));
+        let identity = Identity::impersonating(pick(random, &USERS), &groups);
+        let request = Request::new(&question(random), kinds, true).unwrap();
+        let wanted: &mut u32 = match can(rbac, &identity, &request) {
+            answer if !answer.allowed => &mut refused,
+            answer if answer.because[0].contains("aggregated from") => &mut aggregated,
+            _ => &mut granted,
+        };
+        *wanted = wanted.checked_sub(1)?;
+        Some((identity, request))
+    });
+    let cases: Vec<_> = drawn.take(400).collect();
+    assert_eq!([refused, granted, aggregated], [0; 3]);
+    cases
+}
+
 async fn open(lab: &Lab, context: &str) -> Session {
     let target = Target::Context { file: lab.kubeconfig().into(), name: context.into() };
     Session::new(context.into(), qd_connect::open(&target, &Options::default()).await.unwrap())
@@ -99,11 +119,6 @@ async fn answers_are_those_of_the_api_server() {
     lab.create(&generate(random)).unwrap();
     let admin = open(&lab, ADMIN_CONTEXT).await;
     let kinds = admin.status().kinds;
-    let mut case = |_| {
-        let groups = Vec::from_iter(random.random_bool(0.3).then(|| "on-call".to_owned()));
-        (Identity::impersonating(pick(random, &USERS), &groups), Request::new(&question(random), &kinds, true).unwrap())
-    };
-    let cases: Vec<_> = (0..500).map(&mut case).collect();
 
     // As in a folder of manifests, the aggregated roles list no rules, so those have to be computed.
     let mut saved = lab.get(&["clusterroles,clusterrolebindings,roles,rolebindings", "-A"]).unwrap()["items"].take();
@@ -114,13 +129,12 @@ async fn answers_are_those_of_the_api_server() {
         Object::from_document(document.take()).unwrap()
     });
     let folder = Snapshot::of(&saved.collect::<Vec<_>>());
+    let cases = cases(random, &kinds, &Rbac::new(&folder, false));
     let answers = |snapshot: &Snapshot, live| -> Vec<_> {
         let rbac = Rbac::new(snapshot, live);
         cases.iter().map(|(identity, request)| can(&rbac, identity, request)).collect()
     };
     let computed = answers(&folder, false);
-    assert!((100..400).contains(&computed.iter().filter(|answer| answer.allowed).count()));
-    assert!(computed.iter().filter(|answer| answer.because[0].contains("aggregated from")).count() > 30);
 
     // The controller manager fills the roles in some time after it starts.
     let deadline = Instant::now() + Duration::from_secs(90);

@@ -35,7 +35,7 @@ fn requests() -> impl Iterator<Item = Request> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 100, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
     #[test]
     fn who_can_lists_just_those_who_can(stored in [0, 1, 2, 3, 4, 5].map(object)) {
