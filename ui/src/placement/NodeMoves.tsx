@@ -1,5 +1,6 @@
 import { commands, type NodeChange, type Reference } from "../bindings";
 import { FailureNotice, Loading, numbered, useLive } from "../shared";
+import { Notes } from "./parts";
 import { Answer, NoOutcome, Outcome } from "./WhatIfOutcome";
 
 /** What these changes would do to the pods, for a dialog that is about to make them. */
@@ -18,6 +19,14 @@ export function NodeMoves({ connection, changes }: { connection: string; changes
 /** How many more replicas of a workload fit. Nothing while that is not known. */
 export function RoomForReplicas({ workload: { connection, kind, key } }: { workload: Reference }) {
   const { value } = useLive(commands.watchNodeWhatIf, [connection, [{ type: "fill", kind, key }]]);
-  const answers = value?.result.type === "outcome" ? value.result.outcome.answers : [];
-  return numbered(answers).map(([key, answer]) => <Answer key={key} answer={answer} />);
+  if (value?.result.type !== "outcome") return null;
+  const { answers, notes } = value.result.outcome;
+  return (
+    <>
+      {numbered(answers).map(([key, answer]) => (
+        <Answer key={key} answer={answer} />
+      ))}
+      <Notes notes={notes.filter(({ level }) => level === "unchecked")} />
+    </>
+  );
 }

@@ -26,7 +26,7 @@ export function NodeScene({ connection }: { connection: ConnectionView }) {
       onAdd={(added) => setChanges(withChanges(changes, added))}
     />
   ) : (
-    <p className="muted">There are no nodes to choose from.</p>
+    <p className="muted">A what-if starts from a list of nodes.</p>
   );
   const footer = value?.review && changes.length > 0 && (
     <SendToReview connection={connection} review={value.review} pending={pending} onApplied={() => setChanges([])} />

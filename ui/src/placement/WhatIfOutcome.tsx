@@ -159,7 +159,7 @@ function podRow({ namespace, name, key, fate, from, to, reason }: PodMove, conne
       {FATES[fate][1]}
     </Status>,
     <div key="where">
-      {[from, to].filter(Boolean).join(" → ")}
+      {[...new Set([from, to])].filter(Boolean).join(" → ")}
       <p className={styles.remark}>{reason}</p>
     </div>,
   ];
