@@ -11,9 +11,9 @@ use super::controllers::{Controllers, WorkloadId};
 use crate::nodes::snapshot::StoredPod;
 use crate::nodes::{counted, to_u32};
 
-/// Whether the pod serves. One that was written by hand has no status, and is taken to.
+/// Whether the pod serves. One that was written by hand has no uid, age or status, and is taken to.
 pub(super) fn is_up((entry, pod): StoredPod) -> bool {
-    pod.node.is_some() && (pod.ready || entry.meta.uid.is_empty())
+    pod.node.is_some() && (pod.ready || entry.meta.uid.is_empty() && entry.meta.created.is_none())
 }
 
 /// How badly a workload is hit, the worst first.

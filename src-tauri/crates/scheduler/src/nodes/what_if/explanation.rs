@@ -11,8 +11,8 @@ use crate::nodes::remedy;
 /// Said of a pod whose reasons there was no time to work out.
 pub(super) const NO_NODE_FITS: &str = "No node fits.";
 
-/// The node that comes nearest to taking the pod, and what it lacks. Nodes that the scenario takes away are passed
-/// over, since bringing them back is no remedy. Where it adds nodes, one of those is named.
+/// The node that comes nearest to taking the pod, and what it lacks. Lost and cordoned nodes are passed over,
+/// since bringing them back is no remedy. Where the scenario adds nodes, one of those is named.
 pub(super) fn why_pending(decision: &Decision, scenario: &Scenario) -> String {
     if let Some(reason) = decision.pod_reason {
         return format!("No node takes it: {reason}.");
@@ -22,11 +22,14 @@ pub(super) fn why_pending(decision: &Decision, scenario: &Scenario) -> String {
     let listed = |node: &Node| reasons(node).iter().map(ToString::to_string).collect::<Vec<_>>().join("; ");
     let effort = |node: &&Node| reasons(node).iter().map(remedy::effort).sum::<i64>();
 
+    if let Some(name) = &decision.cycle.incoming.pod.node {
+        return format!("Its template names the node {name}, which would not run it.");
+    }
     let added = scenario.added.iter().filter_map(|(name, _)| Some(&cluster.nodes[cluster.node_named(name)?]));
     if let Some(node) = added.filter(|node| !reasons(node).is_empty()).min_by_key(effort) {
         return format!("No node fits. On a new one: {}.", listed(node));
     }
-    let is_left = |node: &&Node| !scenario.lost.contains(node.name) && !scenario.drained.contains(node.name);
+    let is_left = |node: &&Node| !scenario.lost.contains(node.name) && !node.summary.unschedulable;
     let left = || cluster.nodes.iter().filter(is_left).filter(|node| !reasons(node).is_empty());
     let Some(nearest) = left().min_by_key(effort) else { return "No node is left.".to_owned() };
     let out_of_reach = |node: &Node| {
@@ -42,7 +45,7 @@ pub(super) fn why_pending(decision: &Decision, scenario: &Scenario) -> String {
         (_, [Reason::MaxSkewExceeded { .. }]) if !scenario.lost.is_empty() => {
             format!("The lost nodes still count for its topology spread: {} {}.", nearest.name, listed(nearest))
         }
-        _ => format!("No node fits. The nearest is {}: {}.", nearest.name, listed(nearest)),
+        _ => format!("No node fits. The nearest is {} ({}).", nearest.name, listed(nearest)),
     }
 }
 

@@ -81,9 +81,10 @@ fn a_replacement_must_pass_admission() {
 
 #[test]
 fn a_displaced_pod_preempts_and_its_victim_is_followed() {
-    let urgent = workload("Deployment", "urgent", 1, "3").with("spec.template.spec.priority", 100);
+    let urgent = workload("Deployment", "urgent", 1, "3").with("spec.template.spec.priorityClassName", "high");
+    let high = vec![object("scheduling.k8s.io/v1", "PriorityClass", "high").with("value", 100)];
     let batch = running(workload("Deployment", "batch", 2, "2"), &["b", "c"]);
-    let answer = suppose(drain(&["a"]), &three_zones([running(urgent, &["a"]), batch]));
+    let answer = suppose(drain(&["a"]), &three_zones([running(urgent, &["a"]), batch, high]));
     assert_eq!(fates(&answer), ["batch-0 Moves c", "urgent-0 Moves b"]);
     assert_eq!((&*answer.moves[0].reason, answer.health), ("Preempted on b.", Health::Warning));
 }

@@ -44,16 +44,16 @@ fn as_many_replicas_as_fit_all_start_and_one_more_does_not() {
 
 #[test]
 fn pods_of_too_many_sorts_to_score_still_keep_to_every_rule() {
-    // Each app has a pod on each of 400 nodes in turn, and half of those are lost.
-    let mut cluster: Vec<_> = (0..400).map(|it| node(&format!("n{it}"), ["x", "y"][it % 2], "4")).collect();
-    for app in 0..500 {
+    // Each of 400 nodes has six pods and room for five more, and half of the nodes are lost.
+    let mut cluster: Vec<_> = (0..400).map(|it| node(&format!("n{it}"), ["x", "y"][it % 2], "5500m")).collect();
+    for app in 0..600 {
         let hosts = [0, 1, 2, 3].map(|replica| format!("n{}", (4 * app + replica) % 400));
         let apart = kept_apart(workload("Deployment", &format!("app{app}"), 4, "500m"), HOST);
         cluster.extend(running(apart, &hosts.each_ref().map(String::as_str)));
     }
     let answer = suppose(json!([{"type": "loseZone", "zone": "x"}]), &cluster);
     assert!(answer.notes.iter().any(|note| note.text.contains("not always the best one")));
-    assert_eq!(answer.headline, "400 pods would not fit, 600 pods would move");
+    assert_eq!(answer.headline, "200 pods would not fit, 1000 pods would move");
 }
 
 #[test]
