@@ -26,6 +26,7 @@ fn notes_on_deleting(object: &Object, snapshot: &Snapshot, level: NoteLevel) -> 
     let live = Some((object.key.clone(), object.value.clone().into()));
     let facts = Facts { site, live, snapshot: snapshot.clone(), ..Facts::default() };
     planner.answer(request, registry::kind(&object.kind), facts).unwrap();
+    assert!(planner.next_request().is_none());
     let notes = planner.finish().steps.into_iter().flat_map(|step| step.notes);
     notes.filter(|note| note.level == level).map(|note| note.text).collect()
 }
@@ -69,7 +70,7 @@ fn a_document_beside_a_draft_does_not_make_an_unread_kind_whole() {
     let documents = [object("v1", "Pod", json!({"containers": [container]})), object("v1", "ConfigMap", Value::Null)];
     let misses = |snapshot: &Snapshot| {
         let findings = validate::objects(&documents, validate::Context { snapshot: Some(snapshot), schemas: None });
-        findings.iter().any(|finding| finding.rule == "missing-object")
+        findings.iter().any(|finding| finding.rule == "kubernetes.missing-object")
     };
     assert!(!misses(&Snapshot::default()));
     let mut confined = Snapshot::default().marked(CONFIG_MAP, Availability::Partial);
