@@ -211,38 +211,6 @@ impl Snapshot {
     }
 }
 
-impl Snapshot {
-    /// Whether an object of the kind that is not here does not exist.
-    pub fn is_complete(&self, kind: &str) -> bool {
-        self.availability(kind) == Availability::Complete
-    }
-
-    /// Whether totals over the kind can be shown: it is complete, or was when last seen.
-    pub fn holds_all(&self, kind: &str) -> bool {
-        matches!(self.availability(kind), Availability::Complete | Availability::Stale)
-    }
-
-    /// From a connection, in the order of their keys; added objects follow in the order given.
-    pub fn entries(&self, kind: &str) -> &Entries {
-        self.seen(kind).split().0
-    }
-
-    /// Every entry of a model's kind, with its summary.
-    pub fn all<M: Model>(&self) -> impl Iterator<Item = (&Entry, &M::Summary)> {
-        self.seen_summaries::<M>().split().0
-    }
-
-    /// The entry with this key, or else the first that a link by namespace and name means by it.
-    pub fn get(&self, kind: &str, key: &Key) -> Option<&Arc<Entry>> {
-        self.look_up_key(kind, key).unwrap_or_default()
-    }
-
-    /// The first entry with this namespace and name.
-    pub fn find(&self, kind: &str, namespace: &str, name: &str) -> Option<&Entry> {
-        self.look_up(kind, namespace, name).unwrap_or_default()
-    }
-}
-
 fn with_summary<M: Model>(entry: &Arc<Entry>) -> Option<(&Entry, &M::Summary)> {
     Some((entry, entry.summary::<M>()?))
 }

@@ -48,11 +48,8 @@ struct NameIndex<'a> {
 impl<'a> NameIndex<'a> {
     fn find(&mut self, kind: &'a KindId, namespace: &'a str, name: &'a str) -> Option<Found<'a>> {
         let index = self.kinds.entry(kind).or_insert_with(|| {
-            self.snapshot
-                .entries(kind)
-                .iter()
-                .map(|entry| ((&*entry.meta.namespace, &*entry.meta.name), &**entry))
-                .collect()
+            let (entries, _) = self.snapshot.seen(kind).split();
+            entries.iter().map(|entry| ((&*entry.meta.namespace, &*entry.meta.name), &**entry)).collect()
         });
         index.get(&(namespace, name)).map(|entry| (kind, *entry))
     }
@@ -80,8 +77,9 @@ pub(super) fn concerns<'a>(
             ((*kind, *entry), row.health.min(Health::Warning), row.status().unwrap_or_default(), message)
         })
         .collect();
-    let mut warnings: Vec<_> = snapshot.all::<Event>().map(|(_, event)| event).filter(|event| event.warning).collect();
-    warnings.sort_by_key(|event| std::cmp::Reverse(event.last_seen));
+    // The overview names the lists that are incomplete.
+    let warnings = snapshot.seen_summaries::<Event>().map(|(_, event)| event).filter(|event| event.warning);
+    let (warnings, _) = warnings.sorted_by_key(|event| std::cmp::Reverse(event.last_seen)).split();
     for event in warnings {
         let Some((kind, entry)) = names.find(&event.subject.kind, &event.namespace, &event.subject.name) else {
             continue;
