@@ -2,7 +2,8 @@
 
 use qd_model::kubernetes::{
     AUTOSCALER, AnyObject, CLAIM, CONFIG_MAP, DAEMON_SET, GATEWAY, GATEWAY_CLASS, INGRESS, INGRESS_CLASS, NODE, POD,
-    PRIORITY_CLASS, Pod, ROUTES, RUNTIME_CLASS, SECRET, SERVICE, SERVICE_ACCOUNT, STORAGE_CLASS, VOLUME,
+    PRIORITY_CLASS, Pod, RESOURCE_QUOTA, ROUTES, RUNTIME_CLASS, ResourceQuota, SECRET, SERVICE, SERVICE_ACCOUNT,
+    STORAGE_CLASS, VOLUME,
 };
 use qd_model::{Dependency, Entry, Health, Incomplete, Purpose, Snapshot, Stated};
 use rustc_hash::FxHashSet;
@@ -11,6 +12,7 @@ use super::effects::Effect;
 use super::graph::{Graph, POD_KINDS, WORKLOADS};
 use super::missing::{Resolution, absence, is_needed, resolve};
 use super::services::{Backing, no_port};
+use crate::admission::full_quota;
 
 /// The kind among [`trouble_reads`] that can be large, and whose names alone are enough.
 pub const NAMES_READ: &str = CONFIG_MAP;
@@ -23,7 +25,7 @@ fn referrers() -> impl Iterator<Item = &'static str> {
 /// The kinds that [`Troubles::find`] reads. It also looks at every custom kind that its snapshot holds.
 pub fn trouble_reads() -> impl Iterator<Item = &'static str> {
     let classes = [PRIORITY_CLASS, RUNTIME_CLASS, STORAGE_CLASS, INGRESS_CLASS, GATEWAY_CLASS];
-    referrers().chain([SERVICE, CONFIG_MAP, SECRET, SERVICE_ACCOUNT, VOLUME]).chain(classes)
+    referrers().chain([SERVICE, CONFIG_MAP, SECRET, SERVICE_ACCOUNT, VOLUME, RESOURCE_QUOTA]).chain(classes)
 }
 
 /// One object that needs attention.
@@ -44,8 +46,9 @@ pub struct Troubles<'a> {
 }
 
 impl<'a> Troubles<'a> {
-    /// Services with no pods, missing references, and custom resources that are not ready. `namespaces` is empty for
-    /// all, and cluster-wide objects always count. Unless it is `live`, the snapshot may be a part of a cluster.
+    /// Services with no pods, missing references, full quotas, and custom resources that are not ready. `namespaces` is
+    /// empty for all, and cluster-wide objects always count. Unless it is `live`, the snapshot may be a part of a
+    /// cluster.
     pub fn find(snapshot: &'a Snapshot, live: bool, namespaces: &[String]) -> Self {
         let (graph, mut troubles) = (Graph::new(snapshot, live), Self::default());
         let (names, gap) = snapshot.metadata(NAMES_READ).split();
@@ -58,6 +61,11 @@ impl<'a> Troubles<'a> {
         for service in troubles.list(snapshot, SERVICE, namespaces) {
             let judged = troubles.service(&graph, service);
             troubles.note_gap(judged.err());
+        }
+        for quota in troubles.list(snapshot, RESOURCE_QUOTA, namespaces) {
+            if let Some(message) = quota.summary::<ResourceQuota>().and_then(full_quota) {
+                troubles.add(quota, "Full", message);
+            }
         }
         let mut custom: Vec<_> = snapshot.kinds().filter(|kind| qd_model::catalog::find(kind).is_none()).collect();
         custom.sort();

@@ -72,3 +72,11 @@ fn a_workload_is_used_by_its_autoscaler_and_its_budget() {
     let rows = used_by(&snapshot, snapshot.look_up(DEPLOYMENT, "shop", "web").unwrap().unwrap()).rows;
     assert_eq!(rows.iter().map(|row| row[1].as_text()).collect::<Vec<_>>(), ["auto", "web"]);
 }
+
+#[test]
+fn a_full_quota_needs_attention() {
+    let quota = "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: team}\nspec: {hard: {pods: 2}}\n";
+    let with_used = |pods: u32| troubles(&format!("{quota}status: {{used: {{pods: {pods}}}}}\n"), true);
+    assert_eq!(with_used(2), ["team Full: It has no room left: pods, 2 of 2 used."]);
+    assert!(with_used(1).is_empty());
+}
