@@ -70,6 +70,11 @@ impl<'a> Endpoint<'a> {
         matches!(self.origin, Origin::Outside { .. })
     }
 
+    /// Whether it stands for pods of which only some labels are known, and no ports.
+    pub fn is_stand_in(&self) -> bool {
+        matches!(self.origin, Origin::Supposed { .. }) && self.network.ports.is_empty()
+    }
+
     /// The namespace, kind and name of the pod or workload.
     pub fn object(&self) -> Option<(&'a str, &'a str, &'a str)> {
         let Origin::Object { kind, name } = self.origin else { return None };

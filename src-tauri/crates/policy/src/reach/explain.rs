@@ -148,6 +148,10 @@ impl Side<'_> {
             reasons.extend(restriction.policies.is_empty().then(|| ReachReason::plain(Health::Healthy, free)));
             return (open, reasons);
         }
+        for policy in restriction.undecided.iter().take(MOST_REASONS) {
+            let after = format!(" may apply to {}, whose other labels are not known here.", self.traffic());
+            reasons.push(ReachReason::about(Health::Warning, "The policy ", policy.cell(), after));
+        }
         for policy in &restriction.flawed {
             let flaw = policy.spec.flaw.as_deref().unwrap_or_default();
             let after = format!(" may apply to {}, but is not valid: {flaw}.", self.traffic());

@@ -98,10 +98,18 @@ impl<'a> Scene<'a> {
     fn own(&'a self) -> impl Iterator<Item = Axis<'a>> {
         self.workloads.iter().chain(&self.stand_ins).filter(|it| it.namespace == self.namespace).map(|endpoint| {
             let kind = endpoint.object().map(|(_, kind, _)| KindId::from(kind));
+            let (label, detail) = match &kind {
+                Some(kind) => (endpoint.name(), kind.name().to_owned()),
+                // Keys such as app.kubernetes.io/name would fill the heading before the value that tells them apart.
+                None => {
+                    let values: Vec<_> = endpoint.labels.iter().map(|(_, value)| value).chain(["pods"]).collect();
+                    (values.join(" "), format!("{}, which this folder does not hold", endpoint.name()))
+                }
+            };
             let party = ReachParty {
                 id: format!("{}/{}", kind.as_deref().unwrap_or_default(), endpoint.name()),
-                label: endpoint.name(),
-                detail: kind.as_ref().map_or("Named by a policy, and not in this folder", KindId::name).to_owned(),
+                label,
+                detail,
                 link: endpoint.link(),
                 is_beyond: false,
             };
@@ -167,7 +175,7 @@ pub fn matrix(snapshot: &Snapshot, query: &MatrixQuery, live: bool) -> Result<Re
     snapshot.list_covering(NETWORK_POLICY, namespace)?;
 
     let mut own: Vec<_> = scene.own().collect();
-    let (total, search) = (own.len(), query.search.to_lowercase());
+    let (total, search) = (own.iter().filter(|axis| axis.party.link.is_some()).count(), query.search.to_lowercase());
     let is_found = |label: &str| search.split_whitespace().any(|word| label.to_lowercase().contains(word));
     own.retain(|axis| search.trim().is_empty() || is_found(&axis.party.label));
     let hidden = own.len().saturating_sub(MOST_WORKLOADS);
@@ -246,6 +254,9 @@ pub fn explain_cell(snapshot: &Snapshot, namespace: &str, [from, to]: [&str; 2],
         return None;
     }
     let mut answer = explain::answer(&scene.network, &from.end, &to.end, &to.ports);
+    if let Some(initial) = answer.headline.get_mut(..1).filter(|_| from.party.link.is_none()) {
+        initial.make_ascii_uppercase();
+    }
     if from.party.id == to.party.id && !from.end.endpoints[0].is_same_pod(to.end.endpoints[0]) {
         let text = "This is about one replica reaching another. A pod always reaches itself.";
         answer.notes.insert(0, Note::new(NoteLevel::Info, text));

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use ipnet::IpNet;
 use qd_model::kubernetes::{
     Direction, NAMESPACE, NAMESPACE_NAME_LABEL, NETWORK_POLICY, NetworkPeer, NetworkPolicy, NetworkPolicySpec,
-    PortTarget,
+    NetworkRule, PortTarget,
 };
 use qd_model::{Availability, Cell, Entry, Incomplete, KindId, Labels, Note, NoteLevel, Selector, Snapshot};
 use rustc_hash::FxHashMap;
@@ -83,6 +83,8 @@ pub(super) struct Restriction<'a> {
     pub policies: Vec<Policy<'a>>,
     /// Those that select it and cannot be read.
     pub flawed: Vec<Policy<'a>>,
+    /// For a stand-in, those that would restrict it if it had labels that are not known.
+    pub undecided: Vec<Policy<'a>>,
     /// Why its namespace may have other policies.
     pub gap: Option<Incomplete>,
 }
@@ -97,7 +99,7 @@ pub(super) struct Isolation {
 
 impl Restriction<'_> {
     pub fn isolation(&self, endpoint: &Endpoint) -> Isolation {
-        let is_unknown = !self.flawed.is_empty() || self.gap.is_some();
+        let is_unknown = !self.flawed.is_empty() || !self.undecided.is_empty() || self.gap.is_some();
         Isolation { is_isolated: !self.policies.is_empty(), is_unknown, is_on_host: endpoint.network.on_host }
     }
 }
@@ -141,9 +143,8 @@ pub(super) fn rule_ports(targets: &[PortTarget], destination: &Endpoint) -> Port
 
 /// A port's name may mean any number on pods that are only supposed to exist.
 pub(super) fn unresolved_ports(targets: &[PortTarget], destination: &Endpoint) -> PortSet {
-    let is_unseen = matches!(destination.origin, Origin::Supposed { .. }) && destination.network.ports.is_empty();
     let named = targets.iter().filter_map(|target| match target {
-        PortTarget::Named(protocol, _) if is_unseen => Some((*protocol, 1, u16::MAX)),
+        PortTarget::Named(protocol, _) if destination.is_stand_in() => Some((*protocol, 1, u16::MAX)),
         _ => None,
     });
     named.collect()
@@ -226,6 +227,23 @@ impl<'a> Network<'a> {
             } else if policy.spec.rules(direction).is_some() {
                 restriction.policies.push(*policy);
             }
+        }
+        if endpoint.is_stand_in() {
+            let may_select = |policy: &&Policy| {
+                let mut terms = policy.spec.pod_selector.0.iter();
+                !policy.selects(endpoint)
+                    && terms.all(|term| endpoint.labels.get(&term.key).is_none_or(|value| term.holds_for(Some(value))))
+            };
+            // A policy that allows everything changes nothing for pods that no other restricts.
+            let matters = |policy: &&Policy| {
+                let is_isolated = !restriction.policies.is_empty();
+                policy.spec.rules(direction).is_some_and(|rules| match is_isolated {
+                    true => !rules.is_empty(),
+                    false => !rules.contains(&NetworkRule::default()),
+                })
+            };
+            restriction.undecided =
+                self.policies_in(endpoint.namespace).iter().filter(may_select).filter(matters).copied().collect();
         }
         restriction
     }

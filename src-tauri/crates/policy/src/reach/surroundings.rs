@@ -10,7 +10,7 @@ use qd_model::kubernetes::{DeclaredPort, NAMESPACE_NAME_LABEL, NetworkPeer, PodN
 use qd_model::{Labels, Operator, Selector};
 
 use super::endpoint::{Endpoint, Origin};
-use super::network::{Match, Network, Policy};
+use super::network::{Doubt, Match, Network, Policy};
 use super::ports::PortSet;
 
 pub(super) const DNS_NAMESPACE: &str = "kube-system";
@@ -89,7 +89,14 @@ pub(super) fn stand_ins<'a>(network: &Network, policies: &[Policy<'a>], known: &
         for peer in policy.spec.peers().filter(|peer| seen.insert((home, *peer))) {
             let NetworkPeer::Pods { namespaces, pods } = peer else { continue };
             let matched = |endpoint: &Endpoint| network.matches(std::slice::from_ref(peer), home, endpoint);
-            if known.iter().copied().chain(&found).any(|endpoint| matched(endpoint) != Match::No) {
+            // A namespace whose labels are not known is no sign that the pods are there.
+            let is_there = |endpoint: &Endpoint| {
+                !matches!(
+                    matched(endpoint),
+                    Match::No | Match::Unlikely(Doubt::NamespaceMissing | Doubt::NamespaceUnread)
+                )
+            };
+            if known.iter().copied().chain(&found).any(is_there) {
                 continue;
             }
             let named = namespaces.as_ref().map_or(Some(home), |it| required(it, NAMESPACE_NAME_LABEL));

@@ -197,25 +197,26 @@ fn whom(comparison: &Comparison, subject: usize, members: BTreeSet<usize>) -> St
     let mut parts = Vec::new();
     match chosen(&|it| it.object().is_some() && it.namespace == home) {
         (near, true) if near.len() > 3 => parts.push(format!("every workload in {home}")),
-        (near, _) if near.len() > 3 => parts.push(format!("{}, {} others in {home}", near[0].name(), near.len() - 1)),
+        (near, _) if near.len() > 3 => parts.push(format!("{} workloads in {home}", near.len())),
         (near, _) => parts.extend(near.iter().map(|it| it.name())),
     }
     if members.contains(&subject) && all[subject].has_replicas && parts.len() < 3 {
         parts.push("its own replicas".to_owned());
     }
-    let (far, _) = chosen(&|it| it.object().is_some() && it.namespace != home);
+    let (supposed, _) = chosen(&|it| it.object().is_none() && !it.is_outside());
+    // The stranger stands for any pod of any other namespace, so the rest need no naming.
+    let stranger = supposed.last().filter(|last| last.origin == stranger().origin);
+    let (far, _) = chosen(&|it| stranger.is_none() && it.object().is_some() && it.namespace != home);
     let namespaces: BTreeSet<_> = far.iter().map(|it| it.namespace).collect();
     match (far.len(), namespaces.len()) {
         (..=2, _) => parts.extend(far.iter().map(|it| it.title())),
         (count, 1) => parts.push(format!("{count} workloads in {}", far[0].namespace)),
         (count, spread) => parts.push(format!("{count} workloads in {spread} other namespaces")),
     }
-    let (supposed, _) = chosen(&|it| it.object().is_none() && !it.is_outside());
-    match supposed.last() {
-        // The last stands for any pod of any namespace, and so for the others.
-        Some(last) if last.origin == stranger().origin => parts.push(last.name()),
-        Some(_) => parts.push(some_of(supposed.iter().map(|it| it.name()))),
-        None => {}
+    match stranger {
+        Some(stranger) => parts.push(stranger.name()),
+        None if supposed.is_empty() => {}
+        None => parts.push(some_of(supposed.iter().map(|it| it.name()))),
     }
     match chosen(&|it| it.is_outside()) {
         (_, true) => parts.push("the outside".to_owned()),

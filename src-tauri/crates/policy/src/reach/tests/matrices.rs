@@ -40,7 +40,9 @@ fn the_columns_are_dns_other_namespaces_the_outside_and_the_workloads() {
         {from: [{namespaceSelector: {matchLabels: {team: audit}}}, {podSelector: {matchLabels: {app: backup}}}]}]}";
     let yaml = estate() + &policy("shop", "db", db);
     assert_eq!(drawn(&yaml, true), ["   ~+ Other namespaces", "   -+ Outside", "----- db", "+++~+ web"]);
-    assert_eq!(drawn(&yaml, false)[4], "++++++ pods with app=backup in shop");
+    assert_eq!(drawn(&yaml, false)[4], "++++++ backup pods");
+    let narrower = policy("shop", "nightly", "{podSelector: {matchLabels: {app: backup, run: nightly}}}");
+    assert_eq!(drawn(&(yaml + &narrower), false)[3], "+++~+? web");
 }
 
 fn selector(key: &'static str) -> impl Strategy<Value = String> {
