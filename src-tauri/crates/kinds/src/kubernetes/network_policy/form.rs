@@ -53,13 +53,13 @@ fn rules(direction: Direction) -> Field {
     ];
     let if_empty = |text: &'static str| move |scope: &Scope| scope.value.list("").is_empty().then(|| text.to_owned());
     let rule = [
-        list(key, label, peer()).noun(noun).initial(json!({"podSelector": {}})).note(if_empty("Every pod and address")),
+        list(key, label, peer()).noun(noun).note(if_empty("Every pod and address")),
         rows("ports", "Ports", port).noun("port").initial(json!({"protocol": "TCP"})).note(if_empty("All ports")),
     ];
     list(direction.field(), "", rule)
         .under("spec")
         .noun(format!("{} rule", direction.field()))
-        .initial(json!({key: [{"podSelector": {}}]}))
+        .initial(json!({key: [{}]}))
 }
 
 /// Pods by either selector or both, or else a range of addresses.
