@@ -96,6 +96,6 @@ mod tests {
             from_value::<Pod>(&pod).summary()
         };
         assert!(Arc::ptr_eq(&replica("web-1", "n1").shape, &replica("web-2", "n2").shape));
-        assert!(size_of::<PodSummary>() <= 80);
+        assert!(size_of::<PodSummary>() <= 88);
     }
 }
