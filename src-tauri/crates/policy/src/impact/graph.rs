@@ -1,6 +1,6 @@
 //! A snapshot with quick look-ups by namespace, name and owner, less what goes with a change's deletes.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use qd_model::kubernetes::{
@@ -15,6 +15,7 @@ pub(super) const WORKLOADS: [&str; 6] = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, R
 pub(super) const POD_KINDS: [&str; 7] = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB, POD];
 /// Owner references can form a loop.
 const MOST_OWNERS: usize = 8;
+const SCANS_BEFORE_INDEX: usize = 4;
 
 /// A kind, a namespace and a name.
 pub(super) type Name<'a> = (&'a str, &'a str, &'a str);
@@ -38,6 +39,29 @@ pub(super) fn is_built_in(kind: &str, name: &str) -> bool {
 pub(super) struct Shelf<'a> {
     pub entries: Vec<&'a Entry>,
     by_name: OnceCell<FxHashMap<&'a str, &'a Entry>>,
+    /// By the labels of the pods that each is or makes.
+    by_label: OnceCell<FxHashMap<(&'a str, &'a str), Vec<&'a Entry>>>,
+    scans: Cell<usize>,
+}
+
+impl<'a> Shelf<'a> {
+    /// Some entries, among them all whose pods have every one of these labels.
+    pub fn with_labels<'l>(&self, labels: impl Iterator<Item = (&'l str, &'l str)>) -> Vec<&'a Entry> {
+        // One change asks a few times, and the overview once for each Service. Only the second repays an index.
+        if self.scans.replace(self.scans.get() + 1) < SCANS_BEFORE_INDEX {
+            return self.entries.clone();
+        }
+        let index: &FxHashMap<(&str, &str), Vec<&'a Entry>> = self.by_label.get_or_init(|| {
+            let mut index: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for entry in self.entries.iter().copied() {
+                let labels = entry.workload().map_or(&entry.meta.labels, |workload| &workload.pod_labels);
+                labels.iter().for_each(|label| index.entry(label).or_default().push(entry));
+            }
+            index
+        });
+        let holders = labels.map(|(key, value)| index.get(&(key, value)).map_or(&[][..], Vec::as_slice));
+        holders.min_by_key(|entries| entries.len()).unwrap_or(&self.entries).to_vec()
+    }
 }
 
 /// The objects of one kind, by namespace.

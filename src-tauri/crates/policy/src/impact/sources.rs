@@ -1,7 +1,7 @@
 //! The pods behind a selector, by the workloads that make them.
 
 use qd_model::kubernetes::{CRON_JOB, DAEMON_SET, POD, Pod, PodNetwork, STATEFUL_SET};
-use qd_model::{Entry, Incomplete, Labels, Selector};
+use qd_model::{Entry, Incomplete, Labels, Operator, Selector};
 
 use super::edits::Edits;
 use super::graph::{Graph, POD_KINDS, WORKLOADS};
@@ -41,16 +41,20 @@ pub(super) fn matching<'a>(
     enough: impl Fn(&[Source]) -> bool,
 ) -> Result<Vec<Source<'a>>, Incomplete> {
     let (mut sources, mut gap) = (Vec::new(), None);
+    let labels = || {
+        let exact = selector.0.iter().filter(|term| term.operator == Operator::In && term.values.len() == 1);
+        exact.map(|term| (&*term.key, &*term.values[0])).filter(|(key, _)| !ADDED_LABELS.contains(key))
+    };
     for kind in WORKLOADS {
         let shelf = graph.list(kind, namespace).map_err(|cause| gap = Some(cause)).unwrap_or_default();
-        sources.extend(shelf.entries.iter().filter_map(|entry| by_template(graph, entry, selector)));
+        sources.extend(shelf.with_labels(labels()).into_iter().filter_map(|entry| by_template(graph, entry, selector)));
     }
     if enough(&sources) {
         return Ok(sources);
     }
     gap.map_or(Ok(()), Err)?;
     let by_templates = sources.len();
-    for entry in &graph.list(POD, namespace)?.entries {
+    for entry in graph.list(POD, namespace)?.with_labels(labels()) {
         let pod = entry.summary::<Pod>().filter(|pod| !pod.finished && selector.matches(&entry.meta.labels));
         let Some(pod) = pod.filter(|_| !entry.meta.deleting && !graph.goes(entry)) else { continue };
         let (head, mut network) = (graph.head(entry), &pod.shape.network);
