@@ -14,7 +14,7 @@ use super::explain::{self, End};
 use super::grid::Grid;
 use super::network::{Network, assumption};
 use super::ports::{ALL_PORTS, PortSet, Reachability};
-use super::{surroundings, workloads};
+use super::{other_ends, workloads};
 
 const MOST_WORKLOADS: usize = 300;
 const MOST_SUGGESTIONS: usize = 400;
@@ -86,13 +86,13 @@ impl<'a> Scene<'a> {
         let chosen = chosen.or_else(|| inhabited().find(|name| !network.policies_in(name).is_empty()));
         let namespace = chosen.or_else(|| inhabited().next()).unwrap_or("default").to_owned();
 
-        let (policies, other_dns) = (network.policies_in(&namespace), surroundings::other_dns(&workloads));
+        let (policies, other_dns) = (network.policies_in(&namespace), other_ends::other_dns(&workloads));
         let known: Vec<_> = workloads.iter().chain(&other_dns).collect();
-        let mut stand_ins = surroundings::stand_ins(&network, policies, &known);
+        let mut stand_ins = other_ends::stand_ins(&network, policies, &known);
         // A cluster's own namespace holds just the pods that were listed, so it needs no rows for others.
         stand_ins.retain(|it| !live || it.namespace != namespace);
-        stand_ins.push(surroundings::stranger());
-        Self { outside: surroundings::outside(policies), network, namespace, workloads, stand_ins, other_dns }
+        stand_ins.push(other_ends::stranger());
+        Self { outside: other_ends::outside(policies), network, namespace, workloads, stand_ins, other_dns }
     }
 
     fn own(&'a self) -> impl Iterator<Item = Axis<'a>> {
@@ -124,9 +124,9 @@ impl<'a> Scene<'a> {
             let party = ReachParty { id, label, detail, link: None, is_beyond: true };
             Axis { party, end: End { title: title.to_owned(), endpoints }, ports }
         };
-        let dns: Vec<_> = self.workloads.iter().filter(|it| surroundings::is_dns(it)).chain(&self.other_dns).collect();
-        let mut dns_ports = surroundings::dns_port(dns[0], Protocol::Udp);
-        dns_ports.add(&surroundings::dns_port(dns[0], Protocol::Tcp));
+        let dns: Vec<_> = self.workloads.iter().filter(|it| other_ends::is_dns(it)).chain(&self.other_dns).collect();
+        let mut dns_ports = other_ends::dns_port(dns[0], Protocol::Udp);
+        dns_ports.add(&other_ends::dns_port(dns[0], Protocol::Tcp));
         // Every cluster has pods on its nodes' network, which would leave each of these cells in doubt.
         let is_other = |it: &&Endpoint| it.namespace != self.namespace && !it.network.on_host;
         let others = self.workloads.iter().chain(&self.stand_ins).filter(is_other).collect();

@@ -10,9 +10,9 @@ mod explain;
 mod grid;
 mod matrix;
 mod network;
+mod other_ends;
 mod ports;
 mod question;
-mod surroundings;
 #[cfg(test)]
 mod tests;
 mod wording;

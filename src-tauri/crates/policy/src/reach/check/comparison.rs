@@ -11,7 +11,7 @@ use super::edit::Edit;
 use crate::Transition;
 use crate::reach::endpoint::Endpoint;
 use crate::reach::network::{Network, Policy};
-use crate::reach::surroundings;
+use crate::reach::other_ends;
 use crate::reach::workloads::{self, LabelKeys};
 
 /// The work grows with the workloads that a change touches times all the others.
@@ -58,15 +58,15 @@ impl<'a> Comparison<'a> {
             .copied()
             .collect();
 
-        let (known, other_dns) = (before.len(), surroundings::other_dns(&before));
+        let (known, other_dns) = (before.len(), other_ends::other_dns(&before));
         before.extend(other_dns);
-        let dns = (0..before.len()).filter(|it| *it >= known || surroundings::is_dns(&before[*it])).collect();
+        let dns = (0..before.len()).filter(|it| *it >= known || other_ends::is_dns(&before[*it])).collect();
         let may_have_subjects = before.len();
         if !transition.live || workloads::gap(&transition.before, "").is_some() {
-            let stand_ins = surroundings::stand_ins(networks[1], &policies, &Vec::from_iter(&before));
-            before.extend(stand_ins.into_iter().chain([surroundings::stranger()]));
+            let stand_ins = other_ends::stand_ins(networks[1], &policies, &Vec::from_iter(&before));
+            before.extend(stand_ins.into_iter().chain([other_ends::stranger()]));
         }
-        before.extend(surroundings::outside(&policies));
+        before.extend(other_ends::outside(&policies));
 
         let (mut after, mut subjects) = (before.clone(), [BTreeMap::new(), BTreeMap::new()]);
         let mut by_namespace: FxHashMap<&str, Vec<usize>> = FxHashMap::default();

@@ -12,8 +12,8 @@ use super::rows::capped;
 use crate::reach::endpoint::Endpoint;
 use crate::reach::grid::Grid;
 use crate::reach::network::{Network, rule_ports};
+use crate::reach::other_ends::stranger;
 use crate::reach::ports::{ALL_PORTS, PortSet};
-use crate::reach::surroundings::stranger;
 use crate::reach::wording::{counted, some_of};
 
 /// What happens to some of a workload's connections, the gravest first.

@@ -12,8 +12,8 @@ use crate::reach::endpoint::Endpoint;
 use crate::reach::explain;
 use crate::reach::grid::Grid;
 use crate::reach::network::Network;
+use crate::reach::other_ends::{dns_port, is_dns, other_dns};
 use crate::reach::ports::Reachability;
-use crate::reach::surroundings::{dns_port, is_dns, other_dns};
 use crate::reach::wording::{counted, some_of};
 use crate::reach::workloads::{self, LabelKeys};
 

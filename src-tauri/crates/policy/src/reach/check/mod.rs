@@ -12,7 +12,7 @@ use qd_model::{Cell, Note, NoteLevel};
 use self::comparison::{Comparison, MOST_SUBJECTS};
 use self::edit::Edit;
 use super::network::{FOREIGN_KINDS, Network, Policy, assumption};
-use super::surroundings::DNS_NAMESPACE;
+use super::other_ends::DNS_NAMESPACE;
 use super::workloads;
 use crate::{Check, Consequence, ObjectChange, Read, Transition};
 

@@ -10,7 +10,7 @@ use crate::reach::grid::Grid;
 use crate::reach::network::Network;
 use crate::reach::ports::ALL_PORTS;
 use crate::reach::{
-    MatrixQuery, ReachQuestion, Reachability, ask, explain, explain_cell, matrix, surroundings, workloads,
+    MatrixQuery, ReachQuestion, Reachability, ask, explain, explain_cell, matrix, other_ends, workloads,
 };
 
 fn query() -> MatrixQuery {
@@ -104,7 +104,7 @@ proptest! {
         let snapshot = snapshot(&yaml);
         let network = Network::new(&snapshot);
         let mut all = workloads::endpoints(&snapshot, &network.label_keys(), &Default::default());
-        all.extend(surroundings::outside(network.policies_in("shop")).into_iter().chain([surroundings::stranger()]));
+        all.extend(other_ends::outside(network.policies_in("shop")).into_iter().chain([other_ends::stranger()]));
         let all: Vec<&Endpoint> = all.iter().collect();
         let grid = Grid::new(&network, &all, &all);
         for (row, source) in all.iter().enumerate() {
