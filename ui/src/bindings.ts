@@ -5,6 +5,10 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 
 /** Commands */
 export const commands = {
+	watchWhoCan: (connection: ConnectionId, question: AccessQuestion, channel: Channel<WhoCan | null>) => __TAURI_INVOKE<ViewId>("watch_who_can", { connection, question, channel }),
+	watchAbilities: (connection: ConnectionId, subject: RoleSubject, namespace: string, channel: Channel<Abilities | null>) => __TAURI_INVOKE<ViewId>("watch_abilities", { connection, subject, namespace, channel }),
+	watchRoleHolders: (connection: ConnectionId, namespace: string, name: string, channel: Channel<RoleHolders | null>) => __TAURI_INVOKE<ViewId>("watch_role_holders", { connection, namespace, name, channel }),
+	watchAccessChoices: (connection: ConnectionId, channel: Channel<AccessChoices>) => __TAURI_INVOKE<ViewId>("watch_access_choices", { connection, channel }),
 	proposeAction: (objects: Reference[], action: AdminAction) => __TAURI_INVOKE<Review>("propose_action", { objects, action }),
 	proposeUndo: (change: ChangeId) => __TAURI_INVOKE<Review>("propose_undo", { change }),
 	proposeContinue: (change: ChangeId) => __TAURI_INVOKE<Review>("propose_continue", { change }),
@@ -52,6 +56,7 @@ export const commands = {
 	/**  Where the draft was written; null if the user cancels. */
 	exportDraft: (draft: DraftId) => __TAURI_INVOKE<string | null>("export_draft", { draft }),
 	watchDraft: (draft: DraftId, channel: Channel<DraftView>) => __TAURI_INVOKE<ViewId>("watch_draft", { draft, channel }),
+	watchDraftConsequences: (draft: DraftId, channel: Channel<Note[]>) => __TAURI_INVOKE<ViewId>("watch_draft_consequences", { draft, channel }),
 	watchDrafts: (connection: ConnectionId, channel: Channel<DraftSummary[]>) => __TAURI_INVOKE<ViewId>("watch_drafts", { connection, channel }),
 	changeDraft: (draft: DraftId, seen: number, change: DraftChange) => __TAURI_INVOKE<DraftReply>("change_draft", { draft, seen, change }),
 	completeDraft: (draft: DraftId, before: string, after: string) => __TAURI_INVOKE<Completions>("complete_draft", { draft, before, after }),
@@ -70,6 +75,8 @@ export const commands = {
 	watchForwards: (channel: Channel<ForwardView[]>) => __TAURI_INVOKE<ViewId>("watch_forwards", { channel }),
 	watchPlacement: (subject: PlacementSubject, channel: Channel<Placements>) => __TAURI_INVOKE<ViewId>("watch_placement", { subject, channel }),
 	watchNodeWhatIf: (connection: ConnectionId, changes: NodeChange[], channel: Channel<NodeWhatIfView>) => __TAURI_INVOKE<ViewId>("watch_node_what_if", { connection, changes, channel }),
+	proposeWhatIf: (connection: ConnectionId, changes: NodeChange[]) => __TAURI_INVOKE<Review>("propose_what_if", { connection, changes }),
+	containerRequests: (workload: Reference) => __TAURI_INVOKE<ContainerRequests[]>("container_requests", { workload }),
 	saveSnapshot: (connection: ConnectionId) => __TAURI_INVOKE<SavedSnapshot | null>("save_snapshot", { connection }),
 	watchStorage: (connection: ConnectionId, channel: Channel<StorageOverview>) => __TAURI_INVOKE<ViewId>("watch_storage", { connection, channel }),
 	proposeStorageKinds: (connection: ConnectionId) => __TAURI_INVOKE<Review>("propose_storage_kinds", { connection }),
@@ -95,15 +102,16 @@ export const commands = {
 	watchFleetPreview: (reference: Reference, channel: Channel<FleetPreview | null>) => __TAURI_INVOKE<ViewId>("watch_fleet_preview", { reference, channel }),
 	watchFleetWhatIf: (connection: ConnectionId, changes: NodeChange[], channel: Channel<FleetWhatIf>) => __TAURI_INVOKE<ViewId>("watch_fleet_what_if", { connection, changes, channel }),
 	watchFleetDraft: (draft: DraftId, document: number, channel: Channel<FleetOutlook>) => __TAURI_INVOKE<ViewId>("watch_fleet_draft", { draft, document, channel }),
-	fleetReview: (review: ReviewId, connection: ConnectionId) => __TAURI_INVOKE<FleetOutlook>("fleet_review", { review, connection }),
 	proposeJoin: (host: ConnectionId, request: JoinRequest) => __TAURI_INVOKE<Review>("propose_join", { host, request }),
 	addPodling: (name: string, address: string, token: string) => __TAURI_INVOKE<ConnectionId>("add_podling", { name, address, token }),
 	addPodAgents: (name: string, addresses: string) => __TAURI_INVOKE<ConnectionId>("add_pod_agents", { name, addresses }),
 	watchPodlingDraft: (draft: DraftId, channel: Channel<PodlingPreview[]>) => __TAURI_INVOKE<ViewId>("watch_podling_draft", { draft, channel }),
-	podlingReview: (review: ReviewId, connection: ConnectionId) => __TAURI_INVOKE<PodlingPreview[]>("podling_review", { review, connection }),
 	proposePrune: (connection: ConnectionId, all: boolean) => __TAURI_INVOKE<Review>("propose_prune", { connection, all }),
 	proposeDeregister: (node: Reference) => __TAURI_INVOKE<Review>("propose_deregister", { node }),
 	workerLog: (reference: Reference) => __TAURI_INVOKE<string>("worker_log", { reference }),
+	watchReachMatrix: (connection: ConnectionId, query: MatrixQuery, channel: Channel<ReachView<ReachMatrix>>) => __TAURI_INVOKE<ViewId>("watch_reach_matrix", { connection, query, channel }),
+	watchReachCell: (connection: ConnectionId, namespace: string, from: string, to: string, channel: Channel<ReachView<ReachAnswer>>) => __TAURI_INVOKE<ViewId>("watch_reach_cell", { connection, namespace, from, to, channel }),
+	watchReachAnswer: (connection: ConnectionId, question: ReachQuestion, channel: Channel<ReachView<ReachAnswer>>) => __TAURI_INVOKE<ViewId>("watch_reach_answer", { connection, question, channel }),
 	start: () => __TAURI_INVOKE<Start>("start"),
 	setPreference: (name: string, value: string) => __TAURI_INVOKE<null>("set_preference", { name, value }),
 	openUrl: (address: string) => __TAURI_INVOKE<null>("open_url", { address }),
@@ -118,8 +126,98 @@ export const events = {
 export const SAMPLE = "sample" as const;
 
 /* Types */
+/**  All that a subject can do. */
+export type Abilities = {
+	/**  The groups whose grants are counted as well. */
+	groups: string[],
+	/**  The columns of each row. */
+	verbs: string[],
+	/**  What holds across the cluster, and then what each namespace adds. */
+	scopes: AbilityScope[],
+	/**  What Kubernetes' own bindings give to every account, such as discovery. It is kept out of `scopes`. */
+	defaults: AbilityScope | null,
+	/**  False where it may be able to do more. The notes say why. */
+	complete: boolean,
+	notes: Note[],
+};
+
+/**  What a subject can do with one resource. */
+export type AbilityRow = {
+	resource: string,
+	/**  One for each of [`Abilities::verbs`]. Wildcards and cluster-wide grants count too. */
+	allowed: boolean[],
+	/**  Such as `bind`, or `*`. */
+	otherVerbs: string[],
+	/**  Positions in [`AbilityScope::grants`]. */
+	grants: number[],
+};
+
+/**  What the bindings of one namespace grant, or the ClusterRoleBindings. */
+export type AbilityScope = {
+	/**  Empty across the cluster. */
+	namespace: string,
+	risks: AccessRisk[],
+	rows: AbilityRow[],
+	/**  The rows in short: verbs, and the resources that have just those. */
+	summary: ([string, string])[],
+	bindings: CellView[],
+	/**  Each binding and rule once, with the cluster-wide ones. Rows refer to them. */
+	grants: AccessGrant[],
+};
+
 /**  What an action does to an object. */
 export type Access = "read" | "create" | "update" | "delete";
+
+/**  What the Access page suggests as the user types. */
+export type AccessChoices = {
+	verbs: string[],
+	/**  Those that a binding names, and the service accounts. */
+	subjects: RoleSubject[],
+};
+
+/**  One subject's hold on a role, through one binding. */
+export type AccessGrant = {
+	subject: RoleSubject,
+	/**  The subject in words, as a link where it is an object. */
+	who: CellView,
+	/**  Empty across the cluster. */
+	namespace: string,
+	binding: CellView,
+	role: CellView,
+	/**  The role in which the rule is written, where `role` has it by aggregation. */
+	source: CellView | null,
+	/**  The rule in words, where the answer rests on one. */
+	rule: string | null,
+};
+
+/**  The first grants of a list that may be long. */
+export type AccessGrants = {
+	shown: AccessGrant[],
+	/**  How many grants are left out. */
+	more: number,
+	/**  How many different subjects there are in all. */
+	subjects: number,
+};
+
+/**  An action, as a person writes it. Empty parts are left open. */
+export type AccessQuestion = {
+	verb: string,
+	/**  `pods`, `deployments.apps`, `pods/log`, a short name, or a path such as `/healthz`. */
+	resource: string,
+	subresource: string,
+	name: string,
+	namespace: string,
+};
+
+/**  Something that a permission allows, and what it leads to. */
+export type AccessRisk = {
+	/**  `Danger` where it leads to full control, and otherwise `Warning`. */
+	level: NoteLevel,
+	/**  It follows "can": `read Secrets`. */
+	action: string,
+	/**  A sentence. */
+	why: string,
+};
 
 /**  An object to act on. An empty name stands for a new object, and an empty namespace for any namespace. */
 export type ActedOn = {
@@ -146,6 +244,11 @@ export type AdminAction = { type: "delete" } |
 /**  Without a value, the label is removed. */
 { type: "label"; key: string; value: string | null } | { type: "scale"; replicas: number } | { type: "restart" } | { type: "pause"; paused: boolean } | { type: "rollBack"; revision: number } | { type: "runNow" } | { type: "suspend"; suspended: boolean } | { type: "cordon"; cordoned: boolean } | { type: "drain" };
 
+/**  The admission plugins that are modelled. */
+export type AdmissionPlugin = "LimitRanger" | "ServiceAccount" | "Priority" | "RuntimeClass" | 
+/**  No plugin: the pod's own amounts contradict its containers', which a workload's template is not checked for. */
+"Validation" | "PodSecurity" | "ResourceQuota";
+
 /**  Two amounts on one bar, such as a guarantee and a limit, in percent of the bar. */
 export type AmountRange = {
 	label: string,
@@ -157,7 +260,7 @@ export type AmountRange = {
 /**  Where a kind is listed in the navigation. */
 export type Area = "cluster" | "workloads" | "network" | "config" | "storage" | "fleet" | "fate" | "access" | "other";
 
-/**  How much of a kind a snapshot holds. Only with `Complete` does a missing object not exist. */
+/**  How far the query of a kind has been answered. */
 export type Availability = "complete" | 
 /**  The user may read only some namespaces, and those are here. */
 "partial" | "loading" | 
@@ -316,13 +419,13 @@ export type Completions = {
 };
 
 /**  A workload or another object that needs attention, with its symptoms. */
-export type Concern = {
+export type ProblemGroup = {
 	link: Link,
 	kindName: string,
 	name: string,
 	namespace: string,
 	health: Health,
-	symptoms: Symptom[],
+	symptoms: ListedProblem[],
 	/**  How many symptoms were left out. */
 	more: number,
 };
@@ -367,6 +470,18 @@ export type ConnectionView = {
 	open: OpenConnection | null,
 };
 
+/**  What one container requests. An empty amount is no request. */
+export type ContainerRequests = {
+	container: string,
+	cpu: string,
+	memory: string,
+};
+
+/**  How many objects there are. It reads "250" or "at least 250". */
+export type Count = 
+/**  Of a list that is whole, or was when last seen. */
+({ exactly: number }) & { atLeast?: never } | ({ atLeast: number }) & { exactly?: never };
+
 /**  A TCP port in a pod's or a service's spec. */
 export type DeclaredPort = {
 	port: number,
@@ -394,6 +509,7 @@ export type DesignPreview = {
 	notes: string[],
 };
 
+/**  Why a design cannot be used, and the field that is at fault. */
 export type DesignProblem = {
 	field: DesignField,
 	message: string,
@@ -539,6 +655,7 @@ export type Failure = {
 	findings: Finding[],
 };
 
+/**  The parties to add to a federation and how they connect, as entered in the designer. */
 export type FederationDesign = {
 	version: string,
 	parties: NewParty[],
@@ -555,6 +672,7 @@ export type FederationDesign = {
 	storageClass: string,
 };
 
+/**  A federation as it is drawn: its parties, the routes between them, and what is wrong. */
 export type FederationGraph = {
 	nodes: PartyNode[],
 	links: RouteLink[],
@@ -734,7 +852,7 @@ export type FleetWorkload = {
 export type FleetWorkloads = {
 	/**  Those that need attention come first. */
 	rows: FleetWorkload[],
-	total: number,
+	total: Count,
 	/**  What could not be read. */
 	notes: FleetNote[],
 };
@@ -893,6 +1011,9 @@ export type KindView = {
 	area: Area,
 };
 
+/**  A result that needs whole lists, or why there is none. */
+export type Known<T> = { state: "known"; value: T } | { state: "loading"; why: string } | { state: "unknown"; why: string };
+
 /**  The values of the form that adds a KubeFATE service. */
 export type KubeFateLogin = {
 	name: string,
@@ -960,6 +1081,14 @@ export type LogWindow = {
 	rows: number,
 };
 
+/**  Which matrix to draw. */
+export type MatrixQuery = {
+	/**  Empty for the first that has policies, or else workloads. */
+	namespace: string,
+	/**  Keeps the workloads whose names hold any of these words. */
+	search: string,
+};
+
 /**  The id of one of the window's app commands. */
 export type MenuChosen = string;
 
@@ -984,16 +1113,22 @@ export type NewServer = {
 	namespace: string,
 };
 
-/**  One hypothetical change to a node, or to a workload's replica count. */
+/**  One supposed change to nodes or to a workload. */
 export type NodeChange = { type: "cordon"; node: string } | { type: "uncordon"; node: string } | 
 /**  Cordons the node and evicts its pods, except DaemonSet pods and static pods. */
 { type: "drain"; node: string } | { type: "remove"; node: string } | 
+/**  Every node of the zone stops answering at once. The Node objects stay. */
+{ type: "loseZone"; zone: string } | 
 /**  Adds a schedulable node with the capacity, labels, taints and daemon pods of the node `like`. */
 { type: "add"; node: string; like: string } | 
+/**  Adds the fewest such nodes that place every pending pod which they can help. */
+{ type: "addEnough"; like: string } | 
 /**  Sets the node's allocatable amount of a resource, which may be `pods`. */
 { type: "capacity"; node: string; resource: string; amount: string } | 
 /**  Sets a label, or removes it if `value` is absent. */
-{ type: "label"; node: string; key: string; value: string | null } | { type: "taint"; node: string; taint: Taint } | { type: "untaint"; node: string; key: string } | { type: "scale"; kind: KindId; key: Key; replicas: number };
+{ type: "label"; node: string; key: string; value: string | null } | { type: "taint"; node: string; taint: Taint } | { type: "untaint"; node: string; key: string } | { type: "scale"; kind: KindId; key: Key; replicas: number } | 
+/**  Scales a workload to as many replicas as fit once every other change is made. */
+{ type: "fill"; kind: KindId; key: Key } | { type: "requests"; kind: KindId; key: Key; requests: ContainerRequests };
 
 /**  How well a node suits a pod, from best to worst. */
 export type NodeFit = 
@@ -1031,9 +1166,18 @@ export type NodePreview = {
 	namespace: string,
 	name: string,
 	headline: string,
+	/**  Green only if every pod would run, none would be evicted, and nothing that bears on that went unchecked. */
 	health: Health,
 	replicas: number,
+	/**  Pods that find no node. */
 	pending: number,
+	/**  Pods that the API server would not create, because of `refusal`. */
+	refused: number,
+	refusal: Refusal | null,
+	/**  The pods that would be evicted to make room, and what becomes of them. */
+	preemption: Preemption,
+	/**  How many of those make room for the first new pod that evicts any. They come first, and share a node. */
+	firstVictims: number,
 	byNode: ReplicaShare[],
 	/**  Empty where no node has a zone. */
 	byZone: ReplicaShare[],
@@ -1041,7 +1185,7 @@ export type NodePreview = {
 	first: NodeRanking,
 	/**  The ranking for the first unschedulable pod, unless `first` already shows that pod. */
 	stuck: NodeRanking | null,
-	notes: PlacementNote[],
+	notes: Note[],
 };
 
 /**  All nodes ranked for one pod, best first. */
@@ -1070,27 +1214,30 @@ export type NodeVerdict = {
 	reasons: string[],
 };
 
-/**  The effect of a list of changes on pods and nodes. */
+/**  The effect of a list of changes on pods, workloads and nodes. Long lists are cut; the sentences count everything. */
 export type NodeWhatIf = {
+	/**  What happens to the pods. */
 	headline: string,
+	/**  What that does to their workloads. Empty if none is harmed. */
+	harm: string,
 	health: Health,
+	answers: WhatIfAnswer[],
+	workloads: WorkloadEffect[],
 	moves: PodMove[],
 	nodes: NodeLoad[],
-	notes: PlacementNote[],
+	notes: Note[],
+	unlistedWorkloads: number,
 	unlistedMoves: number,
 	unlistedNodes: number,
 };
 
 /**  The outcome of a what-if, and the options of its form. */
 export type NodeWhatIfView = {
-	outcome: NodeWhatIf | null,
-	/**  Why there is no outcome, if one of the changes is invalid. */
-	refusal: string | null,
-	/**  The names of the nodes after the changes. */
-	nodes: string[],
-	unusedName: string,
-	resources: string[],
-	workloads: ScalableWorkload[],
+	result: WhatIfResult,
+	/**  `None` unless there are nodes and all of them are known. */
+	choices: WhatIfChoices | null,
+	/**  `None` while there is no outcome. */
+	review: WhatIfReview | null,
 };
 
 /**  One line of Review or of a preview. */
@@ -1146,16 +1293,24 @@ export type OpenConnection = {
 	notes: ConnectionNote[],
 };
 
+/**  What applying a change would come to. */
+export type Outcome = 
+/**  All that was checked passed, and nothing that bears on it went unchecked. */
+"safe" | "unchecked" | "consequences" | "refused" | 
+/**  It waits for the user: a clash, or errors that only our own rules find. */
+"held" | "noChange";
+
 /**  The content of the overview page. */
 export type Overview = {
 	tiles: Tile[],
-	capacity: Capacity | null,
-	/**  Why there is no `capacity`: the state of the nodes or of the pods. */
-	capacitySource: Availability,
-	concerns: Concern[],
+	/**  `None` where the connection has no nodes. */
+	capacity: Known<Capacity> | null,
+	concerns: ProblemGroup[],
 	concernCount: number,
-	/**  Whether everything has loaded, so that no concerns means there are none. */
-	settled: boolean,
+	/**  Whether `concerns` are all there are. */
+	allConcerns: Known<null>,
+	/**  Whether any of this is as it was last seen, before the connection was lost. */
+	stale: boolean,
 };
 
 export type PartyNode = {
@@ -1190,17 +1345,10 @@ export type Permission = {
 	subresource: string | null,
 };
 
-/**  A caveat that is shown with a preview. */
-export type PlacementNote = {
-	/**  True if the real outcome is likely to differ because of it. */
-	warning: boolean,
-	text: string,
-};
-
 /**  What to preview the placement of. */
 export type PlacementSubject = 
 /**  As the draft is now. A new `revision` only tells the window to ask again. */
-{ type: "draft"; draft: DraftId; revision: number } | { type: "review"; review: ReviewId } | 
+{ type: "draft"; draft: DraftId; revision: number } | 
 /**  Has a preview only while it has no node. */
 { type: "pod"; reference: Reference };
 
@@ -1218,8 +1366,14 @@ export type PluginColumn = {
 
 /**  What a what-if does to a pod, from most to least serious. */
 export type PodFate = "pending" | 
+/**  The API server would not create it, or its replacement. */
+"refused" | 
 /**  Evicted, with no controller to replace it. */
 "lost" | 
+/**  Down with its node, and not replaced until someone steps in. */
+"stuck" | 
+/**  A disruption budget never lets the drain evict it. */
+"held" | 
 /**  Keeps running, but could not be scheduled on its node again. */
 "stranded" | 
 /**  Evicted, and started again on the same node. */
@@ -1267,11 +1421,116 @@ export type PracticeState =
 /**  Waiting for the user to allow this download. */
 { state: "asking"; download: string } | { state: "starting"; step: string; percent: number | null } | { state: "running"; connection: ConnectionId } | { state: "failed"; message: string };
 
+/**  All that a preview evicts. */
+export type Preemption = {
+	/**  In the order of their eviction. */
+	victims: Victim[],
+	/**  How many more victims there are than are listed. */
+	unlisted: number,
+	budgets: ViolatedBudget[],
+};
+
+/**  Where the work that a change writes to one connection would run. */
+export type Previews = {
+	connection: ConnectionId,
+	placements: Placements,
+	fleet: FleetOutlook,
+	podling: PodlingPreview[],
+};
+
+/**  Whether one end reaches another, and why. */
+export type ReachAnswer = {
+	verdict: Reachability,
+	/**  The answer in one sentence. */
+	headline: string,
+	/**  Several where the ends stand for pods or addresses that policies treat differently. */
+	routes: ReachRoute[],
+	/**  What the answer assumes and leaves out. */
+	notes: Note[],
+};
+
+/**  Who can reach whom in one namespace. */
+export type ReachMatrix = {
+	namespace: string,
+	namespaces: string[],
+	sources: ReachParty[],
+	destinations: ReachParty[],
+	/**  By source, then by destination. `None` where both lie beyond the namespace. */
+	cells: ((Reachability | null)[])[],
+	/**  How many workloads the namespace has, whatever the search. `None` if some may be missing. */
+	workloads: number | null,
+	policies: number,
+	/**  Ends to offer in a question, this namespace's first. */
+	suggestions: string[],
+	notes: Note[],
+};
+
+/**  A row or a column of the matrix. */
+export type ReachParty = {
+	/**  Names it to [`explain_cell`]. */
+	id: string,
+	label: string,
+	/**  Its kind, or what it stands for. */
+	detail: string,
+	link: Link | null,
+	/**  Whether it stands for what lies beyond the namespace. */
+	isBeyond: boolean,
+};
+
+/**  A question as the user types it. */
+export type ReachQuestion = {
+	/**  `NAMESPACE/NAME` of a pod or workload, `NAMESPACE/KIND/NAME`, a name alone, or an address. */
+	from: string,
+	to: string,
+	/**  `PORT[/PROTOCOL]`, or empty for all ports. */
+	port: string,
+	/**  The namespace of an end that is a name alone. */
+	namespace: string,
+};
+
+/**  One sentence on what a policy or a rule does to a connection. */
+export type ReachReason = {
+	/**  Healthy where it allows, failing where it blocks, and a warning where it leaves doubt. */
+	health: Health,
+	/**  Words, with links to policies among them. */
+	parts: CellView[],
+};
+
+/**  Connections that have the same open ports. */
+export type ReachRoute = {
+	verdict: Reachability,
+	/**  Its ends and its ports: "shop/web to shop/db: TCP 5432". */
+	title: string,
+	/**  Those at the source, then those at the destination. */
+	reasons: ReachReason[],
+};
+
+/**  The state of a matrix or of an answer. */
+export type ReachView<T> = { state: "loading" } | { state: "failed"; error: Failure } | { state: "shown"; value: T };
+
+/**  Whether connections get through. */
+export type Reachability = "allowed" | 
+/**  On some of the ports, or between some of the pods. */
+"partly" | 
+/**  It depends on the network plugin, or on something that a folder does not say. */
+"probablyAllowed" | 
+/**  A policy is misshapen, or a list could not be read. */
+"unknown" | "probablyBlocked" | "blocked";
+
 /**  One object of one connection. */
 export type Reference = {
 	connection: ConnectionId,
 	kind: KindId,
 	key: Key,
+};
+
+/**  Why the API server would not create a pod. */
+export type Refusal = {
+	plugin: AdmissionPlugin,
+	/**  The rule that refuses, as an object of a sentence: "the quota `team-a`". */
+	rule: string,
+	/**  The facts behind it, with no full stop: "requests.cpu, 3.5 of 4 used". */
+	detail: string,
 };
 
 export type Repair = {
@@ -1313,11 +1572,11 @@ export type Retention = {
 export type Review = {
 	id: ReviewId,
 	title: string,
+	verdict: Verdict,
 	connections: ChangedConnection[],
 	steps: ReviewStep[],
-	notes: Note[],
-	/**  What our own rules find in the saved text. */
-	findings: Finding[],
+	/**  One for each connection. The verdict is made from these very ones. */
+	previews: Previews[],
 	/**  The server's findings in the saved text, for the editor to show on its fields. */
 	refusals: Finding[],
 	offers: ReviewOffer[],
@@ -1354,11 +1613,27 @@ export type ReviewStep = {
 	/**  Which of the change's documents it comes from. */
 	document: number | null,
 	diff: StepDiff,
+	/**  How many lines the difference adds and removes. */
+	lines: [number, number],
 	check: ServerCheck,
 	notes: Note[],
 	clashes: FieldClash[],
 	offers: ReviewOffer[],
 };
+
+/**  Who holds a role, and what comes with it. */
+export type RoleHolders = {
+	/**  Where a grant's role is one that aggregates this one, this one is its source. */
+	grants: AccessGrants,
+	risks: AccessRisk[],
+	/**  The roles that it aggregates. */
+	parts: CellView[],
+	/**  Why there may be more holders. */
+	notes: Note[],
+};
+
+/**  Whom a binding gives its role to. */
+export type RoleSubject = { kind: "group"; name: string } | { kind: "user"; name: string } | { kind: "serviceAccount"; namespace: string; name: string };
 
 /**  A pod template that a workload has had. */
 export type RolloutRevision = {
@@ -1386,12 +1661,6 @@ export type SavedSnapshot = {
 	objects: number,
 	/**  Each kind that is missing or incomplete, and why. `GAPS.txt` in the folder says the same. */
 	gaps: string[],
-};
-
-/**  A workload that a what-if can scale. */
-export type ScalableWorkload = {
-	link: Link,
-	label: string,
 };
 
 /**  The result of a step's dry run. */
@@ -1485,8 +1754,9 @@ export type StorageLanding = {
 /**  The first objects of one of Kubernetes' own storage kinds. */
 export type StorageList = {
 	kind: KindId,
-	availability: Availability,
-	total: number,
+	total: Count,
+	/**  Why there may be more. */
+	gap: string | null,
 	rows: CellView[][],
 };
 
@@ -1519,7 +1789,7 @@ export type StoragePreview = {
 	health: Health,
 	nodes: StorageLanding[],
 	zones: ZoneLoss[],
-	notes: PlacementNote[],
+	notes: Note[],
 };
 
 /**  An NFS node's volume. */
@@ -1527,6 +1797,8 @@ export type StorageShare = {
 	volume: Key,
 	caption: string,
 	claims: Key[],
+	/**  Whether `claims` are all there are. */
+	allClaims: boolean,
 };
 
 export type StorageZone = {
@@ -1535,7 +1807,7 @@ export type StorageZone = {
 };
 
 /**  One object's problem. */
-export type Symptom = {
+export type ListedProblem = {
 	link: Link,
 	name: string,
 	health: Health,
@@ -1583,7 +1855,7 @@ export type TableView = {
 	/**  The ticked rows that still exist and match the filters, as they are now. Actions apply only to these. */
 	ticked: TableRow[],
 	/**  Before any filter. */
-	total: number,
+	total: Count,
 	/**  Of the rows that match everything but the health filter. */
 	health: HealthCount[],
 	freshness: Freshness,
@@ -1611,9 +1883,14 @@ export type TerminalInput = { type: "keys"; text: string } | { type: "resize"; c
 export type Tile = {
 	kind: KindId,
 	title: string,
-	availability: Availability,
-	total: number,
+	total: Count,
+	loading: boolean,
+	/**  The share of each health. It is empty unless all the objects are known. */
 	health: HealthCount[],
+	/**  The colour of `status`. */
+	worst: Health,
+	/**  As in "All healthy", "3 failing" or "Not allowed". */
+	status: string,
 };
 
 /**  One resource's usage over time. */
@@ -1653,20 +1930,152 @@ export type UsageView = {
 /**  A write that a connection takes for a kind. */
 export type Verb = "create" | "update" | "delete";
 
+/**  A change, judged. */
+export type Verdict = {
+	outcome: Outcome,
+	health: Health,
+	headline: string,
+	/**  A second sentence: the first refusal, the counts, or what was checked. */
+	summary: string,
+	/**  The most serious first. */
+	notes: VerdictNote[],
+};
+
+/**  A note, with the steps that it is about. */
+export type VerdictNote = {
+	note: Note,
+	/**  Where its links lead. */
+	connection: ConnectionId | null,
+	/**  Their titles. Empty for a note about the whole change. */
+	steps: string[],
+};
+
 /**  A chart version that the designer offers. */
 export type VersionChoice = {
 	version: string,
 	stacks: StackChoice[],
 };
 
+/**  A pod that would be evicted to make room. */
+export type Victim = {
+	namespace: string,
+	name: string,
+	/**  `None` for a pod that does not exist yet. */
+	link: Link | null,
+	priority: number,
+	node: string,
+	/**  The victim whose replacement evicts this pod in turn. `None` where the previewed pod does. */
+	evictedBy: string | null,
+	/**  The names of the budgets that its eviction violates. */
+	violates: string[],
+	fate: VictimFate,
+	/**  Where its replacement runs. */
+	to: string | null,
+	/**  Why it has this fate, unless it moves. */
+	reason: string,
+};
+
+/**  What becomes of an evicted pod, from most to least serious. */
+export type VictimFate = 
+/**  No controller replaces it. */
+"lost" | 
+/**  The API server would not create its replacement. */
+"refused" | 
+/**  Its replacement finds no node. */
+"pending" | 
+/**  The preview stopped before it came to this pod. */
+"unknown" | 
+/**  Its replacement runs. */
+"moves" | 
+/**  It was going anyway: it is terminating, or the rollout replaces it. */
+"stops";
+
 /**  Identifies a running view, so that the window can close it. */
 export type ViewId = number;
+
+/**  A PodDisruptionBudget that would lose more pods than it allows. The scheduler avoids that only where it can. */
+export type ViolatedBudget = {
+	name: string,
+	link: Link,
+	allowed: number,
+	evicted: number,
+};
+
+/**  The answer to a change that asks for a number. */
+export type WhatIfAnswer = {
+	/**  How many more replicas fit, or how many nodes are needed. */
+	number: number,
+	health: Health,
+	headline: string,
+	/**  Sentences on what decides the number. */
+	details: string[],
+	/**  The real change that the answer comes to, if there is one. */
+	change: NodeChange | null,
+};
+
+/**  The things that a further change can name. */
+export type WhatIfChoices = {
+	/**  The names of the nodes after the changes. */
+	nodes: string[],
+	zones: string[],
+	unusedName: string,
+	resources: string[],
+	workloads: WorkloadChoice[],
+};
+
+/**  The outcome of a what-if, or why there is none. */
+export type WhatIfResult = { type: "outcome"; outcome: NodeWhatIf } | 
+/**  One of the changes makes no sense. */
+{ type: "refused"; reason: string } | 
+/**  The nodes or the pods are not all known, or there are no nodes. */
+{ type: "unknown"; availability: Availability; reason: string };
+
+/**  Whether a what-if can be made real. */
+export type WhatIfReview = 
+/**  What to pass to [`propose_what_if`]. Each question has been replaced by its answer. */
+{ type: "possible"; changes: NodeChange[] } | { type: "impossible"; reason: string };
+
+/**  Everyone whom a binding allows a request. */
+export type WhoCan = {
+	/**  The request as it was understood: `get secrets in shop`. */
+	request: string,
+	allowed: AccessGrants,
+	/**  Others, who may do it only in some namespaces or to some objects, where the request names none. */
+	limited: AccessGrants,
+	/**  False where there may be more than are listed. The notes say why. */
+	complete: boolean,
+	notes: Note[],
+};
 
 /**  How a field is drawn. */
 export type Widget = "text" | "multiline" | "password" | "quantity" | "json" | "toggle" | "choice" | "multiChoice" | "custom" | "button" | "notice" | "group" | "optional" | "list" | "rows" | "map" | "oneOf";
 
 /**  How wide a column starts out. */
 export type Width = "narrow" | "medium" | "wide";
+
+/**  A workload that a what-if can change. */
+export type WorkloadChoice = {
+	link: Link,
+	label: string,
+	/**  Whether it has a number of replicas to set. */
+	scales: boolean,
+};
+
+/**  A workload that loses ready pods: for good, or so many at once that it matters. */
+export type WorkloadEffect = {
+	kind: string,
+	namespace: string,
+	name: string,
+	/**  `None` where the workload itself was not read. */
+	link: Link | null,
+	/**  Its ready pods now, at the worst moment, and once everything has settled. */
+	now: number,
+	lowest: number,
+	after: number,
+	health: Health,
+	outcome: string,
+	reason: string,
+};
 
 /**  What the failure of one zone would do to the storage. */
 export type ZoneLoss = {

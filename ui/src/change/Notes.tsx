@@ -1,6 +1,7 @@
 import { useState } from "react";
 import type { Note, ReviewChoice, ReviewOffer } from "../bindings";
 import { openEditor } from "../editor";
+import { Message } from "../form";
 import { attempt, Button, CellValue, Notice, numbered } from "../shared";
 import styles from "./change.module.css";
 import { closeFlow } from "./flow";
@@ -72,7 +73,7 @@ export function Offers({
 export function Notes({ notes, connection }: { notes: Note[]; connection: string | undefined }) {
   return numbered(notes).map(([key, { level, text, rows }]) => (
     <Notice key={key} health={level === "info" ? "neutral" : "warning"}>
-      {text}
+      <Message text={text} />
       <NoteRows rows={rows} connection={connection} />
     </Notice>
   ));

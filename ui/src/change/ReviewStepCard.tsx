@@ -1,4 +1,5 @@
 import type { ChangedConnection, Health, ReviewStep, ServerCheck } from "../bindings";
+import { Message } from "../form";
 import { numbered, Status } from "../shared";
 import { Clashes } from "./Clashes";
 import styles from "./change.module.css";
@@ -48,7 +49,7 @@ export function ReviewStepCard({ step, connection, onAnswer }: Props) {
     >
       {numbered(step.notes.filter(({ level }) => level === "info")).map(([key, { text, rows }]) => (
         <div key={key} className={styles.remark}>
-          {text}
+          <Message text={text} />
           <NoteRows rows={rows} connection={step.connection} />
         </div>
       ))}

@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, CircleHelp, Info, type LucideIcon, OctagonX, TriangleAlert } from "lucide-react";
 import type { Health, Note, NoteLevel, Outcome, Verdict, VerdictNote } from "../bindings";
+import { Message } from "../form";
 import { numbered } from "../shared";
 import { NoteRows } from "./Notes";
 import styles from "./verdict.module.css";
@@ -60,7 +61,9 @@ function Consequence({ note, connection, steps }: { note: Note; connection: stri
         {word}
       </span>
       <div>
-        <p>{note.text}</p>
+        <p>
+          <Message text={note.text} />
+        </p>
         <NoteRows rows={note.rows} connection={connection} />
         {steps.length > 0 && (
           <small className="muted">

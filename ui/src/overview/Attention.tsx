@@ -1,4 +1,4 @@
-import type { Concern, Overview } from "../bindings";
+import type { ProblemGroup, Overview } from "../bindings";
 import { Message } from "../form";
 import { Chip, count, ObjectLink, Panel, Status } from "../shared";
 import { Coverage } from "./Coverage";
@@ -26,7 +26,7 @@ export function Attention({ overview }: { overview: Overview }) {
   );
 }
 
-function ConcernItem({ concern: { link, name, namespace, kindName, health, symptoms, more } }: { concern: Concern }) {
+function ConcernItem({ concern: { link, name, namespace, kindName, health, symptoms, more } }: { concern: ProblemGroup }) {
   return (
     <li data-health={health}>
       <div className={styles.subject}>

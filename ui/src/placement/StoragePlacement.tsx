@@ -1,5 +1,6 @@
 import { Check, X } from "lucide-react";
 import type { StoragePreview } from "../bindings";
+import { Message } from "../form";
 import { Notice, SimpleTable, Status } from "../shared";
 import { Notes } from "./parts";
 import styles from "./placement.module.css";
@@ -10,7 +11,9 @@ export function StoragePlacement({ preview, named }: { preview: StoragePreview; 
     <div className={styles.preview}>
       <Notice health={health}>
         {named && `${name}: `}
-        <strong>{headline}</strong>
+        <strong>
+          <Message text={headline} />
+        </strong>
       </Notice>
       {health !== "neutral" && (
         <ul className={styles.verdicts} aria-label="Hosts of the storage nodes">

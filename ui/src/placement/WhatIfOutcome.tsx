@@ -1,5 +1,6 @@
 import { CircleAlert, CircleHelp, Lock } from "lucide-react";
 import type { Health, NodeWhatIf, PodFate, PodMove, WhatIfAnswer, WhatIfResult, WorkloadEffect } from "../bindings";
+import { Message } from "../form";
 import { count, EmptyState, Loading, Notice, numbered, ObjectLink, SimpleTable, Status } from "../shared";
 import { Notes } from "./parts";
 import styles from "./whatIf.module.css";
@@ -69,7 +70,9 @@ export function Outcome({ outcome, connection, outdated }: OutcomeProps) {
       ))}
       {(answers.length === 0 || moves.length > 0) && (
         <Notice health={health}>
-          <strong>{headline}</strong>
+          <strong>
+            <Message text={headline} />
+          </strong>
           {harm && <p>{harm}</p>}
         </Notice>
       )}
@@ -101,7 +104,9 @@ export function Answer({ answer: { number, health, headline, details } }: { answ
     <div className={styles.answer} data-health={health} role="status">
       <span aria-hidden>{count(number)}</span>
       <div>
-        <strong>{headline}</strong>
+        <strong>
+          <Message text={headline} />
+        </strong>
         {details.map((detail) => (
           <p key={detail} className={styles.remark}>
             {detail}

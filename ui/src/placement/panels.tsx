@@ -3,6 +3,7 @@ import { useEffect, useState } from "react";
 import { commands, type NodePreview, type Placements } from "../bindings";
 import type { ReviewPanelProps } from "../change";
 import { type EditorPanelProps, openEditor } from "../editor";
+import { Message } from "../form";
 import {
   type Answer,
   attempt,
@@ -50,7 +51,7 @@ export function ReviewPlacement({ previews: { placements } }: ReviewPanelProps) 
           <summary>
             <span className={styles.outcome} data-health={preview.health}>
               {total > 1 && `${preview.kind} ${preview.name}: `}
-              {preview.headline}
+              <Message text={preview.headline} />
             </span>
             Where and why
           </summary>
@@ -109,7 +110,9 @@ function WorkloadPlacement({ preview, named }: { preview: NodePreview; named: bo
     <div className={styles.preview}>
       <Notice health={health}>
         {named && `${kind} ${name}: `}
-        <strong>{headline}</strong>
+        <strong>
+          <Message text={headline} />
+        </strong>
       </Notice>
       <Notes notes={ownNotes(preview).filter(isProminent)} />
       <Evictions preemption={preemption} />
@@ -146,7 +149,7 @@ export function PendingPod({ kind, status, reference }: ObjectContext) {
           {preview.pending === 0 && (
             <Notice health={preview.health === "healthy" ? "working" : preview.health}>
               {preview.health === "healthy" && "Nothing that is modelled holds it back. "}
-              {preview.headline}.
+              <Message text={preview.headline} />.
             </Notice>
           )}
           <Evictions preemption={preview.preemption} />

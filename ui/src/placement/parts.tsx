@@ -1,4 +1,5 @@
 import type { Note, ReplicaShare } from "../bindings";
+import { Message } from "../form";
 import { count, Notice } from "../shared";
 import styles from "./placement.module.css";
 
@@ -11,11 +12,11 @@ export function Notes({ notes }: { notes: Note[] }) {
   return [...new Map(notes.map(({ text, level }) => [text, level]))].map(([text, level]) =>
     level !== "info" ? (
       <Notice key={text} health={HEALTH[level]}>
-        {text}
+        <Message text={text} />
       </Notice>
     ) : (
       <p key={text} className={styles.note}>
-        {text}
+        <Message text={text} />
       </p>
     ),
   );
