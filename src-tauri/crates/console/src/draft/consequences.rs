@@ -36,13 +36,19 @@ pub(super) async fn follow(
             }
             notes
         };
-        let sink = sink.clone();
+        // Work on an earlier revision may end after the next has begun.
+        let (sink, current) = (sink.clone(), draft.clone());
+        let send = move |notes| {
+            if current.lock().revision == revision {
+                sink(notes);
+            }
+        };
         let edited = async {
             tokio::time::sleep(REDRAW_INTERVAL).await;
             while draft.lock().revision == revision && changed.changed().await.is_ok() {}
         };
         tokio::select! {
-            () = compute_on_change(vec![session.store.lease(&queries)], notes, move |notes| sink(notes)) => return,
+            () = compute_on_change(vec![session.store.lease(&queries)], notes, send) => return,
             () = edited => {}
         }
     }

@@ -62,7 +62,7 @@ impl<'s> Disruptions<'s> {
         self.snapshot.seen_summaries_in::<Pod>(&entry.meta.namespace).for_each(|(Entry { meta, .. }, pod)| {
             if !pod.finished && !meta.deleting && budget.selector.as_ref().is_some_and(|it| it.matches(&meta.labels)) {
                 expected += 1;
-                healthy += i64::from(pod.ready || meta.uid.is_empty() && pod.node.is_some());
+                healthy += i64::from(pod.ready || meta.uid.is_empty() && meta.created.is_none() && pod.node.is_some());
             }
         });
         budget.allowed_with(healthy, expected)
