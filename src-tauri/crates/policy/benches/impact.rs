@@ -3,7 +3,7 @@
 use criterion::{Criterion, criterion_group, criterion_main};
 use qd_model::kubernetes::{CONFIG_MAP, DEPLOYMENT, SECRET};
 use qd_model::{Entry, Object, Snapshot};
-use qd_policy::impact::{CHECK, RESTART_CHECK, Troubles};
+use qd_policy::impact::{CHECK, Problems, RESTART_CHECK};
 use qd_policy::{ObjectChange, Transition};
 use serde_json::{Value, json};
 
@@ -79,7 +79,7 @@ fn impact(criterion: &mut Criterion) {
         group.bench_function(name, |bencher| bencher.iter(query));
     }
     group
-        .bench_function("find what needs attention", |it| it.iter(|| Troubles::find(&snapshot, true, &[]).found.len()));
+        .bench_function("find what needs attention", |it| it.iter(|| Problems::find(&snapshot, true, &[]).found.len()));
     group.finish();
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use qd_model::kubernetes::{Event, POD};
 use qd_model::{Entry, Health, KindId, Link, Row, Snapshot, catalog};
-use qd_policy::impact::Trouble;
+use qd_policy::impact::Problem;
 use serde::Serialize;
 use specta::Type;
 
@@ -15,7 +15,7 @@ const MAX_OWNER_DEPTH: usize = 8;
 
 /// One object's problem.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
-pub struct Symptom {
+pub struct ListedProblem {
     pub link: Link,
     pub name: String,
     pub health: Health,
@@ -26,13 +26,13 @@ pub struct Symptom {
 /// A workload or another object that needs attention, with its symptoms.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
-pub struct Concern {
+pub struct ProblemGroup {
     pub link: Link,
     pub kind_name: String,
     pub name: String,
     pub namespace: String,
     pub health: Health,
-    pub symptoms: Vec<Symptom>,
+    pub symptoms: Vec<ListedProblem>,
     /// How many symptoms were left out.
     pub more: u32,
 }
@@ -66,9 +66,9 @@ impl<'a> NameIndex<'a> {
 pub(super) fn concerns<'a>(
     snapshot: &'a Snapshot,
     unhealthy: &[(&'a KindId, &'a Entry, Cow<'a, Row>)],
-    troubles: &'a [Trouble<'a>],
+    problems: &'a [Problem<'a>],
     in_scope: impl Fn(&Entry) -> bool,
-) -> Vec<Concern> {
+) -> Vec<ProblemGroup> {
     let mut names = NameIndex { snapshot, kinds: HashMap::new() };
     let mut found: Vec<_> = unhealthy
         .iter()
@@ -99,10 +99,10 @@ pub(super) fn concerns<'a>(
     found.retain(|((kind, entry), ..)| seen.insert((*kind, &entry.key)));
     found.sort_by_key(|((kind, _), health, ..)| (**kind != POD, *health));
     // A missing reference is the cause behind its pods' symptoms, so it comes before them.
-    let causes = troubles.iter().map(|it| ((&it.entry.kind, it.entry), it.health, &*it.status, &*it.message));
+    let causes = problems.iter().map(|it| ((&it.entry.kind, it.entry), it.health, &*it.status, &*it.message));
     for (subject, health, status, message) in causes.chain(found) {
         let (kind, owner) = names.top_owner(subject);
-        let concern = groups.entry((&owner.key, kind)).or_insert_with(|| Concern {
+        let concern = groups.entry((&owner.key, kind)).or_insert_with(|| ProblemGroup {
             link: link((kind, owner)),
             kind_name: kind.name().to_owned(),
             name: owner.meta.name.to_string(),
@@ -116,7 +116,7 @@ pub(super) fn concerns<'a>(
             concern.more += 1;
         } else {
             let name = subject.1.meta.name.to_string();
-            concern.symptoms.push(Symptom {
+            concern.symptoms.push(ListedProblem {
                 link: link(subject),
                 name,
                 health,

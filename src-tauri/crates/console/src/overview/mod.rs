@@ -9,7 +9,7 @@ use qd_kinds::kubernetes::{NodeLoad, node_loads};
 use qd_kinds::registry;
 use qd_model::kubernetes::{EVENT, NODE, POD, REPLICA_SET, ZONE_LABEL};
 use qd_model::{Availability, Cell, CellView, ConnectionId, Entry, Health, Incomplete, Key, Seen, Snapshot};
-use qd_policy::impact::{NAMES_READ, Troubles, trouble_reads};
+use qd_policy::impact::{NAMES_READ, Problems, problem_reads};
 use qd_spec::AnyKind;
 use serde::Serialize;
 use specta::Type;
@@ -18,7 +18,7 @@ use crate::Result;
 use crate::connection::Connections;
 use crate::table::Table;
 use crate::view::ViewId;
-use attention::{Concern, concerns};
+use attention::{ProblemGroup, concerns};
 use survey::Survey;
 use tile::Tile;
 
@@ -66,7 +66,7 @@ pub struct Overview {
     pub tiles: Vec<Tile>,
     /// `None` where the connection has no nodes.
     pub capacity: Option<Known<Capacity>>,
-    pub concerns: Vec<Concern>,
+    pub concerns: Vec<ProblemGroup>,
     pub concern_count: u32,
     /// Whether `concerns` are all there are.
     pub all_concerns: Known<()>,
@@ -124,13 +124,13 @@ impl Overview {
                 rows.into_iter().filter(|(_, row)| row.problem.is_some()).map(|(entry, row)| (&entry.kind, entry, row)),
             );
         }
-        let troubles = Troubles::find(snapshot, survey.live, namespaces);
-        let mut concerns = concerns(snapshot, &unhealthy, &troubles.found, in_scope);
+        let problems = Problems::find(snapshot, survey.live, namespaces);
+        let mut concerns = concerns(snapshot, &unhealthy, &problems.found, in_scope);
         let concern_count = concerns.len() as u32;
         concerns.truncate(MAX_CONCERNS);
         let mut gaps: Vec<_> = Self::reads().into_iter().filter(|kind| snapshot.has(kind)).filter_map(gap_in).collect();
         // A kind that was not read belongs to a paired connection.
-        for gap in troubles.gaps.iter().chain(&survey.gaps).filter(|gap| gap.availability != Availability::Absent) {
+        for gap in problems.gaps.iter().chain(&survey.gaps).filter(|gap| gap.availability != Availability::Absent) {
             gaps.extend((!gaps.contains(gap)).then(|| gap.clone()));
         }
         let capacity = match Capacity::new(snapshot) {
@@ -176,7 +176,7 @@ pub async fn watch(
 ) -> Result<ViewId> {
     let session = connections.session(connection).await?;
     // Kinds that are read from a paired connection belong on that connection's overview.
-    let reads = Overview::reads().into_iter().chain(trouble_reads()).filter(|kind| session.partner_for(kind).is_none());
+    let reads = Overview::reads().into_iter().chain(problem_reads()).filter(|kind| session.partner_for(kind).is_none());
     let query = |kind| match kind == NAMES_READ && session.can(Capability::Live) {
         true => Query::from(kind).with_extent(Extent::Metadata),
         false => Query::from(kind),

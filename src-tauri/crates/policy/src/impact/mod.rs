@@ -6,18 +6,18 @@ mod effects;
 mod graph;
 mod lost;
 mod missing;
+mod problems;
 mod restart;
 mod services;
 mod sources;
 #[cfg(test)]
 mod tests;
-mod troubles;
 mod used_by;
 mod users;
 mod wording;
 
+pub use problems::{NAMES_READ, Problem, Problems, problem_reads};
 pub use restart::{RESTART_CHECK, Restart, restarts};
-pub use troubles::{NAMES_READ, Trouble, Troubles, trouble_reads};
 pub use used_by::{UsedBy, used_by, used_by_reads};
 
 use crate::{Check, Consequence, ObjectChange, Read, Transition};

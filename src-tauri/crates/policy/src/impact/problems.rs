@@ -14,7 +14,7 @@ use super::missing::{Resolution, absence, is_needed, resolve};
 use super::services::{Backing, no_port};
 use crate::admission::full_quota;
 
-/// The kind among [`trouble_reads`] that can be large, and whose names alone are enough.
+/// The kind among [`problem_reads`] that can be large, and whose names alone are enough.
 pub const NAMES_READ: &str = CONFIG_MAP;
 
 /// The kinds whose references are followed.
@@ -22,15 +22,15 @@ fn referrers() -> impl Iterator<Item = &'static str> {
     POD_KINDS.into_iter().chain([INGRESS, GATEWAY, AUTOSCALER, CLAIM]).chain(ROUTES)
 }
 
-/// The kinds that [`Troubles::find`] reads. It also looks at every custom kind that its snapshot holds.
-pub fn trouble_reads() -> impl Iterator<Item = &'static str> {
+/// The kinds that [`Problems::find`] reads. It also looks at every custom kind that its snapshot holds.
+pub fn problem_reads() -> impl Iterator<Item = &'static str> {
     let classes = [PRIORITY_CLASS, RUNTIME_CLASS, STORAGE_CLASS, INGRESS_CLASS, GATEWAY_CLASS];
     referrers().chain([SERVICE, CONFIG_MAP, SECRET, SERVICE_ACCOUNT, VOLUME, RESOURCE_QUOTA]).chain(classes)
 }
 
 /// One object that needs attention.
 #[derive(Debug)]
-pub struct Trouble<'a> {
+pub struct Problem<'a> {
     pub entry: &'a Entry,
     pub health: Health,
     /// A word or two: "No pods".
@@ -40,45 +40,45 @@ pub struct Trouble<'a> {
 
 /// What needs attention, and the lists in which more may hide.
 #[derive(Debug, Default)]
-pub struct Troubles<'a> {
-    pub found: Vec<Trouble<'a>>,
+pub struct Problems<'a> {
+    pub found: Vec<Problem<'a>>,
     pub gaps: Vec<Incomplete>,
 }
 
-impl<'a> Troubles<'a> {
+impl<'a> Problems<'a> {
     /// Services with no pods, missing references, full quotas, and custom resources that are not ready. `namespaces` is
     /// empty for all, and cluster-wide objects always count. Unless it is `live`, the snapshot may be a part of a
     /// cluster.
     pub fn find(snapshot: &'a Snapshot, live: bool, namespaces: &[String]) -> Self {
-        let (graph, mut troubles) = (Graph::new(snapshot, live), Self::default());
+        let (graph, mut problems) = (Graph::new(snapshot, live), Self::default());
         let (names, gap) = snapshot.metadata(NAMES_READ).split();
         let names = Names { known: names.iter().map(|meta| (&*meta.namespace, &*meta.name)).collect(), gap };
         for kind in referrers() {
-            for entry in troubles.list(snapshot, kind, namespaces).filter(|entry| is_in_use(&graph, entry)) {
-                troubles.references(&graph, &names, entry);
+            for entry in problems.list(snapshot, kind, namespaces).filter(|entry| is_in_use(&graph, entry)) {
+                problems.references(&graph, &names, entry);
             }
         }
-        for service in troubles.list(snapshot, SERVICE, namespaces) {
-            let judged = troubles.service(&graph, service);
-            troubles.note_gap(judged.err());
+        for service in problems.list(snapshot, SERVICE, namespaces) {
+            let judged = problems.service(&graph, service);
+            problems.note_gap(judged.err());
         }
-        for quota in troubles.list(snapshot, RESOURCE_QUOTA, namespaces) {
+        for quota in problems.list(snapshot, RESOURCE_QUOTA, namespaces) {
             if let Some(message) = quota.summary::<ResourceQuota>().and_then(full_quota) {
-                troubles.add(quota, "Full", message);
+                problems.add(quota, "Full", message);
             }
         }
         let mut custom: Vec<_> = snapshot.kinds().filter(|kind| qd_model::catalog::find(kind).is_none()).collect();
         custom.sort();
         for kind in custom {
-            for entry in troubles.list(snapshot, kind, namespaces) {
+            for entry in problems.list(snapshot, kind, namespaces) {
                 if let Some(Some(ready)) = entry.summary::<AnyObject>() {
                     let why =
                         ready.message.stated().or(ready.reason.stated()).unwrap_or("Its Ready condition is false.");
-                    troubles.add(entry, "Not ready", why.to_owned());
+                    problems.add(entry, "Not ready", why.to_owned());
                 }
             }
         }
-        troubles
+        problems
     }
 
     /// What has arrived of a kind in these namespaces, less what is being deleted.
@@ -101,7 +101,7 @@ impl<'a> Troubles<'a> {
     }
 
     fn add(&mut self, entry: &'a Entry, status: &str, message: String) {
-        self.found.push(Trouble { entry, health: Health::Warning, status: status.to_owned(), message });
+        self.found.push(Problem { entry, health: Health::Warning, status: status.to_owned(), message });
     }
 
     fn references(&mut self, graph: &Graph, names: &Names, entry: &'a Entry) {

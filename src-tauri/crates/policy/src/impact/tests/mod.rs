@@ -1,11 +1,11 @@
 //! Changes to a small shop, and what is said of them.
 
 mod budgets;
+mod problems;
 mod properties;
 mod references;
 mod restart;
 mod services;
-mod troubles;
 
 use qd_model::{CellView, Note, Snapshot};
 

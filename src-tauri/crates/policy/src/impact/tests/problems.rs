@@ -4,11 +4,11 @@ use qd_model::Availability;
 use qd_model::kubernetes::{DEPLOYMENT, SECRET};
 
 use super::*;
-use crate::impact::{Troubles, used_by};
+use crate::impact::{Problems, used_by};
 
-fn troubles(stored: &str, live: bool) -> Vec<String> {
+fn problems(stored: &str, live: bool) -> Vec<String> {
     let snapshot = Snapshot::of(&objects(stored));
-    let found = Troubles::find(&snapshot, live, &[]).found;
+    let found = Problems::find(&snapshot, live, &[]).found;
     found.iter().map(|it| format!("{} {}: {}", it.entry.meta.name, it.status, it.message)).collect()
 }
 
@@ -22,7 +22,7 @@ fn broken_references_empty_services_and_unready_resources_are_found() {
         + &object("Certificate", "old", "", &ready("False"))
         + &object("Certificate", "new", "", &ready("True"));
     assert_eq!(
-        troubles(&stored, true),
+        problems(&stored, true),
         [
             "web Missing reference: There is no Secret `db` in namespace `shop`. New pods cannot start.",
             "api No pods: No pod has the labels `app=api`, so nothing answers.",
@@ -31,9 +31,9 @@ fn broken_references_empty_services_and_unready_resources_are_found() {
         ]
     );
     let snapshot = Snapshot::of(&objects(&stored));
-    assert!(Troubles::find(&snapshot, true, &["bank".into()]).found.is_empty());
+    assert!(Problems::find(&snapshot, true, &["bank".into()]).found.is_empty());
     let unread = snapshot.marked(SECRET, Availability::Forbidden);
-    let Troubles { found, gaps } = Troubles::find(&unread, true, &[]);
+    let Problems { found, gaps } = Problems::find(&unread, true, &[]);
     assert_eq!((found.len(), gaps[0].to_string()), (3, "you may not list secrets".to_owned()));
 }
 
@@ -46,17 +46,17 @@ fn what_is_meant_to_be_so_is_no_trouble() {
         + &running("lenient", 1, "containers: [{envFrom: [{secretRef: {name: gone, optional: true}}]}]")
         + &workload("StatefulSet", "db", "serviceName: none", "priorityClassName: system-node-critical")
         + &object("Service", "db-0", "", "spec: {selector: {statefulset.kubernetes.io/pod-name: db-0}}");
-    assert_eq!(troubles(&stored, true), NOTHING);
+    assert_eq!(problems(&stored, true), NOTHING);
 }
 
 #[test]
 fn a_folder_shows_an_absence_only_where_it_would_hold_the_object() {
     let web = workload("Deployment", "web", "", &reading("secret", "db", "url"));
     let partial = web.clone() + &plain("Secret", "other") + &service("api", "api", "{port: 80}");
-    assert_eq!(troubles(&partial, false), NOTHING);
-    assert_eq!(troubles(&partial.replace("namespace: shop,", "namespace: shop, uid: u,"), false).len(), 1);
+    assert_eq!(problems(&partial, false), NOTHING);
+    assert_eq!(problems(&partial.replace("namespace: shop,", "namespace: shop, uid: u,"), false).len(), 1);
     let mistyped = web + &plain("Secret", "db") + &service("web", "wbe", "{port: 80}");
-    assert_eq!(troubles(&mistyped, false).len(), 2);
+    assert_eq!(problems(&mistyped, false).len(), 2);
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn a_workload_is_used_by_its_autoscaler_and_its_budget() {
 #[test]
 fn a_full_quota_needs_attention() {
     let quota = "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: team}\nspec: {hard: {pods: 2}}\n";
-    let with_used = |pods: u32| troubles(&format!("{quota}status: {{used: {{pods: {pods}}}}}\n"), true);
+    let with_used = |pods: u32| problems(&format!("{quota}status: {{used: {{pods: {pods}}}}}\n"), true);
     assert_eq!(with_used(2), ["team Full: It has no room left: pods, 2 of 2 used."]);
     assert!(with_used(1).is_empty());
 }

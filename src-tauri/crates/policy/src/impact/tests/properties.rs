@@ -7,10 +7,10 @@ use proptest::test_runner::RngSeed;
 use qd_model::NoteLevel;
 
 use super::*;
-use crate::impact::Troubles;
+use crate::impact::Problems;
 
 fn broken(snapshot: &Snapshot) -> BTreeSet<String> {
-    Troubles::find(snapshot, true, &[]).found.iter().map(|it| it.entry.meta.name.to_string()).collect()
+    Problems::find(snapshot, true, &[]).found.iter().map(|it| it.entry.meta.name.to_string()).collect()
 }
 
 proptest! {
