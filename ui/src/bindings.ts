@@ -418,18 +418,6 @@ export type Completions = {
 	choices: Completion[],
 };
 
-/**  A workload or another object that needs attention, with its symptoms. */
-export type ProblemGroup = {
-	link: Link,
-	kindName: string,
-	name: string,
-	namespace: string,
-	health: Health,
-	symptoms: ListedProblem[],
-	/**  How many symptoms were left out. */
-	more: number,
-};
-
 /**  Stays the same from one run to the next. */
 export type ConnectionId = string;
 
@@ -1037,6 +1025,15 @@ export type LinkState = "broken" | "oneWay" |
 /**  Both specs agree. No traffic has been tried. */
 "matching";
 
+/**  One object's problem. */
+export type ListedProblem = {
+	link: Link,
+	name: string,
+	health: Health,
+	status: string,
+	message: string,
+};
+
 /**  Which logs of the pods to read. */
 export type LogChoice = {
 	/**  All of them if absent. */
@@ -1438,6 +1435,18 @@ export type Previews = {
 	podling: PodlingPreview[],
 };
 
+/**  A workload or another object that needs attention, with its symptoms. */
+export type ProblemGroup = {
+	link: Link,
+	kindName: string,
+	name: string,
+	namespace: string,
+	health: Health,
+	symptoms: ListedProblem[],
+	/**  How many symptoms were left out. */
+	more: number,
+};
+
 /**  Whether one end reaches another, and why. */
 export type ReachAnswer = {
 	verdict: Reachability,
@@ -1804,15 +1813,6 @@ export type StorageShare = {
 export type StorageZone = {
 	name: string,
 	nodes: StorageNodeView[],
-};
-
-/**  One object's problem. */
-export type ListedProblem = {
-	link: Link,
-	name: string,
-	health: Health,
-	status: string,
-	message: string,
 };
 
 /**  A table's filters, order and visible range. */

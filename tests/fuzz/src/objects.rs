@@ -20,7 +20,7 @@ pub fn check(input: &[u8]) {
     let fleet = Fleet::new(&snapshot, Settings { now: 0, katalyst: true, default_types: true });
     for object in &objects {
         let kind = registry::kind(&object.kind);
-        kind.rows(snapshot.entries(&object.kind), &snapshot);
+        kind.rows(snapshot.list(&object.kind).unwrap(), &snapshot);
         kind.detail(&object.value, &kind.entry(&object.into(), defined.as_ref()), &snapshot, &mut Detail::default());
         let context =
             Context { document: &object.value, snapshot: &snapshot, existing: false, default_namespace: "default" };

@@ -1,4 +1,4 @@
-import type { ProblemGroup, Overview } from "../bindings";
+import type { Overview, ProblemGroup } from "../bindings";
 import { Message } from "../form";
 import { Chip, count, ObjectLink, Panel, Status } from "../shared";
 import { Coverage } from "./Coverage";
@@ -26,7 +26,11 @@ export function Attention({ overview }: { overview: Overview }) {
   );
 }
 
-function ConcernItem({ concern: { link, name, namespace, kindName, health, symptoms, more } }: { concern: ProblemGroup }) {
+function ConcernItem({
+  concern: { link, name, namespace, kindName, health, symptoms, more },
+}: {
+  concern: ProblemGroup;
+}) {
   return (
     <li data-health={health}>
       <div className={styles.subject}>
