@@ -57,5 +57,7 @@ export async function apply(app: App, outcome: string | RegExp, button = "Apply"
 /** Waits for the open review, and unfolds every step's difference. */
 export async function unfoldDifferences(app: App) {
   await app.find("button", "Difference", DIALOG);
-  for (const button of await app.findAll("button", "Difference", DIALOG)) await button.click();
+  // Not by the pointer, since a difference moves the buttons below it as it is drawn.
+  for (const button of await app.findAll("button", "Difference", DIALOG))
+    await app.browser.execute((own) => (own as unknown as HTMLElement).click(), button);
 }

@@ -18,7 +18,6 @@ use super::losses::explain_losses;
 use super::proposal::{Proposal, ReviewId, Subject};
 use super::restart::{offer_restarts, restarts_first};
 use super::schemas::SchemaCache;
-use crate::checks::repeats;
 use crate::connection::{Connections, Session};
 use crate::controller::workload_of;
 use crate::history::{Journal, Label};
@@ -67,9 +66,7 @@ pub(super) async fn propose(
     explain_losses(connections, &mut change, &choices).await?;
     let checks = check(connections, &change.steps).await;
     let consequences = assess(connections, &change.steps, &checks).await?;
-    for (planned, notes) in change.steps.iter().zip(&consequences.notes) {
-        findings.retain(|it| planned.document != Some(it.document) || !notes.iter().any(|note| repeats(note, it)));
-    }
+
     let (mut owners, mut labels, mut clusters) = (Vec::new(), Vec::new(), BTreeMap::new());
     for planned in &change.steps {
         let session = connections.session(&planned.step.connection).await?;

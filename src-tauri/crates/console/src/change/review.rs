@@ -11,6 +11,7 @@ use super::operation::{evicts, is_destructive};
 use super::previews::Previews;
 use super::proposal::{Proposal, ReviewId, Subject};
 use super::verdict::{Evidence, Verdict};
+use crate::checks::repeats;
 use crate::connection::{Connections, Session};
 use crate::history::{ChangedConnection, Label, StepDiff, StepVerb};
 use crate::{ErrorCode, Result};
@@ -170,7 +171,11 @@ fn verdict_of(connections: &Connections, review: &Review) -> Verdict {
             evidence.add(&Note::new(NoteLevel::Unchecked, CHECKED_ON_APPLY), None, title);
         }
     }
-    evidence.add_findings(&review.findings);
+    let is_repeated = |finding: &&Finding| {
+        let own = review.steps.iter().filter(|step| step.document == Some(finding.document));
+        own.flat_map(|step| &step.notes).any(|note| repeats(note, finding))
+    };
+    evidence.add_findings(&review.findings.iter().filter(|finding| !is_repeated(finding)).cloned().collect::<Vec<_>>());
     evidence.judge()
 }
 

@@ -46,7 +46,10 @@ async fn claims_and_volumes_that_a_stateful_set_takes_with_it_are_listed() {
     assert!(scaling.destructive);
     assert_eq!(listed(&scaling), ["PersistentVolumeClaim retention/data-db-1", "PersistentVolume retention-1"]);
     assert!(!desk.act(STATEFUL_SET, "db", AdminAction::Scale { replicas: 3 }).await.destructive);
-    assert_eq!(listed(&desk.delete(CLAIM, "data-db-0").await), ["PersistentVolume retention-0"]);
+    assert_eq!(
+        listed(&desk.delete(CLAIM, "data-db-0").await),
+        ["PersistentVolume retention-0", "StatefulSet db volume, in 1 pod"]
+    );
 
     let deletion = desk.delete(STATEFUL_SET, "db").await;
     for lost in ["PersistentVolumeClaim retention/data-db-0", "Pod retention/db-1", "PersistentVolume retention-0"] {
