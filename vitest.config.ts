@@ -1,7 +1,10 @@
 import { defineConfig } from "vitest/config";
 
-/** Each wait in a test has its own, shorter deadline, which fails with a better message. */
-const inTheWindow = { testTimeout: 600_000, hookTimeout: 600_000, fileParallelism: false };
+/**
+ * Each wait in a test has its own, shorter deadline, which fails with a better message. A window keeps about one core
+ * busy, so two files run at once, after the unit tests.
+ */
+const inTheWindow = { testTimeout: 600_000, hookTimeout: 600_000, maxWorkers: 2, sequence: { groupOrder: 1 } };
 
 export default defineConfig({
   test: {
