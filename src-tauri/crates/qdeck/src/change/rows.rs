@@ -170,7 +170,11 @@ impl Plan {
             let row =
                 plan.rows.iter_mut().find(|row| row.document == Some(finding.document)).unwrap_or(&mut plan.general);
             let text = format!("{}: {} ({})", finding.path, finding.message, finding.rule);
-            row.add(if is_obstacle { Verdict::Refused } else { Verdict::Warning }, text.trim_start_matches([':', ' ']));
+            // A consequence that starts with the finding's words becomes one line with it.
+            let repeated = row.notes.iter().position(|note| note.starts_with(&finding.message));
+            let rest = repeated.map(|at| row.notes.remove(at).split_off(finding.message.len())).unwrap_or_default();
+            let text = text.trim_start_matches([':', ' ']).to_owned() + &rest;
+            row.add(if is_obstacle { Verdict::Refused } else { Verdict::Warning }, text);
         }
         if review.offers.iter().any(|offer| matches!(offer, ReviewOffer::Instead(offer) if offer.question == qd_console::change::IGNORE_FINDINGS)) {
             plan.general.add(Verdict::Ok, "Pass --ignore-errors if you are sure that the errors do not matter.");
