@@ -78,9 +78,10 @@ impl Subscription {
             sleep(timing.poll).await;
             return Ok(());
         }
+        let mut is_first = true;
         loop {
             let renewal = Instant::now() + timing.retry;
-            match self.watch(&resource, &mut positions).await {
+            match self.watch(&resource, &mut positions, std::mem::take(&mut is_first)).await {
                 Ok(()) => self.failures = 0,
                 // The user may list but not watch, or may now do neither. The next list tells which.
                 Err(error) if matches!(error.status, Some(403 | 405)) => break,
@@ -212,7 +213,7 @@ impl Subscription {
     }
 
     /// Runs one watch request for each position. They are short, so that a silently broken socket is soon noticed.
-    async fn watch(&self, resource: &Resource, positions: &mut [Position]) -> RequestResult<()> {
+    async fn watch(&self, resource: &Resource, positions: &mut [Position], is_first: bool) -> RequestResult<()> {
         let (api, timing) = (&self.cluster.api, self.cluster.api.timing);
         if self.failures > 0 {
             self.cluster.confirm_identity().await?;
@@ -226,7 +227,9 @@ impl Subscription {
                 ("resourceVersion", version),
             ];
             let call = self.format.watch(self.path(resource, namespace, &query)).within(timing.watch + timing.answer);
-            async move { api.send(&call).await }
+            // A server fills a custom kind's cache on first use, and answers a watch with 429 until it has. The list
+            // that was just read is not stale for that.
+            async move { if is_first { api.send_with_retries(&call).await } else { api.send(&call).await } }
         };
         let replies = try_join_all(positions.iter().map(open).collect::<Vec<_>>()).await?;
         let mut watches = Vec::new();

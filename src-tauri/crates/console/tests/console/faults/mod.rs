@@ -162,6 +162,14 @@ async fn a_busy_server_is_left_alone_for_as_long_as_it_asks() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_first_watch_that_is_put_off_is_tried_again_before_the_list_goes_stale() {
+    let (proxy, connected) = proxied("warming").await;
+    proxy.inject("configmaps?watch", Fault::Throttle(1));
+    connected.table("ConfigMap", "warming").goes_stale("Too many requests").await;
+    assert!(proxy.arrivals("configmaps?watch").len() > 3);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_broken_aggregated_api_costs_only_its_own_kinds() {
     let service = json!({"namespace": "default", "name": "absent"});
     LAB.create(&[json!({
