@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
+use qd_model::checkout::Package;
 use qd_model::step::{Body, Step};
 use qd_model::{ClusterIdentity, Key, KindId, KindInfo, RawObject};
 use serde::{Deserialize, Serialize};
@@ -55,6 +56,8 @@ pub struct ConnectionStatus {
     /// Where new objects go unless the user says otherwise.
     pub default_namespace: Option<String>,
     pub notes: Vec<ConnectionNote>,
+    /// A folder's kustomizations and charts.
+    pub packages: Arc<[Package]>,
 }
 
 impl ConnectionStatus {

@@ -3,6 +3,7 @@
 mod action;
 mod assigned;
 pub mod catalog;
+pub mod checkout;
 mod decode;
 mod dependency;
 mod entries;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Bound;
 use std::sync::Arc;
 
+use qd_model::checkout::{self, Package};
 use qd_model::kubernetes::{CRD, Crd};
 use qd_model::{Key, KindId, KindInfo, catalog, from_json};
 use serde_json::Value;
@@ -19,6 +20,7 @@ pub(super) struct Index {
     pub files: Files,
     pub kinds: Arc<[KindInfo]>,
     pub notes: Vec<ConnectionNote>,
+    pub packages: Arc<[Package]>,
     objects: HashMap<KindId, Arc<Places>>,
 }
 
@@ -46,7 +48,8 @@ impl Index {
             Some((kind.id.clone(), Arc::new(keyed(kind, places, &mut notes))))
         });
         let objects = objects.collect();
-        Self { files, kinds, notes, objects }
+        let packages = checkout::packages(files.iter().map(|(path, (_, file))| (&**path, &*file.text))).into();
+        Self { files, kinds, notes, packages, objects }
     }
 
     /// True if no file has changed since the index was built.

@@ -53,7 +53,7 @@ impl Tree {
         let (current, error) = (self.current(), index.as_ref().err().cloned());
         ConnectionStatus::update(&self.status, |status| {
             (status.kinds, status.notes) = (current.kinds.clone(), current.notes.clone());
-            status.error = error;
+            (status.packages, status.error) = (current.packages.clone(), error);
         });
         index
     }
