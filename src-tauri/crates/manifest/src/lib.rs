@@ -4,6 +4,7 @@
 //! the order that [`read`] gives them; empty ones do not count.
 
 mod append;
+mod block_scalar;
 mod document;
 mod edit;
 mod encoding;

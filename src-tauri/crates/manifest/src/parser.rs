@@ -217,8 +217,9 @@ impl<'a, 'v> Parser<'a, 'v> {
             Style::Block => {
                 let start = skip_properties(self.text, self.cursor).min(span.end);
                 let mut end = line_end(self.text, start + self.text[start..span.end].trim_ascii_end().len());
-                let kept_breaks = content.len() - content.trim_end_matches('\n').len();
-                for _ in usize::from(kept_breaks < content.len())..kept_breaks {
+                // Lines that look blank belong to the block if the value ends with them.
+                let filled = content.trim_ascii_end().len();
+                for _ in content[filled..].split_inclusive('\n').skip(usize::from(filled > 0)) {
                     end = line_end(self.text, next_line(self.text, end));
                 }
                 start..end

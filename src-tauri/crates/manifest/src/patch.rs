@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::append::append;
+use crate::block_scalar::end_last_line;
 use crate::node::{Content, Node};
 use crate::parser::{self, Tree};
 use crate::text_editor::{Replacement, TextEditor, replace_ranges};
@@ -53,7 +54,10 @@ fn apply_one(text: &str, document: usize, edit: &Edit) -> Result<String> {
         return apply_one(&expanded.ok_or_else(not_editable)?, document, edit);
     }
     // A `|` block scalar can absorb the lines after it, so fall back to a quoted string.
-    let attempt = |block_scalars| Some(replace_ranges(text, patch.replacements(edit, &expected, block_scalars)?));
+    let attempt = |block_scalars| {
+        let replacements = patch.replacements(edit, &expected, block_scalars)?;
+        Some(end_last_line(text, replace_ranges(text, replacements)))
+    };
     match [true, false].into_iter().filter_map(attempt).find(|changed| reads_back_as(changed, &expected)) {
         Some(changed) => Ok(changed),
         None => apply(text, document, &remove_and_insert(edit, &tree.document.value).ok_or_else(not_editable)?),

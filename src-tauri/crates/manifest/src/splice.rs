@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use serde_json::Value;
 
 use crate::append::{append, without_marker};
+use crate::block_scalar::end_last_line;
 use crate::events::is_json;
 use crate::lines::{line_before, line_break, line_end, line_start, next_line};
 use crate::parser::{self, Tree};
@@ -63,6 +64,8 @@ pub fn replace(text: &str, document: usize, new: &str) -> Result<String> {
         if range.end < text.len() && !body.ends_with('\n') { format!("{body}\n") } else { body.to_owned() }
     };
     let changed = replace_ranges(text, [(range, body)]);
+    // A whole document ends as its author ended it, but an item was stripped of its last line break above.
+    let changed = if is_item(&tree) { end_last_line(text, changed) } else { changed };
     let reads_back =
         matches!(parser::find(&changed, document), Ok((Some(tree), n)) if n == count && tree.document.value == value);
     if reads_back && (!is_json(text) || is_json(&changed)) { Ok(changed) } else { update(text, document, &value) }
@@ -104,6 +107,7 @@ pub fn remove(text: &str, document: usize) -> Result<Removal> {
         "-" if is_item(&tree) => format!("{}\n", &text[line_start(text, own.start)..line_end(text, own.end)]),
         _ => text.get(start..start + text.len().saturating_sub(rest.len())).unwrap_or_default().to_owned(),
     };
+    let rest = end_last_line(text, rest);
     let mut others = document_hashes(text)?;
     others.remove(document);
     if document_hashes(&rest).is_ok_and(|left| left == others) {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
+use crate::block_scalar;
 use crate::lines::{
     indentation, line_after, line_before, line_break, line_end, line_start, next_line, skip_blanks, skip_properties,
     starts_line,
@@ -47,6 +48,12 @@ impl TextEditor<'_> {
     /// Replaces an entry's value, keeping its comment and, where possible, its quoting.
     pub fn replace(&self, parent: &Node, entry: &Entry, value: &Value) -> Vec<Replacement> {
         let (text, old) = (self.text, &entry.node);
+        if self.writer.block_scalars
+            && old.style() == Some(Style::Block)
+            && let Some(replacement) = value.as_str().and_then(|new| block_scalar::rewrite(text, entry, new))
+        {
+            return vec![replacement];
+        }
         let start = skip_blanks(text, entry.value_start).min(old.range.start);
         let in_place = |new: String| {
             let gap = match () {

@@ -141,11 +141,14 @@ fn is_printable(character: char) -> bool {
     !character.is_control() && !matches!(character, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
+/// Whether a new value is best written as a block, which it is if the plain `|` or `|-` will do.
 fn suits_block_scalar(text: &str) -> bool {
-    text.contains('\n')
-        && !text.starts_with([' ', '\t', '\n'])
-        && !text.ends_with("\n\n")
-        && text.lines().all(|line| line.is_empty() || !line.trim_ascii().is_empty())
+    text.contains('\n') && !text.starts_with([' ', '\t', '\n']) && !text.ends_with("\n\n") && fits_block_scalar(text)
+}
+
+/// Whether a block scalar can hold the text at all.
+pub(crate) fn fits_block_scalar(text: &str) -> bool {
+    !text.trim_ascii().is_empty()
         && text.chars().all(|character| is_printable(character) || matches!(character, '\n' | '\t'))
 }
 

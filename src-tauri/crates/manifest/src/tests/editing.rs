@@ -42,6 +42,41 @@ fn a_value_changes_in_place() {
 }
 
 #[test]
+fn a_block_keeps_the_lines_that_do_not_change() {
+    let swap = |before: &str, old: &str, new: &str| {
+        let value = read_one(before).unwrap()["a"].as_str().unwrap().replace(old, new);
+        check(before, set("a", json!(value)), &before.replace(old, new));
+    };
+    swap("a: |\n  if\n    \n    one\n  \t\n  fi\nb: 1\n", "one", "two");
+    swap("a: | # why\n      one\n   \n\n      end\n  \nb: 1\n", "one", "two");
+    swap("a: |\n  one\n    \nb: 1\n", "one", "two");
+    swap("a: |-\n  one\n", "one", "two");
+    swap("a: |-2\n    one\n  end\n", "one", "two");
+    swap("a: |+\n\n  one\n\n\nb: 1\n", "one", "two");
+    swap("a: >-\n  first one\n  second\n\n  third\n", "one", "two and more");
+    swap("a: >\n  first\n  one\n  third\n", "one", "two");
+    check("a: |\n    x\n  \n    z\n", set("a", json!("w\nx\n\nz")), "a: |-\n    w\n    x\n  \n    z\n");
+    check("a:\n- |\n  x\n", set("a[0]", json!(" x\n\n")), "a:\n- |2+\n   x\n\n");
+    check("a: >\n   x\n   z\n", set("a", json!("x\nz\n")), "a: |\n   x\n   z\n");
+    check("a: |\n  x\n    \nb: 1\n", unset("a"), "b: 1\n");
+    check("a: |\n  x\n    \n", set("b", json!("1\n \n2\n")), "a: |\n  x\n    \nb: |\n  1\n   \n  2\n");
+    check("a: |\n  x\n", set("a", json!("x\r\n")), "a: \"x\\r\\n\"\n");
+}
+
+#[test]
+fn a_block_that_an_edit_leaves_last_gets_a_line_break() {
+    check("a: |\n  x", set("b", json!("z\n")), "a: |\n  x\nb: |\n  z\n");
+    check("a: |\n  x", set("a", json!("z\n")), "a: |\n  z\n");
+    check("a: |\n  x\nb: 1", unset("b"), "a: |\n  x\n");
+    check("a:\n- |\n  x\n- 1", Edit::Raise { path: "a[1]".parse().unwrap() }, "a:\n- 1\n- |\n  x\n");
+    check("a: 1\nb: 1", set("b", json!("x\nz")), "a: 1\nb: |-\n  x\n  z");
+    check("a: 1\nb: |\n  x", set("a", json!(2)), "a: 2\nb: |\n  x");
+    let list = "kind: List\nitems:\n- kind: A\n  a: |\n    x\n- kind: B";
+    assert_eq!(remove(list, 1).unwrap().rest, list.replace("- kind: B", ""));
+    assert_eq!(replace(list, 1, "kind: B\nb: |\n  z\n").unwrap(), format!("{list}\n  b: |\n    z\n"));
+}
+
+#[test]
 fn entries_come_and_go_in_the_style_of_their_neighbours() {
     let list = "a:\n- x: 1 # one\n  z: 2\n# next\nb: 1\n";
     check(list, set("a[1]", json!({"l": [1]})), "a:\n- x: 1 # one\n  z: 2\n- l:\n  - 1\n# next\nb: 1\n");

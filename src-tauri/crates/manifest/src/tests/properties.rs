@@ -8,12 +8,13 @@ use serde_json::{Value, json};
 use crate::*;
 use crate::{Edit, FieldPath, Json, Segment};
 
-const SAMPLES: [&str; 5] = [
+const SAMPLES: [&str; 6] = [
     "# head\nkind: A # why\nmeta:\n    name: 'a'\n\n    # above\n    labels: {app: web, n1: [1, 2]}\nlist:\n- name: a\n  mode: 0644\n  script: |\n    one\n      two\n  empty:\n-   - 1\n    - {}\n-\n  folded: >-\n    a\n    b\nlast: \"x\"",
     "base: &base\n  a: 1\n  b: &b [x, z]\ncopy: *base\nmixed:\n  a: 0\n  <<: *base\n  c: *b\nflow: {<<: *base, d: 1}\n",
     "{\n  \"a\": [\n    1,\n    {\n      \"b\": null\n    }\n  ],\n  \"c\": {}\n}\n",
     "items:\r\n  - kind: A\r\n    l: &l\r\n      - a # one\r\n      - [\r\n        b, # two\r\n        c\r\n        ]\r\n  - kind: B\r\n    l: *l\r\nkind: List\r\n---\r\nz: 1\r\n",
     "---\na: !!str 1\nb: [c: d, e]\nkept: |+\n  x\n\nf: plain\n  folded\n...\n",
+    "a:\n- |2\n    x\n   \n- >\n  one\n  two\nb: |\n     x\n  \n       \n     z\nc: 1",
 ];
 
 fn config(cases: u32) -> Config {
@@ -26,6 +27,11 @@ fn word() -> impl Strategy<Value = String> {
         "<<", "|", "\r", "\u{85}", "---", "?", "%", "😀",
     ];
     prop::collection::vec(select(PIECES), 0..4).prop_map(|pieces| pieces.concat())
+}
+
+/// The lines of a script, many of which look blank.
+fn script_lines() -> impl Strategy<Value = Vec<&'static str>> {
+    prop::collection::vec(select(&["run", "  run ", "# note", "", "", " ", "    ", "\t"][..]), 0..4)
 }
 
 fn value() -> impl Strategy<Value = Value> {
@@ -62,6 +68,13 @@ fn values(text: &str) -> Vec<Value> {
     read(text).unwrap().into_iter().map(|document| document.value).collect()
 }
 
+/// Whether kustomize, which unlike kubectl supplies no line break to a block that ends the text, loses one.
+fn ends_inside_a_block(text: &str) -> bool {
+    let tree = parser::find(text, 0).unwrap().0.unwrap();
+    let last = std::iter::successors(Some(&tree.root), |node| Some(&node.entries().last()?.node)).last().unwrap();
+    last.style() == Some(node::Style::Block) && last.range.end == text.len() && last.value().text("").ends_with('\n')
+}
+
 proptest! {
     #![proptest_config(config(500))]
 
@@ -82,6 +95,7 @@ proptest! {
             edit.apply_to(&mut expected[0]).unwrap();
             text = apply(&text, 0, std::slice::from_ref(&edit)).unwrap_or_else(|error| panic!("{error}\n{edit:?}\n{text}"));
             prop_assert_eq!(&values(&text), &expected);
+            prop_assert!(!ends_inside_a_block(&text), "{text:?}");
             prop_assert!(sample != SAMPLES[2] || serde_json::from_str::<Value>(&text).is_ok());
             prop_assert!(!sample.contains('\r') || !text.replace("\r\n", "").contains('\n'));
         }
@@ -94,6 +108,20 @@ proptest! {
         prop_assert_eq!(changed.lines().count(), SAMPLES[0].lines().count());
         prop_assert!(changed.lines().zip(SAMPLES[0].lines()).filter(|(new, old)| new != old).count() <= 1);
         prop_assert!(changed.contains(" # why\n"));
+    }
+
+    #[test]
+    fn changing_a_line_of_a_block_changes_that_line(
+        (above, below) in (script_lines(), script_lines()),
+        (indent, padding) in (1..7_usize, 0..7_usize),
+        chomping in select(&["", "-", "+"][..]),
+        line_break in select(&["\n", "\r\n"][..]),
+    ) {
+        let line = |line: &&str| format!("{}{line}\n", " ".repeat(if line.is_empty() { padding.min(indent) } else { indent }));
+        let body: String = above.iter().chain(&["old"]).chain(&below).map(line).collect();
+        let text = format!("a: |{indent}{chomping}\n{body}b:\n  c: 1\n").replace('\n', line_break);
+        let new = read_one(&text).unwrap().text("a").replace("old", "new");
+        prop_assert_eq!(apply(&text, 0, &[Edit::set(FieldPath::of("a"), new)]).unwrap(), text.replace("old", "new"));
     }
 
     #[test]
