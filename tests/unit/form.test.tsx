@@ -39,6 +39,18 @@ test.each([
   expect(sent).toEqual([["value", input(value + key)]]);
 });
 
+test.each([
+  ["[main]\r\nmode=fast\r\n", "x", 6, "[main]x\r\nmode=fast\r\n"],
+  ["a\r\nb\nc\rd", "x", 2, "a\r\nxb\nc\rd"],
+  ["a\rb", "x", 3, "a\rbx"],
+  ["a\r\nb\nc", "\nx", 1, "a\r\nx\r\nb\nc"],
+  ["a\nb\r\nc\r\n", "{Backspace}", 2, "ab\r\nc\r\n"],
+])("typing into %j keeps its line breaks", async (value, keys, at, expected) => {
+  const { user, sent } = await showForm([field("text", "Value", { value })]);
+  await user.type(textbox("Value"), keys, { initialSelectionStart: at, initialSelectionEnd: at });
+  expect(sent.at(-1)).toEqual(["value", input(expected)]);
+});
+
 test("typed text stays until the document moves on, as by an undo", async () => {
   const answer = held<void>();
   const { user, redraw } = await showForm([field("text", "Name", { value: "web" })], { act: () => answer.promise });

@@ -3,6 +3,7 @@ import type { FieldView, FormAction } from "../bindings";
 import { asFailure, attempt } from "../shared";
 import { afterClick } from "./afterClick";
 import { useHost } from "./host";
+import { withBreaksOf, withPlainBreaks } from "./lineBreaks";
 
 /** Acts on a field, whatever its id is by then. */
 export function useAct(field: FieldView) {
@@ -27,7 +28,10 @@ export function useEcho(field: FieldView) {
   const [visited, setVisited] = useState(false);
   if (typed?.settledOn !== undefined && typed.settledOn !== field.value) setTyped(undefined);
 
-  const send = (text: string) => {
+  const current = typed?.text ?? field.value;
+
+  const send = (edited: string) => {
+    const text = withBreaksOf(current, edited);
     const sent = { text };
     const settle = (problem?: string) =>
       setTyped((now) => (now === sent ? { text, settledOn: latest.current.value, problem } : now));
@@ -41,7 +45,7 @@ export function useEcho(field: FieldView) {
     afterClick(() => setVisited(true));
     setTyped((now) => (now?.settledOn === undefined || now.problem ? now : undefined));
   };
-  return { text: typed?.text ?? field.value, problem: typed?.problem, visited, send, leave };
+  return { text: withPlainBreaks(current), problem: typed?.problem, visited, send, leave };
 }
 
 export type Echo = ReturnType<typeof useEcho>;
