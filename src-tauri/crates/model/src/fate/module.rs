@@ -153,6 +153,8 @@ pub struct NginxAddress {
     pub host: Scalar,
     pub http_port: Scalar,
     pub grpc_port: Scalar,
+    /// The one port of chart 1.5.0.
+    pub port: Scalar,
 }
 
 /// A module's default route. Nginx's has an HTTP and a gRPC port, and the others have one port.
