@@ -5,6 +5,8 @@ use qd_spec::RuleContext;
 use qd_spec::schema::Schemas;
 use qd_spec::validate::{Validator, place, unreadable};
 
+use serde_json::Value;
+
 use crate::registry;
 
 /// What is known besides the input. The default knows nothing, as offline.
@@ -28,13 +30,19 @@ pub fn text(text: &str, fallback: Option<&KindId>, context: Context) -> Vec<Find
 
 /// The findings of objects that are applied together, not yet placed on lines.
 pub fn objects(objects: &[Object], context: Context) -> Vec<Finding> {
+    updates(objects, &[], context)
+}
+
+/// As [`objects`], where some replace a stored object: `previous` holds that object at the same position.
+pub fn updates(objects: &[Object], previous: &[Option<Value>], context: Context) -> Vec<Finding> {
     let (no_objects, no_schemas) = (Snapshot::closed([]), Schemas::new());
     let stored = context.snapshot.unwrap_or(&no_objects);
     let snapshot = &stored.with(objects.iter().map(registry::entry));
-    let rule_context = RuleContext { documents: objects, snapshot, stored, connected: context.snapshot.is_some() };
+    let rule_context =
+        RuleContext { previous: None, documents: objects, snapshot, stored, connected: context.snapshot.is_some() };
     let mut validator = Validator::new(&rule_context, context.schemas.unwrap_or(&no_schemas));
     for (position, object) in objects.iter().enumerate() {
-        validator.check(position, registry::kind(&object.kind));
+        validator.check(position, registry::kind(&object.kind), previous.get(position).and_then(Option::as_ref));
     }
     validator.findings()
 }

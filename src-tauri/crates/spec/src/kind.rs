@@ -162,7 +162,11 @@ pub enum NameSyntax {
 }
 
 /// What a rule may look at besides its own document.
+#[derive(Clone, Copy)]
 pub struct RuleContext<'a> {
+    /// The stored object that the document replaces, in the editor and in Review. `None` for a new object, and offline.
+    /// A cluster's holds the server's defaults; a Folder's is as it was written.
+    pub previous: Option<&'a Value>,
     /// Every document of the input, in order. `Report::document` is the position of the one being checked.
     pub documents: &'a [Object],
     /// The connection's objects, of the kinds in [`Kind::READS`], with `documents` laid over them.

@@ -21,6 +21,7 @@ mod service;
 #[cfg(test)]
 mod tests;
 mod trial_pod;
+mod validation;
 mod verdict;
 
 pub(crate) use actions::action_intents;

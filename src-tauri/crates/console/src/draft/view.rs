@@ -1,5 +1,6 @@
 //! A draft as the editor draws it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use qd_kinds::{registry, validate};
@@ -115,7 +116,11 @@ impl DraftCopy {
     fn findings(&self) -> Vec<Finding> {
         let Lookups { snapshot, connected, schemas, site } = &self.lookups;
         let context = validate::Context { snapshot: connected.then_some(snapshot), schemas: Some(schemas) };
-        let mut findings = validate::objects(&placed(&self.objects, site), context);
+        let (objects, opened) =
+            (placed(&self.objects, site), placed(&Vec::from_iter(self.body.opened_objects()), site));
+        let opened: HashMap<_, _> = opened.iter().map(|base| ((&base.kind, &base.key), &base.value)).collect();
+        let previous: Vec<_> = objects.iter().map(|it| opened.get(&(&it.kind, &it.key)).copied().cloned()).collect();
+        let mut findings = validate::updates(&objects, &previous, context);
         // Leave out a server refusal where our own rules report the same field.
         let is_new = |refusal: &&Finding| {
             let mut here = findings.iter().filter(|own| own.document == refusal.document && own.path == refusal.path);

@@ -37,14 +37,14 @@ impl<'a> Validator<'a> {
         Self { context, served, schemas: HashMap::new(), seen: HashSet::new(), report: Report::default() }
     }
 
-    /// Checks the document at this position of the input.
-    pub fn check(&mut self, position: usize, kind: &dyn AnyKind) {
+    /// Checks the document at this position of the input, which replaces `previous` if there is one.
+    pub fn check(&mut self, position: usize, kind: &dyn AnyKind, previous: Option<&Value>) {
         let Self { context, served, schemas, seen, report } = self;
         let object = &context.documents[position];
         report.document = position as u32;
         let schema = schemas.entry((&object.kind, object.value.text("apiVersion")));
         let schema = schema.or_insert_with(|| schema_of(object, kind, context.documents, served));
-        check(object, kind, schema.as_deref(), context, report);
+        check(object, kind, schema.as_deref(), &RuleContext { previous, ..**context }, report);
         if object.value.stated("metadata.name").is_some() && !seen.insert((&object.kind, &object.key)) {
             let message =
                 format!("{} {} is defined twice. This one replaces the other.", object.kind.name(), object.key);

@@ -1,0 +1,99 @@
+//! Our own rules' findings in the documents of a change.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use qd_kinds::registry;
+use qd_kinds::validate::{self, Context};
+use qd_model::step::Operation;
+use qd_model::{ConnectionId, Finding, Object};
+use qd_spec::plan::{Change, Intent};
+use qd_spec::schema::Schemas;
+use serde_json::Value;
+
+use super::schemas::SchemaCache;
+use crate::Result;
+use crate::connection::{Connections, Session};
+
+/// Documents that follow one another and go to the same connection.
+pub(super) type Batch = (ConnectionId, Vec<Object>);
+
+/// The intents' documents, in the order in which the planner numbers them.
+pub(super) fn documents_of(intents: &[Intent]) -> Vec<Batch> {
+    let batches = intents.chunk_by(|one, next| one.connection() == next.connection());
+    let batches =
+        batches.map(|batch| (batch[0].connection().clone(), Vec::from_iter(batch.iter().flat_map(documents))));
+    batches.filter(|(_, objects)| !objects.is_empty()).collect()
+}
+
+fn documents(intent: &Intent) -> Vec<Object> {
+    match intent {
+        Intent::Save { text, kind, .. } => {
+            let documents = qd_manifest::read(text).unwrap_or_default().into_iter();
+            documents.map(|document| Object::read(document.value, kind.as_ref())).collect()
+        }
+        Intent::Apply { kind, body, .. } => vec![Object::named(kind.clone(), body.value.clone())],
+        _ => Vec::new(),
+    }
+}
+
+/// Checks each document as the create or the update that was planned for it.
+pub(super) async fn validate_documents(
+    connections: &Connections,
+    batches: Vec<Batch>,
+    change: &Change,
+    schemas: &mut SchemaCache,
+) -> Result<Vec<Finding>> {
+    let operations: HashMap<_, _> =
+        change.steps.iter().filter_map(|planned| Some((planned.document?, &planned.step.operation))).collect();
+    let untouched: HashSet<_> = change.untouched.iter().filter_map(|object| object.document).collect();
+    let (mut findings, mut first) = (Vec::new(), 0);
+    for (connection, documents) in batches {
+        let session = connections.session(&connection).await?;
+        let site = session.site();
+        let as_planned = |(number, Object { kind, value, .. })| {
+            let value = site.placed(&kind, value);
+            let (value, previous) = match operations.get(&number) {
+                // A document may state only some fields, so it is the merged object that can be compared with the old.
+                Some(Operation::Update { before, body, .. }) if site.keyed_by_name => {
+                    (body.value.clone(), Some(before.value.clone()))
+                }
+                Some(Operation::Update { before, .. }) => (value, Some(before.value.clone())),
+                None if untouched.contains(&number) => (value.clone(), Some(value)),
+                _ => (value, None),
+            };
+            (Object::named(kind, value), previous)
+        };
+        let (objects, previous): (Vec<_>, Vec<_>) = (first..).zip(documents).map(as_planned).unzip();
+        let found = validate_objects(&session, &objects, &previous, schemas).await;
+        findings.extend(found.into_iter().map(|own| Finding { document: first + own.document, ..own }));
+        first += objects.len() as u32;
+    }
+    Ok(findings)
+}
+
+async fn validate_objects(
+    session: &Session,
+    objects: &[Object],
+    previous: &[Option<Value>],
+    cache: &mut SchemaCache,
+) -> Vec<Finding> {
+    let (mut schemas, mut reads) = (Schemas::new(), Vec::new());
+    for kind in objects.iter().map(|object| &object.kind).collect::<BTreeSet<_>>() {
+        reads.extend(registry::kind(kind).reads().iter().copied());
+        schemas.extend(cache.served(session, kind).await.map(|schema| (kind.clone(), schema)));
+    }
+    let snapshot = session.snapshot(&reads).await;
+    let context = Context { snapshot: Some(&snapshot), schemas: Some(&schemas) };
+    let mut findings = validate::updates(objects, previous, context);
+    for finding in &mut findings {
+        let position = finding.document as usize;
+        if let Some(object) = objects.get(position) {
+            for value in previous[position].iter().chain([&object.value]) {
+                finding.message = qd_model::redacted(&finding.message, &object.kind, value);
+            }
+        }
+        // Fixes are made in the editor, and may quote a secret.
+        finding.fix = None;
+    }
+    findings
+}
