@@ -13,6 +13,7 @@ use crate::{KindId, KnownType, Meta, ResourceType, fate, kubeadmiral, kubernetes
 const SYSTEMS: &[&[KnownType]] = &[
     kubernetes::TYPES,
     kubernetes::METRICS,
+    kubernetes::REPORTS,
     kubeadmiral::TYPES,
     storage::TYPES,
     fate::TYPES,

@@ -33,7 +33,7 @@ pub enum Width {
 /// A table's column.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 pub struct Column {
-    /// The title in lower case; also the key in `qdeck get --json`.
+    /// The title in lower case, unless [`Self::unspaced`] or a clash changed it; also the key in `qdeck get --json`.
     pub id: String,
     pub title: String,
     pub width: Width,
@@ -59,6 +59,11 @@ impl Column {
     /// For lists and sentences.
     pub fn wide(title: &str) -> Self {
         Self::new(title, Width::Wide)
+    }
+
+    /// Takes the spaces out of its id, for a column that kubectl names in one word, as in `SignerName`.
+    pub fn unspaced(self) -> Self {
+        Self { id: self.id.replace(' ', ""), ..self }
     }
 
     /// Hides the column until the user asks for it.
@@ -136,6 +141,16 @@ impl Cell {
     /// Empty for `None`.
     pub fn number(number: Option<i64>) -> Self {
         number.map_or(Self::Empty, Self::Number)
+    }
+
+    /// How many items a list has.
+    pub fn count<T>(items: &[T]) -> Self {
+        Self::Number(items.len() as i64)
+    }
+
+    /// `true` or `false`.
+    pub fn flag(value: bool) -> Self {
+        Self::text(value.to_string())
     }
 
     /// Shows `text`, and sorts by `amount`.

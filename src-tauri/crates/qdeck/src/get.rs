@@ -106,7 +106,10 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
 
 /// Where two groups share a name, the kind that we know wins, as `events` and `pods` do in kubectl.
 pub fn served_kind<'a>(kinds: &'a [KindInfo], word: &str) -> Result<&'a KindInfo> {
-    let found = kinds.iter().filter(|kind| kind.answers_to(word)).min_by_key(|kind| catalog::find(&kind.id).is_none());
+    let found = kinds
+        .iter()
+        .filter(|kind| kind.answers_to(word))
+        .min_by_key(|kind| (catalog::find(&kind.id).is_none(), !kind.id.group().is_empty()));
     found.ok_or_else(|| Error::not_found(format!("This connection serves no kind called {word}.")))
 }
 

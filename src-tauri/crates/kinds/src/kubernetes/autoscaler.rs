@@ -1,6 +1,6 @@
 //! HorizontalPodAutoscalers.
 
-use qd_model::kubernetes::{AUTOSCALER, Autoscaler};
+use qd_model::kubernetes::{AUTOSCALER, Autoscaler, MetricReading};
 use qd_model::{Cell, Column, Model, NoteLevel, Row};
 use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, Kind};
@@ -17,18 +17,32 @@ impl Kind for AutoscalerKind {
     const AREA: Area = Area::Config;
 
     fn columns() -> Vec<Column> {
-        vec![Column::wide("Target"), Column::number("Minimum"), Column::number("Maximum"), Column::number("Replicas")]
+        vec![
+            Column::wide("Target"),
+            Column::wide("Metrics"),
+            Column::number("Minimum"),
+            Column::number("Maximum"),
+            Column::number("Replicas"),
+        ]
     }
 
-    fn row(Autoscaler { metadata, spec, status }: &Autoscaler) -> Row {
+    fn row(autoscaler: &Autoscaler) -> Row {
+        let Autoscaler { metadata, spec, status } = autoscaler;
         let target = spec.scale_target_ref.owner();
         Row::new([
             target.map_or(Cell::Empty, |target| owner_cell(&target, metadata.namespace_or_default())),
+            Cell::joined(autoscaler.metrics().iter().map(reading)),
             Cell::Number(spec.min_replicas.unwrap_or(1)),
             Cell::number(spec.max_replicas),
             Cell::number(status.current_replicas),
         ])
     }
+}
+
+/// `cpu: 93%/60%`. Unlike kubectl, it names every metric.
+fn reading(MetricReading { name, current, target, is_averaged }: &MetricReading) -> String {
+    let (current, target) = (current.as_deref().unwrap_or("<unknown>"), target.as_deref().unwrap_or("<auto>"));
+    format!("{name}: {current}/{target}{}", if *is_averaged { " (avg)" } else { "" })
 }
 
 /// Warns where a write changes the replicas of a workload that an autoscaler sets.

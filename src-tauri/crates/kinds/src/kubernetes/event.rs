@@ -1,6 +1,6 @@
 //! Events.
 
-use qd_model::kubernetes::{Event, EventSummary};
+use qd_model::kubernetes::{Event, EventSummary, GroupedEvent};
 use qd_model::{Cell, Column, Row};
 use qd_spec::{Area, Kind, NameSyntax};
 
@@ -37,5 +37,23 @@ impl Kind for EventKind {
             Cell::Number(event.count),
             Cell::time(event.last_seen),
         ])
+    }
+}
+
+pub(super) struct GroupedEventKind;
+
+impl Kind for GroupedEventKind {
+    type Model = GroupedEvent;
+    type Api = KubernetesApi;
+
+    const AREA: Area = Area::Other;
+    const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
+
+    fn columns() -> Vec<Column> {
+        EventKind::columns()
+    }
+
+    fn row(event: &GroupedEvent) -> Row {
+        EventKind::row(&event.clone().into())
     }
 }

@@ -3,6 +3,7 @@
 // What several kinds share.
 pub mod actions;
 mod api;
+mod cells;
 mod containers;
 pub mod dependents;
 pub mod detail;
@@ -18,18 +19,25 @@ pub mod usage;
 mod workload;
 
 // The kinds.
+mod admission_policy;
 mod autoscaler;
 mod claim;
 mod config_map;
+mod control_plane;
 mod crd;
 mod cron_job;
+mod csi;
 mod csi_node;
 mod daemon_set;
 mod deployment;
+mod device;
 mod disruption_budget;
+mod endpoints;
 mod event;
+mod flow_control;
 mod ingress;
 mod job;
+mod lease;
 mod metrics;
 mod namespace;
 mod network_policy;
@@ -40,12 +48,17 @@ mod priority_class;
 mod quota;
 mod rbac;
 mod replica_set;
+mod replication_controller;
 mod runtime_class;
 mod secret;
 mod service;
+mod service_address;
+mod signing_request;
 mod stateful_set;
 mod storage_class;
+mod template;
 mod volume;
+mod webhook;
 
 pub(crate) use api::KubernetesApi;
 pub use cron_job::running_now;
@@ -66,6 +79,8 @@ pub(crate) const KINDS: &[&dyn AnyKind] = &[
     &job::JobKind,
     &cron_job::CronJobKind,
     &service::ServiceKind,
+    &endpoints::EndpointsKind,
+    &endpoints::EndpointSliceKind,
     &ingress::IngressKind,
     &ingress::IngressClassKind,
     &network_policy::NetworkPolicyKind,
@@ -87,6 +102,28 @@ pub(crate) const KINDS: &[&dyn AnyKind] = &[
     &rbac::ClusterRoleKind,
     &rbac::ClusterRoleBindingKind,
     &crd::CrdKind,
+    &replication_controller::ReplicationControllerKind,
+    &template::StoredPodTemplateKind,
+    &template::ControllerRevisionKind,
+    &signing_request::SigningRequestKind,
+    &csi::CsiDriverKind,
+    &csi::CsiCapacityKind,
+    &csi::VolumeAttachmentKind,
+    &csi::VolumeAttributesClassKind,
+    &lease::LeaseKind,
+    &webhook::ValidatingWebhooksKind,
+    &webhook::MutatingWebhooksKind,
+    &admission_policy::AdmissionPolicyKind,
+    &admission_policy::AdmissionPolicyBindingKind,
+    &flow_control::FlowSchemaKind,
+    &flow_control::PriorityLevelKind,
+    &device::ResourceClaimKind,
+    &device::ResourceSliceKind,
+    &service_address::ServiceCidrKind,
+    &service_address::IpAddressKind,
+    &control_plane::ApiServiceKind,
+    &control_plane::ComponentStatusKind,
+    &event::GroupedEventKind,
     &metrics::PodMetricsKind,
     &metrics::NodeMetricsKind,
 ];

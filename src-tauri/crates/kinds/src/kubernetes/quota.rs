@@ -1,7 +1,9 @@
 //! ResourceQuotas and LimitRanges.
 
+use std::collections::BTreeMap;
+
 use qd_model::kubernetes::{LimitRange, LimitRangeItem, ResourceList, ResourceQuota};
-use qd_model::{Cell, Entry, Model, Operator, Requirement, Snapshot};
+use qd_model::{Cell, Column, Entry, Model, Operator, Requirement, Row, Snapshot};
 use qd_spec::detail::Detail;
 use qd_spec::{Area, Kind};
 
@@ -14,6 +16,24 @@ impl Kind for ResourceQuotaKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Config;
+
+    fn columns() -> Vec<Column> {
+        vec![Column::wide("Request"), Column::wide("Limit")]
+    }
+
+    fn row(ResourceQuota { metadata, spec, status }: &ResourceQuota) -> Row {
+        // No cluster has counted for a saved manifest, so it shows its limits alone.
+        let is_saved_only = metadata.is_saved_only(status);
+        let hard: BTreeMap<_, _> = if is_saved_only { &spec.hard } else { &status.hard }.iter().collect();
+        let used: BTreeMap<_, _> = status.used.iter().map(|(name, used)| (name, &**used)).collect();
+        Row::new([false, true].map(|of_limits| {
+            let own = hard.iter().filter(|(name, _)| name.starts_with("limits.") == of_limits);
+            Cell::joined(own.map(|(name, hard)| match used.get(name) {
+                None if is_saved_only => format!("{name}: {hard}"),
+                used => format!("{name}: {}/{hard}", used.unwrap_or(&"0")),
+            }))
+        }))
+    }
 
     fn detail(quota: &ResourceQuota, _: &Entry, _: &Snapshot, detail: &mut Detail) {
         let quota = quota.clone().summary();
@@ -45,6 +65,14 @@ impl Kind for LimitRangeKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Config;
+
+    fn columns() -> Vec<Column> {
+        vec![Column::wide("Applies to")]
+    }
+
+    fn row(range: &LimitRange) -> Row {
+        Row::new([Cell::joined(range.spec.limits.iter().map(|item| &item.applies_to))])
+    }
 
     fn detail(range: &LimitRange, _: &Entry, _: &Snapshot, detail: &mut Detail) {
         for item in range.clone().summary().limits {

@@ -18,6 +18,14 @@ impl Kind for ServiceAccountKind {
     const AREA: Area = Area::Access;
     const IN_EVERY_NAMESPACE: Option<&str> = Some("default");
     const DELETION: Deletion = Deletion::losing("The tokens issued for it stop working, and do not come back.");
+
+    fn columns() -> Vec<Column> {
+        vec![Column::number("Secrets")]
+    }
+
+    fn row(account: &ServiceAccount) -> Row {
+        Row::new([Cell::count(&account.secrets)])
+    }
 }
 
 pub(super) struct RoleKind;

@@ -104,37 +104,61 @@ const fn built_in<M: Model + Debug>() -> BuiltIn {
 
 /// Every built-in model but Secret's, which has no `Debug`.
 pub(super) const BUILT_IN: &[BuiltIn] = &[
+    built_in::<AdmissionPolicy>(),
+    built_in::<AdmissionPolicyBinding>(),
+    built_in::<ApiService>(),
     built_in::<Autoscaler>(),
     built_in::<Claim>(),
     built_in::<ClusterRole>(),
     built_in::<ClusterRoleBinding>(),
+    built_in::<ComponentStatus>(),
     built_in::<ConfigMap>(),
+    built_in::<ControllerRevision>(),
     built_in::<Crd>(),
     built_in::<CronJob>(),
+    built_in::<CsiCapacity>(),
+    built_in::<CsiDriver>(),
     built_in::<CsiNode>(),
     built_in::<DaemonSet>(),
     built_in::<Deployment>(),
     built_in::<DisruptionBudget>(),
+    built_in::<EndpointSlice>(),
+    built_in::<Endpoints>(),
     built_in::<Event>(),
+    built_in::<FlowSchema>(),
+    built_in::<GroupedEvent>(),
     built_in::<Ingress>(),
     built_in::<IngressClass>(),
+    built_in::<IpAddress>(),
     built_in::<Job>(),
+    built_in::<Lease>(),
     built_in::<LimitRange>(),
+    built_in::<MutatingWebhooks>(),
     built_in::<Namespace>(),
     built_in::<NetworkPolicy>(),
     built_in::<Node>(),
     built_in::<Pod>(),
     built_in::<PriorityClass>(),
+    built_in::<PriorityLevel>(),
     built_in::<ReplicaSet>(),
+    built_in::<ReplicationController>(),
+    built_in::<ResourceClaim>(),
     built_in::<ResourceQuota>(),
+    built_in::<ResourceSlice>(),
     built_in::<Role>(),
     built_in::<RoleBinding>(),
     built_in::<RuntimeClass>(),
     built_in::<Service>(),
     built_in::<ServiceAccount>(),
+    built_in::<ServiceCidr>(),
+    built_in::<SigningRequest>(),
     built_in::<StatefulSet>(),
     built_in::<StorageClass>(),
+    built_in::<StoredPodTemplate>(),
+    built_in::<ValidatingWebhooks>(),
     built_in::<Volume>(),
+    built_in::<VolumeAttachment>(),
+    built_in::<VolumeAttributesClass>(),
 ];
 
 #[test]
@@ -144,6 +168,20 @@ fn every_field_of_a_built_in_model_has_its_name_and_type_from_the_schema() {
         BUILT_IN.iter().map(|model| (model.probe)(&fields)).chain([probe::<Secret>(&fields)]).collect();
     assert!(qd_model::catalog::installed_with(POD).all(|known| probed.contains(&known.id)));
     let unknown: Vec<_> = fields.take().into_iter().filter(|(_, found)| !found).map(|(field, _)| field).collect();
+    let of_older_versions = [
+        ("AutoscalerSpec", "targetCPUUtilizationPercentage"),
+        ("AutoscalerStatus", "currentCPUUtilizationPercentage"),
+        ("MetricSource", "averageValue"),
+        ("MetricSource", "currentAverageUtilization"),
+        ("MetricSource", "currentAverageValue"),
+        ("MetricSource", "currentValue"),
+        ("MetricSource", "metricName"),
+        ("MetricSource", "targetAverageUtilization"),
+        ("MetricSource", "targetAverageValue"),
+        ("MetricSource", "targetValue"),
+    ];
+    let (older, others): (Vec<_>, Vec<_>) = unknown.into_iter().partition(|field| of_older_versions.contains(field));
+    assert_eq!(older, of_older_versions);
     // One is Quartermaster's, and a connection adds the other.
-    assert_eq!(unknown, [("Condition", "time"), ("Secret", KEY_COUNT)]);
+    assert_eq!(others, [("Condition", "time"), ("Secret", KEY_COUNT)]);
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::kubernetes::{AUTOSCALER, ObjectMeta, ObjectReference};
+use crate::kubernetes::{AUTOSCALER, Metric, MetricReading, ObjectMeta, ObjectReference};
 use crate::{Dependency, Meta, Model, Purpose, ResourceType};
 
 /// A HorizontalPodAutoscaler.
@@ -21,6 +21,10 @@ pub struct AutoscalerSpec {
     pub scale_target_ref: ObjectReference,
     pub min_replicas: Option<i64>,
     pub max_replicas: Option<i64>,
+    metrics: Vec<Metric>,
+    /// Of `autoscaling/v1`.
+    #[serde(rename = "targetCPUUtilizationPercentage")]
+    target_cpu: Option<i64>,
 }
 
 /// What an autoscaler last saw.
@@ -28,6 +32,30 @@ pub struct AutoscalerSpec {
 #[serde(default, rename_all = "camelCase")]
 pub struct AutoscalerStatus {
     pub current_replicas: Option<i64>,
+    current_metrics: Vec<Metric>,
+    /// Of `autoscaling/v1`.
+    #[serde(rename = "currentCPUUtilizationPercentage")]
+    current_cpu: Option<i64>,
+}
+
+impl Autoscaler {
+    /// Each metric that it watches. With none stated, the server gives it a target of 80% of the CPU requested.
+    pub fn metrics(&self) -> Vec<MetricReading> {
+        // `autoscaling/v1` keeps in annotations the metrics that it has no fields for.
+        let all = |stated: &[Metric], annotation: &str, cpu: Option<i64>| {
+            let kept = self.metadata.annotations.get(annotation).filter(|_| stated.is_empty());
+            let kept: Vec<Metric> = kept.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+            stated.iter().cloned().chain(kept).chain(cpu.map(Metric::cpu)).collect::<Vec<_>>()
+        };
+        let Self { spec, status, .. } = self;
+        let mut targets = all(&spec.metrics, "autoscaling.alpha.kubernetes.io/metrics", spec.target_cpu);
+        if targets.is_empty() {
+            targets.push(Metric::cpu(80));
+        }
+        let readings =
+            all(&status.current_metrics, "autoscaling.alpha.kubernetes.io/current-metrics", status.current_cpu);
+        targets.iter().enumerate().filter_map(|(position, target)| target.beside(&readings, position)).collect()
+    }
 }
 
 impl Model for Autoscaler {

@@ -17,13 +17,13 @@ pub struct CsiNode {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct CsiNodeSpec {
-    pub drivers: Vec<CsiDriver>,
+    pub drivers: Vec<CsiNodeDriver>,
 }
 
 /// One driver on a node.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct CsiDriver {
+pub struct CsiNodeDriver {
     pub name: String,
     pub allocatable: VolumeCount,
 }
@@ -48,7 +48,7 @@ impl Model for CsiNode {
     }
 
     fn summary(self) -> AttachLimits {
-        let limit = |driver: CsiDriver| Some((driver.name.into(), driver.allocatable.count?));
+        let limit = |driver: CsiNodeDriver| Some((driver.name.into(), driver.allocatable.count?));
         AttachLimits(self.spec.drivers.into_iter().filter_map(limit).collect())
     }
 }

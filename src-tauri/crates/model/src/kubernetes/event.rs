@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::kubernetes::{EVENT, ObjectMeta, ObjectReference};
+use crate::kubernetes::{EVENT, GROUPED_EVENT, ObjectMeta, ObjectReference};
 use crate::{KindId, Meta, Model, Owner, ResourceType, Time};
 
 /// An Event of the core group.
@@ -86,5 +86,49 @@ impl EventSummary {
         let Owner { kind: own_kind, name, uid } = &self.subject;
         let same_one = uid.is_empty() || uid == name || object.uid.is_empty() || *uid == object.uid;
         own_kind.name() == kind.name() && object.namespace == self.namespace && object.name == *name && same_one
+    }
+}
+
+/// An Event as `events.k8s.io` serves it: the same object, with other names for its fields.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct GroupedEvent {
+    pub metadata: ObjectMeta,
+    pub regarding: ObjectReference,
+    #[serde(rename = "type")]
+    pub level: String,
+    pub reason: String,
+    pub note: String,
+    pub deprecated_count: Option<i64>,
+    pub series: EventSeries,
+    pub deprecated_last_timestamp: Time,
+    pub event_time: Time,
+}
+
+impl Model for GroupedEvent {
+    const TYPE: ResourceType =
+        ResourceType::new(GROUPED_EVENT, "events.k8s.io/v1", "events", "Events (events.k8s.io)").short_name("ev");
+    type Summary = ();
+
+    fn meta(&self) -> Meta {
+        Meta::from(&self.metadata)
+    }
+
+    fn summary(self) {}
+}
+
+impl From<GroupedEvent> for Event {
+    fn from(event: GroupedEvent) -> Self {
+        Self {
+            metadata: event.metadata,
+            involved_object: event.regarding,
+            level: event.level,
+            reason: event.reason,
+            message: event.note,
+            count: event.deprecated_count,
+            series: event.series,
+            last_timestamp: event.deprecated_last_timestamp,
+            event_time: event.event_time,
+        }
     }
 }

@@ -54,6 +54,8 @@ impl QuotaSpec {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct QuotaStatus {
+    /// The limits as the controller last saw them.
+    pub hard: Pairs,
     pub used: Pairs,
 }
 

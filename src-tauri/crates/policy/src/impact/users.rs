@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use qd_model::kubernetes::{
     AUTOSCALER, CLAIM, CLUSTER_ROLE, CLUSTER_ROLE_BINDING, CONFIG_MAP, DEPLOYMENT, GATEWAY, GATEWAY_CLASS, INGRESS,
-    INGRESS_CLASS, NODE, POD, PRIORITY_CLASS, Pod, REPLICA_SET, ROLE, ROLE_BINDING, ROUTES, RUNTIME_CLASS, SECRET,
-    SERVICE, SERVICE_ACCOUNT, STATEFUL_SET, STORAGE_CLASS, VOLUME,
+    INGRESS_CLASS, NODE, POD, PRIORITY_CLASS, Pod, REPLICA_SET, REPLICATION_CONTROLLER, ROLE, ROLE_BINDING, ROUTES,
+    RUNTIME_CLASS, SECRET, SERVICE, SERVICE_ACCOUNT, STATEFUL_SET, STORAGE_CLASS, VOLUME,
 };
 use qd_model::{Cell, Dependency, Entry, Incomplete, Key, catalog};
 
@@ -28,7 +28,7 @@ pub(super) fn referrers(kind: &str, namespace: &str) -> Vec<Read> {
         GATEWAY_CLASS => (&[], &[GATEWAY]),
         ROLE => (&[&[ROLE_BINDING]], &[]),
         CLUSTER_ROLE => (&[], &[ROLE_BINDING, CLUSTER_ROLE_BINDING]),
-        DEPLOYMENT | STATEFUL_SET | REPLICA_SET => (&[&[AUTOSCALER]], &[]),
+        DEPLOYMENT | STATEFUL_SET | REPLICA_SET | REPLICATION_CONTROLLER => (&[&[AUTOSCALER]], &[]),
         _ if catalog::find(kind).is_none() && !namespace.is_empty() => (&[&[AUTOSCALER]], &[]),
         _ => (&[], &[]),
     };

@@ -40,7 +40,8 @@ macro_rules! kinds {
 }
 
 /// A kind's preferred version comes first.
-static KINDS: [Kind; 56] = kinds![
+static KINDS: [Kind; 59] = kinds![
+    core::ComponentStatus,
     core::ConfigMap,
     core::Endpoints,
     core::Event,
@@ -77,6 +78,7 @@ static KINDS: [Kind; 56] = kinds![
     events::v1::Event,
     flowcontrol::v1::FlowSchema,
     flowcontrol::v1::PriorityLevelConfiguration,
+    networking::v1::IPAddress,
     networking::v1::Ingress,
     networking::v1::IngressClass,
     networking::v1::NetworkPolicy,
@@ -90,6 +92,7 @@ static KINDS: [Kind; 56] = kinds![
     resource::v1::DeviceClass,
     resource::v1::ResourceClaim,
     resource::v1::ResourceClaimTemplate,
+    resource::v1::ResourceSlice,
     scheduling::v1::PriorityClass,
     storage::v1::CSIDriver,
     storage::v1::CSINode,

@@ -1,0 +1,48 @@
+//! ReplicationControllers.
+
+use qd_model::kubernetes::{AUTOSCALER, ReplicationController};
+use qd_model::{Cell, Column, Row};
+use qd_spec::plan::{Plan, Write};
+use qd_spec::{Area, Kind};
+
+use super::{autoscaler, cells};
+use crate::kubernetes::KubernetesApi;
+
+pub(super) struct ReplicationControllerKind;
+
+impl Kind for ReplicationControllerKind {
+    type Model = ReplicationController;
+    type Api = KubernetesApi;
+
+    const AREA: Area = Area::Other;
+    const PLAN_READS: &[&str] = &[AUTOSCALER];
+
+    fn columns() -> Vec<Column> {
+        vec![
+            Column::number("Desired"),
+            Column::number("Current"),
+            Column::number("Ready"),
+            Column::text("Containers").optional(),
+            Column::wide("Images"),
+            Column::wide("Selector").optional(),
+        ]
+    }
+
+    fn row(ReplicationController { spec, status, .. }: &ReplicationController) -> Row {
+        let pod = &spec.template.pod;
+        let selector = if spec.selector.iter().next().is_some() { &spec.selector } else { &pod.metadata.labels };
+        let [containers, images] = cells::containers(pod);
+        Row::new([
+            Cell::Number(spec.replicas.unwrap_or(1)),
+            Cell::Number(status.replicas),
+            Cell::Number(status.ready_replicas),
+            containers,
+            images,
+            cells::labels(selector),
+        ])
+    }
+
+    fn plan(write: &Write<ReplicationController>, plan: &mut Plan) {
+        autoscaler::warn_of_scaling(write, |controller| controller.spec.replicas, plan);
+    }
+}
