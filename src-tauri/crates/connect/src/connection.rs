@@ -12,7 +12,8 @@ use serde_json::Value;
 use specta::Type;
 use tokio::sync::watch;
 
-use crate::{Containers, Error, Query, Result};
+use crate::render::Rendering;
+use crate::{Containers, Error, Manifests, Query, Result};
 
 /// An optional feature of a connection. The window asks for these, never for the type of a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
@@ -33,6 +34,10 @@ pub enum Capability {
     Metrics,
     /// Can tell what the user may not do.
     Permissions,
+    /// Holds kustomizations or charts that can be rendered.
+    Packages,
+    /// Shows what a kustomization or a chart rendered to, and takes no writes.
+    Rendered,
 }
 
 /// Something that the user should know about a connection, such as a file that was skipped.
@@ -184,6 +189,16 @@ pub trait Connection: Send + Sync {
 
     /// The file that a step writes, where the connection has files.
     fn file_of(&self, _step: &Step) -> Option<String> {
+        None
+    }
+
+    /// Every document as it is now, where the connection has files.
+    async fn manifests(&self) -> Result<Manifests> {
+        Err(Error::unsupported("files to compare"))
+    }
+
+    /// Present with [`Capability::Rendered`].
+    fn rendering(&self) -> Option<&Rendering> {
         None
     }
 

@@ -14,6 +14,7 @@ pub async fn open(target: &Target, options: &Options) -> Result<Arc<dyn Connecti
         Target::KubeFate { url, username, .. } => kubefate::open(url, username, options).await,
         Target::Podling { url } => podling::open(url, options).await,
         Target::PodAgents { urls } => podagent::open(urls, options).await,
+        Target::Rendered { root, recipe, .. } => folder::open_rendered(root, recipe).await,
         Target::Folder { path } => folder::open(path, options.timing).await,
     }
 }

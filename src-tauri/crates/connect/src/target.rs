@@ -7,6 +7,8 @@ use std::time::Duration;
 use qd_model::ConnectionId;
 use serde::{Deserialize, Serialize};
 
+use crate::render::Recipe;
+
 /// What a connection leads to. It is stored in the settings, so it holds no secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
@@ -22,6 +24,14 @@ pub enum Target {
     },
     /// A tree of manifests, or one file.
     Folder { path: PathBuf },
+    /// What a kustomization or a chart renders to. Opening it runs the user's `kustomize`, `kubectl` or `helm`.
+    Rendered {
+        /// The connection to the folder that holds it.
+        source: ConnectionId,
+        /// That folder's canonical path, from which files are named.
+        root: PathBuf,
+        recipe: Recipe,
+    },
     /// A Podling master. [`Options::credential`] is a token for any proxy in front of it.
     Podling { url: String },
     /// Yandex Deploy pod agents, one for each pod.

@@ -6,7 +6,9 @@ mod follow;
 mod index;
 mod key;
 mod kinds;
+mod manifests;
 mod receipt;
+mod rendered;
 mod subscription;
 mod tree;
 mod write;
@@ -25,8 +27,9 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use self::disk::Disk;
+pub(crate) use self::rendered::open as open_rendered;
 use self::tree::Tree;
-use crate::{Capability, Connection, ConnectionStatus, Error, Event, Mode, Outcome, Query, Result, Timing};
+use crate::{Capability, Connection, ConnectionStatus, Error, Event, Manifests, Mode, Outcome, Query, Result, Timing};
 
 struct Folder {
     tree: Arc<Tree>,
@@ -52,7 +55,8 @@ pub(crate) async fn open(path: &Path, timing: Timing) -> Result<Arc<dyn Connecti
 #[async_trait]
 impl Connection for Folder {
     fn capabilities(&self) -> Vec<Capability> {
-        vec![Capability::Versions, Capability::KeepsText, Capability::Schemas]
+        let packages = (!self.tree.current().packages.is_empty()).then_some(Capability::Packages);
+        [Capability::Versions, Capability::KeepsText, Capability::Schemas].into_iter().chain(packages).collect()
     }
 
     fn status(&self) -> watch::Receiver<ConnectionStatus> {
@@ -73,6 +77,10 @@ impl Connection for Folder {
 
     fn file_of(&self, step: &Step) -> Option<String> {
         write::destination(&self.tree, step).ok().map(|path| path.display().to_string())
+    }
+
+    async fn manifests(&self) -> Result<Manifests> {
+        self.tree.with_lock(|tree| Ok(manifests::of(&*tree.refresh(&HashSet::new())?))).await
     }
 
     async fn get(&self, kind: &KindId, key: &Key) -> Result<Body> {

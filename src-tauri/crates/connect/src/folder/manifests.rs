@@ -1,0 +1,85 @@
+//! A folder's documents as something to compare with a cluster.
+
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+
+use qd_manifest::Json;
+use qd_model::checkout::PackageKind;
+use serde_json::Value;
+
+use super::index::{Index, unreadable_file};
+use crate::{Manifest, Manifests};
+
+/// The fields of a kustomization that leave its objects as they are written.
+const LISTING_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "resources", "bases", "sortOptions"];
+
+pub(super) fn of(index: &Index) -> Manifests {
+    let unreadable = index.files.iter().filter(|(_, (_, file))| file.error.is_some());
+    let mut gaps: Vec<_> = unreadable.map(|(path, (_, file))| (path.clone(), unreadable_file(file).message)).collect();
+    let mut rendered_by = HashMap::new();
+    for package in index.packages.iter() {
+        let (noun, inputs) = match package.kind {
+            PackageKind::Chart => ("chart", vec![package.folder.clone()]),
+            PackageKind::Kustomization if only_lists(index, &package.folder) => continue,
+            PackageKind::Kustomization => ("kustomization", inputs(index, &package.folder)),
+        };
+        let title = match package.folder.as_os_str().is_empty() {
+            true => format!("the folder's {noun}"),
+            false => format!("the {noun} {}", package.folder.display()),
+        };
+        gaps.retain(|(path, _)| package.kind != PackageKind::Chart || !path.starts_with(&package.folder));
+        gaps.push((package.folder.clone(), format!("To compare {title}, render it.")));
+        rendered_by.extend(inputs.into_iter().map(|input| (input, title.clone())));
+    }
+    let mut documents = Vec::new();
+    for kind in index.kinds.iter().filter(|kind| kind.id.group() != "kustomize.config.k8s.io") {
+        documents.extend(index.places(&kind.id).iter().map(|(key, place)| {
+            let (file, package) = (&place.file, place.file.path.ancestors().find_map(|path| rendered_by.get(path)));
+            let obstacle = match package {
+                Some(package) => Some(format!("It is an input of {package}, which may change it. Render that.")),
+                None => file.error.is_some().then(|| unreadable_file(file).message),
+            };
+            Manifest { kind: kind.id.clone(), key: key.clone(), file: file.path.clone(), body: place.body(), obstacle }
+        }));
+    }
+    Manifests { documents, gaps, namespace: None }
+}
+
+fn kustomization(index: &Index, folder: &Path) -> Option<Value> {
+    let names = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+    let (_, file) = names.iter().find_map(|name| index.files.get(&folder.join(name)))?;
+    qd_manifest::read_one(&file.text).ok()
+}
+
+/// Whether a kustomization does no more than list files and other kustomizations of this folder.
+fn only_lists(index: &Index, folder: &Path) -> bool {
+    let is_here = |path: PathBuf| index.files.contains_key(&path) || kustomization(index, &path).is_some();
+    kustomization(index, folder).is_some_and(|own| {
+        own.entries("").all(|(field, _)| LISTING_FIELDS.contains(&field))
+            && own.texts("resources").chain(own.texts("bases")).all(|entry| joined(folder, entry).is_some_and(is_here))
+    })
+}
+
+/// The kustomization's own folder, and the files and folders that it takes in at any depth.
+fn inputs(index: &Index, folder: &Path) -> Vec<PathBuf> {
+    let (mut all, mut next) = (vec![folder.to_owned()], 0);
+    while let Some(folder) = all.get(next).cloned() {
+        next += 1;
+        let Some(own) = kustomization(index, &folder) else { continue };
+        for entry in ["resources", "bases", "components"].iter().flat_map(|field| own.texts(field)) {
+            let path = joined(&folder, entry).filter(|path| !all.contains(path));
+            all.extend(path);
+        }
+    }
+    all
+}
+
+/// `None` if the entry leads out of the open folder.
+fn joined(folder: &Path, entry: &str) -> Option<PathBuf> {
+    Path::new(entry).components().try_fold(folder.to_owned(), |mut path, part| match part {
+        Component::Normal(name) => Some(path.join(name)),
+        Component::CurDir => Some(path),
+        Component::ParentDir => path.pop().then_some(path),
+        Component::RootDir | Component::Prefix(_) => None,
+    })
+}
