@@ -3,6 +3,7 @@
 mod access;
 mod changes;
 mod cluster;
+mod compare;
 mod connections;
 mod dashboards;
 mod dock;
@@ -13,6 +14,7 @@ mod placement;
 mod podling;
 mod practice;
 mod reach;
+mod render;
 mod support;
 pub mod window;
 
@@ -49,6 +51,17 @@ pub fn api() -> Builder<tauri::Wry> {
         cluster::watch_usage,
         cluster::denials,
         cluster::add_server,
+        compare::compare_choices,
+        compare::watch_comparison,
+        compare::compared_objects,
+        compare::compared_detail,
+        compare::propose_compared,
+        compare::propose_take,
+        render::packages,
+        render::chart_choices,
+        render::render_package,
+        render::rendering,
+        render::rendered_source,
         connections::watch_connections,
         connections::connect,
         connections::reconnect,

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::change::Changes;
+use crate::compare::Comparisons;
 use crate::connection::Connections;
 use crate::dock::Dock;
 use crate::draft::Drafts;
@@ -40,6 +41,7 @@ pub struct Console {
     pub connections: Arc<Connections>,
     pub history: Arc<History>,
     pub changes: Arc<Changes>,
+    pub comparisons: Arc<Comparisons>,
     pub drafts: Arc<Drafts>,
     pub dock: Arc<Dock>,
     pub practice: Arc<Practice>,
@@ -62,9 +64,11 @@ impl Console {
         let connections = Arc::new(connections.await?);
         let journal = Arc::new(Journal::new(&data_dir, database.clone(), vault.clone()));
         journal.try_expire().await;
+        let changes = Arc::new(Changes::new(journal.clone(), connections.clone()));
         Ok(Self {
-            history: Arc::new(History::new(journal.clone(), connections.clone(), views.clone())),
-            changes: Arc::new(Changes::new(journal, connections.clone())),
+            history: Arc::new(History::new(journal, connections.clone(), views.clone())),
+            comparisons: Arc::new(Comparisons::new(connections.clone(), changes.clone())),
+            changes,
             drafts: Arc::new(Drafts::new(database.clone(), vault.clone(), connections.clone(), views.clone())),
             dock: Arc::new(Dock::new(connections.clone(), views.clone())),
             practice: Arc::new(Practice::new(connections.clone(), views.clone())),

@@ -41,7 +41,7 @@ pub(super) async fn plan(connections: &Connections, mut planner: Planner, schema
             if let Some(manifest) =
                 request.manifest(&site, Some(body)).filter(|_| connections.ensure_writable(&session.id).is_ok())
             {
-                facts.applied = forced_dry_run(&session, &request, key, body, manifest).await;
+                facts.applied = forced_dry_run(&session, &request, key, body, manifest).await.ok();
             }
         }
         if live.is_none() || request.creates_again() {
@@ -54,7 +54,7 @@ pub(super) async fn plan(connections: &Connections, mut planner: Planner, schema
     Ok(planner.finish())
 }
 
-async fn live_object(session: &Session, request: &mut Request, site: &Site) -> Result<Option<(Key, Body)>> {
+pub(super) async fn live_object(session: &Session, request: &mut Request, site: &Site) -> Result<Option<(Key, Body)>> {
     let key = match request.locate(site) {
         Lookup::Key(key) => Some(key),
         Lookup::Named { namespace, name } => {
@@ -86,13 +86,20 @@ async fn live_object(session: &Session, request: &mut Request, site: &Site) -> R
 }
 
 /// What a server-side apply would leave, conflicts aside. The step's own dry run reports those, and any refusal.
-async fn forced_dry_run(session: &Session, request: &Request, key: &Key, live: &Body, value: Value) -> Option<Value> {
+pub(super) async fn forced_dry_run(
+    session: &Session,
+    request: &Request,
+    key: &Key,
+    live: &Body,
+    value: Value,
+) -> Result<Value> {
     // Leave out the resourceVersion, so that a status update in between causes no conflict.
     let before = Body::from(serde_json::json!({"metadata": {"uid": live.value.at("metadata.uid")}}));
     let operation = Operation::Update { key: key.clone(), body: before.clone(), before };
     let manifest = Some(Manifest { value, force: true });
     let step = Step { manifest, ..Step::new(session.id.clone(), request.kind.clone(), operation) };
-    Some(session.connection.execute(&step, Mode::DryRun).await.ok()?.after?.value)
+    let after = session.connection.execute(&step, Mode::DryRun).await?.after;
+    after.map(|body| body.value).ok_or_else(|| Error::failed("The server's dry run gave no object."))
 }
 
 async fn owners(session: &Session, request: &Request, site: &Site) -> Owners {

@@ -50,7 +50,11 @@ pub(super) async fn intents_of(
         return Err(Error::invalid("The files hold no object."));
     }
     let session = connections.session(&files.connection).await?;
-    let site = with_definitions(session.site(), files);
+    let site = with_definitions(
+        session.site(),
+        files.documents.iter().map(|(kind, body)| (kind, body)),
+        files.namespace.clone(),
+    );
     let mut documents: Vec<_> =
         files.documents.iter().map(|(kind, body)| (kind.clone(), placed(&site, files, kind, body))).collect();
     documents.sort_by_key(|(kind, _)| applying::rank(kind));
@@ -215,11 +219,15 @@ async fn made_in<'a>(
 }
 
 /// The site as it will be once the files' definitions are served, with the namespace that was asked for.
-fn with_definitions(site: Site, files: &Files) -> Site {
-    let definitions = files.documents.iter().filter(|(kind, _)| *kind == CRD);
+pub(crate) fn with_definitions<'a>(
+    site: Site,
+    documents: impl Iterator<Item = (&'a KindId, &'a Body)>,
+    namespace: Option<String>,
+) -> Site {
+    let definitions = documents.filter(|(kind, _)| **kind == CRD);
     let defined = definitions.filter_map(|(_, body)| from_value::<Crd>(&body.value).kind_info());
     let kinds = site.kinds.iter().cloned().chain(defined).collect();
-    Site { kinds, default_namespace: files.namespace.clone().or(site.default_namespace), ..site }
+    Site { kinds, default_namespace: namespace.or(site.default_namespace), ..site }
 }
 
 /// Fills in a document's namespace. In a folder, that is done only if one was asked for.

@@ -84,7 +84,7 @@ async fn inventory(session: &Session, mut namespaces: BTreeSet<&str>) -> Invento
 }
 
 /// Whether the kind counts for pruning and cascading deletes: it can be deleted, and is not Event.
-pub(super) fn is_collected(info: &KindInfo) -> bool {
+pub(crate) fn is_collected(info: &KindInfo) -> bool {
     info.verbs.contains(&Verb::Delete) && info.id != EVENT
 }
 

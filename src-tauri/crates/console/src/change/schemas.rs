@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::connection::Session;
 
 #[derive(Default)]
-pub(super) struct SchemaCache(HashMap<(ConnectionId, KindId), Option<Arc<Value>>>);
+pub(crate) struct SchemaCache(HashMap<(ConnectionId, KindId), Option<Arc<Value>>>);
 
 impl SchemaCache {
     /// The connection's own schema of a kind, if it gives one.

@@ -44,6 +44,11 @@ impl Changes {
         self.open_review(Some(title.into()), Subject::Intents(intents), Choices::new()).await
     }
 
+    /// Like [`Self::propose_titled`], with Review's questions answered in advance.
+    pub(crate) async fn propose_with(&self, title: String, intents: Vec<Intent>, choices: Choices) -> Result<Review> {
+        self.open_review(Some(title), Subject::Intents(intents), choices).await
+    }
+
     /// Proposes one action, such as a scale or a delete, on each of these objects.
     pub async fn propose_action(&self, objects: &[Reference], action: &AdminAction) -> Result<Review> {
         let (title, intents) = action_intents(&self.connections, objects, action).await?;

@@ -68,6 +68,7 @@ impl Profile {
         use Colour::{Blue, Green, Pink, Teal, Violet};
         let hash = digest(&SHA256, &serde_json::to_vec(&target).unwrap_or_default());
         let hash = &hash.as_ref()[..6];
+        let read_only = matches!(target, Target::Rendered { .. });
         Self {
             id: hash.iter().map(|byte| format!("{byte:02x}")).collect::<String>().into(),
             name: name.into(),
@@ -75,7 +76,7 @@ impl Profile {
             address: address.into(),
             // Red and amber are never assigned, so that users can keep them for warnings.
             colour: [Blue, Teal, Green, Violet, Pink][usize::from(hash[0]) % 5],
-            read_only: false,
+            read_only,
             production: false,
             namespaces: Vec::new(),
             problem: None,
@@ -120,7 +121,7 @@ impl Profile {
 
     pub(super) fn with(self, settings: ConnectionSettings) -> Self {
         let ConnectionSettings { name, colour, read_only, production, namespaces } = settings;
-        Self { name, colour, read_only, production, namespaces, ..self }
+        Self { name, colour, read_only: read_only || self.is_rendered(), production, namespaces, ..self }
     }
 
     pub(super) fn marks(&self) -> Marks {
@@ -137,6 +138,12 @@ impl Profile {
 
     /// Whether the user added it here, as opposed to its coming with the app or from a kubeconfig.
     pub(super) fn is_added(&self) -> bool {
-        self.id != SAMPLE && !matches!(self.target, Target::Context { .. })
+        self.id != SAMPLE && !matches!(self.target, Target::Context { .. }) && !self.is_rendered()
+    }
+
+    /// Whether it shows what a program rendered. Such a connection is always locked, and is not listed in a later run,
+    /// where opening it would run the program unasked.
+    pub(super) fn is_rendered(&self) -> bool {
+        matches!(self.target, Target::Rendered { .. })
     }
 }

@@ -24,6 +24,8 @@ pub(super) struct Profiles {
     sample: Profile,
     /// Present while the practice cluster runs.
     practice: Mutex<Option<Profile>>,
+    /// The renderings of this run.
+    renderings: Mutex<Vec<Profile>>,
     listed: Mutex<Vec<Profile>>,
     /// The cluster that each open session turned out to lead to.
     clusters: Mutex<HashMap<ConnectionId, ClusterIdentity>>,
@@ -47,6 +49,7 @@ impl Profiles {
             kubeconfigs,
             sample: Profile { id: SAMPLE.into(), colour: Colour::Slate, ..sample },
             practice: Mutex::default(),
+            renderings: Mutex::default(),
             listed: Mutex::default(),
             clusters: Mutex::default(),
             reloading: tokio::sync::Mutex::default(),
@@ -89,13 +92,22 @@ impl Profiles {
         let practice = self.practice.lock().clone();
         let provided = contexts.into_iter().map(Profile::listed).chain(practice).chain([self.sample.clone()]);
         let added = stored.iter().filter(|profile| profile.is_added()).cloned();
-        *self.listed.lock() = provided.map(with_settings).chain(added).map(with_cluster).collect();
+        let renderings = self.renderings.lock().clone().into_iter().map(with_settings);
+        *self.listed.lock() = provided.map(with_settings).chain(added).chain(renderings).map(with_cluster).collect();
         self.changed.send_replace(());
         Ok(())
     }
 
     pub async fn set_practice(&self, profile: Option<Profile>) -> Result<()> {
         *self.practice.lock() = profile;
+        self.reload().await
+    }
+
+    /// Lists a rendering for the rest of this run.
+    pub async fn add_rendering(&self, profile: Profile) -> Result<()> {
+        if self.get(&profile.id).is_err() {
+            self.renderings.lock().push(profile);
+        }
         self.reload().await
     }
 
@@ -151,6 +163,7 @@ impl Profiles {
     }
 
     pub async fn remove(&self, id: &ConnectionId) -> Result<()> {
+        self.renderings.lock().retain(|profile| profile.id != *id);
         self.database.remove_setting(&format!("{STORED}{id}")).await?;
         self.reload().await
     }

@@ -128,6 +128,15 @@ impl Connections {
         Ok(profile.id)
     }
 
+    /// Runs a rendering's program, and lists the result if it succeeds. It replaces an earlier one of the same recipe.
+    pub(crate) async fn add_rendering(&self, profile: Profile) -> Result<ConnectionId> {
+        let id = profile.id.clone();
+        let session = Session::new(id.clone(), qd_connect::open(&profile.target, &Options::default()).await?);
+        self.views.close_where(|connection| connection == Some(&id));
+        self.sessions.lock().insert(id.clone(), Arc::new(OnceCell::from(Ok(Arc::new(session)))));
+        self.profiles.add_rendering(profile).await.map(|()| id)
+    }
+
     /// Lists the practice cluster, or with `None` takes it off the list.
     pub(crate) async fn set_practice(&self, profile: Option<Profile>) -> Result<()> {
         self.profiles.set_practice(profile).await
@@ -210,6 +219,11 @@ impl Connections {
     /// Fails if the connection is locked read-only. Everything that can change a cluster calls this first.
     pub fn ensure_writable(&self, id: &ConnectionId) -> Result<()> {
         let profile = self.profile(id)?;
+        if profile.is_rendered() {
+            let message =
+                format!("{} was rendered, so it is read-only. Edit the files that it comes from.", profile.name);
+            return Err(Error::new(ErrorCode::ReadOnly, message).on(id));
+        }
         if profile.read_only {
             let message = format!("{} is locked read-only. Unlock it in its settings to make changes.", profile.name);
             return Err(Error::new(ErrorCode::ReadOnly, message).on(id));

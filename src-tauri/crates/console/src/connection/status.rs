@@ -90,7 +90,7 @@ impl ConnectionView {
     pub(super) fn closed(profile: Profile) -> Self {
         Self {
             settings: profile.settings(),
-            removable: profile.is_added(),
+            removable: profile.is_added() || profile.is_rendered(),
             from_kubeconfig: matches!(profile.target, qd_connect::Target::Context { .. }),
             state: if profile.problem.is_some() { ConnectionState::Failed } else { ConnectionState::Closed },
             id: profile.id,

@@ -25,6 +25,8 @@ mod flow_control;
 mod gateway;
 mod ids;
 mod ingress;
+
+pub mod generated;
 mod job;
 mod lease;
 mod limit_range;

@@ -1,6 +1,7 @@
 //! Planning: from what the user asks for, and the live objects, to the steps of a change.
 
 mod change;
+mod drift;
 mod hook;
 mod intent;
 mod lineage;
@@ -15,6 +16,7 @@ mod resolve;
 mod text_merge;
 
 pub use change::{Change, Planned, Untouched};
+pub use drift::{new_document, with_live_values};
 pub use hook::{Addition, Handle, Plan, Write};
 pub use intent::{Base, Intent};
 pub use lineage::Lineage;

@@ -1,0 +1,117 @@
+//! A finished comparison, and what the window shows of it.
+
+use jiff::Timestamp;
+use qd_model::{
+    ClusterIdentity, Health, Note, NoteLevel, Reference, catalog, changed_fields, editable, masked, secret_fields,
+};
+use qd_spec::plan::Site;
+use serde_json::Value;
+
+use super::item::{Item, Versions};
+use super::view::{CompareRequest, CompareSummary, ComparedDetail, ComparedObject, ComparisonId, Drift};
+use crate::history::StepDiff;
+use crate::{Error, Result};
+
+const DRIFTS: [Drift; 5] = [Drift::Differs, Drift::Missing, Drift::OnlyThere, Drift::Unknown, Drift::Same];
+
+pub(super) struct Comparison {
+    pub request: CompareRequest,
+    /// Of the source's documents as they were read.
+    pub fingerprint: u64,
+    pub cluster: Option<ClusterIdentity>,
+    /// The cluster, with the kinds that the files define and the namespace that was asked for.
+    pub site: Site,
+    /// Whether the source is files, as opposed to a rendering.
+    pub is_editable: bool,
+    pub items: Vec<Item>,
+    pub scope: String,
+    pub notes: Vec<Note>,
+}
+
+impl Comparison {
+    pub fn summary(&self, id: ComparisonId) -> CompareSummary {
+        let counts = DRIFTS.map(|drift| (drift, self.items.iter().filter(|item| item.drift == drift).count() as u32));
+        let [differs, missing, only_there, unknown, _] = counts.map(|(_, count)| count);
+        let (health, headline) = match differs + missing + only_there {
+            0 if unknown == 0 && self.notes.is_empty() => (Health::Healthy, "The cluster matches the files".to_owned()),
+            0 => (Health::Neutral, "No difference was found, but not everything could be compared".to_owned()),
+            1 => (Health::Warning, "1 object is out of step".to_owned()),
+            count => (Health::Warning, format!("{count} objects are out of step")),
+        };
+        let (time, scope, notes) = (Timestamp::now().to_string(), self.scope.clone(), self.notes.clone());
+        CompareSummary { id, time, health, headline, counts: counts.into(), scope, notes }
+    }
+
+    /// The objects of one state, or of all, that have each word of `search` in their kind, namespace, name or file.
+    pub fn rows(&self, drift: Option<Drift>, search: &str) -> Vec<ComparedObject> {
+        let search = search.to_lowercase();
+        let matches = |row: &ComparedObject| {
+            let file = row.file.as_deref().unwrap_or_default();
+            let text = format!("{} {}/{} {file}", row.kind_name, row.namespace, row.name).to_lowercase();
+            search.split_whitespace().all(|word| text.contains(word))
+        };
+        let items = (0..).zip(&self.items).filter(|(_, item)| drift.is_none_or(|drift| item.drift == drift));
+        items.map(|(id, item)| self.row(id, item)).filter(matches).collect()
+    }
+
+    fn row(&self, id: u32, item: &Item) -> ComparedObject {
+        ComparedObject {
+            id,
+            drift: item.drift,
+            kind: item.kind.clone(),
+            kind_name: item.kind.name().to_owned(),
+            namespace: item.namespace.clone(),
+            name: item.name.clone(),
+            file: item.document.as_ref().map(|own| own.file.display().to_string()),
+            summary: item.summary.clone(),
+            can_apply: item.can_apply(),
+            can_take: self.can_take(item),
+        }
+    }
+
+    pub fn can_take(&self, item: &Item) -> bool {
+        self.is_editable && matches!(item.drift, Drift::Differs | Drift::OnlyThere) && !takes_a_secret(item)
+    }
+
+    pub fn item(&self, id: u32) -> Result<&Item> {
+        self.items.get(id as usize).ok_or_else(|| Error::not_found("The comparison has no such object."))
+    }
+
+    /// `fetched` is the live object of an item that no document stands for.
+    pub fn detail(&self, id: u32, fetched: Option<&Value>) -> Result<ComparedDetail> {
+        let item = self.item(id)?;
+        let (before, after) = match (&item.versions, &item.document) {
+            (Some(Versions { live, applied }), _) => (Some(editable(live)), Some(editable(applied))),
+            (None, document) => (fetched.map(editable), document.as_ref().map(|own| own.body.value.clone())),
+        };
+        let text = |value: Option<&Value>, earlier| {
+            value.map(|value| qd_manifest::write(&masked(&item.kind, value, earlier))).unwrap_or_default()
+        };
+        let diff = StepDiff { before: text(before.as_ref(), None), after: text(after.as_ref(), before.as_ref()) };
+        let mut notes = item.notes.clone();
+        if self.is_editable && takes_a_secret(item) {
+            notes.push(Note::new(NoteLevel::Info, "Secret values are never taken into files."));
+        }
+        let reference =
+            |connection: &_, key| Reference { connection: Clone::clone(connection), kind: item.kind.clone(), key };
+        Ok(ComparedDetail {
+            id,
+            diff,
+            notes,
+            in_source: item.document.as_ref().map(|own| reference(&self.request.source, own.key.clone())),
+            in_target: item.uid.as_ref().map(|_| reference(&self.request.target, item.key())),
+        })
+    }
+}
+
+/// Whether taking the cluster's values would write a secret into a file.
+fn takes_a_secret(item: &Item) -> bool {
+    let Some(Versions { live, applied }) = &item.versions else {
+        return item.drift == Drift::OnlyThere && catalog::is_secret(&item.kind);
+    };
+    let secrets = [live, applied].map(|side| secret_fields(&item.kind, side)).concat();
+    !secrets.is_empty()
+        && changed_fields(live, applied)
+            .iter()
+            .any(|field| secrets.iter().any(|secret| secret.starts_with(field) || field.starts_with(secret)))
+}
