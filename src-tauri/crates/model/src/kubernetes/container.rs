@@ -112,7 +112,10 @@ pub struct ContainerStatus {
     pub restart_count: i64,
     pub state: ContainerState,
     pub last_state: ContainerState,
-    pub resources: ResourceRequirements,
+    /// What the container runs with, which differs from its spec during a resize.
+    pub resources: Option<ResourceRequirements>,
+    /// The requests that the kubelet has accepted.
+    pub allocated_resources: Pairs,
 }
 
 /// At most one of these is set.

@@ -10,9 +10,11 @@ use crate::{Dependency, Meta, Model, ResourceType};
 mod dependencies;
 mod quota_share;
 mod requests;
+mod resize;
 mod shape;
 mod spec;
 
+pub use resize::Resize;
 pub use spec::*;
 
 /// The action that evicts a pod. Its argument is the pod's `uid`.

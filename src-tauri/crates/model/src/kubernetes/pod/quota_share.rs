@@ -1,21 +1,21 @@
 //! What a pod counts for in its namespace's quotas.
 
-use crate::Quantity;
 use crate::kubernetes::{
-    Container, ObjectMeta, PodAffinityTerm, PodSpec, PodStatus, QuotaShare, ResourceList, ResourceRequirements,
+    ObjectMeta, PodAffinityTerm, PodSpec, PodStatus, QuotaShare, ResourceList, ResourceRequirements,
 };
+use crate::{Pairs, Quantity};
 
 pub(super) fn of(metadata: &ObjectMeta, spec: &PodSpec, status: &PodStatus) -> QuotaShare {
-    // A container that is being resized in place holds the larger of its old and new amounts.
-    let held = |container: &Container, mut stated: ResourceList, side: fn(&ResourceRequirements) -> ResourceList| {
-        let mut statuses = status.container_statuses.iter().chain(&status.init_container_statuses);
-        if let Some(status) = statuses.find(|status| status.name == container.name) {
-            stated.combine(&side(&status.resources), Quantity::max);
-        }
-        stated
-    };
-    let mut requests = spec.container_total(|it| held(it, requests_or_limits(&it.resources), stated_requests));
-    let mut limits = spec.container_total(|it| held(it, stated_limits(&it.resources), stated_limits));
+    let mut requests = spec.container_total(|container| {
+        let stated = requests_or_limits(&container.resources);
+        let Some(held) = status.held_by(container) else { return stated };
+        largest([&held.running.requests, held.allocated], (!held.replaces_spec).then_some(stated))
+    });
+    let mut limits = spec.container_total(|container| {
+        let stated = stated_limits(&container.resources);
+        let Some(held) = status.held_by(container) else { return stated };
+        largest([&held.running.limits], (!held.replaces_spec).then_some(stated))
+    });
     let mut best_effort = !has_cpu_or_memory(&requests) && !has_cpu_or_memory(&limits);
     if let Some(pod_level) = &spec.resources {
         let (own_requests, own_limits) = (stated_requests(pod_level), stated_limits(pod_level));
@@ -39,6 +39,12 @@ pub(super) fn of(metadata: &ObjectMeta, spec: &PodSpec, status: &PodStatus) -> Q
         looks_across_namespaces: looks_across_namespaces(spec),
         exists: !(metadata.uid.is_empty() && spec.node_name.is_empty() && status.phase.is_empty()),
     }
+}
+
+fn largest<const N: usize>(reported: [&Pairs; N], stated: Option<ResourceList>) -> ResourceList {
+    let mut largest = stated.unwrap_or_default();
+    reported.into_iter().for_each(|list| largest.combine(&list.into(), Quantity::max));
+    largest
 }
 
 fn stated_requests(resources: &ResourceRequirements) -> ResourceList {

@@ -1,6 +1,6 @@
 //! How the requests of a pod's containers add up.
 
-use crate::kubernetes::{Container, ContainerStatus, PodSpec, PodStatus, Resources};
+use crate::kubernetes::{Container, PodSpec, PodStatus, Resources};
 
 /// What a pod asks for as a whole. `unstated` stands in where a container names no amount.
 pub(super) fn of_pod(spec: &PodSpec, status: &PodStatus, unstated: &Resources) -> Resources {
@@ -25,7 +25,7 @@ pub(super) fn overhead(spec: &PodSpec) -> Resources {
 pub(super) fn of_containers(spec: &PodSpec, status: &PodStatus, unstated: &Resources) -> Resources {
     let (mut running, mut starting) = (Resources::default(), Resources::default());
     for container in &spec.init_containers {
-        let mut own = of_container(container, &status.init_container_statuses, unstated);
+        let mut own = of_container(container, status, unstated);
         if container.is_sidecar() {
             running.add(&own);
         } else {
@@ -34,20 +34,20 @@ pub(super) fn of_containers(spec: &PodSpec, status: &PodStatus, unstated: &Resou
         }
     }
     for container in &spec.containers {
-        running.add(&of_container(container, &status.container_statuses, unstated));
+        running.add(&of_container(container, status, unstated));
     }
     running.combine(&starting, i64::max);
     running
 }
 
-fn of_container(container: &Container, statuses: &[ContainerStatus], unstated: &Resources) -> Resources {
-    let mut requests = unstated.clone();
-    requests.overlay(&container.resources.limits);
-    requests.overlay(&container.resources.requests);
-    // A container that is being resized in place holds the larger of its old and new amounts.
-    if let Some(status) = statuses.iter().find(|status| status.name == container.name) {
-        requests.combine(&Resources::from(&status.resources.requests), i64::max);
-    }
+fn of_container(container: &Container, status: &PodStatus, unstated: &Resources) -> Resources {
+    let (mut requests, held) = (unstated.clone(), status.held_by(container));
+    let stated = [&container.resources.limits, &container.resources.requests];
+    let stated = stated.into_iter().filter(|_| !held.as_ref().is_some_and(|held| held.replaces_spec));
+    let reported = held.iter().flat_map(|held| [&held.running.requests, held.allocated]);
+    // Each list first replaces what stands in for an amount, and only then do the largest amounts win.
+    reported.clone().chain(stated).for_each(|list| requests.overlay(list));
+    reported.for_each(|list| requests.combine(&Resources::from(list), i64::max));
     requests
 }
 
@@ -71,6 +71,26 @@ mod tests {
         let sidecar = json!({"restartPolicy": "Always", "resources": {"limits": {"cpu": "1"}}});
         assert_eq!(cpu(json!({"initContainers": [sidecar, asking("3")], "containers": [asking("1")]})), 4000);
         assert_eq!(cpu(json!({"initContainers": [asking("3"), sidecar], "containers": [asking("1")]})), 3000);
+    }
+
+    #[test]
+    fn a_resize_counts_as_the_largest_amount_unless_it_is_infeasible() {
+        let counted = |reason: &str, [stated, allocated, running]: [&str; 3]| {
+            let mut container = asking(running);
+            container["allocatedResources"] = json!({"cpu": allocated});
+            let conditions = [json!({"type": "PodResizePending", "status": "True", "reason": reason})];
+            let status = from_value(&json!({"conditions": conditions, "containerStatuses": [container]}));
+            let spec = from_value(&json!({"containers": [asking(stated)]}));
+            let quota = super::super::quota_share::of(&Default::default(), &spec, &status).requests.get("cpu");
+            let cpu = of_pod(&spec, &status, &Resources::default()).cpu;
+            assert_eq!(quota.map(crate::Quantity::millis), Some(cpu));
+            cpu
+        };
+        assert_eq!(counted("Infeasible", ["16", "1", "1"]), 1000);
+        assert_eq!(counted("Infeasible", ["16", "2", "1"]), 2000);
+        assert_eq!(counted("Deferred", ["3", "1", "1"]), 3000);
+        assert_eq!(counted("", ["1", "1", "2"]), 2000);
+        assert_eq!(counted("", ["1", "3", "2"]), 3000);
     }
 
     #[test]

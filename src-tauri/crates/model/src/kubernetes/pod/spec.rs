@@ -127,6 +127,8 @@ pub struct PodStatus {
     pub qos_class: String,
     pub start_time: Time,
     pub nominated_node_name: String,
+    /// Where servers before 1.33 report a resize.
+    pub resize: String,
     pub conditions: Conditions,
     pub container_statuses: Vec<ContainerStatus>,
     pub init_container_statuses: Vec<ContainerStatus>,
