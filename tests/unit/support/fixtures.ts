@@ -93,6 +93,7 @@ export const row = (name: string, status = "Running"): TableRow => ({
   name,
   namespace: "shop",
   status,
+  deletion: null,
   actions: [],
   cells: [
     { type: "text", text: name },
@@ -123,6 +124,7 @@ export const table = (rows: TableRow[], more: Partial<TableView> = {}): TableVie
   health: [],
   freshness: freshness("complete"),
   searchProblem: null,
+  needsSecrets: false,
   ...more,
 });
 

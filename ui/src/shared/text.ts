@@ -29,9 +29,14 @@ const UNITS = [
   [60, "m"],
 ] as const;
 
-/** `45s`, `12m`, `3d`: as in kubectl, a unit is used from twice its length. */
+/** `45s`, `12m`, `in 30d`: as in kubectl, a unit is used from twice its length. */
 export function age(time: string, now: number): string {
-  const seconds = Math.max(0, Math.floor((now - Date.parse(time)) / 1000));
+  const passed = Math.floor((now - Date.parse(time)) / 1000);
+  // Clocks differ, so a time less than a minute ahead counts as now. The same minute keeps 30 days from reading as 29.
+  return passed <= -60 ? `in ${duration(59 - passed)}` : duration(Math.max(0, passed));
+}
+
+function duration(seconds: number): string {
   const [length, unit] = UNITS.find(([length]) => seconds >= 2 * length) ?? [1, "s"];
   return `${Math.floor(seconds / length)}${unit}`;
 }

@@ -5,6 +5,7 @@ import type { TableRow, TableSort, TableView } from "../bindings";
 import {
   CellValue,
   Checkbox,
+  Chip,
   go,
   href,
   type ObjectContext,
@@ -104,9 +105,12 @@ export function Rows({ title, view, columns, sort, onSort, onRange, ticked, onTi
           />
         </td>
         <th scope="row" title={row.name}>
-          <a href={href(placeOf(row))} tabIndex={tabIndex}>
+          <span className={styles.name}>
+          <a className="truncate" href={href(placeOf(row))} tabIndex={tabIndex}>
             {row.name}
           </a>
+          {row.deletion && <Chip health="working">{row.deletion}</Chip>}
+          </span>
         </th>
         {columns.slice(1).map(({ id, position }) => {
           const cell = row.cells[position];

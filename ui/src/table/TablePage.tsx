@@ -58,11 +58,12 @@ function KindTable({ connection, kind, initialSearch }: KindContext & { initialS
   const [health, setHealth] = useState<Health | null>(null);
   const [range, setRange] = useState(FIRST_RANGE);
   const [ticked, setTicked] = useState<string[]>([]);
+  const [withSecrets, setWithSecrets] = useState(false);
   const {
     value: view,
     failure,
     pending,
-  } = useLive(commands.watchTable, [connection.id, { kind: id, namespaces, search, health, sort, ...range, ticked }]);
+  } = useLive(commands.watchTable, [connection.id, { kind: id, namespaces, search, health, sort, ...range, ticked, withSecrets }]);
   // An action must reach only rows that the user can still find in the table.
   const found = new Map([...(view?.ticked ?? []), ...(view?.rows ?? [])].map((row) => [row.key, row]));
   const tickedRows = ticked.flatMap((key) => found.get(key) ?? []);
@@ -119,6 +120,12 @@ function KindTable({ connection, kind, initialSearch }: KindContext & { initialS
             <Notice health="warning">The rest of this list did not load. {view.freshness.cause}</Notice>
           )}
           {view.searchProblem && <Notice health="warning">{view.searchProblem}</Notice>}
+          {view.needsSecrets && (
+            <Notice action={<Button onClick={() => setWithSecrets(true)}>Read certificates</Button>}>
+              Secrets are listed without their values, so the ends of their certificates are not known. Reading them
+              fetches the values of every Secret that you may list, and keeps none.
+            </Notice>
+          )}
         </div>
       )}
       {failure && <FailedState failure={failure} />}

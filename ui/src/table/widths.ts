@@ -8,10 +8,13 @@ export interface PlacedColumn extends Column {
 
 const CHARACTER = 6.9;
 const PADDING = 22;
+/** The chip beside the name of an object that is being deleted. */
+const MARK = 100;
 const WIDEST: Record<Width, number> = { narrow: 150, medium: 210, wide: 340 };
 
 function needs(cell: CellView | undefined) {
-  if (!cell || cell.type === "time") return 4 * CHARACTER;
+  if (!cell) return 4 * CHARACTER;
+  if (cell.type === "time") return (Date.parse(cell.time) > Date.now() ? 7 : 4) * CHARACTER;
   return cell.text.length * CHARACTER + (cell.type === "status" ? 18 : 0);
 }
 
@@ -19,7 +22,8 @@ function needs(cell: CellView | undefined) {
 export function useColumnWidths(columns: PlacedColumn[], rows: TableRow[]): number[] {
   const known = useRef(new Map<string, number>()).current;
   return columns.map(({ id, title, width, position }) => {
-    const widest = Math.max((title.length + 1) * CHARACTER, ...rows.map((row) => needs(row.cells[position])));
+    const mark = (row: TableRow) => (position === 0 && row.deletion ? MARK : 0);
+    const widest = Math.max((title.length + 1) * CHARACTER, ...rows.map((row) => needs(row.cells[position]) + mark(row)));
     known.set(id, Math.max(known.get(id) ?? 0, Math.min(WIDEST[width], Math.ceil(widest) + PADDING)));
     return known.get(id) ?? 0;
   });

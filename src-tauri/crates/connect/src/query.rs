@@ -51,6 +51,8 @@ pub struct Query {
     /// `None` for every namespace.
     pub namespace: Option<String>,
     pub extent: Extent,
+    /// Whether each object should come with its row in the server's own table, where the server makes one.
+    pub printed: bool,
     pub(crate) labels: Selector,
     /// Each field must have its value.
     pub(crate) fields: Vec<(Field, String)>,
@@ -59,7 +61,14 @@ pub struct Query {
 impl<K: AsRef<str>> From<K> for Query {
     fn from(kind: K) -> Self {
         let kind = kind.as_ref().into();
-        Self { kind, namespace: None, extent: Extent::Usual, labels: Selector::default(), fields: Vec::new() }
+        Self {
+            kind,
+            namespace: None,
+            extent: Extent::Usual,
+            printed: false,
+            labels: Selector::default(),
+            fields: Vec::new(),
+        }
     }
 }
 
@@ -93,6 +102,11 @@ impl Query {
     /// The same objects, with more or less of each.
     pub fn with_extent(self, extent: Extent) -> Self {
         Self { extent, ..self }
+    }
+
+    /// The same objects, with or without the server's own rows.
+    pub fn with_printed(self, printed: bool) -> Self {
+        Self { printed, ..self }
     }
 
     fn with_field(mut self, field: Field, value: &str) -> Self {

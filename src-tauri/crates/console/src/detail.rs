@@ -9,7 +9,9 @@ use qd_kinds::registry;
 use qd_manifest::{Edit, FieldPath, Json, Segment};
 use qd_model::kubernetes::EVENT;
 use qd_model::step::Body;
-use qd_model::{Action, Cell, Entry, Health, Incomplete, KindId, Reference, Snapshot, catalog, masked, secret_fields};
+use qd_model::{
+    Action, Cell, Entry, Health, Incomplete, KindId, Object, Reference, Snapshot, catalog, masked, secret_fields,
+};
 use qd_policy::impact::{UsedBy, used_by, used_by_reads};
 use qd_spec::detail::{Block, Detail, DetailSection, Fact, HiddenValue};
 use serde::Serialize;
@@ -88,10 +90,14 @@ impl Pane {
     fn describe(&self, entry: &Arc<Entry>, body: &Body, snapshot: &Snapshot) -> ObjectDetail {
         let (kind, meta) = (&self.reference.kind, &entry.meta);
         let definition = registry::kind(kind);
-        let rows = definition.rows(std::slice::from_ref(entry), snapshot);
+        // The store's row of a Secret was made without its values.
+        let fetched = entry.row.cells.contains(&Cell::Unread).then(|| {
+            Arc::new(registry::entry(&Object { kind: kind.clone(), key: entry.key.clone(), value: body.value.clone() }))
+        });
+        let rows = definition.rows(std::slice::from_ref(fetched.as_ref().unwrap_or(entry)), snapshot);
         let row = rows.first().map_or(&entry.row, |(_, row)| row);
         let titles =
-            definition.table_columns(self.session.served(kind).as_ref()).into_iter().map(|column| column.title);
+            definition.table_columns(self.session.tabled(kind).as_ref()).into_iter().map(|column| column.title);
         let in_heading = |cell: &Cell| matches!(cell, Cell::Status(_, word) if Some(&**word) == row.status());
 
         let mut detail = Detail::default();

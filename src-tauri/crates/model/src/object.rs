@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::decode::readable_parts;
 use crate::kubernetes::Pod;
-use crate::{Key, KindId, catalog, from_value};
+use crate::{Key, KindId, PrintedRow, catalog, from_value};
 
 /// An object as a document, which can be edited, merged and checked against a schema.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,6 +56,8 @@ pub struct RawObject {
     pub kind: KindId,
     pub key: Key,
     pub json: String,
+    /// Its row in the server's own table, where the subscription asked for that.
+    pub printed: Option<PrintedRow>,
 }
 
 impl RawObject {
@@ -67,7 +69,7 @@ impl RawObject {
 
 impl From<&Object> for RawObject {
     fn from(Object { kind, key, value }: &Object) -> Self {
-        Self { kind: kind.clone(), key: key.clone(), json: value.to_string() }
+        Self { kind: kind.clone(), key: key.clone(), json: value.to_string(), printed: None }
     }
 }
 

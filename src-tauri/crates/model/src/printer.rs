@@ -1,87 +1,107 @@
-//! The printer columns of custom kinds, and the JSONPath subset that the API server allows in them.
+//! The printer columns of custom kinds, and the rows of a server's own tables.
 
-use qd_manifest::Json;
+use std::sync::Arc;
+
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::json_path::JsonPath;
 use crate::{Cell, Column, Time, from_value};
 
-/// One entry of a definition's `additionalPrinterColumns`.
+/// One entry of a definition's `additionalPrinterColumns`, or one column of a server's table.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct PrinterColumn {
     name: String,
     #[serde(rename = "type")]
     data_type: String,
-    json_path: String,
+    json_path: JsonPath,
     /// Above zero, kubectl shows the column only with `-o wide`.
     priority: i64,
 }
 
+/// An object's cells as its server printed them, without its name and its age.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PrintedRow {
+    pub columns: Arc<[PrinterColumn]>,
+    pub cells: Box<[Cell]>,
+}
+
 impl PrinterColumn {
+    /// `json_path` is empty where only the server knows it.
+    pub fn new(name: &str, data_type: &str, json_path: &str, priority: i64) -> Self {
+        Self {
+            name: name.to_owned(),
+            data_type: data_type.to_owned(),
+            json_path: json_path.to_owned().into(),
+            priority,
+        }
+    }
+
     /// Every table has an age column of its own.
     pub fn is_age(&self) -> bool {
-        self.json_path == ".metadata.creationTimestamp"
+        let is_titled = |title| self.name.eq_ignore_ascii_case(title);
+        match &*self.json_path.text {
+            ".metadata.creationTimestamp" => self.is_date() || is_titled("Age"),
+            "" => is_titled("Age") || is_titled("Created At"),
+            _ => false,
+        }
+    }
+
+    /// Whether its values are times.
+    pub fn is_date(&self) -> bool {
+        self.data_type == "date"
+    }
+
+    /// Whether [`Self::cell`] can find the column's value in an object.
+    pub fn has_path(&self) -> bool {
+        !self.json_path.text.is_empty()
     }
 
     /// The column as our tables show it.
     pub fn column(&self) -> Column {
-        let column = match self.data_type.as_str() {
-            "integer" | "number" => Column::number(&self.name),
+        let column = match &*self.data_type {
+            "string" => Column::wide(&self.name),
             _ => Column::text(&self.name),
         };
         if self.priority > 0 { column.optional() } else { column }
     }
 
-    /// What the column shows for an object.
+    /// What the column shows for an object. As in the API server, a value of another type than its own is left out,
+    /// except that any value can be a string.
     pub fn cell(&self, object: &Value) -> Cell {
-        let Some(value) = first_match(object, &self.json_path) else { return Cell::Empty };
-        match (self.data_type.as_str(), value.as_i64()) {
-            ("date", _) => Cell::time(from_value::<Time>(value)),
-            (_, Some(number)) => Cell::Number(number),
-            _ => Cell::text(value.shown("")),
+        match (&*self.data_type, self.json_path.first(object)) {
+            (_, None | Some(Value::Null)) => Cell::Empty,
+            ("integer", Some(value)) => Cell::number(value.as_i64().or(value.as_f64().map(|it| it as i64))),
+            ("number", Some(value @ Value::Number(_))) | ("boolean", Some(value @ Value::Bool(_))) => {
+                Self::plain(value)
+            }
+            ("date", Some(value @ Value::String(text))) => {
+                from_value::<Time>(value).0.map_or_else(|| Cell::text(&**text), Cell::Time)
+            }
+            ("number" | "boolean" | "date", _) => Cell::Empty,
+            (_, Some(value)) => match Self::plain(value) {
+                Cell::Number(number) => Cell::amount(number.to_string(), number),
+                other => Cell::text(other.as_text()),
+            },
         }
     }
-}
 
-/// Like the API server, shows the first value that the path selects.
-fn first_match<'a>(value: &'a Value, path: &str) -> Option<&'a Value> {
-    if path.is_empty() {
-        return Some(value);
+    /// A value as the cell of its own type. A list or a map is written as Go writes JSON.
+    pub fn plain(value: &Value) -> Cell {
+        match value {
+            Value::Null => Cell::Empty,
+            Value::String(text) => Cell::text(&**text),
+            Value::Number(number) => {
+                number.as_i64().map_or_else(|| Cell::decimal(number.as_f64().unwrap_or_default()), Cell::Number)
+            }
+            other => {
+                let mut sorted = other.clone();
+                sorted.sort_all_objects();
+                Cell::text(sorted.to_string().replace('<', r"\u003c").replace('>', r"\u003e").replace('&', r"\u0026"))
+            }
+        }
     }
-    if let Some(filter) = path.strip_prefix("[?(@") {
-        let (test, rest) = filter.split_once(")]")?;
-        return value.list("").iter().filter(|item| passes(item, test)).find_map(|item| first_match(item, rest));
-    }
-    if let Some(inside) = path.strip_prefix('[') {
-        let (selector, rest) = inside.split_once(']')?;
-        let items = value.list("");
-        return match selector.trim_end_matches(':').parse::<isize>() {
-            Ok(index) if index < 0 => first_match(items.get(items.len().checked_add_signed(index)?)?, rest),
-            Ok(index) => first_match(items.get(index.unsigned_abs())?, rest),
-            Err(_) if selector == "*" => items.iter().find_map(|item| first_match(item, rest)),
-            Err(_) => first_match(value.get(unquoted(selector))?, rest),
-        };
-    }
-    let path = path.strip_prefix('.')?;
-    let unescaped = |&(at, _): &(usize, &str)| !path[..at].ends_with('\\');
-    let (key, rest) = path.split_at(path.match_indices(['.', '[']).find(unescaped).map_or(path.len(), |(at, _)| at));
-    first_match(if key.is_empty() { value } else { value.get(key.replace('\\', ""))? }, rest)
-}
-
-fn passes(item: &Value, test: &str) -> bool {
-    let equals = |(path, wanted): (&str, &str)| {
-        first_match(item, path.trim()).is_some_and(|found| found.shown("") == unquoted(wanted))
-    };
-    match (test.split_once("=="), test.split_once("!=")) {
-        (Some(sides), _) => equals(sides),
-        (_, Some(sides)) => !equals(sides),
-        _ => first_match(item, test).is_some(),
-    }
-}
-
-fn unquoted(text: &str) -> &str {
-    text.trim().trim_matches(['"', '\''])
 }
 
 #[cfg(test)]
@@ -91,23 +111,28 @@ mod tests {
     use super::*;
 
     #[test]
-    fn paths_select_as_in_the_api_server() {
-        let object = json!({
-            "labels": {"a.b/c": "dotted"},
-            "conditions": [{"type": "Synced", "status": "False"}, {"type": "Ready", "status": "True"}],
-        });
+    fn a_cell_has_the_type_of_its_column() {
         let cases = [
-            (r#".conditions[?(@.type=="Ready")].status"#, Some("True")),
-            (".conditions[?(@.type != 'Ready')].status", Some("False")),
-            (".conditions[-1:].type", Some("Ready")),
-            (".conditions[*].type", Some("Synced")),
-            (r".labels.a\.b/c", Some("dotted")),
-            (".labels['a.b/c']", Some("dotted")),
-            (".conditions[7].type", None),
-            (".conditions[", None),
+            ("integer", json!(2.75), Cell::Number(2)),
+            ("integer", json!("3"), Cell::Empty),
+            ("number", json!(10.0), Cell::Number(10)),
+            ("number", json!(0.25), Cell::Decimal(0.25)),
+            ("number", json!(true), Cell::Empty),
+            ("boolean", json!(false), Cell::text("false")),
+            ("boolean", json!("true"), Cell::Empty),
+            ("date", json!("1970-01-01T00:01:00Z"), Cell::Time(60)),
+            ("date", json!("next week"), Cell::text("next week")),
+            ("date", json!(60), Cell::Empty),
+            ("string", json!(12), Cell::amount("12", 12)),
+            ("string", json!(1.5), Cell::text("1.5")),
+            ("string", json!({"b": [1], "a": "x"}), Cell::text(r#"{"a":"x","b":[1]}"#)),
         ];
-        for (path, expected) in cases {
-            assert_eq!(first_match(&object, path).and_then(Value::as_str), expected, "{path}");
+        for (data_type, value, expected) in cases {
+            assert_eq!(
+                PrinterColumn::new("It", data_type, ".it", 0).cell(&json!({"it": value})),
+                expected,
+                "{data_type} {value}"
+            );
         }
     }
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{Key, KindId};
+use crate::{Key, KindId, SortKey};
 
 /// Ordered from the most to the least alarming. It is always shown with a word.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Type)]
@@ -39,11 +39,14 @@ pub struct Column {
     pub width: Width,
     /// Hidden until the user asks for it.
     pub optional: bool,
+    /// See [`Self::rare`].
+    #[serde(skip)]
+    pub is_rare: bool,
 }
 
 impl Column {
     fn new(title: &str, width: Width) -> Self {
-        Self { id: title.to_lowercase(), title: title.to_owned(), width, optional: false }
+        Self { id: title.to_lowercase(), title: title.to_owned(), width, optional: false, is_rare: false }
     }
 
     /// For counts, ages and single short words.
@@ -59,6 +62,11 @@ impl Column {
     /// For lists and sentences.
     pub fn wide(title: &str) -> Self {
         Self::new(title, Width::Wide)
+    }
+
+    /// Hides the column while no row has anything in it. A row may leave out the cell of a last column that is rare.
+    pub fn rare(self) -> Self {
+        Self { optional: true, is_rare: true, ..self }
     }
 
     /// Takes the spaces out of its id, for a column that kubectl names in one word, as in `SignerName`.
@@ -86,6 +94,8 @@ pub enum Cell {
     Empty,
     Text(Box<str>),
     Number(i64),
+    /// A number with a fraction.
+    Decimal(f64),
     /// So many of so many: `2/3`.
     Ratio(i64, i64),
     /// Text that sorts by a number: `512 MiB`.
@@ -98,6 +108,8 @@ pub enum Cell {
     Link(Box<(String, Link)>),
     /// An http or https address that opens in the browser.
     Url(Box<str>),
+    /// It follows from a secret value, which was not fetched.
+    Unread,
 }
 
 /// A cell as the window draws it.
@@ -141,6 +153,11 @@ impl Cell {
     /// Empty for `None`.
     pub fn number(number: Option<i64>) -> Self {
         number.map_or(Self::Empty, Self::Number)
+    }
+
+    /// A whole number where it is one.
+    pub fn decimal(number: f64) -> Self {
+        if number == (number as i64) as f64 { Self::Number(number as i64) } else { Self::Decimal(number) }
     }
 
     /// How many items a list has.
@@ -189,6 +206,8 @@ impl Cell {
             Self::Empty => "".into(),
             Self::Text(text) | Self::Status(_, text) | Self::Bar(_, text) | Self::Url(text) => (&**text).into(),
             Self::Number(number) => number.to_string().into(),
+            Self::Decimal(number) => number.to_string().into(),
+            Self::Unread => "Not read".into(),
             Self::Ratio(part, whole) => format!("{part}/{whole}").into(),
             Self::Amount(amount) => amount.0.as_str().into(),
             Self::Link(link) => link.0.as_str().into(),
@@ -209,25 +228,37 @@ impl Cell {
         }
     }
 
-    /// Where the cell stands in its column: by number first, then by text. Times sort as ages, youngest first.
-    pub fn sort_key(&self) -> (i64, &str) {
+    /// The words that a search looks through. Numbers and times have none.
+    pub fn words(&self) -> &str {
         match self {
-            Self::Empty => (i64::MIN, ""),
-            Self::Text(text) | Self::Url(text) => (0, text),
-            Self::Link(link) => (0, &link.0),
-            Self::Number(number) => (*number, ""),
-            Self::Ratio(part, whole) => (part.saturating_mul(1 << 24).saturating_add(*whole), ""),
-            Self::Amount(amount) => (amount.1, ""),
-            Self::Time(seconds) => (seconds.saturating_neg(), ""),
-            Self::Status(health, word) => (*health as i64, word),
-            Self::Bar(share, _) => ((share * 1e6) as i64, ""),
+            Self::Text(text) | Self::Url(text) | Self::Status(_, text) => text,
+            Self::Link(link) => &link.0,
+            Self::Amount(amount) => &amount.0,
+            _ => "",
+        }
+    }
+
+    /// Where the cell stands in its column. Times sort as ages, youngest first.
+    pub fn sort_key(&self) -> SortKey<'_> {
+        match self {
+            Self::Empty | Self::Unread => SortKey::Empty,
+            Self::Text(_) | Self::Url(_) | Self::Link(_) => SortKey::text(self.words()),
+            Self::Number(number) => SortKey::number(*number),
+            Self::Decimal(number) => SortKey::Number(number.floor() as i64, ((number - number.floor()) * 1e9) as u32),
+            Self::Ratio(part, whole) => SortKey::number(part.saturating_mul(1 << 24).saturating_add(*whole)),
+            Self::Amount(amount) => SortKey::number(amount.1),
+            Self::Time(seconds) => SortKey::number(seconds.saturating_neg()),
+            Self::Status(health, word) => SortKey::Text(*health as u8, word),
+            Self::Bar(share, _) => SortKey::number((share * 1e6) as i64),
         }
     }
 }
 
 /// Seconds since 1970 as RFC 3339, the form in which times cross to the window.
 pub fn timestamp(seconds: i64) -> String {
-    jiff::Timestamp::from_second(seconds).map(|time| time.to_string()).unwrap_or_default()
+    jiff::Timestamp::from_second(seconds.min(jiff::Timestamp::MAX.as_second()))
+        .map(|time| time.to_string())
+        .unwrap_or_default()
 }
 
 /// One number of an [`AmountColumn`].
@@ -272,6 +303,9 @@ impl AmountColumn {
         }
     }
 }
+
+/// The status of an object that has been deleted and is not gone yet.
+pub const TERMINATING: &str = "Terminating";
 
 /// A kind's own cells. Tables add the name, the namespace and the age themselves.
 #[derive(Clone, Debug, Default, PartialEq)]

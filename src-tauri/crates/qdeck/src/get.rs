@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use qd_connect::{Error, Extent, Options, Query, Result, Target, kubernetes};
 use qd_console::connection::{Profile, Session};
-use qd_console::table::{Search, Table};
-use qd_model::{Availability, Cell, KindInfo, catalog};
+use qd_console::table::{Search, Table, make_distinct};
+use qd_model::{Availability, Cell, Column, KindInfo, catalog};
 use serde_json::Value;
 
 use crate::output;
@@ -66,8 +66,15 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
     // A Secret's row must always list the names of its keys.
     let whole = |kind| Query::from(kind).with_extent(Extent::WithSecrets);
     let mut lease = session.store.lease(&Table::reads(&kind.id).into_iter().map(whole).collect::<Vec<_>>());
-    lease.loaded().await;
-    let (snapshot, freshness) = (lease.snapshot(), session.store.freshness(&kind.id));
+    // A definition that arrives late starts the list over.
+    let (snapshot, served) = loop {
+        lease.loaded().await;
+        let (served, snapshot) = (session.tabled(&kind.id), lease.snapshot());
+        if snapshot.availability(&kind.id) != Availability::Loading {
+            break (snapshot, served);
+        }
+    };
+    let freshness = session.store.freshness(&kind.id);
     if let Some(cause) = freshness.cause {
         return Err(Error::failed(cause));
     }
@@ -83,25 +90,34 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
         }
     }
 
-    let table = Table::new(&snapshot, &kind.id, Some(kind));
-    let rows = table.filter(&namespaces, &search).into_iter().map(|position| table.cells(position));
-    if json {
-        let ids = || table.columns.iter().map(|column| column.id.clone());
-        output::json(&rows.map(|cells| Value::from_iter(ids().zip(cells.iter().map(json_value)))).collect::<Vec<_>>())
-    } else {
-        let shown = |cells: Vec<Cell>| {
-            table
-                .columns
-                .iter()
-                .zip(cells)
-                .filter(|(column, _)| !column.optional)
-                .map(|(_, cell)| text(&cell))
-                .collect()
-        };
-        let titles: Vec<_> =
-            table.columns.iter().filter(|column| !column.optional).map(|column| &*column.title).collect();
-        output::table(&titles, rows.map(shown))
+    let table = Table::new(&snapshot, &kind.id, served.as_ref().or(Some(kind)));
+    print(&table, &table.filter(&namespaces, &search), json)
+}
+
+fn print(table: &Table, positions: &[usize], json: bool) -> Result<()> {
+    let mut columns = table.columns.clone();
+    let mut rows: Vec<_> = positions.iter().map(|position| table.cells(*position)).collect();
+    // The window puts this word beside the name. Here the name must stay fit to be passed on.
+    if positions.iter().any(|position| table.deletion(*position).is_some()) {
+        columns.push(Column::text("Deletion"));
+        let own = columns.len() - 1..columns.len();
+        make_distinct(&mut columns, own);
+        for (cells, position) in rows.iter_mut().zip(positions) {
+            cells.push(Cell::text(table.deletion(*position).unwrap_or_default()));
+        }
     }
+    if json {
+        let ids = || columns.iter().map(|column| column.id.clone());
+        return output::json(
+            &rows.iter().map(|cells| Value::from_iter(ids().zip(cells.iter().map(json_value)))).collect::<Vec<_>>(),
+        );
+    }
+    let now = jiff::Timestamp::now().as_second();
+    let shown = |cells: Vec<Cell>| {
+        columns.iter().zip(cells).filter(|(column, _)| !column.optional).map(|(_, cell)| text(&cell, now)).collect()
+    };
+    let titles: Vec<_> = columns.iter().filter(|column| !column.optional).map(|column| &*column.title).collect();
+    output::table(&titles, rows.into_iter().map(shown))
 }
 
 /// Where two groups share a name, the kind that we know wins, as `events` and `pods` do in kubectl.
@@ -116,14 +132,19 @@ pub fn served_kind<'a>(kinds: &'a [KindInfo], word: &str) -> Result<&'a KindInfo
 fn json_value(cell: &Cell) -> Value {
     match cell {
         Cell::Number(number) => (*number).into(),
+        Cell::Decimal(number) => (*number).into(),
         other => other.as_text().into(),
     }
 }
 
-fn text(cell: &Cell) -> String {
-    let Cell::Time(time) = cell else { return cell.as_text().into_owned() };
-    let age = (jiff::Timestamp::now().as_second() - time).max(0);
-    let (length, unit) =
-        [(86_400, 'd'), (3600, 'h'), (60, 'm')].into_iter().find(|(length, _)| age >= 2 * length).unwrap_or((1, 's'));
-    format!("{}{unit}", age / length)
+fn text(cell: &Cell, now: i64) -> String {
+    // Clocks differ, so a time less than a minute ahead counts as now. The same minute keeps 30 days from reading as 29.
+    let (opening, seconds) = match cell {
+        Cell::Time(time) if time - now >= 60 => ("in ", time - now + 59),
+        Cell::Time(time) => ("", (now - time).max(0)),
+        other => return other.as_text().into_owned(),
+    };
+    let units = [(365 * 86_400, 'y'), (86_400, 'd'), (3600, 'h'), (60, 'm')];
+    let (length, unit) = units.into_iter().find(|(length, _)| seconds >= 2 * length).unwrap_or((1, 's'));
+    format!("{opening}{}{unit}", seconds / length)
 }

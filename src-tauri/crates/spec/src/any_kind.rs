@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use qd_model::step::Operation;
 use qd_model::{
-    AmountColumn, Column, Entry, KindInfo, Model, Note, Object, PrinterColumn, RawObject, Report, ResourceType, Row,
-    Snapshot, from_json, from_value,
+    AmountColumn, Column, Entry, Health, KindInfo, Model, Note, Object, PrinterColumn, RawObject, Report, ResourceType,
+    Row, Snapshot, from_json, from_value,
 };
 use serde_json::Value;
 
@@ -105,14 +105,21 @@ impl<K: Kind> AnyKind for K {
 
     fn entry(&self, object: &RawObject, served: Option<&KindInfo>) -> Entry {
         let model: K::Model = from_json(&object.json);
-        let row = if printer_columns(served).next().is_some() && K::columns().is_empty() {
-            let document = object.value();
-            Row::new(printer_columns(served).map(|column| column.cell(&document)).collect::<Box<_>>())
-        } else {
-            K::row(&model)
+        let row = match &object.printed {
+            Some(printed) => Row::new(printed.cells.clone()),
+            None if printer_columns(served).next().is_some() && K::columns().is_empty() => {
+                let document = object.value();
+                Row::new(printer_columns(served).map(|column| column.cell(&document)).collect::<Box<_>>())
+            }
+            None => K::row(&model),
         };
         let actions = K::actions(&model);
-        Entry::new(object, model, served.map_or(K::Model::TYPE.namespaced, |info| info.namespaced), row, actions)
+        let namespaced = served.map_or(K::Model::TYPE.namespaced, |info| info.namespaced);
+        let mut entry = Entry::new(object, model, namespaced, row, actions);
+        if entry.meta.deleting {
+            entry.row.health = entry.row.health.min(Health::Working);
+        }
+        entry
     }
 
     fn rows<'a>(&self, entries: &'a [Arc<Entry>], snapshot: &Snapshot) -> Vec<(&'a Entry, Cow<'a, Row>)> {

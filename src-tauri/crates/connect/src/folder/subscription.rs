@@ -39,8 +39,12 @@ fn difference(kind: &KindId, before: &Places, now: &Places) -> BoxStream<'static
         let kind = kind.clone();
         async move {
             tokio::task::yield_now().await;
-            let object =
-                |(key, place): (Key, Place)| RawObject { kind: kind.clone(), key, json: place.json().to_owned() };
+            let object = |(key, place): (Key, Place)| RawObject {
+                kind: kind.clone(),
+                key,
+                printed: None,
+                json: place.json().to_owned(),
+            };
             Event::Objects(batch.into_iter().map(object).collect())
         }
     });

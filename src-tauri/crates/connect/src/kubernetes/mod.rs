@@ -17,6 +17,7 @@ mod oidc;
 mod page;
 mod permission;
 mod plugin;
+mod printed;
 mod proxy;
 mod refusal;
 mod resource;

@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::api::{Api, Call};
+use super::printed::{Heading, Layout, TableRow};
 use super::resource::{Resource, with_query};
 use super::secrets;
 use crate::{Error, Extent, Query, Result};
@@ -19,6 +20,8 @@ const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;
 const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";
 const TABLE: &str = "application/json;as=Table;g=meta.k8s.io;v=v1";
 
+const TABLE_OR_OBJECTS: &str = "application/json;as=Table;g=meta.k8s.io;v=v1,application/json";
+
 /// The form in which the server is asked to send objects.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Format {
@@ -27,6 +30,8 @@ pub(super) enum Format {
     Metadata,
     /// For Secrets: the server's table, which has each one's metadata, type and number of keys.
     Table,
+    /// The server's table, with the whole object in each row. A server that lacks it sends just the objects.
+    Printed,
 }
 
 impl Format {
@@ -34,6 +39,7 @@ impl Format {
         match query.extent {
             Extent::Metadata => Self::Metadata,
             Extent::Usual if query.kind == SECRET => Self::Table,
+            Extent::Usual | Extent::WithSecrets if query.printed => Self::Printed,
             Extent::Usual | Extent::WithSecrets => Self::Whole,
         }
     }
@@ -43,6 +49,7 @@ impl Format {
             Self::Whole => Call::get(path),
             Self::Metadata => Call::get(path).accepting(METADATA_LIST),
             Self::Table => Call::get(path).accepting(TABLE),
+            Self::Printed => Call::get(format!("{path}&includeObject=Object")).accepting(TABLE_OR_OBJECTS),
         }
     }
 
@@ -50,18 +57,24 @@ impl Format {
     pub fn watch(self, path: String) -> Call {
         match self {
             Self::Metadata => Call::get(path).accepting(METADATA),
-            Self::Whole | Self::Table => self.list(path),
+            Self::Whole | Self::Table | Self::Printed => self.list(path),
         }
     }
 
     /// An item of a page.
-    pub fn item(self, raw: &RawValue, kind: &KindInfo) -> Option<RawObject> {
-        self.versioned_item(raw, kind).map(|item| item.object)
+    pub fn item(self, raw: &RawValue, kind: &KindInfo, layout: &Layout) -> Option<RawObject> {
+        self.versioned_item(raw, kind, layout).map(|item| item.object)
     }
 
-    fn versioned_item(self, raw: &RawValue, kind: &KindInfo) -> Option<Versioned> {
+    fn versioned_item(self, raw: &RawValue, kind: &KindInfo, layout: &Layout) -> Option<Versioned> {
         match self {
-            Self::Whole | Self::Metadata => object(raw, kind),
+            Self::Printed if !layout.is_absent() => {
+                let row: TableRow = serde_json::from_str(raw.get()).ok()?;
+                let mut item = object(row.object, kind)?;
+                item.object.printed = Some(layout.row(&row, &item.object));
+                Some(item)
+            }
+            Self::Whole | Self::Metadata | Self::Printed => object(raw, kind),
             Self::Table => {
                 let secret = secrets::from_row(&serde_json::from_str(raw.get()).ok()?)?;
                 let Header { metadata, .. } = from_value(&secret.value);
@@ -71,12 +84,21 @@ impl Format {
     }
 
     /// The object of a watch event.
-    pub fn changed(self, raw: &RawValue, kind: &KindInfo) -> Option<Versioned> {
-        let table = (self == Self::Table).then(|| parse::<Page>(raw.get().as_bytes()).ok()).flatten();
-        match table.and_then(|table| table.items?.first().copied()) {
-            Some(row) => self.versioned_item(row, kind),
+    pub fn changed(self, raw: &RawValue, kind: &KindInfo, layout: &Layout) -> Option<Versioned> {
+        match self.table(raw).and_then(|table| table.items?.first().copied()) {
+            Some(row) => self.versioned_item(row, kind, layout),
             None => object(raw, kind),
         }
+    }
+
+    /// Whether a watch event has other columns than the list had.
+    pub fn changes_columns(self, raw: &RawValue, layout: &Layout) -> bool {
+        self == Self::Printed && self.table(raw).and_then(|table| table.headings).is_some_and(|it| !layout.fits(&it))
+    }
+
+    fn table(self, raw: &RawValue) -> Option<Page<'_>> {
+        let table = matches!(self, Self::Table | Self::Printed).then(|| parse::<Page>(raw.get().as_bytes()).ok())?;
+        table.filter(|table| table.kind.as_deref() == Some("Table"))
     }
 }
 
@@ -92,8 +114,8 @@ pub(super) async fn list_metadata(
         let query = [("limit", &*limit), ("labelSelector", selector), ("continue", &token)];
         let call = Format::Metadata.list(with_query(&collection, &query));
         let text = api.send_with_retries(&call).await?.bytes().await?;
-        let Page { metadata, items } = parse(&text)?;
-        items.into_iter().flatten().filter_map(|raw| Format::Metadata.item(raw, &resource.info)).for_each(&mut *visit);
+        let Page { metadata, items, .. } = parse(&text)?;
+        items.into_iter().flatten().filter_map(|raw| object(raw, &resource.info)).for_each(|item| visit(item.object));
         match metadata.stated("continue") {
             Some(next) => next.clone_into(&mut token),
             None => return Ok(()),
@@ -107,6 +129,10 @@ pub(super) struct Page<'a> {
     pub metadata: Value,
     #[serde(borrow, default, alias = "rows")]
     pub items: Option<Vec<&'a RawValue>>,
+    kind: Option<String>,
+    /// Only a table has them.
+    #[serde(rename = "columnDefinitions")]
+    pub headings: Option<Vec<Heading>>,
 }
 
 #[derive(Deserialize)]
@@ -157,6 +183,7 @@ fn object(raw: &RawValue, kind: &KindInfo) -> Option<Versioned> {
         Some(_) => raw.get().to_owned(),
         None => format!(r#"{{"apiVersion":{},"kind":{},{fields}"#, json!(kind.api_version), json!(kind.id.name())),
     };
-    let object = RawObject { kind: kind.id.clone(), key: Key::named(&metadata.namespace, &metadata.name), json };
+    let object =
+        RawObject { kind: kind.id.clone(), key: Key::named(&metadata.namespace, &metadata.name), json, printed: None };
     Some(Versioned { object, version: metadata.resource_version })
 }

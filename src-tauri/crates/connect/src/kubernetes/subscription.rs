@@ -15,6 +15,7 @@ use super::api::{Reply, RequestResult};
 use super::cluster::Cluster;
 use super::error::RequestError;
 use super::page::{self, Change, Format, PAGE, Page, Versioned};
+use super::printed::Layout;
 use super::resource::{Resource, with_query};
 use super::selection;
 use crate::{Error, ErrorCode, Event, Query};
@@ -52,6 +53,8 @@ struct Subscription {
 struct Position {
     namespace: String,
     version: String,
+    /// The columns of the list, which the rows of its watch do not repeat.
+    layout: Layout,
 }
 
 impl Subscription {
@@ -165,8 +168,7 @@ impl Subscription {
         self.send(Event::Listing).await;
         let mut positions = Vec::new();
         for (namespace, first) in firsts {
-            let version = self.deliver_pages(resource, namespace, first).await?;
-            positions.push(Position { namespace: namespace.to_owned(), version });
+            positions.push(self.deliver_pages(resource, namespace, first).await?);
         }
         let namespaces: Vec<_> = positions.iter().map(|position| position.namespace.clone()).collect();
         self.send(Event::Listed { namespaces: (namespaces != [asked]).then_some(namespaces) }).await;
@@ -191,24 +193,31 @@ impl Subscription {
         reply?.bytes().await
     }
 
-    /// Returns the list's resource version. The server prepares each page while the one before is read.
-    async fn deliver_pages(&self, resource: &Resource, namespace: &str, mut text: Vec<u8>) -> RequestResult<String> {
+    /// Returns where the list ended. The server prepares each page while the one before is read.
+    async fn deliver_pages(&self, resource: &Resource, namespace: &str, mut text: Vec<u8>) -> RequestResult<Position> {
+        let mut layout = Layout::default();
         loop {
-            let Page { metadata, items } = page::parse(&text)?;
+            let Page { metadata, items, headings, .. } = page::parse(&text)?;
+            if layout.is_absent() {
+                layout = Layout::new(headings.unwrap_or_default());
+            }
             let next = metadata.stated("continue").map(|token| self.page(resource, namespace, Some(token)));
             let items = items.unwrap_or_default();
-            match tokio::join!(OptionFuture::from(next), self.deliver(resource, &items)) {
+            match tokio::join!(OptionFuture::from(next), self.deliver(resource, &items, &layout)) {
                 (Some(next), ()) => text = next?,
-                (None, ()) => return Ok(metadata.text("resourceVersion").to_owned()),
+                (None, ()) => {
+                    let version = metadata.text("resourceVersion").to_owned();
+                    return Ok(Position { namespace: namespace.to_owned(), version, layout });
+                }
             }
         }
     }
 
-    async fn deliver(&self, resource: &Resource, items: &[&RawValue]) {
+    async fn deliver(&self, resource: &Resource, items: &[&RawValue], layout: &Layout) {
         for batch in items.chunks(Event::BATCH) {
             tokio::task::yield_now().await;
-            self.send(Event::Objects(batch.iter().filter_map(|raw| self.format.item(raw, &resource.info)).collect()))
-                .await;
+            let objects = batch.iter().filter_map(|raw| self.format.item(raw, &resource.info, layout));
+            self.send(Event::Objects(objects.collect())).await;
         }
     }
 
@@ -219,7 +228,7 @@ impl Subscription {
             self.cluster.confirm_identity().await?;
         }
         let seconds = timing.watch.as_secs().max(1).to_string();
-        let open = |Position { namespace, version }: &Position| {
+        let open = |Position { namespace, version, .. }: &Position| {
             let query = [
                 ("watch", "true"),
                 ("allowWatchBookmarks", "true"),
@@ -258,7 +267,8 @@ impl Subscription {
         while reply.read_into(&mut buffer).await? {
             if let Some(end) = buffer[searched..].iter().rposition(|byte| *byte == b'\n') {
                 let rest = buffer.split_off(searched + end + 1);
-                let (events, version) = changes(&std::mem::replace(&mut buffer, rest), resource, self.format)?;
+                let lines = std::mem::replace(&mut buffer, rest);
+                let (events, version) = changes(&lines, resource, self.format, &position.layout)?;
                 for event in events {
                     self.send(event).await;
                 }
@@ -277,7 +287,12 @@ fn can_resume(error: &RequestError) -> bool {
 }
 
 /// The events in some lines of a watch, and the resource version that they lead to.
-fn changes(lines: &[u8], resource: &Resource, format: Format) -> RequestResult<(Vec<Event>, Option<String>)> {
+fn changes(
+    lines: &[u8],
+    resource: &Resource,
+    format: Format,
+    layout: &Layout,
+) -> RequestResult<(Vec<Event>, Option<String>)> {
     let (mut events, mut version) = (Vec::new(), None);
     for line in lines.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty()) {
         let change: Change = page::parse(line)?;
@@ -286,6 +301,10 @@ fn changes(lines: &[u8], resource: &Resource, format: Format) -> RequestResult<(
             let code = status.int("code").and_then(|code| code.try_into().ok());
             return Err(RequestError::from_response(code.unwrap_or(500), status));
         }
+        if format.changes_columns(change.object, layout) {
+            // Every row must be read again, as after missed changes.
+            return Err(RequestError::from_response(410, Value::Null));
+        }
         if change.what == "BOOKMARK" {
             let Page { metadata, .. } = page::parse(change.object.get().as_bytes())?;
             version = metadata.stated("resourceVersion").map(str::to_owned).or(version);
@@ -293,7 +312,7 @@ fn changes(lines: &[u8], resource: &Resource, format: Format) -> RequestResult<(
         }
         let unreadable = || Error::failed("The server reported a change to an object that cannot be read.");
         let Versioned { object, version: reached } =
-            format.changed(change.object, &resource.info).ok_or_else(unreadable)?;
+            format.changed(change.object, &resource.info, layout).ok_or_else(unreadable)?;
         version = reached.or(version);
         match (change.what, events.last_mut()) {
             ("ADDED" | "MODIFIED", Some(Event::Objects(batch))) => batch.push(object),

@@ -8,6 +8,11 @@ use qd_model::kubernetes::{PRIORITY_CLASS, RUNTIME_CLASS, SERVICE_ACCOUNT};
 
 use crate::{Missing, Reason};
 
+/// The path of a custom kind's column, which a table gives where the definition has no description of it.
+pub(super) fn column_path(description: &str) -> Option<&str> {
+    description.strip_prefix("Custom resource definition column (in JSONPath format): ")
+}
+
 /// Validation reports its reasons like any other bad value, and a quota's refusal is a plain `Forbidden`.
 pub(super) fn reason(message: &str) -> Option<Reason> {
     const IMMUTABLE: [&str; 7] = [

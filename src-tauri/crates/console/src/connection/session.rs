@@ -90,6 +90,15 @@ impl Session {
         self.status().kinds.iter().find(|info| info.id == kind).cloned()
     }
 
+    /// As [`Self::served`], with the columns that the store's rows have: the definition's, or else the server's own.
+    pub fn tabled(&self, kind: &str) -> Option<KindInfo> {
+        let served = self.served(kind)?;
+        Some(match self.store.printed_columns(kind) {
+            Some(columns) => KindInfo { printer_columns: columns.to_vec(), ..served },
+            None => served,
+        })
+    }
+
     /// The connection's schema of a kind, with the fields that every kind has. `None` if it gives none, or fails to.
     pub(crate) async fn schema(&self, kind: &KindId) -> Option<Arc<Value>> {
         self.connection.schema(kind).await.ok().flatten().map(with_common_fields).map(Arc::new)

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use qd_connect::Query;
-use qd_model::{Availability, Entries, Entry, EntryChange, Key, Listing, timestamp};
+use qd_model::{Availability, Entries, Entry, EntryChange, Key, Listing, PrinterColumn, timestamp};
 use serde::Serialize;
 use specta::Type;
 
@@ -40,6 +40,8 @@ pub(super) struct Collection {
     /// The keys that the list under way has mentioned.
     mentioned: Option<HashSet<Key>>,
     namespaces: Option<Vec<String>>,
+    /// The columns of the entries' rows, where the server printed those.
+    pub printed_columns: Option<Arc<[PrinterColumn]>>,
     interruption: Option<Error>,
     connection_error: Option<Error>,
     failing_since: Option<i64>,

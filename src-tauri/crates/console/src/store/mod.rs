@@ -10,7 +10,7 @@ use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use qd_connect::{Connection, Query};
-use qd_model::{KindId, Snapshot};
+use qd_model::{KindId, PrinterColumn, Snapshot};
 
 pub use self::collection::Freshness;
 pub use self::lease::{Lease, MissedChanges};
@@ -73,6 +73,11 @@ impl Store {
     /// How far the whole kind can be trusted. For a narrower query, ask its [`Lease`].
     pub fn freshness(&self, kind: &str) -> Freshness {
         self.whole(kind).map(|subscription| subscription.collection.lock().freshness()).unwrap_or_default()
+    }
+
+    /// The columns that the server gave the rows of the whole kind, if it was asked for them.
+    pub(crate) fn printed_columns(&self, kind: &str) -> Option<Arc<[PrinterColumn]>> {
+        self.whole(kind)?.collection.lock().printed_columns.clone()
     }
 
     /// A snapshot of the whole kind, if that is being followed anyway. Otherwise the kind is not read.

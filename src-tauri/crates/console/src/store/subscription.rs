@@ -77,7 +77,10 @@ async fn follow(
                 if info.is_none() || info != served.as_ref() {
                     served = info.cloned();
                     events = match info {
-                        Some(_) => connection.subscribe(query),
+                        Some(info) => {
+                            let lacks_columns = registry::kind(&info.id).table_columns(Some(info)).is_empty();
+                            connection.subscribe(&query.clone().with_printed(lacks_columns))
+                        }
                         None => stream::pending().boxed(),
                     };
                     collection.lock().reset(info.is_some());
@@ -108,8 +111,13 @@ fn record(event: Event, extent: Extent, served: Option<&KindInfo>, collection: &
                 Extent::Metadata => metadata_entry(&object, served),
                 Extent::Usual | Extent::WithSecrets => kind.entry(&object, served),
             };
+            let columns = objects.last().and_then(|last| Some(last.printed.as_ref()?.columns.clone()));
             let entries = objects.into_iter().map(entry).map(Arc::new).collect();
-            collection.lock().put(entries);
+            let mut collection = collection.lock();
+            if columns.is_some() {
+                collection.printed_columns = columns;
+            }
+            collection.put(entries);
         }
         Event::Listed { namespaces } => collection.lock().end_list(namespaces),
         Event::Deleted(key) => collection.lock().remove(&key),

@@ -1,15 +1,18 @@
 //! Table queries: filter, sort, and only then the visible rows.
 
+mod ids;
 mod search;
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::ops::Range;
 
+pub use ids::make_distinct;
+use qd_connect::{Capability, Extent, Query};
 use qd_kinds::registry;
 use qd_model::{
     Action, AmountColumn, Cell, CellView, Column, ConnectionId, Count, Entry, Health, Key, KindId, KindInfo, Row,
-    Snapshot,
+    Snapshot, SortKey, TERMINATING, catalog,
 };
 pub use search::Search;
 use serde::{Deserialize, Serialize};
@@ -29,6 +32,7 @@ pub struct TableSort {
 
 /// A table's filters, order and visible range.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
 pub struct TableQuery {
     pub kind: KindId,
     /// Empty for all.
@@ -40,6 +44,8 @@ pub struct TableQuery {
     pub count: u32,
     /// The rows that the user has ticked.
     pub ticked: Vec<Key>,
+    /// Whether the user has asked to fetch secret values, for the cells that follow from them.
+    pub with_secrets: bool,
 }
 
 /// One object in a table.
@@ -49,6 +55,8 @@ pub struct TableRow {
     pub name: String,
     pub namespace: String,
     pub status: Option<String>,
+    /// That the object is being deleted, where its status does not say so.
+    pub deletion: Option<String>,
     pub actions: Vec<Action>,
     pub cells: Vec<CellView>,
 }
@@ -77,6 +85,8 @@ pub struct TableView {
     pub health: Vec<HealthCount>,
     pub freshness: Freshness,
     pub search_problem: Option<String>,
+    /// Whether some cells stay unread until the query asks for secret values.
+    pub needs_secrets: bool,
 }
 
 /// One kind of a snapshot, with the columns that every table has around the kind's own.
@@ -101,13 +111,26 @@ impl<'a> Table<'a> {
         let namespaced = served.map_or(definition.resource().namespaced, |info| info.namespaced);
         let mut columns = vec![Column::wide("Name")];
         columns.extend(namespaced.then(|| Column::text("Namespace")));
+        let own_start = columns.len();
         columns.extend(definition.table_columns(served));
+        let own = own_start..columns.len();
         let amounts = definition.amount_columns(snapshot);
         columns.extend(amounts.iter().map(|amounts| amounts.column.clone()));
         columns.push(Column::number("Age"));
         let (entries, gap) = snapshot.seen(kind).split();
         let total = Count::new(entries.len(), gap.as_ref());
-        Self { columns, namespaced, amounts, total, rows: definition.rows(entries, snapshot) }
+        let rows = definition.rows(entries, snapshot);
+        for (position, column) in columns[own.clone()].iter_mut().enumerate().filter(|(_, column)| column.is_rare) {
+            column.optional = rows.iter().all(|(_, row)| row.cells.get(position).is_none_or(|it| *it == Cell::Empty));
+        }
+        make_distinct(&mut columns, own);
+        Self { columns, namespaced, amounts, total, rows }
+    }
+
+    /// The word for an object that is being deleted, unless its status is that word already.
+    pub fn deletion(&self, position: usize) -> Option<&'static str> {
+        let (entry, row) = &self.rows[position];
+        (entry.meta.deleting && row.status() != Some(TERMINATING)).then_some(TERMINATING)
     }
 
     /// The positions of the rows in these namespaces (in any, if none is named) that the search finds.
@@ -136,14 +159,18 @@ impl<'a> Table<'a> {
         self.columns.len() - 1 - self.amounts.len()
     }
 
-    fn sort_key(&self, position: usize, column: usize) -> (i64, &str) {
+    fn sort_key(&self, position: usize, column: usize) -> SortKey<'_> {
         let (entry, row) = &self.rows[position];
         let own_start = 1 + usize::from(self.namespaced);
         match column {
-            0 => (0, &entry.meta.name),
-            _ if column < own_start => (0, &entry.meta.namespace),
-            _ if column == self.columns.len() - 1 => (Cell::time(entry.meta.created).sort_key().0, ""),
-            _ if column >= self.amounts_start() => (self.amounts[column - self.amounts_start()].sort_key(position), ""),
+            0 => SortKey::text(&entry.meta.name),
+            _ if column < own_start => SortKey::Text(0, &entry.meta.namespace),
+            _ if column == self.columns.len() - 1 => {
+                entry.meta.created.map_or(SortKey::Empty, |time| SortKey::number(time.saturating_neg()))
+            }
+            _ if column >= self.amounts_start() => {
+                SortKey::number(self.amounts[column - self.amounts_start()].sort_key(position))
+            }
             _ => row.cells.get(column - own_start).unwrap_or(&Cell::Empty).sort_key(),
         }
     }
@@ -154,7 +181,7 @@ impl<'a> Table<'a> {
             .and_then(|sort| Some((self.columns.iter().position(|column| column.id == sort.column)?, sort.descending)));
         let Some((column, descending)) = by.filter(|_| !range.is_empty()) else { return positions[range].to_vec() };
         let mut keyed: Vec<_> = positions.iter().map(|&position| (self.sort_key(position, column), position)).collect();
-        let order = |a: &((i64, &str), usize), b: &((i64, &str), usize)| -> Ordering {
+        let order = |a: &(SortKey, usize), b: &(SortKey, usize)| -> Ordering {
             if descending { b.0.cmp(&a.0) } else { a.0.cmp(&b.0) }.then(a.1.cmp(&b.1))
         };
         keyed.select_nth_unstable_by(range.end - 1, order);
@@ -182,6 +209,7 @@ impl<'a> Table<'a> {
                 name: entry.meta.name.to_string(),
                 namespace: entry.meta.namespace.to_string(),
                 status: row.status().map(str::to_owned),
+                deletion: self.deletion(position).map(str::to_owned),
                 actions: entry.actions.to_vec(),
                 cells: self.cells(position).iter().map(Cell::view).collect(),
             }
@@ -196,6 +224,7 @@ impl<'a> Table<'a> {
             health,
             freshness,
             search_problem: search.err().map(|problem| problem.to_string()),
+            needs_secrets: false,
         }
     }
 }
@@ -216,14 +245,20 @@ pub async fn watch(
     sink: impl Fn(TableView) + Send + 'static,
 ) -> Result<ViewId> {
     let (session, kind) = (connections.session(connection).await?, query.kind.clone());
+    let extent = if query.with_secrets { Extent::WithSecrets } else { Extent::Usual };
+    let withholds = catalog::is_secret(&kind) && session.can(Capability::Live) && !query.with_secrets;
     let compute = move |snapshot: &Snapshot| {
         // Use the snapshot's availability, since the store may have finished loading after it was taken.
         let freshness =
             Freshness { availability: snapshot.availability(&query.kind), ..session.store.freshness(&query.kind) };
-        Table::new(snapshot, &query.kind, session.served(&query.kind).as_ref()).view(&query, freshness)
+        let table = Table::new(snapshot, &query.kind, session.tabled(&query.kind).as_ref());
+        let needs_secrets = withholds && table.rows.iter().any(|(_, row)| row.cells.contains(&Cell::Unread));
+        TableView { needs_secrets, ..table.view(&query, freshness) }
     };
     let measured = registry::kind(&kind).amount_reads();
-    connections.watch(connection, &[&Table::reads(&kind), measured].concat(), compute, sink).await
+    let kinds = [&Table::reads(&kind), measured].concat();
+    let queries: Vec<_> = kinds.into_iter().map(|kind| Query::from(kind).with_extent(extent)).collect();
+    connections.watch(connection, &queries, compute, sink).await
 }
 
 #[cfg(test)]
@@ -274,6 +309,29 @@ mod tests {
         let query =
             TableQuery { namespaces: vec!["a".into()], count: 1, ticked: ticked.into(), ..TableQuery::default() };
         assert_eq!(view(query).ticked.iter().map(|row| &*row.name).collect::<Vec<_>>(), ["Web-8"]);
+    }
+
+    #[test]
+    fn services_sort_by_address_and_one_that_is_being_deleted_says_so() {
+        let service = |(name, address): (&str, &str)| {
+            let metadata = json!({"name": name, "deletionTimestamp": (name == "c").then_some("2025-01-01T00:00:00Z")});
+            Object::named("Service".into(), json!({"metadata": metadata, "spec": {"clusterIP": address}}))
+        };
+        let snapshot = registry::snapshot(&[("a", "10.0.0.100"), ("b", "10.0.0.20"), ("c", "10.0.0.9")].map(service));
+        let sort = Some(TableSort { column: "cluster ip".into(), descending: false });
+        let query = TableQuery { sort, count: 3, ..TableQuery::default() };
+        let rows = Table::new(&snapshot, "Service", None).view(&query, Freshness::default()).rows;
+        let shown: Vec<_> = rows.iter().map(|row| (&*row.name, row.deletion.as_deref())).collect();
+        assert_eq!(shown, [("c", Some("Terminating")), ("b", None), ("a", None)]);
+    }
+
+    #[test]
+    fn a_rare_column_shows_once_a_row_has_something_in_it() {
+        let is_hidden = |resize: &str| {
+            let snapshot = registry::snapshot(&[Object::named("Pod".into(), json!({"status": {"resize": resize}}))]);
+            Table::new(&snapshot, "Pod", None).columns.iter().any(|column| column.id == "resize" && column.optional)
+        };
+        assert_eq!(["", "Deferred"].map(is_hidden), [true, false]);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The search box: words to find in a row, and label selectors.
 
-use qd_model::{Entry, Row, Selector, SelectorError};
+use qd_model::{Cell, Entry, Row, Selector, SelectorError, TERMINATING};
 
 /// A parsed search.
 #[derive(Debug, Default)]
@@ -23,7 +23,8 @@ impl Search {
     /// Whether the object has the selected labels, and its name, namespace or cells hold every word.
     pub fn matches(&self, entry: &Entry, row: &Row) -> bool {
         let texts = || {
-            [&*entry.meta.name, &entry.meta.namespace].into_iter().chain(row.cells.iter().map(|cell| cell.sort_key().1))
+            let common = [&*entry.meta.name, &entry.meta.namespace, if entry.meta.deleting { TERMINATING } else { "" }];
+            common.into_iter().chain(row.cells.iter().map(Cell::words))
         };
         self.selector.matches(&entry.meta.labels) && self.words.iter().all(|word| texts().any(|text| holds(text, word)))
     }

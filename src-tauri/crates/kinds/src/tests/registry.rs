@@ -21,6 +21,8 @@ fn a_row_has_a_cell_for_each_column_even_if_the_object_is_empty() {
         let id = kind.resource().id;
         let snapshot = registry::snapshot(&[Object::named(id.into(), json!({}))]);
         let (_, row) = &kind.rows(snapshot.list(id).unwrap(), &snapshot)[0];
-        assert_eq!(row.cells.len(), kind.table_columns(None).len(), "{id}");
+        let columns = kind.table_columns(None);
+        let left_out = columns.get(row.cells.len()..).unwrap_or_else(|| panic!("{id} has too many cells"));
+        assert!(left_out.iter().all(|column| column.is_rare), "{id}");
     }
 }

@@ -1,5 +1,7 @@
 //! CustomResourceDefinitions.
 
+use std::cmp::Reverse;
+
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -42,6 +44,7 @@ pub struct CrdNames {
 #[serde(default, rename_all = "camelCase")]
 pub struct CrdVersion {
     pub name: String,
+    pub served: Option<bool>,
     pub storage: bool,
     pub additional_printer_columns: Vec<PrinterColumn>,
     pub schema: CrdSchema,
@@ -56,9 +59,10 @@ pub struct CrdSchema {
 }
 
 impl Crd {
-    /// The kind that it declares, in its stored version.
+    /// The kind that it declares, in the served version that clients prefer, or else in its stored one.
     pub fn kind_info(&self) -> Option<KindInfo> {
-        self.kind_in(self.stored_version()?)
+        let served = self.spec.versions.iter().filter(|version| version.served == Some(true));
+        self.kind_in(served.min_by_key(|version| preference(&version.name)).or(self.stored_version())?)
     }
 
     /// The kind in each of its versions.
@@ -92,6 +96,18 @@ impl Crd {
     fn stored_version(&self) -> Option<&CrdVersion> {
         self.spec.versions.iter().find(|version| version.storage).or(self.spec.versions.first())
     }
+}
+
+/// Kubernetes' order of versions: stable, beta and alpha ones, each from the highest, and then any other by name.
+fn preference(version: &str) -> impl Ord {
+    let rank = || {
+        let numbers = version.strip_prefix('v')?;
+        let stages = [(0, "alpha"), (1, "beta")].into_iter();
+        let mut early = stages.filter_map(|(stage, word)| Some((stage, numbers.split_once(word)?)));
+        let (stage, (major, minor)) = early.next().unwrap_or((2, (numbers, "0")));
+        Some((stage, major.parse::<u32>().ok()?, minor.parse::<u32>().ok()?))
+    };
+    (Reverse(rank()), version)
 }
 
 impl Model for Crd {

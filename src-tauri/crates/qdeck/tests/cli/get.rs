@@ -35,6 +35,47 @@ fn people_get_a_table_of_what_the_selector_matches() {
     assert_eq!(names, ["NAME", "tool"]);
 }
 
+const BERTHS: &[u8] = b"
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: berths.harbour.test}
+spec:
+  group: harbour.test
+  scope: Cluster
+  names: {kind: Berth, plural: berths}
+  versions:
+    - {name: v2, served: false, storage: true}
+    - {name: v1beta3, served: true, storage: false}
+    - name: v1
+      served: true
+      storage: false
+      additionalPrinterColumns:
+        - {name: Name, type: string, jsonPath: .spec.title}
+        - {name: Free, type: boolean, jsonPath: .spec.free}
+        - {name: Free, type: number, jsonPath: .spec.metres}
+        - {name: Until, type: date, jsonPath: .spec.until}
+---
+apiVersion: harbour.test/v1
+kind: Berth
+metadata: {name: b-4, deletionTimestamp: '2025-01-01T00:00:00Z'}
+spec: {title: North, free: true, metres: 7.5, until: '2999-01-01T00:00:00Z'}
+";
+
+#[test]
+fn every_printer_column_of_the_served_version_has_a_key_of_its_own() {
+    let output = qdeck(&[("berths.yaml", BERTHS)], &["get", "berths", "--folder", ".", "--json"]);
+    let rows: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let shown = ["name", "name 2", "free 2", "free", "until", "deletion"].map(|key| rows[0][key].clone());
+    assert_eq!(json!(shown), json!(["b-4", "North", "true", 7.5, "2999-01-01T00:00:00Z", "Terminating"]));
+}
+
+#[test]
+fn a_date_to_come_reads_as_the_time_that_is_left() {
+    let output = qdeck(&[("berths.yaml", BERTHS)], &["get", "berths", "--folder", "."]);
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(text.split("  ").map(str::trim).any(|cell| cell.starts_with("in 9") && cell.ends_with('y')), "{text}");
+}
+
 #[test]
 fn an_unknown_kind_is_named() {
     assert!(refusal(get(&["gadgets"])).contains("no kind called gadgets"));

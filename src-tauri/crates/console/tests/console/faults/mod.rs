@@ -1,5 +1,6 @@
 //! After each fault the table equals the server again, and meanwhile old rows never pass for current ones.
 
+mod printed;
 pub mod proxy;
 mod queries;
 mod table;

@@ -87,7 +87,7 @@ impl OpenTable<'_> {
             let snapshot = self.lease.snapshot();
             let freshness =
                 Freshness { availability: snapshot.availability(kind), ..self.session.store.freshness(kind) };
-            let view = Table::new(&snapshot, kind, self.session.served(kind).as_ref()).view(&query, freshness);
+            let view = Table::new(&snapshot, kind, self.session.tabled(kind).as_ref()).view(&query, freshness);
             if holds(&view) {
                 return view;
             }
