@@ -50,6 +50,14 @@ pub(super) fn service_table(detail: &mut Detail, snapshot: &Snapshot, namespace:
 /// What follows every kind's own sections. The snapshot should hold the object's events.
 pub fn common_sections(document: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
     let AnyObject { metadata, status, .. } = from_value(document);
+    if metadata.is_deleting() {
+        let since = metadata.deletion_timestamp.iter().find_map(|time| time.parse::<jiff::Timestamp>().ok());
+        let facts = [
+            ("Due", Cell::time(since.map(jiff::Timestamp::as_second))),
+            ("Finalizers", Cell::joined(&metadata.finalizers)),
+        ];
+        detail.facts("Being deleted", facts);
+    }
     detail.table("Owns", ["Name", "Kind", "Status"], owned(entry, snapshot));
     detail.table("Conditions", ["Type", "Status", "Why", "Since"], status.conditions.0.iter().map(condition_row));
     let (events, gap) = events(entry, snapshot).split();
@@ -82,8 +90,19 @@ fn owned(owner: &Entry, snapshot: &Snapshot) -> Vec<[Cell; 3]> {
 
 fn condition_row(condition: &Condition) -> [Cell; 4] {
     let (name, status) = (&*condition.name, &*condition.status);
-    let bad_when_true =
-        ["Pressure", "Unavailable", "Failed", "Failure", "FailureTarget", "Offline", "DisruptionTarget"];
+    let bad_when_true = [
+        "Pressure",
+        "Unavailable",
+        "Failed",
+        "Failure",
+        "FailureTarget",
+        "Offline",
+        "DisruptionTarget",
+        "Remaining",
+        "ResizePending",
+        "Dangling",
+        "Denied",
+    ];
     let health = match (status, bad_when_true.iter().any(|ending| name.ends_with(ending))) {
         ("True", false) | ("False", true) => Health::Healthy,
         ("True" | "False" | "Unknown", _) => Health::Warning,

@@ -3,7 +3,7 @@
 use qd_model::kubernetes::{
     CLAIM, CONFIG_MAP, JOB, ObjectMeta, POD, PodTemplate, REPLICA_SET, ReplicaStatus, SECRET, SERVICE,
 };
-use qd_model::{Cell, Column, Entry, Health, Labels, Row, Selector, Snapshot};
+use qd_model::{Cell, Column, Entry, Health, Labels, Row, Selector, Snapshot, TERMINATING};
 use qd_spec::Deletion;
 use qd_spec::detail::Detail;
 
@@ -56,6 +56,9 @@ impl<'a> Replicas<'a> {
     fn health(&self) -> (Health, &'static str, Option<String>) {
         let Self { status, wanted, .. } = *self;
         let (conditions, ready) = (&status.conditions, status.ready_replicas);
+        if self.metadata.is_deleting() {
+            return (Health::Working, TERMINATING, None);
+        }
         if let Some(stall) = conditions.holding("ReplicaFailure").or(conditions.failing("Progressing")) {
             return (Health::Failing, "Stalled", Some(stall.message.clone()));
         }

@@ -10,4 +10,5 @@ mod planning;
 mod recorded_objects;
 mod registry;
 mod round_trip;
+mod rows;
 mod validation;

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::kubernetes::{NAMESPACE, ObjectMeta, remove_fields};
+use crate::kubernetes::{Conditions, NAMESPACE, ObjectMeta, remove_fields};
 use crate::{Meta, Model, ResourceType};
 
 /// A Namespace.
@@ -19,6 +19,8 @@ pub struct Namespace {
 #[serde(default, rename_all = "camelCase")]
 pub struct NamespaceStatus {
     pub phase: String,
+    /// Those that are true say what keeps a deleted namespace from going.
+    pub conditions: Conditions,
 }
 
 impl Model for Namespace {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::config_map::changed_keys;
-use crate::kubernetes::{DataKeys, ObjectMeta, SECRET};
+use crate::kubernetes::{Certificate, DataKeys, ObjectMeta, SECRET};
 use crate::{Meta, Model, Pairs, ResourceType};
 
 /// The field that a connection adds to a Secret that it listed without data, if it cannot tell the keys' names.
@@ -26,7 +26,32 @@ pub struct Secret {
     string_data: Pairs,
 }
 
+/// What a Secret tells of the certificate under its key `tls.crt`.
+#[derive(Debug, PartialEq)]
+pub enum HeldCertificate {
+    Absent,
+    /// The Secret was listed or saved without its values.
+    Withheld,
+    /// The value is something else, such as a placeholder or encrypted text.
+    Unreadable,
+    Read(Certificate),
+}
+
 impl Secret {
+    /// The certificate that it holds, whatever its type.
+    pub fn certificate(&self) -> HeldCertificate {
+        const KEY: &str = "tls.crt";
+        let pem = match (self.string_data.get(KEY), self.data.get(KEY)) {
+            (None, None) if self.key_count.is_some() && self.secret_type == "kubernetes.io/tls" => {
+                return HeldCertificate::Withheld;
+            }
+            (None, None) => return HeldCertificate::Absent,
+            (Some(""), _) | (None, Some("")) => return HeldCertificate::Withheld,
+            (Some(text), _) => Some(text.as_bytes().to_vec()),
+            (None, Some(encoded)) => BASE64_STANDARD.decode(encoded.split_whitespace().collect::<String>()).ok(),
+        };
+        pem.and_then(|pem| Certificate::first_in(&pem)).map_or(HeldCertificate::Unreadable, HeldCertificate::Read)
+    }
     /// The keys that `new` adds, removes or gives another value, however each side encodes it.
     pub fn changed_keys(&self, new: &Self) -> Vec<String> {
         let [old, new] = [self, new].map(|secret| {

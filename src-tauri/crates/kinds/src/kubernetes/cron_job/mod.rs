@@ -9,7 +9,7 @@ mod schedule;
 pub use run_now::running_now;
 
 use qd_model::kubernetes::CronJob;
-use qd_model::{Action, Cell, Column, Entry, Health, Report, Row, Snapshot};
+use qd_model::{Action, Cell, Column, Entry, Health, Report, Row, Snapshot, TERMINATING};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
 use qd_spec::{Area, CheckedBy, Deletion, Kind, RuleContext};
@@ -36,7 +36,11 @@ impl Kind for CronJobKind {
     }
 
     fn row(CronJob { metadata, spec, status }: &CronJob) -> Row {
-        let (health, word) = if spec.suspend { (Health::Neutral, "Suspended") } else { (Health::Healthy, "Scheduled") };
+        let (health, word) = match () {
+            () if metadata.is_deleting() => (Health::Working, TERMINATING),
+            () if spec.suspend => (Health::Neutral, "Suspended"),
+            () => (Health::Healthy, "Scheduled"),
+        };
         Row::new([
             Cell::joined([&spec.schedule, &spec.time_zone]),
             saved_or(metadata.is_saved_only(status), health, word),

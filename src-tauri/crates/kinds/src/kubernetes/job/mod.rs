@@ -4,7 +4,7 @@ mod form;
 mod rules;
 
 use qd_model::kubernetes::Job;
-use qd_model::{Action, Cell, Column, Entry, Health, Report, Row, Snapshot, Stated};
+use qd_model::{Action, Cell, Column, Entry, Health, Report, Row, Snapshot, Stated, TERMINATING};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
 use qd_spec::{Area, CheckedBy, Deletion, Kind, RuleContext};
@@ -37,6 +37,7 @@ impl Kind for JobKind {
         let (health, word) = match failure {
             Some(_) => (Health::Failing, "Failed"),
             None if status.conditions.holding("Complete").is_some() => (Health::Neutral, "Complete"),
+            None if metadata.is_deleting() => (Health::Working, TERMINATING),
             None if spec.suspend => (Health::Neutral, "Suspended"),
             None => (Health::Working, "Running"),
         };

@@ -4,7 +4,7 @@ mod form;
 mod rules;
 
 use qd_model::kubernetes::Namespace;
-use qd_model::{Cell, Column, Health, Report, Row, Stated};
+use qd_model::{Cell, Column, Health, Report, Row, Stated, TERMINATING};
 use qd_spec::form::Form;
 use qd_spec::{Area, Cascade, CheckedBy, Deletion, Kind, NameSyntax, RuleContext};
 use serde_json::Value;
@@ -26,14 +26,25 @@ impl Kind for NamespaceKind {
         Deletion::erasing("Everything in the namespace goes with it, and Undo brings back only the empty namespace.");
 
     fn columns() -> Vec<Column> {
-        vec![Column::text("Status"), Column::text("Pod security")]
+        vec![Column::text("Status"), Column::text("Pod security"), Column::wide("Held by").rare()]
     }
 
     fn row(Namespace { metadata, status }: &Namespace) -> Row {
-        let phase = status.phase.stated().unwrap_or("Active");
-        let health = if phase == "Active" { Health::Healthy } else { Health::Working };
+        let phase = if metadata.is_deleting() { TERMINATING } else { status.phase.stated().unwrap_or("Active") };
+        let holding = || status.conditions.0.iter().filter(|it| phase == TERMINATING && it.is_true());
+        let health = match phase {
+            "Active" => Health::Healthy,
+            _ if holding().any(|condition| condition.name.ends_with("Failure")) => Health::Warning,
+            _ => Health::Working,
+        };
+        let mut causes: Vec<_> = holding().map(|it| it.message.stated().unwrap_or(&it.name).to_owned()).collect();
+        if metadata.is_deleting() && !metadata.finalizers.is_empty() {
+            causes.push(format!("Its own finalizers: {}", metadata.finalizers.join(", ")));
+        }
+        let causes = causes.join("; ");
         let security = metadata.labels.get("pod-security.kubernetes.io/enforce").unwrap_or_default();
-        Row::new([saved_or(metadata.is_saved_only(status), health, phase), Cell::text(security)])
+        Row::new([saved_or(metadata.is_saved_only(status), health, phase), Cell::text(security), Cell::text(&*causes)])
+            .with_problem(causes.stated().filter(|_| health == Health::Warning))
     }
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {

@@ -1,7 +1,7 @@
 //! How well a pod is, and why.
 
-use qd_model::kubernetes::PodStatus;
-use qd_model::{Health, Stated};
+use qd_model::kubernetes::{PodStatus, Resize};
+use qd_model::{Cell, Health, Stated};
 
 use super::printed::PrintedStatus;
 use crate::kubernetes::containers::last_exit;
@@ -17,6 +17,18 @@ pub(super) fn health(status: &PodStatus, printed: &PrintedStatus) -> Health {
         _ if word.starts_with("Init:") && word.contains('/') => Health::Working,
         _ => Health::Failing,
     }
+}
+
+/// The cell and the problem of a resize that is held up.
+pub(super) fn resize(status: &PodStatus) -> Option<(Cell, String)> {
+    let (resize, message) = status.held_up_resize().filter(|_| !status.is_finished())?;
+    let (word, problem) = match resize {
+        Resize::Infeasible => ("Refused (Infeasible)", "Its node refused the resize"),
+        Resize::Deferred => ("Pending (Deferred)", "Its resize waits for room on its node"),
+        Resize::Failed => ("Failed", "Its resize failed"),
+    };
+    let problem = message.stated().map_or_else(|| problem.to_owned(), |message| format!("{problem}: {message}"));
+    Some((Cell::status(Health::Warning, word), problem))
 }
 
 /// The most specific account of what is wrong that the pod itself gives.

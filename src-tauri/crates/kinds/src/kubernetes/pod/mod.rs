@@ -42,6 +42,7 @@ impl Kind for PodKind {
             Column::number("Restarts"),
             Column::text("Node"),
             Column::text("IP").optional(),
+            Column::text("Resize").rare(),
         ]
     }
 
@@ -49,14 +50,16 @@ impl Kind for PodKind {
         let printed = PrintedStatus::new(pod);
         let health = health::health(&pod.status, &printed);
         let problem = (health <= Health::Warning).then(|| health::problem(&pod.status, &printed.word));
-        Row::new([
+        let (resize, resize_problem) = health::resize(&pod.status).unzip();
+        let cells = [
             Cell::Ratio(printed.ready, printed.containers),
             saved_or(pod.metadata.is_saved_only(&pod.status), health, printed.word),
             Cell::Number(printed.restarts),
             Cell::named(NODE, "", &pod.spec.node_name),
             Cell::text(&*pod.status.pod_ip),
-        ])
-        .with_problem(problem)
+        ];
+        // Few pods have a resize, and the store keeps no cell for those that have none.
+        Row::new(cells.into_iter().chain(resize).collect::<Box<_>>()).with_problem(problem.or(resize_problem))
     }
 
     fn amount_columns(snapshot: &Snapshot) -> Vec<AmountColumn> {

@@ -1,10 +1,12 @@
 //! Secrets.
 
+mod certificate;
 mod form;
 mod rules;
 
 use qd_model::kubernetes::Secret;
-use qd_model::{Cell, Column, Report, Row, Stated};
+use qd_model::{Cell, Column, Entry, Report, Row, Snapshot, Stated};
+use qd_spec::detail::Detail;
 use qd_spec::form::Form;
 use qd_spec::{Area, CheckedBy, Kind, RuleContext};
 use serde_json::Value;
@@ -22,7 +24,12 @@ impl Kind for SecretKind {
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
 
     fn columns() -> Vec<Column> {
-        vec![Column::wide("Type"), Column::wide("Keys")]
+        vec![
+            Column::wide("Type"),
+            Column::wide("Keys"),
+            Column::text("Certificate").rare(),
+            Column::number("Expires").rare(),
+        ]
     }
 
     fn row(secret: &Secret) -> Row {
@@ -31,7 +38,12 @@ impl Kind for SecretKind {
             Some(count) => Cell::text(format!("{count} keys")),
             None => Cell::joined(secret.keys().into_iter().flat_map(|keys| keys.0)),
         };
-        Row::new([Cell::text(secret.secret_type.stated().unwrap_or("Opaque")), keys])
+        let [state, ends] = certificate::cells(&secret.certificate(), jiff::Timestamp::now().as_second());
+        Row::new([Cell::text(secret.secret_type.stated().unwrap_or("Opaque")), keys, state, ends])
+    }
+
+    fn detail(secret: &Secret, _: &Entry, _: &Snapshot, detail: &mut Detail) {
+        certificate::section(&secret.certificate(), detail);
     }
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
