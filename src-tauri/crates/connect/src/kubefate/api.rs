@@ -1,8 +1,9 @@
 //! KubeFATE's REST service: logging in, and reading its replies.
 
 use parking_lot::Mutex;
-use qd_manifest::Json;
+use qd_model::{Scalar, Stated, from_value};
 use reqwest::{Method, RequestBuilder, StatusCode};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::http::{Http, Reply};
@@ -15,29 +16,42 @@ pub(super) struct Api {
     token: Mutex<Option<Secret>>,
 }
 
+/// What the service says beside its data.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Answer {
+    version: Scalar,
+    token: String,
+    code: Option<i64>,
+    error: String,
+    message: String,
+    /// Only a Kubernetes API server sends this.
+    kind: Scalar,
+}
+
 impl Api {
     /// Logs in, and returns the service's version too.
     pub async fn open(address: &str, username: &str, password: Secret, timing: Timing) -> Result<(Self, String)> {
         let http = Http::new("KubeFATE", address, timing)?;
         // Asked without credentials first, so that a mistyped address never gets the password.
         let reply = http.send(http.request(Method::GET, &["v1", "version", ""])).await?;
-        let answer = reply.json()?;
-        if !answer.has("version") && (answer.int("code") != Some(401) || answer.has("kind")) {
+        let answer: Answer = from_value(&reply.json()?);
+        if answer.version.is_null() && (answer.code != Some(401) || !answer.kind.is_null()) {
             let (base, status) = (http.base(), reply.status);
             return Err(Error::failed(format!(
                 "{base} answers ({status}), but not as KubeFATE does. Check the address."
             )));
         }
         let api = Self { http, username: username.to_owned(), password, token: Mutex::default() };
-        let version = api.request(Method::GET, &["version", ""], &|request| request).await?.shown("version");
-        Ok((api, version))
+        let version = api.request(Method::GET, &["version", ""], &|request| request).await?;
+        Ok((api, from_value::<Answer>(&version).version.to_string()))
     }
 
     async fn log_in(&self) -> Result<Secret> {
         let login = json!({"username": self.username, "password": self.password.expose()});
         let attempt = async {
             let reply = self.http.send(self.http.request(Method::POST, &["v1", "user", "login"]).json(&login)).await?;
-            match reply.json()?.stated("token") {
+            match from_value::<Answer>(&reply.json()?).token.stated() {
                 Some(token) => Ok(Secret::new(token)),
                 None if reply.status == StatusCode::UNAUTHORIZED => {
                     let message = format!(
@@ -98,8 +112,8 @@ fn parse_reply(reply: &Reply) -> Result<Value> {
     if reply.status.is_success() {
         return Ok(answer);
     }
-    let cause =
-        answer.stated("error").or(answer.stated("message")).map_or_else(|| reply.status.to_string(), str::to_owned);
+    let Answer { error, message, .. } = from_value(&answer);
+    let cause = error.stated().or(message.stated()).map_or_else(|| reply.status.to_string(), str::to_owned);
     Err(if cause.contains("record not found") || cause.contains("is not existed") {
         Error::not_found("KubeFATE has no record of this. It may have been deleted, or its install failed.")
     } else if cause.contains("already existed") {

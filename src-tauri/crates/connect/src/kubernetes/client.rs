@@ -5,19 +5,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use http::Uri;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use kube::client::{Body, ConfigExt};
-use qd_manifest::Json;
-use qd_model::ClusterIdentity;
-use serde_json::{Value, json};
+use qd_model::{ClusterIdentity, Stated};
 use tokio_util::sync::CancellationToken;
 use tower::{BoxError, ServiceBuilder};
 use tower_http::decompression::DecompressionLayer;
 
 use super::credential::Credential;
-use super::kubeconfig::{self, Context, decode_base64, read_file};
+use super::entries::{ClusterEntry, UserEntry, read_file};
+use super::kubeconfig::{self, Context};
 use super::login::Login;
 use super::{proxy, tls};
 use crate::http::is_loopback;
@@ -26,25 +24,25 @@ use crate::{Error, ErrorCode, Result, Secret};
 /// Where a connection's address and credentials come from. It is asked again whenever they may have changed.
 pub(super) enum Source {
     Context { file: PathBuf, name: String, others: Vec<PathBuf> },
-    Fixed(Context),
+    Fixed(Box<Context>),
 }
 
 impl Source {
     pub fn token(url: &str, authority: &str, namespace: &str, token: Option<&Secret>) -> Result<Self> {
         let missing =
             || Error::new(ErrorCode::SignIn, "The token is not in the keychain. Add the connection again to enter it.");
-        Ok(Self::Fixed(Context {
-            cluster: cluster_entry(url, authority),
-            user: json!({ "token": token.ok_or_else(missing)?.expose() }),
-            namespace: Some(namespace.to_owned()).filter(|namespace| !namespace.is_empty()),
+        Ok(Self::Fixed(Box::new(Context {
+            cluster: ClusterEntry::new(url, authority),
+            user: UserEntry::with_token(token.ok_or_else(missing)?.expose()),
+            namespace: namespace.stated().map(str::to_owned),
             ..Context::default()
-        }))
+        })))
     }
 
     pub fn resolve(&self) -> Result<Context> {
         match self {
             Self::Context { file, name, others } => kubeconfig::resolve(file, name, others),
-            Self::Fixed(context) => Ok(context.clone()),
+            Self::Fixed(context) => Ok(Context::clone(context)),
         }
     }
 
@@ -54,14 +52,6 @@ impl Source {
         let stamp = |file| fs::metadata(file).and_then(|file| Ok((file.modified()?, file.len()))).ok();
         others.iter().chain([file]).map(stamp).collect()
     }
-}
-
-/// A server and its authority as a kubeconfig would give them.
-pub(super) fn cluster_entry(url: &str, authority: &str) -> Value {
-    // Copied from a kubeconfig, it is base64 already.
-    let is_encoded = decode_base64(authority).is_some();
-    let encoded = if is_encoded { authority.trim().to_owned() } else { BASE64_STANDARD.encode(authority) };
-    json!({ "server": url, "certificate-authority-data": encoded })
 }
 
 /// One set of credentials and the pool of sockets that uses them.
@@ -86,15 +76,17 @@ impl Client {
             Some(login) => Some(login.credential().await?),
             None => None,
         };
-        let user = if secure { user(context, credential.as_deref())? } else { json!({}) };
+        let user = if secure { user(context, credential.as_deref())? } else { UserEntry::default() };
 
         let connector = tls::connector(cluster, &user, proxy::dialer(cluster, &url)?)?;
         let mut pool = hyper_util::client::legacy::Builder::new(TokioExecutor::new());
         let pool = pool.pool_timer(TokioTimer::new()).build::<_, Body>(connector);
-        let compressed = !cluster.flag("disable-compression") && !is_loopback(url.host());
+        let compressed = !cluster.disable_compression && !is_loopback(url.host());
         let mut config = kube::Config::new(url);
+        let token = user.token.stated().map(|token| ("token".to_owned(), token.into()));
+        let fields = user.others.into_iter().filter(|(field, value)| field != "extensions" && value != "");
         // The decoder's error is dropped, since it quotes the value.
-        config.auth_info = serde_json::from_value(user)
+        config.auth_info = serde_json::from_value(fields.chain(token).collect())
             .map_err(|_| Error::failed("A field of this context's user has the wrong type. Check the kubeconfig."))?;
         let unusable = |error: kube::Error| {
             Error::new(ErrorCode::SignIn, format!("The credentials cannot be used: {error}.")).with_source(error)
@@ -111,21 +103,21 @@ impl Client {
 }
 
 /// The kubeconfig's user entry, with its token file and login replaced by the credentials that they gave.
-pub(super) fn user(context: &Context, credential: Option<&Credential>) -> Result<Value> {
-    let settled = ["auth-provider", "exec", "extensions", "tokenFile"];
-    let stated = context.user.entries("").filter(|(field, _)| !settled.contains(field));
-    let given = credential.into_iter().flat_map(|credential| credential.fields.entries(""));
-    let mut user: Value = stated.chain(given).map(|(field, value)| (field, value.clone())).collect();
-    let token = match context.user.stated("tokenFile").map(read_file) {
+pub(super) fn user(context: &Context, credential: Option<&Credential>) -> Result<UserEntry> {
+    let mut user = context.user.clone();
+    if let Some(Credential { grant, .. }) = credential {
+        grant.apply_to(&mut user);
+    }
+    let token = match user.token_file.stated().map(read_file) {
         Some(Ok(token)) => String::from_utf8_lossy(&token).into_owned(),
-        Some(Err(error)) if !user.has("token") => return Err(error),
-        _ => user.shown("token"),
+        Some(Err(error)) if user.token.is_empty() => return Err(error),
+        _ => user.token.to_string(),
     };
     if token.trim().contains(|c: char| !c.is_ascii() || c.is_ascii_control()) {
         return Err(Error::new(ErrorCode::SignIn, "The token holds a line break or a character that tokens cannot."));
     }
     if !token.trim().is_empty() {
-        user["token"] = token.trim().into();
+        user.token = token.trim().into();
     }
     Ok(user)
 }

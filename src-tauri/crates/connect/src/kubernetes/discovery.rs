@@ -3,24 +3,21 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use futures::{StreamExt, stream};
-use qd_manifest::Json;
+use futures::StreamExt;
+use qd_model::from_json;
 use qd_model::kubernetes::{CRD, Crd};
-use qd_model::{KindId, KindInfo, Verb, from_json};
-use serde_json::Value;
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::api::{Api, Call, RequestResult};
-use super::catalogue::GroupVersion;
+use super::api::RequestResult;
 use super::cluster::Cluster;
-use super::resource::{Resource, prefix};
+use super::resource::Resource;
+use super::served::versions_at;
 use super::subscription;
 use crate::{Event, Result};
 
-const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
 impl Cluster {
     pub(super) async fn discover(&self) -> RequestResult<()> {
         let (core, groups) = tokio::try_join!(versions_at(&self.api, "/api"), versions_at(&self.api, "/apis"))?;
@@ -85,61 +82,4 @@ async fn rediscover(cluster: Arc<Cluster>) {
             tracing::debug!(error = %error.inner, "discovery failed");
         }
     }
-}
-
-async fn versions_at(api: &Api, root: &str) -> RequestResult<Vec<GroupVersion>> {
-    let index = api.json(&Call::get(root).accepting(AGGREGATED)).await?;
-    if index.text("kind") == "APIGroupDiscoveryList" {
-        return Ok(index.list("items").iter().flat_map(aggregated).collect());
-    }
-    let mut api_versions: Vec<String> = index.texts("versions").map(str::to_owned).collect();
-    for group in index.list("groups") {
-        let preferred = group.at("preferredVersion");
-        let others = group.list("versions").iter().filter(|version| *version != preferred);
-        let named = [preferred].into_iter().chain(others).filter_map(|version| version.stated("groupVersion"));
-        api_versions.extend(named.map(str::to_owned));
-    }
-    Ok(stream::iter(api_versions)
-        .map(|api_version| legacy_group_version(api, api_version))
-        .buffered(16)
-        .collect()
-        .await)
-}
-
-fn aggregated(group: &Value) -> impl Iterator<Item = GroupVersion> {
-    group.list("versions").iter().map(|version| {
-        let name = version.text("version");
-        let api_version =
-            group.stated("metadata.name").map_or_else(|| name.to_owned(), |group| format!("{group}/{name}"));
-        let resources = version.list("resources").iter().filter_map(|listed| {
-            let (kind, namespaced) = (listed.text("responseKind.kind"), listed.text("scope") == "Namespaced");
-            resource(&api_version, kind, listed.text("resource"), namespaced, listed)
-        });
-        let resources = (version.text("freshness") != "Stale").then(|| resources.collect());
-        GroupVersion { api_version, resources }
-    })
-}
-
-/// For servers before 1.30, which describe one group version at a time.
-async fn legacy_group_version(api: &Api, api_version: String) -> GroupVersion {
-    let answer = api.json(&Call::get(prefix(&api_version)).within(api.timing.answer)).await.ok();
-    let described = |listed: &Value| {
-        resource(&api_version, listed.text("kind"), listed.text("name"), listed.flag("namespaced"), listed)
-    };
-    let resources = answer.map(|answer| answer.list("resources").iter().filter_map(described).collect());
-    GroupVersion { api_version, resources }
-}
-
-/// `None` for a subresource, or for what cannot be listed.
-fn resource(api_version: &str, kind: &str, plural: &str, namespaced: bool, listed: &Value) -> Option<Resource> {
-    let allows = |verb: &str| listed.texts("verbs").any(|allowed| allowed == verb);
-    let verbs = [("create", Verb::Create), ("patch", Verb::Update), ("delete", Verb::Delete)];
-    (allows("list") && !kind.is_empty() && !plural.contains('/')).then(|| Resource {
-        info: KindInfo {
-            short_names: listed.texts("shortNames").map(str::to_owned).collect(),
-            verbs: verbs.into_iter().filter(|(name, _)| allows(name)).map(|(_, verb)| verb).collect(),
-            ..KindInfo::new(KindId::kubernetes(api_version, kind), api_version, plural, namespaced)
-        },
-        watchable: allows("watch"),
-    })
 }

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use qd_manifest::Json;
+use qd_model::{Stated, from_value};
 use rustls::{CertificateError, OtherError};
 use serde_json::Value;
 
+use super::status::Status;
 use crate::error::{causes, root_cause};
 use crate::{Error, ErrorCode};
 
@@ -14,8 +15,8 @@ pub(super) struct RequestError {
     pub inner: Error,
     /// The HTTP status, where the server answered.
     pub status: Option<u16>,
-    /// The response's body, which is usually a Status object.
-    pub body: Box<Value>,
+    /// The response's body. It is empty if something other than an API server answered.
+    pub body: Box<Status>,
     pub retry_after: Option<Duration>,
     /// Whether the request may have reached the server.
     pub sent: bool,
@@ -23,7 +24,8 @@ pub(super) struct RequestError {
 
 impl RequestError {
     pub fn from_response(status: u16, body: Value) -> Self {
-        let message = body.stated("message").map_or_else(|| format!("it gave status {status}"), str::to_owned);
+        let body: Status = from_value(&body);
+        let message = body.message.stated().map_or_else(|| format!("it gave status {status}"), str::to_owned);
         let message = message.trim().trim_end_matches('.');
         let (code, message) = match status {
             401 => (ErrorCode::SignIn, "The server does not accept the credentials. Sign in again.".to_owned()),

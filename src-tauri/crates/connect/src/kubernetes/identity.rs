@@ -1,7 +1,7 @@
 //! Which cluster an address leads to. A context can be edited, and a cluster rebuilt, while a connection is open.
 
-use qd_manifest::Json;
-use qd_model::ClusterIdentity;
+use qd_model::kubernetes::ObjectMeta;
+use qd_model::{ClusterIdentity, Stated};
 
 use super::api::{Api, Call, RequestResult};
 use super::cluster::Cluster;
@@ -13,7 +13,7 @@ const KUBE_SYSTEM: &str = "/api/v1/namespaces/kube-system";
 /// Reads the cluster's identity. If the uid cannot be read, the HTTP status says why: 403 or 404.
 pub(super) async fn read(api: &Api) -> RequestResult<(ClusterIdentity, Option<u16>)> {
     let (uid, declined) = match api.json(&Call::get(KUBE_SYSTEM).within(api.timing.answer)).await {
-        Ok(namespace) => (namespace.stated("metadata.uid").map(str::to_owned), None),
+        Ok(namespace) => (ObjectMeta::of(&namespace).uid.stated().map(str::to_owned), None),
         Err(error) if matches!(error.status, Some(403 | 404)) => (None, error.status),
         Err(error) => return Err(error),
     };

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use qd_manifest::Json;
-use qd_model::ClusterIdentity;
+use qd_model::{ClusterIdentity, Scalar, Stated, from_value};
+use serde::Deserialize;
 use serde_json::Value;
 use serde_saphyr::options::DuplicateKeyPolicy;
 
+use super::entries::{ClusterEntry, UserEntry};
 use crate::digest::hex_digest;
 use crate::{ConnectionNote, Error, Result};
 
@@ -31,8 +31,8 @@ pub struct ContextListing {
 /// A context with its references resolved and its paths made absolute. It holds secrets, so it has no `Debug`.
 #[derive(Clone, Default)]
 pub(super) struct Context {
-    pub cluster: Value,
-    pub user: Value,
+    pub cluster: ClusterEntry,
+    pub user: UserEntry,
     /// The file that defines the user, and its name there.
     pub user_origin: (PathBuf, String),
     pub namespace: Option<String>,
@@ -41,7 +41,37 @@ pub(super) struct Context {
 
 struct Kubeconfig {
     path: PathBuf,
-    content: Value,
+    content: Content,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "kebab-case")]
+struct Content {
+    current_context: Scalar,
+    contexts: Vec<Named>,
+    clusters: Vec<Named>,
+    users: Vec<Named>,
+}
+
+/// An item of any of the three lists. Its entry is read only if a context uses it.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Named {
+    name: Scalar,
+    #[serde(alias = "context", alias = "cluster", alias = "user")]
+    entry: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ContextEntry {
+    cluster: Scalar,
+    user: Scalar,
+    namespace: Scalar,
+}
+
+fn entry<'a>(list: &'a [Named], name: &str) -> Option<&'a Value> {
+    list.iter().find(|named| *named.name == *name).map(|named| &named.entry)
 }
 
 /// The files that kubectl would read, in its order.
@@ -63,7 +93,7 @@ pub fn kubeconfig_files() -> Vec<PathBuf> {
 pub fn contexts(files: &[PathBuf]) -> Vec<ContextListing> {
     let loaded: Vec<_> = files.iter().filter(|file| file.exists()).map(|file| (file, Kubeconfig::read(file))).collect();
     let readable: Vec<_> = loaded.iter().filter_map(|(_, config)| config.as_ref().ok()).collect();
-    let mut current = readable.iter().find_map(|config| config.content.stated("current-context"));
+    let mut current = readable.iter().find_map(|config| config.content.current_context.stated());
     let mut listings = Vec::new();
     for (file, config) in &loaded {
         let listing = |name, cluster, current, problem| ContextListing {
@@ -101,7 +131,7 @@ pub(super) fn resolve(file: &Path, name: &str, others: &[PathBuf]) -> Result<Con
 impl Context {
     /// The part of the cluster's identity that is known without connecting: its address and its authority.
     pub fn identity(&self) -> ClusterIdentity {
-        let mut authority = pem_of(&self.cluster, "certificate-authority").ok().flatten().unwrap_or_default();
+        let mut authority = self.cluster.authority().ok().flatten().unwrap_or_default();
         authority.retain(|byte| !byte.is_ascii_whitespace());
         ClusterIdentity { uid: None, server: self.server(), authority: Some(hex_digest(&authority)) }
     }
@@ -109,7 +139,7 @@ impl Context {
     /// The server's address without any user name and password. It is stored as part of the cluster's identity, so it
     /// is not normalised as a URL parser would do.
     pub fn server(&self) -> String {
-        let server = self.cluster.text("server").trim();
+        let server = self.cluster.server.trim();
         let (scheme, rest) = server.split_once("://").unwrap_or(("https", server));
         let host_end = rest.find('/').unwrap_or(rest.len());
         let host_start = rest[..host_end].rfind('@').map_or(0, |at| at + 1);
@@ -130,17 +160,17 @@ impl Kubeconfig {
             failed(format!("is not valid YAML{place}"))
         })?;
         let content = documents.into_iter().next().unwrap_or_default();
-        let list_or_absent = |section: &&str| content.at(section).is_array() || !content.has(section);
+        let list_or_absent = |section: &&str| content[section].is_array() || content[section].is_null();
         if !(content.is_object() || content.is_null()) || !["clusters", "users", "contexts"].iter().all(list_or_absent)
         {
             return Err(failed("does not hold lists of clusters, users and contexts".to_owned()));
         }
-        Ok(Self { path: path.to_owned(), content })
+        Ok(Self { path: path.to_owned(), content: from_value(&content) })
     }
 
     fn context_names(&self) -> Vec<String> {
         let mut names = Vec::new();
-        for name in self.content.list("contexts").iter().map(|context| context.shown("name")) {
+        for name in self.content.contexts.iter().map(|context| context.name.to_string()) {
             if !name.is_empty() && !names.contains(&name) {
                 names.push(name);
             }
@@ -148,22 +178,15 @@ impl Kubeconfig {
         names
     }
 
-    /// The `cluster`, `user` or `context` of that name.
-    fn entry(&self, what: &str, name: &str) -> Option<&Value> {
-        let mut entries = self.content.list(&format!("{what}s")).iter();
-        entries.find(|entry| entry.shown("name") == name).map(|entry| entry.at(what))
-    }
-
     /// A reference is looked up in this file first, and then in `all` as kubectl merges them: the first wins.
     fn resolve(&self, name: &str, all: &[&Self]) -> Result<Context> {
         let file = self.path.display();
-        let context = self.entry("context", name);
+        let context = entry(&self.content.contexts, name).map(from_value::<ContextEntry>);
         let context = context.ok_or_else(|| Error::not_found(format!("{file} has no context named {name}.")))?;
         let mut notes = Vec::new();
-        let mut follow = |what: &str| {
-            let name = context.shown(what);
-            let merged = all.iter().find_map(|config| Some((*config, config.entry(what, &name)?)));
-            let (source, entry) = self.entry(what, &name).map(|entry| (self, entry)).or(merged)?;
+        let mut follow = |what: &str, name: &str, list: fn(&Content) -> &[Named]| {
+            let merged = all.iter().find_map(|config| Some((*config, entry(list(&config.content), name)?)));
+            let (source, entry) = entry(list(&self.content), name).map(|entry| (self, entry)).or(merged)?;
             if let Some((first, _)) = merged.filter(|(_, first)| *first != entry) {
                 let first = first.path.display();
                 notes.push(ConnectionNote {
@@ -171,55 +194,29 @@ impl Kubeconfig {
                     message: format!("Taken from {file}. kubectl would take the different one in {first}."),
                 });
             }
-            Some((source.normalised(entry), (source.path.clone(), name)))
+            Some((entry, source))
         };
-        let (user, user_origin) = follow("user").unwrap_or_default();
-        let cluster = follow("cluster")
-            .map(|(cluster, _)| cluster)
-            .filter(|cluster| cluster.stated("server").is_some())
+        let (user, user_origin) = follow("user", &context.user, |content| &content.users)
+            .map(|(user, source)| {
+                (
+                    from_value::<UserEntry>(user).in_folder(source.folder()),
+                    (source.path.clone(), context.user.to_string()),
+                )
+            })
+            .unwrap_or_default();
+        let cluster = follow("cluster", &context.cluster, |content| &content.clusters)
+            .map(|(cluster, source)| from_value::<ClusterEntry>(cluster).in_folder(source.folder()))
+            .filter(|cluster| !cluster.server.is_empty())
             .ok_or_else(|| {
-                let cluster = context.shown("cluster");
+                let cluster = &context.cluster;
                 Error::failed(format!(
                     "No kubeconfig gives a server for the cluster \"{cluster}\" of the context {name}."
                 ))
             })?;
-        let namespace = Some(context.shown("namespace")).filter(|namespace| !namespace.is_empty());
-        Ok(Context { cluster, user, user_origin, namespace, notes })
+        Ok(Context { cluster, user, user_origin, namespace: context.namespace.stated().map(str::to_owned), notes })
     }
 
-    /// The entry without its null and empty fields, and with its paths resolved against this file's folder.
-    fn normalised(&self, entry: &Value) -> Value {
-        let stated = entry.entries("").filter(|(_, value)| !value.is_null() && *value != "");
-        let mut entry: Value = stated.map(|(key, value)| (key, value.clone())).collect();
-        let folder = self.path.parent().unwrap_or(Path::new(""));
-        for field in ["/certificate-authority", "/client-certificate", "/client-key", "/tokenFile", "/exec/command"] {
-            if let Some(Value::String(path)) = entry.pointer_mut(field)
-                && (field != "/exec/command" || path.contains(std::path::is_separator))
-            {
-                *path = folder.join(&*path).to_string_lossy().into_owned();
-            }
-        }
-        entry
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
     }
-}
-
-/// The content of `field`, given in place as `field-data` or as a file.
-pub(super) fn pem_of(entry: &Value, field: &str) -> Result<Option<Vec<u8>>> {
-    match entry.stated(&format!("{field}-data")) {
-        Some(data) => decode_base64(data)
-            .map(Some)
-            .ok_or_else(|| Error::failed(format!("The kubeconfig's {field}-data is not base64."))),
-        None => entry.stated(field).map(read_file).transpose(),
-    }
-}
-
-/// Ignores white space, which comes with wrapped or pasted text.
-pub(super) fn decode_base64(text: &str) -> Option<Vec<u8>> {
-    BASE64_STANDARD.decode(text.split_whitespace().collect::<String>()).ok()
-}
-
-pub(super) fn read_file(file: &str) -> Result<Vec<u8>> {
-    fs::read(file).map_err(|error| {
-        Error::failed(format!("{file}, which the kubeconfig names, cannot be read: {error}.")).with_source(error)
-    })
 }

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use qd_manifest::Json;
+use qd_model::Stated;
 
 use super::client::user;
-use super::kubeconfig::{self, pem_of};
+use super::kubeconfig;
 use crate::{Error, Result};
 
 /// A client certificate with its key, or else a token, and the server they are for. It has no `Debug`, to keep them out
@@ -23,8 +23,8 @@ pub struct LastingCredentials {
 pub fn lasting_credentials(file: &Path, name: &str, others: &[PathBuf]) -> Result<LastingCredentials> {
     let context = kubeconfig::resolve(file, name, others)?;
     let user = user(&context, None)?;
-    let (certificate, key) = pem_of(&user, "client-certificate")?.zip(pem_of(&user, "client-key")?).unzip();
-    let token = user.stated("token").filter(|_| key.is_none()).map(|token| token.as_bytes().to_vec());
+    let (certificate, key) = user.certificate()?.zip(user.key()?).unzip();
+    let token = user.token.stated().filter(|_| key.is_none()).map(|token| token.as_bytes().to_vec());
     if key.is_none() && token.is_none() {
         return Err(Error::invalid(format!(
             "The context {name} has neither a client certificate nor a token, and a login plugin cannot be handed on. \
@@ -33,8 +33,8 @@ pub fn lasting_credentials(file: &Path, name: &str, others: &[PathBuf]) -> Resul
     }
     Ok(LastingCredentials {
         server: context.server(),
-        insecure: context.cluster.flag("insecure-skip-tls-verify"),
-        authority: pem_of(&context.cluster, "certificate-authority")?,
+        insecure: context.cluster.insecure_skip_tls_verify,
+        authority: context.cluster.authority()?,
         certificate,
         key,
         token,

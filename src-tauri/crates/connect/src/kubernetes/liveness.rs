@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use qd_manifest::Json;
+use qd_model::from_value;
+use serde::Deserialize;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::api::{Api, Call, RequestResult};
@@ -16,7 +17,7 @@ pub(super) async fn server_version(api: &Api) -> RequestResult<Option<String>> {
     timeout(api.timing.answer, api.client()).await.map_err(signing_in)??;
     let asked = async { api.send(&Call::get("/version")).await?.json().await };
     match timeout(api.timing.answer, asked).await.unwrap_or_else(|_| Err(api.no_response())) {
-        Ok(version) => Ok(version.stated("gitVersion").map(str::to_owned)),
+        Ok(version) => Ok(from_value::<Version>(&version).git_version),
         Err(error) if matches!(error.status, Some(403 | 404 | 429)) => Ok(None),
         Err(error) => Err(error),
     }
@@ -79,4 +80,10 @@ async fn until_idle(api: &Api, asked: Instant) {
     while due() > Instant::now() {
         sleep_until(due()).await;
     }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Version {
+    git_version: Option<String>,
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use futures::future::{BoxFuture, FutureExt, Shared, TryFutureExt};
 use parking_lot::Mutex;
-use qd_manifest::Json;
+use qd_model::Stated;
 
 use super::credential::Credential;
 use super::kubeconfig::Context;
@@ -25,7 +25,7 @@ pub(super) enum Login {
 
 impl Login {
     pub fn of(context: &Context) -> Result<Option<Self>> {
-        match context.user.stated("auth-provider.name") {
+        match context.user.auth_provider.name.stated() {
             None => Ok(Plugin::of(context)?.map(Self::Plugin)),
             Some("oidc") => Ok(Some(Self::Oidc(Oidc::of(context)))),
             Some(other) => Err(Error::failed(format!(

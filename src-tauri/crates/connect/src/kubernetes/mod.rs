@@ -7,6 +7,7 @@ mod cluster;
 mod containers;
 mod credential;
 mod discovery;
+mod entries;
 mod error;
 mod identity;
 mod kubeconfig;
@@ -24,6 +25,8 @@ mod resource;
 mod schemas;
 mod secrets;
 mod selection;
+mod served;
+mod status;
 mod subscription;
 mod tls;
 mod verifier;
@@ -77,7 +80,8 @@ pub(crate) async fn open_server(
 
 /// The identity of a server that was added by URL, as far as it is known without connecting.
 pub fn server_identity(url: &str, authority: &str) -> ClusterIdentity {
-    kubeconfig::Context { cluster: client::cluster_entry(url, authority), ..kubeconfig::Context::default() }.identity()
+    kubeconfig::Context { cluster: entries::ClusterEntry::new(url, authority), ..kubeconfig::Context::default() }
+        .identity()
 }
 
 async fn open(source: Source, options: &Options) -> Result<Arc<dyn Connection>> {

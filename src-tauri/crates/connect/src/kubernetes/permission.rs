@@ -1,7 +1,8 @@
 //! Asks the server what the user may do, whichever authoriser it runs.
 
 use http::Method;
-use qd_manifest::Json;
+use qd_model::from_value;
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
@@ -46,7 +47,7 @@ impl Cluster {
     pub(super) async fn review_access(&self, spec: &Value) -> Result<bool> {
         let review = json!({"apiVersion": "authorization.k8s.io/v1", "kind": "SubjectAccessReview", "spec": spec});
         let call = Call::write(Method::POST, REVIEWS_OF_OTHERS, &review).within(self.api.timing.answer);
-        Ok(self.api.json(&call).await?.flag("status.allowed"))
+        Ok(from_value::<AccessReview>(&self.api.json(&call).await?).status.allowed)
     }
 
     async fn allows(&self, attributes: Value) -> Result<bool> {
@@ -61,12 +62,24 @@ impl Cluster {
             "spec": { "resourceAttributes": attributes },
         });
         let answer = self.api.json(&Call::write(Method::POST, REVIEWS, &review).within(timing.answer)).await?;
-        let allowed = answer.flag("status.allowed");
+        let allowed = from_value::<AccessReview>(&answer).status.allowed;
         let mut access_reviews = self.access_reviews.lock();
         access_reviews.retain(|_, (time, _)| is_recent(time));
         access_reviews.insert(key, (Instant::now(), allowed));
         Ok(allowed)
     }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct AccessReview {
+    status: Decision,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Decision {
+    allowed: bool,
 }
 
 /// The verb of the request that we would send.

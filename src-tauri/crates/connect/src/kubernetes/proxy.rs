@@ -9,12 +9,12 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::client::legacy::connect::proxy::{SocksV5, Tunnel};
 use hyper_util::client::proxy::matcher::Matcher;
 use hyper_util::rt::TokioIo;
-use qd_manifest::Json;
-use serde_json::Value;
+use qd_model::Stated;
 use tokio::net::TcpStream;
 use tower::util::BoxCloneSyncService;
 use tower::{BoxError, ServiceExt};
 
+use super::entries::{ClusterEntry, UserEntry};
 use super::tls;
 use crate::error::root_cause;
 use crate::http::is_loopback;
@@ -24,7 +24,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub(super) type Dialer = BoxCloneSyncService<Uri, MaybeHttpsStream<TokioIo<TcpStream>>, BoxError>;
 
-pub(super) fn dialer(cluster: &Value, url: &Uri) -> Result<Dialer> {
+pub(super) fn dialer(cluster: &ClusterEntry, url: &Uri) -> Result<Dialer> {
     let mut tcp = HttpConnector::new();
     tcp.enforce_http(false);
     tcp.set_nodelay(true);
@@ -33,7 +33,7 @@ pub(super) fn dialer(cluster: &Value, url: &Uri) -> Result<Dialer> {
     let direct = Dialer::new(tcp.clone().map_response(MaybeHttpsStream::Http).map_err(BoxError::from));
 
     // As in kubectl, NO_PROXY does not overrule a proxy that the kubeconfig names.
-    let named = cluster.stated("proxy-url").map(str::to_owned);
+    let named = cluster.proxy_url.stated().map(str::to_owned);
     let Some(proxy) = named.or_else(|| proxy_for(url, |name| env::var(name).ok())) else { return Ok(direct) };
     let unusable =
         || Error::failed("The proxy's address is not an http, https or socks5 URL. Check proxy-url and HTTPS_PROXY.");
@@ -41,7 +41,7 @@ pub(super) fn dialer(cluster: &Value, url: &Uri) -> Result<Dialer> {
     let (address, to_proxy) = match proxy.uri().scheme_str() {
         Some("http") => (proxy.uri().clone(), direct),
         Some("https") => {
-            let trust = tls::config(cluster, &Value::Null)?;
+            let trust = tls::config(cluster, &UserEntry::default())?;
             (proxy.uri().clone(), Dialer::new(HttpsConnector::from((tcp, trust))))
         }
         Some("socks5" | "socks5h") => {

@@ -2,26 +2,26 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use qd_manifest::{Edit, FieldPath, Json, Segment};
-use qd_model::kubernetes::{CLUSTER_ROLE, NAMESPACE, ROLE};
+use qd_model::kubernetes::{CLUSTER_ROLE, NAMESPACE, ObjectMeta, ROLE};
 use qd_model::{Key, KindId, Quantity, Report, Rule, Severity};
 use serde_json::Value;
 
 use super::error::RequestError;
+use super::status::{Cause, Status};
 use super::wording::{self, DecodeError};
 use crate::{Error, ErrorCode, Missing};
 
 const REFUSED: &Rule = &Rule { id: "server", severity: Severity::Error, summary: "The API server refused the field." };
 
 pub(super) fn has_cause(error: &RequestError, reason: &str) -> bool {
-    error.body.list("details.causes").iter().any(|cause| cause.text("reason") == reason)
+    error.body.cause(reason).is_some()
 }
 
 /// What the refusal of `written`, an object of `kind`, says is missing.
 pub(super) fn missing(error: &RequestError, kind: &KindId, written: &Value) -> Option<Missing> {
-    let (body, namespace) = (&*error.body, written.text("metadata.namespace"));
+    let (Status { message, details, .. }, namespace) = (&*error.body, &*ObjectMeta::of(written).namespace);
     let object = |kind: &str, namespace, name| Some(Missing::Object(kind.into(), Key::named(namespace, name)));
-    let message = body.text("message");
-    match (error.status?, body.text("details.kind"), body.text("details.name")) {
+    match (error.status?, &*details.kind, &*details.name) {
         (404, "namespaces", name) => object(NAMESPACE, "", name),
         (404, "roles", name) => object(ROLE, namespace, name),
         (404, "clusterroles", name) => object(CLUSTER_ROLE, "", name),
@@ -39,10 +39,10 @@ pub(super) fn missing(error: &RequestError, kind: &KindId, written: &Value) -> O
 }
 
 /// Names each field of an apply conflict and the manager that owns it.
-fn field_conflict(causes: &[Value]) -> Error {
+fn field_conflict(causes: &[Cause]) -> Error {
     let lines = causes.iter().map(|cause| {
-        let manager = wording::conflicting_manager(cause.text("message")).unwrap_or("another manager");
-        format!("{} is owned by {manager}", cause.text("field").trim_start_matches('.'))
+        let manager = wording::conflicting_manager(&cause.message).unwrap_or("another manager");
+        format!("{} is owned by {manager}", cause.field.trim_start_matches('.'))
     });
     let message = format!("This conflicts with other field managers: {}.", lines.collect::<Vec<_>>().join("; "));
     Error::new(ErrorCode::FieldConflict, message)
@@ -51,27 +51,25 @@ fn field_conflict(causes: &[Value]) -> Error {
 /// The error to show for a refused write, with its findings. `written` is the object that was sent.
 pub(super) fn into_error(mut error: RequestError, written: &Value) -> Error {
     // Cut off a value in Go's notation, since secrets cannot be found and redacted in that form.
-    if let Some(cause) = wording::before_go_value(error.body.text("message")) {
+    if let Some(cause) = wording::before_go_value(&error.body.message) {
         error = RequestError::from_response(400, serde_json::json!({"message": cause}));
     }
     if has_cause(&error, "FieldManagerConflict") {
-        return field_conflict(error.body.list("details.causes"));
+        return field_conflict(&error.body.details.causes);
     }
     let RequestError { inner: mut error, body, status, .. } = error;
-    let causes = body.list("details.causes");
+    let causes = &body.details.causes;
     let mut report = Report::default();
     match status {
         Some(400 | 422) if !written.is_null() => {
             for cause in causes {
-                match cause.text("field") {
-                    "patch" => {
-                        report_decode_error(wording::after_quoted_value(cause.text("message")), written, &mut report)
-                    }
-                    field => drop(report.add(REFUSED, parse_path(field, written), first_line(cause.text("message")))),
+                match &*cause.field {
+                    "patch" => report_decode_error(wording::after_quoted_value(&cause.message), written, &mut report),
+                    field => drop(report.add(REFUSED, parse_path(field, written), first_line(&cause.message))),
                 }
             }
             if causes.is_empty() {
-                report_decode_error(body.text("message"), written, &mut report);
+                report_decode_error(&body.message, written, &mut report);
             }
             // The server's own summary may quote the whole object, secrets and all.
             let lines = report.findings.iter().map(|finding| match finding.path.segments() {
@@ -79,17 +77,17 @@ pub(super) fn into_error(mut error: RequestError, written: &Value) -> Error {
                 _ => format!("{}: {}", finding.path, finding.message),
             });
             error.message = format!("The server refused it. {}", lines.collect::<Vec<_>>().join("; "));
-            if causes.iter().any(|cause| cause.text("field") == "metadata.uid") {
+            if causes.iter().any(|cause| cause.field == "metadata.uid") {
                 return Error::new(ErrorCode::Conflict, "Another object has taken this one's name since it was read.");
             }
         }
-        Some(409) if body.text("reason") == "AlreadyExists" => {
+        Some(409) if body.reason == "AlreadyExists" => {
             report.add(REFUSED, FieldPath::of("metadata.name"), "This name is taken.");
         }
-        Some(404) if body.text("details.kind") == "namespaces" && written.has("metadata.namespace") => {
+        Some(404) if body.details.kind == "namespaces" && !ObjectMeta::of(written).namespace.is_empty() => {
             report.add(REFUSED, FieldPath::of("metadata.namespace"), "There is no such namespace.");
         }
-        Some(429) => error.message.extend(causes.iter().flat_map(|cause| [" ", cause.text("message")])),
+        Some(429) => error.message.extend(causes.iter().flat_map(|cause| [" ", &cause.message])),
         _ => {}
     }
     Error { findings: report.findings, reason: wording::reason(&error.message), ..error }

@@ -3,22 +3,24 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
+use super::entries::{ClusterEntry, UserEntry};
+use super::verifier::Verifier;
+use crate::{Error, Result};
 use hyper_rustls::{FixedServerNameResolver, HttpsConnector, HttpsConnectorBuilder};
 use kube::client::ConfigExt;
-use qd_manifest::Json;
+use qd_model::Stated;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ClientConfig, InconsistentKeys};
-use serde_json::Value;
 
-use super::kubeconfig::pem_of;
-use super::verifier::Verifier;
-use crate::{Error, Result};
-
-pub(super) fn connector<Dialer>(cluster: &Value, user: &Value, dialer: Dialer) -> Result<HttpsConnector<Dialer>> {
+pub(super) fn connector<Dialer>(
+    cluster: &ClusterEntry,
+    user: &UserEntry,
+    dialer: Dialer,
+) -> Result<HttpsConnector<Dialer>> {
     let mut builder = HttpsConnectorBuilder::new().with_tls_config(config(cluster, user)?).https_or_http();
-    if let Some(name) = cluster.stated("tls-server-name") {
+    if let Some(name) = cluster.tls_server_name.stated() {
         let unusable =
             |error| Error::failed(format!("The tls-server-name {name} is not a host name.")).with_source(error);
         builder = builder
@@ -27,15 +29,14 @@ pub(super) fn connector<Dialer>(cluster: &Value, user: &Value, dialer: Dialer) -
     Ok(builder.enable_http1().wrap_connector(dialer))
 }
 
-pub(super) fn config(cluster: &Value, user: &Value) -> Result<ClientConfig> {
+pub(super) fn config(cluster: &ClusterEntry, user: &UserEntry) -> Result<ClientConfig> {
     let unusable = |error: &dyn Display| Error::invalid(format!("The certificate authority is unusable: {error}."));
-    let authority = pem_of(cluster, "certificate-authority")?;
+    let authority = cluster.authority()?;
     let authorities = authority.map(|pem| certificates(&pem, "certificate authority")).transpose()?;
     let mut plain = kube::Config::new(http::Uri::default());
-    plain.accept_invalid_certs = cluster.flag("insecure-skip-tls-verify");
+    plain.accept_invalid_certs = cluster.insecure_skip_tls_verify;
     // With no list at all, the system's authorities are loaded.
-    let needs_system =
-        authorities.is_none() && !plain.accept_invalid_certs && !cluster.text("server").starts_with("http:");
+    let needs_system = authorities.is_none() && !plain.accept_invalid_certs && !cluster.server.starts_with("http:");
     plain.root_cert = (!needs_system).then(Vec::new);
     let mut config = plain.rustls_client_config().map_err(|error| unusable(&error).with_source(error))?;
 
@@ -44,8 +45,8 @@ pub(super) fn config(cluster: &Value, user: &Value) -> Result<ClientConfig> {
         let verifier = verifier.ok_or_else(|| unusable(&"it holds no readable certificate"))?;
         config.dangerous().set_certificate_verifier(Arc::new(verifier));
     }
-    if let Some(certificate) = pem_of(user, "client-certificate")? {
-        let key = pem_of(user, "client-key")?.and_then(|pem| PrivateKeyDer::from_pem_slice(&pem).ok());
+    if let Some(certificate) = user.certificate()? {
+        let key = user.key()?.and_then(|pem| PrivateKeyDer::from_pem_slice(&pem).ok());
         let key =
             key.and_then(|key| config.crypto_provider().key_provider.load_private_key(key).ok()).ok_or_else(|| {
                 Error::failed(

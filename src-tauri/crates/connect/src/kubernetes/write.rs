@@ -2,10 +2,10 @@
 
 use http::Method;
 use qd_manifest::Json;
-use qd_model::Key;
-use qd_model::kubernetes::EVICT;
 use qd_model::kubernetes::managers::{self, MANAGER};
+use qd_model::kubernetes::{EVICT, POD};
 use qd_model::step::{Manifest, Operation, Restoration, Step};
+use qd_model::{Key, catalog};
 use serde_json::{Map, Value, json};
 
 use super::api::{Call, RequestResult};
@@ -111,8 +111,8 @@ async fn evict(
 ) -> Result<Outcome> {
     let path = pods.object_path(key)?;
     // Compare uids here: the server charges the disruption budget before it does, even for a replaced pod.
-    let pod = cluster.api.json(&Call::get(&path)).await?;
-    if uid.is_some_and(|uid| uid != pod.text("metadata.uid")) {
+    let pod = catalog::meta(POD, &cluster.api.json(&Call::get(&path)).await?);
+    if uid.is_some_and(|uid| *uid != *pod.uid) {
         return Err(Error::not_found("Another pod has taken this one's name."));
     }
     let (namespace, name) = split(key);
@@ -130,17 +130,15 @@ async fn evict(
     };
     let warnings = match sent.await {
         Ok((warnings, _)) => warnings,
-        Err(error) if refusal::has_cause(&error, "NamespaceTerminating") => {
-            match pod.has("metadata.deletionTimestamp") {
-                true => vec!["Its namespace is being deleted, and the pod with it.".to_owned()],
-                false => {
-                    return Err(Error::new(
-                        ErrorCode::TryLater,
-                        "Its namespace is being deleted, which will stop the pod.",
-                    ));
-                }
+        Err(error) if refusal::has_cause(&error, "NamespaceTerminating") => match pod.deleting {
+            true => vec!["Its namespace is being deleted, and the pod with it.".to_owned()],
+            false => {
+                return Err(Error::new(
+                    ErrorCode::TryLater,
+                    "Its namespace is being deleted, which will stop the pod.",
+                ));
             }
-        }
+        },
         // The pod or its budget changed just now. The next attempt tells which.
         Err(RequestError { status: Some(409), inner: error, .. }) => {
             return Err(Error { code: ErrorCode::TryLater, ..error });

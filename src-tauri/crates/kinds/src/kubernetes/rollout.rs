@@ -1,10 +1,10 @@
 //! The earlier pod templates of a workload, and rolling back to one.
 
-use qd_manifest::{Edit, FieldPath, Json};
-use qd_model::Reference;
-use qd_model::kubernetes::{CONTROLLER_REVISION, DEPLOYMENT, REPLICA_SET};
+use qd_manifest::{Edit, FieldPath};
+use qd_model::kubernetes::{CONTROLLER_REVISION, DEPLOYMENT, ObjectMeta, Pod, REPLICA_SET};
+use qd_model::{Reference, from_value, timestamp};
 use qd_spec::plan::{Intent, overlay};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use specta::Type;
 
@@ -17,6 +17,29 @@ const NOT_ROLLED_BACK: &[&str] = &[
     "deployment.kubernetes.io/max-replicas",
     "deprecated.deployment.rollback.to",
 ];
+
+/// A workload, or a record of one of its revisions. The template stays a document, since it is written back whole.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Record {
+    metadata: ObjectMeta,
+    spec: Templated,
+    /// Only a ControllerRevision has this and `data`.
+    revision: Option<u32>,
+    data: Patch,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Patch {
+    spec: Templated,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Templated {
+    template: Value,
+}
 
 /// A pod template that a workload has had.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -42,24 +65,26 @@ impl RolloutRevision {
 
     /// `record` is a ReplicaSet or a ControllerRevision of `workload`.
     pub fn new(record: &Value, workload: &Value) -> Option<Self> {
-        let annotation = |key: &str| record["metadata"]["annotations"][key].as_str();
-        let (number, template) = match record.int("revision") {
-            Some(number) => (number.try_into().ok()?, record.at("data.spec.template")),
-            None => (annotation("deployment.kubernetes.io/revision")?.parse().ok()?, record.at("spec.template")),
+        let (Record { metadata, revision, spec, data }, workload) =
+            (from_value(record), from_value::<Record>(workload));
+        let annotation = |key: &str| metadata.annotations.get(key);
+        let (number, template) = match revision {
+            Some(number) => (number, data.spec.template),
+            None => (annotation("deployment.kubernetes.io/revision")?.parse().ok()?, spec.template),
         };
         let template =
-            overlay(template, &json!({"$patch": null, "metadata": {"labels": {"pod-template-hash": null}}}), None);
+            overlay(&template, &json!({"$patch": null, "metadata": {"labels": {"pod-template-hash": null}}}), None);
         Some(Self {
             number,
-            images: template.list("spec.containers").iter().map(|container| container.shown("image")).collect(),
-            time: record.shown("metadata.creationTimestamp"),
+            images: from_value::<Pod>(&template).spec.containers.iter().map(|it| it.image.to_string()).collect(),
+            time: metadata.creation_timestamp.0.map(timestamp).unwrap_or_default(),
             cause: annotation("kubernetes.io/change-cause").map(str::to_owned),
-            current: template == *workload.at("spec.template"),
+            current: template == workload.spec.template,
             template,
-            annotations: (!record.has("revision")).then(|| {
-                let kept = workload.entries("metadata.annotations").filter(|(key, _)| NOT_ROLLED_BACK.contains(key));
-                let restored = record.entries("metadata.annotations").filter(|(key, _)| !NOT_ROLLED_BACK.contains(key));
-                kept.chain(restored).map(|(key, value)| (key, value.clone())).collect()
+            annotations: revision.is_none().then(|| {
+                let kept = workload.metadata.annotations.iter().filter(|(key, _)| NOT_ROLLED_BACK.contains(key));
+                let restored = metadata.annotations.iter().filter(|(key, _)| !NOT_ROLLED_BACK.contains(key));
+                kept.chain(restored).map(|(key, value)| (key, &**value)).collect()
             }),
         })
     }

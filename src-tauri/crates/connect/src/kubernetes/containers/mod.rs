@@ -5,9 +5,8 @@ mod error;
 mod logs;
 
 use async_trait::async_trait;
-use qd_manifest::Json;
-use qd_model::Key;
 use qd_model::kubernetes::POD;
+use qd_model::{Key, from_value};
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -17,6 +16,7 @@ use self::channels::Channels;
 use self::error::stream_error;
 use super::cluster::Cluster;
 use super::resource::with_query;
+use super::status::Status;
 use super::wording;
 use crate::{Containers, Error, LogLine, LogRequest, Result, TerminalInput};
 
@@ -134,10 +134,10 @@ fn forwarding_error(port: u16, message: &str) -> Error {
 fn exit_status(status: &[u8]) -> Result<i32> {
     let status: Value =
         serde_json::from_slice(status).unwrap_or_else(|_| json!({"message": status.escape_ascii().to_string()}));
-    let exit = status.list("details.causes").iter().find(|cause| cause.text("reason") == "ExitCode");
-    match (exit.and_then(|cause| cause.text("message").parse().ok()), status.text("message")) {
+    let status: Status = from_value(&status);
+    match (status.cause("ExitCode").and_then(|cause| cause.message.parse().ok()), &*status.message) {
         (Some(code), _) => Ok(code),
-        _ if status.text("status") == "Success" => Ok(0),
+        _ if status.status == "Success" => Ok(0),
         (_, message) if wording::is_missing_executable(message) => {
             Err(Error::failed("This container's image has no shell."))
         }
