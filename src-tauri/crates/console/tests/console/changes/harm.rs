@@ -10,7 +10,7 @@ use super::*;
 impl Desk {
     /// Two replicas, each with a bound volume that reclaims by deleting, and a claim retention of `Delete`.
     async fn database(&self) {
-        let (class, storage) = (self.namespace, json!({"storage": "1Gi"}));
+        let (class, storage) = (&self.namespace, json!({"storage": "1Gi"}));
         let volume = |number| {
             let spec = json!({
                 "capacity": storage, "accessModes": ["ReadWriteOnce"], "storageClassName": class,

@@ -41,12 +41,12 @@ const TIMEOUT: Duration = Duration::from_secs(120);
 struct Desk {
     console: Console,
     connection: ConnectionId,
-    namespace: &'static str,
+    namespace: String,
     data: TempDir,
 }
 
 impl Desk {
-    async fn on_lab(namespace: &'static str) -> Self {
+    async fn on_lab(namespace: &str) -> Self {
         LAB.kubectl(&["create", "namespace", namespace]).unwrap();
         LAB.kubectl(&["wait", "--for=create", "serviceaccount/default", "-n", namespace, "--timeout=120s"]).unwrap();
         let data = tempfile::tempdir().unwrap();
@@ -54,26 +54,36 @@ impl Desk {
             Console::open(Config { data_dir: data.path().into(), kubeconfigs: vec![LAB.kubeconfig().into()] })
                 .await
                 .unwrap();
-        Self { connection: console.connections.context_named(ADMIN_CONTEXT).unwrap(), console, namespace, data }
+        Self {
+            connection: console.connections.context_named(ADMIN_CONTEXT).unwrap(),
+            console,
+            namespace: namespace.into(),
+            data,
+        }
     }
 
     async fn on_folder(folder: &Path) -> Self {
         let data = tempfile::tempdir().unwrap();
         let console = open(data.path()).await;
-        Self { connection: console.connections.add_folder(folder).await.unwrap(), console, namespace: "default", data }
+        Self {
+            connection: console.connections.add_folder(folder).await.unwrap(),
+            console,
+            namespace: "default".into(),
+            data,
+        }
     }
 
     fn reference(&self, kind: &str, name: &str) -> Reference {
-        let namespace = if ["Node", "PersistentVolume", NAMESPACE, CRD].contains(&kind) { "" } else { self.namespace };
+        let namespace = if ["Node", "PersistentVolume", NAMESPACE, CRD].contains(&kind) { "" } else { &self.namespace };
         Reference { connection: self.connection.clone(), kind: kind.into(), key: Key::named(namespace, name) }
     }
 
     fn kubectl(&self, command: &str) -> String {
-        LAB.kubectl(&command.split(' ').chain(["-n", self.namespace]).collect::<Vec<_>>()).unwrap()
+        LAB.kubectl(&command.split(' ').chain(["-n", &self.namespace]).collect::<Vec<_>>()).unwrap()
     }
 
     fn get(&self, object: &str) -> Value {
-        LAB.get(&[object, "-n", self.namespace]).unwrap()
+        LAB.get(&[object, "-n", &self.namespace]).unwrap()
     }
 
     fn manifest(&self, api_version: &str, kind: &str, name: &str, rest: &str) -> String {

@@ -29,7 +29,7 @@ async fn store_holds(desk: &Desk, counts: &[(&str, usize)]) {
     let kinds: Vec<_> = counts.iter().map(|(kind, _)| *kind).collect();
     let mut lease = desk.console.connections.session(&desk.connection).await.unwrap().store.lease(&kinds);
     let own = |snapshot: &Snapshot, kind| {
-        snapshot.list(kind).map(|all| all.iter().filter(|it| it.key.starts_with(desk.namespace)).count())
+        snapshot.list(kind).map(|all| all.iter().filter(|it| it.key.starts_with(&desk.namespace)).count())
     };
     loop {
         let snapshot = lease.snapshot();

@@ -16,7 +16,7 @@ fn workload(desk: &Desk, kind: &str, image: &str, fields: &str) -> String {
 
 /// Makes the server deny, or warn about, the namespace's pods for which `expression` is false.
 fn enforce(desk: &Desk, action: &str, expression: &str, message: &str) {
-    let (namespace, name) = (desk.namespace, format!("{}-{}", desk.namespace, action.to_lowercase()));
+    let (namespace, name) = (&desk.namespace, format!("{}-{}", desk.namespace, action.to_lowercase()));
     let policy = format!(
         "apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -88,14 +88,14 @@ async fn a_refusal_that_the_preview_knows_of_is_not_repeated() {
 async fn a_pod_that_cannot_be_tried_leaves_the_verdict_unchecked() {
     let mut desk = Desk::on_lab("trial-unchecked").await;
     let web = workload(&desk, "Deployment", "web:1", "");
-    let elsewhere = web.replace(desk.namespace, "trial-new");
+    let elsewhere = web.replace(&desk.namespace, "trial-new");
     let with_namespace = format!("apiVersion: v1\nkind: Namespace\nmetadata: {{name: trial-new}}\n---\n{elsewhere}");
     assert_one(&trial_of(&desk, with_namespace).await, NoteLevel::Unchecked, "`trial-new` only comes with this change");
 
     let admin = desk.connection.clone();
     desk.kubectl("create role deployer --verb=* --resource=deployments");
     desk.kubectl("create rolebinding deployer --role=deployer --user=developer");
-    let may_deploy = ["auth", "can-i", "create", "deployments", "--as=developer", "-n", desk.namespace];
+    let may_deploy = ["auth", "can-i", "create", "deployments", "--as=developer", "-n", &desk.namespace];
     eventually("the role is in force", async || LAB.kubectl(&may_deploy).is_ok()).await;
     desk.connection = desk.console.connections.context_named(USER_CONTEXT).unwrap();
     assert_one(&trial_of(&desk, web.clone()).await, NoteLevel::Unchecked, "you may not create pods in trial-unchecked");

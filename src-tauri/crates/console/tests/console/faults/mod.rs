@@ -220,8 +220,9 @@ async fn a_definition_is_removed_while_its_table_is_open_and_comes_back() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_malformed_object_keeps_its_row_and_spoils_no_other() {
     let (proxy, connected) = proxied("malformed").await;
-    let too_deep = format!("{}{}", "[".repeat(500), "]".repeat(500)).leak();
-    for shape in ["7", "\"\\ud800\"", "1e999", too_deep] {
+    static TOO_DEEP: std::sync::LazyLock<String> =
+        std::sync::LazyLock::new(|| format!("{}{}", "[".repeat(500), "]".repeat(500)));
+    for shape in ["7", "\"\\ud800\"", "1e999", &TOO_DEEP] {
         proxy.inject("configmaps?limit", Fault::Replace("{\"of\":\"doomed\"}", shape));
         Connected::through(&proxy).await.table("ConfigMap", "malformed").equals_the_server(&LAB).await;
     }

@@ -202,6 +202,6 @@ async fn on_a_folder() {
 #[tokio::test]
 async fn on_a_cluster() {
     for seed in seeds(6) {
-        Game::play(Cluster::new(format!("model-{seed}").leak()).await, seed).await;
+        Game::play(Cluster::new(&format!("model-{seed}")).await, seed).await;
     }
 }

@@ -42,7 +42,7 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub async fn new(namespace: &'static str) -> Self {
+    pub async fn new(namespace: &str) -> Self {
         let (desk, maps) = (Desk::on_lab(namespace).await, Api::namespaced(LAB.client().await.unwrap(), namespace));
         let mut world = Self { desk, maps, shadow: BTreeMap::new() };
         let data: Data = ["k0", "k1", "k2", "x"].map(|key| (key.to_owned(), "start".to_owned())).into();
