@@ -2,7 +2,7 @@
 
 use qd_console::Result;
 use qd_console::detail::{self, DetailView};
-use qd_console::find::{self, FoundObject};
+use qd_console::find::{self, FoundObjects};
 use qd_console::overview::{self, Overview};
 use qd_console::table::{self, TableQuery, TableView};
 use qd_console::view::{FailedView, ViewId};
@@ -56,7 +56,7 @@ pub async fn watch_found(
     console: Shared<'_>,
     connection: ConnectionId,
     text: String,
-    channel: Channel<Vec<FoundObject>>,
+    channel: Channel<FoundObjects>,
 ) -> Result<ViewId> {
     find::watch_objects(&console.connections, &connection, &text, sink(channel)).await
 }

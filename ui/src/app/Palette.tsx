@@ -1,7 +1,7 @@
 import { Command, defaultFilter } from "cmdk";
 import { Box, Search } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
-import { commands } from "../bindings";
+import { commands, type FoundObject } from "../bindings";
 import { useShownObject } from "../detail/DetailPane";
 import {
   attempt,
@@ -47,7 +47,11 @@ export function Palette() {
 
 function Choices() {
   const [text, setText] = useState("");
-  const groups = useChoices(text.trim());
+  const connection = useConnection();
+  const query = text.trim();
+  const isSearching = connection?.open && query;
+  const found = useLive(commands.watchFound, isSearching ? [connection.id, query] : null).value;
+  const groups = useChoices(query, found?.objects);
   const [picked, setPicked] = useState<string>();
   // Objects arrive after the keystroke, so the first entry is chosen here rather than by cmdk.
   const values = groups.flatMap(([heading, choices]) => choices.map((_, position) => `${heading}/${position}`));
@@ -77,7 +81,13 @@ function Choices() {
         </Command.Input>
       </div>
       <Command.List>
-        <Command.Empty>Nothing matches.</Command.Empty>
+        <Command.Empty>
+          {found?.gap
+            ? `No match in what is here. ${found.gap}`
+            : isSearching && !found
+              ? "Searching…"
+              : "Nothing matches."}
+        </Command.Empty>
         {groups.map(([heading, choices]) => (
           <Command.Group key={heading} heading={heading}>
             {choices.map(({ icon, label, note, disabled, run }, position) => {
@@ -103,12 +113,11 @@ function Choices() {
   );
 }
 
-function useChoices(text: string): [string, Choice[]][] {
+function useChoices(text: string, found: FoundObject[] | undefined): [string, Choice[]][] {
   const connection = useConnection();
   const connections = useConnections();
   const shown = useShownObject();
   const actions = useObjectActions(shown ? [shown] : []);
-  const found = useLive(commands.watchFound, connection?.open && text ? [connection.id, text] : null).value;
 
   const matching = (choices: Choice[]) => {
     if (!text) return choices;

@@ -28,7 +28,7 @@ import { SettingsDialog } from "./SettingsDialog";
 
 const SEARCHABLE_FROM = 7;
 const MOST_TILES = 4;
-const MOST_CONCERNS = 3;
+const MOST_GROUPS = 3;
 
 export function HomePage() {
   const [search, setSearch] = useState("");
@@ -101,7 +101,7 @@ function ConnectionCard({ connection }: { connection: ConnectionView }) {
 function Glance({ connection }: { connection: string }) {
   const overview = useLive(commands.watchOverview, [connection, []]).value;
   if (!overview) return null;
-  const { tiles, concerns, concernCount, allConcerns } = overview;
+  const { tiles, groups, groupCount, allGroups } = overview;
   return (
     <>
       <div className={styles.tiles}>
@@ -114,20 +114,20 @@ function Glance({ connection }: { connection: string }) {
           </div>
         ))}
       </div>
-      <ul className={styles.concerns}>
-        {concerns.slice(0, MOST_CONCERNS).map(({ link, name, health, symptoms }) => (
+      <ul className={styles.groups}>
+        {groups.slice(0, MOST_GROUPS).map(({ link, name, health, problems }) => (
           <li key={`${link.kind}/${link.key}`}>
             <ObjectLink className="truncate" connection={connection} link={link}>
               {name}
             </ObjectLink>
-            <Status health={health}>{symptoms[0]?.status}</Status>
+            <Status health={health}>{problems[0]?.status}</Status>
           </li>
         ))}
-        {concernCount > MOST_CONCERNS && (
-          <li className="muted">{plural(concernCount - MOST_CONCERNS, "more needs", "more need")} attention</li>
+        {groupCount > MOST_GROUPS && (
+          <li className="muted">{plural(groupCount - MOST_GROUPS, "more needs", "more need")} attention</li>
         )}
-        {concernCount === 0 && (
-          <li className="muted">{allConcerns.state === "known" ? "Nothing needs attention" : allConcerns.why}</li>
+        {groupCount === 0 && (
+          <li className="muted">{allGroups.state === "known" ? "Nothing needs attention" : allGroups.why}</li>
         )}
       </ul>
     </>

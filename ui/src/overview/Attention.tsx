@@ -5,32 +5,26 @@ import { Coverage } from "./Coverage";
 import styles from "./overview.module.css";
 
 export function Attention({ overview }: { overview: Overview }) {
-  const { concerns, concernCount } = overview;
+  const { groups, groupCount } = overview;
   return (
     <Panel
       title="Needs attention"
-      actions={concernCount > 0 && <Chip health={concerns[0]?.health}>{count(concernCount)}</Chip>}
+      actions={groupCount > 0 && <Chip health={groups[0]?.health}>{count(groupCount)}</Chip>}
     >
       <Coverage overview={overview} />
-      <ul className={styles.concerns}>
-        {concerns.map((concern) => (
-          <ConcernItem key={`${concern.link.kind}/${concern.link.key}`} concern={concern} />
+      <ul className={styles.groups}>
+        {groups.map((group) => (
+          <GroupItem key={`${group.link.kind}/${group.link.key}`} group={group} />
         ))}
-        {concernCount > concerns.length && (
-          <li className="muted">
-            And {count(concernCount - concerns.length)} more. Pick a namespace to narrow the list.
-          </li>
+        {groupCount > groups.length && (
+          <li className="muted">And {count(groupCount - groups.length)} more. Pick a namespace to narrow the list.</li>
         )}
       </ul>
     </Panel>
   );
 }
 
-function ConcernItem({
-  concern: { link, name, namespace, kindName, health, symptoms, more },
-}: {
-  concern: ProblemGroup;
-}) {
+function GroupItem({ group: { link, name, namespace, kindName, health, problems, more } }: { group: ProblemGroup }) {
   return (
     <li data-health={health}>
       <div className={styles.subject}>
@@ -39,18 +33,18 @@ function ConcernItem({
         </ObjectLink>
         <span className="muted">{[kindName, namespace].filter(Boolean).join(" in ")}</span>
       </div>
-      {symptoms.map((symptom) => (
-        <div key={`${symptom.link.kind}/${symptom.link.key}/${symptom.status}`} className={styles.symptom}>
+      {problems.map((problem) => (
+        <div key={`${problem.link.kind}/${problem.link.key}/${problem.status}`} className={styles.problem}>
           <div>
-            <Status health={symptom.health}>{symptom.status}</Status>
-            {symptom.link.key !== link.key && (
-              <ObjectLink className="truncate" link={symptom.link}>
-                {symptom.name}
+            <Status health={problem.health}>{problem.status}</Status>
+            {problem.link.key !== link.key && (
+              <ObjectLink className="truncate" link={problem.link}>
+                {problem.name}
               </ObjectLink>
             )}
           </div>
-          <p title={symptom.message}>
-            <Message text={symptom.message} />
+          <p title={problem.message}>
+            <Message text={problem.message} />
           </p>
         </div>
       ))}

@@ -75,7 +75,8 @@ pub async fn watch_holders(
     watch(connections, connection, move |rbac| access::holders(rbac, &namespace, &name), sink).await
 }
 
-/// Follows the suggestions. They need not be complete, since anything can be typed.
+/// Follows the suggestions.
+#[expect(clippy::disallowed_methods, reason = "anything can be typed, so a short list rules nothing out")]
 pub async fn watch_choices(
     connections: &Connections,
     connection: &ConnectionId,
@@ -85,7 +86,7 @@ pub async fn watch_choices(
     let queries: Vec<_> = READS.iter().copied().map(Query::from).chain([accounts]).collect();
     let compute = move |snapshot: &Snapshot| {
         let mut subjects = access::subjects(&Rbac::new(snapshot, true));
-        subjects.extend(snapshot.metadata(SERVICE_ACCOUNT).split().0.into_iter().map(|meta| {
+        subjects.extend(snapshot.metadata(SERVICE_ACCOUNT).so_far().into_iter().map(|meta| {
             RoleSubject::ServiceAccount { namespace: meta.namespace.to_string(), name: meta.name.to_string() }
         }));
         let verbs = VERBS.into_iter().chain(["bind", "escalate", "impersonate", "*"]).collect();

@@ -26,6 +26,14 @@ pub struct FoundObject {
     pub status: Option<String>,
 }
 
+/// The best matches for the palette's text.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Type)]
+pub struct FoundObjects {
+    pub objects: Vec<FoundObject>,
+    /// Why there may be others.
+    pub gap: Option<String>,
+}
+
 /// The kinds that people look for by name. Listing every served kind would burden the server.
 fn searched_kinds() -> Vec<&'static str> {
     let prominent = registry::all().filter(|kind| kind.on_overview());
@@ -36,9 +44,10 @@ fn searched_kinds() -> Vec<&'static str> {
 }
 
 /// Shorter names first, which puts a workload before its pods.
-fn find(snapshot: &Snapshot, search: &Search) -> Vec<FoundObject> {
-    let (all, _) =
-        Seen::across(snapshot.kinds().map(|kind| snapshot.seen(kind).map(move |entry| (kind, entry)))).split();
+fn find(snapshot: &Snapshot, search: &Search) -> FoundObjects {
+    let mut gaps = Vec::new();
+    let lists = snapshot.kinds().map(|kind| snapshot.seen(kind).map(move |entry| (kind, entry)));
+    let all = lists.flat_map(|list| list.reporting(|gap| gaps.push(gap)));
     let mut found: Vec<_> = all.filter(|(_, entry)| search.matches(entry, &qd_model::Row::default())).collect();
     found.sort_unstable_by_key(|(kind, entry)| (entry.meta.name.len(), &entry.key, *kind));
     let found = found.into_iter().take(MAX_MATCHES).map(|(kind, entry)| FoundObject {
@@ -49,7 +58,8 @@ fn find(snapshot: &Snapshot, search: &Search) -> Vec<FoundObject> {
         health: entry.row.health,
         status: entry.row.status().map(str::to_owned),
     });
-    found.collect()
+    gaps.sort_by(|one, other| one.kind.cmp(&other.kind));
+    FoundObjects { objects: found.collect(), gap: (!gaps.is_empty()).then(|| qd_model::Incomplete::sentence(&gaps)) }
 }
 
 /// Follows the best matches for the text typed in the palette.
@@ -57,7 +67,7 @@ pub async fn watch_objects(
     connections: &Connections,
     connection: &ConnectionId,
     text: &str,
-    sink: impl Fn(Vec<FoundObject>) + Send + 'static,
+    sink: impl Fn(FoundObjects) + Send + 'static,
 ) -> Result<ViewId> {
     let search = Search::parse(text).ok();
     let compute = move |snapshot: &Snapshot| search.as_ref().map(|search| find(snapshot, search)).unwrap_or_default();
@@ -83,7 +93,8 @@ pub async fn watch_namespaces(
     let compute = move |snapshot: &Snapshot| {
         let declared = snapshot.metadata(NAMESPACE).map(|meta| &*meta.name);
         let used = Seen::across(users.iter().map(|kind| snapshot.metadata(kind))).map(|meta| &*meta.namespace);
-        let (seen, _) = declared.chain(used).split();
+        #[expect(clippy::disallowed_methods, reason = "the picker takes any name, so a short list rules nothing out")]
+        let seen = declared.chain(used).so_far();
         let names: std::collections::BTreeSet<_> = seen.chain(named.iter().map(String::as_str)).collect();
         names.into_iter().filter(|name| !name.is_empty()).map(str::to_owned).collect()
     };

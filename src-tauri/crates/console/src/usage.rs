@@ -71,9 +71,9 @@ impl Subject {
 
     /// Those of these objects that are charted, unless a sum of them would be too low.
     fn charted<'a>(&self, objects: Seen<&'a Entries>) -> Option<Vec<&'a Arc<Entry>>> {
-        let (charted, gap) = objects.filter(|entry| self.covers(entry)).collect::<Vec<_>>().split();
+        let (charted, mut is_whole) = (objects.filter(|entry| self.covers(entry)).collect(), true);
         // A chart of all pods says that it is of those that the user may read.
-        let is_whole = gap.is_none_or(|gap| gap.is_stale() || gap.availability == Availability::Partial);
+        let charted = charted.reporting(|gap| is_whole = gap.is_stale() || gap.availability == Availability::Partial);
         (is_whole || self.key.is_some()).then_some(charted)
     }
 

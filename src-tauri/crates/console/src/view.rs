@@ -158,9 +158,10 @@ pub(crate) async fn compute_on_change<T: Clone + PartialEq + Send + 'static>(
 }
 
 fn is_partly_loaded(snapshot: &Snapshot) -> bool {
-    let is_under_way =
-        |(arrived, gap): (&Entries, Option<Incomplete>)| !arrived.is_empty() && gap.is_some_and(|gap| gap.is_loading());
-    snapshot.kinds().any(|kind| is_under_way(snapshot.seen(kind).split()))
+    let is_under_way = |list: qd_model::Seen<&Entries>| {
+        list.gap().is_some_and(Incomplete::is_loading) && list.any(|_| true) == Ok(true)
+    };
+    snapshot.kinds().any(|kind| is_under_way(snapshot.seen(kind)))
 }
 
 /// Makes a costly view rest longer, so that it takes about a quarter of a core at most.

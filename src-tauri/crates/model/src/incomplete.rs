@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use specta::Type;
 
+use crate::wording::listed;
 use crate::{KindId, catalog};
 
 /// How far the query of a kind has been answered.
@@ -52,7 +53,7 @@ impl Incomplete {
                 None => causes.push((gap.availability, vec![gap.things()])),
             }
         }
-        let clauses: Vec<_> = causes.iter().map(|(cause, things)| clause(*cause, &listed(things))).collect();
+        let clauses: Vec<_> = causes.iter().map(|(cause, things)| clause(*cause, &kinds(things))).collect();
         let mut sentence = clauses.join("; ") + ".";
         sentence.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
         sentence
@@ -65,11 +66,11 @@ impl Incomplete {
 }
 
 /// Up to four names in full; of more, the first three.
-fn listed(things: &[String]) -> String {
-    match things {
-        [_, _, _, _, _, ..] => format!("{} and {} other kinds", things[..3].join(", "), things.len() - 3),
-        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        _ => things.concat(),
+fn kinds(things: &[String]) -> String {
+    if things.len() > 4 {
+        format!("{} and {} other kinds", things[..3].join(", "), things.len() - 3)
+    } else {
+        listed(things)
     }
 }
 

@@ -38,6 +38,7 @@ mod sort_key;
 pub mod step;
 pub mod storage;
 mod summary;
+pub mod wording;
 
 pub use action::Action;
 pub use assigned::{

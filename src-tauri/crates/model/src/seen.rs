@@ -5,12 +5,12 @@ use std::fmt;
 use serde::Serialize;
 use specta::Type;
 
-use crate::{Availability, Entries, Entry, Incomplete, Labels, Selector};
+use crate::{Availability, Entries, Entry, Incomplete, Key, Labels, Selector};
 
 /// Items from a list that may be incomplete.
 ///
-/// It is not an iterator and has no length. Every way to an answer gives the gap too: as an `Err`, inside a [`Count`],
-/// or beside the items.
+/// It is not an iterator and has no length. An answer comes with the gap: as an `Err`, inside a [`Count`], or through
+/// [`Self::reporting`].
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Seen<T> {
@@ -69,17 +69,25 @@ impl<T> Seen<T> {
         self.gap.filter(|gap| !gap.is_stale()).map_or(Ok(self.items), Err)
     }
 
-    /// The items and the gap, for code that shows each item. Code that drops the gap must draw no conclusion from
-    /// what is not among the items.
-    pub fn split(self) -> (T, Option<Incomplete>) {
-        (self.items, self.gap)
+    /// The items, once `report` has been told of the gap, if there is one.
+    pub fn reporting(self, report: impl FnOnce(Incomplete)) -> T {
+        if let Some(gap) = self.gap {
+            report(gap);
+        }
+        self.items
+    }
+
+    /// The items alone, for code that concludes nothing from what is not among them. The linter refuses a call unless
+    /// the caller says why that holds.
+    pub fn so_far(self) -> T {
+        self.items
     }
 }
 
 impl<T: IntoIterator> Seen<T> {
     /// Several lists as one.
     pub fn across(lists: impl IntoIterator<Item = Self>) -> Seen<impl Iterator<Item = T::Item>> {
-        let (items, gaps): (Vec<_>, Vec<_>) = lists.into_iter().map(Self::split).unzip();
+        let (items, gaps): (Vec<_>, Vec<_>) = lists.into_iter().map(|list| (list.items, list.gap)).unzip();
         Seen { items: items.into_iter().flatten(), gap: widest(gaps) }
     }
 
@@ -120,11 +128,6 @@ impl<T: IntoIterator> Seen<T> {
         sorted
     }
 
-    /// Acts on each item that is here.
-    pub fn for_each(self, act: impl FnMut(T::Item)) {
-        self.items.into_iter().for_each(act);
-    }
-
     /// The first item that is wanted. `Ok(None)` means that there is none.
     pub fn find(self, wanted: impl FnMut(&T::Item) -> bool) -> Result<Option<T::Item>, Incomplete> {
         match (self.items.into_iter().find(wanted), self.gap) {
@@ -145,6 +148,13 @@ impl<T: IntoIterator> Seen<T> {
 }
 
 impl<'a> Seen<&'a Entries> {
+    /// The entry with this key, in a list that is in the order of its keys. `Ok(None)` means that there is none.
+    pub fn by_key(self, key: &Key) -> Result<Option<&'a Entry>, Incomplete> {
+        let found =
+            self.then(|sorted| sorted.binary_search_by(|it| it.key.cmp(key)).map(|position| &*sorted[position]));
+        found.find(|_| true)
+    }
+
     /// As [`Entries::owned_by`].
     pub fn owned_by(self, kind: &str, name: &str) -> Seen<Vec<&'a Entry>> {
         self.then(|entries| entries.owned_by(kind, name))

@@ -50,7 +50,8 @@ impl Transition {
         let (mut before, mut after) = (snapshot.clone(), snapshot.clone());
         for (kind, written) in kinds {
             // The steps were planned on objects that may be newer than the snapshot's.
-            let (entries, _) = snapshot.seen(kind).split();
+            #[expect(clippy::disallowed_methods, reason = "`with_list` keeps the list's gap")]
+            let entries = snapshot.seen(kind).so_far();
             let kept: Vec<_> =
                 entries.iter().filter(|it| !written.contains_key(&(&it.meta.name, &it.meta.namespace))).collect();
             let with = |side: usize, object: fn(&ObjectChange) -> Option<&Object>| {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use qd_model::kubernetes::{Admission, NODE, Node, POD, ZONE_LABEL};
 use qd_model::storage::{self, Driver, Member, STORAGE_CLUSTER, STORAGE_NODE};
+use qd_model::wording::counted;
 use qd_model::{Entry, Health, Note, NoteLevel, Object, Snapshot, from_value};
 use serde::Serialize;
 use specta::Type;
@@ -79,9 +80,9 @@ pub fn preview(snapshot: &Snapshot, object: &Object, admission: &mut dyn Admissi
             (Health::Neutral, format!("Where it would land is not known: {gap}"))
         }
         Some(_) if placed < all => {
-            (Health::Failing, format!("{} of {} would find no host", all - placed, nodes::counted(all, "storage node")))
+            (Health::Failing, format!("{} of {} would find no host", all - placed, counted(all, "storage node")))
         }
-        Some(_) => (Health::Healthy, format!("{} would find a host", nodes::counted(all, "storage node"))),
+        Some(_) => (Health::Healthy, format!("{} would find a host", counted(all, "storage node"))),
     };
     let driver = members.first().and_then(|member| member.spec.driver);
     if driver.is_some_and(|driver| !driver.is_deployed()) {

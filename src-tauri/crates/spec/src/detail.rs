@@ -129,15 +129,18 @@ impl Detail {
         columns: [&str; N],
         rows: Seen<impl IntoIterator<Item = [Cell; N]>>,
     ) -> &mut Self {
-        let (rows, gap) = rows.split();
-        self.gap(title, gap).table(title, columns, rows)
+        let rows = self.seen(title, rows);
+        self.table(title, columns, rows)
     }
 
-    /// Says why the section with this title, which is added next, may lack something. The window itself says when a
-    /// connection is out of date.
-    pub fn gap(&mut self, title: &str, gap: Option<Incomplete>) -> &mut Self {
-        let Some(gap) = gap.filter(|gap| !gap.is_stale()) else { return self };
-        self.add(title, false, Block::Notice { health: Health::Neutral, text: Incomplete::sentence(&[gap]) })
+    /// The items for the section with this title, which is added next. If some may be missing, the pane says why. The
+    /// window itself says when a connection is out of date.
+    pub fn seen<T>(&mut self, title: &str, items: Seen<T>) -> T {
+        items.reporting(|gap| {
+            if !gap.is_stale() {
+                self.add(title, false, Block::Notice { health: Health::Neutral, text: Incomplete::sentence(&[gap]) });
+            }
+        })
     }
 
     /// Adds short texts side by side, such as labels.

@@ -79,9 +79,8 @@ async fn of_placement(session: &Session, writes: &[(usize, ObjectChange)]) -> (V
 }
 
 async fn of_policies(session: &Session, writes: &[(usize, ObjectChange)]) -> Vec<StepNote> {
-    // Other systems have no policies, and a service that installs into a cluster sees too little of it.
     let site = session.site();
-    if site.live && !site.is_cluster() {
+    if !site.has_policies() {
         return Vec::new();
     }
     let changes: Vec<_> = writes.iter().map(|(_, change)| change.clone()).collect();

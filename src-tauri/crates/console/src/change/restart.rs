@@ -79,7 +79,7 @@ async fn stale_workloads(session: &Session, steps: &[Planned]) -> Vec<Stale> {
     let writes = own.filter_map(|(position, planned)| Some((position, object_change(planned, &DryRun::Skipped)?)));
     let (positions, changes): (Vec<usize>, Vec<ObjectChange>) = writes.unzip();
     let (site, queries) = (session.site(), checks::queries_of(&[RESTART_CHECK], &changes));
-    if queries.is_empty() || site.live && !site.is_cluster() {
+    if queries.is_empty() || !site.has_policies() {
         return Vec::new();
     }
     let snapshot = session.snapshot(&queries).await;

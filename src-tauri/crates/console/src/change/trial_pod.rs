@@ -3,17 +3,17 @@
 use std::collections::HashSet;
 
 use futures::{StreamExt, stream};
-use qd_connect::{Access, Capability, Missing, Mode, Outcome, Permission, Query, Reason};
+use qd_connect::{Access, Capability, Missing, Mode, Outcome, Permission, Reason};
 use qd_model::kubernetes::{AdmissionPlugin, POD, Pod, Refusal};
 use qd_model::step::{Operation, Step};
 use qd_model::{Key, Note, NoteLevel};
 use qd_policy::admission::TrialPod;
-use qd_policy::{ObjectChange, Read, Transition};
+use qd_policy::{ObjectChange, Transition};
 
 use super::check::DryRun;
 use super::send::send;
 use crate::connection::{Connections, Session};
-use crate::{Error, ErrorCode};
+use crate::{Error, ErrorCode, checks};
 
 const CONCURRENT_TRIALS: usize = 8;
 
@@ -35,9 +35,9 @@ pub(super) async fn assess(
     if pods.is_empty() || connections.ensure_writable(&session.id).is_err() {
         return pods.iter().map(|(position, _)| (*position, unchecked("the connection is locked."))).collect();
     }
-    let query = |Read { kind, namespace }| Query::from(kind).in_namespace(&namespace.unwrap_or_default());
+
     let reads: HashSet<_> = pods.iter().flat_map(|(_, pod)| pod.reads()).collect();
-    let snapshot = session.snapshot(&reads.into_iter().map(query).collect::<Vec<_>>()).await;
+    let snapshot = session.snapshot(&reads.into_iter().map(checks::query).collect::<Vec<_>>()).await;
     let transition = &Transition::new(&snapshot, writes.iter().map(|(_, change)| change.clone()).collect(), true);
     let run = |(position, pod): (usize, TrialPod)| async move {
         let trial = Trial { session, transition, now: pod.predict(&transition.before), pod };

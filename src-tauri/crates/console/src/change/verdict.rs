@@ -1,5 +1,6 @@
 //! The one sentence that Review and `qdeck plan` lead with, and the notes behind it.
 
+use qd_model::wording::counted;
 use qd_model::{Cell, ConnectionId, Finding, Health, Note, NoteLevel, Severity};
 use serde::Serialize;
 use specta::Type;
@@ -128,10 +129,6 @@ impl Evidence {
         };
         Verdict { outcome, health, headline: outcome.headline().to_owned(), summary, notes: self.notes }
     }
-}
-
-fn counted(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

@@ -55,9 +55,11 @@ impl UsageHistory {
         let mut added = self.added.lock();
         let last = added.remove(metrics);
         let snapshot = store.peek(metrics);
-        let (entries, gap) = snapshot.seen(metrics).split();
+        let mut is_usable = snapshot.serves(metrics);
         // A confined user's chart is of the pods that they may read, and says so.
-        if !snapshot.serves(metrics) || gap.is_some() && snapshot.availability(metrics) != Availability::Partial {
+        let entries =
+            snapshot.seen(metrics).reporting(|_| is_usable = snapshot.availability(metrics) == Availability::Partial);
+        if !is_usable {
             return;
         }
         added.insert(metrics, entries.clone());

@@ -138,7 +138,7 @@ enum Target {
 async fn serve(session: &Arc<Session>, set: &PodSet, target: Target, listener: TcpListener, row: ListedRow) {
     let mut lease = session.store.lease(&[set.query()]);
     lease.loaded().await;
-    let chosen = watch::Sender::new(set.pick(&lease.snapshot(), None));
+    let chosen = watch::Sender::new(set.pick(&lease.snapshot(), None).unwrap_or_default());
     let (mut connections, mut error, mut next_check) = (JoinSet::new(), None, Instant::now());
     loop {
         row.show(chosen.borrow().as_deref(), connections.len(), error.as_ref());
@@ -154,7 +154,7 @@ async fn serve(session: &Arc<Session>, set: &PodSet, target: Target, listener: T
             () = async { sleep_until(next_check).await; lease.changed().await } => {
                 next_check = Instant::now() + RECHECK_INTERVAL;
                 let before = chosen.borrow().clone();
-                let pod = set.pick(&lease.snapshot(), before.as_ref().map(|pod| &pod.key));
+                let pod = set.pick(&lease.snapshot(), before.as_ref().map(|pod| &pod.key)).unwrap_or_default();
                 if pod.as_ref().map(|pod| &pod.meta.uid) != before.as_ref().map(|pod| &pod.meta.uid) {
                     error = None;
                     chosen.send_replace(pod);

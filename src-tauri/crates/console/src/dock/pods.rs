@@ -84,15 +84,14 @@ impl PodSet {
     }
 
     /// Picks the pod that was asked for by name, ready or not. Otherwise it picks a ready one, preferring `current`.
-    pub fn pick(&self, snapshot: &Snapshot, current: Option<&Key>) -> Option<Arc<Entry>> {
-        let (members, _) = self.members(snapshot).split();
-        let usable = members.filter(|pod| {
+    pub fn pick(&self, snapshot: &Snapshot, current: Option<&Key>) -> Result<Option<Arc<Entry>>, qd_model::Incomplete> {
+        let usable = self.members(snapshot).filter(|pod| {
             let runs = |summary: &PodSummary| {
                 summary.node.is_some() && !summary.finished && (summary.ready || self.is_named(pod))
             };
             !pod.meta.deleting && pod.summary::<Pod>().is_some_and(runs)
         });
-        usable.min_by_key(|pod| (!self.is_named(pod), Some(&pod.key) != current)).cloned()
+        usable.sorted_by_key(|pod| (!self.is_named(pod), Some(&pod.key) != current)).map(Arc::clone).find(|_| true)
     }
 
     fn is_named(&self, pod: &Entry) -> bool {

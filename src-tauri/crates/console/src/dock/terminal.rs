@@ -96,8 +96,10 @@ async fn choose_pod(session: &Session, reference: &Reference) -> Result<(Key, Po
     if let Subject::Pod(pod) = set.subject {
         return Ok((reference.key.clone(), *pod));
     }
-    let pod = set.pick(&session.snapshot(&[set.query()]).await, None).ok_or_else(|| {
-        let name = &set.meta.name;
+    let name = &set.meta.name;
+    let pod = set.pick(&session.snapshot(&[set.query()]).await, None);
+    let pod = pod.map_err(|gap| Error::failed(format!("Whether {name} has a ready pod is not known: {gap}.")))?;
+    let pod = pod.ok_or_else(|| {
         Error::not_found(format!("{name} has no ready pod. To enter one that is not ready, open the pod itself."))
     })?;
     Ok((pod.key.clone(), pods::fetch_pod(session, &pod.key).await?))

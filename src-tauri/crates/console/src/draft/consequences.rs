@@ -56,7 +56,7 @@ pub(super) async fn follow(
 
 /// The draft's revision, and each document that differs from the one that it was opened as.
 fn changes_of(draft: &Draft, site: &Site) -> (u32, Vec<ObjectChange>) {
-    if site.live && !site.is_cluster() {
+    if !site.has_policies() {
         return (draft.revision, Vec::new());
     }
     let opened = placed(&draft.body.opened_objects().collect::<Vec<_>>(), site);

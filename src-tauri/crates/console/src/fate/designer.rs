@@ -105,7 +105,10 @@ async fn resolve(
             }
         };
         let (snapshot, live) = (session.snapshot(&[SERVICE, KUBEFATE]).await, session.can(Capability::Live));
-        snapshot.seen_summaries::<Service>().for_each(|(_, it)| ports.reserve(it.node_ports.clone()));
+        #[expect(clippy::disallowed_methods, reason = "the ports are proposals, which avoid those known to be taken")]
+        for (_, service) in snapshot.seen_summaries::<Service>().so_far() {
+            ports.reserve(service.node_ports.clone());
+        }
         let kubefate =
             if session.served(FATE_CLUSTER).is_some() { snapshot.seen(KUBEFATE).find(|_| true) } else { Ok(None) };
         let format = match kubefate {

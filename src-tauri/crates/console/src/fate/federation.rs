@@ -46,7 +46,8 @@ fn stored_parties(sources: &[(&Session, &Snapshot)]) -> Vec<StoredParty> {
     for kind in SPECS {
         for (session, snapshot) in sources {
             let live = session.can(Capability::Live);
-            let (parties, _) = snapshot.seen(kind).filter_map(|entry| Some((entry, Party::of(entry)?))).split();
+            #[expect(clippy::disallowed_methods, reason = "both callers say which connections could not be read")]
+            let parties = snapshot.seen(kind).filter_map(|entry| Some((entry, Party::of(entry)?))).so_far();
             for (entry, party) in parties {
                 let is_copy = |(known, known_live): &(StoredParty, bool)| {
                     let are_separate =

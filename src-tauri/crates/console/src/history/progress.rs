@@ -93,12 +93,7 @@ fn plain(health: Health, status: &str) -> Option<StepProgress> {
 }
 
 fn find<'a>(snapshot: &'a Snapshot, kind: &str, key: &Key) -> Result<Option<&'a StoreEntry>, Incomplete> {
-    let (sorted, gap) =
-        snapshot.seen_covering(kind, key.split_once('/').map_or("", |(namespace, _)| namespace)).split();
-    match sorted.binary_search_by(|listed| listed.key.cmp(key)) {
-        Ok(position) => Ok(Some(&sorted[position])),
-        Err(_) => gap.map_or(Ok(None), Err),
-    }
+    snapshot.seen_covering(kind, key.split_once('/').map_or("", |(namespace, _)| namespace)).by_key(key)
 }
 
 fn follow(entry: &Entry, snapshot: &Snapshot) -> Option<StepProgress> {
@@ -133,22 +128,20 @@ fn follow(entry: &Entry, snapshot: &Snapshot) -> Option<StepProgress> {
 }
 
 /// Why an object is not ready, from its own problems and events and those of all that it owns.
+#[expect(clippy::disallowed_methods, reason = "the causes that are here can only make the object's own health worse")]
 fn stall_causes(kind: &KindId, object: &StoreEntry, snapshot: &Snapshot) -> (Health, Vec<StallCause>) {
     let mut family = vec![(kind.clone(), object)];
     for kind in [JOB, REPLICA_SET, POD] {
         let owned = family.iter().flat_map(|(owner_kind, owner)| {
             let is_ours = |listed: &&StoreEntry| listed.meta.owner.as_ref().is_some_and(|it| it.uid == owner.meta.uid);
-            let (owned, _) =
-                snapshot.seen(kind).owned_by(owner_kind, &owner.meta.name).filter(is_ours).collect::<Vec<_>>().split();
-            owned
+            snapshot.seen(kind).owned_by(owner_kind, &owner.meta.name).filter(is_ours).collect::<Vec<_>>().so_far()
         });
         let mut owned: Vec<_> = owned.collect();
         owned.sort_by_key(|listed| &listed.key);
         family.extend(owned.into_iter().map(|listed| (kind.into(), listed)));
     }
     family.retain(|(_, member)| member.row.health < Health::Healthy && !member.meta.deleting);
-    let (warnings, _) =
-        snapshot.seen_summaries::<Event>().filter(|(_, event)| event.warning).collect::<Vec<_>>().split();
+    let warnings: Vec<_> = snapshot.seen_summaries::<Event>().filter(|(_, event)| event.warning).collect().so_far();
 
     let (mut health, mut causes) = (object.row.health, Vec::<StallCause>::new());
     // Pods come first, since they know the cause and their owners only the effect.
@@ -174,7 +167,8 @@ fn undrained(node: &Entry, entries: &[Entry], snapshot: &Snapshot) -> Option<Ste
     let key = node.key.as_ref().filter(|_| node.kind == NODE && !node.removes)?;
     let evicted: HashSet<_> = entries.iter().filter(|entry| entry.removes).map(|entry| &*entry.uid).collect();
     let name = &find(snapshot, NODE, key).ok()?.filter(|_| !evicted.is_empty())?.meta.name;
-    let (late, _) = evictable(snapshot, name).filter(|pod| !evicted.contains(&*pod.meta.uid)).split();
+    #[expect(clippy::disallowed_methods, reason = "it speaks only of the pods that it finds")]
+    let late = evictable(snapshot, name).filter(|pod| !evicted.contains(&*pod.meta.uid)).so_far();
     let text = "It came to the node after the review. Drain again.";
     let causes: Vec<_> = late.take(MAX_CAUSES).map(|pod| cause(POD.into(), pod, text)).collect();
     (!causes.is_empty()).then(|| StepProgress { health: Health::Warning, status: "Not empty".to_owned(), causes })

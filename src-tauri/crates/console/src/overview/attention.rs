@@ -9,7 +9,7 @@ use qd_policy::impact::Problem;
 use serde::Serialize;
 use specta::Type;
 
-const MAX_SYMPTOMS: usize = 3;
+const MAX_LISTED: usize = 3;
 /// Owner references can form a loop.
 const MAX_OWNER_DEPTH: usize = 8;
 
@@ -32,7 +32,7 @@ pub struct ProblemGroup {
     pub name: String,
     pub namespace: String,
     pub health: Health,
-    pub symptoms: Vec<ListedProblem>,
+    pub problems: Vec<ListedProblem>,
     /// How many symptoms were left out.
     pub more: u32,
 }
@@ -48,7 +48,11 @@ struct NameIndex<'a> {
 impl<'a> NameIndex<'a> {
     fn find(&mut self, kind: &'a KindId, namespace: &'a str, name: &'a str) -> Option<Found<'a>> {
         let index = self.kinds.entry(kind).or_insert_with(|| {
-            let (entries, _) = self.snapshot.seen(kind).split();
+            #[expect(
+                clippy::disallowed_methods,
+                reason = "an owner that is not here leaves its pods listed on their own"
+            )]
+            let entries = self.snapshot.seen(kind).so_far();
             entries.iter().map(|entry| ((&*entry.meta.namespace, &*entry.meta.name), &**entry)).collect()
         });
         index.get(&(namespace, name)).map(|entry| (kind, *entry))
@@ -63,7 +67,7 @@ impl<'a> NameIndex<'a> {
     }
 }
 
-pub(super) fn concerns<'a>(
+pub(super) fn groups<'a>(
     snapshot: &'a Snapshot,
     unhealthy: &[(&'a KindId, &'a Entry, Cow<'a, Row>)],
     problems: &'a [Problem<'a>],
@@ -77,9 +81,9 @@ pub(super) fn concerns<'a>(
             ((*kind, *entry), row.health.min(Health::Warning), row.status().unwrap_or_default(), message)
         })
         .collect();
-    // The overview names the lists that are incomplete.
     let warnings = snapshot.seen_summaries::<Event>().map(|(_, event)| event).filter(|event| event.warning);
-    let (warnings, _) = warnings.sorted_by_key(|event| std::cmp::Reverse(event.last_seen)).split();
+    #[expect(clippy::disallowed_methods, reason = "the overview names the lists that are incomplete")]
+    let warnings = warnings.sorted_by_key(|event| std::cmp::Reverse(event.last_seen)).so_far();
     for event in warnings {
         let Some((kind, entry)) = names.find(&event.subject.kind, &event.namespace, &event.subject.name) else {
             continue;
@@ -102,21 +106,21 @@ pub(super) fn concerns<'a>(
     let causes = problems.iter().map(|it| ((&it.entry.kind, it.entry), it.health, &*it.status, &*it.message));
     for (subject, health, status, message) in causes.chain(found) {
         let (kind, owner) = names.top_owner(subject);
-        let concern = groups.entry((&owner.key, kind)).or_insert_with(|| ProblemGroup {
+        let group = groups.entry((&owner.key, kind)).or_insert_with(|| ProblemGroup {
             link: link((kind, owner)),
             kind_name: kind.name().to_owned(),
             name: owner.meta.name.to_string(),
             namespace: owner.meta.namespace.to_string(),
             health,
-            symptoms: Vec::new(),
+            problems: Vec::new(),
             more: 0,
         });
-        concern.health = concern.health.min(health);
-        if concern.symptoms.len() == MAX_SYMPTOMS {
-            concern.more += 1;
+        group.health = group.health.min(health);
+        if group.problems.len() == MAX_LISTED {
+            group.more += 1;
         } else {
             let name = subject.1.meta.name.to_string();
-            concern.symptoms.push(ListedProblem {
+            group.problems.push(ListedProblem {
                 link: link(subject),
                 name,
                 health,
@@ -125,9 +129,9 @@ pub(super) fn concerns<'a>(
             });
         }
     }
-    let mut concerns: Vec<_> = groups.into_values().collect();
-    concerns.sort_by_key(|concern| concern.health);
-    concerns
+    let mut groups: Vec<_> = groups.into_values().collect();
+    groups.sort_by_key(|group| group.health);
+    groups
 }
 
 #[cfg(test)]
@@ -164,12 +168,12 @@ mod tests {
             warning("Pod", "v1", "long-gone"),
         ];
         let snapshot = registry::snapshot(&documents.into_iter().filter_map(Object::from_document).collect::<Vec<_>>());
-        let [concern] = &Overview::new(&snapshot, &[], &Survey::default()).concerns[..] else {
-            panic!("one concern is expected")
+        let [group] = &Overview::new(&snapshot, &[], &Survey::default()).groups[..] else {
+            panic!("one group is expected")
         };
-        let symptoms: Vec<_> = concern.symptoms.iter().map(|symptom| (&*symptom.name, &*symptom.status)).collect();
-        assert_eq!((&*concern.name, concern.health), ("web", Health::Failing));
-        assert_eq!(symptoms, [("web-1-a", "Failed"), ("web-1", "Odd")]);
-        assert!(Overview::new(&snapshot, &["other".into()], &Survey::default()).concerns.is_empty());
+        let problems: Vec<_> = group.problems.iter().map(|it| (&*it.name, &*it.status)).collect();
+        assert_eq!((&*group.name, group.health), ("web", Health::Failing));
+        assert_eq!(problems, [("web-1-a", "Failed"), ("web-1", "Odd")]);
+        assert!(Overview::new(&snapshot, &["other".into()], &Survey::default()).groups.is_empty());
     }
 }

@@ -18,11 +18,11 @@ use crate::Result;
 use crate::connection::Connections;
 use crate::table::Table;
 use crate::view::ViewId;
-use attention::{ProblemGroup, concerns};
+use attention::{ProblemGroup, groups};
 use survey::Survey;
 use tile::Tile;
 
-const MAX_CONCERNS: usize = 40;
+const MAX_GROUPS: usize = 40;
 
 /// An amount as a share of what is available.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -66,10 +66,10 @@ pub struct Overview {
     pub tiles: Vec<Tile>,
     /// `None` where the connection has no nodes.
     pub capacity: Option<Known<Capacity>>,
-    pub concerns: Vec<ProblemGroup>,
-    pub concern_count: u32,
-    /// Whether `concerns` are all there are.
-    pub all_concerns: Known<()>,
+    pub groups: Vec<ProblemGroup>,
+    pub group_count: u32,
+    /// Whether `groups` are all there are.
+    pub all_groups: Known<()>,
     /// Whether any of this is as it was last seen, before the connection was lost.
     pub stale: bool,
 }
@@ -113,7 +113,8 @@ impl Overview {
         let (mut tiles, mut unhealthy) = (Vec::new(), Vec::new());
         for definition in overview_kinds().filter(|kind| snapshot.serves(kind.resource().id)) {
             let kind = definition.resource().id;
-            let ((entries, _), gap) = (snapshot.seen(kind).split(), gap_in(kind));
+            let mut gap = None;
+            let entries = snapshot.seen(kind).reporting(|_| gap = gap_in(kind));
             let mut rows = definition.rows(entries, snapshot);
             rows.retain(|(entry, _)| in_scope(entry));
             let is_unread = matches!(snapshot.availability(kind), Availability::Forbidden | Availability::Failed);
@@ -125,9 +126,9 @@ impl Overview {
             );
         }
         let problems = Problems::find(snapshot, survey.live, namespaces);
-        let mut concerns = concerns(snapshot, &unhealthy, &problems.found, in_scope);
-        let concern_count = concerns.len() as u32;
-        concerns.truncate(MAX_CONCERNS);
+        let mut groups = groups(snapshot, &unhealthy, &problems.found, in_scope);
+        let group_count = groups.len() as u32;
+        groups.truncate(MAX_GROUPS);
         let mut gaps: Vec<_> = Self::reads().into_iter().filter(|kind| snapshot.has(kind)).filter_map(gap_in).collect();
         // A kind that was not read belongs to a paired connection.
         for gap in problems.gaps.iter().chain(&survey.gaps).filter(|gap| gap.availability != Availability::Absent) {
@@ -140,9 +141,9 @@ impl Overview {
         Self {
             tiles,
             capacity,
-            concerns,
-            concern_count,
-            all_concerns: if gaps.is_empty() { Known::Known { value: () } } else { Known::lacking(&gaps) },
+            groups,
+            group_count,
+            all_groups: if gaps.is_empty() { Known::Known { value: () } } else { Known::lacking(&gaps) },
             stale: snapshot.kinds().any(|kind| snapshot.availability(kind) == Availability::Stale),
         }
     }
@@ -213,7 +214,7 @@ mod tests {
         let healthy = cluster(&["Running", "Running"]);
         let whole = Overview::new(&healthy, &[], &Survey::default());
         assert_eq!(pods(&whole), (Count::Exactly(2), Health::Healthy, "All healthy"));
-        assert!(matches!((whole.all_concerns, whole.capacity), (Known::Known { .. }, Some(Known::Known { .. }))));
+        assert!(matches!((whole.all_groups, whole.capacity), (Known::Known { .. }, Some(Known::Known { .. }))));
         for (availability, total, status) in [
             (Availability::Loading, Count::AtLeast(2), "Loading"),
             (Availability::Partial, Count::AtLeast(2), "Some namespaces"),
@@ -223,7 +224,7 @@ mod tests {
         ] {
             let overview = Overview::new(&healthy.marked(POD, availability), &[], &Survey::default());
             assert_eq!(pods(&overview), (total, Health::Neutral, status));
-            assert!(!matches!(overview.all_concerns, Known::Known { .. }));
+            assert!(!matches!(overview.all_groups, Known::Known { .. }));
             assert_eq!(matches!(overview.capacity, Some(Known::Known { .. })), overview.stale);
         }
     }
@@ -234,7 +235,7 @@ mod tests {
         let overview = Overview::new(&loading.marked(EVENT, Availability::Forbidden), &[], &Survey::default());
         assert_eq!(pods(&overview), (Count::AtLeast(2), Health::Failing, "At least 1 failing"));
         let why = "Pods are still loading; you may not list events.".to_owned();
-        assert_eq!(overview.all_concerns, Known::Loading { why });
+        assert_eq!(overview.all_groups, Known::Loading { why });
     }
 
     #[test]

@@ -117,7 +117,8 @@ impl<'a> Table<'a> {
         let amounts = definition.amount_columns(snapshot);
         columns.extend(amounts.iter().map(|amounts| amounts.column.clone()));
         columns.push(Column::number("Age"));
-        let (entries, gap) = snapshot.seen(kind).split();
+        let mut gap = None;
+        let entries = snapshot.seen(kind).reporting(|it| gap = Some(it));
         let total = Count::new(entries.len(), gap.as_ref());
         let rows = definition.rows(entries, snapshot);
         for (position, column) in columns[own.clone()].iter_mut().enumerate().filter(|(_, column)| column.is_rare) {

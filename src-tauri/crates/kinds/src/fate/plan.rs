@@ -31,10 +31,7 @@ pub(super) fn warn_of_stale_routes(party: &Party, snapshot: &Snapshot, plan: &mu
     let rows = Party::all(snapshot)
         .filter(|(_, other)| routes_here(other))
         .map(|(entry, other)| [Cell::text(other.title()), Cell::text(&*entry.named_key())]);
-    let (rows, gap) = rows.collect::<Vec<_>>().split();
-    if let Some(gap) = gap {
-        plan.unchecked("Which parties still route to it", &gap);
-    }
+    let rows: Vec<_> = plan.seen("Which parties still route to it", rows.collect());
     if !rows.is_empty() {
         plan.note(NoteLevel::Warning, format!("These keep their routes to {}:", party.title())).rows(rows);
     }

@@ -53,11 +53,8 @@ pub(super) fn warn_of_scaling<M: Model>(write: &Write<M>, replicas: impl Fn(&M) 
     }
     let meta = before.meta();
     let autoscalers = write.snapshot.seen_covering(AUTOSCALER, &meta.namespace);
-    let (autoscalers, gap) = autoscalers.referring_to(write.kind, &meta.namespace, &meta.name).split();
-    if let Some(gap) = gap {
-        plan.unchecked("Whether an autoscaler will overwrite this number", &gap);
-    }
-    for entry in autoscalers {
+    let autoscalers = autoscalers.referring_to(write.kind, &meta.namespace, &meta.name);
+    for entry in plan.seen("Whether an autoscaler will overwrite this number", autoscalers) {
         if let Some(autoscaler) = entry.summary::<Autoscaler>() {
             let (least, most) = (autoscaler.min_replicas.unwrap_or(1), autoscaler.max_replicas.unwrap_or(1));
             let text =

@@ -191,17 +191,19 @@ impl<'a> Graph<'a> {
         owned.retain(has_no_step);
 
         let contents = self.inventory.contents(&planned.step);
-        let (on_node, gap) = if matches!(cascade, Cascade::PodsOnNode) {
-            snapshot.seen_on_node(&metadata.name).split()
+        let mut notes = Vec::new();
+        let on_node = if matches!(cascade, Cascade::PodsOnNode) {
+            snapshot
+                .seen_on_node(&metadata.name)
+                .reporting(|gap| notes.push(Note::unchecked("Which pods go with it", &gap)))
         } else {
-            (Vec::new(), None)
+            Vec::new()
         };
         let on_node: Vec<_> = on_node.into_iter().map(|entry| Item::listed(POD, entry)).collect();
         let mut going = self.owned_by(contents.iter().map(|item| &*item.uid));
         going.extend(contents.iter().copied().chain(&on_node).chain(owned.iter().copied().filter(|_| !orphan)));
         going.retain(has_no_step);
 
-        let mut notes = Vec::from_iter(gap.map(|gap| Note::unchecked("Which pods go with it", &gap)));
         let mut claims: Vec<_> =
             going.iter().filter(|item| item.kind == CLAIM).map(|item| (&*item.namespace, &*item.name)).collect();
         let holds_data = !claims.is_empty() || !contents.is_empty() || claims_reason.is_some();
@@ -213,12 +215,10 @@ impl<'a> Graph<'a> {
         }
         notes.extend(erased_volumes(&claims, snapshot));
         if !self.inventory.unread.is_empty() {
-            let unread = &self.inventory.unread;
-            let named = unread.iter().take(5).map(KindId::name).collect::<Vec<_>>().join(", ");
-            let more = if unread.len() > 5 { format!(" and {} more", unread.len() - 5) } else { String::new() };
+            let unread = qd_model::wording::abridged(self.inventory.unread.iter().map(KindId::name), 6);
             notes.push(Note::new(
                 NoteLevel::Unchecked,
-                format!("More may go with it, since these kinds could not be listed: {named}{more}."),
+                format!("More may go with it, since these kinds could not be listed: {unread}."),
             ));
         }
         let offer = (!orphan && (!owned.is_empty() || claims_reason.is_some()))

@@ -25,13 +25,18 @@ fn status_cell(entry: &Entry) -> Cell {
 
 /// Lists pods, the least healthy first.
 pub(crate) fn pod_table(detail: &mut Detail, pods: Seen<Vec<&Entry>>) {
-    let (pods, gap) = pods.sorted_by_key(|pod| pod.row.health).split();
-    let total = Count::new(pods.len(), gap.as_ref());
-    let title = if pods.len() > MOST_ROWS { format!("Pods ({MOST_ROWS} of {total})") } else { "Pods".to_owned() };
+    let title = capped_title("Pods", MOST_ROWS, pods.clone().count());
+    let pods = detail.seen(&title, pods.sorted_by_key(|pod| pod.row.health));
     let row = |pod: &Entry| {
         [Cell::link(&*pod.meta.name, POD, pod.key.clone()), status_cell(pod), Cell::time(pod.meta.created)]
     };
-    detail.gap(&title, gap).table(&title, ["Name", "Status", "Age"], pods.into_iter().take(MOST_ROWS).map(row));
+    detail.table(&title, ["Name", "Status", "Age"], pods.into_iter().take(MOST_ROWS).map(row));
+}
+
+/// The title of a table that shows only the first rows: "Pods", or "Pods (50 of 200)".
+pub(super) fn capped_title(title: &str, most: usize, total: Count) -> String {
+    let (Count::Exactly(seen) | Count::AtLeast(seen)) = total;
+    if seen as usize > most { format!("{title} ({most} of {total})") } else { title.to_owned() }
 }
 
 /// The Services that send traffic to pods with these labels.
@@ -60,8 +65,8 @@ pub fn common_sections(document: &Value, entry: &Entry, snapshot: &Snapshot, det
     }
     detail.table("Owns", ["Name", "Kind", "Status"], owned(entry, snapshot));
     detail.table("Conditions", ["Type", "Status", "Why", "Since"], status.conditions.0.iter().map(condition_row));
-    let (events, gap) = events(entry, snapshot).split();
-    detail.gap("Events", gap).cards("Events", events.take(MOST_ROWS));
+    let events = detail.seen("Events", events(entry, snapshot));
+    detail.cards("Events", events.take(MOST_ROWS));
     detail.chips("Labels", entry.meta.labels.iter().map(|(key, value)| format!("{key}={value}")));
     let annotations = metadata.annotations.iter().filter(|(key, _)| !key.ends_with("/last-applied-configuration"));
     detail.chips("Annotations", annotations.map(|(key, value)| format!("{key}={value}")));
@@ -79,8 +84,11 @@ fn owned(owner: &Entry, snapshot: &Snapshot) -> Vec<[Cell; 3]> {
         ]
     };
     let owned = kinds.into_iter().map(|kind| snapshot.seen(kind).owned_by(&owner.kind, &owner.meta.name));
-    // Only some kinds are read for the pane, so this never was the whole of what an object owns.
-    let (owned, _) = Seen::across(owned).split();
+    #[expect(
+        clippy::disallowed_methods,
+        reason = "only some kinds are read for the pane, so it never claims to list all"
+    )]
+    let owned = Seen::across(owned).so_far();
     owned
         .filter(|entry| owner.meta.namespace.is_empty() || entry.meta.namespace == owner.meta.namespace)
         .take(MOST_ROWS)

@@ -7,7 +7,7 @@ use qd_model::{Amount, AmountColumn, Availability, Column, Entry, Snapshot, show
 
 /// Requests take the place of usage where that is not known.
 pub(super) fn pod_columns(snapshot: &Snapshot) -> Vec<AmountColumn> {
-    let (pods, _) = snapshot.seen(POD).split();
+    let pods = arrived(snapshot, POD);
     let used = readings(pods, snapshot, POD_METRICS).map(|readings| {
         pair("used", readings.iter().map(|reading| reading.map(|it| [it.cpu, it.memory].map(Amount::alone))))
     });
@@ -21,7 +21,7 @@ pub(super) fn pod_columns(snapshot: &Snapshot) -> Vec<AmountColumn> {
 }
 
 pub(super) fn node_columns(snapshot: &Snapshot) -> Vec<AmountColumn> {
-    let (nodes, _) = snapshot.seen(NODE).split();
+    let nodes = arrived(snapshot, NODE);
     let Some(readings) = readings(nodes, snapshot, NODE_METRICS) else { return Vec::new() };
     let shares = nodes.iter().zip(readings).map(|(node, reading)| {
         let (used, room) = (reading?, &node.summary::<Node>()?.allocatable);
@@ -43,10 +43,14 @@ pub fn is_measured(snapshot: &Snapshot, metrics: &str) -> bool {
     matches!(snapshot.availability(metrics), Availability::Complete | Availability::Partial | Availability::Loading)
 }
 
+#[expect(clippy::disallowed_methods, reason = "each cell is of one row, and stays blank without its reading")]
+fn arrived<'a>(snapshot: &'a Snapshot, kind: &str) -> &'a [Arc<Entry>] {
+    snapshot.seen(kind).so_far()
+}
+
 /// The reading of each entry. Both kinds are in the order of their keys, so one pass pairs them.
 fn readings<'a>(entries: &[Arc<Entry>], snapshot: &'a Snapshot, metrics: &str) -> Option<Vec<Option<&'a Reading>>> {
-    let (measured, _) = snapshot.seen(metrics).split();
-    let mut measured = measured.iter().peekable();
+    let mut measured = arrived(snapshot, metrics).iter().peekable();
     let reading = |entry: &Arc<Entry>| {
         let is_of = |reading: &Entry| reading.is_named(&entry.meta.namespace, &entry.meta.name);
         while measured.next_if(|next| next.key < entry.key && !is_of(next)).is_some() {}

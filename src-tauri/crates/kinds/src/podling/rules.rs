@@ -101,9 +101,10 @@ impl<'a> Check<'a> {
 
     pub fn place(&mut self, path: FieldPath, requests: Option<Amounts>) {
         let nodes = self.context.stored.seen_summaries::<Node>().map(|(_, node)| node);
-        let (candidates, gap) = nodes.filter(|node| node.obstacle(requests).is_none()).split();
-        self.candidates = candidates.collect();
-        if self.candidates.is_empty() && gap.is_none() && self.context.stored.serves(NODE) {
+        let mut is_whole = true;
+        self.candidates =
+            nodes.filter(|node| node.obstacle(requests).is_none()).collect().reporting(|_| is_whole = false);
+        if self.candidates.is_empty() && is_whole && self.context.stored.serves(NODE) {
             self.report.add(
                 UNPLACEABLE,
                 path,

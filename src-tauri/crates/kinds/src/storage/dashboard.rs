@@ -34,7 +34,8 @@ pub struct StorageList {
 pub fn overview(snapshot: &Snapshot) -> StorageOverview {
     let views = Views::new(snapshot);
     let clusters = snapshot.seen_summaries::<StorageCluster>().map(|(entry, it)| views.cluster(entry, it));
-    let (mut clusters, _) = clusters.collect::<Vec<_>>().split();
+    #[expect(clippy::disallowed_methods, reason = "the page shows `availability`")]
+    let mut clusters: Vec<_> = clusters.collect().so_far();
     let is_alone = |node: &StoredNode| {
         let is_missing =
             |cluster| matches!(snapshot.look_up(STORAGE_CLUSTER, &node.0.meta.namespace, cluster), Ok(None));
@@ -62,7 +63,9 @@ pub fn overview(snapshot: &Snapshot) -> StorageOverview {
 /// Those that need attention come first.
 fn list<M: Model>(snapshot: &Snapshot, cells: impl Fn(&Entry, &M::Summary) -> [Cell; 2]) -> StorageList {
     let kind = M::TYPE.id;
-    let (all, gap) = snapshot.seen_summaries::<M>().sorted_by_key(|(entry, _)| entry.row.health).split();
+    let mut gap = None;
+    let all =
+        snapshot.seen_summaries::<M>().sorted_by_key(|(entry, _)| entry.row.health).reporting(|it| gap = Some(it));
     let row = |&(entry, summary): &(&Entry, &M::Summary)| {
         let name = Cell::link(&*entry.named_key(), kind, entry.key.clone());
         [name].iter().chain(&cells(entry, summary)).map(Cell::view).collect()

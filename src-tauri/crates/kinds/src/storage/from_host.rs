@@ -43,7 +43,8 @@ fn zone_number(zone: Option<&str>, scope: &Scope) -> i64 {
     });
     let numbered: Vec<_> = numbered.collect();
     let zones = scope.snapshot.seen(NODE).filter_map(|it| it.meta.labels.get(ZONE_LABEL));
-    let (zones, _) = zones.collect::<BTreeSet<_>>().split();
+    #[expect(clippy::disallowed_methods, reason = "any number that this cluster has not taken will do")]
+    let zones: BTreeSet<_> = zones.collect().so_far();
     let place = zones.iter().take_while(|other| **other != zone).count() as i64 + 1;
     let known = numbered.iter().find(|(own, _)| *own == zone).map(|(_, number)| *number);
     known.or_else(|| (place..).find(|free| numbered.iter().all(|(_, taken)| taken != free))).unwrap_or(place)

@@ -72,8 +72,9 @@ pub(super) struct Views<'a> {
 
 impl<'a> Views<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        let (pods, _) =
-            snapshot.seen_summaries::<Pod>().filter(|(pod, _)| pod.meta.labels.get(NODE_LABEL).is_some()).split();
+        #[expect(clippy::disallowed_methods, reason = "`health` says \"No pod\" only of a whole list")]
+        let pods =
+            snapshot.seen_summaries::<Pod>().filter(|(pod, _)| pod.meta.labels.get(NODE_LABEL).is_some()).so_far();
         Self { snapshot, pods: pods.collect() }
     }
 
@@ -95,6 +96,7 @@ impl<'a> Views<'a> {
             judged => judged,
         };
         let host = host.unwrap_or_default();
+        let mut all_claims = true;
         let share = stored_volume(&member, self.snapshot).unwrap_or_default().map(|(entry, volume)| StorageShare {
             volume: entry.key.clone(),
             caption: format!(
@@ -102,8 +104,11 @@ impl<'a> Views<'a> {
                 show_bytes(volume.size),
                 if member.spec.is_read_only() { ", read-only" } else { "" }
             ),
-            claims: claims_on(&member, self.snapshot).map(|claim| claim.named_key()).collect().split().0,
-            all_claims: self.snapshot.seen(CLAIM).last_whole().is_ok(),
+            claims: claims_on(&member, self.snapshot)
+                .map(|claim| claim.named_key())
+                .collect()
+                .reporting(|gap| all_claims = gap.is_stale()),
+            all_claims,
         });
         StorageNodeView {
             key: entry.key.clone(),
@@ -167,8 +172,8 @@ impl<'a> Views<'a> {
 
 /// A view of these nodes, by zone, with their combined health.
 pub(super) fn group(name: &str, nodes: Seen<impl Iterator<Item = StorageNodeView>>) -> StorageClusterView {
-    let (nodes, gap) = nodes.collect::<Vec<_>>().split();
-    let is_whole = gap.is_none_or(|gap| gap.is_stale());
+    let mut is_whole = true;
+    let nodes: Vec<_> = nodes.collect().reporting(|gap| is_whole = gap.is_stale());
     let running = nodes.iter().filter(|node| node.health == Health::Healthy).count();
     let (health, status) = match nodes.iter().map(|node| node.health).min() {
         Some(worst) if !is_whole && worst < Health::Healthy => {

@@ -29,7 +29,8 @@ pub(super) fn check(
     }
 
     let is_own = |node: &Entry| *node.meta.namespace == *namespace && owner(node) == Some(name);
-    let (others, _) = snapshot.seen_summaries::<StorageNode>().filter(|(node, _)| !is_own(node)).split();
+    #[expect(clippy::disallowed_methods, reason = "each finding is about a node that is here")]
+    let others = snapshot.seen_summaries::<StorageNode>().filter(|(node, _)| !is_own(node)).so_far();
     let others: Vec<_> =
         others.map(Member::stored).filter_map(|other| Some((host_of(&other, snapshot)?, other))).collect();
     for (path, spec) in nodes {

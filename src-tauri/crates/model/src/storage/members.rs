@@ -89,8 +89,8 @@ pub fn members(object: &StorageCluster, snapshot: &Snapshot) -> Vec<Member> {
     wanted.sort();
     wanted.dedup();
 
-    // While nodes are missing the names are provisional, and the plan hook refuses to use them.
-    let (mut stored, _) = owned_nodes(&object.metadata, snapshot).split();
+    #[expect(clippy::disallowed_methods, reason = "the plan hook refuses to use the names while nodes are missing")]
+    let mut stored = owned_nodes(&object.metadata, snapshot).so_far();
     let mut named: Vec<(String, NodeSpec)> = Vec::new();
     let likenesses: [fn(&NodeSpec, &NodeSpec) -> bool; 3] =
         [|a, b| a == b, |a, b| a.place() == b.place() && a.media().eq(b.media()), |a, b| a.place() == b.place()];

@@ -7,12 +7,12 @@ use qd_model::{CellView, Note, NoteLevel};
 use serde::Serialize;
 use specta::Type;
 
-use super::doubts::{Extent, doubts};
 use super::grant::{AccessGrant, Found};
 use super::identity::{Identity, MASTERS, crowd};
 use super::permission::{Permission, Target, VERBS};
 use super::rbac::Rbac;
 use super::risk::{AccessRisk, risks};
+use super::unchecked::{Extent, unchecked_notes};
 use super::wording;
 
 /// The most namespaces that are shown at once.
@@ -74,7 +74,7 @@ pub fn abilities(rbac: &Rbac, subject: &RoleSubject, namespace: &str) -> Abiliti
         bindings.push(binding);
     }
     let extent = if namespace.is_empty() { Extent::Everywhere } else { Extent::In(namespace) };
-    let mut notes = doubts(rbac, extent, bindings, None);
+    let mut notes = unchecked_notes(rbac, extent, bindings, None);
     let complete = notes.is_empty();
     if identity.is_unrestricted() {
         notes.push(Note::new(

@@ -1,18 +1,19 @@
 //! Whether someone may make a request, and who may.
 
+use qd_model::wording::listed;
 use qd_model::{CellView, Note};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 use specta::Type;
 
 use super::aggregation::Rule;
-use super::doubts::{Extent, doubts};
 use super::grant::{AccessGrant, AccessGrants};
 use super::identity::{Identity, MASTERS};
 use super::permission::{Permission, Target};
 use super::rbac::Rbac;
 use super::request::Request;
-use super::wording::{self, listed};
+use super::unchecked::{Extent, unchecked_notes};
+use super::wording;
 
 /// Whether RBAC allows one request.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -36,12 +37,13 @@ pub fn can(rbac: &Rbac, identity: &Identity, request: &Request) -> AccessAnswer 
     let mut because: Vec<_> = unrestricted.into_iter().chain(grants).collect();
     let (allowed, mut known) = (!because.is_empty(), true);
     if !allowed {
-        let doubts = doubts(rbac, Extent::In(&request.namespace), bindings.iter().map(|it| it.1), Some(asked));
-        known = doubts.is_empty();
-        let subjects = listed(identity.0.iter().map(wording::subject_name), usize::MAX);
+        let unchecked =
+            unchecked_notes(rbac, Extent::In(&request.namespace), bindings.iter().map(|it| it.1), Some(asked));
+        known = unchecked.is_empty();
+        let subjects = listed(identity.0.iter().map(wording::subject_name));
         let rule = if known { "No rule" } else { "No known rule" };
         because.push(format!("{rule} given to {subjects} allows {}.", request.describe()));
-        because.extend(doubts.iter().map(sentence));
+        because.extend(unchecked.iter().map(sentence));
         let dangling = bindings.iter().filter(|(_, binding)| known && rbac.role(binding.role).is_none());
         because.extend(dangling.map(|(_, binding)| {
             let name = wording::entry_cell(binding.entry);
@@ -89,13 +91,13 @@ pub fn who_can(rbac: &Rbac, request: &Request) -> WhoCan {
     limited.retain(|(subject, ..)| !unlimited.contains(subject));
 
     let extent = if is_anywhere { Extent::Everywhere } else { Extent::In(&request.namespace) };
-    let doubts = doubts(rbac, extent, bindings, Some(asked));
+    let unchecked = unchecked_notes(rbac, extent, bindings, Some(asked));
     WhoCan {
         request: request.describe(),
         allowed: AccessGrants::new(allowed),
         limited: AccessGrants::new(limited),
-        complete: doubts.is_empty(),
-        notes: [doubts, request.remarks.clone()].concat(),
+        complete: unchecked.is_empty(),
+        notes: [unchecked, request.remarks.clone()].concat(),
     }
 }
 

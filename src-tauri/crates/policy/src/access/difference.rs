@@ -7,11 +7,11 @@ use qd_model::{Entry, Incomplete};
 use rustc_hash::FxHashMap;
 
 use super::aggregation::{ResolvedRole, Rule};
-use super::doubts::{Extent, unread_bindings};
 use super::identity::Identity;
 use super::permission::Permission;
 use super::rbac::{Binding, Rbac, RoleName, role_kind};
 use super::risk::{AccessRisk, risks};
+use super::unchecked::{Extent, unread_bindings};
 
 /// The position in a transition of each role and binding that it changes, by kind, namespace and name.
 pub(super) type Changed<'a> = FxHashMap<(&'a str, &'a str, &'a str), usize>;

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use qd_model::wording::abridged;
 use qd_model::{Cell, Note, NoteLevel};
 
 use super::difference::Difference;
 use super::identity::crowd;
 use super::rbac::{Rbac, role_kind};
 use super::risk::AccessRisk;
-use super::wording::{self, MOST_ROWS, capped, listed};
+use super::wording::{self, MOST_ROWS, capped};
 
 /// The most sets of subjects whose gains, or losses, are spelt out for one object.
 const MOST_DIFFERENCES: usize = 3;
@@ -48,12 +49,12 @@ impl Holders {
         Self {
             ending: if subjects.len() == 1 { "s" } else { "" },
             who: match subjects.len() {
-                ..=2 => listed(subjects.into_iter().map(wording::subject), 2),
+                ..=2 => abridged(subjects.into_iter().map(wording::subject), 2),
                 many => format!("{many} subjects"),
             },
             confined: !namespaces.contains(""),
             place: match namespaces.len() {
-                ..=3 => wording::place(&listed(namespaces, 3)),
+                ..=3 => wording::place(&abridged(namespaces, 3)),
                 many => format!("in {many} namespaces"),
             },
         }
@@ -84,7 +85,7 @@ pub(super) fn risk_notes(holders: &Holders, risks: &[AccessRisk]) -> Vec<Note> {
             (NoteLevel::Danger, false) => ", which leads to full control of it",
             _ => "",
         };
-        let text = format!("{who} could {} {place}{reach}.", listed(same.iter().map(|risk| &risk.action), 5));
+        let text = format!("{who} could {} {place}{reach}.", abridged(same.iter().map(|risk| &risk.action), 5));
         match same {
             [risk] => Note::new(risk.level, format!("{text} {}", risk.why)),
             _ => Note::new(same[0].level, text).with_rows(same.iter().map(|risk| [Cell::text(risk.why)])),

@@ -5,11 +5,11 @@ use qd_model::{CellView, Note};
 use serde::Serialize;
 use specta::Type;
 
-use super::doubts::{Extent, unread_bindings, unread_note};
 use super::grant::AccessGrants;
 use super::permission::Permission;
 use super::rbac::{Rbac, role_kind};
 use super::risk::{AccessRisk, risks};
+use super::unchecked::{Extent, unread_bindings, unread_note};
 use super::wording;
 
 /// Who holds a role, and what comes with it.

@@ -5,7 +5,6 @@ mod aggregation;
 mod answer;
 mod difference;
 mod difference_notes;
-mod doubts;
 mod grant;
 mod holders;
 mod identity;
@@ -17,6 +16,7 @@ mod risk;
 mod role_notes;
 #[cfg(test)]
 mod tests;
+mod unchecked;
 mod wording;
 
 pub use abilities::{Abilities, AbilityRow, AbilityScope, abilities, subjects};

@@ -116,7 +116,7 @@ impl<'a> Rbac<'a> {
     }
 }
 
-/// What has arrived of a kind. [`Rbac::unread`] tells whether that is all.
+#[expect(clippy::disallowed_methods, reason = "every answer asks `Rbac::unread` whether this is all")]
 fn readable<M: Model>(snapshot: &Snapshot) -> impl Iterator<Item = (&Entry, &M::Summary)> {
-    snapshot.seen_summaries::<M>().split().0
+    snapshot.seen_summaries::<M>().so_far()
 }

@@ -6,9 +6,9 @@ use qd_model::{Incomplete, Object, from_value};
 use super::aggregation::Aggregation;
 use super::difference::{Changed, differences};
 use super::difference_notes::{gain_notes, loss_notes, most_serious};
-use super::doubts::{Extent, unread_bindings, unread_note};
 use super::rbac::{READS, Rbac};
 use super::role_notes::{built_in_notes, overwritten_note, unheld_note};
+use super::unchecked::{Extent, unread_bindings, unread_note};
 use crate::transition::{Check, Consequence, ObjectChange, Read, Transition};
 
 /// Says what a change to a role or a binding gives and takes away.

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use qd_model::NoteLevel;
+use qd_model::wording::abridged;
 use serde::Serialize;
 use specta::Type;
 
 use super::permission::{Permission, Target, VERBS};
-use super::wording::{self, listed};
+use super::wording;
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 const ROLES: &[(&str, &str)] = &[(RBAC, "roles"), (RBAC, "clusterroles")];
@@ -148,7 +149,7 @@ impl Escalation {
         }
         let mut risk = AccessRisk { level: self.level, action: self.action.into(), why: self.why };
         if names.first()?.is_some() {
-            risk.action = format!("{} (only {})", self.action, listed(names.into_iter().flatten(), 3));
+            risk.action = format!("{} (only {})", self.action, abridged(names.into_iter().flatten(), 3));
             // Naming the Secrets that an account needs is the way to avoid this danger.
             if self.action == SECRETS.action {
                 risk.level = NoteLevel::Warning;
@@ -191,7 +192,7 @@ fn wildcards(permissions: &[Permission]) -> Vec<AccessRisk> {
     }
     let risk = |((level, is_any_verb), (verbs, targets))| AccessRisk {
         level,
-        action: format!("{} {}", listed(verbs, VERBS.len()), listed(targets, 3)),
+        action: format!("{} {}", abridged(verbs, VERBS.len()), abridged(targets, 3)),
         why: match (level, is_any_verb) {
             (NoteLevel::Warning, true) => "The wildcard * covers every verb, even those that are added later.",
             _ => "The wildcard * covers every such resource, even those that are installed later.",

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use qd_model::kubernetes::{CLUSTER_ROLE, Role};
+use qd_model::wording::abridged;
 use qd_model::{Cell, Labels, Note, NoteLevel, Object, from_value};
 
 use super::difference_notes::{Holders, risk_notes};
 use super::holders::holders;
 use super::rbac::Rbac;
 use super::risk::risks;
-use super::wording::{self, MOST_ROWS, capped, listed};
+use super::wording::{self, MOST_ROWS, capped};
 use crate::transition::ObjectChange;
 
 /// Followed by the name of a built-in role, the label that adds a ClusterRole to it.
@@ -25,7 +26,7 @@ pub(super) fn unheld_note(change: &ObjectChange, before: &Rbac, after: &Rbac) ->
     added.retain(|permission| namespace.is_empty() || permission.applies_in_a_namespace());
     let mut dangers = risks(&added, !namespace.is_empty(), |_| false);
     dangers.retain(|risk| risk.level == NoteLevel::Danger);
-    let actions = listed(dangers.iter().map(|risk| &risk.action), 5);
+    let actions = abridged(dangers.iter().map(|risk| &risk.action), 5);
     let nobody = if after.live { "Nobody holds this role yet" } else { "No binding in this folder gives this role" };
     let note = Note::new(NoteLevel::Warning, format!("{nobody}. Whoever is given it could {actions}."));
     (!dangers.is_empty()).then(|| note.with_rows(dangers.iter().map(|risk| [Cell::text(risk.why)])))
@@ -55,7 +56,7 @@ pub(super) fn built_in_notes(change: &ObjectChange, before: &Rbac, after: &Rbac)
             by_permissions.entry(permissions).or_default().push(*name);
         }
         for (permissions, names) in by_permissions.into_iter().filter(|(permissions, _)| !permissions.is_empty()) {
-            let who = format!("Whoever holds the built-in role {}", listed(names, 3).replace(" and ", " or "));
+            let who = format!("Whoever holds the built-in role {}", abridged(names, 3).replace(" and ", " or "));
             let to = Holders { who, ending: "s", place: "where they hold it".into(), confined: true };
             let (level, verb) = if is_gain { (NoteLevel::Info, "gains") } else { (NoteLevel::Warning, "loses") };
             if is_gain {

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use qd_model::kubernetes::{CLUSTER_ROLE_BINDING, ROLE_BINDING};
+use qd_model::wording::abridged;
 use qd_model::{Cell, Incomplete, Note, NoteLevel};
 
 use super::permission::Permission;
 use super::rbac::{Binding, Rbac, role_kind};
-use super::wording::{self, MOST_ROWS, capped, listed};
+use super::wording::{self, MOST_ROWS, capped};
 
 /// Which RoleBindings bear on a question. ClusterRoleBindings always do.
 #[derive(Clone, Copy)]
@@ -31,12 +32,12 @@ pub(super) fn unread_bindings(rbac: &Rbac, extent: Extent) -> Vec<Incomplete> {
 pub(super) fn unread_note(what: &str, causes: &[Incomplete]) -> Option<Note> {
     let causes: BTreeSet<_> = causes.iter().map(ToString::to_string).collect();
     (!causes.is_empty())
-        .then(|| Note::new(NoteLevel::Unchecked, format!("{what} is not known: {}.", listed(causes, 4))))
+        .then(|| Note::new(NoteLevel::Unchecked, format!("{what} is not known: {}.", abridged(causes, 4))))
 }
 
 /// What keeps these bindings' grants from being all there is, as unchecked notes. With `asked`, only what could
 /// allow that counts.
-pub(super) fn doubts<'a>(
+pub(super) fn unchecked_notes<'a>(
     rbac: &'a Rbac<'a>,
     extent: Extent,
     bindings: impl IntoIterator<Item = &'a Binding<'a>>,
@@ -70,9 +71,9 @@ fn missing_note(mut bindings: Vec<&Binding>) -> Option<Note> {
     bindings.dedup_by_key(|binding| std::ptr::from_ref(binding.entry));
     let roles: BTreeSet<_> = bindings.iter().map(|binding| wording::role(binding.role)).collect();
     let (allows, it_is) = if roles.len() == 1 { ("allows", "it is") } else { ("allow", "they are") };
-    let text = format!("What {} {allows} is not known: {it_is} not in this folder.", listed(roles, 3));
+    let text = format!("What {} {allows} is not known: {it_is} not in this folder.", abridged(roles, 3));
     let row = |binding: &&Binding| {
-        let subjects = listed(binding.subjects.iter().map(wording::subject), 3);
+        let subjects = abridged(binding.subjects.iter().map(wording::subject), 3);
         vec![
             wording::entry_cell(binding.entry),
             Cell::text(format!("gives {} to {subjects}", wording::role(binding.role))),

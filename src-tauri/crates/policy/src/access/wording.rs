@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use qd_model::kubernetes::{PolicyRule, RoleSubject, SERVICE_ACCOUNT};
+use qd_model::wording::listed;
 use qd_model::{Cell, Entry, Key, KindId};
 
 use super::identity::crowd;
@@ -14,19 +15,6 @@ pub(super) const MOST_ROWS: usize = 8;
 /// The most lines of permissions under a note.
 const MOST_LINES: usize = 24;
 const TARGETS_PER_LINE: usize = 8;
-
-/// `a, b and c`, or with more than `most` of them `a, b and 4 more`.
-pub(super) fn listed<T: AsRef<str>>(items: impl IntoIterator<Item = T>, most: usize) -> String {
-    let mut items: Vec<_> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
-    if items.len() > most {
-        let more = items.split_off(most - 1).len();
-        items.push(format!("{more} more"));
-    }
-    match items.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
-        _ => items.concat(),
-    }
-}
 
 /// The first rows, and then one that says how many more there are.
 pub(super) fn capped(rows: impl IntoIterator<Item = Vec<Cell>>, most: usize) -> Vec<Vec<Cell>> {
@@ -107,8 +95,8 @@ pub(super) fn target(target: &Target) -> String {
 /// `get, list on pods, services`.
 pub(super) fn rule(rule: &PolicyRule) -> String {
     let resources = rule.api_groups.iter().flat_map(|group| rule.resources.iter().map(|own| resource(group, own)));
-    let targets = listed(resources.chain(rule.non_resource_urls.iter().cloned()), usize::MAX);
-    let names = listed(&rule.resource_names, usize::MAX);
+    let targets = listed(resources.chain(rule.non_resource_urls.iter().cloned()));
+    let names = listed(&rule.resource_names);
     let named = if names.is_empty() { names } else { format!(" named {names}") };
     format!("{} on {targets}{named}", verbs(rule.verbs.iter().map(String::as_str)))
 }

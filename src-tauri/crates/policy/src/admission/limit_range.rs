@@ -3,10 +3,11 @@
 use qd_model::kubernetes::{
     AdmissionPlugin, LIMIT_RANGE, LimitRange, LimitRangeItem, LimitRangeSpec, PodSpec, Refusal, ResourceList,
 };
+use qd_model::wording::listed;
 use qd_model::{Incomplete, Pairs, Quantity, Snapshot};
 
 use super::requirements::{contradiction, limits_of, requests_of};
-use super::wording::{listed, named, refusal};
+use super::wording::{named, refusal};
 
 /// A limit range with its name.
 #[derive(Clone, Copy)]

@@ -1,8 +1,9 @@
 //! The RuntimeClass plugin: a pod gets its runtime's overhead, node selector and tolerations.
 
 use qd_model::kubernetes::{AdmissionPlugin, PodSpec, Refusal, ResourceList, RuntimeClass};
+use qd_model::wording::listed;
 
-use super::wording::{listed, refusal};
+use super::wording::refusal;
 
 /// Merges the class into a pod, which may not contradict it. Gives a sentence about the overhead, if there is any.
 pub(super) fn apply(class: &RuntimeClass, spec: &mut PodSpec) -> Result<Option<String>, Refusal> {

@@ -5,11 +5,12 @@ use qd_model::kubernetes::{
     Admission, CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, LIMIT_RANGE, NAMESPACE, PRIORITY_CLASS, Pod, PodSpec,
     RESOURCE_QUOTA, RUNTIME_CLASS, Refusal, ResourceList, SERVICE_ACCOUNT, STATEFUL_SET,
 };
+use qd_model::wording::listed;
 use qd_model::{Entry, Model, Note, NoteLevel, Snapshot, catalog, from_value};
 use serde_json::{Value, json};
 
 use super::admitter::Admitter;
-use super::wording::{listed, named};
+use super::wording::named;
 use super::workloads::Workload;
 use crate::{ObjectChange, Read};
 

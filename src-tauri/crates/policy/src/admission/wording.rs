@@ -1,6 +1,7 @@
 //! The phrases that admission's refusals and notes share.
 
 use qd_model::kubernetes::{AdmissionPlugin, Refusal, ResourceList};
+use qd_model::wording::{counted, listed};
 use qd_model::{Cell, Entry, Note, NoteLevel, Quantity};
 
 const MAX_ROWS: usize = 12;
@@ -17,7 +18,7 @@ pub(super) fn about_workloads(
     text: impl FnOnce(String) -> String,
 ) -> Option<Note> {
     let count = workloads.len();
-    let mut note = Note::new(level, text(format!("{count} workload{}", if count == 1 { "" } else { "s" })));
+    let mut note = Note::new(level, text(counted(count, "workload")));
     note.rows(workloads.into_iter().take(MAX_ROWS).map(|(Entry { kind, meta, .. }, remark)| {
         [Cell::named(kind.clone(), &meta.namespace, &meta.name), Cell::text(kind.name()), Cell::text(remark)]
     }));
@@ -28,15 +29,6 @@ pub(super) fn about_workloads(
 /// A refusal by the named object: `noun` reads "limit range".
 pub(super) fn refusal(plugin: AdmissionPlugin, noun: &str, name: &str, detail: String) -> Refusal {
     Refusal { plugin, rule: format!("the {noun} `{name}`"), detail }
-}
-
-/// `a`, `a and b`, `a, b and c`.
-pub(super) fn listed<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
-    let items: Vec<_> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
-    match &*items {
-        [rest @ .., last] if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => items.concat(),
-    }
 }
 
 /// "container `web`", or "containers `web` and `proxy`".

@@ -3,12 +3,13 @@
 use qd_model::kubernetes::{
     AUTOSCALER, Autoscaler, BudgetSummary, CRON_JOB, DAEMON_SET, DISRUPTION_BUDGET, DisruptionBudget, JOB, POD,
 };
+use qd_model::wording::counted;
 use qd_model::{Entry, Incomplete, Note, NoteLevel};
 
 use super::edits::{Edit, Edits};
 use super::graph::{Graph, name_of};
 use super::sources::{self, Source, may_match};
-use super::wording::{counted, note, row};
+use super::wording::{note, row};
 use crate::{Consequence, Read};
 
 /// Whether the edit can change what some budget of its namespace allows.
@@ -72,10 +73,15 @@ fn covered<'a>(graph: &Graph<'a>, edits: Option<&Edits>, budget: &Entry) -> Resu
     let mut sources = sources::matching(graph, edits, (&budget.meta.namespace, selector), |_| false)?;
     sources.retain(|source| source.pods > 0);
     // A manifest often leaves its replicas to an autoscaler.
-    let (autoscalers, _) = graph.snapshot.seen(AUTOSCALER).split();
+    let autoscalers = graph.snapshot.seen_covering(AUTOSCALER, &budget.meta.namespace);
     for source in &mut sources {
         let (kind, namespace, name) = name_of(source.head);
-        let own = autoscalers.referring_to(kind, namespace, name).into_iter().filter_map(Entry::summary::<Autoscaler>);
+        let own = autoscalers
+            .clone()
+            .referring_to(kind, namespace, name)
+            .whole()?
+            .into_iter()
+            .filter_map(Entry::summary::<Autoscaler>);
         source.pods = own.filter_map(|autoscaler| autoscaler.min_replicas).fold(source.pods, i64::max);
     }
     Ok(sources)

@@ -95,7 +95,8 @@ impl<'a> Graph<'a> {
         let mut shelves = self.shelves.borrow_mut();
         if !shelves.contains_key(kind) {
             let mut sorted: FxHashMap<&str, Shelf> = FxHashMap::default();
-            let (entries, _) = self.snapshot.seen(kind).split();
+            #[expect(clippy::disallowed_methods, reason = "`list` and `find` check that the namespace is whole")]
+            let entries = self.snapshot.seen(kind).so_far();
             for run in entries.chunk_by(|one, next| one.meta.namespace == next.meta.namespace) {
                 sorted.entry(&run[0].meta.namespace).or_default().entries.extend(run.iter().map(|entry| &**entry));
             }

@@ -11,7 +11,7 @@ use super::edits::{Edit, Edits};
 use super::effects::{Effect, has_part};
 use super::graph::{Graph, POD_KINDS, is_built_in};
 use super::users::{User, Users, gathered, referrers};
-use super::wording::{listed, note, part, unchecked};
+use super::wording::{distinct, note, part, unchecked};
 use crate::{Consequence, Read};
 
 pub(super) fn reads(edit: &Edit) -> Vec<Read> {
@@ -75,10 +75,11 @@ fn of_namespace<'a>(namespace: &str, after: &Graph<'a>) -> Users<'a> {
     if !after.ended_namespaces.contains(namespace) {
         return Users::default();
     }
-    let (lists, gaps): (Vec<_>, Vec<_>) = across_namespaces().map(|kind| after.snapshot.seen(kind).split()).unzip();
-    let entries = lists.into_iter().flatten().map(|entry| &**entry);
+    let mut gaps = Vec::new();
+    let lists = across_namespaces().map(|kind| after.snapshot.seen(kind).reporting(|gap| gaps.push(gap)));
+    let entries = lists.flatten().map(|entry| &**entry);
     let found = gathered(after, entries, |_, it| it.namespace.as_deref() == Some(namespace));
-    Users { found, gaps: gaps.into_iter().flatten().collect() }
+    Users { found, gaps }
 }
 
 /// Whether only the old pods of a workload use it, and the same change replaces them.
@@ -102,7 +103,7 @@ fn notes(edit: &Edit, thing: &str, users: Vec<User>) -> Vec<Note> {
     }
     let said = |(effect, users): (Effect, Vec<User>)| {
         let parts = users.iter().flat_map(|user| &user.uses).filter_map(|it| it.part.as_ref());
-        let thing = if thing.is_empty() { format!("the removed {}", listed(parts.map(part))) } else { thing.into() };
+        let thing = if thing.is_empty() { format!("the removed {}", distinct(parts.map(part))) } else { thing.into() };
         let text = format!("{} {thing}. {}", subject(&users, "uses", "use"), effect.lost);
         note(effect.level, text, users.iter().map(|user| user.row(edit.namespace())))
     };

@@ -7,7 +7,7 @@ use super::edits::{Edit, Edits};
 use super::effects::{Effect, has_part};
 use super::graph::{Graph, is_built_in};
 use super::users::read;
-use super::wording::{listed, part, unchecked};
+use super::wording::{distinct, part, unchecked};
 use crate::{Consequence, Read};
 
 /// Whether a reference leads to what it needs.
@@ -103,7 +103,7 @@ pub(super) fn consequences(edits: &Edits, after: &Graph) -> Vec<Consequence> {
                 }
             }
         }
-        notes.extend(unchecked(&format!("Whether it will find {}", listed(open)), &gaps));
+        notes.extend(unchecked(&format!("Whether it will find {}", distinct(open)), &gaps));
         for (position, note) in notes.iter().enumerate() {
             found.extend((!notes[..position].contains(note)).then(|| edit.says(note.clone())));
         }

@@ -51,7 +51,8 @@ impl<'a> Problems<'a> {
     /// cluster.
     pub fn find(snapshot: &'a Snapshot, live: bool, namespaces: &[String]) -> Self {
         let (graph, mut problems) = (Graph::new(snapshot, live), Self::default());
-        let (names, gap) = snapshot.metadata(NAMES_READ).split();
+        let mut gap = None;
+        let names = snapshot.metadata(NAMES_READ).reporting(|it| gap = Some(it));
         let names = Names { known: names.iter().map(|meta| (&*meta.namespace, &*meta.name)).collect(), gap };
         for kind in referrers() {
             for entry in problems.list(snapshot, kind, namespaces).filter(|entry| is_in_use(&graph, entry)) {
@@ -88,9 +89,10 @@ impl<'a> Problems<'a> {
         kind: &str,
         namespaces: &'n [String],
     ) -> impl Iterator<Item = &'a Entry> + use<'a, 'n> {
-        let (entries, gap) = snapshot.seen(kind).split();
         let in_picked = || namespaces.iter().find_map(|name| snapshot.list_covering(kind, name).err());
-        self.note_gap(if namespaces.is_empty() { gap } else { in_picked() });
+        let entries = snapshot
+            .seen(kind)
+            .reporting(|gap| self.note_gap(if namespaces.is_empty() { Some(gap) } else { in_picked() }));
         let is_picked =
             |own: &str| namespaces.is_empty() || own.is_empty() || namespaces.iter().any(|name| name == own);
         entries.iter().map(|entry| &**entry).filter(move |it| is_picked(&it.meta.namespace) && !it.meta.deleting)

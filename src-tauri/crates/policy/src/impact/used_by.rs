@@ -29,9 +29,8 @@ pub fn used_by(snapshot: &Snapshot, entry: &Entry) -> UsedBy {
     let Users { mut found, mut gaps } = Users::of(&graph, name_of(entry), |_| true);
     let own_labels = (entry.kind == POD).then_some(&entry.meta.labels);
     if let Some(labels) = entry.workload().map(|workload| &workload.pod_labels).or(own_labels) {
-        let (budgets, gap) = snapshot.seen_covering(DISRUPTION_BUDGET, namespace).split();
+        let budgets = snapshot.seen_covering(DISRUPTION_BUDGET, namespace).reporting(|gap| gaps.push(gap));
         found.extend(gathered(&graph, budgets.selecting(POD, namespace, labels), |_, _| true));
-        gaps.extend(gap);
     }
     let exists_to_be_used =
         entry.kind != SERVICE && referrers(&entry.kind, namespace).iter().any(|it| it.kind != AUTOSCALER);

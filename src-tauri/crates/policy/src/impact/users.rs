@@ -7,10 +7,11 @@ use qd_model::kubernetes::{
     INGRESS_CLASS, NODE, POD, PRIORITY_CLASS, Pod, REPLICA_SET, REPLICATION_CONTROLLER, ROLE, ROLE_BINDING, ROUTES,
     RUNTIME_CLASS, SECRET, SERVICE, SERVICE_ACCOUNT, STATEFUL_SET, STORAGE_CLASS, VOLUME,
 };
+use qd_model::wording::counted;
 use qd_model::{Cell, Dependency, Entry, Incomplete, Key, catalog};
 
 use super::graph::{Graph, Name, POD_KINDS, name_of};
-use super::wording::{counted, manner};
+use super::wording::manner;
 use crate::Read;
 
 /// The lists in which objects that name one of this kind can be. An empty namespace stands for all.
@@ -87,9 +88,8 @@ impl<'a> Users<'a> {
     pub fn of(graph: &Graph<'a>, (kind, namespace, name): Name, counts: impl Fn(&Dependency) -> bool) -> Self {
         let (mut entries, mut gaps) = (Vec::new(), Vec::new());
         for read in referrers(kind, namespace) {
-            let (list, gap) = graph.snapshot.seen_covering(&read.kind, &read.namespace.unwrap_or_default()).split();
-            entries.extend(list.referring_to(kind, namespace, name));
-            gaps.extend(gap);
+            let list = graph.snapshot.seen_covering(&read.kind, &read.namespace.unwrap_or_default());
+            entries.extend(list.referring_to(kind, namespace, name).reporting(|gap| gaps.push(gap)));
         }
         let is_use =
             |entry: &Entry, it: &Dependency| it.names(&entry.meta.namespace, kind, namespace, name) && counts(it);

@@ -1,5 +1,7 @@
 //! The phrases that the notes on impact share.
 
+use indexmap::IndexSet;
+use qd_model::wording::abridged;
 use qd_model::{Cell, Dependency, Entry, Incomplete, Note, NoteLevel, Part, Purpose};
 
 /// The most rows under one note.
@@ -7,27 +9,9 @@ const MOST_ROWS: usize = 20;
 /// The most names in one sentence.
 const MOST_NAMES: usize = 4;
 
-/// "1 pod" or "3 pods".
-pub(super) fn counted(count: usize, thing: &str) -> String {
-    format!("{count} {thing}{}", if count == 1 { "" } else { "s" })
-}
-
 /// "a, b and c", without repeats. Of many, the first few and how many more.
-pub(super) fn listed(names: impl IntoIterator<Item = String>) -> String {
-    let mut distinct = Vec::new();
-    for name in names {
-        if !distinct.contains(&name) {
-            distinct.push(name);
-        }
-    }
-    if distinct.len() > MOST_NAMES {
-        let more = distinct.split_off(MOST_NAMES - 1).len();
-        distinct.push(format!("{more} more"));
-    }
-    match distinct.split_last() {
-        Some((last, first)) if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        _ => distinct.concat(),
-    }
+pub(super) fn distinct(names: impl IntoIterator<Item = String>) -> String {
+    abridged(names.into_iter().collect::<IndexSet<_>>(), MOST_NAMES)
 }
 
 /// "key `url`" or "port 80".
@@ -46,7 +30,7 @@ pub(super) fn manner(uses: &[&Dependency]) -> String {
     purposes.dedup();
     let described = |purpose: Purpose| {
         let parts = uses.iter().filter(|it| it.purpose == purpose).filter_map(|it| it.part.as_ref());
-        let parts = listed(parts.map(|it| match it {
+        let parts = distinct(parts.map(|it| match it {
             Part::Key(name) | Part::PortName(name) => name.to_string(),
             Part::Port(_) => part(it),
         }));

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use qd_model::kubernetes::{Direction, NAMESPACE};
+use qd_model::wording::{abridged, counted};
 use qd_model::{Health, Note, NoteLevel};
 
 use super::answer::{ReachAnswer, ReachReason, ReachRoute};
@@ -9,7 +10,6 @@ use super::endpoint::Endpoint;
 use super::grid::Grid;
 use super::network::{Doubt, Match, Network, Policy, assumption, rule_ports, unresolved_ports};
 use super::ports::{ALL_PORTS, OpenPorts, PortSet, Reachability};
-use super::wording::{counted, some_of};
 
 const MOST_ROUTES: usize = 12;
 /// For each side of a route.
@@ -21,8 +21,8 @@ pub(super) struct End<'a> {
     pub endpoints: Vec<&'a Endpoint<'a>>,
 }
 
-/// Whether one end reaches the other on the ports that are asked about.
-pub(super) fn answer(network: &Network, from: &End, to: &End, asked: &PortSet) -> ReachAnswer {
+/// Whether one end reaches the other on the ports that are asked about. `unchecked` is a doubt about the ends.
+pub(super) fn answer(network: &Network, from: &End, to: &End, asked: &PortSet, unchecked: Option<Note>) -> ReachAnswer {
     let grid = Grid::new(network, &from.endpoints, &to.endpoints);
     let mut alike: IndexMap<_, Vec<_>> = IndexMap::new();
     for (row, source) in from.endpoints.iter().enumerate() {
@@ -43,8 +43,8 @@ pub(super) fn answer(network: &Network, from: &End, to: &End, asked: &PortSet) -
     if let Some(more) = routes.len().checked_sub(MOST_ROUTES).filter(|more| *more > 0) {
         notes.push(Note::new(NoteLevel::Info, format!("Not shown: {} with other ports.", counted(more, "more group"))));
     }
-    if let Some(foreign) = network.foreign_policies() {
-        notes.push(foreign);
+    for doubt in unchecked.into_iter().chain(network.foreign_policies()) {
+        notes.push(doubt);
         verdict = verdict.map(|verdict| match verdict {
             Reachability::Allowed => Reachability::ProbablyAllowed,
             Reachability::Blocked => Reachability::ProbablyBlocked,
@@ -83,7 +83,7 @@ fn route(network: &Network, pairs: &[(&Endpoint, &Endpoint)], asked: &PortSet) -
     };
     let names = |mut ends: Vec<&Endpoint>| {
         ends.dedup_by_key(|end| std::ptr::from_ref(*end));
-        some_of(ends.iter().map(|end| end.title()))
+        abridged(ends.iter().map(|end| end.title()), 3)
     };
     let (sources, destinations) = pairs.iter().copied().unzip();
     let title = format!("{} to {}: {ports}", names(sources), names(destinations));

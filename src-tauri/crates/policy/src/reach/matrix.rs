@@ -253,7 +253,7 @@ pub fn explain_cell(snapshot: &Snapshot, namespace: &str, [from, to]: [&str; 2],
     if from.party.is_beyond && to.party.is_beyond {
         return None;
     }
-    let mut answer = explain::answer(&scene.network, &from.end, &to.end, &to.ports);
+    let mut answer = explain::answer(&scene.network, &from.end, &to.end, &to.ports, None);
     if let Some(initial) = answer.headline.get_mut(..1).filter(|_| from.party.link.is_none()) {
         initial.make_ascii_uppercase();
     }

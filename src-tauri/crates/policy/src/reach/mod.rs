@@ -15,7 +15,6 @@ mod ports;
 mod question;
 #[cfg(test)]
 mod tests;
-mod wording;
 mod workloads;
 
 pub use answer::{ReachAnswer, ReachReason, ReachRoute};

@@ -162,18 +162,19 @@ pub(super) struct Network<'a> {
 
 impl<'a> Network<'a> {
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        let (entries, policy_gap) = snapshot.seen(NETWORK_POLICY).split();
+        let (mut has_all_policies, mut missing_namespace) = (true, Doubt::NamespaceMissing);
+        let entries = snapshot.seen(NETWORK_POLICY).reporting(|_| has_all_policies = false);
         let mut policies: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for policy in entries.iter().filter_map(|entry| Policy::of(entry)) {
             policies.entry(&*policy.entry.meta.namespace).or_default().push(policy);
         }
-        let (namespaces, gap) = snapshot.seen(NAMESPACE).split();
+        let namespaces = snapshot.seen(NAMESPACE).reporting(|_| missing_namespace = Doubt::NamespaceUnread);
         Self {
             snapshot,
             policies,
-            has_all_policies: policy_gap.is_none(),
+            has_all_policies,
             namespaces: namespaces.iter().map(|entry| (&*entry.meta.name, &entry.meta.labels)).collect(),
-            missing_namespace: if gap.is_some() { Doubt::NamespaceUnread } else { Doubt::NamespaceMissing },
+            missing_namespace,
         }
     }
 
@@ -315,9 +316,9 @@ impl<'a> Network<'a> {
     pub fn foreign_policies(&self) -> Option<Note> {
         let mut rows = Vec::new();
         for kind in FOREIGN_KINDS {
-            let count = match self.snapshot.seen(kind).split() {
-                (entries, _) if !entries.is_empty() => entries.len().to_string(),
-                (_, Some(gap)) if gap.availability != Availability::Absent => "Could not be listed".to_owned(),
+            let count = match self.snapshot.seen(kind).any(|_| true) {
+                Ok(true) => self.snapshot.seen(kind).count().to_string(),
+                Err(gap) if gap.availability != Availability::Absent => "Could not be listed".to_owned(),
                 _ => continue,
             };
             let kind = KindId::from(*kind);

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 
 use qd_model::kubernetes::{POD, Pod, Protocol};
-use qd_model::{Incomplete, Snapshot, catalog};
+use qd_model::{Incomplete, Note, Snapshot, catalog};
 use serde::Deserialize;
 use specta::Type;
 
@@ -48,11 +48,16 @@ pub fn ask(snapshot: &Snapshot, question: &ReachQuestion) -> Result<ReachAnswer,
     let (asked, network) = (ports(question.port.trim())?, Network::new(snapshot));
     let (from_title, from) = resolve(&network, question.from.trim(), &question.namespace)?;
     let (to_title, to) = resolve(&network, question.to.trim(), &question.namespace)?;
+    let outside: Vec<_> = from.iter().chain(&to).filter(|end| end.is_outside()).map(Endpoint::title).collect();
+    // An address that no pod in sight has may be that of one out of sight.
+    let unseen = snapshot.list(POD).err().filter(|_| !outside.is_empty());
     if from.iter().chain(&to).all(Endpoint::is_outside) {
-        return Err(QuestionError::NoPod);
+        let holder = format!("a pod with the address {}", outside.join(" or "));
+        return Err(unseen.map_or(QuestionError::NoPod, |gap| QuestionError::Unread(holder, gap)));
     }
+    let unseen = unseen.map(|gap| Note::unchecked(&format!("Whether {} is a pod's address", outside.concat()), &gap));
     let from = End { title: from_title, endpoints: from.iter().collect() };
-    Ok(explain::answer(&network, &from, &End { title: to_title, endpoints: to.iter().collect() }, &asked))
+    Ok(explain::answer(&network, &from, &End { title: to_title, endpoints: to.iter().collect() }, &asked, unseen))
 }
 
 fn ports(text: &str) -> Result<PortSet, QuestionError> {
@@ -71,10 +76,16 @@ fn resolve<'a>(network: &Network<'a>, text: &str, home: &str) -> Result<(String,
     let snapshot = network.snapshot;
     let single = |endpoint: Endpoint<'a>| Ok((endpoint.title(), vec![endpoint]));
     if let Ok(address) = text.parse::<IpAddr>().map(|address| address.to_canonical()) {
-        let mut pods = snapshot.seen_summaries::<Pod>().split().0;
-        let holder = pods
+        let holder = snapshot
+            .seen_summaries::<Pod>()
             .find(|(_, pod)| !pod.finished && !pod.shape.network.on_host && pod.addresses().any(|it| it == address));
-        return single(holder.and_then(|(entry, _)| Endpoint::of(entry)).unwrap_or_else(|| Endpoint::address(address)));
+        return single(
+            holder
+                .ok()
+                .flatten()
+                .and_then(|(entry, _)| Endpoint::of(entry))
+                .unwrap_or_else(|| Endpoint::address(address)),
+        );
     }
     let (namespace, kind_word, name) = match text.split('/').collect::<Vec<_>>()[..] {
         _ if text.parse::<ipnet::IpNet>().is_ok() || text.split('/').any(str::is_empty) => None,

@@ -30,18 +30,19 @@ pub(super) fn gap(snapshot: &Snapshot, namespace: &str) -> Option<Incomplete> {
 /// Every workload and bare pod that has arrived, by namespace and name; see [`gap`]. A workload stands for its pods,
 /// or for its template if it has none. It gives several endpoints if its pods differ in their ports or in `keys`.
 /// The pods named in `apart` are not grouped with their workload.
+#[expect(clippy::disallowed_methods, reason = "callers report `gap`")]
 pub(super) fn endpoints<'a>(
     snapshot: &'a Snapshot,
     keys: &LabelKeys,
     apart: &FxHashSet<ObjectName>,
 ) -> Vec<Endpoint<'a>> {
-    let workloads: Vec<&Entry> = KINDS.iter().flat_map(|kind| snapshot.seen(kind).split().0).map(Arc::as_ref).collect();
+    let workloads: Vec<&Entry> = KINDS.iter().flat_map(|kind| snapshot.seen(kind).so_far()).map(Arc::as_ref).collect();
     let by_name: FxHashMap<_, _> = workloads.iter().map(|entry| (name_of(entry), *entry)).collect();
 
     // Replicas share a shape, so most pods are placed by one look-up and their labels are never read.
     let mut all: Vec<Endpoint> = Vec::new();
     let mut by_shape = FxHashMap::default();
-    for (entry, pod) in snapshot.seen_summaries::<Pod>().split().0.filter(|(_, pod)| !pod.finished) {
+    for (entry, pod) in snapshot.seen_summaries::<Pod>().so_far().filter(|(_, pod)| !pod.finished) {
         let owner = entry.meta.owner.as_ref().filter(|_| apart.is_empty() || !apart.contains(&name_of(entry)));
         let Some(owner) = owner.filter(|owner| owner.kind != NODE) else {
             all.extend(Endpoint::of(entry));

@@ -78,7 +78,7 @@ impl<'a> Fleet<'a> {
         served.filter_map(|kind| self.snapshot.list_covering(kind, namespace).err()).collect()
     }
 
-    /// Indexes what has arrived of the kinds in [`KINDS`]. Every decision and view warns of what has not.
+    /// Indexes what has arrived of the kinds in [`KINDS`].
     pub fn new(snapshot: &'a Snapshot, settings: Settings) -> Self {
         let mut fleet = Self {
             snapshot,
@@ -88,8 +88,7 @@ impl<'a> Fleet<'a> {
             records: index::<FederatedObject, ClusterFederatedObject>(snapshot),
             reports: index::<CollectedStatus, ClusterCollectedStatus>(snapshot),
         };
-        let (clusters, _) = snapshot.seen_summaries::<FederatedCluster>().map(|(_, cluster)| cluster).split();
-        fleet.set_clusters(clusters);
+        fleet.set_clusters(arrived(snapshot.seen_summaries::<FederatedCluster>()).map(|(_, cluster)| cluster));
         fleet
     }
 
@@ -105,11 +104,19 @@ impl<'a> Fleet<'a> {
     }
 
     pub(super) fn subject(&self, workload: &'a Workload) -> Result<Subject<'a>, SchedulingError> {
-        let (given, _) = self.snapshot.seen_summaries::<FederatedTypeConfig>().map(|(_, config)| config).split();
+        let mut gap = None;
+        let given = self
+            .snapshot
+            .seen_summaries::<FederatedTypeConfig>()
+            .map(|(_, config)| config)
+            .reporting(|it| gap = Some(it));
         let defaults = if self.settings.default_types { TypeConfig::defaults() } else { &[] };
         let config = given.chain(defaults).find(|config| config.type_id == workload.type_id).ok_or_else(|| {
-            let message =
-                format!("KubeAdmiral has no FederatedTypeConfig for {}, so it ignores the kind.", workload.type_id);
+            let kind = &workload.type_id;
+            let message = match gap {
+                None => format!("KubeAdmiral has no FederatedTypeConfig for {kind}, so it ignores the kind."),
+                Some(gap) => format!("Whether KubeAdmiral has a FederatedTypeConfig for {kind} is not known: {gap}."),
+            };
             SchedulingError::new(ErrorCode::NoTypeConfig, message)
         })?;
         let namespace = if config.namespaced { &workload.namespace } else { "" };
@@ -150,8 +157,14 @@ impl<'a> Fleet<'a> {
     }
 }
 
+/// The objects of the fleet that are here.
+#[expect(clippy::disallowed_methods, reason = "every decision and view warns of `Fleet::gaps`")]
+pub(super) fn arrived<T>(seen: qd_model::Seen<T>) -> T {
+    seen.so_far()
+}
+
 /// The summaries of a namespaced kind and of its cluster-wide counterpart.
 fn index<N: Model, C: Model<Summary = N::Summary>>(snapshot: &Snapshot) -> Named<'_, N::Summary> {
-    let (all, _) = snapshot.seen_summaries::<N>().chain(snapshot.seen_summaries::<C>()).split();
+    let all = arrived(snapshot.seen_summaries::<N>().chain(snapshot.seen_summaries::<C>()));
     all.map(|(entry, summary)| ((&*entry.meta.namespace, &*entry.meta.name), summary)).collect()
 }

@@ -1,20 +1,13 @@
-//! Counts, names and placements as they read in a sentence.
+//! Names and placements as they read in a sentence.
+
+use std::fmt::Display;
 
 use qd_model::kubeadmiral::{Placement, show_placement};
+use qd_model::wording::abridged;
 
-/// `1 cluster`, `3 clusters`.
-pub(super) fn counted(number: i64, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// `a, b and c`, or `a, b, c and 7 more`.
-pub(super) fn listed<'n, N: AsRef<str> + ?Sized + 'n>(mut names: impl Iterator<Item = &'n N>) -> Option<String> {
-    let first: Vec<_> = names.by_ref().take(3).map(N::as_ref).collect();
-    match (first.split_last()?, names.count()) {
-        ((only, []), _) => Some((*only).to_owned()),
-        ((last, rest), 0) => Some(format!("{} and {last}", rest.join(", "))),
-        (_, more) => Some(format!("{} and {more} more", first.join(", "))),
-    }
+/// The first few names. `None` if there are none.
+pub(super) fn some_of(names: impl IntoIterator<Item = impl Display>) -> Option<String> {
+    Some(abridged(names, 4)).filter(|names| !names.is_empty())
 }
 
 /// A placement, short enough for a sentence.

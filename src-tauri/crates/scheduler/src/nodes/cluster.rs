@@ -87,8 +87,8 @@ impl<'s> Cluster<'s> {
             namespaces: namespaces.map(|it| (&*it.meta.name, &it.meta.labels)).collect(),
             domains: RefCell::default(),
         };
-        // The pods that are known take up room even if others are missing, which `notes::for_cluster` reports.
-        snapshot.seen_summaries::<Pod>().for_each(|(entry, pod)| {
+        #[expect(clippy::disallowed_methods, reason = "`notes::for_cluster` reports missing pods")]
+        for (entry, pod) in snapshot.seen_summaries::<Pod>().so_far() {
             if let Some(node) = cluster.node_of(pod) {
                 let group = cluster.group_of(pod);
                 let resident = Resident { identity: Identity::Stored(entry), group, started: pod.started };
@@ -97,7 +97,7 @@ impl<'s> Cluster<'s> {
                 let group = cluster.group_of(pod);
                 cluster.nodes[node].nominees.push(group);
             }
-        });
+        }
         cluster
     }
 

@@ -6,6 +6,8 @@ use qd_model::kubernetes::{BudgetSummary, DisruptionBudget, Pod, PodShape};
 use qd_model::{Entry, Snapshot};
 use rustc_hash::FxHashMap;
 
+use super::resident::is_up;
+
 #[derive(Clone)]
 struct Budget<'s> {
     entry: &'s Entry,
@@ -28,11 +30,11 @@ pub(super) struct Disruptions<'s> {
 impl<'s> Disruptions<'s> {
     pub fn new(snapshot: &'s Snapshot) -> Self {
         let (mut budgets, mut by_namespace) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
-        // A preview that evicts says so if some budgets are missing.
-        snapshot.seen_summaries::<DisruptionBudget>().for_each(|(entry, summary)| {
+        #[expect(clippy::disallowed_methods, reason = "a preview that evicts says so if some budgets are missing")]
+        for (entry, summary) in snapshot.seen_summaries::<DisruptionBudget>().so_far() {
             by_namespace.entry(&*entry.meta.namespace).or_default().push(budgets.len());
             budgets.push(Budget { entry, summary, allowed: OnceCell::new(), used: 0 });
-        });
+        }
         Self { snapshot, budgets, by_namespace, tightened: Vec::new() }
     }
 
@@ -56,15 +58,17 @@ impl<'s> Disruptions<'s> {
         *allowed.get_or_init(|| summary.disruptions_allowed.unwrap_or_else(|| self.estimate(entry, summary)).max(0))
     }
 
-    /// What a budget without a status would allow. A saved pod that no server has seen counts as up if it has a node.
+    /// What a budget without a status would allow.
     fn estimate(&self, entry: &Entry, budget: &BudgetSummary) -> i64 {
         let (mut healthy, mut expected) = (0, 0);
-        self.snapshot.seen_summaries_in::<Pod>(&entry.meta.namespace).for_each(|(Entry { meta, .. }, pod)| {
+        #[expect(clippy::disallowed_methods, reason = "`notes::for_cluster` reports missing pods")]
+        for stored @ (Entry { meta, .. }, pod) in self.snapshot.seen_summaries_in::<Pod>(&entry.meta.namespace).so_far()
+        {
             if !pod.finished && !meta.deleting && budget.selector.as_ref().is_some_and(|it| it.matches(&meta.labels)) {
                 expected += 1;
-                healthy += i64::from(pod.ready || meta.uid.is_empty() && meta.created.is_none() && pod.node.is_some());
+                healthy += i64::from(is_up(stored));
             }
-        });
+        }
         budget.allowed_with(healthy, expected)
     }
 

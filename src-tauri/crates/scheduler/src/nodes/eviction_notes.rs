@@ -1,9 +1,9 @@
 //! What a preview says about the pods that it evicts.
 
 use qd_model::kubernetes::DISRUPTION_BUDGET;
+use qd_model::wording::counted;
 use qd_model::{Cell, Link, Note, NoteLevel, Snapshot};
 
-use super::counted;
 use super::notes::{info, warning};
 use super::preemption::Chance;
 use super::victims::{Preemption, Victim, VictimFate, ViolatedBudget};

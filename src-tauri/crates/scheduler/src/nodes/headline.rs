@@ -1,10 +1,10 @@
 //! A preview's one sentence, and its colour.
 
 use qd_model::kubernetes::{AdmissionPlugin, POD, Refusal};
+use qd_model::wording::counted;
 use qd_model::{Health, Note, NoteLevel, Stated};
 
 use super::cluster::Cluster;
-use super::counted;
 use super::outcome::Outcome;
 use super::ranking::NodeFit;
 use super::snapshot::missing_nodes;

@@ -54,11 +54,3 @@ pub use what_if::{
 fn to_u32(number: impl TryInto<u32>) -> u32 {
     number.try_into().unwrap_or(u32::MAX)
 }
-
-/// A number with its noun in the singular or plural: `1 pod`, `3 pods`.
-pub(crate) fn counted(number: impl TryInto<u32>, noun: &str) -> String {
-    match to_u32(number) {
-        1 => format!("1 {noun}"),
-        number => format!("{number} {noun}s"),
-    }
-}

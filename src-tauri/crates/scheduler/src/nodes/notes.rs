@@ -2,11 +2,11 @@
 
 use qd_manifest::Json;
 use qd_model::kubernetes::{CSI_NODE, NAMESPACE, POD, PodSpec, Priority, Refusal, SERVICE};
+use qd_model::wording::counted;
 use qd_model::{Note, NoteLevel, Object, Pairs, Quantity, Snapshot, catalog, misshapen_field};
 
 use super::claims::ClaimState;
 use super::cluster::Cluster;
-use super::counted;
 use super::decision::Decision;
 use super::incoming_pod::IncomingPod;
 use super::snapshot::{missing_nodes, missing_storage};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use qd_model::kubernetes::{Admission, CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, REPLICA_SET, Refusal, STATEFUL_SET};
+use qd_model::wording::counted;
 use qd_model::{Health, Note, Object, Snapshot};
 use serde::Serialize;
 use specta::Type;
@@ -13,7 +14,7 @@ use super::manifest::WorkloadManifest;
 use super::outcome::Outcome;
 use super::victims::Preemption;
 use super::workload::Workload;
-use super::{NodeRanking, counted, notes, rollout, to_u32};
+use super::{NodeRanking, notes, rollout, to_u32};
 
 /// How many of a workload's pods are on one node or in one zone, now and in the preview.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]

@@ -5,8 +5,7 @@ use std::fmt;
 
 use qd_model::Requirement;
 use qd_model::kubernetes::{HostPort, PodTerm, Resources, Spread, Taint};
-
-use super::counted;
+use qd_model::wording::counted;
 
 /// Why a pod cannot run on a node, with the numbers behind it. `Display` words it for the user, and
 /// [`Self::event_message`] as kube-scheduler does.

@@ -1,8 +1,8 @@
 //! The smallest changes that would let a pending pod run.
 
 use qd_model::kubernetes::Resources;
+use qd_model::wording::counted;
 
-use super::counted;
 use super::decision::Decision;
 use super::reason::{Reason, resource_name, selected};
 

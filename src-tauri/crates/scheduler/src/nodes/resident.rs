@@ -53,3 +53,8 @@ impl<'s> Resident<'s> {
         }
     }
 }
+
+/// Whether the pod serves. One that was written by hand has no uid, age or status, and is taken to.
+pub(super) fn is_up((entry, pod): (&Entry, &qd_model::kubernetes::PodSummary)) -> bool {
+    pod.node.is_some() && (pod.ready || entry.meta.uid.is_empty() && entry.meta.created.is_none())
+}

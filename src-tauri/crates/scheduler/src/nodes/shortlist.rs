@@ -19,13 +19,13 @@ use super::tally::Purpose;
 type Signature = Rc<[Option<i64>]>;
 
 /// A node's absolute scores, and its index.
-type Standing = (Reverse<i64>, usize);
+type Rank = (Reverse<i64>, usize);
 
 /// The nodes that pass the filters of [`Stage::Node`] and [`Stage::Room`], by class.
 pub(super) struct Shortlist {
-    classes: FxHashMap<Signature, BTreeSet<Standing>>,
+    classes: FxHashMap<Signature, BTreeSet<Rank>>,
     /// By node.
-    places: Vec<Option<(Signature, Standing)>>,
+    places: Vec<Option<(Signature, Rank)>>,
 }
 
 impl Shortlist {
@@ -40,9 +40,9 @@ impl Shortlist {
 
     /// Takes a new look at a node that passes [`Stage::Node`], after its pods have changed.
     pub fn update(&mut self, cycle: &Cycle, state: &mut State, index: usize) {
-        if let Some((signature, standing)) = self.places[index].take()
+        if let Some((signature, rank)) = self.places[index].take()
             && let Some(class) = self.classes.get_mut(&signature)
-            && class.remove(&standing)
+            && class.remove(&rank)
             && class.is_empty()
         {
             self.classes.remove(&signature);
@@ -55,7 +55,7 @@ impl Shortlist {
             Score::Absolute(score) => Some(score(cycle, state, node)? * plugin.weight),
             Score::Relative(_) => None,
         });
-        let standing = (Reverse(scores.sum()), index);
+        let rank = (Reverse(scores.sum()), index);
         let tallies = state.tallies.iter().filter(|tally| tally.purpose != Purpose::Room).map(|tally| {
             // The count of a shared domain changes with other nodes, so the domain itself stands for it.
             if tally.domains.are_single_nodes {
@@ -67,12 +67,12 @@ impl Shortlist {
         let apart = (!node.nominees.is_empty()).then_some(index as i64);
         let fixed = [apart, Some(state.untolerated_taints[index]), Some(state.preferred_weights[index])];
         let signature: Signature = tallies.chain(fixed).collect();
-        self.classes.entry(signature.clone()).or_default().insert(standing);
-        self.places[index] = Some((signature, standing));
+        self.classes.entry(signature.clone()).or_default().insert(rank);
+        self.places[index] = Some((signature, rank));
     }
 
     /// The classes that pass every filter.
-    fn feasible(&self, cycle: &Cycle, state: &mut State) -> impl Iterator<Item = (&BTreeSet<Standing>, Standing)> {
+    fn feasible(&self, cycle: &Cycle, state: &mut State) -> impl Iterator<Item = (&BTreeSet<Rank>, Rank)> {
         let classes = self.classes.values().filter_map(|class| Some((class, *class.first()?)));
         classes.filter(move |(_, (_, node))| passes(cycle, state, &cycle.cluster.nodes[*node], &[Stage::Topology]))
     }

@@ -14,9 +14,10 @@ fn in_reach<'a>(scope: &Scope<'a>, kind: &str) -> Seen<Vec<&'a Entry>> {
     entries.filter(|entry| entry.meta.namespace.is_empty() || *entry.meta.namespace == *namespace).collect()
 }
 
-/// Offers what has arrived. A picker takes any text, so a short list rules nothing out.
+/// Offers what has arrived.
+#[expect(clippy::disallowed_methods, reason = "a picker takes any text, so a short list rules nothing out")]
 pub fn offered(choices: Seen<impl IntoIterator<Item = Choice>>) -> Vec<Choice> {
-    choices.collect().split().0
+    choices.collect().so_far()
 }
 
 /// The name of an object of `kind`.
@@ -81,8 +82,8 @@ fn label_keys(scope: &Scope, kind: &str) -> Vec<Choice> {
 
 /// The values that objects of `kind` have for one label, each with its count.
 pub fn label_values(scope: &Scope, kind: &str, key: &str) -> Vec<Choice> {
-    let mut counts = BTreeMap::new();
-    let (values, gap) = in_reach(scope, kind).filter_map(|entry| entry.meta.labels.get(key)).split();
+    let (mut counts, mut gap) = (BTreeMap::new(), None);
+    let values = in_reach(scope, kind).filter_map(|entry| entry.meta.labels.get(key)).reporting(|it| gap = Some(it));
     values.for_each(|value| *counts.entry(value).or_insert(0) += 1);
     let choice = |(value, count)| Choice::from(value).detail(counted(Count::new(count, gap.as_ref()), kind));
     counts.into_iter().map(choice).collect()

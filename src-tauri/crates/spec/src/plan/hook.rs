@@ -148,6 +148,11 @@ impl Plan {
         self.notes.push(Note::unchecked(what, cause));
     }
 
+    /// The items that have arrived. If more may be missing, the plan says that `what` is not known.
+    pub fn seen<T>(&mut self, what: &str, items: qd_model::Seen<T>) -> T {
+        items.reporting(|gap| self.unchecked(what, &gap))
+    }
+
     /// Makes the user type this name before applying.
     pub fn confirm_by_typing(&mut self, name: &str) {
         self.confirmation = Some(name.to_owned());

@@ -52,6 +52,12 @@ impl Site {
         self.live && self.keyed_by_name
     }
 
+    /// Whether the checks of `policy` apply: on a cluster and on saved files. Other systems have no policies, and a
+    /// service that installs into a cluster sees too little of it.
+    pub fn has_policies(&self) -> bool {
+        !self.live || self.is_cluster()
+    }
+
     /// The document with the namespace that it lands in written out, so that checks read it as the cluster will.
     pub fn placed(&self, kind: &KindId, mut value: Value) -> Value {
         let namespace = self.namespace_of(kind, &value);

@@ -78,8 +78,9 @@ impl Follower {
         let (mut tasks, mut followed) = (JoinSet::new(), BTreeSet::<Box<str>>::new());
         loop {
             let snapshot = lease.snapshot();
-            let (members, gap) =
-                set.members(&snapshot).sorted_by_key(|pod| std::cmp::Reverse(pod.meta.created)).split();
+            let mut gap = None;
+            let members = set.members(&snapshot).sorted_by_key(|pod| std::cmp::Reverse(pod.meta.created));
+            let members = members.reporting(|it| gap = Some(it));
             let present: BTreeSet<_> = members.iter().map(|pod| &pod.meta.uid).collect();
             followed.retain(|uid| present.contains(uid));
             while tasks.try_join_next().is_some() {}

@@ -26,11 +26,11 @@ fn labelled(namespace: &str, selector: &str) -> Query {
 async fn holds(lease: &mut Lease, kind: &str, expected: &[&str]) {
     loop {
         let snapshot = lease.snapshot();
-        let (names, gap) = snapshot.metadata(kind).map(|meta| &*meta.name).collect::<Vec<_>>().split();
-        if gap.is_none() && names == expected {
+        let names = snapshot.metadata(kind).map(|meta| &*meta.name).collect::<Vec<_>>();
+        if names.clone().whole().is_ok_and(|names| names == expected) {
             return;
         }
-        assert!(timeout(DEADLINE, lease.changed()).await.is_ok(), "still {gap:?} {names:?}");
+        assert!(timeout(DEADLINE, lease.changed()).await.is_ok(), "still {names:?}");
     }
 }
 

@@ -101,11 +101,12 @@ pub struct InstalledModule {
 }
 
 /// The parties whose workloads are in the snapshot, which needs Deployments, StatefulSets and Ingresses.
+#[expect(clippy::disallowed_methods, reason = "it lists what is here, and a health is blank until the list is whole")]
 pub fn installed_parties(snapshot: &Snapshot) -> Vec<InstalledParty> {
-    let (every, _) = all(snapshot, "").split();
+    let every = all(snapshot, "").so_far();
     let parties: BTreeSet<_> = every.iter().map(Module::party).collect();
     let describe = |(namespace, name): (&str, &str)| {
-        let (modules, _) = of(snapshot, namespace, name).split();
+        let modules = of(snapshot, namespace, name).so_far();
         let page = |(module, label): (&str, &str)| {
             Some(PartyPage { label: label.to_owned(), address: served_page(snapshot, namespace, module)? })
         };

@@ -54,7 +54,8 @@ pub fn row(party: &Party, word: &str) -> Row {
 pub fn joined_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Vec<Row> {
     let join = |entry: &Arc<Entry>| {
         let (namespace, name) = (&entry.meta.namespace, &entry.meta.name);
-        let (modules, _) = modules::of(snapshot, namespace, name).split();
+        #[expect(clippy::disallowed_methods, reason = "a module that is not ready is a problem whatever is missing")]
+        let modules = modules::of(snapshot, namespace, name).so_far();
         let unready: Vec<&str> = modules.iter().filter(|it| !it.is_ready()).map(|it| &*it.entry.meta.name).collect();
         let mut cells = entry.row.cells.clone();
         cells[MODULES_COLUMN] = module_health(snapshot, namespace, name);
@@ -80,8 +81,7 @@ pub fn sections(party: &Party, snapshot: &Snapshot, detail: &mut Detail) {
         ("Cluster id", Cell::text(&*status.uuid)),
     ]);
 
-    let (running, gap) = modules::of(snapshot, &party.namespace, &party.name).split();
-    detail.gap("Modules", gap);
+    let running = detail.seen("Modules", modules::of(snapshot, &party.namespace, &party.name));
     let WorkloadStates { deployments, stateful_sets, .. } = &status.workloads;
     let reported = |name: &str| Cell::text(deployments.get(name).or(stateful_sets.get(name)).unwrap_or_default());
     if running.is_empty() {

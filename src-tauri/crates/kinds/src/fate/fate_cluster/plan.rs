@@ -47,7 +47,10 @@ fn explain_delete(FateCluster { metadata, spec, status }: &FateCluster, snapshot
     for kind in [DEPLOYMENT, INGRESS, SERVICE, SECRET, CONFIG_MAP] {
         let label = || Cell::text(KindId::from(kind).name());
         let near = snapshot.seen_covering(kind, &metadata.namespace);
-        let (here, gap) = near.filter(|entry| *entry.meta.namespace == metadata.namespace).split();
+        let mut more = None;
+        let here = near.filter(|entry| *entry.meta.namespace == metadata.namespace);
+        let here =
+            here.reporting(|gap| more = Some([label(), Cell::text(format!("Perhaps more: {gap}")), Cell::Empty]));
         at_risk.extend(here.map(|entry| {
             let is_own = entry.meta.labels.get("owner") == Some("kubefate");
             [
@@ -56,9 +59,7 @@ fn explain_delete(FateCluster { metadata, spec, status }: &FateCluster, snapshot
                 Cell::text(if is_own { "Part of FATE" } else { "Not part of FATE" }),
             ]
         }));
-        if let Some(gap) = gap {
-            at_risk.push([label(), Cell::text(format!("Perhaps more: {gap}")), Cell::Empty]);
-        }
+        at_risk.extend(more);
     }
     let text = format!(
         "{reason}, so the operator deletes every Deployment, Ingress, Service, Secret and ConfigMap in `{}`, whoever \

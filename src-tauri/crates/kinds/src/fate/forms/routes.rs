@@ -140,7 +140,8 @@ fn tables(builder: &FormBuilder, block: &str) -> Vec<KeyedField> {
 fn unrouted_parties(scope: &Scope) -> Vec<Field> {
     let party = PartyDocument::new(scope.document.clone());
     let Some(transport) = party.valid_engine().map(|engine| engine.transport) else { return Vec::new() };
-    let (others, _) = Party::all(scope.snapshot).map(|(_, other)| other).collect::<Vec<_>>().split();
+    #[expect(clippy::disallowed_methods, reason = "the buttons are shortcuts, and any route can be typed")]
+    let others: Vec<_> = Party::all(scope.snapshot).map(|(_, other)| other).collect().so_far();
     let federation = Federation::new(&others);
     let offer = |(member, other): (usize, &Party)| {
         let is_routed = party.routes.iter().any(|route| route.party_id() == other.party_id);

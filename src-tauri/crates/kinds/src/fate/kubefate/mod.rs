@@ -106,10 +106,8 @@ impl Kind for KubefateKind {
             .snapshot
             .seen_summaries::<FateCluster>()
             .filter(|(_, it)| it.is_deployed_by(&metadata.namespace, &metadata.name));
-        let (rows, gap) = clusters.map(|(entry, _)| [Cell::text(&*entry.named_key())]).collect::<Vec<_>>().split();
-        if let Some(gap) = gap {
-            plan.unchecked("Which FateClusters depend on it", &gap);
-        }
+        let rows = clusters.map(|(entry, _)| [Cell::text(&*entry.named_key())]).collect();
+        let rows: Vec<_> = plan.seen("Which FateClusters depend on it", rows);
         if !rows.is_empty() {
             let text =
                 "Without this Kubefate, deleting one of these FateClusters can wipe its namespace. Delete them first.";

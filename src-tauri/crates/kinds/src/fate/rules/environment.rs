@@ -33,7 +33,8 @@ pub(super) fn check(party: &PartyDocument, context: &RuleContext, report: &mut R
 
     let services = || snapshot.seen_summaries::<Service>();
     let mut free = Federation::new([&**party]).free_ports();
-    services().for_each(|(_, service)| free.reserve(service.node_ports.iter().copied()));
+    #[expect(clippy::disallowed_methods, reason = "the free port is a proposal, which avoids those known to be taken")]
+    free.reserve(services().flat_map(|(_, service)| service.node_ports.iter().copied()).so_far());
     for (field, port) in party.node_ports().filter_map(|field| Some((field, field.node_port()?))) {
         let holder =
             services().find(|(entry, it)| it.node_ports.contains(&port) && *entry.meta.namespace != party.namespace);

@@ -30,7 +30,8 @@ fn across_parties(party: &Party, context: &RuleContext, report: &mut Report) {
             || given.iter().any(|(_, it)| it.name == stored.name && it.namespace == stored.namespace)
     };
     let stored = Party::all(context.snapshot).filter(|it| !is_given(it)).map(|(_, party)| party);
-    let (stored, _) = stored.collect::<Vec<_>>().split();
+    #[expect(clippy::disallowed_methods, reason = "each finding is about two parties that are both here")]
+    let stored: Vec<_> = stored.collect().so_far();
     let mut parties: Vec<&Party> = stored.iter().chain(given.iter().map(|(_, it)| &**it)).collect();
     let own = match given.iter().position(|(position, _)| *position == report.document) {
         Some(index) => stored.len() + index,

@@ -73,22 +73,16 @@ impl Kind for NetworkPolicyKind {
                 && it.workload().is_some_and(|it| spec.pod_selector.matches(&it.pod_labels))
         };
         let workloads = Seen::across(WORKLOADS.map(|kind| snapshot.seen_covering(kind, namespace)));
-        let (workloads, gap) = workloads.map(|it| &**it).filter(is_selected).collect::<Vec<_>>().split();
+        let workloads = workloads.map(|it| &**it).filter(is_selected).collect::<Vec<_>>();
         let pods = snapshot.seen_covering(POD, namespace).matching(namespace, &spec.pod_selector);
-        if workloads.is_empty() && gap.is_none() && pods.clone().any(|_| true) == Ok(false) {
+        if workloads.clone().chain(pods.clone()).any(|_| true) == Ok(false) {
             detail.notice(Health::Neutral, "It selects no pod or workload here.");
         }
-        let title = match workloads.len() {
-            ..=MOST_WORKLOADS => "Selects".to_owned(),
-            total => format!("Selects ({MOST_WORKLOADS} of {total})"),
-        };
+        let title = super::detail::capped_title("Selects", MOST_WORKLOADS, workloads.clone().count());
+        let workloads = detail.seen(&title, workloads);
         let row =
             |it: &Entry| [Cell::link(&*it.meta.name, it.kind.clone(), it.key.clone()), Cell::text(it.kind.name())];
-        detail.gap(&title, gap).table(
-            &title,
-            ["Workload", "Kind"],
-            workloads.into_iter().take(MOST_WORKLOADS).map(row),
-        );
+        detail.table(&title, ["Workload", "Kind"], workloads.into_iter().take(MOST_WORKLOADS).map(row));
         pod_table(detail, pods);
     }
 

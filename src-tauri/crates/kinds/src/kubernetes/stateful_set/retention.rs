@@ -61,9 +61,8 @@ pub(super) fn losses(before: &StatefulSet, after: &StatefulSet, snapshot: &Snaps
     let Some(deleted_claims) = DeletedClaims::by_scaling(before, after) else { return notes };
     let is_deleted_claim = |claim: &&Entry| deleted_claims.includes(&claim.meta.namespace, &claim.meta.name);
     let claims = snapshot.seen_covering(CLAIM, after.metadata.namespace_or_default()).map(|claim| &**claim);
-    let (claims, gap) =
-        claims.filter(is_deleted_claim).map(|claim| Item::listed(CLAIM, claim)).collect::<Vec<_>>().split();
-    notes.extend(gap.map(|gap| Note::unchecked("Which claims are deleted", &gap)));
+    let claims = claims.filter(is_deleted_claim).map(|claim| Item::listed(CLAIM, claim)).collect::<Vec<_>>();
+    let claims = claims.reporting(|gap| notes.push(Note::unchecked("Which claims are deleted", &gap)));
     let text = "Its claim retention is Delete, so the volume claims of the pods that stop are deleted. Undo does not bring their data back.";
     notes.push_mut(Note::new(NoteLevel::Danger, text)).rows(claims.iter().take(MOST_ROWS).map(Item::row));
     notes.extend(erased_volumes(

@@ -42,16 +42,14 @@ fn prune(snapshot: &Snapshot, Prune { all }: Prune, plan: &mut Plan) {
             status,
         ]
     });
-    let (rows, gap) = rows.collect::<Vec<_>>().split();
-    if let Some(gap) = &gap {
-        plan.unchecked("What else it removes", gap);
-    }
+    let is_whole = rows.gap().is_none();
+    let rows: Vec<_> = plan.seen("What else it removes", rows.collect());
     if all {
         let text = "This removes everything, live nodes included. A worker registers only at its start, so each must be \
             restarted. Pods are asked to stop, but tasks keep running.";
         plan.note(NoteLevel::Danger, text).rows(rows);
         plan.confirm_by_typing("everything");
-    } else if rows.is_empty() && gap.is_none() {
+    } else if rows.is_empty() && is_whole {
         plan.note(
             NoteLevel::Info,
             "No pod or task has finished and no node is offline, so there is nothing to remove just now.",

@@ -59,7 +59,7 @@ impl Kind for ServiceKind {
 
     fn joined_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Option<Vec<Row>> {
         let endpoints = snapshot.seen_summaries::<Endpoints>().map(|(entry, it)| (&entry.key, it));
-        let (endpoints, _) = endpoints.collect::<HashMap<_, _>>().split();
+        let endpoints = endpoints.collect::<HashMap<_, _>>().last_whole().ok()?;
         let row = |entry: &Arc<Entry>| {
             let mut cells = entry.row.cells.clone();
             cells[ENDPOINTS_COLUMN] = endpoints.get(&entry.key).copied().map_or(Cell::Empty, readiness);

@@ -23,7 +23,8 @@ pub(super) fn hosts() -> Field {
                 "ticked": ticked.contains(&*host.meta.name),
             })
         });
-        hosts.collect().split().0
+        #[expect(clippy::disallowed_methods, reason = "the ticks are shortcuts, and any host can be typed")]
+        hosts.collect().so_far()
     };
     custom("", "Run on", "storage-hosts", describe).reads(NODE).writes(|host, scope| {
         let ticked = entries(scope).filter(|(_, entry)| entry.text("nodeName") == host);

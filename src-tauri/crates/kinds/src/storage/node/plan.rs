@@ -63,7 +63,8 @@ fn take_down(member: &Member, snapshot: &Snapshot, plan: &mut Plan) {
         let deletion = plan.delete(kind, entry.key.clone());
         plan.first(deletion);
     }
-    let (claims, gap) = claims_on(member, snapshot).split();
+    let mut gap = None;
+    let claims = claims_on(member, snapshot).reporting(|it| gap = Some(it));
     if let Some(gap) = gap.filter(|_| claims.is_empty() && member.spec.driver == Some(Driver::Nfs)) {
         plan.unchecked("Whether its volume is still claimed", &gap);
     }

@@ -6,13 +6,14 @@ use qd_model::kubernetes::{
     Admission, AdmissionPlugin, CLAIM, CRON_JOB, JOB, LIMIT_RANGE, LimitRange, POD, PRIORITY_CLASS, PodSummary,
     QuotaSummary, RESOURCE_QUOTA, RUNTIME_CLASS, Refusal, ResourceList, ResourceQuota, STORAGE_CLASS,
 };
+use qd_model::wording::listed;
 use qd_model::{Entry, Model, Note, NoteLevel, Object, Snapshot, from_value};
 
 use super::unchanged;
 use crate::admission::admitter::Admitter;
 use crate::admission::limit_range::NamedRange;
 use crate::admission::object_usage;
-use crate::admission::wording::{about_workloads, listed, usage};
+use crate::admission::wording::{about_workloads, usage};
 use crate::admission::workloads::{KINDS, Workload};
 use crate::{Check, Consequence, ObjectChange, Read, Transition};
 

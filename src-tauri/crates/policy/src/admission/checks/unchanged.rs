@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use qd_model::kubernetes::Pod;
+use qd_model::wording::listed;
 use qd_model::{Note, NoteLevel};
 
 use crate::Transition;
-use crate::admission::wording::listed;
 use crate::admission::workloads::{KINDS, Workload};
 
 /// The workloads of a namespace whose template the change leaves alone, and a note for each kind that is not known.

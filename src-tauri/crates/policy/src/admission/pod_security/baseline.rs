@@ -1,9 +1,10 @@
 //! The controls of the baseline level.
 
 use qd_model::kubernetes::{Container, SeLinuxOptions};
+use qd_model::wording::listed;
 
 use super::control::{CAPABILITIES, HOST_PATH_VOLUMES, SECCOMP, Subject, Violation, is_unconfined, violated};
-use crate::admission::wording::{listed, named};
+use crate::admission::wording::named;
 
 const DEFAULT_CAPABILITIES: &[&str] = &[
     "AUDIT_WRITE",

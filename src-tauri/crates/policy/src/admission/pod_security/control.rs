@@ -1,8 +1,9 @@
 //! What the controls of the Pod Security Standards look at, and what they report.
 
 use qd_model::kubernetes::{Container, Pod, PodSpec, SecurityProfile};
+use qd_model::wording::listed;
 
-use crate::admission::wording::{listed, named};
+use crate::admission::wording::named;
 
 pub const CAPABILITIES: &str = "Capabilities";
 pub const HOST_PATH_VOLUMES: &str = "HostPath volumes";

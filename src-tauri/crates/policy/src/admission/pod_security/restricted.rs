@@ -1,9 +1,9 @@
 //! The controls that the restricted level adds to the baseline.
 
 use qd_model::kubernetes::{Container, PodVolume};
+use qd_model::wording::listed;
 
 use super::control::{CAPABILITIES, HOST_PATH_VOLUMES, SECCOMP, Subject, Violation, is_unconfined, violated};
-use crate::admission::wording::listed;
 
 const VOLUME_TYPES: &[&str] = &[
     "configMap",

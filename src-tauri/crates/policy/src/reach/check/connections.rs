@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 use qd_model::kubernetes::{Direction, Service, ServicePort, ServiceSummary};
+use qd_model::wording::{abridged, counted};
 use qd_model::{Cell, Note, NoteLevel, Snapshot};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -14,7 +15,6 @@ use crate::reach::grid::Grid;
 use crate::reach::network::{Network, rule_ports};
 use crate::reach::other_ends::stranger;
 use crate::reach::ports::{ALL_PORTS, PortSet};
-use crate::reach::wording::{counted, some_of};
 
 /// What happens to some of a workload's connections, the gravest first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,7 +38,8 @@ struct Listeners<'a>(FxHashMap<&'a str, Vec<&'a ServiceSummary>>);
 impl<'a> Listeners<'a> {
     fn new(snapshot: &'a Snapshot) -> Self {
         let mut services: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for (entry, service) in snapshot.seen_summaries::<Service>().split().0 {
+        #[expect(clippy::disallowed_methods, reason = "a Service only makes a closed connection more serious")]
+        for (entry, service) in snapshot.seen_summaries::<Service>().so_far() {
             services.entry(&*entry.meta.namespace).or_default().push(service);
         }
         Self(services)
@@ -216,11 +217,11 @@ fn whom(comparison: &Comparison, subject: usize, members: BTreeSet<usize>) -> St
     match stranger {
         Some(stranger) => parts.push(stranger.name()),
         None if supposed.is_empty() => {}
-        None => parts.push(some_of(supposed.iter().map(|it| it.name()))),
+        None => parts.push(abridged(supposed.iter().map(|it| it.name()), 3)),
     }
     match chosen(&|it| it.is_outside()) {
         (_, true) => parts.push("the outside".to_owned()),
-        (ranges, _) if !ranges.is_empty() => parts.push(some_of(ranges.iter().map(|it| it.name()))),
+        (ranges, _) if !ranges.is_empty() => parts.push(abridged(ranges.iter().map(|it| it.name()), 3)),
         _ => {}
     }
     match parts.split_last() {

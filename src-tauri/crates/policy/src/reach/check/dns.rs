@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use qd_model::kubernetes::{DAEMON_SET, DEPLOYMENT, Direction, Protocol};
+use qd_model::wording::{abridged, counted};
 use qd_model::{Cell, CellView, Health, Note, NoteLevel};
 
 use super::comparison::Comparison;
@@ -14,7 +15,6 @@ use crate::reach::grid::Grid;
 use crate::reach::network::Network;
 use crate::reach::other_ends::{dns_port, is_dns, other_dns};
 use crate::reach::ports::Reachability;
-use crate::reach::wording::{counted, some_of};
 use crate::reach::workloads::{self, LabelKeys};
 
 /// For each client, how well it reaches its best server over UDP and over TCP.
@@ -70,7 +70,7 @@ pub(super) fn of_changes(comparison: &Comparison) -> Vec<(usize, Note)> {
         }
     }
     let note = |((shift, change), clients): ((Shift, usize), Vec<&Endpoint>)| {
-        let (who, server) = (counted(clients.len(), "workload"), some_of(servers[1].iter().map(|it| it.title())));
+        let (who, server) = (counted(clients.len(), "workload"), abridged(servers[1].iter().map(|it| it.title()), 3));
         let (udp, tcp) = (dns_port(servers[1][0], Protocol::Udp), dns_port(servers[1][0], Protocol::Tcp));
         let (level, text) = match shift {
             Shift::Lost => (NoteLevel::Danger, format!("{who} would lose DNS: nothing allows {udp} to {server}.")),
@@ -104,7 +104,8 @@ pub(super) fn of_arrivals(network: &Network, edits: &[(usize, Edit)], keys: &Lab
     if new.is_empty() || network.all_policies().next().is_none() {
         return Vec::new();
     }
-    let entries = [DEPLOYMENT, DAEMON_SET].into_iter().flat_map(|kind| network.snapshot.seen(kind).split().0);
+    #[expect(clippy::disallowed_methods, reason = "the usual DNS server is assumed where none is here")]
+    let entries = [DEPLOYMENT, DAEMON_SET].into_iter().flat_map(|kind| network.snapshot.seen(kind).so_far());
     let templates: Vec<_> = entries.filter_map(|entry| Endpoint::of(entry)).collect();
     let others = other_dns(&templates);
     let servers: Vec<_> = templates.iter().filter(|it| is_dns(it)).chain(&others).collect();
@@ -112,7 +113,7 @@ pub(super) fn of_arrivals(network: &Network, edits: &[(usize, Edit)], keys: &Lab
 
     let mut notes: Vec<(usize, Note)> = Vec::new();
     for ((change, client), [udp, _]) in new.iter().zip(verdicts) {
-        let (port, server) = (dns_port(servers[0], Protocol::Udp), some_of(servers.iter().map(|it| it.title())));
+        let (port, server) = (dns_port(servers[0], Protocol::Udp), abridged(servers.iter().map(|it| it.title()), 3));
         let own_policy_is_flawed = || !network.restriction(client, Direction::Egress).flawed.is_empty();
         let (level, text) = match udp {
             Reachability::Blocked => (

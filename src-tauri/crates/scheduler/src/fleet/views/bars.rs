@@ -9,7 +9,7 @@ use specta::Type;
 
 use super::number::clamped;
 use crate::fleet::inventory::Subject;
-use crate::fleet::text::listed;
+use crate::fleet::text::some_of;
 use crate::fleet::{Decision, Fleet};
 
 /// Past this many clusters, those where nothing changes are left out first.
@@ -90,7 +90,7 @@ impl ReplicaBars {
         let each: Vec<_> = moved
             .map(|bar| format!("{} {} → {}", bar.cluster, bar.now.unwrap_or(0), bar.previewed.unwrap_or(0)))
             .collect();
-        listed(each.iter()).unwrap_or_default()
+        some_of(each.iter()).unwrap_or_default()
     }
 
     pub(super) fn differ(&self) -> bool {

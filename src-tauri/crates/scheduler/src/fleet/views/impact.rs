@@ -1,6 +1,7 @@
 //! Every workload that a change to the fleet would move, and whether KubeAdmiral would act on it now.
 
 use qd_model::kubeadmiral::{self as ka, Cluster, FederatedCluster, Workload};
+use qd_model::wording::counted;
 use qd_model::{Entry, Health, Object, Snapshot, from_value};
 use serde::Serialize;
 use specta::Type;
@@ -8,7 +9,6 @@ use specta::Type;
 use super::bars::ReplicaBars;
 use super::subject::FleetSubject;
 use super::triggers::{self, Trigger};
-use crate::fleet::text::counted;
 use crate::fleet::{Fleet, FleetNote, Settings, warnings};
 
 const MOST_CLUSTERS: usize = 12;

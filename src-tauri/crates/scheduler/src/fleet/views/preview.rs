@@ -1,6 +1,7 @@
 //! One workload: where it is now, where it would go, and why the two may differ.
 
 use qd_model::kubeadmiral::{self as ka, Resource, Workload};
+use qd_model::wording::counted;
 use qd_model::{Cell, CellView, Health};
 use serde::Serialize;
 use specta::Type;
@@ -10,7 +11,7 @@ use super::subject::FleetSubject;
 use super::trace::FleetTrace;
 use super::triggers;
 use crate::fleet::inventory::Subject;
-use crate::fleet::text::{counted, listed};
+use crate::fleet::text::some_of;
 use crate::fleet::{Decision, ErrorCode, Fleet, FleetNote};
 
 /// Where one workload runs now, and where a scheduling run would put it.
@@ -114,10 +115,10 @@ fn drift(decision: &Decision) -> Vec<String> {
         }
         _ => {}
     }
-    if let Some(names) = listed(record.overridden(&subject.config.replica_path).into_iter()) {
+    if let Some(names) = some_of(record.overridden(&subject.config.replica_path)) {
         reasons.push(format!("An override policy changes the replica count in {names} after scheduling."));
     }
-    if let Some(names) = listed(record.placed_by_others()) {
+    if let Some(names) = some_of(record.placed_by_others()) {
         reasons.push(format!("Other controllers also send it to {names}, as when it follows a workload that uses it."));
     }
     reasons

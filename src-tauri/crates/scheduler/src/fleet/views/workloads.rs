@@ -52,7 +52,7 @@ impl<'a> Fleet<'a> {
             records.map(|(_, record)| &record.source).filter(|it| ka::names_policy(&it.labels) && !is_listed(&it.kind));
         let originals =
             Seen::across(snapshot.kinds().map(|kind| snapshot.seen(kind))).filter_map(|it| it.federated.as_deref());
-        let (all, _) = copies.chain(originals).split();
+        let all = crate::fleet::inventory::arrived(copies.chain(originals));
         let all: BTreeMap<_, _> = all.map(|own| ((&own.namespace, &own.name, &own.kind), own)).collect();
         all.into_values().collect()
     }

@@ -4,7 +4,7 @@ use qd_model::kubeadmiral::Select;
 
 use super::list::Warnings;
 use super::run::Run;
-use crate::fleet::text::listed;
+use crate::fleet::text::some_of;
 use crate::fleet::variation::{Excess, Variation};
 
 /// Other outcomes are tried until about this many clusters have been looked at, which keeps a preview linear.
@@ -25,7 +25,7 @@ fn remainder(run: &Run, tries: usize, found: &mut Warnings) {
     };
     let mut others = heaviest[1..].iter();
     if others.by_ref().take(tries).any(differs) || others.len() > 0 {
-        let names = listed(heaviest.iter().map(|&index| &division.targets[index].cluster.name)).unwrap_or_default();
+        let names = some_of(heaviest.iter().map(|&index| &division.targets[index].cluster.name)).unwrap_or_default();
         let message = format!(
             "{names} tie for the largest weight, and KubeAdmiral picks one at random to take the rounding. The real counts may differ; stated weights avoid this."
         );

@@ -4,7 +4,7 @@ use qd_model::Health;
 use qd_model::kubeadmiral::{FederatedCluster, Preferences, Workload, annotations};
 
 use super::list::Warnings;
-use crate::fleet::text::listed;
+use crate::fleet::text::some_of;
 use crate::fleet::{Decision, ErrorCode, Fleet, KINDS};
 
 pub(super) fn check(fleet: &Fleet, workload: &Workload, decision: &Decision, found: &mut Warnings) {
@@ -31,8 +31,7 @@ pub(super) fn unreadable(fleet: &Fleet, kinds: &[&str], found: &mut Warnings) {
     for gap in fleet.gaps(kinds, "") {
         found.warn("not-readable", format!("The preview may be wrong: {gap}."));
     }
-    let (clusters, _) = fleet.snapshot.seen_summaries::<FederatedCluster>().split();
-    for (_, cluster) in clusters {
+    for (_, cluster) in crate::fleet::inventory::arrived(fleet.snapshot.seen_summaries::<FederatedCluster>()) {
         if let Some(why) = &cluster.unreadable {
             found.warn(
                 "not-readable",
@@ -81,7 +80,7 @@ fn left_out(workload: &Workload, decision: &Decision, found: &mut Warnings) {
             found.add(Health::Neutral, "override-policy", message);
         }
     }
-    if let Some(names) = decision.run.as_ref().and_then(|(unit, _)| listed(unit.pipeline.webhooks.iter())) {
+    if let Some(names) = decision.run.as_ref().and_then(|(unit, _)| some_of(unit.pipeline.webhooks.iter())) {
         let message = format!(
             "The preview cannot ask webhook plugin {names}, so it is not exact: a webhook may reject, score or reorder clusters."
         );

@@ -4,7 +4,7 @@ use qd_model::Health;
 use serde::Serialize;
 use specta::Type;
 
-use crate::fleet::text::listed;
+use crate::fleet::text::some_of;
 
 /// Something about a preview that is likely to surprise, or that it leaves out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
@@ -34,7 +34,7 @@ impl Warnings {
         clusters: impl Iterator<Item = &'n String>,
         message: impl Fn(String) -> String,
     ) {
-        if let Some(names) = listed(clusters) {
+        if let Some(names) = some_of(clusters) {
             self.warn(id, message(names));
         }
     }

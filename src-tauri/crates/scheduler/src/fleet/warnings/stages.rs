@@ -7,7 +7,7 @@ use super::list::Warnings;
 use super::run::Run;
 use crate::fleet::filter::Rejection;
 use crate::fleet::matching::{Matcher, any_matches};
-use crate::fleet::text::{in_brief, listed};
+use crate::fleet::text::{in_brief, some_of};
 use crate::fleet::variation::Variation;
 
 pub(super) fn check(run: &Run, found: &mut Warnings) {
@@ -76,7 +76,7 @@ fn unknown_clusters(run: &Run, found: &mut Warnings) {
     if listed_members.count() < run.unit.names.len() {
         let mut unknown: Vec<_> = run.unit.names.iter().filter(|name| run.fleet.member(name).is_none()).collect();
         unknown.sort_unstable();
-        let names = listed(unknown.into_iter()).unwrap_or_default();
+        let names = some_of(unknown).unwrap_or_default();
         found
             .warn("unknown-cluster", format!("The placement lists {names}, and no such cluster has joined the fleet."));
     }
@@ -119,7 +119,7 @@ fn capacity(run: &Run, placement: &Placement, found: &mut Warnings) {
             (need > free).then_some((name, need, free))
         });
         let Some((name, need, free)) = short.next() else { continue };
-        let others = listed(short.map(|(name, ..)| name)).map(|names| format!(" The same goes for {names}."));
+        let others = some_of(short.map(|(name, ..)| name)).map(|names| format!(" The same goes for {names}."));
         let (id, cause) = if always_ignored {
             ("cpu-request-ignored", "The scheduler never counts CPU or memory requests")
         } else {

@@ -1,6 +1,7 @@
 //! How many ready pods each workload has as a simulation goes on, and which fall to zero or below their budget.
 
 use qd_model::kubernetes::{DAEMON_SET, JOB, NODE};
+use qd_model::wording::counted;
 use qd_model::{Entry, Health, KindId, Link};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -8,13 +9,7 @@ use specta::Type;
 
 use super::budgets::{Budget, Budgets};
 use super::controllers::{Controllers, WorkloadId};
-use crate::nodes::snapshot::StoredPod;
-use crate::nodes::{counted, to_u32};
-
-/// Whether the pod serves. One that was written by hand has no uid, age or status, and is taken to.
-pub(super) fn is_up((entry, pod): StoredPod) -> bool {
-    pod.node.is_some() && (pod.ready || entry.meta.uid.is_empty() && entry.meta.created.is_none())
-}
+use crate::nodes::to_u32;
 
 /// How badly a workload is hit, the worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,11 +4,11 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use qd_model::kubernetes::{BudgetSummary, DisruptionBudget, PodShape};
+use qd_model::wording::counted;
 use qd_model::{Entry, Snapshot};
 use rustc_hash::FxHashMap;
 
 use super::controllers::WorkloadId;
-use crate::nodes::counted;
 use crate::nodes::snapshot::known;
 
 /// One budget, and how it stands.

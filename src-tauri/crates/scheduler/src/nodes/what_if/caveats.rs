@@ -1,6 +1,7 @@
 //! Notes beside a what-if's pods: what holds a drain, and what could not be checked.
 
 use qd_model::kubernetes::{CSI_NODE, DISRUPTION_BUDGET, NAMESPACE, POD};
+use qd_model::wording::counted;
 use qd_model::{Note, Snapshot};
 
 use super::budgets::Budgets;
@@ -8,8 +9,8 @@ use super::controllers;
 use super::record::{Cause, Pods, Record};
 use super::scenario::Scenario;
 use crate::nodes::cluster::Cluster;
+use crate::nodes::notes;
 use crate::nodes::snapshot::missing_storage;
-use crate::nodes::{counted, notes};
 
 const CONTROL_PLANE_LABEL: &str = "node-role.kubernetes.io/control-plane";
 const LISTED_BUDGETS: usize = 5;

@@ -1,6 +1,7 @@
 //! What a reviewed change to nodes does to the pods on them, as notes for Review.
 
 use qd_model::kubernetes::{Admission, NODE, POD};
+use qd_model::wording::counted;
 use qd_model::{Cell, Entry, Key, Note, NoteLevel, Object, Snapshot};
 
 use super::availability::{Harm, WorkloadEffect};
@@ -10,7 +11,6 @@ use super::record::{Cause, PodFate, Pods, Record, total};
 use super::scenario::Scenario;
 use super::simulation::Simulation;
 use crate::nodes::cluster::Cluster;
-use crate::nodes::counted;
 use crate::nodes::node::Node;
 
 const LISTED_ROWS: usize = 10;

@@ -2,6 +2,7 @@
 
 use qd_model::Health;
 use qd_model::kubernetes::Resources;
+use qd_model::wording::counted;
 use rustc_hash::FxHashSet;
 
 use super::record::{Cause, PodFate, Record, total};
@@ -9,7 +10,7 @@ use super::report::WhatIfAnswer;
 use super::scenario::Scenario;
 use super::simulation::Simulation;
 use crate::nodes::node::Node;
-use crate::nodes::{counted, to_u32};
+use crate::nodes::to_u32;
 
 /// As many nodes as Kubernetes supports in one cluster.
 const MAX_NEW_NODES: usize = 5000;

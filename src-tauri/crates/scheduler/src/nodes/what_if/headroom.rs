@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use qd_model::Health;
 use qd_model::kubernetes::Refusal;
+use qd_model::wording::counted;
 
 use super::changes::NodeChange;
-
 use super::report::WhatIfAnswer;
 use super::simulation::Simulation;
 use crate::nodes::cluster::Cluster;
@@ -16,7 +16,7 @@ use crate::nodes::placer::Placer;
 use crate::nodes::reason::{Reason, resource_name};
 use crate::nodes::resident::NewPod;
 use crate::nodes::workload::Workload;
-use crate::nodes::{counted, notes, to_u32};
+use crate::nodes::{notes, to_u32};
 
 /// Adds replicas to the simulation until the nodes or a quota take no more. None of them preempts.
 pub(super) fn fill<'s>(simulation: &mut Simulation<'s>, mut workload: Workload<'s>) -> WhatIfAnswer {

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
+use qd_model::wording::counted;
 use qd_model::{Entry, Meta};
 use serde::Serialize;
 use specta::Type;
 
-use crate::nodes::counted;
 use crate::nodes::snapshot::StoredPod;
 
 /// What a what-if does to a pod, from most to least serious.

@@ -1,5 +1,6 @@
 //! A finished simulation, as the What-if page and the Drain and Scale dialogs show it.
 
+use qd_model::wording::counted;
 use qd_model::{Health, Key, Note};
 use serde::Serialize;
 use specta::Type;
@@ -10,7 +11,7 @@ use super::loads::NodeLoad;
 use super::record::{Cause, PodFate, Pods, Record, total};
 use super::simulation::Simulation;
 use crate::nodes::cluster::Cluster;
-use crate::nodes::{counted, earned, notes, to_u32};
+use crate::nodes::{earned, notes, to_u32};
 
 const LISTED_PODS: usize = 200;
 const LISTED_WORKLOADS: usize = 50;

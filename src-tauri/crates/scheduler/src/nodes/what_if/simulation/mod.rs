@@ -10,6 +10,7 @@ mod waiting;
 use std::rc::Rc;
 
 use qd_model::kubernetes::{Admission, Resources};
+use qd_model::wording::counted;
 use qd_model::{Entry, Note, NoteLevel};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,9 +18,11 @@ use self::waiting::Waiting;
 use crate::nodes::cluster::Cluster;
 use crate::nodes::decision::Decision;
 use crate::nodes::incoming_pod::IncomingPod;
+use crate::nodes::notes;
 use crate::nodes::placer::Placer;
+use crate::nodes::resident::is_up;
 use crate::nodes::snapshot::StoredPod;
-use crate::nodes::what_if::availability::{Availability, WorkloadEffect, is_up};
+use crate::nodes::what_if::availability::{Availability, WorkloadEffect};
 use crate::nodes::what_if::budgets::Budgets;
 use crate::nodes::what_if::caveats;
 use crate::nodes::what_if::controllers::{Controllers, WorkloadId};
@@ -28,7 +31,6 @@ use crate::nodes::what_if::explanation::why_pending;
 use crate::nodes::what_if::record::{Cause, PodFate, Pods, Record};
 use crate::nodes::what_if::scenario::Scenario;
 use crate::nodes::workload::Workload;
-use crate::nodes::{counted, notes};
 
 /// How many nodes and groups of pods may be looked at in all to give pods the node with the best score.
 const SCORING_WORK: usize = 400_000;

@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 
+use qd_model::wording::counted;
+
 use super::Simulation;
 use crate::nodes::what_if::explanation::refused_by;
 use crate::nodes::what_if::record::{Cause, PodFate, Pods, Record};
 use crate::nodes::workload::Workload;
-use crate::nodes::{counted, notes, rollout, to_u32};
+use crate::nodes::{notes, rollout, to_u32};
 
 impl<'s> Simulation<'s> {
     pub(super) fn roll_out(&mut self, workload: &Workload<'s>) {

@@ -8,14 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Simulation;
 use super::waiting::Waiting;
+use crate::nodes::eviction_notes;
 use crate::nodes::placer::Eviction;
-use crate::nodes::resident::NewPod;
+use crate::nodes::resident::{NewPod, is_up};
 use crate::nodes::snapshot::known;
-use crate::nodes::victims::{Preemption, Victim, VictimFate};
-use crate::nodes::what_if::availability::is_up;
+use crate::nodes::victims::{self, Preemption, Victim, VictimFate};
 use crate::nodes::what_if::explanation::joined;
 use crate::nodes::what_if::record::{Cause, PodFate, Pods, Record};
-use crate::nodes::{eviction_notes, victims};
 
 impl<'s> Simulation<'s> {
     /// Evicts and schedules until nothing more happens. A budget that holds the drain lets go as replacements start.

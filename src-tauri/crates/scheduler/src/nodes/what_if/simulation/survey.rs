@@ -7,11 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Simulation;
 use crate::nodes::cluster::Cluster;
+use crate::nodes::resident::is_up;
 use crate::nodes::snapshot::{StoredPod, known};
-use crate::nodes::what_if::availability::is_up;
 use crate::nodes::what_if::controllers::is_daemon;
-use crate::nodes::what_if::daemons;
-use crate::nodes::what_if::daemons::Daemon;
+use crate::nodes::what_if::daemons::{self, Daemon};
 use crate::nodes::what_if::displacement::has_changed;
 use crate::nodes::what_if::record::{Cause, PodFate, Pods, Record};
 use crate::nodes::what_if::scenario::Scenario;
