@@ -100,3 +100,18 @@ pub async fn watch_namespaces(
     };
     connections.watch(connection, &queries, compute, sink).await
 }
+
+#[cfg(test)]
+mod tests {
+    use qd_model::Availability;
+
+    use super::*;
+
+    #[test]
+    fn no_match_in_a_list_that_is_loading_is_no_answer() {
+        let (search, whole) = (Search::parse("web").unwrap(), Snapshot::closed([]));
+        assert_eq!(find(&whole, &search), FoundObjects::default());
+        let loading = find(&whole.marked(SERVICE, Availability::Loading), &search);
+        assert_eq!(loading.gap.as_deref(), Some("Services are still loading."));
+    }
+}

@@ -65,3 +65,14 @@ fn two_budgets_on_one_pod_block() {
     assert_eq!(said(&(one.clone() + &two), &workload("Deployment", "web", "replicas: 3", ""), "").len(), 1);
     assert_eq!(said(&(running("web", 3, "") + &one), &two, &one), NOTHING);
 }
+
+#[test]
+fn no_budget_is_said_to_block_while_an_autoscaler_may_be_out_of_sight() {
+    let stored = workload("Deployment", "web", "", "");
+    let changes = transition(&stored, &budget("keep", "minAvailable: 1"), "").changes;
+    let snapshot = qd_model::Snapshot::of(&objects(&stored));
+    let notes = |snapshot| notes_of(&Transition::new(snapshot, changes.clone(), false));
+    let unread = snapshot.marked(qd_model::kubernetes::AUTOSCALER, qd_model::Availability::Loading);
+    assert!(matches!(&notes(&snapshot)[..], [note] if note.starts_with("Warning")));
+    assert!(matches!(&notes(&unread)[..], [note] if note.starts_with("Unchecked") && note.ends_with("still loading.")));
+}

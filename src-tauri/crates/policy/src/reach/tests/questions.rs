@@ -143,3 +143,16 @@ fn a_workload_stands_for_its_pods_as_they_are_labelled() {
     assert_eq!(titles, ["shop/web to shop/db (role=primary): TCP 1", "shop/web to shop/db (role=standby): blocked"]);
     check(&snapshot, &[("web db 1", Partly), ("web db-5f-a 1", Allowed)]);
 }
+
+#[test]
+fn an_address_is_taken_for_an_outside_one_only_when_all_pods_are_in_sight() {
+    let whole = under("{ingress: [{from: [{podSelector: {}}]}]}");
+    let loading = whole.marked(qd_model::kubernetes::POD, Availability::Loading);
+    check(&whole, &[("10.1.0.5 db 80", Blocked)]);
+    check(&loading, &[("10.1.0.5 db 80", ProbablyBlocked)]);
+    assert_eq!(asked(&whole, "10.1.0.5 10.1.0.6").unwrap_err(), QuestionError::NoPod);
+    assert_eq!(
+        asked(&loading, "10.1.0.5 10.1.0.6").unwrap_err().to_string(),
+        "Whether a pod with the address 10.1.0.5 or 10.1.0.6 exists is not known: pods are still loading."
+    );
+}
