@@ -145,7 +145,7 @@ async fn a_change_that_fails_midway_can_be_continued_or_undone() {
 
 #[tokio::test]
 async fn objects_wait_for_the_namespace_and_the_kind_that_come_before_them() {
-    let desk = Desk { namespace: "made-here", ..Desk::on_lab("prerequisites").await };
+    let desk = Desk { namespace: "made-here".into(), ..Desk::on_lab("prerequisites").await };
     let documents = [
         "apiVersion: v1\nkind: Namespace\nmetadata: {name: made-here}\n".to_owned(),
         definition("Buoy", json!({"type": "object"})),

@@ -161,8 +161,12 @@ async fn a_drain_goes_on_past_pods_that_cannot_be_evicted() {
     let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: vec![lab.kubeconfig().into()] })
         .await
         .unwrap();
-    let desk =
-        Desk { connection: console.connections.context_named(ADMIN_CONTEXT).unwrap(), console, namespace: "", data };
+    let desk = Desk {
+        connection: console.connections.context_named(ADMIN_CONTEXT).unwrap(),
+        console,
+        namespace: "".into(),
+        data,
+    };
 
     let mut review = desk.act(NODE, "awkward", AdminAction::Drain).await;
     eventually("admission to see the namespace terminate", async || {

@@ -64,7 +64,7 @@ async fn edit_past_the_size_limit(signal: &str) -> Option<(std::process::Output,
         let console = open(&home.join("data")).await;
         let (connection, data) =
             (console.connections.add_folder(&home.join("files")).await.unwrap(), tempfile::tempdir().unwrap());
-        let desk = Desk { connection, console, namespace: "default", data };
+        let desk = Desk { connection, console, namespace: "default".into(), data };
         desk.attempt(desk.edit(&desk.base(CONFIG_MAP, "app").await, "fast", "safe").await).await;
         return None;
     }

@@ -78,7 +78,7 @@ async fn with_gnome_keyring_bodies_are_sealed_and_outlast_the_run() {
     let desk = Desk {
         connection: console.connections.add_folder(folder.path()).await.unwrap(),
         console,
-        namespace: "default",
+        namespace: "default".into(),
         data,
     };
     assert_eq!(desk.console.vault.notice().await, None);

@@ -142,7 +142,7 @@ async fn a_type_is_fixed_and_a_strangers_name_is_refused() {
 #[tokio::test]
 async fn the_samples_storage_is_what_applying_it_makes() {
     let data = tempfile::tempdir().unwrap();
-    let desk = Desk { console: open(data.path()).await, connection: SAMPLE.into(), namespace: "storage", data };
+    let desk = Desk { console: open(data.path()).await, connection: SAMPLE.into(), namespace: "storage".into(), data };
     for name in ["shares", "bricks"] {
         let base = desk.base(STORAGE_CLUSTER, name).await;
         let review = desk.save(base.text.clone(), vec![base]).await;

@@ -130,7 +130,7 @@ async fn an_object_that_someone_else_deleted_first_does_not_come_back() {
 
 #[tokio::test]
 async fn a_namespace_does_not_take_others_objects_with_it_unasked() {
-    let desk = Desk { namespace: "shared-since", ..Desk::on_lab("shared-since-home").await };
+    let desk = Desk { namespace: "shared-since".into(), ..Desk::on_lab("shared-since-home").await };
     let namespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: shared-since}\n";
     let creation = desk.create(format!("{namespace}---\n{}", desk.manifest("v1", "ConfigMap", "ours", ""))).await;
     let early = desk.delete(NAMESPACE, "shared-since").await;
