@@ -1,9 +1,10 @@
 //! The one way in to validation: hands each document and its kind to the validator.
 
 use qd_model::{Finding, KindId, Object, Snapshot};
-use qd_spec::RuleContext;
 use qd_spec::schema::Schemas;
-use qd_spec::validate::{Validator, place, unreadable};
+use qd_spec::validate::{check_all, place, unreadable};
+use qd_spec::{Memo, RuleContext};
+use rayon::prelude::*;
 
 use serde_json::Value;
 
@@ -37,12 +38,8 @@ pub fn objects(objects: &[Object], context: Context) -> Vec<Finding> {
 pub fn updates(objects: &[Object], previous: &[Option<Value>], context: Context) -> Vec<Finding> {
     let (no_objects, no_schemas) = (Snapshot::closed([]), Schemas::new());
     let stored = context.snapshot.unwrap_or(&no_objects);
-    let snapshot = &stored.with(objects.iter().map(registry::entry));
-    let rule_context =
-        RuleContext { previous: None, documents: objects, snapshot, stored, connected: context.snapshot.is_some() };
-    let mut validator = Validator::new(&rule_context, context.schemas.unwrap_or(&no_schemas));
-    for (position, object) in objects.iter().enumerate() {
-        validator.check(position, registry::kind(&object.kind), previous.get(position).and_then(Option::as_ref));
-    }
-    validator.findings()
+    let snapshot = &stored.with(objects.par_iter().map(registry::entry).collect::<Vec<_>>());
+    let (connected, memo) = (context.snapshot.is_some(), &Memo::default());
+    let rule_context = RuleContext { previous: None, documents: objects, snapshot, stored, connected, memo };
+    check_all(&rule_context, previous, context.schemas.unwrap_or(&no_schemas), registry::kind)
 }

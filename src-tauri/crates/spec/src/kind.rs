@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
 
+use crate::cache::Memo;
 use crate::cascade::Cascade;
 use crate::detail::Detail;
 use crate::form::Form;
@@ -175,6 +176,8 @@ pub struct RuleContext<'a> {
     pub stored: &'a Snapshot,
     /// Whether `snapshot` stands for a whole cluster, so that what it lacks can be called missing.
     pub connected: bool,
+    /// Shared by all documents of the input. A rule that would read them all for each one keeps an index here.
+    pub memo: &'a Memo,
 }
 
 /// What deleting one of a kind's objects means.

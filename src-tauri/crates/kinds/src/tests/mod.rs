@@ -1,6 +1,7 @@
 //! Tests of the engines with real kinds, and of what holds for every kind.
 
 mod actions;
+mod custom_kinds;
 pub(crate) mod examples;
 mod field_names;
 mod forms;

@@ -12,6 +12,11 @@ use crate::{KindId, KindInfo, Meta, Model, PrinterColumn, ResourceType};
 /// The keyword under which a schema names the kinds and versions that it is for.
 pub const SCHEMA_VERSIONS: &str = "x-kubernetes-group-version-kind";
 
+/// The keyword under which a definition's schema lists every served version, each with its schema if that is another.
+pub const SERVED_VERSIONS: &str = "x-served-versions";
+/// The keyword under which a definition's schema has the version's subresources.
+pub const SUBRESOURCES: &str = "x-subresources";
+
 /// A CustomResourceDefinition.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -48,6 +53,7 @@ pub struct CrdVersion {
     pub storage: bool,
     pub additional_printer_columns: Vec<PrinterColumn>,
     pub schema: CrdSchema,
+    pub subresources: serde_json::Map<String, Value>,
 }
 
 /// The schema of one version.
@@ -81,15 +87,25 @@ impl Crd {
         })
     }
 
-    /// The schema of a version such as `v1`, by default the stored one. It lacks the fields that every kind has.
+    /// The schema of a version such as `v1`, by default the stored one with the other served ones inside it. It lacks
+    /// the fields that every kind has.
     pub fn schema(&self, version: Option<&str>) -> Option<Value> {
-        let chosen = match version {
-            Some(name) => self.spec.versions.iter().find(|own| own.name == name),
-            None => self.stored_version(),
-        }?;
-        let mut schema = Some(&chosen.schema.root).filter(|schema| schema.is_object())?.clone();
+        if let Some(name) = version {
+            return self.schema_in(self.spec.versions.iter().find(|own| own.name == name)?);
+        }
+        let stored = self.stored_version()?;
+        let mut schema = self.schema_in(stored)?;
+        let served = self.spec.versions.iter().filter(|own| own.served != Some(false));
+        let other = |own: &CrdVersion| (own.name != stored.name).then(|| self.schema_in(own)).flatten();
+        schema[SERVED_VERSIONS] = served.map(|own| (&own.name, other(own))).collect();
+        Some(schema)
+    }
+
+    fn schema_in(&self, version: &CrdVersion) -> Option<Value> {
+        let mut schema = Some(&version.schema.root).filter(|schema| schema.is_object())?.clone();
         schema[SCHEMA_VERSIONS] =
-            json!([{"group": self.spec.group, "version": chosen.name, "kind": self.spec.names.kind}]);
+            json!([{"group": self.spec.group, "version": version.name, "kind": self.spec.names.kind}]);
+        schema[SUBRESOURCES] = version.subresources.clone().into();
         Some(schema)
     }
 

@@ -11,6 +11,7 @@ mod view;
 
 pub use builtin::{builtin, builtin_kinds, is_builtin};
 pub use completion::{Completion, Completions, complete};
+pub(crate) use find::{METADATA_LIMITS, from_own_crd, in_version};
 pub use find::{Schemas, find, from_crd, with_common_fields};
 pub use view::{Schema, Type};
 

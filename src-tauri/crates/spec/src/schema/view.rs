@@ -32,12 +32,22 @@ pub struct Schema<'a> {
     name: &'a str,
     known_choices: &'static [&'static str],
     strategy: Strategy,
+    /// Whether it is the item of a list that keeps unknown fields.
+    in_open_list: bool,
 }
 
 impl<'a> Schema<'a> {
     /// The schema of a whole document.
     pub fn new(root: &'a Value) -> Self {
-        Self { root, used: root, defined: root, name: "", known_choices: &[], strategy: Strategy::default() }
+        Self {
+            root,
+            used: root,
+            defined: root,
+            name: "",
+            known_choices: &[],
+            strategy: Strategy::default(),
+            in_open_list: false,
+        }
     }
 
     /// A schema written inside this one, such as an entry of `anyOf`.
@@ -46,7 +56,15 @@ impl<'a> Schema<'a> {
         let id = used.get("$ref").or_else(wrapped).and_then(|id| id.as_str()?.rsplit('/').next());
         let defined = id.map_or(used, |id| &self.root["components"]["schemas"][id]);
         let name = id.filter(|id| id.starts_with("io.k8s.")).and_then(|id| id.rsplit('.').next()).unwrap_or_default();
-        Self { root: self.root, used, defined, name, known_choices: &[], strategy: Strategy::default() }
+        Self {
+            root: self.root,
+            used,
+            defined,
+            name,
+            known_choices: &[],
+            strategy: Strategy::default(),
+            in_open_list: false,
+        }
     }
 
     /// The name of a type of Kubernetes' own, such as `Container`; otherwise empty.
@@ -107,7 +125,7 @@ impl<'a> Schema<'a> {
     pub fn item(self) -> Option<Self> {
         let item = Some(self.keyword("items")).filter(|item| item.is_object())?;
         let strategy = Strategy { keys: &[], retains_keys: self.retains_keys() };
-        Some(Self { known_choices: self.known_choices, strategy, ..self.nested(item) })
+        Some(Self { known_choices: self.known_choices, strategy, in_open_list: self.is_open(), ..self.nested(item) })
     }
 
     /// The schema of a field below this one.
@@ -125,7 +143,8 @@ impl<'a> Schema<'a> {
 
     /// Whether fields that the schema does not name are kept.
     pub fn is_open(self) -> bool {
-        matches!(self.name, "FieldsV1" | "RawExtension")
+        self.in_open_list
+            || matches!(self.name, "FieldsV1" | "RawExtension")
             || self.keyword("x-kubernetes-preserve-unknown-fields").flag("")
             || self.keyword("additionalProperties").flag("")
     }
@@ -164,6 +183,11 @@ impl<'a> Schema<'a> {
     /// Whether a list's items are unique, and each is its own key.
     pub fn is_set(self) -> bool {
         self.keyword("x-kubernetes-list-type") == "set"
+    }
+
+    /// Whether the value is a whole Kubernetes object, with an `apiVersion`, a `kind` and `metadata`.
+    pub(crate) fn is_embedded_resource(self) -> bool {
+        self.keyword("x-kubernetes-embedded-resource").flag("")
     }
 
     /// Whether a map is one value.

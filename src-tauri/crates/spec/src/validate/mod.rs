@@ -1,149 +1,136 @@
 //! Validation: a document's structure against its schema, then its kind's rules.
 
+mod cel;
 mod constraints;
+mod custom;
+mod defaults;
+mod duration;
 pub mod fixes;
+mod formats;
 mod ids;
+mod pattern;
 mod placing;
 mod structure;
+mod update;
+mod versions;
+mod walk;
 
 pub use ids::ALL as RULES;
 pub use placing::{place, unreadable};
 
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use qd_manifest::{Edit, FieldPath, Json};
+use qd_manifest::{FieldPath, Json};
 use qd_model::kubernetes::CRD;
-use qd_model::{Finding, Key, KindId, Object, Report, from_value};
+use qd_model::{Finding, KindId, Object, Report, Severity, from_value};
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde_json::Value;
 
 use crate::schema::{self, Schema, Schemas};
-use crate::validate::ids::{KIND, REPEATED, SKIPPED, UNCHECKED};
+use crate::validate::ids::REPEATED;
 use crate::{AnyKind, CheckedBy, RuleContext};
 
-/// Checks the documents of one input, each against the kind that it is handed.
-pub struct Validator<'a> {
-    context: &'a RuleContext<'a>,
-    served: &'a Schemas,
-    /// By kind and `apiVersion`.
-    schemas: HashMap<(&'a KindId, &'a str), Option<Arc<Value>>>,
-    seen: HashSet<(&'a KindId, &'a Key)>,
-    report: Report,
+/// CEL is parsed and evaluated by recursion. This is room for the longest rule that we take; only what is used is held.
+const STACK_BYTES: usize = 256 << 20;
+
+static THREADS: LazyLock<ThreadPool> = LazyLock::new(|| {
+    let threads = ThreadPoolBuilder::new().stack_size(STACK_BYTES).thread_name(|index| format!("validate-{index}"));
+    threads.build().expect("threads can be started")
+});
+
+/// Looks up a kind by its id.
+pub type KindOf = fn(&str) -> &'static dyn AnyKind;
+
+/// Checks every document of an input, on all cores. The findings are in the order of the documents, and not yet placed
+/// on lines. `previous` holds the stored object that each document replaces, and `served` the connection's schemas.
+pub fn check_all(context: &RuleContext, previous: &[Option<Value>], served: &Schemas, kind_of: KindOf) -> Vec<Finding> {
+    let documents = context.documents;
+    let mut seen = HashSet::with_capacity(documents.len());
+    let is_repeated =
+        documents.iter().map(|it| it.value.stated("metadata.name").is_some() && !seen.insert((&it.kind, &it.key)));
+    let is_repeated: Vec<_> = is_repeated.collect();
+    THREADS.install(|| {
+        let schemas = schemas_of(documents, served, kind_of);
+        let findings = documents.par_iter().enumerate().flat_map_iter(|(position, object)| {
+            let mut report = Report { document: position as u32, findings: Vec::new() };
+            let context = RuleContext { previous: previous.get(position).and_then(Option::as_ref), ..*context };
+            check(object, &schemas[&type_of(object)], &context, kind_of, &mut report);
+            if is_repeated[position] {
+                let message =
+                    format!("{} {} is defined twice. This one replaces the other.", object.kind.name(), object.key);
+                report.add(REPEATED, FieldPath::of("metadata.name"), message);
+            }
+            report.findings
+        });
+        findings.collect()
+    })
 }
 
-impl<'a> Validator<'a> {
-    /// `served` are the schemas that the connection gave.
-    pub fn new(context: &'a RuleContext<'a>, served: &'a Schemas) -> Self {
-        Self { context, served, schemas: HashMap::new(), seen: HashSet::new(), report: Report::default() }
-    }
+/// What is known of one kind in one version.
+struct Known {
+    schema: Option<Arc<Value>>,
+    /// Where there is no such schema: that of another version, which may tell what versions there are.
+    other_version: Option<Arc<Value>>,
+    is_builtin: bool,
+}
 
-    /// Checks the document at this position of the input, which replaces `previous` if there is one.
-    pub fn check(&mut self, position: usize, kind: &dyn AnyKind, previous: Option<&Value>) {
-        let Self { context, served, schemas, seen, report } = self;
-        let object = &context.documents[position];
-        report.document = position as u32;
-        let schema = schemas.entry((&object.kind, object.value.text("apiVersion")));
-        let schema = schema.or_insert_with(|| schema_of(object, kind, context.documents, served));
-        check(object, kind, schema.as_deref(), &RuleContext { previous, ..**context }, report);
-        if object.value.stated("metadata.name").is_some() && !seen.insert((&object.kind, &object.key)) {
-            let message =
-                format!("{} {} is defined twice. This one replaces the other.", object.kind.name(), object.key);
-            report.add(REPEATED, FieldPath::of("metadata.name"), message);
+fn type_of(object: &Object) -> (&KindId, &str) {
+    (&object.kind, object.value.text("apiVersion"))
+}
+
+fn schemas_of<'a>(input: &'a [Object], served: &Schemas, kind_of: KindOf) -> HashMap<(&'a KindId, &'a str), Known> {
+    let mut definitions: HashMap<_, Vec<_>> = HashMap::new();
+    for Object { value, .. } in input.iter().filter(|object| object.kind == CRD) {
+        definitions.entry((value.text("spec.group"), value.text("spec.names.kind"))).or_default().push(value);
+    }
+    let known = |object: &Object| {
+        let is_builtin = schema::is_builtin(&object.kind);
+        // A definition among the input is newer than any that is served. A checkout may hold several releases of one.
+        let given = definitions.get(&(object.kind.group(), object.kind.name())).into_iter().flatten().rev();
+        let mut other_version = None;
+        for defined in given.filter_map(|crd| schema::from_crd(&from_value(crd), None)).map(Arc::new) {
+            match schema::in_version(&defined, object.value.text("apiVersion")) {
+                None => other_version = other_version.or(Some(defined)),
+                schema => return Known { schema, other_version: None, is_builtin },
+            }
         }
-    }
-
-    /// What was found, not yet placed on lines.
-    pub fn findings(self) -> Vec<Finding> {
-        self.report.findings
-    }
-}
-
-/// A CustomResourceDefinition among the input is newer than any that is served.
-fn schema_of(object: &Object, kind: &dyn AnyKind, input: &[Object], served: &Schemas) -> Option<Arc<Value>> {
-    let defines = |crd: &&Object| {
-        crd.kind == CRD
-            && crd.value.text("spec.group") == object.kind.group()
-            && crd.value.text("spec.names.kind") == object.kind.name()
+        let schema = other_version.is_none().then(|| schema::find(object, kind_of(&object.kind), served)).flatten();
+        Known { schema, other_version: other_version.or_else(|| served.get(&object.kind).cloned()), is_builtin }
     };
-    match input.iter().rfind(defines) {
-        Some(crd) => schema::from_crd(&from_value(&crd.value), Some(object.value.text("apiVersion"))).map(Arc::new),
-        None => schema::find(object, kind, served),
-    }
+    let examples: HashMap<_, _> = input.iter().map(|object| (type_of(object), object)).collect();
+    examples.into_par_iter().map(|(id, object)| (id, known(object))).collect()
 }
 
-fn check(object: &Object, kind: &dyn AnyKind, schema: Option<&Value>, context: &RuleContext, report: &mut Report) {
-    let mut explained = Vec::new();
+fn check(object: &Object, known: &Known, context: &RuleContext, kind_of: KindOf, report: &mut Report) {
+    let (kind, mut explained) = (kind_of(&object.kind), Vec::new());
     let checked_by = kind.checked_by();
-    match schema {
+    match known.schema.as_deref().map(Schema::new) {
         _ if checked_by == CheckedBy::Rules => {}
+        Some(schema) if known.is_builtin => {
+            let has_rules = checked_by == CheckedBy::SchemaThenRules;
+            explained = structure::check(&object.value, schema, structure::Origin::Builtin { has_rules }, report);
+        }
         Some(schema) => {
-            let strictness = structure::Strictness {
-                builtin: schema::is_builtin(&object.kind),
-                has_rules: checked_by == CheckedBy::SchemaThenRules,
-            };
-            explained = structure::check(&object.value, Schema::new(schema), strictness, report);
+            explained = custom::check(&object.value, context.previous, schema, report);
+            custom::embedded_metadata(object, schema, kind_of(""), context, report);
         }
-        None if is_unusable(object, report) => return,
-        None => {
-            let (kind, version) = (object.kind.name(), object.value.text("apiVersion"));
-            let message =
-                format!("Unchecked: no schema is known for {kind} {version}. Its definition (CRD) would give one.");
-            report.add(UNCHECKED, FieldPath::of("kind"), message);
-        }
+        None if versions::is_usable(object, known.other_version.as_deref(), report) => {}
+        None => return,
     }
     let mut own = Report { document: report.document, findings: Vec::new() };
-    kind.rules(object, schema.is_some() && checked_by != CheckedBy::Rules, context, &mut own);
-    // A misshapen or misspelt field reads as missing, and must not be reported a second time for that.
-    own.findings.retain(|finding| !explained.iter().any(|path| finding.path.starts_with(path)));
+    kind.rules(object, known.schema.is_some() && checked_by != CheckedBy::Rules, context, &mut own);
+    structure::drop_explained(&mut own.findings, &explained);
     report.findings.append(&mut own.findings);
 }
 
 /// For a kind that is checked by rules only: checks the fields that they found no error in against our own definition.
 pub fn remaining_structure(document: &Value, crd: &Value, report: &mut Report) {
-    let Some(schema) = schema::from_crd(&from_value(crd), Some(document.text("apiVersion"))) else { return };
+    let Some(schema) = schema::from_own_crd(crd, document.text("apiVersion")) else { return };
     let mut own = Report { document: report.document, findings: Vec::new() };
-    structure::check(
-        document,
-        Schema::new(&schema),
-        structure::Strictness { builtin: false, has_rules: true },
-        &mut own,
-    );
-    let errors = || report.findings.iter().filter(|finding| finding.severity == qd_model::Severity::Error);
+    custom::check(document, None, Schema::new(&schema), &mut own);
+    let errors = || report.findings.iter().filter(|finding| finding.severity == Severity::Error);
     own.findings.retain(|finding| errors().all(|error| error.path != finding.path));
     report.findings.append(&mut own.findings);
-}
-
-/// Reports a document that no cluster would take, whatever is installed in it.
-fn is_unusable(object: &Object, report: &mut Report) -> bool {
-    let (api_version, kind) = (object.value.text("apiVersion"), object.value.text("kind"));
-    let (version_path, kind_path) = (FieldPath::of("apiVersion"), FieldPath::of("kind"));
-    if object.kind.is_empty() {
-        match object.value.has("apiVersion") && object.value.has("metadata") {
-            true => report.add(KIND, kind_path, "`kind` is required."),
-            false => report.add(SKIPPED, FieldPath::root(), "Skipped: this document states no `kind`."),
-        };
-        return true;
-    }
-    // The group of a custom kind always holds a dot.
-    if object.kind.contains('/') || object.kind.group().contains('.') && !schema::is_builtin(&object.kind) {
-        return false;
-    }
-    match schema::builtin_kinds().find(|(_, name)| *name == kind) {
-        Some((served, _)) => {
-            let error = match api_version {
-                "" => "`apiVersion` is required".to_owned(),
-                stated => format!("Kubernetes does not serve {kind} as `{stated}`"),
-            };
-            let finding = report.add(KIND, version_path.clone(), format!("{error}. Use `{served}`."));
-            finding.with_fix(format!("Use {served}"), [Edit::set(version_path, served)]);
-        }
-        None if api_version.is_empty() => drop(report.add(KIND, version_path, "`apiVersion` is required.")),
-        None => {
-            let finding = report.add(KIND, kind_path, format!("Kubernetes has no kind `{kind}` in `{api_version}`."));
-            if let Some(meant) = fixes::closest(kind, schema::builtin_kinds().map(|(_, name)| name)) {
-                fixes::suggest(finding, meant);
-            }
-        }
-    }
-    true
 }

@@ -1,37 +1,49 @@
 //! Field names and types, as the API server's strict decoding checks them.
 
+use std::collections::HashSet;
+
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
-use qd_manifest::{Edit, FieldPath, Json, Segment};
+use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::kubernetes::SCHEMA_VERSIONS;
 use qd_model::{Finding, Quantity, Report, Rule};
 use serde_json::{Map, Value};
 
-use super::constraints;
+use super::defaults::ignores_status;
 use super::fixes::{self, closest, either, quoted, suggest};
+use super::walk::{Step, path_of};
 use crate::schema::{Schema, Type};
-use crate::validate::ids::{CHOICE, CONSTRAINT, EXPECTED, QUANTITY, REQUIRED, TYPE, UNKNOWN_FIELD};
+use crate::validate::ids::{CHOICE, CONSTRAINT, EXPECTED, QUANTITY, TYPE, UNKNOWN_FIELD};
 
-#[derive(Clone, Copy)]
-pub(super) struct Strictness {
+/// Who defines a kind.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Origin {
     /// The server decodes a built-in kind into Go types and enforces nothing else that its schema says.
-    pub builtin: bool,
-    pub has_rules: bool,
+    Builtin {
+        has_rules: bool,
+    },
+    Custom,
 }
 
 /// Returns the paths of the fields that it reported, so that rules do not report them again.
-pub(super) fn check(document: &Value, schema: Schema, strictness: Strictness, report: &mut Report) -> Vec<FieldPath> {
-    let mut walk = Walk { strictness, report, path: Vec::new(), explained: Vec::new() };
-    walk.value(document, schema);
+pub(super) fn check(document: &Value, root: Schema, origin: Origin, report: &mut Report) -> Vec<FieldPath> {
+    let mut walk = Walk { origin, root, report, path: Vec::new(), explained: Vec::new() };
+    walk.value(document, root);
     walk.explained
 }
 
-enum Step<'a> {
-    Key(&'a str),
-    Index(usize),
+/// A misshapen or misspelt field reads as missing, and must not be reported a second time for that.
+pub(super) fn drop_explained(findings: &mut Vec<Finding>, explained: &[FieldPath]) {
+    let explained: HashSet<_> = explained.iter().map(FieldPath::segments).collect();
+    findings.retain(|finding| {
+        let path = finding.path.segments();
+        (0..=path.len()).all(|length| !explained.contains(&path[..length]))
+    });
 }
 
 struct Walk<'a, 'r> {
-    strictness: Strictness,
+    origin: Origin,
+    root: Schema<'a>,
     report: &'r mut Report,
     path: Vec<Step<'a>>,
     explained: Vec<FieldPath>,
@@ -39,11 +51,7 @@ struct Walk<'a, 'r> {
 
 impl<'a> Walk<'a, '_> {
     fn here(&self) -> FieldPath {
-        let segment = |step: &Step| match step {
-            Step::Key(key) => Segment::Key((*key).to_owned()),
-            Step::Index(index) => Segment::Index(*index),
-        };
-        self.path.iter().map(segment).collect()
+        path_of(&self.path)
     }
 
     fn refuse(&mut self, rule: &Rule, message: String) -> &mut Finding {
@@ -56,7 +64,7 @@ impl<'a> Walk<'a, '_> {
     }
 
     fn is_builtin(&self) -> bool {
-        self.strictness.builtin || self.is_under("metadata")
+        self.origin != Origin::Custom
     }
 
     /// The server drops a status before it looks at the values.
@@ -76,12 +84,26 @@ impl<'a> Walk<'a, '_> {
         self.path.pop();
     }
 
+    /// The `metadata` of a custom object, or of one inside it, is decoded as that of a built-in kind is.
+    fn metadata(&mut self, value: &'a Value) {
+        let Some(schema) = self.root.field("metadata") else { return };
+        let origin = std::mem::replace(&mut self.origin, Origin::Builtin { has_rules: true });
+        self.child(Step::Key("metadata"), value, schema);
+        self.origin = origin;
+    }
+
+    /// Whether this is in the status of a custom object that the server drops, once it has checked the fields' names.
+    fn is_dropped(&self) -> bool {
+        !self.is_builtin() && self.is_under("status") && ignores_status(self.root)
+    }
+
     fn value(&mut self, value: &'a Value, schema: Schema) {
         let kind = schema.kind();
         let in_list = matches!(self.path.last(), Some(Step::Index(_)));
         match (kind, value) {
-            (Type::Text, Value::Null) if in_list && self.is_builtin() => return self.text("", schema),
-            (_, Value::Null) if !in_list || self.is_builtin() || schema.keyword("nullable").flag("") => return,
+            (Type::Text, Value::Null) if in_list && self.is_builtin() => self.text("", schema),
+            (_, Value::Null) if !in_list || self.is_builtin() || schema.keyword("nullable").flag("") => {}
+            (_, Value::Null) if !schema.keyword("default").is_null() => {}
             (Type::Object | Type::Any, Value::Object(fields)) => self.object(fields, schema),
             (Type::List, Value::Array(items)) => {
                 if let Some(each) = schema.item() {
@@ -93,46 +115,45 @@ impl<'a> Walk<'a, '_> {
                 if self.is_builtin()
                     && schema.keyword("format") == "byte"
                     && bytes.iter().all(|byte| byte.as_u64().is_some_and(|byte| byte < 256)) => {}
-            (Type::Text, Value::String(text)) => self.text(text, schema),
+            _ if self.is_dropped() => {}
+            (Type::Text, Value::String(text)) if self.is_builtin() => self.text(text, schema),
             (Type::Integer | Type::IntOrString, Value::Number(number)) if !number.is_f64() => {
-                let narrow = schema.keyword("format") == "int32" || kind == Type::IntOrString && self.is_builtin();
+                // The server stores any 64-bit number in a custom object, whatever format its definition states.
+                let is_decoded = self.is_builtin() || self.root.keyword(SCHEMA_VERSIONS).is_null();
+                let narrow =
+                    is_decoded && schema.keyword("format") == "int32" || kind == Type::IntOrString && self.is_builtin();
                 if number.as_i64().is_none_or(|number| narrow && i32::try_from(number).is_err()) {
                     let bits = if narrow { 32 } else { 64 };
                     self.refuse(TYPE, format!("{number} does not fit in the {bits} bits of this field."));
                 }
             }
             (Type::Quantity, Value::String(_) | Value::Number(_)) => self.quantity(value),
-            (Type::IntOrString, Value::String(_)) | (Type::Number, Value::Number(_)) => {}
+            (Type::Text | Type::IntOrString, Value::String(_)) | (Type::Number, Value::Number(_)) => {}
             (Type::Boolean, Value::Bool(_)) | (Type::Any, _) => {}
-            _ => return self.wrong_type(value, schema),
-        }
-        if !self.is_builtin() && self.checks_values() {
-            constraints::check(value, schema, &self.here(), self.report);
+            _ => self.wrong_type(value, schema),
         }
     }
 
     fn object(&mut self, fields: &'a Map<String, Value>, schema: Schema) {
-        let embedded = schema.keyword("x-kubernetes-embedded-resource").flag("");
+        let is_resource = !self.is_builtin() && (self.path.is_empty() || schema.is_embedded_resource());
         for (key, value) in fields {
             match schema.field(key) {
-                _ if embedded && matches!(key.as_str(), "apiVersion" | "kind" | "metadata") => {}
+                _ if is_resource && key == "metadata" && self.root.field(key).is_some() => self.metadata(value),
+                None if matches!(key.as_str(), "apiVersion" | "kind") && schema.is_embedded_resource() => {}
                 Some(field) => self.child(Step::Key(key), value, field),
                 None if schema.is_open() || schema.kind() == Type::Any => {}
                 None => self.unknown_field(key, fields, schema),
             }
         }
-        if !self.checks_values() || self.strictness.builtin && self.strictness.has_rules {
+        if !self.checks_values() || self.origin != (Origin::Builtin { has_rules: false }) {
             return;
         }
         for name in schema.keyword("required").texts("") {
-            let field = schema.field(name);
-            let given =
-                |value: &Value| !value.is_null() || field.is_some_and(|field| field.keyword("nullable").flag(""));
-            let defaulted = field.is_some_and(|field| !field.keyword("default").is_null());
+            let defaulted = || schema.field(name).is_some_and(|field| !field.keyword("default").is_null());
             let path = || self.here().key(name);
-            if !fields.get(name).is_some_and(given) && !defaulted && !self.explained.contains(&path()) {
-                let (rule, path) = (if self.strictness.builtin { EXPECTED } else { REQUIRED }, path());
-                self.report.add(rule, path, format!("`{name}` is required."));
+            if fields.get(name).is_none_or(Value::is_null) && !defaulted() && !self.explained.contains(&path()) {
+                let path = path();
+                self.report.add(EXPECTED, path, format!("`{name}` is required."));
             }
         }
     }
