@@ -6,6 +6,7 @@ pub(crate) mod examples;
 mod field_names;
 mod forms;
 mod manual;
+mod many_documents;
 mod partial_lists;
 mod planning;
 mod recorded_objects;

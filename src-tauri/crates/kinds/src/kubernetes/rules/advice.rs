@@ -1,14 +1,16 @@
 //! Warnings about other objects: what is referred to but is not there.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use qd_manifest::Json;
 use qd_model::kubernetes::{CLAIM, ConfigMap, DataKeys, ROOT_CERTIFICATE, Secret};
-use qd_model::{Entry, Model, Object, Seen};
+use qd_model::{Entry, Model, Seen};
 use qd_spec::RuleContext;
 use qd_spec::validate::fixes::closest;
 use serde_json::Value;
 
+use super::neighbour_index::Names;
 use super::{Field, MISSING_KEY, MISSING_OBJECT, SHADOWED};
 
 /// The objects in the namespace of the document that is checked.
@@ -39,10 +41,11 @@ impl<'a> Neighbours<'a> {
     }
 
     /// The object that `name` refers to. Reports a missing one.
-    pub fn find(&self, kind: &str, name: &Field) -> Option<&'a Entry> {
-        let found = self.seen(kind).find(|entry| *entry.meta.name == *name.str()).ok()?;
+    pub fn find(&self, kind: &str, name: &Field) -> Option<Arc<Entry>> {
+        let names = Names::of(kind, self.context);
+        let found = names.find(kind, self.namespace, name.str(), self.context).ok()?;
         if found.is_none() && self.expects(kind) && !matches!(name.str(), "" | ROOT_CERTIFICATE) {
-            let meant = closest(name.str(), self.seen(kind).map(|entry| &*entry.meta.name).whole().ok()?);
+            let meant = closest(name.str(), names.near(self.namespace, name.str()));
             name.correct(MISSING_OBJECT, format!("There is no {kind} `{}` {}.", name.str(), self.place()), meant);
         }
         found
@@ -53,20 +56,14 @@ impl<'a> Neighbours<'a> {
         let kind = M::TYPE.id;
         let Some(reference) = reference.filter(|reference| !reference.flag("optional")) else { return };
         let name = reference.given("secretName").unwrap_or_else(|| reference.get("name"));
-        let Some(Some(DataKeys(known))) = self.find(kind, &name).and_then(Entry::summary::<M>) else { return };
+        let found = self.find(kind, &name);
+        let Some(Some(DataKeys(known))) = found.as_deref().and_then(Entry::summary::<M>) else { return };
         for key in reference.items("items").iter().chain([&reference]).filter_map(|holder| holder.filled("key")) {
             if !known.iter().any(|own| **own == *key.str()) {
                 let message = format!("The {kind} `{}` has no key `{}`.", name.str(), key.str());
                 key.correct(MISSING_KEY, message, closest(key.str(), known.iter().map(|own| &**own)));
             }
         }
-    }
-
-    /// The pods and pod templates of the input.
-    pub fn templates(&self) -> impl Iterator<Item = &'a Value> {
-        let is_near =
-            |object: &&Object| object.value.stated("metadata.namespace").unwrap_or("default") == self.namespace;
-        self.context.documents.iter().filter(is_near).filter_map(Object::pod_template_document)
     }
 }
 

@@ -11,6 +11,7 @@ pub(crate) mod environment;
 mod field;
 pub(crate) mod job;
 pub(crate) mod metadata;
+pub(crate) mod neighbour_index;
 pub(crate) mod pod;
 mod pod_context;
 pub(crate) mod probes;

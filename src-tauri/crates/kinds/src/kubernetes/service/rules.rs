@@ -1,6 +1,6 @@
 //! What the API server refuses in a Service.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::net::IpAddr;
 
 use qd_manifest::Json;
@@ -8,9 +8,9 @@ use qd_model::kubernetes::POD;
 use qd_model::{Entry, Selector};
 use qd_spec::RuleContext;
 use qd_spec::validate::fixes::closest;
-use serde_json::Value;
 
 use crate::kubernetes::rules::advice::Neighbours;
+use crate::kubernetes::rules::neighbour_index::{MAX_CANDIDATES, Templates};
 use crate::kubernetes::rules::syntax::PORTS;
 use crate::kubernetes::rules::syntax::{Syntax, parse_ip};
 use crate::kubernetes::rules::{CONFLICT, FORMAT, Field, SELECTS_NOTHING, UNKNOWN_PORT, WORKLOADS, metadata, probes};
@@ -185,40 +185,38 @@ pub(super) fn advise(service: &Field, context: &RuleContext) {
     if selector.is_empty() || service.text("spec.type") == "ExternalName" {
         return;
     }
-    let is_selected = |template: &&Value| {
-        let labels = template.at("metadata.labels");
-        selector.0.iter().all(|requirement| requirement.holds_for(labels[&*requirement.key].as_str()))
-    };
-    let selected: Vec<_> = neighbours.templates().filter(is_selected).collect();
-    if !selected.is_empty() {
-        return target_ports(service, &selected);
+    let templates = Templates::of(context);
+    if let Some(ports) = &templates.ports(neighbours.namespace, &selector, context).0 {
+        return target_ports(service, ports);
     }
     // The store keeps a workload's selector and not its template, so one without pods is judged by that selector.
     let promises = |entry: &Entry| {
         let own = entry.workload().and_then(|workload| workload.selector.as_ref());
         own.is_some_and(|own| selector.0.iter().all(|requirement| own.0.contains(requirement)))
     };
-    let pods = context.snapshot.seen_covering(POD, neighbours.namespace).matching(neighbours.namespace, &selector);
+    let pods = || context.snapshot.seen_covering(POD, neighbours.namespace).matching(neighbours.namespace, &selector);
     // That no pod matches is true even if a workload that cannot be seen will make one.
-    let is_promised = WORKLOADS.iter().any(|kind| neighbours.seen(kind).any(promises) == Ok(true));
-    if pods.any(|_| true) == Ok(false)
-        && !is_promised
-        && neighbours.expects(POD)
-        && (context.connected || neighbours.templates().next().is_some())
-    {
+    let is_promised = || WORKLOADS.iter().any(|kind| neighbours.seen(kind).any(promises) == Ok(true));
+    let selects_nothing = match context.connected {
+        true => pods().any(|_| true) == Ok(false) && !is_promised(),
+        // Offline, the templates are all that there is.
+        false => templates.has_any_in(neighbours.namespace),
+    };
+    if selects_nothing && neighbours.expects(POD) {
         let message = format!("`{selector}` matches no pod {}, so nothing would answer.", neighbours.place());
         service.get("spec.selector").report(SELECTS_NOTHING, message);
     }
 }
 
-fn target_ports(service: &Field, pods: &[&Value]) {
-    let containers =
-        || pods.iter().flat_map(|pod| pod.list("spec.containers").iter().chain(pod.list("spec.initContainers")));
-    let names = || containers().flat_map(|container| container.list("ports")).map(|port| port.text("name"));
+fn target_ports(service: &Field, declared: &BTreeSet<String>) {
     for target in service.items("spec.ports").iter().filter_map(|port| port.filled("targetPort")) {
-        if Syntax::PortName.holds(target.str()) && !names().any(|name| name == target.str()) {
+        if Syntax::PortName.holds(target.str()) && !declared.contains(target.str()) {
             let message = format!("The selected pods declare no port named `{}`.", target.str());
-            target.correct(UNKNOWN_PORT, message, closest(target.str(), names()));
+            target.correct(
+                UNKNOWN_PORT,
+                message,
+                closest(target.str(), declared.iter().take(MAX_CANDIDATES).map(String::as_str)),
+            );
         }
     }
 }
