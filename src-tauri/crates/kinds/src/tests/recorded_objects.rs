@@ -1,4 +1,4 @@
-//! Every built-in model against the objects that were recorded from Kubernetes.
+//! Every built-in model, and validation, against the objects that were recorded from Kubernetes.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -7,10 +7,11 @@ use std::process::Command;
 
 use qd_manifest::Json;
 use qd_model::kubernetes::{CRD, DEPLOYMENT, NODE, POD, SECRET, Secret};
-use qd_model::{Object, from_value_strict};
+use qd_model::{Object, Severity, from_value_strict};
 use serde_json::Value;
 
 use super::field_names::BUILT_IN;
+use crate::validate::{self, Context};
 
 fn unzipped(file: &Path) -> String {
     let output = Command::new("gzip").arg("-dc").arg(file).output().expect("this test needs gzip");
@@ -48,4 +49,23 @@ fn the_built_in_models_keep_every_value_that_they_read() {
         }
     }
     assert!([CRD, DEPLOYMENT, NODE, POD].iter().all(|kind| checked.contains(kind)), "{checked:?}");
+}
+#[test]
+#[ignore = "needs Kubernetes' recorded answers in ../shared"]
+fn public_documents_get_the_verdict_of_the_api_server() {
+    let folder = crate::reference_material("kubernetes/public");
+    let definitions: Value = serde_json::from_str(&unzipped(&folder.join("crds.json.gz"))).unwrap();
+    let lines = unzipped(&folder.join("documents.jsonl.gz"));
+    let cases: Vec<Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let documents = cases.iter().map(|case| &case["object"]).chain(definitions.list("items"));
+    let objects: Vec<_> = documents.map(|document| Object::read(document.clone(), None)).collect();
+    let findings = validate::objects(&objects, Context::default());
+    let disagreement = |(case, position): (&Value, u32)| {
+        let error = findings.iter().find(|it| it.document == position && it.severity == Severity::Error);
+        let why = error.map_or(case.text("expect.message"), |error| &error.message);
+        (error.is_none() != case.flag("expect.valid")).then(|| format!("{}: {why}", case.text("name")))
+    };
+    assert_eq!(cases.iter().zip(0..).filter_map(disagreement).collect::<Vec<_>>(), [""; 0]);
+    assert_eq!(findings.iter().find(|finding| finding.rule == "schema.unchecked"), None);
+    assert!(cases.len() > 500);
 }
