@@ -1,4 +1,5 @@
-export { openReview, type ReviewPanelProps } from "./flow";
+export { Difference } from "./Difference";
+export { openReview, type ReviewPanelProps, useFlow } from "./flow";
 export { KeychainNotice } from "./KeychainNotice";
 
 export { NoteRows, Notes } from "./Notes";

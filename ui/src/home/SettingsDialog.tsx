@@ -1,6 +1,19 @@
 import { type SyntheticEvent, useId, useState } from "react";
 import { type Colour, type ConnectionSettings, type ConnectionView, commands, SAMPLE } from "../bindings";
-import { Button, Dialog, FailureNotice, Form, go, Input, Labelled, Notice, Stack, Switch, useAction } from "../shared";
+import {
+  Button,
+  can,
+  Dialog,
+  FailureNotice,
+  Form,
+  go,
+  Input,
+  Labelled,
+  Notice,
+  Stack,
+  Switch,
+  useAction,
+} from "../shared";
 import styles from "./home.module.css";
 
 const COLOURS: Colour[] = ["slate", "blue", "teal", "green", "amber", "red", "violet", "pink"];
@@ -66,7 +79,11 @@ export function SettingsDialog({ connection, onClose }: { connection: Connection
             ))}
           </fieldset>
           <div className={styles.guard}>
-            <Switch checked={settings.readOnly} onChange={(readOnly) => change({ readOnly })}>
+            <Switch
+              checked={settings.readOnly}
+              disabled={can(connection, "rendered")}
+              onChange={(readOnly) => change({ readOnly })}
+            >
               Read-only
             </Switch>
             <p>Refuses every write, terminal and port forward.</p>

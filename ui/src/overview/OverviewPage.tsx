@@ -23,7 +23,8 @@ export function OverviewPage({ connection }: PageProps) {
   const { id, open, address } = connection;
   const [namespaces] = useNamespaces(id);
   const { value: overview, failure } = useLive(commands.watchOverview, [id, namespaces]);
-  const saved = id === SAMPLE ? "An offline sample: edit freely, nothing here is live" : `Saved in ${address}`;
+  const files = can(connection, "rendered") ? address : `Saved in ${address}`;
+  const saved = id === SAMPLE ? "An offline sample: edit freely, nothing here is live" : files;
   const picker = open?.kinds.some(({ info }) => info.namespaced) && <NamespacePicker connection={id} />;
   return (
     <Page

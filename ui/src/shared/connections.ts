@@ -19,4 +19,8 @@ export const servedKind = (connection: ConnectionView | undefined, kind: string)
 
 /** Why nothing can be written there, if the lock is on. */
 export const lockReason = (connection: ConnectionView) =>
-  connection.settings.readOnly ? `${connection.settings.name} is locked as read-only` : undefined;
+  can(connection, "rendered")
+    ? "Rendered objects are read-only. Edit the files that they come from"
+    : connection.settings.readOnly
+      ? `${connection.settings.name} is locked as read-only`
+      : undefined;

@@ -1,0 +1,87 @@
+import { CircleAlert, GitCompareArrows, Layers, Unplug } from "lucide-react";
+import { useEffect } from "react";
+import { type ConnectionView, commands } from "../bindings";
+import { useFlow } from "../change";
+import {
+  Bar,
+  Button,
+  can,
+  EmptyState,
+  FailedState,
+  LinkButton,
+  Loading,
+  Page,
+  type PageProps,
+  useQuery,
+} from "../shared";
+import styles from "./compare.module.css";
+import { Pairing } from "./Pairing";
+import { Results } from "./Results";
+import { cancel, compare, type Run, useRuns } from "./runs";
+
+export function ComparePage({ connection }: PageProps) {
+  const { value: choices, failure } = useQuery(commands.compareChoices, [connection.id]);
+  const run = useRuns((runs) => runs[connection.id]);
+  const isChanging = useFlow(({ stage }) => !!stage);
+  useEffect(() => {
+    if (run && !isChanging && (run.outdated || run.session !== connection.open?.session))
+      compare(connection, run.request);
+  }, [run, isChanging, connection]);
+
+  return (
+    <Page title="Compare" note="These files, against what a cluster holds" bare>
+      {failure && <FailedState failure={failure} />}
+      {!failure && !choices && <Loading />}
+      {choices?.targets.length === 0 && (
+        <EmptyState
+          icon={Unplug}
+          title="There is no cluster to compare with"
+          actions={<LinkButton to={{}}>Add a connection</LinkButton>}
+        >
+          Quarterdeck lists the contexts of your kubeconfig. The home page can also start a practice cluster.
+        </EmptyState>
+      )}
+      {!!choices?.targets.length && (
+        <>
+          <Pairing key={connection.id} source={connection} choices={choices} run={run} />
+          <Outcome source={connection} run={run} />
+        </>
+      )}
+    </Page>
+  );
+}
+
+function Outcome({ source, run }: { source: ConnectionView; run: Run | undefined }) {
+  const render = can(source, "packages") && (
+    <LinkButton icon={Layers} to={{ connection: source.id, page: "render" }}>
+      Render an overlay or a chart
+    </LinkButton>
+  );
+  if (!run) {
+    return (
+      <EmptyState icon={GitCompareArrows} title="See how a cluster differs from these files" actions={render}>
+        Each object is tried on the cluster as a dry run, so defaults and other managers' fields do not count. Nothing
+        is changed until you review it.
+      </EmptyState>
+    );
+  }
+  const { view, request } = run;
+  switch (view.state) {
+    case "running":
+      return (
+        <div className={styles.running}>
+          <div role="status">{view.activity}…</div>
+          <Bar health="working" percent={view.percent} />
+          <Button onClick={() => cancel(source.id)}>Cancel</Button>
+        </div>
+      );
+    case "failed":
+      return (
+        <EmptyState icon={CircleAlert} health="failing" title="Nothing was compared" actions={render}>
+          {view.failure.message}
+        </EmptyState>
+      );
+    case "done":
+      return <Results key={view.summary.id} source={source} target={request.target} summary={view.summary} />;
+  }
+}

@@ -1,0 +1,85 @@
+import { FileInput, Trash2, Upload } from "lucide-react";
+import { type ComparedObject, type ComparisonId, type ConnectionView, commands } from "../bindings";
+import { Difference, Notes, openReview } from "../change";
+import { Button, FailureNotice, Loading, lockReason, ObjectLink, useConnection, useQuery } from "../shared";
+import styles from "./compare.module.css";
+import { DRIFTS } from "./drifts";
+
+interface Props {
+  comparison: ComparisonId;
+  object: ComparedObject;
+  source: ConnectionView;
+  target: string;
+}
+
+/** One object's difference, and the two ways to remove it. */
+export function ObjectPane({ comparison, object, source, target }: Props) {
+  const { id, drift, kindName, name, namespace, file } = object;
+  const { value, failure, pending } = useQuery(commands.comparedDetail, [comparison, id]);
+  const detail = value?.id === id ? value : undefined;
+  const cluster = useConnection(target);
+  const { icon: Icon, health, word, means } = DRIFTS[drift];
+  const prunes = drift === "onlyThere";
+  return (
+    <section className={styles.object} aria-label="Compared object">
+      <header>
+        <span className={styles.sign} data-health={health}>
+          <Icon />
+        </span>
+        <div>
+          <span className="muted truncate">{[kindName, namespace].filter(Boolean).join(" in ")}</span>
+          <h2>{name}</h2>
+        </div>
+        {object.canTake && (
+          <Button
+            small
+            icon={FileInput}
+            unavailable={lockReason(source)}
+            onClick={() => openReview(() => commands.proposeTake(comparison, [id]))}
+          >
+            {prunes ? "Add to the files…" : "Take the cluster's…"}
+          </Button>
+        )}
+        {object.canApply && (
+          <Button
+            small
+            icon={prunes ? Trash2 : Upload}
+            unavailable={cluster && lockReason(cluster)}
+            onClick={() => openReview(() => commands.proposeCompared(comparison, [id], false))}
+          >
+            {prunes ? "Prune…" : "Apply…"}
+          </Button>
+        )}
+      </header>
+      <div className={styles.body}>
+        <p>
+          <strong>{word}.</strong> {means}
+        </p>
+        {!pending && <FailureNotice failure={failure} />}
+        {!detail && pending && <Loading />}
+        {detail && (
+          <>
+            <Notes notes={detail.notes} connection={target} />
+            <div className={styles.difference}>
+              <div className={styles.sides}>
+                {detail.inTarget && (
+                  <ObjectLink link={detail.inTarget} connection={target}>
+                    {detail.diff.before && detail.diff.after && <span data-health="failing">−</span>}
+                    {cluster?.settings.name}
+                  </ObjectLink>
+                )}
+                {detail.inSource && (
+                  <ObjectLink link={detail.inSource} connection={source.id}>
+                    {detail.diff.before && <span data-health="healthy">+</span>}
+                    {file}
+                  </ObjectLink>
+                )}
+              </div>
+              <Difference title={`${kindName} ${name}`} diff={detail.diff} />
+            </div>
+          </>
+        )}
+      </div>
+    </section>
+  );
+}

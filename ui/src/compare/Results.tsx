@@ -1,0 +1,133 @@
+import { SearchX } from "lucide-react";
+import { useState } from "react";
+import { type ComparedObject, type CompareSummary, type ConnectionView, commands, type Drift } from "../bindings";
+import { Notes } from "../change";
+import {
+  Age,
+  Checkbox,
+  count,
+  EmptyState,
+  FailedState,
+  Loading,
+  plural,
+  SearchInput,
+  Status,
+  useQuery,
+} from "../shared";
+import { ChosenBar } from "./ChosenBar";
+import styles from "./compare.module.css";
+import { DRIFTS } from "./drifts";
+import { ObjectList } from "./ObjectList";
+import { ObjectPane } from "./ObjectPane";
+
+export function Results({
+  source,
+  target,
+  summary,
+}: {
+  source: ConnectionView;
+  target: string;
+  summary: CompareSummary;
+}) {
+  const [drift, setDrift] = useState<Drift | null>(null);
+  const [search, setSearch] = useState("");
+  const [ticked, setTicked] = useState(new Map<number, ComparedObject>());
+  const [pointed, setPointed] = useState<number>();
+  const { value: rows, failure } = useQuery(commands.comparedObjects, [summary.id, drift, search]);
+  const shown = rows?.find(({ id }) => id === pointed) ?? rows?.[0];
+
+  const tick = (objects: ComparedObject[], on: boolean) => {
+    const next = new Map(ticked);
+    for (const object of objects) on ? next.set(object.id, object) : next.delete(object.id);
+    setTicked(next);
+  };
+  // What would be deleted is ticked in bulk only from its own list.
+  const tickable = rows?.filter((row) => row.canApply && (row.drift !== "onlyThere" || drift === "onlyThere")) ?? [];
+  const allTicked = tickable.length > 0 && tickable.every(({ id }) => ticked.has(id));
+  return (
+    <>
+      <Summary summary={summary} drift={drift} onDrift={setDrift} />
+      <div className={styles.results}>
+        <div className={styles.objects}>
+          <div className={styles.tools}>
+            <Checkbox
+              aria-label={drift === "onlyThere" ? "Select all to prune" : "Select all to apply"}
+              disabled={tickable.length === 0}
+              checked={allTicked}
+              onChange={(on) => tick(on ? tickable : (rows ?? []), on)}
+            />
+            <SearchInput
+              aria-label="Search objects"
+              placeholder="Kind, name or file"
+              value={search}
+              onChange={(event) => setSearch(event.target.value)}
+            />
+          </div>
+          {failure && <FailedState failure={failure} />}
+          {!failure && !rows && <Loading />}
+          {rows?.length === 0 && <EmptyState icon={SearchX} title="No object matches" />}
+          {rows && shown && (
+            <ObjectList rows={rows} shown={shown.id} onShow={setPointed} ticked={ticked} onTick={tick} />
+          )}
+        </div>
+        {shown && <ObjectPane comparison={summary.id} object={shown} source={source} target={target} />}
+      </div>
+      <ChosenBar
+        summary={summary}
+        chosen={[...ticked.values()]}
+        source={source}
+        target={target}
+        onClear={() => setTicked(new Map())}
+      />
+    </>
+  );
+}
+
+interface SummaryProps {
+  summary: CompareSummary;
+  drift: Drift | null;
+  onDrift: (drift: Drift | null) => void;
+}
+
+function Summary({ summary: { health, headline, counts, time, notes }, drift, onDrift }: SummaryProps) {
+  const present = counts.filter(([, number]) => number > 0);
+  return (
+    <section className={styles.summary} aria-label="Result">
+      <div className={styles.headline}>
+        <h2 role="status" data-health={health}>
+          {headline}
+        </h2>
+        <span className="muted">
+          Compared <Age time={time} /> ago
+        </span>
+      </div>
+      <div className={styles.shares} aria-hidden>
+        {present.map(([own, number]) => (
+          <span key={own} data-health={DRIFTS[own].health} style={{ flexGrow: number }} />
+        ))}
+      </div>
+      <div className={styles.counts}>
+        {counts.map(([own, number]) => (
+          <button
+            key={own}
+            type="button"
+            aria-pressed={drift === own}
+            disabled={number === 0}
+            onClick={() => onDrift(drift === own ? null : own)}
+          >
+            <Status health={number > 0 ? DRIFTS[own].health : "neutral"}>{DRIFTS[own].word}</Status>{" "}
+            <strong>{count(number)}</strong>
+          </button>
+        ))}
+      </div>
+      {notes.length > 0 && (
+        <details className={styles.gaps} open={notes.length === 1}>
+          <summary>{plural(notes.length, "gap")} in this comparison</summary>
+          <div>
+            <Notes notes={notes} connection={undefined} />
+          </div>
+        </details>
+      )}
+    </section>
+  );
+}

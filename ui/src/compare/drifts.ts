@@ -1,0 +1,20 @@
+import { CircleHelp, Equal, EqualNot, type LucideIcon, Minus, Plus } from "lucide-react";
+import type { Drift, Health } from "../bindings";
+
+export const DRIFTS: Record<Drift, { word: string; health: Health; icon: LucideIcon; means: string }> = {
+  differs: { word: "Differs", health: "warning", icon: EqualNot, means: "Applying changes the cluster like this." },
+  missing: {
+    word: "Missing there",
+    health: "working",
+    icon: Plus,
+    means: "The cluster lacks it. Applying creates it.",
+  },
+  onlyThere: {
+    word: "Only there",
+    health: "failing",
+    icon: Minus,
+    means: "No file holds it. Pruning deletes it from the cluster.",
+  },
+  unknown: { word: "Not compared", health: "neutral", icon: CircleHelp, means: "Whether it matches is not known." },
+  same: { word: "Same", health: "healthy", icon: Equal, means: "Applying it would change nothing." },
+};
