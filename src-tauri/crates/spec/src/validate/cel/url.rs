@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use kube_cel::cel::extractors::This;
+use kube_cel::cel::objects::Key;
 use kube_cel::cel::{Context, ExecutionError, ResolveResult, Value};
 
 use crate::validate::{formats, pattern};
@@ -23,7 +24,7 @@ pub(super) fn register(library: &mut Context) {
     for getter in GETTERS {
         library.add_function(getter, move |This(url): This<Value>| -> ResolveResult {
             let Value::Map(parts) = url else { return Err(ExecutionError::NoSuchOverload) };
-            parts.map.get(&getter.into()).cloned().ok_or(ExecutionError::NoSuchOverload)
+            parts.map.get(&Key::from(getter)).cloned().ok_or(ExecutionError::NoSuchOverload)
         });
     }
 }
