@@ -61,7 +61,7 @@ pub fn errors(documents: &[Value]) -> Vec<String> {
     brief(&found)
 }
 
-pub fn files_below(folder: &Path) -> Vec<PathBuf> {
+pub(crate) fn files_below(folder: &Path) -> Vec<PathBuf> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let files = paths.flat_map(|path| if path.is_dir() { files_below(&path) } else { vec![path] });
     files.filter(|path| path.extension().is_some_and(|extension| extension == "yaml")).collect()

@@ -13,7 +13,7 @@ fn common(name: &str, chart: &str, version: &str, id: u32) -> Value {
 }
 
 /// A party with its engine, the modules for it, FATEBoard and the notebook.
-pub fn party_document(id: u32, (text, version): (&str, Version), stack: Stack) -> Value {
+pub(crate) fn party_document(id: u32, (text, version): (&str, Version), stack: Stack) -> Value {
     let mut party = common(&format!("fate-{id}"), "fate", text, id);
     for (key, value) in stack.keys(version) {
         party[key] = value.into();
@@ -68,7 +68,7 @@ pub(super) fn persist(party: &mut Value, version: Version, format: &SpecFormat, 
 }
 
 /// A cluster.yaml in the format that its connection keeps.
-pub fn in_format(mut spec: Value, version: Version, format: &SpecFormat) -> Value {
+pub(crate) fn in_format(mut spec: Value, version: Version, format: &SpecFormat) -> Value {
     // A block that is present loses the chart's defaults, and the operator's schema insists on this one.
     if spec.has("nodemanager") || *format != SpecFormat::File {
         spec["nodemanager"][if version >= V1_9 { "replicas" } else { "count" }] = 2.into();

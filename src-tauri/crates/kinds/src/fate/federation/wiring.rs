@@ -25,7 +25,7 @@ pub fn expose(party: &Party, block: &str, skipped: &[&str], ports: &mut Ports) -
 }
 
 /// A broker's table replaces the party's own entry, so that entry must be written out.
-pub fn own_entry(party: &Party, broker: &str) -> Option<Edit> {
+pub(crate) fn own_entry(party: &Party, broker: &str) -> Option<Edit> {
     let id = party.party_id.filter(|_| party.version.is_none_or(|version| version >= V1_6_1))?.to_string();
     let entry = match broker {
         "rabbitmq" => json!({"host": "rabbitmq", "port": 5672}),
@@ -61,12 +61,12 @@ pub fn route(from: &Party, block: &str, to: &Party, address: &str) -> Option<Vec
 }
 
 /// The block of an exchange that relays for a block of a party.
-pub fn relay_of(block: &str) -> &str {
+pub(crate) fn relay_of(block: &str) -> &str {
     if block == "pulsar" { "trafficServer" } else { block }
 }
 
 /// Makes the exchange the default route of one block of a party.
-pub fn default_route(party: &Party, block: &str, exchange: &Party, address: &str) -> Option<Vec<Edit>> {
+pub(crate) fn default_route(party: &Party, block: &str, exchange: &Party, address: &str) -> Option<Vec<Edit>> {
     let port = |key| exchange.outside_port(relay_of(block), key);
     let entry: Value = match block {
         "nginx" => json!({"ip": address, "httpPort": port("httpNodePort")?, "grpcPort": port("grpcNodePort")?}),

@@ -6,14 +6,14 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(pub u32, pub u32, pub u32);
 
-pub const V1_6: Version = Version(1, 6, 0);
-pub const V1_6_1: Version = Version(1, 6, 1);
-pub const V1_7: Version = Version(1, 7, 0);
-pub const V1_8: Version = Version(1, 8, 0);
-pub const V1_9: Version = Version(1, 9, 0);
-pub const V1_10: Version = Version(1, 10, 0);
-pub const V1_11: Version = Version(1, 11, 0);
-pub const V2: Version = Version(2, 0, 0);
+pub(crate) const V1_6: Version = Version(1, 6, 0);
+pub(crate) const V1_6_1: Version = Version(1, 6, 1);
+pub(crate) const V1_7: Version = Version(1, 7, 0);
+pub(crate) const V1_8: Version = Version(1, 8, 0);
+pub(crate) const V1_9: Version = Version(1, 9, 0);
+pub(crate) const V1_10: Version = Version(1, 10, 0);
+pub(crate) const V1_11: Version = Version(1, 11, 0);
+pub(crate) const V2: Version = Version(2, 0, 0);
 
 impl Version {
     /// `vX.Y.Z`, with an optional `-suffix`.
@@ -57,7 +57,7 @@ pub const OFFERED_VERSIONS: &[&str] = &[
 /// The newest version that installs without uploading a chart.
 pub const DEFAULT_VERSION: &str = "v1.11.2";
 
-pub const SERVING_VERSIONS: &[&str] = &["v2.1.6", "v2.1.5", "v2.0.4", "v2.0.0", "v1.2.4", "v1.2.2"];
+pub(crate) const SERVING_VERSIONS: &[&str] = &["v2.1.6", "v2.1.5", "v2.0.4", "v2.0.0", "v1.2.4", "v1.2.2"];
 
 impl Chart {
     pub fn named(name: &str) -> Self {
@@ -118,7 +118,7 @@ impl Chart {
 }
 
 /// The keys that fix a block's node ports.
-pub fn node_port_keys(block: &str) -> &'static [&'static str] {
+pub(crate) fn node_port_keys(block: &str) -> &'static [&'static str] {
     match block {
         "python" | "nginx" => &["httpNodePort", "grpcNodePort"],
         "pulsar" => &["httpNodePort", "httpsNodePort"],
@@ -129,7 +129,7 @@ pub fn node_port_keys(block: &str) -> &'static [&'static str] {
 }
 
 /// The port on which a block's Service itself listens, for one of its node port keys.
-pub fn service_port(block: &str, key: &str) -> u16 {
+pub(crate) fn service_port(block: &str, key: &str) -> u16 {
     match (block, key) {
         ("nginx", "httpNodePort") => 9300,
         ("nginx", _) => 9310,

@@ -29,10 +29,10 @@ pub struct Engine {
     pub storage: Storage,
 }
 
-pub const ENGINE_KEYS: [&str; 6] = ["backend", "computing", "federation", "storage", "algorithm", "device"];
+pub(crate) const ENGINE_KEYS: [&str; 6] = ["backend", "computing", "federation", "storage", "algorithm", "device"];
 
 /// The values that a chart version accepts for an engine key; none if it does not read the key.
-pub fn engine_values(key: &str, version: Version) -> &'static [&'static str] {
+pub(crate) fn engine_values(key: &str, version: Version) -> &'static [&'static str] {
     match key {
         "backend" if version < V1_7 => &["eggroll", "spark"],
         "backend" if version == V1_7 => &["eggroll", "spark_rabbitmq", "spark_pulsar"],
@@ -134,7 +134,7 @@ impl Engine {
 }
 
 /// The key that points at a service outside the cluster, in place of this module.
-pub fn outside_key(module: &str, version: Version) -> Option<&'static str> {
+pub(crate) fn outside_key(module: &str, version: Version) -> Option<&'static str> {
     match module {
         "mysql" if version >= V1_6_1 => Some("externalMysqlIp"),
         "nginx" => Some("python.nginx.host"),

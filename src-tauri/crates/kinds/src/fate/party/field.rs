@@ -7,9 +7,9 @@ use qd_model::Scalar;
 use serde_json::Value;
 
 /// Kubernetes' default range.
-pub const NODE_PORTS: RangeInclusive<u16> = 30000..=32767;
+pub(crate) const NODE_PORTS: RangeInclusive<u16> = 30000..=32767;
 /// The charts print larger ids as `1e+06`.
-pub const LARGEST_PARTY_ID: u32 = 999_999;
+pub(crate) const LARGEST_PARTY_ID: u32 = 999_999;
 
 /// A field as it is written, which may be wrong or missing, and its path for findings and fixes.
 #[derive(Clone, Debug, PartialEq)]

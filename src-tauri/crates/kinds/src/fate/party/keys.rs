@@ -129,7 +129,7 @@ fn above(keys: &str) -> impl Iterator<Item = &str> {
 
 /// What a chart does with dotted `keys`. Of charts that we do not model, every key counts as read; of an unknown
 /// version, every key that some version reads.
-pub fn key_usage(chart: Chart, version: Option<Version>, keys: &str) -> KeyUsage {
+pub(crate) fn key_usage(chart: Chart, version: Option<Version>, keys: &str) -> KeyUsage {
     static KEYS: LazyLock<[Index; 2]> = LazyLock::new(|| [PARTY, EXCHANGE].map(indexed));
     let index = match chart {
         Chart::Party => &KEYS[0],

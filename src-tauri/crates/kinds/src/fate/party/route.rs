@@ -79,17 +79,17 @@ impl Route {
     }
 }
 
-pub fn is_gateway(block: &str) -> bool {
+pub(crate) fn is_gateway(block: &str) -> bool {
     matches!(block, "rollsite" | "osx")
 }
 
 /// The key of a block's table of routes.
-pub fn table_key(block: &str) -> &'static str {
+pub(crate) fn table_key(block: &str) -> &'static str {
     if is_gateway(block) { "partyList" } else { "route_table" }
 }
 
 /// An IP address or a host name, with no scheme, port or path.
-pub fn is_bare_address(text: &str) -> bool {
+pub(crate) fn is_bare_address(text: &str) -> bool {
     let host = text.strip_suffix('.').unwrap_or(text).to_ascii_lowercase();
     let ends_in_number = host.rsplit('.').next().is_some_and(|label| label.bytes().all(|byte| byte.is_ascii_digit()));
     text.parse::<IpAddr>().is_ok() || is_dns_name(&host) && !ends_in_number

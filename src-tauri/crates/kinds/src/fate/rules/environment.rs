@@ -11,7 +11,7 @@ use crate::fate::federation::Federation;
 use crate::fate::party::{Chart, Dialect, PartyDocument, V1_7};
 
 /// Whether Kubernetes is 1.`minor` or later, as its nodes tell. Where none does, it is taken to be current.
-pub fn may_be_at_least(context: &RuleContext, minor: u32) -> bool {
+pub(crate) fn may_be_at_least(context: &RuleContext, minor: u32) -> bool {
     let Ok(nodes) = context.snapshot.summaries::<Node>() else { return true };
     nodes.filter_map(|(_, node)| node.kubelet_minor).max().is_none_or(|newest| newest >= minor)
 }

@@ -67,7 +67,7 @@ pub(super) fn port(port: &SpecField, report: &mut Report) {
     }
 }
 
-pub fn ingress_host(host: &SpecField, report: &mut Report) {
+pub(crate) fn ingress_host(host: &SpecField, report: &mut Report) {
     let text = host.text();
     if host.is_stated() && !is_dns_name(text.strip_prefix("*.").unwrap_or(&text)) {
         let message = "A host is a lower-case DNS name, with no scheme, port or path.";

@@ -13,7 +13,7 @@ use crate::fate::party::SpecField;
 use crate::kubernetes;
 
 /// A FateCluster's name has a rule of its own; the other two follow Kubernetes'.
-pub fn check_metadata(resource: &Value, report: &mut Report) {
+pub(crate) fn check_metadata(resource: &Value, report: &mut Report) {
     if let Some(object) = Object::from_document(resource.clone()) {
         kubernetes::rules::metadata::check(&object, NameSyntax::Subdomain, report);
     }
@@ -48,7 +48,7 @@ pub fn required(resource: &Value, needed: &[&str], report: &mut Report) {
 
 /// Checks each value's type against the operator's schema. Call it last: a wrong type replaces the other findings on
 /// that field.
-pub fn check_types<R: OperatorResource>(resource: &Value, report: &mut Report) {
+pub(crate) fn check_types<R: OperatorResource>(resource: &Value, report: &mut Report) {
     types(&resource["spec"], Schema::new(R::spec_schema()), &FieldPath::of("spec"), report);
 }
 

@@ -20,7 +20,7 @@ pub(crate) fn namespace() -> Field {
         .note(|scope| scope.value.is_null().then(|| format!("Left empty, it goes to {}.", scope.default_namespace)))
 }
 
-pub fn labels_and_annotations() -> Field {
+pub(crate) fn labels_and_annotations() -> Field {
     section("Labels", [labels("metadata.labels", ""), annotations("metadata.annotations")])
         .help("Selectors find the object by these.")
 }

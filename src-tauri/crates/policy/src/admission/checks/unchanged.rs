@@ -28,7 +28,7 @@ pub fn workloads<'a>(transition: &'a Transition, namespace: &str) -> (Vec<Worklo
 }
 
 /// Says so if an operator makes pods in the namespace itself, since its templates cannot be read.
-pub fn other_controllers(transition: &Transition, namespace: &str) -> Option<Note> {
+pub(crate) fn other_controllers(transition: &Transition, namespace: &str) -> Option<Note> {
     let pods = transition.after.summaries_in::<Pod>(namespace).ok()?.filter(|(_, pod)| !pod.finished);
     let owners = pods.filter_map(|(entry, _)| entry.meta.owner.as_ref()).map(|owner| &owner.kind);
     let kinds: BTreeSet<_> = owners.filter(|kind| !KINDS.contains(&&***kind)).map(|kind| kind.name()).collect();

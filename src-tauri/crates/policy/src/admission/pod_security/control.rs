@@ -5,9 +5,9 @@ use qd_model::wording::listed;
 
 use crate::admission::wording::named;
 
-pub const CAPABILITIES: &str = "Capabilities";
-pub const HOST_PATH_VOLUMES: &str = "HostPath volumes";
-pub const SECCOMP: &str = "Seccomp";
+pub(crate) const CAPABILITIES: &str = "Capabilities";
+pub(crate) const HOST_PATH_VOLUMES: &str = "HostPath volumes";
+pub(crate) const SECCOMP: &str = "Seccomp";
 
 /// One control that a pod violates.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,6 +60,6 @@ impl<'a> Subject<'a> {
 }
 
 /// Whether a seccomp or AppArmor profile is stated, and confines nothing.
-pub fn is_unconfined(profile: Option<&SecurityProfile>) -> bool {
+pub(crate) fn is_unconfined(profile: Option<&SecurityProfile>) -> bool {
     profile.is_some_and(|profile| !matches!(&*profile.name, "RuntimeDefault" | "Localhost"))
 }

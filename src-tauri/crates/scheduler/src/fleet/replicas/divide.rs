@@ -13,7 +13,7 @@ use crate::fleet::int::Int;
 use crate::fleet::unit::Unit;
 
 /// Divides `total` replicas among the selected clusters.
-pub fn divide<'a>(unit: &Unit, selected: &[Candidate<'a>], total: Int) -> Result<Division<'a>, SchedulingError> {
+pub(crate) fn divide<'a>(unit: &Unit, selected: &[Candidate<'a>], total: Int) -> Result<Division<'a>, SchedulingError> {
     let mut targets: Vec<_> = selected.iter().map(|candidate| Target::new(unit, candidate.cluster)).collect();
     match unit.policy.replicas_strategy {
         Strategy::Binpack => Ok(binpack::divide(unit, targets, total)),

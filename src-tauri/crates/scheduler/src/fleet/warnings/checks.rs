@@ -24,7 +24,7 @@ pub fn about(fleet: &Fleet, workload: &Workload, decision: &Decision) -> Vec<Fle
 }
 
 /// Warnings about the kinds and clusters that could not be read.
-pub fn about_reading(fleet: &Fleet) -> Vec<FleetNote> {
+pub(crate) fn about_reading(fleet: &Fleet) -> Vec<FleetNote> {
     let mut found = Warnings::default();
     inputs::unreadable(fleet, &[KINDS, WORKLOAD_KINDS].concat(), &mut found);
     found.0
