@@ -30,6 +30,17 @@ export const commands = {
 	watchUsage: (connection: ConnectionId, object: Link | null, channel: Channel<UsageView>) => __TAURI_INVOKE<ViewId>("watch_usage", { connection, object, channel }),
 	denials: (connection: ConnectionId, permissions: Permission[], objects: ActedOn[]) => __TAURI_INVOKE<(string | null)[]>("denials", { connection, permissions, objects }),
 	addServer: (server: NewServer) => __TAURI_INVOKE<ConnectionId>("add_server", { server }),
+	compareChoices: (source: ConnectionId) => __TAURI_INVOKE<CompareChoices>("compare_choices", { source }),
+	watchComparison: (request: CompareRequest, channel: Channel<CompareView>) => __TAURI_INVOKE<ViewId>("watch_comparison", { request, channel }),
+	comparedObjects: (comparison: ComparisonId, drift: Drift | null, search: string) => __TAURI_INVOKE<ComparedObject[]>("compared_objects", { comparison, drift, search }),
+	comparedDetail: (comparison: ComparisonId, object: number) => __TAURI_INVOKE<ComparedDetail>("compared_detail", { comparison, object }),
+	proposeCompared: (comparison: ComparisonId, objects: number[], force: boolean) => __TAURI_INVOKE<Review>("propose_compared", { comparison, objects, force }),
+	proposeTake: (comparison: ComparisonId, objects: number[]) => __TAURI_INVOKE<Review>("propose_take", { comparison, objects }),
+	packages: (folder: ConnectionId) => __TAURI_INVOKE<PackageView[]>("packages", { folder }),
+	chartChoices: (folder: ConnectionId, chart: Package) => __TAURI_INVOKE<ChartOptions>("chart_choices", { folder, chart }),
+	renderPackage: (folder: ConnectionId, chosen: Package, chart: ChartOptions | null) => __TAURI_INVOKE<ConnectionId>("render_package", { folder, chosen, chart }),
+	rendering: (connection: ConnectionId) => __TAURI_INVOKE<RenderingView>("rendering", { connection }),
+	renderedSource: (reference: Reference) => __TAURI_INVOKE<RenderedSource | null>("rendered_source", { reference }),
 	watchConnections: (channel: Channel<ConnectionView[]>) => __TAURI_INVOKE<ViewId>("watch_connections", { channel }),
 	connect: (connection: ConnectionId) => __TAURI_INVOKE<null>("connect", { connection }),
 	reconnect: (connection: ConnectionId) => __TAURI_INVOKE<null>("reconnect", { connection }),
@@ -283,7 +294,11 @@ export type Capability =
 /**  Stores the user's text as written, comments included. */
 "keepsText" | "schemas" | "logs" | "terminal" | "forward" | "metrics" | 
 /**  Can tell what the user may not do. */
-"permissions";
+"permissions" | 
+/**  Holds kustomizations or charts that can be rendered. */
+"packages" | 
+/**  Shows what a kustomization or a chart rendered to, and takes no writes. */
+"rendered";
 
 /**  Requests against what is allocatable, over all namespaces. */
 export type Capacity = {
@@ -367,6 +382,14 @@ export type ChangedConnection = {
 	name: string,
 };
 
+/**  The release that a chart is rendered as. */
+export type ChartOptions = {
+	release: string,
+	namespace: string,
+	/**  Relative to the open folder. A later file wins. */
+	values: string[],
+};
+
 /**  One option or suggestion. */
 export type Choice = {
 	value: string,
@@ -393,13 +416,80 @@ export type Colour = "slate" | "blue" | "teal" | "green" | "amber" | "red" | "vi
 
 /**  A table's column. */
 export type Column = {
-	/**  The title in lower case; also the key in `qdeck get --json`. */
+	/**  The title in lower case, unless [`Self::unspaced`] or a clash changed it; also the key in `qdeck get --json`. */
 	id: string,
 	title: string,
 	width: Width,
 	/**  Hidden until the user asks for it. */
 	optional: boolean,
 };
+
+/**  What a source can be compared with, and which parts of it. */
+export type CompareChoices = {
+	targets: ConnectionId[],
+	subfolders: string[],
+};
+
+/**  What to compare with what. */
+export type CompareRequest = {
+	/**  A folder or a rendering. */
+	source: ConnectionId,
+	target: ConnectionId,
+	/**  A subfolder of the source. Empty for all of it. */
+	within: string,
+	/**  For the documents that state none. Empty for the target's own. */
+	namespace: string,
+	/**  A label selector for the objects that are only in the cluster. It may be empty. */
+	selector: string,
+};
+
+/**  The outcome of a whole comparison. */
+export type CompareSummary = {
+	id: ComparisonId,
+	time: string,
+	health: Health,
+	headline: string,
+	/**  One for each [`Drift`], in its order. */
+	counts: ([Drift, number])[],
+	/**  Where objects that are only in the cluster were looked for. */
+	scope: string,
+	/**  What could not be read. */
+	notes: Note[],
+};
+
+/**  The state of a comparison. */
+export type CompareView = { state: "running"; activity: string; percent: number } | { state: "failed"; failure: Failure } | { state: "done"; summary: CompareSummary };
+
+/**  All that is shown of one compared object. */
+export type ComparedDetail = {
+	id: number,
+	/**  From the cluster's object to the files', with secret values hidden. */
+	diff: StepDiff,
+	notes: Note[],
+	inSource: Reference | null,
+	inTarget: Reference | null,
+};
+
+/**  One row of a comparison. */
+export type ComparedObject = {
+	/**  Its position in the comparison. */
+	id: number,
+	drift: Drift,
+	kind: KindId,
+	kindName: string,
+	namespace: string,
+	name: string,
+	file: string | null,
+	/**  The fields that differ, or why it was not compared. */
+	summary: string,
+	/**  Whether it can be applied, or pruned if it is only in the cluster. */
+	canApply: boolean,
+	/**  Whether the cluster's values can be written to the files. */
+	canTake: boolean,
+};
+
+/**  Identifies a finished comparison. */
+export type ComparisonId = number;
 
 /**  One field or value on offer. */
 export type Completion = {
@@ -585,6 +675,15 @@ export type DraftView = {
 	canRedo: boolean,
 	keeping: Keeping,
 };
+
+/**  How an object in the files stands to the cluster, in the order in which they are listed. */
+export type Drift = "differs" | 
+/**  In the files, and not in the cluster. */
+"missing" | 
+/**  In the cluster, and not in the files. */
+"onlyThere" | 
+/**  It could not be compared. */
+"unknown" | "same";
 
 /**  One change to one field. Values are JSON text, so that a 64-bit integer never becomes a JavaScript number. */
 export type Edit = 
@@ -1310,6 +1409,24 @@ export type Overview = {
 	stale: boolean,
 };
 
+/**  A kustomization or a Helm chart. */
+export type Package = {
+	/**  Empty for the checkout's own folder. */
+	folder: string,
+	kind: PackageKind,
+};
+
+/**  What makes a folder a package. */
+export type PackageKind = "kustomization" | "chart";
+
+/**  A kustomization or a chart of a folder. */
+export type PackageView = {
+	package: Package,
+	title: string,
+	/**  The connections that it has been rendered as. */
+	renderings: ConnectionId[],
+};
+
 export type PartyNode = {
 	id: string,
 	role: PartyRole,
@@ -1540,6 +1657,23 @@ export type Refusal = {
 	rule: string,
 	/**  The facts behind it, with no full stop: "requests.cpu, 3.5 of 4 used". */
 	detail: string,
+};
+
+/**  The file that a rendered object came from. */
+export type RenderedSource = {
+	file: string,
+	/**  The object that the file defines, where the folder lists it. */
+	object: Reference | null,
+	/**  The file's text, unless it may hold a secret or is outside the folder. */
+	text: string | null,
+};
+
+/**  Where a rendering came from. */
+export type RenderingView = {
+	folder: ConnectionId,
+	program: string,
+	time: string,
+	objects: number,
 };
 
 export type Repair = {

@@ -1,10 +1,10 @@
 //! The nodes and the pods on them: the state that scheduling reads and updates.
 
 use std::cell::{OnceCell, RefCell};
-use std::ptr;
 use std::sync::Arc;
+use std::{mem, ptr};
 
-use qd_model::kubernetes::{NAMESPACE, Pod, PodShape, PodSummary, Priority};
+use qd_model::kubernetes::{NAMESPACE, POD, Pod, PodShape, PodSummary, Priority};
 use qd_model::{Key, Labels, Snapshot};
 use rustc_hash::FxHashMap;
 
@@ -13,6 +13,9 @@ use super::disruptions::Disruptions;
 use super::domains::Domains;
 use super::node::Node;
 use super::resident::{Identity, Resident};
+
+/// How many pods are read at a time. They fit in the processor's nearest cache.
+const BATCH: usize = 128;
 
 /// Pods that are alike. Selectors are matched once per group rather than once per pod.
 #[derive(Clone)]
@@ -87,18 +90,43 @@ impl<'s> Cluster<'s> {
             namespaces: namespaces.map(|it| (&*it.meta.name, &it.meta.labels)).collect(),
             domains: RefCell::default(),
         };
+        cluster.put_stored_pods();
+        cluster
+    }
+
+    /// This is most of a preview's time, and most of that is waiting for memory. So a batch of pods is read in short
+    /// loops, in which the processor fetches many at once, before any is placed.
+    fn put_stored_pods(&mut self) {
         #[expect(clippy::disallowed_methods, reason = "`notes::for_cluster` reports missing pods")]
-        for (entry, pod) in snapshot.seen_summaries::<Pod>().so_far() {
-            if let Some(node) = cluster.node_of(pod) {
-                let group = cluster.group_of(pod);
-                let resident = Resident { identity: Identity::Stored(entry), group, started: pod.started };
-                cluster.nodes[node].add(resident, pod);
-            } else if let Some(node) = cluster.nominated_node(pod).filter(|_| !pod.finished && !entry.meta.deleting) {
-                let group = cluster.group_of(pod);
-                cluster.nodes[node].nominees.push(group);
+        let entries = self.snapshot.seen(POD).so_far();
+        let usual = entries.len() / self.nodes.len().max(1);
+        self.nodes.iter_mut().for_each(|node| node.residents.reserve(usual + usual / 4));
+        // Pods share their node's name, so its address stands for it.
+        let mut nodes = FxHashMap::default();
+        for batch in entries.chunks(BATCH) {
+            let pods: Vec<_> = batch.iter().filter_map(|entry| Some((&**entry, entry.summary::<Pod>()?))).collect();
+            let keys: Vec<_> =
+                pods.iter().map(|(_, pod)| (pod.node.as_ref().filter(|_| !pod.finished), group_key(pod))).collect();
+            for ((entry, pod), (name, key)) in pods.into_iter().zip(keys) {
+                let node = name.and_then(|name| *nodes.entry(name.as_ptr()).or_insert_with(|| self.node_named(name)));
+                if let Some(node) = node {
+                    let group = self.group_by_pod.get(&key).copied().unwrap_or_else(|| self.group_of(pod));
+                    self.nodes[node].residents.push(Resident {
+                        identity: Identity::Stored(entry),
+                        group,
+                        started: pod.started,
+                    });
+                } else if let Some(node) = self.nominated_node(pod).filter(|_| !pod.finished && !entry.meta.deleting) {
+                    let group = self.group_of(pod);
+                    self.nodes[node].nominees.push(group);
+                }
             }
         }
-        cluster
+        for node in &mut self.nodes {
+            let residents = mem::take(&mut node.residents);
+            residents.iter().for_each(|resident| node.count_in(&self.groups[resident.group].pod));
+            node.residents = residents;
+        }
     }
 
     pub fn node_named(&self, name: &str) -> Option<usize> {

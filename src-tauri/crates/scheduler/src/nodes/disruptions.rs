@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use qd_model::kubernetes::{BudgetSummary, DisruptionBudget, Pod, PodShape};
-use qd_model::{Entry, Snapshot};
+use qd_model::{Entry, Operator, Snapshot};
 use rustc_hash::FxHashMap;
 
 use super::resident::is_up;
@@ -17,25 +17,32 @@ struct Budget<'s> {
     used: i64,
 }
 
+/// A budget's namespace, and a label that all its pods have if its selector demands one.
+type Address<'s> = (&'s str, Option<(&'s str, &'s str)>);
+
 /// The cluster's budgets, each known by its position.
 #[derive(Clone)]
 pub(super) struct Disruptions<'s> {
     snapshot: &'s Snapshot,
     budgets: Vec<Budget<'s>>,
-    by_namespace: FxHashMap<&'s str, Vec<usize>>,
+    by_label: FxHashMap<Address<'s>, Vec<usize>>,
     /// Each budget whose use changed what it allows, in order.
     pub tightened: Vec<usize>,
 }
 
 impl<'s> Disruptions<'s> {
     pub fn new(snapshot: &'s Snapshot) -> Self {
-        let (mut budgets, mut by_namespace) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
+        let (mut budgets, mut by_label) = (Vec::new(), FxHashMap::<_, Vec<_>>::default());
         #[expect(clippy::disallowed_methods, reason = "a preview that evicts says so if some budgets are missing")]
         for (entry, summary) in snapshot.seen_summaries::<DisruptionBudget>().so_far() {
-            by_namespace.entry(&*entry.meta.namespace).or_default().push(budgets.len());
+            let demanded = summary.selector.iter().flat_map(|selector| &selector.0).find_map(|it| match &*it.values {
+                [value] if it.operator == Operator::In => Some((&*it.key, &**value)),
+                _ => None,
+            });
+            by_label.entry((&*entry.meta.namespace, demanded)).or_default().push(budgets.len());
             budgets.push(Budget { entry, summary, allowed: OnceCell::new(), used: 0 });
         }
-        Self { snapshot, budgets, by_namespace, tightened: Vec::new() }
+        Self { snapshot, budgets, by_label, tightened: Vec::new() }
     }
 
     /// The budgets that protect a pod. For the scheduler, an empty selector matches nothing, nor does a pod without
@@ -44,8 +51,14 @@ impl<'s> Disruptions<'s> {
         let selects = |budget: &usize| {
             self.budgets[*budget].summary.selector.as_ref().is_some_and(|it| !it.is_empty() && it.matches(&pod.labels))
         };
-        let own = self.by_namespace.get(&*pod.namespace).filter(|_| !pod.labels.is_empty());
-        own.into_iter().flatten().copied().filter(selects).collect()
+        if pod.labels.is_empty() {
+            return Box::default();
+        }
+        let by_label: &FxHashMap<Address, _> = &self.by_label;
+        let own = pod.labels.iter().map(Some).chain([None]).filter_map(|label| by_label.get(&(&pod.namespace, label)));
+        let mut covering: Box<[usize]> = own.flatten().copied().filter(selects).collect();
+        covering.sort_unstable();
+        covering
     }
 
     pub fn entry(&self, budget: usize) -> &'s Entry {

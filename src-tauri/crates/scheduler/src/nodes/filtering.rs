@@ -56,7 +56,8 @@ pub(super) fn begin<'a>(cluster: &'a Cluster<'a>, incoming: &'a IncomingPod) -> 
             gate.or(conflict).or(claim_reason)
         }
     };
-    (Cycle { cluster, incoming, shape, claims }, reason)
+    let other_requests = incoming.pod.requests.iter().filter(|(name, _)| !matches!(*name, "cpu" | "memory")).collect();
+    (Cycle { cluster, incoming, shape, claims, other_requests }, reason)
 }
 
 /// Runs the filters of these stages. The pod must pass both with and without the pods that are nominated for the node,

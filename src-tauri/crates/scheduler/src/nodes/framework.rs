@@ -15,6 +15,8 @@ pub(super) struct Cycle<'a> {
     pub incoming: &'a IncomingPod,
     pub shape: &'a PodShape,
     pub claims: Vec<Claim<'a>>,
+    /// What the pod requests besides CPU and memory.
+    pub other_requests: Vec<(&'a str, i64)>,
 }
 
 impl<'a> Cycle<'a> {

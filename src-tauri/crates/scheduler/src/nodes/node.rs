@@ -51,13 +51,18 @@ impl<'s> Node<'s> {
             .collect()
     }
 
-    /// Counts a pod in. `pod` is that of its group.
+    /// Takes a resident. `pod` is that of its group.
     pub fn add(&mut self, resident: Resident<'s>, pod: &PodSummary) {
+        self.count_in(pod);
+        self.residents.push(resident);
+    }
+
+    /// Adds a resident's requests to the totals.
+    pub fn count_in(&mut self, pod: &PodSummary) {
         self.requested.add(&pod.requests);
         self.scored_cpu = self.scored_cpu.saturating_add(pod.shape.scored_cpu);
         self.scored_memory = self.scored_memory.saturating_add(pod.shape.scored_memory);
         self.pods += 1;
-        self.residents.push(resident);
     }
 
     /// Takes out the resident at this position, whose place the last one gets.

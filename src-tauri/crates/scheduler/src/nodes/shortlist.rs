@@ -26,12 +26,14 @@ pub(super) struct Shortlist {
     classes: FxHashMap<Signature, BTreeSet<Rank>>,
     /// By node.
     places: Vec<Option<(Signature, Rank)>>,
+    /// Where a node's signature is put together. Most nodes find theirs among the classes.
+    scratch: Vec<Option<i64>>,
 }
 
 impl Shortlist {
     /// With no node in it.
     pub fn new(nodes: usize) -> Self {
-        Self { classes: FxHashMap::default(), places: vec![None; nodes] }
+        Self { classes: FxHashMap::default(), places: vec![None; nodes], scratch: Vec::new() }
     }
 
     pub fn classes(&self) -> usize {
@@ -66,7 +68,10 @@ impl Shortlist {
         });
         let apart = (!node.nominees.is_empty()).then_some(index as i64);
         let fixed = [apart, Some(state.untolerated_taints[index]), Some(state.preferred_weights[index])];
-        let signature: Signature = tallies.chain(fixed).collect();
+        self.scratch.clear();
+        self.scratch.extend(tallies.chain(fixed));
+        let known = self.classes.get_key_value(&*self.scratch).map(|(signature, _)| signature.clone());
+        let signature = known.unwrap_or_else(|| Signature::from(&*self.scratch));
         self.classes.entry(signature.clone()).or_default().insert(rank);
         self.places[index] = Some((signature, rank));
     }

@@ -124,9 +124,10 @@ impl Tallies {
 
     /// Counts every pod of the cluster.
     pub fn count_all(&mut self, cluster: &Cluster) {
-        if self.effects.iter().any(|effects| !effects.is_empty()) {
+        let counts: Vec<_> = self.effects.iter().map(|effects| !effects.is_empty()).collect();
+        if counts.contains(&true) {
             for node in &cluster.nodes {
-                node.residents.iter().for_each(|resident| self.count(resident.group, node.index, 1));
+                node.residents.iter().filter(|it| counts[it.group]).for_each(|it| self.count(it.group, node.index, 1));
             }
         }
     }

@@ -8,12 +8,18 @@ pub(super) fn filter<'a>(cycle: &Cycle<'a>, _: &State, node: &Node, reasons: &mu
     if node.pods >= node.summary.max_pods {
         reasons.push(Reason::TooManyPods(node.summary.max_pods));
     }
-    cycle.incoming.pod.requests.iter().for_each(|(resource, needed)| {
-        let free = node.free(resource);
-        if needed > free {
+    let mut check = |resource, needed, free| {
+        if needed > 0 && needed > free {
             reasons.push(Reason::Insufficient { resource, needed, free });
         }
-    });
+    };
+    // Preemption runs this for every pod on every node, so the usual two are not looked up by name.
+    let (needed, room, used) = (&cycle.incoming.pod.requests, &node.summary.allocatable, &node.requested);
+    check("cpu", needed.cpu, room.cpu - used.cpu);
+    check("memory", needed.memory, room.memory - used.memory);
+    for &(resource, needed) in &cycle.other_requests {
+        check(resource, needed, node.free(resource));
+    }
 }
 
 pub(super) fn score(cycle: &Cycle, _: &State, node: &Node) -> Option<i64> {
