@@ -13,7 +13,7 @@ use specta::Type;
 use tokio::sync::watch;
 
 use crate::render::Rendering;
-use crate::{Containers, Error, Manifests, Query, Result};
+use crate::{ConnectionNote, Containers, Error, Layout, Manifests, Query, Result};
 
 /// An optional feature of a connection. The window asks for these, never for the type of a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
@@ -38,13 +38,6 @@ pub enum Capability {
     Packages,
     /// Shows what a kustomization or a chart rendered to, and takes no writes.
     Rendered,
-}
-
-/// Something that the user should know about a connection, such as a file that was skipped.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
-pub struct ConnectionNote {
-    pub subject: String,
-    pub message: String,
 }
 
 /// The current state of an open connection.
@@ -199,6 +192,11 @@ pub trait Connection: Send + Sync {
 
     /// Present with [`Capability::Rendered`].
     fn rendering(&self) -> Option<&Rendering> {
+        None
+    }
+
+    /// Which file holds each object, where the connection has files.
+    fn layout(&self) -> Option<Layout> {
         None
     }
 

@@ -1,5 +1,7 @@
 //! What the store keeps of an object.
 
+use qd_manifest::Json;
+
 use crate::kubeadmiral::{self, Workload};
 use crate::kubernetes::{Deployment, GATEWAY_CLASS, WorkloadSummary, gateway_dependencies};
 use crate::summary::AnySummary;
@@ -24,7 +26,12 @@ impl Entry {
     pub fn new<M: Model>(object: &RawObject, model: M, namespaced: bool, row: Row, actions: &'static [Action]) -> Self {
         let dependencies =
             gateway_dependencies(&object.kind, || object.value()).unwrap_or_else(|| model.dependencies());
-        let summary = (model.meta(), dependencies, AnySummary::new(model.summary()));
+        let mut meta = model.meta();
+        // Only a file can hold such an object: a server completes the name.
+        if meta.name.is_empty() {
+            meta.name = object.value().text("metadata.generateName").into();
+        }
+        let summary = (meta, dependencies, AnySummary::new(model.summary()));
         Self {
             row,
             actions,

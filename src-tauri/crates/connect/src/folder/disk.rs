@@ -9,6 +9,8 @@ use std::time::{Duration, SystemTime};
 use std::{fs, iter};
 
 use qd_manifest::{Encoding, ErrorKind};
+use qd_model::checkout::{SETTINGS_FILE, Settings, is_manifest_name};
+use rayon::prelude::*;
 use tempfile::NamedTempFile;
 use walkdir::{DirEntry, WalkDir};
 
@@ -49,20 +51,31 @@ impl Disk {
     /// Lists the files, and reads those that are new, look changed since `known`, or are in `touched`.
     pub fn scan(&self, known: &Files, touched: &HashSet<PathBuf>) -> Result<Files> {
         let start = self.only.as_ref().map_or_else(|| self.root.clone(), |only| self.root.join(only));
-        let walk = WalkDir::new(&start).follow_root_links(false).into_iter();
-        let mut files = Files::new();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !is_ignored(entry.file_name())) {
+        let load = |entry: &DirEntry| {
+            let path = self.relative(entry.path());
+            let stamp = entry.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len())));
+            let stamp = stamp.filter(|(time, _)| !time.elapsed().is_ok_and(|age| age < CLOCK_TICK));
+            let file = match known.get(&path) {
+                Some((old, file)) if old.is_some() && *old == stamp && !touched.contains(&path) => file.clone(),
+                old => read(entry, path.clone(), old.map(|(_, file)| file)),
+            };
+            (path, (stamp, file))
+        };
+        let own =
+            WalkDir::new(self.root.join(SETTINGS_FILE)).follow_root_links(false).max_depth(0).into_iter().flatten();
+        let mut files: Files = own.filter(|_| self.only.is_none()).map(|entry| load(&entry)).collect();
+        let settings = settings_in(&files);
+        let is_needed = |entry: &DirEntry| {
+            let path = self.relative(entry.path());
+            let is_for_crds = |folder: &Path| {
+                folder.starts_with(&path) || path.strip_prefix(folder).is_ok_and(|rest| !rest.iter().any(is_ignored))
+            };
+            entry.depth() == 0 || is_listed(&path, &settings) || settings.crd_folders().any(is_for_crds)
+        };
+        let mut wanted = Vec::new();
+        for entry in WalkDir::new(&start).follow_root_links(false).into_iter().filter_entry(is_needed) {
             match entry {
-                Ok(entry) if self.only.is_some() || is_wanted(&entry) => {
-                    let path = self.relative(entry.path());
-                    let stamp = entry.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len())));
-                    let stamp = stamp.filter(|(time, _)| !time.elapsed().is_ok_and(|age| age < CLOCK_TICK));
-                    let file = match known.get(&path) {
-                        Some((old, file)) if old.is_some() && *old == stamp && !touched.contains(&path) => file.clone(),
-                        old => read(&entry, path.clone(), old.map(|(_, file)| file)),
-                    };
-                    files.insert(path, (stamp, file));
-                }
+                Ok(entry) if self.only.is_some() || is_wanted(&entry) => wanted.push(entry),
                 Ok(_) => {}
                 Err(error) => {
                     let (path, at_root) = (self.relative(error.path().unwrap_or(&start)), error.depth() == 0);
@@ -74,6 +87,7 @@ impl Disk {
                 }
             }
         }
+        files.par_extend(wanted.par_iter().map(load));
         Ok(files)
     }
 
@@ -157,15 +171,23 @@ impl Disk {
     }
 }
 
+/// What the settings file among these files says, or the defaults.
+pub(super) fn settings_in(files: &Files) -> Arc<Settings> {
+    files.get(Path::new(SETTINGS_FILE)).and_then(|(_, file)| file.settings.clone()).unwrap_or_default()
+}
+
+/// Whether the objects at a path belong to the folder. Other files are read only for their definitions.
+pub(super) fn is_listed(path: &Path, settings: &Settings) -> bool {
+    !path.iter().any(is_ignored) && !settings.exclude.matches(path)
+}
+
 fn is_ignored(name: &OsStr) -> bool {
     name.as_encoded_bytes().starts_with(b".") || name == "node_modules"
 }
 
 /// True for manifests, and for links to folders, so that the user can be told that those are skipped.
 fn is_wanted(entry: &DirEntry) -> bool {
-    let extension = entry.path().extension().unwrap_or_default();
-    let is_manifest = ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known));
-    !entry.file_type().is_dir() && (is_manifest || entry.path_is_symlink() && entry.path().is_dir())
+    !entry.file_type().is_dir() && (is_manifest_name(entry.path()) || entry.path_is_symlink() && entry.path().is_dir())
 }
 
 fn read(entry: &DirEntry, path: PathBuf, old: Option<&Arc<File>>) -> Arc<File> {

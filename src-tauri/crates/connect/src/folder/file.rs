@@ -1,12 +1,13 @@
 //! One file as it was read. Its objects are kept as compact JSON, which takes a fraction of their size as values.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use qd_manifest::{Document, Encoding};
+use qd_manifest::{Document, Encoding, Json};
+use qd_model::checkout::{self, Checkout, Role, SETTINGS_FILE, Settings};
 use qd_model::step::Body;
-use qd_model::{KindId, catalog};
+use qd_model::{KindId, Meta, catalog};
 use serde_json::Value;
 
 use crate::digest::hex_digest;
@@ -18,7 +19,12 @@ pub(super) struct File {
     pub encoding: Encoding,
     pub text: String,
     pub objects: Vec<Stored>,
-    /// Why it, or a part of it, was skipped.
+    /// What each document that is not among `objects` is, by its content.
+    pub others: Vec<Role>,
+    pub is_encrypted: bool,
+    /// What it says, if it is the folder's settings file.
+    pub settings: Option<Arc<Settings>>,
+    /// What to tell the user if it cannot be used.
     pub note: Option<String>,
     /// Why it cannot be read. Its `objects` are then those that it held when it last could.
     pub error: Option<String>,
@@ -29,7 +35,11 @@ pub(super) struct Stored {
     pub kind: KindId,
     /// As written in the document, so it may be empty.
     pub namespace: Box<str>,
+    /// Or the prefix from which a server would make one.
     pub name: Box<str>,
+    pub is_name_generated: bool,
+    /// By its content alone.
+    pub role: Role,
     /// Its position among the file's documents.
     pub document: usize,
     /// Its position in a `List`.
@@ -43,6 +53,8 @@ pub(super) struct Stored {
 pub(super) struct Place {
     pub file: Arc<File>,
     pub position: usize,
+    /// What the object is in its checkout.
+    pub role: Role,
 }
 
 impl File {
@@ -69,30 +81,67 @@ impl File {
     }
 
     pub fn parse(path: PathBuf, encoding: Encoding, text: String) -> Self {
-        let (mut objects, mut count) = (Vec::new(), 0);
+        if path == Path::new(SETTINGS_FILE) {
+            let settings = Settings::parse(text.as_bytes());
+            let note = settings.as_ref().err().map(|error| format!("None of its settings are used: {error}."));
+            return Self { path, encoding, text, note, settings: settings.ok().map(Arc::new), ..Self::default() };
+        }
+        let (mut objects, mut others, mut is_encrypted) = (Vec::new(), Vec::new(), false);
         let read = qd_manifest::read_each(&text, |document| {
-            objects.extend(Stored::of(document, count));
-            count += 1;
-        });
-        let note = match (read, count - objects.len()) {
-            (Err(error), _) => return Self { encoding, text, ..Self::skipped(path, error) },
-            (Ok(()), 0) => None,
-            (Ok(()), _) if objects.is_empty() => Some("Skipped: it holds nothing with a kind and a name.".to_owned()),
-            (Ok(()), skipped) => {
-                Some(format!("Skipped {skipped} of its {count} documents, for lack of a kind or a name."))
+            let role = Role::of(&document.value);
+            is_encrypted |= checkout::is_encrypted(&document.value);
+            match Stored::of(document, objects.len() + others.len(), role) {
+                Some(stored) => objects.push(stored),
+                None => others.push(role),
             }
-        };
-        Self { path, encoding, text, objects, note, error: None }
+        });
+        match read {
+            Ok(()) => Self { path, encoding, text, objects, others, is_encrypted, ..Self::default() },
+            Err(error) => Self { encoding, text, ..Self::skipped(path, error) },
+        }
+    }
+
+    /// Why it, or a part of it, is not listed. Files that are plainly something else need no explaining.
+    pub fn remark(&self, checkout: &Checkout) -> Option<String> {
+        if self.note.is_some() {
+            return self.note.clone().filter(|_| self.error.is_none() || self.is_broken(checkout));
+        }
+        let roles: Vec<_> = self.others.iter().map(|own| checkout.role(&self.path, *own)).collect();
+        let count = self.objects.len() + roles.len();
+        match roles.iter().filter(|role| matches!(role, Role::Manifest | Role::Unknown)).count() {
+            _ if roles.contains(&Role::Encrypted) => {
+                Some("Skipped: it is encrypted with SOPS, its kind included.".to_owned())
+            }
+            0 => None,
+            _ if self.objects.is_empty() => Some("Skipped: it holds nothing with a kind and a name.".to_owned()),
+            skipped => Some(format!("Skipped {skipped} of its {count} documents, for lack of a kind or a name.")),
+        }
+    }
+
+    /// Whether it cannot be read, and may be meant to hold objects.
+    pub fn is_broken(&self, checkout: &Checkout) -> bool {
+        self.error.is_some()
+            && checkout.role_of_unreadable(&self.path, &self.text).is_none_or(|role| {
+                // A file that could not be read at all has no text to judge it by.
+                self.text.is_empty() && role == Role::Configuration
+                    || !self.objects.is_empty() && checkout.role_of_file(&self.path).is_none()
+            })
     }
 }
 
 impl Stored {
-    fn of(Document { value, range, item }: Document, document: usize) -> Option<Self> {
-        let kind = catalog::identify(&value)?;
+    fn of(Document { value, range, item }: Document, document: usize, role: Role) -> Option<Self> {
+        let kind = catalog::identify(&value).filter(|_| matches!(role, Role::Manifest | Role::Patch))?;
         let meta = catalog::meta(&kind, &value);
-        let (namespace, name) = (meta.namespace, Some(meta.name).filter(|name| !name.is_empty())?);
-        Some(Self { kind, namespace, name, document, item, range, json: serde_json::to_string(&value).ok()?.into() })
+        let (name, json) = (listed_name(&meta, &value)?.into(), serde_json::to_string(&value).ok()?.into());
+        let is_name_generated = meta.name.is_empty();
+        Some(Self { kind, namespace: meta.namespace, name, is_name_generated, role, document, item, range, json })
     }
+}
+
+/// The name under which a document is listed: its own, or else the prefix from which a server would make one.
+pub(super) fn listed_name<'a>(meta: &'a Meta, document: &'a Value) -> Option<&'a str> {
+    Some(&*meta.name).filter(|name| !name.is_empty()).or(document.stated("metadata.generateName"))
 }
 
 impl Place {

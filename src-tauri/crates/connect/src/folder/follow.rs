@@ -1,11 +1,12 @@
 //! Reads the folder again when its files change.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use notify::{Config, RecommendedWatcher, RecursiveMode, Watcher};
+use qd_model::checkout::SETTINGS_FILE;
 use tokio::sync::mpsc;
 use tokio::time::sleep;
 
@@ -63,7 +64,7 @@ fn watch(tree: Arc<Tree>, touched: mpsc::UnboundedSender<PathBuf>) -> notify::Re
             _ => vec![tree.disk.root.clone()],
         };
         for path in paths.iter().filter_map(|path| path.strip_prefix(&tree.disk.root).ok()) {
-            if path.as_os_str().is_empty() || tree.disk.covers(path) {
+            if path.as_os_str().is_empty() || tree.disk.covers(path) || path == Path::new(SETTINGS_FILE) {
                 let _ = touched.send(path.to_owned());
             }
         }

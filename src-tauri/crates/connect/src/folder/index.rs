@@ -1,15 +1,16 @@
 //! Every object of a folder by kind and key, as of one reading.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Bound;
+use std::path::Path;
 use std::sync::Arc;
 
-use qd_model::checkout::{self, Package};
+use qd_model::checkout::{Checkout, Package, Role, SETTINGS_FILE, Settings};
 use qd_model::kubernetes::{CRD, Crd};
 use qd_model::{Key, KindId, KindInfo, catalog, from_json};
 use serde_json::Value;
 
-use super::disk::Files;
+use super::disk::{Files, is_listed, settings_in};
 use super::file::{File, Place};
 use super::{key, kinds};
 use crate::{ConnectionNote, Error, ErrorCode, Result};
@@ -21,7 +22,13 @@ pub(super) struct Index {
     pub kinds: Arc<[KindInfo]>,
     pub notes: Vec<ConnectionNote>,
     pub packages: Arc<[Package]>,
+    pub checkout: Checkout,
+    pub settings: Arc<Settings>,
+    /// The kinds of which some object is a patch, or is encrypted.
+    pub special_kinds: HashSet<KindId>,
     objects: HashMap<KindId, Arc<Places>>,
+    /// The definitions that the settings point to, in files that are not listed.
+    definitions: Vec<Place>,
 }
 
 impl Default for Index {
@@ -32,24 +39,35 @@ impl Default for Index {
 
 impl Index {
     pub fn of(files: Files) -> Self {
-        let mut notes = Vec::new();
+        let settings = settings_in(&files);
+        let is_listed =
+            |path: &Path| !settings.crd_folders().any(|folder| path.starts_with(folder)) || is_listed(path, &settings);
+        let paths: Vec<_> = files.keys().map(|path| &**path).filter(|path| is_listed(path)).collect();
+        let checkout = Checkout::survey(&paths, |path| files.get(path).map(|(_, file)| file.text.as_str().into()));
+        let (mut notes, mut definitions, mut special_kinds) = (Vec::new(), Vec::new(), HashSet::new());
         let mut present: BTreeMap<KindId, Vec<Place>> = BTreeMap::new();
         for (path, (_, file)) in &files {
-            notes.extend(
-                file.note.clone().map(|message| ConnectionNote { subject: path.display().to_string(), message }),
-            );
+            let is_listed = is_listed(path);
+            let remark = if is_listed { file.remark(&checkout) } else { file.note.clone() };
+            notes.extend(remark.map(|message| ConnectionNote { subject: path.display().to_string(), message }));
             for (position, stored) in file.objects.iter().enumerate() {
-                present.entry(stored.kind.clone()).or_default().push(Place { file: file.clone(), position });
+                let place = Place { file: file.clone(), position, role: checkout.role(path, stored.role) };
+                if !is_listed {
+                    definitions.extend((stored.kind == CRD).then_some(place));
+                } else if matches!(place.role, Role::Manifest | Role::Patch) {
+                    special_kinds.extend((place.role == Role::Patch || file.is_encrypted).then(|| stored.kind.clone()));
+                    present.entry(stored.kind.clone()).or_default().push(place);
+                }
             }
         }
-        let kinds = kinds::served(&present);
+        notes.extend(settings_notes(&settings, &files));
+        let kinds = kinds::served(&present, &definitions);
         let objects = kinds.iter().filter_map(|kind| {
             let places = present.remove(&kind.id)?;
-            Some((kind.id.clone(), Arc::new(keyed(kind, places, &mut notes))))
+            Some((kind.id.clone(), Arc::new(keyed(kind, places, &checkout, &mut notes))))
         });
-        let objects = objects.collect();
-        let packages = checkout::packages(files.iter().map(|(path, (_, file))| (&**path, &*file.text))).into();
-        Self { files, kinds, notes, packages, objects }
+        let (objects, packages) = (objects.collect(), checkout.packages().into());
+        Self { files, kinds, notes, packages, checkout, settings, special_kinds, objects, definitions }
     }
 
     /// True if no file has changed since the index was built.
@@ -64,8 +82,12 @@ impl Index {
         self.objects.get(kind).cloned().unwrap_or_default()
     }
 
+    pub fn place(&self, kind: &str, key: &Key) -> Option<&Place> {
+        self.objects.get(kind)?.get(key)
+    }
+
     /// Finds an object and its full key. A key may give just a namespace and name, as links do. If several objects have
-    /// that name, the one that equals `like` is chosen.
+    /// that name, the one that equals `like` is chosen, or else the one that is no patch.
     pub fn find(&self, kind: &KindId, key: &Key, like: Option<&Value>) -> Result<(Key, Place)> {
         let mut found = match self.places(kind).get(key) {
             Some(place) => return readable((key.clone(), place.clone())),
@@ -74,7 +96,11 @@ impl Index {
         let files: Vec<_> = found.iter().map(|(_, place)| place.file.path.display().to_string()).collect();
         match key::split(key).1 {
             Some(mark) => found.retain(|(_, place)| place.content_mark() == mark),
-            None if found.len() > 1 => found.retain(|(_, place)| like.is_some_and(|like| place.value() == *like)),
+            None if found.len() > 1 => {
+                let is_like = |place: &Place| like.is_some_and(|like| place.value() == *like);
+                let has_like = found.iter().any(|(_, place)| is_like(place));
+                found.retain(|(_, place)| if has_like { is_like(place) } else { place.role != Role::Patch });
+            }
             None => {}
         }
         let (kind, name) = (kind.name(), key::split(key).0);
@@ -96,13 +122,18 @@ impl Index {
         let prefix = key::prefix(stem);
         let near = from.take_while(|(own, _)| own.starts_with(stem));
         let found = near.filter(|(own, _)| key::split(own).0 == stem || own.starts_with(&prefix));
-        found.map(|(own, place)| (own.clone(), place.clone())).collect()
+        let found: Vec<_> = found.map(|(own, place)| (own.clone(), place.clone())).collect();
+        // Stored keys of a kind with no definition may date from when it was taken for cluster-wide.
+        match key::in_default_namespace(key) {
+            Some(key) if found.is_empty() && catalog::find(kind).is_none() => self.namesakes(kind, &key),
+            _ => found,
+        }
     }
 
     /// The error for an object that was not found. It is `NotFound` only if no unreadable file may hold the object.
     pub fn not_found_error(&self, kind: &str, key: &Key) -> Error {
         let name = key.split_once('/').map_or(&**key, |(_, name)| name);
-        let mut unreadable = self.files.values().map(|(_, file)| file).filter(|file| file.error.is_some());
+        let mut unreadable = self.files.values().map(|(_, file)| file).filter(|file| file.is_broken(&self.checkout));
         match unreadable.find(|file| key::is_within(key, &file.path) || file.mentions(kind, name)) {
             Some(file) => unreadable_file(file),
             None => Error::not_found(format!("The folder holds no {kind} {key}.")),
@@ -111,7 +142,7 @@ impl Index {
 
     /// The error of an unreadable file that held objects of this kind, which are therefore stale.
     pub fn stale_error(&self, kind: &str) -> Option<Error> {
-        let mut unreadable = self.files.values().map(|(_, file)| file).filter(|file| file.error.is_some());
+        let mut unreadable = self.files.values().map(|(_, file)| file).filter(|file| file.is_broken(&self.checkout));
         unreadable.find(|file| file.objects.iter().any(|object| object.kind == kind)).map(|file| unreadable_file(file))
     }
 
@@ -124,8 +155,21 @@ impl Index {
 
     pub fn schema(&self, kind: &KindId) -> Option<Value> {
         let defines = |crd: &Crd| crd.kind_info().is_some_and(|info| info.id == *kind);
-        self.places(CRD).values().map(|place| from_json(place.json())).find(defines)?.schema(None)
+        let own = self.places(CRD);
+        let whole = own.values().filter(|place| place.role == Role::Manifest).chain(&self.definitions);
+        whole.map(|place| from_json(place.json())).find(defines)?.schema(None)
     }
+}
+
+/// What the user should know about the sources of definitions that the settings name.
+fn settings_notes(settings: &Settings, files: &Files) -> Vec<ConnectionNote> {
+    let empty = settings.crd_folders().filter(|folder| !files.keys().any(|path| path.starts_with(folder)));
+    let empty =
+        empty.map(|folder| format!("It names {} under `crds`, and there is no manifest there.", folder.display()));
+    let contexts = settings
+        .crd_contexts()
+        .map(|name| format!("The schemas of the context {name} are used only while you have it open."));
+    empty.chain(contexts).map(|message| ConnectionNote { subject: SETTINGS_FILE.to_owned(), message }).collect()
 }
 
 fn readable(found: (Key, Place)) -> Result<(Key, Place)> {
@@ -145,17 +189,29 @@ fn named(namespaced: bool, namespace: &str, name: &str) -> Key {
     }
 }
 
-fn keyed(kind: &KindInfo, places: Vec<Place>, notes: &mut Vec<ConnectionNote>) -> Places {
+fn keyed(kind: &KindInfo, places: Vec<Place>, checkout: &Checkout, notes: &mut Vec<ConnectionNote>) -> Places {
     let (mut first_files, mut by_file) = (HashMap::new(), BTreeMap::<Key, Vec<Place>>::new());
     for place in places {
         let name = named(kind.namespaced, &place.stored().namespace, &place.stored().name);
-        if let Some(first) = first_files.get(&name).map(|first: &Arc<File>| first.path.display()) {
-            notes.push(ConnectionNote {
-                subject: place.file.path.display().to_string(),
-                message: format!("The {} {name} is already in {first}. Both are listed.", kind.id.name()),
-            });
-        } else {
-            first_files.insert(name.clone(), place.file.clone());
+        if place.role == Role::Manifest && !place.stored().is_name_generated {
+            let (own, first) = (&place.file.path, first_files.get(&name).map(|first: &Arc<File>| &first.path));
+            // Overlays and clusters each have their own object of a name.
+            let is_apart = |first: &Path| {
+                (checkout.is_packaged(first) || checkout.is_packaged(own))
+                    && first != own
+                    && !checkout.lists_together(first, own)
+            };
+            match first.filter(|first| !is_apart(first)) {
+                Some(first) => notes.push(ConnectionNote {
+                    subject: own.display().to_string(),
+                    message: format!(
+                        "The {} {name} is already in {}. Both are listed.",
+                        kind.id.name(),
+                        first.display()
+                    ),
+                }),
+                None => drop(first_files.insert(name.clone(), place.file.clone())),
+            }
         }
         by_file.entry(key::in_file(&name, &place.file.path)).or_default().push(place);
     }

@@ -41,3 +41,9 @@ pub(super) fn is_within(key: &str, path: &Path) -> bool {
     let stem = split(key).0;
     stem.match_indices(IN).any(|(at, _)| Path::new(&stem[at + IN.len()..]).starts_with(path))
 }
+
+/// The same key in the namespace `default`, if it names no namespace.
+pub(super) fn in_default_namespace(key: &str) -> Option<Key> {
+    let name = key.split_once(IN).map_or(key, |(name, _)| name);
+    (!name.contains('/')).then(|| format!("default/{key}").into())
+}

@@ -4,15 +4,19 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use qd_manifest::Json;
+use qd_model::checkout::Role;
 use qd_model::kubernetes::{CRD, Crd};
 use qd_model::{KindId, KindInfo, ResourceType, catalog, from_json};
 
 use super::file::Place;
 
 /// Kubernetes' own kinds, those that the folder holds or defines, and the rest of any system among them.
-pub(super) fn served(present: &BTreeMap<KindId, Vec<Place>>) -> Arc<[KindInfo]> {
-    let defined = present.get(CRD).into_iter().flatten().filter_map(|place| from_json::<Crd>(place.json()).kind_info());
-    let mut kinds: BTreeMap<_, _> = defined.map(|info| (info.id.clone(), info)).collect();
+/// `definitions` are from elsewhere, and count only for the kinds that are present.
+pub(super) fn served(present: &BTreeMap<KindId, Vec<Place>>, definitions: &[Place]) -> Arc<[KindInfo]> {
+    let defined = |place: &Place| from_json::<Crd>(place.json()).kind_info().filter(|_| place.role == Role::Manifest);
+    let borrowed = definitions.iter().filter_map(defined).filter(|info| present.contains_key(&info.id));
+    let own = present.get(CRD).into_iter().flatten().filter_map(defined);
+    let mut kinds: BTreeMap<_, _> = borrowed.chain(own).map(|info| (info.id.clone(), info)).collect();
     for (kind, places) in present {
         let known = catalog::find(kind).map(ResourceType::info);
         kinds.entry(kind.clone()).or_insert_with(|| known.unwrap_or_else(|| inferred(kind, places)));
@@ -25,10 +29,13 @@ pub(super) fn served(present: &BTreeMap<KindId, Vec<Place>>) -> Arc<[KindInfo]> 
     kinds.into_values().collect()
 }
 
-/// A kind known only by its objects.
+/// A kind known only by its objects. Most kinds are namespaced and checkouts often leave the namespace to a tool, so
+/// only the customary names, such as ClusterIssuer and GatewayClass, are taken for cluster-wide.
 fn inferred(kind: &KindId, places: &[Place]) -> KindInfo {
     let api_version = places.first().map(|place| place.value().shown("apiVersion")).unwrap_or_default();
-    let namespaced = places.iter().any(|place| !place.stored().namespace.is_empty());
+    let name = kind.name();
+    let sounds_cluster_wide = name.starts_with("Cluster") && name != "Cluster" || name.ends_with("Class");
+    let namespaced = !sounds_cluster_wide || places.iter().any(|place| !place.stored().namespace.is_empty());
     KindInfo::new(kind.clone(), &api_version, &plural(kind.name()), namespaced)
 }
 

@@ -1,10 +1,10 @@
 //! A folder's documents as something to compare with a cluster.
 
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use qd_manifest::Json;
-use qd_model::checkout::PackageKind;
+use qd_model::checkout::{PackageKind, Role, resolve};
 use serde_json::Value;
 
 use super::index::{Index, unreadable_file};
@@ -14,8 +14,13 @@ use crate::{Manifest, Manifests};
 const LISTING_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "resources", "bases", "sortOptions"];
 
 pub(super) fn of(index: &Index) -> Manifests {
-    let unreadable = index.files.iter().filter(|(_, (_, file))| file.error.is_some());
+    let unreadable = index.files.iter().filter(|(path, (_, file))| {
+        file.error.is_some() && index.checkout.role_of_unreadable(path, &file.text) != Some(Role::Configuration)
+            || file.is_broken(&index.checkout)
+    });
     let mut gaps: Vec<_> = unreadable.map(|(path, (_, file))| (path.clone(), unreadable_file(file).message)).collect();
+    let hidden = index.files.iter().filter(|(_, (_, file))| file.others.contains(&Role::Encrypted));
+    gaps.extend(hidden.map(|(path, _)| (path.clone(), format!("{} is encrypted with SOPS.", path.display()))));
     let mut rendered_by = HashMap::new();
     for package in index.packages.iter() {
         let (noun, inputs) = match package.kind {
@@ -32,11 +37,15 @@ pub(super) fn of(index: &Index) -> Manifests {
         rendered_by.extend(inputs.into_iter().map(|input| (input, title.clone())));
     }
     let mut documents = Vec::new();
-    for kind in index.kinds.iter().filter(|kind| kind.id.group() != "kustomize.config.k8s.io") {
+    for kind in index.kinds.iter() {
         documents.extend(index.places(&kind.id).iter().map(|(key, place)| {
             let (file, package) = (&place.file, place.file.path.ancestors().find_map(|path| rendered_by.get(path)));
             let obstacle = match package {
                 Some(package) => Some(format!("It is an input of {package}, which may change it. Render that.")),
+                None if file.is_encrypted => Some("It is encrypted with SOPS, so its values are not known.".to_owned()),
+                None if place.role == Role::Patch => {
+                    Some("It is a patch, and holds only a part of an object.".to_owned())
+                }
                 None => file.error.is_some().then(|| unreadable_file(file).message),
             };
             Manifest { kind: kind.id.clone(), key: key.clone(), file: file.path.clone(), body: place.body(), obstacle }
@@ -56,7 +65,7 @@ fn only_lists(index: &Index, folder: &Path) -> bool {
     let is_here = |path: PathBuf| index.files.contains_key(&path) || kustomization(index, &path).is_some();
     kustomization(index, folder).is_some_and(|own| {
         own.entries("").all(|(field, _)| LISTING_FIELDS.contains(&field))
-            && own.texts("resources").chain(own.texts("bases")).all(|entry| joined(folder, entry).is_some_and(is_here))
+            && own.texts("resources").chain(own.texts("bases")).all(|entry| resolve(folder, entry).is_some_and(is_here))
     })
 }
 
@@ -67,19 +76,9 @@ fn inputs(index: &Index, folder: &Path) -> Vec<PathBuf> {
         next += 1;
         let Some(own) = kustomization(index, &folder) else { continue };
         for entry in ["resources", "bases", "components"].iter().flat_map(|field| own.texts(field)) {
-            let path = joined(&folder, entry).filter(|path| !all.contains(path));
+            let path = resolve(&folder, entry).filter(|path| !all.contains(path));
             all.extend(path);
         }
     }
     all
-}
-
-/// `None` if the entry leads out of the open folder.
-fn joined(folder: &Path, entry: &str) -> Option<PathBuf> {
-    Path::new(entry).components().try_fold(folder.to_owned(), |mut path, part| match part {
-        Component::Normal(name) => Some(path.join(name)),
-        Component::CurDir => Some(path),
-        Component::ParentDir => path.pop().then_some(path),
-        Component::RootDir | Component::Prefix(_) => None,
-    })
 }

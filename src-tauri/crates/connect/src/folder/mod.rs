@@ -6,6 +6,7 @@ mod follow;
 mod index;
 mod key;
 mod kinds;
+mod layout;
 mod manifests;
 mod receipt;
 mod rendered;
@@ -27,6 +28,7 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 
 use self::disk::Disk;
+pub use self::layout::{Layout, Source};
 pub(crate) use self::rendered::open as open_rendered;
 use self::tree::Tree;
 use crate::{Capability, Connection, ConnectionStatus, Error, Event, Manifests, Mode, Outcome, Query, Result, Timing};
@@ -81,6 +83,10 @@ impl Connection for Folder {
 
     async fn manifests(&self) -> Result<Manifests> {
         self.tree.with_lock(|tree| Ok(manifests::of(&*tree.refresh(&HashSet::new())?))).await
+    }
+
+    fn layout(&self) -> Option<Layout> {
+        Some(Layout(self.tree.current()))
     }
 
     async fn get(&self, kind: &KindId, key: &Key) -> Result<Body> {

@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use qd_model::checkout::{ENCRYPTED_CAUSE, SETTINGS_FILE};
 use qd_model::step::{Body, Operation, Step};
 use qd_model::{Key, KindId, catalog};
 
 use super::disk::{PRIVATE, changed_on_disk};
-use super::file::{File, Place};
+use super::file::{File, Place, listed_name};
 use super::index::{Index, unreadable_file};
 use super::key;
 use super::receipt::{Gap, Receipt};
@@ -21,6 +22,15 @@ pub(super) fn execute(tree: &Tree, step: &Step) -> Result<Outcome> {
     let old = index.files.get(&path).map(|(_, file)| &**file);
     if let Some(file) = old.filter(|file| file.error.is_some()) {
         return Err(unreadable_file(file));
+    }
+    if old.is_some_and(|file| file.is_encrypted) {
+        return Err(Error::invalid(format!("{} {ENCRYPTED_CAUSE}.", path.display())));
+    }
+    if index.settings.exclude.matches(&path) {
+        return Err(Error::invalid(format!(
+            "{} is excluded by {SETTINGS_FILE}, so it is not written.",
+            path.display()
+        )));
     }
     let reversed = Receipt::reversed_by(step).filter(|receipt| receipt.path() == path);
     let exact = reversed.as_ref().and_then(|receipt| receipt.text_before(old));
@@ -99,7 +109,10 @@ pub(super) fn destination(tree: &Tree, step: &Step) -> Result<PathBuf> {
     let known = Receipt::reversed_by(step).map(|receipt| receipt.path().to_owned()).or_else(former);
     Ok(known.or_else(|| tree.disk.only.clone()).unwrap_or_else(|| {
         let meta = catalog::meta(kind, &body.value);
-        tree.disk.unused_path(&meta.namespace, &format!("{}-{}", kind.name(), meta.name))
+        tree.disk.unused_path(
+            &meta.namespace,
+            &format!("{}-{}", kind.name(), listed_name(&meta, &body.value).unwrap_or_default()),
+        )
     }))
 }
 
@@ -107,7 +120,9 @@ pub(super) fn destination(tree: &Tree, step: &Step) -> Result<PathBuf> {
 fn ensure_name_is_free(index: &Index, step: &Step, body: &Body) -> Result<()> {
     let name = name_of(index, &step.kind, body)?;
     let former = step.restores.as_ref().and_then(|restored| restored.key.as_ref());
-    if former.is_some_and(|former| key::split(former).1.is_some()) {
+    // A server makes a new name from a prefix each time, so any number of objects may share one.
+    let is_generated = catalog::meta(&step.kind, &body.value).name.is_empty();
+    if is_generated || former.is_some_and(|former| key::split(former).1.is_some()) {
         return Ok(());
     }
     let Some((_, taken)) = index.namesakes(&step.kind, former.unwrap_or(&name)).into_iter().next() else {
@@ -129,7 +144,7 @@ fn with_document(file: Option<&File>, step: &Step, body: &Body, reversed: Option
     };
     let path = file.path.display();
     match gap {
-        Some(_) if file.objects.is_empty() && file.note.is_some() => Err(Error::new(
+        Some(_) if file.objects.is_empty() && !file.others.is_empty() => Err(Error::new(
             ErrorCode::Conflict,
             format!("{path} now holds something other than manifests. Move that away first."),
         )),
@@ -167,10 +182,10 @@ fn find_unchanged(index: &Index, kind: &KindId, key: &Key, before: &Body) -> Res
 /// The key of an object by its namespace and name alone.
 fn name_of(index: &Index, kind: &KindId, body: &Body) -> Result<Key> {
     let meta = catalog::meta(kind, &body.value);
-    if meta.name.is_empty() || catalog::identify(&body.value).as_ref() != Some(kind) {
-        return Err(Error::invalid(format!("In a folder, a {} must state its kind and a name.", kind.name())));
+    match listed_name(&meta, &body.value).filter(|_| catalog::identify(&body.value).as_ref() == Some(kind)) {
+        Some(name) => Ok(index.name(kind, &meta.namespace, name)),
+        None => Err(Error::invalid(format!("In a folder, a {} must state its kind and a name.", kind.name()))),
     }
-    Ok(index.name(kind, &meta.namespace, &meta.name))
 }
 
 /// The user's text, updated with any values that were filled in later.

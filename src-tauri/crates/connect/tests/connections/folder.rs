@@ -56,6 +56,7 @@ async fn what_cannot_be_read_is_listed_and_the_rest_loads() {
         ("a/b/good.YML", &map("good", "x")),
         ("dump.json", &list),
         ("chart.yaml", "kind: Pod\nmetadata:\n  name: {{ .Values.name }}\n  x: {{ if }}: :\n"),
+        ("settings.yaml", "replicas: 3\n"),
         ("values.yaml", "replicas: 3\n"),
         ("notes.txt", &map("text", "x")),
         (".git/hidden.yaml", &map("hidden", "x")),
@@ -65,9 +66,9 @@ async fn what_cannot_be_read_is_listed_and_the_rest_loads() {
         Mirror::listed(&*connection, "ConfigMap").await.keys(),
         ["default/good in a/b/good.YML", "shop/listed in dump.json"]
     );
-    let [chart, values] = <[String; 2]>::try_from(notes(&*connection)).unwrap();
+    let [chart, settings] = <[String; 2]>::try_from(notes(&*connection)).unwrap();
     assert!(chart.starts_with("chart.yaml: Skipped: line 3") && chart.contains("Helm"), "{chart}");
-    assert!(values.starts_with("values.yaml: Skipped"), "{values}");
+    assert!(settings.starts_with("settings.yaml: Skipped"), "{settings}");
 }
 
 #[tokio::test]
@@ -100,7 +101,7 @@ async fn kinds_come_from_the_registry_the_objects_and_the_definitions() {
     let (_root, connection) = folder(&[("crd.yaml", crd), ("sail.yaml", sail), ("policy.yaml", policy)]).await;
     let status = connection.status().borrow().clone();
     let kind = |word| status.kinds.iter().find(|kind| kind.answers_to(word)).unwrap();
-    assert!(kind("deploy").namespaced && !kind("policies").namespaced && kind("sails").printer_columns.len() == 1);
+    assert!(kind("deploy").namespaced && kind("policies").namespaced && kind("sails").printer_columns.len() == 1);
     assert!(!status.kinds.iter().any(|kind| matches!(registry::kind(&kind.id).area(), Area::Fleet | Area::Fate)));
     assert_eq!(Mirror::listed(&*connection, "Sail.a.test").await.keys(), ["default/jib in sail.yaml"]);
     assert_eq!(connection.schema(&"Sail.a.test".into()).await.unwrap().unwrap().text("type"), "object");
@@ -234,4 +235,58 @@ async fn a_file_that_stops_parsing_keeps_its_objects_and_marks_them_as_old() {
     }
     fs::write(root.path().join("one.yaml"), map("one", "mended")).unwrap();
     maps.until(|maps| maps.interruption.is_none()).await;
+}
+
+#[tokio::test]
+async fn a_checkout_lists_its_objects_and_patches_and_nothing_else() {
+    let (_root, connection) = folder(&[
+        ("base/kustomization.yaml", "{resources: [a.yaml], configMapGenerator: [{name: b, files: [b.yaml]}]}"),
+        ("base/a.yaml", &map("a", "base")),
+        ("base/b.yaml", &map("data", "x")),
+        ("prod/kustomization.yaml", "{resources: [../base], patches: [{path: a.yaml}]}"),
+        ("prod/a.yaml", &map("a", "patch")),
+        ("chart/Chart.yaml", "{name: a, version: 1.0.0}"),
+        ("chart/templates/a.yaml", "{{ if .Values.a }}\nkind: ConfigMap\nmetadata:\n  name: gone\n"),
+        ("seed.yaml", "{apiVersion: v1, kind: ConfigMap, metadata: {generateName: seed-}}"),
+    ])
+    .await;
+    let keys = ["default/a in base/a.yaml", "default/a in prod/a.yaml", "default/seed- in seed.yaml"];
+    assert_eq!(Mirror::listed(&*connection, "ConfigMap").await.keys(), keys);
+    assert_eq!(notes(&*connection), [""; 0]);
+    assert_eq!(read(&*connection, "default/a").await.value.text("data.a"), "base");
+    let absent = connection.get(&"ConfigMap".into(), &"default/gone".into()).await.unwrap_err();
+    assert_eq!(absent.code, ErrorCode::NotFound);
+}
+
+#[tokio::test]
+async fn an_encrypted_file_is_not_written() {
+    let text = map("a", "ENC[x]") + "sops: {mac: x}\n";
+    let (root, connection) = folder(&[("a.yaml", &text)]).await;
+    let (key, before) = ("default/a".into(), read(&*connection, "default/a").await);
+    let refusal = apply(&*connection, Operation::Update { key, before, body: typed(&map("a", "plain")) }).await;
+    assert!(refusal.unwrap_err().message.starts_with("a.yaml is encrypted with SOPS"));
+    assert_eq!(fs::read_to_string(root.path().join("a.yaml")).unwrap(), text);
+}
+
+#[tokio::test]
+async fn the_settings_file_is_followed() {
+    let crd = "{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: sails.a.test}, \
+        spec: {group: a.test, names: {kind: Sail}, versions: [{name: v1, storage: true, schema: {openAPIV3Schema: {}}}]}}";
+    let (root, connection) =
+        folder(&[("a.yaml", &map("a", "x")), ("old/b.yaml", &map("b", "x")), (".crds/c.yaml", crd)]).await;
+    let mut maps = Mirror::listed(&*connection, "ConfigMap").await;
+    fs::write(root.path().join(".quarterdeck.yaml"), "exclude: [old]\ncrds: [{folder: .crds}]").unwrap();
+    maps.until(|maps| maps.keys() == ["default/a in a.yaml"]).await;
+    assert!(connection.schema(&"Sail.a.test".into()).await.unwrap().is_some());
+
+    fs::write(root.path().join(".quarterdeck.yaml"), "exlude: [old]").unwrap();
+    status_once(&*connection, |status| status.notes.iter().any(|note| note.message.contains("no setting `exlude`")))
+        .await;
+}
+
+#[tokio::test]
+async fn a_stored_key_without_a_namespace_still_finds_its_custom_object() {
+    let (_root, connection) = folder(&[("a.yaml", "{apiVersion: a.test/v1, kind: Sail, metadata: {name: jib}}")]).await;
+    let key = connection.locate(&"Sail.a.test".into(), &"jib in a.yaml".into(), None).unwrap();
+    assert_eq!(key, "default/jib in a.yaml");
 }
