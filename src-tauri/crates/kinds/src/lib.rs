@@ -1,11 +1,13 @@
 //! What is particular to each kind, grouped by system, and the registry that lists them. No I/O.
 
+pub mod checkout;
 pub mod fate;
 mod kubeadmiral;
 pub mod kubernetes;
 mod podagent;
 pub mod podling;
 pub mod registry;
+pub mod rules;
 pub mod storage;
 #[cfg(test)]
 mod tests;

@@ -2,15 +2,7 @@
 
 use qd_model::{Rule, Severity};
 
-const SYSTEMS: &[(&str, &[&Rule])] = &[
-    ("Every manifest", qd_spec::validate::RULES),
-    ("Kubernetes", crate::kubernetes::rules::ALL),
-    ("KubeAdmiral", crate::kubeadmiral::rules::ALL),
-    ("KubeAdmiral's annotations on any object", crate::kubernetes::propagation::rules::ALL),
-    ("FATE", crate::fate::RULES),
-    ("Storage", crate::storage::RULES),
-    ("Podling", crate::podling::RULES),
-];
+use crate::rules::SYSTEMS;
 
 const REWRITE: &str = "QD_WRITE_DOCS=1 cargo test -p qd-kinds --lib manual";
 
