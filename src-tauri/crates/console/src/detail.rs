@@ -7,6 +7,7 @@ use qd_connect::{Capability, Query};
 use qd_kinds::kubernetes::detail::{common_sections, owner_cell};
 use qd_kinds::registry;
 use qd_manifest::{Edit, FieldPath, Json, Segment};
+use qd_model::checkout::{ENCRYPTED_CAUSE, Role, is_ciphertext};
 use qd_model::kubernetes::EVENT;
 use qd_model::step::Body;
 use qd_model::{
@@ -104,6 +105,20 @@ impl Pane {
         detail.summary(titles.zip(row.cells.iter().cloned()).filter(|(_, cell)| !in_heading(cell)));
         let owner = meta.owner.as_ref().map_or(Cell::Empty, |owner| owner_cell(owner, &meta.namespace));
         detail.summary([("Owner", owner), ("Age", Cell::time(meta.created))]);
+        if let Some(source) =
+            self.session.connection.layout().as_ref().and_then(|layout| layout.source(kind, &entry.key))
+        {
+            let file = source.file.display();
+            detail.summary([("File", Cell::text(file.to_string()))]);
+            if source.is_encrypted {
+                detail.notice(Health::Neutral, format!("{file} {ENCRYPTED_CAUSE}."));
+            } else if source.role == Role::Patch {
+                detail.notice(
+                    Health::Neutral,
+                    "This is a patch: it holds only the fields that it changes in another object.",
+                );
+            }
+        }
         definition.detail(&body.value, entry, snapshot, &mut detail);
         let (secrets, shown) = (secret_fields(kind, &body.value), masked(kind, &body.value, None));
         detail.hidden(
@@ -185,6 +200,9 @@ pub async fn reveal(connections: &Connections, reference: &Reference, path: &Fie
     let body =
         connections.session(&reference.connection).await?.connection.get(&reference.kind, &reference.key).await?;
     let value = path.get(&body.value).ok_or_else(|| Error::not_found(format!("{path} is no longer there.")))?.shown("");
+    if is_ciphertext(&value) {
+        return Ok("Encrypted with SOPS. Read it with `sops decrypt`.".to_owned());
+    }
     if !catalog::is_base64(&reference.kind, path) {
         return Ok(value);
     }

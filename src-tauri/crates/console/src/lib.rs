@@ -6,6 +6,7 @@
 pub mod access;
 mod blocking;
 pub mod change;
+mod checkout;
 mod checks;
 pub mod compare;
 pub mod connection;

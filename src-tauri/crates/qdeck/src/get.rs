@@ -90,7 +90,8 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
         }
     }
 
-    let table = Table::new(&snapshot, &kind.id, served.as_ref().or(Some(kind)));
+    let layout = session.connection.layout();
+    let table = Table::new(&snapshot, &kind.id, served.as_ref().or(Some(kind))).with_files(layout.as_ref(), &kind.id);
     print(&table, &table.filter(&namespaces, &search), json)
 }
 

@@ -16,6 +16,7 @@ use super::proposal::{Proposal, ReviewId, Subject};
 use super::restart::{offer_restarts, restarts_first};
 use super::schemas::SchemaCache;
 use super::validation::{documents_of, validate_documents};
+use crate::checkout::refuse_encrypted;
 use crate::connection::{Connections, Session};
 use crate::controller::workload_of;
 use crate::history::{Journal, Label};
@@ -63,6 +64,7 @@ pub(super) async fn propose(
     let findings = validate_documents(connections, documents, &change, &mut schemas).await?;
     offer_restarts(connections, &mut change, &choices, &mut schemas).await?;
     explain_losses(connections, &mut change, &choices).await?;
+    refuse_encrypted(connections, &mut change).await?;
     let checks = check(connections, &change.steps).await;
     let consequences = assess(connections, &change.steps, &checks).await?;
 

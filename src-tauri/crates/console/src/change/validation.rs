@@ -5,13 +5,14 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use qd_kinds::registry;
 use qd_kinds::validate::{self, Context};
 use qd_model::step::Operation;
-use qd_model::{ConnectionId, Finding, Object};
+use qd_model::{ConnectionId, Finding, Key, Object};
 use qd_spec::plan::{Change, Intent};
 use qd_spec::schema::Schemas;
 use serde_json::Value;
 
 use super::schemas::SchemaCache;
 use crate::Result;
+use crate::checkout::findings_in;
 use crate::connection::{Connections, Session};
 
 /// Documents that follow one another and go to the same connection.
@@ -64,7 +65,8 @@ pub(super) async fn validate_documents(
             (Object::named(kind, value), previous)
         };
         let (objects, previous): (Vec<_>, Vec<_>) = (first..).zip(documents).map(as_planned).unzip();
-        let found = validate_objects(&session, &objects, &previous, schemas).await;
+        let keys: Vec<_> = (first..).take(objects.len()).map(|number| operations.get(&number)?.key()).collect();
+        let found = validate_objects(&session, &objects, &previous, &keys, schemas).await;
         findings.extend(found.into_iter().map(|own| Finding { document: first + own.document, ..own }));
         first += objects.len() as u32;
     }
@@ -75,6 +77,7 @@ async fn validate_objects(
     session: &Session,
     objects: &[Object],
     previous: &[Option<Value>],
+    keys: &[Option<&Key>],
     cache: &mut SchemaCache,
 ) -> Vec<Finding> {
     let (mut schemas, mut reads) = (Schemas::new(), Vec::new());
@@ -84,7 +87,8 @@ async fn validate_objects(
     }
     let snapshot = session.snapshot(&reads).await;
     let context = Context { snapshot: Some(&snapshot), schemas: Some(&schemas) };
-    let mut findings = validate::updates(objects, previous, context);
+    let findings = validate::updates(objects, previous, context);
+    let mut findings = findings_in(session.connection.layout().as_ref(), findings, objects, keys, context);
     for finding in &mut findings {
         let position = finding.document as usize;
         if let Some(object) = objects.get(position) {

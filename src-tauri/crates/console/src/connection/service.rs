@@ -175,6 +175,14 @@ impl Connections {
         if let Some(partner) = self.profile(id).ok().and_then(|profile| profile.target.partner().cloned()) {
             session.set_partner(self.unpaired_session(&partner).await.ok().as_ref());
         }
+        if let Some(layout) = session.connection.layout() {
+            // A checkout may be a stranger's, so a context that it names is never opened on its behalf.
+            let is_named = |open: &&Arc<Session>| match self.profile(&open.id).map(|profile| profile.target) {
+                Ok(qd_connect::Target::Context { name, .. }) => layout.settings().crd_contexts().any(|own| own == name),
+                _ => false,
+            };
+            *session.schema_lenders.lock() = self.open_sessions().iter().filter(is_named).map(Arc::downgrade).collect();
+        }
         Ok(session)
     }
 

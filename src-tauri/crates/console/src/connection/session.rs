@@ -28,6 +28,8 @@ pub struct Session {
     pub(super) serial: u32,
     pub connection: Arc<dyn Connection>,
     pub store: Arc<Store>,
+    /// The open connections that a folder's settings name as sources of custom kinds' schemas.
+    pub(super) schema_lenders: Mutex<Vec<Weak<Session>>>,
     pub(crate) usage: Arc<UsageHistory>,
     /// When the connection stopped answering, if it has.
     pub(super) failing_since: Arc<Mutex<Option<Timestamp>>>,
@@ -47,6 +49,7 @@ impl Session {
             usage: Arc::default(),
             failing_since: Arc::default(),
             partner: Mutex::default(),
+            schema_lenders: Mutex::default(),
         }
     }
 
@@ -101,7 +104,15 @@ impl Session {
 
     /// The connection's schema of a kind, with the fields that every kind has. `None` if it gives none, or fails to.
     pub(crate) async fn schema(&self, kind: &KindId) -> Option<Arc<Value>> {
-        self.connection.schema(kind).await.ok().flatten().map(with_common_fields).map(Arc::new)
+        let lenders = self.schema_lenders.lock().iter().filter_map(Weak::upgrade).collect::<Vec<_>>();
+        let lenders =
+            lenders.iter().filter(|_| !qd_spec::schema::is_builtin(kind)).map(|lender| lender.connection.clone());
+        for connection in std::iter::once(self.connection.clone()).chain(lenders).collect::<Vec<_>>() {
+            if let Ok(Some(schema)) = connection.schema(kind).await {
+                return Some(Arc::new(with_common_fields(schema)));
+            }
+        }
+        None
     }
 
     /// These kinds or queries, once they have loaded. A kind that the connection does not serve is marked absent.

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use qd_kinds::{kubernetes, registry};
 use qd_manifest::Json;
+use qd_model::checkout::{ENCRYPTED_CAUSE, holds_encrypted};
 use qd_model::{ConnectionId, KindId, Object, Reference, ResourceType, Snapshot, catalog};
 use qd_spec::form::{Context, FieldView, FormAction};
 use qd_spec::plan::Base;
@@ -14,6 +15,7 @@ use serde::Deserialize;
 use specta::Type;
 
 use super::state::{Body, check_size};
+use crate::checkout::ensure_not_encrypted;
 use crate::connection::Connections;
 use crate::controller::workload_of;
 use crate::{Error, Result};
@@ -74,7 +76,9 @@ pub(super) async fn initial_body(connections: &Connections, source: DraftSource)
         }
         DraftSource::Edit { reference } | DraftSource::Workload { reference } => {
             let Reference { connection, kind, key } = reference;
-            let stored = connections.session(&connection).await?.connection.get(&kind, &key).await?;
+            let session = connections.session(&connection).await?;
+            ensure_not_encrypted(&session, &kind, &key)?;
+            let stored = session.connection.get(&kind, &key).await?;
             let uid = catalog::meta(&kind, &stored.value).uid.into();
             let text = stored.text.unwrap_or_else(|| qd_manifest::write(&qd_model::editable(&stored.value)));
             let body = Body::untouched(connection, text.clone(), &kind);
@@ -87,7 +91,9 @@ pub(super) async fn initial_body(connections: &Connections, source: DraftSource)
             Body { connection, untouched: text.clone(), text, bases: Vec::new(), kind: None, cluster: None }
         }
         DraftSource::Clone { reference: Reference { connection, kind, key } } => {
-            let stored = connections.session(&connection).await?.connection.get(&kind, &key).await?;
+            let session = connections.session(&connection).await?;
+            ensure_not_encrypted(&session, &kind, &key)?;
+            let stored = session.connection.get(&kind, &key).await?;
             let copy = Object { value: qd_model::portable(&kind, &stored.value), kind, key };
             let text = renamed_copy(&copy, stored.text.as_deref());
             let text = text.map_err(|cause| Error::invalid(format!("Cannot copy this object: {cause}.")))?;
@@ -160,6 +166,9 @@ pub(super) fn read_file(file: &Path) -> Result<String> {
 
 /// Replaces a file whole or not at all. This blocks.
 pub(super) fn write_file(file: &Path, text: &str) -> Result<()> {
+    if read_file(file).is_ok_and(|old| holds_encrypted(&old)) {
+        return Err(Error::invalid(format!("{} {ENCRYPTED_CAUSE}.", file.display())));
+    }
     let write = || {
         let file = fs::canonicalize(file).unwrap_or_else(|_| file.to_owned());
         let mut beside = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(Path::new(".")))?;

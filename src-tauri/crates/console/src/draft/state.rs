@@ -68,6 +68,7 @@ pub(super) struct Lookups {
     pub connected: bool,
     pub schemas: Schemas,
     pub site: Site,
+    pub layout: Option<qd_connect::Layout>,
 }
 
 /// A server's refusal. It stands until the value that was refused is changed.

@@ -13,6 +13,7 @@ use specta::Type;
 
 use super::retype;
 use super::state::{Body, Draft, Keeping, Lookups, placed};
+use crate::checkout::findings_in;
 
 /// A draft's text, form and findings at one revision.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -114,13 +115,17 @@ impl DraftCopy {
     }
 
     fn findings(&self) -> Vec<Finding> {
-        let Lookups { snapshot, connected, schemas, site } = &self.lookups;
+        let Lookups { snapshot, connected, schemas, site, layout } = &self.lookups;
         let context = validate::Context { snapshot: connected.then_some(snapshot), schemas: Some(schemas) };
         let (objects, opened) =
             (placed(&self.objects, site), placed(&Vec::from_iter(self.body.opened_objects()), site));
         let opened: HashMap<_, _> = opened.iter().map(|base| ((&base.kind, &base.key), &base.value)).collect();
         let previous: Vec<_> = objects.iter().map(|it| opened.get(&(&it.kind, &it.key)).copied().cloned()).collect();
-        let mut findings = validate::updates(&objects, &previous, context);
+        let key_of =
+            |object: &Object| self.body.bases.iter().find(|base| base.kind == object.kind).map(|base| &base.key);
+        let (findings, keys) =
+            (validate::updates(&objects, &previous, context), Vec::from_iter(objects.iter().map(key_of)));
+        let mut findings = findings_in(layout.as_ref(), findings, &objects, &keys, context);
         // Leave out a server refusal where our own rules report the same field.
         let is_new = |refusal: &&Finding| {
             let mut here = findings.iter().filter(|own| own.document == refusal.document && own.path == refusal.path);

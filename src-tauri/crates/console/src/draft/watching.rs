@@ -57,7 +57,8 @@ async fn load_lookups(session: &Session, draft: &Mutex<Draft>, mut needed: watch
                 let snapshot = lease.snapshot();
                 let site = session.site();
                 draft.lock().update_lookups(|lookups| {
-                    (lookups.snapshot, lookups.site, lookups.connected) = (snapshot, site, true)
+                    (lookups.snapshot, lookups.site, lookups.connected) = (snapshot, site, true);
+                    lookups.layout = session.connection.layout();
                 });
                 tokio::join!(lease.changed(), tokio::time::sleep(REDRAW_INTERVAL));
             }

@@ -1,5 +1,6 @@
 //! Table queries: filter, sort, and only then the visible rows.
 
+mod files;
 mod ids;
 mod search;
 
@@ -8,7 +9,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 pub use ids::make_distinct;
-use qd_connect::{Capability, Extent, Query};
+use qd_connect::{Capability, Extent, Layout, Query};
 use qd_kinds::registry;
 use qd_model::{
     Action, AmountColumn, Cell, CellView, Column, ConnectionId, Count, Entry, Health, Key, KindId, KindInfo, Row,
@@ -18,6 +19,7 @@ pub use search::Search;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use self::files::FileColumns;
 use crate::Result;
 use crate::connection::Connections;
 use crate::store::Freshness;
@@ -97,6 +99,8 @@ pub struct Table<'a> {
     rows: Vec<(&'a Entry, Cow<'a, Row>)>,
     /// The columns of resource amounts, which come just before Age.
     amounts: Vec<AmountColumn>,
+    /// These come just before the amounts.
+    files: FileColumns<'a>,
 }
 
 impl<'a> Table<'a> {
@@ -125,13 +129,21 @@ impl<'a> Table<'a> {
             column.optional = rows.iter().all(|(_, row)| row.cells.get(position).is_none_or(|it| *it == Cell::Empty));
         }
         make_distinct(&mut columns, own);
-        Self { columns, namespaced, amounts, total, rows }
+        Self { columns, namespaced, amounts, files: FileColumns::default(), total, rows }
     }
 
     /// The word for an object that is being deleted, unless its status is that word already.
     pub fn deletion(&self, position: usize) -> Option<&'static str> {
         let (entry, row) = &self.rows[position];
         (entry.meta.deleting && row.status() != Some(TERMINATING)).then_some(TERMINATING)
+    }
+
+    /// Adds the columns that say which file holds each object, where the connection has files.
+    pub fn with_files(mut self, layout: Option<&'a Layout>, kind: &str) -> Self {
+        let at = self.amounts_start();
+        self.files = FileColumns::new(layout, kind);
+        self.columns.splice(at..at, self.files.columns(&self.columns));
+        self
     }
 
     /// The positions of the rows in these namespaces (in any, if none is named) that the search finds.
@@ -150,10 +162,15 @@ impl<'a> Table<'a> {
         let mut cells = vec![Cell::text(&*entry.meta.name)];
         cells.extend(self.namespaced.then(|| Cell::text(&*entry.meta.namespace)));
         cells.extend(row.cells.iter().cloned());
-        cells.resize(self.amounts_start(), Cell::Empty);
+        cells.resize(self.files_start(), Cell::Empty);
+        cells.extend(self.files.texts(entry).map(Cell::text));
         cells.extend(self.amounts.iter().map(|amounts| amounts.cell(position)));
         cells.push(Cell::time(entry.meta.created));
         cells
+    }
+
+    fn files_start(&self) -> usize {
+        self.amounts_start() - self.files.count
     }
 
     fn amounts_start(&self) -> usize {
@@ -171,6 +188,9 @@ impl<'a> Table<'a> {
             }
             _ if column >= self.amounts_start() => {
                 SortKey::number(self.amounts[column - self.amounts_start()].sort_key(position))
+            }
+            _ if column >= self.files_start() => {
+                SortKey::Text(0, self.files.texts(entry).nth(column - self.files_start()).unwrap_or_default())
             }
             _ => row.cells.get(column - own_start).unwrap_or(&Cell::Empty).sort_key(),
         }
@@ -252,7 +272,9 @@ pub async fn watch(
         // Use the snapshot's availability, since the store may have finished loading after it was taken.
         let freshness =
             Freshness { availability: snapshot.availability(&query.kind), ..session.store.freshness(&query.kind) };
-        let table = Table::new(snapshot, &query.kind, session.tabled(&query.kind).as_ref());
+        let layout = session.connection.layout();
+        let table = Table::new(snapshot, &query.kind, session.tabled(&query.kind).as_ref())
+            .with_files(layout.as_ref(), &query.kind);
         let needs_secrets = withholds && table.rows.iter().any(|(_, row)| row.cells.contains(&Cell::Unread));
         TableView { needs_secrets, ..table.view(&query, freshness) }
     };

@@ -1,0 +1,42 @@
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { confirmReview, DETAILS, DIALOG, forSuite, suiteApp } from "../support/suite";
+
+const FILES = {
+  "prod/kustomization.yaml": "resources: [https://example.org/base]\npatches: [{path: size.yaml}]\n",
+  "prod/size.yaml": "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\nspec:\n  replica: 2\n",
+  "secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata: {name: database}\ndata:\n  a: ENC[x]\nsops: {mac: x}\n",
+};
+
+const folder = forSuite(() => {
+  const path = mkdtempSync(join(tmpdir(), "checkout-"));
+  for (const [name, text] of Object.entries(FILES)) {
+    mkdirSync(dirname(join(path, name)), { recursive: true });
+    writeFileSync(join(path, name), text);
+  }
+  return { path, stop: () => rmSync(path, { recursive: true }) };
+});
+const app = suiteApp(() => ({ args: ["--folder", folder.path] }));
+
+test("a patch is edited as a fragment", async () => {
+  await app.go("~/kind/Deployment.apps");
+  await app.waitForText("Patch", ["row", /prod\/size.yaml/]);
+  await app.click("link", "web");
+  await app.click("button", "Edit", DETAILS);
+  await app.click("button", "Rename to replicas", ["complementary", "Checks"]);
+  await app.waitForText("replicas: 2", ["textbox", "YAML"]);
+  await app.click("button", "Review");
+  await confirmReview(app);
+  await app.click("button", "Close", DIALOG);
+  const mended = FILES["prod/size.yaml"].replace("replica:", "replicas:");
+  expect(readFileSync(join(folder.path, "prod/size.yaml"), "utf8")).toBe(mended);
+});
+
+test("a SOPS file is shown as encrypted", async () => {
+  await app.go("~/kind/Secret");
+  await app.waitForText("Encrypted", ["row", /secret.yaml/]);
+  await app.click("link", "database");
+  await app.waitForText("secret.yaml is encrypted with SOPS", DETAILS);
+});
