@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use qd_connect::Result;
 use qd_manifest::{Edit, Encoding, FieldPath};
+use qd_model::checkout::{ENCRYPTED_CAUSE, holds_encrypted};
 
 use crate::{input, output};
 
@@ -23,7 +24,11 @@ pub struct Arguments {
 
 pub fn run(Arguments { file, field, value, document }: Arguments) -> Result<()> {
     let bytes = input::bytes(&file)?;
-    let edited = qd_manifest::decode(&bytes).and_then(|text| {
+    let text = qd_manifest::decode(&bytes);
+    if text.as_deref().is_ok_and(holds_encrypted) {
+        return Err(input::unusable(&file, format!("the file {ENCRYPTED_CAUSE}")));
+    }
+    let edited = text.and_then(|text| {
         let document = match document {
             Some(number) => number as usize - 1,
             None => likeliest_document(&text, &field)?,

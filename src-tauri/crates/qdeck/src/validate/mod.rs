@@ -1,0 +1,184 @@
+//! `qdeck validate`: every finding of a set of manifests, offline.
+
+mod definitions;
+mod formats;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use qd_connect::{Error, Result};
+use qd_kinds::checkout::{self, Outcome, Surroundings};
+use qd_kinds::validate::Context;
+use qd_model::checkout::{Patterns, SETTINGS_FILE};
+use qd_model::wording::counted;
+use qd_model::{KindId, Severity};
+use qd_spec::schema::Schemas;
+use qd_spec::validate::fixes::closest;
+use rayon::prelude::*;
+
+use self::formats::Located;
+use crate::input::{self, File, Input, Selection};
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Files, folders, or - for standard input. All their documents are checked together
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// How to print the findings [default: text]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Leave out the paths that match this pattern, written as in .gitignore
+    #[arg(long, value_name = "PATTERN")]
+    exclude: Vec<String>,
+    /// Do not report this rule, such as manifest.unchecked
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    silence: Vec<String>,
+    /// Also check custom kinds against the definitions (CRDs) in this folder or file
+    #[arg(long, value_name = "PATH")]
+    crds: Vec<PathBuf>,
+    /// Also check custom kinds against the schemas that this kubeconfig context serves
+    #[arg(long, value_name = "NAME")]
+    crd_context: Vec<String>,
+    /// Connect to the contexts that the checkout's .quarterdeck.yaml names under crds
+    #[arg(long)]
+    allow_contexts: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// Lines for people, which editors link to the file
+    Text,
+    /// The same as --json
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+pub fn run(arguments: Arguments, json: bool) -> Result<ExitCode> {
+    let format = arguments.format.unwrap_or(if json { Format::Json } else { Format::Text });
+    if json && format != Format::Json {
+        return Err(Error::invalid("--json and --format ask for different outputs. Give one of them"));
+    }
+    let exclude = Patterns::new(arguments.exclude.iter().map(String::as_str));
+    let exclude = exclude.map_err(|cause| Error::invalid(format!("--exclude: {cause}")))?;
+    let input =
+        Input::read(&arguments.paths, &Selection { exclude, excludes_named: true, into_linked_folders: false })?;
+    ensure_rules_exist(&arguments, &input)?;
+    let outcomes = check(&arguments, &input)?;
+
+    let (mut all, mut silenced) = (Vec::<Located>::new(), 0);
+    for (file, outcome) in input.files.iter().zip(&outcomes) {
+        match outcome.skipped_as {
+            _ if !file.is_named || outcome.checked > 0 || !outcome.findings.is_empty() => {}
+            Some(role) => input::note(file, &format!("not checked, as it is {}", role.noun())),
+            None => eprintln!("qdeck: {}", output::sanitize(&format!("{} holds no document", file.shown.display()))),
+        }
+        let root = &input.roots[file.root];
+        for finding in &outcome.findings {
+            match arguments.silence.contains(&finding.rule)
+                || root.settings.silences(&finding.rule, root.relative(&file.path))
+            {
+                true => silenced += 1,
+                false => all.push((&file.shown, finding)),
+            }
+        }
+    }
+    let errors = all.iter().filter(|(_, finding)| finding.severity == Severity::Error).count();
+    let documents = counted(outcomes.iter().map(|outcome| outcome.checked).sum::<usize>(), "document");
+    let totals = format!("{documents}: {}, {}\n", counted(errors, "error"), counted(all.len() - errors, "warning"));
+    let ending = left_out(&outcomes, input.excluded, silenced) + &totals;
+    match format {
+        Format::Json => output::json(&all.iter().map(formats::row).collect::<Vec<_>>()),
+        Format::Sarif => output::bytes(format!("{:#}\n", formats::sarif(&all)).as_bytes()),
+        Format::Text => output::bytes((all.iter().map(formats::lines).collect::<String>() + &ending).as_bytes()),
+        Format::Github => output::bytes((all.iter().map(formats::annotation).collect::<String>() + &ending).as_bytes()),
+    }?;
+    Ok(ExitCode::from(u8::from(errors > 0)))
+}
+
+fn check(arguments: &Arguments, input: &Input) -> Result<Vec<Outcome>> {
+    let files: Vec<_> = input.files.par_iter().map(|file| parse(file, input)).collect();
+    let files = files.into_iter().collect::<Result<Vec<_>>>()?;
+    let mut contexts: Vec<&str> = arguments.crd_context.iter().map(String::as_str).collect();
+    for context in input.roots.iter().flat_map(|root| root.settings.crd_contexts()) {
+        match (contexts.contains(&context), arguments.allow_contexts) {
+            (true, _) => {}
+            (false, true) => contexts.push(context),
+            // Signing in may run a program, and the checkout may be a stranger's.
+            (false, false) => eprintln!(
+                "qdeck: {SETTINGS_FILE} names the context {}, which is contacted only with --allow-contexts",
+                output::sanitize(context)
+            ),
+        }
+    }
+    let kinds = || -> BTreeSet<_> {
+        files.iter().flat_map(|file| file.documents.iter().flatten()).filter_map(KindId::stated_by).collect()
+    };
+    let schemas = if contexts.is_empty() { Schemas::new() } else { definitions::in_contexts(&contexts, &kinds())? };
+    let around = Surroundings {
+        checkout: &input.checkout,
+        is_partial: input.is_partial || input.excluded > 0,
+        definitions: definitions::in_folders(&arguments.crds, &input.roots)?,
+        context: Context { schemas: Some(&schemas), ..Context::default() },
+        // A kustomization on standard input has no folder to look in.
+        exists: &|path: &Path| path.is_relative() || path.exists(),
+    };
+    Ok(checkout::validate(files, around))
+}
+
+fn parse<'a>(file: &'a File, input: &Input) -> Result<checkout::File<'a>> {
+    let documents = match file.text.as_deref().map_err(Clone::clone).and_then(qd_manifest::read) {
+        Err(error) if error.position.is_none() && input.excuse(file).is_none() => {
+            return Err(input::unusable(&file.shown, error));
+        }
+        read => read.map(|documents| documents.into_iter().map(|document| document.value).collect()),
+    };
+    Ok(checkout::File {
+        path: &file.path,
+        text: file.text.as_deref().unwrap_or_default(),
+        documents,
+        is_named: file.is_named,
+    })
+}
+
+/// A misspelt rule would silence nothing, and nobody would know.
+fn ensure_rules_exist(arguments: &Arguments, input: &Input) -> Result<()> {
+    let ids = || qd_kinds::rules::all().map(|rule| rule.id);
+    let flagged = arguments.silence.iter().map(|rule| (PathBuf::from("--silence"), rule));
+    let set = input
+        .roots
+        .iter()
+        .flat_map(|root| root.settings.silence.iter().map(|own| (root.folder.join(SETTINGS_FILE), &own.rule)));
+    let Some((source, rule)) = flagged.chain(set).find(|(_, rule)| !ids().any(|id| id == *rule)) else { return Ok(()) };
+    let advice = closest(rule, ids())
+        .map_or("Each finding ends with its rule's id".into(), |meant| format!("Did you mean `{meant}`?"));
+    Err(input::unusable(&source, format!("there is no rule `{rule}`. {advice}")))
+}
+
+/// A line that says what the totals do not cover, if there is anything.
+fn left_out(outcomes: &[Outcome], excluded: usize, silenced: usize) -> String {
+    use qd_model::checkout::Role::{Encrypted, Template};
+    let files = |is_meant: &dyn Fn(&Outcome) -> bool| outcomes.iter().filter(|outcome| is_meant(outcome)).count();
+    let parts = [
+        (files(&|own| own.skipped_as == Some(Template)), "unrendered template", ""),
+        (
+            files(&|own| own.skipped_as.is_some_and(|role| role != Template && role != Encrypted)),
+            "file",
+            " with no manifest",
+        ),
+        (
+            files(&|own| own.has_unknown_values || own.skipped_as == Some(Encrypted)),
+            "file",
+            " where encrypted or substituted",
+        ),
+        (excluded, "excluded file", ""),
+        (silenced, "silenced finding", ""),
+    ];
+    let said: Vec<_> =
+        parts.iter().filter(|(count, ..)| *count > 0).map(|(count, noun, rest)| counted(count, noun) + rest).collect();
+    if said.is_empty() { String::new() } else { format!("Not covered: {}\n", said.join("; ")) }
+}
