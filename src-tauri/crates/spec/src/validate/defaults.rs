@@ -20,8 +20,10 @@ pub(super) fn completed(document: &Value, old: Option<&Value>, root: Schema) -> 
     let mut object = document.clone();
     fill(&mut object, root);
     if let Some(fields) = object.as_object_mut().filter(|_| ignores_status(root)) {
-        fields.shift_remove("status");
-        fields.extend(old.and_then(|old| old.get("status")).map(|kept| ("status".to_owned(), kept.clone())));
+        // Where the schema does not tell, a stated status may be kept, and rules on the whole object may need it.
+        let stated = fields.shift_remove("status").filter(|_| root.keyword(SUBRESOURCES).is_null());
+        let kept = stated.or_else(|| old?.get("status").cloned());
+        fields.extend(kept.map(|kept| ("status".to_owned(), kept)));
     }
     if let (None, Some(prefix)) = (document.stated("metadata.name"), document.stated("metadata.generateName")) {
         object["metadata"]["name"] = format!("{}xxxxx", &prefix[..prefix.floor_char_boundary(PREFIX_BYTES)]).into();

@@ -17,12 +17,8 @@ pub(super) struct Names(Vec<Arc<Entry>>);
 impl Names {
     pub fn of(kind: &str, context: &RuleContext) -> Arc<Self> {
         context.memo.get(kind, || {
-            let mut entries = Vec::new();
-            // The search visits what has arrived and finds nothing. `find` below asks again whether that is all.
-            let _ = context.snapshot.seen(kind).any(|entry| {
-                entries.push(entry.clone());
-                false
-            });
+            #[expect(clippy::disallowed_methods, reason = "`find` asks whether the list is whole before it says no")]
+            let mut entries = context.snapshot.seen(kind).so_far().to_vec();
             entries.sort_by(|one, other| name_of(one).cmp(&name_of(other)));
             Self(entries)
         })
