@@ -106,10 +106,10 @@ export function Rows({ title, view, columns, sort, onSort, onRange, ticked, onTi
         </td>
         <th scope="row" title={row.name}>
           <span className={styles.name}>
-          <a className="truncate" href={href(placeOf(row))} tabIndex={tabIndex}>
-            {row.name}
-          </a>
-          {row.deletion && <Chip health="working">{row.deletion}</Chip>}
+            <a className="truncate" href={href(placeOf(row))} tabIndex={tabIndex}>
+              {row.name}
+            </a>
+            {row.deletion && <Chip health="working">{row.deletion}</Chip>}
           </span>
         </th>
         {columns.slice(1).map(({ id, position }) => {

@@ -63,7 +63,10 @@ function KindTable({ connection, kind, initialSearch }: KindContext & { initialS
     value: view,
     failure,
     pending,
-  } = useLive(commands.watchTable, [connection.id, { kind: id, namespaces, search, health, sort, ...range, ticked, withSecrets }]);
+  } = useLive(commands.watchTable, [
+    connection.id,
+    { kind: id, namespaces, search, health, sort, ...range, ticked, withSecrets },
+  ]);
   // An action must reach only rows that the user can still find in the table.
   const found = new Map([...(view?.ticked ?? []), ...(view?.rows ?? [])].map((row) => [row.key, row]));
   const tickedRows = ticked.flatMap((key) => found.get(key) ?? []);

@@ -23,7 +23,10 @@ export function useColumnWidths(columns: PlacedColumn[], rows: TableRow[]): numb
   const known = useRef(new Map<string, number>()).current;
   return columns.map(({ id, title, width, position }) => {
     const mark = (row: TableRow) => (position === 0 && row.deletion ? MARK : 0);
-    const widest = Math.max((title.length + 1) * CHARACTER, ...rows.map((row) => needs(row.cells[position]) + mark(row)));
+    const widest = Math.max(
+      (title.length + 1) * CHARACTER,
+      ...rows.map((row) => needs(row.cells[position]) + mark(row)),
+    );
     known.set(id, Math.max(known.get(id) ?? 0, Math.min(WIDEST[width], Math.ceil(widest) + PADDING)));
     return known.get(id) ?? 0;
   });
