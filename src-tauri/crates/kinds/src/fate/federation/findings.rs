@@ -153,7 +153,8 @@ impl Federation<'_> {
         let unset = route.ports.iter().filter(|port| first.node_port(port.peer_key).is_none());
         let (keys, mut edits): (Vec<_>, Vec<_>) = unset
             .filter_map(|port| {
-                Some((port.peer_key, Edit::set(peer.path(block).key(port.peer_key), port.field.node_port()?)))
+                let key = first.own_key(port.peer_key);
+                Some((key, Edit::set(peer.path(block).key(key), port.field.node_port()?)))
             })
             .unzip();
         edits.extend(wiring::expose(peer, block, &keys, &mut self.free_ports()));

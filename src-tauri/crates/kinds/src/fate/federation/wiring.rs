@@ -4,7 +4,9 @@ use qd_manifest::{Edit, Json};
 use serde_json::{Value, json};
 
 use super::Ports;
-use crate::fate::party::{Party, PartyDocument, ServiceType, V1_6_1, is_gateway, node_port_keys, table_key};
+use crate::fate::party::{
+    Party, PartyDocument, ServiceType, V1_6_1, has_one_nginx_port, is_gateway, node_port_keys, table_key,
+};
 
 /// The suffix of the TLS names by which an exchange tells Pulsar brokers apart.
 const PULSAR_DOMAIN: &str = "fate.org";
@@ -18,7 +20,10 @@ pub fn expose(party: &Party, block: &str, skipped: &[&str], ports: &mut Ports) -
     if exposure.service_type != ServiceType::NodePort {
         edits.push(Edit::set(party.path(block).key("type"), "NodePort"));
     }
-    for key in node_port_keys(block).iter().filter(|key| exposure.node_port(key).is_none() && !skipped.contains(key)) {
+    for key in node_port_keys(block, party.version)
+        .iter()
+        .filter(|key| exposure.node_port(key).is_none() && !skipped.contains(key))
+    {
         edits.extend(ports.take().map(|port| Edit::set(party.path(block).key(*key), port)));
     }
     edits
@@ -49,7 +54,12 @@ pub fn route(from: &Party, block: &str, to: &Party, address: &str) -> Option<Vec
             return Some(vec![Edit::set(listed.map_or_else(end, |route| route.path.clone()), entry)]);
         }
         "nginx" => {
-            let hop = json!({"host": address, "http_port": port("httpNodePort")?, "grpc_port": port("grpcNodePort")?});
+            let hop = match has_one_nginx_port(from.version) {
+                true => json!({"host": address, "port": port("grpcNodePort")?}),
+                false => {
+                    json!({"host": address, "http_port": port("httpNodePort")?, "grpc_port": port("grpcNodePort")?})
+                }
+            };
             json!({"proxy": [hop], "fateflow": [hop]})
         }
         "pulsar" => {

@@ -13,7 +13,7 @@ pub(super) fn exposure(builder: &FormBuilder, block: &str) -> Vec<KeyedField> {
     let service_type = builder.party.field(&format!("{block}.type")).text();
     let types = choice("", "Service type", ["ClusterIP", "NodePort", "LoadBalancer"]).placeholder("ClusterIP").narrow();
     let mut entries = vec![("type", types)];
-    for key in node_port_keys(block) {
+    for key in node_port_keys(block, builder.party.version) {
         let label = match *key {
             "httpNodePort" => "HTTP node port",
             "httpsNodePort" => "TLS node port",
@@ -244,7 +244,7 @@ fn outside(builder: &FormBuilder) -> Vec<Option<Field>> {
             "External nginx",
             "nginx",
             "python.nginx",
-            vec![host(), port("http_port", "HTTP port"), port("grpc_port", "gRPC port")],
+            vec![host(), port("port", "Port"), port("http_port", "HTTP port"), port("grpc_port", "gRPC port")],
         ),
         service("External RabbitMQ", "rabbitmq", "python.rabbitmq", [broker(), login("user", "fate")].concat()),
         service("External Pulsar", "pulsar", "python.pulsar", [broker(), pulsar].concat()),

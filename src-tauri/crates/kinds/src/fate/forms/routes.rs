@@ -10,7 +10,7 @@ use serde_json::json;
 use super::builder::{FormBuilder, KeyedField};
 use super::modules::exposure;
 use crate::fate::federation::{Federation, wiring};
-use crate::fate::party::{Chart, Party, PartyDocument, Route};
+use crate::fate::party::{Chart, Party, PartyDocument, Route, has_one_nginx_port};
 
 pub(super) fn fields(builder: &FormBuilder) -> Vec<Field> {
     let blocks = [
@@ -110,7 +110,10 @@ fn tables(builder: &FormBuilder, block: &str) -> Vec<KeyedField> {
         "nginx" => {
             let (http, grpc) =
                 if builder.is_resource() { ("httpNodePort", "grpcNodePort") } else { ("http_port", "grpc_port") };
-            let hop = || [text("host", "Address"), number(http, "HTTP port"), number(grpc, "gRPC port")];
+            let hop = || match has_one_nginx_port(builder.party.version) && !builder.is_resource() {
+                true => vec![text("host", "Address"), port()],
+                false => vec![text("host", "Address"), number(http, "HTTP port"), number(grpc, "gRPC port")],
+            };
             let lanes = vec![
                 rows("fateflow", "FATE Flow", hop()).noun("address"),
                 rows("proxy", "Proxy", hop()).noun("address"),

@@ -6,6 +6,7 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(pub u32, pub u32, pub u32);
 
+pub(crate) const V1_5_1: Version = Version(1, 5, 1);
 pub(crate) const V1_6: Version = Version(1, 6, 0);
 pub(crate) const V1_6_1: Version = Version(1, 6, 1);
 pub(crate) const V1_7: Version = Version(1, 7, 0);
@@ -117,9 +118,15 @@ impl Chart {
     }
 }
 
+/// Whether nginx has only a gRPC port, whose keys are `port` and `nodePort`.
+pub(crate) fn has_one_nginx_port(version: Option<Version>) -> bool {
+    version.is_some_and(|version| version < V1_5_1)
+}
+
 /// The keys that fix a block's node ports.
-pub(crate) fn node_port_keys(block: &str) -> &'static [&'static str] {
+pub(crate) fn node_port_keys(block: &str, version: Option<Version>) -> &'static [&'static str] {
     match block {
+        "nginx" if has_one_nginx_port(version) => &["nodePort"],
         "python" | "nginx" => &["httpNodePort", "grpcNodePort"],
         "pulsar" => &["httpNodePort", "httpsNodePort"],
         "rollsite" | "osx" | "lbrollsite" | "rabbitmq" | "trafficServer" | "servingProxy" | "servingServer"
@@ -132,6 +139,7 @@ pub(crate) fn node_port_keys(block: &str) -> &'static [&'static str] {
 pub(crate) fn service_port(block: &str, key: &str) -> u16 {
     match (block, key) {
         ("nginx", "httpNodePort") => 9300,
+        ("nginx", "nodePort") => 9390,
         ("nginx", _) => 9310,
         ("python", "httpNodePort") => 9380,
         ("python", _) => 9360,

@@ -2,7 +2,7 @@
 
 use qd_model::fate::Module;
 
-use super::{Dialect, SpecField, node_port_keys, service_port};
+use super::{Dialect, SpecField, Version, node_port_keys, service_port};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ServiceType {
@@ -22,7 +22,7 @@ pub struct Exposure {
 }
 
 impl Exposure {
-    pub(super) fn new(block: String, settings: Option<&Module>, dialect: Dialect) -> Self {
+    pub(super) fn new(block: String, settings: Option<&Module>, dialect: Dialect, version: Option<Version>) -> Self {
         let service_type = match settings.map_or("", |settings| &settings.service_type) {
             "" | "ClusterIP" => ServiceType::ClusterIp,
             "NodePort" => ServiceType::NodePort,
@@ -35,13 +35,22 @@ impl Exposure {
             path: dialect.path(&block).key(key),
             value: position(key).map(|at| written[at].1.clone()).unwrap_or_default(),
         };
-        let mut node_ports: Vec<_> = node_port_keys(&block).iter().map(|key| (*key, field(key))).collect();
+        let mut node_ports: Vec<_> = node_port_keys(&block, version).iter().map(|key| (*key, field(key))).collect();
         node_ports.sort_by_key(|(key, _)| position(key).unwrap_or(usize::MAX));
         Self { block, service_type, node_ports }
     }
 
+    /// The block's own name for a node port key. An nginx with one port answers every route on that.
+    pub fn own_key<'k>(&self, key: &'k str) -> &'k str {
+        match self.node_ports[..] {
+            [(only, _)] if self.block == "nginx" => only,
+            _ => key,
+        }
+    }
+
     /// The port at which the block is reached from outside its Kubernetes cluster, for one of its node port keys.
     pub fn outside_port(&self, key: &str) -> Option<u16> {
+        let key = self.own_key(key);
         match self.service_type {
             ServiceType::NodePort => self.node_ports.iter().find(|(name, _)| *name == key)?.1.port(),
             ServiceType::LoadBalancer => Some(service_port(&self.block, key)),
@@ -54,6 +63,6 @@ impl Exposure {
     }
 
     pub fn node_port(&self, key: &str) -> Option<u16> {
-        self.node_ports.iter().find(|(name, _)| *name == key).and_then(|(_, field)| field.node_port())
+        self.node_ports.iter().find(|(name, _)| *name == self.own_key(key)).and_then(|(_, field)| field.node_port())
     }
 }

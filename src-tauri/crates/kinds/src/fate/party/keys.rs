@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::{Chart, V1_6, V1_6_1, V1_7, V1_8, V1_9, V1_10, V1_11, V2, Version};
+use super::{Chart, V1_5_1, V1_6, V1_6_1, V1_7, V1_8, V1_9, V1_10, V1_11, V2, Version};
 
 const FIRST: Version = Version(0, 0, 0);
-const V1_5_1: Version = Version(1, 5, 1);
+
 const NEVER: Version = Version(u32::MAX, 0, 0);
 
 /// From this version, until before that one, each of these blocks has each of these keys. `.` is the top level.
@@ -54,7 +54,9 @@ const PARTY: &[Span] = &[
     (V1_9, NEVER, "nodemanager", "replicas subPath"),
     (V1_10, NEVER, "nodemanager", "existingClaim"),
     (FIRST, NEVER, "python", "type httpNodePort grpcNodePort spark hdfs.name_node hdfs.path_prefix"),
-    (FIRST, NEVER, "python.nginx", "host http_port grpc_port"),
+    (FIRST, NEVER, "python.nginx", "host"),
+    (FIRST, V1_5_1, "python.nginx", "port"),
+    (V1_5_1, NEVER, "python.nginx", "http_port grpc_port"),
     (FIRST, NEVER, "python.rabbitmq", "host port mng_port user password"),
     (FIRST, V1_6_1, "python.rabbitmq python.pulsar", "route_table"),
     (V1_6, NEVER, "python.pulsar", "host port mng_port"),
@@ -76,7 +78,9 @@ const PARTY: &[Span] = &[
     (V1_6_1, NEVER, "spark.master spark.worker hdfs.namenode hdfs.datanode", "type"),
     (V1_9, NEVER, ".", "spark.master.nodePort hdfs.datanode.replicas pulsar.confs pulsar.env"),
     (V1_6_1, NEVER, "hdfs.namenode", "nodePort"),
-    (FIRST, NEVER, "nginx", "type httpNodePort grpcNodePort route_table"),
+    (FIRST, NEVER, "nginx", "type route_table"),
+    (FIRST, V1_5_1, "nginx", "nodePort"),
+    (V1_5_1, NEVER, "nginx", "httpNodePort grpcNodePort"),
     (V1_6_1, NEVER, "nginx.exchange", "ip httpPort grpcPort"),
     (FIRST, NEVER, "rabbitmq", "type nodePort default_user default_pass user password route_table"),
     (V1_6, NEVER, "pulsar", "type httpNodePort httpsNodePort route_table exchange.ip exchange.port"),

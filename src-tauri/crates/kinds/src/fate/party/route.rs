@@ -6,7 +6,7 @@ use qd_manifest::FieldPath;
 use qd_model::fate::Module;
 use qd_model::{Scalar, is_dns_name};
 
-use super::{Dialect, SpecField};
+use super::{Dialect, SpecField, Version, has_one_nginx_port};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Destination {
@@ -96,7 +96,7 @@ pub(crate) fn is_bare_address(text: &str) -> bool {
 }
 
 /// The routes of one module.
-pub(super) fn read(block: &'static str, settings: &Module, dialect: Dialect) -> Vec<Route> {
+pub(super) fn read(block: &'static str, settings: &Module, dialect: Dialect, version: Option<Version>) -> Vec<Route> {
     let targets: &'static [&'static str] = match block {
         "rollsite" => &["rollsite"],
         "osx" => &["osx"],
@@ -149,11 +149,14 @@ pub(super) fn read(block: &'static str, settings: &Module, dialect: Dialect) -> 
                 let lists = [("proxy", &entry.proxy, targets), ("fateflow", &entry.fateflow, &["nginx", "python"][..])];
                 for (key, addresses, targets) in lists {
                     routes.extend(addresses.iter().enumerate().map(|(index, it)| {
-                        let ports = [
-                            ("http_port", &it.http_port, "httpNodePort"),
-                            ("grpc_port", &it.grpc_port, "grpcNodePort"),
-                        ];
-                        route(path.key(key).index(index), party.clone(), targets, ("host", &it.host), &ports)
+                        let ports: &[_] = match has_one_nginx_port(version) {
+                            true => &[("port", &it.port, "grpcNodePort")],
+                            false => &[
+                                ("http_port", &it.http_port, "httpNodePort"),
+                                ("grpc_port", &it.grpc_port, "grpcNodePort"),
+                            ],
+                        };
+                        route(path.key(key).index(index), party.clone(), targets, ("host", &it.host), ports)
                     }));
                 }
             }

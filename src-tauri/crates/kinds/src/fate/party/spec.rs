@@ -55,8 +55,10 @@ impl Party {
         running.sort_by_key(|module| party.cluster.settings.position(module).unwrap_or(usize::MAX));
         for module in running {
             let settings = party.cluster.settings.get(module);
-            party.exposures.extend(exposures(module, settings, dialect));
-            party.routes.extend(settings.into_iter().flat_map(|settings| route::read(module, settings, dialect)));
+            party.exposures.extend(exposures(module, settings, dialect, version));
+            party
+                .routes
+                .extend(settings.into_iter().flat_map(|settings| route::read(module, settings, dialect, version)));
         }
         party
     }
@@ -160,10 +162,15 @@ impl Party {
 }
 
 /// The Services of one module. Spark and HDFS have one for each of their parts.
-fn exposures(module: &str, settings: Option<&Module>, dialect: Dialect) -> Vec<Exposure> {
-    let whole = || Exposure::new(module.to_owned(), settings, dialect);
+fn exposures(module: &str, settings: Option<&Module>, dialect: Dialect, version: Option<Version>) -> Vec<Exposure> {
+    let whole = || Exposure::new(module.to_owned(), settings, dialect, version);
     let part = |name: &str, block: fn(&Module) -> &Option<Box<Module>>| {
-        Exposure::new(format!("{module}.{name}"), settings.and_then(|settings| block(settings).as_deref()), dialect)
+        Exposure::new(
+            format!("{module}.{name}"),
+            settings.and_then(|settings| block(settings).as_deref()),
+            dialect,
+            version,
+        )
     };
     match (module, dialect) {
         ("spark", Dialect::File) => vec![whole(), part("master", |it| &it.master), part("worker", |it| &it.worker)],

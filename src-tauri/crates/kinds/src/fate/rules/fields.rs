@@ -45,7 +45,11 @@ fn identity(party: &PartyDocument, report: &mut Report) {
             finding.with_fix(format!("Use {corrected}"), [Edit::set(version.path, corrected)]);
         }
     }
-    party_id(&party.field("partyId"), report);
+    // No route names an exchange by its id.
+    let id = party.field("partyId");
+    if party.chart != Chart::Exchange || id.whole_number() != Some(0) {
+        party_id(&id, report);
+    }
 }
 
 pub(super) fn party_id(id: &SpecField, report: &mut Report) {

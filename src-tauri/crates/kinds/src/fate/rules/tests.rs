@@ -163,6 +163,38 @@ fn one_fault_gives_one_error_and_its_fix_mends_it() {
 }
 
 #[test]
+fn an_exchange_may_have_the_id_zero_and_a_party_may_not() {
+    let exchange = |id| one(json!({"chartName": "fate-exchange", "modules": ["rollsite"], "partyId": id}));
+    assert_eq!(errors(&exchange(0)), [""; 0]);
+    assert_eq!(errors(&exchange(-1)), ["0 party-id.invalid partyId"]);
+    assert_eq!(errors(&one(json!({"partyId": 0}))), ["0 party-id.invalid partyId"]);
+}
+
+#[test]
+fn nginx_has_one_port_before_chart_1_5_1() {
+    let party = |version: &str, id: u16, peer: u16, port: u16| {
+        let hop = json!([{"host": format!("192.0.2.{peer}"), "port": port}]);
+        json!({
+            "name": "a", "namespace": format!("ns{id}"), "chartName": "fate", "chartVersion": version, "partyId": id,
+            "backend": "spark", "modules": ["python", "mysql", "spark", "hdfs", "nginx", "rabbitmq"],
+            "nginx": {"type": "NodePort", "nodePort": 31000 + id, "route_table": {peer.to_string(): {"proxy": hop}}},
+        })
+    };
+    let of_nginx = |documents: &[Value]| {
+        brief(&findings(documents)).into_iter().filter(|it| it.contains(" nginx.")).collect::<Vec<_>>()
+    };
+    assert_eq!(of_nginx(&[party("v1.5.0", 1, 2, 31002), party("v1.5.0", 2, 1, 31001)]), [""; 0]);
+    assert_eq!(
+        of_nginx(&[party("v1.5.0", 1, 2, 31009), party("v1.5.0", 2, 1, 31001)]),
+        ["0 route.port-mismatch nginx.route_table.2.proxy[0].port"]
+    );
+    let newer = of_nginx(&[party("v1.5.1", 1, 2, 31002)]);
+    for expected in ["0 route.incomplete nginx.route_table.2.proxy[0].grpc_port", "0 field.ignored nginx.nodePort"] {
+        assert!(newer.iter().any(|it| it == expected), "{newer:?}");
+    }
+}
+
+#[test]
 fn a_connection_brings_its_other_parties_and_its_cluster() {
     let cluster = [
         party(2, 31009, &[(1, "192.0.2.1", 31001)]),
