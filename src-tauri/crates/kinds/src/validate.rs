@@ -31,15 +31,22 @@ pub fn text(text: &str, fallback: Option<&KindId>, context: Context) -> Vec<Find
 
 /// The findings of objects that are applied together, not yet placed on lines.
 pub fn objects(objects: &[Object], context: Context) -> Vec<Finding> {
-    updates(objects, &[], context)
+    updates(objects, &[], false, context)
 }
 
 /// As [`objects`], where some replace a stored object: `previous` holds that object at the same position.
-pub fn updates(objects: &[Object], previous: &[Option<Value>], context: Context) -> Vec<Finding> {
+/// `previous_is_live` says that a cluster stores them, and not a Folder.
+pub fn updates(
+    objects: &[Object],
+    previous: &[Option<Value>],
+    previous_is_live: bool,
+    context: Context,
+) -> Vec<Finding> {
     let (no_objects, no_schemas) = (Snapshot::closed([]), Schemas::new());
     let stored = context.snapshot.unwrap_or(&no_objects);
     let snapshot = &stored.with(objects.par_iter().map(registry::entry).collect::<Vec<_>>());
     let (connected, memo) = (context.snapshot.is_some(), &Memo::default());
-    let rule_context = RuleContext { previous: None, documents: objects, snapshot, stored, connected, memo };
+    let rule_context =
+        RuleContext { previous: None, previous_is_live, documents: objects, snapshot, stored, connected, memo };
     check_all(&rule_context, previous, context.schemas.unwrap_or(&no_schemas), registry::kind)
 }

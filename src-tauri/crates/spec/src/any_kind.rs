@@ -139,6 +139,9 @@ impl<K: Kind> AnyKind for K {
 
     fn rules(&self, object: &Object, schema_checked: bool, context: &RuleContext, report: &mut Report) {
         K::Api::rules(object, K::NAME_SYNTAX, schema_checked, report);
+        if context.previous.is_some() {
+            K::Api::update_rules(object, context, report);
+        }
         K::rules(&object.value, context, report);
     }
 

@@ -119,6 +119,9 @@ pub trait Api {
     /// `schema_checked` says whether the object's fields were checked against a schema.
     fn rules(_object: &Object, _name_syntax: NameSyntax, _schema_checked: bool, _report: &mut Report) {}
 
+    /// Runs only where there is a [`RuleContext::previous`].
+    fn update_rules(_object: &Object, _context: &RuleContext, _report: &mut Report) {}
+
     fn plan(_write: &Write, _deletion: &Deletion, _plan: &mut Plan) {}
 }
 
@@ -168,6 +171,8 @@ pub struct RuleContext<'a> {
     /// The stored object that the document replaces, in the editor and in Review. `None` for a new object, and offline.
     /// A cluster's holds the server's defaults; a Folder's is as it was written.
     pub previous: Option<&'a Value>,
+    /// Whether a cluster holds `previous`. A Folder's may never have been applied.
+    pub previous_is_live: bool,
     /// Every document of the input, in order. `Report::document` is the position of the one being checked.
     pub documents: &'a [Object],
     /// The connection's objects, of the kinds in [`Kind::READS`], with `documents` laid over them.

@@ -87,7 +87,7 @@ async fn validate_objects(
     }
     let snapshot = session.snapshot(&reads).await;
     let context = Context { snapshot: Some(&snapshot), schemas: Some(&schemas) };
-    let findings = validate::updates(objects, previous, context);
+    let findings = validate::updates(objects, previous, session.site().is_cluster(), context);
     let mut findings = findings_in(session.connection.layout().as_ref(), findings, objects, keys, context);
     for finding in &mut findings {
         let position = finding.document as usize;

@@ -123,8 +123,10 @@ impl DraftCopy {
         let previous: Vec<_> = objects.iter().map(|it| opened.get(&(&it.kind, &it.key)).copied().cloned()).collect();
         let key_of =
             |object: &Object| self.body.bases.iter().find(|base| base.kind == object.kind).map(|base| &base.key);
-        let (findings, keys) =
-            (validate::updates(&objects, &previous, context), Vec::from_iter(objects.iter().map(key_of)));
+        let (findings, keys) = (
+            validate::updates(&objects, &previous, site.is_cluster(), context),
+            Vec::from_iter(objects.iter().map(key_of)),
+        );
         let mut findings = findings_in(layout.as_ref(), findings, &objects, &keys, context);
         // Leave out a server refusal where our own rules report the same field.
         let is_new = |refusal: &&Finding| {

@@ -4,7 +4,7 @@ use qd_model::kubernetes::ObjectMeta;
 use qd_model::step::Operation;
 use qd_model::{NoteLevel, Object, Report};
 use qd_spec::plan::{Plan, Write};
-use qd_spec::{Api, Deletion, NameSyntax};
+use qd_spec::{Api, Deletion, NameSyntax, RuleContext};
 
 use super::{ownership, propagation, rules};
 
@@ -16,6 +16,10 @@ impl Api for KubernetesApi {
         if schema_checked {
             rules::metadata::check(object, name_syntax, report);
         }
+    }
+
+    fn update_rules(object: &Object, context: &RuleContext, report: &mut Report) {
+        rules::updates::check(object, context, report);
     }
 
     /// Says who else manages the object, and what a delete takes with it.

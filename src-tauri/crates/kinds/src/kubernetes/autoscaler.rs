@@ -1,12 +1,14 @@
 //! HorizontalPodAutoscalers.
 
 use qd_model::kubernetes::{AUTOSCALER, Autoscaler, MetricReading};
-use qd_model::{Cell, Column, Model, NoteLevel, Row};
+use qd_model::{Cell, Column, Model, NoteLevel, Report, Row};
 use qd_spec::plan::{Plan, Write};
-use qd_spec::{Area, Kind};
+use qd_spec::{Area, CheckedBy, Kind, RuleContext};
+use serde_json::Value;
 
 use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::detail::owner_cell;
+use crate::kubernetes::rules::{Field, autoscaler};
 
 pub(super) struct AutoscalerKind;
 
@@ -15,6 +17,7 @@ impl Kind for AutoscalerKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Config;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
 
     fn columns() -> Vec<Column> {
         vec![
@@ -36,6 +39,10 @@ impl Kind for AutoscalerKind {
             Cell::number(spec.max_replicas),
             Cell::number(status.current_replicas),
         ])
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, autoscaler::check);
     }
 }
 

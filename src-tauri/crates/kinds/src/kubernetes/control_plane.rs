@@ -1,11 +1,13 @@
 //! APIServices and ComponentStatuses.
 
 use qd_model::kubernetes::{ApiService, ComponentStatus, SERVICE};
-use qd_model::{Cell, Column, Health, Key, Row, Stated};
-use qd_spec::{Area, Kind, NameSyntax};
+use qd_model::{Cell, Column, Health, Key, Report, Row, Stated};
+use qd_spec::{Area, CheckedBy, Kind, NameSyntax, RuleContext};
+use serde_json::Value;
 
 use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::detail::saved_or;
+use crate::kubernetes::rules::{Field, webhooks};
 
 pub(super) struct ApiServiceKind;
 
@@ -14,6 +16,7 @@ impl Kind for ApiServiceKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Other;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
 
     fn columns() -> Vec<Column> {
@@ -34,6 +37,10 @@ impl Kind for ApiServiceKind {
         };
         Row::new([service, saved_or(metadata.is_saved_only(status), health, word)])
             .with_problem(available.filter(|it| !it.is_true()).and_then(|it| it.message.stated()))
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, webhooks::api_service);
     }
 }
 

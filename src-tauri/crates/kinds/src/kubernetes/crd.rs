@@ -2,12 +2,14 @@
 
 use qd_manifest::FieldPath;
 use qd_model::kubernetes::Crd;
-use qd_model::{Cell, Column, NoteLevel, Row};
+use qd_model::{Cell, Column, NoteLevel, Report, Row};
 use qd_spec::plan::{Plan, Write};
 use qd_spec::schema::Schema;
-use qd_spec::{Area, Cascade, Deletion, Kind};
+use qd_spec::{Area, Cascade, CheckedBy, Deletion, Kind, RuleContext};
+use serde_json::Value;
 
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::rules::{Field, crd};
 
 pub(super) struct CrdKind;
 
@@ -16,6 +18,7 @@ impl Kind for CrdKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Other;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const DELETION: Deletion =
         Deletion::erasing("Every object of this kind goes with it, and Undo brings back only the definition.");
 
@@ -53,6 +56,10 @@ impl Kind for CrdKind {
 
     fn cascade(crd: Crd) -> Cascade {
         Cascade::DefinedObjects(crd.kind_info().map(|info| info.id))
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, crd::check);
     }
 }
 

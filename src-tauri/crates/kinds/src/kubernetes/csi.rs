@@ -3,11 +3,13 @@
 use qd_model::kubernetes::{
     CsiCapacity, CsiDriver, NODE, STORAGE_CLASS, VOLUME, VolumeAttachment, VolumeAttributesClass,
 };
-use qd_model::{Cell, Column, Row};
-use qd_spec::{Area, Kind};
+use qd_model::{Cell, Column, Report, Row};
+use qd_spec::{Area, CheckedBy, Kind, RuleContext};
+use serde_json::Value;
 
 use super::cells;
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::rules::{Field, classes};
 
 pub(super) struct CsiDriverKind;
 
@@ -16,6 +18,7 @@ impl Kind for CsiDriverKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Other;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
 
     fn columns() -> Vec<Column> {
         vec![
@@ -38,6 +41,10 @@ impl Kind for CsiDriverKind {
             Cell::flag(spec.requires_republish),
             if modes.is_empty() { Cell::text("Persistent") } else { Cell::text(modes.join(",")) },
         ])
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, classes::csi_driver);
     }
 }
 
@@ -88,6 +95,7 @@ impl Kind for VolumeAttributesClassKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Other;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
 
     fn columns() -> Vec<Column> {
         vec![Column::wide("Driver name").unspaced()]
@@ -95,5 +103,9 @@ impl Kind for VolumeAttributesClassKind {
 
     fn row(class: &VolumeAttributesClass) -> Row {
         Row::new([Cell::text(&*class.driver_name)])
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, classes::volume_attributes);
     }
 }

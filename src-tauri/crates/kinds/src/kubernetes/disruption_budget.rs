@@ -1,10 +1,12 @@
 //! PodDisruptionBudgets.
 
 use qd_model::kubernetes::DisruptionBudget;
-use qd_model::{Cell, Column, Row};
-use qd_spec::{Area, Kind, NameSyntax};
+use qd_model::{Cell, Column, Report, Row};
+use qd_spec::{Area, CheckedBy, Kind, NameSyntax, RuleContext};
+use serde_json::Value;
 
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::rules::{Field, disruption_budget};
 
 pub(super) struct DisruptionBudgetKind;
 
@@ -13,6 +15,7 @@ impl Kind for DisruptionBudgetKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Config;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
 
     fn columns() -> Vec<Column> {
@@ -25,5 +28,9 @@ impl Kind for DisruptionBudgetKind {
             Cell::text(&*spec.max_unavailable),
             Cell::number(status.disruptions_allowed),
         ])
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, disruption_budget::check);
     }
 }

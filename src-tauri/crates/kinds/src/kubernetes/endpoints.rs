@@ -1,10 +1,12 @@
 //! Endpoints and EndpointSlices.
 
 use qd_model::kubernetes::{EndpointPort, EndpointSlice, EndpointSubset, Endpoints};
-use qd_model::{Cell, Column, Row};
-use qd_spec::{Area, Kind};
+use qd_model::{Cell, Column, Report, Row};
+use qd_spec::{Area, CheckedBy, Kind, RuleContext};
+use serde_json::Value;
 
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::rules::{Field, endpoints};
 
 pub(super) struct EndpointsKind;
 
@@ -13,6 +15,7 @@ impl Kind for EndpointsKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Network;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
 
     fn columns() -> Vec<Column> {
         vec![Column::wide("Endpoints")]
@@ -21,6 +24,10 @@ impl Kind for EndpointsKind {
     fn row(Endpoints { subsets, .. }: &Endpoints) -> Row {
         let count = |subset: &EndpointSubset| subset.addresses.len() * subset.ports.len().max(1);
         Row::new([first_few(subsets.iter().flat_map(sockets), subsets.iter().map(count).sum())])
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, endpoints::endpoints);
     }
 }
 
@@ -43,6 +50,7 @@ impl Kind for EndpointSliceKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Network;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
 
     fn columns() -> Vec<Column> {
         vec![Column::text("Address type").unspaced(), Column::text("Ports"), Column::wide("Endpoints")]
@@ -56,6 +64,10 @@ impl Kind for EndpointSliceKind {
             first_few(slice.ports.iter().map(port), slice.ports.len()),
             first_few(addresses().cloned(), addresses().count()),
         ])
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, endpoints::slice);
     }
 }
 

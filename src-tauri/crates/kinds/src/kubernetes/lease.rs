@@ -1,10 +1,12 @@
 //! Leases.
 
 use qd_model::kubernetes::Lease;
-use qd_model::{Cell, Column, Row};
-use qd_spec::{Area, Kind};
+use qd_model::{Cell, Column, Report, Row};
+use qd_spec::{Area, CheckedBy, Kind, RuleContext};
+use serde_json::Value;
 
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::rules::{Field, lease};
 
 pub(super) struct LeaseKind;
 
@@ -13,6 +15,7 @@ impl Kind for LeaseKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Other;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
 
     fn columns() -> Vec<Column> {
         vec![Column::wide("Holder")]
@@ -20,5 +23,9 @@ impl Kind for LeaseKind {
 
     fn row(lease: &Lease) -> Row {
         Row::new([Cell::text(&*lease.spec.holder_identity)])
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, lease::check);
     }
 }

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use qd_model::kubernetes::{LimitRange, LimitRangeItem, ResourceList, ResourceQuota};
-use qd_model::{Cell, Column, Entry, Model, Operator, Requirement, Row, Snapshot};
+use qd_model::{Cell, Column, Entry, Model, Operator, Report, Requirement, Row, Snapshot};
 use qd_spec::detail::Detail;
-use qd_spec::{Area, Kind};
+use qd_spec::{Area, CheckedBy, Kind, RuleContext};
+use serde_json::Value;
 
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::rules::{Field, limit_range, quota};
 
 pub(super) struct ResourceQuotaKind;
 
@@ -16,6 +18,7 @@ impl Kind for ResourceQuotaKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Config;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
 
     fn columns() -> Vec<Column> {
         vec![Column::wide("Request"), Column::wide("Limit")]
@@ -49,6 +52,10 @@ impl Kind for ResourceQuotaKind {
         });
         detail.facts("Used", bars).chips("Scopes", quota.scopes.iter().map(scope));
     }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, quota::check);
+    }
 }
 
 fn scope(scope: &Requirement) -> String {
@@ -65,6 +72,7 @@ impl Kind for LimitRangeKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Config;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
 
     fn columns() -> Vec<Column> {
         vec![Column::wide("Applies to")]
@@ -82,6 +90,10 @@ impl Kind for LimitRangeKind {
             };
             detail.facts(&title, rules(&item));
         }
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, limit_range::check);
     }
 }
 

@@ -3,11 +3,13 @@
 use qd_model::kubernetes::{
     CLUSTER_ROLE, ClusterRole, ClusterRoleBinding, PolicyRule, ROLE, Role, RoleBinding, ServiceAccount,
 };
-use qd_model::{Cell, Column, Entry, Row, Snapshot, Stated};
+use qd_model::{Cell, Column, Entry, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
-use qd_spec::{Area, Deletion, Kind, NameSyntax};
+use qd_spec::{Area, CheckedBy, Deletion, Kind, NameSyntax, RuleContext};
+use serde_json::Value;
 
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::rules::{Field, rbac};
 
 pub(super) struct ServiceAccountKind;
 
@@ -35,6 +37,7 @@ impl Kind for RoleKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Access;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
 
     fn columns() -> Vec<Column> {
@@ -58,6 +61,10 @@ impl Kind for RoleKind {
         let selectors = role.aggregation_rule.iter().flat_map(|rule| &rule.cluster_role_selectors);
         detail.chips("Selects roles by", selectors.map(ToString::to_string));
     }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, rbac::role);
+    }
 }
 
 pub(super) struct RoleBindingKind;
@@ -67,6 +74,7 @@ impl Kind for RoleBindingKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Access;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
 
     fn columns() -> Vec<Column> {
@@ -80,6 +88,10 @@ impl Kind for RoleBindingKind {
         };
         Row::new([role, Cell::joined(subjects.iter().map(|subject| format!("{} {}", subject.kind, subject.name)))])
     }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, rbac::binding);
+    }
 }
 
 pub(super) struct ClusterRoleKind;
@@ -89,6 +101,7 @@ impl Kind for ClusterRoleKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Access;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
 
     fn columns() -> Vec<Column> {
@@ -102,6 +115,10 @@ impl Kind for ClusterRoleKind {
     fn detail(role: &ClusterRole, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
         RoleKind::detail(&role.0, entry, snapshot, detail);
     }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, rbac::role);
+    }
 }
 
 pub(super) struct ClusterRoleBindingKind;
@@ -111,6 +128,7 @@ impl Kind for ClusterRoleBindingKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Access;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
 
     fn columns() -> Vec<Column> {
@@ -119,5 +137,9 @@ impl Kind for ClusterRoleBindingKind {
 
     fn row(binding: &ClusterRoleBinding) -> Row {
         RoleBindingKind::row(&binding.0)
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, rbac::binding);
     }
 }

@@ -1,12 +1,14 @@
 //! ReplicationControllers.
 
 use qd_model::kubernetes::{AUTOSCALER, ReplicationController};
-use qd_model::{Cell, Column, Row};
+use qd_model::{Cell, Column, Report, Row};
 use qd_spec::plan::{Plan, Write};
-use qd_spec::{Area, Kind};
+use qd_spec::{Area, CheckedBy, Kind, RuleContext};
+use serde_json::Value;
 
 use super::{autoscaler, cells};
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::rules::{Field, workloads};
 
 pub(super) struct ReplicationControllerKind;
 
@@ -15,6 +17,7 @@ impl Kind for ReplicationControllerKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Other;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const PLAN_READS: &[&str] = &[AUTOSCALER];
 
     fn columns() -> Vec<Column> {
@@ -44,5 +47,9 @@ impl Kind for ReplicationControllerKind {
 
     fn plan(write: &Write<ReplicationController>, plan: &mut Plan) {
         autoscaler::warn_of_scaling(write, |controller| controller.spec.replicas, plan);
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, workloads::replication_controller);
     }
 }

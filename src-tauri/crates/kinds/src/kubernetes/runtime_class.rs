@@ -1,10 +1,12 @@
 //! RuntimeClasses.
 
 use qd_model::kubernetes::RuntimeClass;
-use qd_model::{Cell, Column, Row};
-use qd_spec::{Area, Kind};
+use qd_model::{Cell, Column, Report, Row};
+use qd_spec::{Area, CheckedBy, Kind, RuleContext};
+use serde_json::Value;
 
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::rules::{Field, classes};
 
 pub(super) struct RuntimeClassKind;
 
@@ -13,6 +15,7 @@ impl Kind for RuntimeClassKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Config;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
 
     fn columns() -> Vec<Column> {
         vec![Column::text("Handler"), Column::wide("Overhead"), Column::wide("Node selector")]
@@ -24,5 +27,9 @@ impl Kind for RuntimeClassKind {
             Cell::joined(class.overhead.iter().flat_map(|overhead| overhead.pod_fixed.assignments())),
             Cell::joined(class.scheduling.node_selector.assignments()),
         ])
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, classes::runtime);
     }
 }

@@ -1,10 +1,12 @@
 //! StorageClasses.
 
 use qd_model::kubernetes::StorageClass;
-use qd_model::{Cell, Column, Row, Stated};
-use qd_spec::{Area, Kind};
+use qd_model::{Cell, Column, Report, Row, Stated};
+use qd_spec::{Area, CheckedBy, Kind, RuleContext};
+use serde_json::Value;
 
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::rules::{Field, classes};
 
 pub(super) struct StorageClassKind;
 
@@ -13,6 +15,7 @@ impl Kind for StorageClassKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Storage;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
 
     fn columns() -> Vec<Column> {
         vec![
@@ -30,5 +33,9 @@ impl Kind for StorageClassKind {
             Cell::text(class.volume_binding_mode.stated().unwrap_or("Immediate")),
             Cell::text(if class.is_default() { "Yes" } else { "" }),
         ])
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, classes::storage);
     }
 }

@@ -1,11 +1,13 @@
 //! PodTemplates and ControllerRevisions.
 
 use qd_model::kubernetes::{ControllerRevision, ObjectReference, StoredPodTemplate};
-use qd_model::{Cell, Column, Key, Row};
-use qd_spec::{Area, Kind};
+use qd_model::{Cell, Column, Key, Report, Row};
+use qd_spec::{Area, CheckedBy, Kind, RuleContext};
+use serde_json::Value;
 
 use super::cells;
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::rules::{Field, pod};
 
 pub(super) struct StoredPodTemplateKind;
 
@@ -14,6 +16,7 @@ impl Kind for StoredPodTemplateKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Other;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
 
     fn columns() -> Vec<Column> {
         vec![Column::text("Containers"), Column::wide("Images"), Column::wide("Pod labels")]
@@ -22,6 +25,10 @@ impl Kind for StoredPodTemplateKind {
     fn row(StoredPodTemplate { template, .. }: &StoredPodTemplate) -> Row {
         let [containers, images] = cells::containers(&template.pod);
         Row::new([containers, images, cells::labels(&template.pod.metadata.labels)])
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, pod::stored_template);
     }
 }
 

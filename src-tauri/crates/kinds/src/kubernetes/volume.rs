@@ -3,14 +3,16 @@
 use std::collections::{BTreeSet, HashSet};
 
 use qd_model::kubernetes::{CLAIM, Claim, ObjectMeta, STORAGE_CLASS, StorageStatus, VOLUME, Volume};
-use qd_model::{Cell, Column, Entry, Health, Incomplete, Note, NoteLevel, Pairs, Row, Snapshot, Stated};
+use qd_model::{Cell, Column, Entry, Health, Incomplete, Note, NoteLevel, Pairs, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
 use qd_spec::plan::{Plan, Write};
-use qd_spec::{Area, Deletion, Kind};
+use qd_spec::{Area, CheckedBy, Deletion, Kind, RuleContext};
+use serde_json::Value;
 
 use super::listing::{Item, listing};
 use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::detail::saved_or;
+use crate::kubernetes::rules::{Field, persistent_volume};
 
 pub(super) const DELETION: Deletion =
     Deletion::erasing("The data on the volume may be erased, and Undo cannot bring it back.");
@@ -22,6 +24,7 @@ impl Kind for VolumeKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Storage;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const DELETION: Deletion = DELETION;
 
     fn columns() -> Vec<Column> {
@@ -64,6 +67,10 @@ impl Kind for VolumeKind {
         } else {
             plan.note(NoteLevel::Warning, "From now on, deleting its claim erases this volume.");
         }
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, persistent_volume::check);
     }
 }
 

@@ -1,10 +1,12 @@
 //! The configurations of admission webhooks.
 
 use qd_model::kubernetes::{AdmissionWebhook, MutatingWebhooks, ValidatingWebhooks};
-use qd_model::{Cell, Column, Row};
-use qd_spec::{Area, Kind};
+use qd_model::{Cell, Column, Report, Row};
+use qd_spec::{Area, CheckedBy, Kind, RuleContext};
+use serde_json::Value;
 
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::rules::{Field, webhooks};
 
 pub(super) struct ValidatingWebhooksKind;
 
@@ -13,6 +15,7 @@ impl Kind for ValidatingWebhooksKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Other;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
 
     fn columns() -> Vec<Column> {
         vec![Column::number("Webhooks"), Column::wide("Webhook names")]
@@ -20,6 +23,10 @@ impl Kind for ValidatingWebhooksKind {
 
     fn row(configuration: &ValidatingWebhooks) -> Row {
         row(&configuration.webhooks)
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, webhooks::configuration);
     }
 }
 
@@ -30,6 +37,7 @@ impl Kind for MutatingWebhooksKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Other;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
 
     fn columns() -> Vec<Column> {
         vec![Column::number("Webhooks"), Column::wide("Webhook names")]
@@ -37,6 +45,10 @@ impl Kind for MutatingWebhooksKind {
 
     fn row(configuration: &MutatingWebhooks) -> Row {
         row(&configuration.webhooks)
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, webhooks::configuration);
     }
 }
 

@@ -33,11 +33,11 @@ fn boat(field: &str, value: Value) -> Value {
 fn check(crd: &Value, document: Value, old: Option<Value>) -> Vec<Finding> {
     let objects = [Object::read(document, None), Object::read(crd.clone(), None)];
     let previous = [old];
-    let mut findings = validate::updates(&objects, &previous, Context::default());
+    let mut findings = validate::updates(&objects, &previous, false, Context::default());
     findings.retain(|finding| finding.document == 0);
     let schemas = Schemas::from([(objects[0].kind.clone(), schema::from_crd(&from_value(crd), None).unwrap().into())]);
     assert_eq!(
-        validate::updates(&objects[..1], &previous, Context { schemas: Some(&schemas), ..Context::default() }),
+        validate::updates(&objects[..1], &previous, false, Context { schemas: Some(&schemas), ..Context::default() }),
         findings
     );
     findings

@@ -14,6 +14,6 @@ qd_model::rules! {
     CONSTRAINT: Error "schema.constraint" "The value breaks a bound, a pattern or a format of the schema.";
     RULE: Error "schema.rule" "The value breaks a validation rule (CEL) of the custom kind's definition.";
     NOT_EVALUATED: Warning "schema.unchecked" "A rule or a pattern of the definition cannot be evaluated here, so only the server can tell.";
-    TOLERATED: Warning "schema.tolerated" "The value breaks the definition, but the update leaves it as it is, so the server lets it stay.";
+    TOLERATED: Warning "schema.tolerated" "The value breaks a rule or the definition, but the update leaves it as it is, so the server lets it stay.";
     EXPECTED: Warning "schema.expected" "A built-in kind that has no rules of its own lacks a field that its schema requires.";
 }

@@ -122,7 +122,18 @@ fn check(object: &Object, known: &Known, context: &RuleContext, kind_of: KindOf,
     let mut own = Report { document: report.document, findings: Vec::new() };
     kind.rules(object, known.schema.is_some() && checked_by != CheckedBy::Rules, context, &mut own);
     structure::drop_explained(&mut own.findings, &explained);
+    if known.is_builtin {
+        update::tolerate_stored(object, kind, context, &mut own.findings);
+    }
     report.findings.append(&mut own.findings);
+}
+
+/// Why a value does not fit one field's schema in a CustomResourceDefinition, if it does not.
+pub fn misfit(value: &Value, schema: &Value) -> Option<String> {
+    let (schema, mut report) =
+        (serde_json::json!({"type": "object", "properties": {"default": schema}}), Report::default());
+    custom::check(&serde_json::json!({"default": value}), None, Schema::new(&schema), &mut report);
+    report.findings.into_iter().find(|finding| finding.severity == Severity::Error).map(|finding| finding.message)
 }
 
 /// For a kind that is checked by rules only: checks the fields that they found no error in against our own definition.

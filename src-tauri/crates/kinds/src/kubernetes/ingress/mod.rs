@@ -71,6 +71,7 @@ impl Kind for IngressClassKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Network;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
 
     fn columns() -> Vec<Column> {
         vec![Column::wide("Controller")]
@@ -78,5 +79,9 @@ impl Kind for IngressClassKind {
 
     fn row(class: &IngressClass) -> Row {
         Row::new([Cell::text(&*class.spec.controller)])
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, crate::kubernetes::rules::classes::ingress);
     }
 }

@@ -47,8 +47,14 @@ impl Kind for NamespaceKind {
             .with_problem(causes.stated().filter(|_| health == Health::Warning))
     }
 
-    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
-        Field::check(document, report, rules::check);
+    fn rules(document: &Value, context: &RuleContext, report: &mut Report) {
+        Field::check(document, report, |root| {
+            rules::check(root);
+            // An update leaves these as they are.
+            if context.previous.is_some() && context.previous_is_live {
+                root.excuse("spec.finalizers");
+            }
+        });
     }
 
     fn form(_: &Value) -> Option<Form> {

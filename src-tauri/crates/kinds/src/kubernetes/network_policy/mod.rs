@@ -5,14 +5,15 @@ mod form;
 use qd_model::kubernetes::{
     CRON_JOB, DAEMON_SET, DEPLOYMENT, Direction, NetworkPolicy, NetworkRule, POD, STATEFUL_SET,
 };
-use qd_model::{Cell, Column, Entry, Health, Row, Seen, Snapshot, Stated};
+use qd_model::{Cell, Column, Entry, Health, Report, Row, Seen, Snapshot, Stated};
 use qd_spec::detail::{Card, Detail};
 use qd_spec::form::Form;
-use qd_spec::{Area, Kind};
+use qd_spec::{Area, CheckedBy, Kind, RuleContext};
 use serde_json::Value;
 
 use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::detail::pod_table;
+use crate::kubernetes::rules::{Field, network_policy};
 
 const WORKLOADS: [&str; 4] = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, CRON_JOB];
 const MOST_WORKLOADS: usize = 50;
@@ -24,6 +25,7 @@ impl Kind for NetworkPolicyKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Network;
+    const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const READS: &[&str] = &[POD, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, CRON_JOB];
 
     fn columns() -> Vec<Column> {
@@ -92,5 +94,9 @@ impl Kind for NetworkPolicyKind {
 
     fn blank(namespace: &str) -> Option<String> {
         Some(form::blank(namespace))
+    }
+
+    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
+        Field::check(document, report, network_policy::check);
     }
 }

@@ -70,8 +70,12 @@ impl<'a> Field<'a> {
     }
 
     pub fn items(&self, keys: &'a str) -> Vec<Self> {
-        let Some(list) = self.given(keys) else { return Vec::new() };
-        list.value.list("").iter().enumerate().map(|(index, item)| list.step(Step::Index(index), item)).collect()
+        self.given(keys).map_or_else(Vec::new, |list| list.elements())
+    }
+
+    /// The items of this field, if it is a list.
+    pub fn elements(&self) -> Vec<Self> {
+        self.value.list("").iter().enumerate().map(|(index, item)| self.step(Step::Index(index), item)).collect()
     }
 
     pub fn pairs(&self, keys: &'a str) -> Vec<(&'a str, Self)> {
@@ -144,6 +148,12 @@ impl<'a> Field<'a> {
         finding.with_fix("Remove it", [Edit::Remove { path: self.path() }]);
     }
 
+    /// Takes back what was reported on a field that the server ignores in this place.
+    pub fn excuse(&self, keys: &'a str) {
+        let (path, report) = (self.get(keys).path(), &mut *self.report.borrow_mut());
+        report.findings.retain(|finding| finding.document != report.document || !finding.path.starts_with(&path));
+    }
+
     pub fn gated(&self, keys: &'a str, gate: &str) {
         if let Some(field) = self.given(keys) {
             field.report(
@@ -177,6 +187,20 @@ impl<'a> Field<'a> {
         }
     }
 
+    /// For a field in which an empty text stands for the default.
+    pub fn optional_choice(&self, keys: &'a str, allowed: &[&str]) {
+        self.filled(keys).inspect(|field| field.among(allowed));
+    }
+
+    /// For a field that may be left out, but not left empty.
+    pub fn given_choice(&self, keys: &'a str, allowed: &[&str]) {
+        self.given(keys).inspect(|field| field.among(allowed));
+    }
+
+    pub fn required_choice(&self, keys: &'a str, allowed: &[&str]) {
+        self.required(keys).inspect(|field| field.among(allowed));
+    }
+
     pub fn is(&self, syntax: Syntax) {
         if let Some(message) = syntax.error(self.str()) {
             self.correct(FORMAT, message, syntax.mended(self.str()));
@@ -195,6 +219,11 @@ impl<'a> Field<'a> {
 
     pub fn optional_text(&self, keys: &'a str, syntax: Syntax) {
         self.filled(keys).inspect(|field| field.is(syntax));
+    }
+
+    /// For a field that may be left out, but not left empty.
+    pub fn given_text(&self, keys: &'a str, syntax: Syntax) {
+        self.given(keys).inspect(|field| field.is(syntax));
     }
 
     pub fn required_text(&self, keys: &'a str, syntax: Syntax) {
@@ -222,6 +251,10 @@ impl<'a> Field<'a> {
 
     pub fn not_negative(&self, keys: &[&'a str]) {
         keys.iter().for_each(|keys| self.optional_number(keys, 0..=i64::MAX));
+    }
+
+    pub fn positive(&self, keys: &[&'a str]) {
+        keys.iter().for_each(|keys| self.optional_number(keys, 1..=i64::MAX));
     }
 
     pub fn at_most_items(&self, keys: &'a str, most: usize) {

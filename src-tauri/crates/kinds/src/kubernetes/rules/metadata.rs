@@ -3,11 +3,21 @@
 use qd_manifest::Json;
 
 use qd_model::{Object, Report, catalog};
+use qd_spec::validate::fixes::quoted;
 use qd_spec::{NameSyntax, schema};
 
 use super::syntax::Syntax;
 use super::{CONFLICT, FORMAT, Field, RANGE, REQUIRED};
 
+/// The built-in groups that, like custom ones, take a finalizer with no domain.
+const LAX_GROUPS: [&str; 6] = [
+    "admissionregistration.k8s.io",
+    "apiextensions.k8s.io",
+    "apiregistration.k8s.io",
+    "coordination.k8s.io",
+    "node.k8s.io",
+    "policy",
+];
 const ANNOTATION_BYTES: usize = 256 * 1024;
 /// The server cuts `generateName` to this, then adds five characters.
 const PREFIX_BYTES: usize = 58;
@@ -33,7 +43,7 @@ pub(crate) fn check(object: &Object, name_syntax: NameSyntax, report: &mut Repor
         labels_and_annotations(&metadata);
         owners(&metadata);
         metadata.each("finalizers", Syntax::QualifiedName);
-        if builtin {
+        if builtin && !LAX_GROUPS.contains(&object.kind.group()) {
             metadata.items("finalizers").iter().for_each(standard_finalizer);
         }
         if ["orphan", "foregroundDeletion"].iter().all(|one| metadata.texts("finalizers").any(|own| own == *one)) {
@@ -69,6 +79,15 @@ pub(crate) fn full_name(metadata: &Field) -> String {
     let prefix = metadata.text("generateName");
     let generated = || format!("{}xxxxx", &prefix[..prefix.floor_char_boundary(PREFIX_BYTES)]);
     metadata.stated("name").map_or_else(generated, str::to_owned)
+}
+
+/// For a kind whose name follows from other fields, which `parts` names.
+pub(crate) fn fixed_name(object: &Field, name: String, parts: &str) {
+    object.filled("metadata.generateName").inspect(|prefix| prefix.refuse(&format!("here: the name is {parts}")));
+    if object.text("metadata.name") != name {
+        let message = format!("The name must be {parts}: {}.", quoted(&name));
+        object.get("metadata.name").correct(CONFLICT, message, Some(name));
+    }
 }
 
 pub(crate) fn labels<'a>(holder: &Field<'a>, keys: &'a str) {

@@ -16,6 +16,11 @@ pub(crate) fn template<'a>(template: &Field<'a>, claims: &[&'a str]) {
     check(template, true, claims);
 }
 
+/// An object of the kind PodTemplate.
+pub(crate) fn stored_template(object: &Field) {
+    template(&object.get("template"), &[]);
+}
+
 pub(crate) fn check<'a>(holder: &Field<'a>, is_template: bool, claims: &[&'a str]) {
     let spec = holder.get("spec");
     let mut own = spec.items("volumes");

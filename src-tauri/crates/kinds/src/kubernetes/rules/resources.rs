@@ -13,6 +13,18 @@ use crate::kubernetes::rules::pod_context::is_sidecar;
 
 const STANDARD: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
 const HUGE_PAGES: &str = "hugepages-";
+/// The objects that a quota counts by a name without a domain.
+pub(crate) const COUNTED: [&str; 9] = [
+    "pods",
+    "services",
+    "services.nodeports",
+    "services.loadbalancers",
+    "replicationcontrollers",
+    "resourcequotas",
+    "secrets",
+    "configmaps",
+    "persistentvolumeclaims",
+];
 
 pub(crate) fn of_container(container: &Field, pod: &PodContext) {
     let Some(resources) = container.given("resources") else { return };
@@ -33,7 +45,7 @@ pub(crate) fn of_container(container: &Field, pod: &PodContext) {
 }
 
 pub(crate) fn of_pod(pod: &PodContext) {
-    pod.spec.pairs("overhead").iter().for_each(|(name, amount)| entry(name, amount));
+    overhead(&pod.spec.get("overhead"));
     let Some(resources) = pod.spec.given("resources") else { return };
     resources.forbid("claims", "for a whole pod");
     requirements(&resources);
@@ -78,7 +90,7 @@ fn requested(pod: &PodContext, name: &str) -> i128 {
 }
 
 /// As the server keeps an amount: rounded up to thousandths. An empty one is zero.
-fn millis(amount: &serde_json::Value) -> Option<i128> {
+pub(crate) fn millis(amount: &serde_json::Value) -> Option<i128> {
     let nanos = if amount.is_null() { 0 } else { Quantity::from_json(amount).ok()?.nanos() };
     Some(nanos / 1_000_000 + (nanos % 1_000_000).signum())
 }
@@ -88,7 +100,7 @@ fn requirements(resources: &Field) {
     let all = || requests.iter().chain(&limits);
     all().for_each(|(name, amount)| entry(name, amount));
     for (name, request) in &requests {
-        let exclusive = is_extended(name) || name.starts_with(HUGE_PAGES);
+        let exclusive = is_exclusive(name);
         match limits.iter().find(|(own, _)| own == name) {
             None if exclusive => {
                 let message = format!("`{name}` cannot be shared, so it needs a limit equal to its request.");
@@ -108,28 +120,69 @@ fn requirements(resources: &Field) {
             None => {}
         }
     }
-    if all().any(|(name, _)| name.starts_with(HUGE_PAGES)) && !all().any(|(name, _)| matches!(*name, "cpu" | "memory"))
-    {
-        resources.report(REQUIRED, "Huge pages need a `cpu` or `memory` amount beside them.");
+    huge_pages(resources, &all().map(|(name, _)| *name).collect::<Vec<_>>());
+}
+
+/// What a runtime itself takes for each pod.
+pub(crate) fn overhead(amounts: &Field) {
+    let names: Vec<_> = amounts.value.entries("").map(|(name, _)| name).collect();
+    names.iter().for_each(|name| entry(name, &amounts.key(name)));
+    huge_pages(amounts, &names);
+}
+
+fn huge_pages(holder: &Field, names: &[&str]) {
+    if names.iter().any(|name| name.starts_with(HUGE_PAGES)) && !names.contains(&"cpu") && !names.contains(&"memory") {
+        holder.report(REQUIRED, "Huge pages need a `cpu` or `memory` amount beside them.");
     }
 }
 
-fn is_extended(name: &str) -> bool {
-    name.contains('/') && !name.contains("kubernetes.io/")
+/// Whether it is someone else's resource, such as `nvidia.com/gpu`.
+pub(crate) fn is_extended(name: &str) -> bool {
+    name.contains('/') && !name.contains("kubernetes.io/") && !name.starts_with("requests.")
 }
 
-fn entry(name: &str, amount: &Field) {
+/// Whether it cannot be overcommitted.
+pub(crate) fn is_exclusive(name: &str) -> bool {
+    is_extended(name) || name.starts_with(HUGE_PAGES)
+}
+
+/// Whether Kubernetes knows the name without a domain, in a container, a quota or a limit range.
+pub(crate) fn is_standard(name: &str) -> bool {
+    let requested = name.strip_prefix("requests.").unwrap_or(name);
+    STANDARD.contains(&name.strip_prefix("limits.").unwrap_or(requested))
+        || requested == "storage"
+        || requested.starts_with(HUGE_PAGES)
+        || COUNTED.contains(&name)
+}
+
+pub(crate) fn above_zero(amount: &Field) {
+    if Quantity::stated(amount).is_some_and(|size| size <= Quantity::ZERO) {
+        amount.report(RANGE, format!("{} must be more than zero.", amount.name()));
+    }
+}
+
+/// Checks that a container can have the resource `name`, which is the field's key or its text.
+pub(crate) fn container_resource(name: &str, field: &Field) {
     let known = match name.contains('/') {
-        true => !is_extended(name) || !name.starts_with("requests."),
+        true => is_extended(name) || name.contains("kubernetes.io/"),
         false => STANDARD.contains(&name) || name.starts_with(HUGE_PAGES),
     };
     if !known || !Syntax::QualifiedName.holds(name) {
         let advice = "Use `cpu`, `memory`, `ephemeral-storage`, or a name with a domain such as `nvidia.com/gpu`";
-        let mut finding = amount.report(UNSUPPORTED, format!("{} is not a resource. {advice}.", quoted(name)));
-        if let Some(meant) = closest(name, STANDARD).or((name == "mem").then_some("memory")) {
-            finding.with_fix(format!("Rename to {meant}"), [Edit::Rename { path: amount.path(), key: meant.into() }]);
+        let message = format!("{} is not a resource. {advice}.", quoted(name));
+        let meant = closest(name, STANDARD).or((name == "mem").then_some("memory"));
+        if field.str() == name {
+            return field.correct(UNSUPPORTED, message, meant);
+        }
+        let mut finding = field.report(UNSUPPORTED, message);
+        if let Some(meant) = meant {
+            finding.with_fix(format!("Rename to {meant}"), [Edit::Rename { path: field.path(), key: meant.into() }]);
         }
     }
+}
+
+fn entry(name: &str, amount: &Field) {
+    container_resource(name, amount);
     let Some(millis) = millis(amount) else { return };
     let page = name.strip_prefix(HUGE_PAGES).map(|size| size.parse::<Quantity>().ok().filter(|size| size.is_whole()));
     let units = i128::from(Quantity::stated(amount).unwrap_or_default().units());

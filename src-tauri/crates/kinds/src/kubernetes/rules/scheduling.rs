@@ -47,7 +47,7 @@ pub(crate) fn check(spec: &Field, labels: &Value) {
     }
 }
 
-fn toleration(toleration: &Field) {
+pub(crate) fn toleration(toleration: &Field) {
     toleration.optional_text("key", Syntax::QualifiedName);
     let operator = toleration.get("operator");
     if operator.str() != "Exists" {

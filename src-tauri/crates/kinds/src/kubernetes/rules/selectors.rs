@@ -6,12 +6,14 @@ use super::syntax::Syntax;
 use super::{Field, RANGE, metadata};
 
 pub(crate) fn label_selector<'a>(holder: &Field<'a>, keys: &'a str) {
-    if let Some(selector) = holder.given(keys) {
-        metadata::labels(&selector, "matchLabels");
-        for expression in selector.items("matchExpressions") {
-            requirement(&expression);
-            expression.each("values", Syntax::LabelValue);
-        }
+    holder.given(keys).inspect(labels_and_expressions);
+}
+
+pub(crate) fn labels_and_expressions(selector: &Field) {
+    metadata::labels(selector, "matchLabels");
+    for expression in selector.items("matchExpressions") {
+        requirement(&expression);
+        expression.each("values", Syntax::LabelValue);
     }
 }
 
@@ -33,7 +35,13 @@ pub(crate) fn node_term(term: &Field, binding: bool) {
 
 fn requirement(expression: &Field) {
     expression.required_text("key", Syntax::QualifiedName);
-    match expression.required("operator").as_ref().map(Field::str) {
+    expression.require(&["operator"]);
+    values_of_operator(expression);
+}
+
+/// Checks that there are as many values as the operator takes.
+pub(crate) fn values_of_operator(expression: &Field) {
+    match expression.stated("operator") {
         Some("In" | "NotIn") => expression.require(&["values"]),
         Some(operator @ ("Exists" | "DoesNotExist")) => {
             expression.filled("values").inspect(|values| values.refuse(&format!("with the operator `{operator}`")));

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use qd_spec::validate::fixes::quoted;
 
 pub(crate) const PORTS: std::ops::RangeInclusive<i64> = 1..=65535;
+pub(crate) const PROTOCOLS: &[&str] = &["TCP", "UDP", "SCTP"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Syntax {
@@ -17,6 +18,10 @@ pub(crate) enum Syntax {
     /// A subdomain that may start with `*.`.
     Host,
     SearchDomain,
+    /// A CSI driver's: a short subdomain, in any case.
+    DriverName,
+    /// `example.com/ingress-controller`.
+    DomainPath,
     /// The name of a kind with no stricter rule.
     PathSegment,
     /// A label's key: `app` or `example.com/app`.
@@ -55,6 +60,11 @@ impl Syntax {
                     let is_part = |part: &str| is_word(part.strip_prefix('_').unwrap_or(part), is_lower, b"-_");
                     text == "." || text.strip_suffix('.').unwrap_or(text).split('.').all(is_part)
                 }
+                Self::DriverName => Self::Subdomain.holds(&text.to_lowercase()),
+                Self::DomainPath => text.split_once('/').is_some_and(|(domain, path)| {
+                    let is_allowed = |byte: u8| alphanumeric(byte) || b"/-._~%!$&'()*+,;=:".contains(&byte);
+                    Self::Subdomain.holds(domain) && !path.is_empty() && path.bytes().all(is_allowed)
+                }),
                 Self::PathSegment => !matches!(text, "." | "..") && !text.contains(['/', '%']),
                 Self::QualifiedName => match text.split_once('/') {
                     Some((prefix, name)) => {
@@ -72,10 +82,7 @@ impl Syntax {
                 Self::DataKey => made_of(b"-_.") && text != "." && !text.starts_with(".."),
                 Self::Sysctl => text.split(['.', '/']).all(|part| is_word(part, is_lower, b"-_")),
                 Self::Ip => parse_ip(text).is_some(),
-                Self::Cidr => text.split_once('/').is_some_and(|(address, bits)| {
-                    let most = if address.contains(':') { 128 } else { 32 };
-                    parse_ip(address).is_some() && decimal(bits).is_some_and(|bits| bits <= most)
-                }),
+                Self::Cidr => parse_cidr(text).is_some(),
                 Self::DescendingPath => !text.split('/').any(|part| part == ".."),
                 Self::RelativePath => Self::DescendingPath.holds(text) && !text.starts_with('/'),
                 Self::FilePath => Self::RelativePath.holds(text) && !text.starts_with(".."),
@@ -85,7 +92,8 @@ impl Syntax {
     fn longest(self) -> usize {
         match self {
             Self::PortName => 15,
-            Self::Label | Self::ServiceName | Self::LabelValue => 63,
+            Self::Label | Self::ServiceName | Self::LabelValue | Self::DriverName => 63,
+            Self::DomainPath => 250,
             Self::Subdomain | Self::Host | Self::DataKey | Self::Sysctl => 253,
             _ => usize::MAX,
         }
@@ -103,6 +111,8 @@ impl Syntax {
             }
             Self::Subdomain => &format!("is not a valid name. Use lower-case letters, digits, `-` and `.`, {ENDS}"),
             Self::Host | Self::SearchDomain => "is not a domain name. Write it in lower case, like shop.example.com",
+            Self::DriverName => "is not a driver's name. Write it like disk.csi.example.com",
+            Self::DomainPath => "is not a domain with a path. Write it like example.com/controller",
             Self::PathSegment => "is not a valid name. It cannot hold `/` or `%`, or be `.` or `..`",
             Self::QualifiedName | Self::AnnotationKey => &format!(
                 "is not a valid key. Use up to 63 letters, digits, `-`, `_` and `.`, {ENDS}, with an optional prefix \
@@ -161,4 +171,20 @@ pub(crate) fn parse_ip(text: &str) -> Option<IpAddr> {
         <[u8; 4]>::try_from(parts?).ok().map(IpAddr::from)
     };
     text.parse().ok().or_else(padded).map(|address: IpAddr| address.to_canonical())
+}
+
+/// An address range, as an address and the length of its prefix.
+pub(crate) fn parse_cidr(text: &str) -> Option<(IpAddr, u32)> {
+    let (address, bits) = text.split_once('/')?;
+    let most = if address.contains(':') { 128 } else { 32 };
+    Some((parse_ip(address)?, decimal(bits).filter(|bits| *bits <= most)? as u32))
+}
+
+/// Whether the address means something else on each machine or link.
+pub(crate) fn is_special(address: IpAddr) -> bool {
+    let link_local = match address {
+        IpAddr::V4(address) => address.is_link_local() || address.octets()[..3] == [224, 0, 0],
+        IpAddr::V6(address) => address.is_unicast_link_local() || address.segments()[0] & 0xff0f == 0xff02,
+    };
+    link_local || address.is_loopback() || address.is_unspecified()
 }

@@ -47,15 +47,14 @@ pub(crate) fn check(volumes: &[Field]) {
     // A volume with no source is an `emptyDir`.
     for volume in volumes {
         volume.gated("image", "ImageVolume");
-        for (kind, source) in volume.at_most_one_of(&SOURCES.map(|(kind, _)| kind)) {
-            SOURCES.iter().filter(|(own, _)| *own == kind).for_each(|(_, required)| source.require(required));
-            mode(&source, "defaultMode");
-            details(kind, &source);
-        }
+        volume.at_most_one_of(&SOURCES.map(|(kind, _)| kind)).iter().for_each(|(kind, field)| source(kind, field));
     }
 }
 
-fn details(kind: &str, source: &Field) {
+/// One source, under the key `kind`.
+pub(crate) fn source(kind: &str, source: &Field) {
+    SOURCES.iter().filter(|(own, _)| *own == kind).for_each(|(_, required)| source.require(required));
+    mode(source, "defaultMode");
     match kind {
         "emptyDir" => match Quantity::stated(source.at("sizeLimit")) {
             Some(size) if size < Quantity::ZERO => {
@@ -82,14 +81,41 @@ fn details(kind: &str, source: &Field) {
             if source.filled("targetWWNs").is_some() {
                 source.required("lun").inspect(|lun| lun.within(0..=255));
             }
+            if source.text("datasetName").contains('/') {
+                source.get("datasetName").report(FORMAT, "A dataset's name cannot hold `/`.");
+            }
         }
-        "cinder" | "storageos" => drop(source.given("secretRef").inspect(|secret| secret.require(&["name"]))),
+        "cinder" | "storageos" => {
+            source.given("secretRef").inspect(|secret| secret.require(&["name"]));
+            source.optional_text("volumeName", Syntax::Label);
+            source.optional_text("volumeNamespace", Syntax::Label);
+        }
+        "azureDisk" => {
+            let start = if source.text("kind") == "Managed" { "/subscriptions/" } else { "https://" };
+            if let Some(uri) = source.filled("diskURI").filter(|uri| !uri.str().starts_with(start)) {
+                uri.report(FORMAT, format!("For this `kind` of disk, the URI starts with `{start}`."));
+            }
+        }
+        "quobyte" => {
+            let has_port = |address: &str| address.starts_with('[') || address.matches(':').count() == 1;
+            if let Some(registry) = source.filled("registry").filter(|it| !it.str().split(',').all(has_port)) {
+                registry.report(FORMAT, "Write each registry as host:port, with commas between them.");
+            }
+            if source.text("tenant").len() > 64 {
+                source.get("tenant").report(RANGE, "A tenant can have at most 64 characters.");
+            }
+        }
+        "flexVolume" => {
+            for (key, option) in source.pairs("options") {
+                let domain = format!(".{}", key.split('/').next().unwrap_or_default().to_lowercase());
+                if domain.ends_with(".kubernetes.io") || domain.ends_with(".k8s.io") {
+                    option.refuse("here: its domain belongs to Kubernetes");
+                }
+            }
+        }
         "csi" => {
             source.given("nodePublishSecretRef").inspect(|secret| secret.required_text("name", Syntax::Subdomain));
-            let is_driver = |name: &str| name.len() <= 63 && Syntax::Subdomain.holds(&name.to_lowercase());
-            if let Some(driver) = source.filled("driver").filter(|driver| !is_driver(driver.str())) {
-                driver.report(FORMAT, "A driver's name is a domain name of at most 63 characters.");
-            }
+            source.optional_text("driver", Syntax::DriverName);
         }
         "ephemeral" => {
             let Some(template) = source.given("volumeClaimTemplate") else { return };

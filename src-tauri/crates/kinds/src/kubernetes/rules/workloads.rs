@@ -1,4 +1,4 @@
-//! Deployments, StatefulSets, DaemonSets and ReplicaSets.
+//! Deployments, StatefulSets, DaemonSets, ReplicaSets and ReplicationControllers.
 
 use qd_manifest::{Edit, Json};
 use qd_model::{Labels, Selector};
@@ -8,11 +8,31 @@ use super::syntax::decimal;
 use super::{CONFLICT, FORMAT, Field, RANGE, REQUIRED, SELECTOR_MISMATCH, pod};
 
 pub(crate) fn long_running<'a>(spec: &Field<'a>, claims: &[&'a str]) {
-    spec.not_negative(&["replicas", "minReadySeconds"]);
     if Selector::from_json(spec.at("selector")).is_some_and(|selector| selector.is_empty()) {
         spec.get("selector").report(REQUIRED, "The selector needs at least one label, under `matchLabels`.");
     }
     selects_template(spec);
+    restarting_pods(spec, claims);
+}
+
+/// Its selector is a plain map, and is the template's labels unless it is stated.
+pub(crate) fn replication_controller(controller: &Field) {
+    let spec = controller.get("spec");
+    let (selector, labels) = (Selector::from_map(spec.at("selector")), spec.get("template.metadata.labels"));
+    if selector.is_empty() && labels.entries("").next().is_none() {
+        spec.get("selector").report(REQUIRED, "A selector is required, unless the pod template has labels.");
+    } else if !selector.matches(&Labels::from_json(&labels)) {
+        labels.report(SELECTOR_MISMATCH, mismatch(&selector));
+    }
+    restarting_pods(&spec, &[]);
+}
+
+fn mismatch(selector: &Selector) -> String {
+    format!("The pods' labels do not match the selector `{selector}`, so they would not be counted.")
+}
+
+fn restarting_pods<'a>(spec: &Field<'a>, claims: &[&'a str]) {
+    spec.not_negative(&["replicas", "minReadySeconds"]);
     pod::template(&spec.get("template"), claims);
     if let Some(policy) = spec.filled("template.spec.restartPolicy").filter(|policy| policy.str() != "Always") {
         policy.correct(CONFLICT, "These pods always restart. For pods that finish, use a Job.", Some("Always"));
@@ -34,8 +54,7 @@ pub(crate) fn selects_template(spec: &Field) {
     };
     label_selector(spec, "selector");
     if !selector.matches(&Labels::from_json(&labels)) {
-        let message = format!("The pods' labels do not match the selector `{selector}`, so they would not be counted.");
-        let mut finding = labels.report(SELECTOR_MISMATCH, message);
+        let mut finding = labels.report(SELECTOR_MISMATCH, mismatch(&selector));
         if field.list("matchExpressions").is_empty() {
             let edits =
                 field.entries("matchLabels").map(|(key, value)| Edit::set(labels.path().key(key), value.clone()));

@@ -80,7 +80,9 @@ impl Kind for ServiceKind {
     }
 
     fn rules(document: &Value, context: &RuleContext, report: &mut Report) {
-        Field::check(document, report, |root| {
+        let stored = context.previous.filter(|_| context.previous_is_live);
+        let updated = stored.map(|stored| rules::as_updated(document, stored));
+        Field::check(updated.as_ref().unwrap_or(document), report, |root| {
             rules::check(root);
             rules::advise(root, context);
         });

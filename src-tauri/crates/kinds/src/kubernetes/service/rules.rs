@@ -1,21 +1,51 @@
 //! What the API server refuses in a Service.
 
 use std::collections::{BTreeSet, HashSet};
-use std::net::IpAddr;
 
 use qd_manifest::Json;
 use qd_model::kubernetes::POD;
 use qd_model::{Entry, Selector};
 use qd_spec::RuleContext;
 use qd_spec::validate::fixes::closest;
+use serde_json::Value;
 
 use crate::kubernetes::rules::advice::Neighbours;
 use crate::kubernetes::rules::neighbour_index::{MAX_CANDIDATES, Templates};
-use crate::kubernetes::rules::syntax::PORTS;
-use crate::kubernetes::rules::syntax::{Syntax, parse_ip};
+use crate::kubernetes::rules::syntax::{PORTS, Syntax, is_special, parse_ip};
 use crate::kubernetes::rules::{CONFLICT, FORMAT, Field, SELECTS_NOTHING, UNKNOWN_PORT, WORKLOADS, metadata, probes};
 
 const SOURCE_RANGES: &str = "service.beta.kubernetes.io/load-balancer-source-ranges";
+
+/// The Service as the server completes it before it checks an update: with the address that it already has, and
+/// without the untouched fields that only its former type could have.
+pub(super) fn as_updated(service: &Value, stored: &Value) -> Value {
+    let (mut service, old) = (service.clone(), stored.at("spec"));
+    let kind = service.stated("spec.type").unwrap_or("ClusterIP").to_owned();
+    let is_external = matches!(&*kind, "NodePort" | "LoadBalancer") || !service.list("spec.externalIPs").is_empty();
+    let checks_health = kind == "LoadBalancer" && service.text("spec.externalTrafficPolicy") == "Local";
+    if let Some(fields) = service.as_object_mut().filter(|fields| fields.get("spec").is_none_or(Value::is_null)) {
+        fields.insert("spec".into(), serde_json::json!({}));
+    }
+    let Some(spec) = service.get_mut("spec").and_then(Value::as_object_mut) else { return service };
+    spec.retain(|key, value| {
+        let applies = match key.as_str() {
+            "clusterIP" | "clusterIPs" | "ipFamilies" | "ipFamilyPolicy" => kind != "ExternalName",
+            "allocateLoadBalancerNodePorts" | "loadBalancerClass" => kind == "LoadBalancer",
+            "externalTrafficPolicy" => is_external && kind != "ExternalName",
+            "healthCheckNodePort" => checks_health,
+            _ => true,
+        };
+        applies || *value != old[key]
+    });
+    if kind != "ExternalName" && spec.get("clusterIP").is_none_or(|address| address.text("").is_empty()) {
+        spec.insert("clusterIP".into(), old["clusterIP"].clone());
+    }
+    let ports = spec.get_mut("ports").and_then(Value::as_array_mut).filter(|_| kind == "ClusterIP");
+    for port in ports.into_iter().flatten().filter_map(Value::as_object_mut) {
+        port.retain(|key, value| key != "nodePort" || old.list("ports").iter().all(|old| old[key] != *value));
+    }
+    service
+}
 
 pub(super) fn check(service: &Field) {
     let spec = service.get("spec");
@@ -169,14 +199,6 @@ fn load_balancer(service: &Field, kind: &str) {
     for (field, range) in ranges.iter().map(|range| (range, range.str())).chain(annotated) {
         Syntax::Cidr.error(range.trim()).into_iter().for_each(|message| drop(field.report(FORMAT, message)));
     }
-}
-
-fn is_special(address: IpAddr) -> bool {
-    let link_local = match address {
-        IpAddr::V4(address) => address.is_link_local() || address.octets()[..3] == [224, 0, 0],
-        IpAddr::V6(address) => address.is_unicast_link_local() || address.segments()[0] & 0xff0f == 0xff02,
-    };
-    link_local || address.is_loopback() || address.is_unspecified()
 }
 
 pub(super) fn advise(service: &Field, context: &RuleContext) {

@@ -10,6 +10,9 @@ pub(super) fn check(workload: &Field) {
     let spec = workload.get("spec");
     let claims = spec.items("volumeClaimTemplates");
     long_running(&spec, &claims.iter().map(|claim| claim.value.text("metadata.name")).collect::<Vec<_>>());
+    // The controller gives each pod these itself.
+    spec.excuse("template.spec.hostname");
+    spec.excuse("template.spec.subdomain");
     for claim in &claims {
         claim.required_text("metadata.name", Syntax::Label);
         claim::spec(&claim.get("spec"));
