@@ -11,7 +11,9 @@ const WORDS: &str = "a|a|web|app|data|track|A|a_b|a.b|a b|a |-a|a-|a--b|1|80|1a|
     *.a|a.|_a.b|example.com/a|Example.com/a|a/b/c|a=b|é|None|none|10.0.0.9|010.0.0.9|127.0.0.1|::2|10.0.0.0/8|1.2.3|\
     v1|cpu|memory|gpu|hugepages-1Gi|requests.a/b|limits.memory|status.podIP|metadata.labels|metadata.labels['a']|\
     metadata.labels['-']|net.a|CAP_SYS_ADMIN|@daily|@every 1h|* * * *|*/5 0-23/2 ? JAN,2 0|60 * * * *|* * * * 7|*/0 * * * *|\
-    UTC|utc|Local|Mars/Base|0-4|1,1|5|kubernetes.io/basic-auth|kubernetes.io/dockerconfigjson|aGk=|";
+    UTC|utc|Local|Mars/Base|0-4|1,1|5|kubernetes.io/basic-auth|kubernetes.io/dockerconfigjson|aGk=|\
+    *|*/*|a/*|*/a|.a|.spec.a|object|array|string|integer|map|set|atomic|Cluster|Namespace|Exists|BestEffort|Pod|pods|storage|\
+    User|ServiceAccount|system-a|a.b.c|a.k8s.io|https://a|http://a|https://a?b|(a|a(?=b)|10.1.0.0/16|::/0|FQDN|Retain|";
 const NUMBERS: [i64; 16] = [-1, 0, 0, 1, 1, 2, 5, 31, 80, 101, 512, 600, 30_080, 65_536, 200_000, 1 << 31];
 const AMOUNTS: [&str; 14] =
     ["0", "1", "3", "-1", "1m", "500m", "1e3", "2Mi", "3Mi", "1Gi", "2Gi", "1GB", " 1", "0.0001"];
@@ -36,7 +38,22 @@ const LEFT_ALONE: [&str; 16] = [
     "externalID",
 ];
 
-pub fn edit(object: &Value, schema: Schema, random: &mut StdRng) -> Option<Edit> {
+/// Makes `wanted` edits to the object, and returns them.
+pub fn apply(object: &mut Value, schema: Schema, wanted: usize, random: &mut StdRng) -> Vec<Edit> {
+    let attempts = (0..100).filter_map(|_| edit(object, schema, random).filter(|edit| edit.apply_to(object).is_ok()));
+    attempts.take(wanted).collect()
+}
+
+/// Where the edits have left their damage.
+pub fn paths_of(edits: &[Edit]) -> Vec<FieldPath> {
+    let path = |edit: &Edit| match edit {
+        Edit::Rename { path, key } => Some(path.parent()?.key(key)),
+        _ => Some(edit.path().clone()),
+    };
+    edits.iter().filter_map(path).collect()
+}
+
+fn edit(object: &Value, schema: Schema, random: &mut StdRng) -> Option<Edit> {
     let path = paths(object, FieldPath::root()).choose(random)?.clone();
     let (old, field) = (path.get(object)?, schema.at(&path)?);
     let in_map = schema.at(&path.parent()?)?.values().is_some();
@@ -76,6 +93,8 @@ fn value(schema: Schema, depth: usize, random: &mut StdRng) -> Value {
     match schema.kind() {
         Type::Text if choice.is_some() && random.random_bool(0.85) => choice.into(),
         Type::Text if choice.is_some() && random.random() => "".into(),
+        // A schema nests schemas without end.
+        Type::Object if depth > 4 => json!({}),
         Type::Text if sound => "a".into(),
         Type::Integer | Type::IntOrString | Type::Quantity if sound => 1.into(),
         Type::IntOrString if random.random() => word(random).into(),

@@ -2,90 +2,23 @@
 //!
 //! `QD_CASES` and `QD_SEED` give a longer or another run.
 
+mod creates;
 mod damage;
+mod updates;
+mod verdict;
 
 use std::sync::LazyLock;
 
-use qd_kinds::registry;
-use qd_kinds::validate::{self, Context};
 use qd_lab::{Lab, Options};
-use qd_manifest::{Edit, FieldPath, Json};
+use qd_manifest::Json;
 use qd_model::kubernetes::Crd;
-use qd_model::{Finding, KindInfo, Object, ResourceType, Severity, catalog, from_value};
+use qd_model::{KindInfo, Object, from_value};
 use qd_spec::schema::{self, Schema, Schemas};
 use rand::rngs::StdRng;
 use rand::{Rng, SeedableRng};
 use serde_json::Value;
 
 static LAB: LazyLock<Lab> = LazyLock::new(|| Lab::start(Options::bare()).unwrap());
-
-/// Refusals that depend on how this one cluster is set up.
-const LOCAL_CAUSES: [&str; 4] = [
-    "failed to allocate IP",
-    "when serviceAccountName is not set",
-    "not configured on this cluster",
-    "not configured for dual-stack",
-];
-
-#[derive(Debug)]
-enum Verdict {
-    /// With the object as the server would store it.
-    Accepted(Value),
-    Refused {
-        fields: Vec<String>,
-        message: String,
-    },
-    /// Admission or the cluster's setup had the last word.
-    Unknown,
-}
-
-async fn dry_run(client: &kube::Client, object: &Object, info: &KindInfo) -> Verdict {
-    let root = if info.api_version.contains('/') { "apis" } else { "api" };
-    let scope = if info.namespaced { "/namespaces/default" } else { "" };
-    let url = format!("/{root}/{}{scope}/{}?dryRun=All&fieldValidation=Strict", info.api_version, info.plural);
-    let request = http::Request::post(url).header("content-type", "application/json");
-    match client.request_text(request.body(object.value.to_string().into_bytes()).unwrap()).await {
-        Ok(stored) => Verdict::Accepted(serde_json::from_str(&stored).unwrap()),
-        Err(kube::Error::Api(status)) => {
-            if !matches!(status.code, 400 | 422) || LOCAL_CAUSES.iter().any(|cause| status.message.contains(cause)) {
-                return Verdict::Unknown;
-            }
-            let fields = status.details.iter().flat_map(|details| &details.causes).map(|cause| cause.field.clone());
-            Verdict::Refused { fields: fields.collect(), message: status.message.clone() }
-        }
-        // A few odd objects make the server's handler panic, which drops the connection.
-        Err(error) => {
-            println!("No answer ({error}) to {}", object.value);
-            client.apiserver_version().await.unwrap();
-            Verdict::Unknown
-        }
-    }
-}
-
-/// Whether one path lies within the other. The server misspells some of its own, so indexes and case do not count.
-fn overlap(ours: &FieldPath, theirs: &str) -> bool {
-    let parts = |path: &str| {
-        let path = path.to_lowercase().replace("metadata.taints", "spec.taints").replace("clusterips", "clusterip");
-        let path = path.replace("resources[storage]", "resources.requests.storage");
-        let keys = path.split(['.', '[', ']', '"']).filter(|part| !part.bytes().all(|byte| byte.is_ascii_digit()));
-        keys.map(str::to_owned).collect::<Vec<_>>()
-    };
-    parts(&ours.to_string()).iter().zip(parts(theirs)).all(|(ours, theirs)| *ours == theirs)
-}
-
-fn disagreement(findings: &[Finding], verdict: &Verdict, edited: &[FieldPath]) -> Option<String> {
-    let errors: Vec<_> = findings.iter().filter(|finding| finding.severity == Severity::Error).collect();
-    match (verdict, errors.first()) {
-        (Verdict::Accepted(_), Some(error)) => Some(format!("only we refuse {}: {}", error.path, error.message)),
-        (Verdict::Refused { message, .. }, None) => Some(format!("only the server refuses: {message}")),
-        (Verdict::Refused { fields, message }, Some(error)) => {
-            let places: Vec<_> = fields.iter().cloned().chain(edited.iter().map(FieldPath::to_string)).collect();
-            let placed = errors.iter().any(|error| places.iter().any(|place| overlap(&error.path, place)));
-            (!placed).then(|| format!("we blame {}, and the server says: {message}", error.path))
-        }
-        _ => None,
-    }
-}
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().unwrap())
@@ -106,57 +39,20 @@ fn install_custom_kind() -> (KindInfo, Schemas) {
 async fn damaged_objects_get_the_verdict_of_the_api_server() {
     let client = LAB.client().await.unwrap();
     let (custom, schemas) = install_custom_kind();
-    let check = |object: &Object| {
-        validate::objects(std::slice::from_ref(object), Context { snapshot: None, schemas: Some(&schemas) })
-    };
-    let seeds = qd_manifest::read(include_str!("seeds.yaml")).unwrap();
     let mut random = StdRng::seed_from_u64(setting("QD_SEED", 1));
-    let (mut accepted, mut refused, mut disagreements) = (0, 0, Vec::new());
-    for case in 0..setting("QD_CASES", 1000) as usize {
-        let mut value = seeds[case % seeds.len()].value.clone();
-        let kind = registry::schema(&Object::read(value.clone(), None), &schemas).unwrap();
-        let wanted = if case < seeds.len() { 0 } else { 1 + usize::from(random.random_bool(0.25)) };
-        let mut edits = Vec::new();
-        for _ in 0..100 {
-            if edits.len() == wanted {
-                break;
-            }
-            let edit = damage::edit(&value, Schema::new(&kind), &mut random);
-            edits.extend(edit.filter(|edit| edit.apply_to(&mut value).is_ok()));
-        }
-        let object = Object::from_document(value).unwrap();
-        let findings = check(&object);
-        if findings.iter().any(|finding| matches!(&*finding.rule, "kubernetes.gated" | "kubernetes.node-port")) {
-            continue;
-        }
-        let verdict =
-            dry_run(&client, &object, &catalog::find(&object.kind).map_or(custom.clone(), ResourceType::info)).await;
-        assert!(wanted > 0 || matches!(verdict, Verdict::Accepted(_)), "seed {case}: {verdict:?}");
-        accepted += usize::from(matches!(verdict, Verdict::Accepted(_)));
-        refused += usize::from(matches!(verdict, Verdict::Refused { .. }));
-        let edited: Vec<_> = edits
-            .iter()
-            .filter_map(|edit| match edit {
-                Edit::Rename { path, key } => Some(path.parent()?.key(key)),
-                _ => Some(edit.path().clone()),
-            })
-            .collect();
-        let of_stored = || match &verdict {
-            Verdict::Accepted(stored) => disagreement(&check(&Object::read(stored.clone(), None)), &verdict, &[]),
-            _ => None,
-        };
-        if let Some(why) = disagreement(&findings, &verdict, &edited).or_else(of_stored) {
-            disagreements.push(format!(
-                "{} {}: {why}\n    after {}",
-                object.kind,
-                object.key,
-                serde_json::to_string(&edits).unwrap()
-            ));
-        }
+    let cases = setting("QD_CASES", 1000) as usize;
+    let [workloads, others] = [include_str!("seeds.yaml"), include_str!("other-seeds.yaml")].map(|text| {
+        let documents = qd_manifest::read(text).unwrap().into_iter();
+        documents.map(|document| Object::read(document.value, None)).collect::<Vec<_>>()
+    });
+    let mut disagreements = Vec::new();
+    for (seeds, cases) in [(&workloads, cases), (&others, cases * 3 / 5)] {
+        disagreements.extend(creates::compare(&client, seeds, (&custom, &schemas), cases, &mut random).await);
     }
-    println!("The server accepted {accepted} and refused {refused}.");
+    // These come last, as the objects that they store would take the names of the dry runs above.
+    let stored: Vec<_> = workloads.into_iter().chain(others).filter(updates::can_be_stored).collect();
+    disagreements.extend(updates::compare(&client, &stored, cases * 3 / 5, &mut random).await);
     assert!(disagreements.is_empty(), "{} disagreements:\n{}", disagreements.len(), disagreements.join("\n"));
-    assert!(accepted > refused / 4 && refused > accepted / 4, "{accepted} accepted, {refused} refused");
 }
 
 #[test]
