@@ -64,6 +64,7 @@ test("a quota limits a draft's replicas as they are typed", async () => {
 
   await app.fill("Replicas", "5");
   await app.waitForText(/3 of 5 replicas fit the quota .?team-a.?: requests\.cpu, 4 of 4 used/, PLACEMENT);
+  await app.screenshot("quota-form");
   await look(app, "admission-quota");
 });
 
@@ -73,6 +74,7 @@ test("raising the Pod Security level lists the workloads that could no longer st
   await app.choose("Enforce", "Baseline: No host access or privileged containers");
   await app.click("button", "Review");
   await app.waitForText("2 workloads could no longer start pods", CONSEQUENCES);
+  await app.screenshot("pod-security-review");
   const listed = await app.text(CONSEQUENCES);
   expect(listed).toMatch(/proxy\s+Deployment\s+Host namespaces\s+logs\s+DaemonSet\s+HostPath volumes/);
   expect(listed).not.toContain("web");

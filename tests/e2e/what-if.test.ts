@@ -54,7 +54,9 @@ test("ticked nodes are drained as one change, whose review names the pods with n
   await app.click("checkbox", "Select node-2");
   await app.click("button", "Drain", ["toolbar", "Selected rows"]);
   await app.waitForText("4 pods would not fit", DIALOG);
+  await app.screenshot("drain");
   await app.click("button", "Review", DIALOG);
   await app.waitForText("4 pods would have nowhere to go", DIALOG);
+  await app.screenshot("drain-review");
   await look(app, "what-if-drain-review");
 });

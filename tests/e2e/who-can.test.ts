@@ -52,11 +52,13 @@ test("a question leads to an account, its rule, and what deleting that role woul
   writeFileSync(join(folder.path, "viewers.yaml"), VIEWERS);
   await app.waitForText("What ClusterRole view allows is not known");
   await app.waitForText("At least 1 subject can get secrets in shop");
+  await app.screenshot("who-can");
 
   await app.click("link", "ServiceAccount shop/web");
   await app.waitForText("Can read Secrets", ["region", "In shop"]);
   await app.click("button", "secrets");
   await app.waitForText("get, list on secrets");
+  await app.screenshot("account-can");
   await app.click("link", "ClusterRole secret-reader");
   await app.waitForText("as a part of ClusterRole reader", ["region", "Who holds it"]);
   expect(await app.violations()).toEqual([]);

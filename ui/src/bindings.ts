@@ -55,7 +55,7 @@ export const commands = {
 	watchOverview: (connection: ConnectionId, namespaces: string[], channel: Channel<Overview>) => __TAURI_INVOKE<ViewId>("watch_overview", { connection, namespaces, channel }),
 	watchDetail: (reference: Reference, channel: Channel<DetailView>) => __TAURI_INVOKE<ViewId>("watch_detail", { reference, channel }),
 	watchNamespaces: (connection: ConnectionId, channel: Channel<string[]>) => __TAURI_INVOKE<ViewId>("watch_namespaces", { connection, channel }),
-	watchFound: (connection: ConnectionId, text: string, channel: Channel<FoundObject[]>) => __TAURI_INVOKE<ViewId>("watch_found", { connection, text, channel }),
+	watchFound: (connection: ConnectionId, text: string, channel: Channel<FoundObjects>) => __TAURI_INVOKE<ViewId>("watch_found", { connection, text, channel }),
 	closeView: (view: ViewId) => __TAURI_INVOKE<void>("close_view", { view }),
 	reveal: (reference: Reference, path: string) => __TAURI_INVOKE<string>("reveal", { reference, path }),
 	watchPractice: (channel: Channel<PracticeState>) => __TAURI_INVOKE<ViewId>("watch_practice", { channel }),
@@ -981,6 +981,13 @@ export type FoundObject = {
 	status: string | null,
 };
 
+/**  The best matches for the palette's text. */
+export type FoundObjects = {
+	objects: FoundObject[],
+	/**  Why there may be others. */
+	gap: string | null,
+};
+
 /**  What a view says about the data that it shows. */
 export type Freshness = {
 	availability: Availability,
@@ -1401,10 +1408,10 @@ export type Overview = {
 	tiles: Tile[],
 	/**  `None` where the connection has no nodes. */
 	capacity: Known<Capacity> | null,
-	concerns: ProblemGroup[],
-	concernCount: number,
-	/**  Whether `concerns` are all there are. */
-	allConcerns: Known<null>,
+	groups: ProblemGroup[],
+	groupCount: number,
+	/**  Whether `groups` are all there are. */
+	allGroups: Known<null>,
 	/**  Whether any of this is as it was last seen, before the connection was lost. */
 	stale: boolean,
 };
@@ -1559,7 +1566,7 @@ export type ProblemGroup = {
 	name: string,
 	namespace: string,
 	health: Health,
-	symptoms: ListedProblem[],
+	problems: ListedProblem[],
 	/**  How many symptoms were left out. */
 	more: number,
 };
@@ -1961,6 +1968,8 @@ export type TableQuery = {
 	count: number,
 	/**  The rows that the user has ticked. */
 	ticked: Key[],
+	/**  Whether the user has asked to fetch secret values, for the cells that follow from them. */
+	withSecrets: boolean,
 };
 
 /**  One object in a table. */
@@ -1969,6 +1978,8 @@ export type TableRow = {
 	name: string,
 	namespace: string,
 	status: string | null,
+	/**  That the object is being deleted, where its status does not say so. */
+	deletion: string | null,
 	actions: Action[],
 	cells: CellView[],
 };
@@ -1994,6 +2005,8 @@ export type TableView = {
 	health: HealthCount[],
 	freshness: Freshness,
 	searchProblem: string | null,
+	/**  Whether some cells stay unread until the query asks for secret values. */
+	needsSecrets: boolean,
 };
 
 /**  A taint with a known effect. */
