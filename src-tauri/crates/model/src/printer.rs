@@ -71,6 +71,7 @@ impl PrinterColumn {
     /// except that any value can be a string.
     pub fn cell(&self, object: &Value) -> Cell {
         match (&*self.data_type, self.json_path.first(object)) {
+            ("string", Some(Value::Null)) => Cell::text("<no value>"),
             (_, None | Some(Value::Null)) => Cell::Empty,
             ("integer", Some(value)) => Cell::number(value.as_i64().or(value.as_f64().map(|it| it as i64))),
             ("number", Some(value @ Value::Number(_))) | ("boolean", Some(value @ Value::Bool(_))) => {
@@ -125,6 +126,7 @@ mod tests {
             ("date", json!(60), Cell::Empty),
             ("string", json!(12), Cell::amount("12", 12)),
             ("string", json!(1.5), Cell::text("1.5")),
+            ("string", json!(null), Cell::text("<no value>")),
             ("string", json!({"b": [1], "a": "x"}), Cell::text(r#"{"a":"x","b":[1]}"#)),
         ];
         for (data_type, value, expected) in cases {

@@ -118,6 +118,12 @@ mod tests {
     }
 
     #[test]
+    fn an_empty_list_ends_a_slice_of_several_lists() {
+        assert_eq!(first("[*][*]", &json!([[1], []])), Some(json!(1)));
+        assert_eq!(first("[*][*]", &json!([[], [1]])), None);
+    }
+
+    #[test]
     fn a_path_that_multiplies_its_matches_is_given_up() {
         let nested = (0..60).fold(json!(1), |inner, _| json!([inner]));
         assert_eq!(first(&"[0,0]".repeat(60), &nested), None);

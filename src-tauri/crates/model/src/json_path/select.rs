@@ -31,6 +31,10 @@ impl Walk {
             for value in values {
                 let before = next.len();
                 self.take(step, value, &mut next)?;
+                // The server stops at the first list of which a slice takes nothing.
+                if next.len() == before && value.is_array() && matches!(step, Step::Slice { .. }) {
+                    break;
+                }
                 self.visits_left = self.visits_left.checked_sub(1 + next.len() - before)?;
             }
             Some(next)
