@@ -58,7 +58,7 @@ pub fn common_sections(document: &Value, entry: &Entry, snapshot: &Snapshot, det
     if metadata.is_deleting() {
         let since = metadata.deletion_timestamp.iter().find_map(|time| time.parse::<jiff::Timestamp>().ok());
         let facts = [
-            ("Due", Cell::time(since.map(jiff::Timestamp::as_second))),
+            ("Since", Cell::time(since.map(jiff::Timestamp::as_second))),
             ("Finalizers", Cell::joined(&metadata.finalizers)),
         ];
         detail.facts("Being deleted", facts);

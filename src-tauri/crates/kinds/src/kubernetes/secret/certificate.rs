@@ -24,7 +24,8 @@ pub(super) fn cells(held: &HeldCertificate, now: i64) -> [Cell; 2] {
         }
         _ => Cell::status(Health::Neutral, format!("Ends {}", day(*ends))),
     };
-    [state, Cell::Time(*ends)]
+    // Under "Expires", an age would read as the time that is left.
+    [state, if *ends < now { Cell::amount(timestamp(*ends), -ends) } else { Cell::Time(*ends) }]
 }
 
 /// In UTC.

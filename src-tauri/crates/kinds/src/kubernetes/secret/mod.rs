@@ -28,7 +28,7 @@ impl Kind for SecretKind {
             Column::wide("Type"),
             Column::wide("Keys"),
             Column::text("Certificate").rare(),
-            Column::number("Expires").rare(),
+            Column::number("Expires").optional(),
         ]
     }
 
