@@ -71,7 +71,9 @@ pub(super) async fn execute(cluster: &Cluster, step: &Step, mode: Mode) -> Resul
 fn server_apply(path: String, Manifest { value, force }: &Manifest, preconditions: &Value) -> Call {
     let mut value = value.clone();
     if let Some(metadata) = value.get_mut("metadata").and_then(Value::as_object_mut) {
-        metadata.extend(preconditions.entries("").map(|(field, value)| (field.to_owned(), value.clone())));
+        // A null would remove the version, and a custom kind refuses an update that has none.
+        let stated = preconditions.entries("").filter(|(_, value)| !value.is_null());
+        metadata.extend(stated.map(|(field, value)| (field.to_owned(), value.clone())));
     }
     Call::apply(format!("{path}&force={force}"), &value)
 }
