@@ -7,6 +7,7 @@ mod input;
 mod output;
 mod preview;
 mod reach;
+mod render;
 mod set;
 mod validate;
 

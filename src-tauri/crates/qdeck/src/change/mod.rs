@@ -17,7 +17,7 @@ use qd_spec::plan::{CONFLICT, Choices, Intent, ORPHAN, RESTART, ReviewChoice};
 use serde_json::json;
 
 use self::confirm::Confirmation;
-use crate::{get, input, output};
+use crate::{get, output, render};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -84,6 +84,8 @@ pub struct Manifests {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     target: Target,
+    #[command(flatten)]
+    rendering: render::Options,
     /// Also delete what an earlier apply created, this label selector matches and the files no longer hold
     #[arg(long, value_name = "SELECTOR")]
     prune: Option<String>,
@@ -137,9 +139,15 @@ pub async fn run(command: Command, json: bool) -> Result<ExitCode> {
 }
 
 async fn propose_files(console: &Console, manifests: &Manifests) -> Result<Review> {
-    let Manifests { paths, target, prune, force_conflicts, restart, ignore_errors } = manifests;
-    let (documents, connection) = (input::documents(paths)?, target.connection(&console.connections)?);
-    let files = Files { connection, documents, namespace: target.namespace.clone(), prune: prune.clone() };
+    let Manifests { paths, target, rendering, prune, force_conflicts, restart, ignore_errors } = manifests;
+    let connection = || target.connection(&console.connections);
+    let namespace = target.namespace.clone().or(rendering.release_namespace.clone());
+    let home = match &namespace {
+        None if rendering.render => console.connections.session(&connection()?).await?.status().default_namespace,
+        given => given.clone(),
+    };
+    let documents = rendering.documents(paths, home.as_deref().unwrap_or("default")).await?;
+    let files = Files { connection: connection()?, documents, namespace, prune: prune.clone() };
     let answers = [
         (*force_conflicts, CONFLICT, ReviewChoice::Mine),
         (*restart, RESTART, ReviewChoice::Accept),

@@ -9,7 +9,7 @@ use qd_model::Key;
 use qd_model::kubeadmiral::{GROUP, Workload, names_policy, show_placement};
 use qd_scheduler::fleet::{Fleet, Report, Settings};
 
-use crate::{input, output};
+use crate::{output, render};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,11 +22,13 @@ pub struct Arguments {
     /// Files or folders with the workloads and KubeAdmiral's objects, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    rendering: render::Options,
 }
 
-pub fn run(Arguments { now, katalyst, paths }: Arguments, json: bool) -> Result<()> {
+pub fn run(Arguments { now, katalyst, paths, rendering }: Arguments, json: bool) -> Result<()> {
     let (own, others): (Vec<_>, Vec<_>) =
-        input::objects(&paths)?.into_iter().partition(|object| object.kind.group() == GROUP);
+        rendering.objects(&paths)?.into_iter().partition(|object| object.kind.group() == GROUP);
     let snapshot = registry::snapshot(&own);
     let workloads: Vec<_> = others.iter().map(|object| Workload::read(&object.value)).collect();
     let now = now.unwrap_or_else(Timestamp::now).as_second();

@@ -8,17 +8,19 @@ use qd_policy::admission::Admitter;
 use qd_scheduler::nodes::{self, NodeFit, NodePreview, NodeRanking, NodeVerdict, Preemption, Victim};
 use serde_json::{Value, json};
 
-use crate::{input, output};
+use crate::{output, render};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Files or folders with the nodes, the pods on them and what is to be placed; `-` reads standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    rendering: render::Options,
 }
 
 pub fn run(arguments: Arguments, json: bool) -> Result<()> {
-    let mut objects = input::objects(&arguments.paths)?;
+    let mut objects = arguments.rendering.objects(&arguments.paths)?;
     let snapshot = Snapshot::of(&objects);
     objects.retain(nodes::awaits_placement);
     let previews = nodes::preview(&snapshot, &objects, &mut Admitter::new(&snapshot, false).previewing(&objects));

@@ -2,6 +2,7 @@
 
 mod definitions;
 mod formats;
+mod rendered;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -18,8 +19,9 @@ use qd_spec::validate::fixes::closest;
 use rayon::prelude::*;
 
 use self::formats::Located;
+use self::rendered::{Packages, Placed};
 use crate::input::{self, File, Input, Selection};
-use crate::output;
+use crate::{output, render};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -44,6 +46,8 @@ pub struct Arguments {
     /// Connect to the contexts that the checkout's .quarterdeck.yaml names under crds
     #[arg(long)]
     allow_contexts: bool,
+    #[command(flatten)]
+    rendering: render::Options,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -68,7 +72,8 @@ pub fn run(arguments: Arguments, json: bool) -> Result<ExitCode> {
     let input =
         Input::read(&arguments.paths, &Selection { exclude, excludes_named: true, into_linked_folders: false })?;
     ensure_rules_exist(&arguments, &input)?;
-    let outcomes = check(&arguments, &input)?;
+    let packages = Packages::render(&arguments.rendering, &input)?;
+    let (outcomes, rendered) = check(&arguments, &input, &packages)?;
 
     let (mut all, mut silenced) = (Vec::<Located>::new(), 0);
     for (file, outcome) in input.files.iter().zip(&outcomes) {
@@ -77,30 +82,34 @@ pub fn run(arguments: Arguments, json: bool) -> Result<ExitCode> {
             Some(role) => input::note(file, &format!("not checked, as it is {}", role.noun())),
             None => eprintln!("qdeck: {}", output::sanitize(&format!("{} holds no document", file.shown.display()))),
         }
-        let root = &input.roots[file.root];
-        for finding in &outcome.findings {
-            match arguments.silence.contains(&finding.rule)
-                || root.settings.silences(&finding.rule, root.relative(&file.path))
-            {
-                true => silenced += 1,
-                false => all.push((&file.shown, finding)),
-            }
+    }
+    let written = input.files.iter().zip(&outcomes).flat_map(|(file, outcome)| {
+        outcome.findings.iter().map(move |finding| (&file.shown, &file.path, file.root, finding))
+    });
+    for (shown, path, root, finding) in
+        written.chain(rendered.iter().map(|own| (&own.shown, &own.path, own.root, &own.finding)))
+    {
+        let root = &input.roots[root];
+        match arguments.silence.contains(&finding.rule) || root.settings.silences(&finding.rule, root.relative(path)) {
+            true => silenced += 1,
+            false => all.push((shown, finding)),
         }
     }
     let errors = all.iter().filter(|(_, finding)| finding.severity == Severity::Error).count();
     let documents = counted(outcomes.iter().map(|outcome| outcome.checked).sum::<usize>(), "document");
+    let documents = documents + &packages.total();
     let totals = format!("{documents}: {}, {}\n", counted(errors, "error"), counted(all.len() - errors, "warning"));
-    let ending = left_out(&outcomes, input.excluded, silenced) + &totals;
+    let ending = left_out(&outcomes, input.excluded, silenced, arguments.rendering.render) + &totals;
     match format {
         Format::Json => output::json(&all.iter().map(formats::row).collect::<Vec<_>>()),
         Format::Sarif => output::bytes(format!("{:#}\n", formats::sarif(&all)).as_bytes()),
         Format::Text => output::bytes((all.iter().map(formats::lines).collect::<String>() + &ending).as_bytes()),
         Format::Github => output::bytes((all.iter().map(formats::annotation).collect::<String>() + &ending).as_bytes()),
     }?;
-    Ok(ExitCode::from(u8::from(errors > 0)))
+    Ok(ExitCode::from(if packages.failed > 0 { 2 } else { u8::from(errors > 0) }))
 }
 
-fn check(arguments: &Arguments, input: &Input) -> Result<Vec<Outcome>> {
+fn check(arguments: &Arguments, input: &Input, packages: &Packages) -> Result<(Vec<Outcome>, Vec<Placed>)> {
     let files: Vec<_> = input.files.par_iter().map(|file| parse(file, input)).collect();
     let files = files.into_iter().collect::<Result<Vec<_>>>()?;
     let mut contexts: Vec<&str> = arguments.crd_context.iter().map(String::as_str).collect();
@@ -116,7 +125,8 @@ fn check(arguments: &Arguments, input: &Input) -> Result<Vec<Outcome>> {
         }
     }
     let kinds = || -> BTreeSet<_> {
-        files.iter().flat_map(|file| file.documents.iter().flatten()).filter_map(KindId::stated_by).collect()
+        let written = files.iter().flat_map(|file| file.documents.iter().flatten()).filter_map(KindId::stated_by);
+        written.chain(packages.objects().map(|object| object.kind.clone())).collect()
     };
     let schemas = if contexts.is_empty() { Schemas::new() } else { definitions::in_contexts(&contexts, &kinds())? };
     let around = Surroundings {
@@ -127,7 +137,12 @@ fn check(arguments: &Arguments, input: &Input) -> Result<Vec<Outcome>> {
         // A kustomization on standard input has no folder to look in.
         exists: &|path: &Path| path.is_relative() || path.exists(),
     };
-    Ok(checkout::validate(files, around))
+    let (definitions, context) = (packages.definitions(&files, &around.definitions), around.context);
+    let outcomes = checkout::validate(files, around);
+    let known = input.files.iter().zip(&outcomes);
+    let known = known.flat_map(|(file, outcome)| outcome.findings.iter().map(|finding| (&*file.path, finding)));
+    let rendered = packages.check(&definitions, context, known);
+    Ok((outcomes, rendered))
 }
 
 fn parse<'a>(file: &'a File, input: &Input) -> Result<checkout::File<'a>> {
@@ -160,11 +175,11 @@ fn ensure_rules_exist(arguments: &Arguments, input: &Input) -> Result<()> {
 }
 
 /// A line that says what the totals do not cover, if there is anything.
-fn left_out(outcomes: &[Outcome], excluded: usize, silenced: usize) -> String {
+fn left_out(outcomes: &[Outcome], excluded: usize, silenced: usize, is_rendered: bool) -> String {
     use qd_model::checkout::Role::{Encrypted, Template};
     let files = |is_meant: &dyn Fn(&Outcome) -> bool| outcomes.iter().filter(|outcome| is_meant(outcome)).count();
     let parts = [
-        (files(&|own| own.skipped_as == Some(Template)), "unrendered template", ""),
+        (files(&|own| own.skipped_as == Some(Template) && !is_rendered), "unrendered template", ""),
         (
             files(&|own| own.skipped_as.is_some_and(|role| role != Template && role != Encrypted)),
             "file",

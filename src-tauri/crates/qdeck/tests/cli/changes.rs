@@ -12,7 +12,7 @@ use qd_manifest::Json;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-static LAB: LazyLock<Lab> = LazyLock::new(|| Lab::start(Options::bare()).unwrap());
+pub static LAB: LazyLock<Lab> = LazyLock::new(|| Lab::start(Options::bare()).unwrap());
 
 /// A working folder and a data folder, with no keychain.
 struct Terminal(TempDir);

@@ -7,6 +7,8 @@ mod get;
 mod preview_fleet;
 mod preview_nodes;
 mod reach;
+#[cfg(target_os = "linux")]
+mod render;
 mod set;
 mod validate;
 
