@@ -1,5 +1,5 @@
 import { ChevronDown, ClipboardPaste, FileUp, Plus } from "lucide-react";
-import { attempt, Button, type KindContext, Menu, useDenials, useNamespaces } from "../shared";
+import { attempt, Button, can, type KindContext, Menu, useDenials, useNamespaces } from "../shared";
 import styles from "./editor.module.css";
 import { openEditor, openEmpty, openFile } from "./open";
 
@@ -12,7 +12,7 @@ export function NewButton({ connection: view, kind: { info } }: KindContext) {
     [{ access: "create", kind: info.id, subresource: null }],
     [{ kind: info.id, namespace: namespace ?? "", name: "" }],
   );
-  if (!info.verbs.includes("create")) return null;
+  if (!info.verbs.includes("create") || can(view, "rendered")) return null;
   const others = [
     { label: "From a file…", icon: FileUp, run: () => attempt(() => openFile(connection)) },
     {

@@ -127,11 +127,13 @@ pub async fn source(connections: &Connections, reference: &Reference) -> Result<
     };
     // An overlay may add a prefix and a suffix, so the longest name within the rendered one is the likeliest.
     let name = catalog::meta(kind, &value).name;
-    let documents = connections.session(&folder).await?.connection.manifests().await?.documents;
-    let candidates = documents.into_iter().filter(|own| own.kind == *kind && own.file == file);
-    let candidates = candidates.map(|own| (catalog::meta(kind, &own.body.value).name, own.key));
-    let original = candidates.filter(|(own, _)| name.contains(&**own)).max_by_key(|(own, _)| own.len());
-    let object = original.map(|(_, key)| Reference { connection: folder, kind: kind.clone(), key });
+    let files = connections.session(&folder).await?;
+    let (snapshot, layout) = (files.snapshot(std::slice::from_ref(kind)).await, files.connection.layout());
+    let is_in_file =
+        |key| layout.as_ref().and_then(|layout| layout.source(kind, key)).is_some_and(|own| own.file == file);
+    let candidates = snapshot.list(kind).into_iter().flatten().filter(|own| is_in_file(&own.key));
+    let original = candidates.filter(|own| name.contains(&*own.meta.name)).max_by_key(|own| own.meta.name.len());
+    let object = original.map(|own| Reference { connection: folder, kind: kind.clone(), key: own.key.clone() });
 
     let mut siblings = objects.iter().filter(|own| own.source.as_ref() == Some(path));
     let is_shown = object.is_none()

@@ -40,15 +40,20 @@ pub(super) fn of(index: &Index) -> Manifests {
     for kind in index.kinds.iter() {
         documents.extend(index.places(&kind.id).iter().map(|(key, place)| {
             let (file, package) = (&place.file, place.file.path.ancestors().find_map(|path| rendered_by.get(path)));
+            let body = place.body();
+            let is_changed = |builds: Vec<Value>| builds.iter().any(|built| *built != body.value);
             let obstacle = match package {
                 Some(package) => Some(format!("It is an input of {package}, which may change it. Render that.")),
-                None if file.is_encrypted => Some("It is encrypted with SOPS, so its values are not known.".to_owned()),
+
                 None if place.role == Role::Patch => {
                     Some("It is a patch, and holds only a part of an object.".to_owned())
                 }
+                None if index.checkout.builds(&file.path, &body.value).is_some_and(is_changed) => {
+                    Some("A Flux Kustomization changes it on its way to the cluster.".to_owned())
+                }
                 None => file.error.is_some().then(|| unreadable_file(file).message),
             };
-            Manifest { kind: kind.id.clone(), key: key.clone(), file: file.path.clone(), body: place.body(), obstacle }
+            Manifest { kind: kind.id.clone(), key: key.clone(), file: file.path.clone(), body, obstacle }
         }));
     }
     Manifests { documents, gaps, namespace: None }

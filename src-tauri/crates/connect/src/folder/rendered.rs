@@ -7,13 +7,16 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 use qd_manifest::Encoding;
+use qd_model::checkout::Settings;
 use qd_model::step::{Body, Step};
 use qd_model::{Key, KindId};
 use serde_json::Value;
 use tokio::sync::watch;
 
+use super::disk::{Files, is_listed};
 use super::file::File;
 use super::index::Index;
+use super::layout::Layout;
 use super::{manifests, subscription};
 use crate::render::{HOOK, Recipe, Rendering, is_hook, render};
 use crate::{
@@ -46,11 +49,14 @@ pub(crate) async fn open(root: &Path, recipe: &Recipe) -> Result<Arc<dyn Connect
 }
 
 /// The objects of each source as one file. Its name says that it is rendered, so it never passes for the source.
-fn files(root: &Path, rendering: &Rendering) -> super::disk::Files {
+fn files(root: &Path, rendering: &Rendering) -> Files {
     let mut texts = BTreeMap::<PathBuf, String>::new();
     for object in &rendering.objects {
-        let source = object.source.as_deref().map(|file| file.strip_prefix(root).unwrap_or(file).display());
-        let name = source.map_or_else(|| "(rendered)".to_owned(), |file| format!("{file} (rendered)"));
+        // A folder passes over hidden files, and takes those under `patches` for fragments.
+        let is_plain =
+            |file: &&Path| is_listed(file, &Settings::default()) && file.iter().all(|part| part != "patches");
+        let source = object.source.as_deref().and_then(|file| file.strip_prefix(root).ok()).filter(is_plain);
+        let name = source.map_or_else(|| "(rendered)".to_owned(), |file| format!("{} (rendered)", file.display()));
         let own = object.body.text.as_deref().filter(|text| text.ends_with('\n'));
         let text = texts.entry(name.into()).or_default();
         text.push_str("---\n");
@@ -88,10 +94,14 @@ impl Connection for Rendered {
 
     async fn manifests(&self) -> Result<Manifests> {
         let mut all = manifests::of(&self.index());
-        for hook in all.documents.iter_mut().filter(|document| is_hook(&document.body.value)) {
-            hook.obstacle = Some(format!("It is {HOOK}."));
+        for document in &mut all.documents {
+            document.obstacle = is_hook(&document.body.value).then(|| format!("It is {HOOK}."));
         }
         Ok(Manifests { namespace: self.namespace.clone(), ..all })
+    }
+
+    fn layout(&self) -> Option<Layout> {
+        Some(Layout(self.index()))
     }
 
     fn rendering(&self) -> Option<&Rendering> {

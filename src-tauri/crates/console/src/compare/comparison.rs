@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use qd_model::{
     ClusterIdentity, Health, Note, NoteLevel, Reference, catalog, changed_fields, editable, masked, secret_fields,
 };
-use qd_spec::plan::Site;
+use qd_spec::plan::{Site, without_records};
 use serde_json::Value;
 
 use super::item::{Item, Versions};
@@ -84,6 +84,11 @@ impl Comparison {
             (Some(Versions { live, applied }), _) => (Some(editable(live)), Some(editable(applied))),
             (None, document) => (fetched.map(editable), document.as_ref().map(|own| own.body.value.clone())),
         };
+        // A file that was saved from a cluster may itself differ in such a record.
+        let differs_in_records =
+            item.versions.is_some() && before.clone().map(without_records) == after.clone().map(without_records);
+        let [before, after] =
+            [before, after].map(|side| if differs_in_records { side } else { side.map(without_records) });
         let text = |value: Option<&Value>, earlier| {
             value.map(|value| qd_manifest::write(&masked(&item.kind, value, earlier))).unwrap_or_default()
         };

@@ -5,18 +5,20 @@ use std::collections::{BTreeSet, HashSet};
 use futures::{StreamExt, stream};
 use qd_model::kubernetes::generated::{is_generated, is_system_namespace};
 use qd_model::kubernetes::{CRD, NAMESPACE};
+use qd_model::wording::{abridged, listed};
 use qd_model::{Key, KindId, Note, NoteLevel, RawObject, catalog};
 use qd_spec::plan::Site;
 
 use super::item::Item;
 use super::view::Drift;
-use crate::Result;
 use crate::change::is_collected;
 use crate::connection::Session;
+use crate::{ErrorCode, Result};
 
 const CONCURRENT_LISTS: usize = 16;
 /// With more namespaces than this, one list of a kind across the cluster is tried first.
 const MAX_NAMESPACES: usize = 4;
+const MOST_NAMED: usize = 12;
 
 /// Where to look, and what to pass over.
 pub(super) struct Search<'a> {
@@ -50,7 +52,7 @@ impl<'a> Search<'a> {
         let place = match named[..] {
             [] => "no namespace".to_owned(),
             [only] => format!("the namespace {only}"),
-            _ if named.len() <= MAX_NAMESPACES => format!("the namespaces {}", named.join(", ")),
+            _ if named.len() <= MAX_NAMESPACES => format!("the namespaces {}", listed(&named)),
             _ => format!("the {} namespaces of the files", named.len()),
         };
         match self.selector {
@@ -75,7 +77,7 @@ impl<'a> Search<'a> {
         let text = || {
             format!(
                 "There may be more in the cluster. These kinds could not be listed: {}.",
-                Vec::from_iter(unread.iter().copied()).join(", ")
+                abridged(&unread, MOST_NAMED)
             )
         };
         (found, (!unread.is_empty()).then(|| Note::new(NoteLevel::Unchecked, text())))
@@ -93,7 +95,8 @@ impl<'a> Search<'a> {
         for namespace in scopes {
             match self.list(session, kind, namespace).await {
                 Ok(items) => found.extend(items),
-                Err(_) => is_whole = false,
+                // A kind whose definition has just been deleted has no objects.
+                Err(cause) => is_whole &= cause.code == ErrorCode::NotFound,
             }
         }
         (found, is_whole)

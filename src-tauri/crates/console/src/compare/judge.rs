@@ -62,7 +62,7 @@ fn no_answer(cause: &Error) -> String {
     match cause.code {
         ErrorCode::ReadOnly => "The cluster is locked read-only, so it is not asked for a dry run.".to_owned(),
         ErrorCode::Forbidden => format!("A dry run takes the permission to patch. {cause}"),
-        _ => format!("The dry run failed. {cause}"),
+        _ => cause.message.clone(),
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use qd_connect::{Manifest, Manifests};
 use qd_manifest::Json;
+use qd_model::checkout::is_encrypted;
 use regex::Regex;
 use serde_json::Value;
 
@@ -25,10 +26,11 @@ pub(super) fn subfolders(manifests: &Manifests) -> Vec<String> {
 
 /// Why the document cannot even be tried on a cluster.
 pub(super) fn obstacle(document: &Manifest) -> Option<String> {
-    let is_encrypted = document.body.value.has("sops.mac");
-    (document.obstacle.clone()).or_else(|| is_encrypted.then(|| "It is encrypted with SOPS.".to_owned())).or_else(
-        || variable_in_name(document).map(|variable| format!("Its name depends on `{variable}`, which is not known.")),
-    )
+    (document.obstacle.clone())
+        .or_else(|| is_encrypted(&document.body.value).then(|| "It is encrypted with SOPS.".to_owned()))
+        .or_else(|| {
+            variable_in_name(document).map(|variable| format!("Its name depends on `{variable}`, which is not known."))
+        })
 }
 
 /// A substitution in the document's name or namespace.

@@ -26,6 +26,7 @@ const MARKS: &[&str] = &[
     "addonmanager.kubernetes.io/mode",
     "cert-manager.io/certificate-name",
     "endpoints.kubernetes.io/managed-by",
+    "helm.toolkit.fluxcd.io/name",
     "kube-aggregator.kubernetes.io/automanaged",
     "kubernetes.io/bootstrapping",
     "kubernetes.io/service-account.uid",

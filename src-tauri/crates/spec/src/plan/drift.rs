@@ -17,13 +17,20 @@ pub fn with_live_values(document: &Value, applied: &Value, live: &Value, schema:
     merge(&editable(applied), &editable(live), document, schema, &mut |_| true)
 }
 
+/// The object without the annotations in which an apply keeps its records. They are long, and nobody writes them.
+pub fn without_records(mut object: Value) -> Value {
+    if let Some(annotations) = object.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut) {
+        annotations.retain(|key, _| !RECORDS.contains(&key.as_str()));
+        if annotations.is_empty() {
+            object["metadata"].as_object_mut().map(|metadata| metadata.shift_remove("annotations"));
+        }
+    }
+    object
+}
+
 /// A live object as a document for a new file.
 pub fn new_document(kind: &str, live: &Value) -> Value {
-    let mut document = applying::without_owners(live.clone());
-    if let Some(annotations) = document.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut) {
-        annotations.retain(|key, _| !RECORDS.contains(&key.as_str()));
-    }
-    let document = portable(kind, &document);
+    let document = portable(kind, &without_records(applying::without_owners(live.clone())));
     // Servers sort the fields of a custom kind, and people expect these first.
     let head = ["apiVersion", "kind", "metadata"].map(|key| (key, document.at(key)));
     head.into_iter().chain(document.entries("")).map(|(key, value)| (key, value.clone())).collect()

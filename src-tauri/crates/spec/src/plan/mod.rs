@@ -16,7 +16,7 @@ mod resolve;
 mod text_merge;
 
 pub use change::{Change, Planned, Untouched};
-pub use drift::{new_document, with_live_values};
+pub use drift::{new_document, with_live_values, without_records};
 pub use hook::{Addition, Handle, Plan, Write};
 pub use intent::{Base, Intent};
 pub use lineage::Lineage;

@@ -2,6 +2,7 @@
 
 mod actions;
 mod cluster;
+mod compare;
 mod folder;
 mod guards;
 mod harm;
