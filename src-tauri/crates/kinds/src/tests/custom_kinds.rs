@@ -117,6 +117,7 @@ fn rules_are_evaluated_as_the_server_does() {
     for rule in [
         "self.absent == 'a'",
         "size(self.absent) > 0",
+        "[1].filter(n, n > 1).max() > 0",
         "self.crew.all(c, c.role == 'cook')",
         "duration('1h30') > duration('0')",
         "int(self.name) > 0",
@@ -142,6 +143,8 @@ fn a_rule_that_cannot_be_evaluated_is_unchecked() {
         "self.name.isShiny()".to_owned(),
         "self.zones.all(z, z.isShiny())".to_owned(),
         "self.masts >".to_owned(),
+        "!!true".to_owned(),
+        "'%.999999999f'.format([1.0]) != ''".to_owned(),
         "self.born.getHours('+02:00') == 2".to_owned(),
         "self.masts".to_owned(),
         "Boat{masts: 1} == self".to_owned(),

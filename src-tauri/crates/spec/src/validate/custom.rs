@@ -7,7 +7,7 @@ use qd_model::kubernetes::SUBRESOURCES;
 use qd_model::{Object, Report, Severity};
 use serde_json::{Value, json};
 
-use super::ids::{CHOICE, CONSTRAINT, REQUIRED, TYPE};
+use super::ids::{CHOICE, CONSTRAINT, NOT_EVALUATED, REQUIRED, TYPE};
 use super::structure::{self, Origin};
 use super::walk::{Node, Step, path_of};
 use super::{cel, constraints, defaults, formats, update};
@@ -43,11 +43,15 @@ pub(super) fn check(document: &Value, previous: Option<&Value>, schema: Schema, 
     let is_blocked = report.findings.iter().any(|it| [TYPE.id, REQUIRED.id, CHOICE.id].contains(&&*it.rule));
     if !is_blocked && explained.is_empty() || previous.is_some() && !has_errors(report) {
         let mut rules = cel::Evaluation::new(previous.is_none_or(|previous| previous != document));
+        let mut own = Report { document: report.document, findings: Vec::new() };
         root.visit(&mut |node, path| {
             if !is_kept_status(path, schema) {
-                rules.check(node, path, report);
+                rules.check(node, path, &mut own);
             }
         });
+        // A value in the wrong format may be why a rule cannot be evaluated, and the object is refused anyway.
+        let is_refused = has_errors(report);
+        report.findings.extend(own.findings.into_iter().filter(|it| !is_refused || it.rule != NOT_EVALUATED.id));
     }
     explained
 }

@@ -1,6 +1,5 @@
 //! Parsing a rule, and rewriting the parts that the library would evaluate unlike the API server.
 
-use std::panic::catch_unwind;
 use std::sync::{Arc, LazyLock};
 
 use kube_cel::cel::IdedExpr;
@@ -10,7 +9,9 @@ use kube_cel::cel::common::ast::{
 use kube_cel::cel::parser::Parser;
 
 use super::functions::{ABSORB, CHARGE, EQUAL, FACTOR, IS_INTEGER, ITEMS, RAISE, UNORDERED};
+use super::panics;
 use crate::cache::Cache;
+use crate::validate::pattern;
 
 const MAX_BYTES: usize = 10_000;
 const MAX_DEPTH: usize = 250;
@@ -39,11 +40,20 @@ pub(super) fn compiled(source: &str) -> Result<Arc<Program>> {
         return Err("it is longer than 10,000 bytes");
     }
     PROGRAMS.get(source, || {
-        let parsed = catch_unwind(|| Parser::new().enable_optional_syntax(true).parse(source).ok());
+        if has_doubled_sign(source) {
+            return Err("it doubles `!` or `-`");
+        }
+        let parsed = panics::contained(|| Parser::new().enable_optional_syntax(true).parse(source).ok());
         let mut program = Program::default();
-        program.expression = program.rewritten(parsed.ok().flatten().ok_or("it cannot be parsed here")?, 0)?;
+        program.expression = program.rewritten(parsed.flatten().ok_or("it cannot be parsed here")?, 0)?;
         Ok(Arc::new(program))
     })
+}
+
+/// The library's parser reads `!!a` as `!a`, and `--a` as `-a`.
+fn has_doubled_sign(source: &str) -> bool {
+    let Some(tokens) = pattern::compiled(r#""(?:\\.|[^"])*"|'(?:\\.|[^'])*'|!\s*!|-\s*-"#) else { return true };
+    tokens.find_iter(source).any(|token| token.as_str().starts_with(['!', '-']))
 }
 
 impl Program {

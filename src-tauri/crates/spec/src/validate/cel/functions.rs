@@ -71,6 +71,7 @@ pub(super) fn refusal(error: &ExecutionError) -> Option<String> {
         ExecutionError::Overflow(..) => "a number overflows".to_owned(),
         ExecutionError::FunctionError { function, message } => match &**function {
             RAISE => message.clone(),
+            "max" | "min" if message.contains("empty") => "a list is empty".to_owned(),
             "value" => "an optional value is absent".to_owned(),
             "double" | "int" | "uint" if message.contains("parse") => "a text is not a number".to_owned(),
             name if CONVERSIONS.contains(&name) => format!("`{name}` cannot take the value"),

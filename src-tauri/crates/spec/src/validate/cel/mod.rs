@@ -6,11 +6,11 @@
 mod budget;
 mod compile;
 mod functions;
+mod panics;
 mod url;
 mod values;
 
 use std::collections::HashSet;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use kube_cel::cel::objects::OptionalValue;
 use kube_cel::cel::{self, Context};
@@ -107,12 +107,11 @@ impl<'a> Evaluation<'a> {
         };
         let unordered: Vec<_> = program.compared.iter().filter(is_unordered).cloned().collect();
         scope.add_variable_from_value(functions::UNORDERED, unordered);
-        // The library panics on some odd values, such as a duration that overflows.
-        match self.budget.spend_on(|| catch_unwind(AssertUnwindSafe(|| scope.resolve(&program.expression)))) {
+        match self.budget.spend_on(|| panics::contained(|| scope.resolve(&program.expression))) {
             None => Outcome::Unknown("it takes too much work".to_owned()),
-            Some(Ok(Ok(value))) => Outcome::Value(value),
-            Some(Ok(Err(error))) if let Some(why) = functions::refusal(&error) => Outcome::Failed(why),
-            Some(Ok(Err(cel::ExecutionError::UndeclaredReference(name)))) => {
+            Some(Some(Ok(value))) => Outcome::Value(value),
+            Some(Some(Err(error))) if let Some(why) = functions::refusal(&error) => Outcome::Failed(why),
+            Some(Some(Err(cel::ExecutionError::UndeclaredReference(name)))) => {
                 Outcome::Unknown(format!("{} is not supported here", quoted(&name)))
             }
             Some(_) => Outcome::Unknown("it uses an operation that is not supported here".to_owned()),

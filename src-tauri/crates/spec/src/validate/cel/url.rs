@@ -12,7 +12,7 @@ use crate::validate::{formats, pattern};
 
 /// Each group is named for the function that gives it. A path that Go would escape anew is not captured.
 const PARTS: &str = concat!(
-    r"^(?:(?P<getScheme>[^:/?]+):(?://(?:[^/?]*@)?(?P<getHost>\[?(?P<getHostname>[^/?]*?)\]?(?::(?P<getPort>\d*))?))?)?",
+    r"^(?:(?P<getScheme>[^:/?]+):)?(?://(?:[^/?]*@)?(?P<getHost>\[?(?P<getHostname>[^/?]*?)\]?(?::(?P<getPort>\d*))?))?",
     r"(?:(?P<getEscapedPath>/[-\w.~!$&'()*+,;=:@/%]*)|(?P<unescaped>/[^?]*?))?(?:[?#].*)?$",
 );
 const GETTERS: [&str; 5] = ["getScheme", "getHost", "getHostname", "getPort", "getEscapedPath"];
