@@ -11,6 +11,7 @@ pub(super) struct Strategy {
 pub(super) fn of(owner: &str, field: &str) -> Strategy {
     let owner = if owner == "EphemeralContainer" { "Container" } else { owner };
     let keys: &[&str] = match (owner, field) {
+        ("ComponentStatus", "conditions") => &["type"],
         ("Container", "ports") => &["containerPort", "protocol"],
         ("Container", "volumeDevices") => &["devicePath"],
         ("Container", "volumeMounts") => &["mountPath"],
