@@ -59,6 +59,8 @@ pub(super) async fn validate_documents(
                     (body.value.clone(), Some(before.value.clone()))
                 }
                 Some(Operation::Update { before, .. }) => (value, Some(before.value.clone())),
+                // A copy of a stored object is created without what the server gave the original.
+                Some(Operation::Create { body, .. }) if site.is_cluster() => (body.value.clone(), None),
                 None if untouched.contains(&number) => (value.clone(), Some(value)),
                 _ => (value, None),
             };

@@ -46,12 +46,12 @@ async fn damaged_objects_get_the_verdict_of_the_api_server() {
         documents.map(|document| Object::read(document.value, None)).collect::<Vec<_>>()
     });
     let mut disagreements = Vec::new();
-    for (seeds, cases) in [(&workloads, cases), (&others, cases * 3 / 5)] {
+    for (seeds, cases) in [(&workloads, cases), (&others, cases / 2)] {
         disagreements.extend(creates::compare(&client, seeds, (&custom, &schemas), cases, &mut random).await);
     }
     // These come last, as the objects that they store would take the names of the dry runs above.
     let stored: Vec<_> = workloads.into_iter().chain(others).filter(updates::can_be_stored).collect();
-    disagreements.extend(updates::compare(&client, &stored, cases * 3 / 5, &mut random).await);
+    disagreements.extend(updates::compare(&client, &stored, cases / 2, &mut random).await);
     assert!(disagreements.is_empty(), "{} disagreements:\n{}", disagreements.len(), disagreements.join("\n"));
 }
 

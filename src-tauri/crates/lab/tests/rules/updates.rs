@@ -13,7 +13,9 @@ use crate::damage;
 use crate::verdict::{Verdict, collection, depends_on_setup, disagreement, dry_run};
 
 /// Fields that the server or admission fills in. A draft may leave them out, although a bare `PUT` may not.
-const ASSIGNED: [&str; 16] = [
+const ASSIGNED: [&str; 18] = [
+    "metadata",
+    "matchExpressions",
     "imagePullPolicy",
     "serviceAccountName",
     "nodeName",
@@ -124,5 +126,5 @@ fn is_left_to_server(edit: &Edit, old: &Value) -> bool {
     let changes = Edit::between(old, &new);
     let mut dropped = changes.iter().map(Edit::path).filter(|path| is_blank(path, &new));
     dropped.clone().filter(|path| is_blank(path, old)).count() == changes.len()
-        || dropped.any(|path| path.segments().iter().any(is_assigned))
+        || dropped.any(|path| path.segments().iter().rev().take(3).any(is_assigned))
 }

@@ -14,6 +14,7 @@ use super::rules::{Field, advice};
 use super::workload;
 use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::detail::saved_or;
+use crate::kubernetes::rules::updates::with_uid;
 
 pub(super) struct JobKind;
 
@@ -59,7 +60,7 @@ impl Kind for JobKind {
     }
 
     fn rules(document: &Value, context: &RuleContext, report: &mut Report) {
-        Field::check(document, report, |root| {
+        Field::check(&with_uid(document, context), report, |root| {
             rules::check(root);
             advice::pod_spec::<Self::Model>(root, context);
         });

@@ -17,6 +17,7 @@ use super::rules::{Field, advice};
 use super::{containers, usage};
 use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::detail::{saved_or, service_table};
+use crate::kubernetes::rules::updates::with_uid;
 use printed::PrintedStatus;
 
 pub(super) struct PodKind;
@@ -83,7 +84,7 @@ impl Kind for PodKind {
     }
 
     fn rules(document: &Value, context: &RuleContext, report: &mut Report) {
-        Field::check(document, report, |root| {
+        Field::check(&with_uid(document, context), report, |root| {
             rules::check(root);
             advice::pod_spec::<Self::Model>(root, context);
         });

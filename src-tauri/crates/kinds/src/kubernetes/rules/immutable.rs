@@ -1,6 +1,7 @@
 //! Compares a field with the old object's as the API server does: after defaults, and with amounts as numbers.
 
 use std::cell::RefMut;
+use std::collections::HashSet;
 
 use qd_manifest::{Edit, Json};
 use qd_model::Finding;
@@ -96,7 +97,10 @@ impl<'a> Update<'a> {
             (Value::Object(_), _) | (_, Value::Object(_)) => {
                 let removed = old.entries("").filter(|(name, _)| new.value.get(name).is_none());
                 return new.value.entries("").chain(removed).find_map(|(name, _)| {
-                    let (field, was, leeway) = (new.key(name), old.get(name), leeway.below(name));
+                    let (field, was, mut leeway) = (new.key(name), old.get(name), leeway.below(name));
+                    if name == "labelSelector" && has_merged_keys(new, old) {
+                        leeway.mutable.push("matchExpressions");
+                    }
                     let differs = match (new.value.get(name), was) {
                         _ if !PLAIN_MAPS.contains(&key) && !AMOUNT_MAPS.contains(&key) => {
                             return self.first_change(&field, &old[name], name, &leeway);
@@ -132,6 +136,15 @@ impl<'a> Update<'a> {
         };
         changed.then(|| new.clone())
     }
+}
+
+/// Whether two selectors' expressions differ only by those that the server adds to a pod for its `matchLabelKeys`.
+fn has_merged_keys(new: &Value, old: &Value) -> bool {
+    fn own(term: &Value) -> impl Iterator<Item = &Value> {
+        let merged: HashSet<_> = term.texts("matchLabelKeys").chain(term.texts("mismatchLabelKeys")).collect();
+        term.list("labelSelector.matchExpressions").iter().filter(move |it| !merged.contains(it.text("key")))
+    }
+    own(new).eq(own(old))
 }
 
 fn is_empty(value: &Value) -> bool {

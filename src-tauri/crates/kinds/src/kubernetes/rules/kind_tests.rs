@@ -176,6 +176,13 @@ fn defaults_assigned_values_and_other_spellings_are_no_change() {
 }
 
 #[test]
+fn a_live_job_may_have_the_labels_that_a_new_one_may_not() {
+    let opened = with(job(), json!({"spec.template.metadata.labels": {"controller-uid": "1"}}));
+    assert_eq!(findings(&opened, Some(&opened), true), [""; 0]);
+    assert_eq!(findings(&opened, None, true), ["conflict spec.template.metadata.labels.controller-uid"]);
+}
+
+#[test]
 fn what_an_earlier_server_stored_is_tolerated_until_it_is_touched() {
     let target = "scaleTargetRef: {kind: Deployment, name: a}";
     let old = object("autoscaling/v2 HorizontalPodAutoscaler", &format!("spec: {{{target}, maxReplicas: 2}}"));

@@ -48,7 +48,10 @@ fn amounts<'a>(limit: &Field<'a>, name: &'a str) {
     let amount = |key: &'a str| Some((key, limit.get(key).key(name), millis(limit.at(key).get(name)?)?));
     let stated: Vec<_> = BOUNDS.into_iter().filter_map(amount).collect();
     for [(key, field, low), (next, bound, high)] in stated.array_windows() {
-        if low > high {
+        // The server blames a default, and not the `min` that it is below.
+        if low > high && *key == "min" && *next != "max" {
+            bound.report(OVER_LIMIT, format!("`{next}` cannot be less than `min`, which is {}.", field.shown("")));
+        } else if low > high {
             field.report(OVER_LIMIT, format!("`{key}` cannot be more than `{next}`, which is {}.", bound.shown("")));
         }
     }

@@ -191,7 +191,9 @@ fn merging(schema: &Field) {
         item.report(CONFLICT, "The items of a set must be plain values, or be marked as `atomic`.");
     }
     if list_type != "map" {
-        schema.filled(LIST_KEYS).inspect(|keys| keys.refuse(&format!("unless `{LIST_TYPE}` is `map`")));
+        if schema.filled(LIST_KEYS).is_some() {
+            schema.get(LIST_TYPE).correct(CONFLICT, "A list that has keys must be of the type `map`.", Some("map"));
+        }
         return;
     }
     schema.require(&[LIST_KEYS]);

@@ -1,5 +1,6 @@
 //! What cannot be changed on an object that exists, kind by kind.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 
 use qd_manifest::Json;
@@ -17,6 +18,10 @@ use super::{Field, persistent_volume};
 /// What the server fills into any pod spec, with no fixed default.
 const ASSIGNED_IN_SPEC: [&str; 4] =
     ["containers.imagePullPolicy", "initContainers.imagePullPolicy", "serviceAccountName", "volumes.image.pullPolicy"];
+
+/// The labels that the server gives a Job's pods.
+const JOB_LABELS: [&str; 4] =
+    ["controller-uid", "job-name", "batch.kubernetes.io/controller-uid", "batch.kubernetes.io/job-name"];
 
 pub(crate) fn check(object: &Object, context: &RuleContext, report: &mut Report) {
     // A file's object can be given another name, and is then another object.
@@ -56,6 +61,16 @@ pub(crate) fn check(object: &Object, context: &RuleContext, report: &mut Report)
     });
 }
 
+/// The document with a uid if it updates a live object. That is how rules know to pass over what only a new object
+/// may not have, and the editor leaves the uid out.
+pub(crate) fn with_uid<'a>(document: &'a Value, context: &RuleContext) -> Cow<'a, Value> {
+    let mut document = Cow::Borrowed(document);
+    if context.previous.is_some() && context.previous_is_live && document["metadata"].is_object() {
+        document.to_mut()["metadata"]["uid"] = "stored".into();
+    }
+    document
+}
+
 fn scopes(quota: &Value) -> HashSet<&str> {
     quota.texts("spec.scopes").collect()
 }
@@ -87,19 +102,21 @@ fn job(update: &Update) {
             update.refuse(&new.get("completions"), "`completions` can change only to the same number as `parallelism`");
         }
     }
+    let generated = JOB_LABELS.map(|key| format!("metadata.labels.{key}"));
     let in_spec = ASSIGNED_IN_SPEC.map(|keys| format!("spec.{keys}"));
     let mut leeway =
         Leeway { mutable: vec!["spec.serviceAccount"], assigned: in_spec.iter().map(String::as_str).collect() };
-    leeway.assigned.extend([
-        "metadata.labels.controller-uid",
-        "metadata.labels.job-name",
-        "metadata.labels.batch.kubernetes.io/controller-uid",
-        "metadata.labels.batch.kubernetes.io/job-name",
-    ]);
+    leeway.assigned.extend(generated.iter().map(String::as_str));
     // A queue decides where a Job runs before it lets the Job start.
     if old.flag("suspend") && !update.old.has("status.startTime") {
         leeway.mutable.extend(["metadata.labels", "metadata.annotations", "spec.nodeSelector", "spec.tolerations"]);
         leeway.mutable.extend(["spec.affinity.nodeAffinity", "spec.schedulingGates"]);
+        for (key, label) in new.pairs("template.metadata.labels").into_iter().filter(|_| !old.flag("manualSelector")) {
+            if JOB_LABELS.contains(&key) && old.at("template.metadata.labels").get(key).is_some_and(|it| *it != *label)
+            {
+                update.refuse(&label, "The labels that the server gave a Job's pods cannot be changed");
+            }
+        }
     }
     update.keep_with("spec.template", &leeway);
 }
