@@ -68,7 +68,7 @@ fn a_mistake_that_only_rendering_shows_is_placed_in_its_source() {
     let found = with_kubectl(&overlay("resources: [../base]\nnamePrefix: Prod_\n"), "validate . --render --json");
     assert_eq!(found.status.code(), Some(1));
     assert_eq!(lines(&found, &["file", "line", "path"]), ["base/web.yaml 3 metadata.name"]);
-    assert!(lines(&found, &["message"])[0].ends_with("This is in Pod Prod_web, as ./--prod renders it."));
+    assert!(lines(&found, &["message"])[0].ends_with("This is in Pod default/Prod_web, as ./--prod renders it."));
 }
 
 #[test]
