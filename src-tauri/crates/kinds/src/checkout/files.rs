@@ -48,6 +48,8 @@ pub struct Outcome {
     pub skipped_as: Option<Role>,
     /// Whether some of its values are encrypted, or are filled in later.
     pub has_unknown_values: bool,
+    /// Whether it holds a patch for a kind that is not known, or that has no schema.
+    pub has_unchecked_patch: bool,
 }
 
 /// A file's position among the files, and a document's in that file.
@@ -97,7 +99,7 @@ pub fn validate(files: Vec<File>, around: Surroundings) -> Vec<Outcome> {
         versions.entry(object.kind.name()).or_default().insert(object.value.text("apiVersion"));
     }
     let manifests = places.iter().zip(&objects).map(|(place, object)| (*place, Role::Manifest, &object.value));
-    let mut fragments = Vec::new();
+    let (mut fragments, mut unchecked) = (Vec::new(), Vec::new());
     for (place, role, value) in manifests.chain(others.iter().map(|(place, role, value)| (*place, *role, value))) {
         let (path, mut report) = (sources[place.0].0, Report::default());
         match role {
@@ -106,15 +108,19 @@ pub fn validate(files: Vec<File>, around: Surroundings) -> Vec<Outcome> {
             _ => {}
         }
         let targets = if role == Role::Patch { checkout.targets_of(path) } else { &[] };
-        fragments.extend(fragments_of(value, targets, &versions, &mut report).into_iter().map(|own| (place, own)));
+        let (own, are_all_known) = fragments_of(value, targets, &versions, &mut report);
+        fragments.extend(own.into_iter().map(|own| (place, own)));
+        unchecked.extend((!are_all_known).then_some(place.0));
         report.findings.into_iter().for_each(|finding| add(place, finding));
     }
     let (made, found) =
         with_definitions(fragments.iter().map(|(_, own)| own.object.clone()).collect(), &objects, context);
-    for mut finding in found.into_iter().filter(|finding| !finding.rule.ends_with(".unchecked")) {
+    for mut finding in found {
         let ((place, fragment), value) =
             (&fragments[finding.document as usize], &made[finding.document as usize].value);
-        if holds_for_patch(&finding, value) && !is_unknowable(&finding, value, checkout) {
+        if finding.rule.ends_with(".unchecked") {
+            unchecked.push(place.0);
+        } else if holds_for_patch(&finding, value) && !is_unknowable(&finding, value, checkout) {
             if checkout.is_unused_patch(sources[place.0].0) {
                 finding.severity = Severity::Warning;
                 finding.message += " No kustomization uses this patch.";
@@ -123,6 +129,7 @@ pub fn validate(files: Vec<File>, around: Surroundings) -> Vec<Outcome> {
         }
     }
 
+    unchecked.into_iter().for_each(|file| outcomes[file].has_unchecked_patch = true);
     outcomes.par_iter_mut().zip(sources).for_each(|(outcome, (_, text))| put_on_lines(text, &mut outcome.findings));
     outcomes
 }
@@ -163,29 +170,28 @@ fn sort(file: File, checkout: &Checkout, outcome: &mut Outcome) -> Vec<(u32, Rol
 }
 
 /// The fragments of a document: of itself for each of `targets`, and of the patches that it holds as text.
+/// Also whether the kind of each patch is known.
 fn fragments_of(
     document: &Value,
     targets: &[Option<PatchTarget>],
     versions: &Versions,
     report: &mut Report,
-) -> Vec<Fragment> {
-    let mut fragments = Vec::new();
-    for target in targets {
-        fragments.extend(Fragment::all(document, &FieldPath::root(), target.as_ref(), versions, report));
-    }
+) -> (Vec<Fragment>, bool) {
+    let (mut fragments, mut are_all_known) = (Vec::new(), true);
+    let mut add = |patch: &Value, at: &FieldPath, target: &Option<PatchTarget>, report: &mut Report| {
+        are_all_known &= Fragment::has_known_kind(patch, target.as_ref(), versions);
+        fragments.extend(Fragment::all(patch, at, target.as_ref(), versions, report));
+    };
+    targets.iter().for_each(|target| add(document, &FieldPath::root(), target, report));
     for inline in inline_patches(document) {
         match qd_manifest::read(inline.text) {
-            Ok(patches) => fragments.extend(
-                patches
-                    .iter()
-                    .flat_map(|own| Fragment::all(&own.value, &inline.path, inline.target.as_ref(), versions, report)),
-            ),
+            Ok(patches) => patches.iter().for_each(|own| add(&own.value, &inline.path, &inline.target, report)),
             // Argo CD and Flux fill in such text before kustomize reads it.
             Err(_) if inline.text.contains("{{") || inline.text.contains("${") => {}
             Err(error) => drop(report.add(PATCH, inline.path, format!("This patch cannot be read: {error}."))),
         }
     }
-    fragments
+    (fragments, are_all_known)
 }
 
 /// A checkout may have hundreds of objects of a kind with no schema, and one warning says as much as they all would.

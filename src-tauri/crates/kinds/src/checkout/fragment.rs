@@ -77,11 +77,7 @@ impl Fragment {
             Some(Self { object: Object::from_document(value)?, at, pointer })
         };
         let Value::Array(operations) = patch else {
-            // With a target, kustomize ignores the kind that the patch states.
-            let is_usable = aimed.is_some()
-                || target.is_none_or(|target| target.kind == patch.text("kind") && patch.has("apiVersion"))
-                || schema::builtin(patch.text("apiVersion"), patch.text("kind")).is_some()
-                    && target.is_some_and(|own| own.kind.is_empty());
+            let is_usable = Self::has_known_kind(patch, target, versions);
             return Vec::from_iter(is_usable.then(|| fragment(patch.clone(), at.clone(), None)).flatten());
         };
         let mut fragments = Vec::new();
@@ -102,6 +98,19 @@ impl Fragment {
             }
         }
         fragments
+    }
+
+    /// Whether it is known what kind of object the patch is for.
+    pub fn has_known_kind(patch: &Value, target: Option<&PatchTarget>, versions: &Versions) -> bool {
+        match target {
+            None => patch.is_object(),
+            Some(target) if api_version(target, versions).is_some() => true,
+            // With a target, kustomize ignores the kind that the patch states, so that may be a dummy.
+            Some(target) if target.kind.is_empty() => {
+                schema::builtin(patch.text("apiVersion"), patch.text("kind")).is_some()
+            }
+            Some(target) => target.kind == patch.text("kind") && patch.has("apiVersion"),
+        }
     }
 
     /// Moves a finding about the object to its place in the patch. `None` if it is only about the object's making.

@@ -11,14 +11,16 @@ use walkdir::{DirEntry, WalkDir};
 
 /// How many files and folders around the named ones are looked at.
 const MAX_SURROUNDINGS: usize = 100_000;
+/// The same where the root is a guess, which may be as large as a home folder.
+const MAX_GUESSED_SURROUNDINGS: usize = 5_000;
 
 /// The checkout that a named path lies in.
 pub struct Root {
     /// Absolute.
     pub folder: PathBuf,
     pub settings: Settings,
-    /// Whether it is known to be a checkout, and is not just the folder of the path.
-    is_checkout: bool,
+    /// How many of its entries are looked at. None are if it is just the folder of the path.
+    limit: usize,
 }
 
 impl Root {
@@ -43,8 +45,9 @@ impl Root {
             Some(file) => Settings::parse(&bytes(&file)?).map_err(|cause| unusable(&file, cause))?,
             None => Settings::default(),
         };
-        let root = marked.or_else(package);
-        Ok(Self { folder: root.unwrap_or(folder).to_owned(), settings, is_checkout: root.is_some() })
+        let guessed = || package().map(|root| (root, MAX_GUESSED_SURROUNDINGS));
+        let (root, limit) = marked.map(|root| (root, MAX_SURROUNDINGS)).or_else(guessed).unwrap_or((folder, 0));
+        Ok(Self { folder: root.to_owned(), settings, limit })
     }
 
     /// An absolute path as the settings write it.
@@ -54,18 +57,14 @@ impl Root {
 
     /// The manifests of the checkout. Those in the folders above `near` come first, so that no limit hides them.
     pub fn surroundings<'a>(&self, near: impl Iterator<Item = &'a Path>) -> Vec<PathBuf> {
-        if !self.is_checkout {
-            return Vec::new();
-        }
         let above: std::collections::BTreeSet<_> =
             near.flat_map(Path::ancestors).filter(|own| own.starts_with(&self.folder)).collect();
         let walks =
             above.into_iter().map(|folder| WalkDir::new(folder).max_depth(1)).chain([WalkDir::new(&self.folder)]);
         let is_left_out =
             |entry: &DirEntry| is_hidden(entry) || self.settings.exclude.matches(self.relative(entry.path()));
-        let entries = walks.flat_map(|walk| {
-            walk.into_iter().filter_entry(|entry| !is_left_out(entry)).flatten().take(MAX_SURROUNDINGS)
-        });
+        let entries = walks
+            .flat_map(|walk| walk.into_iter().filter_entry(|entry| !is_left_out(entry)).flatten().take(self.limit));
         entries
             .filter(|entry| entry.file_type().is_file() && is_manifest_name(entry.path()))
             .map(DirEntry::into_path)

@@ -52,10 +52,13 @@ impl Input {
         let (mut files, mut roots, mut excluded) = (Vec::new(), Vec::<Root>::new(), 0);
         let (mut starts, mut seen) = (HashMap::new(), HashSet::new());
         let here = std::env::current_dir().and_then(|own| own.canonicalize()).unwrap_or_default();
+        let named_folders: Vec<_> =
+            paths.iter().filter(|path| path.is_dir()).flat_map(|path| path.canonicalize()).collect();
+        // A flag's pattern may start at the checkout's root, at the working folder, or at a folder that is named.
         let is_excluded = |root: &Root, path: &Path| {
-            let flagged = [root.relative(path), path.strip_prefix(&here).unwrap_or(Path::new(""))];
-            path.is_absolute() && root.settings.exclude.matches(root.relative(path))
-                || flagged.iter().any(|own| selection.exclude.matches(own))
+            let starts = [&root.folder, &here].into_iter().chain(&named_folders);
+            root.settings.exclude.matches(root.relative(path))
+                || starts.filter_map(|start| path.strip_prefix(start).ok()).any(|own| selection.exclude.matches(own))
         };
         for named in paths {
             let (is_folder, is_stream) =

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use qd_connect::{Error, Result};
 use qd_kinds::checkout::{self, Outcome, Surroundings};
 use qd_kinds::validate::Context;
-use qd_model::checkout::{Patterns, SETTINGS_FILE};
+use qd_model::checkout::{Patterns, Role, SETTINGS_FILE};
 use qd_model::wording::counted;
 use qd_model::{KindId, Severity};
 use qd_spec::schema::Schemas;
@@ -176,24 +176,18 @@ fn ensure_rules_exist(arguments: &Arguments, input: &Input) -> Result<()> {
 
 /// A line that says what the totals do not cover, if there is anything.
 fn left_out(outcomes: &[Outcome], excluded: usize, silenced: usize, is_rendered: bool) -> String {
-    use qd_model::checkout::Role::{Encrypted, Template};
     let files = |is_meant: &dyn Fn(&Outcome) -> bool| outcomes.iter().filter(|outcome| is_meant(outcome)).count();
+    let is_other = |role| ![Role::Template, Role::Encrypted].contains(&role);
+    let has_unknowns = |own: &Outcome| own.has_unknown_values || own.skipped_as == Some(Role::Encrypted);
     let parts = [
-        (files(&|own| own.skipped_as == Some(Template) && !is_rendered), "unrendered template", ""),
-        (
-            files(&|own| own.skipped_as.is_some_and(|role| role != Template && role != Encrypted)),
-            "file",
-            " with no manifest",
-        ),
-        (
-            files(&|own| own.has_unknown_values || own.skipped_as == Some(Encrypted)),
-            "file",
-            " where encrypted or substituted",
-        ),
-        (excluded, "excluded file", ""),
-        (silenced, "silenced finding", ""),
+        ("", files(&|own| own.skipped_as == Some(Role::Template) && !is_rendered), "unrendered template", ""),
+        ("", files(&|own| own.skipped_as.is_some_and(is_other)), "file", " with no manifest"),
+        ("encrypted or substituted values in ", files(&has_unknowns), "file", ""),
+        ("patches with no known schema in ", files(&|own| own.has_unchecked_patch), "file", ""),
+        ("", excluded, "excluded file", ""),
+        ("", silenced, "silenced finding", ""),
     ];
-    let said: Vec<_> =
-        parts.iter().filter(|(count, ..)| *count > 0).map(|(count, noun, rest)| counted(count, noun) + rest).collect();
+    let said = parts.iter().filter(|(_, count, ..)| *count > 0);
+    let said: Vec<_> = said.map(|(start, count, noun, end)| format!("{start}{}{end}", counted(count, noun))).collect();
     if said.is_empty() { String::new() } else { format!("Not covered: {}\n", said.join("; ")) }
 }
