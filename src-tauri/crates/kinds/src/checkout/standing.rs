@@ -8,6 +8,7 @@ use qd_model::checkout::{Checkout, Role, is_encrypted};
 use qd_model::kubernetes::{CRD, SERVICE};
 use qd_model::{Finding, KindId, Object, Severity, catalog};
 use qd_spec::schema;
+use qd_spec::validate::is_off_by_default;
 use serde_json::Value;
 
 use super::fragment::holds_for_patch;
@@ -49,6 +50,12 @@ pub fn standing(
             _ => true,
         }
     });
+    // A checkout is written for one cluster, whose owners know what it serves.
+    for finding in findings.iter_mut().filter(|finding| finding.rule == "manifest.kind" && checkout.has_packages()) {
+        if is_off_by_default(&objects[finding.document as usize].kind) {
+            finding.severity = Severity::Warning;
+        }
+    }
     left_by_overlays(findings, objects, origins, checkout, context)
 }
 

@@ -101,6 +101,14 @@ fn a_resource_may_lack_what_every_overlay_gives_it() {
 }
 
 #[test]
+fn a_kustomizations_namespace_reaches_the_accounts_that_a_binding_names() {
+    let binding = "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: a}, \
+        roleRef: {kind: ClusterRole, name: a}, subjects: [{kind: ServiceAccount, name: a}]}";
+    assert_eq!(overlaid(binding, "namespace: shop", ""), NONE);
+    assert_eq!(overlaid(binding, "", ""), ["base/web.yaml:1 subjects[0].namespace kubernetes.required"]);
+}
+
+#[test]
 fn a_patch_that_nothing_uses_is_still_a_fragment() {
     let patch =
         ("base/patches/a.yaml", "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replica: 2}}");

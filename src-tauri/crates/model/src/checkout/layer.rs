@@ -81,6 +81,9 @@ impl Layer {
         let Some(kind) = KindId::stated_by(object) else { return };
         if !self.namespace.is_empty() {
             set(object, if kind == NAMESPACE { "metadata.name" } else { "metadata.namespace" }, &json!(self.namespace));
+            for reference in references(object, kind.name()).into_iter().filter(|own| own.is_object()) {
+                reference["namespace"] = json!(self.namespace);
+            }
         }
         let (prefix, suffix) = &self.affixes;
         if !prefix.is_empty() || !suffix.is_empty() {
@@ -106,6 +109,25 @@ impl Layer {
                 paths.into_iter().for_each(|path| patch::replace(object, path));
             }
         }
+    }
+}
+
+/// The references to accounts and Services that kustomize moves into its namespace along with what they name.
+fn references<'a>(object: &'a mut Value, kind: &str) -> Vec<&'a mut Value> {
+    let items =
+        |object: &'a mut Value, field: &str| object.get_mut(field).and_then(Value::as_array_mut).into_iter().flatten();
+    match kind {
+        "RoleBinding" | "ClusterRoleBinding" => {
+            items(object, "subjects").filter(|own| own["kind"] == "ServiceAccount").collect()
+        }
+        "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration" => {
+            items(object, "webhooks").filter_map(|own| own.pointer_mut("/clientConfig/service")).collect()
+        }
+        "APIService" => Vec::from_iter(object.pointer_mut("/spec/service")),
+        "CustomResourceDefinition" => {
+            Vec::from_iter(object.pointer_mut("/spec/conversion/webhook/clientConfig/service"))
+        }
+        _ => Vec::new(),
     }
 }
 

@@ -17,6 +17,7 @@ mod walk;
 
 pub use ids::ALL as RULES;
 pub use placing::{place, unreadable};
+pub use versions::is_off_by_default;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock};

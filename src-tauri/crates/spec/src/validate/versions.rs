@@ -66,6 +66,11 @@ pub(super) fn is_usable(object: &Object, other_version: Option<&Value>, report: 
     true
 }
 
+/// Whether the kind is Kubernetes' own, and served only by a cluster that has it turned on or is newer.
+pub fn is_off_by_default(kind: &qd_model::KindId) -> bool {
+    OFF_BY_DEFAULT.contains(&kind.name()) && kind.group().contains('.') && is_builtin_group(kind.group())
+}
+
 fn served_kinds() -> impl Iterator<Item = (&'static str, &'static str)> {
     builtin_kinds().chain(WITHOUT_SCHEMA.iter().copied())
 }
