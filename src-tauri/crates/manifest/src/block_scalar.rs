@@ -11,7 +11,10 @@ use crate::{parser, read_one};
 pub(crate) fn rewrite(text: &str, entry: &Entry, new: &str) -> Option<(Range<usize>, String)> {
     let (range, value) = (entry.node.range.clone(), entry.node.value());
     let old = value.as_str().filter(|old| !old.trim_ascii().is_empty())?;
-    if !fits_block_scalar(new) || old.contains('\n') && !new.contains('\n') {
+    // kustomize fails on a block that starts with a tab, though not on the same value in quotes.
+    let starts_with_tab = |value: &str| value.trim_start_matches('\n').starts_with('\t');
+    let gains_tab = starts_with_tab(new) && !starts_with_tab(old);
+    if !fits_block_scalar(new) || gains_tab || old.contains('\n') && !new.contains('\n') {
         return None;
     }
     let header = line_after(text, range.start);

@@ -60,6 +60,7 @@ fn a_block_keeps_the_lines_that_do_not_change() {
     check("a: >\n   x\n   z\n", set("a", json!("x\nz\n")), "a: |\n   x\n   z\n");
     check("a: |\n  x\n    \nb: 1\n", unset("a"), "b: 1\n");
     check("a: |\n  x\n    \n", set("b", json!("1\n \n2\n")), "a: |\n  x\n    \nb: |\n  1\n   \n  2\n");
+    check("a: |\n  x\n", set("a", json!("\tx\n")), "a: \"\\tx\\n\"\n");
     check("a: |\n  x\n", set("a", json!("x\r\n")), "a: \"x\\r\\n\"\n");
 }
 
