@@ -108,8 +108,8 @@ pub(super) fn user(context: &Context, credential: Option<&Credential>) -> Result
     if let Some(Credential { grant, .. }) = credential {
         grant.apply_to(&mut user);
     }
-    let token = match user.token_file.stated().map(read_file) {
-        Some(Ok(token)) => String::from_utf8_lossy(&token).into_owned(),
+    let token = match user.token_file.stated().map(token_in) {
+        Some(Ok(token)) => token,
         Some(Err(error)) if user.token.is_empty() => return Err(error),
         _ => user.token.to_string(),
     };
@@ -120,4 +120,29 @@ pub(super) fn user(context: &Context, credential: Option<&Credential>) -> Result
         user.token = token.trim().into();
     }
     Ok(user)
+}
+
+/// A file that is being rewritten is empty for a moment. Going on without a token would make the user anonymous, whom
+/// the server forbids everything without ever asking for new credentials.
+fn token_in(file: &str) -> Result<String> {
+    let token = String::from_utf8_lossy(&read_file(file)?).into_owned();
+    if token.trim().is_empty() {
+        return Err(Error::new(ErrorCode::SignIn, format!("{file}, which the kubeconfig names, holds no token.")));
+    }
+    Ok(token)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_empty_token_file_makes_nobody_anonymous() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let mut context = Context::default();
+        context.user.token_file = file.path().display().to_string();
+        assert!(user(&context, None).is_err_and(|error| error.message.ends_with("holds no token.")));
+        fs::write(&file, "fresh\n").unwrap();
+        assert_eq!(&*user(&context, None).unwrap().token, "fresh");
+    }
 }
