@@ -3,7 +3,7 @@
 use qd_manifest::Json;
 
 use super::syntax::Syntax;
-use super::{FORMAT, Field, RANGE, REQUIRED, resources};
+use super::{FORMAT, Field, GATED, RANGE, REQUIRED, resources};
 
 /// Each type of metric, and the field that describes it.
 const SOURCES: [(&str, &str); 5] = [
@@ -16,7 +16,15 @@ const SOURCES: [(&str, &str); 5] = [
 
 pub(crate) fn check(autoscaler: &Field) {
     let spec = autoscaler.get("spec");
-    spec.positive(&["minReplicas", "targetCPUUtilizationPercentage"]);
+    spec.positive(&["targetCPUUtilizationPercentage"]);
+    // With no pod left, only a metric from elsewhere can bring one back.
+    let can_wake = spec.list("metrics").iter().any(|metric| matches!(metric.text("type"), "Object" | "External"));
+    if can_wake && spec.int("minReplicas") == Some(0) {
+        let message = "A minimum of 0 is refused unless the cluster has turned on the feature gate HPAScaleToZero.";
+        spec.get("minReplicas").report(GATED, message);
+    } else {
+        spec.positive(&["minReplicas"]);
+    }
     let (least, most) = (spec.int("minReplicas").unwrap_or(1), spec.get("maxReplicas"));
     match most.as_i64() {
         Some(count @ 1..) if count < least => {

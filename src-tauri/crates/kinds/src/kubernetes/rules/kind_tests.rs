@@ -26,7 +26,7 @@ fn with(mut object: Value, changes: Value) -> Value {
 /// Each finding as `rule path`.
 fn findings(new: &Value, old: Option<&Value>, is_live: bool) -> Vec<String> {
     let found = validate::updates(&[Object::read(new.clone(), None)], &[old.cloned()], is_live, Context::default());
-    let warnings = ["kubernetes.immutable-if-applied", "schema.tolerated"];
+    let warnings = ["kubernetes.immutable-if-applied", "kubernetes.gated", "schema.tolerated"];
     assert!(found.iter().all(|it| warnings.contains(&&*it.rule) == (it.severity == Severity::Warning)), "{found:?}");
     found.iter().map(|it| format!("{} {}", it.rule.trim_start_matches("kubernetes."), it.path)).collect()
 }
@@ -193,4 +193,16 @@ fn what_an_earlier_server_stored_is_tolerated_until_it_is_touched() {
     );
     assert_eq!(findings(&with(old.clone(), json!({"spec.scaleTargetRef.apiVersion": "v1"})), Some(&old), true), error);
     assert_eq!(findings(&old, Some(&old), false), error);
+}
+
+#[test]
+fn scaling_to_zero_takes_a_gate_and_a_metric_from_elsewhere() {
+    let with_metrics = |metrics: &str| {
+        let target = "scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: a}";
+        let spec = format!("spec: {{{target}, minReplicas: 0, maxReplicas: 2, metrics: [{metrics}]}}");
+        findings(&object("autoscaling/v2 HorizontalPodAutoscaler", &spec), None, false)
+    };
+    assert_eq!(with_metrics(""), ["range spec.minReplicas"]);
+    let queue = "{type: External, external: {metric: {name: queue}, target: {type: Value, value: 1}}}";
+    assert_eq!(with_metrics(queue), ["gated spec.minReplicas"]);
 }

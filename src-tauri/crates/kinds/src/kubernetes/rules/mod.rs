@@ -67,7 +67,7 @@ qd_model::rules! {
     MISSING_KEY: Warning "kubernetes.missing-key" "A ConfigMap or Secret lacks the key that is read from it.";
     NODE_PORT: Warning "kubernetes.node-port" "A node port is outside the range that clusters have by default.";
     SHADOWED: Warning "kubernetes.shadowed" "An environment variable is set twice, and the later value hides the earlier.";
-    GATED: Warning "kubernetes.gated" "The field needs a feature gate that is off by default, and is dropped without it.";
+    GATED: Warning "kubernetes.gated" "The field needs a feature gate that is off by default, and is dropped or refused without it.";
 }
 
 /// The kinds that run pods from a template.
