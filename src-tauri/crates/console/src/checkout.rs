@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use qd_connect::Layout;
-use qd_kinds::checkout::{Origin, standing};
+use qd_kinds::checkout::{Origin, without_false_alarms};
 use qd_kinds::validate::Context;
 use qd_model::checkout::{ENCRYPTED_CAUSE, Role, is_encrypted};
 use qd_model::{Finding, Key, KindId, Note, NoteLevel, Object, catalog};
@@ -29,7 +29,7 @@ pub(crate) fn findings_in(
         Origin { file, role, is_whole: !layout.checkout().has_packages() }
     };
     let origins: Vec<_> = objects.iter().zip(keys).map(origin).collect();
-    let mut findings = standing(findings, objects, &origins, layout.checkout(), context);
+    let mut findings = without_false_alarms(findings, objects, &origins, layout.checkout(), context);
     findings.retain(|finding| !layout.settings().silences(&finding.rule, origins[finding.document as usize].file));
     findings
 }

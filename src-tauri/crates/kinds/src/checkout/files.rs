@@ -10,10 +10,10 @@ use qd_spec::validate::{place, unreadable};
 use rayon::prelude::*;
 use serde_json::Value;
 
+use super::false_alarms::{Origin, defined_by, is_unknowable, with_definitions, without_false_alarms};
 use super::fragment::{Fragment, Versions, holds_for_patch};
 use super::ids::PATCH;
 use super::packaging;
-use super::standing::{Origin, defined_by, is_unknowable, standing, with_definitions};
 use crate::validate::{self, Context};
 
 /// One file to check.
@@ -87,7 +87,7 @@ pub fn validate(files: Vec<File>, around: Surroundings) -> Vec<Outcome> {
 
     let mut found = validate::objects(&objects, context);
     found.retain(|finding| (finding.document as usize) < count);
-    let found = standing(found, &objects, &origins, checkout, context);
+    let found = without_false_alarms(found, &objects, &origins, checkout, context);
     let mut add =
         |(file, document): Place, finding: Finding| outcomes[file].findings.push(Finding { document, ..finding });
     for finding in one_for_each_unchecked_kind(found, &objects) {

@@ -25,7 +25,7 @@ pub struct Origin<'a> {
 
 /// Drops the findings that a patch's base, an overlay, a decryption or a substitution may put right. There is one
 /// origin for each object.
-pub fn standing(
+pub fn without_false_alarms(
     mut findings: Vec<Finding>,
     objects: &[Object],
     origins: &[Origin],
