@@ -204,7 +204,7 @@ describe("on a cluster", () => {
     await app.fill("Pipeline", "[1]");
     await app.waitForText("JSON object");
     await app.fill("Pipeline", '{"components": {}}');
-    await app.waitForText(/pipeline: .*"components\\?": \{\}\}/);
+    await app.waitForText(/pipeline: \|-\s+\{"components": \{\}\}/, ["textbox", "YAML"]);
     expect(await app.violations()).toEqual([]);
     await app.screenshots("fate-job");
   });
