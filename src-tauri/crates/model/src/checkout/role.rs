@@ -61,6 +61,9 @@ const TOOL_GROUPS: &[&str] = &[
     "viaduct.ai",
 ];
 
+/// The subgroups of those that a cluster does serve.
+const SERVED_GROUPS: &[&str] = &["flowcontrol.apiserver.k8s.io", "internal.apiserver.k8s.io", "porch.kpt.dev"];
+
 /// The starts of the names that tools give their own files.
 const TOOL_FILES: &[&str] = &[
     ".",
@@ -173,7 +176,7 @@ fn is_configuration(document: &Value) -> bool {
             || annotations.get("config.kubernetes.io/function").is_some();
     let is_talos =
         document.text("version") == "v1alpha1" || ["machine", "cluster"].iter().any(|key| document.at(key).is_object());
-    if TOOL_GROUPS.iter().any(is_within)
+    if TOOL_GROUPS.iter().any(is_within) && !SERVED_GROUPS.iter().any(is_within)
         || is_local
         || kind.is_empty() && is_talos && catalog::identify(document).is_none()
     {

@@ -143,3 +143,12 @@ fn a_mistake_in_the_settings_is_named_with_its_line() {
     }
     assert!(Settings::parse(b"# nothing yet\n").is_ok());
 }
+
+#[test]
+fn no_known_kind_is_taken_for_a_tools_file() {
+    for known in crate::catalog::all().filter(|known| !known.api_version.is_empty()) {
+        let kind = known.id.split('.').next().unwrap();
+        let text = format!("{{apiVersion: {}, kind: {kind}, metadata: {{name: one}}}}", known.api_version);
+        assert_eq!(Role::of(&value(&text)), Role::Manifest, "{text}");
+    }
+}
