@@ -40,7 +40,7 @@ test("typing into a value keeps its carriage returns", async () => {
   await app.go("~/kind/ConfigMap");
   await app.click("link", "ini");
   await app.click("button", "Edit", DETAILS);
-  await app.click("field", /app\.ini|^Value/);
+  await app.click("field", /^(?!Key of).*app\.ini/);
   await app.press(Key.Ctrl, Key.End);
   await app.type("x");
   await app.waitForText(String.raw`"[main]\r\nlevel=1\r\nx"`, ["textbox", "YAML"]);
