@@ -53,6 +53,6 @@ test("a SOPS file is shown as encrypted, and cannot be edited", async () => {
   await app.waitForText("secret.yaml is encrypted with SOPS", DETAILS);
   await app.screenshot("sops-secret");
   await app.click("button", "Edit", DETAILS);
-  await app.waitForText("Edit it with");
+  await app.waitForText(/Edit it with[\s\S]*Edit it with/);
   await app.screenshot("sops-edit");
 });

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { expect, test } from "vitest";
@@ -14,6 +14,7 @@ const FILES = {
   "prod/kustomization.yaml":
     "resources: [../base]\nnamespace: default\nnamePrefix: prod-\npatches: [{path: theme.yaml}]\n",
   "prod/theme.yaml": config("theme", "green"),
+  "plain/accent.yaml": `# Chosen by the designers.\n${config("accent", "teal")}`,
 };
 
 const lab = suiteLab({ nodes: 0, scheduler: false, controllerManager: false });
@@ -64,4 +65,19 @@ test("an overlay is rendered, its drift is applied, and that is undone", async (
   await app.click("button", "Close", DIALOG);
   await app.waitForText("3 objects are out of step");
   expect(await colours()).toEqual({ "prod-theme": "pink", stray: "grey" });
+});
+
+test("the cluster's value is taken into a plain file", async () => {
+  await lab.apply(config("accent", "gold"));
+  await app.click("link", /^checkout-/);
+  await app.click("link", "Compare");
+  await app.choose("Cluster", lab.context);
+  await app.click("button", /^Compare/);
+  await app.waitForText("accent");
+  await app.screenshot("compare-take");
+  await app.click("button", "Take the cluster's…");
+  await confirmReview(app);
+  await app.find("button", "Undo", DIALOG);
+  const taken = FILES["plain/accent.yaml"].replace("teal", "gold");
+  expect(readFileSync(join(checkout.path, "plain/accent.yaml"), "utf8")).toBe(taken);
 });
