@@ -102,6 +102,14 @@ export const commands = {
 	previewDesign: (connections: ConnectionId[], design: FederationDesign) => __TAURI_INVOKE<DesignPreview>("preview_design", { connections, design }),
 	proposeDesign: (connections: ConnectionId[], design: FederationDesign) => __TAURI_INVOKE<Review>("propose_design", { connections, design }),
 	addKubefate: (login: KubeFateLogin) => __TAURI_INVOKE<ConnectionId>("add_kubefate", { login }),
+	watchInstalledKubefates: (cluster: ConnectionId, channel: Channel<InstalledKubeFate[]>) => __TAURI_INVOKE<ViewId>("watch_installed_kubefates", { cluster, channel }),
+	connectKubefate: (cluster: ConnectionId, service: KubeFateService) => __TAURI_INVOKE<ConnectionId>("connect_kubefate", { cluster, service }),
+	connectKubefateInstall: (draft: DraftId) => __TAURI_INVOKE<ConnectionId>("connect_kubefate_install", { draft }),
+	partySite: (party: Reference) => __TAURI_INVOKE<PartySite>("party_site", { party }),
+	watchPartyServices: (site: PartySite, channel: Channel<PartyService[]>) => __TAURI_INVOKE<ViewId>("watch_party_services", { site, channel }),
+	watchPartyCauses: (site: PartySite, channel: Channel<PartyCauses>) => __TAURI_INVOKE<ViewId>("watch_party_causes", { site, channel }),
+	forwardPartyPage: (site: PartySite, page: PartyService) => __TAURI_INVOKE<string>("forward_party_page", { site, page }),
+	connectPartyFlow: (site: PartySite) => __TAURI_INVOKE<ConnectionId>("connect_party_flow", { site }),
 	proposeKubefateInstall: (draft: DraftId) => __TAURI_INVOKE<Review>("propose_kubefate_install", { draft }),
 	proposeStopJob: (job: Reference) => __TAURI_INVOKE<Review>("propose_stop_job", { job }),
 	/**  Null if the user cancels. */
@@ -527,7 +535,9 @@ export type ConnectionSettings = {
 };
 
 /**  Whether a connection is open and answering, or why it is not. */
-export type ConnectionState = "closed" | "connecting" | "live" | 
+export type ConnectionState = "closed" | "connecting" | 
+/**  It is reached through a Service that has no pod that answers. It goes on by itself when there is one. */
+"waiting" | "live" | 
 /**  Open on saved files. */
 "offline" | "reconnecting" | "stale" | 
 /**  Its address now leads to another cluster. */
@@ -1042,6 +1052,12 @@ export type HiddenValue = {
 	path: string,
 };
 
+/**  A KubeFATE that runs in a cluster. */
+export type InstalledKubeFate = {
+	service: KubeFateService,
+	status: CellView,
+};
+
 export type InstalledModule = {
 	name: CellView,
 	readiness: CellView,
@@ -1116,6 +1132,13 @@ export type KubeFateLogin = {
 	password: string,
 	/**  The Kubernetes connection that it installs into. */
 	cluster: ConnectionId | null,
+};
+
+/**  The Service in front of a KubeFATE. */
+export type KubeFateService = {
+	namespace: string,
+	name: string,
+	port: number,
 };
 
 /**  Another object on the same connection. */
@@ -1194,6 +1217,12 @@ export type MatrixQuery = {
 
 /**  The id of one of the window's app commands. */
 export type MenuChosen = string;
+
+/**  Why one of a party's modules is not ready. */
+export type ModuleCause = {
+	module: string,
+	cause: UnreadyCause,
+};
 
 export type NewExchange = {
 	address: string,
@@ -1434,6 +1463,14 @@ export type PackageView = {
 	renderings: ConnectionId[],
 };
 
+/**  Why a party is not up. It is empty if all of its workloads are ready. */
+export type PartyCauses = {
+	/**  The worst first. */
+	causes: ModuleCause[],
+	/**  Why some may be missing. */
+	gap: string | null,
+};
+
 export type PartyNode = {
 	id: string,
 	role: PartyRole,
@@ -1457,6 +1494,17 @@ export type PartyRole = "party" | "exchange" |
 "peer" | 
 /**  Known only because a route names it. */
 "unknown";
+
+/**  A service of a party that people open. */
+export type PartyService = "flow" | "board" | "notebook";
+
+/**  Where a party's pods are. */
+export type PartySite = {
+	/**  The connection to the Kubernetes cluster. */
+	connection: ConnectionId,
+	namespace: string,
+	name: string,
+};
 
 /**  A permission that an action needs. */
 export type Permission = {
@@ -2038,6 +2086,17 @@ export type Tile = {
 	worst: Health,
 	/**  As in "All healthy", "3 failing" or "Not allowed". */
 	status: string,
+};
+
+/**  One reason why a workload is not ready. */
+export type UnreadyCause = {
+	/**  `Working` where nothing is wrong so far. */
+	health: Health,
+	/**  The sort of cause, in a few words. */
+	title: string,
+	text: string,
+	/**  The object to look at first, then the others that bear on it. */
+	links: CellView[],
 };
 
 /**  One resource's usage over time. */

@@ -9,6 +9,7 @@ mod dashboards;
 mod dock;
 mod drafts;
 mod fate;
+mod fate_running;
 mod fleet;
 mod placement;
 mod podling;
@@ -118,6 +119,14 @@ pub fn api() -> Builder<tauri::Wry> {
         fate::preview_design,
         fate::propose_design,
         fate::add_kubefate,
+        fate_running::watch_installed_kubefates,
+        fate_running::connect_kubefate,
+        fate_running::connect_kubefate_install,
+        fate_running::party_site,
+        fate_running::watch_party_services,
+        fate_running::watch_party_causes,
+        fate_running::forward_party_page,
+        fate_running::connect_party_flow,
         fate::propose_kubefate_install,
         fate::propose_stop_job,
         fate::propose_chart_upload,

@@ -1,4 +1,4 @@
-import { Compass, LogIn, RefreshCw, Unplug } from "lucide-react";
+import { Compass, Hourglass, LogIn, RefreshCw, Unplug } from "lucide-react";
 import { useEffect } from "react";
 import { type ConnectionView, commands } from "../bindings";
 import { DetailPane } from "../detail/DetailPane";
@@ -80,7 +80,11 @@ function NotOpen({ connection }: { connection: ConnectionView }) {
     state === "forbidden" ? `You are not allowed into ${settings.name}` : `Cannot connect to ${settings.name}`;
   return (
     <Page title={settings.name} note={address} bare>
-      {cause ? (
+      {state === "waiting" ? (
+        <EmptyState icon={Hourglass} health="working" title={`Waiting for ${settings.name}`}>
+          {cause} It connects by itself as soon as it can.
+        </EmptyState>
+      ) : cause ? (
         <EmptyState icon={Unplug} health="failing" title={title} actions={<Retry connection={connection} />}>
           {cause}
         </EmptyState>

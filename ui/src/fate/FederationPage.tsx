@@ -19,12 +19,15 @@ import {
   useConnections,
   useLive,
 } from "../shared";
+import { Causes, isDown } from "./Causes";
+import { InstalledKubeFates } from "./InstalledKubeFates";
 import { InstalledParties } from "./InstalledParties";
 import { openInstall } from "./InstallPanel";
 import { designerPlace, hasWorkloads, isCluster } from "./kinds";
 import { LazyGraph } from "./LazyGraph";
 import { Parties } from "./Parties";
 import { Problems } from "./Problems";
+import { AtSite } from "./RunningParty";
 import { useScope } from "./scope";
 import { LINK_STATES, nodeTitle } from "./words";
 
@@ -63,6 +66,7 @@ export function FederationPage({ connection }: PageProps) {
           {gap}
         </Notice>
       ))}
+      {isCluster(connection) && <InstalledKubeFates connection={connection} />}
       {!failure && !graph && (!view || view.loading) && <Loading />}
       {view && !graph && !view.loading && (
         <Panel>
@@ -75,6 +79,15 @@ export function FederationPage({ connection }: PageProps) {
       {graph && (
         <>
           <LazyGraph graph={graph} />
+          {graph.nodes.map(
+            ({ id, reference, modules }) =>
+              reference &&
+              isDown(modules) && (
+                <AtSite key={id} party={reference}>
+                  {(site) => <Causes site={site} frame={Panel} />}
+                </AtSite>
+              ),
+          )}
           <Problems graph={graph} onAddress={setAddress} />
           <Parties graph={graph} scope={scope} onAddress={setAddress} />
           <Routes graph={graph} />

@@ -1,6 +1,9 @@
 import { type ConnectionView, commands } from "../bindings";
 import { CellValue, numbered, Panel, Row, SimpleTable, useLive, WebLink } from "../shared";
+import { Causes, isDown } from "./Causes";
 import styles from "./fate.module.css";
+import { isCluster } from "./kinds";
+import { PartyServices } from "./PartyServices";
 
 /** Found by the labels on their workloads, so it makes no difference what installed them. */
 export function InstalledParties({ connection }: { connection: ConnectionView }) {
@@ -16,10 +19,16 @@ export function InstalledParties({ connection }: { connection: ConnectionView })
             </span>
             {pages.map(({ label, address }) => (
               <WebLink key={label} address={address}>
-                {label}
+                {label} at {address}
               </WebLink>
             ))}
           </Row>
+          {isCluster(connection) && (
+            <>
+              <PartyServices site={{ connection: connection.id, namespace, name }} />
+              {isDown(health) && <Causes site={{ connection: connection.id, namespace, name }} />}
+            </>
+          )}
           <SimpleTable
             label={`Modules of ${name}`}
             columns={["Module", "Pods"]}

@@ -17,7 +17,10 @@ export function KubeFateForm({ onAdded }: ConnectFormProps) {
   const clusters = useConnections().filter((connection) => !connection.open || isCluster(connection));
   return (
     <ConnectForm add={add} onAdded={onAdded} notice={<KeychainNotice />}>
-      <Labelled label="Address" help="With its port, if it is behind a NodePort or a port forward.">
+      <Labelled
+        label="Address"
+        help="With its port, if it is behind a NodePort. If its cluster is listed here, use Connect on that cluster's Federation page instead, which needs no address or password."
+      >
         {(control) => <Input {...control} name="address" required placeholder="http://kubefate.example.com" />}
       </Labelled>
       <Labelled label="User name">

@@ -22,6 +22,8 @@ import {
 } from "../shared";
 import { AddressForm, type SetAddress } from "./AddressForm";
 import styles from "./fate.module.css";
+import { PartyServices } from "./PartyServices";
+import { AtSite } from "./RunningParty";
 import { foreignNote, nodeTitle } from "./words";
 
 interface Props {
@@ -60,6 +62,7 @@ export function Parties({ graph, scope, onAddress }: Props) {
           {node.role === "party" && (
             <IconButton small icon={IdCard} label={`Peering card of ${title}`} onClick={() => setCarded(node.id)} />
           )}
+          <AtSite party={reference}>{(site) => <PartyServices site={site} className={styles.services} />}</AtSite>
         </Row>
       ),
     ];

@@ -21,7 +21,7 @@ export function ServiceRecords({ reference, status }: ObjectContext) {
     <Section title="In KubeFATE">
       <SimpleTable label="Records in KubeFATE" columns={["Record", "Id"]} rows={rows} />
       {!records[0]?.reference && (
-        <p className="muted">To open these, add a KubeFATE connection and pair it with this cluster.</p>
+        <p className="muted">To open these, connect to KubeFATE from this cluster's Federation page.</p>
       )}
     </Section>
   );

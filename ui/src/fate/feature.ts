@@ -8,6 +8,7 @@ import { InstallPanel, openInstall } from "./InstallPanel";
 import { KubeFateForm } from "./KubeFateForm";
 import { canHoldParties, DESIGNER_PAGE, designerPlace, FEDERATION_PAGE, isCluster } from "./kinds";
 import { openLog, PartyLog } from "./PartyLog";
+import { RunningParty } from "./RunningParty";
 import { ServiceRecords } from "./ServiceRecords";
 import { UploadChart } from "./UploadChart";
 
@@ -44,7 +45,7 @@ export default {
       run: ({ reference }) => openReview(() => commands.proposeStopJob(reference)),
     },
   ],
-  detailPanels: [ServiceRecords],
+  detailPanels: [RunningParty, ServiceRecords],
   tableActions: [UploadChart],
   editorPanels: [InstallPanel],
   connectionForms: [{ id: "kubefate", label: "KubeFATE service", icon: Network, component: KubeFateForm }],

@@ -3,6 +3,7 @@ import { can, type Place, servedKind } from "../shared";
 
 export const CLUSTER = "fate/Cluster";
 export const CHART = "fate/Chart";
+export const FLOW_JOB = "fateflow/Job";
 export const KUBEFATE = "Kubefate.app.kubefate.net";
 export const FATE_CLUSTER = "FateCluster.app.kubefate.net";
 

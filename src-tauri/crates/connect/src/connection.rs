@@ -168,6 +168,9 @@ pub trait Connection: Send + Sync {
         Err(Error::unsupported("lists of metadata"))
     }
 
+    /// Makes a connection that polls read its lists now, as when its server has come back.
+    fn refresh(&self) {}
+
     /// Called before a change is planned or sent. A folder reads the files that have changed, and a cluster makes
     /// sure that it is still the one that was opened.
     async fn catch_up(&self) -> Result<()> {

@@ -4,9 +4,10 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use qd_model::ConnectionId;
+use qd_model::{ClusterIdentity, ConnectionId};
 use serde::{Deserialize, Serialize};
 
+use crate::http::Tunnel;
 use crate::render::Recipe;
 
 /// What a connection leads to. It is stored in the settings, so it holds no secret.
@@ -32,6 +33,8 @@ pub enum Target {
         root: PathBuf,
         recipe: Recipe,
     },
+    /// A Service of a Kubernetes connection. The console forwards a port to it, and opens the API's own target there.
+    Forwarded { service: ClusterService, api: ServiceApi },
     /// A Podling master. [`Options::credential`] is a token for any proxy in front of it.
     Podling { url: String },
     /// Yandex Deploy pod agents, one for each pod.
@@ -48,8 +51,44 @@ pub enum Target {
 impl Target {
     /// For KubeFATE, the connection to the Kubernetes cluster that it installs into.
     pub fn partner(&self) -> Option<&ConnectionId> {
-        if let Self::KubeFate { cluster, .. } = self { cluster.as_ref() } else { None }
+        match self {
+            Self::KubeFate { cluster, .. } => cluster.as_ref(),
+            Self::Forwarded { service, api: ServiceApi::KubeFate } => Some(&service.cluster),
+            _ => None,
+        }
     }
+
+    /// The Service that it is reached through, if any.
+    pub fn service(&self) -> Option<&ClusterService> {
+        if let Self::Forwarded { service, .. } = self { Some(service) } else { None }
+    }
+}
+
+/// A port of a Service in one particular cluster.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ClusterService {
+    /// The connection that forwards to it.
+    pub cluster: ConnectionId,
+    /// Nothing is sent once that connection leads to another cluster.
+    pub identity: ClusterIdentity,
+    pub namespace: String,
+    pub name: String,
+    pub port: u16,
+}
+
+impl ClusterService {
+    /// Whether both are one port through one connection, even if the cluster's address has changed.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.identity.is_same(&other.identity) && *self == Self { identity: self.identity.clone(), ..other.clone() }
+    }
+}
+
+/// What a forwarded Service speaks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum ServiceApi {
+    KubeFate,
+    FateFlow,
 }
 
 /// A password or token. It cannot be serialised, and prints as a placeholder.
@@ -83,6 +122,8 @@ pub struct Options {
     pub namespaces: Vec<String>,
     /// The token or password, for targets that take one.
     pub credential: Option<Secret>,
+    /// The port forward that a REST service's URL is the near end of.
+    pub tunnel: Option<Tunnel>,
     pub timing: Timing,
 }
 

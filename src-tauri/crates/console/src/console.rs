@@ -61,7 +61,7 @@ impl Console {
         let vault = Arc::new(Vault::new(database.clone(), keychain));
         let views = Arc::new(Views::default());
         let connections = Connections::load(&data_dir, kubeconfigs, database.clone(), vault.clone(), views.clone());
-        let connections = Arc::new(connections.await?);
+        let connections = connections.await?;
         let journal = Arc::new(Journal::new(&data_dir, database.clone(), vault.clone()));
         journal.try_expire().await;
         let changes = Arc::new(Changes::new(journal.clone(), connections.clone()));

@@ -7,6 +7,7 @@ import { Chip, Status } from "./Values";
 export const CONNECTION_STATES: Record<ConnectionState, [Health, string]> = {
   closed: ["neutral", "Not connected"],
   connecting: ["working", "Connecting"],
+  waiting: ["warning", "Waiting"],
   live: ["healthy", "Live"],
   offline: ["neutral", "Offline"],
   reconnecting: ["warning", "Reconnecting"],

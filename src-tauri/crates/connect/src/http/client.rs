@@ -8,6 +8,7 @@ use serde_json::Value;
 use url::Url;
 
 use super::is_loopback;
+use super::tunnel::Tunnel;
 use crate::error::root_cause;
 use crate::{Error, ErrorCode, Result, Timing};
 
@@ -23,6 +24,7 @@ pub struct Http {
     service: &'static str,
     timeout: Duration,
     max_bytes: usize,
+    tunnel: Option<Tunnel>,
 }
 
 /// A response with its whole body. It may have any status but a redirect.
@@ -64,12 +66,21 @@ impl Http {
         let client = builder.connect_timeout(timing.answer).read_timeout(timing.quiet + timing.answer).build();
         let client = client
             .map_err(|cause| Error::failed(format!("No HTTP client could be set up: {cause}.")).with_source(cause))?;
-        Ok(Self { client, base, service, timeout: timing.request, max_bytes: MAX_BYTES })
+        Ok(Self { client, base, service, timeout: timing.request, max_bytes: MAX_BYTES, tunnel: None })
     }
 
     /// Sets the limit on a reply's size.
     pub fn with_max_bytes(self, max_bytes: usize) -> Self {
         Self { max_bytes, ..self }
+    }
+
+    /// Says that the address is the near end of this port forward, if one is given.
+    pub fn through(self, tunnel: Option<Tunnel>) -> Self {
+        Self { tunnel, ..self }
+    }
+
+    pub(crate) fn is_forwarded(&self) -> bool {
+        self.tunnel.is_some()
     }
 
     pub(crate) fn base(&self) -> &Url {
@@ -87,6 +98,9 @@ impl Http {
 
     /// Sends once. A write that may have arrived fails with [`ErrorCode::OutcomeUnknown`].
     pub async fn send(&self, request: RequestBuilder) -> Result<Reply> {
+        if let Some(tunnel) = &self.tunnel {
+            tunnel.end()?;
+        }
         let request = request
             .build()
             .map_err(|cause| Error::invalid("The token holds characters that HTTP cannot carry.").with_source(cause))?;
@@ -123,6 +137,12 @@ impl Http {
         if was_write && !cause.is_connect() {
             let message = format!("The answer from {base} was lost ({reason}). Look whether the change was made.");
             Error::new(ErrorCode::OutcomeUnknown, message).with_source(cause)
+        } else if let Some(tunnel) = &self.tunnel {
+            let known = tunnel.cause().unwrap_or_else(|| Error::failed(format!("The port forward broke: {reason}.")));
+            // A pod that has just gone, or does not listen yet, is worth trying again. A refusal is not.
+            let is_passing = matches!(known.code, ErrorCode::Failed | ErrorCode::NotFound);
+            let code = if is_passing { ErrorCode::Unreachable } else { known.code };
+            Error::new(code, format!("{service} cannot be reached. {known}")).with_source(cause)
         } else {
             let message = format!("{service} cannot be reached at {base}: {reason}. Check the address and its port.");
             Error::new(ErrorCode::Unreachable, message).with_source(cause)

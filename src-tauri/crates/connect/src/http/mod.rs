@@ -2,9 +2,11 @@
 
 mod client;
 mod poll;
+mod tunnel;
 
 pub use client::{Http, Reply};
 pub use poll::Poller;
+pub use tunnel::{Tunnel, TunnelEnd};
 
 /// Whether a URL's host is this machine, which no proxy can reach for us.
 pub(crate) fn is_loopback(host: Option<&str>) -> bool {

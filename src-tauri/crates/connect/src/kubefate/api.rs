@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::http::{Http, Reply};
-use crate::{Error, ErrorCode, Result, Secret, Timing};
+use crate::{Error, ErrorCode, Result, Secret};
 
 pub(super) struct Api {
     http: Http,
@@ -31,8 +31,7 @@ struct Answer {
 
 impl Api {
     /// Logs in, and returns the service's version too.
-    pub async fn open(address: &str, username: &str, password: Secret, timing: Timing) -> Result<(Self, String)> {
-        let http = Http::new("KubeFATE", address, timing)?;
+    pub async fn open(http: Http, username: &str, password: Secret) -> Result<(Self, String)> {
         // Asked without credentials first, so that a mistyped address never gets the password.
         let reply = http.send(http.request(Method::GET, &["v1", "version", ""])).await?;
         let answer: Answer = from_value(&reply.json()?);
@@ -54,11 +53,11 @@ impl Api {
             match from_value::<Answer>(&reply.json()?).token.stated() {
                 Some(token) => Ok(Secret::new(token)),
                 None if reply.status == StatusCode::UNAUTHORIZED => {
-                    let message = format!(
-                        "KubeFATE refused the password of `{}`. Add the connection again with the right one.",
-                        self.username
-                    );
-                    Err(reply.error(message))
+                    let remedy = match self.http.is_forwarded() {
+                        true => "It reads its login only as it starts, so restart its pod if that has changed.",
+                        false => "Add the connection again with the right one.",
+                    };
+                    Err(reply.error(format!("KubeFATE refused the password of `{}`. {remedy}", self.username)))
                 }
                 None => Err(Error::failed(format!("KubeFATE gave no token on logging in ({}).", reply.status))),
             }

@@ -18,7 +18,7 @@ use reqwest::multipart::{Form, Part};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use crate::http::Poller;
+use crate::http::{Http, Poller};
 use crate::{
     Capability, Connection, ConnectionStatus, Error, ErrorCode, Event, Mode, Options, Outcome, Query, Result, Timing,
 };
@@ -37,7 +37,8 @@ pub(crate) async fn open(url: &str, username: &str, options: &Options) -> Result
             "KubeFATE's password is not in the keychain. Add the connection again to enter it.",
         )
     })?;
-    let (api, version) = Api::open(url, username, password, options.timing).await?;
+    let http = Http::new("KubeFATE", url, options.timing)?.through(options.tunnel.clone());
+    let (api, version) = Api::open(http, username, password).await?;
     let kinds = [Cluster::TYPE.info(), DeployJob::TYPE.info(), StoredChart::TYPE.info()].into();
     let status = ConnectionStatus { kinds, version: Some(version), ..ConnectionStatus::default() };
     Ok(Arc::new(KubeFate { api: Arc::new(api), poller: Poller::new(status, options.timing), timing: options.timing }))
@@ -68,6 +69,10 @@ impl Connection for KubeFate {
                 }
             }
         })
+    }
+
+    fn refresh(&self) {
+        self.poller.refresh();
     }
 
     async fn get(&self, kind: &KindId, key: &Key) -> Result<Body> {

@@ -1,5 +1,8 @@
 //! The connections that the user can open, their settings, and the sessions of those that are open.
 
+mod environment;
+mod forwarded;
+mod kept_forward;
 mod marks;
 mod profile;
 mod profiles;
@@ -10,6 +13,7 @@ mod session;
 mod status;
 pub(crate) mod usage_history;
 
+pub(crate) use kept_forward::cause_queries;
 pub use profile::{Colour, ConnectionSettings, Profile};
 pub(crate) use sample::FILES as SAMPLE_FILES;
 pub use sample::SAMPLE;

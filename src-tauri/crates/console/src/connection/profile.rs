@@ -136,6 +136,11 @@ impl Profile {
         self.cluster.as_ref().is_some_and(|own| own.is_same(cluster))
     }
 
+    /// The cluster whose lock and production mark it shares: the one that it leads to, or that its Service is in.
+    pub(super) fn marked_cluster(&self) -> Option<&ClusterIdentity> {
+        self.target.service().map(|service| &service.identity).or(self.cluster.as_ref())
+    }
+
     /// Whether the user added it here, as opposed to its coming with the app or from a kubeconfig.
     pub(super) fn is_added(&self) -> bool {
         self.id != SAMPLE && !matches!(self.target, Target::Context { .. }) && !self.is_rendered()

@@ -86,7 +86,7 @@ impl Profiles {
             }
             profile.cluster = found.get(&profile.id).cloned().or(profile.cluster);
             let marks =
-                profile.cluster.as_ref().map(|cluster| marked.of(cluster)).unwrap_or_default().or(profile.marks());
+                profile.marked_cluster().map(|cluster| marked.of(cluster)).unwrap_or_default().or(profile.marks());
             profile.marked(marks)
         };
         let practice = self.practice.lock().clone();
@@ -146,11 +146,12 @@ impl Profiles {
 
     /// Gives the profile's marks to its cluster, and to every stored connection that leads there.
     pub async fn share_marks(&self, profile: &Profile) -> Result<()> {
-        let Some(cluster) = &profile.cluster else { return Ok(()) };
+        let Some(cluster) = profile.marked_cluster() else { return Ok(()) };
         let marked = MarkedClusters::load(&self.database).await?;
         let identities = marked.set(&self.database, cluster, profile.marks()).await?;
         for other in self.stored().await? {
-            if self.get(&other.id).is_ok_and(|listed| identities.iter().any(|cluster| listed.leads_to(cluster))) {
+            let own = self.get(&other.id).ok().and_then(|listed| listed.marked_cluster().cloned());
+            if own.is_some_and(|own| identities.iter().any(|cluster| own.is_same(cluster))) {
                 self.write(&other.marked(profile.marks())).await?;
             }
         }

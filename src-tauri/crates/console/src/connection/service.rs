@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use qd_connect::{Connection, Options, Query, Secret};
 use qd_model::{ConnectionId, Snapshot};
 use tokio::sync::{OnceCell, watch};
 
+use super::kept_forward::KeptForward;
 use super::profile::{ConnectionSettings, Profile};
 use super::profiles::Profiles;
 use super::sample::{self, SAMPLE};
@@ -27,11 +28,15 @@ type Attempt = Arc<OnceCell<Result<Arc<Session>>>>;
 pub struct Connections {
     data_dir: PathBuf,
     vault: Arc<Vault>,
-    views: Arc<Views>,
+    pub(super) views: Arc<Views>,
     profiles: Profiles,
-    sessions: Mutex<HashMap<ConnectionId, Attempt>>,
+    pub(super) sessions: Mutex<HashMap<ConnectionId, Attempt>>,
+    /// Of the open or waiting connections that are reached through a Service.
+    pub(super) forwards: Mutex<HashMap<ConnectionId, KeptForward>>,
+    /// For the tasks that keep those open.
+    pub(super) own: Weak<Self>,
     /// Notified whenever the list of connections, or the state of one, changes.
-    changed: watch::Sender<()>,
+    pub(super) changed: watch::Sender<()>,
 }
 
 impl Connections {
@@ -41,11 +46,20 @@ impl Connections {
         database: Arc<Database>,
         vault: Arc<Vault>,
         views: Arc<Views>,
-    ) -> Result<Self> {
+    ) -> Result<Arc<Self>> {
         let changed = watch::Sender::new(());
         let profiles = Profiles::new(database, kubeconfigs, sample::folder(data_dir), changed.clone());
         profiles.reload().await?;
-        Ok(Self { data_dir: data_dir.to_owned(), vault, views, profiles, sessions: Mutex::default(), changed })
+        Ok(Arc::new_cyclic(|own| Self {
+            data_dir: data_dir.to_owned(),
+            vault,
+            views,
+            profiles,
+            sessions: Mutex::default(),
+            forwards: Mutex::default(),
+            own: own.clone(),
+            changed,
+        }))
     }
 
     /// A listed connection's target and settings.
@@ -75,7 +89,7 @@ impl Connections {
             Some(Some(Err(cause))) => view.with_error(cause, ConnectionState::Failed),
             Some(Some(Ok(session))) => view.opened(session),
         };
-        self.profiles().into_iter().map(ConnectionView::closed).map(describe).collect()
+        self.profiles().into_iter().map(ConnectionView::closed).map(describe).map(|view| self.with_wait(view)).collect()
     }
 
     /// Sends [`Self::list`] now and whenever it may have changed.
@@ -191,9 +205,11 @@ impl Connections {
         self.sessions.lock().values().filter_map(|attempt| attempt.get()?.as_ref().ok().cloned()).collect()
     }
 
-    /// Closes a connection and every view of it.
+    /// Closes a connection, every view of it, and the connections that are reached through it.
     pub fn disconnect(&self, id: &ConnectionId) {
         self.sessions.lock().remove(id);
+        self.forwards.lock().remove(id);
+        self.forwarded_through(id).iter().for_each(|other| self.disconnect(other));
         self.profiles.forget_cluster(id);
         self.views.close_where(|connection| connection == Some(id));
         self.changed.send_replace(());
@@ -201,7 +217,7 @@ impl Connections {
 
     /// Closes a connection, reads its settings again, and opens it.
     pub async fn reconnect(&self, id: &ConnectionId) -> Result<()> {
-        self.disconnect(id);
+        self.disconnect(self.broken_cluster_of(id).as_ref().unwrap_or(id));
         self.reload().await?;
         self.session(id).await.map(drop)
     }
@@ -264,7 +280,7 @@ impl Connections {
         self.sessions.lock().insert(session.id.clone(), Arc::new(OnceCell::from(Ok(Arc::new(session)))));
     }
 
-    async fn unpaired_session(&self, id: &ConnectionId) -> Result<Arc<Session>> {
+    pub(super) async fn unpaired_session(&self, id: &ConnectionId) -> Result<Arc<Session>> {
         let attempt = self.sessions.lock().entry(id.clone()).or_default().clone();
         if let Some(outcome) = attempt.get() {
             return outcome.clone();
@@ -275,7 +291,7 @@ impl Connections {
         session
     }
 
-    async fn open_session(&self, id: &ConnectionId) -> Result<Arc<Session>> {
+    pub(super) async fn open_session(&self, id: &ConnectionId) -> Result<Arc<Session>> {
         let opened = self.connect(id).await.map_err(|cause| cause.on(id));
         let connection =
             opened.inspect_err(|cause| tracing::warn!(connection = %id, code = ?cause.code, "not connected"))?;
@@ -292,6 +308,9 @@ impl Connections {
         let profile = self.profile(id)?;
         if let Some(problem) = profile.problem {
             return Err(Error::failed(problem));
+        }
+        if let qd_connect::Target::Forwarded { service, api } = &profile.target {
+            return self.connect_forwarded(id, service, *api).await;
         }
         if *id == SAMPLE && !sample::folder(&self.data_dir).exists() {
             sample::copy_to(&self.data_dir).await?;

@@ -18,6 +18,8 @@ use crate::{Error, ErrorCode};
 pub enum ConnectionState {
     Closed,
     Connecting,
+    /// It is reached through a Service that has no pod that answers. It goes on by itself when there is one.
+    Waiting,
     Live,
     /// Open on saved files.
     Offline,

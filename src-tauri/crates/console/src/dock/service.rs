@@ -109,6 +109,15 @@ impl Dock {
         forward::start(self.connections.clone(), &self.views, self.forwards.clone(), reference, port, local).await
     }
 
+    /// The running forward to this port, or else a new one.
+    pub(crate) async fn ensure_forward(&self, reference: &Reference, port: u16) -> Result<ForwardView> {
+        let running = self.forwards.borrow().iter().find(|it| it.reference == *reference && it.port == port).cloned();
+        match running {
+            Some(forward) => Ok(forward),
+            None => self.start_forward(reference, &port.to_string(), "").await,
+        }
+    }
+
     /// Follows the list of running forwards.
     pub fn watch_forwards(&self, sink: impl Fn(Vec<ForwardView>) + Send + 'static) -> ViewId {
         let mut list = self.forwards.subscribe();

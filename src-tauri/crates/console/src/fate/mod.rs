@@ -4,6 +4,7 @@ mod designer;
 mod documents;
 mod federation;
 mod password;
+mod running;
 mod service;
 
 pub use designer::{DesignChoices, DesignPreview, preview_design, propose_design};
@@ -11,7 +12,9 @@ pub use documents::PartyDocuments;
 pub use federation::{
     FederationScope, FederationView, peering_card, propose_repair, watch_federation, watch_installed_parties,
 };
+pub use running::{PartySite, connect_flow, forward_party_page, party_site, watch_party_causes, watch_party_services};
 pub use service::{
-    KubeFateLogin, ServiceRecord, add_kubefate, party_containers, party_log, propose_chart_upload,
-    propose_kubefate_install, propose_stop_job, service_records,
+    InstalledKubeFate, KubeFateLogin, ServiceRecord, add_kubefate, connect_kubefate, connect_kubefate_install,
+    party_containers, party_log, propose_chart_upload, propose_kubefate_install, propose_stop_job, service_records,
+    watch_installed_kubefates,
 };

@@ -5,11 +5,12 @@ use std::path::Path;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use qd_connect::http::Http;
-use qd_connect::{Secret, Target};
+use qd_connect::{Secret, ServiceApi, Target};
 use qd_kinds::fate::install;
+use qd_kinds::fate::installed::{self, KubeFateService};
 use qd_kinds::validate::{self, Context};
 use qd_model::fate::{CHART, CLUSTER, Cluster, FateCluster, JOB, KUBEFATE, STOP, UPLOAD};
-use qd_model::{ConnectionId, Key, Object, Reference, Severity, from_value};
+use qd_model::{CellView, ConnectionId, Key, Object, Reference, Severity, Snapshot, from_value};
 use qd_spec::plan::Intent;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -18,6 +19,7 @@ use specta::Type;
 use super::password::new_password;
 use crate::change::{Changes, Review};
 use crate::connection::{Connections, Profile};
+use crate::view::ViewId;
 use crate::{Error, Result};
 
 /// FATE's own charts are about 30 kB.
@@ -42,6 +44,54 @@ pub struct ServiceRecord {
     pub reference: Option<Reference>,
 }
 
+/// A KubeFATE that runs in a cluster.
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct InstalledKubeFate {
+    pub service: KubeFateService,
+    pub status: CellView,
+}
+
+/// Follows the KubeFATE services of a Kubernetes connection.
+pub async fn watch_installed_kubefates(
+    connections: &Connections,
+    cluster: &ConnectionId,
+    sink: impl Fn(Vec<InstalledKubeFate>) + Send + 'static,
+) -> Result<ViewId> {
+    let compute = |snapshot: &Snapshot| {
+        let found = installed::installed(snapshot).into_iter();
+        found.map(|(service, status)| InstalledKubeFate { service, status }).collect::<Vec<_>>()
+    };
+    connections.watch(cluster, installed::READS, compute, sink).await
+}
+
+/// The connection to a KubeFATE through its cluster, added if need be.
+pub async fn connect_kubefate(
+    connections: &Connections,
+    cluster: &ConnectionId,
+    KubeFateService { namespace, name, port }: &KubeFateService,
+) -> Result<ConnectionId> {
+    let title = if name == "kubefate" && namespace == "kube-fate" {
+        "KubeFATE".to_owned()
+    } else {
+        format!("KubeFATE {namespace}/{name}")
+    };
+    connections.add_forwarded(&title, cluster, (namespace.as_str(), name.as_str(), *port), ServiceApi::KubeFate).await
+}
+
+/// The connection to the KubeFATE that [`propose_kubefate_install`] makes of this draft.
+pub async fn connect_kubefate_install(
+    connections: &Connections,
+    cluster: &ConnectionId,
+    objects: &[Object],
+) -> Result<ConnectionId> {
+    connect_kubefate(connections, cluster, &install::service_of(&objects[kubefate_in(objects)?].value)).await
+}
+
+fn kubefate_in(objects: &[Object]) -> Result<usize> {
+    let position = objects.iter().position(|object| object.kind == KUBEFATE);
+    position.ok_or_else(|| Error::invalid("This draft holds no Kubefate."))
+}
+
 /// Adds a KubeFATE service, if the login works. Adding it again replaces its password.
 pub async fn add_kubefate(connections: &Connections, login: KubeFateLogin) -> Result<ConnectionId> {
     let url = Http::address(&login.address)?;
@@ -61,8 +111,7 @@ pub async fn propose_kubefate_install(
     connection: &ConnectionId,
     objects: &[Object],
 ) -> Result<Review> {
-    let position = objects.iter().position(|object| object.kind == KUBEFATE);
-    let position = position.ok_or_else(|| Error::invalid("This draft holds no Kubefate."))?;
+    let position = kubefate_in(objects)?;
     let findings = validate::objects(&objects[position..=position], Context::default());
     if let Some(error) = findings.iter().find(|finding| finding.severity == Severity::Error) {
         return Err(Error::invalid(format!("Put {} right first. {}", error.path, error.message)));

@@ -4,5 +4,6 @@ mod access;
 mod changes;
 mod dock;
 mod faults;
+mod forwarded;
 #[cfg(target_os = "linux")]
 mod rerun;

@@ -8,6 +8,7 @@ mod forms;
 mod party;
 mod plan;
 mod rules;
+pub mod running;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
@@ -23,7 +24,7 @@ mod kubefate;
 
 pub use crds::crds;
 pub use dashboard::{InstalledParty, installed_parties, module_health};
-pub use kubefate::install;
+pub use kubefate::{install, installed};
 pub use party::{DEFAULT_VERSION, OFFERED_VERSIONS, Party, PartyDocument, Stack, Version};
 use qd_model::kubernetes::{DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SERVICE, STATEFUL_SET, STORAGE_CLASS};
 use qd_spec::AnyKind;

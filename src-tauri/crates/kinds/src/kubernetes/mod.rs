@@ -3,6 +3,8 @@
 // What several kinds share.
 pub mod actions;
 mod api;
+pub mod backend;
+pub mod causes;
 mod cells;
 mod containers;
 pub mod dependents;

@@ -61,6 +61,12 @@ impl Secret {
         changed_keys(&old, &new)
     }
 
+    /// The value under a key, if it is text. Never put it in a message.
+    pub fn text(&self, key: &str) -> Option<String> {
+        let decoded = || String::from_utf8(BASE64_STANDARD.decode(self.data.get(key)?).ok()?).ok();
+        self.string_data.get(key).map(str::to_owned).or_else(decoded)
+    }
+
     /// `None` where only their number is known.
     pub fn keys(&self) -> Option<DataKeys> {
         self.key_count.is_none().then(|| DataKeys::of([&self.data, &self.string_data]))

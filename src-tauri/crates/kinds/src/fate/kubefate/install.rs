@@ -6,10 +6,22 @@ use qd_model::kubernetes::{INGRESS_CLASS, SECRET};
 use qd_model::{Incomplete, Object, Snapshot, Stated, from_value};
 use serde_json::{Map, Value, json};
 
+use super::installed::{KubeFateService, PORT};
+
 /// The kinds that [`objects`] looks up in its snapshot.
 pub const READS: &[&str] = &[SECRET, INGRESS_CLASS];
 pub(super) const IMAGE: &str = "federatedai/kubefate:v1.4.5";
 const DATABASE: &str = "kube_fate";
+
+/// The Service that [`objects`] puts in front of KubeFATE.
+pub fn service_of(document: &Value) -> KubeFateService {
+    let Kubefate { metadata, .. } = from_value(document);
+    KubeFateService {
+        namespace: metadata.namespace.stated().unwrap_or("kube-fate").to_owned(),
+        name: metadata.name.stated().unwrap_or("kubefate").to_owned(),
+        port: PORT,
+    }
+}
 
 /// The objects that a Kubefate's document describes, in the order in which they are applied. Passwords that it leaves
 /// open come from `generate`, unless an earlier install has stored them. It fails if that is not known, since new
@@ -19,9 +31,8 @@ pub fn objects(
     snapshot: &Snapshot,
     generate: &mut dyn FnMut() -> String,
 ) -> Result<Vec<Object>, Incomplete> {
-    let Kubefate { metadata, spec, .. } = from_value(document);
-    let name = metadata.name.stated().unwrap_or("kubefate");
-    let namespace = metadata.namespace.stated().unwrap_or("kube-fate");
+    let (Kubefate { spec, .. }, front) = (from_value(document), service_of(document));
+    let (namespace, name) = (front.namespace.as_str(), front.name.as_str());
     let (database, secret, role) = (format!("{name}-mariadb"), format!("{name}-login"), format!("{namespace}-{name}"));
     let account = spec.service_account_name.stated().unwrap_or(name);
     let meta =
@@ -46,7 +57,7 @@ pub fn objects(
             setting("FATECLOUD_REPO_NAME", "kubefate"),
             setting("FATECLOUD_REPO_URL", "https://federatedai.github.io/KubeFATE"),
         ],
-        vec![setting("FATECLOUD_SERVER_ADDRESS", "0.0.0.0"), setting("FATECLOUD_SERVER_PORT", "8080")],
+        vec![setting("FATECLOUD_SERVER_ADDRESS", "0.0.0.0"), setting("FATECLOUD_SERVER_PORT", &PORT.to_string())],
     ];
     let service_env = settings.over(service_env.concat(), |name| !name.starts_with("MYSQL_"));
     let database_env = vec![
@@ -66,7 +77,7 @@ pub fn objects(
     let pod = &mut mariadb["spec"]["template"]["spec"];
     pod["containers"][0]["volumeMounts"] = json!([{"name": "data", "mountPath": "/var/lib/mysql"}]);
     (pod["volumes"], pod["automountServiceAccountToken"]) = (json!([volume]), false.into());
-    let mut server = deployment(meta(name), spec.image.stated().unwrap_or(IMAGE), 8080, service_env);
+    let mut server = deployment(meta(name), spec.image.stated().unwrap_or(IMAGE), PORT, service_env);
     server["spec"]["template"]["spec"]["serviceAccountName"] = account.into();
 
     let rbac = "rbac.authorization.k8s.io";
@@ -87,9 +98,9 @@ pub fn objects(
             json!({"apiVersion": "v1", "kind": "Secret", "metadata": meta(&secret), "stringData": settings.stored}),
         );
     }
-    documents.extend([mariadb, service(meta(&database), 3306), server, service(meta(name), 8080)]);
+    documents.extend([mariadb, service(meta(&database), 3306), server, service(meta(name), PORT)]);
     if let Some(host) = spec.ingress_domain.stated() {
-        let path = json!({"path": "/", "pathType": "Prefix", "backend": {"service": {"name": name, "port": {"number": 8080}}}});
+        let path = json!({"path": "/", "pathType": "Prefix", "backend": {"service": {"name": name, "port": {"number": PORT}}}});
         let mut spec = json!({"rules": [{"host": host, "http": {"paths": [path]}}]});
         if let Ok([only]) = snapshot.list(INGRESS_CLASS).map(|classes| &classes[..]) {
             spec["ingressClassName"] = (*only.meta.name).into();

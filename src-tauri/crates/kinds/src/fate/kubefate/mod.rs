@@ -2,6 +2,7 @@
 
 mod form;
 pub mod install;
+pub mod installed;
 mod rules;
 
 use qd_model::fate::operator::{EnvVar, EnvVarSource};
