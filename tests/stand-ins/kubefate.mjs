@@ -1,9 +1,11 @@
 // A stand-in for the KubeFATE service, quirks included. It listens on loopback and prints its address.
-// The login is admin with `admin`. Arguments name the charts of its repository, like fate:v1.11.2.
+// The login is admin with `FATECLOUD_USER_PASSWORD`, or `admin`. Arguments name the charts of its repository, like
+// fate:v1.11.2. Given a lab (see fate-chart.mjs), it makes each party's objects there.
 // An install whose spec says `stall: true` stays running, and POST /restart forgets every token.
 import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
 import { gunzipSync } from "node:zlib";
+import { release } from "./fate-chart.mjs";
 
 const NEVER = "0001-01-01T00:00:00Z";
 const repository = process.argv.slice(2);
@@ -28,7 +30,10 @@ function remove(found) {
 function startJob(method, args, work) {
   const job = record({ method, status: "Pending", creator: "admin", cluster_id: "", states: null, sub_jobs: null });
   jobs.push(Object.assign(job, { meta_data: args, start_time: job.CreatedAt, end_time: NEVER }));
-  setTimeout(() => work(Object.assign(job, { status: "Running", states: ["update job status to Running"] })), 50);
+  setTimeout(() => {
+    Object.assign(job, { status: "Running", states: ["update job status to Running"] });
+    work(job).catch((cause) => end(job, "Failed", `helm error, ${cause.message}`));
+  }, 50);
   return job;
 }
 
@@ -39,7 +44,7 @@ function end(job, status, state) {
 
 function install(args) {
   if (named(args)) throw new Error(`name=${args.name} & namespace=${args.namespace} Cluster already existed`);
-  return startJob("ClusterInstall", args, (job) => {
+  return startJob("ClusterInstall", args, async (job) => {
     const { name, namespace, chart_name, chart_version } = args;
     const values = Buffer.from(args.data, "base64").toString();
     const cluster = record({ name, namespaces: namespace, chart_name, chart_version, values, revision: 0 });
@@ -49,6 +54,7 @@ function install(args) {
       remove(cluster);
       return end(job, "Failed", `helm install error, failed to download ${chart_name} ${chart_version}`);
     }
+    await release("apply", values);
     const stalls = /^stall: true/m.test(values);
     const [Status, ModulesStatus] = stalls ? ["Running", "Progressing"] : ["Success", "Available"];
     job.sub_jobs = {
@@ -65,7 +71,8 @@ function update(args) {
   if (!cluster) throw new Error(`name=${args.name} Cluster is not existed`);
   if (cluster.chart_name === "fate" && cluster.values === values)
     throw new Error("the configuration file did not change");
-  return startJob("ClusterUpdate", args, (job) => {
+  return startJob("ClusterUpdate", args, async (job) => {
+    await release("apply", values);
     Object.assign(cluster, { values, chart_version: args.chart_version, revision: cluster.revision + 1 });
     job.cluster_id = cluster.uuid;
     end(job, "Success", "Cluster update Success");
@@ -73,7 +80,8 @@ function update(args) {
 }
 
 function uninstall(cluster) {
-  return startJob("ClusterDelete", null, (job) => {
+  return startJob("ClusterDelete", null, async (job) => {
+    await release("delete", cluster.values);
     remove(cluster);
     job.cluster_id = cluster.uuid;
     end(job, "Success", "uninstall Success");
@@ -102,7 +110,7 @@ async function answer(request, body) {
   if (route === "POST /restart") return [200, { forgotten: tokens.clear() }];
   if (route === "POST /v1/user/login") {
     const { username, password } = JSON.parse(body);
-    if (username !== "admin" || password !== "admin")
+    if (username !== "admin" || password !== (process.env.FATECLOUD_USER_PASSWORD ?? "admin"))
       return [401, { code: 401, message: "incorrect Username or Password" }];
     return [200, { code: 200, token: [...tokens.add(randomUUID())].at(-1) }];
   }
