@@ -47,6 +47,7 @@ describe("the Sample's federation", () => {
   test("a party opens in its form, with its passwords masked", async () => {
     await app.click("button", "Edit Party 9001");
     await app.find("combobox", "Engine");
+    await app.waitForText(/CPU\s+8\s+Memory\s+8 GiB\s+Disk\s+24 GiB/, ["region", "Totals of northfield"]);
     expect(await app.text()).not.toContain("sample-northfield");
     expect(await app.violations()).toEqual([]);
     await app.screenshots("fate-form");
@@ -100,10 +101,12 @@ describe("on a cluster", () => {
     await app.waitForText("Another party has this id.");
     await app.fill("Id of new party 2", "10000");
     await app.find("img", "Routes: 2 matching");
+    await app.waitForText("asks for 3 CPU, 8 GiB of memory and no disk", ["status", "Totals"]);
     expect(await app.violations()).toEqual([]);
     await app.screenshots("fate-designer");
 
     await app.click("button", "Review");
+    await app.waitForText("fate-9999: 8 pods would run", DIALOG);
     await apply(app, "Applied and ready");
     await app.waitForText(/Party 10000\s+Party 9999\s+Matching\s+rollsite 192.0.2.1:30002/, ROUTES);
     await app.waitForText(/Party 9999\s+Party 10000\s+Matching\s+rollsite 192.0.2.1:30003/, ROUTES);

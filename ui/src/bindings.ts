@@ -85,6 +85,8 @@ export const commands = {
 	startForward: (reference: Reference, port: string, local: string) => __TAURI_INVOKE<ForwardView>("start_forward", { reference, port, local }),
 	watchForwards: (channel: Channel<ForwardView[]>) => __TAURI_INVOKE<ViewId>("watch_forwards", { channel }),
 	watchPlacement: (subject: PlacementSubject, channel: Channel<Placements>) => __TAURI_INVOKE<ViewId>("watch_placement", { subject, channel }),
+	/**  A new `_revision` only tells the window to ask again. */
+	watchPartyPlacement: (draft: DraftId, revision: number, channel: Channel<PartyPlacement[]>) => __TAURI_INVOKE<ViewId>("watch_party_placement", { draft, revision, channel }),
 	watchNodeWhatIf: (connection: ConnectionId, changes: NodeChange[], channel: Channel<NodeWhatIfView>) => __TAURI_INVOKE<ViewId>("watch_node_what_if", { connection, changes, channel }),
 	proposeWhatIf: (connection: ConnectionId, changes: NodeChange[]) => __TAURI_INVOKE<Review>("propose_what_if", { connection, changes }),
 	containerRequests: (workload: Reference) => __TAURI_INVOKE<ContainerRequests[]>("container_requests", { workload }),
@@ -407,6 +409,13 @@ export type Choice = {
 	chosen: boolean,
 };
 
+/**  One claim of a party, and the volume that it would get. */
+export type ClaimPreview = {
+	name: string,
+	size: string,
+	volume: CellView,
+};
+
 export type ClusterVerdict = {
 	cluster: string,
 	/**  How many filters it passed. The next one, if there is one, rejected it, and the rest did not run. */
@@ -582,7 +591,7 @@ export type DesignChoices = {
 	defaultVersion: string,
 };
 
-export type DesignField = { type: "version" } | { type: "domain" } | { type: "topology" } | { type: "exchangeAddress" } | { type: "exchangeConnection" } | 
+export type DesignField = { type: "version" } | { type: "domain" } | { type: "registry" } | { type: "pullSecrets" } | { type: "storage" } | { type: "ingressClass" } | { type: "topology" } | { type: "exchangeAddress" } | { type: "exchangeConnection" } | 
 /**  Of the new party or the card at this position. */
 { type: "id"; of: number } | { type: "address"; of: number } | { type: "engine"; of: number } | { type: "connection"; of: number } | { type: "card"; of: number } | 
 /**  Of the existing party with this id. */
@@ -590,8 +599,13 @@ export type DesignField = { type: "version" } | { type: "domain" } | { type: "to
 
 /**  What a design would create and change. */
 export type DesignPreview = {
-	/**  If there are any, the other fields are empty. */
+	/**  If there are any, the graph, the specs and the notes are empty. */
 	problems: DesignProblem[],
+	/**  Of the clusters that the new parties go to, as far as they can be seen. */
+	storageClasses: string[],
+	ingressClasses: string[],
+	/**  What each new party asks for, in a sentence for each engine. */
+	totals: string[],
 	graph: FederationGraph,
 	specs: DesignedSpec[],
 	notes: string[],
@@ -765,8 +779,7 @@ export type FederationDesign = {
 	addresses: { [key in number]: string },
 	/**  FATEBoard and the notebook get host names below it. */
 	domain: string,
-	/**  With one, data is kept on volumes. */
-	storageClass: string,
+	settings: PartySettings,
 };
 
 /**  A federation as it is drawn: its parties, the routes between them, and what is wrong. */
@@ -1069,6 +1082,8 @@ export type InstalledParty = {
 	name: string,
 	partyId: string,
 	health: CellView,
+	/**  Whether its spec is here. Without it, a missing module may go unnoticed. */
+	hasSpec: boolean,
 	modules: InstalledModule[],
 	pages: PartyPage[],
 };
@@ -1489,14 +1504,41 @@ export type PartyPage = {
 	address: string,
 };
 
+/**  What a party or an exchange would ask of its cluster, and whether it would get it. */
+export type PartyPlacement = {
+	name: string,
+	headline: string,
+	/**  Green only if every pod would run, and nothing that bears on that went unchecked. */
+	health: Health,
+	totals: Totals | null,
+	/**  Whether the namespace's quotas and limit ranges allow it. */
+	quota: CellView,
+	volumes: CellView,
+	workloads: NodePreview[],
+	claims: ClaimPreview[],
+	notes: Note[],
+};
+
 export type PartyRole = "party" | "exchange" | 
 /**  Known by its peering card. */
 "peer" | 
 /**  Known only because a route names it. */
-"unknown";
+"unknown" | 
+/**  Its spec is here, and cannot be read. */
+"broken";
 
 /**  A service of a party that people open. */
 export type PartyService = "flow" | "board" | "notebook";
+
+/**  As entered in the designer. An empty text leaves the chart's default. */
+export type PartySettings = {
+	registry: string,
+	/**  Names, with commas or spaces between them. */
+	pullSecrets: string,
+	storage: PartyStorage,
+	ingressClass: string,
+	size: PartySize,
+};
 
 /**  Where a party's pods are. */
 export type PartySite = {
@@ -1505,6 +1547,16 @@ export type PartySite = {
 	namespace: string,
 	name: string,
 };
+
+/**  How much a new party asks of its cluster. */
+export type PartySize = 
+/**  Requests for the workers only, and volumes of 1 GiB. */
+"chartDefault" | "small" | "medium" | "large";
+
+/**  Where a new party keeps its data. */
+export type PartyStorage = 
+/**  In its pods, with which it is lost. */
+{ type: "none" } | { type: "defaultClass" } | { type: "class"; name: string };
 
 /**  A permission that an action needs. */
 export type Permission = {
@@ -1605,6 +1657,8 @@ export type Previews = {
 	placements: Placements,
 	fleet: FleetOutlook,
 	podling: PodlingPreview[],
+	/**  One for each FATE party whose pods or claims change, in the order of the steps. */
+	parties: PartyPlacement[],
 };
 
 /**  A workload or another object that needs attention, with its symptoms. */
@@ -2086,6 +2140,19 @@ export type Tile = {
 	worst: Health,
 	/**  As in "All healthy", "3 failing" or "Not allowed". */
 	status: string,
+};
+
+/**  The sums of a release's requests and claims, for people. */
+export type Totals = {
+	pods: number,
+	cpu: string,
+	memory: string,
+	/**  Of the claims that the release makes. `None` where it makes none. */
+	disk: string | null,
+	/**  Other requests, such as `2 nvidia.com/gpu`. */
+	others: string[],
+	/**  The pods that ask for neither CPU nor memory. They use some all the same. */
+	withoutRequests: number,
 };
 
 /**  One reason why a workload is not ready. */

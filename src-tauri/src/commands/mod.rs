@@ -103,6 +103,7 @@ pub fn api() -> Builder<tauri::Wry> {
         dock::start_forward,
         dock::watch_forwards,
         placement::watch_placement,
+        placement::watch_party_placement,
         placement::watch_node_what_if,
         placement::propose_what_if,
         placement::container_requests,

@@ -2,7 +2,8 @@
 
 use qd_console::Result;
 use qd_console::change::Review;
-use qd_console::placement::{self, NodeWhatIfView, PlacementSubject, Placements, SavedSnapshot};
+use qd_console::draft::DraftId;
+use qd_console::placement::{self, NodeWhatIfView, PartyPlacement, PlacementSubject, Placements, SavedSnapshot};
 use qd_console::view::ViewId;
 use qd_kinds::storage::StorageOverview;
 use qd_model::{ConnectionId, Reference};
@@ -21,6 +22,18 @@ pub async fn watch_placement(
     channel: Channel<Placements>,
 ) -> Result<ViewId> {
     placement::watch(&console.connections, &console.views, &console.drafts, subject, sink(channel)).await
+}
+
+/// A new `_revision` only tells the window to ask again.
+#[tauri::command]
+#[specta::specta]
+pub async fn watch_party_placement(
+    console: Shared<'_>,
+    draft: DraftId,
+    _revision: u32,
+    channel: Channel<Vec<PartyPlacement>>,
+) -> Result<ViewId> {
+    placement::watch_parties(&console.connections, &console.views, &console.drafts, &draft, sink(channel)).await
 }
 
 #[tauri::command]

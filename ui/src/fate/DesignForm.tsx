@@ -3,6 +3,7 @@ import { useRef } from "react";
 import type {
   DesignChoices,
   DesignField,
+  DesignPreview,
   DesignProblem,
   FederationDesign,
   FederationGraph,
@@ -10,13 +11,14 @@ import type {
 } from "../bindings";
 import { attempt, Button, IconButton, Notice, numbered, Panel, Row, Segmented, Select, TextArea } from "../shared";
 import { ConnectionSelect, Field } from "./DesignField";
+import { DesignSettings } from "./DesignSettings";
 import styles from "./fate.module.css";
 
 interface Props {
   design: FederationDesign;
   choices: DesignChoices;
   existing: FederationGraph;
-  problems: DesignProblem[];
+  preview: DesignPreview | undefined;
   /** Until the user asks for a review, an empty field is not yet a mistake. */
   insisted: boolean;
   onChange: (design: FederationDesign) => void;
@@ -27,7 +29,8 @@ const TOPOLOGIES = [
   { value: "exchange", label: "Through an exchange" },
 ] as const;
 
-export function DesignForm({ design, choices, existing, problems, insisted, onChange }: Props) {
+export function DesignForm({ design, choices, existing, preview, insisted, onChange }: Props) {
+  const problems = preview?.problems ?? [];
   const file = useRef<HTMLInputElement>(null);
   const set = (change: Partial<FederationDesign>) => onChange({ ...design, ...change });
   const problemOf = (field: DesignField) =>
@@ -167,12 +170,6 @@ export function DesignForm({ design, choices, existing, problems, insisted, onCh
             placeholder="Optional: fl.example.com"
             onChange={(domain) => set({ domain })}
           />
-          <Field
-            label="Storage class"
-            value={design.storageClass}
-            placeholder="Without one, data is not kept"
-            onChange={(storageClass) => set({ storageClass })}
-          />
           <div className={styles.field}>
             <span aria-hidden>Parties connect</span>
             <Segmented
@@ -210,6 +207,7 @@ export function DesignForm({ design, choices, existing, problems, insisted, onCh
         </div>
         {topologyProblem && <Notice health="failing">{topologyProblem}</Notice>}
       </Panel>
+      <DesignSettings {...{ preview, at }} settings={design.settings} onChange={(settings) => set({ settings })} />
     </>
   );
 }

@@ -8,6 +8,7 @@ import {
   type FederationGraph,
 } from "../bindings";
 import { openReview } from "../change";
+import { Message } from "../form";
 import {
   Button,
   Contained,
@@ -61,7 +62,7 @@ function startingDesign({ connection, choices, existing }: Props, addresses: Fed
     exchange: { address: "", connection },
     addresses,
     domain: "",
-    storageClass: "",
+    settings: { registry: "", pullSecrets: "", storage: { type: "none" }, ingressClass: "", size: "small" },
   };
   return design;
 }
@@ -94,11 +95,7 @@ function Designer(props: Props) {
   );
   return (
     <Page title={existing.nodes.length > 0 ? "Add parties" : "Design a federation"} actions={actions}>
-      <DesignForm
-        {...{ design, choices, existing, insisted }}
-        problems={preview?.problems ?? []}
-        onChange={setDesign}
-      />
+      <DesignForm {...{ design, choices, existing, preview, insisted }} onChange={setDesign} />
       <FailureNotice failure={failure} />
       {preview && <Preview preview={preview} />}
     </Page>
@@ -129,7 +126,7 @@ function Preview({ preview: { graph, specs, notes } }: { preview: DesignPreview 
     <>
       {[...new Set([...notes, ...graph.problems.map(({ message }) => message)])].map((text) => (
         <Notice key={text} health="warning">
-          {text}
+          <Message text={text} />
         </Notice>
       ))}
       <div className={styles.preview}>

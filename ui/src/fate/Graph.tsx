@@ -12,7 +12,7 @@ import {
   useReactFlow,
   useViewportStore,
 } from "@xyflow/react";
-import { Building2, CircleHelp, IdCard, Waypoints } from "lucide-react";
+import { Building2, CircleHelp, FileWarning, IdCard, Waypoints } from "lucide-react";
 import { useEffect } from "react";
 import type { FederationGraph, LinkState, PartyNode } from "../bindings";
 import { CellValue, Chip } from "../shared";
@@ -23,7 +23,7 @@ import { foreignNote, LINK_STATES, nodeTitle } from "./words";
 type Party = Node<{ party: PartyNode }>;
 type Route = Edge<{ state: LinkState; ends: [Point, Point] }>;
 
-const ICONS = { party: Building2, exchange: Waypoints, peer: IdCard, unknown: CircleHelp };
+const ICONS = { party: Building2, exchange: Waypoints, peer: IdCard, unknown: CircleHelp, broken: FileWarning };
 const ORIGIN = { x: 0, y: 0 };
 
 function PartyCard({ data: { party } }: NodeProps<Party>) {

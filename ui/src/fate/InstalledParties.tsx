@@ -11,7 +11,7 @@ export function InstalledParties({ connection }: { connection: ConnectionView })
   if (!parties?.length) return null;
   return (
     <div className={styles.installed}>
-      {numbered(parties).map(([key, { namespace, name, partyId, health, modules, pages }]) => (
+      {numbered(parties).map(([key, { namespace, name, partyId, health, hasSpec, modules, pages }]) => (
         <Panel key={key} title={name} actions={<CellValue cell={health} />}>
           <Row gap={3}>
             <span className="muted">
@@ -37,6 +37,9 @@ export function InstalledParties({ connection }: { connection: ConnectionView })
               <CellValue key="pods" cell={module.readiness} />,
             ])}
           />
+          {!hasSpec && (
+            <p className="muted">Its spec is not on this connection, so a missing module may go unnoticed.</p>
+          )}
         </Panel>
       ))}
     </div>

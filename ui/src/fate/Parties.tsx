@@ -48,7 +48,7 @@ export function Parties({ graph, scope, onAddress }: Props) {
       ) : (
         title
       ),
-      connection ? <ConnectionBadge connection={connection} /> : foreignNote(node),
+      connection ? <ConnectionBadge connection={connection} /> : (foreignNote(node) ?? node.name),
       node.address && <code>{node.address}</code>,
       node.modules ? <CellValue cell={node.modules} /> : <span className="muted">Not seen</span>,
       reference && (

@@ -1,6 +1,7 @@
 import { CircleAlert, TriangleAlert, Wrench } from "lucide-react";
 import { commands, type FederationGraph, type GraphProblem, type PartyNode } from "../bindings";
 import { openReview } from "../change";
+import { Message } from "../form";
 import { Button, lockReason, Notice, ObjectLink, Panel, Row, useConnection } from "../shared";
 import { AddressForm, type SetAddress } from "./AddressForm";
 import styles from "./fate.module.css";
@@ -39,7 +40,9 @@ function Problem({ problem, node, onAddress }: ProblemProps) {
     <li data-health={isError ? "failing" : "warning"}>
       {isError ? <CircleAlert role="img" aria-label="Error" /> : <TriangleAlert role="img" aria-label="Warning" />}
       <div>
-        <p>{problem.message}</p>
+        <p>
+          <Message text={problem.message} />
+        </p>
         {reference && (
           <small className="muted">
             <ObjectLink link={reference} connection={reference.connection}>

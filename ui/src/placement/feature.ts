@@ -1,6 +1,7 @@
 import { Camera, FlaskConical } from "lucide-react";
 import { type Feature, servedKind } from "../shared";
 import { NodeScene } from "./NodeScene";
+import { DraftParties, ReviewParties } from "./PartyPlacement";
 import { DraftPlacement, PendingPod, ReviewPlacement } from "./panels";
 import { canSnapshot, saveSnapshot } from "./snapshot";
 import { WHAT_IF_PAGE } from "./WhatIfFrame";
@@ -21,8 +22,8 @@ export default {
   whatIfScenes: [
     { id: "nodes", label: "Nodes", when: (connection) => !!servedKind(connection, "Node"), component: NodeScene },
   ],
-  editorPanels: [DraftPlacement],
-  reviewPanels: [ReviewPlacement],
+  editorPanels: [DraftPlacement, DraftParties],
+  reviewPanels: [ReviewPlacement, ReviewParties],
   detailPanels: [PendingPod],
   commands: [
     (connection) =>

@@ -1,5 +1,5 @@
 import { Pencil } from "lucide-react";
-import { useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { commands, type NodePreview, type Placements } from "../bindings";
 import type { ReviewPanelProps } from "../change";
 import { type EditorPanelProps, openEditor } from "../editor";
@@ -24,12 +24,18 @@ import { StoragePlacement } from "./StoragePlacement";
 
 const TYPING_PAUSE_MS = 120;
 
-export function DraftPlacement({ draft, revision }: EditorPanelProps) {
+/** The draft's revision, once typing has paused. */
+export function usePausedRevision(revision: number) {
   const [asked, setAsked] = useState(revision);
   useEffect(() => {
     const timer = setTimeout(setAsked, TYPING_PAUSE_MS, revision);
     return () => clearTimeout(timer);
   }, [revision]);
+  return asked;
+}
+
+export function DraftPlacement({ draft, revision }: EditorPanelProps) {
+  const asked = usePausedRevision(revision);
   return <Previews answer={useLive(commands.watchPlacement, [{ type: "draft", draft, revision: asked }])} />;
 }
 
@@ -47,22 +53,37 @@ export function ReviewPlacement({ previews: { placements } }: ReviewPanelProps) 
         />
       ))}
       {numbered(placements.workloads).map(([key, preview]) => (
-        <details key={key} className={styles.more}>
-          <summary>
-            <span className={styles.outcome} data-health={preview.health}>
-              {total > 1 && `${preview.kind} ${preview.name}: `}
-              <Message text={preview.headline} />
-            </span>
-            Where and why
-          </summary>
-          <div className={styles.preview}>
-            <Evictions preemption={preview.preemption} />
-            <PendingRemedies preview={preview} />
-            <Reasons preview={preview} />
-          </div>
-        </details>
+        <FoldedWorkload key={key} preview={preview} label={total > 1 && `${preview.kind} ${preview.name}`}>
+          Where and why
+        </FoldedWorkload>
       ))}
     </Section>
+  );
+}
+
+interface FoldedProps {
+  preview: NodePreview;
+  label: string | false;
+  /** What invites the user to unfold it. */
+  children: ReactNode;
+}
+
+export function FoldedWorkload({ preview, label, children }: FoldedProps) {
+  return (
+    <details className={styles.more}>
+      <summary>
+        <span className={styles.outcome} data-health={preview.health}>
+          {label && `${label}: `}
+          <Message text={preview.headline} />
+        </span>
+        {children}
+      </summary>
+      <div className={styles.preview}>
+        <Evictions preemption={preview.preemption} />
+        <PendingRemedies preview={preview} />
+        <Reasons preview={preview} />
+      </div>
+    </details>
   );
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 use qd_model::checkout::Package;
+use qd_model::fate::UnreadableSpec;
 use qd_model::step::{Body, Step};
 use qd_model::{ClusterIdentity, Key, KindId, KindInfo, RawObject};
 use serde::{Deserialize, Serialize};
@@ -56,6 +57,8 @@ pub struct ConnectionStatus {
     pub notes: Vec<ConnectionNote>,
     /// A folder's kustomizations and charts.
     pub packages: Arc<[Package]>,
+    /// A folder's files that are meant as FATE specs and cannot be read.
+    pub unreadable_specs: Vec<UnreadableSpec>,
 }
 
 impl ConnectionStatus {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use qd_manifest::{Document, Encoding, Json};
 use qd_model::checkout::{self, Checkout, Role, SETTINGS_FILE, Settings};
+use qd_model::fate::UnreadableSpec;
 use qd_model::step::Body;
 use qd_model::{KindId, Meta, catalog};
 use serde_json::Value;
@@ -116,6 +117,18 @@ impl File {
             _ if self.objects.is_empty() => Some("Skipped: it holds nothing with a kind and a name.".to_owned()),
             skipped => Some(format!("Skipped {skipped} of its {count} documents, for lack of a kind or a name.")),
         }
+    }
+
+    /// What is known of the FATE party that it is meant to hold, if it does not parse or names nothing.
+    pub fn unreadable_spec(&self, checkout: &Checkout) -> Option<UnreadableSpec> {
+        let is_nameless = || {
+            self.objects.is_empty() && self.others.iter().any(|own| checkout.role(&self.path, *own) == Role::Manifest)
+        };
+        let cause = match &self.error {
+            Some(error) => self.is_broken(checkout).then_some(error.as_str()),
+            None => is_nameless().then_some("it has no `name`"),
+        };
+        UnreadableSpec::guess(&self.path.display().to_string(), &self.text, cause?)
     }
 
     /// Whether it cannot be read, and may be meant to hold objects.

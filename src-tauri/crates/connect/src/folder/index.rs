@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use qd_model::checkout::{Checkout, Package, Role, SETTINGS_FILE, Settings};
+use qd_model::fate::UnreadableSpec;
 use qd_model::kubernetes::{CRD, Crd};
 use qd_model::{Key, KindId, KindInfo, catalog, from_json};
 use serde_json::Value;
@@ -22,6 +23,7 @@ pub(super) struct Index {
     pub kinds: Arc<[KindInfo]>,
     pub notes: Vec<ConnectionNote>,
     pub packages: Arc<[Package]>,
+    pub unreadable_specs: Vec<UnreadableSpec>,
     pub checkout: Checkout,
     pub settings: Arc<Settings>,
     /// The kinds of which some object is a patch, or is encrypted.
@@ -67,7 +69,20 @@ impl Index {
             Some((kind.id.clone(), Arc::new(keyed(kind, places, &checkout, &mut notes))))
         });
         let (objects, packages) = (objects.collect(), checkout.packages().into());
-        Self { files, kinds, notes, packages, checkout, settings, special_kinds, objects, definitions }
+        let listed = files.values().map(|(_, file)| file).filter(|file| is_listed(&file.path));
+        let unreadable_specs = listed.filter_map(|file| file.unreadable_spec(&checkout)).collect();
+        Self {
+            files,
+            kinds,
+            notes,
+            packages,
+            unreadable_specs,
+            checkout,
+            settings,
+            special_kinds,
+            objects,
+            definitions,
+        }
     }
 
     /// True if no file has changed since the index was built.

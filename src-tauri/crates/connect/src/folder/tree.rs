@@ -54,6 +54,7 @@ impl Tree {
         ConnectionStatus::update(&self.status, |status| {
             (status.kinds, status.notes) = (current.kinds.clone(), current.notes.clone());
             (status.packages, status.error) = (current.packages.clone(), error);
+            status.unreadable_specs.clone_from(&current.unreadable_specs);
         });
         index
     }

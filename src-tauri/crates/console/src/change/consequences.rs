@@ -1,11 +1,13 @@
 //! What a change leads to beyond its own objects: what would run, what would break, and who gains or loses.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use futures::future::join_all;
 use qd_connect::Capability;
+use qd_model::fate::{CLUSTER, FATE_CLUSTER};
 use qd_model::step::Operation;
-use qd_model::{Note, Object};
+use qd_model::{ConnectionId, Note, Object};
 use qd_policy::ObjectChange;
 use qd_spec::plan::Planned;
 
@@ -55,25 +57,35 @@ pub(super) fn object_change(Planned { step, .. }: &Planned, checked: &DryRun) ->
 
 async fn on_connection(
     connections: &Connections,
-    session: &Session,
+    session: &Arc<Session>,
     steps: &[Planned],
     checks: &[DryRun],
 ) -> (Vec<StepNote>, Previews) {
     let own = steps.iter().zip(checks).enumerate().filter(|(_, (planned, _))| planned.step.connection == session.id);
     let writes: Vec<_> =
         own.filter_map(|(position, (planned, checked))| Some((position, object_change(planned, checked)?))).collect();
+    // A party may run on another connection's cluster.
+    let has_party = writes.iter().any(|(_, change)| [CLUSTER, FATE_CLUSTER].contains(&&*change.kind));
+    let all = steps.iter().zip(checks).filter(|_| has_party);
+    let beside: Vec<_> = all
+        .filter_map(|(planned, checked)| Some((&planned.step.connection, object_change(planned, checked)?)))
+        .collect();
     let (policies, (placement, previews), trials, nodes) = tokio::join!(
         of_policies(session, &writes),
-        of_placement(session, &writes),
+        of_placement(session, &writes, &beside),
         trial_pod::assess(connections, session, &writes, checks),
         disruption::of_nodes(session, steps, &writes),
     );
     ([trials, placement, nodes, policies].concat(), previews)
 }
 
-async fn of_placement(session: &Session, writes: &[(usize, ObjectChange)]) -> (Vec<StepNote>, Previews) {
+async fn of_placement(
+    session: &Arc<Session>,
+    writes: &[(usize, ObjectChange)],
+    all: &[(&ConnectionId, ObjectChange)],
+) -> (Vec<StepNote>, Previews) {
     let changes: Vec<_> = writes.iter().map(|(_, change)| change.clone()).collect();
-    let previews = Previews::new(session, &changes).await;
+    let previews = Previews::new(session, &changes, all).await;
     let notes = previews.notes(&changes, session.can(Capability::Live));
     (notes.into_iter().map(|(position, note)| (writes[position].0, note)).collect(), previews)
 }

@@ -1,6 +1,9 @@
 //! The placement previews of a change, and what the verdict takes from them.
 
+use std::sync::Arc;
+
 use qd_connect::Capability;
+use qd_kinds::registry;
 use qd_manifest::Json;
 use qd_model::kubeadmiral::CLUSTER;
 use qd_model::kubernetes::POD;
@@ -16,6 +19,7 @@ use specta::Type;
 use crate::blocking;
 use crate::connection::Session;
 use crate::fleet::outlook::{self, FleetOutlook};
+use crate::placement::party::{self, PartyPlacement};
 use crate::placement::preview::{self as placement, Placements, is_placed};
 
 /// Where the work that a change writes to one connection would run.
@@ -25,14 +29,24 @@ pub struct Previews {
     pub placements: Placements,
     pub fleet: FleetOutlook,
     pub podling: Vec<PodlingPreview>,
+    /// One for each FATE party whose pods or claims change, in the order of the steps.
+    pub parties: Vec<PartyPlacement>,
 }
 
 impl Previews {
-    /// Waits for the lists that the previews read.
-    pub(super) async fn new(session: &Session, changes: &[ObjectChange]) -> Self {
-        let (placements, fleet, podling) =
-            tokio::join!(on_nodes(session, changes), in_fleet(session, changes), on_podling(session, changes));
-        Self { connection: session.id.clone(), placements, fleet, podling }
+    /// Waits for the lists that the previews read. `all` is what the change writes to any connection.
+    pub(super) async fn new(
+        session: &Arc<Session>,
+        changes: &[ObjectChange],
+        all: &[(&ConnectionId, ObjectChange)],
+    ) -> Self {
+        let (placements, fleet, podling, parties) = tokio::join!(
+            on_nodes(session, changes),
+            in_fleet(session, changes),
+            on_podling(session, changes),
+            of_parties(session, changes, all),
+        );
+        Self { connection: session.id.clone(), placements, fleet, podling, parties }
     }
 
     /// All that is not green in them. Each note comes with the position of its object among `changes`.
@@ -67,6 +81,10 @@ impl Previews {
         }
         for own in &self.podling {
             add(&|it| it.name == own.name, headline(own.health, &own.headline).into_iter().collect());
+        }
+        let positions = (0..changes.len()).filter(|position| party::changed_party(&changes[*position]).is_some());
+        for (position, own) in positions.zip(&self.parties) {
+            all.extend(serious(&own.notes).chain(own.summary()).map(|note| (position, note)));
         }
         all
     }
@@ -134,6 +152,24 @@ fn bears_on_placement(change: &ObjectChange) -> bool {
 fn without_deleted(snapshot: Snapshot, changes: &[ObjectChange]) -> Snapshot {
     let deleted = changes.iter().filter(|change| change.after.is_none() && !nodes::has_pods(&change.kind));
     deleted.fold(snapshot, |snapshot, it| snapshot.without(&it.kind, |entry| entry.is_named(&it.namespace, &it.name)))
+}
+
+/// What the change writes to the parties' cluster, such as their volumes, counts as applied.
+async fn of_parties(
+    session: &Arc<Session>,
+    changes: &[ObjectChange],
+    all: &[(&ConnectionId, ObjectChange)],
+) -> Vec<PartyPlacement> {
+    let parties: Vec<_> = changes.iter().filter_map(party::changed_party).collect();
+    let Some(cluster) = party::cluster_of(session).filter(|_| !parties.is_empty()) else {
+        return party::party_placements(&parties, None, true);
+    };
+    let beside: Vec<_> = all.iter().filter(|(id, _)| **id == cluster.id).map(|(_, change)| change.clone()).collect();
+    let snapshot = without_deleted(cluster.snapshot(&party::queries(&parties)).await, &beside);
+    let written =
+        beside.iter().filter(|change| !nodes::has_pods(&change.kind)).filter_map(|change| change.after.as_ref());
+    let (snapshot, live) = (snapshot.with(written.map(registry::entry)), cluster.can(Capability::Live));
+    blocking::run(move || party::party_placements(&parties, Some(&snapshot), live)).await
 }
 
 async fn in_fleet(session: &Session, changes: &[ObjectChange]) -> FleetOutlook {

@@ -1,6 +1,6 @@
 //! The federation designer: a design is previewed as it is typed, then reviewed as one change.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use qd_connect::Capability;
 use qd_kinds::fate::federation::{
@@ -8,7 +8,7 @@ use qd_kinds::fate::federation::{
 };
 use qd_kinds::fate::{DEFAULT_VERSION, OFFERED_VERSIONS, Stack, Version};
 use qd_model::fate::{CLUSTER, FATE_CLUSTER, KUBEFATE};
-use qd_model::kubernetes::{SERVICE, Service};
+use qd_model::kubernetes::{INGRESS_CLASS, SERVICE, STORAGE_CLASS, Service};
 use qd_model::{Cell, ConnectionId, Object, Reference};
 use qd_spec::plan::Intent;
 use serde::Serialize;
@@ -71,9 +71,15 @@ pub struct DesignedSpec {
 
 /// What a design would create and change.
 #[derive(Clone, Debug, Default, Serialize, Type)]
+#[serde(rename_all = "camelCase")]
 pub struct DesignPreview {
-    /// If there are any, the other fields are empty.
+    /// If there are any, the graph, the specs and the notes are empty.
     pub problems: Vec<DesignProblem>,
+    /// Of the clusters that the new parties go to, as far as they can be seen.
+    pub storage_classes: BTreeSet<String>,
+    pub ingress_classes: BTreeSet<String>,
+    /// What each new party asks for, in a sentence for each engine.
+    pub totals: Vec<String>,
     pub graph: FederationGraph,
     pub specs: Vec<DesignedSpec>,
     pub notes: Vec<String>,
@@ -81,17 +87,18 @@ pub struct DesignPreview {
 
 type Resolved = std::result::Result<Vec<DesignedParty>, Vec<DesignProblem>>;
 
-/// Resolves the design against the existing parties of `scope` and of the connections that it installs to.
+/// Resolves the design against the existing parties of `scope` and of the connections that it installs to. The preview
+/// has what is known even of a design with problems.
 async fn resolve(
     connections: &Connections,
     documents: &PartyDocuments,
     scope: &[ConnectionId],
     design: &FederationDesign,
-) -> Result<(Resolved, Vec<String>)> {
+) -> Result<(Resolved, DesignPreview)> {
     let exchange = design.exchange.iter().filter(|_| design.through_exchange).map(|it| &it.connection);
     let targets: Vec<_> = design.parties.iter().map(|party| &party.connection).chain(exchange).collect();
     let (mut formats, mut sources) = (HashMap::new(), Vec::new());
-    let (mut ports, mut notes) = (Ports::default(), Vec::new());
+    let (mut ports, mut preview) = (Ports::default(), DesignPreview::default());
     for id in scope.iter().chain(targets.iter().copied()) {
         if formats.contains_key(id) {
             continue;
@@ -104,7 +111,18 @@ async fn resolve(
                 continue;
             }
         };
-        let (snapshot, live) = (session.snapshot(&[SERVICE, KUBEFATE]).await, session.can(Capability::Live));
+        let snapshot = session.snapshot(&[SERVICE, KUBEFATE, STORAGE_CLASS, INGRESS_CLASS]).await;
+        let live = session.can(Capability::Live);
+        if targets.contains(&id) {
+            #[expect(clippy::disallowed_methods, reason = "they are offered, and any other name can be typed")]
+            let names = |kind| snapshot.seen(kind).map(|class| class.meta.name.to_string()).so_far();
+            preview.storage_classes.extend(names(STORAGE_CLASS));
+            preview.ingress_classes.extend(names(INGRESS_CLASS));
+        }
+        let unreadable = session.status().unreadable_specs.into_iter().map(|spec| spec.file);
+        preview.notes.extend(unreadable.map(|file| {
+            format!("{file} cannot be read, so its party gets no routes, and its id and ports may be taken.")
+        }));
         #[expect(clippy::disallowed_methods, reason = "the ports are proposals, which avoid those known to be taken")]
         for (_, service) in snapshot.seen_summaries::<Service>().so_far() {
             ports.reserve(service.node_ports.clone());
@@ -125,13 +143,17 @@ async fn resolve(
             && (!snapshot.serves(SERVICE) || snapshot.list(SERVICE).is_err())
         {
             let name = name_of(connections, id);
-            notes.push(format!("The Services behind {name} cannot be seen, so a node port may turn out to be taken."));
+            preview
+                .notes
+                .push(format!("The Services behind {name} cannot be seen, so a node port may turn out to be taken."));
         }
         formats.insert(id, format);
         sources.push(id.clone());
     }
     let format_of = |id: &ConnectionId| formats.get(id).cloned().unwrap_or(Ok(SpecFormat::File));
-    Ok((design.resolve(&documents.read(connections, &sources).await?, &format_of, ports, &mut new_password), notes))
+    let totals = design.totals(&format_of).into_iter();
+    preview.totals = totals.map(|(engine, totals)| format!("Each party with {engine} asks for {totals}.")).collect();
+    Ok((design.resolve(&documents.read(connections, &sources).await?, &format_of, ports, &mut new_password), preview))
 }
 
 /// The graph and the specs that a design would lead to, among the parties of `scope`.
@@ -141,11 +163,13 @@ pub async fn preview_design(
     scope: &[ConnectionId],
     design: &FederationDesign,
 ) -> Result<DesignPreview> {
-    let (members, mut notes) = match resolve(connections, documents, scope, design).await? {
-        (Ok(members), notes) => (members, notes),
-        (Err(problems), _) => return Ok(DesignPreview { problems, ..DesignPreview::default() }),
+    let (members, preview) = match resolve(connections, documents, scope, design).await? {
+        (Ok(members), preview) => (members, preview),
+        (Err(problems), preview) => return Ok(DesignPreview { problems, notes: Vec::new(), ..preview }),
     };
     let created = || members.iter().filter(|member| member.existing.is_none());
+    let mut notes = preview.notes;
+    notes.extend(created().flat_map(|member| design.settings.caveats(&member.party)).map(str::to_owned));
     if created().any(|member| member.party.runs("trafficServer")) {
         notes.push(
             "An exchange relays Pulsar over TLS: it and each party need certificates from one authority.".to_owned(),
@@ -155,7 +179,7 @@ pub async fn preview_design(
         let Object { kind, key, .. } = Object::read(member.party.document().clone(), None);
         let reference =
             member.existing.clone().unwrap_or(Reference { connection: member.connection.clone(), kind, key });
-        StoredParty { reference, party: (*member.party).clone(), modules: Cell::Empty }
+        StoredParty { reference, party: (*member.party).clone(), modules: Cell::Empty, missing: Vec::new() }
     };
     let changed = members.iter().filter(|member| member.existing.is_some() && !member.edits.is_empty());
     let specs = created().chain(changed).map(|member| DesignedSpec {
@@ -164,7 +188,7 @@ pub async fn preview_design(
         yaml: qd_manifest::write(&qd_model::editable(&qd_model::fate::masked(member.party.document()))),
     });
     let graph = FederationGraph::of(&members.iter().map(place).collect::<Vec<_>>(), &design.addresses);
-    Ok(DesignPreview { problems: Vec::new(), graph, specs: specs.collect(), notes })
+    Ok(DesignPreview { graph, specs: specs.collect(), notes, ..preview })
 }
 
 /// Proposes the design. New parties come first, so that no existing one routes to a party that KubeFATE refuses.

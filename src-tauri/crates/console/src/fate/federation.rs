@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use futures::future::join_all;
+use futures::future::{join_all, pending, select_all};
+use parking_lot::Mutex;
 use qd_connect::Capability;
 use qd_kinds::fate::federation::{Federation, FederationGraph, StoredParty, export_card};
-use qd_kinds::fate::{InstalledParty, Party, installed_parties, module_health};
+use qd_kinds::fate::{InstalledParty, ModuleHealth, Party, installed_parties};
 use qd_manifest::Edit;
-use qd_model::fate::{CLUSTER, FATE_CLUSTER};
+use qd_model::fate::{CLUSTER, FATE_CLUSTER, UnreadableSpec};
 use qd_model::kubernetes::{DEPLOYMENT, INGRESS, STATEFUL_SET};
-use qd_model::{Availability, Cell, ConnectionId, Reference, Snapshot};
+use qd_model::{Availability, ConnectionId, Reference, Snapshot};
 use qd_spec::plan::Intent;
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -59,9 +60,11 @@ fn stored_parties(sources: &[(&Session, &Snapshot)]) -> Vec<StoredParty> {
                 if !all.iter().any(is_copy) {
                     let reference =
                         Reference { connection: session.id.clone(), kind: kind.into(), key: entry.key.clone() };
-                    let modules = module_health(snapshot, &party.namespace, &party.name);
-                    let modules = if live || modules.as_text().ends_with("ready") { modules } else { Cell::Empty };
-                    all.push((StoredParty { reference, party, modules }, live));
+                    // A folder need not hold the workloads of its parties.
+                    let health = Some(ModuleHealth::of(snapshot, &party, entry.row.health));
+                    let health = health.filter(|health| live || health.cell.as_text().ends_with("ready"));
+                    let ModuleHealth { cell: modules, missing } = health.unwrap_or_default();
+                    all.push((StoredParty { reference, party, modules, missing }, live));
                 }
             }
         }
@@ -88,20 +91,45 @@ pub fn watch_federation(
         });
         let unopened: Vec<_> = unopened.collect();
         let sessions: Vec<_> = opened.into_iter().flatten().collect();
-        let leases = sessions.iter().map(|session| session.store.lease(READS)).collect();
+        let watched = sessions.clone();
         let compute = move |snapshots: &[Snapshot]| {
             let sources: Vec<_> = sessions.iter().map(Arc::as_ref).zip(snapshots).collect();
             let is_loading =
                 |snapshot: &Snapshot| SPECS.iter().any(|kind| snapshot.availability(kind) == Availability::Loading);
             let gaps = sources.iter().filter_map(|(session, snapshot)| gap(&connections, session, snapshot));
             FederationView {
-                graph: FederationGraph::of(&stored_parties(&sources), &scope.addresses),
+                graph: FederationGraph::of(&stored_parties(&sources), &scope.addresses).with_unreadable(&unreadable_specs(&sessions)),
                 loading: snapshots.iter().any(is_loading),
                 gaps: unopened.iter().cloned().chain(gaps).collect(),
             }
         };
-        compute_on_change(leases, compute, sink).await;
+        let (compute, sink) = (Arc::new(compute), Arc::new(Mutex::new(sink)));
+        // A file that cannot be read is no object, so no lease tells of it.
+        loop {
+            let (compute, sink, shown) = (compute.clone(), sink.clone(), unreadable_specs(&watched));
+            let leases = watched.iter().map(|session| session.store.lease(READS)).collect();
+            tokio::select! {
+                () = compute_on_change(leases, move |snapshots| compute(snapshots), move |view| sink.lock()(view)) => return,
+                () = other_specs_are_unreadable(&watched, &shown) => {}
+            }
+        }
     })
+}
+
+fn unreadable_specs(sessions: &[Arc<Session>]) -> Vec<UnreadableSpec> {
+    sessions.iter().flat_map(|session| session.status().unreadable_specs).collect()
+}
+
+/// Waits until they are no longer the ones that are `shown`.
+async fn other_specs_are_unreadable(sessions: &[Arc<Session>], shown: &[UnreadableSpec]) {
+    let mut statuses: Vec<_> = sessions.iter().map(|session| session.connection.status()).collect();
+    statuses.iter_mut().for_each(|status| status.mark_unchanged());
+    while unreadable_specs(sessions) == shown {
+        let changes: Vec<_> = statuses.iter_mut().map(|status| Box::pin(status.changed())).collect();
+        if changes.is_empty() || select_all(changes).await.0.is_err() {
+            pending::<()>().await;
+        }
+    }
 }
 
 pub(super) fn name_of(connections: &Connections, connection: &ConnectionId) -> String {
@@ -157,5 +185,41 @@ pub async fn watch_installed_parties(
     connection: &ConnectionId,
     sink: impl Fn(Vec<InstalledParty>) + Send + 'static,
 ) -> Result<ViewId> {
-    connections.watch(connection, &[DEPLOYMENT, STATEFUL_SET, INGRESS], installed_parties, sink).await
+    connections.watch(connection, &[DEPLOYMENT, STATEFUL_SET, INGRESS, FATE_CLUSTER], installed_parties, sink).await
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::time::Duration;
+
+    use qd_kinds::fate::federation::PartyRole;
+    use tokio::sync::mpsc;
+
+    use super::*;
+    use crate::{Config, Console};
+
+    #[tokio::test]
+    async fn a_file_shows_as_a_broken_party_until_it_can_be_read() {
+        let (data, folder) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let write = |name: &str, text: &str| fs::write(folder.path().join(name), text).unwrap();
+        write("one.yaml", "name: one\nchartName: fate\npartyId: 1\nmodules: [\n");
+        write("other.yaml", "replicas: [\n");
+        let console = Console::open(Config { data_dir: data.path().into(), kubeconfigs: Vec::new() }).await.unwrap();
+        let connections = vec![console.connections.add_folder(folder.path()).await.unwrap()];
+        let (sender, mut views) = mpsc::unbounded_channel();
+        let scope = FederationScope { connections, ..FederationScope::default() };
+        watch_federation(&console.connections, &console.views, scope, move |view| drop(sender.send(view)));
+        let mut shows = async |expected: &[(u32, PartyRole)]| {
+            let nodes = |view: FederationView| view.graph.nodes.into_iter().map(|it| (it.party_id.unwrap(), it.role));
+            let shown = async { while !nodes(views.recv().await.unwrap()).eq(expected.iter().copied()) {} };
+            tokio::time::timeout(Duration::from_secs(60), shown).await.unwrap();
+        };
+
+        shows(&[(1, PartyRole::Broken)]).await;
+        write("two.yaml", "chartName: fate\npartyId: 2\n");
+        shows(&[(1, PartyRole::Broken), (2, PartyRole::Broken)]).await;
+        write("one.yaml", "name: one\nchartName: fate\npartyId: 1\n");
+        shows(&[(1, PartyRole::Party), (2, PartyRole::Broken)]).await;
+    }
 }

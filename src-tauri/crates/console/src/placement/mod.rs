@@ -1,13 +1,15 @@
 //! The node scheduler's previews, kept live for drafts and pending pods.
 
+pub(crate) mod party;
 pub(crate) mod preview;
 mod snapshot;
 mod storage;
 mod what_if;
 
+pub use party::PartyPlacement;
 pub use preview::Placements;
 use qd_connect::Capability;
-use qd_model::{Object, Reference};
+use qd_model::{Object, Reference, Snapshot};
 use qd_scheduler::nodes;
 use serde::Deserialize;
 
@@ -58,4 +60,24 @@ pub async fn watch(
     let live = session.can(Capability::Live);
 
     connections.watch(&connection, &kinds, move |snapshot| placements(snapshot, &objects, live), sink).await
+}
+
+/// Follows what the FATE parties of a draft would ask of their cluster, and whether they would get it.
+pub async fn watch_parties(
+    connections: &Connections,
+    views: &Views,
+    drafts: &Drafts,
+    draft: &DraftId,
+    sink: impl Fn(Vec<PartyPlacement>) + Send + 'static,
+) -> Result<ViewId> {
+    let (connection, objects) = drafts.objects(draft).await?;
+    let parties: Vec<_> = objects.iter().filter_map(party::party_of).collect();
+    let Some(cluster) = party::cluster_of(&connections.session(&connection).await?).filter(|_| !parties.is_empty())
+    else {
+        sink(party::party_placements(&parties, None, true));
+        return Ok(views.start(None, async {}));
+    };
+    let (queries, live) = (party::queries(&parties), cluster.can(Capability::Live));
+    let compute = move |snapshot: &Snapshot| party::party_placements(&parties, Some(snapshot), live);
+    connections.watch(&cluster.id, &queries, compute, sink).await
 }

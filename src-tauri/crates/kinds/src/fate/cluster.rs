@@ -62,7 +62,7 @@ impl Kind for ClusterKind {
     fn detail(fetched: &Cluster, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
         // Fetching a cluster from KubeFATE gives only its cluster.yaml. The status comes with the list.
         let cluster = entry.summary::<Cluster>().unwrap_or(fetched);
-        dashboard::party::sections(&Party::from(cluster), snapshot, detail);
+        dashboard::party::sections(&Party::from(cluster), entry, snapshot, detail);
     }
 
     fn rules(document: &Value, context: &RuleContext, report: &mut Report) {

@@ -7,6 +7,7 @@ pub mod federation;
 mod forms;
 mod party;
 mod plan;
+pub mod release;
 mod rules;
 pub mod running;
 #[cfg(test)]
@@ -23,7 +24,7 @@ mod job;
 mod kubefate;
 
 pub use crds::crds;
-pub use dashboard::{InstalledParty, installed_parties, module_health};
+pub use dashboard::{InstalledParty, ModuleHealth, installed_parties};
 pub use kubefate::{install, installed};
 pub use party::{DEFAULT_VERSION, OFFERED_VERSIONS, Party, PartyDocument, Stack, Version};
 use qd_model::kubernetes::{DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SERVICE, STATEFUL_SET, STORAGE_CLASS};

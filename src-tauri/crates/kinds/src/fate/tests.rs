@@ -7,6 +7,7 @@ use qd_spec::Kind;
 use qd_spec::plan::{Plan, Write};
 use serde_json::{Value, json};
 
+use super::dashboard::WORKLOADS;
 use super::testing::*;
 use super::*;
 use crate::registry;
@@ -21,11 +22,52 @@ fn a_running_cluster_shows_the_modules_that_are_not() {
     let cluster = with(resource(), json!({"status.status": "Running"}));
     let snapshot = registry::snapshot(&objects(&[cluster, workload("mysql", 1), workload("python", 0)]));
     let row = &registry::kind(FATE_CLUSTER).rows(snapshot.list(FATE_CLUSTER).unwrap(), &snapshot)[0].1;
-    assert_eq!((row.status(), &*row.cells[1].as_text()), (Some("Running"), "1/2 ready"));
-    assert_eq!((row.health < Health::Healthy, row.problem.as_deref()), (true, Some("Not ready: python.")));
-    assert_eq!(installed_parties(&snapshot)[0].modules.len(), 2);
+    assert_eq!((row.status(), &*row.cells[1].as_text()), (Some("Running"), "1/4 ready"));
+    assert_eq!(
+        (row.health < Health::Healthy, row.problem.as_deref()),
+        (true, Some("Missing: clustermanager, rollsite. Not ready: python."))
+    );
+    assert_eq!(installed_parties(&snapshot)[0].modules.len(), 4);
     let loading = snapshot.marked(qd_model::kubernetes::STATEFUL_SET, qd_model::Availability::Loading);
     assert_eq!(installed_parties(&loading)[0].health, qd_model::Cell::Empty.view());
+}
+
+#[test]
+fn a_party_is_green_only_with_every_module_that_it_should_have() {
+    use Health::*;
+    const ALL: &str = "python mysql clustermanager nodemanager rollsite";
+    let no_gateway = json!({"modules": ["python", "mysql", "clustermanager", "nodemanager"]});
+    let outside = json!({"modules": ["python", "clustermanager", "nodemanager", "rollsite"], "externalMysqlIp": "db"});
+    for (changes, running, reported, expected) in [
+        (json!({}), ALL, Healthy, (Healthy, "5/5 ready", "")),
+        (json!({}), "python mysql clustermanager nodemanager", Healthy, (Failing, "4/5 ready", "rollsite")),
+        (json!({}), "python mysql", Working, (Working, "2/5 ready", "")),
+        (json!({}), "", Healthy, (Failing, "No workloads", "clustermanager mysql nodemanager python rollsite")),
+        (json!({}), "", Neutral, (Neutral, "No workloads", "")),
+        (json!({"modules[5]": "fateboard"}), ALL, Healthy, (Failing, "5/6 ready", "fateboard")),
+        (json!({"modules[5]": "fateboard", "chartVersion": "v1.9.2"}), ALL, Healthy, (Healthy, "5/5 ready", "")),
+        (no_gateway, "python mysql clustermanager nodemanager", Healthy, (Failing, "4/5 ready", "rollsite")),
+        (outside, "python clustermanager nodemanager rollsite", Healthy, (Healthy, "4/4 ready", "")),
+        (json!({"chartVersion": "v1.12.0"}), ALL, Healthy, (Neutral, "5/5 ready", "")),
+    ] {
+        let spec = PartyDocument::new(with(with(party(1, 31001, &[]), json!({"name": "one"})), changes));
+        let workloads: Vec<_> = running.split_whitespace().map(|name| workload(name, 1)).collect();
+        let snapshot = WORKLOADS.iter().fold(registry::snapshot(&objects(&workloads)), |snapshot, kind| {
+            snapshot.marked(kind, qd_model::Availability::Complete)
+        });
+        let ModuleHealth { cell, missing } = ModuleHealth::of(&snapshot, &spec, reported);
+        assert_eq!((cell, &*missing.join(" ")), (qd_model::Cell::status(expected.0, expected.1), expected.2));
+    }
+}
+
+#[test]
+fn a_party_whose_spec_is_not_here_is_never_green() {
+    let health = |names: [&str; 2]| {
+        let workloads = names.map(|name| with(workload(name, 1), json!({"metadata.labels.cluster": "fate"})));
+        installed_parties(&registry::snapshot(&objects(&workloads))).remove(0).health
+    };
+    assert_eq!(health(["python", "rollsite"]), qd_model::Cell::status(Health::Neutral, "2/2 ready").view());
+    assert_eq!(health(["python", "mysql"]), qd_model::Cell::status(Health::Failing, "2/3 ready").view());
 }
 
 #[test]

@@ -7,11 +7,12 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::lenient::or_default;
-use super::{CLUSTER, Modules, Peering, passwords};
+use super::lenient::{items, or_default};
+use super::{CLUSTER, Modules, Peering, Toggle, passwords};
+use crate::kubernetes::LocalReference;
 use crate::{Meta, Model, Pairs, ResourceType, Scalar, Time};
 
-/// What identifies a party and connects it to others. It holds no password, so the store keeps it whole.
+/// What identifies a party, connects it to others and shapes its pods. It holds no password, so the store keeps it whole.
 ///
 /// The charts take numbers with or without quotes, and rules quote wrong values, so scalars are kept as text.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -35,10 +36,16 @@ pub struct Cluster {
     #[serde(deserialize_with = "or_default")]
     pub persistence: bool,
     pub external_mysql_ip: Scalar,
+    /// Chooses another release of FATE than the chart's own, in charts before 1.9.
+    pub image_tag: Scalar,
+    #[serde(deserialize_with = "items")]
+    pub image_pull_secrets: Vec<LocalReference>,
+    #[serde(deserialize_with = "or_default")]
+    pub istio: Toggle,
     /// By module.
     #[serde(deserialize_with = "or_default")]
     pub ingress: BTreeMap<String, ModuleIngress>,
-    /// Host names by module, in charts before 1.7.
+    /// Host names by module, in charts before 1.6.1.
     #[serde(deserialize_with = "or_default")]
     pub host: BTreeMap<String, String>,
     #[serde(rename = "quarterdeck", deserialize_with = "or_default")]
@@ -62,6 +69,7 @@ pub struct ModuleIngress {
 #[serde(default)]
 pub struct IngressHost {
     pub name: String,
+    pub path: String,
 }
 
 /// What KubeFATE says of a cluster. Its connection adds this to the cluster.yaml; a file has none.

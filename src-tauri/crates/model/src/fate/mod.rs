@@ -11,9 +11,11 @@ mod lenient;
 mod module;
 pub mod operator;
 mod peering;
+mod pod_settings;
 mod secrets;
 #[cfg(test)]
 mod tests;
+mod unreadable;
 
 pub use chart::*;
 pub use cluster::*;
@@ -24,7 +26,9 @@ pub use job::*;
 pub use kubefate::*;
 pub use module::*;
 pub use peering::*;
+pub use pod_settings::*;
 pub use secrets::*;
+pub use unreadable::*;
 
 use crate::KnownType;
 

@@ -1,4 +1,4 @@
-//! The settings of a cluster.yaml's modules: their Services and their routes.
+//! The settings of a cluster.yaml's modules: their Services, routes and pods.
 
 use qd_manifest::Json;
 use serde::{Deserialize, Deserializer};
@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::is_stated;
 use super::lenient::{entries, items, or_default};
+use super::pod_settings::{PodSettings, Toggle};
 use crate::{Scalar, from_value};
 
 /// The modules of every chart and version.
@@ -32,19 +33,23 @@ const MODULES: &[&str] = &[
     "servingAdmin",
 ];
 
-/// The top-level blocks that configure a module, in written order. A block that is null is `None`.
+/// The top-level blocks that configure a module, in written order. A block that is null or empty is `None`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(from = "Value")]
 pub struct Modules(Vec<(String, Option<Module>)>);
 
 impl From<Value> for Modules {
     fn from(cluster: Value) -> Self {
-        Self(entries(&cluster, |key| MODULES.contains(&key)))
+        let mut blocks = entries(&cluster, |key| MODULES.contains(&key));
+        for (name, block) in &mut blocks {
+            block.take_if(|_| cluster.entries(name).next().is_none());
+        }
+        Self(blocks)
     }
 }
 
 impl Modules {
-    /// The settings of a module, unless its block is absent or null.
+    /// The settings of a module, unless its block is absent or empty, which the charts treat alike.
     pub fn get(&self, module: &str) -> Option<&Module> {
         self.0[self.position(module)?].1.as_ref()
     }
@@ -70,8 +75,9 @@ pub struct Module {
     /// `None` if the block is empty, as it is in upstream's examples.
     #[serde(deserialize_with = "exchange")]
     pub exchange: Option<ExchangeRoute>,
+    /// Lets a gateway talk to a party that can only connect outwards.
     #[serde(deserialize_with = "or_default")]
-    pub polling: Polling,
+    pub polling: Toggle,
 
     // The parts of `spark`, in the charts' spelling and in the operator's, and those of `hdfs`.
     #[serde(deserialize_with = "or_default")]
@@ -99,6 +105,8 @@ pub struct Module {
     #[serde(deserialize_with = "or_default")]
     pub pulsar: Option<Box<ExternalService>>,
 
+    #[serde(flatten)]
+    pub pods: PodSettings,
     #[serde(flatten)]
     pub node_ports: NodePorts,
 }
@@ -165,13 +173,6 @@ pub struct ExchangeRoute {
     pub port: Scalar,
     pub http_port: Scalar,
     pub grpc_port: Scalar,
-}
-
-/// Polling lets a gateway talk to a party that can only connect outwards.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct Polling {
-    pub enabled: bool,
 }
 
 /// The address of a service outside the party: `master` for Spark, `name_node` for HDFS, and otherwise `host`.

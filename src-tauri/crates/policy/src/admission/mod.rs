@@ -20,6 +20,7 @@ mod wording;
 mod workloads;
 
 pub use admitter::{Admitter, READS};
-pub(crate) use checks::{LIMITS_CHECK, OBJECTS_CHECK, SECURITY_CHECK};
+pub use checks::OBJECTS_CHECK;
+pub(crate) use checks::{LIMITS_CHECK, SECURITY_CHECK};
 pub use full_quota::full_quota;
 pub use trial::TrialPod;

@@ -6,5 +6,5 @@ pub(super) mod party;
 mod status;
 
 pub(super) use modules::WORKLOADS;
-pub use modules::{InstalledParty, installed_parties, module_health};
+pub use modules::{InstalledParty, ModuleHealth, installed_parties};
 pub(super) use status::status;

@@ -6,7 +6,7 @@ use qd_model::fate::{Cluster, WorkloadStates};
 use qd_model::{Cell, Column, Entry, Health, Row, Snapshot};
 use qd_spec::detail::Detail;
 
-use super::modules::{self, PAGES, module_health};
+use super::modules::{self, ModuleHealth, PAGES};
 use super::status;
 use crate::fate::party::{Chart, Destination, Dialect, Party};
 
@@ -58,14 +58,19 @@ pub fn joined_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Vec<Row> {
         let modules = modules::of(snapshot, namespace, name).so_far();
         let unready: Vec<&str> = modules.iter().filter(|it| !it.is_ready()).map(|it| &*it.entry.meta.name).collect();
         let mut cells = entry.row.cells.clone();
-        cells[MODULES_COLUMN] = module_health(snapshot, namespace, name);
-        let problem = (!unready.is_empty()).then(|| format!("Not ready: {}.", unready.join(", ")).into());
+        let health = Party::of(entry).map(|party| ModuleHealth::of(snapshot, &party, entry.row.health));
+        let ModuleHealth { cell, missing } = health.unwrap_or_default();
+        cells[MODULES_COLUMN] = cell;
+        let lists = [("Missing", missing.join(", ")), ("Not ready", unready.join(", "))];
+        let sentences =
+            lists.iter().filter(|(_, names)| !names.is_empty()).map(|(what, names)| format!("{what}: {names}."));
+        let problem = sentences.reduce(|first, second| format!("{first} {second}")).map(Into::into);
         Row::new(cells).with_problem(entry.row.problem.clone().or(problem))
     };
     entries.iter().map(join).collect()
 }
 
-pub fn sections(party: &Party, snapshot: &Snapshot, detail: &mut Detail) {
+pub fn sections(party: &Party, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
     let Cluster { ingress, peering, status, .. } = &party.cluster;
     let page = |module: &str| {
         let scheme = if ingress.get(module).is_none_or(|ingress| ingress.tls.is_empty()) { "http" } else { "https" };
@@ -84,6 +89,8 @@ pub fn sections(party: &Party, snapshot: &Snapshot, detail: &mut Detail) {
     let running = detail.seen("Modules", modules::of(snapshot, &party.namespace, &party.name));
     let WorkloadStates { deployments, stateful_sets, .. } = &status.workloads;
     let reported = |name: &str| Cell::text(deployments.get(name).or(stateful_sets.get(name)).unwrap_or_default());
+    let missing = ModuleHealth::of(snapshot, party, entry.row.health).missing;
+    let absent = missing.iter().map(|name| [Cell::text(&**name), modules::missing()]);
     if running.is_empty() {
         detail.chips("Modules", party.cluster.modules.iter().cloned());
         let states = deployments.iter().chain(stateful_sets.iter());
@@ -96,9 +103,17 @@ pub fn sections(party: &Party, snapshot: &Snapshot, detail: &mut Detail) {
         // These workloads are the paired connection's, so a link would lead nowhere.
         let rows =
             running.iter().map(|it| [Cell::text(&*it.entry.meta.name), it.readiness(), reported(&it.entry.meta.name)]);
-        detail.table("Modules", ["Workload", "Pods", "KubeFATE says"], rows);
+        detail.table(
+            "Modules",
+            ["Workload", "Pods", "KubeFATE says"],
+            rows.chain(absent.map(|[name, pods]| [name, pods, Cell::Empty])),
+        );
     } else {
-        detail.table("Modules", ["Workload", "Pods"], running.iter().map(|module| [module.link(), module.readiness()]));
+        detail.table(
+            "Modules",
+            ["Workload", "Pods"],
+            running.iter().map(|module| [module.link(), module.readiness()]).chain(absent),
+        );
     }
 
     let mut routes: Vec<_> = (party.routes.iter())

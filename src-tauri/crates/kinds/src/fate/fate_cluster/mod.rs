@@ -62,7 +62,7 @@ impl Kind for FateClusterKind {
         Some(dashboard::party::joined_rows(entries, snapshot))
     }
 
-    fn detail(resource: &FateCluster, _: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
+    fn detail(resource: &FateCluster, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
         let NamespacedName { namespace, name } = &resource.spec.kubefate;
         let is_missing = snapshot.lacks(KUBEFATE, namespace, name);
         let notice = match &*resource.status.status {
@@ -80,7 +80,7 @@ impl Kind for FateClusterKind {
         if !resource.spec.cluster_data.is_empty() {
             detail.notice(Health::Neutral, "It has `clusterData`, which the operator stores and never reads.");
         }
-        dashboard::party::sections(&Party::from(resource), snapshot, detail);
+        dashboard::party::sections(&Party::from(resource), entry, snapshot, detail);
     }
 
     fn rules(document: &Value, context: &RuleContext, report: &mut Report) {

@@ -3,8 +3,11 @@
 use qd_model::fate::{PeeringCard, Transport};
 use qd_model::{ConnectionId, is_dns_name};
 
-use super::{DesignField, DesignProblem, Federation, FederationDesign, SpecFormat, import_card};
-use crate::fate::party::{Chart, LARGEST_PARTY_ID, Stack, V1_6, V1_6_1, V1_9, Version, is_bare_address};
+use super::{
+    DesignField, DesignProblem, Federation, FederationDesign, NewParty, PartySettings, PartyStorage, SpecFormat,
+    import_card,
+};
+use crate::fate::party::{Chart, LARGEST_PARTY_ID, Stack, V1_6, V1_6_1, V1_8, V1_9, Version, is_bare_address};
 
 /// A design that has passed its checks.
 pub(super) struct Checked {
@@ -116,7 +119,60 @@ impl FederationDesign {
         if !self.domain.is_empty() && !is_dns_name(&self.domain) {
             refuse(Field::Domain, "Enter a lower-case DNS name, such as fl.example.com.");
         }
+        let is_operator = |party: &NewParty| matches!(format_of(&party.connection), Ok(SpecFormat::Operator { .. }));
+        problems.extend(problems_of(&self.settings, version, self.parties.iter().any(is_operator)));
         let cards = cards.into_iter().flatten().collect();
         if problems.is_empty() { Ok(Checked { version, transport, ids, cards }) } else { Err(problems) }
     }
+}
+
+/// A setting that would have no effect is refused, like one that is malformed.
+fn problems_of(settings: &PartySettings, version: Version, uses_operator: bool) -> Vec<DesignProblem> {
+    use DesignField as Field;
+
+    let (registry, ingress_class) = (settings.registry(), settings.ingress_class.trim());
+    let is_name_part = |part: &str| {
+        part.starts_with(|first: char| first.is_ascii_alphanumeric())
+            && part.chars().all(|letter| matches!(letter, 'a'..='z' | '0'..='9' | '.' | '-' | '_'))
+    };
+    let (server, path) = registry.split_once('/').map_or((registry, None), |(server, path)| (server, Some(path)));
+    let (host, port) = server.split_once(':').map_or((server, None), |(host, port)| (host, Some(port)));
+    let is_registry = is_name_part(host)
+        && port.is_none_or(|port| port.parse::<u16>().is_ok())
+        && path.is_none_or(|path| path.split('/').all(is_name_part));
+    let checks = [
+        (
+            Field::Registry,
+            !registry.is_empty() && !is_registry,
+            "Write it like registry.example.com/federatedai: in lower case, without a scheme.",
+        ),
+        (
+            Field::PullSecrets,
+            !settings.pull_secrets().all(is_dns_name),
+            "Enter the lower-case names of Secrets, with commas between them.",
+        ),
+        (
+            Field::Storage,
+            matches!(&settings.storage, PartyStorage::Class { name } if !is_dns_name(name.trim())),
+            "Enter the lower-case name of a storage class.",
+        ),
+        (
+            Field::Storage,
+            uses_operator && settings.storage != PartyStorage::None,
+            "The operator drops the class or the size of most volumes. Choose a KubeFATE connection.",
+        ),
+        (
+            Field::IngressClass,
+            !ingress_class.is_empty() && !is_dns_name(ingress_class),
+            "Enter the lower-case name of an Ingress class.",
+        ),
+        (Field::IngressClass, !ingress_class.is_empty() && version < V1_8, "Charts before v1.8 name no Ingress class."),
+        (
+            Field::IngressClass,
+            !ingress_class.is_empty() && uses_operator,
+            "The operator drops the Ingress class. Choose a KubeFATE connection.",
+        ),
+    ];
+    let failed = checks.into_iter().filter(|(_, fails, _)| *fails);
+    failed.map(|(field, _, message)| DesignProblem { field, message: message.to_owned() }).collect()
 }

@@ -6,7 +6,7 @@ use qd_model::ConnectionId;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use super::Federation;
+use super::{Federation, PartySettings};
 use crate::fate::party::Stack;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Type)]
@@ -38,8 +38,7 @@ pub struct FederationDesign {
     pub addresses: BTreeMap<u32, String>,
     /// FATEBoard and the notebook get host names below it.
     pub domain: String,
-    /// With one, data is kept on volumes.
-    pub storage_class: String,
+    pub settings: PartySettings,
 }
 
 /// How a connection keeps a spec.
@@ -58,6 +57,10 @@ pub enum SpecFormat {
 pub enum DesignField {
     Version,
     Domain,
+    Registry,
+    PullSecrets,
+    Storage,
+    IngressClass,
     Topology,
     ExchangeAddress,
     ExchangeConnection,

@@ -1,12 +1,17 @@
 //! What is wrong between parties, each of which may be right by itself.
 
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
 use qd_manifest::{Edit, FieldPath};
 use qd_model::{Finding, Report, Rule};
 
+use super::compatibility::work_together;
 use super::{Federation, wiring};
 use crate::fate::party::{
     Chart, Destination, Dialect, Exposure, LARGEST_PARTY_ID, Party, Route, ServiceType, Stack, V1_9, table_key,
 };
+use crate::fate::release::{IngressRule, ingress_rules, own_host};
 use crate::fate::rules::ids::*;
 
 /// A finding among several parties. Its `document` is the member that it is reported on, and that its fix edits.
@@ -20,7 +25,7 @@ pub struct FederationFinding {
 }
 
 impl FederationFinding {
-    fn new(rule: &Rule, reported: usize, path: FieldPath, message: String) -> Self {
+    pub(super) fn new(rule: &Rule, reported: usize, path: FieldPath, message: String) -> Self {
         let finding = Report { document: reported as u32, findings: Vec::new() }.add(rule, path, message).clone();
         Self { finding, link: None, needs_address_of: None }
     }
@@ -29,7 +34,7 @@ impl FederationFinding {
         Self { link: Some((from, to)), ..self }
     }
 
-    fn fixed_by(mut self, fix: Option<(String, Vec<Edit>)>) -> Self {
+    pub(super) fn fixed_by(mut self, fix: Option<(String, Vec<Edit>)>) -> Self {
         if let Some((label, edits)) = fix {
             self.finding.with_fix(label, edits);
         }
@@ -37,7 +42,7 @@ impl FederationFinding {
     }
 }
 
-fn capitalised(title: String) -> String {
+pub(super) fn capitalised(title: String) -> String {
     title.get(..1).map_or_else(String::new, |first| first.to_uppercase() + &title[1..])
 }
 
@@ -46,11 +51,14 @@ impl Federation<'_> {
     pub(crate) fn findings(&self) -> Vec<FederationFinding> {
         let mut findings = Vec::new();
         let routing = |member: &usize| self.party(*member).federates();
+        let hosts: Vec<_> = (0..self.own).map(|member| ingress_rules(self.party(member))).collect();
         for later in (0..self.own).filter(routing) {
             for earlier in (0..later).filter(routing) {
                 findings.extend(self.clashes(earlier, later));
+                findings.extend(self.shared_hosts((earlier, &hosts[earlier]), (later, &hosts[later])));
             }
         }
+        findings.extend(self.version_mismatches());
         for (from, route, to) in self.links() {
             match self.engine_mismatch(from, to) {
                 Some(found) => findings.push(found),
@@ -105,7 +113,63 @@ impl Federation<'_> {
         findings
     }
 
-    fn engine_mismatch(&self, from: usize, to: usize) -> Option<FederationFinding> {
+    /// A host that a spec states leads to one place, wherever the parties are. The charts' defaults lead nowhere, and
+    /// clash only on one cluster.
+    fn shared_hosts(
+        &self,
+        (earlier, taken): (usize, &[IngressRule]),
+        (later, rules): (usize, &[IngressRule]),
+    ) -> Vec<FederationFinding> {
+        let (first, second, together) = (self.party(earlier), self.party(later), OnceCell::new());
+        let finding = |rule: &IngressRule| {
+            let is_same = |other: &&IngressRule| other.host.eq_ignore_ascii_case(&rule.host) && other.path == rule.path;
+            let other = taken.iter().find(is_same).filter(|_| !rule.host.is_empty())?;
+            if (rule.is_default || other.is_default) && !*together.get_or_init(|| self.are_co_located(earlier, later)) {
+                return None;
+            }
+            let message = format!(
+                "{} and {} both have the Ingress host {}{}. The Ingress controller serves only one of them, or refuses the second.",
+                capitalised(second.title()),
+                first.title(),
+                rule.host,
+                if rule.is_default { ", which is the chart's default" } else { "" },
+            );
+            let host = own_host(second, rule).filter(|_| second.dialect == Dialect::File);
+            let fix = host.map(|host| (format!("Use {host}"), vec![Edit::set(rule.field.clone(), host)]));
+            Some(FederationFinding::new(INGRESS_HOST_SHARED, later, rule.field.clone(), message).fixed_by(fix))
+        };
+        rules.iter().filter_map(finding).collect()
+    }
+
+    /// Among parties of which one routes to the other, or which both send through an exchange.
+    fn version_mismatches(&self) -> Vec<FederationFinding> {
+        let links: BTreeSet<_> = self.links().map(|(from, _, to)| (from, to)).collect();
+        let is_relayed =
+            |member| self.party(member).routes.iter().any(|route| route.destination == Destination::Exchange);
+        let releases: Vec<_> =
+            self.of_chart(Chart::Party).filter_map(|member| Some((member, self.release_of(member)?))).collect();
+        let mut findings = Vec::new();
+        for (position, &later) in releases.iter().enumerate() {
+            for &earlier in releases[..position].iter().filter(|earlier| !work_together(earlier.1, later.1)) {
+                let ((member, own), (other, theirs)) =
+                    if self.is_foreign(later.0) { (earlier, later) } else { (later, earlier) };
+                let message = format!(
+                    "{} runs FATE {own} and {} runs {theirs}. These releases cannot run a job together.",
+                    capitalised(self.party(member).title()),
+                    self.party(other).title(),
+                );
+                let found =
+                    FederationFinding::new(VERSION_MISMATCH, member, self.party(member).path("chartVersion"), message);
+                let direct: Vec<_> =
+                    [(member, other), (other, member)].into_iter().filter(|it| links.contains(it)).collect();
+                findings.extend(direct.iter().map(|(from, to)| found.clone().on(*from, *to)));
+                findings.extend((direct.is_empty() && is_relayed(member) && is_relayed(other)).then_some(found));
+            }
+        }
+        findings
+    }
+
+    pub(super) fn engine_mismatch(&self, from: usize, to: usize) -> Option<FederationFinding> {
         let (kept, reported) = if from < to && !self.is_foreign(to) { (from, to) } else { (to, from) };
         let (model, party) = (self.party(kept), self.party(reported));
         let (wanted, actual, version) = (model.valid_engine()?, party.valid_engine()?, party.version?);

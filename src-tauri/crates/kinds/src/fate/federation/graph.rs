@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use qd_manifest::Edit;
-use qd_model::{Cell, CellView, Finding, Reference, Report, Severity};
+use qd_model::fate::UnreadableSpec;
+use qd_model::{Cell, CellView, Finding, Health, Reference, Report, Severity, Stated};
 use serde::Serialize;
 use specta::Type;
 
@@ -19,6 +20,8 @@ pub struct StoredParty {
     pub party: Party,
     /// The health of its workloads; empty where they are not known.
     pub modules: Cell,
+    /// The workloads that it should have on its cluster, and has not.
+    pub missing: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
@@ -30,6 +33,8 @@ pub enum PartyRole {
     Peer,
     /// Known only because a route names it.
     Unknown,
+    /// Its spec is here, and cannot be read.
+    Broken,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -45,6 +50,24 @@ pub struct PartyNode {
     pub version: String,
     pub reference: Option<Reference>,
     pub modules: Option<CellView>,
+}
+
+impl PartyNode {
+    /// One of which nothing is known but its id.
+    fn bare(id: String, party_id: Option<u32>) -> Self {
+        Self {
+            id,
+            role: PartyRole::Unknown,
+            party_id,
+            name: String::new(),
+            address: None,
+            engine: String::new(),
+            stack: None,
+            version: String::new(),
+            reference: None,
+            modules: None,
+        }
+    }
 }
 
 /// From the worst to the best.
@@ -98,7 +121,7 @@ pub struct FederationGraph {
 impl FederationGraph {
     /// The graph of these parties. `addresses` supplies, by party id, the addresses that no spec has.
     pub fn of(stored: &[StoredParty], addresses: &BTreeMap<u32, String>) -> Self {
-        let stored: Vec<_> = stored.iter().filter(|it| it.party.federates()).collect();
+        let (stored, others): (Vec<_>, Vec<_>) = stored.iter().partition(|it| it.party.federates());
         let federation = Federation::new(stored.iter().map(|it| &it.party)).with_addresses(addresses);
         let nodes = (0..federation.members.len()).map(|member| federation.node(member, stored.get(member).copied()));
         let mut graph = Self { nodes: nodes.collect(), ..Self::default() };
@@ -120,8 +143,58 @@ impl FederationGraph {
         for found in findings.into_iter().filter(|found| found.finding.rule != ids::NODE_PORT_REUSED.id) {
             graph.add_problem(&federation, found);
         }
+        for (member, stored) in stored.iter().enumerate() {
+            for found in federation.defects(member, &stored.missing) {
+                graph.add_problem(&federation, found);
+            }
+        }
+        for StoredParty { reference, party, .. } in others.into_iter().filter(|it| it.party.chart == Chart::Other) {
+            let Some(id) = party.party_id else { continue };
+            let message = match party.cluster.chart_name.stated() {
+                Some(chart) => {
+                    format!("`{}` names the chart `{chart}`, not `fate`, so its routes are not read.", party.name)
+                }
+                None => format!("`{}` has no `chartName`, so it cannot be installed.", party.name),
+            };
+            graph.add_broken(Some(id), &party.name, Some(reference), message);
+        }
         graph.problems.sort_by_key(|problem| problem.severity);
         graph
+    }
+
+    /// Shows the parties of files that cannot be read as broken, with the routes that lead to them.
+    pub fn with_unreadable<'a>(mut self, specs: impl IntoIterator<Item = &'a UnreadableSpec>) -> Self {
+        for UnreadableSpec { file, cause, party_id } in specs {
+            self.add_broken(*party_id, file, None, format!("{file} cannot be read: {cause}."));
+        }
+        self.problems.sort_by_key(|problem| problem.severity);
+        self
+    }
+
+    /// The party may have a node already: routes name it, or its spec is kept as it was last read.
+    fn add_broken(&mut self, party_id: Option<u32>, name: &str, reference: Option<&Reference>, message: String) {
+        let is_same = |node: &PartyNode| {
+            party_id.is_some() && node.party_id == party_id && (reference.is_none() || node.reference.is_none())
+        };
+        let position = self.nodes.iter().position(|node| node.role != PartyRole::Broken && is_same(node));
+        let position = position.unwrap_or_else(|| {
+            self.nodes.push(PartyNode::bare(format!("broken {}", self.nodes.len()), party_id));
+            self.nodes.len() - 1
+        });
+        let node = &mut self.nodes[position];
+        (node.role, node.name, node.reference) = (PartyRole::Broken, name.to_owned(), reference.cloned());
+        node.modules = Some(Cell::status(Health::Failing, "Broken").view());
+        for link in self.links.iter_mut().filter(|link| link.from == node.id || link.to == node.id) {
+            link.state = LinkState::Broken;
+        }
+        self.problems.push(GraphProblem {
+            rule: ids::FIELD_REQUIRED.id.to_owned(),
+            severity: Severity::Error,
+            message,
+            node: node.id.clone(),
+            repairs: Vec::new(),
+            needs_address_of: None,
+        });
     }
 
     fn add_link(&mut self, federation: &Federation, from: usize, route: &Route, is_malformed: bool) {
@@ -129,7 +202,10 @@ impl FederationGraph {
         let (to, state) = match federation.target(from, route) {
             Some(to) if federation.is_foreign(to) => (self.nodes[to].id.clone(), LinkState::Unverified),
             Some(to) if federation.party(to).runs(route.targets[0]) => (self.nodes[to].id.clone(), LinkState::Matching),
-            Some(to) => (self.nodes[to].id.clone(), LinkState::Unverified),
+            Some(to) if federation.party(to).runs_outside(route.targets[0]) => {
+                (self.nodes[to].id.clone(), LinkState::Unverified)
+            }
+            Some(to) => (self.nodes[to].id.clone(), LinkState::Broken),
             None if route.destination == Destination::Exchange => (self.unknown(None, route), LinkState::Unverified),
             None => match route.party_id().filter(|id| party.chart == Chart::Exchange || party.party_id != Some(*id)) {
                 Some(id) => (self.unknown(Some(id), route), LinkState::Unverified),
@@ -155,18 +231,8 @@ impl FederationGraph {
         let address = route.address.text();
         let id = party_id.map_or_else(|| format!("exchange {address}"), |id| format!("unknown {id}"));
         if self.nodes.iter().all(|node| node.id != id) {
-            self.nodes.push(PartyNode {
-                id: id.clone(),
-                role: PartyRole::Unknown,
-                party_id,
-                name: String::new(),
-                address: Some(address).filter(|address| !address.is_empty()),
-                engine: String::new(),
-                stack: None,
-                version: String::new(),
-                reference: None,
-                modules: None,
-            });
+            let address = Some(address).filter(|address| !address.is_empty());
+            self.nodes.push(PartyNode { address, ..PartyNode::bare(id.clone(), party_id) });
         }
         id
     }
@@ -209,8 +275,7 @@ impl FederationGraph {
 impl Federation<'_> {
     fn node(&self, member: usize, stored: Option<&StoredParty>) -> PartyNode {
         let party = self.party(member);
-        let mut cards = self.members.iter().flat_map(|holder| &holder.cluster.peering.peers);
-        let card = cards.find(|card| stored.is_none() && Some(card.party_id) == party.party_id);
+        let card = self.imported_card(member);
         PartyNode {
             id: match stored {
                 Some(StoredParty { reference, .. }) => {

@@ -7,7 +7,7 @@ use qd_model::fate::PeeringCard;
 
 use super::Ports;
 use super::peering::{card_of, party_of};
-use crate::fate::party::{Chart, Destination, Party, Route, is_bare_address};
+use crate::fate::party::{Chart, Destination, Party, Route, V1_9, Version, is_bare_address};
 
 /// Parties that route to each other. A member is an index: the given parties come first, in order, and then those that
 /// are known by their peering cards.
@@ -46,6 +46,24 @@ impl<'a> Federation<'a> {
     /// Whether all that we have of it is its peering card.
     pub(super) fn is_foreign(&self, member: usize) -> bool {
         member >= self.own
+    }
+
+    /// The peering card of a member that is known by nothing else.
+    pub(super) fn imported_card(&self, member: usize) -> Option<&PeeringCard> {
+        let mut cards = self.members.iter().flat_map(|holder| &holder.cluster.peering.peers);
+        cards.find(|card| self.is_foreign(member) && Some(card.party_id) == self.party(member).party_id)
+    }
+
+    /// The release of FATE that a member runs.
+    pub(super) fn release_of(&self, member: usize) -> Option<Version> {
+        let party = self.party(member);
+        match self.imported_card(member) {
+            Some(card) => Version::parse(&card.version),
+            None if party.version < Some(V1_9) => {
+                Version::parse(&format!("v{}", party.cluster.image_tag)).or(party.version)
+            }
+            None => party.version,
+        }
     }
 
     pub(super) fn of_chart(&self, chart: Chart) -> impl Iterator<Item = usize> {

@@ -1,6 +1,8 @@
 //! Several parties together: who routes to whom, what is broken between them, and how to add more.
 
 mod checks;
+mod compatibility;
+mod defects;
 mod design;
 mod findings;
 mod graph;
@@ -8,6 +10,8 @@ mod members;
 mod peering;
 mod ports;
 mod resolve;
+mod settings;
+mod size;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -19,4 +23,6 @@ pub use members::Federation;
 pub use peering::{export_card, import_card};
 pub use ports::Ports;
 pub use resolve::DesignedParty;
+pub use settings::{PartySettings, PartyStorage};
+pub use size::PartySize;
 pub(super) use template::{in_format, party_document};

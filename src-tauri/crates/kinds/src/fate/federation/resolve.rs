@@ -7,7 +7,8 @@ use qd_model::{ConnectionId, Reference};
 use super::checks::Checked;
 use super::peering::party_of;
 use super::{DesignField, DesignProblem, Federation, FederationDesign, Ports, SpecFormat, template, wiring};
-use crate::fate::party::{Chart, Destination, PartyDocument, SpecField};
+use crate::fate::party::{Chart, Destination, PartyDocument, SpecField, Stack, Version};
+use crate::fate::release::{Release, Totals};
 
 /// A member as the design leaves it.
 #[derive(Clone, Debug)]
@@ -78,14 +79,14 @@ impl FederationDesign {
             if !self.domain.is_empty() {
                 template::publish(&mut document, version, &self.domain);
             }
-            if !self.storage_class.is_empty() {
-                template::persist(&mut document, version, &format, &self.storage_class);
-            }
+            self.settings.apply(&mut document, version);
             add(document, &party.connection, &party.address);
         }
         if let Some(exchange) = self.new_exchange(&federation) {
             let id = (1..).find(|id| !ids.contains(id) && federation.with_id(*id).next().is_none()).unwrap_or(1);
-            add(template::exchange_document(id, &self.version, transport), &exchange.connection, &exchange.address);
+            let mut document = template::exchange_document(id, &self.version, transport);
+            self.settings.apply(&mut document, version);
+            add(document, &exchange.connection, &exchange.address);
         }
 
         let mut all_cards: Vec<_> =
@@ -98,6 +99,22 @@ impl FederationDesign {
             vec![DesignProblem { field: DesignField::Topology, message: message.to_owned() }]
         })?;
         Ok(members)
+    }
+
+    /// What a new party would ask of its cluster, for each engine among them. It needs no ids and no addresses.
+    pub fn totals(&self, format_of: &dyn Fn(&ConnectionId) -> Result<SpecFormat, String>) -> Vec<(String, Totals)> {
+        let Some(version) = Version::parse(&self.version) else { return Vec::new() };
+        let mut all = Vec::new();
+        for party in self.parties.iter().filter(|party| Stack::available(version).contains(&party.stack)) {
+            let mut document = template::party_document(1, (&self.version, version), party.stack);
+            self.settings.apply(&mut document, version);
+            let format = format_of(&party.connection).unwrap_or(SpecFormat::File);
+            let release = Release::of(&PartyDocument::new(template::in_format(document, version, &format)));
+            let totals = release.ok().and_then(|release| release.totals().ok());
+            let own = totals.map(|totals| (party.stack.engine(version).label(), totals));
+            all.extend(own.filter(|own| !all.contains(own)));
+        }
+        all
     }
 
     fn wire(

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::SpecFormat;
 use crate::fate::crds::operator_schema;
-use crate::fate::party::{Chart, KeyUsage, Stack, V1_6_1, V1_7, V1_9, Version, key_usage};
+use crate::fate::party::{Chart, KeyUsage, Stack, V1_6_1, V1_9, Version, key_usage};
 
 fn common(name: &str, chart: &str, version: &str, id: u32) -> Value {
     json!({"name": name, "namespace": name, "chartName": chart, "chartVersion": version, "partyId": id})
@@ -46,23 +46,10 @@ pub(super) fn publish(party: &mut Value, version: Version, domain: &str) {
     let id = party.shown("partyId");
     for (module, word) in [("fateboard", "fateboard"), ("client", "notebook")] {
         let host = format!("party{id}.{word}.{domain}");
-        if version >= V1_7 {
+        if version >= V1_6_1 {
             party["ingress"][module] = json!({"hosts": [{"name": host}]});
         } else if key_usage(Chart::Party, Some(version), "host") != KeyUsage::Ignored {
             party["host"][module] = host.into();
-        }
-    }
-}
-
-/// Keeps each module's data on a volume of this storage class.
-pub(super) fn persist(party: &mut Value, version: Version, format: &SpecFormat, storage_class: &str) {
-    party["persistence"] = true.into();
-    for block in ["mysql", "python", "client", "nodemanager", "pulsar", "hdfs.namenode", "hdfs.datanode"] {
-        let (key, module) = (format!("{block}.storageClass"), block.split('.').next().unwrap_or(block));
-        let arrives = *format == SpecFormat::File || operator_schema(&key).is_some();
-        let is_listed = party.texts("modules").any(|listed| listed == module);
-        if is_listed && arrives && key_usage(Chart::Party, Some(version), &key) == KeyUsage::Read {
-            *key.split('.').fold(&mut *party, |value, key| &mut value[key]) = storage_class.into();
         }
     }
 }
@@ -77,12 +64,23 @@ pub(crate) fn in_format(mut spec: Value, version: Version, format: &SpecFormat) 
     let SpecFormat::Operator { name, namespace } = format else { return spec };
     let metadata = json!({"name": spec["name"], "namespace": spec["namespace"]});
     if let Some(keys) = spec.as_object_mut() {
-        keys.retain(|key, _| !matches!(&**key, "name" | "namespace") && operator_schema(key).is_some());
+        keys.retain(|key, _| !matches!(&**key, "name" | "namespace"));
     }
+    keep_what_arrives(&mut spec, "");
     json!({
         "apiVersion": API_VERSION,
         "kind": "FateCluster",
         "metadata": metadata,
         "spec": {"kubefate": {"name": name, "namespace": namespace}, "clusterSpec": spec},
     })
+}
+
+/// Removes the keys that the operator would erase, and the blocks that this leaves empty.
+fn keep_what_arrives(block: &mut Value, above: &str) {
+    let Some(keys) = block.as_object_mut() else { return };
+    keys.retain(|key, value| {
+        let path = format!("{above}{key}");
+        keep_what_arrives(value, &format!("{path}."));
+        operator_schema(&path).is_some() && value.as_object().is_none_or(|inner| !inner.is_empty())
+    });
 }

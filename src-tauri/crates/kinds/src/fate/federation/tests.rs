@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use qd_manifest::Json;
+use qd_model::fate::UnreadableSpec;
 use qd_model::{Cell, Object, Reference};
 use serde_json::{Value, json};
 
@@ -17,6 +18,7 @@ fn stored(documents: &[Value]) -> Vec<StoredParty> {
         party: Party::of(&registry::entry(&object)).unwrap(),
         reference: Reference { connection: "here".into(), kind: object.kind, key: object.key },
         modules: Cell::Empty,
+        missing: Vec::new(),
     };
     objects(documents).into_iter().map(place).collect()
 }
@@ -73,7 +75,12 @@ fn every_version_and_engine_gives_a_sound_mesh_that_can_grow() {
         for stack in Stack::available(Version::parse(text).unwrap()) {
             let first = FederationDesign {
                 domain: "fl.example".into(),
-                storage_class: "fast".into(),
+                settings: PartySettings {
+                    registry: "registry.example:5000/fate".into(),
+                    storage: PartyStorage::Class { name: "fast".into() },
+                    size: PartySize::Medium,
+                    ..PartySettings::default()
+                },
                 ..design(text, stack, &[7, 8])
             };
             let two = carry_out(&first, &[], SpecFormat::File).unwrap();
@@ -104,7 +111,9 @@ fn an_exchange_lists_everyone_and_only_it_changes_for_a_newcomer() {
 #[test]
 fn the_operator_gets_fate_clusters_in_its_own_spelling() {
     let format = SpecFormat::Operator { name: "deployer".into(), namespace: "system".into() };
-    let clusters = carry_out(&design("v1.8.0", Stack::Eggroll, &[7, 8]), &[], format.clone()).unwrap();
+    let mut apart = design("v1.8.0", Stack::Eggroll, &[7, 8]);
+    (apart.parties[1].address, apart.settings.size) = ("192.0.2.8".into(), PartySize::Small);
+    let clusters = carry_out(&apart, &[], format.clone()).unwrap();
     assert_sound(&clusters, 2);
     assert_eq!(clusters[0].list("spec.clusterSpec.rollsite.partyList")[0]["partyId"], 8);
     assert_eq!(carry_out(&design("v1.9.0", Stack::Eggroll, &[7]), &[], format), Err(vec![DesignField::Connection(0)]));
@@ -196,4 +205,132 @@ fn a_bad_card_is_refused_with_its_reason() {
         assert!(import(changes).unwrap_err().contains(words), "{words}");
     }
     assert!(import_card("partyId: 8").unwrap_err().contains("not a peering card"));
+}
+
+#[test]
+fn a_setting_that_is_malformed_or_would_have_no_effect_is_refused() {
+    use DesignField::*;
+    let problems = |version, settings: &PartySettings, format| {
+        let design = FederationDesign { settings: settings.clone(), ..design(version, Stack::Eggroll, &[7]) };
+        carry_out(&design, &[], format).err().unwrap_or_default()
+    };
+    let settings = |registry: &str, names: &str| PartySettings {
+        registry: registry.into(),
+        pull_secrets: names.into(),
+        storage: PartyStorage::Class { name: names.into() },
+        ingress_class: names.into(),
+        size: PartySize::Large,
+    };
+    let good = settings("registry.example:5000/fate/", "fast");
+    assert_eq!(problems("v1.8.0", &good, SpecFormat::File), []);
+    assert_eq!(problems("v1.7.2", &good, SpecFormat::File), [IngressClass]);
+    let operator = SpecFormat::Operator { name: "deployer".into(), namespace: "system".into() };
+    assert_eq!(problems("v1.8.0", &good, operator), [Storage, IngressClass]);
+    for registry in ["https://registry.example", "Registry.example", "a//b", "a:port", "a\nb: c"] {
+        let found = problems("v1.11.2", &settings(registry, "No_Name"), SpecFormat::File);
+        assert_eq!(found, [Registry, PullSecrets, Storage, IngressClass], "{registry}");
+    }
+}
+
+#[test]
+fn a_size_gives_its_totals_before_the_parties_have_ids() {
+    let mut design = design("v1.11.2", Stack::Eggroll, &[0, 0]);
+    (design.settings.size, design.settings.storage) = (PartySize::Small, PartyStorage::DefaultClass);
+    let [(_, totals)] = &design.totals(&|_| Ok(SpecFormat::File))[..] else { panic!("expected one engine") };
+    assert_eq!((&*totals.cpu, &*totals.memory, totals.disk.as_deref()), ("3", "8 GiB", Some("35 GiB")));
+}
+
+fn routed_pair(first: Value, second: Value) -> [Value; 2] {
+    [
+        with(party(1, 31001, &[(2, "192.0.2.2", 31002)]), first),
+        with(party(2, 31002, &[(1, "192.0.2.1", 31001)]), second),
+    ]
+}
+
+fn warned(documents: &[Value], rule: &str) -> Vec<String> {
+    brief(&findings(documents)).into_iter().filter(|line| line.contains(rule)).collect()
+}
+
+#[test]
+fn a_party_without_a_gateway_breaks_the_routes_to_it() {
+    let [first, second] =
+        routed_pair(json!({}), json!({"modules": ["python", "mysql", "clustermanager", "nodemanager"]}));
+    let broken = graph(&[first.clone(), second.clone()]);
+    let [problem] = &broken.problems[..] else { panic!("{:?}", broken.problems) };
+    assert_eq!(states(&broken), [LinkState::Broken]);
+    assert!(problem.message.starts_with("Party 2 has no gateway"));
+    assert_sound(&[first, edited(second, &problem.repairs[0].edits)], 2);
+
+    // Chart 2.0 has no rollsite, so this installs with no gateway and no routes.
+    let stale = graph(&routed_pair(json!({"chartVersion": "v2.0.0"}), json!({"chartVersion": "v2.0.0"})));
+    assert_eq!(stale.problems.iter().filter(|problem| problem.message.contains("does not list `osx`")).count(), 2);
+}
+
+#[test]
+fn a_workload_that_the_cluster_lacks_is_a_problem_of_the_federation() {
+    let mut parties = stored(&routed_pair(json!({}), json!({})));
+    parties[1].missing = vec!["rollsite".into()];
+    let problems = FederationGraph::of(&parties, &BTreeMap::new()).problems;
+    assert!(matches!(&problems[..], [only] if only.message.starts_with("Party 2 is missing `rollsite`")));
+}
+
+#[test]
+fn a_spec_that_cannot_be_read_is_a_broken_party() {
+    let [first, second] = routed_pair(json!({}), json!({}));
+    let spec = |party_id| UnreadableSpec { file: "two.yaml".into(), cause: "line 3".into(), party_id };
+    let roles = |graph: &FederationGraph| graph.nodes.iter().map(|node| node.role).collect::<Vec<_>>();
+    for (graph, links) in [
+        (graph(std::slice::from_ref(&first)).with_unreadable(&[spec(Some(2))]), 1),
+        (graph(&[first.clone(), second.clone()]).with_unreadable(&[spec(Some(2))]), 2),
+        (graph(&[first.clone(), with(second, json!({"chartName": "fat"}))]), 1),
+        (graph(&[party(1, 31001, &[])]).with_unreadable(&[spec(None)]), 0),
+    ] {
+        assert_eq!(roles(&graph), [PartyRole::Party, PartyRole::Broken]);
+        assert_eq!((states(&graph), graph.problems.len()), (vec![LinkState::Broken; links], 1));
+    }
+}
+
+#[test]
+fn connected_parties_need_versions_that_work_together() {
+    for (one, other, works) in [
+        ("v1.11.1", "v1.11.2", true),
+        ("v1.7.0", "v1.7.1", true),
+        ("v1.7.1", "v1.7.2", false),
+        ("v1.8.0", "v1.9.0", false),
+        ("v1.10.0", "v1.11.2", false),
+    ] {
+        let pair = routed_pair(json!({"chartVersion": one}), json!({"chartVersion": other}));
+        assert_eq!(warned(&pair, "version.mismatch"), vec!["1 version.mismatch chartVersion"; usize::from(!works)]);
+        assert_eq!(states(&graph(&pair)), [if works { LinkState::Matching } else { LinkState::Broken }; 2]);
+    }
+    let old = json!({"chartVersion": "v1.10.0"});
+    assert_eq!(warned(&[party(1, 31001, &[]), with(party(2, 31002, &[]), old.clone())], "version.mismatch"), [""; 0]);
+
+    let mut star =
+        carry_out(&through_exchange(design("v1.11.2", Stack::Eggroll, &[7, 8])), &[], SpecFormat::File).unwrap();
+    star[1] = with(star[1].clone(), old);
+    assert_eq!(warned(&star, "version.mismatch"), ["1 version.mismatch chartVersion"]);
+
+    let card = json!({"partyId": 2, "engine": "Eggroll", "version": "v1.8.0", "address": "192.0.2.2", "ports": {"rollsite": 31002}});
+    let [ours, _] = routed_pair(json!({"quarterdeck.peers": [card]}), json!({}));
+    assert_eq!(warned(&[ours], "version.mismatch"), ["0 version.mismatch chartVersion"]);
+}
+
+#[test]
+fn two_parties_may_not_share_an_ingress_host() {
+    let board = |hosts: Value| json!({"modules[5]": "fateboard", "ingress.fateboard.hosts": hosts});
+    let shared = ["1 ingress-host.shared ingress.fateboard.hosts[0].name"];
+    let same = routed_pair(board(json!([{"name": "a.example"}])), board(json!([{"name": "a.example"}])));
+    assert_eq!(warned(&same, "host.shared"), shared);
+    let fixed = edited(same[1].clone(), &graph(&same).problems[0].repairs[0].edits);
+    assert_eq!(fixed.list("ingress.fateboard.hosts"), [json!({"name": "party2.a.example"})]);
+    let paths = routed_pair(board(json!([{"name": "a.example"}])), board(json!([{"name": "a.example", "path": "/b"}])));
+    assert_eq!(warned(&paths, "host.shared"), [""; 0]);
+
+    let mut defaults = routed_pair(board(Value::Null), board(Value::Null));
+    assert_eq!(warned(&defaults, "host.shared"), [""; 0]);
+    defaults[0]["rollsite"]["partyList"][0]["partyIp"] = "192.0.2.1".into();
+    assert_eq!(warned(&defaults, "host.shared"), shared);
+    let fixed = edited(defaults[1].clone(), &graph(&defaults).problems[0].repairs[0].edits);
+    assert_eq!(fixed.list("ingress.fateboard.hosts"), [json!({"name": "party2.fateboard.example.com"})]);
 }

@@ -14,6 +14,7 @@ pub(crate) const V1_8: Version = Version(1, 8, 0);
 pub(crate) const V1_9: Version = Version(1, 9, 0);
 pub(crate) const V1_10: Version = Version(1, 10, 0);
 pub(crate) const V1_11: Version = Version(1, 11, 0);
+pub(crate) const V1_11_2: Version = Version(1, 11, 2);
 pub(crate) const V2: Version = Version(2, 0, 0);
 
 impl Version {
@@ -80,7 +81,7 @@ impl Chart {
                 ("mysql", true),
                 ("rollsite", before(V2)),
                 ("osx", from(V2)),
-                ("lbrollsite", true),
+                ("lbrollsite", from(V1_5_1)),
                 ("clustermanager", true),
                 ("nodemanager", true),
                 ("spark", true),

@@ -16,8 +16,8 @@ type Span = (Version, Version, &'static str, &'static str);
 const COMMON: &str = "name namespace chartName chartVersion partyId registry pullPolicy imagePullSecrets persistence \
                       istio.enabled modules skippedKeys quarterdeck";
 const VOLUME: &str = "existingClaim storageClass accessMode size";
-const PLACED: &str = "rollsite osx lbrollsite clustermanager nodemanager python client mysql nginx rabbitmq pulsar \
-                      spark.master spark.worker hdfs.namenode hdfs.datanode";
+const PLACED: &str = "rollsite osx lbrollsite python mysql nginx rabbitmq pulsar spark.master spark.worker \
+                      hdfs.namenode hdfs.datanode";
 
 const PARTY: &[Span] = &[
     (FIRST, NEVER, ".", COMMON),
@@ -28,12 +28,13 @@ const PARTY: &[Span] = &[
     (V1_6_1, NEVER, ".", "externalMysqlIp externalMysqlPort externalMysqlDatabase externalMysqlUser"),
     (V1_6_1, NEVER, ".", "externalMysqlPassword"),
     (V1_8, NEVER, ".", "ingressClassName"),
-    (V1_5_1, V1_7, "host", "fateboard client sparkUI rabbitmqUI"),
-    (V1_6, V1_7, "host", "pulsarUI"),
+    (V1_5_1, V1_6_1, "host", "fateboard client sparkUI rabbitmqUI"),
+    (V1_6, V1_6_1, "host", "pulsarUI"),
     (V1_6_1, NEVER, "ingress.fateboard ingress.client ingress.spark", "hosts annotations tls"),
     (V1_6_1, NEVER, "ingress.rabbitmq ingress.pulsar", "hosts annotations tls"),
     (FIRST, NEVER, PLACED, "nodeSelector"),
     (V1_6_1, NEVER, PLACED, "tolerations affinity"),
+    (V1_6_1, NEVER, "clustermanager nodemanager client", "nodeSelector tolerations affinity"),
     (V1_10, NEVER, "fateboard", "nodeSelector tolerations affinity"),
     (V2, NEVER, "osx lbrollsite clustermanager nodemanager python client fateboard mysql", "image imageTag"),
     (V2, NEVER, "nginx rabbitmq pulsar hdfs spark.master spark.worker", "image imageTag"),
@@ -41,7 +42,11 @@ const PARTY: &[Span] = &[
     (V1_9, NEVER, "rollsite osx lbrollsite clustermanager nodemanager rabbitmq pulsar", "resources"),
     (V1_6_1, NEVER, "rollsite osx lbrollsite python nginx rabbitmq pulsar", "loadBalancerIP"),
     (FIRST, NEVER, "mysql", VOLUME),
-    (V1_6_1, NEVER, "python client pulsar hdfs.namenode hdfs.datanode", VOLUME),
+    (V1_6_1, NEVER, "client pulsar hdfs.namenode hdfs.datanode", VOLUME),
+    (V1_6_1, NEVER, "python", "existingClaim storageClass accessMode"),
+    // The charts in between size this volume by `mysql.size`.
+    (V1_6_1, V1_9, "python", "size"),
+    (V1_11, NEVER, "python", "size"),
     (FIRST, NEVER, "rollsite osx", "type nodePort partyList exchange.ip exchange.port"),
     (V1_6_1, NEVER, "rollsite.polling osx.polling", "enabled type server.ip server.port clientList concurrency"),
     (V1_9, NEVER, "rollsite osx", "enableTLS"),

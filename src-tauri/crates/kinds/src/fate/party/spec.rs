@@ -4,7 +4,10 @@ use qd_manifest::FieldPath;
 use qd_model::fate::{CLUSTER, Cluster, FATE_CLUSTER, FateCluster, Module};
 use qd_model::{Entry, Seen, Snapshot, Stated};
 
-use super::{Chart, Dialect, Engine, Exposure, Route, SpecField, V1_9, Version, outside_key, route};
+use super::{Chart, Dialect, Engine, Exposure, Route, SpecField, V1_9, V2, Version, outside_key, route};
+
+/// The modules, and their workloads, of which one lets other parties reach a party.
+pub(crate) const GATEWAYS: [&str; 3] = ["rollsite", "osx", "nginx"];
 
 /// A party or an exchange. Any spec gives one; the rules say what is wrong with it.
 #[derive(Clone, Debug, PartialEq)]
@@ -117,6 +120,16 @@ impl Party {
         };
         let is_read = self.version.and_then(|version| outside_key(module, version)).is_some();
         is_read && address().is_some_and(|address| !address.is_empty())
+    }
+
+    /// The modules that it needs, and neither lists nor finds elsewhere. Whatever its engine, it needs a gateway.
+    pub(crate) fn unlisted_modules(&self) -> Vec<&'static str> {
+        let is_there = |module: &&str| self.runs(module) || self.runs_outside(module);
+        match self.valid_engine() {
+            Some(engine) => engine.modules().into_iter().filter(|module| !is_there(module)).collect(),
+            None if self.chart != Chart::Party || GATEWAYS.iter().any(is_there) => Vec::new(),
+            None => vec![if self.version >= Some(V2) { "osx" } else { "rollsite" }],
+        }
     }
 
     pub(crate) fn exposure(&self, block: &str) -> Option<&Exposure> {

@@ -59,7 +59,7 @@ fn fits(party: &PartyDocument, version: Version, report: &mut Report) -> bool {
         report.add(ENGINE_MISMATCH, party.path(key), message).with_fix(label, stack.adopt(party, version));
         return false;
     }
-    for module in engine.modules().into_iter().filter(|module| !party.runs(module) && !party.runs_outside(module)) {
+    for module in party.unlisted_modules() {
         let other = outside_key(module, version).map(|key| format!(", or set `{key}` to use one elsewhere"));
         let message = format!("{} needs the module `{module}`. List it{}.", engine.label(), other.unwrap_or_default());
         let append = Edit::set(party.path("modules").index(party.spec().list("modules").len()), module);

@@ -33,6 +33,8 @@ qd_model::rules! {
     NODE_PORT_COLLISION: Error "fate.node-port.collision" "A node port is taken by another party or Service on the same cluster.";
     NAMESPACE_SHARED: Error "fate.namespace.shared" "Two parties on one cluster have the same namespace.";
     NODE_PORT_REUSED: Warning "fate.node-port.reused" "Two parties that may be on separate clusters use the same node port.";
+    VERSION_MISMATCH: Warning "fate.version.mismatch" "Two connected parties run releases of FATE that cannot run a job together.";
+    INGRESS_HOST_SHARED: Warning "fate.ingress-host.shared" "Two parties serve their pages at one Ingress host.";
     NODE_PORT_UNPINNED: Warning "fate.node-port.unpinned" "A NodePort Service has no number, and so gets a random one.";
     MODULE_UNKNOWN: Warning "fate.module.unknown" "A listed module does not exist in this chart version.";
     FIELD_IGNORED: Warning "fate.field.ignored" "This chart version does not read a key.";

@@ -48,7 +48,10 @@ fn faulty() -> Vec<(Vec<Value>, &'static str)> {
     let own = json!({"host": "pulsar", "port": 6650});
     let hop = json!({"fateflow": [{"host": "192.0.2.2", "http_port": 31003, "grpc_port": 31004}]});
     let kubefate = json!({"apiVersion": API_VERSION, "kind": "Kubefate", "metadata": {"name": "k"}});
+    let board = || json!({"modules[5]": "fateboard", "ingress.fateboard.hosts": [{"name": "board.example"}]});
     vec![
+        (pair(none(), json!({"chartVersion": "v1.10.0"})), "1 version.mismatch chartVersion"),
+        (pair(board(), board()), "1 ingress-host.shared ingress.fateboard.hosts[0].name"),
         (one(json!({"storage": ""})), "0 field.required storage"),
         (one(json!({"namespace": "My_Space"})), "0 name.invalid namespace"),
         (one(json!({"chartVersion": "1.11.2"})), "0 chart-version.format chartVersion"),

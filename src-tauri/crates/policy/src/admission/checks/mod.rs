@@ -6,5 +6,5 @@ mod security;
 mod unchanged;
 
 pub(crate) use limits::LIMITS_CHECK;
-pub(crate) use objects::OBJECTS_CHECK;
+pub use objects::OBJECTS_CHECK;
 pub(crate) use security::SECURITY_CHECK;

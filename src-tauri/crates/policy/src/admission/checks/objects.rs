@@ -14,7 +14,7 @@ use crate::admission::wording::usage;
 use crate::{Check, Consequence, ObjectChange, Read, Transition};
 
 /// Asked of every new object in a namespace, and of those that can grow.
-pub(crate) const OBJECTS_CHECK: Check = Check { reads, consequences };
+pub const OBJECTS_CHECK: Check = Check { reads, consequences };
 
 /// What earlier objects of the change have added, by namespace, quota and limit.
 type Added<'a> = HashMap<(&'a str, &'a str, &'a str), Quantity>;
