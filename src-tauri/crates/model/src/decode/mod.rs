@@ -4,6 +4,7 @@ mod by_name;
 
 use std::collections::BTreeMap;
 
+use qd_manifest::FieldPath;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -59,6 +60,17 @@ pub fn misshapen_field<T: DeserializeOwned>(value: &Value) -> Option<String> {
     serde_path_to_error::deserialize::<_, T>(ByName(&without_nulls(value))).err().map(|error| error.path().to_string())
 }
 
+/// The first field that does not fit the model, and why.
+pub(crate) fn first_misfit<T: DeserializeOwned>(value: &Value) -> Option<(FieldPath, String)> {
+    let error = serde_path_to_error::deserialize::<_, T>(ByName(value)).err()?;
+    let path = error.path().iter().fold(FieldPath::root(), |path, segment| match segment {
+        Segment::Seq { index } => path.index(*index),
+        Segment::Map { key } | Segment::Enum { variant: key } => path.key(key),
+        Segment::Unknown => path,
+    });
+    Some((path, error.inner().to_string()))
+}
+
 fn without_misshapen<T: DeserializeOwned + Default>(mut value: Value) -> T {
     for pass in 0.. {
         let error = match serde_path_to_error::deserialize(ByName(&value)) {
@@ -97,7 +109,7 @@ fn remove(holder: &mut Value, path: &[&Segment]) -> Option<Value> {
     }
 }
 
-fn without_nulls(value: &Value) -> Value {
+pub(crate) fn without_nulls(value: &Value) -> Value {
     match value {
         Value::Object(map) => {
             map.iter().filter(|(_, value)| !value.is_null()).map(|(key, value)| (key, without_nulls(value))).collect()

@@ -6,6 +6,7 @@ mod fate_cluster;
 mod fate_job;
 mod ids;
 mod job;
+pub mod job_spec;
 mod kubefate;
 mod lenient;
 mod module;
