@@ -119,6 +119,13 @@ export const commands = {
 	partyContainers: (party: Reference) => __TAURI_INVOKE<string[]>("party_containers", { party }),
 	partyLog: (party: Reference, container: string) => __TAURI_INVOKE<string>("party_log", { party, container }),
 	serviceRecords: (cluster: Reference) => __TAURI_INVOKE<ServiceRecord[]>("service_records", { cluster }),
+	addFateFlow: (login: FateFlowLogin) => __TAURI_INVOKE<ConnectionId>("add_fate_flow", { login }),
+	watchFlowJob: (job: Reference, withMetrics: boolean, channel: Channel<FlowJobView>) => __TAURI_INVOKE<ViewId>("watch_flow_job", { job, withMetrics, channel }),
+	flowJobLog: (job: Reference, source: LogSource) => __TAURI_INVOKE<LogTail>("flow_job_log", { job, source }),
+	proposeFlowJobAction: (job: Reference, action: FlowJobAction) => __TAURI_INVOKE<Review>("propose_flow_job_action", { job, action }),
+	/**  Null if the user cancels. */
+	chooseTableFile: (connection: ConnectionId) => __TAURI_INVOKE<TablePreview | null>("choose_table_file", { connection }),
+	proposeTableUpload: (connection: ConnectionId, choices: TableChoices) => __TAURI_INVOKE<Review>("propose_table_upload", { connection, choices }),
 	watchFleetWorkloads: (connection: ConnectionId, search: string, channel: Channel<FleetWorkloads>) => __TAURI_INVOKE<ViewId>("watch_fleet_workloads", { connection, search, channel }),
 	watchFleetPreview: (reference: Reference, channel: Channel<FleetPreview | null>) => __TAURI_INVOKE<ViewId>("watch_fleet_preview", { reference, channel }),
 	watchFleetWhatIf: (connection: ConnectionId, changes: NodeChange[], channel: Channel<FleetWhatIf>) => __TAURI_INVOKE<ViewId>("watch_fleet_what_if", { connection, changes, channel }),
@@ -255,6 +262,10 @@ export type Action = "scale" | "restart" | "rollBack" | "pauseRollout" | "resume
 "partyLogs" | 
 /**  Stop a KubeFATE install that is running. */
 "stopInstall" | 
+/**  Stop a FATE-Flow job that has not ended. */
+"stopJob" | 
+/**  Run again the components of a FATE-Flow job that have not succeeded. */
+"rerunJob" | 
 /**  Overwrite the status of a Podling pod or task. */
 "setStatus" | 
 /**  Remove a node from a Podling master. */
@@ -323,6 +334,9 @@ export type Card = {
 	status: CellView,
 	facts: Fact[],
 };
+
+/**  What flows from one component to another. */
+export type Carries = "data" | "model" | "cache";
 
 /**  A cell as the window draws it. */
 export type CellView = { type: "text"; text: string } | { type: "time"; time: string } | { type: "status"; text: string; health: Health } | { type: "bar"; text: string; percent: number } | { type: "link"; text: string; link: Link } | { type: "url"; text: string };
@@ -523,6 +537,22 @@ export type Completions = {
 	/**  The text just before the cursor that a choice replaces. */
 	typed: string,
 	choices: Completion[],
+};
+
+/**  An edge of the graph. */
+export type ComponentLink = {
+	from: string,
+	to: string,
+	carries: Carries,
+};
+
+/**  A node of the graph. */
+export type ComponentReport = {
+	name: string,
+	module: string,
+	health: Health,
+	status: string,
+	tasks: TaskReport[],
 };
 
 /**  Stays the same from one run to the next. */
@@ -766,6 +796,15 @@ export type Failure = {
 	findings: Finding[],
 };
 
+/**  The values of the form that adds a FATE-Flow service. */
+export type FateFlowLogin = {
+	name: string,
+	address: string,
+	/**  Empty unless the service has client authentication on. */
+	appId: string,
+	secret: string,
+};
+
 /**  The parties to add to a federation and how they connect, as entered in the designer. */
 export type FederationDesign = {
 	version: string,
@@ -967,6 +1006,21 @@ export type FleetWorkloads = {
 	notes: FleetNote[],
 };
 
+/**  What can be done to a job. */
+export type FlowJobAction = "stop" | "rerun";
+
+/**  A job's page. */
+export type FlowJobView = {
+	/**  As it was last read. */
+	job: JobReport | null,
+	/**  Why the latest read failed. */
+	failure: Failure | null,
+	/**  Of the tasks that have any, in the order of the components. None until they have been read. */
+	metrics: TaskMetrics[] | null,
+	/**  Why some task's metrics are missing. */
+	metricsFailure: Failure | null,
+};
+
 /**  What the user does to a field. */
 export type FormAction = 
 /**  The new text of an input, the chosen option or variant, or a press of a button. */
@@ -1088,6 +1142,24 @@ export type InstalledParty = {
 	pages: PartyPage[],
 };
 
+/**  A party in one role. */
+export type JobParty = {
+	role: string,
+	id: string,
+};
+
+/**  One job, with its components in the order in which they run. */
+export type JobReport = {
+	health: Health,
+	status: string,
+	isActive: boolean,
+	facts: Fact[],
+	cause: string | null,
+	actions: Action[],
+	components: ComponentReport[],
+	links: ComponentLink[],
+};
+
 /**  The values of the form that joins a cluster to a fleet. */
 export type JoinRequest = {
 	/**  The connection that stands for the kubeconfig context. */
@@ -1196,6 +1268,19 @@ export type LogRow = {
 	pieces: string[],
 };
 
+/**  One of a job's logs. */
+export type LogSource = {
+	/**  With none, the scheduler's log of the job. */
+	task: TaskId | null,
+	errorsOnly: boolean,
+};
+
+/**  The end of a log. */
+export type LogTail = {
+	text: string,
+	earlierLines: number,
+};
+
 /**  The visible lines of a log, and counts of the rest. */
 export type LogView = {
 	id: ViewId,
@@ -1232,6 +1317,38 @@ export type MatrixQuery = {
 
 /**  The id of one of the window's app commands. */
 export type MenuChosen = string;
+
+/**  Curves over the same steps. */
+export type MetricChart = {
+	title: string,
+	/**  What the steps count: `epochs`. */
+	axis: string,
+	/**  Ascending. */
+	steps: (number | null)[],
+	curves: MetricCurve[],
+};
+
+/**  One line of a chart. */
+export type MetricCurve = {
+	/**  What sets it apart, such as a fold or `validate`. It may be empty. */
+	name: string,
+	/**  One for each step; none where it was not a finite number. */
+	values: (number | null)[],
+};
+
+/**  A single result, such as an AUC. */
+export type MetricValue = {
+	/**  What it was measured on. It may be empty. */
+	of: string,
+	name: string,
+	value: string,
+};
+
+/**  What one task measured. */
+export type Metrics = {
+	charts: MetricChart[],
+	values: MetricValue[],
+};
 
 /**  Why one of a party's modules is not ready. */
 export type ModuleCause = {
@@ -2058,6 +2175,25 @@ export type StorageZone = {
 	nodes: StorageNodeView[],
 };
 
+/**  The values of the upload's form. */
+export type TableChoices = {
+	namespace: string,
+	name: string,
+	idColumn: string,
+	/**  Empty for none. */
+	label: string,
+};
+
+/**  A chosen file, and what is suggested for it. */
+export type TablePreview = {
+	fileName: string,
+	columns: string[],
+	firstRows: string[][],
+	/**  In 1.x each job names the label, so a table has none. */
+	takesLabel: boolean,
+	suggested: TableChoices,
+};
+
 /**  A table's filters, order and visible range. */
 export type TableQuery = {
 	kind: KindId,
@@ -2116,6 +2252,29 @@ export type Taint = {
 	key: string,
 	value: string,
 	effect: Effect,
+};
+
+/**  A task is one component at one party. */
+export type TaskId = {
+	component: string,
+	party: JobParty,
+};
+
+/**  What one task measured. */
+export type TaskMetrics = {
+	task: TaskId,
+	metrics: Metrics,
+};
+
+/**  A component at one party. */
+export type TaskReport = {
+	id: TaskId,
+	health: Health,
+	status: string,
+	attempt: number,
+	duration: CellView,
+	hasLog: boolean,
+	error: string | null,
 };
 
 /**  What a terminal sends to the window. */

@@ -9,6 +9,7 @@ mod dashboards;
 mod dock;
 mod drafts;
 mod fate;
+mod fate_flow;
 mod fate_running;
 mod fleet;
 mod placement;
@@ -134,6 +135,12 @@ pub fn api() -> Builder<tauri::Wry> {
         fate::party_containers,
         fate::party_log,
         fate::service_records,
+        fate_flow::add_fate_flow,
+        fate_flow::watch_flow_job,
+        fate_flow::flow_job_log,
+        fate_flow::propose_flow_job_action,
+        fate_flow::choose_table_file,
+        fate_flow::propose_table_upload,
         fleet::watch_fleet_workloads,
         fleet::watch_fleet_preview,
         fleet::watch_fleet_what_if,

@@ -1,7 +1,7 @@
 import { useEffect, useRef } from "react";
-import Uplot from "uplot";
-import "uplot/dist/uPlot.min.css";
+import type Uplot from "uplot";
 import type { UsageChart } from "../bindings";
+import { drawPlot, type PlotOptions, plainAxis, token } from "../shared/chart/plot";
 import styles from "./usage.module.css";
 
 interface PlotProps {
@@ -14,20 +14,13 @@ export default function Plot({ chart, onPoint }: PlotProps) {
   useEffect(() => {
     const element = frame.current;
     if (!element) return;
-    const size = () => ({ width: element.clientWidth, height: element.clientHeight });
     const data: Uplot.AlignedData = [
       chart.points.map(({ time }) => time),
       chart.points.map(({ level }) => level?.value ?? null),
     ];
-    const plot = new Uplot({ ...size(), ...options(chart, onPoint) }, data, element);
-    const resized = new ResizeObserver(() => plot.setSize(size()));
-    resized.observe(element);
-    const themed = new MutationObserver(() => plot.redraw());
-    themed.observe(document.documentElement, { attributeFilter: ["data-theme"] });
+    const erase = drawPlot(element, options(chart, onPoint), data);
     return () => {
-      resized.disconnect();
-      themed.disconnect();
-      plot.destroy();
+      erase();
       onPoint(null);
     };
   }, [chart, onPoint]);
@@ -41,16 +34,9 @@ function describe({ title, points }: UsageChart) {
 
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
 
-/** A canvas knows no CSS, so each token is read when it is drawn. */
-const token = (name: string) => () => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
-
 function options({ span, unit, requested, points }: UsageChart, onPoint: PlotProps["onPoint"]) {
   const mark = requested?.value ?? 0;
-  const axis = {
-    stroke: token("--text-muted"),
-    font: `${token("--text-xs")()} ${token("--font")()}`,
-    ticks: { show: false },
-  };
+  const axis = plainAxis();
   return {
     legend: { show: false },
     padding: [8, 24, 0, 0],
@@ -84,7 +70,7 @@ function options({ span, unit, requested, points }: UsageChart, onPoint: PlotPro
       },
     ],
     hooks: { setCursor: [(plot) => onPoint(plot.cursor.idx ?? null)], draw: [(plot) => mark && drawMark(plot, mark)] },
-  } satisfies Omit<Uplot.Options, "width" | "height">;
+  } satisfies PlotOptions;
 }
 
 function drawMark(plot: Uplot, value: number) {

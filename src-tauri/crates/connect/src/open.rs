@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Connection, Error, Options, Result, Target, folder, kubefate, kubernetes, podagent, podling};
+use crate::{Connection, Error, Options, Result, Target, fateflow, folder, kubefate, kubernetes, podagent, podling};
 
 /// Opens a connection, and returns once it has answered and its kinds are known.
 pub async fn open(target: &Target, options: &Options) -> Result<Arc<dyn Connection>> {
@@ -13,6 +13,7 @@ pub async fn open(target: &Target, options: &Options) -> Result<Arc<dyn Connecti
         }
         Target::KubeFate { url, username, .. } => kubefate::open(url, username, options).await,
         Target::Forwarded { .. } => Err(Error::invalid("A Service is opened on a port forward through its cluster.")),
+        Target::FateFlow { url, app_id } => fateflow::open(url, app_id, options).await,
         Target::Podling { url } => podling::open(url, options).await,
         Target::PodAgents { urls } => podagent::open(urls, options).await,
         Target::Rendered { root, recipe, .. } => folder::open_rendered(root, recipe).await,

@@ -35,6 +35,8 @@ pub enum Target {
     },
     /// A Service of a Kubernetes connection. The console forwards a port to it, and opens the API's own target there.
     Forwarded { service: ClusterService, api: ServiceApi },
+    /// A party's FATE-Flow service. Where it authenticates clients, the secret of `app_id` is [`Options::credential`].
+    FateFlow { url: String, app_id: String },
     /// A Podling master. [`Options::credential`] is a token for any proxy in front of it.
     Podling { url: String },
     /// Yandex Deploy pod agents, one for each pod.

@@ -9,6 +9,7 @@ use crate::connection::Connections;
 use crate::dock::Dock;
 use crate::draft::Drafts;
 use crate::fate::PartyDocuments;
+use crate::fate::flow::ChosenTable;
 use crate::history::{History, Journal};
 use crate::practice::Practice;
 use crate::preferences::Preferences;
@@ -47,6 +48,7 @@ pub struct Console {
     pub practice: Arc<Practice>,
     pub preferences: Arc<Preferences>,
     pub party_documents: Arc<PartyDocuments>,
+    pub chosen_table: Arc<ChosenTable>,
 }
 
 impl Console {
@@ -74,6 +76,7 @@ impl Console {
             practice: Arc::new(Practice::new(connections.clone(), views.clone())),
             preferences: Arc::new(Preferences::new(database, connections.clone())),
             party_documents: Arc::default(),
+            chosen_table: Arc::default(),
             vault,
             views,
             connections,

@@ -11,8 +11,15 @@ use serde_json::Value;
 
 use crate::{fate, kubeadmiral, kubernetes, podagent, podling, storage};
 
-const SYSTEMS: &[&[&dyn AnyKind]] =
-    &[kubernetes::KINDS, kubeadmiral::KINDS, storage::KINDS, fate::KINDS, podling::KINDS, podagent::KINDS];
+const SYSTEMS: &[&[&dyn AnyKind]] = &[
+    kubernetes::KINDS,
+    kubeadmiral::KINDS,
+    storage::KINDS,
+    fate::KINDS,
+    fate::flow::KINDS,
+    podling::KINDS,
+    podagent::KINDS,
+];
 
 /// Every kind, in the order of the navigation.
 pub fn all() -> impl Iterator<Item = &'static dyn AnyKind> {

@@ -29,6 +29,10 @@ pub enum Action {
     PartyLogs,
     /// Stop a KubeFATE install that is running.
     StopInstall,
+    /// Stop a FATE-Flow job that has not ended.
+    StopJob,
+    /// Run again the components of a FATE-Flow job that have not succeeded.
+    RerunJob,
     /// Overwrite the status of a Podling pod or task.
     SetStatus,
     /// Remove a node from a Podling master.

@@ -7,7 +7,7 @@ use qd_manifest::FieldPath;
 use serde_json::Value;
 
 use crate::kubernetes::{AnyObject, ObjectMeta};
-use crate::{KindId, KnownType, Meta, ResourceType, fate, kubeadmiral, kubernetes, podagent, podling, storage};
+use crate::{KindId, KnownType, Meta, ResourceType, Verb, fate, kubeadmiral, kubernetes, podagent, podling, storage};
 
 /// Kinds that are installed together.
 const SYSTEMS: &[&[KnownType]] = &[
@@ -17,6 +17,7 @@ const SYSTEMS: &[&[KnownType]] = &[
     kubeadmiral::TYPES,
     storage::TYPES,
     fate::TYPES,
+    fate::flow::TYPES,
     podling::TYPES,
     podagent::TYPES,
 ];
@@ -43,6 +44,11 @@ pub fn installed_with(kind: &str) -> impl Iterator<Item = &'static ResourceType>
 /// A kind without a model counts as namespaced.
 pub fn is_namespaced(kind: &str) -> bool {
     known(kind).resource.namespaced
+}
+
+/// Whether a running system lets objects of the kind be deleted. A kind without a model counts as one that does.
+pub fn is_deletable(kind: &str) -> bool {
+    known(kind).resource.info().verbs.contains(&Verb::Delete)
 }
 
 /// The field that holds the pod which a kind runs: empty for Pod, and `None` for a kind that runs no pods.

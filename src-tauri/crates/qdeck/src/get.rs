@@ -39,13 +39,17 @@ struct Source {
     /// A Podling master
     #[arg(long, value_name = "URL")]
     podling: Option<String>,
+    /// A FATE-Flow service that asks for no login
+    #[arg(long, value_name = "URL")]
+    fate_flow: Option<String>,
 }
 
 impl Source {
     fn target(self, kubeconfigs: &[PathBuf]) -> Result<Target> {
-        match (self.folder, self.podling) {
-            (Some(path), _) => Ok(Target::Folder { path }),
-            (_, Some(url)) => Ok(Target::Podling { url }),
+        match (self.folder, self.podling, self.fate_flow) {
+            (Some(path), ..) => Ok(Target::Folder { path }),
+            (_, Some(url), _) => Ok(Target::Podling { url }),
+            (.., Some(url)) => Ok(Target::FateFlow { url, app_id: String::new() }),
             _ => Ok(Profile::context(kubeconfigs, self.context.as_deref())?.target),
         }
     }

@@ -23,6 +23,7 @@ pub trait AnyKind: Sync {
     fn resource(&self) -> ResourceType;
     fn area(&self) -> Area;
     fn on_overview(&self) -> bool;
+    fn newest_first(&self) -> bool;
     fn checked_by(&self) -> CheckedBy;
     fn reads(&self) -> &'static [&'static str];
     fn row_reads(&self) -> &'static [&'static str];
@@ -64,6 +65,10 @@ impl<K: Kind> AnyKind for K {
 
     fn on_overview(&self) -> bool {
         K::ON_OVERVIEW
+    }
+
+    fn newest_first(&self) -> bool {
+        K::NEWEST_FIRST
     }
 
     fn checked_by(&self) -> CheckedBy {

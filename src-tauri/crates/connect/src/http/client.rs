@@ -98,13 +98,22 @@ impl Http {
 
     /// Sends once. A write that may have arrived fails with [`ErrorCode::OutcomeUnknown`].
     pub async fn send(&self, request: RequestBuilder) -> Result<Reply> {
+        self.exchange(request, true).await
+    }
+
+    /// As [`Self::send`], for a request that changes nothing whatever its method.
+    pub(crate) async fn send_read(&self, request: RequestBuilder) -> Result<Reply> {
+        self.exchange(request, false).await
+    }
+
+    async fn exchange(&self, request: RequestBuilder, may_write: bool) -> Result<Reply> {
         if let Some(tunnel) = &self.tunnel {
             tunnel.end()?;
         }
         let request = request
             .build()
             .map_err(|cause| Error::invalid("The token holds characters that HTTP cannot carry.").with_source(cause))?;
-        let (was_write, service, base) = (!request.method().is_safe(), self.service, &self.base);
+        let (was_write, service, base) = (may_write && !request.method().is_safe(), self.service, &self.base);
         let mut response =
             self.client.execute(request).await.map_err(|cause| self.transport_error(cause, was_write))?;
         let status = response.status();
@@ -151,6 +160,16 @@ impl Http {
 }
 
 impl Reply {
+    /// The address of the service that answered.
+    pub(crate) fn base(&self) -> &Url {
+        &self.base
+    }
+
+    /// The reply with its body rewritten, for a service whose JSON is not quite valid.
+    pub(crate) fn map_body(self, rewrite: impl FnOnce(&[u8]) -> Vec<u8>) -> Self {
+        Self { body: rewrite(&self.body), ..self }
+    }
+
     /// Parses the body, whatever the status. A body that is not JSON did not come from the service, and the error says
     /// so.
     pub fn json(&self) -> Result<Value> {

@@ -4,6 +4,7 @@ mod certificates;
 mod chains;
 mod errors;
 mod fate_resources;
+mod fateflow;
 mod folder;
 mod kubeconfigs;
 mod kubefate;

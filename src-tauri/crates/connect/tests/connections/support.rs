@@ -154,7 +154,11 @@ impl Mirror {
     }
 
     pub async fn until(&mut self, holds: impl Fn(&Self) -> bool) {
-        let deadline = tokio::time::Instant::now() + DEADLINE;
+        self.until_within(DEADLINE, holds).await;
+    }
+
+    pub async fn until_within(&mut self, limit: Duration, holds: impl Fn(&Self) -> bool) {
+        let deadline = tokio::time::Instant::now() + limit;
         while !holds(self) {
             let Ok(event) = tokio::time::timeout_at(deadline, self.events.next()).await else {
                 panic!("still {:?}, {:?}", self.keys(), self.interruption)

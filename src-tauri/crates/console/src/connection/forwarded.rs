@@ -77,7 +77,7 @@ impl Connections {
                     let password = or_default(setting("FATECLOUD_USER_PASSWORD").await?);
                     (Target::KubeFate { url, username, cluster: None }, Some(Secret::new(password)))
                 }
-                ServiceApi::FateFlow => return Err(Error::unsupported("FATE-Flow")),
+                ServiceApi::FateFlow => (Target::FateFlow { url, app_id: String::new() }, None),
             };
             qd_connect::open(&target, &Options { credential, tunnel: Some(tunnel), ..Options::default() }).await
         })

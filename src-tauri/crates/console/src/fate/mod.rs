@@ -3,6 +3,7 @@
 mod designer;
 mod documents;
 mod federation;
+pub mod flow;
 mod password;
 mod running;
 mod service;

@@ -1,6 +1,6 @@
 //! A recorded change as History shows it.
 
-use qd_model::{ConnectionId, Finding, Reference, timestamp};
+use qd_model::{ConnectionId, Finding, Reference, catalog, timestamp};
 use qd_spec::plan::StepState;
 use serde::Serialize;
 use specta::Type;
@@ -93,8 +93,6 @@ pub(super) async fn summarize(
         for undo in journal.undos_of(part).await? {
             undone |= matches!(state_of(journal, &undo).await?.0, ChangeState::Applied | ChangeState::Accepted);
         }
-        let has_reverse =
-            |entry: &Entry| entry.state.may_have_happened() && !entry.was_gone && entry.label.verb != StepVerb::Action;
         reversible |= journal.entries(part, false).await?.iter().any(has_reverse);
     }
     let continued = parts.last() != Some(id);
@@ -158,4 +156,14 @@ fn step_of(entry: &Entry) -> ChangeStep {
         state: entry.state,
         message: entry.message.clone(),
     }
+}
+
+/// Whether Undo can take a step back.
+fn has_reverse(entry: &Entry) -> bool {
+    let is_final = match entry.label.verb {
+        StepVerb::Action => true,
+        StepVerb::Create => entry.live && !catalog::is_deletable(&entry.kind),
+        StepVerb::Update | StepVerb::Delete => false,
+    };
+    entry.state.may_have_happened() && !entry.was_gone && !is_final
 }

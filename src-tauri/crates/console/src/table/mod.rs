@@ -262,9 +262,12 @@ pub(crate) fn count_health(healths: impl Iterator<Item = Health>) -> Vec<HealthC
 pub async fn watch(
     connections: &Connections,
     connection: &ConnectionId,
-    query: TableQuery,
+    mut query: TableQuery,
     sink: impl Fn(TableView) + Send + 'static,
 ) -> Result<ViewId> {
+    if query.sort.is_none() && registry::kind(&query.kind).newest_first() {
+        query.sort = Some(TableSort { column: "age".to_owned(), descending: false });
+    }
     let (session, kind) = (connections.session(connection).await?, query.kind.clone());
     let extent = if query.with_secrets { Extent::WithSecrets } else { Extent::Usual };
     let withholds = catalog::is_secret(&kind) && session.can(Capability::Live) && !query.with_secrets;

@@ -20,6 +20,7 @@ mod chart;
 mod cluster;
 mod fate_cluster;
 mod fate_job;
+pub mod flow;
 mod job;
 mod kubefate;
 

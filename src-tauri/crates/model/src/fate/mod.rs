@@ -4,6 +4,7 @@ mod chart;
 mod cluster;
 mod fate_cluster;
 mod fate_job;
+pub mod flow;
 mod ids;
 mod job;
 pub mod job_spec;

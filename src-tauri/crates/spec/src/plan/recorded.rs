@@ -95,6 +95,9 @@ impl Recorded {
         let (kind, title) = (&self.step.kind, self.title());
         let (mut notes, mut orphan) = (Vec::new(), false);
         let goal = match &self.step.operation {
+            Operation::Create { .. } if self.live && !catalog::is_deletable(kind) => {
+                return Err(format!("{title} cannot be taken back, since it cannot be deleted."));
+            }
             Operation::Create { .. } if self.key.is_none() && self.state == StepState::Accepted => {
                 return Err(format!("{title} was left to a job. Delete it from its own page once that has finished."));
             }
