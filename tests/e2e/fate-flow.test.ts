@@ -13,7 +13,6 @@ const fixture = (name: string) => readFileSync(join(ROOT, "tests/fixtures/fate-f
 const standIn = REAL
   ? undefined
   : forSuite(() => new Daemon([process.execPath, join(ROOT, "tests/stand-ins/fateflow.mjs")]));
-const app = suiteApp();
 let address = "";
 
 const ask = async (path: string, request?: RequestInit) => (await fetch(`${address}/v2/${path}`, request)).json();
@@ -36,6 +35,7 @@ beforeAll(async () => {
   await ensureTable("guest", { label_name: "y" });
   await ensureTable("host", {});
 }, 2 * JOB_TIME);
+const app = suiteApp();
 
 test("a job is submitted, watched to its end, and its metrics and a log are read", {
   timeout: 2 * JOB_TIME,

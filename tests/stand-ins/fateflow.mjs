@@ -59,7 +59,9 @@ function start(document, onSuccess = () => {}) {
   const tasks = components.flatMap(fresh);
   const parties = [...new Map(tasks.map(({ party }) => [`${party.role} ${party.id}`, party])).values()];
   if (parties.some(({ id }) => id === "404")) {
-    throw refusal([103, "('create job failed', {'host': {404: {'retcode': 104}}})"], [1002, "create job failed"]);
+    const failure = (reply) => `Exception: ('create job failed', {'host': {'404': ${reply}}})`;
+    const [v1, v2] = ["{'retcode': 104, 'retmsg': 'no route'}", "{'code': 6002, 'message': 'no route'}"].map(failure);
+    throw refusal([103, v1], [1002, v2]);
   }
   const id = `20260101000000${String(jobs.length).padStart(7, "0")}`;
   jobs.push({ id, document, parties, tasks, status: "waiting", created: Date.now(), onSuccess });

@@ -1,9 +1,11 @@
 import "./shared/style/base.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
+import { ensureValidLanguage } from "./app/language";
 import { start } from "./app/start";
 import { asFailure, FailedState, type Feature, registerFeatures } from "./shared";
 
+ensureValidLanguage();
 registerFeatures(
   Object.values(import.meta.glob<Feature>(["./*/feature.ts", "!./shared/*"], { eager: true, import: "default" })),
 );

@@ -1,8 +1,8 @@
 import { ChartLine } from "lucide-react";
 import { lazy, useState } from "react";
-import type { FlowJobView, MetricChart, MetricValue } from "../bindings";
+import type { FlowJobView, MetricChart, MetricValue, TaskId } from "../bindings";
 import { Contained, EmptyState, Loading, Notice, numbered, Section, SimpleTable } from "../shared";
-import { colourOf, describe, shortly } from "./curves";
+import { colourOf, shortly } from "./curves";
 import styles from "./fateflow.module.css";
 import { partyTitle, taskTitle } from "./kinds";
 
@@ -12,9 +12,10 @@ export function JobMetrics({ view: { metrics, metricsFailure }, isActive }: { vi
   if (!metrics) return <Loading />;
   const charts = metrics.flatMap(({ task, metrics }) => metrics.charts.map((chart) => ({ task, chart })));
   const row = ({ of, name, value }: MetricValue) => [name, of, <strong key="value">{value}</strong>];
+  const order = ({ component }: TaskId) => metrics.findIndex(({ task }) => task.component === component);
   // The last components, such as an evaluation, have the results that a job is run for.
   const rows = metrics
-    .toReversed()
+    .toSorted((a, b) => order(b.task) - order(a.task))
     .flatMap(({ task, metrics }) => metrics.values.map((it) => [task.component, partyTitle(task.party), ...row(it)]));
   return (
     <>
@@ -48,7 +49,7 @@ function Chart({ chart, of }: { chart: MetricChart; of: string }) {
       <figcaption>
         <strong>{chart.title}</strong> <span className="muted">{of}</span>
       </figcaption>
-      <div className={styles.plot} role="img" aria-label={describe(chart)}>
+      <div className={styles.plot}>
         <Contained>
           <MetricPlot chart={chart} onPoint={setPointed} />
         </Contained>

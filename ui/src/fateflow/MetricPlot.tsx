@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent, useRef } from "react";
 import type { MetricChart } from "../bindings";
 import { drawPlot, type PlotOptions, plainAxis, token } from "../shared/chart/plot";
-import { colourOf, shortly } from "./curves";
+import { colourOf, describe, shortly } from "./curves";
 import styles from "./fateflow.module.css";
 
 interface Props {
@@ -19,7 +19,7 @@ export default function MetricPlot({ chart, onPoint }: Props) {
   // Each update of the job brings a new object, mostly with the same points.
   const points = JSON.stringify(chart);
   useEffect(() => (points && frame.current ? draw(frame.current) : undefined), [points]);
-  return <div ref={frame} className={styles.canvas} />;
+  return <div ref={frame} className={styles.canvas} role="img" aria-label={describe(chart)} />;
 }
 
 function options({ steps, curves }: MetricChart, onPoint: Props["onPoint"]): PlotOptions {

@@ -1,9 +1,12 @@
 //! Reads FATE-Flow's replies, which report nearly every error inside an HTTP 200.
 
+use std::sync::LazyLock;
+
 use qd_manifest::Json;
 use qd_model::{Scalar, Stated, from_value};
+use regex::Regex;
 use serde::Deserialize;
-use serde_json::{Deserializer, Value};
+use serde_json::Value;
 
 use crate::http::Reply;
 use crate::{Error, ErrorCode, Result};
@@ -90,14 +93,27 @@ pub(super) fn gist(text: &str) -> String {
     let last_frame = lines.iter().rposition(|line| line.starts_with("  File \""));
     let after = lines[last_frame.unwrap_or_default()..].iter().skip_while(|line| line.starts_with(' '));
     let said = after.flat_map(|line| line.split_whitespace()).collect::<Vec<_>>().join(" ");
-    // A task that a call to FATE-Flow failed quotes the whole reply.
-    let quoted =
-        said.find("{\"code\":").and_then(|at| Deserializer::from_str(&said[at..]).into_iter::<Value>().next()?.ok());
-    let said = quoted.and_then(|reply| reply.stated("message").map(str::to_owned)).unwrap_or(said);
+    let said = quoted_refusal(&said).unwrap_or(said);
     match said.char_indices().nth(LONGEST_QUOTE) {
         Some((end, _)) => format!("{}…", &said[..end]),
         None => said,
     }
+}
+
+/// Some errors only quote whole replies: that to a task's own call, or each party's to a new job, as Python prints them.
+fn quoted_refusal(error: &str) -> Option<String> {
+    static PARTY_REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
+        let text = r#"(?:'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)")"#;
+        Regex::new(&[r"(\d+)'?: \{'(?:ret)?code': [1-9]\d*, '(?:message|retmsg)': ", text].concat())
+            .expect("it is valid")
+    });
+    if let Some(reply) = error.strip_prefix("Check failed[") {
+        let reply: Value = serde_json::from_str(reply.strip_suffix(']')?).ok()?;
+        return reply.stated("message").map(str::to_owned);
+    }
+    let (_, replies) = error.split_once("'create job failed'")?;
+    let (_, [party, message]) = PARTY_REFUSAL.captures(replies)?.extract();
+    Some(format!("create job failed at party {party}: {}", message.replace("\\n", " ")))
 }
 
 /// Python writes `NaN` and `Infinity` into JSON, as for a loss that has diverged. They become null.
@@ -136,6 +152,11 @@ mod tests {
         assert_eq!(gist(&chained), "ValueError: no label");
         assert_eq!(gist(" two\nlines "), "two lines");
         assert_eq!(gist("Check failed[{\"code\":7001,\"message\":\"No found table\"}\n]"), "No found table");
+        let vague = r#"Get data artifacts failed: reader_0, response: {"code":2005,"message":"failed"}"#;
+        assert_eq!(gist(vague), vague);
+        let replies = r#"{'guest': {'9': {'code': 0, 'message': 'success'}}, 'host': {'10': {'code': 1002, 'message': "no\n'x'"}}}"#;
+        let refused = format!("{frames}Exception: ('create job failed', {replies})\n");
+        assert_eq!(gist(&refused), "create job failed at party 10: no 'x'");
         assert_eq!(gist(""), "");
         assert_eq!(gist(&"é".repeat(700)).chars().count(), LONGEST_QUOTE + 1);
     }

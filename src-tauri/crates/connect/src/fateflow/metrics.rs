@@ -10,8 +10,6 @@ use super::api::{Api, Route};
 use crate::Result;
 
 const METRICS: Route = Route { v1: "tracking/component/metric/all", v2: "output/metric/query" };
-/// Components such as binning report numbers for every feature. Their model is the place to read those.
-const MOST_VALUES: usize = 200;
 const ROC: (&str, &str) = ("ROC", "false positive rate");
 
 impl Api {
@@ -21,9 +19,7 @@ impl Api {
             Err(error) if ["no such table", "doesn't exist"].iter().any(|it| error.message.contains(it)) => Value::Null,
             found => found?,
         };
-        let mut metrics = if self.generation == Generation::V1 { read_v1(&data) } else { read_v2(&data) };
-        metrics.values.truncate(MOST_VALUES);
-        Ok(metrics)
+        Ok(if self.generation == Generation::V1 { read_v1(&data) } else { read_v2(&data) })
     }
 }
 

@@ -22,9 +22,9 @@ impl Kind for FlowJobKind {
         vec![
             Column::text("Status"),
             Column::number("Progress"),
+            Column::number("Duration"),
             Column::wide("Parties"),
             Column::wide("Components"),
-            Column::number("Duration"),
             Column::text("Note").rare(),
         ]
     }
@@ -38,9 +38,9 @@ impl Kind for FlowJobKind {
         let cells = [
             Cell::status(health, word),
             progress(job),
+            duration(job.state, job.started, job.ended),
             parties(job),
             Cell::joined(&job.modules),
-            duration(job.state, job.started, job.ended),
             Cell::text(&*job.description),
         ];
         let cause = job.cause.stated().unwrap_or("Its page shows the cause.");
@@ -100,7 +100,11 @@ fn explain_rerun(job: &JobStatus, plan: &mut Plan) {
     plan.note(NoteLevel::Info, text);
 }
 
+/// FATE-Flow counts a failed component as done, so a job that broke off shows none.
 pub(super) fn progress(job: &JobStatus) -> Cell {
+    if job.state.can_rerun() {
+        return Cell::Empty;
+    }
     Cell::amount(format!("{}%", job.progress), job.progress.into())
 }
 

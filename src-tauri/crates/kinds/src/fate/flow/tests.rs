@@ -26,7 +26,7 @@ fn job(state: &str, tasks: &[Value]) -> Value {
                 "reader_0": {"component_ref": "reader"},
             },
         },
-        "status": {"id": "20", "state": state, "started": 100, "ended": 245, "tasks": tasks},
+        "status": {"id": "20", "state": state, "progress": 100, "started": 100, "ended": 245, "tasks": tasks},
     })
 }
 
@@ -55,8 +55,14 @@ fn a_job_offers_what_its_state_allows() {
 
 #[test]
 fn a_job_that_waits_again_shows_no_duration_from_its_earlier_run() {
-    let duration = |state| entry(job(state, &[])).row.cells[4].as_text().into_owned();
+    let duration = |state| entry(job(state, &[])).row.cells[2].as_text().into_owned();
     assert_eq!([duration("Failed"), duration("Waiting")], ["2m 25s", ""]);
+}
+
+#[test]
+fn a_failed_job_is_not_shown_as_complete() {
+    let progress = |state| entry(job(state, &[])).row.cells[1].as_text().into_owned();
+    assert_eq!([progress("Succeeded"), progress("Failed")], ["100%", ""]);
 }
 
 #[test]

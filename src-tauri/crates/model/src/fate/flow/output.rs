@@ -5,6 +5,9 @@ use specta::Type;
 
 use super::TaskId;
 
+/// Components such as binning report numbers for every feature. Their model is the place to read those.
+const MOST_VALUES: usize = 200;
+
 /// One of a job's logs.
 #[derive(Clone, Debug, PartialEq, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -88,6 +91,10 @@ impl Metrics {
             Some(small) if small != 0.0 && small.abs() < 0.001 => format!("{small:.3e}"),
             Some(number) => format!("{number:.4}").trim_end_matches('0').trim_end_matches('.').to_owned(),
         };
-        self.values.push(MetricValue { of: of.to_owned(), name: name.to_owned(), value });
+        // Some components report one result under two headings.
+        let result = MetricValue { of: of.to_owned(), name: name.to_owned(), value };
+        if self.values.len() < MOST_VALUES && !self.values.contains(&result) {
+            self.values.push(result);
+        }
     }
 }
