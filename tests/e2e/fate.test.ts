@@ -47,7 +47,7 @@ describe("the Sample's federation", () => {
   test("a party opens in its form, with its passwords masked", async () => {
     await app.click("button", "Edit Party 9001");
     await app.find("combobox", "Engine");
-    await app.waitForText(/CPU\s+8\s+Memory\s+8 GiB\s+Disk\s+24 GiB/, ["region", "Totals of northfield"]);
+    await app.waitForText(/CPU\s+2\s+Memory\s+4 GiB\s+Disk\s+141 GiB/, ["region", "Totals of northfield"]);
     expect(await app.text()).not.toContain("sample-northfield");
     expect(await app.violations()).toEqual([]);
     await app.screenshots("fate-form");
@@ -55,14 +55,20 @@ describe("the Sample's federation", () => {
 });
 
 describe("on a cluster", () => {
+  const lab = suiteLab({ nodes: 2 });
   const service = forSuite(
-    () => new Daemon([process.execPath, join(ROOT, "tests/stand-ins/kubefate.mjs"), "fate:v1.11.2"]),
+    () =>
+      new Daemon([process.execPath, join(ROOT, "tests/stand-ins/kubefate.mjs"), "fate:v1.11.2"], {
+        KUBECTL: join(lab.programs, "kubectl"),
+        KUBECONFIG: lab.kubeconfig,
+        HOME: join(lab.kubeconfig, ".."),
+        ACCOUNT: "system:serviceaccount:kube-fate:kubefate-admin",
+      }),
   );
   let address = "";
   beforeAll(async () => {
     address = await service.firstLine();
   });
-  const lab = suiteLab({ nodes: 1 });
   beforeAll(() => lab.run("create service nodeport in-the-way --tcp=80 --node-port=30001"));
   const app = suiteApp({ lab, keychain: true });
 
@@ -113,18 +119,13 @@ describe("on a cluster", () => {
     expect((await lab.get("namespace/fate-9999", "namespace/fate-10000")).items).toHaveLength(2);
   });
 
-  test("a module that crashes shows beside KubeFATE's Running, and the log hides passwords", async () => {
-    const labels = { owner: "kubefate", name: "fate-9999", partyId: "9999" };
-    const template = { metadata: { labels }, spec: { containers: [{ name: "main", image: "python:crash" }] } };
-    const metadata = { name: "python", namespace: "fate-9999", labels };
-    await lab.apply({
-      apiVersion: "apps/v1",
-      kind: "Deployment",
-      metadata,
-      spec: { selector: { matchLabels: labels }, template },
-    });
+  test("a module that crashes or is missing shows beside KubeFATE's Running, and the log hides passwords", async () => {
+    await lab.run("set image statefulset/python *=python:crash --namespace=fate-9999");
+    await lab.run("delete deployment/rollsite --namespace=fate-9999");
+    await app.find("img", "Routes: 2 broken");
     await app.click("link", "Party 9999", ["table", "Parties"]);
     await app.waitForText(/python\s+0\/1 ready\s+Available/, DETAILS);
+    await app.waitForText(/rollsite\s+Missing/, DETAILS);
     expect(await app.violations()).toEqual([]);
 
     await app.click("button", "Logs", DETAILS);

@@ -85,8 +85,8 @@ function Amounts({ name, totals }: { name: string; totals: Totals }) {
       </dl>
       <p className={styles.note}>
         Requested by {plural(pods, "pod")}
-        {others.length > 0 && `, with ${others.join(", ")}`}.
-        {withoutRequests > 0 && ` No request is set for ${withoutRequests} of them, so more will be used.`}
+        {withoutRequests > 0 && `, ${withoutRequests} of them with no requests`}.
+        {others.length > 0 && ` Also ${others.join(", ")}.`}
       </p>
     </section>
   );

@@ -28,6 +28,16 @@ rollsite:
     - partyId: 9002
       partyIp: fate.riverside.example
       partyPort: 31191
+python:
+  storageClass: zonal-ssd
+  size: 20Gi
+nodemanager:
+  storageClass: zonal-ssd
+  size: 50Gi
+  resources:
+    requests:
+      cpu: 1
+      memory: 2Gi
 mysql:
   password: sample-lakeview-database
   storageClass: zonal-ssd

@@ -28,6 +28,16 @@ rollsite:
     - partyId: 9003
       partyIp: fate.lakeview.example
       partyPort: 31291
+python:
+  storageClass: zonal-ssd
+  size: 20Gi
+nodemanager:
+  storageClass: zonal-ssd
+  size: 50Gi
+  resources:
+    requests:
+      cpu: 1
+      memory: 2Gi
 mysql:
   password: sample-northfield-database
   storageClass: zonal-ssd

@@ -132,12 +132,15 @@ impl PartyPlacement {
     /// The answer as one note, for where there is no panel: the totals, and a row for each workload and claim.
     pub(crate) fn summary(&self) -> Option<Note> {
         let text = format!("`{}` asks for {}. {}.", self.name, self.totals.as_ref()?, self.headline);
-        let placed = self.workloads.iter().filter(|workload| !workload.by_node.is_empty()).map(|workload| {
-            let nodes = workload.by_node.iter().filter(|share| share.previewed > 0);
-            (&*workload.name, listed(nodes.map(|share| format!("{} on {}", share.previewed, share.name))))
-        });
+        let placed =
+            self.workloads.iter().filter(|workload| workload.by_node.iter().any(|share| share.previewed > 0)).map(
+                |workload| {
+                    let nodes = workload.by_node.iter().filter(|share| share.previewed > 0);
+                    (&*workload.name, listed(nodes.map(|share| format!("{} on {}", share.previewed, share.name))))
+                },
+            );
         let checks = [("Quota", &self.quota), ("Volumes", &self.volumes)];
-        let rows = placed.chain(checks.map(|(label, answer)| (label, answer.text().to_owned())));
+        let rows = checks.into_iter().map(|(label, answer)| (label, answer.text().to_owned())).chain(placed);
         let rows = rows.map(|(label, answer)| [Cell::text(format!("{label}:")), Cell::text(answer)]);
         Some(Note::new(NoteLevel::Info, text).with_rows(rows))
     }
@@ -171,8 +174,8 @@ impl<'a> Site<'a> {
 
     fn preview(&mut self, release: &Release, placement: &mut PartyPlacement) {
         placement.workloads = self.previews.by_ref().take(release.workloads.len()).collect();
-        self.pods(placement);
         let verdicts = [self.quota(release, placement), self.volumes(release, placement)];
+        self.pods(placement);
         [placement.quota, placement.volumes] = verdicts.each_ref().map(Cell::view);
         if placement.health == Health::Healthy
             && verdicts.iter().any(|it| matches!(it, Cell::Status(Health::Failing, _)))
@@ -202,9 +205,10 @@ impl<'a> Site<'a> {
         let (mut wanted, mut running, mut stuck, mut notes) = (0, 0, 0, Vec::new());
         for preview in &placement.workloads {
             let pending = if preview.first.node_count > 0 { preview.pending } else { 0 };
-            wanted += preview.replicas;
-            running += preview.by_node.iter().map(|share| share.previewed).sum::<u32>();
-            stuck += pending + preview.refused;
+            let placed: u32 = preview.by_node.iter().map(|share| share.previewed).sum();
+            (wanted, running) = (wanted + preview.replicas, running + placed);
+            // A StatefulSet makes no more pods once one is pending.
+            stuck += if pending > 0 { pending.max(preview.replicas.saturating_sub(placed)) } else { preview.refused };
             if pending + preview.refused > 0 || !preview.preemption.victims.is_empty() {
                 let level = if preview.health == Health::Failing { NoteLevel::Danger } else { NoteLevel::Warning };
                 let cause = preview.stuck.as_ref().unwrap_or(&preview.first).summary.as_deref().filter(|_| pending > 0);
@@ -249,6 +253,8 @@ impl<'a> Site<'a> {
         for found in (OBJECTS_CHECK.consequences)(&transition) {
             let Note { level, text, .. } = found.note;
             (is_refused, is_open) = (is_refused || level <= NoteLevel::Warning, true);
+            // A party does not come up without any one of its parts.
+            let level = if level == NoteLevel::Warning { NoteLevel::Danger } else { level };
             // Its rows link to objects of the cluster, which may be another connection than the party's.
             placement.note(level, format!("`{}`: {text}", transition.changes[found.change].name));
         }

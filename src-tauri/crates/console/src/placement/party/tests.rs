@@ -85,7 +85,9 @@ fn a_claim_that_gets_no_volume_names_the_key_to_set() {
     let placement = preview("persistence: true\npython: {logLevel: DEBUG}", &cluster(8, &[CLASS]));
     assert_eq!((placement.health, placement.volumes.text()), (Health::Failing, "None for 1 of 4 claims"));
     assert!(says(&placement, "no storage class `python`. Set `python.storageClass`"));
-    assert!(says(&preview("persistence: true", &cluster(8, &[])), "no default storage class"));
+    let classless = preview("persistence: true", &cluster(8, &[]));
+    assert!(says(&classless, "no default storage class"));
+    assert_eq!(classless.headline, "4 of 6 pods would not run");
     assert!(says(
         &preview("persistence: true\nmysql: {existingClaim: db}", &cluster(8, &[CLASS])),
         "`db`, which is not in `ns1`"

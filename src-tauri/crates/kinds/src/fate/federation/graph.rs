@@ -147,6 +147,9 @@ impl FederationGraph {
             for found in federation.defects(member, &stored.missing) {
                 graph.add_problem(&federation, found);
             }
+            if stored.party.is_cut_off_without(&stored.missing) {
+                graph.break_links_of(member);
+            }
         }
         for StoredParty { reference, party, .. } in others.into_iter().filter(|it| it.party.chart == Chart::Other) {
             let Some(id) = party.party_id else { continue };
@@ -184,17 +187,22 @@ impl FederationGraph {
         let node = &mut self.nodes[position];
         (node.role, node.name, node.reference) = (PartyRole::Broken, name.to_owned(), reference.cloned());
         node.modules = Some(Cell::status(Health::Failing, "Broken").view());
-        for link in self.links.iter_mut().filter(|link| link.from == node.id || link.to == node.id) {
-            link.state = LinkState::Broken;
-        }
+        self.break_links_of(position);
         self.problems.push(GraphProblem {
             rule: ids::FIELD_REQUIRED.id.to_owned(),
             severity: Severity::Error,
             message,
-            node: node.id.clone(),
+            node: self.nodes[position].id.clone(),
             repairs: Vec::new(),
             needs_address_of: None,
         });
+    }
+
+    fn break_links_of(&mut self, node: usize) {
+        let id = &self.nodes[node].id;
+        for link in self.links.iter_mut().filter(|link| link.from == *id || link.to == *id) {
+            link.state = LinkState::Broken;
+        }
     }
 
     fn add_link(&mut self, federation: &Federation, from: usize, route: &Route, is_malformed: bool) {

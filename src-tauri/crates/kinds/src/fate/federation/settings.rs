@@ -140,7 +140,7 @@ impl PartySettings {
 
     fn volumes(&self, party: &PartyDocument, version: Version) -> Vec<Edit> {
         let class = match &self.storage {
-            PartyStorage::None => return Vec::new(),
+            PartyStorage::None => return keep_default_class(party, version),
             PartyStorage::DefaultClass => DEFAULT_CLASS,
             PartyStorage::Class { name } => name.trim(),
         };
@@ -168,6 +168,13 @@ impl PartySettings {
         });
         class.map(|class| set("ingressClassName", class)).into_iter().chain(hosts).collect()
     }
+}
+
+/// A block that is written makes the chart ask for a class named after its module, once persistence is turned on.
+fn keep_default_class(party: &PartyDocument, version: Version) -> Vec<Edit> {
+    let release = Release::of(&party.edited(&[set("persistence", true)])).ok().filter(|_| version >= V1_9);
+    let named = release.into_iter().flat_map(|release| release.claims).filter(|claim| claim.storage_class.is_some());
+    named.map(|claim| set(&format!("{}.storageClass", claim.block), DEFAULT_CLASS)).collect()
 }
 
 fn reads(version: Version, keys: &str) -> bool {

@@ -240,6 +240,15 @@ fn a_size_gives_its_totals_before_the_parties_have_ids() {
     assert_eq!((&*totals.cpu, &*totals.memory, totals.disk.as_deref()), ("3", "8 GiB", Some("35 GiB")));
 }
 
+#[test]
+fn a_sized_party_without_storage_gets_the_default_class_once_persistence_is_turned_on() {
+    let mut design = design("v1.11.2", Stack::Eggroll, &[7]);
+    design.settings.size = PartySize::Small;
+    let spec = with(carry_out(&design, &[], SpecFormat::File).unwrap().remove(0), json!({"persistence": true}));
+    let claims = crate::fate::release::Release::of(&PartyDocument::new(spec)).unwrap().claims;
+    assert_eq!(claims.into_iter().map(|claim| claim.storage_class).collect::<Vec<_>>(), vec![None; 5]);
+}
+
 fn routed_pair(first: Value, second: Value) -> [Value; 2] {
     [
         with(party(1, 31001, &[(2, "192.0.2.2", 31002)]), first),
@@ -269,9 +278,14 @@ fn a_party_without_a_gateway_breaks_the_routes_to_it() {
 #[test]
 fn a_workload_that_the_cluster_lacks_is_a_problem_of_the_federation() {
     let mut parties = stored(&routed_pair(json!({}), json!({})));
-    parties[1].missing = vec!["rollsite".into()];
-    let problems = FederationGraph::of(&parties, &BTreeMap::new()).problems;
-    assert!(matches!(&problems[..], [only] if only.message.starts_with("Party 2 is missing `rollsite`")));
+    for (name, state) in [("rollsite", LinkState::Broken), ("mysql", LinkState::Matching)] {
+        parties[1].missing = vec![name.into()];
+        let graph = FederationGraph::of(&parties, &BTreeMap::new());
+        assert!(
+            matches!(&graph.problems[..], [only] if only.message.starts_with(&format!("Party 2 is missing `{name}`")))
+        );
+        assert_eq!(states(&graph), [state; 2]);
+    }
 }
 
 #[test]

@@ -132,6 +132,14 @@ impl Party {
         }
     }
 
+    /// Whether one of these workloads carries its traffic with other parties.
+    pub(crate) fn is_cut_off_without(&self, workloads: &[String]) -> bool {
+        let carriers = self
+            .valid_engine()
+            .map_or_else(|| [&GATEWAYS[..], &["traffic-server"]].concat(), |it| it.transport.blocks());
+        workloads.iter().any(|name| carriers.contains(&name.as_str()))
+    }
+
     pub(crate) fn exposure(&self, block: &str) -> Option<&Exposure> {
         self.exposures.iter().find(|exposure| exposure.block == block)
     }
