@@ -128,7 +128,8 @@ impl File {
             Some(error) => self.is_broken(checkout).then_some(error.as_str()),
             None => is_nameless().then_some("it has no `name`"),
         };
-        UnreadableSpec::guess(&self.path.display().to_string(), &self.text, cause?)
+        let spec = UnreadableSpec::guess(&self.path.display().to_string(), &self.text, cause?)?;
+        Some(UnreadableSpec { is_listed: !self.objects.is_empty(), ..spec })
     }
 
     /// Whether it cannot be read, and may be meant to hold objects.

@@ -1,12 +1,14 @@
 //! A file that is meant as a party's spec and cannot be read.
 
-/// It is listed as no object, so without this its party would be missing from the federation.
+/// It may be listed as no object, so without this its party would be missing from the federation.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnreadableSpec {
     pub file: String,
     /// A clause, such as the parser's message.
     pub cause: String,
     pub party_id: Option<u32>,
+    /// Whether its party is still listed, as the file was when it could last be read.
+    pub is_listed: bool,
 }
 
 impl UnreadableSpec {
@@ -28,7 +30,12 @@ impl UnreadableSpec {
             value.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
         };
         let is_spec = id.is_some() || chart.is_some_and(|(indent, _)| indent == 0);
-        is_spec.then(|| Self { file: file.to_owned(), cause: cause.to_owned(), party_id: id.and_then(digits) })
+        is_spec.then(|| Self {
+            file: file.to_owned(),
+            cause: cause.to_owned(),
+            party_id: id.and_then(digits),
+            is_listed: false,
+        })
     }
 }
 

@@ -159,7 +159,8 @@ impl FederationGraph {
                 }
                 None => format!("`{}` has no `chartName`, so it cannot be installed.", party.name),
             };
-            graph.add_broken(Some(id), &party.name, Some(reference), message);
+            let position = graph.node_to_break(Some(id), false);
+            graph.mark_broken(position, &party.name, Some(reference), message);
         }
         graph.problems.sort_by_key(|problem| problem.severity);
         graph
@@ -167,23 +168,25 @@ impl FederationGraph {
 
     /// Shows the parties of files that cannot be read as broken, with the routes that lead to them.
     pub fn with_unreadable<'a>(mut self, specs: impl IntoIterator<Item = &'a UnreadableSpec>) -> Self {
-        for UnreadableSpec { file, cause, party_id } in specs {
-            self.add_broken(*party_id, file, None, format!("{file} cannot be read: {cause}."));
+        for UnreadableSpec { file, cause, party_id, is_listed } in specs {
+            let position = self.node_to_break(*party_id, *is_listed);
+            self.mark_broken(position, file, None, format!("{file} cannot be read: {cause}."));
         }
         self.problems.sort_by_key(|problem| problem.severity);
         self
     }
 
-    /// The party may have a node already: routes name it, or its spec is kept as it was last read.
-    fn add_broken(&mut self, party_id: Option<u32>, name: &str, reference: Option<&Reference>, message: String) {
-        let is_same = |node: &PartyNode| {
-            party_id.is_some() && node.party_id == party_id && (reference.is_none() || node.reference.is_none())
-        };
-        let position = self.nodes.iter().position(|node| node.role != PartyRole::Broken && is_same(node));
-        let position = position.unwrap_or_else(|| {
+    /// The party may have a node already, because its spec `is_listed` or because routes name it.
+    fn node_to_break(&mut self, party_id: Option<u32>, is_listed: bool) -> usize {
+        let is_same =
+            |node: &PartyNode| party_id.is_some() && node.party_id == party_id && node.reference.is_some() == is_listed;
+        self.nodes.iter().position(|node| node.role != PartyRole::Broken && is_same(node)).unwrap_or_else(|| {
             self.nodes.push(PartyNode::bare(format!("broken {}", self.nodes.len()), party_id));
             self.nodes.len() - 1
-        });
+        })
+    }
+
+    fn mark_broken(&mut self, position: usize, name: &str, reference: Option<&Reference>, message: String) {
         let node = &mut self.nodes[position];
         (node.role, node.name, node.reference) = (PartyRole::Broken, name.to_owned(), reference.cloned());
         node.modules = Some(Cell::status(Health::Failing, "Broken").view());

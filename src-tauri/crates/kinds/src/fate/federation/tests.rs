@@ -291,13 +291,16 @@ fn a_workload_that_the_cluster_lacks_is_a_problem_of_the_federation() {
 #[test]
 fn a_spec_that_cannot_be_read_is_a_broken_party() {
     let [first, second] = routed_pair(json!({}), json!({}));
-    let spec = |party_id| UnreadableSpec { file: "two.yaml".into(), cause: "line 3".into(), party_id };
+    let spec =
+        |party_id, is_listed| UnreadableSpec { file: "two.yaml".into(), cause: "line 3".into(), party_id, is_listed };
     let roles = |graph: &FederationGraph| graph.nodes.iter().map(|node| node.role).collect::<Vec<_>>();
+    let beside_a_copy = graph(&[first.clone(), second.clone()]).with_unreadable(&[spec(Some(2), false)]);
+    assert_eq!(roles(&beside_a_copy), [PartyRole::Party, PartyRole::Party, PartyRole::Broken]);
     for (graph, links) in [
-        (graph(std::slice::from_ref(&first)).with_unreadable(&[spec(Some(2))]), 1),
-        (graph(&[first.clone(), second.clone()]).with_unreadable(&[spec(Some(2))]), 2),
+        (graph(std::slice::from_ref(&first)).with_unreadable(&[spec(Some(2), false)]), 1),
+        (graph(&[first.clone(), second.clone()]).with_unreadable(&[spec(Some(2), true)]), 2),
         (graph(&[first.clone(), with(second, json!({"chartName": "fat"}))]), 1),
-        (graph(&[party(1, 31001, &[])]).with_unreadable(&[spec(None)]), 0),
+        (graph(&[party(1, 31001, &[])]).with_unreadable(&[spec(None, false)]), 0),
     ] {
         assert_eq!(roles(&graph), [PartyRole::Party, PartyRole::Broken]);
         assert_eq!((states(&graph), graph.problems.len()), (vec![LinkState::Broken; links], 1));
