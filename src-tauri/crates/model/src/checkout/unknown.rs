@@ -7,7 +7,7 @@ use serde_json::Value;
 
 /// Why a SOPS file is not edited, as a clause that follows its name.
 pub const ENCRYPTED_CAUSE: &str =
-    "is encrypted with SOPS, whose checksum also covers the readable fields. Edit it with `sops edit`";
+    "is encrypted with SOPS, whose checksum also covers the readable fields. Edit it with the sops program";
 
 /// Whether SOPS has encrypted the document, or some of its values.
 pub fn is_encrypted(document: &Value) -> bool {
