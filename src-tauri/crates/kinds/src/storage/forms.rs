@@ -17,11 +17,17 @@ pub(super) fn driver_choice() -> Field {
     choice("spec.type", "Type", options).required().fixed().reads(NODE).then(retype)
 }
 
-pub(super) const IMAGE_HELP: &str =
-    "The default is Quartermaster's, from 2018, and is untested. Name an image that your hosts can pull.";
+pub(super) fn image_help(driver: Option<Driver>) -> &'static str {
+    match driver {
+        Some(Nfs) => {
+            "The default installs NFS-Ganesha from Debian at each start. Another image must export /exports itself."
+        }
+        _ => "The default is Quartermaster's, from 2018, and is untested. Name an image that your hosts can pull.",
+    }
+}
 
 pub(super) fn image(driver: Option<Driver>) -> Field {
-    text("image", "Image").placeholder(driver.map_or("", Driver::default_image)).help(IMAGE_HELP)
+    text("image", "Image").placeholder(driver.map_or("", Driver::default_image)).help(image_help(driver))
 }
 
 pub(super) fn limits(driver: Option<Driver>) -> Option<Field> {

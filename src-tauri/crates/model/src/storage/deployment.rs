@@ -9,10 +9,12 @@ use super::node::NodeSpec;
 use crate::Object;
 use crate::kubernetes::DEPLOYMENT;
 
-/// The only directory that the NFS image exports.
+/// The only directory that an NFS server exports.
 pub const EXPORTS: &str = "/exports";
-/// The names and numbers of the ports that the NFS image listens on.
+/// The names and numbers of NFS's ports. The default server needs only the first; version 3 needs all.
 pub const NFS_PORTS: [(&str, u16); 3] = [("nfs", 2049), ("mountd", 20048), ("rpcbind", 111)];
+/// What the default NFS image runs. An image that the user names starts its own server.
+const NFS_SCRIPT: &str = include_str!("../../../../../images/nfs/serve.sh");
 /// Each as a name, a path in the container and a path on the host.
 const GLUSTER_MOUNTS: [(&str, &str, &str); 8] = [
     ("heketi", "/var/lib/heketi", "/var/lib/glusterfs-container/heketi"),
@@ -49,6 +51,14 @@ pub fn deployment(member: &Member, before: Option<&NodeSpec>) -> Object {
     if driver == Driver::Nfs {
         container["ports"] =
             NFS_PORTS.iter().map(|(name, port)| json!({"name": name, "containerPort": port})).collect();
+        if spec.image.is_none() {
+            container["command"] = json!(["sh", "-c", NFS_SCRIPT]);
+            container["readinessProbe"] = json!({"tcpSocket": {"port": "nfs"}});
+            // Clients reclaim their locks only from a server of the same name.
+            pod["hostname"] = member.name.as_str().into();
+        } else if before.is_some_and(|before| before.image.is_none()) {
+            container["command"] = Value::Null;
+        }
         for (position, directory) in spec.directories.iter().enumerate() {
             let source = json!({"path": directory, "type": "DirectoryOrCreate"});
             mounts.push((

@@ -41,11 +41,11 @@ impl Driver {
         }
     }
 
-    /// The image that Quartermaster used in 2018.
+    /// The image of a node that names none. All but NFS's are the ones that Quartermaster used in 2018.
     pub fn default_image(self) -> &'static str {
         match self {
             Self::Glusterfs => "gluster/gluster-centos:latest",
-            Self::Nfs => "luis_pabon0/ganesha:latest",
+            Self::Nfs => "docker.io/library/debian:13-slim",
             Self::Swift => "thiagodasilva/swift-storage:dev-v1",
             Self::Mock => "nginx",
         }

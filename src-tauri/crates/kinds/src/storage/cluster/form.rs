@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::picker;
 use crate::kubernetes::forms::{self, identity, labels_and_annotations};
-use crate::storage::forms::{IMAGE_HELP, driver_choice, heketi_id, image, limits, node_fields, recorded};
+use crate::storage::forms::{driver_choice, heketi_id, image, image_help, limits, node_fields, recorded};
 
 pub(super) fn blank(namespace: &str) -> String {
     forms::blank(API_VERSION, "StorageCluster", namespace, "spec:\n  type: nfs\n")
@@ -23,8 +23,11 @@ pub(super) fn form(document: &Value) -> Form {
             .rare(),
         heketi_id("spec.glusterfs.cluster", "Heketi cluster id"),
     ];
-    let general =
-        [identity(true), driver_choice(), image(driver).under("spec").help(format!("For every node. {IMAGE_HELP}"))];
+    let general = [
+        identity(true),
+        driver_choice(),
+        image(driver).under("spec").help(format!("For every node. {}", image_help(driver))),
+    ];
     let inherited = spec.image.as_deref().or(driver.map(Driver::default_image)).unwrap_or_default();
     let own_image = image(driver).placeholder(inherited).help("In place of the cluster's image, for this node.").rare();
     let nodes = list("spec.storageNodes", "Storage nodes", node_fields(driver).into_iter().chain([own_image]))
