@@ -50,7 +50,16 @@ pub(super) async fn assess(connections: &Connections, steps: &[Planned], checks:
 /// whatever a webhook adds.
 pub(super) fn object_change(Planned { step, .. }: &Planned, checked: &DryRun) -> Option<ObjectChange> {
     let object = |value: &serde_json::Value| Object::named(step.kind.clone(), value.clone());
-    let after = step.operation.body().map(|body| object(checked.after().unwrap_or(&body.value)));
+    let after = step.operation.body().map(|body| {
+        let mut after = object(checked.after().unwrap_or(&body.value));
+        // A new claim's first status is Pending, which says nothing of whether it will be bound.
+        if let (Some(fields), None) = (after.value.as_object_mut(), body.value.get("status"))
+            && step.operation.before().is_none()
+        {
+            fields.shift_remove("status");
+        }
+        after
+    });
     let change = ObjectChange::new(step.operation.before().map(|body| object(&body.value)), after)?;
     Some(ObjectChange { keeps_dependents: matches!(step.operation, Operation::Delete { orphan: true, .. }), ..change })
 }

@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use qd_kinds::registry;
 use qd_kinds::validate::{self, Context};
+use qd_model::kubernetes::NAMESPACE;
 use qd_model::step::Operation;
-use qd_model::{ConnectionId, Finding, Key, Object};
+use qd_model::{ConnectionId, Finding, Key, Object, Snapshot};
 use qd_spec::plan::{Change, Intent};
 use qd_spec::schema::Schemas;
 use serde_json::Value;
@@ -68,7 +69,7 @@ pub(super) async fn validate_documents(
         };
         let (objects, previous): (Vec<_>, Vec<_>) = (first..).zip(documents).map(as_planned).unzip();
         let keys: Vec<_> = (first..).take(objects.len()).map(|number| operations.get(&number)?.key()).collect();
-        let found = validate_objects(&session, &objects, &previous, &keys, schemas).await;
+        let found = validate_objects(&session, &objects, &previous, &keys, change, schemas).await;
         findings.extend(found.into_iter().map(|own| Finding { document: first + own.document, ..own }));
         first += objects.len() as u32;
     }
@@ -80,6 +81,7 @@ async fn validate_objects(
     objects: &[Object],
     previous: &[Option<Value>],
     keys: &[Option<&Key>],
+    change: &Change,
     cache: &mut SchemaCache,
 ) -> Vec<Finding> {
     let (mut schemas, mut reads) = (Schemas::new(), Vec::new());
@@ -87,7 +89,7 @@ async fn validate_objects(
         reads.extend(registry::kind(kind).reads().iter().copied());
         schemas.extend(cache.served(session, kind).await.map(|schema| (kind.clone(), schema)));
     }
-    let snapshot = session.snapshot(&reads).await;
+    let snapshot = with_new_namespaces(session.snapshot(&reads).await, session, change);
     let context = Context { snapshot: Some(&snapshot), schemas: Some(&schemas) };
     let findings = validate::updates(objects, previous, session.site().is_cluster(), context);
     let mut findings = findings_in(session.connection.layout().as_ref(), findings, objects, keys, context);
@@ -102,4 +104,15 @@ async fn validate_objects(
         finding.fix = None;
     }
     findings
+}
+
+/// A namespace that a kind adds to the change is not missing.
+fn with_new_namespaces(snapshot: Snapshot, session: &Session, change: &Change) -> Snapshot {
+    let cluster = session.partner_for(NAMESPACE).map_or(session.id.clone(), |partner| partner.id.clone());
+    let added = change.steps.iter().filter(|planned| planned.document.is_none()).map(|planned| &planned.step);
+    let bodies = added.filter(|step| step.kind == NAMESPACE && step.connection == cluster);
+    let entries = bodies
+        .filter_map(|step| step.operation.body())
+        .map(|body| registry::entry(&Object::named(NAMESPACE.into(), body.value.clone())));
+    if snapshot.has(NAMESPACE) { snapshot.with(entries) } else { snapshot }
 }

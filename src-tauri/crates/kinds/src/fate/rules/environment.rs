@@ -57,7 +57,8 @@ pub(super) fn check(party: &PartyDocument, context: &RuleContext, report: &mut R
         let (path, named) = (party.path("ingressClassName"), party.spec().stated("ingressClassName"));
         match (classes.first(), named) {
             (None, _) => {
-                let message = "The cluster has no Ingress class, so FATEBoard and the notebook will not be served.";
+                let message =
+                    "The cluster has no Ingress class, so the party's pages open only through a port forward.";
                 report.add(INGRESS_UNSERVED, path, message);
             }
             (Some(first), Some(named)) if !classes.contains(&named) && party.dialect == Dialect::File => {
