@@ -46,6 +46,14 @@ test("installing KubeFATE ends connected to it, once its pod runs", async () => 
 });
 
 test("two parties are designed on a new storage cluster, and come up connected", async () => {
+  await app.go(`/${cluster}/storage`);
+  await app.click("button", "Install the definitions");
+  await apply(app, /Applied/);
+  await app.click("button", "New storage cluster");
+  await app.fill("Name", "shares");
+  await app.click("checkbox", "node-1");
+  await app.click("button", "Review");
+  await apply(app, /Applied/);
   await app.go(`/${kubefate}/federation`);
   await app.click("link", "Design a federation");
   for (const [position, id] of [
@@ -55,9 +63,15 @@ test("two parties are designed on a new storage cluster, and come up connected",
     await app.fill(`Id of new party ${position}`, id);
     await app.fill(`Address of new party ${position}`, "192.0.2.1");
   }
+  await app.choose("Storage", "default.shares");
   await app.find("img", "Routes: 2 matching");
   await app.click("button", "Review");
+  await app.waitForText("Create PersistentVolume default.shares.fate-9999.data-mysql-0", DIALOG);
+  expect(await app.text(DIALOG)).not.toContain("does not exist yet");
+  await look(app, "fate-on-storage");
   await apply(app, "Applied and ready");
+  const { items: claims } = await lab.get("pvc", "--namespace=fate-10000");
+  expect(claims.map(({ spec }) => spec.volumeName)).toContain("default.shares.fate-10000.data-dir-nodemanager-1");
   await app.waitForText(/Party 9999[\s\S]+7\/7 ready[\s\S]+Party 10000[\s\S]+7\/7 ready/, PARTIES);
   await app.find("img", "Routes: 2 matching");
   await app.find("button", "Notebook of fate-10000");

@@ -68,6 +68,36 @@ test("an NFS cluster goes from the form to a bound claim, grows, and leaves noth
   await expect.poll(left, { timeout: 90_000 }).toEqual(["Service kubernetes"]);
 });
 
+test("a pod's volume chooses a storage cluster, and one change makes its claim and volume", async () => {
+  await app.go("~/storage");
+  await app.click("button", "New storage cluster");
+  await app.fill("Name", "shares");
+  await app.click("checkbox", "node-1");
+  await app.click("button", "Review");
+  await apply(app, DONE);
+
+  await app.go("~/kind/Pod");
+  await app.click("button", "New");
+  await app.find("textbox", "YAML");
+  await app.fill("Name", "notes");
+  await app.fill("Image", "notes:1");
+  await app.click("button", "Add volume");
+  await app.choose("Source", "Volume claim");
+  await app.choose("Or a new claim on", "default.shares: NFS storage cluster");
+  await app.waitForText("is made in the same change");
+  await app.screenshots("storage-pod-volume");
+  await app.click("button", "Review");
+  await app.waitForText("Create PersistentVolume default.shares.default.notes-volume-1", DIALOG);
+  expect(await app.text(DIALOG)).not.toContain("stay pending");
+  await app.screenshots("storage-pod-review");
+  await apply(app, DONE);
+  await lab.kubectl("wait", "pod/notes", "--for=condition=Ready", "--timeout=90s");
+
+  await app.go("~/storage");
+  await app.waitForText("Claimed by default/notes-volume-1", CLUSTER);
+  await app.screenshots("storage-claimed");
+});
+
 test("the Sample shows its GlusterFS node that is down", async () => {
   await app.go("/sample/storage");
   await app.waitForText("2 of 3 running", ["region", "bricks"]);

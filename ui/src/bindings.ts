@@ -430,6 +430,15 @@ export type ClaimPreview = {
 	volume: CellView,
 };
 
+/**  The storage class through which claims choose a cluster. */
+export type ClusterClass = {
+	name: string,
+	/**  False where the cluster was made without it. */
+	exists: boolean,
+	/**  Claims that another tool made, and that have no volume yet. */
+	waiting: Key[],
+};
+
 export type ClusterVerdict = {
 	cluster: string,
 	/**  How many filters it passed. The next one, if there is one, rejected it, and the rest did not run. */
@@ -2109,6 +2118,8 @@ export type StorageClusterView = {
 	status: string,
 	recorded: string,
 	zones: StorageZone[],
+	/**  Only an NFS cluster has one. */
+	class: ClusterClass | null,
 };
 
 /**  The host that one storage node would get. */
@@ -2161,13 +2172,13 @@ export type StoragePreview = {
 	notes: Note[],
 };
 
-/**  An NFS node's volume. */
+/**  The volume of an NFS node's whole export, and the claims on it or on directories within it. */
 export type StorageShare = {
 	volume: Key,
 	caption: string,
 	claims: Key[],
-	/**  Whether `claims` are all there are. */
-	allClaims: boolean,
+	/**  Whether the volume is known to have no claim. */
+	unclaimed: boolean,
 };
 
 export type StorageZone = {

@@ -2,6 +2,7 @@ import { HardDrive, Link2, Server } from "lucide-react";
 import type { ConnectionView, StorageClusterView, StorageNodeView } from "../bindings";
 import { Button, LinkButton, lockReason, ObjectLink, objectPlace, Panel, Row, Status, usePlace } from "../shared";
 import { claimVolume, STORAGE_CLUSTER, STORAGE_NODE } from "./actions";
+import { ClassLine } from "./ClassLine";
 import styles from "./storage.module.css";
 
 export function ClusterPanel({ connection, cluster }: { connection: ConnectionView; cluster: StorageClusterView }) {
@@ -25,6 +26,7 @@ export function ClusterPanel({ connection, cluster }: { connection: ConnectionVi
   return (
     <Panel title={name} actions={actions}>
       {zones.length === 0 && <p className="muted">Edit the cluster and apply it to create its nodes.</p>}
+      {key && cluster.class && <ClassLine connection={connection} cluster={key} {...cluster.class} />}
       <div className={styles.zones}>
         {zones.map((zone) => (
           <div key={zone.name} className={styles.zone}>
@@ -60,12 +62,8 @@ function NodeCard({ connection, node }: { connection: ConnectionView; node: Stor
       {share && (
         <div className={styles.share}>
           <ObjectLink link={{ kind: "PersistentVolume", key: share.volume }}>Volume of {share.caption}</ObjectLink>
-          {share.claims.map((claim) => (
-            <ObjectLink key={claim} link={{ kind: "PersistentVolumeClaim", key: claim }}>
-              Claimed by {claim}
-            </ObjectLink>
-          ))}
-          {share.claims.length === 0 && share.allClaims && (
+          
+          {share.unclaimed && (
             <Button
               small
               icon={Link2}
@@ -76,6 +74,11 @@ function NodeCard({ connection, node }: { connection: ConnectionView; node: Stor
               Create claim
             </Button>
           )}
+          {share.claims.map((claim) => (
+            <p key={claim} className={styles.claim}>
+              <ObjectLink link={{ kind: "PersistentVolumeClaim", key: claim }}>Claimed by {claim}</ObjectLink>
+            </p>
+          ))}
         </div>
       )}
     </div>

@@ -16,6 +16,7 @@ metadata:
   creationTimestamp: "2026-10-02T09:30:00Z"
 spec:
   type: nfs
+  image: registry.example.com/nfs-ganesha:6.5
   storageNodes:
     - nodeName: worker-a1
       directories: [/exports/models]

@@ -11,12 +11,12 @@ metadata:
 spec:
   nodeName: worker-a1
   containers:
-    - {name: nfs, image: "luis_pabon0/ganesha:latest", resources: {requests: {cpu: 100m, memory: 256Mi}}}
+    - {name: nfs, image: "registry.example.com/nfs-ganesha:6.5", resources: {requests: {cpu: 100m, memory: 256Mi}}}
 status:
   phase: Running
   conditions: [{type: Ready, status: "True"}]
   containerStatuses:
-    - {name: nfs, image: "luis_pabon0/ganesha:latest", ready: true, restartCount: 0, state: {running: {}}}
+    - {name: nfs, image: "registry.example.com/nfs-ganesha:6.5", ready: true, restartCount: 0, state: {running: {}}}
 ---
 apiVersion: v1
 kind: Pod
@@ -30,12 +30,12 @@ metadata:
 spec:
   nodeName: worker-c1
   containers:
-    - {name: nfs, image: "luis_pabon0/ganesha:latest", resources: {requests: {cpu: 100m, memory: 256Mi}}}
+    - {name: nfs, image: "registry.example.com/nfs-ganesha:6.5", resources: {requests: {cpu: 100m, memory: 256Mi}}}
 status:
   phase: Running
   conditions: [{type: Ready, status: "True"}]
   containerStatuses:
-    - {name: nfs, image: "luis_pabon0/ganesha:latest", ready: true, restartCount: 0, state: {running: {}}}
+    - {name: nfs, image: "registry.example.com/nfs-ganesha:6.5", ready: true, restartCount: 0, state: {running: {}}}
 ---
 apiVersion: v1
 kind: Pod

@@ -1,4 +1,13 @@
 # What applying the cluster `shares` made, and a claim on one of its volumes.
+apiVersion: storage.k8s.io/v1
+kind: StorageClass
+metadata:
+  name: storage.shares
+  creationTimestamp: "2026-10-02T09:30:00Z"
+  labels: {quarterdeck.dev/storage-cluster: shares}
+provisioner: quarterdeck.dev/storage
+reclaimPolicy: Retain
+---
 apiVersion: storage.coreos.com/v1alpha1
 kind: StorageNode
 metadata:
@@ -8,6 +17,7 @@ metadata:
   labels: {quarterdeck.dev/storage-cluster: shares}
 spec:
   type: nfs
+  image: registry.example.com/nfs-ganesha:6.5
   clusterRef: {name: shares}
   nodeName: worker-a1
   directories: [/exports/models]
@@ -31,7 +41,7 @@ spec:
       nodeName: worker-a1
       containers:
         - name: nfs
-          image: luis_pabon0/ganesha:latest
+          image: registry.example.com/nfs-ganesha:6.5
           resources: {requests: {cpu: 100m, memory: 256Mi}}
           securityContext: {privileged: true}
           ports:
@@ -97,6 +107,7 @@ metadata:
   labels: {quarterdeck.dev/storage-cluster: shares}
 spec:
   type: nfs
+  image: registry.example.com/nfs-ganesha:6.5
   clusterRef: {name: shares}
   nodeName: worker-c1
   directories: [/exports/archive]
@@ -120,7 +131,7 @@ spec:
       nodeName: worker-c1
       containers:
         - name: nfs
-          image: luis_pabon0/ganesha:latest
+          image: registry.example.com/nfs-ganesha:6.5
           resources: {requests: {cpu: 100m, memory: 256Mi}}
           securityContext: {privileged: true}
           ports:

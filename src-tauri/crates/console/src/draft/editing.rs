@@ -3,7 +3,7 @@
 use qd_kinds::registry;
 use qd_manifest::Edit;
 use qd_model::Finding;
-use qd_spec::form::FormAction;
+use qd_spec::form::{Effect, FormAction};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -61,10 +61,10 @@ impl Draft {
             }
             DraftChange::Text { .. } if seen != self.revision => return Err(conflict()),
             DraftChange::Field { document, field, action } => {
-                let edits = self.edits_of(document as usize, &field, &action)?;
-                self.edit(document, &edits, matches!(action, FormAction::Input { .. }).then_some(&field))?;
+                let effect = self.effect_of(document as usize, &field, &action)?;
+                self.edit(document, effect, matches!(action, FormAction::Input { .. }).then_some(&field))?;
             }
-            DraftChange::Edits { document, edits } => self.edit(document, &edits, None)?,
+            DraftChange::Edits { document, edits } => self.edit(document, Effect { edits, added: None }, None)?,
             DraftChange::Text { text } => {
                 check_size(text.len())?;
                 self.write(retype::keeping_line_ends(&self.body.text, &text), Some("the text"));
@@ -85,19 +85,22 @@ impl Draft {
         Ok(())
     }
 
-    fn edits_of(&self, document: usize, field: &str, action: &FormAction) -> Result<Vec<Edit>> {
+    fn effect_of(&self, document: usize, field: &str, action: &FormAction) -> Result<Effect> {
         let object = self.objects.get(document).ok_or_else(|| Error::invalid("This document is gone."))?;
         let form = registry::form(object, &self.lookups.schemas);
-        form.edits(&self.lookups.context(&self.body, object), field, action)
+        form.effect(&self.lookups.context(&self.body, object), field, action)
             .map_err(|cause| Error::invalid(cause.to_string()))
     }
 
-    fn edit(&mut self, document: u32, edits: &[Edit], place: Option<&str>) -> Result<()> {
+    fn edit(&mut self, document: u32, Effect { edits, added }: Effect, place: Option<&str>) -> Result<()> {
         if let Some(cause) = &self.unreadable {
             return Err(Error::invalid(format!("Mend the YAML first: {cause}.")));
         }
-        let text = qd_manifest::apply(&self.body.text, document as usize, edits);
-        let text = text.map_err(|cause| Error::invalid(format!("Nothing was changed: {cause}.")))?;
+        let text = qd_manifest::apply(&self.body.text, document as usize, &edits);
+        let mut text = text.map_err(|cause| Error::invalid(format!("Nothing was changed: {cause}.")))?;
+        if let Some(added) = added {
+            text = qd_manifest::append(&text, &qd_manifest::write(&added));
+        }
         check_size(text.len())?;
         self.write(text, place);
         Ok(())

@@ -6,6 +6,7 @@ use qd_model::fate::{CHART, CLUSTER, Cluster, FATE_CLUSTER};
 use qd_model::kubernetes::{DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SERVICE, STATEFUL_SET, STORAGE_CLASS};
 use qd_model::step::Operation;
 use qd_model::{Action, Column, Entry, NoteLevel, Report, Row, Snapshot};
+use qd_model::{kubernetes::VOLUME, storage::STORAGE_NODE};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
 use qd_spec::plan::{Plan, Write};
@@ -16,6 +17,7 @@ use super::dashboard::{self, WORKLOADS};
 use super::federation::party_document;
 use super::party::{DEFAULT_VERSION, Party, PartyDocument, Stack, Version};
 use super::plan::{ensure_namespace, warn_of_stale_routes};
+use super::volumes::provision_volumes;
 use super::{forms, rules};
 
 pub(super) struct ClusterKind;
@@ -33,6 +35,8 @@ impl Kind for ClusterKind {
         FATE_CLUSTER,
         NAMESPACE,
         NODE,
+        STORAGE_NODE,
+        VOLUME,
         DEPLOYMENT,
         STATEFUL_SET,
         SERVICE,
@@ -97,6 +101,7 @@ impl Kind for ClusterKind {
             (Some(old), Some(new)) if write.live && is_edited => explain_update(&old, &new, plan),
             _ => {}
         }
+        provision_volumes(write, plan);
     }
 }
 

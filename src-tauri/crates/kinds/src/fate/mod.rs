@@ -14,6 +14,7 @@ pub mod running;
 mod testing;
 #[cfg(test)]
 mod tests;
+mod volumes;
 
 // The kinds.
 mod chart;
@@ -28,13 +29,27 @@ pub use crds::crds;
 pub use dashboard::{InstalledParty, ModuleHealth, installed_parties};
 pub use kubefate::{install, installed};
 pub use party::{DEFAULT_VERSION, OFFERED_VERSIONS, Party, PartyDocument, Stack, Version};
+use qd_model::kubernetes::{CLAIM, JOB, VOLUME};
 use qd_model::kubernetes::{DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SERVICE, STATEFUL_SET, STORAGE_CLASS};
+use qd_model::storage::STORAGE_NODE;
 use qd_spec::AnyKind;
 pub use rules::ids::ALL as RULES;
 
 /// The kinds that a KubeFATE connection takes from the Kubernetes connection that it is paired with.
-pub const LENT_KINDS: &[&str] =
-    &[NAMESPACE, NODE, DEPLOYMENT, STATEFUL_SET, SERVICE, INGRESS, INGRESS_CLASS, STORAGE_CLASS];
+pub const LENT_KINDS: &[&str] = &[
+    NAMESPACE,
+    NODE,
+    DEPLOYMENT,
+    STATEFUL_SET,
+    SERVICE,
+    INGRESS,
+    INGRESS_CLASS,
+    STORAGE_CLASS,
+    CLAIM,
+    VOLUME,
+    JOB,
+    STORAGE_NODE,
+];
 
 /// In the order of the navigation.
 pub(crate) const KINDS: &[&dyn AnyKind] = &[

@@ -13,8 +13,9 @@ use qd_model::{Entry, Health, Incomplete, Key, Seen, Snapshot, show_bytes};
 use serde::Serialize;
 use specta::Type;
 
+use super::class::{class_name, own_class, waiting_claims};
 use super::recorded::in_brief;
-use super::shares::{claims_on, stored_volume};
+use super::shares::{claim_on_export, claims_on, stored_volume};
 
 /// The kinds that the rows, the rules, the plan and the storage page look up.
 pub const READS: &[&str] =
@@ -30,6 +31,18 @@ pub struct StorageClusterView {
     pub status: String,
     pub recorded: String,
     pub zones: Vec<StorageZone>,
+    /// Only an NFS cluster has one.
+    pub class: Option<ClusterClass>,
+}
+
+/// The storage class through which claims choose a cluster.
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct ClusterClass {
+    pub name: String,
+    /// False where the cluster was made without it.
+    pub exists: bool,
+    /// Claims that another tool made, and that have no volume yet.
+    pub waiting: Vec<Key>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -53,15 +66,14 @@ pub struct StorageNodeView {
     pub share: Option<StorageShare>,
 }
 
-/// An NFS node's volume.
+/// The volume of an NFS node's whole export, and the claims on it or on directories within it.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
-#[serde(rename_all = "camelCase")]
 pub struct StorageShare {
     pub volume: Key,
     pub caption: String,
     pub claims: Vec<Key>,
-    /// Whether `claims` are all there are.
-    pub all_claims: bool,
+    /// Whether the volume is known to have no claim.
+    pub unclaimed: bool,
 }
 
 /// Builds the views from one snapshot, whose storage pods it picks out once.
@@ -96,7 +108,8 @@ impl<'a> Views<'a> {
             judged => judged,
         };
         let host = host.unwrap_or_default();
-        let mut all_claims = true;
+        #[expect(clippy::disallowed_methods, reason = "the claims are only listed, and `unclaimed` is asked apart")]
+        let claims = claims_on(&member, self.snapshot).so_far();
         let share = stored_volume(&member, self.snapshot).unwrap_or_default().map(|(entry, volume)| StorageShare {
             volume: entry.key.clone(),
             caption: format!(
@@ -104,11 +117,8 @@ impl<'a> Views<'a> {
                 show_bytes(volume.size),
                 if member.spec.is_read_only() { ", read-only" } else { "" }
             ),
-            claims: claims_on(&member, self.snapshot)
-                .map(|claim| claim.named_key())
-                .collect()
-                .reporting(|gap| all_claims = gap.is_stale()),
-            all_claims,
+            claims: claims.iter().map(|(claim, _)| claim.named_key()).collect(),
+            unclaimed: matches!(claim_on_export(&member, self.snapshot), Ok(None)),
         });
         StorageNodeView {
             key: entry.key.clone(),
@@ -165,8 +175,17 @@ impl<'a> Views<'a> {
             key: Some(entry.key.clone()),
             caption: format!("{driver} in {}", entry.meta.namespace),
             recorded: cluster.status.as_ref().map(in_brief).unwrap_or_default(),
+            class: self.class(entry).filter(|_| cluster.driver == Some(Driver::Nfs)),
             ..group(&entry.meta.name, self.nodes_of(entry))
         }
+    }
+
+    fn class(&self, cluster: &Entry) -> Option<ClusterClass> {
+        let name = class_name(&cluster.meta.namespace, &cluster.meta.name);
+        let exists = own_class(Some(&name), self.snapshot).is_some();
+        #[expect(clippy::disallowed_methods, reason = "the page never says that no claim waits")]
+        let waiting = waiting_claims(&name, self.snapshot).so_far().iter().map(|(it, _)| it.named_key()).collect();
+        (exists || self.snapshot.lacks(STORAGE_CLASS, "", &name)).then_some(ClusterClass { name, exists, waiting })
     }
 }
 
@@ -201,6 +220,7 @@ pub(super) fn group(name: &str, nodes: Seen<impl Iterator<Item = StorageNodeView
         status,
         recorded: String::new(),
         zones,
+        class: None,
     }
 }
 

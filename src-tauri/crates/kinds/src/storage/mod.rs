@@ -2,6 +2,7 @@
 
 // What both kinds share.
 mod cells;
+mod class;
 mod crds;
 mod dashboard;
 mod forms;
@@ -9,6 +10,7 @@ mod from_host;
 mod health;
 mod hosts;
 mod plan;
+mod provision;
 mod recorded;
 mod rules;
 mod shares;
@@ -22,6 +24,7 @@ mod node;
 pub use crds::crds;
 pub use dashboard::{StorageOverview, overview};
 pub use health::READS;
+pub(crate) use provision::{MOST_VOLUMES, PROVISION_READS, WantedClaim, provision};
 pub use rules::ALL as RULES;
 pub use shares::claim_for;
 

@@ -1,7 +1,7 @@
 //! What both kinds check and say before they plan the operator's work.
 
 use qd_model::NoteLevel;
-use qd_model::kubernetes::{ObjectMeta, VOLUME};
+use qd_model::kubernetes::ObjectMeta;
 use qd_model::storage::{Driver, STORAGE_NODE};
 use qd_spec::plan::{Plan, Write};
 
@@ -22,9 +22,7 @@ pub(super) fn subject<'a, M>(
         plan.note(NoteLevel::Refusal, text);
         return None;
     }
-    if write.snapshot.list(VOLUME).is_err() && driver == Some(Driver::Nfs) && write.is_delete() {
-        plan.note(NoteLevel::Warning, "The volumes cannot be read, so its volume may be left behind.");
-    }
+
     Some(object)
 }
 

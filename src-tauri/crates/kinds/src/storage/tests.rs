@@ -1,16 +1,18 @@
 //! Quartermaster's kinds.
 
 use qd_manifest::Json;
+use qd_model::kubernetes::ClaimSummary;
 use qd_model::storage::{
     API_VERSION, ClusterSpec, Member, NodeSpec, STORAGE_CLUSTER, StorageCluster, StorageNode, deployment, export_path,
     members,
 };
-use qd_model::{Health, Object, Severity, Snapshot, from_value, from_value_strict};
+use qd_model::{Health, NoteLevel, Object, Severity, Snapshot, from_value, from_value_strict};
 use qd_spec::form::{Context, FieldView, FormAction};
+use qd_spec::plan::{Addition, Intent, Plan};
 use serde_json::{Value, json};
 
 use super::cluster::plan::storage_node;
-use super::overview;
+use super::{WantedClaim, overview, provision, shares};
 use crate::tests::examples::assert_round_trip;
 use crate::{registry, validate};
 
@@ -186,6 +188,63 @@ fn a_node_takes_its_own_image_else_its_clusters_else_the_default() {
     gluster["spec"]["image"] = "shared".into();
     assert_eq!(images(&gluster), ["shared", "own"]);
     assert_eq!(applied(&gluster, &[])[0]["spec"]["glusterfs"], json!({"zone": 1}));
+}
+
+#[test]
+fn only_the_default_nfs_image_is_told_what_to_run() {
+    let container = |changes, before: Option<&NodeSpec>| {
+        let member = Member::of_node(&from_value(&lone("nfs", share("n1"), changes)), &Snapshot::default());
+        deployment(&member, before).value["spec"]["template"]["spec"]["containers"][0].clone()
+    };
+    let default = container(json!({}), None);
+    assert!(default.text("image").starts_with("docker.io/") && default["command"][2].text("").contains("ganesha.nfsd"));
+    let old = json!({"image": "luis_pabon0/ganesha:latest"});
+    assert_eq!(container(old.clone(), None).get("command"), None);
+    assert_eq!(container(old, Some(&NodeSpec::default())).get("command"), Some(&Value::Null));
+}
+
+/// What planning adds for claims of these sizes in GiB, on a cluster with a small node, a large one and `more`.
+fn provisioned(class: &str, sizes: &[i64], more: &[Value]) -> (Vec<Value>, Vec<(NoteLevel, String)>) {
+    let sized = |host, size| json!({"nodeName": host, "directories": ["/exports"], "nfs": {"size": size}});
+    let mut stored = applied(&cluster("nfs", json!([sized("small", "5Gi"), sized("large", "20Gi")])), &[]);
+    for (node, address) in stored.clone().iter().zip(["10.0.0.1", "10.0.0.2"]) {
+        let mut volume = shares::volume(&Member::of_node(&from_value(node), &Snapshot::default())).value;
+        volume["spec"]["nfs"]["server"] = address.into();
+        stored.push(volume);
+    }
+    stored.push(super::class::class("default", "store").value);
+    let claims = sizes.iter().enumerate().map(|(number, size)| WantedClaim {
+        namespace: "team".to_owned(),
+        name: format!("data-{number}"),
+        spec: ClaimSummary { class: Some(class.into()), size: size << 30, ..ClaimSummary::default() },
+    });
+    let mut plan = Plan::new(&"test".into());
+    provision(claims, &snapshot(&[&stored, more].concat()), &[], &mut plan);
+    let put = |addition: Addition| if let Intent::Put { value, .. } = addition.intent { value } else { Value::Null };
+    (plan.additions.into_iter().map(put).collect(), plan.notes.into_iter().map(|it| (it.level, it.text)).collect())
+}
+
+#[test]
+fn claims_get_directories_on_the_roomiest_node_that_is_up() {
+    let (made, notes) = provisioned("default.store", &[2, 4], &[]);
+    let [job, first, second] = &made[..] else { panic!("{made:#?}") };
+    let directories = json!(["/exports/claims/team/data-0", "/exports/claims/team/data-1"]);
+    assert_eq!(job["spec"]["template"]["spec"]["containers"][0]["args"], directories);
+    assert_eq!(first["spec"]["nfs"], json!({"server": "10.0.0.1", "path": directories[0]}));
+    assert_eq!((second.text("spec.claimRef.name"), second.text("spec.capacity.storage")), ("data-1", "4Gi"));
+    assert!(notes.iter().all(|(level, _)| *level == NoteLevel::Info), "{notes:?}");
+
+    let down = |name| {
+        let status = json!({"conditions": [{"type": "Ready", "status": "False"}]});
+        json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name}, "status": status})
+    };
+    let (made, notes) = provisioned("default.store", &[2, 4], &[down("large")]);
+    assert_eq!(made[1].text("spec.nfs.server"), "10.0.0.2");
+    assert!(notes.iter().any(|(level, text)| *level == NoteLevel::Warning && text.contains("could fill its disk")));
+
+    let (made, notes) = provisioned("default.store", &[2], &[down("large"), down("small")]);
+    assert!(made.is_empty() && notes[0].0 == NoteLevel::Refusal, "{notes:?}");
+    assert_eq!(provisioned("another", &[2], &[]), (Vec::new(), Vec::new()));
 }
 
 #[test]

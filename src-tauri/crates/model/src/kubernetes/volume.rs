@@ -105,6 +105,7 @@ pub struct VolumeSummary {
     pub block: bool,
     pub required_nodes: Option<Vec<NodeTerm>>,
     pub csi_driver: Option<Box<str>>,
+    pub nfs_server: Option<Box<str>>,
     /// Whether its reclaim policy is `Delete`.
     pub deleted_on_release: bool,
 }
@@ -121,6 +122,7 @@ impl VolumeSummary {
             block: spec.volume_mode == "Block",
             required_nodes: spec.node_affinity.required.clone().map(|selector| selector.node_selector_terms),
             csi_driver: spec.csi.driver.stated().map(Into::into),
+            nfs_server: spec.nfs.server.stated().map(Into::into),
             deleted_on_release: volume.is_deleted_on_release(),
         }
     }

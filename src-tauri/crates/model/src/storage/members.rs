@@ -139,6 +139,6 @@ fn with_ids(mut spec: NodeSpec, stored: &NodeSpec) -> NodeSpec {
 }
 
 /// FNV-1a. Names are made from it, so it must not change between releases as the standard library's hash may.
-fn fnv(text: &str) -> u32 {
+pub fn fnv(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

@@ -2,6 +2,7 @@
 
 use qd_manifest::Json;
 use qd_model::kubernetes::{CSI_NODE, NAMESPACE, POD, PodSpec, Priority, Refusal, SERVICE};
+use qd_model::storage::PROVISIONER;
 use qd_model::wording::counted;
 use qd_model::{Note, NoteLevel, Object, Pairs, Quantity, Snapshot, catalog, misshapen_field};
 
@@ -116,6 +117,9 @@ pub(super) fn for_pod(decision: &Decision, spec: &PodSpec) -> Vec<Note> {
         notes.push(unchecked("Its resource claims (dynamic resource allocation) are not modelled."));
     }
     notes.extend(decision.cycle.claims.iter().filter_map(|claim| match claim.state {
+        ClaimState::Immediate(class) if class.provisioner.as_deref() == Some(PROVISIONER) => {
+            Some(info(format!("The volume of the claim {} is made in the same change.", claim.name)))
+        }
         ClaimState::Immediate(_) => Some(unchecked(format!(
             "The claim {} gets its volume before the pod is placed, which may tie the pod to a zone.",
             claim.name

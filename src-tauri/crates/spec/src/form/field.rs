@@ -35,6 +35,7 @@ pub struct Field {
     pub(super) shown: Option<Read<String>>,
     pub(super) writes: Option<React<Result<Vec<Edit>, String>>>,
     pub(super) then: Option<React<Vec<Edit>>>,
+    pub(super) adds: Option<React<Option<Value>>>,
     /// Of a group; of each item of a list or map; or the variants of a one-of.
     pub(super) children: Vec<Field>,
     /// Fields that stand in this one's place.
@@ -184,6 +185,11 @@ impl Field {
     /// Further edits after the field's own, given the new text and the document as it was before.
     pub fn then(self, edits: impl Fn(&str, &Scope) -> Vec<Edit> + Send + Sync + 'static) -> Self {
         Self { then: Some(Arc::new(edits)), ..self }
+    }
+
+    /// A document that joins the draft with the field's edit, given the new text and the document as it was before.
+    pub fn adds(self, document: impl Fn(&str, &Scope) -> Option<Value> + Send + Sync + 'static) -> Self {
+        Self { adds: Some(Arc::new(document)), ..self }
     }
 
     /// What a new item, entry, variant or optional group starts as.

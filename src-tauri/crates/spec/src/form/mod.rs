@@ -28,6 +28,7 @@ pub use words::words;
 
 use qd_manifest::{Edit, FieldPath};
 use qd_model::{Finding, KindId};
+use serde_json::Value;
 
 use resolve::Bound;
 
@@ -35,6 +36,14 @@ use resolve::Bound;
 pub struct Form {
     sections: Vec<Field>,
     embedded: Vec<FieldPath>,
+}
+
+/// What an action on a field does to a draft.
+pub struct Effect {
+    /// To the field's own document.
+    pub edits: Vec<Edit>,
+    /// A new document, to which the edits may refer.
+    pub added: Option<Value>,
 }
 
 impl Form {
@@ -66,13 +75,23 @@ impl Form {
         view::draw(&self.bind(context), context, findings)
     }
 
-    /// What an action on the field with this id does to the document.
+    /// The edits of [`Self::effect`].
     pub fn edits(&self, context: &Context, field: &str, action: &FormAction) -> Result<Vec<Edit>, InputError> {
+        self.effect(context, field, action).map(|effect| effect.edits)
+    }
+
+    /// What an action on the field with this id does.
+    pub fn effect(&self, context: &Context, field: &str, action: &FormAction) -> Result<Effect, InputError> {
         let document = embedded::unpack(context.document, &self.embedded);
         let context = &Context { document: &document, ..*context };
         let bound = self.bind(context);
         let target = resolve::all(&bound).find(|bound| bound.id == field).ok_or(InputError::Gone)?;
-        embedded::pack(action::edits(target, context, action)?, &document, &self.embedded).map_err(InputError::Refused)
+        let edits = embedded::pack(action::edits(target, context, action)?, &document, &self.embedded);
+        let added = match (action, &target.field.adds) {
+            (FormAction::Input { text }, Some(adds)) => adds(text, &target.scope(context)),
+            _ => None,
+        };
+        Ok(Effect { edits: edits.map_err(InputError::Refused)?, added })
     }
 
     fn bind(&self, context: &Context) -> Vec<Bound> {

@@ -89,6 +89,17 @@ async fn nfs_lives_and_goes(desk: &Desk) {
     assert!(notes(&while_claimed).contains("still claimed") && while_claimed.names_to_type == ["nfs-node-1"]);
     assert!(titles(&while_claimed).iter().all(|title| !title.contains("node-2")), "{while_claimed:#?}");
 
+    let address = desk.get("service/nfs-node-1")["spec"]["clusterIP"].clone();
+    let removal = desk.console.changes.apply(&while_claimed.id, &["nfs-node-1".to_owned()]).await.unwrap();
+    let removal = desk.console.history.settled(&removal).await.unwrap();
+    store_holds(desk, &[(STORAGE_NODE, 1), ("Service", 1), ("PersistentVolume", 2)]).await;
+    desk.undo(&removal).await;
+    serves(desk, 2).await;
+    let volume = desk.get("pv/storage.nfs-node-1");
+    assert_eq!(desk.get("service/nfs-node-1")["spec"]["clusterIP"], address);
+    assert_eq!((volume.text("status.phase"), volume.has("metadata.deletionTimestamp")), ("Bound", false));
+    assert_eq!(volume["spec"]["claimRef"]["uid"], desk.get("pvc/nfs-node-1")["metadata"]["uid"]);
+
     desk.kubectl("delete pvc/nfs-node-1");
     store_holds(desk, &[("PersistentVolumeClaim", 0)]).await;
     let deleted = desk.apply(delete(desk, STORAGE_CLUSTER, "nfs").await).await;
@@ -100,6 +111,49 @@ async fn nfs_lives_and_goes(desk: &Desk) {
         desk.get("pv/storage.nfs-node-1")["spec"]["nfs"]["server"],
         desk.get("service/nfs-node-1")["spec"]["clusterIP"]
     );
+}
+
+async fn claims_choose_the_cluster_by_its_class(desk: &Desk) {
+    let spec = "{storageClassName: storage.nfs, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1500M}}}";
+    let claim = |name| desk.manifest("v1", "PersistentVolumeClaim", name, &format!("spec: {spec}"));
+    let is_bound = |name: &str| {
+        desk.kubectl(&format!("wait --for=create pvc/{name} --timeout=120s"));
+        desk.kubectl(&format!("wait pvc/{name} --for=jsonpath={{.status.phase}}=Bound --timeout=120s"));
+        let volume = desk.get(&format!("pv/{}", desk.get(&format!("pvc/{name}")).text("spec.volumeName")));
+        assert_eq!(volume.text("spec.nfs.path"), format!("/exports/claims/storage/{name}"));
+        // The other node is read-only.
+        assert_eq!(volume["spec"]["nfs"]["server"], desk.get("service/nfs-node-1")["spec"]["clusterIP"]);
+    };
+    desk.create(claim("notes")).await;
+    is_bound("notes");
+
+    desk.kubectl("delete pvc/notes");
+    desk.kubectl("wait pv/storage.nfs.storage.notes --for=jsonpath={.status.phase}=Released --timeout=120s");
+    let once_released = async {
+        loop {
+            let review = desk.save(claim("notes"), Vec::new()).await;
+            if notes(&review).contains("the data that an earlier claim left") {
+                return review;
+            }
+        }
+    };
+    desk.apply(tokio::time::timeout(TIMEOUT, once_released).await.unwrap()).await;
+    is_bound("notes");
+
+    let pod = "{metadata: {labels: {app: db}}, spec: {containers: [{name: db, image: 'db:1'}]}}";
+    let set = format!(
+        "spec:\n  replicas: 2\n  podManagementPolicy: Parallel\n  selector: {{matchLabels: {{app: db}}}}\n  \
+         template: {pod}\n  volumeClaimTemplates: [{{metadata: {{name: data}}, spec: {spec}}}]"
+    );
+    desk.create(desk.manifest("apps/v1", "StatefulSet", "db", &set)).await;
+    ["data-db-0", "data-db-1"].into_iter().for_each(is_bound);
+
+    LAB.apply(&claim("outside")).unwrap();
+    desk.kubectl("wait pvc/outside --for=jsonpath={.status.phase}=Pending --timeout=120s");
+    store_holds(desk, &[("PersistentVolumeClaim", 4)]).await;
+    let base = desk.base(STORAGE_CLUSTER, "nfs").await;
+    desk.apply(desk.save(base.text.clone(), vec![base]).await).await;
+    is_bound("outside");
 }
 
 async fn gluster_starts_its_daemons(desk: &Desk) {
@@ -122,6 +176,7 @@ async fn storage_is_served_without_an_operator() {
         status.wait_for(|it| it.kinds.iter().filter(|kind| kind.id.group() == "storage.coreos.com").count() == 2);
     drop(tokio::time::timeout(TIMEOUT, is_served).await.unwrap().unwrap());
     nfs_lives_and_goes(&desk).await;
+    claims_choose_the_cluster_by_its_class(&desk).await;
     gluster_starts_its_daemons(&desk).await;
 }
 

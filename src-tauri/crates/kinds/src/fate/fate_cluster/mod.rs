@@ -10,6 +10,7 @@ use qd_model::kubernetes::{
     CONFIG_MAP, DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SECRET, SERVICE, STATEFUL_SET, STORAGE_CLASS,
 };
 use qd_model::{Cell, Column, Entry, Health, Report, Row, Snapshot};
+use qd_model::{kubernetes::VOLUME, storage::STORAGE_NODE};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
 use qd_spec::plan::{Plan, Write};
@@ -40,6 +41,8 @@ impl Kind for FateClusterKind {
         FATE_CLUSTER,
         NAMESPACE,
         NODE,
+        STORAGE_NODE,
+        VOLUME,
         DEPLOYMENT,
         STATEFUL_SET,
         SERVICE,

@@ -7,6 +7,7 @@ use qd_spec::plan::{Plan, Write};
 
 use crate::fate::party::Party;
 use crate::fate::plan::{ensure_namespace, warn_of_stale_routes};
+use crate::fate::volumes::provision_volumes;
 
 pub(super) fn plan(write: &Write<FateCluster>, plan: &mut Plan) {
     match (write.before, write.after) {
@@ -22,6 +23,7 @@ pub(super) fn plan(write: &Write<FateCluster>, plan: &mut Plan) {
         }
         _ => {}
     }
+    provision_volumes(write, plan);
 }
 
 /// Where the operator cannot ask KubeFATE to uninstall, it empties the namespace itself.

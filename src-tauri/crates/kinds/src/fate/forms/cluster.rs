@@ -2,7 +2,7 @@
 
 use qd_manifest::Edit;
 use qd_model::fate::KUBEFATE;
-use qd_model::kubernetes::{INGRESS_CLASS, NAMESPACE, SECRET};
+use qd_model::kubernetes::{INGRESS_CLASS, NAMESPACE, SECRET, STORAGE_CLASS};
 use qd_spec::form::*;
 use serde_json::{Value, json};
 
@@ -11,7 +11,9 @@ use super::{modules, routes};
 use crate::fate::party::{
     Chart, OFFERED_VERSIONS, PartyDocument, SERVING_VERSIONS, Stack, V1_6, V1_9, Version, engine_values,
 };
+use crate::fate::volumes::{on_class, own_claims};
 use crate::kubernetes::forms::labels_and_annotations;
+use crate::kubernetes::forms::volumes::storage_classes;
 
 pub fn form(document: &Value) -> Form {
     let builder = FormBuilder { party: PartyDocument::new(document.clone()) };
@@ -106,7 +108,25 @@ fn engine(builder: &FormBuilder) -> Vec<Field> {
     });
     let help = "Without it, datasets, models and the database are lost when their pods restart.";
     fields.extend(builder.fields("", [("persistence", toggle("", "Keep data on volumes").help(help))]));
+    fields.extend(shared_class(party));
     fields
+}
+
+/// Sets the storage class of all modules at once. It shows a class only while they all have it.
+fn shared_class(party: &PartyDocument) -> Option<Field> {
+    let claims = own_claims(party);
+    let first = &claims.first()?.storage_class;
+    let shared = first.clone().filter(|_| claims.iter().all(|claim| claim.storage_class == *first)).unwrap_or_default();
+    let field = choice(&party.path("persistence").to_string(), "Storage class of all modules", [""; 0])
+        .placeholder("As each module says")
+        .reads(STORAGE_CLASS)
+        .options_from(storage_classes)
+        .shown(move |_| shared.clone())
+        .writes(|class, scope| match class {
+            "" => Ok(Vec::new()),
+            class => Ok(on_class(&PartyDocument::new(scope.document.clone()), class)),
+        });
+    Some(field)
 }
 
 fn hosts(builder: &FormBuilder) -> Vec<Field> {

@@ -3,8 +3,9 @@
 mod form;
 
 use qd_manifest::{Edit, FieldPath};
-use qd_model::kubernetes::{Claim, VOLUME, Volume};
-use qd_model::{Cell, Column, NoteLevel, Report, Row};
+use qd_model::kubernetes::{Claim, ClaimSummary, VOLUME, Volume, VolumeSummary};
+use qd_model::storage::NODE_LABEL;
+use qd_model::{Cell, Column, Entry, NoteLevel, Report, Row};
 use qd_spec::form::Form;
 use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, Cascade, CheckedBy, Deletion, Kind, RuleContext};
@@ -13,6 +14,7 @@ use serde_json::Value;
 use super::rules::{self, Field};
 use super::volume;
 use crate::kubernetes::KubernetesApi;
+use crate::storage::{PROVISION_READS, WantedClaim, provision};
 
 pub(super) struct ClaimKind;
 
@@ -23,7 +25,7 @@ impl Kind for ClaimKind {
     const AREA: Area = Area::Storage;
     const ON_OVERVIEW: bool = true;
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
-    const PLAN_READS: &[&str] = &[VOLUME];
+    const PLAN_READS: &[&str] = PROVISION_READS;
     const DELETION: Deletion = volume::DELETION;
 
     fn columns() -> Vec<Column> {
@@ -48,25 +50,15 @@ impl Kind for ClaimKind {
         Some(form::blank(namespace))
     }
 
-    /// A retained volume stays reserved for the uid of its deleted claim, so a restored claim has to release it first.
     fn plan(write: &Write<Claim>, plan: &mut Plan) {
-        let (None, Some(claim), Some(_), true) = (write.before, write.after, &write.step.restores, write.live) else {
-            return;
-        };
-        let own = Some((claim.metadata.namespace.as_str().into(), claim.metadata.name.as_str().into()));
-        let volumes = write.snapshot.seen_summaries::<Volume>();
-        let retained = volumes.find(|(_, volume)| !volume.deleted_on_release && volume.claim == own);
-        if let Err(gap) = &retained {
-            plan.unchecked("Whether a retained volume waits for it", gap);
-        }
-        if let Ok(Some((entry, _))) = retained {
-            let edits = ["uid", "resourceVersion"]
-                .map(|field| Edit::Remove { path: FieldPath::of("spec.claimRef").key(field) });
-            let release = plan.edit(VOLUME, entry.key.clone(), edits.into());
-            plan.first(release);
-            plan.note(
-                NoteLevel::Info,
-                format!("Its volume, {}, was retained, and is bound to it again.", entry.meta.name),
+        let Some(claim) = write.after else { return };
+        if !(write.before.is_none() && write.live && rebind(claim, write, plan)) {
+            let (namespace, name) = (claim.metadata.namespace_or_default().to_owned(), claim.metadata.name.clone());
+            provision(
+                [WantedClaim { namespace, name, spec: ClaimSummary::new(claim) }],
+                write.snapshot,
+                write.alongside,
+                plan,
             );
         }
     }
@@ -74,4 +66,26 @@ impl Kind for ClaimKind {
     fn cascade(_: Claim) -> Cascade {
         Cascade::BoundVolume
     }
+}
+
+/// A retained volume stays reserved for the uid of its deleted claim. It is freed for that claim's restored copy, and
+/// a storage node's for a new claim that names it. True if there is such a volume.
+fn rebind(claim: &Claim, write: &Write<Claim>, plan: &mut Plan) -> bool {
+    let is_restored = write.step.restores.is_some();
+    let own = Some((claim.metadata.namespace.as_str().into(), claim.metadata.name.as_str().into()));
+    let waits = |(entry, volume): &(&Entry, &VolumeSummary)| {
+        let is_named = *entry.meta.name == claim.spec.volume_name && entry.meta.labels.get(NODE_LABEL).is_some();
+        !volume.deleted_on_release && volume.claim == own && (is_restored || is_named)
+    };
+    let retained = write.snapshot.seen_summaries::<Volume>().find(waits);
+    if let (Err(gap), true) = (&retained, is_restored) {
+        plan.unchecked("Whether a retained volume waits for it", gap);
+    }
+    let Ok(Some((entry, _))) = retained else { return false };
+    let edits =
+        ["uid", "resourceVersion"].map(|field| Edit::Remove { path: FieldPath::of("spec.claimRef").key(field) });
+    let release = plan.edit(VOLUME, entry.key.clone(), edits.into());
+    plan.first(release);
+    plan.note(NoteLevel::Info, format!("Its volume, {}, was retained, and is bound to it again.", entry.meta.name));
+    true
 }

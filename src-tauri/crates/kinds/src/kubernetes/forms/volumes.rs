@@ -1,9 +1,10 @@
 //! A pod's volumes, and the claims behind them.
 
 use qd_manifest::Json;
-use qd_model::kubernetes::{CLAIM, CONFIG_MAP, SECRET, STORAGE_CLASS, VOLUME};
+use qd_model::kubernetes::{CLAIM, CONFIG_MAP, SECRET, STORAGE_CLASS, StorageClass, VOLUME};
+use qd_model::storage::PROVISIONER;
 use qd_spec::form::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::container::{data_key, unused_name};
 
@@ -19,7 +20,7 @@ fn sources() -> Vec<Field> {
     let read_only = || toggle("readOnly", "Read-only");
     let scratch =
         [choice("medium", "Medium", ["Memory"]).placeholder("The node's disk"), bytes("sizeLimit", "Size limit")];
-    let claim = [reference("claimName", "Claim", CLAIM).required(), read_only()];
+    let claim = [reference("claimName", "Claim", CLAIM).required(), new_claim(), read_only()];
     let types = ["Directory", "DirectoryOrCreate", "File", "FileOrCreate", "Socket", "CharDevice", "BlockDevice"];
     let host = [text("path", "Path").required(), choice("type", "Type", types).placeholder("Unchecked")];
     let nfs = [text("server", "Server").required(), text("path", "Path").required(), read_only()];
@@ -37,6 +38,54 @@ fn sources() -> Vec<Field> {
         as_json("downwardAPI", "Pod fields").initial(json!({"items": []})),
         as_json("ephemeral", "Claim for this pod").initial(json!({"volumeClaimTemplate": {"spec": {}}})),
     ]
+}
+
+/// Names a claim that does not exist yet, and adds it to the draft.
+fn new_claim() -> Field {
+    choice("", "Or a new claim on", [""; 0])
+        .help("The claim joins this draft, where you can set its size.")
+        .when(|scope| scope.here.text("claimName").is_empty())
+        .reads(STORAGE_CLASS)
+        .options_from(storage_classes)
+        .shown(|_| String::new())
+        .writes(|class, scope| {
+            Ok(Vec::from_iter((!class.is_empty()).then(|| scope.set("claimName", new_claim_name(scope)))))
+        })
+        .adds(|class, scope| (!class.is_empty()).then(|| claim_on(class, scope)))
+}
+
+fn new_claim_name(scope: &Scope) -> String {
+    let stem = [scope.document.text("metadata.name"), scope.above(1).text("name")].join("-");
+    let stem = Some(stem.trim_matches('-')).filter(|stem| !stem.is_empty()).unwrap_or("data");
+    let is_free = |name: &String| !matches!(scope.snapshot.look_up(CLAIM, scope.namespace(), name), Ok(Some(_)));
+    let mut names = std::iter::once(stem.to_owned()).chain((2..).map(|number| format!("{stem}-{number}")));
+    names.find(is_free).unwrap_or_default()
+}
+
+fn claim_on(class: &str, scope: &Scope) -> Value {
+    let stored = scope.snapshot.look_up(STORAGE_CLASS, "", class).unwrap_or_default();
+    let is_nfs = stored.and_then(|it| it.summary::<StorageClass>()?.provisioner.as_deref()) == Some(PROVISIONER);
+    json!({
+        "apiVersion": "v1",
+        "kind": "PersistentVolumeClaim",
+        "metadata": {"name": new_claim_name(scope), "namespace": scope.namespace()},
+        "spec": {
+            "storageClassName": class,
+            "accessModes": [if is_nfs { "ReadWriteMany" } else { "ReadWriteOnce" }],
+            "resources": {"requests": {"storage": "1Gi"}},
+        },
+    })
+}
+
+/// The connection's storage classes, each with what serves it.
+pub(crate) fn storage_classes(scope: &Scope) -> Vec<Choice> {
+    offered(scope.snapshot.seen_summaries::<StorageClass>().map(|(entry, class)| {
+        Choice::from(&*entry.meta.name).detail(match class.provisioner.as_deref() {
+            Some(PROVISIONER) => "NFS storage cluster",
+            _ if class.is_default => "default",
+            provisioner => provisioner.unwrap_or("volumes made by hand"),
+        })
+    }))
 }
 
 fn files(path: &str, label: &str, name: &str, kind: &'static str) -> Field {
@@ -59,7 +108,9 @@ pub(crate) fn claim_spec() -> Field {
     ];
     let fields = [
         bytes("resources.requests.storage", "Size").required(),
-        reference("storageClassName", "Storage class", STORAGE_CLASS).placeholder("The cluster's default"),
+        reference("storageClassName", "Storage class", STORAGE_CLASS)
+            .placeholder("The cluster's default")
+            .options_from(storage_classes),
         multi_choice("accessModes", "Access", modes).required(),
         choice("volumeMode", "Mode", ["Filesystem", "Block"]).placeholder("Filesystem").rare(),
         reference("volumeName", "Volume", VOLUME).help("Binds the claim to this one volume.").rare(),

@@ -4,7 +4,8 @@ mod form;
 mod retention;
 mod rules;
 
-use qd_model::kubernetes::{AUTOSCALER, CLAIM, SERVICE, StatefulSet, VOLUME};
+use qd_model::kubernetes::{AUTOSCALER, CLAIM, ClaimSummary, NODE, SERVICE, STORAGE_CLASS, StatefulSet, VOLUME};
+use qd_model::storage::STORAGE_NODE;
 use qd_model::{Action, Cell, Column, Entry, Note, Report, Row, Snapshot};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
@@ -17,6 +18,7 @@ use super::autoscaler;
 use super::rules::{Field, advice};
 use super::workload::{self, Replicas};
 use crate::kubernetes::KubernetesApi;
+use crate::storage::{MOST_VOLUMES, WantedClaim, provision};
 
 pub(super) struct StatefulSetKind;
 
@@ -29,7 +31,7 @@ impl Kind for StatefulSetKind {
     const ON_OVERVIEW: bool = true;
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const READS: &[&str] = workload::READS;
-    const PLAN_READS: &[&str] = &[AUTOSCALER];
+    const PLAN_READS: &[&str] = &[AUTOSCALER, STORAGE_CLASS, STORAGE_NODE, VOLUME, CLAIM, NODE];
     const LOSS_READS: &[&str] = &[CLAIM, VOLUME];
     const DELETION: Deletion = Deletion { successor_adopts: true, ..workload::DELETION };
 
@@ -75,6 +77,9 @@ impl Kind for StatefulSetKind {
 
     fn plan(write: &Write<StatefulSet>, plan: &mut Plan) {
         autoscaler::warn_of_scaling(write, |set| set.spec.replicas, plan);
+        if let Some(set) = write.after {
+            provision(claims(set), write.snapshot, write.alongside, plan);
+        }
     }
 
     /// The controller makes itself the claims' owner only some time after the policy is set, so they go by name.
@@ -99,4 +104,15 @@ impl Kind for StatefulSetKind {
     fn update_erases_data(before: &StatefulSet, after: &StatefulSet) -> bool {
         DeletedClaims::by_scaling(before, after).is_some()
     }
+}
+
+/// The claims that the controller makes for the set's pods: enough of them to tell that there are too many.
+fn claims(StatefulSet { metadata, spec, .. }: &StatefulSet) -> impl Iterator<Item = WantedClaim> {
+    spec.pod_ordinals().take(MOST_VOLUMES + 1).flat_map(move |ordinal| {
+        spec.volume_claim_templates.iter().map(move |template| WantedClaim {
+            namespace: metadata.namespace_or_default().to_owned(),
+            name: format!("{}-{}-{ordinal}", template.metadata.name, metadata.name),
+            spec: ClaimSummary::new(template),
+        })
+    })
 }

@@ -7,7 +7,9 @@ use qd_model::{Cell, Entry, Incomplete, Key, NoteLevel, Snapshot};
 use qd_spec::plan::{Plan, Write};
 
 use crate::storage::plan::{note_left_undone, subject};
-use crate::storage::shares::{claims_on, service, stored_volume, volume, volume_name};
+use crate::storage::shares::{
+    claim_on_export, claims_on, promised_address, service, stored_volume, volume, volume_name, volumes_of,
+};
 
 pub(super) fn plan(write: &Write<StorageNode>, plan: &mut Plan) {
     let Some(node) = subject(write, |node| (&node.metadata, node.spec.driver), plan) else { return };
@@ -59,30 +61,53 @@ fn refuse_name_clashes(member: &Member, snapshot: &Snapshot, plan: &mut Plan) {
 }
 
 fn take_down(member: &Member, snapshot: &Snapshot, plan: &mut Plan) {
-    for (kind, entry, _) in namesakes(member, snapshot, plan).into_iter().filter(|(_, _, is_own)| *is_own) {
-        let deletion = plan.delete(kind, entry.key.clone());
-        plan.first(deletion);
+    if member.spec.driver == Some(Driver::Nfs) {
+        delete_unclaimed_volumes(member, snapshot, plan);
     }
-    let mut gap = None;
-    let claims = claims_on(member, snapshot).reporting(|it| gap = Some(it));
-    if let Some(gap) = gap.filter(|_| claims.is_empty() && member.spec.driver == Some(Driver::Nfs)) {
-        plan.unchecked("Whether its volume is still claimed", &gap);
-    }
-    if !claims.is_empty() {
-        let text = "Its volume is still claimed. Pods that mount it lose their storage, and the volume stays until the claim is deleted.";
-        plan.note(NoteLevel::Danger, text)
-            .rows(claims.iter().map(|claim| [Cell::link(&*claim.named_key(), CLAIM, claim.key.clone())]));
-        plan.confirm_by_typing(&member.name);
+    for (kind, entry, is_own) in namesakes(member, snapshot, plan) {
+        if is_own && kind != VOLUME {
+            let deletion = plan.delete(kind, entry.key.clone());
+            plan.first(deletion);
+        }
     }
     let media = member.spec.media().collect::<Vec<_>>().join(", ");
     plan.note(NoteLevel::Info, format!("The data in {media} stays on the host."));
 }
 
+/// A claimed volume is left alone: Kubernetes would only mark it as deleted, and that mark cannot be taken back.
+fn delete_unclaimed_volumes(member: &Member, snapshot: &Snapshot, plan: &mut Plan) {
+    let claims = claims_on(member, snapshot);
+    let sees_all_claims = claims.gap().is_none();
+    let claims = plan.seen("Whether its volumes are still claimed", claims);
+    for (entry, volume) in plan.seen("Which volumes it has", volumes_of(member, snapshot)) {
+        let is_claimed = claims.iter().any(|(_, claim)| claim.volume.as_deref() == Some(&entry.meta.name));
+        if !is_claimed && (sees_all_claims || &*volume.phase != "Bound") {
+            let deletion = plan.delete(VOLUME, entry.key.clone());
+            plan.first(deletion);
+        }
+    }
+    if !claims.is_empty() {
+        let text = "Its storage is still claimed. Pods that mount it hang until the node is back. These claims keep \
+            their volumes, which you can delete after them.";
+        plan.note(NoteLevel::Danger, text)
+            .rows(claims.iter().map(|(claim, _)| [Cell::link(&*claim.named_key(), CLAIM, claim.key.clone())]));
+        plan.confirm_by_typing(&member.name);
+    }
+}
+
 fn share(write: &Write<StorageNode>, member: &Member, before: Option<&NodeSpec>, plan: &mut Plan) {
-    let service = plan.put_owned(write, service(member));
+    let mut service = service(member);
+    if write.live
+        && write.snapshot.lacks(SERVICE, &member.namespace, &member.name)
+        && let Some(address) = promised_address(member, write.snapshot, write.alongside)
+    {
+        service.value["spec"]["clusterIP"] = address.to_string().into();
+        plan.note(NoteLevel::Info, format!("Its Service takes the address {address}, which its volumes name."));
+    }
+    let service = plan.put_owned(write, service);
     let mut exists = matches!(stored_volume(member, write.snapshot), Ok(Some(_)));
     if exists && write.live && before.is_some_and(|before| before.is_read_only() != member.spec.is_read_only()) {
-        let obstacle = match claims_on(member, write.snapshot).find(|_| true) {
+        let obstacle = match claim_on_export(member, write.snapshot) {
             Ok(claim) => claim.map(|claim| format!(", which {} still claims. Delete the claim first.", claim.key)),
             Err(gap) => Some(format!(". Whether it is claimed is not known: {gap}.")),
         };
