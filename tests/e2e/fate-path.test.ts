@@ -37,6 +37,7 @@ test("installing KubeFATE ends connected to it, once its pod runs", async () => 
   await app.click("button", "Install as plain objects");
   await apply(app, /Applied/);
   await app.waitForText(/kube-fate\/kubefate has no ready pod. No node can take it: .*unschedulable/);
+  await app.find("link", "Show its Service");
   await look(app, "fate-waiting");
 
   await lab.run("uncordon node-1 node-2 node-3");

@@ -598,6 +598,8 @@ export type ConnectionView = {
 	address: string,
 	removable: boolean,
 	fromKubeconfig: boolean,
+	/**  The Service that it is reached through. */
+	through: Reference | null,
 	state: ConnectionState,
 	cause: string | null,
 	/**  When a failing connection last answered. */

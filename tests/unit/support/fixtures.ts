@@ -26,6 +26,7 @@ export const connection = (more: Partial<ConnectionView["settings"]> = {}): Conn
   address: "https://lab.invalid",
   removable: true,
   fromKubeconfig: false,
+  through: null,
   state: "live",
   cause: null,
   since: null,

@@ -11,6 +11,7 @@ import {
   LinkButton,
   Loading,
   Notice,
+  objectPlace,
   Page,
   usePlace,
 } from "../shared";
@@ -75,13 +76,14 @@ function Retry({ connection, small }: { connection: ConnectionView; small?: bool
 }
 
 function NotOpen({ connection }: { connection: ConnectionView }) {
-  const { cause, settings, address, state } = connection;
+  const { cause, settings, address, state, through } = connection;
+  const service = through && <LinkButton to={objectPlace(through.connection, through)}>Show its Service</LinkButton>;
   const title =
     state === "forbidden" ? `You are not allowed into ${settings.name}` : `Cannot connect to ${settings.name}`;
   return (
     <Page title={settings.name} note={address} bare>
       {state === "waiting" ? (
-        <EmptyState icon={Hourglass} health="working" title={`Waiting for ${settings.name}`}>
+        <EmptyState icon={Hourglass} health="working" title={`Waiting for ${settings.name}`} actions={service}>
           {cause} It connects by itself as soon as it can.
         </EmptyState>
       ) : cause ? (

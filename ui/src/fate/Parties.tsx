@@ -62,7 +62,7 @@ export function Parties({ graph, scope, onAddress }: Props) {
           {node.role === "party" && (
             <IconButton small icon={IdCard} label={`Peering card of ${title}`} onClick={() => setCarded(node.id)} />
           )}
-          <AtSite party={reference}>{(site) => <PartyServices site={site} className={styles.services} />}</AtSite>
+          <AtSite party={reference}>{(site) => <PartyServices site={site} />}</AtSite>
         </Row>
       ),
     ];

@@ -19,7 +19,7 @@ async function open(site: PartySite, service: PartyService) {
 }
 
 /** A button for each service that the party has. Each is reached through a port forward. */
-export function PartyServices({ site, className }: { site: PartySite; className?: string | undefined }) {
+export function PartyServices({ site }: { site: PartySite }) {
   const { value: services } = useLive(commands.watchPartyServices, [site]);
   const cluster = useConnection(site.connection);
   const [opening, setOpening] = useState<PartyService>();
@@ -46,9 +46,5 @@ export function PartyServices({ site, className }: { site: PartySite; className?
       </Button>
     );
   };
-  return (
-    <Row gap={1} className={className}>
-      {services.map(button)}
-    </Row>
-  );
+  return <Row gap={1}>{services.map(button)}</Row>;
 }

@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 use qd_connect::{Capability, ConnectionNote};
 use qd_kinds::registry;
-use qd_model::{ConnectionId, KindInfo, catalog};
+use qd_model::kubernetes::SERVICE;
+use qd_model::{ConnectionId, Key, KindInfo, Reference, catalog};
 use qd_spec::Area;
 use serde::Serialize;
 use specta::Type;
@@ -53,6 +54,8 @@ pub struct ConnectionView {
     pub address: String,
     pub removable: bool,
     pub from_kubeconfig: bool,
+    /// The Service that it is reached through.
+    pub through: Option<Reference>,
     pub state: ConnectionState,
     pub cause: Option<String>,
     /// When a failing connection last answered.
@@ -94,6 +97,11 @@ impl ConnectionView {
             settings: profile.settings(),
             removable: profile.is_added() || profile.is_rendered(),
             from_kubeconfig: matches!(profile.target, qd_connect::Target::Context { .. }),
+            through: profile.target.service().map(|service| Reference {
+                connection: service.cluster.clone(),
+                kind: SERVICE.into(),
+                key: Key::named(&service.namespace, &service.name),
+            }),
             state: if profile.problem.is_some() { ConnectionState::Failed } else { ConnectionState::Closed },
             id: profile.id,
             address: profile.address,
