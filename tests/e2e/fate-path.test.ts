@@ -79,13 +79,17 @@ test("two parties are designed on a new storage cluster, and come up connected",
   await look(app, "fate-running");
 });
 
-test("FATEBoard opens in the browser with one click", async () => {
+test("FATEBoard and the jobs of a party open with one click", async () => {
   await app.click("button", "FATEBoard of fate-9999", PARTIES);
   const address = await until("the browser to open", browser.address);
   expect(new URL(address).hostname).toBe("127.0.0.1");
   expect(await (await fetch(address)).text()).toBe("A web page of a party");
   await app.click("button", /^Stop 127/);
   await app.click("button", "Close this tab");
+
+  await app.click("button", "Jobs of fate-9999", PARTIES);
+  await app.waitForText(/FATE-Flow of fate-9999 on lab\s+Live/);
+  await app.go(`/${kubefate}/federation`);
 });
 
 test("a party that is down says why, with links into its cluster", async () => {
