@@ -23,7 +23,11 @@ export function NoteRows({ rows, connection }: { rows: Note["rows"]; connection:
             <tr key={key}>
               {numbered(row).map(([key, cell]) => (
                 <td key={key}>
-                  <CellValue cell={cell} connection={connection} />
+                  {cell.type === "text" ? (
+                    <Message text={cell.text} />
+                  ) : (
+                    <CellValue cell={cell} connection={connection} />
+                  )}
                 </td>
               ))}
             </tr>
