@@ -126,6 +126,11 @@ export const commands = {
 	/**  Null if the user cancels. */
 	chooseTableFile: (connection: ConnectionId) => __TAURI_INVOKE<TablePreview | null>("choose_table_file", { connection }),
 	proposeTableUpload: (connection: ConnectionId, choices: TableChoices) => __TAURI_INVOKE<Review>("propose_table_upload", { connection, choices }),
+	upgradeGuide: (party: Reference) => __TAURI_INVOKE<UpgradeGuide>("upgrade_guide", { party }),
+	proposeUpgrade: (party: Reference, version: string) => __TAURI_INVOKE<Review>("propose_upgrade", { party, version }),
+	certificateOverview: (connections: ConnectionId[]) => __TAURI_INVOKE<CertificateOverview>("certificate_overview", { connections }),
+	/**  For every party if `party` is null. */
+	proposeCertificates: (connections: ConnectionId[], party: Reference | null) => __TAURI_INVOKE<Review>("propose_certificates", { connections, party }),
 	watchFleetWorkloads: (connection: ConnectionId, search: string, channel: Channel<FleetWorkloads>) => __TAURI_INVOKE<ViewId>("watch_fleet_workloads", { connection, search, channel }),
 	watchFleetPreview: (reference: Reference, channel: Channel<FleetPreview | null>) => __TAURI_INVOKE<ViewId>("watch_fleet_preview", { reference, channel }),
 	watchFleetWhatIf: (connection: ConnectionId, changes: NodeChange[], channel: Channel<FleetWhatIf>) => __TAURI_INVOKE<ViewId>("watch_fleet_what_if", { connection, changes, channel }),
@@ -260,6 +265,8 @@ export type Action = "scale" | "restart" | "rollBack" | "pauseRollout" | "resume
 "claimVolume" | 
 /**  Read a FATE party's logs through KubeFATE. */
 "partyLogs" | 
+/**  Take a FATE party to a newer chart version. */
+"upgradeParty" | 
 /**  Stop a KubeFATE install that is running. */
 "stopInstall" | 
 /**  Stop a FATE-Flow job that has not ended. */
@@ -340,6 +347,12 @@ export type Carries = "data" | "model" | "cache";
 
 /**  A cell as the window draws it. */
 export type CellView = { type: "text"; text: string } | { type: "time"; time: string } | { type: "status"; text: string; health: Health } | { type: "bar"; text: string; percent: number } | { type: "link"; text: string; link: Link } | { type: "url"; text: string };
+
+/**  The certificates that the parties of some connections need. */
+export type CertificateOverview = {
+	certificates: PartyCertificate[],
+	problem: string | null,
+};
 
 /**  Identifies a change in the journal. */
 export type ChangeId = string;
@@ -1614,6 +1627,20 @@ export type PartyCauses = {
 	gap: string | null,
 };
 
+/**  One Secret that a party mounts. */
+export type PartyCertificate = {
+	party: Reference,
+	/**  `party 9999`, or `the exchange`. */
+	holder: string,
+	/**  Its namespace and name. */
+	secret: string,
+	stored: boolean,
+	/**  When it ends, or why that is not known. */
+	state: CellView,
+	/**  The subject of the authority that it trusts. */
+	authority: string | null,
+};
+
 export type PartyNode = {
 	id: string,
 	role: PartyRole,
@@ -2336,6 +2363,24 @@ export type UnreadyCause = {
 	text: string,
 	/**  The object to look at first, then the others that bear on it. */
 	links: CellView[],
+};
+
+/**  One version that a party could go to. */
+export type UpgradeChoice = {
+	version: string,
+	/**  A few words on what it means for the data. */
+	summary: string,
+	refused: boolean,
+	/**  As Review will give them. */
+	notes: Note[],
+};
+
+/**  The versions that are newer than a party's own, newest first. */
+export type UpgradeGuide = {
+	current: string,
+	choices: UpgradeChoice[],
+	/**  The newest version in KubeFATE's repository, or else the newest of all. */
+	suggested: string | null,
 };
 
 /**  One resource's usage over time. */

@@ -11,6 +11,7 @@ mod drafts;
 mod fate;
 mod fate_flow;
 mod fate_running;
+mod fate_safety;
 mod fleet;
 mod placement;
 mod podling;
@@ -141,6 +142,10 @@ pub fn api() -> Builder<tauri::Wry> {
         fate_flow::propose_flow_job_action,
         fate_flow::choose_table_file,
         fate_flow::propose_table_upload,
+        fate_safety::upgrade_guide,
+        fate_safety::propose_upgrade,
+        fate_safety::certificate_overview,
+        fate_safety::propose_certificates,
         fleet::watch_fleet_workloads,
         fleet::watch_fleet_preview,
         fleet::watch_fleet_what_if,

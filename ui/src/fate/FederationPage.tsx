@@ -20,6 +20,7 @@ import {
   useLive,
 } from "../shared";
 import { Causes, isDown } from "./Causes";
+import { FederationCertificates } from "./Certificates";
 import { InstalledKubeFates } from "./InstalledKubeFates";
 import { InstalledParties } from "./InstalledParties";
 import { openInstall } from "./InstallPanel";
@@ -91,6 +92,7 @@ export function FederationPage({ connection }: PageProps) {
           <Problems graph={graph} onAddress={setAddress} />
           <Parties graph={graph} scope={scope} onAddress={setAddress} />
           <Routes graph={graph} />
+          <FederationCertificates connections={scope.connections} specs={graph} />
         </>
       )}
       {hasWorkloads(connection) && <InstalledParties connection={connection} />}

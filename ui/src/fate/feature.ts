@@ -1,7 +1,8 @@
-import { CircleStop, Network, Rocket, ScrollText } from "lucide-react";
+import { CircleArrowUp, CircleStop, Network, Rocket, ScrollText } from "lucide-react";
 import { commands } from "../bindings";
 import { openReview } from "../change";
 import { type Feature, go } from "../shared";
+import { PartyCertificates } from "./Certificates";
 import { DesignerPage } from "./DesignerPage";
 import { FederationPage } from "./FederationPage";
 import { InstallPanel, openInstall } from "./InstallPanel";
@@ -10,6 +11,7 @@ import { canHoldParties, DESIGNER_PAGE, designerPlace, FEDERATION_PAGE, isCluste
 import { openLog, PartyLog } from "./PartyLog";
 import { RunningParty } from "./RunningParty";
 import { ServiceRecords } from "./ServiceRecords";
+import { openUpgrade, UpgradeDialog } from "./UpgradeDialog";
 import { UploadChart } from "./UploadChart";
 
 export default {
@@ -35,6 +37,14 @@ export default {
       run: openLog,
     },
     {
+      id: "upgrade-party",
+      label: "Upgrade…",
+      icon: CircleArrowUp,
+      verb: "update",
+      offer: "upgradeParty",
+      run: openUpgrade,
+    },
+    {
       id: "stop-install",
       label: "Stop",
       icon: CircleStop,
@@ -45,7 +55,7 @@ export default {
       run: ({ reference }) => openReview(() => commands.proposeStopJob(reference)),
     },
   ],
-  detailPanels: [RunningParty, ServiceRecords],
+  detailPanels: [RunningParty, ServiceRecords, PartyCertificates],
   tableActions: [UploadChart],
   editorPanels: [InstallPanel],
   connectionForms: [{ id: "kubefate", label: "KubeFATE service", icon: Network, component: KubeFateForm }],
@@ -67,5 +77,5 @@ export default {
       return isCluster(connection) ? [design, install] : [design];
     },
   ],
-  overlays: [PartyLog],
+  overlays: [PartyLog, UpgradeDialog],
 } satisfies Feature;

@@ -27,6 +27,8 @@ pub enum Action {
     ClaimVolume,
     /// Read a FATE party's logs through KubeFATE.
     PartyLogs,
+    /// Take a FATE party to a newer chart version.
+    UpgradeParty,
     /// Stop a KubeFATE install that is running.
     StopInstall,
     /// Stop a FATE-Flow job that has not ended.

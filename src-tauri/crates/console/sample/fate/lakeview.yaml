@@ -45,6 +45,10 @@ mysql:
 fateboard:
   username: admin
   password: sample-lakeview-board
+client:
+  notebookPassword: sample-lakeview-notebook
+  notebook_hashed_password: sha256:5f1c9a70d3b2:9b3ea8a6fd60b7cdd9f765731833824670e71f06a81d8ba90b5281ef591b1753
+  storageClass: zonal-ssd
 ingress:
   fateboard:
     hosts:

@@ -45,6 +45,10 @@ mysql:
 fateboard:
   username: admin
   password: sample-northfield-board
+client:
+  notebookPassword: sample-northfield-notebook
+  notebook_hashed_password: sha256:c84e07b19a65:8febb4af6fb0c2fc48b7b0e11a3c9eaa17ffe92809091eb122271066afd31ce7
+  storageClass: zonal-ssd
 ingress:
   fateboard:
     hosts:

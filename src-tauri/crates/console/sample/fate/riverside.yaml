@@ -45,6 +45,10 @@ mysql:
 fateboard:
   username: admin
   password: sample-riverside-board
+client:
+  notebookPassword: sample-riverside-notebook
+  notebook_hashed_password: sha256:2ad6f3815e9c:18d9fb5db0891df458655546d9bfd0eda85cbb650372d53bfe26053a8012262f
+  storageClass: zonal-ssd
 ingress:
   fateboard:
     hosts:

@@ -2,6 +2,7 @@
 
 mod actions;
 mod apply;
+mod certificates;
 mod check;
 mod consequences;
 mod disruption;

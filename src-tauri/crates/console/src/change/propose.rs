@@ -6,6 +6,7 @@ use qd_model::step::{Operation, Step};
 use qd_model::{NoteLevel, Reference};
 use qd_spec::plan::{Change, Choices, Intent, Planner};
 
+use super::certificates::{Missing, explain_keys};
 use super::check::check;
 use super::consequences::assess;
 use super::facts::plan;
@@ -26,7 +27,7 @@ use crate::{Error, Result};
 pub(super) async fn propose(
     connections: &Connections,
     journal: &Journal,
-    title: Option<String>,
+    mut title: Option<String>,
     subject: Subject,
     choices: Choices,
 ) -> Result<Proposal> {
@@ -58,8 +59,22 @@ pub(super) async fn propose(
     let is_refused = !planned.untouched.is_empty() || planned.notes.iter().any(|note| note.level == NoteLevel::Refusal);
     let mut change = planned;
     if !is_refused {
-        let planned = plan(connections, planner.knowing(journal.lineage().await?), &mut schemas).await?;
-        change = Change { notes: [change.notes, planned.notes].concat(), ..planned };
+        let mut planned = plan(connections, planner.knowing(journal.lineage().await?), &mut schemas).await?;
+        let mut missing = Missing::in_change(connections, &planned).await;
+        if let Subject::Intents(intents) = &subject {
+            let secrets = missing.generate().await;
+            if !secrets.is_empty() {
+                let own = planned.steps.iter().find(|planned| planned.document.is_some());
+                title = title.or(own.map(|own| format!("{}, with certificates", Label::of(own, None).title)));
+                // They go first, since a pod that misses its Secret does not start.
+                let planner = planner_of([&secrets[..], intents].concat(), &choices)?;
+                planned = plan(connections, planner.knowing(journal.lineage().await?), &mut schemas).await?;
+            }
+            explain_keys(connections, &mut planned).await?;
+        } else {
+            missing.report("Generate it on the Federation page.");
+        }
+        change = Change { notes: [change.notes, planned.notes, missing.notes].concat(), ..planned };
     }
     let findings = validate_documents(connections, documents, &change, &mut schemas).await?;
     offer_restarts(connections, &mut change, &choices, &mut schemas).await?;

@@ -6,7 +6,7 @@ use qd_connect::Capability;
 use qd_kinds::fate::federation::{
     DesignProblem, DesignedParty, FederationDesign, FederationGraph, Ports, SpecFormat, StoredParty,
 };
-use qd_kinds::fate::{DEFAULT_VERSION, OFFERED_VERSIONS, Stack, Version};
+use qd_kinds::fate::{DEFAULT_VERSION, OFFERED_VERSIONS, Stack, TlsSecret, Version, new_password};
 use qd_model::fate::{CLUSTER, FATE_CLUSTER, KUBEFATE};
 use qd_model::kubernetes::{INGRESS_CLASS, SERVICE, STORAGE_CLASS, Service};
 use qd_model::{Cell, ConnectionId, Object, Reference};
@@ -16,7 +16,6 @@ use specta::Type;
 
 use super::documents::PartyDocuments;
 use super::federation::name_of;
-use super::password::new_password;
 use crate::change::{Changes, Review};
 use crate::connection::Connections;
 use crate::{Error, Result};
@@ -170,10 +169,12 @@ pub async fn preview_design(
     let created = || members.iter().filter(|member| member.existing.is_none());
     let mut notes = preview.notes;
     notes.extend(created().flat_map(|member| design.settings.caveats(&member.party)).map(str::to_owned));
-    if created().any(|member| member.party.runs("trafficServer")) {
-        notes.push(
-            "An exchange relays Pulsar over TLS: it and each party need certificates from one authority.".to_owned(),
-        );
+    if created().any(|member| !TlsSecret::of(&member.party, None).is_empty()) {
+        notes.push("These specs need certificates from one authority. Review adds them as Secrets.".to_owned());
+    }
+    let version = Version::parse(&design.version);
+    if created().any(|member| member.party.runs("python") && !member.party.runs("client")) {
+        notes.extend(version.map(|it| format!("Chart {it} cannot give the notebook a password, so it is left out.")));
     }
     let place = |member: &DesignedParty| {
         let Object { kind, key, .. } = Object::read(member.party.document().clone(), None);

@@ -1,13 +1,15 @@
 //! FATE in the console: federations that span connections, the designer, and the KubeFATE service.
 
+pub(crate) mod certificates;
 mod designer;
 mod documents;
 mod federation;
 pub mod flow;
-mod password;
 mod running;
 mod service;
+mod upgrade;
 
+pub use certificates::{CertificateOverview, PartyCertificate, certificate_overview, propose_certificates};
 pub use designer::{DesignChoices, DesignPreview, preview_design, propose_design};
 pub use documents::PartyDocuments;
 pub use federation::{
@@ -19,3 +21,4 @@ pub use service::{
     party_containers, party_log, propose_chart_upload, propose_kubefate_install, propose_stop_job, service_records,
     watch_installed_kubefates,
 };
+pub use upgrade::{propose_upgrade, upgrade_guide};

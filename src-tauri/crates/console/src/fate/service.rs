@@ -6,8 +6,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use qd_connect::http::Http;
 use qd_connect::{Secret, ServiceApi, Target};
-use qd_kinds::fate::install;
 use qd_kinds::fate::installed::{self, KubeFateService};
+use qd_kinds::fate::{install, new_password};
 use qd_kinds::validate::{self, Context};
 use qd_model::fate::{CHART, CLUSTER, Cluster, FateCluster, JOB, KUBEFATE, STOP, UPLOAD};
 use qd_model::{CellView, ConnectionId, Key, Object, Reference, Severity, Snapshot, from_value};
@@ -16,7 +16,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use specta::Type;
 
-use super::password::new_password;
 use crate::change::{Changes, Review};
 use crate::connection::{Connections, Profile};
 use crate::view::ViewId;

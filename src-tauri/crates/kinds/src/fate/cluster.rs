@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use qd_model::fate::{CHART, CLUSTER, Cluster, FATE_CLUSTER};
-use qd_model::kubernetes::{DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SERVICE, STATEFUL_SET, STORAGE_CLASS};
-use qd_model::step::Operation;
+use qd_model::kubernetes::{
+    CLAIM, DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SERVICE, STATEFUL_SET, STORAGE_CLASS,
+};
 use qd_model::{Action, Column, Entry, NoteLevel, Report, Row, Snapshot};
 use qd_model::{kubernetes::VOLUME, storage::STORAGE_NODE};
 use qd_spec::detail::Detail;
@@ -14,9 +15,11 @@ use qd_spec::{Area, CheckedBy, Kind, RuleContext};
 use serde_json::Value;
 
 use super::dashboard::{self, WORKLOADS};
-use super::federation::party_document;
+use super::federation::{SpecFormat, party_document, secure};
 use super::party::{DEFAULT_VERSION, Party, PartyDocument, Stack, Version};
+use super::passwords::new_password;
 use super::plan::{ensure_namespace, warn_of_stale_routes};
+use super::upgrade::explain_update;
 use super::volumes::provision_volumes;
 use super::{forms, rules};
 
@@ -31,6 +34,7 @@ impl Kind for ClusterKind {
     const CHECKED_BY: CheckedBy = CheckedBy::Rules;
     const READS: &[&str] = &[
         CHART,
+        CLAIM,
         CLUSTER,
         FATE_CLUSTER,
         NAMESPACE,
@@ -60,7 +64,7 @@ impl Kind for ClusterKind {
     }
 
     fn actions(_: &Cluster) -> &'static [Action] {
-        &[Action::PartyLogs]
+        &[Action::PartyLogs, Action::UpgradeParty]
     }
 
     fn detail(fetched: &Cluster, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
@@ -79,13 +83,12 @@ impl Kind for ClusterKind {
 
     fn blank(_: &str) -> Option<String> {
         let version = Version::parse(DEFAULT_VERSION)?;
-        Some(qd_manifest::write(&party_document(9999, (DEFAULT_VERSION, version), Stack::Eggroll)))
+        let mut spec = party_document(9999, (DEFAULT_VERSION, version), Stack::Eggroll);
+        secure(&mut spec, version, &SpecFormat::File, &mut new_password);
+        Some(qd_manifest::write(&spec))
     }
 
     fn plan(write: &Write<Cluster>, plan: &mut Plan) {
-        // The model leaves out most settings, so only the documents tell whether anything changes.
-        let is_edited =
-            matches!(&write.step.operation, Operation::Update { before, body, .. } if before.value != body.value);
         match (write.before.map(Party::from), write.after.map(Party::from)) {
             (Some(party), None) if write.is_delete() => {
                 warn_of_stale_routes(&party, write.snapshot, plan);
@@ -98,28 +101,9 @@ impl Kind for ClusterKind {
                 }
             }
             (None, Some(party)) if write.live => ensure_namespace(&party, write.snapshot, plan),
-            (Some(old), Some(new)) if write.live && is_edited => explain_update(&old, &new, plan),
+            (Some(_), Some(_)) => explain_update(write, plan),
             _ => {}
         }
         provision_volumes(write, plan);
-    }
-}
-
-fn explain_update(old: &Party, new: &Party, plan: &mut Plan) {
-    match old.version.zip(new.version) {
-        Some((from, to)) if to < from => {
-            plan.note(NoteLevel::Refusal, format!("KubeFATE does not downgrade from {from} to {to}."));
-        }
-        Some((from, to)) if to > from && from <= Version(1, 7, 1) => {
-            plan.note(
-                NoteLevel::Refusal,
-                format!("KubeFATE does not upgrade from {from}. Install a new party instead."),
-            );
-        }
-        _ => {
-            let text =
-                "If this update fails, KubeFATE can roll back past the last good update, as far as the first install.";
-            plan.note(NoteLevel::Warning, text);
-        }
     }
 }

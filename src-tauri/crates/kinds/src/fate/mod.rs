@@ -6,6 +6,7 @@ mod dashboard;
 pub mod federation;
 mod forms;
 mod party;
+mod passwords;
 mod plan;
 pub mod release;
 mod rules;
@@ -14,6 +15,8 @@ pub mod running;
 mod testing;
 #[cfg(test)]
 mod tests;
+mod tls;
+pub mod upgrade;
 mod volumes;
 
 // The kinds.
@@ -29,11 +32,13 @@ pub use crds::crds;
 pub use dashboard::{InstalledParty, ModuleHealth, installed_parties};
 pub use kubefate::{install, installed};
 pub use party::{DEFAULT_VERSION, OFFERED_VERSIONS, Party, PartyDocument, Stack, Version};
-use qd_model::kubernetes::{CLAIM, JOB, VOLUME};
+pub use passwords::new_password;
+use qd_model::kubernetes::{CLAIM, JOB, SECRET, VOLUME};
 use qd_model::kubernetes::{DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SERVICE, STATEFUL_SET, STORAGE_CLASS};
 use qd_model::storage::STORAGE_NODE;
 use qd_spec::AnyKind;
 pub use rules::ids::ALL as RULES;
+pub use tls::{TlsRole, TlsSecret, WantedCertificate};
 
 /// The kinds that a KubeFATE connection takes from the Kubernetes connection that it is paired with.
 pub const LENT_KINDS: &[&str] = &[
@@ -48,6 +53,7 @@ pub const LENT_KINDS: &[&str] = &[
     CLAIM,
     VOLUME,
     JOB,
+    SECRET,
     STORAGE_NODE,
 ];
 

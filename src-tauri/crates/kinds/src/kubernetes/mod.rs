@@ -67,6 +67,7 @@ pub use cron_job::running_now;
 pub use forms::metadata::blank;
 pub use node::{NodeLoad, node_loads};
 use qd_spec::AnyKind;
+pub(crate) use secret::certificate_state;
 
 /// In the order of the navigation.
 pub(crate) const KINDS: &[&dyn AnyKind] = &[

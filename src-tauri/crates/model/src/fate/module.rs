@@ -78,6 +78,8 @@ pub struct Module {
     /// Lets a gateway talk to a party that can only connect outwards.
     #[serde(deserialize_with = "or_default")]
     pub polling: Toggle,
+    #[serde(rename = "enableTLS", deserialize_with = "or_default")]
+    pub enable_tls: bool,
 
     // The parts of `spark`, in the charts' spelling and in the operator's, and those of `hdfs`.
     #[serde(deserialize_with = "or_default")]
@@ -173,6 +175,8 @@ pub struct ExchangeRoute {
     pub port: Scalar,
     pub http_port: Scalar,
     pub grpc_port: Scalar,
+    /// The suffix of the brokers' TLS names, for Pulsar.
+    pub domain: Scalar,
 }
 
 /// The address of a service outside the party: `master` for Spark, `name_node` for HDFS, and otherwise `host`.

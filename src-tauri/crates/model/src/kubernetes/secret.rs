@@ -13,6 +13,9 @@ use crate::{Meta, Model, Pairs, ResourceType};
 /// The field that a connection adds to a Secret that it listed without data, if it cannot tell the keys' names.
 pub const KEY_COUNT: &str = "keyCount";
 
+/// Where a Secret keeps its holder's certificate: Kubernetes' own key, then those of FATE's charts.
+const CERTIFICATE_KEYS: [&str; 4] = ["tls.crt", "server.crt", "broker.cert.pem", "proxy.cert.pem"];
+
 /// A Secret. It has no `Debug`, so that its values cannot be logged.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -26,7 +29,7 @@ pub struct Secret {
     string_data: Pairs,
 }
 
-/// What a Secret tells of the certificate under its key `tls.crt`.
+/// What a Secret tells of the certificate under one of its keys.
 #[derive(Debug, PartialEq)]
 pub enum HeldCertificate {
     Absent,
@@ -40,18 +43,32 @@ pub enum HeldCertificate {
 impl Secret {
     /// The certificate that it holds, whatever its type.
     pub fn certificate(&self) -> HeldCertificate {
-        const KEY: &str = "tls.crt";
-        let pem = match (self.string_data.get(KEY), self.data.get(KEY)) {
-            (None, None) if self.key_count.is_some() && self.secret_type == "kubernetes.io/tls" => {
-                return HeldCertificate::Withheld;
-            }
-            (None, None) => return HeldCertificate::Absent,
-            (Some(""), _) | (None, Some("")) => return HeldCertificate::Withheld,
-            (Some(text), _) => Some(text.as_bytes().to_vec()),
-            (None, Some(encoded)) => BASE64_STANDARD.decode(encoded.split_whitespace().collect::<String>()).ok(),
-        };
-        pem.and_then(|pem| Certificate::first_in(&pem)).map_or(HeldCertificate::Unreadable, HeldCertificate::Read)
+        let mut held = CERTIFICATE_KEYS.iter().map(|key| self.certificate_at(key));
+        match held.find(|held| *held != HeldCertificate::Absent) {
+            Some(held) => held,
+            None if self.key_count.is_some() && self.secret_type == "kubernetes.io/tls" => HeldCertificate::Withheld,
+            None => HeldCertificate::Absent,
+        }
     }
+
+    /// The certificate under this key.
+    pub fn certificate_at(&self, key: &str) -> HeldCertificate {
+        match self.string_data.get(key).or(self.data.get(key)) {
+            None => HeldCertificate::Absent,
+            Some("") => HeldCertificate::Withheld,
+            Some(_) => (self.value(key).and_then(|pem| Certificate::first_in(&pem)))
+                .map_or(HeldCertificate::Unreadable, HeldCertificate::Read),
+        }
+    }
+
+    /// The decoded value of a key.
+    pub fn value(&self, key: &str) -> Option<Vec<u8>> {
+        match self.string_data.get(key) {
+            Some(text) => Some(text.as_bytes().to_vec()),
+            None => BASE64_STANDARD.decode(self.data.get(key)?.split_whitespace().collect::<String>()).ok(),
+        }
+    }
+
     /// The keys that `new` adds, removes or gives another value, however each side encodes it.
     pub fn changed_keys(&self, new: &Self) -> Vec<String> {
         let [old, new] = [self, new].map(|secret| {

@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use qd_model::fate::{CLUSTER, FATE_CLUSTER, FateCluster, KUBEFATE, NamespacedName};
 use qd_model::kubernetes::{
-    CONFIG_MAP, DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SECRET, SERVICE, STATEFUL_SET, STORAGE_CLASS,
+    CLAIM, CONFIG_MAP, DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SECRET, SERVICE, STATEFUL_SET,
+    STORAGE_CLASS,
 };
-use qd_model::{Cell, Column, Entry, Health, Report, Row, Snapshot};
+use qd_model::{Action, Cell, Column, Entry, Health, Report, Row, Snapshot};
 use qd_model::{kubernetes::VOLUME, storage::STORAGE_NODE};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
@@ -19,9 +20,10 @@ use serde_json::Value;
 
 use super::crds::OperatorResource;
 use super::dashboard::{self, WORKLOADS};
-use super::federation::{SpecFormat, in_format, party_document};
+use super::federation::{SpecFormat, in_format, party_document, secure};
 use super::forms;
 use super::party::{Party, PartyDocument, Stack, V1_8};
+use super::passwords::new_password;
 use crate::kubernetes::KubernetesApi;
 
 pub(super) struct FateClusterKind;
@@ -35,6 +37,7 @@ impl Kind for FateClusterKind {
     const CHECKED_BY: CheckedBy = CheckedBy::Rules;
     const READS: &[&str] = &[
         KUBEFATE,
+        CLAIM,
         SECRET,
         CONFIG_MAP,
         CLUSTER,
@@ -63,6 +66,10 @@ impl Kind for FateClusterKind {
 
     fn joined_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Option<Vec<Row>> {
         Some(dashboard::party::joined_rows(entries, snapshot))
+    }
+
+    fn actions(_: &FateCluster) -> &'static [Action] {
+        &[Action::UpgradeParty]
     }
 
     fn detail(resource: &FateCluster, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
@@ -97,6 +104,7 @@ impl Kind for FateClusterKind {
     fn blank(namespace: &str) -> Option<String> {
         let format = SpecFormat::Operator { name: "kubefate".to_owned(), namespace: "kube-fate".to_owned() };
         let mut spec = party_document(9999, ("v1.8.0", V1_8), Stack::Eggroll);
+        secure(&mut spec, V1_8, &format, &mut new_password);
         // The default namespace is shared, and deleting a FateCluster can wipe the one that it is in.
         if namespace != "default" {
             spec["namespace"] = namespace.into();

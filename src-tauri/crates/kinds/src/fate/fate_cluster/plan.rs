@@ -7,6 +7,7 @@ use qd_spec::plan::{Plan, Write};
 
 use crate::fate::party::Party;
 use crate::fate::plan::{ensure_namespace, warn_of_stale_routes};
+use crate::fate::upgrade::explain_update;
 use crate::fate::volumes::provision_volumes;
 
 pub(super) fn plan(write: &Write<FateCluster>, plan: &mut Plan) {
@@ -18,8 +19,11 @@ pub(super) fn plan(write: &Write<FateCluster>, plan: &mut Plan) {
             }
         }
         (None, Some(resource)) if write.live => ensure_namespace(&Party::from(resource), write.snapshot, plan),
-        (Some(resource), Some(_)) if write.live && resource.status.status != "Running" => {
-            plan.note(NoteLevel::Warning, "The operator passes an edit on only while the FateCluster is Running.");
+        (Some(resource), Some(_)) => {
+            explain_update(write, plan);
+            if write.live && resource.status.status != "Running" {
+                plan.note(NoteLevel::Warning, "The operator passes an edit on only while the FateCluster is Running.");
+            }
         }
         _ => {}
     }

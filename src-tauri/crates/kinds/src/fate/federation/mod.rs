@@ -25,4 +25,4 @@ pub use ports::Ports;
 pub use resolve::DesignedParty;
 pub use settings::{PartySettings, PartyStorage};
 pub use size::PartySize;
-pub(super) use template::{in_format, party_document};
+pub(super) use template::{in_format, party_document, secure};

@@ -7,7 +7,7 @@ use qd_model::{ConnectionId, Reference};
 use super::checks::Checked;
 use super::peering::party_of;
 use super::{DesignField, DesignProblem, Federation, FederationDesign, Ports, SpecFormat, template, wiring};
-use crate::fate::party::{Chart, Destination, PartyDocument, SpecField, Stack, Version};
+use crate::fate::party::{Chart, Destination, PartyDocument, SpecField, Stack, V1_9, Version};
 use crate::fate::release::{Release, Totals};
 
 /// A member as the design leaves it.
@@ -76,6 +76,9 @@ impl FederationDesign {
             let format = format_of(&party.connection).unwrap_or(SpecFormat::File);
             let mut document = template::party_document(*id, (&self.version, version), party.stack);
             template::secure(&mut document, version, &format, password);
+            if version >= V1_9 && existing.iter().any(|(_, member)| member.tls_gateway() == Some(transport.module())) {
+                document[transport.module()]["enableTLS"] = true.into();
+            }
             if !self.domain.is_empty() {
                 template::publish(&mut document, version, &self.domain);
             }

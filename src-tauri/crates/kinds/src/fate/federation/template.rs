@@ -6,13 +6,14 @@ use serde_json::{Value, json};
 
 use super::SpecFormat;
 use crate::fate::crds::operator_schema;
-use crate::fate::party::{Chart, KeyUsage, Stack, V1_6_1, V1_9, Version, key_usage};
+use crate::fate::party::{Chart, KeyUsage, Stack, V1_6_1, V1_9, V1_10, Version, key_usage};
+use crate::fate::passwords::notebook_hash;
 
 fn common(name: &str, chart: &str, version: &str, id: u32) -> Value {
     json!({"name": name, "namespace": name, "chartName": chart, "chartVersion": version, "partyId": id})
 }
 
-/// A party with its engine, the modules for it, FATEBoard and the notebook.
+/// A party with its engine, the modules for it, FATEBoard, and the notebook where the chart can give it a password.
 pub(crate) fn party_document(id: u32, (text, version): (&str, Version), stack: Stack) -> Value {
     let mut party = common(&format!("fate-{id}"), "fate", text, id);
     for (key, value) in stack.keys(version) {
@@ -21,7 +22,8 @@ pub(crate) fn party_document(id: u32, (text, version): (&str, Version), stack: S
     if version >= V1_9 {
         (party["algorithm"], party["device"]) = ("Basic".into(), "CPU".into());
     }
-    party["modules"] = [stack.engine(version).modules(), vec!["fateboard", "client"]].concat().into();
+    let pages = if version >= V1_10 { vec!["fateboard", "client"] } else { vec!["fateboard"] };
+    party["modules"] = [stack.engine(version).modules(), pages].concat().into();
     party["persistence"] = false.into();
     party
 }
@@ -32,12 +34,18 @@ pub(super) fn exchange_document(id: u32, version: &str, transport: Transport) ->
     exchange
 }
 
-/// Replaces the charts' sample passwords.
-pub(super) fn secure(party: &mut Value, version: Version, format: &SpecFormat, password: &mut dyn FnMut() -> String) {
+/// Replaces the charts' sample passwords, and gives the notebook one.
+pub(crate) fn secure(party: &mut Value, version: Version, format: &SpecFormat, password: &mut dyn FnMut() -> String) {
     party["mysql"] =
         json!({"ip": "mysql", "port": 3306, "database": "eggroll_meta", "user": "fate", "password": password()});
+    party["mysql"]["subPath"] = "mysql".into();
     if version >= V1_6_1 && *format == SpecFormat::File {
         party["fateboard"] = json!({"type": "ClusterIP", "username": "admin", "password": password()});
+    }
+    if party.texts("modules").any(|module| module == "client") {
+        let own = password();
+        party["client"] =
+            json!({"notebook_hashed_password": notebook_hash(&own), "notebookPassword": own, "subPath": "client"});
     }
 }
 
@@ -45,6 +53,9 @@ pub(super) fn secure(party: &mut Value, version: Version, format: &SpecFormat, p
 pub(super) fn publish(party: &mut Value, version: Version, domain: &str) {
     let id = party.shown("partyId");
     for (module, word) in [("fateboard", "fateboard"), ("client", "notebook")] {
+        if !party.texts("modules").any(|listed| listed == module) {
+            continue;
+        }
         let host = format!("party{id}.{word}.{domain}");
         if version >= V1_6_1 {
             party["ingress"][module] = json!({"hosts": [{"name": host}]});

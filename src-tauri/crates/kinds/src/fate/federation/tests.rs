@@ -63,7 +63,7 @@ fn assert_sound(documents: &[Value], links: usize) {
     let graph = graph(documents);
     assert_eq!(errors(documents), [""; 0], "{documents:?}");
     assert_eq!(states(&graph), vec![LinkState::Matching; links], "{documents:?}");
-    let expected = ["chart.", "persistence.off", "password.default", "osx.limits"];
+    let expected = ["chart.", "persistence.off", "login.fixed", "osx.limits"];
     let mut warnings = brief(&findings(documents));
     warnings.retain(|line| !expected.iter().any(|rule| line.contains(rule)));
     assert_eq!(warnings, [""; 0], "{documents:?}");

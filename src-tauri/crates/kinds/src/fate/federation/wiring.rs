@@ -5,11 +5,8 @@ use serde_json::{Value, json};
 
 use super::Ports;
 use crate::fate::party::{
-    Party, PartyDocument, ServiceType, V1_6_1, has_one_nginx_port, is_gateway, node_port_keys, table_key,
+    PULSAR_DOMAIN, Party, PartyDocument, ServiceType, V1_6_1, has_one_nginx_port, is_gateway, node_port_keys, table_key,
 };
-
-/// The suffix of the TLS names by which an exchange tells Pulsar brokers apart.
-const PULSAR_DOMAIN: &str = "fate.org";
 
 /// Makes a block reachable from outside, on fixed ports. The node port keys in `skipped` are left to the caller.
 pub fn expose(party: &Party, block: &str, skipped: &[&str], ports: &mut Ports) -> Vec<Edit> {

@@ -106,7 +106,7 @@ fn engine(builder: &FormBuilder) -> Vec<Field> {
         Chart::Other => strings(&at("modules"), "Modules").noun("module"),
         _ => multi_choice(&at("modules"), "Modules", known.into_iter().map(module)).keep_empty(),
     });
-    let help = "Without it, datasets, models and the database are lost when their pods restart.";
+    let help = "Without it, datasets, models and the database are lost when their pods are replaced.";
     fields.extend(builder.fields("", [("persistence", toggle("", "Keep data on volumes").help(help))]));
     fields.extend(shared_class(party));
     fields
@@ -164,7 +164,11 @@ fn hosts(builder: &FormBuilder) -> Vec<Field> {
 fn images() -> [KeyedField; 4] {
     let secret = reference("name", "Secret", SECRET);
     [
-        ("registry", text("", "Registry").placeholder("federatedai")),
+        (
+            "registry",
+            text("", "Registry")
+                .help("Charts 1.x put it in place of federatedai. Chart 2.0 puts it before that, with no slash."),
+        ),
         ("imageTag", text("", "Image tag")),
         ("pullPolicy", choice("", "Pull policy", ["IfNotPresent", "Always", "Never"])),
         ("imagePullSecrets", rows("", "Pull secrets", [secret]).noun("secret").initial(json!({"name": ""}))),

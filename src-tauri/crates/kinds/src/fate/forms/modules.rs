@@ -5,7 +5,8 @@ use qd_model::kubernetes::{NODE, STORAGE_CLASS};
 use qd_spec::form::*;
 
 use super::builder::{FormBuilder, KeyedField, titled};
-use crate::fate::party::{Chart, Stack, node_port_keys};
+use crate::fate::party::{Chart, PartyDocument, Stack, node_port_keys};
+use crate::fate::passwords::{NOTEBOOK_PASSWORD, edits_with_password};
 use crate::kubernetes::forms::tolerations;
 
 /// The Service of a block. Node ports show while they count.
@@ -122,7 +123,7 @@ pub(super) fn sections(builder: &FormBuilder) -> Vec<Option<Field>> {
         section(
             "FATEBoard and notebook",
             vec![
-                block("FATEBoard", "fateboard", [login("username", "admin"), exposure(builder, "fateboard")].concat()),
+                block("FATEBoard", "fateboard", [fateboard(), exposure(builder, "fateboard")].concat()),
                 block("Notebook", "client", [notebook(), kept()].concat()),
             ],
         ),
@@ -132,6 +133,16 @@ pub(super) fn sections(builder: &FormBuilder) -> Vec<Option<Field>> {
 
 fn login(user_key: &'static str, user: &str) -> Vec<KeyedField> {
     vec![(user_key, text("", "User name").placeholder(user)), ("password", password("", "Password"))]
+}
+
+/// The field of the password at these keys, which also writes what the chart needs along with it.
+fn own_password(keys: &'static str) -> Field {
+    password("", "Password")
+        .then(move |text, scope| edits_with_password(&PartyDocument::new(scope.document.clone()), keys, text))
+}
+
+fn fateboard() -> Vec<KeyedField> {
+    vec![("username", text("", "User name")), ("password", own_password("fateboard.password"))]
 }
 
 fn flow() -> Vec<KeyedField> {
@@ -144,7 +155,6 @@ fn flow() -> Vec<KeyedField> {
         ("enabledNN", toggle("", "Neural network support")),
         ("replicas", number("", "Replicas").rare()),
         ("serviceAccountName", text("", "Service account").rare()),
-        ("claimName", text("", "Claim name").rare()),
         ("dependent_distribution", toggle("", "Distribute dependencies").rare()),
         ("failedTaskAutoRetryTimes", number("", "Task retries").rare()),
         ("failedTaskAutoRetryDelay", number("", "Seconds between retries").rare()),
@@ -169,23 +179,30 @@ fn node_managers() -> Vec<KeyedField> {
 }
 
 fn cluster_manager() -> Vec<KeyedField> {
-    vec![("enableTLS", toggle("", "Use TLS").rare()), ("mysqlServerTimezone", text("", "MySQL time zone").rare())]
+    vec![("mysqlServerTimezone", text("", "MySQL time zone").rare())]
 }
 
 fn mysql() -> Vec<KeyedField> {
-    let rest = vec![
+    let help = "MySQL takes it only while its volume is empty. Its root has no password.";
+    vec![
+        ("user", text("", "User name").placeholder("fate")),
+        ("password", own_password("mysql.password").help(help)),
         ("database", text("", "Database").placeholder("eggroll_meta").rare()),
         ("ip", text("", "Host").placeholder("mysql").rare()),
         ("port", number("", "Port").placeholder("3306").rare()),
         ("type", choice("", "Service type", ["ClusterIP", "NodePort", "LoadBalancer"]).rare()),
-    ];
-    [login("user", "fate"), rest].concat()
+    ]
 }
 
+/// No chart reads these. They show where a spec has them, and in a FateCluster, whose schema does.
 fn rabbitmq() -> Vec<KeyedField> {
-    let first =
-        vec![("default_user", text("", "Administrator")), ("default_pass", password("", "Administrator's password"))];
-    [first, login("user", "fate")].concat()
+    let entries = [
+        ("default_user", text("", "Administrator")),
+        ("default_pass", text("", "Administrator's password").masked()),
+        ("user", text("", "User name")),
+        ("password", text("", "Password").masked()),
+    ];
+    entries.map(|(key, field)| (key, field.help("It has no effect: the chart's login is always fate."))).into()
 }
 
 fn pulsar() -> Vec<KeyedField> {
@@ -193,8 +210,15 @@ fn pulsar() -> Vec<KeyedField> {
 }
 
 fn notebook() -> Vec<KeyedField> {
-    let help = "Jupyter's hash of the password, not the password itself.";
-    vec![("notebook_hashed_password", text("", "Password hash").masked().help(help))]
+    let help =
+        "What the chart passes to Jupyter. It follows the password; fill in only this to keep that out of the spec.";
+    vec![
+        (
+            "notebookPassword",
+            own_password(NOTEBOOK_PASSWORD).help("Without one, anyone can run commands as root in it."),
+        ),
+        ("notebook_hashed_password", text("", "Password hash").masked().help(help).rare()),
+    ]
 }
 
 /// Services that stand in for a module. Each is folded away while its module runs.

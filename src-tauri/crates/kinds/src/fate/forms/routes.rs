@@ -90,7 +90,10 @@ fn tables(builder: &FormBuilder, block: &str) -> Vec<KeyedField> {
         "rollsite" | "osx" => vec![
             party_list(),
             gateway_exchange(),
-            ("enableTLS", toggle("", "Use TLS").rare()),
+            (
+                "enableTLS",
+                toggle("", "Mount TLS certificates").help("Review generates them if they are missing.").rare(),
+            ),
             ("polling.enabled", toggle("", "Polling").help("For a party that can only connect outwards.").rare()),
             ("polling.type", choice("", "Polling side", ["server", "client"]).rare()),
             ("polling.server.ip", text("", "Polling server").rare()),

@@ -3,7 +3,7 @@
 use qd_manifest::Edit;
 
 use super::engine::engine_key;
-use super::{ENGINE_KEYS, Party, Stack, V2, Version, engine_values};
+use super::{ENGINE_KEYS, Party, Stack, V1_9, V2, Version, engine_values};
 
 impl Stack {
     /// The edits that put a party on this stack in `version`: its engine keys, its modules and its gateway's name.
@@ -22,7 +22,16 @@ impl Stack {
 
         let (gateway, other) = if version >= V2 { ("osx", "rollsite") } else { ("rollsite", "osx") };
         if party.settings(other).is_some() && party.cluster.settings.position(gateway).is_none() {
-            edits.push(Edit::Rename { path: party.path(other), key: gateway.to_owned() });
+            edits.push(rename(party, other, gateway));
+        }
+
+        // 1.9 renamed the number of node managers.
+        let managers = party.settings("nodemanager");
+        let counts = managers.map(|block| (!block.pods.count.is_empty(), !block.pods.replicas.is_empty()));
+        match (counts, version >= V1_9) {
+            (Some((true, false)), true) => edits.push(rename(party, "nodemanager.count", "replicas")),
+            (Some((false, true)), false) => edits.push(rename(party, "nodemanager.replicas", "count")),
+            _ => {}
         }
 
         let needed = self.engine(version).modules();
@@ -43,4 +52,8 @@ impl Stack {
         }
         edits
     }
+}
+
+fn rename(party: &Party, keys: &str, key: &str) -> Edit {
+    Edit::Rename { path: party.path(keys), key: key.to_owned() }
 }

@@ -59,6 +59,9 @@ pub const OFFERED_VERSIONS: &[&str] = &[
 /// The newest version that installs without uploading a chart.
 pub const DEFAULT_VERSION: &str = "v1.11.2";
 
+/// The suffix of the TLS names by which an exchange tells Pulsar brokers apart.
+pub(crate) const PULSAR_DOMAIN: &str = "fate.org";
+
 pub(crate) const SERVING_VERSIONS: &[&str] = &["v2.1.6", "v2.1.5", "v2.0.4", "v2.0.0", "v1.2.4", "v1.2.2"];
 
 impl Chart {

@@ -45,6 +45,11 @@ impl PartyDocument {
         SpecField::of(&self.document, self.path(keys))
     }
 
+    /// Whether the block at these keys has any. One that has loses most of the chart's defaults.
+    pub(crate) fn has_block(&self, keys: &str) -> bool {
+        self.spec().entries(keys).next().is_some()
+    }
+
     /// As it would be after these edits. One that does not fit the document is left out.
     pub(crate) fn edited(&self, edits: &[Edit]) -> Self {
         let mut document = self.document.clone();

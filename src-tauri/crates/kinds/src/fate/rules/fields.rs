@@ -6,13 +6,15 @@ use qd_model::{Finding, Quantity, Report, is_dns_label, is_dns_name};
 use super::ids::*;
 use crate::fate::federation::{Federation, Ports};
 use crate::fate::party::{
-    Chart, Dialect, KeyUsage, LARGEST_PARTY_ID, PartyDocument, ServiceType, SpecField, V1_6_1, Version, key_usage,
+    Chart, LARGEST_PARTY_ID, PartyDocument, ServiceType, SpecField, V1_6_1, V1_9, V1_10, Version,
 };
+use crate::fate::release::DEFAULT_CLASS;
 
 pub(super) fn check(party: &PartyDocument, report: &mut Report) {
     identity(party, report);
     services(party, report);
     values(party, report);
+    gateway_tls(party, report);
     if party.chart == Chart::Party {
         data(party, report);
     }
@@ -147,7 +149,7 @@ fn values(party: &PartyDocument, report: &mut Report) {
     }
 }
 
-/// Where a party keeps its data, and who can get at it.
+/// Where a party keeps its data.
 fn data(party: &PartyDocument, report: &mut Report) {
     if party.spec().flag("persistence") {
         for module in ["mysql", "python", "client", "nodemanager", "pulsar"].into_iter().filter(|it| party.runs(it)) {
@@ -162,32 +164,23 @@ fn data(party: &PartyDocument, report: &mut Report) {
                 }
             }
         }
+        for (field, class) in implied_classes(party) {
+            let message = format!("With no storage class here, the chart asks for one named `{class}`.");
+            report
+                .add(STORAGE_CLASS_IMPLIED, field.path.clone(), message)
+                .with_fix("Use the default class", [Edit::set(field.path, DEFAULT_CLASS)]);
+        }
     } else {
-        let message = "Persistence is off: datasets, models and the database are lost when their pods restart.";
-        let edit = Edit::set(party.path("persistence"), true);
-        report.add(PERSISTENCE_OFF, party.path("persistence"), message).with_fix("Keep data on volumes", [edit]);
+        let message = "Persistence is off: datasets, models and the database are lost when their pods are replaced.";
+        let classes = implied_classes(party).into_iter().map(|(field, _)| Edit::set(field.path, DEFAULT_CLASS));
+        let edits = [Edit::set(party.path("persistence"), true)].into_iter().chain(classes);
+        report.add(PERSISTENCE_OFF, party.path("persistence"), message).with_fix("Keep data on volumes", edits);
     }
 
     let external = party.field("externalMysqlIp");
     if external.is_stated() && party.version.is_none_or(|version| version >= V1_6_1) {
         let message = "The chart does not set up an external MySQL. Create its database and Eggroll's tables first.";
         report.add(MYSQL_EXTERNAL_SCHEMA, external.path, message);
-    }
-
-    let samples = [
-        ("mysql.password", "fate_dev", party.runs("mysql")),
-        ("externalMysqlPassword", "fate_dev", party.runs_outside("mysql")),
-        ("fateboard.password", "admin", party.runs("fateboard") && party.dialect == Dialect::File),
-        ("rabbitmq.default_pass", "fate", party.runs("rabbitmq")),
-        ("rabbitmq.password", "fate", party.runs("rabbitmq")),
-    ];
-    for (key, sample, applies) in samples {
-        let password = party.field(key);
-        let is_sample = !password.is_stated() || &*password.value == sample;
-        if applies && is_sample && key_usage(party.chart, party.version, key) == KeyUsage::Read {
-            let message = format!("`{key}` is upstream's sample password, which anyone can look up. Generate another.");
-            report.add(PASSWORD_DEFAULT, password.path, message);
-        }
     }
 }
 
@@ -197,5 +190,31 @@ pub(super) fn suggest(finding: &mut Finding, field: &SpecField, allowed: &[&str]
     let likeness = |value: &&&str| (strsim::jaro_winkler(&typed, &value.to_lowercase()) * 100.0) as u32;
     if let Some(closest) = allowed.iter().rev().max_by_key(likeness) {
         finding.with_fix(format!("Use {closest}"), [Edit::set(field.path.clone(), *closest)]);
+    }
+}
+
+/// The blocks whose volume gets a class that is named after a module, for want of a `storageClass`.
+fn implied_classes(party: &PartyDocument) -> Vec<(SpecField, &'static str)> {
+    let classes = [
+        ("python", "python"),
+        ("client", "client"),
+        ("nodemanager", if party.version < Some(V1_10) { "client" } else { "nodemanager" }),
+    ];
+    let implied = classes.into_iter().filter_map(|(block, class)| {
+        let [stated, claim] = ["storageClass", "existingClaim"].map(|key| party.field(&format!("{block}.{key}")));
+        let applies = party.version >= Some(V1_9) && party.runs(block) && party.has_block(block);
+        (applies && !stated.is_stated() && !claim.is_stated()).then_some((stated, class))
+    });
+    implied.collect()
+}
+
+/// Rollsite then listens for TLS on 9380, which no Service opens, and no route is marked `is_secure`. OSX ignores it.
+fn gateway_tls(party: &PartyDocument, report: &mut Report) {
+    if let Some(gateway) = party.tls_gateway() {
+        let message = format!(
+            "The chart mounts the certificates, but its Service and routes still use {gateway}'s plain port. Traffic \
+             between parties is not encrypted unless you change those by hand, or use a VPN or a mesh."
+        );
+        report.add(TLS_UNUSED, party.path(gateway).key("enableTLS"), message);
     }
 }

@@ -50,4 +50,10 @@ qd_model::rules! {
     MYSQL_EXTERNAL_SCHEMA: Warning "fate.mysql.external-schema" "An external MySQL needs its tables made by hand.";
     PERSISTENCE_OFF: Warning "fate.persistence.off" "Persistence is off, so data is lost with the pods.";
     PASSWORD_DEFAULT: Warning "fate.password.default" "A password is still upstream's sample.";
+    NOTEBOOK_OPEN: Warning "fate.notebook.open" "The notebook is published with no password, and runs as root.";
+    LOGIN_FIXED: Warning "fate.login.fixed" "RabbitMQ, or a FateCluster's FATEBoard, has a well-known login that no key changes.";
+    LOGIN_BROKEN: Warning "fate.login.broken" "A user name, password or hash does not reach its module as it is meant.";
+    MYSQL_EXPOSED: Warning "fate.mysql.exposed" "MySQL, whose root has no password, is opened beyond the cluster.";
+    STORAGE_CLASS_IMPLIED: Warning "fate.storage-class.implied" "A block names no storage class, so the chart asks for one named after a module.";
+    TLS_UNUSED: Warning "fate.tls.unused" "A gateway has `enableTLS`, but the chart still sends its traffic in the clear.";
 }

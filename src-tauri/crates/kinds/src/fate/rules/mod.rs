@@ -4,6 +4,7 @@ mod engines;
 pub(super) mod environment;
 pub(super) mod fields;
 pub(super) mod ids;
+mod logins;
 pub(super) mod operator;
 pub(super) mod party;
 pub(super) mod routes;

@@ -4,13 +4,14 @@ use qd_model::fate::{CLUSTER, FATE_CLUSTER};
 use qd_model::{Entry, Finding, Report};
 use qd_spec::RuleContext;
 
-use super::{engines, environment, fields, routes, unread};
+use super::{engines, environment, fields, logins, routes, unread};
 use crate::fate::federation::Federation;
 use crate::fate::party::{Party, PartyDocument};
 
 pub fn check(party: &PartyDocument, context: &RuleContext, report: &mut Report) {
     fields::check(party, report);
     engines::check(party, report);
+    logins::check(party, report);
     routes::check(party, report);
     unread::check(party, report);
     environment::check(party, context, report);

@@ -23,6 +23,10 @@ fn operated(changes: Value) -> Vec<Value> {
     vec![with(resource(), changes)]
 }
 
+fn notebook(settings: Value) -> Vec<Value> {
+    one(json!({"modules[5]": "client", "client": settings}))
+}
+
 fn job(pipeline: &str) -> Vec<Value> {
     let conf = json!({"pipeline": pipeline, "modulesConf": "{}"});
     let spec = json!({"image": "job", "fateClusterRef": {"name": "a", "namespace": "b"}, "jobConf": conf});
@@ -138,6 +142,29 @@ fn faulty() -> Vec<(Vec<Value>, &'static str)> {
         ),
         (one(json!({"persistence": false})), "0 persistence.off persistence"),
         (one(json!({"mysql.password": "fate_dev"})), "0 password.default mysql.password"),
+        (one(json!({"modules[5]": "fateboard"})), "0 password.default fateboard.password"),
+        (one(json!({"modules[5]": "client"})), "0 notebook.open client.notebookPassword"),
+        (one(json!({"modules[5]": "client", "chartVersion": "v1.9.2"})), "0 notebook.open modules[5]"),
+        (notebook(json!({"notebookPassword": "x"})), "0 notebook.open client.notebook_hashed_password"),
+        (notebook(json!({"notebook_hashed_password": "plain"})), "0 login.broken client.notebook_hashed_password"),
+        (
+            notebook(json!({"notebookPassword": "x", "notebook_hashed_password": "sha256:0:0"})),
+            "0 login.broken client.notebook_hashed_password",
+        ),
+        (one(json!({"modules[5]": "fateboard", "fateboard.password": "x"})), "0 login.broken fateboard.username"),
+        (one(json!({"modules[5]": "fateboard", "fateboard.username": "x"})), "0 login.broken fateboard.password"),
+        (one(json!({"mysql.password": "#hash"})), "0 login.broken mysql.password"),
+        (one(json!({"mysql.password": "12345678"})), "0 login.broken mysql.password"),
+        (one(json!({"modules[5]": "rabbitmq"})), "0 login.fixed modules"),
+        (one(json!({"modules[5]": "rabbitmq", "rabbitmq.password": "x"})), "0 field.ignored rabbitmq.password"),
+        (
+            one(json!({"modules[5]": "rabbitmq", "python.rabbitmq": {"host": "rabbitmq", "password": "x"}})),
+            "0 login.broken python.rabbitmq.password",
+        ),
+        (operated(json!({"spec.clusterSpec.modules[5]": "fateboard"})), "0 login.fixed spec.clusterSpec.modules"),
+        (one(json!({"mysql.type": "NodePort"})), "0 mysql.exposed mysql.type"),
+        (one(json!({"python.logLevel": "INFO"})), "0 storage-class.implied python.storageClass"),
+        (one(json!({"rollsite.enableTLS": true})), "0 tls.unused rollsite.enableTLS"),
     ]
 }
 
@@ -211,6 +238,7 @@ fn a_connection_brings_its_other_parties_and_its_cluster() {
     assert_eq!(snapshot.list(CLUSTER).unwrap().len(), 1);
     let found = validate::objects(&objects(&draft), Context { snapshot: Some(&snapshot), schemas: None });
     let expected = [
+        "0 notebook.open client.notebookPassword",
         "0 namespace.absent namespace",
         "0 node-port.collision rollsite.nodePort",
         "0 ingress.unserved ingressClassName",

@@ -28,6 +28,12 @@ pub(super) fn cells(held: &HeldCertificate, now: i64) -> [Cell; 2] {
     [state, if *ends < now { Cell::amount(timestamp(*ends), -ends) } else { Cell::Time(*ends) }]
 }
 
+/// The certificate's state at `now`, with the day of its end.
+pub(crate) fn certificate_state(held: &HeldCertificate, now: i64) -> Cell {
+    let [state, _] = cells(held, now);
+    state
+}
+
 /// In UTC.
 fn day(seconds: i64) -> String {
     timestamp(seconds).split('T').take(1).collect()
