@@ -64,7 +64,7 @@ impl Answer {
             _ if self.refuses_signature() => {
                 let advice = match number == 5000 || cause.contains("TIMESTAMP is") {
                     true => "This computer's clock and the server's differ by over a minute.",
-                    false => "Add the connection again, with an app id and its secret.",
+                    false => "Add the connection with the right app id and secret.",
                 };
                 return Err(Error::new(ErrorCode::SignIn, format!("FATE-Flow refused the login ({cause}). {advice}")));
             }

@@ -9,7 +9,7 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use qd_model::fate::flow::Generation;
 use qd_model::wording::counted;
 
-use super::numbers::{Number, Numbers};
+use super::numbers::{Number, Numbers, is_missing};
 use crate::digest::hex_digest;
 use crate::{Error, Result};
 
@@ -33,6 +33,9 @@ pub struct PreparedTable {
     /// With the id column first.
     pub csv: String,
     pub rows: u32,
+    pub features: u32,
+    /// Columns that hold only words, such as remarks.
+    pub left_out: Vec<String>,
     pub missing_values: u32,
     pub has_whole_labels: bool,
 }
@@ -80,6 +83,18 @@ impl TableFile {
         self.rewritten(id_column, label, missing).map_err(|cause| refusal(&self.name, cause))
     }
 
+    /// For each column, whether it has some text and not one digit.
+    fn worded_columns(&self) -> Vec<bool> {
+        let mut seen = vec![(false, false); self.columns.len()];
+        for (_, row) in rows(&self.text, self.delimiter).skip(1) {
+            for (cell, (has_text, has_digit)) in row.iter().zip(&mut seen).filter(|(_, (_, has_digit))| !*has_digit) {
+                *has_text |= !is_missing(cell);
+                *has_digit = cell.chars().any(char::is_numeric);
+            }
+        }
+        seen.into_iter().map(|(has_text, has_digit)| has_text && !has_digit).collect()
+    }
+
     fn rewritten(&self, id_column: &str, label: &str, missing: &str) -> Result<PreparedTable, String> {
         let position = |name: &str| {
             self.columns.iter().position(|column| column == name).ok_or_else(|| format!("it has no column `{name}`"))
@@ -89,9 +104,22 @@ impl TableFile {
         if label_at == Some(id_at) {
             return Err(format!("`{label}` cannot be both the id and the label"));
         }
-        let others: Vec<_> = self.columns.iter().enumerate().filter(|(at, _)| *at != id_at).collect();
-        let header = others.iter().fold(id_column.to_owned(), |line, (_, name)| line + "," + name.as_str());
-        let mut table = PreparedTable { csv: header + "\n", rows: 0, missing_values: 0, has_whole_labels: true };
+        let (others, left_out): (Vec<_>, Vec<_>) = {
+            let (worded, others) =
+                (self.worded_columns(), self.columns.iter().enumerate().filter(|(at, _)| *at != id_at));
+            others.partition(|(at, _)| !worded[*at] || Some(*at) == label_at)
+        };
+        if others.is_empty() {
+            return Err("it has no column of numbers beside the id".to_owned());
+        }
+        let mut table = PreparedTable {
+            csv: others.iter().fold(id_column.to_owned(), |line, (_, name)| line + "," + name.as_str()) + "\n",
+            rows: 0,
+            features: (others.len() - usize::from(label_at.is_some())) as u32,
+            left_out: left_out.into_iter().map(|(_, name)| name.clone()).collect(),
+            missing_values: 0,
+            has_whole_labels: true,
+        };
         let (mut numbers, mut ids, width) = (Numbers::default(), HashMap::new(), self.columns.len());
 
         for (line, row) in rows(&self.text, self.delimiter).skip(1) {
@@ -114,8 +142,10 @@ impl TableFile {
                         table.csv += missing;
                     }
                     Some(Number::Plain(number)) => {
+                        let number =
+                            number.strip_suffix(".0").filter(|it| is_label && !it.is_empty()).unwrap_or(&number);
                         table.has_whole_labels &= !is_label || number.parse::<i32>().is_ok();
-                        table.csv += &number;
+                        table.csv += number;
                     }
                     None => {
                         return Err(format!(
@@ -190,6 +220,8 @@ fn check_id(id: &str) -> Result<(), String> {
         Err("holds a comma or a line break, which FATE cannot read".to_owned())
     } else if id.contains("E+") && id.parse::<f64>().is_ok() {
         Err(format!("is `{id}`: a spreadsheet has rounded it, so it would match no other party's. Save ids as text"))
+    } else if id.strip_suffix(".0").is_some_and(|whole| whole.parse::<u64>().is_ok()) {
+        Err(format!("is `{id}`, which would not match another party's id without the `.0`. Save ids as text"))
     } else if ["total", "totals", "sum", "grand total"].iter().any(|word| id.eq_ignore_ascii_case(word)) {
         Err(format!("is `{id}`. Remove the row of totals"))
     } else {

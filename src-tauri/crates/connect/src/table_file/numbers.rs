@@ -3,6 +3,10 @@
 /// What spreadsheets, R, pandas and databases write for a missing value.
 const MISSING: &[&str] = &["", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"];
 
+pub(super) fn is_missing(cell: &str) -> bool {
+    MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
+}
+
 /// A cell of a column of numbers.
 pub(super) enum Number {
     Missing,
@@ -22,7 +26,7 @@ pub(super) struct Numbers {
 impl Numbers {
     /// `None` for a cell that is no finite number.
     pub fn read(&mut self, cell: &str, line: u64) -> Option<Number> {
-        if MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word)) {
+        if is_missing(cell) {
             return Some(Number::Missing);
         }
         let plain = cell.replacen(',', ".", 1);

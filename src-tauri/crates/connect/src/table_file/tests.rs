@@ -21,6 +21,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
         "id\ty\tx\n007\t1\t0.5\nb\t0\t-2\n",
         "\"id\",\"y\",\"x\"\n\"007\",\"1\",\"0,5\"\n\"b\",0,-2\n",
         "\n id , y, x,,\n,,,,\n007, 1 ,0.5,,\n\nb,0,-2,,\n\n",
+        "id,y,x\n007,1.0,0.5\nb,0.0,-2\n",
         "y,x,id\n1,0.5,007\n0,-2,b\n",
     ];
     let encoded = [Encoding::Utf8WithBom, Encoding::Utf16Le].map(|encoding| encoding.encode(PLAIN));
@@ -35,6 +36,12 @@ fn missing_values_are_counted_and_written_as_each_version_reads_them() {
     let [v1, v2] = [Generation::V1, Generation::V2].map(|it| prepared("id,y,x\na,0.5,\nb,1,#N/A\n", it).unwrap());
     assert_eq!([&*v1.csv, &*v2.csv], ["id,y,x\na,0.5,\nb,1,\n", "id,y,x\na,0.5,nan\nb,1,nan\n"]);
     assert_eq!((v2.missing_values, v2.has_whole_labels), (2, false));
+}
+
+#[test]
+fn a_column_of_words_is_left_out_and_named() {
+    let table = prepared("id,Remarks,y,x\n007,,1,0.5\nb,\"checked, twice\",0,-2\n", Generation::V2).unwrap();
+    assert_eq!((&*table.csv, table.features, table.left_out), (PLAIN, 1, vec!["Remarks".to_owned()]));
 }
 
 #[test]
@@ -56,8 +63,10 @@ fn what_fate_would_misread_is_refused_with_its_line() {
         ("id,y,x\n1.10105E+17,1,2\n", "a spreadsheet has rounded it"),
         ("id,y,x\na,1,2\nTotal,1,2\n", "Remove the row of totals"),
         ("id,y,x\na,,2\n", "line 2 has no label"),
-        ("id,y,x\na,1,tall\n", "`tall` on line 2, in the column `x`"),
-        ("id,y,x\na,1,inf\n", "not a plain number"),
+        ("id,y,x\n12.0,1,2\n", "without the `.0`"),
+        ("id,y,x\na,yes,2\n", "`yes` on line 2, in the column `y`"),
+        ("id,y,x\na,1,tall\nb,1,2\n", "`tall` on line 2, in the column `x`"),
+        ("id,y,x\na,1,inf\nb,1,2\n", "not a plain number"),
         ("id,y,x\na,1,\"1,234\"\n", "may mark decimals or thousands"),
         ("id;y;x\na;1;0,5\nb;1;1.234\n", "line 2 has `0,5`, and line 3 has `1.234`"),
         ("PK\x03\x04", "Save the sheet as CSV"),

@@ -2,7 +2,7 @@
 
 use qd_model::fate::UPLOAD;
 use qd_model::fate::flow::{FlowTable, TableUpload};
-use qd_model::wording::counted;
+use qd_model::wording::{abridged, counted};
 use qd_model::{Cell, Column, Entry, NoteLevel, Row, Snapshot, from_value};
 use qd_spec::detail::Detail;
 use qd_spec::plan::{Plan, Write};
@@ -46,6 +46,13 @@ impl Kind for FlowTableKind {
         let (rows, features) = (counted(upload.rows, "row"), counted(upload.features, "feature"));
         let table = format!("{}/{}", upload.namespace, upload.name);
         plan.note(NoteLevel::Info, format!("FATE-Flow starts a job that stores {rows} with {features} as `{table}`."));
+        if !upload.left_out.is_empty() {
+            let columns = abridged(upload.left_out.iter().map(|column| format!("`{column}`")), 10);
+            plan.note(
+                NoteLevel::Warning,
+                format!("FATE trains on numbers, so columns of words are left out: {columns}."),
+            );
+        }
         if upload.missing_values > 0 {
             let missing = counted(upload.missing_values, "missing value");
             plan.note(NoteLevel::Warning, format!("The file has {missing}, which many components cannot train on."));

@@ -49,6 +49,8 @@ pub struct TableUpload {
     pub label: String,
     pub rows: u32,
     pub features: u32,
+    /// Columns that hold only words.
+    pub left_out: Vec<String>,
     pub missing_values: u32,
     /// Whether a table of this name was there at the review.
     pub replaces: bool,
