@@ -8,6 +8,8 @@ import { apply, confirmReview, DETAILS, DIALOG, forSuite, look, suiteApp } from 
 const REAL = process.env.FATE_FLOW_URL;
 /** On the real service, each component takes most of a minute. */
 const JOB_TIME = REAL ? 1_200_000 : TIMEOUT;
+/** The progress dialog follows a job, which may have ended by the time that it is read. */
+const FOLLOWED = /Applied(, and on its way|, but not ready| and ready)/;
 const fixture = (name: string) => readFileSync(join(ROOT, "tests/fixtures/fate-flow", name), "utf8");
 
 const standIn = REAL
@@ -59,7 +61,7 @@ test("a job is submitted, watched to its end, and its metrics and a log are read
   }, fixture("training-2.json"));
   await app.click("button", "Review");
   await confirmReview(app);
-  await app.waitForText("Applied, and on its way", DIALOG);
+  await app.waitForText(FOLLOWED, DIALOG);
   expect(await app.findAll("button", "Undo", DIALOG)).toEqual([]);
   await app.click("link", /Job/, DIALOG);
   await app.click("button", "Graph, metrics and logs", DETAILS);
@@ -93,7 +95,7 @@ test("a failed job shows its cause, and is rerun through Review", { timeout: 2 *
   await app.find("img", /failed.*lr_0 not run/);
   await look(app, "fate-flow-failed");
   await app.click("button", "Rerun");
-  await apply(app, "Applied, and on its way");
+  await apply(app, FOLLOWED);
   await app.click("radio", "Tasks");
   await app.waitForText(/host 10000\s+\w+\s+2/, ["table", "Tasks"]);
 });

@@ -7,6 +7,8 @@ export interface PlacedColumn extends Column {
 }
 
 const CHARACTER = 6.9;
+/** Digits are wider than the average letter, which tells in a long number such as a job's id. */
+const DIGIT = 8.4;
 const PADDING = 22;
 /** The chip beside the name of an object that is being deleted. */
 const MARK = 100;
@@ -15,7 +17,7 @@ const WIDEST: Record<Width, number> = { narrow: 150, medium: 210, wide: 340 };
 function needs(cell: CellView | undefined) {
   if (!cell) return 4 * CHARACTER;
   if (cell.type === "time") return (Date.parse(cell.time) > Date.now() ? 7 : 4) * CHARACTER;
-  return cell.text.length * CHARACTER + (cell.type === "status" ? 18 : 0);
+  return cell.text.length * (/^\d+$/.test(cell.text) ? DIGIT : CHARACTER) + (cell.type === "status" ? 18 : 0);
 }
 
 /** Widths that fit the rows seen so far. They only ever grow, so that scrolling does not make columns jump about. */
