@@ -1,7 +1,7 @@
 import { KeyRound } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { commands, type PartyCertificate, type Reference } from "../bindings";
-import { openReview } from "../change";
+import { openReview, useFlow } from "../change";
 import {
   Button,
   CellValue,
@@ -11,20 +11,25 @@ import {
   Panel,
   Section,
   SimpleTable,
+  useLive,
   useQuery,
 } from "../shared";
 import { CLUSTER, FATE_CLUSTER } from "./kinds";
 import { useScope } from "./scope";
 
-/** The certificates of these connections' parties. They are read again when `specs` changes, and after a renewal. */
+const REREAD_MS = 30_000;
+
+/** Secrets' values are not watched, so they are read again when `specs` changes, around any review, and now and then. */
 function useCertificates(connections: string[], specs: unknown) {
-  const [round, setRound] = useState(0);
+  const [ticks, setTicks] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => setTicks((ticks) => ticks + 1), REREAD_MS);
+    return () => clearInterval(timer);
+  }, []);
+  const round = ticks + useFlow(({ serial }) => serial);
   const read = (connections: string[], _specs: unknown, _round: number) => commands.certificateOverview(connections);
   const { value, failure } = useQuery(read, [connections, specs, round]);
-  const generate = (party: Reference | null) =>
-    openReview(() => commands.proposeCertificates(connections, party), {
-      onApplied: () => setRound((round) => round + 1),
-    });
+  const generate = (party: Reference | null) => openReview(() => commands.proposeCertificates(connections, party));
   const button = ({ party, holder, stored }: PartyCertificate) => {
     const verb = stored ? "Renew" : "Generate";
     return (
@@ -66,9 +71,10 @@ export function PartyCertificates(party: ObjectContext) {
   return [CLUSTER, FATE_CLUSTER].includes(party.reference.kind) && <OwnCertificates {...party} />;
 }
 
-function OwnCertificates({ reference, status }: ObjectContext) {
-  const { connections } = useScope(reference.connection).scope;
-  const { certificates, button } = useCertificates(connections, [reference.key, status]);
+function OwnCertificates({ reference }: ObjectContext) {
+  const { scope } = useScope(reference.connection);
+  const specs = useLive(commands.watchFederation, [scope]).value?.graph;
+  const { certificates, button } = useCertificates(scope.connections, specs);
   const own = certificates.filter(
     ({ party }) => party.connection === reference.connection && party.key === reference.key,
   );

@@ -2,6 +2,7 @@
 
 use futures::future::join_all;
 use jiff::Timestamp;
+use qd_kinds::fate::TlsSecret;
 use qd_model::{Cell, CellView, ConnectionId, Health, Reference};
 use serde::Serialize;
 use specta::Type;
@@ -58,9 +59,20 @@ pub async fn certificate_overview(connections: &Connections, ids: &[ConnectionId
         }));
     }
     authorities.dedup();
-    let problem =
-        "These certificates come from different authorities. Parties that talk to each other need the same one.";
-    Ok(CertificateOverview { certificates, problem: (authorities.len() > 1).then(|| problem.to_owned()) })
+    let [for_gateway, ..] = TlsSecret::NAMES;
+    let problems = [
+        (
+            authorities.len() > 1,
+            "These come from different authorities. Parties that talk to each other need the same one.",
+        ),
+        (
+            needs.iter().any(|need| need.secret.name == for_gateway),
+            "A gateway mounts its certificates, but the chart's Service and routes still use its plain port, so its \
+             traffic is not encrypted.",
+        ),
+    ];
+    let problems: Vec<_> = problems.into_iter().filter(|(applies, _)| *applies).map(|(_, text)| text).collect();
+    Ok(CertificateOverview { certificates, problem: (!problems.is_empty()).then(|| problems.join(" ")) })
 }
 
 /// Proposes new certificates for one party of these connections, or for all of them.

@@ -82,7 +82,8 @@ async fn a_party_that_turns_tls_on_and_one_that_joins_later_trust_each_other() {
         }
     }
     let (states, problem) = desk.certificate_states().await;
-    assert!(states.len() == 2 && states.iter().all(|state| state.starts_with("Ends 2")) && problem.is_none());
+    assert!(states.len() == 2 && states.iter().all(|state| state.starts_with("Ends 2")));
+    assert!(problem.unwrap().starts_with("A gateway mounts its certificates"));
 }
 
 #[tokio::test]

@@ -7,7 +7,8 @@ use crate::fate::party::{V1_7, V2};
 use crate::fate::release::WorkloadKind;
 
 /// A row for each pod of these modules: what it holds, and the command.
-pub(super) fn commands(Installed { party, release }: &Installed, modules: &[&str]) -> Vec<[Cell; 2]> {
+pub(super) fn commands(installed: &Installed, modules: &[&str]) -> Vec<[Cell; 2]> {
+    let Installed { party, release } = installed;
     let database = match party.field("mysql.database").text() {
         name if name.is_empty() => "eggroll_meta".to_owned(),
         name if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') => name,
@@ -24,6 +25,7 @@ pub(super) fn commands(Installed { party, release }: &Installed, modules: &[&str
         let archive = |folder: &str| format!("-- tar -cC /data/projects/fate {folder}");
         let (command, extension) = match workload.module {
             "mysql" => (format!("-- mysqldump -u root {database}"), "sql"),
+            "python" if installed.has_local_tables() => (archive(&format!("{models} localfs")), "tar"),
             "python" => (archive(models), "tar"),
             "client" => (archive("persistence"), "tar"),
             "nodemanager" => (format!("-c {name} {}", archive("eggroll/data")), "tar"),
@@ -36,7 +38,7 @@ pub(super) fn commands(Installed { party, release }: &Installed, modules: &[&str
         };
         rows.extend(pods.iter().map(|pod| {
             let file = pod.trim_start_matches("deploy/");
-            let line = format!("{} exec {pod} {command} > {file}.{extension}", kubectl(&party.namespace));
+            let line = format!("`{} exec {pod} {command} > {file}.{extension}`", kubectl(&party.namespace));
             [Cell::text(contents(workload.module)), Cell::text(line)]
         }));
     }

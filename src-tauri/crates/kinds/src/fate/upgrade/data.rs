@@ -4,7 +4,7 @@ use qd_manifest::Json;
 use qd_model::{Cell, Health, Quantity};
 use serde_json::Value;
 
-use crate::fate::party::{PartyDocument, V1_7, V1_9};
+use crate::fate::party::{PartyDocument, Storage, V1_7, V1_9};
 use crate::fate::release::{Claim, ClaimSource, Release, WorkloadKind};
 
 /// The modules that hold data, and what it is.
@@ -46,6 +46,11 @@ impl Installed<'_> {
         }
     }
 
+    /// Whether its tables are files in FATE-Flow's pod, where no chart mounts a volume.
+    pub fn has_local_tables(&self) -> bool {
+        self.party.engine.is_some_and(|engine| engine.storage == Storage::LocalFs)
+    }
+
     fn pods(&self, module: &str) -> u64 {
         self.release.workloads.iter().filter(|it| it.module == module).map(|it| u64::from(it.replicas)).sum()
     }
@@ -82,6 +87,7 @@ pub(super) enum Outcome {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Holding {
     pub module: &'static str,
+    pub contents: &'static str,
     pub claim: Option<String>,
     pub outcome: Outcome,
 }
@@ -98,7 +104,7 @@ impl Holding {
             }
             Outcome::Unstored => Cell::status(Health::Failing, "Lost with its pod"),
         };
-        [Cell::text(contents(self.module)), Cell::text(self.claim.as_deref().unwrap_or("On no volume")), outcome]
+        [Cell::text(self.contents), Cell::text(self.claim.as_deref().unwrap_or("On no volume")), outcome]
     }
 }
 
@@ -111,6 +117,8 @@ pub(super) fn leaving<'a>(old: &'a Installed, new: &Installed) -> Vec<&'a str> {
 
 /// Each claim of the old spec, and the data on no volume that is lost. Helm deletes the claims in `deleted`.
 pub(super) fn holdings(old: &Installed, new: &Installed, deleted: &[&str]) -> Vec<Holding> {
+    // Charts 1.7 and 1.8 mount the volume beside the folder in which FATE-Flow keeps its models.
+    let misses_models = old.party.version.is_some_and(|version| (V1_7..V1_9).contains(&version));
     let mut holdings: Vec<Holding> = Vec::new();
     for claim in &old.release.claims {
         let is_mounted = new.release.claims.iter().any(|it| it.name == claim.name && it.block == claim.block);
@@ -122,17 +130,22 @@ pub(super) fn holdings(old: &Installed, new: &Installed, deleted: &[&str]) -> Ve
             (false, true) if from != new.sub_path(claim.block) => Outcome::Moved { from },
             (false, true) => Outcome::Kept,
         };
-        let holding = Holding { module: claim.module, claim: Some(claim.name.clone()), outcome };
+        let contents = if claim.module == "python" && misses_models { "Job logs" } else { contents(claim.module) };
+        let holding = Holding { module: claim.module, contents, claim: Some(claim.name.clone()), outcome };
         if !holdings.contains(&holding) {
             holdings.push(holding);
         }
     }
-    // Charts 1.7 and 1.8 mount the volume beside the folder in which FATE-Flow keeps its models.
-    let misses_models = old.party.version.is_some_and(|version| (V1_7..V1_9).contains(&version));
-    for (module, _) in CONTENTS.into_iter().filter(|(module, _)| *module != "pulsar" && old.pods(module) > 0) {
+    for (module, all) in CONTENTS.into_iter().filter(|(module, _)| *module != "pulsar" && old.pods(module) > 0) {
         let is_stored = old.release.claims.iter().any(|claim| claim.module == module);
-        if (!is_stored || module == "python" && misses_models) && replaces_pods(old, new, module) {
-            holdings.push(Holding { module, claim: None, outcome: Outcome::Unstored });
+        let is_flow = module == "python";
+        let unstored = [
+            (!is_stored, all),
+            (is_stored && is_flow && misses_models, "Models"),
+            (is_flow && old.has_local_tables(), "Datasets"),
+        ];
+        for (_, contents) in unstored.into_iter().filter(|(applies, _)| *applies && replaces_pods(old, new, module)) {
+            holdings.push(Holding { module, contents, claim: None, outcome: Outcome::Unstored });
         }
     }
     holdings.sort_by_key(|holding| CONTENTS.iter().position(|(module, _)| *module == holding.module));

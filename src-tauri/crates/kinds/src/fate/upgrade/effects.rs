@@ -103,7 +103,7 @@ impl Effects {
         let rows = || holdings.iter().map(Holding::row);
         if !lost.is_empty() {
             let text = match live {
-                true => format!("{} loses data with this change:", old.party.name),
+                true => format!("With this change, {title} loses data:"),
                 false => format!("If {title} is installed from this file, applying this change to it loses data:"),
             };
             self.note(if is_at_stake { NoteLevel::Danger } else { NoteLevel::Warning }, text).rows(rows());

@@ -142,7 +142,7 @@ fn every_other_way_to_lose_data_needs_the_name() {
     let cases = [
         (old(), json!({"persistence": false}), "mysql-data | Deleted by Helm"),
         (old(), json!({"mysql.password": "new"}), "mysql-data | Stays in /mysql of the volume"),
-        (old(), json!({"chartVersion": "v1.8.1"}), "Models and job logs | On no volume | Lost with its pod"),
+        (old(), json!({"chartVersion": "v1.8.1"}), "Models | On no volume | Lost with its pod"),
         (
             current(),
             json!({"nodemanager": {"replicas": 1, "subPath": "nodemanager"}}),
@@ -155,6 +155,11 @@ fn every_other_way_to_lose_data_needs_the_name() {
             with(current(), json!({"chartVersion": "v1.11.1", "mysql.database": "own"})),
             json!({"chartVersion": "v1.11.2"}),
             "keeps it elsewhere",
+        ),
+        (
+            with(old(), json!({"backend": "spark_local_pulsar"})),
+            json!({"python.logLevel": "DEBUG"}),
+            "Datasets | On no volume",
         ),
         (fleeting(), json!({"persistence": true}), "Database | On no volume"),
         (fleeting(), json!({"python.logLevel": "DEBUG"}), "Models and job logs | On no volume"),
