@@ -45,12 +45,10 @@ impl Poller {
     where
         F: Future<Output = Result<Vec<Object>>> + Send + 'static,
     {
-        let round = Round { poller: self.clone(), known: None, hasher: RandomState::new(), failures: 0 };
+        let round = Round::new(self.clone());
         let rounds =
             stream::unfold((round, self.wake.subscribe(), list), move |(mut round, mut wake, list)| async move {
-                if let Some(pause) = round.pause(every) {
-                    tokio::time::timeout(pause, wake.changed()).await.ok();
-                }
+                round.rest(every, &mut wake).await;
                 let listing = list();
                 let events = round.events(listing.await);
                 Some((stream::iter(events), (round, wake, list)))
@@ -64,10 +62,24 @@ struct Round {
     /// A hash of each object as it was last sent. `None` until a list has been read.
     known: Option<HashMap<Key, u64>>,
     hasher: RandomState,
+    /// In a row, since the last refresh. Otherwise a few refreshes during an outage would earn the longest pause.
     failures: u32,
+    is_interrupted: bool,
 }
 
 impl Round {
+    fn new(poller: Poller) -> Self {
+        Self { poller, known: None, hasher: RandomState::new(), failures: 0, is_interrupted: false }
+    }
+
+    async fn rest(&mut self, every: Duration, wake: &mut watch::Receiver<()>) {
+        if let Some(pause) = self.pause(every)
+            && tokio::time::timeout(pause, wake.changed()).await.is_ok()
+        {
+            self.failures = 0;
+        }
+    }
+
     fn pause(&self, every: Duration) -> Option<Duration> {
         let longest = every.max(self.poller.timing.poll * 2);
         (self.known.is_some() || self.failures > 0).then(|| backoff(every, longest, self.failures))
@@ -79,11 +91,12 @@ impl Round {
         let mut objects: Vec<_> = match listed {
             Ok(objects) => objects.iter().map(RawObject::from).collect(),
             Err(error) => {
-                self.failures += 1;
+                (self.failures, self.is_interrupted) = (self.failures + 1, true);
                 return vec![Event::Interrupted(error)];
             }
         };
-        let was_interrupted = std::mem::take(&mut self.failures) > 0;
+        self.failures = 0;
+        let was_interrupted = std::mem::take(&mut self.is_interrupted);
         let now: HashMap<_, _> =
             objects.iter().map(|object| (object.key.clone(), self.hasher.hash_one(&object.json))).collect();
         let events = match self.known.take() {
@@ -97,5 +110,25 @@ impl Round {
         };
         self.known = Some(now);
         events
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Error;
+
+    #[tokio::test]
+    async fn a_refresh_starts_the_pauses_over_and_still_resumes() {
+        let poller = Poller::new(ConnectionStatus::default(), Timing::default());
+        let (mut round, mut wake, every) = (Round::new(poller.clone()), poller.wake.subscribe(), poller.brisk());
+        round.events(Ok(Vec::new()));
+        for _ in 0..4 {
+            round.events(Err(Error::failed("It is down.")));
+            assert_eq!(round.pause(every), Some(every));
+            poller.refresh();
+            round.rest(every, &mut wake).await;
+        }
+        assert!(matches!(round.events(Ok(Vec::new()))[..], [Event::Resumed]));
     }
 }

@@ -79,7 +79,7 @@ async fn serve(
         }
         // An idle connection to the former pod would swallow the next request.
         if now.is_ok() && now.as_ref().ok() != last.as_ref() {
-            relays.abort_all();
+            relays.shutdown().await;
             *failure.lock() = None;
             last = now.clone().ok();
         }
