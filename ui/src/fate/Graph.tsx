@@ -16,6 +16,7 @@ import { Building2, CircleHelp, FileWarning, IdCard, Waypoints } from "lucide-re
 import { useEffect } from "react";
 import type { FederationGraph, LinkState, PartyNode } from "../bindings";
 import { CellValue, Chip } from "../shared";
+import { AS_PICTURE } from "../shared/chart/graph";
 import styles from "./fate.module.css";
 import { arrange, lane, NODE, type Point } from "./layout";
 import { foreignNote, LINK_STATES, nodeTitle } from "./words";
@@ -108,19 +109,7 @@ export default function Graph({ graph }: { graph: FederationGraph }) {
   });
   return (
     <div className={styles.graph} role="img" aria-label={`Routes: ${summary.join(", ") || "none"}`}>
-      <ReactFlow
-        {...{ nodes, edges, nodeTypes, edgeTypes }}
-        minZoom={0.15}
-        nodesDraggable={false}
-        nodesConnectable={false}
-        nodesFocusable={false}
-        edgesFocusable={false}
-        elementsSelectable={false}
-        zoomOnScroll={false}
-        preventScrolling={false}
-        disableKeyboardA11y
-        proOptions={{ hideAttribution: true }}
-      >
+      <ReactFlow {...{ nodes, edges, nodeTypes, edgeTypes }} {...AS_PICTURE}>
         <Background color="var(--border-strong)" gap={18} />
         <Fit count={nodes.length} />
       </ReactFlow>

@@ -15,6 +15,7 @@ import {
 import { useEffect } from "react";
 import type { Carries, ComponentReport, JobReport } from "../bindings";
 import { Status } from "../shared";
+import { AS_PICTURE } from "../shared/chart/graph";
 import styles from "./fateflow.module.css";
 import { arrange, NODE, type Point } from "./layout";
 
@@ -101,20 +102,7 @@ export default function JobGraph({ job: { components, links }, selected, onSelec
   const height = Math.min(Math.max(bounds.height, NODE.height) + 3 * MARGIN, 340);
   return (
     <div className={styles.graph} style={{ height }} role="img" aria-label={`Components: ${summary}`}>
-      <ReactFlow
-        {...{ nodes, edges, nodeTypes, edgeTypes }}
-        onNodeClick={(_, { id }) => onSelect(id)}
-        minZoom={0.15}
-        nodesDraggable={false}
-        nodesConnectable={false}
-        nodesFocusable={false}
-        edgesFocusable={false}
-        elementsSelectable={false}
-        zoomOnScroll={false}
-        preventScrolling={false}
-        disableKeyboardA11y
-        proOptions={{ hideAttribution: true }}
-      >
+      <ReactFlow {...{ nodes, edges, nodeTypes, edgeTypes }} onNodeClick={(_, { id }) => onSelect(id)} {...AS_PICTURE}>
         <Background color="var(--border-strong)" gap={18} />
         <Fit {...bounds} />
       </ReactFlow>

@@ -62,7 +62,7 @@ function NodeCard({ connection, node }: { connection: ConnectionView; node: Stor
       {share && (
         <div className={styles.share}>
           <ObjectLink link={{ kind: "PersistentVolume", key: share.volume }}>Volume of {share.caption}</ObjectLink>
-          
+
           {share.unclaimed && (
             <Button
               small

@@ -3,15 +3,7 @@ import { type ConnectionView, commands, type Link, type UsageChart, type UsageVi
 import { Contained, can, type ObjectContext, Panel, Section, servedKind, useLive } from "../shared";
 import styles from "./usage.module.css";
 
-const Plot = lazy(() => {
-  try {
-    Intl.getCanonicalLocales(navigator.language);
-  } catch {
-    // Under LANG=C, WebKitGTK names a language that is none, and uPlot would fail as it loads.
-    Object.defineProperty(navigator, "language", { value: "en" });
-  }
-  return import("./Plot");
-});
+const Plot = lazy(() => import("./Plot"));
 
 /** Saved files use nothing, so only a running cluster is asked. */
 function useUsage(connection: ConnectionView, object: Link | null) {

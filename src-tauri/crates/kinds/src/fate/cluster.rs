@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use qd_model::fate::{CHART, CLUSTER, Cluster, FATE_CLUSTER};
 use qd_model::kubernetes::{
-    CLAIM, DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SERVICE, STATEFUL_SET, STORAGE_CLASS,
+    CLAIM, DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SERVICE, STATEFUL_SET, STORAGE_CLASS, VOLUME,
 };
+use qd_model::storage::STORAGE_NODE;
 use qd_model::{Action, Column, Entry, NoteLevel, Report, Row, Snapshot};
-use qd_model::{kubernetes::VOLUME, storage::STORAGE_NODE};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
 use qd_spec::plan::{Plan, Write};

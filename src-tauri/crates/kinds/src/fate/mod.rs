@@ -33,8 +33,10 @@ pub use dashboard::{InstalledParty, ModuleHealth, installed_parties};
 pub use kubefate::{install, installed};
 pub use party::{DEFAULT_VERSION, OFFERED_VERSIONS, Party, PartyDocument, Stack, Version};
 pub use passwords::new_password;
-use qd_model::kubernetes::{CLAIM, JOB, SECRET, VOLUME};
-use qd_model::kubernetes::{DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SERVICE, STATEFUL_SET, STORAGE_CLASS};
+use qd_model::kubernetes::{
+    CLAIM, DEPLOYMENT, INGRESS, INGRESS_CLASS, JOB, NAMESPACE, NODE, SECRET, SERVICE, STATEFUL_SET, STORAGE_CLASS,
+    VOLUME,
+};
 use qd_model::storage::STORAGE_NODE;
 use qd_spec::AnyKind;
 pub use rules::ids::ALL as RULES;

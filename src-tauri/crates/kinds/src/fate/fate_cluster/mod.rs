@@ -8,10 +8,10 @@ use std::sync::Arc;
 use qd_model::fate::{CLUSTER, FATE_CLUSTER, FateCluster, KUBEFATE, NamespacedName};
 use qd_model::kubernetes::{
     CLAIM, CONFIG_MAP, DEPLOYMENT, INGRESS, INGRESS_CLASS, NAMESPACE, NODE, SECRET, SERVICE, STATEFUL_SET,
-    STORAGE_CLASS,
+    STORAGE_CLASS, VOLUME,
 };
+use qd_model::storage::STORAGE_NODE;
 use qd_model::{Action, Cell, Column, Entry, Health, Report, Row, Snapshot};
-use qd_model::{kubernetes::VOLUME, storage::STORAGE_NODE};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
 use qd_spec::plan::{Plan, Write};
