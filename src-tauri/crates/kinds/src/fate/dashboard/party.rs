@@ -76,7 +76,11 @@ pub fn sections(party: &Party, entry: &Entry, snapshot: &Snapshot, detail: &mut 
         let scheme = if ingress.get(module).is_none_or(|ingress| ingress.tls.is_empty()) { "http" } else { "https" };
         let stated = party.host(module).filter(|host| !host.starts_with('*'));
         let served = modules::served_page(snapshot, &party.namespace, module);
-        served.or(stated.map(|host| format!("{scheme}://{host}"))).map_or(Cell::Empty, |url| Cell::Url(url.into()))
+        match served.or(stated.map(|host| format!("{scheme}://{host}"))) {
+            // The charts' default hosts are placeholders, which lead nowhere unless someone has mapped them.
+            Some(url) if url.trim_end_matches('/').ends_with(".example.com") => Cell::text(url),
+            url => url.map_or(Cell::Empty, |url| Cell::Url(url.into())),
+        }
     };
     detail.summary(PAGES.map(|(module, label)| (label, page(module))));
     detail.summary([
