@@ -97,6 +97,8 @@ export const commands = {
 	watchFederation: (scope: FederationScope, channel: Channel<FederationView>) => __TAURI_INVOKE<ViewId>("watch_federation", { scope, channel }),
 	watchInstalledParties: (connection: ConnectionId, channel: Channel<InstalledParty[]>) => __TAURI_INVOKE<ViewId>("watch_installed_parties", { connection, channel }),
 	proposeRepair: (reference: Reference, title: string, edits: Edit[]) => __TAURI_INVOKE<Review>("propose_repair", { reference, title, edits }),
+	/**  `from` and `to` are the ids of two nodes of the federation's graph. */
+	proposeRouteTest: (scope: FederationScope, from: string, to: string) => __TAURI_INVOKE<Review>("propose_route_test", { scope, from, to }),
 	peeringCard: (scope: FederationScope, party: Reference) => __TAURI_INVOKE<string>("peering_card", { scope, party }),
 	/**  False if the user cancels. */
 	savePeeringCard: (scope: FederationScope, party: Reference) => __TAURI_INVOKE<boolean>("save_peering_card", { scope, party }),
@@ -862,6 +864,7 @@ export type FederationScope = {
 /**  A federation's graph, and how complete it is. */
 export type FederationView = {
 	graph: FederationGraph,
+	pairs: PartyPair[],
 	loading: boolean,
 	/**  Why some parties may be missing or out of date. */
 	gaps: string[],
@@ -1259,11 +1262,15 @@ export type Link = {
 };
 
 /**  From the worst to the best. */
-export type LinkState = "broken" | "oneWay" | 
+export type LinkState = "broken" | 
+/**  The specs show no fault, but a job between the parties failed. */
+"testFailed" | "oneWay" | 
 /**  The other side's spec is not here. */
 "unverified" | 
 /**  Both specs agree. No traffic has been tried. */
-"matching";
+"matching" | 
+/**  A job between the parties succeeded, and nothing has changed since. */
+"tested";
 
 /**  One object's problem. */
 export type ListedProblem = {
@@ -1657,6 +1664,13 @@ export type PartyNode = {
 export type PartyPage = {
 	label: string,
 	address: string,
+};
+
+/**  Two parties whose routes lead to each other, directly or through an exchange. */
+export type PartyPair = {
+	/**  The ids of their nodes, the lower party id first. */
+	nodes: [string, string],
+	test: RouteTestView | null,
 };
 
 /**  What a party or an exchange would ask of its cluster, and whether it would get it. */
@@ -2060,6 +2074,13 @@ export type RouteLink = {
 	endpoints: string[],
 };
 
+/**  A test as the window shows it. */
+export type RouteTestView = {
+	outcome: TestOutcome,
+	time: string,
+	job: Reference | null,
+};
+
 /**  The result of saving a snapshot. */
 export type SavedSnapshot = {
 	/**  The new folder, opened. */
@@ -2326,6 +2347,13 @@ export type TerminalEvent =
 
 /**  What the user does in a terminal. */
 export type TerminalInput = { type: "keys"; text: string } | { type: "resize"; columns: number; rows: number };
+
+/**  How a test stands. */
+export type TestOutcome = { type: "running" } | { type: "passed"; seconds: number | null } | { type: "failed"; cause: string } | 
+/**  It says nothing of the route. */
+{ type: "inconclusive"; cause: string } | 
+/**  The route or one of its parties has changed since. */
+{ type: "outdated" };
 
 /**  The objects of one kind, counted by health. */
 export type Tile = {

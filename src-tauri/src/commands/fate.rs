@@ -24,7 +24,19 @@ pub async fn watch_federation(
     scope: FederationScope,
     channel: Channel<FederationView>,
 ) -> Result<ViewId> {
-    Ok(fate::watch_federation(&console.connections, &console.views, scope, sink(channel)))
+    Ok(console.route_tests.watch_federation(&console.views, scope, sink(channel)))
+}
+
+/// `from` and `to` are the ids of two nodes of the federation's graph.
+#[tauri::command]
+#[specta::specta]
+pub async fn propose_route_test(
+    console: Shared<'_>,
+    scope: FederationScope,
+    from: String,
+    to: String,
+) -> Result<Review> {
+    console.route_tests.propose(&scope, &from, &to).await
 }
 
 #[tauri::command]

@@ -116,6 +116,7 @@ pub fn api() -> Builder<tauri::Wry> {
         fate::watch_federation,
         fate::watch_installed_parties,
         fate::propose_repair,
+        fate::propose_route_test,
         fate::peering_card,
         fate::save_peering_card,
         fate::design_choices,

@@ -28,6 +28,7 @@ import { designerPlace, hasWorkloads, isCluster } from "./kinds";
 import { LazyGraph } from "./LazyGraph";
 import { Parties } from "./Parties";
 import { Problems } from "./Problems";
+import { RouteTests } from "./RouteTests";
 import { AtSite } from "./RunningParty";
 import { useScope } from "./scope";
 import { LINK_STATES, nodeTitle } from "./words";
@@ -91,6 +92,7 @@ export function FederationPage({ connection }: PageProps) {
           )}
           <Problems graph={graph} onAddress={setAddress} />
           <Parties graph={graph} scope={scope} onAddress={setAddress} />
+          {view && <RouteTests view={view} scope={scope} />}
           <Routes graph={graph} />
           <FederationCertificates connections={scope.connections} specs={graph} />
         </>
@@ -124,7 +126,7 @@ function Routes({ graph }: { graph: FederationGraph }) {
   ]);
   return (
     rows.length > 0 && (
-      <Panel title="Routes" actions={<span className="muted">Specs are compared; no traffic is sent</span>}>
+      <Panel title="Routes" actions={<span className="muted">Specs are compared; only a test sends traffic</span>}>
         <SimpleTable label="Routes" columns={["From", "To", "State", "Through"]} rows={rows} />
       </Panel>
     )

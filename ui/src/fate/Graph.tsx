@@ -58,7 +58,7 @@ function RouteArrow({ data }: EdgeProps<Route>) {
     <g className={styles.arrow} data-health={health} data-state={data.state}>
       <line x1={from.x} y1={from.y} x2={to.x} y2={to.y} />
       <path d="M1 0 L-9 -5 L-9 5 Z" transform={`translate(${to.x} ${to.y}) rotate(${degrees})`} />
-      {(data.state === "broken" || data.state === "oneWay") && (
+      {data.state !== "matching" && data.state !== "unverified" && (
         <EdgeLabelRenderer>
           <span className={styles.arrowLabel} data-health={health} style={label}>
             {word}

@@ -9,6 +9,11 @@ import { nodeTitle } from "./words";
 
 export function Problems({ graph, onAddress }: { graph: FederationGraph; onAddress: SetAddress }) {
   if (graph.problems.length === 0) {
+    if (graph.links.some(({ state }) => state === "testFailed")) {
+      return (
+        <Notice health="failing">No route contradicts the specs, but a test failed. Route tests has the cause.</Notice>
+      );
+    }
     return graph.links.length > 0 && <Notice health="healthy">No route contradicts the specs that are here.</Notice>;
   }
   return (

@@ -2,9 +2,11 @@ import type { Health, LinkState, PartyNode } from "../bindings";
 
 export const LINK_STATES: Record<LinkState, [Health, string]> = {
   broken: ["failing", "Broken"],
+  testFailed: ["failing", "Test failed"],
   oneWay: ["warning", "One-way"],
   unverified: ["neutral", "Unverified"],
   matching: ["healthy", "Matching"],
+  tested: ["healthy", "Tested"],
 };
 
 export function nodeTitle(node: PartyNode | undefined) {

@@ -8,8 +8,8 @@ use crate::compare::Comparisons;
 use crate::connection::Connections;
 use crate::dock::Dock;
 use crate::draft::Drafts;
-use crate::fate::PartyDocuments;
 use crate::fate::flow::ChosenTable;
+use crate::fate::{PartyDocuments, RouteTests};
 use crate::history::{History, Journal};
 use crate::practice::Practice;
 use crate::preferences::Preferences;
@@ -49,6 +49,7 @@ pub struct Console {
     pub preferences: Arc<Preferences>,
     pub party_documents: Arc<PartyDocuments>,
     pub chosen_table: Arc<ChosenTable>,
+    pub route_tests: Arc<RouteTests>,
 }
 
 impl Console {
@@ -67,8 +68,15 @@ impl Console {
         let journal = Arc::new(Journal::new(&data_dir, database.clone(), vault.clone()));
         journal.try_expire().await;
         let changes = Arc::new(Changes::new(journal.clone(), connections.clone()));
+        let history = Arc::new(History::new(journal, connections.clone(), views.clone()));
         Ok(Self {
-            history: Arc::new(History::new(journal, connections.clone(), views.clone())),
+            route_tests: Arc::new(RouteTests::new(
+                database.clone(),
+                connections.clone(),
+                changes.clone(),
+                history.clone(),
+            )),
+            history,
             comparisons: Arc::new(Comparisons::new(connections.clone(), changes.clone())),
             changes,
             drafts: Arc::new(Drafts::new(database.clone(), vault.clone(), connections.clone(), views.clone())),

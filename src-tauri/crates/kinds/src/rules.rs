@@ -10,6 +10,7 @@ pub const SYSTEMS: &[(&str, &[&Rule])] = &[
     ("KubeAdmiral", crate::kubeadmiral::rules::ALL),
     ("KubeAdmiral's annotations on any object", crate::kubernetes::propagation::rules::ALL),
     ("FATE", crate::fate::RULES),
+    ("FATE jobs", crate::fate::submission::RULES),
     ("Storage", crate::storage::RULES),
     ("Podling", crate::podling::RULES),
 ];

@@ -73,6 +73,10 @@ pub fn is_base64(kind: &str, field: &FieldPath) -> bool {
 
 /// The kind of a document in a file or a draft.
 pub fn identify(document: &Value) -> Option<KindId> {
+    // A DAG may state the `kind` of its protocol.
+    if fate::job_spec::is_job(document) {
+        return Some(fate::flow::FLOW_JOB.into());
+    }
     KindId::stated_by(document).or_else(|| fate::is_cluster_yaml(document).then(|| fate::CLUSTER.into()))
 }
 

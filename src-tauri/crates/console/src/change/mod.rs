@@ -9,6 +9,7 @@ mod disruption;
 mod facts;
 mod files;
 mod identity;
+mod job_tables;
 mod losses;
 mod operation;
 mod previews;

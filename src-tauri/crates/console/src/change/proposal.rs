@@ -13,7 +13,7 @@ use super::files::Files;
 use crate::history::{ChangeId, Label};
 
 /// Identifies an open review.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub struct ReviewId(String);
 
 impl ReviewId {

@@ -1,12 +1,13 @@
 //! The [`Changes`] service.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use qd_kinds::kubernetes::actions::AdminAction;
 use qd_model::Reference;
 use qd_spec::plan::{Choices, Intent, ReviewChoice};
+use tokio::sync::oneshot;
 
 use super::actions::action_intents;
 use super::apply;
@@ -27,11 +28,13 @@ pub struct Changes {
     connections: Arc<Connections>,
     /// The open reviews, oldest first.
     proposals: Mutex<VecDeque<Arc<Proposal>>>,
+    /// Who waits for an open review to be applied.
+    awaited: Mutex<HashMap<ReviewId, oneshot::Sender<ChangeId>>>,
 }
 
 impl Changes {
     pub(crate) fn new(journal: Arc<Journal>, connections: Arc<Connections>) -> Self {
-        Self { journal, connections, proposals: Mutex::default() }
+        Self { journal, connections, proposals: Mutex::default(), awaited: Mutex::default() }
     }
 
     /// Opens a review of these intents. Its id is what [`Self::apply`] takes.
@@ -115,11 +118,22 @@ impl Changes {
         self.close_review(review)?;
         let started =
             apply::start(self.connections.clone(), self.journal.clone(), &shown.title, proposal.clone(), steps).await;
-        started.map_err(|cause| {
+        let change = started.map_err(|cause| {
             // The review stays open, so that Apply can be tried again.
             self.proposals.lock().push_back(proposal);
             Error::failed(format!("Nothing was sent, because history could not be written. {cause}"))
-        })
+        })?;
+        if let Some(waiting) = self.awaited.lock().remove(review) {
+            waiting.send(change.clone()).ok();
+        }
+        Ok(change)
+    }
+
+    /// Gives the change that a review becomes, or fails once the review is dropped.
+    pub(crate) fn when_applied(&self, review: &ReviewId) -> oneshot::Receiver<ChangeId> {
+        let (sender, receiver) = oneshot::channel();
+        self.awaited.lock().insert(review.clone(), sender);
+        receiver
     }
 
     /// Sends no further step of a change. A step that has been sent is still waited for.
@@ -131,8 +145,10 @@ impl Changes {
         let proposal = propose(&self.connections, &self.journal, title, subject, choices).await?;
         let review = present(&self.connections, &proposal).await?;
         let mut proposals = self.proposals.lock();
-        if proposals.len() == KEPT_REVIEWS {
-            proposals.pop_front();
+        if proposals.len() == KEPT_REVIEWS
+            && let Some(dropped) = proposals.pop_front()
+        {
+            self.awaited.lock().remove(&dropped.id);
         }
         proposals.push_back(Arc::new(proposal));
         Ok(review)

@@ -11,6 +11,7 @@ use qd_spec::plan::{Change, Intent};
 use qd_spec::schema::Schemas;
 use serde_json::Value;
 
+use super::job_tables::look_up_tables;
 use super::schemas::SchemaCache;
 use crate::Result;
 use crate::checkout::findings_in;
@@ -89,10 +90,12 @@ async fn validate_objects(
         reads.extend(registry::kind(kind).reads().iter().copied());
         schemas.extend(cache.served(session, kind).await.map(|schema| (kind.clone(), schema)));
     }
-    let snapshot = with_new_namespaces(session.snapshot(&reads).await, session, change);
+    let mut snapshot = with_new_namespaces(session.snapshot(&reads).await, session, change);
+    let missing_tables = look_up_tables(session, objects, &mut snapshot).await;
     let context = Context { snapshot: Some(&snapshot), schemas: Some(&schemas) };
     let findings = validate::updates(objects, previous, session.site().is_cluster(), context);
     let mut findings = findings_in(session.connection.layout().as_ref(), findings, objects, keys, context);
+    findings.extend(missing_tables);
     for finding in &mut findings {
         let position = finding.document as usize;
         if let Some(object) = objects.get(position) {

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use futures::future::{join_all, pending, select_all};
 use parking_lot::Mutex;
 use qd_connect::Capability;
-use qd_kinds::fate::federation::{Federation, FederationGraph, StoredParty, export_card};
+use qd_kinds::fate::federation::{Federation, FederationGraph, PartyPair, StoredParty, export_card};
 use qd_kinds::fate::{InstalledParty, ModuleHealth, Party, installed_parties};
 use qd_manifest::Edit;
-use qd_model::fate::{CLUSTER, FATE_CLUSTER, UnreadableSpec};
+use qd_model::fate::{CLUSTER, Cluster, FATE_CLUSTER, UnreadableSpec};
 use qd_model::kubernetes::{DEPLOYMENT, INGRESS, STATEFUL_SET};
 use qd_model::{Availability, ConnectionId, Reference, Snapshot};
 use qd_spec::plan::Intent;
@@ -18,7 +18,7 @@ use specta::Type;
 
 use crate::change::{Changes, Review};
 use crate::connection::{Connections, Session};
-use crate::view::{ViewId, Views, compute_on_change};
+use crate::view::{ViewId, compute_on_change};
 use crate::{Error, Result};
 
 const SPECS: [&str; 2] = [FATE_CLUSTER, CLUSTER];
@@ -36,6 +36,7 @@ pub struct FederationScope {
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct FederationView {
     pub graph: FederationGraph,
+    pub pairs: Vec<PartyPair>,
     pub loading: bool,
     /// Why some parties may be missing or out of date.
     pub gaps: Vec<String>,
@@ -74,46 +75,64 @@ fn stored_parties(sources: &[(&Session, &Snapshot)]) -> Vec<StoredParty> {
 }
 
 /// Follows the parties of several connections as one graph.
-pub fn watch_federation(
-    connections: &Arc<Connections>,
-    views: &Views,
+pub(super) async fn watch_parties(
+    connections: Arc<Connections>,
     scope: FederationScope,
     sink: impl Fn(FederationView) + Send + 'static,
-) -> ViewId {
-    let connections = connections.clone();
-    views.start(None, async move {
-        let opened = join_all(scope.connections.iter().map(|id| connections.session(id))).await;
-        let unopened = opened.iter().zip(&scope.connections).filter_map(|(session, id)| {
-            session
-                .as_ref()
-                .err()
-                .map(|cause| format!("The parties of {} are missing. {cause}", name_of(&connections, id)))
-        });
-        let unopened: Vec<_> = unopened.collect();
-        let sessions: Vec<_> = opened.into_iter().flatten().collect();
-        let watched = sessions.clone();
-        let compute = move |snapshots: &[Snapshot]| {
-            let sources: Vec<_> = sessions.iter().map(Arc::as_ref).zip(snapshots).collect();
-            let is_loading =
-                |snapshot: &Snapshot| SPECS.iter().any(|kind| snapshot.availability(kind) == Availability::Loading);
-            let gaps = sources.iter().filter_map(|(session, snapshot)| gap(&connections, session, snapshot));
-            FederationView {
-                graph: FederationGraph::of(&stored_parties(&sources), &scope.addresses).with_unreadable(&unreadable_specs(&sessions)),
-                loading: snapshots.iter().any(is_loading),
-                gaps: unopened.iter().cloned().chain(gaps).collect(),
-            }
-        };
-        let (compute, sink) = (Arc::new(compute), Arc::new(Mutex::new(sink)));
-        // A file that cannot be read is no object, so no lease tells of it.
-        loop {
-            let (compute, sink, shown) = (compute.clone(), sink.clone(), unreadable_specs(&watched));
-            let leases = watched.iter().map(|session| session.store.lease(READS)).collect();
-            tokio::select! {
-                () = compute_on_change(leases, move |snapshots| compute(snapshots), move |view| sink.lock()(view)) => return,
-                () = other_specs_are_unreadable(&watched, &shown) => {}
-            }
+) {
+    let opened = join_all(scope.connections.iter().map(|id| connections.session(id))).await;
+    let unopened = opened.iter().zip(&scope.connections).filter_map(|(session, id)| {
+        session.as_ref().err().map(|cause| format!("The parties of {} are missing. {cause}", name_of(&connections, id)))
+    });
+    let unopened: Vec<_> = unopened.collect();
+    let sessions: Vec<_> = opened.into_iter().flatten().collect();
+    let watched = sessions.clone();
+    let compute = move |snapshots: &[Snapshot]| {
+        let sources: Vec<_> = sessions.iter().map(Arc::as_ref).zip(snapshots).collect();
+        let is_loading =
+            |snapshot: &Snapshot| SPECS.iter().any(|kind| snapshot.availability(kind) == Availability::Loading);
+        let gaps = sources.iter().filter_map(|(session, snapshot)| gap(&connections, session, snapshot));
+        let (graph, pairs) = draw(&sources, &scope);
+        FederationView {
+            graph: graph.with_unreadable(&unreadable_specs(&sessions)),
+            pairs,
+            loading: snapshots.iter().any(is_loading),
+            gaps: unopened.iter().cloned().chain(gaps).collect(),
         }
-    })
+    };
+    let (compute, sink) = (Arc::new(compute), Arc::new(Mutex::new(sink)));
+    // A file that cannot be read is no object, so no lease tells of it.
+    loop {
+        let (compute, sink, shown) = (compute.clone(), sink.clone(), unreadable_specs(&watched));
+        let leases = watched.iter().map(|session| session.store.lease(READS)).collect();
+        tokio::select! {
+            () = compute_on_change(leases, move |snapshots| compute(snapshots), move |view| sink.lock()(view)) => return,
+            () = other_specs_are_unreadable(&watched, &shown) => {}
+        }
+    }
+}
+
+/// The graph of these parties, and the pairs in it whose routes can be tested.
+fn draw(sources: &[(&Session, &Snapshot)], scope: &FederationScope) -> (FederationGraph, Vec<PartyPair>) {
+    let revision = |party: &Reference| {
+        let (_, snapshot) = sources.iter().find(|(session, _)| session.id == party.connection)?;
+        let entry = snapshot.look_up_key(&party.kind, &party.key).ok()??;
+        let updates = entry.summary::<Cluster>().and_then(|cluster| cluster.status.revision);
+        Some(format!("{} {}", entry.meta.uid, updates.unwrap_or_default()))
+    };
+    let stored = stored_parties(sources);
+    let graph = FederationGraph::of(&stored, &scope.addresses);
+    let pairs = PartyPair::all(&graph, &stored, |party| revision(party).unwrap_or_default());
+    (graph, pairs)
+}
+
+/// What [`watch_parties`] would draw now. It fails if some parties cannot be read.
+pub(super) async fn read_federation(
+    connections: &Connections,
+    scope: &FederationScope,
+) -> Result<(FederationGraph, Vec<PartyPair>)> {
+    let read = read_specs(connections, &scope.connections).await?;
+    Ok(draw(&read.iter().map(|(session, snapshot)| (&**session, snapshot)).collect::<Vec<_>>(), scope))
 }
 
 fn unreadable_specs(sessions: &[Arc<Session>]) -> Vec<UnreadableSpec> {
@@ -143,6 +162,11 @@ fn gap(connections: &Connections, session: &Session, snapshot: &Snapshot) -> Opt
 
 /// Every party of these connections. It fails if some cannot be read, since new ids and ports could clash with theirs.
 pub(super) async fn parties(connections: &Connections, ids: &[ConnectionId]) -> Result<Vec<StoredParty>> {
+    let read = read_specs(connections, ids).await?;
+    Ok(stored_parties(&read.iter().map(|(session, snapshot)| (&**session, snapshot)).collect::<Vec<_>>()))
+}
+
+async fn read_specs(connections: &Connections, ids: &[ConnectionId]) -> Result<Vec<(Arc<Session>, Snapshot)>> {
     let mut read = Vec::new();
     for id in ids {
         let session = connections.session(id).await?;
@@ -157,7 +181,7 @@ pub(super) async fn parties(connections: &Connections, ids: &[ConnectionId]) -> 
         }
         read.push((session, snapshot));
     }
-    Ok(stored_parties(&read.iter().map(|(session, snapshot)| (&**session, snapshot)).collect::<Vec<_>>()))
+    Ok(read)
 }
 
 /// Proposes the edits that fix a problem shown in the graph.
@@ -209,7 +233,7 @@ mod tests {
         let connections = vec![console.connections.add_folder(folder.path()).await.unwrap()];
         let (sender, mut views) = mpsc::unbounded_channel();
         let scope = FederationScope { connections, ..FederationScope::default() };
-        watch_federation(&console.connections, &console.views, scope, move |view| drop(sender.send(view)));
+        console.route_tests.watch_federation(&console.views, scope, move |view| drop(sender.send(view)));
         let mut shows = async |expected: &[(u32, PartyRole)]| {
             let nodes = |view: FederationView| view.graph.nodes.into_iter().map(|it| (it.party_id.unwrap(), it.role));
             let shown = async { while !nodes(views.recv().await.unwrap()).eq(expected.iter().copied()) {} };

@@ -11,6 +11,7 @@ mod plan;
 pub mod release;
 mod rules;
 pub mod running;
+pub mod submission;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]

@@ -6,7 +6,7 @@
 mod action;
 mod codec;
 mod containers;
-mod embedded;
+pub mod embedded;
 mod field;
 mod inputs;
 mod pickers;
@@ -82,11 +82,11 @@ impl Form {
 
     /// What an action on the field with this id does.
     pub fn effect(&self, context: &Context, field: &str, action: &FormAction) -> Result<Effect, InputError> {
-        let document = embedded::unpack(context.document, &self.embedded);
+        let (stored, document) = (context.document, embedded::unpack(context.document, &self.embedded));
         let context = &Context { document: &document, ..*context };
         let bound = self.bind(context);
         let target = resolve::all(&bound).find(|bound| bound.id == field).ok_or(InputError::Gone)?;
-        let edits = embedded::pack(action::edits(target, context, action)?, &document, &self.embedded);
+        let edits = embedded::pack(action::edits(target, context, action)?, stored, &self.embedded);
         let added = match (action, &target.field.adds) {
             (FormAction::Input { text }, Some(adds)) => adds(text, &target.scope(context)),
             _ => None,

@@ -5,7 +5,7 @@ use qd_model::{Finding, Quantity};
 use serde_json::Value;
 
 /// The label of the fix that turns a number or a boolean into text.
-pub(crate) const QUOTE: &str = "Put it in quotes";
+pub const QUOTE: &str = "Put it in quotes";
 
 /// Offers to set the finding's field to `value`.
 pub fn suggest(finding: &mut Finding, value: impl Into<Value>) {

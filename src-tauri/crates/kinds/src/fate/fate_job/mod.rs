@@ -1,6 +1,7 @@
 //! fate-operator's FateJob.
 
 mod form;
+mod job;
 mod rules;
 
 use qd_model::fate::{BatchCondition, FATE_CLUSTER, FateJob};
@@ -8,11 +9,13 @@ use qd_model::kubernetes::JOB;
 use qd_model::{Cell, Column, Entry, Health, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
+use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, CheckedBy, Kind, RuleContext};
 use serde_json::Value;
 
 use super::crds::OperatorResource;
 use super::dashboard::status;
+use super::submission;
 use crate::kubernetes::KubernetesApi;
 
 pub(super) struct FateJobKind;
@@ -25,6 +28,7 @@ impl Kind for FateJobKind {
     const ON_OVERVIEW: bool = true;
     const CHECKED_BY: CheckedBy = CheckedBy::Rules;
     const READS: &[&str] = &[FATE_CLUSTER];
+    const PLAN_READS: &[&str] = Self::READS;
 
     fn columns() -> Vec<Column> {
         vec![Column::text("Status"), Column::text("Cluster"), Column::wide("Image").optional()]
@@ -72,16 +76,23 @@ impl Kind for FateJobKind {
         detail.code("Pipeline", &*conf.pipeline).code("Module settings", &*conf.modules_conf);
     }
 
-    fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
-        rules::check(document, report);
+    fn rules(document: &Value, context: &RuleContext, report: &mut Report) {
+        rules::check(document, context.snapshot, report);
     }
 
-    fn form(_: &Value) -> Option<Form> {
-        Some(form::form())
+    fn form(document: &Value) -> Option<Form> {
+        Some(form::form(document))
     }
 
     fn blank(namespace: &str) -> Option<String> {
         Some(form::blank(namespace))
+    }
+
+    fn plan(write: &Write<FateJob>, plan: &mut Plan) {
+        let created = write.document().filter(|_| write.live && write.before.is_none());
+        if let Some((document, job)) = created.zip(created.and_then(job::job)) {
+            submission::explain(&job, &job::server(document, write.snapshot), plan);
+        }
     }
 
     fn crd() -> Option<Value> {

@@ -1,14 +1,17 @@
 //! The rules of a FateJob.
 
 use qd_manifest::{Edit, FieldPath, Json};
-use qd_model::Report;
 use qd_model::fate::FateJob;
+use qd_model::{Finding, Fix, Report, Severity, Snapshot};
+use qd_spec::form::embedded::{pack, unpack};
 use serde_json::Value;
 
+use super::job::{self as held, places};
 use crate::fate::rules::ids::*;
 use crate::fate::rules::operator::{check_metadata, check_types, required};
+use crate::fate::submission;
 
-pub(super) fn check(job: &Value, report: &mut Report) {
+pub(super) fn check(job: &Value, snapshot: &Snapshot, report: &mut Report) {
     let needed =
         ["image", "fateClusterRef.name", "fateClusterRef.namespace", "jobConf.pipeline", "jobConf.modulesConf"];
     check_metadata(job, report);
@@ -32,5 +35,16 @@ pub(super) fn check(job: &Value, report: &mut Report) {
             Ok(_) => {}
         }
     }
+    check_held_job(job, snapshot, report);
     check_types::<FateJob>(job, report);
+}
+
+/// The operator takes any JSON, and it is the job's image that submits it, so these findings only warn.
+fn check_held_job(document: &Value, snapshot: &Snapshot, report: &mut Report) {
+    let Some(job) = held::job(document) else { return };
+    let mut own = Report { document: report.document, findings: Vec::new() };
+    submission::check_job(&job, &unpack(document, &places()), &held::server(document, snapshot), &mut own);
+    let packed = |fix: Fix| Some(Fix { edits: pack(fix.edits, document, &places()).ok()?, ..fix });
+    let warning = |found: Finding| Finding { severity: Severity::Warning, fix: found.fix.and_then(packed), ..found };
+    report.findings.extend(own.findings.into_iter().map(warning));
 }

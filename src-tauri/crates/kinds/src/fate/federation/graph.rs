@@ -75,11 +75,15 @@ impl PartyNode {
 #[serde(rename_all = "camelCase")]
 pub enum LinkState {
     Broken,
+    /// The specs show no fault, but a job between the parties failed.
+    TestFailed,
     OneWay,
     /// The other side's spec is not here.
     Unverified,
     /// Both specs agree. No traffic has been tried.
     Matching,
+    /// A job between the parties succeeded, and nothing has changed since.
+    Tested,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]

@@ -1,12 +1,17 @@
 //! The jobs that FATE-Flow runs.
 
 use qd_model::fate::STOP;
-use qd_model::fate::flow::{FlowJob, JobState, JobStatus, RERUN};
+use qd_model::fate::flow::{FLOW_SITE, FlowJob, JobState, JobStatus, RERUN};
+use qd_model::fate::job_spec::JobSpec;
 use qd_model::wording::listed;
-use qd_model::{Action, Cell, Column, Entry, NoteLevel, Row, Snapshot, Stated};
+use qd_model::{Action, Cell, Column, Entry, NoteLevel, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
+use qd_spec::form::Form;
 use qd_spec::plan::{Plan, Write};
-use qd_spec::{Area, Kind};
+use qd_spec::{Area, CheckedBy, Kind, RuleContext};
+use serde_json::Value;
+
+use crate::fate::submission::{self, Server};
 
 pub(super) struct FlowJobKind;
 
@@ -17,6 +22,9 @@ impl Kind for FlowJobKind {
     const AREA: Area = Area::Fate;
     const ON_OVERVIEW: bool = true;
     const NEWEST_FIRST: bool = true;
+    const CHECKED_BY: CheckedBy = CheckedBy::Rules;
+    const READS: &[&str] = submission::READS;
+    const PLAN_READS: &[&str] = &[FLOW_SITE];
 
     fn columns() -> Vec<Column> {
         vec![
@@ -59,10 +67,27 @@ impl Kind for FlowJobKind {
         detail.summary([("Ended", Cell::time(job.ended))]);
     }
 
+    fn rules(document: &Value, context: &RuleContext, report: &mut Report) {
+        submission::check(document, context.snapshot, report);
+    }
+
+    fn form(document: &Value) -> Option<Form> {
+        Some(submission::form(document))
+    }
+
+    fn blank(_: &str) -> Option<String> {
+        Some(submission::BLANK.to_owned())
+    }
+
     fn plan(write: &Write<FlowJob>, plan: &mut Plan) {
         match (write.action, write.before) {
             (Some((STOP, _)), Some(job)) => explain_stop(&job.status, plan),
             (Some((RERUN, _)), Some(job)) => explain_rerun(&job.status, plan),
+            (None, None) if write.live => {
+                if let Some(job) = write.document().and_then(JobSpec::read) {
+                    submission::explain(&job, &Server::of(write.snapshot), plan);
+                }
+            }
             _ => {}
         }
     }

@@ -27,8 +27,11 @@ fn notebook(settings: Value) -> Vec<Value> {
     one(json!({"modules[5]": "client", "client": settings}))
 }
 
+const TOY: &str = r#"{"components": {"add": {"module": "SecureAddExample"}}}"#;
+
 fn job(pipeline: &str) -> Vec<Value> {
-    let conf = json!({"pipeline": pipeline, "modulesConf": "{}"});
+    let settings = json!({"initiator": {"role": "guest", "party_id": 1}, "role": {"guest": [1], "host": [2]}});
+    let conf = json!({"pipeline": pipeline, "modulesConf": settings.to_string()});
     let spec = json!({"image": "job", "fateClusterRef": {"name": "a", "namespace": "b"}, "jobConf": conf});
     vec![json!({"apiVersion": API_VERSION, "kind": "FateJob", "metadata": {"name": "job"}, "spec": spec})]
 }
@@ -171,7 +174,7 @@ fn faulty() -> Vec<(Vec<Value>, &'static str)> {
 #[test]
 fn sound_specs_have_no_findings() {
     let behind_nat = json!({"quarterdeck.natPeers": [2], "rollsite.partyList[0].partyPort": 443});
-    for documents in [pair(json!({}), json!({})), pair(behind_nat, json!({})), operated(json!({})), job("{}")] {
+    for documents in [pair(json!({}), json!({})), pair(behind_nat, json!({})), operated(json!({})), job(TOY)] {
         assert_eq!(brief(&findings(&documents)), [""; 0]);
     }
 }
@@ -289,7 +292,7 @@ fn upstreams_examples_pass_but_for_the_stale_one() {
 
 #[test]
 fn a_job_needs_a_name_that_kubernetes_takes() {
-    let unnamed = with(job("{}").remove(0), json!({"metadata.name": ""}));
+    let unnamed = with(job(TOY).remove(0), json!({"metadata.name": ""}));
     let paths: Vec<_> = findings(&[unnamed]).iter().map(|finding| finding.path.to_string()).collect();
     assert_eq!(paths, ["metadata.name"]);
 }

@@ -100,6 +100,16 @@ struct PartyTask {
     parameters: Map<String, Value>,
 }
 
+impl Dag {
+    fn is_too_large(&self) -> bool {
+        let of_tasks = self.tasks.iter().map(|(_, task)| &task.parties);
+        let mut lists = of_tasks.chain(self.party_tasks.iter().map(|(_, own)| &own.parties)).chain([&self.parties]);
+        self.tasks.iter().count() > MOST_COMPONENTS
+            || lists.any(|groups| groups.iter().map(|group| group.party_id.len()).sum::<usize>() > MOST_PARTIES)
+            || self.party_tasks.iter().flat_map(|(_, own)| own.tasks.iter()).count() > MOST_SETTINGS
+    }
+}
+
 pub(super) fn read(document: &Value) -> JobSpec {
     let root = FieldPath::of("dag");
     let (dag, misshapen) = read_part::<Dag>(document, &root);
@@ -110,6 +120,9 @@ pub(super) fn read(document: &Value) -> JobSpec {
         misshapen: misshapen.into_iter().collect(),
         ..JobSpec::default()
     };
+    if dag.is_too_large() {
+        return JobSpec { is_too_large: true, parties: Vec::new(), ..job };
+    }
     for (name, task) in dag.tasks.iter() {
         add_task(&mut job, &dag, name, task);
     }

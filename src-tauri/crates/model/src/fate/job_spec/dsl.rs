@@ -134,6 +134,14 @@ pub(super) fn read(document: &Value, dsl_path: FieldPath, conf_path: FieldPath) 
         misshapen: misshapen_dsl.into_iter().chain(misshapen_conf).collect(),
         ..JobSpec::default()
     };
+    let by_role = conf.component_parameters.role.iter().flat_map(|(_, groups)| groups.iter());
+    if dsl.components.iter().count() > MOST_COMPONENTS
+        || job.parties.len() > MOST_PARTIES
+        || by_role.map(|(_, own)| own.len()).sum::<usize>() + conf.component_parameters.common.iter().count()
+            > MOST_SETTINGS
+    {
+        return JobSpec { is_too_large: true, parties: Vec::new(), ..job };
+    }
     job.settings = settings(&job, &conf.component_parameters);
     job.components = dsl.components.iter().map(|(name, written)| component(&job, &dsl, name, written)).collect();
     job.tables = if job.dsl_version == Some(1) { argument_tables(&job, &conf) } else { reader_tables(&job) };

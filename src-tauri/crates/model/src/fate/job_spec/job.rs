@@ -36,7 +36,14 @@ pub struct JobSpec {
     pub places: Places,
     /// While there is any, the places of list items may be off.
     pub misshapen: Vec<Misshapen>,
+    /// Whether it is past the limits below, in which case its parts are not read.
+    pub is_too_large: bool,
 }
+
+// Each component lists its parties, so the work grows with their product.
+pub const MOST_COMPONENTS: usize = 250;
+pub const MOST_PARTIES: usize = 100;
+pub const MOST_SETTINGS: usize = 5000;
 
 /// Where a job's parts are, or would be.
 #[derive(Clone, Debug, Default)]
@@ -188,6 +195,18 @@ impl JobSpec {
     /// The parties in one role.
     pub fn in_role<'a>(&'a self, role: &'a str) -> impl Iterator<Item = &'a Participant> {
         self.parties.iter().filter(move |party| party.role == role)
+    }
+
+    /// Every place at which a party is named, each once.
+    pub fn mentions(&self) -> Vec<&Participant> {
+        let in_components = self.components.iter().flat_map(|component| {
+            let inputs = component.inputs.iter().chain(&component.stored_inputs);
+            component.parties.iter().chain(inputs.flat_map(|input| &input.parties))
+        });
+        let in_settings = self.settings.iter().flat_map(|settings| settings.parties.iter().flatten());
+        let mut seen = HashSet::new();
+        let all = self.parties.iter().chain(&self.initiator).chain(in_components).chain(in_settings);
+        all.filter(|party| seen.insert(&party.path)).collect()
     }
 
     /// The settings that apply to a component at a party, the overriding ones first.

@@ -19,16 +19,23 @@ use serde_json::Value;
 impl JobFormat {
     /// The format of a job's document, by its top-level keys.
     pub fn of(document: &Value) -> Option<Self> {
-        if document.get("dag").is_some() {
+        if document.has("dag") {
             return Some(Self::Dag);
         }
-        DSL_KEYS.iter().chain(&CONF_KEYS).any(|key| document.get(key).is_some()).then_some(Self::Dsl)
+        DSL_KEYS.iter().chain(&CONF_KEYS).any(|key| document.has(key)).then_some(Self::Dsl)
     }
 }
 
 /// Our key, then that of FATE-Flow's request.
 const DSL_KEYS: [&str; 2] = ["dsl", "job_dsl"];
 const CONF_KEYS: [&str; 2] = ["runtime_conf", "job_runtime_conf"];
+
+/// Whether a document among others is a job. It asks for more than [`JobFormat::of`], since other tools have DAGs too.
+pub(crate) fn is_job(document: &Value) -> bool {
+    let has_any = |keys: [&str; 2]| keys.iter().any(|key| document.has(key));
+    let is_dag = document.has("dag") && (document.has("dag.parties") || document.text("kind") == "fate");
+    !document.has("apiVersion") && (is_dag || has_any(DSL_KEYS) && has_any(CONF_KEYS))
+}
 
 impl JobSpec {
     /// Reads `{schema_version, dag}` or `{dsl, runtime_conf}`. A misshapen field counts as absent.
