@@ -32,7 +32,6 @@ test("a training job is written in the form, and Review finds that its table is 
   await app.click("button", "Review");
   await app.waitForText(/Party 9002, as host\s+reader_0 → psi_0 → tree_0\s+reads study\/patients/, DIALOG);
   await app.waitForText("FATE-Flow has no table", DIALOG);
-  await look(app, "fate-job-review");
   await app.click("button", "Close dialog");
 });
 
@@ -70,5 +69,4 @@ test("a route to a party that does not answer shows the cause", async () => {
   await app.waitForText(/Test failed\s+.*create job failed/, TESTS);
   await app.find("img", /1 test failed/);
   await app.waitForText("but a test failed");
-  await look(app, "fate-route-failed");
 });

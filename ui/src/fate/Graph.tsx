@@ -22,7 +22,7 @@ import { arrange, lane, NODE, type Point } from "./layout";
 import { foreignNote, LINK_STATES, nodeTitle } from "./words";
 
 type Party = Node<{ party: PartyNode }>;
-type Route = Edge<{ state: LinkState; ends: [Point, Point] }>;
+type Route = Edge<{ state: LinkState; ends: [Point, Point]; labelAt: Point | undefined }>;
 
 const ICONS = { party: Building2, exchange: Waypoints, peer: IdCard, unknown: CircleHelp, broken: FileWarning };
 const ORIGIN = { x: 0, y: 0 };
@@ -53,14 +53,13 @@ function RouteArrow({ data }: EdgeProps<Route>) {
   const [from, to] = data.ends;
   const [health, word] = LINK_STATES[data.state];
   const degrees = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
-  const label = { left: (from.x + to.x) / 2, top: (from.y + to.y) / 2 };
   return (
     <g className={styles.arrow} data-health={health} data-state={data.state}>
       <line x1={from.x} y1={from.y} x2={to.x} y2={to.y} />
       <path d="M1 0 L-9 -5 L-9 5 Z" transform={`translate(${to.x} ${to.y}) rotate(${degrees})`} />
-      {data.state !== "matching" && data.state !== "unverified" && (
+      {data.labelAt && (
         <EdgeLabelRenderer>
-          <span className={styles.arrowLabel} data-health={health} style={label}>
+          <span className={styles.arrowLabel} data-health={health} style={{ left: data.labelAt.x, top: data.labelAt.y }}>
             {word}
           </span>
         </EdgeLabelRenderer>
@@ -96,12 +95,20 @@ export default function Graph({ graph }: { graph: FederationGraph }) {
     handles,
     ...NODE,
   }));
+  const middle = ([from, to]: [Point, Point]) => ({ x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 });
+  // Two directions in one state share a label, since two would overlap.
+  const labelAt = (from: string, to: string, state: LinkState) => {
+    if (state === "matching" || state === "unverified") return undefined;
+    const isShared = graph.links.some((back) => back.from === to && back.to === from && back.state === state);
+    if (!isShared) return middle(lane(centre(from), centre(to)));
+    return from < to ? middle([centre(from), centre(to)]) : undefined;
+  };
   const edges: Route[] = graph.links.map(({ from, to, state }) => ({
     id: `${from} to ${to}`,
     type: "route",
     source: from,
     target: to,
-    data: { state, ends: lane(centre(from), centre(to)) },
+    data: { state, ends: lane(centre(from), centre(to)), labelAt: labelAt(from, to, state) },
   }));
   const summary = Object.entries(LINK_STATES).flatMap(([state, [, word]]) => {
     const count = graph.links.filter((link) => link.state === state).length;

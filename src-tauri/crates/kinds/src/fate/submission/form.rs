@@ -164,6 +164,12 @@ fn table_fields(job: &JobSpec, table: &TableUse, holder: Holder) -> [Field; 2] {
         let tables = scope.snapshot.seen(FLOW_TABLE).filter(|_| offers(scope));
         offered(tables.map(|entry| Choice::from(&*entry.meta.name).detail(&*entry.meta.namespace)))
     });
+    let (asks, used) = (is_own.clone(), table.clone());
+    let name = name.note(move |scope| {
+        let is_known = matches!(scope.snapshot.look_up(FLOW_TABLE, &used.namespace, &used.name), Ok(Some(_)));
+        let is_asked = holder.reads == FLOW_SITE && asks(scope) && !used.name.is_empty();
+        (is_asked && !is_known).then(|| "No job here has used this table. Review asks FATE-Flow for it.".to_owned())
+    });
     let name = name.then(move |name, scope| {
         let namespace = namespace_path.get(scope.document).map(|value| value.shown("")).unwrap_or_default();
         let named = || scope.snapshot.seen(FLOW_TABLE).filter(|entry| is_own(scope) && *entry.meta.name == *name);
