@@ -79,6 +79,13 @@ test("two parties are designed on a new storage cluster, and come up connected",
   await look(app, "fate-running");
 });
 
+test("their route is tested on a party's own FATE-Flow", async () => {
+  await app.click("button", "Test route between Party 9999 and Party 10000");
+  await app.waitForText(/Party 10000, as host\s+secure_add_example_0/, DIALOG);
+  await apply(app, "Applied and ready");
+  await app.find("img", "Routes: 2 tested");
+});
+
 test("FATEBoard and the jobs of a party open with one click", async () => {
   await app.click("button", "FATEBoard of fate-9999", PARTIES);
   const address = await until("the browser to open", browser.address);
