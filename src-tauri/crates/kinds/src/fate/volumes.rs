@@ -4,8 +4,9 @@ use qd_manifest::Edit;
 use qd_model::Quantity;
 use qd_model::kubernetes::ClaimSummary;
 use qd_spec::plan::{Plan, Write};
+use serde_json::json;
 
-use super::party::PartyDocument;
+use super::party::{KeyUsage, PartyDocument, V1_9, key_usage};
 use super::release::{Claim, ClaimSource, Release};
 use crate::storage::{WantedClaim, provision};
 
@@ -17,13 +18,29 @@ pub(super) fn own_claims(party: &PartyDocument) -> Vec<Claim> {
 
 /// Puts every module's claims on this class.
 pub(super) fn on_class(party: &PartyDocument, class: &str) -> Vec<Edit> {
-    let set = |claim: &Claim, key: &str, value: &str| Edit::set(party.path(&format!("{}.{key}", claim.block)), value);
-    let before = own_claims(party);
-    let mut edits: Vec<_> = before.iter().map(|claim| set(claim, "storageClass", class)).collect();
-    // The older charts drop a block's defaults once it is written.
-    for (old, new) in before.iter().zip(own_claims(&party.edited(&edits))) {
-        edits.extend((old.size != new.size).then(|| set(old, "size", &old.size)));
-        edits.extend((old.access_mode != new.access_mode).then(|| set(old, "accessMode", &old.access_mode)));
+    let (claims, mut edits) = (own_claims(party), Vec::new());
+    for (position, claim) in claims.iter().enumerate() {
+        if claims[..position].iter().any(|earlier| earlier.block == claim.block) {
+            continue;
+        }
+        let mut settings = vec![("storageClass", json!(class))];
+        // A block loses the chart's defaults once it is written.
+        if !party.has_block(claim.block) {
+            settings.extend([("size", json!(claim.size)), ("accessMode", json!(claim.access_mode))]);
+            settings.extend(match claim.block {
+                "nodemanager" if party.version < Some(V1_9) => {
+                    vec![("count", json!(2)), ("sessionProcessorsPerNode", json!(4))]
+                }
+                "mysql" | "client" | "nodemanager" => vec![("subPath", json!(claim.block))],
+                _ => Vec::new(),
+            });
+        }
+        for (key, value) in settings {
+            let keys = format!("{}.{key}", claim.block);
+            if key_usage(party.chart, party.version, &keys) != KeyUsage::Ignored {
+                edits.push(Edit::set(party.path(&keys), value));
+            }
+        }
     }
     edits
 }
@@ -45,8 +62,6 @@ pub(super) fn provision_volumes<M>(write: &Write<M>, plan: &mut Plan) {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]
