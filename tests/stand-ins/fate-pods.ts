@@ -32,7 +32,8 @@ export async function serveFatePods(lab: Lab) {
   const start = async ({ namespace, pod, port }: PodPort) => {
     const workload = `${pod.split("-")[0]}:${port}`;
     if (workload === "kubefate:8080") return kubefate(namespace);
-    if (workload === "python:9380") return run("fateflow.mjs", ["--api", "1", "--party", namespace.replace("fate-", "")]);
+    if (workload === "python:9380")
+      return run("fateflow.mjs", ["--api", "1", "--party", namespace.replace("fate-", "")]);
     if (workload === "fateboard:8080" || workload === "client:20000") return (pages.address() as AddressInfo).port;
     throw new Error(`Nothing listens at ${workload}.`);
   };

@@ -59,7 +59,11 @@ function RouteArrow({ data }: EdgeProps<Route>) {
       <path d="M1 0 L-9 -5 L-9 5 Z" transform={`translate(${to.x} ${to.y}) rotate(${degrees})`} />
       {data.labelAt && (
         <EdgeLabelRenderer>
-          <span className={styles.arrowLabel} data-health={health} style={{ left: data.labelAt.x, top: data.labelAt.y }}>
+          <span
+            className={styles.arrowLabel}
+            data-health={health}
+            style={{ left: data.labelAt.x, top: data.labelAt.y }}
+          >
             {word}
           </span>
         </EdgeLabelRenderer>

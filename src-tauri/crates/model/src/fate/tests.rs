@@ -134,8 +134,9 @@ fn assert_module(module: &Module, block: &Value) {
             }
         }
     }
-    let ExchangeRoute { ip, port, http_port, grpc_port } = &module.exchange.clone().unwrap_or_default();
+    let ExchangeRoute { ip, port, http_port, grpc_port, domain } = &module.exchange.clone().unwrap_or_default();
     assert_fields(&block["exchange"], &[("ip", ip), ("port", port), ("httpPort", http_port), ("grpcPort", grpc_port)]);
+    assert_fields(&block["exchange"], &[("domain", domain)]);
     assert_eq!(module.polling.enabled, block.flag("polling.enabled"));
     let Module { master, worker, namenode, datanode, .. } = module;
     for (key, part) in [("master", master), ("worker", worker), ("namenode", namenode), ("datanode", datanode)] {
