@@ -1,0 +1,15 @@
+import type { ReactFlowProps } from "@xyflow/react";
+
+/** Makes a graph a picture: nothing in it moves or takes the focus, and the wheel still scrolls the page. */
+export const AS_PICTURE = {
+  minZoom: 0.15,
+  nodesDraggable: false,
+  nodesConnectable: false,
+  nodesFocusable: false,
+  edgesFocusable: false,
+  elementsSelectable: false,
+  zoomOnScroll: false,
+  preventScrolling: false,
+  disableKeyboardA11y: true,
+  proOptions: { hideAttribution: true },
+} satisfies ReactFlowProps;
