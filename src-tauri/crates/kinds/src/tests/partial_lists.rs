@@ -36,7 +36,7 @@ fn a_plan_hook_says_what_it_could_not_check() {
     let share = object(API_VERSION, "StorageNode", json!({"type": "nfs", "nodeName": "n", "directories": ["/a"]}));
     let kubefate = object("app.kubefate.net/v1beta1", "Kubefate", json!({}));
     for (deleted, unread, level, expected) in [
-        (&share, CLAIM, NoteLevel::Unchecked, "Whether its volume is still claimed is not known: "),
+        (&share, CLAIM, NoteLevel::Unchecked, "Whether its volumes are still claimed is not known: "),
         (&share, SERVICE, NoteLevel::Unchecked, "Whether a Service a exists is not known: "),
         (&share, STORAGE_NODE, NoteLevel::Refusal, "The steps cannot be planned: "),
         (&kubefate, FATE_CLUSTER, NoteLevel::Unchecked, "Which FateClusters depend on it is not known: "),
