@@ -123,7 +123,8 @@ pub(super) async fn present(connections: &Connections, proposal: &Proposal) -> R
     for id in planned.iter().map(|planned| &planned.step.connection).chain(asked.iter().map(Intent::connection)) {
         if review.connections.iter().all(|known| known.id != *id) {
             let profile = connections.profile(id)?;
-            review.notes.extend(limits_of(&*connections.session(id).await?, &profile.name, asked));
+            let overwrites = planned.iter().any(|it| it.step.connection == *id && it.step.operation.before().is_some());
+            review.notes.extend(limits_of(&*connections.session(id).await?, &profile.name, asked, overwrites));
             review.connections.push(profile.into());
         }
     }
@@ -226,11 +227,11 @@ fn title_of(steps: &[ReviewStep]) -> String {
 }
 
 /// What the user should know about how this connection takes a change.
-fn limits_of(session: &Session, name: &str, intents: &[Intent]) -> Vec<Note> {
+fn limits_of(session: &Session, name: &str, intents: &[Intent], overwrites: bool) -> Vec<Note> {
     let commented = |intent: &Intent| matches!(intent, Intent::Save { connection, text, .. } if *connection == session.id && has_comment(text));
     let live = session.can(Capability::Live);
     let notes = [
-        (live && !session.can(Capability::Versions)).then(|| {
+        (live && overwrites && !session.can(Capability::Versions)).then(|| {
             format!("{name} keeps no versions. An object is read again just before its update, to catch a clash.")
         }),
         (!session.can(Capability::KeepsText) && intents.iter().any(commented))
