@@ -78,6 +78,13 @@ pub fn starting_point(holder: Holder) -> Field {
         };
         let (server, job) = ((holder.server)(scope.document, scope.snapshot), (holder.job)(scope.document));
         let format = server.format().or(job.as_ref().map(|job| job.format)).unwrap_or(holder.format);
+        // Choosing the one that is shown must not discard the job's own parameters.
+        if job
+            .as_ref()
+            .is_some_and(|job| job.format == format && StartingPoint::of(job).map(StartingPoint::title) == Some(title))
+        {
+            return Ok(Vec::new());
+        }
         let [mut guest, mut host] =
             ["guest", "host"].map(|role| job.as_ref().map(|job| Side::of(job, role)).unwrap_or_default());
         if guest.id.is_empty() && host.id.is_empty() && server.standalone {
