@@ -133,6 +133,9 @@ impl PartySettings {
             } else if reads(version, &key("cpu")) {
                 edits.push(set(&key("replicas"), workload.replicas));
                 edits.extend([set(&key("cpu"), cpu), set(&key("memory"), memory)]);
+            } else if block == "spark.master" {
+                // The oldest charts do not render a worker's block without the master's.
+                edits.push(set(&key("replicas"), workload.replicas));
             }
         }
         edits
