@@ -21,6 +21,8 @@ test("a training job is written in the form, and Review finds that its table is 
   await app.click("link", "Jobs");
   await app.click("button", /^New/);
   await app.choose("Starting point", "Boosted tree: Trains and evaluates SecureBoost");
+  // It is filled in only if the service has named its party by now.
+  await app.fill("Guest", "9001");
   await app.fill("Host", "9002");
   for (const role of ["Guest", "Host"]) {
     await app.fill(`${role}'s table`, "patients");
