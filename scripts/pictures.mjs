@@ -21,7 +21,7 @@ const PICTURES = {
   },
   async federation(app) {
     await app.go("~/federation");
-    await app.waitForText("Broken");
+    await app.waitForText(/Party 9003\s+lakeview/, ["img", /^Routes/]);
   },
 };
 
