@@ -1,6 +1,6 @@
 import { type ConnectionView, commands, type NodeChange } from "../bindings";
 import { describeChange, NodeChangeForm, useChanges, WhatIfFrame } from "../placement";
-import { FailureNotice, Loading, Notice, Panel, useLive } from "../shared";
+import { Button, FailureNotice, Loading, Notice, Panel, useLive } from "../shared";
 import { Impact } from "./Impact";
 import { Warnings } from "./Preview";
 import { ChartLegend } from "./ReplicaChart";
@@ -18,12 +18,31 @@ export function WhatIfScene({ connection }: { connection: ConnectionView }) {
       onAdd={(added) => setChanges([...changes, ...added])}
     />
   );
+  const drainFirst = (node: string) =>
+    setChanges(
+      changes.flatMap((change): NodeChange[] =>
+        change.type === "remove" && change.node === node ? [{ type: "drain", node }, change] : [change],
+      ),
+    );
   return (
     <WhatIfFrame changes={changes} onChange={setChanges} describe={describeChange} form={form}>
       <Panel title="Federated workloads" actions={changes.length > 0 && <ChartLegend />}>
         <FailureNotice failure={failure} />
         {!value && !failure && <Loading />}
         {value?.problem && <Notice health="failing">{value.problem} Take that change back.</Notice>}
+        {value?.undrained.map((member) => (
+          <Notice
+            key={member}
+            health="warning"
+            action={
+              <Button small onClick={() => drainFirst(member)}>
+                Drain {member} first
+              </Button>
+            }
+          >
+            Removing {member} stops nothing in it. A drain moves its workloads out while KubeAdmiral still can.
+          </Notice>
+        ))}
         {value && !value.problem && changes.length > 0 && <Impact impact={value.impact} connection={connection.id} />}
         {value && changes.length === 0 && (
           <>

@@ -2,7 +2,7 @@
 
 pub mod checkout;
 pub mod fate;
-mod kubeadmiral;
+pub mod kubeadmiral;
 pub mod kubernetes;
 mod podagent;
 pub mod podling;

@@ -4,8 +4,9 @@ use qd_manifest::{Edit, FieldPath, Json};
 use serde_json::Value;
 
 use crate::catalog;
+use crate::kubeadmiral::ACCOUNT_TOKEN_KEY;
 use crate::kubernetes::managers::{MANAGER, ManagedFields};
-use crate::kubernetes::remove_fields;
+use crate::kubernetes::{SECRET, remove_fields};
 
 pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -97,7 +98,8 @@ pub fn changed_fields(before: &Value, after: &Value) -> Vec<FieldPath> {
 pub fn edited_fields(kind: &str, before: &Value, after: &Value) -> Vec<FieldPath> {
     let routine = ["annotations", "finalizers", "ownerReferences"].map(|field| FieldPath::of("metadata").key(field));
     let mut changed = changed_fields(&portable(kind, before), &portable(kind, after));
-    changed.retain(|path| !routine.iter().any(|field| path.starts_with(field)));
+    let token = (kind == SECRET).then(|| FieldPath::of("data").key(ACCOUNT_TOKEN_KEY));
+    changed.retain(|path| !routine.iter().chain(&token).any(|field| path.starts_with(field)));
     changed
 }
 

@@ -14,6 +14,8 @@ pub struct LastingCredentials {
     pub server: String,
     pub insecure: bool,
     pub authority: Option<Vec<u8>>,
+    /// Whether the context names no authority, so that `authority` holds this computer's.
+    pub trusts_system: bool,
     pub certificate: Option<Vec<u8>>,
     pub key: Option<Vec<u8>>,
     pub token: Option<Vec<u8>>,
@@ -31,12 +33,29 @@ pub fn lasting_credentials(file: &Path, name: &str, others: &[PathBuf]) -> Resul
              Make a service account token in that cluster, and a context that uses it."
         )));
     }
+    let (server, insecure) = (context.server(), context.cluster.insecure_skip_tls_verify);
+    let authority = context.cluster.authority()?;
+    let trusts_system = authority.is_none() && !insecure;
     Ok(LastingCredentials {
-        server: context.server(),
-        insecure: context.cluster.insecure_skip_tls_verify,
-        authority: context.cluster.authority()?,
+        server,
+        insecure,
+        authority: if trusts_system { Some(system_authorities(name)?) } else { authority },
+        trusts_system,
         certificate,
         key,
         token,
     })
+}
+
+/// The authorities that this computer trusts, as PEM.
+fn system_authorities(context: &str) -> Result<Vec<u8>> {
+    let found = rustls_native_certs::load_native_certs().certs;
+    if found.is_empty() {
+        return Err(Error::invalid(format!(
+            "The context {context} names no certificate authority, and this computer's could not be read. Give the \
+             context a certificate-authority."
+        )));
+    }
+    let blocks: Vec<_> = found.iter().map(|certificate| pem::Pem::new("CERTIFICATE", certificate.to_vec())).collect();
+    Ok(pem::encode_many(&blocks).into_bytes())
 }

@@ -100,6 +100,9 @@ async fn intents_for(connections: &Connections, reference: &Reference, action: &
             let found = found.ok_or_else(|| Error::not_found(format!("Revision {revision} is no longer kept.")))?;
             found.restoring(reference)
         }
+        AdminAction::Drain if reference.kind == qd_model::kubeadmiral::CLUSTER => {
+            qd_kinds::kubeadmiral::draining_member(reference, &object(connections, reference).await?)
+        }
         AdminAction::Drain => {
             let session = connections.session(&reference.connection).await?;
             let name = session.connection.name_of(&reference.key);

@@ -15,6 +15,7 @@ use super::losses::ensure_no_new_contents;
 use super::operation::{evicts, removes};
 use super::proposal::{Proposal, Subject};
 use super::send::{assign, send};
+use super::waiting::obstacle;
 use crate::connection::Connections;
 use crate::history::{Bodies, ChangeId, Entry, Journal, Origin};
 use crate::{Error, ErrorCode, Result};
@@ -130,6 +131,9 @@ impl Run {
     }
 
     async fn step(&mut self, position: usize, last_progress: Instant) -> StepState {
+        if let Some(cause) = obstacle(&self.connections, &self.proposal.change.steps[position]).await {
+            return self.hold(position, cause).await;
+        }
         self.steps[position].0.state = StepState::Sending;
         let sent = match self.record(position).await {
             Ok(()) => self.send(position).await,
@@ -141,7 +145,7 @@ impl Run {
         let planned = &self.proposal.change.steps;
         let is_retryable = |cause: &Error| {
             cause.code == ErrorCode::TryLater
-                || (cause.code == ErrorCode::Conflict && planned[position].awaits_removal)
+                || (cause.code == ErrorCode::Conflict && planned[position].awaits_namesake())
                 || (lacks_prerequisite(planned, position, cause) && last_progress.elapsed() < PREREQUISITE_TIMEOUT)
         };
         let (entry, bodies) = &mut self.steps[position];
@@ -177,6 +181,18 @@ impl Run {
             tracing::error!(%cause, "a step's outcome is known only until the app quits");
         }
         state
+    }
+
+    /// Marks a step that was not sent as waiting.
+    async fn hold(&mut self, position: usize, cause: String) -> StepState {
+        let entry = &mut self.steps[position].0;
+        if entry.message.as_ref() != Some(&cause) {
+            (entry.state, entry.message) = (StepState::Waiting, Some(cause));
+            if let Err(cause) = self.record(position).await {
+                tracing::error!(%cause, "why a step waits is known only until the app quits");
+            }
+        }
+        StepState::Waiting
     }
 
     async fn send(&mut self, position: usize) -> Result<Outcome> {

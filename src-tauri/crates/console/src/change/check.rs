@@ -3,7 +3,7 @@
 use futures::{StreamExt, stream};
 use qd_connect::{Capability, Missing, Mode, Outcome, Reason};
 use qd_manifest::Json;
-use qd_model::kubernetes::{AnyObject, CRD, Crd, NAMESPACE, SERVICE_ACCOUNT};
+use qd_model::kubernetes::{AnyObject, CRD, Crd, NAMESPACE, ObjectMeta, SERVICE_ACCOUNT};
 use qd_model::step::Step;
 use qd_model::{Finding, Key, KindId, from_value};
 use qd_spec::plan::Planned;
@@ -105,7 +105,7 @@ async fn dry_run(connections: &Connections, steps: &[Planned], position: usize, 
         Err(cause) => return DryRun::Refused(cause),
     };
     let name_still_taken = |cause: &Error| {
-        steps[position].awaits_removal
+        steps[position].awaits_namesake()
             && (cause.code == ErrorCode::Conflict || cause.reason == Some(Reason::AlreadyAllocated))
     };
     match send(&session, &mut step, Mode::DryRun).await {
@@ -113,6 +113,22 @@ async fn dry_run(connections: &Connections, steps: &[Planned], position: usize, 
         Err(cause) if cause.code == ErrorCode::TryLater => DryRun::Held(cause),
         Err(cause) if cause.code == ErrorCode::NotFound && removes(&step.operation) => DryRun::Gone,
         Err(cause) if name_still_taken(&cause) || lacks_prerequisite(steps, position, &cause) => DryRun::Deferred,
+        Err(cause) if cause.code == ErrorCode::Forbidden && awaits_its_home(steps, position) => DryRun::Deferred,
         Err(cause) => DryRun::Refused(cause),
     }
+}
+
+/// Whether an earlier step creates this one's namespace or definition again. Until the old one has gone, the server
+/// takes nothing new into it.
+fn awaits_its_home(steps: &[Planned], position: usize) -> bool {
+    let step = &steps[position].step;
+    let Some(body) = step.operation.body() else { return false };
+    let is_home = |earlier: &Step| match (&*earlier.kind, earlier.operation.body()) {
+        (NAMESPACE, Some(home)) => ObjectMeta::of(&home.value).name == ObjectMeta::of(&body.value).namespace,
+        (CRD, Some(home)) => from_value::<Crd>(&home.value).kind_info().is_some_and(|info| info.id == step.kind),
+        _ => false,
+    };
+    steps[..position]
+        .iter()
+        .any(|own| own.awaits_namesake() && own.step.connection == step.connection && is_home(&own.step))
 }

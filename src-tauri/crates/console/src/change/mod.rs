@@ -11,6 +11,7 @@ mod files;
 mod identity;
 mod job_tables;
 mod losses;
+mod members;
 mod operation;
 mod previews;
 mod proposal;
@@ -26,6 +27,7 @@ mod trial;
 mod trial_pod;
 mod validation;
 mod verdict;
+mod waiting;
 
 pub(crate) use actions::action_intents;
 pub use actions::{replicas, revisions};

@@ -13,10 +13,12 @@ use super::facts::plan;
 use super::files::intents_of;
 use super::identity::{check_drafts, routed_steps};
 use super::losses::explain_losses;
+use super::members::await_members;
 use super::proposal::{Proposal, ReviewId, Subject};
 use super::restart::{offer_restarts, restarts_first};
 use super::schemas::SchemaCache;
 use super::validation::{documents_of, validate_documents};
+use super::waiting::plan_waits;
 use crate::checkout::refuse_encrypted;
 use crate::connection::{Connections, Session};
 use crate::controller::workload_of;
@@ -80,6 +82,8 @@ pub(super) async fn propose(
     offer_restarts(connections, &mut change, &choices, &mut schemas).await?;
     explain_losses(connections, &mut change, &choices).await?;
     refuse_encrypted(connections, &mut change).await?;
+    await_members(connections, &mut change).await?;
+    plan_waits(connections, journal, &subject, &mut change, &choices).await?;
     let checks = check(connections, &change.steps).await;
     let consequences = assess(connections, &change.steps, &checks).await?;
 

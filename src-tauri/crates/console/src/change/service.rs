@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use qd_kinds::kubernetes::actions::AdminAction;
 use qd_model::Reference;
-use qd_spec::plan::{Choices, Intent, ReviewChoice};
+use qd_spec::plan::{Choices, DRAIN_FIRST, Intent, ReviewChoice};
 use tokio::sync::oneshot;
 
 use super::actions::action_intents;
@@ -15,6 +15,7 @@ use super::files::Files;
 use super::proposal::{Proposal, ReviewId, Subject};
 use super::propose::propose;
 use super::review::{Review, present};
+use super::waiting::deletion;
 use crate::connection::Connections;
 use crate::history::{Bodies, ChangeId, Journal};
 use crate::{Error, Result};
@@ -83,6 +84,11 @@ impl Changes {
     /// Reviews the same change again, with this answer to one of its questions.
     pub async fn answer_review(&self, review: &ReviewId, question: &str, choice: ReviewChoice) -> Result<Review> {
         let proposal = self.proposal(review)?;
+        // A drain takes the place of the whole change, since the user should see its result before deleting.
+        let drained = proposal.change.steps.iter().find(|planned| planned.question(DRAIN_FIRST) == question);
+        if let Some(object) = drained.and_then(|planned| deletion(&planned.step)) {
+            return self.propose_action(&[object], &AdminAction::Drain).await;
+        }
         let mut choices = proposal.choices.clone();
         choices.insert(question.to_owned(), choice);
         self.open_review(proposal.title.clone(), proposal.subject.clone(), choices).await

@@ -3,7 +3,9 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use qd_connect::kubernetes::{LastingCredentials, lasting_credentials};
 use qd_connect::{Capability, Target};
-use qd_model::kubeadmiral::{API_VERSION, CLUSTER, EFFECTS, SYSTEM_NAMESPACE};
+use qd_model::kubeadmiral::{
+    API_VERSION, AUTHORITY_KEY, CLUSTER, EFFECTS, JOINED_FROM, SYSTEM_AUTHORITIES, SYSTEM_NAMESPACE,
+};
 use qd_model::kubernetes::{NAMESPACE, SECRET};
 use qd_model::{ConnectionId, Object};
 use qd_spec::plan::Intent;
@@ -47,15 +49,18 @@ pub async fn propose_join(
     }
     let (name, snapshot) = (request.name.trim(), session.snapshot(&[CLUSTER, NAMESPACE]).await);
     let member = snapshot.look_up(CLUSTER, "", name);
-    if member
-        .map_err(|gap| Error::failed(format!("Whether {name} is a member already is not known: {gap}.")))?
-        .is_some()
-    {
-        return Err(Error::invalid(format!("The fleet already has a member named {name}.")));
+    let member =
+        member.map_err(|gap| Error::failed(format!("Whether {name} is a member already is not known: {gap}.")))?;
+    if let Some(member) = member {
+        return Err(Error::invalid(match member.meta.deleting {
+            true => format!("{name} is still leaving the fleet. Join it again once it has gone."),
+            false => format!("The fleet already has a member named {name}."),
+        }));
     }
     let kubeconfigs = connections.kubeconfigs().to_vec();
     let credentials = blocking::run(move || lasting_credentials(&file, &context, &kubeconfigs)).await?;
-    let lacks_namespace = snapshot.lacks(NAMESPACE, "", SYSTEM_NAMESPACE);
+    let lacks_namespace =
+        snapshot.look_up(NAMESPACE, "", SYSTEM_NAMESPACE).is_ok_and(|found| found.is_none_or(|it| it.meta.deleting));
     let namespace = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": SYSTEM_NAMESPACE}});
     let objects = lacks_namespace
         .then_some((NAMESPACE, namespace))
@@ -67,14 +72,18 @@ pub async fn propose_join(
 
 fn secret(name: &str, credentials: &LastingCredentials) -> Value {
     let parts = [
-        ("certificate-authority-data", &credentials.authority),
+        (AUTHORITY_KEY, &credentials.authority),
         ("client-certificate-data", &credentials.certificate),
         ("client-key-data", &credentials.key),
         ("bootstrap-token-data", &credentials.token),
     ];
     let data: Value =
         parts.iter().filter_map(|(key, bytes)| Some((*key, BASE64_STANDARD.encode(bytes.as_ref()?)))).collect();
-    json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": name, "namespace": SYSTEM_NAMESPACE}, "data": data})
+    let mut metadata = json!({"name": name, "namespace": SYSTEM_NAMESPACE});
+    if credentials.trusts_system {
+        metadata["annotations"] = json!({SYSTEM_AUTHORITIES: "true"});
+    }
+    json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "data": data})
 }
 
 fn cluster(name: &str, request: &JoinRequest, credentials: &LastingCredentials) -> Result<Value> {
@@ -87,6 +96,9 @@ fn cluster(name: &str, request: &JoinRequest, credentials: &LastingCredentials) 
     });
     let labels: Map<_, _> = items(&request.labels).map(label).collect::<Result<_>>()?;
     let taints: Vec<_> = items(&request.taints).map(taint).collect::<Result<_>>()?;
+    if endpoint != credentials.server {
+        cluster["metadata"]["annotations"] = json!({JOINED_FROM: credentials.server});
+    }
     if !labels.is_empty() {
         cluster["metadata"]["labels"] = labels.into();
     }

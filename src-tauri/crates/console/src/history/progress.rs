@@ -3,12 +3,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use qd_kinds::kubernetes::actions::evictable;
+use qd_model::kubeadmiral::{self as ka, FederatedCluster, Taint};
 use qd_model::kubernetes::{EVENT, Event, JOB, NODE, POD, REPLICA_SET};
 use qd_model::{Availability, ConnectionId, Entry as StoreEntry, Health, Incomplete, Key, KindId, Link, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
-use super::entry::Entry;
+use super::entry::{Entry, StepVerb};
 use super::summary::{ChangeState, ChangeSummary};
 use crate::connection::Connections;
 use crate::store::Lease;
@@ -50,6 +51,9 @@ pub(super) fn lease_for(connections: &Connections, entries: &[Entry]) -> Vec<(Co
             own.map(|entry| entry.job.as_ref().map_or(&*entry.kind, |job| &job.kind)).collect();
         if kinds.iter().any(|kind| *kind == NODE || matches!(KindId::from(*kind).group(), "apps" | "batch")) {
             kinds.extend([POD, REPLICA_SET, JOB]);
+        }
+        if kinds.contains(ka::CLUSTER) {
+            kinds.extend([ka::OBJECT, ka::CLUSTER_OBJECT]);
         }
         let kinds: Vec<_> = kinds.into_iter().collect();
         (!kinds.is_empty()).then(|| (session.id.clone(), session.store.lease(&[&kinds[..], &[EVENT]].concat())))
@@ -112,8 +116,10 @@ fn follow(entry: &Entry, snapshot: &Snapshot) -> Option<StepProgress> {
         _ if found.is_err() => None,
         (None, _) if removal => plain(Health::Neutral, "Gone"),
         (None, _) => plain(Health::Neutral, "Not listed"),
-        (Some(listed), _) if removal => {
-            plain(Health::Working, if listed.meta.deleting { "Terminating" } else { "Deleting" })
+        (Some(listed), _) if removal && listed.meta.deleting => Some(terminating(kind, listed, snapshot)),
+        (Some(_), _) if removal => plain(Health::Working, "Deleting"),
+        (Some(member), _) if *kind == ka::CLUSTER && member.row.health == Health::Healthy => {
+            ready_member(entry, member, snapshot)
         }
         // A node that was cordoned on purpose is not unhealthy.
         (Some(node), _) if *kind == NODE && node.row.problem.is_none() => plain(Health::Neutral, node.row.status()?),
@@ -125,6 +131,38 @@ fn follow(entry: &Entry, snapshot: &Snapshot) -> Option<StepProgress> {
             Some(StepProgress { health, status: status.to_owned(), causes })
         }
     }
+}
+
+/// A custom object's controller says in a warning why it cannot finalize it. A pod's warnings are older than that.
+#[expect(clippy::disallowed_methods, reason = "it speaks only of the warning that it finds")]
+fn terminating(kind: &KindId, object: &StoreEntry, snapshot: &Snapshot) -> StepProgress {
+    let events = snapshot.seen_summaries::<Event>().map(|(_, event)| event).so_far();
+    let warnings = events.filter(|event| event.warning && event.concerns(kind, &object.meta));
+    let latest = warnings.max_by_key(|event| event.last_seen).filter(|_| kind.group().contains('.'));
+    let causes = latest.map(|event| cause(kind.clone(), object, &event.message)).into_iter().collect();
+    StepProgress { health: Health::Working, status: "Terminating".to_owned(), causes }
+}
+
+/// A join ends once the member is ready, and a drain once nothing is left in it.
+fn ready_member(entry: &Entry, listed: &StoreEntry, snapshot: &Snapshot) -> Option<StepProgress> {
+    let member = listed.summary::<FederatedCluster>()?;
+    if entry.label.verb == StepVerb::Create {
+        return plain(Health::Healthy, "Joined and Ready");
+    }
+    if !member.taints.iter().any(Taint::is_drain) {
+        return plain(Health::Healthy, listed.row.status()?);
+    }
+    let Ok(left) = ka::propagated_to(snapshot, &member.name).whole() else { return plain(Health::Working, "Checking") };
+    let stays = |(record, summary): &(&StoreEntry, &ka::FederatedSummary)| {
+        let ka::Workload { kind, name, .. } = &summary.source;
+        StallCause {
+            link: Link { kind: kind.clone(), key: Key::named(&record.meta.namespace, name) },
+            name: format!("{} {name}", kind.name()),
+            text: format!("It is still in {}.", member.name),
+        }
+    };
+    let (health, status) = if left.is_empty() { (Health::Healthy, "Drained") } else { (Health::Working, "Draining") };
+    Some(StepProgress { health, status: status.to_owned(), causes: left.iter().take(MAX_CAUSES).map(stays).collect() })
 }
 
 /// Why an object is not ready, from its own problems and events and those of all that it owns.

@@ -17,6 +17,7 @@ mod profile;
 mod type_config;
 mod webhook;
 
+pub use cluster::draining_member;
 use qd_spec::AnyKind;
 
 /// In the order of the navigation.

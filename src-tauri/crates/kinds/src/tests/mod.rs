@@ -7,6 +7,7 @@ mod field_names;
 mod forms;
 mod manual;
 mod many_documents;
+mod members;
 mod partial_lists;
 mod planning;
 mod recorded_objects;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::registry;
 
 /// Plans against these objects, as a cluster or, where they have text, as a folder.
-fn plan(mut planner: Planner, world: &[Body]) -> Change {
+pub(super) fn plan(mut planner: Planner, world: &[Body]) -> Change {
     let site = Site { live: world.iter().all(|body| body.text.is_none()), keyed_by_name: true, ..Site::default() };
     let objects: Vec<_> = world.iter().filter_map(|body| Object::from_document(body.value.clone())).collect();
     while let Some(mut request) = planner.next_request() {
@@ -119,8 +119,22 @@ fn recreating_deletes_first_and_waits() {
     let question = plan(saving(Some(&base), &draft, Choices::new()), &world).steps[0].offer_to_recreate().question;
     let change = plan(saving(Some(&base), &draft, accepting(&question, ReviewChoice::Accept)), &world);
     assert!(matches!(change.steps[0].step.operation, Operation::Delete { .. }));
-    assert!(change.steps[1].awaits_removal);
+    assert!(change.steps[1].awaits_namesake());
     assert_eq!(body(&change, 1).value, settings(json!({"a": "2"})));
+}
+
+#[test]
+fn an_object_that_is_being_deleted_is_created_again_once_it_has_gone() {
+    let (wanted, mut going) = (settings(json!({"a": "1"})), settings(json!({"a": "1"})));
+    going["metadata"]["deletionTimestamp"] = "2030-01-01T00:00:00Z".into();
+    for intent in [
+        Intent::create("c".into(), qd_manifest::write(&wanted)),
+        Intent::Put { connection: "c".into(), kind: CONFIG_MAP.into(), value: wanted.clone() },
+        Intent::Apply { connection: "c".into(), kind: CONFIG_MAP.into(), body: wanted.clone().into() },
+    ] {
+        let change = plan(Planner::new(vec![intent], Choices::new()).unwrap(), &[going.clone().into()]);
+        assert!(change.steps[0].awaits_namesake() && !change.steps[0].name_taken, "{change:#?}");
+    }
 }
 
 #[test]

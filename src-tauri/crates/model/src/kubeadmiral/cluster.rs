@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::annotations::CASCADING_DELETE;
 use super::{API_VERSION, CLUSTER, Checked, Condition, Resource, SourceType, Taint};
 use crate::kubernetes::ObjectMeta;
 use crate::{Health, Labels, Meta, Model, Quantity, ResourceType};
@@ -99,6 +100,10 @@ pub struct Cluster {
     pub joined: bool,
     pub ready: bool,
     pub terminating: bool,
+    /// Whether what was propagated to it is deleted when it leaves.
+    pub cascades: bool,
+    /// The name of the Secret with its credentials.
+    pub secret: String,
     /// The first of `Joined` and `Ready` that is not true.
     pub unmet_condition: Option<Condition>,
     pub nodes: Option<i64>,
@@ -127,6 +132,8 @@ impl From<&FederatedCluster> for Cluster {
             joined: holds("Joined"),
             ready: holds("Ready"),
             terminating: metadata.is_deleting(),
+            cascades: metadata.annotations.get(CASCADING_DELETE).is_some(),
+            secret: spec.value.secret_ref.name.clone(),
             unmet_condition: ["Joined", "Ready"].into_iter().find(|name| !holds(name)).and_then(condition).cloned(),
             nodes: resources.schedulable_nodes,
             supplies: Resource::ALL.map(|resource| Supply {
@@ -158,7 +165,10 @@ impl Cluster {
             _ if self.unreadable.is_some() => (Health::Failing, "Unreadable"),
             _ if self.terminating => (Health::Working, "Leaving"),
             "JoinTimeoutExceeded" | "ClusterUnjoinable" => (Health::Failing, "Join failed"),
-            _ if !self.joined => (Health::Working, "Joining"),
+            // KubeAdmiral tries again, but it gives this reason only after an attempt has failed.
+            "TokenNotObtained" => (Health::Failing, "Join failing"),
+            // The first health check comes a moment after the join.
+            _ if !self.joined || (!self.ready && self.unmet_condition.is_none()) => (Health::Working, "Joining"),
             _ if !self.ready => (Health::Failing, "Not ready"),
             _ => (Health::Healthy, "Ready"),
         }

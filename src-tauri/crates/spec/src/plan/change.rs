@@ -1,9 +1,10 @@
 //! A planned change: its steps, and the objects that it leaves as they are.
 
 use std::collections::HashSet;
+use std::ops::RangeInclusive;
 
-use qd_model::step::Step;
-use qd_model::{KindId, Note, catalog};
+use qd_model::step::{Operation, Step};
+use qd_model::{KindId, Note, Reference, catalog};
 use serde_json::Value;
 
 use crate::plan::question::RECREATE;
@@ -31,11 +32,17 @@ pub struct Planned {
     /// The uids of what a deleted namespace or definition held at the review.
     pub contents: HashSet<Box<str>>,
     pub(super) subject: String,
-    /// Whether it must wait until an object of the same name has been deleted.
-    pub awaits_removal: bool,
+    /// The objects whose deletion it depends on. It is not sent while any of them is being deleted.
+    pub awaits: Vec<Reference>,
 }
 
 impl Planned {
+    /// Whether it creates an object in the place of one that is being deleted.
+    pub fn awaits_namesake(&self) -> bool {
+        let Step { connection, kind, operation, .. } = &self.step;
+        matches!(operation, Operation::Create { .. })
+            && self.awaits.iter().any(|object| (&object.connection, &object.kind) == (connection, kind))
+    }
     /// The id of a question about this step.
     pub fn question(&self, topic: &str) -> String {
         format!("{topic}:{}", self.subject)
@@ -72,18 +79,26 @@ pub struct Change {
 }
 
 impl Change {
+    /// Moves a step behind a later one. No other step may take a field from it.
+    pub fn postpone(&mut self, position: usize, behind: usize) {
+        self.steps[position..=behind].rotate_left(1);
+        self.move_up(position + 1..=behind);
+    }
+
+    /// Keeps what refers to these positions in step, once a step before them has left.
+    fn move_up(&mut self, moved: RangeInclusive<usize>) {
+        let sources = self.steps.iter_mut().flat_map(|planned| &mut planned.step.assigned);
+        sources
+            .map(|assignment| &mut assignment.from_step)
+            .chain(self.untouched.iter_mut().map(|object| &mut object.position))
+            .filter(|own| moved.contains(&**own))
+            .for_each(|own| *own -= 1);
+    }
+
     /// Takes a step out, and lists its object as untouched. No other step may take a field from it.
     pub fn skip(&mut self, position: usize, note: Note) {
         let Planned { step, document, .. } = self.steps.remove(position);
-        let later = self
-            .steps
-            .iter_mut()
-            .flat_map(|planned| &mut planned.step.assigned)
-            .map(|assignment| &mut assignment.from_step);
-        later
-            .chain(self.untouched.iter_mut().map(|object| &mut object.position))
-            .filter(|own| **own > position)
-            .for_each(|own| *own -= 1);
+        self.move_up(position + 1..=usize::MAX);
         let object = step.operation.before().or(step.operation.body());
         let meta = object.map(|body| catalog::meta(&step.kind, &body.value)).unwrap_or_default();
         let (namespace, name) = (meta.namespace.into(), meta.name.into());

@@ -5,7 +5,7 @@ use qd_model::step::Step;
 use qd_model::{ConnectionId, Incomplete, Key, KindId, Note, NoteLevel, Object, Reference, Snapshot};
 use serde_json::{Value, json};
 
-use super::Intent;
+use super::{Intent, Offer};
 
 /// The write that is being planned. A create has no `before`, a delete no `after`, and an action has `action`.
 /// A kind is given its models, and its API the documents.
@@ -72,6 +72,8 @@ pub struct Plan {
     connection: ConnectionId,
     pub additions: Vec<Addition>,
     pub notes: Vec<Note>,
+    /// Each has a bare topic for its question, which the planner makes the step's own.
+    pub offers: Vec<Offer>,
     /// The name that the user must type before applying.
     pub confirmation: Option<String>,
 }
@@ -79,7 +81,13 @@ pub struct Plan {
 impl Plan {
     /// An empty plan for a write to this connection.
     pub fn new(connection: &ConnectionId) -> Self {
-        Self { connection: connection.clone(), additions: Vec::new(), notes: Vec::new(), confirmation: None }
+        Self {
+            connection: connection.clone(),
+            additions: Vec::new(),
+            notes: Vec::new(),
+            offers: Vec::new(),
+            confirmation: None,
+        }
     }
 
     /// Adds a write after this one and after those added so far.

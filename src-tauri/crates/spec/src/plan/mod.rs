@@ -23,7 +23,7 @@ pub use lineage::Lineage;
 pub use merge::{Clash, merge, overlay};
 pub use owners::{OwnerState, Owners};
 pub use planner::{Facts, Planner};
-pub use question::{CONFLICT, Choices, FieldClash, ORPHAN, Offer, RESTART, ReviewChoice, answer};
+pub use question::{CONFLICT, Choices, DRAIN_FIRST, FieldClash, ORPHAN, Offer, RESTART, ReviewChoice, answer};
 pub use recorded::{Recorded, StepState};
 pub use request::{Lookup, PlanError, Request, Site};
 pub use resolve::rewritten;

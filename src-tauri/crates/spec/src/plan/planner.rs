@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use qd_manifest::{Edit, Json};
 use qd_model::step::{Assignment, Body, Operation, Restoration, Step};
-use qd_model::{ConnectionId, Key, KindId, Note, NoteLevel, Object, Snapshot, catalog, restorable};
+use qd_model::{ConnectionId, Key, KindId, Note, NoteLevel, Object, Reference, Snapshot, catalog, restorable};
 use serde_json::Value;
 
 use super::question::{RECREATE, answer};
 use super::request::{Goal, Origin, PlanError, Request, Site};
 use super::resolve::{Context, Resolved, rewritten};
-use super::{Choices, Handle, Intent, Lineage, Owners, Plan, Write};
+use super::{Choices, Handle, Intent, Lineage, Offer, Owners, Plan, Write};
 use crate::AnyKind;
 use crate::plan::owners::settle_owners;
 use crate::plan::{Change, Planned, Untouched};
@@ -168,7 +168,7 @@ impl Planner {
             self.recreate(request, kind, &before.value, &body.value);
             return Ok(());
         }
-        let Resolved { operation, mut manifest, restores, clashes, mut notes, offers, name_taken } = resolved;
+        let Resolved { operation, mut manifest, restores, clashes, mut notes, mut offers, name_taken } = resolved;
         let Some(mut operation) = operation else {
             self.leave(&request, live.as_ref(), notes);
             self.sources
@@ -193,7 +193,11 @@ impl Planner {
 
         let plan = self.ask_kind(kind, &request, &step, live.as_ref(), &site, &snapshot);
         notes.extend(plan.notes.iter().cloned());
+        offers.extend(plan.offers.iter().map(|own| Offer { question: request.question(&own.question), ..own.clone() }));
         let is_create = matches!(step.operation, Operation::Create { .. });
+        let namesake = request.key.clone().filter(|_| is_create && !name_taken && (follows_delete || live.is_some()));
+        let namesake =
+            namesake.map(|key| Reference { connection: step.connection.clone(), kind: step.kind.clone(), key });
         let planned = Planned {
             target: live
                 .as_ref()
@@ -205,7 +209,7 @@ impl Planner {
             only_ours: request.is_prune || request.origin == Origin::Undo,
             takes_others: false,
             contents: HashSet::new(),
-            awaits_removal: is_create && !name_taken && (follows_delete || live.is_some()),
+            awaits: namesake.into_iter().collect(),
             step,
             clashes,
             notes,

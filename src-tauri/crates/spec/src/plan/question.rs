@@ -12,6 +12,8 @@ pub const CONFLICT: &str = "conflict";
 pub const ORPHAN: &str = "orphan";
 /// The topic of the question whether the workloads that read a changed ConfigMap or Secret are restarted.
 pub const RESTART: &str = "restart";
+/// The topic of the question whether to drain an object now, and leave deleting it for later.
+pub const DRAIN_FIRST: &str = "drain-first";
 pub(super) const RECREATE: &str = "recreate";
 
 /// The user's answer to a question of Review's.

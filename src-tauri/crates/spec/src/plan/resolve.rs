@@ -81,8 +81,17 @@ impl Request {
         })
     }
 
-    pub(super) fn resolve(&self, context: Context) -> Result<Resolved, PlanError> {
+    pub(super) fn resolve(&self, mut context: Context) -> Result<Resolved, PlanError> {
         let mut out = Resolved { restores: self.restores.clone(), ..Resolved::default() };
+        // Whatever is laid over an object that is being deleted goes with it.
+        if matches!(self.goal, Goal::Create(_) | Goal::Ensure(_) | Goal::Apply(_) | Goal::Put(_))
+            && context.site.live
+            && context.live.is_some_and(|live| live.value.has("metadata.deletionTimestamp"))
+        {
+            let text = format!("{} is still being deleted. It is created again once it has gone.", self.title());
+            out.note(NoteLevel::Info, text);
+            context.live = None;
+        }
         if let Some(old) = &self.renamed_from {
             out.note(
                 NoteLevel::Warning,
@@ -179,13 +188,6 @@ impl Request {
                 }
                 out.note(NoteLevel::Warning, format!("{title} exists already. This lays your fields over it."));
                 rewritten(live, overlay(&live.value, &without_bookkeeping(&body.value), schema))
-            }
-            Goal::Ensure(body) if site.live && live.value.has("metadata.deletionTimestamp") => {
-                out.note(
-                    NoteLevel::Info,
-                    format!("{title} is still being deleted. It is created again once it has gone."),
-                );
-                return Ok(Some(self.creation(site, body.clone())));
             }
             Goal::Ensure(_) => {
                 out.note(NoteLevel::Warning, format!("{title} exists, and is left as it is."));

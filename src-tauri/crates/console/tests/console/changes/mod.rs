@@ -18,6 +18,7 @@ mod storage;
 mod stored;
 mod trial_pod;
 mod undo;
+mod waiting;
 
 use std::path::Path;
 use std::sync::LazyLock;

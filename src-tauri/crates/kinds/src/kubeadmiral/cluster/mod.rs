@@ -1,11 +1,15 @@
 //! FederatedClusters: the members of the fleet.
 
 mod form;
-mod plan;
+mod joining;
+mod leaving;
 mod rules;
 
+pub use leaving::draining_member;
+
 use qd_model::kubeadmiral::{
-    Cluster, ClusterSpec, ClusterStatus, FederatedCluster, FederatedObject, OBJECT, Resource, SYSTEM_NAMESPACE,
+    CLUSTER, CLUSTER_OBJECT, Cluster, ClusterSpec, ClusterStatus, FederatedCluster, FederatedObject, OBJECT, Resource,
+    SYSTEM_NAMESPACE,
 };
 use qd_model::kubernetes::SECRET;
 use qd_model::{Cell, Column, Entry, Health, Report, Row, Snapshot, show_bytes, show_cpu};
@@ -28,6 +32,7 @@ impl Kind for FederatedClusterKind {
     const AREA: Area = Area::Fleet;
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const READS: &[&str] = &[OBJECT, SECRET];
+    const PLAN_READS: &[&str] = &[CLUSTER, OBJECT, CLUSTER_OBJECT, SECRET];
 
     fn columns() -> Vec<Column> {
         vec![
@@ -93,14 +98,22 @@ impl Kind for FederatedClusterKind {
     }
 
     fn plan(write: &Write<FederatedCluster>, plan: &mut Plan) {
-        plan::explain_leaving(write, plan);
+        joining::explain(write, plan);
+        leaving::explain(write, plan);
     }
 }
 
 fn problem(cluster: &Cluster) -> Option<String> {
-    let condition = cluster.unmet_condition.as_ref();
-    let cause = condition.map(|unmet| if unmet.message.is_empty() { &unmet.reason } else { &unmet.message });
-    cluster.unreadable.as_ref().or(cause).cloned()
+    let cause = cluster.unmet_condition.as_ref().map(|unmet| {
+        let said = if unmet.message.is_empty() { &unmet.reason } else { &unmet.message };
+        let remedy = match &*unmet.reason {
+            "ClusterUnjoinable" => format!("once the cluster has no namespace {SYSTEM_NAMESPACE}"),
+            "JoinTimeoutExceeded" => "once that is mended".to_owned(),
+            _ => return said.clone(),
+        };
+        format!("{said}. KubeAdmiral does not try again: delete this member, and join it {remedy}.")
+    });
+    cluster.unreadable.clone().or(cause)
 }
 
 fn usage(cluster: &Cluster, resource: Resource) -> Cell {

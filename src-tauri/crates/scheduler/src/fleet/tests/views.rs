@@ -1,6 +1,7 @@
 //! What moves under a change, and whether KubeAdmiral would act on it.
 
 use qd_model::kubeadmiral::Workload;
+use qd_model::kubeadmiral::annotations::CASCADING_DELETE;
 use qd_model::{Entry, Object};
 use serde_json::{Value, json};
 
@@ -91,7 +92,7 @@ fn what_if_supposes_changes_to_clusters_and_replicas() {
         what_if(&scenario.snapshot(), SETTINGS, &serde_json::from_value::<Vec<NodeChange>>(changes).unwrap())
     };
     let scale = json!({"type": "scale", "kind": "Deployment.apps", "key": "default/web", "replicas": 12});
-    assert_eq!(moves(&suppose(halves(), json!([{"type": "remove", "node": "a"}])).impact), ["a 4>0, b 4>8 now"]);
+
     assert_eq!(moves(&suppose(halves(), json!([{"type": "cordon", "node": "a"}, scale])).impact), ["a 4>4, b 4>8 now"]);
     let shrink = json!([{"type": "capacity", "node": "a", "resource": "cpu", "amount": "50"}]);
     assert_eq!(moves(&suppose(halves().disrupting(), shrink).impact), ["a 4>0, b 4>8 later"]);
@@ -99,6 +100,31 @@ fn what_if_supposes_changes_to_clusters_and_replicas() {
     assert_eq!(added.clusters, ["a", "b", "c"]);
     assert!(moves(&added.impact)[0].ends_with("c 0>4 later"));
     assert!(suppose(halves(), json!([{"type": "drain", "node": "z"}])).problem.unwrap().contains("no member named z"));
+}
+
+#[test]
+fn a_removed_member_keeps_its_replicas_unless_it_is_drained_first() {
+    let (drain, remove) = (NodeChange::Drain { node: "a".into() }, NodeChange::Remove { node: "a".into() });
+    let suppose = |scenario: Scenario, changes: &[&NodeChange]| {
+        what_if(&scenario.snapshot(), SETTINGS, &changes.iter().copied().cloned().collect::<Vec<_>>())
+    };
+    let removed = suppose(halves(), &[&remove]);
+    assert_eq!((moves(&removed.impact), removed.undrained), (vec!["a 4>4, b 4>8 now".into()], vec!["a".into()]));
+    assert_eq!(removed.impact.headline, "1 workload would move at once. What is left in a keeps running");
+    assert!(removed.impact.moves[0].warnings.iter().any(|it| it.message.starts_with("4 replicas keep running in a")));
+    let deleted = [Object::from_document(halves().clusters.remove(0)).unwrap()];
+    assert_eq!(impact_of(&halves().snapshot(), SETTINGS, &[], &deleted, Entry::without_row), removed.impact);
+
+    let drained = suppose(halves(), &[&drain, &remove]);
+    assert_eq!((moves(&drained.impact), drained.undrained), (vec!["a 4>0, b 4>8 now".into()], vec![]));
+    let tolerant = suppose(halves().with("tolerations", json!([{"operator": "Exists"}])), &[&drain, &remove]);
+    assert_eq!((moves(&tolerant.impact), tolerant.undrained), (vec!["a 4>4, b 4>8 now".into()], vec![]));
+    let cascading = halves().edit(|it| it.clusters[0]["metadata"]["annotations"] = json!({CASCADING_DELETE: ""}));
+    assert_eq!(moves(&suppose(cascading, &[&remove]).impact), ["a 4>0, b 4>8 now"]);
+
+    let copies = Scenario::new("a b", 2, json!({"schedulingMode": "Duplicate"})).running(json!({"a": null, "b": null}));
+    let impact = suppose(copies, &[&remove]).impact;
+    assert_eq!((impact.moves.len(), &*impact.held[0].warnings[0].id), (0, "left-behind"));
 }
 
 #[test]

@@ -1,12 +1,15 @@
 //! Every workload that a change to the fleet would move, and whether KubeAdmiral would act on it now.
 
+use std::collections::BTreeSet;
+
 use qd_model::kubeadmiral::{self as ka, Cluster, FederatedCluster, Workload};
-use qd_model::wording::counted;
+use qd_model::wording::{counted, listed};
 use qd_model::{Entry, Health, Object, Snapshot, from_value};
 use serde::Serialize;
 use specta::Type;
 
 use super::bars::ReplicaBars;
+use super::leaving::keep_copy;
 use super::subject::FleetSubject;
 use super::triggers::{self, Trigger};
 use crate::fleet::{Fleet, FleetNote, Settings, warnings};
@@ -34,6 +37,9 @@ pub struct FleetImpact {
     pub held: Vec<FleetMove>,
     /// What could not be read.
     pub notes: Vec<FleetNote>,
+    /// The removed members in which workloads keep running.
+    #[serde(skip)]
+    pub abandoned: BTreeSet<String>,
 }
 
 /// What saving and deleting these objects would do. `entry` reads an object as the store would.
@@ -57,20 +63,36 @@ pub fn impact_of(
         .collect();
     let mut after = Fleet::new(&changed, settings);
     after.set_clusters(edited.iter().chain(after.members.clone()));
-    FleetImpact::new(&before, &after, &[])
+    let removed: Vec<_> = before.members.iter().copied().filter(|own| after.member(&own.name).is_none()).collect();
+    FleetImpact::new(&before, &after, &[], &removed)
 }
 
 impl FleetImpact {
-    /// `edited` stand in for the workloads of their names in `after`.
-    pub(super) fn new(before: &Fleet, after: &Fleet, edited: &[Workload]) -> Self {
+    /// `edited` stand in for the workloads of their names in `after`. `removed` has the members that `after` lacks, each
+    /// as it is when it goes.
+    pub(super) fn new(before: &Fleet, after: &Fleet, edited: &[Workload], removed: &[&Cluster]) -> Self {
         let changes = Trigger::between(before, after);
-        let (mut moves, mut held) = (Vec::new(), Vec::new());
+        // What happens to a member before it goes, such as a drain, can start a run of its own.
+        let mut staged = after.clone();
+        staged.set_clusters(removed.iter().copied().chain(after.members.clone()));
+        let earlier = if removed.is_empty() { Vec::new() } else { Trigger::between(before, &staged) };
+        let (mut moves, mut held, mut abandoned) = (Vec::new(), Vec::new(), BTreeSet::new());
         let all = before.workloads();
         for &old in &all {
             let new = edited.iter().rfind(|own| own.is_same_object(old)).unwrap_or(old);
-            match FleetMove::of((before, old), (after, new), changes.clone()) {
-                Some(moved) if moved.replicas.differ() => moves.push(moved),
-                stays => held.extend(stays.filter(|stays| !stays.warnings.is_empty())),
+            let Some(mut own) = FleetMove::of((before, old), (after, new), changes.clone()) else { continue };
+            let first = (!earlier.is_empty()).then(|| FleetMove::of((before, old), (&staged, new), earlier.clone()));
+            let drained = first.flatten().filter(|first| first.acts).map(|first| first.replicas);
+            for member in removed {
+                if keep_copy(member, drained.as_ref(), &mut own.replicas, &mut own.warnings) {
+                    abandoned.insert(member.name.clone());
+                }
+            }
+            own.replicas = own.replicas.at_most(MOST_CLUSTERS);
+            if own.replicas.differ() {
+                moves.push(own);
+            } else if !own.warnings.is_empty() {
+                held.push(own);
             }
         }
         let worst =
@@ -88,9 +110,13 @@ impl FleetImpact {
             (moving, _) if waiting == moves.len() => format!("{moving} would move, but only on a later run"),
             (moving, _) => format!("{moving} would move, {waiting} of them only on a later run"),
         };
+        let headline = match listed(&abandoned) {
+            _ if abandoned.is_empty() => headline,
+            names => format!("{headline}. What is left in {names} keeps running"),
+        };
         let unmoved = if gap.is_some() { Health::Neutral } else { Health::Healthy };
         let health = moves.iter().chain(&held).map(worst).min().unwrap_or(unmoved);
-        Self { headline, health, moves, held, notes: warnings::about_reading(after) }
+        Self { headline, health, moves, held, notes: warnings::about_reading(after), abandoned }
     }
 }
 
@@ -132,7 +158,7 @@ impl FleetMove {
             Ok(placement) if catches_up || was.outcome != will.outcome || old != new => (placement, subject.whole()),
             _ => now,
         };
-        let replicas = ReplicaBars::new(now, then).at_most(MOST_CLUSTERS);
+        let replicas = ReplicaBars::new(now, then);
         Some(Self { subject: FleetSubject::new(new, Some(subject)), replicas, acts, when, warnings })
     }
 }

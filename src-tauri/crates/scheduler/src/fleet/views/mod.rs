@@ -2,6 +2,7 @@
 
 mod bars;
 mod impact;
+mod leaving;
 mod number;
 mod preview;
 mod subject;

@@ -25,13 +25,15 @@ pub struct FleetWhatIf {
     /// Why the changes cannot be made, in which case `impact` is that of none.
     pub problem: Option<String>,
     pub impact: FleetImpact,
+    /// The removed members in which workloads keep running, and which were not drained first.
+    pub undrained: Vec<String>,
 }
 
 /// Applies the changes to a copy of the fleet, in order, and compares each workload's placement.
 pub fn what_if(snapshot: &Snapshot, settings: Settings, changes: &[NodeChange]) -> FleetWhatIf {
     let before = Fleet::new(snapshot, settings);
-    let mut scenario =
-        Scenario { fleet: &before, clusters: before.members.iter().copied().cloned().collect(), scaled: Vec::new() };
+    let clusters = before.members.iter().copied().cloned().collect();
+    let mut scenario = Scenario { fleet: &before, clusters, removed: Vec::new(), scaled: Vec::new() };
     let problem = changes.iter().try_for_each(|change| scenario.apply(change)).err();
     let mut after = before.clone();
     after.set_clusters(scenario.clusters.iter());
@@ -39,7 +41,15 @@ pub fn what_if(snapshot: &Snapshot, settings: Settings, changes: &[NodeChange]) 
         let subject = before.subject(workload).ok()?;
         subject.whole().map(|_| FleetSubject::new(workload, Some(&subject)))
     });
+    let removed: Vec<_> = scenario.removed.iter().collect();
+    let impact = match problem {
+        Some(_) => FleetImpact::new(&before, &before, &[], &[]),
+        None => FleetImpact::new(&before, &after, &scenario.scaled, &removed),
+    };
+    let is_drained = |member: &Cluster| member.taints.iter().any(|it| it.key == CORDON && it.effect == "NoExecute");
+    let undrained = removed.iter().filter(|own| own.ready && impact.abandoned.contains(&own.name) && !is_drained(own));
     FleetWhatIf {
+        undrained: undrained.map(|member| member.name.clone()).collect(),
         clusters: after.members.iter().map(|cluster| cluster.name.clone()).collect(),
         unused_name: (1..)
             .map(|number| format!("new-{number}"))
@@ -47,11 +57,7 @@ pub fn what_if(snapshot: &Snapshot, settings: Settings, changes: &[NodeChange]) 
             .unwrap_or_default(),
         resources: Resource::ALL.map(|resource| resource.name().to_owned()).into(),
         workloads: scalable.collect(),
-        impact: if problem.is_some() {
-            FleetImpact::new(&before, &before, &[])
-        } else {
-            FleetImpact::new(&before, &after, &scenario.scaled)
-        },
+        impact,
         problem,
     }
 }
@@ -59,6 +65,7 @@ pub fn what_if(snapshot: &Snapshot, settings: Settings, changes: &[NodeChange]) 
 struct Scenario<'a> {
     fleet: &'a Fleet<'a>,
     clusters: Vec<Cluster>,
+    removed: Vec<Cluster>,
     scaled: Vec<Workload>,
 }
 
@@ -76,7 +83,7 @@ impl Scenario<'_> {
             NodeChange::Untaint { node, key } => self.cluster(node)?.taints.retain(|taint| taint.key != *key),
             NodeChange::Remove { node } => {
                 self.cluster(node)?;
-                self.clusters.retain(|cluster| cluster.name != *node);
+                self.removed.extend(self.clusters.extract_if(.., |cluster| cluster.name == *node));
             }
             NodeChange::Add { node, like } => self.add(node, like)?,
             NodeChange::Capacity { node, resource, amount } => self.resize(node, resource, amount)?,
