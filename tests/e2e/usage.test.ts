@@ -1,29 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
+import { metricsDefinitions } from "../stand-ins/metrics";
 import { until } from "../support";
 import { suiteApp, suiteLab } from "../support/suite";
-
-/** The lab runs no containers to measure, so two definitions stand in for the metrics server at its own paths. */
-const definition = (kind: string, plural: string, scope: string) => ({
-  apiVersion: "apiextensions.k8s.io/v1",
-  kind: "CustomResourceDefinition",
-  metadata: {
-    name: `${plural}.metrics.k8s.io`,
-    annotations: { "api-approved.kubernetes.io": "unapproved, a stand-in" },
-  },
-  spec: {
-    group: "metrics.k8s.io",
-    scope,
-    names: { kind, plural },
-    versions: [
-      {
-        name: "v1beta1",
-        served: true,
-        storage: true,
-        schema: { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } },
-      },
-    ],
-  },
-});
 
 const pod = (name: string) => ({
   apiVersion: "v1",
@@ -60,7 +38,7 @@ test("without a metrics API it says so and shows requests", async () => {
 });
 
 test("once it is served, pods and nodes show their usage and its recent past", async () => {
-  await lab.apply(definition("NodeMetrics", "nodes", "Cluster"), definition("PodMetrics", "pods", "Namespaced"));
+  await lab.apply(...metricsDefinitions);
   await until("the metrics kinds", () => measure(4, 200).then(() => true));
   await app.find("columnheader", /CPU used/);
   await app.waitForText("0.2 cores", ["region", "Usage"]);

@@ -21,6 +21,10 @@ export const commands = {
 	changeDiff: (change: ChangeId, position: number) => __TAURI_INVOKE<StepDiff>("change_diff", { change, position }),
 	replicas: (workload: Reference) => __TAURI_INVOKE<number>("replicas", { workload }),
 	revisions: (workload: Reference) => __TAURI_INVOKE<RolloutRevision[]>("revisions", { workload }),
+	finalizers: (reference: Reference) => __TAURI_INVOKE<Finalizer[]>("finalizers", { reference }),
+	namespaceRemains: (namespace: Reference) => __TAURI_INVOKE<Note[]>("namespace_remains", { namespace }),
+	debugChoices: (pod: Reference) => __TAURI_INVOKE<DebugChoices>("debug_choices", { pod }),
+	watchSizes: (reference: Reference, channel: Channel<Sizes>) => __TAURI_INVOKE<ViewId>("watch_sizes", { reference, channel }),
 	keychainNotice: () => __TAURI_INVOKE<string | null>("keychain_notice"),
 	historyRetention: () => __TAURI_INVOKE<Retention>("history_retention"),
 	/**  How many changes this retention would delete now. */
@@ -263,6 +267,18 @@ export type ActedOn = {
 
 /**  Something that an object offers in its current state. Whether the connection and the user can do it is asked apart. */
 export type Action = "scale" | "restart" | "rollBack" | "pauseRollout" | "resumeRollout" | "runNow" | "suspendSchedule" | "resumeSchedule" | "cordon" | "uncordon" | "drain" | "logs" | "terminal" | "forwardPort" | "publishWithService" | "publishWithIngress" | 
+/**  Change the requests and limits in a workload's pod template. */
+"setResources" | 
+/**  Change those of a running pod, in place. */
+"resize" | 
+/**  Add a container with tools to a running pod. */
+"debug" | 
+/**  Delete a pod without waiting for its node to confirm that it has stopped. */
+"forceDelete" | 
+/**  Let go of an object that is being deleted. */
+"removeFinalizer" | 
+/**  List what keeps a deleted namespace from going. */
+"listRemains" | 
 /**  Create the claim for an NFS storage node's volume. */
 "claimVolume" | 
 /**  Read a FATE party's logs through KubeFATE. */
@@ -283,7 +299,9 @@ export type Action = "scale" | "restart" | "rollBack" | "pauseRollout" | "resume
 /**  What the user asks of the objects that they have ticked. */
 export type AdminAction = { type: "delete" } | 
 /**  Without a value, the label is removed. */
-{ type: "label"; key: string; value: string | null } | { type: "scale"; replicas: number } | { type: "restart" } | { type: "pause"; paused: boolean } | { type: "rollBack"; revision: number } | { type: "runNow" } | { type: "suspend"; suspended: boolean } | { type: "cordon"; cordoned: boolean } | { type: "drain" };
+{ type: "label"; key: string; value: string | null } | { type: "scale"; replicas: number } | { type: "restart" } | { type: "pause"; paused: boolean } | { type: "rollBack"; revision: number } | { type: "runNow" } | { type: "suspend"; suspended: boolean } | { type: "cordon"; cordoned: boolean } | { type: "drain" } | 
+/**  A running pod is resized in place, and a workload rolls out. */
+{ type: "setResources"; sizes: ContainerSize[] } | { type: "debug"; debugger: Debugger } | { type: "forceDelete" } | { type: "removeFinalizer"; name: string };
 
 /**  The admission plugins that are modelled. */
 export type AdmissionPlugin = "LimitRanger" | "ServiceAccount" | "Priority" | "RuntimeClass" | 
@@ -630,10 +648,30 @@ export type ContainerRequests = {
 	memory: string,
 };
 
+/**  The size that one container is to have. */
+export type ContainerSize = {
+	container: string,
+	size: Size,
+};
+
 /**  How many objects there are. It reads "250" or "at least 250". */
 export type Count = 
 /**  Of a list that is whole, or was when last seen. */
 ({ exactly: number }) & { atLeast?: never } | ({ atLeast: number }) & { exactly?: never };
+
+/**  The debug container that a pod would get, and the containers that it can be aimed at. */
+export type DebugChoices = {
+	debugger: Debugger,
+	targets: string[],
+};
+
+/**  A debug container to add. */
+export type Debugger = {
+	name: string,
+	image: string,
+	/**  The container whose processes it sees. */
+	target: string,
+};
 
 /**  A TCP port in a pod's or a service's spec. */
 export type DeclaredPort = {
@@ -910,6 +948,16 @@ export type FieldView = {
 
 /**  A field's share of the form's width. */
 export type FieldWidth = "quarter" | "half" | "full";
+
+/**  One thing that must be done before an object can go. */
+export type Finalizer = {
+	name: string,
+	/**  The controller that is to remove it. */
+	holder: string,
+	waitsFor: string,
+	/**  What may happen if it is removed by hand. */
+	risk: string,
+};
 
 /**  Something wrong with a document, at a field. Local rules and a server's refusals both give these. */
 export type Finding = {
@@ -2103,6 +2151,33 @@ export type ServiceRecord = {
 
 /**  An error stops a change; a warning does not. */
 export type Severity = "error" | "warning";
+
+/**  A container's requests and limits, as Kubernetes writes quantities. An empty one is not set. */
+export type Size = {
+	cpuRequest: string,
+	cpuLimit: string,
+	memoryRequest: string,
+	memoryLimit: string,
+};
+
+/**  One container in that dialog. */
+export type SizedContainer = {
+	name: string,
+	asked: Size,
+	/**  What a pod's node says that it runs with. */
+	actual: Size | null,
+	/**  The highest usage that was seen, in the place of the requests. */
+	highest: Size | null,
+	/**  What it asks for, with the requests that its usage suggests. */
+	suggested: Size | null,
+};
+
+/**  The content of the dialog that sets requests and limits. */
+export type Sizes = {
+	containers: SizedContainer[],
+	/**  How long usage was observed, or why it was not. */
+	observation: string,
+};
 
 /**  The combinations of engines that upstream documents. Each chart version spells them its own way. */
 export type Stack = "eggroll" | "sparkRabbitMq" | "sparkPulsar" | "localSparkPulsar";

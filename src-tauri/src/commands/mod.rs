@@ -19,6 +19,7 @@ mod practice;
 mod reach;
 mod render;
 mod support;
+mod troubleshooting;
 pub mod window;
 
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
@@ -46,6 +47,10 @@ pub fn api() -> Builder<tauri::Wry> {
         changes::change_diff,
         changes::replicas,
         changes::revisions,
+        troubleshooting::finalizers,
+        troubleshooting::namespace_remains,
+        troubleshooting::debug_choices,
+        troubleshooting::watch_sizes,
         changes::keychain_notice,
         changes::history_retention,
         changes::count_expired,

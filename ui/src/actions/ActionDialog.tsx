@@ -14,14 +14,15 @@ interface Props extends Chosen {
   size?: "medium";
   /** The action as filled in so far, or what is missing. */
   action: AdminAction | string;
+  onApplied?: () => unknown;
   children: ReactNode;
 }
 
-export function ActionDialog({ objects, first, title, size, action, children }: Props) {
+export function ActionDialog({ objects, first, title, size, action, onApplied, children }: Props) {
   const form = useId();
   const submit = (event: FormEvent) => {
     event.preventDefault();
-    if (typeof action !== "string") review(objects, action);
+    if (typeof action !== "string") review(objects, action, onApplied);
   };
   const footer = (
     <>

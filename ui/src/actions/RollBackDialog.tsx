@@ -15,7 +15,7 @@ export function RollBackDialog(chosen: Chosen) {
       <FailureNotice failure={failure} />
       {!revisions && !failure && <Loading />}
       {revisions && revision === undefined && <Notice>No earlier revision is kept.</Notice>}
-      <fieldset className={styles.revisions} aria-label="Revisions">
+      <fieldset className={styles.choices} aria-label="Revisions">
         {revisions?.map(({ number, images, time, cause, current }) => (
           <label key={number}>
             <Radio name="revision" disabled={current} checked={number === revision} onChange={() => pick(number)} />

@@ -20,8 +20,8 @@ export function ask(dialog: ComponentType<Chosen>, objects: ObjectContext[]) {
   if (first) useQuestion.setState({ asked: { dialog, objects, first } });
 }
 
-export function review(objects: ObjectContext[], action: AdminAction) {
+export function review(objects: ObjectContext[], action: AdminAction, onApplied?: () => unknown) {
   dismiss();
   const references = objects.map(({ reference }) => reference);
-  openReview(() => commands.proposeAction(references, action));
+  openReview(() => commands.proposeAction(references, action), { onApplied });
 }

@@ -1,13 +1,33 @@
-import { Ban, CircleCheck, LogOut, Pause, Play, RotateCw, Scaling, Tag, Trash2, Undo2, Zap } from "lucide-react";
+import {
+  Ban,
+  Bug,
+  CircleCheck,
+  Gauge,
+  LockOpen,
+  LogOut,
+  Pause,
+  Play,
+  RotateCw,
+  Scaling,
+  Skull,
+  Tag,
+  Trash2,
+  Undo2,
+  Zap,
+} from "lucide-react";
 import type { ComponentType } from "react";
 import type { AdminAction } from "../bindings";
 import type { Feature, ObjectContext } from "../shared";
 import { ActionQuestion } from "./ActionDialog";
 import { ask, type Chosen, review } from "./act";
+import { DebugDialog } from "./DebugDialog";
 import { DrainDialog } from "./DrainDialog";
+import { FinalizerDialog } from "./FinalizerDialog";
 import { LabelDialog } from "./LabelDialog";
+import { NamespaceRemains } from "./NamespaceRemains";
 import { RollBackDialog } from "./RollBackDialog";
 import { ScaleDialog } from "./ScaleDialog";
+import { SizeDialog } from "./SizeDialog";
 
 /** An action goes straight to Review; a dialog first asks for its details. */
 function onMany(next: AdminAction | ComponentType<Chosen>) {
@@ -19,6 +39,7 @@ const onOne = (next: AdminAction | ComponentType<Chosen>) => ({ ...onMany(next),
 
 export default {
   overlays: [ActionQuestion],
+  detailPanels: [NamespaceRemains],
   objectActions: [
     {
       id: "scale",
@@ -104,6 +125,44 @@ export default {
       offer: "drain",
       capability: "live",
       ...onMany(DrainDialog),
+    },
+    { id: "set-resources", label: "Requests and limits", icon: Gauge, offer: "setResources", ...onOne(SizeDialog) },
+    {
+      id: "resize",
+      label: "Resize",
+      icon: Gauge,
+      offer: "resize",
+      capability: "live",
+      ...onOne(SizeDialog),
+      needs: { subresource: "resize" },
+    },
+    {
+      id: "debug",
+      label: "Debug",
+      icon: Bug,
+      offer: "debug",
+      capability: "terminal",
+      ...onOne(DebugDialog),
+      needs: { subresource: "ephemeralcontainers" },
+    },
+    {
+      id: "remove-finalizer",
+      label: "Remove a finalizer",
+      icon: LockOpen,
+      primary: true,
+      offer: "removeFinalizer",
+      capability: "live",
+      ...onOne(FinalizerDialog),
+    },
+    {
+      id: "force-delete",
+      label: "Force deletion",
+      icon: Skull,
+      danger: true,
+      offer: "forceDelete",
+      capability: "live",
+      ...onMany({ type: "forceDelete" }),
+      verb: "delete",
     },
     { id: "label", label: "Label", icon: Tag, when: ({ kind }) => kind.info.apiVersion !== "", ...onMany(LabelDialog) },
     { id: "delete", label: "Delete", icon: Trash2, danger: true, ...onMany({ type: "delete" }), verb: "delete" },

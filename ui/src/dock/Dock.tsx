@@ -67,7 +67,7 @@ export function Dock() {
               <Tabs.Content key={tab.id} value={tab.id} className={styles.panel} tabIndex={-1} forceMount>
                 <Contained>
                   {tab.type === "logs" && <Logs object={tab.object} />}
-                  {tab.type === "terminal" && <Terminal object={tab.object} />}
+                  {tab.type === "terminal" && <Terminal object={tab.object} container={tab.container} />}
                   {tab.type === "forwards" && <Forwards forwards={forwards} />}
                 </Contained>
               </Tabs.Content>

@@ -9,14 +9,14 @@ import { attachShell } from "./shell";
 
 type Of<T> = Extract<TerminalEvent, { type: T }>;
 
-export default function Terminal({ object }: { object: NamedObject }) {
+export default function Terminal({ object, container }: { object: NamedObject; container?: string }) {
   use(fontLoaded);
   const connection = useConnection(object.reference.connection);
   const host = useRef<HTMLDivElement>(null);
   const restart = useRef<HTMLButtonElement>(null);
   const [screen, setScreen] = useState<Screen>();
   // A new object for each attempt, so that asking for the same container again reconnects.
-  const [wanted, setWanted] = useState<{ container: string | null }>({ container: null });
+  const [wanted, setWanted] = useState<{ container: string | null }>({ container: container ?? null });
   const [target, setTarget] = useState<Of<"connecting">>();
   const [state, setState] = useState<"connecting" | "connected" | Of<"ended">>("connecting");
 

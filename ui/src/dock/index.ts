@@ -1,1 +1,1 @@
-export { openForwards } from "./tabs";
+export { openForwards, openTerminal } from "./tabs";

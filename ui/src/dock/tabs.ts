@@ -1,7 +1,10 @@
 import { create } from "zustand";
 import type { NamedObject } from "../shared";
 
-export type DockTab = { id: string } & ({ type: "logs" | "terminal"; object: NamedObject } | { type: "forwards" });
+export type DockTab = { id: string } & (
+  | { type: "logs" | "terminal"; object: NamedObject; container?: string }
+  | { type: "forwards" }
+);
 
 interface DockState {
   tabs: DockTab[];
@@ -26,8 +29,8 @@ export function openLogs({ reference, name, namespace }: NamedObject) {
 let terminals = 0;
 
 /** Always a new one: two shells in one pod are common. */
-export function openTerminal({ reference, name, namespace }: NamedObject) {
-  open({ id: `terminal/${++terminals}`, type: "terminal", object: { reference, name, namespace } });
+export function openTerminal({ reference, name, namespace }: NamedObject, container?: string) {
+  open({ id: `terminal/${++terminals}`, type: "terminal", object: { reference, name, namespace }, container });
 }
 
 export const FORWARDS = "forwards";

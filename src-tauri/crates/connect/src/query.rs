@@ -1,6 +1,6 @@
 //! What a subscription asks for: which objects of a kind, and how much of each.
 
-use qd_model::kubernetes::{EVENT, Event, POD, Pod};
+use qd_model::kubernetes::{EVENT, Event, POD, Pod, SECRET, Secret, TLS_TYPE};
 use qd_model::{Entry, KindId, Selector, Subset};
 
 /// How much of each object is needed. Each extent includes those before it.
@@ -21,6 +21,7 @@ pub(crate) enum Field {
     NodeName,
     InvolvedKind,
     InvolvedName,
+    SecretType,
 }
 
 impl Field {
@@ -31,6 +32,7 @@ impl Field {
             Self::NodeName => "spec.nodeName",
             Self::InvolvedKind => "involvedObject.kind",
             Self::InvolvedName => "involvedObject.name",
+            Self::SecretType => "type",
         }
     }
 
@@ -40,6 +42,7 @@ impl Field {
             Self::NodeName => Some(entry.summary::<Pod>()?.node.as_deref().unwrap_or_default()),
             Self::InvolvedKind => Some(entry.summary::<Event>()?.subject.kind.name()),
             Self::InvolvedName => Some(&entry.summary::<Event>()?.subject.name),
+            Self::SecretType => Some(&entry.summary::<Secret>()?.secret_type),
         }
     }
 }
@@ -76,6 +79,11 @@ impl Query {
     /// The pods that are bound to a node.
     pub fn pods_on(node: &str) -> Self {
         Self::from(POD).with_field(Field::NodeName, node)
+    }
+
+    /// The TLS Secrets, with their values. A server gives no certificate without its key.
+    pub fn certificates() -> Self {
+        Self::from(SECRET).with_field(Field::SecretType, TLS_TYPE).with_extent(Extent::WithSecrets)
     }
 
     /// The events of one object. As in kubectl, those of a namespaced object are looked for in its namespace.

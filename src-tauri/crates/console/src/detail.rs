@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use base64::Engine;
 use qd_connect::{Capability, Query};
-use qd_kinds::kubernetes::detail::{common_sections, owner_cell};
+use qd_kinds::kubernetes::detail::{common_sections, deletion_sections, owner_cell};
+use qd_kinds::kubernetes::finalizers::Finalizer;
 use qd_kinds::registry;
 use qd_manifest::{Edit, FieldPath, Json, Segment};
 use qd_model::checkout::{ENCRYPTED_CAUSE, Role, is_ciphertext};
-use qd_model::kubernetes::EVENT;
+use qd_model::kubernetes::{EVENT, INGRESS};
 use qd_model::step::Body;
 use qd_model::{
     Action, Cell, Entry, Health, Incomplete, KindId, Object, Reference, Snapshot, catalog, masked, secret_fields,
@@ -119,6 +120,8 @@ impl Pane {
                 );
             }
         }
+        deletion_sections(&body.value, entry, &mut detail);
+        let is_held = meta.deleting && !Finalizer::all_of(kind, &body.value).is_empty();
         definition.detail(&body.value, entry, snapshot, &mut detail);
         let (secrets, shown) = (secret_fields(kind, &body.value), masked(kind, &body.value, None));
         detail.hidden(
@@ -133,7 +136,7 @@ impl Pane {
             health: row.health,
             status: row.status().map(str::to_owned),
             problem: row.problem.as_deref().map(str::to_owned),
-            actions: entry.actions.to_vec(),
+            actions: entry.actions.iter().copied().chain(is_held.then_some(Action::RemoveFinalizer)).collect(),
             summary: detail.summary,
             sections: detail.sections,
             // A comment or an anchor in a file's own text could repeat a secret.
@@ -190,7 +193,8 @@ pub async fn watch(
     let kinds = [&Table::reads(&kind), registry::kind(&kind).reads()].concat();
     let namespace = session.connection.name_of(&key).map_or("", |(namespace, _)| namespace);
     let users = used_by_reads(&kind, namespace).into_iter().map(checks::query);
-    let queries: Vec<_> = kinds.into_iter().map(Query::from).chain([events]).chain(users).collect();
+    let certificates = (kind == INGRESS).then(|| Query::certificates().in_namespace(namespace));
+    let queries: Vec<_> = kinds.into_iter().map(Query::from).chain([events]).chain(certificates).chain(users).collect();
     let mut pane = Pane { session, reference, fetched: None, runtime: Handle::current() };
     connections.watch(&connection, &queries, move |snapshot| pane.view(snapshot), sink).await
 }

@@ -29,6 +29,7 @@ pub mod practice;
 pub mod preferences;
 pub mod reach;
 pub mod render;
+pub mod sizes;
 pub mod storage;
 pub mod store;
 pub mod table;

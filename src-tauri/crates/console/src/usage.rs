@@ -11,11 +11,10 @@ use serde::Serialize;
 use specta::Type;
 
 use crate::Result;
+use crate::connection::peaks::MAX_GAP;
 use crate::connection::{Connections, Session, usage_history};
 use crate::view::ViewId;
 
-/// Readings further apart than this, in seconds, are not joined by a line.
-const MAX_GAP: i64 = 150;
 /// The least time that a chart spans, in seconds.
 const MIN_SPAN: i64 = 5 * 60;
 
@@ -94,7 +93,7 @@ impl Subject {
 
     fn now(&self, snapshot: &Snapshot) -> Option<Reading> {
         let measured = self.charted(snapshot.seen(self.metrics)).filter(|_| is_measured(snapshot, self.metrics))?;
-        Reading::total(measured.into_iter().filter_map(|entry| usage_history::reading_of(entry)))
+        Reading::total(measured.into_iter().filter_map(|entry| Reading::of(entry).copied()))
     }
 
     fn view(&self, session: &Session, snapshot: &Snapshot) -> UsageView {

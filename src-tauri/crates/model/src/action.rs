@@ -23,6 +23,18 @@ pub enum Action {
     ForwardPort,
     PublishWithService,
     PublishWithIngress,
+    /// Change the requests and limits in a workload's pod template.
+    SetResources,
+    /// Change those of a running pod, in place.
+    Resize,
+    /// Add a container with tools to a running pod.
+    Debug,
+    /// Delete a pod without waiting for its node to confirm that it has stopped.
+    ForceDelete,
+    /// Let go of an object that is being deleted.
+    RemoveFinalizer,
+    /// List what keeps a deleted namespace from going.
+    ListRemains,
     /// Create the claim for an NFS storage node's volume.
     ClaimVolume,
     /// Read a FATE party's logs through KubeFATE.

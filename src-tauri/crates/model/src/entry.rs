@@ -3,7 +3,9 @@
 use qd_manifest::Json;
 
 use crate::kubeadmiral::{self, Workload};
-use crate::kubernetes::{Deployment, GATEWAY_CLASS, WorkloadSummary, gateway_dependencies};
+use crate::kubernetes::{
+    ConfigMap, DataKeys, Deployment, GATEWAY_CLASS, Secret, WorkloadSummary, gateway_dependencies,
+};
 use crate::summary::AnySummary;
 use crate::{Action, Dependencies, Dependency, Key, KindId, Meta, Model, Object, RawObject, Row, catalog};
 
@@ -74,6 +76,11 @@ impl Entry {
     /// The summary that Deployments share with every other kind that runs pods from a template.
     pub fn workload(&self) -> Option<&WorkloadSummary> {
         self.summary::<Deployment>()
+    }
+
+    /// The keys of a ConfigMap or a Secret, where their names are known.
+    pub fn data_keys(&self) -> Option<&DataKeys> {
+        self.summary::<ConfigMap>().or_else(|| Some(&self.summary::<Secret>()?.keys))?.as_ref()
     }
 
     /// Its namespace and name, for display and for matching by name. In a folder its own key also names its file.

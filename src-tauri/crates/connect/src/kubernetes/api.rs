@@ -61,6 +61,11 @@ impl Call {
         Self { content_type: "application/apply-patch+yaml", ..Self::write(Method::PATCH, path, manifest) }
     }
 
+    /// A patch in which lists are merged by their keys. Only built-in kinds take one.
+    pub fn strategic_merge(path: impl Into<String>, patch: &Value) -> Self {
+        Self { content_type: "application/strategic-merge-patch+json", ..Self::write(Method::PATCH, path, patch) }
+    }
+
     pub fn accepting(self, accept: &'static str) -> Self {
         Self { accept, ..self }
     }

@@ -3,9 +3,9 @@
 use http::Method;
 use qd_manifest::Json;
 use qd_model::kubernetes::managers::{self, MANAGER};
-use qd_model::kubernetes::{EVICT, POD};
+use qd_model::kubernetes::{DEBUG, EVICT, FORCE_DELETE, NAMESPACE, Namespace, POD, is_resize};
 use qd_model::step::{Manifest, Operation, Restoration, Step};
-use qd_model::{Key, catalog};
+use qd_model::{Key, catalog, from_value};
 use serde_json::{Map, Value, json};
 
 use super::api::{Call, RequestResult};
@@ -38,9 +38,12 @@ pub(super) async fn execute(cluster: &Cluster, step: &Step, mode: Mode) -> Resul
             let namespace = body.value.stated("metadata.namespace").unwrap_or(&home);
             Call::write(Method::POST, resource.collection_path(namespace) + &query, &body.value)
         }
+        (Operation::Update { key, body, .. }, None) if finalizes(step) => {
+            Call::write(Method::PUT, format!("{}/finalize{query}", resource.object_path(key)?), &body.value)
+        }
         (Operation::Update { key, before, body }, None) => Call::write(
             Method::PATCH,
-            resource.object_path(key)? + &query,
+            resource.object_path(key)? + if resizes(step) { "/resize" } else { "" } + &query,
             &conditional_patch(&before.value, &body.value),
         ),
         (Operation::Delete { key, before, orphan }, _) => {
@@ -49,6 +52,19 @@ pub(super) async fn execute(cluster: &Cluster, step: &Step, mode: Mode) -> Resul
         }
         (Operation::Action { name, key: Some(key), arguments }, _) if name == EVICT => {
             return evict(cluster, &resource, key, arguments.stated("uid"), &query, mode).await;
+        }
+        (Operation::Action { name, key: Some(key), arguments }, _) if name == FORCE_DELETE => {
+            let mut options = delete_options(json!({"uid": arguments["uid"]}), false, mode);
+            options["gracePeriodSeconds"] = 0.into();
+            Call::write(Method::DELETE, resource.object_path(key)?, &options)
+        }
+        (Operation::Action { name, key: Some(key), arguments }, _) if name == DEBUG => {
+            // A uid cannot change, so the server refuses this for another pod of the same name.
+            let patch = json!({
+                "metadata": {"uid": arguments["uid"]},
+                "spec": {"ephemeralContainers": [arguments["container"]]},
+            });
+            Call::strategic_merge(format!("{}/ephemeralcontainers{query}", resource.object_path(key)?), &patch)
         }
         (Operation::Action { name, .. }, _) => return Err(Error::unsupported(&format!("the action {name}"))),
     };
@@ -66,6 +82,20 @@ pub(super) async fn execute(cluster: &Cluster, step: &Step, mode: Mode) -> Resul
         }
     }
     Ok(Outcome { key: Some(key), after: written.map(|_| answer.into()), warnings, ..Outcome::default() })
+}
+
+fn resizes(step: &Step) -> bool {
+    matches!(&step.operation, Operation::Update { before, body, .. }
+        if step.kind == POD && is_resize(&before.value, &body.value))
+}
+
+/// Whether it lets go of a deleted namespace. Any other update leaves the finalizers of its spec as they are.
+fn finalizes(step: &Step) -> bool {
+    let Operation::Update { before, body, .. } = &step.operation else { return false };
+    step.kind == NAMESPACE && {
+        let [old, new] = [before, body].map(|side| from_value::<Namespace>(&side.value));
+        old.metadata.is_deleting() && old.spec != new.spec
+    }
 }
 
 fn server_apply(path: String, Manifest { value, force }: &Manifest, preconditions: &Value) -> Call {
@@ -167,6 +197,10 @@ fn write_error(error: RequestError, step: &Step, written: Option<&Value>, mode: 
     let mut error = refusal::into_error(error, written.unwrap_or(&Value::Null));
     if error.code == ErrorCode::Conflict && step.manifest.is_some() && step.operation.before().is_none() {
         error.message = "An object of this name has appeared since the review. Review it again.".to_owned();
+    }
+    if error.code == ErrorCode::NotFound && resizes(step) {
+        error.message =
+            "The pod has gone, or this cluster cannot resize a running pod. Kubernetes 1.33 and later can.".to_owned();
     }
     Error { missing: missing.map(Box::new), ..error }
 }

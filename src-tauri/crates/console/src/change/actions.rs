@@ -3,11 +3,14 @@
 use jiff::Timestamp;
 use qd_connect::Query;
 use qd_kinds::kubernetes::actions::{self, AdminAction};
+use qd_kinds::kubernetes::debugging::DebugChoices;
+use qd_kinds::kubernetes::finalizers::Finalizer;
 use qd_kinds::kubernetes::rollout::RolloutRevision;
 use qd_kinds::kubernetes::running_now;
+use qd_kinds::kubernetes::sizing::sizing;
 use qd_manifest::FieldPath;
-use qd_model::kubernetes::{AnyObject, Deployment, POD};
-use qd_model::{Reference, catalog, from_value};
+use qd_model::kubernetes::{AnyObject, Deployment, FORCE_DELETE, POD};
+use qd_model::{Object, Reference, catalog, from_value};
 use qd_spec::plan::Intent;
 use serde_json::Value;
 
@@ -67,6 +70,16 @@ pub async fn revisions(connections: &Connections, reference: &Reference) -> Resu
     Ok(revisions)
 }
 
+/// The finalizers that an object has now.
+pub async fn finalizers(connections: &Connections, reference: &Reference) -> Result<Vec<Finalizer>> {
+    Ok(Finalizer::all_of(&reference.kind, &object(connections, reference).await?))
+}
+
+/// The debug container that a pod would get.
+pub async fn debug_choices(connections: &Connections, pod: &Reference) -> Result<DebugChoices> {
+    Ok(DebugChoices::of(&from_value(&object(connections, pod).await?)))
+}
+
 async fn object(connections: &Connections, Reference { connection, kind, key }: &Reference) -> Result<Value> {
     Ok(connections
         .session(connection)
@@ -102,6 +115,20 @@ async fn intents_for(connections: &Connections, reference: &Reference, action: &
         }
         AdminAction::Drain if reference.kind == qd_model::kubeadmiral::CLUSTER => {
             qd_kinds::kubeadmiral::draining_member(reference, &object(connections, reference).await?)
+        }
+        AdminAction::SetResources { sizes } => {
+            let object = Object::named(reference.kind.clone(), object(connections, reference).await?);
+            Intent::Edit { reference: reference.clone(), edits: sizing(&object, sizes).map_err(Error::invalid)? }
+        }
+        AdminAction::Debug { debugger } => debugger.adding(reference, &object(connections, reference).await?),
+        AdminAction::ForceDelete => {
+            let uid = catalog::meta(POD, &object(connections, reference).await?).uid;
+            actions::removing(&reference.connection, &reference.key, &uid, FORCE_DELETE)
+        }
+        AdminAction::RemoveFinalizer { name } => {
+            let edit = Finalizer::removal(&reference.kind, &object(connections, reference).await?, name);
+            let edit = edit.ok_or_else(|| Error::not_found(format!("The finalizer {name} has gone already.")))?;
+            Intent::Edit { reference: reference.clone(), edits: vec![edit] }
         }
         AdminAction::Drain => {
             let session = connections.session(&reference.connection).await?;

@@ -79,13 +79,14 @@ async fn on_connection(
     let beside: Vec<_> = all
         .filter_map(|(planned, checked)| Some((&planned.step.connection, object_change(planned, checked)?)))
         .collect();
-    let (policies, (placement, previews), trials, nodes) = tokio::join!(
+    let (policies, (placement, previews), trials, nodes, resizes) = tokio::join!(
         of_policies(session, &writes),
         of_placement(session, &writes, &beside),
         trial_pod::assess(connections, session, &writes, checks),
         disruption::of_nodes(session, steps, &writes),
+        super::resize::assess(session, &writes),
     );
-    ([trials, placement, nodes, policies].concat(), previews)
+    ([trials, placement, nodes, resizes, policies].concat(), previews)
 }
 
 async fn of_placement(

@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures::{StreamExt, stream};
 use qd_kinds::kubernetes::dependents::{self, Inventory, Item};
 use qd_model::kubernetes::{EVENT, POD};
-use qd_model::{KindId, KindInfo, Note, NoteLevel, Verb};
+use qd_model::{KindId, KindInfo, Note, NoteLevel, Reference, Snapshot, Verb, wording};
 use qd_spec::plan::{self, Change, Choices, Planned, ReviewChoice};
 use tokio::time::{Instant, timeout_at};
 
@@ -60,8 +60,30 @@ pub(super) async fn ensure_no_new_contents(session: &Session, planned: &Planned)
     }
 }
 
+/// What is still in a namespace, and which kinds could not be looked through.
+pub async fn namespace_remains(connections: &Connections, namespace: &Reference) -> Result<Vec<Note>> {
+    let session = connections.session(&namespace.connection).await?;
+    let Inventory { items, unread } = inventory_beside(&session, [&*namespace.key].into(), &Snapshot::default()).await;
+    let unread = (!unread.is_empty()).then(|| {
+        let kinds = wording::abridged(unread.iter().map(KindId::name), 6);
+        Note::new(NoteLevel::Unchecked, format!("More may be left, since these kinds could not be listed: {kinds}."))
+    });
+    let mut notes: Vec<_> = dependents::remains(&items).into_iter().chain(unread).collect();
+    if notes.is_empty() {
+        let text = "Nothing is left of the kinds that the server lists. If it stays, its conditions say why.";
+        notes.push(Note::new(NoteLevel::Info, text));
+    }
+    Ok(notes)
+}
+
 /// An empty name among `namespaces` stands for the whole cluster.
-async fn inventory(session: &Session, mut namespaces: BTreeSet<&str>) -> Inventory {
+async fn inventory(session: &Session, namespaces: BTreeSet<&str>) -> Inventory {
+    // Pods are by far the longest list, and usually the window follows them already.
+    inventory_beside(session, namespaces, &session.store.peek(POD)).await
+}
+
+/// Pods are not listed again if `known` has them all.
+async fn inventory_beside(session: &Session, mut namespaces: BTreeSet<&str>, known: &Snapshot) -> Inventory {
     if namespaces.contains("") || namespaces.len() > MAX_NAMESPACES {
         namespaces = BTreeSet::from([""]);
     }
@@ -69,7 +91,7 @@ async fn inventory(session: &Session, mut namespaces: BTreeSet<&str>) -> Invento
     let mut lists = Vec::new();
     for info in kinds.iter().filter(|info| is_collected(info)) {
         let scopes = namespaces.iter().filter(|namespace| info.namespaced || namespace.is_empty());
-        lists.extend(scopes.map(|namespace| list(session, &info.id, namespace, deadline)));
+        lists.extend(scopes.map(|namespace| list(session, known, &info.id, namespace, deadline)));
     }
     let mut inventory = Inventory::default();
     for listed in stream::iter(lists).buffer_unordered(CONCURRENT_LISTS).collect::<Vec<_>>().await {
@@ -88,10 +110,15 @@ pub(crate) fn is_collected(info: &KindInfo) -> bool {
     info.verbs.contains(&Verb::Delete) && info.id != EVENT
 }
 
-async fn list(session: &Session, kind: &KindId, namespace: &str, deadline: Instant) -> Result<Vec<Item>, KindId> {
-    // Pods are by far the longest list, and usually the window follows them already.
+async fn list(
+    session: &Session,
+    known: &Snapshot,
+    kind: &KindId,
+    namespace: &str,
+    deadline: Instant,
+) -> Result<Vec<Item>, KindId> {
     if *kind == POD
-        && let Ok(pods) = session.store.peek(POD).list_covering(POD, namespace)
+        && let Ok(pods) = known.list_covering(POD, namespace)
     {
         let near = pods.iter().filter(|pod| namespace.is_empty() || *pod.meta.namespace == *namespace);
         return Ok(near.map(|pod| Item::listed(POD, pod)).collect());

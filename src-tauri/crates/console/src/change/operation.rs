@@ -1,12 +1,13 @@
 //! Questions about what a step does.
 
-use qd_model::kubernetes::{AnyObject, EVICT};
+use qd_model::kubernetes::{AnyObject, EVICT, removes_pod};
 use qd_model::step::{Body, Operation};
 use qd_model::{NoteLevel, from_value};
 use qd_spec::plan::Planned;
 
 pub(super) fn removes(operation: &Operation) -> bool {
-    matches!(operation, Operation::Delete { .. }) || evicts(operation)
+    matches!(operation, Operation::Delete { .. })
+        || matches!(operation, Operation::Action { name, .. } if removes_pod(name))
 }
 
 /// Whether it is an eviction. As in `kubectl drain`, one that fails does not stop the others.

@@ -4,6 +4,7 @@ mod environment;
 mod forwarded;
 mod kept_forward;
 mod marks;
+pub(crate) mod peaks;
 mod profile;
 mod profiles;
 mod sample;

@@ -5,9 +5,10 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use qd_model::kubernetes::{NODE_METRICS, NodeMetrics, POD_METRICS, Reading};
+use qd_model::kubernetes::{NODE_METRICS, POD_METRICS, Reading};
 use qd_model::{Availability, Entries, Entry, Key};
 
+use super::peaks::Peaks;
 use crate::store::Store;
 
 /// How far back readings are kept, in seconds.
@@ -19,11 +20,6 @@ const POLL_INTERVAL: Duration = Duration::from_secs(7);
 /// Each object's readings, oldest first. The key `None` holds the total.
 type Series = HashMap<Option<Key>, Vec<Reading>>;
 
-/// The reading in an entry of NodeMetrics or of PodMetrics, which have the same type of summary.
-pub(crate) fn reading_of(entry: &Entry) -> Option<Reading> {
-    entry.summary::<NodeMetrics>().copied()
-}
-
 #[derive(Default)]
 pub(crate) struct UsageHistory {
     /// By kind of metrics.
@@ -31,6 +27,7 @@ pub(crate) struct UsageHistory {
     /// The list that was added last, for as long as the store follows its kind.
     added: Mutex<HashMap<&'static str, Entries>>,
     recording: OnceLock<()>,
+    pub peaks: Peaks,
 }
 
 impl UsageHistory {
@@ -42,6 +39,7 @@ impl UsageHistory {
             tokio::spawn(async move {
                 while let Some(store) = store.upgrade() {
                     [NODE_METRICS, POD_METRICS].into_iter().for_each(|metrics| history.catch_up(&store, metrics));
+                    history.peaks.catch_up();
                     drop(store);
                     tokio::time::sleep(POLL_INTERVAL).await;
                 }
@@ -74,7 +72,7 @@ impl UsageHistory {
     }
 
     fn add(&self, metrics: &'static str, entries: &[Arc<Entry>]) {
-        let readings = entries.iter().filter_map(|entry| Some((Some(entry.key.clone()), reading_of(entry)?)));
+        let readings = entries.iter().filter_map(|entry| Some((Some(entry.key.clone()), *Reading::of(entry)?)));
         let total = Reading::total(readings.clone().map(|(_, reading)| reading));
         let share = (MAX_READINGS / entries.len().max(1)).max(4);
         let mut series = self.series.lock();

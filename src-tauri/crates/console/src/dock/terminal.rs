@@ -1,6 +1,7 @@
 //! A shell in a container.
 
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use qd_connect::TerminalInput;
 use qd_model::kubernetes::Pod;
@@ -112,6 +113,27 @@ fn default_container(pod: &Pod) -> String {
     names.iter().find(|name| *name == named).or(names.first()).cloned().unwrap_or_default()
 }
 
+/// A debug container that was just added has yet to pull its image. Closing the terminal ends the wait.
+async fn until_started(session: &Session, key: &Key, name: &str) -> Result<()> {
+    loop {
+        let pod = pods::fetch_pod(session, key).await?;
+        let state = pods::container_state(&pod, name).cloned().unwrap_or_default();
+        let is_debugger = pod.spec.ephemeral_containers.iter().any(|container| container.name == name);
+        if !is_debugger || state.running.is_some() {
+            return Ok(());
+        }
+        let why = match (&state.terminated, &*state.waiting.reason) {
+            (Some(ended), _) => format!("has ended: {}. {}", ended.printed_reason(), ended.message),
+            (None, "" | "ContainerCreating" | "PodInitializing") => {
+                tokio::time::sleep(Duration::from_secs(1)).await;
+                continue;
+            }
+            (None, reason) => format!("did not start: {reason}. {}", state.waiting.message),
+        };
+        return Err(Error::failed(format!("The debug container {name} {}", why.trim_end())));
+    }
+}
+
 async fn run(
     session: &Session,
     pod: &Key,
@@ -121,6 +143,7 @@ async fn run(
     sink: &(dyn Fn(TerminalEvent) + Send + Sync),
 ) -> Result<i32> {
     const BATCH: usize = 16;
+    until_started(session, pod, container).await?;
     let (output, mut printed) = mpsc::channel(BATCH);
     let showing = async {
         let mut pieces = Vec::new();

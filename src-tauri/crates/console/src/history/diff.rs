@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use qd_manifest::{Edit, FieldPath, Json};
-use qd_model::kubernetes::EVICT;
+use qd_model::kubernetes::removes_pod;
 use qd_model::step::{Body, Operation, Step};
 use qd_model::{editable, masked, portable, secret_fields};
 use serde::Serialize;
@@ -25,8 +25,8 @@ impl StepDiff {
     pub(crate) fn new(step: &Step, answer: Option<&Value>, live: bool) -> Self {
         let (kind, before, sent) = (&step.kind, step.operation.before(), step.operation.body());
         if let Operation::Action { name, arguments, .. } = &step.operation {
-            let shown =
-                (name != EVICT && !arguments.is_null()).then(|| qd_manifest::write(&masked(kind, arguments, None)));
+            let shown = (!removes_pod(name) && !arguments.is_null())
+                .then(|| qd_manifest::write(&masked(kind, arguments, None)));
             return Self { before: String::new(), after: shown.unwrap_or_default() };
         }
         if !live && before.iter().chain(&sent).all(|body| secret_fields(kind, &body.value).is_empty()) {

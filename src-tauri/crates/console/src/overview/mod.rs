@@ -1,6 +1,7 @@
 //! The overview of a connection: health by kind, capacity, and what needs attention.
 
 mod attention;
+mod certificates;
 mod survey;
 mod tile;
 
@@ -125,7 +126,8 @@ impl Overview {
                 rows.into_iter().filter(|(_, row)| row.problem.is_some()).map(|(entry, row)| (&entry.kind, entry, row)),
             );
         }
-        let problems = Problems::find(snapshot, survey.live, namespaces);
+        let mut problems = Problems::find(snapshot, survey.live, namespaces);
+        problems.found.extend(certificates::problems(snapshot).filter(|problem| in_scope(problem.entry)));
         let mut groups = groups(snapshot, &unhealthy, &problems.found, in_scope);
         let group_count = groups.len() as u32;
         groups.truncate(MAX_GROUPS);

@@ -10,6 +10,7 @@ use qd_model::kubernetes::AnyObject;
 use qd_model::{Availability, Incomplete, KindId, Snapshot, catalog, from_json};
 use qd_spec::schema::is_builtin;
 
+use super::certificates::with_certificates;
 use crate::ErrorCode;
 use crate::connection::Session;
 use crate::view::compute_on_change;
@@ -61,7 +62,8 @@ pub(super) async fn follow<T: Clone + PartialEq + Send + 'static>(
                 sink(value);
             }
         };
-        let view = compute_on_change(vec![session.store.lease(&all)], move |it| compute(&it[0], &own), send);
+        let leases = vec![session.store.lease(&all), session.store.lease(&[Query::certificates()])];
+        let view = compute_on_change(leases, move |it| compute(&with_certificates(&it[0], &it[1]), &own), send);
         survey = tokio::select! {
             () = view => return,
             next = survey.next(&session, &queries) => next,

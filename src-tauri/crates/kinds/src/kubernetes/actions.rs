@@ -2,12 +2,14 @@
 
 use qd_manifest::{Edit, FieldPath};
 use qd_model::kubernetes::{CONFIG_MAP, DAEMON_SET, EVICT, NODE, POD};
-use qd_model::{Entry, Incomplete, Object, Reference, Seen, Severity, Snapshot};
+use qd_model::{ConnectionId, Entry, Incomplete, Key, Object, Reference, Seen, Severity, Snapshot};
 use qd_spec::plan::Intent;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use specta::Type;
 
+use super::debugging::Debugger;
+use super::sizing::ContainerSize;
 use crate::validate;
 
 /// What the user asks of the objects that they have ticked.
@@ -38,6 +40,17 @@ pub enum AdminAction {
         cordoned: bool,
     },
     Drain,
+    /// A running pod is resized in place, and a workload rolls out.
+    SetResources {
+        sizes: Vec<ContainerSize>,
+    },
+    Debug {
+        debugger: Debugger,
+    },
+    ForceDelete,
+    RemoveFinalizer {
+        name: String,
+    },
 }
 
 impl AdminAction {
@@ -55,6 +68,10 @@ impl AdminAction {
             Self::Suspend { suspended } => either(suspended, "Suspend", "Resume"),
             Self::Cordon { cordoned } => either(cordoned, "Cordon", "Uncordon"),
             Self::Drain => "Drain",
+            Self::SetResources { .. } => "Resize",
+            Self::Debug { .. } => "Start a debug container in",
+            Self::ForceDelete => "Force the deletion of",
+            Self::RemoveFinalizer { .. } => "Remove a finalizer from",
         };
         format!("{verb} {subject}")
     }
@@ -105,15 +122,21 @@ pub fn evictable<'a>(snapshot: &'a Snapshot, node: &'a str) -> Seen<impl Iterato
     snapshot.seen_on_node(node).filter(move |pod| !stays(pod) && !pod.meta.deleting)
 }
 
+/// Removes this very pod, by the action of this name.
+pub fn removing(connection: &ConnectionId, pod: &Key, uid: &str, action: &str) -> Intent {
+    Intent::Action {
+        connection: connection.clone(),
+        kind: POD.into(),
+        key: Some(pod.clone()),
+        name: action.to_owned(),
+        arguments: json!({"uid": uid}),
+    }
+}
+
 /// Cordons a node and evicts its pods, which must all be known.
 pub fn draining(node: &Reference, name: &str, snapshot: &Snapshot) -> Result<Vec<Intent>, Incomplete> {
-    let evictions = evictable(snapshot, name).whole()?.map(|pod| Intent::Action {
-        connection: node.connection.clone(),
-        kind: POD.into(),
-        key: Some(pod.key.clone()),
-        name: EVICT.to_owned(),
-        arguments: json!({"uid": &*pod.meta.uid}),
-    });
+    let evictions =
+        evictable(snapshot, name).whole()?.map(|pod| removing(&node.connection, &pod.key, &pod.meta.uid, EVICT));
     Ok([switching(node, "spec.unschedulable", true)].into_iter().chain(evictions).collect())
 }
 

@@ -6,7 +6,7 @@ use qd_model::{NoteLevel, Object, Report};
 use qd_spec::plan::{Plan, Write};
 use qd_spec::{Api, Deletion, NameSyntax, RuleContext};
 
-use super::{ownership, propagation, rules};
+use super::{finalizers, ownership, propagation, rules};
 
 pub(crate) struct KubernetesApi;
 
@@ -31,14 +31,14 @@ impl Api for KubernetesApi {
             let orphans = matches!(write.step.operation, Operation::Delete { orphan: true, .. });
             return explain_delete(&metadata, deletion, orphans, plan);
         }
+        if metadata.is_deleting() {
+            return finalizers::explain_removal(write, plan);
+        }
         if let Some(owner) = deletion.replacer(&metadata) {
             plan.note(
                 NoteLevel::Warning,
                 format!("{owner} controls this object. The change lasts only until it is replaced."),
             );
-        }
-        if metadata.is_deleting() {
-            plan.note(NoteLevel::Warning, "It is being deleted, and the change goes with it.");
         }
     }
 }

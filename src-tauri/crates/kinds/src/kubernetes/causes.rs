@@ -2,7 +2,7 @@
 
 use qd_model::kubernetes::{
     CLAIM, CONFIG_MAP, Claim, DEPLOYMENT, EVENT, Event, EventSummary, POD, Pod, RESOURCE_QUOTA, SECRET, STATEFUL_SET,
-    STORAGE_CLASS, Secret, StorageClass,
+    STORAGE_CLASS, StorageClass,
 };
 use qd_model::{Cell, CellView, Dependency, Entry, Health, Incomplete, Part, Purpose, Snapshot};
 use serde::Serialize;
@@ -156,8 +156,7 @@ fn lack(snapshot: &Snapshot, pod: &Entry, needed: &Dependency) -> Option<Cause> 
         return unbound(snapshot, found).map(|cause| cause.with_link(pod));
     }
     let Some(Part::Key(key)) = &needed.part else { return None };
-    // ConfigMaps have the same summary.
-    let keys = found.summary::<Secret>()?.as_ref()?;
+    let keys = found.data_keys()?;
     let text = format!("It needs the key {key} of the {noun} {name}");
     (!keys.0.contains(key)).then(|| Cause::new(Health::Failing, "A key is missing", text, found).with_link(pod))
 }

@@ -4,6 +4,8 @@ use qd_model::kubernetes::{CLAIM, CONFIG_MAP, Container, ContainerPort, Containe
 use qd_model::{Cell, Health, Stated};
 use qd_spec::detail::{Card, Detail};
 
+use super::sizing::sized_containers;
+
 /// The detail sections of a pod's containers. `pod` may be a template, which has no status.
 pub(super) fn sections(pod: &Pod, namespace: &str, detail: &mut Detail) {
     let (spec, status, no_status) = (&pod.spec, &pod.status, ContainerStatus::default());
@@ -16,11 +18,31 @@ pub(super) fn sections(pod: &Pod, namespace: &str, detail: &mut Detail) {
             |container: &Container| statuses.iter().find(|it| it.name == container.name).unwrap_or(&no_status);
         detail.cards(title, containers.iter().map(|container| card(container, status_of(container))));
     }
+    detail.table("Asked against actual", ["Container", "Resource", "Asked", "Actual"], unmet_sizes(pod));
     detail.table(
         "Volumes",
         ["Name", "Type", "Source"],
         spec.volumes.iter().map(|volume| volume_row(volume, namespace)),
     );
+}
+
+/// Each request and limit that a container does not run with, as during a resize.
+fn unmet_sizes(Pod { spec, status, .. }: &Pod) -> Vec<[Cell; 4]> {
+    let mut rows = Vec::new();
+    for (_, _, container) in sized_containers(spec) {
+        let Some(actual) = status.actual_resources(container) else { continue };
+        let asked = &container.resources;
+        for (word, asked, actual) in
+            [("request", &asked.requests, &actual.requests), ("limit", &asked.limits, &actual.limits)]
+        {
+            for resource in ["cpu", "memory"].into_iter().filter(|it| asked.quantity(it) != actual.quantity(it)) {
+                let [asked, actual] = [asked, actual].map(|list| list.get(resource).unwrap_or("None"));
+                let [name, resource] = [container.name.clone(), format!("{resource} {word}")].map(Cell::text);
+                rows.push([name, resource, Cell::text(asked), Cell::status(Health::Warning, actual)]);
+            }
+        }
+    }
+    rows
 }
 
 fn card(container: &Container, status: &ContainerStatus) -> Card {

@@ -10,8 +10,8 @@ use qd_spec::Cascade;
 use qd_spec::plan::{CONFLICT, ORPHAN, Offer, Planned, ReviewChoice};
 use serde_json::Value;
 
-pub use super::listing::Item;
 use super::listing::listing;
+pub use super::listing::{Item, remains};
 use super::volume::erased_volumes;
 use crate::registry;
 

@@ -1,6 +1,6 @@
 //! The parts of rows and detail panes that many kinds share.
 
-use qd_model::kubernetes::{AnyObject, Condition, EVENT, Event, EventSummary, POD, SERVICE};
+use qd_model::kubernetes::{AnyObject, Condition, EVENT, Event, EventSummary, ObjectMeta, POD, SERVICE};
 use qd_model::{Cell, Count, Entry, Health, Key, Labels, Owner, Seen, Snapshot, Stated, catalog, from_value};
 use qd_spec::detail::{Card, Detail};
 use serde_json::Value;
@@ -52,17 +52,18 @@ pub(super) fn service_table(detail: &mut Detail, snapshot: &Snapshot, namespace:
     detail.related("Services", ["Name", "Type", "Ports"], services.map(row));
 }
 
+/// What precedes the kind's own sections for an object that is being deleted: since when, and what holds it.
+pub fn deletion_sections(document: &Value, entry: &Entry, detail: &mut Detail) {
+    let Some(time) = ObjectMeta::of(document).deletion_timestamp else { return };
+    let since = time.parse().ok().map(jiff::Timestamp::as_second);
+    detail.facts("Being deleted", [("Since", Cell::time(since))]);
+    super::finalizers::section(&entry.kind, document, detail);
+}
+
 /// What follows every kind's own sections. The snapshot should hold the object's events.
 pub fn common_sections(document: &Value, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
     let AnyObject { metadata, status, .. } = from_value(document);
-    if metadata.is_deleting() {
-        let since = metadata.deletion_timestamp.iter().find_map(|time| time.parse::<jiff::Timestamp>().ok());
-        let facts = [
-            ("Since", Cell::time(since.map(jiff::Timestamp::as_second))),
-            ("Finalizers", Cell::joined(&metadata.finalizers)),
-        ];
-        detail.facts("Being deleted", facts);
-    }
+
     detail.table("Owns", ["Name", "Kind", "Status"], owned(entry, snapshot));
     detail.table("Conditions", ["Type", "Status", "Why", "Since"], status.conditions.0.iter().map(condition_row));
     let events = detail.seen("Events", events(entry, snapshot));

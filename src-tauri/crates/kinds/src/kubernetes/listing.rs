@@ -16,6 +16,8 @@ pub struct Item {
     pub(super) name: Box<str>,
     pub(super) uid: Box<str>,
     pub(super) owners: Vec<Box<str>>,
+    /// Empty for an object from the store, which keeps none.
+    finalizers: Vec<String>,
 }
 
 impl Item {
@@ -29,6 +31,7 @@ impl Item {
             name: metadata.name.into(),
             uid: metadata.uid.into(),
             owners,
+            finalizers: metadata.finalizers,
         }
     }
 
@@ -41,6 +44,7 @@ impl Item {
             name: meta.name.clone(),
             uid: meta.uid.clone(),
             owners,
+            finalizers: Vec::new(),
         }
     }
 
@@ -48,6 +52,19 @@ impl Item {
         let key = Key::named(&self.namespace, &self.name);
         [Cell::text(self.kind.name()), Cell::link(&*key, self.kind.clone(), key.clone())]
     }
+}
+
+/// What is left in a namespace that is being deleted. The objects that a finalizer holds come first.
+pub fn remains(items: &[Item]) -> Option<Note> {
+    let mut items: Vec<_> = items.iter().collect();
+    let mut note = listing(NoteLevel::Warning, "It waits for these to go", items.clone())?;
+    items.sort_by_key(|item| (item.finalizers.is_empty(), &item.kind, &item.name));
+    let row = |item: &&Item| {
+        let held = (!item.finalizers.is_empty()).then(|| format!("held by {}", item.finalizers.join(", ")));
+        item.row().into_iter().chain([Cell::text(held.unwrap_or_default())])
+    };
+    note.rows.clear();
+    Some(note.with_rows(items.iter().take(MOST_ROWS).map(row)))
 }
 
 /// `opening`, the count of each kind, and a row for each of the first objects. Claims come first.

@@ -6,9 +6,12 @@ mod api;
 pub mod backend;
 pub mod causes;
 mod cells;
+pub mod certificates;
 mod containers;
+pub mod debugging;
 pub mod dependents;
 pub mod detail;
+pub mod finalizers;
 pub(crate) mod forms;
 mod listing;
 mod ownership;
@@ -17,6 +20,7 @@ pub mod publishing;
 
 pub mod rollout;
 pub(crate) mod rules;
+pub mod sizing;
 pub mod usage;
 mod workload;
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use qd_model::kubernetes::{NODE, NODE_METRICS, Node, POD, POD_METRICS, Pod, PodMetrics, Reading};
+use qd_model::kubernetes::{NODE, NODE_METRICS, Node, POD, POD_METRICS, Pod, Reading};
 use qd_model::{Amount, AmountColumn, Availability, Column, Entry, Snapshot, show_bytes, show_cpu};
 
 /// Requests take the place of usage where that is not known.
@@ -54,7 +54,7 @@ fn readings<'a>(entries: &[Arc<Entry>], snapshot: &'a Snapshot, metrics: &str) -
     let reading = |entry: &Arc<Entry>| {
         let is_of = |reading: &Entry| reading.is_named(&entry.meta.namespace, &entry.meta.name);
         while measured.next_if(|next| next.key < entry.key && !is_of(next)).is_some() {}
-        measured.next_if(|next| is_of(next))?.summary::<PodMetrics>()
+        Reading::of(measured.next_if(|next| is_of(next))?)
     };
     is_measured(snapshot, metrics).then(|| entries.iter().map(reading).collect())
 }

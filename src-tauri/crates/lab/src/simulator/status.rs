@@ -51,9 +51,18 @@ impl<'a> Pod<'a> {
         Self { object, containers: containers.collect() }
     }
 
-    /// Each container's image and behaviour. The status is written again only when these change.
+    /// Each container's spec and behaviour. The status is written again only when these change.
     pub fn inputs(&self) -> Vec<(String, Behaviour)> {
-        self.containers.iter().map(|(container, behaviour)| (container.text("image").into(), *behaviour)).collect()
+        let all = self.containers.iter().copied().chain(self.debuggers());
+        all.map(|(container, behaviour)| (format!("{}{}", container["image"], container["resources"]), behaviour))
+            .collect()
+    }
+
+    fn debuggers(&self) -> impl Iterator<Item = (&'a Value, Behaviour)> + use<'a> {
+        let object = self.object;
+        object.data.list("spec.ephemeralContainers").iter().map(|container| {
+            (container, if container.text("image").ends_with(":missing") { Behaviour::Missing } else { Behaviour::Run })
+        })
     }
 
     pub fn is_finished(&self) -> bool {
@@ -92,6 +101,8 @@ impl<'a> Pod<'a> {
             ],
             "initContainerStatuses": init_containers.collect::<Vec<_>>(),
             "containerStatuses": containers.collect::<Vec<_>>(),
+            "ephemeralContainerStatuses":
+                self.debuggers().map(|(each, behaviour)| self.container_status(each, behaviour, now)).collect::<Vec<_>>(),
         })
     }
 
@@ -146,6 +157,7 @@ impl<'a> Pod<'a> {
             "name": name,
             "image": image,
             "imageID": "",
+            "resources": container["resources"],
             "ready": behaviour == Behaviour::Run,
             "started": state.get("running").is_some(),
             "restartCount": if loops { 3 } else { 0 },

@@ -18,6 +18,15 @@ pub struct Certificate {
 }
 
 impl Certificate {
+    /// Whether a client would accept it for this host. A wildcard stands for exactly one label.
+    pub fn covers(&self, host: &str) -> bool {
+        let parent = host.split_once('.').map(|(_, parent)| parent);
+        self.names.iter().any(|name| match name.strip_prefix("*.") {
+            Some(domain) => parent.is_some_and(|parent| parent.eq_ignore_ascii_case(domain)),
+            None => name.eq_ignore_ascii_case(host),
+        })
+    }
+
     /// The first certificate in PEM text. In a chain, that is the holder's own.
     pub(super) fn first_in(pem: &[u8]) -> Option<Self> {
         let pem = pem.strip_prefix("\u{feff}".as_bytes()).unwrap_or(pem);
@@ -43,5 +52,19 @@ fn host(name: &GeneralName) -> Option<String> {
             address.ok().map(|address| address.to_string())
         }
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wildcard_covers_one_label() {
+        let (subject, issuer) = Default::default();
+        let names = vec!["*.shop.test".to_owned(), "Bank.test".to_owned()];
+        let certificate = Certificate { subject, issuer, names, starts: 0, ends: 0 };
+        let hosts = ["www.shop.test", "*.shop.test", "bank.test", "shop.test", "a.b.shop.test"];
+        assert_eq!(hosts.map(|host| certificate.covers(host)), [true, true, true, false, false]);
     }
 }

@@ -18,6 +18,7 @@ pub struct Container {
     pub env_from: Vec<EnvFrom>,
     pub volume_mounts: Vec<VolumeMount>,
     pub resources: ResourceRequirements,
+    pub resize_policy: Vec<ResizePolicy>,
     pub restart_policy: String,
     pub startup_probe: Option<Handler>,
     pub readiness_probe: Option<Handler>,
@@ -31,6 +32,14 @@ impl Container {
     pub fn is_sidecar(&self) -> bool {
         self.restart_policy == "Always"
     }
+}
+
+/// Whether a container restarts when one of its resources is resized.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ResizePolicy {
+    pub resource_name: String,
+    pub restart_policy: String,
 }
 
 /// An environment variable. Its own value is never read.

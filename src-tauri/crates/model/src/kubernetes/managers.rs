@@ -39,6 +39,11 @@ impl ManagedFields {
         self.fields_v1.get("f:status").is_some()
     }
 
+    /// Whether its manager added this finalizer.
+    pub fn owns_finalizer(&self, name: &str) -> bool {
+        self.fields_v1["f:metadata"]["f:finalizers"].get(format!("v:{}", json!(name))).is_some()
+    }
+
     /// The fields that its manager owns.
     pub fn fields(&self) -> FieldSet {
         FieldSet::from_tree(&self.fields_v1)

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::kubernetes::{NODE_METRICS, ObjectMeta, POD_METRICS, Resources};
-use crate::{Meta, Model, Pairs, ResourceType, Time};
+use crate::{Entry, Meta, Model, Pairs, ResourceType, Time};
 
 const API_VERSION: &str = "metrics.k8s.io/v1beta1";
 
@@ -20,6 +20,7 @@ pub struct PodMetrics {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct ContainerMetrics {
+    pub name: String,
     pub usage: Pairs,
 }
 
@@ -40,7 +41,18 @@ pub struct Reading {
     pub memory: i64,
 }
 
+/// What a pod uses in all, and what each of its containers does.
+#[derive(Debug)]
+pub struct PodReading {
+    pub total: Reading,
+    pub containers: Box<[(Box<str>, Reading)]>,
+}
+
 impl Reading {
+    /// The reading in an entry of NodeMetrics or of PodMetrics.
+    pub fn of(entry: &Entry) -> Option<&Self> {
+        entry.summary::<NodeMetrics>().or_else(|| Some(&entry.summary::<PodMetrics>()?.total))
+    }
     fn new(time: Time, usage: &Pairs) -> Self {
         let used = Resources::from(usage);
         Self { time: time.0.unwrap_or_default(), cpu: used.cpu, memory: used.memory }
@@ -73,14 +85,17 @@ impl NodeMetrics {
 
 impl Model for PodMetrics {
     const TYPE: ResourceType = ResourceType::new(POD_METRICS, API_VERSION, "pods", "Pod metrics").verbs(&[]);
-    type Summary = Reading;
+    type Summary = PodReading;
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
     }
 
-    fn summary(self) -> Reading {
-        self.reading()
+    fn summary(self) -> PodReading {
+        let each = |container: &ContainerMetrics| {
+            (container.name.as_str().into(), Reading::new(self.timestamp, &container.usage))
+        };
+        PodReading { total: self.reading(), containers: self.containers.iter().map(each).collect() }
     }
 }
 

@@ -11,7 +11,15 @@ use crate::{Meta, Model, ResourceType};
 #[serde(default, rename_all = "camelCase")]
 pub struct Namespace {
     pub metadata: ObjectMeta,
+    pub spec: NamespaceSpec,
     pub status: NamespaceStatus,
+}
+
+/// A namespace has finalizers here as well as in its metadata. Only `/finalize` changes these.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct NamespaceSpec {
+    pub finalizers: Vec<String>,
 }
 
 /// A namespace is `Active` or `Terminating`.

@@ -13,6 +13,9 @@ use crate::{Meta, Model, Pairs, ResourceType};
 /// The field that a connection adds to a Secret that it listed without data, if it cannot tell the keys' names.
 pub const KEY_COUNT: &str = "keyCount";
 
+/// The type of a Secret that holds a certificate and its key.
+pub const TLS_TYPE: &str = "kubernetes.io/tls";
+
 /// Where a Secret keeps its holder's certificate: Kubernetes' own key, then those of FATE's charts.
 const CERTIFICATE_KEYS: [&str; 4] = ["tls.crt", "server.crt", "broker.cert.pem", "proxy.cert.pem"];
 
@@ -40,13 +43,22 @@ pub enum HeldCertificate {
     Read(Certificate),
 }
 
+/// What is kept of a Secret. A certificate is public; no other value is kept.
+#[derive(Debug)]
+pub struct SecretSummary {
+    pub secret_type: Box<str>,
+    /// `None` where only their number is known.
+    pub keys: Option<DataKeys>,
+    pub certificate: HeldCertificate,
+}
+
 impl Secret {
     /// The certificate that it holds, whatever its type.
     pub fn certificate(&self) -> HeldCertificate {
         let mut held = CERTIFICATE_KEYS.iter().map(|key| self.certificate_at(key));
         match held.find(|held| *held != HeldCertificate::Absent) {
             Some(held) => held,
-            None if self.key_count.is_some() && self.secret_type == "kubernetes.io/tls" => HeldCertificate::Withheld,
+            None if self.key_count.is_some() && self.secret_type == TLS_TYPE => HeldCertificate::Withheld,
             None => HeldCertificate::Absent,
         }
     }
@@ -94,14 +106,14 @@ impl Model for Secret {
     const TYPE: ResourceType = ResourceType::new(SECRET, "v1", "secrets", "Secrets");
     const IS_SECRET: bool = true;
     const BASE64_SECRETS: Option<&str> = Some("data");
-    type Summary = Option<DataKeys>;
+    type Summary = SecretSummary;
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
     }
 
-    fn summary(self) -> Option<DataKeys> {
-        self.keys()
+    fn summary(self) -> SecretSummary {
+        SecretSummary { keys: self.keys(), certificate: self.certificate(), secret_type: self.secret_type.into() }
     }
 
     /// All but the few fields that are known to be harmless, since a misspelt or misshapen `stringData` holds values too.

@@ -1,7 +1,7 @@
 //! What becomes of an object when something that it refers to is not there.
 
 use qd_model::NoteLevel::{Danger, Info, Warning};
-use qd_model::kubernetes::{CLAIM, ConfigMap, GATEWAY_CLASS, INGRESS_CLASS, STORAGE_CLASS, Service, ServicePort};
+use qd_model::kubernetes::{CLAIM, GATEWAY_CLASS, INGRESS_CLASS, STORAGE_CLASS, Service, ServicePort};
 use qd_model::{Dependency, Entry, NoteLevel, Part, Purpose};
 
 /// The outcome of a broken reference. The most serious sorts first.
@@ -86,7 +86,7 @@ pub(super) fn has_part(target: &Entry, part: &Part) -> Option<bool> {
         target.summary::<Service>().map(|service| service.is_alias || service.ports.iter().any(is_it))
     };
     match part {
-        Part::Key(key) => Some(target.summary::<ConfigMap>()?.as_ref()?.0.contains(key)),
+        Part::Key(key) => Some(target.data_keys()?.0.contains(key)),
         Part::Port(number) => has_port(&|port| port.port == Some(*number)),
         Part::PortName(name) => has_port(&|port| port.name == **name),
     }

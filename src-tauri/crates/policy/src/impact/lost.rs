@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use qd_model::kubernetes::{
-    CLAIM, CLUSTER_ROLE, ConfigMap, GATEWAY, NAMESPACE, ROLE, ROUTES, SERVICE_ACCOUNT, STATEFUL_SET, Service,
+    CLAIM, CLUSTER_ROLE, GATEWAY, NAMESPACE, ROLE, ROUTES, SERVICE_ACCOUNT, STATEFUL_SET, Service,
 };
 use qd_model::{Dependency, Entry, Note, NoteLevel, Part, Purpose};
 
@@ -31,7 +31,7 @@ fn across_namespaces() -> impl Iterator<Item = &'static str> {
 }
 
 fn loses_part(before: &Entry, after: &Entry) -> bool {
-    let keys = before.summary::<ConfigMap>().into_iter().flatten().flat_map(|keys| &keys.0);
+    let keys = before.data_keys().into_iter().flat_map(|keys| &keys.0);
     let service = before.summary::<Service>();
     let ports = service
         .iter()

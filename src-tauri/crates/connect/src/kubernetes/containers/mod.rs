@@ -139,7 +139,7 @@ fn exit_status(status: &[u8]) -> Result<i32> {
         (Some(code), _) => Ok(code),
         _ if status.status == "Success" => Ok(0),
         (_, message) if wording::is_missing_executable(message) => {
-            Err(Error::failed("This container's image has no shell."))
+            Err(Error::failed("This container's image has no shell. Choose Debug among the pod's actions."))
         }
         (_, message) => Err(Error::failed(format!("The shell did not start: {message}"))),
     }
@@ -155,7 +155,10 @@ mod tests {
         let exited = br#"{"status":"Failure","details":{"causes":[{"reason":"ExitCode","message":"7"}]}}"#;
         assert_eq!(exit_status(exited), Ok(7));
         let no_shell = br#"{"status":"Failure","message":"exec: \"sh\": executable file not found in $PATH"}"#;
-        assert_eq!(exit_status(no_shell).unwrap_err().message, "This container's image has no shell.");
+        assert_eq!(
+            exit_status(no_shell).unwrap_err().message,
+            "This container's image has no shell. Choose Debug among the pod's actions."
+        );
         assert_eq!(exit_status(b"not json").unwrap_err().message, "The shell did not start: not json");
     }
 }

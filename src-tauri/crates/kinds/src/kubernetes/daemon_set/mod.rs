@@ -44,7 +44,7 @@ impl Kind for DaemonSetKind {
 
     fn actions(_: &DaemonSet) -> &'static [Action] {
         use Action::*;
-        &[Restart, RollBack, Logs, Terminal, ForwardPort, PublishWithService]
+        &[Restart, RollBack, Logs, Terminal, ForwardPort, PublishWithService, SetResources]
     }
 
     fn detail(DaemonSet { spec, .. }: &DaemonSet, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {

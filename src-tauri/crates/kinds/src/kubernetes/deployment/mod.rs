@@ -40,9 +40,9 @@ impl Kind for DeploymentKind {
     fn actions(deployment: &Deployment) -> &'static [Action] {
         use Action::*;
         if deployment.spec.paused {
-            &[Scale, Restart, RollBack, ResumeRollout, Logs, Terminal, ForwardPort, PublishWithService]
+            &[Scale, Restart, RollBack, ResumeRollout, Logs, Terminal, ForwardPort, PublishWithService, SetResources]
         } else {
-            &[Scale, Restart, RollBack, PauseRollout, Logs, Terminal, ForwardPort, PublishWithService]
+            &[Scale, Restart, RollBack, PauseRollout, Logs, Terminal, ForwardPort, PublishWithService, SetResources]
         }
     }
 

@@ -1,7 +1,7 @@
 //! Containers: image, command, environment, ports, resources, probes and mounts.
 
 use qd_manifest::Json;
-use qd_model::kubernetes::{CONFIG_MAP, ConfigMap, SECRET};
+use qd_model::kubernetes::{CONFIG_MAP, SECRET};
 use qd_spec::form::*;
 use serde_json::{Value, json};
 
@@ -112,7 +112,7 @@ fn variable() -> [Field; 2] {
 pub(crate) fn data_key(kind: &'static str, name: for<'a> fn(&Scope<'a>) -> &'a str) -> Field {
     text("key", "Key").required().reads(kind).options_from(move |scope| {
         let found = scope.snapshot.look_up(kind, scope.namespace(), name(scope)).unwrap_or_default();
-        let keys = found.and_then(|it| it.summary::<ConfigMap>()?.as_ref());
+        let keys = found.and_then(|it| it.data_keys());
         keys.into_iter().flat_map(|keys| &keys.0).map(|key| Choice::from(&**key)).collect()
     })
 }

@@ -35,7 +35,7 @@ impl Kind for IngressKind {
         ])
     }
 
-    fn detail(Ingress { spec, .. }: &Ingress, entry: &Entry, _: &Snapshot, detail: &mut Detail) {
+    fn detail(Ingress { spec, .. }: &Ingress, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
         let route = |address: String, IngressBackend { service }: &IngressBackend| {
             let port = Cell::joined([&*service.port.number, &*service.port.name]);
             [Cell::text(address), Cell::named(SERVICE, &entry.meta.namespace, &service.name), port]
@@ -46,6 +46,7 @@ impl Kind for IngressKind {
         });
         let fallback = spec.default_backend.as_ref().map(|backend| route("Anything else".to_owned(), backend));
         detail.table("Routes", ["Address", "Service", "Port"], routes.chain(fallback));
+        super::certificates::section(&spec.tls, &entry.meta.namespace, snapshot, detail);
     }
 
     fn rules(document: &Value, context: &RuleContext, report: &mut Report) {

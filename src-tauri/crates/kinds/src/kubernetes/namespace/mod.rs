@@ -4,7 +4,7 @@ mod form;
 mod rules;
 
 use qd_model::kubernetes::Namespace;
-use qd_model::{Cell, Column, Health, Report, Row, Stated, TERMINATING};
+use qd_model::{Action, Cell, Column, Health, Report, Row, Stated, TERMINATING};
 use qd_spec::form::Form;
 use qd_spec::{Area, Cascade, CheckedBy, Deletion, Kind, NameSyntax, RuleContext};
 use serde_json::Value;
@@ -29,7 +29,7 @@ impl Kind for NamespaceKind {
         vec![Column::text("Status"), Column::text("Pod security"), Column::wide("Held by").rare()]
     }
 
-    fn row(Namespace { metadata, status }: &Namespace) -> Row {
+    fn row(Namespace { metadata, status, .. }: &Namespace) -> Row {
         let phase = if metadata.is_deleting() { TERMINATING } else { status.phase.stated().unwrap_or("Active") };
         let holding = || status.conditions.0.iter().filter(|it| phase == TERMINATING && it.is_true());
         let health = match phase {
@@ -45,6 +45,10 @@ impl Kind for NamespaceKind {
         let security = metadata.labels.get("pod-security.kubernetes.io/enforce").unwrap_or_default();
         Row::new([saved_or(metadata.is_saved_only(status), health, phase), Cell::text(security), Cell::text(&*causes)])
             .with_problem(causes.stated().filter(|_| health == Health::Warning))
+    }
+
+    fn actions(namespace: &Namespace) -> &'static [Action] {
+        if namespace.metadata.is_deleting() { &[Action::ListRemains] } else { &[] }
     }
 
     fn rules(document: &Value, context: &RuleContext, report: &mut Report) {

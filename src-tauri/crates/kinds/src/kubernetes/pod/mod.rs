@@ -2,11 +2,12 @@
 
 mod form;
 mod health;
+mod plan;
 mod printed;
 mod rules;
 
-use qd_model::kubernetes::{CLAIM, CONFIG_MAP, EVICT, NODE, POD_METRICS, Pod, SECRET, SERVICE, SERVICE_ACCOUNT};
-use qd_model::{Action, AmountColumn, Cell, Column, Entry, Health, NoteLevel, Report, Row, Snapshot};
+use qd_model::kubernetes::{CLAIM, CONFIG_MAP, NODE, POD_METRICS, Pod, SECRET, SERVICE, SERVICE_ACCOUNT};
+use qd_model::{Action, AmountColumn, Cell, Column, Entry, Health, Report, Row, Snapshot};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
 use qd_spec::plan::{Plan, Write};
@@ -67,8 +68,15 @@ impl Kind for PodKind {
         usage::pod_columns(snapshot)
     }
 
-    fn actions(_: &Pod) -> &'static [Action] {
-        &[Action::Logs, Action::Terminal, Action::ForwardPort, Action::PublishWithService]
+    fn actions(pod: &Pod) -> &'static [Action] {
+        use Action::{Debug, ForceDelete, ForwardPort, Logs, PublishWithService, Resize, Terminal};
+        if pod.metadata.is_deleting() {
+            &[Logs, Terminal, ForwardPort, ForceDelete]
+        } else if pod.status.phase == "Running" {
+            &[Logs, Terminal, ForwardPort, PublishWithService, Resize, Debug]
+        } else {
+            &[Logs, Terminal, ForwardPort, PublishWithService]
+        }
     }
 
     fn detail(pod: &Pod, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
@@ -98,18 +106,8 @@ impl Kind for PodKind {
         Some(form::blank(namespace))
     }
 
-    /// Says what an eviction loses.
     fn plan(write: &Write<Pod>, plan: &mut Plan) {
-        let (Some(pod), Some((EVICT, _)), true) = (write.before, write.action, write.live) else { return };
-        if pod.status.is_finished() {
-            return;
-        }
-        if pod.metadata.controller().is_none() {
-            plan.note(NoteLevel::Danger, "No controller replaces this pod, and Undo cannot bring it back.");
-        }
-        if pod.spec.volumes.iter().any(|volume| volume.sources.contains_key("emptyDir")) {
-            plan.note(NoteLevel::Danger, "The files in its emptyDir volumes are lost.");
-        }
+        plan::explain(write, plan);
     }
 }
 

@@ -52,12 +52,12 @@ impl<'a> Neighbours<'a> {
     }
 
     /// Checks that a referenced ConfigMap or Secret exists, and has the keys that are read from it.
-    fn data<M: Model<Summary = Option<DataKeys>>>(&self, reference: Option<Field>) {
+    fn data<M: Model>(&self, reference: Option<Field>) {
         let kind = M::TYPE.id;
         let Some(reference) = reference.filter(|reference| !reference.flag("optional")) else { return };
         let name = reference.given("secretName").unwrap_or_else(|| reference.get("name"));
         let found = self.find(kind, &name);
-        let Some(Some(DataKeys(known))) = found.as_deref().and_then(Entry::summary::<M>) else { return };
+        let Some(DataKeys(known)) = found.as_deref().and_then(Entry::data_keys) else { return };
         for key in reference.items("items").iter().chain([&reference]).filter_map(|holder| holder.filled("key")) {
             if !known.iter().any(|own| **own == *key.str()) {
                 let message = format!("The {kind} `{}` has no key `{}`.", name.str(), key.str());

@@ -41,14 +41,17 @@ fn day(seconds: i64) -> String {
 
 pub(super) fn section(held: &HeldCertificate, detail: &mut Detail) {
     if let HeldCertificate::Read(certificate) = held {
-        let facts = [
-            ("Subject", Cell::text(&*certificate.subject)),
-            ("Names", Cell::joined(&certificate.names)),
-            ("Issuer", Cell::text(&*certificate.issuer)),
-            ("Valid", Cell::text(format!("{} to {}", day(certificate.starts), day(certificate.ends)))),
-        ];
-        detail.facts("Certificate", facts);
+        detail.facts("Certificate", certificate_facts(certificate));
     }
+}
+
+pub(crate) fn certificate_facts(certificate: &Certificate) -> [(&'static str, Cell); 4] {
+    [
+        ("Subject", Cell::text(&*certificate.subject)),
+        ("Names", Cell::joined(&certificate.names)),
+        ("Issuer", Cell::text(&*certificate.issuer)),
+        ("Valid", Cell::text(format!("{} to {}", day(certificate.starts), day(certificate.ends)))),
+    ]
 }
 
 #[cfg(test)]

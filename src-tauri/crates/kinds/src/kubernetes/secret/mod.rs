@@ -4,6 +4,7 @@ mod certificate;
 mod form;
 mod rules;
 
+pub(super) use certificate::certificate_facts;
 pub(crate) use certificate::certificate_state;
 use qd_model::kubernetes::Secret;
 use qd_model::{Cell, Column, Entry, Report, Row, Snapshot, Stated};

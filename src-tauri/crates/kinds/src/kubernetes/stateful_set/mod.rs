@@ -49,7 +49,7 @@ impl Kind for StatefulSetKind {
 
     fn actions(_: &StatefulSet) -> &'static [Action] {
         use Action::*;
-        &[Scale, Restart, RollBack, Logs, Terminal, ForwardPort, PublishWithService]
+        &[Scale, Restart, RollBack, Logs, Terminal, ForwardPort, PublishWithService, SetResources]
     }
 
     fn detail(StatefulSet { spec, .. }: &StatefulSet, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {

@@ -14,11 +14,20 @@ mod resize;
 mod shape;
 mod spec;
 
-pub use resize::Resize;
+pub use resize::{Resize, is_resize};
 pub use spec::*;
 
 /// The action that evicts a pod. Its argument is the pod's `uid`.
 pub const EVICT: &str = "evict";
+/// The action that deletes a pod with no grace period. Its argument is the pod's `uid`.
+pub const FORCE_DELETE: &str = "force-delete";
+/// The action that adds an ephemeral container to a pod. Its arguments are the pod's `uid` and the `container`.
+pub const DEBUG: &str = "debug";
+
+/// Whether the action of this name removes its pod.
+pub fn removes_pod(action: &str) -> bool {
+    [EVICT, FORCE_DELETE].contains(&action)
+}
 
 /// A Pod, or the template of one.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]

@@ -1,7 +1,24 @@
-//! Changes to a running pod's resources that its node has not made.
+//! Changes to a running pod's resources.
 
-use crate::Pairs;
+use qd_manifest::Segment;
+use serde_json::Value;
+
 use crate::kubernetes::{Container, PodStatus, ResourceRequirements};
+use crate::{Pairs, changed_fields};
+
+/// Whether an update of a pod changes its containers' resources and nothing else. Only `/resize` takes that.
+pub fn is_resize(before: &Value, after: &Value) -> bool {
+    let changed = changed_fields(before, after);
+    !changed.is_empty()
+        && changed.iter().all(|path| match path.segments() {
+            [Segment::Key(spec), Segment::Key(list), _, Segment::Key(field), ..] => {
+                spec == "spec"
+                    && ["containers", "initContainers"].contains(&&**list)
+                    && ["resources", "resizePolicy"].contains(&&**field)
+            }
+            _ => false,
+        })
+}
 
 /// Why a pod does not run with the resources that its spec states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +54,11 @@ impl PodStatus {
         }
     }
 
+    /// What a container runs with, if its node has said.
+    pub fn actual_resources(&self, container: &Container) -> Option<&ResourceRequirements> {
+        Some(self.held_by(container)?.running)
+    }
+
     /// `None` where only the container's spec counts: it has reported nothing, or is a plain init container.
     pub(super) fn held_by(&self, container: &Container) -> Option<Held<'_>> {
         let sidecars = self.init_container_statuses.iter().filter(|_| container.is_sidecar());
@@ -46,5 +68,20 @@ impl PodStatus {
             allocated: &status.allocated_resources,
             replaces_spec: matches!(self.held_up_resize(), Some((Resize::Infeasible, _))),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_a_change_to_resources_alone_is_a_resize() {
+        let pod = |image: &str, resources: Value| json!({"spec": {"containers": [{"name": "log"}, {"name": "app", "image": image, "resources": resources}]}});
+        let (before, more) = (pod("a", json!({})), json!({"requests": {"cpu": "1"}}));
+        assert!(is_resize(&before, &pod("a", more.clone())));
+        assert!(!is_resize(&before, &pod("b", more)) && !is_resize(&before, &before));
     }
 }
