@@ -5,7 +5,7 @@ import { ROOT, until } from "../support";
 import { apply, confirmReview, suiteApp, suiteLab } from "../support/suite";
 
 const DETAILS = ["complementary", "Details"] as const;
-const REVIEW = ["dialog", /Review/] as const;
+const REVIEW = ["dialog"] as const;
 
 const pod = (name: string, image: string) => ({
   apiVersion: "v1",
@@ -36,14 +36,12 @@ beforeAll(async () => {
     ...metricsDefinitions,
     pod("web", "web:1"),
     pod("lost", "web:ignore"),
-    { apiVersion: "v1", kind: "Namespace", metadata: { name: "old" } },
-    {
-      apiVersion: "v1",
-      kind: "ConfigMap",
-      metadata: { namespace: "old", name: "zone", finalizers: ["dns.test/records"] },
-    },
+    ...["old", "older"].flatMap((namespace) => [
+      { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } },
+      { apiVersion: "v1", kind: "ConfigMap", metadata: { namespace, name: "zone", finalizers: ["dns.test/records"] } },
+    ]),
   );
-  await lab.run("delete namespace old --wait=false");
+  await lab.run("delete namespace old older --wait=false");
   await lab.run("delete pod lost --wait=false");
 });
 const app = suiteApp({ lab, keyboardOnly: true });
@@ -75,6 +73,16 @@ test("a stuck namespace leads to the object that holds it, and goes once its fin
   await app.waitForText("is removed before its work is done", REVIEW);
   await apply(app, /Applied/);
   expect(await lab.run("get configmap zone --namespace=old --ignore-not-found")).toBe("");
+});
+
+test("a namespace's own finalizer can be removed too", async () => {
+  await app.go("~/kind/Namespace?kind=Namespace&key=older");
+  await app.waitForText("Kubernetes' namespace controller", DETAILS);
+  await app.click("button", "Remove a finalizer");
+  await app.waitForText("stays in etcd");
+  await app.click("button", "Review");
+  await apply(app, /Applied/);
+  expect(await lab.run("get namespace older --ignore-not-found")).toBe("");
 });
 
 test("a pod that its node never lets go is deleted by force", async () => {

@@ -26,14 +26,15 @@ impl Api for KubernetesApi {
     fn plan(write: &Write, deletion: &Deletion, plan: &mut Plan) {
         let Some(before) = write.before.filter(|_| write.live && write.action.is_none()) else { return };
         let metadata = ObjectMeta::of(before);
+        if metadata.is_deleting() && !write.is_delete() {
+            return finalizers::explain_removal(write, plan);
+        }
         ownership::explain(before, &metadata, write.after, write.step, plan);
         if write.is_delete() {
             let orphans = matches!(write.step.operation, Operation::Delete { orphan: true, .. });
             return explain_delete(&metadata, deletion, orphans, plan);
         }
-        if metadata.is_deleting() {
-            return finalizers::explain_removal(write, plan);
-        }
+
         if let Some(owner) = deletion.replacer(&metadata) {
             plan.note(
                 NoteLevel::Warning,
