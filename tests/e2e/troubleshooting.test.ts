@@ -62,9 +62,9 @@ test("an expired certificate needs attention, and its Ingress says which hosts i
 
 test("a stuck namespace leads to the object that holds it, and goes once its finalizer is removed", async () => {
   await app.go("~/kind/Namespace?kind=Namespace&key=old");
-  await app.waitForText("held by dns.test/records", ["region", "What is left"]);
+  await app.waitForText("dns.test/records", ["region", "What is left"]);
   await app.screenshots("stuck-namespace");
-  await app.click("link", "old/zone", DETAILS);
+  await app.click("link", "zone", DETAILS);
   await app.waitForText("The controller of dns.test (added by kubectl", DETAILS);
   await app.click("button", "Remove a finalizer");
   await app.waitForText("what it made for this object may stay");

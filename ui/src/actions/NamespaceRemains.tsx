@@ -2,7 +2,18 @@ import { RotateCw } from "lucide-react";
 import { useState } from "react";
 import { commands, type Reference } from "../bindings";
 import { Notes } from "../change";
-import { Button, can, FailureNotice, Loading, type ObjectContext, Section, useQuery } from "../shared";
+import {
+  Button,
+  CellValue,
+  can,
+  FailureNotice,
+  Loading,
+  numbered,
+  type ObjectContext,
+  Section,
+  SimpleTable,
+  useQuery,
+} from "../shared";
 
 /** It takes a list of every kind, so it is read when asked and not followed. */
 export function NamespaceRemains({ connection, reference, actions }: ObjectContext) {
@@ -23,5 +34,15 @@ export function NamespaceRemains({ connection, reference, actions }: ObjectConte
 function Remains({ namespace }: { namespace: Reference }) {
   const { value: notes, failure } = useQuery(commands.namespaceRemains, [namespace]);
   if (failure) return <FailureNotice failure={failure} />;
-  return notes ? <Notes notes={notes} connection={namespace.connection} /> : <Loading />;
+  if (!notes) return <Loading />;
+  const { connection } = namespace;
+  const rows = notes
+    .flatMap((note) => note.rows)
+    .map((row) => numbered(row).map(([key, cell]) => <CellValue key={key} cell={cell} connection={connection} />));
+  return (
+    <>
+      <Notes notes={notes.map((note) => ({ ...note, rows: [] }))} connection={connection} />
+      {rows.length > 0 && <SimpleTable label="Objects left" columns={["Kind", "Name", "Finalizers"]} rows={rows} />}
+    </>
+  );
 }

@@ -69,7 +69,7 @@ function Container({ container: { name, asked, actual, highest, suggested }, siz
     </Button>
   );
   return (
-    <Section title={`Container ${name}`} actions={take}>
+    <Section title={`Container ${name}`} actions={take} className={styles.sizes}>
       <SimpleTable
         label={`Resources of ${name}`}
         columns={["Resource", ...known.map(({ title }) => title), "New"]}

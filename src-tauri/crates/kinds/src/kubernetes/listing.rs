@@ -60,8 +60,11 @@ pub fn remains(items: &[Item]) -> Option<Note> {
     let mut note = listing(NoteLevel::Warning, "It waits for these to go", items.clone())?;
     items.sort_by_key(|item| (item.finalizers.is_empty(), &item.kind, &item.name));
     let row = |item: &&Item| {
-        let held = (!item.finalizers.is_empty()).then(|| format!("held by {}", item.finalizers.join(", ")));
-        item.row().into_iter().chain([Cell::text(held.unwrap_or_default())])
+        [
+            Cell::text(item.kind.name()),
+            Cell::named(item.kind.clone(), &item.namespace, &item.name),
+            Cell::joined(&item.finalizers),
+        ]
     };
     note.rows.clear();
     Some(note.with_rows(items.iter().take(MOST_ROWS).map(row)))
