@@ -2,10 +2,7 @@ import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { metricsDefinitions } from "../stand-ins/metrics";
 import { ROOT, until } from "../support";
-import { apply, confirmReview, suiteApp, suiteLab } from "../support/suite";
-
-const DETAILS = ["complementary", "Details"] as const;
-const REVIEW = ["dialog"] as const;
+import { apply, confirmReview, DETAILS, DIALOG, suiteApp, suiteLab } from "../support/suite";
 
 const pod = (name: string, image: string) => ({
   apiVersion: "v1",
@@ -70,7 +67,7 @@ test("a stuck namespace leads to the object that holds it, and goes once its fin
   await app.waitForText("what it made for this object may stay");
   await app.screenshots("stuck-finalizer");
   await app.click("button", "Review");
-  await app.waitForText("is removed before its work is done", REVIEW);
+  await app.waitForText("is removed before its work is done", DIALOG);
   await apply(app, /Applied/);
   expect(await lab.run("get configmap zone --namespace=old --ignore-not-found")).toBe("");
 });
@@ -88,7 +85,7 @@ test("a namespace's own finalizer can be removed too", async () => {
 test("a pod that its node never lets go is deleted by force", async () => {
   await app.go("~/kind/Pod?kind=Pod&key=default/lost");
   await act("Force deletion");
-  await app.waitForText("Nothing waits for node-1 to confirm", REVIEW);
+  await app.waitForText("Nothing waits for node-1 to confirm", DIALOG);
   await apply(app, /Applied/);
   expect(await lab.run("get pod lost --ignore-not-found")).toBe("");
 });
@@ -107,14 +104,14 @@ test("a running pod is resized to what its usage suggests, and back", async () =
   await measure(0, "200m");
   await app.go("~/kind/Pod?kind=Pod&key=default/web");
   await act("Resize");
-  await app.waitForText(/200m[\s\S]*Observed for under a minute/, ["dialog"]);
+  await app.waitForText(/200m[\s\S]*Observed for under a minute/, DIALOG);
   await measure(120, "50m");
   await app.click("button", "Use the suggestion");
   await app.waitForText("Observed for 2 minutes");
   await app.screenshots("resize");
   expect(await app.violations()).toEqual([]);
   await app.click("button", "Review");
-  await app.waitForText("node-1 has room for it", REVIEW);
+  await app.waitForText("node-1 has room for it", DIALOG);
   await confirmReview(app);
   await until("the resize", async () => (await request()) === "230m");
   await app.click("button", "Undo");
@@ -127,7 +124,7 @@ test("a debug container is added, and its terminal says why it does not start", 
   await app.fill("Image", "tools:missing");
   await app.screenshots("debug");
   await app.click("button", "Review");
-  await app.waitForText("stops after an hour", REVIEW);
+  await app.waitForText("stops after an hour", DIALOG);
   await apply(app, /Applied/);
   await app.waitForText("The debug container debug-1 did not start: ImagePullBackOff");
   expect(await lab.run("get pod web --output=jsonpath={.spec.ephemeralContainers[0].targetContainerName}")).toBe("app");

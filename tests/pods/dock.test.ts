@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { Key, until, type Within } from "../support";
-import { DETAILS, suiteApp, suiteLab } from "../support/suite";
+import { apply, DETAILS, suiteApp, suiteLab } from "../support/suite";
 import { startGateway } from "./gateway";
 import { IMAGE, startNode } from "./node";
 
@@ -236,4 +236,30 @@ test("forwards to a service and to a pod carry on when the pod is replaced", asy
   await app.click("button", `Stop ${service}`);
   await app.waitForNoText(service, DOCK);
   await expect(page(service)).rejects.toThrow();
+});
+
+test("a pod with no shell is entered through a debug container, which sees its processes", async () => {
+  await runPod("bare", container("app", "rm /bin/sh; echo inside > /tmp/mark; exec sleep 9999"));
+  await act("Pod", "bare", "Terminal");
+  await app.waitForText("This container's image has no shell.", DOCK);
+  await act("Pod", "bare", "Debug");
+  await app.fill("Image", IMAGE);
+  await app.click("button", "Review");
+  await apply(app, /Applied/);
+  await app.waitForText("Connected", DOCK);
+  await app.click("button", "Reconnect", DOCK);
+  await app.waitForText("Connected", DOCK);
+  await enter("cat /proc/1/root/tmp/mark");
+  await app.waitForText("inside", DOCK);
+});
+
+test("a resize that the node cannot give is foretold, and then shown as asked against actual", async () => {
+  await runPod("small", container("app", "sleep 9999", { resources: { requests: { cpu: "100m" } } }));
+  await act("Pod", "small", "Resize");
+  await app.fill("CPU request of app", "1000");
+  await app.click("button", "Review");
+  await app.waitForText("node1 would refuse the resize");
+  await apply(app, /Applied/);
+  await app.waitForText("Its node refused the resize", DETAILS);
+  await app.waitForText(/cpu request\s+1k\s+100m/, ["table", "Asked against actual"]);
 });
