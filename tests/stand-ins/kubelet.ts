@@ -1,4 +1,4 @@
-// A stand-in for the kubelets of a lab, which takes port forwards. The real API server authorises each and passes it on.
+// A stand-in for the kubelets of a lab, which takes port forwards and serves a log. The real API server authorises each and passes it on.
 
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
@@ -17,12 +17,18 @@ export interface PodPort {
 }
 
 /** `listener` gives the loopback port that stands for a pod's, or nothing if the pod does not listen there. */
-export async function serveKubelets(lab: Lab, listener: (asked: PodPort) => Promise<number | undefined>) {
+export async function serveKubelets(
+  lab: Lab,
+  listener: (asked: PodPort) => Promise<number | undefined>,
+  log: string[] = [],
+) {
   // The API server does not verify its kubelets, so its own certificate will do.
   const read = (name: string) => readFileSync(join(dirname(lab.kubeconfig), "certificates", name));
-  const server = createServer({ cert: read("apiserver.crt"), key: read("apiserver.key") }, (_, response) =>
-    response.writeHead(404).end(),
-  );
+  const server = createServer({ cert: read("apiserver.crt"), key: read("apiserver.key") }, (request, response) => {
+    if (!request.url?.startsWith("/containerLogs/")) return void response.writeHead(404).end();
+    // The stream stays open, as that of a running container does.
+    response.write(log.map((line, second) => `${new Date(second * 1000).toISOString()} ${line}\n`).join(""));
+  });
   const sockets = new WebSocketServer({ server, handleProtocols: () => "v4.channel.k8s.io" });
   sockets.on("connection", async (socket, request) => {
     const { pathname, searchParams } = new URL(request.url ?? "", "https://kubelet");
@@ -59,6 +65,7 @@ export async function serveKubelets(lab: Lab, listener: (asked: PodPort) => Prom
     stop() {
       for (const socket of sockets.clients) socket.terminate();
       server.close();
+      server.closeAllConnections();
     },
   };
 }

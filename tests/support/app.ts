@@ -61,6 +61,11 @@ export class App {
     return this.#desktop.home;
   }
 
+  /** The X display that the window and its native dialogs are on. */
+  get display() {
+    return this.#desktop.env.DISPLAY;
+  }
+
   /** The driver, whose descendants are the app's processes. */
   get driverPid() {
     return this.#driver?.pid;

@@ -3,7 +3,7 @@ import { screen, waitFor, within } from "@testing-library/react";
 import { Trash2 } from "lucide-react";
 import { expect, test, vi } from "vitest";
 import type { Action, TableQuery, TableView } from "../../ui/src/bindings";
-import { go, type ObjectContext, registerFeatures, tablePlace, usePlace } from "../../ui/src/shared";
+import { go, loadPreferences, type ObjectContext, registerFeatures, tablePlace, usePlace } from "../../ui/src/shared";
 import { TablePage } from "../../ui/src/table/TablePage";
 import { connection, failure, freshness, MARKUP, row, table } from "./support/fixtures";
 import { expectCommand, expectView } from "./support/ipc";
@@ -14,7 +14,11 @@ const ROWS = [row("api"), row("db", "Pending"), row("web")];
 /** Answers a search as Rust does, with the ticked rows that still match. */
 function searched({ search, ticked }: TableQuery) {
   const rows = ROWS.filter(({ name }) => name.includes(search));
-  return table(rows, { total: { exactly: ROWS.length }, ticked: rows.filter(({ key }) => ticked.includes(key)) });
+  return table(rows, {
+    total: { exactly: ROWS.length },
+    ticked: rows.filter(({ key }) => ticked.includes(key)),
+    unticked: ticked.filter((key) => !rows.some((row) => row.key === key)),
+  });
 }
 
 function showPage(on = connection()) {
@@ -196,4 +200,50 @@ test("ticked rows cannot be acted on under the read-only lock", async () => {
   await user.click(button("Delete"));
   expect(button("Delete")).toHaveAttribute("aria-disabled", "true");
   expect(removed).not.toHaveBeenCalled();
+});
+
+test("Shift ticks a range, with the pointer or the arrows", async () => {
+  const { user } = await showTable(searched);
+  const ticked = () => ["api", "db", "web"].filter((name) => (tick(name) as HTMLInputElement).checked);
+  await user.click(tick("web"));
+  await user.keyboard("{Shift>}");
+  await user.click(tick("api"));
+  expect(ticked()).toEqual(["api", "db", "web"]);
+  await user.keyboard("{ArrowDown}");
+  expect(ticked()).toEqual(["db", "web"]);
+  await user.keyboard("{/Shift} ");
+  expect(ticked()).toEqual(["web"]);
+});
+
+test("an action on every match reaches the rows that the window never held", async () => {
+  const removed = offerRemoval();
+  const all = Array.from({ length: 900 }, (_, number) => row(`web-${number}`));
+  expectCommand("matching_keys", () => all.map(({ key }) => key));
+  expectCommand("ticked_rows", ({ query }) => all.filter(({ key }) => (query as TableQuery).ticked.includes(key)));
+  const { user } = await showTable(() => table(all.slice(0, 3), { matching: 900 }));
+  await user.click(tick("all"));
+  expect(await screen.findByText("900 selected")).toBeVisible();
+  await user.click(tick("web-1"));
+  await user.click(button("Delete"));
+  const others = all.map(({ name }) => name).filter((name) => name !== "web-1");
+  await waitFor(() => expect(removed).toHaveBeenCalledExactlyOnceWith(others));
+});
+
+test("an earlier release's choice of columns holds, and a hidden field column is not asked for", async () => {
+  expectCommand("set_preference");
+  const added = [{ id: "field:spec.priority", title: "Priority", source: "field", text: "spec.priority" }];
+  loadPreferences({ "columns/Pod": '["node"]', "layout/Pod": JSON.stringify({ added }) });
+  const { user, query } = await showTable(searched);
+  expect(texts("columnheader")).toEqual(["Name", "Status", "Node", "Priority"]);
+  expect(query().added).toEqual(added);
+  await user.click(button("Columns"));
+  await user.click(screen.getByRole("checkbox", { name: "Priority" }));
+  await user.click(button("Move Node up"));
+  expect(texts("columnheader")).toEqual(["Name", "Node", "Status"]);
+  expect(query().added).toEqual([]);
+  expect(
+    within(screen.getByRole("row", { name: /db/ }))
+      .getAllByRole("cell")
+      .at(-1),
+  ).toHaveTextContent("Pending");
 });

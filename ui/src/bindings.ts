@@ -56,6 +56,12 @@ export const commands = {
 	removeConnection: (connection: ConnectionId) => __TAURI_INVOKE<null>("remove_connection", { connection }),
 	resetSample: () => __TAURI_INVOKE<null>("reset_sample"),
 	watchTable: (connection: ConnectionId, query: TableQuery, channel: Channel<TableView>) => __TAURI_INVOKE<ViewId>("watch_table", { connection, query, channel }),
+	newColumn: (source: ColumnSource, text: string, title: string) => __TAURI_INVOKE<AddedColumn>("new_column", { source, text, title }),
+	labelKeys: (connection: ConnectionId, kind: KindId, text: string) => __TAURI_INVOKE<string[]>("label_keys", { connection, kind, text }),
+	matchingKeys: (connection: ConnectionId, query: TableQuery, between: [Key, Key] | null) => __TAURI_INVOKE<Key[]>("matching_keys", { connection, query, between }),
+	tickedRows: (connection: ConnectionId, query: TableQuery) => __TAURI_INVOKE<TableRow[]>("ticked_rows", { connection, query }),
+	/**  Null if the user cancels. */
+	exportTable: (connection: ConnectionId, query: TableQuery, columns: string[]) => __TAURI_INVOKE<Exported | null>("export_table", { connection, query, columns }),
 	watchOverview: (connection: ConnectionId, namespaces: string[], channel: Channel<Overview>) => __TAURI_INVOKE<ViewId>("watch_overview", { connection, namespaces, channel }),
 	watchDetail: (reference: Reference, channel: Channel<DetailView>) => __TAURI_INVOKE<ViewId>("watch_detail", { reference, channel }),
 	watchNamespaces: (connection: ConnectionId, channel: Channel<string[]>) => __TAURI_INVOKE<ViewId>("watch_namespaces", { connection, channel }),
@@ -162,6 +168,10 @@ export const events = {
 };
 
 /* Constants */
+export const HARMLESS = "\\r?\\n|\\t|\\p{Extended_Pictographic}[\\u{FE0E}\\u{FE0F}\\p{Emoji_Modifier}]?(?:\\u{200D}\\p{Extended_Pictographic}[\\u{FE0E}\\u{FE0F}\\p{Emoji_Modifier}]?)*" as const;
+
+export const INVISIBLE = "[\\p{Cc}\\p{Zl}\\p{Zp}\\p{Default_Ignorable_Code_Point}\\u{FFF9}-\\u{FFFB}]" as const;
+
 export const SAMPLE = "sample" as const;
 
 /* Types */
@@ -295,6 +305,15 @@ export type Action = "scale" | "restart" | "rollBack" | "pauseRollout" | "resume
 "setStatus" | 
 /**  Remove a node from a Podling master. */
 "deregister";
+
+/**  A column that the user has added. The window stores these. */
+export type AddedColumn = {
+	id: string,
+	title: string,
+	source: ColumnSource,
+	/**  The label's key, or the field's path. */
+	text: string,
+};
 
 /**  What the user asks of the objects that they have ticked. */
 export type AdminAction = { type: "delete" } | 
@@ -496,6 +515,9 @@ export type Column = {
 	/**  Hidden until the user asks for it. */
 	optional: boolean,
 };
+
+/**  Where an added column's values come from. */
+export type ColumnSource = "label" | "field";
 
 /**  What a source can be compared with, and which parts of it. */
 export type CompareChoices = {
@@ -839,6 +861,13 @@ export type ErrorCode =
 "tryLater" | 
 /**  The user has locked the connection against writes. */
 "readOnly" | "unsupported" | "failed";
+
+/**  What an export wrote. */
+export type Exported = {
+	message: string,
+	/**  False if the list was out of date, or limited to some namespaces. */
+	whole: boolean,
+};
 
 /**  A label and its value. */
 export type Fact = {
@@ -1336,6 +1365,15 @@ export type LogChoice = {
 	previous: boolean,
 };
 
+/**  What a JSON line says. Its message and its other fields are cut like [`LogRow::pieces`]. */
+export type LogRecord = {
+	level: string,
+	health: Health,
+	time: string,
+	message: string[],
+	fields: string[],
+};
+
 /**  One line of a log. */
 export type LogRow = {
 	pod: string,
@@ -1345,6 +1383,7 @@ export type LogRow = {
 	time: string,
 	/**  The text, with matches of the search at the odd positions. */
 	pieces: string[],
+	record: LogRecord | null,
 };
 
 /**  One of a job's logs. */
@@ -2344,6 +2383,8 @@ export type TableQuery = {
 	ticked: Key[],
 	/**  Whether the user has asked to fetch secret values, for the cells that follow from them. */
 	withSecrets: boolean,
+	/**  The user's own columns, where they are shown. They come last in the view. */
+	added: AddedColumn[],
 };
 
 /**  One object in a table. */
@@ -2371,8 +2412,13 @@ export type TableView = {
 	first: number,
 	rows: TableRow[],
 	matching: number,
-	/**  The ticked rows that still exist and match the filters, as they are now. Actions apply only to these. */
+	/**
+	 *  The ticked rows that still exist and match the filters, as they are now. Of very many it holds enough to say
+	 *  which actions apply: the first ones, and one for each namespace and set of actions among the rest.
+	 */
 	ticked: TableRow[],
+	/**  The ticked rows that are gone or no longer match. No action may reach these. */
+	unticked: Key[],
 	/**  Before any filter. */
 	total: Count,
 	/**  Of the rows that match everything but the health filter. */

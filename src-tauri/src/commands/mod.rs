@@ -19,6 +19,7 @@ mod practice;
 mod reach;
 mod render;
 mod support;
+mod tables;
 mod troubleshooting;
 pub mod window;
 
@@ -29,6 +30,8 @@ pub fn api() -> Builder<tauri::Wry> {
     let builder = Builder::new()
         .disable_serde_phases()
         .error_handling(ErrorHandlingMode::Throw)
+        .constant("INVISIBLE", qd_model::invisible::INVISIBLE)
+        .constant("HARMLESS", qd_model::invisible::HARMLESS)
         .events(collect_events![crate::menu::MenuChosen]);
     builder.constant("SAMPLE", qd_console::connection::SAMPLE).commands(collect_commands![
         access::watch_who_can,
@@ -80,6 +83,11 @@ pub fn api() -> Builder<tauri::Wry> {
         connections::remove_connection,
         connections::reset_sample,
         dashboards::watch_table,
+        tables::new_column,
+        tables::label_keys,
+        tables::matching_keys,
+        tables::ticked_rows,
+        tables::export_table,
         dashboards::watch_overview,
         dashboards::watch_detail,
         dashboards::watch_namespaces,

@@ -121,6 +121,7 @@ export const table = (rows: TableRow[], more: Partial<TableView> = {}): TableVie
   rows,
   matching: rows.length,
   ticked: [],
+  unticked: [],
   total: { exactly: rows.length },
   health: [],
   freshness: freshness("complete"),

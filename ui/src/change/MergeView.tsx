@@ -4,6 +4,7 @@ import { EditorState } from "@codemirror/state";
 import { EditorView, lineNumbers } from "@codemirror/view";
 import { useEffect, useRef } from "react";
 import type { StepDiff } from "../bindings";
+import { marked } from "../shared";
 import { codeTheme } from "../shared/code/theme";
 
 const mark = (sign: string, colour: string) => ({
@@ -37,7 +38,8 @@ export default function MergeView({ label, before, after }: StepDiff & { label: 
   useEffect(() => {
     // Without a line break after it, the last line would count as changed whenever lines are added below it.
     const end = before && after ? "\n" : "";
-    const [original, changed] = [before.trimEnd() + end, after.trimEnd() + end];
+    // The editor's own marks do not reach the removed lines.
+    const [original, changed] = [marked(before).trimEnd() + end, marked(after).trimEnd() + end];
     const comparison = { original, mergeControls: false, gutter: false, collapseUnchanged: { margin: 3, minSize: 4 } };
     const view = new EditorView({
       parent: host.current ?? undefined,

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
-import type { LogRow, LogView } from "../bindings";
+import type { LogRecord, LogRow, LogView } from "../bindings";
 import { numbered } from "../shared";
 import styles from "./dock.module.css";
 
@@ -18,6 +18,9 @@ interface LogLinesProps {
   view: LogView;
   following: boolean;
   times: boolean;
+  wrap: boolean;
+  /** Whether JSON lines are shown as level, time and message. */
+  formatted: boolean;
   /** Whether lines may come from several pods. */
   pods: boolean;
   onSight: (sight: Sight) => void;
@@ -25,24 +28,51 @@ interface LogLinesProps {
   children: ReactNode;
 }
 
-/** Scrolls over all the lines, though only those in sight are here. */
-export function LogLines({ view, following, times, pods, onSight, children }: LogLinesProps) {
+/** Scrolls over all the lines, though only those in sight are here. The others count as one row each, even if they wrap. */
+export function LogLines({ view, following, times, wrap, formatted, pods, onSight, children }: LogLinesProps) {
   const scroller = useRef<HTMLDivElement>(null);
-  const keepAtEnd = () => following && scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
+  const block = useRef<HTMLDivElement>(null);
+  /** The line at the upper edge, where it begins, and how far it has scrolled past. */
+  const anchor = useRef({ line: 0, top: 0, past: 0 });
+
+  const drawn = () => [...(block.current?.children ?? [])] as HTMLElement[];
+  /** How much higher the drawn lines are than if none wrapped. */
+  const extra = () => (block.current?.offsetHeight ?? 0) - view.matching * LINE_HEIGHT;
+  const topOf = (line: number) =>
+    drawn()[line - view.first]?.offsetTop ?? line * LINE_HEIGHT + (line < view.first ? 0 : extra());
+  const lineAt = (top: number) => {
+    if (top < view.first * LINE_HEIGHT) return Math.floor(top / LINE_HEIGHT);
+    const offset = drawn().findIndex((line) => line.offsetTop + line.offsetHeight > top);
+    return offset < 0 ? Math.floor((top - extra()) / LINE_HEIGHT) : view.first + offset;
+  };
+  const dropAnchor = (scrollTop: number) => {
+    const line = lineAt(scrollTop);
+    anchor.current = { line, top: topOf(line), past: scrollTop - topOf(line) };
+    return line;
+  };
+  /** Stays at the end, or else at the line being read while wrapped lines come and go above it. */
+  const keepPlace = () => {
+    const element = scroller.current;
+    if (!element) return;
+    const { line, top, past } = anchor.current;
+    if (following) element.scrollTop = element.scrollHeight;
+    else if (topOf(line) !== top) element.scrollTop = topOf(line) + Math.min(past, topOf(line + 1) - topOf(line) - 1);
+    dropAnchor(element.scrollTop);
+  };
   const report = () => {
     if (!scroller.current) return;
     const { scrollTop, scrollHeight, clientHeight } = scroller.current;
     onSight({
-      first: Math.max(0, Math.floor(scrollTop / LINE_HEIGHT) - MARGIN),
+      first: Math.max(0, dropAnchor(scrollTop) - MARGIN),
       rows: Math.ceil(clientHeight / LINE_HEIGHT) + 2 * MARGIN,
       atEnd: scrollHeight - scrollTop - clientHeight < LINE_HEIGHT,
     });
   };
   const resized = useEffectEvent(() => {
-    keepAtEnd();
+    keepPlace();
     report();
   });
-  useLayoutEffect(() => void keepAtEnd());
+  useLayoutEffect(keepPlace);
   useEffect(() => {
     const observer = new ResizeObserver(() => resized());
     if (scroller.current) observer.observe(scroller.current);
@@ -56,6 +86,7 @@ export function LogLines({ view, following, times, pods, onSight, children }: Lo
       ref={scroller}
       className={styles.lines}
       role="log"
+      data-wrap={wrap}
       aria-live="off"
       aria-label="Log lines"
       // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
@@ -64,14 +95,19 @@ export function LogLines({ view, following, times, pods, onSight, children }: Lo
     >
       {view.matching === 0 && <p className="muted">{children}</p>}
       <div
+        ref={block}
         style={{
-          height: view.matching * LINE_HEIGHT,
           paddingTop: view.first * LINE_HEIGHT,
+          paddingBottom: (view.matching - view.first - view.rows.length) * LINE_HEIGHT,
           lineHeight: `${LINE_HEIGHT}px`,
         }}
       >
         {view.rows.map((row, offset) => (
-          <div key={view.first + offset} className={styles.line} style={{ height: LINE_HEIGHT }}>
+          <div
+            key={view.first + offset}
+            className={styles.line}
+            style={{ [wrap ? "minHeight" : "height"]: LINE_HEIGHT }}
+          >
             {times && <time dateTime={row.time}>{row.time} </time>}
             {source(row) && (
               <span
@@ -81,12 +117,29 @@ export function LogLines({ view, following, times, pods, onSight, children }: Lo
                 {source(row)}{" "}
               </span>
             )}
-            {numbered(row.pieces).map(([key, piece], position) =>
-              position % 2 ? <mark key={key}>{piece}</mark> : piece,
-            )}
+            {formatted && row.record ? <JsonLine record={row.record} timed={!times} /> : <Pieces pieces={row.pieces} />}
           </div>
         ))}
       </div>
     </div>
+  );
+}
+
+function Pieces({ pieces }: { pieces: string[] }) {
+  return numbered(pieces).map(([key, piece], position) => (position % 2 ? <mark key={key}>{piece}</mark> : piece));
+}
+
+function JsonLine({ record: { level, health, time, message, fields }, timed }: { record: LogRecord; timed: boolean }) {
+  return (
+    <>
+      <span className={styles.level} data-health={health}>
+        {level.padEnd(5)}
+      </span>{" "}
+      {timed && time && <span className="muted">{time} </span>}
+      <Pieces pieces={message} />{" "}
+      <span className="muted">
+        <Pieces pieces={fields} />
+      </span>
+    </>
   );
 }

@@ -38,12 +38,16 @@ function OpenLogs({ object }: { object: NamedObject }) {
   const [previous, setPrevious] = useState(false);
   const [search, setSearch] = useState("");
   const [times, setTimes] = usePreference("logs/timestamps", false);
+  const [wrap, setWrap] = usePreference("logs/wrap", false);
+  const [formatted, setFormatted] = usePreference("logs/json", true);
+  const [hasJson, setHasJson] = useState(false);
   const [held, setHeld] = useState(false);
   const [sight, setSight] = useState({ first: 0, rows: 100, atEnd: true });
   const { value: view, failure } = useLive(commands.watchLogs, [
     object.reference,
     { container: container || null, previous },
   ]);
+  if (!hasJson && view?.rows.some(({ record }) => record)) setHasJson(true);
   const paused = held || !sight.atEnd;
   const [id, pausedAt, rows] = [view?.id, paused ? sight.first : null, sight.rows];
   useEffect(() => {
@@ -91,6 +95,14 @@ function OpenLogs({ object }: { object: NamedObject }) {
         <Checkbox checked={times} onChange={setTimes}>
           Timestamps
         </Checkbox>
+        <Checkbox checked={wrap} onChange={setWrap}>
+          Wrap
+        </Checkbox>
+        {hasJson && (
+          <Checkbox checked={formatted} onChange={setFormatted}>
+            Format JSON
+          </Checkbox>
+        )}
         <span className={`${styles.summary} muted truncate`}>{view && summary(view, search)}</span>
         <Button small icon={paused ? Play : Pause} onClick={paused ? resume : () => setHeld(true)}>
           {paused ? "Resume" : "Pause"}
@@ -111,6 +123,8 @@ function OpenLogs({ object }: { object: NamedObject }) {
           view={view}
           following={!paused}
           times={times}
+          wrap={wrap}
+          formatted={formatted}
           pods={object.reference.kind !== "Pod"}
           onSight={setSight}
         >

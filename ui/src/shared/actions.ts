@@ -6,8 +6,14 @@ import { useDenials } from "./permissions";
 
 export type OfferedAction = Pick<ObjectAction, "id" | "icon" | "primary"> & MenuItem;
 
+interface Options {
+  ticked?: boolean;
+  /** Fetches the objects to act on, where those given only stand for them. */
+  all?: (() => Promise<ObjectContext[]>) | undefined;
+}
+
 /** What can be done to these objects, all of one kind. Every place that offers actions takes them from here. */
-export function useObjectActions(objects: ObjectContext[], { ticked = false } = {}): OfferedAction[] {
+export function useObjectActions(objects: ObjectContext[], { ticked = false, all }: Options = {}): OfferedAction[] {
   const [first] = objects;
   const applies = ({ verb, offer, capability, when, runMany }: ObjectAction) =>
     first &&
@@ -29,6 +35,10 @@ export function useObjectActions(objects: ObjectContext[], { ticked = false } = 
   return offered.map((action, position) => ({
     ...action,
     unavailable: (action.verb && lockReason(first.connection)) ?? denials[position],
-    run: () => attempt(() => (objects.length === 1 ? action.run(first) : action.runMany?.(objects))),
+    run: () =>
+      attempt(async () => {
+        if (all) return action.runMany?.(await all());
+        return objects.length === 1 ? action.run(first) : action.runMany?.(objects);
+      }),
   }));
 }

@@ -15,6 +15,7 @@ export * from "./display/Toasts";
 export * from "./display/Values";
 export * from "./failure";
 export * from "./feature";
+export * from "./invisible";
 export * from "./live";
 export * from "./NamespacePicker";
 export * from "./permissions";

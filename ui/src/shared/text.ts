@@ -13,10 +13,13 @@ export const seen = (total: Count) => total.exactly ?? total.atLeast;
 export const tally = (total: Count) =>
   total.exactly === undefined ? `${count(total.atLeast)}+` : count(total.exactly);
 
+/** Dates in some languages come with direction marks, which would be shown like those in a cluster's text. */
+const withoutDirection = (date: string) => date.replace(/\p{Bidi_Control}/gu, "");
+
 /** The local date and time, or the text itself if it names none. */
 export function moment(time: string) {
   const parsed = Date.parse(time);
-  return Number.isNaN(parsed) ? time : MOMENTS.format(parsed);
+  return Number.isNaN(parsed) ? time : withoutDirection(MOMENTS.format(parsed));
 }
 
 export const plural = (number: number, one: string, many = `${one}s`) =>

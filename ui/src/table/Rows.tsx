@@ -1,7 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { ArrowDown, ArrowUp } from "lucide-react";
 import { type KeyboardEvent, type MouseEvent, useEffect, useRef, useState } from "react";
-import type { TableRow, TableSort, TableView } from "../bindings";
+import type { TableRow, TableView } from "../bindings";
 import {
   CellValue,
   Checkbox,
@@ -10,36 +9,48 @@ import {
   href,
   type ObjectContext,
   objectPlace,
+  type Place,
   RightClickMenu,
   useObjectActions,
   usePlace,
 } from "../shared";
+import type { Arrangement } from "./columns";
+import { Headings, type HeadingsProps } from "./Headings";
+import { useScrollPlace } from "./place";
 import styles from "./table.module.css";
-import { type PlacedColumn, useColumnWidths } from "./widths";
+import type { Ticks } from "./ticks";
+import { sized, useColumnWidths } from "./widths";
 
 const ROW_HEIGHT = 32;
 const TICK_WIDTH = 38;
+const MARGIN = 16;
 /** Rows are asked for in blocks, so that most scrolling needs no new query. */
 const BLOCK = 40;
 export const FIRST_RANGE = { first: 0, count: 2 * BLOCK };
 
-interface RowsProps {
+interface RowsProps extends Pick<HeadingsProps, "layout" | "sort" | "onSort"> {
   title: string;
-  view: TableView;
-  columns: PlacedColumn[];
-  sort: TableSort | null;
-  onSort: (sort: TableSort | null) => void;
+  view: Pick<TableView, "first" | "rows" | "matching">;
   onRange: (range: typeof FIRST_RANGE) => void;
-  /** The keys of the ticked rows. */
-  ticked: string[];
-  onTicked: (keys: string[]) => void;
+  /** Whether `view` answers the current filter, from a list that has loaded. */
+  settled: boolean;
+  /** Without it, rows have no tick boxes. */
+  ticks?: Ticks;
   asObject: (row: TableRow) => ObjectContext;
+  /** Where a row leads, if not to its pane beside this page. */
+  placeOf?: (row: TableRow) => Place;
 }
 
-export function Rows({ title, view, columns, sort, onSort, onRange, ticked, onTicked, asObject }: RowsProps) {
+export function Rows({ title, view, layout, sort, onSort, onRange, settled, ticks, asObject, ...props }: RowsProps) {
   const scroller = useRef<HTMLDivElement>(null);
   const place = usePlace();
-  const widths = useColumnWidths(columns, view.rows);
+  const columns = layout.shown;
+  const [dragged, setDragged] = useState<Arrangement["widths"]>();
+  const chosenWidths = columns.map(({ id }) => dragged?.[id] ?? layout.arrangement.widths[id]);
+  const { sizes, least } = sized(useColumnWidths(columns, view.rows), chosenWidths);
+  const gutter = ticks ? TICK_WIDTH : MARGIN;
+  /** Whether Shift is down, which the change of a tick box does not tell for every way to make it. */
+  const shifted = useRef(false);
   const [pointedAt, setPointedAt] = useState<TableRow>();
   const [focused, setFocused] = useState<string>();
   const menu = useObjectActions(pointedAt ? [asObject(pointedAt)] : []);
@@ -49,6 +60,7 @@ export function Rows({ title, view, columns, sort, onSort, onRange, ticked, onTi
     estimateSize: () => ROW_HEIGHT,
     overscan: 8,
   });
+  useScrollPlace(scroller, settled);
   const visible = virtualizer.getVirtualItems();
   const [top, bottom] = [visible[0]?.index ?? 0, (visible.at(-1)?.index ?? 0) + 1];
 
@@ -56,21 +68,34 @@ export function Rows({ title, view, columns, sort, onSort, onRange, ticked, onTi
   const count = Math.max(FIRST_RANGE.count, Math.ceil(bottom / BLOCK + 0.5) * BLOCK - first);
   useEffect(() => onRange({ first, count }), [first, count, onRange]);
 
-  const isTicked = (row: TableRow) => ticked.includes(row.key);
-  const tick = (row: TableRow, on: boolean) =>
-    onTicked(on ? [...ticked, row.key] : ticked.filter((key) => key !== row.key));
-  const placeOf = (row: TableRow) => objectPlace(place.connection ?? "", asObject(row).reference, place);
+  const isTicked = (row: TableRow) => ticks?.has(row.key) ?? false;
+  const placeOf = (row: TableRow) =>
+    props.placeOf?.(row) ?? objectPlace(place.connection ?? "", asObject(row).reference, usePlace.getState());
   const openRow = (event: MouseEvent, row: TableRow) => {
     const onControl = event.target instanceof Element && event.target.closest("a, label, button");
-    if (!onControl && getSelection()?.isCollapsed !== false) go(placeOf(row));
+    if (onControl) return;
+    if (ticks && event.shiftKey) ticks.tick(row.key, true, true);
+    else if (getSelection()?.isCollapsed !== false) go(placeOf(row));
   };
-  /** Arrow keys walk the names, and the detail pane follows if it is open. */
-  const walk = (event: KeyboardEvent<HTMLElement>, index: number) => {
+  /** Arrow keys walk the names, and the detail pane follows if it is open. With Shift they tick the rows on their way. */
+  const onKeyDown = (event: KeyboardEvent<HTMLElement>, from: TableRow, index: number) => {
+    shifted.current = event.shiftKey;
+    const isAll = (event.ctrlKey || event.metaKey) && event.key === "a";
+    const isTick = event.key === " " && event.target instanceof HTMLAnchorElement;
+    if (ticks && (isAll || isTick)) {
+      event.preventDefault();
+      return isAll ? ticks.tickAll(true) : ticks.tick(from.key, !isTicked(from), event.shiftKey);
+    }
     const next = index + ({ ArrowDown: 1, ArrowUp: -1 }[event.key] ?? Number.NaN);
     const row = view.rows[next - view.first];
     if (!row) return;
     event.preventDefault();
     scroller.current?.querySelector<HTMLElement>(`[aria-rowindex="${next + 2}"] th a`)?.focus();
+    if (ticks && event.shiftKey) {
+      // Going back over ticked rows takes the ticks off again.
+      ticks.tick(from.key, !(isTicked(from) && isTicked(row)));
+      ticks.tick(row.key, true);
+    }
     if (place.object) go(placeOf(row), { replace: true });
   };
 
@@ -93,16 +118,25 @@ export function Rows({ title, view, columns, sort, onSort, onRange, ticked, onTi
         style={{ height: ROW_HEIGHT }}
         onClick={(event) => openRow(event, row)}
         onFocus={() => setFocused(row.key)}
-        onKeyDown={(event) => walk(event, index)}
+        onKeyDown={(event) => onKeyDown(event, row, index)}
+        onMouseDown={(event) => {
+          shifted.current = event.shiftKey;
+          if (!ticks || !event.shiftKey) return;
+          // Shift would otherwise select the text between the two rows.
+          event.preventDefault();
+          event.currentTarget.querySelector("input")?.focus({ preventScroll: true });
+        }}
         onContextMenu={() => setPointedAt(row)}
       >
         <td>
-          <Checkbox
-            aria-label={`Select ${row.name}`}
-            tabIndex={tabIndex}
-            checked={isTicked(row)}
-            onChange={(on) => tick(row, on)}
-          />
+          {ticks && (
+            <Checkbox
+              aria-label={`Select ${row.name}`}
+              tabIndex={tabIndex}
+              checked={isTicked(row)}
+              onChange={(on) => ticks.tick(row.key, on, shifted.current)}
+            />
+          )}
         </td>
         <th scope="row" title={row.name}>
           <span className={styles.name}>
@@ -116,7 +150,7 @@ export function Rows({ title, view, columns, sort, onSort, onRange, ticked, onTi
           const cell = row.cells[position];
           return (
             <td key={id} title={cell?.type === "time" ? undefined : cell?.text}>
-              {cell && <CellValue cell={cell} />}
+              {cell && <CellValue cell={cell} connection={asObject(row).reference.connection} />}
             </td>
           );
         })}
@@ -129,28 +163,16 @@ export function Rows({ title, view, columns, sort, onSort, onRange, ticked, onTi
         className={styles.table}
         aria-label={title}
         aria-rowcount={view.matching + 1}
-        style={{ minWidth: widths.reduce((sum, width) => sum + width, TICK_WIDTH) }}
+        style={{ minWidth: gutter + least }}
       >
         <thead>
           <tr aria-rowindex={1}>
-            <td style={{ width: TICK_WIDTH }}>
-              {view.rows.length === view.matching && (
-                <Checkbox
-                  aria-label="Select all"
-                  checked={view.rows.every(isTicked)}
-                  onChange={(on) => onTicked(on ? view.rows.map(({ key }) => key) : [])}
-                />
+            <td style={{ width: gutter }}>
+              {ticks && (
+                <Checkbox aria-label="Select all" checked={ticks.count >= view.matching} onChange={ticks.tickAll} />
               )}
             </td>
-            {columns.map((column, position) => (
-              <Heading
-                key={column.id}
-                column={column}
-                share={(widths[position] ?? 0) / widths.reduce((sum, width) => sum + width)}
-                sort={sort}
-                onSort={onSort}
-              />
-            ))}
+            <Headings layout={layout} sizes={sizes} sort={sort} onSort={onSort} onDrag={setDragged} />
           </tr>
         </thead>
         <RightClickMenu items={menu}>
@@ -162,26 +184,5 @@ export function Rows({ title, view, columns, sort, onSort, onRange, ticked, onTi
         </RightClickMenu>
       </table>
     </div>
-  );
-}
-
-function Heading({
-  column,
-  share,
-  sort,
-  onSort,
-}: { column: PlacedColumn; share: number } & Pick<RowsProps, "sort" | "onSort">) {
-  const descending = sort?.column === column.id ? sort.descending : undefined;
-  const order = descending === undefined ? undefined : descending ? "descending" : "ascending";
-  return (
-    <th scope="col" style={{ width: `${share * 100}%` }} aria-sort={order}>
-      <button
-        type="button"
-        onClick={() => onSort(descending ? null : { column: column.id, descending: descending === false })}
-      >
-        <span className="truncate">{column.title}</span>
-        {order && (descending ? <ArrowDown /> : <ArrowUp />)}
-      </button>
-    </th>
   );
 }

@@ -1,7 +1,8 @@
-import { Columns3, Inbox, Puzzle, SearchX } from "lucide-react";
+import { Download, Inbox, Puzzle, SearchX } from "lucide-react";
 import { useState } from "react";
-import { commands, type Health, type TableRow, type TableSort, type TableView } from "../bindings";
+import { commands, type Health, type TableQuery, type TableRow, type TableSort, type TableView } from "../bindings";
 import {
+  attempt,
   Button,
   contributions,
   count,
@@ -12,7 +13,6 @@ import {
   IconButton,
   type KindContext,
   Loading,
-  Menu,
   NamespacePicker,
   Notice,
   type ObjectContext,
@@ -25,21 +25,24 @@ import {
   seen,
   servedKind,
   tally,
-  toggled,
+  toast,
   useLive,
   useNamespaces,
   useObjectActions,
   usePreference,
 } from "../shared";
+import { AddColumnDialog } from "./AddColumnDialog";
+import { ColumnsMenu } from "./ColumnsMenu";
+import { useAddedColumns, useColumns } from "./columns";
+import { useFilter } from "./place";
 import { FIRST_RANGE, Rows } from "./Rows";
 import styles from "./table.module.css";
+import { useTicks } from "./ticks";
+import { ViewsMenu } from "./ViewsMenu";
 
 export function TablePage({ connection, place }: PageProps) {
   const kind = servedKind(connection, place.subject ?? "");
-  if (kind)
-    return (
-      <KindTable key={kind.info.id} connection={connection} kind={kind} initialSearch={place.params?.search ?? ""} />
-    );
+  if (kind) return <KindTable key={kind.info.id} connection={connection} kind={kind} />;
   return (
     <Page title={place.subject ?? "Table"} bare>
       <EmptyState icon={Puzzle} title="This kind is not served here">
@@ -49,34 +52,27 @@ export function TablePage({ connection, place }: PageProps) {
   );
 }
 
-function KindTable({ connection, kind, initialSearch }: KindContext & { initialSearch: string }) {
+function KindTable({ connection, kind }: KindContext) {
   const { id, namespaced } = kind.info;
   const [namespaces, setNamespaces] = useNamespaces(connection.id);
   const [sort, setSort] = usePreference<TableSort | null>(`sort/${id}`, null);
-  const [flipped, setFlipped] = usePreference<string[]>(`columns/${id}`, []);
-  const [search, setSearch] = useState(initialSearch);
-  const [health, setHealth] = useState<Health | null>(null);
+  const [{ search, health }, setFilter] = useFilter();
+  const added = useAddedColumns(id);
+  const [isAdding, setAdding] = useState(false);
   const [range, setRange] = useState(FIRST_RANGE);
   const [ticked, setTicked] = useState<string[]>([]);
   const [withSecrets, setWithSecrets] = useState(false);
-  const {
-    value: view,
-    failure,
-    pending,
-  } = useLive(commands.watchTable, [
-    connection.id,
-    { kind: id, namespaces, search, health, sort, ...range, ticked, withSecrets },
-  ]);
+  const query: TableQuery = { kind: id, namespaces, search, health, sort, ...range, ticked, withSecrets, added };
+  const { value: view, failure, pending } = useLive(commands.watchTable, [connection.id, query]);
+  const layout = useColumns(id, view?.columns);
+  const ticks = useTicks(connection.id, query, view, setTicked);
+
   // An action must reach only rows that the user can still find in the table.
+  const gone = new Set(pending ? [] : (view?.unticked ?? ticked));
+  if (gone.size > 0 && ticked.some((key) => gone.has(key))) setTicked(ticked.filter((key) => !gone.has(key)));
   const found = new Map([...(view?.ticked ?? []), ...(view?.rows ?? [])].map((row) => [row.key, row]));
   const tickedRows = ticked.flatMap((key) => found.get(key) ?? []);
-  if (!pending && tickedRows.length < ticked.length) setTicked(tickedRows.map(({ key }) => key));
 
-  const columns = (view?.columns ?? []).map((column, position) => ({
-    ...column,
-    position,
-    shown: column.optional === flipped.includes(column.id),
-  }));
   const asObject = ({ key, name, namespace, status, actions }: TableRow): ObjectContext => ({
     connection,
     kind,
@@ -87,10 +83,16 @@ function KindTable({ connection, kind, initialSearch }: KindContext & { initialS
     reference: { connection: connection.id, kind: id, key },
   });
   const clearFilters = () => {
-    setSearch("");
-    setHealth(null);
+    setFilter({ search: "", health: null });
     if (namespaced) setNamespaces([]);
   };
+  const allTicked = async () => (await commands.tickedRows(connection.id, query)).map(asObject);
+  const exportRows = async () => {
+    const columns = layout.shown.map((column) => column.id);
+    const exported = await commands.exportTable(connection.id, { ...query, ticked: [] }, columns);
+    if (exported) toast(exported.message, exported.whole ? "healthy" : "warning");
+  };
+  const settings = { kind: id, search, health, sort, namespaces: namespaced ? namespaces : null };
 
   const actions = (
     <>
@@ -100,17 +102,18 @@ function KindTable({ connection, kind, initialSearch }: KindContext & { initialS
         aria-label="Search"
         placeholder="Search, or app=web"
         value={search}
-        onChange={(event) => setSearch(event.target.value)}
+        onChange={(event) => setFilter({ search: event.target.value })}
       />
-      <Menu
-        items={columns.slice(1).map(({ id, title, shown }) => ({
-          label: title,
-          checked: shown,
-          run: () => setFlipped(toggled(flipped, id)),
-        }))}
-      >
-        <IconButton icon={Columns3} label="Columns" />
-      </Menu>
+      <div className={styles.tools}>
+        <ViewsMenu connection={connection.id} current={{ ...settings, arrangement: layout.arrangement }} />
+        <ColumnsMenu layout={layout} onAdd={() => setAdding(true)} />
+        <IconButton
+          icon={Download}
+          label="Export to CSV"
+          unavailable={view?.matching ? undefined : "There are no rows to export."}
+          onClick={() => attempt(exportRows)}
+        />
+      </div>
       <Slot of={contributions("tableActions")} props={{ connection, kind }} />
     </>
   );
@@ -124,10 +127,10 @@ function KindTable({ connection, kind, initialSearch }: KindContext & { initialS
           )}
           {view.searchProblem && <Notice health="warning">{view.searchProblem}</Notice>}
           {view.needsSecrets && (
-            <Notice action={<Button onClick={() => setWithSecrets(true)}>Read certificates</Button>}>
-              Secrets are listed without their values, so the ends of their certificates are not known. Reading them
-              fetches the values of every Secret that you may list, and keeps none.
-            </Notice>
+            <SecretsNotice
+              forFields={added.some(({ source }) => source === "field")}
+              onRead={() => setWithSecrets(true)}
+            />
           )}
         </div>
       )}
@@ -136,23 +139,42 @@ function KindTable({ connection, kind, initialSearch }: KindContext & { initialS
         <Rows
           title={kind.title}
           view={view}
-          columns={columns.filter(({ shown }) => shown)}
+          layout={layout}
           sort={sort}
           onSort={setSort}
           onRange={setRange}
-          ticked={ticked}
-          onTicked={setTicked}
+          settled={!pending && view.freshness.availability !== "loading"}
+          ticks={ticks}
           asObject={asObject}
         />
       ) : (
         !failure && <NoRows view={view} title={kind.title.toLowerCase()} onClear={clearFilters} />
       )}
       {tickedRows.length > 0 ? (
-        <TickedBar objects={tickedRows.map(asObject)} onClear={() => setTicked([])} />
+        <TickedBar
+          total={ticked.length}
+          objects={tickedRows.map(asObject)}
+          all={tickedRows.length < ticked.length ? allTicked : undefined}
+          onClear={() => ticks.tickAll(false)}
+        />
       ) : (
-        view && <HealthFilter view={view} health={health} onChange={setHealth} />
+        view && <HealthFilter view={view} health={health} onChange={(health) => setFilter({ health })} />
+      )}
+      {isAdding && (
+        <AddColumnDialog connection={connection.id} kind={id} onAdd={layout.add} onClose={() => setAdding(false)} />
       )}
     </Page>
+  );
+}
+
+function SecretsNotice({ forFields, onRead }: { forFields: boolean; onRead: () => void }) {
+  return (
+    <Notice action={<Button onClick={onRead}>{forFields ? "Read Secrets" : "Read certificates"}</Button>}>
+      {forFields
+        ? "Secrets are listed without their values and annotations, so some cells are not known."
+        : "Secrets are listed without their values, so their certificates' expiry dates are not known."}{" "}
+      Reading them fetches the values of every Secret that you may list, and keeps none.
+    </Notice>
   );
 }
 
@@ -214,11 +236,19 @@ function HealthFilter({
   );
 }
 
-function TickedBar({ objects, onClear }: { objects: ObjectContext[]; onClear: () => void }) {
+interface TickedBarProps {
+  total: number;
+  /** The ticked objects or, with `all`, those that stand for them. */
+  objects: ObjectContext[];
+  all: (() => Promise<ObjectContext[]>) | undefined;
+  onClear: () => void;
+}
+
+function TickedBar({ total, objects, all, onClear }: TickedBarProps) {
   return (
     <div className={styles.footer} role="toolbar" aria-label="Selected rows">
-      <strong>{count(objects.length)} selected</strong>
-      {useObjectActions(objects, { ticked: true }).map(({ id, label, icon, unavailable, run }) => (
+      <strong>{count(total)} selected</strong>
+      {useObjectActions(objects, { ticked: true, all }).map(({ id, label, icon, unavailable, run }) => (
         <Button
           key={id}
           small

@@ -1,7 +1,7 @@
 //! What a subscription asks for: which objects of a kind, and how much of each.
 
 use qd_model::kubernetes::{EVENT, Event, POD, Pod, SECRET, Secret, TLS_TYPE};
-use qd_model::{Entry, KindId, Selector, Subset};
+use qd_model::{ColumnPath, Entry, KindId, Selector, Subset};
 
 /// How much of each object is needed. Each extent includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,6 +56,8 @@ pub struct Query {
     pub extent: Extent,
     /// Whether each object should come with its row in the server's own table, where the server makes one.
     pub printed: bool,
+    /// If there are any, the store keeps what these select as each object's row, in place of all that it usually keeps.
+    pub paths: Vec<ColumnPath>,
     pub(crate) labels: Selector,
     /// Each field must have its value.
     pub(crate) fields: Vec<(Field, String)>,
@@ -69,6 +71,7 @@ impl<K: AsRef<str>> From<K> for Query {
             namespace: None,
             extent: Extent::Usual,
             printed: false,
+            paths: Vec::new(),
             labels: Selector::default(),
             fields: Vec::new(),
         }
@@ -117,6 +120,11 @@ impl Query {
         Self { printed, ..self }
     }
 
+    /// The same objects, of which only these paths are kept.
+    pub fn with_paths(self, paths: Vec<ColumnPath>) -> Self {
+        Self { paths, ..self }
+    }
+
     fn with_field(mut self, field: Field, value: &str) -> Self {
         self.fields.push((field, value.to_owned()));
         self
@@ -149,6 +157,7 @@ impl Query {
     pub fn covers(&self, other: &Self) -> bool {
         self.kind == other.kind
             && self.extent >= other.extent
+            && self.paths == other.paths
             && (self.namespace.is_none() || self.namespace == other.namespace)
             && self.labels.0.iter().all(|term| other.labels.0.contains(term))
             && self.fields.iter().all(|term| other.fields.contains(term))

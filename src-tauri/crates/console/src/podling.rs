@@ -89,5 +89,6 @@ pub async fn propose_deregister(changes: &Changes, Reference { connection, kind,
 
 /// The last lines of an object's log, as its worker has it.
 pub async fn worker_log(connections: &Connections, Reference { connection, kind, key }: &Reference) -> Result<String> {
-    connections.session(connection).await?.connection.read_log(kind, key, "", LOG_LINES).await
+    let log = connections.session(connection).await?.connection.read_log(kind, key, "", LOG_LINES).await?;
+    Ok(qd_model::invisible::without_escapes(&log).into_owned())
 }

@@ -3,7 +3,14 @@
 use std::io::{ErrorKind, Write};
 
 use qd_connect::{Error, Result};
+use qd_model::invisible::{escaped_in_json, marked};
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+/// The spaces between two columns.
+const GAP: usize = 3;
+/// A cell up to this wide always gets room in its column.
+const ORDINARY_WIDTH: usize = 48;
 
 /// Writes to standard output. A closed pipe, as with `head`, is not an error.
 pub fn bytes(bytes: &[u8]) -> Result<()> {
@@ -16,31 +23,46 @@ pub fn bytes(bytes: &[u8]) -> Result<()> {
     }
 }
 
-pub fn json(rows: &[impl Serialize]) -> Result<()> {
+pub fn json(rows: &(impl Serialize + ?Sized)) -> Result<()> {
     let text =
         serde_json::to_string_pretty(rows).map_err(|cause| Error::failed(cause.to_string()).with_source(cause))?;
-    bytes(format!("{text}\n").as_bytes())
+    bytes(format!("{}\n", escaped_in_json(&text)).as_bytes())
 }
 
 pub fn table(titles: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Result<()> {
     let heading = titles.iter().map(|title| title.to_uppercase()).collect();
     let rows: Vec<Vec<String>> =
         [heading].into_iter().chain(rows).map(|row| row.iter().map(|cell| sanitize(cell)).collect()).collect();
-    let width = |column: usize| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
-    };
-    let widths: Vec<_> = (0..titles.len()).map(width).collect();
-    let line = |row: &Vec<String>| {
-        let padded =
-            row.iter().zip(&widths).map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.chars().count() + 3));
-        format!("{}\n", padded.collect::<String>().trim_end())
-    };
-    bytes(rows.iter().map(line).collect::<String>().as_bytes())
+    let widths: Vec<_> = (0..titles.len()).map(|column| column_width(&rows, column)).collect();
+    bytes(rows.iter().map(|row| line(row, &widths)).collect::<String>().as_bytes())
 }
 
-/// Replaces control characters, so that text from a cluster or a file cannot send escape sequences.
+/// Fits the heading and every cell, but for those that are far longer than the column's usual ones.
+fn column_width(rows: &[Vec<String>], column: usize) -> usize {
+    let mut widths: Vec<_> = rows.iter().map(|row| row.get(column).map_or(0, |cell| cell.width())).collect();
+    let heading = widths.remove(0);
+    widths.sort_unstable();
+    let median = widths.get(widths.len().saturating_sub(1) / 2).copied().unwrap_or(0);
+    widths.into_iter().filter(|width| *width <= ORDINARY_WIDTH.max(2 * median)).fold(heading, usize::max)
+}
+
+/// A cell that is too long is printed whole, and pushes along only the rest of its own row.
+fn line(row: &[String], widths: &[usize]) -> String {
+    let (mut line, mut used, mut next_column) = (String::new(), 0, 0_usize);
+    for (cell, width) in row.iter().zip(widths) {
+        used += cell.width();
+        next_column += width + GAP;
+        let padding = next_column.saturating_sub(used).max(GAP);
+        used += padding;
+        line += cell;
+        line += &" ".repeat(padding);
+    }
+    format!("{}\n", line.trim_end())
+}
+
+/// One line with its invisible characters marked, so that text from a cluster or a file cannot send escape sequences.
 pub fn sanitize(text: &str) -> String {
-    text.replace(char::is_control, " ")
+    marked(text).replace(['\r', '\n', '\t'], " ")
 }
 
 /// As [`sanitize`], keeping the line breaks.

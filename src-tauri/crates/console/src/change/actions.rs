@@ -23,6 +23,11 @@ pub(crate) async fn action_intents(
     objects: &[Reference],
     action: &AdminAction,
 ) -> Result<(String, Vec<Intent>)> {
+    // Said at once, since each object is fetched before the planner counts them.
+    if objects.len() > qd_spec::plan::MOST_REQUESTS {
+        let most = qd_spec::plan::MOST_REQUESTS;
+        return Err(Error::invalid(format!("One change can act on at most {most} objects. Select fewer.")));
+    }
     let mut intents = Vec::new();
     for reference in objects {
         intents.extend(intents_for(connections, reference, action).await?);

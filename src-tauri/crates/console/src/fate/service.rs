@@ -164,7 +164,9 @@ pub async fn party_containers(connections: &Connections, party: &Reference) -> R
 /// The last lines of the log of one of a party's containers.
 pub async fn party_log(connections: &Connections, party: &Reference, container: &str) -> Result<String> {
     const LINES: u32 = 200;
-    connections.session(&party.connection).await?.connection.read_log(&party.kind, &party.key, container, LINES).await
+    let session = connections.session(&party.connection).await?;
+    let log = session.connection.read_log(&party.kind, &party.key, container, LINES).await?;
+    Ok(qd_model::invisible::without_escapes(&log).into_owned())
 }
 
 /// The KubeFATE cluster and job that a FateCluster's status names.

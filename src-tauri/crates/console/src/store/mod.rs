@@ -47,7 +47,7 @@ impl Store {
 
     /// An open subscription that can answer the query, or else a new one.
     fn subscription(&self, query: &Query) -> Arc<Subscription> {
-        let served = self.connection.served_query(query);
+        let served = self.connection.served_query(query).with_paths(query.paths.clone());
         let mut subscriptions = self.subscriptions.lock();
         let of_kind = subscriptions.entry(served.kind.clone()).or_default();
         of_kind.retain(|subscription| subscription.strong_count() > 0);
@@ -66,13 +66,26 @@ impl Store {
 
     /// The subscription to every object of the kind, with more than their metadata, if one is open.
     fn whole(&self, kind: &str) -> Option<Arc<Subscription>> {
-        let (subscriptions, whole) = (self.subscriptions.lock(), Query::from(kind));
-        subscriptions.get(kind)?.iter().filter_map(Weak::upgrade).find(|open| open.query.covers(&whole))
+        self.covering(&kind.into())
+    }
+
+    fn covering(&self, query: &Query) -> Option<Arc<Subscription>> {
+        self.subscriptions
+            .lock()
+            .get(&query.kind)?
+            .iter()
+            .filter_map(Weak::upgrade)
+            .find(|open| open.query.covers(query))
     }
 
     /// How far the whole kind can be trusted. For a narrower query, ask its [`Lease`].
     pub fn freshness(&self, kind: &str) -> Freshness {
-        self.whole(kind).map(|subscription| subscription.collection.lock().freshness()).unwrap_or_default()
+        self.freshness_of(&kind.into())
+    }
+
+    /// As [`Self::freshness`], for the subscription that covers a query.
+    pub(crate) fn freshness_of(&self, query: &Query) -> Freshness {
+        self.covering(query).map(|subscription| subscription.collection.lock().freshness()).unwrap_or_default()
     }
 
     /// The columns that the server gave the rows of the whole kind, if it was asked for them.

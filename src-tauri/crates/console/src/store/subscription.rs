@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use qd_connect::{Connection, Event, Extent, Query};
 use qd_kinds::registry;
 use qd_model::kubernetes::AnyObject;
-use qd_model::{Availability, Entry, KindInfo, RawObject, Row, from_json};
+use qd_model::{Availability, ColumnPath, Entry, KindInfo, RawObject, Row, from_json};
 use tokio::sync::watch;
 use tokio::task::AbortHandle;
 
@@ -88,7 +88,7 @@ async fn follow(
                 collection.lock().set_connection_error(now.error);
             }
             event = events.next() => match event {
-                Some(event) => record(event, query.extent, served.as_ref(), collection),
+                Some(event) => record(event, query, served.as_ref(), collection),
                 None => return,
             },
         }
@@ -102,12 +102,21 @@ fn metadata_entry(object: &RawObject, served: Option<&KindInfo>) -> Entry {
     Entry::new(object, from_json::<AnyObject>(&object.json), namespaced, Row::default(), &[])
 }
 
-fn record(event: Event, extent: Extent, served: Option<&KindInfo>, collection: &Mutex<Collection>) {
+/// An entry whose row is what the paths select. Its labels are in the entry that a table joins it to.
+fn paths_entry(object: &RawObject, paths: &[ColumnPath], served: Option<&KindInfo>) -> Entry {
+    let mut entry = metadata_entry(object, served);
+    entry.row = Row::new(ColumnPath::cells(paths, &object.kind, object.value()));
+    (entry.meta.labels, entry.meta.owner) = Default::default();
+    entry
+}
+
+fn record(event: Event, query: &Query, served: Option<&KindInfo>, collection: &Mutex<Collection>) {
     match event {
         Event::Listing => collection.lock().begin_list(),
         Event::Objects(objects) => {
             let kind = registry::kind(served.map_or("", |info| &info.id));
-            let entry = |object: RawObject| match extent {
+            let entry = |object: RawObject| match query.extent {
+                _ if !query.paths.is_empty() => paths_entry(&object, &query.paths, served),
                 Extent::Metadata => metadata_entry(&object, served),
                 Extent::Usual | Extent::WithSecrets => kind.entry(&object, served),
             };

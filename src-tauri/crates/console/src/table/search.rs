@@ -22,9 +22,19 @@ impl Search {
 
     /// Whether the object has the selected labels, and its name, namespace or cells hold every word.
     pub fn matches(&self, entry: &Entry, row: &Row) -> bool {
+        self.matches_with(entry, row, std::iter::empty())
+    }
+
+    /// As [`Self::matches`], looking through the texts of added columns too.
+    pub(super) fn matches_with<'a>(
+        &self,
+        entry: &'a Entry,
+        row: &'a Row,
+        added: impl Iterator<Item = &'a str> + Clone,
+    ) -> bool {
         let texts = || {
             let common = [&*entry.meta.name, &entry.meta.namespace, if entry.meta.deleting { TERMINATING } else { "" }];
-            common.into_iter().chain(row.cells.iter().map(Cell::words))
+            common.into_iter().chain(row.cells.iter().map(Cell::words)).chain(added.clone())
         };
         self.selector.matches(&entry.meta.labels) && self.words.iter().all(|word| texts().any(|text| holds(text, word)))
     }

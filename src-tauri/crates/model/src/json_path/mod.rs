@@ -1,6 +1,7 @@
 //! The JSONPath dialect of kubectl and of printer columns. It differs from RFC 9535 in its syntax, and in that an index
 //! out of range or a comparison of unlike types fails the whole path, so no library reads it.
 
+mod column;
 mod parse;
 mod select;
 mod step;
@@ -8,6 +9,7 @@ mod step;
 use serde::Deserialize;
 use serde_json::Value;
 
+pub use column::{ColumnPath, ColumnPathError};
 use step::Step;
 
 /// A parsed path. One that cannot be parsed selects nothing.

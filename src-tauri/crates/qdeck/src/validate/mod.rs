@@ -102,7 +102,7 @@ pub fn run(arguments: Arguments, json: bool) -> Result<ExitCode> {
     let ending = left_out(&outcomes, input.excluded, silenced, arguments.rendering.render) + &totals;
     match format {
         Format::Json => output::json(&all.iter().map(formats::row).collect::<Vec<_>>()),
-        Format::Sarif => output::bytes(format!("{:#}\n", formats::sarif(&all)).as_bytes()),
+        Format::Sarif => output::json(&formats::sarif(&all)),
         Format::Text => output::bytes((all.iter().map(formats::lines).collect::<String>() + &ending).as_bytes()),
         Format::Github => output::bytes((all.iter().map(formats::annotation).collect::<String>() + &ending).as_bytes()),
     }?;

@@ -80,3 +80,31 @@ fn a_date_to_come_reads_as_the_time_that_is_left() {
 fn an_unknown_kind_is_named() {
     assert!(refusal(get(&["gadgets"])).contains("no kind called gadgets"));
 }
+
+fn classes(descriptions: &[&str], arguments: &[&str]) -> String {
+    let class = |(n, description): (usize, &&str)| {
+        let metadata = json!({"name": format!("c{n}")});
+        let class = json!({"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": metadata, "description": description});
+        format!("---\n{class}\n")
+    };
+    let file: String = descriptions.iter().enumerate().map(class).collect();
+    let output = qdeck(&[("all.yaml", file.as_bytes())], &[&["get", "pc", "--folder", "."], arguments].concat());
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn one_long_cell_is_printed_whole_and_widens_no_other_row() {
+    let long = "x".repeat(3000);
+    let (with, without) = (classes(&["low", "港口", &long], &[]), classes(&["low", "港口"], &[]));
+    assert!(with.starts_with(&without) && with.contains(&format!("{long}   all.yaml")), "{with}");
+    assert!(without.contains("low           all.yaml") && without.contains("港口          all.yaml"), "{without}");
+}
+
+#[test]
+fn invisible_characters_are_marked_for_people_and_escaped_for_programs() {
+    let description = "a\u{202e}b\u{200b}\x1b[2J";
+    assert!(classes(&[description], &[]).contains("a‹U+202E›b‹U+200B›‹U+001B›[2J"));
+    let text = classes(&[description], &["--json"]);
+    assert!(text.is_ascii());
+    assert_eq!(serde_json::from_str::<Value>(&text).unwrap()[0]["description"], description);
+}

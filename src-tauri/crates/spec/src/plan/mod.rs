@@ -22,7 +22,7 @@ pub use intent::{Base, Intent};
 pub use lineage::Lineage;
 pub use merge::{Clash, merge, overlay};
 pub use owners::{OwnerState, Owners};
-pub use planner::{Facts, Planner};
+pub use planner::{Facts, MOST_REQUESTS, Planner};
 pub use question::{CONFLICT, Choices, DRAIN_FIRST, FieldClash, ORPHAN, Offer, RESTART, ReviewChoice, answer};
 pub use recorded::{Recorded, StepState};
 pub use request::{Lookup, PlanError, Request, Site};

@@ -18,7 +18,7 @@ use crate::plan::{Change, Planned, Untouched};
 use crate::schema::Schema;
 
 /// Far above any real change. It stops kinds whose hooks add writes to each other for ever.
-const MOST_REQUESTS: usize = 20_000;
+pub const MOST_REQUESTS: usize = 20_000;
 
 /// What is true of the object that the planner asked for.
 #[derive(Default)]

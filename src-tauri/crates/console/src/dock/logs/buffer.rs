@@ -1,10 +1,13 @@
 //! The latest lines of several containers, in the order of their times and within a fixed size.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use jiff::Timestamp;
+use qd_model::invisible::{marked, without_escapes};
 use regex::{Regex, RegexBuilder};
+
+use super::record::Record;
 
 const MAX_LINES: usize = 50_000;
 const MAX_BYTES: usize = 16 * 1024 * 1024;
@@ -22,7 +25,17 @@ pub(super) struct Line {
     pub source: Arc<Source>,
     pub time: Timestamp,
     pub text: Arc<str>,
+    /// What a JSON line says.
+    pub record: Option<Arc<Record>>,
     matches: bool,
+}
+
+impl Line {
+    /// Whether the line holds the text, as it was written or as it is shown.
+    fn holds(&self, search: Option<&(String, Regex)>) -> bool {
+        let mut texts = [&*self.text].into_iter().chain(self.record.iter().flat_map(|record| record.texts()));
+        search.is_none_or(|(_, pattern)| texts.any(|text| pattern.is_match(text)))
+    }
 }
 
 #[derive(Clone, Default)]
@@ -37,12 +50,13 @@ pub(super) struct Buffer {
 
 impl Buffer {
     pub fn add(&mut self, source: &Arc<Source>, time: Timestamp, text: &str) {
-        let text = plain(text);
-        let matches = self.search.as_ref().is_none_or(|(_, pattern)| pattern.is_match(&text));
-        self.bytes += text.len();
-        self.matching += usize::from(matches);
+        let text = without_escapes(text.trim_end_matches('\r'));
+        let record = Record::parse(&text).map(Arc::new);
+        let mut line = Line { source: source.clone(), time, text: marked(&text).into(), record, matches: true };
+        line.matches = line.holds(self.search.as_ref());
+        self.bytes += line.text.len();
+        self.matching += usize::from(line.matches);
         self.received += 1;
-        let line = Line { source: source.clone(), time, text, matches };
         if self.lines.back().is_none_or(|last| last.time <= time) {
             self.lines.push_back(line);
         } else {
@@ -63,7 +77,7 @@ impl Buffer {
         let pattern = RegexBuilder::new(&regex::escape(text)).case_insensitive(true).size_limit(usize::MAX).build();
         self.search = pattern.ok().filter(|_| !text.is_empty()).map(|pattern| (text.to_owned(), pattern));
         for line in &mut self.lines {
-            line.matches = self.search.as_ref().is_none_or(|(_, pattern)| pattern.is_match(&line.text));
+            line.matches = line.holds(self.search.as_ref());
         }
         self.matching = self.shown().count();
     }
@@ -92,15 +106,6 @@ impl Buffer {
         pieces.push(text[at..].to_owned());
         pieces
     }
-}
-
-/// Without colour codes and other control sequences, which mean something only to a terminal.
-fn plain(text: &str) -> Arc<str> {
-    static CONTROL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|[\x00-\x08\x0a-\x1f\x7f]")
-            .expect("it is valid")
-    });
-    if text.bytes().any(|byte| byte.is_ascii_control()) { CONTROL.replace_all(text, "").into() } else { text.into() }
 }
 
 #[cfg(test)]
@@ -148,7 +153,17 @@ mod tests {
     }
 
     #[test]
-    fn control_sequences_are_dropped_and_markup_is_kept() {
-        assert_eq!(&*plain("\x1b[1;31mred\x1b[0m\t<b>\x1b]0;title\x07\x00!\r"), "red\t<b>!");
+    fn colour_codes_are_dropped_and_other_controls_are_marked() {
+        let buffer = filled([(0, "\x1b[1;31mred\x1b[0m\t<b>\x00\u{202e}!\r".to_owned())]);
+        assert_eq!(texts(&buffer), ["red\t<b>‹U+0000›‹U+202E›!"]);
+    }
+
+    #[test]
+    fn a_json_line_is_found_as_it_was_written_and_as_it_is_shown() {
+        let mut buffer = filled([(0, r#"{"level":50,"msg":"lost","status":500}"#.to_owned())]);
+        for text in [r#""status":500"#, "status=500", "error"] {
+            buffer.search(text);
+            assert_eq!(buffer.matching, 1, "{text}");
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod buffer;
 mod follow;
+mod record;
 mod view;
 
 pub use follow::LogChoice;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use qd_model::Health;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -37,6 +38,17 @@ pub struct LogRow {
     pub time: String,
     /// The text, with matches of the search at the odd positions.
     pub pieces: Vec<String>,
+    pub record: Option<LogRecord>,
+}
+
+/// What a JSON line says. Its message and its other fields are cut like [`LogRow::pieces`].
+#[derive(Clone, Debug, PartialEq, Serialize, Type)]
+pub struct LogRecord {
+    pub level: String,
+    pub health: Health,
+    pub time: String,
+    pub message: Vec<String>,
+    pub fields: Vec<String>,
 }
 
 /// The visible lines of a log, and counts of the rest.
@@ -126,6 +138,13 @@ impl LogControl {
             source: line.source.number,
             time: format!("{:.3}", line.time),
             pieces: buffer.pieces(&line.text),
+            record: line.record.as_ref().map(|record| LogRecord {
+                level: record.level.clone(),
+                health: record.health(),
+                time: record.time.clone(),
+                message: buffer.pieces(&record.message),
+                fields: buffer.pieces(&record.fields),
+            }),
         };
         let mut rows: Vec<_> = lines.map(row).collect();
         rows.reverse();

@@ -121,7 +121,8 @@ impl Follower {
 /// The end of one of a job's logs.
 pub async fn job_log(connections: &Connections, job: &Reference, source: &LogSource) -> Result<LogTail> {
     let session = connections.session(&job.connection).await?;
-    outputs(&session)?.log(&job.key, source, LOG_LINES).await
+    let log = outputs(&session)?.log(&job.key, source, LOG_LINES).await?;
+    Ok(LogTail { text: qd_model::invisible::without_escapes(&log.text).into_owned(), ..log })
 }
 
 fn outputs(session: &Session) -> Result<&dyn JobOutputs> {
