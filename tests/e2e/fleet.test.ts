@@ -28,7 +28,7 @@ describe("the Sample's fleet", () => {
   test("the preview follows a workload's form", async () => {
     await app.goToObject("Deployment.apps", "global/api");
     await app.click("button", "Edit", DETAILS);
-    await app.waitForText("OverridePolicy eu-mirror", PLACEMENT);
+    await app.waitForText("OverridePolicy eu-mirror", ["region", "What each cluster receives"]);
     await app.fill("Replicas", "30");
     await app.waitForText(/eu-west\s+8 → 12/, PLACEMENT);
     await app.waitForText("Not in the placement list", PLACEMENT);

@@ -3,7 +3,7 @@
 use qd_console::Result;
 use qd_console::change::Review;
 use qd_console::draft::DraftId;
-use qd_console::fleet::{self, FleetOutlook, JoinRequest};
+use qd_console::fleet::{self, FleetOutlook, FleetReceived, JoinRequest};
 use qd_console::view::ViewId;
 use qd_model::{ConnectionId, Reference};
 use qd_scheduler::fleet::{FleetPreview, FleetWhatIf, FleetWorkloads};
@@ -31,6 +31,16 @@ pub async fn watch_fleet_preview(
     channel: Channel<Option<FleetPreview>>,
 ) -> Result<ViewId> {
     fleet::watch_preview(&console.connections, reference, sink(channel)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn watch_fleet_received(
+    console: Shared<'_>,
+    reference: Reference,
+    channel: Channel<Option<FleetReceived>>,
+) -> Result<ViewId> {
+    fleet::watch_received(&console.connections, reference, sink(channel)).await
 }
 
 #[tauri::command]

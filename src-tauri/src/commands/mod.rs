@@ -162,6 +162,7 @@ pub fn api() -> Builder<tauri::Wry> {
         fate_safety::propose_certificates,
         fleet::watch_fleet_workloads,
         fleet::watch_fleet_preview,
+        fleet::watch_fleet_received,
         fleet::watch_fleet_what_if,
         fleet::watch_fleet_draft,
         fleet::propose_join,

@@ -2,7 +2,7 @@ import { Network } from "lucide-react";
 import type { Feature } from "../shared";
 import { JoinAction, JoinWidget } from "./JoinDialog";
 import { hostsFleet } from "./kinds";
-import { DetailPanel, EditorPanel, ReviewPanel } from "./panels";
+import { DetailPanel, EditorPanel, ReceivedPanel, ReviewPanel } from "./panels";
 import { WhatIfScene } from "./WhatIfScene";
 import { WorkloadsPage } from "./WorkloadsPage";
 
@@ -19,7 +19,7 @@ export default {
     },
   ],
   whatIfScenes: [{ id: "fleet", label: "Fleet", when: hostsFleet, component: WhatIfScene }],
-  detailPanels: [DetailPanel],
+  detailPanels: [DetailPanel, ReceivedPanel],
   editorPanels: [EditorPanel],
   reviewPanels: [ReviewPanel],
   tableActions: [JoinAction],

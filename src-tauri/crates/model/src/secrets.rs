@@ -12,7 +12,7 @@ use super::assigned::LAST_APPLIED;
 
 use crate::{KindId, catalog};
 
-const HIDDEN: &str = "(hidden)";
+pub(crate) const HIDDEN: &str = "(hidden)";
 
 /// Shorter values would blank out ordinary words of a message, so they are looked for only in quotes.
 const SHORTEST_REDACTED: usize = 4;

@@ -23,6 +23,7 @@ spec:
           containers:
             - name: api
               image: example.com/global/api:3.2.0
+              envFrom: [{configMapRef: {name: api-settings}}]
               resources: {requests: {cpu: 500m, memory: 1Gi}}
   placements:
     - controller: kubeadmiral.io/global-scheduler
@@ -33,6 +34,12 @@ spec:
         - {cluster: eu-north, patches: [{op: replace, path: /spec/replicas, value: 4}]}
         - {cluster: eu-west, patches: [{op: replace, path: /spec/replicas, value: 8}]}
         - {cluster: us-east, patches: [{op: replace, path: /spec/replicas, value: 8}]}
+    - controller: kubeadmiral.io/overridepolicy-controller
+      clusters:
+        - cluster: eu-north
+          patches: [{op: replace, path: /spec/template/spec/containers/0/image, value: "eu.example.com/global/api:3.2.0"}]
+        - cluster: eu-west
+          patches: [{op: replace, path: /spec/template/spec/containers/0/image, value: "eu.example.com/global/api:3.2.0"}]
 status:
   syncedGeneration: 1
   conditions: [{type: Propagated, status: "True"}]

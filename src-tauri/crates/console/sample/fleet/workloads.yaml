@@ -19,8 +19,18 @@ spec:
       containers:
         - name: api
           image: example.com/global/api:3.2.0
+          envFrom: [{configMapRef: {name: api-settings}}]
           resources: {requests: {cpu: 500m, memory: 1Gi}}
 status: {replicas: 20, updatedReplicas: 20, readyReplicas: 20, availableReplicas: 20}
+---
+# Names no policy, and follows the API to its clusters.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: api-settings
+  namespace: global
+  creationTimestamp: "2026-11-03T09:30:00Z"
+data: {LOG_LEVEL: info}
 ---
 # Shares its policy with the API.
 apiVersion: apps/v1

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use qd_connect::Capability;
 use qd_kinds::registry;
 use qd_manifest::Json;
-use qd_model::kubeadmiral::CLUSTER;
+use qd_model::kubeadmiral::{CLUSTER, GROUP};
 use qd_model::kubernetes::POD;
 use qd_model::storage::{NODE_LABEL, STORAGE_CLUSTER, STORAGE_NODE};
 use qd_model::{ConnectionId, Health, Note, NoteLevel, Object, Snapshot};
@@ -72,6 +72,12 @@ impl Previews {
             let lead =
                 headline(own.health, &own.headline).filter(|_| own.warnings.iter().all(|it| it.health > own.health));
             add(&is_subject, lead.into_iter().chain(own.warnings.iter().map(of_fleet)).collect());
+        }
+        for own in &self.fleet.received {
+            add(&|it| it.kind == own.subject.link.kind && it.name == own.subject.name, own.notes.clone());
+        }
+        if let Some(overrides) = &self.fleet.overrides {
+            add(&|it| it.kind.group() == GROUP, overrides.notes.clone());
         }
         if let Some(impact) = &self.fleet.impact {
             // Moving a workload between clusters restarts it, however well the move goes.
@@ -178,7 +184,7 @@ async fn in_fleet(session: &Session, changes: &[ObjectChange]) -> FleetOutlook {
     }
     let saved: Vec<_> = changes.iter().filter_map(|change| change.after.clone()).collect();
     let deleted: Vec<_> = changes.iter().filter(|it| it.after.is_none()).filter_map(|it| it.before.clone()).collect();
-    let snapshot = session.snapshot(&outlook::reads()).await;
+    let snapshot = session.snapshot(&[&outlook::reads()[..], outlook::follower_reads(&saved)].concat()).await;
     let settings = outlook::settings(&snapshot, session.can(Capability::Live));
     blocking::run(move || FleetOutlook::new(&snapshot, settings, &saved, &deleted, &saved)).await
 }

@@ -16,6 +16,7 @@ use super::schemas::SchemaCache;
 use crate::Result;
 use crate::checkout::findings_in;
 use crate::connection::{Connections, Session};
+use crate::fleet;
 
 /// Documents that follow one another and go to the same connection.
 pub(super) type Batch = (ConnectionId, Vec<Object>);
@@ -85,7 +86,7 @@ async fn validate_objects(
     change: &Change,
     cache: &mut SchemaCache,
 ) -> Vec<Finding> {
-    let (mut schemas, mut reads) = (Schemas::new(), Vec::new());
+    let (mut schemas, mut reads) = (Schemas::new(), fleet::findings::reads(objects));
     for kind in objects.iter().map(|object| &object.kind).collect::<BTreeSet<_>>() {
         reads.extend(registry::kind(kind).reads().iter().copied());
         schemas.extend(cache.served(session, kind).await.map(|schema| (kind.clone(), schema)));
@@ -93,7 +94,8 @@ async fn validate_objects(
     let mut snapshot = with_new_namespaces(session.snapshot(&reads).await, session, change);
     let missing_tables = look_up_tables(session, objects, &mut snapshot).await;
     let context = Context { snapshot: Some(&snapshot), schemas: Some(&schemas) };
-    let findings = validate::updates(objects, previous, session.site().is_cluster(), context);
+    let mut findings = validate::updates(objects, previous, session.site().is_cluster(), context);
+    fleet::findings::add_findings(&mut findings, objects, context.snapshot, session.site().live);
     let mut findings = findings_in(session.connection.layout().as_ref(), findings, objects, keys, context);
     findings.extend(missing_tables);
     for finding in &mut findings {

@@ -14,6 +14,7 @@ use specta::Type;
 use super::retype;
 use super::state::{Body, Draft, Keeping, Lookups, placed};
 use crate::checkout::findings_in;
+use crate::fleet;
 
 /// A draft's text, form and findings at one revision.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -95,6 +96,7 @@ impl DraftCopy {
             needs.schemas.push(object.kind.clone());
             needs.objects.extend(registry::kind(&object.kind).reads().iter().map(|&kind| kind.into()));
         }
+        needs.objects.extend(fleet::findings::reads(&self.objects).into_iter().map(KindId::from));
         let mut own = Vec::new();
         if self.view.readable {
             self.view.findings = self.findings();
@@ -123,10 +125,11 @@ impl DraftCopy {
         let previous: Vec<_> = objects.iter().map(|it| opened.get(&(&it.kind, &it.key)).copied().cloned()).collect();
         let key_of =
             |object: &Object| self.body.bases.iter().find(|base| base.kind == object.kind).map(|base| &base.key);
-        let (findings, keys) = (
+        let (mut findings, keys) = (
             validate::updates(&objects, &previous, site.is_cluster(), context),
             Vec::from_iter(objects.iter().map(key_of)),
         );
+        fleet::findings::add_findings(&mut findings, &objects, context.snapshot, site.live);
         let mut findings = findings_in(layout.as_ref(), findings, &objects, &keys, context);
         // Leave out a server refusal where our own rules report the same field.
         let is_new = |refusal: &&Finding| {

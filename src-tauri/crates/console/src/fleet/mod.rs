@@ -1,20 +1,30 @@
 //! The fleet's pages and previews, on a connection that serves KubeAdmiral's kinds.
 
+mod blame;
+pub(crate) mod findings;
 mod join;
 pub(crate) mod outlook;
+mod override_impact;
+mod received;
+#[cfg(test)]
+mod tests;
+mod validity;
 
+pub use findings::add_offline_findings;
 pub use join::{JoinRequest, propose_join};
 pub use outlook::FleetOutlook;
 use qd_connect::Capability;
+use qd_model::kubeadmiral::pod_spec_path;
 use qd_model::{ConnectionId, Reference, Snapshot};
 use qd_scheduler::fleet::{Fleet, FleetPreview, FleetWhatIf, FleetWorkloads, Settings, what_if};
 use qd_scheduler::nodes::NodeChange;
+pub use received::FleetReceived;
 
 use crate::Result;
 use crate::connection::Connections;
 use crate::draft::{DraftId, Drafts};
 use crate::view::ViewId;
-use outlook::{reads, settings};
+use outlook::{FOLLOWER_KINDS, reads, settings};
 
 async fn watch_in_fleet<T: Clone + PartialEq + Send + 'static>(
     connections: &Connections,
@@ -55,6 +65,21 @@ pub async fn watch_preview(
     watch_in_fleet(connections, &connection, &[&reference.kind], preview, sink).await
 }
 
+/// Follows what each cluster receives of a stored workload, which is `None` if it names no policy.
+pub async fn watch_received(
+    connections: &Connections,
+    reference: Reference,
+    sink: impl Fn(Option<FleetReceived>) + Send + 'static,
+) -> Result<ViewId> {
+    let Reference { connection, kind, key } = reference.clone();
+    let received = move |snapshot: &Snapshot, settings| {
+        let workload = snapshot.look_up_key(&kind, &key).ok()??.federated.as_ref()?;
+        Some(FleetReceived::new(&Fleet::new(snapshot, settings), workload))
+    };
+    let followers = if pod_spec_path(&reference.kind).is_some() { FOLLOWER_KINDS } else { &[] };
+    watch_in_fleet(connections, &connection, &[&[&*reference.kind][..], followers].concat(), received, sink).await
+}
+
 /// Follows how the fleet's placements would change if member clusters changed.
 pub async fn watch_what_if(
     connections: &Connections,
@@ -75,8 +100,9 @@ pub async fn watch_draft(
     sink: impl Fn(FleetOutlook) + Send + 'static,
 ) -> Result<ViewId> {
     let (connection, objects) = drafts.objects(draft).await?;
+    let followers = outlook::follower_reads(&objects);
     let outlook = move |snapshot: &Snapshot, settings| {
         FleetOutlook::new(snapshot, settings, &objects, &[], objects.get(document..=document).unwrap_or_default())
     };
-    watch_in_fleet(connections, &connection, &[], outlook, sink).await
+    watch_in_fleet(connections, &connection, followers, outlook, sink).await
 }

@@ -2,13 +2,19 @@
 
 use qd_kinds::registry;
 use qd_model::kubeadmiral::{self as ka, Cluster, FederatedCluster, Resource, Workload};
-use qd_model::kubernetes::NODE;
+use qd_model::kubernetes::{CLAIM, CONFIG_MAP, NODE, SECRET, SERVICE_ACCOUNT};
 use qd_model::{Object, Snapshot};
 use qd_scheduler::fleet::{
-    self, Fleet, FleetImpact, FleetPreview, Settings, WORKLOAD_KINDS, gets_fleet_preview, impact_of,
+    self, FleetImpact, FleetPreview, Settings, WORKLOAD_KINDS, before_and_after, gets_fleet_preview, impact_of,
 };
 use serde::Serialize;
 use specta::Type;
+
+use super::override_impact::{OverrideImpact, is_override_policy};
+use super::received::FleetReceived;
+
+/// The kinds that follow a workload whose pods refer to them.
+pub(super) const FOLLOWER_KINDS: &[&str] = &[CONFIG_MAP, SECRET, CLAIM, SERVICE_ACCOUNT];
 
 /// Whether edits of this kind can move other objects.
 pub(crate) fn affects_scheduling(kind: &str) -> bool {
@@ -22,6 +28,10 @@ pub struct FleetOutlook {
     pub previews: Vec<FleetPreview>,
     /// The effect of the policies, profiles and clusters among the objects.
     pub impact: Option<FleetImpact>,
+    /// What each cluster receives of the workloads in `previews`.
+    pub received: Vec<FleetReceived>,
+    /// The effect of the override policies and clusters among the objects.
+    pub overrides: Option<OverrideImpact>,
 }
 
 impl FleetOutlook {
@@ -34,18 +44,26 @@ impl FleetOutlook {
         shown: &[Object],
     ) -> Self {
         let affects_scheduling = |object: &Object| affects_scheduling(&object.kind);
-        let policies = saved.iter().filter(|object| affects_scheduling(object) && object.kind != ka::CLUSTER);
-        let changed = snapshot.with(policies.map(registry::entry));
-        let fleet = Fleet::new(&changed, settings);
         let workloads =
             shown.iter().filter(|object| gets_fleet_preview(object, snapshot) || was_federated(object, snapshot));
+        let workloads: Vec<_> = workloads.map(|object| Workload::read(&object.value)).collect();
+        let changes_copies = |object: &Object| is_override_policy(&object.kind) || object.kind == ka::CLUSTER;
+        let own = before_and_after(snapshot, settings, (saved, deleted), registry::entry, |before, after| Self {
+            previews: workloads.iter().map(|workload| FleetPreview::new(after, workload)).collect(),
+            received: workloads.iter().map(|workload| FleetReceived::new(after, workload)).collect(),
+            overrides: match shown.iter().chain(deleted).any(changes_copies) {
+                true => OverrideImpact::new(before, after, saved, deleted),
+                false => None,
+            },
+            ..Self::default()
+        });
         Self {
-            previews: workloads.map(|object| FleetPreview::new(&fleet, &Workload::read(&object.value))).collect(),
             impact: shown
                 .iter()
                 .chain(deleted)
                 .any(affects_scheduling)
                 .then(|| impact_of(snapshot, settings, saved, deleted, registry::entry)),
+            ..own
         }
     }
 }
@@ -57,7 +75,17 @@ fn was_federated(object: &Object, snapshot: &Snapshot) -> bool {
 
 /// The kinds that every fleet view needs.
 pub(crate) fn reads() -> Vec<&'static str> {
-    [fleet::KINDS, WORKLOAD_KINDS, &[ka::COLLECTED, ka::CLUSTER_COLLECTED, NODE]].concat()
+    [
+        fleet::KINDS,
+        WORKLOAD_KINDS,
+        &[ka::COLLECTED, ka::CLUSTER_COLLECTED, ka::OVERRIDE_POLICY, ka::CLUSTER_OVERRIDE_POLICY, NODE],
+    ]
+    .concat()
+}
+
+/// The further kinds that the previews of these objects look up.
+pub(crate) fn follower_reads(objects: &[Object]) -> &'static [&'static str] {
+    if objects.iter().any(|object| ka::pod_spec_path(&object.kind).is_some()) { FOLLOWER_KINDS } else { &[] }
 }
 
 pub(crate) fn settings(snapshot: &Snapshot, live: bool) -> Settings {

@@ -68,7 +68,9 @@ fn left_by_overlays(
     context: Context,
 ) -> Vec<Finding> {
     let is_own = |finding: &Finding| {
-        finding.severity == Severity::Error || ["schema.expected", "kubernetes.unknown-port"].contains(&&*finding.rule)
+        // What an override does depends on other documents, which a single object's build leaves out.
+        finding.severity == Severity::Error && !finding.rule.starts_with("fleet.override-")
+            || ["schema.expected", "kubernetes.unknown-port"].contains(&&*finding.rule)
     };
     let (mut built, mut ranges) = (Vec::new(), HashMap::new());
     for position in findings.iter().filter(|finding| is_own(finding)).map(|finding| finding.document as usize) {

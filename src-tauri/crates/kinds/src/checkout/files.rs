@@ -35,6 +35,8 @@ pub struct Surroundings<'a> {
     pub definitions: Vec<Object>,
     pub context: Context<'a>,
     pub exists: &'a dyn Fn(&Path) -> bool,
+    /// Adds the findings in the manifests that take more than rules, such as a preview.
+    pub add_findings: fn(&mut Vec<Finding>, &[Object]),
 }
 
 /// What came of one file.
@@ -57,7 +59,7 @@ type Place = (usize, u32);
 
 /// Checks the files together. There is one outcome for each.
 pub fn validate(files: Vec<File>, around: Surroundings) -> Vec<Outcome> {
-    let Surroundings { checkout, is_partial, definitions, context, exists } = around;
+    let Surroundings { checkout, is_partial, definitions, context, exists, add_findings } = around;
     let mut outcomes: Vec<_> = files.iter().map(|_| Outcome::default()).collect();
     let sources: Vec<_> = files.iter().map(|file| (file.path, file.text)).collect();
     let (mut objects, mut places, mut others) = (Vec::new(), Vec::<Place>::new(), Vec::new());
@@ -86,6 +88,7 @@ pub fn validate(files: Vec<File>, around: Surroundings) -> Vec<Outcome> {
     objects.extend(definitions.into_iter().filter(|own| defined_by(own).is_some_and(|kind| !defined.contains(&kind))));
 
     let mut found = validate::objects(&objects, context);
+    add_findings(&mut found, &objects);
     found.retain(|finding| (finding.document as usize) < count);
     let found = without_false_alarms(found, &objects, &origins, checkout, context);
     let mut add =

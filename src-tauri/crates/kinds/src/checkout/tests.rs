@@ -23,6 +23,7 @@ fn found(files: &[(&str, &str)]) -> Vec<String> {
         definitions: Vec::new(),
         context: Default::default(),
         exists: &exists,
+        add_findings: |_, _| (),
     };
     let outcomes = validate(input.collect(), around).into_iter().zip(files);
     outcomes

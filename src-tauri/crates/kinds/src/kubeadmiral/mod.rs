@@ -3,7 +3,7 @@
 // What several kinds share.
 mod cells;
 mod crd;
-pub(crate) mod rules;
+pub mod rules;
 #[cfg(test)]
 mod tests;
 
@@ -26,9 +26,9 @@ pub(crate) const KINDS: &[&dyn AnyKind] = &[
     &policy::PropagationPolicyKind,
     &policy::ClusterPropagationPolicyKind,
     &override_policy::OverridePolicyKind,
+    &override_policy::ClusterOverridePolicyKind,
     &profile::SchedulingProfileKind,
     &federated_object::FederatedObjectKind,
-    &override_policy::ClusterOverridePolicyKind,
     &federated_object::ClusterFederatedObjectKind,
     &collected_status::CollectedStatusKind,
     &collected_status::ClusterCollectedStatusKind,

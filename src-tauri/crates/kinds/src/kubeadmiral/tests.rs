@@ -3,7 +3,7 @@
 use qd_manifest::Json;
 use qd_model::Object;
 use qd_model::kubeadmiral::annotations::{AFFINITY, MIGRATION, Overrides, POLICY_LABEL};
-use qd_model::kubeadmiral::{API_VERSION, POLICY, PolicySpec};
+use qd_model::kubeadmiral::{API_VERSION, OVERRIDE_POLICY, POLICY, PolicySpec};
 use qd_model::kubernetes::DEPLOYMENT;
 use qd_spec::form::{Context, FieldView, FormAction};
 use serde_json::{Value, json};
@@ -93,4 +93,48 @@ fn a_policys_mistakes_are_found_on_their_fields() {
             "fleet.triggers-off spec.reschedulePolicy",
         ]
     );
+}
+
+#[test]
+fn an_override_policys_form_writes_what_the_controller_takes() {
+    let mut form = TestForm::new(OVERRIDE_POLICY);
+    form.set("Name", "new").add("Images").set("New value", "v2").add("Any other field").set("Path", "/spec/replicas");
+    let value = |form: &TestForm| form.1["spec"]["overrideRules"][0]["overriders"]["jsonpatch"][0]["value"].clone();
+    for (typed, stored) in [("gold", json!("gold")), ("\"4\"", json!("4")), ("4", json!(4))] {
+        assert_eq!(value(form.set("Value", typed)), stored);
+    }
+    let found = validate::objects(&[Object::from_document(form.1.clone()).unwrap()], validate::Context::default());
+    assert_eq!(found, [], "{}", form.1);
+    form.add("Arguments").set("Container", "app");
+    let expected = json!([{"containerName": "app", "operator": "append", "value": []}]);
+    assert_eq!(form.1["spec"]["overrideRules"][0]["overriders"]["args"], expected);
+}
+
+#[test]
+fn what_the_override_controller_always_rejects_is_an_error_on_its_field() {
+    let overriders = json!({
+        "image": [{"imagePath": "spec", "operations": [{"imageComponent": "Tag", "value": "a b"}]}],
+        "args": [{"containerName": "app", "value": ["-v"]}],
+        "labels": [{"operator": "addIfAbsent", "value": {}}],
+        "jsonpatch": [{"operator": "move", "path": "/spec/a"}, {"path": "/kind", "value": "Job"}],
+    });
+    let term = json!({"matchExpressions": [{"key": "tier", "operator": "In", "values": []}]});
+    let spec = json!({"overrideRules": [{"targetClusters": {"clusterAffinity": [term]}, "overriders": overriders}]});
+    let policy = json!({"apiVersion": API_VERSION, "kind": "OverridePolicy", "metadata": {"name": "o"}, "spec": spec});
+    let found = validate::objects(&[Object::from_document(policy).unwrap()], validate::Context::default());
+    assert!(found.iter().all(|finding| finding.rule == "fleet.bad-override"), "{found:?}");
+    let fields: Vec<_> = found.iter().map(|it| it.path.to_string().replace("spec.overrideRules[0].", "")).collect();
+    assert_eq!(
+        fields,
+        [
+            "targetClusters.clusterAffinity[0].matchExpressions[0]",
+            "overriders.image[0].imagePath",
+            "overriders.image[0].operations[0].value",
+            "overriders.args[0].operator",
+            "overriders.labels[0].value",
+            "overriders.jsonpatch[0].operator",
+            "overriders.jsonpatch[1].path",
+        ]
+    );
+    assert_eq!(found[3].fix.as_ref().unwrap().label, "Use overwrite");
 }

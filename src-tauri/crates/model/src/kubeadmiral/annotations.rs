@@ -42,6 +42,11 @@ pub const NO_SCHEDULING: &str = "kubeadmiral.io/no-scheduling";
 /// Has the workload scheduled but not created in the member clusters.
 pub const DRY_RUN: &str = "kubeadmiral.io/dry-run";
 
+/// Names further objects that follow the workload to its clusters.
+pub const FOLLOWERS: &str = "kubeadmiral.io/followers";
+/// On a ConfigMap or the like: it follows no workload.
+pub const DISABLE_FOLLOWING: &str = "kubeadmiral.io/disable-following";
+
 /// On a federated object: the migration that KubeAdmiral last accepted.
 pub const APPLIED_MIGRATION: &str = "kubeadmiral.io/applied-migration-configuration";
 /// On a federated object: how many replicas each cluster is estimated to have room for.

@@ -109,7 +109,7 @@ pub struct ClusterPatches {
 }
 
 /// One operation of a JSON patch.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[cfg_attr(test, derive(serde::Serialize))]
 #[serde(default)]
 pub struct Patch {
@@ -158,8 +158,8 @@ pub struct FederatedSummary {
     placements: Vec<ControllerPlacement>,
     /// The scheduler's integer patches: cluster to paths and values.
     counts: HashMap<String, Vec<(String, i64)>>,
-    /// The paths that other controllers patch, by cluster.
-    patched: Vec<(String, String)>,
+    /// The integer patches of other controllers, which come later: cluster, path and value.
+    patched: Vec<(String, String, i64)>,
     pub status: ObjectStatus,
     generation: Option<i64>,
     /// `None` where the annotation does not parse.
@@ -184,7 +184,9 @@ impl From<&FederatedObject> for FederatedSummary {
                     let numbers = replacing.filter_map(|patch| Some((patch.path.clone(), patch.value.as_i64()?)));
                     counts.entry(cluster.clone()).or_insert_with(Vec::new).extend(numbers);
                 } else {
-                    patched.extend(patches.iter().map(|patch| (cluster.clone(), patch.path.clone())));
+                    let setting = patches.iter().filter(|patch| matches!(&*patch.op, "" | "replace" | "add"));
+                    patched
+                        .extend(setting.filter_map(|it| Some((cluster.clone(), it.path.clone(), it.value.as_i64()?))));
                 }
             }
         }
@@ -227,10 +229,13 @@ impl FederatedSummary {
         others.flat_map(|placement| &placement.placement).map(|to| &*to.cluster)
     }
 
-    /// The clusters where an override policy changes the replica count after scheduling.
-    pub fn overridden(&self, replica_path: &str) -> Vec<&str> {
-        let pointer = pointer(replica_path);
-        self.patched.iter().filter(|(_, path)| *path == pointer).map(|(cluster, _)| &**cluster).collect()
+    /// As [`Self::current`], with the counts that override policies have put in place of the scheduler's.
+    pub fn sent(&self, count_path: &str) -> Placement {
+        let (pointer, mut placement) = (pointer(count_path), self.current(count_path));
+        for (cluster, _, count) in self.patched.iter().filter(|(_, path, _)| *path == pointer) {
+            placement.entry(cluster.clone()).and_modify(|own| *own = Some(*count));
+        }
+        placement
     }
 
     /// The health of its propagation, and the word for it.
@@ -257,6 +262,6 @@ impl FederatedSummary {
     }
 }
 
-fn pointer(dotted: &str) -> String {
+pub(super) fn pointer(dotted: &str) -> String {
     format!("/{}", dotted.replace('.', "/"))
 }

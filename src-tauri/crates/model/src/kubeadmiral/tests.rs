@@ -96,7 +96,6 @@ fn the_models_round_trip_every_example() {
     assert_eq!(
         Vec::from_iter(dropped),
         [
-            "ClusterOverridePolicy.spec.overrideRules.targetClusters",
             "CollectedStatus.clusters.collectedFields.metadata",
             "CollectedStatus.clusters.collectedFields.status.availableReplicas",
             "CollectedStatus.clusters.collectedFields.status.conditions",
@@ -111,8 +110,7 @@ fn the_models_round_trip_every_example() {
             "FederatedTypeConfig.spec.pathDefinition.readyReplicasStatus",
             "FederatedTypeConfig.spec.pathDefinition.replicasStatus",
             "FederatedTypeConfig.spec.statusAggregation",
-            "FederatedTypeConfig.spec.statusCollection",
-            "OverridePolicy.spec.overrideRules.targetClusters"
+            "FederatedTypeConfig.spec.statusCollection"
         ]
     );
 }

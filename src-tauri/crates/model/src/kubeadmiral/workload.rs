@@ -1,11 +1,16 @@
 //! Any object, as the fleet's scheduler sees it.
 
-use qd_manifest::Json;
+use std::sync::Arc;
+
+use qd_manifest::{Edit, FieldPath, Json};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::annotations::{self, Overrides};
-use super::{CLUSTER_POLICY, POLICY, Resource, TypeConfig, type_id};
+use super::{
+    CLUSTER_OVERRIDE_POLICY, CLUSTER_POLICY, Following, OVERRIDE_POLICY, POLICY, Resource, TypeConfig, template,
+    type_id,
+};
 use crate::kubernetes::{Container, DEPLOYMENT, ObjectMeta, PodSpec, REPLICA_SET, STATEFUL_SET};
 use crate::{KindId, Labels, Pairs, Quantity, Readable, Stated, catalog, from_value};
 
@@ -25,7 +30,7 @@ pub enum Replicas {
     NotAnInteger,
 }
 
-/// An object of any kind, with only what its scheduling depends on.
+/// An object of any kind, with what decides where it goes and what arrives there.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Workload {
     pub kind: KindId,
@@ -39,6 +44,9 @@ pub struct Workload {
     pub requests: Readable<Requests>,
     /// The object's maps and numbers, in which a type config's replica path is looked up.
     outline: Value,
+    pub following: Following,
+    /// What the clusters are sent, before overrides. It is kept as JSON, which is several times smaller than a `Value`.
+    template: Option<Arc<str>>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -62,7 +70,7 @@ struct HeaderMeta {
 impl Workload {
     /// Reads a document of any kind.
     pub fn read(document: &Value) -> Self {
-        Self::new(from_value(document), document)
+        Self::new(from_value(document), document).with_template(document)
     }
 
     /// The source of a federated object. KubeAdmiral moves its own labels and annotations to that object's `metadata`.
@@ -74,7 +82,22 @@ impl Workload {
         let kept = own.annotations.entries("").map(|(key, value)| (key, value.clone()));
         let moved = metadata.annotations.iter().map(|(key, value)| (key, Value::from(&**value)));
         own.annotations = kept.chain(moved).collect();
-        Self::new(header, template)
+        let source = Self::new(header, template);
+        // Every ConfigMap on a host has a federated object, and few of them name a policy.
+        if names_policy(&source.labels) || names_override_policy(&source.labels) {
+            source.with_template(template)
+        } else {
+            source
+        }
+    }
+
+    fn with_template(self, document: &Value) -> Self {
+        Self { template: Some(template::of(&self.kind, document).to_string().into()), ..self }
+    }
+
+    /// The object as KubeAdmiral takes it, with secret values masked. Null for a record's source that names no policy.
+    pub fn template(&self) -> Value {
+        self.template.as_deref().and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
     }
 
     fn new(Header { api_version, kind: name, metadata }: Header, document: &Value) -> Self {
@@ -89,6 +112,8 @@ impl Workload {
             requests: pod_spec_path(&kind)
                 .map_or(Ok(Requests::default()), |path| requests(&pod_spec(document, &path)?)),
             outline: fields.map(|(key, value)| (key, outline(value))).collect(),
+            following: Following::read(&metadata.annotations),
+            template: None,
             kind,
         };
         let defaults_to_one = [DEPLOYMENT, STATEFUL_SET, REPLICA_SET].contains(&&*workload.kind);
@@ -102,6 +127,13 @@ impl Workload {
     pub fn policy(&self, namespaced: bool) -> Option<(&'static str, &str)> {
         let own = self.labels.get(annotations::POLICY_LABEL).filter(|_| namespaced).map(|name| (POLICY, name));
         own.or_else(|| self.labels.get(annotations::CLUSTER_POLICY_LABEL).map(|name| (CLUSTER_POLICY, name)))
+    }
+
+    /// The kind and name of each override policy that applies, in order.
+    pub fn override_policies(&self, namespaced: bool) -> impl Iterator<Item = (&'static str, &str)> {
+        let shared = self.labels.get(annotations::CLUSTER_OVERRIDE_LABEL).map(|name| (CLUSTER_OVERRIDE_POLICY, name));
+        let own = self.labels.get(annotations::OVERRIDE_LABEL).filter(|_| namespaced);
+        shared.into_iter().chain(own.map(|name| (OVERRIDE_POLICY, name)))
     }
 
     /// What the object holds at a dotted path.
@@ -136,12 +168,21 @@ impl Workload {
             value = &mut value[key];
         }
         *value = count.into();
+        let mut template = self.template();
+        if template.is_object() && Edit::set(FieldPath::of(path), count).apply_to(&mut template).is_ok() {
+            self.template = Some(template.to_string().into());
+        }
     }
 }
 
 /// Whether an object with these labels names a propagation policy.
 pub fn names_policy(labels: &Labels) -> bool {
     labels.iter().any(|(key, _)| key == annotations::POLICY_LABEL || key == annotations::CLUSTER_POLICY_LABEL)
+}
+
+/// Whether an object with these labels names an override policy.
+pub fn names_override_policy(labels: &Labels) -> bool {
+    labels.iter().any(|(key, _)| key == annotations::OVERRIDE_LABEL || key == annotations::CLUSTER_OVERRIDE_LABEL)
 }
 
 /// Texts and lists become `false`, so that no secret is kept.

@@ -33,7 +33,7 @@ pub fn run(Arguments { now, katalyst, paths, rendering }: Arguments, json: bool)
     let workloads: Vec<_> = others.iter().map(|object| Workload::read(&object.value)).collect();
     let now = now.unwrap_or_else(Timestamp::now).as_second();
     let fleet = Fleet::new(&snapshot, Settings { now, katalyst, default_types: true });
-    let reports = workloads.iter().map(|workload| (workload, Report::new(workload, fleet.preview(workload))));
+    let reports = workloads.iter().map(|workload| (workload, Report::new(&fleet, workload)));
     if json {
         return output::json(&reports.map(|(_, report)| report).collect::<Vec<_>>());
     }
@@ -50,7 +50,8 @@ fn print(reports: &[Report]) -> Result<()> {
         return Ok(());
     }
     let row = |report: &Report| {
-        let placed = report.placement.as_ref().filter(|placement| !placement.is_empty()).map(show_placement);
+        let counts = report.sent.as_ref().or(report.placement.as_ref()).filter(|placement| !placement.is_empty());
+        let placed = report.override_error.then(|| "an override fails".to_owned()).or(counts.map(show_placement));
         let outcome =
             report.detail.clone().or(placed).or(report.unschedulable.clone()).unwrap_or_else(|| "none".to_owned());
         vec![report.namespace.clone(), report.name.clone(), report.kind.clone(), outcome]

@@ -136,6 +136,7 @@ fn check(arguments: &Arguments, input: &Input, packages: &Packages) -> Result<(V
         context: Context { schemas: Some(&schemas), ..Context::default() },
         // A kustomization on standard input has no folder to look in.
         exists: &|path: &Path| path.is_relative() || path.exists(),
+        add_findings: qd_console::fleet::add_offline_findings,
     };
     let (definitions, context) = (packages.definitions(&files, &around.definitions), around.context);
     let outcomes = checkout::validate(files, around);

@@ -117,6 +117,7 @@ impl<'a> Packages<'a> {
                 definitions: definitions.iter().filter(is_used).cloned().collect(),
                 context,
                 exists: &|_| true,
+                add_findings: qd_console::fleet::add_offline_findings,
             };
             let file = checkout::File { path: Path::new("-"), text: &text, documents: Ok(documents), is_named: true };
             for finding in checkout::validate(vec![file], around).into_iter().flat_map(|outcome| outcome.findings) {

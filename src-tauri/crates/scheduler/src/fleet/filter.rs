@@ -1,10 +1,10 @@
 //! The filter plugins.
 
-use qd_model::kubeadmiral::{Filter, Resource, Taint};
+use qd_model::kubeadmiral::{Filter, Resource, Taint, any_matches};
 use qd_model::timestamp;
 
 use super::candidate::Candidate;
-use super::matching::any_matches;
+
 use super::unit::Unit;
 
 /// Why a filter rejected a cluster. Its text is made only on demand, since most rejections are never shown.

@@ -62,6 +62,8 @@ pub(super) struct Subject<'a> {
     pub namespace: &'a str,
     pub record: Option<&'a FederatedSummary>,
     pub current: Placement,
+    /// The same with the counts after overrides.
+    pub sent: Placement,
 }
 
 impl Subject<'_> {
@@ -122,7 +124,8 @@ impl<'a> Fleet<'a> {
         let namespace = if config.namespaced { &workload.namespace } else { "" };
         let record = self.record(workload, config, namespace);
         let current = record.map(|record| record.current(&config.replica_path)).unwrap_or_default();
-        Ok(Subject { workload, config, namespace, record, current })
+        let sent = record.map(|record| record.sent(config.count_path())).unwrap_or_default();
+        Ok(Subject { workload, config, namespace, record, current, sent })
     }
 
     fn record(&self, workload: &Workload, config: &TypeConfig, namespace: &str) -> Option<&'a FederatedSummary> {

@@ -1,12 +1,13 @@
 //! What KubeAdmiral's scheduler would decide for a workload, oddities included.
 
 mod candidate;
+mod change;
 mod decision;
+mod delivery;
 mod error;
 mod filter;
 mod int;
 mod inventory;
-mod matching;
 mod preview;
 mod replicas;
 mod report;
@@ -21,6 +22,7 @@ mod variation;
 mod views;
 mod warnings;
 
+pub use change::before_and_after;
 pub use decision::Decision;
 pub use error::{ErrorCode, SchedulingError};
 pub use inventory::{Fleet, KINDS, Settings, WORKLOAD_KINDS};

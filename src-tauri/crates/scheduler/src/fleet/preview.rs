@@ -1,6 +1,6 @@
 //! Scheduling one workload, from its policy to the warnings about the result.
 
-use qd_model::kubeadmiral::{CLUSTER, GROUP, Placement, Workload, names_policy, pod_spec_path};
+use qd_model::kubeadmiral::{CLUSTER, GROUP, Placement, Workload, names_override_policy, names_policy, pod_spec_path};
 use qd_model::kubernetes::{AnyObject, NODE};
 use qd_model::{Labels, Object, Snapshot, from_value};
 
@@ -37,7 +37,11 @@ impl<'a> Fleet<'a> {
             Ok(None) => (Ok(Placement::new()), None),
             Err(error) => (Err(error), None),
         };
-        let decision = Decision { outcome, warnings: Vec::new(), subject, run };
+        let overridden = subject
+            .as_ref()
+            .filter(|_| names_override_policy(&workload.labels))
+            .map(|subject| self.deliver(subject, outcome.as_ref().unwrap_or(&subject.current)));
+        let decision = Decision { outcome, warnings: Vec::new(), subject, run, overridden };
         Decision { warnings: warnings::about(self, workload, &decision), ..decision }
     }
 }

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use qd_model::kubeadmiral::{Placement, Stage, Workload};
+use qd_manifest::Json;
+use qd_model::kubeadmiral::{Placement, Received, Stage, Workload};
 use serde::Serialize;
+use serde_json::Value;
 
-use super::{Decision, ErrorCode, FleetNote};
+use super::{ErrorCode, Fleet, FleetNote};
 
 /// One workload's placement or error, with what each stage found.
 #[derive(Debug, Default, Serialize)]
@@ -24,7 +26,34 @@ pub struct Report {
     pub error: Option<ErrorCode>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
+    /// The placement with the counts after overrides, where that differs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sent: Option<Placement>,
+    /// Absent where scheduling or an override fails.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub received: Option<BTreeMap<String, ReportedCopy>>,
+    /// Its cause is among the warnings.
+    #[serde(rename = "overrideError", skip_serializing_if = "std::ops::Not::not")]
+    pub override_error: bool,
     pub warnings: Vec<FleetNote>,
+}
+
+/// What one cluster receives, less KubeAdmiral's own labels and annotations.
+#[derive(Debug, Serialize)]
+pub struct ReportedCopy {
+    pub labels: Value,
+    pub annotations: Value,
+    pub spec: Value,
+}
+
+impl From<&Received> for ReportedCopy {
+    fn from(Received { object, .. }: &Received) -> Self {
+        let others = |field: &str| -> Value {
+            let all = object.at("metadata").entries(field);
+            all.filter(|(key, _)| !key.contains("kubeadmiral.io/")).map(|(key, value)| (key, value.clone())).collect()
+        };
+        Self { labels: others("labels"), annotations: others("annotations"), spec: object.at("spec").clone() }
+    }
 }
 
 /// The plugin that rejected a cluster, and its reasons.
@@ -35,8 +64,12 @@ pub struct Filtered {
 }
 
 impl Report {
-    /// `decision` is the preview of `workload`.
-    pub fn new(workload: &Workload, decision: Decision) -> Self {
+    /// Previews the workload.
+    pub fn new(fleet: &Fleet, workload: &Workload) -> Self {
+        let decision = fleet.preview(workload);
+        let (delivery, sent) = (fleet.delivery(&decision), decision.sent());
+        let is_delivered = decision.outcome.is_ok() && delivery.failures.is_empty();
+        let copies = delivery.copies.iter().map(|(cluster, copy)| (cluster.clone(), ReportedCopy::from(&**copy)));
         let error = decision.outcome.as_ref().err();
         let mut report = Self {
             kind: workload.kind.name().to_owned(),
@@ -44,6 +77,9 @@ impl Report {
             name: workload.name.clone(),
             error: error.map(|error| error.code),
             detail: error.map(|error| error.message.clone()),
+            sent: Some(sent).filter(|sent| is_delivered && decision.outcome.as_ref() != Ok(sent)),
+            received: is_delivered.then(|| copies.collect()),
+            override_error: !delivery.failures.is_empty(),
             placement: decision.outcome.ok(),
             warnings: decision.warnings,
             ..Self::default()

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 
 use qd_model::kubeadmiral::annotations::{self, AutoMigrationInfo, Migration};
 use qd_model::kubeadmiral::{
-    self as ka, DesiredPlacement, Mode, Pipeline, Placement, PolicySpec, Preferences, ProfileSpec, Replicas, Requests,
-    Resource, SchedulingProfile, Strategy, Taint, Toleration,
+    self as ka, DesiredPlacement, Matcher, Mode, Pipeline, Placement, PolicySpec, Preferences, ProfileSpec, Replicas,
+    Requests, Resource, SchedulingProfile, Strategy, Taint, Toleration,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::inventory::Subject;
-use super::matching::Matcher;
 use super::{ErrorCode, Fleet, SchedulingError};
 
 static NO_MIGRATION: Migration = Migration { limits: BTreeMap::new(), evictions: BTreeMap::new() };

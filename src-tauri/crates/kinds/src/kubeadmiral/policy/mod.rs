@@ -4,7 +4,7 @@ mod form;
 mod rules;
 
 use qd_model::kubeadmiral::{
-    CLUSTER, ClusterPropagationPolicy, Expression, Mode, PROFILE, PolicySpec, PropagationPolicy, Strategy, Term,
+    CLUSTER, ClusterPropagationPolicy, Mode, PROFILE, PolicySpec, PropagationPolicy, Strategy,
 };
 use qd_model::{Cell, Column, Entry, Health, Report, Row, Snapshot};
 use qd_spec::detail::Detail;
@@ -13,7 +13,7 @@ use qd_spec::schema::crd::schema;
 use qd_spec::{Area, CheckedBy, Kind, RuleContext};
 use serde_json::{Value, json};
 
-use super::cells::yes_or_no;
+use super::cells::{clusters, yes_or_no};
 use super::crd;
 use crate::kubernetes::KubernetesApi;
 
@@ -37,7 +37,11 @@ impl Kind for PropagationPolicyKind {
         };
         Row::new([
             Cell::text(mode(policy)),
-            Cell::text(clusters(policy)),
+            Cell::text(clusters(
+                policy.placement.iter().map(|it| &it.cluster),
+                &policy.cluster_selector,
+                &policy.cluster_affinity,
+            )),
             Cell::number(policy.max_clusters),
             Cell::named(PROFILE, "", &policy.scheduling_profile),
         ])
@@ -139,21 +143,6 @@ fn mode(policy: &PolicySpec) -> &'static str {
         (Mode::Divide, Strategy::Spread) => "Divide, spread",
         (Mode::Divide, Strategy::Binpack) => "Divide, binpack",
     }
-}
-
-/// The clusters that a policy considers, in words.
-fn clusters(policy: &PolicySpec) -> String {
-    let names = policy.placement.iter().map(|placement| placement.cluster.clone());
-    let labels = policy.cluster_selector.iter().map(|(key, value)| format!("{key}={value}"));
-    let terms: Vec<_> = policy.cluster_affinity.iter().map(term).collect();
-    let parts: Vec<_> = names.chain(labels).chain((!terms.is_empty()).then(|| terms.join(" or "))).collect();
-    if parts.is_empty() { "All".to_owned() } else { parts.join(", ") }
-}
-
-fn term(term: &Term) -> String {
-    let labels = term.match_expressions.iter().map(Expression::on_labels);
-    let all = labels.chain(term.match_fields.iter().map(Expression::on_fields));
-    all.map(|part| part.map_or("(invalid)".to_owned(), |part| part.to_string())).collect::<Vec<_>>().join(" and ")
 }
 
 fn triggers(policy: &PolicySpec) -> Vec<&'static str> {

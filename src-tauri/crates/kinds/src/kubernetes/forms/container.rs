@@ -84,7 +84,7 @@ fn ports() -> Field {
     rows("ports", "Ports", fields).noun("port").initial(json!({"containerPort": 80}))
 }
 
-fn variable() -> [Field; 2] {
+pub(crate) fn variable() -> [Field; 2] {
     let keyed = |path, label, kind| {
         let fields = [reference("name", label, kind).required(), data_key(kind, |scope| scope.here.text("name"))];
         variant(path, label, fields.into_iter().chain([toggle("optional", "May be missing").rare()]))

@@ -2,7 +2,9 @@
 
 use qd_manifest::{FieldPath, Json};
 use qd_model::kubeadmiral::annotations::*;
-use qd_model::kubeadmiral::{CLUSTER, CLUSTER_POLICY, POLICY, PropagationPolicy, Workload};
+use qd_model::kubeadmiral::{
+    CLUSTER, CLUSTER_OVERRIDE_POLICY, CLUSTER_POLICY, OVERRIDE_POLICY, POLICY, PropagationPolicy, Workload,
+};
 use qd_spec::form::*;
 use serde_json::{Value, json};
 
@@ -47,6 +49,12 @@ pub(crate) fn fleet_section() -> Field {
         reference(&label(CLUSTER_POLICY_LABEL), "Cluster policy", CLUSTER_POLICY)
             .placeholder("None")
             .help("Applies where no policy is named."),
+        reference(&label(OVERRIDE_LABEL), "Override policy", OVERRIDE_POLICY)
+            .placeholder("None")
+            .help("Changes what each cluster receives."),
+        reference(&label(CLUSTER_OVERRIDE_LABEL), "Cluster override policy", CLUSTER_OVERRIDE_POLICY)
+            .placeholder("None")
+            .help("Applies as well, and first."),
         group("", "Overrides of the policy", overrides).when(names_a_policy),
         migration().when(names_a_policy),
     ];

@@ -1,7 +1,7 @@
 //! Each oddity is warned of where it changes the result, and only there.
 
 use qd_model::kubeadmiral::Resource;
-use qd_model::kubeadmiral::annotations::{AFFINITY, MAX_CLUSTERS, MIGRATION, NO_SCHEDULING, OVERRIDE_LABEL, STICKY};
+use qd_model::kubeadmiral::annotations::{AFFINITY, MAX_CLUSTERS, MIGRATION, NO_SCHEDULING, STICKY};
 use serde_json::json;
 
 use super::{Scenario, own};
@@ -201,9 +201,7 @@ fn what_the_preview_leaves_out_is_named() {
     hooked.gives("InvalidProfile", &[]);
     let webhook = own("SchedulerPluginWebhookConfiguration", "quota", json!({}));
     hooked.edit(|scenario| scenario.others.push(webhook)).gives("a, b", &["webhook-plugin"]);
-    duplicating()
-        .edit(|scenario| scenario.workload["metadata"]["labels"][OVERRIDE_LABEL] = "eu".into())
-        .gives("a, b", &["override-policy"]);
+
     duplicating().with("placement", json!([{"cluster": "A"}, {"cluster": "b"}])).gives("b", &["unknown-cluster"]);
     duplicating().with("maxClusters", "two").gives("InvalidPolicy", &[]);
 }

@@ -1,6 +1,7 @@
 //! The fleet that the tests schedule in.
 
 mod decisions;
+mod overrides;
 mod properties;
 mod views;
 
@@ -109,15 +110,20 @@ impl Scenario {
 
     fn report(&self) -> Report {
         let (snapshot, workload) = (self.snapshot(), Workload::read(&self.workload));
-        Report::new(&workload, Fleet::new(&snapshot, SETTINGS).preview(&workload))
+        Report::new(&Fleet::new(&snapshot, SETTINGS), &workload)
     }
 
-    /// Checks the placement or error, and the ids of all warnings.
+    /// Checks the placement or error, and the ids of all warnings but the one that any scheduling annotation earns.
     #[track_caller]
     fn gives(&self, outcome: &str, warnings: &[&str]) {
         let report = self.report();
         let got = report.placement.as_ref().map_or_else(|| format!("{:?}", report.error.unwrap()), show_placement);
-        let ids: Vec<_> = report.warnings.iter().map(|warning| &*warning.id).collect();
+        let ids: Vec<_> = report
+            .warnings
+            .iter()
+            .map(|warning| &*warning.id)
+            .filter(|id| *id != super::warnings::OVERRIDES_POLICY)
+            .collect();
         assert_eq!((&*got, &*ids), (outcome, warnings));
     }
 }

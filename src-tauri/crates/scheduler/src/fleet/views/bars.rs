@@ -54,8 +54,7 @@ impl ReplicaBars {
     /// The record against the decision, with what each member reports.
     pub(super) fn with_reports(fleet: &Fleet, decision: &Decision) -> Self {
         let Some(subject) = &decision.subject else { return Self { bars: Vec::new(), counted: false, hidden: 0 } };
-        let previewed = (decision.outcome.as_ref().unwrap_or(&subject.current), subject.whole());
-        let mut all = Self::new(subject.recorded(), previewed);
+        let mut all = Self::new(subject.recorded(), (&decision.sent(), subject.whole()));
         let Some(record) = subject.record else { return all };
         let reports = fleet.reports.get(&(subject.namespace, &*record.name)).copied();
         for bar in &mut all.bars {
@@ -100,6 +99,6 @@ impl ReplicaBars {
 
 impl Subject<'_> {
     pub(super) fn recorded(&self) -> Counts<'_> {
-        (&self.current, self.record.and_then(|record| record.source.own_replicas(self.config)))
+        (&self.sent, self.record.and_then(|record| record.source.own_replicas(self.config)))
     }
 }

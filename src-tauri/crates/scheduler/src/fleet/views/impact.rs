@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use qd_model::kubeadmiral::{self as ka, Cluster, FederatedCluster, Workload};
+use qd_model::kubeadmiral::{Cluster, Workload};
 use qd_model::wording::{counted, listed};
-use qd_model::{Entry, Health, Object, Snapshot, from_value};
+use qd_model::{Entry, Health, Object, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
@@ -12,7 +12,7 @@ use super::bars::ReplicaBars;
 use super::leaving::keep_copy;
 use super::subject::FleetSubject;
 use super::triggers::{self, Trigger};
-use crate::fleet::{Fleet, FleetNote, Settings, warnings};
+use crate::fleet::{Fleet, FleetNote, Settings, before_and_after, warnings};
 
 const MOST_CLUSTERS: usize = 12;
 
@@ -50,21 +50,10 @@ pub fn impact_of(
     deleted: &[Object],
     entry: fn(&Object) -> Entry,
 ) -> FleetImpact {
-    let gone =
-        |snapshot: Snapshot, object: &Object| snapshot.without(&object.kind, |entry| entry.named_key() == object.key);
-    let changed = deleted.iter().fold(snapshot.with(saved.iter().map(entry)), gone);
-    let before = Fleet::new(snapshot, settings);
-    // A saved cluster comes without its status, which stays as it is.
-    let clusters = saved.iter().filter(|object| object.kind == ka::CLUSTER).map(|object| from_value(&object.value));
-    let edited: Vec<_> = clusters
-        .filter(|cluster: &FederatedCluster| cluster.status.is_none())
-        .map(|cluster| Cluster::from(&cluster))
-        .filter_map(|new| Some(Cluster { labels: new.labels, taints: new.taints, ..before.member(&new.name)?.clone() }))
-        .collect();
-    let mut after = Fleet::new(&changed, settings);
-    after.set_clusters(edited.iter().chain(after.members.clone()));
-    let removed: Vec<_> = before.members.iter().copied().filter(|own| after.member(&own.name).is_none()).collect();
-    FleetImpact::new(&before, &after, &[], &removed)
+    before_and_after(snapshot, settings, (saved, deleted), entry, |before, after| {
+        let removed: Vec<_> = before.members.iter().copied().filter(|own| after.member(&own.name).is_none()).collect();
+        FleetImpact::new(before, after, &[], &removed)
+    })
 }
 
 impl FleetImpact {
@@ -130,6 +119,7 @@ impl FleetMove {
         let (was, will) = (before.preview(old), after.preview(new));
         let (subject, earlier) = (will.subject.as_ref()?, was.subject.as_ref()?);
         let policies = (before.policy(earlier).ok().flatten(), after.policy(subject).ok().flatten());
+        let is_policy_edited = policies.0 != policies.1;
         let (acts, when) = match policies {
             _ if will.outcome.is_err() => (false, "It stays where it is, and is no longer scheduled.".to_owned()),
             _ if triggers::workload_changed(old, new, subject.config) => {
@@ -143,19 +133,27 @@ impl FleetMove {
         };
 
         let mut warnings = will.warnings.clone();
-        warnings.retain(|warning| warning.health != Health::Neutral && !was.warnings.contains(warning));
+        // These two are no news, but they explain why the change does less than it seems to.
+        let explains = |warning: &FleetNote| match warning.id.as_str() {
+            warnings::OVERRIDES_POLICY => is_policy_edited,
+            warnings::OVERRIDE_FAILED => was.outcome != will.outcome || old != new,
+            _ => false,
+        };
+        warnings.retain(|it| explains(it) || it.health != Health::Neutral && !was.warnings.contains(it));
         if let (Err(error), true) = (&will.outcome, was.outcome != will.outcome) {
             let id = format!("{:?}", error.code);
             warnings.insert(0, FleetNote { id, health: Health::Failing, message: error.message.clone() });
         }
         // A run that the change starts also makes up for any earlier change that started none.
         let catches_up = acts && subject.record.is_some();
+        let (was_sent, sent) = (was.sent(), will.sent());
         let now = match &was.outcome {
-            Ok(placement) if subject.record.is_none() => (placement, earlier.whole()),
-            _ => (&subject.current, if catches_up { earlier.whole() } else { subject.whole() }),
+            Ok(_) if subject.record.is_none() => (&was_sent, earlier.whole()),
+            _ => (&subject.sent, if catches_up { earlier.whole() } else { subject.whole() }),
         };
         let then = match &will.outcome {
-            Ok(placement) if catches_up || was.outcome != will.outcome || old != new => (placement, subject.whole()),
+            _ if will.held_up().is_some() => now,
+            Ok(_) if catches_up || was.outcome != will.outcome || old != new => (&sent, subject.whole()),
             _ => now,
         };
         let replicas = ReplicaBars::new(now, then);

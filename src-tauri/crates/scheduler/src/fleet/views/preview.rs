@@ -1,6 +1,6 @@
 //! One workload: where it is now, where it would go, and why the two may differ.
 
-use qd_model::kubeadmiral::{self as ka, Resource, Workload};
+use qd_model::kubeadmiral::{self as ka, HELD_UP, Resource, Workload};
 use qd_model::wording::counted;
 use qd_model::{Cell, CellView, Health};
 use serde::Serialize;
@@ -41,9 +41,9 @@ impl FleetPreview {
             headline,
             health,
             policy: subject.and_then(policy_link),
-            propagation: subject.and_then(propagation),
+            propagation: propagation(&decision),
             replicas: ReplicaBars::recorded(fleet, &decision),
-            drift: drift(&decision),
+            drift: drift(&decision).into_iter().chain(overridden_counts(&decision)).collect(),
             trace: decision.run.as_ref().and_then(|(unit, trace)| FleetTrace::new(unit, trace)),
             warnings: decision.warnings.into_iter().chain(katalyst_note(fleet, workload)).collect(),
         }
@@ -64,8 +64,9 @@ pub(super) fn policy_link(subject: &Subject) -> Option<CellView> {
     Some(Cell::named(kind, if kind == ka::POLICY { subject.namespace } else { "" }, name).view())
 }
 
-pub(super) fn propagation(subject: &Subject) -> Option<CellView> {
-    let (health, word) = subject.record?.propagation();
+pub(super) fn propagation(decision: &Decision) -> Option<CellView> {
+    let recorded = decision.subject.as_ref()?.record?.propagation();
+    let (health, word) = if decision.held_up().is_some() { (Health::Failing, HELD_UP) } else { recorded };
     Some(Cell::status(health, word).view())
 }
 
@@ -87,9 +88,13 @@ fn headline(decision: &Decision) -> (Health, String) {
         Ok(placement) => placement,
         Err(error) => return (Health::Failing, format!("Not scheduled. {}", error.message)),
     };
+    if let Some(failure) = decision.held_up() {
+        return (Health::Failing, format!("{HELD_UP} by {}", failure.origin));
+    }
+    let (sent, whole) = (decision.sent(), decision.subject.as_ref().and_then(Subject::whole));
     let worst = decision.warnings.iter().map(|warning| warning.health).fold(Health::Healthy, Health::min);
     let clusters = counted(placement.len() as i64, "cluster");
-    let replicas = placement.values().flatten().fold(0, |sum: i64, count| sum.saturating_add(*count));
+    let replicas = sent.values().filter_map(|count| count.or(whole)).fold(0, i64::saturating_add);
     match &decision.run {
         None => (
             if worst == Health::Healthy { Health::Neutral } else { worst },
@@ -97,9 +102,21 @@ fn headline(decision: &Decision) -> (Health, String) {
         ),
         Some(_) if placement.is_empty() => (worst, "Goes to no cluster".to_owned()),
         Some((_, trace)) if trace.kept_sticky => (worst, format!("Stays in {clusters}")),
-        Some((unit, _)) if unit.total.is_some() => (worst, format!("{} in {clusters}", counted(replicas, "replica"))),
+        Some((unit, _)) if unit.total.is_some() || whole.is_some() && sent != *placement => {
+            (worst, format!("{} in {clusters}", counted(replicas, "replica")))
+        }
         Some(_) => (worst, format!("A whole copy in {}{clusters}", if placement.len() == 1 { "" } else { "each of " })),
     }
+}
+
+/// Says where the counts are not the scheduler's.
+fn overridden_counts(decision: &Decision) -> Option<String> {
+    let (whole, delivery) = (decision.subject.as_ref()?.whole(), decision.overridden.as_ref()?);
+    let changed = decision.outcome.as_ref().ok()?.iter().filter_map(|(name, count)| {
+        let (scheduled, sent) = (count.or(whole)?, delivery.copies.get(name)?.replicas?);
+        (scheduled != sent).then(|| format!("{name} gets {sent} in place of {scheduled}"))
+    });
+    some_of(changed).map(|changed| format!("By an override, {changed}. No other cluster makes up for it."))
 }
 
 fn drift(decision: &Decision) -> Vec<String> {
@@ -115,9 +132,7 @@ fn drift(decision: &Decision) -> Vec<String> {
         }
         _ => {}
     }
-    if let Some(names) = some_of(record.overridden(&subject.config.replica_path)) {
-        reasons.push(format!("An override policy changes the replica count in {names} after scheduling."));
-    }
+
     if let Some(names) = some_of(record.placed_by_others()) {
         reasons.push(format!("Other controllers also send it to {names}, as when it follows a workload that uses it."));
     }

@@ -10,7 +10,7 @@ use specta::Type;
 use super::bars::ReplicaBars;
 use super::preview::{open_question, policy_link, propagation};
 use super::subject::FleetSubject;
-use crate::fleet::warnings::about_reading;
+use crate::fleet::warnings::{OVERRIDE_FAILED, about_reading};
 use crate::fleet::{Fleet, FleetNote, KINDS, WORKLOAD_KINDS};
 
 const MOST_ROWS: usize = 200;
@@ -85,19 +85,23 @@ impl FleetWorkload {
         let recorded =
             subject.and_then(|subject| subject.record).map_or(Health::Working, |record| record.propagation().0);
         let unknown = open_question(fleet, workload, &decision);
+        let failed = decision.warnings.iter().find(|warning| warning.id == OVERRIDE_FAILED);
+        let unchecked = decision.overridden.as_ref().and_then(|delivery| delivery.failures.first());
         let (health, differs) = match &decision.outcome {
             _ if unknown.is_some() => (Health::Warning, unknown.clone()),
             Err(error) => (Health::Failing, Some(error.message.clone())),
+            Ok(_) if let Some(note) = failed => (Health::Failing, Some(note.message.clone())),
+            Ok(_) if let Some(note) = unchecked => (Health::Warning, Some(note.to_string())),
             Ok(_) if replicas.differ() => (Health::Warning, Some(replicas.changes())),
             Ok(_) => (Health::Healthy, None),
         };
         Self {
             subject: FleetSubject::new(workload, subject),
             policy: subject.and_then(policy_link),
-            propagation: subject.and_then(propagation),
+            propagation: propagation(&decision),
             replicas: replicas.at_most(MOST_CLUSTERS),
             differs,
-            fails: decision.outcome.is_err() && unknown.is_none(),
+            fails: (decision.outcome.is_err() || failed.is_some()) && unknown.is_none(),
             warnings: decision.warnings.iter().filter(|warning| warning.health != Health::Neutral).count() as u32,
             health: health.min(recorded),
         }

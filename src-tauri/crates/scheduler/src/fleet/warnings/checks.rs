@@ -4,13 +4,14 @@ use qd_model::kubeadmiral::Workload;
 
 use super::list::{FleetNote, Warnings};
 use super::run::Run;
-use super::{chance, division, inputs, stages};
+use super::{chance, division, inputs, overrides, stages};
 use crate::fleet::{Decision, Fleet, KINDS, WORKLOAD_KINDS};
 
 /// The warnings about one decision.
 pub fn about(fleet: &Fleet, workload: &Workload, decision: &Decision) -> Vec<FleetNote> {
     let mut found = Warnings::default();
     inputs::check(fleet, workload, decision, &mut found);
+    overrides::check(workload, decision, &mut found);
     if let (Some(subject), Some((unit, trace))) = (&decision.subject, &decision.run) {
         let run = Run { fleet, subject, unit, trace, outcome: &decision.outcome };
         stages::check(&run, &mut found);

@@ -10,7 +10,7 @@ use crate::fleet::{Decision, ErrorCode, Fleet, KINDS};
 pub(super) fn check(fleet: &Fleet, workload: &Workload, decision: &Decision, found: &mut Warnings) {
     unreadable(fleet, KINDS, found);
     ignored(workload, decision, found);
-    left_out(workload, decision, found);
+    left_out(decision, found);
     let own = &workload.overrides;
     let disabled = decision.outcome.as_ref().is_err_and(|error| error.code == ErrorCode::SchedulingDisabled);
     if let Some(value) = own.no_scheduling.as_ref().filter(|value| disabled && *value != "true") {
@@ -68,18 +68,7 @@ fn ignored(workload: &Workload, decision: &Decision, found: &mut Warnings) {
     }
 }
 
-fn left_out(workload: &Workload, decision: &Decision, found: &mut Warnings) {
-    for (label, kind) in [
-        (annotations::OVERRIDE_LABEL, "OverridePolicy"),
-        (annotations::CLUSTER_OVERRIDE_LABEL, "ClusterOverridePolicy"),
-    ] {
-        if let Some(name) = workload.labels.get(label) {
-            let message = format!(
-                "{kind} {name} is applied after scheduling and is left out here. It can change replica counts."
-            );
-            found.add(Health::Neutral, "override-policy", message);
-        }
-    }
+fn left_out(decision: &Decision, found: &mut Warnings) {
     if let Some(names) = decision.run.as_ref().and_then(|(unit, _)| some_of(unit.pipeline.webhooks.iter())) {
         let message = format!(
             "The preview cannot ask webhook plugin {names}, so it is not exact: a webhook may reject, score or reorder clusters."

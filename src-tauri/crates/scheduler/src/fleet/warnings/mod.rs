@@ -5,8 +5,10 @@ mod checks;
 mod division;
 mod inputs;
 mod list;
+mod overrides;
 mod run;
 mod stages;
 
 pub(super) use checks::{about, about_reading};
 pub use list::FleetNote;
+pub(super) use overrides::{OVERRIDE_FAILED, OVERRIDES_POLICY};

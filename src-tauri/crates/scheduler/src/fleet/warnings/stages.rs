@@ -1,12 +1,11 @@
 //! Oddities of the filter, score and select stages.
 
-use qd_model::kubeadmiral::{Mode, Placement, Resource};
+use qd_model::kubeadmiral::{Matcher, Mode, Placement, Resource, any_matches};
 use qd_model::{Health, timestamp};
 
 use super::list::Warnings;
 use super::run::Run;
 use crate::fleet::filter::Rejection;
-use crate::fleet::matching::{Matcher, any_matches};
 use crate::fleet::text::{in_brief, some_of};
 use crate::fleet::variation::Variation;
 

@@ -1,11 +1,12 @@
 //! Affinity terms, checked once and then matched against every cluster.
 
-use qd_model::Requirement;
-use qd_model::kubeadmiral::{Cluster, Expression, Term};
+use super::{Cluster, Expression, Term};
+use crate::Requirement;
 
 type Checked = Result<Vec<Requirement>, String>;
 
-pub(super) struct Matcher {
+/// One affinity term.
+pub struct Matcher {
     labels: Checked,
     fields: Checked,
 }
@@ -39,6 +40,6 @@ impl Matcher {
 }
 
 /// Terms are tried in order, and reaching an invalid one is an error even if a later one would match.
-pub(super) fn any_matches<'m>(terms: &'m [Matcher], cluster: &Cluster) -> Result<bool, &'m str> {
+pub fn any_matches<'m>(terms: &'m [Matcher], cluster: &Cluster) -> Result<bool, &'m str> {
     terms.iter().map(|term| term.matches(cluster)).find(|result| *result != Ok(false)).unwrap_or(Ok(false))
 }
