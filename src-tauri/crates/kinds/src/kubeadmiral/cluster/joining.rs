@@ -61,7 +61,7 @@ fn explain_authorities(write: &Write<FederatedCluster>, name: &str, secret: &str
     let stored = write.snapshot.look_up(SECRET, SYSTEM_NAMESPACE, secret).ok().flatten();
     let lacks = match saved {
         Some(saved) => saved.keys().as_ref().is_some_and(lacks_authority),
-        None => stored.and_then(|entry| entry.summary::<Secret>()?.as_ref()).is_some_and(lacks_authority),
+        None => stored.and_then(|entry| entry.summary::<Secret>()?.keys.as_ref()).is_some_and(lacks_authority),
     };
     if lacks {
         let text = format!(
