@@ -20,6 +20,7 @@ mod reach;
 mod render;
 mod support;
 mod tables;
+mod timeline;
 mod troubleshooting;
 pub mod window;
 
@@ -175,6 +176,10 @@ pub fn api() -> Builder<tauri::Wry> {
         reach::watch_reach_matrix,
         reach::watch_reach_cell,
         reach::watch_reach_answer,
+        timeline::record_changes,
+        timeline::watch_timeline,
+        timeline::timeline_difference,
+        timeline::compare_revisions,
         window::start,
         window::set_preference,
         window::open_url,

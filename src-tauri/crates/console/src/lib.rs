@@ -28,11 +28,13 @@ pub mod podling;
 pub mod practice;
 pub mod preferences;
 pub mod reach;
+mod recorder;
 pub mod render;
 pub mod sizes;
 pub mod storage;
 pub mod store;
 pub mod table;
+pub mod timeline;
 pub mod usage;
 pub mod view;
 

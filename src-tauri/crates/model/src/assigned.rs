@@ -8,7 +8,8 @@ use crate::kubeadmiral::ACCOUNT_TOKEN_KEY;
 use crate::kubernetes::managers::{MANAGER, ManagedFields};
 use crate::kubernetes::{SECRET, remove_fields};
 
-pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// The annotation in which kubectl keeps a copy of what it applied.
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 const BOOKKEEPING: &[&str] = &[
     "creationTimestamp",

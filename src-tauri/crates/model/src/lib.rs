@@ -43,7 +43,7 @@ pub mod wording;
 
 pub use action::Action;
 pub use assigned::{
-    changed_fields, editable, edited_fields, is_copy, is_dump, portable, restorable, without_bookkeeping,
+    LAST_APPLIED, changed_fields, editable, edited_fields, is_copy, is_dump, portable, restorable, without_bookkeeping,
 };
 pub use decode::{Readable, from_json, from_value, from_value_strict, misshapen_field};
 pub use dependency::{Dependencies, Dependency, Part, Purpose, Target};

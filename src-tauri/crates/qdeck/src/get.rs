@@ -96,7 +96,7 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
 
     let layout = session.connection.layout();
     let table = Table::new(&snapshot, &kind.id, served.as_ref().or(Some(kind))).with_files(layout.as_ref(), &kind.id);
-    print(&table, &table.filter(&namespaces, &search), json)
+    print(&table, &table.in_usual_order(&table.filter(&namespaces, &search)), json)
 }
 
 fn print(table: &Table, positions: &[usize], json: bool) -> Result<()> {

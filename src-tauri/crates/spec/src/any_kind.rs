@@ -23,7 +23,7 @@ pub trait AnyKind: Sync {
     fn resource(&self) -> ResourceType;
     fn area(&self) -> Area;
     fn on_overview(&self) -> bool;
-    fn newest_first(&self) -> bool;
+    fn sorted_by(&self) -> Option<&'static str>;
     fn checked_by(&self) -> CheckedBy;
     fn reads(&self) -> &'static [&'static str];
     fn row_reads(&self) -> &'static [&'static str];
@@ -67,8 +67,8 @@ impl<K: Kind> AnyKind for K {
         K::ON_OVERVIEW
     }
 
-    fn newest_first(&self) -> bool {
-        K::NEWEST_FIRST
+    fn sorted_by(&self) -> Option<&'static str> {
+        K::SORTED_BY
     }
 
     fn checked_by(&self) -> CheckedBy {

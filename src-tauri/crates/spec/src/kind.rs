@@ -23,8 +23,8 @@ pub trait Kind: Sync + 'static {
     const AREA: Area;
     /// Whether the overview gives the kind a tile and lists the problems of its rows.
     const ON_OVERVIEW: bool = false;
-    /// Whether its table starts with the newest object, and not in the order of names.
-    const NEWEST_FIRST: bool = false;
+    /// The id of the column that its table starts out sorted by, in place of the name. Times sort newest first.
+    const SORTED_BY: Option<&str> = None;
     const CHECKED_BY: CheckedBy = CheckedBy::Schema;
     const NAME_SYNTAX: NameSyntax = NameSyntax::Subdomain;
     /// The name of an object of this kind that the cluster itself puts in every namespace.

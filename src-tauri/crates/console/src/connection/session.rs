@@ -14,6 +14,7 @@ use serde_json::Value;
 use tokio::sync::watch;
 
 use super::usage_history::UsageHistory;
+use crate::recorder::Recorder;
 use crate::store::{Lease, Store};
 
 /// How long a snapshot waits for its kinds. Those that are not ready by then are marked as loading.
@@ -31,6 +32,7 @@ pub struct Session {
     /// The open connections that a folder's settings name as sources of custom kinds' schemas.
     pub(super) schema_lenders: Mutex<Vec<Weak<Session>>>,
     pub(crate) usage: Arc<UsageHistory>,
+    pub(crate) recorder: Arc<Recorder>,
     /// When the connection stopped answering, if it has.
     pub(super) failing_since: Arc<Mutex<Option<Timestamp>>>,
     /// For a service that installs into a cluster, that cluster's session.
@@ -45,6 +47,7 @@ impl Session {
             id,
             serial: OPENED.fetch_add(1, Ordering::Relaxed),
             store: Arc::new(Store::new(connection.clone())),
+            recorder: Arc::new(Recorder::new(connection.clone())),
             connection,
             usage: Arc::default(),
             failing_since: Arc::default(),

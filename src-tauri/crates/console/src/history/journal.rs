@@ -23,6 +23,25 @@ const RETENTION_SETTING: &str = "history/retention";
 /// A change, and the position of one of its steps.
 type StepId = (ChangeId, u32);
 
+/// Whether a step was sent to the connection `?1`, or to the cluster of uid `?2`, server `?3` and authority `?4`. The
+/// conditions on the cluster are those of `ClusterIdentity::is_same`.
+macro_rules! step_is_on {
+    () => {
+        "connection = ?1 OR entry ->> '$.cluster.uid' = ?2
+         OR (entry ->> '$.cluster.server' = ?3 AND entry ->> '$.cluster.authority' = ?4
+             AND (?2 IS NULL OR entry ->> '$.cluster.uid' IS NULL))"
+    };
+}
+
+/// A step, with the title and the time of its change.
+pub(crate) struct PastStep {
+    pub change: ChangeId,
+    pub position: u32,
+    pub title: String,
+    pub time: i64,
+    pub entry: Entry,
+}
+
 /// How a change relates to an earlier one.
 pub(crate) enum Origin<'a> {
     New,
@@ -208,14 +227,32 @@ impl Journal {
         cluster: ClusterIdentity,
         limit: u32,
     ) -> Result<Vec<ChangeId>> {
-        // The conditions on the cluster are those of `ClusterIdentity::is_same`.
-        let query = "SELECT id FROM changes WHERE ?1 IS NULL OR id IN (
-                       SELECT change FROM change_steps WHERE connection = ?1 OR entry ->> '$.cluster.uid' = ?2
-                         OR (entry ->> '$.cluster.server' = ?3 AND entry ->> '$.cluster.authority' = ?4
-                             AND (?2 IS NULL OR entry ->> '$.cluster.uid' IS NULL)))
-                     ORDER BY rowid DESC LIMIT ?5";
+        let query = concat!(
+            "SELECT id FROM changes WHERE ?1 IS NULL OR id IN (SELECT change FROM change_steps WHERE ",
+            step_is_on!(),
+            ") ORDER BY rowid DESC LIMIT ?5"
+        );
         let connection = connection.map(ToString::to_string);
         self.select_ids(query, (connection, cluster.uid, cluster.server, cluster.authority, limit)).await
+    }
+
+    /// The latest steps on this connection or on `cluster`, newest first.
+    pub(super) async fn latest_steps(
+        &self,
+        connection: &ConnectionId,
+        cluster: ClusterIdentity,
+        limit: u32,
+    ) -> Result<Vec<PastStep>> {
+        let query = concat!(
+            "SELECT change, position, title, time, entry FROM change_steps JOIN changes ON change = id WHERE ",
+            step_is_on!(),
+            " ORDER BY change_steps.rowid DESC LIMIT ?5"
+        );
+        let read = |row: &Row| {
+            let (change, position, title, time) = (ChangeId(row.get(0)?), row.get(1)?, row.get(2)?, row.get(3)?);
+            Ok(PastStep { change, position, title, time, entry: decode(&row.get::<_, String>(4)?)? })
+        };
+        self.select(query, (connection.to_string(), cluster.uid, cluster.server, cluster.authority, limit), read).await
     }
 
     pub(super) async fn retention(&self) -> Result<Retention> {

@@ -12,7 +12,7 @@ mod summary;
 pub use diff::StepDiff;
 pub(crate) use entry::{Bodies, Entry, Label};
 pub use entry::{ChangeId, StepVerb};
-pub(crate) use journal::{Journal, Origin};
+pub(crate) use journal::{Journal, Origin, PastStep};
 pub use progress::ChangeProgress;
 pub use retention::Retention;
 pub use service::History;

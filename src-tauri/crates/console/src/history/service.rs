@@ -9,7 +9,7 @@ use qd_spec::plan::StepState;
 
 use super::diff::StepDiff;
 use super::entry::ChangeId;
-use super::journal::Journal;
+use super::journal::{Journal, PastStep};
 use super::progress::{ChangeProgress, lease_for};
 use super::retention::Retention;
 use super::summary::{ChangeSummary, summarize};
@@ -61,6 +61,19 @@ impl History {
                 tokio::time::sleep(BATCH).await;
             }
         }))
+    }
+
+    /// The latest steps on the cluster that a connection leads to now, or else on the connection, newest first.
+    pub(crate) async fn steps(&self, connection: &ConnectionId, limit: u32) -> Result<Vec<PastStep>> {
+        let cluster = self.connections.profile(connection)?.cluster;
+        let mut steps = self.journal.latest_steps(connection, cluster.clone().unwrap_or_default(), limit).await?;
+        steps.retain(|step| step.entry.cluster.iter().zip(&cluster).all(|(then, now)| then.is_same(now)));
+        Ok(steps)
+    }
+
+    /// Notified whenever the journal changes.
+    pub(crate) fn changed(&self) -> tokio::sync::watch::Receiver<()> {
+        self.journal.changed.subscribe()
     }
 
     /// Makes every view of history read it again, since another instance may have written to it.

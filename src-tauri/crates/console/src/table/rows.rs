@@ -31,6 +31,8 @@ pub struct Table<'a> {
     files: FileColumns<'a>,
     /// These come after Age.
     added: AddedCells<'a>,
+    /// The kind's own order, where that is not by name.
+    usual_sort: Option<TableSort>,
 }
 
 impl<'a> Table<'a> {
@@ -59,7 +61,17 @@ impl<'a> Table<'a> {
             column.optional = rows.iter().all(|(_, row)| row.cells.get(position).is_none_or(|it| *it == Cell::Empty));
         }
         make_distinct(&mut columns, own);
-        Self { columns, namespaced, amounts, files: FileColumns::default(), added: AddedCells::default(), total, rows }
+        let usual_sort = definition.sorted_by().map(|column| TableSort { column: column.into(), descending: false });
+        Self {
+            columns,
+            namespaced,
+            usual_sort,
+            amounts,
+            files: FileColumns::default(),
+            added: AddedCells::default(),
+            total,
+            rows,
+        }
     }
 
     /// The word for an object that is being deleted, unless its status is that word already.
@@ -174,9 +186,15 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// These rows in the order that the kind's table starts out in.
+    pub fn in_usual_order(&self, positions: &[usize]) -> Vec<usize> {
+        self.sorted(positions, None, 0..positions.len())
+    }
+
     /// The rows in `range` of the sorted table. Only those are put in order, which keeps this linear.
     fn sorted(&self, positions: &[usize], sort: Option<&TableSort>, range: Range<usize>) -> Vec<usize> {
         let by = sort
+            .or(self.usual_sort.as_ref())
             .and_then(|sort| Some((self.columns.iter().position(|column| column.id == sort.column)?, sort.descending)));
         let Some((column, descending)) = by.filter(|_| !range.is_empty()) else { return positions[range].to_vec() };
         let mut keyed: Vec<_> = positions.iter().map(|&position| (self.sort_key(position, column), position)).collect();
@@ -301,6 +319,19 @@ mod tests {
             names(TableQuery { sort, first: 2, count: 3, ..TableQuery::default() }),
             ["Web-1", "Web-8", "Web-5"]
         );
+    }
+
+    #[test]
+    fn events_start_out_with_the_one_last_seen() {
+        let event = |(name, seen): (&str, i64)| {
+            let metadata = json!({"name": name, "creationTimestamp": qd_model::timestamp(100 - seen)});
+            Object::named("Event".into(), json!({"metadata": metadata, "lastTimestamp": qd_model::timestamp(seen)}))
+        };
+        let snapshot = registry::snapshot(&[("a", 70), ("b", 90), ("c", 80)].map(event));
+        let table = Table::new(&snapshot, "Event", None);
+        let rows = table.view(&TableQuery { count: 3, ..TableQuery::default() }, Freshness::default()).rows;
+        assert_eq!(rows.iter().map(|row| &*row.name).collect::<String>(), "bca");
+        assert_eq!(table.in_usual_order(&[0, 1, 2]), [1, 2, 0]);
     }
 
     #[test]

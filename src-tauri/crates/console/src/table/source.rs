@@ -13,7 +13,7 @@ use specta::Type;
 
 use super::added::{AddedColumn, FieldValues};
 use super::export::csv;
-use super::query::{TableQuery, TableRow, TableSort, TableView};
+use super::query::{TableQuery, TableRow, TableView};
 use super::rows::Table;
 use super::search::Search;
 use crate::connection::{Connections, Session};
@@ -40,11 +40,9 @@ struct Source {
 
 impl Source {
     /// The leases are those of the table, and then of its field columns.
-    async fn open(connections: &Connections, id: &ConnectionId, mut query: TableQuery) -> Result<(Self, Vec<Lease>)> {
+    async fn open(connections: &Connections, id: &ConnectionId, query: TableQuery) -> Result<(Self, Vec<Lease>)> {
         let (session, kind) = (connections.session(id).await?, query.kind.clone());
-        if query.sort.is_none() && registry::kind(&kind).newest_first() {
-            query.sort = Some(TableSort { column: "age".to_owned(), descending: false });
-        }
+
         let extent = if query.with_secrets { Extent::WithSecrets } else { Extent::Usual };
         let kinds = [&Table::reads(&kind), registry::kind(&kind).amount_reads()].concat();
         let queries: Vec<_> = kinds.into_iter().map(|kind| Query::from(kind).with_extent(extent)).collect();
@@ -208,6 +206,7 @@ mod tests {
 
     use super::*;
     use crate::table::added::ColumnSource;
+    use crate::table::query::TableSort;
     use crate::{Config, Console};
 
     /// A console on a folder of 500 pods and a Secret.

@@ -1,7 +1,9 @@
 //! HorizontalPodAutoscalers.
 
-use qd_model::kubernetes::{AUTOSCALER, Autoscaler, MetricReading};
-use qd_model::{Cell, Column, Model, NoteLevel, Report, Row};
+use qd_model::kubernetes::{AUTOSCALER, Autoscaler, MetricReading, ScalingPolicy, ScalingRules};
+use qd_model::wording::counted;
+use qd_model::{Cell, Column, Entry, Model, NoteLevel, Report, Row, Snapshot};
+use qd_spec::detail::Detail;
 use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, CheckedBy, Kind, RuleContext};
 use serde_json::Value;
@@ -41,15 +43,61 @@ impl Kind for AutoscalerKind {
         ])
     }
 
+    fn detail(autoscaler: &Autoscaler, _: &Entry, _: &Snapshot, detail: &mut Detail) {
+        let Autoscaler { spec, status, .. } = autoscaler;
+        detail.summary.retain(|fact| fact.label != "Metrics");
+        detail.summary([
+            ("Desired replicas", Cell::number(status.desired_replicas)),
+            ("Last scaled", Cell::time(status.last_scale_time)),
+        ]);
+        detail.table(
+            "Metrics",
+            ["Metric", "On", "Current", "Target"],
+            autoscaler.metrics().into_iter().map(metric_row),
+        );
+        for (title, rules) in [("Scaling up", &spec.behavior.scale_up), ("Scaling down", &spec.behavior.scale_down)] {
+            detail.facts(title, rules.iter().flat_map(scaling_facts));
+        }
+    }
+
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
         Field::check(document, report, autoscaler::check);
     }
 }
 
 /// `cpu: 93%/60%`. Unlike kubectl, it names every metric.
-fn reading(MetricReading { name, current, target, is_averaged }: &MetricReading) -> String {
+fn reading(MetricReading { name, current, target, is_averaged, .. }: &MetricReading) -> String {
     let (current, target) = (current.as_deref().unwrap_or("<unknown>"), target.as_deref().unwrap_or("<auto>"));
     format!("{name}: {current}/{target}{}", if *is_averaged { " (avg)" } else { "" })
+}
+
+fn metric_row(MetricReading { name, current, target, is_averaged, measured_on }: MetricReading) -> [Cell; 4] {
+    let target = target.map(|target| match (target.ends_with('%'), is_averaged) {
+        (true, _) => format!("{target} of requests"),
+        (false, true) => format!("{target} per pod"),
+        (false, false) => target,
+    });
+    let current = current.unwrap_or_else(|| "Unknown".to_owned());
+    [name, measured_on, current, target.unwrap_or_default()].map(Cell::text)
+}
+
+fn scaling_facts(rules: &ScalingRules) -> [(&'static str, Cell); 4] {
+    let limit = |ScalingPolicy { unit, value, period_seconds }: &ScalingPolicy| {
+        let amount = if unit == "Percent" { format!("{value}%") } else { counted(value, "pod") };
+        format!("{amount} in {}", counted(period_seconds, "second"))
+    };
+    let chosen = match &*rules.select_policy {
+        "Disabled" => "Disabled: it never scales this way",
+        "Min" => "Min: the policy that changes least",
+        _ => "Max: the policy that changes most",
+    };
+    let window = rules.stabilization_window_seconds.map(|seconds| Cell::text(counted(seconds, "second")));
+    [
+        ("Stabilization window", window.unwrap_or_default()),
+        ("Policies", Cell::joined(rules.policies.iter().map(limit))),
+        ("Select policy", Cell::text(chosen)),
+        ("Tolerance", Cell::text(&*rules.tolerance)),
+    ]
 }
 
 /// Warns where a write changes the replicas of a workload that an autoscaler sets.

@@ -3,12 +3,14 @@
 use qd_model::kubernetes::{
     CsiCapacity, CsiDriver, NODE, STORAGE_CLASS, VOLUME, VolumeAttachment, VolumeAttributesClass,
 };
-use qd_model::{Cell, Column, Report, Row};
+use qd_model::{Cell, Column, Entry, Health, Report, Row, Snapshot};
+use qd_spec::detail::Detail;
 use qd_spec::{Area, CheckedBy, Kind, RuleContext};
 use serde_json::Value;
 
 use super::cells;
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::detail::settings;
 use crate::kubernetes::rules::{Field, classes};
 
 pub(super) struct CsiDriverKind;
@@ -86,6 +88,15 @@ impl Kind for VolumeAttachmentKind {
             Cell::flag(status.attached),
         ])
     }
+
+    fn detail(VolumeAttachment { status, .. }: &VolumeAttachment, _: &Entry, _: &Snapshot, detail: &mut Detail) {
+        for (action, error) in [("Attaching", &status.attach_error), ("Detaching", &status.detach_error)] {
+            if !error.message.is_empty() {
+                detail.notice(Health::Warning, format!("{action} failed: {}", error.message));
+            }
+        }
+        detail.facts("Attachment metadata", settings(&status.attachment_metadata));
+    }
 }
 
 pub(super) struct VolumeAttributesClassKind;
@@ -103,6 +114,10 @@ impl Kind for VolumeAttributesClassKind {
 
     fn row(class: &VolumeAttributesClass) -> Row {
         Row::new([Cell::text(&*class.driver_name)])
+    }
+
+    fn detail(class: &VolumeAttributesClass, _: &Entry, _: &Snapshot, detail: &mut Detail) {
+        detail.facts("Parameters", settings(&class.parameters));
     }
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {

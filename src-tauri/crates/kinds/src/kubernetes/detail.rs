@@ -1,12 +1,14 @@
 //! The parts of rows and detail panes that many kinds share.
 
-use qd_model::kubernetes::{AnyObject, Condition, EVENT, Event, EventSummary, ObjectMeta, POD, SERVICE};
-use qd_model::{Cell, Count, Entry, Health, Key, Labels, Owner, Seen, Snapshot, Stated, catalog, from_value};
+use qd_model::kubernetes::{
+    AnyObject, Condition, EVENT, Event, EventSummary, ObjectMeta, ObjectReference, POD, SERVICE,
+};
+use qd_model::{Cell, Count, Entry, Health, Key, Labels, Owner, Pairs, Seen, Snapshot, Stated, catalog, from_value};
 use qd_spec::detail::{Card, Detail};
 use serde_json::Value;
 
 /// The most rows in one section. The tables have the rest.
-const MOST_ROWS: usize = 50;
+pub(super) const MOST_ROWS: usize = 50;
 
 /// The status of a manifest that no server has seen, or else `status`.
 pub(crate) fn saved_or(is_saved_only: bool, health: Health, word: impl Into<Box<str>>) -> Cell {
@@ -17,6 +19,20 @@ pub(crate) fn saved_or(is_saved_only: bool, health: Health, word: impl Into<Box<
 pub fn owner_cell(owner: &Owner, namespace: &str) -> Cell {
     let namespace = if catalog::is_namespaced(&owner.kind) { namespace } else { "" };
     Cell::link(format!("{} {}", owner.kind.name(), owner.name), owner.kind.clone(), Key::named(namespace, &owner.name))
+}
+
+/// Each key with its value, as facts.
+pub(super) fn settings(pairs: &Pairs) -> impl Iterator<Item = (&str, Cell)> {
+    pairs.iter().map(|(key, value)| (key, Cell::text(&**value)))
+}
+
+pub(super) fn yes_or_no(holds: bool) -> Cell {
+    Cell::text(if holds { "Yes" } else { "No" })
+}
+
+/// The kind and the name in a reference that may not be followed, since it does not give the kind's id.
+pub(super) fn reference_text(reference: &ObjectReference) -> Cell {
+    Cell::text(format!("{} {}", reference.kind, Key::named(&reference.namespace, &reference.name)).trim())
 }
 
 fn status_cell(entry: &Entry) -> Cell {
@@ -111,6 +127,9 @@ fn condition_row(condition: &Condition) -> [Cell; 4] {
         "ResizePending",
         "Dangling",
         "Denied",
+        "ScalingLimited",
+        "ResizeError",
+        "VolumeError",
     ];
     let health = match (status, bad_when_true.iter().any(|ending| name.ends_with(ending))) {
         ("True", false) | ("False", true) => Health::Healthy,

@@ -1,11 +1,13 @@
 //! PodDisruptionBudgets.
 
-use qd_model::kubernetes::DisruptionBudget;
-use qd_model::{Cell, Column, Report, Row};
+use qd_model::kubernetes::{DisruptionBudget, POD};
+use qd_model::{Cell, Column, Entry, Report, Row, Snapshot, Stated};
+use qd_spec::detail::Detail;
 use qd_spec::{Area, CheckedBy, Kind, NameSyntax, RuleContext};
 use serde_json::Value;
 
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::detail::pod_table;
 use crate::kubernetes::rules::{Field, disruption_budget};
 
 pub(super) struct DisruptionBudgetKind;
@@ -17,6 +19,7 @@ impl Kind for DisruptionBudgetKind {
     const AREA: Area = Area::Config;
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
+    const READS: &[&str] = &[POD];
 
     fn columns() -> Vec<Column> {
         ["Min available", "Max unavailable", "Allowed disruptions"].map(Column::text).into()
@@ -28,6 +31,33 @@ impl Kind for DisruptionBudgetKind {
             Cell::text(&*spec.max_unavailable),
             Cell::number(status.disruptions_allowed),
         ])
+    }
+
+    fn detail(
+        DisruptionBudget { spec, status, .. }: &DisruptionBudget,
+        entry: &Entry,
+        snapshot: &Snapshot,
+        detail: &mut Detail,
+    ) {
+        let selected = match &spec.selector {
+            None => "None, so it protects no pod".to_owned(),
+            Some(selector) if selector.is_empty() => "All pods in the namespace".to_owned(),
+            Some(selector) => selector.to_string(),
+        };
+        detail.summary([
+            ("Selector", Cell::text(selected)),
+            ("Healthy pods", Cell::number(status.current_healthy)),
+            ("Must be healthy", Cell::number(status.desired_healthy)),
+            ("Expected pods", Cell::number(status.expected_pods)),
+            (
+                "Evicts unhealthy pods",
+                Cell::text(spec.unhealthy_pod_eviction_policy.stated().unwrap_or("IfHealthyBudget")),
+            ),
+        ]);
+        if let Some(selector) = &spec.selector {
+            let namespace = &*entry.meta.namespace;
+            pod_table(detail, snapshot.seen_covering(POD, namespace).matching(namespace, selector));
+        }
     }
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {

@@ -14,6 +14,7 @@ impl Kind for EventKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Cluster;
+    const SORTED_BY: Option<&str> = Some("last seen");
     const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
 
     fn columns() -> Vec<Column> {
@@ -47,6 +48,7 @@ impl Kind for GroupedEventKind {
     type Api = KubernetesApi;
 
     const AREA: Area = Area::Other;
+    const SORTED_BY: Option<&str> = EventKind::SORTED_BY;
     const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
 
     fn columns() -> Vec<Column> {

@@ -1,14 +1,16 @@
 //! Roles, their bindings and service accounts. The cluster-wide kinds look like their namespaced twins.
 
 use qd_model::kubernetes::{
-    CLUSTER_ROLE, ClusterRole, ClusterRoleBinding, PolicyRule, ROLE, Role, RoleBinding, ServiceAccount,
+    CLUSTER_ROLE, ClusterRole, ClusterRoleBinding, LocalReference, ObjectReference, PolicyRule, ROLE, Role,
+    RoleBinding, SECRET, SERVICE_ACCOUNT, ServiceAccount,
 };
-use qd_model::{Cell, Column, Entry, Report, Row, Snapshot, Stated};
+use qd_model::{Cell, Column, Entry, Health, Incomplete, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
 use qd_spec::{Area, CheckedBy, Deletion, Kind, NameSyntax, RuleContext};
 use serde_json::Value;
 
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::detail::yes_or_no;
 use crate::kubernetes::rules::{Field, rbac};
 
 pub(super) struct ServiceAccountKind;
@@ -23,6 +25,13 @@ impl Kind for ServiceAccountKind {
 
     fn columns() -> Vec<Column> {
         vec![Column::number("Secrets")]
+    }
+
+    fn detail(account: &ServiceAccount, entry: &Entry, _: &Snapshot, detail: &mut Detail) {
+        detail.summary([("Mounts its token", yes_or_no(account.automount_service_account_token.unwrap_or(true)))]);
+        let row = |secret: &LocalReference| [Cell::named(SECRET, &entry.meta.namespace, &secret.name)];
+        detail.table("Image pull secrets", ["Name"], account.image_pull_secrets.iter().map(row));
+        detail.table("Mountable secrets", ["Name"], account.secrets.iter().map(row));
     }
 
     fn row(account: &ServiceAccount) -> Row {
@@ -49,15 +58,7 @@ impl Kind for RoleKind {
     }
 
     fn detail(role: &Role, _: &Entry, _: &Snapshot, detail: &mut Detail) {
-        let row = |rule: &PolicyRule| {
-            let mut targets = [&*rule.resources, &*rule.non_resource_urls].concat().join(", ");
-            if !rule.resource_names.is_empty() {
-                targets = format!("{targets} named {}", rule.resource_names.join(", "));
-            }
-            let groups = rule.api_groups.iter().map(|group| group.stated().unwrap_or("core"));
-            [Cell::joined(&rule.verbs), Cell::text(targets), Cell::joined(groups)]
-        };
-        detail.table("Allows", ["Verbs", "Resources", "Groups"], role.rules.iter().map(row));
+        rule_table(&role.rules, detail);
         let selectors = role.aggregation_rule.iter().flat_map(|rule| &rule.cluster_role_selectors);
         detail.chips("Selects roles by", selectors.map(ToString::to_string));
     }
@@ -65,6 +66,18 @@ impl Kind for RoleKind {
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
         Field::check(document, report, rbac::role);
     }
+}
+
+fn rule_table(rules: &[PolicyRule], detail: &mut Detail) {
+    let row = |rule: &PolicyRule| {
+        let mut targets = [&*rule.resources, &*rule.non_resource_urls].concat().join(", ");
+        if !rule.resource_names.is_empty() {
+            targets = format!("{targets} named {}", rule.resource_names.join(", "));
+        }
+        let groups = rule.api_groups.iter().map(|group| group.stated().unwrap_or("core"));
+        [Cell::joined(&rule.verbs), Cell::text(targets), Cell::joined(groups)]
+    };
+    detail.table("Allows", ["Verbs", "Resources", "Groups"], rules.iter().map(row));
 }
 
 pub(super) struct RoleBindingKind;
@@ -77,8 +90,39 @@ impl Kind for RoleBindingKind {
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
 
+    const READS: &[&str] = &[ROLE, CLUSTER_ROLE];
+
     fn columns() -> Vec<Column> {
         vec![Column::wide("Role"), Column::wide("Subjects")]
+    }
+
+    fn detail(binding: &RoleBinding, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
+        let (RoleBinding { role_ref, subjects, .. }, own) = (binding, &*entry.meta.namespace);
+        detail.summary.retain(|fact| fact.label != "Subjects");
+        let reach = own.stated().map_or_else(|| "The whole cluster".to_owned(), |own| format!("The namespace {own}"));
+        detail.summary([("Kind of role", Cell::text(&*role_ref.kind)), ("Applies in", Cell::text(reach))]);
+        let row = |subject: &ObjectReference| match &*subject.kind {
+            SERVICE_ACCOUNT => {
+                let namespace = subject.namespace.stated().unwrap_or(own);
+                let account = Cell::named(SERVICE_ACCOUNT, namespace, &subject.name);
+                [Cell::text(SERVICE_ACCOUNT), account, Cell::text(namespace)]
+            }
+            kind => [Cell::text(kind), Cell::text(&*subject.name), Cell::Empty],
+        };
+        detail.table("Subjects", ["Kind", "Name", "Namespace"], subjects.iter().map(row));
+
+        let (kind, namespace) = if role_ref.kind == "Role" { (ROLE, own) } else { (CLUSTER_ROLE, "") };
+        match snapshot.look_up(kind, namespace, &role_ref.name) {
+            Ok(Some(role)) => rule_table(role.summary::<Role>().map_or(&[], |role| &role.rules), detail),
+            Ok(None) => {
+                let text =
+                    format!("{} {} is not here, so what it allows cannot be shown.", role_ref.kind, role_ref.name);
+                detail.notice(Health::Neutral, text);
+            }
+            Err(gap) => {
+                detail.notice(Health::Neutral, Incomplete::sentence(&[gap]));
+            }
+        }
     }
 
     fn row(RoleBinding { metadata, role_ref, subjects }: &RoleBinding) -> Row {
@@ -131,8 +175,14 @@ impl Kind for ClusterRoleBindingKind {
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const NAME_SYNTAX: NameSyntax = NameSyntax::PathSegment;
 
+    const READS: &[&str] = &[CLUSTER_ROLE];
+
     fn columns() -> Vec<Column> {
         RoleBindingKind::columns()
+    }
+
+    fn detail(binding: &ClusterRoleBinding, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
+        RoleBindingKind::detail(&binding.0, entry, snapshot, detail);
     }
 
     fn row(binding: &ClusterRoleBinding) -> Row {

@@ -1,7 +1,7 @@
 //! The earlier pod templates of a workload, and rolling back to one.
 
 use qd_manifest::{Edit, FieldPath};
-use qd_model::kubernetes::{CONTROLLER_REVISION, DEPLOYMENT, ObjectMeta, Pod, REPLICA_SET};
+use qd_model::kubernetes::{CONTROLLER_REVISION, DEPLOYMENT, ObjectMeta, Pod, REPLICA_SET, REVISION_ANNOTATION};
 use qd_model::{Reference, from_value, timestamp};
 use qd_spec::plan::{Intent, overlay};
 use serde::{Deserialize, Serialize};
@@ -70,7 +70,7 @@ impl RolloutRevision {
         let annotation = |key: &str| metadata.annotations.get(key);
         let (number, template) = match revision {
             Some(number) => (number, data.spec.template),
-            None => (annotation("deployment.kubernetes.io/revision")?.parse().ok()?, spec.template),
+            None => (annotation(REVISION_ANNOTATION)?.parse().ok()?, spec.template),
         };
         let template =
             overlay(&template, &json!({"$patch": null, "metadata": {"labels": {"pod-template-hash": null}}}), None);
@@ -87,6 +87,11 @@ impl RolloutRevision {
                 kept.chain(restored).map(|(key, value)| (key, &**value)).collect()
             }),
         })
+    }
+
+    /// Its pod template as YAML, without what the controller added.
+    pub fn template_text(&self) -> String {
+        qd_manifest::write(&self.template)
     }
 
     /// Rolls `workload` back to this revision.

@@ -1,11 +1,13 @@
 //! StorageClasses.
 
 use qd_model::kubernetes::StorageClass;
-use qd_model::{Cell, Column, Report, Row, Stated};
+use qd_model::{Cell, Column, Entry, Report, Row, Snapshot, Stated};
+use qd_spec::detail::Detail;
 use qd_spec::{Area, CheckedBy, Kind, RuleContext};
 use serde_json::Value;
 
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::detail::{settings, yes_or_no};
 use crate::kubernetes::rules::{Field, classes};
 
 pub(super) struct StorageClassKind;
@@ -33,6 +35,16 @@ impl Kind for StorageClassKind {
             Cell::text(class.volume_binding_mode.stated().unwrap_or("Immediate")),
             Cell::text(if class.is_default() { "Yes" } else { "" }),
         ])
+    }
+
+    fn detail(class: &StorageClass, entry: &Entry, _: &Snapshot, detail: &mut Detail) {
+        detail.summary([
+            ("Allows expansion", yes_or_no(class.allow_volume_expansion)),
+            ("Mount options", Cell::joined(&class.mount_options)),
+        ]);
+        detail.facts("Parameters", settings(&class.parameters));
+        let topologies = entry.summary::<StorageClass>().into_iter().flat_map(|class| &class.topologies);
+        detail.table("Allowed topologies", ["Any of"], topologies.map(|labels| [Cell::text(labels.to_string())]));
     }
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {

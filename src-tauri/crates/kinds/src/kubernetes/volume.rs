@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use qd_model::kubernetes::{CLAIM, Claim, ObjectMeta, STORAGE_CLASS, StorageStatus, VOLUME, Volume};
+use qd_model::kubernetes::{
+    CLAIM, Claim, NodeTerm, ObjectMeta, STORAGE_CLASS, StorageStatus, VOLUME, VOLUME_ATTRIBUTES_CLASS, Volume,
+};
 use qd_model::{Cell, Column, Entry, Health, Incomplete, Note, NoteLevel, Pairs, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
 use qd_spec::plan::{Plan, Write};
@@ -11,7 +13,7 @@ use serde_json::Value;
 
 use super::listing::{Item, listing};
 use crate::kubernetes::KubernetesApi;
-use crate::kubernetes::detail::saved_or;
+use crate::kubernetes::detail::{saved_or, settings, yes_or_no};
 use crate::kubernetes::rules::{Field, persistent_volume};
 
 pub(super) const DELETION: Deletion =
@@ -36,13 +38,31 @@ impl Kind for VolumeKind {
         row(metadata, status, &spec.capacity, &spec.access_modes, spec.storage_class_name.as_deref(), bound)
     }
 
-    fn detail(Volume { spec, .. }: &Volume, _: &Entry, _: &Snapshot, detail: &mut Detail) {
+    fn detail(Volume { metadata, spec, status }: &Volume, _: &Entry, _: &Snapshot, detail: &mut Detail) {
         detail.summary([
             ("When released", Cell::text(&*spec.reclaim_policy)),
-            ("Driver", Cell::text(&*spec.csi.driver)),
-            ("NFS server", Cell::text(&*spec.nfs.server)),
-            ("Path", Cell::joined([&spec.nfs.path, &spec.local.path, &spec.host_path.path])),
+            ("Mount options", Cell::joined(&spec.mount_options)),
+            ("Message", Cell::text(&*status.message)),
         ]);
+        detail.summary(facts(metadata, &spec.volume_mode, &spec.volume_attributes_class_name));
+        if let Some((name, source)) = spec.location() {
+            let facts = [
+                ("Type", Cell::text(name)),
+                ("Driver", Cell::text(&*source.driver)),
+                ("Volume handle", Cell::text(&*source.volume_handle)),
+                ("Server", Cell::text(&*source.server)),
+                ("Path", Cell::text(&*source.path)),
+                ("Path type", Cell::text(&*source.path_type)),
+                ("File system", Cell::text(&*source.fs_type)),
+                ("Read-only", yes_or_no(source.read_only)),
+            ];
+            detail.facts("Source", facts).facts("Volume attributes", settings(&source.volume_attributes));
+        } else if let Some((name, source)) = spec.other_source() {
+            detail.facts("Source", [("Type", Cell::text(name))].into_iter().chain(settings(source)));
+        }
+        let terms = spec.node_affinity.required.iter().flat_map(|required| &required.node_selector_terms);
+        let row = |term: &NodeTerm| [Cell::joined(term.labels.0.iter().chain(&term.names).map(ToString::to_string))];
+        detail.table("Node affinity", ["Any of"], terms.map(row));
     }
 
     fn delete_erases_data(volume: &Volume, _orphan: bool) -> bool {
@@ -72,6 +92,17 @@ impl Kind for VolumeKind {
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
         Field::check(document, report, persistent_volume::check);
     }
+}
+
+/// The facts that volumes and claims have in common, beyond their columns.
+pub(super) fn facts(metadata: &ObjectMeta, mode: &str, attributes_class: &str) -> [(&'static str, Cell); 3] {
+    // The pane lists the finalizers of an object that is being deleted by itself.
+    let finalizers = if metadata.is_deleting() { Cell::Empty } else { Cell::joined(&metadata.finalizers) };
+    [
+        ("Volume mode", Cell::text(mode.stated().unwrap_or("Filesystem"))),
+        ("Attributes class", Cell::named(VOLUME_ATTRIBUTES_CLASS, "", attributes_class)),
+        ("Finalizers", finalizers),
+    ]
 }
 
 /// `bound` is the title of the column that names the other of the pair.

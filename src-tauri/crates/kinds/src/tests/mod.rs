@@ -8,6 +8,7 @@ mod forms;
 mod manual;
 mod many_documents;
 mod members;
+mod panes;
 mod partial_lists;
 mod planning;
 mod recorded_objects;

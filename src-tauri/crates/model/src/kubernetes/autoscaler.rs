@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::kubernetes::{AUTOSCALER, Metric, MetricReading, ObjectMeta, ObjectReference};
-use crate::{Dependency, Meta, Model, Purpose, ResourceType};
+use crate::{Dependency, Meta, Model, Purpose, ResourceType, Scalar, Time};
 
 /// A HorizontalPodAutoscaler.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -25,6 +25,37 @@ pub struct AutoscalerSpec {
     /// Of `autoscaling/v1`.
     #[serde(rename = "targetCPUUtilizationPercentage")]
     target_cpu: Option<i64>,
+    pub behavior: ScalingBehavior,
+}
+
+/// How fast an autoscaler may scale in each direction.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ScalingBehavior {
+    pub scale_up: Option<ScalingRules>,
+    pub scale_down: Option<ScalingRules>,
+}
+
+/// The limits on scaling in one direction.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ScalingRules {
+    pub stabilization_window_seconds: Option<i64>,
+    /// `Max`, `Min` or `Disabled`.
+    pub select_policy: String,
+    pub policies: Vec<ScalingPolicy>,
+    pub tolerance: Scalar,
+}
+
+/// The largest change that is allowed in a period.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ScalingPolicy {
+    /// `Pods` or `Percent`.
+    #[serde(rename = "type")]
+    pub unit: String,
+    pub value: i64,
+    pub period_seconds: i64,
 }
 
 /// What an autoscaler last saw.
@@ -32,6 +63,8 @@ pub struct AutoscalerSpec {
 #[serde(default, rename_all = "camelCase")]
 pub struct AutoscalerStatus {
     pub current_replicas: Option<i64>,
+    pub desired_replicas: Option<i64>,
+    pub last_scale_time: Time,
     current_metrics: Vec<Metric>,
     /// Of `autoscaling/v1`.
     #[serde(rename = "currentCPUUtilizationPercentage")]

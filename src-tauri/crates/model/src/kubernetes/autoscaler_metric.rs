@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::kubernetes::LocalReference;
+use crate::kubernetes::{LocalReference, ObjectReference};
 use crate::{Scalar, Stated};
 
 /// One entry of `spec.metrics` or `status.currentMetrics`. Only one of its fields is set.
@@ -23,6 +23,7 @@ struct MetricSource {
     name: String,
     container: String,
     metric: LocalReference,
+    described_object: ObjectReference,
     target: MetricAmounts,
     current: MetricAmounts,
     metric_name: String,
@@ -53,6 +54,8 @@ pub struct MetricReading {
     pub target: Option<String>,
     /// Whether a metric of something other than the pods is divided by their number.
     pub is_averaged: bool,
+    /// What is measured: `Pods`, `Ingress main` or `External`.
+    pub measured_on: String,
 }
 
 impl Metric {
@@ -76,6 +79,11 @@ impl Metric {
             current: reading.zip(measure).and_then(|((_, reading), measure)| reading.current()[measure].clone()),
             is_averaged: target[0].is_some() && (self.object.is_some() || self.external.is_some()),
             target: target.into_iter().flatten().next(),
+            measured_on: match (&self.object, &self.external) {
+                (Some(MetricSource { described_object: it, .. }), _) => format!("{} {}", it.kind, it.name),
+                (None, Some(_)) => "External".to_owned(),
+                (None, None) => "Pods".to_owned(),
+            },
         })
     }
 

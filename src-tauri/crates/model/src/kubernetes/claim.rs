@@ -3,7 +3,9 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::kubernetes::{CLAIM, ObjectMeta, ResourceRequirements, STORAGE_CLASS, VOLUME, remove_fields};
+use crate::kubernetes::{
+    CLAIM, ObjectMeta, ObjectReference, ResourceRequirements, STORAGE_CLASS, VOLUME, remove_fields,
+};
 use crate::scalars::Stated;
 use crate::{Dependency, Meta, Model, Pairs, Purpose, Quantity, ResourceType, Selector};
 
@@ -28,6 +30,9 @@ pub struct ClaimSpec {
     pub storage_class_name: Option<String>,
     pub volume_mode: String,
     pub volume_name: String,
+    pub volume_attributes_class_name: String,
+    pub data_source: Option<Box<ObjectReference>>,
+    pub data_source_ref: Option<Box<ObjectReference>>,
 }
 
 /// The status of a claim or of a volume.

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::kubernetes::{CSI_CAPACITY, CSI_DRIVER, ObjectMeta, VOLUME_ATTACHMENT, VOLUME_ATTRIBUTES_CLASS};
-use crate::{Meta, Model, ResourceType, Scalar};
+use crate::{Meta, Model, Pairs, ResourceType, Scalar};
 
 const API_VERSION: &str = "storage.k8s.io/v1";
 
@@ -73,6 +73,16 @@ pub struct AttachmentSource {
 #[serde(default, rename_all = "camelCase")]
 pub struct AttachmentStatus {
     pub attached: bool,
+    pub attachment_metadata: Pairs,
+    pub attach_error: AttachmentError,
+    pub detach_error: AttachmentError,
+}
+
+/// Why the last attempt to attach or detach a volume failed.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AttachmentError {
+    pub message: String,
 }
 
 /// A VolumeAttributesClass.
@@ -81,6 +91,7 @@ pub struct AttachmentStatus {
 pub struct VolumeAttributesClass {
     pub metadata: ObjectMeta,
     pub driver_name: String,
+    pub parameters: Pairs,
 }
 
 impl Model for CsiDriver {

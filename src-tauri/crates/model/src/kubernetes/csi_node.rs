@@ -25,6 +25,9 @@ pub struct CsiNodeSpec {
 #[serde(default, rename_all = "camelCase")]
 pub struct CsiNodeDriver {
     pub name: String,
+    #[serde(rename = "nodeID")]
+    pub node_id: String,
+    pub topology_keys: Vec<String>,
     pub allocatable: VolumeCount,
 }
 

@@ -29,6 +29,9 @@ pub struct BudgetSpec {
 #[serde(default, rename_all = "camelCase")]
 pub struct BudgetStatus {
     pub disruptions_allowed: Option<i64>,
+    pub current_healthy: Option<i64>,
+    pub desired_healthy: Option<i64>,
+    pub expected_pods: Option<i64>,
 }
 
 /// A PodDisruptionBudget.

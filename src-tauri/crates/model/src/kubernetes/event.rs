@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::kubernetes::{EVENT, GROUPED_EVENT, ObjectMeta, ObjectReference};
-use crate::{KindId, Meta, Model, Owner, ResourceType, Time};
+use crate::{KindId, Meta, Model, Owner, ResourceType, Stated, Time};
 
 /// An Event of the core group.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -20,6 +20,15 @@ pub struct Event {
     pub series: EventSeries,
     pub last_timestamp: Time,
     pub event_time: Time,
+    pub source: EventSource,
+    pub reporting_component: String,
+}
+
+/// Who reported an event, as older components record it.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EventSource {
+    pub component: String,
 }
 
 /// How often an event has repeated, as newer components record it.
@@ -54,6 +63,8 @@ pub struct EventSummary {
     pub message: Box<str>,
     pub count: i64,
     pub last_seen: Option<i64>,
+    /// The component that reported it.
+    pub reporter: Box<str>,
 }
 
 impl EventSummary {
@@ -78,6 +89,7 @@ impl EventSummary {
             message: event.message.as_str().into(),
             count: event.series.count.or(event.count).unwrap_or(1),
             last_seen: times.into_iter().find_map(|time| time.0),
+            reporter: event.reporting_component.stated().unwrap_or(&event.source.component).into(),
         }
     }
 
@@ -129,6 +141,7 @@ impl From<GroupedEvent> for Event {
             series: event.series,
             last_timestamp: event.deprecated_last_timestamp,
             event_time: event.event_time,
+            ..Self::default()
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::kubernetes::{INGRESS, INGRESS_CLASS, ObjectMeta, SECRET, SERVICE, ServiceStatus};
+use crate::kubernetes::{INGRESS, INGRESS_CLASS, ObjectMeta, ObjectReference, SECRET, SERVICE, ServiceStatus};
 use crate::scalars::Stated;
 use crate::{Dependency, Meta, Model, Part, Purpose, ResourceType, Scalar};
 
@@ -53,6 +53,7 @@ pub struct IngressPaths {
 #[serde(default, rename_all = "camelCase")]
 pub struct IngressPath {
     pub path: String,
+    pub path_type: String,
     pub backend: IngressBackend,
 }
 
@@ -61,6 +62,8 @@ pub struct IngressPath {
 #[serde(default, rename_all = "camelCase")]
 pub struct IngressBackend {
     pub service: BackendService,
+    /// An object of another kind, in place of a Service.
+    pub resource: Option<ObjectReference>,
 }
 
 /// The Service that a route leads to.
@@ -140,6 +143,8 @@ pub struct IngressClass {
 #[serde(default, rename_all = "camelCase")]
 pub struct IngressClassSpec {
     pub controller: String,
+    /// The object that holds the controller's settings for this class.
+    pub parameters: ObjectReference,
 }
 
 impl Model for IngressClass {

@@ -6,8 +6,8 @@ use qd_manifest::{FieldPath, Json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::from_value;
 use crate::step::Restoration;
+use crate::{Time, from_value};
 
 /// The field manager that Quarterdeck writes as.
 pub const MANAGER: &str = "quarterdeck";
@@ -20,6 +20,8 @@ pub struct ManagedFields {
     operation: String,
     /// Empty for a write to the object itself.
     pub subresource: String,
+    /// When its manager last changed one of its fields. A write to `scale` leaves none.
+    pub time: Time,
     fields_v1: Value,
 }
 
@@ -42,6 +44,17 @@ impl ManagedFields {
     /// Whether its manager added this finalizer.
     pub fn owns_finalizer(&self, name: &str) -> bool {
         self.fields_v1["f:metadata"]["f:finalizers"].get(format!("v:{}", json!(name))).is_some()
+    }
+
+    /// Whether its manager owns any part of the object's pod template.
+    pub fn owns_template(&self) -> bool {
+        self.fields_v1["f:spec"].get("f:template").is_some()
+    }
+
+    /// Whether its manager owns a field that differs between two versions. If the entry is one of `after`, that manager
+    /// made the change, since a write takes over the fields that it changes.
+    pub fn owns_change(&self, before: &Value, after: &Value) -> bool {
+        !self.fields().changed(before, after).0.is_empty()
     }
 
     /// The fields that its manager owns.

@@ -143,6 +143,7 @@ pub struct ServiceAccount {
     pub metadata: ObjectMeta,
     pub image_pull_secrets: Vec<LocalReference>,
     pub secrets: Vec<LocalReference>,
+    pub automount_service_account_token: Option<bool>,
 }
 
 impl Model for Role {

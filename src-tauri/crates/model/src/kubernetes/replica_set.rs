@@ -5,6 +5,9 @@ use serde::Deserialize;
 use crate::kubernetes::{ObjectMeta, PodTemplate, REPLICA_SET, ReplicaStatus, WorkloadSummary};
 use crate::{Dependency, Meta, Model, ResourceType, Selector};
 
+/// The annotation in which a Deployment and its ReplicaSets keep the number of their revision.
+pub const REVISION_ANNOTATION: &str = "deployment.kubernetes.io/revision";
+
 /// A ReplicaSet.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -41,7 +44,9 @@ impl Model for ReplicaSet {
         let Self { metadata, spec, status } = self;
         let is_revision =
             metadata.controller().is_some_and(|owner| owner.kind == "Deployment" || spec.replicas == Some(0));
-        WorkloadSummary::new(spec.selector, &spec.template, spec.replicas.unwrap_or(1), status.ready_replicas)
-            .without_template_if(is_revision)
+        let revision = metadata.annotations.get(REVISION_ANNOTATION).and_then(|number| number.parse().ok());
+        let summary =
+            WorkloadSummary::new(spec.selector, &spec.template, spec.replicas.unwrap_or(1), status.ready_replicas);
+        WorkloadSummary { revision, ..summary }.without_template_if(is_revision)
     }
 }

@@ -32,6 +32,18 @@ pub struct ServiceSpec {
     pub allocate_load_balancer_node_ports: Option<bool>,
     pub ports: Vec<ServicePort>,
     pub selector: Pairs,
+    #[serde(rename = "clusterIPs")]
+    pub cluster_ips: Vec<String>,
+    pub ip_families: Vec<String>,
+    pub ip_family_policy: String,
+    #[serde(rename = "loadBalancerIP")]
+    pub load_balancer_ip: String,
+    pub load_balancer_class: String,
+    pub load_balancer_source_ranges: Vec<String>,
+    pub session_affinity: String,
+    pub external_traffic_policy: String,
+    pub internal_traffic_policy: String,
+    pub traffic_distribution: String,
 }
 
 /// One port of a Service.
@@ -43,6 +55,7 @@ pub struct ServicePort {
     pub port: Option<i64>,
     pub target_port: Option<IntOrString>,
     pub node_port: Option<i64>,
+    pub app_protocol: String,
 }
 
 /// The status of a Service or of an Ingress.

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::kubernetes::{ObjectMeta, STORAGE_CLASS};
 use crate::scalars::Stated;
-use crate::{Meta, Model, Operator, Requirement, ResourceType, Selector};
+use crate::{Meta, Model, Operator, Pairs, Requirement, ResourceType, Selector};
 
 /// A StorageClass.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -15,6 +15,9 @@ pub struct StorageClass {
     pub reclaim_policy: String,
     pub volume_binding_mode: String,
     pub allowed_topologies: Vec<Topology>,
+    pub allow_volume_expansion: bool,
+    pub mount_options: Vec<String>,
+    pub parameters: Pairs,
 }
 
 /// One entry of `allowedTopologies`. Its expressions have no operator.

@@ -21,6 +21,10 @@ pub struct ControllerRevision {
     pub revision: i64,
 }
 
+/// What the store keeps of a ControllerRevision.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RevisionNumber(pub i64);
+
 impl Model for StoredPodTemplate {
     const TYPE: ResourceType = ResourceType::new(POD_TEMPLATE, "v1", "podtemplates", "Pod templates");
     type Summary = ();
@@ -35,11 +39,13 @@ impl Model for StoredPodTemplate {
 impl Model for ControllerRevision {
     const TYPE: ResourceType =
         ResourceType::new(CONTROLLER_REVISION, "apps/v1", "controllerrevisions", "Controller revisions");
-    type Summary = ();
+    type Summary = RevisionNumber;
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
     }
 
-    fn summary(self) {}
+    fn summary(self) -> RevisionNumber {
+        RevisionNumber(self.revision)
+    }
 }

@@ -31,10 +31,65 @@ pub struct VolumeSpec {
     pub reclaim_policy: String,
     pub storage_class_name: Option<String>,
     pub volume_mode: String,
+    pub volume_attributes_class_name: String,
+    pub mount_options: Vec<String>,
     pub csi: VolumeLocation,
     pub host_path: VolumeLocation,
     pub local: VolumeLocation,
     pub nfs: VolumeLocation,
+    // The settings of these sources are only shown.
+    aws_elastic_block_store: Option<Pairs>,
+    azure_disk: Option<Pairs>,
+    azure_file: Option<Pairs>,
+    cephfs: Option<Pairs>,
+    cinder: Option<Pairs>,
+    fc: Option<Pairs>,
+    flex_volume: Option<Pairs>,
+    flocker: Option<Pairs>,
+    gce_persistent_disk: Option<Pairs>,
+    glusterfs: Option<Pairs>,
+    iscsi: Option<Pairs>,
+    photon_persistent_disk: Option<Pairs>,
+    portworx_volume: Option<Pairs>,
+    quobyte: Option<Pairs>,
+    rbd: Option<Pairs>,
+    #[serde(rename = "scaleIO")]
+    scale_io: Option<Pairs>,
+    storageos: Option<Pairs>,
+    vsphere_volume: Option<Pairs>,
+}
+
+impl VolumeSpec {
+    /// The name and the settings of its source, if that is CSI, NFS or a node's own path.
+    pub fn location(&self) -> Option<(&'static str, &VolumeLocation)> {
+        let all = [("CSI", &self.csi), ("NFS", &self.nfs), ("Local", &self.local), ("Host path", &self.host_path)];
+        all.into_iter().find(|(_, location)| **location != VolumeLocation::default())
+    }
+
+    /// The name and the settings of any other source.
+    pub fn other_source(&self) -> Option<(&'static str, &Pairs)> {
+        let all = [
+            ("AWS Elastic Block Store", &self.aws_elastic_block_store),
+            ("Azure Disk", &self.azure_disk),
+            ("Azure File", &self.azure_file),
+            ("CephFS", &self.cephfs),
+            ("Cinder", &self.cinder),
+            ("Fibre Channel", &self.fc),
+            ("FlexVolume", &self.flex_volume),
+            ("Flocker", &self.flocker),
+            ("GCE Persistent Disk", &self.gce_persistent_disk),
+            ("GlusterFS", &self.glusterfs),
+            ("iSCSI", &self.iscsi),
+            ("Photon Persistent Disk", &self.photon_persistent_disk),
+            ("Portworx", &self.portworx_volume),
+            ("Quobyte", &self.quobyte),
+            ("Ceph RBD", &self.rbd),
+            ("ScaleIO", &self.scale_io),
+            ("StorageOS", &self.storageos),
+            ("vSphere", &self.vsphere_volume),
+        ];
+        all.into_iter().find_map(|(name, settings)| Some((name, settings.as_ref()?)))
+    }
 }
 
 /// The nodes from which a volume can be reached.
@@ -51,6 +106,13 @@ pub struct VolumeLocation {
     pub driver: String,
     pub server: String,
     pub path: String,
+    pub volume_handle: String,
+    pub fs_type: String,
+    pub read_only: bool,
+    pub volume_attributes: Pairs,
+    /// What a host path must be, such as `Directory`.
+    #[serde(rename = "type")]
+    pub path_type: String,
 }
 
 impl Volume {

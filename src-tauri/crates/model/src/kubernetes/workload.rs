@@ -111,6 +111,8 @@ pub struct WorkloadSummary {
     pub ready: i64,
     /// Equal for equal pod templates: a change of it replaces the pods.
     pub template_hash: u64,
+    /// For a Deployment's ReplicaSet, the number of its revision.
+    pub revision: Option<u32>,
     /// Whether the template sets `nodeName`, so that its pods never move.
     pub names_node: bool,
     /// Whether it is a Job that has completed or failed.
@@ -144,6 +146,7 @@ impl WorkloadSummary {
             replicas: replicas.clamp(0, i32::MAX.into()),
             ready,
             template_hash: template.hash,
+            revision: None,
             names_node: !template.pod.spec.node_name.is_empty(),
             has_ended: false,
             rolls_by_hand: true,

@@ -16,6 +16,7 @@ mod secrets;
 mod snapshots;
 mod storage;
 mod stored;
+mod timeline;
 mod trial_pod;
 mod undo;
 mod waiting;

@@ -21,7 +21,7 @@ impl Kind for FlowJobKind {
 
     const AREA: Area = Area::Fate;
     const ON_OVERVIEW: bool = true;
-    const NEWEST_FIRST: bool = true;
+    const SORTED_BY: Option<&str> = Some("age");
     const CHECKED_BY: CheckedBy = CheckedBy::Rules;
     const READS: &[&str] = submission::READS;
     const PLAN_READS: &[&str] = &[FLOW_SITE];

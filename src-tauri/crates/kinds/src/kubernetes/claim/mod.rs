@@ -5,7 +5,8 @@ mod form;
 use qd_manifest::{Edit, FieldPath};
 use qd_model::kubernetes::{Claim, ClaimSummary, VOLUME, Volume, VolumeSummary};
 use qd_model::storage::NODE_LABEL;
-use qd_model::{Cell, Column, Entry, NoteLevel, Report, Row};
+use qd_model::{Cell, Column, Entry, NoteLevel, Report, Row, Snapshot};
+use qd_spec::detail::Detail;
 use qd_spec::form::Form;
 use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, Cascade, CheckedBy, Deletion, Kind, RuleContext};
@@ -14,6 +15,7 @@ use serde_json::Value;
 use super::rules::{self, Field};
 use super::volume;
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::detail::reference_text;
 use crate::storage::{PROVISION_READS, WantedClaim, provision};
 
 pub(super) struct ClaimKind;
@@ -36,6 +38,16 @@ impl Kind for ClaimKind {
         let size = if status.capacity.get("storage").is_some() { &status.capacity } else { &spec.resources.requests };
         let bound = Cell::named(VOLUME, "", &spec.volume_name);
         volume::row(metadata, status, size, &spec.access_modes, spec.storage_class_name.as_deref(), bound)
+    }
+
+    fn detail(Claim { metadata, spec, .. }: &Claim, _: &Entry, _: &Snapshot, detail: &mut Detail) {
+        let source = spec.data_source_ref.as_deref().or(spec.data_source.as_deref());
+        detail.summary([
+            ("Requested", Cell::text(spec.resources.requests.get("storage").unwrap_or_default())),
+            ("Data source", source.map(reference_text).unwrap_or_default()),
+            ("Selector", Cell::joined(spec.selector.iter().map(ToString::to_string))),
+        ]);
+        detail.summary(volume::facts(metadata, &spec.volume_mode, &spec.volume_attributes_class_name));
     }
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {

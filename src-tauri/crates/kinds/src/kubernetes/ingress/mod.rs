@@ -1,10 +1,11 @@
 //! Ingresses and their classes.
 
 mod form;
+mod routes;
 mod rules;
 
-use qd_model::kubernetes::{INGRESS_CLASS, Ingress, IngressBackend, IngressClass, SERVICE};
-use qd_model::{Cell, Column, Entry, Report, Row, Snapshot, Stated};
+use qd_model::kubernetes::{INGRESS_CLASS, Ingress, IngressClass, SERVICE};
+use qd_model::{Cell, Column, Entry, Report, Row, Snapshot};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
 use qd_spec::{Area, CheckedBy, Kind, RuleContext};
@@ -12,6 +13,7 @@ use serde_json::Value;
 
 use super::rules::Field;
 use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::detail::{reference_text, yes_or_no};
 
 pub(super) struct IngressKind;
 
@@ -36,16 +38,7 @@ impl Kind for IngressKind {
     }
 
     fn detail(Ingress { spec, .. }: &Ingress, entry: &Entry, snapshot: &Snapshot, detail: &mut Detail) {
-        let route = |address: String, IngressBackend { service }: &IngressBackend| {
-            let port = Cell::joined([&*service.port.number, &*service.port.name]);
-            [Cell::text(address), Cell::named(SERVICE, &entry.meta.namespace, &service.name), port]
-        };
-        let routes = spec.rules.iter().flat_map(|rule| {
-            let host = rule.host.stated().unwrap_or("*");
-            rule.http.paths.iter().map(move |path| route(format!("{host}{}", path.path), &path.backend))
-        });
-        let fallback = spec.default_backend.as_ref().map(|backend| route("Anything else".to_owned(), backend));
-        detail.table("Routes", ["Address", "Service", "Port"], routes.chain(fallback));
+        routes::section(spec, entry, snapshot, detail);
         super::certificates::section(&spec.tls, &entry.meta.namespace, snapshot, detail);
     }
 
@@ -80,6 +73,11 @@ impl Kind for IngressClassKind {
 
     fn row(class: &IngressClass) -> Row {
         Row::new([Cell::text(&*class.spec.controller)])
+    }
+
+    fn detail(IngressClass { metadata, spec }: &IngressClass, _: &Entry, _: &Snapshot, detail: &mut Detail) {
+        let is_default = metadata.annotations.get("ingressclass.kubernetes.io/is-default-class") == Some("true");
+        detail.summary([("Default", yes_or_no(is_default)), ("Parameters", reference_text(&spec.parameters))]);
     }
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {

@@ -4,7 +4,7 @@ mod form;
 mod rules;
 
 use qd_model::kubernetes::{
-    CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, REPLICA_SET, STATEFUL_SET, Service, ServicePort,
+    CRON_JOB, DAEMON_SET, DEPLOYMENT, ENDPOINT_SLICE, JOB, POD, REPLICA_SET, STATEFUL_SET, Service, ServicePort,
 };
 use qd_model::{Action, Cell, Column, Entry, Health, IntOrString, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
@@ -15,6 +15,7 @@ use serde_json::Value;
 use super::rules::Field;
 use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::detail::pod_table;
+use crate::kubernetes::endpoints::service_endpoints;
 
 pub(super) struct ServiceKind;
 
@@ -25,7 +26,7 @@ impl Kind for ServiceKind {
     const AREA: Area = Area::Network;
     const NAME_SYNTAX: NameSyntax = NameSyntax::Rfc1035Label;
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
-    const READS: &[&str] = &[POD, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB];
+    const READS: &[&str] = &[POD, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB, ENDPOINT_SLICE];
     const DELETION: Deletion = Deletion::losing("Its cluster IP and any load balancer address do not come back.");
 
     fn columns() -> Vec<Column> {
@@ -64,9 +65,27 @@ impl Kind for ServiceKind {
                 Some(IntOrString::String(name)) => Cell::text(&**name),
                 None => Cell::Empty,
             };
-            [Cell::text(&*port.name), Cell::number(port.port), target, Cell::number(port.node_port)]
+            let protocol = Cell::joined([port.protocol.stated().unwrap_or("TCP"), &port.app_protocol]);
+            [Cell::text(&*port.name), Cell::number(port.port), protocol, target, Cell::number(port.node_port)]
         };
-        detail.table("Ports", ["Name", "Port", "Target", "Node port"], spec.ports.iter().map(port));
+        detail.table("Ports", ["Name", "Port", "Protocol", "Target", "Node port"], spec.ports.iter().map(port));
+        service_endpoints(&spec.ports, entry, snapshot, detail);
+        let traffic = [
+            ("Cluster IPs", if spec.cluster_ips.len() > 1 { Cell::joined(&spec.cluster_ips) } else { Cell::Empty }),
+            ("IP families", Cell::joined(&spec.ip_families)),
+            ("IP family policy", Cell::text(&*spec.ip_family_policy)),
+            ("Session affinity", Cell::text(&*spec.session_affinity)),
+            ("Internal policy", Cell::text(&*spec.internal_traffic_policy)),
+            ("External policy", Cell::text(&*spec.external_traffic_policy)),
+            ("Distribution", Cell::text(&*spec.traffic_distribution)),
+        ];
+        let load_balancer = [
+            ("Class", Cell::text(&*spec.load_balancer_class)),
+            ("Requested IP", Cell::text(&*spec.load_balancer_ip)),
+            ("Source ranges", Cell::joined(&spec.load_balancer_source_ranges)),
+            ("Health check port", Cell::number(spec.health_check_node_port)),
+        ];
+        detail.facts("Traffic", traffic).facts("Load balancer", load_balancer);
         let Some(selector) = spec.pod_selector() else { return };
         let pods = snapshot.seen_covering(POD, &entry.meta.namespace).matching(&entry.meta.namespace, &selector);
         let is_served = !metadata.uid.is_empty() && snapshot.serves(POD);

@@ -1,0 +1,165 @@
+//! The last version of each object of one watch, from which the changes follow.
+
+use std::collections::{HashMap, HashSet};
+
+use qd_manifest::{Edit, FieldPath};
+use qd_model::{Key, KindId};
+use serde_json::Value;
+
+use super::log::{Change, ChangeVerb};
+use super::version::{Arrival, Version, Write};
+
+pub(super) struct Tracked {
+    pub version: Version,
+    /// The writes that it had when the watch began.
+    pub earlier_writes: Box<[Write]>,
+}
+
+#[derive(Default)]
+pub(super) struct Tracker {
+    pub kind: KindId,
+    pub objects: HashMap<Key, Tracked>,
+    /// The size of the objects' copies.
+    pub bytes: usize,
+    /// When the first list ended.
+    pub since: Option<i64>,
+    /// The namespaces that are read, where the user may not read them all.
+    pub namespaces: Option<Vec<String>>,
+    /// Whether it has had to list again, which hides what came and went in between.
+    pub has_listed_again: bool,
+    /// The keys that the list under way has mentioned.
+    mentioned: Option<HashSet<Key>>,
+}
+
+impl Tracker {
+    pub fn new(kind: KindId) -> Self {
+        Self { kind, ..Self::default() }
+    }
+
+    pub fn begin_list(&mut self) {
+        self.mentioned = Some(HashSet::new());
+    }
+
+    /// The deletions that the list has shown.
+    pub fn end_list(&mut self, namespaces: Option<Vec<String>>, now: i64) -> Vec<Change> {
+        let mentioned = self.mentioned.take().unwrap_or_default();
+        let gone: Vec<_> = self.objects.keys().filter(|key| !mentioned.contains(*key)).cloned().collect();
+        let mut changes: Vec<_> = gone.iter().filter_map(|key| self.remove(key, now)).collect();
+        // An object in a namespace that may no longer be read has not been deleted for that.
+        changes.retain(|change| namespaces.as_ref().is_none_or(|read| read.iter().any(|it| **it == *change.namespace)));
+        changes.iter_mut().for_each(|change| change.is_late = true);
+        self.has_listed_again |= self.since.is_some();
+        self.since.get_or_insert(now);
+        self.namespaces = namespaces;
+        changes
+    }
+
+    pub fn remove(&mut self, key: &Key, now: i64) -> Option<Change> {
+        let Tracked { version, .. } = self.take(key)?;
+        self.since.map(|_| self.deletion(key, version, now))
+    }
+
+    /// `room` is how large the copies of this watch may be in all.
+    pub fn put(&mut self, arrival: Arrival, room: usize, now: i64) -> Vec<Change> {
+        if let Some(mentioned) = &mut self.mentioned {
+            mentioned.insert(arrival.key.clone());
+        }
+        let (changes, earlier_writes) = match self.take(&arrival.key) {
+            _ if self.since.is_none() => (Vec::new(), arrival.version.writes.clone()),
+            None => (vec![self.creation(&arrival, now)], Box::default()),
+            Some(old) if old.version.uid != arrival.version.uid => {
+                let creation = self.creation(&arrival, now);
+                let deletion = Change { time: creation.time, ..self.deletion(&arrival.key, old.version, now) };
+                (vec![deletion, creation], Box::default())
+            }
+            Some(old) => (Vec::from_iter(self.update(&old.version, &arrival, now)), old.earlier_writes),
+        };
+        let Arrival { key, mut version, .. } = arrival;
+        version.copy.take_if(|copy| self.bytes + copy.len() > room);
+        self.bytes += copy_size(&version);
+        self.objects.insert(key, Tracked { version, earlier_writes });
+        changes
+    }
+
+    fn take(&mut self, key: &Key) -> Option<Tracked> {
+        self.objects.remove(key).inspect(|old| self.bytes -= copy_size(&old.version))
+    }
+
+    fn change(&self, key: &Key, version: &Version, verb: ChangeVerb, now: i64) -> Change {
+        Change {
+            id: 0,
+            kind: self.kind.clone(),
+            key: key.clone(),
+            namespace: version.namespace.clone(),
+            name: version.name.clone(),
+            verb,
+            time: now,
+            noticed: now,
+            is_late: self.mentioned.is_some(),
+            fields: None,
+            changes_template: false,
+            managers: Vec::new(),
+            versions: None,
+            follows_dropped: false,
+        }
+    }
+
+    fn creation(&self, Arrival { key, version, created, .. }: &Arrival, now: i64) -> Change {
+        Change {
+            time: created.unwrap_or(now),
+            changes_template: true,
+            managers: distinct(version.writes.iter().map(|write| write.manager.to_string())),
+            versions: version.copy.clone().map(|copy| [None, Some(copy)]),
+            ..self.change(key, version, ChangeVerb::Created, now)
+        }
+    }
+
+    fn deletion(&self, key: &Key, version: Version, now: i64) -> Change {
+        let change = self.change(key, &version, ChangeVerb::Deleted, now);
+        Change { versions: version.copy.map(|copy| [Some(copy), None]), ..change }
+    }
+
+    /// `None` where nothing has changed but the status.
+    fn update(&self, old: &Version, arrival: &Arrival, now: i64) -> Option<Change> {
+        let new = &arrival.version;
+        if old.fingerprint == new.fingerprint {
+            return None;
+        }
+        if new.is_deleting && !old.is_deleting {
+            return Some(self.change(&arrival.key, new, ChangeVerb::Deleting, now));
+        }
+        let before = old.copy.as_deref().and_then(|copy| serde_json::from_str::<Value>(copy).ok());
+        let edits = before.as_ref().map(|before| Edit::between(before, &arrival.shown));
+        let fields = edits.map(|edits| edits.iter().map(|edit| edit.path().clone()).collect::<Vec<_>>());
+        let is_same = fields.as_ref().is_some_and(Vec::is_empty);
+        if is_same && !arrival.hides_values {
+            return None;
+        }
+        let mut managers = before.map(|before| arrival.owners_of_change(&before)).unwrap_or_default();
+        // Nobody owns a field that was removed, and a hidden one cannot be compared.
+        if managers.is_empty() {
+            managers.extend(arrival.writes_since(old).map(|write| write.manager.to_string()));
+        }
+        let template = FieldPath::of("spec.template");
+        let copies = old.copy.clone().zip(new.copy.clone()).filter(|_| !is_same);
+        Some(Change {
+            time: arrival.writes_since(old).map(|write| write.time).max().unwrap_or(now),
+            changes_template: fields.iter().flatten().any(|field| field.starts_with(&template)),
+            fields: fields.as_deref().map(FieldPath::listed),
+            managers: distinct(managers),
+            versions: copies.map(|(before, after)| [Some(before), Some(after)]),
+            ..self.change(&arrival.key, new, ChangeVerb::Updated, now)
+        })
+    }
+}
+
+fn copy_size(version: &Version) -> usize {
+    version.copy.as_ref().map_or(0, |copy| copy.len())
+}
+
+fn distinct(names: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut names = Vec::from_iter(names);
+    names.sort();
+    names.dedup();
+    names
+}
