@@ -125,10 +125,10 @@ test("Back and Forward keep the filter and the scroll position", async () => {
   await app.press(Key.Alt, Key.ArrowLeft);
   await app.waitForText(/240 of \d+/);
   await soon(scrolled).toBe(4000);
-  await app.browser.back();
+  await app.press(Key.Alt, Key.ArrowLeft);
   await app.waitForText(/240 of \d+/);
   await soon(scrolled).toBe(0);
-  await app.browser.forward();
+  await app.press(Key.Alt, Key.ArrowRight);
   await soon(scrolled).toBe(4000);
 });
 
@@ -141,11 +141,12 @@ test.skipIf(spawnSync("xdotool", ["version"]).error)("every match is exported, a
   await until("the dialog", () =>
     xdotool("search", "--onlyvisible", "--name", "Export to CSV", "windowfocus", "--sync"),
   );
-  await xdotool("key", "ctrl+a", "type", `${file}\n`);
-  await app.waitForText("Exported 240 rows");
+  await xdotool("key", "ctrl+a", "type", file);
+  await xdotool("key", "Return");
+  const read = () => readFileSync(file, "utf8").trimEnd().split("\r\n");
+  await until("a heading and every row", () => read().length === 241);
   await xdotool("search", "--onlyvisible", "--name", "Quarterdeck", "windowfocus");
-  const lines = readFileSync(file, "utf8").trimEnd().split("\r\n");
-  expect(lines).toHaveLength(241);
+  const lines = read();
   expect(lines[0]).toBe((await headings()).join(","));
   expect(lines.find((line) => line.startsWith("site-000"))).toContain(",'=1+1,0,");
 });

@@ -1,6 +1,6 @@
 import { Bookmark } from "lucide-react";
 import { type FormEvent, useState } from "react";
-import { Button, Form, IconButton, Input, Popover, Row } from "../shared";
+import { Button, Form, IconButton, Input, Popover } from "../shared";
 import { RemoveButton } from "./RemoveButton";
 import styles from "./table.module.css";
 import { openView, useSavedViews, type ViewSettings } from "./views";
@@ -44,18 +44,16 @@ export function ViewsMenu({ connection, current }: { connection: string; current
         </ul>
       )}
       <Form onSubmit={submit}>
-        <Row>
-          <Input
-            aria-label="Name of the view"
-            placeholder="Name this view"
-            maxLength={80}
-            value={typed}
-            onChange={(event) => setTyped(event.target.value)}
-          />
-          <Button type="submit" aria-disabled={!name}>
-            {views.some((view) => view.name === name) ? "Replace" : "Save"}
-          </Button>
-        </Row>
+        <Input
+          aria-label="Name of the view"
+          placeholder="Name this view"
+          maxLength={80}
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+        <Button type="submit" aria-disabled={!name}>
+          {views.some((view) => view.name === name) ? "Replace" : "Save"}
+        </Button>
       </Form>
       <small className="muted">A view keeps the search, namespaces, status filter, sorting and columns.</small>
     </Popover>
