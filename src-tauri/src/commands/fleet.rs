@@ -3,7 +3,7 @@
 use qd_console::Result;
 use qd_console::change::Review;
 use qd_console::draft::DraftId;
-use qd_console::fleet::{self, FleetOutlook, FleetReceived, JoinRequest};
+use qd_console::fleet::{self, FitSubject, FleetCopies, FleetOutlook, FleetReceived, JoinRequest, MemberFits};
 use qd_console::view::ViewId;
 use qd_model::{ConnectionId, Reference};
 use qd_scheduler::fleet::{FleetPreview, FleetWhatIf, FleetWorkloads};
@@ -41,6 +41,37 @@ pub async fn watch_fleet_received(
     channel: Channel<Option<FleetReceived>>,
 ) -> Result<ViewId> {
     fleet::watch_received(&console.connections, reference, sink(channel)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn watch_fleet_scaled(
+    console: Shared<'_>,
+    reference: Reference,
+    replicas: u32,
+    channel: Channel<Option<FleetPreview>>,
+) -> Result<ViewId> {
+    fleet::watch_scaled(&console.connections, reference, replicas, sink(channel)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn watch_fleet_copies(
+    console: Shared<'_>,
+    reference: Reference,
+    channel: Channel<Option<FleetCopies>>,
+) -> Result<ViewId> {
+    fleet::watch_copies(&console.connections, reference, sink(channel)).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn watch_member_fits(
+    console: Shared<'_>,
+    subject: FitSubject,
+    channel: Channel<MemberFits>,
+) -> Result<ViewId> {
+    fleet::watch_fits(&console.connections, &console.drafts, subject, sink(channel)).await
 }
 
 #[tauri::command]

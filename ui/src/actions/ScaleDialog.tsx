@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { commands } from "../bindings";
+import { ScaledInFleet } from "../fleet";
 import { NodeMoves, RoomForReplicas } from "../placement";
 import { FailureNotice, Input, Labelled, useQuery } from "../shared";
 import { ActionDialog } from "./ActionDialog";
@@ -33,12 +34,17 @@ export function ScaleDialog(chosen: Chosen) {
           />
         )}
       </Labelled>
-      {now !== undefined && !changed && <RoomForReplicas workload={reference} />}
-      {changed && (
-        <NodeMoves
-          connection={reference.connection}
-          changes={[{ type: "scale", kind: reference.kind, key: reference.key, replicas }]}
-        />
+      {now !== undefined && (
+        <ScaledInFleet workload={reference} replicas={replicas ?? now}>
+          {changed ? (
+            <NodeMoves
+              connection={reference.connection}
+              changes={[{ type: "scale", kind: reference.kind, key: reference.key, replicas }]}
+            />
+          ) : (
+            <RoomForReplicas workload={reference} />
+          )}
+        </ScaledInFleet>
       )}
     </ActionDialog>
   );

@@ -5,8 +5,8 @@ import { commands, type ForwardView } from "../bindings";
 import { Chip, ConnectionAvatar, Contained, IconButton, useConnections, useLive, useSplitter } from "../shared";
 import styles from "./dock.module.css";
 import { Forwards } from "./Forwards";
-import { Logs } from "./Logs";
 import { closeTab, type DockTab, selectTab, useDock } from "./tabs";
+import { WorkloadLogs } from "./WorkloadLogs";
 
 const Terminal = lazy(() => import("./Terminal"));
 
@@ -66,7 +66,7 @@ export function Dock() {
             {tabs.map((tab) => (
               <Tabs.Content key={tab.id} value={tab.id} className={styles.panel} tabIndex={-1} forceMount>
                 <Contained>
-                  {tab.type === "logs" && <Logs object={tab.object} />}
+                  {tab.type === "logs" && <WorkloadLogs object={tab.object} />}
                   {tab.type === "terminal" && <Terminal object={tab.object} container={tab.container} />}
                   {tab.type === "forwards" && <Forwards forwards={forwards} />}
                 </Contained>

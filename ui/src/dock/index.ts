@@ -1,1 +1,1 @@
-export { openForwards, openTerminal } from "./tabs";
+export { openForwards, openLogs, openTerminal } from "./tabs";

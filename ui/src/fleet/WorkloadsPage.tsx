@@ -1,6 +1,6 @@
 import { Network } from "lucide-react";
 import { useState } from "react";
-import { commands, type FleetWorkload, type ReplicaBar } from "../bindings";
+import { commands, type FleetWorkload} from "../bindings";
 import {
   CellValue,
   Chip,
@@ -49,7 +49,7 @@ export function WorkloadsPage({ connection }: PageProps) {
         <Panel>
           <SimpleTable
             label="Federated workloads"
-            columns={["Workload", "Policy", "Propagation", "Ready of placed", "A run now"]}
+            columns={["Workload", "Status", "Policy", "Propagation", "Ready of placed", "A run now"]}
             rows={value.rows.map(cells)}
           />
           {seen(value.total) > value.rows.length && (
@@ -61,20 +61,27 @@ export function WorkloadsPage({ connection }: PageProps) {
   );
 }
 
-function cells({ subject, policy, propagation, replicas, differs, fails, warnings }: FleetWorkload) {
-  const placed = replicas.bars.filter((bar) => bar.now !== null);
+function cells({ subject, status, cause, policy, propagation, members, hidden, differs, fails, warnings }: FleetWorkload) {
   return [
     <div key="name" className={styles.workload}>
       <ObjectLink link={subject.link}>{subject.name}</ObjectLink>
       <small className="muted">{[subject.kind, subject.namespace].filter(Boolean).join(" in ")}</small>
     </div>,
+    <span key="status" title={cause ?? undefined}>
+      <CellValue cell={status} />
+    </span>,
     policy && <CellValue cell={policy} />,
     propagation ? <CellValue cell={propagation} /> : <Status health="neutral">Not scheduled yet</Status>,
     <Row key="placed" gap={1}>
-      {placed.map((bar) => (
-        <Member key={bar.cluster} bar={bar} counted={replicas.counted} />
-      ))}
-      {replicas.hidden > 0 && <span className="muted">+{count(replicas.hidden)}</span>}
+      {members.map(
+        (member) =>
+          member.type === "status" && (
+            <Chip key={member.text} health={member.health === "healthy" ? undefined : member.health}>
+              {member.text}
+            </Chip>
+          ),
+      )}
+      {hidden > 0 && <span className="muted">+{count(hidden)}</span>}
     </Row>,
     <Row key="preview">
       <span className={styles.verdict} data-health={differs ? (fails ? "failing" : "warning") : "neutral"}>
@@ -85,8 +92,4 @@ function cells({ subject, policy, propagation, replicas, differs, fails, warning
   ];
 }
 
-function Member({ bar: { cluster, now, ready }, counted }: { bar: ReplicaBar; counted: boolean }) {
-  const figures = !counted ? "" : ready === null ? ` ${now}` : ` ${ready}/${now}`;
-  const short = counted && ready !== null && ready < (now ?? 0);
-  return <Chip health={short ? "warning" : undefined}>{cluster + figures}</Chip>;
-}
+

@@ -16,6 +16,7 @@ import {
 } from "../shared";
 import { Attention } from "./Attention";
 import { CapacityPanel } from "./CapacityPanel";
+import { MembersPanel, WorkloadsPanel } from "./FleetPanels";
 import { HealthTile } from "./HealthTile";
 import styles from "./overview.module.css";
 
@@ -47,7 +48,10 @@ export function OverviewPage({ connection }: PageProps) {
           <div className={styles.columns}>
             <Attention overview={overview} />
             <CapacityPanel overview={overview} />
+            {overview.fleet && !overview.capacity && <WorkloadsPanel connection={id} fleet={overview.fleet} />}
           </div>
+          {overview.fleet && <MembersPanel connection={id} fleet={overview.fleet} />}
+          {overview.fleet && overview.capacity && <WorkloadsPanel connection={id} fleet={overview.fleet} />}
         </>
       )}
       <Slot of={contributions("overviewPanels")} props={{ connection }} />

@@ -2,6 +2,7 @@
 
 use qd_connect::{Extent, Query};
 use qd_kinds::registry;
+use qd_model::kubeadmiral::{Federation, HEALTH_READS};
 use qd_model::kubernetes::{CONFIG_MAP, CRON_JOB, INGRESS, NAMESPACE, SECRET, SERVICE};
 use qd_model::{ConnectionId, Health, Link, Seen, Snapshot};
 use serde::Serialize;
@@ -46,17 +47,23 @@ fn searched_kinds() -> Vec<&'static str> {
 /// Shorter names first, which puts a workload before its pods.
 fn find(snapshot: &Snapshot, search: &Search) -> FoundObjects {
     let mut gaps = Vec::new();
-    let lists = snapshot.kinds().map(|kind| snapshot.seen(kind).map(move |entry| (kind, entry)));
+    let (searched, federation) = (searched_kinds(), Federation::new(snapshot));
+    let kinds = snapshot.kinds().filter(|kind| searched.iter().any(|own| *kind == own));
+    let lists = kinds.map(|kind| snapshot.seen(kind).map(move |entry| (kind, entry)));
     let all = lists.flat_map(|list| list.reporting(|gap| gaps.push(gap)));
     let mut found: Vec<_> = all.filter(|(_, entry)| search.matches(entry, &qd_model::Row::default())).collect();
     found.sort_unstable_by_key(|(kind, entry)| (entry.meta.name.len(), &entry.key, *kind));
-    let found = found.into_iter().take(MAX_MATCHES).map(|(kind, entry)| FoundObject {
-        link: Link { kind: kind.clone(), key: entry.key.clone() },
-        kind_name: kind.name().to_owned(),
-        name: entry.meta.name.to_string(),
-        namespace: entry.meta.namespace.to_string(),
-        health: entry.row.health,
-        status: entry.row.status().map(str::to_owned),
+    let found = found.into_iter().take(MAX_MATCHES).map(|(kind, entry)| {
+        let in_fleet = federation.health_of(entry).map(|fleet| (fleet.health, Some(fleet.status)));
+        let (health, status) = in_fleet.unwrap_or((entry.row.health, entry.row.status()));
+        FoundObject {
+            link: Link { kind: kind.clone(), key: entry.key.clone() },
+            kind_name: kind.name().to_owned(),
+            name: entry.meta.name.to_string(),
+            namespace: entry.meta.namespace.to_string(),
+            health,
+            status: status.map(str::to_owned),
+        }
     });
     gaps.sort_by(|one, other| one.kind.cmp(&other.kind));
     FoundObjects { objects: found.collect(), gap: (!gaps.is_empty()).then(|| qd_model::Incomplete::sentence(&gaps)) }
@@ -71,7 +78,7 @@ pub async fn watch_objects(
 ) -> Result<ViewId> {
     let search = Search::parse(text).ok();
     let compute = move |snapshot: &Snapshot| search.as_ref().map(|search| find(snapshot, search)).unwrap_or_default();
-    connections.watch(connection, &searched_kinds(), compute, sink).await
+    connections.watch(connection, &[&searched_kinds(), HEALTH_READS].concat(), compute, sink).await
 }
 
 /// The names that the namespace picker offers: the listed ones, or those that a confined user can read.

@@ -166,13 +166,13 @@ fn is_partly_loaded(snapshot: &Snapshot) -> bool {
 
 /// Makes a costly view rest longer, so that it takes about a quarter of a core at most.
 #[derive(Default)]
-struct Throttle {
+pub(crate) struct Throttle {
     took_before: Duration,
 }
 
 impl Throttle {
     /// Uses the faster of the last two runs, because a single slow run usually means a busy machine.
-    fn rest_after(&mut self, took: Duration) -> Duration {
+    pub fn rest_after(&mut self, took: Duration) -> Duration {
         let cost = took.min(std::mem::replace(&mut self.took_before, took));
         BATCH.max(cost * 3)
     }

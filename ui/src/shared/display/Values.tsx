@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { Fragment, type ReactNode } from "react";
+import { createContext, Fragment, type ReactNode, useContext } from "react";
 import { type CellView, commands, type Fact, type Health, type HealthCount, type Link } from "../../bindings";
 import { href, objectPlace, usePlace } from "../place";
 import { count } from "../text";
@@ -59,6 +59,9 @@ export function Chip({ health, children }: { health?: Health; children: ReactNod
   );
 }
 
+/** The connection that the links below it lead to, where that is not the one on screen. */
+export const LinkedConnection = createContext<string | undefined>(undefined);
+
 interface ObjectLinkProps {
   link: Link;
   /** The one on screen if left out. */
@@ -69,8 +72,9 @@ interface ObjectLinkProps {
 
 export function ObjectLink({ link, connection, className, children }: ObjectLinkProps) {
   const place = usePlace();
+  const linked = useContext(LinkedConnection);
   return (
-    <a className={className} href={href(objectPlace(connection ?? place.connection ?? "", link, place))}>
+    <a className={className} href={href(objectPlace(connection ?? linked ?? place.connection ?? "", link, place))}>
       {children}
     </a>
   );

@@ -56,9 +56,9 @@ metadata:
   creationTimestamp: "2026-11-03T09:30:00Z"
 lastUpdateTime: "2026-11-03T09:30:00Z"
 clusters:
-  - {cluster: eu-north, collectedFields: {spec: {replicas: 4}, status: {readyReplicas: 4}}}
-  - {cluster: eu-west, collectedFields: {spec: {replicas: 8}, status: {readyReplicas: 8}}}
-  - {cluster: us-east, collectedFields: {spec: {replicas: 8}, status: {readyReplicas: 8}}}
+  - {cluster: eu-north, collectedFields: {spec: {replicas: 4}, status: {replicas: 4, updatedReplicas: 4, readyReplicas: 4}}}
+  - {cluster: eu-west, collectedFields: {spec: {replicas: 8}, status: {replicas: 8, updatedReplicas: 8, readyReplicas: 8}}}
+  - {cluster: us-east, collectedFields: {spec: {replicas: 8}, status: {replicas: 8, updatedReplicas: 8, readyReplicas: 8}}}
 ---
 apiVersion: core.kubeadmiral.io/v1alpha1
 kind: FederatedObject
@@ -109,9 +109,9 @@ metadata:
   creationTimestamp: "2026-11-03T09:30:00Z"
 lastUpdateTime: "2026-11-03T09:30:00Z"
 clusters:
-  - {cluster: eu-north, collectedFields: {spec: {replicas: 1}, status: {readyReplicas: 1}}}
-  - {cluster: eu-west, collectedFields: {spec: {replicas: 4}, status: {readyReplicas: 4}}}
-  - {cluster: us-east, collectedFields: {spec: {replicas: 4}, status: {readyReplicas: 4}}}
+  - {cluster: eu-north, collectedFields: {spec: {replicas: 1}, status: {replicas: 1, updatedReplicas: 1, readyReplicas: 1}}}
+  - {cluster: eu-west, collectedFields: {spec: {replicas: 4}, status: {replicas: 4, updatedReplicas: 4, readyReplicas: 4}}}
+  - {cluster: us-east, collectedFields: {spec: {replicas: 4}, status: {replicas: 4, updatedReplicas: 4, readyReplicas: 4}}}
 ---
 apiVersion: core.kubeadmiral.io/v1alpha1
 kind: FederatedObject
@@ -162,9 +162,9 @@ metadata:
   creationTimestamp: "2026-11-03T09:30:00Z"
 lastUpdateTime: "2026-11-03T09:30:00Z"
 clusters:
-  - {cluster: eu-west, collectedFields: {spec: {replicas: 4}, status: {readyReplicas: 4}}}
-  - {cluster: us-east, collectedFields: {spec: {replicas: 6}, status: {readyReplicas: 6}}}
-  - {cluster: us-west, collectedFields: {spec: {replicas: 2}, status: {readyReplicas: 1}}}
+  - {cluster: eu-west, collectedFields: {spec: {replicas: 4}, status: {replicas: 4, updatedReplicas: 4, readyReplicas: 4}}}
+  - {cluster: us-east, collectedFields: {spec: {replicas: 6}, status: {replicas: 6, updatedReplicas: 6, readyReplicas: 6}}}
+  - {cluster: us-west, collectedFields: {spec: {replicas: 2}, status: {replicas: 2, updatedReplicas: 2, readyReplicas: 1}}}
 ---
 apiVersion: core.kubeadmiral.io/v1alpha1
 kind: FederatedObject
@@ -215,8 +215,8 @@ metadata:
   creationTimestamp: "2026-11-03T09:30:00Z"
 lastUpdateTime: "2026-11-03T09:30:00Z"
 clusters:
-  - {cluster: eu-north, collectedFields: {spec: {replicas: 8}, status: {readyReplicas: 8}}}
-  - {cluster: us-east, collectedFields: {spec: {replicas: 4}, status: {readyReplicas: 4}}}
+  - {cluster: eu-north, collectedFields: {spec: {replicas: 8}, status: {replicas: 8, updatedReplicas: 8, readyReplicas: 8}}}
+  - {cluster: us-east, collectedFields: {spec: {replicas: 4}, status: {replicas: 4, updatedReplicas: 4, readyReplicas: 4}}}
 ---
 apiVersion: core.kubeadmiral.io/v1alpha1
 kind: FederatedObject
@@ -262,10 +262,10 @@ metadata:
   creationTimestamp: "2026-11-03T09:30:00Z"
 lastUpdateTime: "2026-11-03T09:30:00Z"
 clusters:
-  - {cluster: ap-south, collectedFields: {spec: {replicas: 2}, status: {readyReplicas: 0}}}
-  - {cluster: eu-west, collectedFields: {spec: {replicas: 2}, status: {readyReplicas: 2}}}
-  - {cluster: us-east, collectedFields: {spec: {replicas: 2}, status: {readyReplicas: 2}}}
-  - {cluster: us-west, collectedFields: {spec: {replicas: 2}, status: {readyReplicas: 2}}}
+  - {cluster: ap-south, collectedFields: {spec: {replicas: 2}, status: {replicas: 2, updatedReplicas: 2, readyReplicas: 2}}}
+  - {cluster: eu-west, collectedFields: {spec: {replicas: 2}, status: {replicas: 2, updatedReplicas: 2, readyReplicas: 2}}}
+  - {cluster: us-east, collectedFields: {spec: {replicas: 2}, status: {replicas: 2, updatedReplicas: 2, readyReplicas: 2}}}
+  - {cluster: us-west, collectedFields: {spec: {replicas: 2}, status: {replicas: 2, updatedReplicas: 2, readyReplicas: 2}}}
 ---
 apiVersion: core.kubeadmiral.io/v1alpha1
 kind: FederatedObject
@@ -309,5 +309,5 @@ metadata:
   creationTimestamp: "2026-11-03T09:30:00Z"
 lastUpdateTime: "2026-11-03T09:30:00Z"
 clusters:
-  - {cluster: eu-north, collectedFields: {spec: {replicas: 3}, status: {readyReplicas: 3}}}
-  - {cluster: eu-west, collectedFields: {spec: {replicas: 3}, status: {readyReplicas: 3}}}
+  - {cluster: eu-north, collectedFields: {spec: {replicas: 3}, status: {replicas: 3, updatedReplicas: 3, readyReplicas: 3}}}
+  - {cluster: eu-west, collectedFields: {spec: {replicas: 3}, status: {replicas: 3, updatedReplicas: 3, readyReplicas: 3}}}

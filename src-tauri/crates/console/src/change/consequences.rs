@@ -13,6 +13,7 @@ use qd_spec::plan::Planned;
 
 use super::check::DryRun;
 use super::disruption;
+use super::member_fits;
 use super::previews::Previews;
 use super::trial_pod;
 use crate::connection::{Connections, Session};
@@ -79,14 +80,15 @@ async fn on_connection(
     let beside: Vec<_> = all
         .filter_map(|(planned, checked)| Some((&planned.step.connection, object_change(planned, checked)?)))
         .collect();
-    let (policies, (placement, previews), trials, nodes, resizes) = tokio::join!(
+    let (policies, (placement, previews), trials, nodes, resizes, (in_members, members)) = tokio::join!(
         of_policies(session, &writes),
         of_placement(session, &writes, &beside),
         trial_pod::assess(connections, session, &writes, checks),
         disruption::of_nodes(session, steps, &writes),
         super::resize::assess(session, &writes),
+        member_fits::assess(connections, session, &writes),
     );
-    ([trials, placement, nodes, resizes, policies].concat(), previews)
+    ([trials, placement, in_members, nodes, resizes, policies].concat(), Previews { members, ..previews })
 }
 
 async fn of_placement(

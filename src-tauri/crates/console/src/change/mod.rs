@@ -11,6 +11,7 @@ mod files;
 mod identity;
 mod job_tables;
 mod losses;
+mod member_fits;
 mod members;
 mod operation;
 mod previews;

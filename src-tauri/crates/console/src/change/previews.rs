@@ -18,6 +18,7 @@ use specta::Type;
 
 use crate::blocking;
 use crate::connection::Session;
+use crate::fleet::MemberFits;
 use crate::fleet::outlook::{self, FleetOutlook};
 use crate::placement::party::{self, PartyPlacement};
 use crate::placement::preview::{self as placement, Placements, is_placed};
@@ -28,6 +29,7 @@ pub struct Previews {
     pub connection: ConnectionId,
     pub placements: Placements,
     pub fleet: FleetOutlook,
+    pub members: MemberFits,
     pub podling: Vec<PodlingPreview>,
     /// One for each FATE party whose pods or claims change, in the order of the steps.
     pub parties: Vec<PartyPlacement>,
@@ -46,7 +48,7 @@ impl Previews {
             on_podling(session, changes),
             of_parties(session, changes, all),
         );
-        Self { connection: session.id.clone(), placements, fleet, podling, parties }
+        Self { connection: session.id.clone(), placements, fleet, members: MemberFits::default(), podling, parties }
     }
 
     /// All that is not green in them. Each note comes with the position of its object among `changes`.
@@ -110,7 +112,7 @@ fn serious(notes: &[Note]) -> impl Iterator<Item = Note> {
     notes.iter().filter(|note| note.level != NoteLevel::Info).cloned()
 }
 
-fn of_workload(preview: &NodePreview, live: bool) -> Vec<Note> {
+pub(super) fn of_workload(preview: &NodePreview, live: bool) -> Vec<Note> {
     let mut notes: Vec<_> = serious(&preview.notes).collect();
     let has_no_nodes = preview.first.node_count == 0 && preview.replicas > 0 && preview.health == Health::Neutral;
     let lead = match has_no_nodes && notes.is_empty() {

@@ -4,6 +4,7 @@ mod environment;
 mod forwarded;
 mod kept_forward;
 mod marks;
+mod members;
 pub(crate) mod peaks;
 mod profile;
 mod profiles;
@@ -15,6 +16,7 @@ mod status;
 pub(crate) mod usage_history;
 
 pub(crate) use kept_forward::cause_queries;
+pub(crate) use members::{Members, Reach};
 pub use profile::{Colour, ConnectionSettings, Profile};
 pub(crate) use sample::FILES as SAMPLE_FILES;
 pub use sample::SAMPLE;

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use qd_connect::{Containers, Query};
+use qd_model::kubeadmiral::Federation;
 use qd_model::kubernetes::{ContainerState, POD, Pod, PodSummary, ReplicaSet, SERVICE, Service};
 use qd_model::{Entry, Key, KindId, Meta, Reference, Seen, Selector, Snapshot, catalog, from_value};
 use serde_json::Value;
 
 use crate::connection::Session;
+use crate::fleet::copies::health_queries;
 use crate::{Error, Result};
 
 /// The object that was asked for.
@@ -31,6 +33,13 @@ impl PodSet {
         containers(session)?;
         let object = fetch(session, &reference.kind, &reference.key).await?;
         let meta = catalog::meta(&reference.kind, &object);
+        if Federation::new(&session.snapshot(&health_queries(session, reference)).await)
+            .is_federated(&reference.kind, &meta)
+        {
+            let message =
+                format!("{} runs in the fleet's members, not on this host. Open its copy in one of them.", meta.name);
+            return Err(Error::invalid(message).on(&session.id));
+        }
         let named = (reference.kind == POD).then(|| reference.key.clone());
         let selector = selector_of(&reference.kind, &object);
         if named.is_none() && selector.is_none() {

@@ -1,7 +1,13 @@
 //! The fleet's pages and previews, on a connection that serves KubeAdmiral's kinds.
 
 mod blame;
+pub(crate) mod copies;
 pub(crate) mod findings;
+pub(crate) mod fit;
+mod follow;
+#[cfg(test)]
+pub(crate) mod health_tests;
+mod in_members;
 mod join;
 pub(crate) mod outlook;
 mod override_impact;
@@ -10,13 +16,16 @@ mod received;
 mod tests;
 mod validity;
 
+pub use copies::{FleetCopies, watch_copies};
 pub use findings::add_offline_findings;
+pub use fit::MemberFits;
+pub use in_members::{FitSubject, watch_fits};
 pub use join::{JoinRequest, propose_join};
 pub use outlook::FleetOutlook;
 use qd_connect::Capability;
-use qd_model::kubeadmiral::pod_spec_path;
+use qd_model::kubeadmiral::{Workload, pod_spec_path};
 use qd_model::{ConnectionId, Reference, Snapshot};
-use qd_scheduler::fleet::{Fleet, FleetPreview, FleetWhatIf, FleetWorkloads, Settings, what_if};
+use qd_scheduler::fleet::{Fleet, FleetPreview, FleetWhatIf, FleetWorkloads, Settings, gets_fleet_preview, what_if};
 use qd_scheduler::nodes::NodeChange;
 pub use received::FleetReceived;
 
@@ -78,6 +87,21 @@ pub async fn watch_received(
     };
     let followers = if pod_spec_path(&reference.kind).is_some() { FOLLOWER_KINDS } else { &[] };
     watch_in_fleet(connections, &connection, &[&[&*reference.kind][..], followers].concat(), received, sink).await
+}
+
+/// Follows where a stored workload would go with this many replicas, which is `None` if it is not the fleet's to run.
+pub async fn watch_scaled(
+    connections: &Connections,
+    reference: Reference,
+    replicas: u32,
+    sink: impl Fn(Option<FleetPreview>) + Send + 'static,
+) -> Result<ViewId> {
+    let object = in_members::scaled(connections, &reference, replicas).await?;
+    let preview = move |snapshot: &Snapshot, settings| {
+        gets_fleet_preview(&object, snapshot)
+            .then(|| FleetPreview::new(&Fleet::new(snapshot, settings), &Workload::read(&object.value)))
+    };
+    watch_in_fleet(connections, &reference.connection, &[], preview, sink).await
 }
 
 /// Follows how the fleet's placements would change if member clusters changed.

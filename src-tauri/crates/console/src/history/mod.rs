@@ -2,6 +2,7 @@
 
 mod diff;
 mod entry;
+mod fleet_progress;
 mod journal;
 mod progress;
 mod retention;

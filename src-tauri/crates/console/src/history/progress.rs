@@ -3,15 +3,16 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use qd_kinds::kubernetes::actions::evictable;
-use qd_model::kubeadmiral::{self as ka, FederatedCluster, Taint};
+use qd_model::kubeadmiral::{self as ka, FederatedCluster, Federation, HEALTH_READS, Taint};
 use qd_model::kubernetes::{EVENT, Event, JOB, NODE, POD, REPLICA_SET};
 use qd_model::{Availability, ConnectionId, Entry as StoreEntry, Health, Incomplete, Key, KindId, Link, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
 use super::entry::{Entry, StepVerb};
+use super::fleet_progress;
 use super::summary::{ChangeState, ChangeSummary};
-use crate::connection::Connections;
+use crate::connection::{Connections, Members};
 use crate::store::Lease;
 
 const MAX_CAUSES: usize = 4;
@@ -52,8 +53,8 @@ pub(super) fn lease_for(connections: &Connections, entries: &[Entry]) -> Vec<(Co
         if kinds.iter().any(|kind| *kind == NODE || matches!(KindId::from(*kind).group(), "apps" | "batch")) {
             kinds.extend([POD, REPLICA_SET, JOB]);
         }
-        if kinds.contains(ka::CLUSTER) {
-            kinds.extend([ka::OBJECT, ka::CLUSTER_OBJECT]);
+        if !kinds.is_empty() && session.served(ka::CLUSTER).is_some() {
+            kinds.extend(HEALTH_READS);
         }
         let kinds: Vec<_> = kinds.into_iter().collect();
         (!kinds.is_empty()).then(|| (session.id.clone(), session.store.lease(&[&kinds[..], &[EVENT]].concat())))
@@ -62,10 +63,17 @@ pub(super) fn lease_for(connections: &Connections, entries: &[Entry]) -> Vec<(Co
 }
 
 impl ChangeProgress {
-    pub(super) fn new(change: ChangeSummary, entries: &[Entry], snapshots: &HashMap<ConnectionId, Snapshot>) -> Self {
+    pub(super) fn new(
+        change: ChangeSummary,
+        entries: &[Entry],
+        snapshots: &HashMap<ConnectionId, Snapshot>,
+        members: &mut Members,
+    ) -> Self {
+        let hosts: HashMap<_, _> = snapshots.iter().map(|(id, snapshot)| (id, Federation::new(snapshot))).collect();
         let of = |entry: &Entry| {
             let snapshot = snapshots.get(&entry.connection).filter(|_| entry.live && entry.state.is_done())?;
-            undrained(entry, entries, snapshot).or_else(|| follow(entry, snapshot))
+            let own = undrained(entry, entries, snapshot).or_else(|| follow(entry, snapshot));
+            in_fleet(entry, snapshot, &hosts[&entry.connection], members).or(own)
         };
         let objects: Vec<_> = entries.iter().map(of).collect();
         let done = entries.iter().filter(|entry| entry.state.is_done()).count();
@@ -163,6 +171,18 @@ fn ready_member(entry: &Entry, listed: &StoreEntry, snapshot: &Snapshot) -> Opti
     };
     let (health, status) = if left.is_empty() { (Health::Healthy, "Drained") } else { (Health::Working, "Draining") };
     Some(StepProgress { health, status: status.to_owned(), causes: left.iter().take(MAX_CAUSES).map(stays).collect() })
+}
+
+/// `None` unless the step wrote a federated object that the host lists now.
+fn in_fleet(entry: &Entry, host: &Snapshot, federation: &Federation, members: &mut Members) -> Option<StepProgress> {
+    let key = entry.key.as_ref().filter(|_| !entry.removes && host.availability(&entry.kind) != Availability::Stale)?;
+    let listed = find(host, &entry.kind, key).ok()?.filter(|it| *it.meta.uid == *entry.uid && !it.meta.deleting)?;
+    let fleet = federation.health_of(listed)?;
+    let causes = fleet_progress::causes(listed, &fleet, host, members);
+    let health = causes.iter().map(|(health, ..)| *health).fold(fleet.health, Health::min);
+    let causes = causes.into_iter().take(MAX_CAUSES).map(|(_, link, name, text)| StallCause { link, name, text });
+    let status = if health < fleet.health { "Stalled" } else { fleet.status };
+    Some(StepProgress { health, status: status.to_owned(), causes: causes.collect() })
 }
 
 /// Why an object is not ready, from its own problems and events and those of all that it owns.

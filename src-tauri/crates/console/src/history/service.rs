@@ -13,7 +13,7 @@ use super::journal::{Journal, PastStep};
 use super::progress::{ChangeProgress, lease_for};
 use super::retention::Retention;
 use super::summary::{ChangeSummary, summarize};
-use crate::connection::Connections;
+use crate::connection::{Connections, Members};
 use crate::view::{ViewId, Views, deduplicated};
 use crate::{Error, Result};
 
@@ -115,14 +115,17 @@ impl History {
         let (history, mut changed) = (self.clone(), self.journal.changed.subscribe());
         Ok(self.views.start(None, async move {
             let mut sink = deduplicated(sink);
+            let mut members = Members::among_open(&history.connections);
             while let Ok((change, entries)) = summarize(&history.journal, &history.connections, &id).await {
                 let mut leases = lease_for(&history.connections, &entries);
                 let snapshots = leases.iter_mut().map(|(id, lease)| (id.clone(), lease.snapshot())).collect();
-                sink(ChangeProgress::new(change, &entries, &snapshots));
+                members.refresh();
+                sink(ChangeProgress::new(change, &entries, &snapshots, &mut members));
                 tokio::time::sleep(BATCH).await;
                 let mut changes: Vec<BoxFuture<()>> =
                     leases.iter_mut().map(|(_, lease)| lease.changed().boxed()).collect();
                 changes.push(changed.changed().map(drop).boxed());
+                changes.push(members.changed().boxed());
                 select_all(changes).await;
             }
         }))

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
+use qd_model::kubeadmiral::{self, Federation};
 use qd_model::kubernetes::{Event, POD};
 use qd_model::{Entry, Health, KindId, Link, Row, Snapshot, catalog};
 use qd_policy::impact::Problem;
@@ -84,6 +85,7 @@ pub(super) fn groups<'a>(
     let warnings = snapshot.seen_summaries::<Event>().map(|(_, event)| event).filter(|event| event.warning);
     #[expect(clippy::disallowed_methods, reason = "the overview names the lists that are incomplete")]
     let warnings = warnings.sorted_by_key(|event| std::cmp::Reverse(event.last_seen)).so_far();
+    let federation = Federation::new(snapshot);
     for event in warnings {
         let Some((kind, entry)) = names.find(&event.subject.kind, &event.namespace, &event.subject.name) else {
             continue;
@@ -91,7 +93,9 @@ pub(super) fn groups<'a>(
         // Old warnings about a pod that has become healthy no longer matter.
         // A custom resource speaks through its Ready condition.
         let recovered = *kind == POD && entry.row.health >= Health::Healthy || catalog::find(kind).is_none();
-        if in_scope(entry) && event.concerns(kind, &entry.meta) && !recovered {
+        // KubeAdmiral's events outlive what they speak of, and the rows say what is wrong now.
+        let in_fleet = kind.group() == kubeadmiral::GROUP || federation.is_federated(kind, &entry.meta);
+        if in_scope(entry) && event.concerns(kind, &entry.meta) && !recovered && !in_fleet {
             found.push(((kind, entry), Health::Warning, &event.reason, &event.message));
         }
     }

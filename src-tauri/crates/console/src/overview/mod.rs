@@ -2,12 +2,14 @@
 
 mod attention;
 mod certificates;
+mod fleet;
 mod survey;
 mod tile;
 
 use qd_connect::{Capability, Extent, Query};
 use qd_kinds::kubernetes::{NodeLoad, node_loads};
 use qd_kinds::registry;
+use qd_model::kubeadmiral::{CLUSTER, Federation};
 use qd_model::kubernetes::{EVENT, NODE, POD, REPLICA_SET, ZONE_LABEL};
 use qd_model::{Availability, Cell, CellView, ConnectionId, Entry, Health, Incomplete, Key, Seen, Snapshot};
 use qd_policy::impact::{NAMES_READ, Problems, problem_reads};
@@ -20,6 +22,7 @@ use crate::connection::Connections;
 use crate::table::Table;
 use crate::view::ViewId;
 use attention::{ProblemGroup, groups};
+use fleet::FleetOverview;
 use survey::Survey;
 use tile::Tile;
 
@@ -67,6 +70,8 @@ pub struct Overview {
     pub tiles: Vec<Tile>,
     /// `None` where the connection has no nodes.
     pub capacity: Option<Known<Capacity>>,
+    /// `None` unless the connection is the host of a fleet.
+    pub fleet: Option<FleetOverview>,
     pub groups: Vec<ProblemGroup>,
     pub group_count: u32,
     /// Whether `groups` are all there are.
@@ -111,6 +116,10 @@ impl Overview {
             [] => snapshot.list(kind).err(),
             _ => Seen::across(namespaces.iter().map(|name| snapshot.seen_covering(kind, name))).whole().err(),
         };
+        let federation = Federation::new(snapshot);
+        // The usual host has members in place of nodes and pods.
+        let is_only_host = snapshot.serves(CLUSTER) && snapshot.seen(NODE).any(|_| true) == Ok(false);
+        let always_shown: &[&str] = if is_only_host { &[CLUSTER] } else { &[POD, NODE] };
         let (mut tiles, mut unhealthy) = (Vec::new(), Vec::new());
         for definition in overview_kinds().filter(|kind| snapshot.serves(kind.resource().id)) {
             let kind = definition.resource().id;
@@ -119,7 +128,7 @@ impl Overview {
             let mut rows = definition.rows(entries, snapshot);
             rows.retain(|(entry, _)| in_scope(entry));
             let is_unread = matches!(snapshot.availability(kind), Availability::Forbidden | Availability::Failed);
-            if kind == POD || kind == NODE || is_unread || !rows.is_empty() {
+            if always_shown.contains(&kind) || is_unread || !rows.is_empty() {
                 tiles.push(Tile::new(&definition.resource(), rows.iter().map(|(_, row)| row.health), gap));
             }
             unhealthy.extend(
@@ -127,6 +136,8 @@ impl Overview {
             );
         }
         let mut problems = Problems::find(snapshot, survey.live, namespaces);
+        // What a federated object refers to may exist in the members alone.
+        problems.found.retain(|it| !federation.is_federated(&it.entry.kind, &it.entry.meta));
         problems.found.extend(certificates::problems(snapshot).filter(|problem| in_scope(problem.entry)));
         let mut groups = groups(snapshot, &unhealthy, &problems.found, in_scope);
         let group_count = groups.len() as u32;
@@ -143,6 +154,8 @@ impl Overview {
         Self {
             tiles,
             capacity,
+            fleet: (is_only_host || snapshot.seen(CLUSTER).any(|_| true) == Ok(true))
+                .then(|| FleetOverview::new(snapshot, &federation, namespaces)),
             groups,
             group_count,
             all_groups: if gaps.is_empty() { Known::Known { value: () } } else { Known::lacking(&gaps) },
@@ -195,6 +208,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::fleet::health_tests::Recorded;
 
     fn cluster(phases: &[&str]) -> Snapshot {
         let pod = |(number, phase): (usize, &&str)| {
@@ -229,6 +243,27 @@ mod tests {
             assert!(!matches!(overview.all_groups, Known::Known { .. }));
             assert_eq!(matches!(overview.capacity, Some(Known::Known { .. })), overview.stale);
         }
+    }
+
+    #[test]
+    fn a_host_shows_its_members_and_names_what_is_wrong_now() {
+        let of = |situation| Overview::new(&Recorded::read(situation).snapshot(), &[], &Survey::default());
+        let listed = |overview: &Overview| -> Vec<_> {
+            overview.groups.iter().map(|group| format!("{} {}", group.name, group.problems[0].status)).collect()
+        };
+        let dead = of("dead-member-at-once");
+        assert_eq!(listed(&dead), ["m2 Not ready", "api Degraded", "web Degraded"]);
+        assert!(dead.tiles.iter().any(|tile| tile.kind == CLUSTER && tile.status == "1 failing"));
+        assert!(dead.tiles.iter().all(|tile| tile.kind != POD && tile.kind != NODE));
+        let members = dead.fleet.unwrap().members;
+        let known: Vec<_> = members.iter().map(|it| (&*it.name, it.cpu.is_some(), it.workloads)).collect();
+        assert_eq!(known, [("m2", false, Count::Exactly(2)), ("m1", true, Count::Exactly(2))]);
+        assert!(listed(&of("failed-join")).contains(&"twice Join failed".to_owned()));
+
+        // The events of an override that has since been mended are still there.
+        let rolling = of("broken-image");
+        assert_eq!(listed(&rolling), [""; 0]);
+        assert!(rolling.fleet.unwrap().unsettled[0].cause.as_ref().unwrap().starts_with("m1: 2 of 4 replicas"));
     }
 
     #[test]

@@ -34,6 +34,12 @@ pub(crate) fn is_placed(object: &Object) -> bool {
     nodes::has_pods(&object.kind) || is_storage(object)
 }
 
+/// Where the pods of these workloads would go on the connection's own nodes.
+pub(crate) fn on_own_nodes(snapshot: &Snapshot, workloads: &[Object], live: bool) -> Vec<NodePreview> {
+    let mut admitter = Admitter::new(snapshot, live).previewing(workloads);
+    nodes::preview(snapshot, workloads, &mut admitter).into_iter().map(NodePreview::shortened).collect()
+}
+
 /// Where the pods and the storage of `objects` would go. `live` is false for a folder.
 pub(crate) fn placements(snapshot: &Snapshot, objects: &[Object], live: bool) -> Placements {
     let local: Vec<_> = objects.iter().filter(|it| !gets_fleet_preview(it, snapshot)).cloned().collect();
@@ -41,9 +47,8 @@ pub(crate) fn placements(snapshot: &Snapshot, objects: &[Object], live: bool) ->
     // A claim or a Service beside a workload counts as applied.
     let applied = snapshot.with(local.iter().filter(|object| !nodes::has_pods(&object.kind)).map(registry::entry));
     let admitter = Admitter::new(&applied, live).previewing(&local);
-    let workloads = nodes::preview(&applied, &local, &mut admitter.clone());
     Placements {
-        workloads: workloads.into_iter().map(NodePreview::shortened).collect(),
+        workloads: on_own_nodes(&applied, &local, live),
         storage: storage
             .map(|object| qd_scheduler::storage::preview(snapshot, object, &mut admitter.clone()))
             .collect(),

@@ -1,7 +1,7 @@
 //! The rows, health and details that the kinds with a pod template share.
 
 use qd_model::kubernetes::{
-    CLAIM, CONFIG_MAP, JOB, ObjectMeta, POD, PodTemplate, REPLICA_SET, ReplicaStatus, SECRET, SERVICE,
+    CLAIM, CONFIG_MAP, JOB, ObjectMeta, POD, PodTemplate, REPLICA_SET, ReplicaGoal, ReplicaStatus, SECRET, SERVICE,
 };
 use qd_model::{Cell, Column, Entry, Health, Labels, Row, Selector, Snapshot, TERMINATING};
 use qd_spec::Deletion;
@@ -54,26 +54,11 @@ impl<'a> Replicas<'a> {
     }
 
     fn health(&self) -> (Health, &'static str, Option<String>) {
-        let Self { status, wanted, .. } = *self;
-        let (conditions, ready) = (&status.conditions, status.ready_replicas);
-        if self.metadata.is_deleting() {
+        let Self { metadata, status, wanted, paused, manual, .. } = *self;
+        if metadata.is_deleting() {
             return (Health::Working, TERMINATING, None);
         }
-        if let Some(stall) = conditions.holding("ReplicaFailure").or(conditions.failing("Progressing")) {
-            return (Health::Failing, "Stalled", Some(stall.message.clone()));
-        }
-        let unseen = status.observed_generation < self.metadata.generation;
-        let updating = status.replicas != wanted || (status.updated_replicas < wanted && !self.manual);
-        let first_rollout = conditions.holding("Progressing").is_some_and(|it| it.reason != "NewReplicaSetAvailable");
-        let shortfall = || Some(format!("{ready} of {wanted} replicas are ready"));
-        match () {
-            () if self.paused => (Health::Neutral, "Paused", None),
-            () if unseen || updating || (first_rollout && ready < wanted) => (Health::Working, "Progressing", None),
-            () if wanted == 0 => (Health::Neutral, "Scaled to zero", None),
-            () if ready == 0 => (Health::Failing, "Unavailable", shortfall()),
-            () if ready < wanted => (Health::Warning, "Degraded", shortfall()),
-            () => (Health::Healthy, "Available", None),
-        }
+        status.judge(ReplicaGoal { generation: metadata.generation, wanted, paused, manual })
     }
 }
 

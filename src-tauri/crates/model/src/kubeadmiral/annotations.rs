@@ -51,6 +51,7 @@ pub const DISABLE_FOLLOWING: &str = "kubeadmiral.io/disable-following";
 pub const APPLIED_MIGRATION: &str = "kubeadmiral.io/applied-migration-configuration";
 /// On a federated object: how many replicas each cluster is estimated to have room for.
 pub const AUTO_MIGRATION: &str = "kubeadmiral.io/auto-migration-info";
+pub(super) const RETAIN_REPLICAS: &str = "kubeadmiral.io/retain-replicas";
 pub(super) const PENDING_CONTROLLERS: &str = "kubeadmiral.io/pending-controllers";
 pub(super) const DEFERRED_REASONS: &str = "kubeadmiral.io/scheduling-deferred-reasons";
 /// On a FederatedCluster: removing it also deletes what was propagated to it.

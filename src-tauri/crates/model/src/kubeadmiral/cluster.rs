@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::annotations::CASCADING_DELETE;
-use super::{API_VERSION, CLUSTER, Checked, Condition, Resource, SourceType, Taint};
+use super::{API_VERSION, CLUSTER, Checked, Condition, JOINED_FROM, Resource, SourceType, Taint};
 use crate::kubernetes::ObjectMeta;
 use crate::{Health, Labels, Meta, Model, Quantity, ResourceType};
 
@@ -95,6 +95,10 @@ pub struct Supply {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cluster {
     pub name: String,
+    /// Its API server, as the host reaches it.
+    pub endpoint: String,
+    /// The same as the user who joined it reached it, where that differs.
+    pub joined_from: Option<String>,
     pub labels: Labels,
     pub taints: Vec<Taint>,
     pub joined: bool,
@@ -127,6 +131,8 @@ impl From<&FederatedCluster> for Cluster {
         let resources = &status.resources;
         Self {
             name: metadata.name.clone(),
+            endpoint: spec.value.api_endpoint.clone(),
+            joined_from: metadata.annotations.get(JOINED_FROM).map(str::to_owned),
             labels: Labels::from(&metadata.labels),
             taints: spec.valid().map(|spec| spec.taints.clone()).unwrap_or_default(),
             joined: holds("Joined"),

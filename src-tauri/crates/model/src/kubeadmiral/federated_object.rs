@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::annotations::{self, AutoMigrationInfo, Migration};
 use super::{API_VERSION, CLUSTER_OBJECT, Checked, Condition, OBJECT, Placement, Workload};
-use crate::kubernetes::ObjectMeta;
-use crate::{Health, Meta, Model, ResourceType, Stated};
+use crate::kubernetes::{ObjectMeta, UpdateStrategy};
+use crate::{Health, Meta, Model, ResourceType, Stated, from_value};
 
 const SCHEDULER: &str = "kubeadmiral.io/global-scheduler";
 
@@ -149,6 +149,16 @@ impl MemberSync {
     }
 }
 
+/// The fields of a workload's `spec` that say what to expect of its copies.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct RunSettings {
+    pub paused: bool,
+    pub suspend: bool,
+    pub completions: Option<i64>,
+    pub update_strategy: UpdateStrategy,
+}
+
 /// What the store keeps of a federated object. It leaves out the template's text, which may be a Secret's.
 #[derive(Debug)]
 pub struct FederatedSummary {
@@ -168,6 +178,9 @@ pub struct FederatedSummary {
     pub applied_migration: Option<Migration>,
     /// Whether some controller has yet to handle the last change.
     pub pending: bool,
+    pub(super) settings: RunSettings,
+    /// Whether each member keeps its own replica count, as for an autoscaler there.
+    pub(super) retains_replicas: bool,
     /// Why the scheduler has put off a run.
     pub deferred: Option<String>,
     /// Why a part of the placements, the overrides or the status could not be read.
@@ -206,6 +219,8 @@ impl From<&FederatedObject> for FederatedSummary {
             applied_migration: annotation(annotations::APPLIED_MIGRATION)
                 .map_or_else(|| Some(Migration::default()), Migration::parse_applied),
             pending: pending.is_some_and(|groups| !groups.is_empty()),
+            settings: from_value(&spec.template["spec"]),
+            retains_replicas: annotation(annotations::RETAIN_REPLICAS) == Some("true"),
             deferred: annotation(annotations::DEFERRED_REASONS).and_then(Stated::stated).map(str::to_owned),
             unreadable: [&spec.placements.error, &spec.overrides.error, &status.error]
                 .into_iter()
@@ -257,7 +272,7 @@ impl FederatedSummary {
         }
     }
 
-    fn is_synced(&self) -> bool {
+    pub(super) fn is_synced(&self) -> bool {
         self.generation.is_none() || self.status.synced_generation == self.generation
     }
 }

@@ -1,6 +1,7 @@
 //! What KubeAdmiral keeps about a member in the host's Secret, and what it puts in the member itself.
 
 use super::{ClusterFederatedObject, FederatedObject, FederatedSummary, Taint};
+pub use crate::kubernetes::JOINED_AS;
 use crate::kubernetes::NAMESPACE;
 use crate::{Entry, Seen, Snapshot};
 
@@ -12,8 +13,6 @@ pub const ACCOUNT_TOKEN_KEY: &str = "service-account-token-data";
 pub const MEMBER_ACCOUNT: &str = "kubeadmiral-member";
 /// That account's ClusterRole and ClusterRoleBinding.
 pub const MEMBER_ROLE: &str = "kubeadmiral-controller-manager:kubeadmiral-member";
-/// On KubeAdmiral's namespace in a member: the uid of the FederatedCluster that it was created for.
-pub const JOINED_AS: &str = "kubeadmiral.io/federated-cluster-uid";
 /// On a member that the host reaches at another address: the server of the context that it was joined from.
 pub const JOINED_FROM: &str = "quarterdeck.dev/joined-from";
 /// On a member's Secret whose authorities are those of the computer that it was joined from.

@@ -96,12 +96,6 @@ fn the_models_round_trip_every_example() {
     assert_eq!(
         Vec::from_iter(dropped),
         [
-            "CollectedStatus.clusters.collectedFields.metadata",
-            "CollectedStatus.clusters.collectedFields.status.availableReplicas",
-            "CollectedStatus.clusters.collectedFields.status.conditions",
-            "CollectedStatus.clusters.collectedFields.status.observedGeneration",
-            "CollectedStatus.clusters.collectedFields.status.replicas",
-            "CollectedStatus.clusters.collectedFields.status.updatedReplicas",
             "CollectedStatus.lastUpdateTime",
             "FederatedTypeConfig.spec.autoMigration",
             "FederatedTypeConfig.spec.controllers",

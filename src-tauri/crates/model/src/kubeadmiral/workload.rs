@@ -38,6 +38,7 @@ pub struct Workload {
     /// `default` where none is stated. It means nothing if the type is cluster-wide.
     pub namespace: String,
     pub name: String,
+    pub generation: Option<i64>,
     pub labels: Labels,
     pub overrides: Overrides,
     /// The reason, where the kind should have a pod spec and it cannot be read.
@@ -62,6 +63,7 @@ struct Header {
 struct HeaderMeta {
     name: String,
     namespace: String,
+    generation: Option<i64>,
     labels: Pairs,
     /// As written, since [`Overrides`] reports the values that KubeAdmiral would ignore.
     annotations: Value,
@@ -107,6 +109,7 @@ impl Workload {
             type_id: type_id(&api_version, &name),
             namespace: metadata.namespace.stated().unwrap_or("default").to_owned(),
             name: metadata.name,
+            generation: metadata.generation,
             labels: Labels::from(&metadata.labels),
             overrides: Overrides::read(&metadata.annotations),
             requests: pod_spec_path(&kind)

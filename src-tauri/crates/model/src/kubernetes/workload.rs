@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::kubernetes::{ClaimSummary, Conditions, Pod, PodNetwork};
-use crate::{IntOrString, Labels, Selector, from_value};
+use crate::{Health, IntOrString, Labels, Selector, from_value};
 
 /// The pod that a workload makes copies of.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -47,6 +47,38 @@ pub struct ReplicaStatus {
     pub ready_replicas: i64,
     pub updated_replicas: i64,
     pub conditions: Conditions,
+}
+
+/// What a [`ReplicaStatus`] is judged against.
+#[derive(Clone, Copy, Debug)]
+pub struct ReplicaGoal {
+    pub generation: Option<i64>,
+    pub wanted: i64,
+    pub paused: bool,
+    /// Whether old pods stay until someone acts, so that they are no sign of a rollout under way.
+    pub manual: bool,
+}
+
+impl ReplicaStatus {
+    /// The workload's health, the word for it, and the problem if there is one.
+    pub fn judge(&self, goal: ReplicaGoal) -> (Health, &'static str, Option<String>) {
+        let (conditions, ready, wanted) = (&self.conditions, self.ready_replicas, goal.wanted);
+        if let Some(stall) = conditions.holding("ReplicaFailure").or(conditions.failing("Progressing")) {
+            return (Health::Failing, "Stalled", Some(stall.message.clone()));
+        }
+        let unseen = self.observed_generation < goal.generation;
+        let updating = self.replicas != wanted || (self.updated_replicas < wanted && !goal.manual);
+        let first_rollout = conditions.holding("Progressing").is_some_and(|it| it.reason != "NewReplicaSetAvailable");
+        let shortfall = || Some(format!("{ready} of {wanted} replicas are ready"));
+        match () {
+            () if goal.paused => (Health::Neutral, "Paused", None),
+            () if unseen || updating || (first_rollout && ready < wanted) => (Health::Working, "Progressing", None),
+            () if wanted == 0 => (Health::Neutral, "Scaled to zero", None),
+            () if ready == 0 => (Health::Failing, "Unavailable", shortfall()),
+            () if ready < wanted => (Health::Warning, "Degraded", shortfall()),
+            () => (Health::Healthy, "Available", None),
+        }
+    }
 }
 
 /// How a workload replaces its pods.

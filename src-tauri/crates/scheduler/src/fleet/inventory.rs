@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 
 use qd_model::kubeadmiral::{
-    self as ka, Cluster, ClusterCollectedStatus, ClusterFederatedObject, ClusterPropagationPolicy, CollectedStatus,
-    FederatedCluster, FederatedObject, FederatedSummary, FederatedTypeConfig, MemberReports, Placement, PolicySpec,
-    PropagationPolicy, TypeConfig, Workload,
+    self as ka, Cluster, ClusterFederatedObject, ClusterPropagationPolicy, FederatedCluster, FederatedObject,
+    FederatedSummary, FederatedTypeConfig, Federation, Placement, PolicySpec, PropagationPolicy, TypeConfig, Workload,
 };
 use qd_model::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, STATEFUL_SET};
 use qd_model::{Incomplete, Model, Readable, Snapshot};
@@ -50,7 +49,7 @@ pub struct Fleet<'a> {
     /// By namespace and name; a cluster policy's namespace is empty.
     policies: Named<'a, Readable<PolicySpec>>,
     records: Named<'a, FederatedSummary>,
-    pub(super) reports: Named<'a, MemberReports>,
+    pub(super) federation: Federation<'a>,
 }
 
 /// A workload with what KubeAdmiral knows about it.
@@ -88,7 +87,7 @@ impl<'a> Fleet<'a> {
             members: Vec::new(),
             policies: index::<PropagationPolicy, ClusterPropagationPolicy>(snapshot),
             records: index::<FederatedObject, ClusterFederatedObject>(snapshot),
-            reports: index::<CollectedStatus, ClusterCollectedStatus>(snapshot),
+            federation: Federation::new(snapshot),
         };
         fleet.set_clusters(arrived(snapshot.seen_summaries::<FederatedCluster>()).map(|(_, cluster)| cluster));
         fleet

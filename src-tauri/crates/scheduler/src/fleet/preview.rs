@@ -1,22 +1,22 @@
 //! Scheduling one workload, from its policy to the warnings about the result.
 
-use qd_model::kubeadmiral::{CLUSTER, GROUP, Placement, Workload, names_override_policy, names_policy, pod_spec_path};
-use qd_model::kubernetes::{AnyObject, NODE};
-use qd_model::{Labels, Object, Snapshot, from_value};
+use qd_model::kubeadmiral::{CLUSTER, Federation, Placement, Workload, names_override_policy, pod_spec_path};
+use qd_model::kubernetes::NODE;
+use qd_model::{Object, Snapshot, catalog};
 
 use super::run::Trace;
 use super::unit::Unit;
 use super::variation::Variation;
 use super::{Decision, Fleet, warnings};
 
-/// Whether the fleet, rather than the connection's own nodes, is where the object would run.
+/// Whether the fleet, rather than the connection's own nodes, is where the object would run. On a host with no nodes,
+/// KubeAdmiral makes a record of every new workload.
 pub fn gets_fleet_preview(object: &Object, snapshot: &Snapshot) -> bool {
     // A user of a fleet's host is often not allowed to list its nodes.
     let nodeless = snapshot.seen(NODE).any(|_| true).map_or_else(|gap| !gap.is_loading(), |has_nodes| !has_nodes);
-    snapshot.serves(CLUSTER)
-        && object.kind.group() != GROUP
-        && (names_policy(&Labels::from(&from_value::<AnyObject>(&object.value).metadata.labels))
-            || (nodeless && pod_spec_path(&object.kind).is_some()))
+    let is_federated =
+        || Federation::new(snapshot).is_federated(&object.kind, &catalog::meta(&object.kind, &object.value));
+    snapshot.serves(CLUSTER) && ((nodeless && pod_spec_path(&object.kind).is_some()) || is_federated())
 }
 
 impl<'a> Fleet<'a> {

@@ -35,6 +35,9 @@ pub struct NodePreview {
     /// Green only if every pod would run, none would be evicted, and nothing that bears on that went unchecked.
     pub health: Health,
     pub replicas: u32,
+    /// How many of `replicas` would run. `None` where that is not known, or a rollout would stall.
+    #[serde(skip)]
+    pub fitting: Option<u32>,
     /// Pods that find no node.
     pub pending: u32,
     /// Pods that the API server would not create, because of `refusal`.
@@ -116,6 +119,8 @@ impl NodePreview {
             notes
                 .push(notes::warning(format!("Of the pods that are created, {} would stay pending.", outcome.pending)));
         }
+        let left_out = outcome.pending + outcome.refused;
+        let is_counted = outcome.not_replaced == 0 && outcome.untried == 0 && health != Health::Neutral;
         notes.append(&mut outcome.notes);
         notes.push(notes::not_modelled());
         Self {
@@ -125,6 +130,7 @@ impl NodePreview {
             headline,
             health: headline::earned(health, &notes),
             replicas: to_u32(outcome.wanted),
+            fitting: is_counted.then(|| to_u32((outcome.wanted - left_out).max(0))),
             refused: to_u32(outcome.refused),
             refusal: outcome.refusal,
             preemption: outcome.preemption,

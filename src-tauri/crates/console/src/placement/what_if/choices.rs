@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use qd_model::kubeadmiral::Federation;
 use qd_model::kubernetes::{DAEMON_SET, DEPLOYMENT, Node, STATEFUL_SET, ZONE_LABEL};
 use qd_model::{Link, Snapshot};
 use qd_scheduler::nodes::NodeChange;
@@ -56,7 +57,9 @@ impl WhatIfChoices {
 
 fn workloads(snapshot: &Snapshot) -> Vec<WorkloadChoice> {
     let lists = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET].into_iter().filter_map(|kind| snapshot.list(kind).ok());
-    let choices = lists.flatten().filter_map(|entry| {
+    let federation = Federation::new(snapshot);
+    let local = lists.flatten().filter(|entry| !federation.is_federated(&entry.kind, &entry.meta));
+    let choices = local.filter_map(|entry| {
         let (replicas, scales) = (entry.workload()?.replicas, entry.kind != DAEMON_SET);
         let now = if scales { format!(", {replicas} now") } else { String::new() };
         Some(WorkloadChoice {

@@ -59,7 +59,9 @@ pub async fn watch_what_if(
     let live = session.can(Capability::Live);
     let mut workloads = ChangedWorkloads::fetch(session.connection.clone(), &changes).await?;
     let compute = move |snapshot: &Snapshot| view(snapshot, &changes, workloads.current(snapshot), live);
-    connections.watch(connection, &[nodes::READS, admission::READS].concat(), compute, sink).await
+    connections
+        .watch(connection, &[nodes::READS, admission::READS, &[qd_model::kubeadmiral::CLUSTER]].concat(), compute, sink)
+        .await
 }
 
 fn view(snapshot: &Snapshot, changes: &[NodeChange], workloads: &[Object], live: bool) -> NodeWhatIfView {

@@ -30,6 +30,7 @@ impl Kind for FederatedClusterKind {
     type Model = FederatedCluster;
     type Api = KubernetesApi;
     const AREA: Area = Area::Fleet;
+    const ON_OVERVIEW: bool = true;
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const READS: &[&str] = &[OBJECT, SECRET];
     const PLAN_READS: &[&str] = &[CLUSTER, OBJECT, CLUSTER_OBJECT, SECRET];

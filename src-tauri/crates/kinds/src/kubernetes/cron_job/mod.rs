@@ -6,8 +6,11 @@ mod rules;
 mod run_now;
 mod schedule;
 
+use std::sync::Arc;
+
 pub use run_now::running_now;
 
+use qd_model::kubeadmiral::HEALTH_READS;
 use qd_model::kubernetes::CronJob;
 use qd_model::{Action, Cell, Column, Entry, Health, Report, Row, Snapshot, TERMINATING};
 use qd_spec::detail::Detail;
@@ -17,8 +20,8 @@ use serde_json::Value;
 
 use super::rules::{Field, advice};
 use super::workload;
-use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::detail::saved_or;
+use crate::kubernetes::{KubernetesApi, propagation};
 
 pub(super) struct CronJobKind;
 
@@ -29,6 +32,7 @@ impl Kind for CronJobKind {
     const AREA: Area = Area::Workloads;
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const READS: &[&str] = workload::READS;
+    const ROW_READS: &[&str] = HEALTH_READS;
     const DELETION: Deletion = Deletion::losing("Its jobs and their logs do not come back.");
 
     fn columns() -> Vec<Column> {
@@ -47,6 +51,10 @@ impl Kind for CronJobKind {
             Cell::Number(status.active.len() as i64),
             Cell::time(status.last_schedule_time),
         ])
+    }
+
+    fn joined_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Option<Vec<Row>> {
+        propagation::rows::joined(entries, snapshot)
     }
 
     fn actions(cron_job: &CronJob) -> &'static [Action] {

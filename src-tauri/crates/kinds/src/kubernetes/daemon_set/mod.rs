@@ -3,6 +3,9 @@
 mod form;
 mod rules;
 
+use std::sync::Arc;
+
+use qd_model::kubeadmiral::HEALTH_READS;
 use qd_model::kubernetes::{DaemonSet, ReplicaStatus};
 use qd_model::{Action, Cell, Column, Entry, Report, Row, Snapshot};
 use qd_spec::detail::Detail;
@@ -12,7 +15,7 @@ use serde_json::Value;
 
 use super::rules::{Field, advice};
 use super::workload::{self, Replicas};
-use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::{KubernetesApi, propagation};
 
 pub(super) struct DaemonSetKind;
 
@@ -24,6 +27,7 @@ impl Kind for DaemonSetKind {
     const ON_OVERVIEW: bool = true;
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const READS: &[&str] = workload::READS;
+    const ROW_READS: &[&str] = HEALTH_READS;
     const DELETION: Deletion = workload::DELETION;
 
     fn columns() -> Vec<Column> {
@@ -40,6 +44,10 @@ impl Kind for DaemonSetKind {
         };
         let replicas = Replicas::new(metadata, &counts, &spec.template, Some(status.desired_number_scheduled));
         Replicas { manual: spec.update_strategy.is_manual(), ..replicas }.row()
+    }
+
+    fn joined_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Option<Vec<Row>> {
+        propagation::rows::joined(entries, snapshot)
     }
 
     fn actions(_: &DaemonSet) -> &'static [Action] {

@@ -3,6 +3,9 @@
 mod form;
 mod rules;
 
+use std::sync::Arc;
+
+use qd_model::kubeadmiral::HEALTH_READS;
 use qd_model::kubernetes::{AUTOSCALER, Deployment};
 use qd_model::{Action, Cell, Column, Entry, Report, Row, Snapshot};
 use qd_spec::detail::Detail;
@@ -14,7 +17,7 @@ use serde_json::Value;
 use super::autoscaler;
 use super::rules::{Field, advice};
 use super::workload::{self, Replicas};
-use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::{KubernetesApi, propagation};
 
 pub(super) struct DeploymentKind;
 
@@ -26,6 +29,7 @@ impl Kind for DeploymentKind {
     const ON_OVERVIEW: bool = true;
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const READS: &[&str] = workload::READS;
+    const ROW_READS: &[&str] = HEALTH_READS;
     const PLAN_READS: &[&str] = &[AUTOSCALER];
     const DELETION: Deletion = workload::DELETION;
 
@@ -35,6 +39,10 @@ impl Kind for DeploymentKind {
 
     fn row(Deployment { metadata, spec, status }: &Deployment) -> Row {
         Replicas { paused: spec.paused, ..Replicas::new(metadata, status, &spec.template, spec.replicas) }.row()
+    }
+
+    fn joined_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Option<Vec<Row>> {
+        propagation::rows::joined(entries, snapshot)
     }
 
     fn actions(deployment: &Deployment) -> &'static [Action] {

@@ -3,6 +3,9 @@
 mod form;
 mod rules;
 
+use std::sync::Arc;
+
+use qd_model::kubeadmiral::HEALTH_READS;
 use qd_model::kubernetes::Job;
 use qd_model::{Action, Cell, Column, Entry, Health, Report, Row, Snapshot, Stated, TERMINATING};
 use qd_spec::detail::Detail;
@@ -12,9 +15,9 @@ use serde_json::Value;
 
 use super::rules::{Field, advice};
 use super::workload;
-use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::detail::saved_or;
 use crate::kubernetes::rules::updates::with_uid;
+use crate::kubernetes::{KubernetesApi, propagation};
 
 pub(super) struct JobKind;
 
@@ -26,6 +29,7 @@ impl Kind for JobKind {
     const ON_OVERVIEW: bool = true;
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const READS: &[&str] = workload::READS;
+    const ROW_READS: &[&str] = HEALTH_READS;
     const DELETION: Deletion =
         Deletion::losing("Its pods and their logs do not come back, and a job that is created again runs again.");
 
@@ -49,6 +53,10 @@ impl Kind for JobKind {
             workload::images(&spec.template),
         ])
         .with_problem(failure.map(|failure| failure.message.stated().unwrap_or("The job failed")))
+    }
+
+    fn joined_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Option<Vec<Row>> {
+        propagation::rows::joined(entries, snapshot)
     }
 
     fn actions(_: &Job) -> &'static [Action] {

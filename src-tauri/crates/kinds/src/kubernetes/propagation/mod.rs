@@ -2,4 +2,5 @@
 
 pub(crate) mod fields;
 pub(super) mod form;
+pub(super) mod rows;
 pub(crate) mod rules;

@@ -4,6 +4,9 @@ mod form;
 mod retention;
 mod rules;
 
+use std::sync::Arc;
+
+use qd_model::kubeadmiral::HEALTH_READS;
 use qd_model::kubernetes::{AUTOSCALER, CLAIM, ClaimSummary, NODE, SERVICE, STORAGE_CLASS, StatefulSet, VOLUME};
 use qd_model::storage::STORAGE_NODE;
 use qd_model::{Action, Cell, Column, Entry, Note, Report, Row, Snapshot};
@@ -17,7 +20,7 @@ use self::retention::DeletedClaims;
 use super::autoscaler;
 use super::rules::{Field, advice};
 use super::workload::{self, Replicas};
-use crate::kubernetes::KubernetesApi;
+use crate::kubernetes::{KubernetesApi, propagation};
 use crate::storage::{MOST_VOLUMES, WantedClaim, provision};
 
 pub(super) struct StatefulSetKind;
@@ -31,6 +34,7 @@ impl Kind for StatefulSetKind {
     const ON_OVERVIEW: bool = true;
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const READS: &[&str] = workload::READS;
+    const ROW_READS: &[&str] = HEALTH_READS;
     const PLAN_READS: &[&str] = &[AUTOSCALER, STORAGE_CLASS, STORAGE_NODE, VOLUME, CLAIM, NODE];
     const LOSS_READS: &[&str] = &[CLAIM, VOLUME];
     const DELETION: Deletion = Deletion { successor_adopts: true, ..workload::DELETION };
@@ -45,6 +49,10 @@ impl Kind for StatefulSetKind {
             ..Replicas::new(metadata, status, &spec.template, spec.replicas)
         }
         .row()
+    }
+
+    fn joined_rows(entries: &[Arc<Entry>], snapshot: &Snapshot) -> Option<Vec<Row>> {
+        propagation::rows::joined(entries, snapshot)
     }
 
     fn actions(_: &StatefulSet) -> &'static [Action] {

@@ -22,7 +22,7 @@ pub struct ReplicaBar {
     pub now: Option<i32>,
     pub previewed: Option<i32>,
     pub ready: Option<i32>,
-    /// How propagation to this member went, if not well.
+    /// The status of the member's copy, if it is not healthy.
     pub problem: Option<CellView>,
 }
 
@@ -55,18 +55,12 @@ impl ReplicaBars {
     pub(super) fn with_reports(fleet: &Fleet, decision: &Decision) -> Self {
         let Some(subject) = &decision.subject else { return Self { bars: Vec::new(), counted: false, hidden: 0 } };
         let mut all = Self::new(subject.recorded(), (&decision.sent(), subject.whole()));
-        let Some(record) = subject.record else { return all };
-        let reports = fleet.reports.get(&(subject.namespace, &*record.name)).copied();
+        let members = fleet.federation.health_in(subject.namespace, subject.workload).members;
         for bar in &mut all.bars {
-            let report = reports.and_then(|reports| reports.get(&bar.cluster));
-            let sync = record.status.clusters.iter().find(|member| member.cluster == bar.cluster);
-            let unsynced = sync
-                .filter(|sync| sync.health() != Health::Healthy)
-                .map(|sync| Cell::status(sync.health(), &*sync.status));
-            let unreported =
-                report.and_then(|report| report.error.as_deref()).map(|error| Cell::status(Health::Warning, error));
-            bar.ready = report.and_then(|report| report.ready).map(clamped);
-            bar.problem = unsynced.or(unreported).as_ref().map(Cell::view);
+            let Ok(position) = members.binary_search_by(|member| member.cluster.cmp(&bar.cluster)) else { continue };
+            let member = &members[position];
+            bar.ready = member.report.and_then(|report| report.ready).map(clamped);
+            bar.problem = (member.health < Health::Healthy).then(|| Cell::status(member.health, member.status).view());
         }
         all
     }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use qd_model::kubeadmiral::{self as ka, ClusterFederatedObject, FederatedObject, Workload};
-use qd_model::{CellView, Count, Health, Incomplete, Seen};
+use qd_model::kubeadmiral::{self as ka, ClusterFederatedObject, FederatedObject, MemberHealth, Workload};
+use qd_model::{Cell, CellView, Count, Health, Incomplete, Seen};
 use serde::Serialize;
 use specta::Type;
 
@@ -22,7 +22,12 @@ pub struct FleetWorkload {
     pub policy: Option<CellView>,
     /// `None` until KubeAdmiral has a record of it.
     pub propagation: Option<CellView>,
-    pub replicas: ReplicaBars,
+    /// Its health against its placement, and why if it is not good.
+    pub status: CellView,
+    pub cause: Option<String>,
+    /// Each member's copy, the worst first, and how many are left out.
+    pub members: Vec<CellView>,
+    pub hidden: u32,
     /// What a run would decide now, where that is not the record.
     pub differs: Option<String>,
     /// Whether that is an error.
@@ -82,8 +87,9 @@ impl FleetWorkload {
     fn new(fleet: &Fleet, workload: &Workload) -> Self {
         let decision = fleet.preview(workload);
         let (subject, replicas) = (decision.subject.as_ref(), ReplicaBars::with_reports(fleet, &decision));
-        let recorded =
-            subject.and_then(|subject| subject.record).map_or(Health::Working, |record| record.propagation().0);
+        let own = FleetSubject::new(workload, subject);
+        let mut running = fleet.federation.health_in(&own.namespace, workload);
+        running.members.sort_by_key(|member| member.health);
         let unknown = open_question(fleet, workload, &decision);
         let failed = decision.warnings.iter().find(|warning| warning.id == OVERRIDE_FAILED);
         let unchecked = decision.overridden.as_ref().and_then(|delivery| delivery.failures.first());
@@ -96,14 +102,24 @@ impl FleetWorkload {
             Ok(_) => (Health::Healthy, None),
         };
         Self {
-            subject: FleetSubject::new(workload, subject),
+            subject: own,
             policy: subject.and_then(policy_link),
             propagation: propagation(&decision),
-            replicas: replicas.at_most(MOST_CLUSTERS),
+            status: running.cell().view(),
+            cause: running.explanation(),
+            members: running.members.iter().take(MOST_CLUSTERS).map(member_cell).collect(),
+            hidden: running.members.len().saturating_sub(MOST_CLUSTERS) as u32,
             differs,
             fails: (decision.outcome.is_err() || failed.is_some()) && unknown.is_none(),
             warnings: decision.warnings.iter().filter(|warning| warning.health != Health::Neutral).count() as u32,
-            health: health.min(recorded),
+            health: health.min(running.health),
         }
     }
+}
+
+/// `east 2/2`, with the status where the counts do not say that all is well.
+fn member_cell(member: &MemberHealth) -> CellView {
+    let status = (member.health < Health::Healthy).then(|| member.status.to_owned());
+    let parts: Vec<_> = [Some(member.cluster.clone()), member.ratio(), status].into_iter().flatten().collect();
+    Cell::status(member.health, parts.join(" ")).view()
 }

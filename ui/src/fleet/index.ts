@@ -1,0 +1,1 @@
+export { ScaledInFleet } from "./Scaled";
