@@ -13,6 +13,7 @@ mod fate_flow;
 mod fate_running;
 mod fate_safety;
 mod fleet;
+mod helm;
 mod placement;
 mod podling;
 mod practice;
@@ -69,6 +70,13 @@ pub fn api() -> Builder<tauri::Wry> {
         compare::compared_detail,
         compare::propose_compared,
         compare::propose_take,
+        helm::watch_release_state,
+        helm::watch_release_objects,
+        helm::release_revisions,
+        helm::release_difference,
+        helm::release_upgrade_start,
+        helm::release_values,
+        helm::propose_release_action,
         render::packages,
         render::chart_choices,
         render::render_package,

@@ -34,7 +34,7 @@ export function useObjectActions(objects: ObjectContext[], { ticked = false, all
   if (!first) return [];
   return offered.map((action, position) => ({
     ...action,
-    unavailable: (action.verb && lockReason(first.connection)) ?? denials[position],
+    unavailable: (action.verb || action.writes ? lockReason(first.connection) : undefined) ?? denials[position],
     run: () =>
       attempt(async () => {
         if (all) return action.runMany?.(await all());

@@ -50,6 +50,8 @@ export interface ObjectAction {
   danger?: boolean;
   /** Set on anything that writes: the action is left out where the kind lacks the verb, and off under the lock. */
   verb?: Verb;
+  /** It writes, though by no verb of the kind, and so is off under the lock. */
+  writes?: boolean;
   /** The permission that it takes, where that is not `verb` on the object's own kind. Without it, it is disabled. */
   needs?: Partial<Permission>;
   /** What the object must offer. Without it, the action is for every object. */

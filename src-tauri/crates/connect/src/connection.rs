@@ -14,7 +14,7 @@ use specta::Type;
 use tokio::sync::watch;
 
 use crate::render::Rendering;
-use crate::{ConnectionNote, Containers, Error, JobOutputs, Layout, Manifests, Query, Result};
+use crate::{ConnectionNote, Containers, Error, JobOutputs, Layout, Manifests, Query, Releases, Result};
 
 /// An optional feature of a connection. The window asks for these, never for the type of a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
@@ -235,6 +235,11 @@ pub trait Connection: Send + Sync {
 
     /// Present with [`Capability::Logs`], [`Capability::Terminal`] and [`Capability::Forward`].
     fn containers(&self) -> Option<&dyn Containers> {
+        None
+    }
+
+    /// Present where the connection has Helm releases.
+    fn releases(&self) -> Option<&dyn Releases> {
         None
     }
 

@@ -57,6 +57,8 @@ pub enum Reason {
     AlreadyAllocated,
     /// A ResourceQuota refused it. Quotas are asked last, so every webhook and policy has let it pass.
     Quota,
+    /// An action failed after it had begun to write.
+    PartlyApplied,
 }
 
 /// A failed operation. `message` names the cause and the next step, and never holds a secret.

@@ -18,6 +18,7 @@ pub mod draft;
 pub mod fate;
 pub mod find;
 pub mod fleet;
+pub mod helm;
 pub mod history;
 pub mod logging;
 pub mod overview;

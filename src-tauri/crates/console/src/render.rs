@@ -150,7 +150,7 @@ fn title(root: &Path, package: &Package) -> String {
 }
 
 /// The package's folder, if the connection lists it. A path from the window is never trusted by itself.
-async fn listed(connections: &Connections, folder: &ConnectionId, package: &Package) -> Result<PathBuf> {
+pub(crate) async fn listed(connections: &Connections, folder: &ConnectionId, package: &Package) -> Result<PathBuf> {
     if !connections.session(folder).await?.status().packages.contains(package) {
         return Err(Error::not_found(format!("{} is no longer a kustomization or a chart.", package.folder.display())));
     }

@@ -2,6 +2,7 @@
 
 pub mod checkout;
 pub mod fate;
+pub mod helm;
 pub mod kubeadmiral;
 pub mod kubernetes;
 mod podagent;

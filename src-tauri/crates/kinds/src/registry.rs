@@ -9,10 +9,11 @@ use qd_spec::form::Form;
 use qd_spec::schema::Schemas;
 use serde_json::Value;
 
-use crate::{fate, kubeadmiral, kubernetes, podagent, podling, storage};
+use crate::{fate, helm, kubeadmiral, kubernetes, podagent, podling, storage};
 
 const SYSTEMS: &[&[&dyn AnyKind]] = &[
     kubernetes::KINDS,
+    helm::KINDS,
     kubeadmiral::KINDS,
     storage::KINDS,
     fate::KINDS,

@@ -37,6 +37,10 @@ pub enum Action {
     ListRemains,
     /// Create the claim for an NFS storage node's volume.
     ClaimVolume,
+    /// Have Helm install a release again with other values or another chart.
+    UpgradeRelease,
+    RollBackRelease,
+    UninstallRelease,
     /// Read a FATE party's logs through KubeFATE.
     PartyLogs,
     /// Take a FATE party to a newer chart version.

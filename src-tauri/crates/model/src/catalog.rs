@@ -7,13 +7,16 @@ use qd_manifest::FieldPath;
 use serde_json::Value;
 
 use crate::kubernetes::{AnyObject, ObjectMeta};
-use crate::{KindId, KnownType, Meta, ResourceType, Verb, fate, kubeadmiral, kubernetes, podagent, podling, storage};
+use crate::{
+    KindId, KnownType, Meta, ResourceType, Verb, fate, helm, kubeadmiral, kubernetes, podagent, podling, storage,
+};
 
 /// Kinds that are installed together.
 const SYSTEMS: &[&[KnownType]] = &[
     kubernetes::TYPES,
     kubernetes::METRICS,
     kubernetes::REPORTS,
+    helm::TYPES,
     kubeadmiral::TYPES,
     storage::TYPES,
     fate::TYPES,

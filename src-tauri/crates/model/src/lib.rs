@@ -10,6 +10,7 @@ mod entries;
 mod entry;
 pub mod fate;
 mod finding;
+pub mod helm;
 mod identity;
 mod incomplete;
 mod interner;

@@ -13,6 +13,7 @@ use super::assigned::LAST_APPLIED;
 use crate::{KindId, catalog};
 
 pub(crate) const HIDDEN: &str = "(hidden)";
+pub(crate) const CHANGED: &str = "(hidden, changed)";
 
 /// Shorter values would blank out ordinary words of a message, so they are looked for only in quotes.
 const SHORTEST_REDACTED: usize = 4;
@@ -73,7 +74,7 @@ pub fn masked(kind: &str, object: &Value, earlier: Option<&Value>) -> Value {
     let mut shown = object.clone();
     for field in secret_fields(kind, object) {
         let changed = earlier.and_then(|earlier| field.get(earlier)).is_some_and(|old| Some(old) != field.get(object));
-        if Edit::set(field, if changed { "(hidden, changed)" } else { HIDDEN }).apply_to(&mut shown).is_err() {
+        if Edit::set(field, if changed { CHANGED } else { HIDDEN }).apply_to(&mut shown).is_err() {
             return HIDDEN.into();
         }
     }

@@ -85,6 +85,13 @@ pub enum Operation {
     },
 }
 
+/// The receipt of an action that another action takes back.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReverseAction {
+    pub name: String,
+    pub arguments: Value,
+}
+
 /// Copies a field of an earlier step's result, such as an owner's uid or a Service's IP.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Assignment {

@@ -171,6 +171,12 @@ impl Api {
         Ok(current.client.insert(Arc::new(client)).clone())
     }
 
+    /// The context as it is now, with the client that was made from it.
+    pub async fn context(&self) -> Result<(Context, Arc<Client>)> {
+        let client = self.client().await?;
+        Ok((self.source.resolve()?, client))
+    }
+
     /// Cancels every request in flight, and drops the pooled sockets, which may be broken too.
     pub fn abandon(&self) {
         std::mem::take(&mut *self.current.lock()).abandoned.cancel();

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use qd_model::{Key, KindId, KindInfo};
+use qd_model::helm::Release;
+use qd_model::kubernetes::SECRET;
+use qd_model::{Key, KindId, KindInfo, Model};
 
 use super::resource::Resource;
 use crate::ConnectionNote;
@@ -56,7 +58,8 @@ impl Catalogue {
             let columns = defined.get(&(&info.id, &info.api_version)).map(|info| info.printer_columns.clone());
             KindInfo { printer_columns: columns.unwrap_or_default(), ..info.clone() }
         };
-        self.resources.values().map(with_columns).collect()
+        let releases = self.resources.contains_key(SECRET).then(|| Release::TYPE.info());
+        self.resources.values().map(with_columns).chain(releases).collect()
     }
 
     pub fn notes(&self) -> Vec<ConnectionNote> {

@@ -9,6 +9,7 @@ mod credential;
 mod discovery;
 mod entries;
 mod error;
+mod helm;
 mod identity;
 mod kubeconfig;
 mod lasting;
@@ -39,6 +40,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 use futures::stream::BoxStream;
 use parking_lot::{Mutex, RwLock};
+use qd_model::helm::RELEASE;
 use qd_model::kubernetes::POD_METRICS;
 use qd_model::step::{Body, Step};
 use qd_model::{ClusterIdentity, Key, KindId, RawObject};
@@ -55,7 +57,8 @@ pub use self::kubeconfig::{ContextListing, contexts, kubeconfig_files};
 pub use self::lasting::{LastingCredentials, lasting_credentials};
 
 use crate::{
-    Capability, Connection, ConnectionStatus, Containers, Event, Mode, Options, Outcome, Permission, Query, Result,
+    Capability, Connection, ConnectionStatus, Containers, Event, Mode, Options, Outcome, Permission, Query, Releases,
+    Result,
 };
 
 struct Kubernetes {
@@ -140,11 +143,12 @@ impl Connection for Kubernetes {
     }
 
     fn subscribe(&self, query: &Query) -> BoxStream<'static, Event> {
-        subscription::start(self.cluster.clone(), query, &self.runtime)
+        let start = if query.kind == RELEASE { helm::subscribe } else { subscription::start };
+        start(self.cluster.clone(), query, &self.runtime)
     }
 
     fn served_query(&self, query: &Query) -> Query {
-        selection::served(query)
+        if query.kind == RELEASE { helm::served(query) } else { selection::served(query) }
     }
 
     fn name_of<'a>(&self, key: &'a Key) -> Option<(&'a str, &'a str)> {
@@ -166,11 +170,17 @@ impl Connection for Kubernetes {
     }
 
     async fn get(&self, kind: &KindId, key: &Key) -> Result<Body> {
+        if *kind == RELEASE {
+            return helm::get(&self.cluster, key).await;
+        }
         let path = self.cluster.resource(kind).await?.object_path(key)?;
         Ok(self.cluster.api.json(&Call::get(path)).await?.into())
     }
 
     async fn get_in_version(&self, kind: &KindId, key: &Key, api_version: Option<&str>) -> Result<Body> {
+        if *kind == RELEASE {
+            return self.get(kind, key).await;
+        }
         let preferred = self.cluster.resource(kind).await?;
         let wanted = preferred.clone().in_version(api_version);
         match self.cluster.api.json(&Call::get(wanted.object_path(key)?)).await {
@@ -181,7 +191,14 @@ impl Connection for Kubernetes {
     }
 
     async fn execute(&self, step: &Step, mode: Mode) -> Result<Outcome> {
+        if step.kind == RELEASE {
+            return helm::execute(&self.cluster, step, mode).await;
+        }
         write::execute(&self.cluster, step, mode).await
+    }
+
+    fn releases(&self) -> Option<&dyn Releases> {
+        Some(&*self.cluster)
     }
 
     fn containers(&self) -> Option<&dyn Containers> {

@@ -6,7 +6,7 @@ mod helm;
 mod kustomize;
 mod recipe;
 mod rendering;
-mod run;
+pub(crate) mod run;
 mod values;
 
 pub use helm::{HOOK, is_hook};

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::Duration;
 
-use tokio::io::{AsyncRead, AsyncReadExt};
+use qd_model::helm::Record;
+use serde_json::Value;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::time::timeout;
 
 use crate::program::{background_command, search_path, tail};
@@ -17,7 +19,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(120);
 const SIZE_LIMIT: usize = 128 << 20;
 
 /// A program that was found, with the subcommand that renders.
-pub(super) struct Program {
+pub(crate) struct Program {
     /// The program's name, a space and the subcommand.
     command: &'static str,
     path: PathBuf,
@@ -25,8 +27,19 @@ pub(super) struct Program {
     size_limit: usize,
 }
 
+/// What a run is given besides its arguments.
+#[derive(Default)]
+pub(crate) struct Inputs<'a> {
+    pub stdin: &'a str,
+    /// A variable with no value is taken out of the environment.
+    pub variables: &'a [(&'static str, Option<String>)],
+    pub folder: Option<&'a Path>,
+    /// Values to take out of what the program says.
+    pub secrets: &'a [Value],
+}
+
 /// What a successful run printed.
-pub(super) struct Output {
+pub(crate) struct Output {
     pub program: &'static str,
     pub text: String,
     pub warnings: String,
@@ -45,17 +58,43 @@ impl Program {
         found.ok_or_else(|| Error::not_found(format!("{advice}\nPATH is {}", path.display())))
     }
 
+    /// The same program with another limit of time.
+    pub fn within(self, time_limit: Duration) -> Self {
+        Self { time_limit, ..self }
+    }
+
     /// Fails with the program's own message if it does. No shell is involved.
     pub async fn run(&self, arguments: &[OsString]) -> Result<Output> {
+        self.run_with(arguments, &Inputs::default()).await
+    }
+
+    /// As [`Self::run`], with more than arguments.
+    pub async fn run_with(&self, arguments: &[OsString], inputs: &Inputs<'_>) -> Result<Output> {
         let program = self.command;
         let failed = |cause: String| Error::failed(format!("`{program}` {cause}"));
         let mut command = background_command(self.path.as_os_str());
         command.args(program.split(' ').skip(1)).args(arguments).env("PATH", search_path().await);
-        let mut child = (command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn())
+        for (name, value) in inputs.variables {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        if let Some(folder) = inputs.folder {
+            command.current_dir(folder);
+        }
+        let mut child = (command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn())
             .map_err(|error| failed(format!("could not be started: {error}.")).with_source(error))?;
-        let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
-        let ended = async { tokio::try_join!(self.read(stdout), self.read(stderr), child.wait()) };
-        let (stdout, stderr, status) = match timeout(self.time_limit, ended).await {
+        let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let feed = async {
+            // A program that exits without reading its input reports its own error.
+            if let Some(mut stdin) = stdin {
+                stdin.write_all(inputs.stdin.as_bytes()).await.ok();
+            }
+            io::Result::Ok(())
+        };
+        let ended = async { tokio::try_join!(feed, self.read(stdout), self.read(stderr), child.wait()) };
+        let ((), stdout, stderr, status) = match timeout(self.time_limit, ended).await {
             Ok(Ok(ended)) => ended,
             Ok(Err(error)) if error.kind() == io::ErrorKind::FileTooLarge => {
                 return Err(failed(format!("printed more than {} MiB, and was stopped.", self.size_limit >> 20)));
@@ -66,11 +105,12 @@ impl Program {
                 return Err(failed(format!("did not finish in {seconds} seconds, and was stopped.")));
             }
         };
+        let said = tail(Record::redacted(&String::from_utf8_lossy(&stderr), inputs.secrets).as_bytes());
         if !status.success() {
-            return Err(failed(format!("failed ({status}):\n{}", tail(&stderr))));
+            return Err(failed(format!("failed ({status}):\n{said}")));
         }
         let text = qd_manifest::decode(&stdout).map_err(|cause| failed(format!("printed no text: {cause}")))?;
-        Ok(Output { program, text, warnings: tail(&stderr) })
+        Ok(Output { program, text, warnings: said })
     }
 
     async fn read(&self, pipe: Option<impl AsyncRead + Unpin>) -> io::Result<Vec<u8>> {
@@ -83,7 +123,7 @@ impl Program {
 }
 
 /// The canonical path, which a program cannot take for an option or an address.
-pub(super) fn argument(path: &Path) -> Result<PathBuf> {
+pub(crate) fn argument(path: &Path) -> Result<PathBuf> {
     let real = path
         .canonicalize()
         .map_err(|cause| Error::invalid(format!("Cannot open {}: {cause}.", path.display())).with_source(cause))?;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use qd_connect::{Capability, Mode, Outcome};
+use qd_connect::{Capability, Mode, Outcome, Reason};
 use qd_model::step::Operation;
-use qd_model::{Finding, Link, catalog};
+use qd_model::{Finding, Link, Object, catalog};
 use qd_spec::plan::StepState;
 use tokio::sync::watch;
 
@@ -29,6 +29,9 @@ const PREREQUISITE_TIMEOUT: Duration = Duration::from_secs(30);
 pub(super) async fn pending_steps(connections: &Connections, proposal: &Proposal) -> Result<Vec<(Entry, Bodies)>> {
     let mut steps = Vec::new();
     for (position, planned) in proposal.change.steps.iter().enumerate() {
+        if planned.is_effect {
+            break;
+        }
         let bodies = Bodies { step: planned.step.clone(), after: None, receipt: None };
         steps.push((entry(connections, proposal, position).await?, bodies));
     }
@@ -77,10 +80,23 @@ async fn entry(connections: &Connections, proposal: &Proposal, position: usize) 
         state: StepState::Pending,
         removes: removes(&step.operation),
         was_gone: false,
+        is_partial: false,
+        has_receipt: false,
+        workloads: affected_workloads(proposal, position),
         job: None,
         message: None,
         refusals: Vec::new(),
     })
+}
+
+/// The workloads that the effects of this step write.
+fn affected_workloads(proposal: &Proposal, position: usize) -> Vec<Link> {
+    let effects = proposal.change.steps[position + 1..].iter().take_while(|planned| planned.is_effect);
+    let workloads =
+        effects.map(|planned| &planned.step).filter(|step| catalog::pod_template_path(&step.kind).is_some());
+    let written =
+        workloads.filter_map(|step| Some(Object::named(step.kind.clone(), step.operation.body()?.value.clone())));
+    written.map(|Object { kind, key, .. }| Link { kind, key }).collect()
 }
 
 /// A change that is being applied. It counts as running until this is dropped.
@@ -158,6 +174,7 @@ impl Run {
                 }
                 entry.key = key.or(entry.key.take());
                 entry.job = job.map(|(kind, key)| Link { kind, key });
+                entry.has_receipt = receipt.is_some();
                 (bodies.after, bodies.receipt) = (after, receipt);
                 let state = if entry.job.is_some() { StepState::Accepted } else { StepState::Applied };
                 (state, (!warnings.is_empty()).then(|| warnings.join(" ")))
@@ -170,6 +187,7 @@ impl Run {
             Err(cause) if cause.code == ErrorCode::OutcomeUnknown => (StepState::Unknown, Some(cause.message)),
             Err(cause) if is_retryable(&cause) => (StepState::Waiting, Some(cause.message)),
             Err(cause) => {
+                entry.is_partial = cause.reason == Some(Reason::PartlyApplied);
                 // A fix can quote a value, and entries are stored plain.
                 entry.refusals = refusals(&planned[position], &cause).map(|one| Finding { fix: None, ..one }).collect();
                 (StepState::Failed, Some(cause.message))

@@ -17,6 +17,7 @@ mod operation;
 mod previews;
 mod proposal;
 mod propose;
+mod releases;
 mod resize;
 mod restart;
 mod review;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use qd_model::helm::Mask;
 use qd_model::{ClusterIdentity, ConnectionId, Finding, Reference};
 use qd_spec::plan::{Change, Choices, Intent};
 use serde::{Deserialize, Serialize};
@@ -47,4 +48,6 @@ pub(super) struct Proposal {
     pub owners: Vec<Option<(Reference, String)>>,
     /// What our own rules find in the saved text.
     pub findings: Vec<Finding>,
+    /// The values of a release that its objects must not show.
+    pub mask: Mask,
 }

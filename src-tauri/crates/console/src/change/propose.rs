@@ -15,6 +15,7 @@ use super::identity::{check_drafts, routed_steps};
 use super::losses::explain_losses;
 use super::members::await_members;
 use super::proposal::{Proposal, ReviewId, Subject};
+use super::releases::rehearse;
 use super::restart::{offer_restarts, restarts_first};
 use super::schemas::SchemaCache;
 use super::validation::{documents_of, validate_documents};
@@ -80,11 +81,13 @@ pub(super) async fn propose(
     }
     let findings = validate_documents(connections, documents, &change, &mut schemas).await?;
     offer_restarts(connections, &mut change, &choices, &mut schemas).await?;
+    let mut rehearsed = rehearse(connections, &mut change, &choices, &mut schemas).await?;
     explain_losses(connections, &mut change, &choices).await?;
     refuse_encrypted(connections, &mut change).await?;
     await_members(connections, &mut change).await?;
     plan_waits(connections, journal, &subject, &mut change, &choices).await?;
-    let checks = check(connections, &change.steps).await;
+    let mut checks = check(connections, &change.steps).await;
+    rehearsed.settle(&mut change, &mut checks, &choices);
     let consequences = assess(connections, &change.steps, &checks).await?;
 
     let (mut owners, mut labels, mut clusters) = (Vec::new(), Vec::new(), BTreeMap::new());
@@ -106,6 +109,7 @@ pub(super) async fn propose(
         consequences,
         owners,
         findings,
+        mask: rehearsed.mask,
     })
 }
 

@@ -252,7 +252,10 @@ fn has_comment(text: &str) -> bool {
 fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewStep {
     let (planned, checked) = (&proposal.change.steps[position], &proposal.checks[position]);
     let Label { verb, title, namespace, name, file } = proposal.labels[position].clone();
-    let diff = StepDiff::new(&planned.step, checked.after(), session.can(Capability::Live));
+    let mut diff = StepDiff::new(&planned.step, checked.after(), session.can(Capability::Live));
+    if planned.is_effect {
+        diff = StepDiff { before: proposal.mask.apply(&diff.before), after: proposal.mask.apply(&diff.after) };
+    }
     let (mut notes, mut offers) =
         ([&planned.notes[..], &proposal.consequences.notes[position]].concat(), planned.offers.clone());
     let mut note = |level, text: &str| notes.push(Note::new(level, text));
@@ -313,6 +316,8 @@ fn step_of(proposal: &Proposal, position: usize, session: &Session) -> ReviewSte
             label: format!("Edit {title} instead"),
         });
     }
+    // What another program will write cannot be done in another way.
+    offers.retain(|_| !planned.is_effect);
     notes.sort_by_key(|note| note.level);
     let (connection, kind) = (planned.step.connection.clone(), planned.step.kind.clone());
     ReviewStep {

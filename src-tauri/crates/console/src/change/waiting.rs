@@ -26,7 +26,7 @@ pub(super) async fn plan_waits(
     let mut finalizing: Vec<_> = sent_before(journal, subject).await?.iter().filter_map(finalized).collect();
     let mut deleted = Vec::new();
     for planned in &mut change.steps {
-        if !connections.session(&planned.step.connection).await?.site().is_cluster() {
+        if planned.is_effect || !connections.session(&planned.step.connection).await?.site().is_cluster() {
             continue;
         }
         // Steps go in order, so the first that depends on a deletion holds up the rest.

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use qd_manifest::{Edit, FieldPath, Json};
+use qd_model::helm::{RELEASE, Request};
 use qd_model::kubernetes::removes_pod;
 use qd_model::step::{Body, Operation, Step};
-use qd_model::{editable, masked, portable, secret_fields};
+use qd_model::{editable, from_value, masked, portable, secret_fields};
 use serde::Serialize;
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
@@ -25,6 +26,10 @@ impl StepDiff {
     pub(crate) fn new(step: &Step, answer: Option<&Value>, live: bool) -> Self {
         let (kind, before, sent) = (&step.kind, step.operation.before(), step.operation.body());
         if let Operation::Action { name, arguments, .. } = &step.operation {
+            if *kind == RELEASE {
+                let [before, after] = from_value::<Request>(arguments).difference;
+                return Self { before, after };
+            }
             let shown = (!removes_pod(name) && !arguments.is_null())
                 .then(|| qd_manifest::write(&masked(kind, arguments, None)));
             return Self { before: String::new(), after: shown.unwrap_or_default() };

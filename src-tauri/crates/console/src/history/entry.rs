@@ -95,6 +95,15 @@ pub(crate) struct Entry {
     /// Whether someone else had removed the object already.
     #[serde(default)]
     pub was_gone: bool,
+    /// Whether it is an action that failed after it had begun to write.
+    #[serde(default)]
+    pub is_partial: bool,
+    /// Whether the connection noted how to reverse it. Without that, an action cannot be undone.
+    #[serde(default)]
+    pub has_receipt: bool,
+    /// The workloads that an action writes, whose health is the step's too.
+    #[serde(default)]
+    pub workloads: Vec<Link>,
     pub job: Option<Link>,
     pub message: Option<String>,
     pub refusals: Vec<Finding>,
@@ -118,7 +127,9 @@ impl Bodies {
         let arguments = if let Operation::Action { arguments, .. } = &step.operation { Some(arguments) } else { None };
         let reversed = step.restores.as_ref().map(|restored| &restored.receipt);
         let text = encode(&(&objects, &step.manifest, arguments, receipt, reversed))?;
-        Ok(may_hold_secret(&text) || objects.iter().any(|body| !secret_fields(&step.kind, &body.value).is_empty()))
+        Ok(catalog::is_secret(&step.kind)
+            || may_hold_secret(&text)
+            || objects.iter().any(|body| !secret_fields(&step.kind, &body.value).is_empty()))
     }
 }
 

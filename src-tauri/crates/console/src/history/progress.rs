@@ -48,8 +48,11 @@ pub(super) fn lease_for(connections: &Connections, entries: &[Entry]) -> Vec<(Co
     let leases = connections.open_sessions().into_iter().filter_map(|session| {
         let is_here = |entry: &Entry| entry.cluster.iter().zip(&session.cluster()).all(|(then, now)| then.is_same(now));
         let own = entries.iter().filter(|entry| entry.live && entry.connection == session.id && is_here(entry));
-        let mut kinds: BTreeSet<&str> =
-            own.map(|entry| entry.job.as_ref().map_or(&*entry.kind, |job| &job.kind)).collect();
+        let mut kinds: BTreeSet<&str> = BTreeSet::new();
+        for entry in own {
+            kinds.insert(entry.job.as_ref().map_or(&*entry.kind, |job| &job.kind));
+            kinds.extend(entry.workloads.iter().map(|workload| &*workload.kind));
+        }
         if kinds.iter().any(|kind| *kind == NODE || matches!(KindId::from(*kind).group(), "apps" | "batch")) {
             kinds.extend([POD, REPLICA_SET, JOB]);
         }
@@ -73,13 +76,18 @@ impl ChangeProgress {
         let of = |entry: &Entry| {
             let snapshot = snapshots.get(&entry.connection).filter(|_| entry.live && entry.state.is_done())?;
             let own = undrained(entry, entries, snapshot).or_else(|| follow(entry, snapshot));
-            in_fleet(entry, snapshot, &hosts[&entry.connection], members).or(own)
+            let own = in_fleet(entry, snapshot, &hosts[&entry.connection], members).or(own);
+            let unready = entry.workloads.iter().filter_map(|workload| unready(workload, snapshot));
+            own.into_iter().chain(unready).min_by_key(|progress| progress.health)
         };
         let objects: Vec<_> = entries.iter().map(of).collect();
         let done = entries.iter().filter(|entry| entry.state.is_done()).count();
         let worst = objects.iter().flatten().map(|object| object.health).min();
         let (health, headline) = match (change.state, worst) {
             (ChangeState::Running, _) => (Health::Working, format!("Applying: {done} of {} done", entries.len())),
+            (ChangeState::Partial, _) if entries.iter().any(|entry| entry.is_partial) => {
+                (Health::Failing, "Failed midway: a part may have been applied".into())
+            }
             (ChangeState::Partial, _) if entries.last().is_some_and(|last| last.state.is_done()) => {
                 (Health::Warning, format!("Only {done} of {} steps went through", entries.len()))
             }
@@ -183,6 +191,20 @@ fn in_fleet(entry: &Entry, host: &Snapshot, federation: &Federation, members: &m
     let causes = causes.into_iter().take(MAX_CAUSES).map(|(_, link, name, text)| StallCause { link, name, text });
     let status = if health < fleet.health { "Stalled" } else { fleet.status };
     Some(StepProgress { health, status: status.to_owned(), causes: causes.collect() })
+}
+
+/// How a workload that an action wrote stands, unless it is ready.
+fn unready(Link { kind, key }: &Link, snapshot: &Snapshot) -> Option<StepProgress> {
+    match find(snapshot, kind, key) {
+        Ok(Some(listed)) if listed.row.health >= Health::Healthy => None,
+        Ok(Some(listed)) => {
+            let (health, causes) = stall_causes(kind, listed, snapshot);
+            Some(StepProgress { health, status: format!("{} is not ready", listed.meta.name), causes })
+        }
+        Ok(None) => plain(Health::Working, "Waiting for its objects"),
+        Err(gap) if gap.is_loading() => plain(Health::Working, "Checking"),
+        Err(_) => plain(Health::Warning, "Its objects cannot be read"),
+    }
 }
 
 /// Why an object is not ready, from its own problems and events and those of all that it owns.

@@ -134,6 +134,7 @@ async fn state_of(journal: &Journal, id: &ChangeId) -> Result<(ChangeState, Vec<
     let state = match done {
         _ if running => ChangeState::Running,
         _ if any(StepState::Unknown) => ChangeState::Unknown,
+        _ if entries.iter().any(|entry| entry.is_partial) => ChangeState::Partial,
         0 if any(StepState::Failed) => ChangeState::Failed,
         0 => ChangeState::Cancelled,
         _ if done < entries.len() => ChangeState::Partial,
@@ -161,7 +162,7 @@ fn step_of(entry: &Entry) -> ChangeStep {
 /// Whether Undo can take a step back.
 fn has_reverse(entry: &Entry) -> bool {
     let is_final = match entry.label.verb {
-        StepVerb::Action => true,
+        StepVerb::Action => !entry.has_receipt,
         StepVerb::Create => entry.live && !catalog::is_deletable(&entry.kind),
         StepVerb::Update | StepVerb::Delete => false,
     };

@@ -34,9 +34,31 @@ pub struct Planned {
     pub(super) subject: String,
     /// The objects whose deletion it depends on. It is not sent while any of them is being deleted.
     pub awaits: Vec<Reference>,
+    /// Whether the action before it makes this write, as Helm does. It is checked and shown, but never sent.
+    pub is_effect: bool,
 }
 
 impl Planned {
+    /// See [`Self::is_effect`]. Effects come after every step that is sent.
+    pub fn effect(step: Step, notes: Vec<Note>, confirmation: Option<String>) -> Self {
+        Self {
+            step,
+            target: None,
+            document: None,
+            clashes: Vec::new(),
+            notes,
+            confirmation,
+            offers: Vec::new(),
+            name_taken: false,
+            only_ours: false,
+            takes_others: false,
+            contents: HashSet::new(),
+            subject: String::new(),
+            awaits: Vec::new(),
+            is_effect: true,
+        }
+    }
+
     /// Whether it creates an object in the place of one that is being deleted.
     pub fn awaits_namesake(&self) -> bool {
         let Step { connection, kind, operation, .. } = &self.step;

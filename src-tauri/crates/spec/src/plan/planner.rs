@@ -208,6 +208,7 @@ impl Planner {
             subject: request.subject(),
             only_ours: request.is_prune || request.origin == Origin::Undo,
             takes_others: false,
+            is_effect: false,
             contents: HashSet::new(),
             awaits: namesake.into_iter().collect(),
             step,

@@ -2,7 +2,7 @@
 
 use qd_manifest::Json;
 use qd_model::kubernetes::AnyObject;
-use qd_model::step::{Body, Operation, Restoration, Step};
+use qd_model::step::{Body, Operation, Restoration, ReverseAction, Step};
 use qd_model::{Key, Note, NoteLevel, catalog, editable, from_value, restorable};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -128,7 +128,10 @@ impl Recorded {
                 ));
                 Goal::Ensure(restorable(kind, &before.value, &before.value).into())
             }
-            Operation::Action { name, .. } => return Err(format!("“{name}” on {title} cannot be taken back.")),
+            Operation::Action { name, .. } => match self.receipt.as_ref().map(ReverseAction::deserialize) {
+                Some(Ok(ReverseAction { name, arguments })) => Goal::Action { name, arguments },
+                _ => return Err(format!("“{name}” on {title} cannot be taken back.")),
+            },
         };
         let before = self.step.operation.before().filter(|_| self.live);
         let restores = Restoration {

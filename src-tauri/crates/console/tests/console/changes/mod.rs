@@ -7,6 +7,7 @@ mod compare;
 mod folder;
 mod guards;
 mod harm;
+mod helm_tests;
 mod identity;
 #[cfg(target_os = "linux")]
 mod interrupted;
