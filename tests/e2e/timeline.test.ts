@@ -1,3 +1,4 @@
+import { gzipSync } from "node:zlib";
 import { beforeAll, expect, test } from "vitest";
 import { Key } from "../support";
 import type { Within } from "../support/app";
@@ -28,8 +29,24 @@ metadata: {name: db, namespace: shop}
 stringData: {password: first-value}
 `;
 
+/** The Secret in which Helm keeps one revision of a release that holds the Deployment. */
+function helmRevision(version: number, status: string) {
+  const manifest = `apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web\n  labels:\n    chart: v${version}\n`;
+  const info = { status, last_deployed: new Date().toISOString() };
+  const chart = { metadata: { name: "store", version: `1.${version}.0` } };
+  const release = JSON.stringify({ name: "store", namespace: "shop", version, info, chart, manifest });
+  const labels = { owner: "helm", name: "store", status, version: String(version) };
+  return {
+    apiVersion: "v1",
+    kind: "Secret",
+    type: "helm.sh/release.v1",
+    metadata: { namespace: "shop", name: `sh.helm.release.v1.store.v${version}`, labels },
+    stringData: { release: gzipSync(release).toString("base64") },
+  };
+}
+
 const lab = suiteLab({ nodes: 1 });
-beforeAll(() => lab.apply(SETUP));
+beforeAll(() => lab.apply(SETUP, helmRevision(1, "superseded"), helmRevision(2, "deployed")));
 const app = suiteApp({ lab, keyboardOnly: true });
 
 const line = (name: RegExp): Within => ["listitem", name];
@@ -66,11 +83,11 @@ test("the cluster's timeline says what is watched, and who changed what", async 
   const changed = line(/^Changed: Deployment shop\/web/);
   await app.waitForText("spec.template.spec.containers[0].image", changed);
   await app.click("button", "Difference", changed);
-  await app.waitForText(/image: web:1\s+- image: web:2/, changed);
+  await app.waitForText(/image: web:1\s+image: web:2/, changed);
   await look(app, "timeline-difference");
 });
 
-test("an object's timeline has our own change once, and leaves out other objects", async () => {
+test("an object's timeline has our own change once, its pods' events and its Helm release", async () => {
   await act("Restart");
   await apply(app, "Applied");
   await act("Show timeline");
@@ -79,14 +96,21 @@ test("an object's timeline has our own change once, and leaves out other objects
   await app.find(...line(/^Rollout of revision 3/));
   await app.find(...line(/^Scheduled: Pod shop\/web-/));
   expect(await app.findAll(...line(/^Changed: /))).toHaveLength(1);
+  await app.choose("Show", "Everything but events");
+  await app.waitForNoText("Scheduled");
   await app.screenshots("timeline-object");
+  await app.choose("Show", "Helm revisions");
+  await app.waitForNoText("Rollout of");
+  const upgrade = line(/^Revision 2: deployed/);
+  await app.click("button", "Difference", upgrade);
+  await app.waitForText(/chart: v1\s+chart: v2/, upgrade);
 });
 
 test("any two revisions of a workload can be compared", async () => {
   await act("Compare revisions");
   await app.waitForText("restartedAt", DIALOG);
   await app.choose("From", "Revision 1");
-  await app.waitForText(/image: web:1\s+- image: web:2/, DIALOG);
+  await app.waitForText(/image: web:1\s+image: web:2/, DIALOG);
   await look(app, "compare-revisions");
   await app.press(Key.Escape);
 });

@@ -14,6 +14,7 @@ import type {
   ReviewStep,
   TableRow,
   TableView,
+  Timeline,
   Verdict,
   Widget,
 } from "../../../ui/src/bindings";
@@ -200,4 +201,14 @@ export const progress = (change: ChangeSummary, headline: string): ChangeProgres
   objects: change.steps.map(() => null),
   health: "neutral",
   headline,
+});
+
+export const timeline = (more: Partial<Timeline> = {}): Timeline => ({
+  items: [],
+  hasOlder: false,
+  isRecording: true,
+  watched: [],
+  droppedUntil: null,
+  gaps: [],
+  ...more,
 });

@@ -13,13 +13,16 @@ interface Props {
 }
 
 /** Since when, and of what, an absence of changes can be trusted. */
-function summary({ isRecording, watched, droppedUntil }: Timeline, isOfAll: boolean) {
+function summary({ isRecording, watched: all, droppedUntil }: Timeline, isOfAll: boolean) {
   if (!isRecording) return "Changes are not being recorded.";
+  const watched = all.filter(({ kind }) => kind || !isOfAll);
   const starts = watched.flatMap(({ since }) => since ?? []).sort();
   const [latest, gaps] = [starts.at(-1), watched.flatMap(({ gap }) => gap ?? [])];
   const subject = isOfAll ? `Changes to ${plural(starts.length, "kind")}` : "Its changes";
   return [
-    latest ? `${subject} have been recorded since ${moment(latest)}.` : "No changes have been recorded.",
+    latest
+      ? `${subject} have been recorded since ${moment(latest)}.`
+      : `${isOfAll ? "Changes" : "Its changes"} are not being recorded.`,
     gaps.length > 0 && (isOfAll ? `${gaps.length} of ${watched.length} kinds may be incomplete.` : gaps.join(" ")),
     droppedUntil && `Those up to ${moment(droppedUntil)} were dropped to save memory.`,
   ]
@@ -34,7 +37,7 @@ export function Coverage({ connection, timeline, isOfAll }: Props) {
   const rows = timeline.watched.map(({ kind, title, since, gap }) => [
     <Row key="title" gap={1}>
       {title}
-      {recording.kinds.includes(kind) && (
+      {kind && recording.kinds.includes(kind) && (
         <IconButton
           small
           icon={X}
@@ -44,7 +47,7 @@ export function Coverage({ connection, timeline, isOfAll }: Props) {
       )}
     </Row>,
     since ? moment(since) : "Not recorded",
-    gap,
+    gap ?? "None",
   ]);
   return (
     <section className={styles.coverage} aria-label="What is watched">
@@ -78,8 +81,7 @@ export function Coverage({ connection, timeline, isOfAll }: Props) {
 function AddKind({ connection, timeline, add }: Omit<Props, "isOfAll"> & { add: (kind: string) => void }) {
   const [picked, pick] = useState("");
   const others = (connection.open?.kinds ?? [])
-    .filter(({ info }) => info.apiVersion !== "")
-    .filter(({ info, title }) => !timeline.watched.some((own) => own.kind === info.id && own.title === title))
+    .filter(({ info }) => info.apiVersion !== "" && !timeline.watched.some(({ kind }) => kind === info.id))
     .toSorted((a, b) => a.title.localeCompare(b.title));
   const watch = () => {
     add(picked);

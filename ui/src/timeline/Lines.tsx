@@ -5,12 +5,12 @@ import { Difference } from "../change";
 import { Button, Chip, FailureNotice, Loading, ObjectLink, useQuery } from "../shared";
 import styles from "./timeline.module.css";
 
-export const SOURCES: Record<TimelineSource, { name: string; plural: string; icon: LucideIcon }> = {
-  change: { name: "Change", plural: "Changes seen", icon: Pencil },
-  history: { name: "History", plural: "Quarterdeck's history", icon: History },
-  rollout: { name: "Rollout", plural: "Rollouts", icon: Rocket },
-  helm: { name: "Helm", plural: "Helm revisions", icon: ShipWheel },
-  event: { name: "Event", plural: "Events", icon: Bell },
+const SOURCES: Record<TimelineSource, { name: string; icon: LucideIcon }> = {
+  change: { name: "Change", icon: Pencil },
+  history: { name: "History", icon: History },
+  rollout: { name: "Rollout", icon: Rocket },
+  helm: { name: "Helm", icon: ShipWheel },
+  event: { name: "Event", icon: Bell },
 };
 
 const DAYS = new Intl.DateTimeFormat(undefined, { dateStyle: "full" });

@@ -20,12 +20,22 @@ import {
   useNamespaces,
 } from "../shared";
 import { Coverage } from "./Coverage";
-import { Lines, SOURCES } from "./Lines";
+import { Lines } from "./Lines";
 import styles from "./timeline.module.css";
 
 export const TIMELINE_PAGE = "timeline";
 
 const PAGE = 100;
+
+const FILTERS: { id: string; label: string; sources: TimelineSource[] }[] = [
+  { id: "", label: "Everything", sources: [] },
+  { id: "no-events", label: "Everything but events", sources: ["change", "history", "rollout", "helm"] },
+  { id: "changes", label: "Changes seen", sources: ["change"] },
+  { id: "history", label: "Quarterdeck's history", sources: ["history"] },
+  { id: "rollouts", label: "Rollouts", sources: ["rollout"] },
+  { id: "helm", label: "Helm revisions", sources: ["helm"] },
+  { id: "events", label: "Events", sources: ["event"] },
+];
 
 export function TimelinePage(props: PageProps) {
   const { connection, subject, params } = props.place;
@@ -34,12 +44,12 @@ export function TimelinePage(props: PageProps) {
 }
 
 function ScopedTimeline({ connection, place }: PageProps) {
-  const { subject: kind, params: { namespace = "", name = "", show, search = "" } = {} } = place;
+  const { subject: kind, params: { namespace = "", name = "", show = "", search = "" } = {} } = place;
   const object = kind ? { kind, namespace, name } : null;
-  const source = show && show in SOURCES ? (show as TimelineSource) : null;
+  const sources = FILTERS.find(({ id }) => id === show)?.sources ?? [];
   const [namespaces] = useNamespaces(connection.id);
   const [wanted, setWanted] = useState(PAGE);
-  const query = { object, namespaces, source, search, count: wanted };
+  const query = { object, namespaces, sources, search, count: wanted };
   const { value: timeline, failure, pending } = useLive(commands.watchTimeline, [connection.id, query]);
   const filter = (changed: Record<string, string>) =>
     go({ ...place, params: { ...place.params, ...changed } }, { replace: true });
@@ -56,11 +66,10 @@ function ScopedTimeline({ connection, place }: PageProps) {
           ) : (
             <NamespacePicker connection={connection.id} />
           )}
-          <Select aria-label="Show" value={source ?? ""} onChange={(event) => filter({ show: event.target.value })}>
-            <option value="">Everything</option>
-            {Object.entries(SOURCES).map(([value, { plural }]) => (
-              <option key={value} value={value}>
-                {plural}
+          <Select aria-label="Show" value={show} onChange={(event) => filter({ show: event.target.value })}>
+            {FILTERS.map(({ id, label }) => (
+              <option key={id} value={id}>
+                {label}
               </option>
             ))}
           </Select>

@@ -65,7 +65,8 @@ pub struct ObjectName {
 /// A kind or an object whose changes are recorded, and how far an absence of them can be trusted.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 pub struct Watched {
-    pub kind: KindId,
+    /// `None` for a single object.
+    pub kind: Option<KindId>,
     pub title: String,
     /// `None` where nothing has been recorded.
     pub since: Option<String>,
@@ -115,7 +116,7 @@ impl Watch {
         ];
         let gaps: Vec<_> = gaps.into_iter().flatten().collect();
         Watched {
-            kind: kind.clone(),
+            kind: self.only.is_none().then(|| kind.clone()),
             title: match &self.only {
                 Some(object) => format!("{} {}", kind.name(), Key::named(&object.namespace, &object.name)),
                 None => catalog::find(kind).map_or(kind.name(), |known| known.title).to_owned(),

@@ -1,7 +1,7 @@
 //! The difference that a line of a timeline made, and that between two revisions of a workload.
 
 use qd_kinds::kubernetes::rollout::RolloutRevision;
-
+use qd_model::helm::RELEASE;
 use qd_model::{ConnectionId, Key, KindId, Reference};
 use serde_json::Value;
 
@@ -9,7 +9,7 @@ use super::item::TimelineDifference;
 use crate::change::revisions;
 use crate::connection::{Connections, Session};
 use crate::history::{History, StepDiff};
-use crate::{Error, Result};
+use crate::{Error, Result, helm};
 
 /// The object before and after, with its secrets masked.
 pub async fn difference(
@@ -29,6 +29,10 @@ pub async fn difference(
             },
             after: template(&session, &kind, &after).await?,
         }),
+        TimelineDifference::Release { key, before, after } => {
+            let release = Reference { connection: connection.clone(), kind: RELEASE.into(), key };
+            helm::difference(connections, &release, before, after, false).await
+        }
     }
 }
 

@@ -36,6 +36,11 @@ pub enum TimelineDifference {
         before: Option<Key>,
         after: Key,
     },
+    Release {
+        key: Key,
+        before: Option<u32>,
+        after: u32,
+    },
 }
 
 /// One line of a timeline.

@@ -4,7 +4,7 @@ mod changes;
 mod difference;
 mod events;
 mod item;
-
+mod releases;
 mod rollouts;
 mod scope;
 mod view;

@@ -87,7 +87,7 @@ fn item(records: &[Record], position: usize, writes: &[(i64, &str)]) -> Timeline
     };
     let before = earlier.iter().find(|it| it.number == number - 1).or(earlier.last());
     let images = entry.workload().and(entry.row.cells.last()).map(|images| format!("Runs {}.", images.as_text()));
-    let compared = before.map(|before| format!("Its difference is from revision {}.", before.number));
+    let compared = before.map(|before| format!("Compared with revision {}.", before.number));
     let causes = writes.iter().filter(|(time, _)| (created - REACTION..=*created).contains(time));
     let last_cause = causes.clone().map(|(time, _)| time).max();
     let managers: BTreeSet<_> = causes.filter(|(time, _)| Some(time) == last_cause).map(|(_, name)| *name).collect();
@@ -131,8 +131,8 @@ mod tests {
         add(&snapshot, &Recording::default(), &Scope::Namespaces(Vec::new()), &mut items, &mut Vec::new());
         let lines: Vec<_> = items.finish().0.iter().map(|item| format!("{}: {}", item.title, item.detail)).collect();
         let expected = [
-            "Rollout of revision 4: Runs c. Its difference is from revision 3.",
-            "Rollout of revision 2: Runs b. Its difference is from revision 3.",
+            "Rollout of revision 4: Runs c. Compared with revision 3.",
+            "Rollout of revision 2: Runs b. Compared with revision 3.",
             "First rollout of what is now revision 3: Runs a.",
         ];
         assert_eq!(lines, expected);

@@ -75,9 +75,15 @@ impl Scope {
             Self::Object { object, owned } => {
                 // Some events name a kind without its group.
                 let is_kind = *kind == object.kind || *kind == object.kind.name() && catalog::find(kind).is_none();
-                let is_owned = || !owned.is_empty() && owned.contains(&(kind.clone(), name.into()));
-                object.namespace == namespace && (is_kind && object.name == name || is_owned())
+                object.namespace == namespace && (is_kind && object.name == name || is_owned(owned, kind, name))
             }
         }
     }
+}
+
+/// A pod that has gone is known by its name, which is that of its ReplicaSet or Job with a suffix.
+fn is_owned(owned: &HashSet<(KindId, Box<str>)>, kind: &KindId, name: &str) -> bool {
+    let holds = |kind: &str, name: &str| owned.contains(&(kind.into(), name.into()));
+    let maker = name.rsplit_once('-').filter(|_| *kind == POD);
+    holds(kind, name) || maker.is_some_and(|(maker, _)| holds(REPLICA_SET, maker) || holds(JOB, maker))
 }

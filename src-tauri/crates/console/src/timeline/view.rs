@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use qd_connect::Query;
+use qd_connect::{Extent, Query};
 use qd_kinds::kubernetes::rollout::RolloutRevision;
-
+use qd_model::helm::RELEASE;
 use qd_model::kubernetes::EVENT;
 use qd_model::{ConnectionId, Incomplete, KindId, Snapshot, timestamp};
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use specta::Type;
 
 use super::item::{Items, TimelineItem, TimelineSource};
 use super::scope::{OWNED_KINDS, Scope};
-use super::{changes, events, rollouts};
+use super::{changes, events, releases, rollouts};
 use crate::connection::Connections;
 use crate::history::{History, PastStep};
 use crate::recorder::{ObjectName, Recording, Watched};
@@ -33,8 +33,8 @@ pub struct TimelineQuery {
     pub object: Option<ObjectName>,
     /// Without an object. Empty for the whole cluster.
     pub namespaces: Vec<String>,
-    /// `None` for all.
-    pub source: Option<TimelineSource>,
+    /// Empty for all.
+    pub sources: Vec<TimelineSource>,
     pub search: String,
     pub count: u32,
 }
@@ -108,7 +108,7 @@ struct Merger {
 
 impl Merger {
     fn shows(&self, source: TimelineSource) -> bool {
-        self.query.source.is_none_or(|wanted| wanted == source)
+        self.query.sources.is_empty() || self.query.sources.contains(&source)
     }
 
     fn queries(&self) -> Vec<Query> {
@@ -121,7 +121,11 @@ impl Merger {
         let mut queries: Vec<_> = owned.iter().copied().map(near).collect();
         queries.extend(Some(events).filter(|_| self.shows(TimelineSource::Event)));
         queries.extend(records.into_iter().filter(|_| self.shows(TimelineSource::Rollout)).map(near));
-
+        // The charts of older revisions take a download of each, so they are read only when Helm is the subject.
+        let is_of_release = self.scope.object().is_some_and(|object| object.kind == RELEASE);
+        let is_of_helm = is_of_release || self.query.sources == [TimelineSource::Helm];
+        let releases = near(RELEASE).with_extent(if is_of_helm { Extent::WithSecrets } else { Extent::Usual });
+        queries.extend(Some(releases).filter(|_| self.shows(TimelineSource::Helm)));
         queries
     }
 
@@ -150,7 +154,9 @@ impl Merger {
         if self.shows(TimelineSource::Rollout) {
             rollouts::add(snapshot, recording, &scope, &mut items, &mut unread);
         }
-
+        if self.shows(TimelineSource::Helm) {
+            releases::add(snapshot, &scope, &mut items, &mut unread);
+        }
         gaps.extend((!unread.is_empty()).then(|| Incomplete::sentence(&unread)));
         let (items, has_older) = items.finish();
         Timeline {

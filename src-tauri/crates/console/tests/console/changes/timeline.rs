@@ -3,7 +3,8 @@
 use qd_console::history::StepDiff;
 use qd_console::timeline::{self, ObjectName, Timeline, TimelineItem, TimelineQuery, TimelineSource};
 use qd_kinds::kubernetes::actions::AdminAction;
-use qd_model::kubernetes::{DAEMON_SET, DEPLOYMENT, NAMESPACE, SERVICE_ACCOUNT, STATEFUL_SET};
+use qd_lab::{USER_CONTEXT, USER_NAMESPACE};
+use qd_model::kubernetes::{DAEMON_SET, DEPLOYMENT, NAMESPACE, NODE, SERVICE_ACCOUNT, STATEFUL_SET};
 
 use super::{Desk, LAB, TIMEOUT};
 
@@ -148,4 +149,20 @@ async fn a_folders_timeline_has_the_edits_made_to_its_files() {
     write("debug");
     let timeline = desk.timeline("ConfigMap", "web", |it| !seen(it).is_empty()).await;
     assert_eq!(seen(&timeline)[0].detail, "data.level");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_confined_user_is_told_what_is_not_watched() {
+    let mut desk = Desk::on_lab("timeline-confined").await;
+    desk.connection = desk.console.connections.context_named(USER_CONTEXT).unwrap();
+    timeline::record(&desk.console.connections, &desk.connection, Some(&[])).await.unwrap();
+    let has_settled = |it: &Timeline| {
+        let gaps = || it.gaps.iter().chain(it.watched.iter().flat_map(|own| &own.gap));
+        !it.gaps.is_empty() && gaps().all(|gap| !gap.contains("loading"))
+    };
+    let timeline = desk.timeline(NAMESPACE, &desk.namespace, has_settled).await;
+    let watched = |kind: &str| timeline.watched.iter().find(|own| own.kind.as_deref() == Some(kind)).unwrap();
+    assert!(watched(NODE).since.is_none() && watched(NODE).gap.is_some());
+    assert_eq!(watched(DEPLOYMENT).gap, Some(format!("Only in {USER_NAMESPACE}.")));
+    assert!(timeline.items.is_empty() && timeline.gaps[0].starts_with("You may not list events"), "{timeline:#?}");
 }
