@@ -96,7 +96,7 @@ async fn open_console(
 ) -> Result<(Console, Option<ConnectionId>), Box<dyn std::error::Error>> {
     let console = Console::open_with(config, Keychain::System).await?;
     let requested = match (&arguments.context, &arguments.folder) {
-        (Some(name), _) => Some(console.connections.context_named(name.as_str())?),
+        (Some(name), _) => Some(console.connections.listed_context_named(name)?),
         (_, Some(folder)) => Some(console.connections.add_folder(folder).await?),
         _ if arguments.practice => Some(start_practice(&console.practice).await?),
         _ => None,

@@ -9,6 +9,9 @@ export const commands = {
 	watchAbilities: (connection: ConnectionId, subject: RoleSubject, namespace: string, channel: Channel<Abilities | null>) => __TAURI_INVOKE<ViewId>("watch_abilities", { connection, subject, namespace, channel }),
 	watchRoleHolders: (connection: ConnectionId, namespace: string, name: string, channel: Channel<RoleHolders | null>) => __TAURI_INVOKE<ViewId>("watch_role_holders", { connection, namespace, name, channel }),
 	watchAccessChoices: (connection: ConnectionId, channel: Channel<AccessChoices>) => __TAURI_INVOKE<ViewId>("watch_access_choices", { connection, channel }),
+	watchTableAcross: (connections: ConnectionId[], query: TableQuery, channel: Channel<AcrossTable>) => __TAURI_INVOKE<ViewId>("watch_table_across", { connections, query, channel }),
+	watchSearchAcross: (connections: ConnectionId[], text: string, channel: Channel<AcrossSearch>) => __TAURI_INVOKE<ViewId>("watch_search_across", { connections, text, channel }),
+	watchAttentionAcross: (connections: ConnectionId[], namespaces: string[], channel: Channel<AcrossAttention>) => __TAURI_INVOKE<ViewId>("watch_attention_across", { connections, namespaces, channel }),
 	proposeAction: (objects: Reference[], action: AdminAction) => __TAURI_INVOKE<Review>("propose_action", { objects, action }),
 	proposeUndo: (change: ChangeId) => __TAURI_INVOKE<Review>("propose_undo", { change }),
 	proposeContinue: (change: ChangeId) => __TAURI_INVOKE<Review>("propose_continue", { change }),
@@ -53,6 +56,11 @@ export const commands = {
 	/**  Null if the user cancels. */
 	openFolder: () => __TAURI_INVOKE<ConnectionId | null>("open_folder"),
 	configureConnection: (connection: ConnectionId, settings: ConnectionSettings) => __TAURI_INVOKE<null>("configure_connection", { connection, settings }),
+	arrangeConnections: (connections: ConnectionId[], arrangement: Arrangement) => __TAURI_INVOKE<null>("arrange_connections", { connections, arrangement }),
+	watchKubeconfigs: (channel: Channel<KubeconfigSource[]>) => __TAURI_INVOKE<ViewId>("watch_kubeconfigs", { channel }),
+	/**  False if the user cancels. */
+	addKubeconfig: (folder: boolean) => __TAURI_INVOKE<boolean>("add_kubeconfig", { folder }),
+	removeKubeconfig: (path: string) => __TAURI_INVOKE<null>("remove_kubeconfig", { path }),
 	removeConnection: (connection: ConnectionId) => __TAURI_INVOKE<null>("remove_connection", { connection }),
 	resetSample: () => __TAURI_INVOKE<null>("reset_sample"),
 	watchTable: (connection: ConnectionId, query: TableQuery, channel: Channel<TableView>) => __TAURI_INVOKE<ViewId>("watch_table", { connection, query, channel }),
@@ -145,6 +153,7 @@ export const commands = {
 	proposeCertificates: (connections: ConnectionId[], party: Reference | null) => __TAURI_INVOKE<Review>("propose_certificates", { connections, party }),
 	watchFleetWorkloads: (connection: ConnectionId, search: string, channel: Channel<FleetWorkloads>) => __TAURI_INVOKE<ViewId>("watch_fleet_workloads", { connection, search, channel }),
 	watchFleetPreview: (reference: Reference, channel: Channel<FleetPreview | null>) => __TAURI_INVOKE<ViewId>("watch_fleet_preview", { reference, channel }),
+	watchFleetReceived: (reference: Reference, channel: Channel<FleetReceived | null>) => __TAURI_INVOKE<ViewId>("watch_fleet_received", { reference, channel }),
 	watchFleetWhatIf: (connection: ConnectionId, changes: NodeChange[], channel: Channel<FleetWhatIf>) => __TAURI_INVOKE<ViewId>("watch_fleet_what_if", { connection, changes, channel }),
 	watchFleetDraft: (draft: DraftId, document: number, channel: Channel<FleetOutlook>) => __TAURI_INVOKE<ViewId>("watch_fleet_draft", { draft, document, channel }),
 	proposeJoin: (host: ConnectionId, request: JoinRequest) => __TAURI_INVOKE<Review>("propose_join", { host, request }),
@@ -157,6 +166,11 @@ export const commands = {
 	watchReachMatrix: (connection: ConnectionId, query: MatrixQuery, channel: Channel<ReachView<ReachMatrix>>) => __TAURI_INVOKE<ViewId>("watch_reach_matrix", { connection, query, channel }),
 	watchReachCell: (connection: ConnectionId, namespace: string, from: string, to: string, channel: Channel<ReachView<ReachAnswer>>) => __TAURI_INVOKE<ViewId>("watch_reach_cell", { connection, namespace, from, to, channel }),
 	watchReachAnswer: (connection: ConnectionId, question: ReachQuestion, channel: Channel<ReachView<ReachAnswer>>) => __TAURI_INVOKE<ViewId>("watch_reach_answer", { connection, question, channel }),
+	/**  Records changes to the usual kinds and to these. With null, stops recording. */
+	recordChanges: (connection: ConnectionId, kinds: KindId[] | null) => __TAURI_INVOKE<null>("record_changes", { connection, kinds }),
+	watchTimeline: (connection: ConnectionId, query: TimelineQuery, channel: Channel<Timeline>) => __TAURI_INVOKE<ViewId>("watch_timeline", { connection, query, channel }),
+	timelineDifference: (connection: ConnectionId, wanted: TimelineDifference) => __TAURI_INVOKE<StepDiff>("timeline_difference", { connection, wanted }),
+	compareRevisions: (workload: Reference, from: number, to: number) => __TAURI_INVOKE<StepDiff>("compare_revisions", { workload, from, to }),
 	start: () => __TAURI_INVOKE<Start>("start"),
 	setPreference: (name: string, value: string) => __TAURI_INVOKE<null>("set_preference", { name, value }),
 	openUrl: (address: string) => __TAURI_INVOKE<null>("open_url", { address }),
@@ -268,6 +282,47 @@ export type AccessRisk = {
 	why: string,
 };
 
+/**  The problems of several connections. */
+export type AcrossAttention = {
+	problems: AcrossProblem[],
+	/**  Exact only if every connection was read in full. */
+	total: Count,
+	gaps: ConnectionGap[],
+};
+
+/**  A workload or another object that needs attention, and where it is. */
+export type AcrossProblem = {
+	connection: ConnectionId,
+	group: ProblemGroup,
+};
+
+/**  One object in a table over several connections. */
+export type AcrossRow = {
+	connection: ConnectionId,
+	row: TableRow,
+};
+
+/**  The best matches on several connections. */
+export type AcrossSearch = {
+	matches: SearchMatch[],
+	total: Count,
+	gaps: ConnectionGap[],
+};
+
+/**  The visible rows of a table over several connections, and counts of the rest. */
+export type AcrossTable = {
+	kind: KindId,
+	columns: Column[],
+	/**  The position of `rows[0]` among the matching rows. */
+	first: number,
+	rows: AcrossRow[],
+	matching: Count,
+	/**  Of the rows that match everything but the health filter. */
+	health: HealthCount[],
+	gaps: ConnectionGap[],
+	searchProblem: string | null,
+};
+
 /**  An object to act on. An empty name stands for a new object, and an empty namespace for any namespace. */
 export type ActedOn = {
 	kind: KindId,
@@ -338,6 +393,11 @@ export type AmountRange = {
 /**  Where a kind is listed in the navigation. */
 export type Area = "cluster" | "workloads" | "network" | "config" | "storage" | "fleet" | "fate" | "access" | "other";
 
+/**  A change to where connections are listed. */
+export type Arrangement = 
+/**  Empty for none. */
+({ group: string }) & { hidden?: never; pinned?: never } | ({ pinned: boolean }) & { group?: never; hidden?: never } | ({ hidden: boolean }) & { group?: never; pinned?: never };
+
 /**  How far the query of a kind has been answered. */
 export type Availability = "complete" | 
 /**  The user may read only some namespaces, and those are here. */
@@ -346,6 +406,25 @@ export type Availability = "complete" |
 "stale" | "forbidden" | "failed" | 
 /**  The connection does not serve the kind, or nobody asked for it. */
 "absent";
+
+/**  The namespace or the object that is compared between two connections. */
+export type Between = {
+	/**  In the source. Empty for a cluster-wide object. */
+	namespace: string,
+	/**  Empty for the same as in the source. */
+	targetNamespace: string,
+	/**  With `name`, the one object. `None` for the whole namespace. */
+	kind: KindId | null,
+	name: string,
+};
+
+/**  One line of YAML in a difference. */
+export type BlamedLine = {
+	text: string,
+	fate: LineFate,
+	/**  The rule that added or removed it. */
+	by: CellView | null,
+};
 
 /**  The content of one section. */
 export type Block = { type: "notice"; health: Health; text: string } | { type: "facts"; facts: Fact[] } | { type: "cards"; cards: Card[] } | { type: "table"; columns: string[]; rows: CellView[][] } | { type: "chips"; chips: string[] } | { type: "code"; text: string } | { type: "ranges"; ranges: AmountRange[] } | { type: "hidden"; values: HiddenValue[] };
@@ -458,6 +537,12 @@ export type ChangedConnection = {
 	name: string,
 };
 
+/**  How what some clusters receive would change. */
+export type ChangedCopy = {
+	clusters: string,
+	lines: BlamedLine[],
+};
+
 /**  The release that a chart is rendered as. */
 export type ChartOptions = {
 	release: string,
@@ -527,7 +612,7 @@ export type CompareChoices = {
 
 /**  What to compare with what. */
 export type CompareRequest = {
-	/**  A folder or a rendering. */
+	/**  A folder or a rendering, unless `between` is given. */
 	source: ConnectionId,
 	target: ConnectionId,
 	/**  A subfolder of the source. Empty for all of it. */
@@ -536,6 +621,8 @@ export type CompareRequest = {
 	namespace: string,
 	/**  A label selector for the objects that are only in the cluster. It may be empty. */
 	selector: string,
+	/**  Compares what the two connections hold, field by field. The three fields above are then not read. */
+	between: Between | null,
 };
 
 /**  The outcome of a whole comparison. */
@@ -546,7 +633,9 @@ export type CompareSummary = {
 	headline: string,
 	/**  One for each [`Drift`], in its order. */
 	counts: ([Drift, number])[],
-	/**  Where objects that are only in the cluster were looked for. */
+	/**  Whether it is between two connections, as opposed to files and a cluster. */
+	between: boolean,
+	/**  Where objects that are only in the cluster were looked for, or what is not compared. */
 	scope: string,
 	/**  What could not be read. */
 	notes: Note[],
@@ -577,9 +666,9 @@ export type ComparedObject = {
 	file: string | null,
 	/**  The fields that differ, or why it was not compared. */
 	summary: string,
-	/**  Whether it can be applied, or pruned if it is only in the cluster. */
+	/**  Whether it can be applied, pruned if it is only in the cluster, or copied to the target. */
 	canApply: boolean,
-	/**  Whether the cluster's values can be written to the files. */
+	/**  Whether the cluster's values can be written to the files, or it can be copied to the source. */
 	canTake: boolean,
 };
 
@@ -619,6 +708,14 @@ export type ComponentReport = {
 	tasks: TaskReport[],
 };
 
+/**  A connection that has not given a whole and current answer. */
+export type ConnectionGap = {
+	connection: ConnectionId,
+	name: string,
+	cause: GapCause,
+	why: string,
+};
+
 /**  Stays the same from one run to the next. */
 export type ConnectionId = string;
 
@@ -635,6 +732,10 @@ export type ConnectionSettings = {
 	readOnly: boolean,
 	production: boolean,
 	namespaces: string[],
+	/**  Empty for none. */
+	group: string,
+	pinned: boolean,
+	hidden: boolean,
 };
 
 /**  Whether a connection is open and answering, or why it is not. */
@@ -650,6 +751,10 @@ export type ConnectionState = "closed" | "connecting" |
 export type ConnectionView = {
 	id: ConnectionId,
 	settings: ConnectionSettings,
+	/**  Two or three characters that no other connection has. */
+	initials: string,
+	/**  Its name in the kubeconfig. */
+	context: string | null,
 	address: string,
 	removable: boolean,
 	fromKubeconfig: boolean,
@@ -1044,6 +1149,10 @@ export type FleetOutlook = {
 	previews: FleetPreview[],
 	/**  The effect of the policies, profiles and clusters among the objects. */
 	impact: FleetImpact | null,
+	/**  What each cluster receives of the workloads in `previews`. */
+	received: FleetReceived[],
+	/**  The effect of the override policies and clusters among the objects. */
+	overrides: OverrideImpact | null,
 };
 
 /**  Where one workload runs now, and where a scheduling run would put it. */
@@ -1058,6 +1167,17 @@ export type FleetPreview = {
 	drift: string[],
 	warnings: FleetNote[],
 	trace: FleetTrace | null,
+};
+
+/**  What a workload's clusters are sent. */
+export type FleetReceived = {
+	subject: FleetSubject,
+	copies: ReceivedCopy[],
+	/**  How many clusters receive a copy that is not among `copies`. */
+	hidden: number,
+	/**  Says which clusters are sent nothing. The placement's warnings have the cause. */
+	withheld: string | null,
+	followers: Follower[],
 };
 
 export type FleetSubject = {
@@ -1085,6 +1205,8 @@ export type FleetWhatIf = {
 	/**  Why the changes cannot be made, in which case `impact` is that of none. */
 	problem: string | null,
 	impact: FleetImpact,
+	/**  The removed members in which workloads keep running, and which were not drained first. */
+	undrained: string[],
 };
 
 export type FleetWorkload = {
@@ -1123,6 +1245,15 @@ export type FlowJobView = {
 	metrics: TaskMetrics[] | null,
 	/**  Why some task's metrics are missing. */
 	metricsFailure: Failure | null,
+};
+
+/**  An object that a workload needs in its clusters. */
+export type Follower = {
+	kind: string,
+	link: CellView,
+	status: CellView,
+	/**  Why some cluster will lack it, though the host has it. */
+	problem: string | null,
 };
 
 /**  What the user does to a field. */
@@ -1186,6 +1317,17 @@ export type Fullness = {
 	/**  The previewed amounts: `1.5 of 4`. */
 	caption: string,
 };
+
+/**  Why a connection's share of a result is missing or incomplete. */
+export type GapCause = 
+/**  It is still connecting or listing. */
+"waiting" | 
+/**  It cannot be opened, or has stopped answering. */
+"unavailable" | 
+/**  It answers, but something could not be read. */
+"incomplete" | 
+/**  It does not serve the kind, so it has no objects to miss. */
+"notServed";
 
 /**  An amount as a share of what is available. */
 export type Gauge = {
@@ -1331,6 +1473,22 @@ export type KubeFateService = {
 	name: string,
 	port: number,
 };
+
+/**  A file or a folder in which contexts are looked for. */
+export type KubeconfigSource = {
+	path: string,
+	/**  Whether the user added it, as opposed to kubectl's reading it. */
+	added: boolean,
+	/**  How many usable contexts it gives. */
+	contexts: number,
+	/**  Why it gives none, or not all. */
+	problem: string | null,
+};
+
+/**  What became of a line. */
+export type LineFate = "added" | "removed" | 
+/**  Unchanged, and close to a change. */
+"near" | "far";
 
 /**  Another object on the same connection. */
 export type Link = {
@@ -1655,6 +1813,14 @@ export type ObjectDetail = {
 	yaml: string,
 };
 
+/**  An object by its name, which outlives it. */
+export type ObjectName = {
+	kind: KindId,
+	/**  Empty for a cluster-wide object. */
+	namespace: string,
+	name: string,
+};
+
 /**  Another way to go about a step, which is taken by giving `choice` as the answer to `question`. */
 export type Offer = {
 	question: string,
@@ -1681,6 +1847,23 @@ export type Outcome =
 "safe" | "unchecked" | "consequences" | "refused" | 
 /**  It waits for the user: a clash, or errors that only our own rules find. */
 "held" | "noChange";
+
+/**  What a change does to one workload. */
+export type OverrideChange = {
+	subject: FleetSubject,
+	health: Health,
+	/**  `Changes`, `Held up`, `Invalid` or `Resumes`. */
+	outcome: string,
+	copies: ChangedCopy[],
+	problems: FleetNote[],
+};
+
+/**  What a change does to the workloads that name an override policy. */
+export type OverrideImpact = {
+	headline: string,
+	health: Health,
+	changes: OverrideChange[],
+};
 
 /**  The content of the overview page. */
 export type Overview = {
@@ -2008,6 +2191,18 @@ export type Reachability = "allowed" |
 /**  A policy is misshapen, or a list could not be read. */
 "unknown" | "probablyBlocked" | "blocked";
 
+/**  One object, and the clusters that receive it. */
+export type ReceivedCopy = {
+	clusters: string,
+	/**  `4 replicas`, after overrides. */
+	replicas: string | null,
+	/**  What validation makes of it. */
+	status: CellView,
+	lines: BlamedLine[],
+	/**  What is wrong with it, and the entries that found nothing to change. */
+	notes: FleetNote[],
+};
+
 /**  One object of one connection. */
 export type Reference = {
 	connection: ConnectionId,
@@ -2176,6 +2371,14 @@ export type SavedSnapshot = {
 	objects: number,
 	/**  Each kind that is missing or incomplete, and why. `GAPS.txt` in the folder says the same. */
 	gaps: string[],
+};
+
+/**  An object that a search has found. */
+export type SearchMatch = {
+	connection: ConnectionId,
+	object: FoundObject,
+	/**  Where the words were found, if not in its name: `Image: web:1.4`. */
+	place: string | null,
 };
 
 /**  The result of a step's dry run. */
@@ -2490,6 +2693,56 @@ export type Tile = {
 	status: string,
 };
 
+/**  The newest lines of a timeline, and what may be missing from it. */
+export type Timeline = {
+	/**  Newest first. */
+	items: TimelineItem[],
+	hasOlder: boolean,
+	isRecording: boolean,
+	watched: Watched[],
+	/**  The time up to which recorded changes were dropped for lack of room. */
+	droppedUntil: string | null,
+	/**  Sentences on the other sources that are not whole. */
+	gaps: string[],
+};
+
+/**  Where to find the difference that a line made. */
+export type TimelineDifference = { type: "seen"; id: number } | { type: "step"; change: ChangeId; position: number } | 
+/**  Between two ReplicaSets or ControllerRevisions. */
+{ type: "rollout"; kind: KindId; before: Key | null; after: Key };
+
+/**  One line of a timeline. */
+export type TimelineItem = {
+	/**  Distinct within the timeline, and the same from one answer to the next. */
+	id: string,
+	time: string,
+	source: TimelineSource,
+	health: Health,
+	/**  What happened, in a few words. */
+	title: string,
+	detail: string,
+	/**  The kind and the name of its object, with any namespace. */
+	object: string,
+	link: Link,
+	/**  The field managers that wrote it, or the component that reported it. Empty where that is not known. */
+	by: string[],
+	difference: TimelineDifference | null,
+};
+
+/**  What a timeline is about, and which of its lines are wanted. */
+export type TimelineQuery = {
+	object: ObjectName | null,
+	/**  Without an object. Empty for the whole cluster. */
+	namespaces: string[],
+	/**  `None` for all. */
+	source: TimelineSource | null,
+	search: string,
+	count: number,
+};
+
+/**  Where a line comes from. Within one second, lines are in this order, which puts a cause before its effects. */
+export type TimelineSource = "history" | "helm" | "change" | "rollout" | "event";
+
 /**  The sums of a release's requests and claims, for people. */
 export type Totals = {
 	pods: number,
@@ -2638,6 +2891,16 @@ export type ViolatedBudget = {
 	link: Link,
 	allowed: number,
 	evicted: number,
+};
+
+/**  A kind or an object whose changes are recorded, and how far an absence of them can be trusted. */
+export type Watched = {
+	kind: KindId,
+	title: string,
+	/**  `None` where nothing has been recorded. */
+	since: string | null,
+	/**  Why changes may be missing. */
+	gap: string | null,
 };
 
 /**  The answer to a change that asks for a number. */

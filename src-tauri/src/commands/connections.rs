@@ -1,7 +1,7 @@
 //! Commands for listing, opening and configuring connections.
 
 use qd_console::Result;
-use qd_console::connection::{ConnectionSettings, ConnectionView};
+use qd_console::connection::{Arrangement, ConnectionSettings, ConnectionView, KubeconfigSource};
 use qd_console::view::ViewId;
 use qd_model::ConnectionId;
 use tauri::AppHandle;
@@ -73,4 +73,38 @@ pub async fn remove_connection(console: Shared<'_>, connection: ConnectionId) ->
 #[specta::specta]
 pub async fn reset_sample(console: Shared<'_>) -> Result<()> {
     console.connections.reset_sample().await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn arrange_connections(
+    console: Shared<'_>,
+    connections: Vec<ConnectionId>,
+    arrangement: Arrangement,
+) -> Result<()> {
+    console.connections.arrange(&connections, &arrangement).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn watch_kubeconfigs(console: Shared<'_>, channel: Channel<Vec<KubeconfigSource>>) -> Result<ViewId> {
+    Ok(console.connections.watch_kubeconfig_sources(sink(channel)))
+}
+
+/// False if the user cancels.
+#[tauri::command]
+#[specta::specta]
+pub async fn add_kubeconfig(app: AppHandle, console: Shared<'_>, folder: bool) -> Result<bool> {
+    let chosen = chosen_path(|done| match folder {
+        true => app.dialog().file().set_title("Add a folder of kubeconfigs").pick_folder(done),
+        false => app.dialog().file().set_title("Add a kubeconfig").pick_file(done),
+    });
+    let Some(path) = chosen.await else { return Ok(false) };
+    console.connections.add_kubeconfig(&path).await.map(|()| true)
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn remove_kubeconfig(console: Shared<'_>, path: String) -> Result<()> {
+    console.connections.remove_kubeconfig(&path).await
 }

@@ -1,6 +1,7 @@
 //! Everything that the window may ask for. The work itself is the console's.
 
 mod access;
+mod across;
 mod changes;
 mod cluster;
 mod compare;
@@ -40,6 +41,9 @@ pub fn api() -> Builder<tauri::Wry> {
         access::watch_abilities,
         access::watch_role_holders,
         access::watch_access_choices,
+        across::watch_table_across,
+        across::watch_search_across,
+        across::watch_attention_across,
         changes::propose_action,
         changes::propose_undo,
         changes::propose_continue,
@@ -89,6 +93,10 @@ pub fn api() -> Builder<tauri::Wry> {
         connections::reload_connections,
         connections::open_folder,
         connections::configure_connection,
+        connections::arrange_connections,
+        connections::watch_kubeconfigs,
+        connections::add_kubeconfig,
+        connections::remove_kubeconfig,
         connections::remove_connection,
         connections::reset_sample,
         dashboards::watch_table,

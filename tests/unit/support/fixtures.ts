@@ -23,7 +23,19 @@ export const MARKUP = '<img src="x" alt="planted"><b>bold</b>';
 
 export const connection = (more: Partial<ConnectionView["settings"]> = {}): ConnectionView => ({
   id: "lab",
-  settings: { name: "Lab", colour: "blue", readOnly: false, production: false, namespaces: [], ...more },
+  settings: {
+    name: "Lab",
+    colour: "blue",
+    readOnly: false,
+    production: false,
+    namespaces: [],
+    group: "",
+    pinned: false,
+    hidden: false,
+    ...more,
+  },
+  initials: "LA",
+  context: null,
   address: "https://lab.invalid",
   removable: true,
   fromKubeconfig: false,

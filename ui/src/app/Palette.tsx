@@ -179,11 +179,15 @@ function useChoices(text: string, found: FoundObject[] | undefined): [string, Ch
     [
       "Connections",
       matching(
-        connections.map((other) => ({
-          icon: <ConnectionAvatar connection={other} />,
-          label: other.settings.name,
-          run: () => go({ connection: other.id }),
-        })),
+        connections
+          .filter(({ settings }) => !settings.hidden)
+          .map((other) => ({
+            icon: <ConnectionAvatar connection={other} />,
+            label: other.settings.name,
+            note: other.settings.group,
+            shortNames: other.context ? [other.context] : undefined,
+            run: () => go({ connection: other.id }),
+          })),
       ),
     ],
   ];

@@ -1,12 +1,15 @@
-import { Plus, Search, SunMoon } from "lucide-react";
+import { LayoutGrid, Plus, Search, SunMoon } from "lucide-react";
 import icon from "../../../icons/icon.svg";
+import type { ConnectionView } from "../bindings";
 import { AddConnectionMenu } from "../home/AddConnection";
 import {
+  ACROSS,
   CONNECTION_STATES,
   ConnectionAvatar,
   href,
   IconButton,
   Menu,
+  sections,
   Tooltip,
   useConnections,
   usePlace,
@@ -16,7 +19,7 @@ import styles from "./Rail.module.css";
 
 export function Rail() {
   const current = usePlace((place) => place.connection);
-  const connections = useConnections();
+  const connections = useConnections().filter(({ id, settings }) => !settings.hidden || id === current);
   return (
     <nav className={styles.rail} aria-label="Connections" data-part>
       <Tooltip text="All connections" side="right">
@@ -29,32 +32,53 @@ export function Rail() {
           <img src={icon} alt="" width={34} height={34} />
         </a>
       </Tooltip>
+      <Tooltip text="Across clusters" side="right">
+        <a
+          className={styles.entry}
+          href={href({ connection: ACROSS })}
+          aria-label="Across clusters"
+          aria-current={current === ACROSS || undefined}
+        >
+          <LayoutGrid className={styles.across} />
+        </a>
+      </Tooltip>
       <div className={styles.connections}>
-        {connections.map((connection) => {
-          const [health, word] = CONNECTION_STATES[connection.state];
-          const { id, settings, state } = connection;
-          return (
-            <Tooltip key={id} text={`${settings.name}: ${word}`} side="right">
-              <a
-                className={styles.entry}
-                href={href({ connection: id })}
-                aria-label={settings.name}
-                aria-current={id === current || undefined}
-              >
-                <ConnectionAvatar connection={connection} />
-                {state !== "closed" && <span className={styles.state} data-health={health} />}
-              </a>
-            </Tooltip>
-          );
-        })}
-        <AddConnectionMenu align="start">
-          <IconButton icon={Plus} label="Add a connection" />
-        </AddConnectionMenu>
+        {sections(connections).map(({ key, connections }) => (
+          <div key={key} className={styles.section}>
+            {connections.map((connection) => (
+              <Entry key={connection.id} connection={connection} isCurrent={connection.id === current} />
+            ))}
+          </div>
+        ))}
       </div>
+      <AddConnectionMenu align="start">
+        <IconButton icon={Plus} label="Add a connection" />
+      </AddConnectionMenu>
       <IconButton icon={Search} label="Search (Ctrl+K)" onClick={() => runCommand("palette")} />
       <Menu items={THEME_COMMANDS} align="start">
         <IconButton icon={SunMoon} label="Theme" />
       </Menu>
     </nav>
+  );
+}
+
+const bringIntoSight = (link: HTMLElement | null) => link?.scrollIntoView({ block: "nearest" });
+
+function Entry({ connection, isCurrent }: { connection: ConnectionView; isCurrent: boolean }) {
+  const { id, settings, state } = connection;
+  const [health, word] = CONNECTION_STATES[state];
+  return (
+    <Tooltip text={`${[settings.group, settings.name].filter(Boolean).join(" / ")}: ${word}`} side="right">
+      <a
+        ref={isCurrent ? bringIntoSight : undefined}
+        className={styles.entry}
+        href={href({ connection: id })}
+        aria-label={settings.name}
+        aria-current={isCurrent || undefined}
+      >
+        <ConnectionAvatar connection={connection} />
+        {state !== "closed" && <span className={styles.state} data-health={health} />}
+      </a>
+    </Tooltip>
   );
 }

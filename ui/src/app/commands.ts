@@ -1,7 +1,7 @@
-import { ArrowLeft, ArrowRight, FolderOpen, House, Monitor, Moon, Search, Sun } from "lucide-react";
+import { ArrowLeft, ArrowRight, FolderOpen, House, LayoutGrid, Monitor, Moon, Search, Sun } from "lucide-react";
 import { create } from "zustand";
 import { commands } from "../bindings";
-import { type AppCommand, attempt, go } from "../shared";
+import { ACROSS, type AppCommand, attempt, go } from "../shared";
 import { setTheme } from "./theme";
 
 export const usePaletteOpen = create(() => false);
@@ -21,6 +21,7 @@ export const THEME_COMMANDS: AppCommand[] = [
 export const APP_COMMANDS: AppCommand[] = [
   { id: "palette", label: "Search", icon: Search, run: () => usePaletteOpen.setState(true, true) },
   { id: "home", label: "All connections", icon: House, run: () => go({}) },
+  { id: "across", label: "Across clusters", icon: LayoutGrid, run: () => go({ connection: ACROSS }) },
   { id: "open-folder", label: "Open a folder…", icon: FolderOpen, run: openFolder },
   { id: "back", label: "Back", icon: ArrowLeft, run: () => history.back() },
   { id: "forward", label: "Forward", icon: ArrowRight, run: () => history.forward() },

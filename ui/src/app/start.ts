@@ -1,6 +1,7 @@
 import { Channel } from "@tauri-apps/api/core";
 import { type ConnectionView, commands, events } from "../bindings";
 import {
+  ACROSS,
   focusNextPart,
   followFailedViews,
   go,
@@ -49,7 +50,8 @@ function followConnections() {
 
 function lastPlace() {
   const place = preference<Place | null>(LAST_PLACE, null);
-  const gone = place?.connection && !useConnections.getState().some(({ id }) => id === place.connection);
+  const gone =
+    place?.connection && ![ACROSS, ...useConnections.getState().map(({ id }) => id)].includes(place.connection);
   return place && !gone ? href(place) : undefined;
 }
 

@@ -1,32 +1,13 @@
-import { CircleAlert, GitCompareArrows, Layers, Unplug } from "lucide-react";
-import { useEffect } from "react";
+import { GitCompareArrows, Layers, Unplug } from "lucide-react";
 import { type ConnectionView, commands } from "../bindings";
-import { useFlow } from "../change";
-import {
-  Bar,
-  Button,
-  can,
-  EmptyState,
-  FailedState,
-  LinkButton,
-  Loading,
-  Page,
-  type PageProps,
-  useQuery,
-} from "../shared";
-import styles from "./compare.module.css";
+import { can, EmptyState, FailedState, LinkButton, Loading, Page, type PageProps, useQuery } from "../shared";
 import { Pairing } from "./Pairing";
-import { Results } from "./Results";
-import { cancel, compare, type Run, useRuns } from "./runs";
+import { Progress } from "./Progress";
+import { type Run, useRun } from "./runs";
 
 export function ComparePage({ connection }: PageProps) {
   const { value: choices, failure } = useQuery(commands.compareChoices, [connection.id]);
-  const run = useRuns((runs) => runs[connection.id]);
-  const isChanging = useFlow(({ stage }) => !!stage);
-  useEffect(() => {
-    if (run && !isChanging && (run.outdated || run.session !== connection.open?.session))
-      compare(connection, run.request);
-  }, [run, isChanging, connection]);
+  const run = useRun(connection, connection.id);
 
   return (
     <Page title="Compare" note="These files, against what a cluster holds" bare>
@@ -65,23 +46,5 @@ function Outcome({ source, run }: { source: ConnectionView; run: Run | undefined
       </EmptyState>
     );
   }
-  const { view, request } = run;
-  switch (view.state) {
-    case "running":
-      return (
-        <div className={styles.running}>
-          <div role="status">{view.activity}…</div>
-          <Bar health="working" percent={view.percent} />
-          <Button onClick={() => cancel(source.id)}>Cancel</Button>
-        </div>
-      );
-    case "failed":
-      return (
-        <EmptyState icon={CircleAlert} health="failing" title="Nothing was compared" actions={render}>
-          {view.failure.message}
-        </EmptyState>
-      );
-    case "done":
-      return <Results key={view.summary.id} source={source} target={request.target} summary={view.summary} />;
-  }
+  return <Progress source={source} run={run} instead={render} />;
 }

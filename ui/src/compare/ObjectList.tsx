@@ -50,7 +50,7 @@ export function ObjectList({ rows, shown, onShow, ticked, onTick }: Props) {
               style={{ top: start, height: ROW_HEIGHT }}
               onKeyDown={(event) => walk(event, index)}
             >
-              {row.canApply ? (
+              {row.canApply || row.canTake ? (
                 <Checkbox
                   aria-label={`Select ${row.kindName} ${row.name}`}
                   tabIndex={tabIndex}

@@ -2,23 +2,30 @@ import { FileInput, Trash2, Upload } from "lucide-react";
 import { type ComparedObject, type ComparisonId, type ConnectionView, commands } from "../bindings";
 import { Difference, Notes, openReview } from "../change";
 import { Button, FailureNotice, Loading, lockReason, ObjectLink, useConnection, useQuery } from "../shared";
+import { CopyButtons } from "./CopyButtons";
 import styles from "./compare.module.css";
-import { DRIFTS } from "./drifts";
+import { DRIFTS, meaningBetween } from "./drifts";
 
 interface Props {
   comparison: ComparisonId;
+  between: boolean;
   object: ComparedObject;
   source: ConnectionView;
   target: string;
 }
 
 /** One object's difference, and the two ways to remove it. */
-export function ObjectPane({ comparison, object, source, target }: Props) {
+export function ObjectPane({ comparison, between, object, source, target }: Props) {
   const { id, drift, kindName, name, namespace, file } = object;
   const { value, failure, pending } = useQuery(commands.comparedDetail, [comparison, id]);
   const detail = value?.id === id ? value : undefined;
   const cluster = useConnection(target);
   const { icon: Icon, health, word, means } = DRIFTS[drift];
+  const side = (name = "", key = "") => (source.id === target ? key : name);
+  const [here, there] = [
+    side(source.settings.name, "this namespace"),
+    side(cluster?.settings.name, "the other namespace"),
+  ];
   const prunes = drift === "onlyThere";
   return (
     <section className={styles.object} aria-label="Compared object">
@@ -30,7 +37,8 @@ export function ObjectPane({ comparison, object, source, target }: Props) {
           <span className="muted truncate">{[kindName, namespace].filter(Boolean).join(" in ")}</span>
           <h2>{name}</h2>
         </div>
-        {object.canTake && (
+        {between && <CopyButtons comparison={comparison} objects={[object]} source={source} target={cluster} />}
+        {!between && object.canTake && (
           <Button
             small
             icon={FileInput}
@@ -40,7 +48,7 @@ export function ObjectPane({ comparison, object, source, target }: Props) {
             {prunes ? "Add to the files…" : "Take the cluster's…"}
           </Button>
         )}
-        {object.canApply && (
+        {!between && object.canApply && (
           <Button
             small
             icon={prunes ? Trash2 : Upload}
@@ -53,7 +61,7 @@ export function ObjectPane({ comparison, object, source, target }: Props) {
       </header>
       <div className={styles.body}>
         <p>
-          <strong>{word}.</strong> {means}
+          <strong>{word}.</strong> {between ? meaningBetween(here, there)[drift] : means}
         </p>
         {!pending && <FailureNotice failure={failure} />}
         {!detail && pending && <Loading />}
@@ -65,13 +73,13 @@ export function ObjectPane({ comparison, object, source, target }: Props) {
                 {detail.inTarget && (
                   <ObjectLink link={detail.inTarget} connection={target}>
                     {detail.diff.before && detail.diff.after && <span data-health="failing">−</span>}
-                    {cluster?.settings.name}
+                    {side(cluster?.settings.name, detail.inTarget.key)}
                   </ObjectLink>
                 )}
                 {detail.inSource && (
                   <ObjectLink link={detail.inSource} connection={source.id}>
                     {detail.diff.before && <span data-health="healthy">+</span>}
-                    {file}
+                    {file ?? side(source.settings.name, detail.inSource.key)}
                   </ObjectLink>
                 )}
               </div>

@@ -1,11 +1,11 @@
 import { ArrowRight, GitCompareArrows, RefreshCw } from "lucide-react";
 import type { SyntheticEvent } from "react";
-import { type CompareChoices, type CompareRequest, type ConnectionView, commands } from "../bindings";
+import type { CompareChoices, CompareRequest, ConnectionView } from "../bindings";
 import { Button, can, Form, Input, Labelled, Select, useConnections, usePreference } from "../shared";
 import styles from "./compare.module.css";
-import { cancel, compare, type Run } from "./runs";
+import { cancel, compareOpening, type Run } from "./runs";
 
-type Chosen = Omit<CompareRequest, "source">;
+type Chosen = Omit<CompareRequest, "source" | "between">;
 
 const NOTHING_CHOSEN: Chosen = { target: "", within: "", namespace: "", selector: "" };
 
@@ -38,11 +38,7 @@ export function Pairing({
   });
   const start = (event: SyntheticEvent) => {
     event.preventDefault();
-    if (!target) return;
-    const begin = () => compare(source, { ...chosen, source: source.id });
-    // A connection that failed to open stays so until it is asked again.
-    if (!target.open && target.cause) commands.disconnect(target.id).then(begin, begin);
-    else begin();
+    if (target) compareOpening(source, target, { ...chosen, source: source.id, between: null });
   };
   return (
     <Form className={styles.pairing} onSubmit={start}>

@@ -42,7 +42,12 @@ export function Results({
     setTicked(next);
   };
   // What would be deleted is ticked in bulk only from its own list.
-  const tickable = rows?.filter((row) => row.canApply && (row.drift !== "onlyThere" || drift === "onlyThere")) ?? [];
+  const tickable =
+    rows?.filter((row) =>
+      summary.between
+        ? row.canApply || row.canTake
+        : row.canApply && (row.drift !== "onlyThere" || drift === "onlyThere"),
+    ) ?? [];
   const allTicked = tickable.length > 0 && tickable.every(({ id }) => ticked.has(id));
   return (
     <>
@@ -51,14 +56,20 @@ export function Results({
         <div className={styles.objects}>
           <div className={styles.tools}>
             <Checkbox
-              aria-label={drift === "onlyThere" ? "Select all to prune" : "Select all to apply"}
+              aria-label={
+                summary.between
+                  ? "Select all to copy"
+                  : drift === "onlyThere"
+                    ? "Select all to prune"
+                    : "Select all to apply"
+              }
               disabled={tickable.length === 0}
               checked={allTicked}
               onChange={(on) => tick(on ? tickable : (rows ?? []), on)}
             />
             <SearchInput
               aria-label="Search objects"
-              placeholder="Kind, name or file"
+              placeholder={summary.between ? "Kind or name" : "Kind, name or file"}
               value={search}
               onChange={(event) => setSearch(event.target.value)}
             />
@@ -70,7 +81,15 @@ export function Results({
             <ObjectList rows={rows} shown={shown.id} onShow={setPointed} ticked={ticked} onTick={tick} />
           )}
         </div>
-        {shown && <ObjectPane comparison={summary.id} object={shown} source={source} target={target} />}
+        {shown && (
+          <ObjectPane
+            comparison={summary.id}
+            between={summary.between}
+            object={shown}
+            source={source}
+            target={target}
+          />
+        )}
       </div>
       <ChosenBar
         summary={summary}

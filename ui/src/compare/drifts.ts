@@ -18,3 +18,12 @@ export const DRIFTS: Record<Drift, { word: string; health: Health; icon: LucideI
   unknown: { word: "Not compared", health: "neutral", icon: CircleHelp, means: "Whether it matches is not known." },
   same: { word: "Same", health: "healthy", icon: Equal, means: "Applying it would change nothing." },
 };
+
+/** What each state means where two connections, of these names, are compared. */
+export const meaningBetween = (source: string, target: string): Record<Drift, string> => ({
+  differs: `Copying it to ${target} makes this change there.`,
+  missing: `Only ${source} has it.`,
+  onlyThere: `Only ${target} has it.`,
+  unknown: DRIFTS.unknown.means,
+  same: "Both have it, with the same fields.",
+});

@@ -1,5 +1,6 @@
 import { GitCompareArrows } from "lucide-react";
-import { can, type Feature } from "../shared";
+import { can, type Feature, go } from "../shared";
+import { BetweenPage } from "./BetweenPage";
 import { ComparePage } from "./ComparePage";
 
 export default {
@@ -12,6 +13,29 @@ export default {
       listed: "top",
       when: (connection) => can(connection, "keepsText"),
       component: ComparePage,
+    },
+    {
+      id: "between",
+      title: "Compare",
+      icon: GitCompareArrows,
+      listed: "top",
+      when: (connection) => can(connection, "dryRun"),
+      component: BetweenPage,
+    },
+  ],
+  objectActions: [
+    {
+      id: "compare",
+      label: "Compare with…",
+      icon: GitCompareArrows,
+      when: ({ connection, kind }) =>
+        !!kind.info.apiVersion && (can(connection, "dryRun") || can(connection, "keepsText")),
+      run: ({ reference: { connection, kind }, namespace, name }) =>
+        go({
+          connection,
+          page: "between",
+          params: kind === "Namespace" ? { namespace: name } : { of: kind, name, namespace },
+        }),
     },
   ],
 } satisfies Feature;

@@ -1,11 +1,14 @@
-import { FolderOpen } from "lucide-react";
+import { FileKey, FolderOpen } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { openFolder } from "../app/commands";
 import { type ConnectionForm, Contained, contributions, Dialog, go, Menu } from "../shared";
+import { Kubeconfigs, useKubeconfigs } from "./Kubeconfigs";
 
 /** Its child is the button that opens it. */
 export function AddConnectionMenu({ align, children }: { align?: "start"; children: ReactElement }) {
   const [form, setForm] = useState<ConnectionForm>();
+  const [showsKubeconfigs, showKubeconfigs] = useState(false);
+  const kubeconfig = { label: "Kubeconfig file or folder…", icon: FileKey, run: () => showKubeconfigs(true) };
   const forms = contributions("connectionForms").map((entry) => ({
     ...entry,
     label: `${entry.label}…`,
@@ -17,9 +20,13 @@ export function AddConnectionMenu({ align, children }: { align?: "start"; childr
   };
   return (
     <>
-      <Menu align={align} items={[{ label: "Folder of manifests…", icon: FolderOpen, run: openFolder }, ...forms]}>
+      <Menu
+        align={align}
+        items={[kubeconfig, { label: "Folder of manifests…", icon: FolderOpen, run: openFolder }, ...forms]}
+      >
         {children}
       </Menu>
+      {showsKubeconfigs && <KubeconfigsDialog onClose={() => showKubeconfigs(false)} />}
       {form && (
         <Dialog title={form.label} onClose={() => setForm(undefined)}>
           <Contained>
@@ -28,5 +35,14 @@ export function AddConnectionMenu({ align, children }: { align?: "start"; childr
         </Dialog>
       )}
     </>
+  );
+}
+
+function KubeconfigsDialog({ onClose }: { onClose: () => void }) {
+  const sources = useKubeconfigs();
+  return (
+    <Dialog title="Kubeconfigs" size="medium" onClose={onClose}>
+      {sources && <Kubeconfigs sources={sources} />}
+    </Dialog>
   );
 }

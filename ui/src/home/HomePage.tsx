@@ -1,11 +1,13 @@
-import { Plus, Settings } from "lucide-react";
+import { Eye, EyeOff, Plus, SearchX, Settings } from "lucide-react";
 import { useState } from "react";
 import { type ConnectionView, commands } from "../bindings";
 import {
   Button,
+  Checkbox,
   ConnectionBadge,
   ConnectionStatus,
   count,
+  EmptyState,
   HealthBar,
   href,
   IconButton,
@@ -13,18 +15,23 @@ import {
   Page,
   Panel,
   plural,
+  Row,
   SearchInput,
   Section,
   Status,
+  sections,
   tally,
   useConnections,
   useLive,
+  useTickedConnections,
 } from "../shared";
 import { AddConnectionMenu } from "./AddConnection";
 import { FirstTasks } from "./FirstTasks";
 import styles from "./home.module.css";
+import { NoKubeconfig } from "./Kubeconfigs";
 import { PracticeCard } from "./PracticeCard";
 import { SettingsDialog } from "./SettingsDialog";
+import { TickedActions } from "./TickedActions";
 
 const SEARCHABLE_FROM = 7;
 const MOST_TILES = 4;
@@ -33,12 +40,22 @@ const MOST_GROUPS = 3;
 export function HomePage() {
   const [search, setSearch] = useState("");
   const all = useConnections();
-  const found = all.filter(({ settings, address }) =>
-    `${settings.name} ${address}`.toLowerCase().includes(search.toLowerCase()),
+  const [showsHidden, showHidden] = useState(false);
+  const found = all.filter(({ settings: { name, group }, context, address }) =>
+    [name, group, context, address].join(" ").toLowerCase().includes(search.toLowerCase()),
   );
-  const groups = { Open: found.filter(({ open }) => open), Available: found.filter(({ open }) => !open) };
+  const hidden = found.filter(({ settings }) => settings.hidden);
+  const parts = sections(found.filter(({ settings }) => !settings.hidden)).flatMap((part) =>
+    part.title
+      ? [part]
+      : [
+          { key: "open", title: "Open", connections: part.connections.filter(({ open }) => open) },
+          { key: "available", title: "Available", connections: part.connections.filter(({ open }) => !open) },
+        ],
+  );
   const actions = (
     <>
+      <TickedActions />
       {all.length >= SEARCHABLE_FROM && (
         <SearchInput
           aria-label="Find a connection"
@@ -56,18 +73,23 @@ export function HomePage() {
   );
   return (
     <Page title="All connections" note={count(all.length)} actions={actions}>
-      {Object.entries(groups).map(
-        ([title, connections]) =>
-          connections.length > 0 && (
-            <Section key={title} title={title}>
-              <div className={styles.cards}>
-                {connections.map((connection) => (
-                  <ConnectionCard key={connection.id} connection={connection} />
-                ))}
-              </div>
-            </Section>
-          ),
+      <NoKubeconfig />
+      {parts.map(({ key, title, connections }) => (
+        <Cards key={key} title={title} connections={connections} />
+      ))}
+      {found.length === 0 && <EmptyState icon={SearchX} title="No connection matches" />}
+      {hidden.length > 0 && (
+        <Row>
+          <Button
+            icon={showsHidden ? EyeOff : Eye}
+            aria-expanded={showsHidden}
+            onClick={() => showHidden(!showsHidden)}
+          >
+            {plural(hidden.length, "hidden connection")}
+          </Button>
+        </Row>
       )}
+      {showsHidden && <Cards title="Hidden" connections={hidden} />}
       <Section title="Try it">
         <div className={styles.tasks}>
           <FirstTasks />
@@ -78,19 +100,50 @@ export function HomePage() {
   );
 }
 
+function Cards({ title, connections }: { title: string; connections: ConnectionView[] }) {
+  const { has, tick } = useTickedConnections();
+  if (connections.length === 0) return null;
+  const tickAll = connections.length > 1 && (
+    <Checkbox
+      aria-label={`Select all in ${title}`}
+      checked={connections.every(has)}
+      onChange={(on) => tick(connections, on)}
+    >
+      Select all
+    </Checkbox>
+  );
+  return (
+    <Section title={title} actions={tickAll}>
+      <div className={styles.cards}>
+        {connections.map((connection) => (
+          <ConnectionCard key={connection.id} connection={connection} />
+        ))}
+      </div>
+    </Section>
+  );
+}
+
 function ConnectionCard({ connection }: { connection: ConnectionView }) {
+  const { has, tick } = useTickedConnections();
   const [configuring, setConfiguring] = useState(false);
-  const { id, address, cause, open, settings } = connection;
+  const { id, address, context, cause, open, settings } = connection;
   return (
     <Panel className={styles.card}>
       <div className={styles.cardHeading}>
+        <Checkbox
+          aria-label={`Select ${settings.name}`}
+          checked={has(connection)}
+          onChange={(on) => tick([connection], on)}
+        />
         <a href={href({ connection: id })}>
           <ConnectionBadge connection={connection} />
         </a>
         <ConnectionStatus connection={connection} />
         <IconButton icon={Settings} label={`Settings of ${settings.name}`} onClick={() => setConfiguring(true)} />
       </div>
-      <p className="muted truncate">{[address, open?.version].filter(Boolean).join(" · ")}</p>
+      <p className="muted truncate">
+        {[context && context !== settings.name ? context : address, open?.version].filter(Boolean).join(" · ")}
+      </p>
       {cause && <p className={styles.cause}>{cause}</p>}
       {open && <Glance key={open.session} connection={id} />}
       {configuring && <SettingsDialog connection={connection} onClose={() => setConfiguring(false)} />}

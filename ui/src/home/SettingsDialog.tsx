@@ -10,16 +10,18 @@ import {
   Input,
   Labelled,
   Notice,
+  Row,
   Stack,
   Switch,
   useAction,
 } from "../shared";
+import { GroupField } from "./GroupField";
 import styles from "./home.module.css";
 
 const COLOURS: Colour[] = ["slate", "blue", "teal", "green", "amber", "red", "violet", "pink"];
 
 export function SettingsDialog({ connection, onClose }: { connection: ConnectionView; onClose: () => void }) {
-  const { id, address, removable, open } = connection;
+  const { id, address, context, removable, open } = connection;
   const [settings, setSettings] = useState(connection.settings);
   const [namespaces, setNamespaces] = useState(settings.namespaces.join(", "));
   const [resetting, setResetting] = useState(false);
@@ -59,11 +61,25 @@ export function SettingsDialog({ connection, onClose }: { connection: Connection
     <Dialog title="Connection settings" connection={{ ...connection, settings }} onClose={onClose} footer={footer}>
       <Form id={form} onSubmit={save}>
         <Stack gap={4}>
-          <Labelled label="Name" help={address}>
+          <Labelled label="Name" help={context ? `The context ${context}, at ${address}` : address}>
             {(control) => (
-              <Input {...control} value={settings.name} onChange={(event) => change({ name: event.target.value })} />
+              <Input
+                {...control}
+                placeholder={context ? "A short name, made from the context's" : undefined}
+                value={settings.name}
+                onChange={(event) => change({ name: event.target.value })}
+              />
             )}
           </Labelled>
+          <GroupField value={settings.group} onChange={(group) => change({ group })} />
+          <Row gap={5}>
+            <Switch checked={settings.pinned} onChange={(pinned) => change({ pinned })}>
+              Pinned
+            </Switch>
+            <Switch checked={settings.hidden} onChange={(hidden) => change({ hidden })}>
+              Hidden
+            </Switch>
+          </Row>
           <fieldset className={styles.colours}>
             <legend>Colour</legend>
             {COLOURS.map((colour) => (

@@ -1,6 +1,6 @@
-import type { Overview, ProblemGroup } from "../bindings";
+import type { ConnectionView, Overview, ProblemGroup } from "../bindings";
 import { Message } from "../form";
-import { Chip, count, ObjectLink, Panel, Status } from "../shared";
+import { Chip, ConnectionBadge, count, ObjectLink, Panel, Status } from "../shared";
 import { Coverage } from "./Coverage";
 import styles from "./overview.module.css";
 
@@ -24,11 +24,14 @@ export function Attention({ overview }: { overview: Overview }) {
   );
 }
 
-function GroupItem({ group: { link, name, namespace, kindName, health, problems, more } }: { group: ProblemGroup }) {
+/** With `connection`, it names that one and leads there. */
+export function GroupItem({ group, connection }: { group: ProblemGroup; connection?: ConnectionView }) {
+  const { link, name, namespace, kindName, health, problems, more } = group;
   return (
     <li data-health={health}>
       <div className={styles.subject}>
-        <ObjectLink className="truncate" link={link}>
+        {connection && <ConnectionBadge connection={connection} />}
+        <ObjectLink className="truncate" link={link} connection={connection?.id}>
           {name}
         </ObjectLink>
         <span className="muted">{[kindName, namespace].filter(Boolean).join(" in ")}</span>
@@ -38,7 +41,7 @@ function GroupItem({ group: { link, name, namespace, kindName, health, problems,
           <div>
             <Status health={problem.health}>{problem.status}</Status>
             {problem.link.key !== link.key && (
-              <ObjectLink className="truncate" link={problem.link}>
+              <ObjectLink className="truncate" link={problem.link} connection={connection?.id}>
                 {problem.name}
               </ObjectLink>
             )}

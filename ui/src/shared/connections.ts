@@ -1,6 +1,7 @@
 import { create } from "zustand";
 import type { Capability, ConnectionView, KindView } from "../bindings";
 import { usePlace } from "./place";
+import { usePreference } from "./preferences";
 
 /** Every connection, kept current by the app. */
 export const useConnections = create<ConnectionView[]>(() => []);
@@ -9,6 +10,30 @@ export const useConnections = create<ConnectionView[]>(() => []);
 export function useConnection(id?: string | null): ConnectionView | undefined {
   const onScreen = usePlace((place) => place.connection);
   return useConnections((all) => all.find((connection) => connection.id === (id ?? onScreen)));
+}
+
+/** The pinned connections, each group, and then the rest, whose title is empty. */
+export function sections(connections: ConnectionView[]) {
+  const all: { key: string; title: string; connections: ConnectionView[] }[] = [];
+  for (const connection of connections) {
+    const { pinned, group } = connection.settings;
+    const [key, title] = pinned ? ["pinned", "Pinned"] : [`group/${group}`, group];
+    if (all.at(-1)?.key !== key) all.push({ key, title, connections: [] });
+    all.at(-1)?.connections.push(connection);
+  }
+  return all;
+}
+
+/** The connections that the user has ticked, to see together or to arrange. */
+export function useTickedConnections() {
+  const [stored, store] = usePreference<string[]>("ticked-connections", []);
+  const ticked = useConnections().filter(({ id }) => stored.includes(id));
+  const tick = (connections: ConnectionView[], on: boolean) => {
+    const others = stored.filter((id) => connections.every((own) => own.id !== id));
+    store(on ? [...others, ...connections.map(({ id }) => id)] : others);
+  };
+  const has = (connection: ConnectionView) => stored.includes(connection.id);
+  return { ticked, has, tick };
 }
 
 export const can = (connection: ConnectionView | undefined, capability: Capability) =>

@@ -14,6 +14,9 @@ export interface Place {
   params?: Record<string, string>;
 }
 
+/** Stands in a place for the connection on the pages that show several. */
+export const ACROSS = "across";
+
 export function href({ connection, page, subject, object, params }: Place): string {
   const path = [connection, page, subject].flatMap((part) => (part ? [encodeURIComponent(part)] : []));
   const query = new URLSearchParams({ ...params, ...object }).toString();

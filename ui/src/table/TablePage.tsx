@@ -206,12 +206,12 @@ function NoRows({ view, title, onClear }: { view: TableView | undefined; title: 
   );
 }
 
-function HealthFilter({
+export function HealthFilter({
   view,
   health,
   onChange,
 }: {
-  view: TableView;
+  view: Pick<TableView, "health" | "total">;
   health: Health | null;
   onChange: (health: Health | null) => void;
 }) {

@@ -4,7 +4,7 @@ use qd_connect::{Extent, Query};
 use qd_kinds::registry;
 use qd_model::kubeadmiral::{Federation, HEALTH_READS};
 use qd_model::kubernetes::{CONFIG_MAP, CRON_JOB, INGRESS, NAMESPACE, SECRET, SERVICE};
-use qd_model::{ConnectionId, Health, Link, Seen, Snapshot};
+use qd_model::{ConnectionId, Entry, Health, Link, Seen, Snapshot};
 use serde::Serialize;
 use specta::Type;
 
@@ -27,6 +27,21 @@ pub struct FoundObject {
     pub status: Option<String>,
 }
 
+impl FoundObject {
+    pub(crate) fn of(entry: &Entry, federation: &Federation) -> Self {
+        let in_fleet = federation.health_of(entry).map(|fleet| (fleet.health, Some(fleet.status)));
+        let (health, status) = in_fleet.unwrap_or((entry.row.health, entry.row.status()));
+        Self {
+            link: Link { kind: entry.kind.clone(), key: entry.key.clone() },
+            kind_name: entry.kind.name().to_owned(),
+            name: entry.meta.name.to_string(),
+            namespace: entry.meta.namespace.to_string(),
+            health,
+            status: status.map(str::to_owned),
+        }
+    }
+}
+
 /// The best matches for the palette's text.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Type)]
 pub struct FoundObjects {
@@ -36,7 +51,7 @@ pub struct FoundObjects {
 }
 
 /// The kinds that people look for by name. Listing every served kind would burden the server.
-fn searched_kinds() -> Vec<&'static str> {
+pub(crate) fn searched_kinds() -> Vec<&'static str> {
     let prominent = registry::all().filter(|kind| kind.on_overview());
     prominent
         .map(|kind| kind.resource().id)
@@ -53,18 +68,7 @@ fn find(snapshot: &Snapshot, search: &Search) -> FoundObjects {
     let all = lists.flat_map(|list| list.reporting(|gap| gaps.push(gap)));
     let mut found: Vec<_> = all.filter(|(_, entry)| search.matches(entry, &qd_model::Row::default())).collect();
     found.sort_unstable_by_key(|(kind, entry)| (entry.meta.name.len(), &entry.key, *kind));
-    let found = found.into_iter().take(MAX_MATCHES).map(|(kind, entry)| {
-        let in_fleet = federation.health_of(entry).map(|fleet| (fleet.health, Some(fleet.status)));
-        let (health, status) = in_fleet.unwrap_or((entry.row.health, entry.row.status()));
-        FoundObject {
-            link: Link { kind: kind.clone(), key: entry.key.clone() },
-            kind_name: kind.name().to_owned(),
-            name: entry.meta.name.to_string(),
-            namespace: entry.meta.namespace.to_string(),
-            health,
-            status: status.map(str::to_owned),
-        }
-    });
+    let found = found.into_iter().take(MAX_MATCHES).map(|(_, entry)| FoundObject::of(entry, &federation));
     gaps.sort_by(|one, other| one.kind.cmp(&other.kind));
     FoundObjects { objects: found.collect(), gap: (!gaps.is_empty()).then(|| qd_model::Incomplete::sentence(&gaps)) }
 }

@@ -4,6 +4,7 @@
 //! is a set of functions that take the services they need.
 
 pub mod access;
+pub mod across;
 mod blocking;
 pub mod change;
 mod checkout;

@@ -1,16 +1,22 @@
 //! `qdeck get`: the rows of the app's tables.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use qd_connect::{Error, Extent, Options, Query, Result, Target, kubernetes};
+use qd_console::across::MergedColumns;
 use qd_console::connection::{Profile, Session};
 use qd_console::table::{Search, Table, make_distinct};
+use qd_model::wording::{counted, listed};
 use qd_model::{Availability, Cell, Column, KindInfo, catalog};
 use serde_json::Value;
 
 use crate::output;
 
-#[derive(clap::Args)]
+/// How long each of several contexts may take, in seconds.
+const TIMEOUT: u64 = 30;
+
+#[derive(Clone, clap::Args)]
 pub struct Arguments {
     /// A kind, as kubectl spells it: pods, deploy, fateclusters.app.kubefate.net
     kind: String,
@@ -25,14 +31,17 @@ pub struct Arguments {
     /// Keep the rows that hold these words or match this label selector
     #[arg(short = 'l', long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     search: String,
+    /// Give up on a connection after this long [default: 30 with several contexts, otherwise never]
+    #[arg(long, value_name = "SECONDS")]
+    timeout: Option<u64>,
 }
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[group(multiple = false)]
 struct Source {
-    /// A kubeconfig context [default: the current one]
+    /// A kubeconfig context; may be repeated [default: the current one]
     #[arg(long, value_name = "NAME")]
-    context: Option<String>,
+    context: Vec<String>,
     /// A folder of manifests
     #[arg(long, value_name = "DIR")]
     folder: Option<PathBuf>,
@@ -50,19 +59,90 @@ impl Source {
             (Some(path), ..) => Ok(Target::Folder { path }),
             (_, Some(url), _) => Ok(Target::Podling { url }),
             (.., Some(url)) => Ok(Target::FateFlow { url, app_id: String::new() }),
-            _ => Ok(Profile::context(kubeconfigs, self.context.as_deref())?.target),
+            _ => Ok(Profile::context(kubeconfigs, self.context.first().map(String::as_str))?.target),
         }
     }
 }
 
+/// A table that is ready to print, and what to say beside it.
+#[derive(Default)]
+struct Listing {
+    columns: Vec<Column>,
+    rows: Vec<Vec<Cell>>,
+    notes: Vec<String>,
+}
+
 #[tokio::main]
 pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
-    let search =
-        Search::parse(&arguments.search).map_err(|cause| Error::invalid(cause.to_string()).with_source(cause))?;
+    parse_search(&arguments.search)?;
+    let kubeconfigs = kubernetes::kubeconfig_files();
+    if arguments.source.context.len() > 1 {
+        return run_on_several(arguments, kubeconfigs, json).await;
+    }
+    let (target, timeout) = (arguments.source.clone().target(&kubeconfigs)?, arguments.timeout);
+    print(within(timeout, read(target, kubeconfigs, arguments)).await?, json)
+}
+
+/// Asks all contexts at once. The rows of those that answer are printed even if others fail.
+async fn run_on_several(arguments: Arguments, kubeconfigs: Vec<PathBuf>, json: bool) -> Result<()> {
+    let mut targets: Vec<(&String, Target)> = Vec::new();
+    for name in &arguments.source.context {
+        if targets.iter().all(|(earlier, _)| *earlier != name) {
+            targets.push((name, Profile::context(&kubeconfigs, Some(name.as_str()))?.target));
+        }
+    }
+    let timeout = arguments.timeout.or(Some(TIMEOUT));
+    let start =
+        |(name, target)| (name, tokio::spawn(within(timeout, read(target, kubeconfigs.clone(), arguments.clone()))));
+    let tasks: Vec<_> = targets.into_iter().map(start).collect();
+    let (mut listings, mut failed) = (Vec::new(), Vec::new());
+    for (name, task) in tasks {
+        match task.await.unwrap_or_else(|cause| Err(Error::failed(cause.to_string()))) {
+            Ok(listing) => listings.push((name, listing)),
+            Err(cause) => {
+                eprintln!("qdeck: {}", output::sanitize_lines(&format!("{name}: {cause}")));
+                failed.push(name);
+            }
+        }
+    }
+    if !listings.is_empty() {
+        print(merged(listings), json)?;
+    }
+    match failed.is_empty() {
+        true => Ok(()),
+        false => Err(Error::failed(format!("The list is incomplete: it lacks {}.", listed(failed)))),
+    }
+}
+
+fn merged(listings: Vec<(&String, Listing)>) -> Listing {
+    let own: Vec<_> = listings.iter().map(|(_, listing)| &listing.columns[..]).collect();
+    let MergedColumns { columns, positions } = MergedColumns::new(&own, Column::text("Context"), 0);
+    let mut all = Listing { columns, ..Listing::default() };
+    for ((name, listing), positions) in listings.into_iter().zip(positions) {
+        all.notes.extend(listing.notes.iter().map(|note| format!("{name}: {note}")));
+        all.rows.extend(listing.rows.iter().map(|cells| {
+            let rest = positions[1..].iter().map(|own| own.map(|at| cells[at].clone()).unwrap_or_default());
+            std::iter::once(Cell::text(name.as_str())).chain(rest).collect::<Vec<_>>()
+        }));
+    }
+    all
+}
+
+async fn within(seconds: Option<u64>, work: impl Future<Output = Result<Listing>>) -> Result<Listing> {
+    let Some(seconds) = seconds else { return work.await };
+    let late =
+        |_| Error::failed(format!("No whole answer came in {}. --timeout allows more.", counted(seconds, "second")));
+    tokio::time::timeout(Duration::from_secs(seconds), work).await.map_err(late)?
+}
+
+fn parse_search(text: &str) -> Result<Search> {
+    Search::parse(text).map_err(|cause| Error::invalid(cause.to_string()).with_source(cause))
+}
+
+async fn read(target: Target, kubeconfigs: Vec<PathBuf>, arguments: Arguments) -> Result<Listing> {
+    let search = parse_search(&arguments.search)?;
     let namespaces = Vec::from_iter(arguments.namespace);
-    let options =
-        Options { kubeconfigs: kubernetes::kubeconfig_files(), namespaces: namespaces.clone(), ..Options::default() };
-    let target = arguments.source.target(&options.kubeconfigs)?;
+    let options = Options { kubeconfigs, namespaces: namespaces.clone(), ..Options::default() };
     let session = Session::new("qdeck".into(), qd_connect::open(&target, &options).await?);
     let status = session.status();
     let kind = served_kind(&status.kinds, &arguments.kind)?;
@@ -82,7 +162,7 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
     if let Some(cause) = freshness.cause {
         return Err(Error::failed(cause));
     }
-    status.notes.iter().for_each(|note| eprintln!("note: {}: {}", note.subject, note.message));
+    let mut notes: Vec<_> = status.notes.iter().map(|note| format!("{}: {}", note.subject, note.message)).collect();
     let own = || status.default_namespace.clone().filter(|_| !arguments.all_namespaces);
     let namespaces = if namespaces.is_empty() { Vec::from_iter(own()) } else { namespaces };
     if freshness.availability == Availability::Partial {
@@ -90,16 +170,16 @@ pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
         if let Some(name) = unread {
             return Err(Error::failed(format!("You may not list {} in the namespace {name}.", kind.plural)));
         } else if namespaces.is_empty() {
-            eprintln!("note: you may list only these namespaces: {}", freshness.namespaces.join(", "));
+            notes.push(format!("you may list only these namespaces: {}", freshness.namespaces.join(", ")));
         }
     }
 
     let layout = session.connection.layout();
     let table = Table::new(&snapshot, &kind.id, served.as_ref().or(Some(kind))).with_files(layout.as_ref(), &kind.id);
-    print(&table, &table.in_usual_order(&table.filter(&namespaces, &search)), json)
+    Ok(listing(&table, &table.in_usual_order(&table.filter(&namespaces, &search)), notes))
 }
 
-fn print(table: &Table, positions: &[usize], json: bool) -> Result<()> {
+fn listing(table: &Table, positions: &[usize], notes: Vec<String>) -> Listing {
     let mut columns = table.columns.clone();
     let mut rows: Vec<_> = positions.iter().map(|position| table.cells(*position)).collect();
     // The window puts this word beside the name. Here the name must stay fit to be passed on.
@@ -111,6 +191,11 @@ fn print(table: &Table, positions: &[usize], json: bool) -> Result<()> {
             cells.push(Cell::text(table.deletion(*position).unwrap_or_default()));
         }
     }
+    Listing { columns, rows, notes }
+}
+
+fn print(Listing { columns, rows, notes }: Listing, json: bool) -> Result<()> {
+    notes.iter().for_each(|note| eprintln!("note: {}", output::sanitize_lines(note)));
     if json {
         let ids = || columns.iter().map(|column| column.id.clone());
         return output::json(

@@ -18,18 +18,14 @@ export const CONNECTION_STATES: Record<ConnectionState, [Health, string]> = {
   failed: ["failing", "Failed"],
 };
 
-function initials(name: string) {
-  const [first = "", second] = name.match(/[\p{L}\p{N}]+/gu) ?? [];
-  return (second ? `${[...first][0]}${[...second][0]}` : [...first].slice(0, 2).join("")).toUpperCase();
-}
-
 /** Its size is the CSS variable `--avatar`. */
-export function ConnectionAvatar({ connection: { settings } }: { connection: ConnectionView }) {
+export function ConnectionAvatar({ connection: { settings, initials } }: { connection: ConnectionView }) {
   return (
     <span
       className={styles.avatar}
       style={{ background: `var(--colour-${settings.colour})` }}
-      data-initials={initials(settings.name)}
+      data-initials={initials}
+      data-long={initials.length > 2 || undefined}
       aria-hidden
     />
   );

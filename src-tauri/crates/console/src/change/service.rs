@@ -117,7 +117,9 @@ impl Changes {
         if let Some(obstacle) = shown.blocked {
             return Err(Error::invalid(obstacle));
         }
-        if let Some(name) = shown.names_to_type.iter().find(|name| !typed.iter().any(|own| own.trim() == name.trim())) {
+        let is_confirmed =
+            |name: &str| self.connections.is_confirmed(name, shown.connections.iter().map(|it| &it.id), typed);
+        if let Some(name) = shown.names_to_type.iter().find(|name| !is_confirmed(name)) {
             return Err(Error::invalid(format!("Type “{name}” to confirm this change.")));
         }
         let steps = apply::pending_steps(&self.connections, &proposal).await?;

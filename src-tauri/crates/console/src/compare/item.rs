@@ -19,6 +19,17 @@ pub(super) struct Item {
     pub uid: Option<String>,
     /// Kept only where the two differ.
     pub versions: Option<Versions>,
+    /// Between two connections, the source's object and the target's. The three fields above are then empty.
+    pub held: [Option<Held>; 2],
+}
+
+/// An object as one of two compared connections holds it.
+pub(super) struct Held {
+    pub key: Key,
+    pub uid: String,
+    pub is_generated: bool,
+    /// Without what belongs to its cluster.
+    pub value: Value,
 }
 
 /// A live object, and what applying its document would make of it.
@@ -30,7 +41,18 @@ pub(super) struct Versions {
 impl Item {
     pub fn new(kind: KindId, namespace: String, name: String, drift: Drift) -> Self {
         let (summary, notes) = (String::new(), Vec::new());
-        Self { kind, namespace, name, drift, summary, notes, document: None, uid: None, versions: None }
+        Self {
+            kind,
+            namespace,
+            name,
+            drift,
+            summary,
+            notes,
+            document: None,
+            uid: None,
+            versions: None,
+            held: [None, None],
+        }
     }
 
     /// The item as one that could not be compared, for this reason.

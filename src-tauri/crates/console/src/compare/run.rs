@@ -10,7 +10,7 @@ use qd_spec::plan::Site;
 use qd_spec::schema::Schema;
 use tokio::sync::Mutex;
 
-use super::comparison::Comparison;
+use super::comparison::{Comparison, MOST_OBJECTS};
 use super::extras::Search;
 use super::item::Item;
 use super::judge::judge;
@@ -21,8 +21,6 @@ use crate::connection::{Connections, Session};
 use crate::{Error, ErrorCode, Result};
 
 const CONCURRENT_TRIALS: usize = 8;
-/// The most writes that one change takes.
-const MOST_OBJECTS: usize = 20_000;
 
 /// `progress` is told what is being done, and how many of how many steps of it are done.
 pub(super) async fn compare(
@@ -82,6 +80,7 @@ pub(super) async fn compare(
         is_editable: !from.can(Capability::Rendered),
         cluster: session.cluster(),
         request: request.clone(),
+        ends: None,
         fingerprint,
         site,
         items,

@@ -13,19 +13,20 @@ use qd_spec::plan::{Base, CONFLICT, Choices, Intent, ReviewChoice, new_document,
 use qd_spec::schema::Schema;
 use serde_json::Value;
 
-use super::comparison::Comparison;
+use super::comparison::{Comparison, End, SOURCE, TARGET};
 use super::item::{Item, Versions};
 use super::run::compare;
 use super::source::{fingerprint, subfolders};
 use super::view::{
     CompareChoices, CompareRequest, CompareSummary, CompareView, ComparedDetail, ComparedObject, ComparisonId, Drift,
 };
+use super::{between, copy};
 use crate::change::{Changes, Review, SchemaCache};
 use crate::connection::{Connections, Session};
 use crate::view::{ViewId, deduplicated};
 use crate::{Error, Result};
 
-/// The latest comparison of each source is kept, for this many sources.
+/// The latest comparison of each source and sort is kept, up to this many.
 const KEPT: usize = 8;
 
 /// Runs comparisons, holds their results, and proposes the changes that remove a difference.
@@ -53,10 +54,14 @@ impl Comparisons {
     pub async fn compare(&self, request: CompareRequest, progress: impl Fn(&str, u32)) -> Result<CompareSummary> {
         let percent =
             |activity: &str, done: usize, total: usize| progress(activity, (100 * done / total.max(1)) as u32);
-        let comparison = compare(&self.connections, request, percent).await?;
+        let comparison = match request.between.clone() {
+            Some(asked) => between::compare(&self.connections, request, &asked, percent).await?,
+            None => compare(&self.connections, request, percent).await?,
+        };
         let id = ComparisonId(self.next.fetch_add(1, Ordering::Relaxed));
         let (summary, mut finished) = (comparison.summary(id), self.finished.lock());
-        finished.retain(|(_, earlier)| earlier.request.source != comparison.request.source);
+        let sort = |own: &Comparison| (own.request.source.clone(), own.ends.is_some());
+        finished.retain(|(_, earlier)| sort(earlier) != sort(&comparison));
         finished.push_front((id, Arc::new(comparison)));
         finished.truncate(KEPT);
         Ok(summary)
@@ -85,17 +90,22 @@ impl Comparisons {
     pub async fn detail(&self, id: ComparisonId, object: u32) -> Result<ComparedDetail> {
         let comparison = self.get(id)?;
         let item = comparison.item(object)?;
-        let fetched = match item.document {
-            Some(_) => None,
-            None => Some(fetch(&*self.connections.session(&comparison.request.target).await?, item).await?),
+        let fetched = match item.document.is_some() || comparison.ends.is_some() {
+            true => None,
+            false => Some(fetch(&*self.connections.session(&comparison.request.target).await?, item).await?),
         };
         comparison.detail(object, fetched.as_ref())
     }
 
     /// Proposes to apply the chosen objects, and to prune those of them that are only in the cluster.
-    /// With `force`, fields are taken from other managers without asking.
+    /// With `force`, fields are taken from other managers without asking. Between two connections, it proposes to copy
+    /// them to the target.
     pub async fn propose_apply(&self, id: ComparisonId, chosen: &[u32], force: bool) -> Result<Review> {
         let comparison = self.get(id)?;
+        if let Some(ends) = &comparison.ends {
+            let items = chosen_items(&comparison, chosen, |item| comparison.can_apply(item))?;
+            return self.propose_copy(&comparison, ends, TARGET, items).await;
+        }
         let session = self.target_if_current(&comparison).await?;
         let mut items = chosen_items(&comparison, chosen, Item::can_apply)?;
         // Prunes come last, and in the reverse of the order in which kinds are applied.
@@ -126,8 +136,13 @@ impl Comparisons {
     }
 
     /// Proposes to write the cluster's values into the chosen objects' files. One that no file holds gets a new file.
+    /// Between two connections, it proposes to copy them to the source.
     pub async fn propose_take(&self, id: ComparisonId, chosen: &[u32]) -> Result<Review> {
         let comparison = self.get(id)?;
+        if let Some(ends) = &comparison.ends {
+            let items = chosen_items(&comparison, chosen, |item| comparison.can_take(item))?;
+            return self.propose_copy(&comparison, ends, SOURCE, items).await;
+        }
         let (session, folder) = (self.target_if_current(&comparison).await?, &comparison.request.source);
         self.connections.ensure_writable(folder)?;
         let (mut intents, mut schemas) = (Vec::new(), SchemaCache::default());
@@ -159,6 +174,26 @@ impl Comparisons {
         }
         let title = format!("Take values from {}", self.connections.profile(&session.id)?.name);
         self.changes.propose_with(title, intents, Choices::new()).await
+    }
+
+    async fn propose_copy(
+        &self,
+        comparison: &Comparison,
+        ends: &[End; 2],
+        to: usize,
+        items: Vec<&Item>,
+    ) -> Result<Review> {
+        let session = self.connections.session(&ends[to].connection).await?;
+        if session.cluster().zip(ends[to].cluster.as_ref()).is_some_and(|(now, then)| !now.is_same(then)) {
+            return Err(outdated("The connection has come to lead to another cluster"));
+        }
+        let what = match &items[..] {
+            [only] => format!("{} {}", only.kind.name(), only.name),
+            all => qd_model::wording::counted(all.len(), "object"),
+        };
+        let title = format!("Copy {what} from {}", self.connections.profile(&ends[1 - to].connection)?.name);
+        let intents = copy::intents(&session, &ends[to], to, items, &comparison.items).await;
+        self.changes.propose_titled(title, intents).await
     }
 
     /// The cluster's session, unless the comparison is of other files or of another cluster than there are now.

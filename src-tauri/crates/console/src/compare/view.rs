@@ -10,7 +10,7 @@ use crate::history::StepDiff;
 /// What to compare with what.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Type)]
 pub struct CompareRequest {
-    /// A folder or a rendering.
+    /// A folder or a rendering, unless `between` is given.
     pub source: ConnectionId,
     pub target: ConnectionId,
     /// A subfolder of the source. Empty for all of it.
@@ -19,6 +19,21 @@ pub struct CompareRequest {
     pub namespace: String,
     /// A label selector for the objects that are only in the cluster. It may be empty.
     pub selector: String,
+    /// Compares what the two connections hold, field by field. The three fields above are then not read.
+    pub between: Option<Between>,
+}
+
+/// The namespace or the object that is compared between two connections.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub struct Between {
+    /// In the source. Empty for a cluster-wide object.
+    pub namespace: String,
+    /// Empty for the same as in the source.
+    pub target_namespace: String,
+    /// With `name`, the one object. `None` for the whole namespace.
+    pub kind: Option<KindId>,
+    pub name: String,
 }
 
 /// What a source can be compared with, and which parts of it.
@@ -64,7 +79,9 @@ pub struct CompareSummary {
     pub headline: String,
     /// One for each [`Drift`], in its order.
     pub counts: Vec<(Drift, u32)>,
-    /// Where objects that are only in the cluster were looked for.
+    /// Whether it is between two connections, as opposed to files and a cluster.
+    pub between: bool,
+    /// Where objects that are only in the cluster were looked for, or what is not compared.
     pub scope: String,
     /// What could not be read.
     pub notes: Vec<Note>,
@@ -84,9 +101,9 @@ pub struct ComparedObject {
     pub file: Option<String>,
     /// The fields that differ, or why it was not compared.
     pub summary: String,
-    /// Whether it can be applied, or pruned if it is only in the cluster.
+    /// Whether it can be applied, pruned if it is only in the cluster, or copied to the target.
     pub can_apply: bool,
-    /// Whether the cluster's values can be written to the files.
+    /// Whether the cluster's values can be written to the files, or it can be copied to the source.
     pub can_take: bool,
 }
 

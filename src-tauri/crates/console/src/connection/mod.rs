@@ -2,9 +2,12 @@
 
 mod environment;
 mod forwarded;
+mod initials;
 mod kept_forward;
+mod kubeconfigs;
 mod marks;
 mod members;
+mod naming;
 pub(crate) mod peaks;
 mod profile;
 mod profiles;
@@ -16,8 +19,9 @@ mod status;
 pub(crate) mod usage_history;
 
 pub(crate) use kept_forward::cause_queries;
+pub use kubeconfigs::KubeconfigSource;
 pub(crate) use members::{Members, Reach};
-pub use profile::{Colour, ConnectionSettings, Profile};
+pub use profile::{Arrangement, Colour, ConnectionSettings, Profile};
 pub(crate) use sample::FILES as SAMPLE_FILES;
 pub use sample::SAMPLE;
 pub use server::{NewServer, add_server};

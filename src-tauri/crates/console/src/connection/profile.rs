@@ -41,6 +41,15 @@ pub struct Profile {
     pub read_only: bool,
     pub production: bool,
     pub namespaces: Vec<String>,
+    #[serde(default)]
+    pub group: String,
+    #[serde(default)]
+    pub pinned: bool,
+    #[serde(default)]
+    pub hidden: bool,
+    /// The short name of a context that the user has not named. It is never stored, since it depends on the others.
+    #[serde(skip)]
+    pub derived_name: Option<String>,
     /// Why a kubeconfig context cannot be used.
     #[serde(skip)]
     pub problem: Option<String>,
@@ -61,6 +70,20 @@ pub struct ConnectionSettings {
     pub read_only: bool,
     pub production: bool,
     pub namespaces: Vec<String>,
+    /// Empty for none.
+    pub group: String,
+    pub pinned: bool,
+    pub hidden: bool,
+}
+
+/// A change to where connections are listed.
+#[derive(Clone, Debug, PartialEq, Deserialize, Type)]
+#[serde(rename_all = "camelCase")]
+pub enum Arrangement {
+    /// Empty for none.
+    Group(String),
+    Pinned(bool),
+    Hidden(bool),
 }
 
 impl Profile {
@@ -79,6 +102,10 @@ impl Profile {
             read_only,
             production: false,
             namespaces: Vec::new(),
+            group: String::new(),
+            pinned: false,
+            hidden: false,
+            derived_name: None,
             problem: None,
             cluster: None,
             user: None,
@@ -115,13 +142,38 @@ impl Profile {
 
     /// The part that the user may change.
     pub fn settings(&self) -> ConnectionSettings {
-        let Self { name, colour, read_only, production, namespaces, .. } = self.clone();
-        ConnectionSettings { name, colour, read_only, production, namespaces }
+        let Self { name, colour, read_only, production, namespaces, group, pinned, hidden, .. } = self.clone();
+        ConnectionSettings { name, colour, read_only, production, namespaces, group, pinned, hidden }
     }
 
     pub(super) fn with(self, settings: ConnectionSettings) -> Self {
-        let ConnectionSettings { name, colour, read_only, production, namespaces } = settings;
-        Self { name, colour, read_only: read_only || self.is_rendered(), production, namespaces, ..self }
+        let ConnectionSettings { name, colour, read_only, production, namespaces, group, pinned, hidden } = settings;
+        let (read_only, group) = (read_only || self.is_rendered(), group.trim().to_owned());
+        Self { name, colour, read_only, production, namespaces, group, pinned, hidden, ..self }
+    }
+
+    pub(super) fn arranged(self, arrangement: &Arrangement) -> Self {
+        match arrangement {
+            Arrangement::Group(group) => Self { group: group.trim().to_owned(), ..self },
+            Arrangement::Pinned(pinned) => Self { pinned: *pinned, ..self },
+            Arrangement::Hidden(hidden) => Self { hidden: *hidden, ..self },
+        }
+    }
+
+    /// Its name in the kubeconfig, whatever it is called here.
+    pub fn context_name(&self) -> Option<&str> {
+        if let Target::Context { name, .. } = &self.target { Some(name) } else { None }
+    }
+
+    /// Whether it is a context that still has the kubeconfig's name for it.
+    pub(super) fn is_unnamed(&self) -> bool {
+        self.context_name() == Some(self.name.as_str())
+    }
+
+    /// As it is stored: a context that the user has not named keeps the kubeconfig's name.
+    pub(super) fn for_storing(&self) -> Self {
+        let is_default = self.name.trim().is_empty() || self.derived_name.as_ref() == Some(&self.name);
+        Self { name: self.context_name().filter(|_| is_default).unwrap_or(&self.name).to_owned(), ..self.clone() }
     }
 
     pub(super) fn marks(&self) -> Marks {

@@ -6,21 +6,27 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use qd_connect::Target;
-use qd_connect::kubernetes::{contexts, server_identity};
+use qd_connect::kubernetes::server_identity;
 use qd_model::{ClusterIdentity, ConnectionId};
 use tokio::sync::watch;
 
+use super::kubeconfigs::{self, KubeconfigSource};
 use super::marks::MarkedClusters;
+use super::naming::name_contexts;
 use super::profile::{Colour, Profile};
 use super::sample::SAMPLE;
 use crate::storage::Database;
 use crate::{Error, Result, blocking};
 
 const STORED: &str = "connection/";
+/// The kubeconfig files and folders that the user has added, each under its path.
+const ADDED: &str = "kubeconfig/";
 
 pub(super) struct Profiles {
     database: Arc<Database>,
     pub kubeconfigs: Vec<PathBuf>,
+    /// Where the last reload looked for contexts.
+    pub sources: Mutex<Vec<KubeconfigSource>>,
     sample: Profile,
     /// Present while the practice cluster runs.
     practice: Mutex<Option<Profile>>,
@@ -47,6 +53,7 @@ impl Profiles {
         Self {
             database,
             kubeconfigs,
+            sources: Mutex::default(),
             sample: Profile { id: SAMPLE.into(), colour: Colour::Slate, ..sample },
             practice: Mutex::default(),
             renderings: Mutex::default(),
@@ -70,8 +77,10 @@ impl Profiles {
 
     pub async fn reload(&self) -> Result<()> {
         let _reloading = self.reloading.lock().await;
-        let kubeconfigs = self.kubeconfigs.clone();
-        let contexts = blocking::run(move || contexts(&kubeconfigs)).await;
+        let kubectls = self.kubeconfigs.clone();
+        let paths = self.database.settings::<PathBuf>(ADDED).await?;
+        let paths: Vec<_> = paths.into_iter().map(|(_, path)| path).collect();
+        let (contexts, sources) = blocking::run(move || kubeconfigs::read(&kubectls, &paths)).await;
         let stored = self.stored().await?;
         let marked = MarkedClusters::load(&self.database).await?;
         let found = self.clusters.lock().clone();
@@ -93,9 +102,25 @@ impl Profiles {
         let provided = contexts.into_iter().map(Profile::listed).chain(practice).chain([self.sample.clone()]);
         let added = stored.iter().filter(|profile| profile.is_added()).cloned();
         let renderings = self.renderings.lock().clone().into_iter().map(with_settings);
-        *self.listed.lock() = provided.map(with_settings).chain(added).chain(renderings).map(with_cluster).collect();
+        let mut listed: Vec<_> = provided.map(with_settings).chain(added).chain(renderings).map(with_cluster).collect();
+        name_contexts(&mut listed);
+        *self.listed.lock() = listed;
+        *self.sources.lock() = sources;
         self.changed.send_replace(());
         Ok(())
+    }
+
+    pub async fn add_kubeconfig(&self, path: &Path) -> Result<()> {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let own = path.clone();
+        blocking::run(move || kubeconfigs::check(&own)).await?;
+        self.database.put_setting(&format!("{ADDED}{}", path.display()), &path).await?;
+        self.reload().await
+    }
+
+    pub async fn remove_kubeconfig(&self, path: &str) -> Result<()> {
+        self.database.remove_setting(&format!("{ADDED}{path}")).await?;
+        self.reload().await
     }
 
     pub async fn set_practice(&self, profile: Option<Profile>) -> Result<()> {
@@ -169,8 +194,9 @@ impl Profiles {
         self.reload().await
     }
 
-    async fn write(&self, profile: &Profile) -> Result<()> {
-        self.database.put_setting(&format!("{STORED}{}", profile.id), profile).await
+    /// Stores a profile. The list has it after the next reload.
+    pub async fn write(&self, profile: &Profile) -> Result<()> {
+        self.database.put_setting(&format!("{STORED}{}", profile.id), &profile.for_storing()).await
     }
 
     async fn stored(&self) -> Result<Vec<Profile>> {

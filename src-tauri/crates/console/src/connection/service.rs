@@ -9,14 +9,16 @@ use qd_connect::{Connection, Options, Query, Secret};
 use qd_model::{ConnectionId, Snapshot};
 use tokio::sync::{OnceCell, watch};
 
+use super::initials::distinct_initials;
 use super::kept_forward::KeptForward;
-use super::profile::{ConnectionSettings, Profile};
+use super::kubeconfigs::KubeconfigSource;
+use super::profile::{Arrangement, ConnectionSettings, Profile};
 use super::profiles::Profiles;
 use super::sample::{self, SAMPLE};
 use super::session::Session;
 use super::status::{ConnectionState, ConnectionView};
 use crate::storage::{Database, Vault};
-use crate::view::{ViewId, Views, compute_on_change};
+use crate::view::{ViewId, Views, compute_on_change, deduplicated};
 use crate::{Error, ErrorCode, Result};
 
 /// The outcome of opening a connection. It is empty while that is under way.
@@ -28,7 +30,7 @@ type Attempt = Arc<OnceCell<Result<Arc<Session>>>>;
 pub struct Connections {
     data_dir: PathBuf,
     vault: Arc<Vault>,
-    pub(super) views: Arc<Views>,
+    pub(crate) views: Arc<Views>,
     profiles: Profiles,
     pub(super) sessions: Mutex<HashMap<ConnectionId, Attempt>>,
     /// Of the open or waiting connections that are reached through a Service.
@@ -80,7 +82,71 @@ impl Connections {
         Ok(Profile::context(self.kubeconfigs(), name.into())?.id)
     }
 
-    /// Every connection with its state, as the window lists them.
+    /// As [`Self::context_named`], or else a context of that name in a kubeconfig that the user has added.
+    pub fn listed_context_named(&self, name: &str) -> Result<ConnectionId> {
+        let listed = || self.profiles().into_iter().find(|profile| profile.context_name() == Some(name));
+        self.context_named(name).or_else(|missing| listed().map(|profile| profile.id).ok_or(missing))
+    }
+
+    /// The files in which a context's cluster and user may be. One that the user added stands alone.
+    pub(crate) fn kubeconfigs_for(&self, target: &qd_connect::Target) -> Vec<PathBuf> {
+        match target {
+            qd_connect::Target::Context { file, .. } if !self.kubeconfigs().contains(file) => vec![file.clone()],
+            _ => self.kubeconfigs().to_vec(),
+        }
+    }
+
+    /// Where contexts were looked for, and what each place gave.
+    pub fn kubeconfig_sources(&self) -> Vec<KubeconfigSource> {
+        self.profiles.sources.lock().clone()
+    }
+
+    /// Sends [`Self::kubeconfig_sources`] now and whenever it changes.
+    pub fn watch_kubeconfig_sources(self: &Arc<Self>, sink: impl Fn(Vec<KubeconfigSource>) + Send + 'static) -> ViewId {
+        let (connections, sink) = (self.clone(), Mutex::new(deduplicated(sink)));
+        self.views.follow(self.changes(), move |()| (*sink.lock())(connections.kubeconfig_sources()))
+    }
+
+    /// Lists the contexts of a kubeconfig, or of those in a folder, in this run and in later ones.
+    pub async fn add_kubeconfig(&self, path: &Path) -> Result<()> {
+        self.profiles.add_kubeconfig(path).await
+    }
+
+    /// Stops reading an added file or folder, and closes its contexts. Their settings are kept.
+    pub async fn remove_kubeconfig(&self, path: &str) -> Result<()> {
+        let before = self.profiles();
+        self.profiles.remove_kubeconfig(path).await?;
+        before.iter().filter(|own| self.profile(&own.id).is_err()).for_each(|gone| self.disconnect(&gone.id));
+        Ok(())
+    }
+
+    /// Groups, pins or hides connections.
+    pub async fn arrange(&self, ids: &[ConnectionId], arrangement: &Arrangement) -> Result<()> {
+        for profile in ids.iter().map(|id| self.profile(id)).collect::<Result<Vec<_>>>()? {
+            self.profiles.write(&profile.arranged(arrangement)).await?;
+        }
+        self.reload().await
+    }
+
+    /// Whether `typed` confirms `name` for a change to these connections. A production context is also confirmed by
+    /// its name in the kubeconfig, so that a script goes on working whatever the connection is called here.
+    pub fn is_confirmed<'a>(
+        &self,
+        name: &str,
+        changed: impl IntoIterator<Item = &'a ConnectionId>,
+        typed: &[String],
+    ) -> bool {
+        let is_typed = |name: &str| typed.iter().any(|own| own.trim() == name.trim());
+        let mut profiles = changed.into_iter().filter_map(|id| self.profile(id).ok());
+        is_typed(name) || profiles.any(|it| it.production && it.name == name && it.context_name().is_some_and(is_typed))
+    }
+
+    /// Notified whenever the list of connections, or the state of one, changes.
+    pub(crate) fn changes(&self) -> watch::Receiver<()> {
+        self.changed.subscribe()
+    }
+
+    /// Every connection with its state, as the window lists them: the pinned ones, the groups, and then the rest.
     pub fn list(&self) -> Vec<ConnectionView> {
         let attempts = self.sessions.lock().clone();
         let describe = |view: ConnectionView| match attempts.get(&view.id).map(|attempt| attempt.get()) {
@@ -89,7 +155,14 @@ impl Connections {
             Some(Some(Err(cause))) => view.with_error(cause, ConnectionState::Failed),
             Some(Some(Ok(session))) => view.opened(session),
         };
-        self.profiles().into_iter().map(ConnectionView::closed).map(describe).map(|view| self.with_wait(view)).collect()
+        let profiles = self.profiles();
+        let initials = distinct_initials(&Vec::from_iter(profiles.iter().map(|profile| profile.name.as_str())));
+        let closed = profiles.into_iter().zip(initials).map(|(own, initials)| ConnectionView::closed(own, initials));
+        let mut all: Vec<_> = closed.map(describe).map(|view| self.with_wait(view)).collect();
+        all.sort_by_cached_key(|ConnectionView { settings, .. }| {
+            (!settings.pinned, settings.group.is_empty(), settings.group.to_lowercase(), settings.group.clone())
+        });
+        all
     }
 
     /// Sends [`Self::list`] now and whenever it may have changed.
@@ -158,10 +231,13 @@ impl Connections {
 
     /// Stores a connection's settings. Its lock and production mark go to every connection to the same cluster.
     pub async fn configure(&self, id: &ConnectionId, settings: ConnectionSettings) -> Result<()> {
-        if settings.name.trim().is_empty() {
+        let (profile, name) = (self.profile(id)?, settings.name.trim());
+        if name.is_empty() && profile.context_name().is_none() {
             return Err(Error::invalid("A connection needs a name."));
         }
-        let profile = self.profile(id)?;
+        if name != profile.name.trim() && self.profiles().iter().any(|other| other.name.trim() == name) {
+            return Err(Error::invalid(format!("Another connection is called {name}. Choose a different name.")));
+        }
         if profile.namespaces != settings.namespaces {
             self.disconnect(id);
         }
@@ -316,7 +392,7 @@ impl Connections {
             sample::copy_to(&self.data_dir).await?;
         }
         let options = Options {
-            kubeconfigs: self.kubeconfigs().to_vec(),
+            kubeconfigs: self.kubeconfigs_for(&profile.target),
             namespaces: profile.namespaces,
             credential: self.vault.credential(id).await,
             ..Options::default()

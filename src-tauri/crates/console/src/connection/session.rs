@@ -26,7 +26,7 @@ pub(crate) const RECONNECTING: Duration = Duration::from_secs(8);
 pub struct Session {
     pub id: ConnectionId,
     /// Distinguishes this opening of the connection from earlier ones.
-    pub(super) serial: u32,
+    pub(crate) serial: u32,
     pub connection: Arc<dyn Connection>,
     pub store: Arc<Store>,
     /// The open connections that a folder's settings name as sources of custom kinds' schemas.

@@ -51,6 +51,10 @@ pub struct KindView {
 pub struct ConnectionView {
     pub id: ConnectionId,
     pub settings: ConnectionSettings,
+    /// Two or three characters that no other connection has.
+    pub initials: String,
+    /// Its name in the kubeconfig.
+    pub context: Option<String>,
     pub address: String,
     pub removable: bool,
     pub from_kubeconfig: bool,
@@ -92,8 +96,10 @@ impl KindView {
 }
 
 impl ConnectionView {
-    pub(super) fn closed(profile: Profile) -> Self {
+    pub(super) fn closed(profile: Profile, initials: String) -> Self {
         Self {
+            initials,
+            context: profile.context_name().map(str::to_owned),
             settings: profile.settings(),
             removable: profile.is_added() || profile.is_rendered(),
             from_kubeconfig: matches!(profile.target, qd_connect::Target::Context { .. }),

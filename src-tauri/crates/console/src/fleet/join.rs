@@ -57,7 +57,7 @@ pub async fn propose_join(
             false => format!("The fleet already has a member named {name}."),
         }));
     }
-    let kubeconfigs = connections.kubeconfigs().to_vec();
+    let kubeconfigs = connections.kubeconfigs_for(&connections.profile(&request.context)?.target);
     let credentials = blocking::run(move || lasting_credentials(&file, &context, &kubeconfigs)).await?;
     let lacks_namespace =
         snapshot.look_up(NAMESPACE, "", SYSTEM_NAMESPACE).is_ok_and(|found| found.is_none_or(|it| it.meta.deleting));

@@ -6,6 +6,8 @@ mod fleet;
 mod survey;
 mod tile;
 
+use std::sync::Arc;
+
 use qd_connect::{Capability, Extent, Query};
 use qd_kinds::kubernetes::{NodeLoad, node_loads};
 use qd_kinds::registry;
@@ -18,10 +20,11 @@ use serde::Serialize;
 use specta::Type;
 
 use crate::Result;
-use crate::connection::Connections;
+use crate::connection::{Connections, Session};
 use crate::table::Table;
 use crate::view::ViewId;
-use attention::{ProblemGroup, groups};
+pub use attention::ProblemGroup;
+use attention::groups;
 use fleet::FleetOverview;
 use survey::Survey;
 use tile::Tile;
@@ -190,7 +193,11 @@ pub async fn watch(
     namespaces: Vec<String>,
     sink: impl Fn(Overview) + Send + 'static,
 ) -> Result<ViewId> {
-    let session = connections.session(connection).await?;
+    Ok(connections.start_view(connection, follow(connections.session(connection).await?, namespaces, sink)))
+}
+
+/// The work of [`watch`].
+pub(crate) async fn follow(session: Arc<Session>, namespaces: Vec<String>, sink: impl Fn(Overview) + Send + 'static) {
     // Kinds that are read from a paired connection belong on that connection's overview.
     let reads = Overview::reads().into_iter().chain(problem_reads()).filter(|kind| session.partner_for(kind).is_none());
     let query = |kind| match kind == NAMES_READ && session.can(Capability::Live) {
@@ -199,7 +206,7 @@ pub async fn watch(
     };
     let queries = reads.map(query).collect();
     let compute = move |snapshot: &Snapshot, survey: &Survey| Overview::new(snapshot, &namespaces, survey);
-    Ok(connections.start_view(connection, survey::follow(session, queries, compute, sink)))
+    survey::follow(session, queries, compute, sink).await;
 }
 
 #[cfg(test)]

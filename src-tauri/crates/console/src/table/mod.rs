@@ -14,6 +14,6 @@ pub use export::csv;
 pub use ids::make_distinct;
 pub use query::{HealthCount, TableQuery, TableRow, TableSort, TableView};
 pub use rows::Table;
-pub(crate) use rows::count_health;
+pub(crate) use rows::{count_health, sorted_range};
 pub use search::Search;
 pub use source::{Exported, export, label_keys, matching_keys, ticked_rows, watch};

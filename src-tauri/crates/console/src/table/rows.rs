@@ -32,7 +32,7 @@ pub struct Table<'a> {
     /// These come after Age.
     added: AddedCells<'a>,
     /// The kind's own order, where that is not by name.
-    usual_sort: Option<TableSort>,
+    pub(crate) usual_sort: Option<TableSort>,
 }
 
 impl<'a> Table<'a> {
@@ -191,20 +191,14 @@ impl<'a> Table<'a> {
         self.sorted(positions, None, 0..positions.len())
     }
 
-    /// The rows in `range` of the sorted table. Only those are put in order, which keeps this linear.
+    /// The rows in `range` of the sorted table.
     fn sorted(&self, positions: &[usize], sort: Option<&TableSort>, range: Range<usize>) -> Vec<usize> {
         let by = sort
             .or(self.usual_sort.as_ref())
             .and_then(|sort| Some((self.columns.iter().position(|column| column.id == sort.column)?, sort.descending)));
         let Some((column, descending)) = by.filter(|_| !range.is_empty()) else { return positions[range].to_vec() };
         let mut keyed: Vec<_> = positions.iter().map(|&position| (self.sort_key(position, column), position)).collect();
-        let order = |a: &(SortKey, usize), b: &(SortKey, usize)| -> Ordering {
-            if descending { b.0.cmp(&a.0) } else { a.0.cmp(&b.0) }.then(a.1.cmp(&b.1))
-        };
-        keyed.select_nth_unstable_by(range.end - 1, order);
-        keyed[..range.end].select_nth_unstable_by(range.start, order);
-        keyed[range.clone()].sort_unstable_by(order);
-        keyed[range].iter().map(|(_, position)| *position).collect()
+        sorted_range(&mut keyed, descending, range)
     }
 
     /// The positions of the rows that pass every filter, and the healths of those that pass all but that one.
@@ -276,6 +270,20 @@ impl<'a> Table<'a> {
             needs_secrets: false,
         }
     }
+}
+
+/// The rows in `range` once they are sorted by their keys. Only those are put in order, which keeps this linear.
+pub(crate) fn sorted_range<R: Copy + Ord>(keyed: &mut [(SortKey, R)], descending: bool, range: Range<usize>) -> Vec<R> {
+    if range.is_empty() {
+        return Vec::new();
+    }
+    let order = |a: &(SortKey, R), b: &(SortKey, R)| -> Ordering {
+        if descending { b.0.cmp(&a.0) } else { a.0.cmp(&b.0) }.then(a.1.cmp(&b.1))
+    };
+    keyed.select_nth_unstable_by(range.end - 1, order);
+    keyed[..range.end].select_nth_unstable_by(range.start, order);
+    keyed[range.clone()].sort_unstable_by(order);
+    keyed[range].iter().map(|(_, row)| *row).collect()
 }
 
 /// The healths that occur, the most alarming first.

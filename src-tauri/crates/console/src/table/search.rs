@@ -36,7 +36,17 @@ impl Search {
             let common = [&*entry.meta.name, &entry.meta.namespace, if entry.meta.deleting { TERMINATING } else { "" }];
             common.into_iter().chain(row.cells.iter().map(Cell::words)).chain(added.clone())
         };
+        self.matches_in(entry, texts)
+    }
+
+    /// Whether the object has the selected labels, and these texts hold every word.
+    pub(crate) fn matches_in<'a, T: Iterator<Item = &'a str>>(&self, entry: &Entry, texts: impl Fn() -> T) -> bool {
         self.selector.matches(&entry.meta.labels) && self.words.iter().all(|word| texts().any(|text| holds(text, word)))
+    }
+
+    /// Whether the text holds any of the words.
+    pub(crate) fn is_in(&self, text: &str) -> bool {
+        self.words.iter().any(|word| holds(text, word))
     }
 }
 

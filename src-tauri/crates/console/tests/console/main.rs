@@ -5,5 +5,6 @@ mod changes;
 mod dock;
 mod faults;
 mod forwarded;
+mod many;
 #[cfg(target_os = "linux")]
 mod rerun;

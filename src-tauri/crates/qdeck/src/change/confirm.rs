@@ -107,7 +107,7 @@ fn unconfirmed(connections: &Connections, review: &Review, given: &[String]) -> 
             names.push(connection.name.clone());
         }
     }
-    names.retain(|name| !given.iter().any(|own| own.trim() == name.trim()));
+    names.retain(|name| !connections.is_confirmed(name, review.connections.iter().map(|it| &it.id), given));
     Ok(names)
 }
 

@@ -71,15 +71,19 @@ impl Terminal {
         self.typing("", &format!("{line} --json"))
     }
 
-    /// As the app's settings dialog does.
+    /// As the app's settings dialog does. It renames the connection too, which `--context` and `--confirm` ignore.
     fn mark(&self, read_only: bool, production: bool) {
         let config =
             Config { data_dir: self.0.path().join("data/quarterdeck"), kubeconfigs: vec![LAB.kubeconfig().into()] };
         tokio::runtime::Runtime::new().unwrap().block_on(async {
             let console = Console::open(config).await.unwrap();
             let id = console.connections.context_named(ADMIN_CONTEXT).unwrap();
-            let settings =
-                ConnectionSettings { read_only, production, ..console.connections.profile(&id).unwrap().settings() };
+            let settings = ConnectionSettings {
+                name: "Renamed".into(),
+                read_only,
+                production,
+                ..console.connections.profile(&id).unwrap().settings()
+            };
             console.connections.configure(&id, settings).await.unwrap();
         });
     }

@@ -3,6 +3,8 @@
 mod can;
 #[cfg(target_os = "linux")]
 mod changes;
+#[cfg(target_os = "linux")]
+mod contexts;
 mod get;
 mod preview_fleet;
 mod preview_nodes;

@@ -1,6 +1,7 @@
 //! The change pipeline against a real API server, real folders and a real keychain.
 
 mod actions;
+mod between;
 mod certificates;
 mod cluster;
 mod compare;

@@ -1,0 +1,2 @@
+export { AcrossNavigation } from "./AcrossNavigation";
+export { AcrossPage } from "./AcrossPage";
