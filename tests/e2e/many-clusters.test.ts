@@ -93,7 +93,7 @@ test("ticked connections give one list of problems, one table and one search, an
   await app.click("checkbox", "Select shop-us");
   await look(app, "many-home");
   await app.click("link", "View together");
-  await app.waitForText(/shop-us\s+web[\s\S]*shop\s+web/, ["list", "Problems"]);
+  await app.waitForText(/web\s+Pod in default on\s+shop-us[\s\S]*on\s+shop\s/, ["list", "Problems"]);
   await app.find("button", "Sign in again: billing", GAPS);
   await app.waitForText("edge", GAPS);
   await look(app, "many-attention");

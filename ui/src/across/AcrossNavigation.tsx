@@ -63,7 +63,7 @@ export function AcrossNavigation() {
               const { name } = connection.settings;
               return (
                 <Checkbox key={connection.id} checked={has(connection)} onChange={(on) => tick([connection], on)}>
-                  <span className="truncate" title={`${name}: ${word}`}>
+                  <span className={styles.name} title={word}>
                     {name}
                   </span>
                   {connection.state !== "closed" && <span className={styles.state} data-health={health} />}

@@ -138,12 +138,15 @@ function ConnectionCard({ connection }: { connection: ConnectionView }) {
         <a href={href({ connection: id })}>
           <ConnectionBadge connection={connection} />
         </a>
-        <ConnectionStatus connection={connection} />
+
         <IconButton icon={Settings} label={`Settings of ${settings.name}`} onClick={() => setConfiguring(true)} />
       </div>
-      <p className="muted truncate">
-        {[context && context !== settings.name ? context : address, open?.version].filter(Boolean).join(" · ")}
-      </p>
+      <div className={styles.cardState}>
+        <p className="muted truncate">
+          {[context && context !== settings.name ? context : address, open?.version].filter(Boolean).join(" · ")}
+        </p>
+        <ConnectionStatus connection={connection} />
+      </div>
       {cause && <p className={styles.cause}>{cause}</p>}
       {open && <Glance key={open.session} connection={id} />}
       {configuring && <SettingsDialog connection={connection} onClose={() => setConfiguring(false)} />}

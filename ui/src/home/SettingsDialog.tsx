@@ -111,7 +111,7 @@ export function SettingsDialog({ connection, onClose }: { connection: Connection
             <p>A destructive change needs the name typed first.</p>
           </div>
           {connection.fromKubeconfig && (
-            <p className="muted">Both hold for every context that leads to this cluster.</p>
+            <p className="muted">These two hold for every context that leads to this cluster.</p>
           )}
           <Labelled
             label="Namespaces"

@@ -30,11 +30,14 @@ export function GroupItem({ group, connection }: { group: ProblemGroup; connecti
   return (
     <li data-health={health}>
       <div className={styles.subject}>
-        {connection && <ConnectionBadge connection={connection} />}
         <ObjectLink className="truncate" link={link} connection={connection?.id}>
           {name}
         </ObjectLink>
-        <span className="muted">{[kindName, namespace].filter(Boolean).join(" in ")}</span>
+        <span className="muted">
+          {[kindName, namespace].filter(Boolean).join(" in ")}
+          {connection && " on"}
+        </span>
+        {connection && <ConnectionBadge connection={connection} />}
       </div>
       {problems.map((problem) => (
         <div key={`${problem.link.kind}/${problem.link.key}/${problem.status}`} className={styles.problem}>

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::future::pending;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures::future::{join, join_all};
 use qd_model::{ConnectionId, Incomplete};
@@ -14,6 +14,9 @@ use tokio::sync::watch;
 use crate::blocking;
 use crate::connection::{ConnectionState, ConnectionView, Connections, Session};
 use crate::view::{Throttle, ViewId, deduplicated};
+
+/// How long the first result waits for the connections that are open already.
+const FIRST_REPORTS: Duration = Duration::from_secs(1);
 
 /// Why a connection's share of a result is missing or incomplete.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
@@ -159,8 +162,11 @@ async fn merge_on_change<T: Send + Sync + 'static, V: Clone + PartialEq + Send +
     sink: impl Fn(V) + Send + 'static,
 ) {
     let (mut changes, mut throttle, mut sink) = (connections.changes(), Throttle::default(), deduplicated(sink));
-    // Open connections answer within this first rest, so a changed query does not blank the page.
-    tokio::time::sleep(throttle.rest_after(std::time::Duration::ZERO)).await;
+    // An open connection reports at once from its store. Waiting for that keeps a changed query from blanking the page.
+    let open: Vec<_> =
+        connections.open_sessions().iter().map(|it| it.id.clone()).filter(|id| ids.contains(id)).collect();
+    let reported = async { latest.wait_for(|all| open.iter().all(|id| all.contains_key(id))).await.is_ok() };
+    tokio::time::timeout(FIRST_REPORTS, reported).await.ok();
     let mut refresh = move |latest: Latest<T>| sink(merge(answers(connections.list(), &ids, latest)));
     loop {
         changes.mark_unchanged();

@@ -88,7 +88,7 @@ fn merge(Answers { mut given, mut gaps }: Answers<Listed>, query: &TableQuery) -
     let tables: Vec<_> =
         given.iter().map(|it| Table::new(&it.value.snapshot, &query.kind, it.value.served.as_ref())).collect();
     let own_columns: Vec<_> = tables.iter().map(|table| &table.columns[..]).collect();
-    let MergedColumns { columns, positions } = MergedColumns::new(&own_columns, Column::text("Cluster"), CLUSTER);
+    let MergedColumns { columns, positions } = MergedColumns::new(&own_columns, Column::wide("Cluster"), CLUSTER);
 
     // A row is the position of its table, and its own position there.
     let (search, all) = (Search::parse(&query.search), Search::default());
