@@ -46,7 +46,11 @@ const definition = (kind: string, plural: string, scope: string) => ({
 });
 
 const JOINED = { type: "Joined", status: "True" };
-const cluster = (name: string, apiEndpoint: string, conditions: object[] = [JOINED, { type: "Ready", status: "True" }]) =>
+const cluster = (
+  name: string,
+  apiEndpoint: string,
+  conditions: object[] = [JOINED, { type: "Ready", status: "True" }],
+) =>
   own("FederatedCluster", name, {
     spec: { apiEndpoint, secretRef: { name } },
     status: {
@@ -111,7 +115,9 @@ beforeAll(async () => {
       },
     }),
   );
-  const annotations = { "kubeadmiral.io/federated-cluster-uid": (await host.get("federatedcluster/eu-1")).metadata.uid };
+  const annotations = {
+    "kubeadmiral.io/federated-cluster-uid": (await host.get("federatedcluster/eu-1")).metadata.uid,
+  };
   await member.apply({ apiVersion: "v1", kind: "Namespace", metadata: { name: "kube-admiral-system", annotations } });
   await member.run("rollout status deployment/web");
   await report(await collect("eu-1", "eu-2"));
@@ -166,7 +172,10 @@ test("the form, the Scale dialog and Review preview the member's nodes, and prog
 test("a dead member is stale at once, and the overview names it and a failed join", async () => {
   const silent = { type: "Ready", status: "Unknown", message: "Cluster is not reachable" };
   const refused = { type: "Joined", status: "False", reason: "ClusterUnjoinable", message: "Cluster is unjoinable" };
-  await labs.host.apply(cluster("eu-2", "https://eu-2.invalid", [JOINED, silent]), cluster("us-1", "https://us-1.invalid", [refused]));
+  await labs.host.apply(
+    cluster("eu-2", "https://eu-2.invalid", [JOINED, silent]),
+    cluster("us-1", "https://us-1.invalid", [refused]),
+  );
   await app.waitForText("eu-2 is not ready: Cluster is not reachable. It last reported 3 of 3 ready.", MEMBERS);
   await app.waitForText("Its image cannot be pulled", MEMBERS);
   await app.waitForText(/Ready\s+3\/6/, DETAILS);

@@ -154,6 +154,9 @@ export const commands = {
 	watchFleetWorkloads: (connection: ConnectionId, search: string, channel: Channel<FleetWorkloads>) => __TAURI_INVOKE<ViewId>("watch_fleet_workloads", { connection, search, channel }),
 	watchFleetPreview: (reference: Reference, channel: Channel<FleetPreview | null>) => __TAURI_INVOKE<ViewId>("watch_fleet_preview", { reference, channel }),
 	watchFleetReceived: (reference: Reference, channel: Channel<FleetReceived | null>) => __TAURI_INVOKE<ViewId>("watch_fleet_received", { reference, channel }),
+	watchFleetScaled: (reference: Reference, replicas: number, channel: Channel<FleetPreview | null>) => __TAURI_INVOKE<ViewId>("watch_fleet_scaled", { reference, replicas, channel }),
+	watchFleetCopies: (reference: Reference, channel: Channel<FleetCopies | null>) => __TAURI_INVOKE<ViewId>("watch_fleet_copies", { reference, channel }),
+	watchMemberFits: (subject: FitSubject, channel: Channel<MemberFits>) => __TAURI_INVOKE<ViewId>("watch_member_fits", { subject, channel }),
 	watchFleetWhatIf: (connection: ConnectionId, changes: NodeChange[], channel: Channel<FleetWhatIf>) => __TAURI_INVOKE<ViewId>("watch_fleet_what_if", { connection, changes, channel }),
 	watchFleetDraft: (draft: DraftId, document: number, channel: Channel<FleetOutlook>) => __TAURI_INVOKE<ViewId>("watch_fleet_draft", { draft, document, channel }),
 	proposeJoin: (host: ConnectionId, request: JoinRequest) => __TAURI_INVOKE<Review>("propose_join", { host, request }),
@@ -781,6 +784,15 @@ export type ContainerSize = {
 	size: Size,
 };
 
+/**  Whether the user can open a copy. */
+export type CopyAccess = { state: "reached"; reference: Reference; 
+/**  The label selector of its pods. */
+pods: string | null; 
+/**  What its pods say. The links are to the member's connection. */
+causes: UnreadyCause[] } | { state: "searching" } | { state: "unreached"; why: string } | 
+/**  The host is a folder. */
+{ state: "saved" };
+
 /**  How many objects there are. It reads "250" or "at least 250". */
 export type Count = 
 /**  Of a list that is whole, or was when last seen. */
@@ -1107,11 +1119,23 @@ export type Finding = {
 	fix: Fix | null,
 };
 
+/**  What to preview in the members. */
+export type FitSubject = { type: "stored"; reference: Reference } | { type: "scaled"; reference: Reference; replicas: number } | 
+/**  One document of a draft as it is now. A new `revision` only tells the window to ask again. */
+{ type: "draft"; draft: DraftId; document: number; revision: number };
+
 /**  A correction that the user can make with one click. */
 export type Fix = {
 	label: string,
 	/**  Edits to the finding's own document. */
 	edits: Edit[],
+};
+
+/**  Where a federated workload runs. */
+export type FleetCopies = {
+	/**  What holds for the workload as a whole, unless its row gives that as its problem. */
+	note: string | null,
+	members: MemberCopy[],
 };
 
 /**  The workloads that a change to the fleet would move. */
@@ -1153,6 +1177,22 @@ export type FleetOutlook = {
 	received: FleetReceived[],
 	/**  The effect of the override policies and clusters among the objects. */
 	overrides: OverrideImpact | null,
+};
+
+/**  The fleet of a host. */
+export type FleetOverview = {
+	/**  The worst first. */
+	members: MemberLoad[],
+	/**  Why there may be other members. */
+	gap: string | null,
+	/**  Requests against what is allocatable, over the members that are ready. `None` unless all members are known. */
+	cpu: CellView | null,
+	memory: CellView | null,
+	workloads: Count,
+	/**  Empty unless all workloads are known. */
+	health: HealthCount[],
+	unsettled: UnsettledWorkload[],
+	unlisted: number,
 };
 
 /**  Where one workload runs now, and where a scheduling run would put it. */
@@ -1214,7 +1254,12 @@ export type FleetWorkload = {
 	policy: CellView | null,
 	/**  `None` until KubeAdmiral has a record of it. */
 	propagation: CellView | null,
-	replicas: ReplicaBars,
+	/**  Its health against its placement, and why if it is not good. */
+	status: CellView,
+	cause: string | null,
+	/**  Each member's copy, the worst first, and how many are left out. */
+	members: CellView[],
+	hidden: number,
 	/**  What a run would decide now, where that is not the record. */
 	differs: string | null,
 	/**  Whether that is an error. */
@@ -1591,6 +1636,48 @@ export type MatrixQuery = {
 	search: string,
 };
 
+/**  The copy in one member. */
+export type MemberCopy = {
+	cluster: string,
+	/**  The member, on the host. */
+	link: Link,
+	status: CellView,
+	/**  As in `2/3`. */
+	ready: string | null,
+	cause: string | null,
+	access: CopyAccess,
+};
+
+/**  How one workload's copy would fare on one member's nodes. */
+export type MemberFit = {
+	cluster: string,
+	connection: ConnectionId,
+	/**  As in "eu-1 gets 6 replicas, of which 4 fit". */
+	headline: string,
+	preview: NodePreview,
+};
+
+/**  How some workloads would fare in the members that they go to. */
+export type MemberFits = {
+	fits: MemberFit[],
+	/**  Sentences on the members that could not be asked. */
+	unchecked: string[],
+	/**  The members whose connections are still opening or loading. */
+	awaited: string[],
+};
+
+/**  One member. The numbers of one that is not ready are out of date, and left out. */
+export type MemberLoad = {
+	link: Link,
+	name: string,
+	status: CellView,
+	nodes: number | null,
+	cpu: CellView | null,
+	memory: CellView | null,
+	/**  How many of the picked namespaces' workloads are placed there. */
+	workloads: Count,
+};
+
 /**  The id of one of the window's app commands. */
 export type MenuChosen = string;
 
@@ -1870,6 +1957,8 @@ export type Overview = {
 	tiles: Tile[],
 	/**  `None` where the connection has no nodes. */
 	capacity: Known<Capacity> | null,
+	/**  `None` unless the connection is the host of a fleet. */
+	fleet: FleetOverview | null,
 	groups: ProblemGroup[],
 	groupCount: number,
 	/**  Whether `groups` are all there are. */
@@ -2095,6 +2184,7 @@ export type Previews = {
 	connection: ConnectionId,
 	placements: Placements,
 	fleet: FleetOutlook,
+	members: MemberFits,
 	podling: PodlingPreview[],
 	/**  One for each FATE party whose pods or claims change, in the order of the steps. */
 	parties: PartyPlacement[],
@@ -2247,7 +2337,7 @@ export type ReplicaBar = {
 	now: number | null,
 	previewed: number | null,
 	ready: number | null,
-	/**  How propagation to this member went, if not well. */
+	/**  The status of the member's copy, if it is not healthy. */
 	problem: CellView | null,
 };
 
@@ -2765,6 +2855,15 @@ export type UnreadyCause = {
 	text: string,
 	/**  The object to look at first, then the others that bear on it. */
 	links: CellView[],
+};
+
+/**  A federated workload that is not healthy. */
+export type UnsettledWorkload = {
+	link: Link,
+	name: string,
+	status: CellView,
+	/**  Unless "Needs attention" gives it. */
+	cause: string | null,
 };
 
 /**  One version that a party could go to. */

@@ -19,14 +19,13 @@ import styles from "./members.module.css";
 function Fits({ value: { fits, unchecked, awaited }, brief }: { value: MemberFits; brief?: boolean }) {
   const remarks = brief ? [] : unchecked;
   if (fits.length + remarks.length + awaited.length === 0) return null;
-  const named = new Set(fits.map(({ preview }) => `${preview.kind}/${preview.namespace}/${preview.name}`)).size > 1;
+
   return (
     <Section title="On the members' nodes">
       {numbered(fits).map(([key, { connection, headline, preview }]) => (
         <LinkedConnection key={key} value={connection}>
           <div className={styles.fit}>
             <Notice health={preview.health}>
-              {named && `${preview.kind} ${preview.name}: `}
               <strong>{headline}</strong>
             </Notice>
             {!brief && <Notes notes={preview.notes.filter((note) => isProminent(note) && note.rows.length === 0)} />}

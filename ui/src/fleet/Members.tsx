@@ -40,7 +40,13 @@ export function MembersPanel(object: ObjectContext) {
   );
 }
 
-function Copy({ copy: { cluster, link, status, ready, cause, access }, object }: { copy: MemberCopy; object: NamedObject }) {
+function Copy({
+  copy: { cluster, link, status, ready, cause, access },
+  object,
+}: {
+  copy: MemberCopy;
+  object: NamedObject;
+}) {
   return (
     <li>
       <div className={styles.heading}>
@@ -85,7 +91,10 @@ function Access({ cluster, access: { reference, pods, causes }, object: { name, 
         {connection && <ConnectionBadge connection={connection} />}
         <a
           aria-label={`Open the copy in ${cluster}`}
-          href={href({ ...tablePlace(reference.connection, reference.kind), object: { kind: reference.kind, key: reference.key } })}
+          href={href({
+            ...tablePlace(reference.connection, reference.kind),
+            object: { kind: reference.kind, key: reference.key },
+          })}
         >
           Open the copy
         </a>

@@ -31,9 +31,9 @@ export function Preview({ preview, title = "Fleet placement", brief }: Props) {
           </p>
           <Row gap={3} className="muted">
             {policy && (
-              <span>
+              <p>
                 Policy <CellValue cell={policy} />
-              </span>
+              </p>
             )}
             {propagation ? (
               <CellValue cell={propagation} />

@@ -1,6 +1,6 @@
 import { Network } from "lucide-react";
 import { useState } from "react";
-import { commands, type FleetWorkload} from "../bindings";
+import { commands, type FleetWorkload } from "../bindings";
 import {
   CellValue,
   Chip,
@@ -61,7 +61,18 @@ export function WorkloadsPage({ connection }: PageProps) {
   );
 }
 
-function cells({ subject, status, cause, policy, propagation, members, hidden, differs, fails, warnings }: FleetWorkload) {
+function cells({
+  subject,
+  status,
+  cause,
+  policy,
+  propagation,
+  members,
+  hidden,
+  differs,
+  fails,
+  warnings,
+}: FleetWorkload) {
   return [
     <div key="name" className={styles.workload}>
       <ObjectLink link={subject.link}>{subject.name}</ObjectLink>
@@ -91,5 +102,3 @@ function cells({ subject, status, cause, policy, propagation, members, hidden, d
     </Row>,
   ];
 }
-
-

@@ -81,7 +81,7 @@ export function WorkloadsPanel({ connection, fleet }: { connection: string; flee
     <Panel title="Federated workloads" actions={all}>
       <HealthBar counts={health} />
       <Row gap={3}>
-        <strong>{workloads.exactly === 0 ? "None yet" : tally(workloads)}</strong>
+        <strong>{workloads.exactly === 0 ? "None yet" : `${tally(workloads)} in all`}</strong>
         {health.map((part) => (
           <Status key={part.health} health={part.health}>
             {count(part.count)} {HEALTH_WORDS[part.health]}

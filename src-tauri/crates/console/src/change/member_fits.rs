@@ -16,6 +16,7 @@ use super::previews::of_workload;
 use super::trial_pod;
 use crate::blocking;
 use crate::connection::{Connections, Members, Session};
+use crate::fleet::arrivals::is_policy;
 use crate::fleet::fit::{MemberFit, MemberFits, host_queries};
 
 /// How long the members' connections get to open and to load.
@@ -31,7 +32,8 @@ pub(super) async fn assess(
 ) -> (Vec<(usize, Note)>, MemberFits) {
     let moved: Vec<_> = writes.iter().filter(|(_, change)| bears_on_members(change)).collect();
     let Some((first, _)) = moved.first() else { return Default::default() };
-    let workloads = moved.iter().filter_map(|(_, change)| Some(Workload::read(&change.after.as_ref()?.value)));
+    let with_pods = moved.iter().filter(|(_, change)| nodes::has_pods(&change.kind));
+    let workloads = with_pods.filter_map(|(_, change)| Some(Workload::read(&change.after.as_ref()?.value)));
     let saved = writes.iter().filter_map(|(_, change)| change.after.clone());
     let (workloads, saved) = (workloads.collect(), saved.collect());
     let fits = settled(connections, host, workloads, saved).await;
@@ -51,13 +53,13 @@ pub(super) async fn assess(
     (notes, fits)
 }
 
-/// Of a workload's metadata, only KubeAdmiral's own labels and annotations move pods.
+/// Of an object's metadata, only KubeAdmiral's own labels and annotations move pods.
 fn bears_on_members(change: &ObjectChange) -> bool {
     fn inputs(object: &Object) -> (&Value, Vec<(&str, &Value)>) {
         let metadata = object.value.entries("metadata.labels").chain(object.value.entries("metadata.annotations"));
         (&object.value["spec"], metadata.filter(|(key, _)| key.starts_with("kubeadmiral.io/")).collect())
     }
-    nodes::has_pods(&change.kind)
+    (nodes::has_pods(&change.kind) || is_policy(&change.kind))
         && change.after.as_ref().is_some_and(|after| change.before.as_ref().map(inputs) != Some(inputs(after)))
 }
 
@@ -100,8 +102,7 @@ async fn trial(connections: &Connections, fit: &MemberFit) -> Vec<Note> {
 fn about(fit: &MemberFit, trial: Vec<Note>) -> impl Iterator<Item = Note> {
     let is_short = fit.preview.pending > 0 || fit.preview.refused > 0;
     of_workload(&fit.preview, true).into_iter().chain(trial).enumerate().map(move |(position, note)| {
-        let lead =
-            if position == 0 && is_short { format!("{}.", fit.headline) } else { format!("In {}:", fit.cluster) };
+        let lead = if position == 0 && is_short { format!("{}.", fit.headline) } else { format!("In {}:", fit.place) };
         // Review would look for a linked object on the host.
         let unlinked = |cell| match cell {
             CellView::Link { text, .. } => CellView::Text { text },

@@ -60,13 +60,22 @@ pub enum CopyAccess {
 impl FleetCopies {
     fn new(host: &Snapshot, entry: &Entry, live: bool, members: &mut Members) -> Option<Self> {
         let fleet = Federation::new(host).health_of(entry)?;
-        let copy = |member: &MemberHealth| MemberCopy {
-            cluster: member.cluster.clone(),
-            link: member_link(&member.cluster),
-            status: Cell::status(member.health, member.status).view(),
-            ready: member.ready.and(member.ratio()),
-            cause: member.cause.clone(),
-            access: if live { access(host, entry, member, members) } else { CopyAccess::Saved },
+        let copy = |member: &MemberHealth| {
+            let access = if live { access(host, entry, member, members) } else { CopyAccess::Saved };
+            let has_failing_pod = matches!(&access, CopyAccess::Reached { causes, .. }
+                if causes.iter().any(|cause| cause.health == Health::Failing));
+            let status = match member.health {
+                Health::Working if has_failing_pod => Cell::status(Health::Failing, "Stalled"),
+                health => Cell::status(health, member.status),
+            };
+            MemberCopy {
+                cluster: member.cluster.clone(),
+                link: member_link(&member.cluster),
+                status: status.view(),
+                ready: member.ready.and(member.ratio()),
+                cause: member.cause.clone(),
+                access,
+            }
         };
         let is_problem = fleet.health <= Health::Warning && entry.workload().is_some();
         Some(Self {

@@ -4,16 +4,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use qd_connect::{Capability, Query};
-use qd_kinds::registry;
+
 use qd_model::kubeadmiral::{CLUSTER, Workload};
 use qd_model::kubernetes::{CLAIM, DAEMON_SET, DEPLOYMENT, NAMESPACE, SERVICE_ACCOUNT, STATEFUL_SET};
 use qd_model::wording::{abridged, counted, listed};
 use qd_model::{ConnectionId, Entry, Health, Note, NoteLevel, Object, Snapshot};
-use qd_scheduler::fleet::Fleet;
-use qd_scheduler::nodes::{self, NodePreview};
+
+use qd_scheduler::nodes::NodePreview;
 use serde::Serialize;
 use specta::Type;
 
+use super::arrivals::{Arrivals, with_saved};
 use super::outlook;
 use crate::connection::{Members, Reach, Session};
 use crate::placement::preview as placement;
@@ -29,6 +30,9 @@ pub struct MemberFit {
     /// As in "eu-1 gets 6 replicas, of which 4 fit".
     pub headline: String,
     pub preview: NodePreview,
+    /// As in "eu-1", or "eu-1, for web" where there may be other workloads.
+    #[serde(skip)]
+    pub(crate) place: String,
     /// The final object, if it makes the member create pods and all that they need is there.
     #[serde(skip)]
     pub(crate) starting: Option<Object>,
@@ -42,6 +46,8 @@ pub struct MemberFits {
     pub unchecked: Vec<String>,
     /// The members whose connections are still opening or loading.
     pub awaited: Vec<String>,
+    #[serde(skip)]
+    names_workloads: bool,
 }
 
 /// What [`MemberFits`] reads on the host. A folder's members are not looked for.
@@ -61,23 +67,26 @@ impl MemberFits {
         if !host.serves(CLUSTER) {
             return Self::default();
         }
-        let saved = beside.iter().filter(|it| it.kind != CLUSTER && !nodes::has_pods(&it.kind));
-        let host = host.with(saved.map(registry::entry));
-        Self::new(&host, deliveries(&host, workloads, false), members)
+        let after = with_saved(host, beside);
+        Self::new(&after, Arrivals::after_saving(host, &after, workloads, beside), members)
     }
 
     /// For a stored workload, where KubeAdmiral has placed it.
     pub(super) fn as_placed(host: &Snapshot, workload: &Workload, members: &mut Members) -> Self {
-        Self::new(host, deliveries(host, std::slice::from_ref(workload), true), members)
+        Self::new(host, Arrivals::as_placed(host, workload), members)
     }
 
-    fn new(host: &Snapshot, received: BTreeMap<String, Vec<Object>>, members: &mut Members) -> Self {
-        let mut all = Self::default();
+    fn new(host: &Snapshot, arrivals: Arrivals, members: &mut Members) -> Self {
+        let unchecked = Vec::from_iter(arrivals.left_out);
+        let mut all = Self { unchecked, names_workloads: arrivals.need_names, ..Self::default() };
         let mut unreached = BTreeMap::<String, Vec<String>>::new();
-        for (cluster, objects) in received {
+        for (cluster, objects) in arrivals.by_cluster {
             match members.reach(host, &cluster) {
                 Reach::Searching => all.awaited.push(cluster),
                 Reach::Unreached(why) => unreached.entry(why).or_default().push(cluster),
+                Reach::Reached(session) if session.status().error.is_some() => {
+                    unreached.entry("its connection does not answer".to_owned()).or_default().push(cluster);
+                }
                 Reach::Reached(session) => {
                     let queries: Vec<_> = placement::reads(&objects).into_iter().map(Query::from).collect();
                     let member = members.read(&session, &queries);
@@ -136,10 +145,12 @@ impl MemberFits {
                     preview.health = Health::Neutral;
                 }
             }
+            let name = Some(&*preview.name).filter(|_| self.names_workloads);
             self.fits.push(MemberFit {
+                place: name.map_or_else(|| cluster.to_owned(), |name| format!("{cluster}, for {name}")),
                 cluster: cluster.to_owned(),
                 connection: connection.clone(),
-                headline: headline(cluster, &object, &preview),
+                headline: headline(cluster, name, &object, &preview),
                 preview,
                 starting: (creates_pods && coming.is_empty()).then_some(object),
             });
@@ -149,20 +160,6 @@ impl MemberFits {
 
 fn unknown(clusters: &str, why: &str) -> String {
     format!("Whether its pods fit in {clusters} is not known: {why}.")
-}
-
-/// The final objects that each cluster receives: by the recorded placement if `as_placed`, or else after a run.
-pub(super) fn deliveries(host: &Snapshot, workloads: &[Workload], as_placed: bool) -> BTreeMap<String, Vec<Object>> {
-    let fleet = Fleet::new(host, outlook::settings(host, true));
-    let mut all = BTreeMap::<String, Vec<Object>>::new();
-    for workload in workloads.iter().filter(|workload| nodes::has_pods(&workload.kind)) {
-        let delivery =
-            if as_placed { fleet.delivery_as_placed(workload) } else { fleet.delivery(&fleet.preview(workload)) };
-        for (cluster, received) in delivery.copies {
-            all.entry(cluster).or_default().push(Object::named(workload.kind.clone(), received.object.clone()));
-        }
-    }
-    all
 }
 
 /// The host's objects that the workload's pods need, and that the member lacks.
@@ -184,13 +181,15 @@ fn creates_pods(copy: &Entry, member: &Snapshot) -> bool {
     both.is_none_or(|(old, new)| old.template_hash != new.template_hash || old.replicas < new.replicas)
 }
 
-fn headline(cluster: &str, copy: &Object, preview: &NodePreview) -> String {
+fn headline(cluster: &str, name: Option<&str>, copy: &Object, preview: &NodePreview) -> String {
     let noun = if [DEPLOYMENT, STATEFUL_SET].contains(&&*copy.kind) { "replica" } else { "pod" };
     let gets = match preview.replicas {
         0 if copy.kind == DAEMON_SET || preview.health == Health::Neutral => format!("{cluster} gets a copy"),
         count => format!("{cluster} gets {}", counted(count, noun)),
     };
+    let gets = gets + &name.map_or(String::new(), |name| format!(" of {name}"));
     match (preview.fitting, preview.replicas) {
+        (None, _) if preview.pending > 0 || preview.refused > 0 => format!("{gets}, and not all can start"),
         (Some(1), 1) => format!("{gets}, and it fits"),
         (Some(0), 1) => format!("{gets}, which does not fit"),
         (Some(fitting), 2..) if fitting == preview.replicas => format!("{gets}, and all fit"),

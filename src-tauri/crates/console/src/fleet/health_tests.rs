@@ -5,12 +5,13 @@ use std::path::Path;
 use qd_kinds::registry;
 use qd_manifest::Json;
 use qd_model::kubeadmiral::annotations::POLICY_LABEL;
-use qd_model::kubeadmiral::{CLUSTER, COLLECTED, Federation, HEALTH_READS, OBJECT, POLICY, Workload};
+use qd_model::kubeadmiral::{CLUSTER, COLLECTED, Federation, HEALTH_READS, OBJECT, OVERRIDE_POLICY, POLICY, Workload};
 use qd_model::kubernetes::{DEPLOYMENT, NAMESPACE, NODE};
 use qd_model::{Availability, Health, Object, Snapshot};
 use serde_json::{Value, json};
 
-use super::fit::{MemberFits, deliveries};
+use super::arrivals::{Arrivals, with_saved};
+use super::fit::MemberFits;
 
 const WEB_RECORD: &str = "web-deployments.apps";
 
@@ -184,8 +185,8 @@ fn the_node_preview_and_admission_are_run_on_what_a_member_receives() {
         let node = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "n1"}, "status": status});
         let objects: Vec<_> = more.iter().cloned().chain([node]).filter_map(Object::from_document).collect();
         let member = registry::snapshot(&objects).marked(NAMESPACE, Availability::Complete);
-        let (mut all, received) =
-            (MemberFits::default(), deliveries(&host, &[Workload::read(&web)], false).remove("m1"));
+        let received = Arrivals::after_saving(&host, &host, &[Workload::read(&web)], &[]).by_cluster.remove("m1");
+        let mut all = MemberFits::default();
         all.preview("m1", &"member".into(), &host, member, received.unwrap());
         let fit = all.fits.remove(0);
         (fit.headline, fit.preview.health, fit.starting.is_some())
@@ -199,4 +200,32 @@ fn the_node_preview_and_admission_are_run_on_what_a_member_receives() {
     let quota =
         json!({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": limits, "status": limits});
     assert_eq!(fit(8, &[there[0].clone(), quota]).0, "m1 gets 4 replicas, of which 1 fits");
+}
+
+#[test]
+fn an_edit_of_a_policy_is_previewed_only_where_it_changes_a_copy() {
+    let host = Recorded::read("overridden");
+    let arrivals = |kind: &str, mode: &str, change: &dyn Fn(&mut Value)| -> Vec<String> {
+        let is_it = |it: &&Object| it.kind == kind && it.value.text("spec.schedulingMode") == mode;
+        let mut saved = [host.0.iter().find(is_it).unwrap().clone()];
+        change(&mut saved[0].value["spec"]);
+        let before = host.snapshot();
+        let all = Arrivals::after_saving(&before, &with_saved(&before, &saved), &[], &saved).by_cluster;
+        let describe = |(cluster, copies): (&String, &Vec<Object>)| {
+            format!("{cluster} {} {}", copies[0].value.text("metadata.name"), copies[0].value["spec"]["replicas"])
+        };
+        all.iter().map(describe).collect()
+    };
+    let six = json!([{"path": "/spec/replicas", "operator": "replace", "value": 6}]);
+    assert_eq!(arrivals(OVERRIDE_POLICY, "", &|_| {}), [""; 0]);
+    let raise = |spec: &mut Value| spec["overrideRules"][0]["overriders"]["jsonpatch"] = six.clone();
+    assert_eq!(arrivals(OVERRIDE_POLICY, "", &raise), ["m1 web 6"]);
+
+    let only_m2 = |spec: &mut Value| spec["placement"] = json!([{"cluster": "m2"}]);
+    assert_eq!(arrivals(POLICY, "Divide", &only_m2), ["m2 api 8"]);
+    let quietly = |spec: &mut Value| {
+        only_m2(spec);
+        spec["reschedulePolicy"] = json!({"rescheduleWhen": {"policyContentChanged": false}});
+    };
+    assert_eq!(arrivals(POLICY, "Divide", &quietly), [""; 0]);
 }

@@ -1,5 +1,6 @@
 //! The fleet's pages and previews, on a connection that serves KubeAdmiral's kinds.
 
+pub(crate) mod arrivals;
 mod blame;
 pub(crate) mod copies;
 pub(crate) mod findings;
