@@ -44,7 +44,7 @@ test("scaling previews the placement, applies, and follows the rollout", async (
   await lab.run("rollout status deployment/web");
   await open("Deployment.apps", "default/web");
   await app.click("button", "Scale");
-  await app.waitForText("It asks for 1 now.");
+  await app.waitForText("Currently set to 1.");
   await app.fill("Replicas", "8");
   await app.waitForText("2 pods would not fit", DIALOG);
   await look(app, "scale");

@@ -49,7 +49,7 @@ test("an overlay is rendered, its drift is applied, and that is undone", async (
   await app.click("link", "Compare");
   await app.choose("Cluster", lab.context);
   await app.click("button", "Compare");
-  await app.waitForText(/3 objects are out of step[\s\S]*colour: pink[\s\S]*colour: green/);
+  await app.waitForText(/3 objects are out of sync[\s\S]*colour: pink[\s\S]*colour: green/);
   await app.click("checkbox", "Select all to apply");
   await app.click("checkbox", "Select ConfigMap stray");
   await app.click("checkbox", "Overwrite fields that others set");
@@ -63,7 +63,7 @@ test("an overlay is rendered, its drift is applied, and that is undone", async (
   await app.find("dialog", /^Undo: Apply from prod/);
   await confirmReview(app);
   await app.click("button", "Close", DIALOG);
-  await app.waitForText("3 objects are out of step");
+  await app.waitForText("3 objects are out of sync");
   expect(await colours()).toEqual({ "prod-theme": "pink", stray: "grey" });
 });
 

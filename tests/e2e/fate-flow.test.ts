@@ -9,7 +9,7 @@ const REAL = process.env.FATE_FLOW_URL;
 /** On the real service, each component takes most of a minute. */
 const JOB_TIME = REAL ? 1_200_000 : TIMEOUT;
 /** The progress dialog follows a job, which may have ended by the time that it is read. */
-const FOLLOWED = /Applied(, and on its way|, but not ready| and ready)/;
+const FOLLOWED = /Applied(, waiting to become ready|, but not ready| and ready)/;
 const fixture = (name: string) => readFileSync(join(ROOT, "tests/fixtures/fate-flow", name), "utf8");
 
 const standIn = REAL

@@ -48,7 +48,7 @@ test("installing KubeFATE ends connected to it, once its pod runs", async () => 
 
 test("two parties are designed on a new storage cluster, and come up connected", async () => {
   await app.go(`/${cluster}/storage`);
-  await app.click("button", "Install the definitions");
+  await app.click("button", "Install the CRDs");
   await apply(app, /Applied/);
   await app.click("button", "New storage cluster");
   await app.fill("Name", "shares");

@@ -31,7 +31,7 @@ test("find why a pod is pending, and fix it", async () => {
   await app.waitForText("lower the CPU request from 64", DETAILS);
   await app.find("link", "node-1", DETAILS);
   await app.screenshots("job-pending");
-  await app.click("button", "Change what it asks for");
+  await app.click("button", "Edit its spec");
   await app.fill("CPU request", "1");
   await app.waitForText("1 pod would run");
   await reviewAndApply("fix", "Applied and ready");
@@ -77,7 +77,7 @@ test("drain a node", async () => {
 
 test("stand up NFS", async () => {
   await jumpTo("Storage");
-  await app.click("button", "Install the definitions");
+  await app.click("button", "Install the CRDs");
   await apply(app, "Applied");
   await app.click("button", "New storage cluster");
   await app.fill("Name", "shares");

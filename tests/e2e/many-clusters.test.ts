@@ -133,7 +133,7 @@ test("an object and then its namespace are compared with another connection, and
   await app.choose("Other connection", "billing");
   await app.press(Key.ArrowUp);
   await app.fill("Namespace there", `live${Key.Enter}`);
-  await app.waitForText(/1 object is out of step[\s\S]*colour: blue[\s\S]*colour: green/);
+  await app.waitForText(/1 object is out of sync[\s\S]*colour: blue[\s\S]*colour: green/);
 
   await app.click("button", "Compare the whole namespace");
   await app.click("button", "Compare");

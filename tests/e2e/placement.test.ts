@@ -56,7 +56,7 @@ describe("in the Sample", () => {
     expect(await app.violations()).toEqual([]);
     await app.screenshots("what-if-nodes");
 
-    await app.click("button", /^Take back/);
+    await app.click("button", /^Remove: /);
     await app.choose("Change", "Add a node");
     await app.choose("Like", "gpu-b1");
     await app.click("button", "Add change");

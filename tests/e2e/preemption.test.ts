@@ -62,7 +62,7 @@ test("a draft with a high priority shows whom it evicts, the budget that this vi
   await app.fill("Priority class", "urgent");
   await app.waitForText("Would run on large by evicting 1 pod", PLACEMENT);
   await app.find("link", "notebook-0", EVICTED);
-  await app.waitForText("Gone for good", EVICTED);
+  await app.waitForText("Not recreated", EVICTED);
 
   await app.fill("CPU request", "6");
   await app.waitForText("Would run on large by evicting 2 pods", PLACEMENT);

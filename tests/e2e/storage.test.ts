@@ -15,7 +15,7 @@ async function remove() {
 
 test("an NFS cluster goes from the form to a bound claim, grows, and leaves nothing behind", async () => {
   await app.go("~/storage");
-  await app.click("button", "Install the definitions");
+  await app.click("button", "Install the CRDs");
   await apply(app, DONE);
 
   await app.click("button", "New storage cluster");

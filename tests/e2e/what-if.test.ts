@@ -25,7 +25,7 @@ test("a request and the replicas that then fit go to Review as one change, and a
   await lab.run("create deployment web --image=web:1");
   await untilReady(1);
   await app.go("~/what-if");
-  await app.waitForText("Suppose a change", OUTCOME);
+  await app.waitForText("Add a change to see", OUTCOME);
   await suppose("Change requests", () => app.fill("CPU", "3"));
   await suppose("How many more replicas fit?");
   await app.waitForText(/5 more replicas of default\/web fit, 6 in all\s+Limited by CPU on 3 nodes/, OUTCOME);
@@ -34,12 +34,12 @@ test("a request and the replicas that then fit go to Review as one change, and a
   await app.click("button", "Review this change");
   await apply(app, "Applied");
   await untilReady(6);
-  await app.waitForText("Suppose a change", OUTCOME);
+  await app.waitForText("Add a change to see", OUTCOME);
 });
 
 test("a lost zone is only supposed, and the nodes that would make up for it are counted", async () => {
   await suppose("Lose a zone", () => app.choose("Zone", "lab-a"));
-  await app.find("row", /^web.*6\s+4\s+4\s+Runs short/s);
+  await app.find("row", /^web.*6\s+4\s+4\s+Fewer ready pods/s);
   await app.waitForText("Losing a zone is an accident and not a change");
   expect(await app.findAll("button", "Review this change")).toEqual([]);
 

@@ -60,7 +60,7 @@ test("a question leads to an account, its rule, and what deleting that role woul
   await app.waitForText("get, list on secrets");
   await app.screenshot("account-can");
   await app.click("link", "ClusterRole secret-reader");
-  await app.waitForText("as a part of ClusterRole reader", ["region", "Who holds it"]);
+  await app.waitForText("as a part of ClusterRole reader", ["region", "Bound subjects"]);
   expect(await app.violations()).toEqual([]);
 
   await app.click("button", "More actions", DETAILS);

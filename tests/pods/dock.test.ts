@@ -104,15 +104,15 @@ test("logs go on over a restart without repeats, and the previous run can be rea
   await app.waitForText("helper helping", LINES);
   await app.choose("Container", "main", DOCK);
   await app.waitForNoText("helping", LINES);
-  await app.click("checkbox", "Previous run");
-  await app.waitForText("fragile/main: It has no previous run.", DOCK);
-  await app.click("checkbox", "Previous run");
+  await app.click("checkbox", "Previous container");
+  await app.waitForText("fragile/main: It has not restarted, so there is no previous container.", DOCK);
+  await app.click("checkbox", "Previous container");
   await app.waitForText("main start", LINES);
 
   await lab.kubectl("exec", "fragile", "--container=main", "--", "touch", "/tmp/end");
   await app.waitForText(/start[\s\S]+start/, LINES);
   expect(await app.text(LINES)).toMatch(/^main start (\S+)\nmain end \1\nmain start (?!\1)\S+\s*$/);
-  await app.click("checkbox", "Previous run");
+  await app.click("checkbox", "Previous container");
   await app.waitForText(/^main start (\S+)\nmain end \1\s*$/, LINES);
 });
 

@@ -78,7 +78,7 @@ export function RolePanel({ connection, kind, namespace, name }: ObjectContext) 
   const { parts = [], risks = [] } = answer.value ?? {};
   return (
     <>
-      <Section title="Who holds it">
+      <Section title="Bound subjects">
         <Answered answer={answer}>
           {({ grants, notes }) => (
             <>
@@ -106,7 +106,7 @@ export function RolePanel({ connection, kind, namespace, name }: ObjectContext) 
         </Answered>
       </Section>
       {risks.length > 0 && (
-        <Section title="What it leads to">
+        <Section title="Privilege escalation risks">
           <Risks risks={risks} />
         </Section>
       )}

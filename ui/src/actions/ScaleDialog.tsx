@@ -22,7 +22,7 @@ export function ScaleDialog(chosen: Chosen) {
       action={changed ? { type: "scale", replicas } : "Enter another whole number."}
     >
       <FailureNotice failure={failure} />
-      <Labelled label="Replicas" help={now !== undefined && `It asks for ${now} now.`}>
+      <Labelled label="Replicas" help={now !== undefined && `Currently set to ${now}.`}>
         {(control) => (
           <Input
             {...control}

@@ -4,13 +4,13 @@ import type { Drift, Health } from "../bindings";
 export const DRIFTS: Record<Drift, { word: string; health: Health; icon: LucideIcon; means: string }> = {
   differs: { word: "Differs", health: "warning", icon: EqualNot, means: "Applying changes the cluster like this." },
   missing: {
-    word: "Missing there",
+    word: "Only in the files",
     health: "working",
     icon: Plus,
     means: "The cluster lacks it. Applying creates it.",
   },
   onlyThere: {
-    word: "Only there",
+    word: "Only in the cluster",
     health: "failing",
     icon: Minus,
     means: "No file holds it. Pruning deletes it from the cluster.",

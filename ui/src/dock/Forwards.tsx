@@ -16,7 +16,7 @@ import {
 } from "../shared";
 import styles from "./dock.module.css";
 
-const COLUMNS = ["Local address", "Leads to", "Connection", "Pod", "Status", "Open", "Actions"];
+const COLUMNS = ["Local address", "Target", "Connection", "Pod", "Status", "Open", "Actions"];
 
 export function Forwards({ forwards }: { forwards: ForwardView[] }) {
   const connections = useConnections();

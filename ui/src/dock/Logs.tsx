@@ -90,7 +90,7 @@ function OpenLogs({ object }: { object: NamedObject }) {
           </Select>
         )}
         <Checkbox checked={previous} onChange={andResume(setPrevious)}>
-          Previous run
+          Previous container
         </Checkbox>
         <Checkbox checked={times} onChange={setTimes}>
           Timestamps
@@ -128,7 +128,7 @@ function OpenLogs({ object }: { object: NamedObject }) {
           pods={object.reference.kind !== "Pod"}
           onSight={setSight}
         >
-          {view.kept > 0 ? "No line holds this text." : view.notes.length === 0 && "Nothing has been logged yet."}
+          {view.kept > 0 ? "No line contains this text." : view.notes.length === 0 && "Nothing has been logged yet."}
         </LogLines>
       )}
     </>

@@ -34,7 +34,7 @@ export function Toolbar({ connection, draft, view, layout, onLayout, onStep, onR
     { label: "Export to a file…", icon: Download, run: () => attempt(exportFile) },
     { label: "Discard draft", icon: Trash2, danger: true, run: () => setDiscarding(true) },
   ];
-  const unready = view.readable ? view.documents.length === 0 && "The draft is empty" : "Mend the YAML first";
+  const unready = view.readable ? view.documents.length === 0 && "The draft is empty" : "Fix the YAML first";
   return (
     <>
       <IconButton icon={Undo2} label="Undo edit" disabled={!view.canUndo} onClick={() => onStep("undo")} />

@@ -200,7 +200,7 @@ export function DesignForm({ design, choices, existing, preview, insisted, onCha
               key={of}
               label={`Address of party ${of}`}
               {...at({ type: "knownAddress", of }, design.addresses[of] ?? "")}
-              placeholder="No spec tells it"
+              placeholder="Not found in any spec"
               onChange={(address) => set({ addresses: { ...design.addresses, [of]: address } })}
             />
           ))}

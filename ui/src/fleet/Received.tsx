@@ -39,7 +39,11 @@ export function Received({ received, connection, named }: Props) {
         <Section title={`Followers${of}`}>
           <ul className={styles.followers}>
             {followers.map((follower) => (
-              <FollowerItem key={`${follower.kind} ${follower.link.text}`} follower={follower} connection={connection} />
+              <FollowerItem
+                key={`${follower.kind} ${follower.link.text}`}
+                follower={follower}
+                connection={connection}
+              />
             ))}
           </ul>
         </Section>

@@ -29,7 +29,7 @@ export function WhatIfScene({ connection }: { connection: ConnectionView }) {
       <Panel title="Federated workloads" actions={changes.length > 0 && <ChartLegend />}>
         <FailureNotice failure={failure} />
         {!value && !failure && <Loading />}
-        {value?.problem && <Notice health="failing">{value.problem} Take that change back.</Notice>}
+        {value?.problem && <Notice health="failing">{value.problem} Remove that change.</Notice>}
         {value?.undrained.map((member) => (
           <Notice
             key={member}
@@ -46,7 +46,7 @@ export function WhatIfScene({ connection }: { connection: ConnectionView }) {
         {value && !value.problem && changes.length > 0 && <Impact impact={value.impact} connection={connection.id} />}
         {value && changes.length === 0 && (
           <>
-            <p className="muted">Suppose a change to see which workloads would move, and which would no longer fit.</p>
+            <p className="muted">Add a change to see which workloads would move, and which would no longer fit.</p>
             <Warnings warnings={value.impact.notes} />
           </>
         )}

@@ -49,7 +49,7 @@ export function WorkloadsPage({ connection }: PageProps) {
         <Panel>
           <SimpleTable
             label="Federated workloads"
-            columns={["Workload", "Status", "Policy", "Propagation", "Ready of placed", "A run now"]}
+            columns={["Workload", "Status", "Policy", "Propagation", "Ready / scheduled", "If rescheduled now"]}
             rows={value.rows.map(cells)}
           />
           {seen(value.total) > value.rows.length && (

@@ -45,7 +45,12 @@ function Outlook({ outlook, connection, brief }: { outlook: FleetOutlook; connec
       {outlook.received.map((received) => {
         const { kind, key } = received.subject.link;
         return (
-          <Received key={brief ? `${kind} ${key}` : "draft"} received={received} connection={connection} named={brief} />
+          <Received
+            key={brief ? `${kind} ${key}` : "draft"}
+            received={received}
+            connection={connection}
+            named={brief}
+          />
         );
       })}
       {outlook.overrides && <OverrideChanges impact={outlook.overrides} connection={connection} />}

@@ -33,7 +33,9 @@ export function CompareDialog({ first: { reference, name, connection } }: Chosen
         </div>
         <FailureNotice failure={failure} />
         {revisions?.length === 0 && <Notice health="warning">No revision of this release can be read.</Notice>}
-        {revisions?.length === 1 && <Notice>Revision {to} has no other to be compared with, so it is shown whole.</Notice>}
+        {revisions?.length === 1 && (
+          <Notice>Revision {to} has no other to be compared with, so it is shown whole.</Notice>
+        )}
         {!failure && (listed.pending || compared.pending) && <Loading />}
         {diff && diff.before === diff.after && <Notice>The two have the same chart, values, notes and objects.</Notice>}
         {diff && diff.before !== diff.after && (

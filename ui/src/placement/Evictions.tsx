@@ -7,7 +7,7 @@ import styles from "./placement.module.css";
 const AT_FIRST = 6;
 
 const FATES: Record<VictimFate, [Health, string]> = {
-  lost: ["failing", "Gone for good"],
+  lost: ["failing", "Not recreated"],
   refused: ["failing", "Refused"],
   pending: ["failing", "Stays pending"],
   unknown: ["neutral", "Not known"],

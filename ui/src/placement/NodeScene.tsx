@@ -36,11 +36,11 @@ export function NodeScene({ connection }: { connection: ConnectionView }) {
       <Panel title="Outcome" actions={pending && value && <Spinner />}>
         <FailureNotice failure={failure} />
         {!value && !failure && <Loading />}
-        {value && <NoOutcome result={value.result} advice="Take that change back." />}
+        {value && <NoOutcome result={value.result} advice="Remove that change." />}
         {outcome && changes.length > 0 && <Outcome outcome={outcome} connection={connection.id} outdated={pending} />}
         {outcome && changes.length === 0 && (
           <p className="muted">
-            Suppose a change to see which pods would move and which would no longer fit, or ask how much room is left.
+            Add a change to see which pods would move and which would no longer fit, or ask how much room is left.
             Changes add up.
           </p>
         )}

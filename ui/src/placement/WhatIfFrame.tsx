@@ -57,17 +57,17 @@ export function WhatIfFrame<T>({ changes, onChange, describe, form, footer, chil
   );
   return (
     <div className={styles.frame}>
-      <Panel title="Suppose" actions={clear}>
+      <Panel title="Simulate" actions={clear}>
         {form}
         {changes.length > 0 && (
-          <ol className={styles.changes} aria-label="Supposed changes">
+          <ol className={styles.changes} aria-label="Simulated changes">
             {numbered(changes.map(describe)).map(([key, text], position) => (
               <li key={key}>
                 <span>{text}</span>
                 <IconButton
                   small
                   icon={X}
-                  label={`Take back: ${text}`}
+                  label={`Remove: ${text}`}
                   onClick={() => onChange(changes.toSpliced(position, 1))}
                 />
               </li>

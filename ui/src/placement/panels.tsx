@@ -159,7 +159,7 @@ export function PendingPod({ kind, status, reference }: ObjectContext) {
   if (!waits || (!preview && !failure)) return null;
   const edit = (
     <Button small icon={Pencil} onClick={() => attempt(() => openEditor({ type: "workload", reference }))}>
-      Change what it asks for
+      Edit its spec
     </Button>
   );
   return (

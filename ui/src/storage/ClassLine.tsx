@@ -35,7 +35,7 @@ export function ClassLine({ connection, cluster, name, exists, waiting }: Props)
               {claim}
             </ObjectLink>
           ))}
-          {button("Make the volumes")}
+          {button("Create the volumes")}
         </Row>
       )}
     </>

@@ -82,7 +82,7 @@ function NoClusters({ connection, overview }: { connection: ConnectionView; over
           unavailable={lockReason(connection)}
           onClick={() => installKinds(connection.id)}
         >
-          Install the definitions
+          Install the CRDs
         </Button>
       );
       return (

@@ -45,8 +45,8 @@ export function TablePage({ connection, place }: PageProps) {
   if (kind) return <KindTable key={kind.info.id} connection={connection} kind={kind} />;
   return (
     <Page title={place.subject ?? "Table"} bare>
-      <EmptyState icon={Puzzle} title="This kind is not served here">
-        {connection.settings.name} has no kind called {place.subject}. Its definition may have been removed.
+      <EmptyState icon={Puzzle} title="This kind is not available here">
+        {connection.settings.name} has no kind called {place.subject}. Its CRD may have been removed.
       </EmptyState>
     </Page>
   );
@@ -201,7 +201,7 @@ function NoRows({ view, title, onClear }: { view: TableView | undefined; title: 
       title={`No ${title} match${where || ""}`}
       actions={<Button onClick={onClear}>Show all {tally(view.total)}</Button>}
     >
-      The namespaces, the search and the status filter leave nothing.
+      Try other namespaces, another search or another status.
     </EmptyState>
   );
 }

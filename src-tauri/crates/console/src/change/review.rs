@@ -154,7 +154,7 @@ fn verdict_of(connections: &Connections, review: &Review) -> Verdict {
     evidence.has_steps = !review.steps.is_empty();
     evidence.dry_run = review.steps.iter().any(|step| step.check == ServerCheck::Passed);
     if has_open_clash(review) {
-        evidence.held = Some("Someone else changed the same fields. Choose a side for each clash.");
+        evidence.held = Some("Someone else changed the same fields. Choose which value to keep for each conflict.");
     } else if review.blocked.is_some() && evidence.has_steps {
         evidence.held = Some("The draft has errors.");
     }
@@ -207,7 +207,7 @@ fn obstacle(connections: &Connections, review: &Review) -> Option<String> {
     }
     let mut notes = review.notes.iter().chain(review.steps.iter().flat_map(|step| &step.notes));
     let obstacle = if has_open_clash(review) {
-        "Choose a side for each clash."
+        "Choose which value to keep for each conflict."
     } else if notes.any(|note| note.level == NoteLevel::Refusal) {
         "This change is refused as it stands."
     } else if review.steps.is_empty() {
@@ -232,7 +232,7 @@ fn limits_of(session: &Session, name: &str, intents: &[Intent], overwrites: bool
     let live = session.can(Capability::Live);
     let notes = [
         (live && overwrites && !session.can(Capability::Versions)).then(|| {
-            format!("{name} keeps no versions. An object is read again just before its update, to catch a clash.")
+            format!("{name} keeps no versions. An object is read again just before its update, to detect a conflict.")
         }),
         (!session.can(Capability::KeepsText) && intents.iter().any(commented))
             .then(|| "The API server stores no comments. To keep yours, export the text to a file.".to_owned()),

@@ -57,8 +57,8 @@ impl Comparison {
             }
             0 if unknown == 0 && self.notes.is_empty() => (Health::Healthy, "The cluster matches the files".to_owned()),
             0 => (Health::Neutral, "No difference was found, but not everything could be compared".to_owned()),
-            1 => (Health::Warning, "1 object is out of step".to_owned()),
-            count => (Health::Warning, format!("{count} objects are out of step")),
+            1 => (Health::Warning, "1 object is out of sync".to_owned()),
+            count => (Health::Warning, format!("{count} objects are out of sync")),
         };
         let (time, scope, notes) = (Timestamp::now().to_string(), self.scope.clone(), self.notes.clone());
         CompareSummary { id, time, health, headline, counts: counts.into(), between, scope, notes }

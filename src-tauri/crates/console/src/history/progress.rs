@@ -98,7 +98,7 @@ impl ChangeProgress {
             (ChangeState::Failed, _) => (Health::Failing, "Failed, and nothing was changed".into()),
             (ChangeState::Cancelled, _) => (Health::Neutral, "Cancelled, and nothing was changed".into()),
             (_, Some(health @ (Health::Failing | Health::Warning))) => (health, "Applied, but not ready".into()),
-            (_, Some(Health::Working)) => (Health::Working, "Applied, and on its way".into()),
+            (_, Some(Health::Working)) => (Health::Working, "Applied, waiting to become ready".into()),
             (_, Some(Health::Healthy)) => (Health::Healthy, "Applied and ready".into()),
             (ChangeState::Accepted, None) => (Health::Working, "Accepted as a job".into()),
             _ if entries.iter().all(|entry| !entry.live) => (Health::Healthy, "Saved".into()),

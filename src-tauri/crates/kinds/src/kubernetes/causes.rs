@@ -50,7 +50,7 @@ pub fn gaps(snapshot: &Snapshot, namespace: &str) -> Vec<Incomplete> {
 pub fn of_workload(snapshot: &Snapshot, entry: &Entry) -> Vec<Cause> {
     let Some(workload) = entry.workload().filter(|it| it.ready < it.replicas.max(1)) else { return Vec::new() };
     if workload.replicas == 0 {
-        return vec![Cause::new(Health::Warning, "Scaled to zero", "It asks for no pod", entry)];
+        return vec![Cause::new(Health::Warning, "Scaled to zero", "Its replica count is 0", entry)];
     }
     let namespace = &entry.meta.namespace;
     let Some(selector) = &workload.selector else { return Vec::new() };

@@ -52,7 +52,7 @@ fn step(reason: &Reason, node: &str) -> String {
         Reason::SchedulingGate(gate) => format!("remove the scheduling gate {gate}"),
         Reason::UnknownNode(_) | Reason::NodeNameMismatch(_) => format!("set the node name to {node}"),
         Reason::NodeAffinityConflict | Reason::EmptyNodeAffinity => {
-            "mend or remove the required node affinity".to_owned()
+            "fix or remove the required node affinity".to_owned()
         }
         Reason::ClaimNotFound(claim) => format!("create the claim {claim}"),
         Reason::ClaimTerminating(claim) | Reason::VolumeNotFound { claim, .. } => {
@@ -63,7 +63,7 @@ fn step(reason: &Reason, node: &str) -> String {
         }
         Reason::Cordoned => format!("uncordon {node}"),
         Reason::UntoleratedTaint(taint) if taint.is_condition() => {
-            format!("mend what gives {node} the taint {taint}")
+            format!("fix what gives {node} the taint {taint}")
         }
         Reason::UntoleratedTaint(taint) => format!("tolerate {taint}"),
         Reason::LabelMismatch { wanted, .. } => format!("drop the requirement {wanted}, or label the node to meet it"),

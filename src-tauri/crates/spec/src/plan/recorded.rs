@@ -96,7 +96,7 @@ impl Recorded {
         let (mut notes, mut orphan) = (Vec::new(), false);
         let goal = match &self.step.operation {
             Operation::Create { .. } if self.live && !catalog::is_deletable(kind) => {
-                return Err(format!("{title} cannot be taken back, since it cannot be deleted."));
+                return Err(format!("{title} cannot be undone, since it cannot be deleted."));
             }
             Operation::Create { .. } if self.key.is_none() && self.state == StepState::Accepted => {
                 return Err(format!("{title} was left to a job. Delete it from its own page once that has finished."));
@@ -130,7 +130,7 @@ impl Recorded {
             }
             Operation::Action { name, .. } => match self.receipt.as_ref().map(ReverseAction::deserialize) {
                 Some(Ok(ReverseAction { name, arguments })) => Goal::Action { name, arguments },
-                _ => return Err(format!("“{name}” on {title} cannot be taken back.")),
+                _ => return Err(format!("“{name}” on {title} cannot be undone.")),
             },
         };
         let before = self.step.operation.before().filter(|_| self.live);

@@ -182,11 +182,11 @@ impl Request {
                 if answer(choices, &question).is_none() {
                     out.name_taken = true;
                     out.note(NoteLevel::Refusal, format!("A {} of this name exists already.", self.kind.name()));
-                    let text = "Choose another name, or lay your fields over the existing object.";
+                    let text = "Choose another name, or merge your fields into the existing object.";
                     out.offers.insert(0, Offer::new(question, "Update it instead", text));
                     return Ok(Some(self.creation(site, body)));
                 }
-                out.note(NoteLevel::Warning, format!("{title} exists already. This lays your fields over it."));
+                out.note(NoteLevel::Warning, format!("{title} exists already. Your fields are merged into it."));
                 rewritten(live, overlay(&live.value, &without_bookkeeping(&body.value), schema))
             }
             Goal::Ensure(_) => {

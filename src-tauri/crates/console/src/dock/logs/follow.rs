@@ -194,7 +194,9 @@ impl Follower {
 
     fn describe(&self, cause: &Error, state: Option<&ContainerState>) -> String {
         match (cause.code, state.and_then(|state| state.waiting.reason.stated())) {
-            (ErrorCode::Invalid, _) if self.choice.previous => "It has no previous run.".to_owned(),
+            (ErrorCode::Invalid, _) if self.choice.previous => {
+                "It has not restarted, so there is no previous container.".to_owned()
+            }
             (ErrorCode::Invalid, Some(reason)) => format!("It has not started: {reason}."),
             _ => cause.message.clone(),
         }

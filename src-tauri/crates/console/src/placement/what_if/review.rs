@@ -33,7 +33,7 @@ impl WhatIfReview {
     pub(super) fn new(changes: &[NodeChange], outcome: &NodeWhatIf, live: bool) -> Self {
         if let Some(reason) = changes.iter().find_map(|change| why_only_supposed(change, live)) {
             let advice = match changes.iter().any(|change| why_only_supposed(change, live).is_none()) {
-                true => " Take that back to review the rest.",
+                true => " Remove that change to review the rest.",
                 false => "",
             };
             return Self::Impossible { reason: format!("{reason}, so there is nothing to review.{advice}") };

@@ -112,7 +112,7 @@ async fn a_drain_waits_for_a_budget_and_can_be_cancelled_and_continued() {
     desk.kubectl("delete poddisruptionbudget keep");
     assert_eq!(desk.console.history.settled(&rest).await.unwrap().state, ChangeState::Applied);
     let undoing = desk.console.changes.propose_undo(&rest).await.unwrap();
-    assert!(notes(&undoing).contains("cannot be taken back"));
+    assert!(notes(&undoing).contains("cannot be undone"));
     desk.apply(undoing).await;
     assert!(desk.console.history.get(&drain).await.unwrap().undone);
     assert!(!desk.get("node/drained").flag("spec.unschedulable"));

@@ -9,7 +9,11 @@ use crate::kubernetes::forms::metadata;
 use crate::kubernetes::forms::workloads::{blank_job_spec, runs, workload};
 
 pub(super) fn form() -> Form {
-    let overlap = [("Allow", "Run both"), ("Forbid", "Skip the new run"), ("Replace", "Stop the old run")];
+    let overlap = [
+        ("Allow", "Allow: run both"),
+        ("Forbid", "Forbid: skip the new run"),
+        ("Replace", "Replace: stop the old run"),
+    ];
     let basics = [
         text("spec.schedule", "Schedule")
             .required()
@@ -19,13 +23,15 @@ pub(super) fn form() -> Form {
             .note(|scope| schedule::in_words(scope.value.text("")))
             .help("Minute, hour, day of month, month, day of week."),
         text("spec.timeZone", "Time zone").placeholder("The control plane's").options(["Etc/UTC"]),
-        choice("spec.concurrencyPolicy", "If the last run is not done", overlap).placeholder("Run both"),
+        choice("spec.concurrencyPolicy", "Concurrency policy", overlap).placeholder("Allow: run both"),
         toggle("spec.suspend", "Suspended").help("No new runs start until this is off."),
-        number("spec.startingDeadlineSeconds", "Latest start (s)").help("A run later than this is skipped.").rare(),
-        number("spec.successfulJobsHistoryLimit", "Finished jobs kept").placeholder("3").rare(),
+        number("spec.startingDeadlineSeconds", "Starting deadline (s)")
+            .help("A run later than this is skipped.")
+            .rare(),
+        number("spec.successfulJobsHistoryLimit", "Successful jobs kept").placeholder("3").rare(),
         number("spec.failedJobsHistoryLimit", "Failed jobs kept").placeholder("1").rare(),
     ];
-    workload::<CronJob>(basics, [section("Each run", [runs("spec.jobTemplate.spec")])])
+    workload::<CronJob>(basics, [section("Job template", [runs("spec.jobTemplate.spec")])])
 }
 
 pub(super) fn blank(namespace: &str) -> String {

@@ -7,8 +7,8 @@ use crate::kubernetes::forms::workloads::{ON_DELETE, blank_controller, history, 
 
 pub(super) fn form() -> Form {
     let rolling = [
-        int_or_string("maxSurge", "Most extra").placeholder("0"),
-        int_or_string("maxUnavailable", "Most unavailable").placeholder("1"),
+        int_or_string("maxSurge", "Max surge").placeholder("0"),
+        int_or_string("maxUnavailable", "Max unavailable").placeholder("1"),
     ];
     let rollout = [strategy("spec.updateStrategy", ON_DELETE, rolling), history()];
     workload::<DaemonSet>([], [section("Rollout", rollout)])

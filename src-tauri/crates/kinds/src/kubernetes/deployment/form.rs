@@ -7,14 +7,14 @@ use crate::kubernetes::forms::workloads::{blank_controller, history, replicas, s
 
 pub(super) fn form() -> Form {
     let rolling = [
-        int_or_string("maxSurge", "Most extra")
+        int_or_string("maxSurge", "Max surge")
             .placeholder("25%")
-            .help("Pods above the replicas, as a count or share."),
-        int_or_string("maxUnavailable", "Most unavailable").placeholder("25%"),
+            .help("Extra pods during a rollout, as a number or a percentage."),
+        int_or_string("maxUnavailable", "Max unavailable").placeholder("25%"),
     ];
     let rollout = [
         strategy("spec.strategy", ("Recreate", "Recreate", "Stops all old pods first"), rolling),
-        number("spec.progressDeadlineSeconds", "Deadline (s)").placeholder("600").rare(),
+        number("spec.progressDeadlineSeconds", "Progress deadline (s)").placeholder("600").rare(),
         toggle("spec.paused", "Paused").help("Changes to the pods wait until this is off.").rare(),
         history(),
     ];

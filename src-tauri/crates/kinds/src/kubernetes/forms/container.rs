@@ -9,7 +9,7 @@ pub(crate) const PROTOCOLS: [&str; 3] = ["TCP", "UDP", "SCTP"];
 
 pub(crate) fn containers() -> Field {
     let sidecar = choice("restartPolicy", "Runs", [("Always", "As a sidecar, beside the containers")])
-        .placeholder("To its end, before the containers");
+        .placeholder("To completion, before the containers");
     let fields = [
         list("containers", "", container([])).noun("container").required().initial_from(|it| fresh(it, "container")),
         list("initContainers", "Init containers", container([sidecar]))
@@ -87,7 +87,7 @@ fn ports() -> Field {
 pub(crate) fn variable() -> [Field; 2] {
     let keyed = |path, label, kind| {
         let fields = [reference("name", label, kind).required(), data_key(kind, |scope| scope.here.text("name"))];
-        variant(path, label, fields.into_iter().chain([toggle("optional", "May be missing").rare()]))
+        variant(path, label, fields.into_iter().chain([toggle("optional", "Optional").rare()]))
             .initial(json!({"name": "", "key": ""}))
     };
     let pod_fields = ["metadata.name", "metadata.namespace", "spec.nodeName", "status.podIP", "status.hostIP"];
@@ -167,11 +167,11 @@ fn probe(path: &str, label: &str) -> Field {
     ];
     let fields = [
         one_of("", "Check", checks),
-        number("initialDelaySeconds", "Delay (s)").placeholder("0"),
-        number("periodSeconds", "Every (s)").placeholder("10"),
+        number("initialDelaySeconds", "Initial delay (s)").placeholder("0"),
+        number("periodSeconds", "Period (s)").placeholder("10"),
         number("timeoutSeconds", "Timeout (s)").placeholder("1"),
-        number("failureThreshold", "Failures allowed").placeholder("3"),
-        number("successThreshold", "Successes needed").placeholder("1").rare(),
+        number("failureThreshold", "Failure threshold").placeholder("3"),
+        number("successThreshold", "Success threshold").placeholder("1").rare(),
     ];
     optional(path, label, fields)
         .initial_from(move |scope| json!({"httpGet": {"path": "/", "port": first_port(scope.here)}}))
@@ -186,12 +186,12 @@ fn security() -> Field {
     let fields = [
         number("runAsUser", "User ID"),
         number("runAsGroup", "Group ID"),
-        yes_no("runAsNonRoot", "Refuse root"),
-        yes_no("allowPrivilegeEscalation", "May gain privileges"),
+        yes_no("runAsNonRoot", "Run as non-root"),
+        yes_no("allowPrivilegeEscalation", "Allow privilege escalation"),
         toggle("readOnlyRootFilesystem", "Read-only root file system"),
         toggle("privileged", "Privileged").help("Gives the container full access to the node."),
         capabilities("capabilities.add", "Added capabilities"),
         capabilities("capabilities.drop", "Dropped capabilities"),
     ];
-    group("securityContext", "Container security", fields)
+    group("securityContext", "Container security context", fields)
 }

@@ -14,10 +14,10 @@ pub(crate) fn placement() -> Field {
         selector("nodeSelector", "Node selector", NODE).help("The pod runs only on nodes with all of these labels."),
         tolerations("tolerations").help("Let the pod onto nodes with these taints."),
         node_affinity().rare(),
-        pod_affinity("affinity.podAffinity", "Near other pods").rare(),
-        pod_affinity("affinity.podAntiAffinity", "Away from other pods").rare(),
+        pod_affinity("affinity.podAffinity", "Pod affinity").rare(),
+        pod_affinity("affinity.podAntiAffinity", "Pod anti-affinity").rare(),
         spread().rare(),
-        reference("nodeName", "Node", NODE).help("Pins the pod to one node, past the scheduler.").rare(),
+        reference("nodeName", "Node", NODE).help("Runs the pod on this node, bypassing the scheduler.").rare(),
         reference("priorityClassName", "Priority class", PRIORITY_CLASS).rare(),
         text("schedulerName", "Scheduler").placeholder("default-scheduler").rare(),
     ];
@@ -33,7 +33,7 @@ pub fn tolerations(path: &str) -> Field {
             .then(|operator, scope| Vec::from_iter((operator == "Exists").then(|| scope.remove("value")))),
         text("value", "Value").narrow().when_is("operator", &["", "Equal"]),
         choice("effect", "Effect", EFFECTS).placeholder("Any").narrow(),
-        number("tolerationSeconds", "For (s)").placeholder("Ever").when_is("effect", &["NoExecute"]),
+        number("tolerationSeconds", "Toleration seconds").placeholder("Forever").when_is("effect", &["NoExecute"]),
     ];
     list(path, "Tolerations", fields).noun("toleration").titled_by("key").initial(json!({"key": ""}))
 }
@@ -52,7 +52,8 @@ fn weight() -> Field {
 }
 
 fn node_affinity() -> Field {
-    let all_of = |path| expressions(path, "All of", NODE, &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"]);
+    let all_of =
+        |path| expressions(path, "Match expressions", NODE, &["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"]);
     let term = json!({"matchExpressions": [{"key": "", "operator": "In", "values": [""]}]});
     let required = "requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms";
     let preferred = "preferredDuringSchedulingIgnoredDuringExecution";
@@ -77,7 +78,9 @@ fn own_pods(scope: &Scope) -> Value {
 }
 
 fn topology_key() -> Field {
-    label_key("topologyKey", "Topology", NODE).required().help("Nodes with the same value of this label are one place.")
+    label_key("topologyKey", "Topology key", NODE)
+        .required()
+        .help("Nodes with the same value of this label form one topology domain, such as a zone.")
 }
 
 fn pod_affinity(path: &str, label: &str) -> Field {
@@ -97,15 +100,15 @@ fn pod_affinity(path: &str, label: &str) -> Field {
 }
 
 fn spread() -> Field {
-    let otherwise = [("DoNotSchedule", "Stay pending"), ("ScheduleAnyway", "Run anyway")];
+    let otherwise = [("DoNotSchedule", "Do not schedule"), ("ScheduleAnyway", "Schedule anyway")];
     let fields = [
         topology_key(),
-        number("maxSkew", "Most skew").required().help("How many more pods one place may have than another."),
-        choice("whenUnsatisfiable", "Otherwise", otherwise).required().narrow(),
+        number("maxSkew", "Max skew").required().help("How many more pods one domain may have than another."),
+        choice("whenUnsatisfiable", "When unsatisfiable", otherwise).required().narrow(),
         label_selector("labelSelector", "Pods counted", POD),
-        number("minDomains", "Fewest places").rare(),
+        number("minDomains", "Min domains").rare(),
     ];
-    list("topologySpreadConstraints", "Spread", fields).noun("constraint").titled_by("topologyKey").initial_from(|it| {
+    list("topologySpreadConstraints", "Topology spread constraints", fields).noun("constraint").titled_by("topologyKey").initial_from(|it| {
         let zone = "topology.kubernetes.io/zone";
         json!({"topologyKey": zone, "maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule", "labelSelector": own_pods(it)})
     })

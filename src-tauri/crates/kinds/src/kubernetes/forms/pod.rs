@@ -25,8 +25,8 @@ fn runtime() -> Field {
     let security = [
         number("runAsUser", "User ID"),
         number("runAsGroup", "Group ID"),
-        number("fsGroup", "Volume group ID").help("Owns the files of mounted volumes."),
-        yes_no("runAsNonRoot", "Refuse root"),
+        number("fsGroup", "fsGroup").help("Owns the files of mounted volumes."),
+        yes_no("runAsNonRoot", "Run as non-root"),
         choice("seccompProfile.type", "Seccomp profile", ["RuntimeDefault", "Unconfined", "Localhost"]),
         text("seccompProfile.localhostProfile", "Profile file").when_is("seccompProfile.type", &["Localhost"]),
     ];
@@ -34,7 +34,7 @@ fn runtime() -> Field {
     let fields = [
         reference("serviceAccountName", "Service account", SERVICE_ACCOUNT)
             .placeholder("default")
-            .help("Who the pod is to the API server."),
+            .help("The identity with which the pod calls the API server."),
         number("terminationGracePeriodSeconds", "Grace period")
             .placeholder("30")
             .help("Seconds between the stop signal and the kill."),
@@ -43,18 +43,18 @@ fn runtime() -> Field {
             .initial(json!({"name": ""}))
             .rare(),
         yes_no("automountServiceAccountToken", "Mount API token").rare(),
-        number("activeDeadlineSeconds", "Deadline").help("Seconds that the pod may run.").rare(),
+        number("activeDeadlineSeconds", "Active deadline (s)").help("Seconds that the pod may run.").rare(),
         choice("dnsPolicy", "DNS policy", ["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"])
             .placeholder("ClusterFirst")
             .rare(),
         text("hostname", "Host name").rare(),
         text("subdomain", "Subdomain").help("The headless Service that gives the pod a DNS name.").rare(),
         text("runtimeClassName", "Runtime class").rare(),
-        toggle("hostNetwork", "Use the node's network").rare(),
-        toggle("hostPID", "See the node's processes").rare(),
+        toggle("hostNetwork", "Host network").rare(),
+        toggle("hostPID", "Host PID namespace").rare(),
         toggle("shareProcessNamespace", "Share processes between containers").rare(),
         list("hostAliases", "Host aliases", alias).noun("alias").titled_by("ip").rare(),
-        group("securityContext", "Pod security", security).rare(),
+        group("securityContext", "Pod security context", security).rare(),
     ];
     section("Runtime", fields)
 }

@@ -70,8 +70,8 @@ pub(crate) fn strategy(path: &str, other: (&str, &str, &str), rolling: impl Into
 
 pub(crate) fn history() -> Field {
     let fields = [
-        number("minReadySeconds", "Ready for (s)").placeholder("0").help("Before a new pod counts as available."),
-        number("revisionHistoryLimit", "Revisions kept").placeholder("10"),
+        number("minReadySeconds", "Min ready seconds").placeholder("0").help("Before a new pod counts as available."),
+        number("revisionHistoryLimit", "Revision history limit").placeholder("10"),
     ];
     group("spec", "", fields).rare()
 }
@@ -79,12 +79,14 @@ pub(crate) fn history() -> Field {
 pub(crate) fn runs(path: &str) -> Field {
     let fields = [
         number("completions", "Completions").placeholder("1").help("Pods that must succeed."),
-        number("parallelism", "At once").placeholder("1"),
-        number("backoffLimit", "Retries").placeholder("6"),
+        number("parallelism", "Parallelism").placeholder("1"),
+        number("backoffLimit", "Backoff limit").placeholder("6"),
         pod::restart_policy("template.spec.restartPolicy", &["Never", "OnFailure"]).required().narrow(),
         choice("completionMode", "Completion mode", ["NonIndexed", "Indexed"]).placeholder("NonIndexed").rare(),
-        number("activeDeadlineSeconds", "Time limit (s)").rare(),
-        number("ttlSecondsAfterFinished", "Delete after (s)").help("Counted from the job's end.").rare(),
+        number("activeDeadlineSeconds", "Active deadline (s)").rare(),
+        number("ttlSecondsAfterFinished", "TTL after finished (s)")
+            .help("The job is deleted this long after it finishes.")
+            .rare(),
     ];
     group(path, "", fields)
 }

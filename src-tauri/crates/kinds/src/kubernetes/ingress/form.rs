@@ -13,7 +13,7 @@ pub(super) fn form() -> Form {
     let route = json!({"path": "/", "pathType": "Prefix", "backend": to_service()});
     let path = [
         text("path", "Path").narrow(),
-        choice("pathType", "Match", ["Prefix", "Exact", "ImplementationSpecific"]).required().narrow(),
+        choice("pathType", "Path type", ["Prefix", "Exact", "ImplementationSpecific"]).required().narrow(),
         group("backend", "", backend()),
     ];
     let rule = [

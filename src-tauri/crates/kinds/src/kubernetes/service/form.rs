@@ -26,14 +26,14 @@ pub(super) fn form(document: &Value) -> Form {
     ];
     let port = [
         number("port", "Port").required(),
-        int_or_string("targetPort", "Pod port").placeholder("The same"),
+        int_or_string("targetPort", "Target port").placeholder("Same as port"),
         number("nodePort", "Node port").placeholder("Any").when(move |scope| exposed || !scope.value.is_null()),
         text("name", "Port name").narrow(),
         choice("protocol", "Protocol", PROTOCOLS).placeholder("TCP").narrow(),
     ];
     let policy = |path, label| {
-        choice(path, label, [("Cluster", "Pods on any node"), ("Local", "Pods on the same node")])
-            .placeholder("Pods on any node")
+        choice(path, label, [("Cluster", "Cluster: pods on any node"), ("Local", "Local: pods on the same node")])
+            .placeholder("Cluster: pods on any node")
     };
     let traffic = [
         text("clusterIP", "Cluster IP").placeholder("Assigned").options([("None", "None", "Headless")]),

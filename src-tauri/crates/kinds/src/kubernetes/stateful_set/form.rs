@@ -10,10 +10,11 @@ use crate::kubernetes::forms::workloads::{ON_DELETE, blank_controller, history, 
 pub(super) fn form() -> Form {
     let service = reference("spec.serviceName", "Service", SERVICE).help("A headless Service names each pod in DNS.");
     let partition = number("partition", "Partition").placeholder("0").help("Pods numbered below this are not updated.");
-    let order = [("OrderedReady", "One after another"), ("Parallel", "All at once")];
+    let order = [("OrderedReady", "OrderedReady: one after another"), ("Parallel", "Parallel: all at once")];
     let rollout = [
         strategy("spec.updateStrategy", ON_DELETE, [partition]),
-        choice("spec.podManagementPolicy", "Start pods", order).placeholder("One after another"),
+        choice("spec.podManagementPolicy", "Pod management policy", order)
+            .placeholder("OrderedReady: one after another"),
         history(),
     ];
     let template = [text("metadata.name", "Claim name").required(), volumes::claim_spec()];
@@ -27,7 +28,8 @@ pub(super) fn form() -> Form {
         retention("spec.persistentVolumeClaimRetentionPolicy.whenDeleted", "Claims when deleted"),
         retention("spec.persistentVolumeClaimRetentionPolicy.whenScaled", "Claims when scaled down"),
     ];
-    let claims = section("Claims", claims).help("Each pod gets its own copy of these, to mount by name.");
+    let claims =
+        section("Volume claim templates", claims).help("Each pod gets its own copy of these, to mount by name.");
     workload::<StatefulSet>([replicas(), service], [claims, section("Rollout", rollout)])
 }
 

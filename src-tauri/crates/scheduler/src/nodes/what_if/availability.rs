@@ -100,13 +100,13 @@ impl<'s> Availability<'s> {
 impl Tally {
     fn effect(self, id: WorkloadId, entry: Option<&Entry>, breached: Option<&Budget>) -> Option<WorkloadEffect> {
         let (harm, health, outcome) = match breached {
-            _ if self.ready <= 0 => (Harm::Down, Health::Failing, "Falls to zero"),
+            _ if self.ready <= 0 => (Harm::Down, Health::Failing, "No ready pod left"),
             Some(budget) if budget.margin < budget.initial.min(0) => {
-                (Harm::BelowBudget, Health::Failing, "Below its budget")
+                (Harm::BelowBudget, Health::Failing, "Below its disruption budget")
             }
-            _ if self.lowest <= 0 => (Harm::DownForAWhile, Health::Warning, "At zero for a while"),
-            Some(_) => (Harm::BelowBudgetForAWhile, Health::Warning, "Below its budget for a while"),
-            None if self.ready < self.initial => (Harm::Short, Health::Warning, "Runs short"),
+            _ if self.lowest <= 0 => (Harm::DownForAWhile, Health::Warning, "Briefly no ready pod"),
+            Some(_) => (Harm::BelowBudgetForAWhile, Health::Warning, "Briefly below its disruption budget"),
+            None if self.ready < self.initial => (Harm::Short, Health::Warning, "Fewer ready pods"),
             None => return None,
         };
         let asked = |budget: &Budget| {

@@ -32,7 +32,7 @@ fn a_budget_counts_across_the_drained_nodes_and_holds_once_a_replacement_is_pend
     let web = running(kept_apart(workload("Deployment", "web", 3, "1"), HOST), &["a", "b", "c"]);
     let answer = suppose(drain(&["a", "b"]), &three_zones([web, vec![budget("web", "minAvailable", "50%")]]));
     assert_eq!(fates(&answer), ["web-0 Pending", "web-1 Held"]);
-    assert_eq!(harms(&answer), ["web 3>2>2 Runs short"]);
+    assert_eq!(harms(&answer), ["web 3>2>2 Fewer ready pods"]);
     assert!(answer.notes[0].text.ends_with("so the drain would not finish."));
 }
 
@@ -95,7 +95,7 @@ fn no_budget_protects_from_a_lost_zone() {
     let lone = running(workload("Deployment", "lone", 1, "1"), &["a"]);
     let answer = suppose(lose("x"), &three_zones([web, lone, vec![budget("web", "minAvailable", 2)]]));
     assert_eq!(answer.headline, "3 pods would move");
-    assert_eq!(harms(&answer), ["lone 1>0>1 At zero for a while", "web 3>1>3 Below its budget for a while"]);
+    assert_eq!(harms(&answer), ["lone 1>0>1 Briefly no ready pod", "web 3>1>3 Briefly below its disruption budget"]);
     assert_eq!((answer.health, &*answer.nodes[0].state), (Health::Warning, "Lost"));
 }
 
@@ -106,7 +106,7 @@ fn a_lost_zone_still_counts_for_topology_spread() {
     let answer = suppose(lose("x"), &cluster);
     assert_eq!(
         (fates(&answer), harms(&answer)),
-        (vec!["web-0 Pending".into()], vec!["web 3>2>2 Below its budget".into()])
+        (vec!["web-0 Pending".into()], vec!["web 3>2>2 Below its disruption budget".into()])
     );
     assert!(answer.moves[0].reason.starts_with("The lost nodes still count for its topology spread"));
     assert_eq!(fates(&suppose(json!([{"type": "remove", "node": "a"}]), &cluster)), ["web-0 Moves b"]);

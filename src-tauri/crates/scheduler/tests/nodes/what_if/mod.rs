@@ -30,7 +30,7 @@ fn fates(answer: &NodeWhatIf) -> Vec<String> {
     drawn.map(|row| row.trim().to_owned()).collect()
 }
 
-/// `web 2>0>1 At zero for a while`
+/// `web 2>0>1 Briefly no ready pod`
 fn harms(answer: &NodeWhatIf) -> Vec<String> {
     answer
         .workloads
