@@ -147,7 +147,7 @@ describe.skipIf(!CONTROLLER_MANAGER)("beside KubeAdmiral", { shuffle: false }, (
   test("an override reaches the member that Review named", async () => {
     await fleet.host.apply(overridePolicy());
     await reviewEdit("web", "Override policy", "m1-own");
-    const received: Within = ["group", "m1"];
+    const received: Within = ["figure", "m1"];
     await app.waitForText("4 replicas", received);
     await app.waitForText("web:2", received);
     await apply(app, "Applied and ready");

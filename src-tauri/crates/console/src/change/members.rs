@@ -3,14 +3,14 @@
 
 use std::time::Duration;
 
-use qd_model::kubeadmiral::{CLUSTER, FederatedCluster, JOINED_AS, JOINED_FROM, SYSTEM_NAMESPACE};
+use qd_model::kubeadmiral::{CLUSTER, Cluster, FederatedCluster, JOINED_AS, SYSTEM_NAMESPACE};
 use qd_model::kubernetes::{NAMESPACE, ObjectMeta, SECRET};
 use qd_model::step::{Operation, Step};
 use qd_model::{ConnectionId, Entry, Key, Note, NoteLevel, Reference, Snapshot, from_value};
 use qd_spec::plan::{Change, Planned};
 
 use super::waiting::deletion;
-use crate::connection::Connections;
+use crate::connection::{Connections, is_address_of};
 use crate::{ErrorCode, Result};
 
 /// How long a member may take to answer before Review goes on without it.
@@ -79,10 +79,9 @@ fn await_leaving(snapshot: &Snapshot, change: &mut Change, position: usize) {
 
 async fn await_namespace(connections: &Connections, snapshot: &Snapshot, deleted: &[Reference], planned: &mut Planned) {
     let Some(body) = planned.step.operation.body() else { return };
-    let member: FederatedCluster = from_value(&body.value);
-    let name = &member.metadata.name;
-    let server = member.metadata.annotations.get(JOINED_FROM).unwrap_or(&member.spec.value.api_endpoint);
-    let (namespace, found) = match namespace_at(connections, server).await {
+    let member = Cluster::from(&from_value::<FederatedCluster>(&body.value));
+    let name = &member.name;
+    let (namespace, found) = match namespace_in(connections, &member).await {
         Ok(answer) => answer,
         Err(cause) => {
             let text = format!(
@@ -112,11 +111,11 @@ async fn await_namespace(connections: &Connections, snapshot: &Snapshot, deleted
     planned.awaits.push(namespace);
 }
 
-/// KubeAdmiral's namespace in the cluster at this address, through the first of the user's connections that can read it.
-async fn namespace_at(connections: &Connections, server: &str) -> Result<(Reference, Option<ObjectMeta>), String> {
+/// KubeAdmiral's namespace in a member, through the first of the user's connections that can read it.
+async fn namespace_in(connections: &Connections, member: &Cluster) -> Result<(Reference, Option<ObjectMeta>), String> {
     let mut cause = "None of your connections leads to it.".to_owned();
     let mut profiles = connections.profiles();
-    profiles.retain(|own| own.cluster.iter().any(|it| it.server.trim_end_matches('/') == server.trim_end_matches('/')));
+    profiles.retain(|profile| profile.problem.is_none() && is_address_of(member, &profile.address));
     for profile in profiles {
         let namespace =
             Reference { connection: profile.id, kind: NAMESPACE.into(), key: Key::named("", SYSTEM_NAMESPACE) };

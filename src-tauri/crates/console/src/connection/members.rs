@@ -156,7 +156,7 @@ impl Members {
     }
 }
 
-fn is_address_of(member: &Cluster, server: &str) -> bool {
+pub(crate) fn is_address_of(member: &Cluster, server: &str) -> bool {
     fn bare(url: &str) -> &str {
         url.trim_start_matches("https://").trim_end_matches('/').trim_end_matches(":443")
     }

@@ -20,7 +20,7 @@ pub(crate) mod usage_history;
 
 pub(crate) use kept_forward::cause_queries;
 pub use kubeconfigs::KubeconfigSource;
-pub(crate) use members::{Members, Reach};
+pub(crate) use members::{Members, Reach, is_address_of};
 pub use profile::{Arrangement, Colour, ConnectionSettings, Profile};
 pub(crate) use sample::FILES as SAMPLE_FILES;
 pub use sample::SAMPLE;

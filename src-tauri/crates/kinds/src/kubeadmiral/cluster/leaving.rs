@@ -1,7 +1,7 @@
 //! A cluster leaving the fleet: what stays in it, its Secret, and the drain that can come first.
 
 use qd_manifest::{Edit, FieldPath, Json};
-use qd_model::kubeadmiral::{CLUSTER, Cluster, FederatedCluster, SYSTEM_NAMESPACE, Taint, propagated_to};
+use qd_model::kubeadmiral::{CLUSTER, Cluster, FederatedCluster, Replicas, SYSTEM_NAMESPACE, Taint, propagated_to};
 use qd_model::kubernetes::SECRET;
 use qd_model::wording::{counted, listed};
 use qd_model::{Cell, Key, NoteLevel, Object, Reference, from_value};
@@ -54,8 +54,9 @@ fn explain_copies(write: &Write<FederatedCluster>, member: &Cluster, drained: bo
     let is_empty = copies.gap().is_none();
     let copies = plan.seen(&format!("What was propagated to {name}"), copies);
     let rows = copies.iter().map(|(entry, record)| {
-        let count = record.current(REPLICAS).remove(name).flatten();
-        let count = count.map_or(Cell::text("Whole copy"), |count| Cell::text(counted(count, "replica")));
+        let whole = if let Replicas::Count(count) = record.source.replicas(REPLICAS) { Some(count) } else { None };
+        let count = record.sent(REPLICAS).remove(name).flatten().or(whole);
+        let count = count.map_or(Cell::Empty, |count| Cell::text(counted(count, "replica")));
         [Cell::text(record.source.kind.name()), source_link(record, entry), Cell::text(&*entry.meta.namespace), count]
     });
     if member.cascades {
