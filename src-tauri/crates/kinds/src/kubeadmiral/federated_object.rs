@@ -86,8 +86,8 @@ fn fields() -> Value {
     json!({"spec": schema::<ObjectSpec>(), "status": schema::<ObjectStatus>()})
 }
 
-/// The clusters that the scheduler or any other controller sends the object to.
+/// The clusters that the scheduler or any other controller sends the object to, with the counts after overrides.
 fn all_placements(federated: &FederatedSummary) -> Placement {
     let followed = federated.placed_by_others().map(|cluster| (cluster.to_owned(), None));
-    followed.chain(federated.current(REPLICAS)).collect()
+    followed.chain(federated.sent(REPLICAS)).collect()
 }
