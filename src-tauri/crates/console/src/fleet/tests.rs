@@ -4,6 +4,7 @@ use qd_kinds::{registry, validate};
 use qd_model::kubeadmiral::{OVERRIDE_POLICY, POLICY};
 use qd_model::kubernetes::DEPLOYMENT;
 use qd_model::{NoteLevel, Object, Snapshot};
+use qd_scheduler::fleet::{Fleet, FleetPreview};
 
 use super::blame::{BlamedLine, LineFate};
 use super::findings::add_findings;
@@ -145,4 +146,15 @@ fn review_lists_the_workloads_and_clusters_that_a_policy_changes() {
     let deleted = &outlook(&host(&old), &[], &old).overrides.unwrap().notes[0];
     assert_eq!(deleted.level, NoteLevel::Danger);
     assert_eq!(deleted.text, "The override policy is in use. Deleting it holds up 1 workload.");
+}
+
+/// The controller recorded 5 replicas for `m2`, and never sent them.
+#[test]
+fn a_workload_that_is_held_up_is_shown_with_the_counts_that_its_members_have() {
+    let snapshot = super::health_tests::Recorded::read("held-up").snapshot();
+    let web = snapshot.look_up(DEPLOYMENT, "shop", "web").unwrap().unwrap().federated.as_deref().unwrap();
+    let preview = FleetPreview::new(&Fleet::new(&snapshot, settings(&snapshot, true)), web);
+    let counts: Vec<_> = preview.replicas.bars.iter().map(|bar| (bar.now, bar.previewed)).collect();
+    assert_eq!(preview.headline, "Held up by OverridePolicy m1-own, rule 1");
+    assert_eq!(counts, [(Some(4), Some(4)), (Some(3), Some(3))]);
 }

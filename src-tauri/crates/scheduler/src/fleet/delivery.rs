@@ -35,6 +35,15 @@ impl<'a> Fleet<'a> {
         !self.members.is_empty()
     }
 
+    /// The record of a workload that is held up takes in changes that are never sent, so the members know better.
+    pub(super) fn count_as_reported(&self, subject: &mut Subject) {
+        for member in self.federation.health_in(subject.namespace, subject.workload).members {
+            if let Some(wanted) = member.report.and_then(|report| report.wanted).filter(|_| subject.whole().is_some()) {
+                subject.sent.insert(member.cluster, Some(wanted));
+            }
+        }
+    }
+
     pub(super) fn deliver(&self, subject: &Subject, placement: &Placement) -> Delivery {
         let mut all = placement.clone();
         for name in subject.record.into_iter().flat_map(|record| record.placed_by_others()) {

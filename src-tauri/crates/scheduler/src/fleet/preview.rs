@@ -22,7 +22,7 @@ pub fn gets_fleet_preview(object: &Object, snapshot: &Snapshot) -> bool {
 impl<'a> Fleet<'a> {
     /// What a scheduling run would decide for the workload now.
     pub fn preview(&self, workload: &'a Workload) -> Decision<'a> {
-        let (subject, unit) = match self.subject(workload) {
+        let (mut subject, unit) = match self.subject(workload) {
             Ok(subject) => {
                 let unit = Unit::new(self, &subject);
                 (Some(subject), unit)
@@ -41,6 +41,10 @@ impl<'a> Fleet<'a> {
             .as_ref()
             .filter(|_| names_override_policy(&workload.labels))
             .map(|subject| self.deliver(subject, outcome.as_ref().unwrap_or(&subject.current)));
+        if let Some(subject) = subject.as_mut().filter(|_| overridden.as_ref().is_some_and(|it| it.held_up().is_some()))
+        {
+            self.count_as_reported(subject);
+        }
         let decision = Decision { outcome, warnings: Vec::new(), subject, run, overridden };
         Decision { warnings: warnings::about(self, workload, &decision), ..decision }
     }
