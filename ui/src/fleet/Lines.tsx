@@ -1,11 +1,13 @@
 import { Fragment } from "react";
-import type { BlamedLine } from "../bindings";
+import type { BlamedLine, CellView } from "../bindings";
 import { CellValue } from "../shared";
 import styles from "./received.module.css";
 
 const SIGNS = { added: "+", removed: "-", near: " ", far: " " };
 
 export const isChanged = ({ fate }: BlamedLine) => fate === "added" || fate === "removed";
+
+export const cellText = (cell?: CellView | null) => (cell && "text" in cell ? cell.text : "");
 
 interface Props {
   lines: BlamedLine[];
@@ -29,7 +31,7 @@ export function Lines({ lines, connection, whole }: Props) {
         }
         return (
           <Fragment key={position}>
-            {by && by.text !== previous?.by?.text && (
+            {by && cellText(by) !== cellText(previous?.by) && (
               <div className={styles.author}>
                 <CellValue cell={by} connection={connection} />
               </div>

@@ -2,7 +2,7 @@ import { useState } from "react";
 import type { FleetReceived, Follower, ReceivedCopy } from "../bindings";
 import { Button, CellValue, plural, Row, Section, Stack } from "../shared";
 import fleet from "./fleet.module.css";
-import { isChanged, Lines } from "./Lines";
+import { cellText, isChanged, Lines } from "./Lines";
 import { Warnings } from "./Preview";
 import styles from "./received.module.css";
 
@@ -40,7 +40,7 @@ export function Received({ received, connection, named }: Props) {
           <ul className={styles.followers}>
             {followers.map((follower) => (
               <FollowerItem
-                key={`${follower.kind} ${follower.link.text}`}
+                key={`${follower.kind} ${cellText(follower.link)}`}
                 follower={follower}
                 connection={connection}
               />

@@ -48,7 +48,9 @@ pub(crate) fn add_findings(findings: &mut Vec<Finding>, objects: &[Object], stor
         return;
     }
     let nothing = Snapshot::closed([]);
-    let (is_host, snapshot) = (stored.is_some_and(|it| it.serves(ka::CLUSTER)), stored.unwrap_or(&nothing));
+    let snapshot = stored.unwrap_or(&nothing);
+    // Manifests without the fleet's members may well leave out its policies too.
+    let is_host = snapshot.serves(ka::CLUSTER) || objects.iter().any(|object| object.kind == ka::CLUSTER);
     let mut add = |document: usize, path: FieldPath, flaw: Flaw| {
         let is_known = |own: &Finding| {
             let is_as_bad = own.severity == Severity::Error || own.rule == flaw.rule.id;

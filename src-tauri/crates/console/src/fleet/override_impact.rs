@@ -6,7 +6,7 @@ use std::sync::Arc;
 use qd_model::kubeadmiral::{CLUSTER_OVERRIDE_POLICY, Delivery, OVERRIDE_POLICY, OverrideFault, Workload};
 use qd_model::wording::{abridged, counted, listed};
 use qd_model::{Cell, Health, Incomplete, Key, Note, NoteLevel, Object};
-use qd_scheduler::fleet::{Fleet, FleetNote, FleetSubject};
+use qd_scheduler::fleet::{Fleet, FleetNote, FleetSubject, newly_left_behind};
 use serde::Serialize;
 use specta::Type;
 
@@ -65,7 +65,7 @@ impl OverrideImpact {
         let (earlier, (all, gap)) = (before.overridden().0, after.overridden());
         let earlier: HashMap<_, _> = earlier.into_iter().map(|it| ((&it.kind, &it.namespace, &it.name), it)).collect();
         let (mut changes, mut users, mut clusters) = (Vec::new(), 0, BTreeSet::new());
-        let mut unknown = None;
+        let (mut unknown, mut left_behind) = (None, Vec::new());
         for workload in all {
             let is_user = policies.iter().any(|policy| names(workload, policy));
             users += usize::from(is_user);
@@ -76,6 +76,9 @@ impl OverrideImpact {
                 unknown = unknown.or(is_user.then(|| failure.to_string()));
             } else if is_user || was != will {
                 let is_shown = changes.len() < MOST_DIFFERENCES;
+                let title = format!("{} {}", workload.kind.name(), workload.name);
+                let left = newly_left_behind((before, *old), (after, workload)).into_iter();
+                left_behind.extend(left.map(|it| Note::new(NoteLevel::Warning, format!("{title}: {}", it.message))));
                 changes.extend(OverrideChange::of(after.named(workload), (&was, &will), is_shown, &mut clusters));
             }
         }
@@ -84,6 +87,7 @@ impl OverrideImpact {
         }
         changes.sort_by_key(|change| change.health);
         let mut notes = notes_on(&changes, clusters.len(), deleted);
+        notes.append(&mut left_behind);
         notes.extend(gap.iter().map(|gap| Note::unchecked("Whether other workloads would change", gap)));
         notes.extend(unknown.iter().map(|text| Note::new(NoteLevel::Unchecked, text)));
         let unchanged = if gap.is_some() || unknown.is_some() { Health::Neutral } else { Health::Healthy };

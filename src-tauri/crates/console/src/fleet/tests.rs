@@ -158,3 +158,18 @@ fn a_workload_that_is_held_up_is_shown_with_the_counts_that_its_members_have() {
     assert_eq!(preview.headline, "Held up by OverridePolicy m1-own, rule 1");
     assert_eq!(counts, [(Some(4), Some(4)), (Some(3), Some(3))]);
 }
+
+#[test]
+fn review_of_either_policy_warns_of_a_follower_that_it_leaves_behind() {
+    let secret = "{name: KEY, valueFrom: {secretKeyRef: {name: keys, key: a}}}";
+    let adding = [overriding(&format!("envs: [{{containerName: app, operator: addIfAbsent, value: [{secret}]}}]"))];
+    let notes = outlook(&host(&[overriding(REPLICAS)]), &adding, &[]).overrides.unwrap().notes;
+    let expected = "Deployment web: Secret keys does not follow the workload to west: only an override refers to it.";
+    assert_eq!(notes[1].text, expected);
+
+    let (mut reader, mut leaving) = (workload(), placing("[]"));
+    reader.value["spec"]["template"]["spec"]["imagePullSecrets"] = serde_json::json!([{"name": "login"}]);
+    leaving.value["spec"]["disableFollowerScheduling"] = true.into();
+    let impact = outlook(&host(&[reader, overriding(REPLICAS)]), &[leaving], &[]).impact.unwrap();
+    assert!(impact.held[0].warnings[0].message.starts_with("Secret login does not follow"), "{impact:?}");
+}

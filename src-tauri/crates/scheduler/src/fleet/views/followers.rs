@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use specta::Type;
 
-use crate::fleet::{Decision, Fleet};
+use crate::fleet::{Decision, Fleet, FleetNote};
 
 /// An object that a workload needs in its clusters.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -19,7 +19,7 @@ pub struct Follower {
     pub kind: String,
     pub link: CellView,
     pub status: CellView,
-    /// Why some cluster will lack it, though the host has it.
+    /// Why the workload does not take it along to some cluster.
     pub problem: Option<String>,
 }
 
@@ -53,6 +53,17 @@ pub fn followers(fleet: &Fleet, decision: &Decision, delivery: &Delivery) -> Vec
     all
 }
 
+/// What stays behind after a change, and did not before.
+pub fn newly_left_behind(before: (&Fleet, &Workload), after: (&Fleet, &Workload)) -> Vec<FleetNote> {
+    let problems = |(fleet, workload): (&Fleet, &Workload)| -> Vec<String> {
+        let decision = fleet.preview(workload);
+        followers(fleet, &decision, &fleet.delivery(&decision)).into_iter().filter_map(|own| own.problem).collect()
+    };
+    let known = problems(before);
+    let note = |message| FleetNote { id: "follower-left-behind".to_owned(), health: Health::Warning, message };
+    problems(after).into_iter().filter(|problem| !known.contains(problem)).map(note).collect()
+}
+
 fn used_by(kind: &str, object: &Value) -> BTreeSet<Named> {
     let pod: PodSpec = from_value(object.at(&pod_spec_path(kind).unwrap_or_default()));
     let follows = |(kind, name): &Named| match &**kind {
@@ -83,7 +94,7 @@ fn follower(fleet: &Fleet, namespace: &str, (kind, name): &Named, clusters: &[&s
     let is_placed = |cluster: &&str| subject.as_ref().is_some_and(|own| own.current.contains_key(*cluster));
     let mut problem = None;
     let (health, word) = match (record, &entry, stays) {
-        (None, Ok(None), _) => (Health::Warning, "Not on the host"),
+        (None, Ok(None), None) => (Health::Warning, "Not on the host"),
         (Some(record), _, _) if clusters.iter().all(is_placed) => record.propagation(),
         (None, _, Some(_)) if has_own_policy => (Health::Neutral, "Has its own policy"),
         (_, _, Some(why)) => {

@@ -9,6 +9,7 @@ use serde::Serialize;
 use specta::Type;
 
 use super::bars::ReplicaBars;
+use super::followers::newly_left_behind;
 use super::leaving::keep_copy;
 use super::subject::FleetSubject;
 use super::triggers::{self, Trigger};
@@ -120,6 +121,7 @@ impl FleetMove {
         let (subject, earlier) = (will.subject.as_ref()?, was.subject.as_ref()?);
         let policies = (before.policy(earlier).ok().flatten(), after.policy(subject).ok().flatten());
         let is_policy_edited = policies.0 != policies.1;
+        let leaves_followers = policies.1.is_some_and(|policy| policy.disable_follower_scheduling);
         let (acts, when) = match policies {
             _ if will.outcome.is_err() => (false, "It stays where it is, and is no longer scheduled.".to_owned()),
             _ if triggers::workload_changed(old, new, subject.config) => {
@@ -140,6 +142,9 @@ impl FleetMove {
             _ => false,
         };
         warnings.retain(|it| explains(it) || it.health != Health::Neutral && !was.warnings.contains(it));
+        if is_policy_edited && leaves_followers {
+            warnings.extend(newly_left_behind((before, old), (after, new)));
+        }
         if let (Err(error), true) = (&will.outcome, was.outcome != will.outcome) {
             let id = format!("{:?}", error.code);
             warnings.insert(0, FleetNote { id, health: Health::Failing, message: error.message.clone() });

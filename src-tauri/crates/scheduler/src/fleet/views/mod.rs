@@ -13,7 +13,7 @@ mod triggers;
 mod what_if;
 mod workloads;
 
-pub use followers::{Follower, followers};
+pub use followers::{Follower, followers, newly_left_behind};
 pub use impact::{FleetImpact, impact_of};
 pub use preview::FleetPreview;
 pub use subject::FleetSubject;
