@@ -7,9 +7,7 @@ use crate::catalog;
 use crate::kubeadmiral::ACCOUNT_TOKEN_KEY;
 use crate::kubernetes::managers::{MANAGER, ManagedFields};
 use crate::kubernetes::{SECRET, remove_fields};
-
-/// The annotation in which kubectl keeps a copy of what it applied.
-pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+use crate::secrets::LAST_APPLIED;
 
 const BOOKKEEPING: &[&str] = &[
     "creationTimestamp",

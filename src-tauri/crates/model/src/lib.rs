@@ -44,7 +44,7 @@ pub mod wording;
 
 pub use action::Action;
 pub use assigned::{
-    LAST_APPLIED, changed_fields, editable, edited_fields, is_copy, is_dump, portable, restorable, without_bookkeeping,
+    changed_fields, editable, edited_fields, is_copy, is_dump, portable, restorable, without_bookkeeping,
 };
 pub use decode::{Readable, from_json, from_value, from_value_strict, misshapen_field};
 pub use dependency::{Dependencies, Dependency, Part, Purpose, Target};
@@ -68,7 +68,7 @@ pub use quantity::{Quantity, QuantityError, show_bytes, show_cpu};
 pub use reference::{ConnectionId, Key, KindId, Reference};
 pub use row::{Amount, AmountColumn, Cell, CellView, Column, Health, Link, Row, TERMINATING, Width, timestamp};
 pub use scalars::{IntOrString, Pairs, Scalar, Stated, Time};
-pub use secrets::{masked, may_hold_secret, redacted, secret_fields};
+pub use secrets::{LAST_APPLIED, masked, may_hold_secret, redacted, secret_fields};
 pub use seen::{Count, Seen};
 pub use snapshot::Snapshot;
 pub use sort_key::SortKey;

@@ -8,9 +8,10 @@ use qd_manifest::{Edit, FieldPath, Json};
 use regex::Regex;
 use serde_json::Value;
 
-use super::assigned::LAST_APPLIED;
-
 use crate::{KindId, catalog};
+
+/// The annotation in which kubectl keeps a copy of what it applied.
+pub const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
 pub(crate) const HIDDEN: &str = "(hidden)";
 pub(crate) const CHANGED: &str = "(hidden, changed)";
