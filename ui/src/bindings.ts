@@ -12,6 +12,7 @@ export const commands = {
 	watchTableAcross: (connections: ConnectionId[], query: TableQuery, channel: Channel<AcrossTable>) => __TAURI_INVOKE<ViewId>("watch_table_across", { connections, query, channel }),
 	watchSearchAcross: (connections: ConnectionId[], text: string, channel: Channel<AcrossSearch>) => __TAURI_INVOKE<ViewId>("watch_search_across", { connections, text, channel }),
 	watchAttentionAcross: (connections: ConnectionId[], namespaces: string[], channel: Channel<AcrossAttention>) => __TAURI_INVOKE<ViewId>("watch_attention_across", { connections, namespaces, channel }),
+	watchApplicationMap: (connection: ConnectionId, query: MapQuery, channel: Channel<ApplicationMap | null>) => __TAURI_INVOKE<ViewId>("watch_application_map", { connection, query, channel }),
 	proposeAction: (objects: Reference[], action: AdminAction) => __TAURI_INVOKE<Review>("propose_action", { objects, action }),
 	proposeUndo: (change: ChangeId) => __TAURI_INVOKE<Review>("propose_undo", { change }),
 	proposeContinue: (change: ChangeId) => __TAURI_INVOKE<Review>("propose_continue", { change }),
@@ -393,6 +394,24 @@ export type AmountRange = {
 	high: number,
 };
 
+/**  Where a map starts. */
+export type Application = {
+	kind: KindId,
+	name: string,
+	health: Health,
+};
+
+/**  The applications of a namespace, and the map of one. */
+export type ApplicationMap = {
+	/**  Each object that no other leads to, with the worst health on its map. */
+	applications: Application[],
+	/**  The object that the map is drawn around comes first. Empty if there is no such object. */
+	nodes: MapNode[],
+	edges: MapEdge[],
+	/**  What the map lacks, in sentences. */
+	gaps: string[],
+};
+
 /**  Where a kind is listed in the navigation. */
 export type Area = "cluster" | "workloads" | "network" | "config" | "storage" | "fleet" | "fate" | "access" | "other";
 
@@ -431,6 +450,14 @@ export type BlamedLine = {
 
 /**  The content of one section. */
 export type Block = { type: "notice"; health: Health; text: string } | { type: "facts"; facts: Fact[] } | { type: "cards"; cards: Card[] } | { type: "table"; columns: string[]; rows: CellView[][] } | { type: "chips"; chips: string[] } | { type: "code"; text: string } | { type: "ranges"; ranges: AmountRange[] } | { type: "hidden"; values: HiddenValue[] };
+
+/**  The form over all documents of a draft. */
+export type BundleTab = {
+	/**  Whether `sections` shows it. */
+	shown: boolean,
+	/**  The object by which requests reach the others. */
+	entry: MapStart,
+};
 
 /**  An optional feature of a connection. The window asks for these, never for the type of a connection. */
 export type Capability = 
@@ -875,12 +902,16 @@ export type DocumentTab = {
 
 /**  One thing that the user does in the editor. */
 export type DraftChange = { type: "field"; document: number; field: string; action: FormAction } | 
+/**  As `Field`, in the form over all documents. */
+{ type: "bundleField"; field: string; action: FormAction } | 
 /**  A fix, or the edits of a custom widget or a side panel. */
 { type: "edits"; document: number; edits: Edit[] } | 
 /**  The whole text as the YAML view has it. */
 { type: "text"; text: string } | { type: "undo" } | { type: "redo" } | 
 /**  Shows another document in the form. */
 { type: "show"; document: number } | 
+/**  Shows the form over all documents. */
+{ type: "showBundle" } | 
 /**  What a review or the server refused, to be shown on the fields. */
 { type: "refused"; findings: Finding[] };
 
@@ -894,6 +925,8 @@ export type DraftReply = {
 
 /**  What a draft starts from. */
 export type DraftSource = { type: "new"; connection: ConnectionId; kind: KindId; namespace: string | null } | 
+/**  A Deployment and its Service, under one form that adds whatever else they need. */
+{ type: "newService"; connection: ConnectionId; namespace: string | null } | 
 /**  Resumes an unfinished draft of the object, if there is one. */
 { type: "edit"; reference: Reference } | 
 /**  As `Edit`, but of the workload that made the pod, where there is one. */
@@ -925,6 +958,8 @@ export type DraftView = {
 	documents: DocumentTab[],
 	/**  The document that `sections` shows. */
 	shown: number,
+	/**  Present where the draft has one form over all its documents. */
+	bundle: BundleTab | null,
 	sections: FieldView[],
 	findings: Finding[],
 	holdsSecrets: boolean,
@@ -1626,6 +1661,42 @@ export type LogWindow = {
 	/**  Holds the lines still, and gives the position of the first one wanted. Without it, the latest are sent. */
 	pausedAt: number | null,
 	rows: number,
+};
+
+/**  An arrow between two nodes, by their ids. */
+export type MapEdge = {
+	from: string,
+	to: string,
+	/**  What one is to the other: "environment (url), volume". */
+	label: string,
+	broken: boolean,
+};
+
+/**  An object, a reference that leads nowhere, or several pods. */
+export type MapNode = {
+	id: string,
+	kind: KindId,
+	name: string,
+	/**  `None` where there is nothing to open. */
+	link: Link | null,
+	health: Health,
+	status: string,
+	/**  Empty where the status says it all. */
+	why: string,
+};
+
+/**  Which map is wanted. */
+export type MapQuery = {
+	namespace: string,
+	/**  The kind and name of an Ingress, a route, a Service or a workload. Without it, the application that is worst off. */
+	around: [KindId, string] | null,
+};
+
+/**  The object that a map is drawn around. */
+export type MapStart = {
+	kind: KindId,
+	namespace: string,
+	name: string,
 };
 
 /**  Which matrix to draw. */

@@ -2,6 +2,7 @@
 
 mod access;
 mod across;
+mod application_map;
 mod changes;
 mod cluster;
 mod compare;
@@ -44,6 +45,7 @@ pub fn api() -> Builder<tauri::Wry> {
         across::watch_table_across,
         across::watch_search_across,
         across::watch_attention_across,
+        application_map::watch_application_map,
         changes::propose_action,
         changes::propose_undo,
         changes::propose_continue,

@@ -35,7 +35,7 @@ import { SectionView } from "./SectionView";
 export const useShownObject = create<ObjectContext | null>(() => null);
 
 function close() {
-  const row = document.querySelector<HTMLElement>("tr[data-shown=true] th a");
+  const row = document.querySelector<HTMLElement>("tr[data-shown=true] th a, a[data-selected=true]");
   if (row) row.focus();
   else focusPage();
   go({ ...usePlace.getState(), object: undefined });

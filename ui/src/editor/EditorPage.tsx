@@ -3,6 +3,7 @@ import { lazy, useEffect, useEffectEvent, useRef, useState } from "react";
 import { type ConnectionView, commands, type DraftView, type Edit, type Finding } from "../bindings";
 import { openReview } from "../change";
 import { type FormHost, FormView, revealField } from "../form";
+import { mapPlace } from "../map/place";
 import {
   attempt,
   Button,
@@ -14,6 +15,7 @@ import {
   Notice,
   Page,
   type PageProps,
+  plural,
   Select,
   servedKind,
   tablePlace,
@@ -29,6 +31,9 @@ import { type DraftHandle, useDraft } from "./useDraft";
 import { useShortcuts } from "./useShortcuts";
 
 const YamlEditor = lazy(() => import("./YamlEditor"));
+
+/** In place of a document's position: the form over all of them. */
+const ALL = -1;
 
 const KEEPING = {
   untouched: "",
@@ -72,23 +77,31 @@ function Editor({ connection, draft, view, handle }: EditorProps) {
   const layout = preferred === "form" && (view.documents.length === 0 || !view.readable) ? "both" : preferred;
   const document = view.shown;
   const kind = view.documents[document]?.kind ?? "";
+  const bundled = view.bundle?.shown ?? false;
+  const latest = useRef(view);
+  latest.current = view;
 
   const edit = (document: number, edits: Edit[]) => handle.send(() => ({ type: "edits", document, edits }));
   const fix = (finding: Finding) => attempt(() => edit(finding.document, finding.fix?.edits ?? []));
   const step = (type: "undo" | "redo") => attempt(() => handle.send(() => ({ type })));
-  const show = (document: number) => attempt(() => handle.send(() => ({ type: "show", document })));
+  const show = (document: number) =>
+    attempt(() => handle.send(() => (document === ALL ? { type: "showBundle" } : { type: "show", document })));
   const host: FormHost = {
     connection: connection.id,
     insistent,
     fix,
-    act: async (field, action) => void (await handle.send(() => ({ type: "field", document, field: field(), action }))),
+    act: async (field, action) => {
+      const form = bundled ? ({ type: "bundleField" } as const) : ({ type: "field", document } as const);
+      await handle.send(() => ({ ...form, field: field(), action }));
+    },
     edit: async (edits) => void (await edit(document, edits)),
   };
 
   const reveal = (finding: Finding) => {
     setInsistent(true);
+    if (bundled && revealField(root.current, view.sections, finding)) return;
     setSought(finding);
-    if (view.readable && finding.document !== document) show(finding.document);
+    if (view.readable && (bundled || finding.document !== document)) show(finding.document);
   };
   const arrive = useEffectEvent((finding: Finding) => {
     setSought(undefined);
@@ -97,12 +110,13 @@ function Editor({ connection, draft, view, handle }: EditorProps) {
     setTarget({ finding });
   });
   useEffect(() => {
-    if (sought && (sought.document === document || !view.readable)) arrive(sought);
-  }, [sought, document, view.readable]);
+    if (sought && ((sought.document === document && !bundled) || !view.readable)) arrive(sought);
+  }, [sought, document, bundled, view.readable]);
 
-  const leave = () => {
+  const leave = ({ applied = false } = {}) => {
     const table = servedKind(connection, kind) ? tablePlace(connection.id, kind) : { connection: connection.id };
-    if (usePlace.getState().subject === draft) go(table, { replace: true });
+    const entry = applied && latest.current.bundle?.entry;
+    if (usePlace.getState().subject === draft) go(entry ? mapPlace(connection.id, entry) : table, { replace: true });
   };
   const review = async () => {
     setInsistent(true);
@@ -117,7 +131,8 @@ function Editor({ connection, draft, view, handle }: EditorProps) {
     }
     openReview(() => commands.proposeDraft(draft), {
       onRefused: (findings) => attempt(() => handle.send(() => ({ type: "refused", findings }))),
-      onApplied: () => attempt(() => commands.retireDraft(draft, revision).then((gone) => gone && leave())),
+      onApplied: () =>
+        attempt(() => commands.retireDraft(draft, revision).then((gone) => gone && leave({ applied: true }))),
     });
   };
   useShortcuts(step, review);
@@ -146,7 +161,7 @@ function Editor({ connection, draft, view, handle }: EditorProps) {
           <div className={styles.form}>
             <FormHeading view={view} onShow={show} />
             {view.documents.length > 0 ? (
-              <FormView key={document} sections={view.sections} host={host} disabled={!view.readable} />
+              <FormView key={bundled ? ALL : document} sections={view.sections} host={host} disabled={!view.readable} />
             ) : (
               <EmptyState icon={FileText} title="No form yet">
                 The form appears once the YAML holds an object.
@@ -185,8 +200,13 @@ function Editor({ connection, draft, view, handle }: EditorProps) {
 function FormHeading({ view, onShow }: { view: DraftView; onShow: (document: number) => void }) {
   return (
     <div className={styles.notices}>
-      {view.documents.length > 1 && (
-        <Select aria-label="Document" value={view.shown} onChange={(event) => onShow(Number(event.target.value))}>
+      {(view.documents.length > 1 || view.bundle) && (
+        <Select
+          aria-label="Document"
+          value={view.bundle?.shown ? ALL : view.shown}
+          onChange={(event) => onShow(Number(event.target.value))}
+        >
+          {view.bundle && <option value={ALL}>The whole service: {plural(view.documents.length, "object")}</option>}
           {view.documents.map(({ title }, index) => (
             <option key={index} value={index}>
               {index + 1} of {view.documents.length}: {title}

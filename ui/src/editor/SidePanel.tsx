@@ -71,7 +71,13 @@ export function SidePanel({ view, panel, onReveal, onFix }: Props) {
                 <button type="button" title={finding.rule} onClick={() => onReveal(finding)}>
                   <Message text={finding.message} />
                   <small>
-                    {[finding.line > 0 && `Line ${finding.line}`, finding.path].filter(Boolean).join(" · ")}
+                    {[
+                      view.documents.length > 1 && view.readable && view.documents[finding.document]?.title,
+                      finding.line > 0 && `Line ${finding.line}`,
+                      finding.path,
+                    ]
+                      .filter(Boolean)
+                      .join(" · ")}
                   </small>
                 </button>
                 {finding.fix && (

@@ -1,16 +1,24 @@
-import { ClipboardPaste, CopyPlus, FilePen, FileUp, Globe, Pencil, Plus } from "lucide-react";
+import { ClipboardPaste, CopyPlus, FilePen, FileUp, Globe, Pencil, Plus, Rocket } from "lucide-react";
 import type { Action, ConnectionView } from "../bindings";
 import { type AppCommand, type Feature, type ObjectAction, servedKind } from "../shared";
 import { DraftCount, DraftsPage } from "./DraftsPage";
 import { EditorPage } from "./EditorPage";
 import { NewButton } from "./NewButton";
+import { NewServiceAction, takesNewService } from "./NewServiceButton";
 import { DRAFTS_PAGE, EDITOR_PAGE, openEditor, openEmpty, openFile } from "./open";
 
 function startCommands(connection: ConnectionView | undefined): AppCommand[] {
   if (!connection?.open) return [];
   const { id } = connection;
   const creatable = connection.open.kinds.filter(({ info }) => info.verbs.includes("create"));
+  const service = {
+    id: "new-service",
+    label: "New service from an image",
+    icon: Rocket,
+    run: () => openEditor({ type: "newService", connection: id, namespace: null }),
+  };
   return [
+    ...(takesNewService(connection) ? [service] : []),
     { id: "new-from-file", label: "New from a file…", icon: FileUp, run: () => openFile(id) },
     { id: "new-from-text", label: "New from pasted text", icon: ClipboardPaste, run: () => openEmpty(id) },
     ...creatable.map(({ info, title }) => ({
@@ -47,7 +55,7 @@ export default {
     },
     { id: EDITOR_PAGE, title: "Editor", icon: Pencil, offline: true, component: EditorPage },
   ],
-  tableActions: [NewButton],
+  tableActions: [NewServiceAction, NewButton],
   objectActions: [
     {
       id: "edit",

@@ -1,2 +1,3 @@
+export { NewServiceButton } from "./NewServiceButton";
 export { openEditor } from "./open";
 export type { EditorPanelProps } from "./SidePanel";

@@ -58,4 +58,4 @@ export function useDraft(id: string) {
   return { view, failure, handle };
 }
 
-const isTyping = (change: DraftChange) => change.type === "field" && change.action.type === "input";
+const isTyping = (change: DraftChange) => "action" in change && change.action.type === "input";

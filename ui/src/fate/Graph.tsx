@@ -12,13 +12,15 @@ import {
   useReactFlow,
   useViewportStore,
 } from "@xyflow/react";
+import clsx from "clsx";
 import { Building2, CircleHelp, FileWarning, IdCard, Waypoints } from "lucide-react";
 import { useEffect } from "react";
 import type { FederationGraph, LinkState, PartyNode } from "../bindings";
 import { CellValue, Chip } from "../shared";
-import { AS_PICTURE } from "../shared/chart/graph";
+import { AS_PICTURE, type Point } from "../shared/chart/graph";
+import graphStyles from "../shared/chart/graph.module.css";
 import styles from "./fate.module.css";
-import { arrange, lane, NODE, type Point } from "./layout";
+import { arrange, lane, NODE } from "./layout";
 import { foreignNote, LINK_STATES, nodeTitle } from "./words";
 
 type Party = Node<{ party: PartyNode }>;
@@ -31,7 +33,7 @@ function PartyCard({ data: { party } }: NodeProps<Party>) {
   const Icon = ICONS[party.role];
   const note = foreignNote(party);
   return (
-    <div className={styles.node} data-foreign={note && true}>
+    <div className={clsx(graphStyles.node, styles.party)} data-absent={Boolean(note)}>
       <Handle type="source" position={Position.Top} isConnectable={false} />
       <Handle type="target" position={Position.Top} isConnectable={false} />
       <div className={styles.nodeTitle}>
@@ -119,7 +121,7 @@ export default function Graph({ graph }: { graph: FederationGraph }) {
     return count > 0 ? [`${count} ${word.toLowerCase()}`] : [];
   });
   return (
-    <div className={styles.graph} role="img" aria-label={`Routes: ${summary.join(", ") || "none"}`}>
+    <div className={graphStyles.graph} role="img" aria-label={`Routes: ${summary.join(", ") || "none"}`}>
       <ReactFlow {...{ nodes, edges, nodeTypes, edgeTypes }} {...AS_PICTURE}>
         <Background color="var(--border-strong)" gap={18} />
         <Fit count={nodes.length} />

@@ -1,11 +1,7 @@
 import type { PartyNode, RouteLink } from "../bindings";
+import type { Point } from "../shared/chart/graph";
 
 export const NODE = { width: 208, height: 92 };
-
-export interface Point {
-  x: number;
-  y: number;
-}
 
 /** The centre of each node: on an ellipse, with the exchange inside if no route would have to pass behind it. */
 export function arrange(nodes: Pick<PartyNode, "id" | "role">[], links: Pick<RouteLink, "from" | "to">[]) {

@@ -1,54 +1,40 @@
-import "@xyflow/react/dist/base.css";
 import {
   Background,
-  type Edge,
-  type EdgeProps,
-  Handle,
   type Node,
   type NodeProps,
-  Position,
   ReactFlow,
   type Rect,
   useReactFlow,
   useViewportStore,
 } from "@xyflow/react";
+import clsx from "clsx";
 import { useEffect } from "react";
-import type { Carries, ComponentReport, JobReport } from "../bindings";
+import type { ComponentReport, JobReport } from "../bindings";
 import { Status } from "../shared";
+import { ARROW_TYPES, type Arrow, Ends, placed } from "../shared/chart/FlowParts";
+import { arrange } from "../shared/chart/flow";
 import { AS_PICTURE } from "../shared/chart/graph";
+import graphStyles from "../shared/chart/graph.module.css";
 import styles from "./fateflow.module.css";
-import { arrange, NODE, type Point } from "./layout";
 
 type Component = Node<{ component: ComponentReport; isSelected: boolean }>;
-type Link = Edge<{ carries: Carries; points: Point[] }>;
 
+const NODE = { width: 168, height: 68 };
+const GAP = { width: 48, height: 24 };
 const MARGIN = 16;
 /** Any smaller, and the words cannot be read. A longer job is panned instead. */
 const SMALLEST_FIT = 0.6;
 
 function ComponentCard({ data: { component, isSelected } }: NodeProps<Component>) {
   return (
-    <div className={styles.node} data-health={component.health} data-selected={isSelected}>
-      <Handle type="source" position={Position.Right} isConnectable={false} />
-      <Handle type="target" position={Position.Left} isConnectable={false} />
+    <div className={clsx(graphStyles.node, styles.component)} data-health={component.health} data-selected={isSelected}>
+      <Ends />
       <strong className="truncate" title={component.name}>
         {component.name}
       </strong>
       <span className="muted truncate">{component.module}</span>
       <Status health={component.health}>{component.status}</Status>
     </div>
-  );
-}
-
-function LinkArrow({ data }: EdgeProps<Link>) {
-  const [before, end] = data?.points.slice(-2) ?? [];
-  if (!data || !before || !end) return null;
-  const degrees = (Math.atan2(end.y - before.y, end.x - before.x) * 180) / Math.PI;
-  return (
-    <g className={styles.link} data-carries={data.carries}>
-      <polyline points={data.points.map(({ x, y }) => `${x},${y}`).join(" ")} />
-      <path d="M0 0 L-8 -4 L-8 4 Z" transform={`translate(${end.x} ${end.y}) rotate(${degrees})`} />
-    </g>
   );
 }
 
@@ -66,12 +52,6 @@ function Fit({ width, height }: Rect) {
 }
 
 const nodeTypes = { component: ComponentCard };
-const edgeTypes = { link: LinkArrow };
-const handles = [
-  { type: "source" as const, position: Position.Right, x: NODE.width, y: NODE.height / 2 },
-  { type: "target" as const, position: Position.Left, x: 0, y: NODE.height / 2 },
-];
-
 interface Props {
   job: JobReport;
   selected: string | undefined;
@@ -81,28 +61,30 @@ interface Props {
 /** A picture, with a short cut for the pointer: the list of tasks says the same, and takes the keyboard. */
 export default function JobGraph({ job: { components, links }, selected, onSelect }: Props) {
   const names = components.map(({ name }) => name);
-  const { corner, route, bounds } = arrange(names, links);
+  const { corner, routes, bounds } = arrange(names, links, NODE, GAP);
   const nodes: Component[] = components.map((component) => ({
     id: component.name,
     type: "component",
     data: { component, isSelected: component.name === selected },
-    position: corner(component.name),
-    measured: NODE,
-    handles,
-    ...NODE,
+    ...placed(corner(component.name), NODE),
   }));
-  const edges: Link[] = links.map((link) => ({
+  const edges: Arrow[] = links.map((link, position) => ({
     id: JSON.stringify(link),
-    type: "link",
+    type: "arrow",
     source: link.from,
     target: link.to,
-    data: { carries: link.carries, points: route(link) },
+    data: { points: routes[position] ?? [], dashed: link.carries !== "data" },
   }));
   const summary = components.map(({ name, status }) => `${name} ${status.toLowerCase()}`).join(", ");
   const height = Math.min(Math.max(bounds.height, NODE.height) + 3 * MARGIN, 340);
   return (
-    <div className={styles.graph} style={{ height }} role="img" aria-label={`Components: ${summary}`}>
-      <ReactFlow {...{ nodes, edges, nodeTypes, edgeTypes }} onNodeClick={(_, { id }) => onSelect(id)} {...AS_PICTURE}>
+    <div className={graphStyles.graph} style={{ height }} role="img" aria-label={`Components: ${summary}`}>
+      <ReactFlow
+        {...{ nodes, edges, nodeTypes }}
+        edgeTypes={ARROW_TYPES}
+        onNodeClick={(_, { id }) => onSelect(id)}
+        {...AS_PICTURE}
+      >
         <Background color="var(--border-strong)" gap={18} />
         <Fit {...bounds} />
       </ReactFlow>

@@ -19,6 +19,7 @@ import {
   useLive,
   useObjectActions,
 } from "../shared";
+import graphStyles from "../shared/chart/graph.module.css";
 import styles from "./fateflow.module.css";
 import { firstTask, JobLog, type LogChoice } from "./JobLog";
 import { JobMetrics } from "./JobMetrics";
@@ -115,7 +116,7 @@ function JobParts({ reference, view, job, component }: PartsProps) {
           ))}
         </dl>
         {job.cause && <Notice health="failing">{job.cause}</Notice>}
-        <div className={styles.graphFrame}>
+        <div className={graphStyles.frame}>
           <Contained>
             <JobGraph
               job={job}

@@ -95,7 +95,8 @@ function FormSection({ section }: { section: FieldView }) {
 }
 
 function holderOf(fields: FieldView[], finding: Finding): FieldView | undefined {
-  const same = ({ path, rule }: Finding) => path === finding.path && rule === finding.rule;
+  const same = ({ document, path, rule }: Finding) =>
+    document === finding.document && path === finding.path && rule === finding.rule;
   return fields.map((field) => (field.findings.some(same) ? field : holderOf(field.children, finding))).find(Boolean);
 }
 

@@ -5,6 +5,7 @@
 
 pub mod access;
 pub mod across;
+pub mod application_map;
 mod blocking;
 pub mod change;
 mod checkout;

@@ -14,6 +14,7 @@ use crate::{
 /// Kinds that are installed together.
 const SYSTEMS: &[&[KnownType]] = &[
     kubernetes::TYPES,
+    kubernetes::GATEWAY_API,
     kubernetes::METRICS,
     kubernetes::REPORTS,
     helm::TYPES,

@@ -1,5 +1,6 @@
 //! What the user does to a draft, in the form or in the YAML.
 
+use qd_kinds::kubernetes::new_service;
 use qd_kinds::registry;
 use qd_manifest::Edit;
 use qd_model::Finding;
@@ -20,6 +21,11 @@ pub enum DraftChange {
         field: String,
         action: FormAction,
     },
+    /// As `Field`, in the form over all documents.
+    BundleField {
+        field: String,
+        action: FormAction,
+    },
     /// A fix, or the edits of a custom widget or a side panel.
     Edits {
         document: u32,
@@ -35,6 +41,8 @@ pub enum DraftChange {
     Show {
         document: u32,
     },
+    /// Shows the form over all documents.
+    ShowBundle,
     /// What a review or the server refused, to be shown on the fields.
     Refused {
         findings: Vec<Finding>,
@@ -52,18 +60,22 @@ impl Draft {
     pub(super) fn change(&mut self, seen: u32, change: DraftChange) -> Result<()> {
         let (before, stale) = (self.revision, seen < self.last_reshape);
         let conflict = || Error::new(ErrorCode::Conflict, "The draft changed meanwhile. Try that again.");
-        let keeps_places = matches!(&change, DraftChange::Field { action, .. } if !matches!(action, FormAction::Remove | FormAction::Raise));
+        let action = match &change {
+            DraftChange::Field { action, .. } | DraftChange::BundleField { action, .. } => Some(action),
+            _ => None,
+        };
+        let moves_items = matches!(action, Some(FormAction::Remove | FormAction::Raise));
+        let (keeps_places, documents) = (action.is_some() && !moves_items, self.objects.len());
+        if stale && (moves_items || matches!(change, DraftChange::Edits { .. })) {
+            return Err(conflict());
+        }
         match change {
-            DraftChange::Field { action: FormAction::Remove | FormAction::Raise, .. } | DraftChange::Edits { .. }
-                if stale =>
-            {
-                return Err(conflict());
-            }
             DraftChange::Text { .. } if seen != self.revision => return Err(conflict()),
             DraftChange::Field { document, field, action } => {
                 let effect = self.effect_of(document as usize, &field, &action)?;
                 self.edit(document, effect, matches!(action, FormAction::Input { .. }).then_some(&field))?;
             }
+            DraftChange::BundleField { field, action } => self.edit_bundle(&field, &action)?,
             DraftChange::Edits { document, edits } => self.edit(document, Effect { edits, added: None }, None)?,
             DraftChange::Text { text } => {
                 check_size(text.len())?;
@@ -72,14 +84,16 @@ impl Draft {
             DraftChange::Undo => self.undo(),
             DraftChange::Redo => self.redo(),
             DraftChange::Show { document } => {
-                self.shown = (document as usize).min(self.objects.len().saturating_sub(1))
+                self.shown = (document as usize).min(self.objects.len().saturating_sub(1));
+                self.shows_bundle = false;
             }
+            DraftChange::ShowBundle => (self.shown, self.shows_bundle) = (0, true),
             DraftChange::Refused { findings } => {
                 let refusal = |finding| Refusal { refused: refused_value(&self.objects, &finding).cloned(), finding };
                 self.refusals = findings.into_iter().map(refusal).collect();
             }
         }
-        if self.revision != before && !keeps_places {
+        if self.revision != before && (!keeps_places || self.objects.len() < documents) {
             self.last_reshape = self.revision;
         }
         Ok(())
@@ -92,12 +106,25 @@ impl Draft {
             .map_err(|cause| Error::invalid(cause.to_string()))
     }
 
+    fn ensure_readable(&self) -> Result<()> {
+        self.unreadable.as_ref().map_or(Ok(()), |cause| Err(Error::invalid(format!("Mend the YAML first: {cause}."))))
+    }
+
+    fn edit_bundle(&mut self, field: &str, action: &FormAction) -> Result<()> {
+        self.ensure_readable()?;
+        let bundle = self.bundle().ok_or_else(|| Error::invalid("This form is gone."))?;
+        let edits =
+            new_service::form(&bundle.document).edits(&self.lookups.new_context(&bundle.document), field, action);
+        let edits = edits.map_err(|cause| Error::invalid(cause.to_string()))?;
+        let text = bundle.apply(&self.body.text, edits).map_err(unchanged)?;
+        check_size(text.len())?;
+        self.write(text, matches!(action, FormAction::Input { .. }).then_some(field));
+        Ok(())
+    }
+
     fn edit(&mut self, document: u32, Effect { edits, added }: Effect, place: Option<&str>) -> Result<()> {
-        if let Some(cause) = &self.unreadable {
-            return Err(Error::invalid(format!("Mend the YAML first: {cause}.")));
-        }
-        let text = qd_manifest::apply(&self.body.text, document as usize, &edits);
-        let mut text = text.map_err(|cause| Error::invalid(format!("Nothing was changed: {cause}.")))?;
+        self.ensure_readable()?;
+        let mut text = qd_manifest::apply(&self.body.text, document as usize, &edits).map_err(unchanged)?;
         if let Some(added) = added {
             text = qd_manifest::append(&text, &qd_manifest::write(&added));
         }
@@ -105,4 +132,8 @@ impl Draft {
         self.write(text, place);
         Ok(())
     }
+}
+
+fn unchanged(cause: qd_manifest::Error) -> Error {
+    Error::invalid(format!("Nothing was changed: {cause}."))
 }

@@ -16,7 +16,7 @@ use specta::Type;
 
 use super::state::{Body, check_size};
 use crate::checkout::ensure_not_encrypted;
-use crate::connection::Connections;
+use crate::connection::{Connections, Session};
 use crate::controller::workload_of;
 use crate::{Error, Result};
 
@@ -27,6 +27,11 @@ pub enum DraftSource {
     New {
         connection: ConnectionId,
         kind: KindId,
+        namespace: Option<String>,
+    },
+    /// A Deployment and its Service, under one form that adds whatever else they need.
+    NewService {
+        connection: ConnectionId,
         namespace: Option<String>,
     },
     /// Resumes an unfinished draft of the object, if there is one.
@@ -74,6 +79,11 @@ pub(super) async fn initial_body(connections: &Connections, source: DraftSource)
             let text = blank(connections, &connection, &kind, namespace).await?;
             Body::untouched(connection, text, &kind)
         }
+        DraftSource::NewService { connection, namespace } => {
+            let session = connections.session(&connection).await?;
+            let text = kubernetes::new_service::blank(&or_default(namespace, &session));
+            Body { is_new_service: true, ..Body::of(connection, text) }
+        }
         DraftSource::Edit { reference } | DraftSource::Workload { reference } => {
             let Reference { connection, kind, key } = reference;
             let session = connections.session(&connection).await?;
@@ -87,8 +97,7 @@ pub(super) async fn initial_body(connections: &Connections, source: DraftSource)
         DraftSource::Publish { reference: Reference { connection, kind, key } } => {
             let value = connections.session(&connection).await?.connection.get(&kind, &key).await?.value;
             let front = kubernetes::publishing::front_for(&Object { kind, key, value }).map_err(Error::invalid)?;
-            let text = qd_manifest::write(&front);
-            Body { connection, untouched: text.clone(), text, bases: Vec::new(), kind: None, cluster: None }
+            Body::of(connection, qd_manifest::write(&front))
         }
         DraftSource::Clone { reference: Reference { connection, kind, key } } => {
             let session = connections.session(&connection).await?;
@@ -99,9 +108,7 @@ pub(super) async fn initial_body(connections: &Connections, source: DraftSource)
             let text = text.map_err(|cause| Error::invalid(format!("Cannot copy this object: {cause}.")))?;
             Body::untouched(connection, text, &copy.kind)
         }
-        DraftSource::Text { connection, text, kind } => {
-            Body { connection, text, untouched: String::new(), bases: Vec::new(), kind, cluster: None }
-        }
+        DraftSource::Text { connection, text, kind } => Body { text, kind, ..Body::of(connection, String::new()) },
     };
     check_size(body.text.len())?;
     body.cluster = connections.profile(&body.connection).ok().and_then(|profile| profile.cluster);
@@ -115,7 +122,7 @@ async fn blank(
     namespace: Option<String>,
 ) -> Result<String> {
     let session = connections.session(connection).await?;
-    let namespace = namespace.or(session.status().default_namespace).unwrap_or_else(|| "default".to_owned());
+    let namespace = or_default(namespace, &session);
     if let Some(blank) = registry::kind(kind).blank(&namespace) {
         return Ok(blank);
     }
@@ -125,17 +132,18 @@ async fn blank(
     Ok(kubernetes::blank(&info.api_version, kind.name(), namespace, ""))
 }
 
+fn or_default(namespace: Option<String>, session: &Session) -> String {
+    namespace.or(session.status().default_namespace).unwrap_or_else(|| "default".to_owned())
+}
+
 impl Body {
+    fn of(connection: ConnectionId, text: String) -> Self {
+        let untouched = text.clone();
+        Self { connection, text, untouched, bases: Vec::new(), kind: None, cluster: None, is_new_service: false }
+    }
     fn untouched(connection: ConnectionId, text: String, kind: &KindId) -> Self {
         let states_kind = qd_manifest::read_one(&text).is_ok_and(|value| value.has("kind"));
-        Self {
-            connection,
-            untouched: text.clone(),
-            text,
-            bases: Vec::new(),
-            kind: (!states_kind).then(|| kind.clone()),
-            cluster: None,
-        }
+        Self { kind: (!states_kind).then(|| kind.clone()), ..Self::of(connection, text) }
     }
 }
 

@@ -146,7 +146,7 @@ pub(super) fn summary(id: DraftId, draft: &Draft) -> Option<DraftSummary> {
     draft.holds_work().then(|| DraftSummary {
         id,
         connection: draft.body.connection.clone(),
-        title: view::title(&draft.objects),
+        title: view::title(draft),
         updated: timestamp(draft.updated),
         keeping: draft.keeping.clone(),
         problem: None,

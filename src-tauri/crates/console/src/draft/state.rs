@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use qd_kinds::kubernetes::new_service;
 use qd_model::{ClusterIdentity, ConnectionId, Finding, KindId, Object, Snapshot};
-use qd_spec::form::Context;
+use qd_spec::form::{Bundle, Context};
 use qd_spec::plan::{Base, Site};
 use qd_spec::schema::Schemas;
 use serde::{Deserialize, Serialize};
@@ -59,6 +60,9 @@ pub(super) struct Body {
     /// The cluster that the connection led to when the draft was opened. Drafts of format 1 have none.
     #[serde(default)]
     pub cluster: Option<ClusterIdentity>,
+    /// Whether it was started as a new service, and so has one form over all its documents.
+    #[serde(default)]
+    pub is_new_service: bool,
 }
 
 /// The objects and schemas loaded from the connection so far.
@@ -87,6 +91,8 @@ pub(super) struct Draft {
     pub objects: Arc<[Object]>,
     pub unreadable: Option<qd_manifest::Error>,
     pub shown: usize,
+    /// Whether the form over all documents is shown, where there is one, in place of that of `shown`.
+    pub shows_bundle: bool,
     pub refusals: Vec<Refusal>,
     pub lookups: Lookups,
     pub keeping: Keeping,
@@ -110,6 +116,7 @@ impl Draft {
             objects: Arc::default(),
             unreadable: None,
             shown: 0,
+            shows_bundle: true,
             refusals: Vec::new(),
             lookups: Lookups::default(),
             keeping,
@@ -127,6 +134,11 @@ impl Draft {
 
     pub fn holds_work(&self) -> bool {
         self.body.text != self.body.untouched
+    }
+
+    /// The documents that one form is laid over, if the draft has such a form.
+    pub fn bundle(&self) -> Option<Bundle> {
+        self.body.is_new_service.then(|| new_service::bundle(&self.objects))?
     }
 
     pub fn update_lookups(&mut self, update: impl FnOnce(&mut Lookups)) {
@@ -213,13 +225,13 @@ impl Body {
 
 impl Lookups {
     pub fn context<'a>(&'a self, body: &Body, object: &'a Object) -> Context<'a> {
+        Context { existing: body.edits_stored(object), ..self.new_context(&object.value) }
+    }
+
+    /// For a document that no stored object stands behind.
+    pub fn new_context<'a>(&'a self, document: &'a Value) -> Context<'a> {
         let default_namespace = self.site.default_namespace.as_deref().unwrap_or("default");
-        Context {
-            document: &object.value,
-            snapshot: &self.snapshot,
-            existing: body.edits_stored(object),
-            default_namespace,
-        }
+        Context { default_namespace, ..Context::new(document, &self.snapshot) }
     }
 }
 

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use qd_kinds::kubernetes::new_service;
 use qd_kinds::{registry, validate};
 use qd_manifest::FieldPath;
 use qd_model::{Finding, KindId, Object, Severity, catalog};
-use qd_spec::form::FieldView;
+use qd_policy::impact::MapStart;
+use qd_spec::form::{Bundle, FieldView};
 use qd_spec::validate::{place, unreadable};
 use serde::Serialize;
 use specta::Type;
@@ -29,6 +31,8 @@ pub struct DraftView {
     pub documents: Vec<DocumentTab>,
     /// The document that `sections` shows.
     pub shown: u32,
+    /// Present where the draft has one form over all its documents.
+    pub bundle: Option<BundleTab>,
     pub sections: Vec<FieldView>,
     pub findings: Vec<Finding>,
     pub holds_secrets: bool,
@@ -42,6 +46,15 @@ pub struct DraftView {
 pub struct DocumentTab {
     pub kind: KindId,
     pub title: String,
+}
+
+/// The form over all documents of a draft.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Type)]
+pub struct BundleTab {
+    /// Whether `sections` shows it.
+    pub shown: bool,
+    /// The object by which requests reach the others.
+    pub entry: MapStart,
 }
 
 /// What a draft's findings and form look up.
@@ -58,13 +71,25 @@ pub(super) struct DraftCopy {
     objects: Arc<[Object]>,
     lookups: Lookups,
     refusals: Vec<Finding>,
+    /// Present while its form is shown.
+    bundle: Option<Bundle>,
 }
 
 impl DraftCopy {
     pub fn of(draft: &Draft) -> Self {
+        let bundle = draft.bundle();
+        let tab = |bundle: &Bundle| {
+            let object = &draft.objects[new_service::entry_point(bundle)];
+            let placed = draft.lookups.site.placed(&object.kind, object.value.clone());
+            let meta = catalog::meta(&object.kind, &placed);
+            let entry =
+                MapStart { kind: object.kind.clone(), namespace: meta.namespace.into(), name: meta.name.into() };
+            BundleTab { shown: draft.shows_bundle, entry }
+        };
         let view = DraftView {
             revision: draft.revision,
-            title: title(&draft.objects),
+            title: title(draft),
+            bundle: bundle.as_ref().map(tab),
             text: retype::with_line_feeds(&draft.body.text),
             readable: draft.unreadable.is_none(),
             documents: draft
@@ -87,6 +112,7 @@ impl DraftCopy {
             objects: draft.objects.clone(),
             lookups: draft.lookups.clone(),
             refusals,
+            bundle: bundle.filter(|_| draft.shows_bundle),
         }
     }
 
@@ -97,12 +123,16 @@ impl DraftCopy {
             needs.objects.extend(registry::kind(&object.kind).reads().iter().map(|&kind| kind.into()));
         }
         needs.objects.extend(fleet::findings::reads(&self.objects).into_iter().map(KindId::from));
-        let mut own = Vec::new();
         if self.view.readable {
             self.view.findings = self.findings();
-            own.extend(self.view.findings.iter().filter(|finding| finding.document == self.view.shown).cloned());
         }
-        if let Some(object) = self.objects.get(self.view.shown as usize) {
+        let findings = if self.view.readable { &self.view.findings[..] } else { &[] };
+        if let Some(bundle) = &self.bundle {
+            let (form, context) = (new_service::form(&bundle.document), self.lookups.new_context(&bundle.document));
+            needs.objects.extend(form.reads(&context));
+            self.view.sections = bundle.view(findings, |findings| form.view(&context, findings));
+        } else if let Some(object) = self.objects.get(self.view.shown as usize) {
+            let own: Vec<_> = findings.iter().filter(|finding| finding.document == self.view.shown).cloned().collect();
             let (form, context) =
                 (registry::form(object, &self.lookups.schemas), self.lookups.context(&self.body, object));
             needs.objects.extend(form.reads(&context));
@@ -166,9 +196,10 @@ fn heading(object: &Object) -> String {
     }
 }
 
-pub(super) fn title(objects: &[Object]) -> String {
-    match objects {
+pub(super) fn title(draft: &Draft) -> String {
+    match &*draft.objects {
         [] => "New draft".to_owned(),
+        [first, ..] if draft.body.is_new_service => format!("New service {}", name_of(first)).trim_end().to_owned(),
         [only] => heading(only),
         [first, rest @ ..] => format!("{} and {} more", heading(first), rest.len()),
     }

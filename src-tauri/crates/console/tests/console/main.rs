@@ -1,6 +1,7 @@
 //! The console against a real API server and real folders.
 
 mod access;
+mod application_map;
 mod changes;
 mod dock;
 mod faults;

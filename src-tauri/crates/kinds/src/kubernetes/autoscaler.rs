@@ -4,13 +4,14 @@ use qd_model::kubernetes::{AUTOSCALER, Autoscaler, MetricReading, ScalingPolicy,
 use qd_model::wording::counted;
 use qd_model::{Cell, Column, Entry, Model, NoteLevel, Report, Row, Snapshot};
 use qd_spec::detail::Detail;
+use qd_spec::form::Form;
 use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, CheckedBy, Kind, RuleContext};
 use serde_json::Value;
 
-use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::detail::owner_cell;
 use crate::kubernetes::rules::{Field, autoscaler};
+use crate::kubernetes::{KubernetesApi, forms};
 
 pub(super) struct AutoscalerKind;
 
@@ -62,6 +63,14 @@ impl Kind for AutoscalerKind {
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
         Field::check(document, report, autoscaler::check);
+    }
+
+    fn form(document: &Value) -> Option<Form> {
+        Some(forms::autoscaler::form(document))
+    }
+
+    fn blank(namespace: &str) -> Option<String> {
+        Some(forms::autoscaler::blank(namespace))
     }
 }
 

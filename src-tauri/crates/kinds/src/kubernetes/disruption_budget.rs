@@ -3,12 +3,13 @@
 use qd_model::kubernetes::{DisruptionBudget, POD};
 use qd_model::{Cell, Column, Entry, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
+use qd_spec::form::Form;
 use qd_spec::{Area, CheckedBy, Kind, NameSyntax, RuleContext};
 use serde_json::Value;
 
-use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::detail::pod_table;
 use crate::kubernetes::rules::{Field, disruption_budget};
+use crate::kubernetes::{KubernetesApi, forms};
 
 pub(super) struct DisruptionBudgetKind;
 
@@ -62,5 +63,13 @@ impl Kind for DisruptionBudgetKind {
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
         Field::check(document, report, disruption_budget::check);
+    }
+
+    fn form(_: &Value) -> Option<Form> {
+        Some(forms::disruption_budget::form())
+    }
+
+    fn blank(namespace: &str) -> Option<String> {
+        Some(forms::disruption_budget::blank(namespace))
     }
 }

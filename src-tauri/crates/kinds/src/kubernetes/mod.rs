@@ -41,6 +41,7 @@ mod disruption_budget;
 mod endpoints;
 mod event;
 mod flow_control;
+mod http_route;
 mod ingress;
 mod job;
 mod lease;
@@ -69,6 +70,7 @@ mod webhook;
 pub(crate) use api::KubernetesApi;
 pub use cron_job::running_now;
 pub use forms::metadata::blank;
+pub use forms::new_service;
 pub use node::{NodeLoad, node_loads};
 use qd_spec::AnyKind;
 pub(crate) use secret::certificate_state;
@@ -90,6 +92,7 @@ pub(crate) const KINDS: &[&dyn AnyKind] = &[
     &endpoints::EndpointSliceKind,
     &ingress::IngressKind,
     &ingress::IngressClassKind,
+    &http_route::HttpRouteKind,
     &network_policy::NetworkPolicyKind,
     &config_map::ConfigMapKind,
     &secret::SecretKind,

@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use qd_model::kubernetes::{LimitRange, LimitRangeItem, ResourceList, ResourceQuota};
 use qd_model::{Cell, Column, Entry, Model, Operator, Report, Requirement, Row, Snapshot};
 use qd_spec::detail::Detail;
+use qd_spec::form::Form;
 use qd_spec::{Area, CheckedBy, Kind, RuleContext};
 use serde_json::Value;
 
-use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::rules::{Field, limit_range, quota};
+use crate::kubernetes::{KubernetesApi, forms};
 
 pub(super) struct ResourceQuotaKind;
 
@@ -56,6 +57,14 @@ impl Kind for ResourceQuotaKind {
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
         Field::check(document, report, quota::check);
     }
+
+    fn form(_: &Value) -> Option<Form> {
+        Some(forms::quota::resource_quota())
+    }
+
+    fn blank(namespace: &str) -> Option<String> {
+        Some(forms::quota::blank_resource_quota(namespace))
+    }
 }
 
 fn scope(scope: &Requirement) -> String {
@@ -94,6 +103,14 @@ impl Kind for LimitRangeKind {
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
         Field::check(document, report, limit_range::check);
+    }
+
+    fn form(_: &Value) -> Option<Form> {
+        Some(forms::quota::limit_range())
+    }
+
+    fn blank(namespace: &str) -> Option<String> {
+        Some(forms::quota::blank_limit_range(namespace))
     }
 }
 

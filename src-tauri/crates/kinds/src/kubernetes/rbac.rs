@@ -6,12 +6,13 @@ use qd_model::kubernetes::{
 };
 use qd_model::{Cell, Column, Entry, Health, Incomplete, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
+use qd_spec::form::Form;
 use qd_spec::{Area, CheckedBy, Deletion, Kind, NameSyntax, RuleContext};
 use serde_json::Value;
 
-use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::detail::yes_or_no;
 use crate::kubernetes::rules::{Field, rbac};
+use crate::kubernetes::{KubernetesApi, forms};
 
 pub(super) struct ServiceAccountKind;
 
@@ -36,6 +37,14 @@ impl Kind for ServiceAccountKind {
 
     fn row(account: &ServiceAccount) -> Row {
         Row::new([Cell::count(&account.secrets)])
+    }
+
+    fn form(_: &Value) -> Option<Form> {
+        Some(forms::rbac::service_account())
+    }
+
+    fn blank(namespace: &str) -> Option<String> {
+        Some(forms::rbac::blank_service_account(namespace))
     }
 }
 
@@ -65,6 +74,14 @@ impl Kind for RoleKind {
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
         Field::check(document, report, rbac::role);
+    }
+
+    fn form(_: &Value) -> Option<Form> {
+        Some(forms::rbac::role(true))
+    }
+
+    fn blank(namespace: &str) -> Option<String> {
+        Some(forms::rbac::blank_role("Role", namespace))
     }
 }
 
@@ -136,6 +153,14 @@ impl Kind for RoleBindingKind {
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
         Field::check(document, report, rbac::binding);
     }
+
+    fn form(document: &Value) -> Option<Form> {
+        Some(forms::rbac::binding(document, true))
+    }
+
+    fn blank(namespace: &str) -> Option<String> {
+        Some(forms::rbac::blank_binding(true, namespace))
+    }
 }
 
 pub(super) struct ClusterRoleKind;
@@ -162,6 +187,14 @@ impl Kind for ClusterRoleKind {
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
         Field::check(document, report, rbac::role);
+    }
+
+    fn form(_: &Value) -> Option<Form> {
+        Some(forms::rbac::role(false))
+    }
+
+    fn blank(_: &str) -> Option<String> {
+        Some(forms::rbac::blank_role("ClusterRole", ""))
     }
 }
 
@@ -191,5 +224,13 @@ impl Kind for ClusterRoleBindingKind {
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
         Field::check(document, report, rbac::binding);
+    }
+
+    fn form(document: &Value) -> Option<Form> {
+        Some(forms::rbac::binding(document, false))
+    }
+
+    fn blank(namespace: &str) -> Option<String> {
+        Some(forms::rbac::blank_binding(false, namespace))
     }
 }

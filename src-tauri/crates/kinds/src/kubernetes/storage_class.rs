@@ -3,12 +3,13 @@
 use qd_model::kubernetes::StorageClass;
 use qd_model::{Cell, Column, Entry, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
+use qd_spec::form::Form;
 use qd_spec::{Area, CheckedBy, Kind, RuleContext};
 use serde_json::Value;
 
-use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::detail::{settings, yes_or_no};
 use crate::kubernetes::rules::{Field, classes};
+use crate::kubernetes::{KubernetesApi, forms};
 
 pub(super) struct StorageClassKind;
 
@@ -49,5 +50,13 @@ impl Kind for StorageClassKind {
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
         Field::check(document, report, classes::storage);
+    }
+
+    fn form(_: &Value) -> Option<Form> {
+        Some(forms::storage::storage_class())
+    }
+
+    fn blank(_: &str) -> Option<String> {
+        Some(forms::storage::blank_storage_class())
     }
 }

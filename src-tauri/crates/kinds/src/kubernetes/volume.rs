@@ -7,14 +7,15 @@ use qd_model::kubernetes::{
 };
 use qd_model::{Cell, Column, Entry, Health, Incomplete, Note, NoteLevel, Pairs, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
+use qd_spec::form::Form;
 use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, CheckedBy, Deletion, Kind, RuleContext};
 use serde_json::Value;
 
 use super::listing::{Item, listing};
-use crate::kubernetes::KubernetesApi;
 use crate::kubernetes::detail::{saved_or, settings, yes_or_no};
 use crate::kubernetes::rules::{Field, persistent_volume};
+use crate::kubernetes::{KubernetesApi, forms};
 
 pub(super) const DELETION: Deletion =
     Deletion::erasing("The data on the volume may be erased, and Undo cannot bring it back.");
@@ -91,6 +92,14 @@ impl Kind for VolumeKind {
 
     fn rules(document: &Value, _: &RuleContext, report: &mut Report) {
         Field::check(document, report, persistent_volume::check);
+    }
+
+    fn form(document: &Value) -> Option<Form> {
+        Some(forms::storage::volume(document))
+    }
+
+    fn blank(_: &str) -> Option<String> {
+        Some(forms::storage::blank_volume())
     }
 }
 

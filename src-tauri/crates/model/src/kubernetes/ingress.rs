@@ -99,6 +99,8 @@ pub struct BackendPort {
 pub struct IngressSummary {
     /// Of its first host that is not a wildcard.
     pub url: Option<String>,
+    /// Whether a controller has given it an address.
+    pub has_address: bool,
 }
 
 impl Model for Ingress {
@@ -126,7 +128,10 @@ impl Model for Ingress {
     fn summary(self) -> IngressSummary {
         let mut hosts = self.spec.rules.iter().filter_map(|rule| rule.host.stated());
         let scheme = if self.spec.tls.is_empty() { "http" } else { "https" };
-        IngressSummary { url: hosts.find(|host| !host.starts_with('*')).map(|host| format!("{scheme}://{host}")) }
+        IngressSummary {
+            url: hosts.find(|host| !host.starts_with('*')).map(|host| format!("{scheme}://{host}")),
+            has_address: self.status.load_balancer.addresses().next().is_some(),
+        }
     }
 }
 

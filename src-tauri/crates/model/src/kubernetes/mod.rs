@@ -179,6 +179,8 @@ pub(crate) const TYPES: &[KnownType] = &[
     KnownType::of::<VolumeAttributesClass>(),
 ];
 
+pub(crate) const GATEWAY_API: &[KnownType] = &[KnownType::of::<HttpRoute>()];
+
 pub(crate) const METRICS: &[KnownType] = &[KnownType::of::<NodeMetrics>(), KnownType::of::<PodMetrics>()];
 
 /// What only a server writes, so that a folder serves it only if it holds some.

@@ -5,6 +5,7 @@ mod edits;
 mod effects;
 mod graph;
 mod lost;
+mod map;
 mod missing;
 mod problems;
 mod restart;
@@ -16,6 +17,7 @@ mod used_by;
 mod users;
 mod wording;
 
+pub use map::{ApplicationMap, MapEdge, MapNode, MapQuery, MapStart, map_reads};
 pub use problems::{NAMES_READ, Problem, Problems, problem_reads};
 pub use restart::{RESTART_CHECK, Restart, restarts};
 pub use used_by::{UsedBy, used_by, used_by_reads};

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Field, Scope, Widget, text};
+use qd_manifest::Json;
+use serde_json::Value;
+
+use super::{Field, Scope, Widget, choice, text};
 
 fn holding(path: &str, label: &str, widget: Widget, fields: impl IntoIterator<Item = Field>) -> Field {
     Field { children: fields.into_iter().collect(), ..Field::new(path, label, widget) }
@@ -56,6 +59,20 @@ pub fn one_of(path: &str, label: &str, variants: impl IntoIterator<Item = Field>
 /// Chosen while the document has `path`, below which its fields are. The variant at `""` stands for none of the rest.
 pub fn variant(path: &str, label: &str, fields: impl IntoIterator<Item = Field>) -> Field {
     group(path, label, fields)
+}
+
+/// The `type` that says which of its siblings holds the settings. Each case is a type, its label, that sibling and what
+/// it starts as. Choosing one removes the siblings of the others.
+pub fn type_choice(label: &str, cases: Vec<(&'static str, &'static str, &'static str, Value)>) -> Field {
+    let options: Vec<_> = cases.iter().map(|(name, label, ..)| (*name, *label)).collect();
+    choice("type", label, options).required().then(move |chosen, scope| {
+        let edits = cases.iter().filter_map(|(name, _, key, initial)| match (*name == chosen, scope.here.has(key)) {
+            (true, false) => Some(scope.set(key, initial.clone())),
+            (false, true) => Some(scope.remove(key)),
+            _ => None,
+        });
+        edits.collect()
+    })
 }
 
 /// Fields that depend on the document.

@@ -4,6 +4,7 @@
 //! A field's path is relative to the group, list item or map entry that holds it; `""` is that value itself.
 
 mod action;
+mod bundle;
 mod codec;
 mod containers;
 pub mod embedded;
@@ -17,6 +18,7 @@ mod view;
 mod widget;
 mod words;
 pub use action::{FormAction, InputError};
+pub use bundle::{Bundle, BundlePart};
 pub use containers::*;
 pub use field::Field;
 pub use inputs::*;

@@ -8,8 +8,11 @@ use qd_model::{Count, Entry, KindId, Seen, Selector, catalog};
 use super::{Choice, Field, Scope, choice, group, list, map, rows, text};
 
 /// The objects of a kind that the document can refer to: those of its namespace, and cluster-wide ones.
-fn in_reach<'a>(scope: &Scope<'a>, kind: &str) -> Seen<Vec<&'a Entry>> {
-    let namespace = scope.namespace();
+pub fn in_reach<'a>(scope: &Scope<'a>, kind: &str) -> Seen<Vec<&'a Entry>> {
+    in_reach_of(scope, kind, scope.namespace())
+}
+
+fn in_reach_of<'a>(scope: &Scope<'a>, kind: &str, namespace: &str) -> Seen<Vec<&'a Entry>> {
     let entries = scope.snapshot.seen_covering(kind, namespace).map(|entry| &**entry);
     entries.filter(|entry| entry.meta.namespace.is_empty() || *entry.meta.namespace == *namespace).collect()
 }
@@ -22,10 +25,18 @@ pub fn offered(choices: Seen<impl IntoIterator<Item = Choice>>) -> Vec<Choice> {
 
 /// The name of an object of `kind`.
 pub fn reference(path: &str, label: &str, kind: &'static str) -> Field {
+    text(path, label).reads(kind).options_from(move |scope| names(in_reach(scope, kind)))
+}
+
+/// As [`reference()`], for an object that is in another namespace where the sibling field `namespace` names one.
+pub fn namespaced_reference(path: &str, label: &str, kind: &'static str) -> Field {
     text(path, label).reads(kind).options_from(move |scope| {
-        let named = |entry: &Entry| Choice::from(&*entry.meta.name).detail(entry.row.status().unwrap_or_default());
-        offered(in_reach(scope, kind).map(named))
+        names(in_reach_of(scope, kind, scope.here.stated("namespace").unwrap_or(scope.namespace())))
     })
+}
+
+fn names(entries: Seen<Vec<&Entry>>) -> Vec<Choice> {
+    offered(entries.map(|entry| Choice::from(&*entry.meta.name).detail(entry.row.status().unwrap_or_default())))
 }
 
 /// A plain map of labels that selects objects of `kind`, with what it matches now.

@@ -102,7 +102,7 @@ fn explore(filling: &Filling, schema: Schema, seen: &mut HashSet<String>) {
 
 #[test]
 fn every_designed_field_is_in_the_schema_and_stores_its_type() {
-    assert_eq!(designed().count(), 14);
+    assert_eq!(designed().count(), 25);
     for kind in designed() {
         let filling = Filling::blank(kind);
         let schema = registry::schema(&filling.object, &Schemas::new()).unwrap();

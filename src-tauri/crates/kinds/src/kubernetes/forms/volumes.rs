@@ -99,19 +99,20 @@ fn files(path: &str, label: &str, name: &str, kind: &'static str) -> Field {
     variant(path, label, fields).initial(json!({name: ""}))
 }
 
+pub(super) const ACCESS_MODES: [(&str, &str); 4] = [
+    ("ReadWriteOnce", "One node writes"),
+    ("ReadOnlyMany", "Many nodes read"),
+    ("ReadWriteMany", "Many nodes write"),
+    ("ReadWriteOncePod", "One pod writes"),
+];
+
 pub(crate) fn claim_spec() -> Field {
-    let modes = [
-        ("ReadWriteOnce", "One node writes"),
-        ("ReadOnlyMany", "Many nodes read"),
-        ("ReadWriteMany", "Many nodes write"),
-        ("ReadWriteOncePod", "One pod writes"),
-    ];
     let fields = [
         bytes("resources.requests.storage", "Size").required(),
         reference("storageClassName", "Storage class", STORAGE_CLASS)
             .placeholder("The cluster's default")
             .options_from(storage_classes),
-        multi_choice("accessModes", "Access", modes).required(),
+        multi_choice("accessModes", "Access", ACCESS_MODES).required(),
         choice("volumeMode", "Mode", ["Filesystem", "Block"]).placeholder("Filesystem").rare(),
         reference("volumeName", "Volume", VOLUME).help("Binds the claim to this one volume.").rare(),
         label_selector("selector", "Volume selector", VOLUME).rare(),

@@ -1,17 +1,16 @@
 //! The form of a NetworkPolicy, and the text that a new one starts as.
 
 use qd_manifest::{Edit, FieldPath, Json};
-use qd_model::from_value;
 use qd_model::kubernetes::{Direction, NAMESPACE, NAMESPACE_NAME_LABEL, NetworkPolicy, POD};
+use qd_model::{Selector, from_value};
 use qd_spec::form::*;
 use serde_json::{Value, json};
 
 use crate::kubernetes::forms::container::PROTOCOLS;
+use crate::kubernetes::forms::selected_pods::selected_pods;
 use crate::kubernetes::forms::{identity, labels_and_annotations, metadata};
 
 pub(super) fn form() -> Form {
-    let pods =
-        label_selector("spec.podSelector", "Pods", POD).keep_empty().help("With no labels, all pods of the namespace.");
     let directions = [("Ingress", "Incoming connections"), ("Egress", "Outgoing connections")];
     let restricts = multi_choice("spec.policyTypes", "Restricts", directions)
         .help("These are blocked unless a rule of this or another policy allows them.");
@@ -24,7 +23,7 @@ pub(super) fn form() -> Form {
         restricts_now(scope, Direction::Egress) && !scope.document.list("spec.egress").contains(&dns_rule())
     };
     Form::new([
-        section("Basics", [identity(true), pods, restricts]),
+        section("Basics", [identity(true), selected_pods("spec.podSelector"), restricts]),
         section("Allow in", [rules(Direction::Ingress)]).when(|scope| is_shown(scope, Direction::Ingress)),
         section("Allow out", [rules(Direction::Egress), allow_dns.when(lacks_dns)])
             .when(|scope| is_shown(scope, Direction::Egress)),
@@ -70,7 +69,11 @@ fn peer() -> [Field; 3] {
             label_pairs("matchLabels", "Match labels", kind),
             expressions("matchExpressions", "Match expressions", kind, &operators).rare(),
         ];
-        optional(path, label, fields).when(|scope| !scope.value.is_null() || !scope.here.has("ipBlock"))
+        // Pods of other namespaces are counted on the Reach page, and not here.
+        let is_near = move |scope: &Scope| kind == NAMESPACE || !scope.here.has("namespaceSelector");
+        optional(path, label, fields)
+            .when(|scope| !scope.value.is_null() || !scope.here.has("ipBlock"))
+            .note(move |scope| matches(scope, kind, &Selector::from_json(scope.value).filter(|_| is_near(scope))?))
     };
     let range = [text("cidr", "Range").required().placeholder("10.0.0.0/8"), strings("except", "Except").noun("range")];
     let has_selector = |peer: &Value| peer.has("podSelector") || peer.has("namespaceSelector");

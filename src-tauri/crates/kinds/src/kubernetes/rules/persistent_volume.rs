@@ -6,7 +6,7 @@ use super::syntax::Syntax;
 use super::{CONFLICT, Field, RANGE, REQUIRED, claim, resources, selectors, volumes};
 
 /// The fields of a spec that say where the data is, in the order in which the server looks at them.
-pub(super) const SOURCES: [&str; 22] = [
+pub(crate) const SOURCES: [&str; 22] = [
     "hostPath",
     "gcePersistentDisk",
     "awsElasticBlockStore",
