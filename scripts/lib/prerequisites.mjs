@@ -21,6 +21,10 @@ const TO_TEST = [
 
 /** Installs what building lacks and, with `tests`, what the window tests lack. */
 export async function prepare({ tests = false } = {}) {
+  const [major, minor] = process.versions.node.split(".").map(Number);
+  // Vite's own range.
+  if (!((major === 20 && minor >= 19) || (major === 22 && minor >= 12) || major > 22))
+    fail(`This is Node ${process.versions.node}. Install 20.19, 22.12 or a newer one, and run this again.`);
   if (!succeeds("cargo", "--version")) fail("Rust is not installed. Get it from https://rustup.rs and run this again.");
   if (process.platform === "linux") await installSystemPackages(tests ? [...TO_BUILD, ...TO_TEST] : TO_BUILD);
   installNpmPackages();

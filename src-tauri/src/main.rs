@@ -4,6 +4,8 @@
 
 mod checkout_assets;
 mod commands;
+#[cfg(unix)]
+mod login_shell;
 mod menu;
 
 use std::path::PathBuf;
@@ -54,6 +56,13 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
     let api = commands::api();
     if let Some(file) = &arguments.write_bindings {
         return Ok(api.export(specta_typescript::Typescript::default(), file)?);
+    }
+    #[cfg(unix)]
+    for (name, value) in login_shell::missing_variables() {
+        #[expect(unsafe_code, reason = "no other thread has started yet")]
+        unsafe {
+            std::env::set_var(name, value);
+        }
     }
     #[cfg(target_os = "linux")]
     prepare_display()?;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use tauri::menu::{Menu, MenuEvent, MenuItem, SubmenuBuilder};
+use tauri::menu::{Menu, MenuEvent, MenuItem, Submenu, SubmenuBuilder, WINDOW_SUBMENU_ID};
 use tauri::{AppHandle, Wry};
 use tauri_specta::Event;
 
@@ -21,10 +21,10 @@ pub fn build(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
         submenu.build()
     };
     // A menu's keys never reach the terminal, where plain Ctrl+O saves a file in nano.
-    let file = submenu(
-        "File",
-        &[("open-folder", "Open Folder…", Some("CmdOrCtrl+Shift+O")), (QUIT, "Quit", Some("CmdOrCtrl+Q"))],
-    )?;
+    let open = ("open-folder", "Open Folder…", Some("CmdOrCtrl+Shift+O"));
+    let is_mac = cfg!(target_os = "macos");
+    let file =
+        if is_mac { submenu("File", &[open])? } else { submenu("File", &[open, (QUIT, "Quit", Some("Ctrl+Q"))])? };
     let view = submenu(
         "View",
         &[
@@ -38,16 +38,24 @@ pub fn build(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
         &[
             ("palette", "Command Palette…", None),
             ("home", "All Connections", None),
-            ("back", "Back", None),
-            ("forward", "Forward", None),
+            ("back", "Back", is_mac.then_some("Cmd+[")),
+            ("forward", "Forward", is_mac.then_some("Cmd+]")),
         ],
     )?;
-    let menu = Menu::with_items(app, &[&file, &view, &go])?;
-    // On macOS the clipboard keys work only through these items.
-    if cfg!(target_os = "macos") {
-        menu.insert(&SubmenuBuilder::new(app, "Edit").cut().copy().paste().select_all().build()?, 1)?;
+    if !is_mac {
+        return Menu::with_items(app, &[&file, &view, &go]);
     }
-    Ok(menu)
+    let [application, edit, window] = mac_menus(app)?;
+    Menu::with_items(app, &[&application, &file, &edit, &view, &go, &window])
+}
+
+/// macOS takes the first menu for the application's, and its clipboard and window keys work only through menu items.
+fn mac_menus(app: &AppHandle) -> tauri::Result<[Submenu<Wry>; 3]> {
+    let application = SubmenuBuilder::new(app, "Quarterdeck").about(None).separator().services().separator();
+    let application = application.hide().hide_others().show_all().separator().quit();
+    let edit = SubmenuBuilder::new(app, "Edit").undo().redo().separator().cut().copy().paste().select_all();
+    let window = SubmenuBuilder::with_id(app, WINDOW_SUBMENU_ID, "Window").minimize().maximize().fullscreen();
+    Ok([application.build()?, edit.build()?, window.separator().close_window().build()?])
 }
 
 pub fn forward(app: &AppHandle, event: MenuEvent) {

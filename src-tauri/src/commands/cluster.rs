@@ -1,6 +1,7 @@
-//! Commands for what only a Kubernetes cluster has: usage, permissions and sign-in by token.
+//! Commands for what only a Kubernetes cluster has: usage, permissions and signing in.
 
 use qd_connect::Permission;
+use qd_connect::kubernetes::{self, SignIn};
 use qd_console::Result;
 use qd_console::connection::{self, NewServer};
 use qd_console::permissions::{self, ActedOn};
@@ -37,4 +38,16 @@ pub async fn denials(
 #[specta::specta]
 pub async fn add_server(console: Shared<'_>, server: NewServer) -> Result<ConnectionId> {
     connection::add_server(&console.connections, server).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn watch_sign_ins(console: Shared<'_>, channel: Channel<Vec<SignIn>>) -> Result<ViewId> {
+    Ok(console.views.watch_sign_ins(sink(channel)))
+}
+
+#[tauri::command]
+#[specta::specta]
+pub fn cancel_sign_in(id: u32) {
+    kubernetes::cancel_sign_in(id);
 }

@@ -70,6 +70,8 @@ pub fn api() -> Builder<tauri::Wry> {
         cluster::watch_usage,
         cluster::denials,
         cluster::add_server,
+        cluster::watch_sign_ins,
+        cluster::cancel_sign_in,
         compare::compare_choices,
         compare::watch_comparison,
         compare::compared_objects,

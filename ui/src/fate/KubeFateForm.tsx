@@ -26,7 +26,7 @@ export function KubeFateForm({ onAdded }: ConnectFormProps) {
       <Labelled label="User name">
         {(control) => <Input {...control} name="username" required defaultValue="admin" />}
       </Labelled>
-      <Labelled label="Password" help="Kept in the system's keychain.">
+      <Labelled label="Password" help="Sealed with a key in the system's keychain.">
         {(control) => <Input {...control} name="password" required type="password" />}
       </Labelled>
       <Labelled label="Its Kubernetes cluster" help="Gives module health and free node ports, and creates namespaces.">

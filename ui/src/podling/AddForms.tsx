@@ -14,7 +14,7 @@ export function PodlingForm({ onAdded }: ConnectFormProps) {
       </Labelled>
       <Labelled
         label="Token"
-        help="Only for a proxy in front of the master. It is kept in the system's keychain, and never sent to a worker."
+        help="Only for a proxy in front of the master. It is stored sealed, and never sent to a worker."
       >
         {(control) => <Input {...control} name="token" type="password" />}
       </Labelled>

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use futures::future::{FutureExt, join_all, select_all};
 use parking_lot::Mutex;
+use qd_connect::kubernetes::{SignIn, sign_ins};
 use qd_model::{ConnectionId, Entries, Incomplete, Snapshot};
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -92,6 +93,11 @@ impl Views {
     /// Follows the list of views that have stopped because of a panic.
     pub fn watch_failed(&self, sink: impl Fn(Vec<FailedView>) + Send + 'static) -> ViewId {
         self.follow(self.failed.subscribe(), sink)
+    }
+
+    /// Follows the login plugins that are running.
+    pub fn watch_sign_ins(&self, sink: impl Fn(Vec<SignIn>) + Send + 'static) -> ViewId {
+        self.follow(sign_ins(), sink)
     }
 
     /// Stops a view. An unknown id is ignored.

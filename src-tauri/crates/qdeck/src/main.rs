@@ -9,6 +9,7 @@ mod preview;
 mod reach;
 mod render;
 mod set;
+mod sign_in;
 mod validate;
 
 use std::process::ExitCode;
@@ -50,6 +51,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let Arguments { command, json } = Arguments::parse();
+    sign_in::relay();
     let outcome = match command {
         Command::Validate(arguments) => validate::run(arguments, json),
         Command::Preview(command) => preview::run(command, json).map(|()| ExitCode::SUCCESS),

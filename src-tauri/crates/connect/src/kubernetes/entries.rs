@@ -49,6 +49,17 @@ pub(super) struct UserEntry {
     pub others: Map<String, Value>,
 }
 
+impl UserEntry {
+    /// Whether the kubeconfig itself gives a token, a user name, or a certificate with its key.
+    pub fn has_own_credential(&self) -> bool {
+        let has_either = |file: &str, data: &str| !file.is_empty() || !data.is_empty();
+        has_either(&self.token_file, &self.token)
+            || self.others.get("username").and_then(Value::as_str).is_some_and(|name| !name.is_empty())
+            || (has_either(&self.client_certificate, &self.client_certificate_data)
+                && has_either(&self.client_key, &self.client_key_data))
+    }
+}
+
 /// A program that prints a credential.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

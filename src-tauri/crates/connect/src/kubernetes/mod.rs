@@ -27,6 +27,7 @@ mod schemas;
 mod secrets;
 mod selection;
 mod served;
+mod sign_in;
 mod status;
 mod subscription;
 mod tls;
@@ -55,6 +56,7 @@ use self::client::Source;
 use self::cluster::Cluster;
 pub use self::kubeconfig::{ContextListing, contexts, kubeconfig_files};
 pub use self::lasting::{LastingCredentials, lasting_credentials};
+pub use self::sign_in::{SignIn, SignInText, cancel_sign_in, sign_ins};
 
 use crate::{
     Capability, Connection, ConnectionStatus, Containers, Event, Mode, Options, Outcome, Permission, Query, Releases,

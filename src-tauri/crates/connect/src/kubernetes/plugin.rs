@@ -1,5 +1,6 @@
-//! Exec credential plugins: programs that print a credential, found on the login shell's PATH.
+//! Exec credential plugins: programs that print a credential.
 
+use std::process::Stdio;
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -11,11 +12,15 @@ use tokio::time::timeout;
 use super::credential::{Credential, Grant};
 use super::entries::{ClusterEntry, Exec};
 use super::kubeconfig::Context;
-use crate::program::{background_command, search_path, tail};
+use super::sign_in::Listed;
+use crate::program::{background_command, search_path};
 use crate::{Error, ErrorCode, Result};
 
 /// Long enough to sign in with a browser.
 const LOGIN_TIMEOUT: Duration = Duration::from_secs(300);
+
+/// How long to wait for the rest of a failed plugin's message. A child that it left may never close the stream.
+const LAST_WORDS: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub(super) struct Plugin {
@@ -25,10 +30,10 @@ pub(super) struct Plugin {
 }
 
 impl Plugin {
-    /// As in client-go, a token in the kubeconfig takes the place of the plugin.
+    /// As in client-go, a credential in the kubeconfig takes the place of the plugin.
     pub fn of(context: &Context) -> Result<Option<Self>> {
         let Context { user, cluster, .. } = context;
-        let Some(exec) = user.exec.as_ref().filter(|_| user.token.is_empty() && user.token_file.is_empty()) else {
+        let Some(exec) = user.exec.as_ref().filter(|_| !user.has_own_credential()) else {
             return Ok(None);
         };
         let mut spec = json!({ "interactive": false });
@@ -48,26 +53,35 @@ impl Plugin {
     pub async fn run(self) -> Result<Credential> {
         let name = &self.exec.command;
         let failed = |cause: String| Error::new(ErrorCode::SignIn, format!("The sign-in program {name} {cause}"));
-        let path = search_path().await;
-        let program = which::which_in(name, Some(path), ".").map_err(|error| {
+        let path = search_path();
+        let program = which::which_in(name, Some(&path), ".").map_err(|error| {
             let hint = self.exec.install_hint.stated().unwrap_or("Install it, then sign in again.");
             failed(format!("was not found. PATH is {}\n{}", path.display(), hint.trim())).with_source(error)
         })?;
 
         let mut command = background_command(program.as_os_str());
         command.args(self.exec.args.iter().map(|argument| &**argument));
-        command.env("PATH", path).env("KUBERNETES_EXEC_INFO", self.request.to_string());
+        command.env("KUBERNETES_EXEC_INFO", self.request.to_string());
         command.envs(self.exec.env.iter().map(|variable| (&*variable.name, &*variable.value)));
-        let output = timeout(LOGIN_TIMEOUT, command.output())
-            .await
-            .map_err(|_| failed("did not finish in five minutes. Sign in again.".to_owned()))?
-            .map_err(|error| failed(format!("could not be started: {error}.")).with_source(error))?;
+        let not_started = |error: std::io::Error| failed(format!("could not be started: {error}.")).with_source(error);
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(not_started)?;
+        let listed = Listed::new(name);
+        let showing = child.stderr.take().map(|stderr| tokio::spawn(listed.show(stderr)));
+        let output = tokio::select! {
+            () = listed.cancelled() => return Err(failed("was cancelled.".to_owned())),
+            output = timeout(LOGIN_TIMEOUT, child.wait_with_output()) => output,
+        };
+        let output = output.map_err(|_| failed("did not finish in five minutes. Sign in again.".to_owned()))?;
+        let output = output.map_err(not_started)?;
 
         // Its standard output is never shown: that is where the credential is.
-        let credential = output.status.success().then(|| credential_in(&output.stdout)).flatten();
-        credential.ok_or_else(|| {
-            failed(format!("gave no credential ({}). Sign in again.\n{}", output.status, tail(&output.stderr)))
-        })
+        if let Some(credential) = output.status.success().then(|| credential_in(&output.stdout)).flatten() {
+            return Ok(credential);
+        }
+        if let Some(showing) = showing {
+            timeout(LAST_WORDS, showing).await.ok();
+        }
+        Err(failed(format!("gave no credential ({}). Sign in again.\n{}", output.status, listed.last_words())))
     }
 }
 
@@ -103,4 +117,20 @@ fn credential_in(stdout: &[u8]) -> Option<Credential> {
     let grant = from_value::<ExecCredential<Grant>>(&answer).status;
     let expiry = from_value::<ExecCredential<Expiry>>(&answer).status;
     (grant != Grant::default()).then(|| Credential::new(grant, expiry.expiration_timestamp.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_credential_in_the_kubeconfig_takes_the_place_of_the_plugin() {
+        let runs = |mut user: Value| {
+            user["exec"] = json!({"command": "login"});
+            Plugin::of(&Context { user: from_value(&user), ..Context::default() }).unwrap().is_some()
+        };
+        assert!(runs(json!({})) && runs(json!({"client-certificate": "a.crt"})));
+        assert!(!runs(json!({"client-certificate": "a.crt", "client-key-data": "a2V5"})));
+        assert!(!runs(json!({"tokenFile": "token"})) && !runs(json!({"username": "admin"})));
+    }
 }

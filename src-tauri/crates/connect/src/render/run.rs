@@ -49,7 +49,8 @@ impl Program {
     /// The first of these commands whose program is installed. `advice` says how to install one.
     pub async fn find(commands: &[&'static str], advice: &str) -> Result<Self> {
         // A relative entry would let a checkout bring its own program.
-        let folders = std::env::split_paths(search_path().await).filter(|folder| folder.is_absolute());
+        let path = search_path();
+        let folders = std::env::split_paths(&path).filter(|folder| folder.is_absolute());
         let path = std::env::join_paths(folders).unwrap_or_default();
         let found = commands.iter().find_map(|command| {
             let path = which::which_in(command.split(' ').next()?, Some(&path), ".").ok()?;
@@ -73,7 +74,7 @@ impl Program {
         let program = self.command;
         let failed = |cause: String| Error::failed(format!("`{program}` {cause}"));
         let mut command = background_command(self.path.as_os_str());
-        command.args(program.split(' ').skip(1)).args(arguments).env("PATH", search_path().await);
+        command.args(program.split(' ').skip(1)).args(arguments);
         for (name, value) in inputs.variables {
             match value {
                 Some(value) => command.env(name, value),

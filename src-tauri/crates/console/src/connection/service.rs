@@ -394,7 +394,7 @@ impl Connections {
         let options = Options {
             kubeconfigs: self.kubeconfigs_for(&profile.target),
             namespaces: profile.namespaces,
-            credential: self.vault.credential(id).await,
+            credential: self.vault.credential(id).await?,
             ..Options::default()
         };
         qd_connect::open(&profile.target, &options).await

@@ -1,4 +1,4 @@
-//! Credentials, and the sealing of draft and history bodies with a key that the keychain holds.
+//! The sealing of credentials, drafts and history bodies with a key that the keychain holds.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,12 +9,13 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use qd_connect::Secret;
 use qd_model::ConnectionId;
+use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 use uuid::Uuid;
 
 use super::database::Database;
 use super::keychain::{Keychain, KeychainError};
-use crate::{Error, Result};
+use crate::{Error, ErrorCode, Result};
 
 /// A stored body is `PLAIN` and its text, or `SEALED`, the key's id, a nonce and the ciphertext.
 const PLAIN: u8 = 0;
@@ -23,6 +24,16 @@ const SEALED: u8 = 1;
 const KEY_SETTING: &str = "vault/key";
 
 type Key = Arc<LessSafeKey>;
+
+/// The setting of a connection that has a credential.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum StoredCredential {
+    /// In base64. It has no entry of its own, since Windows' keychain refuses more than 1,280 characters.
+    Sealed(String),
+    /// As earlier releases stored it: in a keychain entry with the setting's name.
+    InKeychain(bool),
+}
 
 /// Stores credentials and encrypts bodies. The keychain is first asked when it is needed, never at start-up.
 pub struct Vault {
@@ -75,41 +86,64 @@ impl Vault {
         String::from_utf8(text).map_err(|_| damaged())
     }
 
-    /// A connection's password or token, if one is stored and can be read.
-    pub async fn credential(&self, connection: &ConnectionId) -> Option<Secret> {
+    /// A connection's password or token, if it has one. Without one, no unlock prompt is raised.
+    pub async fn credential(&self, connection: &ConnectionId) -> Result<Option<Secret>> {
         if let Some(known) = self.credentials.lock().get(connection) {
-            return Some(known.clone());
+            return Ok(Some(known.clone()));
         }
-        // Check the setting first, so that a connection without a credential raises no unlock prompt.
-        self.database.setting::<bool>(&credential_name(connection)).await.ok()??;
-        let stored = self.keychain.get(credential_name(connection)).await;
-        stored
-            .inspect_err(|cause| tracing::warn!(%connection, %cause, "a credential was not read"))
-            .ok()?
-            .map(Secret::new)
+        let read = match self.database.setting(&credential_name(connection)).await? {
+            None => return Ok(None),
+            Some(StoredCredential::Sealed(text)) => self.open(&BASE64_STANDARD.decode(text).unwrap_or_default()).await,
+            Some(StoredCredential::InKeychain(_)) => self.migrate(connection).await,
+        };
+        read.map(|text| Some(Secret::new(text))).map_err(|cause| {
+            let message =
+                format!("Its stored password or token cannot be read. {cause} Add the connection again to replace it.");
+            Error::new(ErrorCode::SignIn, message)
+        })
     }
 
-    /// Stores a connection's credential. With no keychain it is kept in memory for this run.
+    /// Seals a credential that has an entry of its own. If that fails, the entry stays for the next attempt.
+    async fn migrate(&self, connection: &ConnectionId) -> Result<String> {
+        let entry = self.keychain.get(credential_name(connection)).await;
+        let text = entry.map_err(|cause| Error::failed(format!("It is in the system keychain, but {cause}.")))?;
+        let text = text.ok_or_else(|| Error::failed("The system keychain no longer has it."))?;
+        if let Some(sealed) = self.seal(&text, true).await {
+            self.replace_credential(connection, Some(sealed)).await?;
+        }
+        Ok(text)
+    }
+
+    /// Stores a connection's credential. With no keychain it is kept for this run, as [`Self::notice`] says.
     pub async fn set_credential(&self, connection: &ConnectionId, secret: Secret) -> Result<()> {
         self.credentials.lock().insert(connection.clone(), secret.clone());
-        match self.keychain.set(credential_name(connection), secret.expose().to_owned()).await {
-            Ok(()) => self.database.put_setting(&credential_name(connection), &true).await,
-            Err(cause) => {
-                tracing::warn!(%connection, %cause, "a credential lasts for this run only");
-                self.database.remove_setting(&credential_name(connection)).await
-            }
-        }
+        self.replace_credential(connection, self.seal(secret.expose(), true).await).await
     }
 
-    /// Removes a connection's credential from memory and from the keychain.
+    /// Removes a connection's credential from memory and from storage.
     pub async fn forget_credential(&self, connection: &ConnectionId) -> Result<()> {
         self.credentials.lock().remove(connection);
-        if self.database.setting::<bool>(&credential_name(connection)).await?.is_some()
-            && let Err(cause) = self.keychain.remove(credential_name(connection)).await
-        {
-            tracing::warn!(%connection, %cause, "a credential stays in the keychain");
+        self.replace_credential(connection, None).await
+    }
+
+    async fn replace_credential(&self, connection: &ConnectionId, sealed: Option<Vec<u8>>) -> Result<()> {
+        let name = credential_name(connection);
+        let earlier = self.database.setting(&name).await?;
+        match sealed {
+            Some(bytes) => {
+                self.database.put_setting(&name, &StoredCredential::Sealed(BASE64_STANDARD.encode(bytes))).await?
+            }
+            None => self.database.remove_setting(&name).await?,
         }
-        self.database.remove_setting(&credential_name(connection)).await
+        if !matches!(earlier, Some(StoredCredential::InKeychain(_))) {
+            return Ok(());
+        }
+        self.keychain.remove(name.clone()).await.map_err(|cause| {
+            Error::failed(format!(
+                "The earlier password or token stays in the system keychain, as Quarterdeck's {name}, since {cause}. \
+                 Delete it there, and try this again."
+            ))
+        })
     }
 
     async fn sealing_key(&self) -> &Result<(Uuid, Key), KeychainError> {

@@ -57,7 +57,7 @@ async fn with_no_keychain_secrets_reach_no_file_review_or_error_and_last_for_the
     assert!(restarted.vault.notice().await.unwrap().contains("only until you quit"));
     assert!(restarted.changes.propose_undo(&edit.id).await.unwrap_err().message.contains("no keychain"));
     assert!(restarted.history.diff(&ordinary.id, 0).await.unwrap().after.contains("app:1"));
-    assert_eq!(restarted.vault.credential(&"service".into()).await, None);
+    assert_eq!(restarted.vault.credential(&"service".into()).await.unwrap(), None);
     desk.undo(&edit).await;
     assert_eq!(desk.get("secret/db")["data"]["word"], first_encoded);
     assert!(fs::read_dir(desk.data.path().join("logs")).unwrap().any(|log| log.unwrap().metadata().unwrap().len() > 0));
@@ -90,9 +90,20 @@ async fn with_gnome_keyring_bodies_are_sealed_and_outlast_the_run() {
     let desk = Desk { console: launch().await, ..desk };
     desk.undo(&deletion).await;
     assert!(desk.base(SECRET, "db").await.text.contains(PLANTED[0].0));
-    assert_eq!(desk.console.vault.credential(&service).await, Some(Secret::new(PLANTED[1].0)));
+    assert_eq!(desk.console.vault.credential(&service).await.unwrap(), Some(Secret::new(PLANTED[1].0)));
+    let own_entry = || keyring::Entry::new("Quarterdeck", "credential/old").unwrap();
+    let stored = tokio::task::spawn_blocking(move || own_entry().set_password("from before"));
+    stored.await.unwrap().unwrap();
+    let database = rusqlite::Connection::open(desk.data.path().join("quarterdeck.sqlite")).unwrap();
+    database.execute("INSERT INTO settings VALUES ('credential/old', 'true')", []).unwrap();
+    for _ in ["migrated", "read again"] {
+        let (unreadable, old) = (open(desk.data.path()).await, ConnectionId::from("old"));
+        assert!(unreadable.vault.credential(&old).await.unwrap_err().message.contains("system keychain"));
+        assert_eq!(launch().await.vault.credential(&old).await.unwrap(), Some(Secret::new("from before")));
+        assert!(tokio::task::spawn_blocking(move || own_entry().get_password()).await.unwrap().is_err());
+    }
     desk.console.vault.forget_credential(&service).await.unwrap();
-    assert_eq!(launch().await.vault.credential(&service).await, None);
+    assert_eq!(launch().await.vault.credential(&service).await.unwrap(), None);
 
     let mut sealed = desk.console.vault.seal("an ordinary draft", false).await.unwrap();
     assert!(open(desk.data.path()).await.vault.open(&sealed).await.unwrap_err().message.contains("system keychain"));
