@@ -25,7 +25,7 @@ function ObjectCard({ data: { node, isCurrent, onReach, onKeyDown } }: NodeProps
   const card = {
     className: clsx(graphStyles.node, styles.card),
     tabIndex: isCurrent ? 0 : -1,
-    "aria-label": `${titleOf(node)}: ${node.status}`,
+    title: node.name,
     "data-node": node.id,
     "data-health": node.health,
     "data-absent": !link,
@@ -47,7 +47,7 @@ function ObjectCard({ data: { node, isCurrent, onReach, onKeyDown } }: NodeProps
       {content}
     </a>
   ) : (
-    <div {...card} role="note">
+    <div {...card} role="note" aria-label={`${titleOf(node)} ${node.status}`}>
       {content}
     </div>
   );
@@ -127,8 +127,8 @@ export default function MapGraph({ map }: { map: ApplicationMap }) {
       <p className={styles.caption} role="status">
         {current ? (
           <>
-            <strong>{titleOf(current)}.</strong> {sources.length > 0 && `From ${sources.join(", ")}. `}
-            <Message text={current.why} />
+            <strong>{titleOf(current)}.</strong> <Message text={current.why} />
+            {sources.length > 0 && ` From ${sources.join(", ")}.`}
           </>
         ) : (
           "The arrow keys move along the map, and Enter opens an object."

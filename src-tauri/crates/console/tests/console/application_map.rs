@@ -106,7 +106,8 @@ fn a_workloads_map_has_what_leads_to_it_but_not_its_neighbours() {
 fn nothing_is_called_missing_or_ready_from_a_folder_or_an_unread_list() {
     let saved = map(&shop(), false, None);
     assert_eq!(state(&saved, "ConfigMap", "settings"), (Health::Neutral, "Not in this folder"));
-    assert_eq!(state(&saved, "Service", "web"), (Health::Neutral, "Saved"));
+    let manifests = map(&shop().without(POD, |_| true), false, None);
+    assert_eq!(state(&manifests, "Service", "web"), (Health::Neutral, "Saved"));
 
     let refused =
         map(&shop().marked(CONFIG_MAP, Availability::Forbidden).marked(POD, Availability::Forbidden), true, None);

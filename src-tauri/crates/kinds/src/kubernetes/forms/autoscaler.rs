@@ -74,7 +74,7 @@ fn metric() -> Vec<Field> {
     let described = json!({"apiVersion": "v1", "kind": "Service", "name": ""});
     let of_object = json!({"describedObject": described, "metric": {"name": ""}, "target": average()});
     let source = type_choice(
-        "Measures",
+        "Metric type",
         vec![
             ("Resource", "CPU or memory of the pods", "resource", json!({"name": "cpu", "target": utilization()})),
             ("ContainerResource", "CPU or memory of one container", "containerResource", of_container),
@@ -112,14 +112,14 @@ fn metric() -> Vec<Field> {
 /// A metric's `target`, of one of these types.
 fn goal(types: &[&str]) -> Field {
     let mut cases = vec![
-        ("Utilization", "A share of the requests", "averageUtilization", json!(70)),
-        ("AverageValue", "An amount for each pod", "averageValue", json!("")),
-        ("Value", "An amount in all", "value", json!("")),
+        ("Utilization", "Utilization of the requests", "averageUtilization", json!(70)),
+        ("AverageValue", "Average value for each pod", "averageValue", json!("")),
+        ("Value", "Value in all", "value", json!("")),
     ];
     cases.retain(|(name, ..)| types.contains(name));
     let share = number("averageUtilization", "Utilization (%)").required().half().note(unrequested);
     let fields = [
-        type_choice("Aims for", cases),
+        type_choice("Target type", cases),
         share.when_is("type", &["Utilization"]),
         text("averageValue", "Average value").required().placeholder("e.g. 500m").when_is("type", &["AverageValue"]),
         text("value", "Value").required().when_is("type", &["Value"]),

@@ -66,8 +66,16 @@ fn rule(namespaced: bool) -> [Field; 6] {
             .collect()
     });
     let url = text("", "").options(["/healthz", "/livez", "/readyz", "/metrics", "/version"]);
+    // The server accepts an empty name.
+    let if_unnamed = |scope: &Scope| {
+        scope
+            .value
+            .texts("")
+            .all(str::is_empty)
+            .then(|| "Until it names a resource, the rule allows nothing.".to_owned())
+    };
     [
-        rows("resources", "Resources", [resource]).noun("resource").required().when(is_of_resources),
+        rows("resources", "Resources", [resource]).noun("resource").required().note(if_unnamed).when(is_of_resources),
         rows("apiGroups", "API groups", [api_group]).noun("API group").required().when(is_of_resources),
         rows("nonResourceURLs", "URLs", [url]).noun("URL").when(|scope| !scope.value.is_null()),
         multi_choice("verbs", "Verbs", VERBS).required(),

@@ -10,7 +10,7 @@ use super::{identity, labels_and_annotations, metadata};
 use crate::kubernetes::rules::persistent_volume::SOURCES;
 
 const RECLAIM_POLICIES: [(&str, &str, &str); 2] =
-    [("Retain", "Retain", "The data stays"), ("Delete", "Delete", "The data is erased")];
+    [("Retain", "Retain", "The data outlives its claim"), ("Delete", "Delete", "The data is erased with its claim")];
 const DEFAULT_CLASS: &str = r#"metadata.annotations["storageclass.kubernetes.io/is-default-class"]"#;
 
 pub(crate) fn volume(document: &Value) -> Form {
@@ -21,7 +21,7 @@ pub(crate) fn volume(document: &Value) -> Form {
             .placeholder("None")
             .help("Only a claim of the same class binds to it."),
         multi_choice("accessModes", "Access", ACCESS_MODES).required(),
-        choice("persistentVolumeReclaimPolicy", "When its claim is deleted", RECLAIM_POLICIES).placeholder("Retain"),
+        choice("persistentVolumeReclaimPolicy", "Reclaim policy", RECLAIM_POLICIES).placeholder("Retain"),
         choice("volumeMode", "Mode", ["Filesystem", "Block"]).placeholder("Filesystem").rare(),
         mount_options(),
         optional("claimRef", "Reserved for", named_in_namespace("Claim", CLAIM))
@@ -118,13 +118,13 @@ pub(crate) fn storage_class() -> Form {
         .stored(|value| value.as_str().map(str::to_owned), |text| Ok(text.into()))
         .help("Claims that name no class get it.");
     let modes = [
-        ("WaitForFirstConsumer", "When a pod needs it", "In the zone that the pod runs in"),
-        ("Immediate", "At once", "The pod must then follow the volume"),
+        ("WaitForFirstConsumer", "Wait for first consumer", "Made where its first pod runs"),
+        ("Immediate", "Immediate", "Made at once, and pods must follow it"),
     ];
     let volumes = [
-        choice("volumeBindingMode", "Make a claim's volume", modes).placeholder("At once"),
-        choice("reclaimPolicy", "When its claim is deleted", RECLAIM_POLICIES).placeholder("Delete"),
-        toggle("allowVolumeExpansion", "Claims may grow"),
+        choice("volumeBindingMode", "Volume binding mode", modes).placeholder("Immediate"),
+        choice("reclaimPolicy", "Reclaim policy", RECLAIM_POLICIES).placeholder("Delete"),
+        toggle("allowVolumeExpansion", "Allow volume expansion"),
         pairs("parameters", "Parameters").noun("parameter").help("The provisioner's own settings."),
         mount_options(),
         topologies(),
@@ -132,7 +132,7 @@ pub(crate) fn storage_class() -> Form {
     Form::new([
         section("Basics", [identity(false), provisioner, is_default]),
         section("Volumes", volumes)
-            .help("The provisioner, the two choices and the parameters cannot be changed later."),
+            .help("The binding mode, the reclaim policy and the parameters cannot be changed later."),
         labels_and_annotations(),
     ])
 }

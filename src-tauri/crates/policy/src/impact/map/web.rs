@@ -143,13 +143,15 @@ impl<'a> Web<'a> {
         let heads = by_template.chain(pods.iter().map(|pod| self.graph.head(pod))).filter(|it| self.is_current(it));
         let heads: IndexMap<_, _> = heads.map(|head| ((&head.kind, &head.key), head)).collect();
 
-        let is_dump = self.graph.would_hold(service, POD, self.namespace);
+        // A folder's manifests say nothing of what runs, but pods that were saved with their status do.
+        let knows_pods = self.graph.would_hold(service, POD, self.namespace)
+            || pods.iter().any(|pod| pod.row.health != Health::Neutral);
         let state = match (self.graph.snapshot.list_covering(POD, self.namespace), &backing) {
             (Err(gap), _) => Some(State::new(Health::Neutral, "Not known").because(Incomplete::sentence(&[gap]))),
             (_, Some(Backing { dead_ports, .. })) if !dead_ports.is_empty() => {
                 Some(State::new(Health::Failing, "No target port").because(no_port(dead_ports[0])))
             }
-            _ if is_dump => State::of_service(service, &pods, !heads.is_empty()),
+            _ if knows_pods => State::of_service(service, &pods, !heads.is_empty()),
             _ => None,
         };
         if let Some(state) = state.filter(|_| !service.meta.deleting) {
