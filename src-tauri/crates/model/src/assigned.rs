@@ -7,7 +7,6 @@ use crate::catalog;
 use crate::kubeadmiral::ACCOUNT_TOKEN_KEY;
 use crate::kubernetes::managers::{MANAGER, ManagedFields};
 use crate::kubernetes::{SECRET, remove_fields};
-use crate::secrets::LAST_APPLIED;
 
 const BOOKKEEPING: &[&str] = &[
     "creationTimestamp",

@@ -118,6 +118,14 @@ impl Arrival {
 
 fn written_part(document: &Value) -> Value {
     let mut written = editable(document);
+    // A list and a watch give these two in different orders, which would show as a difference.
+    if let Some(fields) = written.as_object_mut() {
+        for key in ["kind", "apiVersion"] {
+            if let Some(value) = fields.shift_remove(key) {
+                fields.shift_insert(0, key.to_owned(), value);
+            }
+        }
+    }
     if let Some(metadata) = written.get_mut("metadata").and_then(Value::as_object_mut) {
         if let Some(annotations) = metadata.get_mut("annotations").and_then(Value::as_object_mut) {
             annotations.retain(|key, _| !IGNORED_ANNOTATIONS.contains(&key.as_str()));

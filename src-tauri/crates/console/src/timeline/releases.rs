@@ -16,10 +16,13 @@ pub(super) fn add(snapshot: &Snapshot, scope: &Scope, items: &mut Items, gaps: &
         if !holds_object && !scope.includes(&entry.kind, namespace, name) {
             continue;
         }
+        // An unread revision has the time of its Secret, which is too late if that was restored from a backup.
+        let mut latest = i64::MAX;
         for (position, revision) in release.history.iter().enumerate() {
             let Some(time) = revision.time else { continue };
+            latest = latest.min(time);
             let (number, before) = (revision.number, release.history.get(position + 1).map(|it| it.number));
-            items.add(time, number, || {
+            items.add(latest, number, || {
                 let (id, title) =
                     (format!("release {} {number}", entry.key), format!("Revision {number}: {}", revision.status));
                 let is_failed = matches!(revision.status_cell(), Cell::Status(Health::Failing, _));
