@@ -55,7 +55,7 @@ test("a release shows its objects, its history and its differences, and its secr
 
   await app.click("button", "Compare revisions", DETAILS);
   await app.waitForText("password: (hidden, changed)", DIALOG);
-  await app.waitForText("replicas: 2", DIALOG);
+  await app.waitForText("postgres://shop:(hidden, changed)@db", DIALOG);
   expect(await app.text()).not.toContain("planted");
   await look(app, "helm-revisions");
   await app.click("switch", "Show values and secrets", DIALOG);
