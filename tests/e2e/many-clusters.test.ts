@@ -137,6 +137,7 @@ test("an object and then its namespace are compared with another connection, and
 
   await app.click("button", "Compare the whole namespace");
   await app.click("button", "Compare");
+  await app.waitForText(/banner\s+Only here/, ["list", "Objects"]);
   await app.click("checkbox", "Select all to copy");
   await look(app, "many-compare");
   await app.click("button", "Copy 2 to shop…");

@@ -1,9 +1,20 @@
 import { LogIn, RefreshCw } from "lucide-react";
 import { type ConnectionGap, commands } from "../bindings";
-import { Button, Notice, useConnection } from "../shared";
+import { Button, count, Notice, useConnection } from "../shared";
 import styles from "./across.module.css";
 
-const names = (gaps: ConnectionGap[]) => gaps.map(({ name }) => name).join(", ");
+const MOST_NAMED = 6;
+
+function Names({ gaps }: { gaps: ConnectionGap[] }) {
+  const names = gaps.map(({ name }) => name);
+  const more = names.length > MOST_NAMED && ` and ${count(names.length - MOST_NAMED)} more`;
+  return (
+    <strong title={more ? names.join("\n") : undefined}>
+      {names.slice(0, MOST_NAMED).join(", ")}
+      {more}
+    </strong>
+  );
+}
 
 /** Names each connection whose share of the page is missing, incomplete or old. */
 export function Gaps({ gaps }: { gaps: ConnectionGap[] }) {
@@ -15,7 +26,7 @@ export function Gaps({ gaps }: { gaps: ConnectionGap[] }) {
     <section className={styles.gaps} aria-label="Connections that are missing" tabIndex={0}>
       {waiting.length > 0 && (
         <Notice health="working">
-          Still waiting for <strong>{names(waiting)}</strong>.
+          Still waiting for <Names gaps={waiting} />.
         </Notice>
       )}
       {having("unavailable", "incomplete").map((gap) => (
@@ -25,7 +36,7 @@ export function Gaps({ gaps }: { gaps: ConnectionGap[] }) {
       ))}
       {unserved.length > 0 && (
         <Notice>
-          This kind is not served by <strong>{names(unserved)}</strong>.
+          This kind is not served by <Names gaps={unserved} />.
         </Notice>
       )}
     </section>

@@ -3,19 +3,20 @@ import { type KeyboardEvent, useRef } from "react";
 import type { ComparedObject } from "../bindings";
 import { Checkbox, Status } from "../shared";
 import styles from "./compare.module.css";
-import { DRIFTS } from "./drifts";
+import type { Drifts } from "./drifts";
 
 const ROW_HEIGHT = 48;
 
 interface Props {
   rows: ComparedObject[];
+  drifts: Drifts;
   shown: number;
   onShow: (id: number) => void;
   ticked: ReadonlyMap<number, unknown>;
   onTick: (objects: ComparedObject[], on: boolean) => void;
 }
 
-export function ObjectList({ rows, shown, onShow, ticked, onTick }: Props) {
+export function ObjectList({ rows, drifts, shown, onShow, ticked, onTick }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const virtualizer = useVirtualizer({
     count: rows.length,
@@ -40,7 +41,7 @@ export function ObjectList({ rows, shown, onShow, ticked, onTick }: Props) {
         {visible.map(({ index, start }) => {
           const row = rows[index];
           if (!row) return null;
-          const [{ word, health }, tabIndex] = [DRIFTS[row.drift], index === tabStop ? 0 : -1];
+          const [{ word, health }, tabIndex] = [drifts[row.drift], index === tabStop ? 0 : -1];
           return (
             <li
               key={row.id}

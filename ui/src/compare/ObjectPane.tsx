@@ -4,28 +4,26 @@ import { Difference, Notes, openReview } from "../change";
 import { Button, FailureNotice, Loading, lockReason, ObjectLink, useConnection, useQuery } from "../shared";
 import { CopyButtons } from "./CopyButtons";
 import styles from "./compare.module.css";
-import { DRIFTS, meaningBetween } from "./drifts";
+import type { Drifts } from "./drifts";
 
 interface Props {
   comparison: ComparisonId;
   between: boolean;
+  drifts: Drifts;
   object: ComparedObject;
   source: ConnectionView;
   target: string;
 }
 
 /** One object's difference, and the two ways to remove it. */
-export function ObjectPane({ comparison, between, object, source, target }: Props) {
+export function ObjectPane({ comparison, between, drifts, object, source, target }: Props) {
   const { id, drift, kindName, name, namespace, file } = object;
   const { value, failure, pending } = useQuery(commands.comparedDetail, [comparison, id]);
   const detail = value?.id === id ? value : undefined;
   const cluster = useConnection(target);
-  const { icon: Icon, health, word, means } = DRIFTS[drift];
-  const side = (name = "", key = "") => (source.id === target ? key : name);
-  const [here, there] = [
-    side(source.settings.name, "this namespace"),
-    side(cluster?.settings.name, "the other namespace"),
-  ];
+  const { icon: Icon, health, word, means } = drifts[drift];
+  // Two namespaces of one connection cannot be told apart by its name.
+  const side = (name: string | undefined, key: string) => (source.id === target ? key : name);
   const prunes = drift === "onlyThere";
   return (
     <section className={styles.object} aria-label="Compared object">
@@ -61,7 +59,7 @@ export function ObjectPane({ comparison, between, object, source, target }: Prop
       </header>
       <div className={styles.body}>
         <p>
-          <strong>{word}.</strong> {between ? meaningBetween(here, there)[drift] : means}
+          <strong>{word}.</strong> {means}
         </p>
         {!pending && <FailureNotice failure={failure} />}
         {!detail && pending && <Loading />}

@@ -12,11 +12,12 @@ import {
   plural,
   SearchInput,
   Status,
+  useConnection,
   useQuery,
 } from "../shared";
 import { ChosenBar } from "./ChosenBar";
 import styles from "./compare.module.css";
-import { DRIFTS } from "./drifts";
+import { DRIFTS, type Drifts, driftsBetween } from "./drifts";
 import { ObjectList } from "./ObjectList";
 import { ObjectPane } from "./ObjectPane";
 
@@ -36,6 +37,11 @@ export function Results({
   const { value: rows, failure } = useQuery(commands.comparedObjects, [summary.id, drift, search]);
   const shown = rows?.find(({ id }) => id === pointed) ?? rows?.[0];
 
+  const other = useConnection(target)?.settings.name ?? "the other connection";
+  const [here, there] =
+    source.id === target ? ["this namespace", "the other namespace"] : [source.settings.name, other];
+  const drifts = summary.between ? driftsBetween(here, there) : DRIFTS;
+
   const tick = (objects: ComparedObject[], on: boolean) => {
     const next = new Map(ticked);
     for (const object of objects) on ? next.set(object.id, object) : next.delete(object.id);
@@ -51,7 +57,7 @@ export function Results({
   const allTicked = tickable.length > 0 && tickable.every(({ id }) => ticked.has(id));
   return (
     <>
-      <Summary summary={summary} drift={drift} onDrift={setDrift} />
+      <Summary summary={summary} drifts={drifts} drift={drift} onDrift={setDrift} />
       <div className={styles.results}>
         <div className={styles.objects}>
           <div className={styles.tools}>
@@ -78,13 +84,21 @@ export function Results({
           {!failure && !rows && <Loading />}
           {rows?.length === 0 && <EmptyState icon={SearchX} title="No object matches" />}
           {rows && shown && (
-            <ObjectList rows={rows} shown={shown.id} onShow={setPointed} ticked={ticked} onTick={tick} />
+            <ObjectList
+              rows={rows}
+              drifts={drifts}
+              shown={shown.id}
+              onShow={setPointed}
+              ticked={ticked}
+              onTick={tick}
+            />
           )}
         </div>
         {shown && (
           <ObjectPane
             comparison={summary.id}
             between={summary.between}
+            drifts={drifts}
             object={shown}
             source={source}
             target={target}
@@ -103,12 +117,13 @@ export function Results({
 }
 
 interface SummaryProps {
+  drifts: Drifts;
   summary: CompareSummary;
   drift: Drift | null;
   onDrift: (drift: Drift | null) => void;
 }
 
-function Summary({ summary: { health, headline, counts, time, notes }, drift, onDrift }: SummaryProps) {
+function Summary({ summary: { health, headline, counts, time, notes }, drifts, drift, onDrift }: SummaryProps) {
   const present = counts.filter(([, number]) => number > 0);
   return (
     <section className={styles.summary} aria-label="Result">
@@ -122,7 +137,7 @@ function Summary({ summary: { health, headline, counts, time, notes }, drift, on
       </div>
       <div className={styles.shares} aria-hidden>
         {present.map(([own, number]) => (
-          <span key={own} data-health={DRIFTS[own].health} style={{ flexGrow: number }} />
+          <span key={own} data-health={drifts[own].health} style={{ flexGrow: number }} />
         ))}
       </div>
       <div className={styles.counts}>
@@ -134,7 +149,7 @@ function Summary({ summary: { health, headline, counts, time, notes }, drift, on
             disabled={number === 0}
             onClick={() => onDrift(drift === own ? null : own)}
           >
-            <Status health={number > 0 ? DRIFTS[own].health : "neutral"}>{DRIFTS[own].word}</Status>{" "}
+            <Status health={number > 0 ? drifts[own].health : "neutral"}>{drifts[own].word}</Status>{" "}
             <strong>{count(number)}</strong>
           </button>
         ))}

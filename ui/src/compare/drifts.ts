@@ -1,7 +1,9 @@
 import { CircleHelp, Equal, EqualNot, type LucideIcon, Minus, Plus } from "lucide-react";
 import type { Drift, Health } from "../bindings";
 
-export const DRIFTS: Record<Drift, { word: string; health: Health; icon: LucideIcon; means: string }> = {
+export type Drifts = Record<Drift, { word: string; health: Health; icon: LucideIcon; means: string }>;
+
+export const DRIFTS: Drifts = {
   differs: { word: "Differs", health: "warning", icon: EqualNot, means: "Applying changes the cluster like this." },
   missing: {
     word: "Only in the files",
@@ -19,11 +21,11 @@ export const DRIFTS: Record<Drift, { word: string; health: Health; icon: LucideI
   same: { word: "Same", health: "healthy", icon: Equal, means: "Applying it would change nothing." },
 };
 
-/** What each state means where two connections, of these names, are compared. */
-export const meaningBetween = (source: string, target: string): Record<Drift, string> => ({
-  differs: `Copying it to ${target} makes this change there.`,
-  missing: `Only ${source} has it.`,
-  onlyThere: `Only ${target} has it.`,
-  unknown: DRIFTS.unknown.means,
-  same: "Both have it, with the same fields.",
+/** The states where two connections, of these names, are compared. */
+export const driftsBetween = (source: string, target: string): Drifts => ({
+  differs: { ...DRIFTS.differs, means: `Copying it to ${target} makes this change there.` },
+  missing: { ...DRIFTS.missing, word: "Only here", means: `It is not in ${target}.` },
+  onlyThere: { ...DRIFTS.onlyThere, word: "Only there", means: `It is in ${target}, and not in ${source}.` },
+  unknown: DRIFTS.unknown,
+  same: { ...DRIFTS.same, means: "Both have it, with the same fields." },
 });

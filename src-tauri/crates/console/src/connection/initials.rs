@@ -55,13 +55,14 @@ fn alternatives(words: &[String], usual: &str, is_telling: impl Fn(&String) -> b
     let Some((first, rest)) = words.split_first() else { return Vec::new() };
     let (letter, telling) = (start(first, 1), Vec::from_iter(rest.iter().filter(|word| is_telling(word))));
     let mut all = Vec::new();
+    // A second word that the alike names share still tells them from the rest, as `prod` does from `staging`.
+    if rest.first().is_some_and(|second| !is_telling(second)) {
+        all.extend(telling.iter().map(|word| format!("{usual}{}", mark(word, 1))));
+    }
     if let [one, .., other] = telling[..] {
         all.push(format!("{letter}{}{}", mark(one, 1), mark(other, 1)));
     }
-    for word in &telling {
-        let follows_usual = word.len() == 1 && rest.first() != Some(*word);
-        all.push(if follows_usual { format!("{usual}{word}") } else { format!("{letter}{}", mark(word, 2)) });
-    }
+    all.extend(telling.iter().map(|word| format!("{letter}{}", mark(word, 2))));
     all.push(match rest.first() {
         Some(second) if is_telling(first) => start(first, 2) + &start(second, 1),
         None if is_telling(first) => start(first, 3),
@@ -77,7 +78,8 @@ mod tests {
 
     #[test]
     fn alike_initials_show_what_differs() {
-        let cases: [(&[&str], &[&str]); 6] = [
+        let cases: [(&[&str], &[&str]); 7] = [
+            (&["pay-prod (eu-west-1)", "pay-prod (us-east-1)", "pay-test (eu-west-1)"], &["PPE", "PPU", "PT"]),
             (&["Sample", "prod-eu", "staging"], &["SA", "PE", "ST"]),
             (&["prod-eu-1", "prod-eu-2"], &["PE1", "PE2"]),
             (&["prod-eu", "prod-east"], &["PEU", "PEA"]),
