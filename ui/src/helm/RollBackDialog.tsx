@@ -31,7 +31,7 @@ export function RollBackDialog({ first: release }: Chosen) {
       <Form id={form} className={styles.form} onSubmit={submit}>
         <FailureNotice failure={failure} />
         {!revisions && !failure && <Loading />}
-        <fieldset className={styles.revisions} aria-label="Revisions">
+        <fieldset className={styles.choices} aria-label="Revisions">
           {revisions?.map(({ number, status, time, chart, description, canRollBackTo }) => (
             <label key={number}>
               <Radio

@@ -6,6 +6,9 @@ use qd_spec::detail::Detail;
 use qd_spec::plan::{Plan, Write};
 use qd_spec::{Area, Kind};
 
+/// A failure's description can fill a page. The YAML tab has all of it.
+const LONGEST_DESCRIPTION: usize = 80;
+
 pub(super) struct ReleaseKind;
 
 impl Kind for ReleaseKind {
@@ -51,12 +54,15 @@ impl Kind for ReleaseKind {
     fn detail(release: &Release, _: &Entry, _: &Snapshot, detail: &mut Detail) {
         detail.summary([("About the chart", Cell::text(&*release.chart.description))]);
         let row = |revision: &Revision| {
+            let whole = &revision.description;
+            let (start, rest) = whole.split_at(whole.floor_char_boundary(LONGEST_DESCRIPTION));
+            let description = format!("{start}{}", if rest.is_empty() { "" } else { "…" });
             [
                 Cell::Number(revision.number.into()),
                 revision.status_cell(),
                 Cell::time(revision.time),
                 Cell::text(&*revision.chart),
-                Cell::text(revision.damage.as_deref().unwrap_or(&revision.description)),
+                Cell::text(revision.damage.as_deref().unwrap_or(&description)),
             ]
         };
         detail.table("History", ["Revision", "Status", "Age", "Chart", "Description"], release.history.iter().map(row));

@@ -22,7 +22,7 @@ use crate::{ErrorCode, Event, Extent, Query};
 /// Releases are selected by namespace alone. Only [`Extent::WithSecrets`] reads their older revisions too.
 pub(in crate::kubernetes) fn served(query: &Query) -> Query {
     let namespace = selection::served(query).namespace;
-    Query { namespace, extent: query.extent.max(Extent::Usual), paths: query.paths.clone(), ..Query::from(RELEASE) }
+    Query { namespace, extent: query.extent.max(Extent::Usual), ..Query::from(RELEASE) }
 }
 
 pub(in crate::kubernetes) fn subscribe(

@@ -185,6 +185,66 @@ async fn an_uninstall_lists_what_goes_and_can_be_undone_only_with_its_history() 
     assert!(!desk.console.history.list(None, 1).await.unwrap()[0].can_undo);
 }
 
+#[tokio::test]
+#[ignore = "needs Helm"]
+async fn a_chart_with_a_subchart_comes_from_a_folder_or_an_address() {
+    let chart = tempfile::tempdir().unwrap();
+    let write = |name: &str, text: &str| {
+        let file = chart.path().join(name);
+        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+        std::fs::write(file, text).unwrap();
+    };
+    let template =
+        |size: u32| format!("{{apiVersion: v1, kind: ConfigMap, metadata: {{name: cache}}, data: {{size: '{size}'}}}}");
+    write("Chart.yaml", "apiVersion: v2\nname: outer\nversion: 1.0.0");
+    write("charts/cache/Chart.yaml", "apiVersion: v2\nname: cache\nversion: 1.0.0");
+    write("charts/cache/templates/a.yaml", &template(1));
+    let desk = Desk::with_release("helm-sources", chart.path(), "").await;
+    assert!(notes(&desk.upgrade("").await).contains("This chart has subcharts"));
+
+    let connections = &desk.console.connections;
+    let folder = connections.add_folder(chart.path()).await.unwrap();
+    connections.session(&folder).await.unwrap();
+    let start = helm::upgrade_start(connections, &desk.reference(RELEASE, "web")).await.unwrap();
+    write("charts/cache/templates/a.yaml", &template(2));
+    let package = start.folder_charts[0].package.clone();
+    let review = desk.upgrade_from(ChartChoice::Folder { folder, package }, "").await;
+    assert_eq!(titles(&review), ["Upgrade Release web", "Update ConfigMap cache"], "{}", notes(&review));
+    write("charts/cache/templates/a.yaml", &template(3));
+    let overtaken = desk.attempt(review).await;
+    assert!(overtaken.steps[0].message.as_ref().unwrap().starts_with("What the chart renders to has changed"));
+
+    let packed = tempfile::tempdir().unwrap();
+    let [from, to] = [chart.path(), packed.path()].map(|path| path.to_str().unwrap());
+    desk.helm(&["package", from, "--version=2.0.0", "--destination", to]);
+    let archive = std::fs::read(packed.path().join("outer-2.0.0.tgz")).unwrap();
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let reference = format!("http://{}/outer-2.0.0.tgz", listener.local_addr().unwrap());
+    let server = axum::Router::new().fallback(move || std::future::ready(archive.clone()));
+    tokio::spawn(axum::serve(listener, server).into_future());
+    desk.apply(desk.upgrade_from(ChartChoice::Published { reference, version: "2.0.0".into() }, "").await).await;
+    assert_eq!(desk.get("configmap/cache")["data"]["size"], "3");
+}
+
+#[cfg(unix)]
+#[tokio::test]
+#[ignore = "needs Helm"]
+async fn helm_signs_in_through_the_contexts_login_plugin() {
+    let desk = Desk::with_release("helm-login", &own_chart(), FIRST).await;
+    let version = "client.authentication.k8s.io/v1";
+    let credential = json!({"apiVersion": version, "kind": "ExecCredential", "status": {"token": LAB.admin_token()}});
+    let mut config = qd_manifest::read_one(&std::fs::read_to_string(LAB.kubeconfig()).unwrap()).unwrap();
+    config["users"][0]["user"] =
+        json!({"exec": {"apiVersion": version, "command": "echo", "args": [credential.to_string()]}});
+    let file = desk.data.path().join("kubeconfig");
+    std::fs::write(&file, config.to_string()).unwrap();
+    let console = Console::open(Config { data_dir: desk.data.path().join("other"), kubeconfigs: vec![file] });
+    let console = console.await.unwrap();
+    let desk = Desk { connection: console.connections.context_named(ADMIN_CONTEXT).unwrap(), console, ..desk };
+    desk.apply(desk.upgrade("replicas: 2").await).await;
+    assert_eq!(desk.values(), json!({"replicas": 2}));
+}
+
 /// Review must name exactly the objects that Helm then writes.
 #[tokio::test]
 #[ignore = "needs Helm and other charts"]
