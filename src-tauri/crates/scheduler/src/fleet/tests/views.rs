@@ -103,6 +103,13 @@ fn what_if_supposes_changes_to_clusters_and_replicas() {
 }
 
 #[test]
+fn what_a_joining_member_will_receive_is_not_known() {
+    let impact = saving(&halves(), own("FederatedCluster", "c", json!({})));
+    assert_eq!((&*impact.headline, &*impact.notes[0].id), ("Nothing moves until c has joined", "not-joined"));
+    assert!(saving(&halves(), own("FederatedCluster", "a", json!({}))).notes.is_empty());
+}
+
+#[test]
 fn a_removed_member_keeps_its_replicas_unless_it_is_drained_first() {
     let (drain, remove) = (NodeChange::Drain { node: "a".into() }, NodeChange::Remove { node: "a".into() });
     let suppose = |scenario: Scenario, changes: &[&NodeChange]| {

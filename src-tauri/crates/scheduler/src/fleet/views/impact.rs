@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use qd_model::kubeadmiral::{Cluster, Workload};
+use qd_model::kubeadmiral::{CLUSTER, Cluster, Workload};
 use qd_model::wording::{counted, listed};
 use qd_model::{Entry, Health, Object, Snapshot};
 use serde::Serialize;
@@ -53,11 +53,29 @@ pub fn impact_of(
 ) -> FleetImpact {
     before_and_after(snapshot, settings, (saved, deleted), entry, |before, after| {
         let removed: Vec<_> = before.members.iter().copied().filter(|own| after.member(&own.name).is_none()).collect();
-        FleetImpact::new(before, after, &[], &removed)
+        let mut impact = FleetImpact::new(before, after, &[], &removed);
+        let joining: Vec<&str> = (saved.iter().filter(|object| object.kind == CLUSTER).map(|object| &*object.key))
+            .filter(|name| !name.is_empty() && after.member(name).is_none() && snapshot.lacks(CLUSTER, "", name))
+            .collect();
+        if !joining.is_empty() && !before.workloads().is_empty() {
+            impact.await_joining(&listed(joining));
+        }
+        impact
     })
 }
 
 impl FleetImpact {
+    /// The scheduler needs a member's capacity, which a new one has yet to report.
+    fn await_joining(&mut self, names: &str) {
+        let message = format!(
+            "What {names} will receive is not known until it has joined. Workloads move there at once if their policy \
+             reschedules on a cluster joining, and otherwise on their next run."
+        );
+        self.notes.push(FleetNote { id: "not-joined".to_owned(), health: Health::Neutral, message });
+        if self.health == Health::Healthy {
+            (self.health, self.headline) = (Health::Neutral, format!("Nothing moves until {names} has joined"));
+        }
+    }
     /// `edited` stand in for the workloads of their names in `after`. `removed` has the members that `after` lacks, each
     /// as it is when it goes.
     pub(super) fn new(before: &Fleet, after: &Fleet, edited: &[Workload], removed: &[&Cluster]) -> Self {
