@@ -1,6 +1,7 @@
 //! The live map of an application.
 
-use qd_connect::Capability;
+use qd_connect::{Capability, Query};
+use qd_model::kubeadmiral::HEALTH_READS;
 use qd_model::{Availability, ConnectionId, Snapshot};
 use qd_policy::impact::{ApplicationMap, MapQuery, map_reads};
 
@@ -16,7 +17,8 @@ pub async fn watch(
     sink: impl Fn(Option<ApplicationMap>) + Send + 'static,
 ) -> Result<ViewId> {
     let live = connections.session(connection).await?.can(Capability::Live);
-    let queries: Vec<_> = map_reads(&query.namespace).map(checks::query).collect();
+    let queries: Vec<_> =
+        map_reads(&query.namespace).map(checks::query).chain(HEALTH_READS.iter().map(Query::from)).collect();
     let view = move |snapshot: &Snapshot| {
         let is_loading = snapshot.kinds().any(|kind| snapshot.availability(kind) == Availability::Loading);
         (!is_loading).then(|| ApplicationMap::of(snapshot, live, &query))

@@ -2,6 +2,7 @@
 
 use qd_connect::Query;
 use qd_model::helm::{Manifest, Release, status};
+use qd_model::kubeadmiral::{Federation, HEALTH_READS};
 use qd_model::wording::counted;
 use qd_model::{Cell, CellView, Health, Incomplete, Reference, Snapshot, catalog};
 use serde::Serialize;
@@ -58,7 +59,8 @@ pub async fn watch_objects(
         Named { kind: object.kind, namespace: meta.namespace, name: meta.name }
     });
     let objects: Vec<_> = named.collect();
-    let queries: Vec<_> = objects.iter().map(|own| Query::from(&own.kind).in_namespace(&own.namespace)).collect();
+    let queries = objects.iter().map(|own| Query::from(&own.kind).in_namespace(&own.namespace));
+    let queries: Vec<_> = queries.chain(HEALTH_READS.iter().map(Query::from)).collect();
     let compute = move |snapshot: &Snapshot| judge(&objects, unreadable, is_installed, snapshot);
     connections.watch(&release.connection, &queries, compute, sink).await
 }
@@ -71,10 +73,14 @@ struct Named {
 
 fn judge(objects: &[Named], unreadable: usize, is_installed: bool, snapshot: &Snapshot) -> ReleaseObjects {
     let (mut rows, mut gaps) = (Vec::new(), Vec::new());
+    let federation = Federation::new(snapshot);
     for Named { kind, namespace, name } in objects {
         let (health, word) = match snapshot.look_up(kind, namespace, name) {
             Ok(Some(entry)) if entry.meta.deleting => (Health::Working, qd_model::TERMINATING),
-            Ok(Some(entry)) => (entry.row.health, entry.row.status().unwrap_or("Present")),
+            Ok(Some(entry)) => match federation.health_of(entry) {
+                Some(fleet) => (fleet.health, fleet.status),
+                None => (entry.row.health, entry.row.status().unwrap_or("Present")),
+            },
             Ok(None) if is_installed => (Health::Failing, "Missing"),
             Ok(None) => (Health::Neutral, "Deleted"),
             Err(gap) => {

@@ -1,6 +1,7 @@
 //! All applications of one namespace as one graph, made from the index of who refers to whom.
 
 use indexmap::IndexMap;
+use qd_model::kubeadmiral::Federation;
 use qd_model::kubernetes::{
     AUTOSCALER, CLAIM, CONFIG_MAP, DISRUPTION_BUDGET, GATEWAY, GATEWAY_CLASS, INGRESS, INGRESS_CLASS, NETWORK_POLICY,
     NetworkPolicy, POD, PRIORITY_CLASS, REPLICA_SET, ROUTES, RUNTIME_CLASS, SECRET, SERVICE, SERVICE_ACCOUNT,
@@ -56,6 +57,7 @@ impl Edge {
 
 pub(super) struct Web<'a> {
     graph: Graph<'a>,
+    federation: Federation<'a>,
     namespace: &'a str,
     /// By an id that stays the same while the map is live.
     pub nodes: IndexMap<String, Node>,
@@ -71,7 +73,8 @@ impl<'a> Web<'a> {
         let (nodes, heads, pods) = Default::default();
         let gap = |read: Read| snapshot.list_covering(&read.kind, &read.namespace.unwrap_or_default()).err();
         let gaps = map_reads(namespace).filter_map(gap).collect();
-        let mut web = Self { graph: Graph::new(snapshot, live), namespace, nodes, heads, gaps, pods };
+        let (graph, federation) = (Graph::new(snapshot, live), Federation::new(snapshot));
+        let mut web = Self { graph, federation, namespace, nodes, heads, gaps, pods };
         for pod in web.list(POD) {
             let head = web.graph.head(pod);
             web.pods.entry((&head.kind, &head.key)).or_default().push(pod);
@@ -113,7 +116,10 @@ impl<'a> Web<'a> {
             kind: entry.kind.clone(),
             name: self.shown_name(&entry.meta.namespace, &entry.meta.name),
             link: Some(Link { kind: entry.kind.clone(), key: entry.key.clone() }),
-            state: State::of(entry, self.graph.live),
+            state: match self.federation.health_of(entry).filter(|_| !entry.meta.deleting) {
+                Some(fleet) => State::new(fleet.health, fleet.status).because(fleet.explanation().unwrap_or_default()),
+                None => State::of(entry, self.graph.live),
+            },
             edges: Vec::new(),
         };
         let (at, _) = self.nodes.insert_full(id, node);
@@ -150,6 +156,9 @@ impl<'a> Web<'a> {
             (Err(gap), _) => Some(State::new(Health::Neutral, "Not known").because(Incomplete::sentence(&[gap]))),
             (_, Some(Backing { dead_ports, .. })) if !dead_ports.is_empty() => {
                 Some(State::new(Health::Failing, "No target port").because(no_port(dead_ports[0])))
+            }
+            _ if heads.values().any(|head| self.federation.is_federated(&head.kind, &head.meta)) => {
+                Some(State::new(Health::Neutral, "Pods in members"))
             }
             _ if knows_pods => State::of_service(service, &pods, !heads.is_empty()),
             _ => None,
