@@ -103,7 +103,7 @@ test.skipIf(!HELM)("Helm upgrades, rolls back and uninstalls it, each through Re
   await app.fill("Type “web” to confirm", "web", DIALOG);
   await look(app, "helm-uninstall");
   await apply(app, "Applied");
-  await app.waitForText("It is not there", DETAILS);
+  await app.waitForText("Object not found", DETAILS);
 });
 
 test("the table follows a release that goes", async () => {

@@ -41,7 +41,7 @@ test("find why a pod is pending, and fix it", async () => {
 test("publish a service", async () => {
   await app.click("link", "web");
   await app.click("button", "More actions", DETAILS);
-  await app.click("menuitem", "Publish with a Service");
+  await app.click("menuitem", "Expose with a Service");
   await app.choose("Type", "Node port");
   await reviewAndApply("publish", "Applied");
   const { spec } = await lab.get("service/web");

@@ -83,7 +83,7 @@ test("a pod's volume chooses a storage cluster, and one change makes its claim a
   await app.fill("Image", "notes:1");
   await app.click("button", "Add volume");
   await app.choose("Source", "Volume claim");
-  await app.choose("Or a new claim on", "default.shares: NFS storage cluster");
+  await app.choose("Or create a claim with the storage class", "default.shares: NFS storage cluster");
   await app.waitForText("is made in the same change");
   await app.screenshots("storage-pod-volume");
   await app.click("button", "Review");

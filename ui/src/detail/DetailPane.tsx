@@ -94,7 +94,7 @@ export function DetailPane({ connection, link }: { connection: ConnectionView; l
         </header>
         {failure && <FailedState failure={failure} />}
         {view?.state === "gone" && (
-          <EmptyState icon={Ghost} title="It is not there">
+          <EmptyState icon={Ghost} title="Object not found">
             It was deleted, or never existed on {connection.settings.name}.
           </EmptyState>
         )}

@@ -54,7 +54,9 @@ export function SidePanel({ view, panel, onReveal, onFix }: Props) {
           </span>
         }
       >
-        {view.findings.length === 0 && view.documents.length > 0 && <Notice health="healthy">Nothing found.</Notice>}
+        {view.findings.length === 0 && view.documents.length > 0 && (
+          <Notice health="healthy">No problems found.</Notice>
+        )}
         {view.findings.length === 0 && view.documents.length === 0 && <p className="muted">Nothing to check yet.</p>}
         {view.findings.length > 0 && (
           <ul className={styles.findings}>

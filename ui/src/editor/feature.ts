@@ -74,8 +74,8 @@ export default {
       needs: { access: "read" },
       run: ({ reference }) => openEditor({ type: "clone", reference }),
     },
-    publishing("Service", "Publish with a Service", "publishWithService"),
-    publishing("Ingress.networking.k8s.io", "Publish with an Ingress", "publishWithIngress"),
+    publishing("Service", "Expose with a Service", "publishWithService"),
+    publishing("Ingress.networking.k8s.io", "Expose with an Ingress", "publishWithIngress"),
   ],
   commands: [startCommands],
 } satisfies Feature;

@@ -107,7 +107,7 @@ impl Draft {
     }
 
     fn ensure_readable(&self) -> Result<()> {
-        self.unreadable.as_ref().map_or(Ok(()), |cause| Err(Error::invalid(format!("Mend the YAML first: {cause}."))))
+        self.unreadable.as_ref().map_or(Ok(()), |cause| Err(Error::invalid(format!("Fix the YAML first: {cause}."))))
     }
 
     fn edit_bundle(&mut self, field: &str, action: &FormAction) -> Result<()> {

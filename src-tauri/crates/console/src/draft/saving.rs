@@ -61,7 +61,7 @@ impl DraftStorage {
                 Err(cause) => unopened.push(DraftSummary {
                     id: row.id,
                     connection: row.connection,
-                    title: "Sealed draft".to_owned(),
+                    title: "Encrypted draft".to_owned(),
                     updated: timestamp(row.updated),
                     keeping: Keeping::Saved,
                     problem: Some(cause.message),

@@ -75,10 +75,10 @@ impl Vault {
             Some((&SEALED, rest)) => {
                 let (id, sealed) = rest.split_first_chunk().ok_or_else(damaged)?;
                 let key = self.key(Uuid::from_bytes(*id)).await.map_err(|cause| {
-                    Error::failed(format!("This is sealed with a key in the system keychain, but {cause}."))
+                    Error::failed(format!("This is encrypted with a key in the system keychain, but {cause}."))
                 })?;
                 let key =
-                    key.ok_or_else(|| Error::failed("This was sealed with a key that the keychain no longer has."))?;
+                    key.ok_or_else(|| Error::failed("This was encrypted with a key that the keychain no longer has."))?;
                 decrypt(&key, sealed).map_err(|_| damaged())?
             }
             _ => return Err(damaged()),

@@ -23,7 +23,8 @@ impl Kind for StorageClassKind {
     fn columns() -> Vec<Column> {
         vec![
             Column::wide("Provisioner"),
-            Column::text("When released"),
+            // Its id stays, since that is a key of `qdeck get --json`.
+            Column { id: "when released".into(), ..Column::text("Reclaim policy") },
             Column::text("Binding"),
             Column::number("Default"),
         ]

@@ -41,7 +41,7 @@ impl Kind for VolumeKind {
 
     fn detail(Volume { metadata, spec, status }: &Volume, _: &Entry, _: &Snapshot, detail: &mut Detail) {
         detail.summary([
-            ("When released", Cell::text(&*spec.reclaim_policy)),
+            ("Reclaim policy", Cell::text(&*spec.reclaim_policy)),
             ("Mount options", Cell::joined(&spec.mount_options)),
             ("Message", Cell::text(&*status.message)),
         ]);

@@ -31,18 +31,18 @@ fn sources() -> Vec<Field> {
         variant("persistentVolumeClaim", "Volume claim", claim).initial(json!({"claimName": ""})),
         files("configMap", "Config map", "name", CONFIG_MAP),
         files("secret", "Secret", "secretName", SECRET),
-        variant("hostPath", "Path on the node", host).initial(json!({"path": ""})),
+        variant("hostPath", "Host path", host).initial(json!({"path": ""})),
         variant("nfs", "NFS", nfs).initial(json!({"server": "", "path": "/"})),
         variant("csi", "CSI driver", csi).initial(json!({"driver": ""})),
         as_json("projected", "Projected").initial(json!({"sources": []})),
-        as_json("downwardAPI", "Pod fields").initial(json!({"items": []})),
-        as_json("ephemeral", "Claim for this pod").initial(json!({"volumeClaimTemplate": {"spec": {}}})),
+        as_json("downwardAPI", "Downward API").initial(json!({"items": []})),
+        as_json("ephemeral", "Ephemeral volume").initial(json!({"volumeClaimTemplate": {"spec": {}}})),
     ]
 }
 
 /// Names a claim that does not exist yet, and adds it to the draft.
 fn new_claim() -> Field {
-    choice("", "Or a new claim on", [""; 0])
+    choice("", "Or create a claim with the storage class", [""; 0])
         .help("The claim joins this draft, where you can set its size.")
         .when(|scope| scope.here.text("claimName").is_empty())
         .reads(STORAGE_CLASS)
@@ -93,17 +93,17 @@ fn files(path: &str, label: &str, name: &str, kind: &'static str) -> Field {
     let fields = [
         reference(name, label, kind).required(),
         file_mode("defaultMode", "File mode").placeholder("0644"),
-        toggle("optional", "May be missing").rare(),
+        toggle("optional", "Optional").rare(),
         rows("items", "Only these keys", [key, text("path", "File").required()]).noun("key").rare(),
     ];
     variant(path, label, fields).initial(json!({name: ""}))
 }
 
 pub(super) const ACCESS_MODES: [(&str, &str); 4] = [
-    ("ReadWriteOnce", "One node writes"),
-    ("ReadOnlyMany", "Many nodes read"),
-    ("ReadWriteMany", "Many nodes write"),
-    ("ReadWriteOncePod", "One pod writes"),
+    ("ReadWriteOnce", "ReadWriteOnce"),
+    ("ReadOnlyMany", "ReadOnlyMany"),
+    ("ReadWriteMany", "ReadWriteMany"),
+    ("ReadWriteOncePod", "ReadWriteOncePod"),
 ];
 
 pub(crate) fn claim_spec() -> Field {
@@ -112,8 +112,8 @@ pub(crate) fn claim_spec() -> Field {
         reference("storageClassName", "Storage class", STORAGE_CLASS)
             .placeholder("The cluster's default")
             .options_from(storage_classes),
-        multi_choice("accessModes", "Access", ACCESS_MODES).required(),
-        choice("volumeMode", "Mode", ["Filesystem", "Block"]).placeholder("Filesystem").rare(),
+        multi_choice("accessModes", "Access modes", ACCESS_MODES).required(),
+        choice("volumeMode", "Volume mode", ["Filesystem", "Block"]).placeholder("Filesystem").rare(),
         reference("volumeName", "Volume", VOLUME).help("Binds the claim to this one volume.").rare(),
         label_selector("selector", "Volume selector", VOLUME).rare(),
     ];
