@@ -67,7 +67,7 @@ async fn entry(connections: &Connections, proposal: &Proposal, position: usize) 
     let object = step.operation.before().map(|body| &body.value).or(planned.target.as_ref());
     Ok(Entry {
         connection: step.connection.clone(),
-        connection_name: connections.profile(&step.connection)?.name,
+        connection_name: connections.profile(&step.connection)?.lasting_name().to_owned(),
         cluster: cluster.cloned(),
         user: connections.profile(&step.connection)?.user,
         live: session.can(Capability::Live),

@@ -170,10 +170,15 @@ impl Profile {
         self.context_name() == Some(self.name.as_str())
     }
 
-    /// As it is stored: a context that the user has not named keeps the kubeconfig's name.
-    pub(super) fn for_storing(&self) -> Self {
+    /// The name that is stored, and that programs are given: the user's own, or else the kubeconfig's. A derived name
+    /// would change as other contexts come and go.
+    pub fn lasting_name(&self) -> &str {
         let is_default = self.name.trim().is_empty() || self.derived_name.as_ref() == Some(&self.name);
-        Self { name: self.context_name().filter(|_| is_default).unwrap_or(&self.name).to_owned(), ..self.clone() }
+        self.context_name().filter(|_| is_default).unwrap_or(&self.name)
+    }
+
+    pub(super) fn for_storing(&self) -> Self {
+        Self { name: self.lasting_name().to_owned(), ..self.clone() }
     }
 
     pub(super) fn marks(&self) -> Marks {

@@ -200,8 +200,12 @@ async fn history(console: &Console, target: &Target, json: bool) -> Result<()> {
     if let Some(namespace) = &target.namespace {
         changes.retain(|change| change.steps.iter().any(|step| step.namespace == *namespace));
     }
-    let connections =
-        |change: &ChangeSummary| change.connections.iter().map(|own| &*own.name).collect::<Vec<_>>().join(", ");
+    let connections = |change: &ChangeSummary| {
+        let profiles = change.connections.iter().map(|own| (own, console.connections.profile(&own.id)));
+        let names =
+            profiles.map(|(own, now)| now.map_or_else(|_| own.name.clone(), |now| now.lasting_name().to_owned()));
+        names.collect::<Vec<_>>().join(", ")
+    };
     let state = |change: &ChangeSummary| if change.undone { "undone".to_owned() } else { rows::word(&change.state) };
     if json {
         let row = |change: &ChangeSummary| json!({"id": change.id, "time": change.time, "connection": connections(change), "summary": change.title, "state": state(change)});

@@ -53,3 +53,22 @@ fn a_silent_or_unknown_context_is_named() {
     assert!(silent.contains("silent: No whole answer came in 1 second.") && silent.contains("silent and expired"));
     assert!(crate::refusal(get("get cm --context east --context north")).contains("no context named north"));
 }
+
+#[test]
+fn history_gives_programs_the_kubeconfigs_name_and_not_the_short_one() {
+    let (home, name) = (tempfile::tempdir().unwrap(), "arn:aws:eks:eu-west-1:111122223333:cluster/shop");
+    let kubeconfig = json!({
+        "clusters": [{"name": "lab", "cluster": {"server": LAB.server(), "certificate-authority": LAB.certificate_authority()}}],
+        "users": [{"name": "admin", "user": {"token": LAB.admin_token()}}],
+        "contexts": [{"name": name, "context": {"cluster": "lab", "user": "admin"}}],
+    });
+    std::fs::write(home.path().join("config"), kubeconfig.to_string()).unwrap();
+    LAB.kubectl(&["create", "configmap", "named-in-history"]).unwrap();
+    let run = |line: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_qdeck"));
+        command.env("KUBECONFIG", home.path().join("config")).env("XDG_DATA_HOME", home.path());
+        command.args(line.split(' ')).output().unwrap()
+    };
+    assert!(run(&format!("delete cm named-in-history --context {name} --yes")).status.success());
+    assert_eq!(serde_json::from_slice::<Value>(&run("history --json").stdout).unwrap()[0]["connection"], name);
+}
