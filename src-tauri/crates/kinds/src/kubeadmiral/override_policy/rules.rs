@@ -23,9 +23,18 @@ pub(super) fn check(document: &Value, context: &RuleContext, report: &mut Report
             }
         }
         for (position, name) in rule.target_clusters.clusters.iter().enumerate() {
-            if !name.is_empty() && is_missing(context, CLUSTER, "", name) {
-                let path = at.field("targetClusters.clusters").index(position);
+            let path = at.field("targetClusters.clusters").index(position);
+            if name.is_empty() {
+                report.add(NO_EFFECT, path, "An empty name matches no cluster.");
+            } else if is_missing(context, CLUSTER, "", name) {
                 report.add(MISSING, path, format!("The fleet has no member named {name}."));
+            }
+        }
+        for list in ["overriders.command", "overriders.args", "overriders.envs"] {
+            let entries = at.get(document).map_or(&[][..], |written| written.list(list));
+            for (position, _) in entries.iter().enumerate().filter(|(_, entry)| entry["containerName"] == "") {
+                let path = at.field(list).index(position).field("containerName");
+                report.add(NO_EFFECT, path, "With no container named, this change is skipped.");
             }
         }
         if rule.overriders.stated().next().is_none() {
