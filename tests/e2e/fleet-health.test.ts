@@ -150,7 +150,7 @@ test("the form, the Scale dialog and Review preview the member's nodes, and prog
 
   await app.goToObject("Deployment.apps", "default/web");
   await app.click("button", "Scale", DETAILS);
-  await app.waitForText("It asks for 3 now.");
+  await app.waitForText("eu-1 gets 3 replicas, and all fit", DIALOG);
   await app.fill("Replicas", "6", DIALOG);
   await app.waitForText("eu-1 gets 6 replicas, of which 4 fit", DIALOG);
   await app.screenshots("fleet-fit-scale");
