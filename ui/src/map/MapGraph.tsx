@@ -37,8 +37,7 @@ function ObjectCard({ data: { node, isCurrent, onReach, onKeyDown } }: NodeProps
   const content = (
     <>
       <Ends />
-      <span className="muted truncate">{kindName(node.kind)}</span>
-      <strong className="truncate">{node.name}</strong>
+      <span className="muted truncate">{kindName(node.kind)}</span> <strong className="truncate">{node.name}</strong>{" "}
       <Status health={node.health}>{node.status}</Status>
     </>
   );
