@@ -43,7 +43,9 @@ test("the form and the YAML follow each other and share one undo", async () => {
   // How many steps the typing took depends on its pace.
   await until("undo in the YAML to reach the form's edit", async () => {
     await app.press(Key.Ctrl, "z");
-    return (await (await app.find("field", "Replicas")).getValue()) === "1";
+    // Half undone, the text may be of another kind, whose form has no such field.
+    const [replicas] = await app.findAll("field", "Replicas");
+    return (await replicas?.getValue()) === "1";
   });
   await app.waitForNoText("Again");
   await app.click("button", "Redo edit");

@@ -100,10 +100,10 @@ fn files(path: &str, label: &str, name: &str, kind: &'static str) -> Field {
 }
 
 pub(super) const ACCESS_MODES: [(&str, &str); 4] = [
-    ("ReadWriteOnce", "ReadWriteOnce"),
-    ("ReadOnlyMany", "ReadOnlyMany"),
-    ("ReadWriteMany", "ReadWriteMany"),
-    ("ReadWriteOncePod", "ReadWriteOncePod"),
+    ("ReadWriteOnce", "ReadWriteOnce (one node)"),
+    ("ReadOnlyMany", "ReadOnlyMany (many nodes)"),
+    ("ReadWriteMany", "ReadWriteMany (many nodes)"),
+    ("ReadWriteOncePod", "ReadWriteOncePod (one pod)"),
 ];
 
 pub(crate) fn claim_spec() -> Field {
