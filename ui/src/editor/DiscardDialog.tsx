@@ -10,7 +10,7 @@ interface Props {
 
 export function DiscardDialog({ draft, title, onClose, onDiscarded }: Props) {
   const { busy, failure, run } = useAction();
-  const discard = () => run(() => commands.discardDraft(draft).then(onDiscarded));
+  const discard = () => run(() => commands.discardDraft(draft).then(() => onDiscarded()));
   const footer = (
     <>
       <Button onClick={onClose}>Keep</Button>
