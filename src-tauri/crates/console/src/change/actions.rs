@@ -9,6 +9,7 @@ use qd_kinds::kubernetes::rollout::RolloutRevision;
 use qd_kinds::kubernetes::running_now;
 use qd_kinds::kubernetes::sizing::sizing;
 use qd_manifest::FieldPath;
+use qd_model::kubeadmiral::{Federation, HEALTH_READS};
 use qd_model::kubernetes::{AnyObject, Deployment, FORCE_DELETE, POD};
 use qd_model::{Object, Reference, catalog, from_value};
 use qd_spec::plan::Intent;
@@ -59,6 +60,13 @@ pub async fn revisions(connections: &Connections, reference: &Reference) -> Resu
     let (workload, kind) = (object(connections, reference).await?, RolloutRevision::kept_in(&reference.kind));
     let (session, meta) =
         (connections.session(&reference.connection).await?, catalog::meta(&reference.kind, &workload));
+    if Federation::new(&session.snapshot(HEALTH_READS).await).is_federated(&reference.kind, &meta) {
+        return Err(Error::invalid(format!(
+            "{} runs in the fleet's members, and the host keeps no revisions of it. Undo a change from History, or \
+             compare the revisions of its copy in a member.",
+            meta.name
+        )));
+    }
     let mut lease = session.loaded_lease(&[Query::from(kind).in_namespace(&meta.namespace)]).await;
     let snapshot = lease.snapshot();
     let records = snapshot.list_covering(kind, &meta.namespace).map_err(|gap| {
