@@ -102,7 +102,6 @@ describe.skipIf(!CONTROLLER_MANAGER)("beside KubeAdmiral", { shuffle: false }, (
     expect(created).toHaveLength(5);
     for (const [, kind, name] of created)
       expect(await has(fleet.members.m1, `${kind}/${name} -n ${SYSTEM}`)).toBe(true);
-    await soon(() => has(fleet.members.m1, "namespace/shop")).toBe(true);
   });
 
   test("a context that relies on the system's authorities joins, since its Secret gets them", async () => {
@@ -110,6 +109,11 @@ describe.skipIf(!CONTROLLER_MANAGER)("beside KubeAdmiral", { shuffle: false }, (
     await app.waitForText("gets those that this computer trusts", DIALOG);
     await apply(app, "Joined and Ready");
     expect(await has(fleet.members.m2, BINDING)).toBe(true);
+  });
+
+  test("both members get the host's namespaces", async () => {
+    for (const member of Object.values(fleet.members))
+      await member.run("wait namespace/shop --for=create --timeout=300s");
   });
 
   test("a join that cannot succeed is warned of, and then shows the controller's reason", async () => {
@@ -198,7 +202,7 @@ describe.skipIf(!CONTROLLER_MANAGER)("beside KubeAdmiral", { shuffle: false }, (
     await fleet.host.run("wait federatedcluster/m2 --for=condition=Ready --timeout=180s");
   });
 
-  test("undoing a join leaves no account in the member, and undoing that at once joins it again", async () => {
+  test("undoing a join lets the member go, and undoing that at once joins it again", async () => {
     const { m2 } = fleet.members;
     // The namespace takes only seconds to go, so this keeps the second undo early however slow the window is.
     const hold = (finalizers: string) =>
