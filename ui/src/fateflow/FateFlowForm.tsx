@@ -18,7 +18,10 @@ export function FateFlowForm({ onAdded }: ConnectFormProps) {
       <Labelled label="App id" help="Only where client authentication is on. In 1.x this is the http_app_key.">
         {(control) => <Input {...control} name="appId" placeholder="Optional" />}
       </Labelled>
-      <Labelled label="Secret" help="The app's token, or the http_secret_key. Sealed with a key in the system's keychain.">
+      <Labelled
+        label="Secret"
+        help="The app's token, or the http_secret_key. Sealed with a key in the system's keychain."
+      >
         {(control) => <Input {...control} name="secret" type="password" placeholder="Optional" />}
       </Labelled>
     </ConnectForm>

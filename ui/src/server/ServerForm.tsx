@@ -17,7 +17,10 @@ export function ServerForm({ onAdded }: ConnectFormProps) {
       <Labelled label="Address">
         {(control) => <Input {...control} name="url" required placeholder="https://host:6443" />}
       </Labelled>
-      <Labelled label="Token" help="Sealed with a key in the system's keychain. Adding the same server again replaces it.">
+      <Labelled
+        label="Token"
+        help="Sealed with a key in the system's keychain. Adding the same server again replaces it."
+      >
         {(control) => <Input {...control} name="token" required type="password" />}
       </Labelled>
       <Labelled label="Certificate authority" help="PEM or base64. Leave it empty to trust the system's authorities.">
