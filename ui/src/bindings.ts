@@ -38,12 +38,21 @@ export const commands = {
 	watchUsage: (connection: ConnectionId, object: Link | null, channel: Channel<UsageView>) => __TAURI_INVOKE<ViewId>("watch_usage", { connection, object, channel }),
 	denials: (connection: ConnectionId, permissions: Permission[], objects: ActedOn[]) => __TAURI_INVOKE<(string | null)[]>("denials", { connection, permissions, objects }),
 	addServer: (server: NewServer) => __TAURI_INVOKE<ConnectionId>("add_server", { server }),
+	watchSignIns: (channel: Channel<SignIn[]>) => __TAURI_INVOKE<ViewId>("watch_sign_ins", { channel }),
+	cancelSignIn: (id: number) => __TAURI_INVOKE<void>("cancel_sign_in", { id }),
 	compareChoices: (source: ConnectionId) => __TAURI_INVOKE<CompareChoices>("compare_choices", { source }),
 	watchComparison: (request: CompareRequest, channel: Channel<CompareView>) => __TAURI_INVOKE<ViewId>("watch_comparison", { request, channel }),
 	comparedObjects: (comparison: ComparisonId, drift: Drift | null, search: string) => __TAURI_INVOKE<ComparedObject[]>("compared_objects", { comparison, drift, search }),
 	comparedDetail: (comparison: ComparisonId, object: number) => __TAURI_INVOKE<ComparedDetail>("compared_detail", { comparison, object }),
 	proposeCompared: (comparison: ComparisonId, objects: number[], force: boolean) => __TAURI_INVOKE<Review>("propose_compared", { comparison, objects, force }),
 	proposeTake: (comparison: ComparisonId, objects: number[]) => __TAURI_INVOKE<Review>("propose_take", { comparison, objects }),
+	watchReleaseState: (release: Reference, channel: Channel<ReleaseState | null>) => __TAURI_INVOKE<ViewId>("watch_release_state", { release, channel }),
+	watchReleaseObjects: (release: Reference, revision: number, channel: Channel<ReleaseObjects>) => __TAURI_INVOKE<ViewId>("watch_release_objects", { release, revision, channel }),
+	releaseRevisions: (release: Reference) => __TAURI_INVOKE<ReleaseRevision[]>("release_revisions", { release }),
+	releaseDifference: (release: Reference, from: number | null, to: number, showsSecrets: boolean) => __TAURI_INVOKE<StepDiff>("release_difference", { release, from, to, showsSecrets }),
+	releaseUpgradeStart: (release: Reference) => __TAURI_INVOKE<UpgradeStart>("release_upgrade_start", { release }),
+	releaseValues: (release: Reference, revision: number) => __TAURI_INVOKE<ReleaseValues>("release_values", { release, revision }),
+	proposeReleaseAction: (release: Reference, action: ReleaseAction) => __TAURI_INVOKE<Review>("propose_release_action", { release, action }),
 	packages: (folder: ConnectionId) => __TAURI_INVOKE<PackageView[]>("packages", { folder }),
 	chartChoices: (folder: ConnectionId, chart: Package) => __TAURI_INVOKE<ChartOptions>("chart_choices", { folder, chart }),
 	renderPackage: (folder: ConnectionId, chosen: Package, chart: ChartOptions | null) => __TAURI_INVOKE<ConnectionId>("render_package", { folder, chosen, chart }),
@@ -350,6 +359,8 @@ export type Action = "scale" | "restart" | "rollBack" | "pauseRollout" | "resume
 "listRemains" | 
 /**  Create the claim for an NFS storage node's volume. */
 "claimVolume" | 
+/**  Have Helm install a release again with other values or another chart. */
+"upgradeRelease" | "rollBackRelease" | "uninstallRelease" | 
 /**  Read a FATE party's logs through KubeFATE. */
 "partyLogs" | 
 /**  Take a FATE party to a newer chart version. */
@@ -572,6 +583,9 @@ export type ChangedCopy = {
 	clusters: string,
 	lines: BlamedLine[],
 };
+
+/**  Where an upgrade takes its chart from. The window names a folder's chart, and never a path. */
+export type ChartChoice = { type: "stored" } | { type: "published"; reference: string; version: string } | { type: "folder"; folder: ConnectionId; package: Package };
 
 /**  The release that a chart is rendered as. */
 export type ChartOptions = {
@@ -1327,12 +1341,19 @@ export type FlowJobView = {
 	metricsFailure: Failure | null,
 };
 
+/**  A chart in an open folder. */
+export type FolderChart = {
+	folder: ConnectionId,
+	package: Package,
+	title: string,
+};
+
 /**  An object that a workload needs in its clusters. */
 export type Follower = {
 	kind: string,
 	link: CellView,
 	status: CellView,
-	/**  Why some cluster will lack it, though the host has it. */
+	/**  Why the workload does not take it along to some cluster. */
 	problem: string | null,
 };
 
@@ -2380,6 +2401,44 @@ export type Refusal = {
 	detail: string,
 };
 
+/**  What the user asks of a release. It may hold values, so it has no `Debug`. */
+export type ReleaseAction = 
+/**  `from` is the revision that the user started from. With no `values`, it keeps those of that revision. */
+{ type: "upgrade"; from: number; values: string | null; chart: ChartChoice } | { type: "rollBack"; revision: number } | { type: "uninstall" };
+
+/**  The objects of one revision as they are now. */
+export type ReleaseObjects = {
+	health: Health,
+	headline: string,
+	/**  The name, the kind and the status of each, the least healthy first. */
+	rows: CellView[][],
+};
+
+/**  A revision as the window lists it. */
+export type ReleaseRevision = {
+	number: number,
+	status: CellView,
+	time: string | null,
+	chart: string,
+	description: string,
+	isReadable: boolean,
+	canRollBackTo: boolean,
+	/**  Whether it is the one to roll back to unless the user picks another: the newest that ran. */
+	isSuggested: boolean,
+};
+
+/**  A release's latest revision. Its objects are followed anew whenever this changes. */
+export type ReleaseState = {
+	revision: number,
+	status: string,
+};
+
+/**  A revision's values as YAML. */
+export type ReleaseValues = {
+	given: string,
+	defaults: string,
+};
+
 /**  The file that a rendered object came from. */
 export type RenderedSource = {
 	file: string,
@@ -2554,6 +2613,20 @@ export type ServiceRecord = {
 
 /**  An error stops a change; a warning does not. */
 export type Severity = "error" | "warning";
+
+/**  A login plugin that has not finished. */
+export type SignIn = {
+	id: number,
+	program: string,
+	/**  What it has written to standard error. */
+	output: SignInText[],
+};
+
+/**  A piece of a plugin's output. */
+export type SignInText = {
+	text: string,
+	link: boolean,
+};
 
 /**  A container's requests and limits, as Kubernetes writes quantities. An empty one is not set. */
 export type Size = {
@@ -2870,7 +2943,7 @@ export type Timeline = {
 /**  Where to find the difference that a line made. */
 export type TimelineDifference = { type: "seen"; id: number } | { type: "step"; change: ChangeId; position: number } | 
 /**  Between two ReplicaSets or ControllerRevisions. */
-{ type: "rollout"; kind: KindId; before: Key | null; after: Key };
+{ type: "rollout"; kind: KindId; before: Key | null; after: Key } | { type: "release"; key: Key; before: number | null; after: number };
 
 /**  One line of a timeline. */
 export type TimelineItem = {
@@ -2895,8 +2968,8 @@ export type TimelineQuery = {
 	object: ObjectName | null,
 	/**  Without an object. Empty for the whole cluster. */
 	namespaces: string[],
-	/**  `None` for all. */
-	source: TimelineSource | null,
+	/**  Empty for all. */
+	sources: TimelineSource[],
 	search: string,
 	count: number,
 };
@@ -2953,6 +3026,16 @@ export type UpgradeGuide = {
 	choices: UpgradeChoice[],
 	/**  The newest version in KubeFATE's repository, or else the newest of all. */
 	suggested: string | null,
+};
+
+/**  What an upgrade starts from, without the values. */
+export type UpgradeStart = {
+	revision: number,
+	chart: string,
+	version: string,
+	/**  If so, the stored chart cannot be used. */
+	hasSubcharts: boolean,
+	folderCharts: FolderChart[],
 };
 
 /**  One resource's usage over time. */
@@ -3065,7 +3148,8 @@ export type ViolatedBudget = {
 
 /**  A kind or an object whose changes are recorded, and how far an absence of them can be trusted. */
 export type Watched = {
-	kind: KindId,
+	/**  `None` for a single object. */
+	kind: KindId | null,
 	title: string,
 	/**  `None` where nothing has been recorded. */
 	since: string | null,
