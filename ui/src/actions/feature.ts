@@ -125,6 +125,7 @@ export default {
       offer: "drain",
       capability: "live",
       ...onMany(DrainDialog),
+      needs: [{}, { access: "create", kind: "Pod", subresource: "eviction" }],
     },
     { id: "set-resources", label: "Requests and limits", icon: Gauge, offer: "setResources", ...onOne(SizeDialog) },
     {

@@ -8,6 +8,9 @@ import styles from "./Navigation.module.css";
 
 const FOLDED_AT_FIRST: Area[] = ["network", "config", "storage", "fleet", "fate", "access", "other"];
 
+/** With no more kinds than this, all fit and none is folded away. */
+const FEW_KINDS = 6;
+
 const bringIntoSight = (link: HTMLElement | null) => link?.scrollIntoView({ block: "nearest" });
 
 export function Navigation({ connection }: { connection: ConnectionView }) {
@@ -58,7 +61,8 @@ export function Navigation({ connection }: { connection: ConnectionView }) {
         {listed("top").map((destination) => link(destination, true))}
         {areas.map((area) => {
           const { title, icon: Icon } = AREAS[area];
-          const open = !folded.includes(area) || areas.length === 1;
+          const open =
+            !folded.includes(area) || areas.length === 1 || (connection.open?.kinds.length ?? 0) <= FEW_KINDS;
           const shown = listed(area).filter((destination) => open || isCurrent(destination));
           return (
             <div key={area} className={styles.area}>

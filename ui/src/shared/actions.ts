@@ -26,15 +26,18 @@ export function useObjectActions(objects: ObjectContext[], { ticked = false, all
     .filter(applies)
     .toSorted((a, b) => Number(a.danger ?? false) - Number(b.danger ?? false));
   const kind = first?.kind.info.id ?? "";
+  const needed = offered.flatMap((action) => [action.needs ?? {}].flat().map((need) => ({ action, need })));
   const denials = useDenials(
     first?.connection,
-    offered.map(({ verb, needs }) => ({ access: verb ?? "read", kind, subresource: null, ...needs })),
+    needed.map(({ action, need }) => ({ access: action.verb ?? "read", kind, subresource: null, ...need })),
     objects.map(({ namespace, name }) => ({ kind, namespace, name })),
   );
   if (!first) return [];
-  return offered.map((action, position) => ({
+  const denialOf = (action: ObjectAction) =>
+    denials.find((denial, position) => denial && needed[position]?.action === action);
+  return offered.map((action) => ({
     ...action,
-    unavailable: (action.verb || action.writes ? lockReason(first.connection) : undefined) ?? denials[position],
+    unavailable: (action.verb || action.writes ? lockReason(first.connection) : undefined) ?? denialOf(action),
     run: () =>
       attempt(async () => {
         if (all) return action.runMany?.(await all());

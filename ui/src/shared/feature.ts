@@ -52,8 +52,8 @@ export interface ObjectAction {
   verb?: Verb;
   /** It writes, though by no verb of the kind, and so is off under the lock. */
   writes?: boolean;
-  /** The permission that it takes, where that is not `verb` on the object's own kind. Without it, it is disabled. */
-  needs?: Partial<Permission>;
+  /** The permissions that it takes, where that is not `verb` on the object's own kind. Without one, it is disabled. */
+  needs?: Partial<Permission> | Partial<Permission>[];
   /** What the object must offer. Without it, the action is for every object. */
   offer?: Action;
   /** What the connection must be able to do. */

@@ -15,8 +15,24 @@ const REVIEWS_OF_OTHERS: &str = "/apis/authorization.k8s.io/v1/subjectaccessrevi
 
 impl Cluster {
     pub(super) async fn denial(&self, permission: &Permission, namespace: &str, name: &str) -> Result<Option<String>> {
+        let version = self.status.borrow().version.clone().unwrap_or_default();
+        for verb in verbs(permission, &version) {
+            if let Some(denial) = self.denial_of(verb, permission, namespace, name).await? {
+                return Ok(Some(denial));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn denial_of(
+        &self,
+        verb: &str,
+        permission: &Permission,
+        namespace: &str,
+        name: &str,
+    ) -> Result<Option<String>> {
         let info = self.served(&permission.kind)?.info;
-        let (verb, plural) = (verb(permission.access), &info.plural);
+        let plural = &info.plural;
         let attributes = |namespace: &str, name: &str| {
             json!({
                 "group": info.id.group(), "resource": plural, "subresource": permission.subresource, "verb": verb,
@@ -82,12 +98,33 @@ struct Decision {
     allowed: bool,
 }
 
-/// The verb of the request that we would send.
-fn verb(access: Access) -> &'static str {
+/// The verbs that a server of this version authorises for the request that we would send.
+fn verbs(Permission { access, subresource, .. }: &Permission, version: &str) -> &'static [&'static str] {
+    let minor = version.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
+    let is_stream = matches!(subresource.as_deref(), Some("exec" | "portforward"));
     match access {
-        Access::Read => "get",
-        Access::Create => "create",
-        Access::Update => "patch",
-        Access::Delete => "delete",
+        // A WebSocket opens with a GET. From 1.35 the server asks for `create` as well.
+        Access::Read if is_stream && minor >= Some(35) => &["get", "create"],
+        Access::Read => &["get"],
+        Access::Create => &["create"],
+        Access::Update => &["patch"],
+        Access::Delete => &["delete"],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stream_needs_create_too_from_1_35() {
+        let needs = |subresource: &str, version| {
+            let permission =
+                Permission { access: Access::Read, kind: "Pod".into(), subresource: Some(subresource.into()) };
+            verbs(&permission, version).join(" ")
+        };
+        assert_eq!(needs("exec", "v1.34.3"), "get");
+        assert_eq!(needs("portforward", "v1.35.0-eks-1a2b3c"), "get create");
+        assert_eq!(needs("log", "v1.36.1"), "get");
     }
 }

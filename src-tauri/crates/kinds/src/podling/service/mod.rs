@@ -13,7 +13,7 @@ use qd_spec::detail::Detail;
 use qd_spec::form::Form;
 use qd_spec::plan::{Plan, Write};
 use qd_spec::schema::crd::schema;
-use qd_spec::{Area, CheckedBy, Kind, RuleContext};
+use qd_spec::{Area, CheckedBy, Deletion, Kind, RuleContext};
 use serde_json::Value;
 
 use super::cells::pairs;
@@ -33,6 +33,8 @@ impl Kind for ServiceKind {
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
     const READS: &[&str] = &[SERVICE, ENDPOINTS, POD];
     const ROW_READS: &[&str] = &[ENDPOINTS];
+    const DELETION: Deletion =
+        Deletion::losing("Its cluster IP, if it has one, does not come back: the master gives it a new one.");
 
     fn columns() -> Vec<Column> {
         let shown = [
