@@ -195,8 +195,9 @@ impl Connections {
             Some(credential) => self.vault.set_credential(&profile.id, credential).await?,
             None => self.vault.forget_credential(&profile.id).await?,
         }
-        self.disconnect(&profile.id);
-        self.add(profile).await
+        let id = self.add(profile).await?;
+        self.disconnect(&id);
+        Ok(id)
     }
 
     /// Lists a folder, in this run and in later ones.
@@ -238,12 +239,15 @@ impl Connections {
         if name != profile.name.trim() && self.profiles().iter().any(|other| other.name.trim() == name) {
             return Err(Error::invalid(format!("Another connection is called {name}. Choose a different name.")));
         }
-        if profile.namespaces != settings.namespaces {
-            self.disconnect(id);
-        }
+        let reads_other_namespaces = profile.namespaces != settings.namespaces;
         let profile = profile.with(settings);
         self.profiles.share_marks(&profile).await?;
-        self.profiles.store(&profile).await
+        self.profiles.store(&profile).await?;
+        // Only now, since the window opens a closed connection again at once.
+        if reads_other_namespaces {
+            self.disconnect(id);
+        }
+        Ok(())
     }
 
     /// Forgets an added connection and its credential. The cluster or folder itself is not touched.
