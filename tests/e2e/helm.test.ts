@@ -86,7 +86,7 @@ test.skipIf(!HELM)("Helm upgrades, rolls back and uninstalls it, each through Re
   await app.click("button", "Review", DIALOG);
   await app.find("article", "Update Deployment web", DIALOG);
   await look(app, "helm-review");
-  await apply(app, "Applied and ready");
+  await apply(app, "Applied");
   expect((await lab.get("deploy/web", "-n", "shop")).spec.replicas).toBe(3);
 
   await app.click("button", "More actions", DETAILS);
@@ -95,7 +95,7 @@ test.skipIf(!HELM)("Helm upgrades, rolls back and uninstalls it, each through Re
   await look(app, "helm-roll-back");
   await app.click("button", "Review", DIALOG);
   await app.find("article", "Update Deployment web", DIALOG);
-  await apply(app, "Applied and ready");
+  await apply(app, "Applied");
   await app.waitForText("Rollback to 2", DETAILS);
 
   await app.click("button", "More actions", DETAILS);

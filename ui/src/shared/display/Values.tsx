@@ -12,7 +12,7 @@ export const HEALTH_WORDS: Record<Health, string> = {
   warning: "degraded",
   working: "in progress",
   healthy: "healthy",
-  neutral: "inactive",
+  neutral: "other",
 };
 
 export function Status({ health, children }: { health: Health; children: ReactNode }) {

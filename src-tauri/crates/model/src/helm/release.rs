@@ -91,9 +91,9 @@ impl Revision {
     pub fn status_cell(&self) -> Cell {
         let health = match &*self.status {
             _ if self.damage.is_some() => return Cell::status(Health::Warning, "unreadable"),
-            status::DEPLOYED => Health::Healthy,
             status::FAILED => Health::Failing,
-            status::SUPERSEDED | status::UNINSTALLED => Health::Neutral,
+            // That Helm finished says nothing of the pods, so `deployed` is not green.
+            status::DEPLOYED | status::SUPERSEDED | status::UNINSTALLED => Health::Neutral,
             _ if self.is_under_way() => Health::Working,
             _ => Health::Warning,
         };
