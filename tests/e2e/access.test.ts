@@ -62,7 +62,7 @@ test("they can change what is theirs", async () => {
   await app.click("button", "Close", DIALOG);
 });
 
-test("a cluster is added by address, authority and token, and the token is only in the keychain", async () => {
+test("a cluster is added by address, authority and token, and the token is never stored plain", async () => {
   const { clusters, users } = JSON.parse(readFileSync(lab.kubeconfig, "utf8"));
   const { token } = users[0].user;
   await app.click("button", /Add a connection/i);
