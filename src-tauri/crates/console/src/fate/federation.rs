@@ -112,13 +112,18 @@ pub(super) async fn watch_parties(
     }
 }
 
+/// Tells one installation of a party from the next. KubeFATE's revision goes from 0 to 1 as the first one finishes,
+/// which a poll may see only after the party's pods are ready and its route has been tested.
+fn installation(uid: &str, revision: Option<i64>) -> String {
+    format!("{uid} {}", revision.map_or(0, |revision| revision.max(1)))
+}
+
 /// The graph of these parties, and the pairs in it whose routes can be tested.
 fn draw(sources: &[(&Session, &Snapshot)], scope: &FederationScope) -> (FederationGraph, Vec<PartyPair>) {
     let revision = |party: &Reference| {
         let (_, snapshot) = sources.iter().find(|(session, _)| session.id == party.connection)?;
         let entry = snapshot.look_up_key(&party.kind, &party.key).ok()??;
-        let updates = entry.summary::<Cluster>().and_then(|cluster| cluster.status.revision);
-        Some(format!("{} {}", entry.meta.uid, updates.unwrap_or_default()))
+        Some(installation(&entry.meta.uid, entry.summary::<Cluster>().and_then(|cluster| cluster.status.revision)))
     };
     let stored = stored_parties(sources);
     let graph = FederationGraph::of(&stored, &scope.addresses);
@@ -245,5 +250,10 @@ mod tests {
         shows(&[(1, PartyRole::Broken), (2, PartyRole::Broken)]).await;
         write("one.yaml", "name: one\nchartName: fate\npartyId: 1\n");
         shows(&[(1, PartyRole::Party), (2, PartyRole::Broken)]).await;
+    }
+
+    #[test]
+    fn finishing_an_install_is_no_new_installation_and_an_update_is() {
+        assert_eq!([None, Some(0), Some(1), Some(2)].map(|it| installation("a", it)), ["a 0", "a 1", "a 1", "a 2"]);
     }
 }
