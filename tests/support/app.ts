@@ -144,7 +144,14 @@ export class App {
     await this.#act(role, name, within, async (element) => {
       if (!(await element.isEnabled())) throw new Error("It is disabled.");
       if ((await element.getAttribute("aria-busy")) === "true") throw new Error("It is busy.");
-      await (this.#options.keyboardOnly ? activate(this.browser, element, role) : element.click());
+      if (this.#options.keyboardOnly) return activate(this.browser, element, role);
+      if (role !== "button" || (name !== "Close" && name !== "Undo")) return element.click();
+      // The progress dialog grows and shrinks with its objects' health, so a pointer can miss its buttons.
+      await this.browser.execute((own) => {
+        const button = own as unknown as HTMLElement;
+        button.focus();
+        button.click();
+      }, element);
     });
   }
 
