@@ -149,6 +149,15 @@ pub trait Connection: Send + Sync {
     /// stops matching is `Deleted`. Dropping the stream ends the watch or the polling.
     fn subscribe(&self, query: &Query) -> BoxStream<'static, Event>;
 
+    /// Whether the server has the kinds that a [brief](crate::Options::brief) connection was opened with. If not, what
+    /// was read may be wrong, and a new connection has the right ones.
+    async fn confirm_kinds(&self) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// Adds a kind's printer columns to the status, where they take a request to learn, and keeps them up to date.
+    async fn read_columns(&self, _kind: &KindId) {}
+
     /// What [`Self::subscribe`] delivers when it is given `query`. By default that is the whole kind.
     fn served_query(&self, query: &Query) -> Query {
         Query::from(&query.kind)

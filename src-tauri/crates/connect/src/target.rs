@@ -126,6 +126,11 @@ pub struct Options {
     pub credential: Option<Secret>,
     /// The port forward that a REST service's URL is the near end of.
     pub tunnel: Option<Tunnel>,
+    /// A folder in which a cluster's discovery and schemas are kept between runs.
+    pub cache: Option<PathBuf>,
+    /// For one quick read. A cluster is then opened on its cached kinds with no request, so the caller must ask
+    /// [`confirm_kinds`](crate::Connection::confirm_kinds) before it uses what it read. It takes no writes.
+    pub brief: bool,
     pub timing: Timing,
 }
 

@@ -186,6 +186,7 @@ pub async fn watch(
 ) -> Result<ViewId> {
     let Reference { connection, kind, key } = reference.clone();
     let session = connections.session(&connection).await?;
+    session.read_columns(&kind).await;
     let events = match session.connection.name_of(&key) {
         Some((namespace, name)) => Query::events_about(&kind, namespace, name),
         None => Query::from(EVENT),

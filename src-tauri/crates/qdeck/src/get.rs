@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use qd_connect::{Error, Extent, Options, Query, Result, Target, kubernetes};
+use qd_console::Config;
 use qd_console::across::MergedColumns;
-use qd_console::connection::{Profile, Session};
+use qd_console::connection::{Profile, Session, cache_folder};
 use qd_console::table::{Search, Table, make_distinct};
 use qd_model::wording::{counted, listed};
 use qd_model::{Availability, Cell, Column, KindInfo, catalog};
@@ -139,36 +140,56 @@ fn parse_search(text: &str) -> Result<Search> {
     Search::parse(text).map_err(|cause| Error::invalid(cause.to_string()).with_source(cause))
 }
 
+/// A cluster is asked for the list and for its kinds at once. The list counts only if the cached kinds were right.
 async fn read(target: Target, kubeconfigs: Vec<PathBuf>, arguments: Arguments) -> Result<Listing> {
-    let search = parse_search(&arguments.search)?;
-    let namespaces = Vec::from_iter(arguments.namespace);
-    let options = Options { kubeconfigs, namespaces: namespaces.clone(), ..Options::default() };
+    let namespaces = Vec::from_iter(arguments.namespace.clone());
+    let cache = Config::from_environment().ok().map(|config| cache_folder(&config.data_dir));
+    let mut options = Options { kubeconfigs, namespaces, cache, brief: true, ..Options::default() };
     let session = Session::new("qdeck".into(), qd_connect::open(&target, &options).await?);
+    let listing = async { Ok(list(&session, &arguments).await) };
+    let (listing, are_kinds_right) = tokio::try_join!(listing, session.connection.confirm_kinds())?;
+    if are_kinds_right {
+        return listing;
+    }
+    options.brief = false;
+    list(&Session::new("qdeck".into(), qd_connect::open(&target, &options).await?), &arguments).await
+}
+
+async fn list(session: &Session, arguments: &Arguments) -> Result<Listing> {
+    let search = parse_search(&arguments.search)?;
     let status = session.status();
     let kind = served_kind(&status.kinds, &arguments.kind)?;
+    let own = || status.default_namespace.clone().filter(|_| !arguments.all_namespaces);
+    let namespaces = Vec::from_iter(arguments.namespace.clone().or_else(own));
 
     // A Secret's row must always list the names of its keys.
-    let whole = |kind| Query::from(kind).with_extent(Extent::WithSecrets);
-    let mut lease = session.store.lease(&Table::reads(&kind.id).into_iter().map(whole).collect::<Vec<_>>());
-    // A definition that arrives late starts the list over.
-    let (snapshot, served) = loop {
-        lease.loaded().await;
-        let (served, snapshot) = (session.tabled(&kind.id), lease.snapshot());
-        if snapshot.availability(&kind.id) != Availability::Loading {
-            break (snapshot, served);
+    let mut queries: Vec<_> =
+        Table::reads(&kind.id).into_iter().map(|kind| Query::from(kind).with_extent(Extent::WithSecrets)).collect();
+    let only = namespaces.first().filter(|_| kind.namespaced && status.cluster.is_some());
+    queries[0].namespace = only.cloned();
+    let mut lease = session.store.lease(&queries);
+    lease.loaded().await;
+    let (served, snapshot) = (session.tabled(&kind.id), lease.snapshot());
+    // The server prints a date as a rounded age. Only the definition tells where the date itself is.
+    if served.iter().flat_map(|kind| &kind.printer_columns).any(|column| column.is_date() && !column.has_path()) {
+        session.read_columns(&kind.id).await;
+        if session.served(&kind.id).is_some_and(|now| now != *kind) {
+            return Box::pin(list(&Session::new(session.id.clone(), session.connection.clone()), arguments)).await;
         }
-    };
-    let freshness = session.store.freshness(&kind.id);
+    }
+    let freshness = lease.freshness(&kind.id);
+    let forbidden = |name| Error::failed(format!("You may not list {} in the namespace {name}.", kind.plural));
+    if let Some(name) = only.filter(|_| freshness.availability == Availability::Forbidden) {
+        return Err(forbidden(name));
+    }
     if let Some(cause) = freshness.cause {
         return Err(Error::failed(cause));
     }
     let mut notes: Vec<_> = status.notes.iter().map(|note| format!("{}: {}", note.subject, note.message)).collect();
-    let own = || status.default_namespace.clone().filter(|_| !arguments.all_namespaces);
-    let namespaces = if namespaces.is_empty() { Vec::from_iter(own()) } else { namespaces };
     if freshness.availability == Availability::Partial {
         let unread = namespaces.iter().find(|name| !freshness.namespaces.contains(name));
         if let Some(name) = unread {
-            return Err(Error::failed(format!("You may not list {} in the namespace {name}.", kind.plural)));
+            return Err(forbidden(name));
         } else if namespaces.is_empty() {
             notes.push(format!("you may list only these namespaces: {}", freshness.namespaces.join(", ")));
         }

@@ -19,7 +19,7 @@ use super::kubeconfig::Context;
 use super::login::Login;
 use crate::{Error, ErrorCode, Result, Timing};
 
-const JSON: &str = "application/json";
+pub(super) const JSON: &str = "application/json";
 /// How often a request is repeated after a 429.
 const RETRIES: usize = 3;
 

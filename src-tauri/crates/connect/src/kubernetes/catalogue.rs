@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use http::HeaderValue;
 use qd_model::helm::Release;
 use qd_model::kubernetes::SECRET;
-use qd_model::{Key, KindId, KindInfo, Model};
+use qd_model::{KindId, KindInfo, Model};
 
 use super::resource::Resource;
 use crate::ConnectionNote;
@@ -17,8 +18,10 @@ pub(super) struct Catalogue {
     pub resources: BTreeMap<KindId, Resource>,
     /// Group versions that the server lists but whose discovery fails.
     broken: Vec<String>,
-    /// Each definition's versions, for their printer columns.
-    pub definitions: HashMap<Key, Vec<KindInfo>>,
+    /// The entity tags of the discovery documents that all this comes from.
+    pub etags: [Option<HeaderValue>; 2],
+    /// The versions of each definition that has been read, for their printer columns.
+    pub definitions: HashMap<String, Vec<KindInfo>>,
     kubeconfig_notes: Vec<ConnectionNote>,
 }
 
@@ -30,7 +33,13 @@ pub(super) struct GroupVersion {
 
 impl Catalogue {
     pub fn new(kubeconfig_notes: Vec<ConnectionNote>) -> Self {
-        Self { resources: BTreeMap::new(), broken: Vec::new(), definitions: HashMap::new(), kubeconfig_notes }
+        Self {
+            resources: BTreeMap::new(),
+            broken: Vec::new(),
+            etags: [None, None],
+            definitions: HashMap::new(),
+            kubeconfig_notes,
+        }
     }
 
     /// Versions come in order of preference, and a kind is read in the first that serves it.

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use http::Uri;
-use hyper_util::rt::{TokioExecutor, TokioTimer};
+use http::{Request, Uri};
 use kube::client::{Body, ConfigExt};
 use qd_model::{ClusterIdentity, Stated};
 use tokio_util::sync::CancellationToken;
@@ -17,8 +16,8 @@ use super::credential::Credential;
 use super::entries::{ClusterEntry, UserEntry, read_file};
 use super::kubeconfig::{self, Context};
 use super::login::Login;
+use super::transport::Transport;
 use super::{proxy, tls};
-use crate::http::is_loopback;
 use crate::{Error, ErrorCode, Result, Secret};
 
 /// Where a connection's address and credentials come from. It is asked again whenever they may have changed.
@@ -78,10 +77,8 @@ impl Client {
         };
         let user = if secure { user(context, credential.as_deref())? } else { UserEntry::default() };
 
-        let connector = tls::connector(cluster, &user, proxy::dialer(cluster, &url)?)?;
-        let mut pool = hyper_util::client::legacy::Builder::new(TokioExecutor::new());
-        let pool = pool.pool_timer(TokioTimer::new()).build::<_, Body>(connector);
-        let compressed = !cluster.disable_compression && !is_loopback(url.host());
+        let connectors = tls::connectors(cluster, &user, proxy::dialer(cluster, &url)?)?;
+        let transport = Arc::new(Transport::new(url.clone(), connectors));
         let mut config = kube::Config::new(url);
         let token = user.token.stated().map(|token| ("token".to_owned(), token.into()));
         let fields = user.others.into_iter().filter(|(field, value)| field != "extensions" && value != "");
@@ -93,11 +90,11 @@ impl Client {
         };
         let service = ServiceBuilder::new()
             .layer(config.base_uri_layer())
-            .layer(DecompressionLayer::new().no_br().no_deflate().no_zstd().gzip(compressed))
+            .layer(DecompressionLayer::new().no_br().no_deflate().no_zstd().gzip(!cluster.disable_compression))
             .option_layer(config.auth_layer().map_err(unusable)?)
             .layer(config.extra_headers_layer().map_err(unusable)?)
             .map_err(BoxError::from)
-            .service(pool);
+            .service_fn(move |request: Request<Body>| transport.clone().send(request));
         Ok(Self { http: kube::Client::new(service, "default"), identity: context.identity(), credential, abandoned })
     }
 }

@@ -3,16 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use http::HeaderValue;
 use parking_lot::{Mutex, RwLock};
 use qd_model::ClusterIdentity;
-use serde::Deserialize;
-use serde_json::value::RawValue;
 use tokio::sync::{Notify, watch};
 use tokio::time::Instant;
 
 use super::api::Api;
 use super::catalogue::Catalogue;
+use super::documents::Documents;
 use super::resource::Resource;
 use crate::{ConnectionStatus, Error, Missing, Result};
 
@@ -28,18 +26,9 @@ pub(super) struct Cluster {
     pub namespaces: Vec<String>,
     /// Recent access reviews, since every menu that opens needs the same few.
     pub access_reviews: Mutex<HashMap<String, (Instant, bool)>>,
-    /// The OpenAPI documents read so far, by their path on the server.
-    pub schemas: Mutex<HashMap<String, Arc<SchemaDocument>>>,
-}
-
-/// The OpenAPI document of one group version.
-#[derive(Deserialize)]
-pub(super) struct SchemaDocument {
-    /// The server's hash of the document.
-    #[serde(skip)]
-    pub etag: Option<HeaderValue>,
-    /// Kept as text, which takes far less memory than its values.
-    pub components: Option<Box<RawValue>>,
+    pub documents: Documents,
+    /// The custom resource definitions that were asked for, by name, and whether each has been read.
+    pub definitions: Mutex<HashMap<String, Arc<tokio::sync::Mutex<bool>>>>,
 }
 
 impl Cluster {

@@ -1,29 +1,52 @@
-//! Which kinds the server serves, kept up to date as custom resource definitions come and go.
+//! Which kinds the server serves, kept up to date as they come and go.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use futures::StreamExt;
-use qd_model::from_json;
-use qd_model::kubernetes::{CRD, Crd};
-use tokio::runtime::Handle;
-use tokio::sync::oneshot;
-use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use super::api::RequestResult;
+use super::api::{Api, RequestResult};
 use super::cluster::Cluster;
+use super::documents::{Document, Documents};
 use super::resource::Resource;
-use super::served::versions_at;
-use super::subscription;
-use crate::{Event, Result};
+use super::served::{AGGREGATED, versions_in};
+use crate::Result;
+
+const CORE: &str = "/api";
+const GROUPS: &str = "/apis";
+
+/// The answers at [`CORE`] and [`GROUPS`].
+pub(super) type Indexes = [Arc<Document>; 2];
+
+pub(super) async fn current_indexes(api: &Api, documents: &Documents) -> RequestResult<Indexes> {
+    let (core, groups) = (documents.current(api, CORE, AGGREGATED), documents.current(api, GROUPS, AGGREGATED));
+    Ok(tokio::try_join!(core, groups)?.into())
+}
+
+pub(super) async fn indexes_on_disk(documents: &Documents) -> Option<Indexes> {
+    Some([documents.on_disk(CORE).await?, documents.on_disk(GROUPS).await?])
+}
 
 impl Cluster {
-    pub(super) async fn discover(&self) -> RequestResult<()> {
-        let (core, groups) = tokio::try_join!(versions_at(&self.api, "/api"), versions_at(&self.api, "/apis"))?;
-        self.catalogue.write().replace(core.into_iter().chain(groups).collect());
+    /// Returns whether the kinds may have changed.
+    pub(super) async fn discover(&self) -> RequestResult<bool> {
+        self.adopt(current_indexes(&self.api, &self.documents).await?).await
+    }
+
+    /// Takes the kinds from these answers, unless it has them from the same ones. Returns whether it did.
+    pub(super) async fn adopt(&self, [core, groups]: Indexes) -> RequestResult<bool> {
+        let etags = [core.etag.clone(), groups.etag.clone()];
+        if etags.iter().all(Option::is_some) && self.catalogue.read().etags == etags {
+            return Ok(false);
+        }
+        let (core, groups) =
+            tokio::try_join!(versions_in(&self.api, &core.body), versions_in(&self.api, &groups.body))?;
+        {
+            let mut catalogue = self.catalogue.write();
+            catalogue.replace(core.into_iter().chain(groups).collect());
+            catalogue.etags = etags;
+        }
         self.publish();
-        Ok(())
+        Ok(true)
     }
 
     /// Asks the server again before giving up, since the kind may have been defined a moment ago.
@@ -35,42 +58,8 @@ impl Cluster {
     }
 }
 
-/// Starts the background work, and returns once the printer columns are known or are slow to come.
-pub(super) async fn follow(cluster: &Arc<Cluster>, background: &mut JoinSet<()>) {
-    let (listed, columns_known) = oneshot::channel();
-    background.spawn(follow_definitions(cluster.clone(), listed));
-    background.spawn(rediscover(cluster.clone()));
-    let _ = timeout(cluster.api.timing.answer / 2, columns_known).await;
-}
-
-async fn follow_definitions(cluster: Arc<Cluster>, listed: oneshot::Sender<()>) {
-    let mut events = subscription::start(cluster.clone(), &CRD.into(), &Handle::current());
-    let (mut listed, mut listing, mut definitions) = (Some(listed), true, HashMap::new());
-    while let Some(event) = events.next().await {
-        match event {
-            Event::Listing => (listing, definitions) = (true, HashMap::new()),
-            Event::Objects(all) => {
-                definitions.extend(all.into_iter().map(|crd| (crd.key, from_json::<Crd>(&crd.json).versions())))
-            }
-            Event::Listed { .. } => listing = false,
-            Event::Deleted(key) => drop(definitions.remove(&key)),
-            Event::Interrupted(_) | Event::Resumed => {
-                listed = None;
-                continue;
-            }
-        }
-        if !listing {
-            cluster.catalogue.write().definitions.clone_from(&definitions);
-            cluster.publish();
-            if listed.take().is_none() {
-                cluster.kinds_changed.notify_one();
-            }
-        }
-    }
-}
-
 /// Repeats discovery when notified, and also on a timer, for aggregated APIs and for users who may not watch CRDs.
-async fn rediscover(cluster: Arc<Cluster>) {
+pub(super) async fn rediscover(cluster: Arc<Cluster>) {
     let timing = cluster.api.timing;
     let mut prompted = false;
     loop {

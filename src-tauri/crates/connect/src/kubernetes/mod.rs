@@ -6,7 +6,9 @@ mod client;
 mod cluster;
 mod containers;
 mod credential;
+mod definitions;
 mod discovery;
+mod documents;
 mod entries;
 mod error;
 mod helm;
@@ -31,6 +33,7 @@ mod sign_in;
 mod status;
 mod subscription;
 mod tls;
+mod transport;
 mod verifier;
 mod wording;
 mod write;
@@ -39,6 +42,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use async_trait::async_trait;
+use futures::future::OptionFuture;
 use futures::stream::BoxStream;
 use parking_lot::{Mutex, RwLock};
 use qd_model::helm::RELEASE;
@@ -54,18 +58,23 @@ use self::api::{Api, Call};
 use self::catalogue::Catalogue;
 use self::client::Source;
 use self::cluster::Cluster;
+use self::documents::Documents;
 pub use self::kubeconfig::{ContextListing, contexts, kubeconfig_files};
 pub use self::lasting::{LastingCredentials, lasting_credentials};
 pub use self::sign_in::{SignIn, SignInText, cancel_sign_in, sign_ins};
 
 use crate::{
-    Capability, Connection, ConnectionStatus, Containers, Event, Mode, Options, Outcome, Permission, Query, Releases,
-    Result,
+    Capability, Connection, ConnectionStatus, Containers, Error, Event, Mode, Options, Outcome, Permission, Query,
+    Releases, Result,
 };
 
 struct Kubernetes {
     cluster: Arc<Cluster>,
     runtime: Handle,
+    /// See [`Options::brief`].
+    is_brief: bool,
+    /// Whether it was opened on the kinds of an earlier run, without a word to the server.
+    assumes_kinds: bool,
     _background: JoinSet<()>,
 }
 
@@ -92,8 +101,24 @@ pub fn server_identity(url: &str, authority: &str) -> ClusterIdentity {
 async fn open(source: Source, options: &Options) -> Result<Arc<dyn Connection>> {
     let context = source.resolve()?;
     let api = Api::sign_in(source, &context, options.timing).await?;
-    let version = liveness::server_version(&api).await?;
-    let (identity, _) = identity::read(&api).await?;
+    let documents = Documents::new(options.cache.clone(), context.server());
+    let assumed = if options.brief { discovery::indexes_on_disk(&documents).await } else { None };
+    let assumes_kinds = assumed.is_some();
+    let (version, identity, indexes, definitions_version) = match assumed {
+        Some(indexes) => (None, context.identity(), indexes, None),
+        None => {
+            // All go out at once, but the version's error comes first, since it best tells what is wrong.
+            let (version, (identity, indexes, definitions_version)) =
+                tokio::try_join!(liveness::server_version(&api), async {
+                    Ok(tokio::join!(
+                        identity::read(&api),
+                        discovery::current_indexes(&api, &documents),
+                        OptionFuture::from((!options.brief).then(|| definitions::current_version(&api))),
+                    ))
+                })?;
+            (version, identity?.0, indexes?, definitions_version)
+        }
+    };
 
     let default_namespace = context.namespace.unwrap_or_else(|| "default".to_owned());
     let mut namespaces: Vec<_> = options.namespaces.iter().chain([&default_namespace]).cloned().collect();
@@ -113,14 +138,19 @@ async fn open(source: Source, options: &Options) -> Result<Arc<dyn Connection>> 
         kinds_changed: Notify::new(),
         namespaces,
         access_reviews: Mutex::default(),
-        schemas: Mutex::default(),
+        documents,
+        definitions: Mutex::default(),
     });
-    cluster.discover().await?;
+    cluster.adopt(indexes).await?;
 
     let mut background = JoinSet::new();
     background.spawn(liveness::probe_forever(cluster.clone()));
-    discovery::follow(&cluster, &mut background).await;
-    Ok(Arc::new(Kubernetes { cluster, runtime: Handle::current(), _background: background }))
+    if let Some(start) = definitions_version {
+        background.spawn(definitions::follow(cluster.clone(), start));
+        background.spawn(discovery::rediscover(cluster.clone()));
+    }
+    let (runtime, is_brief) = (Handle::current(), options.brief);
+    Ok(Arc::new(Kubernetes { cluster, runtime, is_brief, assumes_kinds, _background: background }))
 }
 
 #[async_trait]
@@ -147,6 +177,19 @@ impl Connection for Kubernetes {
     fn subscribe(&self, query: &Query) -> BoxStream<'static, Event> {
         let start = if query.kind == RELEASE { helm::subscribe } else { subscription::start };
         start(self.cluster.clone(), query, &self.runtime)
+    }
+
+    async fn confirm_kinds(&self) -> Result<bool> {
+        if !self.assumes_kinds {
+            return Ok(true);
+        }
+        let (_, changed) =
+            tokio::try_join!(liveness::server_version(&self.cluster.api), async { Ok(self.cluster.discover().await) })?;
+        Ok(!changed?)
+    }
+
+    async fn read_columns(&self, kind: &KindId) {
+        self.cluster.read_columns(kind).await;
     }
 
     fn served_query(&self, query: &Query) -> Query {
@@ -193,6 +236,10 @@ impl Connection for Kubernetes {
     }
 
     async fn execute(&self, step: &Step, mode: Mode) -> Result<Outcome> {
+        // It may not know which cluster it has reached.
+        if self.is_brief {
+            return Err(Error::unsupported("writes"));
+        }
         if step.kind == RELEASE {
             return helm::execute(&self.cluster, step, mode).await;
         }

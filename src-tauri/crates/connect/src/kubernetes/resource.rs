@@ -69,7 +69,7 @@ pub(super) fn with_query(path: &str, parameters: &[(&str, &str)]) -> String {
 }
 
 /// Percent-encodes one segment of a path.
-fn escaped(text: &str) -> PercentEncode<'_> {
+pub(super) fn escaped(text: &str) -> PercentEncode<'_> {
     const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
     utf8_percent_encode(text, RESERVED)
 }

@@ -6,11 +6,14 @@ use serde::Deserialize;
 
 use super::api::{Api, Call, RequestResult};
 use super::catalogue::GroupVersion;
+use super::page;
 use super::resource::{Resource, prefix};
 
-const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json";
+/// Servers before 1.30 have the same form under its beta version.
+pub(super) const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,\
+     application/json;g=apidiscovery.k8s.io;v=v2beta1;as=APIGroupDiscoveryList,application/json";
 
-/// The answer at `/api` or `/apis`: all of it in `items`, or from a server before 1.30, only the versions' names.
+/// The answer at `/api` or `/apis`: all of it in `items`, or from a server before 1.27, only the versions' names.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Index {
@@ -56,9 +59,9 @@ struct ResponseKind {
     kind: String,
 }
 
-/// The group versions under `/api` or `/apis`, the preferred one of each group first.
-pub(super) async fn versions_at(api: &Api, root: &str) -> RequestResult<Vec<GroupVersion>> {
-    let Index { items, mut versions, groups } = from_value(&api.json(&Call::get(root).accepting(AGGREGATED)).await?);
+/// The group versions that the answer at `/api` or `/apis` names, the preferred one of each group first.
+pub(super) async fn versions_in(api: &Api, index: &[u8]) -> RequestResult<Vec<GroupVersion>> {
+    let Index { items, mut versions, groups } = from_value(&page::parse(index)?);
     for Group { versions: all, preferred_version: preferred, .. } in &groups {
         let others = all.iter().filter(|version| version.group_version != preferred.group_version);
         let named = [preferred].into_iter().chain(others).filter_map(|version| version.group_version.stated());

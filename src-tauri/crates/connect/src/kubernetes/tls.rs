@@ -14,19 +14,30 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ClientConfig, InconsistentKeys};
 
-pub(super) fn connector<Dialer>(
+pub(super) struct Connectors<Dialer> {
+    pub http1: HttpsConnector<Dialer>,
+    /// Offers HTTP/2 as well.
+    pub negotiating: HttpsConnector<Dialer>,
+}
+
+pub(super) fn connectors<Dialer: Clone>(
     cluster: &ClusterEntry,
     user: &UserEntry,
     dialer: Dialer,
-) -> Result<HttpsConnector<Dialer>> {
-    let mut builder = HttpsConnectorBuilder::new().with_tls_config(config(cluster, user)?).https_or_http();
-    if let Some(name) = cluster.tls_server_name.stated() {
+) -> Result<Connectors<Dialer>> {
+    let config = config(cluster, user)?;
+    let builder = || -> Result<_> {
+        let builder = HttpsConnectorBuilder::new().with_tls_config(config.clone()).https_or_http();
+        let Some(name) = cluster.tls_server_name.stated() else { return Ok(builder) };
         let unusable =
             |error| Error::failed(format!("The tls-server-name {name} is not a host name.")).with_source(error);
-        builder = builder
-            .with_server_name_resolver(FixedServerNameResolver::new(name.to_owned().try_into().map_err(unusable)?));
-    }
-    Ok(builder.enable_http1().wrap_connector(dialer))
+        Ok(builder
+            .with_server_name_resolver(FixedServerNameResolver::new(name.to_owned().try_into().map_err(unusable)?)))
+    };
+    Ok(Connectors {
+        http1: builder()?.enable_http1().wrap_connector(dialer.clone()),
+        negotiating: builder()?.enable_all_versions().wrap_connector(dialer),
+    })
 }
 
 pub(super) fn config(cluster: &ClusterEntry, user: &UserEntry) -> Result<ClientConfig> {

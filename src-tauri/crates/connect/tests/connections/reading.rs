@@ -57,6 +57,8 @@ async fn custom_kinds_come_and_go_with_their_columns() {
         "spec": {"group": "example.test", "scope": "Cluster", "names": {"kind": "Sail", "plural": "sails"}, "versions": [version]},
     })])
     .unwrap();
+    status_once(&*connection, |status| serves(status, "Sail.example.test")).await;
+    connection.read_columns(&"Sail.example.test".into()).await;
     let has_column = |kind: &qd_model::KindInfo| kind.id == "Sail.example.test" && kind.printer_columns.len() == 1;
     status_once(&*connection, |status| status.kinds.iter().any(has_column)).await;
 
@@ -64,6 +66,10 @@ async fn custom_kinds_come_and_go_with_their_columns() {
     let sail = json!({"apiVersion": "example.test/v1", "kind": "Sail", "metadata": {"name": "jib"}, "size": 3});
     create(&*connection, sail, Mode::Apply).await.unwrap();
     mirror.until(|mirror| mirror.keys() == ["jib"]).await;
+
+    let removal = r#"[{"op":"remove","path":"/spec/versions/0/additionalPrinterColumns"}]"#;
+    LAB.kubectl(&["patch", "crd", "sails.example.test", "--type=json", "-p", removal]).unwrap();
+    status_once(&*connection, |status| !status.kinds.iter().any(has_column)).await;
 
     LAB.kubectl(&["delete", "crd", "sails.example.test"]).unwrap();
     status_once(&*connection, |status| !serves(status, "Sail.example.test")).await;

@@ -63,9 +63,12 @@ pub fn watch(
     let kind = query.kind.clone();
     let list = move |session: Arc<Session>, report: Report<Listed>| {
         let kind = kind.clone();
-        let lease = session.store.lease(&[&Table::reads(&kind)[..], registry::kind(&kind).amount_reads()].concat());
-        let listed = move |own: &[Snapshot]| Listed { snapshot: own[0].clone(), served: session.tabled(&kind) };
-        compute_on_change(vec![lease], listed, report)
+        async move {
+            session.read_columns(&kind).await;
+            let lease = session.store.lease(&[&Table::reads(&kind)[..], registry::kind(&kind).amount_reads()].concat());
+            let listed = move |own: &[Snapshot]| Listed { snapshot: own[0].clone(), served: session.tabled(&kind) };
+            compute_on_change(vec![lease], listed, report).await
+        }
     };
     watch_all(connections, ids, list, move |answers| merge(answers, &query), sink)
 }

@@ -25,6 +25,6 @@ pub use profile::{Arrangement, Colour, ConnectionSettings, Profile};
 pub(crate) use sample::FILES as SAMPLE_FILES;
 pub use sample::SAMPLE;
 pub use server::{NewServer, add_server};
-pub use service::Connections;
+pub use service::{Connections, cache_folder};
 pub use session::Session;
 pub use status::{ConnectionState, ConnectionView};

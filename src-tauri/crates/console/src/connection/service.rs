@@ -24,6 +24,11 @@ use crate::{Error, ErrorCode, Result};
 /// The outcome of opening a connection. It is empty while that is under way.
 type Attempt = Arc<OnceCell<Result<Arc<Session>>>>;
 
+/// Where clusters' discovery and schemas are kept between runs.
+pub fn cache_folder(data_dir: &Path) -> PathBuf {
+    data_dir.join("cache")
+}
+
 /// Lists, configures and opens connections.
 ///
 /// A connection opens on first use. If that fails, it stays failed until [`Self::reconnect`].
@@ -399,6 +404,7 @@ impl Connections {
             kubeconfigs: self.kubeconfigs_for(&profile.target),
             namespaces: profile.namespaces,
             credential: self.vault.credential(id).await?,
+            cache: Some(cache_folder(&self.data_dir)),
             ..Options::default()
         };
         qd_connect::open(&profile.target, &options).await

@@ -96,6 +96,13 @@ impl Session {
         self.status().kinds.iter().find(|info| info.id == kind).cloned()
     }
 
+    /// Reads the definition of a kind that has no columns of ours, for a view that is about to show them.
+    pub async fn read_columns(&self, kind: &KindId) {
+        if qd_kinds::registry::kind(kind).table_columns(None).is_empty() && self.status().error.is_none() {
+            self.connection.read_columns(kind).await;
+        }
+    }
+
     /// As [`Self::served`], with the columns that the store's rows have: the definition's, or else the server's own.
     pub fn tabled(&self, kind: &str) -> Option<KindInfo> {
         let served = self.served(kind)?;

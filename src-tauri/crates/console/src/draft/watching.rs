@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use qd_connect::Capability;
+use qd_connect::{Capability, Extent, Query};
 use qd_model::KindId;
+use qd_model::kubernetes::CRD;
 use qd_spec::schema;
 use tokio::sync::watch;
 
@@ -51,7 +52,10 @@ async fn load_lookups(session: &Session, draft: &Mutex<Draft>, mut needed: watch
     let mut loaded = Vec::new();
     loop {
         let needs = needed.borrow_and_update().clone();
-        let mut lease = session.store.lease(&needs.objects);
+        // Definitions are large, and forms offer only their names.
+        let extent = |kind: &KindId| if *kind == CRD { Extent::Metadata } else { Extent::Usual };
+        let queries: Vec<_> = needs.objects.iter().map(|kind| Query::from(kind).with_extent(extent(kind))).collect();
+        let mut lease = session.store.lease(&queries);
         let objects = async {
             loop {
                 let snapshot = lease.snapshot();

@@ -88,9 +88,13 @@ impl Store {
         self.covering(query).map(|subscription| subscription.collection.lock().freshness()).unwrap_or_default()
     }
 
-    /// The columns that the server gave the rows of the whole kind, if it was asked for them.
+    /// The columns that the server gave the kind's rows, if it was asked for them.
     pub(crate) fn printed_columns(&self, kind: &str) -> Option<Arc<[PrinterColumn]>> {
-        self.whole(kind)?.collection.lock().printed_columns.clone()
+        let columns = |open: Arc<Subscription>| open.collection.lock().printed_columns.clone();
+        match self.whole(kind) {
+            Some(whole) => columns(whole),
+            None => self.subscriptions.lock().get(kind)?.iter().filter_map(Weak::upgrade).find_map(columns),
+        }
     }
 
     /// A snapshot of the whole kind, if that is being followed anyway. Otherwise the kind is not read.

@@ -42,6 +42,7 @@ impl Source {
     /// The leases are those of the table, and then of its field columns.
     async fn open(connections: &Connections, id: &ConnectionId, query: TableQuery) -> Result<(Self, Vec<Lease>)> {
         let (session, kind) = (connections.session(id).await?, query.kind.clone());
+        session.read_columns(&kind).await;
 
         let extent = if query.with_secrets { Extent::WithSecrets } else { Extent::Usual };
         let kinds = [&Table::reads(&kind), registry::kind(&kind).amount_reads()].concat();

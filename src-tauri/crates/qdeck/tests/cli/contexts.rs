@@ -22,7 +22,8 @@ fn get(line: &str) -> Output {
     });
     let file = home.path().join("config");
     std::fs::write(&file, kubeconfig.to_string()).unwrap();
-    Command::new(env!("CARGO_BIN_EXE_qdeck")).args(line.split(' ')).env("KUBECONFIG", file).output().unwrap()
+    let mut command = Command::new(env!("CARGO_BIN_EXE_qdeck"));
+    command.args(line.split(' ')).env("KUBECONFIG", file).env("XDG_DATA_HOME", home.path()).output().unwrap()
 }
 
 fn rows(output: &Output) -> Vec<String> {

@@ -92,7 +92,7 @@ fn known_resources(scope: &Scope, namespaced_only: bool) -> BTreeSet<(String, St
     let built_in = built_in.map(|known| (known.plural.to_owned(), KindId::from(known.id).group().to_owned()));
     let owned = |(name, group): (&str, &str)| (name.to_owned(), group.to_owned());
     // A definition is named `plural.group`.
-    let definitions = offered(scope.snapshot.seen(CRD).map(|entry| Choice::from(&*entry.meta.name)));
+    let definitions = offered(scope.snapshot.metadata(CRD).map(|meta| Choice::from(&*meta.name)));
     let custom = definitions.iter().filter_map(|name| name.value.split_once('.'));
     built_in.chain(SUBRESOURCES.into_iter().chain(custom).map(owned)).collect()
 }
