@@ -1,7 +1,7 @@
 // @vitest-environment jsdom
 import { screen, within } from "@testing-library/react";
 import { expect, test, vi } from "vitest";
-import type { ChangeProgress, Review } from "../../ui/src/bindings";
+import type { ChangeProgress, Review, ReviewProgress } from "../../ui/src/bindings";
 import { openReview } from "../../ui/src/change";
 import { ChangeFlow } from "../../ui/src/change/ChangeFlow";
 import type { ReviewHandlers } from "../../ui/src/change/flow";
@@ -22,10 +22,11 @@ import { expectCommand, expectView } from "./support/ipc";
 import { held, show } from "./support/screen";
 
 // Unless a test expects `apply_review`, a click on Apply that sends it fails the test.
-function showReview(proposed: Review | (() => Promise<Review>), handlers?: ReviewHandlers) {
+async function showReview(proposed: Review | (() => Promise<Review>), handlers?: ReviewHandlers) {
   useConnections.setState([connection()], true);
+  const checking = expectView<ReviewProgress | null>("watch_review_progress");
   openReview(typeof proposed === "function" ? proposed : async () => proposed, handlers);
-  return show(<ChangeFlow />);
+  return { ...(await show(<ChangeFlow />)), checking };
 }
 
 function expectApply(outcome = change(), headline = "Done") {
@@ -51,6 +52,20 @@ test("there is no Apply while the change is checked, or after the check has fail
   await checked.release(review());
   expect(screen.getByRole("dialog", { name: "Change web" })).toHaveTextContent("Lab");
   expect(canApply()).toBe(true);
+});
+
+test("a check shows how far it has come, and is cancelled only by leaving", async () => {
+  const checked = held<Review>();
+  const propose = vi.fn().mockReturnValueOnce(checked.promise).mockReturnValue(held<Review>().promise);
+  const cancel = expectCommand("cancel_review");
+  const { user, checking } = await showReview(propose);
+  await checking.send({ serial: 1, text: "Reading objects: 12 of 60", percent: 10 });
+  expect(screen.getByRole("dialog")).toHaveTextContent("Reading objects: 12 of 60");
+  await checked.release(review());
+  await user.click(button("Check again"));
+  await checking.send({ serial: 2, text: "Trying steps: 1 of 60", percent: 50 });
+  await user.click(button("Cancel"));
+  expect(cancel.mock.calls).toEqual([[{ serial: 2 }]]);
 });
 
 test("a refused change cannot be applied until it passes a new check", async () => {

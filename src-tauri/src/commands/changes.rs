@@ -1,7 +1,7 @@
 //! Commands for reviewing and applying changes, and for their history.
 
 use qd_console::Result;
-use qd_console::change::{self, Review, ReviewId};
+use qd_console::change::{self, Review, ReviewId, ReviewProgress};
 use qd_console::history::{ChangeId, ChangeProgress, ChangeSummary, Retention, StepDiff};
 use qd_console::view::ViewId;
 use qd_kinds::kubernetes::actions::AdminAction;
@@ -45,6 +45,19 @@ pub async fn answer_review(
 #[specta::specta]
 pub async fn apply_review(console: Shared<'_>, review: ReviewId, typed: Vec<String>) -> Result<ChangeId> {
     console.changes.apply(&review, &typed).await
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn watch_review_progress(console: Shared<'_>, channel: Channel<Option<ReviewProgress>>) -> Result<ViewId> {
+    Ok(console.changes.watch_review_progress(sink(channel)))
+}
+
+#[tauri::command]
+#[specta::specta]
+pub async fn cancel_review(console: Shared<'_>, serial: u32) -> Result<()> {
+    console.changes.cancel_review(serial);
+    Ok(())
 }
 
 #[tauri::command]

@@ -51,6 +51,8 @@ pub fn api() -> Builder<tauri::Wry> {
         changes::propose_continue,
         changes::answer_review,
         changes::apply_review,
+        changes::watch_review_progress,
+        changes::cancel_review,
         changes::cancel_change,
         changes::settled_change,
         changes::watch_change,

@@ -15,6 +15,7 @@ import {
   useAction,
   useConnection,
 } from "../shared";
+import { CheckProgress } from "./CheckProgress";
 import styles from "./change.module.css";
 import { closeFlow, closeOnLink, openProgress, type ReviewHandlers } from "./flow";
 
@@ -49,7 +50,7 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
   if (!review) {
     const footer = (
       <div className={styles.confirm}>
-        <div className={styles.conditions} />
+        <div className={styles.conditions}>{checking.busy && <CheckProgress />}</div>
         {again}
         {back}
         <Button variant="primary" unavailable="The change has not been checked yet.">
@@ -85,6 +86,7 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
   const footer = (
     <Form id={form} className={styles.confirm} onSubmit={apply}>
       <div className={styles.conditions}>
+        {checking.busy && <CheckProgress />}
         {blocked ? (
           <span role="status">{blocked}</span>
         ) : (

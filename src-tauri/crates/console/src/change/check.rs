@@ -1,6 +1,6 @@
 //! The server's dry run of each step.
 
-use futures::{StreamExt, stream};
+use futures::StreamExt;
 use qd_connect::{Capability, Missing, Mode, Outcome, Reason};
 use qd_manifest::Json;
 use qd_model::kubernetes::{AnyObject, CRD, Crd, NAMESPACE, ObjectMeta, SERVICE_ACCOUNT};
@@ -10,12 +10,12 @@ use qd_spec::plan::Planned;
 use qd_spec::schema::{self, Schema};
 use serde_json::Value;
 
+use super::checking::{Checking, overlapped};
 use super::operation::removes;
+use super::progress::Stage;
 use super::send::{assign, send};
 use crate::connection::Connections;
 use crate::{Error, ErrorCode};
-
-const CONCURRENT_DRY_RUNS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub(super) enum DryRun {
@@ -79,16 +79,23 @@ pub(super) fn refusals<'a>(planned: &Planned, cause: &'a Error) -> impl Iterator
     cause.findings.iter().filter_map(move |finding| Some(Finding { document: document?, ..finding.clone() }))
 }
 
-pub(super) async fn check(connections: &Connections, steps: &[Planned]) -> Vec<DryRun> {
+pub(super) async fn check(connections: &Connections, steps: &[Planned], checking: &Checking) -> Vec<DryRun> {
     let alone = |position: usize| async move {
         let step = &steps[position].step;
-        if step.assigned.is_empty() {
-            dry_run(connections, steps, position, step.clone()).await
-        } else {
-            DryRun::Deferred
+        if !step.assigned.is_empty() {
+            return DryRun::Deferred;
+        }
+        match checking.take_passed(step) {
+            Some(outcome) => DryRun::Passed(outcome),
+            None => dry_run(connections, steps, position, step.clone()).await,
         }
     };
-    let mut checks: Vec<_> = stream::iter(0..steps.len()).map(alone).buffered(CONCURRENT_DRY_RUNS).collect().await;
+    let (mut checks, mut answers) = (Vec::new(), overlapped((0..steps.len()).map(alone).collect()));
+    checking.progress.report(Stage::DryRuns { done: 0, total: steps.len() });
+    while let Some(checked) = answers.next().await {
+        checks.push(checked);
+        checking.progress.report(Stage::DryRuns { done: checks.len(), total: steps.len() });
+    }
     for (position, planned) in steps.iter().enumerate() {
         let mut step = planned.step.clone();
         if !step.assigned.is_empty() && assign(&mut step, |source| checks.get(source)?.after()).is_ok() {

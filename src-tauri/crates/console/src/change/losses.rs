@@ -14,7 +14,8 @@ use super::send::changed_since_review;
 use crate::Result;
 use crate::connection::{Connections, Session};
 
-const CONCURRENT_LISTS: usize = 16;
+/// Most of these lists are empty, and cost only a round trip.
+const CONCURRENT_LISTS: usize = 64;
 /// How long to search. Review names the kinds that were not listed in time.
 const SEARCH_TIMEOUT: Duration = Duration::from_secs(20);
 /// With deletes in more namespaces than this, one list of each kind costs less.

@@ -1,9 +1,11 @@
 //! The one pipeline that every write takes: propose, review, apply.
 
 mod actions;
+mod ahead;
 mod apply;
 mod certificates;
 mod check;
+mod checking;
 mod consequences;
 mod disruption;
 mod facts;
@@ -15,6 +17,7 @@ mod member_fits;
 mod members;
 mod operation;
 mod previews;
+mod progress;
 mod proposal;
 mod propose;
 mod releases;
@@ -40,6 +43,7 @@ pub use identity::route_question;
 pub(crate) use losses::is_collected;
 pub use losses::namespace_remains;
 pub use previews::Previews;
+pub use progress::ReviewProgress;
 pub use proposal::ReviewId;
 pub use review::{CHECKED_ON_APPLY, IGNORE_FINDINGS, Review, ReviewOffer, ReviewStep, ServerCheck};
 pub(crate) use schemas::SchemaCache;

@@ -1,23 +1,27 @@
 //! Proposing a change: planning it against the live objects, and checking it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use futures::StreamExt;
 use qd_model::step::{Operation, Step};
 use qd_model::{NoteLevel, Reference};
 use qd_spec::plan::{Change, Choices, Intent, Planner};
 
+use super::ahead;
 use super::certificates::{Missing, explain_keys};
 use super::check::check;
+use super::checking::{Checking, overlapped};
 use super::consequences::assess;
 use super::facts::plan;
 use super::files::intents_of;
 use super::identity::{check_drafts, routed_steps};
 use super::losses::explain_losses;
 use super::members::await_members;
+use super::progress::{Progress, Stage};
 use super::proposal::{Proposal, ReviewId, Subject};
 use super::releases::rehearse;
 use super::restart::{offer_restarts, restarts_first};
-use super::schemas::SchemaCache;
 use super::validation::{documents_of, validate_documents};
 use super::waiting::plan_waits;
 use crate::checkout::refuse_encrypted;
@@ -33,8 +37,9 @@ pub(super) async fn propose(
     mut title: Option<String>,
     subject: Subject,
     choices: Choices,
+    progress: Progress,
 ) -> Result<Proposal> {
-    let (mut planned, mut documents, mut schemas) = (Change::default(), Vec::new(), SchemaCache::default());
+    let (mut planned, mut documents, checking) = (Change::default(), Vec::new(), Checking::new(progress));
     let planner = match &subject {
         Subject::Intents(intents) => {
             check_drafts(connections, intents, &choices, &mut planned).await?;
@@ -60,33 +65,41 @@ pub(super) async fn propose(
     };
     // Not even a dry run goes to a cluster that the change was not meant for.
     let is_refused = !planned.untouched.is_empty() || planned.notes.iter().any(|note| note.level == NoteLevel::Refusal);
-    let mut change = planned;
+    let (mut change, mut leases) = (planned, Vec::new());
     if !is_refused {
-        let mut planned = plan(connections, planner.knowing(journal.lineage().await?), &mut schemas).await?;
-        let mut missing = Missing::in_change(connections, &planned).await;
-        if let Subject::Intents(intents) = &subject {
+        let mut planner = planner.knowing(journal.lineage().await?);
+        let early = async { Ok(ahead::for_validation(connections, &documents, &checking.schemas).await) };
+        ((), leases) = tokio::try_join!(plan(connections, &mut planner, &checking), early)?;
+        let mut missing = Missing::in_change(connections, planner.so_far()).await;
+        let makes_certificates = matches!(subject, Subject::Intents(_));
+        if makes_certificates {
             let secrets = missing.generate().await;
             if !secrets.is_empty() {
-                let own = planned.steps.iter().find(|planned| planned.document.is_some());
+                let own = planner.so_far().steps.iter().find(|planned| planned.document.is_some());
                 title = title.or(own.map(|own| format!("{}, with certificates", Label::of(own, None).title)));
                 // They go first, since a pod that misses its Secret does not start.
-                let planner = planner_of([&secrets[..], intents].concat(), &choices)?;
-                planned = plan(connections, planner.knowing(journal.lineage().await?), &mut schemas).await?;
+                planner.add_first(secrets).map_err(|cause| Error::invalid(cause.to_string()))?;
+                plan(connections, &mut planner, &checking).await?;
             }
-            explain_keys(connections, &mut planned).await?;
         } else {
             missing.report("Generate it on the Federation page.");
         }
+        let mut planned = planner.finish();
+        if makes_certificates {
+            explain_keys(connections, &mut planned).await?;
+        }
         change = Change { notes: [change.notes, planned.notes, missing.notes].concat(), ..planned };
     }
-    let findings = validate_documents(connections, documents, &change, &mut schemas).await?;
-    offer_restarts(connections, &mut change, &choices, &mut schemas).await?;
-    let mut rehearsed = rehearse(connections, &mut change, &choices, &mut schemas).await?;
+    leases.extend(ahead::for_checks(connections, &change.steps).await);
+    let findings = validate_documents(connections, documents, &change, &checking.schemas).await?;
+    offer_restarts(connections, &mut change, &choices, &checking).await?;
+    let mut rehearsed = rehearse(connections, &mut change, &choices, &checking.schemas).await?;
     explain_losses(connections, &mut change, &choices).await?;
     refuse_encrypted(connections, &mut change).await?;
     await_members(connections, &mut change).await?;
     plan_waits(connections, journal, &subject, &mut change, &choices).await?;
-    let mut checks = check(connections, &change.steps).await;
+    let mut checks = check(connections, &change.steps, &checking).await;
+    checking.progress.report(Stage::Consequences);
     rehearsed.settle(&mut change, &mut checks, &choices);
     let consequences = assess(connections, &change.steps, &checks).await?;
 
@@ -95,8 +108,9 @@ pub(super) async fn propose(
         let session = connections.session(&planned.step.connection).await?;
         clusters.extend(session.cluster().map(|cluster| (session.id.clone(), cluster)));
         labels.push(Label::of(planned, session.connection.file_of(&planned.step)));
-        owners.push(workload_behind(&session, &planned.step).await);
+        owners.push(workload_behind(session, &planned.step));
     }
+    let owners = overlapped(owners).collect().await;
     Ok(Proposal {
         id: ReviewId::new(),
         title,
@@ -113,9 +127,9 @@ pub(super) async fn propose(
     })
 }
 
-async fn workload_behind(session: &Session, step: &Step) -> Option<(Reference, String)> {
+async fn workload_behind(session: Arc<Session>, step: &Step) -> Option<(Reference, String)> {
     let Operation::Update { before, .. } = &step.operation else { return None };
-    workload_of(session, &step.kind, &before.value).await
+    workload_of(&session, &step.kind, &before.value).await
 }
 
 fn planner_of(intents: Vec<Intent>, choices: &Choices) -> Result<Planner> {

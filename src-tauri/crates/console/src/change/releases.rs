@@ -43,7 +43,7 @@ pub(super) async fn rehearse(
     connections: &Connections,
     change: &mut Change,
     choices: &Choices,
-    schemas: &mut SchemaCache,
+    schemas: &SchemaCache,
 ) -> Result<Rehearsed> {
     let Some(position) = change.steps.iter().position(|planned| planned.step.kind == RELEASE) else {
         return Ok(Rehearsed::default());
@@ -132,7 +132,7 @@ fn explain(name: &str, Rehearsal { latest, wanted, volatile, request, .. }: &Reh
 async fn effects_of(
     session: &Session,
     Rehearsal { installed, wanted, applies_on_server, .. }: &Rehearsal,
-    schemas: &mut SchemaCache,
+    schemas: &SchemaCache,
     notes: &mut Vec<Note>,
 ) -> Vec<(Planned, bool)> {
     if wanted.is_none() && installed.status() == status::UNINSTALLED {

@@ -12,9 +12,9 @@ use qd_policy::{ObjectChange, Transition};
 use qd_spec::plan::{Change, Choices, Offer, Planned, Planner, RESTART, Recorded, answer, rewritten};
 
 use super::check::DryRun;
+use super::checking::Checking;
 use super::consequences::object_change;
 use super::facts::plan;
-use super::schemas::SchemaCache;
 use crate::connection::{Connections, Session};
 use crate::{Error, Result, blocking, checks};
 
@@ -32,7 +32,7 @@ pub(super) async fn offer_restarts(
     connections: &Connections,
     change: &mut Change,
     choices: &Choices,
-    schemas: &mut SchemaCache,
+    checking: &Checking,
 ) -> Result<()> {
     let ids: BTreeSet<ConnectionId> = change.steps.iter().map(|planned| planned.step.connection.clone()).collect();
     let mut by_cause: BTreeMap<usize, Vec<Stale>> = BTreeMap::new();
@@ -57,9 +57,9 @@ pub(super) async fn offer_restarts(
         }
     }
     let intents = added.iter().map(|workload| restarting(workload, now)).collect();
-    let planner = Planner::new(intents, choices.clone()).map_err(|cause| Error::invalid(cause.to_string()))?;
-    let restarts = plan(connections, planner, schemas).await?;
-    append(change, restarts);
+    let mut planner = Planner::new(intents, choices.clone()).map_err(|cause| Error::invalid(cause.to_string()))?;
+    plan(connections, &mut planner, checking).await?;
+    append(change, planner.finish());
     Ok(())
 }
 

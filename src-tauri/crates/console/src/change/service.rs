@@ -7,17 +7,19 @@ use parking_lot::Mutex;
 use qd_kinds::kubernetes::actions::AdminAction;
 use qd_model::Reference;
 use qd_spec::plan::{Choices, DRAIN_FIRST, Intent, ReviewChoice};
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 
 use super::actions::action_intents;
 use super::apply;
 use super::files::Files;
+use super::progress::{Progress, ReviewProgress};
 use super::proposal::{Proposal, ReviewId, Subject};
 use super::propose::propose;
 use super::review::{Review, present};
 use super::waiting::deletion;
 use crate::connection::Connections;
 use crate::history::{Bodies, ChangeId, Journal};
+use crate::view::ViewId;
 use crate::{Error, Result};
 
 /// The window never says that it has closed a review, so only this many of the latest are kept.
@@ -31,11 +33,21 @@ pub struct Changes {
     proposals: Mutex<VecDeque<Arc<Proposal>>>,
     /// Who waits for an open review to be applied.
     awaited: Mutex<HashMap<ReviewId, oneshot::Sender<ChangeId>>>,
+    progress: watch::Sender<Option<ReviewProgress>>,
+    /// The serial of the checking that was last cancelled.
+    cancelled: watch::Sender<Option<u32>>,
 }
 
 impl Changes {
     pub(crate) fn new(journal: Arc<Journal>, connections: Arc<Connections>) -> Self {
-        Self { journal, connections, proposals: Mutex::default(), awaited: Mutex::default() }
+        Self {
+            journal,
+            connections,
+            proposals: Mutex::default(),
+            awaited: Mutex::default(),
+            progress: watch::Sender::new(None),
+            cancelled: watch::Sender::new(None),
+        }
     }
 
     /// Opens a review of these intents. Its id is what [`Self::apply`] takes.
@@ -149,8 +161,30 @@ impl Changes {
         self.journal.running.cancel(change)
     }
 
+    /// How far the latest review that is not ready yet has come.
+    pub fn review_progress(&self) -> watch::Receiver<Option<ReviewProgress>> {
+        self.progress.subscribe()
+    }
+
+    /// Sends [`Self::review_progress`] now and whenever it changes.
+    pub fn watch_review_progress(&self, sink: impl Fn(Option<ReviewProgress>) + Send + 'static) -> ViewId {
+        self.connections.views.follow(self.review_progress(), sink)
+    }
+
+    /// Drops the requests of a review that is not ready yet, and makes it fail.
+    pub fn cancel_review(&self, serial: u32) {
+        self.cancelled.send_replace(Some(serial));
+    }
+
     async fn open_review(&self, title: Option<String>, subject: Subject, choices: Choices) -> Result<Review> {
-        let proposal = propose(&self.connections, &self.journal, title, subject, choices).await?;
+        let (progress, mut cancelled) = (Progress::start(self.progress.clone()), self.cancelled.subscribe());
+        let serial = Some(progress.serial);
+        let proposal = tokio::select! {
+            proposal = Box::pin(propose(&self.connections, &self.journal, title, subject, choices, progress)) => proposal?,
+            _ = async { cancelled.wait_for(|it| *it == serial).await.is_ok() } => {
+                return Err(Error::failed("The review was cancelled. Nothing was changed."));
+            }
+        };
         let review = present(&self.connections, &proposal).await?;
         let mut proposals = self.proposals.lock();
         if proposals.len() == KEPT_REVIEWS

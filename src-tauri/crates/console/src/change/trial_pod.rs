@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use futures::{StreamExt, stream};
+use futures::StreamExt;
 use qd_connect::{Access, Capability, Missing, Mode, Outcome, Permission, Reason};
 use qd_model::kubernetes::{AdmissionPlugin, POD, Pod, Refusal};
 use qd_model::step::{Operation, Step};
@@ -11,11 +11,10 @@ use qd_policy::admission::TrialPod;
 use qd_policy::{ObjectChange, Transition};
 
 use super::check::DryRun;
+use super::checking::overlapped;
 use super::send::send;
 use crate::connection::{Connections, Session};
 use crate::{Error, ErrorCode, checks};
-
-const CONCURRENT_TRIALS: usize = 8;
 
 /// The group of webhook configurations and admission policies.
 const POLICY_GROUP: &str = "admissionregistration.k8s.io";
@@ -36,15 +35,30 @@ pub(super) async fn assess(
         return pods.iter().map(|(position, _)| (*position, unchecked("the connection is locked."))).collect();
     }
 
+    if writes.iter().any(|(_, change)| change.kind.group() == POLICY_GROUP) {
+        return pods.iter().map(|(position, _)| (*position, unchecked("this change alters them too."))).collect();
+    }
+
     let reads: HashSet<_> = pods.iter().flat_map(|(_, pod)| pod.reads()).collect();
-    let snapshot = session.snapshot(&reads.into_iter().map(checks::query).collect::<Vec<_>>()).await;
+    let queries: Vec<_> = reads.into_iter().map(checks::query).collect();
+    let answers = overlapped(pods.iter().map(|(_, pod)| dry_run(session, pod)).collect()).collect::<Vec<_>>();
+    let (snapshot, answers) = tokio::join!(session.snapshot(&queries), answers);
     let transition = &Transition::new(&snapshot, writes.iter().map(|(_, change)| change.clone()).collect(), true);
-    let run = |(position, pod): (usize, TrialPod)| async move {
+    let run = |((position, pod), answer): ((usize, TrialPod), Result<Outcome, Error>)| async move {
         let trial = Trial { session, transition, now: pod.predict(&transition.before), pod };
-        let notes = trial.run(&checks[position]).await;
+        let notes = match answer {
+            Ok(outcome) => trial.accepted(&outcome, &checks[position]),
+            Err(cause) => trial.refused(&cause).await.into_iter().collect(),
+        };
         notes.into_iter().map(|note| (position, note)).collect::<Vec<_>>()
     };
-    stream::iter(pods).map(run).buffered(CONCURRENT_TRIALS).concat().await
+    let runs: Vec<_> = pods.into_iter().zip(answers).map(run).collect();
+    overlapped(runs).concat().await
+}
+
+async fn dry_run(session: &Session, pod: &TrialPod) -> Result<Outcome, Error> {
+    let create = Operation::Create { body: pod.document.clone().into() };
+    send(session, &mut Step::new(session.id.clone(), POD.into(), create), Mode::DryRun).await
 }
 
 fn unchecked(cause: &str) -> Note {
@@ -65,17 +79,6 @@ struct Trial<'a> {
 
 impl Trial<'_> {
     /// `workload` is the dry run of the workload itself.
-    async fn run(&self, workload: &DryRun) -> Vec<Note> {
-        if self.transition.changes.iter().any(|change| change.kind.group() == POLICY_GROUP) {
-            return vec![unchecked("this change alters them too.")];
-        }
-        let create = Operation::Create { body: self.pod.document.clone().into() };
-        match send(self.session, &mut Step::new(self.session.id.clone(), POD.into(), create), Mode::DryRun).await {
-            Ok(outcome) => self.accepted(&outcome, workload),
-            Err(cause) => self.refused(&cause).await.into_iter().collect(),
-        }
-    }
-
     fn accepted(&self, outcome: &Outcome, workload: &DryRun) -> Vec<Note> {
         // The server words a warning about a template like that about its pod, but for the field's path.
         let of_pod = |warning: &String| warning.replace("spec.jobTemplate.", "").replace("spec.template.", "");

@@ -45,7 +45,7 @@ pub(super) async fn validate_documents(
     connections: &Connections,
     batches: Vec<Batch>,
     change: &Change,
-    schemas: &mut SchemaCache,
+    schemas: &SchemaCache,
 ) -> Result<Vec<Finding>> {
     let operations: HashMap<_, _> =
         change.steps.iter().filter_map(|planned| Some((planned.document?, &planned.step.operation))).collect();
@@ -84,7 +84,7 @@ async fn validate_objects(
     previous: &[Option<Value>],
     keys: &[Option<&Key>],
     change: &Change,
-    cache: &mut SchemaCache,
+    cache: &SchemaCache,
 ) -> Vec<Finding> {
     let (mut schemas, mut reads) = (Schemas::new(), fleet::findings::reads(objects));
     for kind in objects.iter().map(|object| &object.kind).collect::<BTreeSet<_>>() {

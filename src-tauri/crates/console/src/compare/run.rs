@@ -8,7 +8,6 @@ use qd_connect::{Capability, Manifest};
 use qd_model::{Key, KindId, Note, NoteLevel, Selector, catalog};
 use qd_spec::plan::Site;
 use qd_spec::schema::Schema;
-use tokio::sync::Mutex;
 
 use super::comparison::{Comparison, MOST_OBJECTS};
 use super::extras::Search;
@@ -102,7 +101,7 @@ async fn try_all(
     items: Vec<Item>,
     progress: &impl Fn(&str, usize, usize),
 ) -> Result<Vec<Item>> {
-    let (total, schemas, mut copies) = (items.len(), Mutex::default(), HashMap::<(KindId, Key), usize>::new());
+    let (total, schemas, mut copies) = (items.len(), SchemaCache::default(), HashMap::<(KindId, Key), usize>::new());
     for item in items.iter().filter(|item| item.document.as_ref().is_some_and(|own| own.obstacle.is_none())) {
         *copies.entry((item.kind.clone(), item.key())).or_default() += 1;
     }
@@ -125,7 +124,7 @@ async fn try_one(
     connections: &Connections,
     session: &Session,
     site: &Site,
-    schemas: &Mutex<SchemaCache>,
+    schemas: &SchemaCache,
     item: Item,
     copies: usize,
 ) -> Result<Item> {
@@ -152,7 +151,7 @@ async fn try_one(
         Err(cause) => return Ok(item.unknown(cause.message)),
     };
     let schema = match &trial {
-        Some(trial) if trial.applied.is_err() => schemas.lock().await.of(session, &item.kind, &trial.live).await,
+        Some(trial) if trial.applied.is_err() => schemas.of(session, &item.kind, &trial.live).await,
         _ => None,
     };
     Ok(judge(item, trial, schema.as_deref().map(Schema::new)))

@@ -145,7 +145,7 @@ impl Comparisons {
         }
         let (session, folder) = (self.target_if_current(&comparison).await?, &comparison.request.source);
         self.connections.ensure_writable(folder)?;
-        let (mut intents, mut schemas) = (Vec::new(), SchemaCache::default());
+        let (mut intents, schemas) = (Vec::new(), SchemaCache::default());
         for item in chosen_items(&comparison, chosen, |item| comparison.can_take(item))? {
             let Some((document, Versions { live, applied })) = item.document.as_ref().zip(item.versions.as_ref())
             else {

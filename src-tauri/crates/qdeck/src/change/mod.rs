@@ -1,6 +1,7 @@
 //! `qdeck plan`, `apply`, `delete`, `history` and `undo`: the app's change pipeline, with its history and locks.
 
 mod confirm;
+mod progress;
 mod rows;
 
 use std::path::PathBuf;
@@ -155,7 +156,7 @@ async fn propose_files(console: &Console, manifests: &Manifests) -> Result<Revie
     ];
     let choices: Choices =
         answers.into_iter().filter(|(given, ..)| *given).map(|(_, topic, choice)| (topic.to_owned(), choice)).collect();
-    console.changes.propose_files(files, choices).await
+    progress::shown(console, console.changes.propose_files(files, choices)).await
 }
 
 async fn propose_delete(console: &Console, kind: &str, name: &str, target: &Target, orphan: bool) -> Result<Review> {
@@ -165,9 +166,10 @@ async fn propose_delete(console: &Console, kind: &str, name: &str, target: &Targ
     let namespace = target.namespace.as_ref().or(status.default_namespace.as_ref()).filter(|_| kind.namespaced);
     let key = Key::named(namespace.map_or("", String::as_str), name);
     let reference = Reference { connection, kind: kind.id.clone(), key: key.clone() };
-    let mut review = console.changes.propose(vec![Intent::Delete { reference }]).await?;
+    let mut review = progress::shown(console, console.changes.propose(vec![Intent::Delete { reference }])).await?;
     if orphan {
-        review = console.changes.answer_review(&review.id, ORPHAN, ReviewChoice::Accept).await?;
+        review =
+            progress::shown(console, console.changes.answer_review(&review.id, ORPHAN, ReviewChoice::Accept)).await?;
     }
     if review.steps.is_empty() && !rows::Plan::new(console, &review).await?.is_refused() {
         return Err(Error::not_found(format!("There is no {} {key}.", kind.id.name())));
@@ -188,7 +190,7 @@ async fn propose_undo(
     let route = context.map(|name| console.connections.context_named(name)).transpose()?;
     let route = route.map(|connection| (route_question(&connection), ReviewChoice::Accept));
     let choices = route.into_iter().chain(conflicts.map(|choice| (CONFLICT.to_owned(), choice)));
-    console.changes.propose_undo_with(&change.id, choices.collect()).await
+    progress::shown(console, console.changes.propose_undo_with(&change.id, choices.collect())).await
 }
 
 /// With no target, the changes on every connection.

@@ -107,6 +107,24 @@ impl Change {
         self.move_up(position + 1..=behind);
     }
 
+    /// Moves these steps to the front, in this order. They may take no field from the others.
+    pub(super) fn bring_forward(&mut self, first: &[usize]) {
+        if first.is_empty() {
+            return;
+        }
+        let rank = |old: usize| first.iter().position(|own| *own == old).unwrap_or(first.len() + old);
+        let mut steps: Vec<_> = self.steps.drain(..).enumerate().collect();
+        steps.sort_by_key(|(old, _)| rank(*old));
+        let order: Vec<usize>;
+        (order, self.steps) = steps.into_iter().unzip();
+        for assignment in self.steps.iter_mut().flat_map(|planned| &mut planned.step.assigned) {
+            assignment.from_step = order.iter().take_while(|old| **old != assignment.from_step).count();
+        }
+        for object in &mut self.untouched {
+            object.position = order.iter().filter(|old| **old < object.position || first.contains(old)).count();
+        }
+    }
+
     /// Keeps what refers to these positions in step, once a step before them has left.
     fn move_up(&mut self, moved: RangeInclusive<usize>) {
         let sources = self.steps.iter_mut().flat_map(|planned| &mut planned.step.assigned);

@@ -61,6 +61,8 @@ pub struct Planner {
     /// Each object written so far: by which request, and whether that deleted it.
     written: HashMap<(ConnectionId, KindId, Key), (usize, bool)>,
     objects: HashMap<ConnectionId, Vec<Object>>,
+    /// The ids of the requests that [`Self::add_first`] made.
+    first: Vec<usize>,
 }
 
 impl Planner {
@@ -111,8 +113,33 @@ impl Planner {
         }
     }
 
+    /// The requests that are queued, for gathering their facts ahead. An answer may add others, or alter one.
+    pub fn upcoming(&self) -> impl Iterator<Item = &Request> {
+        self.tasks.iter().filter_map(|task| if let Task::Resolve(request) = task { Some(request) } else { None })
+    }
+
+    /// The change as far as it is planned.
+    pub fn so_far(&self) -> &Change {
+        &self.change
+    }
+
+    /// Adds writes that the planned steps turn out to need. In the finished change they go before all others.
+    pub fn add_first(&mut self, intents: Vec<Intent>) -> Result<(), PlanError> {
+        for intent in intents {
+            for request in Request::all_of(intent)? {
+                let request = Request { id: self.next_id, origin: Origin::Hook, document: None, ..request };
+                self.next_id += 1;
+                self.first.push(request.id);
+                self.tasks.push_back(Task::Resolve(request));
+            }
+        }
+        Ok(())
+    }
+
     /// The change, once no request is left.
-    pub fn finish(self) -> Change {
+    pub fn finish(mut self) -> Change {
+        let first: Vec<_> = self.first.iter().filter_map(|id| self.sources.get(id)?.step).collect();
+        self.change.bring_forward(&first);
         self.change
     }
 
