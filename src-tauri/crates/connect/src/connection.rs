@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use futures::stream::BoxStream;
+use futures::stream::{BoxStream, StreamExt};
 use qd_model::checkout::Package;
 use qd_model::fate::UnreadableSpec;
 use qd_model::step::{Body, Step};
@@ -75,11 +75,11 @@ impl ConnectionStatus {
 /// A subscription is `Listing`, any number of `Objects`, `Listed`, then `Objects` and `Deleted` as things change.
 /// It may start over with `Listing` at any time, and never ends by itself.
 #[derive(Debug)]
-pub enum Event {
+pub enum Event<O = RawObject> {
     /// A full list begins. Objects that it has not mentioned by `Listed` are gone.
     Listing,
     /// Added or changed.
-    Objects(Vec<RawObject>),
+    Objects(Vec<O>),
     /// `namespaces` names those that were read, where the user may not read them all.
     Listed {
         namespaces: Option<Vec<String>>,
@@ -94,6 +94,37 @@ pub enum Event {
 impl Event {
     /// How many objects of a list go in one event. Between events, other tasks get their turn.
     pub(crate) const BATCH: usize = 64;
+}
+
+impl<O> Event<O> {
+    /// The same event, with each object that `convert` gives for one of its own.
+    pub fn convert<P>(self, convert: impl FnMut(O) -> Option<P>) -> Event<P> {
+        match self {
+            Self::Listing => Event::Listing,
+            Self::Objects(objects) => Event::Objects(objects.into_iter().filter_map(convert).collect()),
+            Self::Listed { namespaces } => Event::Listed { namespaces },
+            Self::Deleted(key) => Event::Deleted(key),
+            Self::Interrupted(cause) => Event::Interrupted(cause),
+            Self::Resumed => Event::Resumed,
+        }
+    }
+}
+
+/// An object in the encoding in which it came.
+#[derive(Debug)]
+pub enum Encoded {
+    Json(RawObject),
+    /// Only a model can be read from it, with [`qd_model::kubernetes::protobuf::read`].
+    Protobuf {
+        key: Key,
+        message: Vec<u8>,
+    },
+}
+
+impl From<Event> for Event<Encoded> {
+    fn from(event: Event) -> Self {
+        event.convert(|object| Some(Encoded::Json(object)))
+    }
 }
 
 /// Whether a step is only checked, or carried out.
@@ -157,6 +188,12 @@ pub trait Connection: Send + Sync {
 
     /// Adds a kind's printer columns to the status, where they take a request to learn, and keeps them up to date.
     async fn read_columns(&self, _kind: &KindId) {}
+
+    /// As [`Self::subscribe`], for a subscriber that reads models and no documents. A cluster then sends its pods,
+    /// nodes and events as protobuf, which is far less work on both sides.
+    fn subscribe_to_models(&self, query: &Query) -> BoxStream<'static, Event<Encoded>> {
+        self.subscribe(query).map(Event::from).boxed()
+    }
 
     /// What [`Self::subscribe`] delivers when it is given `query`. By default that is the whole kind.
     fn served_query(&self, query: &Query) -> Query {

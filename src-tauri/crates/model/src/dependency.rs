@@ -136,7 +136,7 @@ pub struct Dependencies(Option<Arc<[Dependency]>>);
 impl From<Vec<Dependency>> for Dependencies {
     fn from(mut list: Vec<Dependency>) -> Self {
         list.dedup();
-        Self((!list.is_empty()).then(|| LISTS.share(list.into())))
+        Self((!list.is_empty()).then(|| LISTS.share(list)))
     }
 }
 

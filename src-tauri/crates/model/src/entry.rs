@@ -37,8 +37,21 @@ impl Entry {
         Self {
             row,
             actions,
-            ..Self::of(&object.kind, &object.key, summary, namespaced, || Workload::read(&object.value()))
+            ..Self::of(&object.kind, &object.key, summary, namespaced, || Some(Workload::read(&object.value())))
         }
+    }
+
+    /// As [`Self::new`], for a stored object of which there is no document. It is never [federated](Self::federated).
+    pub fn without_document<M: Model>(
+        kind: &KindId,
+        key: &Key,
+        model: M,
+        namespaced: bool,
+        row: Row,
+        actions: &'static [Action],
+    ) -> Self {
+        let summary = (model.meta(), model.dependencies(), AnySummary::new(model.summary()));
+        Self { row, actions, ..Self::of(kind, key, summary, namespaced, || None) }
     }
 
     /// An object's metadata and summary, for rules and previews. Only its kind knows its row and actions.
@@ -47,7 +60,7 @@ impl Entry {
         let (meta, own, summary) = (known.summary)(&object.value);
         let summary = (meta, gateway_dependencies(&object.kind, || &object.value).unwrap_or(own), summary);
         let namespaced = known.resource.namespaced && object.kind != GATEWAY_CLASS;
-        Self::of(&object.kind, &object.key, summary, namespaced, || Workload::read(&object.value))
+        Self::of(&object.kind, &object.key, summary, namespaced, || Some(Workload::read(&object.value)))
     }
 
     fn of(
@@ -55,7 +68,7 @@ impl Entry {
         key: &Key,
         (mut meta, dependencies, summary): (Meta, Vec<Dependency>, AnySummary),
         namespaced: bool,
-        workload: impl FnOnce() -> Workload,
+        workload: impl FnOnce() -> Option<Workload>,
     ) -> Self {
         if !namespaced {
             meta.namespace = Box::default();
@@ -63,7 +76,7 @@ impl Entry {
             meta.namespace = "default".into();
         }
         let is_federated = kubeadmiral::names_policy(&meta.labels) && kind.group() != kubeadmiral::GROUP;
-        let federated = is_federated.then(|| Box::new(workload()));
+        let federated = is_federated.then(workload).flatten().map(Box::new);
         let (kind, key, dependencies) = (kind.clone(), key.clone(), dependencies.into());
         Self { kind, key, meta, row: Row::default(), actions: &[], federated, dependencies, summary }
     }

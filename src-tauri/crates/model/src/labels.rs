@@ -2,15 +2,21 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+use crate::interner::Interner;
 use crate::{Pairs, from_value};
 
-/// Label pairs, sorted by key.
+static SETS: LazyLock<Interner<[Label]>> = LazyLock::new(Interner::default);
+
+type Label = (Box<str>, Box<str>);
+
+/// Label pairs, sorted by key. Equal sets share one allocation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Labels(Box<[(Box<str>, Box<str>)]>);
+pub struct Labels(Arc<[Label]>);
 
 impl From<&Pairs> for Labels {
     fn from(pairs: &Pairs) -> Self {
@@ -42,9 +48,9 @@ impl Labels {
 
 impl<K: Into<Box<str>>, V: Into<Box<str>>> FromIterator<(K, V)> for Labels {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
-        let mut pairs: Box<[_]> = pairs.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
+        let mut pairs: Vec<Label> = pairs.into_iter().map(|(key, value)| (key.into(), value.into())).collect();
         pairs.sort();
-        Self(pairs)
+        if pairs.is_empty() { Self::default() } else { Self(SETS.share(pairs)) }
     }
 }
 

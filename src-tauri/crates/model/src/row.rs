@@ -1,11 +1,16 @@
 //! What a table shows of an object.
 
 use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use crate::interner::Interner;
 use crate::{Key, KindId, SortKey};
+
+/// All the pods on a node have the same link to it.
+static LINKS: LazyLock<Interner<(String, Link)>> = LazyLock::new(Interner::default);
 
 /// Ordered from the most to the least alarming. It is always shown with a word.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, Type)]
@@ -81,7 +86,7 @@ impl Column {
 }
 
 /// Another object on the same connection.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
 pub struct Link {
     pub kind: KindId,
     pub key: Key,
@@ -105,7 +110,7 @@ pub enum Cell {
     Status(Health, Box<str>),
     /// A bar filled to a share of 1, with its caption.
     Bar(f32, Box<str>),
-    Link(Box<(String, Link)>),
+    Link(Arc<(String, Link)>),
     /// An http or https address that opens in the browser.
     Url(Box<str>),
     /// It follows from a secret value, which was not fetched.
@@ -192,7 +197,8 @@ impl Cell {
 
     /// A link to an object on the same connection.
     pub fn link(text: impl Into<String>, kind: impl Into<KindId>, key: Key) -> Self {
-        Self::Link(Box::new((text.into(), Link { kind: kind.into(), key })))
+        let link: (String, Link) = (text.into(), Link { kind: kind.into(), key });
+        Self::Link(LINKS.share(link))
     }
 
     /// A link to an object by namespace and name; empty where the name is.

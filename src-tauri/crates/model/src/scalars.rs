@@ -54,6 +54,12 @@ impl From<&str> for Scalar {
     }
 }
 
+impl From<String> for Scalar {
+    fn from(text: String) -> Self {
+        Self(Some(text))
+    }
+}
+
 impl Deref for Scalar {
     type Target = str;
 
@@ -123,6 +129,11 @@ impl Pairs {
     pub fn insert(&mut self, key: &str, value: &str) {
         self.0.retain(|(own, _)| own != key);
         self.0.push((key.to_owned(), value.into()));
+    }
+
+    /// Adds a key that it does not have yet.
+    pub(crate) fn push(&mut self, key: String, value: Scalar) {
+        self.0.push((key, value));
     }
 
     /// Adds the entries of `defaults` whose keys it lacks.

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use qd_model::kubernetes::protobuf;
 use qd_model::step::Operation;
 use qd_model::{
-    AmountColumn, Column, Entry, Health, KindInfo, Model, Note, Object, PrinterColumn, RawObject, Report, ResourceType,
-    Row, Snapshot, from_json, from_value,
+    AmountColumn, Column, Entry, Health, Key, KindInfo, Model, Note, Object, PrinterColumn, RawObject, Report,
+    ResourceType, Row, Snapshot, from_json, from_value,
 };
 use serde_json::Value;
 
@@ -36,6 +37,8 @@ pub trait AnyKind: Sync {
     fn table_columns(&self, served: Option<&KindInfo>) -> Vec<Column>;
     /// What the store keeps of an object. `served` brings a custom kind's scope and printer columns.
     fn entry(&self, object: &RawObject, served: Option<&KindInfo>) -> Entry;
+    /// As [`Self::entry`], for one of [`protobuf::KINDS`].
+    fn entry_from_protobuf(&self, key: &Key, message: &[u8], served: &KindInfo) -> Entry;
     /// Each entry with the row that tables show of it.
     fn rows<'a>(&self, entries: &'a [Arc<Entry>], snapshot: &Snapshot) -> Vec<(&'a Entry, Cow<'a, Row>)>;
     fn amount_columns(&self, snapshot: &Snapshot) -> Vec<AmountColumn>;
@@ -52,6 +55,13 @@ pub trait AnyKind: Sync {
     fn losses(&self, before: &Value, after: &Value, snapshot: &Snapshot) -> Vec<Note>;
     /// Whether the object's own policy makes this delete or update erase stored data.
     fn erases_data(&self, operation: &Operation) -> bool;
+}
+
+fn at_best_working_if_deleted(mut entry: Entry) -> Entry {
+    if entry.meta.deleting {
+        entry.row.health = entry.row.health.min(Health::Working);
+    }
+    entry
 }
 
 impl<K: Kind> AnyKind for K {
@@ -120,11 +130,13 @@ impl<K: Kind> AnyKind for K {
         };
         let actions = K::actions(&model);
         let namespaced = served.map_or(K::Model::TYPE.namespaced, |info| info.namespaced);
-        let mut entry = Entry::new(object, model, namespaced, row, actions);
-        if entry.meta.deleting {
-            entry.row.health = entry.row.health.min(Health::Working);
-        }
-        entry
+        at_best_working_if_deleted(Entry::new(object, model, namespaced, row, actions))
+    }
+
+    fn entry_from_protobuf(&self, key: &Key, message: &[u8], served: &KindInfo) -> Entry {
+        let model: K::Model = protobuf::read(message);
+        let (row, actions) = (K::row(&model), K::actions(&model));
+        at_best_working_if_deleted(Entry::without_document(&served.id, key, model, served.namespaced, row, actions))
     }
 
     fn rows<'a>(&self, entries: &'a [Arc<Entry>], snapshot: &Snapshot) -> Vec<(&'a Entry, Cow<'a, Row>)> {

@@ -245,8 +245,9 @@ impl Api {
         }
         let retry_after = reply.response.headers().get(RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse().ok());
         let body = reply.bytes().await.unwrap_or_default();
-        let answer = serde_json::from_slice(&body).unwrap_or_else(
-            |_| json!({ "message": String::from_utf8_lossy(&body).chars().take(300).collect::<String>() }),
+        let answer = serde_json::from_slice(&body).ok().or_else(|| qd_model::kubernetes::protobuf::status(&body));
+        let answer = answer.unwrap_or_else(
+            || json!({ "message": String::from_utf8_lossy(&body).chars().take(300).collect::<String>() }),
         );
         let retry_after = retry_after.map(|seconds: u16| Duration::from_secs(seconds.into()));
         let mut error = RequestError { retry_after, ..RequestError::from_response(status.as_u16(), answer) };

@@ -22,6 +22,7 @@ mod page;
 mod permission;
 mod plugin;
 mod printed;
+mod protobuf;
 mod proxy;
 mod refusal;
 mod resource;
@@ -43,7 +44,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::future::OptionFuture;
-use futures::stream::BoxStream;
+use futures::stream::{BoxStream, StreamExt};
 use parking_lot::{Mutex, RwLock};
 use qd_model::helm::RELEASE;
 use qd_model::kubernetes::POD_METRICS;
@@ -190,6 +191,14 @@ impl Connection for Kubernetes {
 
     async fn read_columns(&self, kind: &KindId) {
         self.cluster.read_columns(kind).await;
+    }
+
+    fn subscribe_to_models(&self, query: &Query) -> BoxStream<'static, Event<crate::Encoded>> {
+        if qd_model::kubernetes::protobuf::KINDS.contains(&&*query.kind) {
+            subscription::start_with_protobuf(self.cluster.clone(), query, &self.runtime)
+        } else {
+            self.subscribe(query).map(Event::from).boxed()
+        }
     }
 
     fn served_query(&self, query: &Query) -> Query {

@@ -8,10 +8,11 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::api::{Api, Call};
+use super::error::RequestError;
 use super::printed::{Heading, Layout, TableRow};
 use super::resource::{Resource, with_query};
 use super::secrets;
-use crate::{Error, Extent, Query, Result};
+use crate::{Encoded, Error, Event, Extent, Query, Result};
 
 /// How many objects to ask for at a time.
 pub(super) const PAGE: u32 = 2500;
@@ -141,6 +142,41 @@ pub(super) struct Change<'a> {
     pub what: &'a str,
     #[serde(borrow)]
     pub object: &'a RawValue,
+}
+
+/// The events in some part of a watch, and the resource version that they lead to.
+#[derive(Default)]
+pub(super) struct Changes {
+    pub events: Vec<Event<Encoded>>,
+    pub version: Option<String>,
+}
+
+impl Changes {
+    /// What an `ERROR` with this `Status` ends a watch with.
+    pub fn error(status: Value) -> RequestError {
+        let code = status.int("code").and_then(|code| code.try_into().ok());
+        RequestError::from_response(code.unwrap_or(500), status)
+    }
+
+    pub fn reach(&mut self, version: Option<String>) {
+        self.version = version.or(self.version.take());
+    }
+
+    /// `changed` is an object with its version, or `None` if it cannot be read.
+    pub fn add(&mut self, what: &str, changed: Option<(Encoded, Option<String>)>) -> Result<()> {
+        let unreadable = || Error::failed("The server reported a change to an object that cannot be read.");
+        let (object, version) = changed.ok_or_else(unreadable)?;
+        self.reach(version);
+        match (what, self.events.last_mut(), object) {
+            ("ADDED" | "MODIFIED", Some(Event::Objects(batch)), object) => batch.push(object),
+            ("ADDED" | "MODIFIED", _, object) => self.events.push(Event::Objects(vec![object])),
+            ("DELETED", _, Encoded::Json(RawObject { key, .. }) | Encoded::Protobuf { key, .. }) => {
+                self.events.push(Event::Deleted(key));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
 }
 
 pub(super) fn parse<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use futures::future::{OptionFuture, try_join_all};
 use futures::stream::{self, BoxStream, StreamExt};
 use qd_manifest::Json;
+use qd_model::Stated;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::runtime::Handle;
@@ -14,22 +15,45 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use super::api::{Reply, RequestResult};
 use super::cluster::Cluster;
 use super::error::RequestError;
-use super::page::{self, Change, Format, PAGE, Page, Versioned};
+use super::page::{self, Change, Changes, Format, PAGE, Page, Versioned};
 use super::printed::Layout;
+use super::protobuf::{self, Download, Items};
 use super::resource::{Resource, with_query};
 use super::selection;
-use crate::{Error, ErrorCode, Event, Query};
+use crate::{Encoded, Error, ErrorCode, Event, Query};
 
 /// Small, so that rows show at once. Later pages are larger, since each costs a round trip.
 const FIRST_PAGE: u32 = 250;
 
 pub(super) fn start(cluster: Arc<Cluster>, query: &Query, runtime: &Handle) -> BoxStream<'static, Event> {
+    let as_json = |object: Encoded| if let Encoded::Json(object) = object { Some(object) } else { None };
+    spawn(cluster, query, false, runtime).map(move |event| event.convert(as_json)).boxed()
+}
+
+/// As [`start`], but asks the server for protobuf.
+pub(super) fn start_with_protobuf(
+    cluster: Arc<Cluster>,
+    query: &Query,
+    runtime: &Handle,
+) -> BoxStream<'static, Event<Encoded>> {
+    spawn(cluster, query, true, runtime)
+}
+
+fn spawn(cluster: Arc<Cluster>, query: &Query, protobuf: bool, runtime: &Handle) -> BoxStream<'static, Event<Encoded>> {
     let query = selection::served(query);
     let format = Format::of(&query);
     let (events, mut received) = mpsc::channel(2);
     runtime.spawn(async move {
-        let mut subscription =
-            Subscription { cluster, query, format, events: events.clone(), failures: 0, behind: false };
+        let mut subscription = Subscription {
+            cluster,
+            query,
+            format,
+            protobuf,
+            events: events.clone(),
+            failures: 0,
+            behind: false,
+            has_listed: false,
+        };
         tokio::select! {
             () = events.closed() => {}
             () = subscription.run() => {}
@@ -42,7 +66,10 @@ struct Subscription {
     cluster: Arc<Cluster>,
     query: Query,
     format: Format,
-    events: mpsc::Sender<Event>,
+    /// Whether the subscriber can read protobuf.
+    protobuf: bool,
+    events: mpsc::Sender<Event<Encoded>>,
+    has_listed: bool,
     /// Consecutive failed attempts. Above zero, the subscriber has been sent `Interrupted`.
     failures: u32,
     /// Whether changes were missed, because the server no longer has them.
@@ -74,7 +101,7 @@ impl Subscription {
             self.cluster.confirm_identity().await?;
         }
         let mut positions = self.list_again(&resource).await?;
-        self.behind = false;
+        (self.has_listed, self.behind) = (true, false);
         let listed = Instant::now();
         self.failures = 0;
         if !resource.watchable {
@@ -107,7 +134,7 @@ impl Subscription {
         Ok(())
     }
 
-    async fn send(&self, event: Event) {
+    async fn send(&self, event: Event<Encoded>) {
         // This fails only if the subscriber has gone, which also ends this task.
         let _ = self.events.send(event).await;
     }
@@ -150,6 +177,11 @@ impl Subscription {
         let mut firsts = Vec::new();
         let asked = self.query.namespace.as_deref().unwrap_or_default();
         match self.page(resource, asked, None).await {
+            Ok(page) if self.suits_cache(&page) => match self.list_from_cache(resource, asked, page).await {
+                Ok(position) => return Ok(vec![position]),
+                // Pages can do what one long reply could not, and their error is the one to report.
+                Err(_) => firsts.push((asked, self.page(resource, asked, None).await?)),
+            },
             Ok(page) => firsts.push((asked, page)),
             Err(forbidden) if forbidden.status == Some(403) && resource.info.namespaced && asked.is_empty() => {
                 for namespace in &self.cluster.namespaces {
@@ -175,6 +207,38 @@ impl Subscription {
         Ok(positions)
     }
 
+    /// Whether the list that starts with this page is better read from the server's cache.
+    ///
+    /// Before 1.34, or with an old etcd, the server reads and decodes every page from etcd, which is most of its work.
+    /// Its cache has the objects ready, but sends them in one reply, which must end before the request times out. The
+    /// cache may be a moment behind, as every watch is, so it is left out of a later list, which must not go back in time.
+    fn suits_cache(&self, first: &Download<'_>) -> bool {
+        let Download::Protobuf(metadata, items) = first else { return false };
+        let remaining = metadata.remaining.and_then(|count| u32::try_from(count).ok()).unwrap_or_default();
+        let transfer = items.transfer.saturating_mul(remaining / FIRST_PAGE);
+        !self.has_listed && remaining > PAGE && transfer < self.cluster.api.timing.request
+    }
+
+    /// Shows the first page, and then starts over with all that the cache has.
+    async fn list_from_cache(
+        &self,
+        resource: &Resource,
+        namespace: &str,
+        first: Download<'_>,
+    ) -> RequestResult<Position> {
+        self.send(Event::Listing).await;
+        if let Download::Protobuf(_, mut items) = first {
+            self.deliver_items(&mut items).await?;
+        }
+        // A cache ignores the limit. A server that has none for the kind sends pages.
+        let path = self.path(resource, namespace, &[("limit", &PAGE.to_string()), ("resourceVersion", "0")]);
+        let all = Download::start(self.cluster.api.send(&protobuf::list(self.format, path)).await?).await?;
+        self.send(Event::Listing).await;
+        let position = self.deliver_pages(resource, namespace, all).await?;
+        self.send(Event::Listed { namespaces: None }).await;
+        Ok(position)
+    }
+
     /// The path of a list or a watch, with the query's selectors after `parameters`.
     fn path(&self, resource: &Resource, namespace: &str, parameters: &[(&str, &str)]) -> String {
         let selectors = selection::parameters(&self.query);
@@ -182,34 +246,62 @@ impl Subscription {
         with_query(&resource.collection_path(namespace), &[parameters, &selectors].concat())
     }
 
-    async fn page(&self, resource: &Resource, namespace: &str, token: Option<&str>) -> RequestResult<Vec<u8>> {
+    async fn page(&self, resource: &Resource, namespace: &str, token: Option<&str>) -> RequestResult<Download<'_>> {
         let path = match token {
             Some(token) => self.path(resource, namespace, &[("limit", &PAGE.to_string()), ("continue", token)]),
             None => self.path(resource, namespace, &[("limit", &FIRST_PAGE.to_string())]),
         };
-        let (api, call) = (&self.cluster.api, self.format.list(path));
+        let api = &self.cluster.api;
+        let call = if self.protobuf { protobuf::list(self.format, path) } else { self.format.list(path) };
         // Retry a 429 in the middle of a list. On the first page, fail so that the subscriber is told.
         let reply = if token.is_some() { api.send_with_retries(&call).await } else { api.send(&call).await };
-        reply?.bytes().await
+        Download::start(reply?).await
     }
 
     /// Returns where the list ended. The server prepares each page while the one before is read.
-    async fn deliver_pages(&self, resource: &Resource, namespace: &str, mut text: Vec<u8>) -> RequestResult<Position> {
+    async fn deliver_pages<'a>(
+        &'a self,
+        resource: &Resource,
+        namespace: &str,
+        mut download: Download<'a>,
+    ) -> RequestResult<Position> {
         let mut layout = Layout::default();
+        let page_at = |token: Option<&str>| {
+            let token = token.map(str::to_owned);
+            OptionFuture::from(token.map(|token| async move { self.page(resource, namespace, Some(&token)).await }))
+        };
         loop {
-            let Page { metadata, items, headings, .. } = page::parse(&text)?;
-            if layout.is_absent() {
-                layout = Layout::new(headings.unwrap_or_default());
-            }
-            let next = metadata.stated("continue").map(|token| self.page(resource, namespace, Some(token)));
-            let items = items.unwrap_or_default();
-            match tokio::join!(OptionFuture::from(next), self.deliver(resource, &items, &layout)) {
-                (Some(next), ()) => text = next?,
-                (None, ()) => {
-                    let version = metadata.text("resourceVersion").to_owned();
-                    return Ok(Position { namespace: namespace.to_owned(), version, layout });
+            let (next, version) = match download {
+                Download::Json(text) => {
+                    let Page { metadata, items, headings, .. } = page::parse(&text)?;
+                    if layout.is_absent() {
+                        layout = Layout::new(headings.unwrap_or_default());
+                    }
+                    let (next, items) = (page_at(metadata.stated("continue")), items.unwrap_or_default());
+                    let (next, ()) = tokio::join!(next, self.deliver(resource, &items, &layout));
+                    (next, metadata.text("resourceVersion").to_owned())
                 }
+                Download::Protobuf(metadata, mut items) => {
+                    let next = page_at(metadata.continue_token.stated());
+                    let (next, delivered) = tokio::join!(next, self.deliver_items(&mut items));
+                    delivered?;
+                    (next, metadata.resource_version)
+                }
+            };
+            match next {
+                Some(next) => download = next?,
+                None => return Ok(Position { namespace: namespace.to_owned(), version, layout }),
             }
+        }
+    }
+
+    async fn deliver_items(&self, items: &mut Items<'_>) -> RequestResult<()> {
+        loop {
+            let batch = items.batch().await?;
+            if batch.is_empty() {
+                return Ok(());
+            }
+            self.send(Event::Objects(batch)).await;
         }
     }
 
@@ -217,7 +309,7 @@ impl Subscription {
         for batch in items.chunks(Event::BATCH) {
             tokio::task::yield_now().await;
             let objects = batch.iter().filter_map(|raw| self.format.item(raw, &resource.info, layout));
-            self.send(Event::Objects(objects.collect())).await;
+            self.send(Event::Objects(objects.map(Encoded::Json).collect())).await;
         }
     }
 
@@ -235,7 +327,9 @@ impl Subscription {
                 ("timeoutSeconds", &seconds),
                 ("resourceVersion", version),
             ];
-            let call = self.format.watch(self.path(resource, namespace, &query)).within(timing.watch + timing.answer);
+            let path = self.path(resource, namespace, &query);
+            let call = if self.protobuf { protobuf::watch(self.format, path) } else { self.format.watch(path) };
+            let call = call.within(timing.watch + timing.answer);
             // A server fills a custom kind's cache on first use, and answers a watch with 429 until it has. The list
             // that was just read is not stale for that.
             async move { if is_first { api.send_with_retries(&call).await } else { api.send(&call).await } }
@@ -265,14 +359,19 @@ impl Subscription {
     ) -> RequestResult<()> {
         let (mut buffer, mut searched) = (Vec::new(), 0);
         while reply.read_into(&mut buffer).await? {
-            if let Some(end) = buffer[searched..].iter().rposition(|byte| *byte == b'\n') {
+            let Changes { events, version } = if protobuf::starts_event(&buffer) {
+                protobuf::take_changes(&mut buffer)?
+            } else if let Some(end) = buffer[searched..].iter().rposition(|byte| *byte == b'\n') {
                 let rest = buffer.split_off(searched + end + 1);
-                let lines = std::mem::replace(&mut buffer, rest);
-                let (events, version) = changes(&lines, resource, self.format, &position.layout)?;
-                for event in events {
-                    self.send(event).await;
-                }
-                position.version = version.unwrap_or_else(|| position.version.clone());
+                changes(&std::mem::replace(&mut buffer, rest), resource, self.format, &position.layout)?
+            } else {
+                Changes::default()
+            };
+            for event in events {
+                self.send(event).await;
+            }
+            if let Some(version) = version {
+                position.version = version;
             }
             searched = buffer.len();
         }
@@ -286,20 +385,13 @@ fn can_resume(error: &RequestError) -> bool {
     is_transient || matches!(error.status, Some(502 | 503))
 }
 
-/// The events in some lines of a watch, and the resource version that they lead to.
-fn changes(
-    lines: &[u8],
-    resource: &Resource,
-    format: Format,
-    layout: &Layout,
-) -> RequestResult<(Vec<Event>, Option<String>)> {
-    let (mut events, mut version) = (Vec::new(), None);
+/// Reads some lines of a watch in JSON.
+fn changes(lines: &[u8], resource: &Resource, format: Format, layout: &Layout) -> RequestResult<Changes> {
+    let mut changes = Changes::default();
     for line in lines.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty()) {
         let change: Change = page::parse(line)?;
         if change.what == "ERROR" {
-            let status: Value = page::parse(change.object.get().as_bytes())?;
-            let code = status.int("code").and_then(|code| code.try_into().ok());
-            return Err(RequestError::from_response(code.unwrap_or(500), status));
+            return Err(Changes::error(page::parse(change.object.get().as_bytes())?));
         }
         if format.changes_columns(change.object, layout) {
             // Every row must be read again, as after missed changes.
@@ -307,19 +399,11 @@ fn changes(
         }
         if change.what == "BOOKMARK" {
             let Page { metadata, .. } = page::parse(change.object.get().as_bytes())?;
-            version = metadata.stated("resourceVersion").map(str::to_owned).or(version);
+            changes.reach(metadata.stated("resourceVersion").map(str::to_owned));
             continue;
         }
-        let unreadable = || Error::failed("The server reported a change to an object that cannot be read.");
-        let Versioned { object, version: reached } =
-            format.changed(change.object, &resource.info, layout).ok_or_else(unreadable)?;
-        version = reached.or(version);
-        match (change.what, events.last_mut()) {
-            ("ADDED" | "MODIFIED", Some(Event::Objects(batch))) => batch.push(object),
-            ("ADDED" | "MODIFIED", _) => events.push(Event::Objects(vec![object])),
-            ("DELETED", _) => events.push(Event::Deleted(object.key)),
-            _ => {}
-        }
+        let changed = format.changed(change.object, &resource.info, layout);
+        changes.add(change.what, changed.map(|Versioned { object, version }| (Encoded::Json(object), version)))?;
     }
-    Ok((events, version))
+    Ok(changes)
 }

@@ -2,6 +2,7 @@
 
 mod certificates;
 mod chains;
+mod encodings;
 mod errors;
 mod fate_resources;
 mod fateflow;

@@ -1,6 +1,6 @@
 //! The entries of one subscription, and how far they can be trusted.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use qd_connect::Query;
@@ -37,8 +37,8 @@ pub(super) struct Collection {
     /// `entries` as a list, built once for all readers, and the position in `log` at which it was built.
     list: Option<(Position, Entries)>,
     progress: Progress,
-    /// The keys that the list under way has mentioned.
-    mentioned: Option<HashSet<Key>>,
+    /// The keys from before the list under way that it has not mentioned yet.
+    unmentioned: BTreeSet<Key>,
     namespaces: Option<Vec<String>>,
     /// The columns of the entries' rows, where the server printed those.
     pub printed_columns: Option<Arc<[PrinterColumn]>>,
@@ -55,24 +55,19 @@ impl Collection {
     }
 
     pub fn begin_list(&mut self) {
-        self.mentioned = Some(HashSet::new());
+        self.unmentioned = self.entries.keys().cloned().collect();
     }
 
     pub fn put(&mut self, entries: Vec<Arc<Entry>>) {
-        if let Some(mentioned) = &mut self.mentioned {
-            mentioned.extend(entries.iter().map(|entry| entry.key.clone()));
-        }
         for entry in entries {
+            self.unmentioned.remove(&entry.key);
             let old = self.entries.insert(entry.key.clone(), entry.clone());
             self.record(EntryChange { old, new: Some(entry) });
         }
     }
 
     pub fn end_list(&mut self, namespaces: Option<Vec<String>>) {
-        if let Some(mentioned) = self.mentioned.take() {
-            let gone: Vec<_> = self.entries.keys().filter(|key| !mentioned.contains(*key)).cloned().collect();
-            gone.iter().for_each(|key| self.remove(key));
-        }
+        std::mem::take(&mut self.unmentioned).iter().for_each(|key| self.remove(key));
         self.progress = Progress::Listed;
         self.namespaces = namespaces;
         self.set_interruption(None);

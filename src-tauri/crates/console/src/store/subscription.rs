@@ -6,10 +6,10 @@ use std::sync::Arc;
 use futures::stream::{self, BoxStream};
 use futures::{FutureExt, StreamExt};
 use parking_lot::Mutex;
-use qd_connect::{Connection, Event, Extent, Query};
+use qd_connect::{Connection, Encoded, Event, Extent, Query};
 use qd_kinds::registry;
-use qd_model::kubernetes::AnyObject;
-use qd_model::{Availability, ColumnPath, Entry, KindInfo, RawObject, Row, from_json};
+use qd_model::kubernetes::{AnyObject, protobuf};
+use qd_model::{Availability, ColumnPath, Entry, KindInfo, RawObject, Row, from_json, kubeadmiral};
 use tokio::sync::watch;
 use tokio::task::AbortHandle;
 
@@ -67,19 +67,21 @@ async fn follow(
 ) {
     let mut status = connection.status();
     let mut served: Option<KindInfo> = None;
-    let mut events: BoxStream<'static, Event> = stream::pending().boxed();
+    let mut reads_documents = false;
+    let mut events: BoxStream<'static, Event<Encoded>> = stream::pending().boxed();
     status.mark_changed();
     loop {
         tokio::select! {
             Ok(()) = status.changed() => {
                 let now = status.borrow_and_update().clone();
                 let info = now.kinds.iter().find(|info| info.id == query.kind);
-                if info.is_none() || info != served.as_ref() {
-                    served = info.cloned();
+                let needs_documents = needs_documents(query, &now.kinds);
+                if info.is_none() || info != served.as_ref() || needs_documents != reads_documents {
+                    (served, reads_documents) = (info.cloned(), needs_documents);
                     events = match info {
                         Some(info) => {
                             let lacks_columns = registry::kind(&info.id).table_columns(Some(info)).is_empty();
-                            connection.subscribe(&query.clone().with_printed(lacks_columns))
+                            subscribe(&*connection, &query.clone().with_printed(lacks_columns), reads_documents)
                         }
                         None => stream::pending().boxed(),
                     };
@@ -96,6 +98,16 @@ async fn follow(
     }
 }
 
+/// Whether protobuf would not do: a path may lead to any field, and a fleet's host federates whole documents.
+fn needs_documents(query: &Query, served: &[KindInfo]) -> bool {
+    protobuf::KINDS.contains(&&*query.kind)
+        && (!query.paths.is_empty() || served.iter().any(|kind| kind.id == kubeadmiral::CLUSTER))
+}
+
+fn subscribe(connection: &dyn Connection, query: &Query, documents: bool) -> BoxStream<'static, Event<Encoded>> {
+    if documents { connection.subscribe(query).map(Event::from).boxed() } else { connection.subscribe_to_models(query) }
+}
+
 /// An entry with no row. A kind's own code would judge the object by a spec and a status that were never read.
 fn metadata_entry(object: &RawObject, served: Option<&KindInfo>) -> Entry {
     let namespaced = served.is_some_and(|info| info.namespaced);
@@ -110,18 +122,30 @@ fn paths_entry(object: &RawObject, paths: &[ColumnPath], served: Option<&KindInf
     entry
 }
 
-fn record(event: Event, query: &Query, served: Option<&KindInfo>, collection: &Mutex<Collection>) {
+fn record(event: Event<Encoded>, query: &Query, served: Option<&KindInfo>, collection: &Mutex<Collection>) {
     match event {
         Event::Listing => collection.lock().begin_list(),
         Event::Objects(objects) => {
             let kind = registry::kind(served.map_or("", |info| &info.id));
-            let entry = |object: RawObject| match query.extent {
-                _ if !query.paths.is_empty() => paths_entry(&object, &query.paths, served),
-                Extent::Metadata => metadata_entry(&object, served),
-                Extent::Usual | Extent::WithSecrets => kind.entry(&object, served),
+            let entry = |object: Encoded| match (object, query.extent) {
+                (Encoded::Json(object), _) if !query.paths.is_empty() => {
+                    Some(paths_entry(&object, &query.paths, served))
+                }
+                (Encoded::Json(object), Extent::Metadata) => Some(metadata_entry(&object, served)),
+                (Encoded::Json(object), _) => Some(kind.entry(&object, served)),
+                (Encoded::Protobuf { key, message }, Extent::Metadata) => served.map(|info| {
+                    let model: AnyObject = protobuf::read(&message);
+                    Entry::without_document(&info.id, &key, model, info.namespaced, Row::default(), &[])
+                }),
+                (Encoded::Protobuf { key, message }, _) => {
+                    served.map(|info| kind.entry_from_protobuf(&key, &message, info))
+                }
             };
-            let columns = objects.last().and_then(|last| Some(last.printed.as_ref()?.columns.clone()));
-            let entries = objects.into_iter().map(entry).map(Arc::new).collect();
+            let columns = match objects.last() {
+                Some(Encoded::Json(RawObject { printed: Some(row), .. })) => row.columns.clone(),
+                _ => None,
+            };
+            let entries = objects.into_iter().filter_map(entry).map(Arc::new).collect();
             let mut collection = collection.lock();
             if columns.is_some() {
                 collection.printed_columns = columns;

@@ -28,7 +28,7 @@ impl<'a> Record<'a> {
             Some(revision) => revision.0,
             None => entry.workload()?.revision?.into(),
         };
-        Some(Self { entry, owner: entry.meta.owner.as_ref()?, created: entry.meta.created?, number })
+        Some(Self { entry, owner: entry.meta.owner.as_deref()?, created: entry.meta.created?, number })
     }
 }
 

@@ -56,12 +56,13 @@ impl ObjectMeta {
 
 impl From<&ObjectMeta> for Meta {
     fn from(metadata: &ObjectMeta) -> Self {
+        let owner = metadata.controller().or(metadata.owner_references.first());
         Self {
             name: metadata.name.as_str().into(),
             namespace: metadata.namespace.as_str().into(),
             uid: metadata.uid.as_str().into(),
             labels: Labels::from(&metadata.labels),
-            owner: metadata.controller().or(metadata.owner_references.first()).and_then(ObjectReference::owner),
+            owner: owner.and_then(ObjectReference::owner).map(Owner::shared),
             created: metadata.creation_timestamp.0,
             deleting: metadata.is_deleting(),
         }

@@ -42,6 +42,7 @@ mod pod_summary;
 mod ports;
 mod priority;
 mod priority_class;
+pub mod protobuf;
 mod quota;
 mod rbac;
 mod replica_set;

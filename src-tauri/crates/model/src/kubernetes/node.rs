@@ -1,7 +1,10 @@
 //! Nodes.
 
+use std::sync::{Arc, LazyLock};
+
 use serde::Deserialize;
 
+use crate::interner::Interner;
 use crate::kubernetes::{Condition, Conditions, NODE, ObjectMeta, Resources, Taint, TaintSpec};
 use crate::{Meta, Model, Pairs, ResourceType};
 
@@ -9,6 +12,9 @@ use crate::{Meta, Model, Pairs, ResourceType};
 pub const HOSTNAME_LABEL: &str = "kubernetes.io/hostname";
 /// The label that holds a node's zone.
 pub const ZONE_LABEL: &str = "topology.kubernetes.io/zone";
+
+/// A kubelet reports up to 50 images under two long names each, and most nodes have the same ones.
+static IMAGE_NAMES: LazyLock<Interner<str>> = LazyLock::new(Interner::default);
 
 /// A Node.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -92,7 +98,7 @@ pub struct NodeSummary {
     pub kubelet_minor: Option<u32>,
     pub taints: Vec<Taint>,
     /// Each name of each image on the node, with its size in bytes, sorted by name.
-    images: Vec<(Box<str>, i64)>,
+    images: Box<[(Arc<str>, i64)]>,
 }
 
 impl NodeSummary {
@@ -101,7 +107,7 @@ impl NodeSummary {
         let internal = status.addresses.iter().find(|address| address.address_type == "InternalIP");
         let mut images = Vec::new();
         for image in &status.images {
-            images.extend(image.names.iter().map(|name| (name.as_str().into(), image.size_bytes.max(0))));
+            images.extend(image.names.iter().map(|name| (IMAGE_NAMES.share(name.as_str()), image.size_bytes.max(0))));
         }
         images.sort();
         Self {
@@ -112,7 +118,7 @@ impl NodeSummary {
             internal_ip: internal.map(|address| address.address.as_str().into()),
             kubelet_minor: status.node_info.kubelet_version.split('.').nth(1).and_then(|minor| minor.parse().ok()),
             taints: spec.taints.iter().filter_map(Taint::new).collect(),
-            images,
+            images: images.into(),
         }
     }
 

@@ -91,12 +91,12 @@ impl PodSummary {
         shape: PodShape,
     ) -> Self {
         Self {
-            node: node.map(|name| NODE_NAMES.share(name.into())),
+            node: node.map(|name| NODE_NAMES.share(name)),
             finished,
             ready,
             started: started.and_then(|seconds| seconds.try_into().ok()).unwrap_or(u32::MAX),
             requests,
-            shape: SHAPES.share(Arc::new(shape)),
+            shape: SHAPES.share(shape),
             ipv4: None,
             ipv6: None,
         }

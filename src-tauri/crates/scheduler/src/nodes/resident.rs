@@ -10,7 +10,7 @@ use super::incoming_pod::IncomingPod;
 pub(super) struct NewPod {
     pub incoming: IncomingPod,
     pub name: String,
-    pub owner: Option<Owner>,
+    pub owner: Option<Arc<Owner>>,
 }
 
 /// Which pod a resident is.
@@ -47,8 +47,8 @@ impl<'s> Resident<'s> {
 
     pub fn owner(&self) -> Option<&Owner> {
         match &self.identity {
-            Identity::Stored(entry) => entry.meta.owner.as_ref(),
-            Identity::New(pod) => pod.owner.as_ref(),
+            Identity::Stored(entry) => entry.meta.owner.as_deref(),
+            Identity::New(pod) => pod.owner.as_deref(),
             Identity::Unnamed => None,
         }
     }
