@@ -10,6 +10,7 @@ import {
   IconButton,
   Menu,
   sections,
+  shortcutLabel,
   Tooltip,
   useConnections,
   usePlace,
@@ -54,7 +55,7 @@ export function Rail() {
       <AddConnectionMenu align="start">
         <IconButton icon={Plus} label="Add a connection" />
       </AddConnectionMenu>
-      <IconButton icon={Search} label="Search (Ctrl+K)" onClick={() => runCommand("palette")} />
+      <IconButton icon={Search} label={`Search (${shortcutLabel("K")})`} onClick={() => runCommand("palette")} />
       <Menu items={THEME_COMMANDS} align="start">
         <IconButton icon={SunMoon} label="Theme" />
       </Menu>

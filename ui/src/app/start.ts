@@ -5,6 +5,7 @@ import {
   focusNextPart,
   followFailedViews,
   go,
+  hasShortcutKey,
   href,
   loadPreferences,
   type Place,
@@ -59,7 +60,7 @@ function shortcuts(event: KeyboardEvent) {
   if (event.key === "F6" && !event.defaultPrevented) return focusNextPart(event.shiftKey ? -1 : 1);
   const typing = event.target instanceof HTMLElement && event.target.closest("input, textarea, [contenteditable]");
   const history = event.altKey && !typing && { ArrowLeft: "back", ArrowRight: "forward" }[event.key];
-  const command = (event.ctrlKey || event.metaKey) && event.key === "k" ? "palette" : history;
+  const command = hasShortcutKey(event) && event.key === "k" ? "palette" : history;
   if (!command || event.defaultPrevented) return;
   event.preventDefault();
   runCommand(command);

@@ -92,7 +92,7 @@ function Tab({ tab, forwards, onClose }: { tab: DockTab; forwards: ForwardView[]
       title={label}
       onClick={() => useDock.setState({ collapsed: false })}
       onAuxClick={(event) => event.button === 1 && onClose?.()}
-      onKeyDown={(event) => event.key === "Delete" && onClose?.()}
+      onKeyDown={(event) => ["Delete", "Backspace"].includes(event.key) && onClose?.()}
     >
       {connection && <ConnectionAvatar connection={connection} />}
       <Icon />

@@ -1,7 +1,7 @@
 import "@xterm/xterm/css/xterm.css";
 import { FitAddon } from "@xterm/addon-fit";
 import { type ITheme, Terminal } from "@xterm/xterm";
-import { copyText } from "../shared";
+import { copyText, hasShortcutKey } from "../shared";
 
 const token = (name: string) => getComputedStyle(document.documentElement).getPropertyValue(name).trim();
 
@@ -39,7 +39,7 @@ export function createScreen(host: HTMLElement, leave: () => void) {
   fit.fit();
   screen.attachCustomKeyEventHandler((event) => {
     const action =
-      event.ctrlKey && event.shiftKey && { KeyC: () => copyText(screen.getSelection()), KeyM: leave }[event.code];
+      hasShortcutKey(event) && event.shiftKey && { KeyC: () => copyText(screen.getSelection()), KeyM: leave }[event.code];
     if (action && event.type === "keydown") action();
     return !action;
   });

@@ -1,4 +1,5 @@
 import { useEffect, useEffectEvent } from "react";
+import { hasShortcutKey } from "../shared";
 
 /** Undo and redo go to the draft from wherever the keyboard is, so that the form and the YAML share one history. */
 export function useShortcuts(step: (type: "undo" | "redo") => void, review: () => void) {
@@ -9,7 +10,7 @@ export function useShortcuts(step: (type: "undo" | "redo") => void, review: () =
     run();
   };
   const onKey = useEffectEvent((event: KeyboardEvent) => {
-    if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
+    if (!hasShortcutKey(event) || event.altKey) return;
     const key = event.key.toLowerCase();
     if (key === "z") take(event, () => step(event.shiftKey ? "redo" : "undo"));
     if (key === "y") take(event, () => step("redo"));

@@ -16,6 +16,7 @@ export * from "./display/Values";
 export * from "./failure";
 export * from "./feature";
 export * from "./invisible";
+export * from "./keys";
 export * from "./live";
 export * from "./NamespacePicker";
 export * from "./permissions";
