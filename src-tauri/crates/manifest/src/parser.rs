@@ -41,6 +41,11 @@ pub(crate) fn scan(text: &str, visit: &mut dyn FnMut(Document, &Node)) -> Result
     Parser::new(text, None, visit).run().map(drop)
 }
 
+/// As [`scan`], but an alias is an error. The pieces of a text cannot share its anchors, nor its limit on aliases.
+pub(crate) fn scan_without_aliases(text: &str, visit: &mut dyn FnMut(Document, &Node)) -> Result<()> {
+    Parser { alias_budget: 0, ..Parser::new(text, None, visit) }.run().map(drop)
+}
+
 /// The tree of document number `index`, if it exists, and the number of documents in the text.
 pub(crate) fn find(text: &str, index: usize) -> Result<(Option<Tree<'_>>, usize)> {
     Parser::new(text, Some(index), &mut |_, _| {}).run()

@@ -20,6 +20,9 @@ use crate::{Error, ErrorCode, Result};
 /// Modification times are coarse, so a file that was written this recently can change again and keep its time.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
 
+/// A file of more bytes is taken for a dump, and read in pieces.
+const LARGE_FILE: u64 = 2 << 20;
+
 /// A file's modification time and length. `None` if they cannot be relied on to show a change.
 type Stamp = Option<(SystemTime, u64)>;
 pub(super) type Files = BTreeMap<PathBuf, (Stamp, Arc<File>)>;
@@ -166,8 +169,8 @@ impl Disk {
     }
 
     fn ensure_unchanged(&self, file: &File) -> Result<()> {
-        let now = fs::read(self.root.join(&file.path)).map_err(|error| unwritable(&file.path, error))?;
-        if now == file.encoding.encode(&file.text) { Ok(()) } else { Err(changed_on_disk(&file.path)) }
+        let is_same = fs::File::open(self.root.join(&file.path)).and_then(|saved| file.is_saved_as(saved));
+        if is_same.map_err(|error| unwritable(&file.path, error))? { Ok(()) } else { Err(changed_on_disk(&file.path)) }
     }
 }
 
@@ -191,29 +194,36 @@ fn is_wanted(entry: &DirEntry) -> bool {
 }
 
 fn read(entry: &DirEntry, path: PathBuf, old: Option<&Arc<File>>) -> Arc<File> {
-    match (decoded(entry), old) {
-        (Ok((encoding, text)), Some(old)) if old.encoding == encoding && old.text == text && !text.is_empty() => {
-            old.clone()
-        }
-        (Ok((encoding, text)), _) => {
-            Arc::new(File::parse(path, encoding, text).keeping_objects_of(old.map(Arc::as_ref)))
-        }
-        (Err(cause), _) => Arc::new(File::skipped(path, cause).keeping_objects_of(old.map(Arc::as_ref))),
-    }
+    let is_unchanged = |old: &&Arc<File>| {
+        entry.file_type().is_file() && fs::File::open(entry.path()).and_then(|it| old.is_saved_as(it)).unwrap_or(false)
+    };
+    old.filter(is_unchanged).cloned().unwrap_or_else(|| {
+        let new = parsed(entry, &path).unwrap_or_else(|cause| File::skipped(path, cause));
+        Arc::new(new.keeping_objects_of(old.map(Arc::as_ref)))
+    })
 }
 
-fn decoded(entry: &DirEntry) -> Result<(Encoding, String), Box<dyn std::error::Error>> {
+fn parsed(entry: &DirEntry, path: &Path) -> Result<File, Box<dyn std::error::Error>> {
     if entry.path_is_symlink() {
         return Err("it is a link, and links are not followed".into());
     }
     if !entry.file_type().is_file() {
         return Err("it is not a plain file".into());
     }
-    if entry.metadata()?.len() > qd_manifest::MAX_BYTES as u64 {
+    let length = entry.metadata()?.len();
+    if length > qd_manifest::MAX_BYTES as u64 {
         return Err(ErrorKind::TooLarge.into());
     }
+    if length > LARGE_FILE
+        && path != Path::new(SETTINGS_FILE)
+        && let Some(file) = File::parse_in_pieces(path.into(), io::BufReader::new(fs::File::open(entry.path())?))
+    {
+        return Ok(file);
+    }
     let bytes = fs::read(entry.path())?;
-    Ok((Encoding::of(&bytes), qd_manifest::decode(&bytes)?))
+    let (encoding, text) = (Encoding::of(&bytes), qd_manifest::decode(&bytes)?);
+    drop(bytes);
+    Ok(File::parse(path.into(), encoding, text))
 }
 
 /// Writes and syncs a hidden temporary file in the folder of `path`. Dropping it removes it.

@@ -1,24 +1,33 @@
-//! One file as it was read. Its objects are kept as compact JSON, which takes a fraction of their size as values.
+//! One file as it was read.
 
-use std::ops::Range;
+use std::borrow::Cow;
+use std::io::{self, BufRead, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use qd_manifest::{Document, Encoding, Json};
-use qd_model::checkout::{self, Checkout, Role, SETTINGS_FILE, Settings};
+use qd_manifest::{Document, Encoding, Pieces};
+use qd_model::checkout::{Checkout, Role, SETTINGS_FILE, Settings};
 use qd_model::fate::UnreadableSpec;
 use qd_model::step::Body;
-use qd_model::{KindId, Meta, catalog};
+use rayon::prelude::*;
 use serde_json::Value;
 
+use super::part::{Contents, Part, Stored};
+use super::text::Text;
 use crate::digest::hex_digest;
+
+/// Small enough to unpack whenever one of its objects is opened.
+const PIECE_BYTES: usize = 256 << 10;
+/// A larger piece is no single object, but a text in which no cut was found.
+const MAX_PIECE_BYTES: usize = 4 << 20;
 
 #[derive(Default)]
 pub(super) struct File {
     /// Relative to the folder.
     pub path: PathBuf,
     pub encoding: Encoding,
-    pub text: String,
+    /// Its text: in one part, in many if it is large, and in none if it could not be had.
+    parts: Vec<Text>,
     pub objects: Vec<Stored>,
     /// What each document that is not among `objects` is, by its content.
     pub others: Vec<Role>,
@@ -29,24 +38,6 @@ pub(super) struct File {
     pub note: Option<String>,
     /// Why it cannot be read. Its `objects` are then those that it held when it last could.
     pub error: Option<String>,
-}
-
-#[derive(Clone)]
-pub(super) struct Stored {
-    pub kind: KindId,
-    /// As written in the document, so it may be empty.
-    pub namespace: Box<str>,
-    /// Or the prefix from which a server would make one.
-    pub name: Box<str>,
-    pub is_name_generated: bool,
-    /// By its content alone.
-    pub role: Role,
-    /// Its position among the file's documents.
-    pub document: usize,
-    /// Its position in a `List`.
-    pub item: Option<usize>,
-    range: Range<usize>,
-    json: Box<str>,
 }
 
 /// One object of one file.
@@ -76,30 +67,71 @@ impl File {
 
     /// Guesses whether a file that does not parse holds this object, by looking for `kind:` and `name:` in its text.
     pub fn mentions(&self, kind: &str, name: &str) -> bool {
-        let words = self.text.split(|letter: char| letter.is_whitespace() || "\"',{}".contains(letter));
+        let text = self.text();
+        let words = text.split(|letter: char| letter.is_whitespace() || "\"',{}".contains(letter));
         let words: Vec<_> = words.map(|word| word.trim_end_matches(':')).filter(|word| !word.is_empty()).collect();
         [["kind", kind], ["name", name]].iter().all(|pair| words.windows(2).any(|own| own == pair))
     }
 
     pub fn parse(path: PathBuf, encoding: Encoding, text: String) -> Self {
-        if path == Path::new(SETTINGS_FILE) {
+        let file = if path == Path::new(SETTINGS_FILE) {
             let settings = Settings::parse(text.as_bytes());
             let note = settings.as_ref().err().map(|error| format!("None of its settings are used: {error}."));
-            return Self { path, encoding, text, note, settings: settings.ok().map(Arc::new), ..Self::default() };
-        }
-        let (mut objects, mut others, mut is_encrypted) = (Vec::new(), Vec::new(), false);
-        let read = qd_manifest::read_each(&text, |document| {
-            let role = Role::of(&document.value);
-            is_encrypted |= checkout::is_encrypted(&document.value);
-            match Stored::of(document, objects.len() + others.len(), role) {
-                Some(stored) => objects.push(stored),
-                None => others.push(role),
+            Self { path, note, settings: settings.ok().map(Arc::new), ..Self::default() }
+        } else {
+            match Contents::of_text(&text) {
+                Ok(contents) => Self::holding(path, contents),
+                Err(error) => Self::skipped(path, error),
             }
+        };
+        Self { encoding, parts: vec![Text::Plain(text.into())], ..file }
+    }
+
+    /// Reads a large file on all cores, without ever holding it whole. `None` if only [`Self::parse`] can read it.
+    pub fn parse_in_pieces(path: PathBuf, mut saved: impl BufRead + Send) -> Option<Self> {
+        let encoding = Encoding::of(saved.fill_buf().ok()?);
+        let pieces = Pieces::new(saved, PIECE_BYTES).enumerate().par_bridge();
+        let read = pieces.map(|(number, piece)| {
+            Some((number, Part::of_piece(&piece.ok().filter(|piece| piece.size() <= MAX_PIECE_BYTES)?)?))
         });
-        match read {
-            Ok(()) => Self { path, encoding, text, objects, others, is_encrypted, ..Self::default() },
-            Err(error) => Self { encoding, text, ..Self::skipped(path, error) },
+        let mut read: Vec<_> = read.collect::<Option<_>>()?;
+        read.sort_unstable_by_key(|(number, _)| *number);
+        let (mut contents, mut parts) = (Contents::default(), Vec::new());
+        for (number, part) in read {
+            contents.append(number, part.contents);
+            parts.push(part.text);
         }
+        Some(Self { encoding, parts, ..Self::holding(path, contents) })
+    }
+
+    fn holding(path: PathBuf, Contents { objects, others, is_encrypted }: Contents) -> Self {
+        Self { path, objects, others, is_encrypted, ..Self::default() }
+    }
+
+    /// This unpacks a large file.
+    pub fn text(&self) -> Cow<'_, str> {
+        match &*self.parts {
+            [only] => only.get(),
+            parts => parts.iter().map(Text::get).collect(),
+        }
+    }
+
+    pub fn is_packed(&self) -> bool {
+        matches!(self.parts.first(), Some(Text::Packed { .. }))
+    }
+
+    /// Whether these are the very bytes that it was read from.
+    pub fn is_saved_as(&self, mut saved: impl Read) -> io::Result<bool> {
+        // Only UTF-8 is read in pieces, and only the first has a byte order mark.
+        let encodings = std::iter::once(self.encoding).chain(std::iter::repeat(Encoding::Utf8));
+        for (part, encoding) in self.parts.iter().zip(encodings) {
+            let (own, mut found) = (encoding.encode(&part.get()), Vec::new());
+            saved.by_ref().take(own.len() as u64).read_to_end(&mut found)?;
+            if found != own {
+                return Ok(false);
+            }
+        }
+        Ok(!self.parts.is_empty() && saved.read(&mut [0])? == 0)
     }
 
     /// Why it, or a part of it, is not listed. Files that are plainly something else need no explaining.
@@ -127,35 +159,20 @@ impl File {
         let cause = match &self.error {
             Some(error) => self.is_broken(checkout).then_some(error.as_str()),
             None => is_nameless().then_some("it has no `name`"),
-        };
-        let spec = UnreadableSpec::guess(&self.path.display().to_string(), &self.text, cause?)?;
+        }?;
+        let spec = UnreadableSpec::guess(&self.path.display().to_string(), &self.text(), cause)?;
         Some(UnreadableSpec { is_listed: !self.objects.is_empty(), ..spec })
     }
 
     /// Whether it cannot be read, and may be meant to hold objects.
     pub fn is_broken(&self, checkout: &Checkout) -> bool {
         self.error.is_some()
-            && checkout.role_of_unreadable(&self.path, &self.text).is_none_or(|role| {
+            && checkout.role_of_unreadable(&self.path, &self.text()).is_none_or(|role| {
                 // A file that could not be read at all has no text to judge it by.
-                self.text.is_empty() && role == Role::Configuration
+                self.parts.is_empty() && role == Role::Configuration
                     || !self.objects.is_empty() && checkout.role_of_file(&self.path).is_none()
             })
     }
-}
-
-impl Stored {
-    fn of(Document { value, range, item }: Document, document: usize, role: Role) -> Option<Self> {
-        let kind = catalog::identify(&value).filter(|_| matches!(role, Role::Manifest | Role::Patch))?;
-        let meta = catalog::meta(&kind, &value);
-        let (name, json) = (listed_name(&meta, &value)?.into(), serde_json::to_string(&value).ok()?.into());
-        let is_name_generated = meta.name.is_empty();
-        Some(Self { kind, namespace: meta.namespace, name, is_name_generated, role, document, item, range, json })
-    }
-}
-
-/// The name under which a document is listed: its own, or else the prefix from which a server would make one.
-pub(super) fn listed_name<'a>(meta: &'a Meta, document: &'a Value) -> Option<&'a str> {
-    Some(&*meta.name).filter(|name| !name.is_empty()).or(document.stated("metadata.generateName"))
 }
 
 impl Place {
@@ -163,25 +180,27 @@ impl Place {
         &self.file.objects[self.position]
     }
 
-    pub fn json(&self) -> &str {
-        &self.stored().json
+    pub fn json(&self) -> Cow<'_, str> {
+        self.stored().json.get()
     }
 
     pub fn value(&self) -> Value {
-        serde_json::from_str(self.json()).unwrap_or_default()
+        serde_json::from_str(&self.json()).unwrap_or_default()
     }
 
     pub fn body(&self) -> Body {
         let document = Document { value: self.value(), range: self.stored().range.clone(), item: self.stored().item };
-        Body { text: Some(document.text(&self.file.text)), value: document.value }
+        // The objects of a file that no longer parses are not those of its text.
+        let part = self.file.parts.get(self.stored().part).filter(|_| self.file.error.is_none());
+        Body { text: part.map(|part| document.text(&part.get())), value: document.value }
     }
 
     /// A short digest that tells apart objects of the same name in one file.
     pub fn content_mark(&self) -> String {
-        hex_digest(self.stored().json.as_bytes())[..8].to_owned()
+        hex_digest(self.json().as_bytes())[..8].to_owned()
     }
 
     pub fn has_value_of(&self, other: &Self) -> bool {
-        std::ptr::eq(self.stored(), other.stored()) || self.stored().json == other.stored().json
+        std::ptr::eq(self.stored(), other.stored()) || self.json() == other.json()
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Bound;
 use std::path::Path;
 use std::sync::Arc;
 
-use qd_model::checkout::{Checkout, Package, Role, SETTINGS_FILE, Settings};
+use qd_model::checkout::{Checkout, Package, Role, SETTINGS_FILE, Settings, Wanted};
 use qd_model::fate::UnreadableSpec;
 use qd_model::kubernetes::{CRD, Crd};
 use qd_model::{Key, KindId, KindInfo, catalog, from_json};
@@ -45,7 +45,10 @@ impl Index {
         let is_listed =
             |path: &Path| !settings.crd_folders().any(|folder| path.starts_with(folder)) || is_listed(path, &settings);
         let paths: Vec<_> = files.keys().map(|path| &**path).filter(|path| is_listed(path)).collect();
-        let checkout = Checkout::survey(&paths, |path| files.get(path).map(|(_, file)| file.text.as_str().into()));
+        let checkout = Checkout::survey(&paths, |path, wanted| {
+            let (_, file) = files.get(path)?;
+            (wanted == Wanted::AnySize || !file.is_packed()).then(|| file.text())
+        });
         let (mut notes, mut definitions, mut special_kinds) = (Vec::new(), Vec::new(), HashSet::new());
         let mut present: BTreeMap<KindId, Vec<Place>> = BTreeMap::new();
         for (path, (_, file)) in &files {
@@ -172,7 +175,7 @@ impl Index {
         let defines = |crd: &Crd| crd.kind_info().is_some_and(|info| info.id == *kind);
         let own = self.places(CRD);
         let whole = own.values().filter(|place| place.role == Role::Manifest).chain(&self.definitions);
-        whole.map(|place| from_json(place.json())).find(defines)?.schema(None)
+        whole.map(|place| from_json(&place.json())).find(defines)?.schema(None)
     }
 }
 

@@ -13,7 +13,7 @@ use super::file::Place;
 /// Kubernetes' own kinds, those that the folder holds or defines, and the rest of any system among them.
 /// `definitions` are from elsewhere, and count only for the kinds that are present.
 pub(super) fn served(present: &BTreeMap<KindId, Vec<Place>>, definitions: &[Place]) -> Arc<[KindInfo]> {
-    let defined = |place: &Place| from_json::<Crd>(place.json()).kind_info().filter(|_| place.role == Role::Manifest);
+    let defined = |place: &Place| from_json::<Crd>(&place.json()).kind_info().filter(|_| place.role == Role::Manifest);
     let borrowed = definitions.iter().filter_map(defined).filter(|info| present.contains_key(&info.id));
     let own = present.get(CRD).into_iter().flatten().filter_map(defined);
     let mut kinds: BTreeMap<_, _> = borrowed.chain(own).map(|info| (info.id.clone(), info)).collect();

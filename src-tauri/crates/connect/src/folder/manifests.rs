@@ -15,7 +15,7 @@ const LISTING_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "resources",
 
 pub(super) fn of(index: &Index) -> Manifests {
     let unreadable = index.files.iter().filter(|(path, (_, file))| {
-        file.error.is_some() && index.checkout.role_of_unreadable(path, &file.text) != Some(Role::Configuration)
+        file.error.is_some() && index.checkout.role_of_unreadable(path, &file.text()) != Some(Role::Configuration)
             || file.is_broken(&index.checkout)
     });
     let mut gaps: Vec<_> = unreadable.map(|(path, (_, file))| (path.clone(), unreadable_file(file).message)).collect();
@@ -62,7 +62,7 @@ pub(super) fn of(index: &Index) -> Manifests {
 fn kustomization(index: &Index, folder: &Path) -> Option<Value> {
     let names = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
     let (_, file) = names.iter().find_map(|name| index.files.get(&folder.join(name)))?;
-    qd_manifest::read_one(&file.text).ok()
+    qd_manifest::read_one(&file.text()).ok()
 }
 
 /// Whether a kustomization does no more than list files and other kustomizations of this folder.

@@ -8,9 +8,11 @@ mod key;
 mod kinds;
 mod layout;
 mod manifests;
+mod part;
 mod receipt;
 mod rendered;
 mod subscription;
+mod text;
 mod tree;
 mod write;
 

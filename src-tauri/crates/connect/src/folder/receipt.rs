@@ -7,7 +7,8 @@ use qd_manifest::Encoding;
 use qd_model::step::Step;
 use serde::{Deserialize, Serialize};
 
-use super::file::{File, Place, Stored};
+use super::file::{File, Place};
+use super::part::Stored;
 use crate::digest::hex_digest;
 
 /// How many objects on each side of a deleted one are remembered.
@@ -43,7 +44,7 @@ pub(super) struct Gap {
 impl Receipt {
     /// `None` stands for a file that is not there.
     pub fn new(path: &Path, old: Option<&File>, new: Option<&str>, mode: Option<u32>, gap: Option<Gap>) -> Self {
-        let (before, after) = (old.map_or("", |file| &file.text), new.unwrap_or_default());
+        let (before, after) = (old.map(File::text).unwrap_or_default(), new.unwrap_or_default());
         let same = |(one, other): &(u8, u8)| one == other;
         let at = before.floor_char_boundary(before.bytes().zip(after.bytes()).take_while(same).count());
         let common_end = before[at..].bytes().rev().zip(after[at..].bytes().rev()).take_while(same).count();
@@ -73,10 +74,11 @@ impl Receipt {
     /// The file's text before the write, provided that `now` is just as the write left it.
     /// The inner `None` says that there was no file.
     pub fn text_before(&self, now: Option<&File>) -> Option<Option<String>> {
-        if now.map(|file| hex_digest(file.text.as_bytes())) != self.digest {
+        let text = now.map(File::text);
+        if text.as_ref().map(|text| hex_digest(text.as_bytes())) != self.digest {
             return None;
         }
-        let text = now.map_or("", |file| &file.text);
+        let text = text.unwrap_or_default();
         let before = [text.get(..self.at)?, &self.removed, text.get(self.at + self.inserted..)?].concat();
         Some(self.existed.then_some(before))
     }

@@ -43,7 +43,7 @@ fn difference(kind: &KindId, before: &Places, now: &Places) -> BoxStream<'static
                 kind: kind.clone(),
                 key,
                 printed: None,
-                json: place.json().to_owned(),
+                json: place.json().into_owned(),
             };
             Event::Objects(batch.into_iter().map(object).collect())
         }

@@ -9,9 +9,10 @@ use qd_model::step::{Body, Operation, Step};
 use qd_model::{Key, KindId, catalog};
 
 use super::disk::{PRIVATE, changed_on_disk};
-use super::file::{File, Place, listed_name};
+use super::file::{File, Place};
 use super::index::{Index, unreadable_file};
 use super::key;
+use super::part::listed_name;
 use super::receipt::{Gap, Receipt};
 use super::tree::Tree;
 use crate::{Error, ErrorCode, Outcome, Result};
@@ -52,7 +53,7 @@ pub(super) fn execute(tree: &Tree, step: &Step) -> Result<Outcome> {
                     "An object cannot be renamed. Create it under the new name and delete the old.",
                 ));
             }
-            let (text, document) = (&place.file.text, place.stored().document);
+            let (text, document) = (&place.file.text(), place.stored().document);
             let edited = match (exact.flatten(), own_text(body)) {
                 (Some(exact), _) => Ok(exact),
                 (None, Some(own)) => qd_manifest::replace(text, document, &own),
@@ -62,7 +63,7 @@ pub(super) fn execute(tree: &Tree, step: &Step) -> Result<Outcome> {
         }
         Operation::Delete { key, before, .. } => {
             let place = find_unchanged(&index, kind, key, before)?;
-            let removal = qd_manifest::remove(&place.file.text, place.stored().document).map_err(uneditable)?;
+            let removal = qd_manifest::remove(&place.file.text(), place.stored().document).map_err(uneditable)?;
             let is_emptied =
                 tree.disk.only.is_none() && removal.rest.lines().all(|line| matches!(line.trim(), "" | "---"));
             (exact.unwrap_or((!is_emptied).then_some(removal.rest)), Some(Gap::around(&place, removal.cut)))
@@ -72,7 +73,7 @@ pub(super) fn execute(tree: &Tree, step: &Step) -> Result<Outcome> {
 
     let receipt = Receipt::new(&path, old, new.as_deref(), tree.disk.mode(&path), gap);
     match (old, &new, &reversed) {
-        (Some(file), Some(text), _) if *text == file.text => {}
+        (Some(file), Some(text), _) if *text == file.text() => {}
         (Some(file), Some(text), _) => tree.disk.replace(file, text)?,
         (Some(file), None, _) => tree.disk.remove(file)?,
         (None, Some(text), Some(was)) => tree.disk.create(&path, &was.encoding.encode(text), was.mode)?,
@@ -148,12 +149,12 @@ fn with_document(file: Option<&File>, step: &Step, body: &Body, reversed: Option
             ErrorCode::Conflict,
             format!("{path} now holds something other than manifests. Move that away first."),
         )),
-        Some(gap) => qd_manifest::reinsert(&file.text, gap.position_in(file, step), &gap.cut, &text)
+        Some(gap) => qd_manifest::reinsert(&file.text(), gap.position_in(file, step), &gap.cut, &text)
             .map_err(|error| uneditable(&file.path, error)),
-        None if file.text.trim_start().starts_with('{') => {
+        None if file.text().trim_start().starts_with('{') => {
             Err(Error::invalid(format!("Objects can be added only to a YAML file. Open the folder of {path}.")))
         }
-        None => Ok(qd_manifest::append(&file.text, &text)),
+        None => Ok(qd_manifest::append(&file.text(), &text)),
     }
 }
 

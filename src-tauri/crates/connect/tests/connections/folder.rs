@@ -290,3 +290,46 @@ async fn a_stored_key_without_a_namespace_still_finds_its_custom_object() {
     let key = connection.locate(&"Sail.a.test".into(), &"jib in a.yaml".into(), None).unwrap();
     assert_eq!(key, "default/jib in a.yaml");
 }
+
+/// A `List` of over 2 MiB, which is read in pieces.
+fn dump() -> String {
+    let item = |number| {
+        let filler = format!("{number} ").repeat(4000);
+        format!(
+            "- apiVersion: v1\n  kind: ConfigMap\n  metadata:\n    name: m{number}\n  data:\n    a: x # why\n    b: {filler}.\n"
+        )
+    };
+    format!("apiVersion: v1\nitems:\n{}kind: List\n", (100..250).map(item).collect::<String>())
+}
+
+#[tokio::test]
+async fn an_object_deep_in_a_dump_is_read_and_edited_in_place() {
+    let (root, connection) = folder(&[("dump.yaml", &format!("\u{feff}{}", dump()))]).await;
+    let before = read(&*connection, "default/m240").await;
+    let text = before.text.clone().unwrap();
+    assert_eq!(text, qd_manifest::extract(&dump(), 140).unwrap());
+
+    let (key, body) = ("default/m240 in dump.yaml".into(), typed(&text.replace("a: x", "a: z")));
+    apply(&*connection, Operation::Update { key, before, body }).await.unwrap();
+    let expected = dump().replace("m240\n  data:\n    a: x", "m240\n  data:\n    a: z");
+    assert!(fs::read_to_string(root.path().join("dump.yaml")).unwrap() == format!("\u{feff}{expected}"));
+    assert_eq!(read(&*connection, "default/m240").await.value.text("data.a"), "z");
+}
+
+#[tokio::test]
+async fn a_mistake_deep_in_a_dump_is_put_on_its_line() {
+    let (root, connection) = folder(&[("dump.yaml", &dump())]).await;
+    let broken = dump().replace("name: m240\n", "name: m240\n    name: again\n");
+    fs::write(root.path().join("dump.yaml"), broken).unwrap();
+    connection.catch_up().await.unwrap();
+    assert!(notes(&*connection)[0].to_lowercase().contains("line 987"), "{:?}", notes(&*connection));
+}
+
+#[tokio::test]
+async fn the_objects_of_a_file_that_was_cut_short_are_not_sought_in_its_text() {
+    let (root, connection) = folder(&[("maps.yaml", &[map("one", "x"), map("two", "x")].join("---\n"))]).await;
+    fs::write(root.path().join("maps.yaml"), "a: 'open").unwrap();
+    let documents = connection.manifests().await.unwrap().documents;
+    assert_eq!(documents.len(), 2);
+    assert!(documents.iter().all(|it| it.obstacle.is_some() && it.body.text.is_none()));
+}

@@ -12,7 +12,7 @@ const BASE: (&str, &str) = ("base/kustomization.yaml", "resources: [web.yaml]");
 fn found(files: &[(&str, &str)]) -> Vec<String> {
     let paths: Vec<_> = files.iter().map(|(path, _)| Path::new(path)).collect();
     let text_of = |path: &Path| files.iter().find(|(own, _)| Path::new(own) == path).map(|(_, text)| (*text).into());
-    let checkout = Checkout::survey(&paths, text_of);
+    let checkout = Checkout::survey(&paths, |path, _| text_of(path));
     let read = |text| qd_manifest::read(text).map(|all| all.into_iter().map(|document| document.value).collect());
     let input =
         files.iter().map(|(path, text)| File { path: Path::new(path), text, documents: read(text), is_named: false });

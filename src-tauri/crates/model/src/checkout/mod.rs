@@ -15,5 +15,5 @@ pub use kustomization::{InlinePatch, PatchTarget, inline_patches, is_kustomizati
 pub use package::{Package, PackageKind};
 pub use role::{Role, is_manifest_name};
 pub use settings::{CrdSource, Patterns, SETTINGS_FILE, Settings, SettingsError, Silence};
-pub use survey::{Checkout, deploys_packages, resolve};
+pub use survey::{Checkout, Wanted, deploys_packages, resolve};
 pub use unknown::{ENCRYPTED_CAUSE, holds_encrypted, is_ciphertext, is_encrypted};

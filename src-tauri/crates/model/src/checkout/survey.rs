@@ -21,6 +21,14 @@ const MAX_STEPS: usize = 512;
 /// A larger file is a dump or a bundle, and is not searched for Flux Kustomizations.
 const MAX_SEARCHED_BYTES: usize = 1 << 20;
 
+/// How much a survey needs a file's text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted {
+    AnySize,
+    /// It would not look into a file of megabytes.
+    IfSmall,
+}
+
 /// The files of a checkout in relation to each other. Paths may be absolute, or all relative to one folder.
 #[derive(Debug, Default)]
 pub struct Checkout {
@@ -39,15 +47,20 @@ pub struct Checkout {
 
 impl Checkout {
     /// Surveys these files. `text_of` is asked only about paths among them.
-    pub fn survey<'a>(paths: &[&Path], text_of: impl Fn(&Path) -> Option<Cow<'a, str>>) -> Self {
+    pub fn survey<'a>(paths: &[&Path], text_of: impl Fn(&Path, Wanted) -> Option<Cow<'a, str>>) -> Self {
         let known: HashSet<&Path> = paths.iter().copied().collect();
         let folders: HashSet<&Path> = paths.iter().flat_map(|path| path.ancestors().skip(1)).collect();
         let read = |path: &Path| {
-            known.contains(path).then(|| text_of(path)).flatten().map_or_else(Vec::new, |text| values(&text))
+            known
+                .contains(path)
+                .then(|| text_of(path, Wanted::AnySize))
+                .flatten()
+                .map_or_else(Vec::new, |text| values(&text))
         };
         let mut checkout = Self::default();
         for path in paths {
-            let (folder, text) = (path.parent().unwrap_or(path), text_of(path).unwrap_or_default());
+            let wanted = if is_kustomization_file(path) { Wanted::AnySize } else { Wanted::IfSmall };
+            let (folder, text) = (path.parent().unwrap_or(path), text_of(path, wanted).unwrap_or_default());
             let is_flux = |document: &Value| KindId::stated_by(document).is_some_and(|kind| kind.group() == FLUX_GROUP);
             if path.ends_with("Chart.yaml") {
                 checkout.charts.insert(folder.to_owned());

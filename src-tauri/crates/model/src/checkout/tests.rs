@@ -6,7 +6,7 @@ use super::*;
 
 fn survey(files: &[(&str, &'static str)]) -> Checkout {
     let paths: Vec<_> = files.iter().map(|(path, _)| Path::new(path)).collect();
-    Checkout::survey(&paths, |path| {
+    Checkout::survey(&paths, |path, _| {
         files.iter().find(|(own, _)| Path::new(own) == path).map(|(_, text)| (*text).into())
     })
 }

@@ -110,7 +110,7 @@ impl Input {
         let folders: HashSet<_> = own.keys().filter_map(|path| path.parent()).collect();
         let is_partial = around.iter().any(|path| path.parent().is_some_and(|folder| folders.contains(folder)));
         let all: Vec<&Path> = files.iter().map(|file| &*file.path).chain(around.iter().map(|path| &**path)).collect();
-        let checkout = Checkout::survey(&all, |path| match own.get(path) {
+        let checkout = Checkout::survey(&all, |path, _| match own.get(path) {
             Some(file) => file.text.as_deref().ok().map(Cow::Borrowed),
             None if path.metadata().ok()?.len() > MAX_SURROUNDING_BYTES => None,
             None => qd_manifest::decode(&bytes(path).ok()?).ok().map(Cow::Owned),
