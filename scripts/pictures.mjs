@@ -15,6 +15,20 @@ const PICTURES = {
     await app.fill("Replicas", "8");
     await app.waitForText("8 pods would run");
   },
+  async review(app) {
+    await app.goToObject("Secret", "shop/payments");
+    await app.click("button", "More actions");
+    await app.click("menuitem", "Delete");
+    await app.waitForText("new ones cannot start");
+  },
+  async "what-if"(app) {
+    await app.click("button", "Cancel", ["dialog"]);
+    await app.go("~/what-if");
+    await app.choose("Change", "Lose a zone");
+    await app.choose("Zone", "eu-west-a");
+    await app.click("button", "Add change");
+    await app.waitForText("storefront", ["region", "Outcome"]);
+  },
   async fleet(app) {
     await app.go("~/fleet?kind=Deployment.apps&key=global/search");
     await app.waitForText("Fleet placement");
