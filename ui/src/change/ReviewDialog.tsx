@@ -126,6 +126,7 @@ export function ReviewDialog({ propose, handlers }: { propose: () => Promise<Rev
         {numbered(steps).map(([position, { offers, title }]) => (
           <Offers key={position} offers={offers} about={steps.length > 1 ? title : undefined} onAnswer={answer} />
         ))}
+        <Slot of={contributions("reviewSections")} props={{ review }} />
         {review.previews.map((previews) => (
           <Slot key={previews.connection} of={contributions("reviewPanels")} props={{ previews }} />
         ))}

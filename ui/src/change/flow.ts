@@ -8,7 +8,9 @@ export interface ReviewPanelProps {
 
 declare module "../shared/feature" {
   interface Feature {
-    /** Above the steps of a review, once for each of its connections. */
+    /** Above the steps of a review, once for all its connections. */
+    reviewSections?: ComponentType<{ review: Review }>[];
+    /** Below those, once for each connection. */
     reviewPanels?: ComponentType<ReviewPanelProps>[];
   }
 }

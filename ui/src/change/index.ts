@@ -1,3 +1,4 @@
+export { ConnectionName } from "./ConnectionName";
 export { Difference } from "./Difference";
 export { openReview, type ReviewPanelProps, useFlow } from "./flow";
 export { KeychainNotice } from "./KeychainNotice";

@@ -1,5 +1,4 @@
 import { commands, type PartyPlacement, type Totals } from "../bindings";
-import type { ReviewPanelProps } from "../change";
 import type { EditorPanelProps } from "../editor";
 import { Message } from "../form";
 import { CellValue, FailureNotice, Notice, numbered, plural, Section, SimpleTable, Spinner, useLive } from "../shared";
@@ -28,26 +27,20 @@ export function DraftParties({ draft, revision }: EditorPanelProps) {
   );
 }
 
-/** The verdict has the notes already, so each party is one line that unfolds. */
-export function ReviewParties({ previews: { parties } }: ReviewPanelProps) {
-  if (parties.length === 0) return null;
+export function FoldedParty({ party }: { party: PartyPlacement }) {
   return (
-    <Section title="Where it would run">
-      {numbered(parties).map(([key, party]) => (
-        <details key={key} className={styles.more}>
-          <summary>
-            <span className={styles.outcome} data-health={party.health}>
-              {party.name}: <Message text={party.headline} />
-            </span>
-            Where and why
-          </summary>
-          <div className={styles.preview}>
-            <Needs party={party} />
-            <Parts party={party} />
-          </div>
-        </details>
-      ))}
-    </Section>
+    <details className={styles.more}>
+      <summary>
+        <span className={styles.outcome} data-health={party.health}>
+          {party.name}: <Message text={party.headline} />
+        </span>
+        Where and why
+      </summary>
+      <div className={styles.preview}>
+        <Needs party={party} />
+        <Parts party={party} />
+      </div>
+    </details>
   );
 }
 

@@ -1,8 +1,9 @@
 import { Camera, FlaskConical } from "lucide-react";
 import { type Feature, servedKind } from "../shared";
 import { NodeScene } from "./NodeScene";
-import { DraftParties, ReviewParties } from "./PartyPlacement";
-import { DraftPlacement, PendingPod, ReviewPlacement } from "./panels";
+import { DraftParties } from "./PartyPlacement";
+import { DraftPlacement, PendingPod } from "./panels";
+import { ReviewPlacement } from "./ReviewPlacement";
 import { canSnapshot, saveSnapshot } from "./snapshot";
 import { WHAT_IF_PAGE } from "./WhatIfFrame";
 import { scenesOf, WhatIfPage } from "./WhatIfPage";
@@ -23,7 +24,7 @@ export default {
     { id: "nodes", label: "Nodes", when: (connection) => !!servedKind(connection, "Node"), component: NodeScene },
   ],
   editorPanels: [DraftPlacement, DraftParties],
-  reviewPanels: [ReviewPlacement, ReviewParties],
+  reviewSections: [ReviewPlacement],
   detailPanels: [PendingPod],
   commands: [
     (connection) =>

@@ -1,7 +1,6 @@
 import { Pencil } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { commands, type NodePreview, type Placements } from "../bindings";
-import type { ReviewPanelProps } from "../change";
 import { type EditorPanelProps, openEditor } from "../editor";
 import { Message } from "../form";
 import {
@@ -37,28 +36,6 @@ export function usePausedRevision(revision: number) {
 export function DraftPlacement({ draft, revision }: EditorPanelProps) {
   const asked = usePausedRevision(revision);
   return <Previews answer={useLive(commands.watchPlacement, [{ type: "draft", draft, revision: asked }])} />;
-}
-
-/** The verdict has the notes already, so each workload is one line that unfolds. */
-export function ReviewPlacement({ previews: { placements } }: ReviewPanelProps) {
-  const total = placements.workloads.length + placements.storage.length;
-  if (total === 0) return null;
-  return (
-    <Section title="Where it would run">
-      {numbered(placements.storage).map(([key, preview]) => (
-        <StoragePlacement
-          key={key}
-          preview={{ ...preview, notes: preview.notes.filter((note) => !isProminent(note)) }}
-          named={total > 1}
-        />
-      ))}
-      {numbered(placements.workloads).map(([key, preview]) => (
-        <FoldedWorkload key={key} preview={preview} label={total > 1 && `${preview.kind} ${preview.name}`}>
-          Where and why
-        </FoldedWorkload>
-      ))}
-    </Section>
-  );
 }
 
 interface FoldedProps {

@@ -59,6 +59,15 @@ pub(crate) fn searched_kinds() -> Vec<&'static str> {
         .collect()
 }
 
+/// Keeps the `most` items with the lowest ranks, in order, without sorting the rest.
+pub(crate) fn keep_best<T, R: Ord>(items: &mut Vec<T>, most: usize, rank: impl Fn(&T) -> R) {
+    if items.len() > most {
+        items.select_nth_unstable_by_key(most, &rank);
+        items.truncate(most);
+    }
+    items.sort_unstable_by_key(rank);
+}
+
 /// Shorter names first, which puts a workload before its pods.
 fn find(snapshot: &Snapshot, search: &Search) -> FoundObjects {
     let mut gaps = Vec::new();
@@ -67,8 +76,8 @@ fn find(snapshot: &Snapshot, search: &Search) -> FoundObjects {
     let lists = kinds.map(|kind| snapshot.seen(kind).map(move |entry| (kind, entry)));
     let all = lists.flat_map(|list| list.reporting(|gap| gaps.push(gap)));
     let mut found: Vec<_> = all.filter(|(_, entry)| search.matches(entry, &qd_model::Row::default())).collect();
-    found.sort_unstable_by_key(|(kind, entry)| (entry.meta.name.len(), &entry.key, *kind));
-    let found = found.into_iter().take(MAX_MATCHES).map(|(_, entry)| FoundObject::of(entry, &federation));
+    keep_best(&mut found, MAX_MATCHES, |&(kind, entry)| (entry.meta.name.len(), &entry.key, kind));
+    let found = found.into_iter().map(|(_, entry)| FoundObject::of(entry, &federation));
     gaps.sort_by(|one, other| one.kind.cmp(&other.kind));
     FoundObjects { objects: found.collect(), gap: (!gaps.is_empty()).then(|| qd_model::Incomplete::sentence(&gaps)) }
 }
@@ -117,6 +126,15 @@ mod tests {
     use qd_model::Availability;
 
     use super::*;
+
+    #[test]
+    fn the_best_are_kept_in_order() {
+        for (most, expected) in [(2, &[1, 2][..]), (4, &[1, 2, 3, 4]), (9, &[1, 2, 3, 4])] {
+            let mut items = vec![3, 1, 4, 2];
+            keep_best(&mut items, most, |item| *item);
+            assert_eq!(items, expected);
+        }
+    }
 
     #[test]
     fn no_match_in_a_list_that_is_loading_is_no_answer() {

@@ -5,7 +5,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
-use futures::future::{FutureExt, join_all, select_all};
+use futures::future::{FutureExt, select_all};
 use parking_lot::Mutex;
 use qd_connect::kubernetes::{SignIn, sign_ins};
 use qd_model::{ConnectionId, Entries, Incomplete, Snapshot};
@@ -15,13 +15,17 @@ use tokio::sync::watch;
 use tokio::task::AbortHandle;
 
 use crate::panic::panic_error;
-use crate::store::Lease;
+use crate::store::{Lease, ListChanges};
 use crate::{Error, blocking};
 
-/// Changes that come faster than this are sent as one.
-const BATCH: Duration = Duration::from_millis(60);
-/// The least time between redraws while a long list loads. Redrawing more often would slow the loading.
-const LOADING_INTERVAL: Duration = Duration::from_millis(400);
+/// The time that the window gets to draw a result. Changes that come meanwhile are sent as one.
+pub(crate) const DRAWING: Duration = Duration::from_millis(60);
+/// The least rest after a result that was not sent, because it was the same as the last.
+const UNCHANGED: Duration = Duration::from_millis(25);
+/// The longest rest that a view takes only to spare the processor, unless it would use over a quarter of a core.
+const PROMPT: Duration = Duration::from_millis(100);
+/// The least and the most time between redraws while a long list loads.
+const LOADING_INTERVAL: (Duration, Duration) = (Duration::from_millis(400), Duration::from_secs(3));
 
 /// Identifies a running view, so that the window can close it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Type)]
@@ -137,30 +141,61 @@ pub(crate) fn deduplicated<T: Clone + PartialEq>(sink: impl Fn(T)) -> impl FnMut
 /// The work of a view that reads any number of connections. `compute` is given a snapshot of each lease, now and after
 /// every change, on a thread that may block. Each result that differs from the last is sent to `sink`.
 pub(crate) async fn compute_on_change<T: Clone + PartialEq + Send + 'static>(
-    mut leases: Vec<Lease>,
+    leases: Vec<Lease>,
     mut compute: impl FnMut(&[Snapshot]) -> T + Send + 'static,
     sink: impl Fn(T) + Send + 'static,
 ) {
-    let (mut throttle, mut sink) = (Throttle::default(), deduplicated(sink));
-    let mut refresh = move |snapshots: &[Snapshot]| sink(compute(snapshots));
+    update_on_change(leases, move |snapshots, _| compute(snapshots), |_| DRAWING, sink).await;
+}
+
+/// As [`compute_on_change`], for a view that keeps its work: `update` is also given each lease's changes since its last
+/// call. It should not keep a snapshot, since the store copies a list that is still held when it changes. `drawing` is
+/// the time that the window needs for a result.
+pub(crate) async fn update_on_change<T: Clone + PartialEq + Send + 'static>(
+    mut leases: Vec<Lease>,
+    mut update: impl FnMut(&[Snapshot], &[ListChanges]) -> T + Send + 'static,
+    drawing: fn(&T) -> Duration,
+    sink: impl Fn(T) + Send + 'static,
+) {
+    let (mut throttle, mut sent) = (Throttle::default(), None);
+    let mut refresh = move |leases: &mut [Lease]| {
+        let (snapshots, changes): (Vec<_>, Vec<_>) = leases.iter_mut().map(Lease::take_changes).unzip();
+        let (value, mut least_rest) = (update(&snapshots, &changes), UNCHANGED);
+        if sent.as_ref() != Some(&value) {
+            (least_rest, sent) = (drawing(&value), Some(value.clone()));
+            sink(value);
+        }
+        (least_rest, snapshots.iter().any(is_partly_loaded))
+    };
     loop {
-        let snapshots: Vec<_> = leases.iter_mut().map(Lease::snapshot).collect();
-        let (is_loading, started) = (snapshots.iter().any(is_partly_loaded), Instant::now());
-        let work = move || {
-            refresh(&snapshots);
-            refresh
-        };
-        refresh = blocking::run(work).await;
+        let started = Instant::now();
+        // Taking a snapshot may copy a long list, so that too is kept off the threads that read the connection.
+        let work = move || (refresh(&mut leases), refresh, leases);
+        let (least_rest, is_loading);
+        ((least_rest, is_loading), refresh, leases) = blocking::run(work).await;
         if leases.is_empty() {
             return;
         }
-        tokio::time::sleep(throttle.rest_after(started.elapsed())).await;
+        let cost = throttle.cost(started.elapsed());
         if is_loading {
-            let _ = tokio::time::timeout(LOADING_INTERVAL, join_all(leases.iter_mut().map(Lease::loaded))).await;
+            tokio::time::sleep(UNCHANGED.max(cost)).await;
+            let loaded = select_all(leases.iter_mut().map(|lease| lease.one_more_loaded().boxed()));
+            tokio::time::timeout(rest_while_loading(cost), loaded).await.ok();
         } else {
+            tokio::time::sleep(least_rest.max(rest(cost))).await;
             select_all(leases.iter_mut().map(|lease| lease.changed().boxed())).await;
         }
     }
+}
+
+/// A view takes an eighth of a core at most, or a quarter if it is too costly to stay prompt on that.
+fn rest(cost: Duration) -> Duration {
+    (cost * 7).min(PROMPT).max(cost * 3)
+}
+
+/// Each redraw reads all that has arrived, so they grow rarer, and leave 98% of the time to the loading.
+fn rest_while_loading(cost: Duration) -> Duration {
+    (cost * 50).clamp(LOADING_INTERVAL.0, LOADING_INTERVAL.1).max(rest(cost))
 }
 
 fn is_partly_loaded(snapshot: &Snapshot) -> bool {
@@ -170,7 +205,7 @@ fn is_partly_loaded(snapshot: &Snapshot) -> bool {
     snapshot.kinds().any(|kind| is_under_way(snapshot.seen(kind)))
 }
 
-/// Makes a costly view rest longer, so that it takes about a quarter of a core at most.
+/// Makes a costly view rest longer.
 #[derive(Default)]
 pub(crate) struct Throttle {
     took_before: Duration,
@@ -178,9 +213,13 @@ pub(crate) struct Throttle {
 
 impl Throttle {
     /// Uses the faster of the last two runs, because a single slow run usually means a busy machine.
+    fn cost(&mut self, took: Duration) -> Duration {
+        took.min(std::mem::replace(&mut self.took_before, took))
+    }
+
+    /// The rest after a run that took this long.
     pub fn rest_after(&mut self, took: Duration) -> Duration {
-        let cost = took.min(std::mem::replace(&mut self.took_before, took));
-        BATCH.max(cost * 3)
+        DRAWING.max(rest(self.cost(took)))
     }
 }
 
@@ -233,5 +272,8 @@ mod tests {
         let rests =
             [5, 150, 5, 100, 110, 100, 5].map(|took| throttle.rest_after(Duration::from_millis(took)).as_millis());
         assert_eq!(rests, [60, 60, 60, 60, 300, 300, 60]);
+        assert_eq!([1, 10, 20, 50].map(|cost| rest(Duration::from_millis(cost)).as_millis()), [7, 70, 100, 150]);
+        let while_loading = [1, 20, 200, 2000].map(|cost| rest_while_loading(Duration::from_millis(cost)).as_millis());
+        assert_eq!(while_loading, [400, 1000, 3000, 6000]);
     }
 }

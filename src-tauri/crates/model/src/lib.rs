@@ -1,6 +1,7 @@
 //! Each system's typed objects, and what every system shares: references, quantities, selectors and snapshots. No I/O.
 
 mod action;
+mod amount;
 mod assigned;
 pub mod catalog;
 pub mod checkout;
@@ -24,11 +25,13 @@ mod listing;
 mod meta;
 mod model;
 mod names;
+mod node_requests;
 mod note;
 mod object;
 pub mod podagent;
 pub mod podling;
 mod printer;
+mod problem;
 mod quantity;
 mod reference;
 mod row;
@@ -43,6 +46,7 @@ mod summary;
 pub mod wording;
 
 pub use action::Action;
+pub use amount::{Amount, AmountColumn, AmountSource};
 pub use assigned::{
     changed_fields, editable, edited_fields, is_copy, is_dump, portable, restorable, without_bookkeeping,
 };
@@ -61,12 +65,14 @@ pub use meta::{Meta, Owner};
 pub(crate) use model::KnownType;
 pub use model::{Model, ResourceType};
 pub use names::{is_dns_label, is_dns_name, is_label_key, is_label_name};
+pub use node_requests::NodeRequests;
 pub use note::{Note, NoteLevel};
 pub use object::{Object, RawObject};
 pub use printer::{PrintedRow, PrinterColumn};
+pub use problem::Problem;
 pub use quantity::{Quantity, QuantityError, show_bytes, show_cpu};
 pub use reference::{ConnectionId, Key, KindId, Reference};
-pub use row::{Amount, AmountColumn, Cell, CellView, Column, Health, Link, Row, TERMINATING, Width, timestamp};
+pub use row::{Cell, CellView, Column, Health, Link, Row, TERMINATING, Width, timestamp};
 pub use scalars::{IntOrString, Pairs, Scalar, Stated, Time};
 pub use secrets::{LAST_APPLIED, masked, may_hold_secret, redacted, secret_fields};
 pub use seen::{Count, Seen};

@@ -267,49 +267,6 @@ pub fn timestamp(seconds: i64) -> String {
         .unwrap_or_default()
 }
 
-/// One number of an [`AmountColumn`].
-#[derive(Clone, Copy, Debug)]
-pub struct Amount {
-    pub value: i64,
-    /// Above zero, the value is drawn as a share of this.
-    pub of: i64,
-}
-
-impl Amount {
-    /// A number that is not drawn as a share.
-    pub fn alone(value: i64) -> Self {
-        Self { value, of: 0 }
-    }
-}
-
-/// A column of numbers that change often. Only the rows on screen have theirs put into words.
-pub struct AmountColumn {
-    pub column: Column,
-    /// One for each entry of the kind, in order.
-    pub amounts: Vec<Option<Amount>>,
-    pub show: fn(i64) -> String,
-}
-
-impl AmountColumn {
-    /// The cell of the entry at this position.
-    pub fn cell(&self, position: usize) -> Cell {
-        match self.amounts[position] {
-            None => Cell::Empty,
-            Some(Amount { value, of: 0 }) => Cell::amount((self.show)(value), value),
-            Some(Amount { value, of }) => Cell::bar(value, of, format!("{} / {}", (self.show)(value), (self.show)(of))),
-        }
-    }
-
-    /// Where the entry at this position stands in the column.
-    pub fn sort_key(&self, position: usize) -> i64 {
-        match self.amounts[position] {
-            None => i64::MIN,
-            Some(Amount { value, of: 0 }) => value,
-            Some(Amount { value, of }) => (value as f64 / of as f64 * 1e6) as i64,
-        }
-    }
-}
-
 /// The status of an object that has been deleted and is not gone yet.
 pub const TERMINATING: &str = "Terminating";
 

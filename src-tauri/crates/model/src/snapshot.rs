@@ -131,6 +131,11 @@ impl Snapshot {
     pub fn look_up_key(&self, kind: &str, key: &Key) -> Result<Option<&Arc<Entry>>, Incomplete> {
         let (namespace, name) = key.split_once('/').unwrap_or(("", key));
         let seen = || self.seen_covering(kind, namespace);
+        // A connection's list is in the order of its keys, unless objects were added to the snapshot.
+        let entries = seen().reporting(drop);
+        if let Ok(position) = entries.binary_search_by(|entry| entry.key.cmp(key)) {
+            return Ok(Some(&entries[position]));
+        }
         match seen().find(|entry| entry.key == *key) {
             Ok(Some(entry)) => Ok(Some(entry)),
             _ => seen().find(|entry| entry.is_named(namespace, name)),

@@ -201,7 +201,7 @@ async fn list(session: &Session, arguments: &Arguments) -> Result<Listing> {
 }
 
 fn listing(table: &Table, positions: &[usize], notes: Vec<String>) -> Listing {
-    let mut columns = table.columns.clone();
+    let mut columns = table.shown_columns();
     let mut rows: Vec<_> = positions.iter().map(|position| table.cells(*position)).collect();
     // The window puts this word beside the name. Here the name must stay fit to be passed on.
     if positions.iter().any(|position| table.deletion(*position).is_some()) {

@@ -39,6 +39,7 @@ pub trait AnyKind: Sync {
     fn entry(&self, object: &RawObject, served: Option<&KindInfo>) -> Entry;
     /// As [`Self::entry`], for one of [`protobuf::KINDS`].
     fn entry_from_protobuf(&self, key: &Key, message: &[u8], served: &KindInfo) -> Entry;
+    fn joined_rows(&self, entries: &[Arc<Entry>], snapshot: &Snapshot) -> Option<Vec<Row>>;
     /// Each entry with the row that tables show of it.
     fn rows<'a>(&self, entries: &'a [Arc<Entry>], snapshot: &Snapshot) -> Vec<(&'a Entry, Cow<'a, Row>)>;
     fn amount_columns(&self, snapshot: &Snapshot) -> Vec<AmountColumn>;
@@ -144,6 +145,10 @@ impl<K: Kind> AnyKind for K {
             Some(rows) => entries.iter().map(Arc::as_ref).zip(rows.into_iter().map(Cow::Owned)).collect(),
             None => entries.iter().map(|entry| (&**entry, Cow::Borrowed(&entry.row))).collect(),
         }
+    }
+
+    fn joined_rows(&self, entries: &[Arc<Entry>], snapshot: &Snapshot) -> Option<Vec<Row>> {
+        K::joined_rows(entries, snapshot)
     }
 
     fn amount_columns(&self, snapshot: &Snapshot) -> Vec<AmountColumn> {

@@ -33,7 +33,7 @@ pub trait Kind: Sync + 'static {
     const READS: &[&str] = &[];
     /// The kinds that [`Self::joined_rows`] looks up.
     const ROW_READS: &[&str] = &[];
-    /// The kinds that [`Self::amount_columns`] looks up.
+    /// The kind of metrics that [`Self::amount_columns`] are measured by, if there is one.
     const AMOUNT_READS: &[&str] = &[];
     /// The kinds that [`Self::plan`] looks up.
     const PLAN_READS: &[&str] = &[];

@@ -11,7 +11,7 @@ use specta::Type;
 
 use super::follow::{Answers, ConnectionGap, Report, watch_all};
 use crate::connection::{Connections, Session};
-use crate::find::{FoundObject, searched_kinds};
+use crate::find::{FoundObject, keep_best, searched_kinds};
 use crate::table::Search;
 use crate::view::{ViewId, compute_on_change};
 use crate::{Error, Result};
@@ -83,35 +83,48 @@ fn find(snapshot: &Snapshot, search: &Search, text: &str) -> Found {
     let (mut found, mut gaps) = (Vec::new(), Vec::new());
     for (kind, columns) in &columns {
         for entry in snapshot.seen(kind).reporting(|gap| gaps.push(gap)).iter() {
-            let ipv6 = entry.summary::<Pod>().and_then(|pod| pod.ipv6.as_ref()).map(ToString::to_string);
+            let ipv6 = ipv6_of(entry);
             let own = || fields(entry, columns, ipv6.as_deref());
             if !search.matches_in(entry, || own().map(|(_, text)| text)) {
                 continue;
             }
-            let exact = own().find(|(_, own)| own.eq_ignore_ascii_case(text));
-            let place = exact.or_else(|| own().find(|(_, own)| search.is_in(own)));
-            let place = place.filter(|(title, _)| *title != NAME).map(|(title, own)| format!("{title}: {own}"));
-            found.push(((exact.is_none(), place.is_some(), entry.meta.name.len()), entry, place));
+            let (is_exact, place) = place_of(own, search, text);
+            found.push(((!is_exact, place.is_some(), entry.meta.name.len()), entry, columns));
         }
     }
     let total = found.len();
-    found.sort_unstable_by_key(|&(rank, entry, _)| (rank, &entry.meta.name, &entry.kind, &entry.key));
+    keep_best(&mut found, MOST_SHOWN, |&(rank, entry, _)| (rank, &entry.meta.name, &entry.kind, &entry.key));
     gaps.sort_by(|one, other| one.kind.cmp(&other.kind));
-    let best = found
-        .into_iter()
-        .take(MOST_SHOWN)
-        .map(|(rank, entry, place)| (rank, FoundObject::of(entry, &federation), place));
+    let best = found.into_iter().map(|(rank, entry, columns)| {
+        let ipv6 = ipv6_of(entry);
+        let (_, place) = place_of(|| fields(entry, columns, ipv6.as_deref()), search, text);
+        (rank, FoundObject::of(entry, &federation), place.map(|(title, own)| format!("{title}: {own}")))
+    });
     Found { best: best.collect(), total, gaps }
 }
 
 const NAME: &str = "Name";
 
+/// A title, and the text that is searched.
+type Field<'a> = (&'a str, &'a str);
+
+/// Whether a field is the very text, and the field in which the search finds the object, unless that is its name.
+fn place_of<'a, F: Iterator<Item = Field<'a>>>(
+    fields: impl Fn() -> F,
+    search: &Search,
+    text: &str,
+) -> (bool, Option<Field<'a>>) {
+    let exact = fields().find(|(_, own)| own.eq_ignore_ascii_case(text));
+    let place = exact.or_else(|| fields().find(|(_, own)| search.is_in(own)));
+    (exact.is_some(), place.filter(|(title, _)| *title != NAME))
+}
+
+fn ipv6_of(entry: &Entry) -> Option<String> {
+    entry.summary::<Pod>()?.ipv6.as_ref().map(ToString::to_string)
+}
+
 /// The texts that are searched, each with its title. Addresses and hosts are among the table's cells.
-fn fields<'a>(
-    entry: &'a Entry,
-    columns: &'a [Column],
-    ipv6: Option<&'a str>,
-) -> impl Iterator<Item = (&'a str, &'a str)> {
+fn fields<'a>(entry: &'a Entry, columns: &'a [Column], ipv6: Option<&'a str>) -> impl Iterator<Item = Field<'a>> {
     let running = entry.summary::<Pod>().into_iter().flat_map(|pod| pod.shape.images.iter().map(|image| &**image));
     let template = entry.workload().and_then(|workload| workload.template.as_deref()).map(|own| &own.pod.spec);
     let containers = template.into_iter().flat_map(|spec| spec.containers.iter().chain(&spec.init_containers));

@@ -90,7 +90,8 @@ fn merge(Answers { mut given, mut gaps }: Answers<Listed>, query: &TableQuery) -
     given.retain(|answer| answer.value.served.is_some());
     let tables: Vec<_> =
         given.iter().map(|it| Table::new(&it.value.snapshot, &query.kind, it.value.served.as_ref())).collect();
-    let own_columns: Vec<_> = tables.iter().map(|table| &table.columns[..]).collect();
+    let own_columns: Vec<_> = tables.iter().map(Table::shown_columns).collect();
+    let own_columns: Vec<_> = own_columns.iter().map(Vec::as_slice).collect();
     let MergedColumns { columns, positions } = MergedColumns::new(&own_columns, Column::wide("Cluster"), CLUSTER);
 
     // A row is the position of its table, and its own position there.

@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use qd_model::kubeadmiral::{self, Federation};
 use qd_model::kubernetes::{Event, POD};
-use qd_model::{Entry, Health, KindId, Link, Row, Snapshot, catalog};
-use qd_policy::impact::Problem;
+use qd_model::{Entry, Health, Key, KindId, Link, Problem, Row, Snapshot, catalog};
 use serde::Serialize;
 use specta::Type;
 
@@ -43,11 +42,16 @@ type Found<'a> = (&'a KindId, &'a Entry);
 /// Finds objects by kind, namespace and name, indexing a kind when it is first asked about.
 struct NameIndex<'a> {
     snapshot: &'a Snapshot,
+    /// A running cluster's pods are keyed by namespace and name, and need no index.
+    live: bool,
     kinds: HashMap<&'a KindId, HashMap<(&'a str, &'a str), &'a Entry>>,
 }
 
 impl<'a> NameIndex<'a> {
     fn find(&mut self, kind: &'a KindId, namespace: &'a str, name: &'a str) -> Option<Found<'a>> {
+        if self.live && *kind == POD {
+            return Some((kind, self.snapshot.seen(POD).by_key(&Key::named(namespace, name)).ok()??));
+        }
         let index = self.kinds.entry(kind).or_insert_with(|| {
             #[expect(
                 clippy::disallowed_methods,
@@ -70,11 +74,12 @@ impl<'a> NameIndex<'a> {
 
 pub(super) fn groups<'a>(
     snapshot: &'a Snapshot,
+    live: bool,
     unhealthy: &[(&'a KindId, &'a Entry, Cow<'a, Row>)],
     problems: &'a [Problem<'a>],
     in_scope: impl Fn(&Entry) -> bool,
 ) -> Vec<ProblemGroup> {
-    let mut names = NameIndex { snapshot, kinds: HashMap::new() };
+    let mut names = NameIndex { snapshot, live, kinds: HashMap::new() };
     let mut found: Vec<_> = unhealthy
         .iter()
         .map(|(kind, entry, row)| {

@@ -1,19 +1,24 @@
 //! The overview of a connection: health by kind, capacity, and what needs attention.
 
 mod attention;
+mod capacity;
 mod certificates;
 mod fleet;
+mod kept;
 mod survey;
 mod tile;
 
+use std::borrow::Cow;
 use std::sync::Arc;
+use std::time::Duration;
 
 use qd_connect::{Capability, Extent, Query};
-use qd_kinds::kubernetes::{NodeLoad, node_loads};
+
+use qd_kinds::kubernetes::certificates::expiring;
 use qd_kinds::registry;
 use qd_model::kubeadmiral::{CLUSTER, Federation};
-use qd_model::kubernetes::{EVENT, NODE, POD, REPLICA_SET, ZONE_LABEL};
-use qd_model::{Availability, Cell, CellView, ConnectionId, Entry, Health, Incomplete, Key, Seen, Snapshot};
+use qd_model::kubernetes::{EVENT, NODE, POD, REPLICA_SET};
+use qd_model::{Availability, ConnectionId, Entry, Incomplete, Seen, Snapshot};
 use qd_policy::impact::{NAMES_READ, Problems, problem_reads};
 use qd_spec::AnyKind;
 use serde::Serialize;
@@ -21,50 +26,20 @@ use specta::Type;
 
 use crate::Result;
 use crate::connection::{Connections, Session};
-use crate::table::Table;
-use crate::view::ViewId;
+use crate::store::ListChanges;
+use crate::table::{Table, count_health};
+use crate::view::{DRAWING, ViewId};
 pub use attention::ProblemGroup;
 use attention::groups;
+pub use capacity::{Capacity, Gauge, NodeHeat};
 use fleet::FleetOverview;
+use kept::{Kept, KeptProblems, PodCensus};
 use survey::Survey;
 use tile::Tile;
 
 const MAX_GROUPS: usize = 40;
-
-/// An amount as a share of what is available.
-#[derive(Clone, Debug, PartialEq, Serialize, Type)]
-pub struct Gauge {
-    pub text: String,
-    pub percent: u32,
-}
-
-impl From<Cell> for Gauge {
-    fn from(bar: Cell) -> Self {
-        let percent = if let CellView::Bar { percent, .. } = bar.view() { percent } else { 0 };
-        Self { text: bar.as_text().into_owned(), percent }
-    }
-}
-
-/// One node of the heat map.
-#[derive(Clone, Debug, PartialEq, Serialize, Type)]
-pub struct NodeHeat {
-    pub key: Key,
-    pub name: String,
-    pub zone: String,
-    pub health: Health,
-    pub status: String,
-    pub pods: u32,
-    pub cpu: Gauge,
-    pub memory: Gauge,
-}
-
-/// Requests against what is allocatable, over all namespaces.
-#[derive(Clone, Debug, PartialEq, Serialize, Type)]
-pub struct Capacity {
-    pub cpu: Gauge,
-    pub memory: Gauge,
-    pub nodes: Vec<NodeHeat>,
-}
+/// The time that the window gets to draw one node of the heat map.
+const DRAWING_A_NODE: Duration = Duration::from_micros(100);
 
 /// The content of the overview page.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -72,7 +47,7 @@ pub struct Capacity {
 pub struct Overview {
     pub tiles: Vec<Tile>,
     /// `None` where the connection has no nodes.
-    pub capacity: Option<Known<Capacity>>,
+    pub capacity: Option<Known<Arc<Capacity>>>,
     /// `None` unless the connection is the host of a fleet.
     pub fleet: Option<FleetOverview>,
     pub groups: Vec<ProblemGroup>,
@@ -108,13 +83,30 @@ impl Overview {
         overview_kinds().flat_map(|kind| Table::reads(kind.resource().id)).chain([EVENT, REPLICA_SET]).collect()
     }
 
-    /// `namespaces` is empty for all; cluster-wide objects always count.
+    /// From this snapshot alone.
+    #[cfg(test)]
     fn new(snapshot: &Snapshot, namespaces: &[String], survey: &Survey) -> Self {
+        Self::updated(&mut Kept::default(), snapshot, &[], namespaces, survey)
+    }
+
+    /// `changes` lead to the snapshot from the one that `kept` was last used with. `namespaces` is empty for all;
+    /// cluster-wide objects always count.
+    fn updated(
+        kept: &mut Kept,
+        snapshot: &Snapshot,
+        changes: &[ListChanges],
+        namespaces: &[String],
+        survey: &Survey,
+    ) -> Self {
         let in_scope = |entry: &Entry| {
             namespaces.is_empty()
                 || entry.meta.namespace.is_empty()
                 || namespaces.iter().any(|name| **name == *entry.meta.namespace)
         };
+        changes.iter().flat_map(ListChanges::iter).for_each(|(kind, changes)| kept.follow(kind, changes, in_scope));
+        // The pods' tile reports the gap.
+        let all_pods = snapshot.seen(POD).reporting(drop);
+        let pods = &*kept.pods.get_or_insert_with(|| PodCensus::of(all_pods.iter().filter(|pod| in_scope(pod))));
         let gap_in = |kind: &str| match namespaces {
             [] => snapshot.list(kind).err(),
             _ => Seen::across(namespaces.iter().map(|name| snapshot.seen_covering(kind, name))).whole().err(),
@@ -128,29 +120,45 @@ impl Overview {
             let kind = definition.resource().id;
             let mut gap = None;
             let entries = snapshot.seen(kind).reporting(|_| gap = gap_in(kind));
-            let mut rows = definition.rows(entries, snapshot);
+            let mut rows: Vec<_> = match kind {
+                POD => pods.unhealthy.values().map(|pod| (&**pod, Cow::Borrowed(&pod.row))).collect(),
+                // A node's joined row adds only its load.
+                NODE => entries.iter().map(|node| (&**node, Cow::Borrowed(&node.row))).collect(),
+                _ => definition.rows(entries, snapshot),
+            };
             rows.retain(|(entry, _)| in_scope(entry));
+            let counts =
+                if kind == POD { pods.healths.listed() } else { count_health(rows.iter().map(|(_, row)| row.health)) };
             let is_unread = matches!(snapshot.availability(kind), Availability::Forbidden | Availability::Failed);
-            if always_shown.contains(&kind) || is_unread || !rows.is_empty() {
-                tiles.push(Tile::new(&definition.resource(), rows.iter().map(|(_, row)| row.health), gap));
+            if always_shown.contains(&kind) || is_unread || !counts.is_empty() {
+                tiles.push(Tile::new(&definition.resource(), counts, gap));
             }
             unhealthy.extend(
                 rows.into_iter().filter(|(_, row)| row.problem.is_some()).map(|(entry, row)| (&entry.kind, entry, row)),
             );
         }
-        let mut problems = Problems::find(snapshot, survey.live, namespaces);
-        // What a federated object refers to may exist in the members alone.
-        problems.found.retain(|it| !federation.is_federated(&it.entry.kind, &it.entry.meta));
-        problems.found.extend(certificates::problems(snapshot).filter(|problem| in_scope(problem.entry)));
-        let mut groups = groups(snapshot, &unhealthy, &problems.found, in_scope);
-        let group_count = groups.len() as u32;
-        groups.truncate(MAX_GROUPS);
+        let problems = &*kept.problems.get_or_insert_with(|| {
+            let mut problems = Problems::find(snapshot, survey.live, namespaces);
+            // What a federated object refers to may exist in the members alone.
+            problems.found.retain(|it| !federation.is_federated(&it.entry.kind, &it.entry.meta));
+            KeptProblems::new(problems, snapshot)
+        });
+        let now = jiff::Timestamp::now().as_second();
+        kept.groups.take_if(|(minute, ..)| *minute != now / 60);
+        let (_, groups, group_count) = kept.groups.get_or_insert_with(|| {
+            let expiring = expiring(snapshot, now).into_iter().filter(|problem| in_scope(problem.entry));
+            let causes: Vec<_> = problems.found().chain(expiring).collect();
+            let mut groups = groups(snapshot, survey.live, &unhealthy, &causes, in_scope);
+            let count = groups.len() as u32;
+            groups.truncate(MAX_GROUPS);
+            (now / 60, groups, count)
+        });
         let mut gaps: Vec<_> = Self::reads().into_iter().filter(|kind| snapshot.has(kind)).filter_map(gap_in).collect();
         // A kind that was not read belongs to a paired connection.
         for gap in problems.gaps.iter().chain(&survey.gaps).filter(|gap| gap.availability != Availability::Absent) {
             gaps.extend((!gaps.contains(gap)).then(|| gap.clone()));
         }
-        let capacity = match Capacity::new(snapshot) {
+        let capacity = match kept.capacity.get_or_insert_with(|| Capacity::new(snapshot).map(Arc::new)).clone() {
             Ok(capacity) => (!capacity.nodes.is_empty()).then_some(Known::Known { value: capacity }),
             Err(gap) => snapshot.serves(NODE).then(|| Known::lacking(&[gap])),
         };
@@ -159,30 +167,18 @@ impl Overview {
             capacity,
             fleet: (is_only_host || snapshot.seen(CLUSTER).any(|_| true) == Ok(true))
                 .then(|| FleetOverview::new(snapshot, &federation, namespaces)),
-            groups,
-            group_count,
+            groups: groups.clone(),
+            group_count: *group_count,
             all_groups: if gaps.is_empty() { Known::Known { value: () } } else { Known::lacking(&gaps) },
             stale: snapshot.kinds().any(|kind| snapshot.availability(kind) == Availability::Stale),
         }
     }
-}
 
-impl Capacity {
-    fn new(snapshot: &Snapshot) -> Result<Self, Incomplete> {
-        let entries = snapshot.seen(NODE).last_whole()?;
-        let loads = if entries.is_empty() { Vec::new() } else { node_loads(entries, snapshot)? };
-        let total = loads.iter().copied().fold(NodeLoad::default(), NodeLoad::plus);
-        let nodes = entries.iter().zip(loads).map(|(node, load)| NodeHeat {
-            key: node.key.clone(),
-            name: node.meta.name.to_string(),
-            zone: node.meta.labels.get(ZONE_LABEL).unwrap_or_default().to_owned(),
-            health: node.row.health,
-            status: node.row.status().unwrap_or_default().to_owned(),
-            pods: load.pods as u32,
-            cpu: load.cpu_bar().into(),
-            memory: load.memory_bar().into(),
-        });
-        Ok(Self { cpu: total.cpu_bar().into(), memory: total.memory_bar().into(), nodes: nodes.collect() })
+    fn drawing_time(&self) -> Duration {
+        match &self.capacity {
+            Some(Known::Known { value }) => DRAWING.max(DRAWING_A_NODE * value.nodes.len() as u32),
+            _ => DRAWING,
+        }
     }
 }
 
@@ -205,17 +201,49 @@ pub(crate) async fn follow(session: Arc<Session>, namespaces: Vec<String>, sink:
         false => Query::from(kind),
     };
     let queries = reads.map(query).collect();
-    let compute = move |snapshot: &Snapshot, survey: &Survey| Overview::new(snapshot, &namespaces, survey);
-    survey::follow(session, queries, compute, sink).await;
+    let mut kept = Kept::default();
+    let update = move |snapshot: &Snapshot, changes: &[ListChanges], survey: &Survey| {
+        Overview::updated(&mut kept, snapshot, changes, &namespaces, survey)
+    };
+    survey::follow(session, queries, update, Overview::drawing_time, sink).await;
 }
 
 #[cfg(test)]
 mod tests {
-    use qd_model::{Count, Object};
+    use qd_model::{Count, Health, Object};
     use serde_json::json;
 
     use super::*;
     use crate::fleet::health_tests::Recorded;
+    use crate::store::churn::{Churn, KINDS};
+
+    #[tokio::test]
+    async fn an_overview_that_follows_the_changes_equals_one_that_is_computed_afresh() {
+        let mut reused = [0; 4];
+        for seed in 0..6 {
+            let mut churn = Churn::new(seed);
+            let (mut lease, mut kept) = (churn.lease(KINDS.map(|(kind, _)| kind.into())), Kept::default());
+            let (namespaces, mut survey) = (Vec::from_iter((seed % 3 == 0).then(|| "a".to_owned())), Survey::default());
+            survey.live = seed > 0;
+            for step in 0..300 {
+                churn.step();
+                let (snapshot, changes) = lease.take_changes();
+                let mut left = kept.clone();
+                changes.iter().for_each(|(kind, changes)| left.follow(kind, changes, |_| false));
+                let parts =
+                    [left.pods.is_some(), left.problems.is_some(), left.groups.is_some(), left.capacity.is_some()];
+                reused.iter_mut().zip(parts).for_each(|(times, is_reused)| *times += u32::from(is_reused));
+
+                let followed = Overview::updated(&mut kept, &snapshot, &[changes], &namespaces, &survey);
+                assert_eq!(
+                    followed,
+                    Overview::new(&churn.snapshot(), &namespaces, &survey),
+                    "seed {seed}, step {step}"
+                );
+            }
+        }
+        assert!(reused.iter().all(|times| *times > 100), "each part is kept at times: {reused:?}");
+    }
 
     fn cluster(phases: &[&str]) -> Snapshot {
         let pod = |(number, phase): (usize, &&str)| {

@@ -6,14 +6,15 @@ use std::time::Duration;
 use futures::{StreamExt, stream};
 use parking_lot::Mutex;
 use qd_connect::{Capability, Event, Query};
-use qd_model::kubernetes::AnyObject;
+use qd_model::kubernetes::{AnyObject, SECRET};
 use qd_model::{Availability, Incomplete, KindId, Snapshot, catalog, from_json};
 use qd_spec::schema::is_builtin;
 
 use super::certificates::with_certificates;
 use crate::ErrorCode;
 use crate::connection::Session;
-use crate::view::compute_on_change;
+use crate::store::ListChanges;
+use crate::view::update_on_change;
 
 /// If none of a kind's first objects has a `Ready` condition, the rest are not read. This is one page of a list.
 const SAMPLE: usize = 250;
@@ -44,17 +45,19 @@ enum Probe {
 }
 
 /// Runs a view of `queries` and of the custom kinds that report readiness. Those are looked for once the rest is shown.
+/// Each survey gets a fresh copy of `update`.
 pub(super) async fn follow<T: Clone + PartialEq + Send + 'static>(
     session: Arc<Session>,
     queries: Vec<Query>,
-    compute: impl Fn(&Snapshot, &Survey) -> T + Send + Sync + 'static,
+    update: impl FnMut(&Snapshot, &[ListChanges], &Survey) -> T + Clone + Send + 'static,
+    drawing: fn(&T) -> Duration,
     sink: impl Fn(T) + Send + 'static,
 ) {
-    let (compute, output) = (Arc::new(compute), Arc::new(Mutex::new((0_u32, sink))));
+    let output = Arc::new(Mutex::new((0_u32, sink)));
     let mut survey = Survey::first(&session);
     loop {
         let all: Vec<_> = queries.iter().cloned().chain(survey.followed.iter().map(Query::from)).collect();
-        let (compute, own, shared, round) = (compute.clone(), survey.clone(), output.clone(), output.lock().0);
+        let (mut update, own, shared, round) = (update.clone(), survey.clone(), output.clone(), output.lock().0);
         // A computation that is under way outlives its round, and must not overwrite the next one's result.
         let send = move |value| {
             let (current, sink) = &*shared.lock();
@@ -63,7 +66,12 @@ pub(super) async fn follow<T: Clone + PartialEq + Send + 'static>(
             }
         };
         let leases = vec![session.store.lease(&all), session.store.lease(&[Query::certificates()])];
-        let view = compute_on_change(leases, move |it| compute(&with_certificates(&it[0], &it[1]), &own), send);
+        let mut secrets = None;
+        let with_secrets = move |snapshots: &[Snapshot], changes: &[ListChanges]| {
+            secrets.take_if(|_| changes.iter().flat_map(ListChanges::iter).any(|(kind, _)| *kind == SECRET));
+            update(&with_certificates(&snapshots[0], &snapshots[1], &mut secrets), changes, &own)
+        };
+        let view = update_on_change(leases, with_secrets, drawing, send);
         survey = tokio::select! {
             () = view => return,
             next = survey.next(&session, &queries) => next,

@@ -4,7 +4,7 @@ use qd_model::{Availability, Count, Health, Incomplete, KindId, ResourceType};
 use serde::Serialize;
 use specta::Type;
 
-use crate::table::{HealthCount, count_health};
+use crate::table::HealthCount;
 
 /// The objects of one kind, counted by health.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -22,14 +22,9 @@ pub struct Tile {
 }
 
 impl Tile {
-    /// `gap` says why there may be more objects than those whose healths are given.
-    pub(super) fn new(
-        kind: &ResourceType,
-        healths: impl ExactSizeIterator<Item = Health>,
-        gap: Option<Incomplete>,
-    ) -> Self {
-        let total = Count::new(healths.len(), gap.as_ref());
-        let counts = count_health(healths);
+    /// `gap` says why there may be more objects than those that were counted.
+    pub(super) fn new(kind: &ResourceType, counts: Vec<HealthCount>, gap: Option<Incomplete>) -> Self {
+        let total = Count::new(counts.iter().map(|counted| counted.count as usize).sum(), gap.as_ref());
         let (worst, status) = match (&counts[..], &gap) {
             ([], None) => (Health::Neutral, "None".to_owned()),
             ([only], None) if only.count > 1 => (only.health, format!("All {}", word(only.health))),

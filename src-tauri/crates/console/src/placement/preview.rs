@@ -1,9 +1,11 @@
 //! Where some objects' pods and storage would go, with admission asked first.
 
+use std::collections::HashMap;
+
 use qd_kinds::registry;
 use qd_manifest::{Edit, FieldPath};
 use qd_model::kubeadmiral::CLUSTER;
-use qd_model::kubernetes::{AUTOSCALER, AnyObject, Autoscaler, ObjectMeta};
+use qd_model::kubernetes::{AUTOSCALER, AnyObject, Autoscaler};
 use qd_model::storage::{STORAGE_CLUSTER, STORAGE_NODE};
 use qd_model::{Key, Object, Snapshot, from_value};
 use qd_policy::admission::{self, Admitter};
@@ -38,26 +40,28 @@ pub(crate) fn is_placed(object: &Object) -> bool {
 
 /// Where the pods of these workloads would go on the connection's own nodes.
 pub(crate) fn on_own_nodes(snapshot: &Snapshot, workloads: &[Object], live: bool) -> Vec<NodePreview> {
-    let mut admitter = Admitter::new(snapshot, live).previewing(workloads);
+    admitted(snapshot, workloads, Admitter::new(snapshot, live).previewing(workloads))
+}
+
+fn admitted(snapshot: &Snapshot, workloads: &[Object], mut admitter: Admitter) -> Vec<NodePreview> {
     nodes::preview(snapshot, workloads, &mut admitter).into_iter().map(NodePreview::shortened).collect()
 }
 
 /// An autoscaler beside a workload raises it to its minimum at once, unless the workload is scaled to zero.
 fn scaled_to_minimum(mut objects: Vec<Object>) -> Vec<Object> {
-    let autoscalers = objects.iter().filter(|object| object.kind == AUTOSCALER);
-    for Autoscaler { metadata, spec, .. } in autoscalers.map(|it| from_value(&it.value)).collect::<Vec<_>>() {
+    let mut minimums = HashMap::new();
+    for autoscaler in objects.iter().filter(|object| object.kind == AUTOSCALER) {
+        let Autoscaler { metadata, spec, .. } = from_value(&autoscaler.value);
         let (Some(target), Some(minimum)) = (spec.scale_target_ref.owner(), spec.min_replicas) else { continue };
         let key = Key::named(metadata.namespace_or_default(), &target.name);
-        let is_target = |it: &Object| {
-            it.kind == target.kind && {
-                let own = ObjectMeta::of(&it.value);
-                Key::named(own.namespace_or_default(), &own.name) == key
-            }
-        };
-        for workload in objects.iter_mut().filter(|object| is_target(object)) {
-            if (1..minimum).contains(&from_value::<AnyObject>(&workload.value).spec.replicas.unwrap_or(1)) {
-                Edit::set(FieldPath::of("spec.replicas"), minimum).apply_to(&mut workload.value).ok();
-            }
+        let highest = minimums.entry((target.kind.clone(), key)).or_insert(minimum);
+        *highest = minimum.max(*highest);
+    }
+    for workload in objects.iter_mut().filter(|object| !minimums.is_empty() && nodes::has_pods(&object.kind)) {
+        let AnyObject { metadata, spec, .. } = from_value(&workload.value);
+        let name = (workload.kind.clone(), Key::named(metadata.namespace_or_default(), &metadata.name));
+        if let Some(&minimum) = minimums.get(&name).filter(|it| (1..**it).contains(&spec.replicas.unwrap_or(1))) {
+            Edit::set(FieldPath::of("spec.replicas"), minimum).apply_to(&mut workload.value).ok();
         }
     }
     objects
@@ -72,7 +76,7 @@ pub(crate) fn placements(snapshot: &Snapshot, objects: &[Object], live: bool) ->
     let applied = snapshot.with(local.iter().filter(|object| !nodes::has_pods(&object.kind)).map(registry::entry));
     let admitter = Admitter::new(&applied, live).previewing(&local);
     Placements {
-        workloads: on_own_nodes(&applied, &local, live),
+        workloads: admitted(&applied, &local, admitter.clone()),
         storage: storage
             .map(|object| qd_scheduler::storage::preview(snapshot, object, &mut admitter.clone()))
             .collect(),

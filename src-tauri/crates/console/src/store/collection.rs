@@ -145,13 +145,14 @@ impl Collection {
         freshness
     }
 
-    /// Every entry. The indexes that readers have built on the last list are carried forward.
+    /// Every entry. The last list is carried forward, with the indexes that readers have built on it.
     fn entries(&mut self) -> Entries {
-        let all = self.entries.values().cloned();
         let list = match self.list.take().and_then(|(position, list)| Some((list, self.log.since(position)?))) {
-            Some((list, changes)) if changes.len() == 0 => list,
-            Some((list, changes)) => list.changed(all, changes),
-            None => all.collect(),
+            Some((mut list, changes)) => {
+                list.apply(changes);
+                list
+            }
+            None => self.entries.values().cloned().collect(),
         };
         self.list = Some((self.log.end(), list.clone()));
         list
@@ -159,8 +160,14 @@ impl Collection {
 
     /// The answer to a query that this collection covers.
     pub fn listing(&mut self, query: &Query) -> Listing {
+        let entries = self.select(query);
+        self.listing_of(query, entries)
+    }
+
+    /// As [`Self::listing`], for a reader that has the query's entries already.
+    pub fn listing_of(&self, query: &Query, entries: Entries) -> Listing {
         let Freshness { availability, namespaces, .. } = self.freshness_in(query.namespace.as_ref());
-        Listing { entries: self.select(query), availability, asked: query.subset(), namespaces: namespaces.into() }
+        Listing { entries, availability, asked: query.subset(), namespaces: namespaces.into() }
     }
 
     fn select(&mut self, query: &Query) -> Entries {

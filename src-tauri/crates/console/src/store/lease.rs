@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use futures::future::{pending, select_all};
 use qd_connect::{Extent, Query};
-use qd_model::{Availability, EntryChange, Snapshot};
+use qd_model::{Availability, Entries, EntryChange, Listing, Snapshot};
 use tokio::runtime::Handle;
 use tokio::sync::watch;
 
 use super::change_log::Position;
+use super::changes::ListChanges;
 use super::collection::Freshness;
 use super::subscription::Subscription;
 
@@ -23,20 +24,56 @@ pub struct Lease {
     runtime: Handle,
 }
 
-/// Some changes are no longer known, as after a list. Take a snapshot, and go on from that.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct MissedChanges;
-
 /// One query, and the subscription that covers it.
 struct Reader {
     query: Query,
     subscription: Arc<Subscription>,
     changed: watch::Receiver<()>,
-    /// How far it has read. `None` before the first snapshot.
-    position: Option<Position>,
+    /// `None` before the first snapshot.
+    last: Option<LastRead>,
+}
+
+struct LastRead {
+    position: Position,
+    availability: Availability,
+    namespaces: Arc<[String]>,
+    /// What a narrow query selected. A whole list is not held here, since that would make the next snapshot copy it.
+    selected: Option<Entries>,
 }
 
 impl Reader {
+    /// The answer to its query, and what [`ListChanges::of`] is to give.
+    fn read(&mut self) -> (Listing, Option<Vec<EntryChange>>) {
+        self.changed.mark_unchanged();
+        let (query, mut last) = (&self.query, self.last.take());
+        let mut collection = self.subscription.collection.lock();
+        let selected = |change: &EntryChange| {
+            let [old, new] = [&change.old, &change.new].map(|entry| entry.clone().filter(|it| query.matches(it)));
+            (old.is_some() || new.is_some()).then_some(EntryChange { old, new })
+        };
+        let logged = last.as_ref().and_then(|last| collection.log.since(last.position));
+        let changes: Option<Vec<_>> = logged.map(|changes| changes.filter_map(selected).collect());
+        let listing = match last.as_mut().and_then(|last| last.selected.take()).zip(changes.as_ref()) {
+            Some((mut entries, changes)) => {
+                entries.apply(changes);
+                collection.listing_of(query, entries)
+            }
+            None => collection.listing(query),
+        };
+        self.last = Some(LastRead {
+            position: collection.log.end(),
+            availability: listing.availability,
+            namespaces: listing.namespaces.clone(),
+            selected: (!query.selects_all()).then(|| listing.entries.clone()),
+        });
+        let is_as_whole =
+            last.is_some_and(|it| it.availability == listing.availability && it.namespaces == listing.namespaces);
+        (listing, changes.filter(|changes| is_as_whole && (query.extent > Extent::Metadata || changes.is_empty())))
+    }
+
+    fn is_loading(&self) -> bool {
+        self.subscription.collection.lock().availability() == Availability::Loading
+    }
     fn freshness(&self) -> Freshness {
         self.subscription.collection.lock().freshness_in(self.query.namespace.as_ref())
     }
@@ -48,44 +85,30 @@ impl Lease {
             query,
             changed: subscription.changed.clone(),
             subscription,
-            position: None,
+            last: None,
         });
         Self { readers: readers.collect(), runtime: Handle::current() }
     }
 
     /// What is there now, complete or not. Of each kind it holds just what the lease's query selects.
     pub fn snapshot(&mut self) -> Snapshot {
-        let mut snapshot = Snapshot::default();
-        for Reader { query, subscription, changed, position } in &mut self.readers {
-            changed.mark_unchanged();
-            let mut collection = subscription.collection.lock();
-            *position = Some(collection.log.end());
-            let (kind, listing) = (query.kind.clone(), collection.listing(query));
-            match query.extent {
+        self.take_changes().0
+    }
+
+    /// A snapshot, and the changes that lead to it from the one before.
+    pub fn take_changes(&mut self) -> (Snapshot, ListChanges) {
+        let (mut snapshot, mut all) = (Snapshot::default(), Vec::new());
+        for reader in &mut self.readers {
+            let ((listing, changes), kind) = (reader.read(), reader.query.kind.clone());
+            if changes.as_ref().is_none_or(|changes| !changes.is_empty()) {
+                all.push((kind.clone(), changes));
+            }
+            match reader.query.extent {
                 Extent::Metadata => snapshot.insert_metadata(kind, listing),
                 Extent::Usual | Extent::WithSecrets => snapshot.insert_listing(kind, listing),
             }
         }
-        snapshot
-    }
-
-    /// The changes since the last snapshot or the last call, kind by kind and oldest first. An object that enters or
-    /// leaves a query counts as added or deleted. Kinds that are read as metadata only have no entries to report.
-    pub fn take_changes(&mut self) -> Result<Vec<EntryChange>, MissedChanges> {
-        let mut taken = Vec::new();
-        self.readers.iter_mut().for_each(|reader| reader.changed.mark_unchanged());
-        let with_entries = self.readers.iter_mut().filter(|reader| reader.query.extent > Extent::Metadata);
-        for Reader { query, subscription, position, .. } in with_entries {
-            let collection = subscription.collection.lock();
-            let changes = position.and_then(|position| collection.log.since(position)).ok_or(MissedChanges)?;
-            let selected = changes.map(|change| {
-                let [old, new] = [&change.old, &change.new].map(|entry| entry.clone().filter(|it| query.matches(it)));
-                EntryChange { old, new }
-            });
-            taken.extend(selected.filter(|change| change.old.is_some() || change.new.is_some()));
-            *position = Some(collection.log.end());
-        }
-        Ok(taken)
+        (snapshot, ListChanges(all))
     }
 
     /// How far the answer to its query of this kind can be trusted.
@@ -103,8 +126,16 @@ impl Lease {
 
     /// Waits until no kind is still loading.
     pub async fn loaded(&mut self) {
-        let loading = |reader: &Reader| reader.subscription.collection.lock().availability() == Availability::Loading;
-        while self.readers.iter().any(loading) {
+        while self.readers.iter().any(Reader::is_loading) {
+            self.changed().await;
+        }
+    }
+
+    /// Waits until a kind that was loading at the last snapshot no longer is.
+    pub(crate) async fn one_more_loaded(&mut self) {
+        let was_loading =
+            |reader: &Reader| reader.last.as_ref().is_some_and(|it| it.availability == Availability::Loading);
+        while !self.readers.iter().any(|reader| was_loading(reader) && !reader.is_loading()) {
             self.changed().await;
         }
     }

@@ -1,6 +1,9 @@
 //! The compact, shared copy of what a connection holds.
 
 mod change_log;
+mod changes;
+#[cfg(test)]
+pub(crate) mod churn;
 mod collection;
 mod lease;
 mod subscription;
@@ -12,8 +15,9 @@ use parking_lot::Mutex;
 use qd_connect::{Connection, Query};
 use qd_model::{KindId, PrinterColumn, Snapshot};
 
+pub use self::changes::ListChanges;
 pub use self::collection::Freshness;
-pub use self::lease::{Lease, MissedChanges};
+pub use self::lease::Lease;
 use self::subscription::Subscription;
 
 /// One connection's open subscriptions, each shared by all the queries that it covers.

@@ -40,6 +40,13 @@ impl Subscription {
         Self { query, collection, changed, task }
     }
 
+    /// One that no connection feeds, for tests that fill its collection themselves.
+    #[cfg(test)]
+    pub fn unfed(query: Query) -> Self {
+        let task = tokio::spawn(async {}).abort_handle();
+        Self { query, collection: Arc::default(), changed: watch::channel(()).1, task }
+    }
+
     /// Whether it covers the query. One that was refused, in all or in the query's namespace, answers only its own
     /// query, since the user may be allowed a narrower one.
     pub fn can_answer(&self, query: &Query) -> bool {

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use qd_model::{Cell, Column, ColumnPath, Entry, Quantity, SortKey, is_label_key};
+use qd_model::{Column, ColumnPath, Entry, Quantity, SortKey, is_label_key};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use super::join::Join;
 use crate::{Error, Result};
 
 /// Where an added column's values come from.
@@ -73,18 +74,14 @@ enum Origin {
 #[derive(Default)]
 pub(super) struct AddedCells<'a> {
     origins: Vec<Origin>,
-    /// For each of the table's rows, the cells of its field columns if they have arrived.
-    fields: Vec<Option<&'a [Cell]>>,
+    /// Leads to the cells of a row's field columns, if they have arrived.
+    fields: Option<Join<'a>>,
     are_partial: bool,
 }
 
 impl<'a> AddedCells<'a> {
     /// `entries` are the table's, in the order of their keys.
-    pub fn new(
-        columns: &[AddedColumn],
-        entries: impl Iterator<Item = &'a Entry>,
-        values: Option<FieldValues<'a>>,
-    ) -> Self {
+    pub fn new(columns: &[AddedColumn], entries: &'a [Arc<Entry>], values: Option<FieldValues<'a>>) -> Self {
         let origin = |(position, column): (usize, &AddedColumn)| match column.path() {
             Some(_) => Origin::Field(columns[..position].iter().filter_map(AddedColumn::path).count()),
             None => Origin::Label(column.text.clone()),
@@ -93,29 +90,33 @@ impl<'a> AddedCells<'a> {
         let Some(FieldValues { entries: others, are_partial }) = values else {
             return Self { origins, ..Self::default() };
         };
-        let mut others = others.iter().peekable();
-        let joined = entries.map(|entry| {
-            while others.next_if(|other| other.key < entry.key).is_some() {}
-            // One list may already have the successor of an object that the other still shows.
-            let same = others.next_if(|other| other.key == entry.key && other.meta.uid == entry.meta.uid);
-            same.map(|other| &*other.row.cells)
-        });
-        Self { origins, fields: joined.collect(), are_partial }
+        // One list may already have the successor of an object that the other still shows.
+        let fields = Join::new(entries, others, |one, other| one.key == other.key && one.meta.uid == other.meta.uid);
+        Self { origins, fields: Some(fields), are_partial }
+    }
+
+    /// Whether some of them come from another list than the table's.
+    pub fn has_fields(&self) -> bool {
+        self.fields.is_some()
     }
 
     pub fn count(&self) -> usize {
         self.origins.len()
     }
 
-    /// One text for each column, or `None` where it has not been read.
-    pub fn texts<'s>(&'s self, position: usize, entry: &'s Entry) -> impl Iterator<Item = Option<&'s str>> + Clone {
+    /// One text for each column, or `None` where it has not been read. `position` is as in [`Join::counterpart`].
+    pub fn texts<'s>(
+        &'s self,
+        position: Option<usize>,
+        entry: &'s Entry,
+    ) -> impl Iterator<Item = Option<&'s str>> + Clone {
         self.origins.iter().map(move |origin| match origin {
             // Some labels, such as a node's role, say all by being there.
             Origin::Label(key) => {
                 Some(entry.meta.labels.get(key).map_or("", |it| if it.is_empty() { "(empty)" } else { it }))
             }
             Origin::Field(cell) => {
-                let text = self.fields.get(position).copied().flatten()?.get(*cell)?.words();
+                let text = self.fields.as_ref()?.counterpart(entry, position)?.row.cells.get(*cell)?.words();
                 (!text.is_empty() || !self.are_partial).then_some(text)
             }
         })

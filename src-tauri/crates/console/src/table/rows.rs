@@ -1,32 +1,45 @@
 //! The rows of a table: filter, sort, and only then the visible ones.
 
-use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::Arc;
 
 use qd_connect::Layout;
 use qd_kinds::registry;
-use qd_model::{AmountColumn, Cell, Column, Count, Entry, Health, Key, KindInfo, Row, Snapshot, SortKey, TERMINATING};
+use qd_model::{
+    Amount, AmountColumn, AmountSource, Cell, Column, Count, Entry, Health, Key, KindInfo, Row, Snapshot, SortKey,
+    TERMINATING,
+};
 
 use super::added::{self, AddedCells, AddedColumn, FieldValues};
 use super::files::FileColumns;
 use super::ids::make_distinct;
-use super::query::{HealthCount, TableQuery, TableRow, TableSort, TableView};
+use super::join::Join;
+use super::order;
+use super::parallel::in_parts;
+use super::query::{TableQuery, TableRow, TableSort};
 use super::search::Search;
-use crate::store::Freshness;
 
 /// A view holds this many ticked rows before it begins to leave some out.
 const TICKED_IN_VIEW: usize = 200;
 
-/// One kind of a snapshot, with the columns that every table has around the kind's own.
+/// One kind of a snapshot, with the columns that every table has around the kind's own. Making one reads no row, unless
+/// the kind's rows depend on other kinds.
 pub struct Table<'a> {
+    /// The rare ones are hidden here; see [`Self::shown_columns`].
     pub columns: Vec<Column>,
     namespaced: bool,
-    total: Count,
-    rows: Vec<(&'a Entry, Cow<'a, Row>)>,
+    pub(super) total: Count,
+    /// In the order of their keys.
+    pub(super) entries: &'a [Arc<Entry>],
+    /// One for each entry, where their own rows are not the ones shown.
+    joined: Option<Vec<Row>>,
+    /// The positions of the rare columns among a row's cells.
+    pub(super) rare: Vec<usize>,
     /// The columns of resource amounts, which come just before Age.
     amounts: Vec<AmountColumn>,
+    readings: Join<'a>,
     /// These come just before the amounts.
     files: FileColumns<'a>,
     /// These come after Age.
@@ -34,6 +47,29 @@ pub struct Table<'a> {
     /// The kind's own order, where that is not by name.
     pub(crate) usual_sort: Option<TableSort>,
 }
+
+/// An entry with the row that is shown of it. It need not be in the table any more.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'l> {
+    entry: &'l Entry,
+    pub row: &'l Row,
+    /// Given in a pass over all rows; see [`Join::counterpart`].
+    position: Option<usize>,
+}
+
+impl<'l> Line<'l> {
+    /// For a table that [has its own rows](Table::has_own_rows).
+    pub fn own(entry: &'l Entry) -> Self {
+        Self { entry, row: &entry.row, position: None }
+    }
+
+    fn deletion(self) -> Option<&'static str> {
+        (self.entry.meta.deleting && self.row.status() != Some(TERMINATING)).then_some(TERMINATING)
+    }
+}
+
+/// A column's position, and whether it is sorted in descending order.
+type SortedBy = (usize, bool);
 
 impl<'a> Table<'a> {
     /// The kinds that a table of `kind` reads.
@@ -50,34 +86,30 @@ impl<'a> Table<'a> {
         let own_start = columns.len();
         columns.extend(definition.table_columns(served));
         let own = own_start..columns.len();
+        let rare = own.clone().filter(|column| columns[*column].is_rare).map(|column| column - own_start).collect();
         let amounts = definition.amount_columns(snapshot);
         columns.extend(amounts.iter().map(|amounts| amounts.column.clone()));
         columns.push(Column::number("Age"));
-        let mut gap = None;
-        let entries = snapshot.seen(kind).reporting(|it| gap = Some(it));
-        let total = Count::new(entries.len(), gap.as_ref());
-        let rows = definition.rows(entries, snapshot);
-        for (position, column) in columns[own.clone()].iter_mut().enumerate().filter(|(_, column)| column.is_rare) {
-            column.optional = rows.iter().all(|(_, row)| row.cells.get(position).is_none_or(|it| *it == Cell::Empty));
-        }
         make_distinct(&mut columns, own);
-        let usual_sort = definition.sorted_by().map(|column| TableSort { column: column.into(), descending: false });
+        let mut gap = None;
+        let entries: &[Arc<Entry>] = snapshot.seen(kind).reporting(|it| gap = Some(it));
+        #[expect(clippy::disallowed_methods, reason = "each cell is of one row, and stays blank without its reading")]
+        let readings = definition.amount_reads().first().map(|metrics| &snapshot.seen(metrics).so_far()[..]);
+        let is_reading_of =
+            |one: &Entry, other: &Entry| one.key == other.key || one.is_named(&other.meta.namespace, &other.meta.name);
         Self {
             columns,
             namespaced,
-            usual_sort,
+            total: Count::new(entries.len(), gap.as_ref()),
+            entries,
+            joined: definition.joined_rows(entries, snapshot),
+            rare,
             amounts,
+            readings: Join::new(entries, readings.unwrap_or_default(), is_reading_of),
             files: FileColumns::default(),
             added: AddedCells::default(),
-            total,
-            rows,
+            usual_sort: definition.sorted_by().map(|column| TableSort { column: column.into(), descending: false }),
         }
-    }
-
-    /// The word for an object that is being deleted, unless its status is that word already.
-    pub fn deletion(&self, position: usize) -> Option<&'static str> {
-        let (entry, row) = &self.rows[position];
-        (entry.meta.deleting && row.status() != Some(TERMINATING)).then_some(TERMINATING)
     }
 
     /// Adds the columns that say which file holds each object, where the connection has files.
@@ -90,38 +122,103 @@ impl<'a> Table<'a> {
 
     /// Adds the user's own columns. Without `values`, those of fields are unread.
     pub fn with_added(mut self, columns: &[AddedColumn], values: Option<FieldValues<'a>>) -> Self {
-        self.added = AddedCells::new(columns, self.rows.iter().map(|(entry, _)| *entry), values);
+        self.added = AddedCells::new(columns, self.entries, values);
         self.columns.extend(columns.iter().map(AddedColumn::column));
         self
     }
 
+    /// The columns, with each rare one shown if some row has something in it.
+    pub fn shown_columns(&self) -> Vec<Column> {
+        self.columns_with(self.rare.iter().map(|cell| self.lines().any(|line| is_filled(line.row, *cell))))
+    }
+
+    /// `filled` says for each rare column whether to show it.
+    pub(super) fn columns_with(&self, filled: impl Iterator<Item = bool>) -> Vec<Column> {
+        let mut columns = self.columns.clone();
+        for (cell, is_filled) in self.rare.iter().zip(filled) {
+            columns[self.own_start() + cell].optional = !is_filled;
+        }
+        columns
+    }
+
+    /// For each rare column, whether the row has something in it.
+    pub(super) fn fills_rare(&self, line: Line) -> impl Iterator<Item = bool> {
+        self.rare.iter().map(move |cell| is_filled(line.row, *cell))
+    }
+
+    /// Whether a row stays as it is for as long as its entry does, but for amounts and field columns.
+    pub(super) fn has_own_rows(&self) -> bool {
+        self.joined.is_none() && self.files.count == 0
+    }
+
+    /// Whether readings or field values decide which rows the query matches, or their order.
+    pub(super) fn arranges_by_others(&self, query: &TableQuery, search: &Search) -> bool {
+        let column = self.sorted_by(query.sort.as_ref()).map_or(0, |(column, _)| column);
+        let amounts = column.checked_sub(self.amounts_start()).and_then(|position| self.amounts.get(position));
+        amounts.is_some_and(|amounts| matches!(amounts.source, AmountSource::Measured(_)))
+            || (self.added.has_fields() && (search.has_words() || column > self.age_column()))
+    }
+
+    pub(super) fn line(&self, position: usize) -> Line<'_> {
+        let entry = &*self.entries[position];
+        let row = self.joined.as_ref().map_or(&entry.row, |rows| &rows[position]);
+        Line { entry, row, position: Some(position) }
+    }
+
+    fn lines(&self) -> impl Iterator<Item = Line<'_>> {
+        (0..self.entries.len()).map(|position| self.line(position))
+    }
+
+    /// The line of one of its entries.
+    pub(super) fn line_of<'l>(&'l self, entry: &'l Arc<Entry>) -> Line<'l> {
+        let position = || self.entries.iter().position(|own| Arc::ptr_eq(own, entry));
+        let joined = self.joined.as_ref().and_then(|rows| rows.get(position()?));
+        Line { row: joined.unwrap_or(&entry.row), ..Line::own(entry) }
+    }
+
+    /// The word for an object that is being deleted, unless its status is that word already.
+    pub fn deletion(&self, position: usize) -> Option<&'static str> {
+        self.line(position).deletion()
+    }
+
     /// Whether some cell has not been read.
     pub(super) fn has_unread(&self) -> bool {
-        self.rows.iter().enumerate().any(|(position, (entry, row))| {
+        self.lines().any(|Line { entry, row, position }| {
             row.cells.contains(&Cell::Unread) || self.added.texts(position, entry).any(|text| text.is_none())
         })
     }
 
+    /// Whether the row is in these namespaces (in any, if none is named), and the search finds it.
+    pub(super) fn is_found(&self, Line { entry, row, position }: Line, namespaces: &[String], search: &Search) -> bool {
+        (!self.namespaced || namespaces.is_empty() || namespaces.iter().any(|name| **name == *entry.meta.namespace))
+            && search.matches_with(entry, row, self.added.texts(position, entry).flatten())
+    }
+
     /// The positions of the rows in these namespaces (in any, if none is named) that the search finds.
     pub fn filter(&self, namespaces: &[String], search: &Search) -> Vec<usize> {
-        let in_scope = |entry: &Entry| {
-            !self.namespaced || namespaces.is_empty() || namespaces.iter().any(|name| **name == *entry.meta.namespace)
-        };
-        let found = self.rows.iter().enumerate().filter(|(position, (entry, row))| {
-            in_scope(entry) && search.matches_with(entry, row, self.added.texts(*position, entry).flatten())
-        });
-        found.map(|(position, _)| position).collect()
+        let is_found = |position: &usize| self.is_found(self.line(*position), namespaces, search);
+        in_parts(self.entries.len(), |part| part.filter(is_found).collect::<Vec<_>>()).concat()
+    }
+
+    fn amount(&self, amounts: &AmountColumn, Line { entry, position, .. }: Line) -> Option<Amount> {
+        match amounts.source {
+            AmountSource::Own(amount) => amount(entry),
+            AmountSource::Measured(amount) => amount(entry, self.readings.counterpart(entry, position)?),
+        }
     }
 
     /// One cell for each column.
     pub fn cells(&self, position: usize) -> Vec<Cell> {
-        let (entry, row) = &self.rows[position];
+        self.cells_of(self.line(position))
+    }
+
+    fn cells_of(&self, line @ Line { entry, row, position }: Line) -> Vec<Cell> {
         let mut cells = vec![Cell::text(&*entry.meta.name)];
         cells.extend(self.namespaced.then(|| Cell::text(&*entry.meta.namespace)));
         cells.extend(row.cells.iter().cloned());
         cells.resize(self.files_start(), Cell::Empty);
         cells.extend(self.files.texts(entry).map(Cell::text));
-        cells.extend(self.amounts.iter().map(|amounts| amounts.cell(position)));
+        cells.extend(self.amounts.iter().map(|amounts| amounts.cell(self.amount(amounts, line))));
         cells.push(Cell::time(entry.meta.created));
         cells.extend(self.added.texts(position, entry).map(|text| text.map_or(Cell::Unread, Cell::text)));
         cells
@@ -129,25 +226,28 @@ impl<'a> Table<'a> {
 
     /// The row as the window draws it.
     pub fn row_at(&self, position: usize) -> TableRow {
-        let (entry, row) = &self.rows[position];
+        self.drawn(Line { position: None, ..self.line(position) })
+    }
+
+    pub(super) fn drawn(&self, line @ Line { entry, row, .. }: Line) -> TableRow {
         TableRow {
             key: entry.key.clone(),
             name: entry.meta.name.to_string(),
             namespace: entry.meta.namespace.to_string(),
             status: row.status().map(str::to_owned),
-            deletion: self.deletion(position).map(str::to_owned),
+            deletion: line.deletion().map(str::to_owned),
             actions: entry.actions.to_vec(),
-            cells: self.cells(position).iter().map(Cell::view).collect(),
+            cells: self.cells_of(line).iter().map(Cell::view).collect(),
         }
     }
 
     /// The health of the row at this position.
     pub fn health(&self, position: usize) -> Health {
-        self.rows[position].1.health
+        self.line(position).row.health
     }
 
-    fn key(&self, position: usize) -> &Key {
-        &self.rows[position].0.key
+    fn own_start(&self) -> usize {
+        1 + usize::from(self.namespaced)
     }
 
     fn files_start(&self) -> usize {
@@ -164,26 +264,43 @@ impl<'a> Table<'a> {
 
     /// Where a row stands in a column.
     pub fn sort_key(&self, position: usize, column: usize) -> SortKey<'_> {
-        let (entry, row) = &self.rows[position];
-        let own_start = 1 + usize::from(self.namespaced);
+        self.sort_key_of(self.line(position), column)
+    }
+
+    fn sort_key_of<'l>(&'l self, line @ Line { entry, row, position }: Line<'l>, column: usize) -> SortKey<'l> {
         match column {
             0 => SortKey::text(&entry.meta.name),
-            _ if column < own_start => SortKey::Text(0, &entry.meta.namespace),
-            _ if column > self.age_column() => {
-                let text = self.added.texts(position, entry).nth(column - self.age_column() - 1);
-                added::sort_key(text.flatten().unwrap_or_default())
+            _ if column < self.own_start() => SortKey::Text(0, &entry.meta.namespace),
+            _ if column < self.files_start() => {
+                row.cells.get(column - self.own_start()).map_or(SortKey::Empty, Cell::sort_key)
+            }
+            _ if column < self.amounts_start() => {
+                SortKey::Text(0, self.files.texts(entry).nth(column - self.files_start()).unwrap_or_default())
+            }
+            _ if column < self.age_column() => {
+                SortKey::number(Amount::sort_key(self.amount(&self.amounts[column - self.amounts_start()], line)))
             }
             _ if column == self.age_column() => {
                 entry.meta.created.map_or(SortKey::Empty, |time| SortKey::number(time.saturating_neg()))
             }
-            _ if column >= self.amounts_start() => {
-                SortKey::number(self.amounts[column - self.amounts_start()].sort_key(position))
+            _ => {
+                let text = self.added.texts(position, entry).nth(column - self.age_column() - 1);
+                added::sort_key(text.flatten().unwrap_or_default())
             }
-            _ if column >= self.files_start() => {
-                SortKey::Text(0, self.files.texts(entry).nth(column - self.files_start()).unwrap_or_default())
-            }
-            _ => row.cells.get(column - own_start).unwrap_or(&Cell::Empty).sort_key(),
         }
+    }
+
+    /// `None` for the order of the keys.
+    pub(super) fn sorted_by(&self, sort: Option<&TableSort>) -> Option<SortedBy> {
+        let sort = sort.or(self.usual_sort.as_ref())?;
+        Some((self.columns.iter().position(|column| column.id == sort.column)?, sort.descending))
+    }
+
+    /// The order that [`Self::sorted`] gives, for a table that [has its own rows](Self::has_own_rows).
+    pub(super) fn compare(&self, by: Option<SortedBy>, one: &Entry, other: &Entry) -> Ordering {
+        let Some((column, descending)) = by else { return one.key.cmp(&other.key) };
+        let [one, other] = [one, other].map(|entry| (self.sort_key_of(Line::own(entry), column), &entry.key));
+        order::compare(descending, &one, &other)
     }
 
     /// These rows in the order that the kind's table starts out in.
@@ -192,106 +309,69 @@ impl<'a> Table<'a> {
     }
 
     /// The rows in `range` of the sorted table.
-    fn sorted(&self, positions: &[usize], sort: Option<&TableSort>, range: Range<usize>) -> Vec<usize> {
-        let by = sort
-            .or(self.usual_sort.as_ref())
-            .and_then(|sort| Some((self.columns.iter().position(|column| column.id == sort.column)?, sort.descending)));
-        let Some((column, descending)) = by.filter(|_| !range.is_empty()) else { return positions[range].to_vec() };
-        let mut keyed: Vec<_> = positions.iter().map(|&position| (self.sort_key(position, column), position)).collect();
-        sorted_range(&mut keyed, descending, range)
-    }
-
-    /// The positions of the rows that pass every filter, and the healths of those that pass all but that one.
-    fn matching(&self, query: &TableQuery) -> (Vec<usize>, Vec<HealthCount>) {
-        let mut positions = self.filter(&query.namespaces, &Search::parse(&query.search).unwrap_or_default());
-        let health = count_health(positions.iter().map(|&position| self.health(position)));
-        if let Some(wanted) = query.health {
-            positions.retain(|&position| self.health(position) == wanted);
+    pub(super) fn sorted(&self, positions: &[usize], sort: Option<&TableSort>, range: Range<usize>) -> Vec<usize> {
+        match self.sorted_by(sort).filter(|_| !range.is_empty()) {
+            Some((column, descending)) => order::select(positions, |row| self.sort_key(row, column), descending, range),
+            None => positions[range].to_vec(),
         }
-        (positions, health)
     }
 
     /// The positions of all matching rows, sorted.
     pub(super) fn in_order(&self, query: &TableQuery) -> Vec<usize> {
-        let (positions, _) = self.matching(query);
+        let mut positions = self.filter(&query.namespaces, &Search::parse(&query.search).unwrap_or_default());
+        positions.retain(|&position| query.health.is_none_or(|wanted| self.health(position) == wanted));
         self.sorted(&positions, query.sort.as_ref(), 0..positions.len())
     }
 
     /// The keys of all matching rows, or of those from one to another. An end that has gone leaves only the other.
     pub(super) fn keys(&self, query: &TableQuery, between: Option<&(Key, Key)>) -> Vec<Key> {
-        let keys: Vec<_> = self.in_order(query).into_iter().map(|position| self.key(position)).collect();
+        let keys: Vec<_> = self.in_order(query).into_iter().map(|position| &self.entries[position].key).collect();
         let is_end = |key: &&Key| between.is_none_or(|(one, other)| *key == one || *key == other);
         let ends = keys.iter().position(is_end).zip(keys.iter().rposition(is_end));
         ends.map(|(first, last)| keys[first..=last].iter().copied().cloned().collect()).unwrap_or_default()
     }
 
-    /// Those of the positions that are ticked, and the ticked keys that are not among them.
-    fn ticked(&self, positions: &[usize], ticked: &[Key]) -> (Vec<usize>, Vec<Key>) {
-        let mut left: HashSet<_> = ticked.iter().collect();
-        let is_ticked = |position: &usize| !left.is_empty() && left.remove(self.key(*position));
-        let found = positions.iter().copied().filter(is_ticked).collect();
-        (found, ticked.iter().filter(|key| left.contains(key)).cloned().collect())
+    /// The positions of the ticked rows that match, and the ticked keys that are not among them.
+    pub(super) fn ticked(&self, query: &TableQuery, search: &Search) -> (Vec<usize>, Vec<Key>) {
+        let matches = |position: &usize| {
+            let line = Line { position: None, ..self.line(*position) };
+            query.health.is_none_or(|wanted| line.row.health == wanted)
+                && self.is_found(line, &query.namespaces, search)
+        };
+        let (mut found, mut gone) = (Vec::<usize>::new(), Vec::new());
+        for key in &query.ticked {
+            // Many rows are ticked as a range, so each is likely to follow the last.
+            let next = found.last().map(|last| last + 1);
+            let next = next.filter(|next| self.entries.get(*next).is_some_and(|entry| entry.key == *key));
+            match next.or_else(|| self.entries.binary_search_by(|entry| entry.key.cmp(key)).ok()).filter(matches) {
+                Some(position) => found.push(position),
+                None => gone.push(key.clone()),
+            }
+        }
+        found.sort_unstable();
+        found.dedup();
+        (found, gone)
     }
 
     pub(super) fn ticked_rows(&self, query: &TableQuery) -> Vec<TableRow> {
-        let (ticked, _) = self.ticked(&self.matching(query).0, &query.ticked);
+        let (ticked, _) = self.ticked(query, &Search::parse(&query.search).unwrap_or_default());
         ticked.into_iter().map(|position| self.row_at(position)).collect()
     }
 
-    /// See [`TableView::ticked`].
-    fn representatives(&self, ticked: Vec<usize>) -> Vec<TableRow> {
+    /// What a view holds of these ticked rows.
+    pub(super) fn representatives(&self, ticked: Vec<usize>) -> Vec<TableRow> {
         let mut sorts = HashSet::new();
         let kept = ticked.into_iter().enumerate().filter(|&(number, position)| {
-            let entry = self.rows[position].0;
+            let entry = &self.entries[position];
             // Lists of actions are static, so one address always means the same actions.
             sorts.insert((&*entry.meta.namespace, std::ptr::from_ref(entry.actions))) || number < TICKED_IN_VIEW
         });
         kept.map(|(_, position)| self.row_at(position)).collect()
     }
-
-    /// Filters and sorts the rows, and returns those that the query's range covers.
-    pub fn view(&self, query: &TableQuery, freshness: Freshness) -> TableView {
-        let (positions, health) = self.matching(query);
-        let (ticked, unticked) = self.ticked(&positions, &query.ticked);
-        let end = (query.first as usize).saturating_add(query.count as usize).min(positions.len());
-        let first = end.saturating_sub(query.count as usize).min(query.first as usize);
-        let visible = self.sorted(&positions, query.sort.as_ref(), first..end);
-        TableView {
-            columns: self.columns.clone(),
-            first: first as u32,
-            rows: visible.into_iter().map(|position| self.row_at(position)).collect(),
-            matching: positions.len() as u32,
-            ticked: self.representatives(ticked),
-            unticked,
-            total: self.total,
-            health,
-            freshness,
-            search_problem: Search::parse(&query.search).err().map(|problem| problem.to_string()),
-            needs_secrets: false,
-        }
-    }
 }
 
-/// The rows in `range` once they are sorted by their keys. Only those are put in order, which keeps this linear.
-pub(crate) fn sorted_range<R: Copy + Ord>(keyed: &mut [(SortKey, R)], descending: bool, range: Range<usize>) -> Vec<R> {
-    if range.is_empty() {
-        return Vec::new();
-    }
-    let order = |a: &(SortKey, R), b: &(SortKey, R)| -> Ordering {
-        if descending { b.0.cmp(&a.0) } else { a.0.cmp(&b.0) }.then(a.1.cmp(&b.1))
-    };
-    keyed.select_nth_unstable_by(range.end - 1, order);
-    keyed[..range.end].select_nth_unstable_by(range.start, order);
-    keyed[range.clone()].sort_unstable_by(order);
-    keyed[range].iter().map(|(_, row)| *row).collect()
-}
-
-/// The healths that occur, the most alarming first.
-pub(crate) fn count_health(healths: impl Iterator<Item = Health>) -> Vec<HealthCount> {
-    use Health::{Failing, Healthy, Neutral, Warning, Working};
-    let mut counts = [Failing, Warning, Working, Healthy, Neutral].map(|health| HealthCount { health, count: 0 });
-    healths.for_each(|health| counts[health as usize].count += 1);
-    counts.into_iter().filter(|counted| counted.count > 0).collect()
+fn is_filled(row: &Row, cell: usize) -> bool {
+    row.cells.get(cell).is_some_and(|cell| !matches!(cell, Cell::Empty))
 }
 
 #[cfg(test)]
@@ -300,6 +380,8 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::store::Freshness;
+    use crate::table::query::TableView;
 
     fn view(query: TableQuery) -> TableView {
         let pod = |n: u32| {
@@ -307,7 +389,7 @@ mod tests {
             let status = json!({"phase": "Running", "containerStatuses": [{"restartCount": n * 7 % 10}]});
             Object::named("Pod".into(), json!({"metadata": metadata, "status": status}))
         };
-        let snapshot = registry::snapshot(&(0..10).map(pod).collect::<Vec<_>>());
+        let snapshot = registry::snapshot(&[0, 2, 4, 6, 8, 1, 3, 5, 7, 9].map(pod));
         Table::new(&snapshot, "Pod", None).view(&query, Freshness::default())
     }
 
@@ -393,15 +475,41 @@ mod tests {
     fn a_rare_column_shows_once_a_row_has_something_in_it() {
         let is_hidden = |resize: &str| {
             let snapshot = registry::snapshot(&[Object::named("Pod".into(), json!({"status": {"resize": resize}}))]);
-            Table::new(&snapshot, "Pod", None).columns.iter().any(|column| column.id == "resize" && column.optional)
+            Table::new(&snapshot, "Pod", None)
+                .shown_columns()
+                .iter()
+                .any(|column| column.id == "resize" && column.optional)
         };
         assert_eq!(["", "Deferred"].map(is_hidden), [true, false]);
     }
 
     #[test]
+    fn pods_show_their_containers_usage_while_it_is_current_and_their_requests_otherwise() {
+        use qd_model::kubernetes::{POD, POD_METRICS};
+        let pod = |name: &str| {
+            let containers = json!([{"resources": {"requests": {"cpu": "500m", "memory": "1Gi"}}}]);
+            Object::named(POD.into(), json!({"metadata": {"name": name}, "spec": {"containers": containers}}))
+        };
+        let measured = |name: &str| {
+            let container = json!({"usage": {"cpu": "124500000n", "memory": "1024Ki"}});
+            Object::named(POD_METRICS.into(), json!({"metadata": {"name": name}, "containers": [container, container]}))
+        };
+        let shown = |snapshot: &Snapshot| -> Vec<String> {
+            let table = Table::new(snapshot, POD, None);
+            let columns = (table.amounts_start()..table.age_column()).filter(|at| !table.columns[*at].optional);
+            let cells = |at: usize| [0, 1].map(|row| table.cells(row)[at].as_text().into_owned()).join("|");
+            columns.map(|at| format!("{}: {}", table.columns[at].title, cells(at))).collect()
+        };
+        let snapshot = registry::snapshot(&[pod("b"), pod("d"), measured("a"), measured("c"), measured("d")]);
+        assert_eq!(shown(&snapshot), ["CPU used: |0.25", "Memory used: |2 MiB"]);
+        let stale = snapshot.marked(POD_METRICS, qd_model::Availability::Stale);
+        assert_eq!(shown(&stale), ["CPU requested: 0.5|0.5", "Memory requested: 1 GiB|1 GiB"]);
+    }
+
+    #[test]
     fn a_search_takes_words_and_selectors() {
         assert_eq!(searched("web-3 running"), ["Web-3"]);
-        assert_eq!(searched("n in (1, 4)"), ["Web-1", "Web-4"]);
+        assert_eq!(searched("n in (1, 4)"), ["Web-4", "Web-1"]);
         assert_eq!(searched("web n=2"), ["Web-2"]);
         assert!(searched("n in (1")[0].contains("not a label selector"));
     }

@@ -44,6 +44,11 @@ impl Search {
         self.selector.matches(&entry.meta.labels) && self.words.iter().all(|word| texts().any(|text| holds(text, word)))
     }
 
+    /// Whether it looks through texts, and not only labels.
+    pub(super) fn has_words(&self) -> bool {
+        !self.words.is_empty()
+    }
+
     /// Whether the text holds any of the words.
     pub(crate) fn is_in(&self, text: &str) -> bool {
         self.words.iter().any(|word| holds(text, word))
@@ -51,7 +56,10 @@ impl Search {
 }
 
 fn holds(text: &str, word: &str) -> bool {
-    let first = word.as_bytes()[0].to_ascii_lowercase();
+    // Setting this bit makes a letter lower case. The two ends rule out nearly every place without a branch.
+    const LOWER: u8 = 0x20;
+    let (word, last) = (word.as_bytes(), word.len() - 1);
+    let ends = [word[0] | LOWER, word[last] | LOWER];
     let mut parts = text.as_bytes().windows(word.len());
-    parts.any(|part| part[0].to_ascii_lowercase() == first && part.eq_ignore_ascii_case(word.as_bytes()))
+    parts.any(|part| [part[0] | LOWER, part[last] | LOWER] == ends && part.eq_ignore_ascii_case(word))
 }

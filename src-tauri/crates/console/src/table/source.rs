@@ -13,12 +13,13 @@ use specta::Type;
 
 use super::added::{AddedColumn, FieldValues};
 use super::export::csv;
+use super::live::LiveTable;
 use super::query::{TableQuery, TableRow, TableView};
 use super::rows::Table;
 use super::search::Search;
 use crate::connection::{Connections, Session};
-use crate::store::{Freshness, Lease};
-use crate::view::{ViewId, compute_on_change};
+use crate::store::{Freshness, Lease, ListChanges};
+use crate::view::{DRAWING, ViewId, update_on_change};
 use crate::{Error, Result, blocking};
 
 const MAX_SUGGESTED_LABELS: usize = 8;
@@ -103,13 +104,21 @@ pub async fn watch(
     sink: impl Fn(TableView) + Send + 'static,
 ) -> Result<ViewId> {
     let (source, leases) = Source::open(connections, connection, query).await?;
-    let compute = move |snapshots: &[Snapshot]| {
+    let mut live = LiveTable::new(source.query.clone());
+    let update = move |snapshots: &[Snapshot], changes: &[ListChanges]| {
+        let kind = &source.query.kind;
+        let others_changed = changes[0]
+            .iter()
+            .filter(|(own, _)| *own != kind)
+            .chain(changes[1..].iter().flat_map(ListChanges::iter))
+            .next()
+            .is_some();
         source.read(snapshots, |table, freshness| TableView {
             needs_secrets: source.withholds_secrets() && table.has_unread(),
-            ..table.view(&source.query, freshness)
+            ..live.view(table, changes[0].of(kind), others_changed, freshness)
         })
     };
-    Ok(connections.start_view(connection, compute_on_change(leases, compute, sink)))
+    Ok(connections.start_view(connection, update_on_change(leases, update, |_| DRAWING, sink)))
 }
 
 /// The keys of the rows that match now: all of them, or those from one row to another in the table's order.

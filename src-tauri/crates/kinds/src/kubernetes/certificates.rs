@@ -1,23 +1,15 @@
 //! The certificates in TLS Secrets, as the Ingresses that serve them and the overview show them.
 
 use qd_model::kubernetes::{GATEWAY, HeldCertificate, INGRESS, IngressTls, SECRET, Secret};
-use qd_model::{Cell, Entry, Health, Incomplete, Purpose, Snapshot, Stated, wording};
+use qd_model::{Cell, Entry, Health, Incomplete, Problem, Purpose, Snapshot, Stated, wording};
 use qd_spec::detail::{Card, Detail};
 
 use super::secret::{certificate_facts, certificate_state};
 
-/// A Secret whose certificate needs attention, or an object that serves that certificate.
-#[derive(Debug)]
-pub struct Expiring<'a> {
-    pub entry: &'a Entry,
-    pub health: Health,
-    pub status: String,
-    pub message: String,
-}
-
-/// The certificates that have ended, end soon or have not begun at `now`, among the Secrets that were read.
+/// The Secrets, of those that were read, whose certificates have ended, end soon or have not begun at `now`, and the
+/// objects that serve those.
 #[expect(clippy::disallowed_methods, reason = "the overview names the lists that are incomplete")]
-pub fn expiring(snapshot: &Snapshot, now: i64) -> Vec<Expiring<'_>> {
+pub fn expiring(snapshot: &Snapshot, now: i64) -> Vec<Problem<'_>> {
     let mut found = Vec::new();
     for (secret, summary) in snapshot.seen_summaries::<Secret>().so_far().filter(|(it, _)| !it.meta.deleting) {
         let (HeldCertificate::Read(certificate), Cell::Status(health @ (Health::Failing | Health::Warning), status)) =
@@ -36,7 +28,7 @@ pub fn expiring(snapshot: &Snapshot, now: i64) -> Vec<Expiring<'_>> {
             served.any(|it| it.names(&entry.meta.namespace, SECRET, namespace, name))
         };
         let users = [INGRESS, GATEWAY].map(|kind| snapshot.seen(kind).referring_to(SECRET, namespace, name).so_far());
-        let expiring = |entry, health| Expiring { entry, health, status: status.to_string(), message: message.clone() };
+        let expiring = |entry, health| Problem { entry, health, status: status.to_string(), message: message.clone() };
         found.extend(users.into_iter().flatten().filter(serves).map(|user| expiring(user, health)));
         // By itself an old Secret breaks nothing.
         found.push(expiring(secret, Health::Warning));

@@ -75,14 +75,16 @@ pub(super) struct Graph<'a> {
     pub ended_namespaces: FxHashSet<&'a str>,
     /// The objects whose dependents go.
     pub ended_owners: FxHashSet<Name<'a>>,
+    /// The namespaces whose pods have been asked about.
+    pub pods_read: RefCell<FxHashSet<Box<str>>>,
     /// By kind. A kind is sorted onto its shelves when it is first asked about.
     shelves: RefCell<FxHashMap<Box<str>, Shelves<'a>>>,
 }
 
 impl<'a> Graph<'a> {
     pub fn new(snapshot: &'a Snapshot, live: bool) -> Self {
-        let (ended_namespaces, ended_owners, shelves) = Default::default();
-        Self { snapshot, live, ended_namespaces, ended_owners, shelves }
+        let (ended_namespaces, ended_owners, pods_read, shelves) = Default::default();
+        Self { snapshot, live, ended_namespaces, ended_owners, pods_read, shelves }
     }
 
     /// Every object of a kind in a namespace, with those that [go](Self::goes).
@@ -92,6 +94,9 @@ impl<'a> Graph<'a> {
     }
 
     fn seen(&self, kind: &str, namespace: &str) -> Option<Rc<Shelf<'a>>> {
+        if kind == POD && !self.pods_read.borrow().contains(namespace) {
+            self.pods_read.borrow_mut().insert(namespace.into());
+        }
         let mut shelves = self.shelves.borrow_mut();
         if !shelves.contains_key(kind) {
             let mut sorted: FxHashMap<&str, Shelf> = FxHashMap::default();

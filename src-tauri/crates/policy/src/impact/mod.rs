@@ -18,7 +18,7 @@ mod users;
 mod wording;
 
 pub use map::{ApplicationMap, MapEdge, MapNode, MapQuery, MapStart, map_reads};
-pub use problems::{NAMES_READ, Problem, Problems, problem_reads};
+pub use problems::{NAMES_READ, ProblemBasis, Problems, problem_reads};
 pub use restart::{RESTART_CHECK, Restart, restarts};
 pub use used_by::{UsedBy, used_by, used_by_reads};
 

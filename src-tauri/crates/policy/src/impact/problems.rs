@@ -5,7 +5,7 @@ use qd_model::kubernetes::{
     PRIORITY_CLASS, Pod, RESOURCE_QUOTA, ROUTES, RUNTIME_CLASS, ResourceQuota, SECRET, SERVICE, SERVICE_ACCOUNT,
     STORAGE_CLASS, VOLUME,
 };
-use qd_model::{Dependency, Entry, Health, Incomplete, Purpose, Snapshot, Stated};
+use qd_model::{Dependency, Entry, EntryChange, Health, Incomplete, Problem, Purpose, Snapshot, Stated};
 use rustc_hash::FxHashSet;
 
 use super::effects::Effect;
@@ -28,14 +28,31 @@ pub fn problem_reads() -> impl Iterator<Item = &'static str> {
     referrers().chain([SERVICE, CONFIG_MAP, SECRET, SERVICE_ACCOUNT, VOLUME, RESOURCE_QUOTA]).chain(classes)
 }
 
-/// One object that needs attention.
-#[derive(Debug)]
-pub struct Problem<'a> {
-    pub entry: &'a Entry,
-    pub health: Health,
-    /// A word or two: "No pods".
-    pub status: String,
-    pub message: String,
+/// What some [`Problems`] rest on, which tells the changes that leave them as they are.
+#[derive(Clone, Debug, Default)]
+pub struct ProblemBasis {
+    /// The namespaces in which the workloads' templates did not settle a question, so that the pods were read.
+    pods_read: FxHashSet<Box<str>>,
+}
+
+impl ProblemBasis {
+    /// False only if the same problems would be found after this change.
+    pub fn is_touched_by(&self, EntryChange { old, new }: &EntryChange) -> bool {
+        let was_read =
+            |entry: &Entry| entry.kind != POD || runs_alone(entry) || self.pods_read.contains(&*entry.meta.namespace);
+        let is_alike = old.as_ref().zip(new.as_ref()).is_some_and(|(old, new)| differs_in_status_only(old, new));
+        !is_alike && old.iter().chain(new).any(|entry| was_read(entry))
+    }
+}
+
+/// Whether two versions of a pod, a workload or a node agree in all that is read of them here.
+fn differs_in_status_only<'e>(old: &'e Entry, new: &'e Entry) -> bool {
+    let read = |entry: &'e Entry| {
+        let workload = entry.workload().map(|it| (it.replicas, it.has_ended, &it.pod_labels, &it.network));
+        let pod = entry.summary::<Pod>().map(|it| (it.finished, &it.shape.network));
+        (&entry.meta, &entry.dependencies, workload, pod)
+    };
+    (POD_KINDS.contains(&&*old.kind) || old.kind == NODE) && read(old) == read(new)
 }
 
 /// What needs attention, and the lists in which more may hide.
@@ -43,6 +60,7 @@ pub struct Problem<'a> {
 pub struct Problems<'a> {
     pub found: Vec<Problem<'a>>,
     pub gaps: Vec<Incomplete>,
+    pub basis: ProblemBasis,
 }
 
 impl<'a> Problems<'a> {
@@ -79,6 +97,7 @@ impl<'a> Problems<'a> {
                 }
             }
         }
+        problems.basis = ProblemBasis { pods_read: graph.pods_read.take() };
         problems
     }
 
@@ -144,16 +163,21 @@ impl<'a> Problems<'a> {
 
 /// Whether its references matter now. Pods are judged by their workload's template, where they have one.
 fn is_in_use(graph: &Graph, entry: &Entry) -> bool {
-    let owner = entry.meta.owner.as_ref().map(|owner| &*owner.kind);
-    match (entry.workload(), entry.summary::<Pod>()) {
-        (Some(workload), _) => {
-            (workload.replicas > 0 || entry.kind == DAEMON_SET)
-                && !workload.has_ended
-                && std::ptr::eq(graph.head(entry), entry)
-        }
-        (_, Some(pod)) => !pod.finished && !owner.is_some_and(|kind| kind == NODE || WORKLOADS.contains(&kind)),
-        _ => true,
+    if entry.kind == POD {
+        return runs_alone(entry);
     }
+    entry.workload().is_none_or(|workload| {
+        (workload.replicas > 0 || entry.kind == DAEMON_SET)
+            && !workload.has_ended
+            && std::ptr::eq(graph.head(entry), entry)
+    })
+}
+
+/// Whether a pod is unfinished, and no template stands for it.
+fn runs_alone(pod: &Entry) -> bool {
+    let owner = pod.meta.owner.as_ref().map(|owner| &*owner.kind);
+    !owner.is_some_and(|kind| kind == NODE || WORKLOADS.contains(&kind))
+        && pod.summary::<Pod>().is_none_or(|pod| !pod.finished)
 }
 
 /// The namespaces and names of a kind that was read as metadata only.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::cluster::Cluster;
-use super::framework::{Cycle, Stage, State};
+use super::framework::{Cycle, Filter, Stage, State};
 use super::incoming_pod::IncomingPod;
 use super::node::Node;
 use super::plugins::{self, KUBELET_FILTERS, SCHEDULER_FILTERS};
@@ -84,13 +84,25 @@ pub(super) fn verdict<'a>(cycle: &Cycle<'a>, state: &mut State, node: &Node, sta
 
 /// Whether the node passes the filters of these stages.
 pub(super) fn passes(cycle: &Cycle, state: &mut State, node: &Node, stages: &[Stage]) -> bool {
-    verdict(cycle, state, node, stages).reasons.is_empty()
+    if !node.nominees.is_empty() {
+        return verdict(cycle, state, node, stages).reasons.is_empty();
+    }
+    let mut reasons = Vec::new();
+    filters(cycle, stages).all(|filter| {
+        filter(cycle, state, node, &mut reasons);
+        reasons.is_empty()
+    })
+}
+
+fn filters(cycle: &Cycle, stages: &[Stage]) -> impl Iterator<Item = Filter> + use<> {
+    let all = if cycle.incoming.pod.node.is_some() { KUBELET_FILTERS } else { SCHEDULER_FILTERS };
+    let wanted = stages.iter().fold(0_u8, |wanted, stage| wanted | (1 << *stage as u8));
+    all.iter().filter(move |(stage, _)| wanted & (1 << *stage as u8) != 0).map(|(_, filter)| *filter)
 }
 
 fn run<'a>(cycle: &Cycle<'a>, state: &State, node: &Node, stages: &[Stage]) -> Verdict<'a> {
-    let filters = if cycle.incoming.pod.node.is_some() { KUBELET_FILTERS } else { SCHEDULER_FILTERS };
     let mut verdict = Verdict::default();
-    for (_, filter) in filters.iter().filter(|(stage, _)| stages.contains(stage)) {
+    for filter in filters(cycle, stages) {
         filter(cycle, state, node, &mut verdict.reasons);
         if verdict.reported == 0 {
             verdict.reported = verdict.reasons.len();

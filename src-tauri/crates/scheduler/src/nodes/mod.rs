@@ -32,6 +32,7 @@ mod rollout;
 mod shortlist;
 mod snapshot;
 mod tally;
+mod trial;
 mod victims;
 mod what_if;
 mod workload;

@@ -12,6 +12,7 @@ use super::framework::{Cycle, Stage, State};
 use super::node::Node;
 use super::resident::Resident;
 use super::tally::Purpose;
+use super::trial::Trial;
 
 /// kube-scheduler stops looking once it has this many candidates, or a tenth of the nodes if that is more.
 const MIN_CANDIDATES: usize = 100;
@@ -163,17 +164,15 @@ fn dry_run(cycle: &Cycle, state: &mut State, node: &Node, stages: &[Stage]) -> O
     let groups = &cycle.cluster.groups;
     let importance = |resident: &Resident| (Reverse(groups[resident.group].priority), resident.started);
     let residents = node.residents.iter().enumerate().filter(|(_, it)| groups[it.group].priority < state.priority);
-    let mut lower: Vec<_> = residents.map(|(position, it)| (importance(it), position, it.group)).collect();
+    let mut lower = Vec::with_capacity(node.residents.len());
+    lower.extend(residents.map(|(position, it)| (importance(it), position, it.group)));
     if lower.is_empty() {
         return None;
     }
-    let mut trial = node.clone();
-    for &(_, position, group) in lower.iter().rev() {
-        trial.take(position, &groups[group].pod);
-        state.tallies.count(group, node.index, -1);
-    }
-    if !passes(cycle, state, &trial, stages) {
-        lower.iter().for_each(|(.., group)| state.tallies.count(*group, node.index, 1));
+    let mut trial = Trial::new(cycle, state, node, stages);
+    lower.iter().rev().for_each(|&(_, position, _)| trial.take(state, position));
+    if !trial.passes(state) {
+        lower.iter().for_each(|&(_, position, _)| trial.restore_tallies(state, position));
         return None;
     }
 
@@ -181,18 +180,14 @@ fn dry_run(cycle: &Cycle, state: &mut State, node: &Node, stages: &[Stage]) -> O
     let violates = violations(cycle.cluster, lower.iter().map(|(.., group)| *group));
     let (mut victims, mut budget_violations) = (Vec::new(), 0);
     for round in [true, false] {
-        for (&pod @ (_, position, group), _) in lower.iter().zip(&violates).filter(|(_, it)| **it == round) {
-            trial.add(node.residents[position].clone(), &groups[group].pod);
-            state.tallies.count(group, node.index, 1);
-            if !passes(cycle, state, &trial, stages) {
-                trial.take(trial.residents.len() - 1, &groups[group].pod);
-                state.tallies.count(group, node.index, -1);
+        for (&pod @ (_, position, _), _) in lower.iter().zip(&violates).filter(|(_, it)| **it == round) {
+            if !trial.put_back(state, position) {
                 budget_violations += usize::from(round);
                 victims.push(pod);
             }
         }
     }
-    victims.iter().for_each(|(.., group)| state.tallies.count(*group, node.index, 1));
+    victims.iter().for_each(|&(_, position, _)| trial.restore_tallies(state, position));
 
     victims.sort_unstable();
     let &((Reverse(highest_priority), started), ..) = victims.first()?;

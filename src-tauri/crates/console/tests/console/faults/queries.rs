@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use qd_connect::{Extent, Options, Query, Target};
 use qd_console::connection::Session;
-use qd_console::store::{Lease, MissedChanges};
+use qd_console::store::Lease;
 use qd_console::{Config, Console, detail, find};
 use qd_lab::{USER_CONTEXT, USER_NAMESPACE};
 use qd_model::kubernetes::{CONFIG_MAP, POD};
@@ -81,7 +81,7 @@ async fn an_open_table_serves_narrower_queries_and_their_changes() {
     table.equals_the_server(&LAB).await;
 
     let mut lease = connected.session.store.lease(&[labelled("sharing", "app=web")]);
-    assert_eq!(lease.take_changes().err(), Some(MissedChanges));
+    assert!(lease.take_changes().1.of(CONFIG_MAP).is_none());
     holds(&mut lease, CONFIG_MAP, &["kept"]).await;
     LAB.create(&[map("sharing", "unrelated")]).unwrap();
     kubectl(&LAB, "annotate configmap kept -n sharing note=edited");
@@ -90,7 +90,7 @@ async fn an_open_table_serves_narrower_queries_and_their_changes() {
 
     let mut changes = Vec::new();
     eventually("three changes", async || {
-        changes.extend(lease.take_changes().unwrap());
+        changes.extend_from_slice(lease.take_changes().1.of(CONFIG_MAP).unwrap());
         changes.len() >= 3
     })
     .await;

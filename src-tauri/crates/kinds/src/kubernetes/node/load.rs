@@ -1,10 +1,9 @@
 //! How much of each node the pods on it have requested.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use qd_model::kubernetes::{Node, POD, Pod};
-use qd_model::{Cell, Entry, Incomplete, Snapshot, show_bytes, show_cpu};
+use qd_model::kubernetes::{Node, POD};
+use qd_model::{Cell, Entry, Incomplete, NodeRequests, Snapshot, show_bytes, show_cpu};
 
 /// Requested and allocatable amounts, in millicores and bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -45,18 +44,17 @@ impl NodeLoad {
 /// One for each node, in order, as last seen. It fails unless all their pods are known, since a sum over some would
 /// show room that is not there. Finished pods hold nothing.
 pub fn node_loads(nodes: &[Arc<Entry>], snapshot: &Snapshot) -> Result<Vec<NodeLoad>, Incomplete> {
-    let pods = match nodes {
-        [only] => snapshot.seen_on_node(&only.meta.name),
-        _ => snapshot.seen(POD).map(Arc::as_ref).collect(),
-    };
-    let mut requested: HashMap<&str, NodeLoad> = HashMap::new();
-    for pod in pods.filter_map(Entry::summary::<Pod>).last_whole()?.filter(|pod| !pod.finished) {
-        if let Some(node) = &pod.node {
-            let load = requested.entry(node).or_default();
-            *load = load.plus(NodeLoad { pods: 1, cpu: (pod.requests.cpu, 0), memory: (pod.requests.memory, 0) });
+    let on_one: NodeRequests;
+    let requests = match nodes {
+        [only] => {
+            on_one = snapshot.seen_on_node(&only.meta.name).last_whole()?.into_iter().collect();
+            &on_one
         }
-    }
-    let load =
-        |node: &Arc<Entry>| NodeLoad::idle(node).plus(requested.get(&*node.meta.name).copied().unwrap_or_default());
+        _ => snapshot.seen(POD).last_whole()?.node_requests(),
+    };
+    let load = |node: &Arc<Entry>| {
+        let [pods, cpu, memory] = requests.on(&node.meta.name);
+        NodeLoad::idle(node).plus(NodeLoad { pods, cpu: (cpu, 0), memory: (memory, 0) })
+    };
     Ok(nodes.iter().map(load).collect())
 }

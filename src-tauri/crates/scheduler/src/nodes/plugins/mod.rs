@@ -16,6 +16,7 @@ mod volume_restrictions;
 mod volume_zone;
 
 pub(super) use node_affinity::{accepts as affinity_accepts, named_nodes};
+pub(super) use node_resources_fit::Room;
 pub(super) use volume_binding::reservations;
 
 use super::framework::Score::{Absolute, Relative};
@@ -56,7 +57,15 @@ fn prepare_with(cycle: &Cycle, more: &[fn(&Cycle, &mut State)]) -> State {
     state
 }
 
-/// The filters for a pod that has no node yet.
+/// Whether the filters of [`Stage::Room`] ask of a node only what a [`Room`] holds.
+pub(super) fn needs_only_room(cycle: &Cycle, state: &State) -> bool {
+    cycle.other_requests.is_empty()
+        && state.ports.is_empty()
+        && state.disks.is_empty()
+        && state.attach_limits.is_empty()
+}
+
+/// The filters for a pod that has no node yet. One of [`Stage::Room`] needs its line in [`needs_only_room`].
 pub(super) const SCHEDULER_FILTERS: &[(Stage, Filter)] = &[
     (Stage::Node, node_unschedulable::filter),
     (Stage::Node, taint_toleration::filter),
