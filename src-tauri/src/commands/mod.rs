@@ -25,6 +25,7 @@ mod support;
 mod tables;
 mod timeline;
 mod troubleshooting;
+mod upgrade;
 pub mod window;
 
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
@@ -205,6 +206,7 @@ pub fn api() -> Builder<tauri::Wry> {
         timeline::watch_timeline,
         timeline::timeline_difference,
         timeline::compare_revisions,
+        upgrade::watch_upgrade_check,
         window::start,
         window::set_preference,
         window::open_url,

@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use futures::stream::{BoxStream, StreamExt};
 use qd_model::checkout::Package;
 use qd_model::fate::UnreadableSpec;
+use qd_model::kubernetes::version::Minor;
 use qd_model::step::{Body, Step};
 use qd_model::{ClusterIdentity, Key, KindId, KindInfo, RawObject};
 use serde::{Deserialize, Serialize};
@@ -62,6 +63,11 @@ pub struct ConnectionStatus {
 }
 
 impl ConnectionStatus {
+    /// The release of Kubernetes that the server runs, if it is an API server and tells.
+    pub fn kubernetes_version(&self) -> Option<Minor> {
+        self.cluster.as_ref().and(self.version.as_deref()).and_then(Minor::parse)
+    }
+
     /// Changes a status, and notifies its receivers only if it now differs.
     pub(crate) fn update(status: &watch::Sender<Self>, change: impl FnOnce(&mut Self)) {
         status.send_if_modified(|status| {
@@ -146,6 +152,16 @@ pub struct Outcome {
     pub warnings: Vec<String>,
     /// What the connection needs to reverse the step exactly. It gets this back in the undo's `Restoration`.
     pub receipt: Option<Value>,
+}
+
+/// A deprecated API that a client has asked for.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct DeprecatedRequest {
+    pub api_version: String,
+    /// In the plural, as in a path.
+    pub resource: String,
+    /// The release that is to remove it, by the server's own word.
+    pub removed: Option<Minor>,
 }
 
 /// What an action does to an object.
@@ -272,6 +288,11 @@ pub trait Connection: Send + Sync {
     /// Whether the server allows what this `spec` of a SubjectAccessReview describes. Nothing is stored.
     async fn review_access(&self, _spec: &Value) -> Result<bool> {
         Err(Error::unsupported("access reviews"))
+    }
+
+    /// The deprecated APIs that any client has asked the server for since it started.
+    async fn deprecated_requests(&self) -> Result<Vec<DeprecatedRequest>> {
+        Err(Error::unsupported("a record of deprecated requests"))
     }
 
     /// The OpenAPI v3 schema of a kind, with any `components.schemas` that it refers to beside it.

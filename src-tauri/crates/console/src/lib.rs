@@ -38,6 +38,7 @@ pub mod storage;
 pub mod store;
 pub mod table;
 pub mod timeline;
+pub mod upgrade;
 pub mod usage;
 pub mod view;
 

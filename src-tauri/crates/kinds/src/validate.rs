@@ -1,5 +1,6 @@
 //! The one way in to validation: hands each document and its kind to the validator.
 
+use qd_model::kubernetes::version::Minor;
 use qd_model::{Finding, KindId, Object, Snapshot};
 use qd_spec::schema::Schemas;
 use qd_spec::validate::{check_all, place, unreadable};
@@ -16,6 +17,8 @@ pub struct Context<'a> {
     /// A connection's objects, of the kinds that each document's kind reads.
     pub snapshot: Option<&'a Snapshot>,
     pub schemas: Option<&'a Schemas>,
+    /// The release of Kubernetes whose removals and deprecations are to be reported.
+    pub target: Option<Minor>,
 }
 
 /// Everything wrong with a text, in the order of its lines. `fallback` is the kind of documents that state none.
@@ -46,7 +49,15 @@ pub fn updates(
     let stored = context.snapshot.unwrap_or(&no_objects);
     let snapshot = &stored.with(objects.par_iter().map(registry::entry).collect::<Vec<_>>());
     let (connected, memo) = (context.snapshot.is_some(), &Memo::default());
-    let rule_context =
-        RuleContext { previous: None, previous_is_live, documents: objects, snapshot, stored, connected, memo };
+    let rule_context = RuleContext {
+        previous: None,
+        previous_is_live,
+        documents: objects,
+        snapshot,
+        stored,
+        connected,
+        target: context.target,
+        memo,
+    };
     check_all(&rule_context, previous, context.schemas.unwrap_or(&no_schemas), registry::kind)
 }

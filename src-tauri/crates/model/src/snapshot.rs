@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock};
 
 use crate::kubernetes::POD;
+use crate::kubernetes::version::Minor;
 use crate::listing::{Listing, Subset};
 use crate::{Availability, Entries, Entry, Incomplete, Key, KindId, Meta, Model, Object, Seen};
 
@@ -20,6 +21,8 @@ pub struct Snapshot {
     metadata: HashMap<KindId, Listing>,
     /// Whether a kind that is not here has no objects, as opposed to not having been asked for.
     is_closed: bool,
+    /// The release of the API server that the lists come from, if they come from one that tells.
+    pub server_version: Option<Minor>,
 }
 
 impl Snapshot {

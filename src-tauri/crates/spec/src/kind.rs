@@ -183,6 +183,8 @@ pub struct RuleContext<'a> {
     pub stored: &'a Snapshot,
     /// Whether `snapshot` stands for a whole cluster, so that what it lacks can be called missing.
     pub connected: bool,
+    /// The release of Kubernetes whose removals and deprecations are to be reported.
+    pub target: Option<qd_model::kubernetes::version::Minor>,
     /// Shared by all documents of the input. A rule that would read them all for each one keeps an index here.
     pub memo: &'a Memo,
 }

@@ -7,6 +7,7 @@ mod cluster;
 mod containers;
 mod credential;
 mod definitions;
+mod deprecated;
 mod discovery;
 mod documents;
 mod entries;
@@ -265,6 +266,10 @@ impl Connection for Kubernetes {
 
     async fn denial(&self, permission: &Permission, namespace: &str, name: &str) -> Result<Option<String>> {
         self.cluster.denial(permission, namespace, name).await
+    }
+
+    async fn deprecated_requests(&self) -> Result<Vec<crate::DeprecatedRequest>> {
+        deprecated::requests(&self.cluster.api).await
     }
 
     async fn review_access(&self, spec: &Value) -> Result<bool> {

@@ -9,6 +9,7 @@ use qd_model::fate::{CLUSTER, FATE_CLUSTER};
 use qd_model::step::Operation;
 use qd_model::{ConnectionId, Note, Object};
 use qd_policy::ObjectChange;
+use qd_policy::admission::Waiver;
 use qd_spec::plan::Planned;
 
 use super::check::DryRun;
@@ -80,14 +81,17 @@ async fn on_connection(
     let beside: Vec<_> = all
         .filter_map(|(planned, checked)| Some((&planned.step.connection, object_change(planned, checked)?)))
         .collect();
-    let (policies, (placement, previews), trials, nodes, resizes, (in_members, members)) = tokio::join!(
+    let (policies, placed, (trials, waivers), nodes, resizes, (in_members, members)) = tokio::join!(
         of_policies(session, &writes),
-        of_placement(session, &writes, &beside),
+        of_placement(session, &writes, &beside, &[]),
         trial_pod::assess(connections, session, &writes, checks),
         disruption::of_nodes(session, steps, &writes),
         super::resize::assess(session, &writes),
         member_fits::assess(connections, session, &writes),
     );
+    // The server's answer to a trial pod outranks our model of admission.
+    let (placement, previews) =
+        if waivers.is_empty() { placed } else { of_placement(session, &writes, &beside, &waivers).await };
     ([trials, placement, in_members, nodes, resizes, policies].concat(), Previews { members, ..previews })
 }
 
@@ -95,9 +99,10 @@ async fn of_placement(
     session: &Arc<Session>,
     writes: &[(usize, ObjectChange)],
     all: &[(&ConnectionId, ObjectChange)],
+    waivers: &[Waiver],
 ) -> (Vec<StepNote>, Previews) {
     let changes: Vec<_> = writes.iter().map(|(_, change)| change.clone()).collect();
-    let previews = Previews::new(session, &changes, all).await;
+    let previews = Previews::new(session, &changes, all, waivers).await;
     let notes = previews.notes(&changes, session.can(Capability::Live));
     (notes.into_iter().map(|(position, note)| (writes[position].0, note)).collect(), previews)
 }

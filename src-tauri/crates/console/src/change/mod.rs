@@ -26,6 +26,7 @@ mod restart;
 mod review;
 mod schemas;
 mod send;
+mod server_answer;
 mod service;
 #[cfg(test)]
 mod tests;

@@ -10,6 +10,7 @@ use qd_model::kubernetes::POD;
 use qd_model::storage::{NODE_LABEL, STORAGE_CLUSTER, STORAGE_NODE};
 use qd_model::{ConnectionId, Health, Note, NoteLevel, Object, Snapshot};
 use qd_policy::ObjectChange;
+use qd_policy::admission::Waiver;
 use qd_scheduler::fleet::FleetNote;
 use qd_scheduler::nodes::{self, NodePreview};
 use qd_scheduler::podling::{self, PodlingPreview};
@@ -41,9 +42,10 @@ impl Previews {
         session: &Arc<Session>,
         changes: &[ObjectChange],
         all: &[(&ConnectionId, ObjectChange)],
+        waivers: &[Waiver],
     ) -> Self {
         let (placements, fleet, podling, parties) = tokio::join!(
-            on_nodes(session, changes),
+            on_nodes(session, changes, waivers.to_vec()),
             in_fleet(session, changes),
             on_podling(session, changes),
             of_parties(session, changes, all),
@@ -134,7 +136,7 @@ fn of_fleet(note: &FleetNote) -> Note {
     Note::new(level, &note.message)
 }
 
-async fn on_nodes(session: &Session, changes: &[ObjectChange]) -> Placements {
+async fn on_nodes(session: &Session, changes: &[ObjectChange], waivers: Vec<Waiver>) -> Placements {
     let mut objects: Vec<_> =
         changes.iter().filter(|it| bears_on_placement(it)).filter_map(|it| it.after.clone()).collect();
     // A storage cluster's preview covers its nodes, and a node's covers its Deployment.
@@ -147,7 +149,7 @@ async fn on_nodes(session: &Session, changes: &[ObjectChange]) -> Placements {
     }
     let (snapshot, live) = (session.snapshot(&placement::reads(&objects)).await, session.can(Capability::Live));
     let snapshot = without_deleted(snapshot, changes);
-    blocking::run(move || placement::placements(&snapshot, &objects, live)).await
+    blocking::run(move || placement::placements(&snapshot, &objects, live, &waivers)).await
 }
 
 /// An edit that leaves a workload's `spec` alone moves no pod, and neither does any edit of a pod.

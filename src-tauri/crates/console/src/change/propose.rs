@@ -22,6 +22,7 @@ use super::progress::{Progress, Stage};
 use super::proposal::{Proposal, ReviewId, Subject};
 use super::releases::rehearse;
 use super::restart::{offer_restarts, restarts_first};
+use super::server_answer;
 use super::validation::{documents_of, validate_documents};
 use super::waiting::plan_waits;
 use crate::checkout::refuse_encrypted;
@@ -91,7 +92,8 @@ pub(super) async fn propose(
         change = Change { notes: [change.notes, planned.notes, missing.notes].concat(), ..planned };
     }
     leases.extend(ahead::for_checks(connections, &change.steps).await);
-    let findings = validate_documents(connections, documents, &change, &checking.schemas).await?;
+    let targets: Vec<_> = documents.iter().map(|(connection, _)| connection.clone()).collect();
+    let mut findings = validate_documents(connections, documents, &change, &checking.schemas).await?;
     offer_restarts(connections, &mut change, &choices, &checking).await?;
     let mut rehearsed = rehearse(connections, &mut change, &choices, &checking.schemas).await?;
     explain_losses(connections, &mut change, &choices).await?;
@@ -101,6 +103,7 @@ pub(super) async fn propose(
     let mut checks = check(connections, &change.steps, &checking).await;
     checking.progress.report(Stage::Consequences);
     rehearsed.settle(&mut change, &mut checks, &choices);
+    server_answer::settle(connections, &targets, &mut change, &checks, &mut findings).await;
     let consequences = assess(connections, &change.steps, &checks).await?;
 
     let (mut owners, mut labels, mut clusters) = (Vec::new(), Vec::new(), BTreeMap::new());

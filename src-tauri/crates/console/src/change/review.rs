@@ -119,6 +119,8 @@ pub(super) async fn present(connections: &Connections, proposal: &Proposal) -> R
             review.notes.push(note.clone());
         }
     }
+    let previewed = review.previews.iter().flat_map(|previews| &previews.placements.workloads);
+    review.notes.extend(previewed.filter_map(|preview| preview.other_scheduler.clone()).take(1));
     let asked = if let Subject::Intents(intents) = &proposal.subject { &intents[..] } else { &[] };
     for id in planned.iter().map(|planned| &planned.step.connection).chain(asked.iter().map(Intent::connection)) {
         if review.connections.iter().all(|known| known.id != *id) {

@@ -7,7 +7,7 @@ use qd_connect::{Access, Capability, Missing, Mode, Outcome, Permission, Reason}
 use qd_model::kubernetes::{AdmissionPlugin, POD, Pod, Refusal};
 use qd_model::step::{Operation, Step};
 use qd_model::{Key, Note, NoteLevel};
-use qd_policy::admission::TrialPod;
+use qd_policy::admission::{TrialPod, Waiver};
 use qd_policy::{ObjectChange, Transition};
 
 use super::check::DryRun;
@@ -19,24 +19,26 @@ use crate::{Error, ErrorCode, checks};
 /// The group of webhook configurations and admission policies.
 const POLICY_GROUP: &str = "admissionregistration.k8s.io";
 
-/// The notes for each step, by its position. `writes` are the change's objects on this connection.
+/// The notes for each step, by its position, and the model's refusals that the server does not make. `writes` are the change's objects on this connection.
 pub(super) async fn assess(
     connections: &Connections,
     session: &Session,
     writes: &[(usize, ObjectChange)],
     checks: &[DryRun],
-) -> Vec<(usize, Note)> {
+) -> (Vec<(usize, Note)>, Vec<Waiver>) {
     if !(session.site().is_cluster() && session.can(Capability::DryRun) && session.served(POD).is_some()) {
-        return Vec::new();
+        return Default::default();
     }
     let accepted = writes.iter().filter(|(position, _)| !matches!(checks[*position], DryRun::Refused(_)));
     let pods: Vec<_> = accepted.filter_map(|(position, change)| Some((*position, TrialPod::of(change)?))).collect();
     if pods.is_empty() || connections.ensure_writable(&session.id).is_err() {
-        return pods.iter().map(|(position, _)| (*position, unchecked("the connection is locked."))).collect();
+        let notes = pods.iter().map(|(position, _)| (*position, unchecked("the connection is locked.")));
+        return (notes.collect(), Vec::new());
     }
 
     if writes.iter().any(|(_, change)| change.kind.group() == POLICY_GROUP) {
-        return pods.iter().map(|(position, _)| (*position, unchecked("this change alters them too."))).collect();
+        let notes = pods.iter().map(|(position, _)| (*position, unchecked("this change alters them too.")));
+        return (notes.collect(), Vec::new());
     }
 
     let reads: HashSet<_> = pods.iter().flat_map(|(_, pod)| pod.reads()).collect();
@@ -46,14 +48,21 @@ pub(super) async fn assess(
     let transition = &Transition::new(&snapshot, writes.iter().map(|(_, change)| change.clone()).collect(), true);
     let run = |((position, pod), answer): ((usize, TrialPod), Result<Outcome, Error>)| async move {
         let trial = Trial { session, transition, now: pod.predict(&transition.before), pod };
+        let is_accepted = answer.is_ok();
         let notes = match answer {
             Ok(outcome) => trial.accepted(&outcome, &checks[position]),
             Err(cause) => trial.refused(&cause).await.into_iter().collect(),
         };
-        notes.into_iter().map(|note| (position, note)).collect::<Vec<_>>()
+        (position, notes, is_accepted, trial.pod.waivers(&transition.before))
     };
     let runs: Vec<_> = pods.into_iter().zip(answers).map(run).collect();
-    overlapped(runs).concat().await
+    let (mut all, mut waived, mut upheld) = (Vec::new(), Vec::new(), Vec::new());
+    for (position, notes, is_accepted, waivers) in overlapped(runs).collect::<Vec<_>>().await {
+        all.extend(notes.into_iter().map(|note| (position, note)));
+        if is_accepted { waived.extend(waivers) } else { upheld.extend(waivers) }
+    }
+    waived.retain(|waiver| !upheld.contains(waiver));
+    (all, waived)
 }
 
 async fn dry_run(session: &Session, pod: &TrialPod) -> Result<Outcome, Error> {
@@ -93,11 +102,15 @@ impl Trial<'_> {
         match (&self.now, &outcome.after) {
             (Ok(predicted), Some(answer)) => notes.extend(TrialPod::additions(predicted, &answer.value)),
             (Err(refusal), _) if self.is_reported(refusal) => {
-                let text = format!(
-                    "The server accepted a trial pod despite {}, so this cluster may make an exception.",
-                    refusal.rule
-                );
-                notes.push(Note::new(NoteLevel::Info, text));
+                let text = format!("The server accepted a trial pod despite {}.", refusal.rule);
+                notes.push(match refusal.plugin {
+                    // Pod Security can exempt a user, and the trial is not sent as the controller.
+                    AdmissionPlugin::PodSecurity => Note::new(
+                        NoteLevel::Unchecked,
+                        text + " If it exempts only you, the controller's pods will be refused.",
+                    ),
+                    _ => Note::new(NoteLevel::Info, text + " The preview follows the server."),
+                });
             }
             _ => {}
         }

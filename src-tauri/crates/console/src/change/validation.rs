@@ -93,7 +93,7 @@ async fn validate_objects(
     }
     let mut snapshot = with_new_namespaces(session.snapshot(&reads).await, session, change);
     let missing_tables = look_up_tables(session, objects, &mut snapshot).await;
-    let context = Context { snapshot: Some(&snapshot), schemas: Some(&schemas) };
+    let context = Context { snapshot: Some(&snapshot), schemas: Some(&schemas), target: None };
     let mut findings = validate::updates(objects, previous, session.site().is_cluster(), context);
     fleet::findings::add_findings(&mut findings, objects, context.snapshot, session.site().live);
     let mut findings = findings_in(session.connection.layout().as_ref(), findings, objects, keys, context);

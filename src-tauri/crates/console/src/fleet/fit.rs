@@ -136,7 +136,7 @@ impl MemberFits {
             previewed.push((creates_pods(&entry, &before), names, object));
         }
         let objects: Vec<_> = previewed.iter().map(|(.., object)| object.clone()).collect();
-        let previews = placement::on_own_nodes(&member, &objects, true);
+        let previews = placement::on_own_nodes(&member, &objects, true, &[]);
         for (mut preview, (creates_pods, coming, object)) in previews.into_iter().zip(previewed) {
             if !coming.is_empty() {
                 let text = format!("The preview assumes that KubeAdmiral brings {} along.", listed(&coming));

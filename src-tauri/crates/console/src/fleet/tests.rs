@@ -74,7 +74,7 @@ fn changed(lines: &[BlamedLine]) -> Vec<String> {
 
 /// The fleet's findings, each as `kind rule path`.
 fn found(objects: &[Object], snapshot: Option<&Snapshot>) -> Vec<String> {
-    let mut findings = validate::objects(objects, validate::Context { snapshot, schemas: None });
+    let mut findings = validate::objects(objects, validate::Context { snapshot, ..Default::default() });
     add_findings(&mut findings, objects, snapshot, false);
     findings.retain(|finding| finding.rule.starts_with("fleet."));
     findings.iter().map(|it| format!("{} {} {}", objects[it.document as usize].kind, it.rule, it.path)).collect()

@@ -59,7 +59,7 @@ pub async fn watch(
     let (session, kinds) = (connections.session(&connection).await?, reads(&objects));
     let live = session.can(Capability::Live);
 
-    connections.watch(&connection, &kinds, move |snapshot| placements(snapshot, &objects, live), sink).await
+    connections.watch(&connection, &kinds, move |snapshot| placements(snapshot, &objects, live, &[]), sink).await
 }
 
 /// Follows what the FATE parties of a draft would ask of their cluster, and whether they would get it.

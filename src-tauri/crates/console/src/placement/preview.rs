@@ -8,7 +8,7 @@ use qd_model::kubeadmiral::CLUSTER;
 use qd_model::kubernetes::{AUTOSCALER, AnyObject, Autoscaler};
 use qd_model::storage::{STORAGE_CLUSTER, STORAGE_NODE};
 use qd_model::{Key, Object, Snapshot, from_value};
-use qd_policy::admission::{self, Admitter};
+use qd_policy::admission::{self, Admitter, Waiver};
 use qd_scheduler::fleet::gets_fleet_preview;
 use qd_scheduler::nodes::{self, NodePreview};
 use qd_scheduler::storage::{StoragePreview, is_storage};
@@ -39,8 +39,8 @@ pub(crate) fn is_placed(object: &Object) -> bool {
 }
 
 /// Where the pods of these workloads would go on the connection's own nodes.
-pub(crate) fn on_own_nodes(snapshot: &Snapshot, workloads: &[Object], live: bool) -> Vec<NodePreview> {
-    admitted(snapshot, workloads, Admitter::new(snapshot, live).previewing(workloads))
+pub(crate) fn on_own_nodes(snapshot: &Snapshot, workloads: &[Object], live: bool, waivers: &[Waiver]) -> Vec<NodePreview> {
+    admitted(snapshot, workloads, Admitter::new(snapshot, live).previewing(workloads).waiving(waivers))
 }
 
 fn admitted(snapshot: &Snapshot, workloads: &[Object], mut admitter: Admitter) -> Vec<NodePreview> {
@@ -68,7 +68,7 @@ fn scaled_to_minimum(mut objects: Vec<Object>) -> Vec<Object> {
 }
 
 /// Where the pods and the storage of `objects` would go. `live` is false for a folder.
-pub(crate) fn placements(snapshot: &Snapshot, objects: &[Object], live: bool) -> Placements {
+pub(crate) fn placements(snapshot: &Snapshot, objects: &[Object], live: bool, waivers: &[Waiver]) -> Placements {
     let local: Vec<_> = objects.iter().filter(|it| !gets_fleet_preview(it, snapshot)).cloned().collect();
     let local = scaled_to_minimum(local);
     let storage = objects.iter().filter(|object| is_storage(object));
@@ -76,7 +76,7 @@ pub(crate) fn placements(snapshot: &Snapshot, objects: &[Object], live: bool) ->
     let applied = snapshot.with(local.iter().filter(|object| !nodes::has_pods(&object.kind)).map(registry::entry));
     let admitter = Admitter::new(&applied, live).previewing(&local);
     Placements {
-        workloads: admitted(&applied, &local, admitter.clone()),
+        workloads: admitted(&applied, &local, admitter.clone().waiving(waivers)),
         storage: storage
             .map(|object| qd_scheduler::storage::preview(snapshot, object, &mut admitter.clone()))
             .collect(),

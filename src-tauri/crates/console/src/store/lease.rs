@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::{pending, select_all};
-use qd_connect::{Extent, Query};
+use qd_connect::{ConnectionStatus, Extent, Query};
 use qd_model::{Availability, Entries, EntryChange, Listing, Snapshot};
 use tokio::runtime::Handle;
 use tokio::sync::watch;
@@ -22,6 +22,7 @@ const GRACE: Duration = Duration::from_secs(10);
 pub struct Lease {
     readers: Vec<Reader>,
     runtime: Handle,
+    status: watch::Receiver<ConnectionStatus>,
 }
 
 /// One query, and the subscription that covers it.
@@ -80,14 +81,17 @@ impl Reader {
 }
 
 impl Lease {
-    pub(super) fn new(queries: impl Iterator<Item = (Query, Arc<Subscription>)>) -> Self {
+    pub(super) fn new(
+        status: watch::Receiver<ConnectionStatus>,
+        queries: impl Iterator<Item = (Query, Arc<Subscription>)>,
+    ) -> Self {
         let readers = queries.map(|(query, subscription)| Reader {
             query,
             changed: subscription.changed.clone(),
             subscription,
             last: None,
         });
-        Self { readers: readers.collect(), runtime: Handle::current() }
+        Self { readers: readers.collect(), runtime: Handle::current(), status }
     }
 
     /// What is there now, complete or not. Of each kind it holds just what the lease's query selects.
@@ -98,6 +102,7 @@ impl Lease {
     /// A snapshot, and the changes that lead to it from the one before.
     pub fn take_changes(&mut self) -> (Snapshot, ListChanges) {
         let (mut snapshot, mut all) = (Snapshot::default(), Vec::new());
+        snapshot.server_version = self.status.borrow().kubernetes_version();
         for reader in &mut self.readers {
             let ((listing, changes), kind) = (reader.read(), reader.query.kind.clone());
             if changes.as_ref().is_none_or(|changes| !changes.is_empty()) {

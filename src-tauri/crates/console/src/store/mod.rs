@@ -43,10 +43,13 @@ impl Store {
                 None => merged.push(query),
             }
         }
-        Lease::new(merged.into_iter().map(|query| {
-            let subscription = self.lender(&query.kind).as_deref().unwrap_or(self).subscription(&query);
-            (query, subscription)
-        }))
+        Lease::new(
+            self.connection.status(),
+            merged.into_iter().map(|query| {
+                let subscription = self.lender(&query.kind).as_deref().unwrap_or(self).subscription(&query);
+                (query, subscription)
+            }),
+        )
     }
 
     /// An open subscription that can answer the query, or else a new one.

@@ -43,6 +43,8 @@ pub(super) fn holds_for_patch(finding: &Finding, patch: &Value) -> bool {
         // Null removes the field, which may be there for just that purpose.
         (_, None | Some(Value::Null)) => false,
         ("schema.unknown-field", _) => true,
+        // A patch's version only chooses its object, and is reported there.
+        ("manifest.removed" | "manifest.deprecated", _) => finding.path != FieldPath::of("apiVersion"),
         ("schema.type", Some(value)) => !value.has("$patch"),
         (rule, Some(value)) => !value.is_object() && !value.is_array() && !NEED_THE_REST.contains(&rule),
     }

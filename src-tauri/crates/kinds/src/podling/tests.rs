@@ -42,7 +42,7 @@ fn cluster() -> Snapshot {
 }
 
 fn findings(kind: &str, document: Value) -> Vec<String> {
-    let context = validate::Context { snapshot: Some(&cluster()), schemas: None };
+    let context = validate::Context { snapshot: Some(&cluster()), ..Default::default() };
     let found = validate::objects(&[Object::named(kind.into(), document)], context);
     found.iter().map(|finding| format!("{} {}", finding.rule.trim_start_matches("podling."), finding.path)).collect()
 }

@@ -44,7 +44,7 @@ fn snapshot(documents: &[Value]) -> Snapshot {
 
 /// Each as `rule path`.
 fn findings(document: &Value, connection: Option<&Snapshot>, severity: Severity) -> Vec<String> {
-    let context = validate::Context { snapshot: connection, schemas: None };
+    let context = validate::Context { snapshot: connection, ..Default::default() };
     let found = validate::objects(&[Object::read(document.clone(), None)], context).into_iter();
     found.filter(|it| it.severity == severity).map(|it| format!("{} {}", it.rule, it.path)).collect()
 }

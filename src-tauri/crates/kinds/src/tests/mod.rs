@@ -13,6 +13,7 @@ mod partial_lists;
 mod planning;
 mod recorded_objects;
 mod registry;
+mod releases;
 mod round_trip;
 mod rows;
 mod validation;

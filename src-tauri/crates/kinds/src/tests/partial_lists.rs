@@ -69,7 +69,8 @@ fn a_document_beside_a_draft_does_not_make_an_unread_kind_whole() {
     let container = json!({"name": "a", "image": "a:1", "envFrom": [{"configMapRef": {"name": "other"}}]});
     let documents = [object("v1", "Pod", json!({"containers": [container]})), object("v1", "ConfigMap", Value::Null)];
     let misses = |snapshot: &Snapshot| {
-        let findings = validate::objects(&documents, validate::Context { snapshot: Some(snapshot), schemas: None });
+        let findings =
+            validate::objects(&documents, validate::Context { snapshot: Some(snapshot), ..Default::default() });
         findings.iter().any(|finding| finding.rule == "kubernetes.missing-object")
     };
     assert!(!misses(&Snapshot::default()));

@@ -18,6 +18,8 @@ pub const MANAGER: &str = "quarterdeck";
 pub struct ManagedFields {
     pub manager: String,
     operation: String,
+    /// The version in which its manager last wrote.
+    pub api_version: String,
     /// Empty for a write to the object itself.
     pub subresource: String,
     /// When its manager last changed one of its fields. A write to `scale` leaves none.
@@ -92,6 +94,12 @@ impl FieldSet {
     /// Whether the field at these keys is among them.
     pub fn holds(&self, keys: &[&str]) -> bool {
         self.0.contains(&keys.iter().map(|key| format!("f:{key}")).collect::<Vec<_>>())
+    }
+
+    /// Whether any of them is at these keys, or inside the field there.
+    pub fn reaches(&self, keys: &[&str]) -> bool {
+        let steps: Vec<_> = keys.iter().map(|key| format!("f:{key}")).collect();
+        self.0.iter().any(|own| own.starts_with(&steps))
     }
 
     /// Those of its fields that one version has and the other lacks, or has with another value.

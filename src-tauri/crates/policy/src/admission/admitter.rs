@@ -33,6 +33,9 @@ pub const READS: &[&str] = &[
     REPLICA_SET,
 ];
 
+/// A namespace, and a refusal that its server has been seen not to make there.
+pub type Waiver = (String, Refusal);
+
 /// The API server's admission, as far as a snapshot shows it. What it cannot see lets a pod pass, with a note.
 #[derive(Clone)]
 pub struct Admitter<'a> {
@@ -44,13 +47,32 @@ pub struct Admitter<'a> {
     previewed: Option<Vec<(KindId, Key)>>,
     /// By namespace, read when first needed.
     quotas: HashMap<Box<str>, Result<Vec<PodQuota<'a>>, Incomplete>>,
+    waivers: Vec<Waiver>,
     notes: Vec<Note>,
 }
 
 impl<'a> Admitter<'a> {
     /// `live` is false for a folder, which may hold only a part of a cluster.
     pub fn new(snapshot: &'a Snapshot, live: bool) -> Self {
-        Self { snapshot, live, checks_security: true, previewed: None, quotas: HashMap::new(), notes: Vec::new() }
+        Self {
+            snapshot,
+            live,
+            checks_security: true,
+            previewed: None,
+            quotas: HashMap::new(),
+            waivers: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    /// Lets pods pass that only these would stop. A server's release and settings may differ from the model's.
+    pub fn waiving(self, waivers: &[Waiver]) -> Self {
+        Self { waivers: waivers.to_vec(), ..self }
+    }
+
+    fn unless_waived(&self, namespace: &str, refusal: Refusal) -> Result<(), Refusal> {
+        let is_waived = self.waivers.iter().any(|(own, waived)| own == namespace && *waived == refusal);
+        if is_waived { Ok(()) } else { Err(refusal) }
     }
 
     /// Says which objects are about to be previewed. In a folder, each other workload that has no pods there then
@@ -99,14 +121,15 @@ impl<'a> Admitter<'a> {
             range.apply_defaults(spec).into_iter().for_each(|sentence| self.say(NoteLevel::Info, sentence));
             validity = validity.and(range.check_defaults(&written, spec));
         }
-        self.check_account(namespace, &spec.service_account_name)?;
-        self.resolve_priority(namespace, spec)?;
-        let runtime = self.runtime_class(&spec.runtime_class_name)?;
+        self.check_account(namespace, &spec.service_account_name).or_else(|it| self.unless_waived(namespace, it))?;
+        self.resolve_priority(namespace, spec).or_else(|it| self.unless_waived(namespace, it))?;
+        let runtime = self.runtime_class(&spec.runtime_class_name);
+        let runtime = runtime.or_else(|it| self.unless_waived(namespace, it).map(|()| RuntimeLookup::Unknown))?;
         if let RuntimeLookup::Known(Some(class)) = runtime {
             runtime_class::apply(class, spec)?.into_iter().for_each(|sentence| self.say(NoteLevel::Info, sentence));
         }
         // The server validates a pod only after every plugin has changed it.
-        validity.map(|()| (ranges, runtime))
+        validity.or_else(|it| self.unless_waived(namespace, it)).map(|()| (ranges, runtime))
     }
 
     fn check_account(&mut self, namespace: &str, name: &str) -> Result<(), Refusal> {
@@ -296,12 +319,15 @@ impl Admission for Admitter<'_> {
             return Ok(pod);
         }
         let (ranges, runtime) = self.mutate(&mut pod)?;
-        ranges.iter().try_for_each(|range| range.check_pod(&pod.spec))?;
+        let namespace = pod.metadata.namespace_or_default();
+        for range in &ranges {
+            range.check_pod(&pod.spec).or_else(|it| self.unless_waived(namespace, it))?;
+        }
         if self.checks_security {
-            self.check_security(&pod)?;
+            self.check_security(&pod).or_else(|it| self.unless_waived(namespace, it))?;
         }
         if let RuntimeLookup::Known(class) = runtime {
-            runtime_class::check_overhead(class, &pod.spec)?;
+            runtime_class::check_overhead(class, &pod.spec).or_else(|it| self.unless_waived(namespace, it))?;
         }
         self.check_quota_demands(&pod)?;
         "Pending".clone_into(&mut pod.status.phase);

@@ -19,7 +19,7 @@ mod trial;
 mod wording;
 mod workloads;
 
-pub use admitter::{Admitter, READS};
+pub use admitter::{Admitter, READS, Waiver};
 pub use checks::OBJECTS_CHECK;
 pub(crate) use checks::{LIMITS_CHECK, SECURITY_CHECK};
 pub use full_quota::full_quota;

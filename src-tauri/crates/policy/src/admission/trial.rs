@@ -9,7 +9,7 @@ use qd_model::wording::listed;
 use qd_model::{Entry, Model, Note, NoteLevel, Snapshot, catalog, from_value};
 use serde_json::{Value, json};
 
-use super::admitter::Admitter;
+use super::admitter::{Admitter, Waiver};
 use super::wording::named;
 use super::workloads::Workload;
 use crate::{ObjectChange, Read};
@@ -91,6 +91,20 @@ impl TrialPod {
         let mut admitter = Admitter::new(snapshot, true);
         let pod = admitter.prepare(&from_value(&self.document))?;
         admitter.charge(&pod.clone().summary()).map(|()| pod)
+    }
+
+    /// Each refusal that the model makes of this pod, should the server take it all the same.
+    pub fn waivers(&self, snapshot: &Snapshot) -> Vec<Waiver> {
+        let (pod, mut waivers) = (from_value::<Pod>(&self.document), Vec::new());
+        while let Err(refusal) = Admitter::new(snapshot, true).waiving(&waivers).prepare(&pod) {
+            let waiver = (pod.metadata.namespace_or_default().to_owned(), refusal);
+            // A quota's refusal cannot be waived.
+            if waivers.contains(&waiver) {
+                break;
+            }
+            waivers.push(waiver);
+        }
+        waivers
     }
 
     /// What the server's answer has beyond the `predicted` pod. The preview does not count any of it.

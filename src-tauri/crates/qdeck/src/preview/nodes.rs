@@ -59,6 +59,9 @@ fn row(preview: &NodePreview) -> Value {
         "remedies": last.remedies,
         "warnings": preview.notes.iter().filter(|note| note.level < NoteLevel::Info).map(|note| &*note.text).collect::<Value>(),
     });
+    if let Some(note) = &preview.other_scheduler {
+        row["otherScheduler"] = json!(note.text);
+    }
     if let Some(summary) = &first.summary {
         row["summary"] = json!(summary);
     }

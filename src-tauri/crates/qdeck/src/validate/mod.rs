@@ -12,6 +12,8 @@ use qd_connect::{Error, Result};
 use qd_kinds::checkout::{self, Outcome, Surroundings};
 use qd_kinds::validate::Context;
 use qd_model::checkout::{Patterns, Role, SETTINGS_FILE};
+use qd_model::kubernetes::lifecycle::{NEWEST, OLDEST};
+use qd_model::kubernetes::version::Minor;
 use qd_model::wording::counted;
 use qd_model::{KindId, Severity};
 use qd_spec::schema::Schemas;
@@ -46,6 +48,9 @@ pub struct Arguments {
     /// Connect to the contexts that the checkout's .quarterdeck.yaml names under crds
     #[arg(long)]
     allow_contexts: bool,
+    /// Also report what this release of Kubernetes removes (errors) and deprecates (warnings)
+    #[arg(long, value_name = "X.Y", value_parser = known_release)]
+    kubernetes_version: Option<Minor>,
     #[command(flatten)]
     rendering: render::Options,
 }
@@ -60,6 +65,16 @@ enum Format {
     Sarif,
     /// Annotations for GitHub Actions
     Github,
+}
+
+fn known_release(text: &str) -> std::result::Result<Minor, String> {
+    match Minor::parse(text) {
+        Some(release) if (OLDEST..=NEWEST).contains(&release) => Ok(release),
+        Some(release) => {
+            Err(format!("this qdeck knows what Kubernetes {OLDEST} to {NEWEST} remove, and not {release}"))
+        }
+        None => Err(format!("give a release of Kubernetes, such as {}", Minor::MODELLED)),
+    }
 }
 
 pub fn run(arguments: Arguments, json: bool) -> Result<ExitCode> {
@@ -133,7 +148,7 @@ fn check(arguments: &Arguments, input: &Input, packages: &Packages) -> Result<(V
         checkout: &input.checkout,
         is_partial: input.is_partial || input.excluded > 0,
         definitions: definitions::in_folders(&arguments.crds, &input.roots)?,
-        context: Context { schemas: Some(&schemas), ..Context::default() },
+        context: Context { schemas: Some(&schemas), target: arguments.kubernetes_version, ..Context::default() },
         // A kustomization on standard input has no folder to look in.
         exists: &|path: &Path| path.is_relative() || path.exists(),
         add_findings: qd_console::fleet::add_offline_findings,

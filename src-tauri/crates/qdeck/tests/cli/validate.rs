@@ -113,3 +113,20 @@ fn annotations_and_sarif_escape_what_the_files_say() {
     assert_eq!(run["tool"]["driver"]["rules"][0]["id"], result["ruleId"]);
     assert!(result["message"]["text"].as_str().unwrap().starts_with("There is no field `{{a}}%`"));
 }
+
+#[test]
+fn a_release_of_kubernetes_adds_what_it_removes_and_deprecates() {
+    let class =
+        b"apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata: {name: a}\nprovisioner: kubernetes.io/rbd\n";
+    let run = |release| qdeck(&[("a.yaml", class)], &["validate", "a.yaml", "--json", "--kubernetes-version", release]);
+    let found = |release| {
+        let output = run(release);
+        let rows: Vec<Value> = serde_json::from_slice(&output.stdout).unwrap();
+        json!([rows.iter().map(|row| json!([row["line"], row["rule"]])).collect::<Value>(), output.status.code()])
+    };
+    assert_eq!(found("1.27"), json!([[], 0]));
+    assert_eq!(found("v1.30.4-eks-a737599"), json!([[[4, "manifest.deprecated"]], 0]));
+    assert_eq!(found("1.31"), json!([[[4, "manifest.removed"]], 1]));
+    assert!(refusal(run("1.99")).contains("and not 1.99"));
+    assert!(refusal(run("latest")).contains("such as 1.34"));
+}

@@ -1,7 +1,8 @@
 //! Notes on the limits of a preview: data that it could not read, and features that it does not model.
 
 use qd_manifest::Json;
-use qd_model::kubernetes::{CSI_NODE, NAMESPACE, POD, PodSpec, Priority, Refusal, SERVICE};
+use qd_model::kubernetes::version::Minor;
+use qd_model::kubernetes::{CSI_NODE, NAMESPACE, Node, POD, PodSpec, Priority, Refusal, SERVICE};
 use qd_model::storage::PROVISIONER;
 use qd_model::wording::counted;
 use qd_model::{Note, NoteLevel, Object, Pairs, Quantity, Snapshot, catalog, misshapen_field};
@@ -35,6 +36,21 @@ pub(super) fn not_modelled() -> Note {
     info(
         "Not modelled: admission webhooks and policies, node autoscaling, and any scheduler setting other than the default.",
     )
+}
+
+/// Says that the cluster's scheduler is of another release than the one modelled. A scheduler is upgraded with its API
+/// server. Saved files name neither, so there the newest kubelet stands in.
+pub(super) fn for_other_scheduler(snapshot: &Snapshot) -> Option<Note> {
+    let of_nodes = || {
+        let newest = snapshot.summaries::<Node>().ok()?.filter_map(|(_, node)| node.kubelet_minor).max()?;
+        Some(("The newest node here runs", Minor(newest.try_into().ok()?)))
+    };
+    let (who, release) = snapshot.server_version.map(|own| ("This cluster runs", own)).or_else(of_nodes)?;
+    let modelled = Minor::MODELLED;
+    let text = format!(
+        "{who} Kubernetes {release}, and the preview models the scheduler of {modelled}. The real one may place pods differently."
+    );
+    (release != modelled).then(|| info(text))
 }
 
 /// Notes on nodes or pods that are missing from the snapshot.

@@ -55,6 +55,9 @@ pub struct NodePreview {
     /// The ranking for the first unschedulable pod, unless `first` already shows that pod.
     pub stuck: Option<NodeRanking>,
     pub notes: Vec<Note>,
+    /// The one of `notes` which says that the cluster's scheduler is not of the modelled release.
+    #[serde(skip)]
+    pub other_scheduler: Option<Note>,
 }
 
 /// True for Pod, and for the workload kinds that create pods.
@@ -122,6 +125,8 @@ impl NodePreview {
         let left_out = outcome.pending + outcome.refused;
         let is_counted = outcome.not_replaced == 0 && outcome.untried == 0 && health != Health::Neutral;
         notes.append(&mut outcome.notes);
+        let other_scheduler = notes::for_other_scheduler(cluster.snapshot);
+        notes.extend(other_scheduler.clone());
         notes.push(notes::not_modelled());
         Self {
             kind: workload.object.kind.name().to_owned(),
@@ -140,6 +145,7 @@ impl NodePreview {
             by_zone: in_zone.into_iter().map(|(zone, pods)| share(zone, pods)).collect(),
             first: outcome.first,
             stuck: outcome.stuck,
+            other_scheduler,
             notes,
         }
     }

@@ -2,6 +2,7 @@
 
 mod change;
 mod drift;
+mod dropped;
 mod hook;
 mod intent;
 mod lineage;
@@ -17,6 +18,7 @@ mod text_merge;
 
 pub use change::{Change, Planned, Untouched};
 pub use drift::{new_document, with_live_values, without_records};
+pub use dropped::note_on_dropped;
 pub use hook::{Addition, Handle, Plan, Write};
 pub use intent::{Base, Intent};
 pub use lineage::Lineage;

@@ -11,6 +11,7 @@ use qd_model::{
 };
 use serde_json::Value;
 
+use super::dropped::note_on_dropped;
 use super::question::{CONFLICT, ORPHAN, answer};
 use super::request::{Goal, Origin, PlanError, Request, Site};
 use super::text_merge::merge_lines;
@@ -194,7 +195,11 @@ impl Request {
                 return Ok(None);
             }
             Goal::Apply(body) => match (&out.manifest, context.applied) {
-                (Some(_), Some(applied)) if editable(applied) == editable(&live.value) => live.clone(),
+                (Some(manifest), Some(applied)) if editable(applied) == editable(&live.value) => {
+                    // No step follows, so no later dry run would tell.
+                    out.notes.extend(note_on_dropped(&manifest.value, &live.value, applied));
+                    live.clone()
+                }
                 (Some(_), Some(applied)) => applied.clone().into(),
                 // There was no dry run, or it was refused. Review says which.
                 (Some(manifest), None) => overlay(&live.value, &manifest.value, schema).into(),

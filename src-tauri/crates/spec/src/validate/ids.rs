@@ -6,6 +6,8 @@ qd_model::rules! {
     SKIPPED: Warning "manifest.skipped" "The document is not an object of any kind, so it is skipped.";
     UNCHECKED: Warning "manifest.unchecked" "No schema is known for the kind, so its fields are not checked.";
     REPEATED: Warning "manifest.repeated" "The same object is defined twice, and the later one replaces the earlier.";
+    REMOVED: Error "manifest.removed" "The release given by `--kubernetes-version` has removed the API version, field, volume plugin or annotation.";
+    DEPRECATED: Warning "manifest.deprecated" "That release has deprecated it.";
     UNKNOWN_FIELD: Error "schema.unknown-field" "The kind has no such field.";
     TYPE: Error "schema.type" "The value is of the wrong type, such as a number where text belongs.";
     QUANTITY: Error "schema.quantity" "The value is not a quantity, such as `512MB`.";

@@ -10,6 +10,7 @@ mod formats;
 mod ids;
 mod pattern;
 mod placing;
+mod release;
 mod structure;
 mod update;
 mod versions;
@@ -17,6 +18,7 @@ mod walk;
 
 pub use ids::ALL as RULES;
 pub use placing::{place, unreadable};
+pub use release::predicts_server;
 pub use versions::is_off_by_default;
 
 use std::collections::{HashMap, HashSet};
@@ -57,7 +59,16 @@ pub fn check_all(context: &RuleContext, previous: &[Option<Value>], served: &Sch
         let findings = documents.par_iter().enumerate().flat_map_iter(|(position, object)| {
             let mut report = Report { document: position as u32, findings: Vec::new() };
             let context = RuleContext { previous: previous.get(position).and_then(Option::as_ref), ..*context };
-            check(object, &schemas[&type_of(object)], &context, kind_of, &mut report);
+            let known = &schemas[&type_of(object)];
+            check(object, known, &context, kind_of, &mut report);
+            if let Some(server) = context.stored.server_version {
+                let is_served = |own: &&Arc<Value>| served.get(&object.kind).is_some_and(|it| Arc::ptr_eq(it, own));
+                let schema = known.schema.as_ref().filter(is_served).map(|schema| Schema::new(schema));
+                release::on_server(object, server, schema, &mut report);
+            }
+            if let Some(target) = context.target {
+                release::for_target(object, target, &mut report);
+            }
             if is_repeated[position] {
                 let message =
                     format!("{} {} is defined twice. This one replaces the other.", object.kind.name(), object.key);

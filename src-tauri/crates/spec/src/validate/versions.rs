@@ -1,7 +1,8 @@
 //! Documents without a schema: which of them no cluster would take, and what has replaced a removed API.
 
 use qd_manifest::{Edit, FieldPath, Json};
-use qd_model::kubernetes::{SCHEMA_VERSIONS, SERVED_VERSIONS};
+use qd_model::kubernetes::version::Minor;
+use qd_model::kubernetes::{SCHEMA_VERSIONS, SERVED_VERSIONS, lifecycle};
 use qd_model::{Object, Report};
 use serde_json::Value;
 
@@ -80,7 +81,7 @@ fn group_of(api_version: &str) -> &str {
 }
 
 /// The group of a custom kind always holds a dot.
-fn is_builtin_group(group: &str) -> bool {
+pub(super) fn is_builtin_group(group: &str) -> bool {
     !group.contains('.') || EMPTY_GROUPS.contains(&group) || served_kinds().any(|(own, _)| group_of(own) == group)
 }
 
@@ -102,7 +103,7 @@ fn refuse_builtin(api_version: &str, kind: &str, report: &mut Report) {
     if let Some(served) = versions().find(|own| group_of(own) == group_of(api_version)).or_else(|| versions().next()) {
         let error = match (api_version, removed_in(api_version, kind)) {
             ("", _) => "`apiVersion` is required".to_owned(),
-            (stated, Some(minor)) => format!("Kubernetes does not serve {kind} as `{stated}` since 1.{minor}"),
+            (stated, Some(minor)) => format!("Kubernetes does not serve {kind} as `{stated}` since {minor}"),
             (stated, None) => format!("Kubernetes does not serve {kind} as `{stated}`"),
         };
         let finding = report.add(KIND, version_path.clone(), format!("{error}. Use `{served}`."));
@@ -112,7 +113,7 @@ fn refuse_builtin(api_version: &str, kind: &str, report: &mut Report) {
     } else if let Some((minor, replacement)) = retired(kind) {
         report.add(KIND, kind_path, format!("Kubernetes removed {kind} in 1.{minor}. Use {replacement}."));
     } else if OFF_BY_DEFAULT.contains(&kind) {
-        let message = format!("Kubernetes 1.34 does not serve {kind} as `{api_version}` by default.");
+        let message = format!("Kubernetes {} does not serve {kind} as `{api_version}` by default.", Minor::MODELLED);
         report.add(KIND, version_path, message);
     } else {
         let finding = report.add(KIND, kind_path, format!("Kubernetes has no kind `{kind}` in `{api_version}`."));
@@ -121,28 +122,8 @@ fn refuse_builtin(api_version: &str, kind: &str, report: &mut Report) {
 }
 
 /// The first minor version of Kubernetes that no longer served a kind in this version.
-fn removed_in(api_version: &str, kind: &str) -> Option<u8> {
-    Some(match (api_version.split_once('/')?, kind) {
-        (("extensions", "v1beta1"), "DaemonSet" | "Deployment" | "NetworkPolicy" | "ReplicaSet")
-        | (("apps", "v1beta1" | "v1beta2"), _) => 16,
-        (("batch", "v2alpha1"), "CronJob") => 21,
-        (("extensions" | "networking.k8s.io", "v1beta1"), "Ingress" | "IngressClass")
-        | (
-            ("admissionregistration.k8s.io", "v1beta1"),
-            "MutatingWebhookConfiguration" | "ValidatingWebhookConfiguration",
-        )
-        | (("apiextensions.k8s.io" | "apiregistration.k8s.io" | "rbac.authorization.k8s.io", "v1beta1"), _)
-        | (("certificates.k8s.io" | "coordination.k8s.io" | "scheduling.k8s.io", "v1beta1"), _)
-        | (("storage.k8s.io", "v1beta1"), "CSIDriver" | "CSINode" | "StorageClass" | "VolumeAttachment") => 22,
-        (("batch", "v1beta1"), "CronJob")
-        | (("discovery.k8s.io" | "events.k8s.io" | "node.k8s.io" | "policy", "v1beta1"), _)
-        | (("autoscaling", "v2beta1"), _) => 25,
-        (("autoscaling", "v2beta2") | ("flowcontrol.apiserver.k8s.io", "v1beta1"), _) => 26,
-        (("storage.k8s.io", "v1beta1"), "CSIStorageCapacity") => 27,
-        (("flowcontrol.apiserver.k8s.io", "v1beta2"), _) => 29,
-        (("flowcontrol.apiserver.k8s.io", "v1beta3"), _) => 32,
-        _ => return None,
-    })
+fn removed_in(api_version: &str, kind: &str) -> Option<Minor> {
+    lifecycle::of_api(api_version, kind, Minor::MODELLED)?.removed.filter(|removed| *removed <= Minor::MODELLED)
 }
 
 /// For a kind that is gone in every version: the minor version that removed it, and what does its job now.

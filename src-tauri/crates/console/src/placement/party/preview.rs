@@ -162,7 +162,7 @@ impl<'a> Site<'a> {
         let objects: Vec<_> = releases.flat_map(|release| new_objects(snapshot, release)).collect();
         // A modelled template never equals the real one. Where the two agree on placement, the pods stay.
         let unchanged = objects.iter().filter(|object| is_placed_alike(snapshot, object));
-        let previews = placements(&snapshot.with(unchanged.map(registry::entry)), &objects, live).workloads;
+        let previews = placements(&snapshot.with(unchanged.map(registry::entry)), &objects, live, &[]).workloads;
         Self {
             snapshot,
             live,

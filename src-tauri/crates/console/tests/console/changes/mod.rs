@@ -23,6 +23,7 @@ mod stored;
 mod timeline;
 mod trial_pod;
 mod undo;
+mod versions;
 mod waiting;
 
 use std::path::Path;

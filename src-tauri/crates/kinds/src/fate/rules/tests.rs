@@ -239,7 +239,7 @@ fn a_connection_brings_its_other_parties_and_its_cluster() {
     let draft = one(json!({"modules[5]": "client", "ingressClassName": "nginx", "podSecurityPolicy.enabled": true}));
     let snapshot = registry::snapshot(&objects(&cluster));
     assert_eq!(snapshot.list(CLUSTER).unwrap().len(), 1);
-    let found = validate::objects(&objects(&draft), Context { snapshot: Some(&snapshot), schemas: None });
+    let found = validate::objects(&objects(&draft), Context { snapshot: Some(&snapshot), ..Default::default() });
     let expected = [
         "0 notebook.open client.notebookPassword",
         "0 namespace.absent namespace",

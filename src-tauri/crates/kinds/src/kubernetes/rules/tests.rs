@@ -87,7 +87,7 @@ fn an_object_is_called_missing_only_where_it_would_be_seen() {
     let with = |availability| {
         let mut snapshot = Snapshot::default();
         snapshot.insert(SECRET.into(), availability, Entries::default());
-        validate::text(&text, None, Context { snapshot: Some(&snapshot), schemas: None })
+        validate::text(&text, None, Context { snapshot: Some(&snapshot), ..Default::default() })
     };
     assert_eq!(rules(&with(Availability::Complete)), ["missing-object"]);
     assert_eq!([with(Availability::Forbidden), with(Availability::Loading), offline(&text)], [[], [], []]);
@@ -97,7 +97,8 @@ fn an_object_is_called_missing_only_where_it_would_be_seen() {
 fn a_selector_that_matches_nothing_is_a_warning() {
     let selecting = |app: &str| service(&format!("selector: {{app: {app}}}, ports: [{{port: 80}}]"));
     let cluster = registry::snapshot(&[Object::from_document(qd_manifest::read_one(&pod("")).unwrap()).unwrap()]);
-    let connected = |app| validate::text(&selecting(app), None, Context { snapshot: Some(&cluster), schemas: None });
+    let connected =
+        |app| validate::text(&selecting(app), None, Context { snapshot: Some(&cluster), ..Default::default() });
     assert_eq!(rules(&connected("wbe")), ["selects-nothing"]);
     assert_eq!(rules(&offline(&format!("{}---\n{}", selecting("wbe"), pod("")))), ["selects-nothing"]);
     assert_eq!([connected("web"), offline(&selecting("wbe"))], [[], []]);

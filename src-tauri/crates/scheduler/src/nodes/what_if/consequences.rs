@@ -47,6 +47,7 @@ pub fn consequences(before: &Snapshot, after: &Snapshot, evicted: &[Key], admiss
     let mut notes: Vec<_> = [workload_notes(&workloads), pod_notes(&records)].concat();
     // The notes above say which pods a budget holds, and what admission adds to a replacement is no consequence.
     notes.extend(caveats.into_iter().filter(|note| note.level == NoteLevel::Unchecked));
+    notes.extend(crate::nodes::notes::for_other_scheduler(after));
     notes.sort_by_key(|note| note.level);
     notes
 }

@@ -68,6 +68,7 @@ impl NodeWhatIf {
     pub(super) fn new(before: &Cluster, mut simulation: Simulation, mut answers: Vec<WhatIfAnswer>) -> Self {
         let mut notes = simulation.take_notes();
         answers.iter_mut().for_each(|answer| answer.health = earned(answer.health, &notes));
+        notes.extend(notes::for_other_scheduler(before.snapshot));
         notes.push(notes::not_modelled());
         let mut workloads = simulation.workload_effects();
         let Simulation { cluster, records, scenario, .. } = &simulation;
