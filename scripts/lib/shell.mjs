@@ -1,5 +1,6 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { accessSync, constants } from "node:fs";
+import { accessSync, constants, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline/promises";
 import { fileURLToPath } from "node:url";
@@ -39,6 +40,19 @@ export function runAll(steps) {
     return !step();
   });
   if (failed.length > 0) fail(`Failed: ${failed.map(([name]) => name).join(", ")}`);
+}
+
+/** Should a test fall back on a default, it finds these and not the user's kubeconfig, data or keychain. */
+export function isolatedEnvironment() {
+  const scratch = mkdtempSync(join(tmpdir(), "quarterdeck-test-"));
+  process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+  return {
+    ...process.env,
+    KUBECONFIG: join(scratch, "kubeconfig"),
+    XDG_DATA_HOME: join(scratch, "data"),
+    XDG_CONFIG_HOME: join(scratch, "config"),
+    DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(scratch, "bus")}`,
+  };
 }
 
 export function onPath(program) {

@@ -97,7 +97,7 @@ pub async fn change_diff(console: Shared<'_>, change: ChangeId, position: u32) -
 
 #[tauri::command]
 #[specta::specta]
-pub async fn replicas(console: Shared<'_>, workload: Reference) -> Result<u32> {
+pub async fn replicas(console: Shared<'_>, workload: Reference) -> Result<change::Replicas> {
     change::replicas(&console.connections, &workload).await
 }
 

@@ -9,7 +9,8 @@ import styles from "./actions.module.css";
 
 export function ScaleDialog(chosen: Chosen) {
   const { reference, name } = chosen.first;
-  const { value: now, failure } = useQuery(commands.replicas, [reference]);
+  const { value, failure } = useQuery(commands.replicas, [reference]);
+  const now = value?.count ?? undefined;
   const [typed, setTyped] = useState<string>();
   const text = typed ?? now?.toString() ?? "";
   const replicas = /^\d{1,9}$/.test(text) ? Number(text) : undefined;
@@ -22,7 +23,7 @@ export function ScaleDialog(chosen: Chosen) {
       action={changed ? { type: "scale", replicas } : "Enter another whole number."}
     >
       <FailureNotice failure={failure} />
-      <Labelled label="Replicas" help={now !== undefined && `Currently set to ${now}.`}>
+      <Labelled label="Replicas" help={value && (now === undefined ? "Not set." : `Currently set to ${now}.`)}>
         {(control) => (
           <Input
             {...control}
@@ -34,7 +35,7 @@ export function ScaleDialog(chosen: Chosen) {
           />
         )}
       </Labelled>
-      {now !== undefined && (
+      {value?.hasTemplate && now !== undefined && (
         <ScaledInFleet workload={reference} replicas={replicas ?? now}>
           {changed ? (
             <NodeMoves

@@ -48,6 +48,7 @@ export default {
       primary: true,
       offer: "scale",
       ...onOne(ScaleDialog),
+      needs: { subresource: "scale" },
     },
     {
       id: "restart",

@@ -15,7 +15,7 @@ use specta::Type;
 use tokio::sync::watch;
 
 use crate::render::Rendering;
-use crate::{ConnectionNote, Containers, Error, JobOutputs, Layout, Manifests, Query, Releases, Result};
+use crate::{ConnectionNote, Containers, Error, InSight, JobOutputs, Layout, Manifests, Query, Releases, Result};
 
 /// An optional feature of a connection. The window asks for these, never for the type of a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
@@ -216,6 +216,12 @@ pub trait Connection: Send + Sync {
         Query::from(&query.kind)
     }
 
+    /// Says that the user is looking at a kind, for as long as the result is held. A cluster then makes sure more
+    /// often that its watches of that kind are alive.
+    fn keep_in_sight(&self, _kind: &KindId) -> Option<InSight> {
+        None
+    }
+
     /// The namespace and name that a key stands for, where the connection can tell without a request and can select
     /// by them.
     fn name_of<'a>(&self, _key: &'a Key) -> Option<(&'a str, &'a str)> {
@@ -274,6 +280,11 @@ pub trait Connection: Send + Sync {
     /// As [`Self::get`], converted to `api_version` where the connection can do that.
     async fn get_in_version(&self, kind: &KindId, key: &Key, _api_version: Option<&str>) -> Result<Body> {
         self.get(kind, key).await
+    }
+
+    /// The number of replicas that an object's `scale` subresource asks for.
+    async fn replicas(&self, _kind: &KindId, _key: &Key) -> Result<i64> {
+        Err(Error::unsupported("the scale subresource"))
     }
 
     /// Sends one step of a change.

@@ -19,6 +19,7 @@ mod program;
 mod query;
 mod releases;
 pub mod render;
+mod sight;
 pub mod table_file;
 mod target;
 
@@ -32,4 +33,5 @@ pub use note::ConnectionNote;
 pub use open::open;
 pub use query::{Extent, Query};
 pub use releases::{Rehearsal, Releases};
+pub use sight::InSight;
 pub use target::*;

@@ -12,7 +12,8 @@ use qd_model::checkout::{ENCRYPTED_CAUSE, Role, is_ciphertext};
 use qd_model::kubernetes::{EVENT, INGRESS};
 use qd_model::step::Body;
 use qd_model::{
-    Action, Cell, Entry, Health, Incomplete, KindId, Object, Reference, Snapshot, catalog, masked, secret_fields,
+    Action, Cell, Entry, Health, Incomplete, KindId, Object, Reference, Snapshot, catalog, from_value, masked,
+    secret_fields,
 };
 use qd_policy::impact::{UsedBy, used_by, used_by_reads};
 use qd_spec::detail::{Block, Detail, DetailSection, Fact, HiddenValue};
@@ -22,6 +23,7 @@ use specta::Type;
 use tokio::runtime::Handle;
 
 use crate::connection::{Connections, Session};
+use crate::served_certificates::ServedCertificates;
 use crate::table::Table;
 use crate::view::ViewId;
 use crate::{Error, Result, checks};
@@ -59,6 +61,7 @@ struct Pane {
     session: Arc<Session>,
     reference: Reference,
     fetched: Option<(Arc<Entry>, Body)>,
+    certificates: ServedCertificates,
     runtime: Handle,
 }
 
@@ -84,7 +87,11 @@ impl Pane {
                 Err(error) => return DetailView::Failed { error },
             },
         };
-        let detail = Box::new(self.describe(entry, &body, snapshot));
+        let fuller = (*kind == INGRESS).then(|| {
+            let ingress = from_value(&body.value);
+            self.runtime.block_on(self.certificates.add_to(snapshot, &ingress, &*self.session.connection))
+        });
+        let detail = Box::new(self.describe(entry, &body, fuller.as_ref().unwrap_or(snapshot)));
         self.fetched = Some((entry.clone(), body));
         DetailView::Shown { detail }
     }
@@ -194,9 +201,10 @@ pub async fn watch(
     let kinds = [&Table::reads(&kind), registry::kind(&kind).reads()].concat();
     let namespace = session.connection.name_of(&key).map_or("", |(namespace, _)| namespace);
     let users = used_by_reads(&kind, namespace).into_iter().map(checks::query);
-    let certificates = (kind == INGRESS).then(|| Query::certificates().in_namespace(namespace));
+    let certificates = (kind == INGRESS).then(|| ServedCertificates::query(namespace));
     let queries: Vec<_> = kinds.into_iter().map(Query::from).chain([events]).chain(certificates).chain(users).collect();
-    let mut pane = Pane { session, reference, fetched: None, runtime: Handle::current() };
+    let mut pane =
+        Pane { session, reference, fetched: None, certificates: Default::default(), runtime: Handle::current() };
     connections.watch(&connection, &queries, move |snapshot| pane.view(snapshot), sink).await
 }
 

@@ -33,6 +33,7 @@ pub mod preferences;
 pub mod reach;
 mod recorder;
 pub mod render;
+mod served_certificates;
 pub mod sizes;
 pub mod storage;
 pub mod store;

@@ -48,6 +48,7 @@ pub struct Lab {
     plane: Mutex<ControlPlane>,
     kubeconfig: PathBuf,
     kubectl: PathBuf,
+    minor: u8,
     pub(crate) has_controllers: bool,
 }
 
@@ -82,10 +83,11 @@ impl Lab {
             plane: Mutex::new(plane),
             kubeconfig,
             kubectl: binaries.path(KUBECTL).into(),
+            minor: binaries.minor(),
             has_controllers: options.controller_manager,
         };
         let mut objects = access::user_objects();
-        objects.extend((1..=options.nodes).map(simulated_node));
+        objects.extend((1..=options.nodes).map(|number| simulated_node(number, &binaries.release())));
         lab.create(&objects)?;
         Ok(lab)
     }
@@ -94,6 +96,11 @@ impl Lab {
     /// [`USER_CONTEXT`](crate::USER_CONTEXT).
     pub fn kubeconfig(&self) -> &Path {
         &self.kubeconfig
+    }
+
+    /// Its minor version of Kubernetes: the 34 of 1.34.
+    pub fn minor(&self) -> u8 {
+        self.minor
     }
 
     /// The API server's URL.

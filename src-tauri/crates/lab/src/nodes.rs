@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 /// A ready Node named `node-{number}`, with 8 CPUs and 32 GiB. Nodes 1, 2, 3 and so on cycle through the zones `lab-a`
 /// to `lab-c`.
-pub(crate) fn simulated_node(number: usize) -> Value {
+pub(crate) fn simulated_node(number: usize, release: &str) -> Value {
     let name = format!("node-{number}");
     let zone = ["lab-c", "lab-a", "lab-b"][number % 3];
     let now = crate::simulator::now();
@@ -34,7 +34,7 @@ pub(crate) fn simulated_node(number: usize) -> Value {
                 condition("Ready", "True", "KubeletReady"),
             ],
             "nodeInfo": {
-                "kubeletVersion": format!("v{}", crate::binaries::KUBERNETES_RELEASE),
+                "kubeletVersion": format!("v{release}"),
                 "osImage": "Simulated node",
                 "containerRuntimeVersion": "simulated://1",
                 "operatingSystem": "linux",

@@ -26,6 +26,9 @@ pub struct KindInfo {
     pub short_names: Vec<String>,
     pub namespaced: bool,
     pub verbs: Vec<Verb>,
+    /// Whether discovery or a definition gives it the `scale` subresource.
+    #[serde(skip)]
+    pub scalable: bool,
     /// From the kind's CustomResourceDefinition.
     #[serde(skip)]
     pub printer_columns: Vec<PrinterColumn>,
@@ -41,6 +44,7 @@ impl KindInfo {
             short_names: Vec::new(),
             namespaced,
             verbs: vec![Verb::Create, Verb::Update, Verb::Delete],
+            scalable: false,
             printer_columns: Vec::new(),
         }
     }

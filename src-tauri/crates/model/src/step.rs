@@ -20,6 +20,9 @@ pub struct Step {
     /// Present where the step puts back something that was there before.
     #[serde(default)]
     pub restores: Option<Restoration>,
+    /// Present where an update is sent to the `scale` subresource: the one field that it sets.
+    #[serde(default)]
+    pub scales: Option<FieldPath>,
 }
 
 /// The fields that a file states of an object.
@@ -103,7 +106,7 @@ pub struct Assignment {
 impl Step {
     /// A step that takes no field from another.
     pub fn new(connection: ConnectionId, kind: KindId, operation: Operation) -> Self {
-        Self { connection, kind, operation, assigned: Vec::new(), manifest: None, restores: None }
+        Self { connection, kind, operation, assigned: Vec::new(), manifest: None, restores: None, scales: None }
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use qd_model::kubernetes::protobuf;
 use qd_model::step::Operation;
 use qd_model::{
-    AmountColumn, Column, Entry, Health, Key, KindInfo, Model, Note, Object, PrinterColumn, RawObject, Report,
+    Action, AmountColumn, Column, Entry, Health, Key, KindInfo, Model, Note, Object, PrinterColumn, RawObject, Report,
     ResourceType, Row, Snapshot, from_json, from_value,
 };
 use serde_json::Value;
@@ -129,7 +129,10 @@ impl<K: Kind> AnyKind for K {
             }
             None => K::row(&model),
         };
-        let actions = K::actions(&model);
+        let actions: &[Action] = match K::actions(&model) {
+            [] if served.is_some_and(|info| info.scalable) => &[Action::Scale],
+            own => own,
+        };
         let namespaced = served.map_or(K::Model::TYPE.namespaced, |info| info.namespaced);
         at_best_working_if_deleted(Entry::new(object, model, namespaced, row, actions))
     }

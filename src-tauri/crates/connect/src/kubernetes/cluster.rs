@@ -12,6 +12,7 @@ use super::api::Api;
 use super::catalogue::Catalogue;
 use super::documents::Documents;
 use super::resource::Resource;
+use crate::sight::Sight;
 use crate::{ConnectionStatus, Error, Missing, Result};
 
 /// What a connection shares with its background work.
@@ -24,6 +25,7 @@ pub(super) struct Cluster {
     pub kinds_changed: Notify,
     /// The namespaces to list one by one if the user may not list across the cluster.
     pub namespaces: Vec<String>,
+    pub sight: Sight,
     /// Recent access reviews, since every menu that opens needs the same few.
     pub access_reviews: Mutex<HashMap<String, (Instant, bool)>>,
     pub documents: Documents,

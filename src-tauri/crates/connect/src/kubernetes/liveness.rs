@@ -10,6 +10,9 @@ use super::api::{Api, Call, RequestResult};
 use super::cluster::Cluster;
 use crate::{ConnectionStatus, Error, ErrorCode};
 
+/// Of the probes of a server that is well, one in so many reads its version, in case it has been upgraded.
+const VERSION_EVERY: u32 = 30;
+
 /// Reads `/version`, the cheapest request. A 403, 404 or 429 gives `None`, since it still shows that the server is up.
 pub(super) async fn server_version(api: &Api) -> RequestResult<Option<String>> {
     let signing_in =
@@ -27,19 +30,24 @@ pub(super) async fn server_version(api: &Api) -> RequestResult<Option<String>> {
 pub(super) async fn probe_forever(cluster: Arc<Cluster>) {
     let (api, timing) = (&cluster.api, cluster.api.timing);
     let (mut failures, mut asked) = (0, Instant::now());
-    loop {
+    for round in (1..=VERSION_EVERY).cycle() {
+        let mut is_routine = failures == 0 && round < VERSION_EVERY;
         if failures > 0 {
             sleep(timing.backoff(failures)).await;
         } else {
             sleep_until(asked + timing.retry).await;
             tokio::select! {
                 () = until_idle(api, asked) => {}
-                () = api.probe_now.notified() => {}
+                () = api.probe_now.notified() => is_routine = false,
                 // Probe a busy server too: behind a load balancer, another cluster can take over with no interruption.
                 () = sleep_until(asked + timing.watch.max(timing.quiet)) => {}
             }
         }
         asked = Instant::now();
+        // One request shows both that the server is up and that it is the same. Any other answer takes a full probe.
+        if is_routine && matches!(timeout(timing.answer / 2, cluster.confirm_identity()).await, Ok(Ok(()))) {
+            continue;
+        }
         match probe(&cluster).await {
             // Other data arrived meanwhile, so the probe was probably just queued behind a long list.
             Err(error)

@@ -26,6 +26,7 @@ mod printed;
 mod protobuf;
 mod proxy;
 mod refusal;
+mod renewal;
 mod resource;
 mod schemas;
 mod secrets;
@@ -47,8 +48,9 @@ use async_trait::async_trait;
 use futures::future::OptionFuture;
 use futures::stream::{BoxStream, StreamExt};
 use parking_lot::{Mutex, RwLock};
+use qd_manifest::Json;
 use qd_model::helm::RELEASE;
-use qd_model::kubernetes::POD_METRICS;
+use qd_model::kubernetes::{POD_METRICS, SECRET};
 use qd_model::step::{Body, Step};
 use qd_model::{ClusterIdentity, Key, KindId, RawObject};
 use serde_json::Value;
@@ -66,7 +68,7 @@ pub use self::lasting::{LastingCredentials, lasting_credentials};
 pub use self::sign_in::{SignIn, SignInText, cancel_sign_in, sign_ins};
 
 use crate::{
-    Capability, Connection, ConnectionStatus, Containers, Error, Event, Mode, Options, Outcome, Permission, Query,
+    Capability, Connection, ConnectionStatus, Containers, Error, Event, InSight, Mode, Options, Outcome, Permission, Query,
     Releases, Result,
 };
 
@@ -139,6 +141,7 @@ async fn open(source: Source, options: &Options) -> Result<Arc<dyn Connection>> 
         identity,
         kinds_changed: Notify::new(),
         namespaces,
+        sight: Default::default(),
         access_reviews: Mutex::default(),
         documents,
         definitions: Mutex::default(),
@@ -206,6 +209,11 @@ impl Connection for Kubernetes {
         if query.kind == RELEASE { helm::served(query) } else { selection::served(query) }
     }
 
+    fn keep_in_sight(&self, kind: &KindId) -> Option<InSight> {
+        // Releases are followed through their Secrets.
+        Some(self.cluster.sight.keep(&if *kind == RELEASE { SECRET.into() } else { kind.clone() }))
+    }
+
     fn name_of<'a>(&self, key: &'a Key) -> Option<(&'a str, &'a str)> {
         Some(resource::split(key))
     }
@@ -243,6 +251,11 @@ impl Connection for Kubernetes {
             Err(error) if error.status == Some(404) && wanted != preferred => self.get(kind, key).await,
             answer => Ok(answer?.into()),
         }
+    }
+
+    async fn replicas(&self, kind: &KindId, key: &Key) -> Result<i64> {
+        let path = self.cluster.resource(kind).await?.object_path(key)? + "/scale";
+        Ok(self.cluster.api.json(&Call::get(path)).await?.int("spec.replicas").unwrap_or(0))
     }
 
     async fn execute(&self, step: &Step, mode: Mode) -> Result<Outcome> {

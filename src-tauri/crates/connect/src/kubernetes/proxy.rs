@@ -29,7 +29,10 @@ pub(super) fn dialer(cluster: &ClusterEntry, url: &Uri) -> Result<Dialer> {
     tcp.enforce_http(false);
     tcp.set_nodelay(true);
     tcp.set_connect_timeout(Some(CONNECT_TIMEOUT));
-    tcp.set_keepalive(Some(Duration::from_secs(30)));
+    // A dead socket is noticed within 25 seconds, however long the watch on it may last.
+    tcp.set_keepalive(Some(Duration::from_secs(15)));
+    tcp.set_keepalive_interval(Some(Duration::from_secs(5)));
+    tcp.set_keepalive_retries(Some(2));
     let direct = Dialer::new(tcp.clone().map_response(MaybeHttpsStream::Http).map_err(BoxError::from));
 
     // As in kubectl, NO_PROXY does not overrule a proxy that the kubeconfig names.

@@ -51,6 +51,14 @@ struct Listed {
     namespaced: bool,
     verbs: Vec<String>,
     short_names: Vec<String>,
+    /// The older form lists them beside the resource, as `deployments/scale`.
+    subresources: Vec<Subresource>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Subresource {
+    subresource: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -87,13 +95,18 @@ async fn ask_for(api: &Api, api_version: String) -> GroupVersion {
 
 impl Version {
     fn served_as(&self, api_version: &str) -> Vec<Resource> {
-        self.resources.iter().filter_map(|listed| listed.served_as(api_version)).collect()
+        let scaled: Vec<_> = self.resources.iter().filter_map(|it| it.resource.strip_suffix("/scale")).collect();
+        let served = |listed: &Listed| {
+            let is_nested = listed.subresources.iter().any(|it| it.subresource == "scale");
+            listed.served_as(api_version, is_nested || scaled.contains(&&*listed.resource))
+        };
+        self.resources.iter().filter_map(served).collect()
     }
 }
 
 impl Listed {
     /// `None` for a subresource, or for what cannot be listed.
-    fn served_as(&self, api_version: &str) -> Option<Resource> {
+    fn served_as(&self, api_version: &str, scalable: bool) -> Option<Resource> {
         let kind = self.response_kind.kind.stated().or(self.kind.stated())?;
         let namespaced = self.namespaced || self.scope == "Namespaced";
         let allows = |verb: &str| self.verbs.iter().any(|allowed| allowed == verb);
@@ -101,6 +114,7 @@ impl Listed {
         (allows("list") && !self.resource.contains('/')).then(|| Resource {
             info: KindInfo {
                 short_names: self.short_names.clone(),
+                scalable,
                 verbs: verbs.into_iter().filter(|(name, _)| allows(name)).map(|(_, verb)| verb).collect(),
                 ..KindInfo::new(KindId::kubernetes(api_version, kind), api_version, &self.resource, namespaced)
             },

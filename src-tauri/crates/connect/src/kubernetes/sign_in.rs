@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
+use qd_model::invisible::without_escapes;
 use regex::Regex;
 use serde::Serialize;
 use specta::Type;
@@ -16,7 +17,6 @@ use crate::program::tail;
 const KEPT: usize = 8 << 10;
 
 static RUNNING: LazyLock<watch::Sender<Vec<SignIn>>> = LazyLock::new(watch::Sender::default);
-static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").expect("a valid pattern"));
 static LINK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"https?://[^\s<>"']*[^\s<>"'.,;:)]"#).expect("a valid pattern"));
 
@@ -83,7 +83,7 @@ impl Listed {
     }
 
     pub fn last_words(&self) -> String {
-        COLOUR.replace_all(&tail(&self.written.lock()), "").into_owned()
+        without_escapes(&tail(&self.written.lock())).into_owned()
     }
 }
 
@@ -94,7 +94,7 @@ impl Drop for Listed {
 }
 
 fn pieces(output: &str) -> Vec<SignInText> {
-    let output = COLOUR.replace_all(output, "");
+    let output = without_escapes(output);
     let mut links = LINK.find_iter(&output);
     let piece = |text: &str, link| SignInText { text: text.to_owned(), link };
     let all = LINK

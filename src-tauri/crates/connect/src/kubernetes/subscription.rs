@@ -12,12 +12,13 @@ use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::api::{Reply, RequestResult};
+use super::api::RequestResult;
 use super::cluster::Cluster;
 use super::error::RequestError;
 use super::page::{self, Change, Changes, Format, PAGE, Page, Versioned};
 use super::printed::Layout;
 use super::protobuf::{self, Download, Items};
+use super::renewal::{self, Watch};
 use super::resource::{Resource, with_query};
 use super::selection;
 use crate::{Encoded, Error, ErrorCode, Event, Query};
@@ -147,14 +148,17 @@ impl Subscription {
             self.cluster.kinds_changed.notify_one();
         }
         let refused = error.inner.code == ErrorCode::Forbidden;
-        let pause = if refused { timing.poll * 2 } else { timing.backoff(self.failures) };
         let mut status = self.cluster.status.subscribe();
         // Prefer the probe's error: a request that it cancelled does not know why.
         let cause = status.borrow().error.clone().unwrap_or(error.inner);
         self.send(Event::Interrupted(cause)).await;
         match error.retry_after {
             Some(asked) => sleep(asked.min(timing.request).max(timing.retry)).await,
-            None => drop(timeout(pause, status.changed()).await),
+            None if refused => tokio::select! {
+                () = renewal::rest(&self.cluster, &self.query.kind, timing.poll * 2) => {}
+                _ = status.changed() => {}
+            },
+            None => drop(timeout(timing.backoff(self.failures), status.changed()).await),
         }
         // While the server is unreachable, only the liveness probe retries.
         let _ = status.wait_for(|status| status.error.is_none()).await.map(drop);
@@ -313,28 +317,26 @@ impl Subscription {
         }
     }
 
-    /// Runs one watch request for each position. They are short, so that a silently broken socket is soon noticed.
+    /// Runs one watch request for each position.
     async fn watch(&self, resource: &Resource, positions: &mut [Position], is_first: bool) -> RequestResult<()> {
-        let (api, timing) = (&self.cluster.api, self.cluster.api.timing);
+        let timing = self.cluster.api.timing;
         if self.failures > 0 {
             self.cluster.confirm_identity().await?;
         }
-        let seconds = timing.watch.as_secs().max(1).to_string();
-        let open = |Position { namespace, version, .. }: &Position| {
-            let query = [
-                ("watch", "true"),
-                ("allowWatchBookmarks", "true"),
-                ("timeoutSeconds", &seconds),
-                ("resourceVersion", version),
-            ];
-            let path = self.path(resource, namespace, &query);
-            let call = if self.protobuf { protobuf::watch(self.format, path) } else { self.format.watch(path) };
-            let call = call.within(timing.watch + timing.answer);
-            // A server fills a custom kind's cache on first use, and answers a watch with 429 until it has. The list
-            // that was just read is not stale for that.
-            async move { if is_first { api.send_with_retries(&call).await } else { api.send(&call).await } }
-        };
-        let replies = try_join_all(positions.iter().map(open).collect::<Vec<_>>()).await?;
+        let mut opening = Vec::new();
+        for Position { namespace, version, .. } in positions.iter() {
+            opening.push(Watch::open(&self.cluster, &self.query.kind, is_first, move |seconds| {
+                let query = [
+                    ("watch", "true"),
+                    ("allowWatchBookmarks", "true"),
+                    ("timeoutSeconds", seconds),
+                    ("resourceVersion", version),
+                ];
+                let path = self.path(resource, namespace, &query);
+                if self.protobuf { protobuf::watch(self.format, path) } else { self.format.watch(path) }
+            }));
+        }
+        let replies = try_join_all(opening).await?;
         let mut watches = Vec::new();
         for (reply, position) in replies.into_iter().zip(positions) {
             watches.push(self.deliver_changes(resource, reply, position));
@@ -354,7 +356,7 @@ impl Subscription {
     async fn deliver_changes(
         &self,
         resource: &Resource,
-        mut reply: Reply<'_>,
+        mut reply: Watch<'_>,
         position: &mut Position,
     ) -> RequestResult<()> {
         let (mut buffer, mut searched) = (Vec::new(), 0);

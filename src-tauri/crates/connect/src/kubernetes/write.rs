@@ -1,7 +1,7 @@
 //! Sending one step to the server.
 
 use http::Method;
-use qd_manifest::Json;
+use qd_manifest::{Edit, FieldPath, Json};
 use qd_model::kubernetes::managers::{self, MANAGER};
 use qd_model::kubernetes::{DEBUG, EVICT, FORCE_DELETE, NAMESPACE, Namespace, POD, is_resize};
 use qd_model::step::{Manifest, Operation, Restoration, Step};
@@ -37,6 +37,10 @@ pub(super) async fn execute(cluster: &Cluster, step: &Step, mode: Mode) -> Resul
             let home = cluster.status.borrow().default_namespace.clone().unwrap_or_default();
             let namespace = body.value.stated("metadata.namespace").unwrap_or(&home);
             Call::write(Method::POST, resource.collection_path(namespace) + &query, &body.value)
+        }
+        (Operation::Update { key, before, body }, None) if let Some(field) = &step.scales => {
+            let patch = json!({"metadata": preconditions(&before.value), "spec": {"replicas": field.get(&body.value)}});
+            Call::write(Method::PATCH, format!("{}/scale{query}", resource.object_path(key)?), &patch)
         }
         (Operation::Update { key, body, .. }, None) if finalizes(step) => {
             Call::write(Method::PUT, format!("{}/finalize{query}", resource.object_path(key)?), &body.value)
@@ -74,14 +78,33 @@ pub(super) async fn execute(cluster: &Cluster, step: &Step, mode: Mode) -> Resul
         Ok((reply.warnings(), reply.json().await?))
     };
     let (mut warnings, answer) = sent.await.map_err(|error| write_error(error, step, written, mode))?;
+    let answer = match step.scales.as_ref().zip(written) {
+        Some((field, written)) => scaled(written, field, &answer),
+        None => answer,
+    };
     let key = step.operation.key().cloned().unwrap_or_else(|| key_of(&answer));
     if let Some(restored) = step.restores.as_ref().filter(|_| mode == Mode::Apply && written.is_some()) {
-        let before = step.operation.before().map_or(&Value::Null, |before| &before.value);
-        if let Err(error) = restore_managers(cluster, &resource.object_path(&key)?, restored, before, &answer).await {
-            warnings.push(format!("Its fields could not be handed back to their former managers. {}", error.inner));
-        }
+        let cause = match restore_managers(cluster, &resource.object_path(&key)?, step, restored, &answer).await {
+            Err(error) if error.status == Some(403) && step.scales.is_some() => {
+                Some("That takes the right to patch the object itself.".to_owned())
+            }
+            result => result.err().map(|error| error.inner.to_string()),
+        };
+        warnings.extend(cause.map(|it| format!("Its fields could not be handed back to their former managers. {it}")));
     }
     Ok(Outcome { key: Some(key), after: written.map(|_| answer.into()), warnings, ..Outcome::default() })
+}
+
+/// The object as the server's `Scale` says that it now is. Reading it again could bring in what others have written
+/// since, which an undo would then take back.
+fn scaled(written: &Value, field: &FieldPath, scale: &Value) -> Value {
+    let mut object = written.clone();
+    let version = Edit::set(FieldPath::of("metadata.resourceVersion"), scale.text("metadata.resourceVersion"));
+    // A `Scale` leaves out a zero.
+    for edit in [version, Edit::set(field.clone(), scale.int("spec.replicas").unwrap_or(0))] {
+        edit.apply_to(&mut object).ok();
+    }
+    object
 }
 
 fn resizes(step: &Step) -> bool {
@@ -113,11 +136,14 @@ fn server_apply(path: String, Manifest { value, force }: &Manifest, precondition
 async fn restore_managers(
     cluster: &Cluster,
     path: &str,
+    step: &Step,
     restored: &Restoration,
-    before: &Value,
     after: &Value,
 ) -> RequestResult<()> {
-    let (mut current, mut attempts) = (after.clone(), 1..ATTEMPTS);
+    let before = step.operation.before().map_or(&Value::Null, |before| &before.value);
+    // A `Scale` does not tell who owns what.
+    let mut current = if step.scales.is_some() { cluster.api.json(&Call::get(path)).await? } else { after.clone() };
+    let mut attempts = 1..ATTEMPTS;
     while let Some(managed) = managers::handed_back(restored, before, after, &current) {
         let mut metadata = preconditions(&current);
         (metadata["uid"], metadata["managedFields"]) = (after["metadata"]["uid"].clone(), managed);

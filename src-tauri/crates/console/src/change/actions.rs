@@ -8,13 +8,13 @@ use qd_kinds::kubernetes::finalizers::Finalizer;
 use qd_kinds::kubernetes::rollout::RolloutRevision;
 use qd_kinds::kubernetes::running_now;
 use qd_kinds::kubernetes::sizing::sizing;
-use qd_manifest::FieldPath;
 use qd_model::kubeadmiral::{Federation, HEALTH_READS};
-use qd_model::kubernetes::{AnyObject, Deployment, FORCE_DELETE, POD};
+use qd_model::kubernetes::{Deployment, FORCE_DELETE, POD};
 use qd_model::{Object, Reference, catalog, from_value};
 use qd_spec::plan::Intent;
 use serde_json::Value;
 
+use super::scale::scaling;
 use crate::connection::Connections;
 use crate::{Error, ErrorCode, Result};
 
@@ -47,12 +47,6 @@ pub(crate) async fn action_intents(
         }
     };
     Ok((action.title(&subject), intents))
-}
-
-/// How many replicas a workload asks for now.
-pub async fn replicas(connections: &Connections, workload: &Reference) -> Result<u32> {
-    let workload: AnyObject = from_value(&object(connections, workload).await?);
-    Ok(workload.spec.replicas.and_then(|count| count.try_into().ok()).unwrap_or(1))
 }
 
 /// A workload's rollout revisions, newest first.
@@ -115,7 +109,7 @@ async fn intents_for(connections: &Connections, reference: &Reference, action: &
         AdminAction::Label { key, value } => {
             actions::labelling(reference, key, value.as_deref()).map_err(Error::invalid)?
         }
-        AdminAction::Scale { replicas } => actions::setting(reference, FieldPath::of("spec.replicas"), *replicas),
+        AdminAction::Scale { replicas } => scaling(connections, reference, *replicas).await?,
         AdminAction::Restart => actions::restarting(reference, Timestamp::now()),
         AdminAction::Pause { paused } => actions::switching(reference, "spec.paused", *paused),
         AdminAction::Suspend { suspended } => actions::switching(reference, "spec.suspend", *suspended),

@@ -20,8 +20,8 @@ pub(super) async fn assess(session: &Session, writes: &[(usize, ObjectChange)]) 
         if name.is_empty() || !is_resize(&before.value, &after.value) {
             continue;
         }
-        let snapshot = session.snapshot(&[Query::from(NODE), Query::pods_on(&name)]).await;
-        let loads = snapshot.look_up_key(NODE, &name.as_str().into()).and_then(|node| match node {
+        let snapshot = session.snapshot(&[Query::from(NODE).named(&name), Query::pods_on(&name)]).await;
+        let loads = snapshot.seen_as_asked(NODE).by_key(&name.as_str().into()).and_then(|node| match node {
             Some(node) => node_loads(slice::from_ref(node), &snapshot),
             None => Ok(Vec::new()),
         });

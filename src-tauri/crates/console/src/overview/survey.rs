@@ -32,6 +32,8 @@ pub(super) struct Survey {
     pub live: bool,
     pub gaps: Vec<Incomplete>,
     followed: Vec<KindId>,
+    /// Those of `followed` in which no `Ready` condition was seen.
+    idle: Vec<KindId>,
     /// The kinds that it covers. `None` before the first survey.
     served: Option<Vec<KindId>>,
 }
@@ -65,7 +67,7 @@ pub(super) async fn follow<T: Clone + PartialEq + Send + 'static>(
                 sink(value);
             }
         };
-        let leases = vec![session.store.lease(&all), session.store.lease(&[Query::certificates()])];
+        let leases = [all, vec![Query::certificates()]].map(|it| session.store.lease(&it).in_background()).into();
         let mut secrets = None;
         let with_secrets = move |snapshots: &[Snapshot], changes: &[ListChanges]| {
             secrets.take_if(|_| changes.iter().flat_map(ListChanges::iter).any(|(kind, _)| *kind == SECRET));
@@ -90,7 +92,7 @@ impl Survey {
     fn first(session: &Session) -> Self {
         let (live, kinds) = (session.can(Capability::Live), custom_kinds(session));
         if !live || kinds.is_empty() {
-            return Self { live, gaps: Vec::new(), followed: kinds.clone(), served: Some(kinds) };
+            return Self { live, followed: kinds.clone(), served: Some(kinds), ..Self::default() };
         }
         let gap = Incomplete { kind: "custom".into(), availability: Availability::Loading };
         Self { live, gaps: vec![gap], ..Self::default() }
@@ -98,7 +100,7 @@ impl Survey {
 
     /// Waits until a survey comes out differently.
     async fn next(&self, session: &Session, first: &[Query]) -> Self {
-        session.loaded_lease(first).await;
+        tokio::time::timeout(PROBE_TIMEOUT, session.store.lease(first).in_background().loaded()).await.ok();
         let mut status = session.connection.status();
         loop {
             let other_kinds = async {
@@ -119,6 +121,9 @@ impl Survey {
     async fn again(&self, session: &Session) -> Self {
         let served = custom_kinds(session);
         let probes = stream::iter(served.clone()).map(|kind| async move {
+            if let Some(known) = self.known(session, &kind) {
+                return (kind, known);
+            }
             let probe = tokio::time::timeout(PROBE_TIMEOUT, probe(session, &kind)).await;
             (kind, probe.unwrap_or(Probe::Unreadable(Availability::Failed)))
         });
@@ -127,7 +132,10 @@ impl Survey {
             idle += usize::from(matches!(probe, Probe::Idle));
             match probe {
                 Probe::ReportsReadiness => next.followed.push(kind),
-                Probe::Idle if idle <= MOST_IDLE => next.followed.push(kind),
+                Probe::Idle if idle <= MOST_IDLE => {
+                    next.idle.push(kind.clone());
+                    next.followed.push(kind);
+                }
                 // The store says what is wrong with a kind that it follows, and recovers by itself.
                 Probe::Unreadable(_) if self.followed.contains(&kind) => next.followed.push(kind),
                 Probe::Unreadable(availability) => next.gaps.push(Incomplete { kind, availability }),
@@ -135,6 +143,12 @@ impl Survey {
             }
         }
         next
+    }
+
+    /// What a probe would find of a kind that is followed, where the store can tell without a request.
+    fn known(&self, session: &Session, kind: &KindId) -> Option<Probe> {
+        let count = self.followed.contains(kind).then(|| session.store.peek(kind))?.list(kind).ok()?.len();
+        if self.idle.contains(kind) { (count < SAMPLE).then_some(Probe::Idle) } else { Some(Probe::ReportsReadiness) }
     }
 }
 

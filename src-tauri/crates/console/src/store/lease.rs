@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::{pending, select_all};
-use qd_connect::{ConnectionStatus, Extent, Query};
+use qd_connect::{ConnectionStatus, Extent, InSight, Query};
 use qd_model::{Availability, Entries, EntryChange, Listing, Snapshot};
 use tokio::runtime::Handle;
 use tokio::sync::watch;
@@ -32,6 +32,7 @@ struct Reader {
     changed: watch::Receiver<()>,
     /// `None` before the first snapshot.
     last: Option<LastRead>,
+    in_sight: Option<InSight>,
 }
 
 struct LastRead {
@@ -83,15 +84,22 @@ impl Reader {
 impl Lease {
     pub(super) fn new(
         status: watch::Receiver<ConnectionStatus>,
-        queries: impl Iterator<Item = (Query, Arc<Subscription>)>,
+        queries: impl Iterator<Item = (Query, Arc<Subscription>, Option<InSight>)>,
     ) -> Self {
-        let readers = queries.map(|(query, subscription)| Reader {
+        let readers = queries.map(|(query, subscription, in_sight)| Reader {
             query,
             changed: subscription.changed.clone(),
             subscription,
             last: None,
+            in_sight,
         });
         Self { readers: readers.collect(), runtime: Handle::current(), status }
+    }
+
+    /// For a view that follows many kinds for hours. Changes arrive as promptly, but watches are renewed less often.
+    pub fn in_background(mut self) -> Self {
+        self.readers.iter_mut().for_each(|reader| reader.in_sight = None);
+        self
     }
 
     /// What is there now, complete or not. Of each kind it holds just what the lease's query selects.

@@ -48,14 +48,16 @@ impl Subscription {
     }
 
     /// Whether it covers the query. One that was refused, in all or in the query's namespace, answers only its own
-    /// query, since the user may be allowed a narrower one.
+    /// query, since the user may be allowed a narrower one. So does one with secret values, which would otherwise go on
+    /// arriving after their view has closed.
     pub fn can_answer(&self, query: &Query) -> bool {
         let is_refused = || {
             let freshness = self.collection.lock().freshness_in(query.namespace.as_ref());
             freshness.availability == Availability::Forbidden
                 || (query.namespace.is_some() && !freshness.namespaces.is_empty())
         };
-        self.query.covers(query) && (query.covers(&self.query) || !is_refused())
+        let is_shared = || self.query.extent < Extent::WithSecrets && !is_refused();
+        self.query.covers(query) && (query.covers(&self.query) || is_shared())
     }
 }
 

@@ -83,7 +83,7 @@ pub(super) fn add_recorded<'a>(
         let fits = |PastStep { entry, .. }: &PastStep| match change.verb {
             ChangeVerb::Deleting | ChangeVerb::Deleted => entry.removes,
             verb => {
-                let is_ours = !entry.live || change.managers == [MANAGER];
+                let is_ours = !entry.live || matches!(&change.managers[..], [only] if is_our_manager(only));
                 is_ours && !entry.removes && (verb == ChangeVerb::Created) == (entry.label.verb == StepVerb::Create)
             }
         };
@@ -110,6 +110,11 @@ pub(super) fn add_recorded<'a>(
             });
         }
     }
+}
+
+/// A write to a subresource is recorded with its name, as in `quarterdeck (scale)`.
+fn is_our_manager(manager: &str) -> bool {
+    manager.split(" (").next() == Some(MANAGER)
 }
 
 fn seen(change: &Change) -> TimelineItem {

@@ -3,14 +3,13 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::programs::KUBERNETES_SERIES;
 use crate::error::{During, Error, Result};
 
-pub(super) fn install(installer: &Path, prefix: &Path) -> Result<()> {
+pub(super) fn install(installer: &Path, series: &str, prefix: &Path) -> Result<()> {
     let output = Command::new(installer)
         .args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"])
         .arg(prefix)
-        .args(["server", "client"].map(|part| format!("kubernetes-{part}={KUBERNETES_SERIES}")))
+        .args(["server", "client"].map(|part| format!("kubernetes-{part}={series}")))
         .arg("etcd>=3.4,<3.7")
         .stdin(Stdio::null())
         .output()

@@ -9,20 +9,20 @@ use std::time::Duration;
 
 use aws_lc_rs::digest::{Context, SHA256};
 
-use super::programs::{ETCD, KUBERNETES_RELEASE, PROGRAMS};
+use super::programs::{ETCD, PROGRAMS};
 use super::progress::Progress;
 use crate::error::{During, Error, Result};
 use crate::runtime::BackgroundRuntime;
 
 const ETCD_RELEASE: &str = "3.6.5";
 
-pub(super) fn install(prefix: &Path, report: &dyn Fn(Progress)) -> Result<()> {
+pub(super) fn install(release: &str, prefix: &Path, report: &dyn Fn(Progress)) -> Result<()> {
     let architecture = match (std::env::consts::OS, std::env::consts::ARCH) {
         ("linux", "x86_64") => "amd64",
         ("linux", "aarch64") => "arm64",
         _ => return Err(Error::Install("Kubernetes publishes no servers for this system. Install micromamba.".into())),
     };
-    let kubernetes = format!("https://dl.k8s.io/release/v{KUBERNETES_RELEASE}/bin/linux/{architecture}");
+    let kubernetes = format!("https://dl.k8s.io/release/v{release}/bin/linux/{architecture}");
     let etcd = format!("https://github.com/etcd-io/etcd/releases/download/v{ETCD_RELEASE}");
     install_from(&kubernetes, &etcd, architecture, &prefix.join("bin"), report)
 }

@@ -82,6 +82,7 @@ impl Crd {
         let id = KindId::kubernetes(&api_version, spec.names.kind.stated()?);
         Some(KindInfo {
             short_names: spec.names.short_names.clone(),
+            scalable: version.subresources.get("scale").is_some_and(Value::is_object),
             printer_columns: version.additional_printer_columns.clone(),
             ..KindInfo::new(id, &api_version, &spec.names.plural, spec.scope != "Cluster")
         })

@@ -1,6 +1,6 @@
 //! What the user asks for, before anything is known of the live objects.
 
-use qd_manifest::Edit;
+use qd_manifest::{Edit, FieldPath};
 use qd_model::step::Body;
 use qd_model::{ClusterIdentity, ConnectionId, Key, KindId, Object, Reference};
 use serde::{Deserialize, Serialize};
@@ -35,6 +35,12 @@ pub enum Intent {
     Edit {
         reference: Reference,
         edits: Vec<Edit>,
+    },
+    /// Sets the number of replicas at `path`. A cluster is sent it through the `scale` subresource.
+    Scale {
+        reference: Reference,
+        path: FieldPath,
+        replicas: u32,
     },
     Delete {
         reference: Reference,
@@ -85,9 +91,10 @@ impl Intent {
             | Self::Apply { connection, .. }
             | Self::Put { connection, .. }
             | Self::Action { connection, .. } => connection,
-            Self::Edit { reference, .. } | Self::Delete { reference } | Self::Prune { reference, .. } => {
-                &reference.connection
-            }
+            Self::Edit { reference, .. }
+            | Self::Scale { reference, .. }
+            | Self::Delete { reference }
+            | Self::Prune { reference, .. } => &reference.connection,
         }
     }
 }

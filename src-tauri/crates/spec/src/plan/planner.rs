@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
-use qd_manifest::{Edit, Json};
+use qd_manifest::{Edit, FieldPath, Json};
 use qd_model::step::{Assignment, Body, Operation, Restoration, Step};
 use qd_model::{ConnectionId, Key, KindId, Note, NoteLevel, Object, Reference, Snapshot, catalog, restorable};
 use serde_json::Value;
@@ -212,6 +212,7 @@ impl Planner {
         let step = Step {
             connection: request.connection.clone(),
             kind: request.kind.clone(),
+            scales: request.scales.clone().filter(|path| site.is_cluster() && only_sets(&operation, path)),
             operation,
             assigned,
             manifest,
@@ -397,6 +398,14 @@ impl Request {
 
 fn restores_deleted(step: &Step, uid: &str) -> bool {
     step.operation.before().is_none() && !uid.is_empty() && step.restores.as_ref().is_some_and(|it| it.uid == uid)
+}
+
+/// Whether it sets this one number. The `scale` subresource can do no more, and cannot even remove it.
+fn only_sets(operation: &Operation, path: &FieldPath) -> bool {
+    let Operation::Update { before, body, .. } = operation else { return false };
+    let Some(number) = path.get(&body.value).filter(|value| value.is_u64()) else { return false };
+    let mut scaled = before.value.clone();
+    Edit::set(path.clone(), number.clone()).apply_to(&mut scaled).is_ok() && scaled == body.value
 }
 
 fn changes_something(step: &Step, site: &Site) -> bool {

@@ -70,7 +70,8 @@ impl Recorded {
             Goal::Ensure(_) | Goal::Apply(_) => String::new(),
             _ => self.uid(),
         };
-        Request { id, uid, ..Request::new(self.step.connection.clone(), self.step.kind.clone(), key, goal) }
+        let scales = self.step.scales.clone();
+        Request { id, uid, scales, ..Request::new(self.step.connection.clone(), self.step.kind.clone(), key, goal) }
     }
 
     /// The uid of the object that the step was about.

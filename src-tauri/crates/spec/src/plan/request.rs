@@ -118,6 +118,8 @@ pub struct Request {
     pub(super) uid: String,
     pub(super) goal: Goal,
     pub(super) restores: Option<Restoration>,
+    /// For a scale and its undo: where the object keeps its number of replicas.
+    pub(super) scales: Option<FieldPath>,
     /// For a delete: whether the object's dependents stay, whatever the user answers.
     pub(super) orphan: bool,
     pub(super) is_prune: bool,
@@ -150,6 +152,7 @@ impl Request {
             uid: String::new(),
             goal,
             restores: None,
+            scales: None,
             orphan: false,
             is_prune: false,
             notes: Vec::new(),
@@ -172,6 +175,10 @@ impl Request {
             }
             Intent::Put { connection, kind, value } => Self::new(connection, kind, None, Goal::Put(value)),
             Intent::Edit { reference: to, edits } => Self::new(to.connection, to.kind, Some(to.key), Goal::Edit(edits)),
+            Intent::Scale { reference: to, path, replicas } => {
+                let goal = Goal::Edit(vec![Edit::set(path.clone(), replicas)]);
+                Self { scales: Some(path), ..Self::new(to.connection, to.kind, Some(to.key), goal) }
+            }
             Intent::Delete { reference: to } => Self::new(to.connection, to.kind, Some(to.key), Goal::Delete(None)),
             Intent::Action { connection, kind, key, name, arguments } => {
                 Self::new(connection, kind, key, Goal::Action { name, arguments })

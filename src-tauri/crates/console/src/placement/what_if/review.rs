@@ -16,6 +16,8 @@ use crate::change::{Changes, Review, action_intents};
 use crate::connection::Connections;
 use crate::{Error, Result};
 
+const REPLICAS: &str = "spec.replicas";
+
 /// Whether a what-if can be made real.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(tag = "type", rename_all = "camelCase")]
@@ -93,9 +95,18 @@ pub async fn propose_what_if(
             edits.push(edit);
         }
     }
-    let edit = |(Object { kind, key, .. }, edits)| Intent::Edit {
-        reference: Reference { connection: connection.clone(), kind, key },
-        edits,
+    let edit = |(Object { kind, key, .. }, edits): (Object, Vec<Edit>)| {
+        let (reference, path) = (Reference { connection: connection.clone(), kind, key }, FieldPath::of(REPLICAS));
+        let scaled = changes.iter().rev().find_map(|change| match change {
+            NodeChange::Scale { kind, key, replicas } if (kind, key) == (&reference.kind, &reference.key) => {
+                Some(*replicas)
+            }
+            _ => None,
+        });
+        match scaled.filter(|_| edits.iter().all(|edit| *edit.path() == path)) {
+            Some(replicas) => Intent::Scale { reference, path, replicas },
+            None => Intent::Edit { reference, edits },
+        }
     };
     let mut intents: Vec<_> = edited.into_iter().map(edit).collect();
     let drained = NodeChange::drained(changes);
@@ -121,7 +132,7 @@ fn edits_for(change: &NodeChange, reference: &Reference, object: &Object) -> Res
             actions::switching(reference, "spec.unschedulable", true)
         }
         NodeChange::Uncordon { .. } => actions::switching(reference, "spec.unschedulable", false),
-        NodeChange::Scale { replicas, .. } => actions::setting(reference, FieldPath::of("spec.replicas"), *replicas),
+        NodeChange::Scale { replicas, .. } => actions::setting(reference, FieldPath::of(REPLICAS), *replicas),
         NodeChange::Label { key, value, .. } => {
             actions::labelling(reference, key, value.as_deref()).map_err(Error::invalid)?
         }

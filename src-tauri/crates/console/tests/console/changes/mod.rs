@@ -16,6 +16,7 @@ mod interrupted;
 mod model;
 mod namesakes;
 mod new_service;
+mod scale;
 mod secrets;
 mod snapshots;
 mod storage;
@@ -57,7 +58,7 @@ struct Desk {
 impl Desk {
     async fn on_lab(namespace: &str) -> Self {
         LAB.kubectl(&["create", "namespace", namespace]).unwrap();
-        LAB.kubectl(&["wait", "--for=create", "serviceaccount/default", "-n", namespace, "--timeout=120s"]).unwrap();
+        wait_until_created("serviceaccount/default", namespace);
         let data = tempfile::tempdir().unwrap();
         let console =
             Console::open(Config { data_dir: data.path().into(), kubeconfigs: vec![LAB.kubeconfig().into()] })
@@ -189,6 +190,15 @@ impl Desk {
         }
         self.console.views.close(view);
         latest.unwrap()
+    }
+}
+
+/// As `kubectl wait --for=create`, which kubectl has only from 1.31.
+fn wait_until_created(object: &str, namespace: &str) {
+    let deadline = std::time::Instant::now() + TIMEOUT;
+    while let Err(error) = LAB.get(&[object, "-n", namespace]) {
+        assert!(std::time::Instant::now() < deadline, "{error}");
+        std::thread::sleep(Duration::from_millis(100));
     }
 }
 

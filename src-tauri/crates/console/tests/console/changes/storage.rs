@@ -117,7 +117,7 @@ async fn claims_choose_the_cluster_by_its_class(desk: &Desk) {
     let spec = "{storageClassName: storage.nfs, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1500M}}}";
     let claim = |name| desk.manifest("v1", "PersistentVolumeClaim", name, &format!("spec: {spec}"));
     let is_bound = |name: &str| {
-        desk.kubectl(&format!("wait --for=create pvc/{name} --timeout=120s"));
+        wait_until_created(&format!("pvc/{name}"), &desk.namespace);
         desk.kubectl(&format!("wait pvc/{name} --for=jsonpath={{.status.phase}}=Bound --timeout=120s"));
         let volume = desk.get(&format!("pv/{}", desk.get(&format!("pvc/{name}")).text("spec.volumeName")));
         assert_eq!(volume.text("spec.nfs.path"), format!("/exports/claims/storage/{name}"));

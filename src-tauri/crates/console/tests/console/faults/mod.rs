@@ -1,8 +1,11 @@
 //! After each fault the table equals the server again, and meanwhile old rows never pass for current ones.
 
+mod idle;
 mod printed;
 pub mod proxy;
 mod queries;
+mod rights;
+mod secrets;
 mod table;
 
 use std::sync::LazyLock;

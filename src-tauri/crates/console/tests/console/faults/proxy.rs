@@ -34,6 +34,7 @@ type Rule = Arc<dyn Fn(&str) -> Fault + Send + Sync>;
 pub struct Proxy {
     pub address: String,
     rule: watch::Sender<Rule>,
+    cuts: watch::Sender<()>,
     requests: Mutex<Vec<(String, Instant)>>,
     /// Every answer's bytes, run together.
     relayed: Mutex<Vec<u8>>,
@@ -46,6 +47,7 @@ impl Proxy {
         let proxy = Arc::new(Self {
             address: format!("http://{}", listener.local_addr().unwrap()),
             rule: watch::Sender::new(Arc::new(|_| Fault::None)),
+            cuts: watch::Sender::new(()),
             requests: Mutex::default(),
             relayed: Mutex::default(),
             upstream: Mutex::new(upstream(lab)),
@@ -64,6 +66,16 @@ impl Proxy {
     /// As a load balancer would: open requests go on, and new ones reach this lab.
     pub fn switch_to(&self, lab: &Lab) {
         *self.upstream.lock() = upstream(lab);
+    }
+
+    /// Signs in with this token from now on, in place of the admin's.
+    pub fn use_token(&self, token: &str) {
+        self.upstream.lock().2 = token.to_owned();
+    }
+
+    /// Breaks off the answers that are open now, as a load balancer does with idle ones.
+    pub fn cut_open_answers(&self) {
+        self.cuts.send_replace(());
     }
 
     pub fn heal(&self) {
@@ -89,7 +101,7 @@ fn upstream(lab: &Lab) -> (reqwest::Client, String, String) {
 async fn relay(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
     let (mut head, body) = request.into_parts();
     let line = format!("{} {}", head.method, head.uri);
-    let rules = proxy.rule.subscribe();
+    let (rules, cuts) = (proxy.rule.subscribe(), proxy.cuts.subscribe());
     let fault = rules.borrow()(&line);
     proxy.requests.lock().push((line.clone(), Instant::now()));
     match fault {
@@ -127,5 +139,15 @@ async fn relay(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
             },
         )),
     };
-    (status, etag, body).into_response()
+    (status, etag, until_cut(body, cuts)).into_response()
+}
+
+fn until_cut(body: Body, cuts: watch::Receiver<()>) -> Body {
+    Body::from_stream(stream::unfold((body.into_data_stream(), cuts), async |(mut chunks, mut cuts)| {
+        let chunk = tokio::select! {
+            Ok(()) = cuts.changed() => Err(axum::Error::new("cut")),
+            chunk = chunks.next() => chunk?,
+        };
+        Some((chunk, (chunks, cuts)))
+    }))
 }

@@ -1,0 +1,23 @@
+// Runs the connection and change tests against other control planes: the series given, or the oldest and the newest.
+import { build } from "./lib/build.mjs";
+import { prepare } from "./lib/prerequisites.mjs";
+import { attempt, built, isolatedEnvironment, runAll } from "./lib/shell.mjs";
+
+/** The ends of the range that docs/connections.md states. */
+const ENDS = ["1.29", "1.34"];
+/** Each test binary, with the modules of it that speak to an API server. */
+const SUITES = [["connections"], ["console", "changes::", "faults::"]];
+
+const given = process.argv.slice(2);
+await prepare({ tests: true });
+build("--bins", "--tests");
+
+const isolated = isolatedEnvironment();
+const test = (series) => {
+  const env = { ...isolated, QD_KUBERNETES: series };
+  const passes = ([name, ...modules]) =>
+    attempt(["cargo", "test", "--workspace", "--test", name, "--", ...modules], { env });
+  return attempt([built("qd-lab"), "install", "--yes"], { env }) && SUITES.map(passes).every(Boolean);
+};
+const chosen = given.length > 0 ? given : ENDS;
+runAll(Object.fromEntries(chosen.map((series) => [`Kubernetes ${series}`, () => test(series)])));
