@@ -135,5 +135,6 @@ test("the connection outlasts a restart of the app, of its pod and of the cluste
   await app.waitForNoText("out of date");
   await app.click("link", "Party 9999", PARTIES);
   await app.click("button", "Logs", DETAILS);
-  await app.waitForText("database: eggroll_meta", DIALOG);
+  await app.choose("Container", "mysql");
+  await app.waitForText("ready for connections", ["log", "Log lines"]);
 });

@@ -3,6 +3,7 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { Daemon, ROOT } from "../support";
 import { apply, DETAILS, DIALOG, forSuite, suiteApp, suiteLab, unfoldDifferences } from "../support/suite";
 
+const LOG = ["log", "Log lines"];
 const ROUTES = ["table", "Routes"];
 
 async function describeParty(app, position, id, address) {
@@ -129,10 +130,17 @@ describe("on a cluster", () => {
     expect(await app.violations()).toEqual([]);
 
     await app.click("button", "Logs", DETAILS);
-    await app.waitForText("database: eggroll_meta", DIALOG);
-    expect(await app.text(DIALOG)).not.toMatch(/p[0-9a-f]{32}/);
+    await app.fill("Search the logs", "password");
+    await app.waitForText(/password: \S/, LOG);
+    expect(await app.text(LOG)).not.toMatch(/p[0-9a-f]{32}/);
+    await app.fill("Search the logs", "query");
+    const lines = Array.from({ length: 300 }, (_, number) => `query ${number}`);
+    await fetch(`${address}/log`, { method: "POST", body: JSON.stringify({ container: "mysql", lines }) });
+    await app.waitForText("query 299", LOG);
+    await app.waitForText(/300 of [\d,]+ lines/);
+    await app.screenshots("fate-logs");
     expect(await app.violations()).toEqual([]);
-    await app.click("button", "Close dialog");
+    await app.click("button", "Close this tab");
   });
 
   test("a third party updates the other two in one review, which warns of the rollback", async () => {

@@ -195,6 +195,14 @@ test("a dead member is stale at once, and the overview names it and a failed joi
   await app.screenshot("fleet-collected");
 });
 
+test("the host offers no rollback, since it keeps no revisions", async () => {
+  await app.goToObject("Deployment.apps", "default/web");
+  await app.click("button", "More actions", DETAILS);
+  await app.find("menuitem", /^Pause/);
+  expect(await app.findAll("menuitem", "Roll back")).toEqual([]);
+  await app.press(Key.Escape);
+});
+
 test("logs and pods are the member's", async () => {
   await app.goToObject("Deployment.apps", "default/web");
   await app.click("button", "Logs", DETAILS);

@@ -4,14 +4,16 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { call, startMaster, startPodAgent, startWorker } from "../stand-ins/podling";
-import { Key } from "../support";
+import { Key, until } from "../support";
 import { binary } from "../support/paths";
-import { apply, DETAILS, DIALOG, suiteApp } from "../support/suite";
+import { apply, confirmReview, DETAILS, DIALOG, suiteApp } from "../support/suite";
 
 const TOKEN = "for-the-proxy";
 
 let master: { url: string; requests?; stop?; losesReplies?: boolean };
 let worker: Awaited<ReturnType<typeof startWorker>>;
+
+const hung: string[] = [];
 
 const stored = async (route, name) => (await call(master.url, "GET", route))?.find((object) => object.name === name);
 
@@ -31,9 +33,27 @@ async function newPod(name, cpu) {
   await app.fill("CPU", cpu, ["group", "Requests"]);
 }
 
+async function open(kind, id) {
+  await app.go(`~/kind/podling%2F${kind}?kind=podling%2F${kind}&key=${id}`);
+}
+
+async function act(action) {
+  await app.click("button", /^More/, DETAILS);
+  await app.click("menuitem", action);
+}
+
+async function runningPod(name) {
+  const containers = [{ name: "main", image: "nginx:1.27" }];
+  const { podId } = await call(master.url, "POST", "pods", { name, containers, annotations: {} });
+  await until(`${name} to run`, async () => (await stored("pods", name)).status === "running");
+  return podId;
+}
+
+const wasStopped = (podId) => worker.requests.some(({ method, path }) => method === "DELETE" && path.endsWith(podId));
+
 beforeAll(async () => {
   master = process.env.PODLING_URL ? { url: process.env.PODLING_URL } : await startMaster();
-  worker = await startWorker(master.url);
+  worker = await startWorker(master.url, hung);
 });
 afterAll(() => {
   worker?.stop();
@@ -49,7 +69,7 @@ test("a wrong address is explained, and a master is added", async () => {
   await app.fill("Address", master.url, DIALOG);
   await app.fill("Token", TOKEN, DIALOG);
   await app.click("button", "Connect", DIALOG);
-  await app.find("link", "Tasks", ["navigation", "Pages"]);
+  for (const page of ["Tasks", "Services"]) await app.find("link", page, ["navigation", "Pages"]);
   expect(await app.violations()).toEqual([]);
 });
 
@@ -151,14 +171,92 @@ test("qdeck lists the master's pods", async () => {
   ]);
 });
 
+test("a deleted service comes back with another IP, as Review says", async () => {
+  const { serviceId, clusterIp } = await stored("services", "front");
+  await open("Service", serviceId);
+  await act("Delete");
+  await app.waitForText("the master gives it a new one", DIALOG);
+  await confirmReview(app, "Delete");
+  await app.waitForText("Gone", DIALOG);
+  expect(await stored("services", "front")).toBeUndefined();
+  await app.click("button", "Undo", DIALOG);
+  await app.find("button", "Apply", DIALOG);
+  await app.waitForText("the master gives it a new one", DIALOG);
+  await app.screenshots("podling-undo-service");
+  await apply(app, "Applied");
+  const again = await stored("services", "front");
+  expect([again.selector, again.clusterIp === clusterIp]).toEqual([{ app: "web" }, false]);
+});
+
+test("a deleted pod is stopped by its worker", async () => {
+  const podId = await runningPod("brief");
+  await open("Pod", podId);
+  await act("Delete");
+  await app.waitForText("takes up to 30 seconds", DIALOG);
+  await apply(app, "Gone", "Delete");
+  expect([await stored("pods", "brief"), wasStopped(podId)]).toEqual([undefined, true]);
+});
+
+// It takes the master's 30 seconds, so the stand-in is spared it.
+test.skipIf(!process.env.PODLING_URL)("a deletion that waits for a hung worker is not taken for lost", async () => {
+  hung.push(await runningPod("stuck"));
+  await open("Pod", hung[0]);
+  await act("Delete");
+  await apply(app, "Gone", "Delete");
+  expect(await stored("pods", "stuck")).toBeUndefined();
+});
+
+test("a task cannot be deleted, so its creation offers no Undo", async () => {
+  await app.go("~/kind/podling%2FTask");
+  await app.click("button", "New");
+  await app.fill("Name", "job");
+  await app.fill("Image", "busybox:1.37");
+  await app.click("button", "Review");
+  await confirmReview(app);
+  await app.waitForText("Applied", DIALOG);
+  await app.screenshots("podling-task-created");
+  expect(await app.findAll("button", "Undo", DIALOG)).toEqual([]);
+  await app.click("button", "Close", DIALOG);
+});
+
 test("a worker that cannot give logs, or cannot be reached, is explained", async () => {
-  const { taskId } = await call(master.url, "POST", "tasks", { name: "job", image: "busybox" });
-  await app.go(`~/kind/podling%2FTask?kind=podling%2FTask&key=${taskId}`);
+  await open("Task", (await stored("tasks", "job")).taskId);
   await app.click("button", "Read from the worker", DETAILS);
   await app.waitForText("can almost never give a task's logs", DETAILS);
   worker.stop();
   await app.click("button", "Read from the worker", DETAILS);
   await app.waitForText(`cannot be reached from here at 127.0.0.1:${worker.port}`, DETAILS);
+});
+
+test("a deregistered node stays listed, as offline", async () => {
+  const [{ nodeId }] = await call(master.url, "GET", "nodes");
+  await open("Node", nodeId);
+  await act("Deregister…");
+  await app.waitForText("next heartbeat undoes this", DIALOG);
+  await confirmReview(app, /^(Apply|Deregister)/);
+  await app.waitForText("Applied", DIALOG);
+  await app.screenshots("podling-deregistered");
+  await app.click("button", "Close", DIALOG);
+  await app.waitForText("offline", DETAILS);
+  expect(await call(master.url, "GET", "nodes")).toMatchObject([{ nodeId, status: "offline" }]);
+});
+
+test("pruning everything lists all that goes, even what is a moment old", async () => {
+  await app.go("~/kind/podling%2FPod");
+  await app.waitForText("web");
+  await app.click("button", "Advanced");
+  await call(master.url, "POST", "pods", { name: "latest", containers: [{ name: "main", image: "nginx:1.27" }] });
+  await app.click("menuitem", "Prune everything…");
+  for (const name of ["web", "latest", "job", "front", "127.0.0.1"]) await app.waitForText(name, DIALOG);
+  await app.fill(/everything/, "everything", DIALOG);
+  await app.screenshots("podling-prune-all");
+  await confirmReview(app, /^(Apply|Prune)/);
+  await app.waitForText("Applied", DIALOG);
+  await app.screenshots("podling-pruned");
+  await app.click("button", "Close", DIALOG);
+  await app.waitForNoText("latest");
+  for (const route of ["pods", "tasks", "services", "nodes"])
+    expect((await call(master.url, "GET", route)) ?? []).toEqual([]);
 });
 
 // Skipped against a real master, which cannot be made to lose a reply.

@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
-import { metricsDefinitions } from "../stand-ins/metrics";
+import { measured, metricsDefinitions } from "../stand-ins/metrics";
 import { until } from "../support";
 import { suiteApp, suiteLab } from "../support/suite";
 
@@ -15,7 +15,7 @@ const pod = (name: string) => ({
 
 function measure(minutesAgo: number, millicores: number) {
   const common = { apiVersion: "metrics.k8s.io/v1beta1", timestamp: new Date(Date.now() - minutesAgo * 60_000) };
-  const usage = (times: number) => ({ cpu: `${millicores * times}m`, memory: `${millicores * times}Mi` });
+  const usage = (times: number) => measured(millicores * times, millicores * times);
   return lab.apply(
     { ...common, kind: "NodeMetrics", metadata: { name: "node-1" }, usage: usage(4) },
     { ...common, kind: "NodeMetrics", metadata: { name: "node-2" }, usage: usage(1) },
@@ -55,6 +55,7 @@ test("once it is served, pods and nodes show their usage and its recent past", a
 
   await app.go("~/overview");
   await app.waitForText(/1\.5 cores\s+of 23\.4 cores/, ["region", "Usage"]);
+  await app.waitForText("Only 2 of 3 nodes measured", ["region", "Usage"]);
   await app.screenshots("usage-overview");
   expect(await app.violations()).toEqual([]);
 });

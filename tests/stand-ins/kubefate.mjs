@@ -1,7 +1,8 @@
 // A stand-in for the KubeFATE service, quirks included. It listens on loopback and prints its address.
 // The login is admin with `FATECLOUD_USER_PASSWORD`, or `admin`. Arguments name the charts of its repository, like
 // fate:v1.11.2. Given a lab (see fate-chart.mjs), it makes each party's objects there.
-// An install whose spec says `stall: true` stays running, and POST /restart forgets every token.
+// An install whose spec says `stall: true` stays running. Three routes are for tests: POST /restart forgets every token,
+// POST /requests gives those made since it was last called, and POST /log adds to a container's log.
 import { randomUUID } from "node:crypto";
 import { createServer } from "node:http";
 import { gunzipSync } from "node:zlib";
@@ -9,7 +10,7 @@ import { release } from "./fate-chart.mjs";
 
 const NEVER = "0001-01-01T00:00:00Z";
 const repository = process.argv.slice(2);
-const [tokens, clusters, jobs, charts] = [new Set(), [], [], []];
+const [tokens, clusters, jobs, charts, requests] = [new Set(), [], [], [], []];
 
 const record = (fields) => ({ uuid: randomUUID(), CreatedAt: new Date().toISOString(), DeletedAt: null, ...fields });
 const living = (records) => records.filter((it) => !it.DeletedAt);
@@ -103,11 +104,52 @@ async function upload(request, body) {
   return { helmUUID: charts.at(-1).uuid };
 }
 
+const stamped = (lines, time = new Date().toISOString()) => lines.map((text) => ({ time, text }));
+
+/** By cluster, then by container. */
+const logs = new Map();
+
+function logsOf(cluster) {
+  if (!logs.has(cluster))
+    logs.set(cluster, {
+      fateflow: { current: stamped(["started with:", ...cluster.values.split("\n")], cluster.CreatedAt) },
+      mysql: { current: stamped(["ready for connections"], cluster.CreatedAt) },
+    });
+  return logs.get(cluster);
+}
+
+function addToLog({ container, lines = [], afterRestart, inNewPod }) {
+  for (const cluster of living(clusters)) {
+    const all = logsOf(cluster);
+    const current = all[container].current.concat(stamped(lines));
+    if (inNewPod) all[container] = { current: stamped(inNewPod) };
+    else if (afterRestart) all[container] = { previous: current, current: stamped(afterRestart) };
+    else all[container].current = current;
+  }
+  return {};
+}
+
+function readLog(cluster, query) {
+  const chosen = Object.entries(logsOf(cluster)).filter(([name]) => name === (query.get("container") || name));
+  const read = ([name, log]) => {
+    const all = query.get("previous") === "true" ? log.previous : log.current;
+    if (!all) throw new Error(`previous terminated container "${name}" in pod "${name}-0" not found`);
+    const since = Date.parse(query.get("since-time") ?? NEVER);
+    const lines = all.slice(-Number(query.get("tail"))).filter(({ time }) => Date.parse(time) >= since);
+    const prefix = chosen.length > 1 ? `[${name}-0 ${name}] ` : "";
+    return lines.map(({ time, text }) => `${prefix}${query.get("timestamps") === "true" ? `${time} ` : ""}${text}\n`);
+  };
+  return chosen.flatMap(read).join("");
+}
+
 async function answer(request, body) {
   const { pathname, searchParams } = new URL(request.url, "http://localhost");
   const [, uuid] = pathname.match(/\/([0-9a-f-]{36})$/) ?? [];
   const route = `${request.method} ${uuid ? pathname.replace(uuid, "ID") : pathname}`;
   if (route === "POST /restart") return [200, { forgotten: tokens.clear() }];
+  if (route === "POST /requests") return [200, requests.splice(0)];
+  if (route === "POST /log") return [200, addToLog(JSON.parse(body))];
+  requests.push(route);
   if (route === "POST /v1/user/login") {
     const { username, password } = JSON.parse(body);
     if (username !== "admin" || password !== (process.env.FATECLOUD_USER_PASSWORD ?? "admin"))
@@ -119,7 +161,7 @@ async function answer(request, body) {
     "GET /v1/cluster/": () => (searchParams.get("all") === "true" ? clusters : living(clusters)),
     "GET /v1/cluster/ID": () => ({
       ...find(clusters, uuid),
-      Info: { status: { deployments: { python: "Available" } } },
+      Info: { status: { deployments: { python: "Available" }, containers: { fateflow: "Running", mysql: "Running" } } },
     }),
     "POST /v1/cluster": () => install(JSON.parse(body)),
     "PUT /v1/cluster": () => update(JSON.parse(body)),
@@ -132,7 +174,7 @@ async function answer(request, body) {
     "GET /v1/chart/": () => living(charts),
     "GET /v1/chart/ID": () => find(charts, uuid),
     "DELETE /v1/chart/ID": () => remove(find(charts, uuid)),
-    "GET /v1/log/ID": () => `[python-0 fateflow] started with:\n${find(clusters, uuid).values}`,
+    "GET /v1/log/ID": () => readLog(find(clusters, uuid), searchParams),
   }[route];
   if (!handle) return [404, "404 page not found"];
   if (!tokens.has(request.headers.authorization?.replace("Bearer ", ""))) {

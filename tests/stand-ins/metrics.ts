@@ -1,4 +1,5 @@
 // The lab runs no containers to measure, so two definitions stand in for the metrics server at its own paths.
+// Unlike it they can be watched, so a test need not wait for a poll. metrics-server.test.ts runs the real one.
 
 const definition = (kind: string, plural: string, scope: string) => ({
   apiVersion: "apiextensions.k8s.io/v1",
@@ -26,3 +27,9 @@ export const metricsDefinitions = [
   definition("NodeMetrics", "nodes", "Cluster"),
   definition("PodMetrics", "pods", "Namespaced"),
 ];
+
+/** A usage as the metrics server writes it: nanocores that are seldom whole millicores, and kibibytes. */
+export const measured = (millicores: number, mebibytes: number) => ({
+  cpu: millicores ? `${millicores * 1e6 - 4321}n` : "0",
+  memory: `${mebibytes * 1024}Ki`,
+});

@@ -19,7 +19,7 @@ async function serve(answer) {
       token: request.headers.authorization,
     };
     requests.push(asked);
-    const [status, body] = answer(asked) ?? [404, { message: "Not Found" }];
+    const [status, body] = (await answer(asked)) ?? [404, { message: "Not Found" }];
     if (stand.losesReplies && asked.method === "POST") return response.destroy();
     return response.writeHead(status, { "content-type": "application/json" }).end(`${JSON.stringify(body)}\n`);
   });
@@ -39,11 +39,12 @@ export async function call(base, method, path, body?) {
   return JSON.parse(await reply.text());
 }
 
+const FINISHED = ["succeeded", "completed", "failed"];
 const IDS = { pods: "podId", tasks: "taskId", services: "serviceId", nodes: "nodeId" };
 
 export function startMaster() {
   const store = { pods: [], tasks: [], services: [], nodes: [] };
-  let serial = 0;
+  let [serial, addresses] = [0, 0];
   const add = (route, fields) => {
     store[route].push({ [IDS[route]]: `id-${++serial}`, createdAt: new Date().toISOString(), ...fields });
     return store[route].at(-1);
@@ -71,14 +72,25 @@ export function startMaster() {
     return { serviceId, serviceName: name, namespace, subsets: addresses.length ? [{ addresses, ports: null }] : [] };
   }
 
-  return serve(({ method, path, query, body }) => {
+  /** The master waits for the worker, and goes on whatever it answers. */
+  async function stopPod({ podId, nodeId, status }) {
+    const node = store.nodes.find((node) => node.nodeId === nodeId);
+    if (node && !FINISHED.includes(status))
+      await call(`http://${node.hostname}:${node.port}`, "DELETE", `pods/${podId}`).catch(() => {});
+  }
+
+  return serve(async ({ method, path, query, body }) => {
     if (path === "/health") return [200, { service: "podling-master", status: "ok" }];
     const [route, id, action] = path.split("/").slice(3);
     if (route === "prune") {
-      const stays = ({ status }) =>
-        query.get("all") !== "true" && !["succeeded", "completed", "failed", "offline"].includes(status);
-      for (const each of Object.keys(store)) store[each] = store[each].filter(stays);
-      return [200, {}];
+      const stays = ({ status }) => query.get("all") !== "true" && ![...FINISHED, "offline"].includes(status);
+      for (const pod of store.pods) if (!stays(pod)) await stopPod(pod);
+      const removed = Object.keys(store).map((each) => {
+        const before = store[each].length;
+        store[each] = store[each].filter(stays);
+        return [`${each}Removed`, before - store[each].length];
+      });
+      return [200, Object.fromEntries(removed)];
     }
     if (!(route in store)) return undefined;
     if (method === "GET" && !id) return [200, store[route].length ? store[route] : null];
@@ -90,25 +102,25 @@ export function startMaster() {
         add(route, { hostname: body.hostname, port: body.port, status: "online", lastHeartbeat, resources }),
       ];
     }
-    if (!id)
-      return [
-        201,
-        route === "services" ? add(route, { type: "ClusterIP", clusterIp: "10.96.0.1", ...body }) : place(route, body),
-      ];
+    if (!id && route !== "services") return [201, place(route, body)];
+    // An address is not given out again, even after its service is deleted.
+    if (!id) return [201, add(route, { type: "ClusterIP", ...body, clusterIp: `10.96.0.${++addresses}` })];
     const found = store[route].find((object) => object[IDS[route]] === id);
     if (!found) return [404, { error: `${route.slice(0, -1)} not found` }];
     if (action === "endpoints") return [200, endpoints(found)];
     if (method === "PUT") Object.assign(found, body);
     if (action === "deregister") found.status = "offline";
+    if (method === "DELETE" && route === "pods") await stopPod(found);
     if (method === "DELETE") store[route] = store[route].filter((object) => object !== found);
     return [200, method === "DELETE" || action === "deregister" ? { message: "done" } : found];
   });
 }
 
-/** Reports each pod as running, and gives its log framed as Docker does. */
-export function startWorker(master) {
-  return serve(({ path, body }) => {
-    const [route, , action] = path.split("/").slice(3);
+/** Reports each pod as running, and gives its log framed as Docker does. It never answers for the pods in `hung`. */
+export function startWorker(master, hung: string[] = []) {
+  return serve(({ method, path, body }) => {
+    const [route, id, action] = path.split("/").slice(3);
+    if (method === "DELETE") return hung.includes(id) ? new Promise(() => {}) : [200, {}];
     if (action === "execute" && route === "pods") {
       const containers = body.pod.containers.map((container) => ({ ...container, status: "running" }));
       const report = { status: "running", containers, annotations: { "podling.io/pod-ip": "172.18.0.2" } };
@@ -116,7 +128,7 @@ export function startWorker(master) {
     }
     if (action !== "logs") return [202, {}];
     if (route === "tasks") return [500, { error: "task has no associated container" }];
-    return [200, { logs: { main: "\x01\0\0\0\0\0\0\nlistening\n\x02\0\0\0\0\0\0Acache is cold\n" } }];
+    return [200, { logs: { main: "\x01\0\0\0\0\0\0\nlistening\n\x02\0\0\0\0\0\0A\x1b[33mcache\x1b[0m is cold\n" } }];
   });
 }
 

@@ -144,18 +144,6 @@ pub async fn propose_chart_upload(
 
 #[tauri::command]
 #[specta::specta]
-pub async fn party_containers(console: Shared<'_>, party: Reference) -> Result<Vec<String>> {
-    fate::party_containers(&console.connections, &party).await
-}
-
-#[tauri::command]
-#[specta::specta]
-pub async fn party_log(console: Shared<'_>, party: Reference, container: String) -> Result<String> {
-    fate::party_log(&console.connections, &party, &container).await
-}
-
-#[tauri::command]
-#[specta::specta]
 pub async fn service_records(console: Shared<'_>, cluster: Reference) -> Result<Vec<ServiceRecord>> {
     fate::service_records(&console.connections, &cluster).await
 }

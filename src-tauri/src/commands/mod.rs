@@ -171,8 +171,6 @@ pub fn api() -> Builder<tauri::Wry> {
         fate::propose_kubefate_install,
         fate::propose_stop_job,
         fate::propose_chart_upload,
-        fate::party_containers,
-        fate::party_log,
         fate::service_records,
         fate_flow::add_fate_flow,
         fate_flow::watch_flow_job,

@@ -1,6 +1,7 @@
 import { CircleArrowUp, CircleStop, Network, Rocket, ScrollText } from "lucide-react";
 import { commands } from "../bindings";
 import { openReview } from "../change";
+import { openLogs } from "../dock";
 import { type Feature, go } from "../shared";
 import { PartyCertificates } from "./Certificates";
 import { DesignerPage } from "./DesignerPage";
@@ -8,7 +9,6 @@ import { FederationPage } from "./FederationPage";
 import { InstallPanel, openInstall } from "./InstallPanel";
 import { KubeFateForm } from "./KubeFateForm";
 import { canHoldParties, DESIGNER_PAGE, designerPlace, FEDERATION_PAGE, isCluster } from "./kinds";
-import { openLog, PartyLog } from "./PartyLog";
 import { RunningParty } from "./RunningParty";
 import { ServiceRecords } from "./ServiceRecords";
 import { openUpgrade, UpgradeDialog } from "./UpgradeDialog";
@@ -34,7 +34,7 @@ export default {
       primary: true,
       offer: "partyLogs",
       capability: "live",
-      run: openLog,
+      run: openLogs,
     },
     {
       id: "upgrade-party",
@@ -77,5 +77,5 @@ export default {
       return isCluster(connection) ? [design, install] : [design];
     },
   ],
-  overlays: [PartyLog, UpgradeDialog],
+  overlays: [UpgradeDialog],
 } satisfies Feature;

@@ -15,7 +15,7 @@ use specta::Type;
 use tokio::sync::watch;
 
 use crate::render::Rendering;
-use crate::{ConnectionNote, Containers, Error, InSight, JobOutputs, Layout, Manifests, Query, Releases, Result};
+use crate::{ConnectionNote, Containers, Error, InSight, JobOutputs, Layout, LogRounds, Manifests, Query, Releases, Result};
 
 /// An optional feature of a connection. The window asks for these, never for the type of a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]
@@ -323,6 +323,12 @@ pub trait Connection: Send + Sync {
 
     /// Present where the connection runs training jobs.
     fn job_outputs(&self) -> Option<&dyn JobOutputs> {
+        None
+    }
+
+    /// Follows the logs of an object's containers, or of one, where the service has them and cannot stream them. With
+    /// `previous` it reads those of the containers' previous runs, and ends.
+    fn poll_logs(&self, _key: &Key, _container: Option<&str>, _previous: bool) -> Option<LogRounds> {
         None
     }
 

@@ -1,6 +1,7 @@
 //! Logs, terminals and port forwards. Each call runs until its stream ends; dropping the future closes the stream.
 
 use async_trait::async_trait;
+use futures::stream::BoxStream;
 use jiff::Timestamp;
 use qd_model::Key;
 use serde::Deserialize;
@@ -30,10 +31,31 @@ pub struct LogRequest {
 }
 
 /// One line of a log, with the time that the kubelet gave it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct LogLine {
     pub time: Option<Timestamp>,
     pub text: String,
+}
+
+impl LogLine {
+    /// A line as a kubelet gives it: its time, a space and its text. The kubelet's own messages have no time.
+    pub(crate) fn stamped(line: &str) -> Self {
+        let stamped = line.split_once(' ').and_then(|(time, text)| Some((Some(time.parse().ok()?), text)));
+        let (time, text) = stamped.unwrap_or((None, line));
+        Self { time, text: text.to_owned() }
+    }
+}
+
+/// Logs that are read by polling. Each item is one round.
+pub type LogRounds = BoxStream<'static, Result<LogRound>>;
+
+/// What one round of polling found.
+#[derive(Debug, Default)]
+pub struct LogRound {
+    /// Every container that could be asked.
+    pub containers: Vec<String>,
+    /// For each that was, the lines that no earlier round gave.
+    pub lines: Vec<(String, Result<Vec<LogLine>>)>,
 }
 
 /// What the user does in a terminal.

@@ -9,6 +9,7 @@ use qd_kinds::kubernetes::finalizers::Finalizer;
 use qd_kinds::registry;
 use qd_manifest::{Edit, FieldPath, Json, Segment};
 use qd_model::checkout::{ENCRYPTED_CAUSE, Role, is_ciphertext};
+use qd_model::kubeadmiral::Federation;
 use qd_model::kubernetes::{EVENT, INGRESS};
 use qd_model::step::Body;
 use qd_model::{
@@ -137,13 +138,14 @@ impl Pane {
         );
         self.used_by(entry, snapshot, &mut detail);
         common_sections(&shown, entry, snapshot, &mut detail);
+        let actions = Federation::new(snapshot).actions_of(entry);
         ObjectDetail {
             name: meta.name.to_string(),
             namespace: meta.namespace.to_string(),
             health: row.health,
             status: row.status().map(str::to_owned),
             problem: row.problem.as_deref().map(str::to_owned),
-            actions: entry.actions.iter().copied().chain(is_held.then_some(Action::RemoveFinalizer)).collect(),
+            actions: actions.into_iter().chain(is_held.then_some(Action::RemoveFinalizer)).collect(),
             summary: detail.summary,
             sections: detail.sections,
             // A comment or an anchor in a file's own text could repeat a secret.
@@ -198,7 +200,7 @@ pub async fn watch(
         Some((namespace, name)) => Query::events_about(&kind, namespace, name),
         None => Query::from(EVENT),
     };
-    let kinds = [&Table::reads(&kind), registry::kind(&kind).reads()].concat();
+    let kinds = [&Table::reads(&kind), registry::kind(&kind).detail_reads()].concat();
     let namespace = session.connection.name_of(&key).map_or("", |(namespace, _)| namespace);
     let users = used_by_reads(&kind, namespace).into_iter().map(checks::query);
     let certificates = (kind == INGRESS).then(|| ServedCertificates::query(namespace));

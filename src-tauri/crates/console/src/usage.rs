@@ -107,11 +107,22 @@ impl Subject {
         let cpu = Resource { title: "CPU", units: &[("cores", 1000)], show: cores, used: |it| it.cpu };
         let units = &[("MiB", 1 << 20), ("GiB", 1 << 30), ("TiB", 1 << 40)];
         let memory = Resource { title: "Memory", units, show: show_bytes, used: |it| it.memory };
-        let scope = if self.kind == NODE { "All nodes" } else { "The pods that you may read" };
         UsageView {
-            scope: self.key.is_none().then(|| scope.to_owned()),
+            scope: self.key.is_none().then(|| self.scope(snapshot)),
             absence: now.is_none().then(|| self.absence(session, snapshot)),
             charts: vec![cpu.chart(&readings, load.cpu), memory.chart(&readings, load.memory)],
+        }
+    }
+
+    /// The metrics server leaves out a node that it cannot reach, so the sum is then too low.
+    fn scope(&self, snapshot: &Snapshot) -> String {
+        if self.kind == POD {
+            return "The pods that you may read".to_owned();
+        }
+        let count = |kind: &str| self.charted(snapshot.seen(kind)).map(|entries| entries.len());
+        match (count(NODE_METRICS), count(NODE)) {
+            (Some(measured @ 1..), Some(all)) if measured < all => format!("Only {measured} of {all} nodes measured"),
+            _ => "All nodes".to_owned(),
         }
     }
 
@@ -124,7 +135,10 @@ impl Subject {
                 format!("Usage is unknown: the metrics API does not answer. {cause}")
             }
             Availability::Loading => "Reading the metrics API…".to_owned(),
-            Availability::Complete | Availability::Partial => "The metrics API has no reading for this yet.".to_owned(),
+            Availability::Complete | Availability::Partial => {
+                "The metrics API has no reading for this just now. The first comes up to two minutes after a start."
+                    .to_owned()
+            }
         }
     }
 }
@@ -212,6 +226,7 @@ mod tests {
         let all_nodes = Subject { kind: NODE, metrics: NODE_METRICS, key: None };
         let sums = |snapshot: &Snapshot| (all_nodes.now(snapshot).map(|now| now.cpu), all_nodes.load(snapshot).cpu);
         assert_eq!(sums(&whole), (Some(1000), (1000, 2000)));
+        assert_eq!(all_nodes.scope(&whole), "All nodes");
         assert_eq!(sums(&whole.marked(NODE_METRICS, Availability::Loading)), (None, (1000, 2000)));
         assert_eq!(sums(&whole.marked(POD, Availability::Loading)), (Some(1000), (0, 2000)));
         assert_eq!(sums(&whole.marked(NODE, Availability::Loading)), (Some(1000), (0, 0)));

@@ -84,13 +84,18 @@ pub fn masked(kind: &str, object: &Value, earlier: Option<&Value>) -> Value {
 
 /// Servers quote the values that they refuse. This takes an object's secrets out of such a message.
 pub fn redacted(message: &str, kind: &str, object: &Value) -> String {
+    redactor(kind, object)(message)
+}
+
+/// As [`redacted`], for many messages.
+pub fn redactor(kind: &str, object: &Value) -> impl Fn(&str) -> String + use<> {
     let mut secrets = secret_texts(&secret_fields(kind, object), object);
     let quoted = |secret: &String| ["`", "\""].map(|quote| format!("{quote}{secret}{quote}"));
     let short: Vec<_> =
         secrets.extract_if(.., |secret| secret.len() < SHORTEST_REDACTED).filter(|it| !it.is_empty()).collect();
     secrets.extend(short.iter().flat_map(quoted));
     secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-    secrets.iter().fold(message.to_owned(), |message, secret| message.replace(secret, HIDDEN))
+    move |message: &str| secrets.iter().fold(message.to_owned(), |message, secret| message.replace(secret, HIDDEN))
 }
 
 /// Whether a text must be sealed. It also looks for words such as "password", which may be in any field of a draft.

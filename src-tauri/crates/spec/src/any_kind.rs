@@ -27,6 +27,7 @@ pub trait AnyKind: Sync {
     fn sorted_by(&self) -> Option<&'static str>;
     fn checked_by(&self) -> CheckedBy;
     fn reads(&self) -> &'static [&'static str];
+    fn detail_reads(&self) -> &'static [&'static str];
     fn row_reads(&self) -> &'static [&'static str];
     fn amount_reads(&self) -> &'static [&'static str];
     fn plan_reads(&self) -> &'static [&'static str];
@@ -88,6 +89,10 @@ impl<K: Kind> AnyKind for K {
 
     fn reads(&self) -> &'static [&'static str] {
         K::READS
+    }
+
+    fn detail_reads(&self) -> &'static [&'static str] {
+        K::DETAIL_READS
     }
 
     fn row_reads(&self) -> &'static [&'static str] {

@@ -31,6 +31,8 @@ pub trait Kind: Sync + 'static {
     const IN_EVERY_NAMESPACE: Option<&str> = None;
     /// The kinds that [`Self::detail`] and [`Self::rules`] look up in their snapshot.
     const READS: &[&str] = &[];
+    /// Those that [`Self::detail`] looks up, where that is fewer.
+    const DETAIL_READS: &[&str] = Self::READS;
     /// The kinds that [`Self::joined_rows`] looks up.
     const ROW_READS: &[&str] = &[];
     /// The kind of metrics that [`Self::amount_columns`] are measured by, if there is one.

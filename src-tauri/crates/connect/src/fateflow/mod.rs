@@ -24,7 +24,7 @@ use qd_model::{Key, KindId, Model, Object, from_value};
 use serde_json::json;
 use tokio::sync::{Mutex, watch};
 
-use crate::http::Poller;
+use crate::http::{Polled, Poller};
 use crate::{
     Capability, Connection, ConnectionNote, ConnectionStatus, Error, ErrorCode, Event, JobOutputs, Mode, Options,
     Outcome, Query, Result, Timing,
@@ -73,21 +73,23 @@ pub(crate) async fn open(url: &str, app_id: &str, options: &Options) -> Result<A
 }
 
 impl Service {
-    async fn list(&self, kind: &str) -> Result<Vec<Object>> {
+    async fn list(&self, kind: &str) -> Result<Polled> {
         if kind == FLOW_SITE {
-            return Ok(vec![Object::named(kind.into(), json!(self.api.site))]);
+            return Ok(vec![Object::named(kind.into(), json!(self.api.site))].into());
         }
         let mut jobs = self.jobs.lock().await;
         jobs.update(&self.api).await?;
-        match kind {
-            FLOW_JOB => Ok(jobs.objects(&self.api).await),
+        let is_busy = jobs.jobs().flatten().any(|role| !role.status.state.has_ended());
+        let objects = match kind {
+            FLOW_JOB => jobs.objects(&self.api).await,
             FLOW_TABLE => {
                 let named = TableList::named_by(&jobs);
                 drop(jobs);
-                self.tables.lock().await.objects(&self.api, named).await
+                self.tables.lock().await.objects(&self.api, named).await?
             }
-            other => Err(Error::unsupported(other)),
-        }
+            other => return Err(Error::unsupported(other)),
+        };
+        Ok(Polled { objects, is_busy })
     }
 }
 

@@ -5,7 +5,8 @@ mod poll;
 mod tunnel;
 
 pub use client::{Http, Reply};
-pub use poll::Poller;
+pub(crate) use poll::CALM_ROUNDS;
+pub use poll::{Polled, Poller};
 pub use tunnel::{Tunnel, TunnelEnd};
 
 /// Whether a URL's host is this machine, which no proxy can reach for us.

@@ -1,6 +1,8 @@
 //! A connection to the KubeFATE service, which installs FATE parties from their cluster.yaml.
 
 mod api;
+mod log_cursor;
+mod logs;
 mod records;
 
 use std::sync::Arc;
@@ -18,14 +20,17 @@ use reqwest::multipart::{Form, Part};
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use crate::http::{Http, Poller};
+use crate::http::{Http, Polled, Poller};
 use crate::{
-    Capability, Connection, ConnectionStatus, Error, ErrorCode, Event, Mode, Options, Outcome, Query, Result, Timing,
+    Capability, Connection, ConnectionStatus, Error, ErrorCode, Event, LogRounds, Mode, Options, Outcome, Query,
+    Result, Timing,
 };
 use api::Api;
+use logs::PartyLogs;
+use records::Records;
 
 struct KubeFate {
-    api: Arc<Api>,
+    records: Arc<Records>,
     poller: Poller,
     timing: Timing,
 }
@@ -41,7 +46,8 @@ pub(crate) async fn open(url: &str, username: &str, options: &Options) -> Result
     let (api, version) = Api::open(http, username, password).await?;
     let kinds = [Cluster::TYPE.info(), DeployJob::TYPE.info(), StoredChart::TYPE.info()].into();
     let status = ConnectionStatus { kinds, version: Some(version), ..ConnectionStatus::default() };
-    Ok(Arc::new(KubeFate { api: Arc::new(api), poller: Poller::new(status, options.timing), timing: options.timing }))
+    let records = Arc::new(Records::new(api, options.timing.poll));
+    Ok(Arc::new(KubeFate { records, poller: Poller::new(status, options.timing), timing: options.timing }))
 }
 
 #[async_trait]
@@ -57,14 +63,14 @@ impl Connection for KubeFate {
     fn subscribe(&self, Query { kind, .. }: &Query) -> BoxStream<'static, Event> {
         // The list of charts is large and seldom changes.
         let every = if *kind == CHART { self.timing.poll * 4 } else { self.poller.brisk() };
-        let (api, kind) = (self.api.clone(), kind.clone());
+        let (records, kind) = (self.records.clone(), kind.clone());
         self.poller.subscribe(every, move || {
-            let (api, kind) = (api.clone(), kind.clone());
+            let (records, kind) = (records.clone(), kind.clone());
             async move {
                 match &*kind {
-                    CLUSTER => api.clusters().await,
-                    JOB => api.jobs().await,
-                    CHART => api.charts().await,
+                    CLUSTER => records.clusters().await,
+                    JOB => records.jobs().await,
+                    CHART => records.charts().await.map(Polled::from),
                     other => Err(Error::unsupported(other)),
                 }
             }
@@ -77,9 +83,9 @@ impl Connection for KubeFate {
 
     async fn get(&self, kind: &KindId, key: &Key) -> Result<Body> {
         match &**kind {
-            CLUSTER => Ok(self.api.cluster(key).await?.spec()),
-            JOB => Ok(self.api.job(key).await?.into()),
-            CHART => Ok(self.api.chart(key).await?.into()),
+            CLUSTER => Ok(self.records.cluster(key).await?.spec()),
+            JOB => Ok(self.records.job(key).await?.into()),
+            CHART => Ok(self.records.chart(key).await?.into()),
             other => Err(Error::unsupported(other)),
         }
     }
@@ -93,20 +99,15 @@ impl Connection for KubeFate {
         outcome
     }
 
-    async fn read_log(&self, kind: &KindId, key: &Key, part: &str, lines: u32) -> Result<String> {
-        if *kind != CLUSTER {
-            return Err(Error::unsupported("logs of this kind"));
-        }
-        let (cluster, lines) = (self.api.cluster(key).await?, lines.to_string());
-        let query = [("container", part), ("tail", &lines)];
-        let log = self.api.call(Method::GET, &["log", &cluster.uuid], &|request| request.query(&query)).await?;
-        Ok(qd_model::redacted(log.text(""), kind, &cluster.spec().value))
+    fn poll_logs(&self, key: &Key, container: Option<&str>, previous: bool) -> Option<LogRounds> {
+        let logs = PartyLogs::new(self.records.clone(), key.clone(), container.map(str::to_owned), previous);
+        Some(logs.rounds(self.poller.brisk()))
     }
 }
 
 impl KubeFate {
     async fn write(&self, step: &Step) -> Result<Outcome> {
-        let api = &self.api;
+        let api = &self.records.api;
         let done = |key: &Key| Outcome { key: Some(key.clone()), ..Outcome::default() };
         match (&*step.kind, &step.operation) {
             (CLUSTER, Operation::Create { body }) => self.submit(Method::POST, body).await,
@@ -117,7 +118,7 @@ impl KubeFate {
                 Err(Error::invalid("KubeFATE knows a cluster by its name and namespace, so neither can change."))
             }
             (CLUSTER, Operation::Delete { key, .. }) => {
-                let cluster = api.cluster(key).await?;
+                let cluster = self.records.cluster(key).await?;
                 let job = api.call(Method::DELETE, &["cluster", &cluster.uuid], &|request| request).await?;
                 Ok(Outcome { job: job_in(&job), ..done(key) })
             }
@@ -158,7 +159,7 @@ impl KubeFate {
             "cover": false,
             "data": BASE64_STANDARD.encode(&text),
         });
-        let job = self.api.call(method, &["cluster"], &|request| request.json(&arguments)).await?;
+        let job = self.records.api.call(method, &["cluster"], &|request| request.json(&arguments)).await?;
         let after = Some(Body { value: body.value.clone(), text: Some(text) });
         Ok(Outcome { key: Some(key_of(&cluster)), after, job: job_in(&job), warnings: Vec::new(), receipt: None })
     }

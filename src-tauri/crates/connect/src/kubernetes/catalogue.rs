@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use http::HeaderValue;
 use qd_model::helm::Release;
-use qd_model::kubernetes::SECRET;
+use qd_model::kubernetes::{NodeMetrics, PodMetrics, SECRET};
 use qd_model::{KindId, KindInfo, Model};
 
 use super::resource::Resource;
@@ -50,7 +50,7 @@ impl Catalogue {
             // A group that is down keeps its kinds, so that their tables say what is wrong instead of vanishing.
             let resources = resources.unwrap_or_else(|| {
                 let kept = before.extract_if(.., |_, resource| resource.info.api_version == api_version);
-                let kept = kept.map(|(_, resource)| resource).collect();
+                let kept = kept.map(|(_, resource)| resource).chain(presumed(&api_version)).collect();
                 self.broken.push(api_version);
                 kept
             });
@@ -77,5 +77,29 @@ impl Catalogue {
             message: "This API does not answer, so its kinds cannot be read. Check its APIService.".to_owned(),
         });
         self.kubeconfig_notes.iter().cloned().chain(broken).collect()
+    }
+}
+
+/// The kinds of an aggregated API that is down from the start, where we know them. Without this, a metrics server that
+/// is starting would pass for none at all.
+fn presumed(api_version: &str) -> impl Iterator<Item = Resource> {
+    let known = [NodeMetrics::TYPE.info(), PodMetrics::TYPE.info()].into_iter();
+    known.filter(move |info| info.api_version == api_version).map(|info| Resource { info, watchable: false })
+}
+
+#[cfg(test)]
+mod tests {
+    use qd_model::kubernetes::{NODE_METRICS, POD_METRICS};
+
+    use super::*;
+
+    #[test]
+    fn a_metrics_api_that_never_answered_is_failing_and_not_absent() {
+        let down = |api_version: &str| GroupVersion { api_version: api_version.to_owned(), resources: None };
+        let mut catalogue = Catalogue::new(Vec::new());
+        catalogue.replace(vec![down("metrics.k8s.io/v1beta1"), down("other.test/v1")]);
+        assert_eq!(catalogue.resources.keys().map(|kind| &**kind).collect::<Vec<_>>(), [NODE_METRICS, POD_METRICS]);
+        catalogue.replace(Vec::new());
+        assert!(catalogue.resources.is_empty());
     }
 }

@@ -1,6 +1,7 @@
 //! The master's routes.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
@@ -12,12 +13,16 @@ use reqwest::{Method, RequestBuilder, StatusCode};
 use serde_json::Value;
 
 use crate::http::{Http, Reply};
-use crate::{Error, ErrorCode, Options, Outcome, Result, Secret};
+use crate::{Error, ErrorCode, Options, Outcome, Result, Secret, Timing};
 
 const MAX_CONCURRENT_REQUESTS: usize = 8;
+/// Before it removes a pod, the master waits up to 30 seconds for its worker. A prune does so for one after another.
+const REMOVAL_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub(super) struct Master {
     http: Http,
+    /// For requests that remove pods.
+    patient: Http,
     /// For a proxy in front of the master, which has no authentication of its own.
     token: Option<Secret>,
     /// Scheduling errors by object id. The master gives one only in its reply to the create, and does not store it.
@@ -59,18 +64,24 @@ pub(super) fn parse_reply(reply: &Reply) -> Result<Value> {
 impl Master {
     pub fn new(url: &str, options: &Options) -> Result<Self> {
         let http = Http::new("Podling", url, options.timing)?;
-        Ok(Self { http, token: options.credential.clone(), unplaced: Mutex::default() })
+        let timing = Timing { quiet: REMOVAL_TIMEOUT, request: REMOVAL_TIMEOUT, ..options.timing };
+        let patient = Http::new("Podling", url, timing)?;
+        Ok(Self { http, patient, token: options.credential.clone(), unplaced: Mutex::default() })
     }
 
     fn request(&self, method: Method, segments: &[&str]) -> RequestBuilder {
         self.http.request(method, &[&["api", "v1"], segments].concat())
     }
 
-    async fn send(&self, mut request: RequestBuilder) -> Result<Value> {
+    async fn send(&self, request: RequestBuilder) -> Result<Value> {
+        self.send_by(&self.http, request).await
+    }
+
+    async fn send_by(&self, http: &Http, mut request: RequestBuilder) -> Result<Value> {
         if let Some(token) = &self.token {
             request = request.bearer_auth(token.expose());
         }
-        parse_reply(&self.http.send(request).await?)
+        parse_reply(&http.send(request).await?)
     }
 
     pub async fn check_health(&self) -> Result<()> {
@@ -163,7 +174,12 @@ impl Master {
             }
             _ => return Err(Error::unsupported(&format!("this on {}", route(kind)))),
         };
-        let after = self.send(request).await?;
+        let after = match step.operation {
+            Operation::Delete { .. } | Operation::Action { key: None, .. } => {
+                self.send_by(&self.patient, request.timeout(REMOVAL_TIMEOUT)).await?
+            }
+            _ => self.send(request).await?,
+        };
         let Some(key) = key_of(kind, &after) else { return Ok(Outcome::default()) };
         let mut warnings = Vec::new();
         if let Some(why) = from_value::<Placement>(&after).scheduling_error.stated() {

@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
-use qd_model::podling::{ENDPOINTS, NODE, POD, SERVICE, TASK};
+use qd_model::podling::{ENDPOINTS, NODE, POD, Pod, SERVICE, TASK, Task};
 use qd_model::step::{Body, Step};
-use qd_model::{Key, KindId, catalog};
+use qd_model::{Key, KindId, Object, catalog, from_value};
 use tokio::sync::watch;
 
 use self::master::Master;
-use crate::http::Poller;
+use crate::http::{Polled, Poller};
 use crate::{
     Capability, Connection, ConnectionNote, ConnectionStatus, Error, Event, Mode, Options, Outcome, Query, Result,
     Timing,
@@ -44,6 +44,15 @@ pub(crate) async fn open(url: &str, options: &Options) -> Result<Arc<dyn Connect
     Ok(Arc::new(Podling { master: Arc::new(master), poller, timing: options.timing }))
 }
 
+/// Work that is about to start or to end. What is `pending` stays so, and a running pod is meant to.
+fn is_under_way(object: &Object) -> bool {
+    match &*object.kind {
+        POD => from_value::<Pod>(&object.value).status == "scheduled",
+        TASK => matches!(&*from_value::<Task>(&object.value).status, "scheduled" | "running"),
+        _ => false,
+    }
+}
+
 #[async_trait]
 impl Connection for Podling {
     fn capabilities(&self) -> Vec<Capability> {
@@ -60,8 +69,17 @@ impl Connection for Podling {
         let (master, kind) = (self.master.clone(), kind.clone());
         self.poller.subscribe(every, move || {
             let (master, kind) = (master.clone(), kind.clone());
-            async move { master.list(&kind).await }
+            async move {
+                let objects = master.list(&kind).await?;
+                Ok(Polled { is_busy: objects.iter().any(is_under_way), objects })
+            }
         })
+    }
+
+    /// Review lists what a prune removes, which must not come from the last slow round.
+    async fn catch_up(&self) -> Result<()> {
+        self.poller.catch_up().await;
+        Ok(())
     }
 
     async fn get(&self, kind: &KindId, key: &Key) -> Result<Body> {

@@ -11,7 +11,8 @@ use axum::Router;
 use axum::response::Html;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use qd_connect::{Connection, ErrorCode, Mode, Options, Outcome, Result, Secret, Target, Timing};
+use futures::StreamExt;
+use qd_connect::{Connection, ErrorCode, LogRounds, Mode, Options, Outcome, Result, Secret, Target, Timing};
 use qd_kinds::registry;
 use qd_manifest::Json;
 use qd_model::fate::{CHART, CLUSTER, JOB, STOP, UPLOAD};
@@ -39,6 +40,17 @@ impl Service {
 
     fn start() -> Self {
         std::env::var("KUBEFATE_URL").map_or_else(|_| Self::stand_in(), |url| Self { url, stand_in: None })
+    }
+
+    /// Calls one of the stand-in's own routes.
+    async fn order(&self, route: &str, body: Value) -> Value {
+        let http = qd_connect::http::Http::new("the stand-in", &self.url, Timing::default()).unwrap();
+        http.send(http.request(reqwest::Method::POST, &[route]).json(&body)).await.unwrap().json().unwrap()
+    }
+
+    /// The requests that the stand-in has had since this was last called.
+    async fn requests(&self) -> Vec<String> {
+        serde_json::from_value(self.order("requests", Value::Null).await).unwrap()
     }
 
     async fn open(&self) -> Arc<dyn Connection> {
@@ -130,7 +142,8 @@ async fn a_cluster_is_installed_updated_and_deleted_through_jobs() {
     let clusters = Mirror::listed(connection, CLUSTER).await;
     assert_eq!(clusters.objects[&*key].text("status.status"), "Running");
     assert!(!format!("{:?}", clusters.objects).contains(PASSWORD_IN_SPEC));
-    assert!(!connection.read_log(&CLUSTER.into(), &key, "", 50).await.unwrap().contains(PASSWORD_IN_SPEC));
+    let logs = connection.poll_logs(&key, None, false).unwrap().next().await.unwrap().unwrap();
+    assert!(!format!("{logs:?}").contains(PASSWORD_IN_SPEC));
 
     let update = Operation::Update { key: key.clone(), before: first.clone(), body: second.clone() };
     assert_eq!(ended(connection, apply(connection, CLUSTER, update).await).await.row.status(), Some("Success"));
@@ -196,8 +209,77 @@ async fn a_wrong_password_or_address_is_named() {
 async fn it_logs_in_again_when_its_token_is_forgotten() {
     let service = Service::stand_in();
     let connection = &*service.open().await;
-    let http = qd_connect::http::Http::new("the stand-in", &service.url, Timing::default()).unwrap();
-    assert!(http.send(http.request(reqwest::Method::POST, &["restart"])).await.unwrap().status.is_success());
+    service.order("restart", Value::Null).await;
     upload_chart(connection, "after-restart").await;
     assert_eq!(Mirror::listed(connection, CHART).await.objects.len(), 1);
+}
+
+async fn install(connection: &dyn Connection, name: &str) -> Key {
+    upload_chart(connection, name).await;
+    ended(connection, apply(connection, CLUSTER, Operation::Create { body: spec(name, "") }).await).await;
+    Key::named("default", name)
+}
+
+#[tokio::test]
+async fn a_round_asks_only_for_its_own_list_and_for_what_may_have_changed() {
+    let service = Service::stand_in();
+    let setup = &*service.open().await;
+    install(setup, "stays").await;
+    let delete = Operation::delete(install(setup, "goes").await, Value::Null.into());
+    ended(setup, apply(setup, CLUSTER, delete).await).await;
+
+    // With these intervals, no round comes by itself.
+    let target = Target::KubeFate { url: service.url.clone(), username: "admin".to_owned(), cluster: None };
+    let timing = Timing { poll: Duration::from_secs(3600), ..Timing::default() };
+    let options = Options { credential: Some(Secret::new("admin")), timing, ..Options::default() };
+    let connection = &*qd_connect::open(&target, &options).await.unwrap();
+    service.requests().await;
+    for (kind, first, later) in [
+        (CLUSTER, ["GET /v1/cluster/", "GET /v1/cluster/ID"], ["GET /v1/cluster/"]),
+        (JOB, ["GET /v1/job/", "GET /v1/cluster/"], ["GET /v1/job/"]),
+    ] {
+        let listed = Mirror::listed(connection, kind).await.objects;
+        assert_eq!(service.requests().await, first);
+        assert_eq!(Mirror::listed(connection, kind).await.objects, listed);
+        assert_eq!(service.requests().await, later);
+    }
+
+    let mut jobs = Mirror::listed(connection, JOB).await;
+    let (count, key) = (jobs.objects.len(), Key::from(jobs.keys()[0]));
+    service.requests().await;
+    apply(connection, JOB, Operation::delete(key, Value::Null.into())).await.unwrap();
+    jobs.until(|jobs| jobs.objects.len() < count).await;
+    assert_eq!(service.requests().await, ["DELETE /v1/job/ID", "GET /v1/job/"]);
+}
+
+/// The lines of the next few rounds, which are enough for a quiet container to be asked.
+async fn next_lines(rounds: &mut LogRounds) -> Vec<String> {
+    let rounds: Vec<_> = rounds.by_ref().take(3).collect().await;
+    let reads = rounds.into_iter().flat_map(|round| round.unwrap().lines);
+    reads.flat_map(|(_, lines)| lines.unwrap()).map(|line| line.text).collect()
+}
+
+#[tokio::test]
+async fn a_log_is_followed_through_bursts_and_restarts_with_no_line_lost_or_repeated() {
+    let service = Service::stand_in();
+    let connection = &*service.open().await;
+    let key = install(connection, "talking").await;
+    let rounds = &mut connection.poll_logs(&key, Some("mysql"), false).unwrap();
+    assert_eq!(next_lines(rounds).await, ["ready for connections"]);
+
+    let burst: Vec<_> = (0..3000).map(|number| format!("query {}", number / 2)).collect();
+    for lines in [&burst[..], &burst[2998..]] {
+        service.order("log", json!({"container": "mysql", "lines": lines})).await;
+        assert_eq!(next_lines(rounds).await, lines);
+    }
+    service.order("log", json!({"container": "mysql", "lines": ["last words"], "afterRestart": ["back"]})).await;
+    assert_eq!(next_lines(rounds).await, ["last words", "back"]);
+    service.order("log", json!({"container": "mysql", "inNewPod": ["elsewhere"]})).await;
+    let lines = next_lines(rounds).await;
+    assert!(lines.len() == 2 && lines[0].contains("may be missing") && lines[1] == "elsewhere", "{lines:?}");
+
+    assert!(next_lines(rounds).await.is_empty());
+    service.requests().await;
+    assert!(next_lines(rounds).await.is_empty());
+    assert_eq!(service.requests().await.iter().filter(|request| request.contains("/log/")).count(), 1);
 }

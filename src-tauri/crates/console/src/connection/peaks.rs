@@ -8,12 +8,12 @@ use qd_connect::Query;
 use qd_model::kubernetes::{POD_METRICS, PodMetrics, Reading};
 use qd_model::{Entry, Key};
 
-use crate::store::{Lease, Store};
+use crate::store::{Lease, MissedChanges, Store};
 
 /// Readings further apart than this, in seconds, leave a gap in which nothing was observed.
 pub(crate) const MAX_GAP: i64 = 150;
 /// A pod that has had no reading for this long, in seconds, is forgotten.
-const FORGOTTEN_AFTER: i64 = 10 * 60;
+pub(super) const FORGOTTEN_AFTER: i64 = 10 * 60;
 
 /// What was seen of one container.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -53,14 +53,18 @@ impl Peaks {
         self.leases.lock().entry(namespace.to_owned()).or_insert_with(lease);
     }
 
-    /// Takes in the latest readings of the namespaces that are observed.
+    /// Takes in the readings that have come since the last call, in the namespaces that are observed.
     #[expect(
         clippy::disallowed_methods,
         reason = "each reading stands alone, and a missing one is not counted as observed"
     )]
     pub fn catch_up(&self) {
         for lease in self.leases.lock().values_mut() {
-            self.add(lease.snapshot().seen_as_asked(POD_METRICS).so_far());
+            match lease.take_changes() {
+                Ok(changes) if changes.is_empty() => {}
+                Ok(changes) => self.add(&changes.into_iter().filter_map(|change| change.new).collect::<Vec<_>>()),
+                Err(MissedChanges) => self.add(lease.snapshot().seen_as_asked(POD_METRICS).so_far()),
+            }
         }
     }
 
@@ -103,5 +107,25 @@ mod tests {
         assert_eq!(web(), Some((300, 90)));
         read("other", 1530 + FORGOTTEN_AFTER, "1");
         assert_eq!(web(), None);
+    }
+
+    #[tokio::test]
+    async fn a_reading_is_taken_in_once_however_often_it_is_drawn() {
+        let folder = tempfile::tempdir().unwrap();
+        let metrics = json!({
+            "apiVersion": "metrics.k8s.io/v1beta1", "kind": "PodMetrics", "metadata": {"name": "web"},
+            "timestamp": timestamp(1000), "containers": [{"name": "app", "usage": {"cpu": "1"}}],
+        });
+        std::fs::write(folder.path().join("web.json"), metrics.to_string()).unwrap();
+        let target = qd_connect::Target::Folder { path: folder.path().to_owned() };
+        let store = Store::new(qd_connect::open(&target, &qd_connect::Options::default()).await.unwrap());
+        let peaks = Peaks::default();
+        peaks.observe(&store, "default");
+        store.lease(&[POD_METRICS]).loaded().await;
+        let taken_in = || {
+            peaks.catch_up();
+            peaks.pods.lock().drain().count()
+        };
+        assert_eq!([taken_in(), taken_in()], [1, 0]);
     }
 }

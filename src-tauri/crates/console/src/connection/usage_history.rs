@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use qd_model::kubernetes::{NODE_METRICS, POD_METRICS, Reading};
 use qd_model::{Availability, Entries, Entry, Key};
 
-use super::peaks::Peaks;
+use super::peaks::{FORGOTTEN_AFTER, Peaks};
 use crate::store::Store;
 
 /// How far back readings are kept, in seconds.
@@ -74,20 +74,21 @@ impl UsageHistory {
     fn add(&self, metrics: &'static str, entries: &[Arc<Entry>]) {
         let readings = entries.iter().filter_map(|entry| Some((Some(entry.key.clone()), *Reading::of(entry)?)));
         let total = Reading::total(readings.clone().map(|(_, reading)| reading));
-        let share = (MAX_READINGS / entries.len().max(1)).max(4);
+        let Some(total) = total else { return };
         let mut series = self.series.lock();
-        let mut before = series.remove(metrics).unwrap_or_default();
-        let extended = |(key, reading): (Option<Key>, Reading)| {
-            let mut past = before.remove(&key).unwrap_or_default();
+        let series = series.entry(metrics).or_default();
+        let share = (MAX_READINGS / entries.len().max(series.len())).max(4);
+        for (key, reading) in readings.chain([(None, total)]) {
+            let most = if key.is_some() { share } else { usize::MAX };
+            let past = series.entry(key).or_default();
             past.retain(|old| (reading.time - SPAN..reading.time).contains(&old.time));
-            if key.is_some() {
-                past.drain(..past.len().saturating_sub(share - 1));
-            }
+            past.drain(..past.len().saturating_sub(most - 1));
             past.reserve_exact(1);
             past.push(reading);
-            (key, past)
-        };
-        series.insert(metrics, readings.chain(total.map(|total| (None, total))).map(extended).collect());
+        }
+        // The metrics server leaves out a pod whose container has just restarted, and all of a node that it could not
+        // reach once. Their past is worth most just then, so it is kept for a while.
+        series.retain(|_, past| past.last().is_some_and(|last| last.time > total.time - FORGOTTEN_AFTER));
     }
 }
 
@@ -113,5 +114,17 @@ mod tests {
         assert_eq!(past(Some("a".into())), [(600, 1000), (SPAN + 1, 1000)]);
         assert_eq!(past(None), [(600, 2000), (SPAN + 1, 1000)]);
         assert_eq!(past(Some("b".into())), []);
+    }
+
+    #[test]
+    fn the_past_outlasts_a_list_that_lacks_its_object_and_an_empty_one() {
+        let history = UsageHistory::default();
+        for (time, names) in [(0, &["a", "b"][..]), (15, &["a"]), (30, &[]), (45, &["a", "b"])] {
+            let node = |name| json!({"metadata": {"name": name}, "timestamp": timestamp(time), "usage": {"cpu": "1"}});
+            let entry = |name| Arc::new(registry::entry(&Object::named(NODE_METRICS.into(), node(name))));
+            history.add(NODE_METRICS, &names.iter().map(entry).collect::<Vec<_>>());
+        }
+        let times = |key| history.of(NODE_METRICS, key).iter().map(|it| it.time).collect::<Vec<_>>();
+        assert_eq!([times(Some(&"b".into())), times(None)], [vec![0, 45], vec![0, 15, 45]]);
     }
 }

@@ -11,8 +11,7 @@ use qd_model::Reference;
 use tokio::sync::watch;
 
 use super::forward::{self, DeclaredPort, ForwardView};
-use super::logs::{LogChoice, LogControl, LogView, LogWindow};
-use super::pods::PodSet;
+use super::logs::{LogChoice, LogControl, LogOrigin, LogView, LogWindow};
 use super::terminal::{self, TerminalControl, TerminalEvent};
 use crate::connection::Connections;
 use crate::view::{ViewId, Views};
@@ -41,7 +40,7 @@ impl Dock {
         }
     }
 
-    /// Follows the logs of a pod, or of all the pods of a workload or a service.
+    /// Follows the logs of a pod, of all the pods of a workload or a service, or of a party through KubeFATE.
     pub async fn watch_logs(
         &self,
         reference: &Reference,
@@ -49,10 +48,10 @@ impl Dock {
         sink: impl Fn(LogView) + Send + 'static,
     ) -> Result<ViewId> {
         let session = self.connections.session(&reference.connection).await?;
-        let set = PodSet::of(&session, reference).await?;
+        let origin = LogOrigin::of(session, reference, choice).await?;
         let (id, control) = (self.views.next_id(), Arc::new(LogControl::new()));
         self.logs.add(id, Arc::downgrade(&control));
-        Ok(self.views.start_as(id, Some(&reference.connection), control.run(id, session, set, choice, sink)))
+        Ok(self.views.start_as(id, Some(&reference.connection), control.run(id, origin, sink)))
     }
 
     /// Scrolls, pauses or searches a log view.

@@ -19,7 +19,6 @@ pub use route_tests::RouteTests;
 pub use running::{PartySite, connect_flow, forward_party_page, party_site, watch_party_causes, watch_party_services};
 pub use service::{
     InstalledKubeFate, KubeFateLogin, ServiceRecord, add_kubefate, connect_kubefate, connect_kubefate_install,
-    party_containers, party_log, propose_chart_upload, propose_kubefate_install, propose_stop_job, service_records,
-    watch_installed_kubefates,
+    propose_chart_upload, propose_kubefate_install, propose_stop_job, service_records, watch_installed_kubefates,
 };
 pub use upgrade::{propose_upgrade, upgrade_guide};

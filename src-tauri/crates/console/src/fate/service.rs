@@ -9,7 +9,7 @@ use qd_connect::{Secret, ServiceApi, Target};
 use qd_kinds::fate::installed::{self, KubeFateService};
 use qd_kinds::fate::{install, new_password};
 use qd_kinds::validate::{self, Context};
-use qd_model::fate::{CHART, CLUSTER, Cluster, FateCluster, JOB, KUBEFATE, STOP, UPLOAD};
+use qd_model::fate::{CHART, CLUSTER, FateCluster, JOB, KUBEFATE, STOP, UPLOAD};
 use qd_model::{CellView, ConnectionId, Key, Object, Reference, Severity, Snapshot, from_value};
 use qd_spec::plan::Intent;
 use serde::{Deserialize, Serialize};
@@ -147,26 +147,6 @@ pub async fn propose_chart_upload(changes: &Changes, connection: ConnectionId, f
     let arguments = json!({"fileName": name, "archive": BASE64_STANDARD.encode(archive)});
     let upload = Intent::Action { connection, kind: CHART.into(), key: None, name: UPLOAD.to_owned(), arguments };
     changes.propose_titled(format!("Upload {name}"), vec![upload]).await
-}
-
-/// The containers that KubeFATE can give logs of.
-pub async fn party_containers(connections: &Connections, party: &Reference) -> Result<Vec<String>> {
-    let snapshot = connections.session(&party.connection).await?.snapshot(&[CLUSTER]).await;
-    let found = snapshot.seen_summaries::<Cluster>().find(|(entry, _)| entry.key == party.key);
-    let found = found.map_err(|gap| Error::failed(format!("Its containers are not known: {gap}.")))?;
-    Ok(found
-        .iter()
-        .flat_map(|(_, it)| it.status.workloads.containers.iter())
-        .map(|(name, _)| name.to_owned())
-        .collect())
-}
-
-/// The last lines of the log of one of a party's containers.
-pub async fn party_log(connections: &Connections, party: &Reference, container: &str) -> Result<String> {
-    const LINES: u32 = 200;
-    let session = connections.session(&party.connection).await?;
-    let log = session.connection.read_log(&party.kind, &party.key, container, LINES).await?;
-    Ok(qd_model::invisible::without_escapes(&log).into_owned())
 }
 
 /// The KubeFATE cluster and job that a FateCluster's status names.

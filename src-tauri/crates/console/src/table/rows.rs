@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use qd_connect::Layout;
 use qd_kinds::registry;
+use qd_model::kubeadmiral::Federation;
 use qd_model::{
     Amount, AmountColumn, AmountSource, Cell, Column, Count, Entry, Health, Key, KindInfo, Row, Snapshot, SortKey,
     TERMINATING,
@@ -31,6 +32,7 @@ pub struct Table<'a> {
     pub columns: Vec<Column>,
     namespaced: bool,
     pub(super) total: Count,
+    federation: Federation<'a>,
     /// In the order of their keys.
     pub(super) entries: &'a [Arc<Entry>],
     /// One for each entry, where their own rows are not the ones shown.
@@ -102,6 +104,7 @@ impl<'a> Table<'a> {
             namespaced,
             total: Count::new(entries.len(), gap.as_ref()),
             entries,
+            federation: Federation::new(snapshot),
             joined: definition.joined_rows(entries, snapshot),
             rare,
             amounts,
@@ -236,7 +239,7 @@ impl<'a> Table<'a> {
             namespace: entry.meta.namespace.to_string(),
             status: row.status().map(str::to_owned),
             deletion: line.deletion().map(str::to_owned),
-            actions: entry.actions.to_vec(),
+            actions: self.federation.actions_of(entry),
             cells: self.cells_of(line).iter().map(Cell::view).collect(),
         }
     }

@@ -48,6 +48,7 @@ impl Kind for ClusterKind {
         INGRESS_CLASS,
         STORAGE_CLASS,
     ];
+    const DETAIL_READS: &[&str] = &[FATE_CLUSTER, INGRESS];
     const ROW_READS: &[&str] = WORKLOADS;
     const PLAN_READS: &[&str] = Self::READS;
 

@@ -10,7 +10,7 @@ use super::{
     FederatedSummary, FleetHealth, GROUP, HELD_UP, MemberHealth, MemberReports, OBJECT, OVERRIDE_POLICY, POLICY,
     Replicas, Workload, held_up, names_policy, pod_spec_path,
 };
-use crate::{Entry, Health, Incomplete, KindId, Meta, Snapshot};
+use crate::{Action, Entry, Health, Incomplete, KindId, Meta, Snapshot};
 
 /// The kinds that a [`Federation`] reads.
 pub const HEALTH_READS: &[&str] = &[
@@ -65,6 +65,12 @@ impl<'a> Federation<'a> {
         self.snapshot.serves(CLUSTER)
             && kind.group() != GROUP
             && (names_policy(&meta.labels) || (has_record() && pod_spec_path(kind).is_some()))
+    }
+
+    /// What an object offers here. A host keeps no revisions of a federated workload, so there is none to roll back to.
+    pub fn actions_of(&self, entry: &Entry) -> Vec<Action> {
+        let applies = |action: &Action| *action != Action::RollBack || !self.is_federated(&entry.kind, &entry.meta);
+        entry.actions.iter().copied().filter(applies).collect()
     }
 
     /// `None` unless the object [is federated](Self::is_federated). A manifest that no server has seen has no health.

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::kubernetes::{NODE_METRICS, ObjectMeta, POD_METRICS, Resources};
-use crate::{Entry, Meta, Model, Pairs, ResourceType, Time};
+use crate::{Entry, Meta, Model, Pairs, Quantity, ResourceType, Time};
 
 const API_VERSION: &str = "metrics.k8s.io/v1beta1";
 
@@ -49,13 +49,20 @@ pub struct PodReading {
 }
 
 impl Reading {
-    /// The reading in an entry of NodeMetrics or of PodMetrics.
+    /// The reading in an entry of NodeMetrics or of PodMetrics. A pod is listed with no containers when their counters
+    /// went back, which is no reading of zero.
     pub fn of(entry: &Entry) -> Option<&Self> {
-        entry.summary::<NodeMetrics>().or_else(|| Some(&entry.summary::<PodMetrics>()?.total))
+        let of_pod = || entry.summary::<PodMetrics>().filter(|pod| !pod.containers.is_empty()).map(|pod| &pod.total);
+        entry.summary::<NodeMetrics>().or_else(of_pod)
     }
-    fn new(time: Time, usage: &Pairs) -> Self {
-        let used = Resources::from(usage);
-        Self { time: time.0.unwrap_or_default(), cpu: used.cpu, memory: used.memory }
+
+    /// CPU comes in billionths of a core. As in `kubectl top`, it is added up first and then rounded up.
+    fn new<'a>(time: Time, usages: impl IntoIterator<Item = &'a Pairs> + Clone) -> Self {
+        let sum = |name: &str| {
+            let amounts = usages.clone().into_iter().filter_map(|usage| usage.quantity(name));
+            Resources::amount(name, amounts.fold(Quantity::ZERO, |sum, amount| sum + amount))
+        };
+        Self { time: time.0.unwrap_or_default(), cpu: sum("cpu"), memory: sum("memory") }
     }
 
     /// The sum, with the time of the latest reading.
@@ -71,15 +78,14 @@ impl Reading {
 impl PodMetrics {
     /// The sum over its containers.
     pub fn reading(&self) -> Reading {
-        let each = self.containers.iter().map(|container| Reading::new(self.timestamp, &container.usage));
-        Reading::total(each).unwrap_or_else(|| Reading::new(self.timestamp, &Pairs::default()))
+        Reading::new(self.timestamp, self.containers.iter().map(|container| &container.usage))
     }
 }
 
 impl NodeMetrics {
     /// Its usage in millicores and bytes.
     pub fn reading(&self) -> Reading {
-        Reading::new(self.timestamp, &self.usage)
+        Reading::new(self.timestamp, [&self.usage])
     }
 }
 
@@ -93,7 +99,7 @@ impl Model for PodMetrics {
 
     fn summary(self) -> PodReading {
         let each = |container: &ContainerMetrics| {
-            (container.name.as_str().into(), Reading::new(self.timestamp, &container.usage))
+            (container.name.as_str().into(), Reading::new(self.timestamp, [&container.usage]))
         };
         PodReading { total: self.reading(), containers: self.containers.iter().map(each).collect() }
     }

@@ -58,10 +58,12 @@ impl Splitter {
                 None => break,
             };
             let text = String::from_utf8_lossy(&rest[..length]);
-            let stamped = || text.split_once(' ').and_then(|(time, text)| Some((Some(time.parse().ok()?), text)));
-            let (time, text) = self.unfinished.map(|time| (time, &*text)).or_else(stamped).unwrap_or((None, &text));
-            lines.push(LogLine { time, text: text.to_owned() });
-            self.unfinished = (!is_whole).then_some(time);
+            let line = match self.unfinished {
+                Some(time) => LogLine { time, text: text.into_owned() },
+                None => LogLine::stamped(&text),
+            };
+            self.unfinished = (!is_whole).then_some(line.time);
+            lines.push(line);
             rest = &rest[length + usize::from(is_whole)..];
         }
         self.pending.drain(..self.pending.len() - rest.len());

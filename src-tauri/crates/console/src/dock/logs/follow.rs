@@ -57,7 +57,7 @@ pub(super) struct Feed {
 }
 
 impl Feed {
-    fn update<T>(&self, change: impl FnOnce(&mut FeedState) -> T) -> T {
+    pub fn update<T>(&self, change: impl FnOnce(&mut FeedState) -> T) -> T {
         let result = change(&mut self.state.lock());
         self.changed.notify_one();
         result

@@ -2,9 +2,10 @@
 
 mod buffer;
 mod follow;
+mod polled;
 mod record;
 mod view;
 
 pub use follow::LogChoice;
-pub(super) use view::LogControl;
+pub(super) use view::{LogControl, LogOrigin};
 pub use view::{LogView, LogWindow};

@@ -4,12 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use qd_model::Health;
+use qd_connect::LogRounds;
+use qd_model::{Health, Reference};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use super::buffer::{Buffer, Line};
 use super::follow::{Feed, FeedState, Follower, LogChoice};
+use super::polled;
+use crate::Result;
 use crate::connection::Session;
 use crate::dock::pods::PodSet;
 use crate::view::{ViewId, deduplicated};
@@ -70,6 +73,31 @@ pub struct LogView {
     pub notes: Vec<String>,
 }
 
+/// Where a view's lines come from.
+pub(in crate::dock) enum LogOrigin {
+    Pods(Arc<Session>, Box<PodSet>, LogChoice),
+    /// The object's name, and its logs.
+    Polled(String, LogRounds),
+}
+
+impl LogOrigin {
+    pub async fn of(session: Arc<Session>, reference: &Reference, choice: LogChoice) -> Result<Self> {
+        let key = &reference.key;
+        if let Some(rounds) = session.connection.poll_logs(key, choice.container.as_deref(), choice.previous) {
+            return Ok(Self::Polled(key.rsplit('/').next().unwrap_or_default().to_owned(), rounds));
+        }
+        let set = PodSet::of(&session, reference).await?;
+        Ok(Self::Pods(session, Box::new(set), choice))
+    }
+
+    async fn follow(self, feed: Arc<Feed>) {
+        match self {
+            Self::Pods(session, set, choice) => Follower { session, feed, choice }.follow_set(*set).await,
+            Self::Polled(name, rounds) => polled::follow(&feed, &name, rounds).await,
+        }
+    }
+}
+
 /// The state of one log view, which later commands change.
 pub(in crate::dock) struct LogControl {
     feed: Arc<Feed>,
@@ -84,16 +112,9 @@ impl LogControl {
         Self { feed: Arc::default(), window: Mutex::new(window), paused: Mutex::default() }
     }
 
-    /// Follows the pods' logs and sends the visible lines, until the future is dropped.
-    pub async fn run(
-        self: Arc<Self>,
-        id: ViewId,
-        session: Arc<Session>,
-        set: PodSet,
-        choice: LogChoice,
-        sink: impl Fn(LogView),
-    ) {
-        let (follower, mut sink) = (Follower { session, feed: self.feed.clone(), choice }, deduplicated(sink));
+    /// Follows the logs and sends the visible lines, until the future is dropped.
+    pub async fn run(self: Arc<Self>, id: ViewId, origin: LogOrigin, sink: impl Fn(LogView)) {
+        let (following, mut sink) = (origin.follow(self.feed.clone()), deduplicated(sink));
         let draw = async move {
             loop {
                 sink(self.view(id));
@@ -101,7 +122,7 @@ impl LogControl {
                 self.feed.changed.notified().await;
             }
         };
-        tokio::join!(follower.follow_set(set), draw);
+        tokio::join!(following, draw);
     }
 
     pub fn move_window(&self, window: LogWindow) {
