@@ -74,6 +74,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
     let (console, requested) = tauri::async_runtime::block_on(open_console(config, &arguments))?;
     tracing::info!(version = env!("CARGO_PKG_VERSION"), "started");
 
+    let reopens_last_place = requested.is_none();
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_window_state::Builder::new().build())
@@ -85,6 +86,10 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
         .on_page_load(move |_, page| {
             if page.event() == PageLoadEvent::Started {
                 console.views.close_all();
+                if reopens_last_place {
+                    let preferences = console.preferences.clone();
+                    tauri::async_runtime::spawn(async move { preferences.list_ahead().await });
+                }
             }
         })
         .setup(move |app| {

@@ -29,12 +29,11 @@ test("a form that is left is emptied, since WebKit keeps it", async () => {
   await until("them to empty", async () => (await held()).join() === "0,0,0");
 });
 
-test("a style sheet changes after each page is left, which frees that page's styles", async () => {
+test("the root's line height changes after each page is left, which frees that page's styles", async () => {
   const sweeps = () => app.browser.execute(() => globalThis.sweeps);
   await app.browser.execute(() => {
-    const sheet = [...document.querySelectorAll("style")].find(({ textContent }) => textContent === "nothing {}");
     globalThis.sweeps = 0;
-    new MutationObserver(() => globalThis.sweeps++).observe(sheet, { childList: true });
+    new MutationObserver(() => globalThis.sweeps++).observe(document.documentElement, { attributeFilter: ["style"] });
   });
   for (const page of ["overview", "kind/Pod"]) {
     const before = await sweeps();

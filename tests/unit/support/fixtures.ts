@@ -36,6 +36,7 @@ export const connection = (more: Partial<ConnectionView["settings"]> = {}): Conn
   },
   initials: "LA",
   context: null,
+  whereabouts: null,
   address: "https://lab.invalid",
   removable: true,
   fromKubeconfig: false,

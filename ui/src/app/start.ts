@@ -23,7 +23,7 @@ const LAST_PLACE = "place";
 
 /** Everything that must be known before the first frame. */
 export async function start() {
-  const [{ requested, fallback, preferences, warning }] = await Promise.all([commands.start(), followConnections()]);
+  const [{ requested, fallback, preferences, warning }] = await Promise.all([commands.start(), followConnections(), loadFonts()]);
   loadPreferences(preferences);
   followTheme();
   sweepStyleCache();
@@ -36,10 +36,15 @@ export async function start() {
 
   // Some views have no place of their own in which to say so.
   followFailedViews((failure) => toast(failure.message, "failing"));
-  await events.menuChosen.listen(({ payload }) => runCommand(payload));
+  events.menuChosen.listen(({ payload }) => runCommand(payload));
   window.addEventListener("keydown", shortcuts);
   // Contexts are usually added in a terminal, just before the user comes back.
   window.addEventListener("focus", () => commands.reloadConnections());
+}
+
+/** A font that came after the first frame would have the whole window laid out and painted again. */
+function loadFonts() {
+  return Promise.allSettled([400, 500, 600].map((weight) => document.fonts.load(`${weight} 13px Inter`)));
 }
 
 function followConnections() {

@@ -26,6 +26,7 @@ import {
   useObjectActions,
   usePlace,
   useSplitter,
+  useUnchanged,
   YamlView,
 } from "../shared";
 import styles from "./detail.module.css";
@@ -51,7 +52,7 @@ export function DetailPane({ connection, link }: { connection: ConnectionView; l
     max: 900,
   });
   const [tab, setTab] = useState<"summary" | "yaml">("summary");
-  const reference = { connection: connection.id, ...link };
+  const reference = useUnchanged({ connection: connection.id, ...link });
   const answer = useLive(commands.watchDetail, [reference]);
   // The previous object must never stand under the next one's actions.
   const view = answer.pending ? undefined : answer.value;

@@ -1,12 +1,15 @@
 import { Copy, Eye, EyeOff } from "lucide-react";
-import { useState } from "react";
-import { commands, type DetailSection, type HiddenValue, type Reference } from "../bindings";
+import { memo, useState } from "react";
+import { type CellView, commands, type DetailSection, type HiddenValue, type Reference } from "../bindings";
 import {
   attempt,
   CellValue,
   Chip,
+  CodeBlock,
+  clipped,
   copyText,
   Facts,
+  FirstItems,
   IconButton,
   Notice,
   numbered,
@@ -21,20 +24,22 @@ interface SectionProps {
   reference: Reference;
 }
 
-export function SectionView(props: SectionProps) {
+export const SectionView = memo(function SectionView(props: SectionProps) {
   return (
     <Section title={props.section.title}>
       <BlockView {...props} />
     </Section>
   );
-}
+});
+
+const cells = (row: CellView[]) => numbered(row).map(([key, cell]) => <CellValue key={key} cell={cell} />);
 
 function BlockView({ section: { title, block }, reference }: SectionProps) {
   switch (block.type) {
     case "notice":
       return <Notice health={block.health}>{block.text}</Notice>;
     case "facts":
-      return <Facts facts={block.facts} />;
+      return <FirstItems of={block.facts}>{(facts) => <Facts facts={facts} />}</FirstItems>;
     case "ranges":
       return numbered(block.ranges).map(([key, { label, caption, low, high }]) => (
         <div key={key} className={styles.range}>
@@ -47,20 +52,30 @@ function BlockView({ section: { title, block }, reference }: SectionProps) {
         </div>
       ));
     case "code":
-      return <pre className={styles.code}>{block.text}</pre>;
+      return <CodeBlock label={title} text={block.text} />;
     case "hidden":
-      return block.values.map((value) => <Hidden key={value.path} value={value} reference={reference} />);
-    case "table": {
-      const rows = block.rows.map((row) => numbered(row).map(([key, cell]) => <CellValue key={key} cell={cell} />));
-      return <SimpleTable label={title} columns={block.columns} rows={rows} />;
-    }
+      return (
+        <FirstItems of={block.values}>
+          {(values) => values.map((value) => <Hidden key={value.path} value={value} reference={reference} />)}
+        </FirstItems>
+      );
+    case "table":
+      return (
+        <FirstItems of={block.rows}>
+          {(rows) => <SimpleTable label={title} columns={block.columns} rows={rows.map(cells)} />}
+        </FirstItems>
+      );
     case "chips":
       return (
-        <Row gap={1}>
-          {numbered(block.chips).map(([key, chip]) => (
-            <Chip key={key}>{chip}</Chip>
-          ))}
-        </Row>
+        <FirstItems of={block.chips}>
+          {(chips) => (
+            <Row gap={1}>
+              {numbered(chips).map(([key, chip]) => (
+                <Chip key={key}>{clipped(chip)}</Chip>
+              ))}
+            </Row>
+          )}
+        </FirstItems>
       );
     case "cards":
       return numbered(block.cards).map(([key, card]) => (
@@ -89,7 +104,7 @@ function Hidden({ value: { label, path }, reference }: { value: HiddenValue; ref
         )}
         <IconButton small icon={Copy} label={`Copy ${label}`} onClick={() => reveal(copyText)} />
       </div>
-      {text !== undefined && <pre className={styles.code}>{text}</pre>}
+      {text !== undefined && <CodeBlock label={label} text={text} />}
     </div>
   );
 }

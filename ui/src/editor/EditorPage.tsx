@@ -1,8 +1,8 @@
 import { EyeOff, FileText } from "lucide-react";
-import { lazy, useEffect, useEffectEvent, useRef, useState } from "react";
+import { lazy, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { type ConnectionView, commands, type DraftView, type Edit, type Finding } from "../bindings";
 import { openReview } from "../change";
-import { type FormHost, FormView, revealField } from "../form";
+import { type FormHost, FormView, holderOf } from "../form";
 import { mapPlace } from "../map/place";
 import {
   attempt,
@@ -73,6 +73,7 @@ function Editor({ connection, draft, view, handle }: EditorProps) {
   const [insistent, setInsistent] = useState(view.keeping.type !== "untouched");
   const [uncovered, setUncovered] = useState(view.text === "");
   const [sought, setSought] = useState<Finding>();
+  const [soughtField, setSoughtField] = useState<string>();
   const [target, setTarget] = useState<{ finding: Finding }>();
   const layout = preferred === "form" && (view.documents.length === 0 || !view.readable) ? "both" : preferred;
   const document = view.shown;
@@ -81,31 +82,38 @@ function Editor({ connection, draft, view, handle }: EditorProps) {
   const latest = useRef(view);
   latest.current = view;
 
-  const edit = (document: number, edits: Edit[]) => handle.send(() => ({ type: "edits", document, edits }));
-  const fix = (finding: Finding) => attempt(() => edit(finding.document, finding.fix?.edits ?? []));
+  // Every field reads this, so it must outlast a keystroke.
+  const host = useMemo<FormHost>(() => {
+    const edit = (document: number, edits: Edit[]) => handle.send(() => ({ type: "edits", document, edits }));
+    const form = bundled ? ({ type: "bundleField" } as const) : ({ type: "field", document } as const);
+    return {
+      connection: connection.id,
+      insistent,
+      fix: (finding) => attempt(() => edit(finding.document, finding.fix?.edits ?? [])),
+      act: async (field, action, input) =>
+        void (await handle.send(() => ({ ...form, field: field(), action }), { input })),
+      edit: async (edits) => void (await edit(document, edits)),
+    };
+  }, [handle, connection.id, insistent, bundled, document]);
+  const { fix } = host;
   const step = (type: "undo" | "redo") => attempt(() => handle.send(() => ({ type })));
   const show = (document: number) =>
     attempt(() => handle.send(() => (document === ALL ? { type: "showBundle" } : { type: "show", document })));
-  const host: FormHost = {
-    connection: connection.id,
-    insistent,
-    fix,
-    act: async (field, action) => {
-      const form = bundled ? ({ type: "bundleField" } as const) : ({ type: "field", document } as const);
-      await handle.send(() => ({ ...form, field: field(), action }));
-    },
-    edit: async (edits) => void (await edit(document, edits)),
+  /** Takes the user to the field that shows a finding. False where no field does. */
+  const revealField = (finding: Finding) => {
+    const holder = layout === "yaml" ? undefined : holderOf(view.sections, finding);
+    setSoughtField(holder?.id);
+    return holder !== undefined;
   };
-
   const reveal = (finding: Finding) => {
     setInsistent(true);
-    if (bundled && revealField(root.current, view.sections, finding)) return;
+    if (bundled && revealField(finding)) return;
     setSought(finding);
     if (view.readable && (bundled || finding.document !== document)) show(finding.document);
   };
   const arrive = useEffectEvent((finding: Finding) => {
     setSought(undefined);
-    if (revealField(root.current, view.sections, finding)) return;
+    if (revealField(finding)) return;
     if (layout === "form") setLayout("both");
     setTarget({ finding });
   });
@@ -152,7 +160,7 @@ function Editor({ connection, draft, view, handle }: EditorProps) {
     revision: view.revision,
     document,
     kind,
-    edit: (edits: Edit[]) => attempt(() => edit(document, edits)),
+    edit: (edits: Edit[]) => attempt(() => host.edit(edits)),
   };
   return (
     <Page bare title={view.title} note={KEEPING[view.keeping.type]} actions={toolbar}>
@@ -161,7 +169,7 @@ function Editor({ connection, draft, view, handle }: EditorProps) {
           <div className={styles.form}>
             <FormHeading view={view} onShow={show} />
             {view.documents.length > 0 ? (
-              <FormView key={bundled ? ALL : document} sections={view.sections} host={host} disabled={!view.readable} />
+              <FormView key={bundled ? ALL : document} sections={view.sections} host={host} disabled={!view.readable} sought={soughtField} onFound={() => setSoughtField(undefined)} />
             ) : (
               <EmptyState icon={FileText} title="No form yet">
                 The form appears once the YAML holds an object.

@@ -1,6 +1,7 @@
 import { Rocket } from "lucide-react";
 import type { ConnectionView } from "../bindings";
 import { attempt, Button, can, type KindContext, servedKind, useNamespaces } from "../shared";
+import styles from "./editor.module.css";
 import { openEditor } from "./open";
 
 const DEPLOYMENT = "Deployment.apps";
@@ -14,10 +15,11 @@ export function NewServiceButton({ connection, namespace }: { connection: Connec
     takesNewService(connection) && (
       <Button
         icon={Rocket}
+        aria-label="New service"
         title="A Deployment with its Service and all that goes with them, in one form"
         onClick={open}
       >
-        New service
+        <span className={styles.spared}>New service</span>
       </Button>
     )
   );

@@ -2,7 +2,7 @@ import { CircleAlert, TriangleAlert } from "lucide-react";
 import type { ComponentType } from "react";
 import type { ConnectionView, DraftView, Edit, Finding } from "../bindings";
 import { Message } from "../form";
-import { Button, contributions, Notice, plural, Section, Slot } from "../shared";
+import { Button, contributions, FirstItems, Notice, plural, Section, Slot } from "../shared";
 import { DraftConsequences } from "./DraftConsequences";
 import styles from "./editor.module.css";
 
@@ -59,8 +59,9 @@ export function SidePanel({ view, panel, onReveal, onFix }: Props) {
         )}
         {view.findings.length === 0 && view.documents.length === 0 && <p className="muted">Nothing to check yet.</p>}
         {view.findings.length > 0 && (
+          <FirstItems of={view.findings}>{(findings) => (
           <ul className={styles.findings}>
-            {view.findings.map((finding) => (
+            {findings.map((finding) => (
               <li
                 key={`${finding.document} ${finding.path} ${finding.rule} ${finding.message}`}
                 data-health={finding.severity === "error" ? "failing" : "warning"}
@@ -89,7 +90,7 @@ export function SidePanel({ view, panel, onReveal, onFix }: Props) {
                 )}
               </li>
             ))}
-          </ul>
+          </ul>)}</FirstItems>
         )}
       </Section>
       {view.documents.length > 0 && <DraftConsequences draft={panel.draft} connection={panel.connection.id} />}

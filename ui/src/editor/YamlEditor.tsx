@@ -8,6 +8,7 @@ import { EditorView, highlightActiveLineGutter, keymap, lineNumbers, placeholder
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import type { DraftId, DraftView, Finding } from "../bindings";
 import { attempt } from "../shared";
+import { difference } from "../shared/code/difference";
 import { codeTheme } from "../shared/code/theme";
 import { schemaCompletion } from "./completion";
 import styles from "./editor.module.css";
@@ -49,7 +50,7 @@ export default function YamlEditor({ draft, view, handle, target, onFix, onTyped
       return { type: "text", text: editor.state.doc.toString() } as const;
     };
     await attempt(async () => {
-      while (sync.unsent) sync.base = await handle.send(whole, () => sync.base);
+      while (sync.unsent) sync.base = await handle.send(whole, { basedOn: () => sync.base });
     });
     sync.sending = false;
     setSending(false);
@@ -105,20 +106,11 @@ export default function YamlEditor({ draft, view, handle, target, onFix, onTyped
   return <div ref={host} className={styles.code} />;
 }
 
-/** One change that covers all that differs, so that the cursor, folds and scroll position stay. */
-function difference(old: string, text: string) {
-  if (old === text) return undefined;
-  const most = Math.min(old.length, text.length);
-  let from = 0;
-  while (from < most && old[from] === text[from]) from++;
-  let tail = 0;
-  while (tail < most - from && old.at(-1 - tail) === text.at(-1 - tail)) tail++;
-  return { from, to: old.length - tail, insert: text.slice(from, text.length - tail) };
-}
-
 function span(doc: Text, finding: Finding) {
   const line = doc.line(Math.min(Math.max(finding.line, 1), doc.lines));
-  const before = [...line.text].slice(0, Math.max(finding.column - 1, 0)).join("");
+  const letters = Math.max(finding.column - 1, 0);
+  // A letter takes two units at most, and the line may be very long.
+  const before = [...line.text.slice(0, 2 * letters)].slice(0, letters).join("");
   return { from: line.from + before.length, to: line.to };
 }
 

@@ -1,45 +1,55 @@
-import { useEffect, useRef } from "react";
+import { useEffect, useState } from "react";
 import { commands, type DraftChange } from "../bindings";
 import { useLive } from "../shared";
 
+interface SendOptions {
+  /** The revision that the change is based on; otherwise that is the one on screen now. */
+  basedOn?: () => number;
+  /** The input whose whole text this is. If it is followed by that input's next before its turn, it is not sent. */
+  input?: object | undefined;
+}
+
 export interface DraftHandle {
   /**
-   * Sends changes one at a time and in order. `make` is called at the change's turn, and may name the revision that
-   * it is based on; otherwise that is the one on screen now. Resolves to the new revision once that is on screen.
+   * Sends changes one at a time and in order. `make` is called at the change's turn. Resolves to the new revision once
+   * that is on screen.
    */
-  send: (make: () => DraftChange, basedOn?: () => number) => Promise<number>;
+  send: (make: () => DraftChange, options?: SendOptions) => Promise<number>;
   /** Resolves to the revision once everything that was sent is on screen. */
   settled: () => Promise<number>;
 }
 
+/** Follows one draft, whose id never changes. */
 export function useDraft(id: string) {
   const { value: view, failure } = useLive(commands.watchDraft, [id]);
-  const state = useRef({
-    queue: Promise.resolve() as Promise<unknown>,
-    last: Promise.resolve() as Promise<unknown>,
-    drawn: -1,
-  });
-  const waiting = useRef<{ revision: number; wake: () => void }[]>([]);
-
-  const reach = (drawn: number) => {
-    state.current.drawn = drawn;
-    for (const { revision, wake } of waiting.current) if (revision <= drawn) wake();
-    waiting.current = waiting.current.filter(({ revision }) => revision > drawn);
-  };
+  const [{ handle, show, hide }] = useState(() => sender(id));
   useEffect(() => {
-    reach(view?.revision ?? -1);
-    // What is still queued when the editor closes must reach the draft all the same.
-    return () => {
-      state.current.drawn = Number.POSITIVE_INFINITY;
-      queueMicrotask(() => reach(state.current.drawn));
-    };
+    show(view?.revision ?? -1);
+    return hide;
   });
-  const drawn = (revision: number) =>
-    new Promise<void>((wake) => (revision <= state.current.drawn ? wake() : waiting.current.push({ revision, wake })));
+  return { view, failure, handle };
+}
 
-  const send: DraftHandle["send"] = (make, basedOn) => {
-    const seen = view?.revision ?? 0;
-    const answered = state.current.queue.then(async () => {
+function sender(id: string) {
+  let [queue, last]: [Promise<unknown>, Promise<unknown>] = [Promise.resolve(), Promise.resolve()];
+  let [onScreen, isClosed] = [-1, false];
+  let waiting: { revision: number; wake: () => void }[] = [];
+  let newest: { input: object | undefined; isOvertaken: boolean } | undefined;
+
+  const isDrawn = (revision: number) => isClosed || revision <= onScreen;
+  const wakeDrawn = () => {
+    for (const { revision, wake } of waiting) if (isDrawn(revision)) wake();
+    waiting = waiting.filter(({ revision }) => !isDrawn(revision));
+  };
+  const drawn = (revision: number) =>
+    new Promise<void>((wake) => (isDrawn(revision) ? wake() : waiting.push({ revision, wake })));
+
+  const send: DraftHandle["send"] = (make, { basedOn, input } = {}) => {
+    const [seen, turn] = [Math.max(0, onScreen), { input, isOvertaken: false }];
+    if (input && newest?.input === input) newest.isOvertaken = true;
+    newest = turn;
+    const answered = queue.then(async () => {
+      if (turn.isOvertaken) return seen;
       const change = make();
       const { revision } = await commands.changeDraft(id, basedOn?.() ?? seen, change);
       // Typing never waits for the form. Anything else may give fields new ids, which what follows must use.
@@ -50,12 +60,22 @@ export function useDraft(id: string) {
       await drawn(revision);
       return revision;
     });
-    state.current.queue = answered.catch(() => {});
-    state.current.last = shown.catch(() => {});
+    queue = answered.catch(() => {});
+    last = shown.catch(() => {});
     return shown;
   };
-  const handle: DraftHandle = { send, settled: () => state.current.last.then(() => state.current.drawn) };
-  return { view, failure, handle };
+  return {
+    handle: { send, settled: () => last.then(() => onScreen) },
+    show(revision: number) {
+      [onScreen, isClosed] = [revision, false];
+      wakeDrawn();
+    },
+    /** What is still queued when the editor closes must reach the draft all the same. */
+    hide() {
+      isClosed = true;
+      queueMicrotask(wakeDrawn);
+    },
+  };
 }
 
 const isTyping = (change: DraftChange) => "action" in change && change.action.type === "input";

@@ -1,14 +1,16 @@
 import { ArrowDown, ArrowUp, ChevronRight, Plus, Trash2, X } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
+import { memo, useEffect, useMemo, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import type { Choice, FieldView } from "../bindings";
-import { asFailure, attempt, Button, IconButton } from "../shared";
+import { asFailure, attempt, Button, clipped, IconButton, LONG_TEXT } from "../shared";
 import { Combobox } from "./Combobox";
 import { FieldNotes } from "./FieldNotes";
 import { Field, Fields } from "./Fields";
 import { focusWithin } from "./focus";
 import styles from "./form.module.css";
 import { Frame } from "./Groups";
-import { findingsIn, useHost } from "./host";
+import { findingsIn, useHost, valuesIn } from "./host";
+import { Pager, usePages } from "./Pages";
 import type { FieldProps } from "./InputField";
 import { useAct } from "./useField";
 
@@ -22,8 +24,10 @@ export function Collection({ field, name }: FieldProps) {
   const frame = useRef<HTMLFieldSetElement>(null);
   const items = useRef<HTMLDivElement>(null);
   const [atFirst] = useState(field.children.length);
+  const pages = usePages(field.children, items);
   const add = async () => {
     await press({ type: "add" });
+    flushSync(() => now.current.pages.turnTo(latest.current.children.length - 1));
     const { control } = focusWithin(items.current?.lastElementChild);
     if (control instanceof HTMLInputElement) control.select();
   };
@@ -37,11 +41,22 @@ export function Collection({ field, name }: FieldProps) {
   // An item's identity moves with it, and with that its focus and whether its card is open.
   const [order, setOrder] = useState<number[]>([]);
   const identities = Array.from({ length: Math.max(order.length, field.children.length) }, (_, at) => order[at] ?? at);
-  const raise = (index: number) =>
+  /** Swaps an item with the one before it. The page goes along to the position `follow`. */
+  const raise = (index: number, follow: number) =>
     attempt(async () => {
       await host.act(() => latest.current.children[index]?.id ?? "", { type: "raise" });
       setOrder(identities.toSpliced(index - 1, 2, ...identities.slice(index - 1, index + 1).reverse()));
+      if (!pages.shown.includes(follow)) pages.turnTo(follow);
     });
+  const now = useRef({ pages, raise, keepFocus });
+  now.current = { pages, raise, keepFocus };
+  const list = useMemo<List>(
+    () => ({
+      move: (from, to) => now.current.raise(Math.max(from, to), to),
+      onRemoved: () => now.current.keepFocus(),
+    }),
+    [],
+  );
   useEffect(() => {
     if (order.length > 0) document.activeElement?.scrollIntoView({ block: "nearest" });
   }, [order]);
@@ -49,24 +64,24 @@ export function Collection({ field, name }: FieldProps) {
   const Item = { list: Card, map: Entry }[field.widget as string] ?? Line;
   return (
     <Frame ref={frame} field={field} name={name} action={adder}>
-      {field.children.length > 0 && (
+      {pages.isPaged && <Pager field={field} pages={pages} />}
+      {pages.shown.length > 0 && (
         <div ref={items} className={styles.items}>
-          {field.children.map((item, index) => (
-            <Item
-              key={identities[index]}
-              item={item}
-              name={`${field.noun} ${field.widget === "map" ? item.label : index + 1}`}
-              keys={field.options}
-              closed={atFirst > MOST_OPEN && index < atFirst}
-              moves={
-                ordered && {
-                  up: index > 0 && (() => raise(index)),
-                  down: index + 1 < field.children.length && (() => raise(index + 1)),
-                }
-              }
-              onRemoved={keepFocus}
-            />
-          ))}
+          {pages.shown.map((index) => {
+            const item = field.children[index] as FieldView;
+            return (
+              <Item
+                key={identities[index]}
+                item={item}
+                name={`${field.noun} ${field.widget === "map" ? item.label : index + 1}`}
+                keys={field.options}
+                closed={atFirst > MOST_OPEN && index < atFirst}
+                index={index}
+                last={ordered && field.children.length - 1}
+                list={list}
+              />
+            );
+          })}
         </div>
       )}
     </Frame>
@@ -75,21 +90,33 @@ export function Collection({ field, name }: FieldProps) {
 
 const ownedBy = (frame: Element | null) => (button: Element) => button.closest("fieldset") === frame;
 
+/** What an item asks of its list. It stays the same object, so that an item is drawn again only when it changes. */
+interface List {
+  move: (from: number, to: number) => void;
+  onRemoved: () => void;
+}
+
 interface ItemProps {
   item: FieldView;
   /** `port 2`, `label app`. */
   name: string;
   keys: Choice[];
   closed: boolean;
-  moves: false | Record<"up" | "down", false | (() => void)>;
-  onRemoved: () => void;
+  index: number;
+  /** The last position, where the items have an order. */
+  last: number | false;
+  list: List;
 }
 
-function Controls({ item, name, moves, onRemoved, icon = X }: ItemProps & { icon?: typeof X }) {
+function Controls({ item, name, index, last, list, icon = X }: ItemProps & { icon?: typeof X }) {
   const { press } = useAct(item);
-  const remove = () => press({ type: "remove" }).then(onRemoved);
+  const remove = () => press({ type: "remove" }).then(list.onRemoved);
+  const moves = {
+    up: index > 0 && (() => list.move(index, index - 1)),
+    down: index !== last && (() => list.move(index, index + 1)),
+  };
   const mover = (way: "up" | "down") =>
-    moves && (
+    last !== false && (
       <IconButton
         small
         icon={way === "up" ? ArrowUp : ArrowDown}
@@ -119,21 +146,16 @@ function Body({ item, name }: ItemProps) {
   );
 }
 
-function Line(props: ItemProps) {
+const Line = memo(function Line(props: ItemProps) {
   return (
     <div className={styles.line} data-labelled={props.item.widget === "group" || undefined}>
       <Body {...props} />
       <Controls {...props} />
     </div>
   );
-}
+});
 
-const valuesIn = (field: FieldView): string[] =>
-  ["text", "multiline", "quantity", "choice"].includes(field.widget)
-    ? [field.masked ? "" : field.value]
-    : field.children.flatMap(valuesIn);
-
-function Card(props: ItemProps) {
+const Card = memo(function Card(props: ItemProps) {
   const { item, name } = props;
   const [closed, setClosed] = useState(props.closed);
   if (closed && findingsIn(item).length > 0) setClosed(false);
@@ -144,17 +166,17 @@ function Card(props: ItemProps) {
         <button type="button" aria-expanded={!closed} onClick={() => setClosed(!closed)}>
           <ChevronRight />
           <strong className="truncate">{item.label || name.replace(/^./, (first) => first.toUpperCase())}</strong>
-          {closed && <span className="muted truncate">{summary.slice(0, 3).join(" · ")}</span>}
+          {closed && <span className="muted truncate">{clipped(summary.slice(0, 3).join(" · "))}</span>}
         </button>
         <Controls {...props} icon={Trash2} />
       </div>
       {!closed && <Body {...props} />}
     </div>
   );
-}
+});
 
 /** A key is changed when the user leaves it, since on the way it may equal another. */
-function Entry(props: ItemProps) {
+const Entry = memo(function Entry(props: ItemProps) {
   const { item, name, keys } = props;
   const { act } = useAct(item);
   const [typed, setTyped] = useState<{ key: string; problem?: string }>();
@@ -168,7 +190,7 @@ function Entry(props: ItemProps) {
   };
   const stacked = !["text", "multiline", "password", "quantity", "choice", "toggle"].includes(item.widget);
   return (
-    <div className={styles.entry} data-stacked={stacked || item.value.includes("\n") || undefined}>
+    <div className={styles.entry} data-stacked={stacked || item.value.length > LONG_TEXT || item.value.includes("\n") || undefined}>
       <div className={styles.field}>
         <Combobox
           aria-label={`Key of ${name}`}
@@ -191,4 +213,4 @@ function Entry(props: ItemProps) {
       <Controls {...props} />
     </div>
   );
-}
+});

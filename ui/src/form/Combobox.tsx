@@ -1,7 +1,7 @@
 import { ChevronDown } from "lucide-react";
 import { type ComponentProps, type KeyboardEvent, useId, useState } from "react";
 import type { Choice } from "../bindings";
-import { Input } from "../shared";
+import { Input, useGrowingList } from "../shared";
 import styles from "./controls.module.css";
 
 interface Props extends Omit<ComponentProps<"input">, "onChange"> {
@@ -11,6 +11,8 @@ interface Props extends Omit<ComponentProps<"input">, "onChange"> {
   onPick?: (text: string) => void;
 }
 
+const bringIntoSight = (option: HTMLElement | null) => option?.scrollIntoView({ block: "nearest" });
+
 /** Free text with suggestions: all of them on a click or arrow key, those that match while typing. */
 export function Combobox({ value, options, onChange, onPick = onChange, onBlur, onKeyDown, ...input }: Props) {
   const list = useId();
@@ -18,7 +20,8 @@ export function Combobox({ value, options, onChange, onPick = onChange, onBlur, 
   const [active, setActive] = useState(-1);
   const matches = (option: Choice) =>
     option.value !== value && option.value.toLowerCase().includes(value.toLowerCase());
-  const shown = { closed: [], all: options, matching: options.filter(matches) }[mode];
+  const shown = mode === "matching" ? options.filter(matches) : mode === "all" ? options : [];
+  const { length, onScroll } = useGrowingList(`${mode} ${value}`);
   const turn = (next: typeof mode) => {
     setMode(next);
     setActive(-1);
@@ -70,16 +73,19 @@ export function Combobox({ value, options, onChange, onPick = onChange, onBlur, 
           role="listbox"
           aria-label="Suggestions"
           tabIndex={-1}
+          onScroll={onScroll}
           onMouseDown={(event) => event.preventDefault()}
         >
-          {shown.map((option, index) => (
+          {shown.slice(0, Math.max(length, active + 1)).map((option, index) => (
             <div
               key={option.value}
               id={`${list}-${index}`}
               role="option"
+              aria-posinset={index + 1}
+              aria-setsize={shown.length}
               tabIndex={-1}
               aria-selected={index === active}
-              ref={index === active ? (element) => element?.scrollIntoView({ block: "nearest" }) : undefined}
+              ref={index === active ? bringIntoSight : undefined}
               onMouseDown={() => pick(option)}
             >
               <span className="truncate">{option.label}</span>

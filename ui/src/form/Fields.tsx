@@ -1,5 +1,5 @@
 import { Plus } from "lucide-react";
-import { useRef, useState } from "react";
+import { memo, useRef, useState } from "react";
 import type { FieldView } from "../bindings";
 import { Button, Notice } from "../shared";
 import { Collection } from "./Collection";
@@ -61,7 +61,7 @@ function Offer({ field, onTaken, onShown }: OfferProps) {
   );
 }
 
-export function Field({ field, name }: FieldProps) {
+export const Field = memo(function Field({ field, name }: FieldProps) {
   switch (field.widget) {
     case "group":
     case "optional":
@@ -88,7 +88,7 @@ export function Field({ field, name }: FieldProps) {
     default:
       return <InputField field={field} name={name} />;
   }
-}
+});
 
 function Action({ field }: FieldProps) {
   const { press } = useAct(field);

@@ -1,11 +1,11 @@
-import { useEffect, useRef, useState } from "react";
+import { memo, useEffect, useRef, useState } from "react";
 import type { FieldView, Finding } from "../bindings";
 import { Button } from "../shared";
 import { FieldNotes } from "./FieldNotes";
 import { Field, Fields } from "./Fields";
 import { focusWithin } from "./focus";
 import styles from "./form.module.css";
-import { type FormHost, findingsIn, HostContext, healthOf } from "./host";
+import { type FormHost, findingsIn, HostContext, healthOf, SoughtContext } from "./host";
 
 /** How far below the top a section's heading may be and still count as the one being read. */
 const READING_LINE = 96;
@@ -14,10 +14,13 @@ interface Props {
   sections: FieldView[];
   host: FormHost;
   disabled: boolean;
+  /** The id of a field to take the user to. */
+  sought?: string | undefined;
+  onFound?: () => void;
 }
 
 /** Draws any form that Rust describes, with a list of its sections. */
-export function FormView({ sections, host, disabled }: Props) {
+export function FormView({ sections, host, disabled, sought, onFound }: Props) {
   const scroller = useRef<HTMLDivElement>(null);
   const [current, setCurrent] = useState(0);
   const jumped = useRef<number>(undefined);
@@ -27,6 +30,11 @@ export function FormView({ sections, host, disabled }: Props) {
     const unnamed = first?.value === "" && first.ariaRequired === "true";
     if (unnamed && !document.activeElement?.closest("[contenteditable], select")) first.focus();
   }, []);
+  useEffect(() => {
+    if (sought === undefined) return;
+    focusWithin(scroller.current, sought).field?.scrollIntoView({ block: "center" });
+    onFound?.();
+  }, [sought, onFound]);
   const follow = () => {
     if (!scroller.current || scroller.current.scrollTop === jumped.current) return;
     const line = scroller.current.getBoundingClientRect().top + READING_LINE;
@@ -61,9 +69,11 @@ export function FormView({ sections, host, disabled }: Props) {
           </nav>
           <div ref={scroller} className={styles.scroller} onScroll={follow}>
             <fieldset disabled={disabled} aria-label="Form">
+              <SoughtContext value={sought}>
               {sections.map((section) => (
                 <FormSection key={section.id} section={section} />
               ))}
+</SoughtContext>
             </fieldset>
           </div>
         </div>
@@ -72,7 +82,7 @@ export function FormView({ sections, host, disabled }: Props) {
   );
 }
 
-function FormSection({ section }: { section: FieldView }) {
+const FormSection = memo(function FormSection({ section }: { section: FieldView }) {
   const [open, setOpen] = useState(!section.rare);
   if (!open && (section.stated || findingsIn(section).length > 0)) setOpen(true);
   const plain = section.widget === "group";
@@ -92,18 +102,13 @@ function FormSection({ section }: { section: FieldView }) {
       {open && (plain ? <Fields of={section} /> : <Field field={section} name={section.label} />)}
     </section>
   );
-}
+});
 
-function holderOf(fields: FieldView[], finding: Finding): FieldView | undefined {
+/** The field that shows a finding, if any does. */
+export function holderOf(fields: FieldView[], finding: Finding): FieldView | undefined {
   const same = ({ document, path, rule }: Finding) =>
     document === finding.document && path === finding.path && rule === finding.rule;
   return fields.map((field) => (field.findings.some(same) ? field : holderOf(field.children, finding))).find(Boolean);
 }
 
-/** Takes the user to the field that shows a finding. False where no field does. */
-export function revealField(root: Element | null, sections: FieldView[], finding: Finding): boolean {
-  const holder = holderOf(sections, finding);
-  const field = holder && focusWithin(root, holder.id).field;
-  field?.scrollIntoView({ block: "center" });
-  return Boolean(field);
-}
+

@@ -1,15 +1,16 @@
 import { Dices, Eye, EyeOff } from "lucide-react";
-import { lazy, useId, useState } from "react";
+import { type ClipboardEvent, lazy, useId, useState } from "react";
 import type { FieldView } from "../bindings";
-import { Contained, IconButton, Select, Switch, TextArea } from "../shared";
+import { Contained, IconButton, LONG_TEXT, Select, Switch, TextArea } from "../shared";
 import { Combobox } from "./Combobox";
 import controls from "./controls.module.css";
 import { FieldNotes } from "./FieldNotes";
 import styles from "./form.module.css";
 import { healthOf, useHost } from "./host";
+import { withPlainBreaks } from "./lineBreaks";
 import { type Echo, useEcho } from "./useField";
 
-const JsonEditor = lazy(() => import("./JsonEditor"));
+const CodeInput = lazy(() => import("./CodeInput"));
 
 export interface FieldProps {
   field: FieldView;
@@ -57,7 +58,7 @@ export function InputField({ field, name }: FieldProps) {
 interface ControlProps {
   field: FieldView;
   echo: Echo;
-  shared: { id: string; onBlur: () => void };
+  shared: { id: string; "aria-label": string | undefined; onBlur: () => void };
 }
 
 function Control(props: ControlProps) {
@@ -72,24 +73,29 @@ function Control(props: ControlProps) {
     case "choice":
     case "oneOf":
       return <Chooser {...props} />;
-    case "json": {
-      const { onBlur, ...named } = { ...shared, "aria-label": field.label, tabindex: 0 };
-      const stated = Object.entries(named).filter(([, value]) => value !== undefined);
-      return (
-        <Contained quiet>
-          <JsonEditor
-            text={echo.text}
-            readOnly={field.readOnly}
-            attributes={Object.fromEntries(stated.map(([key, value]) => [key, `${value}`]))}
-            onChange={echo.send}
-            onBlur={onBlur}
-          />
-        </Contained>
-      );
-    }
+    case "json":
+      return <Code {...props} />;
     default:
       return <Text {...props} />;
   }
+}
+
+function Code({ field, echo, shared, ...rest }: ControlProps & { hidden?: boolean; cursor?: number | undefined }) {
+  const { onBlur, ...named } = { ...shared, "aria-label": shared["aria-label"] ?? field.label, tabindex: 0 };
+  const stated = Object.entries(named).filter(([, value]) => value !== undefined);
+  return (
+    <Contained quiet>
+      <CodeInput
+        {...rest}
+        text={echo.text}
+        isJson={field.widget === "json"}
+        readOnly={field.readOnly}
+        attributes={Object.fromEntries(stated.map(([key, value]) => [key, `${value}`]))}
+        onChange={echo.send}
+        onBlur={onBlur}
+      />
+    </Contained>
+  );
 }
 
 function Chooser({ field, echo, shared }: ControlProps) {
@@ -123,19 +129,33 @@ const MOST_ROWS = 14;
 function Text({ field, echo, shared }: ControlProps) {
   const [revealed, setRevealed] = useState(false);
   const hidden = field.masked && !revealed;
-  const text = { ...shared, value: echo.text, placeholder: field.placeholder, readOnly: field.readOnly };
+  // A long text moves into an editor for good. One that grows key by key does so once the user has left it.
+  const [editor, setEditor] = useState<{ cursor?: number }>();
+  if (!editor && echo.text.length > LONG_TEXT && document.activeElement?.id !== shared.id) setEditor({});
+  const onPaste = (event: ClipboardEvent<HTMLInputElement | HTMLTextAreaElement>) => {
+    const pasted = withPlainBreaks(event.clipboardData.getData("text/plain"));
+    if (pasted.length <= LONG_TEXT || field.readOnly) return;
+    event.preventDefault();
+    const { value, selectionStart, selectionEnd } = event.currentTarget;
+    const before = value.slice(0, selectionStart ?? 0) + pasted;
+    setEditor({ cursor: before.length });
+    echo.send(before + value.slice(selectionEnd ?? 0));
+  };
+  const text = { ...shared, value: echo.text, placeholder: field.placeholder, readOnly: field.readOnly, onPaste };
   // A one-line input would drop the line breaks of a value that has some.
-  const lines = echo.text.split("\n").length;
+  const lines = echo.text.split("\n", MOST_ROWS).length;
   const long = field.widget === "multiline" || lines > 1;
   return (
     <div className={controls.text}>
-      {long ? (
+      {editor ? (
+        <Code {...{ field, echo, shared, hidden }} cursor={editor.cursor} />
+      ) : long ? (
         <TextArea
           {...text}
           className={controls.area}
           data-code={lines > 1 || undefined}
           data-hidden={hidden || undefined}
-          rows={Math.min(MOST_ROWS, lines)}
+          rows={lines}
           onChange={(event) => echo.send(event.target.value)}
         />
       ) : (

@@ -1,4 +1,4 @@
-const CONTROLS = "input, select, textarea";
+const CONTROLS = "input:not([role=searchbox]), select, textarea, [contenteditable]";
 
 /** Moves the keyboard to the first control of the field with this id, or else of `root` itself. */
 export function focusWithin(root: Element | null | undefined, id?: string) {

@@ -4,8 +4,11 @@ import type { Edit, FieldView, Finding, FormAction } from "../bindings";
 /** What the form acts through. Each promise settles once the form shows the outcome. */
 export interface FormHost {
   connection: string;
-  /** The field's id is read when its turn comes, since an earlier action may rename it. */
-  act: (field: () => string, action: FormAction) => Promise<void>;
+  /**
+   * The field's id is read when its turn comes, since an earlier action may rename it. An action that still waits is
+   * dropped for the next, if both are the whole text of one `input`.
+   */
+  act: (field: () => string, action: FormAction, input?: object) => Promise<void>;
   edit: (edits: Edit[]) => Promise<void>;
   fix: (finding: Finding) => void;
   /** Until the user asks for a review, a required field that they have not reached is not marked as wrong. */
@@ -38,6 +41,9 @@ declare module "../shared/feature" {
 
 export const HostContext = createContext<FormHost | null>(null);
 
+/** The id of the field that the user is being taken to. A list that holds it turns to its page. */
+export const SoughtContext = createContext<string | undefined>(undefined);
+
 export function useHost(): FormHost {
   const host = use(HostContext);
   if (!host) throw new Error("A field is drawn outside a form.");
@@ -45,6 +51,12 @@ export function useHost(): FormHost {
 }
 
 export const findingsIn = (field: FieldView): Finding[] => [...field.findings, ...field.children.flatMap(findingsIn)];
+
+/** The texts of a field and of those inside it, less any secret. */
+export const valuesIn = (field: FieldView): string[] =>
+  ["text", "multiline", "quantity", "choice"].includes(field.widget)
+    ? [field.masked ? "" : field.value]
+    : field.children.flatMap(valuesIn);
 
 export const healthOf = (findings: Finding[]) =>
   findings.some(({ severity }) => severity === "error") ? "failing" : "warning";

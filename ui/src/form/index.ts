@@ -1,4 +1,4 @@
 export { Combobox } from "./Combobox";
-export { FormView, revealField } from "./FormView";
+export { FormView, holderOf } from "./FormView";
 export type { FormHost, FormWidget, WidgetProps } from "./host";
 export { Message } from "./Message";

@@ -2,7 +2,7 @@ const LINE_BREAK = /\r\n|\r|\n/g;
 
 /** The text as a text area or an editor holds it: they turn every line break into `\n`. */
 export function withPlainBreaks(text: string) {
-  return text.replace(LINE_BREAK, "\n");
+  return text.includes("\r") ? text.replace(LINE_BREAK, "\n") : text;
 }
 
 /** Gives `edited`, which comes from such a control, the line breaks of `original`. New lines end as its first does. */

@@ -10,9 +10,11 @@ export function useAct(field: FieldView) {
   const host = useHost();
   const latest = useRef(field);
   latest.current = field;
-  const act = (action: FormAction) => host.act(() => latest.current.id, action);
+  const act = (action: FormAction, input?: object) => host.act(() => latest.current.id, action, input);
   return { act, latest, press: (action: FormAction) => attempt(() => act(action)) };
 }
+
+const CHOSEN = ["choice", "oneOf", "toggle"];
 
 interface Typed {
   text: string;
@@ -36,7 +38,8 @@ export function useEcho(field: FieldView) {
     const settle = (problem?: string) =>
       setTyped((now) => (now === sent ? { text, settledOn: latest.current.value, problem } : now));
     setTyped(sent);
-    act({ type: "input", text }).then(
+    // A choice may rewrite other fields, so each one counts. Of typed texts only the last does.
+    act({ type: "input", text }, CHOSEN.includes(field.widget) ? undefined : latest).then(
       () => settle(),
       (thrown) => settle(asFailure(thrown).message),
     );

@@ -126,7 +126,8 @@ function Cards({ title, connections }: { title: string; connections: ConnectionV
 function ConnectionCard({ connection }: { connection: ConnectionView }) {
   const { has, tick } = useTickedConnections();
   const [configuring, setConfiguring] = useState(false);
-  const { id, address, context, cause, open, settings } = connection;
+  const { id, address, context, whereabouts, cause, open, settings } = connection;
+  const origin = whereabouts || (context && context !== settings.name ? context : address);
   return (
     <Panel className={styles.card}>
       <div className={styles.cardHeading}>
@@ -142,8 +143,8 @@ function ConnectionCard({ connection }: { connection: ConnectionView }) {
         <IconButton icon={Settings} label={`Settings of ${settings.name}`} onClick={() => setConfiguring(true)} />
       </div>
       <div className={styles.cardState}>
-        <p className="muted truncate">
-          {[context && context !== settings.name ? context : address, open?.version].filter(Boolean).join(" · ")}
+        <p className="muted truncate" title={[context, address].filter(Boolean).join("\n")}>
+          {[origin, open?.version].filter(Boolean).join(" · ")}
         </p>
         <ConnectionStatus connection={connection} />
       </div>

@@ -129,8 +129,8 @@ function WorkloadPlacement({ preview, named }: { preview: NodePreview; named: bo
   );
 }
 
-export function PendingPod({ kind, status, reference }: ObjectContext) {
-  const waits = kind.info.id === "Pod" && (status === "Pending" || status === "SchedulingGated");
+export function PendingPod({ actions, reference }: ObjectContext) {
+  const waits = actions.includes("explainPending");
   const { value, failure } = useLive(commands.watchPlacement, waits ? [{ type: "pod", reference }] : null);
   const preview = value?.workloads[0];
   if (!waits || (!preview && !failure)) return null;

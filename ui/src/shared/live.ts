@@ -3,6 +3,7 @@ import { useCallback, useEffect, useEffectEvent, useState } from "react";
 import { create } from "zustand";
 import { commands, type FailedView, type Failure, type ViewId } from "../bindings";
 import { asFailure } from "./failure";
+import { keepUnchanged } from "./unchanged";
 
 export interface Answer<T> {
   /** The latest answer. It stays while the next is on its way, so that nothing flickers. */
@@ -33,7 +34,13 @@ function useAnswer<A extends unknown[], T>(args: A | null, ask: Ask<A, T>): Answ
       // A value that was still on its way must not cover the failure.
       current = false;
     };
-    const asked = start((value) => current && setAnswer({ question, value }), fail);
+    let value: T | undefined;
+    const deliver = (next: T) => {
+      if (!current) return;
+      value = keepUnchanged(value, next);
+      setAnswer({ question, value });
+    };
+    const asked = start(deliver, fail);
     asked.catch(fail);
     return () => {
       current = false;

@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type KeyboardEvent, type MouseEvent, useEffect, useRef, useState } from "react";
+import { type KeyboardEvent, type MouseEvent, memo, type RefObject, useEffect, useRef, useState } from "react";
 import type { TableRow, TableView } from "../bindings";
 import {
   CellValue,
@@ -14,7 +14,7 @@ import {
   useObjectActions,
   usePlace,
 } from "../shared";
-import type { Arrangement } from "./columns";
+import type { Arrangement, PlacedColumn } from "./columns";
 import { Headings, type HeadingsProps } from "./Headings";
 import { useScrollPlace } from "./place";
 import styles from "./table.module.css";
@@ -105,56 +105,37 @@ export function Rows({ title, view, layout, sort, onSort, onRange, settled, tick
     [focused, place.object?.key].find((key) => key && isInSight(key)) ??
     view.rows[(virtualizer.range?.startIndex ?? 0) - view.first]?.key;
 
+  const handlers: RowHandlers = {
+    onClick: openRow,
+    onFocus: setFocused,
+    onKeyDown,
+    onMouseDown(event) {
+      shifted.current = event.shiftKey;
+      if (!ticks || !event.shiftKey) return;
+      // Shift would otherwise select the text between the two rows.
+      event.preventDefault();
+      event.currentTarget.querySelector("input")?.focus({ preventScroll: true });
+    },
+    onContextMenu: setPointedAt,
+    onTick: (key, on) => ticks?.tick(key, on, shifted.current),
+  };
+  const latest = useRef(handlers);
+  latest.current = handlers;
+
   const row = (index: number) => {
     const row = view.rows[index - view.first];
     if (!row) return <tr key={index} style={{ height: ROW_HEIGHT }} />;
-    const shown = place.object?.key === row.key && place.object.kind === place.subject;
-    const tabIndex = row.key === tabStop ? 0 : -1;
     return (
-      <tr
+      <Line
         key={row.key}
-        aria-rowindex={index + 2}
-        data-shown={shown || isTicked(row)}
-        style={{ height: ROW_HEIGHT }}
-        onClick={(event) => openRow(event, row)}
-        onFocus={() => setFocused(row.key)}
-        onKeyDown={(event) => onKeyDown(event, row, index)}
-        onMouseDown={(event) => {
-          shifted.current = event.shiftKey;
-          if (!ticks || !event.shiftKey) return;
-          // Shift would otherwise select the text between the two rows.
-          event.preventDefault();
-          event.currentTarget.querySelector("input")?.focus({ preventScroll: true });
-        }}
-        onContextMenu={() => setPointedAt(row)}
-      >
-        <td>
-          {ticks && (
-            <Checkbox
-              aria-label={`Select ${row.name}`}
-              tabIndex={tabIndex}
-              checked={isTicked(row)}
-              onChange={(on) => ticks.tick(row.key, on, shifted.current)}
-            />
-          )}
-        </td>
-        <th scope="row" title={row.name}>
-          <span className={styles.name}>
-            <a className="truncate" href={href(placeOf(row))} tabIndex={tabIndex}>
-              {row.name}
-            </a>
-            {row.deletion && <Chip health="working">{row.deletion}</Chip>}
-          </span>
-        </th>
-        {columns.slice(1).map(({ id, position }) => {
-          const cell = row.cells[position];
-          return (
-            <td key={id} title={cell?.type === "time" ? undefined : cell?.text}>
-              {cell && <CellValue cell={cell} connection={asObject(row).reference.connection} />}
-            </td>
-          );
-        })}
-      </tr>
+        {...{ row, index, columns }}
+        connection={asObject(row).reference.connection}
+        address={href(placeOf(row))}
+        shown={place.object?.key === row.key && place.object.kind === place.subject}
+        ticked={ticks?.has(row.key)}
+        tabIndex={row.key === tabStop ? 0 : -1}
+        handlers={latest}
+      />
     );
   };
   return (
@@ -186,3 +167,69 @@ export function Rows({ title, view, layout, sort, onSort, onRange, settled, tick
     </div>
   );
 }
+
+interface RowHandlers {
+  onClick: (event: MouseEvent, row: TableRow) => void;
+  onFocus: (key: string) => void;
+  onKeyDown: (event: KeyboardEvent<HTMLElement>, row: TableRow, index: number) => void;
+  onMouseDown: (event: MouseEvent) => void;
+  onContextMenu: (row: TableRow) => void;
+  onTick: (key: string, on: boolean) => void;
+}
+
+interface LineProps {
+  row: TableRow;
+  index: number;
+  columns: PlacedColumn[];
+  connection: string;
+  address: string;
+  shown: boolean;
+  /** Absent where rows have no tick boxes. */
+  ticked: boolean | undefined;
+  tabIndex: number;
+  handlers: RefObject<RowHandlers>;
+}
+
+/** One row, which is drawn again only when it changes. */
+const Line = memo(function Line(props: LineProps) {
+  const { row, index, columns, connection, address, shown, ticked, tabIndex, handlers } = props;
+  return (
+    <tr
+      aria-rowindex={index + 2}
+      data-shown={shown || ticked === true}
+      style={{ height: ROW_HEIGHT }}
+      onClick={(event) => handlers.current.onClick(event, row)}
+      onFocus={() => handlers.current.onFocus(row.key)}
+      onKeyDown={(event) => handlers.current.onKeyDown(event, row, index)}
+      onMouseDown={(event) => handlers.current.onMouseDown(event)}
+      onContextMenu={() => handlers.current.onContextMenu(row)}
+    >
+      <td>
+        {ticked !== undefined && (
+          <Checkbox
+            aria-label={`Select ${row.name}`}
+            tabIndex={tabIndex}
+            checked={ticked}
+            onChange={(on) => handlers.current.onTick(row.key, on)}
+          />
+        )}
+      </td>
+      <th scope="row" title={row.name}>
+        <span className={styles.name}>
+          <a className="truncate" href={address} tabIndex={tabIndex}>
+            {row.name}
+          </a>
+          {row.deletion && <Chip health="working">{row.deletion}</Chip>}
+        </span>
+      </th>
+      {columns.slice(1).map(({ id, position }) => {
+        const cell = row.cells[position];
+        return (
+          <td key={id} title={cell?.type === "time" ? undefined : cell?.text}>
+            {cell && <CellValue cell={cell} connection={connection} />}
+          </td>
+        );
+      })}
+    </tr>
+  );
+});

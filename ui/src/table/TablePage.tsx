@@ -1,5 +1,5 @@
 import { Download, Inbox, Puzzle, SearchX } from "lucide-react";
-import { useState } from "react";
+import { memo, useState } from "react";
 import { commands, type Health, type TableQuery, type TableRow, type TableSort, type TableView } from "../bindings";
 import {
   attempt,
@@ -30,10 +30,11 @@ import {
   useNamespaces,
   useObjectActions,
   usePreference,
+  useUnchanged,
 } from "../shared";
 import { AddColumnDialog } from "./AddColumnDialog";
 import { ColumnsMenu } from "./ColumnsMenu";
-import { useAddedColumns, useColumns } from "./columns";
+import { type ColumnLayout, useAddedColumns, useColumns } from "./columns";
 import { useFilter } from "./place";
 import { FIRST_RANGE, Rows } from "./Rows";
 import styles from "./table.module.css";
@@ -58,11 +59,11 @@ function KindTable({ connection, kind }: KindContext) {
   const [sort, setSort] = usePreference<TableSort | null>(`sort/${id}`, null);
   const [{ search, health }, setFilter] = useFilter();
   const added = useAddedColumns(id);
-  const [isAdding, setAdding] = useState(false);
+  
   const [range, setRange] = useState(FIRST_RANGE);
   const [ticked, setTicked] = useState<string[]>([]);
   const [withSecrets, setWithSecrets] = useState(false);
-  const query: TableQuery = { kind: id, namespaces, search, health, sort, ...range, ticked, withSecrets, added };
+  const query = useUnchanged<TableQuery>({ kind: id, namespaces, search, health, sort, ...range, ticked, withSecrets, added });
   const { value: view, failure, pending } = useLive(commands.watchTable, [connection.id, query]);
   const layout = useColumns(id, view?.columns);
   const ticks = useTicks(connection.id, query, view, setTicked);
@@ -87,36 +88,7 @@ function KindTable({ connection, kind }: KindContext) {
     if (namespaced) setNamespaces([]);
   };
   const allTicked = async () => (await commands.tickedRows(connection.id, query)).map(asObject);
-  const exportRows = async () => {
-    const columns = layout.shown.map((column) => column.id);
-    const exported = await commands.exportTable(connection.id, { ...query, ticked: [] }, columns);
-    if (exported) toast(exported.message, exported.whole ? "healthy" : "warning");
-  };
-  const settings = { kind: id, search, health, sort, namespaces: namespaced ? namespaces : null };
-
-  const actions = (
-    <>
-      {namespaced && <NamespacePicker connection={connection.id} />}
-      <SearchInput
-        className={styles.search}
-        aria-label="Search"
-        placeholder="Search, or app=web"
-        value={search}
-        onChange={(event) => setFilter({ search: event.target.value })}
-      />
-      <div className={styles.tools}>
-        <ViewsMenu connection={connection.id} current={{ ...settings, arrangement: layout.arrangement }} />
-        <ColumnsMenu layout={layout} onAdd={() => setAdding(true)} />
-        <IconButton
-          icon={Download}
-          label="Export to CSV"
-          unavailable={view?.matching ? undefined : "There are no rows to export."}
-          onClick={() => attempt(exportRows)}
-        />
-      </div>
-      <Slot of={contributions("tableActions")} props={{ connection, kind }} />
-    </>
-  );
+  const actions = <Tools {...{ connection, kind, query, layout }} hasRows={Boolean(view?.matching)} />;
   return (
     <Page title={kind.title} note={view && <Counted view={view} />} actions={actions} bare>
       {view && (
@@ -160,12 +132,54 @@ function KindTable({ connection, kind }: KindContext) {
       ) : (
         view && <HealthFilter view={view} health={health} onChange={(health) => setFilter({ health })} />
       )}
+      </Page>
+  );
+}
+
+interface ToolsProps extends KindContext {
+  query: TableQuery;
+  layout: ColumnLayout;
+  hasRows: boolean;
+}
+
+/** The controls of the heading, which a change to the rows leaves alone. */
+const Tools = memo(function Tools({ connection, kind, query, layout, hasRows }: ToolsProps) {
+  const { id, namespaced } = kind.info;
+  const [{ search, health }, setFilter] = useFilter();
+  const [isAdding, setAdding] = useState(false);
+  const exportRows = async () => {
+    const columns = layout.shown.map((column) => column.id);
+    const exported = await commands.exportTable(connection.id, { ...query, ticked: [] }, columns);
+    if (exported) toast(exported.message, exported.whole ? "healthy" : "warning");
+  };
+  const settings = { kind: id, search, health, sort: query.sort, namespaces: namespaced ? query.namespaces : null };
+  return (
+    <>
+      {namespaced && <NamespacePicker connection={connection.id} />}
+      <SearchInput
+        className={styles.search}
+        aria-label="Search"
+        placeholder="Search, or app=web"
+        value={search}
+        onChange={(event) => setFilter({ search: event.target.value })}
+      />
+      <div className={styles.tools}>
+        <ViewsMenu connection={connection.id} current={{ ...settings, arrangement: layout.arrangement }} />
+        <ColumnsMenu layout={layout} onAdd={() => setAdding(true)} />
+        <IconButton
+          icon={Download}
+          label="Export to CSV"
+          unavailable={hasRows ? undefined : "There are no rows to export."}
+          onClick={() => attempt(exportRows)}
+        />
+      </div>
+      <Slot of={contributions("tableActions")} props={{ connection, kind }} />
       {isAdding && (
         <AddColumnDialog connection={connection.id} kind={id} onAdd={layout.add} onClose={() => setAdding(false)} />
       )}
-    </Page>
+    </>
   );
-}
+});
 
 function SecretsNotice({ forFields, onRead }: { forFields: boolean; onRead: () => void }) {
   return (

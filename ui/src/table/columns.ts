@@ -1,5 +1,6 @@
+import { useMemo } from "react";
 import type { AddedColumn, Column } from "../bindings";
-import { preference, setPreference, toggled, usePreference } from "../shared";
+import { preference, setPreference, toggled, usePreference, useUnchanged } from "../shared";
 
 /** How the user has arranged a table's columns. */
 export interface Arrangement {
@@ -51,11 +52,15 @@ function ordered(columns: PlacedColumn[], order: string[]) {
   return name ? [name, ...placed] : [];
 }
 
-export type ColumnLayout = ReturnType<typeof useColumns>;
+export type ColumnLayout = ReturnType<typeof layOut>;
 
 /** The columns that were sent, as the user has arranged them. `table` names where that is remembered. */
 export function useColumns(table: string, sent: Column[] = []) {
-  const arrangement = useArrangement(table);
+  const [columns, arrangement] = useUnchanged([sent, useArrangement(table)] as const);
+  return useMemo(() => layOut(table, columns, arrangement), [table, columns, arrangement]);
+}
+
+function layOut(table: string, sent: Column[], arrangement: Arrangement) {
   const { flipped, order, widths, added } = arrangement;
   const place = (column: Column, own?: AddedColumn): PlacedColumn => ({
     ...column,

@@ -5,8 +5,6 @@ import { CompareRevisions, compareRevisionsOf } from "./CompareRevisions";
 import { RecordChanges } from "./recording";
 import { TIMELINE_PAGE, TimelinePage } from "./TimelinePage";
 
-const WITH_REVISIONS = ["Deployment.apps", "StatefulSet.apps", "DaemonSet.apps"];
-
 const hasTimeline = (connection: ConnectionView) => !!servedKind(connection, "Event") && !can(connection, "rendered");
 
 export default {
@@ -35,7 +33,7 @@ export default {
       id: "compare-revisions",
       label: "Compare revisions",
       icon: GitCompareArrows,
-      when: ({ kind }) => WITH_REVISIONS.includes(kind.info.id),
+      offer: "rollBack",
       run: compareRevisionsOf,
     },
   ],

@@ -10,8 +10,10 @@ use specta::Type;
 use crate::Result;
 use crate::connection::{Connections, SAMPLE};
 use crate::storage::Database;
+use crate::table::Table;
 
 const STORED: &str = "window/";
+const TABLE_PAGE: &str = "kind";
 
 /// What the window needs for its first frame.
 #[derive(Clone, Debug, Serialize, Type)]
@@ -27,6 +29,8 @@ pub struct Start {
 #[derive(Deserialize)]
 struct LastPlace {
     connection: ConnectionId,
+    page: Option<String>,
+    subject: Option<String>,
 }
 
 /// The window's stored preferences.
@@ -43,10 +47,22 @@ impl Preferences {
     /// Starts to open the requested connection, or else the last one used, while the window still loads.
     /// It lists nothing yet: on a small machine that would delay the window's first frame.
     pub async fn connect_ahead(&self, requested: Option<ConnectionId>) {
-        let connection = if requested.is_some() { requested } else { self.last_connection().await };
+        let connection =
+            if requested.is_some() { requested } else { self.last_place().await.map(|place| place.connection) };
         if let Some(connection) = connection.filter(|connection| self.connections.profile(connection).is_ok()) {
             let connections = self.connections.clone();
             tokio::spawn(async move { connections.session(&connection).await.map(drop) });
+        }
+    }
+
+    /// Starts to list the table that the window will reopen, so that its first page travels while the scripts load.
+    /// A list outlives its lease by some seconds, within which the window asks for it.
+    pub async fn list_ahead(&self) {
+        if let Some(LastPlace { connection, page, subject: Some(kind) }) = self.last_place().await
+            && page.as_deref() == Some(TABLE_PAGE)
+            && let Ok(session) = self.connections.session(&connection).await
+        {
+            drop(session.store.lease(&Table::reads(&kind)));
         }
     }
 
@@ -67,9 +83,9 @@ impl Preferences {
         self.database.put_setting(&format!("{STORED}{name}"), &value).await
     }
 
-    async fn last_connection(&self) -> Option<ConnectionId> {
+    async fn last_place(&self) -> Option<LastPlace> {
         let place = self.database.setting::<String>(&format!("{STORED}place")).await.ok()??;
-        serde_json::from_str(&place).ok().map(|LastPlace { connection }| connection)
+        serde_json::from_str(&place).ok()
     }
 }
 

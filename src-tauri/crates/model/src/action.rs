@@ -27,6 +27,8 @@ pub enum Action {
     SetResources,
     /// Change those of a running pod, in place.
     Resize,
+    /// Show why a pod has no node yet.
+    ExplainPending,
     /// Add a container with tools to a running pod.
     Debug,
     /// Delete a pod without waiting for its node to confirm that it has stopped.

@@ -30,17 +30,27 @@ pub(super) fn name_contexts(profiles: &mut [Profile]) {
     }
 }
 
+/// Where a provider's context says that its cluster is, such as the region and the account.
+pub(super) fn whereabouts(profile: &Profile) -> Option<String> {
+    let (_, qualifiers) = provided(profile.context_name()?, profile)?;
+    Some(qualifiers.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · "))
+}
+
+fn provided<'a>(context: &'a str, profile: &'a Profile) -> Option<Provided<'a>> {
+    let host = host(&profile.address);
+    (eks(context).or_else(|| eksctl(context)).or_else(|| gke(context)))
+        .or_else(|| openshift(context, host))
+        .or_else(|| aks(context, profile.user.as_deref()?, host))
+        .filter(|(short, _)| !short.is_empty())
+}
+
 impl Name {
     fn of(profile: &Profile) -> Self {
         let file = match &profile.target {
             Target::Context { file, .. } if profile.is_unnamed() => file,
             _ => return Self { short: profile.name.clone(), qualifiers: vec![String::new(); 3] },
         };
-        let (context, host) = (profile.name.as_str(), host(&profile.address));
-        let provided = (eks(context).or_else(|| eksctl(context)).or_else(|| gke(context)))
-            .or_else(|| openshift(context, host))
-            .or_else(|| aks(context, profile.user.as_deref()?, host));
-        let (short, own) = provided.filter(|(short, _)| !short.is_empty()).unwrap_or((context, [""; 3]));
+        let (short, own) = provided(&profile.name, profile).unwrap_or((profile.name.as_str(), [""; 3]));
         let last = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let place = [last(file), file.parent().map(last).unwrap_or_default(), file.display().to_string()];
         Self { short: short.to_owned(), qualifiers: own.map(str::to_owned).into_iter().chain(place).collect() }
@@ -150,6 +160,14 @@ mod tests {
         for (context, expected) in cases {
             assert_eq!(of_one_file(&[context]), [expected]);
         }
+    }
+
+    #[test]
+    fn a_provider_says_where_the_cluster_is_whatever_the_user_calls_it() {
+        let of = |name: &str| whereabouts(&Profile { name: "mine".to_owned(), ..context(name, "config") });
+        assert_eq!(of("arn:aws:eks:eu-west-1:111122223333:cluster/shop").unwrap(), "eu-west-1 · 111122223333");
+        assert_eq!(of("gke_retail-1_europe-west4-a_shop").unwrap(), "europe-west4-a · retail-1");
+        assert_eq!(of("kind-shop"), None);
     }
 
     #[test]

@@ -55,6 +55,8 @@ pub struct ConnectionView {
     pub initials: String,
     /// Its name in the kubeconfig.
     pub context: Option<String>,
+    /// The region, account or project that a provider's context names.
+    pub whereabouts: Option<String>,
     pub address: String,
     pub removable: bool,
     pub from_kubeconfig: bool,
@@ -100,6 +102,7 @@ impl ConnectionView {
         Self {
             initials,
             context: profile.context_name().map(str::to_owned),
+            whereabouts: super::naming::whereabouts(&profile),
             settings: profile.settings(),
             removable: profile.is_added() || profile.is_rendered(),
             from_kubeconfig: matches!(profile.target, qd_connect::Target::Context { .. }),

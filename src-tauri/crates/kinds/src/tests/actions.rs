@@ -1,7 +1,7 @@
 //! Which actions an object offers.
 
 use qd_model::Object;
-use qd_model::kubernetes::{CRON_JOB, DEPLOYMENT, NODE};
+use qd_model::kubernetes::{CRON_JOB, DEPLOYMENT, NODE, POD};
 
 use crate::registry;
 
@@ -32,6 +32,15 @@ fn a_switch_follows_the_spec_whatever_the_status_says() {
             }
         }
     }
+}
+
+#[test]
+fn only_a_pod_that_waits_for_a_node_is_explained() {
+    let explain = |spec, phase| offered(POD, json!({"spec": spec, "status": {"phase": phase}}), &[ExplainPending]);
+    assert_eq!(explain(json!({}), "Pending"), [ExplainPending]);
+    assert_eq!(explain(json!({"schedulingGates": [{"name": "quota"}]}), "Pending"), [ExplainPending]);
+    assert_eq!(explain(json!({"nodeName": "a"}), "Pending"), []);
+    assert_eq!(explain(json!({}), "Failed"), []);
 }
 
 #[test]

@@ -69,11 +69,13 @@ impl Kind for PodKind {
     }
 
     fn actions(pod: &Pod) -> &'static [Action] {
-        use Action::{Debug, ForceDelete, ForwardPort, Logs, PublishWithService, Resize, Terminal};
+        use Action::{Debug, ExplainPending, ForceDelete, ForwardPort, Logs, PublishWithService, Resize, Terminal};
         if pod.metadata.is_deleting() {
             &[Logs, Terminal, ForwardPort, ForceDelete]
         } else if pod.status.phase == "Running" {
             &[Logs, Terminal, ForwardPort, PublishWithService, Resize, Debug]
+        } else if pod.status.phase == "Pending" && pod.spec.node_name.is_empty() {
+            &[Logs, Terminal, ForwardPort, PublishWithService, ExplainPending]
         } else {
             &[Logs, Terminal, ForwardPort, PublishWithService]
         }
