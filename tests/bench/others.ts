@@ -1,95 +1,87 @@
+// What the app is held against: kubectl, plain downloads and k9s.
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
+import { Writable } from "node:stream";
+import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import { createGunzip } from "node:zlib";
 import { type Lab, until } from "../support";
-import { traits } from "./pod";
-import { descendants, memory, peakMemory } from "./processes";
+import { type Api, PROTOBUF } from "./api";
+import { descendants, memory } from "./processes";
+
+export const ALL_PODS = "/api/v1/pods";
+/** Memory is read this long after the list is complete, for k9s and for the app alike. */
+export const SETTLE = 10_000;
 
 const since = (started: number) => (performance.now() - started) / 1000;
 
-async function inScratchHome<T>(lab: Lab, work: (env: NodeJS.ProcessEnv & { HOME: string }) => Promise<T>) {
-  const HOME = mkdtempSync(join(tmpdir(), "quarterdeck-bench-"));
+export async function inScratchFolder<T>(work: (folder: string) => Promise<T>) {
+  const folder = mkdtempSync(join(tmpdir(), "quarterdeck-bench-"));
   try {
-    return await work({
-      HOME,
-      PATH: process.env.PATH,
-      KUBECONFIG: lab.kubeconfig,
-      LANG: "C.UTF-8",
-      TERM: "xterm-256color",
-    });
+    return await work(folder);
   } finally {
-    rmSync(HOME, { recursive: true, force: true, maxRetries: 5 });
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 
-export function measureKubectl(lab: Lab, ...args: string[]) {
-  return inScratchHome(lab, async (env) => {
-    const started = performance.now();
-    const child = spawn(join(lab.programs, "kubectl"), args, { env, stdio: ["ignore", "ignore", "inherit"] });
-    const mebibytes = await peakMemory(() => [child.pid ?? 0], once(child, "exit"));
-    if (child.exitCode !== 0) throw new Error(`kubectl ${args.join(" ")} failed.`);
-    return { seconds: since(started), mebibytes };
+export function inScratchHome<T>(lab: Lab, work: (env: NodeJS.ProcessEnv & { HOME: string }) => Promise<T>) {
+  return inScratchFolder((HOME) => {
+    // k9s would otherwise ask the internet for its latest version.
+    mkdirSync(join(HOME, ".config/k9s"), { recursive: true });
+    writeFileSync(join(HOME, ".config/k9s/config.yaml"), "k9s:\n  skipLatestRevCheck: true\n");
+    return work({ HOME, PATH: process.env.PATH, KUBECONFIG: lab.kubeconfig, LANG: "C.UTF-8", TERM: "xterm-256color" });
   });
 }
 
+/** Seconds that kubectl takes, with its output discarded. */
+export function timeKubectl(lab: Lab, ...args: string[]) {
+  return inScratchHome(lab, async (env) => {
+    const started = performance.now();
+    const child = spawn(join(lab.programs, "kubectl"), args, { env, stdio: ["ignore", "ignore", "inherit"] });
+    const [status] = await once(child, "exit");
+    if (status !== 0) throw new Error(`kubectl ${args.join(" ")} failed.`);
+    return since(started);
+  });
+}
+
+/** Fetches protobuf on a new connection, and discards it once it is unpacked. */
+export async function download(api: Api, path: string, compression: "gzip" | "identity" = "identity") {
+  const started = performance.now();
+  const response = await api.get(path, { ...PROTOBUF, "accept-encoding": compression, connection: "close" });
+  let bytes = 0;
+  const discard = new Writable({
+    write(chunk: Buffer, _, done) {
+      bytes += chunk.length;
+      done();
+    },
+  });
+  const unpack = response.headers["content-encoding"] === "gzip" ? [createGunzip({ chunkSize: 2 ** 20 })] : [];
+  await pipeline([response, ...unpack, discard]);
+  return { seconds: since(started), bytes };
+}
+
 /** k9s draws no row until it has them all, so one time serves for both. */
-export function measureK9s(lab: Lab, k9s: string, pods: number, settle: number) {
+export function measureK9s(lab: Lab, k9s: string, pods: number) {
   return inScratchHome(lab, async (env) => {
     const tmux = async (...args: string[]) =>
       (await promisify(execFile)("tmux", ["-S", join(env.HOME, "tmux"), ...args], { env })).stdout;
     const started = performance.now();
-    await tmux(
-      "new-session",
-      "-d",
-      "-x",
-      "200",
-      "-y",
-      "50",
-      k9s,
-      "--all-namespaces",
-      "--splashless",
-      "--command",
-      "pods",
-    );
+    const command = [k9s, "--all-namespaces", "--splashless", "--command", "pods"];
+    await tmux("new-session", "-d", "-x", "200", "-y", "50", ...command);
     try {
       await until("k9s to list every pod", async () =>
         (await tmux("capture-pane", "-p")).replaceAll(",", "").includes(`[${pods}]`),
       );
       const seconds = since(started);
-      await sleep(settle);
+      await sleep(SETTLE);
       const pane = Number(await tmux("display-message", "-p", "#{pane_pid}"));
       return { seconds, mebibytes: memory([pane, ...descendants(pane)]) };
     } finally {
       await tmux("kill-server");
     }
   });
-}
-
-export type PlainWatch = ReturnType<typeof watchFirstPod>;
-
-/** The floor for changes: when kubectl, watching only the first pod, hears of each count of its restarts. */
-export function watchFirstPod(lab: Lab) {
-  const { namespace, name } = traits(0);
-  // Without a version the server waits for its cache to catch up with etcd, and gives up when no pod changes.
-  const path = `/api/v1/namespaces/${namespace}/pods?watch=1&resourceVersion=0&fieldSelector=metadata.name=${name}`;
-  const args = [`--kubeconfig=${lab.kubeconfig}`, "get", "--raw", path];
-  const child = spawn(join(lab.programs, "kubectl"), args, { env: {}, stdio: ["ignore", "pipe", "inherit"] });
-  const arrivals = new Map<number, number>();
-  let last = "";
-  createInterface(child.stdout).on("line", (line) => {
-    last = line;
-    arrivals.set(Number(line.match(/"restartCount":(\d+)/)?.[1]), Date.now());
-  });
-  return {
-    async arrival(restarts: number) {
-      if (child.exitCode !== null) throw new Error(`The plain watch ended after: ${last}`);
-      return until("the plain watch to have the change", () => arrivals.get(restarts));
-    },
-    stop: () => child.kill(),
-  };
 }

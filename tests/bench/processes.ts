@@ -1,4 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { cpus } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 
 const TICKS_A_SECOND = 100;
 
@@ -23,11 +25,11 @@ export function descendants(root: number): number[] {
   return below(root);
 }
 
+const kibibytes = (text: string, line: string) => Number(text.match(new RegExp(`^${line}:\\s+(\\d+)`, "m"))?.[1] ?? 0);
+
 /** The sum of a line of smaps_rollup, in MiB: `Pss`, or `Anonymous` for what no other program can share. */
 export function memory(pids: number[], line: "Pss" | "Anonymous" = "Pss") {
-  const kibibytes = (pid: number) =>
-    Number(read(pid, "smaps_rollup").match(new RegExp(`^${line}: +(\\d+)`, "m"))?.[1] ?? 0);
-  return pids.reduce((sum, pid) => sum + kibibytes(pid), 0) / 1024;
+  return pids.reduce((sum, pid) => sum + kibibytes(read(pid, "smaps_rollup"), line), 0) / 1024;
 }
 
 export function cpuSeconds(pids: number[]) {
@@ -43,14 +45,18 @@ export function startedAt(pids: number[]) {
 
 export const isNamed = (pid: number, name: RegExp) => name.test(read(pid, "comm"));
 
-/** The highest PSS seen while `work` runs. */
-export async function peakMemory(pids: () => number[], work: Promise<unknown>) {
-  let peak = 0;
-  const sample = () => {
-    peak = Math.max(peak, memory(pids()));
-  };
-  const timer = setInterval(sample, 500);
-  await work.finally(() => clearInterval(timer));
-  sample();
-  return peak;
+/** Their PSS, plus what each has given back since its peak, in MiB. Unlike sampling, this misses no peak. */
+export function peakMemory(pids: number[]) {
+  const status = (pid: number, line: string) => kibibytes(read(pid, "status"), line);
+  return memory(pids) + pids.reduce((sum, pid) => sum + status(pid, "VmHWM") - status(pid, "VmRSS"), 0) / 1024;
+}
+
+/** Waits until the machine is nearly idle, as after a collection of the API server's garbage, but not for long. */
+export async function calm(seconds = 10) {
+  const idle = () => cpus().reduce((sum, { times }) => sum + times.idle, 0);
+  for (let turn = 0; turn < seconds * 4; turn++) {
+    const before = idle();
+    await sleep(250);
+    if (idle() - before > 250 * (cpus().length - 0.25)) return;
+  }
 }

@@ -2,6 +2,9 @@
 export interface Settings {
   /** Each time is the median of this many. */
   runs: number;
+  /** Numbers of pods, from the smallest. */
+  sizes: number[];
+  soak: { pods: number; minutes: number };
   /** The path of k9s, which is installed when it is first asked for. */
   k9s: () => string;
 }

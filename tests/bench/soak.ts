@@ -1,14 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { App, until } from "../support";
 import { Estate } from "./estate";
-import { nodeName, pod } from "./pod";
+import { pod } from "./pod";
 import { isNamed, memory } from "./processes";
-import { appProcesses } from "./window";
+import { mebibytes, report, type Settings } from "./report";
+import { nodeName, nodesFor } from "./traits";
+import { act, appProcesses } from "./window";
 
 const UPDATES_A_SECOND = 20;
 const SECONDS_A_VIEW = 6;
 /** Longer than subscriptions outlive their last view. */
 const QUIET = 20_000;
+/** Growth counts from this minute, when every page has been loaded and compiled. */
+const WARM = 10;
 
 /** A page, and the control that is then pressed on it. */
 type View = [route: string, control?: string];
@@ -19,7 +23,7 @@ function views(minute: number, pods: number): View[] {
   const somePod = `kind/Pod?kind=Pod&key=${namespace}/${name}`;
   return [
     ["overview"],
-    [`kind/Node?kind=Node&key=${nodeName(minute)}`],
+    [`kind/Node?kind=Node&key=${nodeName(minute % nodesFor(pods))}`],
     ["kind/Service"],
     [somePod],
     [somePod, "YAML"],
@@ -32,46 +36,45 @@ function views(minute: number, pods: number): View[] {
 }
 
 /** From inside the page, as WebDriver would hold on to every element that it was handed. */
-function press(app: App, control: string) {
-  return until(control, () =>
-    app.browser.execute((text) => {
-      const buttons = [...document.querySelectorAll<HTMLElement>('[aria-label="Details"] button')];
-      const button = buttons.find((each) => each.textContent === text);
-      button?.dispatchEvent(new MouseEvent("mousedown", { bubbles: true }));
-      button?.click();
-      return button !== undefined;
-    }, control),
-  );
+const press = (app: App, text: string) =>
+  until(text, () => act(app, { press: { selector: '[aria-label="Details"] button', text: `^${text}$` } }));
+
+/** Rests on the table of pods, and reports the app's memory and the server's watches. */
+async function rest(app: App, estate: Estate, minute: number) {
+  await app.go("~/kind/Pod");
+  await sleep(QUIET);
+  const size = (name: RegExp) =>
+    memory(
+      appProcesses(app).filter((pid) => isNamed(pid, name)),
+      "Anonymous",
+    );
+  const [webkit, rust] = [size(/WebKit/), size(/quarterdeck/)];
+  const figure = `${mebibytes(webkit + rust)}, of which Rust ${mebibytes(rust)}; ${await estate.watches()} watches`;
+  report(`The soak: minute ${minute}`, figure);
+  return webkit + rust;
 }
 
-/** Churns pods while views open and close, and prints the app's memory and the server's watches as it goes. */
-export async function soak(pods: number, minutes: number) {
-  const estate = await Estate.start();
-  await estate.fill(pods);
-  const app = await App.launch({ lab: estate.lab });
-  try {
-    const connection = (await app.route()).split("/")[1];
-    const size = (name: RegExp) => {
-      const named = appProcesses(app).filter((pid) => isNamed(pid, name));
-      return Math.round(memory(named, "Anonymous"));
-    };
-    const rest = async (minute: number) => {
-      await app.go(`/${connection}/kind/Pod`);
-      await sleep(QUIET);
-      const sizes = `${size(/./)} MiB, of which WebKit ${size(/WebKit/)} and Rust ${size(/quarterdeck/)}`;
-      console.log(`minute ${minute}: ${sizes}; ${await estate.watches()} watches`);
-    };
-    await rest(0);
-    for (let minute = 1; minute <= minutes; minute++) {
-      for (const [route, control] of views(minute, pods)) {
-        await app.go(`/${connection}/${route}`);
-        if (control) await press(app, control);
-        await estate.churn(UPDATES_A_SECOND, SECONDS_A_VIEW);
+/** Churns pods while views open and close. */
+export function soak({ soak: { pods, minutes } }: Settings) {
+  return Estate.during(async (estate) => {
+    await estate.fill(pods);
+    const app = await App.launch({ lab: estate.lab });
+    try {
+      const sizes = new Map<number, number>();
+      for (let minute = 1; minute <= minutes; minute++) {
+        for (const [route, control] of views(minute, pods)) {
+          await app.go(`~/${route}`);
+          if (control) await press(app, control);
+          await estate.churn(UPDATES_A_SECOND, AbortSignal.timeout(SECONDS_A_VIEW * 1000));
+        }
+        if (minute === 1 || minute % 5 === 0 || minute === minutes) sizes.set(minute, await rest(app, estate, minute));
       }
-      if (minute === 1 || minute % 5 === 0 || minute === minutes) await rest(minute);
+      const from = minutes > WARM ? WARM : 1;
+      const growth = (sizes.get(minutes) ?? Number.NaN) - (sizes.get(from) ?? Number.NaN);
+      const target = minutes >= 60 ? { text: "10 MiB", met: growth < 10 } : undefined;
+      report(`The soak: growth from minute ${from} to ${minutes}`, mebibytes(growth), target);
+    } finally {
+      await app.stop();
     }
-  } finally {
-    await app.stop();
-    await estate.lab.stop();
-  }
+  });
 }

@@ -1,87 +1,97 @@
+// Times what the window shows from inside its page, since to poll through WebDriver would take a core's share.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type App, until } from "../support";
-import type { Estate } from "./estate";
-import type { PlainWatch } from "./others";
-import { cpuSeconds, descendants, isNamed, startedAt } from "./processes";
+import { type App, TIMEOUT } from "../support";
+import { cpuSeconds, descendants, isNamed } from "./processes";
 
-interface Probe {
-  firstRows?: number;
-  complete?: number;
-  /** The longest that the page's event loop was held up since this was last taken, in milliseconds. */
-  stall: number;
-  timer: number;
+/** An element, and a pattern for its text. */
+interface Match {
+  selector: string;
+  text?: string;
 }
+
+/** What must be on screen, and a selector for what must not. */
+export type Sight = Match & { without?: string };
+
+export type Action = { go: string } | { press: Match } | { fill: string; text: string };
+
 declare global {
-  var probe: Probe;
+  /** When the frame that first had the awaited sight was drawn. */
+  var sighted: Promise<number>;
 }
+
+export const SPINNER = ".lucide-loader-circle";
+export const PODS = 'table[aria-label="Pods"]';
+export const FIRST_ROWS: Sight = { selector: `${PODS} tbody th` };
+export const allRows = (pods: number): Sight => ({ selector: `${PODS}[aria-rowcount="${pods + 1}"] tbody th` });
 
 export const appProcesses = (app: App) =>
-  descendants(app.driverPid ?? 0).filter((pid) => isNamed(pid, /quarterdeck|WebKit/));
+  descendants(app.driverPid ?? 0).filter((pid) => isNamed(pid, /quarterdeck|empty_window|WebKit/));
 
-/** Leaves the app at a route, so that its next start goes straight there. */
+/** Starts to look out for a sight. Returns the time, at which it also takes the action. */
+export function lookOut(app: App, sight: Sight | null, action: Action | null = null) {
+  return app.browser.execute(
+    (sight, action) => {
+      const find = ({ selector, text = "" }: Match) =>
+        [...document.querySelectorAll<HTMLElement>(selector)].find((own) => new RegExp(text).test(own.textContent));
+      const started = Date.now();
+      if (sight) {
+        globalThis.sighted = new Promise((drawn) => {
+          const look = () => {
+            if (!find(sight) || (sight.without && document.querySelector(sight.without))) return;
+            observer.disconnect();
+            requestAnimationFrame(() => setTimeout(() => drawn(Date.now())));
+          };
+          const observer = new MutationObserver(look);
+          observer.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+          if (!action) look();
+        });
+      }
+      if (!action) return started;
+      if ("go" in action) {
+        location.hash = action.go;
+        return started;
+      }
+      const element = find("press" in action ? action.press : { selector: action.fill });
+      if (!element) throw new Error(`Nothing on screen fits ${JSON.stringify(action)}`);
+      if ("press" in action) {
+        element.dispatchEvent(new MouseEvent("mousedown", { bubbles: true }));
+        element.click();
+      } else {
+        // React ignores a value that is set through the element's own property.
+        Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value")?.set?.call(element, action.text);
+        element.dispatchEvent(new Event("input", { bubbles: true }));
+      }
+      return started;
+    },
+    sight,
+    action,
+  );
+}
+
+export const act = (app: App, action: Action) => lookOut(app, null, action);
+
+/** When the sight of `lookOut` was drawn, in milliseconds since 1970. */
+export async function sightedAt(app: App, sight: Sight, timeout = TIMEOUT) {
+  for (const deadline = Date.now() + timeout; Date.now() < deadline; ) {
+    const at = await app.browser.execute(() => Promise.race([sighted, new Promise((end) => setTimeout(end, 5000))]));
+    if (typeof at === "number") return at;
+  }
+  throw new Error(
+    `Gave up waiting for ${JSON.stringify(sight)}. The window reads:\n${(await app.text()).slice(0, 2000)}`,
+  );
+}
+
+/** Milliseconds from the action, or else from now, to the frame that has the sight. */
+export async function timeUntil(app: App, sight: Sight, action?: Action, timeout?: number) {
+  const started = await lookOut(app, sight, action);
+  return (await sightedAt(app, sight, timeout)) - started;
+}
+
+/** Goes to a page and gives the app time to store that, so that its next start goes straight there. */
 export async function leaveAt(app: App, route: string) {
   await app.go(route);
-  await app.find("heading");
-  await sleep(1000);
+  await sleep(700);
 }
-
-/** Seconds until the pod table has rows and has them all: from going to `route`, or else from the app's start. */
-export async function timeListing(app: App, pods: number, route?: string) {
-  await app.browser.execute((rows) => {
-    let last = performance.now();
-    const look = () => {
-      const table = document.querySelector('table[aria-label="Pods"]');
-      probe.stall = Math.max(probe.stall, performance.now() - last);
-      last = performance.now();
-      if (table?.querySelector("tbody th")) probe.firstRows ??= Date.now();
-      if (table?.getAttribute("aria-rowcount") === `${rows + 1}`) probe.complete ??= Date.now();
-    };
-    globalThis.probe = { stall: 0, timer: window.setInterval(look, 16) };
-  }, pods);
-  const from = route ? Date.now() : startedAt(appProcesses(app));
-  if (route) await app.go(route);
-  const seen = await until("the whole list", async () => {
-    await sleep(500);
-    const { firstRows, complete } = await app.browser.execute(() => probe);
-    return firstRows && complete && { firstRows, complete };
-  });
-  return { firstRows: (seen.firstRows - from) / 1000, complete: (seen.complete - from) / 1000 };
-}
-
-export function takeLongestStall(app: App) {
-  return app.browser.execute(() => {
-    const { stall } = probe;
-    probe.stall = 0;
-    return stall;
-  });
-}
-
-/** For each of 20 writes to etcd, the milliseconds until a frame of the window shows it and until a plain watch has it. */
-export async function timeChanges(app: App, estate: Estate, watch: PlainWatch, base: number) {
-  const delays = { screen: [] as number[], watch: [] as number[] };
-  for (let restarts = base; restarts < base + 20; restarts++) {
-    await app.browser.execute((text) => {
-      probe.complete = undefined;
-      const row = document.querySelector('[aria-rowindex="2"]') as Element;
-      const observer = new MutationObserver(() => {
-        if (!row.textContent?.includes(text)) return;
-        observer.disconnect();
-        requestAnimationFrame(() => {
-          probe.complete = Date.now();
-        });
-      });
-      observer.observe(row, { subtree: true, childList: true, characterData: true });
-    }, `${restarts}`);
-    const written = Date.now();
-    await estate.restart(0, restarts);
-    await sleep(400);
-    delays.screen.push((await until("the change to show", () => app.browser.execute(() => probe.complete))) - written);
-    delays.watch.push((await watch.arrival(restarts)) - written);
-  }
-  return delays;
-}
-
-export const stopProbe = (app: App) => app.browser.execute(() => clearInterval(probe.timer));
 
 /** Percent of one core that the app's processes use during `work`. */
 export async function cpuShare(app: App, work: () => Promise<unknown>) {

@@ -5,7 +5,7 @@ import { audit, type Name, queryByRole } from "./accessibility";
 import { Desktop } from "./desktop";
 import { activate, reach, stepTo } from "./keyboard";
 import type { Lab } from "./lab";
-import { binary, OUTPUT } from "./paths";
+import { binary, OUTPUT, type Program } from "./paths";
 import { isBlank } from "./png";
 import { Daemon, freePort } from "./process";
 import { TIMEOUT, until } from "./wait";
@@ -21,6 +21,8 @@ export interface AppOptions {
   data?: string;
   /** Makes `click`, `fill` and `choose` get to their control with the keys, and never with the pointer. */
   keyboardOnly?: boolean;
+  /** Another program to open in the app's place. */
+  program?: Program;
 }
 
 export type Theme = "light" | "dark";
@@ -71,10 +73,10 @@ export class App {
     return this.#driver?.pid;
   }
 
-  /** Starts the app on the same data, killing it first if it runs. */
-  async relaunch(args = this.#options.args) {
+  /** Starts the app on the same data, killing it first if it runs. `first` runs as soon as there is a page. */
+  async relaunch(args = this.#options.args, first?: () => Promise<unknown>) {
     await this.kill();
-    const { lab, env } = this.#options;
+    const { lab, env, program = "quarterdeck" } = this.#options;
     const port = await freePort();
     const driver = new Daemon(["WebKitWebDriver", `--port=${port}`], {
       ...this.#desktop.env,
@@ -83,13 +85,14 @@ export class App {
       TAURI_WEBVIEW_AUTOMATION: "true",
     });
     this.#driver = driver;
-    const browserOptions = { binary: binary("quarterdeck"), args: args ?? (lab ? ["--context", lab.context] : []) };
+    const browserOptions = { binary: binary(program), args: args ?? (lab ? ["--context", lab.context] : []) };
     const capabilities = { "wdio:enforceWebDriverClassic": true, "webkitgtk:browserOptions": browserOptions };
     try {
       await until("WebKitWebDriver to listen", () => fetch(`http://127.0.0.1:${port}/status`));
       const retries = { connectionRetryCount: 0, waitforTimeout: 1000 };
       this.#browser = await remote({ hostname: "127.0.0.1", port, capabilities, logLevel: "silent", ...retries });
       await this.browser.setTimeout({ script: TIMEOUT });
+      await first?.();
       await until("the window to draw", () => this.text());
     } catch (cause) {
       throw new Error(`The app did not open. It printed:\n${driver.output}`, { cause });

@@ -89,8 +89,9 @@ export class Lab {
     return this.#order("kill-api-server");
   }
 
-  restartApiServer() {
-    return this.#order("restart-api-server");
+  /** Starts it again, with these flags added. */
+  restartApiServer(...flags: string[]) {
+    return this.#order(["restart-api-server", ...flags].join(" "));
   }
 
   async stop() {

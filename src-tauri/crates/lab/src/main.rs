@@ -35,7 +35,7 @@ enum Task {
     },
     /// Start a lab, describe it in a line of JSON, and keep it until standard input ends
     ///
-    /// The input lines kill-api-server and restart-api-server are each answered with a line once done.
+    /// The input lines kill-api-server and restart-api-server FLAG... are each answered with a line once done.
     Serve(LabFlags),
 }
 
@@ -119,10 +119,13 @@ fn serve(lab: &Lab) -> Outcome {
     });
     println!("{description}");
     for line in io::stdin().lines() {
-        match line?.trim() {
-            "kill-api-server" => lab.kill_api_server(),
-            "restart-api-server" => lab.restart_api_server()?,
-            other => return Err(format!("{other:?} is neither kill-api-server nor restart-api-server.").into()),
+        let line = line?;
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["kill-api-server"] => lab.kill_api_server(),
+            ["restart-api-server", ref flags @ ..] => {
+                lab.reconfigure_api_server(flags.iter().map(|&flag| flag.to_owned()).collect())?;
+            }
+            _ => return Err(format!("{line:?} is neither kill-api-server nor restart-api-server.").into()),
         }
         println!("done");
     }

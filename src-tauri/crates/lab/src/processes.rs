@@ -39,6 +39,8 @@ impl Processes {
         let mut command = Command::new(program);
         // The user's ETCD_* and proxy variables would change what the flags mean.
         command.args(arguments).env_clear().env("HOME", self.folder()).current_dir(self.folder());
+        // A large lab needs this, since Go lets a heap grow to twice what is in use.
+        command.envs(std::env::var_os("GOMEMLIMIT").map(|limit| ("GOMEMLIMIT", limit)));
         command.args(self.added_flags.get(name).into_iter().flatten());
         command.stdin(Stdio::null()).stdout(log.try_clone().during(&step)?).stderr(log);
         self.watchdog.add_to_group(&mut command);
