@@ -15,7 +15,9 @@ use specta::Type;
 use tokio::sync::watch;
 
 use crate::render::Rendering;
-use crate::{ConnectionNote, Containers, Error, InSight, JobOutputs, Layout, LogRounds, Manifests, Query, Releases, Result};
+use crate::{
+    ConnectionNote, Containers, Error, InSight, JobOutputs, Layout, LogRounds, Manifests, Query, Releases, Result,
+};
 
 /// An optional feature of a connection. The window asks for these, never for the type of a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Type)]

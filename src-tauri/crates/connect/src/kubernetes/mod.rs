@@ -68,8 +68,8 @@ pub use self::lasting::{LastingCredentials, lasting_credentials};
 pub use self::sign_in::{SignIn, SignInText, cancel_sign_in, sign_ins};
 
 use crate::{
-    Capability, Connection, ConnectionStatus, Containers, Error, Event, InSight, Mode, Options, Outcome, Permission, Query,
-    Releases, Result,
+    Capability, Connection, ConnectionStatus, Containers, Error, Event, InSight, Mode, Options, Outcome, Permission,
+    Query, Releases, Result,
 };
 
 struct Kubernetes {

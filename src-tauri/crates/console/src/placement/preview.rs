@@ -39,7 +39,12 @@ pub(crate) fn is_placed(object: &Object) -> bool {
 }
 
 /// Where the pods of these workloads would go on the connection's own nodes.
-pub(crate) fn on_own_nodes(snapshot: &Snapshot, workloads: &[Object], live: bool, waivers: &[Waiver]) -> Vec<NodePreview> {
+pub(crate) fn on_own_nodes(
+    snapshot: &Snapshot,
+    workloads: &[Object],
+    live: bool,
+    waivers: &[Waiver],
+) -> Vec<NodePreview> {
     admitted(snapshot, workloads, Admitter::new(snapshot, live).previewing(workloads).waiving(waivers))
 }
 

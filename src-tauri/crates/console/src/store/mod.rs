@@ -43,12 +43,16 @@ impl Store {
                 None => merged.push(query),
             }
         }
-        Lease::new(self.connection.status(), merged.into_iter().map(|query| {
-            let lender = self.lender(&query.kind);
-            let store = lender.as_deref().unwrap_or(self);
-            let (in_sight, subscription) = (store.connection.keep_in_sight(&query.kind), store.subscription(&query));
-            (query, subscription, in_sight)
-        }))
+        Lease::new(
+            self.connection.status(),
+            merged.into_iter().map(|query| {
+                let lender = self.lender(&query.kind);
+                let store = lender.as_deref().unwrap_or(self);
+                let (in_sight, subscription) =
+                    (store.connection.keep_in_sight(&query.kind), store.subscription(&query));
+                (query, subscription, in_sight)
+            }),
+        )
     }
 
     /// An open subscription that can answer the query, or else a new one.
