@@ -3,10 +3,13 @@ import { changes } from "./changes";
 import { connections } from "./connections";
 import { fleet, tables } from "./criterion";
 import { Estate } from "./estate";
+import { far } from "./far";
 import { folder, k9s, launch, load } from "./loading";
 import { attempt, count, mebibytes, type Settings } from "./report";
 import { Round } from "./round";
 import { soak } from "./soak";
+import { traffic } from "./traffic";
+import { typing } from "./typing";
 import { views } from "./views";
 
 /** The parts that run on one growing lab, at each size. */
@@ -17,8 +20,11 @@ const MODEST = 50_000;
 /** The parts that bring what they need. The long ones come last. */
 const ALONE: Record<string, (settings: Settings) => Promise<void>> = {
   connections,
+  typing,
+  far,
   tables,
   fleet,
+  traffic,
   soak,
 };
 

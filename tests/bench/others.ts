@@ -28,18 +28,18 @@ export async function inScratchFolder<T>(work: (folder: string) => Promise<T>) {
   }
 }
 
-export function inScratchHome<T>(lab: Lab, work: (env: NodeJS.ProcessEnv & { HOME: string }) => Promise<T>) {
+function inScratchHome<T>(KUBECONFIG: string, work: (env: NodeJS.ProcessEnv & { HOME: string }) => Promise<T>) {
   return inScratchFolder((HOME) => {
     // k9s would otherwise ask the internet for its latest version.
     mkdirSync(join(HOME, ".config/k9s"), { recursive: true });
     writeFileSync(join(HOME, ".config/k9s/config.yaml"), "k9s:\n  skipLatestRevCheck: true\n");
-    return work({ HOME, PATH: process.env.PATH, KUBECONFIG: lab.kubeconfig, LANG: "C.UTF-8", TERM: "xterm-256color" });
+    return work({ HOME, PATH: process.env.PATH, KUBECONFIG, LANG: "C.UTF-8", TERM: "xterm-256color" });
   });
 }
 
 /** Seconds that kubectl takes, with its output discarded. */
 export function timeKubectl(lab: Lab, ...args: string[]) {
-  return inScratchHome(lab, async (env) => {
+  return inScratchHome(lab.kubeconfig, async (env) => {
     const started = performance.now();
     const child = spawn(join(lab.programs, "kubectl"), args, { env, stdio: ["ignore", "ignore", "inherit"] });
     const [status] = await once(child, "exit");
@@ -64,24 +64,45 @@ export async function download(api: Api, path: string, compression: "gzip" | "id
   return { seconds: since(started), bytes };
 }
 
-/** k9s draws no row until it has them all, so one time serves for both. */
-export function measureK9s(lab: Lab, k9s: string, pods: number) {
-  return inScratchHome(lab, async (env) => {
+interface K9s {
+  untilListed(pods: number): Promise<unknown>;
+  /** As typed after a colon. */
+  command(line: string): Promise<unknown>;
+  mebibytes(): Promise<number>;
+}
+
+/** Runs k9s in tmux, opened on the pods of all namespaces. */
+export function duringK9s<T>(kubeconfig: string, program: string, work: (k9s: K9s) => Promise<T>) {
+  return inScratchHome(kubeconfig, async (env) => {
     const tmux = async (...args: string[]) =>
       (await promisify(execFile)("tmux", ["-S", join(env.HOME, "tmux"), ...args], { env })).stdout;
-    const started = performance.now();
-    const command = [k9s, "--all-namespaces", "--splashless", "--command", "pods"];
-    await tmux("new-session", "-d", "-x", "200", "-y", "50", ...command);
+    const line = [program, "--all-namespaces", "--splashless", "--command", "pods"];
+    await tmux("new-session", "-d", "-x", "200", "-y", "50", ...line);
     try {
-      await until("k9s to list every pod", async () =>
-        (await tmux("capture-pane", "-p")).replaceAll(",", "").includes(`[${pods}]`),
-      );
-      const seconds = since(started);
-      await sleep(SETTLE);
-      const pane = Number(await tmux("display-message", "-p", "#{pane_pid}"));
-      return { seconds, mebibytes: memory([pane, ...descendants(pane)]) };
+      return await work({
+        untilListed: (pods) =>
+          until("k9s to list every pod", async () =>
+            (await tmux("capture-pane", "-p")).replaceAll(",", "").includes(`[${pods}]`),
+          ),
+        command: (line) => tmux("send-keys", ":", line, "Enter"),
+        async mebibytes() {
+          const pane = Number(await tmux("display-message", "-p", "#{pane_pid}"));
+          return memory([pane, ...descendants(pane)]);
+        },
+      });
     } finally {
       await tmux("kill-server");
     }
+  });
+}
+
+/** k9s draws no row until it has them all, so one time serves for both. */
+export function measureK9s(lab: Lab, program: string, pods: number) {
+  const started = performance.now();
+  return duringK9s(lab.kubeconfig, program, async (k9s) => {
+    await k9s.untilListed(pods);
+    const seconds = since(started);
+    await sleep(SETTLE);
+    return { seconds, mebibytes: await k9s.mebibytes() };
   });
 }

@@ -1,16 +1,19 @@
 //! FederatedCluster: a member of the fleet.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, LazyLock};
 
-use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::annotations::CASCADING_DELETE;
 use super::{API_VERSION, CLUSTER, Checked, Condition, JOINED_FROM, Resource, SourceType, Taint};
+use crate::interner::Interner;
 use crate::kubernetes::ObjectMeta;
 use crate::{Health, Labels, Meta, Model, Quantity, ResourceType};
+
+static SERVED: LazyLock<Interner<BTreeSet<String>>> = LazyLock::new(Interner::default);
 
 /// A FederatedCluster.
 #[derive(Debug, Default, Deserialize)]
@@ -115,8 +118,8 @@ pub struct Cluster {
     pub supplies: [Supply; 6],
     /// The first resource, by name, of which the cluster reports more available than allocatable.
     pub overstated: Option<String>,
-    /// The [`SourceType::id`] of each kind that it serves. A set, since searching lists is slow in a large fleet.
-    pub served: FxHashSet<String>,
+    /// The [`SourceType::id`] of each kind that it serves. Most members serve the same, and share one set.
+    pub served: Arc<BTreeSet<String>>,
     /// Why its spec or status was left out.
     pub unreadable: Option<String>,
 }
@@ -147,7 +150,7 @@ impl From<&FederatedCluster> for Cluster {
                 available: amount(&resources.available, resource.name()),
             }),
             overstated: resources.overstated(),
-            served: status.api_resource_types.iter().map(SourceType::id).collect(),
+            served: SERVED.share(status.api_resource_types.iter().map(SourceType::id).collect::<BTreeSet<_>>()),
             unreadable,
         }
     }

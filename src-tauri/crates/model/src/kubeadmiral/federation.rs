@@ -1,6 +1,7 @@
 //! Which objects of a host run in its members, and how they are doing there. Every view asks here.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use super::annotations::{CLUSTER_OVERRIDE_LABEL, CLUSTER_POLICY_LABEL, OVERRIDE_LABEL, POLICY_LABEL};
 use super::member_health::{CopyFacts, Judgement};
@@ -31,7 +32,8 @@ const REPLICAS: &str = "spec.replicas";
 #[derive(Clone)]
 pub struct Federation<'a> {
     snapshot: &'a Snapshot,
-    clusters: HashMap<&'a str, &'a Cluster>,
+    /// Only health needs them, and a preview of a large fleet should not pay for that.
+    clusters: OnceLock<HashMap<&'a str, &'a Cluster>>,
     /// By the kind, the namespace and the name of the source object.
     records: HashMap<(&'a str, &'a str, &'a str), &'a FederatedSummary>,
     /// By the namespace and the name of the record.
@@ -42,14 +44,13 @@ impl<'a> Federation<'a> {
     /// It is empty on a connection that is no host.
     #[expect(clippy::disallowed_methods, reason = "`gap` is asked before anything is called missing")]
     pub fn new(snapshot: &'a Snapshot) -> Self {
-        let clusters = snapshot.seen_summaries::<FederatedCluster>();
         let records =
             snapshot.seen_summaries::<FederatedObject>().chain(snapshot.seen_summaries::<ClusterFederatedObject>());
         let reports =
             snapshot.seen_summaries::<CollectedStatus>().chain(snapshot.seen_summaries::<ClusterCollectedStatus>());
         Self {
             snapshot,
-            clusters: clusters.so_far().map(|(_, cluster)| (&*cluster.name, cluster)).collect(),
+            clusters: OnceLock::new(),
             records: records
                 .so_far()
                 .map(|(entry, it)| ((&*it.source.kind, &*entry.meta.namespace, &*it.source.name), it))
@@ -87,6 +88,12 @@ impl<'a> Federation<'a> {
     /// The health of a workload that names a policy. `namespace` is empty for a cluster-wide one.
     pub fn health_in(&self, namespace: &str, workload: &Workload) -> FleetHealth<'a> {
         self.judge(namespace, Some(workload), self.record(&workload.kind, namespace, &workload.name))
+    }
+
+    #[expect(clippy::disallowed_methods, reason = "`gap` is asked before anything is called missing")]
+    fn cluster(&self, name: &str) -> Option<&'a Cluster> {
+        let all = || self.snapshot.seen_summaries::<FederatedCluster>().so_far();
+        self.clusters.get_or_init(|| all().map(|(_, cluster)| (&*cluster.name, cluster)).collect()).get(name).copied()
     }
 
     fn record(&self, kind: &str, namespace: &str, name: &str) -> Option<&'a FederatedSummary> {
@@ -167,7 +174,7 @@ impl<'a> Federation<'a> {
             let facts = CopyFacts {
                 name,
                 record,
-                cluster: or_gap(self.clusters.get(name.as_str()).copied(), &cluster_gap),
+                cluster: or_gap(self.cluster(name), &cluster_gap),
                 report: or_gap(reports, &report_gap).map(|reports| reports?.get(name)),
                 is_placed: placement.contains_key(name),
                 replicas: placement.get(name).copied().flatten().or(own_replicas(record)),
