@@ -14,7 +14,10 @@ pub(crate) async fn workload_of(session: &Session, kind: &KindId, object: &Value
     let mut owner =
         metadata.controller().filter(|_| registry::kind(kind).deletion().replaced_by_controller)?.owner()?;
     let controller = session.connection.get(&owner.kind, &key(&owner)).await.ok()?;
-    owner = catalog::meta(&owner.kind, &controller.value).owner.filter(|_| owner.kind == REPLICA_SET).unwrap_or(owner);
+    if let Some(deployment) = catalog::meta(&owner.kind, &controller.value).owner.filter(|_| owner.kind == REPLICA_SET)
+    {
+        owner = Owner::clone(&deployment);
+    }
     let title = format!("{} {}", owner.kind.name(), owner.name);
     Some((Reference { connection: session.id.clone(), key: key(&owner), kind: owner.kind }, title))
 }

@@ -112,7 +112,7 @@ impl File {
     pub fn text(&self) -> Cow<'_, str> {
         match &*self.parts {
             [only] => only.get(),
-            parts => parts.iter().map(Text::get).collect(),
+            parts => parts.iter().map(Text::get).collect::<String>().into(),
         }
     }
 

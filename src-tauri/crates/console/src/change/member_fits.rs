@@ -91,7 +91,7 @@ async fn trial(connections: &Connections, fit: &MemberFit) -> Vec<Note> {
     let Some(change) = ObjectChange::new(None, fit.starting.clone()) else { return Vec::new() };
     match connections.session(&fit.connection).await {
         Ok(member) => {
-            let notes = trial_pod::assess(connections, &member, &[(0, change)], &[DryRun::Skipped]).await;
+            let (notes, _) = trial_pod::assess(connections, &member, &[(0, change)], &[DryRun::Skipped]).await;
             notes.into_iter().map(|(_, note)| note).collect()
         }
         Err(cause) => vec![Note::new(NoteLevel::Unchecked, format!("No trial pod was sent. {}", cause.message))],

@@ -21,7 +21,7 @@ pub(super) async fn assess(session: &Session, writes: &[(usize, ObjectChange)]) 
             continue;
         }
         let snapshot = session.snapshot(&[Query::from(NODE).named(&name), Query::pods_on(&name)]).await;
-        let loads = snapshot.seen_as_asked(NODE).by_key(&name.as_str().into()).and_then(|node| match node {
+        let loads = snapshot.seen_as_asked(NODE).find(|node| *node.meta.name == *name).and_then(|node| match node {
             Some(node) => node_loads(slice::from_ref(node), &snapshot),
             None => Ok(Vec::new()),
         });

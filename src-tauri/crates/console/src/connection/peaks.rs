@@ -8,7 +8,7 @@ use qd_connect::Query;
 use qd_model::kubernetes::{POD_METRICS, PodMetrics, Reading};
 use qd_model::{Entry, Key};
 
-use crate::store::{Lease, MissedChanges, Store};
+use crate::store::{Lease, Store};
 
 /// Readings further apart than this, in seconds, leave a gap in which nothing was observed.
 pub(crate) const MAX_GAP: i64 = 150;
@@ -60,10 +60,11 @@ impl Peaks {
     )]
     pub fn catch_up(&self) {
         for lease in self.leases.lock().values_mut() {
-            match lease.take_changes() {
-                Ok(changes) if changes.is_empty() => {}
-                Ok(changes) => self.add(&changes.into_iter().filter_map(|change| change.new).collect::<Vec<_>>()),
-                Err(MissedChanges) => self.add(lease.snapshot().seen_as_asked(POD_METRICS).so_far()),
+            let (snapshot, changes) = lease.take_changes();
+            match changes.of(POD_METRICS) {
+                Some([]) => {}
+                Some(changes) => self.add(&changes.iter().filter_map(|change| change.new.clone()).collect::<Vec<_>>()),
+                None => self.add(snapshot.seen_as_asked(POD_METRICS).so_far()),
             }
         }
     }

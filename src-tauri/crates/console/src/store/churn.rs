@@ -59,7 +59,8 @@ impl Churn {
 
     pub fn lease(&self, queries: impl IntoIterator<Item = Query>) -> Lease {
         let of = |query: &Query| self.kinds.iter().find(|kind| kind.subscription.query.kind == query.kind).unwrap();
-        Lease::new(queries.into_iter().map(|query| (query.clone(), of(&query).subscription.clone())))
+        let status = tokio::sync::watch::channel(Default::default()).1;
+        Lease::new(status, queries.into_iter().map(|query| (query.clone(), of(&query).subscription.clone(), None)))
     }
 
     /// Every kind, from lists that have followed no change.

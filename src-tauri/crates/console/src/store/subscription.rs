@@ -151,7 +151,7 @@ fn record(event: Event<Encoded>, query: &Query, served: Option<&KindInfo>, colle
                 }
             };
             let columns = match objects.last() {
-                Some(Encoded::Json(RawObject { printed: Some(row), .. })) => row.columns.clone(),
+                Some(Encoded::Json(RawObject { printed: Some(row), .. })) => Some(row.columns.clone()),
                 _ => None,
             };
             let entries = objects.into_iter().filter_map(entry).map(Arc::new).collect();

@@ -1,7 +1,6 @@
 //! Which objects of a host run in its members, and how they are doing there. Every view asks here.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
 
 use super::annotations::{CLUSTER_OVERRIDE_LABEL, CLUSTER_POLICY_LABEL, OVERRIDE_LABEL, POLICY_LABEL};
 use super::member_health::{CopyFacts, Judgement};
@@ -32,8 +31,8 @@ const REPLICAS: &str = "spec.replicas";
 #[derive(Clone)]
 pub struct Federation<'a> {
     snapshot: &'a Snapshot,
-    /// Only health needs them, and a preview of a large fleet should not pay for that.
-    clusters: OnceLock<HashMap<&'a str, &'a Cluster>>,
+    /// In the order of their names.
+    clusters: Vec<&'a Cluster>,
     /// By the kind, the namespace and the name of the source object.
     records: HashMap<(&'a str, &'a str, &'a str), &'a FederatedSummary>,
     /// By the namespace and the name of the record.
@@ -44,13 +43,15 @@ impl<'a> Federation<'a> {
     /// It is empty on a connection that is no host.
     #[expect(clippy::disallowed_methods, reason = "`gap` is asked before anything is called missing")]
     pub fn new(snapshot: &'a Snapshot) -> Self {
+        let mut clusters: Vec<_> = snapshot.seen_summaries::<FederatedCluster>().so_far().map(|(_, it)| it).collect();
+        clusters.sort_by_key(|cluster| &cluster.name);
         let records =
             snapshot.seen_summaries::<FederatedObject>().chain(snapshot.seen_summaries::<ClusterFederatedObject>());
         let reports =
             snapshot.seen_summaries::<CollectedStatus>().chain(snapshot.seen_summaries::<ClusterCollectedStatus>());
         Self {
             snapshot,
-            clusters: OnceLock::new(),
+            clusters,
             records: records
                 .so_far()
                 .map(|(entry, it)| ((&*it.source.kind, &*entry.meta.namespace, &*it.source.name), it))
@@ -90,10 +91,9 @@ impl<'a> Federation<'a> {
         self.judge(namespace, Some(workload), self.record(&workload.kind, namespace, &workload.name))
     }
 
-    #[expect(clippy::disallowed_methods, reason = "`gap` is asked before anything is called missing")]
     fn cluster(&self, name: &str) -> Option<&'a Cluster> {
-        let all = || self.snapshot.seen_summaries::<FederatedCluster>().so_far();
-        self.clusters.get_or_init(|| all().map(|(_, cluster)| (&*cluster.name, cluster)).collect()).get(name).copied()
+        let position = self.clusters.partition_point(|cluster| *cluster.name < *name);
+        self.clusters.get(position).copied().filter(|cluster| cluster.name == name)
     }
 
     fn record(&self, kind: &str, namespace: &str, name: &str) -> Option<&'a FederatedSummary> {

@@ -209,7 +209,7 @@ impl<'s> Aftermath<'_, 's> {
                 return (VictimFate::Refused, None, format!("Its replacement would be refused by {rule}: {detail}."));
             }
         };
-        let owner = resident.owner().cloned();
+        let owner = resident.owner().cloned().map(Arc::new);
         let belongs_to_node = owner.as_ref().is_some_and(|owner| owner.kind == DAEMON_SET || owner.kind == NODE);
         let pod = Arc::new(NewPod { incoming, name: format!("the replacement of {}", resident.name()), owner });
         let placed = match belongs_to_node {

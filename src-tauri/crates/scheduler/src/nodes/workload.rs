@@ -160,7 +160,7 @@ impl<'a> Workload<'a> {
         let Meta { name, uid, owner, .. } = self.meta.clone();
         let (name, owner) = match &*self.object.kind {
             POD => (name.into(), owner),
-            kind => (format!("a new pod of {name}"), Some(Owner { kind: kind.into(), name, uid })),
+            kind => (format!("a new pod of {name}"), Some(Arc::new(Owner { kind: kind.into(), name, uid }))),
         };
         Arc::new(NewPod { incoming: self.incoming_pod(ordinal), name, owner })
     }

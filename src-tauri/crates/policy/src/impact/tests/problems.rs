@@ -33,7 +33,7 @@ fn broken_references_empty_services_and_unready_resources_are_found() {
     let snapshot = Snapshot::of(&objects(&stored));
     assert!(Problems::find(&snapshot, true, &["bank".into()]).found.is_empty());
     let unread = snapshot.marked(SECRET, Availability::Forbidden);
-    let Problems { found, gaps } = Problems::find(&unread, true, &[]);
+    let Problems { found, gaps, .. } = Problems::find(&unread, true, &[]);
     assert_eq!((found.len(), gaps[0].to_string()), (3, "you may not list secrets".to_owned()));
 }
 
