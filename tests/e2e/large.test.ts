@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
-import { Key } from "webdriverio";
 import { afterAll, expect, test } from "vitest";
+import { Key } from "webdriverio";
 import { until } from "../support";
 import { writeLargeObjects } from "../support/large";
 import { look, suiteApp } from "../support/suite";
@@ -48,6 +48,6 @@ test("a value of 1 MB is read in the pane and typed into, with little of it draw
   await app.type("last");
   await app.waitForText(/setting\.19999.*\s+last[\s\S]+setting\.19999.*\s+last/);
   await look(app, "large-value");
-  
+
   expect((await app.text()).length).toBeLessThan(20_000);
 });

@@ -23,7 +23,12 @@ beforeAll(() =>
       metadata: { name: "web" },
       spec: { selector: { matchLabels: { app: "web" } }, template },
     },
-    { apiVersion: "v1", kind: "Endpoints", metadata: { name: "database" }, subsets: [{ addresses: [{ ip: "10.1.1.1" }] }] },
+    {
+      apiVersion: "v1",
+      kind: "Endpoints",
+      metadata: { name: "database" },
+      subsets: [{ addresses: [{ ip: "10.1.1.1" }] }],
+    },
     { apiVersion: "v1", kind: "Pod", metadata: { name: "alone" }, spec },
     {
       apiVersion: "v1",

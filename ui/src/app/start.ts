@@ -23,7 +23,11 @@ const LAST_PLACE = "place";
 
 /** Everything that must be known before the first frame. */
 export async function start() {
-  const [{ requested, fallback, preferences, warning }] = await Promise.all([commands.start(), followConnections(), loadFonts()]);
+  const [{ requested, fallback, preferences, warning }] = await Promise.all([
+    commands.start(),
+    followConnections(),
+    loadFonts(),
+  ]);
   loadPreferences(preferences);
   followTheme();
   sweepStyleCache();

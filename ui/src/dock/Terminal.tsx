@@ -2,7 +2,16 @@ import type { Terminal as Screen } from "@xterm/xterm";
 import { RotateCw } from "lucide-react";
 import { use, useEffect, useRef, useState } from "react";
 import type { TerminalEvent } from "../bindings";
-import { Button, ConnectionBadge, type NamedObject, Notice, Select, Status, shortcutLabel, useConnection } from "../shared";
+import {
+  Button,
+  ConnectionBadge,
+  type NamedObject,
+  Notice,
+  Select,
+  Status,
+  shortcutLabel,
+  useConnection,
+} from "../shared";
 import styles from "./dock.module.css";
 import { createScreen, fontLoaded } from "./screen";
 import { attachShell } from "./shell";
@@ -60,7 +69,9 @@ export default function Terminal({ object, container }: { object: NamedObject; c
         <Status health={ended ? "neutral" : state === "connected" ? "healthy" : "working"}>
           {ended ? "Disconnected" : state === "connected" ? "Connected" : "Connecting"}
         </Status>
-        <span className={`${styles.summary} muted truncate`}>{shortcutLabel("M", { shift: true })} moves the focus out</span>
+        <span className={`${styles.summary} muted truncate`}>
+          {shortcutLabel("M", { shift: true })} moves the focus out
+        </span>
         <Button
           ref={restart}
           small

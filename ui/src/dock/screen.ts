@@ -39,7 +39,9 @@ export function createScreen(host: HTMLElement, leave: () => void) {
   fit.fit();
   screen.attachCustomKeyEventHandler((event) => {
     const action =
-      hasShortcutKey(event) && event.shiftKey && { KeyC: () => copyText(screen.getSelection()), KeyM: leave }[event.code];
+      hasShortcutKey(event) &&
+      event.shiftKey &&
+      { KeyC: () => copyText(screen.getSelection()), KeyM: leave }[event.code];
     if (action && event.type === "keydown") action();
     return !action;
   });

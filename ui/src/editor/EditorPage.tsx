@@ -169,7 +169,14 @@ function Editor({ connection, draft, view, handle }: EditorProps) {
           <div className={styles.form}>
             <FormHeading view={view} onShow={show} />
             {view.documents.length > 0 ? (
-              <FormView key={bundled ? ALL : document} sections={view.sections} host={host} disabled={!view.readable} sought={soughtField} onFound={() => setSoughtField(undefined)} />
+              <FormView
+                key={bundled ? ALL : document}
+                sections={view.sections}
+                host={host}
+                disabled={!view.readable}
+                sought={soughtField}
+                onFound={() => setSoughtField(undefined)}
+              />
             ) : (
               <EmptyState icon={FileText} title="No form yet">
                 The form appears once the YAML holds an object.

@@ -59,38 +59,41 @@ export function SidePanel({ view, panel, onReveal, onFix }: Props) {
         )}
         {view.findings.length === 0 && view.documents.length === 0 && <p className="muted">Nothing to check yet.</p>}
         {view.findings.length > 0 && (
-          <FirstItems of={view.findings}>{(findings) => (
-          <ul className={styles.findings}>
-            {findings.map((finding) => (
-              <li
-                key={`${finding.document} ${finding.path} ${finding.rule} ${finding.message}`}
-                data-health={finding.severity === "error" ? "failing" : "warning"}
-              >
-                {finding.severity === "error" ? (
-                  <CircleAlert role="img" aria-label="Error" />
-                ) : (
-                  <TriangleAlert role="img" aria-label="Warning" />
-                )}
-                <button type="button" title={finding.rule} onClick={() => onReveal(finding)}>
-                  <Message text={finding.message} />
-                  <small>
-                    {[
-                      view.documents.length > 1 && view.readable && view.documents[finding.document]?.title,
-                      finding.line > 0 && `Line ${finding.line}`,
-                      finding.path,
-                    ]
-                      .filter(Boolean)
-                      .join(" · ")}
-                  </small>
-                </button>
-                {finding.fix && (
-                  <Button small onClick={() => onFix(finding)}>
-                    {finding.fix.label}
-                  </Button>
-                )}
-              </li>
-            ))}
-          </ul>)}</FirstItems>
+          <FirstItems of={view.findings}>
+            {(findings) => (
+              <ul className={styles.findings}>
+                {findings.map((finding) => (
+                  <li
+                    key={`${finding.document} ${finding.path} ${finding.rule} ${finding.message}`}
+                    data-health={finding.severity === "error" ? "failing" : "warning"}
+                  >
+                    {finding.severity === "error" ? (
+                      <CircleAlert role="img" aria-label="Error" />
+                    ) : (
+                      <TriangleAlert role="img" aria-label="Warning" />
+                    )}
+                    <button type="button" title={finding.rule} onClick={() => onReveal(finding)}>
+                      <Message text={finding.message} />
+                      <small>
+                        {[
+                          view.documents.length > 1 && view.readable && view.documents[finding.document]?.title,
+                          finding.line > 0 && `Line ${finding.line}`,
+                          finding.path,
+                        ]
+                          .filter(Boolean)
+                          .join(" · ")}
+                      </small>
+                    </button>
+                    {finding.fix && (
+                      <Button small onClick={() => onFix(finding)}>
+                        {finding.fix.label}
+                      </Button>
+                    )}
+                  </li>
+                ))}
+              </ul>
+            )}
+          </FirstItems>
         )}
       </Section>
       {view.documents.length > 0 && <DraftConsequences draft={panel.draft} connection={panel.connection.id} />}

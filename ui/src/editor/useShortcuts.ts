@@ -4,7 +4,8 @@ import { hasShortcutKey } from "../shared";
 /** Undo and redo go to the draft from wherever the keyboard is, so that the form and the YAML share one history. */
 export function useShortcuts(step: (type: "undo" | "redo") => void, review: () => void) {
   const take = (event: Event, run: () => void) => {
-    if (event.target instanceof Element && event.target.closest("[role=dialog], [data-own-undo], .cm-panel, .xterm")) return;
+    if (event.target instanceof Element && event.target.closest("[role=dialog], [data-own-undo], .cm-panel, .xterm"))
+      return;
     event.preventDefault();
     event.stopPropagation();
     run();

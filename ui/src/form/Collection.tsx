@@ -10,8 +10,8 @@ import { focusWithin } from "./focus";
 import styles from "./form.module.css";
 import { Frame } from "./Groups";
 import { findingsIn, useHost, valuesIn } from "./host";
-import { Pager, usePages } from "./Pages";
 import type { FieldProps } from "./InputField";
+import { Pager, usePages } from "./Pages";
 import { useAct } from "./useField";
 
 /** A list of more cards than this opens with them closed. */
@@ -190,7 +190,10 @@ const Entry = memo(function Entry(props: ItemProps) {
   };
   const stacked = !["text", "multiline", "password", "quantity", "choice", "toggle"].includes(item.widget);
   return (
-    <div className={styles.entry} data-stacked={stacked || item.value.length > LONG_TEXT || item.value.includes("\n") || undefined}>
+    <div
+      className={styles.entry}
+      data-stacked={stacked || item.value.length > LONG_TEXT || item.value.includes("\n") || undefined}
+    >
       <div className={styles.field}>
         <Combobox
           aria-label={`Key of ${name}`}

@@ -70,10 +70,10 @@ export function FormView({ sections, host, disabled, sought, onFound }: Props) {
           <div ref={scroller} className={styles.scroller} onScroll={follow}>
             <fieldset disabled={disabled} aria-label="Form">
               <SoughtContext value={sought}>
-              {sections.map((section) => (
-                <FormSection key={section.id} section={section} />
-              ))}
-</SoughtContext>
+                {sections.map((section) => (
+                  <FormSection key={section.id} section={section} />
+                ))}
+              </SoughtContext>
             </fieldset>
           </div>
         </div>
@@ -110,5 +110,3 @@ export function holderOf(fields: FieldView[], finding: Finding): FieldView | und
     document === finding.document && path === finding.path && rule === finding.rule;
   return fields.map((field) => (field.findings.some(same) ? field : holderOf(field.children, finding))).find(Boolean);
 }
-
-

@@ -74,9 +74,7 @@ export function Pager({ field, pages }: { field: FieldView; pages: ReturnType<ty
         onChange={(event) => onSearch(event.target.value)}
       />
       {elsewhere.length > 0 && (
-        <span data-health={healthOf(elsewhere)}>
-          {plural(elsewhere.length, "finding")} not in sight
-        </span>
+        <span data-health={healthOf(elsewhere)}>{plural(elsewhere.length, "finding")} not in sight</span>
       )}
       <span className="muted" role="status">
         {found.length === 0 ? "No match" : `${count(page * PAGE + 1)}–${count(last)} of ${count(found.length)}`}

@@ -18,7 +18,10 @@ test("rows that only moved are kept, and changed ones are not", () => {
 
 test.each([
   [{ a: 1, b: 2 }, { a: 1 }],
-  [{ a: 1, b: 2 }, { b: 2, a: 1 }],
+  [
+    { a: 1, b: 2 },
+    { b: 2, a: 1 },
+  ],
   [{ a: null }, { b: null }],
   [[1, 2], [1]],
   [[], {}],

@@ -59,11 +59,21 @@ function KindTable({ connection, kind }: KindContext) {
   const [sort, setSort] = usePreference<TableSort | null>(`sort/${id}`, null);
   const [{ search, health }, setFilter] = useFilter();
   const added = useAddedColumns(id);
-  
+
   const [range, setRange] = useState(FIRST_RANGE);
   const [ticked, setTicked] = useState<string[]>([]);
   const [withSecrets, setWithSecrets] = useState(false);
-  const query = useUnchanged<TableQuery>({ kind: id, namespaces, search, health, sort, ...range, ticked, withSecrets, added });
+  const query = useUnchanged<TableQuery>({
+    kind: id,
+    namespaces,
+    search,
+    health,
+    sort,
+    ...range,
+    ticked,
+    withSecrets,
+    added,
+  });
   const { value: view, failure, pending } = useLive(commands.watchTable, [connection.id, query]);
   const layout = useColumns(id, view?.columns);
   const ticks = useTicks(connection.id, query, view, setTicked);
@@ -132,7 +142,7 @@ function KindTable({ connection, kind }: KindContext) {
       ) : (
         view && <HealthFilter view={view} health={health} onChange={(health) => setFilter({ health })} />
       )}
-      </Page>
+    </Page>
   );
 }
 
