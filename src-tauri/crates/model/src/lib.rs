@@ -73,7 +73,7 @@ pub use problem::Problem;
 pub use quantity::{Quantity, QuantityError, show_bytes, show_cpu};
 pub use reference::{ConnectionId, Key, KindId, Reference};
 pub use row::{Cell, CellView, Column, Health, Link, Row, TERMINATING, Width, timestamp};
-pub use scalars::{IntOrString, Pairs, Scalar, Stated, Time};
+pub use scalars::{IntOrString, Named, Pairs, Scalar, Stated, Time};
 pub use secrets::{LAST_APPLIED, masked, may_hold_secret, redacted, redactor, secret_fields};
 pub use seen::{Count, Seen};
 pub use snapshot::Snapshot;

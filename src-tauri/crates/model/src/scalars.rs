@@ -99,10 +99,19 @@ impl From<Time> for Option<i64> {
     }
 }
 
-/// A map of scalars in its written order, such as annotations or a list of resources. As in Go, a null entry is an
-/// empty one.
+/// A map in its written order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Pairs(Vec<(String, Scalar)>);
+pub struct Named<T>(Vec<(String, T)>);
+
+impl<T> Named<T> {
+    /// Each key and value, in written order.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> {
+        self.0.iter().map(|(key, value)| (&**key, value))
+    }
+}
+
+/// A map of scalars, such as annotations or a list of resources. As in Go, a null entry is an empty one.
+pub type Pairs = Named<Scalar>;
 
 impl Pairs {
     /// The value under a key.
@@ -113,11 +122,6 @@ impl Pairs {
     /// The value under a key, if it is a quantity.
     pub fn quantity(&self, key: &str) -> Option<Quantity> {
         self.iter().find(|(own, _)| *own == key)?.1.quantity()
-    }
-
-    /// Each key and value, in written order.
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &Scalar)> {
-        self.0.iter().map(|(key, value)| (&**key, value))
     }
 
     /// `key=value` for each entry.
@@ -143,13 +147,13 @@ impl Pairs {
     }
 }
 
-impl<'de> Deserialize<'de> for Pairs {
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Named<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
+        deserializer.deserialize_map(Self(Vec::new()))
     }
 }
 
-impl<'de> Visitor<'de> for Pairs {
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Named<T> {
     type Value = Self;
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -7,8 +7,8 @@ use serde_json::{Map, Value};
 
 use super::builtin::is_other_provider;
 use super::job::*;
-use super::shapes::{Named, OneOrMany, read_part};
-use crate::{Scalar, Stated};
+use super::shapes::{OneOrMany, read_part};
+use crate::{Named, Scalar, Stated};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

@@ -6,8 +6,8 @@ use serde_json::{Map, Value};
 
 use super::builtin::{Builtin, is_other_provider};
 use super::job::*;
-use super::shapes::{Named, read_part};
-use crate::{Scalar, Stated};
+use super::shapes::read_part;
+use crate::{Named, Scalar, Stated};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]

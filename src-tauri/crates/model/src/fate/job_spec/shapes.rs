@@ -22,37 +22,6 @@ pub(super) fn read_part<T: DeserializeOwned + Default>(document: &Value, path: &
     (from_value(&part), misshapen)
 }
 
-/// A map in its written order.
-#[derive(Default)]
-pub(super) struct Named<T>(Vec<(String, T)>);
-
-impl<T> Named<T> {
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> {
-        self.0.iter().map(|(name, value)| (&**name, value))
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Named<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::new()))
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Named<T> {
-    type Value = Self;
-
-    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str("a map")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(entry) = map.next_entry()? {
-            self.0.push(entry);
-        }
-        Ok(self)
-    }
-}
-
 /// A struct, or a list of them. An untagged enum would not say which field inside it is misshapen.
 pub(super) enum OneOrMany<T> {
     One(T),
