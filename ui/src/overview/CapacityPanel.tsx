@@ -1,6 +1,6 @@
 import { type CSSProperties, useState } from "react";
 import type { Gauge, NodeHeat, Overview } from "../bindings";
-import { Bar, fullness, href, Loading, Notice, objectPlace, Panel, Segmented, usePlace } from "../shared";
+import { Bar, href, Loading, Notice, objectPlace, Panel, Segmented, usePlace } from "../shared";
 import styles from "./overview.module.css";
 
 const RESOURCES = [
@@ -63,7 +63,7 @@ function TotalGauge({ label, gauge }: { label: string; gauge: Gauge }) {
     <div>
       <span className="muted">{label}</span>
       <strong>{gauge.percent}%</strong>
-      <Bar percent={gauge.percent} />
+      <Bar percent={gauge.percent} health={gauge.health} />
       <small className="muted">{gauge.text}</small>
     </div>
   );
@@ -71,14 +71,14 @@ function TotalGauge({ label, gauge }: { label: string; gauge: Gauge }) {
 
 function HeatCell({ node, resource, named }: { node: NodeHeat; resource: Resource; named: boolean }) {
   const place = usePlace();
-  const { percent } = node[resource];
+  const { percent, health } = node[resource];
   const unhealthy = node.health === "failing" || node.health === "warning";
   const state = unhealthy ? node.status : `${percent}% requested`;
   return (
     <a
       href={href(objectPlace(place.connection ?? "", { kind: "Node", key: node.key }, place))}
       title={`${node.name}: ${node.status}\nCPU ${node.cpu.text}\nMemory ${node.memory.text}\nPods ${node.pods}`}
-      data-health={unhealthy ? node.health : fullness(percent)}
+      data-health={unhealthy ? node.health : health}
       data-unhealthy={unhealthy}
       aria-label={named ? undefined : `${node.name} ${state}`}
       style={{ "--share": Math.min(100, percent) } as CSSProperties}

@@ -53,7 +53,7 @@ function Total({ label, cell }: { label: string; cell: CellView | null }) {
       <div>
         <span className="muted">{label}</span>
         <strong>{cell.percent}%</strong>
-        <Bar percent={cell.percent} />
+        <Bar percent={cell.percent} health={cell.health} />
         <small className="muted">{cell.text}</small>
       </div>
     )

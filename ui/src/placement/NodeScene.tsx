@@ -104,9 +104,9 @@ function Load({ node }: { node: NodeLoad }) {
 
 const shift = (now: number, previewed: number) => (now === previewed ? `${now}` : `${now} → ${previewed}`);
 
-function Gauge({ label, fullness: { now, previewed, caption } }: { label: string; fullness: Fullness }) {
+function Gauge({ label, fullness: { now, previewed, health, caption } }: { label: string; fullness: Fullness }) {
   return (
-    <Bar percent={previewed}>
+    <Bar percent={previewed} health={health}>
       <span className={styles.split} title={caption}>
         <span className="muted">{label}</span>
         {shift(now, previewed)}%

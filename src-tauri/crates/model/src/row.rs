@@ -26,6 +26,17 @@ pub enum Health {
     Neutral,
 }
 
+impl Health {
+    /// Of something that is this full.
+    pub fn of_fullness(percent: u32) -> Self {
+        match percent {
+            95.. => Self::Failing,
+            80.. => Self::Warning,
+            _ => Self::Working,
+        }
+    }
+}
+
 /// How wide a column starts out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "camelCase")]
@@ -124,7 +135,7 @@ pub enum CellView {
     Text { text: String },
     Time { time: String },
     Status { text: String, health: Health },
-    Bar { text: String, percent: u32 },
+    Bar { text: String, percent: u32, health: Health },
     Link { text: String, link: Link },
     Url { text: String },
 }
@@ -227,7 +238,10 @@ impl Cell {
         match self {
             Self::Time(_) => CellView::Time { time: text },
             Self::Status(health, _) => CellView::Status { text, health: *health },
-            Self::Bar(share, _) => CellView::Bar { text, percent: (share * 100.0).round() as u32 },
+            Self::Bar(share, _) => {
+                let percent = (share * 100.0).round() as u32;
+                CellView::Bar { text, percent, health: Health::of_fullness(percent) }
+            }
             Self::Link(link) => CellView::Link { text, link: link.1.clone() },
             Self::Url(_) => CellView::Url { text },
             _ => CellView::Text { text },

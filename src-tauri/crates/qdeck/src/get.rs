@@ -8,6 +8,7 @@ use qd_console::Config;
 use qd_console::across::MergedColumns;
 use qd_console::connection::{Profile, Session, cache_folder};
 use qd_console::table::{Search, Table, make_distinct};
+use qd_model::kubernetes::SECRET;
 use qd_model::wording::{counted, listed};
 use qd_model::{Availability, Cell, Column, KindInfo, catalog};
 use serde_json::Value;
@@ -163,8 +164,9 @@ async fn list(session: &Session, arguments: &Arguments) -> Result<Listing> {
     let namespaces = Vec::from_iter(arguments.namespace.clone().or_else(own));
 
     // A Secret's row must always list the names of its keys.
+    let extent = if kind.id == SECRET { Extent::WithSecrets } else { Extent::Usual };
     let mut queries: Vec<_> =
-        Table::reads(&kind.id).into_iter().map(|kind| Query::from(kind).with_extent(Extent::WithSecrets)).collect();
+        Table::reads(&kind.id).into_iter().map(|kind| Query::from(kind).with_extent(extent)).collect();
     let only = namespaces.first().filter(|_| kind.namespaced && status.cluster.is_some());
     queries[0].namespace = only.cloned();
     let mut lease = session.store.lease(&queries);

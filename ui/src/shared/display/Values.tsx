@@ -23,16 +23,13 @@ export function Status({ health, children }: { health: Health; children: ReactNo
   );
 }
 
-export const fullness = (percent: number): Health =>
-  percent >= 95 ? "failing" : percent >= 80 ? "warning" : "working";
-
-/** A capacity bar under its caption. It turns amber and red as it fills, unless given a `health`. */
-export function Bar({ percent, health, children }: { percent: number; health?: Health; children?: ReactNode }) {
+/** A bar under its caption. */
+export function Bar({ percent, health, children }: { percent: number; health: Health; children?: ReactNode }) {
   return (
     <span className={styles.bar}>
       {children && <span className="truncate">{children}</span>}
       <span className={styles.track} role="img" aria-label={`${Math.round(percent)}%`}>
-        <span data-health={health ?? fullness(percent)} style={{ width: `${Math.min(100, percent)}%` }} />
+        <span data-health={health} style={{ width: `${Math.min(100, percent)}%` }} />
       </span>
     </span>
   );
@@ -102,7 +99,11 @@ export function CellValue({ cell, connection }: { cell: CellView; connection?: s
     case "status":
       return <Status health={cell.health}>{cell.text}</Status>;
     case "bar":
-      return <Bar percent={cell.percent}>{cell.text}</Bar>;
+      return (
+        <Bar percent={cell.percent} health={cell.health}>
+          {cell.text}
+        </Bar>
+      );
     case "url":
       return <WebLink address={cell.text} />;
     case "link":

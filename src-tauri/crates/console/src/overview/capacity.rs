@@ -11,13 +11,14 @@ use specta::Type;
 pub struct Gauge {
     pub text: String,
     pub percent: u32,
+    pub health: Health,
 }
 
 impl From<Cell> for Gauge {
     fn from(bar: Cell) -> Self {
         match bar.view() {
-            CellView::Bar { text, percent } => Self { text, percent },
-            other => Self { text: other.text().to_owned(), percent: 0 },
+            CellView::Bar { text, percent, health } => Self { text, percent, health },
+            other => Self { text: other.text().to_owned(), percent: 0, health: Health::Working },
         }
     }
 }

@@ -15,6 +15,8 @@ use crate::nodes::to_u32;
 pub struct Fullness {
     pub now: u32,
     pub previewed: u32,
+    /// Of the previewed share.
+    pub health: Health,
     /// The previewed amounts: `1.5 of 4`.
     pub caption: String,
 }
@@ -57,6 +59,7 @@ impl NodeLoad {
         let fullness = |resource| Fullness {
             now: percent(old, resource),
             previewed: percent(new, resource),
+            health: Health::of_fullness(percent(new, resource)),
             caption: new.map_or_else(String::new, |node| {
                 let (used, total) = amounts(node, resource);
                 format!("{} of {}", Resources::show(resource, used), Resources::show(resource, total))
