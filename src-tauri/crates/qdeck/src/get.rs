@@ -20,6 +20,8 @@ const TIMEOUT: u64 = 30;
 
 #[derive(Clone, clap::Args)]
 pub struct Arguments {
+    #[arg(skip)]
+    needs_keys: bool,
     /// A kind, as kubectl spells it: pods, deploy, fateclusters.app.kubefate.net
     kind: String,
     #[command(flatten)]
@@ -76,6 +78,7 @@ struct Listing {
 
 #[tokio::main]
 pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
+    let arguments = Arguments { needs_keys: json, ..arguments };
     parse_search(&arguments.search)?;
     let kubeconfigs = kubernetes::kubeconfig_files();
     if arguments.source.context.len() > 1 {
@@ -160,6 +163,15 @@ async fn list(session: &Session, arguments: &Arguments) -> Result<Listing> {
     let search = parse_search(&arguments.search)?;
     let status = session.status();
     let kind = served_kind(&status.kinds, &arguments.kind)?;
+    let is_redefined = async || {
+        session.read_columns(&kind.id).await;
+        session.served(&kind.id).is_some_and(|now| now != *kind)
+    };
+    let afresh = || Session::new(session.id.clone(), session.connection.clone());
+    // In the server's own table, a column of the definition can pass for the object's age and lose its key.
+    if arguments.needs_keys && is_redefined().await {
+        return Box::pin(list(&afresh(), arguments)).await;
+    }
     let own = || status.default_namespace.clone().filter(|_| !arguments.all_namespaces);
     let namespaces = Vec::from_iter(arguments.namespace.clone().or_else(own));
 
@@ -173,11 +185,9 @@ async fn list(session: &Session, arguments: &Arguments) -> Result<Listing> {
     lease.loaded().await;
     let (served, snapshot) = (session.tabled(&kind.id), lease.snapshot());
     // The server prints a date as a rounded age. Only the definition tells where the date itself is.
-    if served.iter().flat_map(|kind| &kind.printer_columns).any(|column| column.is_date() && !column.has_path()) {
-        session.read_columns(&kind.id).await;
-        if session.served(&kind.id).is_some_and(|now| now != *kind) {
-            return Box::pin(list(&Session::new(session.id.clone(), session.connection.clone()), arguments)).await;
-        }
+    let mut columns = served.iter().flat_map(|kind| &kind.printer_columns);
+    if columns.any(|column| column.is_date() && !column.has_path()) && is_redefined().await {
+        return Box::pin(list(&afresh(), arguments)).await;
     }
     let freshness = lease.freshness(&kind.id);
     let forbidden = |name| Error::failed(format!("You may not list {} in the namespace {name}.", kind.plural));

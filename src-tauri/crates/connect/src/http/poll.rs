@@ -10,7 +10,7 @@ use tokio::sync::{broadcast, mpsc, watch};
 use tokio::time::timeout;
 
 use crate::target::backoff;
-use crate::{ConnectionStatus, ErrorCode, Event, Result, Timing};
+use crate::{ConnectionStatus, Error, ErrorCode, Event, Result, Timing};
 
 /// After this many rounds in which nothing happened, polling slows down. A change takes a moment to have effects.
 pub(crate) const CALM_ROUNDS: u32 = 3;
@@ -55,11 +55,12 @@ impl Poller {
         self.wake.send(mpsc::channel(1).0).ok();
     }
 
-    /// As [`Self::refresh`], and waits until the subscribers have the result, or for [`Timing::answer`].
-    pub(crate) async fn catch_up(&self) {
+    /// As [`Self::refresh`], and waits until the subscribers have the result. Fails after [`Timing::answer`].
+    pub(crate) async fn catch_up(&self) -> Result<()> {
         let (wake, mut all_dropped) = mpsc::channel(1);
         self.wake.send(wake).ok();
-        timeout(self.timing.answer, all_dropped.recv()).await.ok();
+        let late = |_| Error::new(ErrorCode::Unreachable, "The server did not send its lists in time. Try again.");
+        timeout(self.timing.answer, all_dropped.recv()).await.map(drop).map_err(late)
     }
 
     /// The interval for lists that change while people watch: a fifth of [`Timing::poll`].

@@ -49,6 +49,9 @@ impl Cluster {
             Ok(definition) => (from_value::<Crd>(&definition).versions(), true),
             Err(error) => (Vec::new(), matches!(error.status, Some(403 | 404))),
         };
+        if !is_answered && self.catalogue.read().definitions.contains_key(name) {
+            return false;
+        }
         self.catalogue.write().definitions.insert(name.to_owned(), versions);
         self.publish();
         is_answered

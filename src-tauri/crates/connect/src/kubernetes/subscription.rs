@@ -6,6 +6,7 @@ use futures::future::{OptionFuture, try_join_all};
 use futures::stream::{self, BoxStream, StreamExt};
 use qd_manifest::Json;
 use qd_model::Stated;
+use qd_model::kubernetes::EVENT;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use tokio::runtime::Handle;
@@ -45,16 +46,8 @@ fn spawn(cluster: Arc<Cluster>, query: &Query, protobuf: bool, runtime: &Handle)
     let format = Format::of(&query);
     let (events, mut received) = mpsc::channel(2);
     runtime.spawn(async move {
-        let mut subscription = Subscription {
-            cluster,
-            query,
-            format,
-            protobuf,
-            events: events.clone(),
-            failures: 0,
-            behind: false,
-            has_listed: false,
-        };
+        let mut subscription =
+            Subscription { cluster, query, format, protobuf, events: events.clone(), failures: 0, behind: false };
         tokio::select! {
             () = events.closed() => {}
             () = subscription.run() => {}
@@ -70,7 +63,6 @@ struct Subscription {
     /// Whether the subscriber can read protobuf.
     protobuf: bool,
     events: mpsc::Sender<Event<Encoded>>,
-    has_listed: bool,
     /// Consecutive failed attempts. Above zero, the subscriber has been sent `Interrupted`.
     failures: u32,
     /// Whether changes were missed, because the server no longer has them.
@@ -102,7 +94,7 @@ impl Subscription {
             self.cluster.confirm_identity().await?;
         }
         let mut positions = self.list_again(&resource).await?;
-        (self.has_listed, self.behind) = (true, false);
+        self.behind = false;
         let listed = Instant::now();
         self.failures = 0;
         if !resource.watchable {
@@ -214,13 +206,13 @@ impl Subscription {
     /// Whether the list that starts with this page is better read from the server's cache.
     ///
     /// Before 1.34, or with an old etcd, the server reads and decodes every page from etcd, which is most of its work.
-    /// Its cache has the objects ready, but sends them in one reply, which must end before the request times out. The
-    /// cache may be a moment behind, as every watch is, so it is left out of a later list, which must not go back in time.
+    /// Its cache has the objects ready, but sends them in one reply, which must end before the request times out.
     fn suits_cache(&self, first: &Download<'_>) -> bool {
         let Download::Protobuf(metadata, items) = first else { return false };
         let remaining = metadata.remaining.and_then(|count| u32::try_from(count).ok()).unwrap_or_default();
         let transfer = items.transfer.saturating_mul(remaining / FIRST_PAGE);
-        !self.has_listed && remaining > PAGE && transfer < self.cluster.api.timing.request
+        // The server keeps no cache of events.
+        self.query.kind != EVENT && remaining > PAGE && transfer < self.cluster.api.timing.request
     }
 
     /// Shows the first page, and then starts over with all that the cache has.
@@ -231,11 +223,14 @@ impl Subscription {
         first: Download<'_>,
     ) -> RequestResult<Position> {
         self.send(Event::Listing).await;
-        if let Download::Protobuf(_, mut items) = first {
+        let mut version = String::new();
+        if let Download::Protobuf(metadata, mut items) = first {
+            version = metadata.resource_version;
             self.deliver_items(&mut items).await?;
         }
-        // A cache ignores the limit. A server that has none for the kind sends pages.
-        let path = self.path(resource, namespace, &[("limit", &PAGE.to_string()), ("resourceVersion", "0")]);
+        // One server of several may have a cache that lags, so it must be as new as the first page.
+        let as_new = [("resourceVersion", &*version), ("resourceVersionMatch", "NotOlderThan")];
+        let path = self.path(resource, namespace, &as_new);
         let all = Download::start(self.cluster.api.send(&protobuf::list(self.format, path)).await?).await?;
         self.send(Event::Listing).await;
         let position = self.deliver_pages(resource, namespace, all).await?;

@@ -78,8 +78,7 @@ impl Connection for Podling {
 
     /// Review lists what a prune removes, which must not come from the last slow round.
     async fn catch_up(&self) -> Result<()> {
-        self.poller.catch_up().await;
-        Ok(())
+        self.poller.catch_up().await
     }
 
     async fn get(&self, kind: &KindId, key: &Key) -> Result<Body> {

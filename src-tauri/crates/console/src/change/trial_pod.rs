@@ -61,7 +61,8 @@ pub(super) async fn assess(
         all.extend(notes.into_iter().map(|note| (position, note)));
         if is_accepted { waived.extend(waivers) } else { upheld.extend(waivers) }
     }
-    waived.retain(|waiver| !upheld.contains(waiver));
+    // Pod Security may have exempted only the user who sent the trial.
+    waived.retain(|waiver| !upheld.contains(waiver) && waiver.1.plugin != AdmissionPlugin::PodSecurity);
     (all, waived)
 }
 

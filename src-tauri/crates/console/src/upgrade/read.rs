@@ -1,6 +1,6 @@
 //! Reads what the Upgrade check needs, once. The store is not used, since it keeps no record of managers.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use futures::{StreamExt, stream};
@@ -36,10 +36,17 @@ pub(super) async fn folder(session: &Session, target: Minor) -> Found {
                 false => gap,
             });
         }
+        let uids = manifests.documents.iter().filter_map(|it| it.body.value.stated("metadata.uid").map(str::to_owned));
+        let (uids, mut unrecorded) = (uids.collect(), BTreeMap::<KindId, usize>::new());
         for document in manifests.documents {
             let object = Object { kind: document.kind, key: document.key, value: document.body.value };
-            found.in_file(&object, &document.file.to_string_lossy(), target);
+            found.in_file(&object, &document.file.to_string_lossy(), &uids, target);
+            *unrecorded.entry(object.kind).or_default() += std::mem::take(&mut found.unrecorded);
         }
+        // A dump does not tell its cluster's release, so only the target's own removals are known to lie ahead.
+        let loses_version = |kind| lifecycle::of_kind(kind, target).any(|it| it.removed == Some(target));
+        let at_stake = unrecorded.iter().filter(|(kind, count)| **count > 0 && loses_version(kind));
+        found.gaps.extend(at_stake.map(|(kind, count)| unrecorded_gap(kind, *count)));
         found
     })
     .await
@@ -77,10 +84,13 @@ async fn of_kind(session: &Session, kind: &KindId, part: Part, loses_version: bo
         Part::Whole => scan(session, whole, target).await,
     };
     if loses_version && found.unrecorded > 0 {
-        let objects = counted(found.unrecorded, &format!("{} object", kind.name()));
-        found.gaps.push(format!("The version in which {objects} came is not recorded."));
+        found.gaps.push(unrecorded_gap(kind, found.unrecorded));
     }
     found
+}
+
+fn unrecorded_gap(kind: &KindId, count: usize) -> String {
+    format!("The version in which {} came is not recorded.", counted(count, &format!("{} object", kind.name())))
 }
 
 /// For the kinds that are mostly made from a workload's template: reads them whole only in the namespaces that hold
@@ -102,7 +112,8 @@ async fn uncontrolled(session: &Session, query: Query, target: Minor) -> Found {
 
 async fn scan(session: &Session, query: Query, target: Minor) -> Found {
     let look = move |found: &mut Found, raw: RawObject| {
-        found.in_stored(&Object { value: raw.value(), kind: raw.kind, key: raw.key }, target);
+        let object = Object { value: raw.value(), kind: raw.kind, key: raw.key };
+        found.in_stored(&object, has_checked_controller(&object.value), target);
     };
     let (mut found, gap) = list(session, query, look).await;
     found.gaps.extend(gap);

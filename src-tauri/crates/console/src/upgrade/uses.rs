@@ -1,6 +1,6 @@
 //! What one object shows of retired APIs and fields, and who wrote it so.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use qd_manifest::{FieldPath, Json, Segment};
 use qd_model::kubernetes::ObjectMeta;
@@ -61,7 +61,8 @@ impl Found {
     }
 
     /// Looks at an object as a server stores it. Its own `apiVersion` is only the one that it was read in.
-    pub fn in_stored(&mut self, object: &Object, target: Minor) {
+    /// `is_covered` says that its fields are reported in the template that it was made from.
+    pub fn in_stored(&mut self, object: &Object, is_covered: bool, target: Minor) {
         self.checked += 1;
         let (entries, link) = (ManagedFields::of(&object.value), link_to(object));
         let retired =
@@ -83,7 +84,7 @@ impl Found {
             let (manager, evidence) = ("kubectl apply".to_owned(), "Last-applied annotation".to_owned());
             self.add(retirement, Use { object: link.clone(), manager, time: None, evidence });
         }
-        if has_checked_controller(&object.value) {
+        if is_covered {
             return;
         }
         for (path, retirement) in fields_in(object, target) {
@@ -105,7 +106,8 @@ impl Found {
     }
 
     /// Looks at a folder's document, which is a manifest or else a copy of a stored object.
-    pub fn in_file(&mut self, object: &Object, file: &str, target: Minor) {
+    /// `uids` are those of all the folder's documents.
+    pub fn in_file(&mut self, object: &Object, file: &str, uids: &HashSet<String>, target: Minor) {
         let place = |path: &FieldPath| Use {
             object: link_to(object),
             manager: String::new(),
@@ -115,7 +117,8 @@ impl Found {
         if !is_dump(&object.value) {
             return self.in_manifest(object, target, place);
         }
-        self.in_stored(object, target);
+        let has_owner_here = ObjectMeta::of(&object.value).controller().is_some_and(|it| uids.contains(&*it.uid));
+        self.in_stored(object, has_owner_here && has_checked_controller(&object.value), target);
         // A copy may be applied again. One of a kind that stays, such as Endpoints, is mostly the control plane's own.
         let api = lifecycle::of_api(object.value.text("apiVersion"), object.kind.name(), target);
         if let Some(retirement) = api.filter(|it| it.concerns(target) && it.removed.is_some()) {

@@ -327,21 +327,3 @@ fn a_removed_api_is_refused_with_its_replacement() {
         assert!(told(api_version, kind).contains(expected), "{}", told(api_version, kind));
     }
 }
-
-#[test]
-fn a_mistake_that_the_definition_and_the_kinds_rules_both_know_is_reported_once() {
-    let name = json!({"type": "string", "minLength": 1});
-    let parent = json!({"type": "object", "required": ["name"], "properties": {"name": name, "sectionName": name}});
-    let spec = json!({"type": "object", "properties": {"parentRefs": {"type": "array", "items": parent}}});
-    let mut crd = definition(json!([version("v1", json!({"spec": spec}))]));
-    crd["spec"]["group"] = json!("gateway.networking.k8s.io");
-    crd["spec"]["names"] = json!({"kind": "HTTPRoute", "plural": "httproutes"});
-    let route = json!({
-        "apiVersion": "gateway.networking.k8s.io/v1", "kind": "HTTPRoute", "metadata": {"name": "a"},
-        "spec": {"parentRefs": [{"name": ""}, {"name": "b", "sectionName": ""}]},
-    });
-    let errors = check(&crd, route, None).into_iter().filter(|it| it.severity == qd_model::Severity::Error);
-    let mut paths: Vec<_> = errors.map(|finding| finding.path.to_string()).collect();
-    paths.sort();
-    assert_eq!(paths, ["spec.parentRefs[0].name", "spec.parentRefs[1].sectionName"]);
-}

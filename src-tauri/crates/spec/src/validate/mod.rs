@@ -32,7 +32,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde_json::Value;
 
 use crate::schema::{self, Schema, Schemas};
-use crate::validate::ids::{CONSTRAINT, REPEATED, REQUIRED};
+use crate::validate::ids::REPEATED;
 use crate::{AnyKind, CheckedBy, RuleContext};
 
 /// CEL is parsed and evaluated by recursion. This is room for the longest rule that we take; only what is used is held.
@@ -137,16 +137,7 @@ fn check(object: &Object, known: &Known, context: &RuleContext, kind_of: KindOf,
     if known.is_builtin {
         update::tolerate_stored(object, kind, context, &mut own.findings);
     }
-    if !known.is_builtin {
-        drop_restated(&mut report.findings, &own.findings);
-    }
     report.findings.append(&mut own.findings);
-}
-
-/// A kind's rules repeat some limits of its definition, for folders that lack it. Theirs is the plainer wording.
-fn drop_restated(of_schema: &mut Vec<Finding>, of_rules: &[Finding]) {
-    let wrong: HashSet<_> = of_rules.iter().filter(|it| it.severity == Severity::Error).map(|it| &it.path).collect();
-    of_schema.retain(|it| ![CONSTRAINT.id, REQUIRED.id].contains(&&*it.rule) || !wrong.contains(&it.path));
 }
 
 /// Why a value does not fit one field's schema in a CustomResourceDefinition, if it does not.

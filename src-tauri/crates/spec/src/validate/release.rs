@@ -1,8 +1,8 @@
 //! What changes in a document's findings when it is meant for another release of Kubernetes than the rules model.
 
 use qd_manifest::{FieldPath, Json, Segment};
-use qd_model::kubernetes::lifecycle;
 use qd_model::kubernetes::version::Minor;
+use qd_model::kubernetes::{STATEFUL_SET, lifecycle};
 use qd_model::{Finding, KindId, Object, Report, Severity};
 
 use super::ids::{CHOICE, DEPRECATED, EXPECTED, KIND, NOT_EVALUATED, REMOVED, UNCHECKED, UNKNOWN_FIELD};
@@ -17,9 +17,13 @@ pub fn predicts_server(finding: &Finding, kind: &KindId) -> bool {
     let rule = &*finding.rule;
     // The rules of a custom kind borrow Kubernetes' ids for what only its controller checks.
     let is_servers = || is_kubernetes_own(kind) || finding.path.starts_with(&FieldPath::of("metadata"));
+    // A server stores a StatefulSet whose pods it will refuse.
+    let is_of_pods = *kind == STATEFUL_SET && finding.path.starts_with(&FieldPath::of("spec.template.spec"));
     match finding.severity {
         Severity::Error => {
-            rule == KIND.id || rule.starts_with("schema.") || rule.starts_with("kubernetes.") && is_servers()
+            rule == KIND.id
+                || rule.starts_with("schema.")
+                || rule.starts_with("kubernetes.") && is_servers() && !is_of_pods
         }
         Severity::Warning => GUESSES.contains(&rule),
     }

@@ -16,7 +16,7 @@ use super::{LAB, Received, erase, store};
 use crate::support::{Kubeconfig, object};
 
 const COUNT: usize = 3000;
-const FROM_CACHE: &str = "resourceVersion=0";
+const FROM_CACHE: &str = "resourceVersionMatch=NotOlderThan";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Fault {
@@ -97,7 +97,7 @@ async fn fill() {
             let objects: Vec<Value> = (0..COUNT).map(|number| object(kind, "long", &format!("n{number:04}"))).collect();
             store(&objects).await;
         }
-        let last = format!("--raw=/api/v1/namespaces/long/pods/n{}?{FROM_CACHE}", COUNT - 1);
+        let last = format!("--raw=/api/v1/namespaces/long/pods/n{}?resourceVersion=0", COUNT - 1);
         assert!((0..600).any(|_| LAB.kubectl(&["get", &last]).is_ok()));
     };
     FILLED.get_or_init(work).await;
@@ -117,7 +117,7 @@ async fn listed(kind: &str, proxy: Arc<Proxy>) -> ([usize; 2], usize) {
 async fn a_long_list_comes_from_the_cache_or_else_in_pages() {
     assert_eq!(listed(POD, Proxy::with(&[])).await, ([1, 0], 0));
     // The server keeps no cache of events.
-    assert_eq!(listed(EVENT, Proxy::with(&[])).await, ([1, 1], 0));
+    assert_eq!(listed(EVENT, Proxy::with(&[])).await, ([0, 2], 0));
 }
 
 #[tokio::test]
@@ -126,16 +126,16 @@ async fn a_list_that_breaks_off_or_expires_never_passes_for_complete() {
     assert_eq!(listed(POD, Proxy::with(&[cut])).await, ([1, 2], 0));
     assert_eq!(listed(POD, Proxy::with(&[("limit=", Fault::Cut)])).await, ([0, 2], 0));
     assert_eq!(listed(POD, Proxy::with(&[cut, ("continue=", Fault::Expired)])).await, ([2, 1], 1));
-    assert_eq!(listed(EVENT, Proxy::with(&[("continue=", Fault::Cut)])).await, ([1, 3], 0));
+    assert_eq!(listed(EVENT, Proxy::with(&[("continue=", Fault::Cut)])).await, ([0, 3], 0));
 }
 
 #[tokio::test]
-async fn a_list_after_missed_changes_is_not_read_from_the_cache() {
+async fn a_list_after_missed_changes_is_read_from_the_cache_too() {
     fill().await;
     let proxy = Proxy::with(&[("watch=", Fault::TooOld)]);
     let (mut received, _connection) = proxy.subscribe(POD, "long").await;
     received.until(|it| it.lists.len() == 2).await;
-    assert_eq!((received.lists, proxy.counts()), (vec![COUNT, COUNT], [1, 2]));
+    assert_eq!((received.lists, proxy.counts()), (vec![COUNT, COUNT], [2, 0]));
 }
 
 #[tokio::test]

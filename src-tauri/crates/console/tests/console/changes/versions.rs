@@ -158,3 +158,31 @@ async fn the_upgrade_check_reads_a_folders_files_and_names_those_that_it_cannot(
     std::fs::write(folder.path().join("broken.yaml"), "apiVersion: v1\nkind: Pod\nmetadata:\n\tname: a\n").unwrap();
     assert_eq!(desk.upgrade_check("1.20").await.health, Health::Neutral);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_dump_without_the_owners_or_the_managers_is_not_green() {
+    let folder = tempfile::tempdir().unwrap();
+    let stored = "uid: u1, resourceVersion: '1', creationTimestamp: '2024-01-01T00:00:00Z'";
+    let owner = "{apiVersion: apps/v1, kind: ReplicaSet, name: web, uid: u0, controller: true}";
+    let pod = format!(
+        "apiVersion: v1\nkind: Pod\nmetadata: {{name: a, {stored}, ownerReferences: [{owner}]}}\n\
+         spec: {{volumes: [{{name: data, cephfs: {{monitors: [a]}}}}]}}\n"
+    );
+    std::fs::write(folder.path().join("pod.yaml"), pod).unwrap();
+    let job = format!("apiVersion: batch/v1\nkind: CronJob\nmetadata: {{name: b, {}}}\n", stored.replace("u1", "u2"));
+    std::fs::write(folder.path().join("job.yaml"), job).unwrap();
+    let desk = Desk::on_folder(folder.path()).await;
+    assert_eq!(desk.upgrade_check("1.31").await.health, Health::Failing);
+    let report = desk.upgrade_check("1.25").await;
+    assert!(format!("{:?}", report.notes).contains("1 CronJob object came is not recorded"), "{report:#?}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_dry_run_does_not_clear_the_pods_of_a_stateful_set() {
+    let desk = Desk::on_lab("versions-stateful").await;
+    let pod = "{containers: [{name: app, image: 'db:1', volumeMounts: [{name: absent, mountPath: /data}]}]}";
+    let template = format!("{{metadata: {{labels: {{app: db}}}}, spec: {pod}}}");
+    let spec = format!("spec: {{replicas: 0, selector: {{matchLabels: {{app: db}}}}, template: {template}}}");
+    let review = desk.save(desk.manifest("apps/v1", "StatefulSet", "db", &spec), Vec::new()).await;
+    assert!(review.blocked.is_some(), "{review:#?}");
+}
