@@ -18,12 +18,14 @@ export const commands = {
 	proposeContinue: (change: ChangeId) => __TAURI_INVOKE<Review>("propose_continue", { change }),
 	answerReview: (review: ReviewId, question: string, choice: ReviewChoice) => __TAURI_INVOKE<Review>("answer_review", { review, question, choice }),
 	applyReview: (review: ReviewId, typed: string[]) => __TAURI_INVOKE<ChangeId>("apply_review", { review, typed }),
+	watchReviewProgress: (channel: Channel<ReviewProgress | null>) => __TAURI_INVOKE<ViewId>("watch_review_progress", { channel }),
+	cancelReview: (serial: number) => __TAURI_INVOKE<null>("cancel_review", { serial }),
 	cancelChange: (change: ChangeId) => __TAURI_INVOKE<null>("cancel_change", { change }),
 	settledChange: (change: ChangeId) => __TAURI_INVOKE<ChangeSummary>("settled_change", { change }),
 	watchChange: (change: ChangeId, channel: Channel<ChangeProgress>) => __TAURI_INVOKE<ViewId>("watch_change", { change, channel }),
 	watchHistory: (connection: ConnectionId | null, limit: number, channel: Channel<ChangeSummary[]>) => __TAURI_INVOKE<ViewId>("watch_history", { connection, limit, channel }),
 	changeDiff: (change: ChangeId, position: number) => __TAURI_INVOKE<StepDiff>("change_diff", { change, position }),
-	replicas: (workload: Reference) => __TAURI_INVOKE<number>("replicas", { workload }),
+	replicas: (workload: Reference) => __TAURI_INVOKE<Replicas>("replicas", { workload }),
 	revisions: (workload: Reference) => __TAURI_INVOKE<RolloutRevision[]>("revisions", { workload }),
 	finalizers: (reference: Reference) => __TAURI_INVOKE<Finalizer[]>("finalizers", { reference }),
 	namespaceRemains: (namespace: Reference) => __TAURI_INVOKE<Note[]>("namespace_remains", { namespace }),
@@ -146,8 +148,6 @@ export const commands = {
 	proposeStopJob: (job: Reference) => __TAURI_INVOKE<Review>("propose_stop_job", { job }),
 	/**  Null if the user cancels. */
 	proposeChartUpload: (connection: ConnectionId) => __TAURI_INVOKE<Review | null>("propose_chart_upload", { connection }),
-	partyContainers: (party: Reference) => __TAURI_INVOKE<string[]>("party_containers", { party }),
-	partyLog: (party: Reference, container: string) => __TAURI_INVOKE<string>("party_log", { party, container }),
 	serviceRecords: (cluster: Reference) => __TAURI_INVOKE<ServiceRecord[]>("service_records", { cluster }),
 	addFateFlow: (login: FateFlowLogin) => __TAURI_INVOKE<ConnectionId>("add_fate_flow", { login }),
 	watchFlowJob: (job: Reference, withMetrics: boolean, channel: Channel<FlowJobView>) => __TAURI_INVOKE<ViewId>("watch_flow_job", { job, withMetrics, channel }),
@@ -184,6 +184,7 @@ export const commands = {
 	watchTimeline: (connection: ConnectionId, query: TimelineQuery, channel: Channel<Timeline>) => __TAURI_INVOKE<ViewId>("watch_timeline", { connection, query, channel }),
 	timelineDifference: (connection: ConnectionId, wanted: TimelineDifference) => __TAURI_INVOKE<StepDiff>("timeline_difference", { connection, wanted }),
 	compareRevisions: (workload: Reference, from: number, to: number) => __TAURI_INVOKE<StepDiff>("compare_revisions", { workload, from, to }),
+	watchUpgradeCheck: (connection: ConnectionId, query: UpgradeQuery, channel: Channel<UpgradeCheck>) => __TAURI_INVOKE<ViewId>("watch_upgrade_check", { connection, query, channel }),
 	start: () => __TAURI_INVOKE<Start>("start"),
 	setPreference: (name: string, value: string) => __TAURI_INVOKE<null>("set_preference", { name, value }),
 	openUrl: (address: string) => __TAURI_INVOKE<null>("open_url", { address }),
@@ -349,6 +350,8 @@ export type Action = "scale" | "restart" | "rollBack" | "pauseRollout" | "resume
 "setResources" | 
 /**  Change those of a running pod, in place. */
 "resize" | 
+/**  Show why a pod has no node yet. */
+"explainPending" | 
 /**  Add a container with tools to a running pod. */
 "debug" | 
 /**  Delete a pod without waiting for its node to confirm that it has stopped. */
@@ -505,7 +508,7 @@ export type Card = {
 export type Carries = "data" | "model" | "cache";
 
 /**  A cell as the window draws it. */
-export type CellView = { type: "text"; text: string } | { type: "time"; time: string } | { type: "status"; text: string; health: Health } | { type: "bar"; text: string; percent: number } | { type: "link"; text: string; link: Link } | { type: "url"; text: string };
+export type CellView = { type: "text"; text: string } | { type: "time"; time: string } | { type: "status"; text: string; health: Health } | { type: "bar"; text: string; percent: number; health: Health } | { type: "link"; text: string; link: Link } | { type: "url"; text: string };
 
 /**  The certificates that the parties of some connections need. */
 export type CertificateOverview = {
@@ -799,6 +802,8 @@ export type ConnectionView = {
 	initials: string,
 	/**  Its name in the kubeconfig. */
 	context: string | null,
+	/**  The region, account or project that a provider's context names. */
+	whereabouts: string | null,
 	address: string,
 	removable: boolean,
 	fromKubeconfig: boolean,
@@ -1415,6 +1420,8 @@ export type Freshness = {
 export type Fullness = {
 	now: number,
 	previewed: number,
+	/**  Of the previewed share. */
+	health: Health,
 	/**  The previewed amounts: `1.5 of 4`. */
 	caption: string,
 };
@@ -1434,6 +1441,7 @@ export type GapCause =
 export type Gauge = {
 	text: string,
 	percent: number,
+	health: Health,
 };
 
 export type GraphProblem = {
@@ -2485,6 +2493,14 @@ export type ReplicaShare = {
 	previewed: number,
 };
 
+/**  What the Scale dialog starts from. */
+export type Replicas = {
+	/**  `None` where a custom object states no number, which leaves it to its controller. */
+	count: number | null,
+	/**  Whether its pods are known, so that their placement can be previewed. */
+	hasTemplate: boolean,
+};
+
 /**  How long changes are kept. */
 export type Retention = {
 	/**  `None` keeps history for ever. */
@@ -2521,6 +2537,14 @@ export type ReviewId = string;
 export type ReviewOffer = {
 	type: "instead",
 } & Offer | { type: "editOwner"; reference: Reference; text: string; label: string };
+
+/**  What a review that is not ready yet is waiting for. */
+export type ReviewProgress = {
+	/**  Identifies this checking, to cancel it. */
+	serial: number,
+	text: string,
+	percent: number,
+};
 
 /**  One step of a change under review. */
 export type ReviewStep = {
@@ -3010,6 +3034,17 @@ export type UnsettledWorkload = {
 	cause: string | null,
 };
 
+/**  One run of the check. */
+export type UpgradeCheck = {
+	/**  The cluster's release. A folder has none. */
+	current: string | null,
+	target: string,
+	targets: string[],
+	offersHelm: boolean,
+	/**  `None` while the objects are being read. */
+	report: UpgradeReport | null,
+};
+
 /**  One version that a party could go to. */
 export type UpgradeChoice = {
 	version: string,
@@ -3026,6 +3061,41 @@ export type UpgradeGuide = {
 	choices: UpgradeChoice[],
 	/**  The newest version in KubeFATE's repository, or else the newest of all. */
 	suggested: string | null,
+};
+
+/**  One removed or deprecated thing, and where it is used. */
+export type UpgradeItem = {
+	health: Health,
+	/**  "Removed in 1.32". */
+	stage: string,
+	subject: string,
+	advice: string,
+	columns: string[],
+	rows: CellView[][],
+	/**  How many more uses there are. */
+	unlisted: number,
+};
+
+/**  What to check. */
+export type UpgradeQuery = {
+	/**  Such as `1.35`. By default the release after a cluster's own, or else the newest that is known. */
+	target: string | null,
+	/**  Whether to read the manifests of Helm releases, which are kept in Secrets. */
+	helm: boolean,
+	/**  A new number only tells the window to ask again. */
+	round: number,
+};
+
+/**  The outcome of an Upgrade check. */
+export type UpgradeReport = {
+	/**  Green only if nothing was found, all was read, and the target is a release that we know. */
+	health: Health,
+	headline: string,
+	summary: string,
+	/**  What could not be checked. */
+	notes: Note[],
+	/**  The removals come first. */
+	items: UpgradeItem[],
 };
 
 /**  What an upgrade starts from, without the values. */

@@ -229,7 +229,7 @@ mod tests {
 
         let mut taken = 0;
         tokio::select! {
-            () = poller.catch_up() => {}
+            caught_up = poller.catch_up() => caught_up.unwrap(),
             () = async { while events.next().await.is_some() { taken += 1 } } => {}
         }
         assert_eq!((taken, reads.load(Ordering::Relaxed)), (1, 2));
