@@ -234,7 +234,7 @@ mod tests {
         }
         assert_eq!((taken, reads.load(Ordering::Relaxed)), (1, 2));
         drop(events);
-        poller.catch_up().await;
+        poller.catch_up().await.unwrap();
         assert_eq!(reads.load(Ordering::Relaxed), 2);
     }
 }

@@ -70,7 +70,7 @@ pub(super) async fn propose(
     if !is_refused {
         let mut planner = planner.knowing(journal.lineage().await?);
         let early = async { Ok(ahead::for_validation(connections, &documents, &checking.schemas).await) };
-        ((), leases) = tokio::try_join!(plan(connections, &mut planner, &checking), early)?;
+        ((), leases) = tokio::try_join!(Box::pin(plan(connections, &mut planner, &checking)), Box::pin(early))?;
         let mut missing = Missing::in_change(connections, planner.so_far()).await;
         let makes_certificates = matches!(subject, Subject::Intents(_));
         if makes_certificates {
@@ -104,7 +104,7 @@ pub(super) async fn propose(
     checking.progress.report(Stage::Consequences);
     rehearsed.settle(&mut change, &mut checks, &choices);
     server_answer::settle(connections, &targets, &mut change, &checks, &mut findings).await;
-    let consequences = assess(connections, &change.steps, &checks).await?;
+    let consequences = Box::pin(assess(connections, &change.steps, &checks)).await?;
 
     let (mut owners, mut labels, mut clusters) = (Vec::new(), Vec::new(), BTreeMap::new());
     for planned in &change.steps {

@@ -371,7 +371,8 @@ impl Connections {
             return outcome.clone();
         }
         self.changed.send_replace(());
-        let session = attempt.get_or_init(|| self.open_session(id)).await.clone();
+        // Boxed, or every future that asks for a session would hold room for connecting.
+        let session = attempt.get_or_init(|| Box::pin(self.open_session(id))).await.clone();
         self.changed.send_replace(());
         session
     }

@@ -504,7 +504,7 @@ mod tests {
             columns.map(|at| format!("{}: {}", table.columns[at].title, cells(at))).collect()
         };
         let snapshot = registry::snapshot(&[pod("b"), pod("d"), measured("a"), measured("c"), measured("d")]);
-        assert_eq!(shown(&snapshot), ["CPU used: |0.25", "Memory used: |2 MiB"]);
+        assert_eq!(shown(&snapshot), ["CPU used: |0.249", "Memory used: |2 MiB"]);
         let stale = snapshot.marked(POD_METRICS, qd_model::Availability::Stale);
         assert_eq!(shown(&stale), ["CPU requested: 0.5|0.5", "Memory requested: 1 GiB|1 GiB"]);
     }

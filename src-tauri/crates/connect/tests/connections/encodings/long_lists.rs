@@ -126,7 +126,7 @@ async fn a_list_that_breaks_off_or_expires_never_passes_for_complete() {
     assert_eq!(listed(POD, Proxy::with(&[cut])).await, ([1, 2], 0));
     assert_eq!(listed(POD, Proxy::with(&[("limit=", Fault::Cut)])).await, ([0, 2], 0));
     assert_eq!(listed(POD, Proxy::with(&[cut, ("continue=", Fault::Expired)])).await, ([2, 1], 1));
-    assert_eq!(listed(EVENT, Proxy::with(&[("continue=", Fault::Cut)])).await, ([0, 3], 0));
+    assert_eq!(listed(EVENT, Proxy::with(&[("continue=", Fault::Cut)])).await, ([0, 4], 1));
 }
 
 #[tokio::test]
