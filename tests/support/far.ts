@@ -70,5 +70,5 @@ export async function compareWithFar(app: App) {
   await app.click("link", "Compare");
   await app.choose("Cluster", "far");
   await app.click("button", "Compare");
-  await app.waitForText("60 objects are out of sync");
+  await app.waitForText(/Differs\s+60/);
 }
