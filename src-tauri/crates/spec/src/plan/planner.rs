@@ -195,7 +195,8 @@ impl Planner {
             self.recreate(request, kind, &before.value, &body.value);
             return Ok(());
         }
-        let Resolved { operation, mut manifest, restores, clashes, mut notes, mut offers, name_taken } = resolved;
+        let Resolved { operation, mut manifest, restores, clashes, mut notes, mut offers, name_taken, dropped } =
+            resolved;
         let Some(mut operation) = operation else {
             self.leave(&request, live.as_ref(), notes);
             self.sources
@@ -249,7 +250,7 @@ impl Planner {
             return self.expand(request.id, Some(planned), plan);
         }
         let refusals = plan.notes.iter().filter(|note| note.level == NoteLevel::Refusal);
-        self.leave(&request, live.as_ref(), refusals.cloned().collect());
+        self.leave(&request, live.as_ref(), refusals.cloned().chain(dropped).collect());
         self.expand(request.id, None, plan)
     }
 

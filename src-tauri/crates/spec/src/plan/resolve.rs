@@ -40,6 +40,8 @@ pub(super) struct Resolved {
     pub notes: Vec<Note>,
     pub offers: Vec<Offer>,
     pub name_taken: bool,
+    /// What the server would drop of an apply that changes nothing, where no step's dry run follows to tell.
+    pub dropped: Option<Note>,
 }
 
 impl Resolved {
@@ -196,8 +198,7 @@ impl Request {
             }
             Goal::Apply(body) => match (&out.manifest, context.applied) {
                 (Some(manifest), Some(applied)) if editable(applied) == editable(&live.value) => {
-                    // No step follows, so no later dry run would tell.
-                    out.notes.extend(note_on_dropped(&manifest.value, &live.value, applied));
+                    out.dropped = note_on_dropped(&manifest.value, &live.value, applied);
                     live.clone()
                 }
                 (Some(_), Some(applied)) => applied.clone().into(),
