@@ -1,5 +1,5 @@
 import { EyeOff, FileText } from "lucide-react";
-import { lazy, useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
+import { lazy, useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { type ConnectionView, commands, type DraftView, type Edit, type Finding } from "../bindings";
 import { openReview } from "../change";
 import { type FormHost, FormView, holderOf } from "../form";
@@ -117,7 +117,7 @@ function Editor({ connection, draft, view, handle }: EditorProps) {
     if (layout === "form") setLayout("both");
     setTarget({ finding });
   });
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (sought && ((sought.document === document && !bundled) || !view.readable)) arrive(sought);
   }, [sought, document, bundled, view.readable]);
 

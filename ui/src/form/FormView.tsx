@@ -1,4 +1,4 @@
-import { memo, useEffect, useRef, useState } from "react";
+import { memo, useEffect, useLayoutEffect, useRef, useState } from "react";
 import type { FieldView, Finding } from "../bindings";
 import { Button } from "../shared";
 import { FieldNotes } from "./FieldNotes";
@@ -30,7 +30,8 @@ export function FormView({ sections, host, disabled, sought, onFound }: Props) {
     const unnamed = first?.value === "" && first.ariaRequired === "true";
     if (unnamed && !document.activeElement?.closest("[contenteditable], select")) first.focus();
   }, []);
-  useEffect(() => {
+  // Before the next key can arrive, which is meant for that field.
+  useLayoutEffect(() => {
     if (sought === undefined) return;
     focusWithin(scroller.current, sought).field?.scrollIntoView({ block: "center" });
     onFound?.();
