@@ -2,7 +2,7 @@
 
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { call, startMaster, startPodAgent, startWorker } from "../stand-ins/podling";
 import { Key, until } from "../support";
 import { binary } from "../support/paths";
@@ -54,6 +54,12 @@ const wasStopped = (podId) => worker.requests.some(({ method, path }) => method 
 beforeAll(async () => {
   master = process.env.PODLING_URL ? { url: process.env.PODLING_URL } : await startMaster();
   worker = await startWorker(master.url, hung);
+});
+// A real master takes a node offline after 90 seconds without a heartbeat.
+beforeEach(async () => {
+  if (!process.env.PODLING_URL) return;
+  for (const { nodeId } of (await call(master.url, "GET", "nodes")) ?? [])
+    await call(master.url, "POST", `nodes/${nodeId}/heartbeat`, {});
 });
 afterAll(() => {
   worker?.stop();
