@@ -60,9 +60,6 @@ fn deployment(desk: &Desk, pod_fields: &str) -> String {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_name_that_the_server_takes_is_not_our_error() {
-    if release_of(&LAB) < Minor(34) {
-        return eprintln!("skipped: the feature gate comes with Kubernetes 1.34");
-    }
     let (_lab, desk) = Desk::on_server(|_| "--feature-gates=RelaxedServiceNameValidation=true").await;
     let service = |name| desk.manifest("v1", "Service", name, "spec: {ports: [{port: 80}]}");
     let review = desk.save(service("1st"), Vec::new()).await;
