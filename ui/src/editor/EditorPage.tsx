@@ -1,5 +1,5 @@
 import { EyeOff, FileText } from "lucide-react";
-import { lazy, useEffect, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { lazy, useEffectEvent, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { type ConnectionView, commands, type DraftView, type Edit, type Finding } from "../bindings";
 import { openReview } from "../change";
 import { type FormHost, FormView, holderOf } from "../form";
