@@ -45,7 +45,10 @@ test("a value of 1 MB is read in the pane and typed into, with little of it draw
   await app.find("textbox", "key content");
   await app.browser.execute(() => document.querySelector<HTMLElement>('[aria-label="key content"]')?.focus());
   await app.press(Key.Ctrl, Key.End);
-  await app.type("last");
+  // The YAML scrolls to an edit's first difference, and the first key also changes the block's header.
+  await app.type("l");
+  await app.waitForText("content: |-");
+  await app.type("ast");
   await app.waitForText(/setting\.19999.*\s+last[\s\S]+setting\.19999.*\s+last/);
   await look(app, "large-value");
 
