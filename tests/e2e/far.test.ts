@@ -59,7 +59,9 @@ test("with a warm cache, get asks for the list without waiting for anything, on 
   release();
   expect((await rows).stdout).toMatch(/TEETH[\s\S]*twelve/);
   expect(asked(/^GET \/apis?$/).map(({ status }) => status)).toEqual([304, 304]);
-  expect([link.traffic().connections, asked(/customresourcedefinitions/)]).toEqual([1, []]);
+  // Not the sockets that were opened: hyper's pool may dial a spare one, which no request waits for or uses.
+  const connections = new Set(asked(/./).map(({ port }) => port));
+  expect([connections.size, asked(/customresourcedefinitions/)]).toEqual([1, []]);
 });
 
 test("a stale cache gives no wrong answer, and a date is not rounded", async () => {

@@ -19,6 +19,8 @@ export interface Line {
 export interface Exchange {
   /** Such as `GET /api/v1/pods?limit=250`. */
   line: string;
+  /** The same for requests that came on one connection. */
+  port: number | undefined;
   status?: number;
   compressed?: boolean;
   /** Whether the client left before it was answered. */
@@ -67,11 +69,11 @@ export async function startFarLink(lab: Lab, line: Line) {
     readFileSync(join(lab.kubeconfig, `../certificates/apiserver.${ending}`)),
   );
   const agent = new Agent({ ca: cert, keepAlive: true });
-  let traffic = { exchanges: [] as Exchange[], connections: 0, bytes: 0 };
+  let traffic = { exchanges: [] as Exchange[], bytes: 0 };
   let meddle: (line: string) => Promise<number | undefined> = async () => undefined;
 
   async function relay(asked: Http2ServerRequest, reply: Http2ServerResponse) {
-    const exchange: Exchange = { line: `${asked.method} ${asked.url}` };
+    const exchange: Exchange = { line: `${asked.method} ${asked.url}`, port: asked.socket.remotePort };
     traffic.exchanges.push(exchange);
     reply.on("close", () => {
       exchange.abandoned = exchange.status === undefined;
@@ -104,7 +106,6 @@ export async function startFarLink(lab: Lab, line: Line) {
   };
   const [there, back, sockets] = [direction(line, count), direction(line, count), new Set<Socket>()];
   const outer = createServer({ noDelay: true }, (near) => {
-    traffic.connections++;
     const far = connect({ host: "127.0.0.1", port: innerPort, noDelay: true });
     for (const socket of [near, far])
       sockets.add(socket.on("error", () => {}).on("close", () => sockets.delete(socket)));
@@ -124,7 +125,7 @@ export async function startFarLink(lab: Lab, line: Line) {
     /** What has crossed since the last `reset`. `bytes` counts both directions. */
     traffic: () => traffic,
     reset() {
-      traffic = { exchanges: [], connections: 0, bytes: 0 };
+      traffic = { exchanges: [], bytes: 0 };
     },
     /** Each later request waits for `rule`. If that gives a status, it is the answer. */
     intercept(rule: typeof meddle = async () => undefined) {
