@@ -64,11 +64,14 @@ impl ControlPlane {
     fn start_etcd(&mut self) -> Result<()> {
         let clients = self.etcd();
         let peers = format!("http://127.0.0.1:{}", free_port()?);
+        // The API server's cache learns that it is current from etcd's progress reports. It asks a current etcd for one
+        // when it needs it, but can only wait for those of 3.4, which by default come every ten minutes.
         self.spawn(
             ETCD,
             &format!(
                 "--data-dir=etcd --unsafe-no-fsync --listen-client-urls={clients} --advertise-client-urls={clients} \
-                 --listen-peer-urls={peers} --initial-advertise-peer-urls={peers} --initial-cluster=default={peers}"
+                 --listen-peer-urls={peers} --initial-advertise-peer-urls={peers} --initial-cluster=default={peers} \
+                 --experimental-watch-progress-notify-interval=500ms"
             ),
         )?;
         let port = self.etcd_port;
