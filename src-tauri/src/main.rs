@@ -2,6 +2,7 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod allocator;
 mod checkout_assets;
 mod commands;
 #[cfg(unix)]
@@ -20,9 +21,6 @@ use tauri::webview::PageLoadEvent;
 
 use checkout_assets::CheckoutAssets;
 use commands::window::Launch;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// A console for clusters that shows what will happen before you apply it.
 #[derive(Parser)]
@@ -67,6 +65,7 @@ fn run(arguments: Arguments) -> Result<(), Box<dyn std::error::Error>> {
     #[cfg(target_os = "linux")]
     prepare_display()?;
 
+    tauri::async_runtime::spawn(allocator::return_freed_memory());
     let config = Config::from_environment()?;
     if let Err(cause) = logging::start(&config.data_dir) {
         eprintln!("quarterdeck: {cause}");
