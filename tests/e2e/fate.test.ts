@@ -99,6 +99,7 @@ describe("on a cluster", () => {
     await app.fill("Password", "admin");
     await app.click("button", "Connect", DIALOG);
     await app.click("link", "Federation");
+    expect(await app.findAll("link", /^(Compare|Upgrade check)$/)).toEqual([]);
   });
 
   test("two parties are designed and deployed, on free ports and in new namespaces", async () => {

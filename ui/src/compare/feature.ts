@@ -1,5 +1,5 @@
 import { GitCompareArrows } from "lucide-react";
-import { can, type Feature, go } from "../shared";
+import { can, type Feature, go, holdsFiles } from "../shared";
 import { BetweenPage } from "./BetweenPage";
 import { ComparePage } from "./ComparePage";
 
@@ -11,7 +11,7 @@ export default {
       title: "Compare",
       icon: GitCompareArrows,
       listed: "top",
-      when: (connection) => can(connection, "keepsText"),
+      when: holdsFiles,
       component: ComparePage,
     },
     {
@@ -28,8 +28,7 @@ export default {
       id: "compare",
       label: "Compare with…",
       icon: GitCompareArrows,
-      when: ({ connection, kind }) =>
-        !!kind.info.apiVersion && (can(connection, "dryRun") || can(connection, "keepsText")),
+      when: ({ connection, kind }) => !!kind.info.apiVersion && (can(connection, "dryRun") || holdsFiles(connection)),
       run: ({ reference: { connection, kind }, namespace, name }) =>
         go({
           connection,

@@ -49,3 +49,6 @@ export const lockReason = (connection: ConnectionView) =>
     : connection.settings.readOnly
       ? `${connection.settings.name} is locked as read-only`
       : undefined;
+
+/** A Folder, or what was rendered from one. KubeFATE keeps text too, but has no files. */
+export const holdsFiles = (connection: ConnectionView) => can(connection, "keepsText") && !can(connection, "live");

@@ -1,5 +1,5 @@
 import { CircleArrowUp } from "lucide-react";
-import { can, type Feature, servedKind } from "../shared";
+import { can, type Feature, holdsFiles, servedKind } from "../shared";
 import { UpgradePage } from "./UpgradePage";
 
 export default {
@@ -9,10 +9,7 @@ export default {
       title: "Upgrade check",
       icon: CircleArrowUp,
       listed: "cluster",
-      when: (connection) =>
-        can(connection, "keepsText") ||
-        can(connection, "rendered") ||
-        (can(connection, "dryRun") && !!servedKind(connection, "Pod")),
+      when: (connection) => holdsFiles(connection) || (can(connection, "dryRun") && !!servedKind(connection, "Pod")),
       component: UpgradePage,
     },
   ],
