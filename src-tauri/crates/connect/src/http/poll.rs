@@ -237,4 +237,11 @@ mod tests {
         poller.catch_up().await.unwrap();
         assert_eq!(reads.load(Ordering::Relaxed), 2);
     }
+
+    #[tokio::test]
+    async fn catching_up_fails_if_a_list_never_comes() {
+        let poller = Poller::new(ConnectionStatus::default(), Timing { answer: Duration::ZERO, ..Timing::default() });
+        let _events = poller.subscribe(poller.brisk(), std::future::pending::<Result<Polled>>);
+        assert_eq!(poller.catch_up().await.unwrap_err().code, ErrorCode::Unreachable);
+    }
 }

@@ -102,6 +102,15 @@ async fn the_preview_follows_a_server_that_admits_what_the_model_refuses() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_trial_pod_that_gets_past_pod_security_does_not_speak_for_the_controllers_pods() {
+    let (lab, desk) = Desk::on_server(|_| "--disable-admission-plugins=PodSecurity").await;
+    lab.kubectl(&["label", "namespace", "default", "pod-security.kubernetes.io/enforce=baseline"]).unwrap();
+    let review = desk.save(deployment(&desk, "hostPID: true"), Vec::new()).await;
+    assert!(review.previews[0].placements.workloads[0].refusal.is_some(), "{review:#?}");
+    assert_ne!(review.verdict.health, Health::Healthy);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn the_upgrade_check_names_the_manager_that_wrote_in_a_retired_version() {
     let (lab, mut desk) = Desk::on_server(|own| match own < Minor(32) {
         true => "--runtime-config=flowcontrol.apiserver.k8s.io/v1beta3=true",
