@@ -13,8 +13,7 @@ pub fn check(input: &[u8]) {
     let Ok(Ok(documents)) = str::from_utf8(input).map(qd_manifest::read) else { return };
     let objects: Vec<_> = documents.into_iter().map(|document| Object::read(document.value, None)).collect();
     let snapshot = registry::snapshot(&objects);
-    let findings =
-        validate::objects(&objects, validate::Context { snapshot: Some(&snapshot), schemas: None, target: None });
+    let findings = validate::objects(&objects, validate::Context { snapshot: Some(&snapshot), ..Default::default() });
     assert!(findings.iter().all(|finding| !finding.message.is_empty() && (finding.document as usize) < objects.len()));
 
     let defined = objects.iter().find_map(|object| from_value::<Crd>(&object.value).kind_info());

@@ -17,6 +17,8 @@ pub struct Context<'a> {
     /// A connection's objects, of the kinds that each document's kind reads.
     pub snapshot: Option<&'a Snapshot>,
     pub schemas: Option<&'a Schemas>,
+    /// Whether an error that a newer cluster may not share becomes a warning, since its dry run is still to come.
+    pub defers_to_dry_run: bool,
     /// The release of Kubernetes whose removals and deprecations are to be reported.
     pub target: Option<Minor>,
 }
@@ -56,6 +58,7 @@ pub fn updates(
         snapshot,
         stored,
         connected,
+        defers_to_dry_run: context.defers_to_dry_run,
         target: context.target,
         memo,
     };

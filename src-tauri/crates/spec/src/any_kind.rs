@@ -193,6 +193,7 @@ impl<K: Kind> AnyKind for K {
 
     fn plan(&self, write: &Write, plan: &mut Plan) {
         K::Api::plan(write, &K::DELETION, plan);
+        K::DELETION.explain(write, plan);
         let (before, after) = (write.before.map(from_value), write.after.map(from_value));
         K::plan(&write.with_models(before.as_ref(), after.as_ref()), plan);
     }

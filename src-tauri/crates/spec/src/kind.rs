@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use qd_model::kubernetes::ObjectMeta;
-use qd_model::{Action, AmountColumn, Column, Entry, Model, Note, Object, Report, Row, Snapshot, Stated};
+use qd_model::step::Operation;
+use qd_model::{Action, AmountColumn, Column, Entry, Model, Note, NoteLevel, Object, Report, Row, Snapshot, Stated};
 use serde::Serialize;
 use serde_json::Value;
 use specta::Type;
@@ -185,6 +186,8 @@ pub struct RuleContext<'a> {
     pub stored: &'a Snapshot,
     /// Whether `snapshot` stands for a whole cluster, so that what it lacks can be called missing.
     pub connected: bool,
+    /// Whether an error that a newer cluster may not share becomes a warning, since its dry run is still to come.
+    pub defers_to_dry_run: bool,
     /// The release of Kubernetes whose removals and deprecations are to be reported.
     pub target: Option<qd_model::kubernetes::version::Minor>,
     /// Shared by all documents of the input. A rule that would read them all for each one keeps an index here.
@@ -216,6 +219,19 @@ impl Deletion {
     /// As [`Self::losing`], where stored data is lost.
     pub const fn erasing(loses: &'static str) -> Self {
         Self { erases_data: true, ..Self::losing(loses) }
+    }
+
+    /// Says what the delete of a live object takes with it, or who replaces the object.
+    pub(crate) fn explain(&self, write: &Write, plan: &mut Plan) {
+        let Some(before) = write.before.filter(|_| write.live) else { return };
+        let Operation::Delete { orphan, .. } = write.step.operation else { return };
+        if let Some(owner) = self.replacer(&ObjectMeta::of(before)) {
+            plan.note(NoteLevel::Info, format!("{owner} makes a new one if it still needs it."));
+        } else if self.erases_data {
+            plan.note(NoteLevel::Danger, self.loses);
+        } else if !orphan && !self.loses.is_empty() {
+            plan.note(NoteLevel::Info, self.loses);
+        }
     }
 
     /// The kind and name of the controller that would replace this object.

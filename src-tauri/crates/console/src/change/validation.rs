@@ -5,7 +5,6 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use qd_kinds::registry;
 use qd_kinds::validate::{self, Context};
 use qd_model::kubernetes::NAMESPACE;
-use qd_model::kubernetes::version::Minor;
 use qd_model::step::Operation;
 use qd_model::{ConnectionId, Finding, Key, Object, Snapshot};
 use qd_spec::plan::{Change, Intent};
@@ -93,10 +92,8 @@ async fn validate_objects(
         schemas.extend(cache.served(session, kind).await.map(|schema| (kind.clone(), schema)));
     }
     let mut snapshot = with_new_namespaces(session.snapshot(&reads).await, session, change);
-    // A newer server outranks our errors by its dry run. Where there is none, they must still hold the change.
-    snapshot.server_version = snapshot.server_version.map(|own| own.min(Minor::MODELLED));
     let missing_tables = look_up_tables(session, objects, &mut snapshot).await;
-    let context = Context { snapshot: Some(&snapshot), schemas: Some(&schemas), target: None };
+    let context = Context { snapshot: Some(&snapshot), schemas: Some(&schemas), ..Context::default() };
     let mut findings = validate::updates(objects, previous, session.site().is_cluster(), context);
     fleet::findings::add_findings(&mut findings, objects, context.snapshot, session.site().live);
     let mut findings = findings_in(session.connection.layout().as_ref(), findings, objects, keys, context);

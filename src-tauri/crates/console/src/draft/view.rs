@@ -148,8 +148,8 @@ impl DraftCopy {
 
     fn findings(&self) -> Vec<Finding> {
         let Lookups { snapshot, connected, schemas, site, layout } = &self.lookups;
-        let context =
-            validate::Context { snapshot: connected.then_some(snapshot), schemas: Some(schemas), target: None };
+        let (snapshot, schemas) = (connected.then_some(snapshot), Some(schemas));
+        let context = validate::Context { snapshot, schemas, defers_to_dry_run: true, target: None };
         let (objects, opened) =
             (placed(&self.objects, site), placed(&Vec::from_iter(self.body.opened_objects()), site));
         let opened: HashMap<_, _> = opened.iter().map(|base| ((&base.kind, &base.key), &base.value)).collect();

@@ -1,7 +1,6 @@
 //! What holds for every kind that a Kubernetes API server serves, built-in or custom.
 
 use qd_model::kubernetes::ObjectMeta;
-use qd_model::step::Operation;
 use qd_model::{NoteLevel, Object, Report};
 use qd_spec::plan::{Plan, Write};
 use qd_spec::{Api, Deletion, NameSyntax, RuleContext};
@@ -22,7 +21,7 @@ impl Api for KubernetesApi {
         rules::updates::check(object, context, report);
     }
 
-    /// Says who else manages the object, and what a delete takes with it.
+    /// Says who else manages the object, and what holds up a delete.
     fn plan(write: &Write, deletion: &Deletion, plan: &mut Plan) {
         let Some(before) = write.before.filter(|_| write.live && write.action.is_none()) else { return };
         let metadata = ObjectMeta::of(before);
@@ -31,8 +30,7 @@ impl Api for KubernetesApi {
         }
         ownership::explain(before, &metadata, write.after, write.step, plan);
         if write.is_delete() {
-            let orphans = matches!(write.step.operation, Operation::Delete { orphan: true, .. });
-            return explain_delete(&metadata, deletion, orphans, plan);
+            return explain_finalizers(&metadata, plan);
         }
 
         if let Some(owner) = deletion.replacer(&metadata) {
@@ -44,14 +42,7 @@ impl Api for KubernetesApi {
     }
 }
 
-fn explain_delete(metadata: &ObjectMeta, deletion: &Deletion, orphans: bool, plan: &mut Plan) {
-    if let Some(owner) = deletion.replacer(metadata) {
-        plan.note(NoteLevel::Info, format!("{owner} makes a new one if it still needs it."));
-    } else if deletion.erases_data {
-        plan.note(NoteLevel::Danger, deletion.loses);
-    } else if !orphans && !deletion.loses.is_empty() {
-        plan.note(NoteLevel::Info, deletion.loses);
-    }
+fn explain_finalizers(metadata: &ObjectMeta, plan: &mut Plan) {
     if !metadata.finalizers.is_empty() {
         let finalizers = metadata.finalizers.join(", ");
         plan.note(NoteLevel::Info, format!("It stays until its finalizers are removed: {finalizers}."));

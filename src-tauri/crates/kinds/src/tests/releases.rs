@@ -17,11 +17,22 @@ fn brief(text: &str, context: Context) -> Vec<String> {
 fn on_server(text: &str, minor: u16) -> Vec<String> {
     let mut snapshot = Snapshot::default();
     snapshot.server_version = Some(Minor(minor));
-    brief(text, Context { snapshot: Some(&snapshot), ..Context::default() })
+    brief(text, Context { snapshot: Some(&snapshot), defers_to_dry_run: true, ..Context::default() })
 }
 
 fn for_target(text: &str, minor: u16) -> Vec<String> {
     brief(text, Context { target: Some(Minor(minor)), ..Context::default() })
+}
+
+#[test]
+fn an_error_holds_on_a_newer_server_where_no_dry_run_follows() {
+    let service = "{apiVersion: v1, kind: Service, metadata: {name: 1st}, spec: {ports: [{port: 80}]}}";
+    let mut snapshot = Snapshot::default();
+    snapshot.server_version = Some(Minor(36));
+    assert_eq!(
+        brief(service, Context { snapshot: Some(&snapshot), ..Context::default() }),
+        ["error kubernetes.format"]
+    );
 }
 
 #[test]

@@ -64,7 +64,7 @@ pub fn check_all(context: &RuleContext, previous: &[Option<Value>], served: &Sch
             if let Some(server) = context.stored.server_version {
                 let is_served = |own: &&Arc<Value>| served.get(&object.kind).is_some_and(|it| Arc::ptr_eq(it, own));
                 let schema = known.schema.as_ref().filter(is_served).map(|schema| Schema::new(schema));
-                release::on_server(object, server, schema, &mut report);
+                release::on_server(object, server, schema, context.defers_to_dry_run, &mut report);
             }
             if let Some(target) = context.target {
                 release::for_target(object, target, &mut report);

@@ -34,7 +34,13 @@ fn is_kubernetes_own(kind: &KindId) -> bool {
 }
 
 /// Fits the findings to a cluster's release. `served` is that cluster's own schema of the document.
-pub(super) fn on_server(object: &Object, server: Minor, served: Option<Schema>, report: &mut Report) {
+pub(super) fn on_server(
+    object: &Object,
+    server: Minor,
+    served: Option<Schema>,
+    defers_to_dry_run: bool,
+    report: &mut Report,
+) {
     if server == Minor::MODELLED || !is_kubernetes_own(&object.kind) {
         return;
     }
@@ -46,7 +52,8 @@ pub(super) fn on_server(object: &Object, server: Minor, served: Option<Schema>, 
         if finding.rule == UNKNOWN_FIELD.id && is_modelled(&finding.path) {
             finding.message = format!("This cluster runs Kubernetes {server}, which does not have this field.");
             finding.fix = None;
-        } else if server > Minor::MODELLED
+        } else if defers_to_dry_run
+            && server > Minor::MODELLED
             && !is_removed
             && predicts_server(finding, &object.kind)
             && !served.is_some_and(|schema| confirms(schema, finding))

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use qd_model::podling::request::{Update, UpdateService};
 use qd_model::podling::{ENDPOINTS, Endpoints, POD, SERVICE, Service};
-use qd_model::{Cell, Column, Entry, Health, NoteLevel, Report, Row, Snapshot};
+use qd_model::{Cell, Column, Entry, Health, Report, Row, Snapshot};
 use qd_spec::detail::Detail;
 use qd_spec::form::Form;
 use qd_spec::plan::{Plan, Write};
@@ -116,8 +116,5 @@ impl Kind for ServiceKind {
 
     fn plan(write: &Write<Service>, plan: &mut Plan) {
         refuse_fixed_fields(write, UpdateService::can_change, plan);
-        if write.before.is_some() && write.after.is_none() {
-            plan.note(NoteLevel::Info, Self::DELETION.loses);
-        }
     }
 }
