@@ -96,7 +96,7 @@ export const commands = {
 	importDraft: (connection: ConnectionId) => __TAURI_INVOKE<DraftId | null>("import_draft", { connection }),
 	/**  Where the draft was written; null if the user cancels. */
 	exportDraft: (draft: DraftId) => __TAURI_INVOKE<string | null>("export_draft", { draft }),
-	watchDraft: (draft: DraftId, channel: Channel<DraftView>) => __TAURI_INVOKE<ViewId>("watch_draft", { draft, channel }),
+	watchDraft: (draft: DraftId, channel: Channel<DraftUpdate>) => __TAURI_INVOKE<ViewId>("watch_draft", { draft, channel }),
 	watchDraftConsequences: (draft: DraftId, channel: Channel<Note[]>) => __TAURI_INVOKE<ViewId>("watch_draft_consequences", { draft, channel }),
 	watchDrafts: (connection: ConnectionId, channel: Channel<DraftSummary[]>) => __TAURI_INVOKE<ViewId>("watch_drafts", { connection, channel }),
 	changeDraft: (draft: DraftId, seen: number, change: DraftChange) => __TAURI_INVOKE<DraftReply>("change_draft", { draft, seen, change }),
@@ -494,7 +494,9 @@ export type Capability =
 export type Capacity = {
 	cpu: Gauge,
 	memory: Gauge,
+	/**  Of a large cluster, only the unhealthy and the fullest. */
 	nodes: NodeHeat[],
+	nodeCount: number,
 };
 
 /**  A part of an object with a status of its own, such as a container or an event. */
@@ -966,6 +968,14 @@ export type DraftSummary = {
 	problem: string | null,
 };
 
+/**  What turns the view that was last sent into the next. The first starts from an empty one. */
+export type DraftUpdate = {
+	/**  With its text and sections left empty. */
+	view: DraftView,
+	text: TextUpdate,
+	sections: (FieldUpdate | null)[],
+};
+
 /**  A draft's text, form and findings at one revision. */
 export type DraftView = {
 	revision: number,
@@ -1116,6 +1126,14 @@ export type FieldClash = {
 	mine: string | null,
 	theirs: string | null,
 	choice: ReviewChoice | null,
+};
+
+/**  What turns the field at the same position into this one. `None` in its place keeps that field. */
+export type FieldUpdate = {
+	/**  With its value and children left empty. */
+	field: FieldView,
+	value: TextUpdate,
+	children: (FieldUpdate | null)[],
 };
 
 /**  One field with its value and findings, and the fields inside it. */
@@ -2936,6 +2954,13 @@ export type TestOutcome = { type: "running" } | { type: "passed"; seconds: numbe
 { type: "inconclusive"; cause: string } | 
 /**  The route or one of its parties has changed since. */
 { type: "outdated" };
+
+/**  Keeps the two ends of a text and replaces its middle. They are counted in UTF-16 units, as the window counts. */
+export type TextUpdate = {
+	head: number,
+	middle: string,
+	tail: number,
+};
 
 /**  The objects of one kind, counted by health. */
 export type Tile = {

@@ -2,7 +2,7 @@
 
 use qd_console::Result;
 use qd_console::change::Review;
-use qd_console::draft::{DraftChange, DraftId, DraftReply, DraftSource, DraftSummary, DraftView};
+use qd_console::draft::{DraftChange, DraftId, DraftReply, DraftSource, DraftSummary, DraftUpdate, as_updates};
 use qd_console::view::ViewId;
 use qd_model::{ConnectionId, Note};
 use qd_spec::schema::Completions;
@@ -40,8 +40,8 @@ pub async fn export_draft(app: AppHandle, console: Shared<'_>, draft: DraftId) -
 
 #[tauri::command]
 #[specta::specta]
-pub async fn watch_draft(console: Shared<'_>, draft: DraftId, channel: Channel<DraftView>) -> Result<ViewId> {
-    console.drafts.watch(&draft, sink(channel)).await
+pub async fn watch_draft(console: Shared<'_>, draft: DraftId, channel: Channel<DraftUpdate>) -> Result<ViewId> {
+    console.drafts.watch(&draft, as_updates(sink(channel))).await
 }
 
 #[tauri::command]

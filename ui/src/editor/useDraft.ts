@@ -1,6 +1,7 @@
 import { useEffect, useState } from "react";
 import { commands, type DraftChange } from "../bindings";
-import { useLive } from "../shared";
+import { useLiveUpdates } from "../shared";
+import { updatedView } from "./update";
 
 interface SendOptions {
   /** The revision that the change is based on; otherwise that is the one on screen now. */
@@ -21,7 +22,7 @@ export interface DraftHandle {
 
 /** Follows one draft, whose id never changes. */
 export function useDraft(id: string) {
-  const { value: view, failure } = useLive(commands.watchDraft, [id]);
+  const { value: view, failure } = useLiveUpdates(commands.watchDraft, [id], updatedView);
   const [{ handle, show, hide }] = useState(() => sender(id));
   useEffect(() => {
     show(view?.revision ?? -1);

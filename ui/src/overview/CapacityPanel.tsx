@@ -1,6 +1,18 @@
 import { type CSSProperties, useState } from "react";
 import type { Gauge, NodeHeat, Overview } from "../bindings";
-import { Bar, href, Loading, Notice, objectPlace, Panel, Segmented, usePlace } from "../shared";
+import {
+  Bar,
+  count,
+  href,
+  Loading,
+  Notice,
+  objectPlace,
+  Panel,
+  plural,
+  Segmented,
+  tablePlace,
+  usePlace,
+} from "../shared";
 import styles from "./overview.module.css";
 
 const RESOURCES = [
@@ -14,6 +26,7 @@ const NAMED_UP_TO = 36;
 
 export function CapacityPanel({ overview: { capacity: known, stale } }: { overview: Overview }) {
   const [resource, setResource] = useState<Resource>("cpu");
+  const connection = usePlace((place) => place.connection ?? "");
   if (!known) return null;
   if (known.state !== "known")
     return (
@@ -28,6 +41,7 @@ export function CapacityPanel({ overview: { capacity: known, stale } }: { overvi
 
   const capacity = known.value;
   const zones = [...new Set(capacity.nodes.map((node) => node.zone))].sort();
+  const allNodes = plural(capacity.nodeCount, "node");
   const named = capacity.nodes.length <= NAMED_UP_TO;
   return (
     <div className={styles.stacked}>
@@ -42,6 +56,12 @@ export function CapacityPanel({ overview: { capacity: known, stale } }: { overvi
         title="Nodes"
         actions={<Segmented label="Colour nodes by" options={RESOURCES} value={resource} onChange={setResource} />}
       >
+        {capacity.nodes.length < capacity.nodeCount && (
+          <p className="muted">
+            {count(capacity.nodes.length)} of <a href={href(tablePlace(connection, "Node"))}>{allNodes}</a>: the
+            unhealthy ones, then the fullest.
+          </p>
+        )}
         {zones.map((zone) => (
           <div key={zone} className={styles.zone}>
             {zones.length > 1 && <small className="muted">{zone || "No zone"}</small>}

@@ -68,8 +68,22 @@ export function useLive<A extends unknown[], T>(
   watch: (...args: [...A, Channel<T>]) => Promise<ViewId>,
   args: [...A] | null,
 ): Answer<T> {
+  return useLiveUpdates<A, T, T>(watch, args, (_, whole) => whole);
+}
+
+/** As `useLive`, for a view that sends only what has changed. */
+export function useLiveUpdates<A extends unknown[], U, T>(
+  watch: (...args: [...A, Channel<U>]) => Promise<ViewId>,
+  args: [...A] | null,
+  apply: (before: T | undefined, update: U) => T,
+): Answer<T> {
   return useAnswer<A, T>(args, async (args, deliver, fail) => {
-    const view = await watch(...args, new Channel(deliver));
+    let value: T | undefined;
+    const receive = (update: U) => {
+      value = apply(value, update);
+      deliver(value);
+    };
+    const view = await watch(...args, new Channel(receive));
     const check = (all: FailedView[]) => {
       const failed = all.find((own) => own.view === view);
       if (failed) fail(failed.failure);

@@ -19,7 +19,7 @@ use crate::store::{Lease, ListChanges};
 use crate::{Error, blocking};
 
 /// The time that the window gets to draw a result. Changes that come meanwhile are sent as one.
-pub(crate) const DRAWING: Duration = Duration::from_millis(60);
+const DRAWING: Duration = Duration::from_millis(60);
 /// The least rest after a result that was not sent, because it was the same as the last.
 const UNCHANGED: Duration = Duration::from_millis(25);
 /// The longest rest that a view takes only to spare the processor, unless it would use over a quarter of a core.
@@ -128,7 +128,7 @@ impl Views {
 }
 
 /// Wraps a sink so that it is not sent the same value twice in a row.
-pub(crate) fn deduplicated<T: Clone + PartialEq>(sink: impl Fn(T)) -> impl FnMut(T) {
+pub(crate) fn deduplicated<T: Clone + PartialEq>(mut sink: impl FnMut(T)) -> impl FnMut(T) {
     let mut sent = None;
     move |value| {
         if sent.as_ref() != Some(&value) {
@@ -145,16 +145,14 @@ pub(crate) async fn compute_on_change<T: Clone + PartialEq + Send + 'static>(
     mut compute: impl FnMut(&[Snapshot]) -> T + Send + 'static,
     sink: impl Fn(T) + Send + 'static,
 ) {
-    update_on_change(leases, move |snapshots, _| compute(snapshots), |_| DRAWING, sink).await;
+    update_on_change(leases, move |snapshots, _| compute(snapshots), sink).await;
 }
 
 /// As [`compute_on_change`], for a view that keeps its work: `update` is also given each lease's changes since its last
-/// call. It should not keep a snapshot, since the store copies a list that is still held when it changes. `drawing` is
-/// the time that the window needs for a result.
+/// call. It should not keep a snapshot, since the store copies a list that is still held when it changes.
 pub(crate) async fn update_on_change<T: Clone + PartialEq + Send + 'static>(
     mut leases: Vec<Lease>,
     mut update: impl FnMut(&[Snapshot], &[ListChanges]) -> T + Send + 'static,
-    drawing: fn(&T) -> Duration,
     sink: impl Fn(T) + Send + 'static,
 ) {
     let (mut throttle, mut sent) = (Throttle::default(), None);
@@ -162,7 +160,7 @@ pub(crate) async fn update_on_change<T: Clone + PartialEq + Send + 'static>(
         let (snapshots, changes): (Vec<_>, Vec<_>) = leases.iter_mut().map(Lease::take_changes).unzip();
         let (value, mut least_rest) = (update(&snapshots, &changes), UNCHANGED);
         if sent.as_ref() != Some(&value) {
-            (least_rest, sent) = (drawing(&value), Some(value.clone()));
+            (least_rest, sent) = (DRAWING, Some(value.clone()));
             sink(value);
         }
         (least_rest, snapshots.iter().any(is_partly_loaded))

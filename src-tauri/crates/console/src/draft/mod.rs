@@ -13,6 +13,7 @@ mod service;
 mod state;
 #[cfg(test)]
 mod tests;
+mod update;
 mod view;
 mod watching;
 
@@ -21,4 +22,5 @@ pub use opening::DraftSource;
 pub use saving::DraftSummary;
 pub use service::Drafts;
 pub use state::DraftId;
+pub use update::{DraftUpdate, as_updates};
 pub use view::DraftView;

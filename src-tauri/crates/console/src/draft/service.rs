@@ -128,7 +128,7 @@ impl Drafts {
     }
 
     /// Sends the editor's view of a draft at once, and again whenever it changes.
-    pub async fn watch(&self, id: &DraftId, sink: impl Fn(DraftView) + Send + 'static) -> Result<ViewId> {
+    pub async fn watch(&self, id: &DraftId, sink: impl FnMut(DraftView) + Send + 'static) -> Result<ViewId> {
         if self.open.get(id).is_err() {
             let unopened = self.storage.restore().await?.into_iter().find(|stored| stored.id == *id);
             if let Some(problem) = unopened.and_then(|stored| stored.problem) {

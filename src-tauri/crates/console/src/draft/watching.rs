@@ -22,7 +22,7 @@ pub(super) const REDRAW_INTERVAL: Duration = Duration::from_millis(300);
 const MAX_RETRY_DELAY: Duration = Duration::from_secs(15);
 
 /// Draws the draft for as long as it is viewed. The first view is sent whether or not the connection answers.
-pub(super) async fn follow(connections: Arc<Connections>, viewer: Viewer, sink: impl Fn(DraftView)) {
+pub(super) async fn follow(connections: Arc<Connections>, viewer: Viewer, sink: impl FnMut(DraftView)) {
     let draft = viewer.draft();
     let (needs, needed) = watch::channel(Needs::default());
     let connection = draft.lock().body.connection.clone();
@@ -34,7 +34,7 @@ pub(super) async fn follow(connections: Arc<Connections>, viewer: Viewer, sink: 
     tokio::join!(draw(draft, needs, sink), load);
 }
 
-async fn draw(draft: &Mutex<Draft>, needs: watch::Sender<Needs>, sink: impl Fn(DraftView)) {
+async fn draw(draft: &Mutex<Draft>, needs: watch::Sender<Needs>, sink: impl FnMut(DraftView)) {
     let mut changed = draft.lock().changed.subscribe();
     let mut sink = deduplicated(sink);
     loop {

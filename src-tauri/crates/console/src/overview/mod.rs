@@ -10,7 +10,6 @@ mod tile;
 
 use std::borrow::Cow;
 use std::sync::Arc;
-use std::time::Duration;
 
 use qd_connect::{Capability, Extent, Query};
 
@@ -28,7 +27,7 @@ use crate::Result;
 use crate::connection::{Connections, Session};
 use crate::store::ListChanges;
 use crate::table::{Table, count_health};
-use crate::view::{DRAWING, ViewId};
+use crate::view::ViewId;
 pub use attention::ProblemGroup;
 use attention::groups;
 pub use capacity::{Capacity, Gauge, NodeHeat};
@@ -38,8 +37,6 @@ use survey::Survey;
 use tile::Tile;
 
 const MAX_GROUPS: usize = 40;
-/// The time that the window gets to draw one node of the heat map.
-const DRAWING_A_NODE: Duration = Duration::from_micros(100);
 
 /// The content of the overview page.
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
@@ -173,13 +170,6 @@ impl Overview {
             stale: snapshot.kinds().any(|kind| snapshot.availability(kind) == Availability::Stale),
         }
     }
-
-    fn drawing_time(&self) -> Duration {
-        match &self.capacity {
-            Some(Known::Known { value }) => DRAWING.max(DRAWING_A_NODE * value.nodes.len() as u32),
-            _ => DRAWING,
-        }
-    }
 }
 
 /// Follows the overview of these namespaces, or of all if none is given.
@@ -205,7 +195,7 @@ pub(crate) async fn follow(session: Arc<Session>, namespaces: Vec<String>, sink:
     let update = move |snapshot: &Snapshot, changes: &[ListChanges], survey: &Survey| {
         Overview::updated(&mut kept, snapshot, changes, &namespaces, survey)
     };
-    survey::follow(session, queries, update, Overview::drawing_time, sink).await;
+    survey::follow(session, queries, update, sink).await;
 }
 
 #[cfg(test)]

@@ -52,7 +52,6 @@ pub(super) async fn follow<T: Clone + PartialEq + Send + 'static>(
     session: Arc<Session>,
     queries: Vec<Query>,
     update: impl FnMut(&Snapshot, &[ListChanges], &Survey) -> T + Clone + Send + 'static,
-    drawing: fn(&T) -> Duration,
     sink: impl Fn(T) + Send + 'static,
 ) {
     let output = Arc::new(Mutex::new((0_u32, sink)));
@@ -73,7 +72,7 @@ pub(super) async fn follow<T: Clone + PartialEq + Send + 'static>(
             secrets.take_if(|_| changes.iter().flat_map(ListChanges::iter).any(|(kind, _)| *kind == SECRET));
             update(&with_certificates(&snapshots[0], &snapshots[1], &mut secrets), changes, &own)
         };
-        let view = update_on_change(leases, with_secrets, drawing, send);
+        let view = update_on_change(leases, with_secrets, send);
         survey = tokio::select! {
             () = view => return,
             next = survey.next(&session, &queries) => next,

@@ -19,7 +19,7 @@ use super::rows::Table;
 use super::search::Search;
 use crate::connection::{Connections, Session};
 use crate::store::{Freshness, Lease, ListChanges};
-use crate::view::{DRAWING, ViewId, update_on_change};
+use crate::view::{ViewId, update_on_change};
 use crate::{Error, Result, blocking};
 
 const MAX_SUGGESTED_LABELS: usize = 8;
@@ -118,7 +118,7 @@ pub async fn watch(
             ..live.view(table, changes[0].of(kind), others_changed, freshness)
         })
     };
-    Ok(connections.start_view(connection, update_on_change(leases, update, |_| DRAWING, sink)))
+    Ok(connections.start_view(connection, update_on_change(leases, update, sink)))
 }
 
 /// The keys of the rows that match now: all of them, or those from one row to another in the table's order.

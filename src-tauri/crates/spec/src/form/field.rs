@@ -37,7 +37,7 @@ pub struct Field {
     pub(super) then: Option<React<Vec<Edit>>>,
     pub(super) adds: Option<React<Option<Value>>>,
     /// Of a group; of each item of a list or map; or the variants of a one-of.
-    pub(super) children: Vec<Field>,
+    pub(super) children: Arc<[Field]>,
     /// Fields that stand in this one's place.
     pub(super) computed: Option<Read<Vec<Field>>>,
     /// What a new item, entry, variant or optional group starts as.

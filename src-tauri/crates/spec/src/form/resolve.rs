@@ -7,7 +7,6 @@ use super::{Context, Field, Scope, Widget, group};
 
 pub(super) struct Bound {
     pub id: String,
-    /// Without its children, except for the variants of a one-of and the item of a list or map.
     pub field: Field,
     pub path: FieldPath,
     pub place: Place,
@@ -99,11 +98,7 @@ fn bind_one(field: &Field, path: FieldPath, place: &Place, context: &Context) ->
         }),
         _ => Vec::new(),
     };
-    let mut field = field.clone();
-    if matches!(field.widget, Widget::Group | Widget::Optional) {
-        field.children = Vec::new();
-    }
-    let place = Place { read_only, ..place.clone() };
+    let (field, place) = (field.clone(), Place { read_only, ..place.clone() });
     Bound { id: format!("{path}#{}", field.label), field, path, place, key: None, removable: None, misfit, children }
 }
 
@@ -111,7 +106,7 @@ fn item(holder: &Field, path: FieldPath, inside: &Place, context: &Context) -> B
     let field = if holder.has_plain_items() {
         holder.children[0].clone()
     } else {
-        group("", "", holder.children.iter().cloned())
+        Field { children: holder.children.clone(), ..group("", "", []) }
     };
     let place = Place { here: path.clone(), anchor: path.clone(), read_only: inside.read_only };
     let mut item = bind_one(&field, path, &place, context);
