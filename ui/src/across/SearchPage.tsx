@@ -4,6 +4,7 @@ import {
   ConnectionBadge,
   count,
   EmptyState,
+  FirstItems,
   Loading,
   Notice,
   ObjectLink,
@@ -77,9 +78,13 @@ export function SearchPage({ connections }: { connections: ConnectionView[] }) {
       )}
       {!!view?.matches.length && (
         <div className={styles.scroller}>
-          <SimpleTable label="Matches" columns={COLUMNS} rows={view.matches.map(row)} />
+          <FirstItems of={view.matches}>
+            {(matches) => <SimpleTable label="Matches" columns={COLUMNS} rows={matches.map(row)} />}
+          </FirstItems>
           {seen(view.total) > view.matches.length && (
-            <p className="muted">These are the best {count(view.matches.length)}. Add a word to narrow the search.</p>
+            <p className="muted">
+              Only the best {count(view.matches.length)} are listed. Add a word to narrow the search.
+            </p>
           )}
         </div>
       )}

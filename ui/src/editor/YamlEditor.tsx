@@ -1,5 +1,4 @@
 import { defaultKeymap, indentWithTab } from "@codemirror/commands";
-import { yaml } from "@codemirror/lang-yaml";
 import { foldGutter } from "@codemirror/language";
 import { type Diagnostic, lintKeymap, setDiagnostics } from "@codemirror/lint";
 import { searchKeymap } from "@codemirror/search";
@@ -12,6 +11,7 @@ import { difference } from "../shared/code/difference";
 import { codeTheme } from "../shared/code/theme";
 import { schemaCompletion } from "./completion";
 import styles from "./editor.module.css";
+import { yamlLanguage } from "./language";
 import type { DraftHandle } from "./useDraft";
 
 interface Props {
@@ -50,7 +50,7 @@ export default function YamlEditor({ draft, view, handle, target, onFix, onTyped
       return { type: "text", text: editor.state.doc.toString() } as const;
     };
     await attempt(async () => {
-      while (sync.unsent) sync.base = await handle.send(whole, { basedOn: () => sync.base });
+      while (sync.unsent) sync.base = await handle.send(whole, { basedOn: () => sync.base, input: editor });
     });
     sync.sending = false;
     setSending(false);
@@ -67,7 +67,14 @@ export default function YamlEditor({ draft, view, handle, target, onFix, onTyped
         EditorView.updateListener.of((update) => {
           if (update.docChanged && !update.transactions.some((it) => it.annotation(fromDraft))) typed(update.view);
         }),
-        [lineNumbers(), foldGutter(), highlightActiveLineGutter(), yaml(), codeTheme, editingTheme],
+        [
+          lineNumbers(),
+          foldGutter(),
+          highlightActiveLineGutter(),
+          yamlLanguage(firstText().length),
+          codeTheme,
+          editingTheme,
+        ],
         schemaCompletion(draft),
         placeholder("Paste or type manifests here"),
         tabPassesThrough,
@@ -120,6 +127,7 @@ function diagnostic(doc: Text, finding: Finding, fix: (finding: Finding) => void
 }
 
 const editingTheme = EditorView.theme({
+  ".cm-scroller": { contain: "strict" },
   ".cm-placeholder": { color: "var(--text-muted)" },
   ".cm-lintRange": { backgroundImage: "none !important", textUnderlineOffset: "3px", textDecorationSkipInk: "none" },
   ".cm-lintRange-error": { textDecoration: "underline wavy var(--failing-fill)" },

@@ -7,12 +7,19 @@ import {
 import { type Extension, Prec } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { commands, type DraftId } from "../bindings";
+import { LARGE_DRAFT, typingPause } from "./typingPause";
 
 /** Offers the schema's fields and values while a word is typed, and anywhere on Ctrl+Space. */
 export function schemaCompletion(draft: DraftId): Extension {
   const source = async (context: CompletionContext): Promise<CompletionResult | null> => {
     const { state, pos, explicit } = context;
     if (!explicit && !context.matchBefore(/(\w|: )$/)) return null;
+    if (!explicit && state.doc.length > LARGE_DRAFT) {
+      // Without a listener, a later key does not abort this request.
+      context.addEventListener("abort", () => {}, { onDocChange: true });
+      await typingPause();
+      if (context.aborted) return null;
+    }
     const { typed, choices } = await commands.completeDraft(draft, state.sliceDoc(0, pos), state.sliceDoc(pos));
     // A value that is typed in full needs no menu, which would take the Enter that follows it.
     if (!explicit && choices.some((choice) => choice.insert === typed)) return null;

@@ -1,12 +1,16 @@
 import { useEffect, useState } from "react";
-import { commands, type DraftChange } from "../bindings";
+import { commands, type DraftChange, type DraftView } from "../bindings";
 import { useLiveUpdates } from "../shared";
+import { LARGE_DRAFT, typingPause } from "./typingPause";
 import { updatedView } from "./update";
 
 interface SendOptions {
   /** The revision that the change is based on; otherwise that is the one on screen now. */
   basedOn?: () => number;
-  /** The input whose whole text this is. If it is followed by that input's next before its turn, it is not sent. */
+  /**
+   * The input whose whole text this is. If it is followed by that input's next before its turn, it is not sent. In a
+   * large draft its turn waits for a pause in the typing.
+   */
   input?: object | undefined;
 }
 
@@ -25,7 +29,7 @@ export function useDraft(id: string) {
   const { value: view, failure } = useLiveUpdates(commands.watchDraft, [id], updatedView);
   const [{ handle, show, hide }] = useState(() => sender(id));
   useEffect(() => {
-    show(view?.revision ?? -1);
+    show(view);
     return hide;
   });
   return { view, failure, handle };
@@ -33,7 +37,7 @@ export function useDraft(id: string) {
 
 function sender(id: string) {
   let [queue, last]: [Promise<unknown>, Promise<unknown>] = [Promise.resolve(), Promise.resolve()];
-  let [onScreen, isClosed] = [-1, false];
+  let [onScreen, isClosed, isLarge] = [-1, false, false];
   let waiting: { revision: number; wake: () => void }[] = [];
   let newest: { input: object | undefined; isOvertaken: boolean } | undefined;
 
@@ -50,6 +54,7 @@ function sender(id: string) {
     if (input && newest?.input === input) newest.isOvertaken = true;
     newest = turn;
     const answered = queue.then(async () => {
+      if (input && isLarge) await typingPause();
       if (turn.isOvertaken) return seen;
       const change = make();
       const { revision } = await commands.changeDraft(id, basedOn?.() ?? seen, change);
@@ -67,8 +72,8 @@ function sender(id: string) {
   };
   return {
     handle: { send, settled: () => last.then(() => onScreen) },
-    show(revision: number) {
-      [onScreen, isClosed] = [revision, false];
+    show(view: DraftView | undefined) {
+      [onScreen, isClosed, isLarge] = [view?.revision ?? -1, false, (view?.text.length ?? 0) > LARGE_DRAFT];
       wakeDrawn();
     },
     /** What is still queued when the editor closes must reach the draft all the same. */
