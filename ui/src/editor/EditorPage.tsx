@@ -26,8 +26,9 @@ import {
 import styles from "./editor.module.css";
 import { DRAFTS_PAGE } from "./open";
 import { SidePanel } from "./SidePanel";
+import type { DraftHandle } from "./sender";
 import { type Layout, Toolbar } from "./Toolbar";
-import { type DraftHandle, useDraft } from "./useDraft";
+import { useDraft } from "./useDraft";
 import { useShortcuts } from "./useShortcuts";
 
 const YamlEditor = lazy(() => import("./YamlEditor"));

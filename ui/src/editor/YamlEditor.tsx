@@ -12,7 +12,7 @@ import { codeTheme } from "../shared/code/theme";
 import { schemaCompletion } from "./completion";
 import styles from "./editor.module.css";
 import { yamlLanguage } from "./language";
-import type { DraftHandle } from "./useDraft";
+import type { DraftHandle } from "./sender";
 
 interface Props {
   draft: DraftId;
