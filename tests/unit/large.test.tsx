@@ -2,7 +2,7 @@
 // What keeps large objects quick, by counting what is drawn and sent. `npm run bench` measures the times.
 import { act, fireEvent, renderHook, screen, waitFor } from "@testing-library/react";
 import { expect, test, vi } from "vitest";
-import type { DraftChange, DraftView, FieldView, TableView } from "../../ui/src/bindings";
+import type { DraftChange, FieldView, TableView } from "../../ui/src/bindings";
 import { useDraft } from "../../ui/src/editor/useDraft";
 import { type FormHost, FormView } from "../../ui/src/form";
 import { CodeBlock, go, NamespacePicker, preference, tablePlace } from "../../ui/src/shared";
@@ -129,7 +129,7 @@ test("the picker draws few of 2,000 namespaces, and takes the one that is typed"
 
 test("texts typed while one is on its way are sent as one, in their order with other changes", async () => {
   const [first, sent] = [held<{ revision: number }>(), [] as string[]];
-  expectView("watch_draft", () => ({ revision: 1 }) as DraftView);
+  expectView("watch_draft", () => ({ view: { revision: 1 }, text: { head: 0, middle: "", tail: 0 }, sections: [] }));
   expectCommand("change_draft", ({ change }) => {
     sent.push((change as { text?: string }).text ?? "undo");
     return first.promise;

@@ -183,9 +183,11 @@ const Entry = memo(function Entry(props: ItemProps) {
   const commit = (key: string) => {
     const sent = { key };
     setTyped(sent);
+    const settle = (refused?: typeof typed) => setTyped((now) => (now === sent ? refused : now));
     act({ type: "rename", key }).then(
-      () => setTyped((now) => (now === sent ? undefined : now)),
-      (thrown) => setTyped((now) => (now === sent ? { key, problem: asFailure(thrown).message } : now)),
+      () => settle(),
+      // Drawn at once, since Review may be about to look for it.
+      (thrown) => flushSync(() => settle({ key, problem: asFailure(thrown).message })),
     );
   };
   const stacked = !["text", "multiline", "password", "quantity", "choice", "toggle"].includes(item.widget);

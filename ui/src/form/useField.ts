@@ -1,4 +1,5 @@
 import { useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import type { FieldView, FormAction } from "../bindings";
 import { asFailure, attempt } from "../shared";
 import { afterClick } from "./afterClick";
@@ -41,7 +42,8 @@ export function useEcho(field: FieldView) {
     // A choice may rewrite other fields, so each one counts. Of typed texts only the last does.
     act({ type: "input", text }, CHOSEN.includes(field.widget) ? undefined : latest).then(
       () => settle(),
-      (thrown) => settle(asFailure(thrown).message),
+      // Drawn at once, since Review may be about to look for it.
+      (thrown) => flushSync(() => settle(asFailure(thrown).message)),
     );
   };
   const leave = () => {
