@@ -18,8 +18,8 @@ function medians(bench: string) {
 
 export async function tables() {
   for (const [id, time] of medians("table")) {
-    if (/sort|filter/.test(id)) reportAtMost(`150,000 rows: ${id}`, time, 16, milliseconds);
-    else report(`150,000 rows: ${id}`, milliseconds(time));
+    if (/sort|filter/.test(id)) reportAtMost(`A table of ${id}`, time, 16, milliseconds);
+    else report(`A table of ${id}`, milliseconds(time));
   }
 }
 
