@@ -10,6 +10,8 @@ use super::variation::Excess;
 #[derive(Clone, Copy)]
 pub(super) struct Candidate<'a> {
     pub cluster: &'a Cluster,
+    /// Its place among the members, which orders them by name without reading one.
+    pub position: usize,
     /// Whether the workload is there now.
     pub placed: bool,
     pub excess: Option<Excess>,

@@ -39,9 +39,9 @@ impl<'a> Trace<'a> {
     }
 
     fn run(&mut self, fleet: &Fleet<'a>, unit: &Unit, variation: Variation) -> Result<(), SchedulingError> {
-        for &cluster in &fleet.members {
+        for (position, &cluster) in fleet.members.iter().enumerate() {
             let excess = variation.subtraction.filter(|(name, _)| *name == cluster.name).map(|(_, excess)| excess);
-            let candidate = Candidate { cluster, placed: unit.current.contains_key(&cluster.name), excess };
+            let candidate = Candidate { cluster, position, placed: unit.current.contains_key(&cluster.name), excess };
             let mut plugins = unit.pipeline.filters.iter();
             match plugins.find_map(|&plugin| Some((plugin, filter::check(plugin, unit, &candidate)?))) {
                 Some((plugin, rejection)) => self.rejected.push((candidate, plugin, rejection)),
@@ -75,15 +75,26 @@ impl<'a> Trace<'a> {
     }
 
     pub fn placement(&self, unit: &Unit) -> Result<Placement, SchedulingError> {
-        match (&self.error, &self.division) {
-            (Some(error), _) => Err(error.clone()),
-            _ if self.kept_sticky => Ok(unit.current.clone()),
-            (_, Some(division)) => {
-                let counts = division.targets.iter().zip(division.counts()).filter(|(_, count)| *count != 0);
-                Ok(counts.map(|(target, count)| (target.cluster.name.clone(), Some(count))).collect())
+        match &self.error {
+            Some(error) => Err(error.clone()),
+            None if self.kept_sticky => Ok(unit.current.clone()),
+            None => {
+                let mut shares = self.shares(unit);
+                shares.sort_by_cached_key(|(candidate, _)| candidate.position);
+                Ok(shares.into_iter().map(|(candidate, count)| (candidate.cluster.name.clone(), count)).collect())
             }
-            _ if unit.total.is_some() => Ok(Placement::new()),
-            _ => Ok(self.selected.iter().map(|candidate| (candidate.cluster.name.clone(), None)).collect()),
+        }
+    }
+
+    /// The selected clusters that get the workload, best first, each with its count or else with a whole copy.
+    pub fn shares(&self, unit: &Unit) -> Vec<(&Candidate<'a>, Option<i64>)> {
+        let selected = self.selected.iter();
+        match &self.division {
+            Some(division) => {
+                selected.zip(division.counts().map(Some)).filter(|(_, count)| *count != Some(0)).collect()
+            }
+            None if unit.total.is_some() => Vec::new(),
+            None => selected.map(|candidate| (candidate, None)).collect(),
         }
     }
 

@@ -23,7 +23,7 @@ pub(super) fn apply(
                     *total = unit.preferences_for(&candidate.cluster.name).priority.unwrap_or(0);
                 }
             }
-            ranked.sort_by_key(|(candidate, total)| (Reverse(*total), &candidate.cluster.name));
+            ranked.sort_by_key(|(candidate, total)| (Reverse(*total), candidate.position));
         }
         Select::MaxCluster => {
             let most = unit.max_clusters.map_or(Ok(usize::MAX), usize::try_from);

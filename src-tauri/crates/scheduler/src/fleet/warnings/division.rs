@@ -122,7 +122,8 @@ fn bounds(unit: &Unit, division: &Division, found: &mut Warnings) {
 
 fn weights(unit: &Unit, division: &Division, ideal: &[Int], total: i128, found: &mut Warnings) {
     if unit.states(|own| own.weight) {
-        let unweighted = |target: &Target, _| unit.preferences_for(&target.cluster.name).weight.is_none();
+        let unweighted =
+            |target: &Target, _| target.weight == ZERO && unit.preferences_for(&target.cluster.name).weight.is_none();
         found.warn_of("partial-weights", names_where(division, ideal, unweighted), |names| {
             format!("Once one cluster has a weight, the others weigh 0: {names} will get no share.")
         });

@@ -99,6 +99,7 @@ fn capacity(run: &Run, placement: &Placement, found: &mut Warnings) {
     let Ok(requests) = &run.subject.workload.requests else { return };
     let whole = run.subject.whole().unwrap_or(1);
     let pods = |count: Option<&Option<i64>>| count.map_or(0, |count| count.unwrap_or(whole));
+    let shares = run.trace.shares(run.unit);
     for resource in Resource::ALL {
         let (request, overlooked) = (requests.counted[resource as usize], requests.init_limits[resource as usize]);
         let always_ignored = matches!(resource, Resource::Cpu | Resource::Memory);
@@ -110,9 +111,9 @@ fn capacity(run: &Run, placement: &Placement, found: &mut Warnings) {
             found.warn("init-limits-ignored", message);
         }
         let Some(request) = request.filter(|request| *request > 0) else { continue };
-        let mut short = run.trace.selected.iter().filter_map(|candidate| {
+        let mut short = shares.iter().filter_map(|(candidate, count)| {
             let name = &candidate.cluster.name;
-            let added = pods(placement.get(name)).saturating_sub(pods(run.unit.current.get(name)));
+            let added = pods(Some(count)).saturating_sub(pods(run.unit.current.get(name)));
             let need = request.saturating_mul(added);
             let free = candidate.cluster.supply(resource).available.or((!always_ignored).then_some(0))?.max(0);
             (need > free).then_some((name, need, free))
