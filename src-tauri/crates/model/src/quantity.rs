@@ -102,30 +102,41 @@ fn parse(text: &str) -> Option<Quantity> {
         return None;
     }
     let (power_of_two, power_of_ten) = scale(suffix)?;
-
-    // Decimal digits, least significant first, so that no length of input can lose precision.
-    let mut digits: Vec<u8> = whole.bytes().chain(fraction.bytes()).rev().map(|digit| digit - b'0').collect();
-    multiply(&mut digits, 1 << power_of_two);
     let shift = power_of_ten + 9 - i64::try_from(fraction.len()).ok()?;
-    let (dropped, kept) = digits.split_at(usize::try_from(-shift).unwrap_or(0).min(digits.len()));
-    let mut nanos = kept.iter().rev().fold(0_i128, |sum, &digit| sum.saturating_mul(10).saturating_add(digit.into()));
-    nanos = nanos.saturating_mul(10_i128.saturating_pow(u32::try_from(shift).unwrap_or(0)));
-    nanos = nanos.saturating_add(dropped.iter().any(|&digit| digit != 0).into());
+    let mut nanos = match (whole.parse::<u64>(), u32::try_from(shift)) {
+        // Nearly every quantity is this plain, and a list of pods holds millions.
+        (Ok(whole), Ok(shift)) if fraction.is_empty() => times_ten(i128::from(whole) << power_of_two, shift),
+        _ => from_digits(whole.bytes().chain(fraction.bytes()), power_of_two, shift),
+    };
     if power_of_two > 0 {
         nanos = nanos.min(i128::from(i64::MAX) * NANO);
     }
     Some(Quantity(if text.starts_with('-') { -nanos } else { nanos }))
 }
 
+/// Works digit by digit, so that no length of input can lose precision. `shift` is a power of ten.
+fn from_digits(digits: impl DoubleEndedIterator<Item = u8>, power_of_two: u32, shift: i64) -> i128 {
+    let mut digits: Vec<u8> = digits.rev().map(|digit| digit - b'0').collect();
+    multiply(&mut digits, 1 << power_of_two);
+    let (dropped, kept) = digits.split_at(usize::try_from(-shift).unwrap_or(0).min(digits.len()));
+    let kept = kept.iter().rev().fold(0_i128, |sum, &digit| sum.saturating_mul(10).saturating_add(digit.into()));
+    times_ten(kept, u32::try_from(shift).unwrap_or(0)).saturating_add(dropped.iter().any(|&digit| digit != 0).into())
+}
+
+fn times_ten(number: i128, power: u32) -> i128 {
+    number.saturating_mul(10_i64.checked_pow(power).map_or_else(|| 10_i128.saturating_pow(power), i128::from))
+}
+
 /// The powers of two and of ten that a suffix stands for.
 fn scale(suffix: &str) -> Option<(u32, i64)> {
-    if let Some((_, power)) = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"].iter().zip(1..).find(|(unit, _)| **unit == suffix) {
-        return Some((power * 10, 0));
-    }
-    let decimal = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"].iter().zip(-3..).find(|(unit, _)| **unit == suffix);
-    match decimal {
-        Some((_, power)) => Some((0, power * 3)),
-        None => Some((0, suffix.strip_prefix(['e', 'E'])?.parse::<i32>().ok()?.into())),
+    match suffix.as_bytes() {
+        [] => Some((0, 0)),
+        [unit, b'i'] => b"KMGTPE".iter().zip(1..).find(|(own, _)| *own == unit).map(|(_, power)| (power * 10, 0)),
+        [unit] => {
+            let powers = [-9, -6, -3, 3, 6, 9, 12, 15, 18];
+            b"numkMGTPE".iter().zip(powers).find(|(own, _)| *own == unit).map(|(_, power)| (0, power))
+        }
+        _ => Some((0, suffix.strip_prefix(['e', 'E'])?.parse::<i32>().ok()?.into())),
     }
 }
 
@@ -186,6 +197,16 @@ mod tests {
         assert_eq!((quantity("1001m").units(), quantity("-1001m").units()), (2, -2));
         assert_eq!((quantity("1e-400").nanos(), quantity("0e400").nanos()), (1, 0));
         assert_eq!((quantity("1e400").units(), quantity("16Ei").units()), (i64::MAX, i64::MAX));
+    }
+
+    #[test]
+    fn a_whole_number_reads_the_same_with_a_fraction_of_zero() {
+        let suffixes = ["", "n", "u", "m", "k", "M", "G", "T", "P", "E", "Ki", "Ti", "Ei", "e-9", "e-10", "e10", "E40"];
+        for number in ["0", "7", "-250", "1000000001", "18446744073709551615", "18446744073709551616"] {
+            for suffix in suffixes {
+                assert_eq!(quantity(&format!("{number}{suffix}")), quantity(&format!("{number}.0{suffix}")));
+            }
+        }
     }
 
     #[test]
