@@ -3,11 +3,16 @@
 use std::panic::resume_unwind;
 
 use tokio::sync::oneshot;
-use tokio::task::{JoinError, spawn_blocking};
+use tokio::task::{JoinError, JoinHandle, spawn_blocking};
 
 /// Runs `work` on the runtime's blocking pool. If it panics, so does the caller.
 pub(crate) async fn run<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    match try_run(work).await.map_err(JoinError::try_into_panic) {
+    joined(spawn_blocking(work)).await
+}
+
+/// A task's result. If it panics, so does the caller.
+pub(crate) async fn joined<T>(task: JoinHandle<T>) -> T {
+    match task.await.map_err(JoinError::try_into_panic) {
         Ok(result) => result,
         Err(Ok(panic)) => resume_unwind(panic),
         // The runtime is shutting down, and is about to drop the caller too.

@@ -5,6 +5,7 @@ mod changes;
 #[cfg(test)]
 pub(crate) mod churn;
 mod collection;
+mod decoding;
 mod lease;
 mod subscription;
 

@@ -8,12 +8,13 @@ use futures::{FutureExt, StreamExt};
 use parking_lot::Mutex;
 use qd_connect::{Connection, Encoded, Event, Extent, Query};
 use qd_kinds::registry;
-use qd_model::kubernetes::{AnyObject, protobuf};
-use qd_model::{Availability, ColumnPath, Entry, KindInfo, RawObject, Row, from_json, kubeadmiral};
+use qd_model::kubernetes::protobuf;
+use qd_model::{Availability, KindInfo, kubeadmiral};
 use tokio::sync::watch;
 use tokio::task::AbortHandle;
 
 use super::collection::Collection;
+use super::decoding::{Decoded, decoded};
 use crate::panic::panic_error;
 
 pub(super) struct Subscription {
@@ -77,7 +78,7 @@ async fn follow(
     let mut status = connection.status();
     let mut served: Option<KindInfo> = None;
     let mut reads_documents = false;
-    let mut events: BoxStream<'static, Event<Encoded>> = stream::pending().boxed();
+    let mut events: BoxStream<'static, Decoded> = stream::pending().boxed();
     status.mark_changed();
     loop {
         tokio::select! {
@@ -90,7 +91,8 @@ async fn follow(
                     events = match info {
                         Some(info) => {
                             let lacks_columns = registry::kind(&info.id).table_columns(Some(info)).is_empty();
-                            subscribe(&*connection, &query.clone().with_printed(lacks_columns), reads_documents)
+                            let asked = query.clone().with_printed(lacks_columns);
+                            decoded(subscribe(&*connection, &asked, reads_documents), query, info)
                         }
                         None => stream::pending().boxed(),
                     };
@@ -99,7 +101,7 @@ async fn follow(
                 collection.lock().set_connection_error(now.error);
             }
             event = events.next() => match event {
-                Some(event) => record(event, query, served.as_ref(), collection),
+                Some(event) => record(event, &mut collection.lock()),
                 None => return,
             },
         }
@@ -117,53 +119,16 @@ fn subscribe(connection: &dyn Connection, query: &Query, documents: bool) -> Box
     if documents { connection.subscribe(query).map(Event::from).boxed() } else { connection.subscribe_to_models(query) }
 }
 
-/// An entry with no row. A kind's own code would judge the object by a spec and a status that were never read.
-fn metadata_entry(object: &RawObject, served: Option<&KindInfo>) -> Entry {
-    let namespaced = served.is_some_and(|info| info.namespaced);
-    Entry::new(object, from_json::<AnyObject>(&object.json), namespaced, Row::default(), &[])
-}
-
-/// An entry whose row is what the paths select. Its labels are in the entry that a table joins it to.
-fn paths_entry(object: &RawObject, paths: &[ColumnPath], served: Option<&KindInfo>) -> Entry {
-    let mut entry = metadata_entry(object, served);
-    entry.row = Row::new(ColumnPath::cells(paths, &object.kind, object.value()));
-    (entry.meta.labels, entry.meta.owner) = Default::default();
-    entry
-}
-
-fn record(event: Event<Encoded>, query: &Query, served: Option<&KindInfo>, collection: &Mutex<Collection>) {
+fn record(Decoded { event, columns }: Decoded, collection: &mut Collection) {
+    if columns.is_some() {
+        collection.printed_columns = columns;
+    }
     match event {
-        Event::Listing => collection.lock().begin_list(),
-        Event::Objects(objects) => {
-            let kind = registry::kind(served.map_or("", |info| &info.id));
-            let entry = |object: Encoded| match (object, query.extent) {
-                (Encoded::Json(object), _) if !query.paths.is_empty() => {
-                    Some(paths_entry(&object, &query.paths, served))
-                }
-                (Encoded::Json(object), Extent::Metadata) => Some(metadata_entry(&object, served)),
-                (Encoded::Json(object), _) => Some(kind.entry(&object, served)),
-                (Encoded::Protobuf { key, message }, Extent::Metadata) => served.map(|info| {
-                    let model: AnyObject = protobuf::read(&message);
-                    Entry::without_document(&info.id, &key, model, info.namespaced, Row::default(), &[])
-                }),
-                (Encoded::Protobuf { key, message }, _) => {
-                    served.map(|info| kind.entry_from_protobuf(&key, &message, info))
-                }
-            };
-            let columns = match objects.last() {
-                Some(Encoded::Json(RawObject { printed: Some(row), .. })) => Some(row.columns.clone()),
-                _ => None,
-            };
-            let entries = objects.into_iter().filter_map(entry).map(Arc::new).collect();
-            let mut collection = collection.lock();
-            if columns.is_some() {
-                collection.printed_columns = columns;
-            }
-            collection.put(entries);
-        }
-        Event::Listed { namespaces } => collection.lock().end_list(namespaces),
-        Event::Deleted(key) => collection.lock().remove(&key),
-        Event::Interrupted(cause) => collection.lock().set_interruption(Some(cause)),
-        Event::Resumed => collection.lock().set_interruption(None),
+        Event::Listing => collection.begin_list(),
+        Event::Objects(entries) => collection.put(entries),
+        Event::Listed { namespaces } => collection.end_list(namespaces),
+        Event::Deleted(key) => collection.remove(&key),
+        Event::Interrupted(cause) => collection.set_interruption(Some(cause)),
+        Event::Resumed => collection.set_interruption(None),
     }
 }
