@@ -2,6 +2,7 @@
 
 use qd_manifest::Json;
 
+use crate::interner::shared_text;
 use crate::kubeadmiral::{self, Workload};
 use crate::kubernetes::{
     ConfigMap, DataKeys, Deployment, GATEWAY_CLASS, Secret, WorkloadSummary, gateway_dependencies,
@@ -70,11 +71,11 @@ impl Entry {
         namespaced: bool,
         workload: impl FnOnce() -> Option<Workload>,
     ) -> Self {
-        if !namespaced {
-            meta.namespace = Box::default();
-        } else if meta.namespace.is_empty() {
-            meta.namespace = "default".into();
-        }
+        meta.namespace = shared_text(match &*meta.namespace {
+            _ if !namespaced => "",
+            "" => "default",
+            stated => stated,
+        });
         let is_federated = kubeadmiral::names_policy(&meta.labels) && kind.group() != kubeadmiral::GROUP;
         let federated = is_federated.then(workload).flatten().map(Box::new);
         let (kind, key, dependencies) = (kind.clone(), key.clone(), dependencies.into());

@@ -3,7 +3,7 @@
 use std::borrow::Borrow;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, Hash};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
 
 use rustc_hash::FxBuildHasher;
 
@@ -35,6 +35,12 @@ impl<T: Eq + Hash + ?Sized> Interner<T> {
         known.insert(hash, Arc::downgrade(&shared));
         shared
     }
+}
+
+/// A text that many objects have, such as a namespace, a node's name or a status.
+pub(crate) fn shared_text(text: &str) -> Arc<str> {
+    static TEXTS: LazyLock<Interner<str>> = LazyLock::new(Interner::default);
+    TEXTS.share(text)
 }
 
 #[cfg(test)]

@@ -27,7 +27,7 @@ impl Owner {
 pub struct Meta {
     pub name: Box<str>,
     /// Empty for a cluster-wide object.
-    pub namespace: Box<str>,
+    pub namespace: Arc<str>,
     pub uid: Box<str>,
     pub labels: Labels,
     /// The controller, or else the first owner.

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::interner::Interner;
+use crate::interner::{Interner, shared_text};
 use crate::{Key, KindId, SortKey};
 
 /// All the pods on a node have the same link to it.
@@ -118,7 +118,7 @@ pub enum Cell {
     Amount(Box<(String, i64)>),
     /// Seconds since 1970, shown as an age.
     Time(i64),
-    Status(Health, Box<str>),
+    Status(Health, Arc<str>),
     /// A bar filled to a share of 1, with its caption.
     Bar(f32, Box<str>),
     Link(Arc<(String, Link)>),
@@ -197,8 +197,8 @@ impl Cell {
     }
 
     /// A word in the colour of its health.
-    pub fn status(health: Health, word: impl Into<Box<str>>) -> Self {
-        Self::Status(health, word.into())
+    pub fn status(health: Health, word: impl AsRef<str>) -> Self {
+        Self::Status(health, shared_text(word.as_ref()))
     }
 
     /// A bar filled to `used` of `total`.
@@ -221,7 +221,8 @@ impl Cell {
     pub fn as_text(&self) -> Cow<'_, str> {
         match self {
             Self::Empty => "".into(),
-            Self::Text(text) | Self::Status(_, text) | Self::Bar(_, text) | Self::Url(text) => (&**text).into(),
+            Self::Text(text) | Self::Bar(_, text) | Self::Url(text) => (&**text).into(),
+            Self::Status(_, word) => (&**word).into(),
             Self::Number(number) => number.to_string().into(),
             Self::Decimal(number) => number.to_string().into(),
             Self::Unread => "Not read".into(),
@@ -251,7 +252,8 @@ impl Cell {
     /// The words that a search looks through. Numbers and times have none.
     pub fn words(&self) -> &str {
         match self {
-            Self::Text(text) | Self::Url(text) | Self::Status(_, text) => text,
+            Self::Text(text) | Self::Url(text) => text,
+            Self::Status(_, word) => word,
             Self::Link(link) => &link.0,
             Self::Amount(amount) => &amount.0,
             _ => "",

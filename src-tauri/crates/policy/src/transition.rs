@@ -25,7 +25,7 @@ impl ObjectChange {
     pub fn new(before: Option<Object>, after: Option<Object>) -> Option<Self> {
         let object = after.as_ref().or(before.as_ref())?;
         let Meta { namespace, name, .. } = Entry::without_row(object).meta;
-        let (kind, namespace, name) = (object.kind.clone(), namespace.into(), name.into());
+        let (kind, namespace, name) = (object.kind.clone(), namespace.to_string(), name.into());
         Some(Self { kind, namespace, name, before, after, keeps_dependents: false })
     }
 }

@@ -111,7 +111,7 @@ impl<'a> Search<'a> {
             let value = object.value();
             let meta = catalog::meta(kind, &value);
             if self.namespaces.contains(&*meta.namespace) && !meta.deleting && !is_generated(kind, &value) {
-                let item = Item::new(kind.clone(), meta.namespace.into(), meta.name.into(), Drift::OnlyThere);
+                let item = Item::new(kind.clone(), meta.namespace.to_string(), meta.name.into(), Drift::OnlyThere);
                 found.push(Item { uid: Some(meta.uid.into()), ..item });
             }
         };

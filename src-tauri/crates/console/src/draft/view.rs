@@ -83,7 +83,7 @@ impl DraftCopy {
             let placed = draft.lookups.site.placed(&object.kind, object.value.clone());
             let meta = catalog::meta(&object.kind, &placed);
             let entry =
-                MapStart { kind: object.kind.clone(), namespace: meta.namespace.into(), name: meta.name.into() };
+                MapStart { kind: object.kind.clone(), namespace: meta.namespace.to_string(), name: meta.name.into() };
             BundleTab { shown: draft.shows_bundle, entry }
         };
         let view = DraftView {

@@ -56,7 +56,7 @@ pub async fn watch_objects(
     let Manifest { objects, unreadable } = blocking::run(move || record.objects(&kinds)).await;
     let named = objects.into_iter().map(|object| {
         let meta = catalog::meta(&object.kind, &object.value);
-        Named { kind: object.kind, namespace: meta.namespace, name: meta.name }
+        Named { kind: object.kind, namespace: meta.namespace.as_ref().into(), name: meta.name }
     });
     let objects: Vec<_> = named.collect();
     let queries = objects.iter().map(|own| Query::from(&own.kind).in_namespace(&own.namespace));

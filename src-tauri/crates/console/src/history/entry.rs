@@ -62,7 +62,7 @@ impl Label {
         let meta = object.map(|value| catalog::meta(kind, value)).unwrap_or_default();
         let word: String = word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect();
         let title = format!("{} {} {}", word.replace('-', " "), kind.name(), meta.name).trim_end().to_owned();
-        Self { verb, title, namespace: meta.namespace.into(), name: meta.name.into(), file }
+        Self { verb, title, namespace: meta.namespace.to_string(), name: meta.name.into(), file }
     }
 }
 

@@ -11,7 +11,7 @@ use serde_json::Value;
 pub(super) const MOST_ROWS: usize = 50;
 
 /// The status of a manifest that no server has seen, or else `status`.
-pub(crate) fn saved_or(is_saved_only: bool, health: Health, word: impl Into<Box<str>>) -> Cell {
+pub(crate) fn saved_or(is_saved_only: bool, health: Health, word: impl AsRef<str>) -> Cell {
     if is_saved_only { Cell::status(Health::Neutral, "Saved") } else { Cell::status(health, word) }
 }
 

@@ -40,7 +40,7 @@ impl Item {
         let owners = meta.owner.iter().map(|owner| owner.uid.clone()).collect();
         Self {
             kind: kind.into(),
-            namespace: meta.namespace.clone(),
+            namespace: meta.namespace.as_ref().into(),
             name: meta.name.clone(),
             uid: meta.uid.clone(),
             owners,

@@ -97,7 +97,7 @@ impl EventSummary {
     pub fn concerns(&self, kind: &KindId, object: &Meta) -> bool {
         let Owner { kind: own_kind, name, uid } = &self.subject;
         let same_one = uid.is_empty() || uid == name || object.uid.is_empty() || *uid == object.uid;
-        own_kind.name() == kind.name() && object.namespace == self.namespace && object.name == *name && same_one
+        own_kind.name() == kind.name() && *object.namespace == *self.namespace && object.name == *name && same_one
     }
 }
 

@@ -3,13 +3,11 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use std::sync::{Arc, LazyLock};
 
-use crate::interner::Interner;
+use crate::interner::{Interner, shared_text};
 use crate::kubernetes::{NodeTerm, PodNetwork, PodStatus, PodTerm, QuotaShare, Resources, Spread, Taint, Toleration};
 use crate::{Labels, Selector};
 
 static SHAPES: LazyLock<Interner<PodShape>> = LazyLock::new(Interner::default);
-
-static NODE_NAMES: LazyLock<Interner<str>> = LazyLock::new(Interner::default);
 
 /// The compact form in which the store keeps a pod.
 #[derive(Clone, Debug, PartialEq)]
@@ -91,7 +89,7 @@ impl PodSummary {
         shape: PodShape,
     ) -> Self {
         Self {
-            node: node.map(|name| NODE_NAMES.share(name)),
+            node: node.map(shared_text),
             finished,
             ready,
             started: started.and_then(|seconds| seconds.try_into().ok()).unwrap_or(u32::MAX),

@@ -110,7 +110,7 @@ impl<'a> Workload<'a> {
     /// True if the pod belongs to this workload.
     pub fn owns(&self, pod: &Meta) -> bool {
         let selector = self.stored_summary.and_then(|stored_summary| stored_summary.selector.as_ref());
-        pod.namespace == self.meta.namespace
+        *pod.namespace == *self.meta.namespace
             && match &pod.owner {
                 Some(owner) if self.object.kind == DEPLOYMENT => owning_deployment(owner) == Some(&self.meta.name),
                 Some(owner) => owner.kind == self.object.kind && owner.name == self.meta.name,

@@ -141,7 +141,7 @@ impl Change {
         self.move_up(position + 1..=usize::MAX);
         let object = step.operation.before().or(step.operation.body());
         let meta = object.map(|body| catalog::meta(&step.kind, &body.value)).unwrap_or_default();
-        let (namespace, name) = (meta.namespace.into(), meta.name.into());
+        let (namespace, name) = (meta.namespace.to_string(), meta.name.into());
         self.untouched.push(Untouched { position, kind: step.kind, namespace, name, document, notes: vec![note] });
     }
 }

@@ -386,7 +386,7 @@ impl Request {
     pub(super) fn untouched(&self, position: usize, live: Option<&Body>, notes: Vec<Note>) -> Untouched {
         let object = live.map(|body| &body.value).or(self.wanted_value()).or(self.base());
         let (namespace, name) = match object.map(|value| catalog::meta(&self.kind, value)) {
-            Some(meta) => (meta.namespace.into(), meta.name.into()),
+            Some(meta) => (meta.namespace.to_string(), meta.name.into()),
             None => {
                 let key = self.key.as_deref().unwrap_or_default();
                 let (namespace, name) = key.split_once('/').unwrap_or(("", key));

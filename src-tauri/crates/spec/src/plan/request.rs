@@ -43,7 +43,7 @@ impl Site {
         match self.served(kind).map(|info| info.namespaced).or(catalog::find(kind).map(|known| known.namespaced)) {
             Some(false) => String::new(),
             Some(_) if stated.is_empty() => self.default_namespace.as_deref().unwrap_or("default").to_owned(),
-            _ => stated.into(),
+            _ => stated.to_string(),
         }
     }
 
