@@ -10,6 +10,7 @@ mod join;
 mod live;
 mod order;
 mod parallel;
+mod prefetch;
 mod query;
 mod rows;
 mod search;

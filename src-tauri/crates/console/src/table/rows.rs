@@ -19,6 +19,7 @@ use super::ids::make_distinct;
 use super::join::Join;
 use super::order;
 use super::parallel::in_parts;
+use super::prefetch::prefetch;
 use super::query::{TableQuery, TableRow, TableSort};
 use super::search::Search;
 
@@ -166,6 +167,13 @@ impl<'a> Table<'a> {
         let entry = &*self.entries[position];
         let row = self.joined.as_ref().map_or(&entry.row, |rows| &rows[position]);
         Line { entry, row, position: Some(position) }
+    }
+
+    /// Gets these rows ready for a search through their texts.
+    pub(super) fn prefetch_texts(&self, rows: Range<usize>) {
+        let lines = rows.map(|position| self.line(position));
+        prefetch(lines.clone().map(|line| &*line.entry.meta.name));
+        prefetch(lines.flat_map(|line| &line.row.cells).map(Cell::words));
     }
 
     fn lines(&self) -> impl Iterator<Item = Line<'_>> {
