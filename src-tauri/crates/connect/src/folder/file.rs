@@ -117,7 +117,7 @@ impl File {
     }
 
     pub fn is_packed(&self) -> bool {
-        matches!(self.parts.first(), Some(Text::Packed { .. }))
+        matches!(self.parts.first(), Some(Text::Packed(_)))
     }
 
     /// Whether these are the very bytes that it was read from.

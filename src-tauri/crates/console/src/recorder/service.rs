@@ -104,7 +104,7 @@ impl Watch {
 
     fn view(&self) -> Watched {
         let Tracker { kind, objects, since, namespaces, has_listed_again, .. } = &self.tracker;
-        let uncopied = objects.values().filter(|object| object.version.copy.is_none()).count();
+        let uncopied = objects.values().filter(|object| object.copy.is_none()).count();
         let gaps = [
             self.has_too_many.then(|| "There are too many to watch.".to_owned()),
             self.interruption.as_ref().map(|cause| cause.message.clone()),

@@ -2,6 +2,9 @@
 
 use qd_model::kubernetes::{CONFIG_MAP, SECRET};
 use qd_model::{LAST_APPLIED, Object, RawObject, timestamp};
+use rand::SeedableRng;
+use rand::distr::{Alphanumeric, SampleString};
+use rand::rngs::StdRng;
 use serde_json::{Value, json};
 
 use super::log::{Change, ChangeVerb, Log, MOST_BYTES, MOST_CHANGES, MOST_PER_OBJECT};
@@ -16,6 +19,11 @@ fn managed(manager: &str, time: i64, fields: Value) -> Value {
 
 fn object(name: &str, data: Value, managers: &[Value]) -> Value {
     json!({"metadata": {"namespace": "shop", "name": name, "uid": "1", "managedFields": managers}, "data": data})
+}
+
+/// Text that does not compress.
+fn noise(seed: u64, size: usize) -> String {
+    Alphanumeric.sample_string(&mut StdRng::seed_from_u64(seed), size)
 }
 
 fn put(tracker: &mut Tracker, value: Value) -> Vec<Change> {
@@ -112,15 +120,26 @@ fn a_second_list_shows_what_happened_meanwhile_but_not_in_a_namespace_that_is_no
 
 #[test]
 fn without_room_for_a_copy_a_change_is_still_noticed() {
-    let large = |name: &str, letter: &str, size: usize| object(name, json!({"a": letter.repeat(size)}), &[]);
-    let fillers = (0..10).map(|number| large(&number.to_string(), "x", 200 << 10));
-    let mut tracker = listed(CONFIG_MAP, fillers.chain([large("huge", "x", LARGEST_COPY)]));
+    let large = |name: &str, seed: u64, size: usize| object(name, json!({"a": noise(seed, size)}), &[]);
+    let fillers = (0..10).map(|number| large(&number.to_string(), 1, 200 << 10));
+    let mut tracker = listed(CONFIG_MAP, fillers.chain([large("huge", 1, LARGEST_COPY)]));
     assert!(tracker.bytes <= 1 << 20);
-    for changed in [large("9", "y", 200 << 10), large("huge", "y", LARGEST_COPY)] {
+    for changed in [large("9", 2, 200 << 10), large("huge", 2, LARGEST_COPY)] {
         let change = only(put(&mut tracker, changed));
         assert!(change.fields.is_none() && change.versions.is_none());
     }
-    assert!(only(put(&mut tracker, large("0", "y", 200 << 10))).versions.is_some());
+    assert!(only(put(&mut tracker, large("0", 2, 200 << 10))).versions.is_some());
+}
+
+#[test]
+fn what_objects_have_in_common_takes_no_room_and_comes_back_whole() {
+    let common = noise(1, 4 << 10);
+    let alike = |number: u32, own: &str| object(&number.to_string(), json!({"common": common, "own": own}), &[]);
+    let mut tracker = listed(CONFIG_MAP, (0..500).map(|number| alike(number, "before")));
+    assert!(tracker.bytes < 100 << 10);
+    tracker.remove(&"shop/0".into(), NOW).unwrap();
+    let [before, _] = only(put(&mut tracker, alike(499, "after"))).versions.unwrap();
+    assert_eq!(serde_json::from_str::<Value>(&before.unwrap()).unwrap()["data"], alike(499, "before")["data"]);
 }
 
 #[test]

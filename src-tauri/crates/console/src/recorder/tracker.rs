@@ -1,7 +1,9 @@
 //! The last version of each object of one watch, from which the changes follow.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
+use qd_connect::PackedText;
 use qd_manifest::{Edit, FieldPath};
 use qd_model::{Key, KindId};
 use serde_json::Value;
@@ -9,10 +11,25 @@ use serde_json::Value;
 use super::log::{Change, ChangeVerb};
 use super::version::{Arrival, Version, Write};
 
+/// Packing reads all of the sample each time, so a larger one would cost more than it saves.
+const LARGEST_SAMPLE: usize = 8 << 10;
+
 pub(super) struct Tracked {
     pub version: Version,
+    /// [`Arrival::copy`], if there was room for it.
+    pub copy: Option<PackedText>,
     /// The writes that it had when the watch began.
     pub earlier_writes: Box<[Write]>,
+}
+
+impl Tracked {
+    fn size(&self) -> usize {
+        self.copy.as_ref().map_or(0, PackedText::size)
+    }
+
+    fn unpacked_copy(&self) -> Option<Arc<str>> {
+        self.copy.as_ref().map(|copy| copy.unpack().into())
+    }
 }
 
 #[derive(Default)]
@@ -29,6 +46,8 @@ pub(super) struct Tracker {
     pub has_listed_again: bool,
     /// The keys that the list under way has mentioned.
     mentioned: Option<HashSet<Key>>,
+    /// The first small copy, which the others are packed against. Objects of one kind have much in common.
+    sample: Arc<str>,
 }
 
 impl Tracker {
@@ -55,8 +74,8 @@ impl Tracker {
     }
 
     pub fn remove(&mut self, key: &Key, now: i64) -> Option<Change> {
-        let Tracked { version, .. } = self.take(key)?;
-        self.since.map(|_| self.deletion(key, version, now))
+        let old = self.take(key)?;
+        self.since.map(|_| self.deletion(key, &old, now))
     }
 
     /// `room` is how large the copies of this watch may be in all.
@@ -69,20 +88,28 @@ impl Tracker {
             None => (vec![self.creation(&arrival, now)], Box::default()),
             Some(old) if old.version.uid != arrival.version.uid => {
                 let creation = self.creation(&arrival, now);
-                let deletion = Change { time: creation.time, ..self.deletion(&arrival.key, old.version, now) };
+                let deletion = Change { time: creation.time, ..self.deletion(&arrival.key, &old, now) };
                 (vec![deletion, creation], Box::default())
             }
-            Some(old) => (Vec::from_iter(self.update(&old.version, &arrival, now)), old.earlier_writes),
+            Some(old) => (Vec::from_iter(self.update(&old, &arrival, now)), old.earlier_writes),
         };
-        let Arrival { key, mut version, .. } = arrival;
-        version.copy.take_if(|copy| self.bytes + copy.len() > room);
-        self.bytes += copy_size(&version);
-        self.objects.insert(key, Tracked { version, earlier_writes });
+        let Arrival { key, version, copy, .. } = arrival;
+        let copy = copy.map(|copy| self.pack(copy)).filter(|copy| self.bytes + copy.size() <= room);
+        let tracked = Tracked { version, copy, earlier_writes };
+        self.bytes += tracked.size();
+        self.objects.insert(key, tracked);
         changes
     }
 
+    fn pack(&mut self, copy: Arc<str>) -> PackedText {
+        if self.sample.is_empty() && copy.len() <= LARGEST_SAMPLE {
+            self.sample = copy.clone();
+        }
+        PackedText::new(&copy, self.sample.clone())
+    }
+
     fn take(&mut self, key: &Key) -> Option<Tracked> {
-        self.objects.remove(key).inspect(|old| self.bytes -= copy_size(&old.version))
+        self.objects.remove(key).inspect(|old| self.bytes -= old.size())
     }
 
     fn change(&self, key: &Key, version: &Version, verb: ChangeVerb, now: i64) -> Change {
@@ -104,31 +131,32 @@ impl Tracker {
         }
     }
 
-    fn creation(&self, Arrival { key, version, created, .. }: &Arrival, now: i64) -> Change {
+    fn creation(&self, Arrival { key, version, created, copy, .. }: &Arrival, now: i64) -> Change {
         Change {
             time: created.unwrap_or(now),
             changes_template: true,
             managers: distinct(version.writes.iter().map(|write| write.manager.to_string())),
-            versions: version.copy.clone().map(|copy| [None, Some(copy)]),
+            versions: copy.clone().map(|copy| [None, Some(copy)]),
             ..self.change(key, version, ChangeVerb::Created, now)
         }
     }
 
-    fn deletion(&self, key: &Key, version: Version, now: i64) -> Change {
-        let change = self.change(key, &version, ChangeVerb::Deleted, now);
-        Change { versions: version.copy.map(|copy| [Some(copy), None]), ..change }
+    fn deletion(&self, key: &Key, old: &Tracked, now: i64) -> Change {
+        let change = self.change(key, &old.version, ChangeVerb::Deleted, now);
+        Change { versions: old.unpacked_copy().map(|copy| [Some(copy), None]), ..change }
     }
 
     /// `None` where nothing has changed but the status.
-    fn update(&self, old: &Version, arrival: &Arrival, now: i64) -> Option<Change> {
-        let new = &arrival.version;
+    fn update(&self, tracked: &Tracked, arrival: &Arrival, now: i64) -> Option<Change> {
+        let (old, new) = (&tracked.version, &arrival.version);
         if old.fingerprint == new.fingerprint {
             return None;
         }
         if new.is_deleting && !old.is_deleting {
             return Some(self.change(&arrival.key, new, ChangeVerb::Deleting, now));
         }
-        let before = old.copy.as_deref().and_then(|copy| serde_json::from_str::<Value>(copy).ok());
+        let old_copy = tracked.unpacked_copy();
+        let before = old_copy.as_deref().and_then(|copy| serde_json::from_str::<Value>(copy).ok());
         let edits = before.as_ref().map(|before| Edit::between(before, &arrival.shown));
         let fields = edits.map(|edits| edits.iter().map(|edit| edit.path().clone()).collect::<Vec<_>>());
         let is_same = fields.as_ref().is_some_and(Vec::is_empty);
@@ -141,7 +169,7 @@ impl Tracker {
             managers.extend(arrival.writes_since(old).map(|write| write.manager.to_string()));
         }
         let template = FieldPath::of("spec.template");
-        let copies = old.copy.clone().zip(new.copy.clone()).filter(|_| !is_same);
+        let copies = old_copy.zip(arrival.copy.clone()).filter(|_| !is_same);
         Some(Change {
             time: arrival.writes_since(old).map(|write| write.time).max().unwrap_or(now),
             changes_template: fields.iter().flatten().any(|field| field.starts_with(&template)),
@@ -151,10 +179,6 @@ impl Tracker {
             ..self.change(&arrival.key, new, ChangeVerb::Updated, now)
         })
     }
-}
-
-fn copy_size(version: &Version) -> usize {
-    version.copy.as_ref().map_or(0, |copy| copy.len())
 }
 
 fn distinct(names: impl IntoIterator<Item = String>) -> Vec<String> {

@@ -40,8 +40,6 @@ pub(crate) struct Version {
     pub is_deleting: bool,
     /// Differs whenever the object does, in its secret values too.
     pub fingerprint: u64,
-    /// The masked object as JSON, if there was room for it.
-    pub copy: Option<Arc<str>>,
     pub writes: Box<[Write]>,
 }
 
@@ -50,8 +48,10 @@ pub(super) struct Arrival {
     pub key: Key,
     pub version: Version,
     pub created: Option<i64>,
-    /// The value of [`Version::copy`].
+    /// The masked object.
     pub shown: Value,
+    /// `shown` as JSON, unless that is over [`LARGEST_COPY`].
+    pub copy: Option<Arc<str>>,
     /// Whether it has values that `shown` does not tell.
     pub hides_values: bool,
     managed: Vec<ManagedFields>,
@@ -78,7 +78,6 @@ impl Arrival {
             uid: metadata.uid.as_str().into(),
             is_deleting: metadata.is_deleting(),
             fingerprint: HASHER.hash_one((written.to_string(), unread, metadata.is_deleting())),
-            copy: Some(shown.to_string()).filter(|text| text.len() <= LARGEST_COPY).map(Arc::from),
             writes: managed.iter().filter_map(write).collect(),
         };
         Self {
@@ -86,6 +85,7 @@ impl Arrival {
             version,
             created: metadata.creation_timestamp.0,
             hides_values: is_secret || shown != written,
+            copy: Some(shown.to_string()).filter(|text| text.len() <= LARGEST_COPY).map(Arc::from),
             shown,
             managed,
         }
