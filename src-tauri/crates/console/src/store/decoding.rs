@@ -1,8 +1,9 @@
 //! Turns the objects that a connection delivers into entries.
 
 use std::sync::Arc;
+use std::task::{Poll, ready};
 
-use futures::stream::BoxStream;
+use futures::stream::{self, BoxStream, FuturesOrdered};
 use futures::{FutureExt, StreamExt};
 use qd_connect::{Encoded, Event, Extent, Query};
 use qd_kinds::registry;
@@ -23,7 +24,8 @@ pub(super) struct Decoded {
     pub columns: Option<Arc<[PrinterColumn]>>,
 }
 
-/// Decodes the events of one query, on several cores and in their order.
+/// Decodes the events of one query, in their order. It reads ahead only within a list, to use several cores: otherwise a
+/// connection takes the request for an event as proof that the last one is in the store.
 pub(super) fn decoded(
     events: BoxStream<'static, Event<Encoded>>,
     query: &Query,
@@ -37,7 +39,20 @@ pub(super) fn decoded(
         let decoder = decoder.clone();
         blocking::joined(tokio::spawn(async move { decoder.decode(event) })).boxed()
     };
-    events.map(decode).buffered(AT_ONCE).boxed()
+    let (mut events, mut decoding, mut is_listing) = (events.fuse(), FuturesOrdered::new(), false);
+    let next = stream::poll_fn(move |context| {
+        while decoding.len() < if is_listing { AT_ONCE } else { 1 }
+            && let Poll::Ready(Some(event)) = events.poll_next_unpin(context)
+        {
+            is_listing = matches!(event, Event::Listing) || (is_listing && matches!(event, Event::Objects(_)));
+            decoding.push_back(decode(event));
+        }
+        match ready!(decoding.poll_next_unpin(context)) {
+            None if !events.is_done() => Poll::Pending,
+            next => Poll::Ready(next),
+        }
+    });
+    next.boxed()
 }
 
 struct Decoder {
@@ -89,23 +104,38 @@ impl Decoder {
 
 #[cfg(test)]
 mod tests {
-    use futures::stream;
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
     use qd_model::kubernetes::POD;
     use qd_model::{Key, Object};
     use serde_json::json;
 
     use super::*;
 
+    fn batch(size: usize) -> Event<Encoded> {
+        let pod = Object::named(POD.into(), json!({"metadata": {"name": "web"}}));
+        Event::Objects((0..size).map(|_| Encoded::Json(RawObject::from(&pod))).collect())
+    }
+
+    fn of_pods(events: BoxStream<'static, Event<Encoded>>) -> BoxStream<'static, Decoded> {
+        decoded(events, &Query::from(POD), &registry::kind(POD).resource().info())
+    }
+
     #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
     async fn a_short_event_never_overtakes_the_long_batch_before_it() {
-        let batch = |size: usize| {
-            let pod = Object::named(POD.into(), json!({"metadata": {"name": "web"}}));
-            Event::Objects((0..size).map(|_| Encoded::Json(RawObject::from(&pod))).collect())
-        };
-        let events = [batch(500), batch(LEAST_FOR_A_TASK), Event::Deleted(Key::from("web")), batch(1), batch(100)];
-        let kind = registry::kind(POD).resource().info();
-        let sizes = decoded(stream::iter(events).boxed(), &Query::from(POD), &kind)
+        let events = [Event::Listing, batch(500), batch(LEAST_FOR_A_TASK), batch(1), Event::Deleted(Key::from("web"))];
+        let sizes = of_pods(stream::iter(events).boxed())
             .map(|decoded| if let Event::Objects(entries) = decoded.event { entries.len() } else { 0 });
-        assert_eq!(sizes.collect::<Vec<_>>().await, [500, LEAST_FOR_A_TASK, 0, 1, 100]);
+        assert_eq!(sizes.collect::<Vec<_>>().await, [0, 500, LEAST_FOR_A_TASK, 1, 0]);
+    }
+
+    #[tokio::test]
+    async fn past_a_list_no_event_is_asked_for_until_the_last_has_been_taken() {
+        let events = [Event::Listing, batch(20), Event::Listed { namespaces: None }, batch(20), batch(1), batch(1)];
+        let asked = Arc::new(AtomicUsize::new(0));
+        let counter = asked.clone();
+        let counted = stream::iter(events).inspect(move |_| _ = counter.fetch_add(1, Ordering::Relaxed));
+        let asked_by_then = of_pods(counted.boxed()).map(|_| asked.load(Ordering::Relaxed));
+        assert_eq!(asked_by_then.collect::<Vec<_>>().await, [3, 3, 3, 4, 5, 6]);
     }
 }
