@@ -14,7 +14,7 @@ interface SendOptions {
 export interface DraftHandle {
   /**
    * Sends changes one at a time and in order. `make` is called at the change's turn. Resolves to the new revision once
-   * that is on screen.
+   * that is on screen. A refusal waits until the changes before it are.
    */
   send: (make: () => DraftChange, options?: SendOptions) => Promise<number>;
   /** Resolves to the revision once everything that was sent is on screen. */
@@ -24,7 +24,7 @@ export interface DraftHandle {
 /** Takes one draft's changes to Rust. `show` tells it which revision is on screen. */
 export function sender(id: string) {
   let [queue, last]: [Promise<unknown>, Promise<unknown>] = [Promise.resolve(), Promise.resolve()];
-  let [onScreen, isClosed, isLarge] = [-1, false, false];
+  let [onScreen, lastAnswer, isClosed, isLarge] = [-1, -1, false, false];
   let waiting: { revision: number; wake: () => void }[] = [];
   let newest: { input: object | undefined; isOvertaken: boolean } | undefined;
 
@@ -45,14 +45,22 @@ export function sender(id: string) {
       if (turn.isOvertaken) return seen;
       const change = make();
       const { revision } = await commands.changeDraft(id, basedOn?.() ?? seen, change);
+      lastAnswer = revision;
       // Typing never waits for the form. Anything else may give fields new ids, which what follows must use.
       if (!isTyping(change)) await drawn(revision);
       return revision;
     });
-    const shown = answered.then(async (revision) => {
-      await drawn(revision);
-      return revision;
-    });
+    const shown = answered.then(
+      async (revision) => {
+        await drawn(revision);
+        return revision;
+      },
+      // Drawn after the refusal, an earlier key's value would replace the refused text, as an undo does.
+      async (refusal) => {
+        await drawn(lastAnswer);
+        throw refusal;
+      },
+    );
     queue = answered.catch(() => {});
     last = shown.catch(() => {});
     return shown;
