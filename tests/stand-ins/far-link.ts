@@ -19,8 +19,7 @@ export interface Line {
 export interface Exchange {
   /** Such as `GET /api/v1/pods?limit=250`. */
   line: string;
-  /** The same for requests that came on one connection. */
-  port: number | undefined;
+  httpVersion: string;
   status?: number;
   compressed?: boolean;
   /** Whether the client left before it was answered. */
@@ -73,7 +72,7 @@ export async function startFarLink(lab: Lab, line: Line) {
   let meddle: (line: string) => Promise<number | undefined> = async () => undefined;
 
   async function relay(asked: Http2ServerRequest, reply: Http2ServerResponse) {
-    const exchange: Exchange = { line: `${asked.method} ${asked.url}`, port: asked.socket.remotePort };
+    const exchange: Exchange = { line: `${asked.method} ${asked.url}`, httpVersion: asked.httpVersion };
     traffic.exchanges.push(exchange);
     reply.on("close", () => {
       exchange.abandoned = exchange.status === undefined;
