@@ -32,7 +32,7 @@ pub use job_outputs::JobOutputs;
 pub use manifests::{Manifest, Manifests};
 pub use note::ConnectionNote;
 pub use open::open;
-pub use packed::PackedText;
+pub use packed::{PackedText, Packer};
 pub use query::{Extent, Query};
 pub use releases::{Rehearsal, Releases};
 pub use sight::InSight;

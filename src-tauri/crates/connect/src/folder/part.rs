@@ -1,7 +1,6 @@
 //! The text and the documents of a whole file, or of one piece of a large one.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use qd_manifest::{Document, Json, Piece};
 use qd_model::checkout::{self, Role};
@@ -9,6 +8,7 @@ use qd_model::{KindId, Meta, catalog};
 use serde_json::Value;
 
 use super::text::Text;
+use crate::{PackedText, Packer};
 
 pub(super) struct Part {
     pub text: Text,
@@ -46,17 +46,19 @@ pub(super) struct Stored {
 
 impl Part {
     pub fn of_piece(piece: &Piece) -> Option<Self> {
-        let (mut contents, mut first) = (Contents::default(), None::<Arc<str>>);
-        let mut pack = |json: String| Text::packed(&json, first.get_or_insert_with(|| json.as_str().into()).clone());
+        let (mut contents, mut packer) = (Contents::default(), Packer::default());
+        let mut pack = |json: String, meta: &Meta| {
+            Text::Packed(packer.pack(&json, meta.owner.as_ref().map_or("", |owner| &owner.name)))
+        };
         let text = piece.read(|document| contents.add(document, &mut pack))?;
-        Some(Self { text: Text::packed(&text, Arc::default()), contents })
+        Some(Self { text: Text::Packed(PackedText::new(&text)), contents })
     }
 }
 
 impl Contents {
     pub fn of_text(text: &str) -> qd_manifest::Result<Self> {
         let mut contents = Self::default();
-        qd_manifest::read_each(text, |document| contents.add(document, |json| Text::Plain(json.into())))?;
+        qd_manifest::read_each(text, |document| contents.add(document, |json, _| Text::Plain(json.into())))?;
         Ok(contents)
     }
 
@@ -72,13 +74,14 @@ impl Contents {
         self.is_encrypted |= more.is_encrypted;
     }
 
-    fn add(&mut self, Document { value, range, item }: Document, keep: impl FnOnce(String) -> Text) {
+    fn add(&mut self, Document { value, range, item }: Document, keep: impl FnOnce(String, &Meta) -> Text) {
         let (role, document) = (Role::of(&value), self.objects.len() + self.others.len());
         self.is_encrypted |= checkout::is_encrypted(&value);
         let stored =
             catalog::identify(&value).filter(|_| matches!(role, Role::Manifest | Role::Patch)).and_then(|kind| {
                 let meta = catalog::meta(&kind, &value);
-                let (name, json) = (listed_name(&meta, &value)?.into(), keep(serde_json::to_string(&value).ok()?));
+                let (name, json) =
+                    (listed_name(&meta, &value)?.into(), keep(serde_json::to_string(&value).ok()?, &meta));
                 let (namespace, is_name_generated) = (Box::from(&*meta.namespace), meta.name.is_empty());
                 Some(Stored { kind, namespace, name, is_name_generated, role, document, part: 0, item, range, json })
             });

@@ -1,7 +1,6 @@
 //! Text that a folder keeps in memory. That of a large file is compressed, since a dump can be gigabytes of near copies.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use crate::PackedText;
 
@@ -12,11 +11,6 @@ pub(super) enum Text {
 }
 
 impl Text {
-    /// See [`PackedText::new`].
-    pub fn packed(text: &str, like: Arc<str>) -> Self {
-        Self::Packed(PackedText::new(text, like))
-    }
-
     pub fn get(&self) -> Cow<'_, str> {
         match self {
             Self::Plain(text) => Cow::Borrowed(text),

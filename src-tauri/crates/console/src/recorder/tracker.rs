@@ -3,16 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use qd_connect::PackedText;
+use qd_connect::{PackedText, Packer};
 use qd_manifest::{Edit, FieldPath};
 use qd_model::{Key, KindId};
 use serde_json::Value;
 
 use super::log::{Change, ChangeVerb};
 use super::version::{Arrival, Version, Write};
-
-/// Packing reads all of the sample each time, so a larger one would cost more than it saves.
-const LARGEST_SAMPLE: usize = 8 << 10;
 
 pub(super) struct Tracked {
     pub version: Version,
@@ -46,8 +43,7 @@ pub(super) struct Tracker {
     pub has_listed_again: bool,
     /// The keys that the list under way has mentioned.
     mentioned: Option<HashSet<Key>>,
-    /// The first small copy, which the others are packed against. Objects of one kind have much in common.
-    sample: Arc<str>,
+    packer: Packer,
 }
 
 impl Tracker {
@@ -83,6 +79,7 @@ impl Tracker {
         if let Some(mentioned) = &mut self.mentioned {
             mentioned.insert(arrival.key.clone());
         }
+        let mut same_copy = None;
         let (changes, earlier_writes) = match self.take(&arrival.key) {
             _ if self.since.is_none() => (Vec::new(), arrival.version.writes.clone()),
             None => (vec![self.creation(&arrival, now)], Box::default()),
@@ -91,21 +88,20 @@ impl Tracker {
                 let deletion = Change { time: creation.time, ..self.deletion(&arrival.key, &old, now) };
                 (vec![deletion, creation], Box::default())
             }
+            // Most updates are of the status alone.
+            Some(old) if old.version.fingerprint == arrival.version.fingerprint => {
+                same_copy = old.copy;
+                (Vec::new(), old.earlier_writes)
+            }
             Some(old) => (Vec::from_iter(self.update(&old, &arrival, now)), old.earlier_writes),
         };
         let Arrival { key, version, copy, .. } = arrival;
-        let copy = copy.map(|copy| self.pack(copy)).filter(|copy| self.bytes + copy.size() <= room);
+        let copy = same_copy.or_else(|| Some(self.packer.pack(&copy?, &self.kind)));
+        let copy = copy.filter(|copy| self.bytes + copy.size() <= room);
         let tracked = Tracked { version, copy, earlier_writes };
         self.bytes += tracked.size();
         self.objects.insert(key, tracked);
         changes
-    }
-
-    fn pack(&mut self, copy: Arc<str>) -> PackedText {
-        if self.sample.is_empty() && copy.len() <= LARGEST_SAMPLE {
-            self.sample = copy.clone();
-        }
-        PackedText::new(&copy, self.sample.clone())
     }
 
     fn take(&mut self, key: &Key) -> Option<Tracked> {
@@ -146,12 +142,9 @@ impl Tracker {
         Change { versions: old.unpacked_copy().map(|copy| [Some(copy), None]), ..change }
     }
 
-    /// `None` where nothing has changed but the status.
+    /// `None` where nothing has changed but the order of keys.
     fn update(&self, tracked: &Tracked, arrival: &Arrival, now: i64) -> Option<Change> {
         let (old, new) = (&tracked.version, &arrival.version);
-        if old.fingerprint == new.fingerprint {
-            return None;
-        }
         if new.is_deleting && !old.is_deleting {
             return Some(self.change(&arrival.key, new, ChangeVerb::Deleting, now));
         }
