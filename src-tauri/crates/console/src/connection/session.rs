@@ -43,11 +43,12 @@ impl Session {
     /// A session with an empty store.
     pub fn new(id: ConnectionId, connection: Arc<dyn Connection>) -> Self {
         static OPENED: AtomicU32 = AtomicU32::new(0);
+        let store = Arc::new(Store::new(connection.clone()));
         Self {
             id,
             serial: OPENED.fetch_add(1, Ordering::Relaxed),
-            store: Arc::new(Store::new(connection.clone())),
-            recorder: Arc::new(Recorder::new(connection.clone())),
+            recorder: Arc::new(Recorder::new(connection.clone(), store.clone())),
+            store,
             connection,
             usage: Arc::default(),
             failing_since: Arc::default(),

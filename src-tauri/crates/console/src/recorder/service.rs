@@ -1,6 +1,7 @@
 //! The [`Recorder`]: which watches run, and the limits that they share.
 
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use futures::StreamExt;
 use parking_lot::{Mutex, MutexGuard};
@@ -14,12 +15,14 @@ use qd_model::wording::{counted, listed};
 use qd_model::{Key, KindId, catalog, timestamp};
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
 use tokio::task::AbortHandle;
+use tokio::time::{Instant, timeout_at};
 
 use super::log::{Change, Log};
 use super::tracker::Tracker;
 use super::version::{Arrival, Version, Write};
+use crate::store::Store;
 
 /// The kinds that people change. Pods and ReplicaSets are many, and their events tell what happens to them.
 const USUAL_KINDS: &[&str] = &[
@@ -52,6 +55,8 @@ const MOST_OBJECTS_OF_KIND: usize = 20_000;
 const MOST_NAMED: usize = 20;
 /// How many first lists are read at once, so that they leave the connection to the views.
 const LISTS_AT_ONCE: usize = 2;
+/// First lists wait for those of the views, but no longer than this, since no change is recorded meanwhile.
+const LONGEST_WAIT: Duration = Duration::from_secs(15);
 
 /// An object by its name, which outlives it.
 #[derive(Clone, Debug, PartialEq, Deserialize, Type)]
@@ -201,6 +206,7 @@ impl Recording {
 /// Records one connection's changes, from [`Self::record`] until it is dropped.
 pub(crate) struct Recorder {
     connection: Arc<dyn Connection>,
+    store: Arc<Store>,
     recording: Mutex<Recording>,
     lists: Arc<Semaphore>,
     /// Notified whenever there is news.
@@ -208,9 +214,9 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(connection: Arc<dyn Connection>) -> Self {
+    pub fn new(connection: Arc<dyn Connection>, store: Arc<Store>) -> Self {
         let lists = Arc::new(Semaphore::new(LISTS_AT_ONCE));
-        Self { connection, recording: Mutex::default(), lists, changed: watch::Sender::new(()) }
+        Self { connection, store, recording: Mutex::default(), lists, changed: watch::Sender::new(()) }
     }
 
     /// No change is recorded while this is held.
@@ -274,8 +280,18 @@ impl Recorder {
             tracker: Tracker::new(kind),
             interruption: None,
             has_too_many: false,
-            task: tokio::spawn(follower.run(self.connection.clone(), self.lists.clone())).abort_handle(),
+            task: tokio::spawn(follower.run(self.connection.clone(), self.turn_to_list())).abort_handle(),
         });
+    }
+
+    /// Waits until a whole kind can be listed without holding up a view.
+    fn turn_to_list(&self) -> impl Future<Output = Option<OwnedSemaphorePermit>> + use<> {
+        let (lists, store, deadline) = (self.lists.clone(), self.store.clone(), Instant::now() + LONGEST_WAIT);
+        async move {
+            let turn = lists.acquire_owned().await.ok();
+            timeout_at(deadline, store.loaded()).await.ok();
+            turn
+        }
     }
 }
 
@@ -289,12 +305,12 @@ struct Follower {
 }
 
 impl Follower {
-    async fn run(self, connection: Arc<dyn Connection>, lists: Arc<Semaphore>) {
+    async fn run(self, connection: Arc<dyn Connection>, turn: impl Future<Output = Option<OwnedSemaphorePermit>>) {
         let extent = if catalog::is_secret(&self.kind) { Extent::Metadata } else { Extent::Usual };
         let query = Query::from(&self.kind).with_extent(extent);
         let (query, mut turn) = match &self.only {
             Some(object) => (query.in_namespace(&object.namespace).named(&object.name), None),
-            None => (query, lists.acquire_owned().await.ok()),
+            None => (query, turn.await),
         };
         let mut events = connection.subscribe(&query);
         while let Some(event) = events.next().await {

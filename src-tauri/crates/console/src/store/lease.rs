@@ -74,8 +74,9 @@ impl Reader {
     }
 
     fn is_loading(&self) -> bool {
-        self.subscription.collection.lock().availability() == Availability::Loading
+        self.subscription.is_loading()
     }
+
     fn freshness(&self) -> Freshness {
         self.subscription.collection.lock().freshness_in(self.query.namespace.as_ref())
     }

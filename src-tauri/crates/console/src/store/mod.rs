@@ -70,6 +70,15 @@ impl Store {
         })
     }
 
+    /// Waits until the lists that are loading now have ended. It keeps none of them open.
+    pub(crate) async fn loaded(&self) {
+        let all = self.subscriptions.lock().values().flatten().cloned().collect::<Vec<_>>();
+        for subscription in all {
+            let Some(mut changed) = subscription.upgrade().map(|open| open.changed.clone()) else { continue };
+            while subscription.upgrade().is_some_and(|open| open.is_loading()) && changed.changed().await.is_ok() {}
+        }
+    }
+
     /// The paired connection's store, if that is where this kind lives.
     pub(crate) fn lender(&self, kind: &str) -> Option<Arc<Store>> {
         self.partner.lock().upgrade().filter(|_| qd_kinds::fate::LENT_KINDS.contains(&kind))

@@ -48,6 +48,10 @@ impl Subscription {
         Self { query, collection: Arc::default(), changed: watch::channel(()).1, task }
     }
 
+    pub fn is_loading(&self) -> bool {
+        self.collection.lock().availability() == Availability::Loading
+    }
+
     /// Whether it covers the query. One that was refused, in all or in the query's namespace, answers only its own
     /// query, since the user may be allowed a narrower one. So does one with secret values, which would otherwise go on
     /// arriving after their view has closed.
