@@ -36,22 +36,53 @@ impl<'a> Join<'a> {
         let rows = &self.rows[part];
         let mut next = rows.first().map_or(0, |first| self.search(first));
         let counterpart = |entry: &Arc<Entry>| {
-            next += self.others[next..].iter().take_while(|other| self.is_before(other, entry)).count();
+            // The lists are mostly in step.
+            if self.others.get(next + 1).is_some_and(|other| other.key == entry.key) {
+                next += 1;
+            } else {
+                next += self.others[next..].iter().take_while(|other| other.key < entry.key).count();
+            }
             self.checked(next, entry)
         };
         rows.iter().map(counterpart).collect()
     }
 
     fn search(&self, entry: &Entry) -> usize {
-        self.others.partition_point(|other| self.is_before(other, entry))
+        self.others.partition_point(|other| other.key < entry.key)
     }
 
-    /// A folder's keys name files too, so a counterpart's key may be the lower.
-    fn is_before(&self, other: &Entry, entry: &Entry) -> bool {
-        other.key < entry.key && !(self.belong_together)(other, entry)
-    }
-
+    /// `position` is where the entry's key would stand. A folder's keys name files too, so a counterpart's may be lower.
     fn checked(&self, position: usize, entry: &Entry) -> Option<u32> {
-        (self.belong_together)(self.others.get(position)?, entry).then_some(position as u32)
+        let belongs = |at: &usize| self.others.get(*at).is_some_and(|other| (self.belong_together)(other, entry));
+        Some(position).filter(belongs).or_else(|| position.checked_sub(1).filter(belongs)).map(|at| at as u32)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use qd_model::Object;
+    use serde_json::json;
+
+    use super::*;
+
+    fn entries(keys: &[&str]) -> Vec<Arc<Entry>> {
+        let entry = |key: &&str| {
+            let object = Object::named("Node".into(), json!({"metadata": {"name": key.split(' ').next()}}));
+            Arc::new(Entry::without_row(&Object { key: (*key).into(), ..object }))
+        };
+        keys.iter().map(entry).collect()
+    }
+
+    #[test]
+    fn a_pass_and_a_search_find_the_same_counterpart_and_prefer_one_in_the_same_file() {
+        let rows = entries(&["a in 2", "b in 1", "b in 2", "c in 1", "d in 1", "e in 1", "e in 3"]);
+        let others = entries(&["a in 1", "b in 1", "b in 2", "bb in 1", "d in 2", "e in 2"]);
+        let join = Join::new(&rows, &others, |one, other| one.meta.name == other.meta.name);
+        let expected = ["a in 1", "b in 1", "b in 2", "", "d in 2", "e in 2", "e in 2"];
+        for (position, row) in rows.iter().enumerate() {
+            for given in [None, Some(position)] {
+                assert_eq!(join.counterpart(row, given).map_or("", |other| &other.key), expected[position]);
+            }
+        }
     }
 }

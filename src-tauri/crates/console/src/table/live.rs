@@ -8,7 +8,6 @@ use qd_model::{Column, Entry, EntryChange};
 use super::band::Band;
 use super::healths::Healths;
 use super::parallel::in_parts;
-use super::prefetch::batches;
 use super::query::{TableQuery, TableView};
 use super::rows::{Line, Table};
 use super::search::Search;
@@ -96,13 +95,8 @@ impl LiveTable {
     fn read_all(&self, table: &Table) -> (Counts, Band) {
         let none = || Counts { healths: Healths::default(), filled: vec![0; table.rare.len()] };
         let parts = in_parts(table.entries.len(), |part| {
-            let (mut counts, mut matching) = (none(), Vec::with_capacity(part.len()));
-            for rows in batches(part) {
-                if self.search.has_words() {
-                    table.prefetch_texts(rows.clone());
-                }
-                matching.extend(rows.filter(|position| self.count(table, &mut counts, table.line(*position), 1)));
-            }
+            let mut counts = none();
+            let matching = table.scan(part, &self.search, |line| self.count(table, &mut counts, line, 1));
             (counts, matching)
         });
         let (mut counts, mut matching) = (none(), Vec::with_capacity(table.entries.len()));

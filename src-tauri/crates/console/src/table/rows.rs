@@ -19,7 +19,7 @@ use super::ids::make_distinct;
 use super::join::Join;
 use super::order;
 use super::parallel::in_parts;
-use super::prefetch::prefetch;
+use super::prefetch::{batches, prefetch};
 use super::query::{TableQuery, TableRow, TableSort};
 use super::search::Search;
 
@@ -163,14 +163,25 @@ impl<'a> Table<'a> {
             || (self.added.has_fields() && (search.has_words() || column > self.age_column()))
     }
 
-    pub(super) fn line(&self, position: usize) -> Line<'_> {
+    fn line(&self, position: usize) -> Line<'_> {
         let entry = &*self.entries[position];
         let row = self.joined.as_ref().map_or(&entry.row, |rows| &rows[position]);
         Line { entry, row, position: Some(position) }
     }
 
-    /// Gets these rows ready for a search through their texts.
-    pub(super) fn prefetch_texts(&self, rows: Range<usize>) {
+    /// The positions among `rows` whose lines `keeps`, which applies this search among other things.
+    pub(super) fn scan(&self, rows: Range<usize>, search: &Search, mut keeps: impl FnMut(Line) -> bool) -> Vec<usize> {
+        let mut kept = Vec::with_capacity(rows.len());
+        for batch in batches(rows) {
+            if search.has_words() {
+                self.prefetch_texts(batch.clone());
+            }
+            kept.extend(batch.filter(|position| keeps(self.line(*position))));
+        }
+        kept
+    }
+
+    fn prefetch_texts(&self, rows: Range<usize>) {
         let lines = rows.map(|position| self.line(position));
         prefetch(lines.clone().map(|line| &*line.entry.meta.name));
         prefetch(lines.flat_map(|line| &line.row.cells).map(Cell::words));
@@ -207,8 +218,8 @@ impl<'a> Table<'a> {
 
     /// The positions of the rows in these namespaces (in any, if none is named) that the search finds.
     pub fn filter(&self, namespaces: &[String], search: &Search) -> Vec<usize> {
-        let is_found = |position: &usize| self.is_found(self.line(*position), namespaces, search);
-        in_parts(self.entries.len(), |part| part.filter(is_found).collect::<Vec<_>>()).concat()
+        in_parts(self.entries.len(), |part| self.scan(part, search, |line| self.is_found(line, namespaces, search)))
+            .concat()
     }
 
     fn amount(&self, amounts: &AmountColumn, Line { entry, position, .. }: Line) -> Option<Amount> {
