@@ -77,6 +77,10 @@ struct Position {
     layout: Layout,
 }
 
+fn versions(positions: &[Position]) -> Vec<String> {
+    positions.iter().map(|position| position.version.clone()).collect()
+}
+
 impl Subscription {
     async fn run(&mut self) {
         loop {
@@ -103,8 +107,13 @@ impl Subscription {
         }
         let mut is_first = true;
         loop {
-            let renewal = Instant::now() + timing.retry;
+            let (renewal, before) = (Instant::now() + timing.retry, versions(&positions));
             match self.watch(&resource, &mut positions, std::mem::take(&mut is_first)).await {
+                // A busy server ends a watch that falls behind. After a pause, the next would be further behind still.
+                Ok(()) if versions(&positions) != before => {
+                    self.failures = 0;
+                    continue;
+                }
                 Ok(()) => self.failures = 0,
                 // The user may list but not watch, or may now do neither. The next list tells which.
                 Err(error) if matches!(error.status, Some(403 | 405)) => break,

@@ -16,7 +16,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use super::table::{eventually, kubeconfig};
-use super::{LAB, Proxy, map, seed};
+use super::{Fault, LAB, Proxy, map, seed};
 
 pub const DEADLINE: Duration = Duration::from_secs(120);
 
@@ -68,6 +68,21 @@ async fn the_overview_and_the_timeline_have_long_watches_and_list_the_pods_once(
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn the_timeline_lists_nothing_until_an_open_view_has_loaded() {
+    let watched = Watched::open().await;
+    let session = watched.console.connections.session(&watched.id).await.unwrap();
+    // A narrow list ends with its lease, and this one in no other way.
+    watched.proxy.inject("/held/pods", Fault::Silence);
+    let view = session.store.lease(&[qd_connect::Query::from("Pod").in_namespace("held")]);
+    timeline::record(&watched.console.connections, &watched.id, Some(&[])).await.unwrap();
+    session.snapshot(&["LimitRange"]).await;
+    let has_listed = || !watched.proxy.arrivals("/deployments?limit").is_empty();
+    assert!(!has_listed());
+    drop(view);
+    eventually("the recorder's first list", async || has_listed()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_kind_that_comes_into_sight_gets_short_watches_and_no_new_list() {
     let proxy = Proxy::before(&LAB).await;
     let (connection, _kubeconfig) = brisk(&proxy).await;
@@ -102,6 +117,26 @@ async fn a_long_watch_that_a_load_balancer_cuts_goes_on_unnoticed() {
     proxy.cut_open_answers();
     eventually("another watch", async || proxy.arrivals("/cut/configmaps?watch").len() > 1).await;
     hears_of("after").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_watch_that_ends_after_some_changes_is_renewed_with_no_pause() {
+    seed(&LAB, "ended");
+    let proxy = Proxy::before(&LAB).await;
+    let (_folder, file) = kubeconfig(json!({"server": proxy.address}), json!({}));
+    let timing = Timing { retry: DEADLINE * 10, answer: DEADLINE, ..Timing::default() };
+    let (target, options) = (Target::Context { file, name: "it".into() }, Options { timing, ..Options::default() });
+    let connection = qd_connect::open(&target, &options).await.unwrap();
+    let mut events = connection.subscribe(&qd_connect::Query::from(CONFIG_MAP).in_namespace("ended"));
+    while !matches!(events.next().await.unwrap(), Event::Listed { .. }) {}
+    for name in ["first", "second", "third"] {
+        LAB.create(&[map("ended", name)]).unwrap();
+        let event = timeout(DEADLINE, events.next()).await.unwrap();
+        assert!(matches!(event, Some(Event::Objects(_))), "{event:?}");
+        let watches = proxy.arrivals("/ended/configmaps?watch").len();
+        proxy.end_open_answers();
+        eventually("another watch", async || proxy.arrivals("/ended/configmaps?watch").len() > watches).await;
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -34,7 +34,8 @@ type Rule = Arc<dyn Fn(&str) -> Fault + Send + Sync>;
 pub struct Proxy {
     pub address: String,
     rule: watch::Sender<Rule>,
-    cuts: watch::Sender<()>,
+    /// Says whether the answers end with an error.
+    cuts: watch::Sender<bool>,
     requests: Mutex<Vec<(String, Instant)>>,
     /// Every answer's bytes, run together.
     relayed: Mutex<Vec<u8>>,
@@ -47,7 +48,7 @@ impl Proxy {
         let proxy = Arc::new(Self {
             address: format!("http://{}", listener.local_addr().unwrap()),
             rule: watch::Sender::new(Arc::new(|_| Fault::None)),
-            cuts: watch::Sender::new(()),
+            cuts: watch::Sender::new(true),
             requests: Mutex::default(),
             relayed: Mutex::default(),
             upstream: Mutex::new(upstream(lab)),
@@ -75,7 +76,12 @@ impl Proxy {
 
     /// Breaks off the answers that are open now, as a load balancer does with idle ones.
     pub fn cut_open_answers(&self) {
-        self.cuts.send_replace(());
+        self.cuts.send_replace(true);
+    }
+
+    /// Ends the answers that are open now, as a busy server does with a watch that falls behind.
+    pub fn end_open_answers(&self) {
+        self.cuts.send_replace(false);
     }
 
     pub fn heal(&self) {
@@ -142,10 +148,10 @@ async fn relay(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
     (status, etag, until_cut(body, cuts)).into_response()
 }
 
-fn until_cut(body: Body, cuts: watch::Receiver<()>) -> Body {
+fn until_cut(body: Body, cuts: watch::Receiver<bool>) -> Body {
     Body::from_stream(stream::unfold((body.into_data_stream(), cuts), async |(mut chunks, mut cuts)| {
         let chunk = tokio::select! {
-            Ok(()) = cuts.changed() => Err(axum::Error::new("cut")),
+            Ok(()) = cuts.changed() => cuts.borrow().then(|| Err(axum::Error::new("cut")))?,
             chunk = chunks.next() => chunk?,
         };
         Some((chunk, (chunks, cuts)))
