@@ -133,11 +133,17 @@ fn prepare_display() -> Result<(), &'static str> {
     if !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY") {
         return Err("there is no display to open a window on. From a terminal, use qdeck.");
     }
-    // WebKitGTK's DMA-BUF renderer leaves the window white on some drivers. The user's own setting wins.
-    if !is_set("WEBKIT_DISABLE_DMABUF_RENDERER") {
+    let settings = [
+        // WebKitGTK's DMA-BUF renderer leaves the window white on some drivers.
+        ("WEBKIT_DISABLE_DMABUF_RENDERER", "1"),
+        // JavaScriptCore's optimising compilers take about 25 MiB, and made no view faster in the benchmark.
+        ("JSC_useDFGJIT", "0"),
+    ];
+    // The user's own setting wins.
+    for (name, value) in settings.into_iter().filter(|(name, _)| !is_set(name)) {
         #[expect(unsafe_code, reason = "no other thread has started yet")]
         unsafe {
-            std::env::set_var("WEBKIT_DISABLE_DMABUF_RENDERER", "1");
+            std::env::set_var(name, value);
         }
     }
     Ok(())

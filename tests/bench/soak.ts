@@ -9,8 +9,8 @@ import { act, appProcesses } from "./window";
 
 const UPDATES_A_SECOND = 20;
 const SECONDS_A_VIEW = 6;
-/** Longer than subscriptions outlive their last view. */
-const QUIET = 20_000;
+/** Longer than subscriptions outlive their last view, and than the window waits to sweep WebKit's style cache. */
+const QUIET = 35_000;
 /** Growth counts from this minute, when every page has been loaded and compiled. */
 const WARM = 10;
 
