@@ -32,5 +32,7 @@ export async function fleet() {
     const figure = `${times(large / small)}: ${small.toFixed(2)} to ${milliseconds(large)}`;
     const what = `The fleet preview, 1,000 to 10,000 clusters: ${id.split("/")[1]}`;
     report(what, figure, { text: "12 times", met: large / small <= 12 });
+    const inTurn = taken.get(id.replace(/10000$/, "10x1000")) ?? Number.NaN;
+    report("The same, with ten fleets of 1,000 previewed in turn", times(large / inTurn));
   }
 }

@@ -1,6 +1,7 @@
 //! One preview from a snapshot, with its trace and warnings, over fleets of growing size.
 
 use std::hint::black_box;
+use std::ops::Range;
 
 use criterion::{Criterion, criterion_group, criterion_main};
 use qd_model::kubeadmiral::{API_VERSION, Workload, annotations};
@@ -34,7 +35,7 @@ fn cluster(index: usize) -> Value {
     })
 }
 
-fn policy(name: &str, clusters: usize) -> Value {
+fn policy(name: &str, clusters: Range<usize>) -> Value {
     let share = |index| json!({"cluster": format!("member-{index:05}"), "preferences": {"weight": 1 + index % 7, "maxReplicas": 12}});
     json!({
         "apiVersion": API_VERSION, "kind": "PropagationPolicy", "metadata": {"name": name},
@@ -43,7 +44,7 @@ fn policy(name: &str, clusters: usize) -> Value {
             "replicasStrategy": if name == "binpack" { "Binpack" } else { "Spread" },
             "clusterSelector": {"env": "prod"},
             "clusterAffinity": [{"matchExpressions": [{"key": "region", "operator": "NotIn", "values": ["r9"]}]}],
-            "placement": (0..if name == "dynamic" { 0 } else { clusters }).map(share).collect::<Value>(),
+            "placement": clusters.filter(|_| name != "dynamic").map(share).collect::<Value>(),
         },
     })
 }
@@ -51,18 +52,25 @@ fn policy(name: &str, clusters: usize) -> Value {
 fn previews(criterion: &mut Criterion) {
     const POLICIES: [&str; 3] = ["dynamic", "static", "binpack"];
     let settings = Settings { now: 0, katalyst: false, default_types: true };
-    for clusters in [100, 1_000, 10_000] {
-        let documents = (0..clusters).map(cluster).chain(POLICIES.map(|name| policy(name, clusters)));
-        let snapshot = Snapshot::of(&documents.filter_map(Object::from_document).collect::<Vec<_>>());
+    // One fleet of 1,000 stays in the processor's cache from run to run. Ten in turn fill it as one of 10,000 does.
+    for (size, clusters, fleets) in [("100", 100, 1), ("1000", 1_000, 1), ("10x1000", 1_000, 10), ("10000", 10_000, 1)]
+    {
+        let snapshot = |fleet: usize| {
+            let indexes = fleet * clusters..(fleet + 1) * clusters;
+            let documents = indexes.clone().map(cluster).chain(POLICIES.map(|name| policy(name, indexes.clone())));
+            Snapshot::of(&documents.filter_map(Object::from_document).collect::<Vec<_>>())
+        };
+        let snapshots: Vec<_> = (0..fleets).map(snapshot).collect();
         for name in POLICIES {
             let workload = Workload::read(&json!({
                 "apiVersion": "apps/v1", "kind": "Deployment",
                 "metadata": {"name": "web", "labels": {annotations::POLICY_LABEL: name}},
                 "spec": {"replicas": clusters * 5, "template": {"spec": {"containers": [{"resources": {"requests": {"cpu": 1}}}]}}},
             }));
-            let preview = || Fleet::new(&snapshot, settings).preview(black_box(&workload));
+            let mut snapshots = snapshots.iter().cycle();
+            let mut preview = || Fleet::new(snapshots.next().unwrap(), settings).preview(black_box(&workload));
             assert!(preview().outcome.is_ok_and(|placement| !placement.is_empty()));
-            criterion.bench_function(&format!("fleet/{name}/{clusters}"), |bencher| bencher.iter(preview));
+            criterion.bench_function(&format!("fleet/{name}/{size}"), |bencher| bencher.iter(&mut preview));
         }
     }
 }
