@@ -20,8 +20,6 @@ const TIMEOUT: u64 = 30;
 
 #[derive(Clone, clap::Args)]
 pub struct Arguments {
-    #[arg(skip)]
-    needs_keys: bool,
     /// A kind, as kubectl spells it: pods, deploy, fateclusters.app.kubefate.net
     kind: String,
     #[command(flatten)]
@@ -78,14 +76,13 @@ struct Listing {
 
 #[tokio::main]
 pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
-    let arguments = Arguments { needs_keys: json, ..arguments };
     parse_search(&arguments.search)?;
     let kubeconfigs = kubernetes::kubeconfig_files();
     if arguments.source.context.len() > 1 {
         return run_on_several(arguments, kubeconfigs, json).await;
     }
     let (target, timeout) = (arguments.source.clone().target(&kubeconfigs)?, arguments.timeout);
-    print(within(timeout, read(target, kubeconfigs, arguments)).await?, json)
+    print(within(timeout, read(target, kubeconfigs, arguments, json)).await?, json)
 }
 
 /// Asks all contexts at once. The rows of those that answer are printed even if others fail.
@@ -97,8 +94,9 @@ async fn run_on_several(arguments: Arguments, kubeconfigs: Vec<PathBuf>, json: b
         }
     }
     let timeout = arguments.timeout.or(Some(TIMEOUT));
-    let start =
-        |(name, target)| (name, tokio::spawn(within(timeout, read(target, kubeconfigs.clone(), arguments.clone()))));
+    let start = |(name, target)| {
+        (name, tokio::spawn(within(timeout, read(target, kubeconfigs.clone(), arguments.clone(), json))))
+    };
     let tasks: Vec<_> = targets.into_iter().map(start).collect();
     let (mut listings, mut failed) = (Vec::new(), Vec::new());
     for (name, task) in tasks {
@@ -145,33 +143,28 @@ fn parse_search(text: &str) -> Result<Search> {
 }
 
 /// A cluster is asked for the list and for its kinds at once. The list counts only if the cached kinds were right.
-async fn read(target: Target, kubeconfigs: Vec<PathBuf>, arguments: Arguments) -> Result<Listing> {
+async fn read(target: Target, kubeconfigs: Vec<PathBuf>, arguments: Arguments, json: bool) -> Result<Listing> {
     let namespaces = Vec::from_iter(arguments.namespace.clone());
     let cache = Config::from_environment().ok().map(|config| cache_folder(&config.data_dir));
     let mut options = Options { kubeconfigs, namespaces, cache, brief: true, ..Options::default() };
     let session = Session::new("qdeck".into(), qd_connect::open(&target, &options).await?);
-    let listing = async { Ok(list(&session, &arguments).await) };
+    let listing = async { Ok(list(&session, &arguments, json).await) };
     let (listing, are_kinds_right) = tokio::try_join!(listing, session.connection.confirm_kinds())?;
     if are_kinds_right {
         return listing;
     }
     options.brief = false;
-    list(&Session::new("qdeck".into(), qd_connect::open(&target, &options).await?), &arguments).await
+    list(&Session::new("qdeck".into(), qd_connect::open(&target, &options).await?), &arguments, json).await
 }
 
-async fn list(session: &Session, arguments: &Arguments) -> Result<Listing> {
+async fn list(session: &Session, arguments: &Arguments, json: bool) -> Result<Listing> {
     let search = parse_search(&arguments.search)?;
+    // In the server's own table, a column of the definition can pass for the object's age and lose its key.
+    if json {
+        session.read_columns(&served_kind(&session.status().kinds, &arguments.kind)?.id).await;
+    }
     let status = session.status();
     let kind = served_kind(&status.kinds, &arguments.kind)?;
-    let is_redefined = async || {
-        session.read_columns(&kind.id).await;
-        session.served(&kind.id).is_some_and(|now| now != *kind)
-    };
-    let afresh = || Session::new(session.id.clone(), session.connection.clone());
-    // In the server's own table, a column of the definition can pass for the object's age and lose its key.
-    if arguments.needs_keys && is_redefined().await {
-        return Box::pin(list(&afresh(), arguments)).await;
-    }
     let own = || status.default_namespace.clone().filter(|_| !arguments.all_namespaces);
     let namespaces = Vec::from_iter(arguments.namespace.clone().or_else(own));
 
@@ -186,8 +179,12 @@ async fn list(session: &Session, arguments: &Arguments) -> Result<Listing> {
     let (served, snapshot) = (session.tabled(&kind.id), lease.snapshot());
     // The server prints a date as a rounded age. Only the definition tells where the date itself is.
     let mut columns = served.iter().flat_map(|kind| &kind.printer_columns);
-    if columns.any(|column| column.is_date() && !column.has_path()) && is_redefined().await {
-        return Box::pin(list(&afresh(), arguments)).await;
+    if columns.any(|column| column.is_date() && !column.has_path()) {
+        session.read_columns(&kind.id).await;
+        if session.served(&kind.id).is_some_and(|now| now != *kind) {
+            let afresh = Session::new(session.id.clone(), session.connection.clone());
+            return Box::pin(list(&afresh, arguments, json)).await;
+        }
     }
     let freshness = lease.freshness(&kind.id);
     let forbidden = |name| Error::failed(format!("You may not list {} in the namespace {name}.", kind.plural));
