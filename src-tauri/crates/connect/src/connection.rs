@@ -195,7 +195,8 @@ pub trait Connection: Send + Sync {
     fn status(&self) -> watch::Receiver<ConnectionStatus>;
 
     /// The objects that the query selects and the user may read, or more: see [`Self::served_query`]. An object that
-    /// stops matching is `Deleted`. Dropping the stream ends the watch or the polling.
+    /// stops matching is `Deleted`. Dropping the stream ends the watch or the polling. Outside a list, a subscriber must
+    /// store each event before it asks for the next, since [`Self::catch_up`] may take that as proof.
     fn subscribe(&self, query: &Query) -> BoxStream<'static, Event>;
 
     /// Whether the server has the kinds that a [brief](crate::Options::brief) connection was opened with. If not, what

@@ -124,6 +124,7 @@ fn from_digits(digits: impl DoubleEndedIterator<Item = u8>, power_of_two: u32, s
 }
 
 fn times_ten(number: i128, power: u32) -> i128 {
+    // Nearly every power fits 64 bits, where the processor itself checks for overflow.
     number.saturating_mul(10_i64.checked_pow(power).map_or_else(|| 10_i128.saturating_pow(power), i128::from))
 }
 

@@ -80,6 +80,7 @@ impl<'a> Trace<'a> {
             None if self.kept_sticky => Ok(unit.current.clone()),
             None => {
                 let mut shares = self.shares(unit);
+                // The map sorts what it is given by name, which is one pass if it is in order already.
                 shares.sort_by_cached_key(|(candidate, _)| candidate.position);
                 Ok(shares.into_iter().map(|(candidate, count)| (candidate.cluster.name.clone(), count)).collect())
             }

@@ -122,6 +122,7 @@ fn bounds(unit: &Unit, division: &Division, found: &mut Warnings) {
 
 fn weights(unit: &Unit, division: &Division, ideal: &[Int], total: i128, found: &mut Warnings) {
     if unit.states(|own| own.weight) {
+        // A weight above 0 was stated, so only the other clusters are looked up by name.
         let unweighted =
             |target: &Target, _| target.weight == ZERO && unit.preferences_for(&target.cluster.name).weight.is_none();
         found.warn_of("partial-weights", names_where(division, ideal, unweighted), |names| {
