@@ -1,10 +1,12 @@
 // Each folder in tests/fixtures is what a release left in $XDG_DATA_HOME, with the test keychain that it used.
 // Its servers are long gone, so only the Sample is opened.
 
+import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
-import { Key, ROOT } from "../support";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { Key, ROOT, until } from "../support";
 import { DIALOG, suiteApp } from "../support/suite";
 
 describe("the data of release 0.1.0", () => {
@@ -80,5 +82,22 @@ describe("the data of format 2", () => {
     await app.click("button", "Settings of renamed");
     for (const guard of [/^Read-only/, /^Production/])
       expect(await (await app.find("switch", guard)).isSelected()).toBe(true);
+  });
+});
+
+describe("the data of format 2 with a sealed token", () => {
+  const app = suiteApp({ data: join(ROOT, "tests/fixtures/data-sealed-token"), keychain: true });
+
+  test("calls the connection's server, which it does only once the token is unsealed", async () => {
+    let calls = 0;
+    const server = createServer((socket) => {
+      calls++;
+      socket.destroy();
+    });
+    onTestFinished(() => void server.close());
+    await once(server.listen(29282, "127.0.0.1"), "listening");
+    await app.click("link", "by-token", ["navigation", "Connections"]);
+    await until("a call", () => calls > 0);
+    expect(await app.text()).not.toContain("cannot be read");
   });
 });
