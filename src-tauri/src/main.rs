@@ -136,7 +136,7 @@ fn prepare_display() -> Result<(), &'static str> {
     let settings = [
         // WebKitGTK's DMA-BUF renderer leaves the window white on some drivers.
         ("WEBKIT_DISABLE_DMABUF_RENDERER", "1"),
-        // JavaScriptCore's optimising compilers take about 25 MiB, and made no view faster in the benchmark.
+        // JavaScriptCore's optimising compilers take about 25 MiB. Typing and live tables are as fast without them.
         ("JSC_useDFGJIT", "0"),
     ];
     // The user's own setting wins.
