@@ -66,6 +66,14 @@ impl Source {
     }
 }
 
+/// What each connection is asked.
+#[derive(Clone)]
+struct Request {
+    arguments: Arguments,
+    kubeconfigs: Vec<PathBuf>,
+    json: bool,
+}
+
 /// A table that is ready to print, and what to say beside it.
 #[derive(Default)]
 struct Listing {
@@ -77,26 +85,25 @@ struct Listing {
 #[tokio::main]
 pub async fn run(arguments: Arguments, json: bool) -> Result<()> {
     parse_search(&arguments.search)?;
-    let kubeconfigs = kubernetes::kubeconfig_files();
-    if arguments.source.context.len() > 1 {
-        return run_on_several(arguments, kubeconfigs, json).await;
+    let (source, timeout) = (arguments.source.clone(), arguments.timeout);
+    let request = Request { arguments, kubeconfigs: kubernetes::kubeconfig_files(), json };
+    if source.context.len() > 1 {
+        return run_on_several(&request).await;
     }
-    let (target, timeout) = (arguments.source.clone().target(&kubeconfigs)?, arguments.timeout);
-    print(within(timeout, read(target, kubeconfigs, arguments, json)).await?, json)
+    print(within(timeout, read(source.target(&request.kubeconfigs)?, request)).await?, json)
 }
 
 /// Asks all contexts at once. The rows of those that answer are printed even if others fail.
-async fn run_on_several(arguments: Arguments, kubeconfigs: Vec<PathBuf>, json: bool) -> Result<()> {
+async fn run_on_several(request: &Request) -> Result<()> {
+    let Request { arguments, kubeconfigs, json } = request;
     let mut targets: Vec<(&String, Target)> = Vec::new();
     for name in &arguments.source.context {
         if targets.iter().all(|(earlier, _)| *earlier != name) {
-            targets.push((name, Profile::context(&kubeconfigs, Some(name.as_str()))?.target));
+            targets.push((name, Profile::context(kubeconfigs, Some(name.as_str()))?.target));
         }
     }
     let timeout = arguments.timeout.or(Some(TIMEOUT));
-    let start = |(name, target)| {
-        (name, tokio::spawn(within(timeout, read(target, kubeconfigs.clone(), arguments.clone(), json))))
-    };
+    let start = |(name, target)| (name, tokio::spawn(within(timeout, read(target, request.clone()))));
     let tasks: Vec<_> = targets.into_iter().map(start).collect();
     let (mut listings, mut failed) = (Vec::new(), Vec::new());
     for (name, task) in tasks {
@@ -109,7 +116,7 @@ async fn run_on_several(arguments: Arguments, kubeconfigs: Vec<PathBuf>, json: b
         }
     }
     if !listings.is_empty() {
-        print(merged(listings), json)?;
+        print(merged(listings), *json)?;
     }
     match failed.is_empty() {
         true => Ok(()),
@@ -143,24 +150,25 @@ fn parse_search(text: &str) -> Result<Search> {
 }
 
 /// A cluster is asked for the list and for its kinds at once. The list counts only if the cached kinds were right.
-async fn read(target: Target, kubeconfigs: Vec<PathBuf>, arguments: Arguments, json: bool) -> Result<Listing> {
-    let namespaces = Vec::from_iter(arguments.namespace.clone());
+async fn read(target: Target, request: Request) -> Result<Listing> {
+    let (kubeconfigs, namespaces) = (request.kubeconfigs.clone(), Vec::from_iter(request.arguments.namespace.clone()));
     let cache = Config::from_environment().ok().map(|config| cache_folder(&config.data_dir));
     let mut options = Options { kubeconfigs, namespaces, cache, brief: true, ..Options::default() };
     let session = Session::new("qdeck".into(), qd_connect::open(&target, &options).await?);
-    let listing = async { Ok(list(&session, &arguments, json).await) };
+    let listing = async { Ok(list(&session, &request).await) };
     let (listing, are_kinds_right) = tokio::try_join!(listing, session.connection.confirm_kinds())?;
     if are_kinds_right {
         return listing;
     }
     options.brief = false;
-    list(&Session::new("qdeck".into(), qd_connect::open(&target, &options).await?), &arguments, json).await
+    list(&Session::new("qdeck".into(), qd_connect::open(&target, &options).await?), &request).await
 }
 
-async fn list(session: &Session, arguments: &Arguments, json: bool) -> Result<Listing> {
+async fn list(session: &Session, request: &Request) -> Result<Listing> {
+    let arguments = &request.arguments;
     let search = parse_search(&arguments.search)?;
     // In the server's own table, a column of the definition can pass for the object's age and lose its key.
-    if json {
+    if request.json {
         session.read_columns(&served_kind(&session.status().kinds, &arguments.kind)?.id).await;
     }
     let status = session.status();
@@ -183,7 +191,7 @@ async fn list(session: &Session, arguments: &Arguments, json: bool) -> Result<Li
         session.read_columns(&kind.id).await;
         if session.served(&kind.id).is_some_and(|now| now != *kind) {
             let afresh = Session::new(session.id.clone(), session.connection.clone());
-            return Box::pin(list(&afresh, arguments, json)).await;
+            return Box::pin(list(&afresh, request)).await;
         }
     }
     let freshness = lease.freshness(&kind.id);

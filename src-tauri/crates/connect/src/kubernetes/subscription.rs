@@ -109,12 +109,13 @@ impl Subscription {
         loop {
             let (renewal, before) = (Instant::now() + timing.retry, versions(&positions));
             match self.watch(&resource, &mut positions, std::mem::take(&mut is_first)).await {
-                // A busy server ends a watch that falls behind. After a pause, the next would be further behind still.
-                Ok(()) if versions(&positions) != before => {
+                Ok(()) => {
                     self.failures = 0;
-                    continue;
+                    // A busy server ends a watch that falls behind. After a pause, the next would be further behind.
+                    if versions(&positions) != before {
+                        continue;
+                    }
                 }
-                Ok(()) => self.failures = 0,
                 // The user may list but not watch, or may now do neither. The next list tells which.
                 Err(error) if matches!(error.status, Some(403 | 405)) => break,
                 Err(error) if error.status == Some(410) => {

@@ -15,7 +15,7 @@ use qd_model::wording::{counted, listed};
 use qd_model::{Key, KindId, catalog, timestamp};
 use serde::{Deserialize, Serialize};
 use specta::Type;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, watch};
+use tokio::sync::{Semaphore, SemaphorePermit, watch};
 use tokio::task::AbortHandle;
 use tokio::time::{Instant, timeout_at};
 
@@ -273,6 +273,9 @@ impl Recorder {
             kind: kind.clone(),
             namespaced: info.namespaced,
             only: only.clone(),
+            connection: self.connection.clone(),
+            store: self.store.clone(),
+            lists: self.lists.clone(),
         };
         recording.watches.push(Watch {
             id: follower.id,
@@ -280,18 +283,8 @@ impl Recorder {
             tracker: Tracker::new(kind),
             interruption: None,
             has_too_many: false,
-            task: tokio::spawn(follower.run(self.connection.clone(), self.turn_to_list())).abort_handle(),
+            task: tokio::spawn(follower.run()).abort_handle(),
         });
-    }
-
-    /// Waits until a whole kind can be listed without holding up a view.
-    fn turn_to_list(&self) -> impl Future<Output = Option<OwnedSemaphorePermit>> + use<> {
-        let (lists, store, deadline) = (self.lists.clone(), self.store.clone(), Instant::now() + LONGEST_WAIT);
-        async move {
-            let turn = lists.acquire_owned().await.ok();
-            timeout_at(deadline, store.loaded()).await.ok();
-            turn
-        }
     }
 }
 
@@ -302,17 +295,20 @@ struct Follower {
     kind: KindId,
     namespaced: bool,
     only: Option<ObjectName>,
+    connection: Arc<dyn Connection>,
+    store: Arc<Store>,
+    lists: Arc<Semaphore>,
 }
 
 impl Follower {
-    async fn run(self, connection: Arc<dyn Connection>, turn: impl Future<Output = Option<OwnedSemaphorePermit>>) {
+    async fn run(self) {
         let extent = if catalog::is_secret(&self.kind) { Extent::Metadata } else { Extent::Usual };
         let query = Query::from(&self.kind).with_extent(extent);
         let (query, mut turn) = match &self.only {
             Some(object) => (query.in_namespace(&object.namespace).named(&object.name), None),
-            None => (query, turn.await),
+            None => (query, self.turn_to_list().await),
         };
-        let mut events = connection.subscribe(&query);
+        let mut events = self.connection.subscribe(&query);
         while let Some(event) = events.next().await {
             turn.take_if(|_| matches!(event, Event::Listed { .. } | Event::Interrupted(_)));
             let arrivals = self.arrivals(&event);
@@ -325,6 +321,14 @@ impl Follower {
                 return;
             }
         }
+    }
+
+    /// Waits until a whole kind can be listed without holding up a view.
+    async fn turn_to_list(&self) -> Option<SemaphorePermit<'_>> {
+        let deadline = Instant::now() + LONGEST_WAIT;
+        let turn = self.lists.acquire().await.ok();
+        timeout_at(deadline, self.store.loaded()).await.ok();
+        turn
     }
 
     /// A folder delivers the whole kind, whatever was asked for.

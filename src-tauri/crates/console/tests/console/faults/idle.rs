@@ -47,12 +47,14 @@ impl Watched {
     }
 }
 
-/// With watches of one second in sight, and of fifteen out of it.
-async fn brisk(proxy: &Proxy) -> (Arc<dyn Connection>, TempDir) {
+/// Watches of one second in sight, and of fifteen out of it.
+fn brisk() -> Timing {
+    Timing { quiet: Duration::from_millis(100), watch: Duration::from_secs(1), ..Timing::default() }
+}
+
+async fn connect(proxy: &Proxy, timing: Timing) -> (Arc<dyn Connection>, TempDir) {
     let (folder, file) = kubeconfig(json!({"server": proxy.address}), json!({}));
-    let (quiet, watch) = (Duration::from_millis(100), Duration::from_secs(1));
-    let options =
-        Options { timing: Timing { quiet, watch, answer: DEADLINE, ..Timing::default() }, ..Options::default() };
+    let options = Options { timing: Timing { answer: DEADLINE, ..timing }, ..Options::default() };
     (qd_connect::open(&Target::Context { file, name: "it".into() }, &options).await.unwrap(), folder)
 }
 
@@ -85,7 +87,7 @@ async fn the_timeline_lists_nothing_until_an_open_view_has_loaded() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_kind_that_comes_into_sight_gets_short_watches_and_no_new_list() {
     let proxy = Proxy::before(&LAB).await;
-    let (connection, _kubeconfig) = brisk(&proxy).await;
+    let (connection, _kubeconfig) = connect(&proxy, brisk()).await;
     let session = Session::new("test".into(), connection);
     let watches =
         |seconds| proxy.arrivals(&format!("maps?watch=true&allowWatchBookmarks=true&timeoutSeconds={seconds}&"));
@@ -103,7 +105,7 @@ async fn a_kind_that_comes_into_sight_gets_short_watches_and_no_new_list() {
 async fn a_long_watch_that_a_load_balancer_cuts_goes_on_unnoticed() {
     seed(&LAB, "cut");
     let proxy = Proxy::before(&LAB).await;
-    let (connection, _kubeconfig) = brisk(&proxy).await;
+    let (connection, _kubeconfig) = connect(&proxy, brisk()).await;
     let mut events = connection.subscribe(&qd_connect::Query::from(CONFIG_MAP).in_namespace("cut"));
     while !matches!(events.next().await.unwrap(), Event::Listed { .. }) {}
     let mut hears_of = async |name| {
@@ -123,10 +125,7 @@ async fn a_long_watch_that_a_load_balancer_cuts_goes_on_unnoticed() {
 async fn a_watch_that_ends_after_some_changes_is_renewed_with_no_pause() {
     seed(&LAB, "ended");
     let proxy = Proxy::before(&LAB).await;
-    let (_folder, file) = kubeconfig(json!({"server": proxy.address}), json!({}));
-    let timing = Timing { retry: DEADLINE * 10, answer: DEADLINE, ..Timing::default() };
-    let (target, options) = (Target::Context { file, name: "it".into() }, Options { timing, ..Options::default() });
-    let connection = qd_connect::open(&target, &options).await.unwrap();
+    let (connection, _kubeconfig) = connect(&proxy, Timing { retry: DEADLINE * 10, ..Timing::default() }).await;
     let mut events = connection.subscribe(&qd_connect::Query::from(CONFIG_MAP).in_namespace("ended"));
     while !matches!(events.next().await.unwrap(), Event::Listed { .. }) {}
     for name in ["first", "second", "third"] {
@@ -142,7 +141,7 @@ async fn a_watch_that_ends_after_some_changes_is_renewed_with_no_pause() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_quiet_server_is_probed_with_one_request() {
     let proxy = Proxy::before(&LAB).await;
-    let _open = brisk(&proxy).await;
+    let _open = connect(&proxy, brisk()).await;
     eventually("some probes", async || proxy.arrivals("/namespaces/kube-system").len() > 4).await;
     assert_eq!(proxy.arrivals("GET /version").len(), 1);
 }

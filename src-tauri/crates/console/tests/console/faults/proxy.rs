@@ -28,14 +28,20 @@ pub enum Fault {
     Replace(&'static str, &'static str),
 }
 
+/// How the answers that are open are brought to an end.
+#[derive(Clone, Copy)]
+enum Ending {
+    Clean,
+    Cut,
+}
+
 /// Picks the fault for a line such as `GET /api/v1/pods?limit=250`.
 type Rule = Arc<dyn Fn(&str) -> Fault + Send + Sync>;
 
 pub struct Proxy {
     pub address: String,
     rule: watch::Sender<Rule>,
-    /// Says whether the answers end with an error.
-    cuts: watch::Sender<bool>,
+    endings: watch::Sender<Ending>,
     requests: Mutex<Vec<(String, Instant)>>,
     /// Every answer's bytes, run together.
     relayed: Mutex<Vec<u8>>,
@@ -48,7 +54,7 @@ impl Proxy {
         let proxy = Arc::new(Self {
             address: format!("http://{}", listener.local_addr().unwrap()),
             rule: watch::Sender::new(Arc::new(|_| Fault::None)),
-            cuts: watch::Sender::new(true),
+            endings: watch::Sender::new(Ending::Clean),
             requests: Mutex::default(),
             relayed: Mutex::default(),
             upstream: Mutex::new(upstream(lab)),
@@ -76,12 +82,12 @@ impl Proxy {
 
     /// Breaks off the answers that are open now, as a load balancer does with idle ones.
     pub fn cut_open_answers(&self) {
-        self.cuts.send_replace(true);
+        self.endings.send_replace(Ending::Cut);
     }
 
     /// Ends the answers that are open now, as a busy server does with a watch that falls behind.
     pub fn end_open_answers(&self) {
-        self.cuts.send_replace(false);
+        self.endings.send_replace(Ending::Clean);
     }
 
     pub fn heal(&self) {
@@ -107,7 +113,7 @@ fn upstream(lab: &Lab) -> (reqwest::Client, String, String) {
 async fn relay(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
     let (mut head, body) = request.into_parts();
     let line = format!("{} {}", head.method, head.uri);
-    let (rules, cuts) = (proxy.rule.subscribe(), proxy.cuts.subscribe());
+    let (rules, endings) = (proxy.rule.subscribe(), proxy.endings.subscribe());
     let fault = rules.borrow()(&line);
     proxy.requests.lock().push((line.clone(), Instant::now()));
     match fault {
@@ -145,15 +151,18 @@ async fn relay(State(proxy): State<Arc<Proxy>>, request: Request) -> Response {
             },
         )),
     };
-    (status, etag, until_cut(body, cuts)).into_response()
+    (status, etag, until_ended(body, endings)).into_response()
 }
 
-fn until_cut(body: Body, cuts: watch::Receiver<bool>) -> Body {
-    Body::from_stream(stream::unfold((body.into_data_stream(), cuts), async |(mut chunks, mut cuts)| {
+fn until_ended(body: Body, endings: watch::Receiver<Ending>) -> Body {
+    Body::from_stream(stream::unfold((body.into_data_stream(), endings), async |(mut chunks, mut endings)| {
         let chunk = tokio::select! {
-            Ok(()) = cuts.changed() => cuts.borrow().then(|| Err(axum::Error::new("cut")))?,
+            Ok(()) = endings.changed() => match *endings.borrow() {
+                Ending::Clean => return None,
+                Ending::Cut => Err(axum::Error::new("cut")),
+            },
             chunk = chunks.next() => chunk?,
         };
-        Some((chunk, (chunks, cuts)))
+        Some((chunk, (chunks, endings)))
     }))
 }
