@@ -146,6 +146,7 @@ fn a_rule_that_cannot_be_evaluated_is_unchecked() {
         "!!true".to_owned(),
         "'%.999999999f'.format([1.0]) != ''".to_owned(),
         "self.born.getHours('+02:00') == 2".to_owned(),
+        "url('https://a.b/c').getQuery().size() == 0".to_owned(),
         "self.masts".to_owned(),
         "Boat{masts: 1} == self".to_owned(),
         "lists.range(2000000000).size() > 0".to_owned(),

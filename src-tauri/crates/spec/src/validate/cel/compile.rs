@@ -117,7 +117,7 @@ impl Program {
 fn is_unreliable(own: &CallExpr) -> bool {
     let last = own.args.last().map(|last| &last.expr);
     match (&*own.func_name, own.args.len()) {
-        ("byte" | "uri", 0) => true,
+        ("byte" | "getQuery" | "uri", 0) => true,
         ("split", 1) => matches!(last, Some(Expr::Literal(LiteralValue::String(text))) if text.inner().is_empty()),
         ("replace", 3) => !matches!(last, Some(Expr::Literal(LiteralValue::Int(count))) if *count.inner() >= 0),
         // It ignores the time zone in `getHours('+02:00')` and the like.
