@@ -214,15 +214,16 @@ fn column_names(line: u64, header: &StringRecord) -> Result<Vec<String>, String>
 }
 
 fn check_id(id: &str) -> Result<(), String> {
+    const TOTALS: [&str; 5] = ["total", "totals", "sum", "subtotal", "grand total"];
     if id.is_empty() {
         Err("is empty".to_owned())
     } else if id.contains([',', '\r', '\n']) {
         Err("holds a comma or a line break, which FATE cannot read".to_owned())
-    } else if id.contains("E+") && id.parse::<f64>().is_ok() {
-        Err(format!("is `{id}`: a spreadsheet has rounded it, so it would match no other party's. Save ids as text"))
+    } else if (id.contains("E+") || id.contains("e+")) && id.parse::<f64>().is_ok() {
+        Err(format!("is `{id}`: it was saved as a number, so it would match no other party's. Save ids as text"))
     } else if id.strip_suffix(".0").is_some_and(|whole| whole.parse::<u64>().is_ok()) {
         Err(format!("is `{id}`, which would not match another party's id without the `.0`. Save ids as text"))
-    } else if ["total", "totals", "sum", "grand total"].iter().any(|word| id.eq_ignore_ascii_case(word)) {
+    } else if TOTALS.iter().any(|word| id.trim_end_matches(':').eq_ignore_ascii_case(word)) {
         Err(format!("is `{id}`. Remove the row of totals"))
     } else {
         Ok(())
