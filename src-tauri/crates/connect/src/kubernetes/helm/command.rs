@@ -71,8 +71,7 @@ impl<'a> Helm<'a> {
     /// Fails if there is no Helm, or one that is too old to know these releases.
     pub async fn major_version(&self) -> Result<u32> {
         let output = Program::find(&["helm version"], NOT_INSTALLED).await?.run(&["--short".into()]).await?;
-        let major = output.text.trim().strip_prefix('v').and_then(|version| version.split('.').next()?.parse().ok());
-        major.filter(|major| *major >= 3).ok_or_else(|| Error::failed("Changing a release needs Helm 3.13 or newer."))
+        supported_major(&output.text).ok_or_else(|| Error::failed("Changing a release needs Helm 3.13 or newer."))
     }
 
     /// The values go through standard input. Without `--reset-values`, Helm would take none to mean the old ones.
@@ -138,4 +137,20 @@ fn write_private(path: &Path, text: &str) -> std::io::Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     std::io::Write::write_all(&mut options.write(true).create_new(true).open(path)?, text.as_bytes())
+}
+
+/// From what `helm version --short` prints. `--dry-run=server` came with 3.13.
+fn supported_major(version: &str) -> Option<u32> {
+    let mut numbers = version.trim().strip_prefix('v')?.split(['.', '+', '-']).map(str::parse::<u32>);
+    let (major, minor) = (numbers.next()?.ok()?, numbers.next()?.ok()?);
+    ((major, minor) >= (3, 13)).then_some(major)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn helm_is_supported_from_3_13() {
+        let printed = ["v3.12.3+g3a31588\n", "v3.13.0+g825e86f\n", "v3.19+unreleased", "v4.2.0", "Client: v2.17.0"];
+        assert_eq!(printed.map(super::supported_major), [None, Some(3), Some(3), Some(4), None]);
+    }
 }
