@@ -4,6 +4,7 @@ use qd_model::kubernetes::{AnyObject, EVICT, removes_pod};
 use qd_model::step::{Body, Operation};
 use qd_model::{NoteLevel, from_value};
 use qd_spec::plan::Planned;
+use serde_json::Value;
 
 pub(super) fn removes(operation: &Operation) -> bool {
     matches!(operation, Operation::Delete { .. })
@@ -20,7 +21,10 @@ pub(super) fn is_destructive(planned: &Planned) -> bool {
     let by_itself = match &planned.step.operation {
         Operation::Create { .. } => false,
         Operation::Update { before, body, .. } => {
-            let replicas = |body: &Body| from_value::<AnyObject>(&body.value).spec.replicas;
+            let replicas = |body: &Body| match &planned.step.scales {
+                Some(path) => path.get(&body.value).and_then(Value::as_i64),
+                None => from_value::<AnyObject>(&body.value).spec.replicas,
+            };
             replicas(body) == Some(0) && replicas(before) != Some(0)
         }
         Operation::Delete { .. } | Operation::Action { .. } => true,

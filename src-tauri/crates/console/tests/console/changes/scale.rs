@@ -129,6 +129,7 @@ async fn a_custom_kind_is_scaled_at_the_field_that_its_definition_names() {
         assert_eq!((now.count, now.has_template), (Some(2), false));
         let review = desk.act(crew, name, AdminAction::Scale { replicas: 4 }).await;
         assert_only_changes(&review, "size: 2", "size: 4");
+        assert!(!review.destructive && desk.act(crew, name, AdminAction::Scale { replicas: 0 }).await.destructive);
         let change = desk.apply(review).await;
         assert_eq!(size(), Some(4));
         desk.undo(&change).await;
