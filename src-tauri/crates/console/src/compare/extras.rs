@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use futures::{StreamExt, stream};
-use qd_model::kubernetes::generated::{is_generated, is_system_namespace};
+use qd_model::kubernetes::generated::{is_system_namespace, needs_no_file};
 use qd_model::kubernetes::{CRD, NAMESPACE};
 use qd_model::wording::{abridged, listed};
 use qd_model::{Key, KindId, Note, NoteLevel, RawObject, catalog};
@@ -110,7 +110,7 @@ impl<'a> Search<'a> {
             }
             let value = object.value();
             let meta = catalog::meta(kind, &value);
-            if self.namespaces.contains(&*meta.namespace) && !meta.deleting && !is_generated(kind, &value) {
+            if self.namespaces.contains(&*meta.namespace) && !meta.deleting && !needs_no_file(kind, &value) {
                 let item = Item::new(kind.clone(), meta.namespace.to_string(), meta.name.into(), Drift::OnlyThere);
                 found.push(Item { uid: Some(meta.uid.into()), ..item });
             }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use parking_lot::Mutex;
 use qd_connect::Target;
 use qd_model::kubernetes::applying;
-use qd_model::kubernetes::generated::is_generated;
+use qd_model::kubernetes::generated::needs_no_file;
 use qd_model::{ConnectionId, Reference, catalog, secret_fields};
 use qd_spec::plan::{Base, CONFLICT, Choices, Intent, ReviewChoice, new_document, rewritten, with_live_values};
 use qd_spec::schema::Schema;
@@ -121,7 +121,7 @@ impl Comparisons {
                     let body = comparison.site.placed(&kind, document.body.value.clone()).into();
                     Intent::Apply { connection, kind, body }
                 }
-                None if is_generated(&kind, &fetch(&session, item).await?) => {
+                None if needs_no_file(&kind, &fetch(&session, item).await?) => {
                     return Err(outdated(&format!("A controller has taken over {} {}", kind.name(), item.key())));
                 }
                 None => {

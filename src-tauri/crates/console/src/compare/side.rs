@@ -6,7 +6,7 @@ use std::sync::Arc;
 use futures::{StreamExt, stream};
 use qd_connect::Manifest;
 use qd_manifest::Json;
-use qd_model::kubernetes::generated::is_generated;
+use qd_model::kubernetes::generated::{is_generated, needs_no_file};
 use qd_model::wording::abridged;
 use qd_model::{ConnectionId, Key, KindId, RawObject, catalog};
 use qd_spec::plan::Site;
@@ -111,7 +111,7 @@ impl Side {
         if meta.deleting {
             return unknown("It is being deleted.");
         }
-        let (is_generated, value) = (is_generated(kind, &stored), comparable(kind, &stored));
+        let (is_generated, value) = (needs_no_file(kind, &stored), comparable(kind, &stored));
         Ok(Some(Held { key, uid: meta.uid.into(), is_generated, value }))
     }
 }

@@ -26,15 +26,21 @@ const MARKS: &[&str] = &[
     "addonmanager.kubernetes.io/mode",
     "cert-manager.io/certificate-name",
     "endpoints.kubernetes.io/managed-by",
-    "helm.toolkit.fluxcd.io/name",
     "kube-aggregator.kubernetes.io/automanaged",
     "kubernetes.io/bootstrapping",
     "kubernetes.io/service-account.uid",
     "pv.kubernetes.io/provisioned-by",
 ];
 
-/// Whether an object has an owner, or the cluster made it. No file is expected to hold it, and it is never pruned.
-/// Its metadata is enough to tell.
+/// On what Flux installs from a chart. People chose those objects, but keep only the HelmRelease in their files.
+const FLUX_RELEASE_LABEL: &str = "helm.toolkit.fluxcd.io/name";
+
+/// Whether a controller keeps the object, so that no file is expected to hold it and it is never pruned.
+pub fn needs_no_file(kind: &str, object: &Value) -> bool {
+    is_generated(kind, object) || ObjectMeta::of(object).labels.get(FLUX_RELEASE_LABEL).is_some()
+}
+
+/// Whether an object has an owner, or the cluster made it. Its metadata is enough to tell.
 pub fn is_generated(kind: &str, object: &Value) -> bool {
     let meta = ObjectMeta::of(object);
     let is_well_known = match (kind, meta.name.as_str()) {
@@ -87,5 +93,11 @@ mod tests {
         for (kind, metadata, expected) in cases {
             assert_eq!(is_generated(kind, &json!({"metadata": metadata})), expected, "{kind} {metadata}");
         }
+    }
+
+    #[test]
+    fn what_flux_installs_from_a_chart_needs_no_file_but_is_not_generated() {
+        let installed = json!({"metadata": {"name": "web", "labels": {FLUX_RELEASE_LABEL: "shop"}}});
+        assert!(needs_no_file(CONFIG_MAP, &installed) && !is_generated(CONFIG_MAP, &installed));
     }
 }
