@@ -106,6 +106,13 @@ const ESCALATIONS: &[Escalation] = &[
     },
     Escalation {
         level: NoteLevel::Warning,
+        verbs: &["update", "patch"],
+        resources: &[("", "pods/ephemeralcontainers")],
+        action: "add containers to running pods",
+        why: "Such a container can read the pod's Secrets and its account's token.",
+    },
+    Escalation {
+        level: NoteLevel::Warning,
         verbs: WRITES,
         resources: &[
             ("admissionregistration.k8s.io", "mutatingwebhookconfigurations"),

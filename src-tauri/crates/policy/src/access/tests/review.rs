@@ -73,6 +73,7 @@ fn grants_that_lead_to_full_control_are_dangers() {
         ("get secrets - tls", "shop/b", "Warning: User ada could read Secrets (only tls) in shop."),
         ("* configmaps", "shop/b", "Warning: User ada could do anything to configmaps in shop."),
         ("create serviceaccounts/token", "shop/b", "Warning: User ada could create tokens"),
+        ("patch pods/ephemeralcontainers", "shop/b", "Warning: User ada could add containers to running pods"),
         ("delete configmaps", "b", "Warning: User ada gains"),
         ("get secrets example.org", "b", "Info: User ada gains"),
         ("create secrets", "shop/b", "Info: User ada gains"),
