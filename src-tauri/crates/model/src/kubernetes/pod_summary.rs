@@ -50,6 +50,8 @@ pub struct PodShape {
     pub claims: Vec<Box<str>>,
     pub disks: Vec<Disk>,
     pub gates: Vec<Box<str>>,
+    /// Whether it has resource claims, for dynamic resource allocation.
+    pub claims_devices: bool,
     /// `None` for the default scheduler.
     pub scheduler: Option<Box<str>>,
     pub priority: i64,

@@ -35,6 +35,7 @@ pub(super) fn of(metadata: &ObjectMeta, spec: &PodSpec, status: &PodStatus) -> P
         claims: spec.volumes.iter().filter_map(|volume| claim(volume, &metadata.name)).collect(),
         disks: spec.volumes.iter().flat_map(|volume| &volume.sources).filter_map(disk).collect(),
         gates: spec.scheduling_gates.iter().map(|gate| gate.name.as_str().into()).collect(),
+        claims_devices: !spec.resource_claims.is_empty(),
         scheduler: spec.scheduler_name.stated().filter(|name| *name != "default-scheduler").map(Into::into),
         priority: spec.priority.unwrap_or(0),
         states_priority: spec.priority.is_some(),

@@ -75,5 +75,9 @@ pub(super) fn for_missing_data(snapshot: &Snapshot, records: &[Record]) -> Vec<N
         let text = format!("The scheduler {name} places some of these pods. This is what the default one would do.");
         found.push(notes::unchecked(text));
     }
+    if touched().any(|shape| shape.claims_devices) {
+        let text = "Some of these pods have resource claims (dynamic resource allocation), which are not modelled.";
+        found.push(notes::unchecked(text));
+    }
     found
 }

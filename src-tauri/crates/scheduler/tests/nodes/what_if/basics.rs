@@ -46,6 +46,17 @@ fn a_pod_whose_template_names_its_node_never_moves() {
 }
 
 #[test]
+fn the_move_of_a_pod_that_claims_devices_is_unchecked() {
+    let trainer = workload("Deployment", "trainer", 1, "0");
+    let claiming = replica(&trainer, 0, "b").with("spec.resourceClaims", json!([{"name": "gpu"}]));
+    let says_so = |pod: Value| {
+        let notes = suppose(json!([{"type": "drain", "node": "b"}]), &[pod, trainer.clone()]).unwrap().notes;
+        notes.iter().any(|note| note.level == qd_model::NoteLevel::Unchecked && note.text.contains("resource claims"))
+    };
+    assert_eq!([claiming, replica(&trainer, 0, "b")].map(says_so), [true, false]);
+}
+
+#[test]
 fn a_drain_names_the_budget_that_would_hold_it() {
     let budget = object("policy/v1", "PodDisruptionBudget", "web")
         .with("spec.selector.matchLabels.app", "web")
