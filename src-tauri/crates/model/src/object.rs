@@ -78,7 +78,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, REPLICA_SET, SERVICE, STATEFUL_SET};
+    use crate::kubernetes::{CRON_JOB, POD, SERVICE, WORKLOADS};
 
     #[test]
     fn every_workload_gives_its_pod_template_in_its_own_namespace() {
@@ -89,7 +89,7 @@ mod tests {
                 Object::named(kind.into(), json!({"metadata": {"namespace": "shop"}, "spec": spec})).pod_template();
             pod.map(|pod| format!("{} {}", pod.metadata.namespace, pod.spec.node_name))
         };
-        for kind in [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB] {
+        for kind in WORKLOADS.into_iter().filter(|kind| *kind != CRON_JOB) {
             assert_eq!(template(kind, &workload_spec).unwrap(), "shop n1");
         }
         assert_eq!(template(CRON_JOB, &json!({"jobTemplate": {"spec": workload_spec}})).unwrap(), "shop n1");

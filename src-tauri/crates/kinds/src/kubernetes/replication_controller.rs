@@ -32,16 +32,14 @@ impl Kind for ReplicationControllerKind {
     }
 
     fn row(ReplicationController { spec, status, .. }: &ReplicationController) -> Row {
-        let pod = &spec.template.pod;
-        let selector = if spec.selector.iter().next().is_some() { &spec.selector } else { &pod.metadata.labels };
-        let [containers, images] = cells::containers(pod);
+        let [containers, images] = cells::containers(&spec.template.pod);
         Row::new([
             Cell::Number(spec.replicas.unwrap_or(1)),
             Cell::Number(status.replicas),
             Cell::Number(status.ready_replicas),
             containers,
             images,
-            cells::labels(selector),
+            cells::labels(spec.selector()),
         ])
     }
 

@@ -11,7 +11,9 @@ use super::{
     CLUSTER_OVERRIDE_POLICY, CLUSTER_POLICY, Following, OVERRIDE_POLICY, POLICY, Resource, TypeConfig, template,
     type_id,
 };
-use crate::kubernetes::{Container, DEPLOYMENT, ObjectMeta, PodSpec, REPLICA_SET, STATEFUL_SET};
+use crate::kubernetes::{
+    Container, DEPLOYMENT, ObjectMeta, PodSpec, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET,
+};
 use crate::{KindId, Labels, Pairs, Quantity, Readable, Stated, catalog, from_value};
 
 /// What one pod asks for, indexed by [`Resource`].
@@ -197,9 +199,10 @@ fn outline(value: &Value) -> Value {
     }
 }
 
-/// Where a kind keeps its pod spec, if KubeAdmiral reads its requests. It does not read a ReplicaSet's.
+/// Where a kind keeps its pod spec, if KubeAdmiral reads its requests. It does not read those of a ReplicaSet
+/// or a ReplicationController.
 pub fn pod_spec_path(kind: &str) -> Option<String> {
-    catalog::pod_spec_path(kind).filter(|_| kind != REPLICA_SET)
+    catalog::pod_spec_path(kind).filter(|_| kind != REPLICA_SET && kind != REPLICATION_CONTROLLER)
 }
 
 /// A workload's model gives an absent pod spec a default, but the scheduler refuses such a workload.

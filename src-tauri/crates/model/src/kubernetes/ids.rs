@@ -58,3 +58,10 @@ pub const IP_ADDRESS: &str = "IPAddress.networking.k8s.io";
 pub const API_SERVICE: &str = "APIService.apiregistration.k8s.io";
 pub const COMPONENT_STATUS: &str = "ComponentStatus";
 pub const GROUPED_EVENT: &str = "Event.events.k8s.io";
+
+/// The kinds that run pods from a template.
+pub const WORKLOADS: [&str; 7] =
+    [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, REPLICATION_CONTROLLER, JOB, CRON_JOB];
+/// Pods, and the kinds that run them.
+pub const POD_KINDS: [&str; 8] =
+    [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, REPLICATION_CONTROLLER, JOB, CRON_JOB, POD];

@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::kubernetes::{ObjectMeta, PodTemplate, REPLICATION_CONTROLLER, ReplicaStatus};
-use crate::{Meta, Model, Pairs, ResourceType};
+use crate::kubernetes::{ObjectMeta, PodTemplate, REPLICATION_CONTROLLER, ReplicaStatus, WorkloadSummary};
+use crate::{Dependency, Meta, Model, Pairs, ResourceType, Selector};
 
 /// A ReplicationController.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -19,20 +19,35 @@ pub struct ReplicationController {
 #[serde(default, rename_all = "camelCase")]
 pub struct ReplicationControllerSpec {
     pub replicas: Option<i64>,
-    /// With none, the template's labels select.
-    pub selector: Pairs,
+    selector: Pairs,
     pub template: PodTemplate,
+}
+
+impl ReplicationControllerSpec {
+    /// With none stated, the template's labels select.
+    pub fn selector(&self) -> &Pairs {
+        if self.selector.iter().next().is_some() { &self.selector } else { &self.template.pod.metadata.labels }
+    }
 }
 
 impl Model for ReplicationController {
     const TYPE: ResourceType =
         ResourceType::new(REPLICATION_CONTROLLER, "v1", "replicationcontrollers", "Replication controllers")
             .short_name("rc");
-    type Summary = ();
+    const POD_TEMPLATE: Option<&str> = Some("spec.template");
+    type Summary = WorkloadSummary;
 
     fn meta(&self) -> Meta {
         Meta::from(&self.metadata)
     }
 
-    fn summary(self) {}
+    fn dependencies(&self) -> Vec<Dependency> {
+        self.spec.template.pod.dependencies()
+    }
+
+    fn summary(self) -> WorkloadSummary {
+        let Self { spec, status, .. } = self;
+        let selector = Some(Selector::from(spec.selector()));
+        WorkloadSummary::new(selector, &spec.template, spec.replicas.unwrap_or(1), status.ready_replicas)
+    }
 }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use qd_model::kubernetes::Priority;
 use qd_model::kubernetes::{
     Admission, AdmissionPlugin, DAEMON_SET, DEPLOYMENT, LIMIT_RANGE, NAMESPACE, NODE, POD, PRIORITY_CLASS, Pod,
-    PodSpec, PodSummary, REPLICA_SET, RESOURCE_QUOTA, RUNTIME_CLASS, Refusal, ResourceList, ResourceQuota,
-    RuntimeClass, SERVICE_ACCOUNT, STATEFUL_SET,
+    PodSpec, PodSummary, REPLICA_SET, REPLICATION_CONTROLLER, RESOURCE_QUOTA, RUNTIME_CLASS, Refusal, ResourceList,
+    ResourceQuota, RuntimeClass, SERVICE_ACCOUNT, STATEFUL_SET,
 };
 use qd_model::{Incomplete, Key, KindId, Model, Note, NoteLevel, Object, Snapshot, Stated, catalog};
 
@@ -31,6 +31,7 @@ pub const READS: &[&str] = &[
     STATEFUL_SET,
     DAEMON_SET,
     REPLICA_SET,
+    REPLICATION_CONTROLLER,
 ];
 
 /// A namespace, and a refusal that its server has been seen not to make there.

@@ -3,7 +3,7 @@
 use qd_manifest::Json;
 use qd_model::kubernetes::{
     Admission, CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, LIMIT_RANGE, NAMESPACE, PRIORITY_CLASS, Pod, PodSpec,
-    RESOURCE_QUOTA, RUNTIME_CLASS, Refusal, ResourceList, SERVICE_ACCOUNT, STATEFUL_SET,
+    REPLICATION_CONTROLLER, RESOURCE_QUOTA, RUNTIME_CLASS, Refusal, ResourceList, SERVICE_ACCOUNT, STATEFUL_SET,
 };
 use qd_model::wording::listed;
 use qd_model::{Entry, Model, Note, NoteLevel, Snapshot, catalog, from_value};
@@ -46,6 +46,7 @@ impl TrialPod {
                 (kind, owner) = ("ReplicaSet", format!("{name}-{REVISION}"));
                 labels["pod-template-hash"] = REVISION.into();
             }
+            REPLICATION_CONTROLLER => api_version = "v1",
             DAEMON_SET => labels["controller-revision-hash"] = REVISION.into(),
             STATEFUL_SET => {
                 let ordinal = workload.template.first_ordinal;

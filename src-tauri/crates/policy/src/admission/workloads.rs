@@ -3,16 +3,13 @@
 use std::collections::HashSet;
 
 use qd_model::kubernetes::{
-    CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, ObjectMeta, POD, Pod, PodSummary, REPLICA_SET, STATEFUL_SET,
+    DAEMON_SET, DEPLOYMENT, ObjectMeta, POD, Pod, PodSummary, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET,
     WorkloadSummary, WorkloadTemplate,
 };
 use qd_model::{Entry, Incomplete, Snapshot};
 
-/// The kinds that make pods from a template.
-pub(super) const KINDS: &[&str] = &[DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB];
-
-/// Those whose pods keep running.
-pub(super) const STEADY_KINDS: &[&str] = &[DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET];
+/// The workloads whose pods keep running.
+pub(super) const STEADY_KINDS: &[&str] = &[DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, REPLICATION_CONTROLLER];
 
 /// A stored workload that may make more pods.
 #[derive(Clone, Copy)]

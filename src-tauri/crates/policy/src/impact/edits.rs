@@ -1,6 +1,6 @@
 //! The net effect of a change on each of its objects.
 
-use qd_model::kubernetes::{AnyObject, NAMESPACE, POD, REPLICATION_CONTROLLER, WorkloadSummary};
+use qd_model::kubernetes::{AnyObject, NAMESPACE, POD, WorkloadSummary};
 use qd_model::{Entry, Note, Object, catalog, from_value};
 use rustc_hash::FxHashMap;
 
@@ -56,7 +56,7 @@ impl<'a> Edit<'a> {
     /// Whether it deletes a workload of a kind that has no model, or scales one to zero.
     pub fn stops_custom_workload(&self) -> bool {
         let replicas = |object: Option<&Object>| from_value::<AnyObject>(&object?.value).spec.replicas;
-        (catalog::find(self.kind()).is_none() || self.kind() == REPLICATION_CONTROLLER)
+        catalog::find(self.kind()).is_none()
             && replicas(self.documents[0]).is_some_and(|count| count > 0)
             && (self.is_delete() || replicas(self.documents[1]) == Some(0))
     }

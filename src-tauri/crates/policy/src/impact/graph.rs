@@ -3,16 +3,10 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use qd_model::kubernetes::{
-    CONFIG_MAP, CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, PRIORITY_CLASS, REPLICA_SET, SERVICE_ACCOUNT, STATEFUL_SET,
-};
+use qd_model::kubernetes::{CONFIG_MAP, POD, PRIORITY_CLASS, SERVICE_ACCOUNT, WORKLOADS};
 use qd_model::{Entry, Incomplete, Snapshot};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// The kinds that run pods from a template.
-pub(super) const WORKLOADS: [&str; 6] = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB];
-/// Pods, and the kinds that run them.
-pub(super) const POD_KINDS: [&str; 7] = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB, POD];
 /// Owner references can form a loop.
 const MOST_OWNERS: usize = 8;
 const SCANS_BEFORE_INDEX: usize = 4;

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use qd_model::kubernetes::{
-    CLAIM, CLUSTER_ROLE, GATEWAY, NAMESPACE, ROLE, ROUTES, SERVICE_ACCOUNT, STATEFUL_SET, Service,
+    CLAIM, CLUSTER_ROLE, GATEWAY, NAMESPACE, POD_KINDS, ROLE, ROUTES, SERVICE_ACCOUNT, STATEFUL_SET, Service,
 };
 use qd_model::{Dependency, Entry, Note, NoteLevel, Part, Purpose};
 
 use super::edits::{Edit, Edits};
 use super::effects::{Effect, has_part};
-use super::graph::{Graph, POD_KINDS, is_built_in};
+use super::graph::{Graph, is_built_in};
 use super::users::{User, Users, gathered, referrers};
 use super::wording::{distinct, note, part, unchecked};
 use crate::{Consequence, Read};

@@ -58,9 +58,7 @@ fn tested<'e>(edit: &'e Edit) -> impl Iterator<Item = &'e Dependency> {
     let is_tested = move |it: &&Dependency| {
         let is_new = edit.before.as_ref().is_none_or(|before| !before.dependencies.contains(it));
         // The checks of admission and of access tell of the objects that the API server itself looks up.
-        let is_told_elsewhere = matches!(it.purpose, Purpose::Account | Purpose::Role)
-            || it.kind == PRIORITY_CLASS
-            || it.kind == RUNTIME_CLASS;
+        let is_told_elsewhere = it.purpose == Purpose::Role || it.kind == PRIORITY_CLASS || it.kind == RUNTIME_CLASS;
         is_needed(it) && !is_told_elsewhere && (is_new || makes_pods && it.purpose != Purpose::PodNames)
     };
     edit.after.iter().flat_map(|after| after.dependencies.iter()).filter(is_tested)
@@ -84,7 +82,9 @@ pub(super) fn consequences(edits: &Edits, after: &Graph) -> Vec<Consequence> {
             let had = |old: &Entry| it.part.as_ref().is_none_or(|part| has_part(old, part) == Some(true));
             target.is_some_and(|target| target.is_delete() || target.before.as_ref().is_some_and(had))
         };
-        for dependency in tested(edit).filter(|it| !is_told(it)) {
+        // Admission looks for the account only on a cluster.
+        let is_refused = |it: &Dependency| after.live && it.purpose == Purpose::Account;
+        for dependency in tested(edit).filter(|it| !is_told(it) && !is_refused(it)) {
             let name = dependency.name().unwrap_or_default();
             match resolve(after, entry, dependency) {
                 Ok(Resolution::Found) => {}

@@ -2,14 +2,14 @@
 
 use qd_model::kubernetes::{
     AUTOSCALER, AnyObject, CLAIM, CONFIG_MAP, DAEMON_SET, GATEWAY, GATEWAY_CLASS, INGRESS, INGRESS_CLASS, NODE, POD,
-    PRIORITY_CLASS, Pod, RESOURCE_QUOTA, ROUTES, RUNTIME_CLASS, ResourceQuota, SECRET, SERVICE, SERVICE_ACCOUNT,
-    STORAGE_CLASS, VOLUME,
+    POD_KINDS, PRIORITY_CLASS, Pod, RESOURCE_QUOTA, ROUTES, RUNTIME_CLASS, ResourceQuota, SECRET, SERVICE,
+    SERVICE_ACCOUNT, STORAGE_CLASS, VOLUME, WORKLOADS,
 };
 use qd_model::{Dependency, Entry, EntryChange, Health, Incomplete, Problem, Purpose, Snapshot, Stated};
 use rustc_hash::FxHashSet;
 
 use super::effects::Effect;
-use super::graph::{Graph, POD_KINDS, WORKLOADS};
+use super::graph::Graph;
 use super::missing::{Resolution, absence, is_needed, resolve};
 use super::services::{Backing, no_port};
 use crate::admission::full_quota;

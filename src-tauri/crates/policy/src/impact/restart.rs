@@ -1,11 +1,13 @@
 //! The workloads that see a changed ConfigMap or Secret only once their pods are replaced.
 
-use qd_model::kubernetes::{CONFIG_MAP, CRON_JOB, ConfigMap, DAEMON_SET, DEPLOYMENT, SECRET, STATEFUL_SET, Secret};
+use qd_model::kubernetes::{
+    CONFIG_MAP, CRON_JOB, ConfigMap, DAEMON_SET, DEPLOYMENT, POD_KINDS, SECRET, STATEFUL_SET, Secret,
+};
 use qd_model::{Dependency, Incomplete, Key, KindId, NoteLevel, Object, Part, Purpose, from_value};
 
 use super::edits::{Edit, Edits};
 use super::effects::has_part;
-use super::graph::{Graph, POD_KINDS};
+use super::graph::Graph;
 use super::lost::subject;
 use super::sources;
 use super::users::{User, Users};

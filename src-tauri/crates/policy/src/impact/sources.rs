@@ -1,10 +1,10 @@
 //! The pods behind a selector, by the workloads that make them.
 
-use qd_model::kubernetes::{CRON_JOB, DAEMON_SET, POD, Pod, PodNetwork, STATEFUL_SET};
+use qd_model::kubernetes::{CRON_JOB, DAEMON_SET, POD, POD_KINDS, Pod, PodNetwork, STATEFUL_SET, WORKLOADS};
 use qd_model::{Entry, Incomplete, Labels, Operator, Selector};
 
 use super::edits::Edits;
-use super::graph::{Graph, POD_KINDS, WORKLOADS};
+use super::graph::Graph;
 use crate::Read;
 
 /// The labels that controllers add to those of a template.

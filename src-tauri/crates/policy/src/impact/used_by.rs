@@ -1,9 +1,9 @@
 //! Who uses one object, for its detail pane.
 
-use qd_model::kubernetes::{AUTOSCALER, DISRUPTION_BUDGET, POD, SERVICE};
+use qd_model::kubernetes::{AUTOSCALER, DISRUPTION_BUDGET, POD, POD_KINDS, SERVICE};
 use qd_model::{Cell, Entry, Incomplete, Snapshot};
 
-use super::graph::{Graph, POD_KINDS, name_of};
+use super::graph::{Graph, name_of};
 use super::users::{Users, gathered, referrers};
 use crate::Read;
 

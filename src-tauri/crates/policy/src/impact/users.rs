@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use qd_model::kubernetes::{
     AUTOSCALER, CLAIM, CLUSTER_ROLE, CLUSTER_ROLE_BINDING, CONFIG_MAP, DEPLOYMENT, GATEWAY, GATEWAY_CLASS, INGRESS,
-    INGRESS_CLASS, NODE, POD, PRIORITY_CLASS, Pod, REPLICA_SET, REPLICATION_CONTROLLER, ROLE, ROLE_BINDING, ROUTES,
-    RUNTIME_CLASS, SECRET, SERVICE, SERVICE_ACCOUNT, STATEFUL_SET, STORAGE_CLASS, VOLUME,
+    INGRESS_CLASS, NODE, POD, POD_KINDS, PRIORITY_CLASS, Pod, REPLICA_SET, REPLICATION_CONTROLLER, ROLE, ROLE_BINDING,
+    ROUTES, RUNTIME_CLASS, SECRET, SERVICE, SERVICE_ACCOUNT, STATEFUL_SET, STORAGE_CLASS, VOLUME,
 };
 use qd_model::wording::counted;
 use qd_model::{Cell, Dependency, Entry, Incomplete, Key, catalog};
 
-use super::graph::{Graph, Name, POD_KINDS, name_of};
+use super::graph::{Graph, Name, name_of};
 use super::wording::manner;
 use crate::Read;
 

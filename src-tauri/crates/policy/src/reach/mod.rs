@@ -23,9 +23,9 @@ pub use matrix::{MatrixQuery, ReachMatrix, ReachParty, explain_cell, matrix};
 pub use ports::Reachability;
 pub use question::{QuestionError, ReachQuestion, ask};
 
-use qd_model::kubernetes::{NAMESPACE, NETWORK_POLICY, POD};
+use qd_model::kubernetes::{NAMESPACE, NETWORK_POLICY, POD_KINDS};
 
 /// The kinds that [`ask`] and [`matrix`] read.
 pub fn reads() -> Vec<&'static str> {
-    [&[NETWORK_POLICY, NAMESPACE, POD], workloads::KINDS, network::FOREIGN_KINDS].concat()
+    [&[NETWORK_POLICY, NAMESPACE][..], &POD_KINDS, network::FOREIGN_KINDS].concat()
 }

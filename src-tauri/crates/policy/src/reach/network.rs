@@ -312,6 +312,18 @@ impl<'a> Network<'a> {
         terms.min().unwrap_or(Match::Yes)
     }
 
+    /// Whether a policy of another kind may govern the pods of this namespace.
+    pub fn may_have_foreign_policy(&self, namespace: &str) -> bool {
+        FOREIGN_KINDS.iter().any(|kind| {
+            // A folder may lack the definitions, which would tell the scope.
+            let found = match matches!(KindId::from(*kind).name(), "NetworkPolicy" | "CiliumNetworkPolicy") {
+                true => self.snapshot.seen_covering(kind, namespace).any(|it| *it.meta.namespace == *namespace),
+                false => self.snapshot.seen(kind).any(|_| true),
+            };
+            found.unwrap_or_else(|gap| gap.availability != Availability::Absent)
+        })
+    }
+
     /// Says which other kinds of policy the connection holds, or may hold.
     pub fn foreign_policies(&self) -> Option<Note> {
         let mut rows = Vec::new();

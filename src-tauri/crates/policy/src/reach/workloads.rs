@@ -3,14 +3,11 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use qd_model::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, NODE, POD, Pod, REPLICA_SET, STATEFUL_SET};
+use qd_model::kubernetes::{DEPLOYMENT, JOB, NODE, POD, Pod, REPLICA_SET, STATEFUL_SET, WORKLOADS};
 use qd_model::{Entry, Incomplete, Labels, Snapshot};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::endpoint::{Endpoint, Origin};
-
-/// The kinds that make pods from a template.
-pub(super) const KINDS: &[&str] = &[DEPLOYMENT, STATEFUL_SET, DAEMON_SET, CRON_JOB, JOB, REPLICA_SET];
 
 /// A StatefulSet that has no pods yet is told apart by at most this many of their numbers.
 const MOST_ORDINALS: i64 = 32;
@@ -24,7 +21,7 @@ pub(super) type ObjectName<'a> = (&'a str, &'a str, &'a str);
 /// Why some pods or workloads of a namespace may be missing. An empty name stands for all namespaces.
 pub(super) fn gap(snapshot: &Snapshot, namespace: &str) -> Option<Incomplete> {
     let list = |kind| if namespace.is_empty() { snapshot.list(kind) } else { snapshot.list_covering(kind, namespace) };
-    [POD].iter().chain(KINDS).find_map(|kind| list(kind).err())
+    [POD].iter().chain(&WORKLOADS).find_map(|kind| list(kind).err())
 }
 
 /// Every workload and bare pod that has arrived, by namespace and name; see [`gap`]. A workload stands for its pods,
@@ -36,7 +33,8 @@ pub(super) fn endpoints<'a>(
     keys: &LabelKeys,
     apart: &FxHashSet<ObjectName>,
 ) -> Vec<Endpoint<'a>> {
-    let workloads: Vec<&Entry> = KINDS.iter().flat_map(|kind| snapshot.seen(kind).so_far()).map(Arc::as_ref).collect();
+    let workloads: Vec<&Entry> =
+        WORKLOADS.iter().flat_map(|kind| snapshot.seen(kind).so_far()).map(Arc::as_ref).collect();
     let by_name: FxHashMap<_, _> = workloads.iter().map(|entry| (name_of(entry), *entry)).collect();
 
     // Replicas share a shape, so most pods are placed by one look-up and their labels are never read.

@@ -9,7 +9,7 @@ use qd_model::kubernetes::{ClaimSummary, PodSummary};
 #[derive(Clone)]
 pub(super) struct IncomingPod {
     pub pod: PodSummary,
-    /// The selector of the pod's ReplicaSet or StatefulSet, for the default topology spread.
+    /// The selector of the pod's controller, for the default topology spread.
     pub controller_selector: Option<Selector>,
     /// Claims that would be created along with the pod, by name.
     pub new_claims: HashMap<Box<str>, ClaimSummary>,

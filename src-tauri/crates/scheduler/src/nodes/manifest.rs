@@ -74,6 +74,10 @@ impl WorkloadManifest {
                 let set: ReplicaSet = from_value(value);
                 Self::new(set.metadata.clone(), set.spec.template.clone(), set.summary())
             }
+            REPLICATION_CONTROLLER => {
+                let controller: ReplicationController = from_value(value);
+                Self::new(controller.metadata.clone(), controller.spec.template.clone(), controller.summary())
+            }
             JOB => {
                 let job: Job = from_value(value);
                 Self {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use qd_model::kubernetes::{Admission, CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, REPLICA_SET, Refusal, STATEFUL_SET};
+use qd_model::kubernetes::{Admission, POD, POD_KINDS, Refusal};
 use qd_model::wording::counted;
 use qd_model::{Health, Note, Object, Snapshot};
 use serde::Serialize;
@@ -62,7 +62,7 @@ pub struct NodePreview {
 
 /// True for Pod, and for the workload kinds that create pods.
 pub fn has_pods(kind: &str) -> bool {
-    [POD, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB].contains(&kind)
+    POD_KINDS.contains(&kind)
 }
 
 /// True if an object from a set of files should get a preview of its own: an unfinished pod without a node, or an

@@ -2,7 +2,7 @@
 
 use qd_model::kubernetes::{
     CLAIM, CRON_JOB, CSI_NODE, DAEMON_SET, DEPLOYMENT, DISRUPTION_BUDGET, JOB, NAMESPACE, NODE, POD, PRIORITY_CLASS,
-    PodSummary, REPLICA_SET, SERVICE, STATEFUL_SET, STORAGE_CLASS, VOLUME,
+    PodSummary, REPLICA_SET, REPLICATION_CONTROLLER, SERVICE, STATEFUL_SET, STORAGE_CLASS, VOLUME,
 };
 use qd_model::{Entry, Incomplete, Model, Snapshot};
 
@@ -16,6 +16,7 @@ pub const READS: &[&str] = &[
     STATEFUL_SET,
     DAEMON_SET,
     REPLICA_SET,
+    REPLICATION_CONTROLLER,
     JOB,
     CRON_JOB,
     CLAIM,
@@ -25,6 +26,9 @@ pub const READS: &[&str] = &[
     DISRUPTION_BUDGET,
     PRIORITY_CLASS,
 ];
+
+/// The controllers among whose pods the scheduler spreads by default.
+pub(super) const SPREAD_OWNERS: [&str; 3] = [REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET];
 
 /// A pod in the snapshot.
 pub(super) type StoredPod<'s> = (&'s Entry, &'s PodSummary);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use qd_model::kubernetes::{
     Admission, ClaimSummary, DAEMON_SET, DEPLOYMENT, JOB, ObjectMeta, POD, Pod, PodSpec, PodVolume, REPLICA_SET,
-    Refusal, STATEFUL_SET, TolerationSpec, VolumeSource, WorkloadSummary,
+    REPLICATION_CONTROLLER, Refusal, STATEFUL_SET, TolerationSpec, VolumeSource, WorkloadSummary,
 };
 use qd_model::{Entry, Meta, Model, Object, Operator, Owner, Requirement, Selector, Snapshot};
 
@@ -14,7 +14,7 @@ use super::claims::Storage;
 use super::incoming_pod::IncomingPod;
 use super::manifest::WorkloadManifest;
 use super::resident::NewPod;
-use super::snapshot::{StoredPod, find};
+use super::snapshot::{SPREAD_OWNERS, StoredPod, find};
 
 const TEMPLATE_HASH: &str = "pod-template-hash";
 
@@ -179,7 +179,7 @@ impl<'a> Workload<'a> {
         let mut controller_selector = None;
         match &*self.object.kind {
             POD => controller_selector = controller_selector_of(self.snapshot, &self.meta),
-            REPLICA_SET => controller_selector.clone_from(&self.manifest.summary.selector),
+            REPLICA_SET | REPLICATION_CONTROLLER => controller_selector.clone_from(&self.manifest.summary.selector),
             DEPLOYMENT => {
                 let revision = self.revision(TEMPLATE_HASH);
                 let same_revision = Requirement::new(TEMPLATE_HASH, Operator::In, [&*revision]);
@@ -230,9 +230,9 @@ fn ordinal_of(pod: &Entry) -> Option<i64> {
     pod.meta.name.rsplit('-').next()?.parse().ok()
 }
 
-/// The selector of the pod's ReplicaSet or StatefulSet.
+/// The selector of the pod's controller, if the scheduler spreads by it.
 pub(super) fn controller_selector_of(snapshot: &Snapshot, pod: &Meta) -> Option<Selector> {
-    let owner = pod.owner.as_ref().filter(|owner| owner.kind == REPLICA_SET || owner.kind == STATEFUL_SET)?;
+    let owner = pod.owner.as_ref().filter(|owner| SPREAD_OWNERS.contains(&&*owner.kind))?;
     find(snapshot, &owner.kind, &pod.namespace, &owner.name)?.workload()?.selector.clone()
 }
 

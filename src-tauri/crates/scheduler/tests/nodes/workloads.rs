@@ -25,6 +25,16 @@ fn replicas_spread_until_the_room_runs_out() {
 }
 
 #[test]
+fn a_replication_controller_is_placed_as_a_replica_set_is() {
+    let set = workload("ReplicaSet", "web", 6, "900m");
+    let controller = object("v1", "ReplicationController", "web")
+        .with("spec", json!({"replicas": 6, "template": set["spec"]["template"]}));
+    for answer in [set, controller].map(|workload| preview_of(&workload, &two_nodes())) {
+        assert_eq!((&*answer.headline, &*drawn(&answer.by_node)), ("2 of 6 pods would stay pending", "a 0>2, b 0>2"));
+    }
+}
+
+#[test]
 fn a_rollout_without_room_to_surge_stalls_or_runs_short() {
     let cluster = running(&workload("Deployment", "web", 2, "1500m"));
     let edited = workload("Deployment", "web", 2, "1600m");

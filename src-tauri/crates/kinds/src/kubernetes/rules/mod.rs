@@ -45,8 +45,6 @@ pub(crate) mod workloads;
 
 pub(crate) use field::Field;
 
-use qd_model::kubernetes::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, REPLICA_SET, STATEFUL_SET};
-
 qd_model::rules! {
     REQUIRED: Error "kubernetes.required" "A field that the API server requires is missing or empty.";
     FORMAT: Error "kubernetes.format" "A name, label, path, address or schedule is not written as the API server demands.";
@@ -69,6 +67,3 @@ qd_model::rules! {
     SHADOWED: Warning "kubernetes.shadowed" "An environment variable is set twice, and the later value hides the earlier.";
     GATED: Warning "kubernetes.gated" "The field needs a feature gate that is off by default, and is dropped or refused without it.";
 }
-
-/// The kinds that run pods from a template.
-pub(crate) const WORKLOADS: [&str; 6] = [DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB];

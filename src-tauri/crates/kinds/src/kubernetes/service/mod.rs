@@ -4,7 +4,8 @@ mod form;
 mod rules;
 
 use qd_model::kubernetes::{
-    CRON_JOB, DAEMON_SET, DEPLOYMENT, ENDPOINT_SLICE, JOB, POD, REPLICA_SET, STATEFUL_SET, Service, ServicePort,
+    CRON_JOB, DAEMON_SET, DEPLOYMENT, ENDPOINT_SLICE, JOB, POD, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET,
+    Service, ServicePort,
 };
 use qd_model::{Action, Cell, Column, Entry, Health, IntOrString, Report, Row, Snapshot, Stated};
 use qd_spec::detail::Detail;
@@ -26,7 +27,17 @@ impl Kind for ServiceKind {
     const AREA: Area = Area::Network;
     const NAME_SYNTAX: NameSyntax = NameSyntax::Rfc1035Label;
     const CHECKED_BY: CheckedBy = CheckedBy::SchemaThenRules;
-    const READS: &[&str] = &[POD, DEPLOYMENT, STATEFUL_SET, DAEMON_SET, REPLICA_SET, JOB, CRON_JOB, ENDPOINT_SLICE];
+    const READS: &[&str] = &[
+        POD,
+        DEPLOYMENT,
+        STATEFUL_SET,
+        DAEMON_SET,
+        REPLICA_SET,
+        REPLICATION_CONTROLLER,
+        JOB,
+        CRON_JOB,
+        ENDPOINT_SLICE,
+    ];
     const DELETION: Deletion = Deletion::losing("Its cluster IP and any load balancer address do not come back.");
 
     fn columns() -> Vec<Column> {

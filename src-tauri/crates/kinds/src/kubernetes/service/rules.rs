@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use qd_manifest::Json;
-use qd_model::kubernetes::POD;
+use qd_model::kubernetes::{POD, WORKLOADS};
 use qd_model::{Entry, Selector};
 use qd_spec::RuleContext;
 use qd_spec::validate::fixes::closest;
@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::kubernetes::rules::advice::Neighbours;
 use crate::kubernetes::rules::neighbour_index::{MAX_CANDIDATES, Templates};
 use crate::kubernetes::rules::syntax::{PORTS, Syntax, is_special, parse_ip};
-use crate::kubernetes::rules::{CONFLICT, FORMAT, Field, SELECTS_NOTHING, UNKNOWN_PORT, WORKLOADS, metadata, probes};
+use crate::kubernetes::rules::{CONFLICT, FORMAT, Field, SELECTS_NOTHING, UNKNOWN_PORT, metadata, probes};
 
 const SOURCE_RANGES: &str = "service.beta.kubernetes.io/load-balancer-source-ranges";
 

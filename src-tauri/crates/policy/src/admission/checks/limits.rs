@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use qd_model::kubernetes::{
-    Admission, AdmissionPlugin, CLAIM, CRON_JOB, JOB, LIMIT_RANGE, LimitRange, POD, PRIORITY_CLASS, PodSummary,
+    Admission, AdmissionPlugin, CLAIM, CRON_JOB, JOB, LIMIT_RANGE, LimitRange, POD_KINDS, PRIORITY_CLASS, PodSummary,
     QuotaSummary, RESOURCE_QUOTA, RUNTIME_CLASS, Refusal, ResourceList, ResourceQuota, STORAGE_CLASS,
 };
 use qd_model::wording::listed;
@@ -14,7 +14,7 @@ use crate::admission::admitter::Admitter;
 use crate::admission::limit_range::NamedRange;
 use crate::admission::object_usage;
 use crate::admission::wording::{about_workloads, usage};
-use crate::admission::workloads::{KINDS, Workload};
+use crate::admission::workloads::Workload;
 use crate::{Check, Consequence, ObjectChange, Read, Transition};
 
 /// Asked of a limit range or a quota whose rules change.
@@ -80,7 +80,7 @@ fn reads(change: &ObjectChange) -> Vec<Read> {
     if !changes_rules(change) {
         return Vec::new();
     }
-    let mut kinds = [KINDS, &[POD, LIMIT_RANGE, RESOURCE_QUOTA, PRIORITY_CLASS, RUNTIME_CLASS]].concat();
+    let mut kinds = [&POD_KINDS[..], &[LIMIT_RANGE, RESOURCE_QUOTA, PRIORITY_CLASS, RUNTIME_CLASS]].concat();
     kinds.extend(tightened(change).iter().filter_map(|(limit, _)| object_usage::counted_kind(limit)));
     kinds.extend(kinds.contains(&CLAIM).then_some(STORAGE_CLASS));
     kinds.into_iter().map(|kind| Read::within(kind, &change.namespace)).collect()

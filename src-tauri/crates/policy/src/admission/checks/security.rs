@@ -1,12 +1,11 @@
 //! Which workloads a namespace's new Pod Security level keeps from starting pods.
 
-use qd_model::kubernetes::{NAMESPACE, POD};
+use qd_model::kubernetes::{NAMESPACE, POD_KINDS};
 use qd_model::{Labels, Note, NoteLevel, Object, catalog};
 
 use super::unchanged;
 use crate::admission::pod_security::{Level, Standard};
 use crate::admission::wording::about_workloads;
-use crate::admission::workloads::KINDS;
 use crate::{Check, Consequence, ObjectChange, Read, Transition};
 
 /// Asked of a namespace whose enforced level or version changes.
@@ -25,7 +24,7 @@ fn standards(change: &ObjectChange) -> Option<[Standard; 2]> {
 }
 
 fn reads(change: &ObjectChange) -> Vec<Read> {
-    let kinds = KINDS.iter().chain([&POD]).map(|kind| Read::within(kind, &change.name));
+    let kinds = POD_KINDS.iter().map(|kind| Read::within(kind, &change.name));
     standards(change).map(|_| kinds.collect()).unwrap_or_default()
 }
 

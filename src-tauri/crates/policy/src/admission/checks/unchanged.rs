@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use qd_model::kubernetes::Pod;
+use qd_model::kubernetes::{Pod, WORKLOADS};
 use qd_model::wording::listed;
 use qd_model::{Note, NoteLevel};
 
 use crate::Transition;
-use crate::admission::workloads::{KINDS, Workload};
+use crate::admission::workloads::Workload;
 
 /// The workloads of a namespace whose template the change leaves alone, and a note for each kind that is not known.
 pub fn workloads<'a>(transition: &'a Transition, namespace: &str) -> (Vec<Workload<'a>>, Vec<Note>) {
     let (mut found, mut notes) = (Vec::new(), Vec::new());
-    for kind in KINDS {
+    for kind in WORKLOADS {
         match Workload::all(&transition.after, &[kind], namespace) {
             Ok(workloads) => found.extend(workloads),
             Err(cause) => notes.push(Note::unchecked("Whether every workload can still start pods", &cause)),
@@ -31,7 +31,7 @@ pub fn workloads<'a>(transition: &'a Transition, namespace: &str) -> (Vec<Worklo
 pub(crate) fn other_controllers(transition: &Transition, namespace: &str) -> Option<Note> {
     let pods = transition.after.summaries_in::<Pod>(namespace).ok()?.filter(|(_, pod)| !pod.finished);
     let owners = pods.filter_map(|(entry, _)| entry.meta.owner.as_ref()).map(|owner| &owner.kind);
-    let kinds: BTreeSet<_> = owners.filter(|kind| !KINDS.contains(&&***kind)).map(|kind| kind.name()).collect();
+    let kinds: BTreeSet<_> = owners.filter(|kind| !WORKLOADS.contains(&&***kind)).map(|kind| kind.name()).collect();
     let text = format!("Whether the pods that {} objects make can still start is not known.", listed(&kinds));
     (!kinds.is_empty()).then(|| Note::new(NoteLevel::Unchecked, text))
 }

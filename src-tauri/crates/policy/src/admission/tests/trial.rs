@@ -31,6 +31,14 @@ fn a_stateful_sets_pod_has_its_claims_its_labels_and_its_owner() {
 }
 
 #[test]
+fn a_replication_controller_is_tried_too() {
+    let spec = format!("spec: {{template: {{spec: {{{}}}}}}}", app(""));
+    let pod = trial("", &document("v1", "ReplicationController", "web", &spec)).unwrap().document;
+    let owner = &pod["metadata"]["ownerReferences"][0];
+    assert_eq!([owner.text("apiVersion"), owner.text("kind")], ["v1", "ReplicationController"]);
+}
+
+#[test]
 fn what_a_webhook_adds_is_named_and_a_limit_ranges_default_is_not() {
     let trial = trial("", &workload("Deployment", "web", "", &app(""))).unwrap();
     let predicted = trial.predict(&snapshot(&range("{type: Container, defaultRequest: {cpu: 1}}"))).unwrap();

@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use qd_model::kubeadmiral::Federation;
 use qd_model::kubernetes::{
     AUTOSCALER, CLAIM, CONFIG_MAP, DISRUPTION_BUDGET, GATEWAY, GATEWAY_CLASS, INGRESS, INGRESS_CLASS, NETWORK_POLICY,
-    NetworkPolicy, POD, PRIORITY_CLASS, REPLICA_SET, ROUTES, RUNTIME_CLASS, SECRET, SERVICE, SERVICE_ACCOUNT,
-    STORAGE_CLASS, VOLUME,
+    NetworkPolicy, POD, POD_KINDS, PRIORITY_CLASS, REPLICA_SET, ROUTES, RUNTIME_CLASS, SECRET, SERVICE,
+    SERVICE_ACCOUNT, STORAGE_CLASS, VOLUME, WORKLOADS,
 };
 use qd_model::{Dependency, Entry, Health, Incomplete, Key, KindId, Labels, Link, Purpose, Snapshot, Target};
 use rustc_hash::FxHashMap;
@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::states::State;
 use crate::Read;
 use crate::impact::effects::Effect;
-use crate::impact::graph::{Graph, POD_KINDS, WORKLOADS, is_built_in};
+use crate::impact::graph::{Graph, is_built_in};
 use crate::impact::missing::{Resolution, absence, resolve};
 use crate::impact::services::{Backing, no_port};
 use crate::impact::wording::manner;

@@ -154,6 +154,25 @@ fn what_a_folder_lacks_or_the_cluster_provides_is_no_alarm() {
 }
 
 #[test]
+fn a_dump_that_lacks_an_account_says_so_and_a_cluster_leaves_it_to_admission() {
+    let dumped = object("ServiceAccount", "other", "uid: a", "");
+    let web = object("Deployment", "web", "uid: b", "spec: {template: {spec: {serviceAccountName: gone}}}");
+    let missing = "Warning: There is no ServiceAccount `gone` in namespace `shop`. No new pod can be created.";
+    assert_eq!(said_in_folder(&dumped, &web, ""), [missing]);
+    assert_eq!(said_in_folder(&plain("ServiceAccount", "other"), &web, ""), NOTHING);
+    assert_eq!(said(&dumped, &web, ""), NOTHING);
+}
+
+#[test]
+fn every_kind_of_workload_counts_as_a_user() {
+    for kind in ["Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job"] {
+        let stored = secret("url: a") + &workload(kind, "web", "replicas: 1", &reading("secret", "db", "url"));
+        let notes = said(&stored, "", &secret(""));
+        assert!(matches!(&notes[..], [only] if only.contains(&format!("{kind} `web` uses"))), "{notes:?}");
+    }
+}
+
+#[test]
 fn an_unread_list_leaves_the_question_open_and_what_was_found_is_still_told() {
     let web = |replicas: &str| workload("Deployment", "web", replicas, &reading("secret", "db", "url"));
     let stored = secret("url: a") + &web("replicas: 1");

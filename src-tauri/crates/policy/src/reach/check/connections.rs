@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
-use qd_model::kubernetes::{Direction, Service, ServicePort, ServiceSummary};
+use qd_model::kubernetes::{Direction, Service, ServiceSummary};
 use qd_model::wording::{abridged, counted};
 use qd_model::{Cell, Note, NoteLevel, Snapshot};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::comparison::{Comparison, MOST_SUBJECTS};
 use super::rows::capped;
+use super::services::{self, admits_none};
 use crate::reach::endpoint::Endpoint;
 use crate::reach::grid::Grid;
-use crate::reach::network::{Network, rule_ports};
 use crate::reach::other_ends::stranger;
 use crate::reach::ports::{ALL_PORTS, PortSet};
 
@@ -46,10 +46,7 @@ impl<'a> Listeners<'a> {
     }
 
     fn behind_services(&self, endpoint: &Endpoint) -> PortSet {
-        let selects = |it: &&&ServiceSummary| it.selector.as_ref().is_some_and(|it| it.matches(&endpoint.labels));
-        let services = self.0.get(endpoint.namespace).into_iter().flatten().filter(selects);
-        let targets: Vec<_> = services.flat_map(|service| &service.ports).filter_map(ServicePort::target).collect();
-        PortSet::of(&targets, &endpoint.network.ports)
+        services::served(self.0.get(endpoint.namespace).into_iter().flatten().copied(), endpoint)
     }
 
     /// Of what is not a pod or workload in the snapshot, any port may be in use.
@@ -145,14 +142,6 @@ pub(super) fn notes(comparison: &Comparison, direction: Direction) -> Vec<(usize
         (change, Note::new(level, text).with_rows(capped(cells)))
     };
     found.into_iter().map(note).collect()
-}
-
-/// Whether policies restrict ingress and no rule names any of these ports, whoever the peer.
-fn admits_none(network: &Network, endpoint: &Endpoint, ports: &PortSet) -> bool {
-    let restriction = network.restriction(endpoint, Direction::Ingress);
-    let mut rules = restriction.policies.iter().flat_map(|policy| policy.spec.ingress.iter().flatten());
-    let is_known = restriction.flawed.is_empty() && restriction.gap.is_none();
-    is_known && !restriction.policies.is_empty() && !rules.any(|rule| rule_ports(&rule.ports, endpoint).overlaps(ports))
 }
 
 fn headline(effect: Effect, is_ingress: bool, who: &str) -> (NoteLevel, String) {

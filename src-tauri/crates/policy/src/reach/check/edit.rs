@@ -1,12 +1,14 @@
 //! What a change to one object means for the network.
 
 use qd_model::Entry;
-use qd_model::kubernetes::{NAMESPACE, NAMESPACE_NAME_LABEL, NETWORK_POLICY, NetworkPolicy, POD};
+use qd_model::kubernetes::{
+    NAMESPACE, NAMESPACE_NAME_LABEL, NETWORK_POLICY, NetworkPolicy, POD_KINDS, SERVICE, Service,
+};
 
 use crate::ObjectChange;
 use crate::reach::endpoint::Endpoint;
 use crate::reach::network::{FOREIGN_KINDS, Network};
-use crate::reach::workloads::{self, LabelKeys, selected_by};
+use crate::reach::workloads::{LabelKeys, selected_by};
 
 pub(super) enum Edit {
     /// A policy is created or deleted, or says something else.
@@ -17,6 +19,8 @@ pub(super) enum Edit {
     Namespace(String),
     /// A pod or a workload is created.
     Arrival(Box<Entry>),
+    /// A Service is created, or leads to other pods or ports.
+    Service { before: Option<Box<Entry>>, after: Box<Entry> },
     /// A policy of a kind that is not modelled changes.
     Foreign,
 }
@@ -30,7 +34,7 @@ impl Edit {
                 .map(|side| side.as_ref().map(|object| (object.value.get("spec"), object.value.get("specs"))));
             return (before != after).then_some(Self::Foreign);
         }
-        if ![NETWORK_POLICY, NAMESPACE, POD].contains(&kind) && !workloads::KINDS.contains(&kind) {
+        if ![NETWORK_POLICY, NAMESPACE, SERVICE].contains(&kind) && !POD_KINDS.contains(&kind) {
             return None;
         }
         let [before, after] =
@@ -46,6 +50,14 @@ impl Edit {
                 old.ne(new).then(|| Self::Namespace(change.name.clone()))
             }
             (NAMESPACE, ..) | (_, _, None) => None,
+            (SERVICE, before, Some(after)) => {
+                let leads_to = |entry: &Entry| {
+                    let service = entry.summary::<Service>()?;
+                    Some((service.selector.clone()?, Vec::from_iter(service.ports.iter().map(|it| it.target()))))
+                };
+                let differs = before.as_deref().and_then(leads_to) != Some(leads_to(&after)?);
+                differs.then_some(Self::Service { before, after })
+            }
             (_, None, Some(after)) => Some(Self::Arrival(after)),
             (_, Some(before), Some(after)) => {
                 let (old, new) = (Endpoint::of(&before)?, Endpoint::of(&after)?);
@@ -64,7 +76,7 @@ impl Edit {
                     || (old.network != new.network && network.all_policies().next().is_some())
             }),
             Self::Namespace(_) => network.selects_namespaces_by_label(),
-            Self::Arrival(_) | Self::Foreign => false,
+            Self::Arrival(_) | Self::Service { .. } | Self::Foreign => false,
         }
     }
 }

@@ -5,8 +5,9 @@ mod connections;
 mod dns;
 mod edit;
 mod rows;
+mod services;
 
-use qd_model::kubernetes::{DAEMON_SET, DEPLOYMENT, Direction, NAMESPACE, NETWORK_POLICY, POD, SERVICE};
+use qd_model::kubernetes::{DAEMON_SET, DEPLOYMENT, Direction, NAMESPACE, NETWORK_POLICY, POD_KINDS, SERVICE};
 use qd_model::{Cell, Note, NoteLevel};
 
 use self::comparison::{Comparison, MOST_SUBJECTS};
@@ -21,15 +22,17 @@ pub const CHECK: Check = Check { reads, consequences };
 
 fn reads(change: &ObjectChange) -> Vec<Read> {
     let all = |kinds: &[&[&str]]| kinds.concat().into_iter().map(Read::all).collect::<Vec<_>>();
+    let near = |kinds: &[&str]| kinds.iter().map(|kind| Read::within(kind, &change.namespace)).collect::<Vec<_>>();
     match Edit::of(change) {
         None => Vec::new(),
         Some(Edit::Foreign) => vec![Read::within(NETWORK_POLICY, &change.namespace)],
-        // Only DNS is asked of a new workload, and the templates of its servers are enough for that.
+        // A new workload is asked about its Services and DNS, for which the templates of the servers are enough.
         Some(Edit::Arrival(_)) => {
             let servers = vec![Read::within(DEPLOYMENT, DNS_NAMESPACE), Read::all(DAEMON_SET)];
-            [all(&[&[NETWORK_POLICY, NAMESPACE], FOREIGN_KINDS]), servers].concat()
+            [all(&[&[NETWORK_POLICY, NAMESPACE], FOREIGN_KINDS]), near(&[SERVICE]), servers].concat()
         }
-        Some(_) => all(&[&[NETWORK_POLICY, NAMESPACE, POD, SERVICE], workloads::KINDS, FOREIGN_KINDS]),
+        Some(Edit::Service { .. }) => [near(&[NETWORK_POLICY]), near(&POD_KINDS), all(&[FOREIGN_KINDS])].concat(),
+        Some(_) => all(&[&[NETWORK_POLICY, NAMESPACE, SERVICE], &POD_KINDS, FOREIGN_KINDS]),
     }
 }
 
@@ -52,7 +55,14 @@ fn consequences(transition: &Transition) -> Vec<Consequence> {
         notes.extend(bearing.iter().flat_map(|(at, edit)| of_policy(&comparison, edit).map(|note| (*at, note))));
         notes.extend(limits(&comparison).into_iter().map(|note| (*first, note)));
     }
-    if let Some(&(first, _)) = notes.first() {
+    notes.extend(services::notes(transition, &after, &edits, &keys));
+    let may_be_selected = edits.iter().find(|(at, edit)| match edit {
+        Edit::Arrival(_) | Edit::Service { .. } => after.may_have_foreign_policy(&transition.changes[*at].namespace),
+        // A policy of any namespace may select its peers by these labels.
+        Edit::Pods { .. } | Edit::Namespace(_) | Edit::Policy { .. } => true,
+        Edit::Foreign => false,
+    });
+    if let Some(first) = notes.first().map(|it| it.0).or(may_be_selected.map(|it| it.0)) {
         notes.extend(after.foreign_policies().map(|note| (first, note)));
         let is_claim = |(_, note): &(_, Note)| note.level != NoteLevel::Unchecked;
         notes.extend(notes.iter().any(is_claim).then(|| (first, assumption())));
@@ -74,6 +84,8 @@ fn unread(transition: &Transition, network: &Network, edits: &[(usize, Edit)]) -
             }
             Edit::Arrival(entry) => (network.gap_in(&entry.meta.namespace))
                 .map(|gap| Note::unchecked("Whether a network policy cuts new pods off from DNS", &gap)),
+            Edit::Service { after, .. } => (network.gap_in(&after.meta.namespace))
+                .map(|gap| Note::unchecked("Whether network policies let a Service through", &gap)),
             _ => (network.snapshot.list(NETWORK_POLICY).err())
                 .map(|gap| Note::unchecked("Whether other connections open or close", &gap)),
         };

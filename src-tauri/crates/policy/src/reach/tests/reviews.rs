@@ -26,12 +26,17 @@ fn coredns() -> String {
     deployment("kube-system", "coredns").replace("app: coredns", "k8s-app: kube-dns")
 }
 
+/// The Service `web`, with one port for each of these targets.
+fn service(targets: &str) -> String {
+    let ports: Vec<_> = targets.split(' ').map(|target| format!("{{port: 80, targetPort: {target}}}")).collect();
+    let head = "---\napiVersion: v1\nkind: Service\nmetadata: {name: web, namespace: shop}";
+    format!("{head}\nspec: {{selector: {{app: web}}, ports: [{}]}}\n", ports.join(", "))
+}
+
 #[test]
 fn a_deny_all_says_dns_first_and_then_what_closes() {
-    let service = "---\napiVersion: v1\nkind: Service\nmetadata: {name: web, namespace: shop}
-spec: {selector: {app: web}, ports: [{port: 80, targetPort: http}]}\n";
     assert_eq!(
-        said(&transition(&(estate() + &coredns() + service), &policy("shop", "deny", DENY_ALL), "")),
+        said(&transition(&(estate() + &coredns() + &service("http")), &policy("shop", "deny", DENY_ALL), "")),
         [
             "Danger: 2 workloads would lose DNS: nothing allows UDP 53 to kube-system/coredns.",
             "shop/db",
@@ -134,6 +139,48 @@ fn a_new_workload_without_dns_is_told_which_policy_cuts_it_off() {
     let lines = said(&transition(&(coredns() + &policy("shop", "deny", DENY_ALL)), &deployment("shop", "new"), ""));
     let text = "Warning: Its pods would have no DNS: these policies do not allow UDP 53 to kube-system/coredns.";
     assert_eq!(lines, [text, "shop/deny", ASSUMPTION]);
+}
+
+const CLOSED: &str = "A Service would lead to ports that no network policy opens, so nothing gets through on them.";
+
+#[test]
+fn a_new_service_or_workload_that_nothing_can_reach_is_told_once() {
+    let (deny, web, service) = (policy("shop", "deny", "{}"), deployment("shop", "web"), service("http"));
+    let parts = [&*deny, &*web, &*service];
+    for new in [&[1][..], &[2], &[1, 2], &[0, 1, 2]] {
+        let text = |is_new| (0..3).filter(|it| new.contains(it) == is_new).map(|it| parts[it]).collect::<String>();
+        let lines = said(&transition(&text(false), &text(true), ""));
+        assert_eq!(lines, [&format!("Warning: {CLOSED}"), "shop/web: TCP 8080", ASSUMPTION], "{new:?}");
+    }
+}
+
+#[test]
+fn a_port_that_moves_out_of_what_the_policy_opens_is_a_danger() {
+    let open = policy("shop", "open", "{ingress: [{ports: [{port: 8080}]}]}");
+    let with = |written: String| said(&transition(&(estate() + &open + &service("http")), &written, ""));
+    let closed = |level| [format!("{level}: {CLOSED}"), "shop/web: TCP 9090".to_owned(), ASSUMPTION.to_owned()];
+    assert_eq!(with(service("9090")), closed("Danger"));
+    assert_eq!(with(deployment("shop", "web").replace("8080", "9090")), closed("Danger"));
+    assert_eq!(with(service("http 9090")), closed("Warning"));
+    assert_eq!(with(service("8080")), [""; 0]);
+    assert_eq!(said(&transition(&(estate() + &open), &service("http 9090"), "")), [""; 0]);
+}
+
+#[test]
+fn a_policy_of_another_kind_leaves_unchecked_whatever_it_may_select() {
+    let cilium = |kind, metadata| format!("---\n{{apiVersion: cilium.io/v2, kind: {kind}, metadata: {metadata}}}\n");
+    let in_shop = cilium("CiliumNetworkPolicy", "{name: a, namespace: shop}");
+    let everywhere = cilium("CiliumClusterwideNetworkPolicy", "{name: a}");
+    let is_unchecked = |policy: &str, written: &str| {
+        let lines = said(&transition(&(estate() + policy), written, ""));
+        lines.first().is_some_and(|line| line.starts_with("Unchecked: Other kinds of network policy"))
+    };
+    let relabelled = deployment("ops", "probe").replace("app: probe", "app: other");
+    for written in [relabelled, namespace("ops", "{}"), deployment("shop", "new"), service("http")] {
+        assert!(is_unchecked(&in_shop, &written), "{written}");
+    }
+    let elsewhere = deployment("ops", "new");
+    assert!(!is_unchecked(&in_shop, &elsewhere) && is_unchecked(&everywhere, &elsewhere));
 }
 
 #[test]

@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use qd_model::kubernetes::{
     Admission, CLAIM, Claim, ClaimSummary, DAEMON_SET, DEPLOYMENT, JOB, NODE, POD, PodShape, PodSummary, REPLICA_SET,
-    Refusal, STATEFUL_SET, WorkloadSummary,
+    REPLICATION_CONTROLLER, Refusal, STATEFUL_SET, WorkloadSummary,
 };
 use qd_model::{Entry, Meta, Model, Snapshot};
 use rustc_hash::FxHashMap;
 
 use crate::nodes::incoming_pod::IncomingPod;
-use crate::nodes::snapshot::{StoredPod, find};
+use crate::nodes::snapshot::{SPREAD_OWNERS, StoredPod, find};
 
 /// The kinds whose templates say what a replacement would be like.
-pub(super) const KINDS: [&str; 5] = [DEPLOYMENT, REPLICA_SET, STATEFUL_SET, DAEMON_SET, JOB];
+pub(super) const KINDS: [&str; 6] = [DEPLOYMENT, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET, DAEMON_SET, JOB];
 
 /// A workload's kind, namespace and name.
 pub(super) type WorkloadId<'s> = (&'s str, &'s str, &'s str);
@@ -118,7 +118,7 @@ impl<'s> Controllers<'s> {
     /// The pod itself if it is pending, and otherwise a new one like it, as the scheduler would get it.
     pub fn like(&self, (entry, pod): StoredPod<'s>) -> IncomingPod {
         let controller = self.of(&entry.meta).and_then(Entry::workload);
-        let spreads = is_owned_by(entry, REPLICA_SET) || is_owned_by(entry, STATEFUL_SET);
+        let spreads = SPREAD_OWNERS.iter().any(|kind| is_owned_by(entry, kind));
         let node = pod.node.clone().filter(|_| controller.is_some_and(|it: &WorkloadSummary| it.names_node));
         let mut incoming = IncomingPod {
             pod: PodSummary { node, ..pod.clone() },

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use qd_manifest::{Edit, FieldPath};
 use qd_model::kubernetes::{
-    CORDON_TAINT, DEPLOYMENT, Effect, HOSTNAME_LABEL, REPLICA_SET, Resources, STATEFUL_SET, Taint,
+    CORDON_TAINT, DEPLOYMENT, Effect, HOSTNAME_LABEL, REPLICA_SET, REPLICATION_CONTROLLER, Resources, STATEFUL_SET,
+    Taint,
 };
 use qd_model::{Key, Labels, Note, Object, Quantity};
 use rustc_hash::FxHashSet;
@@ -181,7 +182,7 @@ impl ChangedWorkload {
                     edits.edits.iter().try_for_each(|edit| changed.edit(edit))?;
                     changed.notes.extend(edits.raised_limits.into_iter().map(notes::warning));
                 }
-                _ if ![DEPLOYMENT, STATEFUL_SET, REPLICA_SET].contains(&&*stored.kind) => {
+                _ if ![DEPLOYMENT, STATEFUL_SET, REPLICA_SET, REPLICATION_CONTROLLER].contains(&&*stored.kind) => {
                     return Err(ChangeError::NotScalable(stored.key.clone()));
                 }
                 NodeChange::Scale { replicas, .. } => (scaled, changed.fills) = (Some(*replicas), false),
