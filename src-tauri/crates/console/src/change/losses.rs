@@ -1,18 +1,20 @@
 //! Looks for what a change's deletes take with them. Any kind can be owned, so every kind is listed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
 
 use futures::{StreamExt, stream};
+use qd_connect::Manifest;
 use qd_kinds::kubernetes::dependents::{self, Inventory, Item};
-use qd_model::kubernetes::{EVENT, POD};
-use qd_model::{KindId, KindInfo, Note, NoteLevel, Reference, Snapshot, Verb, wording};
+use qd_model::kubernetes::{EVENT, NAMESPACE, POD};
+use qd_model::step::Operation;
+use qd_model::{KindId, KindInfo, Note, NoteLevel, Reference, Snapshot, Verb, catalog, wording};
 use qd_spec::plan::{self, Change, Choices, Planned, ReviewChoice};
 use tokio::time::{Instant, timeout_at};
 
 use super::send::changed_since_review;
-use crate::Result;
 use crate::connection::{Connections, Session};
+use crate::{ErrorCode, Result};
 
 /// Most of these lists are empty, and cost only a round trip.
 const CONCURRENT_LISTS: usize = 64;
@@ -26,6 +28,7 @@ pub(super) async fn explain_losses(connections: &Connections, change: &mut Chang
     for connection in steps.iter().map(|planned| planned.step.connection.clone()).collect::<BTreeSet<_>>() {
         let session = connections.session(&connection).await?;
         if !session.site().is_cluster() {
+            warn_of_stranded_documents(&session, steps).await?;
             continue;
         }
         let own: Vec<_> =
@@ -52,13 +55,42 @@ pub(super) async fn explain_losses(connections: &Connections, change: &mut Chang
     Ok(())
 }
 
-/// Refuses to delete a namespace or a definition that has gained objects since its review.
+/// Deleting a Namespace from a folder leaves the documents that are in it.
+async fn warn_of_stranded_documents(session: &Session, steps: &mut [Planned]) -> Result<()> {
+    let is_delete = |planned: &&mut Planned| {
+        planned.step.connection == session.id && matches!(planned.step.operation, Operation::Delete { .. })
+    };
+    let deletes: Vec<_> = steps.iter_mut().filter(is_delete).collect();
+    if deletes.iter().all(|planned| planned.step.kind != NAMESPACE) {
+        return Ok(());
+    }
+    let (site, mut left) = (session.site(), session.connection.manifests().await?.documents);
+    let deleted: HashSet<_> = deletes.iter().map(|it| (&it.step.kind, it.step.operation.key())).collect();
+    left.retain(|document| !deleted.contains(&(&document.kind, Some(&document.key))));
+    for planned in deletes.into_iter().filter(|planned| planned.step.kind == NAMESPACE) {
+        let name = dependents::scope(&planned.step).unwrap_or_default();
+        let defines = |it: &Manifest| it.kind == NAMESPACE && *catalog::meta(&it.kind, &it.body.value).name == *name;
+        let inside = left.iter().filter(|it| site.namespace_of(&it.kind, &it.body.value) == name).count();
+        if inside > 0 && !left.iter().any(defines) {
+            let text = format!(
+                "The files keep {} of this namespace. A cluster that loses the namespace loses all that is in it.",
+                wording::counted(inside, "object")
+            );
+            planned.notes.push(Note::new(NoteLevel::Warning, text));
+        }
+    }
+    Ok(())
+}
+
+/// Refuses to delete a namespace or a definition that has gained objects since its review, or may have.
 pub(super) async fn ensure_no_new_contents(session: &Session, planned: &Planned) -> Result<()> {
     let scope = dependents::scope(&planned.step).filter(|_| dependents::has_contents(&planned.step));
-    match inventory(session, scope.into_iter().collect()).await.first_unreviewed(planned) {
-        Some(object) => Err(changed_since_review(&format!("{object} would go with it, and has appeared"))),
-        None => Ok(()),
-    }
+    let inventory = inventory(session, scope.into_iter().collect()).await;
+    let appeared = inventory.first_unreviewed(planned).map(|it| format!("{it} would go with it, and has appeared"));
+    let unlisted = inventory.first_unlisted(planned).map(|kind| {
+        format!("The kind {} cannot be listed now, so more that would go with it may have appeared", kind.name())
+    });
+    appeared.or(unlisted).map_or(Ok(()), |what| Err(changed_since_review(&what)))
 }
 
 /// What is still in a namespace, and which kinds could not be looked through.
@@ -128,6 +160,8 @@ async fn list(
     let mut keep = |object| items.push(Item::of(&object));
     match timeout_at(deadline, session.connection.list_metadata(kind, namespace, "", &mut keep)).await {
         Ok(Ok(())) => Ok(items),
+        // A kind whose definition has just been deleted has no objects.
+        Ok(Err(cause)) if cause.code == ErrorCode::NotFound => Ok(Vec::new()),
         _ => Err(kind.clone()),
     }
 }

@@ -7,6 +7,7 @@ mod certificates;
 mod check;
 mod checking;
 mod consequences;
+mod custom_workloads;
 mod disruption;
 mod facts;
 mod files;

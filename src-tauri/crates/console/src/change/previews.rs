@@ -17,6 +17,7 @@ use qd_scheduler::podling::{self, PodlingPreview};
 use serde::Serialize;
 use specta::Type;
 
+use super::custom_workloads;
 use crate::blocking;
 use crate::connection::Session;
 use crate::fleet::MemberFits;
@@ -96,6 +97,7 @@ impl Previews {
         for (position, own) in positions.zip(&self.parties) {
             all.extend(serious(&own.notes).chain(own.summary()).map(|note| (position, note)));
         }
+        all.extend(changes.iter().enumerate().filter_map(|(at, it)| Some((at, custom_workloads::unchecked(it)?))));
         all
     }
 }

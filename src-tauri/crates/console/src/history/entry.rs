@@ -109,6 +109,14 @@ pub(crate) struct Entry {
     pub refusals: Vec<Finding>,
 }
 
+impl Entry {
+    /// The object's namespace. In a folder, a document that states none is in `default`.
+    pub fn namespace(&self) -> &str {
+        let is_implied = self.label.namespace.is_empty() && !self.live && catalog::is_namespaced(&self.kind);
+        if is_implied { "default" } else { &self.label.namespace }
+    }
+}
+
 /// The part that is sealed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Bodies {

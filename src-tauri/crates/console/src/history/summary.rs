@@ -150,7 +150,7 @@ fn step_of(entry: &Entry) -> ChangeStep {
         connection: entry.connection.clone(),
         verb: entry.label.verb,
         title: entry.label.title.clone(),
-        namespace: entry.label.namespace.clone(),
+        namespace: entry.namespace().to_owned(),
         name: entry.label.name.clone(),
         file: entry.label.file.clone(),
         reference: key.map(|key| Reference { connection: entry.connection.clone(), kind: entry.kind.clone(), key }),

@@ -17,7 +17,7 @@ const ECHO: i64 = 10;
 
 pub(super) fn add_history(steps: &[PastStep], scope: &Scope, items: &mut Items) {
     for PastStep { change, position, title, time, entry } in steps {
-        let (kind, namespace, name) = (&entry.kind, &*entry.label.namespace, &*entry.label.name);
+        let (kind, namespace, name) = (&entry.kind, entry.namespace(), &*entry.label.name);
         if entry.state == StepState::Pending || !scope.includes(kind, namespace, name) {
             continue;
         }

@@ -60,6 +60,15 @@ impl Inventory {
         let item = self.contents(&planned.step).into_iter().find(is_new)?;
         Some(format!("{} {}", item.kind.name(), Key::named(&item.namespace, &item.name)))
     }
+
+    /// The first kind that a step could take with it, and that could be listed at its review but not now.
+    pub fn first_unlisted(&self, planned: &Planned) -> Option<&KindId> {
+        let may_go = |kind: &KindId| match cascade(&planned.step) {
+            Cascade::DefinedObjects(defined) => defined.as_ref() == Some(kind),
+            _ => true,
+        };
+        self.unread.iter().find(|kind| may_go(kind) && !planned.unlisted.contains(kind))
+    }
 }
 
 /// Whether the step deletes a namespace or a definition.
@@ -124,6 +133,7 @@ pub fn explain(steps: &mut [Planned], connection: &ConnectionId, inventory: &Inv
         planned.takes_others =
             planned.only_ours && contents.iter().any(|item| is_standalone(item) && !deleted.contains_key(&*item.uid));
         planned.contents = contents.iter().map(|item| item.uid.clone()).collect();
+        planned.unlisted.clone_from(&inventory.unread);
     }
 }
 

@@ -46,6 +46,11 @@ pub enum Command {
         confirmation: Confirmation,
     },
     /// List the changes made here and in the app, newest first
+    #[command(
+        mut_arg("context", |it| it.help("Only the changes on this kubeconfig context's cluster")),
+        mut_arg("folder", |it| it.help("Only the changes in this folder")),
+        mut_arg("namespace", |it| it.help("Only the changes in this namespace"))
+    )]
     History(Target),
     /// Take a change back
     Undo {

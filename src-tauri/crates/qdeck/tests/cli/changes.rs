@@ -374,3 +374,32 @@ fn a_plan_has_the_verdict_and_the_consequences_of_review() {
     assert!(over.out.starts_with("Applies, with these consequences.\n"), "{}", over.out);
     assert!(over.out.contains("2 of 5 replicas fit the quota `team-a`"), "{}", over.out);
 }
+
+#[test]
+fn a_folders_history_and_plan_know_which_namespace_a_document_is_in() {
+    let terminal = Terminal::new();
+    let document = |kind: &str, metadata: &str| format!("apiVersion: v1\nkind: {kind}\nmetadata: {{{metadata}}}\n");
+    terminal.write("repo/shop.yaml", &[document("Namespace", "name: shop"), document("Namespace", "name: bare")]);
+    terminal.write("repo/map.yaml", &[document("ConfigMap", "name: prices, namespace: shop")]);
+    terminal.write("new.yaml", &[document("ConfigMap", "name: flags")]);
+    terminal.run("apply new.yaml --folder repo --yes").change();
+    assert_eq!(["default", "shop"].map(|name| terminal.run(&format!("history -n {name}")).rows().len()), [1, 0]);
+
+    let deletion = |name| terminal.run(&format!("delete namespace {name} --folder repo --dry-run"));
+    assert_eq!(["shop", "bare"].map(|name| deletion(name).lines(&["verdict"])), [["warning"], ["ok"]]);
+    assert!(deletion("shop").out.contains("The files keep 1 object of this namespace."));
+}
+
+#[test]
+fn the_pods_of_a_custom_workload_are_said_to_be_unchecked() {
+    let terminal = Terminal::new();
+    let rollout =
+        |spec: &str| format!("{{apiVersion: a.test/v1, kind: Rollout, metadata: {{name: web}}, spec: {spec}}}\n");
+    let with_pods = |replicas| rollout(&format!("{{replicas: {replicas}, pod: {{containers: [{{image: web}}]}}}}"));
+    terminal.write("repo/web.yaml", &[with_pods(1)]);
+    let says_so = |written| {
+        terminal.write("new.yaml", &[written]);
+        terminal.run("plan new.yaml --folder repo").lines(&["unchecked"])[0].contains("An operator makes its pods")
+    };
+    assert_eq!([with_pods(2), with_pods(1), rollout("{containers: [web]}")].map(says_so), [true, false, false]);
+}

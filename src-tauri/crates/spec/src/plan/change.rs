@@ -31,6 +31,8 @@ pub struct Planned {
     pub takes_others: bool,
     /// The uids of what a deleted namespace or definition held at the review.
     pub contents: HashSet<Box<str>>,
+    /// The kinds that could not be listed then, as the review said.
+    pub unlisted: Vec<KindId>,
     pub(super) subject: String,
     /// The objects whose deletion it depends on. It is not sent while any of them is being deleted.
     pub awaits: Vec<Reference>,
@@ -53,6 +55,7 @@ impl Planned {
             only_ours: false,
             takes_others: false,
             contents: HashSet::new(),
+            unlisted: Vec::new(),
             subject: String::new(),
             awaits: Vec::new(),
             is_effect: true,

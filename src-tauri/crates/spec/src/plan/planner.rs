@@ -239,6 +239,7 @@ impl Planner {
             takes_others: false,
             is_effect: false,
             contents: HashSet::new(),
+            unlisted: Vec::new(),
             awaits: namesake.into_iter().collect(),
             step,
             clashes,

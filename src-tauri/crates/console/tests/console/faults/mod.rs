@@ -1,5 +1,6 @@
 //! After each fault the table equals the server again, and meanwhile old rows never pass for current ones.
 
+mod deletes;
 mod idle;
 mod printed;
 pub mod proxy;
