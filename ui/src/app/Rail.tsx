@@ -12,7 +12,7 @@ import {
   sections,
   shortcutLabel,
   Tooltip,
-  useConnections,
+  useOfferedConnections,
   usePlace,
 } from "../shared";
 import { runCommand, THEME_COMMANDS } from "./commands";
@@ -20,7 +20,7 @@ import styles from "./Rail.module.css";
 
 export function Rail() {
   const current = usePlace((place) => place.connection);
-  const connections = useConnections().filter(({ id, settings }) => !settings.hidden || id === current);
+  const connections = useOfferedConnections(current);
   return (
     <nav className={styles.rail} aria-label="Connections" data-part>
       <Tooltip text="All connections" side="right">

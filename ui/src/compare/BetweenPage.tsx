@@ -11,9 +11,9 @@ import {
   Page,
   type PageProps,
   Select,
-  useConnections,
   useLive,
   useNamespaces,
+  useOfferedConnections,
   usePreference,
 } from "../shared";
 import styles from "./compare.module.css";
@@ -25,7 +25,7 @@ export function BetweenPage({ connection, place }: PageProps) {
   const key = betweenKey(connection.id);
   const [picked] = useNamespaces(connection.id);
   const [storedTarget, setTarget] = usePreference(key, "");
-  const others = useConnections().filter(({ id, settings }) => !settings.hidden || id === storedTarget);
+  const others = useOfferedConnections(storedTarget);
   const target = others.find(({ id }) => id === storedTarget);
 
   const { of, name = "", namespace = picked[0] ?? "", to = "" } = place.params ?? {};

@@ -1,7 +1,7 @@
 import { ArrowRight, GitCompareArrows, RefreshCw } from "lucide-react";
 import type { SyntheticEvent } from "react";
 import type { CompareChoices, CompareRequest, ConnectionView } from "../bindings";
-import { Button, can, Form, Input, Labelled, Select, useConnections, usePreference } from "../shared";
+import { Button, can, Form, Input, Labelled, Select, useOfferedConnections, usePreference } from "../shared";
 import styles from "./compare.module.css";
 import { cancel, compareOpening, type Run } from "./runs";
 
@@ -20,7 +20,7 @@ export function Pairing({
   run: Run | undefined;
 }) {
   const [stored, store] = usePreference(`compare/${source.id}`, NOTHING_CHOSEN);
-  const clusters = useConnections().filter(({ id }) => choices.targets.includes(id));
+  const clusters = useOfferedConnections(stored.target).filter(({ id }) => choices.targets.includes(id));
   const target = clusters.find(({ id }) => id === stored.target) ?? (clusters.length === 1 ? clusters[0] : undefined);
   const subfolders = can(source, "rendered") ? [] : choices.subfolders;
   const chosen = {

@@ -78,7 +78,7 @@ function Ask({ object }: { object: ObjectContext }) {
               <Input
                 {...control}
                 inputMode="numeric"
-                placeholder="Any free port"
+                placeholder="Automatic"
                 value={local}
                 onChange={(event) => setLocal(event.target.value)}
               />

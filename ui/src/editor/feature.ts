@@ -1,6 +1,6 @@
 import { ClipboardPaste, CopyPlus, FilePen, FileUp, Globe, Pencil, Plus, Rocket } from "lucide-react";
 import type { Action, ConnectionView } from "../bindings";
-import { type AppCommand, type Feature, type ObjectAction, servedKind } from "../shared";
+import { type AppCommand, type Feature, firstNamespace, type ObjectAction, servedKind } from "../shared";
 import { DraftCount, DraftsPage } from "./DraftsPage";
 import { EditorPage } from "./EditorPage";
 import { NewButton } from "./NewButton";
@@ -15,7 +15,7 @@ function startCommands(connection: ConnectionView | undefined): AppCommand[] {
     id: "new-service",
     label: "New service from an image",
     icon: Rocket,
-    run: () => openEditor({ type: "newService", connection: id, namespace: null }),
+    run: () => openEditor({ type: "newService", connection: id, namespace: firstNamespace(id) }),
   };
   return [
     ...(takesNewService(connection) ? [service] : []),
@@ -25,7 +25,7 @@ function startCommands(connection: ConnectionView | undefined): AppCommand[] {
       id: `new-${info.id}`,
       label: `New in ${title}`,
       icon: Plus,
-      run: () => openEditor({ type: "new", connection: id, kind: info.id, namespace: null }),
+      run: () => openEditor({ type: "new", connection: id, kind: info.id, namespace: firstNamespace(id) }),
     })),
   ];
 }

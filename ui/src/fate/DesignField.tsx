@@ -1,5 +1,5 @@
 import { type ComponentProps, type ReactNode, useId } from "react";
-import { Input, Select, useConnections } from "../shared";
+import { Input, Select, useOfferedConnections } from "../shared";
 import styles from "./fate.module.css";
 
 interface Control {
@@ -46,7 +46,7 @@ export function Field({ label, name = label, value, problem, onChange, placehold
 export function ConnectionSelect(control: ComponentProps<"select">) {
   return (
     <Select {...control}>
-      {useConnections().map(({ id, settings }) => (
+      {useOfferedConnections(control.value).map(({ id, settings }) => (
         <option key={id} value={id}>
           {settings.name}
         </option>

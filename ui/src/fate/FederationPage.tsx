@@ -16,8 +16,8 @@ import {
   plural,
   SimpleTable,
   Status,
-  useConnections,
   useLive,
+  useOfferedConnections,
 } from "../shared";
 import { Causes, isDown } from "./Causes";
 import { FederationCertificates } from "./Certificates";
@@ -36,7 +36,7 @@ import { LINK_STATES, nodeTitle } from "./words";
 export function FederationPage({ connection }: PageProps) {
   const { scope, toggle, setAddress } = useScope(connection.id);
   const { value: view, failure } = useLive(commands.watchFederation, [scope]);
-  const others = useConnections().filter(({ id }) => id !== connection.id);
+  const others = useOfferedConnections(...scope.connections).filter(({ id }) => id !== connection.id);
   const sources = others.map(({ id, settings }) => ({
     label: settings.name,
     checked: scope.connections.includes(id),

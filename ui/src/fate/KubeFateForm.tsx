@@ -1,6 +1,6 @@
 import { commands } from "../bindings";
 import { KeychainNotice } from "../change";
-import { ConnectForm, type ConnectFormProps, Input, Labelled, Select, useConnections } from "../shared";
+import { ConnectForm, type ConnectFormProps, Input, Labelled, Select, useOfferedConnections } from "../shared";
 import { isCluster } from "./kinds";
 
 const add = (field: (name: string) => string) =>
@@ -14,7 +14,7 @@ const add = (field: (name: string) => string) =>
 
 export function KubeFateForm({ onAdded }: ConnectFormProps) {
   // What a closed connection leads to is not known until it opens.
-  const clusters = useConnections().filter((connection) => !connection.open || isCluster(connection));
+  const clusters = useOfferedConnections().filter((connection) => !connection.open || isCluster(connection));
   return (
     <ConnectForm add={add} onAdded={onAdded} notice={<KeychainNotice />}>
       <Labelled

@@ -16,7 +16,7 @@ import {
   Select,
   Stack,
   useConnection,
-  useConnections,
+  useOfferedConnections,
 } from "../shared";
 import { CLUSTER } from "./kinds";
 
@@ -49,7 +49,9 @@ function JoinButton({ host, small }: { host: ConnectionView; small?: boolean }) 
 }
 
 function JoinDialog({ host, onClose }: { host: ConnectionView; onClose: () => void }) {
-  const contexts = useConnections().filter((connection) => connection.fromKubeconfig && connection.id !== host.id);
+  const contexts = useOfferedConnections().filter(
+    (connection) => connection.fromKubeconfig && connection.id !== host.id,
+  );
   const [request, setRequest] = useState<JoinRequest>({
     context: contexts[0]?.id ?? "",
     name: "",

@@ -12,6 +12,10 @@ export function useConnection(id?: string | null): ConnectionView | undefined {
   return useConnections((all) => all.find((connection) => connection.id === (id ?? onScreen)));
 }
 
+/** The connections to choose from. A hidden one is among them only while it is chosen. */
+export const useOfferedConnections = (...chosen: unknown[]) =>
+  useConnections().filter(({ id, settings }) => !settings.hidden || chosen.includes(id));
+
 /** The pinned connections, each group, and then the rest, whose title is empty. */
 export function sections(connections: ConnectionView[]) {
   const all: { key: string; title: string; connections: ConnectionView[] }[] = [];

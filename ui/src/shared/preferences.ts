@@ -28,5 +28,10 @@ export function usePreference<T>(name: string, otherwise: T): [T, (value: T) => 
   return [useMemo(() => JSON.parse(json), [json]), (value) => setPreference(name, value)];
 }
 
+const namespacesOf = (connection: string) => `namespaces/${connection}`;
+
 /** The namespaces picked on a connection; none means all. */
-export const useNamespaces = (connection: string) => usePreference<string[]>(`namespaces/${connection}`, []);
+export const useNamespaces = (connection: string) => usePreference<string[]>(namespacesOf(connection), []);
+
+/** Where a new object goes: in the first namespace that is picked, if any is. */
+export const firstNamespace = (connection: string) => preference<string[]>(namespacesOf(connection), [])[0] ?? null;
