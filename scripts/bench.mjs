@@ -1,4 +1,4 @@
-// Measures a release build in the real window against its targets. docs/performance.md explains each figure.
+// Measures a release build in the real window against its targets. docs/reference/performance.md explains each figure.
 import { existsSync } from "node:fs";
 import { homedir, totalmem } from "node:os";
 import { join } from "node:path";
@@ -16,7 +16,7 @@ const USAGE = `npm run bench -- [OPTION...]
   --minutes N     how long the soak lasts (default: 60)
   --no-build      use the release binaries as they are
 
-The parts are listed in docs/performance.md. It exits with 1 only if something could not be measured.`;
+The parts are listed in docs/reference/performance.md. It exits with 1 only if something could not be measured.`;
 
 const [flag, list] = [{ type: "boolean" }, { type: "string", multiple: true }];
 const number = (fallback) => ({ type: "string", default: fallback });

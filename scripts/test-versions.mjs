@@ -3,7 +3,7 @@ import { build } from "./lib/build.mjs";
 import { prepare } from "./lib/prerequisites.mjs";
 import { attempt, built, isolatedEnvironment, runAll, say } from "./lib/shell.mjs";
 
-/** The ends of the range that docs/connections.md states. */
+/** The ends of the range that docs/reference/connections.md states. */
 const ENDS = ["1.29", "1.34"];
 /** Each test binary, with the modules of it that speak to an API server. */
 const SUITES = [["connections"], ["console", "changes::", "faults::"]];

@@ -1,4 +1,4 @@
-//! Keeps docs/rules.md equal to the tables of rules.
+//! Keeps docs/reference/rules.md equal to the tables of rules.
 
 use qd_model::{Rule, Severity};
 
@@ -26,12 +26,13 @@ fn page() -> String {
 
 #[test]
 fn the_page_of_rules_is_current() {
-    let path = std::path::Path::new(&std::env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("../../../docs/rules.md");
+    let path =
+        std::path::Path::new(&std::env::var_os("CARGO_MANIFEST_DIR").unwrap()).join("../../../docs/reference/rules.md");
     if std::env::var_os("QD_WRITE_DOCS").is_some() {
         std::fs::write(&path, page()).unwrap();
     }
     let written = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
-    assert!(written == page(), "docs/rules.md is out of date. Run: {REWRITE}");
+    assert!(written == page(), "docs/reference/rules.md is out of date. Run: {REWRITE}");
 }
 
 #[test]

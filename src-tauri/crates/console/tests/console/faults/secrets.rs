@@ -1,4 +1,4 @@
-//! Which secret values cross the wire, as docs/security.md lists them.
+//! Which secret values cross the wire, as docs/reference/security.md lists them.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
