@@ -59,3 +59,26 @@ test("a role's resource brings its API group", async () => {
   await app.waitForText(/Applied/, DIALOG);
   expect((await lab.get("role", "reader")).rules).toMatchObject([{ apiGroups: ["apps"], resources: ["deployments"] }]);
 });
+
+test("the palette starts in the picked namespace, and Review says that a policy there lets nothing in", async () => {
+  await lab.run("create namespace shut");
+  const metadata = { name: "deny", namespace: "shut" };
+  await lab.apply({ apiVersion: "networking.k8s.io/v1", kind: "NetworkPolicy", metadata, spec: { podSelector: {} } });
+  await app.click("button", "Close", DIALOG);
+  await app.go("~/kind/Deployment.apps");
+  await app.click("button", /All namespaces/);
+  await app.type("shut");
+  await app.find("option", "shut");
+  await app.press(Key.Enter);
+  await app.press(Key.Escape);
+  await app.press(Key.Ctrl, "k");
+  await app.type("New service from");
+  await app.find("option", /New service from an image/);
+  await app.press(Key.Enter);
+  await app.fill("Image", "shop/till:1");
+  await app.fill("Container port", "9000");
+  await app.waitForText("Other pods connect to till.shut:80.");
+  await app.press(Key.Ctrl, Key.Enter);
+  await app.waitForText(/shut\/till\s+TCP 9000, closed by deny/, DIALOG);
+  await look(app, "new-service-closed");
+});

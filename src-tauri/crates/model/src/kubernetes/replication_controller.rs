@@ -46,8 +46,10 @@ impl Model for ReplicationController {
     }
 
     fn summary(self) -> WorkloadSummary {
-        let Self { spec, status, .. } = self;
+        let Self { metadata, spec, status } = self;
+        let is_old_revision = metadata.controller().is_some() && spec.replicas == Some(0);
         let selector = Some(Selector::from(spec.selector()));
         WorkloadSummary::new(selector, &spec.template, spec.replicas.unwrap_or(1), status.ready_replicas)
+            .without_template_if(is_old_revision)
     }
 }

@@ -121,6 +121,14 @@ impl UpdateStrategy {
     }
 }
 
+/// The labels that controllers add to those of a template.
+pub const ADDED_LABELS: [&str; 4] = [
+    "statefulset.kubernetes.io/pod-name",
+    "apps.kubernetes.io/pod-index",
+    "controller-revision-hash",
+    "pod-template-hash",
+];
+
 /// What a workload will ask the API server to create.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct WorkloadTemplate {

@@ -3,7 +3,9 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use qd_model::kubernetes::{CONFIG_MAP, POD, PRIORITY_CLASS, SERVICE_ACCOUNT, WORKLOADS};
+use qd_model::kubernetes::{
+    CONFIG_MAP, POD, PRIORITY_CLASS, REPLICA_SET, REPLICATION_CONTROLLER, SERVICE_ACCOUNT, WORKLOADS,
+};
 use qd_model::{Entry, Incomplete, Snapshot};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,6 +18,12 @@ pub(super) type Name<'a> = (&'a str, &'a str, &'a str);
 
 pub(super) fn name_of(entry: &Entry) -> Name<'_> {
     (&entry.kind, &entry.meta.namespace, &entry.meta.name)
+}
+
+/// Whether it is a revision that another workload keeps, with no pods, to roll back to.
+pub(super) fn is_old_revision(entry: &Entry) -> bool {
+    let is_idle = entry.workload().is_some_and(|workload| workload.replicas == 0);
+    [REPLICA_SET, REPLICATION_CONTROLLER].contains(&&*entry.kind) && entry.meta.owner.is_some() && is_idle
 }
 
 /// Whether every cluster has this object, and makes it again if it is deleted.

@@ -1,19 +1,13 @@
 //! The pods behind a selector, by the workloads that make them.
 
-use qd_model::kubernetes::{CRON_JOB, DAEMON_SET, POD, POD_KINDS, Pod, PodNetwork, STATEFUL_SET, WORKLOADS};
+use qd_model::kubernetes::{
+    ADDED_LABELS, CRON_JOB, DAEMON_SET, POD, POD_KINDS, Pod, PodNetwork, STATEFUL_SET, WORKLOADS,
+};
 use qd_model::{Entry, Incomplete, Labels, Operator, Selector};
 
 use super::edits::Edits;
 use super::graph::Graph;
 use crate::Read;
-
-/// The labels that controllers add to those of a template.
-const ADDED_LABELS: [&str; 4] = [
-    "statefulset.kubernetes.io/pod-name",
-    "apps.kubernetes.io/pod-index",
-    "controller-revision-hash",
-    "pod-template-hash",
-];
 
 /// A workload, or a pod without one, and how many of its pods a selector matches.
 pub(super) struct Source<'a> {

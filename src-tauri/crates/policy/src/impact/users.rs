@@ -10,7 +10,7 @@ use qd_model::kubernetes::{
 use qd_model::wording::counted;
 use qd_model::{Cell, Dependency, Entry, Incomplete, Key, catalog};
 
-use super::graph::{Graph, Name, name_of};
+use super::graph::{Graph, Name, is_old_revision, name_of};
 use super::wording::manner;
 use crate::Read;
 
@@ -111,10 +111,7 @@ pub(super) fn gathered<'a>(
         let is_current = match (entry.summary::<Pod>(), entry.workload()) {
             // A claim is protected for as long as a pod on a node names it, even one that has ended.
             (Some(pod), _) => !(pod.finished || entry.meta.deleting) || first.kind == CLAIM && pod.node.is_some(),
-            (_, Some(workload)) => {
-                let is_old_revision = entry.kind == REPLICA_SET && workload.replicas == 0 && entry.meta.owner.is_some();
-                std::ptr::eq(head, entry) && !workload.has_ended && !is_old_revision
-            }
+            (_, Some(workload)) => std::ptr::eq(head, entry) && !workload.has_ended && !is_old_revision(entry),
             _ => true,
         };
         if is_current {

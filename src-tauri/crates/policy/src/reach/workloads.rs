@@ -3,11 +3,16 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use qd_model::kubernetes::{DEPLOYMENT, JOB, NODE, POD, Pod, REPLICA_SET, STATEFUL_SET, WORKLOADS};
+use qd_model::kubernetes::{
+    DEPLOYMENT, JOB, NODE, POD, Pod, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET, WORKLOADS,
+};
 use qd_model::{Entry, Incomplete, Labels, Snapshot};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::endpoint::{Endpoint, Origin};
+
+/// The kinds that another workload may make, as a part of itself.
+const PARTS: [&str; 3] = [JOB, REPLICA_SET, REPLICATION_CONTROLLER];
 
 /// A StatefulSet that has no pods yet is told apart by at most this many of their numbers.
 const MOST_ORDINALS: i64 = 32;
@@ -56,13 +61,13 @@ pub(super) fn endpoints<'a>(
     }
 
     let running: FxHashSet<_> = all.iter().filter_map(Endpoint::object).collect();
-    let is_part = |entry: &Entry| entry.meta.owner.is_some() && [JOB, REPLICA_SET].contains(&&*entry.kind);
+    let is_part = |entry: &Entry| entry.meta.owner.is_some() && PARTS.contains(&&*entry.kind);
     let idle = workloads.into_iter().filter(|entry| !is_part(entry) && !running.contains(&name_of(entry)));
     all.extend(idle.flat_map(|entry| templates(entry, keys)));
     merged(all, keys)
 }
 
-fn name_of(entry: &Entry) -> ObjectName<'_> {
+pub(super) fn name_of(entry: &Entry) -> ObjectName<'_> {
     (&entry.meta.namespace, &entry.kind, &entry.meta.name)
 }
 
@@ -73,7 +78,7 @@ fn workload_of<'a>(
     workloads: &FxHashMap<ObjectName, &'a Entry>,
 ) -> (&'a str, &'a str) {
     let above = match workloads.get(&(&*pod.meta.namespace, kind, name)) {
-        _ if kind != JOB && kind != REPLICA_SET => None,
+        _ if !PARTS.contains(&kind) => None,
         Some(owner) => owner.meta.owner.as_ref().map(|above| (&*above.kind, &*above.name)),
         // A dump may leave out ReplicaSets, whose names end in a label of their pods.
         None => (pod.meta.labels.get("pod-template-hash"))

@@ -102,4 +102,6 @@ fn a_selector_that_matches_nothing_is_a_warning() {
     assert_eq!(rules(&connected("wbe")), ["selects-nothing"]);
     assert_eq!(rules(&offline(&format!("{}---\n{}", selecting("wbe"), pod("")))), ["selects-nothing"]);
     assert_eq!([connected("web"), offline(&selecting("wbe"))], [[], []]);
+    let one_pod = selecting("web, statefulset.kubernetes.io/pod-name: web-0");
+    assert_eq!(offline(&format!("{one_pod}---\n{}", pod(""))), []);
 }

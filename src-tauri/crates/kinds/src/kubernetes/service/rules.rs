@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use qd_manifest::Json;
-use qd_model::kubernetes::{POD, WORKLOADS};
+use qd_model::kubernetes::{ADDED_LABELS, POD, WORKLOADS};
 use qd_model::{Entry, Selector};
 use qd_spec::RuleContext;
 use qd_spec::validate::fixes::closest;
@@ -203,7 +203,9 @@ fn load_balancer(service: &Field, kind: &str) {
 
 pub(super) fn advise(service: &Field, context: &RuleContext) {
     let neighbours = Neighbours::of(service, context);
-    let selector = Selector::from_map(service.at("spec.selector"));
+    let mut selector = Selector::from_map(service.at("spec.selector"));
+    // No template has these, though its pods will.
+    selector.0.retain(|term| !ADDED_LABELS.contains(&&*term.key));
     if selector.is_empty() || service.text("spec.type") == "ExternalName" {
         return;
     }

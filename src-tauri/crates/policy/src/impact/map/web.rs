@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use qd_model::kubeadmiral::Federation;
 use qd_model::kubernetes::{
     AUTOSCALER, CLAIM, CONFIG_MAP, DISRUPTION_BUDGET, GATEWAY, GATEWAY_CLASS, INGRESS, INGRESS_CLASS, NETWORK_POLICY,
-    NetworkPolicy, POD, POD_KINDS, PRIORITY_CLASS, REPLICA_SET, ROUTES, RUNTIME_CLASS, SECRET, SERVICE,
-    SERVICE_ACCOUNT, STORAGE_CLASS, VOLUME, WORKLOADS,
+    NetworkPolicy, POD, POD_KINDS, PRIORITY_CLASS, ROUTES, RUNTIME_CLASS, SECRET, SERVICE, SERVICE_ACCOUNT,
+    STORAGE_CLASS, VOLUME, WORKLOADS,
 };
 use qd_model::{Dependency, Entry, Health, Incomplete, Key, KindId, Labels, Link, Purpose, Snapshot, Target};
 use rustc_hash::FxHashMap;
@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::states::State;
 use crate::Read;
 use crate::impact::effects::Effect;
-use crate::impact::graph::{Graph, is_built_in};
+use crate::impact::graph::{Graph, is_built_in, is_old_revision};
 use crate::impact::missing::{Resolution, absence, resolve};
 use crate::impact::services::{Backing, no_port};
 use crate::impact::wording::manner;
@@ -101,9 +101,7 @@ impl<'a> Web<'a> {
 
     /// False for a workload that another one here owns, and for an old revision of one that is not here.
     fn is_current(&self, entry: &Entry) -> bool {
-        let is_idle = entry.workload().is_some_and(|workload| workload.replicas == 0);
-        let is_old_revision = entry.kind == REPLICA_SET && entry.meta.owner.is_some() && is_idle;
-        entry.workload().is_none() || std::ptr::eq(self.graph.head(entry), entry) && !is_old_revision
+        entry.workload().is_none() || std::ptr::eq(self.graph.head(entry), entry) && !is_old_revision(entry)
     }
 
     /// The position of an object's node. The first call adds it, with all that it leads to.

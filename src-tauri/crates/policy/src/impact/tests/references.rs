@@ -173,6 +173,15 @@ fn every_kind_of_workload_counts_as_a_user() {
 }
 
 #[test]
+fn an_old_revision_does_not() {
+    for kind in ["ReplicaSet", "ReplicationController"] {
+        let template = format!("template: {{spec: {{{}}}}}", reading("secret", "db", "url"));
+        let old = object(kind, "web-1", &owned_by("Rollout", "web"), &format!("spec: {{replicas: 0, {template}}}"));
+        assert_eq!(said(&(secret("url: a") + &old), "", &secret("")), NOTHING, "{kind}");
+    }
+}
+
+#[test]
 fn an_unread_list_leaves_the_question_open_and_what_was_found_is_still_told() {
     let web = |replicas: &str| workload("Deployment", "web", replicas, &reading("secret", "db", "url"));
     let stored = secret("url: a") + &web("replicas: 1");

@@ -20,7 +20,7 @@ pub(super) enum Edit {
     /// A pod or a workload is created.
     Arrival(Box<Entry>),
     /// A Service is created, or leads to other pods or ports.
-    Service { before: Option<Box<Entry>>, after: Box<Entry> },
+    Service(Box<Entry>),
     /// A policy of a kind that is not modelled changes.
     Foreign,
 }
@@ -56,7 +56,7 @@ impl Edit {
                     Some((service.selector.clone()?, Vec::from_iter(service.ports.iter().map(|it| it.target()))))
                 };
                 let differs = before.as_deref().and_then(leads_to) != Some(leads_to(&after)?);
-                differs.then_some(Self::Service { before, after })
+                differs.then_some(Self::Service(after))
             }
             (_, None, Some(after)) => Some(Self::Arrival(after)),
             (_, Some(before), Some(after)) => {
@@ -76,7 +76,7 @@ impl Edit {
                     || (old.network != new.network && network.all_policies().next().is_some())
             }),
             Self::Namespace(_) => network.selects_namespaces_by_label(),
-            Self::Arrival(_) | Self::Service { .. } | Self::Foreign => false,
+            Self::Arrival(_) | Self::Service(_) | Self::Foreign => false,
         }
     }
 }

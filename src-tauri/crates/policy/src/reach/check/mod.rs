@@ -31,7 +31,7 @@ fn reads(change: &ObjectChange) -> Vec<Read> {
             let servers = vec![Read::within(DEPLOYMENT, DNS_NAMESPACE), Read::all(DAEMON_SET)];
             [all(&[&[NETWORK_POLICY, NAMESPACE], FOREIGN_KINDS]), near(&[SERVICE]), servers].concat()
         }
-        Some(Edit::Service { .. }) => [near(&[NETWORK_POLICY]), near(&POD_KINDS), all(&[FOREIGN_KINDS])].concat(),
+        Some(Edit::Service(_)) => [near(&[NETWORK_POLICY, SERVICE]), near(&POD_KINDS), all(&[FOREIGN_KINDS])].concat(),
         Some(_) => all(&[&[NETWORK_POLICY, NAMESPACE, SERVICE], &POD_KINDS, FOREIGN_KINDS]),
     }
 }
@@ -55,9 +55,9 @@ fn consequences(transition: &Transition) -> Vec<Consequence> {
         notes.extend(bearing.iter().flat_map(|(at, edit)| of_policy(&comparison, edit).map(|note| (*at, note))));
         notes.extend(limits(&comparison).into_iter().map(|note| (*first, note)));
     }
-    notes.extend(services::notes(transition, &after, &edits, &keys));
+    notes.extend(services::notes(transition, [&before, &after], &edits, &keys));
     let may_be_selected = edits.iter().find(|(at, edit)| match edit {
-        Edit::Arrival(_) | Edit::Service { .. } => after.may_have_foreign_policy(&transition.changes[*at].namespace),
+        Edit::Arrival(_) | Edit::Service(_) => after.may_have_foreign_policy(&transition.changes[*at].namespace),
         // A policy of any namespace may select its peers by these labels.
         Edit::Pods { .. } | Edit::Namespace(_) | Edit::Policy { .. } => true,
         Edit::Foreign => false,
@@ -84,8 +84,7 @@ fn unread(transition: &Transition, network: &Network, edits: &[(usize, Edit)]) -
             }
             Edit::Arrival(entry) => (network.gap_in(&entry.meta.namespace))
                 .map(|gap| Note::unchecked("Whether a network policy cuts new pods off from DNS", &gap)),
-            Edit::Service { after, .. } => (network.gap_in(&after.meta.namespace))
-                .map(|gap| Note::unchecked("Whether network policies let a Service through", &gap)),
+            Edit::Service(entry) => network.gap_in(&entry.meta.namespace).as_ref().map(services::unchecked),
             _ => (network.snapshot.list(NETWORK_POLICY).err())
                 .map(|gap| Note::unchecked("Whether other connections open or close", &gap)),
         };

@@ -1,8 +1,9 @@
 //! Services that would lead to ports which no policy opens, because the Service or its pods are new or have changed.
 
-use qd_model::kubernetes::{Direction, SERVICE, Service, ServicePort, ServiceSummary};
-use qd_model::{Cell, Entry, Incomplete, Note, NoteLevel, Snapshot};
-use rustc_hash::FxHashSet;
+use qd_model::kubernetes::{CRON_JOB, Direction, JOB, SERVICE, Service, ServicePort, ServiceSummary};
+use qd_model::wording::abridged;
+use qd_model::{Cell, Entry, Incomplete, Note, NoteLevel, Operator};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::edit::Edit;
 use super::rows::capped;
@@ -10,7 +11,7 @@ use crate::Transition;
 use crate::reach::endpoint::Endpoint;
 use crate::reach::network::{Network, rule_ports};
 use crate::reach::ports::PortSet;
-use crate::reach::workloads::{self, LabelKeys};
+use crate::reach::workloads::{self, LabelKeys, ObjectName, name_of};
 
 /// The ports of an endpoint that these Services lead to.
 pub(super) fn served<'a>(services: impl IntoIterator<Item = &'a ServiceSummary>, endpoint: &Endpoint) -> PortSet {
@@ -27,73 +28,150 @@ pub(super) fn admits_none(network: &Network, endpoint: &Endpoint, ports: &PortSe
     is_known && !restriction.policies.is_empty() && !rules.any(|rule| rule_ports(&rule.ports, endpoint).overlaps(ports))
 }
 
-/// Pods behind a Service, and the ports of theirs that it leads to before and after.
-struct Backend<'a> {
-    endpoint: Endpoint<'a>,
-    ports: [PortSet; 2],
+/// Says that the ports behind Services went unchecked.
+pub(super) fn unchecked(gap: &Incomplete) -> Note {
+    Note::unchecked("Whether network policies let a Service through", gap)
 }
 
-/// A note for each change that gives Services new ports to lead to, all of them closed.
+/// Where one port of a Service leads among the pods of one workload.
+struct Route<'a> {
+    /// The Service's own number.
+    port: Option<i64>,
+    backend: &'a Endpoint<'a>,
+    target: PortSet,
+    is_closed: bool,
+}
+
+/// A namespace, and a label's key and value.
+type Label<'a> = (&'a str, Box<str>, Box<str>);
+
+/// The pods that Services may lead to, before or after the change.
+struct Backends<'a> {
+    network: &'a Network<'a>,
+    all: Vec<Endpoint<'a>>,
+    /// Positions in `all`.
+    by_label: FxHashMap<Label<'a>, Vec<usize>>,
+}
+
+impl<'a> Backends<'a> {
+    /// The `written` workloads count by their templates, since their pods are about to be replaced.
+    fn new(network: &'a Network<'a>, written: &[&'a Entry], keys: &LabelKeys) -> Self {
+        let names: FxHashSet<_> = written.iter().map(|entry| name_of(entry)).collect();
+        let mut all = workloads::endpoints(network.snapshot, keys, &FxHashSet::default());
+        all.retain(|it| it.object().is_some_and(|name| !names.contains(&name)));
+        all.extend(written.iter().flat_map(|entry| workloads::templates(entry, keys)));
+        // A Job often shares its application's labels, and serves nothing.
+        let is_task =
+            |it: &Endpoint| matches!(it.object(), Some((_, JOB | CRON_JOB, _))) && it.network.ports.is_empty();
+        all.retain(|it| !it.network.on_host && !is_task(it));
+        let mut by_label: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (position, endpoint) in all.iter().enumerate() {
+            for (key, value) in workloads::selected_by(&endpoint.labels, keys) {
+                by_label.entry((endpoint.namespace, key.into(), value.into())).or_default().push(position);
+            }
+        }
+        Self { network, all, by_label }
+    }
+
+    fn routes(&'a self, entry: &'a Entry) -> Vec<Route<'a>> {
+        let Some(service) = entry.summary::<Service>().filter(|it| !it.is_alias) else { return Vec::new() };
+        let Some(selector) = &service.selector else { return Vec::new() };
+        let holders = selector.0.iter().filter(|term| term.operator == Operator::In).map(|term| {
+            let label = (&*entry.meta.namespace, Box::from(&*term.key), Box::from(&*term.values[0]));
+            self.by_label.get(&label).map_or(&[][..], Vec::as_slice)
+        });
+        let candidates = holders.min_by_key(|positions| positions.len()).unwrap_or_default();
+        let mut routes = Vec::new();
+        for backend in candidates.iter().map(|at| &self.all[*at]).filter(|it| selector.matches(&it.labels)) {
+            for port in &service.ports {
+                let target = PortSet::of(port.target().as_slice(), &backend.network.ports);
+                let is_closed = admits_none(self.network, backend, &target);
+                routes.extend((!target.is_empty()).then_some(Route { port: port.port, backend, target, is_closed }));
+            }
+        }
+        routes
+    }
+}
+
+/// A note for each Service that gains a route which is closed. Routes that a policy or a label closes have their own.
 pub(super) fn notes(
     transition: &Transition,
-    network: &Network,
+    [before, after]: [&Network; 2],
     edits: &[(usize, Edit)],
     keys: &LabelKeys,
 ) -> Vec<(usize, Note)> {
-    let (mut notes, mut told, all) = (Vec::new(), FxHashSet::default(), std::cell::OnceCell::new());
-    let all = || &**all.get_or_init(|| workloads::endpoints(&transition.after, keys, &FxHashSet::default()));
+    let (mut causes, mut written) = (FxHashMap::<ObjectName, usize>::default(), [Vec::new(), Vec::new()]);
+    let (mut namespaces, mut notes) = (FxHashSet::default(), Vec::new());
     for (change, edit) in edits {
         let namespace = &*transition.changes[*change].namespace;
-        if network.policies_in(namespace).iter().all(|policy| policy.spec.rules(Direction::Ingress).is_none()) {
+        if after.policies_in(namespace).iter().all(|policy| policy.spec.rules(Direction::Ingress).is_none()) {
             continue;
         }
-        let mut gap = None;
-        let backends = match edit {
-            Edit::Arrival(after) => of_pods(transition, None, after, keys, &mut gap),
-            Edit::Pods { before, after } => of_pods(transition, Some(before), after, keys, &mut gap),
-            Edit::Service { before, after } => {
-                gap = workloads::gap(&transition.after, namespace);
-                let ports = |service: Option<&Entry>, it| served(service.and_then(Entry::summary::<Service>), it);
-                let near = all().iter().filter(|it| it.namespace == namespace);
-                let backend = |it| [before.as_deref(), Some(after)].map(|service| ports(service, it));
-                near.map(|it| Backend { ports: backend(it), endpoint: it.clone() }).collect()
+        let (entry, gap) = match edit {
+            Edit::Service(service) => (service, workloads::gap(after.snapshot, namespace)),
+            Edit::Arrival(new) | Edit::Pods { after: new, .. } => {
+                written[1].push(&**new);
+                (new, after.snapshot.list_covering(SERVICE, namespace).err())
             }
             _ => continue,
         };
-        let (mut rows, mut level) = (Vec::new(), NoteLevel::Warning);
-        for Backend { endpoint, ports: [old, new] } in backends {
-            let added = new.without(&old);
-            let is_closed = |ports| !endpoint.network.on_host && admits_none(network, &endpoint, ports);
-            if added.is_empty() || !is_closed(&added) || !told.insert((endpoint.title(), added.clone())) {
-                continue;
-            }
-            if !old.is_empty() && !is_closed(&old) && is_closed(&new) {
-                level = NoteLevel::Danger;
-            }
-            rows.push(vec![endpoint.cell(), Cell::text(added.to_string())]);
+        if let Edit::Pods { before: old, .. } = edit {
+            written[0].push(&**old);
         }
-        let text = "A Service would lead to ports that no network policy opens, so nothing gets through on them.";
-        notes.extend((!rows.is_empty()).then(|| (*change, Note::new(level, text).with_rows(capped(rows.into_iter())))));
-        let unchecked = gap.map(|gap| Note::unchecked("Whether network policies let a Service through", &gap));
-        notes.extend(unchecked.filter(|note| notes.iter().all(|(_, said)| said != note)).map(|note| (*change, note)));
+        causes.insert(name_of(entry), *change);
+        namespaces.insert(namespace);
+        let gap = gap.as_ref().map(unchecked).filter(|note| notes.iter().all(|(_, said)| said != note));
+        notes.extend(gap.map(|note| (*change, note)));
+    }
+    if causes.is_empty() {
+        return notes;
+    }
+
+    #[expect(clippy::disallowed_methods, reason = "the gap has been reported")]
+    let [old_services, services] = [before, after].map(|network| {
+        let all = network.snapshot.seen_summaries::<Service>().so_far();
+        Vec::from_iter(all.filter(|(entry, _)| namespaces.contains(&*entry.meta.namespace)))
+    });
+    let selectors = old_services.iter().chain(&services).filter_map(|(_, service)| service.selector.as_ref());
+    let keys = keys.iter().copied().chain(selectors.flat_map(|it| &it.0).map(|term| &*term.key)).collect();
+    let backends = [Backends::new(before, &written[0], &keys), Backends::new(after, &written[1], &keys)];
+    let old_services: FxHashMap<_, _> = old_services.into_iter().map(|(entry, _)| (name_of(entry), entry)).collect();
+    for (service, _) in services {
+        let old = old_services.get(&name_of(service)).map(|old| backends[0].routes(old)).unwrap_or_default();
+        notes.extend(of_service(service, &old, &backends[1].routes(service), after, &causes));
     }
     notes
 }
 
-/// The pods of a workload that is new or has changed, behind all the Services of their namespace.
-fn of_pods<'a>(
-    transition: &Transition,
-    before: Option<&Entry>,
-    after: &'a Entry,
-    keys: &LabelKeys,
-    gap: &mut Option<Incomplete>,
-) -> Vec<Backend<'a>> {
-    let mut ports = |snapshot: &Snapshot, endpoint: &Endpoint| {
-        let entries = snapshot.seen_covering(SERVICE, endpoint.namespace).reporting(|cause| *gap = Some(cause));
-        let near = entries.iter().filter(|entry| *entry.meta.namespace == *endpoint.namespace);
-        served(near.filter_map(|entry| entry.summary::<Service>()), endpoint)
+/// `causes` has the position in the change of each Service and workload that is new or has changed.
+fn of_service(
+    service: &Entry,
+    old: &[Route],
+    new: &[Route],
+    network: &Network,
+    causes: &FxHashMap<ObjectName, usize>,
+) -> Option<(usize, Note)> {
+    let known: FxHashSet<_> = old.iter().map(|route| (route.backend.object(), &route.target)).collect();
+    let gained = new.iter().filter(|it| it.is_closed && !known.contains(&(it.backend.object(), &it.target)));
+    let cause = |route: &Route| causes.get(&name_of(service)).or_else(|| causes.get(&route.backend.object()?)).copied();
+    let closed: Vec<_> = gained.filter(|route| cause(route).is_some()).collect();
+    let change = cause(closed.first()?)?;
+
+    let answers = |routes: &[Route], port| routes.iter().any(|it| it.port == port && !it.is_closed);
+    let (level, outcome) = if network.may_have_foreign_policy(&service.meta.namespace) {
+        (NoteLevel::Unchecked, "Whether a policy of another kind opens them is not known.")
+    } else if closed.iter().any(|route| answers(old, route.port) && !answers(new, route.port)) {
+        (NoteLevel::Danger, "It would stop answering there.")
+    } else {
+        (NoteLevel::Warning, "Nothing gets through on them.")
     };
-    let old = before.and_then(Endpoint::of).map(|old| ports(&transition.before, &old)).unwrap_or_default();
-    let backend = |endpoint| Backend { ports: [old.clone(), ports(&transition.after, &endpoint)], endpoint };
-    workloads::templates(after, keys).into_iter().map(backend).collect()
+    let text =
+        format!("The Service `{}` would lead to ports that no NetworkPolicy opens. {outcome}", service.meta.name);
+    // The workload or the policy may not exist yet, so neither is a link.
+    let rows = closed.iter().map(|Route { backend, target, .. }| {
+        let policies = network.restriction(backend, Direction::Ingress).policies;
+        let names = abridged(policies.iter().map(|policy| &policy.entry.meta.name), 3);
+        vec![Cell::text(backend.title()), Cell::text(format!("{target}, closed by {names}"))]
+    });
+    Some((change, Note::new(level, text).with_rows(capped(rows))))
 }

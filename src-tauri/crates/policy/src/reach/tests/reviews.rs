@@ -26,9 +26,10 @@ fn coredns() -> String {
     deployment("kube-system", "coredns").replace("app: coredns", "k8s-app: kube-dns")
 }
 
-/// The Service `web`, with one port for each of these targets.
+/// The Service `web`, whose ports from 80 on lead to these targets.
 fn service(targets: &str) -> String {
-    let ports: Vec<_> = targets.split(' ').map(|target| format!("{{port: 80, targetPort: {target}}}")).collect();
+    let ports: Vec<_> =
+        targets.split(' ').zip(80..).map(|(target, port)| format!("{{port: {port}, targetPort: {target}}}")).collect();
     let head = "---\napiVersion: v1\nkind: Service\nmetadata: {name: web, namespace: shop}";
     format!("{head}\nspec: {{selector: {{app: web}}, ports: [{}]}}\n", ports.join(", "))
 }
@@ -141,7 +142,7 @@ fn a_new_workload_without_dns_is_told_which_policy_cuts_it_off() {
     assert_eq!(lines, [text, "shop/deny", ASSUMPTION]);
 }
 
-const CLOSED: &str = "A Service would lead to ports that no network policy opens, so nothing gets through on them.";
+const CLOSED: &str = "The Service `web` would lead to ports that no NetworkPolicy opens.";
 
 #[test]
 fn a_new_service_or_workload_that_nothing_can_reach_is_told_once() {
@@ -150,7 +151,15 @@ fn a_new_service_or_workload_that_nothing_can_reach_is_told_once() {
     for new in [&[1][..], &[2], &[1, 2], &[0, 1, 2]] {
         let text = |is_new| (0..3).filter(|it| new.contains(it) == is_new).map(|it| parts[it]).collect::<String>();
         let lines = said(&transition(&text(false), &text(true), ""));
-        assert_eq!(lines, [&format!("Warning: {CLOSED}"), "shop/web: TCP 8080", ASSUMPTION], "{new:?}");
+        assert_eq!(
+            lines,
+            [
+                &format!("Warning: {CLOSED} Nothing gets through on them."),
+                "shop/web: TCP 8080, closed by deny",
+                ASSUMPTION
+            ],
+            "{new:?}"
+        );
     }
 }
 
@@ -158,12 +167,37 @@ fn a_new_service_or_workload_that_nothing_can_reach_is_told_once() {
 fn a_port_that_moves_out_of_what_the_policy_opens_is_a_danger() {
     let open = policy("shop", "open", "{ingress: [{ports: [{port: 8080}]}]}");
     let with = |written: String| said(&transition(&(estate() + &open + &service("http")), &written, ""));
-    let closed = |level| [format!("{level}: {CLOSED}"), "shop/web: TCP 9090".to_owned(), ASSUMPTION.to_owned()];
-    assert_eq!(with(service("9090")), closed("Danger"));
-    assert_eq!(with(deployment("shop", "web").replace("8080", "9090")), closed("Danger"));
-    assert_eq!(with(service("http 9090")), closed("Warning"));
+    let on_9090 = |name| deployment("shop", name).replace("8080", "9090");
+    let stops = format!("Danger: {CLOSED} It would stop answering there.");
+    for written in [service("9090"), service("9090 http"), on_9090("web")] {
+        assert_eq!(with(written), [&stops, "shop/web: TCP 9090, closed by open", ASSUMPTION]);
+    }
+    let to_green = service("http").replace("app: web", "app: green") + &on_9090("green");
+    assert_eq!(with(to_green), [&stops, "shop/green: TCP 9090, closed by open", ASSUMPTION]);
+    assert!(with(service("http 9090"))[0].starts_with("Warning"));
     assert_eq!(with(service("8080")), [""; 0]);
-    assert_eq!(said(&transition(&(estate() + &open), &service("http 9090"), "")), [""; 0]);
+}
+
+#[test]
+fn a_closed_port_is_found_beside_an_open_one_and_behind_one_pods_name() {
+    let open = policy("shop", "open", "{ingress: [{ports: [{port: 9090}]}]}");
+    let metrics = service("9090").replace("name: web", "name: metrics");
+    let lines = said(&transition(&(open.clone() + &metrics + &service("http")), &deployment("shop", "web"), ""));
+    assert_eq!(lines[1..], ["shop/web: TCP 8080, closed by open", ASSUMPTION]);
+    let set = deployment("shop", "db").replace("Deployment", "StatefulSet");
+    let first = service("http").replace("app: web", "statefulset.kubernetes.io/pod-name: db-0");
+    assert_eq!(said(&transition(&(open + &set), &first, ""))[1..], ["shop/db: TCP 8080, closed by open", ASSUMPTION]);
+}
+
+#[test]
+fn what_was_closed_already_or_serves_nothing_is_no_alarm() {
+    let stored = estate() + &policy("shop", "deny", "{}") + &service("8080");
+    let job = "---\n{apiVersion: batch/v1, kind: Job, metadata: {name: migrate, namespace: shop},
+        spec: {template: {metadata: {labels: {app: web}}}}}\n";
+    let alias = service("9090").replace("spec: {", "spec: {type: ExternalName, ");
+    for written in [job, &alias, &service("http")] {
+        assert_eq!(said(&transition(&stored, written, "")), [""; 0], "{written}");
+    }
 }
 
 #[test]
