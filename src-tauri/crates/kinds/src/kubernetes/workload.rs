@@ -42,15 +42,21 @@ impl<'a> Replicas<'a> {
     }
 
     pub fn row(&self) -> Row {
-        let (health, word, problem) = self.health();
-        let is_saved_only = self.metadata.is_saved_only(self.status);
+        let (state, problem) = self.state();
         Row::new([
             Cell::Ratio(self.status.ready_replicas, self.wanted),
-            saved_or(is_saved_only, health, word),
+            state,
             Cell::Number(self.status.updated_replicas),
             images(self.template),
         ])
-        .with_problem(problem.filter(|_| !is_saved_only))
+        .with_problem(problem)
+    }
+
+    /// Its Status cell, and why it needs attention.
+    pub fn state(&self) -> (Cell, Option<String>) {
+        let (health, word, problem) = self.health();
+        let is_saved_only = self.metadata.is_saved_only(self.status);
+        (saved_or(is_saved_only, health, word), problem.filter(|_| !is_saved_only))
     }
 
     fn health(&self) -> (Health, &'static str, Option<String>) {

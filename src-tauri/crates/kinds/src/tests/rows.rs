@@ -45,7 +45,7 @@ fn rows_say_what_kubectl_says() {
         (
             "ReplicationController",
             "spec: {template: {metadata: {labels: {b: x, a: z}}, spec: {containers: [{name: c, image: 'c:1'}]}}}, status: {replicas: 2}",
-            "1 | 2 | 0 | c | c:1 | a=z,b=x",
+            "1 | 2 | 0 | Progressing | c | c:1 | a=z,b=x",
         ),
         (
             "ControllerRevision",

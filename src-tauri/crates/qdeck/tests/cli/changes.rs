@@ -396,10 +396,28 @@ fn the_pods_of_a_custom_workload_are_said_to_be_unchecked() {
     let rollout =
         |spec: &str| format!("{{apiVersion: a.test/v1, kind: Rollout, metadata: {{name: web}}, spec: {spec}}}\n");
     let with_pods = |replicas| rollout(&format!("{{replicas: {replicas}, pod: {{containers: [{{image: web}}]}}}}"));
-    terminal.write("repo/web.yaml", &[with_pods(1)]);
+    terminal.write("repo/web.yaml", &[with_pods(2)]);
     let says_so = |written| {
         terminal.write("new.yaml", &[written]);
         terminal.run("plan new.yaml --folder repo").lines(&["unchecked"])[0].contains("An operator makes its pods")
     };
-    assert_eq!([with_pods(2), with_pods(1), rollout("{containers: [web]}")].map(says_so), [true, false, false]);
+    let other_image = with_pods(2).replace("image: web", "image: next");
+    assert_eq!([with_pods(3), rollout("{replicas: 3}"), other_image].map(says_so), [true; 3]);
+    assert_eq!([with_pods(2), with_pods(1), rollout("{containers: [web]}")].map(says_so), [false; 3]);
+}
+
+#[test]
+fn a_replication_controller_that_lets_go_of_its_pods_is_warned_of() {
+    let terminal = Terminal::new();
+    let controller = |labels: &str| {
+        let pod = "{containers: [{name: web, image: web}]}";
+        let spec = format!("{{template: {{metadata: {{labels: {{{labels}}}}}, spec: {pod}}}}}");
+        format!("{{apiVersion: v1, kind: ReplicationController, metadata: {{name: web}}, spec: {spec}}}\n")
+    };
+    terminal.write("repo/web.yaml", &[controller("app: web, track: a")]);
+    let warns = |labels| {
+        terminal.write("new.yaml", &[controller(labels)]);
+        terminal.run("plan new.yaml --folder repo").lines(&["notes"])[0].contains("with no controller")
+    };
+    assert_eq!(["app: web, track: b", "app: web"].map(warns), [true, false]);
 }
