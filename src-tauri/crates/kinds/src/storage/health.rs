@@ -149,15 +149,17 @@ impl<'a> Views<'a> {
             return (Health::Failing, "Host down", Some(format!("The node {} is not ready.", host.meta.name)));
         }
         // A GlusterFS daemon serves nothing until someone makes volumes on it.
-        let up = if member.spec.driver == Some(Driver::Nfs) { "Serving" } else { "Running" };
+        let is_nfs = member.spec.driver == Some(Driver::Nfs);
+        let up = if is_nfs { "Serving" } else { "Running" };
+        let lacks = |kind| self.snapshot.lacks(kind, &member.namespace, &member.name);
+        let missing = |status, effect| {
+            (Health::Failing, status, Some(format!("{effect} Edit and apply it to create what is missing.")))
+        };
         let deployment = self.snapshot.look_up(DEPLOYMENT, &member.namespace, &member.name).unwrap_or_default();
         let sees_pods = self.snapshot.list_covering(POD, &member.namespace).is_ok();
         match (pod, deployment.and_then(Entry::workload)) {
-            (_, None) if self.snapshot.lacks(DEPLOYMENT, &member.namespace, &member.name) => (
-                Health::Failing,
-                "No Deployment",
-                Some("Nothing serves it. Edit and apply it to create what is missing.".to_owned()),
-            ),
+            (_, None) if lacks(DEPLOYMENT) => missing("No Deployment", "Nothing serves it."),
+            _ if is_nfs && lacks(SERVICE) => missing("No Service", "No client can reach it."),
             (Some((_, pod)), _) if pod.ready => (Health::Healthy, up, None),
             (Some((pod, _)), _) => {
                 let status = pod.row.status().filter(|status| *status != "Running").unwrap_or("Not ready");

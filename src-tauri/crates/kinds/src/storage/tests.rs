@@ -257,7 +257,8 @@ fn the_first_directory_is_the_export_and_the_others_lie_within_it() {
 fn health_follows_the_pod_and_the_host_and_not_the_recorded_status() {
     let mut node = lone("nfs", share("n1"), json!({}));
     node["status"] = json!({"ready": true, "conditions": [{"type": "Offline", "reason": "NoDisk"}]});
-    let served = deployment(&Member::of_node(&from_value(&node), &Snapshot::default()), None).value;
+    let member = Member::of_node(&from_value(&node), &Snapshot::default());
+    let (served, service) = (deployment(&member, None).value, super::shares::service(&member).value);
     let ready = |status| json!({"conditions": [{"type": "Ready", "status": status}]});
     let metadata = json!({"name": "p", "labels": {"quartermaster": "one"}});
     let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "status": ready("True")});
@@ -268,8 +269,10 @@ fn health_follows_the_pod_and_the_host_and_not_the_recorded_status() {
         assert_eq!(view.recorded, "ready; Offline: NoDisk");
         (view.health, view.status)
     };
-    assert_eq!(seen(&[]), (Health::Working, "No pod".to_owned()));
-    assert_eq!(seen(std::slice::from_ref(&pod)), (Health::Healthy, "Serving".to_owned()));
+    assert_eq!(seen(std::slice::from_ref(&service)), (Health::Working, "No pod".to_owned()));
+    assert_eq!(seen(&[pod.clone(), service]), (Health::Healthy, "Serving".to_owned()));
+    let other = json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "other"}});
+    assert_eq!(seen(&[pod.clone(), other]), (Health::Failing, "No Service".to_owned()));
     assert_eq!(seen(&[pod, down]), (Health::Failing, "Host down".to_owned()));
 }
 
