@@ -68,7 +68,10 @@ test("a stuck namespace leads to the object that holds it, and goes once its fin
   await app.screenshots("stuck-finalizer");
   await app.click("button", "Review");
   await app.waitForText("is removed before its work is done", DIALOG);
-  await apply(app, /Applied/);
+  await confirmReview(app);
+  await app.waitForText("Gone", DIALOG);
+  expect(await app.findAll("button", "Undo", DIALOG)).toEqual([]);
+  await app.click("button", "Close", DIALOG);
   expect(await lab.run("get configmap zone --namespace=old --ignore-not-found")).toBe("");
 });
 

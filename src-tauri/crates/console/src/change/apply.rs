@@ -12,7 +12,7 @@ use tokio::sync::watch;
 use super::check::{lacks_prerequisite, refusals};
 use super::identity::session_on;
 use super::losses::ensure_no_new_contents;
-use super::operation::{evicts, removes};
+use super::operation::{evicts, lets_go, removes};
 use super::proposal::{Proposal, Subject};
 use super::send::{assign, send};
 use super::waiting::obstacle;
@@ -79,6 +79,7 @@ async fn entry(connections: &Connections, proposal: &Proposal, position: usize) 
         label: proposal.labels[position].clone(),
         state: StepState::Pending,
         removes: removes(&step.operation),
+        lets_go: lets_go(step),
         was_gone: false,
         is_partial: false,
         has_receipt: false,

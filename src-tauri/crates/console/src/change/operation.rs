@@ -1,7 +1,8 @@
 //! Questions about what a step does.
 
+use qd_kinds::kubernetes::finalizers::Finalizer;
 use qd_model::kubernetes::{AnyObject, EVICT, removes_pod};
-use qd_model::step::{Body, Operation};
+use qd_model::step::{Body, Operation, Step};
 use qd_model::{NoteLevel, from_value};
 use qd_spec::plan::Planned;
 use serde_json::Value;
@@ -9,6 +10,13 @@ use serde_json::Value;
 pub(super) fn removes(operation: &Operation) -> bool {
     matches!(operation, Operation::Delete { .. })
         || matches!(operation, Operation::Action { name, .. } if removes_pod(name))
+}
+
+/// Whether it takes a finalizer off an object that is being deleted.
+pub(super) fn lets_go(Step { kind, operation, .. }: &Step) -> bool {
+    let Operation::Update { before, body, .. } = operation else { return false };
+    let [old, new] = [before, body].map(|it| Finalizer::all_of(kind, &it.value).len());
+    new < old && from_value::<AnyObject>(&before.value).metadata.is_deleting()
 }
 
 /// Whether it is an eviction. As in `kubectl drain`, one that fails does not stop the others.

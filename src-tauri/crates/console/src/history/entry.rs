@@ -61,7 +61,10 @@ impl Label {
         let object = operation.body().or(operation.before()).map(|body| &body.value).or(planned.target.as_ref());
         let meta = object.map(|value| catalog::meta(kind, value)).unwrap_or_default();
         let word: String = word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect();
-        let title = format!("{} {} {}", word.replace('-', " "), kind.name(), meta.name).trim_end().to_owned();
+        // Podling's prune is about every kind, though its step must name one.
+        let is_prune = matches!(operation, Operation::Action { name, .. } if name == qd_model::podling::PRUNE);
+        let subject = if is_prune { String::new() } else { format!("{} {}", kind.name(), meta.name) };
+        let title = format!("{} {subject}", word.replace('-', " ")).trim_end().to_owned();
         Self { verb, title, namespace: meta.namespace.to_string(), name: meta.name.into(), file }
     }
 }
@@ -92,6 +95,9 @@ pub(crate) struct Entry {
     pub state: StepState,
     /// Whether the step deletes or evicts its object.
     pub removes: bool,
+    /// Whether it takes a finalizer off an object that is being deleted. The server accepts no new one then.
+    #[serde(default)]
+    pub lets_go: bool,
     /// Whether someone else had removed the object already.
     #[serde(default)]
     pub was_gone: bool,

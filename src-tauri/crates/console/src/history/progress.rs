@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use qd_kinds::kubernetes::actions::evictable;
 use qd_model::kubeadmiral::{self as ka, FederatedCluster, Federation, HEALTH_READS, Taint};
-use qd_model::kubernetes::{EVENT, Event, JOB, NODE, POD, REPLICA_SET};
+use qd_model::kubernetes::{EVENT, Event, JOB, NODE, POD, REPLICA_SET, WORKLOADS};
 use qd_model::{Availability, ConnectionId, Entry as StoreEntry, Health, Incomplete, Key, KindId, Link, Snapshot};
 use serde::Serialize;
 use specta::Type;
@@ -53,7 +53,7 @@ pub(super) fn lease_for(connections: &Connections, entries: &[Entry]) -> Vec<(Co
             kinds.insert(entry.job.as_ref().map_or(&*entry.kind, |job| &job.kind));
             kinds.extend(entry.workloads.iter().map(|workload| &*workload.kind));
         }
-        if kinds.iter().any(|kind| *kind == NODE || matches!(KindId::from(*kind).group(), "apps" | "batch")) {
+        if kinds.iter().any(|kind| *kind == NODE || WORKLOADS.contains(kind)) {
             kinds.extend([POD, REPLICA_SET, JOB]);
         }
         if !kinds.is_empty() && session.served(ka::CLUSTER).is_some() {
@@ -130,7 +130,7 @@ fn follow(entry: &Entry, snapshot: &Snapshot) -> Option<StepProgress> {
         (_, Availability::Stale) => plain(Health::Warning, "Not answering"),
         (_, Availability::Forbidden | Availability::Failed | Availability::Absent) => None,
         _ if found.is_err() => None,
-        (None, _) if removal => plain(Health::Neutral, "Gone"),
+        (None, _) if removal || entry.lets_go => plain(Health::Neutral, "Gone"),
         (None, _) => plain(Health::Neutral, "Not listed"),
         (Some(listed), _) if removal && listed.meta.deleting => Some(terminating(kind, listed, snapshot)),
         (Some(_), _) if removal => plain(Health::Working, "Deleting"),

@@ -164,7 +164,8 @@ fn has_reverse(entry: &Entry) -> bool {
     let is_final = match entry.label.verb {
         StepVerb::Action => !entry.has_receipt,
         StepVerb::Create => entry.live && !catalog::is_deletable(&entry.kind),
-        StepVerb::Update | StepVerb::Delete => false,
+        StepVerb::Update => entry.live && entry.lets_go,
+        StepVerb::Delete => false,
     };
     entry.state.may_have_happened() && !entry.was_gone && !is_final
 }
