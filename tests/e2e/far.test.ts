@@ -124,6 +124,7 @@ test("Review of 60 documents shows its progress, can be cancelled, and folds wha
   await look(app, "review-60");
   await app.click("button", "Difference", DIALOG);
   await app.waitForText(/\d+ unchanged lines/, DIALOG);
+  await app.browser.execute(() => document.querySelector('[role="dialog"] .cm-editor')?.scrollIntoView(false));
   await app.screenshot("review-60-difference");
   await app.click("button", "Cancel", DIALOG);
 });

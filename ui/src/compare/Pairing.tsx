@@ -53,7 +53,7 @@ export function Pairing({
         )}
       </Labelled>
       <ArrowRight />
-      <Labelled label="Cluster">
+      <Labelled label="Cluster" help={clusters.length === 0 ? "All are hidden. Show one on the home page." : undefined}>
         {(control) => (
           <Select {...control} {...bound("target")}>
             {!target && <option value="">Choose…</option>}

@@ -104,7 +104,7 @@ async fn compare_one(sides: [&Side; 2], between: &Between, kind: &KindId, name: 
             }
             Err(cause) => return Ok(Some(item.unknown(format!("In {}: {cause}", side.name)))),
         };
-        if item.held[position].as_ref().is_some_and(|held| held.is_generated) && *kind != NAMESPACE {
+        if item.held[position].as_ref().is_some_and(|held| held.is_controlled) && *kind != NAMESPACE {
             let text = format!("In {}, a controller or the cluster itself made it, and may change it.", side.name);
             item.notes.push(Note::new(NoteLevel::Info, text));
         }
@@ -112,7 +112,8 @@ async fn compare_one(sides: [&Side; 2], between: &Between, kind: &KindId, name: 
     match &item.held {
         [None, None] => return Ok(None),
         [Some(_), None] => item.drift = Drift::Missing,
-        [None, Some(_)] => item.drift = Drift::OnlyThere,
+        [None, Some(_)] if is_home => item.drift = Drift::OnlyThere,
+        [None, Some(_)] => (item.drift, item.namespace) = (Drift::OnlyThere, sides[1].namespace.clone()),
         [Some(own), Some(other)] => {
             let placed = |value: &serde_json::Value| moved(kind, value.clone(), &sides[1].namespace);
             let changed = changed_fields(&placed(&other.value), &placed(&own.value));

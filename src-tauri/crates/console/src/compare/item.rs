@@ -27,7 +27,8 @@ pub(super) struct Item {
 pub(super) struct Held {
     pub key: Key,
     pub uid: String,
-    pub is_generated: bool,
+    /// Whether a controller or the cluster keeps it.
+    pub is_controlled: bool,
     /// Without what belongs to its cluster.
     pub value: Value,
 }

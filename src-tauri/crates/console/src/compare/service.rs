@@ -131,7 +131,9 @@ impl Comparisons {
             });
         }
         let choices = force.then(|| (CONFLICT.to_owned(), ReviewChoice::Mine)).into_iter().collect();
-        let title = format!("Apply from {}", self.connections.profile(&comparison.request.source)?.name);
+        let source = self.connections.profile(&comparison.request.source)?.name;
+        let only_prunes = intents.iter().all(|intent| matches!(intent, Intent::Prune { .. }));
+        let title = if only_prunes { format!("Prune what {source} lacks") } else { format!("Apply from {source}") };
         self.changes.propose_with(title, intents, choices).await
     }
 

@@ -111,7 +111,7 @@ impl Side {
         if meta.deleting {
             return unknown("It is being deleted.");
         }
-        let (is_generated, value) = (needs_no_file(kind, &stored), comparable(kind, &stored));
-        Ok(Some(Held { key, uid: meta.uid.into(), is_generated, value }))
+        let (is_controlled, value) = (needs_no_file(kind, &stored), comparable(kind, &stored));
+        Ok(Some(Held { key, uid: meta.uid.into(), is_controlled, value }))
     }
 }

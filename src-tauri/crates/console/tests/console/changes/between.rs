@@ -100,6 +100,9 @@ async fn a_copy_brings_its_namespace_asks_about_later_changes_and_respects_the_l
     let recolour = |colour: &str| {
         run(&OTHER_LAB, "between-new", &[&format!(r#"patch cm theme -p {{"data":{{"colour":"{colour}"}}}}"#)])
     };
+    run(&OTHER_LAB, "between-new", &["create configmap extra"]);
+    let extra = desk.compare_with(&other, Between { name: "extra".into(), ..theme.clone() }).await.0;
+    assert_eq!(comparisons.rows(extra.id, None, "").unwrap()[0].namespace, "between-new");
     recolour("red");
     let (summary, _) = desk.compare_with(&other, theme.clone()).await;
     recolour("green");
