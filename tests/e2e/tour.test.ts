@@ -55,3 +55,9 @@ test("a lost zone has an outcome", async () => {
   await app.waitForText("storefront", ["region", "Outcome"]);
   await app.screenshot("tour-zone");
 });
+
+test("the nodes that make up for it are like one of another zone, unless you say otherwise", async () => {
+  await app.choose("Change", "How many nodes are needed?");
+  await app.click("button", "Add change");
+  await app.waitForText("Add enough nodes like gpu-b1");
+});

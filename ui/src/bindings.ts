@@ -3266,7 +3266,7 @@ export type WhatIfAnswer = {
 
 /**  The things that a further change can name. */
 export type WhatIfChoices = {
-	/**  The names of the nodes after the changes. */
+	/**  The names of the nodes after the changes. Those of a lost zone come last, so that none is picked by default. */
 	nodes: string[],
 	zones: string[],
 	unusedName: string,

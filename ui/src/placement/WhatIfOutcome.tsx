@@ -24,7 +24,7 @@ export function NoOutcome({ result, advice }: { result: WhatIfResult; advice?: s
   if (result.type === "refused") {
     return (
       <Notice health="failing">
-        {result.reason}. {advice}
+        <Message text={result.reason} />. {advice}
       </Notice>
     );
   }

@@ -13,7 +13,7 @@ use specta::Type;
 #[derive(Clone, Debug, PartialEq, Serialize, Type)]
 #[serde(rename_all = "camelCase")]
 pub struct WhatIfChoices {
-    /// The names of the nodes after the changes.
+    /// The names of the nodes after the changes. Those of a lost zone come last, so that none is picked by default.
     pub nodes: Vec<String>,
     pub zones: Vec<String>,
     pub unused_name: String,
@@ -45,8 +45,11 @@ impl WhatIfChoices {
         let zones = nodes.iter().filter_map(|(node, _)| node.meta.labels.get(ZONE_LABEL));
         let offered = nodes.iter().flat_map(|(_, node)| node.allocatable.iter().map(|(name, _)| name));
         let sorted = |names: BTreeSet<&str>| names.into_iter().map(str::to_owned).collect();
+        let is_lost = |own| changes.iter().any(|it| matches!(it, NodeChange::LoseZone { zone } if zone == own));
+        let lost = nodes.iter().filter(|(node, _)| node.meta.labels.get(ZONE_LABEL).is_some_and(is_lost));
+        let lost: BTreeSet<_> = lost.map(|(node, _)| &*node.meta.name).collect();
         (!nodes.is_empty()).then(|| Self {
-            nodes: sorted(names),
+            nodes: names.difference(&lost).chain(names.intersection(&lost)).map(|name| (*name).to_owned()).collect(),
             zones: sorted(zones.collect()),
             unused_name,
             resources: sorted(offered.chain(["cpu", "memory", "pods"]).collect()),

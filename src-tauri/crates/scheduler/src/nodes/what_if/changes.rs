@@ -120,7 +120,7 @@ pub enum ChangeError {
     UnknownZone(String),
     #[error("A new node needs a name that no other node has, which `{0}` is not")]
     NameTaken(String),
-    #[error("A node like `{0}` would be in the zone that is lost")]
+    #[error("A node like `{0}` would be in the zone that is lost, so it must be like a node of another zone")]
     InLostZone(String),
     #[error("The nodes that are needed can be counted for only one sort of node at a time")]
     SecondNodeCount,
