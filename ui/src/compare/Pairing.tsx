@@ -53,10 +53,10 @@ export function Pairing({
         )}
       </Labelled>
       <ArrowRight />
-      <Labelled label="Cluster" help={clusters.length === 0 ? "All are hidden. Show one on the home page." : undefined}>
+      <Labelled label="Cluster">
         {(control) => (
           <Select {...control} {...bound("target")}>
-            {!target && <option value="">Choose…</option>}
+            {!target && <option value="">{clusters.length > 0 ? "Choose…" : "All are hidden"}</option>}
             {clusters.map(({ id, settings }) => (
               <option key={id} value={id}>
                 {settings.production ? `${settings.name} (production)` : settings.name}
