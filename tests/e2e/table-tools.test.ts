@@ -115,6 +115,23 @@ test("the pointer drags a column's edge and its heading", async () => {
   expect(await (await app.find("columnheader", "shard")).getAttribute("aria-sort")).toBe("descending");
 });
 
+test("a heading lands where it is let go, though no move was drawn there", async () => {
+  await app.browser.execute(() => {
+    const heading = (title: string) =>
+      [...document.querySelectorAll("th button")].find((it) => it.textContent === title) as HTMLElement;
+    const held = Object.assign(heading("shard"), { setPointerCapture() {}, hasPointerCapture: () => true });
+    const send = (type: string, over: HTMLElement) => {
+      const clientX = over.getBoundingClientRect().left + 10;
+      held.dispatchEvent(new PointerEvent(type, { bubbles: true, buttons: type === "pointerup" ? 0 : 1, clientX }));
+    };
+    send("pointerdown", held);
+    send("pointermove", heading("owner"));
+    send("pointerup", heading("owner"));
+    send("lostpointercapture", held);
+  });
+  await soon(async () => (await headings()).slice(-3)).toEqual(["shard", "owner", "Age"]);
+});
+
 test("Back and Forward keep the filter and the scroll position", async () => {
   await app.fill("Search", "site");
   await app.waitForText(/240 of \d+/);

@@ -48,12 +48,22 @@ export function Headings({ layout, sizes, sort, onSort, onDrag }: HeadingsProps)
       if (event.ctrlKey || event.metaKey) layout.move(id, columns[position + step]?.id);
       else layout.resize(widened(position, measure(event.currentTarget), step * KEY_STEP));
     };
-    const dragHeading = (event: PointerEvent) => {
-      if (!press.current || event.buttons !== 1 || position === 0) return;
+    /** The position that this heading has been dragged to, if it is being dragged. */
+    const draggedTo = (event: PointerEvent) => {
+      if (!press.current || position === 0) return undefined;
       press.current.isDrag ||= Math.abs(event.clientX - press.current.x) > DRAG_START;
       const starts = headingsBeside(event.currentTarget).map((heading) => heading.getBoundingClientRect().left);
       const under = starts.findLastIndex((start) => start <= event.clientX);
-      if (press.current.isDrag) setDrop({ from: position, to: Math.max(1, under) });
+      return press.current.isDrag ? Math.max(1, under) : undefined;
+    };
+    const dragHeading = (event: PointerEvent) => {
+      const to = event.buttons === 1 && draggedTo(event);
+      if (to) setDrop({ from: position, to });
+    };
+    // After a quick drag the last move may not be drawn yet, so `drop` cannot be relied on here.
+    const dropHeading = (event: PointerEvent) => {
+      const to = event.currentTarget.hasPointerCapture?.(event.pointerId) && draggedTo(event);
+      if (to) layout.move(id, columns[to]?.id);
     };
     return (
       <th
@@ -79,7 +89,7 @@ export function Headings({ layout, sizes, sort, onSort, onDrag }: HeadingsProps)
             press.current = { x: event.clientX, isDrag: false };
           }}
           onPointerMove={dragHeading}
-          onPointerUp={() => drop && layout.move(id, columns[drop.to]?.id)}
+          onPointerUp={dropHeading}
           onLostPointerCapture={() => setDrop(undefined)}
         >
           <span className="truncate">{title}</span>
