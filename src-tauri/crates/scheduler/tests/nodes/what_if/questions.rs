@@ -96,5 +96,6 @@ fn nodes_are_counted_for_the_pods_that_a_lost_zone_displaces() {
     assert_eq!(suppose(json!([lose, enough("b")]), &cluster).answers[0].number, 3);
     assert_eq!(said(&suppose(json!([enough("b")]), &cluster)), ["No pod is pending, so no node is needed"]);
     let refusal = try_to_suppose(json!([lose, enough("a")]), &cluster).unwrap_err();
-    assert!(refusal.to_string().starts_with("A node like `a` would be in the zone that is lost"));
+    let text = "A node like `a` would be in the zone that is lost, so it must be like a node of another zone";
+    assert_eq!(refusal.to_string(), text);
 }
